@@ -1,0 +1,1 @@
+"""Array algorithms with SQL's NULL rules."""

@@ -1,0 +1,235 @@
+"""An immutable column of one Hive type.
+
+Whoever reads a column sees one form, `array`, whose Arrow type is `type.arrow`. Behind it a constant is
+one value, and rows taken from another column stay row numbers until someone needs the values. Where those
+row numbers outnumber the column they point into, that column is a dictionary, and work is done on it alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.selection import Indices, Mask, Selection
+from hive_kernel.datatypes import DataType
+
+Numbers = npt.NDArray[Any]
+
+
+class Column:
+    """Values of one Hive type, any of which may be NULL."""
+
+    __slots__ = ("_array", "_bounds", "type")
+    is_constant = False
+
+    def __init__(self, type_: DataType, array: pa.Array | None) -> None:
+        assert array is None or array.type == type_.arrow, f"{type_} is not held as {array.type}"
+        self.type = type_
+        self._array = array
+        self._bounds: tuple[int, int] | None = None
+
+    @staticmethod
+    def of(type_: DataType, values: Iterable[Any]) -> Column:
+        """A column of Python values in the held form: a TIMESTAMP is a Decimal, a MAP a list of pairs."""
+        return Column(type_, pa.array(values, type_.arrow))
+
+    @staticmethod
+    def from_numpy(type_: DataType, values: Numbers, valid: Mask | None = None) -> Column:
+        """A column over `values`, which must not change afterwards; NULL where `valid` is false."""
+        return Column(type_, pa.array(values, type_.arrow, mask=None if valid is None else ~valid))
+
+    @staticmethod
+    def constant(type_: DataType, value: Any, length: int = 1) -> Constant:
+        return Constant(Column.of(type_, [value]), length)
+
+    @property
+    def array(self) -> pa.Array:
+        if self._array is None:
+            self._array = self._build()
+        return self._array
+
+    @property
+    def datum(self) -> pa.Array | pa.Scalar:
+        """What to hand to `pyarrow.compute`, which is quicker on a scalar than on its repeats."""
+        return self.array
+
+    @property
+    def value(self) -> Any:
+        """The first row as a Python value: all there is to know of a constant."""
+        return self.array[0].as_py()
+
+    @property
+    def has_nulls(self) -> bool:
+        return bool(self.array.null_count)
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.array.nbytes)
+
+    def valid(self) -> Mask | None:
+        """Which rows are not NULL, or None where that is all of them."""
+        if not self.has_nulls:
+            return None
+        mask: Mask = self.array.is_valid().to_numpy(zero_copy_only=False)
+        return mask
+
+    def values(self) -> Numbers:
+        """A fixed-width column as read-only numbers (a DATE as days), with zero for NULL."""
+        array = self.array
+        if array.type == pa.date32():
+            array = array.view(pa.int32())
+        if array.null_count:
+            array = array.fill_null(False if array.type == pa.bool_() else 0)
+        numbers: Numbers = array.to_numpy(zero_copy_only=False)
+        return numbers
+
+    def bounds(self) -> tuple[int, int]:
+        """Two integers between which all of `values()` lie; not always the closest two."""
+        if self._bounds is None:
+            values = self.values()
+            self._bounds = (int(values.min()), int(values.max())) if len(values) else (0, 0)
+        return self._bounds
+
+    def dictionary(self) -> tuple[Column, Selection] | None:
+        """A far shorter column and the rows of it that make this one, where that is how it is held."""
+        return None
+
+    def take(self, rows: Selection | Indices) -> Column:
+        return Gathered(self, rows if isinstance(rows, Selection) else Selection(rows))
+
+    def slice(self, start: int, stop: int) -> Column:
+        return Column(self.type, self.array[start:stop])
+
+    def to_list(self) -> list[Any]:
+        values: list[Any] = self.array.to_pylist()
+        return values
+
+    def _build(self) -> pa.Array:
+        raise NotImplementedError
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __repr__(self) -> str:
+        return f"<Column of {len(self)} {self.type}: {self.slice(0, 5).to_list()}>"
+
+
+class Constant(Column):
+    """The value of a one-row column, repeated."""
+
+    __slots__ = ("_length", "single")
+    is_constant = True
+
+    def __init__(self, single: Column, length: int = 1) -> None:
+        super().__init__(single.type, None)
+        self.single: Column = single.single if isinstance(single, Constant) else single
+        self._length = length
+
+    @property
+    def datum(self) -> pa.Scalar:
+        return self.single.array[0]
+
+    @property
+    def value(self) -> Any:
+        return self.single.value
+
+    @property
+    def has_nulls(self) -> bool:
+        return self.single.has_nulls
+
+    def values(self) -> Numbers:
+        return np.broadcast_to(self.single.values(), self._length)
+
+    def bounds(self) -> tuple[int, int]:
+        return self.single.bounds()
+
+    def take(self, rows: Selection | Indices) -> Column:
+        if isinstance(rows, Selection) and rows.nullable:
+            return self.single.take(Selection(np.minimum(rows.rows, 0), nullable=True))
+        return Constant(self.single, len(rows))
+
+    def slice(self, start: int, stop: int) -> Column:
+        return Constant(self.single, len(range(self._length)[start:stop]))
+
+    def _build(self) -> pa.Array:
+        if self._length == 1:
+            return self.single.array
+        return self.single.array.take(np.zeros(self._length, np.int8))
+
+    def __len__(self) -> int:
+        return self._length
+
+
+class Gathered(Column):
+    """Rows of another column, not copied until they are read."""
+
+    __slots__ = ("_origin",)
+
+    def __init__(self, base: Column, selection: Selection) -> None:
+        super().__init__(base.type, None)
+        self._origin = base, selection
+
+    def origin(self) -> tuple[Column, Selection]:
+        """The column that holds the values, and the rows of it that make this one."""
+        base, selection = self._origin
+        while isinstance(base, Gathered):
+            base, earlier = base._origin
+            selection = selection.after(earlier)
+        self._origin = base, selection
+        return base, selection
+
+    def dictionary(self) -> tuple[Column, Selection] | None:
+        base, selection = self.origin()
+        if 2 * len(base) > len(selection):
+            return None
+        if not selection.nullable:
+            return base, selection
+        with_null = Column(self.type, pa.concat_arrays([base.array, pa.nulls(1, self.type.arrow)]))
+        return with_null, Selection(np.where(selection.rows < 0, np.int64(len(base)), selection.rows))
+
+    @property
+    def has_nulls(self) -> bool:
+        base, selection = self.origin()
+        return (selection.nullable or base.has_nulls) and super().has_nulls
+
+    @property
+    def nbytes(self) -> int:
+        base, selection = self.origin()
+        return base.nbytes + selection.rows.nbytes
+
+    def values(self) -> Numbers:
+        base, selection = self.origin()
+        if self._array is None and not (
+            selection.nullable or base.has_nulls or self.type.arrow == pa.bool_()
+        ):
+            self._array = pa.array(base.values().take(selection.rows), self.type.arrow)
+        return super().values()
+
+    def bounds(self) -> tuple[int, int]:
+        base, selection = self.origin()
+        if base._bounds is None and len(base) > len(selection):
+            return super().bounds()
+        low, high = base.bounds()
+        return (min(low, 0), max(high, 0)) if selection.nullable else (low, high)
+
+    def slice(self, start: int, stop: int) -> Column:
+        base, selection = self._origin
+        return Gathered(base, Selection(selection.rows[start:stop], nullable=selection.nullable))
+
+    def _build(self) -> pa.Array:
+        base, selection = self.origin()
+        return pc.take(base.array, selection.arrow, boundscheck=False)
+
+    def __len__(self) -> int:
+        return len(self._origin[1])
+
+
+def valid_in_all(*columns: Column) -> Mask | None:
+    """The rows where no column is NULL, or None where that is all of them."""
+    masks = [mask for column in columns if (mask := column.valid()) is not None]
+    return np.logical_and.reduce(masks) if masks else None

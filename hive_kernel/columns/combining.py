@@ -1,0 +1,65 @@
+"""Making one column of several, without losing a compact form that all of them have."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from hive_kernel.columns.column import Column, Constant, Gathered
+from hive_kernel.columns.scaled import Scaled, digits_of
+from hive_kernel.columns.selection import Indices, Selection
+from hive_kernel.datatypes import DataType
+
+
+def concatenate(columns: Sequence[Column]) -> Column:
+    """Columns of one type, end to end."""
+    columns = [column for column in columns if len(column)] or columns[:1]
+    first = columns[0]
+    if len(columns) == 1:
+        return first
+    if any(isinstance(column, Scaled) for column in columns):
+        digits = [fitted for column in columns if (fitted := digits_of(column)) is not None]
+        if len(digits) == len(columns):
+            return Scaled(first.type, concatenate(digits))
+    if not (first.type.is_numeric or first.type.is_temporal) and (shared := _over_shared_bases(columns)):
+        return shared
+    return Column(first.type, pa.concat_arrays([column.array for column in columns]))
+
+
+def scatter(type_: DataType, length: int, pieces: Sequence[tuple[Indices, Column]]) -> Column:
+    """A column with each piece's values at that piece's rows, and NULL at the rows that no piece names."""
+    if not pieces:
+        return Column.constant(type_, None, length)
+    sources, filled = np.full(length, -1), 0
+    for rows, values in pieces:
+        sources[rows] = filled if values.is_constant else np.arange(filled, filled + len(rows))
+        filled += 1 if values.is_constant else len(rows)
+    values = concatenate([piece.single if isinstance(piece, Constant) else piece for _, piece in pieces])
+    return values.take(Selection(sources, nullable=sum(len(rows) for rows, _ in pieces) < length))
+
+
+def _over_shared_bases(columns: Sequence[Column]) -> Column | None:
+    """The columns as row numbers into their joined bases, where that copies fewer values."""
+    origins = [_origin(column) for column in columns]
+    bases = list({id(base): base for base, _ in origins}.values())
+    if len(bases) > 1 and 2 * sum(map(len, bases)) > sum(map(len, columns)):
+        return None
+    starts = dict(zip(map(id, bases), np.cumsum([0, *map(len, bases)]), strict=False))
+    rows = []
+    for (base, selection), column in zip(origins, columns, strict=True):
+        own = np.arange(len(column)) if selection is None else selection.rows
+        shifted = own + starts[id(base)]
+        rows.append(np.where(own < 0, -1, shifted) if selection and selection.nullable else shifted)
+    nullable = any(selection and selection.nullable for _, selection in origins)
+    joined = (
+        bases[0] if len(bases) == 1 else Column(bases[0].type, pa.concat_arrays([b.array for b in bases]))
+    )
+    return joined.take(Selection(np.concatenate(rows), nullable=nullable))
+
+
+def _origin(column: Column) -> tuple[Column, Selection | None]:
+    if isinstance(column, Constant):
+        return column.single, Selection(np.zeros(len(column), np.int8))
+    return column.origin() if isinstance(column, Gathered) else (column, None)

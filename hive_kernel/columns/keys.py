@@ -1,0 +1,137 @@
+"""Keys to integer codes: the one primitive under grouping, joins, DISTINCT, sorting and windows.
+
+Equal keys get equal codes. NULL is a key like any other here; a join leaves its NULL keys out itself.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.nested import elements_of, fields_of
+from hive_kernel.columns.scaled import digits_of, is_scaled
+from hive_kernel.columns.selection import Indices
+from hive_kernel.datatypes import BINARY, ArrayType, MapType
+
+_MOST_CODES = 2**62
+
+
+class Codes(NamedTuple):
+    """A code for each row, from 0 to `span` - 1. Not every code need occur."""
+
+    codes: Indices
+    span: int
+
+    @property
+    def is_addressable(self) -> bool:
+        """Whether a table with a slot for each code costs less than hashing would."""
+        return self.span <= 4 * len(self.codes) + 1024
+
+
+def encode(columns: Sequence[Column], *, ordered: bool = False) -> Codes:
+    """Codes for the rows of several columns. Where `ordered`, they sort as the keys do, NULL first."""
+    return combine([encode_column(column, ordered=ordered) for column in columns], ordered=ordered)
+
+
+def combine(parts: Sequence[Codes], *, ordered: bool) -> Codes:
+    """One code for several, the first the most significant."""
+    combined = parts[0]
+    for part in parts[1:]:
+        if combined.span * part.span > _MOST_CODES:
+            combined = densify(combined, ordered=ordered)
+        if combined.span * part.span > _MOST_CODES:
+            part = densify(part, ordered=ordered)
+        codes = np.multiply(combined.codes, part.span, dtype=np.int64)
+        codes += part.codes
+        combined = Codes(codes, combined.span * part.span)
+    return combined
+
+
+def densify(sparse: Codes, *, ordered: bool) -> Codes:
+    """The same grouping, with every code in use."""
+    if not sparse.is_addressable:
+        return _factorize(sparse.codes, ordered)
+    used = np.zeros(sparse.span, np.bool_)
+    used[sparse.codes] = True
+    present = np.flatnonzero(used)
+    if len(present) == sparse.span:
+        return sparse
+    renumbered = np.empty(sparse.span, np.int64)
+    renumbered[present] = np.arange(len(present))
+    return Codes(renumbered.take(sparse.codes), len(present))
+
+
+def encode_column(column: Column, *, ordered: bool = False) -> Codes:
+    if column.is_constant or not len(column) or column.type.name == "void":
+        return Codes(np.zeros(len(column), np.int64), 1)
+    if (integers := as_integers(column)) is not None:
+        return _nulls_first(_encode_integers(integers, ordered), integers)
+    if dictionary := column.dictionary():
+        entries, selection = dictionary
+        codes, span = densify(encode_column(entries, ordered=ordered), ordered=ordered)
+        return Codes(codes.take(selection.rows), span)
+    if column.type.is_floating:
+        return _nulls_first(_factorize(_sortable_bits(column.values()), ordered), column)
+    if isinstance(column.type, ArrayType | MapType):
+        return _nulls_first(_encode_lists(column, ordered), column)
+    if not column.type.is_primitive:
+        return _nulls_first(encode(fields_of(column), ordered=ordered), column)
+    return _encode_by_hashing(column, ordered)
+
+
+def as_integers(column: Column) -> Column | None:
+    """A column whose `values()` are integers that compare as this one's values do, where there is one."""
+    if column.type.is_integral or column.type.name in ("date", "boolean", "interval_year_month"):
+        return column
+    return digits_of(column) if is_scaled(column.type) else None
+
+
+def _encode_integers(column: Column, ordered: bool) -> Codes:
+    low, high = column.bounds()
+    if high - low >= _MOST_CODES:
+        return _factorize(column.values(), ordered)
+    return Codes(np.subtract(column.values(), low, dtype=np.int64), high - low + 1)
+
+
+def _nulls_first(codes: Codes, column: Column) -> Codes:
+    valid = column.valid()
+    return codes if valid is None else Codes((codes.codes + 1) * valid, codes.span + 1)
+
+
+def _factorize(values: Numbers, ordered: bool) -> Codes:
+    codes, uniques = pd.factorize(values, sort=ordered)
+    return Codes(codes, len(uniques))
+
+
+def _sortable_bits(values: Numbers) -> Numbers:
+    """Integers in the order of these doubles, with NaN above infinity as in Java, and one zero."""
+    bits = np.where(np.isnan(values), np.nan, values.astype(np.float64) + 0.0).view(np.int64)
+    sortable: Numbers = bits ^ ((bits >> 63) & np.iinfo(np.int64).max)
+    return sortable
+
+
+def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
+    encoded = pc.dictionary_encode(column.array, null_encoding="encode")
+    codes, uniques = encoded.indices.to_numpy(), encoded.dictionary
+    if ordered:
+        ranks = np.empty(len(uniques), np.int64)
+        ranks[pc.array_sort_indices(uniques, null_placement="at_start").to_numpy()] = np.arange(len(uniques))
+        codes = ranks.take(codes)
+    return Codes(codes, len(uniques))
+
+
+def _encode_lists(column: Column, ordered: bool) -> Codes:
+    """Lists compare element by element: so do the big-endian bytes of their elements' codes."""
+    elements, sizes = elements_of(column)
+    spelled = encode_column(elements, ordered=ordered).codes.astype(">u8")
+    offsets = 8 * np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(spelled.tobytes())]
+    return _encode_by_hashing(
+        Column(BINARY, pa.Array.from_buffers(BINARY.arrow, len(sizes), buffers)), ordered
+    )

@@ -1,0 +1,29 @@
+"""Running Python on a column as few times as will do, for what has no vector form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.groups import Groups
+from hive_kernel.datatypes import DataType
+
+
+def per_distinct(compute: Callable[..., Column], columns: Sequence[Column]) -> Column:
+    """`compute(*columns)`, run on the distinct rows alone."""
+    if len(columns[0]) <= 1:
+        return compute(*columns)
+    groups = Groups.by(columns)
+    first = groups.first_rows()
+    return compute(*(column.take(first) for column in columns)).take(groups.codes)
+
+
+def map_values(function: Callable[..., Any], returns: DataType, *columns: Column) -> Column:
+    """`function` of each distinct row's Python values; NULL where any of them is."""
+
+    def call(*distinct: Column) -> Column:
+        rows = zip(*(column.to_list() for column in distinct), strict=True)
+        return Column.of(returns, [None if None in row else function(*row) for row in rows])
+
+    return per_distinct(call, columns)

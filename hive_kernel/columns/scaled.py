@@ -1,0 +1,72 @@
+"""Decimals, timestamps and day-time intervals as 64-bit integers, while their digits fit.
+
+Integer arithmetic is several times quicker than Arrow's 128-bit decimals. The short form stays inside
+`columns`: everyone else reads `array`, which is the type's one Arrow form.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+
+from hive_kernel.columns.column import Column, Constant
+from hive_kernel.columns.selection import Indices, Mask, Selection
+from hive_kernel.datatypes import BIGINT, DataType
+
+
+class Scaled(Column):
+    """Values that are `digits` / 10**scale."""
+
+    __slots__ = ("digits",)
+
+    def __init__(self, type_: DataType, digits: Column) -> None:
+        super().__init__(type_, None)
+        self.digits = digits
+
+    @property
+    def has_nulls(self) -> bool:
+        return self.digits.has_nulls
+
+    @property
+    def nbytes(self) -> int:
+        return self.digits.nbytes
+
+    def valid(self) -> Mask | None:
+        return self.digits.valid()
+
+    def take(self, rows: Selection | Indices) -> Column:
+        return Scaled(self.type, self.digits.take(rows))
+
+    def slice(self, start: int, stop: int) -> Column:
+        return Scaled(self.type, self.digits.slice(start, stop))
+
+    def _build(self) -> pa.Array:
+        low = self.digits.values()
+        words = np.stack([low, low >> 63], axis=1)
+        validity = self.digits.array.is_valid().buffers()[1] if self.has_nulls else None
+        return pa.Array.from_buffers(self.type.arrow, len(low), [validity, pa.py_buffer(words.ravel())])
+
+    def __len__(self) -> int:
+        return len(self.digits)
+
+
+def is_scaled(type_: DataType) -> bool:
+    return bool(pa.types.is_decimal(type_.arrow))
+
+
+def digits_of(column: Column) -> Column | None:
+    """The values times 10**scale as a BIGINT column, or None where one of them does not fit."""
+    if isinstance(column, Scaled):
+        return column.digits
+    if isinstance(column, Constant):
+        single = digits_of(column.single)
+        return None if single is None else Constant(single, len(column))
+    array, valid = column.array, column.valid()
+    if not len(array):
+        return Column.of(BIGINT, [])
+    words = np.frombuffer(array.buffers()[1], np.int64, 2 * len(array), 16 * array.offset)
+    low, high = words[::2], words[1::2]
+    fits = high == low >> 63
+    if not (fits if valid is None else fits | ~valid).all():
+        return None
+    return Column.from_numpy(BIGINT, np.ascontiguousarray(low), valid)

@@ -1,0 +1,42 @@
+"""What a running statement knows of its surroundings."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from hive_kernel.notices import Notice
+from hive_kernel.settings import Settings
+
+
+@dataclass
+class Context:
+    """One statement's settings, zone, clock and database, and the notices that it gathers."""
+
+    settings: Settings
+    database: str = "default"
+    started_ns: int = field(default_factory=time.time_ns)
+    notices: list[Notice] = field(default_factory=list)
+    # Called with the chunks done and the chunks in all, from the statement's own thread.
+    on_progress: Callable[[int, int], None] | None = None
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    # What each non-deterministic call keeps between chunks, by the call's identity.
+    call_states: dict[int, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return self.settings.zone
+
+    def notify(self, text: str, fix: str | None = None) -> None:
+        """Add a notice to the result, once."""
+        if (notice := Notice(text, fix)) not in self.notices:
+            self.notices.append(notice)
+
+    def stop_if_cancelled(self) -> None:
+        """Long loops call this, since an interrupt reaches only the main thread."""
+        if self.cancelled.is_set():
+            raise KeyboardInterrupt

@@ -1,0 +1,188 @@
+"""Hive's types, and the one Arrow form in which each is held."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pyarrow as pa
+
+from hive_kernel.errors import HiveError
+
+MAX_PRECISION = 38
+MAX_CHAR_LENGTH = 255
+MAX_VARCHAR_LENGTH = 65535
+
+
+class DataType:
+    """A Hive type. `str` gives Hive's spelling, and `name` that spelling without parameters."""
+
+    name: str
+    arrow: pa.DataType
+
+    @property
+    def is_integral(self) -> bool:
+        return self.name in ("tinyint", "smallint", "int", "bigint")
+
+    @property
+    def is_floating(self) -> bool:
+        return self.name in ("float", "double")
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.is_integral or self.is_floating or self.name == "decimal"
+
+    @property
+    def is_text(self) -> bool:
+        return self.name in ("string", "varchar", "char")
+
+    @property
+    def is_temporal(self) -> bool:
+        return self.name in ("date", "timestamp")
+
+    @property
+    def is_interval(self) -> bool:
+        return self.name in ("interval_year_month", "interval_day_time")
+
+    @property
+    def is_primitive(self) -> bool:
+        return self.name not in ("array", "map", "struct", "uniontype")
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+@dataclass(frozen=True, repr=False)
+class SimpleType(DataType):
+    """A type that takes no parameters."""
+
+    name: str
+    arrow: pa.DataType = field(compare=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+VOID = SimpleType("void", pa.null())
+BOOLEAN = SimpleType("boolean", pa.bool_())
+TINYINT = SimpleType("tinyint", pa.int8())
+SMALLINT = SimpleType("smallint", pa.int16())
+INT = SimpleType("int", pa.int32())
+BIGINT = SimpleType("bigint", pa.int64())
+FLOAT = SimpleType("float", pa.float32())
+DOUBLE = SimpleType("double", pa.float64())
+STRING = SimpleType("string", pa.large_string())
+BINARY = SimpleType("binary", pa.large_binary())
+DATE = SimpleType("date", pa.date32())
+# Seconds on the wall clock since 1970: no Arrow timestamp holds both the year 9999 and nanoseconds.
+TIMESTAMP = SimpleType("timestamp", pa.decimal128(28, 9))
+INTERVAL_YEAR_MONTH = SimpleType("interval_year_month", pa.int32())  # months
+INTERVAL_DAY_TIME = SimpleType("interval_day_time", pa.decimal128(28, 9))  # seconds
+
+
+@dataclass(frozen=True, repr=False)
+class DecimalType(DataType):
+    precision: int = 10
+    scale: int = 0
+    name = "decimal"
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.precision <= MAX_PRECISION:
+            raise HiveError(f"Decimal precision out of allowed range [1,{MAX_PRECISION}]")
+        if not 0 <= self.scale <= self.precision:
+            raise HiveError(
+                "Decimal scale must be less than or equal to precision",
+                hint="DECIMAL(p,s) has p digits in all, s of them after the point.",
+            )
+
+    @cached_property
+    def arrow(self) -> pa.DataType:
+        return pa.decimal128(self.precision, self.scale)
+
+    def __str__(self) -> str:
+        return f"decimal({self.precision},{self.scale})"
+
+
+@dataclass(frozen=True, repr=False)
+class BoundedText(DataType):
+    """CHAR or VARCHAR. A CHAR is held without its padding, which only printing adds."""
+
+    name: str
+    length: int
+    arrow = pa.large_string()
+
+    def __post_init__(self) -> None:
+        longest = MAX_CHAR_LENGTH if self.name == "char" else MAX_VARCHAR_LENGTH
+        if not 1 <= self.length <= longest:
+            raise HiveError(f"{self.name.title()} length {self.length} out of allowed range [1, {longest}]")
+
+    def __str__(self) -> str:
+        return f"{self.name}({self.length})"
+
+
+@dataclass(frozen=True, repr=False)
+class ArrayType(DataType):
+    element: DataType
+    name = "array"
+
+    @cached_property
+    def arrow(self) -> pa.DataType:
+        return pa.list_(self.element.arrow)
+
+    def __str__(self) -> str:
+        return f"array<{self.element}>"
+
+
+@dataclass(frozen=True, repr=False)
+class StructType(DataType):
+    names: tuple[str, ...]
+    types: tuple[DataType, ...]
+    name = "struct"
+
+    @cached_property
+    def arrow(self) -> pa.DataType:
+        return pa.struct([(name, type_.arrow) for name, type_ in zip(self.names, self.types, strict=True)])
+
+    def __str__(self) -> str:
+        fields = ",".join(f"{name}:{type_}" for name, type_ in zip(self.names, self.types, strict=True))
+        return f"struct<{fields}>"
+
+
+@dataclass(frozen=True, repr=False)
+class MapType(DataType):
+    """Held as a list of entries, since Arrow's own map refuses the NULL keys that Hive allows."""
+
+    key: DataType
+    value: DataType
+    name = "map"
+
+    @cached_property
+    def entry(self) -> StructType:
+        return StructType(("key", "value"), (self.key, self.value))
+
+    @cached_property
+    def arrow(self) -> pa.DataType:
+        return pa.list_(self.entry.arrow)
+
+    def __str__(self) -> str:
+        return f"map<{self.key},{self.value}>"
+
+
+@dataclass(frozen=True, repr=False)
+class UnionType(DataType):
+    """Held as a struct of the tag and a field for each alternative, NULL but for the tagged one."""
+
+    alternatives: tuple[DataType, ...]
+    name = "uniontype"
+
+    @cached_property
+    def layout(self) -> StructType:
+        names = (f"field{tag}" for tag in range(len(self.alternatives)))
+        return StructType(("tag", *names), (TINYINT, *self.alternatives))
+
+    @cached_property
+    def arrow(self) -> pa.DataType:
+        return self.layout.arrow
+
+    def __str__(self) -> str:
+        return f"uniontype<{','.join(map(str, self.alternatives))}>"

@@ -1,0 +1,111 @@
+"""Errors that a statement can earn, worded as Hive words them and then explained."""
+
+from __future__ import annotations
+
+import difflib
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple, Self
+
+_EXCERPT_MARGIN = 60
+
+
+class Span(NamedTuple):
+    """A range of characters in a statement's text."""
+
+    start: int
+    end: int
+
+
+class HiveError(Exception):
+    """A statement that Hive refuses or fails. Never a bug of ours."""
+
+    kind = "SemanticException"
+
+    def __init__(
+        self, message: str, *, code: int | None = None, hint: str | None = None, span: Span | None = None
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.code = code
+        self.hint = hint
+        self.span = span
+        self.statement: str | None = None
+        self.first_line = 1
+
+    def within(self, statement: str, first_line: int = 1) -> Self:
+        """Name the text that `span` points into, unless an inner script already has."""
+        if self.statement is None:
+            self.statement, self.first_line = statement, first_line
+        return self
+
+    @property
+    def headline(self) -> str:
+        """The first line, which starts as Hive's does so that a search finds Hive's answers."""
+        code = f" [Error {self.code}]:" if self.code else ""
+        return f"FAILED: {self.kind}{code} {self.message}"
+
+    @property
+    def excerpt(self) -> str | None:
+        """The offending line above a row of carets."""
+        if self.statement is None or self.span is None:
+            return None
+        text, start = self.statement.replace("\t", " "), self.span.start
+        before = text[:start].rpartition("\n")[2]
+        rest = text[start:].partition("\n")[0].rstrip()
+        if len(before) > _EXCERPT_MARGIN:
+            before = "..." + before[-_EXCERPT_MARGIN:]
+        if len(rest) > _EXCERPT_MARGIN:
+            rest = rest[:_EXCERPT_MARGIN] + "..."
+        line_number = self.first_line + text.count("\n", 0, start)
+        before = f"  line {line_number}: {before}"
+        carets = "^" * max(1, _width(rest[: self.span.end - start]))
+        return f"{before}{rest}\n{' ' * _width(before)}{carets}"
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, [self.headline, self.excerpt, self.hint and f"Hint: {self.hint}"]))
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a Python traceback."""
+        return str(self).split("\n")
+
+
+class ParseError(HiveError):
+    """Text that is not HiveQL."""
+
+    kind = "ParseException"
+
+
+class ExecutionError(HiveError):
+    """A statement that compiled and then failed."""
+
+    kind = "Execution Error,"
+
+
+class UnsupportedError(HiveError):
+    """Something that Hive does and we do not."""
+
+    kind = "UnsupportedOperationException"
+
+
+@contextmanager
+def pointing_at(span: Span | None) -> Iterator[None]:
+    """Give `span` to any HiveError raised inside that has none of its own."""
+    try:
+        yield
+    except HiveError as error:
+        if error.span is None:
+            error.span = span
+        raise
+
+
+def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:
+    """A hint that names the closest candidate, where one is close."""
+    matches = difflib.get_close_matches(name.lower(), list(candidates), n=1, cutoff=0.7)
+    return f"Did you mean {matches[0]}?" if matches else None
+
+
+def _width(text: str) -> int:
+    """Columns on a terminal, where Chinese characters take two."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)

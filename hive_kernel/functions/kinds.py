@@ -1,0 +1,115 @@
+"""The four kinds of function, as the binder and the executor see them."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.selection import Indices
+from hive_kernel.functions.signatures import Typing
+
+Output = TypeVar("Output")
+
+
+class Example(NamedTuple):
+    """An expression, or a whole query, and what it prints. A test runs each."""
+
+    code: str
+    prints: str
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel(Generic[Output]):
+    """An implementation, which is handed only the extras that it names as keyword-only parameters.
+
+    The extras are `returns` (the result's type), `context` and, for scalars, `length` (the number of rows)
+    and `state` (a dict that a non-deterministic call keeps between chunks).
+    """
+
+    body: Callable[..., Output]
+
+    @cached_property
+    def _wanted(self) -> tuple[str, ...]:
+        return tuple(inspect.getfullargspec(self.body).kwonlyargs)
+
+    def __call__(self, *arguments: Any, **extras: Any) -> Output:
+        return self.body(*arguments, **{name: extras[name] for name in self._wanted if name in extras})
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Function:
+    """One declaration, which feeds the binder, the executor, help and the reference page."""
+
+    name: str
+    typing: Typing
+    aliases: tuple[str, ...] = ()
+    family: str = ""
+    usage: str = ""
+    description: str = ""
+    example: Example | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScalarFunction(Function):
+    """One value for each row. The kernel takes columns of one length and gives one of that length."""
+
+    kernel: Kernel[Column]
+    deterministic: bool = True
+
+
+class Steps(NamedTuple):
+    """An aggregate in three steps, so that a table can be aggregated a chunk at a time."""
+
+    partial: Kernel[Sequence[Column]]  # (groups, *arguments) -> states
+    merge: Kernel[Sequence[Column]]  # (groups, *states) -> states
+    final: Kernel[Column]  # (*states) -> result
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AggregateFunction(Function):
+    """One value for each group. The kernel takes `Groups` and then the arguments."""
+
+    kernel: Kernel[Column]
+    steps: Steps | None = None
+    # (window, *arguments): a quicker way over sliding frames than a group for each frame.
+    sliding: Kernel[Column] | None = None
+
+
+@dataclass(frozen=True)
+class Window:
+    """Rows sorted by partition and order. Each array has an entry a row; ranges leave out their end."""
+
+    partitions: Groups
+    partition_start: Indices
+    partition_end: Indices
+    peers_start: Indices
+    peers_end: Indices
+    frame_start: Indices
+    frame_end: Indices
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WindowFunction(Function):
+    """One value for each row, from its neighbours. The kernel takes a `Window` and then the arguments."""
+
+    kernel: Kernel[Column]
+    takes_frame: bool = False
+
+
+class Generated(NamedTuple):
+    """A table function's rows, each with the number of the input row that gave it, in rising order."""
+
+    sources: Indices
+    columns: Sequence[Column]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TableFunction(Function):
+    """Any number of rows for each row. Its typing returns a struct, which names its columns."""
+
+    kernel: Kernel[Generated]

@@ -1,0 +1,75 @@
+"""How a function says which arguments it takes and what it gives for them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hive_kernel.columns.column import Column
+from hive_kernel.datatypes import STRING, DataType
+from hive_kernel.errors import HiveError
+from hive_kernel.functions.coercion import converts_implicitly
+from hive_kernel.settings import Settings
+
+
+class Argument(NamedTuple):
+    """What is known of an argument before any row is read."""
+
+    type: DataType
+    constant: Column | None = None
+
+
+class Signature(NamedTuple):
+    """The types that a call's arguments are cast to, and the type of its result."""
+
+    parameters: Sequence[DataType]
+    returns: DataType
+
+
+@dataclass(frozen=True)
+class CallSite:
+    """A call being bound. Its methods make the errors that Hive gives for a bad one."""
+
+    name: str
+    arguments: Sequence[Argument]
+    settings: Settings
+
+    @property
+    def types(self) -> list[DataType]:
+        return [argument.type for argument in self.arguments]
+
+    def require_count(self, least: int, most: int | None) -> None:
+        count = len(self.arguments)
+        if count < least or (most is not None and count > most):
+            wanted = f"at least {least}" if most is None else f"{least} to {most}" if most > least else least
+            raise self.wrong_count(f"{self.name} takes {wanted} argument(s), got {count}")
+
+    def wrong_count(self, reason: str) -> HiveError:
+        return HiveError(f"Arguments length mismatch: {reason}", code=10015)
+
+    def wrong_type(self, position: int, wanted: str) -> HiveError:
+        given = self.arguments[position].type
+        reason = f"argument {position + 1} of {self.name} must be {wanted}, not {given}"
+        return HiveError(f"Argument type mismatch: {reason}", code=10016)
+
+    def wrong_arguments(self, reason: str | None = None) -> HiveError:
+        reason = reason or f"No matching method for {self.name} with ({', '.join(map(str, self.types))})"
+        return HiveError(f"Wrong arguments: {reason}", code=10014)
+
+
+Typing = Callable[[CallSite], Signature]
+
+
+def fixed(parameters: Sequence[DataType], returns: DataType, least: int, variadic: bool) -> Typing:
+    """Typing by a list of parameters, the last repeated where `variadic`. Any primitive serves as a STRING."""
+
+    def resolve(call: CallSite) -> Signature:
+        call.require_count(least, None if variadic else len(parameters))
+        wanted = [parameters[min(position, len(parameters) - 1)] for position in range(len(call.arguments))]
+        for position, (given, target) in enumerate(zip(call.types, wanted, strict=True)):
+            if not (given.is_primitive if target == STRING else converts_implicitly(given, target)):
+                raise call.wrong_type(position, str(target))
+        return Signature(wanted, returns)
+
+    return resolve

@@ -1,0 +1,88 @@
+"""What the metastore keeps about databases, tables and partitions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from hive_kernel.datatypes import DataType
+from hive_kernel.formats.storage import Storage
+
+DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Database:
+    name: str
+    location: str
+    comment: str | None = None
+    owner: str = ""
+    properties: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ColumnDefinition:
+    name: str
+    type: DataType
+    comment: str | None = None
+    default: str | None = None  # the text of an expression
+
+
+@dataclass(frozen=True)
+class SortedColumn:
+    name: str
+    descending: bool = False
+
+
+@dataclass(frozen=True)
+class Bucketing:
+    columns: tuple[str, ...]
+    count: int
+    sorted_by: tuple[SortedColumn, ...] = ()
+
+
+class TableKind(StrEnum):
+    MANAGED = "MANAGED_TABLE"
+    EXTERNAL = "EXTERNAL_TABLE"
+    VIEW = "VIRTUAL_VIEW"
+    INDEX = "INDEX_TABLE"
+    MATERIALIZED_VIEW = "MATERIALIZED_VIEW"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """A table or a view. A location is a path inside the warehouse's `dfs/`, or a `file:` URI."""
+
+    database: str
+    name: str
+    kind: TableKind = TableKind.MANAGED
+    columns: tuple[ColumnDefinition, ...]
+    partition_columns: tuple[ColumnDefinition, ...] = ()
+    storage: Storage = field(default_factory=Storage)
+    location: str = ""
+    bucketing: Bucketing | None = None
+    properties: Mapping[str, str] = field(default_factory=dict)
+    temporary: bool = False
+    owner: str = ""
+    created: int = 0
+    # A view's query as written, and with every table qualified and every `*` spelled out.
+    view_text: str | None = None
+    expanded_view_text: str | None = None
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.database}.{self.name}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Partition:
+    """A partition keeps the columns and format that its table had when it was made."""
+
+    values: tuple[str, ...]
+    location: str
+    columns: tuple[ColumnDefinition, ...]
+    storage: Storage
+    bucketing: Bucketing | None = None
+    properties: Mapping[str, str] = field(default_factory=dict)
+    created: int = 0

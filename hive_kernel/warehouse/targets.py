@@ -1,0 +1,39 @@
+"""Where an INSERT or a CREATE TABLE AS sends its rows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.groups import Groups
+from hive_kernel.formats.storage import Storage
+from hive_kernel.metastore.model import Table
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableTarget:
+    table: Table
+    # The leading partition columns whose values the statement gives; the others are dynamic.
+    static_partition: Mapping[str, str] = field(default_factory=dict)
+    overwrite: bool = False
+    if_not_exists: bool = False
+    creates_table: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class DirectoryTarget:
+    path: str
+    local: bool
+    storage: Storage
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Rows ready to store: the target's columns in its order and types, then any dynamic partition columns."""
+
+    target: TableTarget | DirectoryTarget
+    names: Sequence[str]
+    columns: Sequence[Column]
+    # Each row's reducer, which writes a file of its own. A bucketed table has a reducer for each bucket.
+    reducers: Groups

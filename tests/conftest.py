@@ -1,0 +1,23 @@
+import pytest
+
+from hive_kernel import Session
+from tests.oracle.replay import TIMEZONE
+
+
+@pytest.fixture(autouse=True)
+def recorded_time_zone(monkeypatch):
+    monkeypatch.setenv("TZ", TIMEZONE)
+
+
+@pytest.fixture
+def session(tmp_path, monkeypatch):
+    """A session on an empty warehouse, whose working directory is `tmp_path`."""
+    monkeypatch.chdir(tmp_path)
+    with Session(tmp_path / "warehouse", samples=False) as opened:
+        yield opened
+
+
+@pytest.fixture
+def rows(session):
+    """Runs a script and gives the lines that its last statement prints."""
+    return lambda script: session.sql(script).to_text().split("\n")[:-1]

@@ -1,0 +1,15 @@
+"""Every script in `recordings/` gives the answers that real Hive gave."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.oracle.replay import replay
+
+RECORDINGS = sorted((Path(__file__).parent / "recordings").glob("*.json"))
+
+
+@pytest.mark.parametrize("script", RECORDINGS, ids=lambda script: script.stem)
+def test_answers_match_hive(script):
+    faults = replay(script)
+    assert not faults, "\n".join(faults)
