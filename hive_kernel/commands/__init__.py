@@ -1,0 +1,1 @@
+"""What each statement does, a topic to a module. Importing a module declares its handlers."""

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
@@ -60,6 +60,19 @@ class ScalarFunction(Function):
 
     kernel: Kernel[Column]
     deterministic: bool = True
+    # A lazy kernel takes a `Branch` for each argument, and evaluates each only on the rows that need it.
+    lazy: bool = False
+
+
+class Branch(Protocol):
+    """An argument that has not been evaluated yet."""
+
+    @property
+    def is_cheap(self) -> bool:
+        """Whether it cannot fail, and costs less on all rows than picking some of them would."""
+
+    def __call__(self, rows: Indices | None = None) -> Column:
+        """Its values on these rows, or on all."""
 
 
 class Steps(NamedTuple):

@@ -1,0 +1,1 @@
+"""Syntax trees to plans: binding, rewriting, choosing as Hive does, and explaining."""

@@ -1,0 +1,97 @@
+"""Running a plan: each operator turns its inputs' chunks into its own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from hive_kernel.context import Context
+from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames
+from hive_kernel.expressions.evaluator import Evaluator
+from hive_kernel.planner.plan import Plan
+from hive_kernel.warehouse import Warehouse
+
+Node = TypeVar("Node", bound=Plan)
+Outcome = TypeVar("Outcome")
+
+# A piece of an operator's output, computed when it is called. An operator gives at least one.
+Chunk = Callable[[], pd.DataFrame]
+Operator = Callable[[Node, "Execution"], Sequence[Chunk]]
+
+_OPERATORS: dict[type[Plan], Operator[Any]] = {}
+_MOST_THREADS = 8
+
+
+def operator(kind: type[Node]) -> Callable[[Operator[Node]], Operator[Node]]:
+    """Declare the one implementation of a plan node."""
+
+    def declare(run: Operator[Node]) -> Operator[Node]:
+        _OPERATORS[kind] = run
+        return run
+
+    return declare
+
+
+def ready(frame: pd.DataFrame) -> Chunk:
+    return lambda: frame
+
+
+@dataclass
+class Execution:
+    """One run of one plan."""
+
+    warehouse: Warehouse
+    context: Context
+    # Off where the order of work shows in the result, as it does with rand(seed).
+    threaded: bool = True
+    shared_input: Sequence[pd.DataFrame] = field(default_factory=list)
+
+    def chunks(self, plan: Plan) -> Sequence[Chunk]:
+        self.context.stop_if_cancelled()
+        return _OPERATORS[type(plan)](plan, self)
+
+    def map(self, plan: Plan, step: Callable[[pd.DataFrame], Outcome]) -> list[Callable[[], Outcome]]:
+        """`step` of each of the plan's chunks, not run until it is asked for."""
+        return [partial(_then, chunk, step) for chunk in self.chunks(plan)]
+
+    def frames(self, plan: Plan) -> list[pd.DataFrame]:
+        return self.run_all(self.chunks(plan))
+
+    def frame(self, plan: Plan) -> pd.DataFrame:
+        """All of the plan's rows."""
+        return concatenate_frames(self.frames(plan))
+
+    def open(self, frame: pd.DataFrame) -> tuple[Columns, Evaluator]:
+        """A frame's columns, and an evaluator of expressions on them."""
+        columns = columns_of(frame)
+        return columns, Evaluator(columns, len(frame), self.context)
+
+    def run_all(self, tasks: Sequence[Callable[[], Outcome]]) -> list[Outcome]:
+        """The outcomes in order, whichever thread worked them out."""
+        if len(tasks) == 1:
+            return [tasks[0]()]
+        if not self.threaded:
+            return [task() for task in tasks]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            futures = [pool.submit(task) for task in tasks]
+            try:
+                while pending := wait(futures, timeout=0.1, return_when="FIRST_EXCEPTION").not_done:
+                    if failed := [future for future in futures if future.done() and future.exception()]:
+                        failed[0].result()
+                    if self.context.on_progress:
+                        self.context.on_progress(len(tasks) - len(pending), len(tasks))
+                return [future.result() for future in futures]
+            except BaseException:
+                self.context.cancelled.set()
+                pool.shutdown(cancel_futures=True)
+                raise
+
+
+def _then(chunk: Chunk, step: Callable[[pd.DataFrame], Outcome]) -> Outcome:
+    return step(chunk())

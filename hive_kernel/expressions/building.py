@@ -1,0 +1,72 @@
+"""Making expressions: typing a call, casting its arguments and folding what is constant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BOOLEAN, DataType
+from hive_kernel.expressions.evaluator import Evaluator
+from hive_kernel.expressions.nodes import Call, Cast, Expr, Literal
+from hive_kernel.functions import built_ins
+from hive_kernel.functions.kinds import Function, ScalarFunction
+from hive_kernel.functions.signatures import Argument, CallSite
+
+
+def typed_arguments(function: Function, arguments: Sequence[Expr], context: Context) -> tuple[tuple[Expr, ...], DataType]:
+    """The arguments in the types that `function` takes, and the type that it gives."""
+    known = [Argument(item.type, item.column if isinstance(item, Literal) else None) for item in arguments]
+    parameters, returns = function.typing(CallSite(function.name, known, context.settings))
+    return tuple(cast_to(item, type_, context) for item, type_ in zip(arguments, parameters, strict=True)), returns
+
+
+def call(function: ScalarFunction | str, arguments: Sequence[Expr], context: Context) -> Expr:
+    """A call of a function, or of the built-in that has this name."""
+    function = _built_in(function) if isinstance(function, str) else function
+    return folded(Call(function, *typed_arguments(function, arguments, context)), context)
+
+
+def cast_to(expression: Expr, target: DataType, context: Context) -> Expr:
+    return expression if expression.type == target else folded(Cast(expression, target), context)
+
+
+def folded(expression: Expr, context: Context) -> Expr:
+    """A literal in place of an expression whose operands are all literals."""
+    if not expression.is_deterministic or not all(isinstance(item, Literal) for item in expression.operands):
+        return expression
+    return Literal(Evaluator({}, 1, context)(expression))
+
+
+def conjuncts(predicate: Expr | None) -> list[Expr]:
+    """The conditions that AND joins."""
+    if predicate is None:
+        return []
+    if predicate.is_call("and"):
+        return [conjunct for operand in predicate.operands for conjunct in conjuncts(operand)]
+    is_true = isinstance(predicate, Literal) and predicate.column.value is True
+    return [] if is_true else [predicate]
+
+
+def all_of(predicates: Iterable[Expr]) -> Expr:
+    return _joined("and", list(predicates), True)
+
+
+def any_of(predicates: Iterable[Expr]) -> Expr:
+    return _joined("or", list(predicates), False)
+
+
+def predicate(name: str, *operands: Expr) -> Expr:
+    """A built-in test, such as `isnull`, of operands that need no cast."""
+    return Call(_built_in(name), operands, BOOLEAN)
+
+
+def _joined(name: str, predicates: Sequence[Expr], neutral: bool) -> Expr:
+    if not predicates:
+        return Literal.of(BOOLEAN, neutral)
+    return predicates[0] if len(predicates) == 1 else predicate(name, *predicates)
+
+
+def _built_in(name: str) -> ScalarFunction:
+    function = built_ins()[name]
+    assert isinstance(function, ScalarFunction)
+    return function

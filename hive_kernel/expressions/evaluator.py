@@ -1,0 +1,102 @@
+"""Evaluating expressions on columns. Folding, pruning and the executor all come here."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hive_kernel.columns.casts import cast
+from hive_kernel.columns.column import Column, Constant
+from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.nested import elements_of, fields_of, lists_of
+from hive_kernel.columns.selection import Indices, Selection
+from hive_kernel.context import Context
+from hive_kernel.datatypes import ArrayType
+from hive_kernel.expressions.nodes import Call, Cast, Expr, Field, Literal, Member
+
+# On fewer rows, finding a column's dictionary costs more than it saves.
+_LEAST_ROWS_FOR_DICTIONARY = 512
+
+
+class Evaluator:
+    """Evaluates expressions on one set of rows, and each that they have in common once."""
+
+    def __init__(self, columns: Mapping[int, Column], length: int, context: Context) -> None:
+        self._columns = columns
+        self.length = length
+        self._context = context
+        self._known: dict[Expr, Column] = {}
+
+    def __call__(self, expression: Expr) -> Column:
+        if isinstance(expression, Field):
+            return self._columns[expression.id]
+        if isinstance(expression, Literal):
+            return Constant(expression.column, self.length)
+        if not expression.is_deterministic:
+            return self._compute(expression)
+        if (column := self._known.get(expression)) is None:
+            column = self._on_dictionary(expression)
+            column = self._known[expression] = self._compute(expression) if column is None else column
+        return column
+
+    def on_rows(self, expression: Expr, rows: Indices) -> Column:
+        if not len(rows):
+            return Column.of(expression.type, [])
+        selection = Selection(rows)
+        columns = {field.id: self._columns[field.id].take(selection) for field in expression.references}
+        return Evaluator(columns, len(rows), self._context)(expression)
+
+    def _on_dictionary(self, expression: Expr) -> Column | None:
+        """An expression of one column, worked out on that column's dictionary where it has one."""
+        if len(expression.references) != 1 or self.length < _LEAST_ROWS_FOR_DICTIONARY:
+            return None
+        (field,) = expression.references
+        column = self._columns[field.id]
+        if column.is_constant:
+            return Constant(Evaluator({field.id: column.slice(0, 1)}, 1, self._context)(expression), self.length)
+        if (dictionary := column.dictionary()) is None:
+            return None
+        entries, selection = dictionary
+        if not expression.is_cheap:
+            # An entry that no row uses must not raise an error or give a notice.
+            used = Groups(selection.rows, len(entries)).sizes() > 0
+            if not used.all():
+                entries, selection = entries.take(used.nonzero()[0]), Selection((used.cumsum() - 1).take(selection.rows))
+        return Evaluator({field.id: entries}, len(entries), self._context)(expression).take(selection)
+
+    def _compute(self, expression: Expr) -> Column:
+        if isinstance(expression, Cast):
+            return cast(self(expression.operands[0]), expression.type, self._context)
+        if isinstance(expression, Member):
+            return _member(self(expression.operands[0]), expression)
+        assert isinstance(expression, Call)
+        function, operands = expression.function, expression.operands
+        arguments = [_Branch(self, operand) if function.lazy else self(operand) for operand in operands]
+        state = None if function.deterministic else self._context.call_states.setdefault(id(expression), {})
+        column = function.kernel(
+            *arguments, returns=expression.type, context=self._context, length=self.length, state=state
+        )
+        assert column.type == expression.type, f"{function.name} gave {column.type}, not {expression.type}"
+        return column
+
+
+@dataclass(slots=True)
+class _Branch:
+    evaluator: Evaluator
+    expression: Expr
+
+    @property
+    def is_cheap(self) -> bool:
+        return self.expression.is_cheap
+
+    def __call__(self, rows: Indices | None = None) -> Column:
+        if rows is None or len(rows) == self.evaluator.length > 0:
+            return self.evaluator(self.expression)
+        return self.evaluator.on_rows(self.expression, rows)
+
+
+def _member(column: Column, member: Member) -> Column:
+    if not isinstance(column.type, ArrayType):
+        return fields_of(column)[member.position]
+    structs, sizes = elements_of(column)
+    return lists_of(member.type, fields_of(structs)[member.position], sizes, column.valid())

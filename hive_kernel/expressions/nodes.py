@@ -1,0 +1,136 @@
+"""Immutable, typed expressions. Two that compute the same thing the same way are equal."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+
+from hive_kernel.columns.column import Column, Constant
+from hive_kernel.datatypes import DataType
+from hive_kernel.functions.kinds import ScalarFunction
+
+COMPARISONS = frozenset(["=", "<=>", "<>", "<", "<=", ">", ">="])
+_CHEAP_FUNCTIONS = COMPARISONS | {"between", "in", "isnull", "isnotnull", "not", "and", "or"}
+_field_ids = itertools.count()
+
+
+class Expr:
+    """What is asked of a node again and again is worked out once, when it is built."""
+
+    __slots__ = ("_hash", "_identity", "is_cheap", "is_deterministic", "operands", "references", "type")
+
+    def __init__(self, type_: DataType, tag: Hashable, operands: Sequence[Expr] = ()) -> None:
+        self.type = type_
+        self.operands = tuple(operands)
+        self._identity = (tag, type_, self.operands)
+        self._hash = hash((tag, self.operands))
+        self.references: frozenset[Field] = frozenset().union(*[operand.references for operand in operands])
+        self.is_deterministic: bool = all(operand.is_deterministic for operand in operands)
+        self.is_cheap: bool = all(operand.is_cheap for operand in operands)
+
+    def with_operands(self, operands: Sequence[Expr]) -> Expr:
+        return self
+
+    def walk(self) -> Iterator[Expr]:
+        yield self
+        for operand in self.operands:
+            yield from operand.walk()
+
+    def rewrite(self, replacement_for: Callable[[Expr], Expr | None]) -> Expr:
+        """A copy with the outermost nodes that have a replacement replaced."""
+        if (replacement := replacement_for(self)) is not None:
+            return replacement
+        operands = [operand.rewrite(replacement_for) for operand in self.operands]
+        unchanged = all(new is old for new, old in zip(operands, self.operands, strict=True))
+        return self if unchanged else self.with_operands(operands)
+
+    def substitute(self, replacements: Mapping[Field, Expr]) -> Expr:
+        return self.rewrite(lambda node: replacements.get(node) if isinstance(node, Field) else None)
+
+    def is_call(self, *names: str) -> bool:
+        return isinstance(self, Call) and self.function.name in names
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Expr) and self._hash == other._hash and self._identity == other._identity
+
+
+class Field(Expr):
+    """A column that a plan node gives. Its `id` labels it in frames; its name is only for people."""
+
+    __slots__ = ("id", "name")
+
+    def __init__(self, name: str, type_: DataType) -> None:
+        self.id = next(_field_ids)
+        self.name = name
+        super().__init__(type_, self.id)
+        self.references = frozenset([self])
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Literal(Expr):
+    __slots__ = ("column",)
+
+    def __init__(self, column: Column) -> None:
+        self.column = Constant(column)
+        super().__init__(column.type, repr(self.column.value))
+
+    @staticmethod
+    def of(type_: DataType, value: object) -> Literal:
+        return Literal(Column.of(type_, [value]))
+
+    def __repr__(self) -> str:
+        return repr(self.column.value)
+
+
+class Call(Expr):
+    """A scalar function, whose arguments already have the types that it takes."""
+
+    __slots__ = ("function",)
+
+    def __init__(self, function: ScalarFunction, arguments: Sequence[Expr], returns: DataType) -> None:
+        super().__init__(returns, function, arguments)
+        self.function = function
+        self.is_deterministic &= function.deterministic
+        self.is_cheap &= function.name in _CHEAP_FUNCTIONS
+
+    def with_operands(self, operands: Sequence[Expr]) -> Expr:
+        return Call(self.function, operands, self.type)
+
+    def __repr__(self) -> str:
+        return f"{self.function.name}({', '.join(map(repr, self.operands))})"
+
+
+class Cast(Expr):
+    __slots__ = ()
+
+    def __init__(self, operand: Expr, target: DataType) -> None:
+        super().__init__(target, "cast", [operand])
+        self.is_cheap &= operand.type.is_numeric and target.is_numeric
+
+    def with_operands(self, operands: Sequence[Expr]) -> Expr:
+        return Cast(operands[0], self.type)
+
+    def __repr__(self) -> str:
+        return f"cast({self.operands[0]!r} as {self.type})"
+
+
+class Member(Expr):
+    """One field of a struct, or that field of each struct in an array."""
+
+    __slots__ = ("name", "position")
+
+    def __init__(self, operand: Expr, name: str, position: int, type_: DataType) -> None:
+        super().__init__(type_, ("member", position), [operand])
+        self.name = name
+        self.position = position
+
+    def with_operands(self, operands: Sequence[Expr]) -> Expr:
+        return Member(operands[0], self.name, self.position, self.type)
+
+    def __repr__(self) -> str:
+        return f"{self.operands[0]!r}.{self.name}"

@@ -1,0 +1,211 @@
+"""AND, OR and the functions that choose. Each evaluates an argument only on the rows that need it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+
+from hive_kernel.columns.casts import cast
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.combining import concatenate, scatter
+from hive_kernel.columns.keys import encode_column
+from hive_kernel.columns.selection import Indices, Mask, Selection
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BOOLEAN, VOID, DataType
+from hive_kernel.errors import ExecutionError
+from hive_kernel.functions.coercion import common_type, comparison_type
+from hive_kernel.functions.kinds import Branch
+from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.signatures import CallSite, Signature
+
+
+def _require_boolean(call: CallSite, positions: Iterable[int]) -> None:
+    for position in positions:
+        if call.arguments[position].type not in (BOOLEAN, VOID):
+            raise call.wrong_type(position, "a condition (boolean)")
+
+
+def _shared_type(call: CallSite, positions: Sequence[int]) -> DataType:
+    types = [call.arguments[position].type for position in positions]
+    if (shared := common_type(types)) is None:
+        raise call.wrong_type(positions[-1], f"of a type that goes with {', '.join(map(str, types[:-1]))}")
+    return shared
+
+
+def _conditions(call: CallSite) -> Signature:
+    call.require_count(2, None)
+    _require_boolean(call, range(len(call.arguments)))
+    return Signature([BOOLEAN] * len(call.arguments), BOOLEAN)
+
+
+def _kleene(conditions: Sequence[Branch], length: int, decisive: bool) -> Column:
+    """Three-valued AND, where false is `decisive`, or OR."""
+    combine = pc.or_kleene if decisive else pc.and_kleene
+    result = conditions[0]().array
+    for condition in conditions[1:]:
+        if condition.is_cheap:
+            result = combine(result, condition().array)
+            continue
+        undecided = pc.fill_null(pc.invert(result) if decisive else result, True)
+        rows = pc.indices_nonzero(undecided).to_numpy().view(np.int64) if length else np.arange(0)
+        result = combine(result, pc.replace_with_mask(result, undecided, condition(rows).array))
+    return Column(BOOLEAN, result)
+
+
+@scalar("and", _conditions, lazy=True, usage="a AND b", example=("true AND NULL", "NULL"))
+def and_(*conditions: Branch, length: int) -> Column:
+    """False if any condition is false; otherwise NULL if any is NULL; otherwise true."""
+    return _kleene(conditions, length, decisive=False)
+
+
+@scalar("or", _conditions, lazy=True, usage="a OR b", example=("true OR NULL", "true"))
+def or_(*conditions: Branch, length: int) -> Column:
+    """True if any condition is true; otherwise NULL if any is NULL; otherwise false."""
+    return _kleene(conditions, length, decisive=True)
+
+
+def _choose(
+    choices: Iterable[tuple[Callable[[Indices], Mask], Branch]], otherwise: Branch | None, returns: DataType, length: int
+) -> Column:
+    """For each row, the result of the first choice whose test it passes."""
+    remaining: Indices = np.arange(length)
+    pieces = []
+    for test, result in choices:
+        passed = test(remaining)
+        chosen, remaining = remaining[passed], remaining[~passed]
+        if len(chosen):
+            pieces.append((chosen, result(chosen)))
+        if not len(remaining):
+            break
+    if otherwise is not None and len(remaining):
+        pieces.append((remaining, otherwise(remaining)))
+    return scatter(returns, length, pieces)
+
+
+def _searched(call: CallSite) -> Signature:
+    call.require_count(2, None)
+    count = len(call.arguments)
+    conditions = range(0, count - 1, 2)
+    _require_boolean(call, conditions)
+    returns = _shared_type(call, [position for position in range(count) if position not in conditions])
+    return Signature([BOOLEAN if position in conditions else returns for position in range(count)], returns)
+
+
+@scalar(
+    "when",
+    _searched,
+    lazy=True,
+    usage="CASE WHEN condition THEN result ... [ELSE result] END",
+    example=("CASE WHEN 1 > 2 THEN 'a' WHEN 2 > 1 THEN 'b' END", "b"),
+)
+def case_when(*branches: Branch, returns: DataType, length: int) -> Column:
+    """The result of the first condition that is true; with none, the ELSE result or NULL."""
+
+    def holds(condition: Branch) -> Callable[[Indices], Mask]:
+        return lambda rows: condition(rows).values()
+
+    choices = zip(map(holds, branches[::2]), branches[1::2], strict=False)
+    return _choose(choices, branches[-1] if len(branches) % 2 else None, returns, length)
+
+
+def _if(call: CallSite) -> Signature:
+    call.require_count(3, 3)
+    return _searched(call)
+
+
+@scalar("if", _if, lazy=True, example=("if(NULL, 'yes', 'no')", "no"))
+def if_(condition: Branch, then: Branch, otherwise: Branch, *, returns: DataType, length: int) -> Column:
+    """`then` where the condition is true, and `otherwise` where it is false or NULL."""
+    return case_when(condition, then, otherwise, returns=returns, length=length)
+
+
+def _simple_case(call: CallSite) -> Signature:
+    call.require_count(3, None)
+    count = len(call.arguments)
+    compared = [0, *range(1, count - 1, 2)]
+    subject = _shared_type(call, compared)
+    returns = _shared_type(call, sorted(set(range(count)) - set(compared)))
+    is_compared = set(compared).__contains__
+    return Signature([subject if is_compared(position) else returns for position in range(count)], returns)
+
+
+@scalar(
+    "case",
+    _simple_case,
+    lazy=True,
+    usage="CASE subject WHEN value THEN result ... [ELSE result] END",
+    example=("CASE 2 WHEN 1 THEN 'one' WHEN 2 THEN 'two' END", "two"),
+)
+def case_of(subject: Branch, *branches: Branch, returns: DataType, length: int) -> Column:
+    """The result of the first value that equals the subject. NULL equals nothing."""
+    subjects = subject()
+
+    def equals(value: Branch) -> Callable[[Indices], Mask]:
+        return lambda rows: _equal(subjects if len(rows) == length else subjects.take(rows), value(rows))
+
+    choices = zip(map(equals, branches[::2]), branches[1::2], strict=False)
+    return _choose(choices, branches[-1] if len(branches) % 2 else None, returns, length)
+
+
+def _equal(left: Column, right: Column) -> Mask:
+    if left.type == VOID:
+        return np.zeros(len(left), np.bool_)
+    if left.type.is_primitive:
+        return Column(BOOLEAN, pc.equal(left.array, right.datum)).values()
+    codes = encode_column(concatenate([left, right])).codes
+    same: Mask = codes[: len(left)] == codes[len(left) :]
+    return same if (valid := left.valid()) is None else same & valid
+
+
+def _alternatives(call: CallSite) -> Signature:
+    call.require_count(*((2, 2) if call.name == "nvl" else (1, None)))
+    returns = _shared_type(call, range(len(call.arguments)))
+    return Signature([returns] * len(call.arguments), returns)
+
+
+@scalar("coalesce", _alternatives, lazy=True, example=("coalesce(NULL, 2, 3)", "2"))
+def coalesce(*values: Branch, returns: DataType, length: int) -> Column:
+    """The first of the values that is not NULL."""
+    result = values[0]()
+    for value in values[1:]:
+        if not result.has_nulls:
+            break
+        if value.is_cheap and returns.is_primitive and returns != VOID:
+            result = Column(returns, pc.coalesce(result.array, value().datum))
+        elif (valid := result.valid()) is not None:
+            known, missing = np.flatnonzero(valid), np.flatnonzero(~valid)
+            result = scatter(returns, length, [(known, result.take(known)), (missing, value(missing))])
+    return result
+
+
+@scalar("nvl", _alternatives, lazy=True, example=("nvl(NULL, 'unknown')", "unknown"))
+def nvl(value: Branch, fallback: Branch, *, returns: DataType, length: int) -> Column:
+    """`value`, or `fallback` where it is NULL."""
+    return coalesce(value, fallback, returns=returns, length=length)
+
+
+def _nullif(call: CallSite) -> Signature:
+    call.require_count(2, 2)
+    first, second = call.types
+    alike = first.is_numeric == second.is_numeric and first.is_text == second.is_text
+    if not (first.is_primitive and second.is_primitive and (alike or VOID in call.types)):
+        raise call.wrong_type(1, f"of the same kind as {first}")
+    return Signature([first, second], first)
+
+
+@scalar("nullif", _nullif, example=("nullif('n/a', 'n/a')", "NULL"))
+def nullif(value: Column, unwanted: Column, *, context: Context) -> Column:
+    """`value`, or NULL where it equals `unwanted`."""
+    shared = comparison_type(value.type, unwanted.type) or value.type
+    same = _equal(cast(value, shared, context), cast(unwanted, shared, context))
+    return value.take(Selection(np.where(same, -1, np.arange(len(value))), nullable=True))
+
+
+@scalar("assert_true", (BOOLEAN,), returns=VOID, deterministic=False, example=("assert_true(1 < 2)", "NULL"))
+def assert_true(condition: Column) -> Column:
+    """Fail the query unless the condition is true for every row."""
+    if not condition.values().all():
+        raise ExecutionError("ASSERT_TRUE(): assertion failed.")
+    return Column.constant(VOID, None, len(condition))

@@ -1,0 +1,78 @@
+"""What a statement gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.pandas_bridge import to_pandas
+from hive_kernel.columns.printing import printed
+from hive_kernel.datatypes import STRING
+from hive_kernel.notices import Notice
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass
+class Statistics:
+    """What running a statement took."""
+
+    seconds: float = 0
+    jobs: int | None = None
+    partitions_read: int = 0
+    partitions_total: int = 0
+
+
+@dataclass(repr=False)
+class Result:
+    """A statement's rows, if it has any, and the notices that it gave."""
+
+    names: Sequence[str] = ()
+    columns: Sequence[Column] = ()
+    # What a statement without rows did, in a few words: "Loaded 1 file into default.staff".
+    summary: str | None = None
+    notices: Sequence[Notice] = ()
+    statistics: Statistics = field(default_factory=Statistics)
+    # Hive's own layout for a listing such as DESCRIBE, where it is not just the cells with tabs between.
+    layout: Sequence[str] | None = None
+
+    @classmethod
+    def listing(cls, names: Sequence[str], rows: Iterable[Sequence[str | None]], **fields: Any) -> Self:
+        """A result of strings, as SHOW and DESCRIBE give."""
+        cells = list(zip(*rows, strict=True)) or [()] * len(names)
+        return cls(names, [Column.of(STRING, column) for column in cells], **fields)
+
+    @property
+    def schema(self) -> list[tuple[str, str]]:
+        """Each column's name and Hive type."""
+        return [(name, str(column.type)) for name, column in zip(self.names, self.columns, strict=True)]
+
+    @property
+    def row_count(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def to_text(self) -> str:
+        """What Hive's command line prints: a line for each row, with tabs between the values."""
+        if self.layout is not None:
+            return "".join(f"{line}\n" for line in self.layout)
+        if not self.row_count:
+            return ""
+        cells = [printed(column).array for column in self.columns]
+        tab = pa.scalar("\t", STRING.arrow)
+        lines = pc.binary_join_element_wise(*cells, tab, null_handling="replace", null_replacement="NULL")
+        return "\n".join(lines.to_pylist()) + "\n"
+
+    def to_pandas(self) -> pd.DataFrame:
+        """A DataFrame that loses nothing: nullable integers, decimals and nested values are kept."""
+        return to_pandas(self.names, self.columns)
+
+    def __repr__(self) -> str:
+        if not self.columns:
+            return f"<Result: {self.summary or 'OK'}>"
+        return f"<Result: {self.row_count:,} row(s) of {', '.join(self.names)}>"

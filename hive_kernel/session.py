@@ -1,0 +1,42 @@
+"""The way in from Python."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Self
+
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.scripts import run_script
+from hive_kernel.result import Result
+from hive_kernel.warehouse import Warehouse
+
+
+class Session:
+    """Runs HiveQL on a warehouse, and keeps the database, settings and functions between statements."""
+
+    def __init__(self, warehouse: str | os.PathLike[str] | None = None, samples: bool = True) -> None:
+        folder = warehouse or os.environ.get("HIVE_KERNEL_WAREHOUSE") or "hive-warehouse"
+        self.environment = Environment(Warehouse(Path(folder)))
+
+    def sql(self, script: str) -> Result:
+        """Run a script, and give its last statement's result with the notices of them all."""
+        result, notices = Result(), []
+        for result in self.run(script):
+            notices.extend(result.notices)
+        result.notices = notices
+        return result
+
+    def run(self, script: str, on_progress: Callable[[int, int], None] | None = None) -> Iterator[Result]:
+        """Run a script, and give each statement's result as soon as it is there."""
+        return run_script(script, self.environment, on_progress)
+
+    def close(self) -> None:
+        self.environment.warehouse.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

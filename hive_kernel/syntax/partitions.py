@@ -1,0 +1,37 @@
+"""The grammar of `PARTITION (...)`."""
+
+from __future__ import annotations
+
+from hive_kernel.errors import HiveError
+from hive_kernel.syntax.cursor import Cursor
+from hive_kernel.syntax.tokens import Kind
+
+# Each named column's value as text, or None where the statement gives none.
+PartitionSpec = dict[str, str | None]
+
+
+def parse_partition_spec(cursor: Cursor) -> PartitionSpec:
+    """`PARTITION (name [= constant], ...)`"""
+    spec: PartitionSpec = {}
+
+    def entry() -> None:
+        span, name = cursor.token.span, cursor.name()
+        if name in spec:
+            raise HiveError(f"Partition column {name} is named twice", span=span)
+        spec[name] = parse_partition_value(cursor) if cursor.accept("=") else None
+
+    cursor.expect("PARTITION")
+    cursor.parenthesized(entry)
+    return spec
+
+
+def parse_partition_value(cursor: Cursor) -> str:
+    if cursor.accept_any("DATE", "TIMESTAMP") or cursor.token.kind is Kind.STRING:
+        return cursor.string()
+    if word := cursor.accept_any("TRUE", "FALSE"):
+        return word.lower()
+    if cursor.token.kind is not Kind.NUMBER:
+        raise cursor.unexpected(
+            "a constant", "A partition's value is a plain constant, such as '2024-01-31'."
+        )
+    return cursor.advance().text.upper().rstrip("YSLBD")

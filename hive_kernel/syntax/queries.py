@@ -1,0 +1,157 @@
+"""The grammar of queries: SELECT, set operations and WITH."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from hive_kernel.datatypes import STRING, DataType
+from hive_kernel.errors import HiveError, UnsupportedError
+from hive_kernel.syntax import tree
+from hive_kernel.syntax.clauses import parse_group_by, parse_ordering, parse_window
+from hive_kernel.syntax.expressions import ExpressionParser
+from hive_kernel.syntax.sources import parse_alias, parse_from, parse_lateral_views
+from hive_kernel.syntax.storage import parse_row_format
+from hive_kernel.syntax.tokens import Kind
+from hive_kernel.syntax.tree import Ordering, Query, Select, SelectItem, Source
+from hive_kernel.syntax.types import TYPE_WORDS, parse_type
+
+_HINT = re.compile(r"(\w+)\s*(?:\(([^)]*)\))?")
+_SET_OPERATORS = {"UNION": "union", "INTERSECT": "intersect", "EXCEPT": "except", "MINUS": "except"}
+_UNORDERED = Ordering()
+
+
+class Parser(ExpressionParser):
+    """The whole grammar of queries, which the parsers of other statements are handed."""
+
+    def query(self) -> Query:
+        tables = self.common_tables()
+        query = self.set_operations(self._operand())
+        return tree.With(tables, query) if tables else query
+
+    def window_specification(self) -> tree.WindowSpecification:
+        return parse_window(self)
+
+    def common_tables(self) -> dict[str, Query]:
+        """`[WITH name AS (query), ...]`"""
+        tables: dict[str, Query] = {}
+
+        def define() -> None:
+            span, name = self.token.span, self.name()
+            if name in tables:
+                raise HiveError(f"Ambiguous table alias '{name}'", code=10008, span=span)
+            self.expect("AS")
+            tables[name] = self.subquery()
+
+        if self.accept("WITH"):
+            self.separated(define)
+        return tables
+
+    def set_operations(self, query: Query) -> Query:
+        """What may follow a query's first SELECT: others combined with it, then the ordering of the whole."""
+        depth = self.depth
+        while word := self.accept_any(*_SET_OPERATORS):
+            span = self.tokens[self.position - 1].span
+            operation = _SET_OPERATORS[word], self.accept_any("ALL", "DISTINCT") == "ALL"
+            operands: tuple[Query, ...] = (query,)
+            if isinstance(query, tree.SetOperation) and operation == ("union", query.keeps_duplicates):
+                operands = query.operands if query.operator == "union" else operands
+            if len(operands) == 1:
+                self.deepen()
+            query = tree.SetOperation(*operation, (*operands, self._operand()), span)
+        self.depth = depth
+        return self.ordered(query)
+
+    def ordered(self, query: Query) -> Query:
+        ordering = parse_ordering(self)
+        if ordering == _UNORDERED:
+            return query
+        if self.token.key in _SET_OPERATORS:
+            hint = "ORDER BY and LIMIT end the whole query. To limit one side, put that side in a subquery."
+            raise self.unexpected("the end of the query", hint)
+        if isinstance(query, Select) and query.ordering == _UNORDERED:
+            return replace(query, ordering=ordering)
+        return tree.Ordered(query, ordering)
+
+    def select(self, leading_source: Source | None = None) -> Select:
+        """One SELECT up to its ordering. `leading_source` is the FROM that came before it, if one did."""
+        select = self._select_clause()
+        if leading_source is not None:
+            source: Source | None = parse_lateral_views(self, leading_source)
+        else:
+            source = parse_from(self) if self.accept("FROM") else None
+        return replace(
+            select,
+            source=source,
+            where=self.expression() if self.accept("WHERE") else None,
+            group_by=parse_group_by(self),
+            having=self.expression() if self.accept("HAVING") else None,
+            windows=dict(self.separated(self._named_window)) if self.accept("WINDOW") else {},
+            qualify=self.expression() if self.accept("QUALIFY") else None,
+        )
+
+    def _operand(self) -> Query:
+        depth = self.depth
+        self.deepen()
+        if self.at("("):
+            operand = self.subquery()
+        else:
+            operand = self.select(parse_from(self) if self.accept("FROM") else None)
+        self.depth = depth
+        return operand
+
+    def _select_clause(self) -> Select:
+        if self.expect_any("SELECT", "MAP", "REDUCE") != "SELECT":
+            return self._transform(self.separated(self.starred_expression), ())
+        hints = self._hints()
+        if self.accept("TRANSFORM"):
+            return self._transform(self.parenthesized(self.starred_expression), hints)
+        distinct = self.accept_any("ALL", "DISTINCT") == "DISTINCT"
+        return Select(self.separated(self._select_item), distinct=distinct, hints=hints)
+
+    def _hints(self) -> tuple[tree.Hint, ...]:
+        if self.token.kind is not Kind.HINT:
+            return ()
+        found = _HINT.findall(self.advance().text.lower())
+        return tuple(tree.Hint(name, tuple(re.findall(r"\w+", aliases))) for name, aliases in found)
+
+    def _select_item(self) -> SelectItem:
+        if self.at("DISTINCT"):
+            raise self.unexpected(
+                "an expression", "DISTINCT comes right after SELECT, and covers every column."
+            )
+        expression = self.starred_expression()
+        if isinstance(expression, tree.Star):
+            return SelectItem(expression)
+        if self.at("AS", "("):
+            self.advance()
+            return SelectItem(expression, self.parenthesized(self.name))
+        alias = parse_alias(self)
+        if alias is None and self.token.kind is Kind.STRING:
+            raise self.unexpected("a name", f"An alias takes backticks, not quotes: `{self.token.text}`.")
+        return SelectItem(expression, () if alias is None else (alias,))
+
+    def _transform(self, arguments: tuple[tree.Expression, ...], hints: tuple[tree.Hint, ...]) -> Select:
+        input_format = parse_row_format(self)
+        self._refuse_java("RECORDWRITER")
+        self.expect("USING")
+        command = self.string()
+        columns: tuple[tuple[str, DataType], ...] = ()
+        if self.accept("AS"):
+            columns = (self.parenthesized if self.at("(") else self.separated)(self._transform_column)
+        transform = tree.Transform(command, columns, input_format, parse_row_format(self))
+        self._refuse_java("RECORDREADER")
+        return Select(tuple(map(SelectItem, arguments)), hints=hints, transform=transform)
+
+    def _transform_column(self) -> tuple[str, DataType]:
+        name = self.name()
+        return name, parse_type(self) if self.token.key in TYPE_WORDS else STRING
+
+    def _refuse_java(self, word: str) -> None:
+        if self.at(word):
+            raise UnsupportedError(f"{word} needs a Java class", span=self.token.span)
+
+    def _named_window(self) -> tuple[str, tree.WindowSpecification]:
+        name = self.name()
+        self.expect("AS")
+        return name, parse_window(self)

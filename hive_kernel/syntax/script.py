@@ -1,0 +1,63 @@
+"""Cutting a script into statements."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hive_kernel.errors import ParseError, Span
+
+MAX_STATEMENT_LENGTH = 5_000_000
+
+_COMMENT = r"--[^\n]*|/\*(?!\+).*?\*/"
+_GAP = re.compile(rf"(?:[\s;\ufeff]+|{_COMMENT})*+", re.DOTALL)
+_QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*+`"""
+_SQL = re.compile(rf"""(?:[^;'"`/\\-]++|{_QUOTED}|{_COMMENT}|\\;|[^;])*+""", re.DOTALL)
+# In SET, dfs and their kin a quote closes on its line or is plain text, and /* is part of a path.
+_COMMAND = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|(?<=\s)--\s[^\n]*|\\;|[^;])*+""")
+_SHELL = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|\\;|[^;\n])*+""")
+_COMMAND_OPENING = re.compile(r"(?:set|dfs|add|source)\b", re.IGNORECASE)
+_TRAILING_COMMENT = re.compile(r"""\s+--\s[^\n'"]*\s*\Z""")
+_PROMPT = re.compile(r"(?:hive(?: \(\w+\))?|beeline|\d+: jdbc:hive2:\S*)>")
+
+
+class SourceText(NamedTuple):
+    """A statement without its semicolon, and where in the script it starts."""
+
+    text: str
+    line: int
+    terminated: bool
+
+
+def split_script(script: str) -> Iterator[SourceText]:
+    """The statements of a script. Comments between them go; comments inside them stay."""
+    position, line = 0, 1
+    while (start := _end_of(_GAP, script, position)) < len(script):
+        line += script.count("\n", position, start)
+        is_command = bool(_COMMAND_OPENING.match(script, start))
+        body = _SHELL if script[start] == "!" else _COMMAND if is_command else _SQL
+        position = _end_of(body, script, start)
+        text = script[start:position].rstrip()
+        if body is not _SQL:
+            text = _TRAILING_COMMENT.sub("", text).replace("\\;", ";")
+        _refuse_unfit(text, line)
+        yield SourceText(text, line, terminated=body is _SHELL or position < len(script))
+        line += script.count("\n", start, position)
+
+
+def _end_of(pattern: re.Pattern[str], script: str, start: int) -> int:
+    match = pattern.match(script, start)
+    assert match is not None
+    return match.end()
+
+
+def _refuse_unfit(text: str, line: int) -> None:
+    if len(text) > MAX_STATEMENT_LENGTH:
+        hint = "Put that much data in a file, and LOAD it."
+        raise ParseError(f"the statement is longer than {MAX_STATEMENT_LENGTH:,} characters", hint=hint)
+    if prompt := _PROMPT.match(text):
+        cleaned = re.sub(r"(?m)^[\s.]*> ?", "", text[prompt.end() :]).strip()
+        hint = f"{prompt[0]} is a prompt, pasted with the statement. Run just:\n  {cleaned}"
+        error = ParseError("cannot recognize input near a prompt", span=Span(*prompt.span()), hint=hint)
+        raise error.within(text, line)

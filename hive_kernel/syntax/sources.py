@@ -1,0 +1,149 @@
+"""The grammar of FROM: tables, samples, subqueries, lateral views and joins."""
+
+from __future__ import annotations
+
+import re
+
+from hive_kernel.errors import HiveError, ParseError, UnsupportedError
+from hive_kernel.syntax import tree
+from hive_kernel.syntax.expressions import ExpressionParser
+from hive_kernel.syntax.keywords import RESERVED
+from hive_kernel.syntax.tokens import Kind
+from hive_kernel.syntax.tree import JoinKind, Source
+
+_BYTE_LENGTH = re.compile(r"(\d{1,18})([BKMG])")
+
+
+def parse_from(parser: ExpressionParser) -> Source:
+    if parser.accept("UNIQUEJOIN"):
+        return tree.UniqueJoin(parser.separated(lambda: _unique_join_side(parser)))
+    depth = parser.depth
+    source = parse_lateral_views(parser, _table_or_subquery(parser))
+    while kind := _join_kind(parser):
+        parser.deepen()
+        right = parse_lateral_views(parser, _table_or_subquery(parser))
+        if parser.accept("USING"):
+            source = tree.Join(source, right, kind, using=parser.parenthesized(parser.name))
+        else:
+            source = tree.Join(source, right, kind, parser.expression() if parser.accept("ON") else None)
+    parser.depth = depth
+    return source
+
+
+def parse_lateral_views(parser: ExpressionParser, source: Source) -> Source:
+    while parser.accept("LATERAL"):
+        parser.deepen()
+        parser.expect("VIEW")
+        outer = parser.accept("OUTER")
+        call = parser.expression()
+        if not isinstance(call, tree.Call):
+            raise ParseError("LATERAL VIEW needs a table function, such as explode(...)", span=call.span)
+        if not parser.at_name:
+            raise parser.unexpected("a name for the view", "Write LATERAL VIEW explode(...) v AS item.")
+        alias = parser.name()
+        columns = parser.separated(parser.name) if parser.accept("AS") else ()
+        source = tree.LateralView(source, call, alias, columns, outer)
+    return source
+
+
+def parse_alias(parser: ExpressionParser) -> str | None:
+    """`[[AS] name]`, where a bare name must not be the start of the next clause."""
+    if parser.accept("AS"):
+        return parser.name()
+    return parser.name() if parser.at_name and not _at_clause(parser) else None
+
+
+def _at_clause(parser: ExpressionParser) -> bool:
+    """Whether a word that is not reserved opens a clause here."""
+    key, following = parser.token.key, parser.peek()
+    if key in ("SORT", "CLUSTER", "DISTRIBUTE"):
+        return following.key == "BY"
+    if key == "LIMIT":
+        return following.kind is Kind.NUMBER or following.key == "-"
+    if key == "QUALIFY":
+        return following.kind is Kind.WORD and parser.peek(2).key in ("(", "=", "<", "<=", ">", ">=")
+    return key == "ANTI" and following.key == "JOIN"
+
+
+def _join_kind(parser: ExpressionParser) -> JoinKind | None:
+    if parser.accept_any(",", "JOIN"):
+        return JoinKind.INNER
+    word = parser.accept_any("INNER", "CROSS", "LEFT", "RIGHT", "FULL", "ANTI")
+    if word is None:
+        return None
+    if word == "LEFT":
+        word = parser.accept_any("SEMI", "ANTI") or word
+    if word in ("LEFT", "RIGHT", "FULL"):
+        parser.accept("OUTER")
+    parser.expect("JOIN")
+    return JoinKind.INNER if word == "CROSS" else JoinKind(word.lower())
+
+
+def _table_or_subquery(parser: ExpressionParser) -> Source:
+    if not parser.at("("):
+        return _table(parser)
+    if parser.peek().key == "VALUES":
+        hint = "Use SELECT stack(n, ...), or SELECTs joined by UNION ALL."
+        message = "Values clause with table constructor not yet supported"
+        raise HiveError(message, code=10296, span=parser.peek().span, hint=hint)
+    if _holds_join(parser):
+        parser.deepen()
+        parser.advance()
+        joined = parse_from(parser)
+        parser.expect(")")
+        return joined
+    start = parser.token.start
+    query = parser.subquery()
+    if (alias := parse_alias(parser)) is None:
+        raise parser.unexpected(
+            "a name for the subquery", "A subquery in FROM needs an alias: (SELECT ...) t."
+        )
+    return tree.QuerySource(query, alias, parser.span_from(start))
+
+
+def _holds_join(parser: ExpressionParser) -> bool:
+    """Whether the parenthesis here opens `(a JOIN b)` rather than a query: only a query has an alias."""
+    if parser.peek().key != "(":
+        return parser.peek().key not in ("SELECT", "FROM", "WITH", "MAP", "REDUCE")
+    ahead, open_count = 0, 1
+    while open_count and parser.peek(ahead).kind is not Kind.END:
+        ahead += 1
+        open_count += {"(": 1, ")": -1}.get(parser.peek(ahead).key, 0)
+    after = parser.peek(ahead + 1)
+    return after.key != "AS" and (after.kind not in (Kind.WORD, Kind.QUOTED_NAME) or after.key in RESERVED)
+
+
+def _table(parser: ExpressionParser) -> tree.TableSource:
+    name = parser.table_name()
+    if parser.at("(", "ON"):
+        raise UnsupportedError(f"The partitioned table function {name} is not supported", span=name.span)
+    sample = _sample(parser) if parser.accept("TABLESAMPLE") else None
+    return tree.TableSource(name, parse_alias(parser), sample)
+
+
+def _sample(parser: ExpressionParser) -> tree.BucketSample | tree.SizeSample:
+    parser.expect("(")
+    sample: tree.BucketSample | tree.SizeSample
+    if parser.accept("BUCKET"):
+        bucket = parser.integer()
+        parser.expect("OUT", "OF")
+        out_of = parser.integer()
+        sample = tree.BucketSample(
+            bucket, out_of, parser.separated(parser.expression) if parser.accept("ON") else ()
+        )
+    elif length := _BYTE_LENGTH.fullmatch(parser.token.key):
+        parser.advance()
+        sample = tree.SizeSample(int(length[1]) * 1024 ** "BKMG".index(length[2]), "bytes")
+    elif parser.peek().key == "ROWS":
+        sample = tree.SizeSample(parser.integer(), parser.advance().key.lower())
+    elif parser.token.kind is Kind.NUMBER and parser.token.text[-1].isdigit():
+        sample = tree.SizeSample(float(parser.advance().text), parser.expect_any("PERCENT", "ROWS").lower())
+    else:
+        raise parser.unexpected("BUCKET x OUT OF y, n PERCENT, n ROWS or a size such as 10M")
+    parser.expect(")")
+    return sample
+
+
+def _unique_join_side(parser: ExpressionParser) -> tree.UniqueJoinSide:
+    preserve = parser.accept("PRESERVE")
+    return tree.UniqueJoinSide(_table(parser), parser.parenthesized(parser.expression), preserve)

@@ -1,0 +1,156 @@
+"""A statement's tokens: sqlglot finds them, and Hive's rules say what each one is."""
+
+from __future__ import annotations
+
+import re
+import threading
+import unicodedata
+from enum import Enum, auto
+from typing import ClassVar, NamedTuple
+
+from sqlglot.errors import TokenError
+from sqlglot.tokenizer_core import TokenType
+from sqlglot.tokens import Tokenizer
+
+from hive_kernel.errors import ParseError, Span
+
+_NUMBER = re.compile(r"\d+[YSLysl]|\d+(\.\d*)?(E[+-]?\d+)?(BD|D)?", re.IGNORECASE | re.ASCII)
+_WORD = re.compile(r"\w+", re.ASCII)
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[01][0-7]{2}|.)", re.DOTALL)
+_ESCAPES = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "%": "\\%", "_": "\\_"}
+_QUOTED = re.compile(r"""--[^\n]*|/\*.*?\*/|'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*`""", re.DOTALL)
+_FOREIGN = re.compile(r"[^\t\n\r -~]+")
+_UNCLOSED = re.compile(r"""['"`]|/\*""")
+_LOOK_ALIKES = str.maketrans("‘’′“”。、•–—−", "'''\"\".,*---", "\ufeff\u200b")
+
+
+class Kind(Enum):
+    WORD = auto()
+    QUOTED_NAME = auto()
+    STRING = auto()
+    NUMBER = auto()
+    SYMBOL = auto()
+    HINT = auto()
+    END = auto()
+
+
+class Token(NamedTuple):
+    kind: Kind
+    text: str  # without quotes or escapes
+    key: str  # what the grammar matches: a word in capitals, or a symbol
+    start: int
+    end: int
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+class _HiveTokenizer(Tokenizer):
+    """Knows no keywords, since Hive's grammar decides from its place what a word is."""
+
+    QUOTES: ClassVar = ["'", '"']
+    IDENTIFIERS: ClassVar = ["`"]
+    STRING_ESCAPES: ClassVar = ["\\"]
+    IDENTIFIER_ESCAPES: ClassVar = ["`"]
+    NESTED_COMMENTS = False
+    TOKENS_PRECEDING_HINT: ClassVar = {TokenType.VAR}
+    KEYWORDS: ClassVar = {
+        "/*+": TokenType.HINT,
+        **dict.fromkeys(["<=>", "<=", ">=", "<>", "!=", "==", "||"], TokenType.OPERATOR),
+    }
+
+
+class _PerThread(threading.local):
+    """A tokenizer is slow to make, and keeps state while it works."""
+
+    def __init__(self) -> None:
+        self.tokenizer = _HiveTokenizer()
+
+
+_local = _PerThread()
+
+
+def tokenize(text: str) -> list[Token]:
+    if not text.isascii():
+        _refuse_foreign_characters(text)
+    try:
+        found = _local.tokenizer.tokenize(text)
+    except TokenError:
+        raise _unclosed_error(text) from None
+    tokens: list[Token] = []
+    for item in found:
+        start, end = item.start, item.end + 1
+        # sqlglot cuts 10L and 2nd_try after their digits; Hive reads each as one token.
+        if tokens and (last := tokens[-1]).end == start and _continues(last, text[start]):
+            start = tokens.pop().start
+        tokens.append(_classify(text[start:end], start, end))
+    return [*tokens, Token(Kind.END, "<EOF>", "", len(text), len(text) + 1)]
+
+
+def unescape(literal: str) -> str:
+    """The value of a string literal, given without its quotes."""
+    if "\\" not in literal:
+        return literal
+    # Through UTF-16, so that two \u escapes can make one character.
+    return _ESCAPE.sub(_unescaped, literal).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    escape = match[1]
+    if len(escape) == 1:
+        return _ESCAPES.get(escape, escape)
+    return chr(int(escape[1:], 16) if escape[0] == "u" else int(escape, 8))
+
+
+def _continues(last: Token, character: str) -> bool:
+    return last.text[:1].isdigit() and last.kind is not Kind.STRING and bool(_WORD.match(character))
+
+
+def _classify(raw: str, start: int, end: int) -> Token:
+    first = raw[0]
+    if first in "'\"":
+        return Token(Kind.STRING, unescape(raw[1:-1]), "", start, end)
+    if first == "`":
+        return Token(Kind.QUOTED_NAME, raw[1:-1].replace("``", "`"), "", start, end)
+    if first.isdigit() and _NUMBER.fullmatch(raw):
+        return Token(Kind.NUMBER, raw, "", start, end)
+    if _WORD.fullmatch(raw):
+        return Token(Kind.WORD, raw, raw.upper(), start, end)
+    if raw.startswith("/*+"):
+        return Token(Kind.HINT, raw[3:-2], "", start, end)
+    return Token(Kind.SYMBOL, raw, raw, start, end)
+
+
+def _without_quoted(text: str) -> str:
+    return _QUOTED.sub(lambda match: " " * len(match[0]), text)
+
+
+def _refuse_foreign_characters(text: str) -> None:
+    if not (match := _FOREIGN.search(_without_quoted(text))):
+        return
+    character = match[0][0]
+    if character.isalpha() and not unicodedata.normalize("NFKC", character).isascii():
+        hint = f"A name that is not in ASCII needs backticks: `{match[0]}`. A string needs quotes."
+    else:
+        name = unicodedata.name(character, f"U+{ord(character):04X}").lower()
+        line = text[text.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0]
+        hint = f"This is a {name}, which often comes with pasted text. The cleaned line:\n  {_cleaned(line)}"
+    span = Span(match.start(), match.start() + 1)
+    raise ParseError(f"character '{character}' not supported here", span=span, hint=hint)
+
+
+def _cleaned(line: str) -> str:
+    """The line with ASCII in place of its look-alikes, but for those inside proper quotes."""
+    pieces = re.split(f"({_QUOTED.pattern})", line)
+    pieces[::2] = [unicodedata.normalize("NFKC", piece.translate(_LOOK_ALIKES)) for piece in pieces[::2]]
+    return "".join(pieces).strip()
+
+
+def _unclosed_error(text: str) -> ParseError:
+    match = _UNCLOSED.search(_without_quoted(text))
+    opening, span = (match[0], Span(*match.span())) if match else ("'", None)
+    if opening == "/*":
+        return ParseError("this comment never ends", span=span, hint="End it with */.")
+    hint = f"Close it with {opening}. Inside a string, write a quote as \\' and a backslash as \\\\."
+    return ParseError(f"this {opening} is never closed", span=span, hint=hint)
