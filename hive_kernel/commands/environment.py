@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hive_kernel.functions.scope import FunctionScope
 from hive_kernel.settings import Settings
 from hive_kernel.warehouse import Warehouse
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _nothing(name: str) -> None:
+    return None
 
 
 @dataclass
@@ -15,3 +25,12 @@ class Environment:
     settings: Settings = field(default_factory=Settings)
     functions: FunctionScope = field(default_factory=FunctionScope)
     database: str = "default"
+    # By the whole of each name: `hivevar:day`, `system:user.name`.
+    variables: dict[str, str] = field(default_factory=dict)
+    # The notebook's DataFrame of this name, and the HiveQL text that stands for `${py:name}`.
+    frames: Callable[[str], pd.DataFrame | None] = _nothing
+    python_value: Callable[[str], str | None] = _nothing
+    # The settings that have already been said to have no effect.
+    idle_settings: set[str] = field(default_factory=set)
+    # The files that SOURCE is running, outermost first.
+    sourcing: list[Path] = field(default_factory=list)

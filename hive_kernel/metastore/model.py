@@ -18,6 +18,7 @@ class Database:
     location: str
     comment: str | None = None
     owner: str = ""
+    owner_type: str = "USER"
     properties: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -40,6 +41,35 @@ class Bucketing:
     columns: tuple[str, ...]
     count: int
     sorted_by: tuple[SortedColumn, ...] = ()
+
+
+@dataclass(frozen=True)
+class Skew:
+    columns: tuple[str, ...]
+    values: tuple[tuple[str, ...], ...]
+    as_directories: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Constraint:
+    name: str
+    kind: str  # PRIMARY KEY, FOREIGN KEY, UNIQUE, NOT NULL or CHECK
+    columns: tuple[str, ...]
+    parent: str | None = None  # a qualified name
+    parent_columns: tuple[str, ...] = ()
+    condition: str | None = None  # the text of an expression
+    enabled: bool = False
+    rely: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Index:
+    name: str
+    kind: str  # compact or bitmap
+    columns: tuple[str, ...]
+    table: str  # the name of the table that holds it, in the same database
+    comment: str | None = None
+    properties: Mapping[str, str] = field(default_factory=dict)
 
 
 class TableKind(StrEnum):
@@ -69,6 +99,11 @@ class Table:
     # A view's query as written, and with every table qualified and every `*` spelled out.
     view_text: str | None = None
     expanded_view_text: str | None = None
+    skew: Skew | None = None
+    constraints: tuple[Constraint, ...] = ()
+    indexes: tuple[Index, ...] = ()
+    # What ANALYZE TABLE ... FOR COLUMNS found, by column and then by the heading that DESCRIBE gives it.
+    column_statistics: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     @property
     def qualified_name(self) -> str:
@@ -86,3 +121,4 @@ class Partition:
     bucketing: Bucketing | None = None
     properties: Mapping[str, str] = field(default_factory=dict)
     created: int = 0
+    column_statistics: Mapping[str, Mapping[str, str]] = field(default_factory=dict)

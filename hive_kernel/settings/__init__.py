@@ -2,46 +2,63 @@
 
 from __future__ import annotations
 
-import json
-from functools import cache
-from importlib import resources
+import copy
+from collections.abc import Mapping
 from zoneinfo import ZoneInfo
 
-import tzlocal
-
-
-@cache
-def _defaults() -> dict[str, str]:
-    defaults: dict[str, str] = json.loads(
-        resources.files(__name__).joinpath("hive_defaults.json").read_bytes()
-    )
-    return defaults
+from hive_kernel.errors import HiveError
+from hive_kernel.settings.catalog import ZONE, catalog
+from hive_kernel.settings.zones import named_zone, system_zone
 
 
 class Settings:
+    """The values that differ from the defaults, in front of those. Old and new names are one setting."""
+
     def __init__(self) -> None:
+        self._defaults = catalog().defaults
+        self._renamed = catalog().renamed
         self._changed: dict[str, str] = {}
-        tzlocal.reload_localzone()
-        self._system_zone = ZoneInfo(tzlocal.get_localzone_name())
+        self._system_zone = system_zone()
+
+    def current_name(self, name: str) -> str:
+        return self._renamed.get(name, name)
 
     def get(self, name: str) -> str | None:
-        return self._changed.get(name, _defaults().get(name))
+        name = self._renamed.get(name, name)
+        return self._changed[name] if name in self._changed else self._defaults.get(name)
 
     def flag(self, name: str) -> bool:
-        return (self.get(name) or "").lower() == "true"
+        """As in Hadoop, a value that is neither true nor false leaves the default in force."""
+        value = (self.get(name) or "").lower()
+        if value not in ("true", "false"):
+            value = self._defaults.get(self.current_name(name), "")
+        return value == "true"
 
     def number(self, name: str) -> int:
-        return int(self.get(name) or 0)
+        value = self.get(name) or "0"
+        try:
+            return int(value)
+        except ValueError:
+            hint = f"It takes a whole number. RESET {name}; puts its default back."
+            raise HiveError(f'NumberFormatException For input string: "{value}" in {name}', hint=hint) from None
 
     def set(self, name: str, value: str) -> None:
-        self._changed[name] = value
+        """Set a value unchecked; `settings.checks` has what SET asks first."""
+        self._changed[self.current_name(name)] = value
+
+    def reset(self, name: str) -> None:
+        self._changed.pop(self.current_name(name), None)
+
+    @property
+    def changed(self) -> Mapping[str, str]:
+        return self._changed
 
     def copy(self) -> Settings:
-        twin = Settings()
+        twin = copy.copy(self)
         twin._changed = dict(self._changed)
         return twin
 
     @property
     def zone(self) -> ZoneInfo:
-        name = self.get("hive.local.time.zone")
-        return self._system_zone if name in (None, "LOCAL") else ZoneInfo(str(name))
+        name = self._changed.get(ZONE, "LOCAL")
+        return self._system_zone if name.upper() == "LOCAL" else named_zone(name)

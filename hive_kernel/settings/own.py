@@ -1,0 +1,18 @@
+"""The settings that are ours and not Hive's."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class OwnSetting(NamedTuple):
+    default: str
+    type: str  # INT, LONG, FLOAT, BOOLEAN or STRING
+    description: str
+
+
+OWN_SETTINGS = {
+    "hive_kernel.notices": OwnSetting(
+        "true", "BOOLEAN", "Whether a result carries notices that explain why it may surprise."
+    ),
+}
