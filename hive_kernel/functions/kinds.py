@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.selection import Indices
 from hive_kernel.functions.signatures import Typing
 
@@ -82,6 +81,10 @@ class Steps(NamedTuple):
     merge: Kernel[Sequence[Column]]  # (groups, *states) -> states
     final: Kernel[Column]  # (*states) -> result
 
+    def at_once(self, *arguments: Any, **extras: Any) -> Column:
+        """The result, where one chunk is all there is."""
+        return self.final(*self.partial(*arguments, **extras), **extras)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AggregateFunction(Function):
@@ -89,26 +92,13 @@ class AggregateFunction(Function):
 
     kernel: Kernel[Column]
     steps: Steps | None = None
-    # (window, *arguments): a quicker way over sliding frames than a group for each frame.
-    sliding: Kernel[Column] | None = None
-
-
-@dataclass(frozen=True)
-class Window:
-    """Rows sorted by partition and order. Each array has an entry a row; ranges leave out their end."""
-
-    partitions: Groups
-    partition_start: Indices
-    partition_end: Indices
-    peers_start: Indices
-    peers_end: Indices
-    frame_start: Indices
-    frame_end: Indices
+    # Whether the kernel takes a window's `Frames` in place of `Groups`: quicker than a group for each frame.
+    slides: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class WindowFunction(Function):
-    """One value for each row, from its neighbours. The kernel takes a `Window` and then the arguments."""
+    """One value for each row, from its neighbours. The kernel takes `Frames` and then the arguments."""
 
     kernel: Kernel[Column]
     takes_frame: bool = False

@@ -1,0 +1,61 @@
+"""The window operator: one sort, shared by all the calls that have the same PARTITION BY and ORDER BY."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.keys import Codes, combine
+from hive_kernel.columns.selection import Selection
+from hive_kernel.columns.sorting import SortColumn, order_of, sort_codes
+from hive_kernel.context import Context
+from hive_kernel.executor.execution import Chunk, Execution, operator, ready
+from hive_kernel.executor.frames import REDUCER, frame_of, take_columns
+from hive_kernel.expressions.evaluator import Evaluator
+from hive_kernel.functions.kinds import WindowFunction
+from hive_kernel.functions.windows.aggregating import FramedAggregate
+from hive_kernel.functions.windows.frames import Frames, Runs, Window
+from hive_kernel.planner import plan
+
+
+@operator(plan.Window)
+def run_window(node: plan.Window, execution: Execution) -> Sequence[Chunk]:
+    frame = execution.frame(node.input)
+    columns, evaluate = execution.open(frame)
+    columns.pop(REDUCER, None)
+    if not len(frame):
+        return [ready(frame_of(columns | {field.id: Column.of(field.type, []) for field in node.calls}, 0))]
+    window, order = _sort(node, evaluate)
+    columns = take_columns(columns, order)
+    evaluate = Evaluator(columns, len(frame), execution.context)
+    frames = {call.frame: Frames(window, call.frame) for call in node.calls.values()}
+    results = {
+        field.id: _compute(call, frames[call.frame], list(map(evaluate, call.arguments)), execution.context)
+        for field, call in node.calls.items()
+    }
+    return [ready(frame_of(columns | results, len(frame)))]
+
+
+def _sort(node: plan.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
+    partition_keys = [SortColumn(evaluate(key)) for key in node.partition_by]
+    order_keys = [SortColumn(evaluate(key), *direction) for key, *direction in node.order_by]
+    whole = Codes(np.zeros(evaluate.length, np.int8), 1)
+    partitions = sort_codes(partition_keys) if partition_keys else whole
+    peers = combine([partitions, sort_codes(order_keys)], ordered=True) if order_keys else partitions
+    order = Selection(order_of(peers))
+
+    def runs_of(codes: Codes) -> Runs:
+        return Runs.of_equal(codes.codes.take(order.rows))
+
+    sorted_keys = [key._replace(column=key.column.take(order)) for key in order_keys]
+    return Window(runs_of(partitions), sorted_keys, partial(runs_of, peers)), order
+
+
+def _compute(call: plan.WindowCall, frames: Frames, arguments: Sequence[Column], context: Context) -> Column:
+    context.stop_if_cancelled()
+    if isinstance(call.function, WindowFunction):
+        return call.function.kernel(frames, *arguments, returns=call.type, context=context)
+    return FramedAggregate(call.function, call.type, context, call.distinct).over(frames, arguments)

@@ -1,0 +1,93 @@
+"""min and max."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.keys import as_integers
+from hive_kernel.columns.scaled import Scaled, is_scaled
+from hive_kernel.columns.selection import Selection
+from hive_kernel.datatypes import BINARY, BOOLEAN, ArrayType, DataType, MapType, StructType, UnionType
+from hive_kernel.functions.aggregates.arguments import ArgumentError, require_count
+from hive_kernel.functions.aggregates.reductions import RowSets, counts, extremes, where_any
+from hive_kernel.functions.kinds import Kernel, Steps
+from hive_kernel.functions.registry import aggregate
+from hive_kernel.functions.signatures import CallSite, Signature
+
+
+def _is_comparable(type_: DataType) -> bool:
+    if isinstance(type_, ArrayType):
+        return _is_comparable(type_.element)
+    if isinstance(type_, StructType | UnionType):
+        return all(map(_is_comparable, type_.types if isinstance(type_, StructType) else type_.alternatives))
+    return not isinstance(type_, MapType)
+
+
+def _comparable(call: CallSite) -> Signature:
+    require_count(call, 1)
+    if not _is_comparable(call.types[0]):
+        raise ArgumentError("Cannot support comparison of map<> type or complex type containing map<>.")
+    return Signature(call.types, call.types[0])
+
+
+def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
+    is_bytes = value.type.is_text or value.type == BINARY
+    if is_bytes and isinstance(sets, Groups) and sets.count == 1 and not value.dictionary():
+        return Column(value.type, pa.repeat((pc.max if greatest else pc.min)(value.array), 1))
+    valid = value.valid()
+
+    def best_of(numbers: Numbers) -> Numbers:
+        if numbers.dtype.kind == "f":  # Java puts NaN above every number.
+            pick, worst = (np.maximum, -np.inf) if greatest else (np.fmin, np.nan)
+        else:
+            limits = np.iinfo(numbers.dtype)
+            pick, worst = (np.maximum, limits.min) if greatest else (np.minimum, limits.max)
+        return extremes(sets, pick, numbers if valid is None else np.where(valid, numbers, worst), worst)
+
+    filled = where_any(counts(sets, valid))
+    numbers = value if value.type.is_floating else None if value.type == BOOLEAN else as_integers(value)
+    if numbers is not None:
+        best = Column.from_numpy(numbers.type, best_of(numbers.values()), filled)
+        return Scaled(value.type, best) if is_scaled(value.type) else best
+    if not len(value):
+        return Column.constant(value.type, None, sets.count)
+    ranks = Groups.by([value], ordered=True)
+    rows = ranks.first_rows().take(best_of(ranks.codes), mode="clip")
+    return value.take(rows if filled is None else Selection(np.where(filled, rows, -1), nullable=True))
+
+
+def _steps(*, greatest: bool) -> Steps:
+    """The best of each chunk, and then the best of those."""
+
+    def best(groups: Groups, value: Column) -> list[Column]:
+        return [_extreme(groups, value, greatest=greatest)]
+
+    return Steps(Kernel(best), Kernel(best), Kernel(lambda value: value))
+
+
+@aggregate(
+    "min",
+    _comparable,
+    steps=_steps(greatest=False),
+    slides=True,
+    example=("SELECT min(x) FROM (SELECT explode(array('9', NULL, '10')) AS x) t", "10"),
+)
+def least(sets: RowSets, value: Column) -> Column:
+    """The least value that is not NULL. Strings compare by their bytes, and structs field by field."""
+    return _extreme(sets, value, greatest=False)
+
+
+@aggregate(
+    "max",
+    _comparable,
+    steps=_steps(greatest=True),
+    slides=True,
+    example=("SELECT max(x) FROM (SELECT explode(array(9, NULL, 10)) AS x) t", "10"),
+)
+def greatest(sets: RowSets, value: Column) -> Column:
+    """The greatest value that is not NULL. Strings compare by their bytes, and structs field by field."""
+    return _extreme(sets, value, greatest=True)

@@ -1,0 +1,164 @@
+"""count, sum and avg."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from hive_kernel.columns.column import Column, valid_in_all
+from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.selection import Selection
+from hive_kernel.datatypes import BIGINT, DOUBLE, MAX_PRECISION, DataType, DecimalType
+from hive_kernel.functions.aggregates.arguments import number, require_count, wrong_type
+from hive_kernel.functions.aggregates.exact import (
+    add_digits,
+    decimals_of,
+    divide_half_up,
+    magnitude,
+    whole_digits,
+)
+from hive_kernel.functions.aggregates.reductions import RowSets, counts, totals, where_any
+from hive_kernel.functions.kinds import Kernel, Steps
+from hive_kernel.functions.registry import aggregate
+from hive_kernel.functions.signatures import CallSite, Signature
+
+
+def _count_rows(sets: RowSets, *values: Column) -> Sequence[Column]:
+    return [Column.from_numpy(BIGINT, counts(sets, valid_in_all(*values)))]
+
+
+def _add_counts(groups: Groups, counted: Column) -> Sequence[Column]:
+    return [Column.from_numpy(BIGINT, totals(groups, counted.values()))]
+
+
+COUNT = Steps(Kernel(_count_rows), Kernel(_add_counts), Kernel(lambda counted: counted))
+
+
+@aggregate(
+    "count",
+    lambda call: Signature(call.types, BIGINT),
+    steps=COUNT,
+    slides=True,
+    usage="count(*), count(value), count(DISTINCT value...)",
+    example=("SELECT count(*), count(x) FROM (SELECT explode(array(1, NULL, 3)) AS x) t", "3\t2"),
+)
+def count(sets: RowSets, *values: Column) -> Column:
+    """The number of rows; with arguments, of the rows where none of them is NULL."""
+    return COUNT.at_once(sets, *values)
+
+
+def _added(sets: RowSets, value: Column) -> Column:
+    """Each set's sum, in the widest type of its kind: zero for no values, and NULL where a decimal overflows."""
+    if isinstance(value.type, DecimalType):
+        widest = DecimalType(MAX_PRECISION, value.type.scale)
+        return decimals_of(widest, add_digits(value, partial(totals, sets)), None)
+    return Column.from_numpy(DOUBLE if value.type.is_floating else BIGINT, totals(sets, value.values()))
+
+
+def _sum_and_count(sets: RowSets, value: Column) -> Sequence[Column]:
+    return [_added(sets, value), *_count_rows(sets, value)]
+
+
+def _merge_sums(groups: Groups, total: Column, counted: Column) -> Sequence[Column]:
+    merged = _added(groups, total)
+    if (sound := total.valid()) is not None:
+        overflowed = counts(groups, ~sound) > 0
+        merged = merged.take(Selection(np.where(overflowed, -1, np.arange(groups.count)), nullable=True))
+    return [merged, *_add_counts(groups, counted)]
+
+
+def _finish_sum(total: Column, counted: Column, *, returns: DataType) -> Column:
+    if isinstance(returns, DecimalType):
+        known = counted.values() if (sound := total.valid()) is None else counted.values() * sound
+        return decimals_of(returns, whole_digits(total), where_any(known))
+    return Column.from_numpy(returns, total.values(), where_any(counted.values()))
+
+
+def _sum_typing(call: CallSite) -> Signature:
+    require_count(call, 1)
+    given = number(call, 0, or_text=True)
+    if isinstance(given, DecimalType):
+        return Signature([given], DecimalType(min(given.precision + 10, MAX_PRECISION), given.scale))
+    return Signature([given], BIGINT if given.is_integral else DOUBLE)
+
+
+SUM = Steps(Kernel(_sum_and_count), Kernel(_merge_sums), Kernel(_finish_sum))
+
+
+@aggregate(
+    "sum",
+    _sum_typing,
+    steps=SUM,
+    slides=True,
+    example=("SELECT sum(x) FROM (SELECT explode(array(1, NULL, 3)) AS x) t", "4"),
+)
+def sum_(sets: RowSets, value: Column, *, returns: DataType) -> Column:
+    """The sum of the values that are not NULL, or NULL where there are none. Integers wrap at 64 bits."""
+    return SUM.at_once(sets, value, returns=returns)
+
+
+def _sum_or_zero_typing(call: CallSite) -> Signature:
+    require_count(call, 1)
+    if call.types[0] != BIGINT:
+        raise wrong_type(call, 0, "bigint type")
+    return Signature([BIGINT], BIGINT)
+
+
+@aggregate(
+    "$sum0",
+    _sum_or_zero_typing,
+    steps=Steps(Kernel(_add_counts), COUNT.merge, COUNT.final),
+    slides=True,
+    example=("`$sum0`(cast(NULL AS BIGINT))", "0"),
+)
+def sum_or_zero(sets: RowSets, value: Column) -> Column:
+    """The sum of BIGINT values, and 0 where there are none. Hive's optimizer adds up counts with it."""
+    return _added(sets, value)
+
+
+def _sum_for_average(sets: RowSets, value: Column) -> Sequence[Column]:
+    if not value.type.is_integral:
+        return _sum_and_count(sets, value)
+    # Hive averages integers as doubles, so they never wrap. Small ones add up the same, and quicker, as they are.
+    small = magnitude(value) * len(value) < 2**53
+    sums = totals(sets, value.values() if small else value.values().astype(np.float64))
+    return [Column.from_numpy(DOUBLE, sums.astype(np.float64, copy=False)), *_count_rows(sets, value)]
+
+
+def _finish_average(total: Column, counted: Column, *, returns: DataType) -> Column:
+    divisors = np.maximum(counted.values(), 1)
+    if isinstance(returns, DecimalType):
+        factor = 10 ** (returns.scale - total.type.arrow.scale)
+        known = counted.values() if (sound := total.valid()) is None else counted.values() * sound
+        return decimals_of(returns, divide_half_up(whole_digits(total), factor, divisors), where_any(known))
+    return Column.from_numpy(DOUBLE, total.values() / divisors, where_any(counted.values()))
+
+
+def average_type(given: DataType) -> DataType:
+    if not isinstance(given, DecimalType):
+        return DOUBLE
+    more = min(4, MAX_PRECISION - given.precision)
+    return DecimalType(given.precision + more, given.scale + more)
+
+
+def _average_typing(call: CallSite) -> Signature:
+    require_count(call, 1)
+    given = number(call, 0, or_text=True)
+    return Signature([given], average_type(given))
+
+
+AVERAGE = Steps(Kernel(_sum_for_average), Kernel(_merge_sums), Kernel(_finish_average))
+
+
+@aggregate(
+    "avg",
+    _average_typing,
+    steps=AVERAGE,
+    slides=True,
+    example=("SELECT avg(x) FROM (SELECT explode(array(1, NULL, 4)) AS x) t", "2.5"),
+)
+def average(sets: RowSets, value: Column, *, returns: DataType) -> Column:
+    """The mean of the values that are not NULL: a DOUBLE, or for decimals a decimal with four more places."""
+    return AVERAGE.at_once(sets, value, returns=returns)

@@ -1,0 +1,1 @@
+"""Window functions: one value for each row, from the rows around it."""

@@ -1,0 +1,125 @@
+"""Sorted rows, and the run of them that each row's window covers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hive_kernel.columns.column import Numbers
+from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.columns.sorting import SortColumn
+from hive_kernel.functions.windows.ranges import rows_at_distance
+from hive_kernel.syntax.tree import Frame
+
+# Past this many rows, a run is worth a NumPy call of its own.
+_LONG_RUN = 1024
+
+
+class Runs:
+    """Rows cut into runs of neighbours: partitions, or the peers that tie in a window's order."""
+
+    def __init__(self, opens: Mask) -> None:
+        self.opens = opens
+        self.firsts: Indices = np.flatnonzero(opens)
+        self.sizes: Indices = np.diff(self.firsts, append=len(opens))
+
+    @staticmethod
+    def of_equal(codes: Numbers) -> Runs:
+        opens = np.ones(len(codes), np.bool_)
+        np.not_equal(codes[1:], codes[:-1], out=opens[1:])
+        return Runs(opens)
+
+    def spread(self, values: Numbers) -> Numbers:
+        """Each run's value on each of its rows."""
+        return np.repeat(values, self.sizes)
+
+    @cached_property
+    def groups(self) -> Groups:
+        return Groups(self.spread(np.arange(len(self.firsts))), len(self.firsts))
+
+    @cached_property
+    def start(self) -> Indices:
+        """For each row, the first row of its run."""
+        return self.spread(self.firsts)
+
+    @cached_property
+    def end(self) -> Indices:
+        """For each row, the row after its run."""
+        return self.spread(self.firsts + self.sizes)
+
+    def accumulate(self, operation: np.ufunc, values: Numbers) -> Numbers:
+        """Running results that start afresh in each run. Rows go in one by one, so doubles round as in Hive."""
+        result = np.empty_like(values)
+        long = self.sizes > _LONG_RUN
+        for first, size in zip(self.firsts[long].tolist(), self.sizes[long].tolist(), strict=True):
+            operation.accumulate(values[first : first + size], out=result[first : first + size])
+        # Short runs of about one size become the rows of a matrix, padded with whatever follows them.
+        firsts, sizes = self.firsts[~long], self.sizes[~long]
+        size_classes = np.frexp(sizes)[1]
+        for size_class in np.flatnonzero(np.bincount(size_classes)):
+            alike = size_classes == size_class
+            steps = np.arange(sizes[alike].max())
+            rows, inside = firsts[alike, None] + steps, steps < sizes[alike, None]
+            result[rows[inside]] = operation.accumulate(values.take(rows, mode="clip"), axis=1)[inside]
+        return result
+
+
+@dataclass(frozen=True)
+class Window:
+    """Rows sorted by partition and then by `order`."""
+
+    partitions: Runs
+    order: Sequence[SortColumn]
+    find_peers: Callable[[], Runs]
+
+    @cached_property
+    def peers(self) -> Runs:
+        return self.find_peers()
+
+    @cached_property
+    def rows(self) -> Indices:
+        return np.arange(len(self.partitions.opens))
+
+
+@dataclass(frozen=True)
+class Frames:
+    """Each row's frame, from `start` up to but not including `end`. Neither ever falls from row to row."""
+
+    window: Window
+    extent: Frame
+
+    @property
+    def count(self) -> int:
+        return len(self.window.partitions.opens)
+
+    @cached_property
+    def start(self) -> Indices:
+        if self.extent.start is None:
+            return self.window.partitions.start
+        return self._edge(self.extent.start, after=False)
+
+    @cached_property
+    def end(self) -> Indices:
+        if self.extent.end is None:
+            return self.window.partitions.end
+        return self._edge(self.extent.end, after=True)
+
+    def sizes(self) -> Indices:
+        return self.end - self.start
+
+    def _edge(self, offset: int, *, after: bool) -> Indices:
+        window, partitions = self.window, self.window.partitions
+        if self.extent.unit == "rows":
+            rows = window.rows + (offset + after)
+            if offset:
+                bound, limit = (np.maximum, partitions.start) if offset < 0 else (np.minimum, partitions.end)
+                bound(rows, limit, out=rows)
+            return rows
+        peers = window.peers.end if after else window.peers.start
+        if not offset or not window.order:
+            return peers
+        return rows_at_distance(partitions.groups, window.order[0], offset, peers, after=after)

@@ -1,0 +1,53 @@
+"""Where a RANGE frame's `n PRECEDING` or `n FOLLOWING` falls."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.scaled import is_scaled
+from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.sorting import SortColumn
+from hive_kernel.functions.aggregates.exact import whole_digits
+
+
+def rows_at_distance(
+    partitions: Groups, key: SortColumn, offset: int, peers: Indices, *, after: bool
+) -> Indices:
+    """The first row whose key is `offset` further on than each row's, or the first row `after` those.
+
+    NULL is at no distance from any value, and neither is text: such rows keep their `peers`.
+    """
+    column = key.column
+    if not (column.type.is_numeric or column.type.is_temporal):
+        return peers
+    levels = Groups.by([column], ordered=True)
+    has_null = int(column.has_nulls)
+    ranks = levels.codes - has_null
+    values, unit = _measures(column.take(levels.first_rows()[has_null:]))
+    if not len(values):
+        return peers
+    distance = offset * unit
+    if key.descending:
+        reached = len(values) - np.searchsorted(values, values - distance, "left" if after else "right")
+    else:
+        reached = np.searchsorted(values, values + distance, "right" if after else "left")
+    # One rising number for each row: its partition, and then its key's place, with one at each end for NULL.
+    base = partitions.codes * (len(values) + 2) + 1
+    places = len(values) - 1 - ranks if key.descending else ranks
+    if has_null:
+        nulls_first = not key.descending if key.nulls_first is None else key.nulls_first
+        places = np.where(ranks < 0, -1 if nulls_first else len(values), places)
+    rows = np.searchsorted(base + places, base + reached.take(ranks))
+    return np.where(ranks < 0, peers, rows) if has_null else rows
+
+
+def _measures(column: Column) -> tuple[Numbers, int]:
+    """Numbers to which any offset can be added without overflow, and how many of them make an offset of 1."""
+    if column.type.is_floating:
+        return column.values().astype(np.float64), 1
+    scale = column.type.arrow.scale if is_scaled(column.type) else 0
+    values = whole_digits(column) if is_scaled(column.type) else column.values().astype(np.int64)
+    roomy = scale <= 9 and not ((values > 2**62) | (values < -(2**62))).any()
+    return values if roomy else values.astype(object), 10**scale
