@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 import pyarrow as pa
 
-from hive_kernel.columns.column import Column, Constant
+from hive_kernel.columns.column import Column, Constant, Gathered, Numbers
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.datatypes import BIGINT, DataType
 
@@ -42,9 +42,7 @@ class Scaled(Column):
 
     def _build(self) -> pa.Array:
         low = self.digits.values()
-        words = np.stack([low, low >> 63], axis=1)
-        validity = self.digits.array.is_valid().buffers()[1] if self.has_nulls else None
-        return pa.Array.from_buffers(self.type.arrow, len(low), [validity, pa.py_buffer(words.ravel())])
+        return array_of_words(self.type, low, low >> 63, self.valid())
 
     def __len__(self) -> int:
         return len(self.digits)
@@ -61,12 +59,32 @@ def digits_of(column: Column) -> Column | None:
     if isinstance(column, Constant):
         single = digits_of(column.single)
         return None if single is None else Constant(single, len(column))
-    array, valid = column.array, column.valid()
-    if not len(array):
-        return Column.of(BIGINT, [])
-    words = np.frombuffer(array.buffers()[1], np.int64, 2 * len(array), 16 * array.offset)
-    low, high = words[::2], words[1::2]
+    if isinstance(column, Gathered):
+        base, selection = column.origin()
+        if len(base) <= len(selection) and (entries := digits_of(base)) is not None:
+            return entries.take(selection)
+    (low, high), valid = words_of(column.array), column.valid()
     fits = high == low >> 63
     if not (fits if valid is None else fits | ~valid).all():
         return None
     return Column.from_numpy(BIGINT, np.ascontiguousarray(low), valid)
+
+
+def words_of(array: pa.Array) -> tuple[Numbers, Numbers]:
+    """The low and the high 64 bits of each 128-bit decimal; anything at all where it is NULL."""
+    words = np.frombuffer(array.buffers()[1] or b"", np.int64, 2 * len(array), 16 * array.offset)
+    return words[::2], words[1::2]
+
+
+def array_of_words(type_: DataType, low: Numbers, high: Numbers, valid: Mask | None) -> pa.Array:
+    """The reverse of `words_of`."""
+    words = np.empty(2 * len(low), np.int64)
+    words[::2], words[1::2] = low, high
+    validity = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    return pa.Array.from_buffers(type_.arrow, len(low), [validity, pa.py_buffer(words)])
+
+
+def with_bounds(column: Column, low: int, high: int) -> Column:
+    """A new column of integers, told its bounds so that nobody has to scan it for them."""
+    column._bounds = (min(low, 0), max(high, 0)) if column.has_nulls else (low, high)
+    return column

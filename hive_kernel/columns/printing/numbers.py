@@ -1,0 +1,68 @@
+"""Numbers as Java writes them."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.mapping import map_values
+from hive_kernel.columns.masks import mend
+from hive_kernel.columns.printing.java_digits import java_scientific
+from hive_kernel.columns.printing.pieces import joined, text_where
+from hive_kernel.datatypes import STRING, DecimalType
+
+_POWERS = range(-324, 309)
+_SPECIAL_NAMES = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
+# Arrow writes a decimal with an exponent once more zeros than this follow the point.
+_MOST_PLAIN_SCALE = 6
+
+
+def print_floating(column: Column) -> Column:
+    """`Double.toString` or `Float.toString`: plain from 0.001 up to ten million, else with an exponent."""
+    values = column.values()
+    sizes = np.abs(values)
+    plain = ((sizes >= 1e-3) & (sizes < 1e7)) | (sizes == 0)
+    text = column.array.cast(STRING.arrow)
+    if (whole := values == np.trunc(values)).any():
+        text = joined(text, text_where(whole, ".0"))
+    return mend(Column(STRING, text), ~plain, _print_scientific, column)
+
+
+def _print_scientific(column: Column) -> Column:
+    values = column.values()
+    sizes, limits = np.abs(values), np.finfo(values.dtype)
+    mantissas = pc.list_element(pc.split_pattern(column.array.cast(STRING.arrow), "e"), 0)
+    digits = pc.ascii_trim(pc.replace_substring(mantissas, ".", ""), "-0")
+    exponents = np.searchsorted(_powers_of_ten(values.dtype), sizes, "right") + (_POWERS.start - 1)
+    pointed = pc.utf8_replace_slice(pc.ascii_rpad(digits, 2, "0"), 1, 1, ".")
+    text = joined(text_where(values < 0, "-"), pointed, "E", pa.array(exponents).cast(STRING.arrow))
+    is_shortest = (sizes >= limits.tiny) & (sizes < 2.0 ** (limits.nmant + 1)) & (np.frexp(sizes)[0] != 0.5)
+
+    def exactly(value: float) -> str:
+        return _SPECIAL_NAMES.get(str(value)) or java_scientific(value, limits)
+
+    return mend(Column(STRING, text), ~is_shortest, lambda rest: map_values(exactly, STRING, rest), column)
+
+
+@cache
+def _powers_of_ten(dtype: np.dtype[np.floating]) -> Numbers:
+    with np.errstate(over="ignore"):
+        return np.array([float(f"1e{power}") for power in _POWERS]).astype(dtype)
+
+
+def print_decimal(column: Column, *, padded: bool) -> Column:
+    """With all the digits of its scale where `padded`, and otherwise with no trailing zeros."""
+    assert isinstance(column.type, DecimalType)
+    scale = column.type.scale
+    if scale <= _MOST_PLAIN_SCALE:
+        text = column.array.cast(STRING.arrow)
+    else:
+        whole = column.array.view(pa.decimal128(column.type.precision, 0)).cast(STRING.arrow)
+        digits = pc.ascii_lpad(pc.ascii_ltrim(whole, "-"), scale + 1, "0")
+        sign = text_where(pc.starts_with(whole, "-"), "-")
+        text = joined(sign, pc.binary_replace_slice(digits, -scale, -scale, "."))
+    return Column(STRING, text if padded or not scale else pc.ascii_rtrim(pc.ascii_rtrim(text, "0"), "."))
