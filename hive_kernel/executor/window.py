@@ -41,7 +41,9 @@ def run_window(node: plan.Window, execution: Execution) -> Sequence[Chunk]:
 
 def _sort(node: plan.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
     partition_keys = [SortColumn(evaluate(key)) for key in node.partition_by]
-    order_keys = [SortColumn(evaluate(key), *direction) for key, *direction in node.order_by]
+    order_keys = [
+        SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.order_by
+    ]
     whole = Codes(np.zeros(evaluate.length, np.int8), 1)
     partitions = sort_codes(partition_keys) if partition_keys else whole
     peers = combine([partitions, sort_codes(order_keys)], ordered=True) if order_keys else partitions

@@ -39,7 +39,11 @@ def number(call: CallSite, position: int, *, or_text: bool = False) -> DataType:
     raise wrong_type(call, position, wanted, hint if given.name == "boolean" else None)
 
 
-def whole_number(call: CallSite, position: int) -> DataType:
-    if not call.types[position].is_integral:
+def whole_constant(call: CallSite, position: int, *, least: int) -> None:
+    """Require a constant integer, such as a number of bins."""
+    argument = call.arguments[position]
+    if not argument.type.is_integral:
         raise wrong_type(call, position, "integer")
-    return call.types[position]
+    value = None if argument.constant is None else argument.constant.value
+    if value is None or not least <= value < 2**31:
+        raise ArgumentError(f"Argument {position + 1} of {call.name} must be a constant of {least} or more.")

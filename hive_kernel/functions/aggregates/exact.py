@@ -38,7 +38,8 @@ def add_digits(column: Column, add: Callable[[Numbers], Numbers]) -> Numbers:
     high, low = add(values >> _LIMB_BITS), add(values & (2**_LIMB_BITS - 1))
     if (np.abs(high + (low >> _LIMB_BITS)) >= 2**30).any():
         high, low = high.astype(object), low.astype(object)
-    return (high << _LIMB_BITS) + low
+    sums: Numbers = (high << _LIMB_BITS) + low
+    return sums
 
 
 def divide_half_up(digits: Numbers, factor: int, divisors: Numbers) -> Numbers:

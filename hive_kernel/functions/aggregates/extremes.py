@@ -41,6 +41,7 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
     valid = value.valid()
 
     def best_of(numbers: Numbers) -> Numbers:
+        pick: np.ufunc
         if numbers.dtype.kind == "f":  # Java puts NaN above every number.
             pick, worst = (np.maximum, -np.inf) if greatest else (np.fmin, np.nan)
         else:

@@ -13,8 +13,8 @@ from hive_kernel.functions.windows.frames import Frames
 
 RowSets = Groups | Frames
 
-# Up to here doubles are added in Hive's order, to the last digit. Past it, its own order varies with its splits.
-ONE_MAPPERS_ROWS = 1 << 16
+# Up to here doubles are added in Hive's order. On large tables its own order varies with its splits.
+_ONE_MAPPERS_ROWS = 1 << 16
 
 
 def counts(sets: RowSets, counted: Mask | None) -> Indices:
@@ -40,8 +40,8 @@ def totals(sets: RowSets, values: Numbers) -> Numbers:
     values = values.astype(np.float64 if floating else np.int64, copy=False)
     if isinstance(sets, Frames):
         return _floating_frame_totals(sets, values) if floating else _integer_frame_totals(sets, values)
-    if sets.count == 1 and (not floating or len(values) > ONE_MAPPERS_ROWS):
-        return values.sum(keepdims=True)
+    if sets.count == 1 and (not floating or len(values) > _ONE_MAPPERS_ROWS):
+        return np.array([values.sum()])
     sums = np.zeros(sets.count, values.dtype)
     np.add.at(sums, sets.codes, values)
     return sums
@@ -68,9 +68,14 @@ def _integer_frame_totals(frames: Frames, values: Numbers) -> Numbers:
 
 
 def _floating_frame_totals(frames: Frames, values: Numbers) -> Numbers:
-    """No running total is subtracted from another: one huge value would spoil every later frame."""
     if frames.extent.start is None:
         return _running(frames, np.add, values)
+    if frames.is_streamed:
+        partitions = frames.window.partitions
+        running = partitions.accumulate(np.add, values)
+        before = np.where(frames.start > partitions.start, running.take(frames.start - 1), 0)
+        differences: Numbers = running.take(frames.end - 1) - before
+        return differences
     sums, sizes, reached = np.zeros(len(values)), frames.sizes(), frames.start.copy()
     for width, blocks in _doublings(np.add, values, sizes):
         step = sizes & width

@@ -9,7 +9,7 @@ import numpy as np
 
 from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.groups import Groups
-from hive_kernel.columns.selection import Selection
+from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.datatypes import BIGINT, DOUBLE, MAX_PRECISION, DataType, DecimalType
 from hive_kernel.functions.aggregates.arguments import number, require_count, wrong_type
 from hive_kernel.functions.aggregates.exact import (
@@ -23,6 +23,7 @@ from hive_kernel.functions.aggregates.reductions import RowSets, counts, totals,
 from hive_kernel.functions.kinds import Kernel, Steps
 from hive_kernel.functions.registry import aggregate
 from hive_kernel.functions.signatures import CallSite, Signature
+from hive_kernel.functions.windows.frames import Frames
 
 
 def _count_rows(sets: RowSets, *values: Column) -> Sequence[Column]:
@@ -50,7 +51,7 @@ def count(sets: RowSets, *values: Column) -> Column:
 
 
 def _added(sets: RowSets, value: Column) -> Column:
-    """Each set's sum, in the widest type of its kind: zero for no values, and NULL where a decimal overflows."""
+    """Each set's sum in the widest type of its kind: zero for no values, NULL where a decimal overflows."""
     if isinstance(value.type, DecimalType):
         widest = DecimalType(MAX_PRECISION, value.type.scale)
         return decimals_of(widest, add_digits(value, partial(totals, sets)), None)
@@ -96,7 +97,15 @@ SUM = Steps(Kernel(_sum_and_count), Kernel(_merge_sums), Kernel(_finish_sum))
 )
 def sum_(sets: RowSets, value: Column, *, returns: DataType) -> Column:
     """The sum of the values that are not NULL, or NULL where there are none. Integers wrap at 64 bits."""
+    if isinstance(sets, Frames) and sets.is_streamed and value.has_nulls:
+        seen = Column.from_numpy(BIGINT, _values_seen(sets, value))
+        return _finish_sum(_added(sets, value), seen, returns=returns)
     return SUM.at_once(sets, value, returns=returns)
+
+
+def _values_seen(frames: Frames, value: Column) -> Indices:
+    """Once Hive's running total has met a value it is never NULL again: a frame of NULLs then sums to 0."""
+    return counts(frames.so_far, value.valid()) * (frames.sizes() > 0)
 
 
 def _sum_or_zero_typing(call: CallSite) -> Signature:
@@ -121,7 +130,7 @@ def sum_or_zero(sets: RowSets, value: Column) -> Column:
 def _sum_for_average(sets: RowSets, value: Column) -> Sequence[Column]:
     if not value.type.is_integral:
         return _sum_and_count(sets, value)
-    # Hive averages integers as doubles, so they never wrap. Small ones add up the same, and quicker, as they are.
+    # Hive averages integers as doubles, so they never wrap. Small ones add up the same as they are.
     small = magnitude(value) * len(value) < 2**53
     sums = totals(sets, value.values() if small else value.values().astype(np.float64))
     return [Column.from_numpy(DOUBLE, sums.astype(np.float64, copy=False)), *_count_rows(sets, value)]
@@ -161,4 +170,8 @@ AVERAGE = Steps(Kernel(_sum_for_average), Kernel(_merge_sums), Kernel(_finish_av
 )
 def average(sets: RowSets, value: Column, *, returns: DataType) -> Column:
     """The mean of the values that are not NULL: a DOUBLE, or for decimals a decimal with four more places."""
-    return AVERAGE.at_once(sets, value, returns=returns)
+    mean = AVERAGE.at_once(sets, value, returns=returns)
+    if isinstance(sets, Frames) and sets.is_streamed and returns == DOUBLE and value.has_nulls:
+        zero_by_zero = np.where(counts(sets, value.valid()) > 0, mean.values(), np.nan)
+        return Column.from_numpy(DOUBLE, zero_by_zero, where_any(_values_seen(sets, value)))
+    return mean

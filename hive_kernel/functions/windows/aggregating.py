@@ -10,12 +10,13 @@ import numpy as np
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import concatenate
-from hive_kernel.columns.groups import Groups, distinct_rows
+from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.nested import owners, runs
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT, DataType
+from hive_kernel.datatypes import DataType
 from hive_kernel.errors import ExecutionError
+from hive_kernel.functions.aggregates.rows import first_occurrences, kept
 from hive_kernel.functions.kinds import AggregateFunction, Steps
 from hive_kernel.functions.windows.frames import Frames, Runs
 
@@ -34,15 +35,14 @@ class FramedAggregate:
 
     def over(self, frames: Frames, arguments: Sequence[Column]) -> Column:
         partitions, extent = frames.window.partitions, frames.extent
-        all_tie = extent.unit == "range" and not frames.window.order
+        all_tie = extent.unit == "range" and not (frames.window.order or extent.start or extent.end)
         if all_tie or (extent.start is None and extent.end is None):
             return self._of_groups(partitions.groups, arguments).take(partitions.groups.codes)
         if self.function.slides and (not self.distinct or extent.start is None):
             if self.distinct:
                 arguments = _without_repeats(partitions.groups, arguments)
             return self.function.kernel(frames, *arguments, returns=self.returns, context=self.context)
-        # Neither edge ever falls, so their sum changes whenever one of them does.
-        alike = Runs.of_equal(frames.start + frames.end)
+        alike = Runs.of_equal(frames.start, frames.end)
         starts, sizes = frames.start.take(alike.firsts), frames.sizes().take(alike.firsts)
         is_wide = sizes.sum() > max(_WIDE_FRAME * frames.count, _ROWS_AT_A_TIME)
         if is_wide and self.function.steps is not None and not self.distinct:
@@ -53,8 +53,7 @@ class FramedAggregate:
 
     def _of_groups(self, groups: Groups, arguments: Sequence[Column]) -> Column:
         if self.distinct:
-            rows = _first_occurrences(groups, arguments)
-            groups, arguments = groups.where(rows), _take(arguments, rows)
+            groups, arguments = kept(first_occurrences(groups, arguments), groups, *arguments)
         return self.function.kernel(groups, *arguments, returns=self.returns, context=self.context)
 
     def _spelled_out(self, starts: Indices, sizes: Indices, arguments: Sequence[Column]) -> Column:
@@ -70,25 +69,33 @@ class FramedAggregate:
         for first, last in pairwise([*batches, len(sizes)]):
             self.context.stop_if_cancelled()
             groups = Groups(owners(sizes[first:last]), int(last - first))
-            results.append(self._of_groups(groups, _take(arguments, runs(starts[first:last], sizes[first:last]))))
+            results.append(
+                self._of_groups(groups, _take(arguments, runs(starts[first:last], sizes[first:last])))
+            )
         return concatenate(results)
 
     def _merged(self, steps: Steps, starts: Indices, sizes: Indices, arguments: Sequence[Column]) -> Column:
-        """Each frame from the states of blocks of 1, 2, 4... rows, as a segment tree would, a level at a time."""
+        """Each frame from the states of blocks of 1, 2, 4... rows: a segment tree, a level at a time."""
         extras = {"returns": self.returns, "context": self.context}
         length, count = len(arguments[0]), len(starts)
         blocks = steps.partial(Groups(np.arange(length), length), *arguments, **extras)
-        low, high = starts, starts + sizes
-        states = [block.slice(0, 0) for block in blocks]
+
+        def joined(*pieces: tuple[Indices, Sequence[Column]]) -> Sequence[Column]:
+            groups = Groups(np.concatenate([frames for frames, _ in pieces]), count)
+            states = zip(*(state for _, state in pieces), strict=True)
+            return steps.merge(groups, *map(concatenate, states), **extras)
+
+        # Each frame is eaten from both ends, and the two halves are kept apart so that rows stay in order.
+        low, high, every = starts, starts + sizes, np.arange(count)
+        heads = tails = joined((every[:0], _take(blocks, every[:0])))
         while (unfinished := low < high).any():
             self.context.stop_if_cancelled()
             left, right = (np.flatnonzero(unfinished & (edge & 1 == 1)) for edge in (low, high))
-            taken = _take(blocks, np.concatenate([low[left], high[right] - 1]))
-            groups = Groups(np.concatenate([np.arange(len(states[0])), left, right]), count)
-            states = [*steps.merge(groups, *map(concatenate, zip(states, taken, strict=True)), **extras)]
+            heads = joined((every, heads), (left, _take(blocks, low[left])))
+            tails = joined((right, _take(blocks, high[right] - 1)), (every, tails))
             blocks = steps.merge(Groups(np.arange(length) >> 1, (length + 1) >> 1), *blocks, **extras)
             low, high, length = (low + 1) >> 1, high >> 1, (length + 1) >> 1
-        return steps.final(*states, **extras)
+        return steps.final(*joined((every, heads), (every, tails)), **extras)
 
 
 def _take(columns: Sequence[Column], rows: Indices) -> list[Column]:
@@ -96,13 +103,9 @@ def _take(columns: Sequence[Column], rows: Indices) -> list[Column]:
     return [column.take(selection) for column in columns]
 
 
-def _first_occurrences(groups: Groups, arguments: Sequence[Column]) -> Indices:
-    return distinct_rows([Column.from_numpy(BIGINT, groups.codes), *arguments])
-
-
 def _without_repeats(partitions: Groups, arguments: Sequence[Column]) -> list[Column]:
     """The arguments with NULL, which aggregates skip, wherever the partition has had their values before."""
-    rows, firsts = np.full(len(partitions.codes), -1), _first_occurrences(partitions, arguments)
+    rows, firsts = np.full(len(partitions.codes), -1), first_occurrences(partitions, arguments)
     rows[firsts] = firsts
     selection = Selection(rows, nullable=True)
     return [argument.take(selection) for argument in arguments]

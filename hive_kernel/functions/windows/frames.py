@@ -28,9 +28,11 @@ class Runs:
         self.sizes: Indices = np.diff(self.firsts, append=len(opens))
 
     @staticmethod
-    def of_equal(codes: Numbers) -> Runs:
-        opens = np.ones(len(codes), np.bool_)
-        np.not_equal(codes[1:], codes[:-1], out=opens[1:])
+    def of_equal(*keys: Numbers) -> Runs:
+        opens = np.zeros(len(keys[0]), np.bool_)
+        opens[:1] = True
+        for key in keys:
+            opens[1:] |= key[1:] != key[:-1]
         return Runs(opens)
 
     def spread(self, values: Numbers) -> Numbers:
@@ -52,7 +54,7 @@ class Runs:
         return self.spread(self.firsts + self.sizes)
 
     def accumulate(self, operation: np.ufunc, values: Numbers) -> Numbers:
-        """Running results that start afresh in each run. Rows go in one by one, so doubles round as in Hive."""
+        """Running results, afresh in each run. Rows go in one by one, so doubles round as in Hive."""
         result = np.empty_like(values)
         long = self.sizes > _LONG_RUN
         for first, size in zip(self.firsts[long].tolist(), self.sizes[long].tolist(), strict=True):
@@ -87,7 +89,7 @@ class Window:
 
 @dataclass(frozen=True)
 class Frames:
-    """Each row's frame, from `start` up to but not including `end`. Neither ever falls from row to row."""
+    """Each row's frame, from `start` up to but not including `end`."""
 
     window: Window
     extent: Frame
@@ -106,7 +108,18 @@ class Frames:
     def end(self) -> Indices:
         if self.extent.end is None:
             return self.window.partitions.end
-        return self._edge(self.extent.end, after=True)
+        end = self._edge(self.extent.end, after=True)
+        return end if self.extent.unit == "rows" else np.maximum(end, self.start)
+
+    @cached_property
+    def so_far(self) -> Frames:
+        """The same frames, reaching back to the start of their partitions."""
+        return Frames(self.window, self.extent._replace(start=None))
+
+    @property
+    def is_streamed(self) -> bool:
+        """Whether Hive adds these frames up by subtracting one running total from another."""
+        return self.extent.unit == "rows" and None not in (self.extent.start, self.extent.end)
 
     def sizes(self) -> Indices:
         return self.end - self.start
@@ -119,7 +132,21 @@ class Frames:
                 bound, limit = (np.maximum, partitions.start) if offset < 0 else (np.minimum, partitions.end)
                 bound(rows, limit, out=rows)
             return rows
-        peers = window.peers.end if after else window.peers.start
         if not offset or not window.order:
-            return peers
-        return rows_at_distance(partitions.groups, window.order[0], offset, peers, after=after)
+            return window.peers.end if (offset > 0 if offset else after) else window.peers.start
+        return self._range_edge(window.order[0], offset, after=after)
+
+    def _range_edge(self, key: SortColumn, offset: int, *, after: bool) -> Indices:
+        partitions, peers = self.window.partitions, self.window.peers
+        own = peers.end if offset > 0 else peers.start
+        if not (key.column.type.is_numeric or key.column.type.is_temporal):
+            return own
+        rows = rows_at_distance(partitions.groups, key, offset)
+        if (valid := key.column.valid()) is None:
+            return rows
+        # For a NULL key, Hive takes the NULLs to be where the direction would put them by default.
+        if key.descending:
+            for_null = own if offset < 0 and not after else partitions.end
+        else:
+            for_null = own if offset > 0 else partitions.start
+        return np.where(valid, rows, for_null)

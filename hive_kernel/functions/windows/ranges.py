@@ -12,22 +12,19 @@ from hive_kernel.columns.sorting import SortColumn
 from hive_kernel.functions.aggregates.exact import whole_digits
 
 
-def rows_at_distance(
-    partitions: Groups, key: SortColumn, offset: int, peers: Indices, *, after: bool
-) -> Indices:
-    """The first row whose key is `offset` further on than each row's, or the first row `after` those.
+def rows_at_distance(partitions: Groups, key: SortColumn, offset: int) -> Indices:
+    """Looking back, the first row within that distance; looking ahead, the first row beyond it.
 
-    NULL is at no distance from any value, and neither is text: such rows keep their `peers`.
+    Hive finds either end of a frame this way, so `AND 1 PRECEDING` leaves out the keys exactly 1 away.
+    What a row whose key is NULL gets means nothing.
     """
-    column = key.column
-    if not (column.type.is_numeric or column.type.is_temporal):
-        return peers
+    column, after = key.column, offset > 0
     levels = Groups.by([column], ordered=True)
     has_null = int(column.has_nulls)
     ranks = levels.codes - has_null
     values, unit = _measures(column.take(levels.first_rows()[has_null:]))
     if not len(values):
-        return peers
+        return ranks
     distance = offset * unit
     if key.descending:
         reached = len(values) - np.searchsorted(values, values - distance, "left" if after else "right")
@@ -39,8 +36,7 @@ def rows_at_distance(
     if has_null:
         nulls_first = not key.descending if key.nulls_first is None else key.nulls_first
         places = np.where(ranks < 0, -1 if nulls_first else len(values), places)
-    rows = np.searchsorted(base + places, base + reached.take(ranks))
-    return np.where(ranks < 0, peers, rows) if has_null else rows
+    return np.searchsorted(base + places, base + reached.take(ranks))
 
 
 def _measures(column: Column) -> tuple[Numbers, int]:

@@ -78,7 +78,7 @@ def _ntile_typing(call: CallSite) -> Signature:
 
 @window("ntile", _ntile_typing, example=example("ntile(3)", 1, 1, 2, 3))
 def ntile(frames: Frames, tiles: Column) -> Column:
-    """Which of `tiles` equal parts of the partition the row is in, from 1. The first parts take the spare rows."""
+    """Which of `tiles` equal parts of the partition the row is in, from 1. Early parts take spare rows."""
     partitions = frames.window.partitions
     place = frames.window.rows - partitions.start
     size, spare = map(partitions.spread, np.divmod(partitions.sizes, tiles.value))

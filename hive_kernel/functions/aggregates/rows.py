@@ -1,0 +1,54 @@
+"""Picking and ordering the rows of groups."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.keys import Codes, combine, densify, encode
+from hive_kernel.columns.nested import runs
+from hive_kernel.columns.selection import Indices, Mask, Selection
+from hive_kernel.columns.sorting import SortColumn, order_of, sort_codes
+
+_ROWS_WORTH_A_CALL = 64
+
+
+def kept(rows: Mask | Indices | None, groups: Groups, *columns: Column) -> tuple[Groups, Sequence[Column]]:
+    """The groups and the columns with only these rows; None keeps all."""
+    if rows is None:
+        return groups, columns
+    selection = Selection(np.flatnonzero(rows) if rows.dtype == np.bool_ else rows)
+    return groups.where(selection.rows), [column.take(selection) for column in columns]
+
+
+def first_occurrences(groups: Groups, columns: Sequence[Column]) -> Indices:
+    """The rows whose values their group has not had before, in rising order."""
+    pairs = combine([Codes(groups.codes, groups.count), encode(columns)], ordered=False)
+    return np.sort(Groups(*densify(pairs, ordered=False)).first_rows())
+
+
+def sorted_in_groups(groups: Groups, keys: Sequence[SortColumn]) -> Indices:
+    """The row numbers group by group, each group's in the order of the keys."""
+    return order_of(combine([Codes(groups.codes, groups.count), sort_codes(keys)], ordered=True))
+
+
+def values_in_order(groups: Groups, value: Column) -> Numbers:
+    """A numeric column's values group by group, each group's rising."""
+    values = value.values()
+    if groups.count == 1:
+        return np.sort(values)
+    if groups.count * _ROWS_WORTH_A_CALL > len(values):
+        return values.take(sorted_in_groups(groups, [SortColumn(value)]))
+    values = values.take(groups.order())
+    for members in np.split(values, np.cumsum(groups.sizes())[:-1]):
+        members.sort()
+    return values
+
+
+def leading_rows(groups: Groups, count: int) -> Indices:
+    """With the rows sorted group by group, the places of each group's first `count`."""
+    sizes = groups.sizes()
+    return runs(np.cumsum(sizes) - sizes, np.minimum(sizes, count))
