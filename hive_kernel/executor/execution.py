@@ -5,15 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
 import pandas as pd
 
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
 from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames
 from hive_kernel.expressions.evaluator import Evaluator
+from hive_kernel.expressions.nodes import Field
 from hive_kernel.planner.plan import Plan
 from hive_kernel.warehouse import Warehouse
 
@@ -50,7 +53,10 @@ class Execution:
     context: Context
     # Off where the order of work shows in the result, as it does with rand(seed).
     threaded: bool = True
-    shared_input: Sequence[pd.DataFrame] = field(default_factory=list)
+    shared_input: Sequence[pd.DataFrame] = ()
+    # For a scanned column, what gives the rows that a join above may match, or None to keep them all.
+    key_filters: Sequence[tuple[Field, Callable[[Column], Indices | None]]] = ()
+    cuts_by_keys: bool = True
 
     def chunks(self, plan: Plan) -> Sequence[Chunk]:
         self.context.stop_if_cancelled()

@@ -10,7 +10,7 @@ import pandas as pd
 
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import REDUCER, columns_of, frame_of, take_columns
-from hive_kernel.planner.plan import Filter, Project, SharedInput, Union, Values
+from hive_kernel.planner.plan import Filter, Project, SharedInput, Sink, Union, Values
 
 
 @operator(Values)
@@ -20,7 +20,16 @@ def run_values(node: Values, execution: Execution) -> Sequence[Chunk]:
 
 @operator(SharedInput)
 def run_shared_input(node: SharedInput, execution: Execution) -> Sequence[Chunk]:
-    return [ready(frame) for frame in execution.shared_input]
+    def own_columns(frame: pd.DataFrame) -> pd.DataFrame:
+        columns = columns_of(frame)
+        return frame_of({field.id: columns[field.id] for field in node.columns}, len(frame))
+
+    return [partial(own_columns, frame) for frame in execution.shared_input]
+
+
+@operator(Sink)
+def run_sink(node: Sink, execution: Execution) -> Sequence[Chunk]:
+    return execution.chunks(node.input)
 
 
 @operator(Filter)

@@ -9,7 +9,7 @@ from hive_kernel.datatypes import BOOLEAN, DataType
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Call, Cast, Expr, Literal
 from hive_kernel.functions import built_ins
-from hive_kernel.functions.kinds import Function, ScalarFunction
+from hive_kernel.functions.kinds import AggregateFunction, Function, ScalarFunction
 from hive_kernel.functions.signatures import Argument, CallSite
 
 
@@ -24,6 +24,15 @@ def call(function: ScalarFunction | str, arguments: Sequence[Expr], context: Con
     """A call of a function, or of the built-in that has this name."""
     function = _built_in(function) if isinstance(function, str) else function
     return folded(Call(function, *typed_arguments(function, arguments, context)), context)
+
+
+def aggregate_of(
+    name: str, arguments: Sequence[Expr], context: Context
+) -> tuple[AggregateFunction, tuple[Expr, ...], DataType]:
+    """A built-in aggregate, its arguments in the types that it takes, and the type that it gives."""
+    function = built_ins()[name]
+    assert isinstance(function, AggregateFunction)
+    return function, *typed_arguments(function, arguments, context)
 
 
 def cast_to(expression: Expr, target: DataType, context: Context) -> Expr:

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 from hive_kernel.columns.column import Column
 from hive_kernel.datatypes import DataType
+from hive_kernel.expressions.building import all_of
 from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.formats.storage import Storage
 from hive_kernel.functions.kinds import AggregateFunction, TableFunction, WindowFunction
 from hive_kernel.metastore.model import Partition, Table
-from hive_kernel.syntax.tree import Frame, Hint, JoinKind, SizeSample
+from hive_kernel.syntax.tree import Frame, JoinKind, SizeSample
 from hive_kernel.warehouse import DataFile
 from hive_kernel.warehouse.targets import DirectoryTarget, TableTarget
 
@@ -140,6 +141,13 @@ class JoinKey(NamedTuple):
     null_safe: bool = False
 
 
+class JoinHints(NamedTuple):
+    """Whether MAPJOIN and STREAMTABLE name the left side, and the right."""
+
+    map_join: tuple[bool, bool] = (False, False)
+    streamed: tuple[bool, bool] = (False, False)
+
+
 @dataclass(frozen=True, eq=False)
 class Join(Plan):
     """Two rows match where their keys are equal and `residual` is true."""
@@ -150,7 +158,9 @@ class Join(Plan):
     keys: tuple[JoinKey, ...] = ()
     residual: Expr | None = None
     mark: Field | None = None
-    hints: tuple[Hint, ...] = ()
+    hints: JoinHints = field(default_factory=JoinHints)
+    # Which side the executor indexes by key; the other is looked up in it a chunk at a time.
+    indexes_left: bool = False
 
     @property
     def inputs(self) -> tuple[Plan, ...]:
@@ -276,6 +286,10 @@ class Arrange(Unary):
     # One for ORDER BY, and the bucket count for a bucketed write; otherwise the settings decide.
     reducers: int | None = None
     bucketing_version: int = 1
+    buckets: bool = False
+    implied: bool = False  # shows the shuffle that its input, a GROUP BY or a window, has anyway
+    # Only this many rows are wanted, the first by `sort_by` of all reducers together.
+    top: int | None = None
 
     def expressions(self) -> Iterator[Expr]:
         yield from self.distribute_by
@@ -286,6 +300,7 @@ class Arrange(Unary):
 class Limit(Unary):
     count: int
     offset: int = 0
+    sampling: bool = False  # TABLESAMPLE (n ROWS), which is no operator in Hive
 
 
 @dataclass(frozen=True, eq=False)
@@ -355,3 +370,25 @@ class MultiInsert(Plan):
 
 def as_project(plan: Plan) -> Project:
     return plan if isinstance(plan, Project) else Project(plan, {field: field for field in plan.fields})
+
+
+def filtered(plan: Plan, conditions: Sequence[Expr]) -> Plan:
+    return Filter(plan, all_of(dict.fromkeys(conditions))) if conditions else plan
+
+
+def extended(plan: Plan, outputs: Mapping[Field, Expr]) -> Project:
+    """`plan`'s fields, and more."""
+    return Project(plan, {**{field: field for field in plan.fields}, **outputs})
+
+
+def field_for(expression: Expr, name: str = "key") -> Field:
+    """A field to hold an expression's value. A field that is only passed on stays itself."""
+    return expression if isinstance(expression, Field) else Field(name, expression.type)
+
+
+def references_of(expressions: Iterable[Expr]) -> frozenset[Field]:
+    return frozenset[Field]().union(*(expression.references for expression in expressions))
+
+
+def bucketing_version(table: Table) -> int:
+    return 2 if table.properties.get("bucketing_version") == "2" else 1

@@ -1,0 +1,145 @@
+"""One side of a join, indexed by its integer keys."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from hive_kernel.columns.column import Column, Numbers, valid_in_all
+from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.nested import runs
+from hive_kernel.columns.selection import Indices, Mask
+
+# A table with a slot for each possible key beats hashing even when it is nearly empty: its untouched pages
+# are never really allocated.
+_MOST_SLOTS = 2**25
+_SLOTS_A_ROW = 8
+
+
+class KeyIndex:
+    """Finds the rows that have a key. NULL matches nothing."""
+
+    def __init__(self, keys: Sequence[Column]) -> None:
+        self.length = len(keys[0])
+        self._bounds = [key.bounds() for key in keys]
+        self._span = _span_of(self._bounds)
+        packed, valid = self._packed(keys), valid_in_all(*keys)
+        self._rows = None if valid is None else np.flatnonzero(valid)
+        self._keys = packed if self._rows is None else packed.take(self._rows)
+        self._is_addressed = self._span <= max(_MOST_SLOTS, _SLOTS_A_ROW * self.length)
+
+    @staticmethod
+    def can_hold(keys: Sequence[Column]) -> bool:
+        is_whole = all(key.type.is_integral or key.type.name == "date" for key in keys)
+        return is_whole and _span_of([key.bounds() for key in keys]) < 2**62
+
+    def contains(self, keys: Sequence[Column]) -> Mask:
+        """Which of these keys some indexed row has."""
+        if not self._is_addressed:
+            return self._look_up(keys) > 0
+        found: Mask = self._present.take(self._packed(keys), mode="clip")
+        return found if (valid := valid_in_all(*keys)) is None else found & valid
+
+    def found_by(self, keys: Sequence[Column]) -> Indices:
+        """The indexed rows that have one of these keys."""
+        hit = np.zeros(len(self._keys) + 1, np.bool_)
+        hit[self._look_up(keys)] = True
+        return self._numbered(np.flatnonzero(hit.take(self._delegates)))
+
+    def count_pairs(self, keys: Sequence[Column]) -> int:
+        return int(self._sizes.take(self._look_up(keys)).sum())
+
+    def pairs(self, keys: Sequence[Column], batch: int) -> Iterator[tuple[Indices | None, Indices]]:
+        """The rows with these keys and the indexed rows that match, about `batch` pairs at a time.
+
+        The first is None where it would be every row, once.
+        """
+        delegates = self._look_up(keys)
+        if self.is_unique:
+            own = None if delegates.all() else np.flatnonzero(delegates > 0)
+            yield own, self._numbered(np.subtract(delegates if own is None else delegates.take(own), 1, dtype=np.int64))
+            return
+        own = np.flatnonzero(delegates > 0)
+        delegates = delegates.take(own)
+        sizes, starts = self._sizes.take(delegates), self._starts.take(delegates)
+        cuts = np.unique(np.searchsorted(np.cumsum(sizes), np.arange(batch, sizes.sum(), batch))).tolist()
+        for part in map(slice, [0, *cuts], [*cuts, None]):
+            yield np.repeat(own[part], sizes[part]), self._by_key.take(runs(starts[part], sizes[part]))
+
+    @cached_property
+    def is_unique(self) -> bool:
+        return bool((self._delegates == np.arange(1, len(self._keys) + 1, dtype=np.int32)).all())
+
+    def _packed(self, keys: Sequence[Column]) -> Numbers:
+        """One number for each row's keys, from 1 to the span; outside that where a key is out of bounds."""
+        if len(keys) == 1:
+            return np.subtract(keys[0].values(), np.int64(self._bounds[0][0] - 1), dtype=np.int64)
+        packed, within = np.zeros(len(keys[0]), np.int64), np.ones(len(keys[0]), np.bool_)
+        for key, (low, high) in zip(keys, self._bounds, strict=True):
+            offsets = np.subtract(key.values(), np.int64(low), dtype=np.int64)
+            within &= offsets.view(np.uint64) <= high - low
+            packed *= high - low + 1
+            packed += offsets
+        packed += 1
+        packed *= within
+        return packed
+
+    def _look_up(self, keys: Sequence[Column]) -> Indices:
+        """For each key, 1 + the position of the indexed row that stands for it; 0 where there is none."""
+        found = self._delegates_of(self._packed(keys))
+        return found if (valid := valid_in_all(*keys)) is None else found * valid
+
+    def _delegates_of(self, packed: Numbers) -> Indices:
+        if self._is_addressed:
+            return self._slots.take(packed, mode="clip")
+        distinct, delegates = self._hashed
+        return delegates.take(distinct.get_indexer(pd.Index(packed, copy=False)))
+
+    @cached_property
+    def _slots(self) -> Indices:
+        slots = np.zeros(self._span + 2, np.int32)  # The two ends stay empty, for keys out of bounds.
+        slots[self._keys] = np.arange(1, len(self._keys) + 1, dtype=np.int32)
+        return slots
+
+    @cached_property
+    def _present(self) -> Mask:
+        present = np.zeros(self._span + 2, np.bool_)
+        present[self._keys] = True
+        return present
+
+    @cached_property
+    def _hashed(self) -> tuple[pd.Index[int], Indices]:
+        """The distinct keys, and each one's delegate with a last 0 for the -1 of a miss."""
+        distinct = pd.Index(self._keys, copy=False)
+        positions = np.arange(len(distinct)) if distinct.is_unique else np.flatnonzero(~distinct.duplicated())
+        distinct = distinct if distinct.is_unique else distinct.take(positions)
+        distinct.get_indexer(distinct[:1])  # pandas fills its hash table on first use, and not safely in threads.
+        return distinct, np.append(positions + 1, 0)
+
+    @cached_property
+    def _delegates(self) -> Indices:
+        return self._delegates_of(self._keys)
+
+    @cached_property
+    def _sizes(self) -> Indices:
+        return np.bincount(self._delegates, minlength=len(self._keys) + 1)
+
+    @cached_property
+    def _starts(self) -> Indices:
+        return np.cumsum(self._sizes) - self._sizes
+
+    @cached_property
+    def _by_key(self) -> Indices:
+        return self._numbered(Groups(self._delegates, len(self._keys) + 1).order())
+
+    def _numbered(self, positions: Indices) -> Indices:
+        return positions if self._rows is None else self._rows.take(positions)
+
+
+def _span_of(bounds: Sequence[tuple[int, int]]) -> int:
+    """How many keys lie within these bounds. The least BIGINT leaves no room below it, and counts as too many."""
+    return math.prod(high - low + 1 if low > -(2**63) else 2**64 for low, high in bounds)

@@ -1,0 +1,114 @@
+"""GROUP BY and DISTINCT. Each chunk is aggregated alone and the results merged, where the functions allow."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.combining import concatenate
+from hive_kernel.columns.groups import Groups, distinct_rows
+from hive_kernel.columns.selection import Selection
+from hive_kernel.columns.sorting import SortColumn, sort_order
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BIGINT, INT
+from hive_kernel.executor.execution import Chunk, Execution, operator, ready
+from hive_kernel.executor.frames import Columns, concatenate_columns, frame_of, take_columns
+from hive_kernel.planner.plan import Aggregate, AggregateCall
+
+
+class _Rows(NamedTuple):
+    """Keys, and for each call its arguments; or its states, once a chunk has been aggregated."""
+
+    keys: list[Column]
+    inputs: list[Sequence[Column]]
+    length: int
+
+
+@operator(Aggregate)
+def run_aggregate(node: Aggregate, execution: Execution) -> Sequence[Chunk]:
+    evaluated = execution.map(node.input, partial(_evaluated, node, execution))
+    in_steps = len(evaluated) > 1 and all(call.function.steps and not call.distinct for call in node.calls.values())
+    if in_steps:
+        evaluated = [partial(_partial_states, node, rows, execution.context) for rows in evaluated]
+    rows = _concatenated(execution.run_all(evaluated))
+    if node.grouping_id is None:
+        return [ready(frame_of(*_grouped(node, rows, 0, in_steps, execution.context)))]
+    parts = []
+    for left_out in node.grouping_sets:
+        columns, length = _grouped(node, rows, left_out, in_steps, execution.context)
+        parts.append({**columns, node.grouping_id.id: Column.constant(INT, left_out, length)})
+    columns = concatenate_columns(parts)
+    order = sort_order([SortColumn(columns[field.id]) for field in (*node.keys, node.grouping_id)])
+    return [ready(frame_of(take_columns(columns, order), len(order)))]
+
+
+def _evaluated(node: Aggregate, execution: Execution, frame: pd.DataFrame) -> _Rows:
+    _, evaluate = execution.open(frame)
+    arguments: list[Sequence[Column]] = [list(map(evaluate, call.arguments)) for call in node.calls.values()]
+    return _Rows(list(map(evaluate, node.keys.values())), arguments, len(frame))
+
+
+def _partial_states(node: Aggregate, evaluate: Callable[[], _Rows], context: Context) -> _Rows:
+    rows = evaluate()
+    groups = Groups.by(rows.keys) if rows.keys else Groups.single(rows.length)
+    states = [
+        call.function.steps.partial(groups, *arguments, returns=call.type, context=context)
+        for call, arguments in zip(node.calls.values(), rows.inputs, strict=True)
+        if call.function.steps
+    ]
+    return _Rows(_keys_of(groups, rows.keys), states, groups.count)
+
+
+def _keys_of(groups: Groups, keys: Sequence[Column]) -> list[Column]:
+    """Each group's keys, copied so that they do not keep a whole chunk alive."""
+    first = Selection(groups.first_rows()) if keys else None
+    return [Column(key.type, key.take(first).array) for key in keys if first is not None]
+
+
+def _concatenated(parts: Sequence[_Rows]) -> _Rows:
+    if len(parts) == 1:
+        return parts[0]
+
+    def end_to_end(columns: Iterable[Sequence[Column]]) -> list[Column]:
+        return [concatenate(pieces) for pieces in zip(*columns, strict=True)]
+
+    inputs: list[Sequence[Column]] = [end_to_end(each) for each in zip(*(part.inputs for part in parts), strict=True)]
+    return _Rows(end_to_end(part.keys for part in parts), inputs, sum(part.length for part in parts))
+
+
+def _grouped(node: Aggregate, rows: _Rows, left_out: int, are_states: bool, context: Context) -> tuple[Columns, int]:
+    """A row for each group, in key order. `left_out` has a bit for each key that a grouping set leaves out."""
+    kept = {
+        field.id: column
+        for place, (field, column) in enumerate(zip(node.keys, rows.keys, strict=True), 1)
+        if not left_out >> (len(node.keys) - place) & 1
+    }
+    if kept:
+        groups = Groups.by(list(kept.values()), ordered=True)
+    else:
+        groups = Groups.single(rows.length) if rows.length or not node.keys else Groups(np.arange(0), 0)
+    columns: Columns = {field.id: Column.constant(field.type, None, groups.count) for field in node.keys if field.id not in kept}
+    if kept:
+        columns.update(take_columns(kept, groups.first_rows()))
+    for (field, call), inputs in zip(node.calls.items(), rows.inputs, strict=True):
+        context.stop_if_cancelled()
+        columns[field.id] = (_merged if are_states else _computed)(call, groups, inputs, context)
+    return columns, groups.count
+
+
+def _computed(call: AggregateCall, groups: Groups, arguments: Sequence[Column], context: Context) -> Column:
+    if call.distinct:
+        rows = distinct_rows([Column.from_numpy(BIGINT, np.ascontiguousarray(groups.codes)), *arguments])
+        groups, arguments = groups.where(rows), [argument.take(rows) for argument in arguments]
+    return call.function.kernel(groups, *arguments, returns=call.type, context=context)
+
+
+def _merged(call: AggregateCall, groups: Groups, states: Sequence[Column], context: Context) -> Column:
+    steps = call.function.steps
+    assert steps is not None
+    return steps.final(*steps.merge(groups, *states, returns=call.type, context=context), returns=call.type, context=context)

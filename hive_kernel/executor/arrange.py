@@ -1,0 +1,59 @@
+"""The four BY clauses and bucketing, which deal rows to reducers and sort them; and LIMIT."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.sorting import SortColumn, sort_order
+from hive_kernel.datatypes import BIGINT
+from hive_kernel.executor.execution import Chunk, Execution, operator, ready
+from hive_kernel.executor.frames import REDUCER, columns_of, concatenate_frames, frame_of, take_columns
+from hive_kernel.executor.shuffle import reducer_of_each
+from hive_kernel.planner.plan import Arrange, Limit
+
+# With more wanted, cutting each chunk down first saves nothing.
+_MOST_ROWS_PICKED_BY_CHUNK = 10_000
+
+
+@operator(Arrange)
+def run_arrange(node: Arrange, execution: Execution) -> Sequence[Chunk]:
+    arrange = partial(_arranged, node, execution)
+    by_chunk = node.top is not None and node.top <= _MOST_ROWS_PICKED_BY_CHUNK
+    if by_chunk and all(key.expression.is_deterministic for key in node.sort_by):
+        parts = execution.run_all(execution.map(node.input, arrange))
+        return [ready(parts[0] if len(parts) == 1 else arrange(concatenate_frames(parts)))]
+    return [ready(arrange(execution.frame(node.input)))]
+
+
+def _arranged(node: Arrange, execution: Execution, frame: pd.DataFrame) -> pd.DataFrame:
+    assert node.reducers is not None
+    columns, evaluate = execution.open(frame)
+    columns = {label: column for label, column in columns.items() if label != REDUCER}
+    keys = [SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.sort_by]
+    if node.reducers > 1 and node.top is None:
+        hashed = [evaluate(key) for key in node.distribute_by]
+        reducers = reducer_of_each(hashed, len(frame), node.reducers, node.bucketing_version)
+        columns[REDUCER] = Column.from_numpy(BIGINT, reducers.astype(np.int64))
+        keys.insert(0, SortColumn(columns[REDUCER]))
+    if not keys:
+        return frame_of(columns, len(frame))
+    order = sort_order(keys, node.top)
+    return frame_of(take_columns(columns, order), len(order))
+
+
+@operator(Limit)
+def run_limit(node: Limit, execution: Execution) -> Sequence[Chunk]:
+    """Chunks are worked out only until there are enough rows."""
+    frames, length, stop = [], 0, node.offset + node.count
+    for chunk in execution.chunks(node.input):
+        frames.append(chunk())
+        if (length := length + len(frames[-1])) >= stop:
+            break
+    rows = np.arange(min(node.offset, length), min(stop, length))
+    columns = columns_of(concatenate_frames(frames))
+    return [ready(frame_of(take_columns({f.id: columns[f.id] for f in node.fields}, rows), len(rows)))]

@@ -1,0 +1,181 @@
+"""Joins. One side is held and indexed by its keys; the other is looked up in it a chunk at a time."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from hive_kernel.columns.column import Column, valid_in_all
+from hive_kernel.columns.combining import concatenate
+from hive_kernel.columns.key_index import KeyIndex
+from hive_kernel.columns.keys import densify, encode
+from hive_kernel.columns.selection import Indices, Mask, Selection
+from hive_kernel.datatypes import BIGINT, BOOLEAN
+from hive_kernel.errors import ExecutionError
+from hive_kernel.executor.execution import Chunk, Execution, operator, ready
+from hive_kernel.executor.frames import Columns, columns_of, frame_of, take_columns
+from hive_kernel.executor.key_filters import cutting
+from hive_kernel.expressions.evaluator import Evaluator
+from hive_kernel.planner.plan import Join
+from hive_kernel.syntax.tree import JoinKind
+from hive_kernel.warehouse.memory import memory_limit
+
+_PAIRS_A_BATCH = 1_000_000
+_BYTES_A_VALUE = 8
+_LEFT, _RIGHT = 0, 1
+# The sides whose rows are kept, NULL-padded, where they match nothing.
+_PADDED = {JoinKind.LEFT: (_LEFT,), JoinKind.SINGLE: (_LEFT,), JoinKind.RIGHT: (_RIGHT,), JoinKind.FULL: (_LEFT, _RIGHT)}
+_TESTS = (JoinKind.SEMI, JoinKind.ANTI, JoinKind.MARK)
+
+
+@operator(Join)
+def run_join(node: Join, execution: Execution) -> Sequence[Chunk]:
+    return _Joiner(node, execution).chunks()
+
+
+class _Joiner:
+    def __init__(self, node: Join, execution: Execution) -> None:
+        self._node, self._execution = node, execution
+        self._held_side, self._streamed_side = (_LEFT, _RIGHT) if node.indexes_left else (_RIGHT, _LEFT)
+        held = execution.frame(node.inputs[self._held_side])
+        self._held, self._held_keys = self._opened(held, self._held_side)
+        self._matched = np.zeros(len(held), np.bool_)
+        self._lock = threading.Lock()
+        self._rows_made = 0
+
+    def chunks(self) -> Sequence[Chunk]:
+        node, execution, source = self._node, self._execution, self._node.inputs[self._streamed_side]
+        if not self._accounts_for(self._streamed_side):
+            execution = cutting(execution, node, self._streamed_side, self._held_keys)
+        if not any(key.null_safe for key in node.keys) and KeyIndex.can_hold(self._held_keys):
+            index = KeyIndex(self._held_keys)
+            joined = execution.map(source, lambda frame: self._join(index, *self._opened(frame, self._streamed_side)))
+        else:
+            columns, keys = self._opened(execution.frame(source), self._streamed_side)
+            held_codes, codes = self._as_codes(keys)
+            joined = [partial(self._join, KeyIndex([held_codes]), columns, [codes])]
+        if not self._accounts_for(self._held_side):
+            return joined
+        frames = execution.run_all(joined)
+        return [*map(ready, () if node.kind in _TESTS else frames), ready(self._from_held_rows(frames[0]))]
+
+    def _accounts_for(self, side: int) -> bool:
+        """Whether the output depends on which of this side's rows match nothing."""
+        kind = self._node.kind
+        if kind is JoinKind.SEMI:
+            return side == _LEFT == self._held_side
+        return side == _LEFT if kind in _TESTS else side in _PADDED.get(kind, ())
+
+    def _opened(self, frame: pd.DataFrame, side: int) -> tuple[Columns, list[Column]]:
+        """A side's columns and keys. With no keys all rows have the same one, and so all pair up."""
+        columns, evaluate = self._execution.open(frame)
+        keys = [evaluate((key.left, key.right)[side]) for key in self._node.keys]
+        own = {field.id: columns[field.id] for field in self._node.inputs[side].fields}
+        return own, keys or [Column.constant(BIGINT, 0, len(frame))]
+
+    def _as_codes(self, keys: Sequence[Column]) -> tuple[Column, Column]:
+        """Keys of any type as one integer on each side, NULL where a NULL forbids a match."""
+        both = [concatenate(pair) for pair in zip(self._held_keys, keys, strict=True)]
+        valid = valid_in_all(*(column for column, key in zip(both, self._node.keys, strict=True) if not key.null_safe))
+        codes = Column.from_numpy(BIGINT, densify(encode(both), ordered=False).codes.astype(np.int64), valid)
+        return codes.slice(0, len(self._matched)), codes.slice(len(self._matched), len(codes))
+
+    def _join(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> pd.DataFrame:
+        node, length = self._node, len(keys[0])
+        if node.kind in _TESTS:
+            return self._test(index, columns, keys)
+        if node.residual is None and not index.is_unique:
+            self._make_room(index.count_pairs(keys))
+        batches = []
+        for batch in self._matches(index, columns, keys):
+            if node.residual is not None:
+                self._make_room(len(batch[1]))
+            batches.append(batch)
+        own, held = batches[0] if len(batches) == 1 else map(np.concatenate, zip(*batches, strict=True))
+        if node.kind is JoinKind.SINGLE:
+            self._refuse_second_match(own, held)
+        if self._accounts_for(self._held_side):
+            self._matched[held] = True
+        is_padded = self._accounts_for(self._streamed_side) and own is not None
+        if is_padded:
+            own, held = _with_unmatched(own, held, length)
+        columns = columns if own is None else take_columns(columns, own)
+        return frame_of({**columns, **take_columns(self._held, Selection(held, nullable=is_padded))}, len(held))
+
+    def _matches(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> Iterator[tuple[Indices | None, Indices]]:
+        """The pairs whose keys are equal and that meet the rest of the condition."""
+        residual, context = self._node.residual, self._execution.context
+        for own, held in index.pairs(keys, _PAIRS_A_BATCH):
+            context.stop_if_cancelled()
+            if residual is None:
+                yield own, held
+                continue
+            paired = {**(columns if own is None else take_columns(columns, own)), **take_columns(self._held, held)}
+            kept = np.flatnonzero(Evaluator(paired, len(held), context)(residual).values())
+            yield kept if own is None else own.take(kept), held.take(kept)
+
+    def _test(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> pd.DataFrame:
+        """Semi, anti and mark joins ask only whether a left row matches, so they keep no pairs."""
+        left_is_held = self._held_side == _LEFT
+        matched = self._matched if left_is_held else np.zeros(len(keys[0]), np.bool_)
+        if self._node.residual is not None:
+            for own, held in self._matches(index, columns, keys):
+                matched[held if left_is_held else own] = True
+        elif left_is_held:
+            matched[index.found_by(keys)] = True
+        else:
+            matched = index.contains(keys)
+        return frame_of({}, 0) if left_is_held else self._tested(columns, matched)
+
+    def _tested(self, columns: Columns, matched: Mask) -> pd.DataFrame:
+        if self._node.mark is not None:
+            return frame_of({**columns, self._node.mark.id: Column.from_numpy(BOOLEAN, matched)}, len(matched))
+        rows = np.flatnonzero(matched if self._node.kind is JoinKind.SEMI else ~matched)
+        return frame_of(take_columns(columns, rows), len(rows))
+
+    def _from_held_rows(self, joined: pd.DataFrame) -> pd.DataFrame:
+        """What the held side gives once it is known which of its rows matched."""
+        if self._node.kind in _TESTS:
+            return self._tested(self._held, self._matched)
+        rows = np.flatnonzero(~self._matched)
+        nulls = {label: Column.constant(column.type, None, len(rows)) for label, column in columns_of(joined).items()}
+        return frame_of({**nulls, **take_columns(self._held, rows)}, len(rows))
+
+    def _refuse_second_match(self, own: Indices | None, held: Indices) -> None:
+        with self._lock:
+            if self._held_side == _LEFT:
+                is_repeated = self._matched[held].any() or len(np.unique(held)) < len(held)
+                self._matched[held] = True
+            else:
+                is_repeated = own is not None and (own[1:] == own[:-1]).any()
+        if is_repeated:
+            hint = "Aggregate it, as in (SELECT max(x) ...), or compare with IN."
+            raise ExecutionError("Scalar subquery expression returns more than one row.", hint=hint)
+
+    def _make_room(self, rows: int) -> None:
+        """Refuse an output that cannot fit, before it is built."""
+        with self._lock:
+            self._rows_made += rows
+        size = self._rows_made * _BYTES_A_VALUE * (len(self._node.fields) + 4)
+        if size > memory_limit():
+            cause = "Many rows on both sides share a key" if self._node.keys else "No equality joins its two sides"
+            message = f"the join would give {self._rows_made:,} rows or more, about {size / 1e9:,.1f} GB"
+            hint = f"{cause}. Check the ON condition, or filter or aggregate each side first."
+            raise ExecutionError(f"{message}, with {memory_limit() / 1e9:,.1f} GB of memory", hint=hint)
+
+
+def _with_unmatched(own: Indices, held: Indices, length: int) -> tuple[Indices | None, Indices]:
+    """The pairs, with -1 beside each row that has none, in the order of the rows."""
+    counts = np.bincount(own, minlength=length)
+    if counts.max(initial=0) <= 1:
+        padded = np.full(length, -1)
+        padded[own] = held
+        return None, padded
+    rows = np.repeat(np.arange(length), np.maximum(counts, 1))
+    padded = np.full(len(rows), -1)
+    padded[counts.take(rows) > 0] = held
+    return rows, padded

@@ -1,0 +1,47 @@
+"""A whole plan run to its sinks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.groups import Groups
+from hive_kernel.context import Context
+from hive_kernel.executor.execution import Execution
+from hive_kernel.executor.frames import REDUCER, columns_of
+from hive_kernel.planner.plan import Arrange, MultiInsert, Plan, Sink, Transform
+from hive_kernel.warehouse import Warehouse
+
+
+class Output(NamedTuple):
+    """A sink's rows, and the reducer that each came from."""
+
+    sink: Sink
+    columns: Sequence[Column]
+    reducers: Groups
+
+
+def execution_for(plan: Plan, warehouse: Warehouse, context: Context) -> Execution:
+    nodes = list(plan.walk())
+    is_deterministic = all(expression.is_deterministic for node in nodes for expression in node.expressions())
+    return Execution(warehouse, context, threaded=is_deterministic and not any(isinstance(n, Transform) for n in nodes))
+
+
+def run_plan(plan: Plan, execution: Execution) -> list[Output]:
+    if isinstance(plan, MultiInsert):
+        execution = replace(execution, shared_input=execution.frames(plan.source))
+        return [output for sink in plan.sinks for output in run_plan(sink, execution)]
+    assert isinstance(plan, Sink)
+    return [_output(plan, execution.frame(plan))]
+
+
+def _output(sink: Sink, frame: pd.DataFrame) -> Output:
+    columns, reducers = columns_of(frame), Groups.single(len(frame))
+    if REDUCER in columns:
+        last = next(node for node in sink.walk() if isinstance(node, Arrange))
+        reducers = Groups(columns[REDUCER].values(), last.reducers or 1)
+    return Output(sink, [columns[field.id] for field in sink.columns], reducers)

@@ -1,0 +1,81 @@
+"""What binding a query knows of its surroundings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import singledispatch
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from hive_kernel.context import Context
+from hive_kernel.errors import Span
+from hive_kernel.expressions.nodes import Expr
+from hive_kernel.formats.storage import Storage
+from hive_kernel.functions.scope import FunctionScope
+from hive_kernel.metastore.model import Table
+from hive_kernel.planner.binding.scope import Relation
+from hive_kernel.syntax import tree
+from hive_kernel.syntax.storage import StorageClause
+from hive_kernel.warehouse import Warehouse
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass
+class Mentions:
+    """What a query's text names. A view keeps its text with each name spelled out in full."""
+
+    tables: list[Table] = field(default_factory=list)
+    spellings: dict[Span, str] = field(default_factory=dict)
+
+    def spelled_out(self, text: str) -> str:
+        for span in sorted(self.spellings, reverse=True):
+            text = text[: span.start] + self.spellings[span] + text[span.end :]
+        return text
+
+
+class EnclosingClause(Protocol):
+    """The clause that holds a subquery, whose columns the subquery may name."""
+
+    @property
+    def takes_aggregates(self) -> bool: ...
+
+    def knows(self, name: str) -> bool: ...
+
+    def bind(self, node: tree.Expression) -> Expr: ...
+
+
+class CommonTable(NamedTuple):
+    """A query that WITH names, and the names that were known around that WITH."""
+
+    query: tree.Query
+    siblings: Mapping[str, tree.Query]
+    binder: Binder
+
+
+@dataclass(frozen=True)
+class Binder:
+    warehouse: Warehouse
+    functions: FunctionScope
+    context: Context
+    storage_of: Callable[[StorageClause], Storage]
+    frames: Callable[[str], pd.DataFrame | None] | None = None
+    mentions: Mentions | None = None
+    common_tables: Mapping[str, CommonTable] = field(default_factory=dict)
+    enclosing: EnclosingClause | None = None
+    # The views, macros and WITH queries being expanded, none of which may name itself.
+    expanding: tuple[str, ...] = ()
+    shared_source: Relation | None = None
+
+    def spell(self, span: Span | None, *names: tuple[str | None, str]) -> None:
+        """Note that the text at `span` stands for these qualified names."""
+        if self.mentions is not None and span is not None:
+            quoted = (".".join(f"`{part.replace('`', '``')}`" for part in name if part) for name in names)
+            self.mentions.spellings[span] = ", ".join(quoted)
+
+
+@singledispatch
+def bind_query(query: tree.Query, binder: Binder) -> Relation:
+    """Each kind of query registers its own rule."""
+    raise NotImplementedError(type(query))

@@ -1,0 +1,92 @@
+"""Queries made of queries: WITH, UNION, INTERSECT and EXCEPT."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BIGINT, DataType, StructType
+from hive_kernel.errors import HiveError, Span
+from hive_kernel.expressions.building import aggregate_of, all_of, call, cast_to, typed_arguments
+from hive_kernel.expressions.nodes import Expr, Field, Literal
+from hive_kernel.functions import built_ins
+from hive_kernel.functions.coercion import union_type
+from hive_kernel.functions.kinds import TableFunction
+from hive_kernel.planner.binding.binder import Binder, bind_query
+from hive_kernel.planner.binding.ordering import ordered
+from hive_kernel.planner.binding.scope import Entry, Relation, Scope
+from hive_kernel.planner.binding.tables import with_common_tables
+from hive_kernel.planner.plan import Aggregate, AggregateCall, Filter, Generate, Plan, Project, Union
+from hive_kernel.syntax import tree
+
+
+@bind_query.register
+def bind_with(query: tree.With, binder: Binder) -> Relation:
+    return bind_query(query.query, with_common_tables(binder, query.tables))
+
+
+@bind_query.register
+def bind_ordered(query: tree.Ordered, binder: Binder) -> Relation:
+    return ordered(bind_query(query.query, binder), query.ordering, binder)
+
+
+@bind_query.register
+def bind_set_operation(query: tree.SetOperation, binder: Binder) -> Relation:
+    operands = [bind_query(operand, binder) for operand in query.operands]
+    names = operands[0].aliased("").names
+    fields = tuple(map(Field, names, _shared_types(operands, query.span)))
+    plan: Plan
+    if query.operator == "union":
+        plan = _union(operands, fields, binder.context)
+        plan = plan if query.keeps_duplicates else Aggregate(plan, {field: field for field in fields})
+    else:
+        plan = _by_counting(query, operands, fields, binder.context)
+    return Relation(plan, Scope(Entry(None, field.name, field) for field in fields))
+
+
+def _shared_types(operands: Sequence[Relation], span: Span) -> list[DataType]:
+    mismatch = "Schema of both sides of union should match"
+    types = [field.type for field in operands[0].fields]
+    for operand in operands[1:]:
+        if len(operand.fields) != len(types):
+            raise HiveError(f"{mismatch}: one has {len(types)} column(s), the other {len(operand.fields)}", span=span)
+        for position, field in enumerate(operand.fields):
+            if (shared := union_type(types[position], field.type)) is None:
+                reason = f"is of type {types[position]} on first table and type {field.type} on second table"
+                message = f"{mismatch}: Column {operands[0].names[position]} {reason}"
+                raise HiveError(message, span=span, hint="Columns pair up by position. Cast one to the other's type.")
+            types[position] = shared
+    return types
+
+
+def _union(
+    operands: Sequence[Relation], fields: Sequence[Field], context: Context, tags: Sequence[Sequence[Expr]] = ()
+) -> Union:
+    """UNION ALL; with `tags`, each operand's rows end with its own."""
+    branches = []
+    for position, operand in enumerate(operands):
+        pairs = zip([*operand.fields, *(tags[position] if tags else ())], fields, strict=True)
+        outputs = {Field(field.name, field.type): cast_to(value, field.type, context) for value, field in pairs}
+        branches.append(Project(operand.plan, outputs))
+    return Union(tuple(branches), tuple(fields))
+
+
+def _by_counting(query: tree.SetOperation, operands: Sequence[Relation], fields: Sequence[Field], context: Context) -> Plan:
+    """INTERSECT and EXCEPT as Hive runs them: count each distinct row on either side, and compare."""
+    zero, one = Literal.of(BIGINT, 0), Literal.of(BIGINT, 1)
+    sides = Field("in_first", BIGINT), Field("in_second", BIGINT)
+    tagged = _union(operands, [*fields, *sides], context, [(one, zero), (zero, one)])
+    counts = {Field(side.name, BIGINT): AggregateCall(*aggregate_of("sum", [side], context)) for side in sides}
+    counted = Aggregate(tagged, {field: field for field in fields}, counts)
+    first, second = counts
+    intersects = query.operator == "intersect"
+    if not query.keeps_duplicates:
+        tests = call(">", [first, zero], context), call(">" if intersects else "=", [second, zero], context)
+        return Filter(counted, all_of(tests))
+    replicate = built_ins()["replicate_rows"]
+    assert isinstance(replicate, TableFunction)
+    copies = call("least" if intersects else "-", [first, second], context)
+    arguments, returns = typed_arguments(replicate, [copies, first], context)
+    assert isinstance(returns, StructType)
+    kept = Filter(counted, call(">", [copies, zero], context))
+    return Generate(kept, replicate, arguments, returns, tuple(map(Field, returns.names, returns.types)))

@@ -1,0 +1,229 @@
+"""Binding the expressions of one clause."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from hive_kernel.columns.casts import can_cast
+from hive_kernel.datatypes import BOOLEAN, VOID, ArrayType, DataType, StructType
+from hive_kernel.errors import HiveError, did_you_mean
+from hive_kernel.expressions.building import call, cast_to, folded
+from hive_kernel.expressions.nodes import COMPARISONS, Expr, Literal, Member
+from hive_kernel.functions.kinds import AggregateFunction, Function, ScalarFunction, TableFunction
+from hive_kernel.functions.literals import literal_column
+from hive_kernel.functions.scope import Macro
+from hive_kernel.planner.binding.binder import Binder
+from hive_kernel.planner.binding.grouping import Grouping
+from hive_kernel.planner.binding.mistakes import check_comparison, unknown_column, unknown_function
+from hive_kernel.planner.binding.scope import Entry, Scope
+from hive_kernel.planner.binding.subqueries import Subqueries
+from hive_kernel.planner.binding.windows import Windows
+from hive_kernel.syntax import tree
+
+
+@dataclass
+class Clause:
+    """Binds expressions over `scope`. Aggregates, windows and subqueries become fields of their collectors."""
+
+    binder: Binder
+    scope: Scope
+    subqueries: Subqueries | None = None
+    grouping: Grouping | None = None
+    windows: Windows | None = None
+    # Names that stand for expressions: the SELECT list's aliases, or a macro's parameters.
+    aliases: Mapping[str, Expr] = field(default_factory=dict)
+    unknown_table_code: int = 10004
+
+    @property
+    def takes_aggregates(self) -> bool:
+        return self.grouping is not None
+
+    def knows(self, name: str) -> bool:
+        return self._knows_itself(name) or bool(self.binder.enclosing and self.binder.enclosing.knows(name))
+
+    def bind(self, node: tree.Expression) -> Expr:
+        expression = self._bind(node)
+        return expression if self.grouping is None else self.grouping.regroup(expression, node)
+
+    def condition(self, node: tree.Expression) -> Expr:
+        expression = self.bind(node)
+        if expression.type not in (BOOLEAN, VOID):
+            hint = "A condition is true or false, as in `x > 0` or `x IS NOT NULL`."
+            raise HiveError(f"The condition has type {expression.type}, not boolean", span=node.span, hint=hint)
+        return cast_to(expression, BOOLEAN, self.binder.context)
+
+    def arguments(self, nodes: Iterable[tree.Expression]) -> list[Expr]:
+        """A call's arguments, among which `*` stands for every column."""
+        bound: list[Expr] = []
+        for node in nodes:
+            if isinstance(node, tree.Star):
+                bound.extend(entry.field for entry in self.expand(node))
+            else:
+                bound.append(self._bind(node))
+        return bound
+
+    def expand(self, star: tree.Star) -> list[Entry]:
+        if not (entries := self.scope.starred(star.table)):
+            if star.table is None:
+                raise HiveError("Invalid column reference '*'", span=star.span, hint="* needs a FROM.")
+            hint = did_you_mean(star.table, self.scope.tables)
+            raise HiveError(f"Invalid table alias '{star.table}'", code=10009, span=star.span, hint=hint)
+        self.binder.spell(star.span, *((entry.table, entry.name) for entry in entries))
+        return entries
+
+    def function_of(self, node: tree.Call) -> Function | Macro:
+        if (function := self.binder.functions.find(node.name)) is None:
+            raise unknown_function(node, self.binder.functions.names())
+        return function
+
+    def entry_of(self, node: tree.Expression) -> Entry | None:
+        """The column that `name` or `table.name` names in this clause's own scope."""
+        if isinstance(node, tree.Name):
+            return self.scope.find(None, node.name, node.span)
+        if isinstance(node, tree.Dot) and isinstance(node.base, tree.Name):
+            return self.scope.find(node.base.name, node.name)
+        return None
+
+    def _knows_itself(self, name: str) -> bool:
+        return name in self.aliases or name in self.scope.tables or self.scope.find(None, name) is not None
+
+    def _bind(self, node: tree.Expression) -> Expr:
+        try:
+            match node:
+                case tree.Name():
+                    return self._name(node)
+                case tree.Literal():
+                    return Literal(literal_column(node.kind, node.text, self.binder.context))
+                case tree.Call():
+                    return self._call(node)
+                case tree.Dot():
+                    return self._dot(node)
+                case tree.Cast():
+                    return checked_cast(self._bind(node.operand), node.type, self.binder)
+                case tree.Subquery():
+                    return self._subquery(node)
+            raise HiveError("* is not supported in current context")
+        except HiveError as error:
+            error.span = error.span or node.span
+            raise
+
+    def _name(self, node: tree.Name) -> Expr:
+        if node.name in self.aliases:
+            return self.aliases[node.name]
+        if entry := self.entry_of(node):
+            self.binder.spell(node.span, (entry.table, entry.name))
+            return entry.field
+        if node.name == "grouping__id" and self.grouping is not None:
+            return self.grouping.identifier()
+        if (enclosing := self.binder.enclosing) and enclosing.knows(node.name):
+            return enclosing.bind(node)
+        raise unknown_column(node.name, self.scope, self.aliases)
+
+    def _dot(self, node: tree.Dot) -> Expr:
+        if entry := self.entry_of(node):
+            self.binder.spell(node.span, (entry.table, entry.name))
+            return entry.field
+        if isinstance(node.base, tree.Name):
+            base, enclosing = node.base.name, self.binder.enclosing
+            if base not in self.aliases and self.scope.find(None, base, node.base.span) is None:
+                if base in self.scope.tables:
+                    hint = did_you_mean(node.name, [entry.name for entry in self.scope.starred(base)])
+                    raise HiveError(f"Invalid column reference '{node.name}'", code=10002, hint=hint)
+                if enclosing and enclosing.knows(base):
+                    return enclosing.bind(node)
+                if self.unknown_table_code == 10009:
+                    raise HiveError(f"Invalid table alias '{base}'", code=10009, span=node.base.span)
+        return folded(_member(self._bind(node.base), node.name), self.binder.context)
+
+    def _subquery(self, node: tree.Subquery) -> Expr:
+        if self.subqueries is None:
+            raise HiveError("Unsupported SubQuery Expression: a subquery cannot stand here", code=10249)
+        operand = self.bind(node.operand) if node.operand else None
+        return self.subqueries.add(node, operand, replace(self.binder, enclosing=self))
+
+    def _call(self, node: tree.Call) -> Expr:
+        if node.name == "grouping" and self.grouping is not None:
+            return self.grouping.left_out(self._ungrouped().arguments(node.arguments))
+        function = self.function_of(node)
+        if node.over is not None or (self.windows is not None and self.windows.adopts(function)):
+            if self.windows is None:
+                hint = "Compute it in a subquery, and use its alias outside."
+                raise HiveError(f"Not yet supported place for UDAF '{node.name}'", code=10128, hint=hint)
+            return self.windows.add(node, function, self)
+        if isinstance(function, AggregateFunction):
+            return self._aggregate(node, function)
+        if node.distinct:
+            raise HiveError(f"DISTINCT keyword is not support in current context: {node.name}")
+        if isinstance(function, Macro):
+            return self._expand_macro(function, self.arguments(node.arguments))
+        if isinstance(function, TableFunction):
+            message = "UDTF's are not supported outside the SELECT clause, nor nested in expressions"
+            hint = f"Beside other columns, write FROM t LATERAL VIEW {node.name}(...) v AS item."
+            raise HiveError(message, code=10081, hint=hint)
+        if not isinstance(function, ScalarFunction):
+            hint = f"Write {node.name}(...) OVER (PARTITION BY ... ORDER BY ...)."
+            raise HiveError(f"Missing over clause for function : {node.name}", code=10247, hint=hint)
+        arguments = self.arguments(node.arguments)
+        if function.name in COMPARISONS:
+            check_comparison(function.name, arguments, self.binder.context)
+        return call(function, arguments, self.binder.context)
+
+    def _aggregate(self, node: tree.Call, function: AggregateFunction) -> Expr:
+        if self.grouping is not None:
+            return self.grouping.add(function, self.aggregated(node, self._ungrouped()), node.distinct)
+        if (enclosing := self.binder.enclosing) and enclosing.takes_aggregates:
+            return enclosing.bind(node)
+        hint = "Aggregates go in SELECT and HAVING, and not inside one another. WHERE runs before grouping."
+        raise HiveError(f"Not yet supported place for UDAF '{node.name}'", code=10128, hint=hint)
+
+    @staticmethod
+    def aggregated(node: tree.Call, clause: Clause) -> list[Expr]:
+        """An aggregate's arguments, of which `count(*)` has none."""
+        if len(node.arguments) == 1 and isinstance(node.arguments[0], tree.Star):
+            if node.name != "count" or node.distinct or node.arguments[0].table:
+                raise HiveError(f"The specified syntax for UDAF invocation is invalid: {node.name}(*)")
+            return []
+        if node.name == "count" and not node.distinct and len(node.arguments) != 1:
+            hint = "Write count(*), count(x), or count(DISTINCT x, y)."
+            raise HiveError("count takes one argument, unless DISTINCT is given", hint=hint)
+        return [clause.bind(argument) for argument in node.arguments]
+
+    def _ungrouped(self) -> Clause:
+        return Clause(self.binder, self.scope, self.subqueries)
+
+    def _expand_macro(self, macro: Macro, arguments: list[Expr]) -> Expr:
+        if len(arguments) != len(macro.parameters):
+            reason = f"The macro {macro.name} accepts exactly {len(macro.parameters)} arguments"
+            raise HiveError(f"Arguments length mismatch: {reason}", code=10015)
+        if (key := f"{macro.name}()") in self.binder.expanding:
+            raise HiveError(f"The macro {macro.name} calls itself")
+        binder = replace(self.binder, mentions=None, enclosing=None, expanding=(*self.binder.expanding, key))
+        values = {
+            name: checked_cast(argument, type_, binder)
+            for (name, type_), argument in zip(macro.parameters, arguments, strict=True)
+        }
+        try:
+            return Clause(binder, Scope(), aliases=values).bind(macro.body)
+        except HiveError as error:
+            error.span = None  # It points into the macro's definition.
+            raise
+
+
+def checked_cast(expression: Expr, target: DataType, binder: Binder) -> Expr:
+    if not can_cast(expression.type, target):
+        raise HiveError(f"Wrong arguments: cannot cast {expression.type} to {target}", code=10014)
+    return cast_to(expression, target, binder.context)
+
+
+def _member(operand: Expr, name: str) -> Expr:
+    in_array = isinstance(operand.type, ArrayType)
+    struct = operand.type.element if isinstance(operand.type, ArrayType) else operand.type
+    if not isinstance(struct, StructType):
+        message = f". Operator is only supported on struct or list of struct types '{name}'"
+        raise HiveError(message, code=10042, hint=f"Write m['{name}']." if struct.name == "map" else None)
+    names = [known.lower() for known in struct.names]
+    if name not in names:
+        raise HiveError(f"cannot find field {name} in {struct}", hint=did_you_mean(name, names))
+    type_ = struct.types[position := names.index(name)]
+    return Member(operand, name, position, ArrayType(type_) if in_array else type_)

@@ -1,0 +1,61 @@
+"""What to say about the slips that learners make in expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BIGINT, DOUBLE, STRING, VOID
+from hive_kernel.errors import HiveError, did_you_mean
+from hive_kernel.expressions.nodes import Expr, Literal
+from hive_kernel.planner.binding.scope import Scope
+from hive_kernel.planner.strictness import Check
+from hive_kernel.syntax import tree
+
+_MOST_NAMES_LISTED = 30
+# Functions of other databases, and of wishful course notes.
+_HIVE_SPELLINGS = {
+    "array_agg": "collect_list(x)",
+    "count_distinct": "count(DISTINCT x)",
+    "dateadd": "date_add(day, n)",
+    "from_unixtimestamp": "from_unixtime(seconds)",
+    "getdate": "current_timestamp",
+    "group_concat": "concat_ws(',', collect_list(x))",
+    "groupconcat": "concat_ws(',', collect_list(x))",
+    "ifnull": "nvl(x, fallback)",
+    "len": "length(x)",
+    "listagg": "concat_ws(',', collect_list(x))",
+    "median": "percentile(x, 0.5)",
+    "now": "current_timestamp",
+    "string_agg": "concat_ws(',', collect_list(x))",
+    "sysdate": "current_timestamp",
+    "to_char": "date_format(x, 'yyyy-MM-dd')",
+    "unnest": "explode(x)",
+}
+
+
+def unknown_column(name: str, scope: Scope, aliases: Iterable[str]) -> HiveError:
+    names = list(dict.fromkeys([*(entry.name for entry in scope.starred()), *aliases]))
+    listed = ", ".join(names[:_MOST_NAMES_LISTED]) + (", ..." if len(names) > _MOST_NAMES_LISTED else "")
+    if name in scope.tables:
+        message = f"Invalid column reference '{name}'"
+        return HiveError(message, code=10002, hint=f"{name} is a table. Its columns are {listed}.")
+    message = f"Invalid table alias or column reference '{name}': (possible column names are: {listed})"
+    return HiveError(message, code=10004, hint=did_you_mean(name, [*names, *scope.tables]))
+
+
+def unknown_function(node: tree.Call, known: Iterable[str]) -> HiveError:
+    if node.name == "grouping":
+        return HiveError("grouping() needs a GROUP BY", code=10025)
+    spelling = _HIVE_SPELLINGS.get(node.name)
+    hint = f"In Hive this is written {spelling}." if spelling else did_you_mean(node.name, known)
+    return HiveError(f"Invalid function '{node.name}'", code=10011, span=node.span, hint=hint)
+
+
+def check_comparison(name: str, operands: Sequence[Expr], context: Context) -> None:
+    types = {operand.type for operand in operands}
+    if name in ("=", "<>") and VOID in types and not all(isinstance(item, Literal) for item in operands):
+        test = "IS NULL" if name == "=" else "IS NOT NULL"
+        context.notify(f"x {name} NULL is NULL for every row, never true. Write x {test}.")
+    if types in ({BIGINT, STRING}, {BIGINT, DOUBLE}):
+        Check.TYPES.refuse_if_on(context.settings)

@@ -1,0 +1,81 @@
+"""The columns that a clause can name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from hive_kernel.errors import HiveError, Span
+from hive_kernel.expressions.nodes import Field
+from hive_kernel.planner.plan import Plan
+
+
+class Visibility(Enum):
+    PLAIN = auto()
+    VIRTUAL = auto()  # no `*` includes it
+    QUALIFIED = auto()  # a side's copy of a USING column, which needs its table's name
+
+
+class Entry(NamedTuple):
+    table: str | None
+    name: str
+    field: Field
+    visibility: Visibility = Visibility.PLAIN
+
+
+class Scope:
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.entries = tuple(entries)
+        self.tables = {entry.table for entry in self.entries if entry.table}
+        self._by_name: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            self._by_name.setdefault(entry.name, []).append(entry)
+
+    def find(self, table: str | None, name: str, span: Span | None = None) -> Entry | None:
+        named = self._by_name.get(name, [])
+        if table is not None:
+            return next((entry for entry in named if entry.table == table), None)
+        found = [entry for entry in named if entry.visibility is not Visibility.QUALIFIED]
+        if len({entry.field for entry in found}) > 1:
+            choices = " or ".join(f"{entry.table}.{name}" for entry in found if entry.table)
+            hint = f"Say which: {choices}." if choices else "Give the columns different aliases."
+            raise HiveError(f"Column {name} Found in more than One Tables/Subqueries", span=span, hint=hint)
+        return found[0] if found else None
+
+    def starred(self, table: str | None = None) -> list[Entry]:
+        """What `*` or `table.*` stands for."""
+        if table is None:
+            return [entry for entry in self.entries if entry.visibility is Visibility.PLAIN]
+        own = (entry for entry in self.entries if entry.table == table)
+        return [entry for entry in own if entry.visibility is not Visibility.VIRTUAL]
+
+    def beside(self, other: Scope, span: Span | None = None) -> Scope:
+        """The scope of a join or a lateral view."""
+        if shared := self.tables & other.tables:
+            hint = "Give each table an alias of its own: FROM t a JOIN t b."
+            raise HiveError(f"Ambiguous table alias '{min(shared)}'", code=10008, span=span, hint=hint)
+        return Scope(self.entries + other.entries)
+
+
+class Relation(NamedTuple):
+    """A plan and the names of its columns."""
+
+    plan: Plan
+    scope: Scope
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(entry.name for entry in self.scope.entries)
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return tuple(entry.field for entry in self.scope.entries)
+
+    def aliased(self, alias: str, names: Sequence[str] | None = None) -> Relation:
+        """A query's columns as a table's. As in Hive, a name's second use becomes `_colN`."""
+        entries: dict[str, Entry] = {}
+        for position, (name, field) in enumerate(zip(names or self.names, self.fields, strict=True)):
+            unique = f"_col{position}" if name in entries else name
+            entries[unique] = Entry(alias, unique, field)
+        return Relation(self.plan, Scope(entries.values()))

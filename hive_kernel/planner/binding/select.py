@@ -1,0 +1,198 @@
+"""One SELECT, clause by clause in the order in which they take effect."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from hive_kernel.datatypes import STRING
+from hive_kernel.errors import HiveError
+from hive_kernel.expressions.nodes import Expr, Field, Literal
+from hive_kernel.formats.storage import Storage
+from hive_kernel.functions.kinds import AggregateFunction, TableFunction
+from hive_kernel.planner.binding.binder import Binder, bind_query
+from hive_kernel.planner.binding.expressions import Clause
+from hive_kernel.planner.binding.grouping import Grouping
+from hive_kernel.planner.binding.ordering import ordered, position_of
+from hive_kernel.planner.binding.scope import Entry, Relation, Scope
+from hive_kernel.planner.binding.select_list import Selected, bind_select_list
+from hive_kernel.planner.binding.sources import bind_source, generated
+from hive_kernel.planner.binding.subqueries import Subqueries
+from hive_kernel.planner.binding.windows import Windows
+from hive_kernel.planner.plan import Aggregate, Filter, Plan, Project, Scan, SortKey, Transform, field_for, references_of
+from hive_kernel.syntax import tree
+from hive_kernel.syntax.storage import StorageClause
+
+
+@bind_query.register
+def bind_select(select: tree.Select, binder: Binder) -> Relation:
+    plan, scope = bind_source(select.source, binder, select.hints)
+    subqueries = Subqueries(binder.context)
+    rows = Clause(binder, scope, subqueries)
+    if select.where is not None:
+        plan = subqueries.filtered(plan, _before_select(rows, select.where, select, condition=True))
+    first = select.items[0].expression
+    if isinstance(first, tree.Call) and isinstance(binder.functions.find(first.name), TableFunction):
+        return _table_function(select, first, plan, rows)
+    _refuse_misuse(select)
+
+    grouping, windows = _grouping(select, rows), Windows(select.windows)
+    clause = Clause(binder, scope, subqueries, grouping, windows)
+    reads_a_table = isinstance(plan.input if isinstance(plan, Filter) else plan, Scan) and grouping is None
+    selected = bind_select_list(select, clause, reads_a_table=reads_a_table and not select.distinct)
+    having = select.having and _after_grouping(replace(clause, windows=None), selected).condition(select.having)
+    qualify = select.qualify and _after_grouping(clause, selected).condition(select.qualify)
+    order_by = [] if select.transform else _order_by(select, clause, selected)
+
+    if grouping is not None:
+        plan = grouping.applied_to(subqueries.joined_to(plan, grouping.expressions()))
+    if having is not None:
+        plan = subqueries.filtered(plan, having)
+    plan = windows.applied_to(plan, clause)
+    if qualify is not None:
+        plan = subqueries.filtered(plan, qualify)
+    plan = subqueries.joined_to(plan, [*(item.expression for item in selected), *(key.expression for key in order_by)])
+    if select.transform is not None:
+        return ordered(_transform(plan, selected, select.transform, binder), select.ordering, binder)
+    relation, order_by = _projected(plan, selected, order_by, select)
+    return ordered(relation, select.ordering, binder, order_by)
+
+
+def _refuse_misuse(select: tree.Select) -> None:
+    if not select.distinct:
+        return
+    if select.group_by is not None:
+        raise HiveError("SELECT DISTINCT and GROUP BY can not be in the same query", hint="Keep one of the two.")
+    for node in (node for item in select.items for node in item.expression.walk()):
+        if isinstance(node, tree.Subquery):
+            raise HiveError("Unsupported SubQuery Expression in SELECT DISTINCT", code=10249, span=node.span)
+
+
+def _before_select(clause: Clause, node: tree.Expression, select: tree.Select, *, condition: bool = False) -> Expr:
+    """An expression of WHERE or GROUP BY, where the SELECT list's aliases are not known yet."""
+    try:
+        return clause.condition(node) if condition else clause.bind(node)
+    except HiveError as error:
+        for alias in (alias for item in select.items for alias in item.aliases):
+            if error.code == 10004 and f"reference '{alias}'" in error.message:
+                error.hint = f"{alias} is made by SELECT, which runs later. Repeat its expression, or use a subquery."
+        raise
+
+
+def _grouping(select: tree.Select, rows: Clause) -> Grouping | None:
+    context, group_by = rows.binder.context, select.group_by
+    if group_by is None:
+        if not select.distinct and any(_aggregates(select, rows.binder)):
+            return Grouping(rows.scope, [], None, context)
+        if select.having is not None:
+            raise HiveError("HAVING specified without GROUP BY", span=select.having.span, hint="Use WHERE.")
+        return None
+
+    def key(node: tree.Expression) -> Expr:
+        if (position := position_of(node, "Group", len(select.items), context.settings)) is None:
+            return _before_select(rows, node, select)
+        if any(isinstance(item.expression, tree.Star) for item in select.items):
+            raise HiveError("Position in GROUP BY is not supported when using SELECT *", code=10219, span=node.span)
+        return rows.bind(select.items[position].expression)
+
+    keys, sets = list(map(key, group_by.keys)), None
+    if group_by.sets is not None:
+        sets = [list(map(key, members)) for members in group_by.sets]
+        if not any(sets):
+            raise HiveError("Empty grouping sets not allowed", code=10223)
+        keys = keys or [member for members in sets for member in members]
+    return Grouping(rows.scope, keys, sets, context)
+
+
+def _aggregates(select: tree.Select, binder: Binder) -> Iterator[bool]:
+    """For each call outside OVER, whether it is an aggregate."""
+    roots = [*(item.expression for item in select.items), *filter(None, [select.having, select.qualify])]
+    for node in (node for root in roots for node in root.walk()):
+        if isinstance(node, tree.Call) and node.over is None:
+            yield isinstance(binder.functions.find(node.name), AggregateFunction)
+
+
+def _after_grouping(clause: Clause, selected: Sequence[Selected]) -> Clause:
+    """HAVING and QUALIFY know the SELECT list's aliases, but for those that hide a column they could mean."""
+
+    def is_usable_column(name: str) -> bool:
+        columns = (entry.field for entry in clause.scope.entries if entry.name == name)
+        return any(clause.grouping is None or clause.grouping.is_key(column) for column in columns)
+
+    aliases = {item.name: item.expression for item in selected if item.table is None}
+    return replace(clause, aliases={name: value for name, value in aliases.items() if not is_usable_column(name)})
+
+
+def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected]) -> list[SortKey]:
+    """ORDER BY names the SELECT list's columns first, and then anything that the list itself could."""
+    if not select.ordering.order_by:
+        return []
+    meanings: dict[str, list[Selected]] = {}
+    for item in selected:
+        meanings.setdefault(item.name, []).append(item)
+    aliases = {name: items[0].expression for name, items in meanings.items() if len({i.table for i in items} - {None}) < 2}
+    clause, keys = replace(clause, aliases=aliases), []
+    for node, descending, nulls_first in select.ordering.order_by:
+        position = position_of(node, "Order", len(selected), clause.binder.context.settings)
+        if position is not None and any(isinstance(item.expression, tree.Star) for item in select.items):
+            raise HiveError("Position in ORDER BY is not supported when using SELECT *", code=10219, span=node.span)
+        expression = clause.bind(node) if position is None else selected[position].expression
+        keys.append(SortKey(expression, descending, nulls_first))
+    return keys
+
+
+def _projected(
+    plan: Plan, selected: Sequence[Selected], order_by: Sequence[SortKey], select: tree.Select
+) -> tuple[Relation, list[SortKey]]:
+    """The SELECT list's columns, with any others that ORDER BY needs; and ORDER BY in terms of those."""
+    fields = [field_for(item.expression, item.name) for item in selected]
+    outputs = {field: item.expression for field, item in zip(fields, selected, strict=True)}
+    computed = {value: field for field, value in reversed(outputs.items()) if not isinstance(value, Literal)}
+    keys = [key._replace(expression=key.expression.rewrite(computed.get)) for key in order_by]
+    unselected = references_of(key.expression for key in keys).difference(outputs)
+    plan = Project(plan, {**outputs, **{field: field for field in unselected if field in plan.field_set}})
+    if select.distinct:
+        if unselected:
+            message = f"Invalid table alias or column reference '{min(field.name for field in unselected)}'"
+            raise HiveError(message, code=10004, hint="After SELECT DISTINCT, ORDER BY can name only selected columns.")
+        plan = Aggregate(plan, {field: field for field in fields})
+    entries = [Entry(item.table, item.name, field) for item, field in zip(selected, fields, strict=True)]
+    return Relation(plan, Scope(entries)), keys
+
+
+def _table_function(select: tree.Select, node: tree.Call, plan: Plan, rows: Clause) -> Relation:
+    """`SELECT explode(...)`, which takes little else."""
+    ordering, hint = select.ordering, f"Write FROM t LATERAL VIEW {node.name}(...) v AS item."
+    if len(select.items) > 1 or select.distinct or select.having or select.qualify:
+        raise HiveError("Only a single expression in the SELECT clause is supported with UDTF's", span=node.span, hint=hint)
+    is_clustered = ordering.sort_by and ordering.distribute_by == tuple(item[0] for item in ordering.sort_by)
+    for name, code, present in [
+        ("GROUP", 10077, select.group_by),
+        ("CLUSTER", 10079, is_clustered),
+        ("DISTRIBUTE", 10080, ordering.distribute_by),
+        ("SORT", 10078, ordering.sort_by),
+    ]:
+        if present:
+            message = f"{name} BY is not supported with a UDTF in the SELECT clause"
+            raise HiveError(message, code=code, span=node.span, hint=hint)
+    generate = generated(plan, node, select.items[0].aliases, replace(rows, subqueries=None))
+    scope = Scope(Entry(None, field.name, field) for field in generate.outputs)
+    return ordered(Relation(replace(generate, lateral=False), scope), ordering, rows.binder)
+
+
+def _transform(plan: Plan, selected: Sequence[Selected], transform: tree.Transform, binder: Binder) -> Relation:
+    outputs = tuple(Field(*column) for column in transform.columns or [("key", STRING), ("value", STRING)])
+    if len({field.name for field in outputs}) < len(outputs):
+        raise HiveError("Column alias already exists in the AS clause of TRANSFORM", code=10074)
+    sent = _piped_as(transform.input_format, binder, last_takes_rest=False)
+    received = _piped_as(transform.output_format, binder, last_takes_rest=not transform.columns)
+    piped = Transform(plan, tuple(item.expression for item in selected), transform.command, outputs, sent, received)
+    return Relation(piped, Scope(Entry(None, field.name, field) for field in outputs))
+
+
+def _piped_as(clause: StorageClause, binder: Binder, *, last_takes_rest: bool) -> Storage:
+    """A script reads and writes lines with tabs between the values, unless ROW FORMAT says otherwise."""
+    if clause.delimited or clause.serde:
+        return binder.storage_of(replace(clause, stored_as="TEXTFILE"))
+    rest = {"serialization.last.column.takes.rest": "true"} if last_takes_rest else {}
+    return Storage(serde_properties={"field.delim": "\t", **rest})

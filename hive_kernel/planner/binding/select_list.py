@@ -1,0 +1,79 @@
+"""The SELECT list: what `*` stands for, and what each column is called."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hive_kernel.errors import HiveError
+from hive_kernel.expressions.nodes import Expr
+from hive_kernel.planner.binding.expressions import Clause
+from hive_kernel.planner.binding.scope import Entry
+from hive_kernel.settings import Settings
+from hive_kernel.syntax import tree
+
+
+class Selected(NamedTuple):
+    table: str | None
+    name: str
+    expression: Expr
+
+
+def bind_select_list(select: tree.Select, clause: Clause, *, reads_a_table: bool) -> list[Selected]:
+    selected: list[Selected] = []
+    # Hive numbers unnamed columns by their place in its own tree, where a hint comes first.
+    for place, (node, aliases) in enumerate(select.items, 1 if select.hints else 0):
+        if (entries := _matching_columns(node, clause)) is not None:
+            selected.extend(_columns(entries, node, clause))
+            continue
+        if len(aliases) > 1:
+            raise HiveError("AS clause has an invalid number of aliases", span=node.span)
+        expression = clause.bind(node)
+        if aliases:
+            selected.append(Selected(None, aliases[0], expression))
+        elif isinstance(node, tree.Name | tree.Dot):
+            entry = clause.entry_of(node)
+            selected.append(Selected(entry.table if entry else None, node.name, expression))
+        else:
+            inherited = _cast_column(node, clause, selected) if reads_a_table else None
+            selected.append(Selected(None, inherited or _made_up(node, place, clause.binder.context.settings), expression))
+    return selected
+
+
+def _matching_columns(node: tree.Expression, clause: Clause) -> list[Entry] | None:
+    """The columns that a `*` stands for, or a quoted regular expression where the settings allow one."""
+    if isinstance(node, tree.Star):
+        return clause.expand(node)
+    if not isinstance(node, tree.Name | tree.Dot) or re.fullmatch(r"\w+", node.name):
+        return None
+    if (clause.binder.context.settings.get("hive.support.quoted.identifiers") or "").lower() != "none":
+        return None
+    table = node.base.name if isinstance(node, tree.Dot) and isinstance(node.base, tree.Name) else None
+    try:
+        pattern = re.compile(node.name, re.IGNORECASE)
+    except re.error as error:
+        raise HiveError(f"Invalid column reference '{node.name}': {error}", code=10002, span=node.span) from None
+    if not (entries := [entry for entry in clause.scope.starred(table) if pattern.fullmatch(entry.name)]):
+        raise HiveError(f"Invalid column reference '{node.name}'", code=10002, span=node.span)
+    clause.binder.spell(node.span, *((entry.table, entry.name) for entry in entries))
+    return entries
+
+
+def _columns(entries: Sequence[Entry], node: tree.Expression, clause: Clause) -> Iterator[Selected]:
+    for table, name, field, _ in entries:
+        yield Selected(table, name, clause.grouping.regroup(field, node) if clause.grouping else field)
+
+
+def _cast_column(node: tree.Expression, clause: Clause, earlier: Sequence[Selected]) -> str | None:
+    """A cast of a table's column keeps that column's name, if no earlier item has it."""
+    entry = clause.entry_of(node.operand) if isinstance(node, tree.Cast) else None
+    return entry.name if entry and all(item.name != entry.name for item in earlier) else None
+
+
+def _made_up(node: tree.Expression, place: int, settings: Settings) -> str:
+    if isinstance(node, tree.Call) and settings.flag("hive.autogen.columnalias.prefix.includefuncname"):
+        words = [part.name if isinstance(part, tree.Call | tree.Name | tree.Dot) else "" for part in node.walk()]
+        if node.name.isidentifier():
+            return f"{'_'.join(filter(str.isidentifier, words))[:20]}_{place}"
+    return f"{settings.get('hive.autogen.columnalias.prefix.label')}{place}"

@@ -1,0 +1,108 @@
+"""OVER: the window calls of one SELECT, gathered by how they partition and order."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from hive_kernel.errors import HiveError, did_you_mean
+from hive_kernel.expressions.building import typed_arguments
+from hive_kernel.expressions.nodes import Expr, Field
+from hive_kernel.functions.kinds import AggregateFunction, Function, WindowFunction
+from hive_kernel.functions.scope import Macro
+from hive_kernel.planner.plan import Plan, SortKey, Window, WindowCall
+from hive_kernel.syntax import tree
+
+if TYPE_CHECKING:
+    from hive_kernel.planner.binding.expressions import Clause
+
+_WHOLE_PARTITION = tree.Frame("rows", None, None)
+_UP_TO_PEERS = tree.Frame("range", None, 0)
+
+
+class _Pass(NamedTuple):
+    partition_by: tuple[Expr, ...]
+    order_by: tuple[SortKey, ...]
+    calls: dict[WindowCall, Field]
+
+
+class Windows:
+    def __init__(self, named: Mapping[str, tree.WindowSpecification]) -> None:
+        self._named = named
+        self._passes: list[_Pass] = []
+        self._enclosing: tree.WindowSpecification | None = None
+
+    def adopts(self, function: Function | Macro) -> bool:
+        """Whether a call with no OVER takes that of the call around it, as `lag` does in `sum(lag(x)) OVER w`."""
+        return self._enclosing is not None and function.name in ("lag", "lead")
+
+    def add(self, node: tree.Call, function: Function | Macro, clause: Clause) -> Field:
+        """The field that will hold a window call's value."""
+        if not isinstance(function, WindowFunction | AggregateFunction):
+            raise HiveError(f"Invalid function {node.name}: OVER needs a window function or an aggregate")
+        over = self._resolved(node.over, ()) if node.over else self._enclosing
+        assert over is not None
+        partition_by = tuple(map(clause.bind, over.partition_by))
+        order_by = tuple(SortKey(clause.bind(item[0]), *item[1:]) for item in over.order_by)
+        outer, self._enclosing = self._enclosing, over
+        arguments = clause.aggregated(node, clause)
+        self._enclosing = outer
+        frame = _frame(node, function, over, order_by)
+        typed = typed_arguments(function, arguments, clause.binder.context)
+        window_call = WindowCall(function, *typed, frame, node.distinct)
+        calls = self._pass_for(partition_by, order_by, window_call).calls
+        return calls.setdefault(window_call, Field(function.name, window_call.type))
+
+    def applied_to(self, plan: Plan, clause: Clause) -> Plan:
+        for partition_by, order_by, calls in self._passes:
+            window = Window(plan, partition_by, order_by, {field: item for item, field in calls.items()})
+            assert clause.subqueries is not None
+            plan = window.with_inputs([clause.subqueries.joined_to(plan, window.expressions())])
+        return plan
+
+    def _pass_for(self, partition_by: tuple[Expr, ...], order_by: tuple[SortKey, ...], call: WindowCall) -> _Pass:
+        """A pass of this shape that comes after those whose results the call needs."""
+        needed = {field for argument in call.arguments for field in argument.references}
+        for earlier in reversed(self._passes):
+            if not needed.isdisjoint(earlier.calls.values()):
+                break
+            if earlier[:2] == (partition_by, order_by):
+                return earlier
+        self._passes.append(_Pass(partition_by, order_by, {}))
+        return self._passes[-1]
+
+    def _resolved(self, over: tree.WindowSpecification, seen: tuple[str, ...]) -> tree.WindowSpecification:
+        if over.base is None:
+            return over
+        if over.base in seen:
+            raise HiveError(f"Cycle in Window references {[*seen, over.base]}")
+        if over.base not in self._named:
+            hint = did_you_mean(over.base, self._named) or f"Define it: WINDOW {over.base} AS (...)."
+            raise HiveError(f"Window Spec=[Name='{over.base}'] refers to an unknown source", hint=hint)
+        base = self._resolved(self._named[over.base], (*seen, over.base))
+        return tree.WindowSpecification(
+            None, over.partition_by or base.partition_by, over.order_by or base.order_by, over.frame or base.frame
+        )
+
+
+def _frame(
+    node: tree.Call,
+    function: WindowFunction | AggregateFunction,
+    over: tree.WindowSpecification,
+    order_by: tuple[SortKey, ...],
+) -> tree.Frame:
+    frame = over.frame
+    if isinstance(function, WindowFunction) and not function.takes_frame:
+        if node.over and frame is not None and (frame.start, frame.end) != (None, None):
+            hint = f"{node.name} looks at the whole partition. Remove {frame.unit.upper()} ... from its window."
+            raise HiveError(f"Expecting left window frame boundary for function {node.name} to be unbounded", hint=hint)
+        return _WHOLE_PARTITION
+    if frame is None:
+        return _UP_TO_PEERS if order_by else _WHOLE_PARTITION
+    if frame.unit == "range" and (frame.start or frame.end):
+        if len(order_by) != 1:
+            raise HiveError("Range value based Window Frame can have only 1 Sort Key")
+        type_ = order_by[0].expression.type
+        if not (type_.is_numeric or type_.is_temporal):
+            raise HiveError(f"Primitive type {type_.name.upper()} not supported in Value Boundary expression")
+    return frame

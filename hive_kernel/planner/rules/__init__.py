@@ -1,0 +1,20 @@
+"""Rewrites that keep a plan's rows: one rule to a module, run in this order."""
+
+from __future__ import annotations
+
+from hive_kernel.context import Context
+from hive_kernel.planner.plan import Plan
+from hive_kernel.planner.rules.column_pruning import prune_columns
+from hive_kernel.planner.rules.file_pruning import prune_files
+from hive_kernel.planner.rules.join_order import order_joins
+from hive_kernel.planner.rules.pushdown import push_filters
+from hive_kernel.planner.rules.reducers import assign_reducers
+from hive_kernel.warehouse import Warehouse
+
+RULES = (push_filters, prune_files, order_joins, prune_columns, assign_reducers)
+
+
+def optimized(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
+    for rule in RULES:
+        plan = rule(plan, warehouse, context)
+    return plan

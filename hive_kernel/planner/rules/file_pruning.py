@@ -1,0 +1,95 @@
+"""Choose the files that each scan reads. A partition that cannot match is never listed or opened.
+
+    FROM views WHERE substr(day, 1, 7) = '2024-03' AND user_id = 7
+    becomes   FROM views' March directories WHERE user_id = 7
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, compress
+
+from hive_kernel.context import Context
+from hive_kernel.expressions.building import all_of, any_of, conjuncts
+from hive_kernel.expressions.evaluator import Evaluator
+from hive_kernel.expressions.nodes import Expr, Field
+from hive_kernel.metastore.model import Partition
+from hive_kernel.metastore.partitions import partition_values
+from hive_kernel.metastore.protection import require_online
+from hive_kernel.planner.plan import Filter, Plan, Scan, ScannedFile, filtered
+from hive_kernel.planner.strictness import Check
+from hive_kernel.warehouse import DataFile, Warehouse
+
+_BUCKET_FILE = re.compile(r"(\d{6})_\d+")
+
+
+def prune_files(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
+    scan, conditions = (plan.input, conjuncts(plan.predicate)) if isinstance(plan, Filter) else (plan, [])
+    if not isinstance(scan, Scan):
+        return plan.map_inputs(lambda source: prune_files(source, warehouse, context))
+    if scan.table.partition_columns:
+        scan, conditions = _with_partitions(scan, conditions, warehouse, context)
+    require_online(scan.table, scan.partitions)
+    read, skipped = [], []
+    for partition in scan.partitions if scan.table.partition_columns else [None]:
+        files = warehouse.files_of(scan.table, partition, context)
+        for file, is_wanted in zip(files, _sampled(files, scan, partition), strict=True):
+            (read if is_wanted else skipped).append(ScannedFile(partition, file))
+    return filtered(replace(scan, files=tuple(_up_to_size(read, scan)), skipped_buckets=tuple(skipped)), conditions)
+
+
+def _with_partitions(scan: Scan, conditions: list[Expr], warehouse: Warehouse, context: Context) -> tuple[Scan, list[Expr]]:
+    """The scan of the partitions that may match, and the conditions that their rows have still to meet."""
+    table, named = scan.table, {field.name: field for field in scan.columns}
+    fields = [named[column.name] for column in table.partition_columns]
+    partitions = tuple(warehouse.metastore.partitions(table))
+    test = _necessary(all_of(conditions), frozenset(fields)) if context.settings.flag("hive.optimize.ppd") else None
+    if test is None or not test.references:
+        if not any(condition.references.intersection(fields) for condition in conditions):
+            detail = f' No partition predicate for Alias "{scan.alias}" Table "{table.name}"'
+            Check.PARTITIONS.refuse_if_on(context.settings, detail)
+        return replace(scan, partitions=partitions), conditions
+    values = {field.id: column for field, column in zip(fields, partition_values(table, partitions, context), strict=True)}
+    matches = Evaluator(values, len(partitions), context)(test).values()
+    kept, skipped = tuple(compress(partitions, matches)), tuple(compress(partitions, ~matches))
+    settled = conjuncts(test)
+    pruned = replace(scan, partitions=kept, skipped_partitions=skipped, partition_filter=test)
+    return pruned, [condition for condition in conditions if condition not in settled]
+
+
+def _necessary(condition: Expr, fields: frozenset[Field]) -> Expr | None:
+    """A condition on `fields` alone that holds wherever this one does."""
+    if condition.references <= fields and condition.is_deterministic:
+        return condition
+    if not condition.is_call("and", "or"):
+        return None
+    parts = [part for operand in condition.operands if (part := _necessary(operand, fields)) is not None]
+    if condition.is_call("and"):
+        return all_of(parts) if parts else None
+    return any_of(parts) if len(parts) == len(condition.operands) else None
+
+
+def _sampled(files: Sequence[DataFile], scan: Scan, partition: Partition | None) -> list[bool]:
+    """Which of one directory's files can hold rows of the sampled bucket."""
+    bucketing = scan.table.bucketing
+    if scan.bucket_sample is None or bucketing is None or (partition and partition.bucketing != bucketing):
+        return [True] * len(files)
+    names = [_BUCKET_FILE.match(file.path.name) for file in files]
+    numbers = [int(name[1]) for name in names if name]
+    if len(numbers) < len(files) or set(numbers) != set(range(bucketing.count)):
+        if len(files) != bucketing.count:
+            return [True] * len(files)
+        numbers = list(range(len(files)))  # Loaded files stand for the buckets in the order of their names.
+    bucket, modulus = scan.bucket_sample[0], min(scan.bucket_sample[1], bucketing.count)
+    return [number % modulus == bucket % modulus for number in numbers]
+
+
+def _up_to_size(files: Sequence[ScannedFile], scan: Scan) -> Iterator[ScannedFile]:
+    """A sample by size takes whole files, until it has at least that size."""
+    sizes, sample = [scanned.file.size for scanned in files], scan.size_sample
+    if sample is None or sample.unit == "rows":
+        return iter(files)
+    wanted = sample.amount * sum(sizes) / 100 if sample.unit == "percent" else sample.amount
+    return compress(files, (before < wanted for before in accumulate(sizes, initial=0)))
