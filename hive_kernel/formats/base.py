@@ -1,0 +1,77 @@
+"""What every file format is given, and what it gives back."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO
+
+from hive_kernel.columns.column import Column
+from hive_kernel.context import Context
+from hive_kernel.datatypes import DataType
+from hive_kernel.formats.storage import Storage
+from hive_kernel.notices import Notice
+from hive_kernel.settings import Settings
+
+BLOCK_OFFSET = "block__offset__inside__file"
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Columns read from a file, with notices on how it may have been misread."""
+
+    columns: Mapping[str, Column]
+    length: int
+    notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns that a table stores, its format and its properties. Notices call it `table`."""
+
+    names: Sequence[str]
+    types: Sequence[DataType]
+    storage: Storage = field(default_factory=Storage)
+    properties: Mapping[str, str] = field(default_factory=dict)
+    table: str | None = None
+
+    @cached_property
+    def options(self) -> Mapping[str, str]:
+        """What a SerDe is told: a table's property wins over the SerDe's own of that name."""
+        return {**self.storage.serde_properties, **self.properties}
+
+    def positions(self, names: Sequence[str]) -> list[int]:
+        """Where the stored ones of `names` stand."""
+        position = {name: at for at, name in enumerate(self.names)}
+        return [position[name] for name in names if name != BLOCK_OFFSET]
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A part of a file that can be read by itself. Only its format knows what `part` means."""
+
+    path: Path
+    part: Hashable = None
+
+
+class FileFormat(ABC):
+    """Reads and writes one kind of file. It keeps no state, so threads may share it."""
+
+    def pieces(self, path: Path, layout: Layout) -> Sequence[Piece]:
+        """At least one piece, in the order of their rows."""
+        return [Piece(path)]
+
+    @abstractmethod
+    def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
+        """The named columns in the layout's types. `BLOCK_OFFSET` names that virtual column."""
+
+    @abstractmethod
+    def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
+        """Write one whole file, and leave the stream open."""
+
+    def suffix(self, layout: Layout, settings: Settings) -> str:
+        """How the name of a written file ends."""
+        return ""
