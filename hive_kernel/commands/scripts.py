@@ -4,35 +4,82 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from hive_kernel.commands.dispatch import execute
 from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.variables import unset_variable, with_values
 from hive_kernel.context import Context
-from hive_kernel.errors import HiveError
+from hive_kernel.errors import HiveError, ParseError
 from hive_kernel.result import Result
 from hive_kernel.syntax import parse_statement
+from hive_kernel.syntax.commands.settings import Assignment, Source
 from hive_kernel.syntax.script import SourceText, split_script
 
+Progress = Callable[[int, int], None] | None
 
-def run_script(
-    script: str, environment: Environment, on_progress: Callable[[int, int], None] | None = None
-) -> Iterator[Result]:
+MAX_SOURCE_DEPTH = 40
+
+
+def run_script(script: str, environment: Environment, on_progress: Progress = None) -> Iterator[Result]:
     """Each statement's result as soon as it has run. The first error ends the script."""
     for source in split_script(script):
-        yield run_statement(source, environment, on_progress)
+        outcome = _run_statement(source, environment, on_progress)
+        if isinstance(outcome, Result):
+            yield outcome
+        else:
+            yield from _run_file(outcome, environment, on_progress)
 
 
-def run_statement(
-    source: SourceText, environment: Environment, on_progress: Callable[[int, int], None] | None = None
-) -> Result:
+def _run_statement(source: SourceText, environment: Environment, on_progress: Progress) -> Result | Source:
     started = time.perf_counter()
     context = Context(environment.settings, environment.database, on_progress=on_progress)
-    text = source.text
+    text, unset = source.text, None
     try:
-        result = execute(parse_statement(text), environment, context)
+        if "${" in text:
+            text = with_values(text, environment)
+            unset = unset_variable(text, environment)
+        statement = parse_statement(text)
+        if isinstance(statement, Source):
+            return statement
+        result = execute(statement, environment, context)
     except HiveError as error:
+        if unset and isinstance(error, ParseError) and error.span and "$" in text[slice(*error.span)]:
+            error.hint = str(unset)
         error.within(text, source.line)
         raise
-    result.notices = [*result.notices, *context.notices]
+    if unset and not isinstance(statement, Assignment):
+        context.notices.append(unset)
+    wanted = environment.settings.flag("hive_kernel.notices")
+    result.notices = [*result.notices, *context.notices] if wanted else []
     result.statistics.seconds = time.perf_counter() - started
     return result
+
+
+def _run_file(source: Source, environment: Environment, on_progress: Progress) -> Iterator[Result]:
+    path = Path(source.path.removeprefix("file://"))
+    if len(environment.sourcing) >= MAX_SOURCE_DEPTH:
+        raise HiveError(f"SOURCE nests more than {MAX_SOURCE_DEPTH} files deep", hint=f"Does {path} run itself?")
+    script = _read_script(path)
+    environment.sourcing.append(path)
+    try:
+        yield from run_script(script, environment, on_progress)
+    except HiveError as error:
+        if error.statement is not None and " (in the file " not in error.message:
+            error.message += f" (in the file {path})"
+        raise
+    finally:
+        environment.sourcing.pop()
+
+
+def _read_script(path: Path) -> str:
+    if not path.is_file():
+        quoted = str(path).startswith(("'", '"'))
+        hint = "SOURCE takes its path without quotes." if quoted else f"Paths start from {Path.cwd()}."
+        raise HiveError(f"File: {path} is not a file.", hint=hint)
+    try:
+        return path.read_text(encoding="utf-8")
+    except UnicodeDecodeError:
+        raise HiveError(f"File: {path} is not in UTF-8.", hint="Save it again with that encoding.") from None
+    except OSError as error:
+        raise HiveError(f"File: {path} cannot be read: {error.strerror}") from None

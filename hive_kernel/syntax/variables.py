@@ -19,7 +19,7 @@ def substitute(text: str, value_of: Callable[[str], str | None], depth: int) -> 
     depth = min(depth, _MAX_DEPTH)
     work_left = 4 * MAX_STATEMENT_LENGTH
     for _ in range(depth + 1):
-        if (replaced := _substitute_once(text, value_of)) is None:
+        if (replaced := substitute_once(text, value_of)) is None:
             return text
         text = replaced
         if (work_left := work_left - len(text)) < 0:
@@ -30,8 +30,8 @@ def substitute(text: str, value_of: Callable[[str], str | None], depth: int) -> 
     )
 
 
-def _substitute_once(text: str, value_of: Callable[[str], str | None]) -> str | None:
-    """None where no reference has a value."""
+def substitute_once(text: str, value_of: Callable[[str], str | None]) -> str | None:
+    """Replace each reference that has a value. None where there is no such reference."""
     length, found = len(text), False
 
     def replacement(reference: re.Match[str]) -> str:

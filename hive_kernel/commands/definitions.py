@@ -1,0 +1,94 @@
+"""From the clauses of CREATE and ALTER to what the metastore keeps, with Hive's checks on the way."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from hive_kernel.context import Context
+from hive_kernel.errors import ExecutionError, HiveError, Span, did_you_mean
+from hive_kernel.metastore.model import Bucketing, ColumnDefinition, Skew, SortedColumn
+from hive_kernel.syntax.definitions import BucketClause, ColumnClause, SkewClause
+
+MAX_NAME_LENGTH = 128
+MAX_BUCKETS = 100_000
+
+_VIRTUAL_COLUMNS = frozenset(
+    ["input__file__name", "block__offset__inside__file", "row__offset__inside__block", "row__id", "grouping__id"]
+)
+_NAME = re.compile(r"\w+(?:/\w+)*", re.ASCII)
+
+
+def ddl_failure(message: str, hint: str | None = None, span: Span | None = None) -> ExecutionError:
+    """What Hive gives for a definition that compiles and that its metastore then refuses."""
+    message = f"return code 1 from org.apache.hadoop.hive.ql.exec.DDLTask. {message}"
+    return ExecutionError(message, hint=hint, span=span)
+
+
+def say_hive_lacks(feature: str, context: Context, releases: str = "Hive 3") -> None:
+    context.notify(f"{feature} comes from {releases}: Hive 2.3 refuses it.")
+
+
+def require_valid_name(name: str, kind: str, span: Span | None = None) -> None:
+    """The name of a table or a database is also that of its directory."""
+    if not _NAME.fullmatch(name) or len(name) > MAX_NAME_LENGTH:
+        hint = f"Such a name has up to {MAX_NAME_LENGTH} ASCII letters, digits and underscores, even in backticks."
+        raise ddl_failure(f"[{name[:200]}]: is not a valid {kind} name", hint, span)
+
+
+def defined_columns(clauses: Iterable[ColumnClause]) -> tuple[ColumnDefinition, ...]:
+    return tuple(ColumnDefinition(each.name, each.type, each.comment, each.default) for each in clauses)
+
+
+def check_columns(columns: Sequence[ColumnDefinition], partition_columns: Sequence[ColumnDefinition]) -> None:
+    seen: set[str] = set()
+    for position, column in enumerate((*columns, *partition_columns)):
+        name, partitions = column.name, position >= len(columns)
+        if name in seen and partitions:
+            hint = f"A partition column is declared only in PARTITIONED BY: take {name} out of the other list."
+            raise HiveError("Column repeated in partitioning columns", code=10035, hint=hint)
+        if name in seen:
+            raise HiveError(f"Duplicate column name: {name}", code=10036)
+        if name in _VIRTUAL_COLUMNS:
+            raise HiveError(f"Invalid column name {name}", code=10328, hint="Every table has it as a virtual column.")
+        if partitions and not column.type.is_primitive:
+            message = f"Partition column must be of primitive type. Found {name} of type: {column.type}"
+            raise HiveError(message, code=10126)
+        seen.add(name)
+
+
+def require_columns(names: Iterable[str], columns: Sequence[ColumnDefinition], span: Span | None = None) -> None:
+    known = [column.name for column in columns]
+    for name in names:
+        if name not in known:
+            hint = did_you_mean(name, known) or "It must be one of the table's columns, and no partition column."
+            raise HiveError(f"Invalid column reference '{name}'", code=10002, hint=hint, span=span)
+
+
+def defined_buckets(clause: BucketClause | None, columns: Sequence[ColumnDefinition]) -> Bucketing | None:
+    if clause is None:
+        return None
+    require_columns((*clause.columns, *(name for name, _ in clause.sorted_by)), columns, clause.span)
+    check_bucket_count(clause.count)
+    return Bucketing(clause.columns, clause.count, tuple(SortedColumn(*each) for each in clause.sorted_by))
+
+
+def check_bucket_count(count: int) -> None:
+    if count < 1:
+        raise HiveError("Bucket number should be bigger than zero", code=10037)
+    if count > MAX_BUCKETS:
+        raise HiveError(f"A table has at most {MAX_BUCKETS:,} buckets", hint="Each bucket is a file.")
+
+
+def defined_skew(clause: SkewClause | None, columns: Sequence[ColumnDefinition], context: Context) -> Skew | None:
+    if clause is None:
+        return None
+    for name in set(clause.columns) - {column.name for column in columns}:
+        raise HiveError(f"Invalid skewed column name: {name}", code=10203, span=clause.span)
+    for values in clause.values:
+        if len(values) != len(clause.columns):
+            message = "The number of skewed column names and the number of skewed column values are different"
+            raise HiveError(f"{message}: {len(clause.columns)} : {len(values)}", code=10206, span=clause.span)
+    if clause.as_directories:
+        context.notify("STORED AS DIRECTORIES is recorded, but skewed values get no directories of their own here.")
+    return Skew(clause.columns, clause.values, clause.as_directories)
