@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -24,6 +25,8 @@ class Context:
     # Called with the chunks done and the chunks in all, from the statement's own thread.
     on_progress: Callable[[int, int], None] | None = None
     cancelled: threading.Event = field(default_factory=threading.Event)
+    # What ADD has named, each with its kind: file, jar or archive.
+    resources: Mapping[Path, str] = field(default_factory=dict)
     # What each non-deterministic call keeps between chunks, by the call's identity.
     call_states: dict[int, dict[str, Any]] = field(default_factory=dict)
 

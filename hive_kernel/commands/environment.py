@@ -32,5 +32,7 @@ class Environment:
     python_value: Callable[[str], str | None] = _nothing
     # The settings that have already been said to have no effect.
     idle_settings: set[str] = field(default_factory=set)
+    # What ADD has named, each with its kind: file, jar or archive.
+    resources: dict[Path, str] = field(default_factory=dict)
     # The files that SOURCE is running, outermost first.
     sourcing: list[Path] = field(default_factory=list)

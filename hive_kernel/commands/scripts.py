@@ -33,7 +33,9 @@ def run_script(script: str, environment: Environment, on_progress: Progress = No
 
 def _run_statement(source: SourceText, environment: Environment, on_progress: Progress) -> Result | Source:
     started = time.perf_counter()
-    context = Context(environment.settings, environment.database, on_progress=on_progress)
+    context = Context(
+        environment.settings, environment.database, on_progress=on_progress, resources=environment.resources
+    )
     text, unset = source.text, None
     try:
         if "${" in text:
@@ -59,7 +61,9 @@ def _run_statement(source: SourceText, environment: Environment, on_progress: Pr
 def _run_file(source: Source, environment: Environment, on_progress: Progress) -> Iterator[Result]:
     path = Path(source.path.removeprefix("file://"))
     if len(environment.sourcing) >= MAX_SOURCE_DEPTH:
-        raise HiveError(f"SOURCE nests more than {MAX_SOURCE_DEPTH} files deep", hint=f"Does {path} run itself?")
+        raise HiveError(
+            f"SOURCE nests more than {MAX_SOURCE_DEPTH} files deep", hint=f"Does {path} run itself?"
+        )
     script = _read_script(path)
     environment.sourcing.append(path)
     try:

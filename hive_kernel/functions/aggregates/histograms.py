@@ -1,4 +1,4 @@
-"""Hive's streaming histogram (Ben-Haim and Tom-Tov), which merges its two closest bins whenever it is full."""
+"""Hive's streaming histogram (Ben-Haim and Tom-Tov), which merges its two closest bins when full."""
 
 from __future__ import annotations
 

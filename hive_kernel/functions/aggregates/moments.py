@@ -22,7 +22,7 @@ from hive_kernel.functions.signatures import CallSite, Signature, Typing
 class Moments(NamedTuple):
     """Each group's count, means, and sums of products of distances from the means. One variable is `y`."""
 
-    count: Numbers
+    size: Numbers
     mean_y: Numbers
     yy: Numbers
     mean_x: Numbers = np.empty(0)
@@ -77,7 +77,7 @@ def _merge(groups: Groups, *state: Column) -> Sequence[Column]:
     filled = np.flatnonzero(state[0].values())
     parts, groups = Moments(*(field.values().take(filled) for field in state)), groups.where(filled)
     means = [parts.mean_y] if len(state) == 3 else [parts.mean_y, parts.mean_x]
-    fields = _spread(groups, means, parts.count)
+    fields = _spread(groups, means, parts.size)
     for position, name in enumerate(Moments._fields[: len(state)]):
         if name in ("yy", "xx", "xy"):
             fields[position] = fields[position] + totals(groups, parts[position])
@@ -107,7 +107,7 @@ def _statistic(names: str, arguments: str, printed: str, description: str, formu
     def final(*state: Column) -> Column:
         moments = Moments(*(field.values() for field in state))
         values, defined = formula(moments)
-        return Column.from_numpy(DOUBLE, values, (moments.count > 0) & defined)
+        return Column.from_numpy(DOUBLE, values, (moments.size > 0) & defined)
 
     steps = Steps(Kernel(_partial), Kernel(_merge), Kernel(final))
 
@@ -121,7 +121,7 @@ def _statistic(names: str, arguments: str, printed: str, description: str, formu
 
 
 def _sample_variance(m: Moments) -> Numbers:
-    variance: Numbers = m.yy / np.maximum(m.count - 1, 1)
+    variance: Numbers = m.yy / np.maximum(m.size - 1, 1)
     return variance
 
 
@@ -130,7 +130,7 @@ _statistic(
     "x",
     "0.6666666666666666",
     "The population variance: the mean squared distance from the mean.",
-    lambda m: (m.yy / m.count, True),
+    lambda m: (m.yy / m.size, True),
 )
 _statistic(
     "var_samp",
@@ -144,7 +144,7 @@ _statistic(
     "x",
     "0.816496580927726",
     "The population standard deviation: the square root of `variance`.",
-    lambda m: (np.sqrt(m.yy / m.count), True),
+    lambda m: (np.sqrt(m.yy / m.size), True),
 )
 _statistic(
     "stddev_samp",
@@ -158,14 +158,14 @@ _statistic(
     "x, y",
     "2.3333333333333335",
     "The population covariance of the pairs that have no NULL.",
-    lambda m: (m.xy / m.count, True),
+    lambda m: (m.xy / m.size, True),
 )
 _statistic(
     "covar_samp",
     "x, y",
     "3.5",
     "The sample covariance of the pairs that have no NULL; NULL for a single pair.",
-    lambda m: (m.xy / (m.count - 1), m.count > 1),
+    lambda m: (m.xy / (m.size - 1), m.size > 1),
 )
 _statistic(
     "corr",

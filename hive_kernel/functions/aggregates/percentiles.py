@@ -54,11 +54,14 @@ def _for_each_fraction(
             "Percentile value must be within the range of 0 to 1.", hint="The median is 0.5."
         )
     found = find(filled.take(owners(sizes)), wanted)
-    spread = np.zeros(groups.count, np.int64 if is_array else np.float64)
-    spread[filled] = sizes if is_array else found
+    valid = where_any(groups.sizes())
     if is_array:
-        return lists_of(_FRACTIONS, Column.from_numpy(DOUBLE, found), spread, where_any(groups.sizes()))
-    return Column.from_numpy(DOUBLE, spread, where_any(groups.sizes()))
+        lengths = np.zeros(groups.count, np.int64)
+        lengths[filled] = sizes
+        return lists_of(_FRACTIONS, Column.from_numpy(DOUBLE, found), lengths, valid)
+    results = np.zeros(groups.count)
+    results[filled] = found
+    return Column.from_numpy(DOUBLE, results, valid)
 
 
 def _exact_typing(call: CallSite) -> Signature:
@@ -90,7 +93,8 @@ def percentile(groups: Groups, value: Column, fraction: Column) -> Column:
         position = (sizes.take(asked) - 1) * fractions
         below, above = np.floor(position), np.ceil(position)
         low, high = (values.take(firsts.take(asked) + place.astype(np.int64)) for place in (below, above))
-        return np.where(low == high, low, (above - position) * low + (position - below) * high)
+        found: Numbers = np.where(low == high, low, (above - position) * low + (position - below) * high)
+        return found.astype(np.float64)
 
     return _for_each_fraction(groups, fraction, interpolate)
 
@@ -127,7 +131,8 @@ def percentile_approx(
 ) -> Column:
     """A percentile of any numbers, read off a histogram of at most `bins` bins (10,000 if not given).
 
-    `fraction` is a constant between 0 and 1, or an array of such. It interpolates differently from `percentile`.
+    `fraction` is a constant between 0 and 1, or an array of such.
+    Even on few rows it differs from `percentile`.
     """
     groups, (value, fraction) = kept(value.valid(), groups, value, fraction)
     most_bins = _DEFAULT_BINS if bins is None or not len(value) else bins.value
@@ -149,6 +154,7 @@ def percentile_approx(
         place = np.searchsorted(before, base + needed) - 1
         low, high = centres.take(place - 1), centres.take(place)
         between = low + (target - (before.take(place) - base)) * (high - low) / heights.take(place)
-        return np.where(place == first, high, between)
+        found: Numbers = np.where(place == first, high, between)
+        return found
 
     return _for_each_fraction(groups, fraction, interpolate)

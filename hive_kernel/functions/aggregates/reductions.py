@@ -35,13 +35,14 @@ def where_any(sizes: Indices) -> Mask | None:
 
 @np.errstate(all="ignore")
 def totals(sets: RowSets, values: Numbers) -> Numbers:
-    """Each set's sum: of doubles, or of integers that wrap at 64 bits as Java's do."""
+    """Each set's sum: of doubles, of Python's integers, or of others, which wrap at 64 bits as Java's do."""
     floating = values.dtype.kind == "f"
-    values = values.astype(np.float64 if floating else np.int64, copy=False)
+    if values.dtype != object:
+        values = values.astype(np.float64 if floating else np.int64, copy=False)
     if isinstance(sets, Frames):
         return _floating_frame_totals(sets, values) if floating else _integer_frame_totals(sets, values)
     if sets.count == 1 and (not floating or len(values) > _ONE_MAPPERS_ROWS):
-        return np.array([values.sum()])
+        return np.array([values.sum()], values.dtype)
     sums = np.zeros(sets.count, values.dtype)
     np.add.at(sums, sets.codes, values)
     return sums
@@ -61,7 +62,7 @@ def extremes(sets: RowSets, pick: np.ufunc, values: Numbers, worst: float) -> Nu
 
 
 def _integer_frame_totals(frames: Frames, values: Numbers) -> Numbers:
-    before = np.zeros(len(values) + 1, np.int64)
+    before = np.zeros(len(values) + 1, values.dtype)
     np.cumsum(values, out=before[1:])
     sums: Numbers = before.take(frames.end) - before.take(frames.start)
     return sums

@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
 from hive_kernel.columns.column import Column, valid_in_all
+from hive_kernel.columns.decimals import Exact
 from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.masks import both
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.datatypes import BIGINT, DOUBLE, MAX_PRECISION, DataType, DecimalType
 from hive_kernel.functions.aggregates.arguments import number, require_count, wrong_type
-from hive_kernel.functions.aggregates.exact import (
-    add_digits,
-    decimals_of,
-    divide_half_up,
-    magnitude,
-    whole_digits,
-)
 from hive_kernel.functions.aggregates.reductions import RowSets, counts, totals, where_any
 from hive_kernel.functions.kinds import Kernel, Steps
 from hive_kernel.functions.registry import aggregate
@@ -53,9 +48,21 @@ def count(sets: RowSets, *values: Column) -> Column:
 def _added(sets: RowSets, value: Column) -> Column:
     """Each set's sum in the widest type of its kind: zero for no values, NULL where a decimal overflows."""
     if isinstance(value.type, DecimalType):
-        widest = DecimalType(MAX_PRECISION, value.type.scale)
-        return decimals_of(widest, add_digits(value, partial(totals, sets)), None)
+        return _exact_totals(sets, value).to_column(DecimalType(MAX_PRECISION, value.type.scale))
     return Column.from_numpy(DOUBLE if value.type.is_floating else BIGINT, totals(sets, value.values()))
+
+
+def _exact_totals(sets: RowSets, value: Column) -> Exact:
+    exact = Exact.of(value)
+    digits, bound = np.broadcast_to(exact.digits, len(value)), exact.bound * len(value)
+    if bound < 2**63 or digits.dtype == object:
+        return Exact(totals(sets, digits), exact.scale, bound)
+    # The halves of 64-bit digits cannot overflow, and only their sums may need Python's integers.
+    high, low = totals(sets, digits >> 32), totals(sets, digits & (2**32 - 1))
+    bound = (int(np.abs(high + (low >> 32)).max(initial=0)) + 1) << 32
+    if bound >= 2**63:
+        high, low = high.astype(object), low.astype(object)
+    return Exact((high << 32) + low, exact.scale, bound)
 
 
 def _sum_and_count(sets: RowSets, value: Column) -> Sequence[Column]:
@@ -72,8 +79,8 @@ def _merge_sums(groups: Groups, total: Column, counted: Column) -> Sequence[Colu
 
 def _finish_sum(total: Column, counted: Column, *, returns: DataType) -> Column:
     if isinstance(returns, DecimalType):
-        known = counted.values() if (sound := total.valid()) is None else counted.values() * sound
-        return decimals_of(returns, whole_digits(total), where_any(known))
+        exact = Exact.of(total)
+        return replace(exact, valid=both(exact.valid, where_any(counted.values()))).to_column(returns)
     return Column.from_numpy(returns, total.values(), where_any(counted.values()))
 
 
@@ -131,18 +138,16 @@ def _sum_for_average(sets: RowSets, value: Column) -> Sequence[Column]:
     if not value.type.is_integral:
         return _sum_and_count(sets, value)
     # Hive averages integers as doubles, so they never wrap. Small ones add up the same as they are.
-    small = magnitude(value) * len(value) < 2**53
+    small = max(map(abs, value.bounds())) * len(value) < 2**53
     sums = totals(sets, value.values() if small else value.values().astype(np.float64))
     return [Column.from_numpy(DOUBLE, sums.astype(np.float64, copy=False)), *_count_rows(sets, value)]
 
 
 def _finish_average(total: Column, counted: Column, *, returns: DataType) -> Column:
-    divisors = np.maximum(counted.values(), 1)
     if isinstance(returns, DecimalType):
-        factor = 10 ** (returns.scale - total.type.arrow.scale)
-        known = counted.values() if (sound := total.valid()) is None else counted.values() * sound
-        return decimals_of(returns, divide_half_up(whole_digits(total), factor, divisors), where_any(known))
-    return Column.from_numpy(DOUBLE, total.values() / divisors, where_any(counted.values()))
+        return Exact.of(total).divided(Exact.of(counted), returns.scale).to_column(returns)
+    sizes = counted.values()
+    return Column.from_numpy(DOUBLE, total.values() / np.maximum(sizes, 1), where_any(sizes))
 
 
 def average_type(given: DataType) -> DataType:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.decimals import Exact
 from hive_kernel.columns.groups import Groups
-from hive_kernel.columns.scaled import is_scaled
 from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.sorting import SortColumn
-from hive_kernel.functions.aggregates.exact import whole_digits
+from hive_kernel.datatypes import DATE
 
 
 def rows_at_distance(partitions: Groups, key: SortColumn, offset: int) -> Indices:
@@ -43,7 +43,8 @@ def _measures(column: Column) -> tuple[Numbers, int]:
     """Numbers to which any offset can be added without overflow, and how many of them make an offset of 1."""
     if column.type.is_floating:
         return column.values().astype(np.float64), 1
-    scale = column.type.arrow.scale if is_scaled(column.type) else 0
-    values = whole_digits(column) if is_scaled(column.type) else column.values().astype(np.int64)
-    roomy = scale <= 9 and not ((values > 2**62) | (values < -(2**62))).any()
-    return values if roomy else values.astype(object), 10**scale
+    if column.type == DATE:
+        return column.values().astype(np.int64), 1
+    exact = Exact.of(column)
+    roomy = exact.scale <= 9 and exact.bound < 2**62
+    return exact.digits if roomy else exact.digits.astype(object), 10**exact.scale

@@ -1,0 +1,1 @@
+"""Functions written in Python, where Hive takes Java classes."""
