@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import Enum, auto
 
 import numpy as np
@@ -70,7 +71,7 @@ class Exact:
         else:
             digits = digits.astype(object, copy=False)
             column = Column(type_, array_of_words(type_, _low_words(digits), digits >> 64, valid))
-        return column if length is None or length == len(digits) else Constant(column, length)
+        return column if length is None else repeated(column, length)
 
     def wrapped(self) -> Numbers:
         """The low 64 bits of the digits, which is what Java's `longValue` keeps."""
@@ -126,19 +127,21 @@ class Exact:
         return Exact(np.sign(left.digits) * sizes.digits, sizes.scale, sizes.bound, sizes.valid)
 
     def divided(self, other: Exact, scale: int, rounding: Rounding = Rounding.HALF_UP) -> Exact:
-        """The quotient to `scale` digits, rounded half up or down; NULL for a zero divisor."""
+        """The quotient to `scale` digits; NULL for a zero divisor."""
         shift = max(scale + other.scale, self.scale)
         dividend, divisor = self.rescaled(shift), other._as_divisor().rescaled(shift - scale)
         room = dividend.bound + divisor.bound
         dividends, divisors = dividend._holding(room), divisor._holding(room)
-        digits = _quotient(dividends, np.abs(divisors), rounding) * np.sign(divisors)
+        digits = _quotient(dividends * np.sign(divisors), np.abs(divisors), rounding)
         return Exact(digits, scale, dividend.bound + 1, _valid_in_both(dividend, divisor, len(digits)))
 
     def _as_divisor(self) -> Exact:
         if self.digits.all():
             return self
         usable = self.digits != 0
-        return Exact(np.where(usable, self.digits, 1), self.scale, max(self.bound, 1), both(self.valid, usable))
+        return Exact(
+            np.where(usable, self.digits, 1), self.scale, max(self.bound, 1), both(self.valid, usable)
+        )
 
     def _holding(self, bound: int) -> Numbers:
         """The digits, in a form that has room for `bound` too."""
@@ -150,6 +153,11 @@ class Exact:
         return Exact(digits, scale, bound, _valid_in_both(self, other, len(digits)))
 
 
+def repeated(column: Column, length: int) -> Column:
+    """A result at its operands' length, where they were constants and so gave a single row."""
+    return column if len(column) == length else Constant(column, length)
+
+
 def aligned(left: Exact, right: Exact) -> tuple[Exact, Exact]:
     """Both numbers with the greater of their scales."""
     scale = max(left.scale, right.scale)
@@ -158,11 +166,17 @@ def aligned(left: Exact, right: Exact) -> tuple[Exact, Exact]:
 
 def rescale(column: Column, target: DataType) -> Column:
     """Integers or decimals as another decimal type. Where only the precision grows, no row is read."""
-    source = column.type.arrow
-    if isinstance(column, Scaled) and source.scale == target.arrow.scale:
-        if source.precision <= target.arrow.precision:
-            return Scaled(target, column.digits)
+    source, wanted = column.type.arrow, target.arrow
+    if isinstance(column, Scaled) and source.scale == wanted.scale and source.precision <= wanted.precision:
+        return Scaled(target, column.digits)
     return Exact.of(column).to_column(target, len(column))
+
+
+def trimmed(value: Decimal) -> tuple[int, int]:
+    """One number's digits and scale with no zeros at the end of its fraction, which is how Hive holds it."""
+    whole, _, fraction = f"{value:f}".partition(".")
+    fraction = fraction.rstrip("0")
+    return int(whole + fraction), len(fraction)
 
 
 def _quotient(dividends: Numbers, divisors: Numbers | int, rounding: Rounding) -> Numbers:

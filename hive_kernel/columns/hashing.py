@@ -4,86 +4,109 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import numpy.typing as npt
-import pyarrow as pa
 
+from hive_kernel.columns.buffers import bytes_of
 from hive_kernel.columns.column import Column, Constant, Numbers
-from hive_kernel.columns.decimals import Exact, Rounding
+from hive_kernel.columns.decimals import Exact, Rounding, trimmed
 from hive_kernel.columns.mapping import map_values
-from hive_kernel.columns.murmur import murmur_of_bytes, murmur_of_words
+from hive_kernel.columns.murmur import (
+    murmur_of_bytes,
+    murmur_of_decimals,
+    murmur_of_timestamps,
+    murmur_of_words,
+)
 from hive_kernel.columns.nested import elements_of, fields_of, runs
-from hive_kernel.columns.scaled import digits_of
+from hive_kernel.columns.scaled import digits_of, is_scaled
 from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.times import to_instant
 from hive_kernel.datatypes import BIGINT, BINARY, STRING, TIMESTAMP, VOID, ArrayType, MapType, UnionType
 
 Hashes = npt.NDArray[np.int32]
 
 
-def hive_hash(columns: Sequence[Column], version: int = 1) -> Hashes:
-    """The hash of each row of several columns, for a table of this `bucketing_version`. NULL hashes to 0."""
-    hashes = _hash_column(columns[0], version)
+def hive_hash(columns: Sequence[Column], version: int = 1, zone: ZoneInfo | None = None) -> Hashes:
+    """The hash of each row of several columns, for a table of this `bucketing_version`. NULL hashes to 0.
+
+    Version 1 hashes the instant that a timestamp stands for in `zone`, which by default is UTC.
+    """
+    hashes = _hash_column(columns[0], version, zone)
     for column in columns[1:]:
-        hashes = hashes * np.int32(31) + _hash_column(column, version)
+        hashes = hashes * np.int32(31) + _hash_column(column, version, zone)
     return hashes
 
 
-def bucket_of(columns: Sequence[Column], count: int, version: int = 1) -> Indices:
+def bucket_of(
+    columns: Sequence[Column], count: int, version: int = 1, zone: ZoneInfo | None = None
+) -> Indices:
     """The bucket, or the reducer, of each row."""
-    return (hive_hash(columns, version) & np.int32(2**31 - 1)) % np.int32(count)
+    return (hive_hash(columns, version, zone) & np.int32(2**31 - 1)) % np.int32(count)
 
 
-def bytes_of(array: pa.Array) -> tuple[npt.NDArray[np.uint8], Indices]:
-    """The bytes of strings end to end, and the offsets at which they start and the last one ends."""
-    _, offsets, data = array.buffers()
-    ends = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
-    return np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]], ends - ends[0]
-
-
-def _hash_column(column: Column, version: int) -> Hashes:
+def _hash_column(column: Column, version: int, zone: ZoneInfo | None) -> Hashes:
     if column.type == VOID or not len(column):
         return np.zeros(len(column), np.int32)
     if isinstance(column, Constant):
-        return _hash_column(column.single, version).repeat(len(column))
+        return _hash_column(column.single, version, zone).repeat(len(column))
     if dictionary := column.dictionary():
-        return _hash_column(dictionary[0], version).take(dictionary[1].rows)
-    hashes = _hash_primitive(column, version) if column.type.is_primitive else _hash_nested(column, version)
+        return _hash_column(dictionary[0], version, zone).take(dictionary[1].rows)
+    if column.type.is_primitive:
+        if version == 1 and column.type == TIMESTAMP and zone is not None:
+            column = to_instant(column, zone)
+        hashes = _murmur(column) if version == 2 else _hash_code(column)
+    else:
+        hashes = _hash_nested(column, version, zone)
     return hashes if (valid := column.valid()) is None else hashes * valid
 
 
-def _hash_primitive(column: Column, version: int) -> Hashes:
+def _hash_code(column: Column) -> Hashes:
     type_ = column.type
     if type_.is_text or type_ == BINARY:
-        if version == 2 and type_ in (STRING, BINARY):
-            return murmur_of_bytes(*bytes_of(column.array))
         data, offsets = bytes_of(column.array)
         # A STRING has a hash of its own; the others have that of Hadoop's byte arrays, which starts from 1.
-        return _polynomial(data.view(np.int8), np.diff(offsets), start=int(type_ != STRING))
-    if type_.name == "decimal":
-        return _hash_decimals(column)
-    if type_.name in (TIMESTAMP.name, "interval_day_time"):
-        return _hash_times(column)
-    values = column.values()
-    if type_.is_floating:
-        values = np.where(np.isnan(values), np.nan, values).astype(values.dtype).view(f"i{values.itemsize}")
-    if version == 2 and type_.is_numeric and values.itemsize > 1:
-        return murmur_of_words(values)
+        return _polynomial(data.view(np.int8), np.diff(offsets), from_one=type_ != STRING)
+    if is_scaled(type_):
+        return _hash_decimals(column) if type_.is_numeric else _hash_times(column)
+    values = _bits(column) if type_.is_floating else column.values()
     return _folded(values) if values.itemsize == 8 else values.astype(np.int32)
 
 
-def _hash_nested(column: Column, version: int) -> Hashes:
+def _murmur(column: Column) -> Hashes:
+    type_ = column.type
+    if type_.is_text or type_ == BINARY:
+        return murmur_of_bytes(*bytes_of(column.array))
+    if type_.is_interval:
+        return murmur_of_words(_hash_code(column))
+    if is_scaled(type_):
+        return murmur_of_timestamps(column) if type_ == TIMESTAMP else murmur_of_decimals(column)
+    values = column.values()
+    if type_.is_floating:
+        # Hive 3 takes the bits for an integer, and then hashes that integer as a floating number again.
+        values = _bits(column).astype(values.dtype)
+    return values.astype(np.int32) if values.itemsize == 1 else murmur_of_words(values)
+
+
+def _bits(column: Column) -> Numbers:
+    """Java's `doubleToLongBits`, which knows only one NaN."""
+    values = column.values()
+    return np.where(np.isnan(values), np.nan, values).view(f"i{values.itemsize}")
+
+
+def _hash_nested(column: Column, version: int, zone: ZoneInfo | None) -> Hashes:
     if isinstance(column.type, ArrayType):
         elements, sizes = elements_of(column)
-        return _polynomial(_hash_column(elements, version), sizes)
+        return _polynomial(_hash_column(elements, version, zone), sizes)
     if isinstance(column.type, MapType):
         entries, sizes = elements_of(column)
         keys, values = fields_of(entries)
-        return _sums(_hash_column(keys, version) ^ _hash_column(values, version), sizes)
+        return _sums(_hash_column(keys, version, zone) ^ _hash_column(values, version, zone), sizes)
     fields = fields_of(column)
     if isinstance(column.type, UnionType):
-        return np.sum([_hash_column(field, version) for field in fields[1:]], axis=0, dtype=np.int32)
-    return hive_hash(fields, version)
+        return np.sum([_hash_column(field, version, zone) for field in fields[1:]], axis=0, dtype=np.int32)
+    return hive_hash(fields, version, zone)
 
 
 def _hash_decimals(column: Column) -> Hashes:
@@ -98,16 +121,14 @@ def _hash_decimals(column: Column) -> Hashes:
             break
         digits, scales = np.where(ends_in_zero, tenths, digits), scales - ends_in_zero
     sizes = np.abs(digits).view(np.uint64)
-    hashes = ((sizes >> 32) * 31 + sizes).astype(np.int32) * np.sign(digits).astype(np.int32)
+    hashes: Hashes = ((sizes >> 32) * 31 + sizes).astype(np.int32) * np.sign(digits).astype(np.int32)
     return hashes * np.int32(31) + scales
 
 
 def _hash_wide_decimal(value: Decimal) -> int:
-    whole, _, fraction = f"{value.copy_abs():f}".partition(".")
-    fraction = fraction.rstrip("0")
-    size = int(whole + fraction)
-    words = sum((size >> 32 * place & 0xFFFFFFFF) * 31**place for place in range(4))
-    return (31 * (-words if value < 0 else words) + len(fraction)) & 0xFFFFFFFF
+    digits, scale = trimmed(value)
+    words = sum((abs(digits) >> 32 * place & 0xFFFFFFFF) * 31**place for place in range(4))
+    return (31 * (-words if value < 0 else words) + scale) & 0xFFFFFFFF
 
 
 def _hash_times(column: Column) -> Hashes:
@@ -123,17 +144,18 @@ def _folded(longs: Numbers) -> Hashes:
     return (longs ^ (longs >> 32)).astype(np.int32)
 
 
-def _polynomial(terms: Numbers, sizes: Indices, start: int = 0) -> Hashes:
+def _polynomial(terms: Numbers, sizes: Indices, from_one: bool = False) -> Hashes:
     """`hash = 31 * hash + term` over each run of terms."""
     powers = np.full(int(sizes.max(initial=0)) + 1, 31, np.int32)
     powers[0] = 1
     np.multiply.accumulate(powers, out=powers)
     hashes = _sums(powers.take(-runs(1 - sizes, sizes)) * terms, sizes)
-    return hashes + powers.take(sizes) if start else hashes
+    return hashes + powers.take(sizes) if from_one else hashes
 
 
 def _sums(terms: Hashes, sizes: Indices) -> Hashes:
     totals = np.zeros(len(terms) + 1, np.int32)
     np.cumsum(terms, out=totals[1:], dtype=np.int32)
     ends = np.cumsum(sizes)
-    return totals.take(ends) - totals.take(ends - sizes)
+    sums: Hashes = totals.take(ends) - totals.take(ends - sizes)
+    return sums

@@ -5,16 +5,29 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import scatter
+from hive_kernel.columns.scaled import Scaled, digits_of, is_scaled
 from hive_kernel.columns.selection import Mask
+from hive_kernel.datatypes import VOID
 
 
 def both(first: Mask | None, second: Mask | None) -> Mask | None:
     if first is None or second is None:
         return second if first is None else first
     return first & second
+
+
+def pick(condition: pa.Array, then: Column, otherwise: Column) -> Column:
+    """For each row, the value of one of two columns; NULL where the condition is."""
+    if then.type == VOID:
+        return then
+    if is_scaled(then.type) and (first := digits_of(then)) and (second := digits_of(otherwise)):
+        return Scaled(then.type, pick(condition, first, second))
+    return Column(then.type, pc.if_else(condition, then.datum, otherwise.datum))
 
 
 def mend(draft: Column, doubtful: Mask, exact: Callable[[Column], Column], source: Column) -> Column:

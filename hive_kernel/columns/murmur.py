@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
+from decimal import Decimal
+
 import numpy as np
 import numpy.typing as npt
 
-from hive_kernel.columns.column import Numbers
+from hive_kernel.columns.buffers import Bytes, bytes_of
+from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.decimals import trimmed
+from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.selection import Indices
+from hive_kernel.datatypes import BINARY
 
 Words = npt.NDArray[np.uint32]
-HIVE_SEED = 104729
+_SEED = 104729
 
 
 def murmur_of_words(values: Numbers) -> npt.NDArray[np.int32]:
-    """The hash of each integer's big-endian bytes."""
+    """The hash of each number's big-endian bytes."""
     data = values.astype(values.dtype.newbyteorder(">")).view(np.uint8)
     return murmur_of_bytes(data, np.arange(len(values) + 1) * values.itemsize)
 
 
-def murmur_of_bytes(data: npt.NDArray[np.uint8], offsets: Indices, seed: int = HIVE_SEED) -> npt.NDArray[np.int32]:
+def murmur_of_bytes(data: Bytes, offsets: Indices) -> npt.NDArray[np.int32]:
     """The hash of each run of bytes. All rows take their next four bytes together."""
     padded = np.concatenate([data, np.zeros(4, np.uint8)])
     word_at = np.ndarray(len(data) + 1, "<u4", padded, strides=(1,))
     starts, sizes = offsets[:-1], np.diff(offsets)
-    hashes = np.full(len(sizes), seed, np.uint32)
+    hashes = np.full(len(sizes), _SEED, np.uint32)
     rows, done = np.flatnonzero(sizes >= 4), 0
     while len(rows):
         mixed = _rotated(hashes[rows] ^ _scrambled(word_at[starts[rows] + done]), 13)
@@ -38,6 +44,40 @@ def murmur_of_bytes(data: npt.NDArray[np.uint8], offsets: Indices, seed: int = H
     return hashes.view(np.int32)
 
 
+def murmur_of_decimals(column: Column) -> npt.NDArray[np.int32]:
+    return murmur_of_bytes(*bytes_of(map_values(_decimal_bytes, BINARY, column).array))
+
+
+def murmur_of_timestamps(column: Column) -> npt.NDArray[np.int32]:
+    return murmur_of_bytes(*bytes_of(map_values(_timestamp_bytes, BINARY, column).array))
+
+
+def _decimal_bytes(value: Decimal) -> bytes:
+    """Java's `BigInteger.toByteArray` of the digits."""
+    digits, _ = trimmed(value)
+    return digits.to_bytes(max(digits, ~digits).bit_length() // 8 + 1, signed=True)
+
+
+def _timestamp_bytes(value: Decimal) -> bytes:
+    """As Hive serialises it: 31 bits of seconds, any fraction with its digits reversed, then the rest."""
+    seconds, nanoseconds = divmod(int(value.scaleb(9)), 10**9)
+    high, low = divmod(seconds, 2**31)
+    fraction = int(f"{nanoseconds:09}"[::-1])
+    rest = (
+        _hadoop_integer(~fraction) + _hadoop_integer(high) if high else fraction and _hadoop_integer(fraction)
+    )
+    return (low | 2**31).to_bytes(4) + rest if rest else low.to_bytes(4)
+
+
+def _hadoop_integer(number: int) -> bytes:
+    """Hadoop's variable-length form."""
+    if -112 <= number <= 127:
+        return number.to_bytes(signed=True)
+    size = max(number, ~number)
+    length = (size.bit_length() + 7) // 8
+    return ((-120 if number < 0 else -112) - length).to_bytes(signed=True) + size.to_bytes(length)
+
+
 def _tails(signed: npt.NDArray[np.int8], starts: Indices, sizes: Indices) -> Words:
     """The last one to three bytes as a word. Hive extends their signs, which the original does not."""
     words = np.zeros(len(starts), np.int32)
@@ -47,8 +87,8 @@ def _tails(signed: npt.NDArray[np.int8], starts: Indices, sizes: Indices) -> Wor
 
 
 def _scrambled(words: Words) -> Words:
-    return _rotated(words * 0xCC9E2D51, 15) * 0x1B873593
+    return _rotated(words * np.uint32(0xCC9E2D51), 15) * np.uint32(0x1B873593)
 
 
 def _rotated(words: Words, bits: int) -> Words:
-    return words << bits | words >> 32 - bits
+    return words << np.uint32(bits) | words >> np.uint32(32 - bits)

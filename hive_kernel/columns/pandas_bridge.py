@@ -56,7 +56,7 @@ def to_pandas(names: Sequence[str], columns: Sequence[Column]) -> pd.DataFrame:
 
 
 def from_pandas(frame: pd.DataFrame) -> tuple[list[str], list[Column]]:
-    """A frame's columns, after any named levels of its index. As in pandas, a NumPy NaN is a missing value."""
+    """A frame's columns, after any named levels of its index. As in pandas, a NumPy NaN is NULL."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     names, columns = [], []
@@ -119,7 +119,9 @@ def _imported(array: pa.Array) -> Column:
         return Column(decimal, array.cast(decimal.arrow))
     if pa.types.is_timestamp(arrow) or pa.types.is_duration(arrow):
         is_timestamp = pa.types.is_timestamp(arrow)
-        ticks = Exact.of(Column(BIGINT, (pc.local_timestamp(array) if is_timestamp else array).view(pa.int64())))
+        ticks = Exact.of(
+            Column(BIGINT, (pc.local_timestamp(array) if is_timestamp else array).view(pa.int64()))
+        )
         seconds = Exact(ticks.digits, _UNIT_SCALES[arrow.unit], ticks.bound, valid)
         return seconds.to_column(TIMESTAMP if is_timestamp else INTERVAL_DAY_TIME)
     if pa.types.is_struct(arrow):

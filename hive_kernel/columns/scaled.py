@@ -9,6 +9,7 @@ from __future__ import annotations
 import numpy as np
 import pyarrow as pa
 
+from hive_kernel.columns.buffers import bitmap
 from hive_kernel.columns.column import Column, Constant, Gathered, Numbers
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.datatypes import BIGINT, DataType
@@ -80,8 +81,7 @@ def array_of_words(type_: DataType, low: Numbers, high: Numbers, valid: Mask | N
     """The reverse of `words_of`."""
     words = np.empty(2 * len(low), np.int64)
     words[::2], words[1::2] = low, high
-    validity = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
-    return pa.Array.from_buffers(type_.arrow, len(low), [validity, pa.py_buffer(words)])
+    return pa.Array.from_buffers(type_.arrow, len(low), [bitmap(valid), pa.py_buffer(words)])
 
 
 def with_bounds(column: Column, low: int, high: int) -> Column:

@@ -7,17 +7,24 @@ from collections.abc import Iterable, Sequence
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BOOLEAN, DataType
 from hive_kernel.expressions.evaluator import Evaluator
-from hive_kernel.expressions.nodes import Call, Cast, Expr, Literal
+from hive_kernel.expressions.nodes import Call, Cast, Expr, Field, Literal
 from hive_kernel.functions import built_ins
 from hive_kernel.functions.kinds import AggregateFunction, Function, ScalarFunction
 from hive_kernel.functions.signatures import Argument, CallSite
 
 
-def typed_arguments(function: Function, arguments: Sequence[Expr], context: Context) -> tuple[tuple[Expr, ...], DataType]:
+def typed_arguments(
+    function: Function, arguments: Sequence[Expr], context: Context
+) -> tuple[tuple[Expr, ...], DataType]:
     """The arguments in the types that `function` takes, and the type that it gives."""
-    known = [Argument(item.type, item.column if isinstance(item, Literal) else None) for item in arguments]
+    known = [
+        Argument(item.type, item.column if isinstance(item, Literal) else None, isinstance(item, Field))
+        for item in arguments
+    ]
     parameters, returns = function.typing(CallSite(function.name, known, context.settings))
-    return tuple(cast_to(item, type_, context) for item, type_ in zip(arguments, parameters, strict=True)), returns
+    return tuple(
+        cast_to(item, type_, context) for item, type_ in zip(arguments, parameters, strict=True)
+    ), returns
 
 
 def call(function: ScalarFunction | str, arguments: Sequence[Expr], context: Context) -> Expr:

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-from hive_kernel.columns.casts import parts_of
 from hive_kernel.datatypes import (
+    BOOLEAN,
     DATE,
     DOUBLE,
     MAX_PRECISION,
     STRING,
     TIMESTAMP,
     VOID,
-    ArrayType,
     BoundedText,
     DataType,
     DecimalType,
-    MapType,
     StructType,
 )
 
@@ -55,41 +53,42 @@ def common_type(types: Iterable[DataType]) -> DataType | None:
     """The type of a CASE, a COALESCE or an array whose parts have these types."""
     shared: DataType | None = VOID
     for type_ in types:
-        shared = shared and _common_type(shared, type_)
+        if shared is not None and type_ != VOID:
+            shared = type_ if shared == VOID else _common_type(shared, type_)
     return shared
 
 
 def comparison_type(left: DataType, right: DataType) -> DataType | None:
     """The type in which two values are compared: a string beside a number is read as a DOUBLE."""
-    if (shared := _within_group(left, right)) is not None:
+    if (shared := union_type(left, right)) is not None:
         return shared
-    if not (left.is_primitive and right.is_primitive):
-        return _part_by_part(left, right, comparison_type)
+    if not all(
+        type_.is_numeric or type_.is_text or type_.is_temporal or type_ == BOOLEAN for type_ in (left, right)
+    ):
+        return None
     for one, other in ((left, right), (right, left)):
         if one.is_temporal and other.is_text:
             return one
-        if one.is_numeric and (other.is_text or other == TIMESTAMP):
-            return DOUBLE
-    return None
-
-
-def union_type(left: DataType, right: DataType) -> DataType | None:
-    """The type of a column of a UNION."""
-    return _within_group(left, right)
+        if one == DATE:
+            return STRING if other.is_numeric else None
+    return DOUBLE
 
 
 def _common_type(left: DataType, right: DataType) -> DataType | None:
-    if (shared := _within_group(left, right)) is not None:
-        return shared
-    if not (left.is_primitive and right.is_primitive):
-        return _part_by_part(left, right, _common_type)
-    if (left.is_text and converts_implicitly(right, STRING)) or (right.is_text and converts_implicitly(left, STRING)):
-        return STRING
-    return None
+    if left == right:
+        return left
+    if isinstance(left, StructType) and isinstance(right, StructType):
+        fields = tuple(filter(None, map(_common_type, left.types, right.types)))
+        is_whole = left.names == right.names and len(fields) == len(left.types)
+        return StructType(left.names, fields) if is_whole else None
+    for one, other in ((left, right), (right, left)):
+        if (one.is_text and other.is_temporal) or (one == STRING and other.is_numeric):
+            return STRING
+    return None if VOID in (left, right) or left.is_temporal else union_type(left, right)
 
 
-def _within_group(left: DataType, right: DataType) -> DataType | None:
-    """The wider of two numbers, of two kinds of text, or of a date and a timestamp."""
+def union_type(left: DataType, right: DataType) -> DataType | None:
+    """The type of a UNION's column: the wider of two numbers, two kinds of text, or two kinds of time."""
     if right in (left, VOID):
         return left
     if left == VOID:
@@ -109,16 +108,3 @@ def _wider_decimal(left: DecimalType, right: DecimalType) -> DecimalType:
     whole = max(left.precision - left.scale, right.precision - right.scale)
     scale = min(max(left.scale, right.scale), MAX_PRECISION - whole)
     return DecimalType(whole + scale, scale)
-
-
-def _part_by_part(
-    left: DataType, right: DataType, meet: Callable[[DataType, DataType], DataType | None]
-) -> DataType | None:
-    if left.name != right.name or len(parts_of(left)) != len(parts_of(right)):
-        return None
-    parts = [part for part in map(meet, parts_of(left), parts_of(right)) if part is not None]
-    if len(parts) < len(parts_of(left)):
-        return None
-    if isinstance(left, StructType):
-        return StructType(left.names, tuple(parts))
-    return ArrayType(*parts) if left.name == "array" else MapType(*parts) if left.name == "map" else None

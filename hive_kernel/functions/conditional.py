@@ -10,15 +10,19 @@ import pyarrow.compute as pc
 from hive_kernel.columns.casts import cast
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import concatenate, scatter
-from hive_kernel.columns.keys import encode_column
-from hive_kernel.columns.selection import Indices, Mask, Selection
+from hive_kernel.columns.comparing import EQUAL, booleans, compare
+from hive_kernel.columns.masks import pick
+from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BOOLEAN, VOID, DataType
 from hive_kernel.errors import ExecutionError
-from hive_kernel.functions.coercion import common_type, comparison_type
+from hive_kernel.functions.coercion import common_type, comparison_type, union_type
 from hive_kernel.functions.kinds import Branch
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
+
+# Given the rows that are still undecided, those of them that pass.
+Test = Callable[[Mask], Mask]
 
 
 def _require_boolean(call: CallSite, positions: Iterable[int]) -> None:
@@ -66,22 +70,47 @@ def or_(*conditions: Branch, length: int) -> Column:
     return _kleene(conditions, length, decisive=True)
 
 
-def _choose(
-    choices: Iterable[tuple[Callable[[Indices], Mask], Branch]], otherwise: Branch | None, returns: DataType, length: int
-) -> Column:
-    """For each row, the result of the first choice whose test it passes."""
-    remaining: Indices = np.arange(length)
-    pieces = []
-    for test, result in choices:
-        passed = test(remaining)
-        chosen, remaining = remaining[passed], remaining[~passed]
-        if len(chosen):
-            pieces.append((chosen, result(chosen)))
-        if not len(remaining):
-            break
-    if otherwise is not None and len(remaining):
-        pieces.append((remaining, otherwise(remaining)))
-    return scatter(returns, length, pieces)
+def _choose(tests: Iterable[Test], results: Sequence[Branch], returns: DataType, length: int) -> Column:
+    """For each row, the result of the first test that it passes. A last result with no test is ELSE."""
+    undecided, chosen = np.ones(length, np.bool_), []
+    for test in tests:
+        chosen.append(test(undecided))
+        undecided = undecided ^ chosen[-1]
+    choices = list(zip([*chosen, undecided], results, strict=False))
+    if not all(result.is_cheap for result in results):
+        pieces = [(np.flatnonzero(rows), result) for rows, result in choices]
+        return scatter(returns, length, [(rows, result(rows)) for rows, result in pieces if len(rows)])
+    columns = [result() for result in results]
+    if len(columns) == len(chosen):
+        columns.append(Column.constant(returns, None, length))
+    return _choose_among(chosen, columns)
+
+
+def _choose_among(chosen: Sequence[Mask], columns: Sequence[Column]) -> Column:
+    """Each column where its mask is true, and the last one elsewhere. No row is in two masks."""
+    *results, otherwise = columns
+    if all(column.is_constant for column in columns) and len(otherwise):
+        entries = concatenate([column.slice(0, 1) for column in (otherwise, *results)])
+        codes = np.zeros(len(otherwise), np.int32)
+        for code, rows in enumerate(chosen, 1):
+            codes += rows * np.int32(code)
+        return entries.take(codes)
+    for rows, result in zip(chosen, results, strict=True):
+        otherwise = pick(booleans(rows).array, result, otherwise)
+    return otherwise
+
+
+def _test_of(branch: Branch, passes: Callable[[Column, Indices | None], Mask]) -> Test:
+    """A test that evaluates `branch` on the undecided rows alone, unless that would save nothing."""
+
+    def test(undecided: Mask) -> Mask:
+        if branch.is_cheap or undecided.all():
+            return passes(branch(), None) & undecided
+        rows, passed = np.flatnonzero(undecided), np.zeros_like(undecided)
+        passed[rows] = passes(branch(rows), rows)
+        return passed
+
+    return test
 
 
 def _searched(call: CallSite) -> Signature:
@@ -102,12 +131,13 @@ def _searched(call: CallSite) -> Signature:
 )
 def case_when(*branches: Branch, returns: DataType, length: int) -> Column:
     """The result of the first condition that is true; with none, the ELSE result or NULL."""
+    tests = (_test_of(condition, lambda truths, _: truths.values()) for condition in branches[:-1:2])
+    return _choose(tests, _results(branches), returns, length)
 
-    def holds(condition: Branch) -> Callable[[Indices], Mask]:
-        return lambda rows: condition(rows).values()
 
-    choices = zip(map(holds, branches[::2]), branches[1::2], strict=False)
-    return _choose(choices, branches[-1] if len(branches) % 2 else None, returns, length)
+def _results(branches: Sequence[Branch]) -> Sequence[Branch]:
+    """Of WHEN, THEN, ..., ELSE, what follows each THEN and any ELSE."""
+    return [*branches[1::2], *branches[len(branches) // 2 * 2 :]]
 
 
 def _if(call: CallSite) -> Signature:
@@ -142,21 +172,15 @@ def case_of(subject: Branch, *branches: Branch, returns: DataType, length: int) 
     """The result of the first value that equals the subject. NULL equals nothing."""
     subjects = subject()
 
-    def equals(value: Branch) -> Callable[[Indices], Mask]:
-        return lambda rows: _equal(subjects if len(rows) == length else subjects.take(rows), value(rows))
+    def equals_subject(values: Column, rows: Indices | None) -> Mask:
+        return _equal(subjects if rows is None else subjects.take(rows), values)
 
-    choices = zip(map(equals, branches[::2]), branches[1::2], strict=False)
-    return _choose(choices, branches[-1] if len(branches) % 2 else None, returns, length)
+    tests = (_test_of(value, equals_subject) for value in branches[:-1:2])
+    return _choose(tests, _results(branches), returns, length)
 
 
 def _equal(left: Column, right: Column) -> Mask:
-    if left.type == VOID:
-        return np.zeros(len(left), np.bool_)
-    if left.type.is_primitive:
-        return Column(BOOLEAN, pc.equal(left.array, right.datum)).values()
-    codes = encode_column(concatenate([left, right])).codes
-    same: Mask = codes[: len(left)] == codes[len(left) :]
-    return same if (valid := left.valid()) is None else same & valid
+    return compare(EQUAL, left, right).values()
 
 
 def _alternatives(call: CallSite) -> Signature:
@@ -170,17 +194,17 @@ def coalesce(*values: Branch, returns: DataType, length: int) -> Column:
     """The first of the values that is not NULL."""
     result = values[0]()
     for value in values[1:]:
-        if not result.has_nulls:
+        if (valid := result.valid()) is None:
             break
-        if value.is_cheap and returns.is_primitive and returns != VOID:
-            result = Column(returns, pc.coalesce(result.array, value().datum))
-        elif (valid := result.valid()) is not None:
+        if value.is_cheap:
+            result = pick(booleans(valid).array, result, value())
+        else:
             known, missing = np.flatnonzero(valid), np.flatnonzero(~valid)
             result = scatter(returns, length, [(known, result.take(known)), (missing, value(missing))])
     return result
 
 
-@scalar("nvl", _alternatives, lazy=True, example=("nvl(NULL, 'unknown')", "unknown"))
+@scalar("nvl ifnull", _alternatives, lazy=True, example=("nvl(NULL, 'unknown')", "unknown"))
 def nvl(value: Branch, fallback: Branch, *, returns: DataType, length: int) -> Column:
     """`value`, or `fallback` where it is NULL."""
     return coalesce(value, fallback, returns=returns, length=length)
@@ -189,8 +213,9 @@ def nvl(value: Branch, fallback: Branch, *, returns: DataType, length: int) -> C
 def _nullif(call: CallSite) -> Signature:
     call.require_count(2, 2)
     first, second = call.types
-    alike = first.is_numeric == second.is_numeric and first.is_text == second.is_text
-    if not (first.is_primitive and second.is_primitive and (alike or VOID in call.types)):
+    if first == VOID or not first.is_primitive:
+        raise call.wrong_type(0, "a primitive value other than NULL")
+    if union_type(first, second) is None:
         raise call.wrong_type(1, f"of the same kind as {first}")
     return Signature([first, second], first)
 
@@ -200,7 +225,7 @@ def nullif(value: Column, unwanted: Column, *, context: Context) -> Column:
     """`value`, or NULL where it equals `unwanted`."""
     shared = comparison_type(value.type, unwanted.type) or value.type
     same = _equal(cast(value, shared, context), cast(unwanted, shared, context))
-    return value.take(Selection(np.where(same, -1, np.arange(len(value))), nullable=True))
+    return pick(booleans(same).array, Column.constant(value.type, None, len(value)), value)
 
 
 @scalar("assert_true", (BOOLEAN,), returns=VOID, deterministic=False, example=("assert_true(1 < 2)", "NULL"))

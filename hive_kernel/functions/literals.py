@@ -10,7 +10,7 @@ import numpy as np
 from hive_kernel.columns.casts import cast_quietly
 from hive_kernel.columns.casts.parsing import read_decimal
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.decimals import Exact
+from hive_kernel.columns.decimals import Exact, trimmed
 from hive_kernel.context import Context
 from hive_kernel.datatypes import (
     BIGINT,
@@ -54,7 +54,9 @@ def literal_column(kind: str, text: str, context: Context) -> Column:
     type_, spelling, example = _TIME_LITERALS[kind]
     column = cast_quietly(Column.of(STRING, [text]), type_, context)
     if column.has_nulls or not spelling.fullmatch(text):
-        raise HiveError(f"Unable to convert time literal '{text}' to time value.", hint=f"Write it as {example}.")
+        raise HiveError(
+            f"Unable to convert time literal '{text}' to time value.", hint=f"Write it as {example}."
+        )
     return column
 
 
@@ -90,9 +92,8 @@ def _decimal(text: str) -> Column | None:
         value = Decimal(10**whole_digits)  # Rounding carried into a new digit.
     if value is None:
         return None
-    whole, _, fraction = f"{value:f}".partition(".")
-    whole, fraction = whole.lstrip("0"), fraction.rstrip("0")
-    digits, type_ = int(whole + fraction or 0), DecimalType(len(whole + fraction) or 1, len(fraction))
+    digits, scale = trimmed(value)
+    type_ = DecimalType(max(len(str(digits)), scale), scale)
     return Exact(np.array([digits], object), type_.scale, digits).to_column(type_)
 
 

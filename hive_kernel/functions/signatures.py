@@ -18,6 +18,7 @@ class Argument(NamedTuple):
 
     type: DataType
     constant: Column | None = None
+    is_column: bool = False
 
 
 class Signature(NamedTuple):
@@ -62,7 +63,7 @@ Typing = Callable[[CallSite], Signature]
 
 
 def fixed(parameters: Sequence[DataType], returns: DataType, least: int, variadic: bool) -> Typing:
-    """Typing by a list of parameters, the last repeated where `variadic`. Any primitive serves as a STRING."""
+    """Typing by a list of parameters, the last repeated where `variadic`. Any primitive is a STRING."""
 
     def resolve(call: CallSite) -> Signature:
         call.require_count(least, None if variadic else len(parameters))
@@ -71,5 +72,20 @@ def fixed(parameters: Sequence[DataType], returns: DataType, least: int, variadi
             if not (given.is_primitive if target == STRING else converts_implicitly(given, target)):
                 raise call.wrong_type(position, str(target))
         return Signature(wanted, returns)
+
+    return resolve
+
+
+def converting(parameters: Sequence[DataType], returns: DataType, least: int | None = None) -> Typing:
+    """Typing as Hive's older functions do it: implicit conversions only, and Error 10014 for any misfit."""
+
+    def resolve(call: CallSite) -> Signature:
+        count = len(call.arguments)
+        is_counted = (len(parameters) if least is None else least) <= count <= len(parameters)
+        if not (is_counted and all(map(converts_implicitly, call.types, parameters))):
+            error = call.wrong_arguments()
+            error.hint = f"{call.name} takes ({', '.join(map(str, parameters))})."
+            raise error
+        return Signature(parameters[:count], returns)
 
     return resolve

@@ -14,13 +14,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.columns.buffers import bytes_of
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.decimals import Exact, Rounding
 from hive_kernel.columns.doubles import rounded_digits
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.masks import both, mend
 from hive_kernel.columns.printing.pieces import fixed_text
-from hive_kernel.datatypes import BOOLEAN, DOUBLE, INT, DataType, DecimalType
+from hive_kernel.datatypes import BOOLEAN, DOUBLE, DataType, DecimalType
 
 _NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 _DECIMAL = re.compile(rf" *{_NUMBER} *", re.ASCII)
@@ -40,7 +41,7 @@ def parse_integers(text: Column, target: DataType) -> Column:
     """A sign and digits, with any fraction dropped; NULL past the type's range."""
     array = text.array
     # Arrow would read 0x1F too.
-    if _highest_byte(array) <= ord("9"):
+    if bytes_of(array)[0].max(initial=0) <= ord("9"):
         with suppress(pa.ArrowInvalid):
             return Column(target, array.cast(target.arrow))
     numbers = _matching(array, r"[+-]?(0*\d{1,19}(\.\d*)?|\.\d*)")
@@ -77,7 +78,7 @@ def parse_decimals(text: Column, target: DecimalType) -> Column:
         doubles = Column(DOUBLE, text.array.cast(DOUBLE.arrow))
     except pa.ArrowInvalid:
         doubles = Column(DOUBLE, _matching(pc.ascii_trim(text.array, " "), _NUMBER).cast(DOUBLE.arrow))
-    lengths = Column(INT, pc.binary_length(text.array).cast(INT.arrow)).values()
+    lengths = np.diff(bytes_of(text.array)[1])
     # Trailing zeros would take room in a double, so they are added to the integers afterwards.
     scale = _places_needed(doubles, target.scale)
     digits, sure = rounded_digits(doubles.values(), scale, Rounding.HALF_UP)
@@ -114,15 +115,5 @@ def _matching(array: pa.Array, pattern: str) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(array, f"^(?:{pattern})$"), array, fixed_text(None))
 
 
-def _bytes_of(array: pa.Array) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
-    _, offsets, data = array.buffers()
-    ends = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
-    return np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]]
-
-
-def _highest_byte(array: pa.Array) -> int:
-    return int(_bytes_of(array).max(initial=0))
-
-
 def _contains(array: pa.Array, characters: str) -> bool:
-    return any((_bytes_of(array) == ord(character)).any() for character in characters)
+    return any((bytes_of(array)[0] == ord(character)).any() for character in characters)

@@ -73,7 +73,9 @@ def _print_nested(column: Column) -> pa.Array:
         return joined(opening, pc.binary_join(large, fixed_text(",")), closing)
     fields = [_as_json(field) for field in fields_of(column)]
     if isinstance(type_, StructType):
-        labels = [pa.scalar(f'{"," * bool(at)}"{name}":', STRING.arrow) for at, name in enumerate(type_.names)]
+        labels = [
+            pa.scalar(f'{"," * bool(at)}"{name}":', STRING.arrow) for at, name in enumerate(type_.names)
+        ]
         pieces = [piece for pair in zip(labels, fields, strict=True) for piece in pair]
     else:
         pieces = [fields[0], ":", pc.choose(fields_of(column)[0].array, *fields[1:])]

@@ -44,11 +44,15 @@ def _free_digits(size: float, limits: np.finfo[np.floating]) -> tuple[int, int]:
         unit *= 10**exponent
     else:
         rest, margin = rest * 10**-exponent, margin * 10**-exponent
+    # Java works in signed 64-bit integers where it believes that they have room, which is not always so.
+    room = 2**63 * math.gcd(margin, unit, 2**64) // 10
     digits, count = 0, 0
     while True:
         digit, rest = divmod(rest, unit)
         digits, count = 10 * digits + digit, count + 1
         may_stay, may_rise = rest < margin, rest + margin > unit
+        if unit <= room < rest + margin and margin <= room:
+            may_rise = False
         if count > 1 and (may_stay or may_rise):
             rises = may_rise and (not may_stay or 2 * rest + digits % 2 > unit)
             return digits + rises, exponent - count + 1

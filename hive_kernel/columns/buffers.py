@@ -1,0 +1,33 @@
+"""Strings as the bytes and offsets that Arrow holds them in, for NumPy to work on."""
+
+from __future__ import annotations
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+
+from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.datatypes import DataType
+
+Bytes = npt.NDArray[np.uint8]
+
+
+def bytes_of(array: pa.Array) -> tuple[Bytes, Indices]:
+    """The bytes of strings end to end, and the offsets at which each starts and the last one ends."""
+    if not len(array):
+        return np.zeros(0, np.uint8), np.zeros(1, np.int64)
+    _, offset_buffer, data = array.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64, len(array) + 1, 8 * array.offset)
+    used = np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
+    return used, offsets - offsets[0] if offsets[0] else offsets
+
+
+def strings_of(type_: DataType, data: Bytes, offsets: Indices, valid: Mask | None = None) -> pa.Array:
+    """The reverse of `bytes_of`."""
+    buffers = [bitmap(valid), pa.py_buffer(offsets.astype(np.int64, copy=False)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(type_.arrow, len(offsets) - 1, buffers)
+
+
+def bitmap(mask: Mask | None) -> pa.Buffer | None:
+    """A mask as Arrow's bits, which NumPy packs many times faster than Arrow's own conversion."""
+    return None if mask is None else pa.py_buffer(np.packbits(mask, bitorder="little"))

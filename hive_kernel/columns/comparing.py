@@ -1,0 +1,66 @@
+"""Comparing two columns of one type, row by row. NaN equals itself and is above every other number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.buffers import bitmap
+from hive_kernel.columns.column import Column, Numbers, valid_in_all
+from hive_kernel.columns.combining import concatenate
+from hive_kernel.columns.keys import as_integers, encode_column
+from hive_kernel.columns.selection import Mask
+from hive_kernel.datatypes import BOOLEAN, VOID
+
+
+class Relation(NamedTuple):
+    """One comparison, as each library spells it."""
+
+    on_numbers: Callable[[Numbers, Numbers], Mask]
+    on_arrays: Callable[..., pa.Array]
+
+
+EQUAL = Relation(np.equal, pc.equal)
+UNEQUAL = Relation(np.not_equal, pc.not_equal)
+LESS = Relation(np.less, pc.less)
+AT_MOST = Relation(np.less_equal, pc.less_equal)
+GREATER = Relation(np.greater, pc.greater)
+AT_LEAST = Relation(np.greater_equal, pc.greater_equal)
+
+
+def compare(relation: Relation, left: Column, right: Column) -> Column:
+    """A BOOLEAN column, which is NULL where either side is."""
+    if left.type == VOID or not len(left):
+        return Column.constant(BOOLEAN, None, len(left))
+    if (numbers := _comparable_numbers(left, right)) is None:
+        return Column(BOOLEAN, relation.on_arrays(*datums(left, right)))
+    return booleans(relation.on_numbers(*numbers), valid_in_all(left, right))
+
+
+def datums(left: Column, right: Column) -> tuple[pa.Array | pa.Scalar, pa.Array | pa.Scalar]:
+    """Two operands for an Arrow kernel, of which one at least is an array so that the result is one."""
+    return (left.array, right.datum) if right.is_constant else (left.datum, right.array)
+
+
+def booleans(truths: Mask, valid: Mask | None = None) -> Column:
+    return Column(BOOLEAN, pa.Array.from_buffers(BOOLEAN.arrow, len(truths), [bitmap(valid), bitmap(truths)]))
+
+
+def _comparable_numbers(left: Column, right: Column) -> tuple[Numbers, Numbers] | None:
+    """Numbers that compare as the two sides do, unless Arrow's kernels are the better way."""
+    if (lefts := as_integers(left)) is not None and (rights := as_integers(right)) is not None:
+        return lefts.values(), rights.values()
+    if left.type.is_floating and not (_has_nan(left) or _has_nan(right)):
+        return left.values(), right.values()
+    if left.type.is_primitive and not left.type.is_floating:
+        return None
+    codes = encode_column(concatenate([left, right]), ordered=True).codes
+    return codes[: len(left)], codes[len(left) :]
+
+
+def _has_nan(column: Column) -> bool:
+    return bool(np.isnan(column.values()[: 1 if column.is_constant else None]).any())

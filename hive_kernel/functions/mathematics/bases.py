@@ -1,0 +1,127 @@
+"""Numbers and bytes in other bases."""
+
+from __future__ import annotations
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.buffers import Bytes, bytes_of, strings_of
+from hive_kernel.columns.column import Column, Numbers, valid_in_all
+from hive_kernel.columns.masks import both
+from hive_kernel.columns.printing.pieces import fixed_text, joined, text_where
+from hive_kernel.datatypes import BIGINT, BINARY, BOOLEAN, INT, STRING
+from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.signatures import CallSite, Signature, converting
+
+Unsigned = npt.NDArray[np.uint64]
+
+_DIGITS = np.frombuffer(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", np.uint8)
+_DIGIT_VALUES = np.array(
+    [int(chr(code), 36) if bytes([code]).isalnum() else 255 for code in range(256)], np.uint8
+)
+_HEX_PAIRS = np.frombuffer(bytes(range(256)).hex().upper().encode(), np.uint16)
+_ALL_ONES = np.uint64(2**64 - 1)
+
+
+def _spelled(numbers: Unsigned, bases: Unsigned) -> pa.Array:
+    """Each number in its base. All rows give up their last digit together."""
+    places: list[Bytes] = []
+    while not places or numbers.any():
+        quotients = numbers // bases
+        places.append((numbers - quotients * bases).astype(np.uint8))
+        numbers = quotients
+    return _without_leading_zeros(_DIGITS.take(np.stack(places[::-1], axis=1)))
+
+
+def _without_leading_zeros(characters: Bytes) -> pa.Array:
+    count, width = characters.shape
+    text = strings_of(STRING, characters.ravel(), np.arange(count + 1) * width)
+    return pc.ascii_lpad(pc.ascii_ltrim(text, "0"), 1, "0")
+
+
+def _big_endian(integer: Column) -> Bytes:
+    """A row of bytes for each integer, without those that are zero in all rows."""
+    low, high = integer.bounds()
+    width = 8 if low < 0 else high.bit_length() // 8 + 1
+    return integer.values().astype(">i8").view(np.uint8).reshape(-1, 8)[:, -width:]
+
+
+def _where_valid(text: pa.Array, valid: Numbers | None) -> Column:
+    return Column(STRING, text if valid is None else pc.if_else(valid, text, fixed_text(None)))
+
+
+@scalar("bin", converting([BIGINT], STRING), example=("bin(10)", "1010"))
+def binary_digits(integer: Column) -> Column:
+    """The integer in base 2; a negative one as its 64 bits."""
+    bits = np.unpackbits(_big_endian(integer), axis=1) + ord("0")
+    return _where_valid(_without_leading_zeros(bits), integer.valid())
+
+
+def _hex(call: CallSite) -> Signature:
+    call.require_count(1, 1)
+    (type_,) = call.types
+    return converting([BIGINT if type_.is_integral else BINARY if type_ == BINARY else STRING], STRING)(call)
+
+
+@scalar("hex", _hex, example=("hex(255)", "FF"))
+def hexadecimal(value: Column) -> Column:
+    """An integer in base 16, or two hexadecimal digits for each byte of a string or a binary value."""
+    if value.type == BIGINT:
+        return _where_valid(
+            _without_leading_zeros(_HEX_PAIRS.take(_big_endian(value)).view(np.uint8)), value.valid()
+        )
+    data, offsets = bytes_of(value.array)
+    return Column(
+        STRING, strings_of(STRING, _HEX_PAIRS.take(data).view(np.uint8), 2 * offsets, value.valid())
+    )
+
+
+@scalar("unhex", converting([STRING], BINARY), example=("unhex('4869')", "Hi"))
+def from_hexadecimal(digits: Column) -> Column:
+    """The bytes that pairs of hexadecimal digits stand for; NULL where the text is anything else."""
+    valid = Column(BOOLEAN, pc.match_substring_regex(digits.array, "^[[:xdigit:]]*$")).values()
+    text = pc.if_else(valid, digits.array, fixed_text(""))
+    is_odd = np.diff(bytes_of(text)[1]) & 1 == 1
+    data, offsets = bytes_of(joined(text_where(is_odd, "0"), text) if is_odd.any() else text)
+    nibbles = _DIGIT_VALUES.take(data)
+    return Column(
+        BINARY, strings_of(BINARY, nibbles[::2] << np.uint8(4) | nibbles[1::2], offsets // 2, valid)
+    )
+
+
+@scalar("conv", converting([STRING, INT, INT], STRING), example=("conv('ff', 16, 2)", "11111111"))
+def convert_base(number: Column, from_base: Column, to_base: Column) -> Column:
+    """A number's digits in another base, from 2 to 36.
+
+    It has 64 bits, and no sign unless `to_base` is negative.
+    Reading stops at the first character that is not a digit of `from_base`.
+    """
+    sources, targets = from_base.values(), to_base.values()
+    usable = (sources >= 2) & (sources <= 36) & (np.abs(targets) >= 2) & (np.abs(targets) <= 36)
+    numbers, negative = _read(number.array, np.clip(sources, 2, 36).astype(np.uint64))
+    is_signed, has_top_bit = targets < 0, numbers.view(np.int64) < 0
+    unsigned = np.where(negative, np.where(has_top_bit, _ALL_ONES, -numbers), numbers)
+    numbers = np.where(is_signed, np.where(has_top_bit, -numbers, numbers), unsigned)
+    bases = np.clip(np.abs(targets[: 1 if to_base.is_constant else None]), 2, 36).astype(np.uint64)
+    text = joined(text_where(is_signed & (negative | has_top_bit), "-"), _spelled(numbers, bases))
+    return _where_valid(text, both(valid_in_all(number, from_base, to_base), usable))
+
+
+def _read(text: pa.Array, bases: Unsigned) -> tuple[Unsigned, Numbers]:
+    """The sizes of numbers, which stop at 64 bits of ones, and which of them have a minus sign."""
+    data, offsets = bytes_of(text)
+    data, ends = np.append(data, np.uint8(0)), offsets[1:]
+    negative = (data.take(offsets[:-1]) == ord("-")) & (offsets[:-1] < ends)
+    numbers, limits = np.zeros(len(ends), np.uint64), _ALL_ONES // bases
+    positions, reading = offsets[:-1] + negative, np.ones(len(ends), np.bool_)
+    while reading.any():
+        digits = _DIGIT_VALUES.take(data.take(positions, mode="clip"))
+        reading &= (positions < ends) & (digits < bases)
+        grown = numbers * bases + digits
+        overflows = (numbers > limits) | (grown < digits)
+        np.copyto(numbers, np.where(overflows, _ALL_ONES, grown), where=reading)
+        reading &= ~overflows
+        positions += 1
+    return numbers, negative

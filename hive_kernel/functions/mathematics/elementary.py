@@ -1,0 +1,191 @@
+"""Powers, logarithms and trigonometry, all on doubles."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from hive_kernel.columns.column import Column, Numbers, valid_in_all
+from hive_kernel.columns.masks import both
+from hive_kernel.columns.selection import Mask
+from hive_kernel.datatypes import BIGINT, DOUBLE, INT, VOID
+from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.signatures import CallSite, Signature, converting
+
+_ONE_DOUBLE = converting([DOUBLE], DOUBLE)
+_FACTORIALS = np.array([math.factorial(number) for number in range(21)])
+
+
+def _computed(function: Callable[..., Numbers], *columns: Column, outside: Mask | None = None) -> Column:
+    """`function` of the columns' numbers; NULL where one of them is, or is `outside` the domain."""
+    valid = valid_in_all(*columns)
+    if outside is not None and outside.any():
+        valid = both(valid, ~outside)
+    with np.errstate(all="ignore"):
+        return Column.from_numpy(DOUBLE, function(*(column.values() for column in columns)), valid)
+
+
+@scalar("e", (), returns=DOUBLE, example=("e()", "2.718281828459045"))
+def e(*, length: int) -> Column:
+    """The base of natural logarithms."""
+    return Column.constant(DOUBLE, math.e, length)
+
+
+@scalar("pi", (), returns=DOUBLE, example=("pi()", "3.141592653589793"))
+def pi(*, length: int) -> Column:
+    """The ratio of a circle's circumference to its diameter."""
+    return Column.constant(DOUBLE, math.pi, length)
+
+
+@scalar("sqrt", _ONE_DOUBLE, example=("sqrt(16)", "4.0"))
+def square_root(number: Column) -> Column:
+    """The square root; NULL for a negative number."""
+    return _computed(np.sqrt, number, outside=number.values() < 0)
+
+
+def _number_alone(call: CallSite) -> Signature:
+    call.require_count(1, 1)
+    if not (call.types[0].is_numeric or call.types[0] == VOID):
+        raise call.wrong_type(0, "a number")
+    return Signature([DOUBLE], DOUBLE)
+
+
+@scalar("cbrt", _number_alone, example=("cbrt(-8)", "-2.0"))
+def cube_root(number: Column) -> Column:
+    """The cube root."""
+    return _computed(lambda numbers: _polished_cube_roots(numbers, np.cbrt(numbers)), number)
+
+
+def _polished_cube_roots(numbers: Numbers, roots: Numbers) -> Numbers:
+    """Some C libraries give 3.0000000000000004 for 27, where Java's root is exact."""
+    whole = np.rint(roots)
+    return np.where(whole * whole * whole == numbers, whole, roots)
+
+
+@scalar("pow power", (DOUBLE, DOUBLE), returns=DOUBLE, example=("pow(2, 10)", "1024.0"))
+def power(base: Column, exponent: Column) -> Column:
+    """`base` raised to the power `exponent`."""
+
+    def as_in_java(bases: Numbers, exponents: Numbers) -> Numbers:
+        if exponent.is_constant and exponent.value == 2:
+            return bases * bases
+        powers: Numbers = np.power(bases, exponents)
+        if not np.isfinite(exponents).all():
+            powers[(np.abs(bases) == 1) & ~np.isfinite(exponents)] = np.nan
+        return powers
+
+    return _computed(as_in_java, base, exponent)
+
+
+@scalar("exp", _ONE_DOUBLE, example=("exp(0)", "1.0"))
+def exponential(number: Column) -> Column:
+    """e raised to this power."""
+    return _computed(np.exp, number)
+
+
+@scalar("ln", _ONE_DOUBLE, example=("ln(1)", "0.0"))
+def natural_logarithm(number: Column) -> Column:
+    """The logarithm to base e; NULL unless the number is above zero."""
+    return _computed(np.log, number, outside=number.values() <= 0)
+
+
+@scalar("log10", _ONE_DOUBLE, example=("log10(1000)", "3.0"))
+def common_logarithm(number: Column) -> Column:
+    """The logarithm to base 10; NULL unless the number is above zero."""
+    return _computed(np.log10, number, outside=number.values() <= 0)
+
+
+@scalar("log2", _ONE_DOUBLE, example=("log2(8)", "3.0"))
+def binary_logarithm(number: Column) -> Column:
+    """The logarithm to base 2; NULL unless the number is above zero."""
+    return _computed(lambda numbers: np.log(numbers) / math.log(2), number, outside=number.values() <= 0)
+
+
+@scalar(
+    "log",
+    converting([DOUBLE, DOUBLE], DOUBLE, least=1),
+    usage="log([base], number)",
+    example=("log(2, 8)", "3.0"),
+)
+def logarithm(first: Column, second: Column | None = None) -> Column:
+    """The logarithm to `base`, or to e; NULL unless the base is above 1 and the number above zero."""
+    if second is None:
+        return natural_logarithm(first)
+    outside = (first.values() <= 1) | (second.values() <= 0)
+    return _computed(lambda bases, numbers: np.log(numbers) / np.log(bases), first, second, outside=outside)
+
+
+@scalar("factorial", (INT,), returns=BIGINT, example=("factorial(5)", "120"))
+def factorial(number: Column) -> Column:
+    """The product of the integers from 1 to this one; NULL unless it is from 0 to 20."""
+    numbers = number.values()
+    inside = (numbers >= 0) & (numbers < len(_FACTORIALS))
+    return Column.from_numpy(BIGINT, _FACTORIALS.take(numbers, mode="clip"), both(number.valid(), inside))
+
+
+@scalar("degrees", _ONE_DOUBLE, example=("degrees(pi())", "180.0"))
+def degrees(radians: Column) -> Column:
+    """An angle in radians, in degrees."""
+    return _computed(lambda angles: angles * (180 / math.pi), radians)
+
+
+@scalar("radians", _ONE_DOUBLE, example=("radians(180)", "3.141592653589793"))
+def radians(degrees: Column) -> Column:
+    """An angle in degrees, in radians."""
+    return _computed(lambda angles: angles * (math.pi / 180), degrees)
+
+
+@scalar("sin", _ONE_DOUBLE, example=("sin(0)", "0.0"))
+def sine(radians: Column) -> Column:
+    """The sine of an angle."""
+    return _computed(np.sin, radians)
+
+
+@scalar("cos", _ONE_DOUBLE, example=("cos(0)", "1.0"))
+def cosine(radians: Column) -> Column:
+    """The cosine of an angle."""
+    return _computed(np.cos, radians)
+
+
+@scalar("tan", _ONE_DOUBLE, example=("tan(0)", "0.0"))
+def tangent(radians: Column) -> Column:
+    """The tangent of an angle."""
+    return _computed(np.tan, radians)
+
+
+@scalar("asin", _ONE_DOUBLE, example=("asin(1)", "1.5707963267948966"))
+def arc_sine(number: Column) -> Column:
+    """The angle that has this sine, in radians; NaN outside -1 to 1."""
+    return _computed(np.arcsin, number)
+
+
+@scalar("acos", _ONE_DOUBLE, example=("acos(1)", "0.0"))
+def arc_cosine(number: Column) -> Column:
+    """The angle that has this cosine, in radians; NaN outside -1 to 1."""
+    return _computed(np.arccos, number)
+
+
+@scalar("atan", _ONE_DOUBLE, example=("atan(1)", "0.7853981633974483"))
+def arc_tangent(number: Column) -> Column:
+    """The angle that has this tangent, in radians."""
+    return _computed(np.arctan, number)
+
+
+@scalar("sinh", _ONE_DOUBLE, example=("sinh(0)", "0.0"))
+def hyperbolic_sine(number: Column) -> Column:
+    """The hyperbolic sine."""
+    return _computed(np.sinh, number)
+
+
+@scalar("cosh", _ONE_DOUBLE, example=("cosh(0)", "1.0"))
+def hyperbolic_cosine(number: Column) -> Column:
+    """The hyperbolic cosine."""
+    return _computed(np.cosh, number)
+
+
+@scalar("tanh", _ONE_DOUBLE, example=("tanh(0)", "0.0"))
+def hyperbolic_tangent(number: Column) -> Column:
+    """The hyperbolic tangent."""
+    return _computed(np.tanh, number)

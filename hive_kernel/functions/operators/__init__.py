@@ -1,0 +1,1 @@
+"""Arithmetic, bitwise and comparison operators."""

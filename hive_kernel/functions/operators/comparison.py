@@ -1,0 +1,144 @@
+"""Comparisons and tests for NULL."""
+
+from __future__ import annotations
+
+import re
+
+import pyarrow.compute as pc
+
+from hive_kernel.columns import comparing
+from hive_kernel.columns.casts import cast
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.comparing import compare
+from hive_kernel.columns.keys import as_integers
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BOOLEAN, FLOAT, MAX_CHAR_LENGTH, STRING, BoundedText, DataType
+from hive_kernel.functions.coercion import comparison_type
+from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.signatures import Argument, CallSite, Signature
+
+_INTEGER = re.compile(r"[+-]?\d{1,19}", re.ASCII)
+
+
+def compared_in(call: CallSite, first: int, second: int) -> DataType:
+    """The type in which two of a call's arguments are compared."""
+    for position in (first, second):
+        if not call.arguments[position].type.is_primitive:
+            raise call.wrong_type(position, "of a primitive type")
+    left, right = call.arguments[first].type, call.arguments[second].type
+    if (shared := comparison_type(left, right)) is None:
+        raise call.wrong_arguments(f"{left} cannot be compared with {right}")
+    return shared
+
+
+def _pair(call: CallSite) -> Signature:
+    call.require_count(2, 2)
+    left, right = call.arguments
+    shared = compared_in(call, 0, 1)
+    if left.type != right.type:
+        shared = _column_type_for(left, right) or _column_type_for(right, left) or shared
+    return Signature([shared, shared], BOOLEAN)
+
+
+def _column_type_for(column: Argument, other: Argument) -> DataType | None:
+    """Hive reads a constant that is compared with a column in that column's type, where it can."""
+    if not column.is_column or other.constant is None or other.constant.has_nulls:
+        return None
+    type_ = column.type
+    if type_.is_integral and (other.type.is_integral or other.type == STRING):
+        text, limit = str(other.constant.value), 2 ** (type_.arrow.bit_width - 1)
+        return type_ if _INTEGER.fullmatch(text) and -limit <= int(text) < limit else None
+    if type_ == FLOAT and (other.type.is_numeric or other.type == STRING):
+        return type_
+    if isinstance(type_, BoundedText) and type_.name == "char" and other.type == STRING:
+        length = max(type_.length, len(other.constant.value))
+        return BoundedText("char", length) if length <= MAX_CHAR_LENGTH else None
+    return None
+
+
+@scalar("= ==", _pair, usage="a = b", example=("1 = '1.0'", "true"))
+def equal(left: Column, right: Column) -> Column:
+    """Whether two values are equal; NULL if either is NULL."""
+    return compare(comparing.EQUAL, left, right)
+
+
+@scalar("<> !=", _pair, usage="a <> b", example=("'a' <> 'A'", "true"))
+def unequal(left: Column, right: Column) -> Column:
+    """Whether two values differ; NULL if either is NULL."""
+    return compare(comparing.UNEQUAL, left, right)
+
+
+@scalar("<=>", _pair, usage="a <=> b", example=("NULL <=> NULL", "true"))
+def same(left: Column, right: Column) -> Column:
+    """Whether two values are equal or both NULL. It is never NULL itself."""
+    result = equal(left, right)
+    if not result.has_nulls:
+        return result
+    return Column(BOOLEAN, pc.coalesce(result.array, pc.and_(is_null(left).array, is_null(right).array)))
+
+
+@scalar("<", _pair, usage="a < b", example=("'10' < '9'", "true"))
+def less(left: Column, right: Column) -> Column:
+    """Whether the first value is less than the second. Strings compare byte by byte."""
+    return compare(comparing.LESS, left, right)
+
+
+@scalar("<=", _pair, usage="a <= b", example=("2 <= 2", "true"))
+def at_most(left: Column, right: Column) -> Column:
+    """Whether the first value is less than the second or equal to it."""
+    return compare(comparing.AT_MOST, left, right)
+
+
+@scalar(">", _pair, usage="a > b", example=("10 > '9'", "true"))
+def greater(left: Column, right: Column) -> Column:
+    """Whether the first value is greater than the second. A string beside a number is read as a number."""
+    return compare(comparing.GREATER, left, right)
+
+
+@scalar(">=", _pair, usage="a >= b", example=("1 >= 2", "false"))
+def at_least(left: Column, right: Column) -> Column:
+    """Whether the first value is greater than the second or equal to it."""
+    return compare(comparing.AT_LEAST, left, right)
+
+
+def _range(call: CallSite) -> Signature:
+    """Each end is compared in a type of its own; where the two differ, the kernel casts the value."""
+    call.require_count(3, 3)
+    low, high = compared_in(call, 0, 1), compared_in(call, 0, 2)
+    return Signature([low if low == high else call.arguments[0].type, low, high], BOOLEAN)
+
+
+@scalar("between", _range, usage="a BETWEEN low AND high", example=("3 BETWEEN 1 AND 3", "true"))
+def between(value: Column, low: Column, high: Column, *, context: Context) -> Column:
+    """Whether the value lies in a range, both ends included."""
+    above = at_least(cast(value, low.type, context), low).array
+    below = at_most(cast(value, high.type, context), high).array
+    if low.has_nulls or high.has_nulls or low.type != high.type:
+        # Unlike AND, Hive gives NULL for an unknown lower end even where the upper one fails.
+        return Column(BOOLEAN, pc.if_else(above, below, above))
+    return Column(BOOLEAN, pc.and_(above, below))
+
+
+def _anything(call: CallSite) -> Signature:
+    call.require_count(1, 1)
+    return Signature(call.types, BOOLEAN)
+
+
+@scalar("isnull", _anything, usage="a IS NULL", example=("'' IS NULL", "false"))
+def is_null(value: Column) -> Column:
+    """Whether the value is NULL."""
+    if not value.has_nulls:
+        return Column.constant(BOOLEAN, False, len(value))
+    return Column(BOOLEAN, (as_integers(value) or value).array.is_null())
+
+
+@scalar("isnotnull", _anything, usage="a IS NOT NULL", example=("NULL IS NOT NULL", "false"))
+def is_not_null(value: Column) -> Column:
+    """Whether the value is anything but NULL."""
+    return not_(is_null(value)) if value.has_nulls else Column.constant(BOOLEAN, True, len(value))
+
+
+@scalar("not !", (BOOLEAN,), returns=BOOLEAN, usage="NOT a", example=("NOT 1 = 2", "true"))
+def not_(condition: Column) -> Column:
+    """True for false and false for true; NULL stays NULL."""
+    return Column(BOOLEAN, pc.invert(condition.array))
