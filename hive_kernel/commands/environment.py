@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hive_kernel.commands.stored_functions import StoredFunctions
 from hive_kernel.functions.scope import FunctionScope
 from hive_kernel.settings import Settings
 from hive_kernel.warehouse import Warehouse
@@ -23,7 +24,7 @@ def _nothing(name: str) -> None:
 class Environment:
     warehouse: Warehouse
     settings: Settings = field(default_factory=Settings)
-    functions: FunctionScope = field(default_factory=FunctionScope)
+    functions: FunctionScope = field(init=False)
     database: str = "default"
     # By the whole of each name: `hivevar:day`, `system:user.name`.
     variables: dict[str, str] = field(default_factory=dict)
@@ -36,3 +37,7 @@ class Environment:
     resources: dict[Path, str] = field(default_factory=dict)
     # The files that SOURCE is running, outermost first.
     sourcing: list[Path] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.stored_functions = StoredFunctions(self.warehouse, lambda: self.database)
+        self.functions = FunctionScope(self.stored_functions)

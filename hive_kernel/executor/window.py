@@ -20,6 +20,9 @@ from hive_kernel.functions.windows.aggregating import FramedAggregate
 from hive_kernel.functions.windows.frames import Frames, Runs, Window
 from hive_kernel.planner import plan
 
+_ALWAYS_STREAMED = frozenset(["row_number", "rank", "dense_rank", "lag", "lead"])
+_STREAMED_OVER_ROWS = frozenset(["count", "sum", "avg", "min", "max", "first_value", "last_value"])
+
 
 @operator(plan.Window)
 def run_window(node: plan.Window, execution: Execution) -> Sequence[Chunk]:
@@ -52,12 +55,24 @@ def _sort(node: plan.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
     def runs_of(codes: Codes) -> Runs:
         return Runs.of_equal(codes.codes.take(order.rows))
 
+    streams = all(map(_can_stream, node.calls.values()))
     sorted_keys = [key._replace(column=key.column.take(order)) for key in order_keys]
-    return Window(runs_of(partitions), sorted_keys, partial(runs_of, peers)), order
+    return Window(runs_of(partitions), sorted_keys, partial(runs_of, peers), streams), order
+
+
+def _can_stream(call: plan.WindowCall) -> bool:
+    if call.function.name in _STREAMED_OVER_ROWS:
+        return call.frame.unit == "rows" and call.frame.end is not None
+    return call.function.name in _ALWAYS_STREAMED
 
 
 def _compute(call: plan.WindowCall, frames: Frames, arguments: Sequence[Column], context: Context) -> Column:
     context.stop_if_cancelled()
+    unit, start, end = call.frame
+    if unit == "range" and ((start or 0) > 0 or (end or 0) < 0):
+        context.notify(
+            "In Hive, a RANGE that ends at n PRECEDING or starts at n FOLLOWING leaves out the rows exactly n away."
+        )
     if isinstance(call.function, WindowFunction):
         return call.function.kernel(frames, *arguments, returns=call.type, context=context)
     return FramedAggregate(call.function, call.type, context, call.distinct).over(frames, arguments)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Protocol
 
 from hive_kernel.datatypes import DataType
 from hive_kernel.functions import built_ins
@@ -19,14 +20,24 @@ class Macro:
     body: Expression
 
 
-class FunctionScope:
-    """A session's own functions and macros, in front of the built-in ones."""
+class Catalog(Protocol):
+    """The permanent functions, which a layer above this one keeps."""
 
-    def __init__(self) -> None:
+    def find(self, name: str) -> Function | None: ...
+
+    def names(self) -> list[str]: ...
+
+
+class FunctionScope:
+    """A session's own functions and macros, then the built-in ones, then the permanent ones."""
+
+    def __init__(self, permanent: Catalog | None = None) -> None:
         self.temporary: dict[str, Function | Macro] = {}
+        self._permanent = permanent
 
     def find(self, name: str) -> Function | Macro | None:
-        return self.temporary.get(name) or built_ins().get(name)
+        function = self.temporary.get(name) or built_ins().get(name)
+        return self._permanent.find(name) if function is None and self._permanent else function
 
     def names(self) -> list[str]:
-        return sorted({*self.temporary, *built_ins()})
+        return sorted({*self.temporary, *built_ins(), *(self._permanent.names() if self._permanent else ())})

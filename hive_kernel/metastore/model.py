@@ -12,6 +12,12 @@ from hive_kernel.formats.storage import Storage
 DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
+@dataclass(frozen=True)
+class StoredFunction:
+    source: str  # module.name
+    locations: tuple[str, ...] = ()  # of the files that it needs
+
+
 @dataclass(frozen=True, kw_only=True)
 class Database:
     name: str
@@ -20,6 +26,7 @@ class Database:
     owner: str = ""
     owner_type: str = "USER"
     properties: Mapping[str, str] = field(default_factory=dict)
+    functions: Mapping[str, StoredFunction] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

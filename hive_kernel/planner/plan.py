@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from hive_kernel.columns.column import Column
-from hive_kernel.datatypes import DataType
+from hive_kernel.datatypes import BIGINT, DataType
 from hive_kernel.expressions.building import all_of
 from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.formats.storage import Storage
@@ -18,6 +18,8 @@ from hive_kernel.syntax.tree import Frame, JoinKind, SizeSample
 from hive_kernel.warehouse import DataFile
 from hive_kernel.warehouse.targets import DirectoryTarget, TableTarget
 
+# How a script gets its rows by default: as delimited text, with nested values in JSON.
+DELIMITED_JSON = "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe"
 FILE_NAME = "input__file__name"
 FILE_OFFSET = "block__offset__inside__file"
 
@@ -170,7 +172,11 @@ class Join(Plan):
     def fields(self) -> tuple[Field, ...]:
         if self.mark is not None:
             return (*self.left.fields, self.mark)
-        return self.left.fields if self.kind in (JoinKind.SEMI, JoinKind.ANTI) else self.left.fields + self.right.fields
+        return (
+            self.left.fields
+            if self.kind in (JoinKind.SEMI, JoinKind.ANTI)
+            else self.left.fields + self.right.fields
+        )
 
     def expressions(self) -> Iterator[Expr]:
         for key in self.keys:
@@ -287,6 +293,7 @@ class Arrange(Unary):
     reducers: int | None = None
     bucketing_version: int = 1
     buckets: bool = False
+    is_total: bool = False  # ORDER BY
     implied: bool = False  # shows the shuffle that its input, a GROUP BY or a window, has anyway
     # Only this many rows are wanted, the first by `sort_by` of all reducers together.
     top: int | None = None
@@ -294,6 +301,23 @@ class Arrange(Unary):
     def expressions(self) -> Iterator[Expr]:
         yield from self.distribute_by
         yield from (key.expression for key in self.sort_by)
+
+
+@dataclass(frozen=True, eq=False)
+class Dealt(Unary):
+    """Adds the reducer that a shuffle on these keys sends each row to. EXPLAIN ANALYZE counts with it."""
+
+    keys: tuple[Expr, ...]
+    reducers: int
+    bucketing_version: int = 1
+    reducer: Field = field(default_factory=lambda: Field("reducer", BIGINT))
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return (*self.input.fields, self.reducer)
+
+    def expressions(self) -> Iterator[Expr]:
+        return iter(self.keys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -384,6 +408,10 @@ def extended(plan: Plan, outputs: Mapping[Field, Expr]) -> Project:
 def field_for(expression: Expr, name: str = "key") -> Field:
     """A field to hold an expression's value. A field that is only passed on stays itself."""
     return expression if isinstance(expression, Field) else Field(name, expression.type)
+
+
+def scans_of(plan: Plan) -> list[Scan]:
+    return [node for node in plan.walk() if isinstance(node, Scan)]
 
 
 def references_of(expressions: Iterable[Expr]) -> frozenset[Field]:

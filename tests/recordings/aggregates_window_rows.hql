@@ -21,6 +21,12 @@ SELECT id, count(*) OVER w, count(x) OVER w, sum(x) OVER w, sum(d) OVER w, sum(m
 SELECT id, count(*) OVER w, count(x) OVER w, sum(x) OVER w, sum(d) OVER w, sum(m) OVER w, avg(x) OVER w, avg(m) OVER w, min(x) OVER w, max(d) OVER w, min(s) OVER w, first_value(x) OVER w, last_value(x) OVER w, first_value(x, true) OVER w, last_value(s, true) OVER w FROM t WINDOW w AS (PARTITION BY p ORDER BY id ROWS BETWEEN 1 PRECEDING AND UNBOUNDED FOLLOWING);
 SELECT id, count(*) OVER w, count(x) OVER w, sum(x) OVER w, sum(d) OVER w, sum(m) OVER w, avg(x) OVER w, avg(m) OVER w, min(x) OVER w, max(d) OVER w, min(s) OVER w, first_value(x) OVER w, last_value(x) OVER w, first_value(x, true) OVER w, last_value(s, true) OVER w FROM t WINDOW w AS (PARTITION BY p ORDER BY id ROWS BETWEEN 2 FOLLOWING AND UNBOUNDED FOLLOWING);
 SELECT id, collect_list(s) OVER w, collect_set(x) OVER w, variance(x) OVER w, count(DISTINCT x) OVER w, percentile(x, 0.5) OVER w FROM t WINDOW w AS (PARTITION BY p ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING);
+-- That depends on which other functions share the window.
+SELECT id, sum(x) OVER (ORDER BY id ROWS 1 PRECEDING), sum(x) OVER (ORDER BY id) FROM t;
+SELECT id, sum(x) OVER (ORDER BY id ROWS 1 PRECEDING), lag(x) OVER (ORDER BY id), rank() OVER (ORDER BY id), row_number() OVER (ORDER BY id) FROM t;
+SELECT id, sum(x) OVER (ORDER BY id ROWS 1 PRECEDING), ntile(2) OVER (ORDER BY id) FROM t;
+SELECT id, sum(x) OVER (ORDER BY id ROWS 1 PRECEDING), percent_rank() OVER (ORDER BY id) FROM t;
+SELECT id, sum(x) OVER (ORDER BY id ROWS 1 PRECEDING), variance(x) OVER (ORDER BY id ROWS 1 PRECEDING) FROM t;
 -- expect: error
 SELECT ntile(0) OVER (ORDER BY id) FROM t;
 -- expect: error

@@ -77,6 +77,8 @@ class Window:
     partitions: Runs
     order: Sequence[SortColumn]
     find_peers: Callable[[], Runs]
+    # Whether Hive would work out all the calls on this window as the rows go by, without holding a partition.
+    streams: bool = False
 
     @cached_property
     def peers(self) -> Runs:
@@ -119,7 +121,7 @@ class Frames:
     @property
     def is_streamed(self) -> bool:
         """Whether Hive adds these frames up by subtracting one running total from another."""
-        return self.extent.unit == "rows" and None not in (self.extent.start, self.extent.end)
+        return self.window.streams and self.extent.start is not None
 
     def sizes(self) -> Indices:
         return self.end - self.start

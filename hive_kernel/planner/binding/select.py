@@ -19,7 +19,18 @@ from hive_kernel.planner.binding.select_list import Selected, bind_select_list
 from hive_kernel.planner.binding.sources import bind_source, generated
 from hive_kernel.planner.binding.subqueries import Subqueries
 from hive_kernel.planner.binding.windows import Windows
-from hive_kernel.planner.plan import Aggregate, Filter, Plan, Project, Scan, SortKey, Transform, field_for, references_of
+from hive_kernel.planner.plan import (
+    DELIMITED_JSON,
+    Aggregate,
+    Filter,
+    Plan,
+    Project,
+    Scan,
+    SortKey,
+    Transform,
+    field_for,
+    references_of,
+)
 from hive_kernel.syntax import tree
 from hive_kernel.syntax.storage import StorageClause
 
@@ -40,7 +51,9 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     clause = Clause(binder, scope, subqueries, grouping, windows)
     reads_a_table = isinstance(plan.input if isinstance(plan, Filter) else plan, Scan) and grouping is None
     selected = bind_select_list(select, clause, reads_a_table=reads_a_table and not select.distinct)
-    having = select.having and _after_grouping(replace(clause, windows=None), selected).condition(select.having)
+    having = select.having and _after_grouping(replace(clause, windows=None), selected).condition(
+        select.having
+    )
     qualify = select.qualify and _after_grouping(clause, selected).condition(select.qualify)
     order_by = [] if select.transform else _order_by(select, clause, selected)
 
@@ -51,7 +64,9 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     plan = windows.applied_to(plan, clause)
     if qualify is not None:
         plan = subqueries.filtered(plan, qualify)
-    plan = subqueries.joined_to(plan, [*(item.expression for item in selected), *(key.expression for key in order_by)])
+    plan = subqueries.joined_to(
+        plan, [*(item.expression for item in selected), *(key.expression for key in order_by)]
+    )
     if select.transform is not None:
         return ordered(_transform(plan, selected, select.transform, binder), select.ordering, binder)
     relation, order_by = _projected(plan, selected, order_by, select)
@@ -62,20 +77,26 @@ def _refuse_misuse(select: tree.Select) -> None:
     if not select.distinct:
         return
     if select.group_by is not None:
-        raise HiveError("SELECT DISTINCT and GROUP BY can not be in the same query", hint="Keep one of the two.")
+        raise HiveError(
+            "SELECT DISTINCT and GROUP BY can not be in the same query", hint="Keep one of the two."
+        )
     for node in (node for item in select.items for node in item.expression.walk()):
         if isinstance(node, tree.Subquery):
             raise HiveError("Unsupported SubQuery Expression in SELECT DISTINCT", code=10249, span=node.span)
 
 
-def _before_select(clause: Clause, node: tree.Expression, select: tree.Select, *, condition: bool = False) -> Expr:
+def _before_select(
+    clause: Clause, node: tree.Expression, select: tree.Select, *, condition: bool = False
+) -> Expr:
     """An expression of WHERE or GROUP BY, where the SELECT list's aliases are not known yet."""
     try:
         return clause.condition(node) if condition else clause.bind(node)
     except HiveError as error:
         for alias in (alias for item in select.items for alias in item.aliases):
             if error.code == 10004 and f"reference '{alias}'" in error.message:
-                error.hint = f"{alias} is made by SELECT, which runs later. Repeat its expression, or use a subquery."
+                error.hint = (
+                    f"{alias} is made by SELECT, which runs later. Repeat its expression, or use a subquery."
+                )
         raise
 
 
@@ -92,7 +113,9 @@ def _grouping(select: tree.Select, rows: Clause) -> Grouping | None:
         if (position := position_of(node, "Group", len(select.items), context.settings)) is None:
             return _before_select(rows, node, select)
         if any(isinstance(item.expression, tree.Star) for item in select.items):
-            raise HiveError("Position in GROUP BY is not supported when using SELECT *", code=10219, span=node.span)
+            raise HiveError(
+                "Position in GROUP BY is not supported when using SELECT *", code=10219, span=node.span
+            )
         return rows.bind(select.items[position].expression)
 
     keys, sets = list(map(key, group_by.keys)), None
@@ -120,7 +143,9 @@ def _after_grouping(clause: Clause, selected: Sequence[Selected]) -> Clause:
         return any(clause.grouping is None or clause.grouping.is_key(column) for column in columns)
 
     aliases = {item.name: item.expression for item in selected if item.table is None}
-    return replace(clause, aliases={name: value for name, value in aliases.items() if not is_usable_column(name)})
+    return replace(
+        clause, aliases={name: value for name, value in aliases.items() if not is_usable_column(name)}
+    )
 
 
 def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected]) -> list[SortKey]:
@@ -130,12 +155,18 @@ def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected])
     meanings: dict[str, list[Selected]] = {}
     for item in selected:
         meanings.setdefault(item.name, []).append(item)
-    aliases = {name: items[0].expression for name, items in meanings.items() if len({i.table for i in items} - {None}) < 2}
+    aliases = {
+        name: items[0].expression
+        for name, items in meanings.items()
+        if len({i.table for i in items} - {None}) < 2
+    }
     clause, keys = replace(clause, aliases=aliases), []
     for node, descending, nulls_first in select.ordering.order_by:
         position = position_of(node, "Order", len(selected), clause.binder.context.settings)
         if position is not None and any(isinstance(item.expression, tree.Star) for item in select.items):
-            raise HiveError("Position in ORDER BY is not supported when using SELECT *", code=10219, span=node.span)
+            raise HiveError(
+                "Position in ORDER BY is not supported when using SELECT *", code=10219, span=node.span
+            )
         expression = clause.bind(node) if position is None else selected[position].expression
         keys.append(SortKey(expression, descending, nulls_first))
     return keys
@@ -154,7 +185,9 @@ def _projected(
     if select.distinct:
         if unselected:
             message = f"Invalid table alias or column reference '{min(field.name for field in unselected)}'"
-            raise HiveError(message, code=10004, hint="After SELECT DISTINCT, ORDER BY can name only selected columns.")
+            raise HiveError(
+                message, code=10004, hint="After SELECT DISTINCT, ORDER BY can name only selected columns."
+            )
         plan = Aggregate(plan, {field: field for field in fields})
     entries = [Entry(item.table, item.name, field) for item, field in zip(selected, fields, strict=True)]
     return Relation(plan, Scope(entries)), keys
@@ -164,7 +197,11 @@ def _table_function(select: tree.Select, node: tree.Call, plan: Plan, rows: Clau
     """`SELECT explode(...)`, which takes little else."""
     ordering, hint = select.ordering, f"Write FROM t LATERAL VIEW {node.name}(...) v AS item."
     if len(select.items) > 1 or select.distinct or select.having or select.qualify:
-        raise HiveError("Only a single expression in the SELECT clause is supported with UDTF's", span=node.span, hint=hint)
+        raise HiveError(
+            "Only a single expression in the SELECT clause is supported with UDTF's",
+            span=node.span,
+            hint=hint,
+        )
     is_clustered = ordering.sort_by and ordering.distribute_by == tuple(item[0] for item in ordering.sort_by)
     for name, code, present in [
         ("GROUP", 10077, select.group_by),
@@ -180,13 +217,19 @@ def _table_function(select: tree.Select, node: tree.Call, plan: Plan, rows: Clau
     return ordered(Relation(replace(generate, lateral=False), scope), ordering, rows.binder)
 
 
-def _transform(plan: Plan, selected: Sequence[Selected], transform: tree.Transform, binder: Binder) -> Relation:
+def _transform(
+    plan: Plan, selected: Sequence[Selected], transform: tree.Transform, binder: Binder
+) -> Relation:
     outputs = tuple(Field(*column) for column in transform.columns or [("key", STRING), ("value", STRING)])
     if len({field.name for field in outputs}) < len(outputs):
         raise HiveError("Column alias already exists in the AS clause of TRANSFORM", code=10074)
     sent = _piped_as(transform.input_format, binder, last_takes_rest=False)
+    if not (transform.input_format.delimited or transform.input_format.serde):
+        sent = replace(sent, serde=DELIMITED_JSON)
     received = _piped_as(transform.output_format, binder, last_takes_rest=not transform.columns)
-    piped = Transform(plan, tuple(item.expression for item in selected), transform.command, outputs, sent, received)
+    piped = Transform(
+        plan, tuple(item.expression for item in selected), transform.command, outputs, sent, received
+    )
     return Relation(piped, Scope(Entry(None, field.name, field) for field in outputs))
 
 

@@ -1,0 +1,164 @@
+"""Creating, dropping, listing and describing functions and macros."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.resources import resource_location, run_resource_command
+from hive_kernel.commands.storage_clauses import resolve_storage
+from hive_kernel.context import Context
+from hive_kernel.errors import ExecutionError, HiveError, did_you_mean
+from hive_kernel.expressions.nodes import Expr, Field
+from hive_kernel.functions import built_ins
+from hive_kernel.functions.help import help_lines
+from hive_kernel.functions.python.loading import load_function
+from hive_kernel.functions.scope import Macro
+from hive_kernel.metastore.model import StoredFunction
+from hive_kernel.planner.binding.binder import Binder
+from hive_kernel.planner.binding.expressions import Clause
+from hive_kernel.planner.binding.scope import Scope
+from hive_kernel.result import Result
+from hive_kernel.syntax import tree
+from hive_kernel.syntax.commands.functions import (
+    CreateFunction,
+    CreateMacro,
+    DescribeFunction,
+    DropFunction,
+    ReloadFunctions,
+    ResourceCommand,
+    ShowFunctions,
+)
+
+
+@handles(CreateFunction)
+def create_function(statement: CreateFunction, environment: Environment, context: Context) -> Result:
+    name = statement.name
+    if statement.temporary and name.database:
+        raise HiveError("Temporary function cannot be created with a qualified name.", span=name.span)
+    for kind, path in statement.resources:
+        run_resource_command(ResourceCommand("add", kind, (path,)), environment, context)
+    if not statement.temporary:
+        return _store_function(statement, environment)
+    files = list(environment.resources)
+    environment.functions.temporary[name.name] = load_function(name.name, statement.source, files)
+    return Result(summary=f"Created the temporary function {name}")
+
+
+def _store_function(statement: CreateFunction, environment: Environment) -> Result:
+    name = statement.name
+    stored = StoredFunction(
+        statement.source, tuple(resource_location(path) for _, path in statement.resources)
+    )
+    qualified = f"{name.database or environment.database}.{name.name}"
+    try:
+        environment.stored_functions.load(qualified, stored)
+    except HiveError as error:
+        if not stored.locations and environment.resources:
+            error.hint = "A permanent function outlasts ADD FILE, so it names its own: ... USING FILE 'path'."
+        raise
+    with environment.warehouse.writing() as transaction:
+        database = transaction.metastore.database(name.database or environment.database, name.span)
+        if name.name in database.functions:
+            raise ExecutionError(
+                f"Function {name.name} already exists", hint=f"Run DROP FUNCTION {name}; first."
+            )
+        transaction.put_database(replace(database, functions={**database.functions, name.name: stored}))
+    return Result(summary=f"Created the function {qualified}")
+
+
+@handles(DropFunction)
+def drop_function(statement: DropFunction, environment: Environment, context: Context) -> Result:
+    name = statement.name
+    if statement.temporary:
+        dropped = environment.functions.temporary.pop(str(name), None) is not None
+    else:
+        dropped = _drop_stored_function(name, environment)
+    if dropped:
+        return Result(summary=f"Dropped {name}")
+    if str(name) in built_ins():
+        raise HiveError(f"Cannot drop native function {name}", code=10301, span=name.span)
+    if not (statement.if_exists or context.settings.flag("hive.exec.drop.ignorenonexistent")):
+        raise HiveError(f"Invalid function {name}", code=10011, span=name.span)
+    return Result(
+        summary=f"There is no {'temporary' if statement.temporary else 'permanent'} function {name}"
+    )
+
+
+def _drop_stored_function(name: tree.TableName, environment: Environment) -> bool:
+    with environment.warehouse.writing() as transaction:
+        database = transaction.metastore.find_database(name.database or environment.database)
+        if database is None or name.name not in database.functions:
+            return False
+        others = {key: stored for key, stored in database.functions.items() if key != name.name}
+        transaction.put_database(replace(database, functions=others))
+    return True
+
+
+@handles(ReloadFunctions)
+def reload_functions(statement: ReloadFunctions, environment: Environment, context: Context) -> Result:
+    environment.stored_functions.reload()
+    return Result(summary="Permanent functions will be read again from their files")
+
+
+@handles(CreateMacro)
+def create_macro(statement: CreateMacro, environment: Environment, context: Context) -> Result:
+    names = [name for name, _ in statement.parameters]
+    if len(set(names)) < len(names):
+        raise HiveError(f"At least one parameter name was used more than once [{', '.join(names)}]")
+    used = dict.fromkeys(node.name for node in statement.body.walk() if isinstance(node, tree.Name))
+    if used.keys() != set(names):
+        raise HiveError(
+            f"Expected columns [{', '.join(names)}] but found [{', '.join(used)}]",
+            hint="A macro's body must use each of its parameters, and no other column.",
+        )
+    binder = Binder(
+        environment.warehouse,
+        environment.functions,
+        context,
+        lambda clause: resolve_storage(clause, context.settings),
+        expanding=(f"{statement.name}()",),
+    )
+    parameters: dict[str, Expr] = {name: Field(name, type_) for name, type_ in statement.parameters}
+    Clause(binder, Scope(), aliases=parameters).bind(statement.body)
+    environment.functions.temporary[statement.name] = Macro(
+        statement.name, statement.parameters, statement.body
+    )
+    return Result(summary=f"Created the macro {statement.name}")
+
+
+@handles(ShowFunctions)
+def show_functions(statement: ShowFunctions, environment: Environment, context: Context) -> Result:
+    names, pattern = environment.functions.names(), statement.pattern
+    if pattern is not None:
+        if statement.like:
+            pattern = re.sub(r"\.?\*", ".*", pattern.strip())
+        try:
+            names = list(filter(re.compile(pattern, re.IGNORECASE if statement.like else 0).fullmatch, names))
+        except re.error:
+            names = []
+        if not names and "%" in pattern:
+            context.notify("In SHOW FUNCTIONS LIKE, the wildcard is * and not %.")
+    return Result.listing(["tab_name"], [[name] for name in names])
+
+
+@handles(DescribeFunction)
+def describe_function(statement: DescribeFunction, environment: Environment, context: Context) -> Result:
+    name, functions = statement.name, environment.functions
+    function = functions.find(name)
+    if function is None:
+        if hint := did_you_mean(name, functions.names()):
+            context.notify(hint)
+        return Result.listing(["tab_name"], [[f"Function '{name}' does not exist."]])
+    if isinstance(function, Macro):
+        lines = [f"{name}({', '.join(f'{key} {type_}' for key, type_ in function.parameters)}) - A macro."]
+    else:
+        lines = help_lines(function, extended=statement.extended)
+    if statement.extended:
+        kind = (
+            "TEMPORARY" if name in functions.temporary else "BUILTIN" if name in built_ins() else "PERSISTENT"
+        )
+        lines.append(f"Function type:{kind}")
+    return Result.listing(["tab_name"], [[line] for line in lines])
