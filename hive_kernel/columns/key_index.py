@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -61,7 +62,12 @@ class KeyIndex:
         delegates = self._look_up(keys)
         if self.is_unique:
             own = None if delegates.all() else np.flatnonzero(delegates > 0)
-            yield own, self._numbered(np.subtract(delegates if own is None else delegates.take(own), 1, dtype=np.int64))
+            yield (
+                own,
+                self._numbered(
+                    np.subtract(delegates if own is None else delegates.take(own), 1, dtype=np.int64)
+                ),
+            )
             return
         own = np.flatnonzero(delegates > 0)
         delegates = delegates.take(own)
@@ -112,12 +118,14 @@ class KeyIndex:
         return present
 
     @cached_property
-    def _hashed(self) -> tuple[pd.Index[int], Indices]:
+    def _hashed(self) -> tuple[pd.Index[Any], Indices]:
         """The distinct keys, and each one's delegate with a last 0 for the -1 of a miss."""
         distinct = pd.Index(self._keys, copy=False)
         positions = np.arange(len(distinct)) if distinct.is_unique else np.flatnonzero(~distinct.duplicated())
         distinct = distinct if distinct.is_unique else distinct.take(positions)
-        distinct.get_indexer(distinct[:1])  # pandas fills its hash table on first use, and not safely in threads.
+        distinct.get_indexer(
+            distinct[:1]
+        )  # pandas fills its hash table on first use, and not safely in threads.
         return distinct, np.append(positions + 1, 0)
 
     @cached_property
@@ -141,5 +149,5 @@ class KeyIndex:
 
 
 def _span_of(bounds: Sequence[tuple[int, int]]) -> int:
-    """How many keys lie within these bounds. The least BIGINT leaves no room below it, and counts as too many."""
+    """How many keys lie within these bounds. The least BIGINT, with no room below it, is too many."""
     return math.prod(high - low + 1 if low > -(2**63) else 2**64 for low, high in bounds)

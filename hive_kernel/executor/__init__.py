@@ -1,4 +1,4 @@
-"""Running plans: one operator to a module, DataFrames in and out. Importing a module declares its operator."""
+"""Running plans: DataFrames in and out, and one operator to a module, which importing it declares."""
 
 from __future__ import annotations
 

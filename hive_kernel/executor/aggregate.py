@@ -32,7 +32,9 @@ class _Rows(NamedTuple):
 @operator(Aggregate)
 def run_aggregate(node: Aggregate, execution: Execution) -> Sequence[Chunk]:
     evaluated = execution.map(node.input, partial(_evaluated, node, execution))
-    in_steps = len(evaluated) > 1 and all(call.function.steps and not call.distinct for call in node.calls.values())
+    in_steps = len(evaluated) > 1 and all(
+        call.function.steps and not call.distinct for call in node.calls.values()
+    )
     if in_steps:
         evaluated = [partial(_partial_states, node, rows, execution.context) for rows in evaluated]
     rows = _concatenated(execution.run_all(evaluated))
@@ -77,12 +79,16 @@ def _concatenated(parts: Sequence[_Rows]) -> _Rows:
     def end_to_end(columns: Iterable[Sequence[Column]]) -> list[Column]:
         return [concatenate(pieces) for pieces in zip(*columns, strict=True)]
 
-    inputs: list[Sequence[Column]] = [end_to_end(each) for each in zip(*(part.inputs for part in parts), strict=True)]
+    inputs: list[Sequence[Column]] = [
+        end_to_end(each) for each in zip(*(part.inputs for part in parts), strict=True)
+    ]
     return _Rows(end_to_end(part.keys for part in parts), inputs, sum(part.length for part in parts))
 
 
-def _grouped(node: Aggregate, rows: _Rows, left_out: int, are_states: bool, context: Context) -> tuple[Columns, int]:
-    """A row for each group, in key order. `left_out` has a bit for each key that a grouping set leaves out."""
+def _grouped(
+    node: Aggregate, rows: _Rows, left_out: int, are_states: bool, context: Context
+) -> tuple[Columns, int]:
+    """A row for each group, in key order. `left_out` has a bit for each key not in the grouping set."""
     kept = {
         field.id: column
         for place, (field, column) in enumerate(zip(node.keys, rows.keys, strict=True), 1)
@@ -92,7 +98,11 @@ def _grouped(node: Aggregate, rows: _Rows, left_out: int, are_states: bool, cont
         groups = Groups.by(list(kept.values()), ordered=True)
     else:
         groups = Groups.single(rows.length) if rows.length or not node.keys else Groups(np.arange(0), 0)
-    columns: Columns = {field.id: Column.constant(field.type, None, groups.count) for field in node.keys if field.id not in kept}
+    columns: Columns = {
+        field.id: Column.constant(field.type, None, groups.count)
+        for field in node.keys
+        if field.id not in kept
+    }
     if kept:
         columns.update(take_columns(kept, groups.first_rows()))
     for (field, call), inputs in zip(node.calls.items(), rows.inputs, strict=True):
@@ -111,4 +121,6 @@ def _computed(call: AggregateCall, groups: Groups, arguments: Sequence[Column], 
 def _merged(call: AggregateCall, groups: Groups, states: Sequence[Column], context: Context) -> Column:
     steps = call.function.steps
     assert steps is not None
-    return steps.final(*steps.merge(groups, *states, returns=call.type, context=context), returns=call.type, context=context)
+    return steps.final(
+        *steps.merge(groups, *states, returns=call.type, context=context), returns=call.type, context=context
+    )

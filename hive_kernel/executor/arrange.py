@@ -8,9 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from hive_kernel.columns.column import Column
 from hive_kernel.columns.sorting import SortColumn, sort_order
-from hive_kernel.datatypes import BIGINT
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import REDUCER, columns_of, concatenate_frames, frame_of, take_columns
 from hive_kernel.executor.shuffle import reducer_of_each
@@ -37,8 +35,9 @@ def _arranged(node: Arrange, execution: Execution, frame: pd.DataFrame) -> pd.Da
     keys = [SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.sort_by]
     if node.reducers > 1 and node.top is None:
         hashed = [evaluate(key) for key in node.distribute_by]
-        reducers = reducer_of_each(hashed, len(frame), node.reducers, node.bucketing_version)
-        columns[REDUCER] = Column.from_numpy(BIGINT, reducers.astype(np.int64))
+        columns[REDUCER] = reducer_of_each(
+            hashed, len(frame), node.reducers, node.bucketing_version, execution.context
+        )
         keys.insert(0, SortColumn(columns[REDUCER]))
     if not keys:
         return frame_of(columns, len(frame))

@@ -60,7 +60,10 @@ def frame_of(columns: Mapping[int, Column], length: int) -> pd.DataFrame:
     """A frame of `length` rows, even with no columns. Several times quicker than the constructor."""
     blocks = [(_HiveArray(column), np.array([position])) for position, column in enumerate(columns.values())]
     labels = pd.Index(np.fromiter(columns, np.int64, len(columns)), copy=False)
-    return create_dataframe_from_blocks(blocks, pd.RangeIndex.from_range(range(length)), labels)
+    frame: pd.DataFrame = create_dataframe_from_blocks(
+        blocks, pd.RangeIndex.from_range(range(length)), labels
+    )
+    return frame
 
 
 def columns_of(frame: pd.DataFrame) -> Columns:

@@ -19,7 +19,9 @@ def run_generate(node: Generate, execution: Execution) -> Sequence[Chunk]:
     def generate(frame: pd.DataFrame) -> pd.DataFrame:
         columns, evaluate = execution.open(frame)
         arguments = map(evaluate, node.arguments)
-        sources, values = node.function.kernel(*arguments, returns=node.returns, context=execution.context, length=len(frame))
+        sources, values = node.function.kernel(
+            *arguments, returns=node.returns, context=execution.context, length=len(frame)
+        )
         generated = {field.id: column for field, column in zip(node.outputs, values, strict=True)}
         if node.outer and not (counts := np.bincount(sources, minlength=len(frame))).all():
             sources = owners(np.maximum(counts, 1))

@@ -28,7 +28,12 @@ _PAIRS_A_BATCH = 1_000_000
 _BYTES_A_VALUE = 8
 _LEFT, _RIGHT = 0, 1
 # The sides whose rows are kept, NULL-padded, where they match nothing.
-_PADDED = {JoinKind.LEFT: (_LEFT,), JoinKind.SINGLE: (_LEFT,), JoinKind.RIGHT: (_RIGHT,), JoinKind.FULL: (_LEFT, _RIGHT)}
+_PADDED = {
+    JoinKind.LEFT: (_LEFT,),
+    JoinKind.SINGLE: (_LEFT,),
+    JoinKind.RIGHT: (_RIGHT,),
+    JoinKind.FULL: (_LEFT, _RIGHT),
+}
 _TESTS = (JoinKind.SEMI, JoinKind.ANTI, JoinKind.MARK)
 
 
@@ -53,7 +58,9 @@ class _Joiner:
             execution = cutting(execution, node, self._streamed_side, self._held_keys)
         if not any(key.null_safe for key in node.keys) and KeyIndex.can_hold(self._held_keys):
             index = KeyIndex(self._held_keys)
-            joined = execution.map(source, lambda frame: self._join(index, *self._opened(frame, self._streamed_side)))
+            joined = execution.map(
+                source, lambda frame: self._join(index, *self._opened(frame, self._streamed_side))
+            )
         else:
             columns, keys = self._opened(execution.frame(source), self._streamed_side)
             held_codes, codes = self._as_codes(keys)
@@ -80,7 +87,9 @@ class _Joiner:
     def _as_codes(self, keys: Sequence[Column]) -> tuple[Column, Column]:
         """Keys of any type as one integer on each side, NULL where a NULL forbids a match."""
         both = [concatenate(pair) for pair in zip(self._held_keys, keys, strict=True)]
-        valid = valid_in_all(*(column for column, key in zip(both, self._node.keys, strict=True) if not key.null_safe))
+        valid = valid_in_all(
+            *(column for column, key in zip(both, self._node.keys, strict=True) if not key.null_safe)
+        )
         codes = Column.from_numpy(BIGINT, densify(encode(both), ordered=False).codes.astype(np.int64), valid)
         return codes.slice(0, len(self._matched)), codes.slice(len(self._matched), len(codes))
 
@@ -101,12 +110,16 @@ class _Joiner:
         if self._accounts_for(self._held_side):
             self._matched[held] = True
         is_padded = self._accounts_for(self._streamed_side) and own is not None
-        if is_padded:
+        if is_padded and own is not None:
             own, held = _with_unmatched(own, held, length)
         columns = columns if own is None else take_columns(columns, own)
-        return frame_of({**columns, **take_columns(self._held, Selection(held, nullable=is_padded))}, len(held))
+        return frame_of(
+            {**columns, **take_columns(self._held, Selection(held, nullable=is_padded))}, len(held)
+        )
 
-    def _matches(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> Iterator[tuple[Indices | None, Indices]]:
+    def _matches(
+        self, index: KeyIndex, columns: Columns, keys: Sequence[Column]
+    ) -> Iterator[tuple[Indices | None, Indices]]:
         """The pairs whose keys are equal and that meet the rest of the condition."""
         residual, context = self._node.residual, self._execution.context
         for own, held in index.pairs(keys, _PAIRS_A_BATCH):
@@ -114,7 +127,10 @@ class _Joiner:
             if residual is None:
                 yield own, held
                 continue
-            paired = {**(columns if own is None else take_columns(columns, own)), **take_columns(self._held, held)}
+            paired = {
+                **(columns if own is None else take_columns(columns, own)),
+                **take_columns(self._held, held),
+            }
             kept = np.flatnonzero(Evaluator(paired, len(held), context)(residual).values())
             yield kept if own is None else own.take(kept), held.take(kept)
 
@@ -133,7 +149,9 @@ class _Joiner:
 
     def _tested(self, columns: Columns, matched: Mask) -> pd.DataFrame:
         if self._node.mark is not None:
-            return frame_of({**columns, self._node.mark.id: Column.from_numpy(BOOLEAN, matched)}, len(matched))
+            return frame_of(
+                {**columns, self._node.mark.id: Column.from_numpy(BOOLEAN, matched)}, len(matched)
+            )
         rows = np.flatnonzero(matched if self._node.kind is JoinKind.SEMI else ~matched)
         return frame_of(take_columns(columns, rows), len(rows))
 
@@ -142,7 +160,10 @@ class _Joiner:
         if self._node.kind in _TESTS:
             return self._tested(self._held, self._matched)
         rows = np.flatnonzero(~self._matched)
-        nulls = {label: Column.constant(column.type, None, len(rows)) for label, column in columns_of(joined).items()}
+        nulls = {
+            label: Column.constant(column.type, None, len(rows))
+            for label, column in columns_of(joined).items()
+        }
         return frame_of({**nulls, **take_columns(self._held, rows)}, len(rows))
 
     def _refuse_second_match(self, own: Indices | None, held: Indices) -> None:
@@ -162,7 +183,11 @@ class _Joiner:
             self._rows_made += rows
         size = self._rows_made * _BYTES_A_VALUE * (len(self._node.fields) + 4)
         if size > memory_limit():
-            cause = "Many rows on both sides share a key" if self._node.keys else "No equality joins its two sides"
+            cause = (
+                "Many rows on both sides share a key"
+                if self._node.keys
+                else "No equality joins its two sides"
+            )
             message = f"the join would give {self._rows_made:,} rows or more, about {size / 1e9:,.1f} GB"
             hint = f"{cause}. Check the ON condition, or filter or aggregate each side first."
             raise ExecutionError(f"{message}, with {memory_limit() / 1e9:,.1f} GB of memory", hint=hint)

@@ -47,7 +47,9 @@ def _scanned_as(plan: Plan, key: Expr) -> list[Field]:
             return _scanned_as(plan.input, plan.outputs[key])
         case Aggregate() if key in plan.keys and not plan.grouping_sets:
             return _scanned_as(plan.input, plan.keys[key])
-        case Join() if plan.kind is JoinKind.INNER or (plan.kind not in (JoinKind.RIGHT, JoinKind.FULL) and key in plan.left.field_set):
+        case Join() if plan.kind is JoinKind.INNER or (
+            plan.kind not in (JoinKind.RIGHT, JoinKind.FULL) and key in plan.left.field_set
+        ):
             return _scanned_as(plan.left, key) + _scanned_as(plan.right, key)
     return []
 

@@ -9,13 +9,34 @@ import numpy as np
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.hashing import bucket_of
 from hive_kernel.columns.java_random import JavaRandom
-from hive_kernel.columns.selection import Indices
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BIGINT
+from hive_kernel.executor.execution import Chunk, Execution, operator, ready
+from hive_kernel.executor.frames import frame_of
+from hive_kernel.planner.plan import Dealt
 
 _SEED_OF_UNKEYED_ROWS = 12345
 
 
-def reducer_of_each(keys: Sequence[Column], length: int, reducers: int, version: int = 1) -> Indices:
+@operator(Dealt)
+def run_dealt(node: Dealt, execution: Execution) -> Sequence[Chunk]:
+    columns, evaluate = execution.open(frame := execution.frame(node.input))
+    reducers = reducer_of_each(
+        [evaluate(key) for key in node.keys],
+        len(frame),
+        node.reducers,
+        node.bucketing_version,
+        execution.context,
+    )
+    return [ready(frame_of({**columns, node.reducer.id: reducers}, len(frame)))]
+
+
+def reducer_of_each(
+    keys: Sequence[Column], length: int, reducers: int, version: int, context: Context
+) -> Column:
     """By the keys' hash; with no keys, by the same random numbers that one of Hive's mappers draws."""
     if keys:
-        return bucket_of(keys, reducers, version)
-    return (JavaRandom(_SEED_OF_UNKEYED_ROWS).integers(length) & np.int32(2**31 - 1)) % reducers
+        chosen = bucket_of(keys, reducers, version, context.zone)
+    else:
+        chosen = (JavaRandom(_SEED_OF_UNKEYED_ROWS).integers(length) & np.int32(2**31 - 1)) % reducers
+    return Column.from_numpy(BIGINT, chosen.astype(np.int64))

@@ -53,7 +53,9 @@ class Evaluator:
         (field,) = expression.references
         column = self._columns[field.id]
         if column.is_constant:
-            return Constant(Evaluator({field.id: column.slice(0, 1)}, 1, self._context)(expression), self.length)
+            return Constant(
+                Evaluator({field.id: column.slice(0, 1)}, 1, self._context)(expression), self.length
+            )
         if (dictionary := column.dictionary()) is None:
             return None
         entries, selection = dictionary
@@ -61,7 +63,10 @@ class Evaluator:
             # An entry that no row uses must not raise an error or give a notice.
             used = Groups(selection.rows, len(entries)).sizes() > 0
             if not used.all():
-                entries, selection = entries.take(used.nonzero()[0]), Selection((used.cumsum() - 1).take(selection.rows))
+                entries, selection = (
+                    entries.take(used.nonzero()[0]),
+                    Selection((used.cumsum() - 1).take(selection.rows)),
+                )
         return Evaluator({field.id: entries}, len(entries), self._context)(expression).take(selection)
 
     def _compute(self, expression: Expr) -> Column:

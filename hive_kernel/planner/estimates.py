@@ -54,10 +54,16 @@ class Estimator:
             case Filter():
                 return inputs[0] * self._share_kept(plan.predicate, isinstance(plan.input, Scan))
             case Project():
-                self._renamed.update({new: old for new, old in plan.outputs.items() if isinstance(old, Field) and new != old})
+                self._renamed.update(
+                    {new: old for new, old in plan.outputs.items() if isinstance(old, Field) and new != old}
+                )
             case Aggregate():
-                self._renamed.update({new: old for new, old in plan.keys.items() if isinstance(old, Field) and new != old})
-                return min(inputs[0], math.prod(self._distinct_values(key, inputs[0]) for key in plan.keys.values()))
+                self._renamed.update(
+                    {new: old for new, old in plan.keys.items() if isinstance(old, Field) and new != old}
+                )
+                return min(
+                    inputs[0], math.prod(self._distinct_values(key, inputs[0]) for key in plan.keys.values())
+                )
             case Limit():
                 return min(inputs[0], plan.count)
             case Join():
@@ -68,11 +74,17 @@ class Estimator:
         """One side's key is taken to be unique in its table, and the other's to refer to it."""
         if join.kind not in (JoinKind.INNER, JoinKind.LEFT, JoinKind.RIGHT, JoinKind.FULL):
             return left * (_SHARE_KEPT_BY_GUESS if join.kind is JoinKind.SEMI else 1)
-        values = [min(self._distinct_values(key.left, left), self._distinct_values(key.right, right)) for key in join.keys]
+        values = [
+            min(self._distinct_values(key.left, left), self._distinct_values(key.right, right))
+            for key in join.keys
+        ]
         # Several keys seldom vary apart: there are no more combinations than one table has rows.
         tables = [self._table_rows(side) for key in join.keys for side in key[:2] if isinstance(side, Field)]
         matches = left * right / max(max(values, default=1), min([math.prod(values), *tables]))
-        return max(matches, {JoinKind.INNER: 0, JoinKind.LEFT: left, JoinKind.RIGHT: right}.get(join.kind, left + right))
+        return max(
+            matches,
+            {JoinKind.INNER: 0, JoinKind.LEFT: left, JoinKind.RIGHT: right}.get(join.kind, left + right),
+        )
 
     def _origin(self, field: Field) -> Field:
         while field in self._renamed:
@@ -94,7 +106,12 @@ class Estimator:
         return self._distinct[field]
 
     def _share_kept(self, predicate: Expr, is_on_table: bool) -> float:
-        if not (is_on_table and predicate.is_deterministic and predicate.references and predicate.references.issubset(self._scans)):
+        if not (
+            is_on_table
+            and predicate.is_deterministic
+            and predicate.references
+            and predicate.references.issubset(self._scans)
+        ):
             return _SHARE_KEPT_BY_GUESS ** len(conjuncts(predicate))
         columns = {field.id: self._sample(field).column for field in predicate.references}
         length = len(next(iter(columns.values())))

@@ -285,7 +285,7 @@ class Transform(Unary):
 
 @dataclass(frozen=True, eq=False)
 class Arrange(Unary):
-    """Sends each row to a reducer and sorts within it: ORDER, SORT, DISTRIBUTE and CLUSTER BY, and bucketing."""
+    """Sends each row to a reducer and sorts within it: the four BY clauses, and bucketing."""
 
     distribute_by: tuple[Expr, ...]
     sort_by: tuple[SortKey, ...]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from hive_kernel.planner.plan import Plan, Scan
+from hive_kernel.planner.plan import Plan, scans_of
 from hive_kernel.settings import Settings
 
 
@@ -15,14 +15,30 @@ class Reducers(NamedTuple):
 
 
 def input_bytes(plan: Plan) -> int:
-    return sum(node.size for node in plan.walk() if isinstance(node, Scan))
+    return sum(scan.size for scan in scans_of(plan))
+
+
+def in_bytes(size: float) -> str:
+    """A size for people: 312 B, 2.5 MB."""
+    for unit in ("B", "kB", "MB"):
+        if size < 999.5:
+            return f"{size:.3g} {unit}"
+        size /= 1000
+    return f"{size:,.1f} GB"
 
 
 def reducers_for(plan: Plan, settings: Settings) -> Reducers:
     if (asked := settings.number("mapreduce.job.reduces")) > 0:
         return Reducers(asked, "set by mapreduce.job.reduces")
-    each, most = settings.number("hive.exec.reducers.bytes.per.reducer"), settings.number("hive.exec.reducers.max")
-    needed = max(1, math.ceil(input_bytes(plan) / max(each, 1)))
+    each, most = (
+        settings.number("hive.exec.reducers.bytes.per.reducer"),
+        settings.number("hive.exec.reducers.max"),
+    )
+    size = input_bytes(plan)
+    needed = max(1, math.ceil(size / max(each, 1)))
     if needed > most > 0:
         return Reducers(most, "the most that hive.exec.reducers.max allows")
-    return Reducers(needed, f"{input_bytes(plan):,} B of input, at {each:,} B a reducer (hive.exec.reducers.bytes.per.reducer)")
+    return Reducers(
+        needed,
+        f"{in_bytes(size)} of input, at {in_bytes(each)} for hive.exec.reducers.bytes.per.reducer",
+    )

@@ -1,7 +1,7 @@
 """Pulling a subquery's references to the outer query up and out, so that they become a join's condition.
 
-    (SELECT max(pay) FROM staff s WHERE s.team = t.id)
-    becomes   SELECT team, max(pay) FROM staff GROUP BY team   joined ON team = t.id
+(SELECT max(pay) FROM staff s WHERE s.team = t.id)
+becomes   SELECT team, max(pay) FROM staff GROUP BY team   joined ON team = t.id
 """
 
 from __future__ import annotations
@@ -85,7 +85,8 @@ def _free_fields(plan: Plan) -> frozenset[Field]:
 def _or_when_empty(field: Field, aggregate: AggregateCall, context: Context) -> Expr:
     """An aggregate's field, with the value that it has for no rows, such as count's 0, in place of NULL."""
     arguments = [
-        item.column.slice(0, 0) if isinstance(item, Literal) else Column.of(item.type, []) for item in aggregate.arguments
+        item.column.slice(0, 0) if isinstance(item, Literal) else Column.of(item.type, [])
+        for item in aggregate.arguments
     ]
     empty = aggregate.function.kernel(Groups.single(0), *arguments, returns=aggregate.type, context=context)
     return field if empty.has_nulls else call("coalesce", [field, Literal(empty)], context)
@@ -107,9 +108,13 @@ class _Puller:
         if isinstance(plan, Join):
             return self._pull_from_join(plan)
         if any(isinstance(node, Window) and _free_fields(node) for node in plan.walk()):
-            message = "Unsupported SubQuery Expression: Correlated Sub Queries cannot contain Windowing clauses"
+            message = (
+                "Unsupported SubQuery Expression: Correlated Sub Queries cannot contain Windowing clauses"
+            )
             raise HiveError(message, code=10249)
-        if isinstance(plan, Project | Generate | Arrange | Aggregate) and not self._is_correlated(*plan.expressions()):
+        if isinstance(plan, Project | Generate | Arrange | Aggregate) and not self._is_correlated(
+            *plan.expressions()
+        ):
             inner, pulled = self.pull(plan.input)
             if isinstance(plan, Aggregate):
                 return self._pull_through_groups(plan, inner, pulled)
@@ -135,7 +140,9 @@ class _Puller:
             raise _too_deep()
         return replace(join, left=left, right=right, residual=all_of(own)), from_left + from_right + from_on
 
-    def _pull_through_groups(self, groups: Aggregate, inner: Plan, pulled: list[Expr]) -> tuple[Plan, list[Expr]]:
+    def _pull_through_groups(
+        self, groups: Aggregate, inner: Plan, pulled: list[Expr]
+    ) -> tuple[Plan, list[Expr]]:
         """Group by what the outer row is compared with too."""
         if groups.grouping_sets:
             raise _too_deep()
@@ -143,7 +150,9 @@ class _Puller:
         if len(sides) == len(pulled):
             keys = {Field("key", own.type): own for own, _ in sides}
             names = ["=" if condition.is_call("=") else "<=>" for condition in pulled]
-            conditions = [predicate(name, key, side[1]) for name, key, side in zip(names, keys, sides, strict=True)]
+            conditions = [
+                predicate(name, key, side[1]) for name, key, side in zip(names, keys, sides, strict=True)
+            ]
             return replace(groups, input=inner, keys={**groups.keys, **keys}), conditions
         # Anything but equalities is tried against each distinct outer value, which then is a key.
         used = sorted(references_of(pulled) & self._free, key=lambda field: field.id)
@@ -152,7 +161,9 @@ class _Puller:
         copies = {field: Field(field.name, field.type) for field in used}
         values = Aggregate(self._outer, {copy: field for field, copy in copies.items()})
         joined = Join(inner, values, JoinKind.INNER, residual=all_of(pulled).substitute(copies))
-        grouped = replace(groups, input=joined, keys={**groups.keys, **{copy: copy for copy in copies.values()}})
+        grouped = replace(
+            groups, input=joined, keys={**groups.keys, **{copy: copy for copy in copies.values()}}
+        )
         return grouped, [predicate("<=>", copy, field) for field, copy in copies.items()]
 
     def _sides_of_equality(self, condition: Expr) -> tuple[Expr, Expr] | None:
@@ -165,5 +176,7 @@ class _Puller:
 
 
 def _too_deep() -> UnsupportedError:
-    hint = "Name the outer query's columns in the subquery's own WHERE, with no LIMIT or UNION over it; or join."
+    hint = (
+        "Name the outer query's columns in the subquery's own WHERE, with no LIMIT or UNION over it; or join."
+    )
     return UnsupportedError("This subquery cannot be turned into a join", hint=hint)

@@ -24,7 +24,7 @@ from hive_kernel.syntax import tree
 
 @dataclass
 class Clause:
-    """Binds expressions over `scope`. Aggregates, windows and subqueries become fields of their collectors."""
+    """Binds expressions over `scope`. Each aggregate, window call and subquery becomes a field."""
 
     binder: Binder
     scope: Scope
@@ -50,7 +50,9 @@ class Clause:
         expression = self.bind(node)
         if expression.type not in (BOOLEAN, VOID):
             hint = "A condition is true or false, as in `x > 0` or `x IS NOT NULL`."
-            raise HiveError(f"The condition has type {expression.type}, not boolean", span=node.span, hint=hint)
+            raise HiveError(
+                f"The condition has type {expression.type}, not boolean", span=node.span, hint=hint
+            )
         return cast_to(expression, BOOLEAN, self.binder.context)
 
     def arguments(self, nodes: Iterable[tree.Expression]) -> list[Expr]:

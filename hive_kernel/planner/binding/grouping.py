@@ -33,12 +33,16 @@ class Grouping:
 
     def add(self, function: AggregateFunction, arguments: Sequence[Expr], distinct: bool) -> Field:
         """The field that will hold an aggregate's value."""
-        if self._sets and any(node in self._keys for item in arguments for node in item.walk() if node.references):
+        if self._sets and any(
+            node in self._keys for item in arguments for node in item.walk() if node.references
+        ):
             message = (
                 "Grouping sets aggregations (with rollups or cubes) are not allowed if aggregation function"
                 " parameters overlap with the aggregation functions columns"
             )
-            raise HiveError(message, code=10210, hint="In a subquery, select the column twice, under two names.")
+            raise HiveError(
+                message, code=10210, hint="In a subquery, select the column twice, under two names."
+            )
         aggregate = AggregateCall(function, *typed_arguments(function, arguments, self._context), distinct)
         if aggregate not in self._calls:
             self._calls[aggregate] = Field(function.name, aggregate.type)
@@ -98,7 +102,9 @@ class Grouping:
         distinct = {aggregate.arguments for aggregate in self._calls if aggregate.distinct}
         if len(distinct) > 1 and settings.flag("hive.groupby.skewindata"):
             hint = "Count each in a query of its own, or SET hive.groupby.skewindata=false;"
-            raise HiveError("DISTINCT on different columns not supported with skew in data", code=10022, hint=hint)
+            raise HiveError(
+                "DISTINCT on different columns not supported with skew in data", code=10022, hint=hint
+            )
         if self._sets and not settings.flag("hive.map.aggr"):
             message = "Grouping sets aggregations are not allowed if map-side aggregation is turned off"
             raise HiveError(message, code=10209, hint="SET hive.map.aggr=true;")

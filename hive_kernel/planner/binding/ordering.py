@@ -30,8 +30,10 @@ def position_of(node: tree.Expression, clause: str, count: int, settings: Settin
     return int(node.text) - 1
 
 
-def ordered(relation: Relation, ordering: tree.Ordering, binder: Binder, order_by: Sequence[SortKey] = ()) -> Relation:
-    """A query's rows arranged and limited. Its clauses name its columns, unless `order_by` is bound already."""
+def ordered(
+    relation: Relation, ordering: tree.Ordering, binder: Binder, order_by: Sequence[SortKey] = ()
+) -> Relation:
+    """A query's rows, arranged by its own columns unless `order_by` is bound already, and limited."""
     plan, scope = relation
     clause, settings = Clause(binder, scope), binder.context.settings
 
@@ -46,7 +48,7 @@ def ordered(relation: Relation, ordering: tree.Ordering, binder: Binder, order_b
         if ordering.limit is None:
             Check.ORDER.refuse_if_on(settings)
         keys = order_by or [sort_key(item, by_position=True) for item in ordering.order_by]
-        plan = Arrange(plan, (), tuple(keys), reducers=1)
+        plan = Arrange(plan, (), tuple(keys), reducers=1, is_total=True)
     if ordering.limit is not None:
         plan = Limit(plan, ordering.limit, ordering.offset)
     return Relation(plan, scope)

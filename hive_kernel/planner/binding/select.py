@@ -51,10 +51,8 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     clause = Clause(binder, scope, subqueries, grouping, windows)
     reads_a_table = isinstance(plan.input if isinstance(plan, Filter) else plan, Scan) and grouping is None
     selected = bind_select_list(select, clause, reads_a_table=reads_a_table and not select.distinct)
-    having = select.having and _after_grouping(replace(clause, windows=None), selected).condition(
-        select.having
-    )
-    qualify = select.qualify and _after_grouping(clause, selected).condition(select.qualify)
+    having = _after_select(select.having, replace(clause, windows=None), selected)
+    qualify = _after_select(select.qualify, clause, selected)
     order_by = [] if select.transform else _order_by(select, clause, selected)
 
     if grouping is not None:
@@ -135,17 +133,17 @@ def _aggregates(select: tree.Select, binder: Binder) -> Iterator[bool]:
             yield isinstance(binder.functions.find(node.name), AggregateFunction)
 
 
-def _after_grouping(clause: Clause, selected: Sequence[Selected]) -> Clause:
+def _after_select(node: tree.Expression | None, clause: Clause, selected: Sequence[Selected]) -> Expr | None:
     """HAVING and QUALIFY know the SELECT list's aliases, but for those that hide a column they could mean."""
 
     def is_usable_column(name: str) -> bool:
         columns = (entry.field for entry in clause.scope.entries if entry.name == name)
         return any(clause.grouping is None or clause.grouping.is_key(column) for column in columns)
 
-    aliases = {item.name: item.expression for item in selected if item.table is None}
-    return replace(
-        clause, aliases={name: value for name, value in aliases.items() if not is_usable_column(name)}
-    )
+    if node is None:
+        return None
+    usable = (item for item in selected if item.table is None and not is_usable_column(item.name))
+    return replace(clause, aliases={item.name: item.expression for item in usable}).condition(node)
 
 
 def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected]) -> list[SortKey]:

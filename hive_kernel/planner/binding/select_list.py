@@ -37,7 +37,9 @@ def bind_select_list(select: tree.Select, clause: Clause, *, reads_a_table: bool
             selected.append(Selected(entry.table if entry else None, node.name, expression))
         else:
             inherited = _cast_column(node, clause, selected) if reads_a_table else None
-            selected.append(Selected(None, inherited or _made_up(node, place, clause.binder.context.settings), expression))
+            selected.append(
+                Selected(None, inherited or _made_up(node, place, clause.binder.context.settings), expression)
+            )
     return selected
 
 
@@ -53,7 +55,9 @@ def _matching_columns(node: tree.Expression, clause: Clause) -> list[Entry] | No
     try:
         pattern = re.compile(node.name, re.IGNORECASE)
     except re.error as error:
-        raise HiveError(f"Invalid column reference '{node.name}': {error}", code=10002, span=node.span) from None
+        raise HiveError(
+            f"Invalid column reference '{node.name}': {error}", code=10002, span=node.span
+        ) from None
     if not (entries := [entry for entry in clause.scope.starred(table) if pattern.fullmatch(entry.name)]):
         raise HiveError(f"Invalid column reference '{node.name}'", code=10002, span=node.span)
     clause.binder.spell(node.span, *((entry.table, entry.name) for entry in entries))
@@ -73,7 +77,9 @@ def _cast_column(node: tree.Expression, clause: Clause, earlier: Sequence[Select
 
 def _made_up(node: tree.Expression, place: int, settings: Settings) -> str:
     if isinstance(node, tree.Call) and settings.flag("hive.autogen.columnalias.prefix.includefuncname"):
-        words = [part.name if isinstance(part, tree.Call | tree.Name | tree.Dot) else "" for part in node.walk()]
+        words = [
+            part.name if isinstance(part, tree.Call | tree.Name | tree.Dot) else "" for part in node.walk()
+        ]
         if node.name.isidentifier():
             return f"{'_'.join(filter(str.isidentifier, words))[:20]}_{place}"
     return f"{settings.get('hive.autogen.columnalias.prefix.label')}{place}"

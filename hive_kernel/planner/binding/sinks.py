@@ -16,7 +16,16 @@ from hive_kernel.planner.binding.scope import Relation, Scope
 from hive_kernel.planner.binding.sources import bind_source
 from hive_kernel.planner.binding.tables import with_common_tables
 from hive_kernel.planner.binding.values import bind_values
-from hive_kernel.planner.plan import Arrange, MultiInsert, Plan, Project, SharedInput, Sink, SortKey, bucketing_version
+from hive_kernel.planner.plan import (
+    Arrange,
+    MultiInsert,
+    Plan,
+    Project,
+    SharedInput,
+    Sink,
+    SortKey,
+    bucketing_version,
+)
 from hive_kernel.syntax import parse_expression, tree
 from hive_kernel.syntax.commands.queries import Insert, IntoDirectory, IntoTable
 from hive_kernel.warehouse.targets import DirectoryTarget, TableTarget
@@ -45,7 +54,9 @@ def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder:
     for position, (column, value) in enumerate(zip(columns, values, strict=True)):
         if not can_cast(value.type, column.type):
             reason = f"Cannot convert column {position} from {value.type} to {column.type}."
-            raise _mismatch(table, reason, f"Columns pair up by position, and this one goes into {column.name}.")
+            raise _mismatch(
+                table, reason, f"Columns pair up by position, and this one goes into {column.name}."
+            )
         outputs[Field(column.name, column.type)] = cast_to(value, column.type, binder.context)
     plan = Project(plan, outputs)
     if bucketing := table.bucketing:
@@ -67,17 +78,23 @@ def _branch(destination: IntoTable | IntoDirectory, query: tree.Query, binder: B
         table = target.table
         wanted = table.columns + table.partition_columns[len(target.static_partition) :]
         given = _listed(destination.columns, wanted, table) if destination.columns else wanted
-        relation = bind_values(query, given, binder) if isinstance(query, tree.Values) else bind_query(query, binder)
+        relation = (
+            bind_values(query, given, binder) if isinstance(query, tree.Values) else bind_query(query, binder)
+        )
         if len(relation.fields) != len(given):
             reason = f"Table has {len(given)} columns, but query has {len(relation.fields)} columns."
-            raise _mismatch(table, reason, f"In this order it takes {', '.join(column.name for column in given)}.")
+            raise _mismatch(
+                table, reason, f"In this order it takes {', '.join(column.name for column in given)}."
+            )
         fields = {column.name: field for column, field in zip(given, relation.fields, strict=True)}
         values = [fields.get(column.name) or _default(column, binder) for column in wanted]
         return bind_stored(relation.plan, values, target, binder)
 
 
 def _mismatch(table: Table, reason: str, hint: str) -> HiveError:
-    message = f"Cannot insert into target table because column number/types are different '{table.name}': {reason}"
+    message = (
+        f"Cannot insert into target table because column number/types are different '{table.name}': {reason}"
+    )
     return HiveError(message, code=10044, hint=hint)
 
 
@@ -87,11 +104,15 @@ def _default(column: ColumnDefinition, binder: Binder) -> Expr:
     return Clause(binder, Scope()).bind(parse_expression(column.default))
 
 
-def _listed(names: Sequence[str], columns: Sequence[ColumnDefinition], table: Table) -> tuple[ColumnDefinition, ...]:
+def _listed(
+    names: Sequence[str], columns: Sequence[ColumnDefinition], table: Table
+) -> tuple[ColumnDefinition, ...]:
     """The columns of `INSERT INTO t (a, b)`."""
     known = {column.name: column for column in columns}
     if len(set(names)) < len(names):
-        raise HiveError(f"Duplicate column name detected in {table.qualified_name} table schema specification")
+        raise HiveError(
+            f"Duplicate column name detected in {table.qualified_name} table schema specification"
+        )
     for name in names:
         if name not in known:
             place = f"regular columns of {table.qualified_name} nor dynamic partition columns"
@@ -101,40 +122,69 @@ def _listed(names: Sequence[str], columns: Sequence[ColumnDefinition], table: Ta
 
 
 def _target(into: IntoTable, binder: Binder) -> TableTarget:
-    table, settings = binder.warehouse.metastore.table(into.table, binder.context.database), binder.context.settings
+    table, settings = (
+        binder.warehouse.metastore.table(into.table, binder.context.database),
+        binder.context.settings,
+    )
     if table.kind in (TableKind.VIEW, TableKind.MATERIALIZED_VIEW):
         raise HiveError("A view cannot be used as target table for LOAD or INSERT", code=10090)
     if table.kind is TableKind.EXTERNAL and not settings.flag("hive.insert.into.external.tables"):
         raise HiveError(f"Inserting into a external table is not allowed {table.name}", code=10071)
     static = _static_partition(into, table, binder)
-    return TableTarget(table=table, static_partition=static, overwrite=into.overwrite, if_not_exists=into.if_not_exists)
+    return TableTarget(
+        table=table, static_partition=static, overwrite=into.overwrite, if_not_exists=into.if_not_exists
+    )
 
 
 def _static_partition(into: IntoTable, table: Table, binder: Binder) -> dict[str, str]:
     """The values that PARTITION gives, once it is known to fit the table and the settings."""
-    names, spec, settings = [column.name for column in table.partition_columns], into.partition, binder.context.settings
+    names, spec, settings = (
+        [column.name for column in table.partition_columns],
+        into.partition,
+        binder.context.settings,
+    )
     if not names and spec:
         raise HiveError(f"table is not partitioned but partition spec exists: {', '.join(spec)}")
-    example = f"Write PARTITION ({', '.join(f'{name} = ...' for name in names)}), or leave a value out to take it from the query."
+    blanks = ", ".join(f"{name} = ..." for name in names)
+    example = f"Write PARTITION ({blanks}), or leave a value out to take it from the query."
     if names and not spec:
-        raise HiveError("Need to specify partition columns because the destination table is partitioned", hint=example)
+        raise HiveError(
+            "Need to specify partition columns because the destination table is partitioned", hint=example
+        )
     dynamic = [name for name, value in spec.items() if value is None]
     if stranger := next((name for name in spec if name not in names), None):
-        raise HiveError(f"Partition spec contains non-partition columns: {stranger}", code=10098, hint=example)
+        raise HiveError(
+            f"Partition spec contains non-partition columns: {stranger}", code=10098, hint=example
+        )
     if len(spec) < len(names):
-        raise HiveError(f"Partition not found: {', '.join(spec)}", code=10125 if dynamic else 10006, hint=example)
+        raise HiveError(
+            f"Partition not found: {', '.join(spec)}", code=10125 if dynamic else 10006, hint=example
+        )
     if not dynamic:
         return {name: spec[name] or "" for name in names}
     feeds = f"The query's last {len(dynamic)} column(s) feed {', '.join(dynamic)}, by position."
     if not settings.flag("hive.exec.dynamic.partition"):
-        raise HiveError("Dynamic partition is disabled", code=10095, hint="SET hive.exec.dynamic.partition=true;")
-    if len(dynamic) == len(names) and (settings.get("hive.exec.dynamic.partition.mode") or "").lower() == "strict":
+        raise HiveError(
+            "Dynamic partition is disabled", code=10095, hint="SET hive.exec.dynamic.partition=true;"
+        )
+    if (
+        len(dynamic) == len(names)
+        and (settings.get("hive.exec.dynamic.partition.mode") or "").lower() == "strict"
+    ):
         message = "Dynamic partition strict mode requires at least one static partition column"
-        raise HiveError(message, code=10096, hint=f"Run SET hive.exec.dynamic.partition.mode=nonstrict; {feeds}")
+        raise HiveError(
+            message, code=10096, hint=f"Run SET hive.exec.dynamic.partition.mode=nonstrict; {feeds}"
+        )
     if set(dynamic) != set(names[-len(dynamic) :]):
-        raise HiveError(f"Dynamic partition cannot be the parent of a static partition '{dynamic[0]}'", code=10094)
+        raise HiveError(
+            f"Dynamic partition cannot be the parent of a static partition '{dynamic[0]}'", code=10094
+        )
     if dynamic != names[-len(dynamic) :]:
-        raise HiveError("Partition columns in partition specification are not in the table's order", code=10125, hint=example)
+        raise HiveError(
+            "Partition columns in partition specification are not in the table's order",
+            code=10125,
+            hint=example,
+        )
     if into.if_not_exists:
         raise HiveError("Dynamic partitions do not support IF NOT EXISTS", code=10127)
     return {name: spec[name] or "" for name in names[: -len(dynamic)]}
@@ -143,10 +193,14 @@ def _static_partition(into: IntoTable, table: Table, binder: Binder) -> dict[str
 def _refuse_repeats(targets: Sequence[TableTarget | DirectoryTarget | None]) -> None:
     """Two branches of a multi-insert must not write the same place."""
     places = [
-        (target.table.qualified_name, *target.static_partition.values()) if isinstance(target, TableTarget) else (target.path,)
+        (target.table.qualified_name, *target.static_partition.values())
+        if isinstance(target, TableTarget)
+        else (target.path,)
         for target in targets
         if target is not None
     ]
     for position, place in enumerate(places):
         if any(other[: len(place)] == place[: len(other)] for other in places[:position]):
-            raise HiveError(f"The same output cannot be present multiple times: {'/'.join(place)}", code=10087)
+            raise HiveError(
+                f"The same output cannot be present multiple times: {'/'.join(place)}", code=10087
+            )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -101,7 +101,9 @@ class Subqueries:
             if kind != "scalar":
                 return plan, all_of([present, *subquery.equality(inner.value)])
             missing = Literal.of(inner.value.type, None)
-            return plan, call("if", [present, inner.value, missing], self._context) if conjuncts(present) else inner.value
+            return plan, call("if", [present, inner.value, missing], self._context) if conjuncts(
+                present
+            ) else inner.value
         matched = Field("matched", BOOLEAN)
         condition = all_of([*inner.conditions, *subquery.equality(inner.value)])
         plan = Join(plan, inner.plan, JoinKind.MARK, residual=condition, mark=matched)
@@ -115,7 +117,8 @@ class Subqueries:
         assert subquery.operand is not None
         context = self._context
         relation = bind_query(subquery.node.query, replace(subquery.binder, mentions=None))
-        counts = [AggregateCall(*aggregate_of("count", items, context)) for items in ([], relation.fields)]
+        counted_values: list[Sequence[Expr]] = [[], relation.fields]
+        counts = [AggregateCall(*aggregate_of("count", items, context)) for items in counted_values]
         rows, known = (Field("count", count.type) for count in counts)
         flag = Field("unknown", BOOLEAN)
         facts = call(">", [rows, known], context), call(">", [rows, Literal.of(rows.type, 0)], context)
@@ -128,12 +131,16 @@ class Subqueries:
 def _null_in_the_way(lists_null: Column, lists_any: Column, is_null: Column, *, context: Context) -> Column:
     if lists_null.values().any():
         context.notify(
-            "The subquery gave a NULL, so for a value that it does not list IN and NOT IN are both NULL, never"
-            " true. Add WHERE ... IS NOT NULL to the subquery, or use NOT EXISTS."
+            "The subquery gave a NULL, so for a value that it does not list IN and NOT IN are both NULL,"
+            " never true. Add WHERE ... IS NOT NULL to the subquery, or use NOT EXISTS."
         )
-    return Column.from_numpy(BOOLEAN, np.asarray(lists_null.values() | (lists_any.values() & is_null.values())))
+    return Column.from_numpy(
+        BOOLEAN, np.asarray(lists_null.values() | (lists_any.values() & is_null.values()))
+    )
 
 
 _NULL_IN_THE_WAY = ScalarFunction(
-    name="null_in_the_way", typing=fixed([BOOLEAN] * 3, BOOLEAN, 3, variadic=False), kernel=Kernel(_null_in_the_way)
+    name="null_in_the_way",
+    typing=fixed([BOOLEAN] * 3, BOOLEAN, 3, variadic=False),
+    kernel=Kernel(_null_in_the_way),
 )

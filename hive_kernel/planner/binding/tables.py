@@ -69,7 +69,13 @@ def _view(view: Table, binder: Binder, span: Span | None) -> Relation:
         cycle = " -> ".join([*binder.expanding, view.qualified_name])
         raise HiveError(f"Recursive view {view.qualified_name} detected (cycle: {cycle})", span=span)
     text = view.expanded_view_text or ""
-    inner = Binder(binder.warehouse, binder.functions, binder.context, binder.storage_of, expanding=(*binder.expanding, view.qualified_name))
+    inner = Binder(
+        binder.warehouse,
+        binder.functions,
+        binder.context,
+        binder.storage_of,
+        expanding=(*binder.expanding, view.qualified_name),
+    )
     try:
         relation = bind_query(parse_query(text), inner)
     except HiveError as error:
@@ -87,7 +93,9 @@ def _scan(table: Table, alias: str) -> Relation:
     return Relation(Scan(table, alias, (*stored, *virtual)), Scope(entries))
 
 
-def _sampled(relation: Relation, sample: tree.BucketSample | tree.SizeSample | None, binder: Binder) -> Relation:
+def _sampled(
+    relation: Relation, sample: tree.BucketSample | tree.SizeSample | None, binder: Binder
+) -> Relation:
     scan, scope = relation
     assert isinstance(scan, Scan)
     if isinstance(sample, tree.BucketSample):
@@ -101,16 +109,22 @@ def _sampled(relation: Relation, sample: tree.BucketSample | tree.SizeSample | N
 
 
 def _bucket_sample(scan: Scan, scope: Scope, sample: tree.BucketSample, binder: Binder) -> Filter:
-    """The rows whose hash falls in the bucket; from the table's own bucket files alone, where that will do."""
+    """The rows whose hash falls in the bucket; from its bucket files alone, where that will do."""
     bucketing = scan.table.bucketing
     if not 1 <= sample.bucket <= sample.out_of < 2**31:
-        message = f"Numerator should not be bigger than denominator in sample clause for table {scan.table.name}"
+        message = (
+            f"Numerator should not be bigger than denominator in sample clause for table {scan.table.name}"
+        )
         raise HiveError(message, code=10061, hint="In BUCKET x OUT OF y, x is from 1 to y.")
-    own = [entry.field for name in (bucketing.columns if bucketing else ()) if (entry := scope.find(None, name))]
+    own = [
+        entry.field for name in (bucketing.columns if bucketing else ()) if (entry := scope.find(None, name))
+    ]
     keys = [Clause(binder, scope).bind(key) for key in sample.on] or own
     if not keys:
         hint = "Say what to hash, as in BUCKET 1 OUT OF 4 ON id, or ON rand()."
-        raise HiveError(f"Sampling expression needed for non-bucketed table {scan.table.name}", code=10060, hint=hint)
+        raise HiveError(
+            f"Sampling expression needed for non-bucketed table {scan.table.name}", code=10060, hint=hint
+        )
     if bucketing and keys == own and 0 in (bucketing.count % sample.out_of, sample.out_of % bucketing.count):
         scan = replace(scan, bucket_sample=(sample.bucket - 1, sample.out_of))
     test: Expr = call("hash" if bucketing_version(scan.table) == 1 else "murmur_hash", keys, binder.context)

@@ -1,7 +1,7 @@
 """Read, compute and carry only the columns that something uses.
 
-    SELECT a FROM (SELECT a, upper(b) AS c FROM t) s
-    becomes   SELECT a FROM t, whose column b is never decoded
+SELECT a FROM (SELECT a, upper(b) AS c FROM t) s
+becomes   SELECT a FROM t, whose column b is never decoded
 """
 
 from __future__ import annotations
@@ -44,7 +44,13 @@ def _pruned(plan: Plan, wanted: Set[Field]) -> Plan:
         return _pruned_union(plan, wanted)
     if isinstance(plan, MultiInsert):
         sinks = tuple(_pruned(sink, sink.field_set) for sink in plan.sinks)
-        shared = {field for sink in sinks for node in sink.walk() if isinstance(node, SharedInput) for field in node.fields}
+        shared = {
+            field
+            for sink in sinks
+            for node in sink.walk()
+            if isinstance(node, SharedInput)
+            for field in node.fields
+        }
         return MultiInsert(_pruned(plan.source, shared), sinks)
     if isinstance(plan, Project):
         return _pruned_project(Project(plan.input, _only(plan.outputs, wanted)))
@@ -76,8 +82,12 @@ def _pruned_project(project: Project) -> Project:
     if isinstance(source, Project):
         renames_only = all(isinstance(value, Field) for value in outputs.values())
         is_repeated = len(set(outputs.values())) < len(outputs)
-        if (renames_only and not is_repeated) or not any(value.operands or not value.is_deterministic for value in source.outputs.values()):
-            return Project(source.input, {field: value.substitute(source.outputs) for field, value in outputs.items()})
+        if (renames_only and not is_repeated) or not any(
+            value.operands or not value.is_deterministic for value in source.outputs.values()
+        ):
+            return Project(
+                source.input, {field: value.substitute(source.outputs) for field, value in outputs.items()}
+            )
     return Project(source, outputs)
 
 
@@ -86,5 +96,7 @@ def _pruned_union(union: Union, wanted: Set[Field]) -> Union:
     branches = []
     for branch in union.branches:
         fields = branch.fields
-        branches.append(_pruned_project(Project(branch.input, {fields[at]: branch.outputs[fields[at]] for at in kept})))
+        branches.append(
+            _pruned_project(Project(branch.input, {fields[at]: branch.outputs[fields[at]] for at in kept}))
+        )
     return Union(tuple(branches), tuple(union.outputs[position] for position in kept))

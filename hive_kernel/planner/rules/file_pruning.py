@@ -1,7 +1,7 @@
 """Choose the files that each scan reads. A partition that cannot match is never listed or opened.
 
-    FROM views WHERE substr(day, 1, 7) = '2024-03' AND user_id = 7
-    becomes   FROM views' March directories WHERE user_id = 7
+FROM views WHERE substr(day, 1, 7) = '2024-03' AND user_id = 7
+becomes   FROM views' March directories WHERE user_id = 7
 """
 
 from __future__ import annotations
@@ -32,26 +32,38 @@ def prune_files(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
     if scan.table.partition_columns:
         scan, conditions = _with_partitions(scan, conditions, warehouse, context)
     require_online(scan.table, scan.partitions)
-    read, skipped = [], []
+    read: list[ScannedFile] = []
+    skipped: list[ScannedFile] = []
     for partition in scan.partitions if scan.table.partition_columns else [None]:
         files = warehouse.files_of(scan.table, partition, context)
         for file, is_wanted in zip(files, _sampled(files, scan, partition), strict=True):
             (read if is_wanted else skipped).append(ScannedFile(partition, file))
-    return filtered(replace(scan, files=tuple(_up_to_size(read, scan)), skipped_buckets=tuple(skipped)), conditions)
+    return filtered(
+        replace(scan, files=tuple(_up_to_size(read, scan)), skipped_buckets=tuple(skipped)), conditions
+    )
 
 
-def _with_partitions(scan: Scan, conditions: list[Expr], warehouse: Warehouse, context: Context) -> tuple[Scan, list[Expr]]:
+def _with_partitions(
+    scan: Scan, conditions: list[Expr], warehouse: Warehouse, context: Context
+) -> tuple[Scan, list[Expr]]:
     """The scan of the partitions that may match, and the conditions that their rows have still to meet."""
     table, named = scan.table, {field.name: field for field in scan.columns}
     fields = [named[column.name] for column in table.partition_columns]
     partitions = tuple(warehouse.metastore.partitions(table))
-    test = _necessary(all_of(conditions), frozenset(fields)) if context.settings.flag("hive.optimize.ppd") else None
+    test = (
+        _necessary(all_of(conditions), frozenset(fields))
+        if context.settings.flag("hive.optimize.ppd")
+        else None
+    )
     if test is None or not test.references:
         if not any(condition.references.intersection(fields) for condition in conditions):
             detail = f' No partition predicate for Alias "{scan.alias}" Table "{table.name}"'
             Check.PARTITIONS.refuse_if_on(context.settings, detail)
         return replace(scan, partitions=partitions), conditions
-    values = {field.id: column for field, column in zip(fields, partition_values(table, partitions, context), strict=True)}
+    values = {
+        field.id: column
+        for field, column in zip(fields, partition_values(table, partitions, context), strict=True)
+    }
     matches = Evaluator(values, len(partitions), context)(test).values()
     kept, skipped = tuple(compress(partitions, matches)), tuple(compress(partitions, ~matches))
     settled = conjuncts(test)

@@ -1,7 +1,7 @@
 """Reorder inner joins whose written order makes a cross product, or whose tables are large.
 
-    FROM a, b, c WHERE a.k = c.k AND b.k = c.k
-    becomes   a JOIN c JOIN b
+FROM a, b, c WHERE a.k = c.k AND b.k = c.k
+becomes   a JOIN c JOIN b
 """
 
 from __future__ import annotations
@@ -33,12 +33,22 @@ def order_joins(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
 
 
 def _size(node: Plan) -> int:
-    return node.size if isinstance(node, Scan) else node.length * _BYTES_A_VALUE if isinstance(node, Values) else 0
+    return (
+        node.size
+        if isinstance(node, Scan)
+        else node.length * _BYTES_A_VALUE
+        if isinstance(node, Values)
+        else 0
+    )
 
 
 def _ordered(plan: Plan, estimator: Estimator | None, context: Context) -> Plan:
     tables, joins = _flattened(plan)
-    by_cost = estimator is not None and 2 < len(tables) <= _MOST_TABLES_BY_COST and context.settings.flag("hive.cbo.enable")
+    by_cost = (
+        estimator is not None
+        and 2 < len(tables) <= _MOST_TABLES_BY_COST
+        and context.settings.flag("hive.cbo.enable")
+    )
     if len(tables) < 3 or not (by_cost or any(not join.keys for join in joins)):
         plan = plan.map_inputs(lambda source: _ordered(source, estimator, context))
         return _finished(plan, estimator, context) if isinstance(plan, Join) else plan
@@ -50,7 +60,10 @@ def _ordered(plan: Plan, estimator: Estimator | None, context: Context) -> Plan:
         candidates = [join for join in candidates if join.keys] or candidates
         best = min(candidates, key=estimator.rows) if estimator and by_cost else candidates[0]
         conditions = [condition for condition in conditions if not condition.references <= best.field_set]
-        tables = [_finished(best, estimator, context), *(table for table in tables if table not in best.inputs)]
+        tables = [
+            _finished(best, estimator, context),
+            *(table for table in tables if table not in best.inputs),
+        ]
     return tables[0]
 
 
@@ -71,4 +84,8 @@ def _joined(left: Plan, right: Plan, conditions: list[Expr]) -> Join:
 def _finished(join: Join, estimator: Estimator | None, context: Context) -> Join:
     if not join.keys and join.kind is not JoinKind.SINGLE:
         Check.PRODUCT.refuse_if_on(context.settings)
-    return replace(join, indexes_left=True) if estimator and estimator.rows(join.left) < estimator.rows(join.right) else join
+    return (
+        replace(join, indexes_left=True)
+        if estimator and estimator.rows(join.left) < estimator.rows(join.right)
+        else join
+    )

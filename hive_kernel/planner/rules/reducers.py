@@ -1,7 +1,7 @@
 """Settle how many reducers each sort or distribution has, wherever the rows' order or files show it.
 
-    SET mapreduce.job.reduces=3; SELECT k, count(*) FROM t GROUP BY k
-    becomes   the same groups, dealt to three reducers by the hash of k and sorted within each
+SET mapreduce.job.reduces=3; SELECT k, count(*) FROM t GROUP BY k
+becomes   the same groups, dealt to three reducers by the hash of k and sorted within each
 """
 
 from __future__ import annotations

@@ -1,0 +1,183 @@
+"""What EXPLAIN says under each operator. Columns keep their own names, where Hive's become `_col0`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from hive_kernel.expressions.nodes import Expr, Field
+from hive_kernel.expressions.spelling import spelled
+from hive_kernel.formats.storage import Storage
+from hive_kernel.planner.mapreduce.stages import Attributes, Shuffle
+from hive_kernel.planner.plan import (
+    Aggregate,
+    AggregateCall,
+    Join,
+    Plan,
+    Project,
+    Scan,
+    SortKey,
+    Transform,
+    Window,
+    WindowCall,
+)
+from hive_kernel.syntax.tree import Frame, JoinKind
+
+SEQUENCE_FILE = Storage(
+    "org.apache.hadoop.mapred.SequenceFileInputFormat",
+    "org.apache.hadoop.hive.ql.io.HiveSequenceFileOutputFormat",
+)
+_BINARY_SERDE = "org.apache.hadoop.hive.serde2.lazybinary.LazyBinarySerDe"
+_JOIN_NAMES = {
+    JoinKind.INNER: "Inner Join ",
+    JoinKind.RIGHT: "Right Outer Join",
+    JoinKind.FULL: "Outer Join ",
+    JoinKind.SEMI: "Left Semi Join ",
+    JoinKind.ANTI: "Anti Join ",
+}
+
+
+def typed(expressions: Iterable[Expr]) -> str:
+    return ", ".join(f"{spelled(expression)} (type: {expression.type})" for expression in expressions)
+
+
+def names(fields: Iterable[Field]) -> str:
+    return ", ".join(field.name for field in fields)
+
+
+def _present(attributes: Attributes) -> Attributes:
+    return {label: value for label, value in attributes.items() if value}
+
+
+def table_scan(scan: Scan) -> Attributes:
+    partitions = len(scan.partitions) + len(scan.skipped_partitions)
+    files = len(scan.files) + len(scan.skipped_buckets)
+    read = f"Data size: {scan.size} Files: {len(scan.files)}" + (
+        f" of {files}" if scan.skipped_buckets else ""
+    )
+    return _present(
+        {
+            "alias:": scan.alias,
+            "filterExpr:": scan.partition_filter and typed([scan.partition_filter]),
+            "Statistics:": read
+            + (f" Partitions: {len(scan.partitions)} of {partitions}" if partitions else ""),
+        }
+    )
+
+
+def filter_(predicate: Expr) -> Attributes:
+    return {"predicate:": typed([predicate])}
+
+
+def select(project: Project) -> Attributes:
+    return _present(
+        {"expressions:": typed(project.outputs.values()), "outputColumnNames:": names(project.fields)}
+    )
+
+
+def reduce_output(
+    rows: Plan, sort_by: Sequence[SortKey], shuffle: Shuffle, top: int | None = None
+) -> Attributes:
+    keys = [key.expression for key in sort_by]
+    return {
+        **_present({"key expressions:": typed(keys)}),
+        "sort order:": "".join("-" if key.descending else "+" for key in sort_by),
+        **_present(
+            {
+                "Map-reduce partition columns:": typed(shuffle.keys)
+                or ("rand() (type: double)" if shuffle.reducers.number > 1 else ""),
+                "TopN:": top and str(top),
+                "value expressions:": typed(field for field in rows.fields if field not in keys),
+            }
+        ),
+    }
+
+
+def _call(call: AggregateCall | WindowCall) -> str:
+    arguments = ", ".join(map(spelled, call.arguments))
+    return f"{call.function.name}({'DISTINCT ' if call.distinct else ''}{arguments})"
+
+
+def group_by(node: Aggregate, keys: Iterable[Expr], mode: str) -> Attributes:
+    aggregations = ", ".join(map(_call, node.calls.values()))
+    return _present(
+        {
+            "aggregations:": aggregations,
+            "keys:": typed(keys),
+            "mode:": mode,
+            "outputColumnNames:": names(node.fields),
+        }
+    )
+
+
+def join_keys(keys: Sequence[Sequence[Expr]]) -> Attributes:
+    return {"keys:": {str(position): typed(side) for position, side in enumerate(keys)}}
+
+
+def join(links: Sequence[tuple[Join, int]], keys: Sequence[Sequence[Expr]]) -> Attributes:
+    """Each link is a join, and the position of the earlier input that its own input is joined to."""
+    conditions = [
+        f"{_JOIN_NAMES.get(node.kind, 'Left Outer Join')}{earlier} to {position}"
+        for position, (node, earlier) in enumerate(links, 1)
+    ]
+    residuals = " ".join(f"{{{spelled(node.residual)}}}" for node, _ in links if node.residual is not None)
+    return {
+        "condition map:": [{"": condition} for condition in conditions],
+        **join_keys(keys),
+        **_present(
+            {"residual filter predicates:": residuals, "outputColumnNames:": names(links[-1][0].fields)}
+        ),
+    }
+
+
+def windowing(node: Window) -> Attributes:
+    def bound(offset: int | None, unbounded: str) -> str:
+        if offset is None:
+            return f"{unbounded}(MAX)"
+        return f"{'PRECEDING' if offset < 0 else 'FOLLOWING'}({abs(offset)})" if offset else "CURRENT"
+
+    def frame(span: Frame) -> str:
+        return f"{span.unit.upper()} {bound(span.start, 'PRECEDING')}~{bound(span.end, 'FOLLOWING')}"
+
+    functions = [
+        {
+            "window function definition": {
+                "name:": _call(call),
+                "window frame:": frame(call.frame),
+            }
+        }
+        for call in node.calls.values()
+    ]
+    definition = {
+        "name:": "windowingtablefunction",
+        "order by:": ", ".join(
+            f"{spelled(key.expression)} {'DESC' if key.descending else 'ASC'}" for key in node.order_by
+        ),
+        "partition by:": ", ".join(map(spelled, node.partition_by)),
+        "window functions:": functions,
+    }
+    return {"Function definitions:": [{"Windowing table definition": _present(definition)}]}
+
+
+def transform(node: Transform) -> Attributes:
+    return {
+        "command:": node.command,
+        "expressions:": typed(node.arguments),
+        "output info:": [table(node.output_storage)],
+    }
+
+
+def table(storage: Storage, name: str | None = None) -> Attributes:
+    classes = {
+        "input format:": storage.input_format,
+        "output format:": storage.output_format,
+        "serde:": storage.serde,
+    }
+    return _present({**classes, "name:": name})
+
+
+def file_output(storage: Storage, name: str | None = None) -> Attributes:
+    return {"table:": table(storage, name)}
+
+
+def temporary_file() -> Attributes:
+    return file_output(Storage(SEQUENCE_FILE.input_format, SEQUENCE_FILE.output_format, _BINARY_SERDE))

@@ -1,0 +1,143 @@
+"""A stage plan as the tree that EXPLAIN FORMATTED prints as JSON, and plain EXPLAIN as indented text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from hive_kernel.errors import HiveError
+from hive_kernel.planner.mapreduce.stages import (
+    Attributes,
+    Counted,
+    Operator,
+    Stage,
+    StageKind,
+    StagePlan,
+    walk,
+)
+from hive_kernel.planner.plan import Scan
+
+# Hive prints what follows a union or a lateral view once for each branch, which can double again and again.
+MAX_OPERATORS_PRINTED = 100_000
+_INDENTED_TWICE = ("table:", "tables:", "files:")
+
+
+def document_of(plan: StagePlan, *, extended: bool = False) -> Attributes:
+    writer = _Writer(extended)
+    return {
+        "STAGE DEPENDENCIES": {stage.name: _dependencies(stage) for stage in plan.stages},
+        "STAGE PLANS": {stage.name: {str(stage.kind): writer.stage(stage)} for stage in plan.stages},
+    }
+
+
+def text_of(document: Attributes) -> list[str]:
+    lines = ["STAGE DEPENDENCIES:"]
+    phrases = {
+        "ROOT STAGE": " is a root stage",
+        "DEPENDENT STAGES": " depends on stages: {}",
+        "BACKUP STAGE": " has a backup stage: {}",
+        "CONDITIONAL CHILD TASKS": " , consists of {}",
+    }
+    for name, facts in document["STAGE DEPENDENCIES"].items():
+        lines.append(f"  {name}" + "".join(phrases[fact].format(value) for fact, value in facts.items()))
+    lines += ["", "STAGE PLANS:"]
+    for name, stage in document["STAGE PLANS"].items():
+        lines += [f"  Stage: {name}", *_lines(stage, 4), ""]
+    return lines
+
+
+def _lines(value: Any, indent: int) -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _lines(item, indent)
+        return
+    for label, inner in value.items():
+        if label == "children":
+            yield from _lines(inner, indent)
+        elif isinstance(inner, Mapping | list):
+            yield " " * indent + label
+            yield from _lines(
+                inner, indent + (4 if isinstance(inner, list) or label in _INDENTED_TWICE else 2)
+            )
+        else:
+            yield f"{' ' * indent}{label} {inner}"
+
+
+def _dependencies(stage: Stage) -> Attributes:
+    facts = {
+        "ROOT STAGE": "" if stage.depends_on or stage.started_by else "TRUE",
+        "DEPENDENT STAGES": ", ".join(earlier.name for earlier in stage.depends_on),
+        "BACKUP STAGE": stage.backup.name if stage.backup else "",
+        "CONDITIONAL CHILD TASKS": ", ".join(option.name for option in stage.consists_of),
+    }
+    return {fact: value for fact, value in facts.items() if value}
+
+
+@dataclass
+class _Writer:
+    extended: bool
+    printed: int = 0
+
+    def stage(self, stage: Stage) -> Attributes:
+        trees = [self._operator(root) for root in stage.map_trees]
+        if stage.kind == StageKind.FETCH:
+            return {**stage.attributes, "Processor Tree:": trees[0]}
+        if stage.kind == StageKind.LOCAL:
+            aliases = [f"{root.attributes.get('alias:', '$INTNAME')}" for root in stage.map_trees]
+            aliases = [
+                alias if aliases.index(alias) == at else f"{alias}{at}" for at, alias in enumerate(aliases)
+            ]
+            return {
+                "Alias -> Map Local Tables:": {
+                    alias: {"Fetch Operator": {"limit:": "-1"}} for alias in aliases
+                },
+                "Alias -> Map Local Operator Tree:": dict(zip(aliases, trees, strict=True)),
+            }
+        if stage.kind != StageKind.JOB:
+            return stage.attributes
+        job: dict[str, Any] = {"Map Operator Tree:": trees}
+        if stage.local_work:
+            job["Local Work:"] = {str(StageKind.LOCAL): {}}
+        if self.extended and (paths := dict(_paths(stage))):
+            job["Path -> Alias:"] = paths
+        if stage.reducers and self.extended:
+            job["Number of reducers:"] = f"{stage.reducers.number} ({stage.reducers.reason})"
+        if stage.reduce_tree:
+            job["Reduce Operator Tree:"] = self._operator(stage.reduce_tree)
+        return job
+
+    def _operator(self, operator: Operator) -> Attributes:
+        self.printed += 1
+        if self.printed > MAX_OPERATORS_PRINTED:
+            raise HiveError(f"The plan would print more than {MAX_OPERATORS_PRINTED:,} operators")
+        body = {**operator.attributes, **(operator.details if self.extended else {})}
+        if operator.counted:
+            body.update(_counts(operator.counted))
+        if children := [self._operator(child) for child in operator.children]:
+            body["children"] = children[0] if len(children) == 1 else children
+        return {operator.name: body}
+
+
+def _paths(stage: Stage) -> Iterator[tuple[str, str]]:
+    for scan in (root.rows for root in walk(stage.map_trees) if root.name == "TableScan" and not root.reads):
+        if isinstance(scan, Scan):
+            directories = scan.partitions if scan.table.partition_columns else [scan.table]
+            yield from ((directory.location, f"[{scan.alias}]") for directory in directories)
+
+
+def _counts(counted: Counted) -> Attributes:
+    time = "" if counted.seconds is None else f" Time: {counted.seconds * 1000:.2f} ms"
+    counts = {"Counted:": f"Num rows: {counted.rows}{time}"}
+    if loads := counted.loads:
+        counts["Shuffled:"] = f"Data size: {loads.bytes} (estimate)"
+        counts["Rows by reducer:"] = ", ".join(map(str, loads.rows_by_reducer))
+        if loads.hottest_keys:
+            keys = (
+                f"{'NULL' if key is None else key} ({rows} rows, reducer {at})"
+                for key, rows, at in loads.hottest_keys
+            )
+            counts["Hottest keys:"] = ", ".join(keys)
+        if loads.rows_set_aside:
+            counts["Rows set aside as skewed:"] = str(loads.rows_set_aside)
+    return counts

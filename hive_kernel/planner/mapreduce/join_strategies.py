@@ -1,0 +1,141 @@
+"""The stages and operators of each way to join."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from hive_kernel.planner.mapreduce import attributes
+from hive_kernel.planner.mapreduce.flow import Flow, Planning, local_work_of, shuffled
+from hive_kernel.planner.mapreduce.join_groups import JoinGroup
+from hive_kernel.planner.mapreduce.ordering import sending
+from hive_kernel.planner.mapreduce.stages import Operator, Shuffle, Stage, StageKind
+from hive_kernel.planner.plan import SortKey
+from hive_kernel.planner.sizing import Reducers
+
+
+def _operator(name: str, group: JoinGroup, reason: str, **more: str) -> Operator:
+    def describe() -> attributes.Attributes:
+        return {
+            **attributes.join(group.links, group.keys),
+            **{f"{label}:": value for label, value in more.items()},
+        }
+
+    if len(group.links) > 1:
+        reason += f" All {len(group.inputs)} inputs are joined on one key, so one operator joins them."
+    return Operator(name, group.node, describe, reason)
+
+
+def shuffle_join(group: JoinGroup, flows: Sequence[Flow], planning: Planning, reason: str) -> Flow:
+    if group.keys[0]:
+        reducers, why = planning.reducers(group.node), "Rows with equal keys must meet on one reducer."
+    else:
+        reducers, why = (
+            Reducers(1, "the join has no key to deal rows by"),
+            "A cross product sends every row to one reducer.",
+        )
+    against_skew = bool(group.keys[0]) and group.is_inner and planning.flag("hive.optimize.skewjoin")
+    threshold = planning.number("hive.skewjoin.key") if against_skew else None
+    sent = [
+        sending(flow, [*map(SortKey, keys)], Shuffle(keys, reducers, skew_threshold=threshold), why)
+        for flow, keys in zip(flows, group.keys, strict=True)
+    ]
+    hinted = group.hinted("streamed")
+    streamed = (
+        f"{group.name(hinted[0])}, as STREAMTABLE says" if hinted else f"{group.name(-1)}, the last input"
+    )
+    reason += f" For each key a reducer buffers the other rows and streams those of {streamed}."
+    join = _operator("Join Operator", group, reason, **({"handleSkewJoin": "true"} if against_skew else {}))
+    if against_skew:
+        return _with_skew_stages(shuffled(sent, join), group)
+    is_reusable = group.is_inner and not planning.settings.flag("hive.auto.convert.join")
+    return shuffled(
+        sent, join, [frozenset(same) for same in zip(*group.keys, strict=True)] if is_reusable else ()
+    )
+
+
+def _with_skew_stages(flow: Flow, group: JoinGroup) -> Flow:
+    """The reducers set hot keys' rows aside, and a map join of its own takes those."""
+    reason = "Starts a map join for the keys that had more rows than hive.skewjoin.key, if any did."
+    choice = Stage(StageKind.CONDITIONAL, depends_on=[flow.job], reason=reason)
+    tails, jobs = list(flow.tails), []
+    for big in range(len(group.inputs) - 1):
+        scans = [Operator("TableScan", reads=[flow.job]) for _ in group.inputs]
+        sides = [
+            Flow(rows, [scan], Stage(StageKind.JOB, map_trees=[scan]))
+            for rows, scan in zip(group.inputs, scans, strict=True)
+        ]
+        joined = map_join(group, sides, big, "Skew join: many mappers share the hot keys' rows.")
+        for operator in (*joined.job.operators(), *local_work_of(joined.job).operators()):
+            operator.rows = None  # Only the rows that were set aside pass here.
+        choice.consists_of.append(local_work_of(joined.job))
+        joined.job.started_by = choice
+        tails, jobs = [*tails, *joined.tails], [*jobs, joined.job]
+    return replace(flow, tails=tails, alternatives=jobs)
+
+
+def map_join(
+    group: JoinGroup, flows: Sequence[Flow], big: int, reason: str, *, by_bucket: bool = False
+) -> Flow:
+    job, describe = flows[big].job, partial(attributes.join_keys, group.keys)
+    for position, flow in enumerate(flows):
+        if position != big:
+            small = flow.handed_on() if flow.is_shared or flow.job.local_work else flow
+            small.then(
+                Operator(
+                    "HashTable Sink Operator",
+                    small.rows,
+                    describe,
+                    f"{group.name(position)} is held in memory, by key.",
+                )
+            )
+            local_work_of(job).map_trees += small.job.map_trees
+            job.depends_on += small.job.depends_on
+    join = _operator("Map Join Operator", group, reason)
+    join.details = {"Position of Big Table:": str(big), **({"BucketMapJoin:": "true"} if by_bucket else {})}
+    return replace(flows[big].then(join), size=None)
+
+
+def merge_join(group: JoinGroup, flows: Sequence[Flow], big: int) -> Flow:
+    reason = (
+        "Sort-merge bucket join: every side is bucketed and sorted by the key, so a mapper merges"
+        " matching files with no shuffle and no hash table."
+    )
+    join = _operator("Sorted Merge Bucket Map Join Operator", group, reason)
+    join.details = {"Position of Big Table:": str(big), "BucketMapJoin:": "true"}
+    join.side_inputs = [
+        root for position, flow in enumerate(flows) if position != big for root in flow.job.map_trees
+    ]
+    return replace(flows[big].then(join), size=None)
+
+
+def conditional_join(
+    group: JoinGroup, flows: Sequence[Flow], choices: Sequence[tuple[int, str, bool]], planning: Planning
+) -> Flow:
+    """Hive compiles a map join for each (big input, reason, whether it is likely), and picks when it runs."""
+    flows = [flow.handed_on() if flow.is_shared or flow.job.local_work else flow for flow in flows]
+    needs = [stage for flow in flows for stage in flow.job.depends_on]
+    choice = Stage(
+        StageKind.CONDITIONAL, depends_on=needs, reason="Looks at the inputs' sizes, and starts one of these."
+    )
+    options = [map_join(group, [flow.copied() for flow in flows], big, reason) for big, reason, _ in choices]
+    fallback = shuffle_join(
+        group, flows, planning, "Shuffle join, if no side is small enough for a map join."
+    )
+    expected = next(
+        (option for option, (*_, is_likely) in zip(options, choices, strict=True) if is_likely), fallback
+    )
+    for option in (*options, fallback):
+        job = option.job
+        job.depends_on, job.started_by, job.is_expected = [], choice, option is expected
+        choice.consists_of.append(job.local_work or job)
+        if job.local_work:
+            job.local_work.backup, job.local_work.is_expected = fallback.job, job.is_expected
+    tails = [tail for option in (*options, fallback) for tail in option.tails]
+    return Flow(
+        group.node,
+        tails,
+        options[0].job,
+        alternatives=[*(option.job for option in options[1:]), *fallback.jobs],
+    )
