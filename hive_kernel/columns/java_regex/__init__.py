@@ -1,0 +1,234 @@
+"""Java's regular expressions on columns of text.
+
+Arrow's RE2 does the work wherever the translated pattern means there what it means in Java; the `regex`
+library takes the other patterns, and the rows on which the two could differ.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.java_regex.backtracking import Matcher
+from hive_kernel.columns.java_regex.characters import NOT_ASCII, spelled
+from hive_kernel.columns.java_regex.translation import Translation, translate
+from hive_kernel.columns.mapping import map_values
+from hive_kernel.columns.masks import mend
+from hive_kernel.columns.nested import fields_of
+from hive_kernel.columns.text_bytes import TextBytes
+from hive_kernel.datatypes import BOOLEAN, STRING, ArrayType, DataType, StructType
+from hive_kernel.errors import ExecutionError
+
+STRINGS = ArrayType(STRING)
+_GROUP_OPENING = re.compile(r"\(\?P<g(\d+)>")
+_REPLACEMENT_PART = re.compile(r"(?s)\\(.)|\$([0-9]+)|\$\{(\w+)\}|([^\\$]+)|.")
+_LAST_GROUP_RE2_REWRITES = 9
+
+
+def group_count(pattern: str) -> int:
+    """How many groups the pattern has. Like all here, it raises where Java would not compile it."""
+    return translate(pattern).group_count
+
+
+def contains(text: Column, literal: str) -> Column:
+    """Whether each value has this text in it."""
+    found = TextBytes(text).rows_with(literal.encode()) if literal else np.ones(len(text), np.bool_)
+    return Column.from_numpy(BOOLEAN, found, text.valid())
+
+
+def matches(text: Column, pattern: str, *, whole: bool = False) -> Column:
+    """Whether the pattern is found in each value; or matches all of it, where `whole`."""
+    pattern = _anchored(pattern) if whole else pattern
+    if (literal := translate(pattern).whole.literal) is not None:
+        return contains(text, literal)
+    return _run(
+        text,
+        pattern,
+        BOOLEAN,
+        lambda spelling: pc.match_substring_regex(text.array, _capturing(spelling, ())),
+        lambda matcher, value: matcher.first(value) is not None,
+    )
+
+
+def groups(text: Column, pattern: str) -> list[Column]:
+    """Each group of a match of the whole value; NULL where it does not match or the group takes no part."""
+    if not (numbers := range(1, group_count(pattern) + 1)):
+        return []
+    return fields_of(_captures(text, _anchored(pattern), numbers))
+
+
+def extract(text: Column, pattern: str, group: int) -> Column:
+    """A group of the first match: empty where there is no match, and NULL where the group takes no part."""
+    if not 0 <= group <= group_count(pattern):
+        _refuse_on_match(text, pattern, _no_group(group, pattern))
+        return Column(STRING, pc.utf8_slice_codeunits(text.array, 0, 0))
+    captures = _captures(text, pattern, [group])
+    (found,) = fields_of(captures)
+    if captures.array.null_count == text.array.null_count:
+        return found
+    unmatched = pc.and_(captures.array.is_null(), text.array.is_valid())
+    return Column(STRING, pc.if_else(unmatched, pa.scalar("", STRING.arrow), found.array))
+
+
+def extract_all(text: Column, pattern: str, group: int) -> Column:
+    """A group of every match, as an array."""
+    if not 0 <= group <= group_count(pattern):
+        _refuse_on_match(text, pattern, _no_group(group, pattern))
+    return _run(text, pattern, STRINGS, None, lambda matcher, value: [m[group] for m in matcher.all(value)])
+
+
+def replace(text: Column, pattern: str, replacement: str) -> Column:
+    """Java's `replaceAll`: `$1` or `${name}` in the replacement is a group, and a backslash escapes."""
+    translation = translate(pattern)
+    try:
+        parts = _parts_of(replacement, pattern, translation)
+    except ExecutionError as error:
+        _refuse_on_match(text, pattern, error)
+        return Column(STRING, text.array)
+    numbers = sorted({part for part in parts if isinstance(part, int)} - {0})
+    if translation.whole.literal and all(isinstance(part, str) for part in parts):
+        plain = "".join(map(str, parts))
+        return Column(STRING, pc.replace_substring(text.array, translation.whole.literal, plain))
+
+    def quick(spelling: str) -> pa.Array:
+        places = {number: f"\\{place}" for place, number in enumerate([0, *numbers])}
+        rewrite = "".join(places[part] if isinstance(part, int) else part.replace("\\", r"\\") for part in parts)
+        return pc.replace_substring_regex(text.array, _capturing(spelling, numbers), rewrite)
+
+    # RE2 skips a match of nothing that touches the match before it; Java does not.
+    is_portable = not translation.whole.may_be_empty and len(numbers) <= _LAST_GROUP_RE2_REWRITES
+    return _run(text, pattern, STRING, quick if is_portable else None, lambda m, value: m.replace(value, parts))
+
+
+def split(text: Column, pattern: str, most_splits: int | None = None) -> Column:
+    """The pieces between matches, as an array. Empty pieces at the end are kept."""
+    whole = translate(pattern).whole
+    if whole.literal:
+        return Column(STRINGS, pc.split_pattern(text.array, whole.literal, max_splits=most_splits))
+
+    def quick(spelling: str) -> pa.Array:
+        return pc.split_pattern_regex(text.array, _capturing(spelling, ()), max_splits=most_splits)
+
+    # Arrow searches what is left of a value as if it were all of it.
+    is_portable = not (whole.may_be_empty or whole.is_anchored)
+    return _run(text, pattern, STRINGS, quick if is_portable else None, lambda m, value: m.split(value, most_splits))
+
+
+def _anchored(pattern: str) -> str:
+    translate(pattern)  # an error should quote the pattern as it was written
+    return rf"\A(?:{pattern})\z"
+
+
+def _captures(text: Column, pattern: str, numbers: Sequence[int]) -> Column:
+    """These groups of the first match as a struct, which is NULL where there is no match."""
+    type_ = StructType(tuple(f"g{number}" for number in numbers), (STRING,) * len(numbers))
+
+    def quick(spelling: str) -> pa.Array:
+        spelling = _capturing(f"(?P<g0>{spelling})", numbers)
+        spans, source = pc.extract_regex_span(text.array, spelling), TextBytes(text)
+        fields = [_spanned(source, span) for span in spans.flatten()]
+        return pa.StructArray.from_arrays(fields, type_.names, mask=spans.is_null())
+
+    def exact(matcher: Matcher, value: str) -> tuple[str | None, ...] | None:
+        match = matcher.first(value)
+        return match and tuple(match[number] for number in numbers)
+
+    return _run(text, pattern, type_, quick, exact)
+
+
+def _spanned(source: TextBytes, spans: pa.Array) -> pa.Array:
+    """The text of each pair of an offset and a length."""
+    valid = spans.is_valid().to_numpy(zero_copy_only=False)
+    offsets, lengths = spans.values.fill_null(0).to_numpy().reshape(-1, 2).T * valid
+    starts = source.starts + offsets
+    return source.cut(starts, starts + lengths, valid).array
+
+
+def _capturing(spelling: str, numbers: Collection[int]) -> str:
+    """The pattern with only these groups capturing, since each costs RE2 time."""
+    return _GROUP_OPENING.sub(lambda opening: opening[0] if int(opening[1]) in numbers else "(?:", spelling)
+
+
+def _run(
+    text: Column,
+    pattern: str,
+    returns: DataType,
+    quick: Callable[[str], pa.Array] | None,
+    exact: Callable[[Matcher, str], Any],
+) -> Column:
+    """`quick` of RE2's spelling where that is sure to be right, and `exact` of each value elsewhere."""
+    whole = translate(pattern).whole
+
+    def backtrack(values: Column) -> Column:
+        matcher = Matcher(pattern)
+        return map_values(lambda value: exact(matcher, value), returns, values)
+
+    if quick is None or whole.quick is None or not _fits_re2(whole.quick):
+        return backtrack(text)
+    draft = Column(returns, quick(whole.quick))
+    if not whole.doubtful or _is_plain(text, whole.doubtful):
+        return draft
+    doubtful = Column(BOOLEAN, pc.match_substring_regex(text.array, spelled(whole.doubtful))).values()
+    return mend(draft, doubtful, backtrack, text)
+
+
+def _is_plain(text: Column, doubtful: int) -> bool:
+    """A quick proof that no value has a doubtful character: all are line ends or lie beyond ASCII."""
+    source = TextBytes(text)
+    return source.is_ascii and (doubtful == NOT_ASCII or source.data.min(initial=0xFF) > ord("\r"))
+
+
+@lru_cache(256)
+def _fits_re2(spelling: str) -> bool:
+    """RE2 refuses a count over 1000 and a program over its memory limit."""
+    try:
+        pc.match_substring_regex("", spelling)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def _parts_of(replacement: str, pattern: str, translation: Translation) -> list[str | int]:
+    """A replacement's texts and group numbers."""
+    parts: list[str | int] = []
+    for match in _REPLACEMENT_PART.finditer(replacement):
+        escaped, digits, name, plain = match.groups()
+        if digits:  # as many digits as still name a group
+            size = 1
+            while size < len(digits) and int(digits[: size + 1]) <= translation.group_count:
+                size += 1
+            if int(digits[:size]) > translation.group_count:
+                raise _no_group(digits[:size], pattern)
+            parts += [int(digits[:size]), digits[size:]]
+        elif name:
+            if name not in translation.group_numbers:
+                raise _no_group(name, pattern)
+            parts.append(translation.group_numbers[name])
+        elif escaped or plain:
+            parts.append(escaped or plain)
+        else:
+            raise ExecutionError(
+                f"Illegal group reference or escape in the replacement {replacement}",
+                hint=r"In a replacement, write '\\$' for a dollar sign and '\\\\' for a backslash.",
+            )
+    return parts
+
+
+def _no_group(group: int | str, pattern: str) -> ExecutionError:
+    return ExecutionError(
+        f"No group {group} in the regular expression {pattern}",
+        hint="Groups are the parts in parentheses, counted from 1. Group 0 is the whole match.",
+    )
+
+
+def _refuse_on_match(text: Column, pattern: str, error: ExecutionError) -> None:
+    """Java looks at a group number or a replacement only once something has matched."""
+    if matches(text, pattern).values().any():
+        raise error

@@ -1,0 +1,67 @@
+"""Matching one value at a time with the `regex` library, against a clock."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from hive_kernel.columns.java_regex.translation import translate
+from hive_kernel.errors import ExecutionError, UnsupportedError
+
+if TYPE_CHECKING:
+    from regex import Match
+
+# A column may take this long, and longer by the amount of text that has been searched so far.
+SECONDS_ALLOWED = 2.0
+_SECONDS_PER_CHARACTER = 2e-5
+
+
+class Matcher:
+    """Java's `Matcher`, for the values of one column."""
+
+    def __init__(self, pattern: str) -> None:
+        import regex
+
+        self._pattern = pattern
+        try:
+            self._compiled = regex.compile(translate(pattern).whole.exact)
+        except regex.error as error:
+            raise UnsupportedError(f"The regular expression {pattern} is not supported: {error.msg}") from None
+        self._deadline = time.monotonic() + SECONDS_ALLOWED
+
+    def first(self, text: str, start: int = 0) -> Match[str] | None:
+        self._deadline += (len(text) + 10 if start == 0 else 1) * _SECONDS_PER_CHARACTER
+        try:
+            return self._compiled.search(text, start, timeout=max(self._deadline - time.monotonic(), 0))
+        except TimeoutError:
+            raise ExecutionError(
+                f"The regular expression {self._pattern} was stopped: it takes too long on {text[:60]!r}",
+                hint="A repeat inside a repeat, such as (a+)+ or (.*)*, tries every way to divide the text.",
+            ) from None
+
+    def all(self, text: str) -> Iterator[Match[str]]:
+        """Unlike Python, Java moves on by a character after a match of nothing."""
+        start = 0
+        while start <= len(text) and (match := self.first(text, start)):
+            yield match
+            start = match.end() + (match.end() == match.start())
+
+    def replace(self, text: str, replacement: Sequence[str | int]) -> str:
+        pieces, copied = [], 0
+        for match in self.all(text):
+            pieces.append(text[copied : match.start()])
+            pieces += [part if isinstance(part, str) else match[part] or "" for part in replacement]
+            copied = match.end()
+        return "".join(pieces) + text[copied:]
+
+    def split(self, text: str, most_splits: int | None) -> list[str]:
+        pieces: list[str] = []
+        copied = 0
+        for match in self.all(text):
+            if len(pieces) == most_splits:
+                break
+            if match.end():  # a match of nothing at the start gives no empty piece
+                pieces.append(text[copied : match.start()])
+                copied = match.end()
+        return [*pieces, text[copied:]]
