@@ -1,0 +1,122 @@
+"""The last step of INSERT and CREATE TABLE AS: rows become files, and the files join their tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.writing_rules import counted, require_mutable, require_within_limits
+from hive_kernel.context import Context
+from hive_kernel.errors import ExecutionError, HiveError
+from hive_kernel.formats.base import Layout
+from hive_kernel.metastore.model import Table
+from hive_kernel.metastore.partitions import partition_name
+from hive_kernel.result import Result
+from hive_kernel.warehouse import Transaction
+from hive_kernel.warehouse.locations import location_of, uri_of
+from hive_kernel.warehouse.placing import Arrival, add_to_table, place_files
+from hive_kernel.warehouse.reading import layout_of
+from hive_kernel.warehouse.targets import Delivery, DirectoryTarget, TableTarget
+from hive_kernel.warehouse.writing import partitioning, stage_rows
+
+# Puts staged files in their place, and says what it did.
+Placement = Callable[[Transaction], str]
+
+
+def store(deliveries: Sequence[Delivery], environment: Environment, context: Context) -> Result:
+    """Store all the deliveries or none. The files are written before the lock is taken, so others wait little."""
+    warehouse = environment.warehouse
+    with ExitStack() as stack:
+        placements = [_stage(each, stack.enter_context(warehouse.staging()), context) for each in deliveries]
+        with warehouse.writing() as transaction:
+            return Result(summary="; ".join(place(transaction) for place in placements))
+
+
+def _stage(delivery: Delivery, staging: Path, context: Context) -> Placement:
+    if isinstance(delivery.target, DirectoryTarget):
+        return _stage_for_directory(delivery, delivery.target, staging, context)
+    return _stage_for_table(delivery, delivery.target, staging, context)
+
+
+def _stage_for_directory(
+    delivery: Delivery, target: DirectoryTarget, staging: Path, context: Context
+) -> Placement:
+    location, length = location_of(target.path, local=target.local), len(delivery.columns[0])
+    names = [f"_col{position}" for position in range(len(delivery.columns))]
+    layout = Layout(names, [column.type for column in delivery.columns], target.storage)
+    whole = partitioning((), (), length)
+    [arrival] = stage_rows(
+        staging, layout, delivery.columns, whole, delivery.reducers, every_reducer=True, context=context
+    )
+
+    def place(transaction: Transaction) -> str:
+        place_files(transaction, arrival.folder, location, True, context)
+        return f"Wrote {counted(length, 'row')} to {uri_of(location)}"
+
+    return place
+
+
+def _stage_for_table(delivery: Delivery, target: TableTarget, staging: Path, context: Context) -> Placement:
+    table = target.table
+    stored, dynamic = delivery.columns[: len(table.columns)], delivery.columns[len(table.columns) :]
+    partitions = partitioning(list(target.static_partition.values()), dynamic, len(stored[0]))
+    if dynamic:
+        require_within_limits(partitions, delivery.reducers, context)
+    every_reducer = not dynamic or table.bucketing is not None
+    arrivals = stage_rows(
+        staging,
+        layout_of(table),
+        stored,
+        partitions,
+        delivery.reducers,
+        every_reducer=every_reducer,
+        context=context,
+    )
+    return partial(_place_in_table, target, arrivals, context)
+
+
+def _place_in_table(
+    target: TableTarget, arrivals: Sequence[Arrival], context: Context, transaction: Transaction
+) -> str:
+    table = (
+        _created(target.table, transaction)
+        if target.creates_table
+        else _as_it_is_now(target.table, transaction)
+    )
+    if (
+        target.if_not_exists
+        and table.partition_columns
+        and transaction.metastore.find_partition(table, arrivals[0].values)
+    ):
+        return (
+            f"Left {table.qualified_name} as it was, since {partition_name(table, arrivals[0].values)} exists"
+        )
+    require_mutable(transaction, table, arrivals, target.overwrite)
+    add_to_table(transaction, table, arrivals, target.overwrite or target.creates_table, context)
+    rows = counted(sum(arrival.count.rows for arrival in arrivals if arrival.count), "row")
+    if target.creates_table:
+        return f"Created table {table.qualified_name} with {rows}"
+    places = f"{counted(len(arrivals), 'partition')} of " if table.partition_columns else ""
+    return f"Wrote {rows} to {places}{table.qualified_name}"
+
+
+def _created(table: Table, transaction: Transaction) -> Table:
+    transaction.metastore.database(table.database)
+    namesake = transaction.metastore.find_table(table.database, table.name, temporary=table.temporary)
+    if namesake and namesake.temporary == table.temporary:
+        raise HiveError(f"Table already exists: {table.qualified_name}")
+    transaction.put_table(table)
+    return table
+
+
+def _as_it_is_now(table: Table, transaction: Transaction) -> Table:
+    """The table's present record, provided that files written for the earlier one still fit it."""
+    now = transaction.metastore.find_table(table.database, table.name)
+    shape = ("columns", "partition_columns", "storage", "bucketing")
+    if now is None or any(getattr(now, part) != getattr(table, part) for part in shape):
+        message = f"Another session dropped or altered {table.qualified_name} while this statement ran"
+        raise ExecutionError(message, hint="Nothing was written. Run the statement again.")
+    return now

@@ -1,0 +1,134 @@
+"""Looking things up in the catalog, which is kept in memory until some process commits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from hive_kernel.errors import HiveError, Span, did_you_mean
+from hive_kernel.metastore.catalog_file import CatalogFile
+from hive_kernel.metastore.model import Database, Partition, Table
+from hive_kernel.metastore.partitions import partition_name
+from hive_kernel.metastore.records import from_json
+from hive_kernel.syntax.tree import TableName
+
+Record = TypeVar("Record")
+
+WAREHOUSE_LOCATION = "/user/hive/warehouse"
+DEFAULT_DATABASE = Database(
+    name="default",
+    location=WAREHOUSE_LOCATION,
+    comment="Default Hive database",
+    owner="public",
+    owner_type="ROLE",
+)
+
+
+@dataclass
+class Remembered:
+    """What has been read from the file. A table goes by its qualified name, and is None if known to be absent."""
+
+    databases: dict[str, Database] | None = None
+    tables: dict[str, Table | None] = field(default_factory=dict)
+    partitions: dict[str, tuple[Partition, ...]] = field(default_factory=dict)
+
+
+class Metastore:
+    """Each lookup takes the view that `reading` gives: a fresh one, or that of the statement around it."""
+
+    def __init__(self, file: CatalogFile, reading: Callable[[], AbstractContextManager[None]]) -> None:
+        self.file = file
+        self.remembered = Remembered()
+        self.temporary_tables: dict[str, Table] = {}
+        self._reading = reading
+
+    def forget(self) -> None:
+        self.remembered = Remembered()
+
+    def databases(self) -> Sequence[Database]:
+        return [database for _, database in sorted(self._databases().items())]
+
+    def find_database(self, name: str) -> Database | None:
+        return self._databases().get(name)
+
+    def database(self, name: str, span: Span | None = None) -> Database:
+        if (database := self.find_database(name)) is None:
+            hint = did_you_mean(name, self._databases()) or "SHOW DATABASES; lists those that do."
+            raise HiveError(f"Database does not exist: {name}", code=10072, hint=hint, span=span)
+        return database
+
+    def tables(self, database: str) -> Sequence[Table]:
+        """In order of name. A temporary table hides a lasting one of its name."""
+        with self._reading():
+            # "/" is the character after ".".
+            query = "SELECT name FROM tables WHERE name > ? AND name < ?"
+            names = {name for (name,) in self.file.select(query, f"{database}.", f"{database}/")}
+            names.update(name for name, table in self.temporary_tables.items() if table.database == database)
+            found = (self.find_table(database, name.partition(".")[2]) for name in sorted(names))
+            return [table for table in found if table]
+
+    def find_table(self, database: str, name: str, *, temporary: bool = True) -> Table | None:
+        """`temporary=False` looks past this session's temporary tables."""
+        qualified = f"{database}.{name}"
+        if temporary and qualified in self.temporary_tables:
+            return self.temporary_tables[qualified]
+        with self._reading():
+            known = self.remembered.tables
+            if qualified not in known:
+                found = self._records(Table, "SELECT record FROM tables WHERE name = ?", qualified)
+                known[qualified] = found[0] if found else None
+            return known[qualified]
+
+    def table(self, name: TableName, current_database: str) -> Table:
+        database = name.database or current_database
+        if (table := self.find_table(database, name.name)) is None:
+            hint = self._whereabouts(database, name.name)
+            raise HiveError(f"Table not found '{name}'", code=10001, hint=hint, span=name.span)
+        return table
+
+    def partitions(self, table: Table) -> Sequence[Partition]:
+        """In order of name, as SHOW PARTITIONS lists them."""
+        if not table.partition_columns or table.temporary:
+            return ()
+        with self._reading():
+            known, owner = self.remembered.partitions, table.qualified_name
+            if owner not in known:
+                query = "SELECT record FROM partitions WHERE owner = ? ORDER BY name"
+                known[owner] = tuple(self._records(Partition, query, owner))
+            return known[owner]
+
+    def find_partition(self, table: Table, values: Sequence[str]) -> Partition | None:
+        with self._reading():
+            query = "SELECT record FROM partitions WHERE owner = ? AND name = ?"
+            found = self._records(Partition, query, table.qualified_name, partition_name(table, values))
+            return found[0] if found else None
+
+    def _databases(self) -> dict[str, Database]:
+        with self._reading():
+            if self.remembered.databases is None:
+                stored = self._records(Database, "SELECT record FROM databases")
+                self.remembered.databases = {each.name: each for each in (DEFAULT_DATABASE, *stored)}
+            return self.remembered.databases
+
+    def _records(self, kind: type[Record], query: str, *parameters: str) -> list[Record]:
+        rows = self.file.select(query, *parameters)
+        try:
+            return [from_json(kind, text) for (text,) in rows]
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise self.file.damaged(
+                f"the record of a {kind.__name__.lower()} cannot be read ({error!r})"
+            ) from None
+
+    def _whereabouts(self, database: str, name: str) -> str:
+        if self.find_database(database) is None:
+            guess = did_you_mean(database, self._databases()) or "SHOW DATABASES; lists them."
+            return f"There is no database {database}. {guess}"
+        for other in self.databases():
+            if self.find_table(other.name, name):
+                return (
+                    f"There is one in another database: write {other.name}.{name}, or run USE {other.name};"
+                )
+        names = (table.name for table in self.tables(database))
+        return did_you_mean(name, names) or f"SHOW TABLES IN {database}; lists the tables that there are."

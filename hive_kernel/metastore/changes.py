@@ -1,0 +1,63 @@
+"""Changing the catalog, under the writer's lock. No change here touches a data file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from hive_kernel.metastore.catalog import Metastore
+from hive_kernel.metastore.model import Database, Partition, Table
+from hive_kernel.metastore.partitions import partition_name
+from hive_kernel.metastore.records import to_json
+
+
+class CatalogChanges:
+    """Each `put` adds or replaces. The metastore's lookups see a change at once."""
+
+    def __init__(self, metastore: Metastore) -> None:
+        self.metastore = metastore
+        self._file = metastore.file
+
+    def put_database(self, database: Database) -> None:
+        self._file.run("REPLACE INTO databases VALUES (?, ?)", (database.name, to_json(database)))
+        self.metastore.remembered.databases = None
+
+    def drop_database(self, database: Database) -> None:
+        """The caller drops its tables first."""
+        self._file.run("DELETE FROM databases WHERE name = ?", (database.name,))
+        self.metastore.remembered.databases = None
+
+    def put_table(self, table: Table) -> None:
+        if table.temporary:
+            self.metastore.temporary_tables[table.qualified_name] = table
+            return
+        self._file.run("REPLACE INTO tables VALUES (?, ?)", (table.qualified_name, to_json(table)))
+        self.metastore.remembered.tables[table.qualified_name] = table
+
+    def drop_table(self, table: Table) -> None:
+        """Drop a table with its partitions."""
+        if table.temporary:
+            del self.metastore.temporary_tables[table.qualified_name]
+            return
+        self._file.run("DELETE FROM tables WHERE name = ?", (table.qualified_name,))
+        self._file.run("DELETE FROM partitions WHERE owner = ?", (table.qualified_name,))
+        self.metastore.remembered.tables[table.qualified_name] = None
+        self.metastore.remembered.partitions.pop(table.qualified_name, None)
+
+    def rename_table(self, old: Table, new: Table) -> None:
+        """Replace a table with one of another name, which takes over its partitions as they are."""
+        partitions = self.metastore.partitions(old)
+        self.drop_table(old)
+        self.put_table(new)
+        self.put_partitions(new, partitions)
+
+    def put_partitions(self, table: Table, partitions: Iterable[Partition]) -> None:
+        rows = [
+            (table.qualified_name, partition_name(table, each.values), to_json(each)) for each in partitions
+        ]
+        self._file.run_for_each("REPLACE INTO partitions VALUES (?, ?, ?)", rows)
+        self.metastore.remembered.partitions.pop(table.qualified_name, None)
+
+    def drop_partitions(self, table: Table, partitions: Iterable[Partition]) -> None:
+        rows = [(table.qualified_name, partition_name(table, each.values)) for each in partitions]
+        self._file.run_for_each("DELETE FROM partitions WHERE owner = ? AND name = ?", rows)
+        self.metastore.remembered.partitions.pop(table.qualified_name, None)

@@ -1,0 +1,53 @@
+"""A partition's values, as the name `day=2024-01-31/country=NZ` and as typed columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from hive_kernel.columns.casts import cast_quietly
+from hive_kernel.columns.column import Column
+from hive_kernel.context import Context
+from hive_kernel.datatypes import STRING, DataType
+from hive_kernel.metastore.model import DEFAULT_PARTITION, Partition, Table
+
+_ESCAPED_BY_HIVE = re.compile(r"""[\x00-\x1f"#%'*/:=?\\\x7f{\[\]^]""")
+_ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})")
+
+
+def partition_name(table: Table, values: Sequence[str]) -> str:
+    """The name that SHOW PARTITIONS prints. Fewer values than columns give the start of a name."""
+    pairs = zip(table.partition_columns, values, strict=False)
+    return "/".join(f"{escape(column.name)}={escape(value) or DEFAULT_PARTITION}" for column, value in pairs)
+
+
+def partition_clause(table: Table, values: Sequence[str]) -> str:
+    """`PARTITION (day='2024-01-31')`, for a statement that a hint suggests."""
+    pairs = zip(table.partition_columns, values, strict=False)
+    return f"PARTITION ({', '.join(f'{column.name}={value!r}' for column, value in pairs)})"
+
+
+def escape(text: str, characters: re.Pattern[str] = _ESCAPED_BY_HIVE) -> str:
+    return characters.sub(lambda found: f"%{ord(found[0]):02X}", text)
+
+
+def unescape(text: str) -> str:
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+
+
+def partition_values(table: Table, partitions: Sequence[Partition], context: Context) -> list[Column]:
+    """Each partition column in its type, with a row for each partition."""
+    return [
+        typed_values([partition.values[position] for partition in partitions], column.type, context)
+        for position, column in enumerate(table.partition_columns)
+    ]
+
+
+def typed_values(texts: Sequence[str], type_: DataType, context: Context) -> Column:
+    """The default partition reads as its own name in a text column, and as NULL in any other."""
+    if type_.is_text:
+        return cast_quietly(Column.of(STRING, texts), type_, context)
+    known = [None if text == DEFAULT_PARTITION else text for text in texts]
+    if type_.name == "boolean":
+        return Column.of(type_, [text and text.lower() == "true" for text in known])
+    return cast_quietly(Column.of(STRING, known), type_, context)

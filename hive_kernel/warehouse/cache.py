@@ -1,0 +1,131 @@
+"""Decoded columns, kept within a budget. Results are never kept."""
+
+from __future__ import annotations
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from hive_kernel.columns.column import Column
+from hive_kernel.formats.base import Batch, Layout
+from hive_kernel.notices import Notice
+from hive_kernel.warehouse.files import DataFile
+from hive_kernel.warehouse.memory import memory_limit
+
+_SHARE_OF_MEMORY = 4
+_ALWAYS_AFFORDABLE = 32 << 20  # so that small work never has to ask how much memory there is
+_OVERHEAD = 1000  # bytes that an entry or a column costs besides its values
+_WORTH_FREEING = 1 << 20
+
+
+@dataclass
+class CachedPiece:
+    length: int
+    columns: dict[str, Column] = field(default_factory=dict)
+    # Each notice, with the columns whose reading gave it.
+    notices: dict[Notice, set[str]] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class CachedFile:
+    key: Hashable
+    file: DataFile
+    layout: Layout
+    pieces: Sequence[Any]
+    decoded: dict[int, CachedPiece] = field(default_factory=dict)
+    size: int = _OVERHEAD
+    statement: int = 0  # the last that used it
+
+
+class ColumnCache:
+    """Evicts the files used longest ago, but never one that the running statement has used.
+
+    A statement that wants more than the whole budget evicts nothing: it keeps what fits in the free room and
+    streams the rest, so that neither the other tables nor its own start are lost by the time that it runs again.
+    """
+
+    def __init__(self) -> None:
+        self.budget: int | None = None  # in bytes; by default a share of the memory
+        self.size = 0
+        self._files: OrderedDict[Hashable, CachedFile] = OrderedDict()
+        self._lock = threading.Lock()
+        self._statement = 0
+        self._wanted = 0
+
+    def begin_statement(self) -> None:
+        self._statement += 1
+        self._wanted = 0
+
+    def find(self, key: Hashable, file: DataFile, layout: Layout, share: float) -> CachedFile | None:
+        """The entry for this version of a file, of which the statement is going to read this share."""
+        with self._lock:
+            self._wanted += int(file.size * share)
+            if (entry := self._files.get(key)) is None:
+                return None
+            if entry.file.version != file.version or entry.layout != layout:
+                self._evict(entry)
+                return None
+            entry.statement = self._statement
+            self._files.move_to_end(key)
+            return entry
+
+    def add(self, key: Hashable, file: DataFile, layout: Layout, pieces: Sequence[Any]) -> CachedFile:
+        entry = CachedFile(key, file, layout, pieces, statement=self._statement)
+        with self._lock:
+            if file.version is not None and key not in self._files and self._make_room(entry.size):
+                self._files[key] = entry
+                self.size += entry.size
+        return entry
+
+    def recall(
+        self, entry: CachedFile, number: int, names: Sequence[str]
+    ) -> tuple[CachedPiece | None, tuple[Notice, ...]]:
+        """What is kept of a piece, with the notices that reading these columns gave."""
+        piece = entry.decoded.get(number)
+        if piece is None or not piece.notices:
+            return piece, ()
+        with self._lock:
+            return piece, tuple(
+                each for each, read in piece.notices.items() if not read or read.intersection(names)
+            )
+
+    def keep(self, entry: CachedFile, number: int, batch: Batch) -> None:
+        """Keep these columns of a piece, if there is room."""
+        size = sum(column.nbytes + _OVERHEAD for column in batch.columns.values())
+        with self._lock:
+            if not self._make_room(size) or self._files.get(entry.key) is not entry:
+                return
+            piece = entry.decoded.setdefault(number, CachedPiece(batch.length))
+            for notice in batch.notices:
+                piece.notices[notice] = piece.notices.get(notice, set()) | set(batch.columns)
+            piece.columns.update(batch.columns)
+            entry.size += size
+            self.size += size
+
+    def free_deleted(self) -> None:
+        with self._lock:
+            for entry in [entry for entry in self._files.values() if entry.size > _WORTH_FREEING]:
+                if not entry.file.path.exists():
+                    self._evict(entry)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._files.clear()
+            self.size = 0
+
+    def _make_room(self, size: int) -> bool:
+        if self.budget is None and self.size + size <= _ALWAYS_AFFORDABLE:
+            return True
+        budget = memory_limit() // _SHARE_OF_MEMORY if self.budget is None else self.budget
+        while self.size + size > budget:
+            oldest = next(iter(self._files.values()), None)
+            if oldest is None or oldest.statement == self._statement or self._wanted > budget:
+                return False
+            self._evict(oldest)
+        return True
+
+    def _evict(self, entry: CachedFile) -> None:
+        del self._files[entry.key]
+        self.size -= entry.size

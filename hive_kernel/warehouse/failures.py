@@ -1,0 +1,35 @@
+"""The file system's refusals, as errors that name the file and the way out."""
+
+from __future__ import annotations
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hive_kernel.errors import ExecutionError
+
+_FULL = "Free some space on that disk and run the statement again."
+_FORBIDDEN = "Check the permissions of that file and its folder, and that no other program holds it open."
+_HINTS = {
+    errno.ENOSPC: _FULL,
+    errno.EDQUOT: _FULL,
+    errno.EACCES: _FORBIDDEN,
+    errno.EPERM: _FORBIDDEN,
+    errno.EROFS: "Copy the folder to a disk that can be written.",
+    errno.ENAMETOOLONG: "A table's name and each partition's value become a directory's name, so keep them short.",
+    errno.ENOTDIR: "A file stands where a directory is needed. A LOCATION names the directory that holds the files.",
+}
+
+
+def file_failure(error: OSError, fallback: object) -> ExecutionError:
+    """`fallback` is the place to name if the error names none."""
+    message = f"java.io.IOException: {error.strerror or error}: {error.filename or fallback}"
+    return ExecutionError(message, hint=_HINTS.get(error.errno or 0))
+
+
+@contextmanager
+def explaining_failures(place: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise file_failure(error, place) from error

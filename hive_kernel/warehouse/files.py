@@ -1,0 +1,58 @@
+"""The data files in a directory, as Hive sees them."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+# A file system's clock ticks coarsely, so a file written just now can change again and keep its time.
+_FINE_TICK_NS = 20_000_000
+_COARSE_TICK_NS = 2_000_000_000
+
+
+class DataFile(NamedTuple):
+    path: Path
+    size: int
+    location: str  # as INPUT__FILE__NAME prints it
+    # Differs whenever the contents may. None where the file is too new for that to be promised.
+    version: tuple[int, ...] | None = None
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(("_", "."))
+
+
+def visible_entries(folder: Path) -> list[os.DirEntry[str]]:
+    """In order of name. A directory that is not there has none."""
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(
+                (entry for entry in entries if not is_hidden(entry.name)), key=lambda entry: entry.name
+            )
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def data_files(folder: Path, uri: str, subdirectories: list[str] | None = None) -> Iterator[DataFile]:
+    """A directory's files. Its subdirectories are named in the list, or searched too where there is no list."""
+    entries = visible_entries(folder)
+    if not entries and folder.is_file():
+        yield _data_file(folder, folder.stat(), uri)
+    for entry in entries:
+        if entry.is_file():
+            yield _data_file(folder / entry.name, entry.stat(), f"{uri}/{entry.name}")
+        elif entry.is_dir() and subdirectories is not None:
+            subdirectories.append(entry.name)
+        elif entry.is_dir(follow_symlinks=False):
+            yield from data_files(folder / entry.name, f"{uri}/{entry.name}")
+
+
+def _data_file(path: Path, status: os.stat_result, uri: str) -> DataFile:
+    modified = status.st_mtime_ns
+    tick = _FINE_TICK_NS if modified % 10**9 else _COARSE_TICK_NS
+    is_settled = abs(time.time_ns() - modified) > tick
+    version = (status.st_size, modified, status.st_ctime_ns, status.st_ino) if is_settled else None
+    return DataFile(path, status.st_size, uri, version)

@@ -1,0 +1,191 @@
+"""A warehouse folder, which several sessions may share."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+from hive_kernel.context import Context
+from hive_kernel.formats.base import Batch
+from hive_kernel.metastore import Metastore
+from hive_kernel.metastore.catalog_file import CatalogFile
+from hive_kernel.metastore.model import Partition, Table
+from hive_kernel.warehouse.cache import ColumnCache
+from hive_kernel.warehouse.failures import explaining_failures, file_failure
+from hive_kernel.warehouse.files import DataFile, data_files
+from hive_kernel.warehouse.journal import Journal, destroy
+from hive_kernel.warehouse.locations import path_in, uri_of
+from hive_kernel.warehouse.reading import readers
+from hive_kernel.warehouse.scratch import Scratch
+from hive_kernel.warehouse.transaction import Transaction
+
+_ALREADY_LOCKED = nullcontext()
+_RECURSIVE = "mapreduce.input.fileinputformat.input.dir.recursive"
+
+
+class Warehouse:
+    """Nothing is made on disk until something is written. `reading` and `writing` may nest in any order."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        self.dfs = self.folder / "dfs"
+        self.cache = ColumnCache()
+        self._file = CatalogFile(self.folder / "metastore.db")
+        self.metastore = Metastore(self._file, self.reading)
+        self._turn = threading.RLock()  # Threads of one session take turns.
+        self._reader: int | None = None  # the thread that holds a lock on the file
+        self._transaction: Transaction | None = None
+        self._seen = (0, 0)  # the file and the commit that the metastore's memory is true of
+        self._scratch: Scratch | None = None
+
+    def reading(self) -> AbstractContextManager[None]:
+        """A statement's view: no other session commits until it ends."""
+        return _ALREADY_LOCKED if self._reader == threading.get_ident() else self._reading()
+
+    @contextmanager
+    def writing(self) -> Iterator[Transaction]:
+        """The transaction, which commits when the outermost block ends and is undone if that raises.
+
+        Another session may commit just before it begins, so look up inside the block whatever it changes.
+        """
+        with self._turn:
+            if self._transaction:
+                yield self._transaction
+                return
+            reader, temporary_tables = self._reader, dict(self.metastore.temporary_tables)
+            try:
+                with explaining_failures(self.folder):
+                    transaction = self._begin()
+                    yield transaction
+                    self._file.commit()
+            except BaseException:
+                self._abandon(temporary_tables)
+                raise
+            else:
+                self._seen = (self._seen[0], self._seen[1] + 1)
+                self._tidy(transaction.journal)
+            finally:
+                self._transaction, self._reader = None, reader
+                self._file.unlock()
+                if reader:
+                    self._lock_shared()
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """A new directory for files that a transaction is going to place. What is left in it is removed."""
+        with explaining_failures(self.folder):
+            folder = self._own_scratch().new_path()
+            try:
+                folder.mkdir()
+                yield folder
+            finally:
+                destroy(folder)
+
+    def temporary_location(self) -> str:
+        """A place for a temporary table, which is removed when the session ends."""
+        return self._own_scratch().new_table_location()
+
+    def path_of(self, location: str) -> Path:
+        return path_in(self.dfs, location)
+
+    def files_of(self, table: Table, partition: Partition | None, context: Context) -> Sequence[DataFile]:
+        """The files that a scan reads, in order of name."""
+        location = (partition or table).location
+        skipped: list[str] = []
+        try:
+            recursive = context.settings.flag(_RECURSIVE)
+            files = list(data_files(self.path_of(location), uri_of(location), None if recursive else skipped))
+        except OSError as error:
+            raise file_failure(error, location) from error
+        if skipped:
+            text = f"{uri_of(location)} holds directories, such as {skipped[0]}, whose files were not read."
+            context.notify(text, f"SET {_RECURSIVE}=true;")
+        return files
+
+    def read(
+        self,
+        file: DataFile,
+        table: Table,
+        partition: Partition | None,
+        names: Sequence[str],
+        context: Context,
+    ) -> Sequence[Callable[[], Batch]]:
+        """A function for each piece of a file, which any thread may call for these columns in the table's types."""
+        return readers(self.cache, file, table, partition, names, context)
+
+    def close(self) -> None:
+        """Drop the temporary tables and let go of the files. The warehouse opens again if it is used."""
+        with self._turn:
+            if self._scratch:
+                self._scratch.close()
+            self._scratch = None
+            self.metastore.temporary_tables.clear()
+            self.metastore.forget()
+            self.cache.clear()
+            self._file.close()
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with self._turn:
+            try:
+                self._lock_shared()
+                self._reader = threading.get_ident()
+                self.cache.begin_statement()
+                yield
+            finally:
+                self._reader = None
+                self._file.unlock()
+
+    def _lock_shared(self) -> None:
+        while Journal(self.folder, (commits := self._file.lock_shared()) + 1).exists():
+            self._lock_exclusive()  # No writer can be at work, so one has died.
+            self._file.unlock()
+        self._catch_up(commits)
+
+    def _lock_exclusive(self) -> int:
+        """Take the writer's lock, and undo a commit that was cut short."""
+        self._file.unlock()
+        commits = self._file.lock_exclusive()
+        if (unfinished := Journal(self.folder, commits + 1)).exists():
+            with explaining_failures(self.folder):
+                unfinished.undo()
+        self._catch_up(commits)
+        return commits
+
+    def _catch_up(self, commits: int) -> None:
+        if self._seen != (state := (self._file.identity, commits)):
+            self.metastore.forget()
+            self._seen = state
+
+    def _begin(self) -> Transaction:
+        commits = self._lock_exclusive()
+        self._reader = threading.get_ident()
+        self._transaction = Transaction(self.folder, self.metastore, commits + 1)
+        return self._transaction
+
+    def _abandon(self, temporary_tables: dict[str, Table]) -> None:
+        """Put things back as the file says: an interrupt can come just after the commit was made."""
+        self.metastore.forget()
+        if self._transaction is None:
+            return
+        self._transaction.journal.close()
+        before, was_changed = self._seen, self.metastore.temporary_tables != temporary_tables
+        self._lock_exclusive()
+        if was_changed and self._seen == before:
+            self.metastore.temporary_tables = temporary_tables
+
+    def _tidy(self, journal: Journal) -> None:
+        if journal.has_steps:
+            journal.finish()
+            self.cache.free_deleted()
+
+    def _own_scratch(self) -> Scratch:
+        if self._scratch is None or not self._scratch.exists():
+            with self.writing():
+                self._scratch = Scratch(self.folder)
+                for journal in Journal.left_over(self.folder, self._seen[1]):
+                    journal.finish()
+        return self._scratch

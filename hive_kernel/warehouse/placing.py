@@ -1,0 +1,93 @@
+"""Giving staged files their place in a table, and bringing its records up to date."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from hive_kernel.context import Context
+from hive_kernel.metastore.model import Partition, Table
+from hive_kernel.warehouse.files import data_files
+from hive_kernel.warehouse.locations import child
+from hive_kernel.warehouse.statistics import RowCount, known_rows, with_statistics
+from hive_kernel.warehouse.transaction import Transaction
+
+
+class Arrival(NamedTuple):
+    """A staged directory of files for one partition, or for a table that has none."""
+
+    values: tuple[str, ...]
+    folder: Path
+    count: RowCount | None = None  # None where the files were not read
+
+
+def place_files(
+    transaction: Transaction, folder: Path, location: str, overwrite: bool, context: Context
+) -> dict[str, str]:
+    """Move a staged directory's files to a location. Gives the new name of each whose own was taken."""
+    if not transaction.exists(location):
+        transaction.place(folder, location)
+        return {}
+    if overwrite:
+        transaction.empty(location, context)
+    renamed = {}
+    for path in sorted(folder.iterdir()):
+        name = next(name for name in _copy_names(path.name) if not transaction.exists(child(location, name)))
+        transaction.place(path, child(location, name))
+        if name != path.name:
+            renamed[path.name] = name
+    return renamed
+
+
+def add_to_table(
+    transaction: Transaction, table: Table, arrivals: Sequence[Arrival], overwrite: bool, context: Context
+) -> dict[str, str]:
+    """Add files to a table, making any partition that is new. Gives the names that had to change."""
+    if not table.partition_columns:
+        [arrival] = arrivals
+        properties, renamed = _add(transaction, table, arrival, overwrite, context)
+        transaction.put_table(replace(table, properties=properties))
+        return renamed
+    partitions, renamed = [], {}
+    for arrival in arrivals:
+        context.stop_if_cancelled()
+        partition = _receiving_partition(transaction, table, arrival.values, context)
+        properties, names = _add(transaction, partition, arrival, overwrite, context)
+        partitions.append(replace(partition, properties=properties))
+        renamed.update(names)
+    transaction.put_partitions(table, partitions)
+    return renamed
+
+
+def file_sizes(transaction: Transaction, location: str) -> list[int]:
+    return [file.size for file in data_files(transaction.path_of(location), location)]
+
+
+def _receiving_partition(
+    transaction: Transaction, table: Table, values: Sequence[str], context: Context
+) -> Partition:
+    """As in Hive, an old partition takes on its table's format, but keeps its own columns."""
+    if (partition := transaction.metastore.find_partition(table, values)) is None:
+        return transaction.new_partition(table, values)
+    return replace(partition, storage=table.storage, bucketing=table.bucketing)
+
+
+def _add(
+    transaction: Transaction, owner: Table | Partition, arrival: Arrival, overwrite: bool, context: Context
+) -> tuple[dict[str, str], dict[str, str]]:
+    was_empty = overwrite or not file_sizes(transaction, owner.location)
+    renamed = place_files(transaction, arrival.folder, owner.location, overwrite, context)
+    before, total = RowCount(0, 0) if was_empty else known_rows(owner.properties), None
+    if before is not None and arrival.count is not None and context.settings.flag("hive.stats.autogather"):
+        total = RowCount(before.rows + arrival.count.rows, before.raw_size + arrival.count.raw_size)
+    return with_statistics(owner.properties, file_sizes(transaction, owner.location), total), renamed
+
+
+def _copy_names(name: str) -> Iterable[str]:
+    """`a.txt`, `a_copy_1.txt`, `a_copy_2.txt` and so on."""
+    stem, dot, extension = name.rpartition(".") if "." in name else (name, "", "")
+    yield name
+    yield from (f"{stem}_copy_{number}{dot}{extension}" for number in count(1))

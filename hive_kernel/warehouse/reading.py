@@ -1,0 +1,115 @@
+"""A file's columns in its table's types, from the cache where they are there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from hive_kernel.columns.casts import can_cast, cast_quietly
+from hive_kernel.columns.column import Column
+from hive_kernel.context import Context
+from hive_kernel.errors import ExecutionError
+from hive_kernel.formats import format_of
+from hive_kernel.formats.base import BLOCK_OFFSET, Batch, Layout
+from hive_kernel.metastore.model import ColumnDefinition, Partition, Table
+from hive_kernel.metastore.partitions import partition_clause
+from hive_kernel.notices import Notice
+from hive_kernel.warehouse.cache import CachedFile, ColumnCache
+from hive_kernel.warehouse.failures import explaining_failures
+from hive_kernel.warehouse.files import DataFile
+from hive_kernel.warehouse.statistics import BOOKKEEPING
+
+
+def layout_of(table: Table, partition: Partition | None = None) -> Layout:
+    """How the files of a table, or of one of its partitions, are to be read."""
+    source = partition or table
+    return Layout(
+        [column.name for column in source.columns],
+        [column.type for column in source.columns],
+        source.storage,
+        {key: value for key, value in table.properties.items() if key not in BOOKKEEPING},
+        table.qualified_name,
+    )
+
+
+def readers(
+    cache: ColumnCache,
+    file: DataFile,
+    table: Table,
+    partition: Partition | None,
+    names: Sequence[str],
+    context: Context,
+) -> list[Callable[[], Batch]]:
+    layout = layout_of(table, partition)
+    key = (
+        file.location,
+        table.qualified_name,
+        context.zone,
+    )  # Some formats shift their timestamps by the zone.
+    if (entry := cache.find(key, file, layout, len(names) / max(len(table.columns), 1))) is None:
+        with explaining_failures(file.path):
+            entry = cache.add(key, file, layout, format_of(layout.storage).pieces(file.path, layout))
+    pieces = [partial(_read, cache, entry, number, context) for number in range(len(entry.pieces))]
+    if partition is None or partition.columns == table.columns:
+        return [partial(read, names) for read in pieces]
+    return [partial(_read_evolved, read, table, partition, names, context) for read in pieces]
+
+
+def _read(
+    cache: ColumnCache, entry: CachedFile, number: int, context: Context, names: Sequence[str]
+) -> Batch:
+    known, notices = cache.recall(entry, number, names)
+    missing = [name for name in names if known is None or name not in known.columns]
+    if known and not missing:
+        return Batch({name: known.columns[name] for name in names}, known.length, notices)
+    with explaining_failures(entry.file.path):
+        batch = format_of(entry.layout.storage).read(entry.pieces[number], entry.layout, missing, context)
+    cache.keep(entry, number, batch)
+    if known is None:
+        return batch
+    columns = {**known.columns, **batch.columns}
+    return Batch({name: columns[name] for name in names}, batch.length, (*notices, *batch.notices))
+
+
+def _read_evolved(
+    read: Callable[[Sequence[str]], Batch],
+    table: Table,
+    partition: Partition,
+    names: Sequence[str],
+    context: Context,
+) -> Batch:
+    """A partition made before its table's columns changed is read as it was made. Columns pair up by position."""
+    stored = {new.name: old.name for new, old in zip(table.columns, partition.columns, strict=False)}
+    stored[BLOCK_OFFSET] = BLOCK_OFFSET
+    batch = read([stored[name] for name in names if name in stored])
+    definitions = {column.name: column for column in table.columns}
+    columns = {
+        name: _converted(batch.columns[stored[name]], definitions.get(name), context)
+        if name in stored
+        else Column.constant(definitions[name].type, None, batch.length)
+        for name in names
+    }
+    return Batch(columns, batch.length, (*batch.notices, *_absence(table, partition, names, stored)))
+
+
+def _converted(column: Column, wanted: ColumnDefinition | None, context: Context) -> Column:
+    if wanted is None or column.type == wanted.type:
+        return column
+    if not can_cast(column.type, wanted.type):
+        raise ExecutionError(
+            f"A partition holds {wanted.name} as {column.type}, which cannot be read as the table's {wanted.type}",
+            hint="Repeat the ALTER TABLE with CASCADE, which changes the partitions too.",
+        )
+    return cast_quietly(column, wanted.type, context)
+
+
+def _absence(
+    table: Table, partition: Partition, names: Sequence[str], stored: Mapping[str, str]
+) -> list[Notice]:
+    absent = [column for column in table.columns if column.name in names and column.name not in stored]
+    if not absent:
+        return []
+    older = partition_clause(table, partition.values)
+    added = ", ".join(f"`{column.name}` {column.type}" for column in table.columns[len(partition.columns) :])
+    text = f"{absent[0].name} was added to {table.name} without CASCADE, so it reads as NULL in {older}."
+    return [Notice(text, f"ALTER TABLE {table.qualified_name} {older} ADD COLUMNS ({added});")]

@@ -1,0 +1,73 @@
+"""What may be deleted, and what must go to the trash instead."""
+
+from __future__ import annotations
+
+import os
+import time
+from pathlib import Path
+
+from hive_kernel.errors import HiveError
+from hive_kernel.metastore.catalog import WAREHOUSE_LOCATION
+
+_ELSEWHERE = (
+    "Name a folder that holds nothing else. To drop a table there and keep the files, "
+    "first run ALTER TABLE name SET TBLPROPERTIES ('EXTERNAL' = 'TRUE');"
+)
+
+
+class Safety:
+    """The rules for one commit. Paths are judged by where they really are, whatever links lead there."""
+
+    def __init__(self, warehouse: Path, commit: int) -> None:
+        self._warehouse = warehouse
+        self._dfs = warehouse / "dfs"
+        self.trash = warehouse / "trash" / f"{time.strftime('%Y-%m-%d_%H.%M.%S')}_{commit}"
+        self._protected: dict[tuple[int, int], str] | None = None
+
+    def is_ours(self, path: Path) -> bool:
+        return self._dfs in _real(path).parents
+
+    def place_in_trash(self, path: Path) -> Path:
+        """The trash repeats the whole of each path, so that it is plain where a file came from."""
+        real = _real(path)
+        place = self.trash.joinpath(real.drive.strip(":\\"), *real.parts[1:])
+        while os.path.lexists(place):
+            place = place.with_name(f"{place.name}~")
+        return place
+
+    def require_removable(self, path: Path) -> None:
+        if reason := self._protected_places().get(_identity(path.lstat())):
+            raise HiveError(f"Refusing to delete {path}: it is or holds {reason}", hint=_ELSEWHERE)
+        self.require_writable(path)
+
+    def require_writable(self, path: Path) -> None:
+        real = _real(path)
+        if self._warehouse in real.parents and self._dfs not in (real, *real.parents):
+            raise HiveError(
+                f"Refusing to change {path}: it is part of the warehouse's own records", hint=_ELSEWHERE
+            )
+
+    def _protected_places(self) -> dict[tuple[int, int], str]:
+        """By identity and not by name, since a file system may know one folder by several spellings."""
+        if self._protected is None:
+            places = {
+                self._dfs / WAREHOUSE_LOCATION.lstrip("/"): "the warehouse",
+                Path(os.path.expanduser("~")): "your home folder",  # noqa: PTH111 - Path.home() may raise
+                Path(): "the working directory",
+            }
+            self._protected = {
+                _identity(folder.stat()): reason
+                for place, reason in places.items()
+                for folder in (place.resolve(), *place.resolve().parents)
+                if os.path.exists(folder)  # noqa: PTH110 - Path.exists() may raise
+            }
+        return self._protected
+
+
+def _identity(status: os.stat_result) -> tuple[int, int]:
+    return status.st_dev, status.st_ino
+
+
+def _real(path: Path) -> Path:
+    """Through the links that lead to it, but not through one that it is."""
+    return Path(os.path.realpath(path.parent), path.name)

@@ -1,0 +1,139 @@
+"""One statement's changes to the catalog and the files, which stand or fall together."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+
+from hive_kernel.context import Context
+from hive_kernel.errors import HiveError
+from hive_kernel.metastore import Metastore
+from hive_kernel.metastore.changes import CatalogChanges
+from hive_kernel.metastore.model import Partition, Table
+from hive_kernel.metastore.partitions import escape, partition_name
+from hive_kernel.warehouse.journal import Journal
+from hive_kernel.warehouse.locations import child, path_in
+from hive_kernel.warehouse.safety import Safety
+
+_REFUSED_BY_WINDOWS = re.compile(r"[<>|]|[. ]\Z")
+_LETTERS_OF_A_VALUE = re.compile(r"(?<!%)(?<!%[0-9A-F])[A-Za-z](?=[^=]*\Z)")
+
+
+class Transaction(CatalogChanges):
+    """Every change takes effect at once for this session, and for the others when the transaction ends."""
+
+    def __init__(self, folder: Path, metastore: Metastore, commit: int) -> None:
+        super().__init__(metastore)
+        self.journal = Journal(folder, commit)
+        self._dfs = folder / "dfs"
+        self._safety = Safety(folder, commit)
+        self._names_in: dict[str, tuple[set[str], set[str]]] = {}
+
+    def exists(self, location: str) -> bool:
+        return os.path.lexists(self.path_of(location))
+
+    def make_directory(self, location: str) -> None:
+        self.journal.make_directory(self._writable(location))
+
+    def place(self, staged: Path, location: str) -> None:
+        """Give a staged file or directory its name, which must be free."""
+        self.journal.move(staged, self._writable(location))
+
+    def move(self, source: str, target: str, context: Context) -> None:
+        """Move to a name that is free. A source that is not there is passed over."""
+        path, destination = self.path_of(source), self._writable(target)
+        if source == target or not self.exists(source):
+            return
+        self._safety.require_removable(path)
+        if path in destination.parents:
+            raise HiveError(f"Cannot move {source} into its own subdirectory {target}")
+        if self._safety.is_ours(destination) and not self._safety.is_ours(path):
+            # What is in dfs/ can be destroyed, so the user's original goes to the trash.
+            self.journal.copy(path.resolve(), destination)
+            self.delete(source, context)
+        else:
+            self.journal.move(path, destination)
+
+    def delete(self, location: str, context: Context) -> None:
+        """The one way in which a file or directory is deleted. Outside `dfs/` it goes to the trash."""
+        if not self.exists(location):
+            return
+        path = self.path_of(location)
+        self._safety.require_removable(path)
+        if self._safety.is_ours(path) or _is_empty_directory(path):
+            self.journal.discard(path)
+        else:
+            self.journal.move(path, self._safety.place_in_trash(path))
+            context.notify(
+                f"Files outside the warehouse are never destroyed. Those that this removed are in {self._safety.trash}, "
+                "under their old paths: move them back to undo it."
+            )
+
+    def empty(self, location: str, context: Context) -> None:
+        """Delete all that a directory holds, and make it if it is not there."""
+        path = self.path_of(location)
+        if path.is_symlink():
+            hint = f"If you mean the folder that it leads to, name that: {os.path.realpath(path)}"
+            raise HiveError(f"Refusing to empty {path}: it is a link", hint=hint)
+        self.make_directory(location)
+        self._safety.require_removable(path)
+        for entry in sorted(path.iterdir()):
+            self.delete(child(location, entry.name), context)
+
+    def new_partition(self, table: Table, values: Sequence[str], location: str | None = None) -> Partition:
+        """The record of a partition in the table's present shape. It is not yet put, nor its directory made."""
+        now = int(time.time())
+        return Partition(
+            values=tuple(values),
+            location=self.partition_location(table, values) if location is None else location,
+            columns=table.columns,
+            storage=table.storage,
+            bucketing=table.bucketing,
+            properties={"transient_lastDdlTime": str(now)},
+            created=now,
+        )
+
+    def partition_location(self, table: Table, values: Sequence[str]) -> str:
+        """Hive's directory for a partition, escaped further where Windows or macOS needs that. Empty for a view."""
+        location = table.location
+        for name in partition_name(table, values).split("/") if location else ():
+            location = child(location, self._portable_name(location, name))
+        return location
+
+    def _portable_name(self, folder: str, name: str) -> str:
+        if folder not in self._names_in:
+            path = self.path_of(folder)
+            present = {entry.name for entry in path.iterdir()} if path.is_dir() else set()
+            self._names_in[folder] = present, set(map(_folded, present))
+        names, folded = self._names_in[folder]
+        if name not in names:
+            name = escape(name, _REFUSED_BY_WINDOWS)
+        if name not in names and _folded(name) in folded:
+            name = escape(name, _LETTERS_OF_A_VALUE)
+        while (
+            name not in names and _folded(name) in folded
+        ):  # They differ only in letters that have no escape.
+            name += "%00"
+        names.add(name)
+        folded.add(_folded(name))
+        return name
+
+    def path_of(self, location: str) -> Path:
+        assert location, "a view has no location"
+        return path_in(self._dfs, location)
+
+    def _writable(self, location: str) -> Path:
+        self._safety.require_writable(path := self.path_of(location))
+        return path
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()
+
+
+def _is_empty_directory(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink() and not any(path.iterdir())
