@@ -28,6 +28,15 @@ def strings_of(type_: DataType, data: Bytes, offsets: Indices, valid: Mask | Non
     return pa.Array.from_buffers(type_.arrow, len(offsets) - 1, buffers)
 
 
+def mask_of(bits: pa.Buffer, array: pa.Array) -> Mask:
+    """One of an array's bitmaps as a mask."""
+    first, skipped = divmod(array.offset, 8)
+    unpacked = np.unpackbits(
+        np.frombuffer(bits, np.uint8)[first:], count=skipped + len(array), bitorder="little"
+    )
+    return unpacked[skipped:].view(np.bool_)
+
+
 def bitmap(mask: Mask | None) -> pa.Buffer | None:
     """A mask as Arrow's bits, which NumPy packs many times faster than Arrow's own conversion."""
     return None if mask is None else pa.py_buffer(np.packbits(mask, bitorder="little"))

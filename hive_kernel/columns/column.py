@@ -15,6 +15,7 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.columns.buffers import bitmap, mask_of
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.datatypes import DataType
 
@@ -41,7 +42,13 @@ class Column:
     @staticmethod
     def from_numpy(type_: DataType, values: Numbers, valid: Mask | None = None) -> Column:
         """A column over `values`, which must not change afterwards; NULL where `valid` is false."""
-        return Column(type_, pa.array(values, type_.arrow, mask=None if valid is None else ~valid))
+        if type_.arrow == pa.bool_():
+            data = bitmap(values)
+        elif valid is not None and (type_.is_integral or type_.is_floating):
+            data = pa.py_buffer(np.ascontiguousarray(values, type_.arrow.to_pandas_dtype()))
+        else:
+            return Column(type_, pa.array(values, type_.arrow, mask=None if valid is None else ~valid))
+        return Column(type_, pa.Array.from_buffers(type_.arrow, len(values), [bitmap(valid), data]))
 
     @staticmethod
     def constant(type_: DataType, value: Any, length: int = 1) -> Constant:
@@ -75,16 +82,19 @@ class Column:
         """Which rows are not NULL, or None where that is all of them."""
         if not self.has_nulls:
             return None
-        mask: Mask = self.array.is_valid().to_numpy(zero_copy_only=False)
-        return mask
+        bits = self.array.buffers()[0]
+        return np.zeros(len(self), np.bool_) if bits is None else mask_of(bits, self.array)
 
     def values(self) -> Numbers:
         """A fixed-width column as read-only numbers (a DATE as days), with zero for NULL."""
         array = self.array
+        if array.type == pa.bool_() and len(array):
+            truths = mask_of(array.buffers()[1], array)
+            return truths if (valid := self.valid()) is None else truths & valid
         if array.type == pa.date32():
             array = array.view(pa.int32())
         if array.null_count:
-            array = array.fill_null(False if array.type == pa.bool_() else 0)
+            array = array.fill_null(0)
         numbers: Numbers = array.to_numpy(zero_copy_only=False)
         return numbers
 

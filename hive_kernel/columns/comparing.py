@@ -1,4 +1,7 @@
-"""Comparing two columns of one type, row by row. NaN equals itself and is above every other number."""
+"""Comparing two columns of one type, or of two exact numeric types, row by row.
+
+NaN equals itself and is above every other number.
+"""
 
 from __future__ import annotations
 
@@ -9,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.buffers import bitmap
 from hive_kernel.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.columns.combining import concatenate
+from hive_kernel.columns.decimals import Exact, aligned
 from hive_kernel.columns.keys import as_integers, encode_column
 from hive_kernel.columns.selection import Mask
 from hive_kernel.datatypes import BOOLEAN, VOID
@@ -38,7 +41,7 @@ def compare(relation: Relation, left: Column, right: Column) -> Column:
         return Column.constant(BOOLEAN, None, len(left))
     if (numbers := _comparable_numbers(left, right)) is None:
         return Column(BOOLEAN, relation.on_arrays(*datums(left, right)))
-    return booleans(relation.on_numbers(*numbers), valid_in_all(left, right))
+    return Column.from_numpy(BOOLEAN, relation.on_numbers(*numbers), valid_in_all(left, right))
 
 
 def datums(left: Column, right: Column) -> tuple[pa.Array | pa.Scalar, pa.Array | pa.Scalar]:
@@ -46,12 +49,16 @@ def datums(left: Column, right: Column) -> tuple[pa.Array | pa.Scalar, pa.Array 
     return (left.array, right.datum) if right.is_constant else (left.datum, right.array)
 
 
-def booleans(truths: Mask, valid: Mask | None = None) -> Column:
-    return Column(BOOLEAN, pa.Array.from_buffers(BOOLEAN.arrow, len(truths), [bitmap(valid), bitmap(truths)]))
+def broadcastable(column: Column) -> Numbers:
+    """The column's numbers, of which a constant gives one for NumPy to repeat."""
+    return column.values()[:1] if column.is_constant else column.values()
 
 
 def _comparable_numbers(left: Column, right: Column) -> tuple[Numbers, Numbers] | None:
     """Numbers that compare as the two sides do, unless Arrow's kernels are the better way."""
+    if left.type != right.type:
+        first, second = aligned(Exact.of(left), Exact.of(right))
+        return np.broadcast_to(first.digits, len(left)), second.digits
     if (lefts := as_integers(left)) is not None and (rights := as_integers(right)) is not None:
         return lefts.values(), rights.values()
     if left.type.is_floating and not (_has_nan(left) or _has_nan(right)):
@@ -63,4 +70,4 @@ def _comparable_numbers(left: Column, right: Column) -> tuple[Numbers, Numbers] 
 
 
 def _has_nan(column: Column) -> bool:
-    return bool(np.isnan(column.values()[: 1 if column.is_constant else None]).any())
+    return bool(np.isnan(broadcastable(column)).any())

@@ -12,7 +12,7 @@ from hive_kernel.columns.column import Column, Constant, Numbers
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.scaled import Scaled, array_of_words, digits_of, with_bounds, words_of
 from hive_kernel.columns.selection import Mask
-from hive_kernel.datatypes import BIGINT, DataType
+from hive_kernel.datatypes import BIGINT, MAX_PRECISION, DataType, DecimalType
 
 _LARGEST_SHORT = 2**63 - 1
 _LOW_WORD = 2**64 - 1
@@ -100,6 +100,15 @@ class Exact:
         digits = _quotient(self._holding(self.bound + factor), factor, rounding)
         return Exact(digits, scale, self.bound // factor + 1, self.valid)
 
+    def within_precision(self) -> Exact:
+        """NULL where 38 digits cannot hold the number unrounded."""
+        if self.bound < 10**MAX_PRECISION and self.scale <= MAX_PRECISION:
+            return self
+        digits, powers = self.digits.astype(object), 10 ** np.arange(2 * MAX_PRECISION + 1, dtype=object)
+        lengths = np.maximum(np.searchsorted(powers, np.abs(digits), "right"), self.scale)
+        fits = digits % powers.take(np.maximum(lengths - MAX_PRECISION, 0)) == 0
+        return Exact(self.digits, self.scale, self.bound, both(self.valid, fits))
+
     def __neg__(self) -> Exact:
         return Exact(-self._holding(self.bound), self.scale, self.bound, self.valid)
 
@@ -169,7 +178,13 @@ def rescale(column: Column, target: DataType) -> Column:
     source, wanted = column.type.arrow, target.arrow
     if isinstance(column, Scaled) and source.scale == wanted.scale and source.precision <= wanted.precision:
         return Scaled(target, column.digits)
-    return Exact.of(column).to_column(target, len(column))
+    exact = Exact.of(column)
+    bound = exact.bound * 10 ** (wanted.scale - exact.scale) if wanted.scale >= exact.scale else 0
+    if _LARGEST_SHORT < bound < 10**wanted.precision and not column.is_constant:
+        # Nothing rounds or overflows, so Arrow's 128-bit integers do what Python's would, sooner.
+        decimals = exact.to_column(DecimalType(MAX_PRECISION, 0)) if column.type.is_integral else column
+        return Column(target, decimals.array.cast(wanted, safe=False))
+    return exact.to_column(target, len(column))
 
 
 def trimmed(value: Decimal) -> tuple[int, int]:

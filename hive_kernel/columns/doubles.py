@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from hive_kernel.columns.column import Numbers
+from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.decimals import Rounding
+from hive_kernel.columns.scaled import Scaled
 from hive_kernel.columns.selection import Mask
+from hive_kernel.datatypes import BIGINT, MAX_PRECISION, DecimalType
 
 _LARGEST_EXACT_POWER = 22
 # With a digit to spare, the halfway point has at most the 15 digits that every double tells apart.
@@ -28,6 +30,13 @@ def rounded_digits(values: Numbers, scale: int, rounding: Rounding) -> tuple[Num
             digits += sizes >= halfway
     np.copysign(digits, values, out=digits)
     return digits if sure.all() else np.where(sure, digits, 0), sure
+
+
+def decimals_of(digits: Numbers, scale: int, valid: Mask | None) -> Column:
+    """What `rounded_digits` gave, as a decimal column."""
+    return Scaled(
+        DecimalType(MAX_PRECISION, scale), Column.from_numpy(BIGINT, digits.astype(np.int64), valid)
+    )
 
 
 def shifted(values: Numbers, places: int) -> Numbers:

@@ -122,7 +122,9 @@ def _hash_decimals(column: Column) -> Hashes:
         digits, scales = np.where(ends_in_zero, tenths, digits), scales - ends_in_zero
     sizes = np.abs(digits).view(np.uint64)
     hashes: Hashes = ((sizes >> 32) * 31 + sizes).astype(np.int32) * np.sign(digits).astype(np.int32)
-    return hashes * np.int32(31) + scales
+    hashes *= 31
+    hashes += scales
+    return hashes
 
 
 def _hash_wide_decimal(value: Decimal) -> int:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column
@@ -21,18 +20,20 @@ def both(first: Mask | None, second: Mask | None) -> Mask | None:
     return first & second
 
 
-def pick(condition: pa.Array, then: Column, otherwise: Column) -> Column:
+def pick(condition: Column, then: Column, otherwise: Column) -> Column:
     """For each row, the value of one of two columns; NULL where the condition is."""
     if then.type == VOID:
         return then
     if is_scaled(then.type) and (first := digits_of(then)) and (second := digits_of(otherwise)):
         return Scaled(then.type, pick(condition, first, second))
-    return Column(then.type, pc.if_else(condition, then.datum, otherwise.datum))
+    return Column(then.type, pc.if_else(condition.array, then.datum, otherwise.datum))
 
 
 def mend(draft: Column, doubtful: Mask, exact: Callable[[Column], Column], source: Column) -> Column:
     """A quick method's `draft`, with what `exact` makes of `source` at the rows where it may be wrong."""
     if not doubtful.any():
         return draft
+    if doubtful.all():
+        return exact(source)
     kept, redone = np.flatnonzero(~doubtful), np.flatnonzero(doubtful)
     return scatter(draft.type, len(draft), [(kept, draft.take(kept)), (redone, exact(source.take(redone)))])

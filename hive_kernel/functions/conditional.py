@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from hive_kernel.columns.casts import cast
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import concatenate, scatter
-from hive_kernel.columns.comparing import EQUAL, booleans, compare
+from hive_kernel.columns.comparing import EQUAL, compare
 from hive_kernel.columns.masks import pick
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.context import Context
@@ -47,15 +47,25 @@ def _conditions(call: CallSite) -> Signature:
 def _kleene(conditions: Sequence[Branch], length: int, decisive: bool) -> Column:
     """Three-valued AND, where false is `decisive`, or OR."""
     combine = pc.or_kleene if decisive else pc.and_kleene
-    result = conditions[0]().array
+    result = conditions[0]()
     for condition in conditions[1:]:
         if condition.is_cheap:
-            result = combine(result, condition().array)
-            continue
-        undecided = pc.fill_null(pc.invert(result) if decisive else result, True)
-        rows = pc.indices_nonzero(undecided).to_numpy().view(np.int64) if length else np.arange(0)
-        result = combine(result, pc.replace_with_mask(result, undecided, condition(rows).array))
-    return Column(BOOLEAN, result)
+            other = condition()
+        else:
+            undecided = ~result.values() if decisive else ~Column(BOOLEAN, pc.invert(result.array)).values()
+            other = _on_rows(condition, np.flatnonzero(undecided), length)
+        result = Column(BOOLEAN, combine(result.array, other.array))
+    return result
+
+
+def _on_rows(condition: Branch, rows: Indices, length: int) -> Column:
+    """The condition on these rows, and false on the others."""
+    answers, truths, known = condition(rows), np.zeros(length, np.bool_), None
+    truths[rows] = answers.values()
+    if answers.has_nulls:
+        known = np.ones(length, np.bool_)
+        known[rows] = answers.valid()
+    return Column.from_numpy(BOOLEAN, truths, known)
 
 
 @scalar("and", _conditions, lazy=True, usage="a AND b", example=("true AND NULL", "NULL"))
@@ -96,7 +106,7 @@ def _choose_among(chosen: Sequence[Mask], columns: Sequence[Column]) -> Column:
             codes += rows * np.int32(code)
         return entries.take(codes)
     for rows, result in zip(chosen, results, strict=True):
-        otherwise = pick(booleans(rows).array, result, otherwise)
+        otherwise = pick(Column.from_numpy(BOOLEAN, rows), result, otherwise)
     return otherwise
 
 
@@ -197,7 +207,7 @@ def coalesce(*values: Branch, returns: DataType, length: int) -> Column:
         if (valid := result.valid()) is None:
             break
         if value.is_cheap:
-            result = pick(booleans(valid).array, result, value())
+            result = pick(Column.from_numpy(BOOLEAN, valid), result, value())
         else:
             known, missing = np.flatnonzero(valid), np.flatnonzero(~valid)
             result = scatter(returns, length, [(known, result.take(known)), (missing, value(missing))])
@@ -225,7 +235,7 @@ def nullif(value: Column, unwanted: Column, *, context: Context) -> Column:
     """`value`, or NULL where it equals `unwanted`."""
     shared = comparison_type(value.type, unwanted.type) or value.type
     same = _equal(cast(value, shared, context), cast(unwanted, shared, context))
-    return pick(booleans(same).array, Column.constant(value.type, None, len(value)), value)
+    return pick(Column.from_numpy(BOOLEAN, same), Column.constant(value.type, None, len(value)), value)
 
 
 @scalar("assert_true", (BOOLEAN,), returns=VOID, deterministic=False, example=("assert_true(1 < 2)", "NULL"))

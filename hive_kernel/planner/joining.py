@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
+from hive_kernel.datatypes import MAX_PRECISION, DecimalType
 from hive_kernel.expressions.building import all_of, conjuncts, predicate
-from hive_kernel.expressions.nodes import Expr
+from hive_kernel.expressions.nodes import Cast, Expr
+from hive_kernel.functions.coercion import as_decimal
 from hive_kernel.planner.plan import Join, JoinKey
 
 
@@ -30,5 +32,10 @@ def _as_key(condition: Expr, join: Join) -> JoinKey | None:
     if condition.is_call("=", "<=>") and all(operand.references for operand in condition.operands):
         for left, right in (condition.operands, condition.operands[::-1]):
             if left.references <= join.left.field_set and right.references <= join.right.field_set:
+                if left.type != right.type:  # Decimals that no one type holds both of.
+                    shared = DecimalType(
+                        MAX_PRECISION, max(as_decimal(side.type).scale for side in (left, right))
+                    )
+                    left, right = Cast(left, shared), Cast(right, shared)
                 return JoinKey(left, right, null_safe=condition.is_call("<=>"))
     return None

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-import pyarrow as pa
 
 from hive_kernel.columns.casts.parsing import parse_decimals
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.decimals import Exact, Rounding, rescale
-from hive_kernel.columns.doubles import rounded_digits
+from hive_kernel.columns.doubles import decimals_of, rounded_digits
 from hive_kernel.columns.masks import both, mend
 from hive_kernel.columns.printing import printed
 from hive_kernel.context import Context
@@ -87,8 +86,8 @@ def _floating_to_decimal(column: Column, target: DecimalType) -> Column:
     def through_text(numbers: Column) -> Column:
         return parse_decimals(printed(numbers), target)
 
-    if column.type.arrow == pa.float32():
+    if column.type == FLOAT:
         return through_text(column)
     digits, sure = rounded_digits(column.values(), target.scale, Rounding.HALF_UP)
-    draft = Exact(digits.astype(np.int64), target.scale, int(np.abs(digits).max(initial=0)), column.valid())
-    return mend(draft.to_column(target), ~sure, through_text, column)
+    draft = rescale(decimals_of(digits, target.scale, column.valid()), target)
+    return mend(draft, ~sure, through_text, column)

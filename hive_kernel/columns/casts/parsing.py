@@ -15,19 +15,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import bytes_of
-from hive_kernel.columns.column import Column
-from hive_kernel.columns.decimals import Exact, Rounding
-from hive_kernel.columns.doubles import rounded_digits
+from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.decimals import Rounding, rescale
+from hive_kernel.columns.doubles import decimals_of, rounded_digits
 from hive_kernel.columns.mapping import map_values
-from hive_kernel.columns.masks import both, mend
+from hive_kernel.columns.masks import mend
 from hive_kernel.columns.printing.pieces import fixed_text
-from hive_kernel.datatypes import BOOLEAN, DOUBLE, DataType, DecimalType
+from hive_kernel.datatypes import BOOLEAN, DOUBLE, MAX_PRECISION, DataType, DecimalType
 
 _NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 _DECIMAL = re.compile(rf" *{_NUMBER} *", re.ASCII)
 _HEXADECIMAL = r"[+-]?0[xX]([[:xdigit:]]+\.?[[:xdigit:]]*|\.[[:xdigit:]]+)[pP][+-]?\d{1,3}"
 _JAVA_BLANKS = "".join(map(chr, range(33)))
 _DIGITS_IN_ANY_DOUBLE = 15
+_FEW_PLACES = 6
 _HALF_UP = decimal.Context(prec=80, rounding=decimal.ROUND_HALF_UP, traps=[])
 
 
@@ -46,13 +47,13 @@ def parse_integers(text: Column, target: DataType) -> Column:
             return Column(target, array.cast(target.arrow))
     numbers = _matching(array, r"[+-]?(0*\d{1,19}(\.\d*)?|\.\d*)")
     if _contains(array, "."):
-        numbers = pc.replace_substring_regex(numbers, r"^[+-]?\..*|(\d)\..*", r"\1", max_replacements=1)
+        numbers = pc.list_element(pc.split_pattern(numbers, "."), 0)
     negative = Column(BOOLEAN, pc.starts_with(numbers, "-")).values()
     unsigned = pc.ascii_lpad(pc.ascii_ltrim(numbers, "+-"), 1, "0").cast(pa.uint64())
     sizes = unsigned.fill_null(0).to_numpy()
     fits = sizes <= np.uint64(2 ** (target.arrow.bit_width - 1) - 1) + negative
     values = np.where(negative, -sizes, sizes).astype(target.arrow.to_pandas_dtype())
-    return Column.from_numpy(target, values, fits & unsigned.is_valid().to_numpy(zero_copy_only=False))
+    return Column.from_numpy(target, values, fits & Column(BOOLEAN, unsigned.is_valid()).values())
 
 
 def parse_floating(text: Column, target: DataType) -> Column:
@@ -68,7 +69,7 @@ def parse_floating(text: Column, target: DataType) -> Column:
     if not _contains(array, "pP"):
         return parsed
     hexadecimal = Column(text.type, pc.ascii_rtrim(_matching(trimmed, f"{_HEXADECIMAL}[dDfF]?"), "dDfF"))
-    is_hexadecimal = hexadecimal.array.is_valid().to_numpy(zero_copy_only=False)
+    is_hexadecimal = Column(BOOLEAN, hexadecimal.array.is_valid()).values()
     return mend(parsed, is_hexadecimal, lambda rest: map_values(float.fromhex, target, rest), hexadecimal)
 
 
@@ -77,20 +78,35 @@ def parse_decimals(text: Column, target: DecimalType) -> Column:
     try:
         doubles = Column(DOUBLE, text.array.cast(DOUBLE.arrow))
     except pa.ArrowInvalid:
-        doubles = Column(DOUBLE, _matching(pc.ascii_trim(text.array, " "), _NUMBER).cast(DOUBLE.arrow))
-    lengths = np.diff(bytes_of(text.array)[1])
+        text = Column(text.type, _matching(pc.ascii_trim(text.array, " "), _NUMBER))
+        doubles = Column(DOUBLE, text.array.cast(DOUBLE.arrow))
+    values, is_short = doubles.values(), np.diff(bytes_of(text.array)[1]) <= _DIGITS_IN_ANY_DOUBLE
     # Trailing zeros would take room in a double, so they are added to the integers afterwards.
-    scale = _places_needed(doubles, target.scale)
-    digits, sure = rounded_digits(doubles.values(), scale, Rounding.HALF_UP)
-    sure &= lengths <= _DIGITS_IN_ANY_DOUBLE
-    whole = Exact(digits.astype(np.int64), scale, int(np.abs(digits).max(initial=0)), doubles.valid())
+    scale = _places_needed(values, target.scale) if is_short.all() else target.scale
+    digits, sure = rounded_digits(values, scale, Rounding.HALF_UP)
+    if not is_short.all():
+        # A longer text may lie just short of the half that its double stands for.
+        sure &= is_short | (digits == rounded_digits(np.nextafter(values, 0), scale, Rounding.HALF_UP)[0])
+    draft = rescale(decimals_of(digits, scale, doubles.valid()), target)
+    return mend(draft, ~sure, lambda rest: _parse_long_decimals(rest, target), text)
 
-    def exactly(rest: Column) -> Column:
-        return map_values(lambda spelled: read_decimal(spelled, target), target, rest)
 
-    doubtful = both(doubles.valid(), ~sure)
-    assert doubtful is not None
-    return mend(whole.to_column(target), doubtful, exactly, text)
+def _parse_long_decimals(text: Column, target: DecimalType) -> Column:
+    """Arrow reads plain digits exactly, but cuts where it should round and checks no overflow."""
+    room = MAX_PRECISION - target.scale - 1
+    if room < 1:
+        return _parse_each(text, target)
+    plain = _matching(text.array, rf"-?\d{{1,{room}}}(\.\d+)?")
+    short = pc.if_else(pc.less_equal(pc.binary_length(plain), MAX_PRECISION), plain, fixed_text(None))
+    cut = short.cast(pa.decimal128(MAX_PRECISION, target.scale + 1), safe=False)
+    draft = rescale(Column(DecimalType(MAX_PRECISION, target.scale + 1), cut), target)
+    return mend(
+        draft, Column(BOOLEAN, short.is_null()).values(), lambda rest: _parse_each(rest, target), text
+    )
+
+
+def _parse_each(text: Column, target: DecimalType) -> Column:
+    return map_values(lambda spelled: read_decimal(spelled, target), target, text)
 
 
 def read_decimal(text: str, target: DecimalType) -> decimal.Decimal | None:
@@ -101,13 +117,12 @@ def read_decimal(text: str, target: DecimalType) -> decimal.Decimal | None:
     return value if fits else None
 
 
-def _places_needed(doubles: Column, most: int) -> int:
-    """A few places after the point where every value has no more, and otherwise `most`."""
-    few = 6
-    if most <= few:
+def _places_needed(values: Numbers, most: int) -> int:
+    """A few places after the point where no value has more, and otherwise `most`."""
+    if most <= _FEW_PLACES:
         return most
-    digits, _ = rounded_digits(doubles.values(), few, Rounding.HALF_UP)
-    return few if (digits / 10**few == doubles.values()).all() else most
+    digits, _ = rounded_digits(values, _FEW_PLACES, Rounding.HALF_UP)
+    return _FEW_PLACES if (digits / 10**_FEW_PLACES == values).all() else most
 
 
 def _matching(array: pa.Array, pattern: str) -> pa.Array:

@@ -10,20 +10,22 @@ import math
 
 import numpy as np
 
+from hive_kernel.columns.column import Numbers
+
 
 def java_scientific(value: float, limits: np.finfo[np.floating]) -> str:
-    """A finite number other than zero as `d.dddEn`."""
-    size = abs(value)
-    digits, exponent = _whole_digits(size, limits) if 1 <= size < 2**63 else _free_digits(size, limits)
+    """A finite number that is neither zero nor one for `whole_digits`, as `d.dddEn`."""
+    digits, exponent = _free_digits(abs(value), limits)
     text = str(digits)
     return f"{'-' * (value < 0)}{text[0]}.{text[1:].rstrip('0') or 0}E{exponent + len(text) - 1}"
 
 
-def _whole_digits(size: float, limits: np.finfo[np.floating]) -> tuple[int, int]:
-    """A whole number keeps all its digits but those that are far below the gap to its neighbour."""
-    whole = int(size)
-    dropped = len(str(1 << max(whole.bit_length() - limits.nmant - 3, 0))) - 1
-    return (whole + 10**dropped // 2) // 10**dropped, dropped
+def whole_digits(sizes: Numbers) -> Numbers:
+    """Whole numbers below 2**63 keep all their digits but those far below the gap to their neighbours."""
+    gaps = np.maximum(np.frexp(sizes)[1] - np.finfo(sizes.dtype).nmant - 3, 0)
+    units = 10 ** (gaps * math.log10(2)).astype(np.int64)
+    digits: Numbers = (sizes.astype(np.int64) + units // 2) // units * units
+    return digits
 
 
 def _free_digits(size: float, limits: np.finfo[np.floating]) -> tuple[int, int]:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.masks import mend
-from hive_kernel.columns.printing.java_digits import java_scientific
+from hive_kernel.columns.printing.java_digits import java_scientific, whole_digits
 from hive_kernel.columns.printing.pieces import joined, text_where
 from hive_kernel.datatypes import STRING, DecimalType
 
@@ -26,6 +26,8 @@ def print_floating(column: Column) -> Column:
     values = column.values()
     sizes = np.abs(values)
     plain = ((sizes >= 1e-3) & (sizes < 1e7)) | (sizes == 0)
+    if not plain.any():
+        return _print_scientific(column)
     text = column.array.cast(STRING.arrow)
     if (whole := values == np.trunc(values)).any():
         text = joined(text, text_where(whole, ".0"))
@@ -35,17 +37,27 @@ def print_floating(column: Column) -> Column:
 def _print_scientific(column: Column) -> Column:
     values = column.values()
     sizes, limits = np.abs(values), np.finfo(values.dtype)
-    mantissas = pc.list_element(pc.split_pattern(column.array.cast(STRING.arrow), "e"), 0)
-    digits = pc.ascii_trim(pc.replace_substring(mantissas, ".", ""), "-0")
+    is_whole = (sizes >= 1) & (sizes < 2.0**63) & (sizes == np.trunc(sizes))
+    if is_whole.all():
+        digits = pa.array(whole_digits(sizes)).cast(STRING.arrow)
+        return _with_exponent(values < 0, digits, pc.binary_length(digits).to_numpy() - 1)
+    mantissas = pc.list_element(pc.split_pattern(pa.array(sizes).cast(STRING.arrow), "e"), 0)
+    digits = pc.ascii_ltrim(pc.replace_substring(mantissas, ".", ""), "0")
     exponents = np.searchsorted(_powers_of_ten(values.dtype), sizes, "right") + (_POWERS.start - 1)
-    pointed = pc.utf8_replace_slice(pc.ascii_rpad(digits, 2, "0"), 1, 1, ".")
-    text = joined(text_where(values < 0, "-"), pointed, "E", pa.array(exponents).cast(STRING.arrow))
-    is_shortest = (sizes >= limits.tiny) & (sizes < 2.0 ** (limits.nmant + 1)) & (np.frexp(sizes)[0] != 0.5)
+    shortest = mend(_with_exponent(values < 0, digits, exponents), is_whole, _print_scientific, column)
+    is_usual = is_whole | ((sizes >= limits.tiny) & (sizes < 2.0**63) & (np.frexp(sizes)[0] != 0.5))
 
     def exactly(value: float) -> str:
         return _SPECIAL_NAMES.get(str(value)) or java_scientific(value, limits)
 
-    return mend(Column(STRING, text), ~is_shortest, lambda rest: map_values(exactly, STRING, rest), column)
+    return mend(shortest, ~is_usual, lambda rest: map_values(exactly, STRING, rest), column)
+
+
+def _with_exponent(negative: Numbers, digits: pa.Array, exponents: Numbers) -> Column:
+    pointed = pc.binary_replace_slice(pc.ascii_rpad(pc.ascii_rtrim(digits, "0"), 2, "0"), 1, 1, ".")
+    return Column(
+        STRING, joined(text_where(negative, "-"), pointed, "E", pa.array(exponents).cast(STRING.arrow))
+    )
 
 
 @cache

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
@@ -9,6 +11,7 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import Bytes, bytes_of, strings_of
 from hive_kernel.columns.column import Column, Numbers, valid_in_all
+from hive_kernel.columns.comparing import broadcastable
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.printing.pieces import fixed_text, joined, text_where
 from hive_kernel.datatypes import BIGINT, BINARY, BOOLEAN, INT, STRING
@@ -23,10 +26,15 @@ _DIGIT_VALUES = np.array(
 )
 _HEX_PAIRS = np.frombuffer(bytes(range(256)).hex().upper().encode(), np.uint16)
 _ALL_ONES = np.uint64(2**64 - 1)
+_DIGITS_THAT_ALWAYS_FIT = 12
 
 
 def _spelled(numbers: Unsigned, bases: Unsigned) -> pa.Array:
     """Each number in its base. All rows give up their last digit together."""
+    if len(bases) == 1 and bases[0] in (2, 10, 16):
+        integers = Column.from_numpy(BIGINT, numbers.view(np.int64))
+        spell = {2: binary_digits, 16: hexadecimal}.get(int(bases[0]))
+        return spell(integers).array if spell else pa.array(numbers).cast(STRING.arrow)
     places: list[Bytes] = []
     while not places or numbers.any():
         quotients = numbers // bases
@@ -98,30 +106,43 @@ def convert_base(number: Column, from_base: Column, to_base: Column) -> Column:
     It has 64 bits, and no sign unless `to_base` is negative.
     Reading stops at the first character that is not a digit of `from_base`.
     """
-    sources, targets = from_base.values(), to_base.values()
+    sources, targets = broadcastable(from_base), broadcastable(to_base)
     usable = (sources >= 2) & (sources <= 36) & (np.abs(targets) >= 2) & (np.abs(targets) <= 36)
     numbers, negative = _read(number.array, np.clip(sources, 2, 36).astype(np.uint64))
     is_signed, has_top_bit = targets < 0, numbers.view(np.int64) < 0
     unsigned = np.where(negative, np.where(has_top_bit, _ALL_ONES, -numbers), numbers)
     numbers = np.where(is_signed, np.where(has_top_bit, -numbers, numbers), unsigned)
-    bases = np.clip(np.abs(targets[: 1 if to_base.is_constant else None]), 2, 36).astype(np.uint64)
+    bases = np.clip(np.abs(targets), 2, 36).astype(np.uint64)
     text = joined(text_where(is_signed & (negative | has_top_bit), "-"), _spelled(numbers, bases))
-    return _where_valid(text, both(valid_in_all(number, from_base, to_base), usable))
+    return _where_valid(
+        text,
+        both(
+            valid_in_all(number, from_base, to_base),
+            None if usable.all() else np.broadcast_to(usable, len(number)),
+        ),
+    )
 
 
 def _read(text: pa.Array, bases: Unsigned) -> tuple[Unsigned, Numbers]:
-    """The sizes of numbers, which stop at 64 bits of ones, and which of them have a minus sign."""
+    """The sizes of numbers, and which of them have a minus sign. All rows read their next digit together."""
     data, offsets = bytes_of(text)
     data, ends = np.append(data, np.uint8(0)), offsets[1:]
     negative = (data.take(offsets[:-1]) == ord("-")) & (offsets[:-1] < ends)
     numbers, limits = np.zeros(len(ends), np.uint64), _ALL_ONES // bases
-    positions, reading = offsets[:-1] + negative, np.ones(len(ends), np.bool_)
-    while reading.any():
-        digits = _DIGIT_VALUES.take(data.take(positions, mode="clip"))
-        reading &= (positions < ends) & (digits < bases)
+    values, positions, reading = (
+        _DIGIT_VALUES.take(data),
+        offsets[:-1] + negative,
+        np.ones(len(ends), np.bool_),
+    )
+    for place in itertools.count():
+        digits = values.take(positions + place, mode="clip")
+        reading &= (positions + place < ends) & (digits < bases)
+        if not reading.any():
+            break
         grown = numbers * bases + digits
-        overflows = (numbers > limits) | (grown < digits)
-        np.copyto(numbers, np.where(overflows, _ALL_ONES, grown), where=reading)
-        reading &= ~overflows
-        positions += 1
+        if place >= _DIGITS_THAT_ALWAYS_FIT:
+            # Hive stops at 64 ones, but fails to notice once the top bit is set, and then wraps.
+            overflows = reading & ((numbers > limits) | (grown < digits)) & (numbers < 2**63)
+            numbers[overflows], reading[overflows] = _ALL_ONES, False
+        numbers = np.where(reading, grown, numbers)
     return numbers, negative

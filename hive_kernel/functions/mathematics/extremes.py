@@ -11,7 +11,7 @@ from hive_kernel.columns import comparing
 from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.decimals import Exact, Rounding
 from hive_kernel.columns.masks import both, pick
-from hive_kernel.datatypes import DOUBLE, INT, STRING, VOID, DataType
+from hive_kernel.datatypes import BINARY, DOUBLE, INT, STRING, VOID, DataType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.coercion import common_type, comparison_type
 from hive_kernel.functions.registry import scalar
@@ -25,7 +25,7 @@ def _contenders(call: CallSite) -> Signature:
         shared = comparison_type(left, right) if left.is_primitive and right.is_primitive else None
         if shared is None:
             raise call.wrong_arguments(f"{call.name} takes primitive values that can be compared")
-        if left == right or VOID not in (left, right) or shared.is_numeric:
+        if shared == BINARY or left == right or VOID not in (left, right) or shared.is_numeric:
             return shared
         return STRING if shared.is_temporal else DOUBLE  # The result is NULL, but Hive gives it these types.
 
@@ -35,7 +35,7 @@ def _contenders(call: CallSite) -> Signature:
 
 def _extreme(beats: comparing.Relation, values: Sequence[Column]) -> Column:
     def better(best: Column, other: Column) -> Column:
-        wins = comparing.compare(beats, other, best).array
+        wins = comparing.compare(beats, other, best)
         return pick(wins, other, best)
 
     return reduce(better, values)

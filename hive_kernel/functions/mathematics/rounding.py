@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import decimal
-import math
 
 import numpy as np
 import pyarrow.compute as pc
@@ -90,16 +89,17 @@ def _rounded_doubles(number: Column, scale: int, rounding: Rounding) -> Column:
     unit = decimal.Decimal(f"1e{-scale}")
 
     def exactly(value: float) -> float:
-        return (
-            float(context.quantize(decimal.Decimal(repr(value)), unit)) + 0.0
-            if math.isfinite(value)
-            else value
-        )
+        return float(context.quantize(decimal.Decimal(repr(value)), unit)) + 0.0
 
-    digits, sure = rounded_digits(number.values(), scale, rounding)
+    values = number.values()
+    digits, sure = rounded_digits(values, scale, rounding)
+    # A double prints with at most 17 digits, so rounding further to the right leaves it as it is.
+    kept = ~sure & ~(np.abs(values) < float(f"1e{17 - scale}"))
     # Adding zero turns -0.0 into 0.0, the only zero that Java's BigDecimal has.
-    draft = Column.from_numpy(DOUBLE, shifted(digits, -scale) + 0.0, number.valid())
-    return mend(draft, ~sure, lambda rest: map_values(exactly, DOUBLE, rest), number)
+    rounded = shifted(digits, -scale) + 0.0
+    np.copyto(rounded, values, where=kept)
+    draft = Column.from_numpy(DOUBLE, rounded, number.valid())
+    return mend(draft, ~(sure | kept), lambda rest: map_values(exactly, DOUBLE, rest), number)
 
 
 def _to_integer(call: CallSite) -> Signature:
@@ -151,11 +151,11 @@ def _sign(call: CallSite) -> Signature:
 
 @scalar("sign", _sign, example=("sign(-9)", "-1.0"))
 def sign(number: Column, *, returns: DataType) -> Column:
-    """1 for a positive number, -1 for a negative one, and otherwise 0."""
+    """1 for a positive number, 0 for zero, and otherwise -1."""
     if returns == INT:
         exact = Exact.of(number)
         return repeated(
             Column.from_numpy(INT, np.sign(exact.digits).astype(np.int32), exact.valid), len(number)
         )
     values = number.values()
-    return Column.from_numpy(DOUBLE, np.subtract(values > 0, values < 0, dtype=np.float64), number.valid())
+    return Column.from_numpy(DOUBLE, np.where(values > 0, 1.0, -1.0) * (values != 0) + 0.0, number.valid())

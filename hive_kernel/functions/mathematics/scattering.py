@@ -3,31 +3,15 @@
 from __future__ import annotations
 
 import secrets
-from functools import cache
 from typing import Any
-
-import numpy as np
-import numpy.typing as npt
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.hashing import hive_hash
+from hive_kernel.columns.java_random import JavaRandom
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, DOUBLE, INT
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature, converting
-
-States = npt.NDArray[np.uint64]
-
-# The generator that the documentation of java.util.Random specifies.
-_MULTIPLIER, _INCREMENT, _STATE_MASK = 0x5DEECE66D, 0xB, 2**48 - 1
-_BLOCK_ROWS = 2**13
-
-
-@cache
-def _jumps() -> tuple[States, States]:
-    """After k + 1 steps a state has become `multipliers[k] * state + increments[k]`."""
-    multipliers = np.multiply.accumulate(np.full(2 * _BLOCK_ROWS, _MULTIPLIER, np.uint64))
-    return multipliers, (np.cumsum(multipliers) - multipliers + 1) * _INCREMENT
 
 
 @scalar(
@@ -38,18 +22,11 @@ def _jumps() -> tuple[States, States]:
 )
 def random_fraction(seed: Column | None = None, *, length: int, state: dict[str, Any]) -> Column:
     """A random number from 0 up to 1 for each row. With a seed, the same sequence as Java's every time."""
-    if length and "seed" not in state:
-        state["seed"] = (
-            secrets.randbits(48) if seed is None else ((seed.value or 0) ^ _MULTIPLIER) & _STATE_MASK
-        )
-    multipliers, increments = _jumps()
-    fractions = np.empty(length)
-    for start in range(0, length, _BLOCK_ROWS):
-        steps = 2 * min(_BLOCK_ROWS, length - start)
-        states = ((multipliers[:steps] * state["seed"] + increments[:steps]) & _STATE_MASK).view(np.int64)
-        state["seed"] = int(states[-1])
-        fractions[start : start + _BLOCK_ROWS] = (states[::2] >> 22 << 27 | states[1::2] >> 21) * 2.0**-53
-    return Column.from_numpy(DOUBLE, fractions)
+    if not length:
+        return Column.of(DOUBLE, [])
+    if "random" not in state:
+        state["random"] = JavaRandom(secrets.randbits(48) if seed is None else seed.value or 0)
+    return Column.from_numpy(DOUBLE, state["random"].fractions(length))
 
 
 def _any_values(call: CallSite) -> Signature:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Numbers, valid_in_all
-from hive_kernel.columns.comparing import datums
+from hive_kernel.columns.comparing import broadcastable, datums
 from hive_kernel.columns.decimals import Exact
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.scaled import is_scaled
@@ -61,9 +61,9 @@ def subtract(left: Column, right: Column, *, returns: DataType, context: Context
     example=("1.25 * 2", "2.50"),
 )
 def multiply(left: Column, right: Column, *, returns: DataType) -> Column:
-    """The product of two numbers."""
+    """The product of two numbers. That of decimals is NULL where it would have more than 38 digits."""
     if isinstance(returns, DecimalType):
-        return (Exact.of(left) * Exact.of(right)).to_column(returns, len(left))
+        return (Exact.of(left) * Exact.of(right)).within_precision().to_column(returns, len(left))
     return Column(returns, pc.multiply(*datums(left, right)))
 
 
@@ -166,7 +166,7 @@ def positive(number: Column) -> Column:
 
 def _usable_divisors(dividend: Column, divisor: Column) -> tuple[Numbers, Mask | None]:
     """The divisors with one in place of zero, and the rows that have a quotient."""
-    divisors = divisor.values()[:1] if divisor.is_constant else divisor.values()
+    divisors = broadcastable(divisor)
     valid = valid_in_all(dividend, divisor)
     if (usable := divisors != 0).all():
         return divisors, valid

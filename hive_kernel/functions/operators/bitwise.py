@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Numbers, valid_in_all
-from hive_kernel.columns.comparing import datums
+from hive_kernel.columns.comparing import broadcastable, datums
 from hive_kernel.datatypes import BIGINT, INT, SMALLINT, TINYINT, DataType
 from hive_kernel.functions.coercion import common_type
 from hive_kernel.functions.registry import scalar
@@ -50,9 +50,8 @@ def _shift(call: CallSite) -> Signature:
 
 def _distances(integer: Column, places: Column) -> Numbers:
     """Java reads only the low five bits of an INT's shift, and six of a BIGINT's."""
-    counts = places.values()[:1] if places.is_constant else places.values()
     width: int = integer.type.arrow.bit_width
-    return counts & (width - 1)
+    return broadcastable(places) & (width - 1)
 
 
 @scalar("shiftleft", _shift, example=("shiftleft(3, 2)", "12"))

@@ -12,7 +12,16 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.comparing import compare
 from hive_kernel.columns.keys import as_integers
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BOOLEAN, FLOAT, MAX_CHAR_LENGTH, STRING, BoundedText, DataType
+from hive_kernel.datatypes import (
+    BOOLEAN,
+    FLOAT,
+    MAX_CHAR_LENGTH,
+    STRING,
+    VOID,
+    BoundedText,
+    DataType,
+    DecimalType,
+)
 from hive_kernel.functions.coercion import comparison_type
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import Argument, CallSite, Signature
@@ -37,7 +46,13 @@ def _pair(call: CallSite) -> Signature:
     shared = compared_in(call, 0, 1)
     if left.type != right.type:
         shared = _column_type_for(left, right) or _column_type_for(right, left) or shared
-    return Signature([shared, shared], BOOLEAN)
+    return Signature(call.types if _would_round(call, shared) else [shared, shared], BOOLEAN)
+
+
+def _would_round(call: CallSite, shared: DataType) -> bool:
+    """Whether 38 digits are too few for all the arguments, which then are compared as they are."""
+    scales = [type_.scale for type_ in call.types if isinstance(type_, DecimalType)]
+    return isinstance(shared, DecimalType) and shared.scale < max(scales) and VOID not in call.types
 
 
 def _column_type_for(column: Argument, other: Argument) -> DataType | None:
@@ -105,14 +120,20 @@ def _range(call: CallSite) -> Signature:
     """Each end is compared in a type of its own; where the two differ, the kernel casts the value."""
     call.require_count(3, 3)
     low, high = compared_in(call, 0, 1), compared_in(call, 0, 2)
+    if low.name == high.name and (_would_round(call, low) or _would_round(call, high)):
+        return Signature(call.types, BOOLEAN)
     return Signature([low if low == high else call.arguments[0].type, low, high], BOOLEAN)
 
 
 @scalar("between", _range, usage="a BETWEEN low AND high", example=("3 BETWEEN 1 AND 3", "true"))
 def between(value: Column, low: Column, high: Column, *, context: Context) -> Column:
     """Whether the value lies in a range, both ends included."""
-    above = at_least(cast(value, low.type, context), low).array
-    below = at_most(cast(value, high.type, context), high).array
+
+    def beside(end: Column) -> Column:
+        is_exact = all(type_.is_numeric and not type_.is_floating for type_ in (value.type, end.type))
+        return value if is_exact else cast(value, end.type, context)
+
+    above, below = at_least(beside(low), low).array, at_most(beside(high), high).array
     if low.has_nulls or high.has_nulls or low.type != high.type:
         # Unlike AND, Hive gives NULL for an unknown lower end even where the upper one fails.
         return Column(BOOLEAN, pc.if_else(above, below, above))

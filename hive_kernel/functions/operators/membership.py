@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.combining import concatenate
-from hive_kernel.columns.comparing import EQUAL, booleans, compare
+from hive_kernel.columns.comparing import EQUAL, compare
 from hive_kernel.columns.keys import as_integers, encode_column
 from hive_kernel.columns.selection import Mask
 from hive_kernel.datatypes import BOOLEAN, VOID
@@ -52,7 +52,7 @@ def _in_set(value: Column, constants: Sequence[Column]) -> pa.Array:
     valid = value.valid()
     if known is not None:
         valid = found if valid is None else valid & found
-    return booleans(found, valid).array
+    return Column.from_numpy(BOOLEAN, found, valid).array
 
 
 def _found(value: Column, members: Column) -> Mask:
