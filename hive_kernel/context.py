@@ -34,9 +34,10 @@ class Context:
     def zone(self) -> ZoneInfo:
         return self.settings.zone
 
-    def notify(self, text: str, fix: str | None = None) -> None:
+    def notify(self, text: str, fix: str | None = None, topic: str | None = None) -> None:
         """Add a notice to the result, once."""
-        if (notice := Notice(text, fix)) not in self.notices:
+        notice = Notice(text, fix, topic)
+        if not any(notice == other or (topic and topic == other.topic) for other in self.notices):
             self.notices.append(notice)
 
     def stop_if_cancelled(self) -> None:

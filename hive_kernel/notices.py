@@ -11,6 +11,7 @@ class Notice:
 
     text: str
     fix: str | None = None
+    topic: str | None = None  # Of the notices on one topic, a statement shows the first.
 
     def __str__(self) -> str:
         return f"{self.text}\n  {self.fix}" if self.fix else self.text

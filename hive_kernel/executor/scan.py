@@ -57,7 +57,7 @@ def _read(node: Scan, pieces: Sequence[_Piece], names: Sequence[str], execution:
     batches = [piece.read() for piece in pieces]
     lengths = [batch.length for batch in batches]
     for notice in (notice for batch in batches for notice in batch.notices):
-        execution.context.notify(notice.text, notice.fix)
+        execution.context.notify(notice.text, notice.fix, notice.topic)
     named = {name: concatenate([batch.columns[name] for batch in batches]) for name in names}
     if len(names) < len(node.columns):
         each_piece = _of_pieces(node, [piece.source for piece in pieces], execution)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from hive_kernel.columns.column import Column
 from hive_kernel.context import Context
@@ -30,13 +30,14 @@ class Batch:
 
 @dataclass(frozen=True)
 class Layout:
-    """The columns that a table stores, its format and its properties. Notices call it `table`."""
+    """The columns that a table stores, its format and its properties. The names of table and partition are for notices."""
 
     names: Sequence[str]
     types: Sequence[DataType]
     storage: Storage = field(default_factory=Storage)
     properties: Mapping[str, str] = field(default_factory=dict)
     table: str | None = None
+    partition: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def options(self) -> Mapping[str, str]:
@@ -49,12 +50,26 @@ class Layout:
         return [position[name] for name in names if name != BLOCK_OFFSET]
 
 
+class SerDeColumn(NamedTuple):
+    name: str
+    type: DataType
+    comment: str | None = None
+
+
 @dataclass(frozen=True)
 class Piece:
     """A part of a file that can be read by itself. Only its format knows what `part` means."""
 
     path: Path
     part: Hashable = None
+
+
+class SerDe:
+    """What a SerDe says of a table's definition. One that only some file formats can hold says no more."""
+
+    def columns(self, layout: Layout, read_file: Callable[[str], bytes]) -> Sequence[SerDeColumn] | None:
+        """The columns that it dictates, or None where the declared ones stand. Refuses what it cannot hold."""
+        return None
 
 
 class FileFormat(ABC):

@@ -9,7 +9,7 @@ from hive_kernel.columns.casts import can_cast, cast_quietly
 from hive_kernel.columns.column import Column
 from hive_kernel.context import Context
 from hive_kernel.errors import ExecutionError
-from hive_kernel.formats import format_of
+from hive_kernel.formats import READ_SETTINGS, format_of
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, Layout
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table
 from hive_kernel.metastore.partitions import partition_clause
@@ -29,6 +29,9 @@ def layout_of(table: Table, partition: Partition | None = None) -> Layout:
         source.storage,
         {key: value for key, value in table.properties.items() if key not in BOOKKEEPING},
         table.qualified_name,
+        dict(zip((column.name for column in table.partition_columns), partition.values, strict=True))
+        if partition
+        else {},
     )
 
 
@@ -44,8 +47,9 @@ def readers(
     key = (
         file.location,
         table.qualified_name,
-        context.zone,
-    )  # Some formats shift their timestamps by the zone.
+        context.zone,  # Some formats shift their timestamps by the zone.
+        *map(context.settings.flag, READ_SETTINGS),
+    )
     if (entry := cache.find(key, file, layout, len(names) / max(len(table.columns), 1))) is None:
         with explaining_failures(file.path):
             entry = cache.add(key, file, layout, format_of(layout.storage).pieces(file.path, layout))

@@ -66,7 +66,7 @@ def _notice(example: str, count: int, source: DataType, target: DataType) -> Not
     text = f"{subject} became NULL when converted to {str(target).upper()}"
     if target.is_temporal:
         wanted = "yyyy-MM-dd" if target.name == "date" else "yyyy-MM-dd HH:mm:ss"
-        return Notice(f"{text}: Hive reads only {wanted}.", _date_conversion(example, target))
+        return Notice(f"{text}: Hive reads only {wanted}.", date_conversion(example, target))
     if isinstance(target, DecimalType) and (source.is_numeric or re.fullmatch(r"-?\d+\.?\d*", example)):
         return Notice(f"{text}, which holds {target.precision - target.scale} digit(s) before the point.")
     if source.is_text and re.fullmatch(r"\s+-?\d+\s*|-?\d+\s+", example):
@@ -76,7 +76,7 @@ def _notice(example: str, count: int, source: DataType, target: DataType) -> Not
     return Notice(f"{text}.")
 
 
-def _date_conversion(example: str, target: DataType) -> str | None:
+def date_conversion(example: str, target: DataType) -> str | None:
     """The expression that reads dates which are spelled as this one is."""
     seconds = {10: "cast(... AS BIGINT)", 13: "cast(... AS BIGINT) DIV 1000"}.get(len(example))
     if not example.isdecimal():

@@ -1,0 +1,67 @@
+"""Errors for a definition that a SerDe refuses, and for a file that is damaged or of another format."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hive_kernel.errors import ExecutionError
+
+DDL_FAILED = "return code 1 from org.apache.hadoop.hive.ql.exec.DDLTask."
+
+_SIGNATURES = {
+    b"PAR1": "PARQUET",
+    b"ORC": "ORC",
+    b"Obj\x01": "AVRO",
+    b"SEQ\x06": "SEQUENCEFILE",
+    b"RCF\x01": "RCFILE",
+}
+_OLD_RCFILE = b"org.apache.hadoop.hive.ql.io.RCFile$KeyBuffer"
+_HEAD_BYTES = 64
+
+
+class DamageError(Exception):
+    """Bytes that break their format's rules. `reading` turns it into an error that names the file."""
+
+
+def refused(reason: str, hint: str | None = None) -> ExecutionError:
+    return ExecutionError(f"{DDL_FAILED} SerDeException {reason}", hint=hint)
+
+
+def stored_as(head: bytes) -> str | None:
+    """The binary format that starts with these bytes, as STORED AS names it."""
+    if head.startswith(b"SEQ") and _OLD_RCFILE in head[:_HEAD_BYTES]:
+        return "RCFILE"
+    # Text can start with the letters ORC too, but no control character follows them there.
+    if head.startswith(b"ORC") and min(head[:_HEAD_BYTES]) >= ord("\t"):
+        return None
+    return next((name for signature, name in _SIGNATURES.items() if head.startswith(signature)), None)
+
+
+def stored_as_in(path: Path) -> str | None:
+    with path.open("rb") as stream:
+        return stored_as(stream.read(_HEAD_BYTES))
+
+
+@contextmanager
+def reading(path: Path, expected: str, *library_errors: type[Exception]) -> Iterator[None]:
+    """Report damage, and these errors of a library that decodes the file, as a fault of the file."""
+    try:
+        yield
+    except (FileNotFoundError, PermissionError, MemoryError):
+        raise
+    except (DamageError, *library_errors) as error:
+        reason = str(error).partition("\n")[0] or type(error).__name__
+        message = f"java.io.IOException: Cannot read {path} as {expected}: {reason}"
+        raise ExecutionError(message, hint=_way_out(path, expected)) from error
+
+
+def _way_out(path: Path, expected: str) -> str:
+    found = stored_as_in(path)
+    if found == expected or expected not in _SIGNATURES.values():
+        return "The file is damaged or cut short. Load a whole copy again, or remove it with dfs -rm."
+    return (
+        f"LOAD DATA copies a file and converts nothing. Load this one into a table that is STORED AS "
+        f"{found or 'TEXTFILE'}, then INSERT OVERWRITE this table with a SELECT from that one."
+    )

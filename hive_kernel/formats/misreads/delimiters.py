@@ -1,0 +1,106 @@
+"""Lines that the table cuts in the wrong places: another delimiter, or fields in quotes."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from hive_kernel.formats.base import Layout
+from hive_kernel.formats.misreads.sample import Sample, texts_of
+from hive_kernel.formats.misreads.wording import literal, misread, set_serde, set_serde_properties, shown
+from hive_kernel.formats.serdes.dialect import field_delimiter
+from hive_kernel.formats.storage import JSON, MULTI_DELIMIT, OPEN_CSV, REGEX
+from hive_kernel.notices import Notice
+
+_COMMON = ("::", "||", "\t", "\x01", ",", ";", "|", "，")
+_RARE = (" ", ":", "#", "^", "~", "$")  # These stand inside values too, so they must fit the table exactly.
+_QUOTED = re.compile(r'"[^"]*"')
+_QUOTES_EXAMINED = 200
+
+
+def wrong_delimiter(sample: Sample, layout: Layout, separator: str) -> Notice | None:
+    width, lines = len(layout.names), sample.filled
+    if not lines or (width == 1 and layout.types[0].is_text):
+        return None
+    if all(re.fullmatch(r'\s*\{\s*".*\}\s*', line) for line in lines) and not sample.was_written_by_hive:
+        text = f"{sample.path.name} holds JSON, which the table cuts as delimited text: {shown(lines[0])}."
+        return misread(layout, "delimiter", text, set_serde(layout, JSON, {}))
+    if (likely := likely_delimiter(lines, width, separator)) is None:
+        return _aligned_with_spaces(sample, layout, separator)
+    text = (
+        f"The table cuts lines at {literal(separator)}{_why(field_delimiter(layout.options), separator)}, but "
+        f"{sample.path.name} seems to use {shown(likely)}: {shown(next(line for line in lines if likely in line))}."
+    )
+    if len(likely.encode()) > 1 or layout.storage.serde.endswith("MultiDelimitSerDe"):
+        return misread(layout, "delimiter", text, set_serde(layout, MULTI_DELIMIT, {"field.delim": likely}))
+    return misread(layout, "delimiter", text, set_serde_properties(layout, {"field.delim": likely}))
+
+
+def likely_delimiter(lines: Sequence[str], width: int, separator: str) -> str | None:
+    """A delimiter that cuts the lines into `width` fields better than `separator` does."""
+    bare = [_QUOTED.sub("", line) for line in lines]
+    declared = _usual_count(bare, separator)
+    if declared == width:
+        return None
+    counts = {candidate: _usual_count(bare, candidate) for candidate in _COMMON + _RARE}
+    if declared == 1 or declared is None or width > 1:
+        exact = [candidate for candidate, count in counts.items() if count == width > 1]
+        # More fields than columns is no reason to doubt the delimiter, unless it stands doubled.
+        if declared is not None and declared > 1:
+            exact = [candidate for candidate in exact if declared < width or candidate == 2 * separator]
+            exact = [candidate for candidate in exact if candidate in _COMMON]
+        if exact:
+            return exact[0]
+    if declared != 1:
+        return None
+    return next((candidate for candidate in _COMMON if (counts[candidate] or 0) > 1), None)
+
+
+def quoted_fields(sample: Sample, layout: Layout, separator: str) -> Notice | None:
+    lines = sample.lines
+    if b'"' not in lines.data or sample.was_written_by_hive or len(layout.names) == 1:
+        return None
+    quotes, edge = lines.find(ord('"')), re.escape(separator)
+    before = lines.octets[quotes - 1]
+    opening = quotes[(quotes == 0) | np.isin(before, [ord(separator[-1]), *b"\r\n \xbf"])]
+    rows = np.unique(np.searchsorted(lines.ends, opening))
+    field = re.compile(rf'(^|{edge}) ?"([^"]|"")*("(?={edge}|$)|$)')
+    for line in texts_of(lines[rows[rows < len(lines)][:_QUOTES_EXAMINED]]):
+        if field.search(line):
+            text = (
+                f"{sample.path.name} has fields in quotes, which ROW FORMAT DELIMITED keeps, and cuts at any "
+                f"{literal(separator)} inside: {shown(line)}. OpenCSVSerde reads them, but makes every column a STRING."
+            )
+            return misread(layout, "quotes", text, set_serde(layout, OPEN_CSV, {"separatorChar": separator}))
+    return None
+
+
+def _usual_count(lines: Sequence[str], delimiter: str) -> int | None:
+    """How many fields most of the lines have."""
+    count, lines_with_it = Counter(line.count(delimiter) + 1 for line in lines).most_common(1)[0]
+    return count if 2 * lines_with_it > len(lines) else None
+
+
+def _why(declared: str, separator: str) -> str:
+    if declared in ("", "1"):
+        return " (the default)"
+    if declared == "/t":
+        return " (a tab is written '\\t', not '/t')"
+    if declared != separator and not declared.lstrip("-").isdecimal():
+        return f" (Hive takes only one byte of {literal(declared)})"
+    return ""
+
+
+def _aligned_with_spaces(sample: Sample, layout: Layout, separator: str) -> Notice | None:
+    width, lines = len(layout.names), sample.filled
+    if width == 1 or sample.was_written_by_hive or any(len(line.split()) != width for line in lines):
+        return None
+    uneven = [line for line in lines if line.count(separator) + 1 != width]
+    if not uneven or (separator != " " and len(uneven) < len(lines)):
+        return None
+    text = f"{sample.path.name} sets its fields apart with runs of blanks, not one delimiter: {shown(uneven[0])}."
+    pattern = r"\s*" + r"\s+".join([r"(\S+)"] * width) + r"\s*"
+    return misread(layout, "delimiter", text, set_serde(layout, REGEX, {"input.regex": pattern}))

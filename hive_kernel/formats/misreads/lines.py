@@ -1,0 +1,132 @@
+"""Lines that are not rows (titles, headers, totals, blanks), and lines with too few or too many fields."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from hive_kernel.formats.base import Layout
+from hive_kernel.formats.misreads.sample import Sample, texts_of
+from hive_kernel.formats.misreads.values import NO_VALUE
+from hive_kernel.formats.misreads.wording import misread, set_table_properties, shown
+from hive_kernel.formats.spans import Fields
+from hive_kernel.notices import Notice
+
+Split = Callable[[str], Sequence[str]]
+
+_MOST_HEADER_LINES = 8
+_NUMERIC = re.compile(r"\W{0,3}\d")
+_TOTAL = re.compile(
+    r"\W*((grand |sub)?totals?|sum|合计|总计|\d+ rows?( selected| affected)?)\W*", re.IGNORECASE
+)
+
+
+def stray_lines(sample: Sample, layout: Layout, split: Split) -> Notice | None:
+    if sample.was_written_by_hive:
+        return None
+    rows = [[cell.strip() for cell in split(line)] for line in sample.first]
+    numeric = _numeric_positions(rows, layout)
+    notice = _header(sample, layout, rows, numeric, split) if sample.starts_file else None
+    return notice or (_footer(sample, layout, split) if sample.ends_file else None)
+
+
+def uneven_lines(fields: Fields, layout: Layout, *, takes_rest: bool = False) -> Notice | None:
+    """Lines that all lack the last columns are let pass: ADD COLUMNS leaves a table's files so."""
+    width, lines = len(layout.names), fields.rows
+    if layout.table is None or (fields.is_regular and fields.counts[0] <= width):
+        return None
+    if not fields.is_regular and (short := fields.counts < width).any():
+        if (blank := lines.lengths == 0).any():
+            text = f"{_some(blank)} of {layout.table} are blank. Each is a row, of NULLs, and count(*) counts it."
+            return misread(layout, "blank lines", text)
+        text = (
+            f"{_some(short)} of {layout.table} have fewer than {width} fields, so their last columns are NULL"
+        )
+        return misread(layout, "short lines", f"{text}: {shown(lines[short][:1].to_list()[0])}.")
+    if takes_rest:
+        return None
+    # Delimiters that only end a line hide nothing.
+    long = (
+        fields.field(width, takes_rest=True).lengths > np.maximum(fields.counts - width - 1, 0) * fields.width
+    )
+    if not long.any():
+        return None
+    text = (
+        f"{_some(long)} of {layout.table} have more fields than its {width} column(s), and the rest is dropped: "
+        f"{shown(lines[long][:1].to_list()[0])}. A column is not declared, or a value holds the delimiter."
+    )
+    return misread(layout, "long lines", text)
+
+
+def _some(lines: np.ndarray[tuple[int], np.dtype[np.bool_]]) -> str:
+    return f"{np.count_nonzero(lines):,} in {len(lines):,} lines"
+
+
+def _numeric_positions(rows: Sequence[Sequence[str]], layout: Layout) -> list[int]:
+    """The columns whose values, below where a header may be, start with a digit."""
+    body = rows[min(len(rows) // 2, _MOST_HEADER_LINES) :]
+    positions = []
+    for at in range(len(layout.names)):
+        cells = [row[at] for row in body if at < len(row) and row[at].lower() not in NO_VALUE]
+        if cells and all(map(_NUMERIC.match, cells)):
+            positions.append(at)
+    return positions
+
+
+def _header(
+    sample: Sample, layout: Layout, rows: Sequence[Sequence[str]], numeric: Sequence[int], split: Split
+) -> Notice | None:
+    def is_data(row: Sequence[str]) -> bool:
+        return any(_NUMERIC.match(row[at]) for at in numeric if at < len(row))
+
+    def is_heading(row: Sequence[str]) -> bool:
+        words = [row[at] for at in numeric if at < len(row) and row[at].lower() not in NO_VALUE]
+        return _names_columns(row, layout) or (len(words) == len(numeric) > 0 and not is_data(row))
+
+    def is_title(row: Sequence[str]) -> bool:
+        return sum(map(bool, row)) <= 1 < sum(map(bool, rows[-1])) and not (len(row) > 1 and is_data(row))
+
+    leading = rows[: min(_MOST_HEADER_LINES, max(len(rows) - 1, 1))]
+    count = max((at + 1 for at, row in enumerate(leading) if _names_columns(row, layout)), default=0)
+    if any(is_data(row) and not is_title(row) for row in rows[: max(count - 1, 0)]):
+        text = f"{sample.path.name} repeats its header among its rows: {shown(sample.first[count - 1])}."
+        return misread(layout, "header", text)
+    while count < len(leading) and (is_heading(rows[count]) or is_title(rows[count])):
+        count += 1
+    skipped = len(sample.skipped)
+    if example := next((line for line in sample.first[:count] if line.strip()), None):
+        what = "a header or title" if count == 1 else f"{count} lines of header or title"
+        text = f"{sample.path.name} starts with {what}, which Hive reads as data: {shown(example)}."
+        return misread(layout, "header", text, _skipping(layout, "header", skipped + count))
+    if skipped and numeric:
+        last = texts_of(sample.skipped[-1:])[0]
+        row = split(last)
+        if len(row) == len(rows[-1]) and all(at < len(row) and _NUMERIC.match(row[at]) for at in numeric):
+            text = f"The table skips a header, but in {sample.path.name} that line looks like a row: {shown(last)}."
+            return misread(layout, "header", text, _skipping(layout, "header", skipped - 1))
+    return None
+
+
+def _names_columns(row: Sequence[str], layout: Layout) -> bool:
+    names = {_letters(name) for name in layout.names}
+    return 2 * len(names.intersection(map(_letters, row[: len(names) + 1]))) > len(names)
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
+
+
+def _footer(sample: Sample, layout: Layout, split: Split) -> Notice | None:
+    last = texts_of(sample.lines[-1:])[0]
+    label = next((cell for cell in split(last) if cell), "")
+    if len(sample.lines) < 2 or len(layout.names) < 2 or not _TOTAL.fullmatch(label):
+        return None
+    text = f"{sample.path.name} ends with a total, which Hive reads as one more row: {shown(last)}."
+    skipped = int(layout.options.get("skip.footer.line.count", "0"))
+    return misread(layout, "footer", text, _skipping(layout, "footer", skipped + 1))
+
+
+def _skipping(layout: Layout, end: str, count: int) -> str:
+    return set_table_properties(layout, {f"skip.{end}.line.count": str(count)})

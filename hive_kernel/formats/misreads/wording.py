@@ -1,0 +1,67 @@
+"""Putting raw lines, delimiters and mending statements into words."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from hive_kernel.formats.base import Layout
+from hive_kernel.notices import Notice
+
+_LONGEST_SHOWN = 100
+_ESCAPES = {
+    **{code: f"\\{code:03o}" for code in range(32)},
+    **str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"}),
+}
+# Hive's command line cuts a statement at any semicolon, even in a string.
+_LITERAL_ESCAPES = {**_ESCAPES, **str.maketrans({"\\": "\\\\", "'": "\\'", ";": "\\073"})}
+
+
+def misread(layout: Layout, cause: str, text: str, fix: str | None = None) -> Notice:
+    """A notice that a statement shows once, however many of the table's files earn it."""
+    return Notice(text, fix if layout.table else None, topic=f"{layout.table}: {cause}")
+
+
+def shown(text: str | bytes) -> str:
+    """A raw line or value between quotes: not too long, and with nothing in it invisible."""
+    text = text if isinstance(text, str) else text.decode(errors="replace")
+    return f"'{text[:_LONGEST_SHOWN].translate(_ESCAPES)}{'...' * (len(text) > _LONGEST_SHOWN)}'"
+
+
+def literal(text: str) -> str:
+    return f"'{text.translate(_LITERAL_ESCAPES)}'"
+
+
+def set_serde_properties(layout: Layout, properties: Mapping[str, str]) -> str:
+    if any(name in layout.properties for name in properties):
+        return set_table_properties(layout, properties)
+    return f"ALTER TABLE {_stored_part(layout)} SET SERDEPROPERTIES {_listed(properties)};"
+
+
+def set_table_properties(layout: Layout, properties: Mapping[str, str]) -> str:
+    return f"ALTER TABLE {layout.table} SET TBLPROPERTIES {_listed(properties)};"
+
+
+def set_serde(layout: Layout, serde: str, properties: Mapping[str, str]) -> str:
+    clause = f" WITH SERDEPROPERTIES {_listed(properties)}" if properties else ""
+    return f"ALTER TABLE {_stored_part(layout)} SET SERDE '{serde}'{clause};"
+
+
+def set_file_format(layout: Layout, name: str) -> str:
+    return f"ALTER TABLE {_stored_part(layout)} SET FILEFORMAT {name};"
+
+
+def change_column(layout: Layout, name: str, type_: str) -> str:
+    cascade = " CASCADE" if layout.partition else ""
+    return f"ALTER TABLE {layout.table} CHANGE `{name}` `{name}` {type_}{cascade};"
+
+
+def _stored_part(layout: Layout) -> str:
+    """A partition keeps its own format, which altering its table does not reach."""
+    if not layout.partition:
+        return str(layout.table)
+    values = ", ".join(f"`{name}` = {literal(value)}" for name, value in layout.partition.items())
+    return f"{layout.table} PARTITION ({values})"
+
+
+def _listed(properties: Mapping[str, str]) -> str:
+    return f"({', '.join(f'{literal(name)} = {literal(value)}' for name, value in properties.items())})"

@@ -1,0 +1,1 @@
+"""SerDes: how one row, or one value, is spelled in bytes."""

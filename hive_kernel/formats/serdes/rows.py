@@ -1,0 +1,57 @@
+"""What text files and SequenceFiles ask of a SerDe: a row from each record, and a record from each row."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+
+import pyarrow as pa
+
+from hive_kernel.columns.column import Column
+from hive_kernel.context import Context
+from hive_kernel.errors import UnsupportedError
+from hive_kernel.formats.base import Batch, Layout, SerDe
+from hive_kernel.formats.misreads.sample import Sample
+from hive_kernel.formats.registry import serde_of
+from hive_kernel.formats.spans import Spans
+from hive_kernel.notices import Notice
+
+_ROWS_ENCODED_AT_ONCE = 2**16
+
+
+class RowSerDe(SerDe, ABC):
+    is_binary = False
+
+    @abstractmethod
+    def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Batch:
+        """The stored ones of the named columns, with a row for each record."""
+
+    @abstractmethod
+    def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
+        """A large binary for each row."""
+
+    def diagnose(self, sample: Sample, layout: Layout) -> Notice | None:
+        """What is wrong with a text file as a whole, which says more than any notice about its values."""
+        return None
+
+
+def row_serde_of(layout: Layout) -> RowSerDe:
+    serde = serde_of(layout.storage)
+    if not isinstance(serde, RowSerDe):
+        raise mismatched(layout)
+    return serde
+
+
+def mismatched(layout: Layout) -> UnsupportedError:
+    storage = layout.storage
+    return UnsupportedError(
+        f"{storage.serde} does not work with {storage.input_format}",
+        hint="STORED AS chooses a SerDe that fits the format: leave ROW FORMAT SERDE out.",
+    )
+
+
+def in_chunks(columns: Sequence[Column], rows: int = _ROWS_ENCODED_AT_ONCE) -> Iterator[Sequence[Column]]:
+    """Some rows at a time, so that their encoded form stays small."""
+    length = len(columns[0]) if columns else 0
+    for start in range(0, length, rows):
+        yield columns if length <= rows else [column.slice(start, start + rows) for column in columns]

@@ -1,0 +1,175 @@
+"""Ranges of one buffer of bytes: lines, their fields, the items of those. Nothing is copied until asked."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.masks import both
+from hive_kernel.columns.nested import runs
+from hive_kernel.columns.selection import Indices, Mask
+
+Bytes = npt.NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Spans:
+    """`data[start:end]` for each row, or NULL where `valid` is false. Ranges ascend, and do not overlap."""
+
+    data: bytes
+    starts: Indices
+    ends: Indices
+    valid: Mask | None = None
+
+    @staticmethod
+    def of_lengths(data: bytes, lengths: Indices) -> Spans:
+        ends = np.cumsum(lengths)
+        return Spans(data, ends - lengths, ends)
+
+    @staticmethod
+    def of_array(array: pa.Array) -> Spans:
+        """The values of an array of large strings or binaries."""
+        offsets = offsets_of(array)
+        valid = array.is_valid().to_numpy(zero_copy_only=False) if array.null_count else None
+        return Spans(bytes(contents_of(array)), offsets[:-1] - offsets[0], offsets[1:] - offsets[0], valid)
+
+    @property
+    def octets(self) -> Bytes:
+        return np.frombuffer(self.data, np.uint8)
+
+    @property
+    def lengths(self) -> Indices:
+        return self.ends - self.starts
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, rows: slice | Indices | Mask) -> Spans:
+        valid = None if self.valid is None else self.valid[rows]
+        return Spans(self.data, self.starts[rows], self.ends[rows], valid)
+
+    def only(self, kept: Mask) -> Spans:
+        """NULL in the other rows."""
+        return self if kept.all() else Spans(self.data, self.starts, self.ends, both(self.valid, kept))
+
+    def to_list(self) -> list[bytes]:
+        """Each row's range, whether it is NULL or not."""
+        data = self.data
+        return [data[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+
+    def to_array(self) -> pa.Array:
+        """A copy as large binaries: every second value of an array whose others are the gaps between."""
+        count = len(self)
+        offsets = np.zeros(2 * count + 1, np.int64)
+        offsets[:-1:2], offsets[1::2], offsets[-1] = self.starts, self.ends, len(self.data)
+        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(self.data)]
+        with_gaps = pa.Array.from_buffers(pa.large_binary(), 2 * count, buffers)
+        wanted = pa.array(np.arange(0, 2 * count, 2), mask=None if self.valid is None else ~self.valid)
+        return pc.take(with_gaps, wanted, boundscheck=False)
+
+    def without(self, text: bytes) -> Spans:
+        """NULL in the rows that spell `text`."""
+        if text and text[:1] not in self.data:
+            return self
+        rows = np.flatnonzero(self.lengths == len(text))
+        for place, byte in enumerate(text):
+            rows = rows[self.octets[self.starts[rows] + place] == byte]
+        kept = np.ones(len(self), np.bool_)
+        kept[rows] = False
+        return self.only(kept)
+
+    def find(self, byte: int, escape: int | None = None) -> Indices:
+        """Where `byte` stands in the whole buffer, unless `escape` stands before it."""
+        found = self.octets == byte
+        if escape is not None and escape in self.data:
+            escaped = acting_escapes(self.octets, escape) + 1
+            found[escaped[escaped < len(found)]] = False
+        return np.flatnonzero(found)
+
+    def items(self, marks: Indices) -> tuple[Spans, Indices]:
+        """The parts between marks, end to end, and how many each row has. An empty row has none."""
+        first, last = np.searchsorted(marks, self.starts), np.searchsorted(marks, self.ends)
+        filled = both(self.valid, self.ends > self.starts)
+        sizes = (last - first + 1) * filled
+        following = runs(first, sizes)
+        padded = np.concatenate([[-1], marks, [len(self.data)]])
+        starts = np.maximum(padded[following] + 1, np.repeat(self.starts, sizes))
+        return Spans(self.data, starts, np.minimum(padded[following + 1], np.repeat(self.ends, sizes))), sizes
+
+
+class Fields:
+    """Rows cut at marks that are `width` bytes wide. A field is worked out only when it is asked for."""
+
+    def __init__(self, rows: Spans, marks: Indices, width: int = 1) -> None:
+        self.rows, self._marks, self.width = rows, marks, width
+        if len(rows):
+            marks = marks[np.searchsorted(marks, rows.starts[0]) : np.searchsorted(marks, rows.ends[-1])]
+        self._grid = _as_grid(rows, marks)
+        if self._grid is None:
+            self._first = np.searchsorted(self._marks, rows.starts)
+            self.counts: Indices = np.searchsorted(self._marks, rows.ends) - self._first + 1
+        else:
+            self.counts = np.broadcast_to(self._grid.shape[1] + 1, len(rows))
+
+    @property
+    def is_regular(self) -> bool:
+        """Whether every row is known to have as many fields as the others."""
+        return self._grid is not None
+
+    def field(self, position: int, *, takes_rest: bool = False) -> Spans:
+        """NULL in the rows that end before it."""
+        rows = self.rows
+        starts = np.minimum(self._end_of(position - 1) + self.width, rows.ends) if position else rows.starts
+        spans = Spans(rows.data, starts, rows.ends if takes_rest else self._end_of(position), rows.valid)
+        if position == 0 or (self._grid is not None and position <= self._grid.shape[1]):
+            return spans
+        return spans.only(position < self.counts)
+
+    def _end_of(self, position: int) -> Indices:
+        if self._grid is not None:
+            return self._grid[:, position].copy() if position < self._grid.shape[1] else self.rows.ends
+        if not len(self._marks):
+            return self.rows.ends
+        marks = self._marks.take(self._first + position, mode="clip")
+        return np.where(position + 1 < self.counts, marks, self.rows.ends)
+
+
+def _as_grid(rows: Spans, marks: Indices) -> Indices | None:
+    """The marks with a row for each row, where all rows have equally many: no search is needed then."""
+    if not len(rows) or len(marks) % len(rows):
+        return None
+    grid = marks.reshape(len(rows), len(marks) // len(rows))
+    fits = not len(marks) or ((grid[:, 0] >= rows.starts).all() and (grid[:, -1] < rows.ends).all())
+    return grid if fits else None
+
+
+def acting_escapes(data: Bytes, escape: int) -> Indices:
+    """Where the escape character stands and is not itself escaped: the first, third... of each run."""
+    places = np.flatnonzero(data == escape)
+    order = np.arange(len(places))
+    run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, order, 0))
+    return places[(order - run_starts) % 2 == 0]
+
+
+def offsets_of(array: pa.Array) -> Indices:
+    return np.frombuffer(array.buffers()[1] or bytes(8), np.int64, len(array) + 1, 8 * array.offset)
+
+
+def contents_of(array: pa.Array) -> memoryview:
+    """The bytes of an array of large strings or binaries, end to end."""
+    offsets = offsets_of(array)
+    return memoryview(array.buffers()[2] or b"").cast("B")[offsets[0] : offsets[-1]]
+
+
+def concatenated(*parts: pa.Array | bytes, separator: bytes = b"") -> pa.Array:
+    """Each row's large binaries end to end; NULL where one is."""
+    datums = [binary(part) if isinstance(part, bytes) else part for part in parts]
+    return pc.binary_join_element_wise(*datums, binary(separator))
+
+
+def binary(value: bytes | None) -> pa.Scalar:
+    return pa.scalar(value, pa.large_binary())

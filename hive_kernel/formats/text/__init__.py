@@ -1,0 +1,135 @@
+"""TEXTFILE: a row to a line, in whatever way the table's SerDe spells one."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import BinaryIO
+
+from hive_kernel.columns.column import Column
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BIGINT, STRING
+from hive_kernel.errors import ExecutionError
+from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
+from hive_kernel.formats.compression import codec_of_file, output_codec
+from hive_kernel.formats.failures import reading
+from hive_kernel.formats.misreads.files import not_text
+from hive_kernel.formats.misreads.sample import Sample
+from hive_kernel.formats.serdes.rows import in_chunks, row_serde_of
+from hive_kernel.formats.spans import concatenated, contents_of
+from hive_kernel.formats.text.encodings import encoding_of, to_utf8
+from hive_kernel.formats.text.lines import lines_of, read_lines_between
+from hive_kernel.settings import Settings
+
+PIECE_BYTES = 2**24
+_MOST_SKIPPED_IN_A_PIECE = 100
+
+
+class TextFile(FileFormat):
+    def pieces(self, path: Path, layout: Layout) -> Sequence[Piece]:
+        size = path.stat().st_size
+        is_wide = (encoding_of(layout) or "").startswith(("utf-16", "utf-32"))
+        if size < 2 * PIECE_BYTES or is_wide or codec_of_file(path):
+            return [Piece(path)]
+        if max(_skipped(layout)) > _MOST_SKIPPED_IN_A_PIECE:
+            return [Piece(path)]
+        count = size // PIECE_BYTES
+        return [Piece(path, part) for part in pairwise(size * cut // count for cut in range(count + 1))]
+
+    def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
+        offset, data, ends_file = _contents(piece)
+        every_line = lines_of(to_utf8(data, encoding_of(layout)), starts_file=offset == 0)
+        header, footer = _skipped(layout)
+        header, footer = header * (offset == 0), footer * ends_file
+        lines = every_line[header : max(len(every_line) - footer, 0)]
+        serde = row_serde_of(layout)
+        sample = Sample(piece.path, lines, every_line[:header], offset == 0, ends_file)
+        misread = None
+        if len(lines) and not serde.is_binary:
+            misread = not_text(sample, layout) or serde.diagnose(sample, layout)
+        with reading(piece.path, layout.storage.serde.rpartition(".")[2]):
+            batch = serde.decode(lines, layout, names, context)
+        columns = dict(batch.columns)
+        if BLOCK_OFFSET in names:
+            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, lines.starts + offset)
+        return Batch(columns, len(lines), (misread,) if misread else batch.notices)
+
+    def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
+        codec, parts = output_codec(context.settings), _file_parts(layout, columns, context)
+        if encoding := encoding_of(layout):
+            parts = _transcoded(parts, encoding, context)
+        stream.writelines([codec.compress(b"".join(parts))] if codec else parts)
+
+    def suffix(self, layout: Layout, settings: Settings) -> str:
+        codec = output_codec(settings)
+        return codec.suffix if codec else ""
+
+
+def encode_lines(layout: Layout, columns: Sequence[Column], context: Context) -> bytes:
+    """A line for each row, as TRANSFORM feeds them to a script."""
+    return b"".join(_encoded(layout, columns, context))
+
+
+def decode_lines(data: bytes, layout: Layout, context: Context) -> Batch:
+    """A row for each line, as TRANSFORM reads what a script prints."""
+    return row_serde_of(layout).decode(lines_of(data), layout, layout.names, context)
+
+
+def _contents(piece: Piece) -> tuple[int, bytes, bool]:
+    """Where a piece's lines start, their bytes, and whether they are the file's last."""
+    if isinstance(piece.part, tuple):
+        with piece.path.open("rb") as stream:
+            return *read_lines_between(stream, *piece.part), not stream.read(1)
+    data = piece.path.read_bytes()
+    if codec := codec_of_file(piece.path):
+        with reading(piece.path, f"a {codec.suffix} file"):
+            data = codec.decompress(data)
+    return 0, data, True
+
+
+def _skipped(layout: Layout) -> tuple[int, int]:
+    """How many lines of each file are its header, and how many its footer."""
+    counts = []
+    for name in "skip.header.line.count", "skip.footer.line.count":
+        value = layout.options.get(name, "0")
+        try:
+            counts.append(max(int(value), 0))
+        except ValueError:
+            message = f'java.io.IOException: NumberFormatException: For input string: "{value}"'
+            raise ExecutionError(
+                message, hint=f"The table's property {name} takes a number of lines."
+            ) from None
+    return counts[0], counts[1]
+
+
+def _file_parts(layout: Layout, columns: Sequence[Column], context: Context) -> Iterator[bytes | memoryview]:
+    """The rows, between as many other lines as reading will skip, so that it skips no row."""
+    header, footer = _skipped(layout) if columns and len(columns[0]) else (0, 0)
+    if header:
+        titles = Layout(layout.names, [STRING] * len(columns), layout.storage, layout.properties)
+        yield from _encoded(titles, [Column.of(STRING, [name]) for name in layout.names], context)
+        yield b"\n" * (header - 1)
+    yield from _encoded(layout, columns, context)
+    yield b"\n" * footer
+
+
+def _encoded(layout: Layout, columns: Sequence[Column], context: Context) -> Iterator[memoryview]:
+    serde = row_serde_of(layout)
+    for chunk in in_chunks(columns):
+        context.stop_if_cancelled()
+        yield contents_of(concatenated(serde.encode(layout, chunk, context), b"\n"))
+
+
+def _transcoded(parts: Iterator[bytes | memoryview], encoding: str, context: Context) -> Iterator[bytes]:
+    encoder = codecs.getincrementalencoder(encoding)("replace")
+    for part in parts:
+        text = str(part, errors="replace")
+        try:
+            text.encode(encoding)
+        except UnicodeEncodeError as error:
+            context.notify(
+                f"The table's encoding, {encoding}, has no {text[error.start]!r}: it is stored as '?'."
+            )
+        yield encoder.encode(text)

@@ -1,0 +1,25 @@
+"""The SerDe property serialization.encoding."""
+
+from __future__ import annotations
+
+import codecs
+
+from hive_kernel.formats.base import Layout
+from hive_kernel.formats.failures import refused
+
+
+def encoding_of(layout: Layout) -> str | None:
+    """Python's name for the table's encoding, or None where that is UTF-8."""
+    if (name := layout.options.get("serialization.encoding")) is None:
+        return None
+    try:
+        "a".encode(name)  # This refuses codecs such as base64 too, which `lookup` knows.
+    except (LookupError, ValueError):
+        hint = "Common encodings are UTF-8, GBK, GB18030, Big5, Shift_JIS, ISO-8859-1 and windows-1252."
+        raise refused(f"java.nio.charset.UnsupportedCharsetException: {name}", hint) from None
+    encoding = codecs.lookup(name).name
+    return None if encoding == "utf-8" else encoding
+
+
+def to_utf8(data: bytes, encoding: str | None) -> bytes:
+    return data if encoding is None else data.decode(encoding, "replace").encode(errors="replace")
