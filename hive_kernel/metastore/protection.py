@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore.model import Partition, Table
+from hive_kernel.metastore.partitions import partition_clause
 
 _PROPERTY = "PROTECT_MODE"
 
@@ -23,7 +24,7 @@ def with_protection(properties: Mapping[str, str], protection: str, enable: bool
 
 def require_online(table: Table, partitions: Iterable[Partition] = ()) -> None:
     """Refuse to read or write a table or a partition that is OFFLINE."""
-    for item in (table, *partitions):
+    for item in _with_partitions(table, partitions):
         if _PROPERTY in item.properties and "OFFLINE" in _modes(item.properties):
             target = _target(table, item)
             hint = f"ALTER TABLE {target} DISABLE OFFLINE;"
@@ -32,7 +33,7 @@ def require_online(table: Table, partitions: Iterable[Partition] = ()) -> None:
 
 def require_droppable(table: Table, partitions: Iterable[Partition]) -> None:
     """Refuse to drop a table where it or one of its partitions is protected."""
-    for item in (table, *partitions):
+    for item in _with_partitions(table, partitions):
         _refuse_protected(table, item, "NO_DROP", "OFFLINE")
 
 
@@ -47,7 +48,13 @@ def _refuse_protected(table: Table, item: Table | Partition, *protections: str) 
         if protection in _modes(item.properties):
             target = _target(table, item)
             hint = f"ALTER TABLE {target} DISABLE {protection.replace('_CASCADE', ' CASCADE')};"
-            raise HiveError(f"Table or partition {target} is protected from being dropped", code=30011, hint=hint)
+            raise HiveError(
+                f"Table or partition {target} is protected from being dropped", code=30011, hint=hint
+            )
+
+
+def _with_partitions(table: Table, partitions: Iterable[Partition]) -> list[Table | Partition]:
+    return [table, *partitions]
 
 
 def _modes(properties: Mapping[str, str]) -> set[str]:
@@ -57,5 +64,4 @@ def _modes(properties: Mapping[str, str]) -> set[str]:
 def _target(table: Table, item: Table | Partition) -> str:
     if isinstance(item, Table):
         return table.qualified_name
-    pairs = zip(table.partition_columns, item.values, strict=True)
-    return f"{table.qualified_name} PARTITION ({', '.join(f'{column.name}={value!r}' for column, value in pairs)})"
+    return f"{table.qualified_name} {partition_clause(table, item.values)}"

@@ -22,9 +22,13 @@ def check_assignment(name: str, value: str) -> None:
     """Raise what Hive raises for `SET name=value`."""
     if name.startswith(("hive.", "hive_kernel.")) and not is_known(name):
         raise HiveError(f"hive configuration {name} does not exists.", hint=spelling_hint(name))
-    if name in catalog().defaults["hive.conf.restricted.list"].split(",") or name == "hive.conf.restricted.list":
+    if (
+        name in catalog().defaults["hive.conf.restricted.list"].split(",")
+        or name == "hive.conf.restricted.list"
+    ):
         raise HiveError(
-            f"Cannot modify {name} at runtime. It is in the list of parameters that can't be modified at runtime"
+            f"Cannot modify {name} at runtime. "
+            "It is in the list of parameters that can't be modified at runtime"
         )
     type_ = catalog().types.get(name, "STRING")
     if not _fits(value, type_):

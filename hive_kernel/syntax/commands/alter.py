@@ -48,7 +48,9 @@ def parse_alter_table(parser: Parser) -> Alteration:
     for word, rule in rules.items():
         if parser.at(word):
             return rule(parser, target)
-    raise parser.unexpected("a change, such as ADD, DROP, RENAME or SET", _OTHER_DIALECTS.get(parser.token.key))
+    raise parser.unexpected(
+        "a change, such as ADD, DROP, RENAME or SET", _OTHER_DIALECTS.get(parser.token.key)
+    )
 
 
 @statement("ALTER VIEW")
@@ -94,7 +96,9 @@ def _add(parser: Parser, target: Target) -> Alteration:
         hint = f"Write {'REPLACE' if replace else 'ADD'} COLUMNS (name type, ...), even for one column."
         raise parser.unexpected("COLUMNS (...)", hint)
     parser.advance()
-    return alter.AddColumns(target, parser.parenthesized(lambda: parse_column(parser)), replace, _cascades(parser))
+    return alter.AddColumns(
+        target, parser.parenthesized(lambda: parse_column(parser)), replace, _cascades(parser)
+    )
 
 
 def _add_partitions(parser: Parser, target: Target) -> Alteration:
@@ -119,7 +123,9 @@ def _drop(parser: Parser, target: Target) -> Alteration:
 def _drop_partitions(parser: Parser, target: Target) -> Alteration:
     def comparison() -> Comparison:
         column, operator = parser.name(), parser.expect_any("=", "==", "<>", "!=", "<", "<=", ">", ">=")
-        return Comparison(column, {"==": "=", "!=": "<>"}.get(operator, operator), parse_partition_value(parser))
+        return Comparison(
+            column, {"==": "=", "!=": "<>"}.get(operator, operator), parse_partition_value(parser)
+        )
 
     def comparisons() -> tuple[Comparison, ...]:
         parser.expect("PARTITION")
@@ -137,7 +143,9 @@ def _change(parser: Parser, target: Target) -> Alteration:
     parser.accept("COLUMN")
     span, old_name = parser.token.span, parser.name()
     if parser.token.key in TYPE_WORDS and parser.peek().key not in TYPE_WORDS:
-        raise parser.unexpected("the new name and a type", "Give the name twice to keep it: CHANGE a a STRING.")
+        raise parser.unexpected(
+            "the new name and a type", "Give the name twice to keep it: CHANGE a a STRING."
+        )
     column = parse_column(parser)
     first = parser.accept("FIRST")
     after = parser.name() if not first and parser.accept("AFTER") else None

@@ -61,7 +61,7 @@ def parse_alter_database(parser: Parser) -> AlterDatabase:
     _skip_opening(parser)
     name = parser.name()
     if parser.at("RENAME"):
-        hint = "Hive cannot rename a database. Make a new one, and move each table with ALTER TABLE ... RENAME TO."
+        hint = "Hive cannot rename a database. Move each table to a new one with ALTER TABLE ... RENAME TO."
         raise parser.unexpected("SET", hint)
     parser.expect("SET")
     match parser.expect_any("DBPROPERTIES", "OWNER", "LOCATION"):

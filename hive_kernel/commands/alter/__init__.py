@@ -1,0 +1,1 @@
+"""ALTER TABLE and ALTER VIEW, a kind of change to a module."""

@@ -1,0 +1,131 @@
+"""What every alteration starts from: its table, looked up inside the transaction that changes it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.partition_specs import named_partition, named_partitions
+from hive_kernel.commands.table_rules import settled
+from hive_kernel.commands.writing_rules import counted
+from hive_kernel.context import Context
+from hive_kernel.errors import HiveError
+from hive_kernel.metastore.model import Partition, Table, TableKind
+from hive_kernel.metastore.partitions import partition_name
+from hive_kernel.metastore.users import current_user
+from hive_kernel.result import Result
+from hive_kernel.syntax.alterations import Alteration, Target
+from hive_kernel.syntax.partitions import PartitionSpec
+from hive_kernel.warehouse import Transaction
+from hive_kernel.warehouse.statistics import LAST_CHANGE
+
+Change = TypeVar("Change", bound=Alteration)
+
+_NAMES_IN_A_NOTICE = 3
+
+
+@dataclass
+class Job:
+    table: Table
+    spec: PartitionSpec
+    transaction: Transaction
+    environment: Environment
+    context: Context
+    summary: str
+
+    def partitions(self) -> Sequence[Partition]:
+        """Those that the statement names. It may leave a column out, or a value."""
+        is_partial = None in self.spec.values() or len(self.spec) < len(self.table.partition_columns)
+        if is_partial and not self.context.settings.flag("hive.exec.dynamic.partition"):
+            raise HiveError(
+                "Dynamic partition is disabled", code=10095, hint="SET hive.exec.dynamic.partition=true;"
+            )
+        return named_partitions(self.table, self.spec, self.transaction.metastore, self.context)
+
+    def partition(self) -> Partition:
+        return named_partition(self.table, self.spec, self.transaction.metastore, self.context)
+
+    def save(self, **changes: Any) -> None:
+        """Change these fields of the table."""
+        table = replace(self.table, **changes)
+        table = replace(table, properties=stamped(table.properties))
+        self.table = settled(table, self.environment, self.context)
+        self.transaction.put_table(self.table)
+
+    def save_partitions(self, partitions: Iterable[Partition]) -> None:
+        changed = [replace(each, properties=stamped(each.properties)) for each in partitions]
+        self.transaction.put_partitions(self.table, changed)
+
+    def edit(self, changes: Callable[[Table | Partition], Mapping[str, Any]]) -> None:
+        """Change fields of each partition that the statement names, or of the table where it names none."""
+        if not self.spec:
+            self.save(**changes(self.table))
+            return
+        partitions = self.partitions()
+        self.save_partitions(replace(each, **changes(each)) for each in partitions)
+        self.summary = f"Altered {counted(len(partitions), 'partition')} of {self.table.qualified_name}"
+
+    def mention_partitions_left(self, what: str, fix: str | None) -> None:
+        """Say that a change to the table has not reached the partitions that it already has."""
+        if not self.spec and (partitions := self.transaction.metastore.partitions(self.table)):
+            names = ", ".join(
+                partition_name(self.table, each.values) for each in partitions[:_NAMES_IN_A_NOTICE]
+            )
+            more = len(partitions) - _NAMES_IN_A_NOTICE
+            names += f" and {more:,} more" if more > 0 else ""
+            self.context.notify(
+                f"Only new partitions get this change. These keep their {what}: {names}.", fix
+            )
+
+    @property
+    def for_every_partition(self) -> str:
+        """The start of an ALTER TABLE that reaches all the partitions."""
+        columns = ", ".join(column.name for column in self.table.partition_columns)
+        return f"ALTER TABLE {self.table.qualified_name} PARTITION ({columns})"
+
+
+def alters(kind: type[Change]) -> Callable[[Callable[[Change, Job], None]], Callable[[Change, Job], None]]:
+    """Declare the function that makes one kind of change."""
+
+    def declare(change: Callable[[Change, Job], None]) -> Callable[[Change, Job], None]:
+        @handles(kind)
+        def handler(statement: Change, environment: Environment, context: Context) -> Result:
+            target = statement.target
+            with environment.warehouse.writing() as transaction:
+                table = transaction.metastore.table(target.table, context.database)
+                _require_right_keyword(table, target)
+                summary = f"Altered {'view' if target.view else 'table'} {table.qualified_name}"
+                change(
+                    statement,
+                    job := Job(table, target.partition or {}, transaction, environment, context, summary),
+                )
+            return Result(summary=job.summary)
+
+        return change
+
+    return declare
+
+
+def stamped(properties: Mapping[str, str]) -> dict[str, str]:
+    now = str(int(time.time()))
+    return {**properties, "last_modified_by": current_user(), "last_modified_time": now, LAST_CHANGE: now}
+
+
+def _require_right_keyword(table: Table, target: Target) -> None:
+    span = target.table.span
+    if table.kind is TableKind.MATERIALIZED_VIEW:
+        hint = "ALTER MATERIALIZED VIEW rebuilds it. To change it, drop it and create it again."
+        raise HiveError(f"{table.qualified_name} is a materialized view", hint=hint, span=span)
+    if table.kind is TableKind.VIEW and not target.view:
+        hint = "A view's columns come from its query: ALTER VIEW name AS SELECT ..."
+        raise HiveError(
+            "To alter a view you need to use the ALTER VIEW command.", code=10131, hint=hint, span=span
+        )
+    if table.kind is not TableKind.VIEW and target.view:
+        raise HiveError(
+            "To alter a base table you need to use the ALTER TABLE command.", code=10132, span=span
+        )

@@ -1,0 +1,157 @@
+"""Changes to a table's name, properties, protection and constraints."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from hive_kernel.commands.alter.job import Job, alters, stamped
+from hive_kernel.commands.column_statistics import updated_statistics
+from hive_kernel.commands.constraints import check_expressions, with_constraints
+from hive_kernel.commands.definitions import ddl_failure, require_valid_name, say_hive_lacks
+from hive_kernel.commands.table_rules import is_transactional
+from hive_kernel.errors import HiveError, did_you_mean
+from hive_kernel.metastore.model import Table, TableKind
+from hive_kernel.metastore.protection import with_protection
+from hive_kernel.syntax import alterations as alter
+from hive_kernel.syntax.quoting import quoted
+from hive_kernel.warehouse.locations import is_within, table_location, uri_of
+from hive_kernel.warehouse.statistics import ACCURATE
+
+_COUNTS = ("numRows", "rawDataSize")
+
+
+@alters(alter.RenameTable)
+def rename_table(statement: alter.RenameTable, job: Job) -> None:
+    old, name, metastore = job.table, statement.new_name, job.transaction.metastore
+    database = metastore.database(name.database or job.context.database, name.span)
+    require_valid_name(name.name, "table", name.span)
+    new = replace(old, database=database.name, name=name.name, properties=stamped(old.properties))
+    job.summary = f"Renamed {old.qualified_name} to {new.qualified_name}"
+    if new.qualified_name == old.qualified_name:
+        return
+    namesake = metastore.find_table(new.database, new.name, temporary=old.temporary)
+    if namesake and namesake.temporary == old.temporary:
+        raise ddl_failure(
+            f"Unable to alter table. new table {new.qualified_name} already exists", span=name.span
+        )
+    if old.kind is TableKind.INDEX or (old.indexes and new.database != old.database):
+        hint = "DROP INDEX first, and create the index again afterwards."
+        raise ddl_failure(f"Unable to alter table. An index ties {old.qualified_name} to its place", hint)
+    job.transaction.rename_table(old, new)
+    usual = table_location(metastore.database(old.database), old.name)
+    if old.kind is TableKind.MANAGED and old.location == usual:
+        _move_directory(new, table_location(database, new.name), job)
+
+
+def _move_directory(table: Table, location: str, job: Job) -> None:
+    transaction = job.transaction
+    if location != table.location and transaction.exists(location):
+        hint = f"Files of an earlier table are still in {uri_of(location)}. Move or remove them with dfs."
+        raise ddl_failure(
+            f"Unable to alter table. New location for this table {table.qualified_name} already exists", hint
+        )
+    transaction.move(table.location, location, job.context)
+    moved = [
+        replace(each, location=location + each.location.removeprefix(table.location))
+        for each in transaction.metastore.partitions(table)
+        if is_within(each.location, table.location)
+    ]
+    transaction.put_table(replace(table, location=location))
+    transaction.put_partitions(table, moved)
+
+
+@alters(alter.SetProperties)
+def set_properties(statement: alter.SetProperties, job: Job) -> None:
+    given = statement.properties
+    _require_counts(given)
+    _save_properties({**job.table.properties, **given}, job)
+    for key in given:
+        if key != "EXTERNAL" and key.upper() == "EXTERNAL":
+            text = f"The keys of properties are case-sensitive, so '{key}' does not change the table's kind."
+            pair = f"'EXTERNAL' = {quoted(given[key].upper())}"
+            fix = f"ALTER TABLE {job.table.qualified_name} SET TBLPROPERTIES ({pair});"
+            job.context.notify(text, fix)
+
+
+@alters(alter.UnsetProperties)
+def unset_properties(statement: alter.UnsetProperties, job: Job) -> None:
+    properties = job.table.properties
+    for key in statement.keys:
+        if key not in properties and not statement.if_exists:
+            hint = did_you_mean(key, properties) or "UNSET TBLPROPERTIES IF EXISTS passes over it."
+            raise HiveError(
+                f"The following property {key} does not exist in {job.table.name}", code=10215, hint=hint
+            )
+    _save_properties({key: value for key, value in properties.items() if key not in statement.keys}, job)
+
+
+def _save_properties(properties: dict[str, str], job: Job) -> None:
+    if is_transactional(job.table) and not is_transactional(replace(job.table, properties=properties)):
+        raise ddl_failure("Unable to alter table. TBLPROPERTIES with 'transactional'='true' cannot be unset")
+    job.save(properties=properties)
+
+
+@alters(alter.UpdateStatistics)
+def update_statistics(statement: alter.UpdateStatistics, job: Job) -> None:
+    column, values = statement.column, statement.values
+    if column is not None:
+        job.edit(lambda owner: {"column_statistics": updated_statistics(owner, column, values)})
+        return
+    for key in values.keys() - _COUNTS:
+        raise HiveError(
+            f"AlterTable UpdateStats {key} failed because the only valid keys are numRows and rawDataSize"
+        )
+    _require_counts(values)
+    job.edit(
+        lambda owner: {
+            "properties": {k: v for k, v in owner.properties.items() if k != ACCURATE} | dict(values)
+        }
+    )
+
+
+def _require_counts(properties: Mapping[str, str]) -> None:
+    for key in _COUNTS:
+        if not properties.get(key, "0").removeprefix("-").isdecimal():
+            raise HiveError(f"AlterTable {key} failed with value {properties[key]}")
+
+
+@alters(alter.SetOwner)
+def set_owner(statement: alter.SetOwner, job: Job) -> None:
+    say_hive_lacks("ALTER TABLE ... SET OWNER", job.context)
+    job.save(owner=statement.owner)
+
+
+@alters(alter.Touch)
+def touch(statement: alter.Touch, job: Job) -> None:
+    if job.spec:
+        job.save_partitions([job.partition()])
+    else:
+        job.save()
+
+
+@alters(alter.Protect)
+def protect(statement: alter.Protect, job: Job) -> None:
+    say_hive_lacks(statement.protection.removesuffix("_CASCADE"), job.context, "Hive 1")
+    job.edit(
+        lambda owner: {
+            "properties": with_protection(owner.properties, statement.protection, statement.enable)
+        }
+    )
+
+
+@alters(alter.AddConstraint)
+def add_constraint(statement: alter.AddConstraint, job: Job) -> None:
+    table = with_constraints(job.table, [statement.constraint], job.transaction.metastore, job.context)
+    job.save(constraints=table.constraints)
+    check_expressions(job.table, job.environment, job.context)
+
+
+@alters(alter.DropConstraint)
+def drop_constraint(statement: alter.DropConstraint, job: Job) -> None:
+    table = job.table
+    kept = tuple(each for each in table.constraints if each.name != statement.name)
+    if kept == table.constraints:
+        message = f"The constraint: {statement.name} does not exist for the associated table: {table.name}"
+        raise ddl_failure(message, f"DESCRIBE FORMATTED {table.qualified_name}; names its constraints.")
+    job.save(constraints=kept)

@@ -1,0 +1,88 @@
+"""CREATE TABLE, with its own columns or LIKE another."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from hive_kernel.commands.constraints import check_expressions, with_constraints
+from hive_kernel.commands.definitions import (
+    defined_columns,
+)
+from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.table_rules import settled
+from hive_kernel.commands.tables import described_table, is_there, require_directory, with_first_statistics
+from hive_kernel.context import Context
+from hive_kernel.metastore.model import Table, TableKind
+from hive_kernel.result import Result
+from hive_kernel.syntax.commands.tables import CreateTable, CreateTableLike, TableClauses
+from hive_kernel.syntax.storage import StorageClause
+from hive_kernel.warehouse import Transaction
+from hive_kernel.warehouse.files import visible_entries
+from hive_kernel.warehouse.locations import is_local, uri_of
+
+# LIKE copies only the properties that tell a SerDe how to read and write.
+_COPIED_PROPERTIES = ("orc.", "parquet.", "avro.", "serialization.", "input.regex", "bucketing_version")
+
+
+@handles(CreateTable)
+def create_table(statement: CreateTable, environment: Environment, context: Context) -> Result:
+    with environment.warehouse.writing() as transaction:
+        if is_there(statement, environment, context):
+            return _left_alone(statement)
+        table = described_table(statement, defined_columns(statement.columns, context), environment, context)
+        table = with_constraints(
+            settled(table, environment, context), statement.constraints, transaction.metastore, context
+        )
+        result = _create(table, transaction, environment, context)
+        check_expressions(table, environment, context)
+    return result
+
+
+@handles(CreateTableLike)
+def create_table_like(statement: CreateTableLike, environment: Environment, context: Context) -> Result:
+    with environment.warehouse.writing() as transaction:
+        model = transaction.metastore.table(statement.model, context.database)
+        if is_there(statement, environment, context):
+            return _left_alone(statement)
+        table = described_table(statement, model.columns, environment, context)
+        copied = {key: value for key, value in model.properties.items() if key.startswith(_COPIED_PROPERTIES)}
+        keeps_format = statement.storage == StorageClause() and model.kind is not TableKind.VIEW
+        table = replace(
+            table,
+            partition_columns=model.partition_columns,
+            bucketing=model.bucketing,
+            skew=model.skew,
+            storage=model.storage if keeps_format else table.storage,
+            properties={**copied, **table.properties},
+        )
+        return _create(settled(table, environment, context), transaction, environment, context)
+
+
+def _left_alone(statement: TableClauses) -> Result:
+    return Result(summary=f"Table {statement.name} is already there, and was left as it is")
+
+
+def _create(table: Table, transaction: Transaction, environment: Environment, context: Context) -> Result:
+    require_directory(table.location, environment)
+    if not transaction.exists(table.location):
+        _mention_local_twin(table, context)
+    transaction.make_directory(table.location)
+    if not table.partition_columns and not table.temporary:
+        table = replace(table, properties=with_first_statistics(table, transaction))
+    transaction.put_table(table)
+    if table.partition_columns and visible_entries(environment.warehouse.path_of(table.location)):
+        text = "The table's directory is not empty, but a new table has no partitions, and so no rows."
+        context.notify(text, f"MSCK REPAIR TABLE {table.qualified_name};")
+    kind = "temporary " * table.temporary + "external " * (table.kind is TableKind.EXTERNAL)
+    return Result(summary=f"Created {kind}table {table.qualified_name}")
+
+
+def _mention_local_twin(table: Table, context: Context) -> None:
+    """A LOCATION without a scheme is in `dfs/`, where someone may have meant a folder on this computer."""
+    if table.kind is TableKind.EXTERNAL and not is_local(table.location) and Path(table.location).is_dir():
+        text = (
+            f"{uri_of(table.location)} is new and empty. It is not the folder of that name on this computer."
+        )
+        context.notify(text, f"ALTER TABLE {table.qualified_name} SET LOCATION 'file://{table.location}';")

@@ -1,0 +1,101 @@
+"""DROP TABLE and DROP VIEW, and what goes with a table or a partition."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hive_kernel.commands.definitions import ddl_failure
+from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.environment import Environment
+from hive_kernel.context import Context
+from hive_kernel.metastore.model import Partition, Table, TableKind
+from hive_kernel.metastore.protection import require_droppable
+from hive_kernel.result import Result
+from hive_kernel.syntax.commands.tables import DropTable
+from hive_kernel.warehouse import Transaction
+from hive_kernel.warehouse.locations import is_within, parent, uri_of
+
+_MISMATCHES = {
+    TableKind.VIEW: ("Cannot drop a view with DROP TABLE", "DROP VIEW"),
+    TableKind.MATERIALIZED_VIEW: (
+        "Cannot drop a materialized view with DROP TABLE or VIEW",
+        "DROP MATERIALIZED VIEW",
+    ),
+}
+
+
+@handles(DropTable)
+def drop_table(statement: DropTable, environment: Environment, context: Context) -> Result:
+    name, noun = statement.name, "view" if statement.view else "table"
+    metastore, database = environment.warehouse.metastore, name.database or context.database
+    absent = Result(summary=f"There is no {noun} {database}.{name.name}")
+    if passes_over_absence(statement.if_exists, context) and not metastore.find_table(database, name.name):
+        return absent
+    with environment.warehouse.writing() as transaction:
+        if passes_over_absence(statement.if_exists, context) and not metastore.find_table(
+            database, name.name
+        ):
+            return absent  # Another session was quicker.
+        table = metastore.table(name, database)
+        if table.kind is TableKind.INDEX:
+            raise ddl_failure("Cannot drop index tables", "DROP INDEX name ON table; drops it.", name.span)
+        if table.kind is TableKind.MATERIALIZED_VIEW or (table.kind is TableKind.VIEW) != statement.view:
+            message, right = _MISMATCHES.get(
+                table.kind, ("Cannot drop a base table with DROP VIEW", "DROP TABLE")
+            )
+            if not statement.if_exists:
+                raise ddl_failure(message, f"Write {right} {name};", name.span)
+            context.notify(f"{name} is no {noun}, so nothing was dropped.", f"{right} {name};")
+            return absent
+        remove_table(table, transaction, context)
+    kept = f", and kept its files in {uri_of(table.location)}" if table.kind is TableKind.EXTERNAL else ""
+    return Result(summary=f"Dropped {noun} {table.qualified_name}{kept if not owns_files(table) else ''}")
+
+
+def passes_over_absence(if_exists: bool, context: Context) -> bool:
+    """Whether dropping what is not there is no error."""
+    return if_exists or context.settings.flag("hive.exec.drop.ignorenonexistent")
+
+
+def owns_files(table: Table) -> bool:
+    if table.kind is TableKind.EXTERNAL:
+        return table.properties.get("external.table.purge", "").lower() == "true"
+    return table.kind is not TableKind.VIEW
+
+
+def remove_table(table: Table, transaction: Transaction, context: Context) -> None:
+    """Drop a table with its partitions, its indexes and the files that it owns."""
+    metastore = transaction.metastore
+    partitions = metastore.partitions(table)
+    require_droppable(table, partitions)
+    for index in table.indexes:
+        if holder := metastore.find_table(table.database, index.table, temporary=False):
+            remove_table(holder, transaction, context)
+    if owns_files(table):
+        elsewhere = (each.location for each in partitions if not is_within(each.location, table.location))
+        for location in (*elsewhere, table.location):
+            transaction.delete(location, context)
+    transaction.drop_table(table)
+
+
+def remove_partitions(
+    table: Table, partitions: Sequence[Partition], transaction: Transaction, context: Context
+) -> None:
+    transaction.drop_partitions(table, partitions)
+    if owns_files(table):
+        for partition in partitions:
+            transaction.delete(partition.location, context)
+        remove_empty_parents(table, partitions, transaction, context)
+
+
+def remove_empty_parents(
+    table: Table, partitions: Sequence[Partition], transaction: Transaction, context: Context
+) -> None:
+    """Remove each directory, such as `year=2023`, that these partitions have left empty."""
+    for location in sorted({parent(each.location) for each in partitions}, reverse=True):
+        while location != table.location and is_within(location, table.location):
+            path = transaction.path_of(location)
+            if not path.is_dir() or any(path.iterdir()):
+                break
+            transaction.delete(location, context)
+            location = parent(location)

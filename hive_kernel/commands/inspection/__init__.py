@@ -1,0 +1,1 @@
+"""SHOW and DESCRIBE, in the layouts that Hive prints."""

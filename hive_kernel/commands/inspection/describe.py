@@ -1,0 +1,123 @@
+"""DESCRIBE, of a database, a table, a partition or a column."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from hive_kernel.commands.column_statistics import HEADINGS
+from hive_kernel.commands.definitions import ddl_failure
+from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.inspection.details import detail_lines
+from hive_kernel.commands.inspection.layout import column_lines, java_escaped, java_map, laid_out, padded
+from hive_kernel.commands.inspection.records import record_lines
+from hive_kernel.commands.partition_specs import named_partition
+from hive_kernel.context import Context
+from hive_kernel.datatypes import ArrayType, DataType, MapType, StructType
+from hive_kernel.errors import did_you_mean
+from hive_kernel.metastore.model import Partition, Table
+from hive_kernel.result import Result
+from hive_kernel.syntax.commands.inspection import Describe, DescribeDatabase
+from hive_kernel.warehouse.locations import uri_of
+from hive_kernel.warehouse.statistics import ACCURATE, known_rows
+
+_NAMES = ("col_name", "data_type", "comment")
+_HEADER = (padded("# col_name", *_NAMES[1:]), "")
+_FROM_SERDE = "from deserializer"
+
+
+@handles(DescribeDatabase)
+def describe_database(statement: DescribeDatabase, environment: Environment, context: Context) -> Result:
+    database = environment.warehouse.metastore.database(statement.name)
+    cells = {
+        "db_name": database.name,
+        "comment": java_escaped(database.comment or ""),
+        "location": uri_of(database.location),
+        "owner_name": database.owner,
+        "owner_type": database.owner_type,
+        "parameters": java_map(database.properties) if statement.extended and database.properties else "",
+    }
+    return Result.listing(list(cells), [list(cells.values())])
+
+
+@handles(Describe)
+def describe(statement: Describe, environment: Environment, context: Context) -> Result:
+    metastore, spec, style = environment.warehouse.metastore, statement.partition, statement.style
+    with environment.warehouse.reading():
+        if statement.table.database:
+            metastore.database(statement.table.database, statement.table.span)
+        table = metastore.table(statement.table, context.database)
+        partition = named_partition(table, spec, metastore, context) if spec else None
+        if statement.path:
+            return _describe_path(partition or table, statement.path, style == "FORMATTED")
+        lines = list(_schema_lines(table, partition, style, context))
+        if style in ("FORMATTED", "EXTENDED") and table.partition_columns and not partition:
+            table = _with_totals(table, metastore.partitions(table))
+    if style == "FORMATTED":
+        lines += detail_lines(table, partition, context.zone)
+    elif style == "EXTENDED":
+        lines += record_lines(table, partition)
+    return laid_out(_NAMES, lines)
+
+
+def _schema_lines(
+    table: Table, partition: Partition | None, style: str | None, context: Context
+) -> Iterator[str]:
+    apart = context.settings.flag("hive.display.partition.cols.separately")
+    yield from _HEADER if style in ("FORMATTED", "PRETTY") else ()
+    yield from column_lines((partition or table).columns)
+    if style != "FORMATTED" or not apart:
+        yield from column_lines(table.partition_columns)
+    if table.partition_columns and apart:
+        yield from ("", "# Partition Information", *_HEADER, *column_lines(table.partition_columns))
+
+
+def _with_totals(table: Table, partitions: Sequence[Partition]) -> Table:
+    """A partitioned table shows the sums of its partitions' statistics."""
+    totals = {"numPartitions": str(len(partitions))}
+    for key in ("numFiles", "totalSize", "numRows", "rawDataSize"):
+        counts = (partition.properties.get(key, "") for partition in partitions)
+        totals[key] = str(sum(int(count) for count in counts if count.isdecimal()))
+    if all(known_rows(partition.properties) for partition in partitions):
+        totals[ACCURATE] = '{"BASIC_STATS":"true"}'
+    return replace(table, properties={**table.properties, **totals})
+
+
+def _describe_path(owner: Table | Partition, path: Sequence[str], formatted: bool) -> Result:
+    type_: DataType = StructType(*zip(*((column.name, column.type) for column in owner.columns), strict=True))
+    for step in path:
+        type_ = _inside(type_, step)
+    fields = _parts(type_).items() if isinstance(type_, StructType) else [(path[-1], type_)]
+    rows = [
+        (name, str(each).lower()) for name, each in fields
+    ]  # A SerDe forgets the case of a struct's fields.
+    accuracy = (
+        [padded(ACCURATE, java_escaped(owner.properties[ACCURATE]))] if ACCURATE in owner.properties else []
+    )
+    if not formatted:
+        return laid_out(_NAMES, [*(padded(*row, _FROM_SERDE) for row in rows), *accuracy])
+    found = owner.column_statistics.get(".".join(path), {})
+    values = [found.get(heading, "") for heading in HEADINGS.values()]
+    names = (*_NAMES[:2], *HEADINGS.values(), _NAMES[2])
+    lines = (padded(*row, *values, _FROM_SERDE) for row in rows)
+    return laid_out(names, [padded("# col_name", *names[1:]), "", *lines, *accuracy])
+
+
+def _parts(type_: DataType) -> dict[str, DataType]:
+    """What each step that a path may take from this type leads to."""
+    match type_:
+        case StructType(names, types):
+            return dict(zip(map(str.lower, names), types, strict=True))
+        case ArrayType(element):
+            return {"$elem$": element}
+        case MapType(key, value):
+            return {"$key$": key, "$value$": value}
+    return {}
+
+
+def _inside(type_: DataType, step: str) -> DataType:
+    if step not in (parts := _parts(type_)):
+        listed = ", ".join(f"{position}:{name}" for position, name in enumerate(parts))
+        raise ddl_failure(f"cannot find field {step} from [{listed}]", did_you_mean(step, parts))
+    return parts[step]

@@ -1,0 +1,92 @@
+"""What DESCRIBE EXTENDED shows below the columns: the metastore's record, as Thrift prints it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from hive_kernel.commands.inspection.layout import java_list, java_map, sort_orders
+from hive_kernel.metastore.model import ColumnDefinition, Partition, Skew, Table, TableKind
+from hive_kernel.warehouse.locations import uri_of
+
+
+def record_lines(table: Table, partition: Partition | None) -> Iterator[str]:
+    yield ""
+    if partition:
+        yield f"Detailed Partition Information\t{_partition(table, partition)}\t"
+    else:
+        yield f"Detailed Table Information\t{_table(table)}\t"
+    for each in table.constraints:
+        subject = (
+            f"{each.kind.title()} for {table.qualified_name}:{each.condition or java_list(each.columns)}"
+        )
+        yield f"Constraints\t{subject}, Constraint Name: {each.name}"
+
+
+def _table(table: Table) -> str:
+    return _record(
+        "Table",
+        tableName=table.name,
+        dbName=table.database,
+        owner=table.owner,
+        createTime=table.created,
+        lastAccessTime=0,
+        retention=0,
+        sd=_storage(table, table),
+        partitionKeys=_fields(table.partition_columns),
+        parameters=java_map(table.properties),
+        viewOriginalText=table.view_text,
+        viewExpandedText=table.expanded_view_text,
+        tableType=table.kind.value,
+        rewriteEnabled="false",
+    )
+
+
+def _partition(table: Table, partition: Partition) -> str:
+    return _record(
+        "Partition",
+        values=java_list(partition.values),
+        dbName=table.database,
+        tableName=table.name,
+        createTime=partition.created,
+        lastAccessTime=0,
+        sd=_storage(table, partition),
+        parameters=java_map(partition.properties),
+    )
+
+
+def _storage(table: Table, owner: Table | Partition) -> str:
+    storage, buckets, skew = owner.storage, owner.bucketing, table.skew or Skew((), ())
+    serde = None if table.kind is TableKind.VIEW else storage.serde
+    return _record(
+        "StorageDescriptor",
+        cols=_fields(owner.columns + table.partition_columns),
+        location=uri_of(owner.location) if owner.location else None,
+        inputFormat=storage.input_format,
+        outputFormat=storage.output_format,
+        compressed="false",
+        numBuckets=buckets.count if buckets else -1,
+        serdeInfo=_record(
+            "SerDeInfo", name=None, serializationLib=serde, parameters=java_map(storage.serde_properties)
+        ),
+        bucketCols=java_list(buckets.columns if buckets else ()),
+        sortCols=sort_orders(buckets),
+        parameters="{}",
+        skewedInfo=_record(
+            "SkewedInfo",
+            skewedColNames=java_list(skew.columns),
+            skewedColValues=java_list(map(java_list, skew.values)),
+            skewedColValueLocationMaps="{}",
+        ),
+        storedAsSubDirectories=str(skew.as_directories).lower(),
+    )
+
+
+def _fields(columns: Iterable[ColumnDefinition]) -> str:
+    return java_list(
+        _record("FieldSchema", name=each.name, type=each.type, comment=each.comment) for each in columns
+    )
+
+
+def _record(kind: str, /, **fields: object) -> str:
+    pairs = (f"{name}:{'null' if value is None else value}" for name, value in fields.items())
+    return f"{kind}({', '.join(pairs)})"

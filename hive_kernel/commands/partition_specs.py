@@ -1,0 +1,99 @@
+"""From `PARTITION (...)` in a definition to the partitions that it names."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from hive_kernel.columns.printing import printed
+from hive_kernel.context import Context
+from hive_kernel.errors import HiveError, did_you_mean
+from hive_kernel.metastore import Metastore
+from hive_kernel.metastore.model import DEFAULT_PARTITION, ColumnDefinition, Partition, Table
+from hive_kernel.metastore.partitions import typed_values
+
+Spec = Mapping[str, str | None]
+
+
+def partition_column(table: Table, name: str) -> ColumnDefinition:
+    names = [column.name for column in table.partition_columns]
+    if not names:
+        hint = "Only CREATE TABLE ... PARTITIONED BY makes a table partitioned."
+        raise HiveError(f"table is not partitioned but partition spec exists: {name}", hint=hint)
+    if name not in names:
+        hint = did_you_mean(name, names) or f"{table.name} is partitioned by {', '.join(names)}."
+        raise HiveError(f"Partition spec contains non-partition columns: {name}", code=10098, hint=hint)
+    return table.partition_columns[names.index(name)]
+
+
+def stored_value(column: ColumnDefinition, text: str, context: Context) -> str:
+    """A value in the one spelling that its type gives it, so that `01` and `1` name one partition."""
+    if (
+        text == DEFAULT_PARTITION
+        or column.type.name == "string"
+        or not context.settings.flag("hive.typecheck.on.insert")
+    ):
+        return text
+    value: str | None = printed(typed_values([text], column.type, context)).to_list()[0]
+    if value is None:
+        message = (
+            f"Cannot add partition column {column.name} of type string as it cannot be converted to type"
+        )
+        raise HiveError(f"{message} {column.type}", code=10248, hint=f"'{text}' is no {column.type}.")
+    return value
+
+
+def given_values(table: Table, spec: Spec, context: Context) -> dict[str, str]:
+    """The values that a spec gives, as they are stored."""
+    columns = {name: partition_column(table, name) for name in spec}
+    return {
+        name: stored_value(columns[name], text, context) for name, text in spec.items() if text is not None
+    }
+
+
+def all_values(table: Table, spec: Spec, context: Context) -> tuple[str, ...]:
+    """The values of a spec that must name exactly one partition."""
+    given = given_values(table, spec, context)
+    if not all(given.get(column.name) for column in table.partition_columns):
+        names = [column.name for column in table.partition_columns]
+        message = f"partition spec {spelled(spec)} doesn't contain all ({len(names)}) partition columns"
+        raise HiveError(message, hint=f"Give each of these a value that is not empty: {', '.join(names)}.")
+    return tuple(given[column.name] for column in table.partition_columns)
+
+
+def matching_partitions(
+    table: Table, spec: Spec, metastore: Metastore, context: Context
+) -> Sequence[Partition]:
+    given = given_values(table, spec, context)
+    wanted = [
+        (at, given[column.name]) for at, column in enumerate(table.partition_columns) if column.name in given
+    ]
+    if wanted and len(wanted) == len(table.partition_columns):
+        found = metastore.find_partition(table, [value for _, value in wanted])
+        return [found] if found else []
+    return [
+        each for each in metastore.partitions(table) if all(each.values[at] == value for at, value in wanted)
+    ]
+
+
+def named_partitions(table: Table, spec: Spec, metastore: Metastore, context: Context) -> Sequence[Partition]:
+    """The partitions that match, of which there must be one at least."""
+    if not (found := matching_partitions(table, spec, metastore, context)):
+        raise partition_not_found(table, spelled(spec))
+    return found
+
+
+def named_partition(table: Table, spec: Spec, metastore: Metastore, context: Context) -> Partition:
+    found = named_partitions(table, spec, metastore, context)
+    all_values(table, spec, context)  # Refuses a spec that could match several.
+    return found[0]
+
+
+def partition_not_found(table: Table, wanted: str) -> HiveError:
+    hint = f"SHOW PARTITIONS {table.qualified_name}; lists those that there are."
+    return HiveError(f"Partition not found {wanted}", code=10006, hint=hint)
+
+
+def spelled(spec: Spec) -> str:
+    return (
+        "{" + ", ".join(f"{name}={'null' if value is None else value}" for name, value in spec.items()) + "}"
+    )
