@@ -194,6 +194,11 @@ def trimmed(value: Decimal) -> tuple[int, int]:
     return int(whole + fraction), len(fraction)
 
 
+def narrowest_type(value: Decimal) -> DecimalType:
+    digits, scale = trimmed(value)
+    return DecimalType(max(len(str(abs(digits))), scale), scale)
+
+
 def _quotient(dividends: Numbers, divisors: Numbers | int, rounding: Rounding) -> Numbers:
     """Rounded quotients, for divisors above zero."""
     if rounding is Rounding.FLOOR:

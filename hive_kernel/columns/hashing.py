@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -11,8 +10,7 @@ import numpy.typing as npt
 
 from hive_kernel.columns.buffers import bytes_of
 from hive_kernel.columns.column import Column, Constant, Numbers
-from hive_kernel.columns.decimals import Exact, Rounding, trimmed
-from hive_kernel.columns.mapping import map_values
+from hive_kernel.columns.decimals import Exact, Rounding
 from hive_kernel.columns.murmur import (
     murmur_of_bytes,
     murmur_of_decimals,
@@ -20,10 +18,10 @@ from hive_kernel.columns.murmur import (
     murmur_of_words,
 )
 from hive_kernel.columns.nested import elements_of, fields_of, runs
-from hive_kernel.columns.scaled import digits_of, is_scaled
+from hive_kernel.columns.scaled import is_scaled
 from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.times import to_instant
-from hive_kernel.datatypes import BIGINT, BINARY, STRING, TIMESTAMP, VOID, ArrayType, MapType, UnionType
+from hive_kernel.datatypes import BINARY, STRING, TIMESTAMP, VOID, ArrayType, MapType, UnionType
 
 Hashes = npt.NDArray[np.int32]
 
@@ -105,14 +103,12 @@ def _hash_nested(column: Column, version: int, zone: ZoneInfo | None) -> Hashes:
         return _sums(_hash_column(keys, version, zone) ^ _hash_column(values, version, zone), sizes)
     fields = fields_of(column)
     if isinstance(column.type, UnionType):
-        return np.sum([_hash_column(field, version, zone) for field in fields[1:]], axis=0, dtype=np.int32)
+        return _low_bits(np.sum([_hash_column(field, version, zone) for field in fields[1:]], axis=0))
     return hive_hash(fields, version, zone)
 
 
 def _hash_decimals(column: Column) -> Hashes:
     """`BigDecimal.hashCode` of the value without its trailing zeros."""
-    if digits_of(column) is None:
-        return map_values(_hash_wide_decimal, BIGINT, column).values().astype(np.int32)
     exact = Exact.of(column)
     digits, scales = exact.digits, np.full(len(column), exact.scale, np.int32)
     for _ in range(exact.scale):
@@ -120,17 +116,16 @@ def _hash_decimals(column: Column) -> Hashes:
         if not (ends_in_zero := tenths * 10 == digits).any():
             break
         digits, scales = np.where(ends_in_zero, tenths, digits), scales - ends_in_zero
-    sizes = np.abs(digits).view(np.uint64)
-    hashes: Hashes = ((sizes >> 32) * 31 + sizes).astype(np.int32) * np.sign(digits).astype(np.int32)
-    hashes *= 31
-    hashes += scales
-    return hashes
+    sizes = np.abs(digits)
+    words = sum(
+        (sizes >> shift & 0xFFFFFFFF) * 31 ** (shift // 32)
+        for shift in range(0, exact.bound.bit_length() + 1, 32)
+    )
+    return _low_bits((31 * words * np.sign(digits) + scales) & 0xFFFFFFFF)
 
 
-def _hash_wide_decimal(value: Decimal) -> int:
-    digits, scale = trimmed(value)
-    words = sum((abs(digits) >> 32 * place & 0xFFFFFFFF) * 31**place for place in range(4))
-    return (31 * (-words if value < 0 else words) + scale) & 0xFFFFFFFF
+def _low_bits(integers: Numbers) -> Hashes:
+    return integers.astype(np.int64, copy=False).astype(np.int32)
 
 
 def _hash_times(column: Column) -> Hashes:
@@ -143,7 +138,7 @@ def _hash_times(column: Column) -> Hashes:
 
 
 def _folded(longs: Numbers) -> Hashes:
-    return (longs ^ (longs >> 32)).astype(np.int32)
+    return _low_bits(longs ^ (longs >> 32))
 
 
 def _polynomial(terms: Numbers, sizes: Indices, from_one: bool = False) -> Hashes:

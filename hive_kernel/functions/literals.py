@@ -10,7 +10,7 @@ import numpy as np
 from hive_kernel.columns.casts import cast_quietly
 from hive_kernel.columns.casts.parsing import read_decimal
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.decimals import Exact, trimmed
+from hive_kernel.columns.decimals import Exact, narrowest_type, trimmed
 from hive_kernel.context import Context
 from hive_kernel.datatypes import (
     BIGINT,
@@ -93,8 +93,7 @@ def _decimal(text: str) -> Column | None:
     if value is None:
         return None
     digits, scale = trimmed(value)
-    type_ = DecimalType(max(len(str(digits)), scale), scale)
-    return Exact(np.array([digits], object), type_.scale, digits).to_column(type_)
+    return Exact(np.array([digits], object), scale, digits).to_column(narrowest_type(value))
 
 
 def _invalid(text: str, hint: str) -> HiveError:

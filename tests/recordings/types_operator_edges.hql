@@ -31,3 +31,7 @@ SELECT coalesce(i, c) FROM pairs;
 SELECT nullif(1, 'a');
 SET hive.compat=latest;
 SELECT t / i, i / 3 FROM pairs;
+SET hive.compat=0.12;
+SELECT cast(1.5 AS DECIMAL(5,2)), 0.07 * 100, m * cast(2.5 AS DECIMAL(18,4)), w = cast(i AS DECIMAL(38,0)), w BETWEEN cast(i AS DECIMAL(38,0)) AND 0 FROM pairs;
+SELECT cast(1.5 AS DECIMAL(5,2)), t FROM pairs ORDER BY t;
+SELECT m, t FROM pairs WHERE m = 0;

@@ -30,6 +30,15 @@ _JSON_ESCAPES = {
 _STRINGS = ArrayType(STRING)
 
 
+class Unpadded(Column):
+    """Decimals that print with no trailing zeros, as a constant does in a query that needs no job."""
+
+    __slots__ = ()
+
+    def slice(self, start: int, stop: int) -> Column:
+        return Unpadded(self.type, self.array[start:stop])
+
+
 def printed(column: Column) -> Column:
     """Each value as a STRING; NULL stays NULL."""
     type_ = column.type
@@ -42,7 +51,7 @@ def printed(column: Column) -> Column:
     if type_.is_floating:
         return print_floating(column)
     if isinstance(type_, DecimalType):
-        return print_decimal(column, padded=True)
+        return print_decimal(column, padded=not isinstance(column, Unpadded))
     if type_.is_temporal or type_.is_interval:
         return print_temporal(column)
     if isinstance(type_, BoundedText) and type_.name == "char":

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from decimal import Decimal
 
-from hive_kernel.datatypes import DOUBLE, MAX_PRECISION, VOID, DataType, DecimalType
+from hive_kernel.columns.decimals import narrowest_type
+from hive_kernel.datatypes import DOUBLE, MAX_PRECISION, VOID, DecimalType
 from hive_kernel.functions.coercion import as_decimal, common_type
 from hive_kernel.functions.signatures import Argument, CallSite, Signature
 
@@ -55,11 +57,10 @@ def decimal_signature(call: CallSite, rule: DecimalRule) -> Signature:
 
 
 def _operand_type(argument: Argument) -> DecimalType:
-    """An integer constant counts only the digits that it has."""
-    type_: DataType = argument.type
-    if type_.is_integral and argument.constant is not None and (value := argument.constant.value) is not None:
-        return DecimalType(len(str(abs(value))), 0)
-    return as_decimal(type_)
+    """A constant counts only the digits that it has."""
+    if argument.constant is None or argument.constant.has_nulls:
+        return as_decimal(argument.type)
+    return narrowest_type(Decimal(argument.constant.value))
 
 
 def _whole_digits(type_: DecimalType) -> int:

@@ -1,0 +1,118 @@
+"""SELECT, INSERT and CREATE TABLE AS: bind, rewrite, run, and show or store."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.printing import Unpadded
+from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.storage_clauses import resolve_storage
+from hive_kernel.commands.storing import store
+from hive_kernel.commands.tables import define_table
+from hive_kernel.context import Context
+from hive_kernel.datatypes import VOID, DecimalType
+from hive_kernel.errors import HiveError
+from hive_kernel.executor.running import Output, execution_for, run_plan
+from hive_kernel.metastore.model import ColumnDefinition, Table
+from hive_kernel.planner.advice import undone_outer_joins
+from hive_kernel.planner.binding import Binder, Mentions, bind_insert, bind_result, bind_stored
+from hive_kernel.planner.folded import folded_fields
+from hive_kernel.planner.mapreduce import plan_stages
+from hive_kernel.planner.mapreduce.stages import StagePlan
+from hive_kernel.planner.plan import Plan, scans_of
+from hive_kernel.planner.rules import optimized
+from hive_kernel.result import Result, Statistics
+from hive_kernel.syntax import parse_query
+from hive_kernel.syntax.commands.queries import Insert, QueryStatement
+from hive_kernel.syntax.commands.tables import CreateTableAs
+from hive_kernel.warehouse.targets import Delivery, TableTarget
+
+Planned = QueryStatement | Insert | CreateTableAs
+
+
+class QueryDescription(NamedTuple):
+    columns: tuple[ColumnDefinition, ...]
+    expanded_text: str
+    tables: Sequence[Table]
+
+
+@handles(QueryStatement)
+@handles(Insert)
+@handles(CreateTableAs)
+def run_planned(statement: Planned, environment: Environment, context: Context) -> Result:
+    warehouse = environment.warehouse
+    with warehouse.reading():
+        if (bound := bind_statement(statement, environment, context)) is None:
+            return Result(summary="The table is there already, so nothing was done")
+        plan = optimized(bound, warehouse, context)
+        stages = plan_stages(plan, context.settings)
+        outputs = run_plan(plan, execution_for(plan, warehouse, context))
+    deliveries = deliveries_of(outputs)
+    result = store(deliveries, environment, context) if deliveries else Result(outputs[0].sink.names, outputs[0].columns)
+    result.statistics = statistics_of(plan, stages)
+    if not (deliveries or stages.jobs):
+        result.columns = _as_fetched(outputs[0])
+    for advice in undone_outer_joins(plan, context):
+        context.notify(f"{advice.text} {advice.cure}")
+    return result
+
+
+def _as_fetched(output: Output) -> Sequence[Column]:
+    """With no job to pass through, a constant decimal is never padded to its type's scale."""
+    if not any(isinstance(column.type, DecimalType) for column in output.columns):
+        return output.columns
+    folded = {field for field in folded_fields(output.sink.input) if isinstance(field.type, DecimalType)}
+    pairs = zip(output.sink.columns, output.columns, strict=True)
+    return [Unpadded(column.type, column.array) if field in folded else column for field, column in pairs]
+
+
+def deliveries_of(outputs: Sequence[Output]) -> list[Delivery]:
+    return [Delivery(sink.target, sink.names, columns, reducers) for sink, columns, reducers in outputs if sink.target]
+
+
+def bind_statement(statement: Planned, environment: Environment, context: Context) -> Plan | None:
+    """The plan as it is written. None where IF NOT EXISTS leaves nothing to do."""
+    binder = binder_for(environment, context)
+    if isinstance(statement, Insert):
+        return bind_insert(statement, binder)
+    sink = bind_result(statement.query, binder)
+    if isinstance(statement, QueryStatement):
+        return sink
+    columns = [ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True)]
+    if untyped := next((column.name for column in columns if column.type == VOID), None):
+        message = f"CREATE-TABLE-AS-SELECT creates a VOID type, please use CAST to specify the type, near field: {untyped}"
+        raise HiveError(message, code=10305, hint="Write CAST(NULL AS STRING), or another type.")
+    if (table := define_table(statement, columns, environment, context)) is None:
+        return None
+    return bind_stored(sink.input, sink.columns, TableTarget(table=table, creates_table=True), binder)
+
+
+def binder_for(environment: Environment, context: Context) -> Binder:
+    storage_of = partial(resolve_storage, settings=context.settings)
+    return Binder(environment.warehouse, environment.functions, context, storage_of, environment.frames)
+
+
+def run_query(text: str, environment: Environment, context: Context) -> Result:
+    return run_planned(QueryStatement(parse_query(text)), environment, context)
+
+
+def describe_query(text: str, environment: Environment, context: Context) -> QueryDescription:
+    """What a view keeps of its query. A view outlives the notebook, so it cannot name a DataFrame."""
+    mentions = Mentions()
+    try:
+        sink = bind_result(parse_query(text), replace(binder_for(environment, context), frames=None, mentions=mentions))
+    except HiveError as error:
+        raise error.within(text) from None
+    columns = tuple(ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True))
+    return QueryDescription(columns, mentions.spelled_out(text), mentions.tables)
+
+
+def statistics_of(plan: Plan, stages: StagePlan) -> Statistics:
+    scans = scans_of(plan)
+    read = sum(len(scan.partitions) for scan in scans)
+    return Statistics(jobs=stages.jobs, partitions_read=read, partitions_total=read + sum(len(scan.skipped_partitions) for scan in scans))
