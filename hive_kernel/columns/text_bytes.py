@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.columns.buffers import bytes_of
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BINARY, STRING, DataType
@@ -20,12 +21,8 @@ class TextBytes:
     """Row `i` is `data[starts[i]:ends[i]]`. A NULL row may hold any bytes."""
 
     def __init__(self, column: Column) -> None:
-        array = column.array
-        _, offsets, data = array.buffers()
-        bounds = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset) if len(array) else [0]
         self.type = BINARY if column.type == BINARY else STRING
-        self.data: Numbers = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
-        self.offsets: Indices = np.subtract(bounds, bounds[0]) if bounds[0] else np.asarray(bounds)
+        self.data, self.offsets = bytes_of(column.array)
         self.starts, self.ends = self.offsets[:-1], self.offsets[1:]
         self.valid = column.valid()
 

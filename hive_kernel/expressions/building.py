@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BOOLEAN, DataType
+from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Call, Cast, Expr, Field, Literal
 from hive_kernel.functions import built_ins
@@ -50,7 +51,10 @@ def folded(expression: Expr, context: Context) -> Expr:
     """A literal in place of an expression whose operands are all literals."""
     if not expression.is_deterministic or not all(isinstance(item, Literal) for item in expression.operands):
         return expression
-    return Literal(Evaluator({}, 1, context)(expression))
+    try:
+        return Literal(Evaluator({}, 1, context)(expression))
+    except ExecutionError as error:  # Hive blames the arguments of a call that fails while it compiles
+        raise HiveError(f"Wrong arguments: {error.message}", code=10014, hint=error.hint) from None
 
 
 def conjuncts(predicate: Expr | None) -> list[Expr]:

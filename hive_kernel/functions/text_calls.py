@@ -10,7 +10,7 @@ import numpy as np
 from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.combining import scatter
 from hive_kernel.columns.groups import Groups
-from hive_kernel.datatypes import BINARY, INT, STRING, VOID, DataType
+from hive_kernel.datatypes import BINARY, BOOLEAN, INT, STRING, VOID, DataType, StructType
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.functions.signatures import CallSite, Signature, Typing
 
@@ -31,7 +31,9 @@ class Parameter(NamedTuple):
 
     def or_binary(self) -> Parameter:
         """The same, taking BINARY too, and giving the kernel bytes either way."""
-        return Parameter(f"{self.wanted} or binary", lambda type_: type_ == BINARY or self.accepts(type_), BINARY)
+        return Parameter(
+            f"{self.wanted} or binary", lambda type_: type_ == BINARY or self.accepts(type_), BINARY
+        )
 
     def type_for(self, given: DataType) -> DataType:
         # Only text can be cast to BINARY, and a CHAR's padding would go with it.
@@ -48,6 +50,11 @@ TEXT_LIKE = Parameter(
 PRIMITIVE = Parameter("of a primitive type", lambda type_: type_.is_primitive, None)
 PRIMITIVE_AS_TEXT = PRIMITIVE._replace(target=STRING)
 INTEGER = Parameter("an int", lambda type_: type_.name in ("tinyint", "smallint", "int"), INT)
+PLAIN_STRING = Parameter("a string", lambda type_: type_ == STRING, STRING)
+# Hive converts these to a position without complaint, and to NULL where it cannot.
+POSITION = Parameter(
+    "a number", lambda type_: type_.is_numeric or type_.is_text or type_ == BOOLEAN, INT
+).or_null()
 BYTES = Parameter("binary", lambda type_: type_ == BINARY, BINARY)
 
 
@@ -63,7 +70,9 @@ def takes(
 
     def resolve(call: CallSite) -> Signature:
         try:
-            call.require_count(len(parameters) if least is None else least, None if variadic else len(parameters))
+            call.require_count(
+                len(parameters) if least is None else least, None if variadic else len(parameters)
+            )
         except HiveError as error:
             error.code = count_code
             raise
@@ -79,10 +88,19 @@ def takes(
 
 
 def method(
-    *parameters: Parameter, returns: DataType | Callable[[CallSite], DataType] = STRING, least: int | None = None
+    *parameters: Parameter,
+    returns: DataType | Callable[[CallSite], DataType] = STRING,
+    least: int | None = None,
 ) -> Typing:
     """Typing of the functions that Hive finds as Java methods, where any misfit is Error 10014."""
     return takes(*parameters, returns=returns, least=least, count_code=10014, type_code=10014)
+
+
+def string_tuple(call: CallSite) -> Signature:
+    """Typing of the table functions that give a column (c0, c1, ...) for each string after the first."""
+    parameters, _ = takes(PLAIN_STRING, least=2, variadic=True, count_code=None, type_code=None)(call)
+    names = tuple(f"c{position}" for position in range(len(parameters) - 1))
+    return Signature(parameters, StructType(names, (STRING,) * len(names)))
 
 
 def _mismatch(call: CallSite, position: int, parameter: Parameter, code: int | None) -> HiveError:
@@ -128,10 +146,10 @@ def as_bytes(column: Column) -> Column:
     return column if column.type == BINARY else Column(BINARY, column.array.view(BINARY.arrow))
 
 
-def require_room(size: float, name: str) -> None:
+def require_room(size: float) -> None:
     """Refuse to build `size` bytes of text where that could exhaust the memory."""
     if size > MOST_BYTES:
         raise ExecutionError(
-            f"{name} would make {size / 2**30:,.1f} GiB of text, over the limit of {MOST_BYTES >> 30} GiB",
+            f"The function would make {size / 2**30:,.1f} GiB of text, over the limit of {MOST_BYTES >> 30} GiB",
             hint="Check the length or count that it is given.",
         )

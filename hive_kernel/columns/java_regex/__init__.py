@@ -64,6 +64,11 @@ def groups(text: Column, pattern: str) -> list[Column]:
     return fields_of(_captures(text, _anchored(pattern), numbers))
 
 
+def search(text: Column, pattern: str, group: int) -> Column:
+    """A group of the first match; NULL where there is no match or the group takes no part."""
+    return fields_of(_captures(text, pattern, [group]))[0]
+
+
 def extract(text: Column, pattern: str, group: int) -> Column:
     """A group of the first match: empty where there is no match, and NULL where the group takes no part."""
     if not 0 <= group <= group_count(pattern):
@@ -99,12 +104,16 @@ def replace(text: Column, pattern: str, replacement: str) -> Column:
 
     def quick(spelling: str) -> pa.Array:
         places = {number: f"\\{place}" for place, number in enumerate([0, *numbers])}
-        rewrite = "".join(places[part] if isinstance(part, int) else part.replace("\\", r"\\") for part in parts)
+        rewrite = "".join(
+            places[part] if isinstance(part, int) else part.replace("\\", r"\\") for part in parts
+        )
         return pc.replace_substring_regex(text.array, _capturing(spelling, numbers), rewrite)
 
     # RE2 skips a match of nothing that touches the match before it; Java does not.
     is_portable = not translation.whole.may_be_empty and len(numbers) <= _LAST_GROUP_RE2_REWRITES
-    return _run(text, pattern, STRING, quick if is_portable else None, lambda m, value: m.replace(value, parts))
+    return _run(
+        text, pattern, STRING, quick if is_portable else None, lambda m, value: m.replace(value, parts)
+    )
 
 
 def split(text: Column, pattern: str, most_splits: int | None = None) -> Column:
@@ -118,7 +127,9 @@ def split(text: Column, pattern: str, most_splits: int | None = None) -> Column:
 
     # Arrow searches what is left of a value as if it were all of it.
     is_portable = not (whole.may_be_empty or whole.is_anchored)
-    return _run(text, pattern, STRINGS, quick if is_portable else None, lambda m, value: m.split(value, most_splits))
+    return _run(
+        text, pattern, STRINGS, quick if is_portable else None, lambda m, value: m.split(value, most_splits)
+    )
 
 
 def _anchored(pattern: str) -> str:

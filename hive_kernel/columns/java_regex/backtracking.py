@@ -27,7 +27,9 @@ class Matcher:
         try:
             self._compiled = regex.compile(translate(pattern).whole.exact)
         except regex.error as error:
-            raise UnsupportedError(f"The regular expression {pattern} is not supported: {error.msg}") from None
+            raise UnsupportedError(
+                f"The regular expression {pattern} is not supported: {error.msg}"
+            ) from None
         self._deadline = time.monotonic() + SECONDS_ALLOWED
 
     def first(self, text: str, start: int = 0) -> Match[str] | None:

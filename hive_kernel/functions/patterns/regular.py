@@ -46,7 +46,9 @@ def regexp_extract(text: Column, pattern: Column, group: Column | None = None, *
     method(TEXT_LIKE, TEXT_LIKE, INTEGER, returns=STRINGS, least=2),
     example=(r"regexp_extract_all('a1b22', '\\d+', 0)", '["1","22"]'),
 )
-def regexp_extract_all(text: Column, pattern: Column, group: Column | None = None, *, context: Context) -> Column:
+def regexp_extract_all(
+    text: Column, pattern: Column, group: Column | None = None, *, context: Context
+) -> Column:
     """An array of one group (by default group 1; 0 is the whole match) of every match."""
     found = per_setting(java_regex.extract_all, STRINGS, text, pattern, or_default(group, INT, 1, text))
     check_backslashes(text, pattern, context)

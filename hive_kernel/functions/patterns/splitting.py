@@ -11,8 +11,10 @@ from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.java_regex import STRINGS
 from hive_kernel.columns.nested import elements_of, lists_of, owners, runs, structs_of
 from hive_kernel.columns.selection import Indices, Selection
+from hive_kernel.columns.sorting import SortColumn, sort_order
 from hive_kernel.context import Context
-from hive_kernel.datatypes import INT, STRING, MapType
+from hive_kernel.datatypes import BIGINT, STRING, MapType
+from hive_kernel.functions.java_values import hash_codes, hash_map_slots
 from hive_kernel.functions.patterns.traps import check_backslashes, check_separator
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.text_calls import PRIMITIVE_AS_TEXT, TEXT, or_default, per_setting, takes
@@ -46,7 +48,9 @@ def str_to_map(
     for given, default in [(between_pairs, ","), (within_pair, ":")]:
         separator = or_default(given, STRING, default, text)
         check_separator(separator, context)
-        separators.append(Column(STRING, separator.array.fill_null(default)) if separator.has_nulls else separator)
+        separators.append(
+            Column(STRING, separator.array.fill_null(default)) if separator.has_nulls else separator
+        )
     return per_setting(_to_map, _STRING_MAP, text, *separators)
 
 
@@ -56,14 +60,17 @@ def _to_map(text: Column, between_pairs: str, within_pair: str) -> Column:
     key_places = counts.cumsum() - counts
     value_places = np.where(counts == 2, key_places + 1, -1)
     # A repeated key keeps its first place and takes its last value.
-    same_key = Groups.by([Column.from_numpy(INT, rows), halves.take(key_places)])
+    same_key = Groups.by([Column.from_numpy(BIGINT, rows), halves.take(key_places)])
     if same_key.count < len(rows):
         last_values = np.empty(same_key.count, np.int64)
         last_values[same_key.codes] = value_places
         kept = np.sort(same_key.first_rows())
         rows, key_places, value_places = rows[kept], key_places[kept], last_values[same_key.codes[kept]]
-    fields = [halves.take(key_places), halves.take(Selection(value_places, nullable=True))]
-    return lists_of(_STRING_MAP, structs_of(_STRING_MAP.entry, fields), np.bincount(rows, minlength=len(text)))
+    sizes = np.bincount(rows, minlength=len(text))
+    slots = hash_map_slots(hash_codes(halves.take(key_places)), sizes[rows])
+    order = sort_order([SortColumn(Column.from_numpy(BIGINT, key)) for key in (rows, slots)])
+    fields = [halves.take(key_places[order]), halves.take(Selection(value_places[order], nullable=True))]
+    return lists_of(_STRING_MAP, structs_of(_STRING_MAP.entry, fields), sizes)
 
 
 def _without_trailing_empties(pieces: Column, sizes: Indices) -> tuple[Column, Indices]:

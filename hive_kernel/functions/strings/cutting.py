@@ -30,7 +30,7 @@ _ALL_THE_REST = 2**31 - 1
 
 
 def characters(text: Column, skipped: Numbers | int, count: Numbers | int, valid: Mask | None) -> Column:
-    """`count` characters of each value after the first `skipped`, or before its end where that is negative."""
+    """`count` characters of each value after the first `skipped`; a negative one counts from the end."""
     source = TextBytes(text)
     bounds = source.characters_before(source.offsets)
     row_starts, row_ends = bounds[:-1], bounds[1:]

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from hive_kernel.columns.casts import as_text
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import scatter
-from hive_kernel.columns.nested import elements_of, lists_of, owners
+from hive_kernel.columns.nested import elements_of, lists_of
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.pieces import fixed_text
 from hive_kernel.datatypes import (
@@ -26,7 +26,7 @@ from hive_kernel.datatypes import (
 )
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
-from hive_kernel.functions.text_calls import PRIMITIVE, PRIMITIVE_AS_TEXT, TEXT, Parameter, takes
+from hive_kernel.functions.text_calls import POSITION, PRIMITIVE, PRIMITIVE_AS_TEXT, TEXT, Parameter, takes
 
 _STRINGS = ArrayType(STRING)
 
@@ -53,7 +53,10 @@ def concat(*parts: Column, returns: DataType, length: int) -> Column:
         return Column.constant(returns, "", length)
     first, *rest = (printed(part) if part.type == BOOLEAN else part for part in parts)
     nothing = pa.scalar("", returns.arrow)
-    datums = [first.array if all(part.is_constant for part in rest) else first.datum, *(p.datum for p in rest)]
+    datums = [
+        first.array if all(part.is_constant for part in rest) else first.datum,
+        *(p.datum for p in rest),
+    ]
     return Column(returns, pc.binary_join_element_wise(*datums, nothing))
 
 
@@ -65,12 +68,12 @@ def _is_text_or_texts(type_: DataType) -> bool:
 def _separated(call: CallSite) -> Signature:
     part = Parameter("a string or an array of strings", _is_text_or_texts, STRING)
     takes(TEXT.or_null(), part, variadic=True)(call)
-    return Signature([_STRINGS if isinstance(type_, ArrayType) else STRING for type_ in call.types], STRING)
+    return Signature([type_ if isinstance(type_, ArrayType) else STRING for type_ in call.types], STRING)
 
 
 @scalar("concat_ws", _separated, example=("concat_ws('-', 'a', NULL, array('b', 'c'))", "a-b-c"))
 def concat_with_separator(separator: Column, *parts: Column) -> Column:
-    """Strings, and the elements of arrays of strings, with `separator` between them. NULLs are skipped."""
+    """Strings, and the elements of arrays of strings, with `separator` between. NULL parts are skipped."""
     pieces = [part if part.type == STRING else _joined_elements(part, separator) for part in parts]
     datums = [pieces[0].array, *(piece.datum for piece in pieces[1:])]
     if not any(piece.has_nulls for piece in pieces):
@@ -79,23 +82,17 @@ def concat_with_separator(separator: Column, *parts: Column) -> Column:
     joined, nothing = datums[0], fixed_text("")
     for datum in datums[1:]:
         joined = pc.coalesce(pc.binary_join_element_wise(joined, datum, separator.datum), joined, datum)
-    return Column(STRING, pc.if_else(pc.is_valid(separator.datum), joined.fill_null(nothing), fixed_text(None)))
+    return Column(
+        STRING, pc.if_else(pc.is_valid(separator.datum), joined.fill_null(nothing), fixed_text(None))
+    )
 
 
 def _joined_elements(arrays: Column, separator: Column) -> Column:
-    """Each array's elements with the separator between them; NULL where it has none."""
+    """Each array's elements with the separator between them. Hive writes a NULL element as a word."""
     elements, sizes = elements_of(arrays)
-    if (valid := elements.valid()) is not None:
-        elements = elements.take(np.flatnonzero(valid))
-        sizes = np.bincount(owners(sizes)[valid], minlength=len(sizes))
-    lists = lists_of(_STRINGS, elements, sizes, sizes > 0).array.cast(pa.large_list(STRING.arrow))
+    words = Column(STRING, printed(elements).array.fill_null("null"))
+    lists = lists_of(_STRINGS, words, sizes, arrays.valid()).array.cast(pa.large_list(STRING.arrow))
     return Column(STRING, pc.binary_join(lists, separator.datum))
-
-
-# Hive converts these to a position without complaint, and to NULL where it cannot.
-POSITION = Parameter(
-    "a number", lambda type_: type_.is_numeric or type_.is_text or type_ == BOOLEAN, INT
-).or_null()
 
 
 @scalar("elt", takes(POSITION, PRIMITIVE_AS_TEXT, variadic=True), example=("elt(2, 'tea', 'jam')", "jam"))
@@ -117,7 +114,9 @@ def field(value: Column, *candidates: Column) -> Column:
     positions = np.zeros(len(value), np.int32)
     for position, candidate in reversed(list(enumerate(candidates, 1))):
         if candidate.type.name == value.type.name != VOID.name:
-            positions[Column(BOOLEAN, pc.equal(as_text(value).array, as_text(candidate).datum)).values()] = position
+            positions[Column(BOOLEAN, pc.equal(as_text(value).array, as_text(candidate).datum)).values()] = (
+                position
+            )
     return Column.from_numpy(INT, positions)
 
 

@@ -1,0 +1,1 @@
+"""Functions between text and bytes: character sets, base 64, digests and ciphers."""

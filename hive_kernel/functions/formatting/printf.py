@@ -1,0 +1,143 @@
+"""`printf`, which is Java's `String.format`. Each specifier is worked out for a whole column."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.casts.numbers import convert_number
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.decimals import Rounding
+from hive_kernel.columns.mapping import map_values
+from hive_kernel.columns.masks import mend
+from hive_kernel.columns.printing import printed
+from hive_kernel.columns.printing.pieces import joined
+from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, TIMESTAMP, DecimalType
+from hive_kernel.errors import ExecutionError, UnsupportedError
+from hive_kernel.functions.formatting.fixed_point import MOST_PLACES, fixed_point
+from hive_kernel.functions.formatting.specifiers import SPECIFIER, Specifier
+from hive_kernel.functions.java_values import hash_codes, to_strings
+from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.text_calls import PRIMITIVE, TEXT, per_setting, require_room, takes
+
+_FIXED_TEXTS = {"%": "%", "n": "\n"}
+# The conversions after %t, as `strftime` spells them.
+_TIME_PARTS = {
+    **{letter: f"%{letter}" for letter in "HIMSBbAaYyjmd"},
+    "F": "%Y-%m-%d",
+    "T": "%H:%M:%S",
+    "R": "%H:%M",
+    "D": "%m/%d/%y",
+    "r": "%I:%M:%S %p",
+    "h": "%b",
+}
+
+
+@scalar(
+    "printf",
+    takes(TEXT.or_null(), PRIMITIVE, least=1, variadic=True),
+    example=("printf('%s costs %,.2f', 'tea', 1234.5)", "tea costs 1,234.50"),
+)
+def printf(layout: Column, *values: Column) -> Column:
+    """The values in a layout of Java's `String.format`: %s, %d, %05d, %.2f, %x, %2$s and the rest."""
+
+    def fill(rows: Column, text: str) -> Column:
+        own = values if layout.is_constant else [value.take(rows.values()) for value in values]
+        return formatted(text, own, len(rows))
+
+    return per_setting(fill, STRING, Column.from_numpy(BIGINT, np.arange(len(layout))), layout)
+
+
+def formatted(layout: str, values: Sequence[Column], length: int) -> Column:
+    pieces: list[pa.Array] = []
+    copied, used, position = 0, 0, 0
+    for match in SPECIFIER.finditer(layout):
+        specifier = Specifier.of(match)
+        require_room(length * max(specifier.width, specifier.places))
+        if specifier.conversion in _FIXED_TEXTS:
+            text = Column.constant(STRING, _FIXED_TEXTS[specifier.conversion], length)
+        else:
+            if "<" not in match[2]:
+                used += not match[1]
+                position = int(match[1] or used)
+            if not 1 <= position <= len(values):
+                raise ExecutionError(f"MissingFormatArgumentException Format specifier '{match[0]}'")
+            text = _converted(values[position - 1], specifier)
+        pieces += [pa.scalar(layout[copied : match.start()], STRING.arrow), _justified(text, specifier)]
+        copied = match.end()
+    ending = Column.constant(STRING, layout[copied:], length)
+    return Column(STRING, joined(*pieces, ending.datum)) if pieces else ending
+
+
+def _converted(values: Column, specifier: Specifier) -> Column:
+    if isinstance(values.type, DecimalType):
+        values = convert_number(values, DOUBLE)
+    type_, conversion = values.type, specifier.conversion
+    if conversion == "b":
+        truths = values.array.fill_null(False) if type_ == BOOLEAN else values.array.is_valid()
+        return printed(Column(BOOLEAN, truths))
+    if conversion == "s" or values.array.null_count == len(values):
+        return to_strings(values)
+    if conversion == "h":
+        codes = Column.from_numpy(BIGINT, hash_codes(values).view(np.uint32).astype(np.int64), values.valid())
+        return map_values("{:x}".format, STRING, codes)
+    if conversion in "dox" and type_.is_integral:
+        return _integers(values, specifier)
+    if conversion in "efga" and type_.is_floating:
+        return _fractions(values, specifier)
+    if conversion == "c" and type_.is_integral and type_ != BIGINT:
+        return map_values(_character, STRING, values)
+    if conversion == "t" and type_ == TIMESTAMP:
+        return map_values(lambda seconds: _time_part(seconds, specifier), STRING, values)
+    raise ExecutionError(
+        f"IllegalFormatConversionException {specifier.text} cannot take a value of type {type_}",
+        hint="%d takes integers, %f takes fractions, and %s takes anything.",
+    )
+
+
+def _integers(values: Column, specifier: Specifier) -> Column:
+    if specifier.conversion == "d" and specifier.flags in ("", "-"):
+        return printed(values)
+    if specifier.conversion == "d" and specifier.flags == "0":
+        return Column(STRING, pc.utf8_zero_fill(printed(values).array, specifier.width))
+    return map_values(lambda number: specifier.integer(number, values.type.arrow.bit_width), STRING, values)
+
+
+def _fractions(values: Column, specifier: Specifier) -> Column:
+    def one_by_one(rest: Column) -> Column:
+        return map_values(specifier.floating, STRING, rest)
+
+    if specifier.conversion != "f" or specifier.flags.strip("-,") or specifier.places > MOST_PLACES:
+        return one_by_one(values)
+    draft, doubtful = fixed_point(values, specifier.places, Rounding.HALF_UP, grouped="," in specifier.flags)
+    return mend(draft, doubtful, one_by_one, values)
+
+
+def _character(code: int) -> str:
+    if not 0 <= code <= sys.maxunicode:
+        raise ExecutionError(f"IllegalFormatCodePointException Code point = {code:#x}")
+    return chr(code).encode(errors="replace").decode()
+
+
+def _time_part(seconds: Decimal, specifier: Specifier) -> str:
+    if (layout := _TIME_PARTS.get(specifier.text[-1])) is None:
+        raise UnsupportedError(f"printf does not support {specifier.text}", hint="Use date_format.")
+    return (datetime(1970, 1, 1) + timedelta(seconds=math.floor(seconds))).strftime(layout)
+
+
+def _justified(text: Column, specifier: Specifier) -> pa.Array:
+    array = text.array.fill_null("null")
+    if specifier.precision is not None:
+        cut = pc.utf8_slice_codeunits(array, 0, specifier.precision)
+        array = cut if specifier.conversion in "bhs" else pc.coalesce(text.array, cut)
+    if specifier.in_capitals:
+        array = pc.utf8_upper(array)
+    pad = pc.utf8_rpad if "-" in specifier.flags else pc.utf8_lpad
+    return pad(array, specifier.width) if specifier.width else array

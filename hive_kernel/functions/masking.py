@@ -1,0 +1,224 @@
+"""Functions that hide the letters and digits of a value. Strings, integers and dates can be masked."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from functools import partial
+from typing import Any, NamedTuple
+
+import pyarrow.compute as pc
+
+from hive_kernel.columns.casts import cast
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.mapping import map_values
+from hive_kernel.columns.printing import printed
+from hive_kernel.columns.text_bytes import TextBytes
+from hive_kernel.context import Context
+from hive_kernel.datatypes import (
+    DATE,
+    MAX_CHAR_LENGTH,
+    MAX_PRECISION,
+    MAX_VARCHAR_LENGTH,
+    STRING,
+    BoundedText,
+    DataType,
+    DecimalType,
+)
+from hive_kernel.errors import ExecutionError
+from hive_kernel.functions.encodings.digests import digests
+from hive_kernel.functions.java_values import wrapped
+from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.signatures import CallSite
+from hive_kernel.functions.strings.searching import translate_ascii
+from hive_kernel.functions.text_calls import PRIMITIVE, takes
+
+_KEEP = -1
+_DEFAULT_COUNT = 4
+_JAVA_FIRST_YEAR = 1900
+_MARKS = "[upper], [lower], [digit], [other], [number], [day], [month], [year]"
+_WIDEST: dict[str, DataType] = {
+    "char": BoundedText("char", MAX_CHAR_LENGTH),
+    "varchar": BoundedText("varchar", MAX_VARCHAR_LENGTH),
+    "decimal": DecimalType(MAX_PRECISION, 18),
+}
+
+# Which characters of a value of some length are masked: from where, and up to where.
+Stretch = Callable[[int], tuple[int, int]]
+
+
+class _Marks(NamedTuple):
+    """What each kind of character, and each part of a date, becomes. -1 keeps it."""
+
+    upper: int = ord("X")
+    lower: int = ord("x")
+    digit: int = ord("n")
+    other: int = _KEEP
+    number: int = 1
+    day: int = 1
+    month: int = 0
+    year: int = 0
+
+    @staticmethod
+    def of(options: Sequence[Column]) -> _Marks:
+        values = dict(zip(_Marks._fields, map(_constant, options), strict=False))
+        marks = {
+            name: _code_of(value) if name in _Marks._fields[:4] else _whole(value)
+            for name, value in values.items()
+            if value not in (None, "")
+        }
+        limits = {"number": range(10), "day": {_KEEP, *range(1, 32)}, "month": range(_KEEP, 12)}
+        return _Marks(**{name: mark for name, mark in marks.items() if mark in limits.get(name, [mark])})
+
+
+class _Changes(dict[int, int | None]):
+    """A table for `str.translate` that is filled as characters are met."""
+
+    def __init__(self, marks: _Marks) -> None:
+        self._by_category = {"Lu": marks.upper, "Ll": marks.lower, "Nd": marks.digit}
+        self._other = marks.other
+
+    def __missing__(self, code: int) -> int:
+        mark = self._by_category.get(unicodedata.category(chr(code)), self._other)
+        self[code] = changed = code if mark == _KEEP else mark
+        return changed
+
+
+def _constant(option: Column) -> Any:
+    """Hive takes the default in place of an option that is not a constant."""
+    return option.value if option.is_constant and len(option) else None
+
+
+def _code_of(mark: Any) -> int:
+    if not isinstance(mark, int) or isinstance(mark, bool):
+        return ord(str(mark)[0])
+    return mark if mark == _KEEP else ord(chr(mark & 0xFFFF).encode(errors="replace").decode())
+
+
+def _whole(value: Any) -> int:
+    if not re.fullmatch(r"[+-]?[0-9]{1,19}", str(value)):
+        raise ExecutionError(f'NumberFormatException For input string: "{value}"')
+    return int(value)
+
+
+def _masked(values: Column, stretch: Stretch | None, options: Sequence[Column], returns: DataType) -> Column:
+    marks = _Marks.of(options)
+    if values.type.is_text:
+        return _masked_text(printed(values), stretch, _Changes(marks), returns)
+    if values.type.is_integral:
+        return map_values(
+            partial(_masked_number, stretch, marks.number, returns.arrow.bit_width), returns, values
+        )
+    if values.type == DATE:
+        return map_values(partial(_masked_date, marks), DATE, values)
+    return Column.constant(returns, None, len(values))
+
+
+def _masked_text(text: Column, stretch: Stretch | None, changes: _Changes, returns: DataType) -> Column:
+    def mask_one(value: str) -> str:
+        start, stop = stretch(len(value)) if stretch else (0, len(value))
+        return value[:start] + value[start:stop].translate(changes) + value[stop:]
+
+    if (
+        stretch is None
+        and TextBytes(text).is_ascii
+        and all((changes[code] or 0) < 128 for code in range(128))
+    ):
+        masked = translate_ascii(text, changes)
+    else:
+        masked = map_values(mask_one, STRING, text)
+    return Column(returns, pc.ascii_rtrim(masked.array, " ") if returns.name == "char" else masked.array)
+
+
+def _masked_number(stretch: Stretch | None, mark: int, bits: int, number: int) -> int:
+    digits = str(abs(number)) if number else ""
+    start, stop = stretch(len(digits)) if stretch else (0, len(digits))
+    masked = int("0" + digits[:start] + str(mark) * len(digits[start:stop]) + digits[stop:])
+    return wrapped(-masked if number < 0 else masked, bits)
+
+
+def _masked_date(marks: _Marks, day: date) -> date | None:
+    year = day.year if marks.year == _KEEP else _JAVA_FIRST_YEAR + marks.year
+    if not date.min.year <= year <= date.max.year:
+        return None
+    first = date(year, day.month if marks.month == _KEEP else marks.month + 1, 1)
+    return first + timedelta((day.day if marks.day == _KEEP else marks.day) - 1)
+
+
+def _count(options: Sequence[Column]) -> int:
+    count = _constant(options[0]) if options else None
+    return _DEFAULT_COUNT if count is None else max(_whole(count), 0)
+
+
+def _widest(call: CallSite) -> DataType:
+    return _WIDEST.get(call.types[0].name, call.types[0])
+
+
+_MASKING = takes(PRIMITIVE, returns=_widest, variadic=True)
+
+
+@scalar("mask", _MASKING, usage=f"mask(value, {_MARKS})", example=("mask('Ab-12')", "Xx-nn"))
+def mask(value: Column, *marks: Column, returns: DataType) -> Column:
+    """Capitals become X, small letters x and digits n, unless other marks are given; -1 keeps that kind.
+
+    An integer's digits become `number` (1), and a date's parts `day` (1), `month` (0) and `year` (0 is 1900).
+    """
+    return _masked(value, None, marks, returns)
+
+
+@scalar(
+    "mask_first_n",
+    _MASKING,
+    usage=f"mask_first_n(value, [n], {_MARKS})",
+    example=("mask_first_n('1234-5678', 4)", "nnnn-5678"),
+)
+def mask_first_n(value: Column, *options: Column, returns: DataType) -> Column:
+    """As `mask`, for the first `n` characters only (by default 4)."""
+    count = _count(options)
+    return _masked(value, lambda _: (0, count), options[1:], returns)
+
+
+@scalar(
+    "mask_last_n",
+    _MASKING,
+    usage=f"mask_last_n(value, [n], {_MARKS})",
+    example=("mask_last_n('1234-5678', 4)", "1234-nnnn"),
+)
+def mask_last_n(value: Column, *options: Column, returns: DataType) -> Column:
+    """As `mask`, for the last `n` characters only (by default 4)."""
+    count = _count(options)
+    return _masked(value, lambda length: (max(length - count, 0), length), options[1:], returns)
+
+
+@scalar(
+    "mask_show_first_n",
+    _MASKING,
+    usage=f"mask_show_first_n(value, [n], {_MARKS})",
+    example=("mask_show_first_n('1234-5678', 2)", "12nn-nnnn"),
+)
+def mask_show_first_n(value: Column, *options: Column, returns: DataType) -> Column:
+    """As `mask`, for all but the first `n` characters (by default 4)."""
+    count = _count(options)
+    return _masked(value, lambda length: (count, max(length, count)), options[1:], returns)
+
+
+@scalar(
+    "mask_show_last_n",
+    _MASKING,
+    usage=f"mask_show_last_n(value, [n], {_MARKS})",
+    example=("mask_show_last_n('1234-5678', 2)", "nnnn-nn78"),
+)
+def mask_show_last_n(value: Column, *options: Column, returns: DataType) -> Column:
+    """As `mask`, for all but the last `n` characters (by default 4)."""
+    count = _count(options)
+    return _masked(value, lambda length: (0, max(length - count, 0)), options[1:], returns)
+
+
+@scalar("mask_hash", _MASKING, usage="mask_hash(value)", example=("length(mask_hash('Ann'))", "32"))
+def mask_hash(value: Column, *unused: Column, returns: DataType, context: Context) -> Column:
+    """The MD5 digest of a string, which still joins and groups as the string did. NULL for other types."""
+    if not value.type.is_text:
+        return Column.constant(returns, None, len(value))
+    return cast(digests(printed(value), "md5"), returns, context)

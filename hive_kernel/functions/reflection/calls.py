@@ -1,0 +1,129 @@
+"""`reflect`, `java_method` and `reflect2`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from hive_kernel.columns import java_regex
+from hive_kernel.columns.casts import cast
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.decimals import Exact, Rounding
+from hive_kernel.columns.times import to_instant
+from hive_kernel.context import Context
+from hive_kernel.datatypes import (
+    BIGINT,
+    BOOLEAN,
+    DOUBLE,
+    FLOAT,
+    INT,
+    SMALLINT,
+    STRING,
+    TIMESTAMP,
+    TINYINT,
+    DataType,
+)
+from hive_kernel.errors import HiveError, UnsupportedError, did_you_mean
+from hive_kernel.functions.java_values import hash_codes, to_strings
+from hive_kernel.functions.reflection.classes import CLASSES
+from hive_kernel.functions.reflection.instances import INSTANCE_METHODS
+from hive_kernel.functions.reflection.methods import Method, find
+from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.signatures import CallSite, Signature
+from hive_kernel.functions.text_calls import PLAIN_STRING, PRIMITIVE, per_setting, takes
+
+_NUMBER_CONVERSIONS = {
+    "byteValue": TINYINT,
+    "shortValue": SMALLINT,
+    "intValue": INT,
+    "longValue": BIGINT,
+    "floatValue": FLOAT,
+    "doubleValue": DOUBLE,
+}
+_PYTHON_WAY = "No Java runs here. Write it in Python and declare it with CREATE TEMPORARY FUNCTION."
+
+# A method of whole columns: its result's type, and what works it out from the context and the arguments.
+Bound = tuple[DataType, Callable[..., Column]]
+
+
+@scalar(
+    "reflect java_method",
+    takes(PLAIN_STRING, PLAIN_STRING, PRIMITIVE, least=2, variadic=True),
+    deterministic=False,
+    example=("reflect('java.lang.Integer', 'toHexString', 255)", "ff"),
+)
+def reflect(class_name: Column, method_name: Column, *arguments: Column, context: Context) -> Column:
+    """The result of a static Java method, as a string.
+
+    The common methods of Math, String, Integer, Long, Double, Boolean, System's clocks, UUID, URLEncoder,
+    URLDecoder and DigestUtils are known.
+    """
+    if not (length := len(class_name)):
+        return Column.of(STRING, [])
+    # As in Hive, the first row names the method for all.
+    owner, name, types = class_name.value, method_name.value, [argument.type for argument in arguments]
+    if owner == "java.lang.String":
+        if name == "valueOf" and len(arguments) == 1:
+            return Column(STRING, to_strings(arguments[0]).array.fill_null("null"))
+        _, call = _instance_method(name, [STRING, *types])  # Hive calls it on a new, empty string
+        return to_strings(call(context, Column.constant(STRING, "", length), *arguments))
+    if owner not in CLASSES:
+        hint = (
+            did_you_mean(owner or "", CLASSES) or f"The known classes are {', '.join(CLASSES)}. {_PYTHON_WAY}"
+        )
+        raise UnsupportedError(f"reflect does not know the class {owner}", hint=hint)
+    if (method := find(CLASSES[owner], name, types)) is None:
+        raise _no_method(f"{owner}.{name}", types, [known for known in CLASSES[owner] if known.name == name])
+    return to_strings(method(arguments, length))
+
+
+def _method_of_value(call: CallSite) -> Signature:
+    parameters, _ = takes(PRIMITIVE, PLAIN_STRING, PRIMITIVE, least=2, variadic=True)(call)
+    if (name := call.arguments[1].constant) is None:
+        raise call.wrong_type(1, "a constant")
+    return Signature(parameters, _instance_method(name.value, [parameters[0], *parameters[2:]])[0])
+
+
+@scalar("reflect2", _method_of_value, example=("reflect2('planet', 'substring', 1, 4)", "lan"))
+def reflect2(value: Column, method_name: Column, *arguments: Column, context: Context) -> Column:
+    """The result of a Java method of `value`, in its own type. The common methods are known."""
+    _, call = _instance_method(method_name.value, [column.type for column in (value, *arguments)])
+    return call(context, value, *arguments)
+
+
+def _instance_method(name: str, types: Sequence[DataType]) -> Bound:
+    this, *parameters = types
+    if method := find(INSTANCE_METHODS, name, types):
+        return method.returns, lambda _, *columns: method(columns, len(columns[0]))
+    if not parameters:
+        if name == "toString":
+            return STRING, lambda _, value: to_strings(value)
+        if name == "hashCode" and (this.is_integral or this.is_floating or this == BOOLEAN):
+            return INT, lambda _, value: Column.from_numpy(INT, hash_codes(value), value.valid())
+        if this.is_numeric and (target := _NUMBER_CONVERSIONS.get(name)):
+            return target, lambda context, value: cast(value, target, context)
+        if name == "getTime" and this.is_temporal:
+            return BIGINT, _milliseconds
+    if name == "matches" and list(types) == [STRING] * 2:
+        return BOOLEAN, lambda _, *columns: per_setting(
+            partial(java_regex.matches, whole=True), BOOLEAN, *columns
+        )
+    if name == "replaceAll" and list(types) == [STRING] * 3:
+        return STRING, lambda _, *columns: per_setting(java_regex.replace, STRING, *columns)
+    raise _no_method(f"{name} of {this}", parameters, [])
+
+
+def _milliseconds(context: Context, times: Column) -> Column:
+    instants = to_instant(cast(times, TIMESTAMP, context), context.zone)
+    digits = Exact.of(Column(TIMESTAMP, instants.array)).rescaled(3, Rounding.FLOOR).wrapped()
+    return Column.from_numpy(BIGINT, digits, times.valid())
+
+
+def _no_method(name: str, types: Sequence[DataType], namesakes: Sequence[Method]) -> HiveError:
+    wanted = f"{name}({', '.join(map(str, types))})"
+    if not namesakes:
+        return UnsupportedError(f"The Java method {wanted} is not known", code=10014, hint=_PYTHON_WAY)
+    choices = " or ".join(f"({', '.join(map(str, method.parameters))})" for method in namesakes)
+    return HiveError(
+        f"Failed to find method {wanted}", hint=f"It takes exactly {choices}: CAST the arguments."
+    )

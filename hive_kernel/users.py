@@ -1,0 +1,12 @@
+"""Who owns what a session creates."""
+
+from __future__ import annotations
+
+import getpass
+
+
+def current_user() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # a container may run as a user who has no name
+        return "hive"
