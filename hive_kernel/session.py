@@ -9,6 +9,7 @@ from typing import Self
 
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.scripts import run_script
+from hive_kernel.functions.python.decorators import Decorator
 from hive_kernel.result import Result
 from hive_kernel.warehouse import Warehouse
 
@@ -19,6 +20,10 @@ class Session:
     def __init__(self, warehouse: str | os.PathLike[str] | None = None, samples: bool = True) -> None:
         folder = warehouse or os.environ.get("HIVE_KERNEL_WAREHOUSE") or "hive-warehouse"
         self.environment = Environment(Warehouse(Path(folder)))
+        # Decorators that make a Python function callable from this session's HiveQL.
+        self.udf = Decorator("udf", self.environment.functions)
+        self.udaf = Decorator("udaf", self.environment.functions)
+        self.udtf = Decorator("udtf", self.environment.functions)
 
     def sql(self, script: str) -> Result:
         """Run a script, and give its last statement's result with the notices of them all."""

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.inspection.show import matching
+from hive_kernel.commands.queries import binder_for
 from hive_kernel.commands.resources import resource_location, run_resource_command
-from hive_kernel.commands.storage_clauses import resolve_storage
 from hive_kernel.context import Context
 from hive_kernel.errors import ExecutionError, HiveError, did_you_mean
 from hive_kernel.expressions.nodes import Expr, Field
@@ -17,7 +18,6 @@ from hive_kernel.functions.help import help_lines
 from hive_kernel.functions.python.loading import load_function
 from hive_kernel.functions.scope import Macro
 from hive_kernel.metastore.model import StoredFunction
-from hive_kernel.planner.binding.binder import Binder
 from hive_kernel.planner.binding.expressions import Clause
 from hive_kernel.planner.binding.scope import Scope
 from hive_kernel.result import Result
@@ -114,13 +114,7 @@ def create_macro(statement: CreateMacro, environment: Environment, context: Cont
             f"Expected columns [{', '.join(names)}] but found [{', '.join(used)}]",
             hint="A macro's body must use each of its parameters, and no other column.",
         )
-    binder = Binder(
-        environment.warehouse,
-        environment.functions,
-        context,
-        lambda clause: resolve_storage(clause, context.settings),
-        expanding=(f"{statement.name}()",),
-    )
+    binder = replace(binder_for(environment, context), expanding=(f"{statement.name}()",))
     parameters: dict[str, Expr] = {name: Field(name, type_) for name, type_ in statement.parameters}
     Clause(binder, Scope(), aliases=parameters).bind(statement.body)
     environment.functions.temporary[statement.name] = Macro(
@@ -132,15 +126,13 @@ def create_macro(statement: CreateMacro, environment: Environment, context: Cont
 @handles(ShowFunctions)
 def show_functions(statement: ShowFunctions, environment: Environment, context: Context) -> Result:
     names, pattern = environment.functions.names(), statement.pattern
-    if pattern is not None:
-        if statement.like:
-            pattern = re.sub(r"\.?\*", ".*", pattern.strip())
+    if statement.like or pattern is None:
+        names = matching(names, pattern, context)
+    else:
         try:
-            names = list(filter(re.compile(pattern, re.IGNORECASE if statement.like else 0).fullmatch, names))
-        except re.error:
+            names = list(filter(re.compile(pattern).fullmatch, names))
+        except re.error:  # Hive lists nothing for a faulty regular expression.
             names = []
-        if not names and "%" in pattern:
-            context.notify("In SHOW FUNCTIONS LIKE, the wildcard is * and not %.")
     return Result.listing(["tab_name"], [[name] for name in names])
 
 

@@ -71,7 +71,7 @@ def _compute(call: plan.WindowCall, frames: Frames, arguments: Sequence[Column],
     unit, start, end = call.frame
     if unit == "range" and ((start or 0) > 0 or (end or 0) < 0):
         context.notify(
-            "In Hive, a RANGE that ends at n PRECEDING or starts at n FOLLOWING leaves out the rows exactly n away."
+            "A RANGE that ends at n PRECEDING or starts at n FOLLOWING leaves out the rows exactly n away."
         )
     if isinstance(call.function, WindowFunction):
         return call.function.kernel(frames, *arguments, returns=call.type, context=context)

@@ -34,14 +34,14 @@ _TYPE_WORD = re.compile(r"\b\w+\b(?!:)")
 @handles(show.ShowDatabases)
 def show_databases(statement: show.ShowDatabases, environment: Environment, context: Context) -> Result:
     names = [database.name for database in environment.warehouse.metastore.databases()]
-    return laid_out(("database_name",), _matching(names, statement.pattern, context))
+    return laid_out(("database_name",), matching(names, statement.pattern, context))
 
 
 @handles(show.ShowTables)
 def show_tables(statement: show.ShowTables, environment: Environment, context: Context) -> Result:
     tables = _tables(statement.database, environment, context)
     names = [table.name for table in tables if table.kind in _KINDS[statement.kind]]
-    return laid_out(("tab_name",), _matching(names, statement.pattern, context))
+    return laid_out(("tab_name",), matching(names, statement.pattern, context))
 
 
 @handles(show.ShowColumns)
@@ -50,7 +50,7 @@ def show_columns(statement: show.ShowColumns, environment: Environment, context:
     if statement.pattern is not None:
         say_hive_lacks("SHOW COLUMNS with a pattern", context)
     names = [column.name for column in table.columns + table.partition_columns]
-    return laid_out(("field",), map(padded, _matching(names, statement.pattern, context)))
+    return laid_out(("field",), map(padded, matching(names, statement.pattern, context)))
 
 
 @handles(show.ShowPartitions)
@@ -81,7 +81,7 @@ def show_table_status(statement: show.ShowTableStatus, environment: Environment,
     metastore, lines = environment.warehouse.metastore, list[str]()
     with environment.warehouse.reading():
         tables = {table.name: table for table in _tables(statement.database, environment, context)}
-        for table in map(tables.__getitem__, _matching(tables, statement.pattern, context)):
+        for table in map(tables.__getitem__, matching(tables, statement.pattern, context)):
             spec = statement.partition
             partition = named_partition(table, spec, metastore, context) if spec else None
             lines += [
@@ -137,7 +137,7 @@ def _tables(database: str | None, environment: Environment, context: Context) ->
         return metastore.tables(metastore.database(database or context.database).name)
 
 
-def _matching(names: Iterable[str], pattern: str | None, context: Context) -> list[str]:
+def matching(names: Iterable[str], pattern: str | None, context: Context) -> list[str]:
     """In Hive's patterns `*` is any text, `.` is any character, and `|` separates alternatives."""
     if pattern is None:
         return list(names)

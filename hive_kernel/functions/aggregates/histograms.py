@@ -10,6 +10,7 @@ import numpy as np
 
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.java_random import JavaRandom
 from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
@@ -102,11 +103,9 @@ def _closest_pair(centres: list[float], random: Iterator[float]) -> int:
 
 
 def _java_doubles(seed: int) -> Iterator[float]:
-    state = seed ^ 0x5DEECE66D
+    random = JavaRandom(seed)
     while True:
-        high = (state * 0x5DEECE66D + 11) % 2**48
-        state = (high * 0x5DEECE66D + 11) % 2**48
-        yield ((high >> 22 << 27) + (state >> 21)) / 2**53
+        yield from random.fractions(256).tolist()
 
 
 def _coarsened(exact: Histograms, most_bins: int) -> Histograms:

@@ -28,7 +28,7 @@ _HIVES_PACKAGE = "org.apache.hadoop.hive.ql.udf."
 
 def load_function(name: str, source: str, files: Sequence[Path]) -> Function:
     """The function that `source` names, looked for among the added `files` first."""
-    if source.startswith(_HIVES_PACKAGE) and (built_in := _hive_classes().get(source[len(_HIVES_PACKAGE) :])):
+    if source.startswith(_HIVES_PACKAGE) and (built_in := hive_classes().get(source[len(_HIVES_PACKAGE) :])):
         if built_in not in built_ins():
             raise UnsupportedError(f"{source} is the function {built_in}, which needs a cluster")
         return built_ins()[built_in]
@@ -84,7 +84,7 @@ def _not_found(source: str) -> HiveError:
 
 
 @cache
-def _hive_classes() -> dict[str, str]:
+def hive_classes() -> dict[str, str]:
     """The function that each of Hive's classes implements, as its DESCRIBE FUNCTION EXTENDED says."""
     classes: dict[str, str] = json.loads(
         resources.files(__package__).joinpath("hive_classes.json").read_bytes()

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, DOUBLE, STRING, VOID
-from hive_kernel.errors import HiveError, did_you_mean
+from hive_kernel.errors import HiveError, UnsupportedError, did_you_mean
 from hive_kernel.expressions.nodes import Expr, Literal
+from hive_kernel.functions.python.loading import hive_classes
 from hive_kernel.planner.binding.scope import Scope
 from hive_kernel.planner.strictness import Check
 from hive_kernel.syntax import tree
@@ -47,6 +48,10 @@ def unknown_column(name: str, scope: Scope, aliases: Iterable[str]) -> HiveError
 def unknown_function(node: tree.Call, known: Iterable[str]) -> HiveError:
     if node.name == "grouping":
         return HiveError("grouping() needs a GROUP BY", code=10025)
+    if node.name in hive_classes().values():
+        return UnsupportedError(
+            f"{node.name} serves Hive's own machinery, and is not built here", span=node.span
+        )
     spelling = _HIVE_SPELLINGS.get(node.name)
     hint = f"In Hive this is written {spelling}." if spelling else did_you_mean(node.name, known)
     return HiveError(f"Invalid function '{node.name}'", code=10011, span=node.span, hint=hint)
