@@ -8,11 +8,16 @@ from functools import partial
 from pathlib import Path
 
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.writing_rules import counted, require_mutable, require_within_limits
+from hive_kernel.commands.writing_rules import (
+    counted,
+    destination_values,
+    require_mutable,
+    require_within_limits,
+)
 from hive_kernel.context import Context
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.formats.base import Layout
-from hive_kernel.metastore.model import Table
+from hive_kernel.metastore.model import DEFAULT_PARTITION, Table
 from hive_kernel.metastore.partitions import partition_name
 from hive_kernel.result import Result
 from hive_kernel.warehouse import Transaction
@@ -27,7 +32,7 @@ Placement = Callable[[Transaction], str]
 
 
 def store(deliveries: Sequence[Delivery], environment: Environment, context: Context) -> Result:
-    """Store all the deliveries or none. The files are written before the lock is taken, so others wait little."""
+    """Store all the deliveries or none. Their files are written before the writer's lock is taken."""
     warehouse = environment.warehouse
     with ExitStack() as stack:
         placements = [_stage(each, stack.enter_context(warehouse.staging()), context) for each in deliveries]
@@ -62,7 +67,9 @@ def _stage_for_directory(
 def _stage_for_table(delivery: Delivery, target: TableTarget, staging: Path, context: Context) -> Placement:
     table = target.table
     stored, dynamic = delivery.columns[: len(table.columns)], delivery.columns[len(table.columns) :]
-    partitions = partitioning(list(target.static_partition.values()), dynamic, len(stored[0]))
+    static = destination_values(table, target.static_partition, len(target.static_partition), context)
+    default = context.settings.get("hive.exec.default.partition.name") or DEFAULT_PARTITION
+    partitions = partitioning(static, dynamic, len(stored[0]), default)
     if dynamic:
         require_within_limits(partitions, delivery.reducers, context)
     every_reducer = not dynamic or table.bucketing is not None
@@ -96,7 +103,7 @@ def _place_in_table(
         )
     require_mutable(transaction, table, arrivals, target.overwrite)
     add_to_table(transaction, table, arrivals, target.overwrite or target.creates_table, context)
-    rows = counted(sum(arrival.count.rows for arrival in arrivals if arrival.count), "row")
+    rows = counted(sum(arrival.counted.rows for arrival in arrivals if arrival.counted), "row")
     if target.creates_table:
         return f"Created table {table.qualified_name} with {rows}"
     places = f"{counted(len(arrivals), 'partition')} of " if table.partition_columns else ""

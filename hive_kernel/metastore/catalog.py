@@ -28,7 +28,7 @@ DEFAULT_DATABASE = Database(
 
 @dataclass
 class Remembered:
-    """What has been read from the file. A table goes by its qualified name, and is None if known to be absent."""
+    """What has been read from the file. A table goes by its qualified name, and is None if absent."""
 
     databases: dict[str, Database] | None = None
     tables: dict[str, Table | None] = field(default_factory=dict)

@@ -139,7 +139,7 @@ class CatalogFile:
             raise self.damaged("it is another program's database")
         [(version,)] = self.run("PRAGMA user_version")
         if version > FORMAT_VERSION:
-            message = f"The metastore {self.path} has format version {version}, and this release reads {FORMAT_VERSION}"
+            message = f"The metastore {self.path} has format {version}, which is newer than {FORMAT_VERSION}"
             raise ExecutionError(message, hint=f"Upgrade hiveql-notebook, {_ELSEWHERE}")
         self._has_schema = True
         return True

@@ -49,5 +49,5 @@ def typed_values(texts: Sequence[str], type_: DataType, context: Context) -> Col
         return cast_quietly(Column.of(STRING, texts), type_, context)
     known = [None if text == DEFAULT_PARTITION else text for text in texts]
     if type_.name == "boolean":
-        return Column.of(type_, [text and text.lower() == "true" for text in known])
+        return Column.of(type_, [{"true": True, "false": False}.get(text.lower()) for text in texts])
     return cast_quietly(Column.of(STRING, known), type_, context)

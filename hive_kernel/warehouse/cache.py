@@ -43,7 +43,7 @@ class ColumnCache:
     """Evicts the files used longest ago, but never one that the running statement has used.
 
     A statement that wants more than the whole budget evicts nothing: it keeps what fits in the free room and
-    streams the rest, so that neither the other tables nor its own start are lost by the time that it runs again.
+    streams the rest, so that a second run finds both the other tables and its own start.
     """
 
     def __init__(self) -> None:

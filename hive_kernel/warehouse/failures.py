@@ -16,8 +16,8 @@ _HINTS = {
     errno.EACCES: _FORBIDDEN,
     errno.EPERM: _FORBIDDEN,
     errno.EROFS: "Copy the folder to a disk that can be written.",
-    errno.ENAMETOOLONG: "A table's name and each partition's value become a directory's name, so keep them short.",
-    errno.ENOTDIR: "A file stands where a directory is needed. A LOCATION names the directory that holds the files.",
+    errno.ENAMETOOLONG: "A partition's value becomes a directory's name, so keep it short.",
+    errno.ENOTDIR: "A file stands where a directory is needed.",
 }
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -37,7 +38,7 @@ def visible_entries(folder: Path) -> list[os.DirEntry[str]]:
 
 
 def data_files(folder: Path, uri: str, subdirectories: list[str] | None = None) -> Iterator[DataFile]:
-    """A directory's files. Its subdirectories are named in the list, or searched too where there is no list."""
+    """A directory's files. Its subdirectories are named in the list, or searched if there is none."""
     entries = visible_entries(folder)
     if not entries and folder.is_file():
         yield _data_file(folder, folder.stat(), uri)
@@ -48,6 +49,20 @@ def data_files(folder: Path, uri: str, subdirectories: list[str] | None = None) 
             subdirectories.append(entry.name)
         elif entry.is_dir(follow_symlinks=False):
             yield from data_files(folder / entry.name, f"{uri}/{entry.name}")
+
+
+def copy_contents(source: Path, target: Path) -> None:
+    """Copy a file or a directory through any links, and without its permissions: the copy is ours."""
+    if source.is_dir():
+        if target.is_relative_to(source.resolve()):
+            raise OSError(0, "Cannot copy a directory that holds the warehouse", str(source))
+        target.mkdir()
+        for path in source.iterdir():
+            copy_contents(path, target / path.name)
+    elif source.is_file():
+        shutil.copyfile(source, target)
+    else:
+        raise OSError(0, "Not a file that can be copied", str(source))
 
 
 def _data_file(path: Path, status: os.stat_result, uri: str) -> DataFile:

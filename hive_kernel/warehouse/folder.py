@@ -20,6 +20,7 @@ from hive_kernel.warehouse.journal import Journal, destroy
 from hive_kernel.warehouse.locations import path_in, uri_of
 from hive_kernel.warehouse.reading import readers
 from hive_kernel.warehouse.scratch import Scratch
+from hive_kernel.warehouse.strays import mention_strays
 from hive_kernel.warehouse.transaction import Transaction
 
 _ALREADY_LOCKED = nullcontext()
@@ -105,6 +106,11 @@ class Warehouse:
             context.notify(text, f"SET {_RECURSIVE}=true;")
         return files
 
+    def mention_strays(self, table: Table, read: Sequence[Partition], context: Context) -> None:
+        """Give a notice if a scan of these partitions passes by directories that were added without MSCK."""
+        with explaining_failures(table.location):
+            mention_strays(self.dfs, table, self.metastore.partitions(table), read, context)
+
     def read(
         self,
         file: DataFile,
@@ -113,7 +119,7 @@ class Warehouse:
         names: Sequence[str],
         context: Context,
     ) -> Sequence[Callable[[], Batch]]:
-        """A function for each piece of a file, which any thread may call for these columns in the table's types."""
+        """For each piece of a file, a function that any thread may call to get these columns."""
         return readers(self.cache, file, table, partition, names, context)
 
     def close(self) -> None:

@@ -1,6 +1,6 @@
 """File changes that can be undone, by another process if this one dies.
 
-Each step is written down and then taken. Whether the steps stand is decided by the metastore alone: the journal
+Each step is written down and then taken. The metastore alone decides whether the steps stand: a journal
 is named for the commit that it belongs to, and is undone if the metastore has not counted that commit.
 """
 
@@ -60,23 +60,17 @@ class Journal:
         except OSError as error:
             if error.errno != errno.EXDEV:
                 raise
-            self.copy(source, target)
+            self._copy(source, target)
             self.move(source, self._spare_beside(source))
-
-    def copy(self, source: Path, target: Path) -> None:
-        """Copy to a name that is free. A link is copied as a link."""
-        self.make_directory(target.parent)
-        spare = self._spare_beside(target)
-        if source.is_dir() and not source.is_symlink():
-            shutil.copytree(source, spare, symlinks=True)
-        else:
-            shutil.copy2(source, spare, follow_symlinks=False)
-        self.move(spare, target)
 
     def discard(self, path: Path) -> None:
         """Take something out of the way now, and destroy it once the commit stands."""
-        self._record("discard")
-        self.move(path, self._folder / str(self._count))
+        self.move(path, self.new_holding_place())
+
+    def new_holding_place(self) -> Path:
+        """A free name whose contents last until the commit is finished or wholly undone."""
+        self._record("hold")
+        return self._folder / str(self._count)
 
     def undo(self) -> None:
         """Take every step back, the last first. This can be cut short and begun again."""
@@ -107,6 +101,15 @@ class Journal:
     @property
     def has_steps(self) -> bool:
         return self._count > 0
+
+    def _copy(self, source: Path, target: Path) -> None:
+        """A rename cannot cross to another disk. A link is copied as a link."""
+        spare = self._spare_beside(target)
+        if source.is_dir() and not source.is_symlink():
+            shutil.copytree(source, spare, symlinks=True)
+        else:
+            shutil.copy2(source, spare, follow_symlinks=False)
+        self.move(spare, target)
 
     def _spare_beside(self, path: Path) -> Path:
         spare = path.with_name(_SPARE + uuid.uuid4().hex)

@@ -47,6 +47,11 @@ def local_location(path: Path) -> str:
     return "file:/" + absolute.as_posix().removeprefix("/")
 
 
+def local_twin(text: str) -> str | None:
+    """The `file://` URI of a path that was looked for in `dfs/`, where this computer has one of that name."""
+    return local_location(Path(text)).replace("file:", "file://", 1) if os.path.lexists(text) else None
+
+
 def _dfs_location(path: str, text: str) -> str:
     inside = posixpath.normpath(path.lstrip("/") or ".")
     if inside.partition("/")[0] == "..":

@@ -12,7 +12,7 @@ _CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/mem
 
 @cache
 def memory_limit() -> int:
-    """In bytes: the least of the machine's memory, its container's limit, and the MEM_LIMIT of Binder and JupyterHub."""
+    """In bytes: the least of the machine's memory, its container's limit and Binder's MEM_LIMIT."""
     import psutil
 
     stated = [os.environ.get("MEM_LIMIT", "")]

@@ -21,45 +21,39 @@ class Arrival(NamedTuple):
 
     values: tuple[str, ...]
     folder: Path
-    count: RowCount | None = None  # None where the files were not read
+    counted: RowCount | None = None  # None where the files were not read
 
 
 def place_files(
     transaction: Transaction, folder: Path, location: str, overwrite: bool, context: Context
-) -> dict[str, str]:
-    """Move a staged directory's files to a location. Gives the new name of each whose own was taken."""
+) -> None:
+    """Move a staged directory's files to a location. One whose name is taken becomes a `_copy_1`."""
     if not transaction.exists(location):
         transaction.place(folder, location)
-        return {}
+        return
     if overwrite:
         transaction.empty(location, context)
-    renamed = {}
     for path in sorted(folder.iterdir()):
-        name = next(name for name in _copy_names(path.name) if not transaction.exists(child(location, name)))
+        name = next(name for name in copy_names(path.name) if not transaction.exists(child(location, name)))
         transaction.place(path, child(location, name))
-        if name != path.name:
-            renamed[path.name] = name
-    return renamed
 
 
 def add_to_table(
     transaction: Transaction, table: Table, arrivals: Sequence[Arrival], overwrite: bool, context: Context
-) -> dict[str, str]:
-    """Add files to a table, making any partition that is new. Gives the names that had to change."""
+) -> None:
+    """Add files to a table, making any partition that is new."""
     if not table.partition_columns:
         [arrival] = arrivals
-        properties, renamed = _add(transaction, table, arrival, overwrite, context)
+        properties = _add(transaction, table, arrival, overwrite, context)
         transaction.put_table(replace(table, properties=properties))
-        return renamed
-    partitions, renamed = [], {}
+        return
+    partitions = []
     for arrival in arrivals:
         context.stop_if_cancelled()
         partition = _receiving_partition(transaction, table, arrival.values, context)
-        properties, names = _add(transaction, partition, arrival, overwrite, context)
+        properties = _add(transaction, partition, arrival, overwrite, context)
         partitions.append(replace(partition, properties=properties))
-        renamed.update(names)
     transaction.put_partitions(table, partitions)
-    return renamed
 
 
 def file_sizes(transaction: Transaction, location: str) -> list[int]:
@@ -77,16 +71,17 @@ def _receiving_partition(
 
 def _add(
     transaction: Transaction, owner: Table | Partition, arrival: Arrival, overwrite: bool, context: Context
-) -> tuple[dict[str, str], dict[str, str]]:
+) -> dict[str, str]:
+    """Place the files, and give their owner's new properties."""
     was_empty = overwrite or not file_sizes(transaction, owner.location)
-    renamed = place_files(transaction, arrival.folder, owner.location, overwrite, context)
+    place_files(transaction, arrival.folder, owner.location, overwrite, context)
     before, total = RowCount(0, 0) if was_empty else known_rows(owner.properties), None
-    if before is not None and arrival.count is not None and context.settings.flag("hive.stats.autogather"):
-        total = RowCount(before.rows + arrival.count.rows, before.raw_size + arrival.count.raw_size)
-    return with_statistics(owner.properties, file_sizes(transaction, owner.location), total), renamed
+    if before is not None and arrival.counted is not None and context.settings.flag("hive.stats.autogather"):
+        total = RowCount(before.rows + arrival.counted.rows, before.raw_size + arrival.counted.raw_size)
+    return with_statistics(owner.properties, file_sizes(transaction, owner.location), total)
 
 
-def _copy_names(name: str) -> Iterable[str]:
+def copy_names(name: str) -> Iterable[str]:
     """`a.txt`, `a_copy_1.txt`, `a_copy_2.txt` and so on."""
     stem, dot, extension = name.rpartition(".") if "." in name else (name, "", "")
     yield name

@@ -44,12 +44,7 @@ def readers(
     context: Context,
 ) -> list[Callable[[], Batch]]:
     layout = layout_of(table, partition)
-    key = (
-        file.location,
-        table.qualified_name,
-        context.zone,  # Some formats shift their timestamps by the zone.
-        *map(context.settings.flag, READ_SETTINGS),
-    )
+    key = (file.location, table.qualified_name, context.zone, *map(context.settings.get, READ_SETTINGS))
     if (entry := cache.find(key, file, layout, len(names) / max(len(table.columns), 1))) is None:
         with explaining_failures(file.path):
             entry = cache.add(key, file, layout, format_of(layout.storage).pieces(file.path, layout))
@@ -82,7 +77,7 @@ def _read_evolved(
     names: Sequence[str],
     context: Context,
 ) -> Batch:
-    """A partition made before its table's columns changed is read as it was made. Columns pair up by position."""
+    """A partition is read with the columns that it was made with, which pair up by position."""
     stored = {new.name: old.name for new, old in zip(table.columns, partition.columns, strict=False)}
     stored[BLOCK_OFFSET] = BLOCK_OFFSET
     batch = read([stored[name] for name in names if name in stored])
@@ -101,7 +96,7 @@ def _converted(column: Column, wanted: ColumnDefinition | None, context: Context
         return column
     if not can_cast(column.type, wanted.type):
         raise ExecutionError(
-            f"A partition holds {wanted.name} as {column.type}, which cannot be read as the table's {wanted.type}",
+            f"A partition holds {wanted.name} as {column.type}, which cannot be read as {wanted.type}",
             hint="Repeat the ALTER TABLE with CASCADE, which changes the partitions too.",
         )
     return cast_quietly(column, wanted.type, context)

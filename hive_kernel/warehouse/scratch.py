@@ -15,7 +15,7 @@ _TEMPORARY_TABLES = "tmp/hive"
 
 
 class Scratch:
-    """Gone when its session ends. A lock shows that the session lives, so that others can sweep up after a crash."""
+    """Gone when its session ends. A lock shows that it lives, so others can sweep up after a crash."""
 
     def __init__(self, warehouse: Path) -> None:
         """The caller holds the writer's lock, so nobody sweeps before this one's own lock is taken."""

@@ -18,7 +18,7 @@ class RowCount(NamedTuple):
 
 
 def known_rows(properties: Mapping[str, str]) -> RowCount | None:
-    """The counts that the properties give, provided that nothing has been written since without being counted."""
+    """The counts that the properties give, unless something has been written uncounted since."""
     counts = [properties.get(name, "") for name in ("numRows", "rawDataSize")]
     is_accurate = "BASIC_STATS" in properties.get(ACCURATE, "") and all(map(str.isdecimal, counts))
     return RowCount(*map(int, counts)) if is_accurate else None
@@ -27,7 +27,7 @@ def known_rows(properties: Mapping[str, str]) -> RowCount | None:
 def with_statistics(
     properties: Mapping[str, str], sizes: Sequence[int], count: RowCount | None
 ) -> dict[str, str]:
-    """The properties of a directory with files of these sizes. Without a count, the rows are marked unknown."""
+    """The properties of a directory with files of these sizes. Without a count, its rows are unknown."""
     changed = {**properties, "numFiles": str(len(sizes)), "totalSize": str(sum(sizes))}
     changed[LAST_CHANGE] = str(int(time.time()))
     changed.pop(ACCURATE, None)

@@ -30,7 +30,7 @@ class DirectoryTarget:
 
 @dataclass(frozen=True)
 class Delivery:
-    """Rows ready to store: the target's columns in its order and types, then any dynamic partition columns."""
+    """Rows ready to store: the target's columns in its order and types, then any dynamic partition keys."""
 
     target: TableTarget | DirectoryTarget
     names: Sequence[str]

@@ -15,8 +15,9 @@ from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.changes import CatalogChanges
 from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.metastore.partitions import escape, partition_name
+from hive_kernel.warehouse.files import copy_contents
 from hive_kernel.warehouse.journal import Journal
-from hive_kernel.warehouse.locations import child, path_in
+from hive_kernel.warehouse.locations import child, is_within, path_in
 from hive_kernel.warehouse.safety import Safety
 
 _REFUSED_BY_WINDOWS = re.compile(r"[<>|]|[. ]\Z")
@@ -45,18 +46,21 @@ class Transaction(CatalogChanges):
 
     def move(self, source: str, target: str, context: Context) -> None:
         """Move to a name that is free. A source that is not there is passed over."""
-        path, destination = self.path_of(source), self._writable(target)
         if source == target or not self.exists(source):
             return
-        self._safety.require_removable(path)
-        if path in destination.parents:
+        if is_within(target, source):
             raise HiveError(f"Cannot move {source} into its own subdirectory {target}")
-        if self._safety.is_ours(destination) and not self._safety.is_ours(path):
-            # What is in dfs/ can be destroyed, so the user's original goes to the trash.
-            self.journal.copy(path.resolve(), destination)
-            self.delete(source, context)
-        else:
-            self.journal.move(path, destination)
+        destination = self._writable(target)
+        self._move(source, destination, self._safety.is_ours(destination), context)
+
+    def new_staging(self) -> Path:
+        """An empty directory for files that are going to be placed. It goes when the transaction ends."""
+        (folder := self.journal.new_holding_place()).mkdir()
+        return folder
+
+    def take(self, source: str, staged: Path, context: Context) -> None:
+        """Move a file into a directory that `new_staging` gave."""
+        self._move(source, staged, True, context)
 
     def delete(self, location: str, context: Context) -> None:
         """The one way in which a file or directory is deleted. Outside `dfs/` it goes to the trash."""
@@ -69,7 +73,7 @@ class Transaction(CatalogChanges):
         else:
             self.journal.move(path, self._safety.place_in_trash(path))
             context.notify(
-                f"Files outside the warehouse are never destroyed. Those that this removed are in {self._safety.trash}, "
+                f"Files outside the warehouse are never destroyed. These are now in {self._safety.trash}, "
                 "under their old paths: move them back to undo it."
             )
 
@@ -85,7 +89,7 @@ class Transaction(CatalogChanges):
             self.delete(child(location, entry.name), context)
 
     def new_partition(self, table: Table, values: Sequence[str], location: str | None = None) -> Partition:
-        """The record of a partition in the table's present shape. It is not yet put, nor its directory made."""
+        """The record of a partition in the table's present shape. Nothing is put or made yet."""
         now = int(time.time())
         return Partition(
             values=tuple(values),
@@ -98,11 +102,23 @@ class Transaction(CatalogChanges):
         )
 
     def partition_location(self, table: Table, values: Sequence[str]) -> str:
-        """Hive's directory for a partition, escaped further where Windows or macOS needs that. Empty for a view."""
+        """Hive's directory for a partition, escaped further for Windows and macOS. Empty for a view."""
         location = table.location
         for name in partition_name(table, values).split("/") if location else ():
             location = child(location, self._portable_name(location, name))
         return location
+
+    def _move(self, source: str, destination: Path, becomes_ours: bool, context: Context) -> None:
+        path = self.path_of(source)
+        self._safety.require_removable(path)
+        if becomes_ours and not self._safety.is_ours(path):
+            # What is in dfs/ can be destroyed, so the user's original goes to the trash.
+            copy = self.journal.new_holding_place()
+            copy_contents(path, copy)
+            self.journal.move(copy, destination)
+            self.delete(source, context)
+        else:
+            self.journal.move(path, destination)
 
     def _portable_name(self, folder: str, name: str) -> str:
         if folder not in self._names_in:

@@ -11,6 +11,7 @@ import numpy as np
 from hive_kernel.columns.casts import as_text
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.context import Context
 from hive_kernel.formats import format_of
@@ -27,15 +28,15 @@ class Partitioning(NamedTuple):
     values: Sequence[tuple[str, ...]]
 
 
-def partitioning(static: Sequence[str], dynamic: Sequence[Column], length: int) -> Partitioning:
+def partitioning(
+    static: Sequence[str], dynamic: Sequence[Column], length: int, default: str = DEFAULT_PARTITION
+) -> Partitioning:
     """NULL and the empty string both go to the default partition."""
     if not dynamic:
         return Partitioning(Groups.single(length), [tuple(static)])
     groups = Groups.by(dynamic)
     first_rows = Selection(groups.first_rows())
-    texts = [
-        [text or DEFAULT_PARTITION for text in as_text(key.take(first_rows)).to_list()] for key in dynamic
-    ]
+    texts = [[text or default for text in _spelled(key.take(first_rows))] for key in dynamic]
     numbers: dict[tuple[str, ...], int] = {}
     merged = [numbers.setdefault((*static, *values), len(numbers)) for values in zip(*texts, strict=True)]
     if len(numbers) < groups.count:
@@ -53,7 +54,7 @@ def stage_rows(
     every_reducer: bool,
     context: Context,
 ) -> list[Arrival]:
-    """Write the files. With `every_reducer`, one that has no row for a partition writes an empty file there."""
+    """Write the files. With `every_reducer`, one with no row for a partition writes an empty file."""
     file_format = format_of(layout.storage)
     suffix, arrivals = file_format.suffix(layout, context.settings), []
     for number, (values, shares) in enumerate(
@@ -70,6 +71,11 @@ def stage_rows(
         row_count = int(partitions.groups.sizes()[number])
         arrivals.append(Arrival(values, folder, RowCount(row_count, max(size - row_count, 0))))
     return arrivals
+
+
+def _spelled(values: Column) -> list[str | None]:
+    """As they print, but for the zeros that pad a decimal."""
+    return (as_text if values.type.name == "decimal" else printed)(values).to_list()
 
 
 def _shares(partitions: Groups, reducers: Groups) -> Iterator[dict[int, Indices | None]]:

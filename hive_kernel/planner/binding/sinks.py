@@ -11,6 +11,7 @@ from hive_kernel.expressions.building import cast_to
 from hive_kernel.expressions.nodes import Expr, Field, Literal
 from hive_kernel.metastore.model import ColumnDefinition, Table, TableKind
 from hive_kernel.planner.binding.binder import Binder, bind_query
+from hive_kernel.planner.binding.constraints import constrained
 from hive_kernel.planner.binding.expressions import Clause
 from hive_kernel.planner.binding.scope import Relation, Scope
 from hive_kernel.planner.binding.sources import bind_source
@@ -57,8 +58,10 @@ def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder:
             raise _mismatch(
                 table, reason, f"Columns pair up by position, and this one goes into {column.name}."
             )
-        outputs[Field(column.name, column.type)] = cast_to(value, column.type, binder.context)
-    plan = Project(plan, outputs)
+        if position < len(table.columns):  # A dynamic partition is named by the value as it comes.
+            value = cast_to(value, column.type, binder.context)
+        outputs[Field(column.name, value.type)] = value
+    plan = constrained(Project(plan, outputs), table, binder)
     if bucketing := table.bucketing:
         named = {field.name: field for field in outputs}
         sort_by = tuple(SortKey(named[key.name], key.descending) for key in bucketing.sorted_by)
@@ -77,18 +80,20 @@ def _branch(destination: IntoTable | IntoDirectory, query: tree.Query, binder: B
         target = _target(destination, binder)
         table = target.table
         wanted = table.columns + table.partition_columns[len(target.static_partition) :]
-        given = _listed(destination.columns, wanted, table) if destination.columns else wanted
+        given = listed_columns(destination.columns, wanted, table) if destination.columns else wanted
         relation = (
             bind_values(query, given, binder) if isinstance(query, tree.Values) else bind_query(query, binder)
         )
         if len(relation.fields) != len(given):
-            reason = f"Table has {len(given)} columns, but query has {len(relation.fields)} columns."
-            raise _mismatch(
-                table, reason, f"In this order it takes {', '.join(column.name for column in given)}."
-            )
+            raise column_mismatch(table, given, len(relation.fields))
         fields = {column.name: field for column, field in zip(given, relation.fields, strict=True)}
-        values = [fields.get(column.name) or _default(column, binder) for column in wanted]
+        values = [fields.get(column.name) or default_of(column, binder) for column in wanted]
         return bind_stored(relation.plan, values, target, binder)
+
+
+def column_mismatch(table: Table, wanted: Sequence[ColumnDefinition], count: int) -> HiveError:
+    reason = f"Table has {len(wanted)} columns, but query has {count} columns."
+    return _mismatch(table, reason, f"In this order it takes {', '.join(column.name for column in wanted)}.")
 
 
 def _mismatch(table: Table, reason: str, hint: str) -> HiveError:
@@ -98,13 +103,13 @@ def _mismatch(table: Table, reason: str, hint: str) -> HiveError:
     return HiveError(message, code=10044, hint=hint)
 
 
-def _default(column: ColumnDefinition, binder: Binder) -> Expr:
+def default_of(column: ColumnDefinition, binder: Binder) -> Expr:
     if column.default is None:
         return Literal.of(column.type, None)
     return Clause(binder, Scope()).bind(parse_expression(column.default))
 
 
-def _listed(
+def listed_columns(
     names: Sequence[str], columns: Sequence[ColumnDefinition], table: Table
 ) -> tuple[ColumnDefinition, ...]:
     """The columns of `INSERT INTO t (a, b)`."""

@@ -31,6 +31,7 @@ def prune_files(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
         return plan.map_inputs(lambda source: prune_files(source, warehouse, context))
     if scan.table.partition_columns:
         scan, conditions = _with_partitions(scan, conditions, warehouse, context)
+        warehouse.mention_strays(scan.table, scan.partitions, context)
     require_online(scan.table, scan.partitions)
     read: list[ScannedFile] = []
     skipped: list[ScannedFile] = []

@@ -1,0 +1,1 @@
+"""`dfs`: Hadoop's file system shell, on the warehouse's own `dfs/`. No host is contacted."""

@@ -1,0 +1,95 @@
+"""TRUNCATE TABLE: the rows go, and the table and its partitions stay."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+
+from hive_kernel.columns.column import Column
+from hive_kernel.commands.definitions import require_columns
+from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.partition_specs import given_values, matching_partitions, named_partitions
+from hive_kernel.commands.stored_rows import read_files
+from hive_kernel.commands.writing_rules import counted
+from hive_kernel.context import Context
+from hive_kernel.errors import HiveError, pointing_at
+from hive_kernel.formats import format_of
+from hive_kernel.formats.storage import RCFILE
+from hive_kernel.metastore import Metastore
+from hive_kernel.metastore.model import Partition, Table, TableKind
+from hive_kernel.metastore.protection import require_online
+from hive_kernel.result import Result
+from hive_kernel.syntax.commands.data import Truncate
+from hive_kernel.warehouse.placing import file_sizes, place_files
+from hive_kernel.warehouse.reading import layout_of
+from hive_kernel.warehouse.statistics import RowCount, with_statistics
+
+
+@handles(Truncate)
+def truncate_table(statement: Truncate, environment: Environment, context: Context) -> Result:
+    with environment.warehouse.writing() as transaction, pointing_at(statement.table.span):
+        table = transaction.metastore.table(statement.table, context.database)
+        partitions = _chosen_partitions(statement, table, transaction.metastore, context)
+        require_online(table, partitions)
+        for partition in partitions if table.partition_columns else [None]:
+            owner, count = partition or table, None if statement.columns else RowCount(0, 0)
+            if statement.columns:
+                _blank_columns(statement.columns, table, partition, environment, context)
+            else:
+                transaction.empty(owner.location, context)
+            properties = with_statistics(owner.properties, file_sizes(transaction, owner.location), count)
+            if partition:
+                transaction.put_partitions(table, [replace(partition, properties=properties)])
+            else:
+                transaction.put_table(replace(table, properties=properties))
+    columns = f"{', '.join(statement.columns)} in " if statement.columns else ""
+    places = f"{counted(len(partitions), 'partition')} of " if table.partition_columns else ""
+    return Result(summary=f"Emptied {columns}{places}{table.qualified_name}")
+
+
+def _chosen_partitions(
+    statement: Truncate, table: Table, metastore: Metastore, context: Context
+) -> Sequence[Partition]:
+    if table.kind is not TableKind.MANAGED:
+        hint = "An external table does not own its files. Use INSERT OVERWRITE, or dfs -rm."
+        message = f"Cannot truncate non-managed table {table.name}."
+        raise HiveError(message, code=10146, hint=hint if table.kind is TableKind.EXTERNAL else None)
+    if statement.partition and not table.partition_columns:
+        raise HiveError(f"Partition spec for non partitioned table {table.name}.", code=10148)
+    names_one = 0 < len(given_values(table, statement.partition, context)) == len(table.partition_columns)
+    return (named_partitions if names_one else matching_partitions)(
+        table, statement.partition, metastore, context
+    )
+
+
+def _blank_columns(
+    names: Sequence[str],
+    table: Table,
+    partition: Partition | None,
+    environment: Environment,
+    context: Context,
+) -> None:
+    """Write each file again under its own name, with NULL in these columns."""
+    owner, layout = partition or table, layout_of(table, partition)
+    if owner.storage.input_format != RCFILE.input_format:
+        raise HiveError("Only RCFileFormat supports column truncation.")
+    if table.indexes:
+        raise HiveError("Can not truncate columns from table with indexes")
+    require_columns(names, owner.columns)
+    if owner.bucketing and set(names) & set(owner.bucketing.columns):
+        raise HiveError("A column on which a partition/table is bucketed cannot be truncated.")
+    rows = read_files(replace(table, columns=owner.columns), partition, layout.names, environment, context)
+    columns = [
+        Column.constant(column.type, None, len(column)) if name in names else column
+        for name, column in zip(layout.names, rows.columns, strict=False)
+    ]
+    with environment.warehouse.writing() as transaction:
+        folder = transaction.new_staging()
+        for file, span in zip(rows.files, pairwise(accumulate(rows.lengths, initial=0)), strict=True):
+            with (folder / file.path.name).open("xb") as stream:
+                format_of(layout.storage).write(
+                    stream, layout, [each.slice(*span) for each in columns], context
+                )
+        place_files(transaction, folder, owner.location, True, context)
