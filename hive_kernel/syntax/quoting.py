@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
+from hive_kernel.syntax.keywords import RESERVED
+
+_BARE_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", ";": "\\;", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
 
@@ -11,3 +16,7 @@ def quoted(text: str) -> str:
 
 def backticked(name: str) -> str:
     return f"`{name.replace('`', '``')}`"
+
+
+def backticked_if_needed(name: str) -> str:
+    return name if _BARE_NAME.fullmatch(name) and name.upper() not in RESERVED else backticked(name)

@@ -17,7 +17,7 @@ from hive_kernel.functions.coercion import converts_implicitly
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table
 from hive_kernel.syntax import alterations as alter
 from hive_kernel.syntax.definitions import ColumnClause
-from hive_kernel.syntax.quoting import backticked
+from hive_kernel.syntax.quoting import backticked_if_needed
 
 Columns = tuple[ColumnDefinition, ...]
 
@@ -113,7 +113,7 @@ def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], casc
             replace(each, **_following(each, job.table.columns, renamed)) for each in partitions
         )
     elif [column.type for column in before.columns] != [column.type for column in job.table.columns]:
-        listed = ", ".join(f"{backticked(column.name)} {column.type}" for column in job.table.columns)
+        listed = ", ".join(f"{backticked_if_needed(column.name)} {column.type}" for column in job.table.columns)
         fix = f"{job.for_every_partition} REPLACE COLUMNS ({listed});"
         can_replace = before.storage.serde in _REPLACEABLE
         job.mention_partitions_left("old columns, since there was no CASCADE", fix if can_replace else None)

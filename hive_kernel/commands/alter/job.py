@@ -20,6 +20,7 @@ from hive_kernel.metastore.users import current_user
 from hive_kernel.result import Result
 from hive_kernel.syntax.alterations import Alteration, Target
 from hive_kernel.syntax.partitions import PartitionSpec
+from hive_kernel.syntax.quoting import backticked_if_needed
 from hive_kernel.warehouse import Transaction
 from hive_kernel.warehouse.statistics import LAST_CHANGE
 
@@ -84,7 +85,7 @@ class Job:
     @property
     def for_every_partition(self) -> str:
         """The start of an ALTER TABLE that reaches all the partitions."""
-        columns = ", ".join(column.name for column in self.table.partition_columns)
+        columns = ", ".join(backticked_if_needed(column.name) for column in self.table.partition_columns)
         return f"ALTER TABLE {self.table.qualified_name} PARTITION ({columns})"
 
 

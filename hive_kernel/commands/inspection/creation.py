@@ -12,7 +12,7 @@ from hive_kernel.errors import HiveError
 from hive_kernel.metastore.model import Bucketing, ColumnDefinition, Constraint, Skew, Table, TableKind
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.inspection import ShowCreateDatabase, ShowCreateTable
-from hive_kernel.syntax.quoting import backticked, quoted
+from hive_kernel.syntax.quoting import backticked, backticked_if_needed, quoted
 from hive_kernel.warehouse.locations import uri_of
 from hive_kernel.warehouse.statistics import BOOKKEEPING, LAST_CHANGE
 
@@ -96,15 +96,15 @@ def _traits(constraint: Constraint) -> str:
 
 
 def _bucket_lines(buckets: Bucketing) -> Iterator[str]:
-    yield from ("CLUSTERED BY ( ", f"{_items(buckets.columns)} ")
+    yield from ("CLUSTERED BY ( ", f"{_items(map(backticked_if_needed, buckets.columns))} ")
     if buckets.sorted_by:
-        keys = (f"{key.name} {'DESC' if key.descending else 'ASC'}" for key in buckets.sorted_by)
+        keys = (f"{backticked_if_needed(key.name)} {'DESC' if key.descending else 'ASC'}" for key in buckets.sorted_by)
         yield from ("SORTED BY ( ", f"{_items(keys)} ")
     yield f"INTO {buckets.count} BUCKETS"
 
 
 def _skew_lines(skew: Skew) -> Iterator[str]:
-    yield f"SKEWED BY ({','.join(skew.columns)})"
+    yield f"SKEWED BY ({','.join(map(backticked_if_needed, skew.columns))})"
     yield "  ON (" + ",".join(f"({','.join(map(quoted, values))})" for values in skew.values) + ")"
     if skew.as_directories:
         yield "  STORED AS DIRECTORIES"

@@ -1,0 +1,110 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import hive_kernel
+from hive_kernel import HiveError
+from hive_kernel.settings import Settings
+from hive_kernel.settings.catalog import catalog
+from hive_kernel.settings.honoured import HONOURED
+from hive_kernel.settings.own import OWN_SETTINGS
+
+SOURCE = Path(hive_kernel.__file__).parent
+MANUAL = Path(__file__).parents[2] / "docs" / "settings.md"
+
+
+def notices(session, script):
+    return "\n".join(map(str, session.sql(script).notices))
+
+
+def test_the_settings_said_to_be_honoured_are_those_that_the_source_reads():
+    modules = (path for path in SOURCE.rglob("*.py") if path.parent.name != "settings")
+    literals = {name for path in modules for name in re.findall(r'"([\w.-]+)"', path.read_text("utf-8"))}
+    known = {*catalog().types, *catalog().defaults, *catalog().renamed.values()}
+    read = {catalog().renamed.get(name, name) for name in literals} & known
+    assert read - OWN_SETTINGS.keys() == HONOURED - {"hive.local.time.zone"}
+    assert {name for name in literals if name.startswith("hive_kernel.") and name in known} == OWN_SETTINGS.keys()
+
+
+def test_the_manual_names_every_setting_that_has_an_effect():
+    assert {*HONOURED, *OWN_SETTINGS} <= set(re.findall(r"`([\w.-]+)`", MANUAL.read_text("utf-8")))
+
+
+def test_a_copy_is_independent():
+    settings = Settings()
+    settings.set("mapred.reduce.tasks", "3")
+    twin = settings.copy()
+    twin.set("mapreduce.job.reduces", "5")
+    assert (settings.number("mapreduce.job.reduces"), twin.number("mapred.reduce.tasks")) == (3, 5)
+
+
+def test_a_flag_that_is_neither_true_nor_false_keeps_its_default(session):
+    assert "true or false" in notices(session, "SET hive.map.aggr=no")
+    assert session.environment.settings.flag("hive.map.aggr")
+
+
+def test_a_number_that_hive_does_not_check_fails_when_it_is_read(session):
+    session.sql("SET mapred.reduce.tasks=many")
+    with pytest.raises(HiveError, match="many"):
+        session.environment.settings.number("mapreduce.job.reduces")
+
+
+@pytest.mark.parametrize("name", ["hive.exec.parallel", "tez.queue.name", "mapreduce.map.memory.mb"])
+def test_a_setting_without_effect_says_so_once(session, name):
+    assert "no effect" in notices(session, f"SET {name}=true")
+    assert not notices(session, f"SET {name}=true")
+
+
+def test_a_setting_with_effect_and_a_name_of_ones_own_are_quiet(session):
+    assert not notices(session, "SET hive.exec.dynamic.partition.mode=nonstrict; SET day=1; SET mapred.reduce.tasks=2")
+
+
+@pytest.mark.parametrize(
+    ("statement", "advice"),
+    [
+        ("SET hive.exec.dynamic.partition.mode=nostrict", "mode=nonstrict;"),
+        ("SET hive.enforce.bucketing=true", "not needed"),
+        ("SET hive.optimize.cp=true", "another release"),
+        ("SET HIVE.MAP.AGGR=false", "SET hive.map.aggr=false;"),
+        ("SET hivevar: day = 1", "SET hivevar:day=1;"),
+        ("SET hive.map.aggr false", "SET hive.map.aggr=false;"),
+        ("SET hive.map.agr", "hive.map.aggr"),
+        ("SET a=1\nSELECT 1", "semicolon"),
+    ],
+)
+def test_a_slip_that_hive_accepts_gets_a_notice(session, statement, advice):
+    assert advice in notices(session, statement)
+
+
+@pytest.mark.parametrize("name", ["hive.exec.dynamic.partition.mod", "hive_kernel.notice"])
+def test_a_misspelt_setting_gets_its_spelling(session, name):
+    with pytest.raises(HiveError, match=f"Did you mean {name}.[?]"):
+        session.sql(f"SET {name}=true")
+
+
+def test_notices_can_be_turned_off(session):
+    assert not notices(session, "SET hive_kernel.notices=false; SET hive.exec.parallel=true")
+
+
+@pytest.mark.parametrize(("zone", "hour"), [("Asia/Shanghai", "08"), ("GMT+8", "08"), ("UTC", "00"), ("LOCAL", "16")])
+def test_the_time_zone_is_a_setting(rows, zone, hour):
+    assert rows(f"SET hive.local.time.zone={zone}; SELECT from_unixtime(0, 'HH')") == [hour]
+
+
+@pytest.mark.parametrize("zone", ["Mars/Olympus", "../../etc/passwd", "Asia", ""])
+def test_an_unknown_time_zone_is_refused(session, zone):
+    with pytest.raises(HiveError, match="time zone"):
+        session.sql(f"SET hive.local.time.zone={zone}")
+
+
+def test_listing_the_settings_does_not_show_the_environment(rows, monkeypatch):
+    monkeypatch.setenv("SOME_TOKEN", "s3cret")
+    listed = rows("SET hivevar:day=1; SET -v")
+    assert {"hivevar:day=1", "hive.map.aggr=true", "mapreduce.job.reduces=-1"} <= set(listed)
+    assert "s3cret" not in "".join(listed)
+    assert rows("SET env:SOME_TOKEN") == ["env:SOME_TOKEN=s3cret"]
+
+
+def test_show_conf_gives_default_and_type(rows):
+    assert rows("SHOW CONF 'hive.exec.reducers.max'")[0].split("\t")[:2] == ["1009", "INT"]
