@@ -53,7 +53,11 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
         stages = plan_stages(plan, context.settings)
         outputs = run_plan(plan, execution_for(plan, warehouse, context))
     deliveries = deliveries_of(outputs)
-    result = store(deliveries, environment, context) if deliveries else Result(outputs[0].sink.names, outputs[0].columns)
+    result = (
+        store(deliveries, environment, context)
+        if deliveries
+        else Result(outputs[0].sink.names, outputs[0].columns)
+    )
     result.statistics = statistics_of(plan, stages)
     if not (deliveries or stages.jobs):
         result.columns = _as_fetched(outputs[0])
@@ -72,7 +76,11 @@ def _as_fetched(output: Output) -> Sequence[Column]:
 
 
 def deliveries_of(outputs: Sequence[Output]) -> list[Delivery]:
-    return [Delivery(sink.target, sink.names, columns, reducers) for sink, columns, reducers in outputs if sink.target]
+    return [
+        Delivery(sink.target, sink.names, columns, reducers)
+        for sink, columns, reducers in outputs
+        if sink.target
+    ]
 
 
 def bind_statement(statement: Planned, environment: Environment, context: Context) -> Plan | None:
@@ -83,7 +91,9 @@ def bind_statement(statement: Planned, environment: Environment, context: Contex
     sink = bind_result(statement.query, binder)
     if isinstance(statement, QueryStatement):
         return sink
-    columns = [ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True)]
+    columns = [
+        ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True)
+    ]
     if untyped := next((column.name for column in columns if column.type == VOID), None):
         message = f"CREATE-TABLE-AS-SELECT creates a VOID type, please use CAST to specify the type, near field: {untyped}"
         raise HiveError(message, code=10305, hint="Write CAST(NULL AS STRING), or another type.")
@@ -105,14 +115,22 @@ def describe_query(text: str, environment: Environment, context: Context) -> Que
     """What a view keeps of its query. A view outlives the notebook, so it cannot name a DataFrame."""
     mentions = Mentions()
     try:
-        sink = bind_result(parse_query(text), replace(binder_for(environment, context), frames=None, mentions=mentions))
+        sink = bind_result(
+            parse_query(text), replace(binder_for(environment, context), frames=None, mentions=mentions)
+        )
     except HiveError as error:
         raise error.within(text) from None
-    columns = tuple(ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True))
+    columns = tuple(
+        ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True)
+    )
     return QueryDescription(columns, mentions.spelled_out(text), mentions.tables)
 
 
 def statistics_of(plan: Plan, stages: StagePlan) -> Statistics:
     scans = scans_of(plan)
     read = sum(len(scan.partitions) for scan in scans)
-    return Statistics(jobs=stages.jobs, partitions_read=read, partitions_total=read + sum(len(scan.skipped_partitions) for scan in scans))
+    return Statistics(
+        jobs=stages.jobs,
+        partitions_read=read,
+        partitions_total=read + sum(len(scan.skipped_partitions) for scan in scans),
+    )

@@ -174,8 +174,8 @@ class _Joiner:
             else:
                 is_repeated = own is not None and (own[1:] == own[:-1]).any()
         if is_repeated:
-            hint = "Aggregate it, as in (SELECT max(x) ...), or compare with IN."
-            raise ExecutionError("Scalar subquery expression returns more than one row.", hint=hint)
+            message, hint = self._node.second_match
+            raise ExecutionError(message, hint=hint)
 
     def _make_room(self, rows: int) -> None:
         """Refuse an output that cannot fit, before it is built."""

@@ -163,6 +163,11 @@ class Join(Plan):
     hints: JoinHints = field(default_factory=JoinHints)
     # Which side the executor indexes by key; the other is looked up in it a chunk at a time.
     indexes_left: bool = False
+    # What a SINGLE join says, and hints, where a row has a second match.
+    second_match: tuple[str, str] = (
+        "Scalar subquery expression returns more than one row.",
+        "Aggregate it, as in (SELECT max(x) ...), or compare with IN.",
+    )
 
     @property
     def inputs(self) -> tuple[Plan, ...]:
@@ -294,7 +299,7 @@ class Arrange(Unary):
     bucketing_version: int = 1
     buckets: bool = False
     is_total: bool = False  # ORDER BY
-    implied: bool = False  # shows the shuffle that its input, a GROUP BY or a window, has anyway
+    implied: bool = False  # shows the shuffle that its input, a GROUP BY, window or join, has anyway
     # Only this many rows are wanted, the first by `sort_by` of all reducers together.
     top: int | None = None
 

@@ -18,10 +18,10 @@ def parse_from(parser: ExpressionParser) -> Source:
     if parser.accept("UNIQUEJOIN"):
         return tree.UniqueJoin(parser.separated(lambda: _unique_join_side(parser)))
     depth = parser.depth
-    source = parse_lateral_views(parser, _table_or_subquery(parser))
+    source = parse_lateral_views(parser, parse_table_or_subquery(parser))
     while kind := _join_kind(parser):
         parser.deepen()
-        right = parse_lateral_views(parser, _table_or_subquery(parser))
+        right = parse_lateral_views(parser, parse_table_or_subquery(parser))
         if parser.accept("USING"):
             source = tree.Join(source, right, kind, using=parser.parenthesized(parser.name))
         else:
@@ -79,7 +79,7 @@ def _join_kind(parser: ExpressionParser) -> JoinKind | None:
     return JoinKind.INNER if word == "CROSS" else JoinKind(word.lower())
 
 
-def _table_or_subquery(parser: ExpressionParser) -> Source:
+def parse_table_or_subquery(parser: ExpressionParser) -> Source:
     if not parser.at("("):
         return _table(parser)
     if parser.peek().key == "VALUES":

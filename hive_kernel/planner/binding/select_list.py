@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hive_kernel.errors import HiveError
-from hive_kernel.expressions.nodes import Expr
+from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.planner.binding.expressions import Clause
 from hive_kernel.planner.binding.scope import Entry
 from hive_kernel.settings import Settings
@@ -35,6 +35,13 @@ def bind_select_list(select: tree.Select, clause: Clause, *, reads_a_table: bool
         elif isinstance(node, tree.Name | tree.Dot):
             entry = clause.entry_of(node)
             selected.append(Selected(entry.table if entry else None, node.name, expression))
+        elif (
+            isinstance(node, tree.Call)
+            and node.over
+            and isinstance(expression, Field)
+            and not select.distinct
+        ):
+            selected.append(Selected(None, expression.name, expression))
         else:
             inherited = _cast_column(node, clause, selected) if reads_a_table else None
             selected.append(

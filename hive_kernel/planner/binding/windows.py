@@ -51,7 +51,8 @@ class Windows:
         typed = typed_arguments(function, arguments, clause.binder.context)
         window_call = WindowCall(function, *typed, frame, node.distinct)
         calls = self._pass_for(partition_by, order_by, window_call).calls
-        return calls.setdefault(window_call, Field(function.name, window_call.type))
+        name = f"{node.name}_window_{sum(len(each.calls) for each in self._passes)}"
+        return calls.setdefault(window_call, Field(name, window_call.type))
 
     def applied_to(self, plan: Plan, clause: Clause) -> Plan:
         for partition_by, order_by, calls in self._passes:

@@ -23,7 +23,7 @@ class JoinGroup:
 
     @staticmethod
     def ending_with(node: Join) -> JoinGroup:
-        left_keys, right_keys = (tuple(key[side] for key in node.keys) for side in (0, 1))
+        left_keys, right_keys = tuple(key.left for key in node.keys), tuple(key.right for key in node.keys)
         below, between = node.left, []
         while isinstance(below, Filter) or (isinstance(below, Project) and only_narrows(below)):
             between += [below] if isinstance(below, Filter) else []

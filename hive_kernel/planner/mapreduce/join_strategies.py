@@ -10,13 +10,13 @@ from hive_kernel.planner.mapreduce import attributes
 from hive_kernel.planner.mapreduce.flow import Flow, Planning, local_work_of, shuffled
 from hive_kernel.planner.mapreduce.join_groups import JoinGroup
 from hive_kernel.planner.mapreduce.ordering import sending
-from hive_kernel.planner.mapreduce.stages import Operator, Shuffle, Stage, StageKind
+from hive_kernel.planner.mapreduce.stages import Attributes, Operator, Shuffle, Stage, StageKind
 from hive_kernel.planner.plan import SortKey
 from hive_kernel.planner.sizing import Reducers
 
 
 def _operator(name: str, group: JoinGroup, reason: str, **more: str) -> Operator:
-    def describe() -> attributes.Attributes:
+    def describe() -> Attributes:
         return {
             **attributes.join(group.links, group.keys),
             **{f"{label}:": value for label, value in more.items()},
@@ -59,7 +59,7 @@ def _with_skew_stages(flow: Flow, group: JoinGroup) -> Flow:
     """The reducers set hot keys' rows aside, and a map join of its own takes those."""
     reason = "Starts a map join for the keys that had more rows than hive.skewjoin.key, if any did."
     choice = Stage(StageKind.CONDITIONAL, depends_on=[flow.job], reason=reason)
-    tails, jobs = list(flow.tails), []
+    tails, jobs = list(flow.tails), list[Stage]()
     for big in range(len(group.inputs) - 1):
         scans = [Operator("TableScan", reads=[flow.job]) for _ in group.inputs]
         sides = [

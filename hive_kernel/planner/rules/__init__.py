@@ -11,7 +11,7 @@ from hive_kernel.planner.rules.pushdown import push_filters
 from hive_kernel.planner.rules.reducers import assign_reducers
 from hive_kernel.warehouse import Warehouse
 
-RULES = (push_filters, prune_files, order_joins, prune_columns, assign_reducers)
+RULES = (push_filters, prune_files, order_joins, assign_reducers, prune_columns)
 
 
 def optimized(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:

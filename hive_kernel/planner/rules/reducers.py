@@ -9,9 +9,24 @@ from __future__ import annotations
 from dataclasses import replace
 
 from hive_kernel.context import Context
+from hive_kernel.expressions.building import call
 from hive_kernel.expressions.nodes import Expr
-from hive_kernel.planner.plan import Aggregate, Arrange, Filter, Limit, Plan, Project, Sink, SortKey, Window
+from hive_kernel.planner.mapreduce.flow import Planning, flow_of
+from hive_kernel.planner.plan import (
+    Aggregate,
+    Arrange,
+    Filter,
+    Join,
+    Limit,
+    Plan,
+    Project,
+    SharedInput,
+    Sink,
+    SortKey,
+    Window,
+)
 from hive_kernel.planner.sizing import reducers_for
+from hive_kernel.syntax.tree import JoinKind
 from hive_kernel.warehouse import Warehouse
 
 
@@ -27,13 +42,26 @@ def _assigned(plan: Plan, context: Context, shows: bool) -> Plan:
         return replace(plan, reducers=reducers_for(plan, context.settings).number)
     if isinstance(plan, Limit) and isinstance(plan.input, Arrange) and plan.input.sort_by:
         return replace(plan, input=replace(plan.input, top=plan.offset + plan.count))
-    if shows and (keys := _shuffle_keys(plan)) and (count := reducers_for(plan, context.settings).number) > 1:
-        sort_by = tuple(map(SortKey, keys)) if isinstance(plan, Aggregate) else ()
-        return Arrange(plan, keys, sort_by, count, implied=True)
-    return plan
+    if not (shows and isinstance(plan, Aggregate | Window | Join)):
+        return plan
+    if (count := reducers_for(plan, context.settings).number) == 1 or not (
+        keys := _shuffle_keys(plan, context)
+    ):
+        return plan
+    return Arrange(
+        plan, keys, () if isinstance(plan, Window) else tuple(map(SortKey, keys)), count, implied=True
+    )
 
 
-def _shuffle_keys(plan: Plan) -> tuple[Expr, ...]:
+def _shuffle_keys(plan: Aggregate | Window | Join, context: Context) -> tuple[Expr, ...]:
+    """What the node's rows were dealt to reducers by, in terms of its output."""
     if isinstance(plan, Aggregate):
         return (*plan.keys, *filter(None, [plan.grouping_id]))
-    return plan.partition_by if isinstance(plan, Window) else ()
+    if isinstance(plan, Window):
+        return plan.partition_by
+    is_alone = not any(isinstance(node, SharedInput) for node in plan.walk())
+    if not (is_alone and flow_of(plan, Planning(context.settings)).is_reducing):
+        return ()
+    if plan.kind is JoinKind.FULL:
+        return tuple(call("coalesce", [key.left, key.right], context) for key in plan.keys)
+    return tuple(key.right if plan.kind is JoinKind.RIGHT else key.left for key in plan.keys)

@@ -1,0 +1,109 @@
+"""EXPLAIN: the plan that would run, or with ANALYZE the plan that ran and what it counted."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from hive_kernel.columns.column import Column
+from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.queries import Planned, bind_statement, statistics_of
+from hive_kernel.context import Context
+from hive_kernel.datatypes import STRING
+from hive_kernel.errors import HiveError, UnsupportedError
+from hive_kernel.executor.analysis import analyze
+from hive_kernel.metastore.partitions import partition_name
+from hive_kernel.planner.advice import Advice, advice_for
+from hive_kernel.planner.mapreduce import plan_stages
+from hive_kernel.planner.mapreduce.document import document_of, text_of
+from hive_kernel.planner.mapreduce.stages import StagePlan
+from hive_kernel.planner.plan import Plan, scans_of
+from hive_kernel.planner.rules import optimized
+from hive_kernel.result import Result
+from hive_kernel.settings import Settings
+from hive_kernel.syntax.commands.explain import Explain
+
+
+@dataclass(frozen=True)
+class Question:
+    """All that it takes to explain a statement again, as things stood when it was asked."""
+
+    explain: Explain
+    environment: Environment
+    settings: Settings
+    database: str
+
+    def what_if(self, settings: Mapping[str, str], *, analyzed: bool | None = None) -> Explanation:
+        """The explanation under other settings, and with or without ANALYZE. The session's own stay as they are."""
+        changed = self.settings.copy()
+        for name, value in settings.items():
+            changed.set(name, value)
+        options = self.explain.options
+        options = (
+            options if analyzed is None else options | {"ANALYZE"} if analyzed else options - {"ANALYZE"}
+        )
+        return _explained(
+            replace(self.explain, options=options), self.environment, Context(changed, self.database)
+        )
+
+
+@dataclass(repr=False, kw_only=True)
+class Explanation(Result):
+    """Hive's text as rows, and the stages behind it for the plan viewer."""
+
+    stages: StagePlan
+    advice: Sequence[Advice] = field(default_factory=list)
+    # None for a plan that came from a cluster.
+    question: Question | None = None
+
+
+@handles(Explain)
+def run_explain(explain: Explain, environment: Environment, context: Context) -> Result:
+    if "DEPENDENCY" not in explain.options:
+        return _explained(explain, environment, context)
+    with environment.warehouse.reading():
+        plan = _planned(explain, environment, context)
+    return Result.listing(
+        ["Explain"], [[json.dumps(_dependencies(plan), separators=(",", ":"), ensure_ascii=False)]]
+    )
+
+
+def _planned(explain: Explain, environment: Environment, context: Context) -> Plan:
+    if not isinstance(explain.statement, Planned):
+        hint = "Only SELECT, INSERT and CREATE TABLE AS run as jobs."
+        raise UnsupportedError("EXPLAIN of this kind of statement is not supported", hint=hint)
+    if (bound := bind_statement(explain.statement, environment, context)) is None:
+        raise HiveError("The table is there already, so this statement would do nothing")
+    return optimized(bound, environment.warehouse, context)
+
+
+def _explained(explain: Explain, environment: Environment, context: Context) -> Explanation:
+    with environment.warehouse.reading():
+        plan = _planned(explain, environment, context)
+        stages = plan_stages(plan, context.settings)
+        if "ANALYZE" in explain.options:
+            analyze(plan, stages, environment.warehouse, context)
+    document = document_of(stages, extended="EXTENDED" in explain.options)
+    lines = (
+        [json.dumps(document, ensure_ascii=False)] if "FORMATTED" in explain.options else text_of(document)
+    )
+    return Explanation(
+        names=["Explain"],
+        columns=[Column.of(STRING, lines)],
+        statistics=statistics_of(plan, stages),
+        stages=stages,
+        advice=advice_for(plan, stages, context),
+        question=Question(explain, environment, context.settings.copy(), context.database),
+    )
+
+
+def _dependencies(plan: Plan) -> Mapping[str, object]:
+    tables, partitions = {}, {}
+    for scan in scans_of(plan):
+        name = f"{scan.table.database}@{scan.table.name}"
+        tables[name] = {"tablename": name, "tabletype": scan.table.kind}
+        names = (f"{name}@{partition_name(scan.table, partition.values)}" for partition in scan.partitions)
+        partitions.update({name: {"partitionName": name} for name in names})
+    return {"input_tables": list(tables.values()), "input_partitions": list(partitions.values())}
