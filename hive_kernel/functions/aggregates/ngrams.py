@@ -48,7 +48,7 @@ def _ngrams_typing(call: CallSite) -> Signature:
 
 def _context_typing(call: CallSite) -> Signature:
     require_count(call, 3, 4)
-    given, pattern = call.arguments[1]
+    given, pattern = call.types[1], call.arguments[1].constant
     if not isinstance(given, ArrayType) or given.element.name not in ("string", "void"):
         raise wrong_type(call, 1, "array<string>")
     if pattern is None or None not in (pattern.value or ()):

@@ -102,7 +102,7 @@ def percentile(groups: Groups, value: Column, fraction: Column) -> Column:
 def _approximate_typing(call: CallSite) -> Signature:
     require_count(call, 2, 3)
     number(call, 0)
-    given, constant = call.arguments[1]
+    given, constant = call.types[1], call.arguments[1].constant
     element = given.element if isinstance(given, ArrayType) else given
     if element.is_integral or not element.is_numeric:
         raise wrong_type(call, 1, "floating point or decimal")

@@ -10,14 +10,14 @@ from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.keys import Codes, combine, densify, encode
 from hive_kernel.columns.nested import runs
-from hive_kernel.columns.selection import Indices, Mask, Selection
+from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.columns.sorting import SortColumn, order_of, sort_codes
 
 _ROWS_WORTH_A_CALL = 64
 
 
-def kept(rows: Mask | Indices | None, groups: Groups, *columns: Column) -> tuple[Groups, Sequence[Column]]:
-    """The groups and the columns with only these rows; None keeps all."""
+def kept(rows: Numbers | None, groups: Groups, *columns: Column) -> tuple[Groups, Sequence[Column]]:
+    """The groups and the columns with only these rows, by mask or by number; None keeps all."""
     if rows is None:
         return groups, columns
     selection = Selection(np.flatnonzero(rows) if rows.dtype == np.bool_ else rows)

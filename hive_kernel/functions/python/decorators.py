@@ -37,8 +37,17 @@ class Decorator:
         deterministic: bool = True,
     ) -> Callable[[Body], Body]: ...
 
-    def __call__(self, body: Body | None = None, /, *, name: str | None = None, **declared: Any) -> Any:
-        declaration = Declaration(self.kind, **declared)
+    def __call__(
+        self,
+        body: Body | None = None,
+        /,
+        *,
+        name: str | None = None,
+        takes: Sequence[TypeSpelling] | None = None,
+        returns: TypeSpelling = None,
+        deterministic: bool = True,
+    ) -> Body | Callable[[Body], Body]:
+        declaration = Declaration(self.kind, takes, returns, deterministic)
 
         def decorate(body: Body) -> Body:
             if not callable(body):

@@ -30,7 +30,7 @@ def load_function(name: str, source: str, files: Sequence[Path]) -> Function:
     """The function that `source` names, looked for among the added `files` first."""
     if source.startswith(_HIVES_PACKAGE) and (built_in := hive_classes().get(source[len(_HIVES_PACKAGE) :])):
         if built_in not in built_ins():
-            raise UnsupportedError(f"{source} is the function {built_in}, which needs a cluster")
+            raise UnsupportedError(f"{source} is the function {built_in}, which is not built here")
         return built_ins()[built_in]
     module_name, _, attribute = source.rpartition(".")
     if not (module_name and all(map(str.isidentifier, source.split(".")))):

@@ -49,9 +49,7 @@ def unknown_function(node: tree.Call, known: Iterable[str]) -> HiveError:
     if node.name == "grouping":
         return HiveError("grouping() needs a GROUP BY", code=10025)
     if node.name in hive_classes().values():
-        return UnsupportedError(
-            f"{node.name} serves Hive's own machinery, and is not built here", span=node.span
-        )
+        return UnsupportedError(f"Hive's function {node.name} is not built here", span=node.span)
     spelling = _HIVE_SPELLINGS.get(node.name)
     hint = f"In Hive this is written {spelling}." if spelling else did_you_mean(node.name, known)
     return HiveError(f"Invalid function '{node.name}'", code=10011, span=node.span, hint=hint)
