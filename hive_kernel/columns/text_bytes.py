@@ -10,11 +10,9 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import bytes_of
 from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BINARY, STRING, DataType
-
-# A block and the masks made of it stay in the processor's cache.
-_BLOCK = 1 << 17
 
 
 class TextBytes:
@@ -25,55 +23,40 @@ class TextBytes:
         self.data, self.offsets = bytes_of(column.array)
         self.starts, self.ends = self.offsets[:-1], self.offsets[1:]
         self.valid = column.valid()
+        self._searches: dict[bytes, Marks] = {}
 
     @cached_property
     def is_ascii(self) -> bool:
         return bool(self.data.max(initial=0) < 0x80)
 
     @cached_property
-    def _character_starts(self) -> Indices | None:
-        """The byte at which each character starts, and then the end; None where each byte is a character."""
+    def _character_starts(self) -> Marks | None:
+        """None where each byte is a character."""
         if self.type == BINARY or self.is_ascii:
             return None
-        return np.flatnonzero(np.append(self.data.view(np.int8) >= -0x40, True))
+        return Marks(self.data, lambda block: block.view(np.int8) >= -0x40)
 
     def characters_before(self, positions: Indices) -> Indices:
         """How many characters of the whole column come before each byte."""
-        return positions if self._character_starts is None else self._character_starts.searchsorted(positions)
+        return positions if self._character_starts is None else self._character_starts.count_before(positions)
 
     def bytes_before(self, characters: Indices) -> Indices:
         """The reverse of `characters_before`."""
-        return characters if self._character_starts is None else self._character_starts.take(characters)
+        if self._character_starts is None:
+            return characters
+        starts = self._character_starts.positions
+        return np.where(characters < len(starts), starts.take(characters, mode="clip"), len(self.data))
 
-    def occurrences(self, needle: bytes) -> tuple[Indices, Indices]:
-        """Where `needle` starts inside a row, overlaps included, and which row that is."""
-        positions = self._search(needle)
-        rows = self.rows_of(positions)
-        if len(needle) == 1:
-            return positions, rows
-        inside = positions + len(needle) <= self.ends.take(rows)
-        return positions[inside], rows[inside]
-
-    def rows_of(self, positions: Indices) -> Indices:
-        """The row that holds each of these bytes, which come in rising order."""
-        if len(positions) < 2 * len(self.ends):
-            return self.ends.searchsorted(positions, "right")
-        return np.repeat(np.arange(len(self.ends)), np.diff(positions.searchsorted(self.offsets)))
-
-    def rows_with(self, needle: bytes) -> Mask:
-        found = np.zeros(len(self.ends), np.bool_)
-        found[self.occurrences(needle)[1]] = True
-        return found
+    def marks(self, needle: bytes) -> Marks:
+        """Where `needle` starts, whether or not it ends in the same row."""
+        if needle not in self._searches:
+            self._searches[needle] = Marks.of(needle, self.data)
+        return self._searches[needle]
 
     def first(self, needle: bytes, earliest: Indices | None = None) -> Indices:
-        """Where `needle` first starts in each row, at or after `earliest`; -1 where it does not."""
-        positions, rows = self.occurrences(needle)
-        if earliest is not None:
-            late_enough = positions >= earliest.take(rows)
-            positions, rows = positions[late_enough], rows[late_enough]
-        first = np.full(len(self.ends), -1)
-        first[rows[::-1]] = positions[::-1]  # of several writes to one slot the last stays
-        return first
+        """Where `needle` first starts in each row, at or after `earliest`; the row's end if it does not."""
+        found = self.marks(needle).next(self.starts if earliest is None else earliest)
+        return np.where(found <= self.ends - len(needle), found, self.ends)
 
     def cut(self, starts: Indices, ends: Indices, valid: Mask | None) -> Column:
         """A row for each range of bytes, NULL where not `valid`. No range starts before the last one ends."""
@@ -82,22 +65,6 @@ class TextBytes:
         gaps_and_ranges = text_of(self.type, self.data, bounds, None).array
         ranges = pa.array(np.arange(1, len(bounds), 2), mask=None if valid is None else ~valid)
         return Column(self.type, pc.take(gaps_and_ranges, ranges, boundscheck=False))
-
-    def _search(self, needle: bytes) -> Indices:
-        """Compares the first and last bytes everywhere, and the others only where those two agree."""
-        last, found = len(needle) - 1, [np.arange(0)]
-        for start in range(0, len(self.data) - last, _BLOCK):
-            block = self.data[start : start + _BLOCK + last]
-            likely = block[last:] == needle[last]
-            if last:
-                likely &= block[:-last] == needle[0]
-            if last > 1:
-                likely &= block[1 : len(likely) + 1] == needle[1]
-            found.append(likely.nonzero()[0] + start)
-        positions = np.concatenate(found)
-        for distance in range(2, last):
-            positions = positions[self.data[distance:].take(positions) == needle[distance]]
-        return positions
 
 
 def text_of(type_: DataType, data: Numbers, offsets: Indices, valid: Mask | None) -> Column:

@@ -43,11 +43,11 @@ def hash_codes(column: Column) -> Numbers:
     if column.type == BOOLEAN:
         return np.where(column.values(), 1231, 1237).astype(np.int32)
     if column.type == STRING and not TextBytes(column).is_ascii:
-        return map_values(string_hash, INT, column).values()
+        return map_values(_string_hash, INT, column).values()
     return hive_hash([column])
 
 
-def string_hash(text: str) -> int:
+def _string_hash(text: str) -> int:
     """`String.hashCode`, which runs over UTF-16 units."""
     units = np.frombuffer(text.encode("utf-16-le"), "<u2").tolist()
     return wrapped(reduce(lambda code, unit: (31 * code + unit) & 0xFFFFFFFF, units, 0), 32)

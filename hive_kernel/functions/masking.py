@@ -9,12 +9,14 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow.compute as pc
 
 from hive_kernel.columns.casts import cast
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.printing import printed
+from hive_kernel.columns.printing.pieces import joined
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.context import Context
 from hive_kernel.datatypes import (
@@ -32,6 +34,8 @@ from hive_kernel.functions.encodings.digests import digests
 from hive_kernel.functions.java_values import wrapped
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite
+from hive_kernel.functions.strings.cutting import characters
+from hive_kernel.functions.strings.measuring import character_length
 from hive_kernel.functions.strings.searching import translate_ascii
 from hive_kernel.functions.text_calls import PRIMITIVE, takes
 
@@ -45,8 +49,8 @@ _WIDEST: dict[str, DataType] = {
     "decimal": DecimalType(MAX_PRECISION, 18),
 }
 
-# Which characters of a value of some length are masked: from where, and up to where.
-Stretch = Callable[[int], tuple[int, int]]
+# Which characters of a value of some length (or an array of lengths) are masked: from where, and up to where.
+Stretch = Callable[[Any], tuple[Any, Any]]
 
 
 class _Marks(NamedTuple):
@@ -117,19 +121,21 @@ def _masked(values: Column, stretch: Stretch | None, options: Sequence[Column], 
 
 
 def _masked_text(text: Column, stretch: Stretch | None, changes: _Changes, returns: DataType) -> Column:
-    def mask_one(value: str) -> str:
-        start, stop = stretch(len(value)) if stretch else (0, len(value))
-        return value[:start] + value[start:stop].translate(changes) + value[stop:]
-
-    if (
-        stretch is None
-        and TextBytes(text).is_ascii
-        and all((changes[code] or 0) < 128 for code in range(128))
-    ):
-        masked = translate_ascii(text, changes)
+    if stretch is None:
+        masked = _changed(text, changes)
     else:
-        masked = map_values(mask_one, STRING, text)
+        lengths, valid = character_length(text).values().astype(np.int64), text.valid()
+        start, stop = stretch(lengths)
+        before, after = characters(text, 0, start, valid), characters(text, stop, lengths, valid)
+        hidden = _changed(characters(text, start, stop - start, valid), changes)
+        masked = Column(STRING, joined(before.array, hidden.array, after.array))
     return Column(returns, pc.ascii_rtrim(masked.array, " ") if returns.name == "char" else masked.array)
+
+
+def _changed(text: Column, changes: _Changes) -> Column:
+    if TextBytes(text).is_ascii and all((changes[code] or 0) < 128 for code in range(128)):
+        return translate_ascii(text, {code: changes[code] for code in range(128)})
+    return map_values(lambda value: value.translate(changes), STRING, text)
 
 
 def _masked_number(stretch: Stretch | None, mark: int, bits: int, number: int) -> int:
@@ -149,7 +155,7 @@ def _masked_date(marks: _Marks, day: date) -> date | None:
 
 def _count(options: Sequence[Column]) -> int:
     count = _constant(options[0]) if options else None
-    return _DEFAULT_COUNT if count is None else max(_whole(count), 0)
+    return _DEFAULT_COUNT if count is None else max(wrapped(_whole(count), 32), 0)
 
 
 def _widest(call: CallSite) -> DataType:
@@ -189,7 +195,7 @@ def mask_first_n(value: Column, *options: Column, returns: DataType) -> Column:
 def mask_last_n(value: Column, *options: Column, returns: DataType) -> Column:
     """As `mask`, for the last `n` characters only (by default 4)."""
     count = _count(options)
-    return _masked(value, lambda length: (max(length - count, 0), length), options[1:], returns)
+    return _masked(value, lambda length: (np.maximum(length - count, 0), length), options[1:], returns)
 
 
 @scalar(
@@ -201,7 +207,7 @@ def mask_last_n(value: Column, *options: Column, returns: DataType) -> Column:
 def mask_show_first_n(value: Column, *options: Column, returns: DataType) -> Column:
     """As `mask`, for all but the first `n` characters (by default 4)."""
     count = _count(options)
-    return _masked(value, lambda length: (count, max(length, count)), options[1:], returns)
+    return _masked(value, lambda length: (count, np.maximum(length, count)), options[1:], returns)
 
 
 @scalar(
@@ -213,7 +219,7 @@ def mask_show_first_n(value: Column, *options: Column, returns: DataType) -> Col
 def mask_show_last_n(value: Column, *options: Column, returns: DataType) -> Column:
     """As `mask`, for all but the last `n` characters (by default 4)."""
     count = _count(options)
-    return _masked(value, lambda length: (0, max(length - count, 0)), options[1:], returns)
+    return _masked(value, lambda length: (0, np.maximum(length - count, 0)), options[1:], returns)
 
 
 @scalar("mask_hash", _MASKING, usage="mask_hash(value)", example=("length(mask_hash('Ann'))", "32"))

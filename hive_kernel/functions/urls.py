@@ -31,7 +31,7 @@ class _Urls:
 
     def __init__(self, text: Column) -> None:
         array = pc.ascii_trim(text.array, _BLANKS)
-        if pc.any(pc.starts_with(pc.ascii_lower(pc.utf8_slice_codeunits(array, 0, 1)), "u")).as_py():
+        if pc.any(pc.starts_with(array, "u")).as_py() or pc.any(pc.starts_with(array, "U")).as_py():
             array = pc.replace_substring_regex(array, "(?i)^url:", "")
         self._valid = Column(BOOLEAN, pc.match_substring_regex(array, _URL)).values()
         self._source = TextBytes(Column(STRING, array))
@@ -62,17 +62,17 @@ class _Urls:
         query = self.part("QUERY")
         if not re.fullmatch(r"[\w-]+", key):
             return java_regex.search(query, f"(&|^){key}=([^&]*)", 2)
-        source, needle = TextBytes(Column(STRING, joined("&", query.array, "&"))), f"&{key}=".encode()
+        source, needle = TextBytes(Column(STRING, joined("&", query.array))), f"&{key}=".encode()
         found = source.first(needle)
-        starts = np.where(found < 0, source.starts, found + len(needle))
-        return source.cut(starts, np.maximum(source.first(b"&", starts), starts), found >= 0)
+        starts = np.minimum(found + len(needle), source.ends)
+        return source.cut(starts, source.first(b"&", starts), found < source.ends)
 
     def _between(self, starts: Indices, ends: Indices, present: Mask | None = None) -> Column:
         return self._source.cut(np.minimum(starts, ends), ends, both(self._valid, present))
 
-    def _next(self, mark: bytes, start: Indices | None, limit: Indices) -> Indices:
-        found = self._source.first(mark, start)
-        return np.where((found >= 0) & (found < limit), found, limit)
+    def _next(self, mark: bytes, start: Indices, limit: Indices) -> Indices:
+        found: Indices = np.minimum(self._source.marks(mark).next(start), limit)
+        return found
 
     def _has(self, text: bytes, positions: Indices) -> Mask:
         found = positions + len(text) <= self._source.ends
@@ -82,15 +82,15 @@ class _Urls:
 
     @cached_property
     def _ref(self) -> Indices:
-        return self._next(b"#", None, self._source.ends)
+        return self._source.first(b"#")
 
     @cached_property
     def _query(self) -> Indices:
-        return self._next(b"?", None, self._ref)
+        return self._next(b"?", self._source.starts, self._ref)
 
     @cached_property
     def _colon(self) -> Indices:
-        return self._next(b":", None, self._query)
+        return self._next(b":", self._source.starts, self._query)
 
     @cached_property
     def _has_authority(self) -> Mask:

@@ -21,8 +21,9 @@ from hive_kernel.columns.java_regex.characters import NOT_ASCII, spelled
 from hive_kernel.columns.java_regex.translation import Translation, translate
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.masks import mend
-from hive_kernel.columns.nested import fields_of
-from hive_kernel.columns.text_bytes import TextBytes
+from hive_kernel.columns.nested import elements_of, fields_of, lists_of, runs
+from hive_kernel.columns.selection import Mask
+from hive_kernel.columns.text_bytes import TextBytes, text_of
 from hive_kernel.datatypes import BOOLEAN, STRING, ArrayType, DataType, StructType
 from hive_kernel.errors import ExecutionError
 
@@ -39,8 +40,17 @@ def group_count(pattern: str) -> int:
 
 def contains(text: Column, literal: str) -> Column:
     """Whether each value has this text in it."""
-    found = TextBytes(text).rows_with(literal.encode()) if literal else np.ones(len(text), np.bool_)
-    return Column.from_numpy(BOOLEAN, found, text.valid())
+    source = TextBytes(text)
+    found = source.first(literal.encode()) < source.ends if literal else np.ones(len(text), np.bool_)
+    return Column.from_numpy(BOOLEAN, found, source.valid)
+
+
+def rows_with(text: Column, members: int) -> Mask:
+    """The rows that have a character of this set."""
+    source, ascii_members = TextBytes(text), members & ~NOT_ASCII
+    if source.is_ascii and int(source.data.min(initial=0xFF)) >= ascii_members.bit_length():
+        return np.zeros(len(text), np.bool_)
+    return Column(BOOLEAN, pc.match_substring_regex(text.array, spelled(members))).values()
 
 
 def matches(text: Column, pattern: str, *, whole: bool = False) -> Column:
@@ -83,10 +93,16 @@ def extract(text: Column, pattern: str, group: int) -> Column:
 
 
 def extract_all(text: Column, pattern: str, group: int) -> Column:
-    """A group of every match, as an array."""
+    """A group of every match, as an array; empty where the group takes no part."""
     if not 0 <= group <= group_count(pattern):
         _refuse_on_match(text, pattern, _no_group(group, pattern))
-    return _run(text, pattern, STRINGS, None, lambda matcher, value: [m[group] for m in matcher.all(value)])
+    if not TextBytes(text).marks(b"\0").is_empty:
+        return _run(
+            text, pattern, STRINGS, None, lambda m, value: [each[group] or "" for each in m.all(value)]
+        )
+    # With each match fenced by a character that the text lacks, every second piece is one.
+    pieces, sizes = elements_of(split(replace(text, pattern, f"\0${group}\0"), "\0"))
+    return lists_of(STRINGS, pieces.take(np.flatnonzero(runs(0, sizes) & 1)), sizes // 2, text.valid())
 
 
 def replace(text: Column, pattern: str, replacement: str) -> Column:
@@ -121,6 +137,8 @@ def split(text: Column, pattern: str, most_splits: int | None = None) -> Column:
     whole = translate(pattern).whole
     if whole.literal:
         return Column(STRINGS, pc.split_pattern(text.array, whole.literal, max_splits=most_splits))
+    if whole.literal == "" and most_splits is None:
+        return _characters(text)
 
     def quick(spelling: str) -> pa.Array:
         return pc.split_pattern_regex(text.array, _capturing(spelling, ()), max_splits=most_splits)
@@ -130,6 +148,15 @@ def split(text: Column, pattern: str, most_splits: int | None = None) -> Column:
     return _run(
         text, pattern, STRINGS, quick if is_portable else None, lambda m, value: m.split(value, most_splits)
     )
+
+
+def _characters(text: Column) -> Column:
+    """Each character and then an empty piece, as a split at the empty pattern gives."""
+    source = TextBytes(text.take(np.arange(len(text))) if text.has_nulls else text)  # so NULLs hold no bytes
+    bounds = source.characters_before(source.offsets)
+    sizes = np.diff(bounds) + (1 if source.valid is None else source.valid)
+    offsets = source.bytes_before(np.append(runs(bounds[:-1], sizes), bounds[-1]))
+    return lists_of(STRINGS, text_of(STRING, source.data, offsets, None), sizes, source.valid)
 
 
 def _anchored(pattern: str) -> str:
@@ -184,16 +211,7 @@ def _run(
     if quick is None or whole.quick is None or not _fits_re2(whole.quick):
         return backtrack(text)
     draft = Column(returns, quick(whole.quick))
-    if not whole.doubtful or _is_plain(text, whole.doubtful):
-        return draft
-    doubtful = Column(BOOLEAN, pc.match_substring_regex(text.array, spelled(whole.doubtful))).values()
-    return mend(draft, doubtful, backtrack, text)
-
-
-def _is_plain(text: Column, doubtful: int) -> bool:
-    """A quick proof that no value has a doubtful character: all are line ends or lie beyond ASCII."""
-    source = TextBytes(text)
-    return source.is_ascii and (doubtful == NOT_ASCII or source.data.min(initial=0xFF) > ord("\r"))
+    return mend(draft, rows_with(text, whole.doubtful), backtrack, text) if whole.doubtful else draft
 
 
 @lru_cache(256)

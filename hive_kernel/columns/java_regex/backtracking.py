@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 # A column may take this long, and longer by the amount of text that has been searched so far.
 SECONDS_ALLOWED = 2.0
 _SECONDS_PER_CHARACTER = 2e-5
+_CHARACTERS_PER_SEARCH = 10
 
 
 class Matcher:
@@ -32,22 +33,25 @@ class Matcher:
             ) from None
         self._deadline = time.monotonic() + SECONDS_ALLOWED
 
-    def first(self, text: str, start: int = 0) -> Match[str] | None:
-        self._deadline += (len(text) + 10 if start == 0 else 1) * _SECONDS_PER_CHARACTER
+    def first(self, text: str) -> Match[str] | None:
         try:
-            return self._compiled.search(text, start, timeout=max(self._deadline - time.monotonic(), 0))
+            return self._compiled.search(text, timeout=self._seconds_for(text))
         except TimeoutError:
-            raise ExecutionError(
-                f"The regular expression {self._pattern} was stopped: it takes too long on {text[:60]!r}",
-                hint="A repeat inside a repeat, such as (a+)+ or (.*)*, tries every way to divide the text.",
-            ) from None
+            raise self._too_slow(text) from None
 
     def all(self, text: str) -> Iterator[Match[str]]:
-        """Unlike Python, Java moves on by a character after a match of nothing."""
-        start = 0
-        while start <= len(text) and (match := self.first(text, start)):
-            yield match
-            start = match.end() + (match.end() == match.start())
+        start, allowed_for = 0, text
+        try:
+            while start <= len(text):
+                found = self._compiled.finditer(text, start, timeout=self._seconds_for(allowed_for))
+                start, allowed_for = len(text) + 1, ""
+                for match in found:
+                    yield match
+                    if match.start() == match.end():  # unlike Python, Java now moves on by a character
+                        start = match.end() + 1
+                        break
+        except TimeoutError:
+            raise self._too_slow(text) from None
 
     def replace(self, text: str, replacement: Sequence[str | int]) -> str:
         pieces, copied = [], 0
@@ -67,3 +71,14 @@ class Matcher:
                 pieces.append(text[copied : match.start()])
                 copied = match.end()
         return [*pieces, text[copied:]]
+
+    def _seconds_for(self, text: str) -> float:
+        """The time that is left, once this text has added its share."""
+        self._deadline += (len(text) + _CHARACTERS_PER_SEARCH) * _SECONDS_PER_CHARACTER
+        return max(self._deadline - time.monotonic(), 0)
+
+    def _too_slow(self, text: str) -> ExecutionError:
+        return ExecutionError(
+            f"The regular expression {self._pattern} was stopped: it takes too long on {text[:60]!r}",
+            hint="A repeat inside a repeat, such as (a+)+ or (.*)*, tries every way to divide the text.",
+        )

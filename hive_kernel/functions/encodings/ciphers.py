@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
-import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.nested import owners, runs
 from hive_kernel.columns.text_bytes import TextBytes, text_of
 from hive_kernel.datatypes import BINARY
+from hive_kernel.functions.encodings.charsets import filled_out
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.text_calls import BYTES, TEXT, as_bytes, per_setting, takes
 
@@ -39,10 +39,8 @@ def aes_decrypt(secret: Column, key: Column) -> Column:
 def _encrypted(messages: Column, key: bytes) -> Column:
     if len(key) not in _KEY_SIZES:
         return Column.constant(BINARY, None, len(messages))
-    paddings = Column.of(BINARY, [bytes([size]) * size for size in range(_BLOCK, 0, -1)])
-    padding = paddings.take(np.diff(TextBytes(messages).offsets) % _BLOCK)
-    nothing = Column.constant(BINARY, b"").datum
-    padded = TextBytes(Column(BINARY, pc.binary_join_element_wise(messages.array, padding.array, nothing)))
+    paddings = [bytes([size]) * size for size in range(_BLOCK, 0, -1)]
+    padded = TextBytes(filled_out(messages, paddings, np.diff(TextBytes(messages).offsets) % _BLOCK))
     return text_of(BINARY, _through_aes(padded.data, key, encrypt=True), padded.offsets, padded.valid)
 
 

@@ -8,17 +8,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column
+from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BINARY, BOOLEAN
 
 _DEEPEST = 4
+_LONGEST = 1 << 14  # the search takes a step for each bracket of the longest document
+_SQUARE_TO_CURLY = 0x20  # the one bit in which [ and ] differ from { and }
 _STRING = r'"[^"\\{}\[\]]*"'
 _SCALAR = rf"{_STRING}|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?|true|false|null"
 # What starts so cannot be the text between one string's closing quote and the next one's opening quote.
@@ -45,7 +48,9 @@ class Objects:
     def __init__(self, documents: Column) -> None:
         self._source = TextBytes(documents)
         matched = pc.match_substring_regex(documents.array.view(BINARY.arrow), _plain_object())
-        self.plain = Column(BOOLEAN, matched).values()
+        self.plain = Column(BOOLEAN, matched).values() & (self._source.ends - self._source.starts <= _LONGEST)
+        self._openings = Marks(self._source.data, lambda block: block | _SQUARE_TO_CURLY == ord("{"))
+        self._closings = Marks(self._source.data, lambda block: block | _SQUARE_TO_CURLY == ord("}"))
 
     def members(self, keys: Sequence[str]) -> tuple[Column, Mask, Mask]:
         """What the keys lead to, less a string's quotes; where that is a string; where it is unsure."""
@@ -68,51 +73,39 @@ class Objects:
         self, key: str, starts: Indices, ends: Indices, wanted: Mask
     ) -> tuple[Indices, Indices, Mask]:
         """The bytes of the key's value, in the objects that lie between these bounds."""
-        data, needle = self._source.data, f'"{key}":'.encode()
-        positions, rows = self._source.occurrences(needle)
-        own = wanted[rows] & (positions > starts[rows]) & (positions < ends[rows])
-        positions, rows = positions[own], rows[own]
-        brackets, depths = self._brackets
-        own = depths[brackets.searchsorted(positions) - 1] == depths[brackets.searchsorted(starts[rows])]
-        positions, rows = positions[own] + len(needle), rows[own]
-        positions += data[positions] == ord(" ")
-        value_starts, value_ends, found = starts.copy(), starts.copy(), np.zeros(len(starts), np.bool_)
-        # Of a repeated key the last counts, as does the last of several writes to one slot.
-        value_starts[rows], value_ends[rows], found[rows] = positions, self._ends_of(positions), True
+        needle, rows = f'"{key}":'.encode(), np.flatnonzero(wanted)
+        value_starts, found = starts.copy(), np.zeros(len(starts), np.bool_)
+        reached = starts[rows] + 1
+        depths = self._depths(reached)
+        while len(rows):  # over each place where the key stands, since of a repeated key the last counts
+            reached = self._source.marks(needle).next(reached) + len(needle)
+            inside = np.flatnonzero(reached < ends[rows])
+            rows, reached, depths = rows[inside], reached[inside], depths[inside]
+            own = self._depths(reached) == depths
+            value_starts[rows[own]], found[rows[own]] = reached[own], True
+        value_starts += found & (self._source.data.take(value_starts, mode="clip") == ord(" "))
+        value_ends = value_starts.copy()
+        value_ends[found] = self._ends_of(value_starts[found])
         return value_starts, value_ends, found
-
-    @cached_property
-    def _brackets(self) -> tuple[Indices, Indices]:
-        """Where each bracket and brace is, and the depth just after it."""
-        folded = self._source.data | 0x20  # which makes [ and ] into { and }
-        positions = np.flatnonzero((folded == ord("{")) | (folded == ord("}")))
-        return positions, np.where(folded[positions] == ord("{"), 1, -1).cumsum()
-
-    @cached_property
-    def _quotes(self) -> Indices:
-        return np.flatnonzero(self._source.data == ord('"'))
 
     def _ends_of(self, starts: Indices) -> Indices:
         """Where each value that starts at these bytes ends."""
-        data, ends = self._source.data, starts + 1
-        opening = data[starts]
-        is_string, is_nested = opening == ord('"'), opening | 0x20 == ord("{")
+        source, ends = self._source, starts + 1
+        opening = source.data[starts]
+        is_string, is_nested = opening == ord('"'), opening | _SQUARE_TO_CURLY == ord("{")
         if is_string.any():
-            ends[is_string] = self._quotes[self._quotes.searchsorted(ends[is_string])] + 1
-        if is_nested.any():
-            ends[is_nested] = self._closings(starts[is_nested]) + 1
-        unfinished = np.flatnonzero(~(is_string | is_nested))
-        while len(unfinished):
-            following = data[ends[unfinished]]
-            unfinished = unfinished[(following != ord(",")) & (following != ord("}"))]
-            ends[unfinished] += 1
+            ends[is_string] = source.marks(b'"').next(ends[is_string]) + 1
+        if (is_bare := ~(is_string | is_nested)).any():
+            ends[is_bare] = np.minimum(
+                source.marks(b",").next(ends[is_bare]), self._closings.next(ends[is_bare])
+            )
+        unclosed = np.flatnonzero(is_nested)
+        depths = self._depths(starts[unclosed])
+        while len(unclosed):
+            ends[unclosed] = self._closings.next(ends[unclosed]) + 1
+            deeper = self._depths(ends[unclosed]) > depths
+            unclosed, depths = unclosed[deeper], depths[deeper]
         return ends
 
-    def _closings(self, openings: Indices) -> Indices:
-        """The bracket that closes each of these: the next one that leaves a lesser depth."""
-        brackets, depths = self._brackets
-        places = brackets.searchsorted(openings)
-        by_depth = np.sort(depths * len(brackets) + np.arange(len(brackets)))
-        return brackets[
-            by_depth[by_depth.searchsorted((depths[places] - 1) * len(brackets) + places)] % len(brackets)
-        ]
+    def _depths(self, positions: Indices) -> Indices:
+        return self._openings.count_before(positions) - self._closings.count_before(positions)

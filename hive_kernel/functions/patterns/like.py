@@ -9,6 +9,10 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns import java_regex
 from hive_kernel.columns.column import Column
+from hive_kernel.columns.java_regex.characters import LINE_ENDS
+from hive_kernel.columns.masks import mend
+from hive_kernel.columns.selection import Mask
+from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BOOLEAN
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.text_calls import TEXT_LIKE, method, per_setting
@@ -16,9 +20,6 @@ from hive_kernel.functions.text_calls import TEXT_LIKE, method, per_setting
 # A backslash escapes a wildcard and nothing else, not even a backslash.
 _WILDCARD = re.compile(r"(?<!\\)([%_])")
 _ESCAPE = re.compile(r"\\(?=[%_])")
-# Below these sizes, searching for a pattern's texts first saves nothing.
-_LEAST_ROWS_TO_SIFT = 1000
-_LEAST_LENGTH_TO_SIFT = 2
 
 
 @scalar(
@@ -45,19 +46,31 @@ def _like(text: Column, pattern: str) -> Column:
         case ["", middle, ""], ["%", "%"]:
             return java_regex.contains(text, middle)
     # As in Hive, the wildcards of any other pattern do not match a line break.
-    spelled = [re.escape(literals[0])]
+    expression = re.escape(literals[0])
     for wildcard, literal in zip(wildcards, literals[1:], strict=True):
-        spelled += [".*" if wildcard == "%" else ".", re.escape(literal)]
-    return _sifted_matches(text, "".join(spelled), literals[1:])
+        expression += (".*" if wildcard == "%" else ".") + re.escape(literal)
+
+    def exactly(values: Column) -> Column:
+        return java_regex.matches(values, expression, whole=True)
+
+    if "_" in wildcards:
+        return exactly(text)
+    matched = _has_in_order(text, literals)
+    draft = Column.from_numpy(BOOLEAN, matched, text.valid())
+    return mend(draft, matched & java_regex.rows_with(text, LINE_ENDS), exactly, text)
 
 
-def _sifted_matches(text: Column, expression: str, literals: list[str]) -> Column:
-    """Runs the expression only on the rows that have each of its texts, which are far quicker to find."""
-    rows, candidates = np.arange(len(text)), text
-    for literal in sorted(literals, key=len, reverse=True):
-        if len(rows) >= _LEAST_ROWS_TO_SIFT and len(literal) >= _LEAST_LENGTH_TO_SIFT:
-            kept = np.flatnonzero(java_regex.contains(candidates, literal).values())
-            rows, candidates = rows.take(kept), candidates.take(kept)
+def _has_in_order(text: Column, literals: list[str]) -> Mask:
+    """Whether each value starts with the first text, ends with the last, and has the others between."""
+    source = TextBytes(text)
+    start, *middle, end = (literal.encode() for literal in literals)
+    rows = np.flatnonzero(Column(BOOLEAN, pc.starts_with(text.array, start)).values()) if start else None
+    reached = source.starts if rows is None else source.starts[rows] + len(start)
+    limits = (source.ends if rows is None else source.ends[rows]) - len(end)
+    for needle in filter(None, middle):
+        reached = source.marks(needle).next(reached) + len(needle)
+        kept = np.flatnonzero(reached <= limits)
+        rows, reached, limits = kept if rows is None else rows[kept], reached[kept], limits[kept]
     matched = np.zeros(len(text), np.bool_)
-    matched[rows] = java_regex.matches(candidates, expression, whole=True).values()
-    return Column.from_numpy(BOOLEAN, matched, text.valid())
+    matched[slice(None) if rows is None else rows] = reached <= limits
+    return matched & Column(BOOLEAN, pc.ends_with(text.array, end)).values() if end else matched

@@ -24,7 +24,7 @@ from hive_kernel.datatypes import (
     DataType,
 )
 from hive_kernel.errors import HiveError, UnsupportedError, did_you_mean
-from hive_kernel.functions.java_values import hash_codes, to_strings
+from hive_kernel.functions.java_values import to_strings
 from hive_kernel.functions.reflection.classes import CLASSES
 from hive_kernel.functions.reflection.instances import INSTANCE_METHODS
 from hive_kernel.functions.reflection.methods import Method, find
@@ -81,6 +81,8 @@ def _method_of_value(call: CallSite) -> Signature:
     parameters, _ = takes(PRIMITIVE, PLAIN_STRING, PRIMITIVE, least=2, variadic=True)(call)
     if (name := call.arguments[1].constant) is None:
         raise call.wrong_type(1, "a constant")
+    if name.value == "hashCode":
+        raise HiveError("Argument type mismatch: Use hash() UDF instead of this.", code=10016)
     return Signature(parameters, _instance_method(name.value, [parameters[0], *parameters[2:]])[0])
 
 
@@ -98,8 +100,6 @@ def _instance_method(name: str, types: Sequence[DataType]) -> Bound:
     if not parameters:
         if name == "toString":
             return STRING, lambda _, value: to_strings(value)
-        if name == "hashCode" and (this.is_integral or this.is_floating or this == BOOLEAN):
-            return INT, lambda _, value: Column.from_numpy(INT, hash_codes(value), value.valid())
         if this.is_numeric and (target := _NUMBER_CONVERSIONS.get(name)):
             return target, lambda context, value: cast(value, target, context)
         if name == "getTime" and this.is_temporal:

@@ -9,7 +9,6 @@ from decimal import Decimal
 from functools import partial
 
 from hive_kernel.functions.encodings.charsets import encoded
-from hive_kernel.functions.java_values import string_hash
 from hive_kernel.functions.reflection.methods import methods
 
 _BLANKS = "".join(map(chr, range(ord(" ") + 1)))
@@ -41,7 +40,6 @@ INSTANCE_METHODS = methods(
     {
         "int length(String)": len,
         "boolean isEmpty(String)": lambda text: not text,
-        "int hashCode(String)": string_hash,
         "String concat(String, String)": str.__add__,
         "boolean contains(String, String)": str.__contains__,
         "boolean startsWith(String, String)": str.startswith,

@@ -90,15 +90,18 @@ def _up_to_delimiter(text: Column, delimiter: str, count: int) -> Column:
     source = TextBytes(text)
     if not (delimiter and count):
         return source.cut(source.starts, source.starts, source.valid)
-    positions, rows = source.occurrences(delimiter.encode())
-    found = np.bincount(rows, minlength=len(text))
-    enough = np.flatnonzero(found >= abs(count))
-    after_last = found.cumsum()[enough]
+    needle = delimiter.encode()
+    marks = source.marks(needle)
+    first, beyond = (
+        marks.count_before(source.starts),
+        marks.count_before(np.maximum(source.ends - len(needle) + 1, 0)),
+    )
+    enough = np.flatnonzero(beyond - first >= abs(count))
     starts, ends = source.starts.copy(), source.ends.copy()
     if count > 0:
-        ends[enough] = positions[after_last - found[enough] + count - 1]
+        ends[enough] = marks.positions[first[enough] + count - 1]
     else:  # Hive steps over only the first character of the delimiter
-        starts[enough] = positions[after_last + count] + len(delimiter[0].encode())
+        starts[enough] = marks.positions[beyond[enough] + count] + len(delimiter[0].encode())
     return source.cut(starts, ends, source.valid)
 
 

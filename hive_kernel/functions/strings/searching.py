@@ -53,7 +53,7 @@ def _positions(source: TextBytes, sought: bytes, starts: Numbers | None) -> Numb
         wanted = np.where(starts > 0, np.minimum(bounds[:-1] + starts - 1, bounds[1:]), bounds[1:])
         earliest = source.bytes_before(wanted)
     found = source.first(sought, earliest)
-    return ((source.characters_before(found) - bounds[:-1] + 1) * (found >= 0)).astype(np.int32)
+    return ((source.characters_before(found) - bounds[:-1] + 1) * (found < source.ends)).astype(np.int32)
 
 
 def _position(text: str, sought: str, start: int) -> int:

@@ -1,0 +1,85 @@
+"""A set of positions in a long run of bytes, held as one bit for each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from hive_kernel.columns.column import Numbers
+from hive_kernel.columns.selection import Indices, Mask
+
+# A block and the masks made of it stay in the processor's cache.
+_BLOCK = 1 << 17
+_BYTES_COMPARED_EVERYWHERE = 8
+NOWHERE = 1 << 62
+
+
+class Marks:
+    """Counts the marks before a position, or finds the next one, in a few steps however far away it is."""
+
+    def __init__(self, data: Numbers, test: Callable[[Numbers], Mask], reach: int = 0) -> None:
+        """`test` marks the bytes of a block, and may read `reach` bytes beyond those that it answers for."""
+        bits = np.zeros(8 * (len(data) // 64 + 2), np.uint8)
+        for start in range(0, len(data) - reach, _BLOCK):
+            packed = np.packbits(test(data[start : start + _BLOCK + reach]), bitorder="little")
+            bits[start // 8 :][: len(packed)] = packed
+        self._words = bits.view("<u8")
+
+    @staticmethod
+    def of(needle: bytes, data: Numbers) -> Marks:
+        """Where `needle` starts, overlaps included."""
+        reach = len(needle) - 1
+
+        def starts_here(block: Numbers) -> Mask:
+            found: Mask = block[: len(block) - reach] == needle[0]
+            for distance, byte in enumerate(needle[1:_BYTES_COMPARED_EVERYWHERE], 1):
+                found &= block[distance : distance + len(found)] == byte
+            if len(needle) > _BYTES_COMPARED_EVERYWHERE:
+                likely = np.flatnonzero(found)
+                for distance in range(_BYTES_COMPARED_EVERYWHERE, len(needle)):
+                    found[likely[block[likely + distance] != needle[distance]]] = False
+            return found
+
+        return Marks(data, starts_here, reach)
+
+    @cached_property
+    def is_empty(self) -> bool:
+        return not self._words.any()
+
+    @cached_property
+    def positions(self) -> Indices:
+        return np.flatnonzero(np.unpackbits(self._words.view(np.uint8), bitorder="little").view(np.bool_))
+
+    def count_before(self, positions: Indices) -> Indices:
+        later_in_word = np.bitwise_count(self._from(positions))
+        counts: Indices = self._counts_through_word.take(positions >> 6) - later_in_word
+        return counts
+
+    def next(self, positions: Indices) -> Indices:
+        """The first mark at or after each position, or NOWHERE."""
+        if self.is_empty:
+            return np.full(len(positions), NOWHERE)
+        rest = self._from(positions)
+        return np.where(rest, positions + _low_zeros(rest), self._first_after_word.take(positions >> 6))
+
+    def _from(self, positions: Indices) -> Numbers:
+        """The bits of each position's word, from that position on."""
+        rest: Numbers = self._words.take(positions >> 6) >> (positions & 63).view(np.uint64)
+        return rest
+
+    @cached_property
+    def _counts_through_word(self) -> Indices:
+        return np.bitwise_count(self._words).cumsum(dtype=np.int64)
+
+    @cached_property
+    def _first_after_word(self) -> Indices:
+        words = self._words[1:]
+        firsts = np.where(words, 64 * np.arange(1, len(words) + 1) + _low_zeros(words), NOWHERE)
+        return np.append(np.minimum.accumulate(firsts[::-1])[::-1], NOWHERE)
+
+
+def _low_zeros(words: Numbers) -> Numbers:
+    zeros: Numbers = np.bitwise_count(~words & (words - np.uint64(1)))
+    return zeros
