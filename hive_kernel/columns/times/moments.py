@@ -1,0 +1,132 @@
+"""Dates, timestamps and day-time intervals as whole seconds and nanoseconds, and back."""
+
+from __future__ import annotations
+
+from datetime import tzinfo
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from hive_kernel.columns.buffers import bitmap
+from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.scaled import Scaled, array_of_words, digits_of, words_of
+from hive_kernel.columns.selection import Mask
+from hive_kernel.columns.times.calendar import FIRST_GREGORIAN_DAY, from_held, to_held
+from hive_kernel.columns.times.zones import DAY, instant_seconds, wall_seconds
+from hive_kernel.datatypes import BIGINT, DATE, TIMESTAMP, DataType
+
+BILLION = 10**9
+_MOST_SCALED_SECONDS = 2**63 // BILLION - 1
+
+
+class Moments(NamedTuple):
+    """Seconds since 1970 by Java's calendar, or in an interval, and the nanoseconds that follow each."""
+
+    seconds: Numbers
+    nanos: Numbers | int = 0
+    valid: Mask | None = None
+
+    @staticmethod
+    def counted_in(column: Column) -> Moments:
+        """The bare numbers in a column of intervals or instants."""
+        valid = column.valid()
+        if (digits := digits_of(column)) is not None:
+            nanos = digits.values()
+            seconds = nanos // BILLION
+            return Moments(seconds, nanos - seconds * BILLION, valid)
+        low, high = words_of(column.array)
+        if valid is not None:
+            low, high = low * valid, high * valid
+        # Doubles come close, and the low word alone tells by how much they missed.
+        near = (((high + (low < 0)) * 2.0**64 + low) / BILLION).astype(np.int64)
+        return Moments.carried(near, low - near * BILLION, valid)
+
+    @staticmethod
+    def of(column: Column) -> Moments:
+        """The times on the wall clock in a DATE or TIMESTAMP column."""
+        if column.type == DATE:
+            return Moments(np.multiply(days_of(column), DAY, dtype=np.int64), 0, column.valid())
+        moments = Moments.counted_in(column)
+        if not moments._reach_julian():
+            return moments
+        return moments.on_days(from_held(moments.days))
+
+    @staticmethod
+    def carried(seconds: Numbers, nanos: Numbers | int, valid: Mask | None) -> Moments:
+        """Moments from nanoseconds that may be negative, or more than a second."""
+        carry = nanos // BILLION
+        return Moments(seconds + carry, nanos - carry * BILLION, valid)
+
+    @property
+    def days(self) -> Numbers:
+        return self.seconds // DAY
+
+    @property
+    def second_of_day(self) -> Numbers:
+        return self.seconds - self.days * DAY
+
+    def on_days(self, days: Numbers) -> Moments:
+        """The same times of day, on other days."""
+        return self._replace(seconds=days * DAY + self.second_of_day)
+
+    def as_instants(self, zone: tzinfo) -> Moments:
+        return self._replace(seconds=instant_seconds(self.seconds, zone))
+
+    def on_wall(self, zone: tzinfo) -> Moments:
+        return self._replace(seconds=wall_seconds(self.seconds, zone))
+
+    def existing(self, zone: tzinfo) -> Moments:
+        """With any time that the zone's clocks skip moved past the gap."""
+        return self.as_instants(zone).on_wall(zone)
+
+    def negated(self) -> Moments:
+        return Moments.carried(-self.seconds, -self.nanos, self.valid)
+
+    def counted_as(self, type_: DataType) -> Column:
+        """The reverse of `counted_in`."""
+        seconds = self.seconds if self.valid is None else self.seconds * self.valid
+        low = seconds * BILLION + self.nanos
+        if max(-seconds.min(initial=0), seconds.max(initial=0)) < _MOST_SCALED_SECONDS:
+            return Scaled(type_, Column.from_numpy(BIGINT, low, self.valid))
+        high = np.rint((seconds * float(BILLION) - low) / 2.0**64).astype(np.int64) - (low < 0)
+        return Column(type_, array_of_words(type_, low, high, self.valid))
+
+    def timestamps(self) -> Column:
+        """The reverse of `of`."""
+        return (self.on_days(to_held(self.days)) if self._reach_julian() else self).counted_as(TIMESTAMP)
+
+    def _reach_julian(self) -> bool:
+        return bool(self.seconds.min(initial=0) < FIRST_GREGORIAN_DAY * DAY)
+
+
+def days_of(column: Column) -> Numbers:
+    """Days since 1970 by Java's calendar, of a DATE or TIMESTAMP column."""
+    if column.type == DATE:
+        return from_held(column.values())
+    digits = digits_of(column)
+    return Moments.of(column).days if digits is None else digits.values() // (DAY * BILLION)
+
+
+def dates_of(days: Numbers, valid: Mask | None) -> Column:
+    """The reverse of `days_of`."""
+    buffers = [bitmap(valid), pa.py_buffer(np.ascontiguousarray(to_held(days), np.int32))]
+    return Column(DATE, pa.Array.from_buffers(DATE.arrow, len(days), buffers))
+
+
+def date_of(timestamps: Column) -> Column:
+    return dates_of(days_of(timestamps), timestamps.valid())
+
+
+def midnight_of(dates: Column) -> Column:
+    return Moments.of(dates).timestamps()
+
+
+def to_instant(timestamps: Column, zone: tzinfo) -> Column:
+    """The seconds since 1970 in UTC at which the zone's clocks show each timestamp."""
+    return Moments.of(timestamps).as_instants(zone).counted_as(TIMESTAMP)
+
+
+def to_wall_clock(instants: Column, zone: tzinfo) -> Column:
+    """The reverse of `to_instant`."""
+    return Moments.counted_in(instants).on_wall(zone).timestamps()

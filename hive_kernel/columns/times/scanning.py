@@ -1,0 +1,80 @@
+"""Finding numbers in text: at fixed places, which is quick and is how most dates come, or by a pattern."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.buffers import Bytes, bytes_of
+from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.selection import Mask
+
+ZERO = np.uint8(ord("0"))
+_BLOCK = 1 << 13  # rows whose bytes stay in the processor's cache while they are turned on their side
+
+
+class Grid:
+    """The first bytes of each row: `places[i]` holds every row's byte `i`, or zero where it has none."""
+
+    def __init__(self, text: Column, width: int) -> None:
+        data, offsets = bytes_of(text.array)
+        self.lengths = np.diff(offsets)
+        shortest, self.longest = int(self.lengths.min(initial=1 << 62)), int(self.lengths.max(initial=0))
+        filled = min(width, self.longest)
+        self.places: Bytes = np.zeros((width, len(text)), np.uint8)
+        if shortest == self.longest:
+            rows = data.reshape(len(text), shortest)[:, :filled]
+        elif filled:
+            padded = np.concatenate([data, np.zeros(filled, np.uint8)])
+            windows = np.ndarray(len(data) + 1, f"V{filled}", padded, strides=(1,))
+            rows = windows[offsets[:-1]].view(np.uint8).reshape(-1, filled)
+        for start in range(0, len(text) if filled else 0, _BLOCK):
+            self.places[:filled, start : start + _BLOCK] = rows[start : start + _BLOCK].T
+        for place in range(shortest, filled):
+            self.places[place] *= self.lengths > place
+
+    def read(self, layout: Sequence[int | bytes], start: int = 0) -> tuple[list[Numbers], Mask]:
+        """The numbers in a layout of digit counts and exact text, and the rows that follow it."""
+        numbers, fits = [], np.ones(len(self.lengths), np.bool_)
+        for part in layout:
+            if isinstance(part, bytes):
+                for place, byte in enumerate(part, start):
+                    fits &= self.places[place] == byte
+                start += len(part)
+            else:
+                digits = self.places[start : start + part] - ZERO
+                fits &= digits.max(axis=0) < 10
+                numbers.append(number_of(digits))
+                start += part
+        return numbers, fits
+
+
+def number_of(digits: Bytes) -> Numbers:
+    """Rows of up to nine digits, the most significant first, as numbers."""
+    number = digits[0].astype(np.int16 if len(digits) <= 4 else np.int32)
+    for digit in digits[1:]:
+        number *= 10
+        number += digit
+    return number
+
+
+def captured(text: Column, pattern: str) -> tuple[dict[str, pa.Array], Mask]:
+    """What each named group of an RE2 pattern matched, and the rows that have a match."""
+    matches = pc.extract_regex(text.array, pattern)
+    groups = {field.name: matches.field(field.name) for field in matches.type}
+    return groups, matches.is_valid().to_numpy(zero_copy_only=False)
+
+
+def integers(texts: pa.Array) -> Numbers:
+    """Captured integers, with zero for a group that matched nothing."""
+    present = pc.if_else(pc.equal(pc.binary_length(texts), 0), "0", pc.ascii_ltrim(texts, "+"))
+    numbers: Numbers = present.cast(pa.int64()).fill_null(0).to_numpy()
+    return numbers
+
+
+def nanoseconds(fractions: pa.Array) -> Numbers:
+    """The digits after a point, of which nine count."""
+    return integers(pc.utf8_slice_codeunits(pc.ascii_rpad(fractions, 9, "0"), 0, 9))

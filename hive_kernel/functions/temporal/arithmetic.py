@@ -1,0 +1,147 @@
+"""Intervals, and what + and - do with them and with times."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow.compute as pc
+
+from hive_kernel.columns.casts import cast_quietly
+from hive_kernel.columns.column import Column, valid_in_all
+from hive_kernel.columns.selection import Mask
+from hive_kernel.columns.times.calendar import months_later, tabulated
+from hive_kernel.columns.times.moments import Moments, dates_of, days_of
+from hive_kernel.columns.times.zones import DAY
+from hive_kernel.context import Context
+from hive_kernel.datatypes import (
+    BIGINT,
+    BOOLEAN,
+    DATE,
+    INTERVAL_DAY_TIME,
+    INTERVAL_YEAR_MONTH,
+    STRING,
+    TIMESTAMP,
+    VOID,
+    DataType,
+    DecimalType,
+)
+from hive_kernel.errors import ExecutionError
+from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.signatures import CallSite, Signature
+
+_MONTHS_IN = {"year": 12, "month": 1}
+_SECONDS_IN = {"day": DAY, "hour": 3600, "minute": 60, "second": 1}
+_SPELLINGS = {"year to month": "'1-6'", "day to second": "'1 12:30:00'", "second": "'1.5'"}
+
+
+def signature(call: CallSite) -> Signature | None:
+    """The types of a sum or a difference, where Hive has one for these operands."""
+    left, right = call.types
+    if call.name == "+" and left.is_interval and right.is_temporal:
+        left, right = right, left
+    if left.is_interval and left == right:
+        return Signature(call.types, left)
+    if left.is_temporal and right.is_interval:
+        return Signature(call.types, left if right == INTERVAL_YEAR_MONTH else TIMESTAMP)
+    if call.name == "-" and left.is_temporal and right.is_temporal:
+        return Signature(call.types, INTERVAL_DAY_TIME)
+    return None
+
+
+def add(left: Column, right: Column, returns: DataType, context: Context) -> Column:
+    if right.type.is_temporal:
+        left, right = right, left
+    return _moved(left, right, 1, returns, context)
+
+
+def subtract(left: Column, right: Column, returns: DataType, context: Context) -> Column:
+    return _moved(left, right, -1, returns, context)
+
+
+def _moved(start: Column, step: Column, sign: int, returns: DataType, context: Context) -> Column:
+    """Timestamps move as instants do, so that a day later is 24 hours later even where the clocks change."""
+    valid = valid_in_all(start, step)
+    if step.is_constant and len(step):
+        step = step.slice(0, 1)
+    if step.type != INTERVAL_YEAR_MONTH:
+        one, other = _elapsed(start, context), _elapsed(step, context)
+        moved = Moments.carried(one.seconds + sign * other.seconds, one.nanos + sign * other.nanos, valid)
+        return moved.on_wall(context.zone).timestamps() if returns == TIMESTAMP else moved.counted_as(returns)
+    months = sign * step.values()
+    if returns == INTERVAL_YEAR_MONTH:
+        return Column.from_numpy(returns, start.values() + months, valid)
+    instants = None if returns == DATE else _elapsed(start, context)
+    days = days_of(start) if instants is None else instants.days
+    days = (
+        tabulated(lambda each: months_later(each, months), days)
+        if len(step) == 1
+        else months_later(days, months)
+    )
+    if instants is None:
+        return dates_of(days, valid)
+    return instants._replace(valid=valid).on_days(days).on_wall(context.zone).timestamps()
+
+
+def _elapsed(column: Column, context: Context) -> Moments:
+    if column.type.is_interval:
+        return Moments.counted_in(column)
+    return Moments.of(column).as_instants(context.zone)
+
+
+def _interval(call: CallSite) -> Signature:
+    call.require_count(2, 2)
+    (unit, amount), units = call.arguments, {*_MONTHS_IN, *_SECONDS_IN, *_SPELLINGS}
+    if unit.constant is None or unit.type != STRING or unit.constant.value not in units:
+        raise call.wrong_type(0, f"a constant among {', '.join(sorted(units))}")
+    if not (amount.type.is_text or amount.type.is_integral or amount.type == VOID):
+        if amount.constant is None or not amount.type.is_numeric:
+            raise call.wrong_type(1, "a string or an integer")
+    is_months = unit.constant.value.startswith(("year", "month"))
+    amount_type = BIGINT if amount.type.is_integral and " " not in unit.constant.value else STRING
+    return Signature([STRING, amount_type], INTERVAL_YEAR_MONTH if is_months else INTERVAL_DAY_TIME)
+
+
+@scalar(
+    "internal_interval",
+    _interval,
+    usage="INTERVAL amount unit",
+    example=("INTERVAL '90' MINUTE", "0 01:30:00.000000000"),
+)
+def interval(unit: Column, amount: Column, *, returns: DataType, context: Context) -> Column:
+    """An interval of so many years, months, days, hours, minutes or seconds."""
+    if not len(amount):
+        return Column.of(returns, [])
+    name = unit.value
+    if " " in name:
+        intervals = cast_quietly(amount, returns, context)
+    elif name == "second":
+        intervals = Column(returns, cast_quietly(amount, DecimalType(28, 9), context).array)
+    else:
+        intervals = _whole_units(name, cast_quietly(amount, BIGINT, context), returns)
+    unread = np.flatnonzero(_known(amount) & ~(_known(intervals) & _is_spelled_right(name, amount)))
+    if len(unread):
+        raise ExecutionError(
+            f"Invalid interval: '{amount.take(unread).value}' {name.upper()}",
+            hint=f"Write it as INTERVAL {_SPELLINGS.get(name, '3')} {name.upper()}.",
+        )
+    return intervals
+
+
+def _whole_units(name: str, counts: Column, returns: DataType) -> Column:
+    if name in _MONTHS_IN:
+        return Column.from_numpy(
+            returns, (counts.values() * _MONTHS_IN[name]).astype(np.int32), counts.valid()
+        )
+    return Moments(counts.values() * _SECONDS_IN[name], 0, counts.valid()).counted_as(returns)
+
+
+def _is_spelled_right(name: str, amount: Column) -> Mask:
+    """Whole units are read as Java's `int`, with no fraction."""
+    if name in _SPELLINGS:
+        return np.ones(len(amount), np.bool_)
+    if amount.type == BIGINT:
+        return amount.values() == amount.values().astype(np.int32)
+    return Column(BOOLEAN, pc.match_substring_regex(amount.array, r"^[+-]?0*\d{1,9}$")).values()
+
+
+def _known(column: Column) -> Mask:
+    return np.ones(len(column), np.bool_) if (valid := column.valid()) is None else valid
