@@ -1,0 +1,70 @@
+"""Set up HiveQL Notebook in .venv, with nothing but Python, and then open it or test it."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+USAGE = """\
+python start.py [lab] [OPTIONS]   open the first tutorial; the options are JupyterLab's
+python start.py test [OPTIONS]    run the tests; the options are pytest's
+python start.py lint              check the style, the types and the layers"""
+
+ROOT = Path(__file__).resolve().parent
+HOME = ROOT / ".venv"
+PROGRAMS = HOME / ("Scripts" if sys.platform == "win32" else "bin")
+PYTHON = PROGRAMS / "python"
+FIRST_TUTORIAL = "tutorials/01_first_queries.ipynb"
+
+
+def run(*command: str | Path) -> None:
+    """Run a program in the project's folder, and end with its status if it fails."""
+    with subprocess.Popen(command, cwd=ROOT) as process:
+        while process.returncode is None:
+            # Ctrl-C reaches the program too, and JupyterLab asks before it stops.
+            with contextlib.suppress(KeyboardInterrupt):
+                process.wait()
+    if process.returncode:
+        sys.exit(process.returncode)
+
+
+def install(extra: str) -> None:
+    """Install the project with one of its extras, unless that was done since pyproject.toml last changed."""
+    wanted = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    stamp = HOME / f"installed-{extra}"
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print(f"Installing into {HOME}. The first time takes a minute or two.", flush=True)
+    if not (HOME / "pyvenv.cfg").exists():
+        venv.create(HOME, symlinks=sys.platform != "win32")
+    run(PYTHON, "-m", "ensurepip")
+    run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", f".[{extra}]")
+    stamp.write_text(wanted)
+
+
+def main(arguments: list[str]) -> None:
+    task, *options = arguments if arguments and not arguments[0].startswith("--") else ["lab", *arguments]
+    if task == "lab" and options != ["--help"]:
+        install("lab")
+        run(PYTHON, "-m", "jupyterlab", f"--ServerApp.root_dir={ROOT}", *options, FIRST_TUTORIAL)
+    elif task == "test":
+        install("test")
+        run(PYTHON, "-m", "pytest", *options)
+    elif task == "lint":
+        install("lint")
+        run(PROGRAMS / "ruff", "check")
+        run(PROGRAMS / "ruff", "format", "--check")
+        run(PROGRAMS / "mypy")
+        run(PROGRAMS / "lint-imports")
+    else:
+        sys.exit(USAGE)
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("HiveQL Notebook needs Python 3.11 or newer.")
+    main(sys.argv[1:])
