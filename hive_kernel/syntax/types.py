@@ -12,7 +12,7 @@ from hive_kernel.datatypes import (
     StructType,
     UnionType,
 )
-from hive_kernel.errors import ParseError, did_you_mean, pointing_at
+from hive_kernel.errors import HiveError, ParseError, did_you_mean, pointing_at
 from hive_kernel.syntax.cursor import Cursor
 
 SIMPLE_TYPES: dict[str, DataType] = {
@@ -32,7 +32,6 @@ _OTHER_DIALECTS = {
     "TEXT": "STRING",
     "VARCHAR2": "VARCHAR(n)",
     "NVARCHAR": "VARCHAR(n)",
-    "DATETIME": "TIMESTAMP",
     "BOOL": "BOOLEAN",
     "BLOB": "BINARY",
 }
@@ -59,6 +58,8 @@ def _primitive_type(cursor: Cursor) -> DataType:
         length = cursor.integer()
         cursor.expect(")")
         return BoundedText(word.lower(), length)
+    if word == "DATETIME":
+        raise HiveError("DATETIME type isn't supported yet.", code=10099, hint="Hive calls it TIMESTAMP.")
     if word not in SIMPLE_TYPES:
         hint = f"Hive calls it {_OTHER_DIALECTS[word]}." if word in _OTHER_DIALECTS else None
         raise cursor.unexpected("a type", hint or did_you_mean(word, map(str.lower, TYPE_WORDS)))

@@ -100,4 +100,4 @@ def database_location(name: str) -> str:
 
 
 def table_location(database: Database, name: str) -> str:
-    return child(database.location, name)
+    return child(database.location, name.replace("/", "-47-"))  # as Hive encodes it
