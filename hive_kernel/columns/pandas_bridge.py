@@ -64,7 +64,7 @@ def from_pandas(frame: pd.DataFrame) -> tuple[list[str], list[Column]]:
         names.append("_".join(filter(None, map(str, label if isinstance(label, tuple) else [label]))).lower())
         try:
             array = pa.array(series, from_pandas=True)
-            columns.append(_imported(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array))
+            columns.append(from_arrow(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array))
         except (pa.ArrowException, OverflowError, TypeError) as error:
             raise HiveError(
                 f"The DataFrame's column {label!r} has no Hive type: {error}",
@@ -107,12 +107,12 @@ def _exported_time(column: Column) -> pa.Array:
     return microseconds.array.view(kind("us"))
 
 
-def _imported(array: pa.Array) -> Column:
+def from_arrow(array: pa.Array) -> Column:
     arrow, valid = array.type, array.is_valid().to_numpy(zero_copy_only=False) if array.null_count else None
     if (simple := _SIMPLE_TYPES.get(arrow)) is not None:
         return Column(simple, array.cast(simple.arrow))
     if pa.types.is_dictionary(arrow):
-        return _imported(array.dictionary_decode())
+        return from_arrow(array.dictionary_decode())
     if pa.types.is_decimal(arrow) and arrow.precision <= MAX_PRECISION:
         scale = max(arrow.scale, 0)
         decimal = DecimalType(max(arrow.precision - arrow.scale, 0) + scale, scale)
@@ -125,16 +125,16 @@ def _imported(array: pa.Array) -> Column:
         seconds = Exact(ticks.digits, _UNIT_SCALES[arrow.unit], ticks.bound, valid)
         return seconds.to_column(TIMESTAMP if is_timestamp else INTERVAL_DAY_TIME)
     if pa.types.is_struct(arrow):
-        fields = [_imported(field) for field in array.flatten()]
+        fields = [from_arrow(field) for field in array.flatten()]
         names = tuple(field.name.lower() for field in arrow)
         return structs_of(StructType(names, tuple(field.type for field in fields)), fields, valid)
     if pa.types.is_map(arrow):
-        entries = _imported(array.cast(pa.list_(pa.struct([arrow.key_field, arrow.item_field]))))
+        entries = from_arrow(array.cast(pa.list_(pa.struct([arrow.key_field, arrow.item_field]))))
         pairs, sizes = elements_of(entries)
         keys, values = fields_of(pairs)
         type_ = MapType(keys.type, values.type)
         return lists_of(type_, structs_of(type_.entry, [keys, values]), sizes, valid)
     if pa.types.is_list(arrow) or pa.types.is_large_list(arrow) or pa.types.is_fixed_size_list(arrow):
-        elements, sizes = _imported(array.flatten()), pc.list_value_length(array).fill_null(0).to_numpy()
+        elements, sizes = from_arrow(array.flatten()), pc.list_value_length(array).fill_null(0).to_numpy()
         return lists_of(ArrayType(elements.type), elements, sizes, valid)
     raise TypeError(f"Hive has nothing like {arrow}")

@@ -30,7 +30,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class Layout:
-    """The columns that a table stores, its format and its properties. The names of table and partition are for notices."""
+    """The columns that a table stores, its format and its properties. The last two fields are for notices."""
 
     names: Sequence[str]
     types: Sequence[DataType]
@@ -68,7 +68,7 @@ class SerDe:
     """What a SerDe says of a table's definition. One that only some file formats can hold says no more."""
 
     def columns(self, layout: Layout, read_file: Callable[[str], bytes]) -> Sequence[SerDeColumn] | None:
-        """The columns that it dictates, or None where the declared ones stand. Refuses what it cannot hold."""
+        """The columns that it dictates, or None to keep the declared ones. Refuses what it cannot hold."""
         return None
 
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Selection
-from hive_kernel.datatypes import DataType
 
-SAMPLE_ROWS = 2048
+_SAMPLE_ROWS = 2048
 _LEAST_REPEATS = 3
 
 
 def repeats_often(array: pa.Array) -> bool:
     """Whether a long array starts with few enough distinct values for a dictionary to pay."""
-    return len(array) > 2 * SAMPLE_ROWS and len(pc.unique(array[:SAMPLE_ROWS])) * _LEAST_REPEATS < SAMPLE_ROWS
+    return (
+        len(array) > 2 * _SAMPLE_ROWS and len(pc.unique(array[:_SAMPLE_ROWS])) * _LEAST_REPEATS < _SAMPLE_ROWS
+    )
 
 
 def entries_and_rows(encoded: pa.DictionaryArray) -> tuple[pa.Array, Selection]:
@@ -25,10 +25,3 @@ def entries_and_rows(encoded: pa.DictionaryArray) -> tuple[pa.Array, Selection]:
         codes = codes.fill_null(len(entries))
         entries = pa.concat_arrays([entries, pa.nulls(1, entries.type)])
     return entries, Selection(codes.to_numpy())
-
-
-def text_column(type_: DataType, array: pa.Array) -> Column:
-    if not repeats_often(array):
-        return Column(type_, array)
-    entries, rows = entries_and_rows(array.dictionary_encode())
-    return Column(type_, entries).take(rows)

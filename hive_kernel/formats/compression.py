@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bz2
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from hive_kernel.errors import UnsupportedError
+from hive_kernel.errors import ExecutionError, UnsupportedError
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.settings import Settings
 
@@ -128,3 +128,10 @@ def output_codec(settings: Settings) -> Codec | None:
     return codec_named(
         settings.get("mapreduce.output.fileoutputformat.compress.codec") or _CODECS[0].class_name
     )
+
+
+def chosen_compression(option: str, value: str, choices: Mapping[str, str]) -> str:
+    """A library's name for the compression that a format's own property asks for."""
+    if value.upper() not in choices:
+        raise ExecutionError(f"{option} cannot be '{value}'", hint=f"It takes {', '.join(choices)}.")
+    return choices[value.upper()]

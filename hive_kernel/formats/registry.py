@@ -87,7 +87,7 @@ def _nearest(name: str, known: Collection[str]) -> str | None:
     """Class names share long packages, so only their last parts are compared."""
     from difflib import get_close_matches
 
-    by_last_part = {full.rpartition(".")[2].lower(): full for full in reversed(sorted(known, key=len))}
+    by_last_part = {full.rpartition(".")[2].lower(): full for full in reversed(list(known))}
     matches = get_close_matches(name.rpartition(".")[2].lower(), by_last_part, n=1, cutoff=0.88)
     return f"Did you mean '{by_last_part[matches[0]]}'? Capitals matter." if matches else None
 

@@ -152,7 +152,8 @@ def acting_escapes(data: Bytes, escape: int) -> Indices:
     places = np.flatnonzero(data == escape)
     order = np.arange(len(places))
     run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, order, 0))
-    return places[(order - run_starts) % 2 == 0]
+    acting: Indices = places[(order - run_starts) % 2 == 0]
+    return acting
 
 
 def offsets_of(array: pa.Array) -> Indices:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from hive_kernel.columns.selection import Mask
 from hive_kernel.formats.base import Layout
 from hive_kernel.formats.misreads.sample import Sample, texts_of
 from hive_kernel.formats.misreads.values import NO_VALUE
@@ -32,12 +33,14 @@ def stray_lines(sample: Sample, layout: Layout, split: Split) -> Notice | None:
     return notice or (_footer(sample, layout, split) if sample.ends_file else None)
 
 
-def uneven_lines(fields: Fields, layout: Layout, *, takes_rest: bool = False) -> Notice | None:
+def uneven_lines(
+    fields: Fields, layout: Layout, *, takes_rest: bool = False, among: Mask | bool = True
+) -> Notice | None:
     """Lines that all lack the last columns are let pass: ADD COLUMNS leaves a table's files so."""
     width, lines = len(layout.names), fields.rows
     if layout.table is None or (fields.is_regular and fields.counts[0] <= width):
         return None
-    if not fields.is_regular and (short := fields.counts < width).any():
+    if not fields.is_regular and (short := (fields.counts < width) & among).any():
         if (blank := lines.lengths == 0).any():
             text = f"{_some(blank)} of {layout.table} are blank. Each is a row, of NULLs, and count(*) counts it."
             return misread(layout, "blank lines", text)
@@ -51,7 +54,7 @@ def uneven_lines(fields: Fields, layout: Layout, *, takes_rest: bool = False) ->
     long = (
         fields.field(width, takes_rest=True).lengths > np.maximum(fields.counts - width - 1, 0) * fields.width
     )
-    if not long.any():
+    if not (long := long & among).any():
         return None
     text = (
         f"{_some(long)} of {layout.table} have more fields than its {width} column(s), and the rest is dropped: "
@@ -60,7 +63,7 @@ def uneven_lines(fields: Fields, layout: Layout, *, takes_rest: bool = False) ->
     return misread(layout, "long lines", text)
 
 
-def _some(lines: np.ndarray[tuple[int], np.dtype[np.bool_]]) -> str:
+def _some(lines: Mask) -> str:
     return f"{np.count_nonzero(lines):,} in {len(lines):,} lines"
 
 

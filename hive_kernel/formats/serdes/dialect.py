@@ -66,7 +66,7 @@ def is_true(options: Mapping[str, str], name: str) -> bool:
 
 
 def _byte(text: str | None, default: int) -> int:
-    """A number that fits a Java byte is a character's code. Of other text only the first character counts."""
+    """A number that fits a Java byte is a character's code. Of other text, the first character counts."""
     if not text:
         return default
     is_code = re.fullmatch(r"[+-]?[0-9]{1,9}", text) and -128 <= int(text) <= 127

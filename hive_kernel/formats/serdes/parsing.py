@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -24,6 +25,8 @@ _URL_SAFE_ALPHABET = bytes.maketrans(b"-_", b"+/")
 
 def decoded(raw: pa.Array) -> tuple[Column, bool]:
     """Large binaries as a STRING column, and whether bytes that are not UTF-8 had to be replaced."""
+    if np.frombuffer(contents_of(raw), np.uint8).max(initial=0) < 0x80:
+        return Column(STRING, raw.view(STRING.arrow)), False
     try:
         return Column(STRING, raw.cast(STRING.arrow)), False
     except pa.ArrowInvalid:

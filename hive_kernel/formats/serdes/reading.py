@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -59,15 +60,7 @@ class FieldReader:
             return parse_binary(raw)
         if type_.is_text and self._dialect.escape is not None and self._dialect.escape in spans.data:
             raw = _unescaped(raw, spans, self._dialect.escape)
-        rows = None
-        if type_.is_text and repeats_often(raw):
-            raw, rows = entries_and_rows(raw.dictionary_encode())
-        text, is_garbled = decoded(raw)
-        if is_garbled:
-            self._watch.garbled(raw)
-        column = parse(text, type_, self._context, self._dialect.timestamp_formats)
-        self._watch.parsed(text, column)
-        return column if rows is None else column.take(rows)
+        return read_primitive(raw, type_, self._watch, self._context, self._dialect.timestamp_formats)
 
     def _map(self, spans: Spans, marks: Indices, type_: MapType, level: int) -> Column:
         items, sizes = spans.items(marks)
@@ -96,6 +89,21 @@ class FieldReader:
         ]
         known = both(tags.valid(), (numbers >= 0) & (numbers < len(alternatives)))
         return structs_of(type_, [tags, *alternatives], known)
+
+
+def read_primitive(
+    raw: pa.Array, type_: DataType, watch: ValueWatch, context: Context, timestamp_formats: Sequence[str] = ()
+) -> Column:
+    """A column from the large binaries that spell its values."""
+    rows = None
+    if type_.is_text and repeats_often(raw):
+        raw, rows = entries_and_rows(raw.dictionary_encode())
+    text, is_garbled = decoded(raw)
+    if is_garbled:
+        watch.garbled(raw)
+    column = parse(text, type_, context, timestamp_formats)
+    watch.parsed(text, column)
+    return column if rows is None else column.take(rows)
 
 
 def _unescaped(raw: pa.Array, spans: Spans, escape: int) -> pa.Array:

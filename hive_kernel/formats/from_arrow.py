@@ -1,0 +1,209 @@
+"""From the Arrow arrays that a self-describing file decodes to, to columns of the table's types."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.casts import can_cast, cast_quietly
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.decimals import Exact
+from hive_kernel.columns.nested import lists_of, structs_of
+from hive_kernel.columns.pandas_bridge import from_arrow
+from hive_kernel.columns.scaled import Scaled, words_of
+from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.context import Context
+from hive_kernel.datatypes import (
+    BIGINT,
+    BINARY,
+    TIMESTAMP,
+    TINYINT,
+    ArrayType,
+    DataType,
+    DecimalType,
+    MapType,
+    StructType,
+    UnionType,
+)
+from hive_kernel.errors import ExecutionError
+from hive_kernel.formats.base import BLOCK_OFFSET, Batch, Layout
+from hive_kernel.formats.compacting import entries_and_rows, repeats_often
+from hive_kernel.formats.misreads.wording import misread
+from hive_kernel.formats.serdes.parsing import decoded
+from hive_kernel.notices import Notice
+
+_DIGITS_IN_ANY_BIGINT = 18
+_TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
+
+
+class ArrowReader:
+    """Converts one file's arrays. A format overrides how it holds timestamps and orders maps.
+
+    No Arrow timestamp has both Hive's range and its nanoseconds, so a format may decode a column twice.
+    The second array, the `twin`, is walked in step with the first.
+    """
+
+    def __init__(self, path: Path, layout: Layout, context: Context) -> None:
+        self.path, self.layout, self.context = path, layout, context
+        self._notices: list[Notice] = []
+
+    def timestamps(self, array: pa.Array, twin: pa.Array | None) -> Column | None:
+        """The column, where `array` is this format's way to hold timestamps."""
+        return None
+
+    def map_order(self, keys: Column, sizes: Indices) -> Indices | None:
+        return None
+
+    def batch(
+        self,
+        names: Sequence[str],
+        arrays: dict[str, tuple[pa.Array, pa.Array | None]],
+        length: int,
+        offset: int,
+    ) -> Batch:
+        """The named columns, of which those that the file lacks are NULL."""
+        columns: dict[str, Column] = {}
+        for at in self.layout.positions(names):
+            name, type_ = self.layout.names[at], self.layout.types[at]
+            if name not in arrays:
+                columns[name] = Column.constant(type_, None, length)
+                continue
+            try:
+                columns[name] = self.column(*arrays[name], type_)
+            except _MisfitError:
+                raise ExecutionError(
+                    f"java.io.IOException: {self.path} holds {name} as {arrays[name][0].type}, "
+                    f"which cannot be read as {type_}",
+                    hint="Declare the column with the type that the file has: ALTER TABLE ... CHANGE.",
+                ) from None
+        if BLOCK_OFFSET in names:
+            columns[BLOCK_OFFSET] = Column.constant(BIGINT, offset, length)
+        return Batch(columns, length, tuple(self._notices))
+
+    def places(
+        self, names: Sequence[str], stored: Sequence[str], *, by_position: bool = False
+    ) -> dict[str, int]:
+        """Which of the file's columns each of the named ones is, where it has one."""
+        own = self.layout.names
+        found = _places(own, stored, by_position)
+        places = {own[at]: found[at] for at in self.layout.positions(names) if at in found}
+        spare = [name for at, name in enumerate(stored) if at not in found.values()]
+        if spare and (absent := [name for name in names if name not in places and name != BLOCK_OFFSET]):
+            text = (
+                f"{absent[0]} is NULL because {self.path.name} has no column of that name, and this format "
+                f"finds columns by name. The file's {', '.join(spare[:10])} went unread."
+            )
+            self._notices.append(misread(self.layout, "column names", text))
+        return places
+
+    def column(self, array: pa.Array, twin: pa.Array | None, type_: DataType) -> Column:
+        if pa.types.is_null(array.type):
+            return Column.constant(type_, None, len(array))
+        if array.type in _TEXT_TYPES and repeats_often(array):
+            array = array.dictionary_encode()
+        if pa.types.is_dictionary(array.type):
+            entries, rows = entries_and_rows(array)
+            return self.column(entries, None, type_).take(rows)
+        if type_.is_primitive:
+            column = self._primitive(array, twin, type_)
+            if not can_cast(column.type, type_):
+                raise _MisfitError
+            return cast_quietly(column, type_, self.context)
+        if isinstance(type_, ArrayType | MapType):
+            return self._lists(array, twin, type_)
+        if isinstance(type_, UnionType) and pa.types.is_union(array.type):
+            return self._union(array, twin, type_)
+        layout = type_.layout if isinstance(type_, UnionType) else type_
+        assert isinstance(layout, StructType)
+        return structs_of(type_, self._members(array, twin, layout), _valid(array))
+
+    def _primitive(self, array: pa.Array, twin: pa.Array | None, type_: DataType) -> Column:
+        arrow = array.type
+        if (timestamps := self.timestamps(array, twin)) is not None:
+            return timestamps
+        if arrow in _TEXT_TYPES or pa.types.is_fixed_size_binary(arrow):
+            raw = array.cast(BINARY.arrow)
+            return Column(BINARY, raw) if type_ == BINARY else decoded(raw)[0]
+        if pa.types.is_decimal128(arrow) and 0 <= arrow.scale <= arrow.precision <= _DIGITS_IN_ANY_BIGINT:
+            digits = Column.from_numpy(BIGINT, np.ascontiguousarray(words_of(array)[0]), _valid(array))
+            return Scaled(DecimalType(arrow.precision, arrow.scale), digits)
+        try:
+            return from_arrow(array)
+        except TypeError:
+            raise _MisfitError from None
+
+    def _lists(self, array: pa.Array, twin: pa.Array | None, type_: ArrayType | MapType) -> Column:
+        array = _as_list(array)
+        items, twins = array.flatten(), None if twin is None else _as_list(twin).flatten()
+        sizes = pc.list_value_length(array).fill_null(0).to_numpy()
+        if isinstance(type_, ArrayType):
+            return lists_of(type_, self.column(items, twins, type_.element), sizes, _valid(array))
+        pair = self._members(items, twins, type_.entry, by_position=True)
+        entries, order = structs_of(type_.entry, pair), self.map_order(pair[0], sizes)
+        return lists_of(type_, entries if order is None else entries.take(order), sizes, _valid(array))
+
+    def _members(
+        self, array: pa.Array, twin: pa.Array | None, type_: StructType, *, by_position: bool = False
+    ) -> list[Column]:
+        if not pa.types.is_struct(array.type):
+            raise _MisfitError
+        members, twins = array.flatten(), [None] * len(array.type) if twin is None else twin.flatten()
+        places = _places(type_.names, [field.name for field in array.type], by_position)
+        return [
+            self.column(members[places[at]], twins[places[at]], member)
+            if at in places
+            else Column.constant(member, None, len(array))
+            for at, member in enumerate(type_.types)
+        ]
+
+    def _union(self, array: pa.Array, twin: pa.Array | None, type_: UnionType) -> Column:
+        if len(array.type) != len(type_.alternatives):
+            raise _MisfitError
+        members = [
+            self.column(array.field(tag), None if twin is None else twin.field(tag), alternative)
+            for tag, alternative in enumerate(type_.alternatives)
+        ]
+        return structs_of(type_, [Column(TINYINT, array.type_codes), *members])
+
+
+def timestamps_of(ticks: Column, scale: int, nanoseconds: Column | None = None) -> Column:
+    """From counts of 10**-scale seconds since 1970, and nanoseconds to add to them."""
+    counts = Exact.of(ticks)
+    seconds = Exact(counts.digits, scale, counts.bound, counts.valid)
+    if nanoseconds is not None:
+        seconds += Exact(nanoseconds.values(), 9, max(map(abs, nanoseconds.bounds())))
+    return seconds.to_column(TIMESTAMP, len(ticks))
+
+
+def whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(array, pa.ChunkedArray):
+        return array
+    return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+
+
+class _MisfitError(Exception):
+    """The file's type is of another shape than the table's."""
+
+
+def _places(wanted: Sequence[str], stored: Sequence[str], by_position: bool) -> dict[int, int]:
+    if by_position:
+        return {at: at for at in range(min(len(wanted), len(stored)))}
+    named = {name.lower(): at for at, name in enumerate(stored)}
+    return {at: named[name.lower()] for at, name in enumerate(wanted) if name.lower() in named}
+
+
+def _as_list(array: pa.Array) -> pa.Array:
+    arrow = array.type
+    if pa.types.is_map(arrow):
+        return array.cast(pa.list_(pa.struct([arrow.key_field, arrow.item_field])))
+    if not (pa.types.is_list(arrow) or pa.types.is_large_list(arrow) or pa.types.is_fixed_size_list(arrow)):
+        raise _MisfitError
+    return array
+
+
+def _valid(array: pa.Array) -> Mask | None:
+    return array.is_valid().to_numpy(zero_copy_only=False) if array.null_count else None

@@ -1,0 +1,102 @@
+"""ORC, through pyarrow."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+import pyarrow as pa
+from pyarrow import orc
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.selection import Indices
+from hive_kernel.context import Context
+from hive_kernel.formats.base import Batch, FileFormat, Layout, Piece, SerDe
+from hive_kernel.formats.compression import chosen_compression
+from hive_kernel.formats.failures import reading
+from hive_kernel.formats.from_arrow import ArrowReader
+from hive_kernel.formats.hash_order import writable_order
+from hive_kernel.formats.orc.far_timestamps import Stripe
+from hive_kernel.formats.serdes.dialect import is_true
+from hive_kernel.formats.to_arrow import table_of
+
+_LIBRARY_ERRORS = (pa.ArrowException, OSError, UnicodeError)
+_COMPRESSIONS = {"NONE": "uncompressed", "ZLIB": "zlib", "SNAPPY": "snappy", "LZ4": "lz4", "ZSTD": "zstd"}
+_STRIPE_BYTES = 2**23
+_FIRST_STRIPE_OFFSET = 3
+
+
+class OrcSerDe(SerDe):
+    """ORC holds every type."""
+
+
+class OrcFile(FileFormat):
+    def pieces(self, path: Path, layout: Layout) -> Sequence[Piece]:
+        if not path.stat().st_size:
+            return [Piece(path)]
+        with reading(path, "ORC", *_LIBRARY_ERRORS), pa.OSFile(str(path)) as source:
+            return [Piece(path, stripe) for stripe in range(orc.ORCFile(source).nstripes)] or [Piece(path)]
+
+    def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
+        reader = _Reader(piece.path, layout, context)
+        if not isinstance(piece.part, int):
+            return reader.batch(names, {}, 0, 0)
+        with reading(piece.path, "ORC", *_LIBRARY_ERRORS), pa.OSFile(str(piece.path)) as source:
+            file = orc.ORCFile(source)
+            stored = file.schema.names
+            # Hive before 2.0 wrote no names.
+            unnamed = all(re.fullmatch(r"_col\d+", name) for name in stored)
+            by_position = unnamed or is_true(layout.options, "orc.force.positional.evolution")
+            places = reader.places(names, stored, by_position=by_position)
+            wanted = sorted(places.values())
+            try:
+                first, twin = file.read_stripe(piece.part, wanted), None
+            except pa.ArrowInvalid:
+                reader.stripe = Stripe(source, piece.part)
+                first, twin = reader.stripe.seconds_and_nanoseconds(wanted)
+            arrays = {
+                name: (
+                    first.column(wanted.index(at)),
+                    None if twin is None else twin.column(wanted.index(at)),
+                )
+                for name, at in places.items()
+            }
+            return reader.batch(names, arrays, first.num_rows, _FIRST_STRIPE_OFFSET + piece.part)
+
+    def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
+        options, settings = layout.options, context.settings
+        asked = options.get("orc.compress") or settings.get("orc.compress")
+        asked = asked or settings.get("hive.exec.orc.default.compress") or "ZLIB"
+        table = table_of(layout, columns, context)
+        orc.write_table(
+            table,
+            pa.PythonFile(_KeptOpen(stream), "w"),
+            compression=chosen_compression("orc.compress", asked, _COMPRESSIONS),
+            stripe_size=_STRIPE_BYTES,
+            batch_size=2**14,
+            dictionary_key_size_threshold=0.8,
+        )
+
+
+class _KeptOpen:
+    """pyarrow's ORC writer closes what it writes to."""
+
+    closed = False
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self.write = stream.write
+
+    def close(self) -> None:
+        pass
+
+
+class _Reader(ArrowReader):
+    stripe: Stripe | None = None
+
+    def timestamps(self, array: pa.Array, twin: pa.Array | None) -> Column | None:
+        return None if self.stripe is None or twin is None else self.stripe.timestamps(array, twin)
+
+    def map_order(self, keys: Column, sizes: Indices) -> Indices:
+        return writable_order(keys, sizes)

@@ -1,0 +1,150 @@
+"""Reading ORC timestamps such as 9999-12-31, which pyarrow refuses because its nanoseconds end in 2262.
+
+ORC keeps a timestamp as two streams of integers, seconds and nanoseconds. So pyarrow is given two copies of
+the stripe whose footers call the column a BIGINT: one over each stream.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import orc
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.times import to_wall_clock
+from hive_kernel.datatypes import BIGINT
+from hive_kernel.formats.failures import DamageError
+from hive_kernel.formats.from_arrow import timestamps_of
+from hive_kernel.formats.orc.protobuf import Message, parse, serialize
+from hive_kernel.settings.zones import named_zone
+
+# Field numbers and enumerations of orc_proto.proto.
+_FOOTER_LENGTH, _COMPRESSION, _BLOCK_SIZE, _METADATA_LENGTH = 1, 2, 3, 5  # PostScript
+_CONTENT_LENGTH, _STRIPES, _TYPES, _ROWS = 2, 3, 4, 6  # Footer
+_OFFSET, _INDEX_LENGTH, _DATA_LENGTH, _STRIPE_FOOTER_LENGTH, _STRIPE_ROWS = 1, 2, 3, 4, 5  # StripeInformation
+_STREAMS, _WRITER_ZONE = 1, 3  # StripeFooter
+_KIND, _COLUMN = 1, 2  # Type and Stream
+_LONG, _TIMESTAMP = 4, 9
+_DATA, _SECONDARY = 1, 5
+_MAGIC = b"ORC"
+_CHUNK_HEADER = 3
+_NANOSECOND_FACTORS = np.array([1, *(10**zeros for zeros in range(2, 9))])
+
+
+class Stripe:
+    def __init__(self, source: pa.NativeFile, number: int) -> None:
+        end = source.size() - 1
+        length = source.read_at(1, end)[0]
+        self._postscript = parse(source.read_at(length, end - length))
+        footer_length = _number(self._postscript, _FOOTER_LENGTH)
+        self._footer = parse(self._unpacked(source.read_at(footer_length, end - length - footer_length)))
+        self._types = [parse(type_) for type_ in self._footer[_TYPES]]
+        self._timed = {at for at, type_ in enumerate(self._types) if _number(type_, _KIND) == _TIMESTAMP}
+        self._information = parse(self._footer[_STRIPES][number])
+        start, own_length = (_number(self._information, field) for field in (_OFFSET, _STRIPE_FOOTER_LENGTH))
+        size = _number(self._information, _INDEX_LENGTH) + _number(self._information, _DATA_LENGTH)
+        if start + size + own_length > end:
+            raise DamageError("a stripe lies outside the file")
+        self._streams = source.read_at(size, start)
+        self._own_footer = parse(self._unpacked(source.read_at(own_length, start + size)))
+        self._schema = orc.ORCFile(source).schema
+
+    def seconds_and_nanoseconds(self, columns: Sequence[int]) -> tuple[pa.RecordBatch, pa.RecordBatch]:
+        """These columns twice. Their timestamps are durations, which tells them from real BIGINTs."""
+        schema = pa.schema([field.with_type(_as_durations(field.type)) for field in self._schema])
+        batches = []
+        for exchanged in {}, {_DATA: _SECONDARY, _SECONDARY: _DATA}:
+            batch = orc.ORCFile(pa.BufferReader(self._as_file(exchanged))).read_stripe(0, list(columns))
+            arrays = [
+                array.view(schema.field(at).type) for at, array in zip(columns, batch.columns, strict=True)
+            ]
+            batches.append(pa.record_batch(arrays, names=batch.schema.names))
+        return batches[0], batches[1]
+
+    def timestamps(self, seconds: pa.Array, nanoseconds: pa.Array) -> Column | None:
+        if not pa.types.is_duration(seconds.type):
+            return None
+        zone = named_zone(self._own_footer.get(_WRITER_ZONE, [b"GMT"])[0].decode())
+        since_2015, signed = (Column(BIGINT, array.view(pa.int64())) for array in (seconds, nanoseconds))
+        coded = (signed.values() << 1) ^ (signed.values() >> 63)  # The stream has no signs to take off.
+        fractions = (coded >> 3) * _NANOSECOND_FACTORS[coded & 7]
+        instants = since_2015.values() + int(datetime(2015, 1, 1, tzinfo=zone).timestamp())
+        instants -= (instants < 0) & (fractions > 999_999)  # Writers round milliseconds towards 1970.
+        whole_seconds = Column.from_numpy(BIGINT, instants, since_2015.valid())
+        return to_wall_clock(timestamps_of(whole_seconds, 0, Column.from_numpy(BIGINT, fractions)), zone)
+
+    def _as_file(self, exchanged: dict[int, int]) -> bytes:
+        """A file of this one stripe, with these kinds of stream exchanged in its timestamp columns."""
+        streams = [parse(stream) for stream in self._own_footer.get(_STREAMS, [])]
+        for stream in streams:
+            if _number(stream, _COLUMN) in self._timed:
+                stream[_KIND] = [exchanged.get(_number(stream, _KIND), _number(stream, _KIND))]
+        own_footer = self._packed({**self._own_footer, _STREAMS: list(map(serialize, streams))})
+        information = {**self._information, _OFFSET: [len(_MAGIC)], _STRIPE_FOOTER_LENGTH: [len(own_footer)]}
+        types = [
+            {**type_, _KIND: [_LONG]} if at in self._timed else type_ for at, type_ in enumerate(self._types)
+        ]
+        content = _MAGIC + self._streams + own_footer
+        changes: Message = {
+            _CONTENT_LENGTH: [len(content)],
+            _STRIPES: [serialize(information)],
+            _TYPES: list(map(serialize, types)),
+            _ROWS: [_number(information, _STRIPE_ROWS)],
+        }
+        footer = self._packed(self._footer | changes)
+        postscript = serialize({**self._postscript, _FOOTER_LENGTH: [len(footer)], _METADATA_LENGTH: [0]})
+        return b"".join([content, footer, postscript, bytes([len(postscript)])])
+
+    def _unpacked(self, data: bytes) -> bytes:
+        if not (kind := _number(self._postscript, _COMPRESSION)):
+            return data
+        parts, at = [], 0
+        while at < len(data):
+            length, is_plain = divmod(int.from_bytes(data[at : at + _CHUNK_HEADER], "little"), 2)
+            chunk, at = data[at + _CHUNK_HEADER : at + _CHUNK_HEADER + length], at + _CHUNK_HEADER + length
+            parts.append(chunk if is_plain else _unpack(chunk, kind, _number(self._postscript, _BLOCK_SIZE)))
+        return b"".join(parts)
+
+    def _packed(self, message: Message) -> bytes:
+        """In a compressed file, as chunks that are marked as plain."""
+        data, size = serialize(message), _number(self._postscript, _BLOCK_SIZE)
+        if not _number(self._postscript, _COMPRESSION):
+            return data
+        chunks = (data[start : start + size] for start in range(0, len(data), size))
+        return b"".join((2 * len(chunk) + 1).to_bytes(_CHUNK_HEADER, "little") + chunk for chunk in chunks)
+
+
+def _unpack(chunk: bytes, kind: int, block_size: int) -> bytes:
+    import cramjam
+
+    unpackers: dict[int, Callable[[], object]] = {
+        1: lambda: zlib.decompress(chunk, -zlib.MAX_WBITS),
+        2: lambda: cramjam.snappy.decompress_raw(chunk),
+        4: lambda: cramjam.lz4.decompress_block(chunk, block_size),
+        5: lambda: cramjam.zstd.decompress(chunk),
+    }
+    try:
+        return bytes(unpackers[kind]())  # type: ignore[call-overload, no-any-return]
+    except (KeyError, zlib.error, cramjam.DecompressionError) as error:
+        raise DamageError(f"a footer does not unpack: {error}") from error
+
+
+def _as_durations(arrow: pa.DataType) -> pa.DataType:
+    if pa.types.is_timestamp(arrow):
+        return pa.duration("s") if arrow.tz is None else arrow
+    if pa.types.is_map(arrow):
+        return pa.map_(_as_durations(arrow.key_type), _as_durations(arrow.item_type))
+    if pa.types.is_list(arrow):
+        return pa.list_(_as_durations(arrow.value_type))
+    if pa.types.is_struct(arrow) or pa.types.is_union(arrow):
+        fields = [field.with_type(_as_durations(field.type)) for field in arrow]
+        return pa.struct(fields) if pa.types.is_struct(arrow) else pa.sparse_union(fields)
+    return arrow
+
+
+def _number(message: Message, field: int) -> int:
+    return int(message.get(field, [0])[0])

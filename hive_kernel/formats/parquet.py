@@ -1,0 +1,165 @@
+"""Parquet, through pyarrow."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from hive_kernel.columns.casts import parts_of
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.times import to_wall_clock
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BIGINT, DataType, UnionType
+from hive_kernel.formats.base import Batch, FileFormat, Layout, Piece, SerDe
+from hive_kernel.formats.compression import chosen_compression
+from hive_kernel.formats.failures import reading, refused
+from hive_kernel.formats.from_arrow import ArrowReader, timestamps_of, whole
+from hive_kernel.formats.serdes.dialect import is_true
+from hive_kernel.formats.to_arrow import table_of
+
+ROWS_IN_A_PIECE = 2**18
+
+_LIBRARY_ERRORS = (pa.ArrowException, OSError, UnicodeError)
+_COMPRESSIONS = {"UNCOMPRESSED": "none", "SNAPPY": "snappy", "GZIP": "gzip", "ZSTD": "zstd"}
+_OUR_MARK = b"hive_kernel.wall_clock"
+_BYTES_OF_A_CODE = 3
+
+
+@dataclass(frozen=True)
+class _RowGroups(Piece):
+    """Carries the file's footer, which takes longer to parse than a column does to read."""
+
+    footer: _Footer = field(kw_only=True, compare=False)
+    groups: range = field(kw_only=True)
+
+
+class _Footer:
+    def __init__(self, path: Path) -> None:
+        with pq.ParquetFile(path) as file:
+            self.metadata: Any = file.metadata
+            self.names: list[str] = file.schema_arrow.names
+            self.leaves: list[list[int]] = [[] for _ in self.names]
+            places = {name: at for at, name in enumerate(self.names)}
+            for leaf, parts in enumerate(file.reader.column_paths):
+                self.leaves[places[parts[0]]].append(leaf)
+        schema = self.metadata.schema
+        self.kinds: list[str] = [schema.column(leaf).physical_type for leaf in range(len(schema))]
+
+
+class ParquetSerDe(SerDe):
+    def columns(self, layout: Layout, read_file: Callable[[str], bytes]) -> None:
+        for type_ in layout.types:
+            if _has_union(type_):
+                raise refused(f"Unknown field type: {type_}", "Parquet has no unions. ORC and text do.")
+
+
+class ParquetFile(FileFormat):
+    def pieces(self, path: Path, layout: Layout) -> Sequence[Piece]:
+        if not path.stat().st_size:
+            return [Piece(path)]
+        with reading(path, "PARQUET", *_LIBRARY_ERRORS):
+            footer = _Footer(path)
+        pieces, first, rows, count = [], 0, 0, footer.metadata.num_row_groups
+        for group in range(count):
+            rows += footer.metadata.row_group(group).num_rows
+            if 4 * rows >= 3 * ROWS_IN_A_PIECE or group == count - 1:
+                pieces.append(_RowGroups(path, footer=footer, groups=range(first, group + 1)))
+                first, rows = group + 1, 0
+        return pieces or [Piece(path)]
+
+    def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
+        reader = _Reader(piece.path, layout, context)
+        if not isinstance(piece, _RowGroups):
+            return reader.batch(names, {}, 0, 0)
+        footer, metadata = piece.footer, piece.footer.metadata
+        reader.is_utc = _holds_utc(metadata, context)
+        by_position = is_true(layout.options, "parquet.column.index.access")
+        places = reader.places(names, footer.names, by_position=by_position)
+        with reading(piece.path, "PARQUET", *_LIBRARY_ERRORS):
+            arrays = _decode(piece, list(places.values()), "us")
+            timed = [at for at in arrays if any(footer.kinds[leaf] == "INT96" for leaf in footer.leaves[at])]
+            twins = _decode(piece, timed, "ns")
+            length = sum(metadata.row_group(group).num_rows for group in piece.groups)
+            offset = metadata.row_group(piece.groups[0]).column(0).data_page_offset
+            return reader.batch(
+                names, {name: (arrays[at], twins.get(at)) for name, at in places.items()}, length, offset
+            )
+
+    def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
+        table = table_of(layout, columns, context)
+        asked = layout.options.get("parquet.compression") or context.settings.get("parquet.compression")
+        with pq.ParquetWriter(
+            stream,
+            table.schema,
+            version="1.0",
+            compression=chosen_compression("parquet.compression", asked or "UNCOMPRESSED", _COMPRESSIONS),
+            use_deprecated_int96_timestamps=True,
+            dictionary_pagesize_limit=2**17,
+            store_schema=False,
+        ) as writer:
+            writer.write_table(table, ROWS_IN_A_PIECE)
+            writer.add_key_value_metadata({_OUR_MARK: b"true"})
+
+
+class _Reader(ArrowReader):
+    is_utc = False
+
+    def timestamps(self, array: pa.Array, twin: pa.Array | None) -> Column | None:
+        if not pa.types.is_timestamp(array.type):
+            return None
+        ticks = Column(BIGINT, array.view(pa.int64()))
+        scale = {"s": 0, "ms": 3, "us": 6, "ns": 9}[array.type.unit]
+        rest = None
+        if twin is not None and twin.type != array.type:
+            # The nanoseconds overflow in far years, and so does the product, by just as much.
+            rest = Column.from_numpy(
+                BIGINT, Column(BIGINT, twin.view(pa.int64())).values() - ticks.values() * 1000
+            )
+        column = timestamps_of(ticks, scale, rest)
+        is_instant = array.type.tz is not None if rest is None else self.is_utc
+        return to_wall_clock(column, self.context.zone) if is_instant else column
+
+
+def _decode(piece: _RowGroups, places: Sequence[int], int96_unit: str) -> dict[int, pa.Array]:
+    """The file's columns at these places."""
+    if not places:
+        return {}
+    footer = piece.footer
+    leaves = [leaf for at in sorted(places) for leaf in footer.leaves[at]]
+    first = footer.metadata.row_group(piece.groups[0])
+    coded = [leaf for leaf in leaves if footer.kinds[leaf] == "BYTE_ARRAY" and _is_coded(first.column(leaf))]
+    with pa.OSFile(str(piece.path)) as source:
+        reader = pq.ParquetReader()
+        reader.open(
+            source,
+            metadata=footer.metadata,
+            read_dictionary=coded,
+            binary_type=pa.large_binary(),
+            pre_buffer=False,
+            coerce_int96_timestamp_unit=int96_unit,
+        )
+        table = reader.read_row_groups(list(piece.groups), column_indices=leaves, use_threads=False)
+    return dict(zip(sorted(places), map(whole, table.columns), strict=True))
+
+
+def _is_coded(chunk: Any) -> bool:
+    """Whether a top-level column chunk is little more than codes into its dictionary."""
+    is_small = chunk.total_uncompressed_size < _BYTES_OF_A_CODE * chunk.num_values
+    return bool(is_small and chunk.has_dictionary_page and "." not in chunk.path_in_schema)
+
+
+def _holds_utc(metadata: Any, context: Context) -> bool:
+    """Hive's own writer shifts INT96 timestamps to UTC. It takes those of other writers as they stand."""
+    if (metadata.created_by or "").startswith("parquet-mr"):
+        return True
+    skips = context.settings.flag("hive.parquet.timestamp.skip.conversion")
+    return not skips and _OUR_MARK not in (metadata.metadata or {})
+
+
+def _has_union(type_: DataType) -> bool:
+    return isinstance(type_, UnionType) or any(map(_has_union, parts_of(type_)))

@@ -1,0 +1,137 @@
+"""RCFILE: groups of rows, each stored a column at a time after a key that gives every cell's length."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.selection import Indices
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BIGINT
+from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
+from hive_kernel.formats.compression import output_codec
+from hive_kernel.formats.failures import DamageError, reading, stored_as
+from hive_kernel.formats.hadoop_files import SYNC_ESCAPE, SYNC_RECORD, Header
+from hive_kernel.formats.serdes.columnar import columnar_serde_of
+from hive_kernel.formats.serdes.rows import in_chunks
+from hive_kernel.formats.spans import Spans, contents_of
+from hive_kernel.formats.writables import Reader, packed_vints, sized, vint, vints_in
+
+_MAGIC = b"RCF\x01"
+_COLUMN_COUNT = "hive.io.rcfile.column.number"
+# A run of NULLs takes no room, so only this stops a damaged count from filling the memory.
+_MOST_ROWS_IN_A_GROUP = 2**24
+
+
+class _StoredColumn(NamedTuple):
+    packed: bytes
+    coded_lengths: bytes
+
+
+class _Group(NamedTuple):
+    offset: int
+    rows: int
+    columns: Sequence[_StoredColumn]
+
+
+class RcFile(FileFormat):
+    def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
+        serde = columnar_serde_of(layout)
+        with reading(piece.path, "RCFILE"):
+            reader = Reader(piece.path.read_bytes())
+            header = Header(None, {}) if reader.is_done else _read_header(reader)
+            groups = list(_read_groups(reader, header))
+            counts = [group.rows for group in groups]
+            cells = {at: _cells(groups, at, header) for at in layout.positions(names)}
+            batch = serde.decode(cells, sum(counts), layout, context)
+        columns = dict(batch.columns)
+        if BLOCK_OFFSET in names:
+            offsets = np.array([group.offset for group in groups], np.int64)
+            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, offsets.repeat(counts))
+        return Batch(columns, batch.length, batch.notices)
+
+    def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
+        serde = columnar_serde_of(layout)
+        header = Header(output_codec(context.settings), {_COLUMN_COUNT: str(len(columns))})
+        stream.write(_MAGIC + bytes([header.codec is not None]) + bytes(header))
+        for number, chunk in enumerate(in_chunks(columns)):
+            context.stop_if_cancelled()
+            stream.write(SYNC_RECORD if number else b"")
+            stream.writelines(_group(serde.encode(layout, chunk, context), header))
+
+
+def _read_header(reader: Reader) -> Header:
+    if stored_as(reader.data) != "RCFILE":
+        raise DamageError("not a RCFile")
+    if reader.take(len(_MAGIC)) == _MAGIC:
+        return Header.read(reader, is_compressed=any(reader.take(1)))
+    reader.text(), reader.text()  # The first version had a SequenceFile's header.
+    return Header.read(reader, is_compressed=bool(reader.take(2)[0]))
+
+
+def _read_groups(reader: Reader, header: Header) -> Iterator[_Group]:
+    while not reader.is_done:
+        offset = reader.at
+        if reader.int32() == SYNC_ESCAPE:
+            header.pass_sync(reader)
+            continue
+        reader.int32()  # the key's length, unpacked
+        key = Reader(header.unpacked(reader.take(reader.int32())))
+        rows, columns = key.vint(), []
+        while not key.is_done:
+            packed_length, _ = key.vint(), key.vint()
+            columns.append(_StoredColumn(reader.take(packed_length), key.sized()))
+        if not columns or not 0 <= rows <= _MOST_ROWS_IN_A_GROUP:
+            raise DamageError("a row group has an impossible size")
+        _runs(columns[0].coded_lengths, rows)  # Even a count of rows must not trust that number alone.
+        yield _Group(offset, rows, columns)
+
+
+def _cells(groups: Sequence[_Group], position: int, header: Header) -> Spans:
+    """One column's cells. They are NULL in the groups that were written before it was added."""
+    parts, lengths = [], [np.zeros(0, np.int64)]
+    for group in groups:
+        if position >= len(group.columns):
+            lengths.append(np.zeros(group.rows, np.int64))
+            continue
+        stored = group.columns[position]
+        parts.append(header.unpacked(stored.packed))
+        lengths.append(np.repeat(*_runs(stored.coded_lengths, group.rows)))
+        if lengths[-1].max(initial=0) > len(parts[-1]) or lengths[-1].sum() != len(parts[-1]):
+            raise DamageError("a column's lengths do not match its values")
+    stored_in = np.array([position < len(group.columns) for group in groups], np.bool_)
+    spans = Spans.of_lengths(b"".join(parts), np.concatenate(lengths))
+    return spans.only(stored_in.repeat([group.rows for group in groups]))
+
+
+def _runs(coded: bytes, rows: int) -> tuple[Indices, Indices]:
+    """Lengths and how often each stands. A negative entry, ~n, repeats the one before it n more times."""
+    entries = vints_in(coded)
+    repeats = np.where(entries < 0, ~entries, 1)
+    lengths = np.where(entries < 0, np.roll(entries, 1), entries)
+    if repeats.max(initial=0) > rows or repeats.sum() != rows or lengths.min(initial=0) < 0:
+        raise DamageError("a column's lengths do not match its rows")
+    return lengths, repeats
+
+
+def _coded(lengths: Indices) -> bytes:
+    firsts = np.flatnonzero(np.diff(lengths, prepend=-1))
+    entries = np.column_stack([lengths[firsts], -np.diff(firsts, append=len(lengths))]).reshape(-1)
+    return packed_vints(entries[entries != ~0])
+
+
+def _group(columns: Sequence[pa.Array], header: Header) -> list[bytes]:
+    plain = [bytes(contents_of(cells)) for cells in columns]
+    packed = list(map(header.packed, plain))
+    key = vint(len(columns[0])) + b"".join(
+        vint(len(stored)) + vint(len(values)) + sized(_coded(pc.binary_length(cells).to_numpy()))
+        for cells, values, stored in zip(columns, plain, packed, strict=True)
+    )
+    packed_key = header.packed(key)
+    sizes = len(key) + sum(map(len, packed)), len(key), len(packed_key)
+    return [*(size.to_bytes(4) for size in sizes), packed_key, *packed]

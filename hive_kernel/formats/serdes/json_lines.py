@@ -1,0 +1,114 @@
+"""JsonSerDe: a JSON object to a line, whose keys name the columns in any case."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from hive_kernel.columns.casts import cast_quietly
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.nested import structs_of
+from hive_kernel.columns.printing import printed
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BINARY, STRING, ArrayType, DataType, MapType, StructType, UnionType
+from hive_kernel.errors import ExecutionError
+from hive_kernel.formats.base import Batch, Layout
+from hive_kernel.formats.failures import refused
+from hive_kernel.formats.misreads.wording import misread, shown
+from hive_kernel.formats.serdes.dialect import is_true
+from hive_kernel.formats.serdes.json_values import JsonReader, Number, ShapeError, read_regular
+from hive_kernel.formats.serdes.rows import RowSerDe
+from hive_kernel.formats.spans import Spans
+
+_DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=Number, strict=False)
+_ONE_TO_A_LINE = (
+    "Each line must be one whole JSON object: no [ ] around them all, and no line breaks inside one."
+)
+
+
+class Json(RowSerDe):
+    """HCatalog's, which Hive 3 took in."""
+
+    def columns(self, layout: Layout, read_file: Callable[[str], bytes]) -> None:
+        for type_ in layout.types:
+            _spellable(type_)
+
+    def keys(self, layout: Layout) -> Sequence[str]:
+        return layout.names
+
+    def forgives(self, layout: Layout) -> bool:
+        return False
+
+    def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Batch:
+        keys, positions = self.keys(layout), layout.positions(names)
+        wanted = {keys[at]: layout.types[at] for at in positions}
+        if (regular := read_regular(records, wanted, layout, context)) is not None:
+            return Batch({layout.names[at]: regular[keys[at]] for at in positions}, len(records))
+        forgives = self.forgives(layout)
+        rows = [_parse(line, forgives) for line in records.to_list()]
+        columns, notices = {}, []
+        for at in positions:
+            name, reader = layout.names[at], JsonReader(layout, at, context)
+            try:
+                columns[name] = reader.read([row.get(keys[at]) for row in rows], layout.types[at])
+            except ShapeError as error:
+                raise ExecutionError(
+                    f"java.io.IOException: SerDeException: {name} is declared {layout.types[at]}, but holds {error}",
+                    hint="A JSON array needs an ARRAY, and an object a STRUCT or a MAP. A STRING takes either.",
+                ) from None
+            notices += reader.notices
+        found = {key for row in rows for key in row}
+        if (absent := [key for key in wanted if key not in found]) and (spare := sorted(found - set(keys))):
+            text = (
+                f"{absent[0]} is NULL because no line has that key. No column reads {', '.join(spare[:10])}."
+            )
+            notices.append(misread(layout, "keys", text))
+        return Batch(columns, len(records), tuple(notices))
+
+    def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
+        members = [cast_quietly(column, _spellable(column.type), context) for column in columns]
+        keys = tuple(json.dumps(key, ensure_ascii=False)[1:-1] for key in self.keys(layout))
+        rows = structs_of(StructType(keys, tuple(member.type for member in members)), members)
+        return printed(rows).array.view(BINARY.arrow)
+
+
+class OpenxJson(Json):
+    """The OpenX project's, with its mapping.COLUMN and ignore.malformed.json properties."""
+
+    def keys(self, layout: Layout) -> Sequence[str]:
+        return [layout.options.get(f"mapping.{name}", name).lower() for name in layout.names]
+
+    def forgives(self, layout: Layout) -> bool:
+        return is_true(layout.options, "ignore.malformed.json")
+
+
+def _parse(line: bytes, forgives: bool) -> dict[str, Any]:
+    """What follows the object on its line is ignored, as in Hive."""
+    if not (text := line.decode(errors="replace").strip()):
+        return {}
+    try:
+        value, _ = _DECODER.raw_decode(text)
+    except (ValueError, RecursionError):
+        value = None
+    if isinstance(value, dict):
+        return {key.lower(): member for key, member in value.items()}
+    if forgives:
+        return {}
+    message = f"java.io.IOException: SerDeException: Row is not a valid JSON Object: {shown(text)}"
+    raise ExecutionError(message, hint=_ONE_TO_A_LINE)
+
+
+def _spellable(type_: DataType) -> DataType:
+    """The type that prints as proper JSON: its maps have strings for keys, and it has no BINARY."""
+    if isinstance(type_, UnionType):
+        raise refused(f"JsonSerDe does not support {type_}")
+    if isinstance(type_, ArrayType):
+        return ArrayType(_spellable(type_.element))
+    if isinstance(type_, MapType):
+        return MapType(STRING, _spellable(type_.value))
+    if isinstance(type_, StructType):
+        return StructType(type_.names, tuple(map(_spellable, type_.types)))
+    return STRING if type_ == BINARY else type_

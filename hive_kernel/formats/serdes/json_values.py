@@ -1,0 +1,136 @@
+"""JSON values as columns: quickly through Arrow where they have just the declared types, else one by one."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.json
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.nested import lists_of, structs_of
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BOOLEAN, STRING, ArrayType, DataType, MapType, StructType
+from hive_kernel.formats.base import Layout
+from hive_kernel.formats.from_arrow import ArrowReader, whole
+from hive_kernel.formats.misreads.values import ValueWatch
+from hive_kernel.formats.misreads.wording import shown
+from hive_kernel.formats.serdes.dialect import timestamp_formats
+from hive_kernel.formats.serdes.parsing import parse
+from hive_kernel.formats.spans import Spans
+
+_LEAST_ROWS_FOR_ARROW = 200
+_LARGEST_BLOCK = 2**31 - 1
+
+
+class Number(str):
+    """A JSON number as it was written, so that a DECIMAL loses no digit."""
+
+
+class ShapeError(Exception):
+    """A value that is not the array or object that its column declares."""
+
+
+class JsonReader:
+    """Reads one column from parsed values. A primitive is read from its text, as in a delimited file."""
+
+    def __init__(self, layout: Layout, position: int, context: Context) -> None:
+        self._watch, self._context = ValueWatch(layout, position), context
+        self._timestamp_formats = timestamp_formats(layout.options)
+        self.notices = self._watch.notices
+
+    def read(self, values: Sequence[Any], type_: DataType) -> Column:
+        if type_.is_primitive:
+            texts = [
+                value if value is None or isinstance(value, str) else _spelled(value) for value in values
+            ]
+            text = _strings(texts)
+            column = parse(text, type_, self._context, self._timestamp_formats)
+            self._watch.parsed(text, column)
+            return column
+        kind = list if isinstance(type_, ArrayType) else dict
+        for value in values:
+            if value is not None and not isinstance(value, kind):
+                raise ShapeError(shown(_spelled(value)))
+        valid = np.array([value is not None for value in values], np.bool_)
+        if isinstance(type_, StructType):
+            rows = [{key.lower(): member for key, member in (value or {}).items()} for value in values]
+            pairs = zip(type_.names, type_.types, strict=True)
+            return structs_of(
+                type_, [self.read([row.get(name.lower()) for row in rows], own) for name, own in pairs], valid
+            )
+        sizes = np.array([len(value or ()) for value in values], np.int64)
+        firsts = [first for value in values for first in value or ()]
+        if isinstance(type_, ArrayType):
+            return lists_of(type_, self.read(firsts, type_.element), sizes, valid)
+        assert isinstance(type_, MapType)
+        members = self.read([member for value in values if value for member in value.values()], type_.value)
+        return lists_of(type_, structs_of(type_.entry, [self.read(firsts, type_.key), members]), sizes, valid)
+
+
+def read_regular(
+    records: Spans, wanted: Mapping[str, DataType], layout: Layout, context: Context
+) -> dict[str, Column] | None:
+    """The columns by key, or None where Arrow might not read them as `JsonReader` would."""
+    forms = {key: _arrow_form(type_) for key, type_ in wanted.items()}
+    if (
+        len(records) < _LEAST_ROWS_FOR_ARROW
+        or None in forms.values()
+        or "timestamp.formats" in layout.options
+    ):
+        return None
+    if (records.starts[1:] == records.ends[:-1]).any():  # not the lines of a text file
+        return None
+    data = memoryview(records.data)[records.starts[0] : records.ends[-1]]
+    try:
+        table = pa.json.read_json(
+            pa.BufferReader(data),
+            pa.json.ReadOptions(use_threads=False, block_size=min(len(data) + 1, _LARGEST_BLOCK)),
+            pa.json.ParseOptions(explicit_schema=pa.schema(forms)),
+        )
+    except pa.ArrowException:
+        return None
+    spelled_otherwise = any(key not in forms and key.lower() in forms for key in table.column_names)
+    if spelled_otherwise or table.num_rows != len(records):
+        return None
+    columns, reader = {}, ArrowReader(Path(), layout, context)
+    for key, type_ in wanted.items():
+        array = whole(table[key])
+        if array.type != forms[key] or array.null_count == len(array):
+            return None
+        column = reader.column(array, None, STRING if type_.is_temporal else type_)
+        columns[key] = parse(column, type_, context) if type_.is_temporal else column
+        if columns[key].has_nulls and columns[key].array.null_count > array.null_count:
+            return None
+    return columns
+
+
+def _arrow_form(type_: DataType, *, is_nested: bool = False) -> pa.DataType | None:
+    if type_.is_text or (type_.is_temporal and not is_nested):
+        return pa.string()
+    if isinstance(type_, ArrayType):
+        element = _arrow_form(type_.element, is_nested=True)
+        return None if element is None else pa.list_(element)
+    if isinstance(type_, StructType):
+        members = [_arrow_form(member, is_nested=True) for member in type_.types]
+        return None if None in members else pa.struct(zip(map(str.lower, type_.names), members, strict=True))
+    return type_.arrow if type_.is_numeric or type_ == BOOLEAN else None
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{','.join(map(_spelled, value))}]"
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_spelled(key)}:{_spelled(member)}" for key, member in value.items()) + "}"
+    return value if isinstance(value, Number) else json.dumps(value, ensure_ascii=False)
+
+
+def _strings(texts: Sequence[str | None]) -> Column:
+    try:
+        return Column.of(STRING, texts)
+    except UnicodeEncodeError:  # JSON can spell half of a surrogate pair.
+        return Column.of(STRING, [text and text.encode(errors="replace") for text in texts])

@@ -1,0 +1,40 @@
+"""MultiDelimitSerDe: LazySimpleSerDe with a field delimiter of several characters."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from hive_kernel.formats.base import Layout
+from hive_kernel.formats.failures import refused
+from hive_kernel.formats.serdes.delimited import Delimited
+from hive_kernel.formats.serdes.dialect import Dialect
+from hive_kernel.formats.spans import Fields, Spans
+
+
+class MultiDelimit(Delimited):
+    def separator(self, layout: Layout) -> bytes:
+        if not (delimiter := layout.options.get("field.delim")):
+            hint = "Add WITH SERDEPROPERTIES ('field.delim' = '::'), with the file's delimiter."
+            raise refused('This table does not have serde property "field.delim"!', hint)
+        return delimiter.encode()
+
+    def dialect(self, layout: Layout) -> Dialect:
+        dialect = super().dialect(layout)
+        separator, inner = self.separator(layout), dialect.separators[1:]
+        if items := layout.options.get("collection.delim"):
+            inner = items.encode()[:1] + inner[1:]
+        # One character of a longer delimiter cuts nothing, so a value may hold it.
+        return replace(dialect, separators=(separator if len(separator) == 1 else b"\x01") + inner)
+
+    def split(self, records: Spans, layout: Layout) -> Fields:
+        separator, octets = self.separator(layout), records.octets
+        marks = records.find(separator[0])
+        marks = marks[marks <= len(octets) - len(separator)]
+        for place, byte in enumerate(separator[1:], 1):
+            marks = marks[octets[marks + place] == byte]
+        if (np.diff(marks) < len(separator)).any():  # In ':::' only the first two are a '::'.
+            pieces = np.fromiter(map(len, records.data.split(separator)), np.int64)
+            marks = np.cumsum(pieces[:-1] + len(separator)) - len(separator)
+        return Fields(records, marks, len(separator))

@@ -1,0 +1,124 @@
+"""RegexSerDe: a column for each group of a pattern. A line that does not match it whole is a row of NULLs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns import java_regex
+from hive_kernel.columns.casts import cast_quietly
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.printing import printed
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, DataType
+from hive_kernel.errors import ExecutionError, UnsupportedError
+from hive_kernel.formats.base import Batch, Layout
+from hive_kernel.formats.failures import refused
+from hive_kernel.formats.misreads.values import ValueWatch
+from hive_kernel.formats.misreads.wording import misread, shown
+from hive_kernel.formats.serdes.dialect import is_true
+from hive_kernel.formats.serdes.parsing import decoded, parse
+from hive_kernel.formats.serdes.rows import RowSerDe
+from hive_kernel.formats.spans import Spans, binary, concatenated
+from hive_kernel.notices import Notice
+
+
+class Regex(RowSerDe):
+    def columns(self, layout: Layout, read_file: Callable[[str], bytes]) -> None:
+        java_regex.group_count(_pattern(layout))
+        for at, (name, type_) in enumerate(zip(layout.names, layout.types, strict=True)):
+            if not self.allows(type_):
+                raise refused(
+                    f"{layout.storage.serde} doesn't allow column [{at}] named {name} with type {type_}"
+                )
+
+    def allows(self, type_: DataType) -> bool:
+        return type_.is_primitive
+
+    def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Batch:
+        pattern = _pattern(layout)
+        if len(records) and (count := java_regex.group_count(pattern)) != len(layout.names):
+            raise ExecutionError(
+                "java.io.IOException: SerDeException: Number of matching groups doesn't match the number of columns",
+                hint=f"input.regex has {count} group(s) and the table {len(layout.names)} column(s). "
+                "Write (?:...) for a group that is no column.",
+            )
+        if not (positions := layout.positions(names)) or not len(records):
+            return Batch(
+                {layout.names[at]: Column.of(layout.types[at], []) for at in positions}, len(records)
+            )
+        lines, is_garbled = decoded(raw := records.to_array())
+        groups = java_regex.groups(lines, pattern)
+        columns, notices = {}, _unmatched(lines, groups, pattern, layout)
+        for at in positions:
+            watch = ValueWatch(layout, at)
+            if is_garbled:
+                watch.garbled(raw)
+            columns[layout.names[at]] = column = _typed(groups[at], layout.types[at], context)
+            watch.parsed(groups[at], column)
+            notices += watch.notices
+        return Batch(columns, len(records), tuple(notices))
+
+    def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
+        raise ExecutionError(
+            "Regex SerDe doesn't support the serialize() method",
+            hint="A pattern can only read. Fill this table with LOAD DATA, and INSERT into another.",
+        )
+
+
+class ContribRegex(Regex):
+    """The older SerDe of that name: only strings, but it writes too."""
+
+    def allows(self, type_: DataType) -> bool:
+        return type_ == STRING
+
+    def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
+        if (template := layout.options.get("output.format.string")) is None:
+            raise ExecutionError(
+                'Cannot write data into table because "output.format.string" is not specified'
+            )
+        fields = [printed(column).array.view(BINARY.arrow).fill_null(binary(b"null")) for column in columns]
+        parts: list[pa.Array | bytes] = [pa.repeat(binary(b""), len(columns[0]))]
+        unnumbered = iter(range(1, len(template) + 1))
+        for match in re.finditer(r"%(?:(\d+)\$)?s|%%|[^%]+|%", template):
+            is_field = match[0].startswith("%") and match[0].endswith("s")
+            number = int(match[1] or next(unnumbered)) if is_field else 1
+            if match[0] == "%" or not 1 <= number <= len(fields):
+                raise UnsupportedError(f"output.format.string takes only %s and %1$s to %{len(fields)}$s")
+            parts.append(fields[number - 1] if is_field else match[0].replace("%%", "%").encode())
+        return concatenated(*parts)
+
+
+def _pattern(layout: Layout) -> str:
+    if (pattern := layout.options.get("input.regex")) is None:
+        hint = "Add WITH SERDEPROPERTIES ('input.regex' = '...'), with a group for each column."
+        raise refused('This table does not have serde property "input.regex"!', hint)
+    return ("(?si)" if is_true(layout.options, "input.regex.case.insensitive") else "(?s)") + pattern
+
+
+def _typed(text: Column, type_: DataType, context: Context) -> Column:
+    """By Java's `valueOf` methods."""
+    if type_ == BOOLEAN:
+        return Column(BOOLEAN, pc.equal(pc.ascii_lower(text.array), "true"))
+    if type_.is_integral:
+        has_point = pc.match_substring(text.array, ".")
+        text = Column(STRING, pc.if_else(has_point, pa.scalar(None, STRING.arrow), text.array))
+    return parse(text, type_, context) if type_.is_temporal else cast_quietly(text, type_, context)
+
+
+def _unmatched(lines: Column, groups: Sequence[Column], pattern: str, layout: Layout) -> list[Notice]:
+    if (valid := groups[0].valid()) is None:
+        return []
+    suspects = lines.take(np.flatnonzero(~valid))
+    missed = suspects.array.filter(pc.invert(java_regex.matches(suspects, pattern, whole=True).array))
+    if not len(missed):
+        return []
+    text = f"{len(missed):,} in {len(lines):,} lines do not match input.regex whole, so their rows are NULL"
+    advice = (
+        " In a string, \\d is written '\\\\d'." if len(missed) == len(lines) and "\\" not in pattern else ""
+    )
+    return [misread(layout, "pattern", f"{text}: {shown(missed[0].as_py())}.{advice}")]

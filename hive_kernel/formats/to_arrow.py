@@ -1,0 +1,70 @@
+"""From columns to the Arrow arrays that the ORC and Parquet writers take."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.decimals import Exact, Rounding
+from hive_kernel.columns.nested import elements_of, fields_of
+from hive_kernel.columns.scaled import digits_of
+from hive_kernel.context import Context
+from hive_kernel.datatypes import TIMESTAMP, VOID, ArrayType, MapType, UnionType
+from hive_kernel.errors import ExecutionError
+from hive_kernel.formats.base import Layout
+
+
+def table_of(layout: Layout, columns: Sequence[Column], context: Context) -> pa.Table:
+    return pa.table([_array(column, context) for column in columns], names=list(layout.names))
+
+
+def ticks_of(timestamps: Column, scale: int) -> pa.Array:
+    """Whole counts of 10**-scale seconds since 1970."""
+    ticks = Exact.of(Column(TIMESTAMP, timestamps.array)).rescaled(scale, Rounding.FLOOR)
+    return pa.array(ticks.digits.astype(np.int64), mask=None if ticks.valid is None else ~ticks.valid)
+
+
+def refuse_null_keys(keys: Column) -> None:
+    if keys.has_nulls:
+        raise ExecutionError(
+            "A map with a NULL key cannot be stored in this format",
+            hint="Give such keys a value, with coalesce(key, '') for instance.",
+        )
+
+
+def _array(column: Column, context: Context) -> pa.Array:
+    type_ = column.type
+    if type_ == TIMESTAMP:
+        return _timestamps(column, context)
+    if type_ == VOID:
+        return pa.nulls(len(column), pa.string())
+    if type_.is_primitive:
+        return column.array
+    nulls = column.array.is_null() if column.has_nulls else None
+    if isinstance(type_, ArrayType | MapType):
+        elements, sizes = elements_of(column)
+        offsets = pa.array(np.concatenate([[0], np.cumsum(sizes)]), pa.int32())
+        if isinstance(type_, ArrayType):
+            return pa.ListArray.from_arrays(offsets, _array(elements, context), mask=nulls)
+        keys, values = fields_of(elements)
+        refuse_null_keys(keys)
+        return pa.MapArray.from_arrays(offsets, _array(keys, context), _array(values, context), mask=nulls)
+    members = [_array(member, context) for member in fields_of(column)]
+    if isinstance(type_, UnionType):
+        return pa.UnionArray.from_sparse(members[0].fill_null(0), members[1:])
+    return pa.StructArray.from_arrays(members, [field.name for field in type_.arrow], mask=nulls)
+
+
+def _timestamps(column: Column, context: Context) -> pa.Array:
+    if (nanoseconds := digits_of(column)) is not None:
+        return nanoseconds.array.view(pa.timestamp("ns"))
+    seconds = Exact.of(column)
+    if (seconds - seconds.rescaled(6, Rounding.FLOOR)).digits.any():
+        context.notify(
+            "A TIMESTAMP column with years before 1678 or after 2261 is stored to the microsecond in ORC and "
+            "Parquet, so finer digits were dropped."
+        )
+    return ticks_of(column, 6).view(pa.timestamp("us"))

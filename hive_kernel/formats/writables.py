@@ -1,0 +1,126 @@
+"""Hadoop's ways to write numbers and text: one at a time for headers, and whole arrays for rows."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+
+from hive_kernel.columns.column import Numbers
+from hive_kernel.columns.selection import Indices
+from hive_kernel.formats.failures import DamageError
+from hive_kernel.formats.spans import Bytes, Spans, contents_of
+
+# A variable-length integer from -112 to 127 is its one byte. A lower first byte gives the sign and how many
+# big-endian bytes follow.
+SMALLEST_SHORT = -112
+_FIRST_NEGATIVE = -120
+_BYTE_LIMITS = np.array([256**count for count in range(8)])
+
+
+class Reader:
+    """Reads forwards through bytes, and never past their end."""
+
+    def __init__(self, data: bytes, at: int = 0) -> None:
+        self.data, self.at = data, at
+
+    @property
+    def is_done(self) -> bool:
+        return self.at >= len(self.data)
+
+    def take(self, count: int) -> bytes:
+        if not 0 <= count <= len(self.data) - self.at:
+            raise DamageError("it ends in the middle of a record")
+        self.at += count
+        return self.data[self.at - count : self.at]
+
+    def int32(self) -> int:
+        return int.from_bytes(self.take(4), signed=True)
+
+    def vint(self) -> int:
+        first = int.from_bytes(self.take(1), signed=True)
+        if first >= SMALLEST_SHORT:
+            return first
+        if first < _FIRST_NEGATIVE:
+            return ~int.from_bytes(self.take(_FIRST_NEGATIVE - first))
+        return int.from_bytes(self.take(SMALLEST_SHORT - first))
+
+    def sized(self) -> bytes:
+        return self.take(self.vint())
+
+    def text(self) -> str:
+        return self.sized().decode(errors="replace")
+
+
+def vint(number: int) -> bytes:
+    """One number that is not negative."""
+    count = (number.bit_length() + 7) // 8
+    return bytes([number]) if number < 128 else bytes([256 + SMALLEST_SHORT - count]) + number.to_bytes(count)
+
+
+def sized(data: bytes) -> bytes:
+    return vint(len(data)) + data
+
+
+def vint_sizes(octets: Bytes, starts: Indices) -> Indices:
+    first = octets.take(starts, mode="clip").view(np.int8).astype(np.int64)
+    following = np.where(first < _FIRST_NEGATIVE, _FIRST_NEGATIVE, SMALLEST_SHORT) - first
+    return 1 + np.maximum(following, 0)
+
+
+def vints_at(octets: Bytes, starts: Indices) -> tuple[Numbers, Indices]:
+    """The variable-length integers that start at these places, and where each ends."""
+    first, sizes = octets.take(starts, mode="clip").view(np.int8), vint_sizes(octets, starts)
+    values = np.zeros(len(starts), np.int64)
+    for place in range(1, sizes.max(initial=0)):
+        values = np.where(place < sizes, values << 8 | octets.take(starts + place, mode="clip"), values)
+    values = np.where(first < _FIRST_NEGATIVE, ~values, values)
+    return np.where(sizes == 1, first, values), starts + sizes
+
+
+def vints_in(data: bytes) -> Numbers:
+    """Every variable-length integer of a sequence of them."""
+    if (short := np.frombuffer(data, np.int8)).min(initial=0) >= SMALLEST_SHORT:
+        return short.astype(np.int64)
+    octets, starts, at = short.view(np.uint8), [], 0
+    sizes = vint_sizes(octets, np.arange(len(data))).tolist()
+    while at < len(data):
+        starts.append(at)
+        at += sizes[at]
+    return vints_at(octets, np.array(starts))[0]
+
+
+def vints(numbers: Numbers) -> pa.Array:
+    """A large binary for each number."""
+    numbers = numbers.astype(np.int64, copy=False)
+    is_short = (numbers >= SMALLEST_SHORT) & (numbers < 128)
+    if is_short.all():
+        return big_endian(numbers, "i1")
+    magnitudes = numbers ^ (numbers >> 63)
+    counts = np.searchsorted(_BYTE_LIMITS, magnitudes, "right") * ~is_short
+    cells = np.zeros((len(numbers), 2), ">i8")
+    cells[:, 1] = magnitudes
+    octets, ends = cells.reshape(-1).view(np.int8), np.arange(1, len(numbers) + 1) * 16
+    starts = ends - counts - 1
+    octets[starts] = np.where(
+        is_short, numbers, np.where(numbers < 0, _FIRST_NEGATIVE, SMALLEST_SHORT) - counts
+    )
+    return Spans(octets.tobytes(), starts, ends).to_array()
+
+
+def packed_vints(numbers: Numbers) -> bytes:
+    return bytes(contents_of(vints(numbers)))
+
+
+def big_endian_at(octets: Bytes, starts: Indices, kind: str) -> Numbers:
+    """The fixed-width numbers of NumPy's `kind` that start at these places."""
+    cells = octets.take(starts[:, None] + np.arange(np.dtype(kind).itemsize), mode="clip")
+    return cells.view(f">{kind}")[:, 0].astype(kind)
+
+
+def big_endian(numbers: Numbers, kind: str) -> pa.Array:
+    """A large binary for each number."""
+    data = numbers.astype(f">{kind}")
+    offsets = np.arange(len(numbers) + 1) * data.itemsize
+    return pa.Array.from_buffers(
+        pa.large_binary(), len(data), [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    )
