@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.printing import Unpadded
@@ -41,9 +41,7 @@ class QueryDescription(NamedTuple):
     tables: Sequence[Table]
 
 
-@handles(QueryStatement)
-@handles(Insert)
-@handles(CreateTableAs)
+@handles(*get_args(Planned))
 def run_planned(statement: Planned, environment: Environment, context: Context) -> Result:
     warehouse = environment.warehouse
     with warehouse.reading():
@@ -94,9 +92,6 @@ def bind_statement(statement: Planned, environment: Environment, context: Contex
     columns = [
         ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True)
     ]
-    if untyped := next((column.name for column in columns if column.type == VOID), None):
-        message = f"CREATE-TABLE-AS-SELECT creates a VOID type, please use CAST to specify the type, near field: {untyped}"
-        raise HiveError(message, code=10305, hint="Write CAST(NULL AS STRING), or another type.")
     if (table := define_table(statement, columns, environment, context)) is None:
         return None
     return bind_stored(sink.input, sink.columns, TableTarget(table=table, creates_table=True), binder)
