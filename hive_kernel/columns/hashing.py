@@ -110,12 +110,12 @@ def _hash_nested(column: Column, version: int, zone: ZoneInfo | None) -> Hashes:
 def _hash_decimals(column: Column) -> Hashes:
     """`BigDecimal.hashCode` of the value without its trailing zeros."""
     exact = Exact.of(column)
-    digits, scales = exact.digits, np.full(len(column), exact.scale, np.int32)
+    digits, scales = exact.digits.copy(), np.full(len(column), exact.scale, np.int32)
+    rows: Indices = np.arange(len(column))
     for _ in range(exact.scale):
-        tenths = digits // 10
-        if not (ends_in_zero := tenths * 10 == digits).any():
-            break
-        digits, scales = np.where(ends_in_zero, tenths, digits), scales - ends_in_zero
+        rows = rows[digits[rows] % 10 == 0]
+        digits[rows] //= 10
+        scales[rows] -= 1
     sizes = np.abs(digits)
     words = sum(
         (sizes >> shift & 0xFFFFFFFF) * 31 ** (shift // 32)

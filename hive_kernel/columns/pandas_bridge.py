@@ -64,7 +64,9 @@ def from_pandas(frame: pd.DataFrame) -> tuple[list[str], list[Column]]:
         names.append("_".join(filter(None, map(str, label if isinstance(label, tuple) else [label]))).lower())
         try:
             array = pa.array(series, from_pandas=True)
-            columns.append(from_arrow(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array))
+            columns.append(
+                from_arrow(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array)
+            )
         except (pa.ArrowException, OverflowError, TypeError) as error:
             raise HiveError(
                 f"The DataFrame's column {label!r} has no Hive type: {error}",

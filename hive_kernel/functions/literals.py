@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+import decimal
 import re
-from decimal import Decimal
 
 import numpy as np
 
 from hive_kernel.columns.casts import cast_quietly
-from hive_kernel.columns.casts.parsing import read_decimal
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.decimals import Exact, narrowest_type, trimmed
 from hive_kernel.context import Context
@@ -31,6 +30,10 @@ from hive_kernel.errors import HiveError
 
 _INTEGER_SUFFIXES = {"Y": TINYINT, "S": SMALLINT, "L": BIGINT}
 _LONGEST_INTEGER = 19
+# 38 digits, all before the point or all after it at most; a larger number becomes infinity.
+_HIVE_DECIMAL = decimal.Context(
+    MAX_PRECISION, decimal.ROUND_HALF_UP, Emin=-1, Emax=MAX_PRECISION - 1, traps=[]
+)
 _TIME_LITERALS = {
     "date": (DATE, re.compile(r"\d{4}-\d\d?-\d\d?"), "DATE '2020-01-31'"),
     "timestamp": (
@@ -84,13 +87,8 @@ def _fits(digits: str, type_: DataType) -> bool:
 
 def _decimal(text: str) -> Column | None:
     """In the narrowest type that holds it, without trailing zeros; None where it has too many digits."""
-    whole_digits = max(Decimal(text).adjusted() + 1, 0) if Decimal(text) else 0
-    if whole_digits > MAX_PRECISION:
-        return None
-    value = read_decimal(text, DecimalType(MAX_PRECISION, MAX_PRECISION - whole_digits))
-    if value is None and whole_digits < MAX_PRECISION:
-        value = Decimal(10**whole_digits)  # Rounding carried into a new digit.
-    if value is None:
+    value = _HIVE_DECIMAL.create_decimal(text)
+    if not value.is_finite():
         return None
     digits, scale = trimmed(value)
     return Exact(np.array([digits], object), scale, digits).to_column(narrowest_type(value))

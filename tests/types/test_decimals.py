@@ -9,7 +9,7 @@ from fractions import Fraction
 import pytest
 
 from hive_kernel.columns.column import Column, Constant
-from hive_kernel.columns.decimals import Exact, Rounding
+from hive_kernel.columns.decimals import Exact, Rounding, quotient, rescale
 from hive_kernel.columns.scaled import Scaled
 from hive_kernel.datatypes import DecimalType
 
@@ -29,7 +29,7 @@ OPERATIONS = {
 
 
 def random_type(generator):
-    precision = generator.choice([1, 5, 9, 18, 19, 20, 38])
+    precision = generator.choice([1, 5, 9, 18, 19, 20, 26, 33, 38])
     return DecimalType(precision, generator.randint(0, precision))
 
 
@@ -76,6 +76,17 @@ def test_rounding(rounding):
         assert (
             fractions_of(Exact.of(column).rescaled(scale, rounding).to_column(target, len(column))) == wanted
         )
+
+
+def test_long_columns_divide_and_round_exactly():
+    generator = random.Random(2)
+    for _ in range(250):
+        left, right = random_column(generator, 100), random_column(generator, 100)
+        target = generator.choice([random_type(generator), DecimalType(38, generator.randint(0, 20))])
+        pairs = list(zip(fractions_of(left), fractions_of(right), strict=True))
+        wanted = [None if a is None or not b else fitted(a / b, target) for a, b in pairs]
+        assert fractions_of(quotient(left, right, target)) == wanted
+        assert fractions_of(rescale(left, target)) == [fitted(a, target) for a, _ in pairs]
 
 
 def test_doubles_are_the_nearest():

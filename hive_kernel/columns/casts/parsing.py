@@ -25,7 +25,7 @@ from hive_kernel.datatypes import BOOLEAN, DOUBLE, MAX_PRECISION, DataType, Deci
 
 _NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 _DECIMAL = re.compile(rf" *{_NUMBER} *", re.ASCII)
-_HEXADECIMAL = r"[+-]?0[xX]([[:xdigit:]]+\.?[[:xdigit:]]*|\.[[:xdigit:]]+)[pP][+-]?\d{1,3}"
+_HEXADECIMAL = r"[+-]?0[xX]([[:xdigit:]]+\.?[[:xdigit:]]*|\.[[:xdigit:]]+)[pP][+-]?\d{1,9}"
 _JAVA_BLANKS = "".join(map(chr, range(33)))
 _DIGITS_IN_ANY_DOUBLE = 15
 _FEW_PLACES = 6
@@ -70,7 +70,14 @@ def parse_floating(text: Column, target: DataType) -> Column:
         return parsed
     hexadecimal = Column(text.type, pc.ascii_rtrim(_matching(trimmed, f"{_HEXADECIMAL}[dDfF]?"), "dDfF"))
     is_hexadecimal = Column(BOOLEAN, hexadecimal.array.is_valid()).values()
-    return mend(parsed, is_hexadecimal, lambda rest: map_values(float.fromhex, target, rest), hexadecimal)
+    return mend(parsed, is_hexadecimal, lambda rest: map_values(_read_hexadecimal, target, rest), hexadecimal)
+
+
+def _read_hexadecimal(text: str) -> float:
+    try:
+        return float.fromhex(text)
+    except OverflowError:
+        return -np.inf if text.startswith("-") else np.inf
 
 
 def parse_decimals(text: Column, target: DecimalType) -> Column:

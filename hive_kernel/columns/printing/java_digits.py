@@ -14,8 +14,12 @@ from hive_kernel.columns.column import Numbers
 
 
 def java_scientific(value: float, limits: np.finfo[np.floating]) -> str:
-    """A finite number that is neither zero nor one for `whole_digits`, as `d.dddEn`."""
-    digits, exponent = _free_digits(abs(value), limits)
+    """A finite number other than zero, as `d.dddEn`."""
+    size = abs(value)
+    if size.is_integer() and size < 2**63:
+        digits, exponent = int(whole_digits(np.array([size], limits.dtype))[0]), 0
+    else:
+        digits, exponent = _free_digits(size, limits)
     text = str(digits)
     return f"{'-' * (value < 0)}{text[0]}.{text[1:].rstrip('0') or 0}E{exponent + len(text) - 1}"
 

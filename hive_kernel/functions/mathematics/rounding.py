@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns.casts.numbers import convert_number, truncated
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.decimals import Exact, Rounding, repeated
+from hive_kernel.columns.decimals import Exact, Rounding, repeated, rescale
 from hive_kernel.columns.doubles import rounded_digits, shifted
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.masks import mend
@@ -76,6 +76,8 @@ def _rounded(number: Column, places: Column | None, returns: DataType, rounding:
         return convert_number(_rounded_doubles(convert_number(number, DOUBLE), scale, rounding), returns)
     if returns.is_integral and scale >= 0:
         return number
+    if isinstance(returns, DecimalType) and scale >= 0 and rounding is Rounding.HALF_UP:
+        return rescale(number, returns)
     exact = Exact.of(number)
     rounded = exact.rescaled(min(scale, exact.scale), rounding)
     if isinstance(returns, DecimalType):

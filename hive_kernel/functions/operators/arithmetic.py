@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.columns.comparing import broadcastable, datums
-from hive_kernel.columns.decimals import Exact
+from hive_kernel.columns.decimals import Exact, quotient
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.scaled import is_scaled
 from hive_kernel.columns.selection import Mask
@@ -78,7 +78,7 @@ def _quotient(call: CallSite) -> Signature:
 def divide(dividend: Column, divisor: Column, *, returns: DataType) -> Column:
     """The quotient, with its fraction even for two integers; NULL for a zero divisor."""
     if isinstance(returns, DecimalType):
-        return Exact.of(dividend).divided(Exact.of(divisor), returns.scale).to_column(returns, len(dividend))
+        return quotient(dividend, divisor, returns)
     divisors, valid = _usable_divisors(dividend, divisor)
     with np.errstate(all="ignore"):
         return Column.from_numpy(DOUBLE, dividend.values() / divisors, valid)

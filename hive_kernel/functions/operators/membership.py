@@ -37,7 +37,7 @@ def _list(call: CallSite) -> Signature:
 def is_in(value: Column, *items: Column) -> Column:
     """Whether the value equals one of the items. Where it equals none and one is NULL, so is the answer."""
     constants = [item.single for item in items if isinstance(item, Constant)]
-    if len(constants) <= _MOST_COMPARED or value.type == VOID:
+    if len(constants) <= (1 if value.type.is_integral else _MOST_COMPARED) or value.type == VOID:
         answers = [compare(EQUAL, value, item).array for item in items]
     else:
         answers = [compare(EQUAL, value, item).array for item in items if not item.is_constant]

@@ -14,7 +14,7 @@ from hive_kernel.columns.scaled import Scaled, array_of_words, digits_of, with_b
 from hive_kernel.columns.selection import Mask
 from hive_kernel.datatypes import BIGINT, MAX_PRECISION, DataType, DecimalType
 
-_LARGEST_SHORT = 2**63 - 1
+LARGEST_SHORT = 2**63 - 1
 _LOW_WORD = 2**64 - 1
 
 
@@ -59,13 +59,13 @@ class Exact:
         fitted = self.rescaled(type_.arrow.scale)
         digits, bound, valid = fitted.digits, fitted.bound, fitted.valid
         largest = 10**type_.arrow.precision - 1
-        if bound > min(largest, _LARGEST_SHORT):
+        if bound > min(largest, LARGEST_SHORT):
             bound = _magnitude(digits)
         if bound > largest:
             fits = (digits <= largest) & (digits >= -largest)
             digits, valid = digits * fits, both(valid, fits)
             bound = _magnitude(digits)
-        if bound <= _LARGEST_SHORT:
+        if bound <= LARGEST_SHORT:
             short = Column.from_numpy(BIGINT, digits.astype(np.int64, copy=False), valid)
             column: Column = Scaled(type_, with_bounds(short, -bound, bound))
         else:
@@ -94,7 +94,7 @@ class Exact:
         factor = 10 ** abs(scale - self.scale)
         if scale > self.scale:
             bound = self.bound * factor
-            if bound > _LARGEST_SHORT:
+            if bound > LARGEST_SHORT:
                 bound = _magnitude(self.digits) * factor
             return Exact(self._holding(max(bound, factor)) * factor, scale, bound, self.valid)
         digits = _quotient(self._holding(self.bound + factor), factor, rounding)
@@ -125,26 +125,27 @@ class Exact:
 
     def __mul__(self, other: Exact) -> Exact:
         bound = self.bound * other.bound
-        if bound > _LARGEST_SHORT:
+        if bound > LARGEST_SHORT:
             bound = _magnitude(self.digits) * _magnitude(other.digits)
         return self._combined(np.multiply, other, self.scale + other.scale, bound)
 
     def __mod__(self, other: Exact) -> Exact:
         """The remainder, which has this number's sign; NULL for a zero divisor."""
-        left, right = aligned(self, other._as_divisor())
+        left, right = aligned(self, other.as_divisor())
         sizes = abs(left)._combined(np.remainder, abs(right), left.scale, min(left.bound, right.bound))
         return Exact(np.sign(left.digits) * sizes.digits, sizes.scale, sizes.bound, sizes.valid)
 
     def divided(self, other: Exact, scale: int, rounding: Rounding = Rounding.HALF_UP) -> Exact:
         """The quotient to `scale` digits; NULL for a zero divisor."""
         shift = max(scale + other.scale, self.scale)
-        dividend, divisor = self.rescaled(shift), other._as_divisor().rescaled(shift - scale)
+        dividend, divisor = self.rescaled(shift), other.as_divisor().rescaled(shift - scale)
         room = dividend.bound + divisor.bound
         dividends, divisors = dividend._holding(room), divisor._holding(room)
         digits = _quotient(dividends * np.sign(divisors), np.abs(divisors), rounding)
         return Exact(digits, scale, dividend.bound + 1, _valid_in_both(dividend, divisor, len(digits)))
 
-    def _as_divisor(self) -> Exact:
+    def as_divisor(self) -> Exact:
+        """With a NULL one in place of each zero."""
         if self.digits.all():
             return self
         usable = self.digits != 0
@@ -154,7 +155,7 @@ class Exact:
 
     def _holding(self, bound: int) -> Numbers:
         """The digits, in a form that has room for `bound` too."""
-        is_short = max(bound, self.bound) <= _LARGEST_SHORT
+        is_short = max(bound, self.bound) <= LARGEST_SHORT
         return self.digits.astype(np.int64 if is_short else object, copy=False)
 
     def _combined(self, operation: np.ufunc, other: Exact, scale: int, bound: int) -> Exact:
@@ -171,20 +172,6 @@ def aligned(left: Exact, right: Exact) -> tuple[Exact, Exact]:
     """Both numbers with the greater of their scales."""
     scale = max(left.scale, right.scale)
     return left.rescaled(scale), right.rescaled(scale)
-
-
-def rescale(column: Column, target: DataType) -> Column:
-    """Integers or decimals as another decimal type. Where only the precision grows, no row is read."""
-    source, wanted = column.type.arrow, target.arrow
-    if isinstance(column, Scaled) and source.scale == wanted.scale and source.precision <= wanted.precision:
-        return Scaled(target, column.digits)
-    exact = Exact.of(column)
-    bound = exact.bound * 10 ** (wanted.scale - exact.scale) if wanted.scale >= exact.scale else 0
-    if _LARGEST_SHORT < bound < 10**wanted.precision and not column.is_constant:
-        # Nothing rounds or overflows, so Arrow's 128-bit integers do what Python's would, sooner.
-        decimals = exact.to_column(DecimalType(MAX_PRECISION, 0)) if column.type.is_integral else column
-        return Column(target, decimals.array.cast(wanted, safe=False))
-    return exact.to_column(target, len(column))
 
 
 def trimmed(value: Decimal) -> tuple[int, int]:

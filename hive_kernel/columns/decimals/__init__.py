@@ -1,0 +1,6 @@
+"""Exact decimal arithmetic."""
+
+from hive_kernel.columns.decimals.exact import Exact, Rounding, aligned, narrowest_type, repeated, trimmed
+from hive_kernel.columns.decimals.scaling import quotient, rescale
+
+__all__ = ["Exact", "Rounding", "aligned", "narrowest_type", "quotient", "repeated", "rescale", "trimmed"]
