@@ -20,11 +20,11 @@ Handler = Callable[[Parsed, Environment, Context], Result]
 _HANDLERS: dict[type[Statement], Handler[Any]] = {}
 
 
-def handles(kind: type[Parsed]) -> Callable[[Handler[Parsed]], Handler[Parsed]]:
-    """Declare the function that runs statements of this kind."""
+def handles(*kinds: type[Parsed]) -> Callable[[Handler[Parsed]], Handler[Parsed]]:
+    """Declare the function that runs statements of these kinds."""
 
     def declare(handler: Handler[Parsed]) -> Handler[Parsed]:
-        _HANDLERS[kind] = handler
+        _HANDLERS.update(dict.fromkeys(kinds, handler))
         return handler
 
     return declare

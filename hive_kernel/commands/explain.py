@@ -36,7 +36,7 @@ class Question:
     database: str
 
     def what_if(self, settings: Mapping[str, str], *, analyzed: bool | None = None) -> Explanation:
-        """The explanation under other settings, and with or without ANALYZE. The session's own stay as they are."""
+        """The explanation under other settings, and with or without ANALYZE. The session is left alone."""
         changed = self.settings.copy()
         for name, value in settings.items():
             changed.set(name, value)
