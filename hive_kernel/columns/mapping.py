@@ -7,16 +7,24 @@ from typing import Any
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
-from hive_kernel.datatypes import DataType
+from hive_kernel.datatypes import BIGINT, DOUBLE, INT, DataType
 
 
 def per_distinct(compute: Callable[..., Column], columns: Sequence[Column]) -> Column:
     """`compute(*columns)`, run on the distinct rows alone."""
     if len(columns[0]) <= 1:
         return compute(*columns)
-    groups = Groups.by(columns)
+    groups = Groups.by([_told_apart(column) for column in columns])
     first = groups.first_rows()
     return compute(*(column.take(first) for column in columns)).take(groups.codes)
+
+
+def _told_apart(column: Column) -> Column:
+    """Fractions by their bits: 0.0 and -0.0 are one key to GROUP BY, yet print differently."""
+    if not column.type.is_floating or column.is_constant:
+        return column
+    bits = BIGINT if column.type == DOUBLE else INT
+    return Column(bits, column.array.view(bits.arrow))
 
 
 def map_values(function: Callable[..., Any], returns: DataType, *columns: Column) -> Column:

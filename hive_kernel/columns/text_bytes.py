@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import bytes_of
 from hive_kernel.columns.column import Column, Numbers
-from hive_kernel.columns.marks import Marks
+from hive_kernel.columns.marks import BLOCK, Marks
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BINARY, STRING, DataType
 
@@ -57,6 +57,23 @@ class TextBytes:
         """Where `needle` first starts in each row, at or after `earliest`; the row's end if it does not."""
         found = self.marks(needle).next(self.starts if earliest is None else earliest)
         return np.where(found <= self.ends - len(needle), found, self.ends)
+
+    def may_have(self, needle: bytes) -> Mask:
+        """The rows that have `needle` and, if it is long, few others.
+
+        Wherever it lies, seven bytes cover an aligned word of four, and words compare faster than bytes.
+        """
+        if len(needle) < 7:
+            return np.ones(len(self.ends), np.bool_)
+        words, found = self.data[: len(self.data) // 4 * 4].view(np.uint32), np.zeros(len(self.ends), np.bool_)
+        first, *others = (np.frombuffer(needle, np.uint32, 1, shift)[0] for shift in range(4))
+        for start in range(0, len(words), BLOCK // 4):
+            block = words[start : start + BLOCK // 4]
+            hits = block == first
+            for word in others:
+                hits |= block == word
+            found[self.ends.searchsorted(4 * (start + hits.nonzero()[0]), "right")] = True
+        return found
 
     def cut(self, starts: Indices, ends: Indices, valid: Mask | None) -> Column:
         """A row for each range of bytes, NULL where not `valid`. No range starts before the last one ends."""

@@ -59,9 +59,9 @@ def wrapped(number: int, bits: int) -> int:
     return (number + half) % (2 * half) - half
 
 
-def hash_map_slots(hashes: Numbers, map_sizes: Numbers) -> Numbers:
+def hash_map_slots(hashes: Numbers, map_sizes: Numbers, least_capacity: int = 16) -> Numbers:
     """Where a `HashMap` puts each key, given how many keys its map has. It lists them in that order."""
     unsigned = hashes.astype(np.int64) & 0xFFFFFFFF
-    capacities = 2 ** np.ceil(np.log2(np.maximum(map_sizes / 0.75, 16))).astype(np.int64)
+    capacities = 2 ** np.ceil(np.log2(np.maximum(map_sizes / 0.75, least_capacity))).astype(np.int64)
     slots: Numbers = (unsigned ^ (unsigned >> 16)) & (capacities - 1)
     return slots

@@ -150,6 +150,6 @@ def require_room(size: float) -> None:
     """Refuse to build `size` bytes of text where that could exhaust the memory."""
     if size > MOST_BYTES:
         raise ExecutionError(
-            f"The function would make {size / 2**30:,.1f} GiB of text, over the limit of {MOST_BYTES >> 30} GiB",
+            f"This would make {size / 2**30:,.1f} GiB of text; the limit is {MOST_BYTES >> 30} GiB",
             hint="Check the length or count that it is given.",
         )

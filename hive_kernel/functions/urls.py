@@ -94,7 +94,8 @@ class _Urls:
 
     @cached_property
     def _has_authority(self) -> Mask:
-        return self._has(b"://", self._colon) & ~self._has(b"//", self._colon + 3)
+        is_mail = self._colon - self._source.starts == len("mailto")
+        return self._has(b"://", self._colon) & ~self._has(b"//", self._colon + 3) & ~is_mail
 
     @cached_property
     def _authority(self) -> Indices:

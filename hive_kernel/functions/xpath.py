@@ -21,7 +21,7 @@ from hive_kernel.functions.text_calls import PRIMITIVE_AS_TEXT, TEXT_LIKE, metho
 _NAME = r"[^\W\d][\w.\-]*"
 _TOKEN = re.compile(
     rf"""(?P<value>"[^"]*"|'[^']*'|\d+\.?\d*|\.\d+)|(?P<call>(?!(?:text|node|comment|processing-instruction)\s*\(){_NAME}(?=\s*\())"""
-    rf"|(?:{_NAME}:(?!:))?(?P<step>{_NAME}|\*|\.\.?|@)|::|\S"
+    rf"|(?P<step>{_NAME}(?::{_NAME})?|\*|\.\.?|@)|::|\S"
 )
 _NUMBER = re.compile(r"\s*-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)\s*", re.ASCII)
 
@@ -29,13 +29,15 @@ _NUMBER = re.compile(r"\s*-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)\s*", re.ASCII)
 def _from_the_top(path: str) -> str:
     """lxml starts a relative path at the root element, and Java at the document above it.
 
-    So each path outside a predicate gains a slash. Prefixes are dropped, since Hive ignores namespaces.
+    So each path outside a predicate gains a slash. Hive knows no prefix, and a name with one matches nothing.
     """
+    if path.strip() in (".", "/"):  # lxml cannot give the document itself, whose text is its root's
+        return "/*"
     depth, after_operand, within_path = 0, False, False
 
     def respelled(token: re.Match[str]) -> str:
         nonlocal depth, after_operand, within_path
-        text = token["step"] or token[0]
+        text = token["step"].replace(":", ".") if token["step"] else token[0]
         is_step = bool(token["step"]) and not after_operand  # after an operand, `div` and `*` are operators
         starts_path = is_step and not within_path and not depth
         depth += (text == "[") - (text == "]")

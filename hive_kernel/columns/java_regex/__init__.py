@@ -154,7 +154,7 @@ def _characters(text: Column) -> Column:
     """Each character and then an empty piece, as a split at the empty pattern gives."""
     source = TextBytes(text.take(np.arange(len(text))) if text.has_nulls else text)  # so NULLs hold no bytes
     bounds = source.characters_before(source.offsets)
-    sizes = np.diff(bounds) + (1 if source.valid is None else source.valid)
+    sizes = np.diff(bounds).astype(np.int64) + (1 if source.valid is None else source.valid)
     offsets = source.bytes_before(np.append(runs(bounds[:-1], sizes), bounds[-1]))
     return lists_of(STRINGS, text_of(STRING, source.data, offsets, None), sizes, source.valid)
 
@@ -176,7 +176,7 @@ def _captures(text: Column, pattern: str, numbers: Sequence[int]) -> Column:
 
     def exact(matcher: Matcher, value: str) -> tuple[str | None, ...] | None:
         match = matcher.first(value)
-        return match and tuple(match[number] for number in numbers)
+        return None if match is None else tuple(match[number] for number in numbers)
 
     return _run(text, pattern, type_, quick, exact)
 

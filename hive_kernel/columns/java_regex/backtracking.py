@@ -29,7 +29,7 @@ class Matcher:
             self._compiled = regex.compile(translate(pattern).whole.exact)
         except regex.error as error:
             raise UnsupportedError(
-                f"The regular expression {pattern} is not supported: {error.msg}"
+                f"The regular expression {pattern} is not supported: {error}"
             ) from None
         self._deadline = time.monotonic() + SECONDS_ALLOWED
 

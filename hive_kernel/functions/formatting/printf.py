@@ -25,6 +25,7 @@ from hive_kernel.functions.formatting.fixed_point import MOST_PLACES, fixed_poin
 from hive_kernel.functions.formatting.specifiers import SPECIFIER, Specifier
 from hive_kernel.functions.java_values import hash_codes, to_strings
 from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.strings.letters import in_capitals
 from hive_kernel.functions.text_calls import PRIMITIVE, TEXT, per_setting, require_room, takes
 
 _FIXED_TEXTS = {"%": "%", "n": "\n"}
@@ -62,7 +63,7 @@ def formatted(layout: str, values: Sequence[Column], length: int) -> Column:
         specifier = Specifier.of(match)
         require_room(length * max(specifier.width, specifier.places))
         if specifier.conversion in _FIXED_TEXTS:
-            text = Column.constant(STRING, _FIXED_TEXTS[specifier.conversion], length)
+            text: Column = Column.constant(STRING, _FIXED_TEXTS[specifier.conversion], length)
         else:
             if "<" not in match[2]:
                 used += not match[1]
@@ -138,6 +139,6 @@ def _justified(text: Column, specifier: Specifier) -> pa.Array:
         cut = pc.utf8_slice_codeunits(array, 0, specifier.precision)
         array = cut if specifier.conversion in "bhs" else pc.coalesce(text.array, cut)
     if specifier.in_capitals:
-        array = pc.utf8_upper(array)
+        array = in_capitals(Column(STRING, array)).array
     pad = pc.utf8_rpad if "-" in specifier.flags else pc.utf8_lpad
     return pad(array, specifier.width) if specifier.width else array

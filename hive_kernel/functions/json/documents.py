@@ -58,13 +58,7 @@ def _elements(value: Any, indexes: Sequence[int | None]) -> Any:
     found = [value]
     for index in indexes:
         part = slice(None) if index is None else slice(index, index + 1)
-        found = [
-            element
-            for array in found
-            if isinstance(array, list)
-            for element in array[part]
-            if element is not None
-        ]
+        found = [element for array in found if isinstance(array, list) for element in array[part]]
     return found[0] if len(found) == 1 else found or None
 
 

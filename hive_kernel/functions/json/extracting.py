@@ -66,7 +66,7 @@ def _steps_of(path: str) -> list[Step] | None:
     """As in Hive, a key ends at its first odd character, and whatever else is not an index is ignored."""
     if not path.startswith(("$.", "$[")):
         return None
-    steps = []
+    steps: list[Step] = []
     for part in path[1:].removeprefix(".").split("."):
         key = _KEY.match(part)
         if key is None and (steps or not part.startswith("[")):

@@ -10,8 +10,6 @@ import pyarrow.compute as pc
 from hive_kernel.columns import java_regex
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.java_regex.characters import LINE_ENDS
-from hive_kernel.columns.masks import mend
-from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BOOLEAN
 from hive_kernel.functions.registry import scalar
@@ -20,6 +18,7 @@ from hive_kernel.functions.text_calls import TEXT_LIKE, method, per_setting
 # A backslash escapes a wildcard and nothing else, not even a backslash.
 _WILDCARD = re.compile(r"(?<!\\)([%_])")
 _ESCAPE = re.compile(r"\\(?=[%_])")
+_LEAST_ROWS_TO_SIFT = 1000
 
 
 @scalar(
@@ -45,32 +44,24 @@ def _like(text: Column, pattern: str) -> Column:
             return Column(BOOLEAN, pc.ends_with(text.array, end))
         case ["", middle, ""], ["%", "%"]:
             return java_regex.contains(text, middle)
-    # As in Hive, the wildcards of any other pattern do not match a line break.
     expression = re.escape(literals[0])
     for wildcard, literal in zip(wildcards, literals[1:], strict=True):
         expression += (".*" if wildcard == "%" else ".") + re.escape(literal)
+    if len(text) < _LEAST_ROWS_TO_SIFT or literals[0]:
+        return _fits(text, expression)
+    # Finding a long text is several times quicker than running the expression, and rules out most rows.
+    source, matched = TextBytes(text), np.ones(len(text), np.bool_)
+    for literal in literals:
+        matched &= source.may_have(literal.encode())
+    candidates = text if matched.all() else text.take(np.flatnonzero(matched))
+    matched[matched] = _fits(candidates, expression).values()
+    return Column.from_numpy(BOOLEAN, matched, source.valid)
 
-    def exactly(values: Column) -> Column:
-        return java_regex.matches(values, expression, whole=True)
 
-    if "_" in wildcards:
-        return exactly(text)
-    matched = _has_in_order(text, literals)
-    draft = Column.from_numpy(BOOLEAN, matched, text.valid())
-    return mend(draft, matched & java_regex.rows_with(text, LINE_ENDS), exactly, text)
-
-
-def _has_in_order(text: Column, literals: list[str]) -> Mask:
-    """Whether each value starts with the first text, ends with the last, and has the others between."""
-    source = TextBytes(text)
-    start, *middle, end = (literal.encode() for literal in literals)
-    rows = np.flatnonzero(Column(BOOLEAN, pc.starts_with(text.array, start)).values()) if start else None
-    reached = source.starts if rows is None else source.starts[rows] + len(start)
-    limits = (source.ends if rows is None else source.ends[rows]) - len(end)
-    for needle in filter(None, middle):
-        reached = source.marks(needle).next(reached) + len(needle)
-        kept = np.flatnonzero(reached <= limits)
-        rows, reached, limits = kept if rows is None else rows[kept], reached[kept], limits[kept]
-    matched = np.zeros(len(text), np.bool_)
-    matched[slice(None) if rows is None else rows] = reached <= limits
-    return matched & Column(BOOLEAN, pc.ends_with(text.array, end)).values() if end else matched
+def _fits(text: Column, expression: str) -> Column:
+    """As in Hive, the wildcards of a pattern that needs an expression do not match a line break."""
+    if java_regex.rows_with(text, LINE_ENDS).any():
+        return java_regex.matches(text, expression, whole=True)
+    # With no wildcard at its ends, RE2 can skip to the first text and stop at the last.
+    start = expression.removeprefix(".*") if expression.startswith(".*") else rf"\A{expression}"
+    return java_regex.matches(text, start.removesuffix(".*") if start.endswith(".*") else rf"{start}\z")

@@ -11,7 +11,6 @@ from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.java_regex import STRINGS
 from hive_kernel.columns.nested import elements_of, lists_of, owners, runs, structs_of
 from hive_kernel.columns.selection import Indices, Selection
-from hive_kernel.columns.sorting import SortColumn, sort_order
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, STRING, MapType
 from hive_kernel.functions.java_values import hash_codes, hash_map_slots
@@ -67,9 +66,10 @@ def _to_map(text: Column, between_pairs: str, within_pair: str) -> Column:
         kept = np.sort(same_key.first_rows())
         rows, key_places, value_places = rows[kept], key_places[kept], last_values[same_key.codes[kept]]
     sizes = np.bincount(rows, minlength=len(text))
-    slots = hash_map_slots(hash_codes(halves.take(key_places)), sizes[rows])
-    order = sort_order([SortColumn(Column.from_numpy(BIGINT, key)) for key in (rows, slots)])
-    fields = [halves.take(key_places[order]), halves.take(Selection(value_places[order], nullable=True))]
+    if text.is_constant:  # Hive folds a constant into a HashMap, which has an order of its own
+        order = np.lexsort([hash_map_slots(hash_codes(halves.take(key_places)), sizes[rows]), rows])
+        key_places, value_places = key_places[order], value_places[order]
+    fields = [halves.take(key_places), halves.take(Selection(value_places, nullable=True))]
     return lists_of(_STRING_MAP, structs_of(_STRING_MAP.entry, fields), sizes)
 
 

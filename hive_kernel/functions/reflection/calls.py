@@ -23,7 +23,7 @@ from hive_kernel.datatypes import (
     TINYINT,
     DataType,
 )
-from hive_kernel.errors import HiveError, UnsupportedError, did_you_mean
+from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.functions.java_values import to_strings
 from hive_kernel.functions.reflection.classes import CLASSES
 from hive_kernel.functions.reflection.instances import INSTANCE_METHODS
@@ -71,7 +71,7 @@ def reflect(class_name: Column, method_name: Column, *arguments: Column, context
         hint = (
             did_you_mean(owner or "", CLASSES) or f"The known classes are {', '.join(CLASSES)}. {_PYTHON_WAY}"
         )
-        raise UnsupportedError(f"reflect does not know the class {owner}", hint=hint)
+        raise HiveError(f"ClassNotFoundException: reflect does not know {owner}", hint=hint)
     if (method := find(CLASSES[owner], name, types)) is None:
         raise _no_method(f"{owner}.{name}", types, [known for known in CLASSES[owner] if known.name == name])
     return to_strings(method(arguments, length))
@@ -122,7 +122,7 @@ def _milliseconds(context: Context, times: Column) -> Column:
 def _no_method(name: str, types: Sequence[DataType], namesakes: Sequence[Method]) -> HiveError:
     wanted = f"{name}({', '.join(map(str, types))})"
     if not namesakes:
-        return UnsupportedError(f"The Java method {wanted} is not known", code=10014, hint=_PYTHON_WAY)
+        return HiveError(f"The Java method {wanted} is not known", code=10014, hint=_PYTHON_WAY)
     choices = " or ".join(f"({', '.join(map(str, method.parameters))})" for method in namesakes)
     return HiveError(
         f"Failed to find method {wanted}", hint=f"It takes exactly {choices}: CAST the arguments."

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Numbers, valid_in_all
+from hive_kernel.columns.printing.pieces import fixed_text
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BINARY, INT, STRING, VOID
@@ -34,9 +35,9 @@ def characters(text: Column, skipped: Numbers | int, count: Numbers | int, valid
     source = TextBytes(text)
     bounds = source.characters_before(source.offsets)
     row_starts, row_ends = bounds[:-1], bounds[1:]
-    starts = np.where(np.less(skipped, 0), row_ends, row_starts) + skipped
+    starts: Numbers = np.where(np.less(skipped, 0), row_ends, row_starts) + skipped
     starts = np.where(starts < row_starts, row_ends, np.minimum(starts, row_ends))
-    ends = np.minimum(starts + np.maximum(count, 0), row_ends)
+    ends: Numbers = np.minimum(starts + np.maximum(count, 0), row_ends)
     return source.cut(source.bytes_before(starts), source.bytes_before(ends), valid)
 
 
@@ -83,7 +84,12 @@ def right(text: Column, count: Column) -> Column:
 )
 def substring_index(text: Column, delimiter: Column, count: Column) -> Column:
     """What comes before the `count`th delimiter; for a negative count, after that one from the end."""
-    return per_setting(_up_to_delimiter, STRING, text, delimiter, count)
+    parts = per_setting(_up_to_delimiter, STRING, text, delimiter, count)
+    if not (delimiter.has_nulls or count.has_nulls):
+        return parts
+    # Hive stops at an empty argument before it sees that a later one is NULL.
+    is_empty = pc.or_kleene(pc.equal(text.array, ""), pc.and_(text.array.is_valid(), pc.equal(delimiter.array, "")))
+    return Column(STRING, pc.if_else(is_empty, fixed_text(""), parts.array))
 
 
 def _up_to_delimiter(text: Column, delimiter: str, count: int) -> Column:

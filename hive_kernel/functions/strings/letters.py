@@ -42,10 +42,14 @@ def _recased(
     return mend(draft, special, lambda rest: map_values(exactly, STRING, rest), text)
 
 
+def in_capitals(text: Column) -> Column:
+    return _recased(text, pc.ascii_upper, pc.utf8_upper, str.upper)
+
+
 @scalar("upper ucase", _KEEPS_TEXT_TYPE, example=("upper('Hive')", "HIVE"))
 def upper(text: Column, *, returns: DataType, context: Context) -> Column:
     """`text` in capitals."""
-    return cast(_recased(text, pc.ascii_upper, pc.utf8_upper, str.upper), returns, context)
+    return cast(in_capitals(text), returns, context)
 
 
 @scalar("lower lcase", _KEEPS_TEXT_TYPE, example=("lower('Hive')", "hive"))
