@@ -47,11 +47,12 @@ def stored_as_in(path: Path) -> str | None:
 @contextmanager
 def reading(path: Path, expected: str, *library_errors: type[Exception]) -> Iterator[None]:
     """Report damage, and these errors of a library that decodes the file, as a fault of the file."""
+    damage = (DamageError, *library_errors)
     try:
         yield
     except (FileNotFoundError, PermissionError, MemoryError):
         raise
-    except (DamageError, *library_errors) as error:
+    except damage as error:
         reason = str(error).partition("\n")[0] or type(error).__name__
         message = f"java.io.IOException: Cannot read {path} as {expected}: {reason}"
         raise ExecutionError(message, hint=_way_out(path, expected)) from error

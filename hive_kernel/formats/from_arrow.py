@@ -16,10 +16,12 @@ from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.columns.pandas_bridge import from_arrow
 from hive_kernel.columns.scaled import Scaled, words_of
 from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.columns.times.moments import dates_of
 from hive_kernel.context import Context
 from hive_kernel.datatypes import (
     BIGINT,
     BINARY,
+    DATE,
     TIMESTAMP,
     TINYINT,
     ArrayType,
@@ -131,6 +133,8 @@ class ArrowReader:
         if pa.types.is_decimal128(arrow) and 0 <= arrow.scale <= arrow.precision <= _DIGITS_IN_ANY_BIGINT:
             digits = Column.from_numpy(BIGINT, np.ascontiguousarray(words_of(array)[0]), _valid(array))
             return Scaled(DecimalType(arrow.precision, arrow.scale), digits)
+        if arrow == DATE.arrow:
+            return dates_of(Column(DATE, array).values(), _valid(array))
         try:
             return from_arrow(array)
         except TypeError:

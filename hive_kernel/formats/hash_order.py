@@ -9,30 +9,21 @@ from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.hashing import hive_hash
 from hive_kernel.columns.nested import owners
 from hive_kernel.columns.selection import Indices
-
-_DEFAULT_CAPACITY = 16
+from hive_kernel.functions.java_values import hash_codes, hash_map_slots
 
 
 def writable_order(keys: Column, sizes: Indices) -> Indices:
     """The order of entries in maps that are made to size and keyed by Hadoop's Writables."""
-    if keys.type.is_integral:
-        codes = keys.values().astype(np.uint32)
-    else:
-        codes = hive_hash([keys]).view(np.uint32)
+    codes = (keys.values() if keys.type.is_integral else hive_hash([keys])).astype(np.uint32)
     if keys.type.is_text:  # Text's hash starts from one, where Hive's starts from zero.
-        lengths = pc.binary_length(keys.array).fill_null(0).to_numpy()
-        codes = codes + np.uint32(31) ** lengths.astype(np.uint32)
-    return _order(codes, sizes, 1)
+        codes += np.uint32(31) ** pc.binary_length(keys.array).fill_null(0).to_numpy().astype(np.uint32)
+    return _by_slot(hash_map_slots(codes, sizes.repeat(sizes), least_capacity=1), sizes)
 
 
 def string_order(keys: Column, sizes: Indices) -> Indices:
     """The order of entries in default maps that are keyed by Strings."""
-    return _order(hive_hash([keys]).view(np.uint32), sizes, _DEFAULT_CAPACITY)
+    return _by_slot(hash_map_slots(hash_codes(keys), sizes.repeat(sizes)), sizes)
 
 
-def _order(codes: Numbers, sizes: Indices, least_capacity: int) -> Indices:
-    """A map doubles its buckets once three quarters are in use, and lists them in turn."""
-    capacities = 1 << np.ceil(np.log2(np.maximum(sizes / 0.75, least_capacity))).astype(np.int64)
-    rows = owners(sizes)
-    buckets = (codes ^ (codes >> 16)) & (capacities[rows] - 1)
-    return np.argsort((rows << 32) | buckets, kind="stable")
+def _by_slot(slots: Numbers, sizes: Indices) -> Indices:
+    return np.argsort(owners(sizes) << 32 | slots, kind="stable")

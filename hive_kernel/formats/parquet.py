@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -122,7 +123,7 @@ class _Reader(ArrowReader):
             )
         column = timestamps_of(ticks, scale, rest)
         is_instant = array.type.tz is not None if rest is None else self.is_utc
-        return to_wall_clock(column, self.context.zone) if is_instant else column
+        return to_wall_clock(column, self.context.zone if is_instant else UTC)
 
 
 def _decode(piece: _RowGroups, places: Sequence[int], int96_unit: str) -> dict[int, pa.Array]:

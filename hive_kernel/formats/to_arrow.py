@@ -1,8 +1,9 @@
-"""From columns to the Arrow arrays that the ORC and Parquet writers take."""
+"""From columns to the Arrow arrays that the ORC and Parquet writers take. Days are counted as Java counts."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import UTC
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +12,9 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.decimals import Exact, Rounding
 from hive_kernel.columns.nested import elements_of, fields_of
 from hive_kernel.columns.scaled import digits_of
+from hive_kernel.columns.times.moments import days_of, to_instant
 from hive_kernel.context import Context
-from hive_kernel.datatypes import TIMESTAMP, VOID, ArrayType, MapType, UnionType
+from hive_kernel.datatypes import DATE, INT, TIMESTAMP, VOID, ArrayType, MapType, UnionType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import Layout
 
@@ -38,7 +40,9 @@ def refuse_null_keys(keys: Column) -> None:
 def _array(column: Column, context: Context) -> pa.Array:
     type_ = column.type
     if type_ == TIMESTAMP:
-        return _timestamps(column, context)
+        return _timestamps(to_instant(column, UTC), context)
+    if type_ == DATE:
+        return Column.from_numpy(INT, days_of(column).astype(np.int32), column.valid()).array.view(DATE.arrow)
     if type_ == VOID:
         return pa.nulls(len(column), pa.string())
     if type_.is_primitive:

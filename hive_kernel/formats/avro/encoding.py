@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from hive_kernel.columns.casts import cast_quietly
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.nested import elements_of, fields_of
-from hive_kernel.columns.times import to_instant
+from hive_kernel.columns.times.moments import days_of, to_instant
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BINARY, STRING, TIMESTAMP, DecimalType
+from hive_kernel.datatypes import BINARY, DATE, STRING, TIMESTAMP, DecimalType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.avro.schemas import TIMESTAMP_SCALES, Schema, branches_of, type_of
 from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_to_bytes
@@ -80,7 +80,7 @@ class Encoder:
             scale = TIMESTAMP_SCALES[schema["logicalType"]]
             return _varints(ticks_of(to_instant(column, self._context.zone), scale).fill_null(0).to_numpy())
         if kind in ("int", "long"):
-            return _varints(column.values())
+            return _varints(days_of(column) if type_ == DATE else column.values())
         if kind == "boolean":
             return big_endian(column.values(), "i1")
         if kind in ("float", "double"):  # little-endian

@@ -28,7 +28,7 @@ from hive_kernel.datatypes import (
 )
 from hive_kernel.formats.failures import DamageError, refused
 
-# Expanded: a dictionary with a "type", whose named types stand in full. A union's is "union", with "branches".
+# A dictionary with a "type", whose named types stand in full. A union's is "union", with "branches".
 Schema = dict[str, Any]
 
 TIMESTAMP_SCALES = {"timestamp-millis": 3, "timestamp-micros": 6}
@@ -91,7 +91,7 @@ def bare(schema: Schema, seen: set[str]) -> Any:
     if schema["name"] in seen:
         return schema["name"]
     seen.add(schema["name"])
-    own = {key: schema[key] for key in ("type", "name", "symbols", "size") if key in schema}
+    own: Schema = {key: schema[key] for key in ("type", "name", "symbols", "size") if key in schema}
     if kind == "record":
         own["fields"] = [
             {"name": field["name"], "type": bare(field["type"], seen)} for field in schema["fields"]

@@ -43,7 +43,7 @@ def parse(text: Column, type_: DataType, context: Context, timestamp_formats: Se
         text = _where(array, pc.match_substring_regex(array, r"^\d{4}-\d\d?-\d\d?$"))
     elif type_ == TIMESTAMP:
         usual = cast_quietly(_where(array, pc.match_substring(array, ":")), TIMESTAMP, context)
-        return parse_formatted(text, timestamp_formats, usual, context) if timestamp_formats else usual
+        return parse_formatted(text, timestamp_formats, usual, context.zone) if timestamp_formats else usual
     elif isinstance(type_, DecimalType) and b" " in bytes(contents_of(array)):
         text = _where(array, pc.invert(pc.match_substring(array, " ")))
     return cast_quietly(text, type_, context)

@@ -16,7 +16,7 @@ from hive_kernel.columns.combining import scatter
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.columns.selection import Indices, Mask
-from hive_kernel.columns.times import to_wall_clock
+from hive_kernel.columns.times.moments import dates_of, to_wall_clock
 from hive_kernel.context import Context
 from hive_kernel.datatypes import (
     BINARY,
@@ -120,7 +120,7 @@ def _primitive(spans: Spans, type_: DataType, context: Context) -> Column:
             else scatter(type_, len(spans), pieces)
         )
     if type_ == DATE:
-        valid = both(valid, np.abs(numbers) < _FARTHEST_DAY)
+        return dates_of(numbers.clip(-_FARTHEST_DAY, _FARTHEST_DAY), valid)
     return Column.from_numpy(type_, numbers if type_.name == "bigint" else numbers.astype(np.int32), valid)
 
 

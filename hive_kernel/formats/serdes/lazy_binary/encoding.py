@@ -12,9 +12,9 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.nested import elements_of, fields_of, runs
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Mask
-from hive_kernel.columns.times import to_instant
+from hive_kernel.columns.times.moments import days_of, to_instant
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BINARY, TIMESTAMP, VOID, ArrayType, DecimalType, MapType, UnionType
+from hive_kernel.datatypes import BINARY, DATE, TIMESTAMP, VOID, ArrayType, DecimalType, MapType, UnionType
 from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_to_bytes
 from hive_kernel.formats.serdes.lazy_binary.decoding import FIXED_WIDTH
 from hive_kernel.formats.serdes.lazy_binary.timestamps import write_instants
@@ -52,7 +52,7 @@ def _encode_all(column: Column, context: Context) -> pa.Array:
     if isinstance(type_, DecimalType):
         return concatenated(vint(type_.scale), _after_length(decimals_to_bytes(column)))
     if type_.is_primitive:
-        return vints(column.values())
+        return vints(days_of(column) if type_ == DATE else column.values())
     if isinstance(type_, ArrayType | MapType):
         return _lists(column, context)
     members = fields_of(column)
