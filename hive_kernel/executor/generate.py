@@ -12,6 +12,7 @@ from hive_kernel.columns.selection import Selection
 from hive_kernel.executor.execution import Chunk, Execution, operator
 from hive_kernel.executor.frames import frame_of, take_columns
 from hive_kernel.planner.plan import Generate
+from hive_kernel.warehouse.memory import memory_limit
 
 
 @operator(Generate)
@@ -20,7 +21,11 @@ def run_generate(node: Generate, execution: Execution) -> Sequence[Chunk]:
         columns, evaluate = execution.open(frame)
         arguments = map(evaluate, node.arguments)
         sources, values = node.function.kernel(
-            *arguments, returns=node.returns, context=execution.context, length=len(frame)
+            *arguments,
+            returns=node.returns,
+            context=execution.context,
+            length=len(frame),
+            memory=memory_limit(),
         )
         generated = {field.id: column for field, column in zip(node.outputs, values, strict=True)}
         if node.outer and not (counts := np.bincount(sources, minlength=len(frame))).all():

@@ -27,7 +27,8 @@ class Kernel(Generic[Output]):
     """An implementation, which is handed only the extras that it names as keyword-only parameters.
 
     The extras are `returns` (the result's type), `context` and, for scalars, `length` (the number of rows)
-    and `state` (a dict that a non-deterministic call keeps between chunks).
+    and `state` (a dict that a non-deterministic call keeps between chunks). A table function may also
+    name `memory`, the bytes that its output must fit in.
     """
 
     body: Callable[..., Output]

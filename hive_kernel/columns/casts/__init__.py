@@ -93,7 +93,7 @@ def cast_quietly(column: Column, target: DataType, context: Context) -> Column:
     if target.is_text:
         return _bounded(as_text(column), target)
     if source.is_text:
-        return _from_text(column, target)
+        return _from_text(column, target, context)
     if source == DATE:
         return (
             times.midnight_of(column) if target == TIMESTAMP else Column.constant(target, None, len(column))
@@ -125,7 +125,7 @@ def _bounded(text: Column, target: DataType) -> Column:
     return Column(target, pc.ascii_rtrim(array, " ") if target.name == "char" else array)
 
 
-def _from_text(column: Column, target: DataType) -> Column:
+def _from_text(column: Column, target: DataType, context: Context) -> Column:
     if target.is_numeric:
         return parse_number(column, target)
     if target == BINARY:
@@ -135,7 +135,7 @@ def _from_text(column: Column, target: DataType) -> Column:
     text = as_text(column)
     if target.is_interval:
         return times.parse_intervals(text, target)
-    return times.parse_dates(text) if target == DATE else times.parse_timestamps(text)
+    return times.parse_dates(text) if target == DATE else times.parse_timestamps(text, context.zone)
 
 
 def _cast_nested(column: Column, target: DataType, context: Context) -> Column:

@@ -29,6 +29,11 @@ class Civil(NamedTuple):
     day: Numbers
 
     @property
+    def year_of_era(self) -> Numbers:
+        """The year as Java shows it: the one before 1 is 1 BC."""
+        return np.where(self.year > 0, self.year, 1 - self.year)
+
+    @property
     def months(self) -> Numbers:
         """Months since January of the year 0."""
         return self.year * 12 + self.month - 1

@@ -39,7 +39,7 @@ Piece = Bytes | pa.Array
 
 _DATE_NUMBERS: dict[str, Callable[[Numbers, Civil], Numbers]] = {
     "G": lambda _, date: np.clip(date.year, 0, 1),
-    "y": lambda _, date: np.where(date.year > 0, date.year, 1 - date.year),
+    "y": lambda _, date: date.year_of_era,
     "Y": lambda days, _: week_of_year(days, SUNDAY, 1)[0],
     "M": lambda _, date: date.month,
     "L": lambda _, date: date.month,
@@ -60,9 +60,8 @@ _TIME_NUMBERS: dict[str, Callable[[Numbers], Numbers]] = {
     "m": lambda seconds: seconds // 60 % 60,
     "s": lambda seconds: seconds % 60,
 }
-_NAMES = {"G": ["BC", "AD"], "a": ["AM", "PM"], "E": ["", *DAY_NAMES]} | dict.fromkeys(
-    "ML", ["", *MONTH_NAMES]
-)
+_MONTHS = ["", *MONTH_NAMES]
+_NAMES = {"G": ["BC", "AD"], "a": ["AM", "PM"], "E": ["", *DAY_NAMES], "M": _MONTHS, "L": _MONTHS}
 _FOUR_DIGITS = (np.arange(10_000)[:, None] // [1000, 100, 10, 1] % 10 + ord("0")).astype(np.uint8)
 
 

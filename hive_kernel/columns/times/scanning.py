@@ -54,7 +54,7 @@ class Grid:
 
 def number_of(digits: Bytes) -> Numbers:
     """Rows of up to nine digits, the most significant first, as numbers."""
-    number = digits[0].astype(np.int16 if len(digits) <= 4 else np.int32)
+    number: Numbers = digits[0].astype(np.int16 if len(digits) <= 4 else np.int32)
     for digit in digits[1:]:
         number *= 10
         number += digit

@@ -92,9 +92,9 @@ def _interval(call: CallSite) -> Signature:
     (unit, amount), units = call.arguments, {*_MONTHS_IN, *_SECONDS_IN, *_SPELLINGS}
     if unit.constant is None or unit.type != STRING or unit.constant.value not in units:
         raise call.wrong_type(0, f"a constant among {', '.join(sorted(units))}")
-    if not (amount.type.is_text or amount.type.is_integral or amount.type == VOID):
-        if amount.constant is None or not amount.type.is_numeric:
-            raise call.wrong_type(1, "a string or an integer")
+    is_written_number = amount.constant is not None and amount.type.is_numeric
+    if not (amount.type.is_text or amount.type.is_integral or amount.type == VOID or is_written_number):
+        raise call.wrong_type(1, "a string or an integer")
     is_months = unit.constant.value.startswith(("year", "month"))
     amount_type = BIGINT if amount.type.is_integral and " " not in unit.constant.value else STRING
     return Signature([STRING, amount_type], INTERVAL_YEAR_MONTH if is_months else INTERVAL_DAY_TIME)
@@ -139,7 +139,7 @@ def _is_spelled_right(name: str, amount: Column) -> Mask:
     if name in _SPELLINGS:
         return np.ones(len(amount), np.bool_)
     if amount.type == BIGINT:
-        return amount.values() == amount.values().astype(np.int32)
+        return np.abs(amount.values()) < 2**31
     return Column(BOOLEAN, pc.match_substring_regex(amount.array, r"^[+-]?0*\d{1,9}$")).values()
 
 

@@ -1,0 +1,174 @@
+"""Reading times by a SimpleDateFormat pattern, as leniently as Java does.
+
+Month 13 is next January, blanks before a field are skipped, and whatever follows the last field is ignored.
+"""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Sequence
+from datetime import tzinfo
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.selection import Mask
+from hive_kernel.columns.times.calendar import DAY_NAMES, MONTH_NAMES, SUNDAY, civil, day_number, weekday
+from hive_kernel.columns.times.moments import Moments
+from hive_kernel.columns.times.parsing import completed, seconds_of
+from hive_kernel.columns.times.patterns import ZONE_LETTERS, Field, Pattern
+from hive_kernel.columns.times.scanning import ZERO, Grid, captured, integers
+from hive_kernel.columns.times.zone_names import zone_offset, zone_regex
+from hive_kernel.columns.times.zones import DAY
+
+# The numbers read for each pattern letter, in the order that the pattern gives them.
+Fields = dict[str, Numbers]
+
+_NAMES = {"M": MONTH_NAMES, "L": MONTH_NAMES, "E": DAY_NAMES, "a": ["AM", "PM"], "G": ["BC", "AD"]}
+_SYNONYMS = {"L": "M", "E": "u", "z": "Z", "X": "Z"}
+_YEARS_BACK = 80
+
+
+def read_by_pattern(text: Column, pattern: Pattern, zone: tzinfo | None = None) -> Moments:
+    """Instants, where a `zone` is given for text that names none; otherwise times on the wall clock."""
+    if not any(isinstance(part, Field) for part in pattern):
+        prefix = "".join(part for part in pattern if isinstance(part, str))
+        fits = pc.starts_with(text.array, prefix).fill_null(False).to_numpy(zero_copy_only=False)
+        return _assembled({}, fits & bool(prefix), zone)
+    if (draft := _read_fixed(text, pattern, zone)) is None:
+        return _read_freely(text, pattern, zone)
+    return completed(draft, text, lambda rest: _read_freely(rest, pattern, zone))
+
+
+def _read_fixed(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments | None:
+    """The rows in which each field is as wide as its letters."""
+    fields = [part for part in pattern if isinstance(part, Field)]
+    if not all(field.is_number and 2 <= field.width <= 4 for field in fields):
+        return None
+    layout = [part.encode() if isinstance(part, str) else part.width for part in pattern]
+    width = sum(part if isinstance(part, int) else len(part) for part in layout)
+    grid = Grid(text, width + 1)
+    numbers, fits = grid.read(layout)
+    fits &= grid.places[width] - ZERO > 9
+    if not fits.any():
+        return None
+    if not fits.all():  # so that rubbish does not widen the range of days
+        numbers = [np.where(fits, number, number[fits.argmax()]) for number in numbers]
+    return _assembled(_by_letter(fields, numbers, [True] * len(fields)), fits, zone)
+
+
+def _read_freely(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments:
+    fields = [part for part in pattern if isinstance(part, Field)]
+    groups, fits = captured(text, _regex(pattern))
+    texts = list(groups.values())
+    numbers = [_number(field, found, zone) for field, found in zip(fields, texts, strict=True)]
+    lengths = [pc.binary_length(found).fill_null(0).to_numpy() for found in texts]
+    cramped = (_is_cramped(pattern, place) for place, part in enumerate(pattern) if isinstance(part, Field))
+    for field, is_cramped, length, following in zip(fields, cramped, lengths, texts[1:], strict=False):
+        if is_cramped:  # Java never gives digits back to the next field, as a regular expression does
+            is_signed = pc.starts_with(following, "-").fill_null(False).to_numpy(zero_copy_only=False)
+            fits &= (length == field.width) | is_signed
+    has_two_digits = [(length == 2) & (number >= 0) for length, number in zip(lengths, numbers, strict=True)]
+    return _assembled(_by_letter(fields, numbers, has_two_digits), fits, zone)
+
+
+def _is_cramped(pattern: Pattern, place: int) -> bool:
+    """Whether a number runs straight into another, so that only its width says where it ends."""
+    pair = pattern[place : place + 2]
+    return len(pair) == 2 and all(isinstance(part, Field) and part.is_number for part in pair)
+
+
+@lru_cache(maxsize=256)
+def _regex(pattern: Pattern) -> str:
+    pieces = ["^"]
+    for place, part in enumerate(pattern):
+        if isinstance(part, str):
+            pieces.append("".join(rf"\x{{{ord(character):x}}}" for character in part))
+            continue
+        if part.letter in ZONE_LETTERS:
+            body = zone_regex(part)
+        elif not part.is_number:
+            body = "(?i:" + "|".join(f"{name}|{name[:3]}" for name in _NAMES[part.letter]) + ")"
+        elif _is_cramped(pattern, place):
+            width = min(part.width, 18)
+            body = rf"\d{{1,{width}}}" + (rf"|-\d{{1,{width - 1}}}" if width > 1 else "")
+        else:
+            body = r"-?\d{1,18}"
+        pieces.append(rf"[ \t]*(?P<f{place}>{body})")
+    return "".join(pieces)
+
+
+def _number(field: Field, found: pa.Array, zone: tzinfo | None) -> Numbers:
+    if field.is_number:
+        return integers(found).astype(np.int32).astype(np.int64)
+    distinct = found.fill_null("").dictionary_encode()
+    words = distinct.dictionary.to_pylist()
+    if field.letter in ZONE_LETTERS:
+        assert zone is not None
+        numbers = [zone_offset(word, zone) for word in words]
+    else:
+        places = {name[:3].upper(): place for place, name in enumerate(_NAMES[field.letter], 1)}
+        numbers = [places.get(word[:3].upper(), 1) for word in words]
+    return np.array(numbers, np.int64).take(distinct.indices.to_numpy())
+
+
+def _by_letter(
+    fields: Sequence[Field], numbers: Sequence[Numbers], have_two_digits: Sequence[Mask | bool]
+) -> Fields:
+    """A letter that comes twice keeps its last value. A two-digit year is put in the century around today."""
+    found: Fields = {}
+    for field, number, has_two_digits in zip(fields, numbers, have_two_digits, strict=True):
+        if field.letter in "yY" and field.width <= 2:
+            first_year = time.gmtime().tm_year - _YEARS_BACK
+            number = np.where(has_two_digits, first_year + (number - first_year) % 100, number)
+        letter = _SYNONYMS.get(field.letter, field.letter)
+        found.pop(letter, None)
+        found[letter] = number
+    return found
+
+
+def _assembled(fields: Fields, fits: Mask, zone: tzinfo | None) -> Moments:
+    zero = np.zeros(len(fits), np.int16)
+    seconds = _days(fields, zero) * DAY
+    if fields.keys() & set("HkKhams"):
+        seconds += seconds_of(_hours(fields, zero), fields.get("m", zero), fields.get("s", zero))
+    nanos = fields["S"] * np.int64(1_000_000) if "S" in fields else 0
+    moments = Moments.carried(seconds, nanos, fits) if "S" in fields else Moments(seconds, 0, fits)
+    if "Z" in fields:
+        return moments._replace(seconds=moments.seconds - fields["Z"])
+    return moments if zone is None else moments.as_instants(zone)
+
+
+def _hours(fields: Fields, zero: Numbers) -> Numbers:
+    clock = _last_of(fields, "HkKh") or "K"
+    hours = fields.get(clock, zero)
+    if clock in "kh":
+        hours = np.where(hours == (24 if clock == "k" else 12), 0, hours)
+    return hours + 12 * (fields["a"] - 1) if clock in "Kh" and "a" in fields else hours
+
+
+def _days(fields: Fields, zero: Numbers) -> Numbers:
+    """Of the ways in which the fields name a day, Java takes the one that was completed last."""
+    year_letter = _last_of(fields, "yY")
+    year = fields[year_letter] if year_letter else zero + 1970
+    if "G" in fields:
+        year = np.where(fields["G"] == 1, 1 - year, year)
+    january = year * np.int32(12)
+    month = january + (fields["M"] - 1) if "M" in fields else january
+    way = "w" if year_letter == "Y" else _last_of(fields, "dDwWF" if "u" in fields else "dD")
+    way = way or _last_of(fields, "wWF") or ("F" if "u" in fields else "d")
+    if way in "dD":
+        return day_number(month if way == "d" else january, fields.get(way, 1))
+    first, since_sunday = day_number(january if way == "w" else month), fields.get("u", zero) % 7
+    into_week = since_sunday - weekday(first, SUNDAY)
+    days: Numbers = first + (into_week % 7 if way == "F" else into_week) + 7 * (fields.get(way, 1) - 1)
+    return days
+
+
+def _last_of(fields: Fields, letters: str) -> str | None:
+    return next((letter for letter in reversed(fields) if letter in letters), None)

@@ -1,0 +1,1 @@
+"""Arrays, maps, structs and unions: making them, looking into them and rearranging them."""

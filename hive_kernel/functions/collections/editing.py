@@ -1,0 +1,159 @@
+"""Hive 4's functions that make one array from others."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.casts import as_text
+from hive_kernel.columns.column import Column, valid_in_all
+from hive_kernel.columns.combining import concatenate
+from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.masks import both
+from hive_kernel.columns.nested import lists_of, owners, runs
+from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.datatypes import BIGINT, INT, STRING, ArrayType
+from hive_kernel.functions.coercion import common_type, converts_implicitly
+from hive_kernel.functions.collections.lists import Lists, array_at, beside_each, equal
+from hive_kernel.functions.collections.looking import array_and_element
+from hive_kernel.functions.collections.ordering import same_array
+from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.signatures import CallSite, Signature
+
+
+def _alike(lists: Lists) -> tuple[Groups, Mask]:
+    """A group for each distinct element of each row, and which elements are the first of theirs."""
+    elements = lists.elements()
+    is_first = np.zeros(len(elements), np.bool_)
+    if not len(elements):
+        return Groups(np.arange(0), 0), is_first
+    groups = Groups.by([Column.from_numpy(BIGINT, owners(lists.sizes)), elements])
+    is_first[groups.first_rows()] = True
+    return groups, is_first
+
+
+@scalar("array_distinct", same_array, example=("array_distinct(array(2, 1, 2))", "[2,1]"))
+def array_distinct(array: Column) -> Column:
+    """The array with only the first of each element."""
+    lists = Lists.of(array)
+    return lists.keeping(array.type, _alike(lists)[1])
+
+
+def _two_arrays(call: CallSite) -> Signature:
+    call.require_count(2, 2)
+    first, second = array_at(call, 0), array_at(call, 1)
+    if (element := common_type([first.element, second.element])) is None:
+        raise call.wrong_type(1, str(first))
+    return Signature([ArrayType(element)] * 2, ArrayType(element))
+
+
+def _end_to_end(left: Column, right: Column) -> tuple[Lists, Mask]:
+    """Each row's two arrays as one, and which elements came from the second."""
+    first, second, valid = Lists.of(left), Lists.of(right), valid_in_all(left, right)
+    sizes = np.stack([first.sizes, second.sizes], axis=1)
+    sizes = sizes if valid is None else sizes * valid[:, None]
+    starts = np.stack([first.starts, second.starts + np.int64(len(first.pool))], axis=1)
+    elements = Lists(concatenate([first.pool, second.pool]), starts.ravel(), sizes.ravel(), None).elements()
+    totals = sizes[:, 0] + sizes[:, 1]
+    is_second = np.tile([False, True], len(left)).repeat(sizes.ravel())
+    return Lists(elements, totals.cumsum() - totals, totals, valid), is_second
+
+
+def _by_presence(left: Column, right: Column, in_right: bool) -> Column:
+    lists, is_second = _end_to_end(left, right)
+    groups, is_first = _alike(lists)
+    is_shared = (groups.where(is_second).sizes() > 0).take(groups.codes)
+    return lists.keeping(left.type, is_first & ~is_second & (is_shared == in_right))
+
+
+@scalar("array_union", _two_arrays, example=("array_union(array(1, 2), array(2, 3))", "[1,2,3]"))
+def array_union(left: Column, right: Column) -> Column:
+    """The elements that are in either array, each once."""
+    lists, _ = _end_to_end(left, right)
+    return lists.keeping(left.type, _alike(lists)[1])
+
+
+@scalar("array_intersect", _two_arrays, example=("array_intersect(array(1, 2), array(2, 3))", "[2]"))
+def array_intersect(left: Column, right: Column) -> Column:
+    """The elements that are in both arrays, each once."""
+    return _by_presence(left, right, in_right=True)
+
+
+@scalar("array_except", _two_arrays, example=("array_except(array(1, 2), array(2, 3))", "[1]"))
+def array_except(left: Column, right: Column) -> Column:
+    """The elements of the first array that are not in the second, each once."""
+    return _by_presence(left, right, in_right=False)
+
+
+def _with_element(call: CallSite) -> Signature:
+    return Signature(array_and_element(call), call.types[0])
+
+
+@scalar("array_remove", _with_element, example=("array_remove(array(1, 2, 1), 1)", "[2]"))
+def array_remove(array: Column, value: Column) -> Column:
+    """The array without the elements that equal the value."""
+    lists = _unless_null(array, value)
+    return lists.keeping(array.type, ~equal(lists.elements(), beside_each(value, lists.sizes)))
+
+
+@scalar("array_append", _with_element, example=("array_append(array(1, 2), 3)", "[1,2,3]"))
+def array_append(array: Column, value: Column) -> Column:
+    """The array with the value at its end."""
+    lists, _ = _end_to_end(array, lists_of(array.type, value, np.ones(len(value), np.int32)))
+    return lists_of(array.type, lists.pool, lists.sizes, lists.valid)
+
+
+@scalar("array_compact", same_array, example=("array_compact(array(1, NULL, 2))", "[1,2]"))
+def array_compact(array: Column) -> Column:
+    """The array without its NULLs."""
+    lists = Lists.of(array)
+    known = lists.elements().valid()
+    return array if known is None else lists.keeping(array.type, known)
+
+
+def _array_slice(call: CallSite) -> Signature:
+    call.require_count(3, 3)
+    array = array_at(call, 0)
+    for position in (1, 2):
+        if not converts_implicitly(call.types[position], INT):
+            raise call.wrong_type(position, "an INT")
+    return Signature([array, INT, INT], array)
+
+
+@scalar("array_slice", _array_slice, example=("array_slice(array(1, 2, 3, 4), 2, 2)", "[3,4]"))
+def array_slice(array: Column, start: Column, length: Column) -> Column:
+    """`length` elements from `start`, counted from 0; none where the array does not hold them all."""
+    lists = _unless_null(array, start, length)
+    first, count = start.values().astype(np.int64), length.values()
+    sizes = count * ((first >= 0) & (count >= 0) & (first + count <= lists.sizes))
+    return lists_of(array.type, lists.pool.take(runs(lists.starts + first, sizes)), sizes, lists.valid)
+
+
+def _array_join(call: CallSite) -> Signature:
+    call.require_count(2, 3)
+    if not array_at(call, 0).element.is_primitive:
+        raise call.wrong_type(0, "an array of primitive values")
+    for position, type_ in enumerate(call.types[1:], 1):
+        if not converts_implicitly(type_, STRING):
+            raise call.wrong_type(position, "a string")
+    return Signature([ArrayType(STRING), *(STRING for _ in call.types[1:])], STRING)
+
+
+@scalar("array_join", _array_join, example=("array_join(array(1, NULL, 3), '-', '?')", "1-?-3"))
+def array_join(array: Column, separator: Column, for_null: Column | None = None) -> Column:
+    """The elements as one string. NULLs are left out, unless `for_null` stands in for them."""
+    if for_null is not None:
+        lists = Lists.of(array)
+        filled = pc.coalesce(lists.elements().array, beside_each(for_null, lists.sizes).datum)
+        array = lists_of(array.type, Column(STRING, filled), lists.sizes, lists.valid)
+    texts = array_compact(array).array.cast(pa.large_list(STRING.arrow))
+    return Column(STRING, pc.binary_join(texts, separator.datum))
+
+
+def _unless_null(array: Column, *others: Column) -> Lists:
+    """The array's lists, NULL also where another argument is."""
+    lists = Lists.of(array)
+    if (valid := both(lists.valid, valid_in_all(*others))) is None:
+        return lists
+    return lists._replace(sizes=lists.sizes * valid, valid=valid)

@@ -1,0 +1,116 @@
+"""What the functions on arrays and maps share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from hive_kernel.columns.column import Column, Constant, Gathered
+from hive_kernel.columns.combining import concatenate
+from hive_kernel.columns.comparing import EQUAL, compare
+from hive_kernel.columns.keys import encode
+from hive_kernel.columns.nested import lists_of, runs
+from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.datatypes import ArrayType, DataType, MapType
+from hive_kernel.errors import ExecutionError
+from hive_kernel.functions.signatures import CallSite
+
+_MOST_ELEMENTS = 2**31 - 1
+
+
+class Lists(NamedTuple):
+    """Arrays or maps as ranges of one pool of elements, which rows that repeat a list have in common."""
+
+    pool: Column
+    starts: Indices
+    sizes: Indices
+    valid: Mask | None
+
+    @staticmethod
+    def of(column: Column) -> Lists:
+        if isinstance(column, Constant):
+            return Lists.of(column.single)._taken(np.zeros(len(column), np.intp))
+        if isinstance(column, Gathered):
+            base, selection = column.origin()
+            if len(base) <= len(selection) and not selection.nullable:
+                return Lists.of(base)._taken(selection.rows)
+        assert isinstance(column.type, ArrayType | MapType)
+        element = column.type.element if isinstance(column.type, ArrayType) else column.type.entry
+        array, valid = column.array, column.valid()
+        offsets = np.frombuffer(array.buffers()[1] or bytes(4), np.int32, len(array) + 1, 4 * array.offset)
+        pool, sizes = Column(element, array.values[offsets[0] : offsets[-1]]), np.diff(offsets)
+        return Lists(pool, offsets[:-1] - offsets[0], sizes if valid is None else sizes * valid, valid)
+
+    def elements(self) -> Column:
+        """Every row's elements, end to end."""
+        total = int(self.sizes.sum())
+        if total == len(self.pool) and (self.starts[1:] - self.starts[:-1] == self.sizes[:-1]).all():
+            return self.pool
+        require_room(total)
+        return self.pool.take(runs(self.starts, self.sizes))
+
+    def keeping(self, type_: DataType, kept: Mask) -> Column:
+        """The lists with only these of their `elements`."""
+        sizes = np.diff(np.append(0, kept.cumsum()).take(np.append(0, self.sizes.cumsum())))
+        return lists_of(type_, self.elements().take(np.flatnonzero(kept)), sizes, self.valid)
+
+    def _taken(self, rows: Indices) -> Lists:
+        valid = None if self.valid is None else self.valid.take(rows)
+        return Lists(self.pool, self.starts.take(rows), self.sizes.take(rows), valid)
+
+
+def require_room(elements: int) -> None:
+    if elements > _MOST_ELEMENTS:
+        hint = "Filter the rows first, or make the arrays shorter."
+        raise ExecutionError(
+            f"these arrays would hold {elements:,} elements; the limit is 2^31 - 1", hint=hint
+        )
+
+
+def array_at(call: CallSite, position: int) -> ArrayType:
+    if not isinstance(type_ := call.arguments[position].type, ArrayType):
+        raise call.wrong_type(position, "an array")
+    return type_
+
+
+def interleaved(columns: Sequence[Column]) -> Column:
+    """The first row of each column, then the second row of each, and so on."""
+    first, width = columns[0], len(columns)
+    require_room(width * len(first))
+    if width == 1 or len(first) <= 1:
+        return concatenate(columns)
+    if first.type.is_integral or first.type.is_floating:
+        values = np.stack([column.values() for column in columns], axis=1).ravel()
+        if not any(column.has_nulls for column in columns):
+            return Column.from_numpy(first.type, values)
+    return concatenate(columns).take(np.arange(width * len(first)).reshape(width, -1).T.ravel())
+
+
+def equal(left: Column, right: Column) -> Mask:
+    """Where two columns of one type are equal, and neither is NULL."""
+    if left.type.arrow == pa.null():
+        return np.zeros(len(left), np.bool_)
+    if left.type.is_primitive:
+        return compare(EQUAL, left, right).values()
+    codes = encode([concatenate([left, right])]).codes
+    same: Mask = codes[: len(left)] == codes[len(left) :]
+    return same if (valid := left.valid()) is None else same & valid
+
+
+def beside_each(values: Column, sizes: Indices) -> Column:
+    """Each row's value, once for each of its elements."""
+    if isinstance(values, Constant):
+        return Constant(values.single, int(sizes.sum()))
+    return values.take(np.repeat(np.arange(len(sizes)), sizes))
+
+
+def first_marked(marks: Mask, sizes: Indices) -> Indices:
+    """For each row, the place among all the elements of its first marked one; -1 where it has none."""
+    marked, first = np.flatnonzero(marks)[::-1], np.full(len(sizes), -1)
+    first[np.repeat(np.arange(len(sizes), dtype=np.int32), sizes).take(marked)] = (
+        marked  # the last write stays
+    )
+    return first

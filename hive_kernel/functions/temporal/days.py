@@ -1,0 +1,156 @@
+"""Moving dates along the calendar, and measuring between them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.masks import both
+from hive_kernel.columns.selection import Mask
+from hive_kernel.columns.times.calendar import (
+    DAY_NAMES,
+    civil,
+    day_number,
+    month_length,
+    months_later,
+    tabulated,
+    weekday,
+)
+from hive_kernel.columns.times.formatting import format_days
+from hive_kernel.columns.times.moments import Moments, dates_of
+from hive_kernel.columns.times.printing import DATE_PATTERN
+from hive_kernel.columns.times.zones import DAY
+from hive_kernel.context import Context
+from hive_kernel.datatypes import DATE, DOUBLE, INT, STRING, VOID, DataType
+from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.temporal.arguments import (
+    count,
+    for_each_option,
+    read_days,
+    read_moments,
+    taking,
+    time,
+    time_or_null,
+    word,
+)
+
+_WEEKDAYS = {name[:length].upper(): day for day, name in enumerate(DAY_NAMES) for length in (2, 3, None)}
+_DAYS_A_MONTH = 31
+
+
+def moved_as_text(move: Callable[[Numbers], Numbers], date: Column, context: Context) -> Column:
+    """Several of Hive's date functions give a string, not a DATE."""
+    days, valid = read_days(date, context)
+    return format_days(tabulated(move, days), valid, DATE_PATTERN)
+
+
+def _days_for_numpy(column: Column, context: Context) -> tuple[Numbers, Mask | None]:
+    """As `read_days`, but a constant that is a date gives one day for NumPy to repeat."""
+    if column.is_constant and len(column) > 1:
+        days, valid = read_days(column.slice(0, 1), context)
+        return np.broadcast_to(days, len(column)), None if valid is None else valid.repeat(len(column))
+    return read_days(column, context)
+
+
+@scalar("to_date", taking([time_or_null], DATE, 10014), example=("to_date('2024-03-15 17:45')", "2024-03-15"))
+def to_date(time: Column, *, context: Context) -> Column:
+    """The date of a timestamp, or the date that a string starts with."""
+    return time if time.type == DATE else dates_of(*read_days(time, context))
+
+
+@scalar("date_add", taking([time, count], DATE, 10014), example=("date_add('2024-02-28', 2)", "2024-03-01"))
+def date_add(date: Column, days: Column, *, context: Context) -> Column:
+    """The date so many days later."""
+    start, valid = _days_for_numpy(date, context)
+    return dates_of(start + days.values(), both(valid, days.valid()))
+
+
+@scalar("date_sub", taking([time, count], DATE, 10014), example=("date_sub('2024-03-01', 1)", "2024-02-29"))
+def date_sub(date: Column, days: Column, *, context: Context) -> Column:
+    """The date so many days earlier."""
+    start, valid = _days_for_numpy(date, context)
+    return dates_of(start - days.values(), both(valid, days.valid()))
+
+
+@scalar("datediff", taking([time, time], INT, 10014), example=("datediff('2024-03-01', '2024-02-01')", "29"))
+def datediff(end: Column, start: Column, *, context: Context) -> Column:
+    """The days from `start` to `end`. Times of day do not count."""
+    (last, has_last), (first, has_first) = _days_for_numpy(end, context), _days_for_numpy(start, context)
+    return Column.from_numpy(INT, (last - first).astype(np.int32, copy=False), both(has_last, has_first))
+
+
+def _count_or_null(type_: DataType) -> DataType | None:
+    """an INT or a smaller integer"""
+    return INT if type_ == VOID else count(type_)
+
+
+@scalar(
+    "add_months",
+    taking([time_or_null, _count_or_null], STRING),
+    example=("add_months('2024-02-29', 1)", "2024-03-31"),
+)
+def add_months(date: Column, months: Column, *, context: Context) -> Column:
+    """The date so many months later. The last day of a month goes to the last day of the other."""
+    if months.is_constant and not months.has_nulls:
+        return moved_as_text(lambda days: _months_on(days, months.value), date, context)
+    days, valid = _days_for_numpy(date, context)
+    return format_days(_months_on(days, months.values()), both(valid, months.valid()), DATE_PATTERN)
+
+
+def _months_on(days: Numbers, months: Numbers | int) -> Numbers:
+    tomorrow = civil(days + 1)
+    return np.where(tomorrow.day == 1, day_number(tomorrow.months + months) - 1, months_later(days, months))
+
+
+@scalar("last_day", taking([time_or_null], STRING), example=("last_day('2024-02-10')", "2024-02-29"))
+def last_day(date: Column, *, context: Context) -> Column:
+    """The last day of the date's month."""
+    return moved_as_text(lambda days: day_number(civil(days).months + 1) - 1, date, context)
+
+
+@scalar(
+    "next_day", taking([time_or_null, word], STRING), example=("next_day('2024-03-15', 'MON')", "2024-03-18")
+)
+def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
+    """The first later date that falls on this day of the week: 'MO', 'MON' or 'MONDAY'."""
+
+    def following(dates: Column, name: str) -> Column:
+        if (wanted := _WEEKDAYS.get(name.upper())) is None:
+            context.notify(
+                f"next_day gives NULL for {name[:20]!r}: name a day as 'MON' or 'MONDAY'.", topic="day"
+            )
+            return Column.constant(STRING, None, len(dates))
+        return moved_as_text(lambda days: days + 7 - weekday(days, wanted), dates, context)
+
+    return for_each_option(following, date, day_name, STRING)
+
+
+@scalar(
+    "months_between",
+    taking([time, time], DOUBLE),
+    example=("months_between('2024-03-20', '2024-01-05')", "2.48387097"),
+)
+def months_between(end: Column, start: Column, *, context: Context) -> Column:
+    """The months from `start` to `end`, of 31 days each; whole between like days, or two last days."""
+    one, other = (
+        read_moments(column.slice(0, 1) if column.is_constant else column, context) for column in (end, start)
+    )
+    (month, day, is_last), (other_month, other_day, other_is_last) = _in_month(one), _in_month(other)
+    seconds = (day - other_day) * DAY + (one.second_of_day - other.second_of_day)
+    seconds = seconds * ((day != other_day) & ~(is_last & other_is_last))
+    months = np.round(month - other_month + seconds / (_DAYS_A_MONTH * DAY), 8)
+    valid = both(one.valid, other.valid)
+    valid = None if valid is None else np.broadcast_to(valid, len(end))
+    return Column.from_numpy(DOUBLE, np.broadcast_to(months, len(end)), valid)
+
+
+def _in_month(moments: Moments) -> tuple[Numbers, Numbers, Mask]:
+    """Each month and day, and whether that is the month's last."""
+    days = moments.days
+    months, day = (
+        tabulated(lambda each: civil(each).months, days),
+        tabulated(lambda each: civil(each).day, days),
+    )
+    return months, day, day == tabulated(month_length, months)

@@ -1,0 +1,150 @@
+"""Times to and from text in a pattern, and seconds since 1970."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow.compute as pc
+
+from hive_kernel.columns.casts.losses import date_conversion
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.selection import Mask
+from hive_kernel.columns.times.formatting import format_moments
+from hive_kernel.columns.times.lenient import read_by_pattern
+from hive_kernel.columns.times.moments import BILLION, Moments
+from hive_kernel.columns.times.patterns import compile_pattern
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BIGINT, STRING, TIMESTAMP
+from hive_kernel.errors import ExecutionError
+from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.signatures import CallSite, Signature, converting
+from hive_kernel.functions.temporal.arguments import (
+    accepted,
+    for_each_option,
+    read_moments,
+    taking,
+    time,
+    word,
+)
+from hive_kernel.functions.temporal.clock import now
+from hive_kernel.functions.temporal.traps import check_reading, check_seconds, check_writing
+
+_USUAL_PATTERN = "yyyy-MM-dd HH:mm:ss"
+_LONGEST_EXAMPLE = 40
+
+
+def _date_format(call: CallSite) -> Signature:
+    signature = taking([time, word], STRING)(call)
+    if call.arguments[1].constant is None:
+        raise call.wrong_type(1, "a constant pattern")
+    return signature
+
+
+@scalar("date_format", _date_format, example=("date_format('2024-03-15', 'EEE d MMM yy')", "Fri 15 Mar 24"))
+def date_format(time: Column, pattern: Column, *, context: Context) -> Column:
+    """A date or a time, written in a pattern of Java's SimpleDateFormat."""
+
+    def write(times: Column, spelling: str) -> Column:
+        try:
+            compiled = compile_pattern(spelling)
+        except ExecutionError as error:
+            context.notify(f"date_format gives NULL: {error.message}. {error.hint or ''}".rstrip())
+            return Column.constant(STRING, None, len(times))
+        moments = read_moments(times, context)
+        check_writing(spelling, moments, context)
+        return format_moments(moments, compiled, context.zone)
+
+    return for_each_option(write, time, pattern, STRING)
+
+
+def _from_unixtime(call: CallSite) -> Signature:
+    if call.arguments and not call.types[0].is_integral and call.types[0].name != "void":
+        error = call.wrong_arguments()
+        error.hint = "It takes whole seconds: write cast(... AS BIGINT), or ... DIV 1000 for milliseconds."
+        raise error
+    return converting([BIGINT, STRING], STRING, least=1)(call)
+
+
+@scalar("from_unixtime", _from_unixtime, example=("from_unixtime(1710504000, 'yyyy-MM')", "2024-03"))
+def from_unixtime(seconds: Column, pattern: Column | None = None, *, context: Context) -> Column:
+    """Seconds since 1970 as a time in the session's zone, written yyyy-MM-dd HH:mm:ss or in a pattern."""
+
+    def write(counts: Column, spelling: str) -> Column:
+        check_seconds(counts.values(), context)
+        millis = counts.values() * 1000  # wraps, as in Java
+        instants = millis // 1000
+        moments = Moments(instants, 0, counts.valid()).on_wall(context.zone)
+        check_writing(spelling, moments, context)
+        return format_moments(moments, compile_pattern(spelling), context.zone, instants)
+
+    return for_each_option(write, seconds, _or_usual(pattern, len(seconds)), STRING)
+
+
+def _to_unix_timestamp(call: CallSite) -> Signature:
+    call.require_count(0 if call.name == "unix_timestamp" else 1, 2)
+    if not call.arguments:
+        return Signature([], BIGINT)
+    first, *rest = call.types
+    if first.is_text and rest:
+        return Signature([STRING, accepted(call, 1, word, 10014)], BIGINT)
+    return Signature([accepted(call, 0, time, 10014), *rest], BIGINT)
+
+
+@scalar(
+    "to_unix_timestamp",
+    _to_unix_timestamp,
+    example=("to_unix_timestamp('1970-01-02 +0000', 'yyyy-MM-dd Z')", "86400"),
+)
+def to_unix_timestamp(time: Column, pattern: Column | None = None, *, context: Context) -> Column:
+    """The seconds since 1970 of a time in the session's zone. A string is yyyy-MM-dd HH:mm:ss, or in a pattern."""
+
+    def read(text: Column, spelling: str) -> Column:
+        seconds, nanos, valid = read_by_pattern(text, compile_pattern(spelling), context.zone)
+        check_reading(spelling, context)
+        if valid is not None:
+            _report_unread(text, valid, spelling, context)
+        if np.any(nanos):
+            seconds = seconds + ((seconds < 0) & (nanos > 0))  # Java divides milliseconds towards zero
+        return Column.from_numpy(BIGINT, seconds, valid)
+
+    if time.type == STRING:
+        return for_each_option(read, time, _or_usual(pattern, len(time)), BIGINT)
+    instants = Moments.of(time).as_instants(context.zone)
+    return Column.from_numpy(BIGINT, instants.seconds, instants.valid)
+
+
+def _report_unread(text: Column, valid: Mask, pattern: str, context: Context) -> None:
+    unread = pc.ascii_trim_whitespace(text.take(np.flatnonzero(~valid)).array)
+    unread = unread.filter(pc.not_equal(unread, ""))
+    if len(unread):
+        example = pc.min(unread).as_py()[:_LONGEST_EXAMPLE]
+        notice = f"Text such as {example!r} does not fit the pattern {pattern!r}, so its Unix time is NULL."
+        context.notify(notice, date_conversion(example, TIMESTAMP), topic=f"unread {pattern}")
+
+
+@scalar(
+    "unix_timestamp",
+    _to_unix_timestamp,
+    example=("unix_timestamp('02/01/1970 UTC', 'dd/MM/yyyy z')", "86400"),
+)
+def unix_timestamp(
+    time: Column | None = None, pattern: Column | None = None, *, context: Context, length: int
+) -> Column:
+    """As to_unix_timestamp; with no arguments, the seconds since 1970 at the start of the query."""
+    if time is None:
+        return Column.constant(BIGINT, int(now(context).seconds[0]), length)
+    return to_unix_timestamp(time, pattern, context=context)
+
+
+@scalar(
+    "to_epoch_milli",
+    converting([TIMESTAMP], BIGINT),
+    example=("to_epoch_milli(cast(1.5 AS TIMESTAMP))", "1500"),
+)
+def to_epoch_milli(timestamp: Column, *, context: Context) -> Column:
+    """The milliseconds since 1970 of a time in the session's zone."""
+    seconds, nanos, valid = Moments.of(timestamp).as_instants(context.zone)
+    return Column.from_numpy(BIGINT, seconds * 1000 + nanos // (BILLION // 1000), valid)
+
+
+def _or_usual(pattern: Column | None, length: int) -> Column:
+    return Column.constant(STRING, _USUAL_PATTERN, length) if pattern is None else pattern

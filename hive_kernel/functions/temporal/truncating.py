@@ -1,0 +1,125 @@
+"""Cutting times back to the start of a unit, and numbers to so many digits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.decimals import Exact, Rounding
+from hive_kernel.columns.times.calendar import period_start, tabulated, weekday
+from hive_kernel.columns.times.moments import Moments
+from hive_kernel.columns.times.zones import DAY
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BIGINT, INT, STRING, TIMESTAMP, VOID, DataType, DecimalType
+from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.signatures import CallSite, Signature
+from hive_kernel.functions.temporal.arguments import accepted, for_each_option, time, word
+from hive_kernel.functions.temporal.days import moved_as_text
+
+_MONTHS_LONG = {"MONTH": 1, "MON": 1, "MM": 1, "QUARTER": 3, "Q": 3, "YEAR": 12, "YYYY": 12, "YY": 12}
+_WIDEST = DecimalType(38, 18)
+_MOST_PLACES = 40
+_SPLITTER = 2.0**27 + 1
+
+
+def _trunc(call: CallSite) -> Signature:
+    call.require_count(1, 2)
+    value, *rest = call.types
+    if not value.is_numeric:
+        if not rest:
+            raise call.wrong_arguments("trunc takes a date and a unit, as in trunc(day, 'MM'), or a number")
+        return Signature([accepted(call, 0, time, 10014), accepted(call, 1, word, 10014)], STRING)
+    if rest and not rest[0].is_integral:
+        raise call.wrong_arguments(f"trunc takes an integer after a number, not {rest[0]}")
+    return Signature([value, *(INT for _ in rest)], _WIDEST if isinstance(value, DecimalType) else value)
+
+
+@scalar(
+    "trunc",
+    _trunc,
+    usage="trunc(date, unit) or trunc(number, [places])",
+    example=("trunc('2024-03-15', 'MM')", "2024-03-01"),
+)
+def trunc(value: Column, unit: Column | None = None, *, returns: DataType, context: Context) -> Column:
+    """The first day of the date's month ('MM'), quarter ('Q') or year ('YY'); or a number cut towards zero."""
+
+    def first_days(dates: Column, name: str) -> Column:
+        if name not in _MONTHS_LONG:
+            text = f"trunc gives NULL for the unit {name[:20]!r}: it knows 'MM', 'Q' and 'YY', in capitals."
+            context.notify(text, topic="trunc")
+            return Column.constant(STRING, None, len(dates))
+        return moved_as_text(partial(period_start, months_long=_MONTHS_LONG[name]), dates, context)
+
+    unit = Column.constant(INT, 0, len(value)) if unit is None else unit
+    return for_each_option(first_days if returns == STRING else _cut, value, unit, returns)
+
+
+def _cut(numbers: Column, places: int) -> Column:
+    places = max(-_MOST_PLACES, min(places, _MOST_PLACES))
+    if numbers.type.is_floating:
+        doubles = _cut_doubles(numbers.values().astype(np.float64), places)
+        return Column.from_numpy(numbers.type, doubles.astype(numbers.values().dtype), numbers.valid())
+    if numbers.type.is_integral:
+        values, unit = numbers.values(), 10 ** max(-places, 0)
+        cut = values - np.fmod(values, unit) if unit <= np.iinfo(values.dtype).max else np.zeros_like(values)
+        return Column.from_numpy(numbers.type, cut, numbers.valid())
+    exact = Exact.of(numbers)
+    return exact.rescaled(min(places, exact.scale), Rounding.DOWN).to_column(_WIDEST, len(numbers))
+
+
+def _cut_doubles(values: Numbers, places: int) -> Numbers:
+    """Hive cuts a double's exact binary value, so that 1.15, which is a little less, gives 1.14."""
+    power = 10.0 ** abs(places)
+    with np.errstate(all="ignore"):
+        if places < 0:
+            return np.where(np.isfinite(values), values - np.fmod(values, power), values)
+        size = np.abs(values)
+        product = size * power
+        whole = np.floor(product)
+        whole -= (whole == product) & (_rounding_error(size, power, product) < 0)
+        return np.where(product < 2.0**53, np.copysign(whole / power, values) + 0.0, values)
+
+
+def _rounding_error(values: Numbers, factor: float, products: Numbers) -> Numbers:
+    """The exact products less the rounded ones, by Dekker's method."""
+    high, factor_high = (each * _SPLITTER - (each * _SPLITTER - each) for each in (values, np.array(factor)))
+    low, factor_low = values - high, factor - factor_high
+    error: Numbers = high * factor_high - products + high * factor_low + low * factor_high + low * factor_low
+    return error
+
+
+def _timestamp(call: CallSite) -> Signature:
+    if call.types not in ([TIMESTAMP], [VOID]):
+        error = call.wrong_arguments()
+        error.hint = "It takes a timestamp: write cast(... AS TIMESTAMP)."
+        raise error
+    return Signature([TIMESTAMP], TIMESTAMP)
+
+
+def _declare_floor(
+    unit: str, seconds_long: int, first_day: Callable[[Numbers], Numbers] | None, gives: str
+) -> None:
+    def floor(timestamp: Column, *, context: Context) -> Column:
+        moments = Moments.of(timestamp)
+        counts = moments.seconds // seconds_long
+        counts = counts if first_day is None else tabulated(first_day, counts)
+        floors = Moments(counts * seconds_long, 0, moments.valid)
+        return (floors.existing(context.zone) if seconds_long == DAY else floors).timestamps()
+
+    floor.__doc__ = f"The start of the timestamp's {unit}, also written FLOOR(timestamp TO {unit.upper()})."
+    scalar(f"floor_{unit}", _timestamp, example=(f"floor_{unit}(TIMESTAMP '2024-05-15 17:45:30.5')", gives))(
+        floor
+    )
+
+
+_declare_floor("second", 1, None, "2024-05-15 17:45:30")
+_declare_floor("minute", 60, None, "2024-05-15 17:45:00")
+_declare_floor("hour", 3600, None, "2024-05-15 17:00:00")
+_declare_floor("day", DAY, None, "2024-05-15 00:00:00")
+_declare_floor("week", DAY, lambda days: days - weekday(days), "2024-05-13 00:00:00")
+_declare_floor("month", DAY, partial(period_start, months_long=1), "2024-05-01 00:00:00")
+_declare_floor("quarter", DAY, partial(period_start, months_long=3), "2024-04-01 00:00:00")
+_declare_floor("year", DAY, partial(period_start, months_long=12), "2024-01-01 00:00:00")
