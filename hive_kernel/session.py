@@ -11,6 +11,7 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.scripts import run_script
 from hive_kernel.functions.python.decorators import Decorator
 from hive_kernel.result import Result
+from hive_kernel.samples import Samples
 from hive_kernel.warehouse import Warehouse
 
 
@@ -20,6 +21,10 @@ class Session:
     def __init__(self, warehouse: str | os.PathLike[str] | None = None, samples: bool = True) -> None:
         folder = warehouse or os.environ.get("HIVE_KERNEL_WAREHOUSE") or "hive-warehouse"
         self.environment = Environment(Warehouse(Path(folder)))
+        self._samples = Samples(self.environment.warehouse, self.environment.settings)
+        if samples:
+            self.environment.warehouse.metastore.on_demand["samples"] = self._samples
+            self.environment.computed_variables["samples"] = self._samples.folder
         # Decorators that make a Python function callable from this session's HiveQL.
         self.udf = Decorator("udf", self.environment.functions)
         self.udaf = Decorator("udaf", self.environment.functions)
@@ -36,6 +41,10 @@ class Session:
     def run(self, script: str, on_progress: Callable[[int, int], None] | None = None) -> Iterator[Result]:
         """Run a script, and give each statement's result as soon as it is there."""
         return run_script(script, self.environment, on_progress)
+
+    def reset_samples(self) -> None:
+        """Put the sample tables and their raw files back as they came."""
+        self._samples.reset()
 
     def close(self) -> None:
         self.environment.warehouse.close()

@@ -28,6 +28,8 @@ class Environment:
     database: str = "default"
     # By the whole of each name: `hivevar:day`, `system:user.name`.
     variables: dict[str, str] = field(default_factory=dict)
+    # Variables whose values are worked out when they are used, by their bare names.
+    computed_variables: dict[str, Callable[[], str]] = field(default_factory=dict)
     # The notebook's DataFrame of this name, and the HiveQL text that stands for `${py:name}`.
     frames: Callable[[str], pd.DataFrame | None] = _nothing
     python_value: Callable[[str], str | None] = _nothing

@@ -44,15 +44,17 @@ def value_of(reference: str, environment: Environment) -> str | None:
     """The value of `namespace:name`. A bare name is a hivevar."""
     namespace, _, name = reference.partition(":")
     match namespace:
-        case "hiveconf" if name:
+        case "hiveconf" | "metaconf" if name:
             return setting_value(name, environment)
         case "env" if name:
             return os.environ.get(name)
         case "system" if name in _SYSTEM_PROPERTIES:
             return environment.variables.get(reference, str(_SYSTEM_PROPERTIES[name]()))
-        case "system" | "hivevar" | "metaconf" if name:
+        case "system" | "hivevar" if name:
             return environment.variables.get(reference)
-    return environment.variables.get(f"hivevar:{reference}")
+    value = environment.variables.get(f"hivevar:{reference}")
+    computed = environment.computed_variables.get(reference)
+    return computed() if value is None and computed else value
 
 
 def setting_value(name: str, environment: Environment) -> str | None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from hive_kernel.errors import HiveError, Span, did_you_mean
 from hive_kernel.metastore.catalog_file import CatalogFile
@@ -35,6 +35,15 @@ class Remembered:
     partitions: dict[str, tuple[Partition, ...]] = field(default_factory=dict)
 
 
+class OnDemand(Protocol):
+    """A database that is listed from the start, and made when someone first looks into it."""
+
+    database: Database
+    table_names: Collection[str]
+
+    def provide(self, stored: Database | None) -> None: ...
+
+
 class Metastore:
     """Each lookup takes the view that `reading` gives: a fresh one, or that of the statement around it."""
 
@@ -42,25 +51,29 @@ class Metastore:
         self.file = file
         self.remembered = Remembered()
         self.temporary_tables: dict[str, Table] = {}
+        self.on_demand: dict[str, OnDemand] = {}
         self._reading = reading
 
     def forget(self) -> None:
         self.remembered = Remembered()
 
     def databases(self) -> Sequence[Database]:
-        return [database for _, database in sorted(self._databases().items())]
+        promised = {name: each.database for name, each in self.on_demand.items()}
+        return [database for _, database in sorted((promised | self._databases()).items())]
 
     def find_database(self, name: str) -> Database | None:
+        self._provide(name)
         return self._databases().get(name)
 
     def database(self, name: str, span: Span | None = None) -> Database:
         if (database := self.find_database(name)) is None:
-            hint = did_you_mean(name, self._databases()) or "SHOW DATABASES; lists those that do."
+            hint = self._similar_database(name) or "SHOW DATABASES; lists those that do."
             raise HiveError(f"Database does not exist: {name}", code=10072, hint=hint, span=span)
         return database
 
     def tables(self, database: str) -> Sequence[Table]:
         """In order of name. A temporary table hides a lasting one of its name."""
+        self._provide(database)
         with self._reading():
             # "/" is the character after ".".
             query = "SELECT name FROM tables WHERE name > ? AND name < ?"
@@ -74,6 +87,7 @@ class Metastore:
         qualified = f"{database}.{name}"
         if temporary and qualified in self.temporary_tables:
             return self.temporary_tables[qualified]
+        self._provide(database)
         with self._reading():
             known = self.remembered.tables
             if qualified not in known:
@@ -105,6 +119,19 @@ class Metastore:
             found = self._records(Partition, query, table.qualified_name, partition_name(table, values))
             return found[0] if found else None
 
+    def table_names(self, database: str) -> Collection[str]:
+        """Known without making a database that is made on demand."""
+        if database in self.on_demand and database not in self._databases():
+            return self.on_demand[database].table_names
+        return [table.name for table in self.tables(database)]
+
+    def _provide(self, database: str) -> None:
+        if database in self.on_demand:
+            self.on_demand[database].provide(self._databases().get(database))
+
+    def _similar_database(self, name: str) -> str | None:
+        return did_you_mean(name, (database.name for database in self.databases()))
+
     def _databases(self) -> dict[str, Database]:
         with self._reading():
             if self.remembered.databases is None:
@@ -123,12 +150,12 @@ class Metastore:
 
     def _whereabouts(self, database: str, name: str) -> str:
         if self.find_database(database) is None:
-            guess = did_you_mean(database, self._databases()) or "SHOW DATABASES; lists them."
+            guess = self._similar_database(database) or "SHOW DATABASES; lists them."
             return f"There is no database {database}. {guess}"
         for other in self.databases():
-            if self.find_table(other.name, name):
+            if name in self.table_names(other.name):
                 return (
                     f"There is one in another database: write {other.name}.{name}, or run USE {other.name};"
                 )
-        names = (table.name for table in self.tables(database))
+        names = self.table_names(database)
         return did_you_mean(name, names) or f"SHOW TABLES IN {database}; lists the tables that there are."

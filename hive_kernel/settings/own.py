@@ -12,6 +12,9 @@ class OwnSetting(NamedTuple):
 
 
 OWN_SETTINGS = {
+    "hive_kernel.samples.scale": OwnSetting(
+        "1", "INT", "How many times their usual size the large sample tables are, from 1 to 1000."
+    ),
     "hive_kernel.notices": OwnSetting(
         "true", "BOOLEAN", "Whether a result carries notices that explain why it may surprise."
     ),
