@@ -1,0 +1,70 @@
+"""Rows as an HTML table, and as aligned text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from markupsafe import Markup
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.printing import printed
+from hive_kernel.datatypes import DataType
+from hive_kernel.display.markup import Content, escaped, shortened, tag, visible
+
+MAX_CELL_LENGTH = 1_000
+_MAX_TYPE_LENGTH = 40
+_NULL = tag("em", "NULL")
+_EMPTY = tag("em", "empty")
+
+Row = Sequence[str | None]
+
+
+def printed_rows(columns: Sequence[Column], start: int, stop: int) -> list[Row]:
+    """These rows as Hive prints them, with None for NULL."""
+    shown = (column.slice(start, stop) for column in columns)
+    return list(zip(*(printed(column).to_list() for column in shown), strict=True))
+
+
+def value(text: str | None) -> Markup:
+    """A value, in which NULL, the empty string and the word NULL look different."""
+    if not text:
+        return _NULL if text is None else _EMPTY
+    if len(text) > MAX_CELL_LENGTH:
+        return escaped(text[:MAX_CELL_LENGTH]) + tag("em", f"… {len(text):,} characters in all")
+    return escaped(text)
+
+
+def table(headings: Content, rows: Content) -> Markup:
+    """`th` and `tr` elements in a table that scrolls under its headings. It needs `table.css`."""
+    return tag("div", tag("table", tag("thead", tag("tr", headings)), tag("tbody", rows)), class_="hq-scroll")
+
+
+def typed_table(names: Sequence[str], types: Sequence[DataType], rows: Iterable[Row]) -> Markup:
+    # Every cell of every query passes through here, so its tags are written out.
+    openings = ['<td align="right">' if type_.is_numeric else "<td>" for type_ in types]
+    body = "".join(
+        f"<tr>{''.join([f'{td}{value(cell)}</td>' for td, cell in zip(openings, row, strict=True)])}</tr>"
+        for row in rows
+    )
+    return table(map(_heading, names, types), Markup(body))
+
+
+def _heading(name: str, type_: DataType) -> Markup:
+    spelled = str(type_)
+    label = tag(
+        "small", shortened(spelled, _MAX_TYPE_LENGTH), title=spelled if spelled[_MAX_TYPE_LENGTH:] else None
+    )
+    return tag("th", name, tag("br"), label, align="right" if type_.is_numeric else None)
+
+
+def text_table(names: Sequence[str], rows: Iterable[Row]) -> str:
+    """For a console. The empty string and the word NULL are in quotes."""
+    lines = [list(map(visible, names)), *([_as_text(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def _as_text(cell: str | None) -> str:
+    if cell is None:
+        return "NULL"
+    return f"'{cell}'" if cell in ("", "NULL") else visible(shortened(cell, MAX_CELL_LENGTH))
