@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.buffers import bytes_of
+from hive_kernel.columns.buffers import bytes_of, strings_of
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.marks import BLOCK, Marks
 from hive_kernel.columns.selection import Indices, Mask
@@ -65,7 +65,10 @@ class TextBytes:
         """
         if len(needle) < 7:
             return np.ones(len(self.ends), np.bool_)
-        words, found = self.data[: len(self.data) // 4 * 4].view(np.uint32), np.zeros(len(self.ends), np.bool_)
+        words, found = (
+            self.data[: len(self.data) // 4 * 4].view(np.uint32),
+            np.zeros(len(self.ends), np.bool_),
+        )
         first, *others = (np.frombuffer(needle, np.uint32, 1, shift)[0] for shift in range(4))
         for start in range(0, len(words), BLOCK // 4):
             block = words[start : start + BLOCK // 4]
@@ -86,6 +89,4 @@ class TextBytes:
 
 def text_of(type_: DataType, data: Numbers, offsets: Indices, valid: Mask | None) -> Column:
     """The reverse of `TextBytes`."""
-    validity = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
-    buffers = [validity, pa.py_buffer(offsets), pa.py_buffer(data)]
-    return Column(type_, pa.Array.from_buffers(type_.arrow, len(offsets) - 1, buffers))
+    return Column(type_, strings_of(type_, data, offsets, valid))

@@ -28,9 +28,7 @@ class Matcher:
         try:
             self._compiled = regex.compile(translate(pattern).whole.exact)
         except regex.error as error:
-            raise UnsupportedError(
-                f"The regular expression {pattern} is not supported: {error}"
-            ) from None
+            raise UnsupportedError(f"The regular expression {pattern} is not supported: {error}") from None
         self._deadline = time.monotonic() + SECONDS_ALLOWED
 
     def first(self, text: str) -> Match[str] | None:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from hive_kernel.columns.java_regex import characters
 from hive_kernel.columns.java_regex.characters import LINE_ENDS, NEWLINE, NOT_ASCII, spelled
 from hive_kernel.columns.java_regex.reader import Reader
+from hive_kernel.errors import UnsupportedError
 
 _DEEPEST_NESTING = 100
-_MOST_REPEATS = 100_000
+_LARGEST_SIZE = 100_000
 _WORD = r"[\p{L}\p{Nd}_]"
 _BOUNDARY = f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))"
 _OUTSIDE_CRLF = r"(?!(?<=\r)\n)"
@@ -28,6 +29,7 @@ class Piece:
     literal: str | None = None  # the one text that it matches
     members: int | None = None  # the class, where it matches one character of a class
     is_anchored: bool = False  # whether it looks at what surrounds its match
+    size: int = 1  # how many parts it has once its counts are written out, as the engines do
     doubtful: int = 0  # RE2 may differ from Java on text that has one of these characters
 
 
@@ -43,6 +45,9 @@ def translate(source: str) -> Translation:
     whole = parser.alternatives()
     if parser.peek():
         raise parser.error("Unmatched closing ')'")
+    if whole.size > _LARGEST_SIZE:
+        reason = f"has over {_LARGEST_SIZE:,} parts once its counts are multiplied out"
+        raise UnsupportedError(f"The regular expression {source[:200]} {reason}")
     return Translation(whole, parser.group_count, parser.group_numbers)
 
 
@@ -60,6 +65,7 @@ def _joined(pieces: Sequence[Piece], separator: str) -> Piece:
         may_be_empty=(any if separator else all)(piece.may_be_empty for piece in pieces),
         literal="".join(literals) if len(literals) == len(pieces) and not separator else None,
         is_anchored=any(piece.is_anchored for piece in pieces),
+        size=sum(piece.size for piece in pieces),
         doubtful=doubtful,
     )
 
@@ -110,13 +116,18 @@ class _Parser(Reader):
         if repeat is None:
             raise self.error("Illegal repetition")
         least = int(repeat[2] or repeat[1] == "+")
-        if least > min(int(repeat[3] or least), _MOST_REPEATS):
+        if least > int(repeat[3] or least):
             raise self.error("Illegal repetition range")
         # The engines disagree on what a loop does once its body has matched nothing.
         is_portable = repeat[4] != "+" and (repeat[1] == "?" or not piece.may_be_empty)
         looped = _wrapped("(?:", piece, f"){repeat[0]}")
         may_be_empty = piece.may_be_empty or not least
-        return replace(looped, quick=looped.quick if is_portable else None, may_be_empty=may_be_empty)
+        return replace(
+            looped,
+            quick=looped.quick if is_portable else None,
+            may_be_empty=may_be_empty,
+            size=piece.size * max(least, 1),
+        )
 
     def _atom(self) -> Piece:
         if self.peek() == "{":  # Java repeats nothing here
@@ -164,7 +175,7 @@ class _Parser(Reader):
             raise self.error("Unclosed group")
         self.flags, self._depth = outer_flags, self._depth - 1
         if opening.endswith(("=", "!")):
-            return _anchor(group.exact)
+            return replace(_anchor(group.exact), size=group.size)
         return replace(group, quick=None) if opening == "(?>" else group
 
     def _opening(self) -> str:

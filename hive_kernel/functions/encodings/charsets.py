@@ -25,6 +25,7 @@ from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.text_calls import BYTES, TEXT, TEXT_LIKE, as_bytes, method, per_setting, takes
 
 _BASE_64 = "^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
+_NOT_CHARSETS = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7")
 _NOT_BASE_64 = re.compile(r"(?s)=.*|[^A-Za-z0-9+/=]")
 
 
@@ -114,10 +115,10 @@ def decoded(data: bytes, charset: str, errors: str = "strict") -> str:
 
 @lru_cache(32)
 def _codec_of(charset: str) -> str:
-    try:
-        " ".encode(charset)  # refuses the codecs that are not character sets
-    except (LookupError, ValueError):
-        raise ExecutionError(
-            f"UnsupportedCharsetException {charset}", hint="Character sets have names such as UTF-8 and GBK."
-        ) from None
-    return codecs.lookup(charset).name
+    with suppress(LookupError, ValueError):
+        " ".encode(charset)  # refuses the codecs that are not for text
+        if (name := codecs.lookup(charset).name) not in _NOT_CHARSETS:
+            return name
+    raise ExecutionError(
+        f"UnsupportedCharsetException {charset}", hint="Character sets have names such as UTF-8 and GBK."
+    )

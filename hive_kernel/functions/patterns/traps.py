@@ -15,8 +15,10 @@ _LONE_METACHARACTERS = {
     "^": "is the start of the text",
     "$": "is the end of the text",
 }
-# What is left of \d+, \w{3} or (\s) once a string literal has dropped the backslash.
-_BARE_SHORTHAND = re.compile(r"(?<!\\)(?:(?<![A-Za-z\[])[dwsDWS](?=[+*{])|(?:^|(?<=\())[dws](?=\)|$))")
+# The group is what is left of \d+, \w{3} or (\s) once a string literal has dropped the backslash.
+_BARE_SHORTHAND = re.compile(
+    r"\\.|\[[^\]]*\]|((?<![A-Za-z])[dwsDWS](?=[+*{])|(?:^|(?<=\())[dws](?=\)|$))", re.DOTALL
+)
 
 
 def check_separator(pattern: Column, context: Context) -> None:
@@ -31,13 +33,17 @@ def check_separator(pattern: Column, context: Context) -> None:
 
 def check_backslashes(text: Column, pattern: Column, context: Context) -> None:
     r"""Warn where a pattern finds nothing and would find something had `\d` not lost its backslash."""
-    written = pattern.value if pattern.is_constant else None
-    if not (written and (bare := _BARE_SHORTHAND.search(written))):
+    if not (written := pattern.value if pattern.is_constant else None):
         return
-    meant = _BARE_SHORTHAND.sub(r"\\\g<0>", written)
-    if (matches(text, meant).values() & ~matches(text, written).values()).any():
+    meant = _BARE_SHORTHAND.sub(lambda part: f"\\{part[1]}" if part[1] else part[0], written)
+    if meant == written:
+        return
+    found = matches(text, written).values()
+    if len(written) == 1 and found.any():  # one letter that is there was probably meant
+        return
+    if (matches(text, meant).values() & ~found).any():
         doubled = meant.replace("\\", r"\\")
         context.notify(
-            f"A string literal drops a single backslash, so '\\{bare[0]}' arrives as the letter {bare[0]}. "
-            f"If you meant the class, write '{doubled}'."
+            f"The pattern arrived as '{written}': a string literal drops a single backslash. "
+            f"If you meant digits, word characters or spaces, write '{doubled}'."
         )

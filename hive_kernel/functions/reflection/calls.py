@@ -23,7 +23,7 @@ from hive_kernel.datatypes import (
     TINYINT,
     DataType,
 )
-from hive_kernel.errors import HiveError, did_you_mean
+from hive_kernel.errors import ExecutionError, HiveError, did_you_mean
 from hive_kernel.functions.java_values import to_strings
 from hive_kernel.functions.reflection.classes import CLASSES
 from hive_kernel.functions.reflection.instances import INSTANCE_METHODS
@@ -64,7 +64,12 @@ def reflect(class_name: Column, method_name: Column, *arguments: Column, context
     owner, name, types = class_name.value, method_name.value, [argument.type for argument in arguments]
     if owner == "java.lang.String":
         if name == "valueOf" and len(arguments) == 1:
-            return Column(STRING, to_strings(arguments[0]).array.fill_null("null"))
+            texts = to_strings(arguments[0])  # Java cannot unbox a NULL number
+            return (
+                texts
+                if types[0].is_numeric or types[0] == BOOLEAN
+                else Column(STRING, texts.array.fill_null("null"))
+            )
         _, call = _instance_method(name, [STRING, *types])  # Hive calls it on a new, empty string
         return to_strings(call(context, Column.constant(STRING, "", length), *arguments))
     if owner not in CLASSES:
@@ -74,7 +79,11 @@ def reflect(class_name: Column, method_name: Column, *arguments: Column, context
         raise HiveError(f"ClassNotFoundException: reflect does not know {owner}", hint=hint)
     if (method := find(CLASSES[owner], name, types)) is None:
         raise _no_method(f"{owner}.{name}", types, [known for known in CLASSES[owner] if known.name == name])
-    return to_strings(method(arguments, length))
+    failures: list[str] = []
+    results = method(arguments, length, failures.append)
+    if failures:
+        context.notify(f"reflect gives NULL where {owner}.{name} throws an exception, as it did here.")
+    return to_strings(results)
 
 
 def _method_of_value(call: CallSite) -> Signature:
@@ -96,7 +105,7 @@ def reflect2(value: Column, method_name: Column, *arguments: Column, context: Co
 def _instance_method(name: str, types: Sequence[DataType]) -> Bound:
     this, *parameters = types
     if method := find(INSTANCE_METHODS, name, types):
-        return method.returns, lambda _, *columns: method(columns, len(columns[0]))
+        return method.returns, lambda _, *columns: method(columns, len(columns[0]), _fail)
     if not parameters:
         if name == "toString":
             return STRING, lambda _, value: to_strings(value)
@@ -111,6 +120,10 @@ def _instance_method(name: str, types: Sequence[DataType]) -> Bound:
     if name == "replaceAll" and list(types) == [STRING] * 3:
         return STRING, lambda _, *columns: per_setting(java_regex.replace, STRING, *columns)
     raise _no_method(f"{name} of {this}", parameters, [])
+
+
+def _fail(reason: str) -> None:
+    raise ExecutionError(f"The method {reason}")
 
 
 def _milliseconds(context: Context, times: Column) -> Column:

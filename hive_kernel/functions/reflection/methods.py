@@ -9,7 +9,6 @@ from hive_kernel import datatypes
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.datatypes import DataType
-from hive_kernel.errors import ExecutionError
 
 _TYPES: Mapping[str, DataType] = {
     "boolean": datatypes.BOOLEAN,
@@ -32,13 +31,19 @@ class Method(NamedTuple):
     returns: DataType
     body: Callable[..., Any]
 
-    def __call__(self, arguments: Sequence[Column], length: int) -> Column:
-        try:
-            if not arguments:
-                return Column.of(self.returns, [self.body() for _ in range(length)])
-            return map_values(self.body, self.returns, *arguments)
-        except (ValueError, ArithmeticError, IndexError) as error:
-            raise ExecutionError(f"The method {self.name} failed: {error}") from None
+    def __call__(self, arguments: Sequence[Column], length: int, on_failure: Callable[[str], None]) -> Column:
+        """The result for each row. Where Java would throw, `on_failure` hears why, and the row is NULL."""
+
+        def attempt(*values: Any) -> Any:
+            try:
+                return self.body(*values)
+            except (ValueError, ArithmeticError, IndexError) as error:
+                on_failure(f"{self.name} failed: {error}")
+                return None
+
+        if not arguments:
+            return Column.of(self.returns, [attempt() for _ in range(length)])
+        return map_values(attempt, self.returns, *arguments)
 
 
 def methods(declarations: Mapping[str, Callable[..., Any]]) -> list[Method]:

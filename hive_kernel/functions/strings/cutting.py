@@ -88,7 +88,9 @@ def substring_index(text: Column, delimiter: Column, count: Column) -> Column:
     if not (delimiter.has_nulls or count.has_nulls):
         return parts
     # Hive stops at an empty argument before it sees that a later one is NULL.
-    is_empty = pc.or_kleene(pc.equal(text.array, ""), pc.and_(text.array.is_valid(), pc.equal(delimiter.array, "")))
+    is_empty = pc.or_kleene(
+        pc.equal(text.array, ""), pc.and_(text.array.is_valid(), pc.equal(delimiter.array, ""))
+    )
     return Column(STRING, pc.if_else(is_empty, fixed_text(""), parts.array))
 
 

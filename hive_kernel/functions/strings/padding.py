@@ -93,7 +93,9 @@ def _character_code(call: CallSite) -> Signature:
 def character(code: Column) -> Column:
     """The Latin-1 character whose code is `code` modulo 256; the empty string for a negative code."""
     codes = code.values()
-    shorts = (truncated(codes, np.int32) if code.type == DOUBLE else codes).astype(np.int16)  # as Hive casts it
+    shorts = (truncated(codes, np.int32) if code.type == DOUBLE else codes).astype(
+        np.int16
+    )  # as Hive casts it
     places = np.where((codes < 0) | (shorts < 0), _LATIN_1_SIZE, shorts % _LATIN_1_SIZE)
     if (valid := code.valid()) is not None:
         places[~valid] = -1

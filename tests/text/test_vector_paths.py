@@ -1,0 +1,110 @@
+"""The whole-column methods agree with plain, one-value ones, on seeded text and across block edges."""
+
+import json
+import random
+import re
+from decimal import ROUND_HALF_EVEN, Decimal
+
+import pytest
+
+from hive_kernel.columns import java_regex, marks, text_bytes
+from hive_kernel.columns.column import Column
+from hive_kernel.datatypes import DOUBLE, INT, STRING
+from hive_kernel.functions.formatting.decimal_format import format_number
+from hive_kernel.functions.json import extracting
+from hive_kernel.functions.patterns.like import like
+from hive_kernel.functions.strings.cutting import substr
+from hive_kernel.functions.strings.searching import instr
+
+ROWS = 1200
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(marks, "BLOCK", 64)
+    monkeypatch.setattr(text_bytes, "BLOCK", 64)
+
+
+def texts(pieces, seed=0):
+    """Values, and a column of them that starts part of the way into its buffers."""
+    chance = random.Random(seed)
+    values = ["".join(chance.choices(pieces, k=chance.randrange(8))) for _ in range(ROWS)]
+    values[::17] = [None] * len(values[::17])
+    return values, Column.of(STRING, ["skipped", *values]).slice(1, ROWS + 1)
+
+
+def constant(value, type_=STRING):
+    return Column.constant(type_, value, ROWS)
+
+
+def each(function, values):
+    return [None if value is None else function(value) for value in values]
+
+
+@pytest.mark.parametrize("needle", ["a", "aa", "张", "b张a", "requests", "special requests"])
+def test_instr(needle):
+    values, column = texts(["a", "b", "张", "😀", "special ", "requests", "request"])
+    assert instr(column, constant(needle)).to_list() == each(lambda value: value.find(needle) + 1, values)
+
+
+@pytest.mark.parametrize("start", [-9, -2, 1, 3])
+def test_substr(start):
+    values, column = texts("aé张😀")
+    expected = each(lambda value: "" if -start > len(value) else value[start - (start > 0) :][:2], values)
+    assert substr(column, constant(start, INT), constant(2, INT)).to_list() == expected
+
+
+@pytest.mark.parametrize("pattern", ["%special%requests%", "%requests_", "%a%.", "_%special", "%%", "a%a"])
+@pytest.mark.parametrize("extra", ["张", "\n"])
+def test_like(pattern, extra):
+    values, column = texts(["a", ".", "special", "requests", "speci", extra])
+    expression = re.escape(pattern).replace("%", ".*").replace("_", ".")
+    expected = each(lambda value: pattern == "%%" or re.fullmatch(expression, value) is not None, values)
+    assert like(column, constant(pattern)).to_list() == expected
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"(a+)(b)?", r"(\w)\b", r"(.)$", r"^([^a])", r"(?i)(A|张){2}", r"(a|ab)+?,"]
+)
+def test_re2_agrees_with_backtracking(pattern):
+    _, column = texts("aab,张\n")
+    forced = f"{pattern}(?=)"  # RE2 has no look-ahead
+    for operation, arguments in [
+        (java_regex.matches, ()),
+        (java_regex.extract, (1,)),
+        (java_regex.extract_all, (1,)),
+        (java_regex.replace, ("<$1\\\\$0>",)),
+        (java_regex.split, ()),
+        (lambda *given: java_regex.groups(*given)[0], ()),
+    ]:
+        assert (
+            operation(column, pattern, *arguments).to_list()
+            == operation(column, forced, *arguments).to_list()
+        )
+
+
+def some_json(chance, depth=0):
+    if depth and (depth > 4 or chance.random() < 0.5):
+        return chance.choice([1, -0.0, 2.5e-7, True, None, "", "a", "null", "1.50", "é,:", "{", 'q"', 10**25])
+    if depth and chance.random() < 0.4:
+        return [some_json(chance, depth + 1) for _ in range(chance.randrange(3))]
+    return {key: some_json(chance, depth + 1) for key in chance.sample("abc", chance.randrange(4))}
+
+
+@pytest.mark.parametrize("path", ["$.a", "$.a.b", "$.b.a.c", "$.a[0]", "$.a[*].b"])
+def test_scanning_json_agrees_with_parsing_it(path, monkeypatch):
+    chance = random.Random(1)
+    documents = [json.dumps(some_json(chance), ensure_ascii=False) for _ in range(ROWS - 4)]
+    documents[::9] = [document[:-2] for document in documents[::9]]
+    column = Column.of(STRING, [*documents, '{"a":1,"a":{"b":2}}', None, "", '{"a":-0}'])
+    parsed = extracting.get_json_object(column, constant(path)).to_list()
+    monkeypatch.setattr(extracting, "_LEAST_ROWS_TO_SCAN", 1)
+    assert any(parsed)
+    assert extracting.get_json_object(column, constant(path)).to_list() == parsed
+
+
+def test_format_number_rounds_the_exact_value():
+    chance = random.Random(2)
+    values = [chance.randrange(-(10**7), 10**7) / chance.choice([8, 1000, 7]) for _ in range(ROWS)]
+    expected = [f"{Decimal(value).quantize(Decimal('0.01'), ROUND_HALF_EVEN):,}" for value in values]
+    assert format_number(Column.of(DOUBLE, values), constant(2, INT)).to_list() == expected
