@@ -21,7 +21,6 @@ from hive_kernel.functions.windows.frames import Frames, Runs, Window
 from hive_kernel.planner import plan
 
 _ALWAYS_STREAMED = frozenset(["row_number", "rank", "dense_rank", "lag", "lead"])
-_STREAMED_OVER_ROWS = frozenset(["count", "sum", "avg", "min", "max", "first_value", "last_value"])
 
 
 @operator(plan.Window)
@@ -61,7 +60,7 @@ def _sort(node: plan.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
 
 
 def _can_stream(call: plan.WindowCall) -> bool:
-    if call.function.name in _STREAMED_OVER_ROWS:
+    if not isinstance(call.function, WindowFunction) or call.function.takes_frame:
         return call.frame.unit == "rows" and call.frame.end is not None
     return call.function.name in _ALWAYS_STREAMED
 

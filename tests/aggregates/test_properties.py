@@ -83,7 +83,9 @@ def test_a_frame_gives_what_a_group_of_its_rows_would(name, extent, monkeypatch)
     members = [np.arange(start, end) for start, end in zip(frames.start, frames.end, strict=True)]
     groups, rows = Groups(np.repeat(np.arange(ROWS), list(map(len, members))), ROWS), np.concatenate(members)
     for returns, arguments in calls_of(name, random):
-        plain = function.kernel(groups, *(column.take(rows) for column in arguments), returns=returns)
+        plain = function.kernel(
+            groups, *(column.take(rows) for column in arguments), returns=returns, context=CONTEXT
+        )
         quick = aggregating.FramedAggregate(function, returns, CONTEXT, distinct=False).over(
             frames, arguments
         )

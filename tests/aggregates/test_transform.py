@@ -2,10 +2,10 @@ import threading
 import zipfile
 
 import pytest
-from hive_kernel.executor.piping import Script
 
 from hive_kernel import HiveError
 from hive_kernel.context import Context
+from hive_kernel.executor.piping import Script
 from hive_kernel.settings import Settings
 
 NUMBERS = "(SELECT explode(array(1, 2, 3, 4)) AS x) t"

@@ -8,7 +8,7 @@ INSERT INTO t VALUES
   ('c', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
   (NULL, 5, -5, -1.5, 1e308, 0.05, '900000000000000.0001', '1e2', 'z', false, '0001-01-01', '2020-06-01 12:00:00'),
   (NULL, 6, -6, 2.5, 1e308, 0.1, '900000000000000.0002', '0.5', 'z', false, '9999-12-31', '2020-06-01 12:00:01');
-SELECT g, count(*), count(i), count(w), count(array(i)), sum(i), sum(b), sum(f), sum(d), sum(m), sum(w), sum(s), sum(ts) FROM t GROUP BY g;
+SELECT g, count(*), count(i), count(w), count(array(i)), sum(i), sum(b), sum(f), sum(d), sum(m), sum(w), sum(s), sum(g), sum(ts) FROM t GROUP BY g;
 SELECT g, avg(i), avg(b), avg(f), avg(d), avg(m), avg(w), avg(s), avg(ts), avg(1.5), sum(1.5), `$sum0`(b) FROM t GROUP BY g;
 SELECT g, min(i), min(b), min(f), min(d), min(m), min(w), min(s), min(c), min(ok), min(day), min(ts), min(cast(s AS BINARY)) FROM t GROUP BY g;
 SELECT g, max(i), max(b), max(f), max(d), max(m), max(w), max(s), max(c), max(ok), max(day), max(ts), max(cast(s AS BINARY)) FROM t GROUP BY g;
@@ -16,7 +16,7 @@ SELECT min(f), max(f), min(d), max(d), min(s), max(s), min(ok), max(ok), min(w),
 SELECT g, min(array(i, 1)), max(array(s, g)), min(struct(ok, i)), max(named_struct('d', day, 'm', m)) FROM t GROUP BY g;
 SELECT count(*), sum(i), sum(m), sum(w), avg(m), avg(i), min(s), max(m), min(ok), max(array(i)), max(ts), `$sum0`(b) FROM t WHERE g = 'none';
 SELECT g, count(DISTINCT i), count(DISTINCT i, ok), sum(DISTINCT i), avg(DISTINCT m), size(collect_set(m)), size(collect_list(d)) FROM t GROUP BY g;
-SELECT collect_list(c), collect_set(ok), collect_set(day), collect_set(map(g, 1)), collect_set(array(ok)), collect_list(NULL) FROM t;
+SELECT collect_list(c), collect_set(ok), collect_set(day), collect_set(map('k', nvl(g, ''))), collect_set(array(1, i)), collect_list(NULL) FROM t;
 -- expect: error UDFArgumentTypeException
 SELECT sum(ok) FROM t;
 -- expect: error UDFArgumentTypeException

@@ -9,7 +9,7 @@ SELECT g, percentile_approx(y, 0.5), percentile_approx(x, array(0.1, 0.6, 0.7, 0
 SELECT variance(x), corr(x, y), regr_count(x, y), percentile(x, array(0.5)), percentile_approx(y, 0.5), histogram_numeric(x, 3), ngrams(array(g), 1, 1) FROM t WHERE g = 'nobody';
 -- Evenly spaced values tie for the closest pair of bins, and Hive breaks ties with a seeded generator.
 SELECT histogram_numeric(p, 4), histogram_numeric(p * p % 17, 5), percentile_approx(p, array(0.25, 0.9), 7) FROM (SELECT posexplode(split(space(60), ' ')) AS (p, v)) s;
-SELECT ngrams(array('z', 'y', 'a', 'b', 'c', 'q', 'z'), 1, 3), ngrams(split('a b c d e f g aa zz hello world i j k l m n o p', ' '), 2, 4, 50), ngrams(array('a'), 2, 2);
+SELECT ngrams(array('z', 'y', 'a', 'b', 'c', 'q', 'z'), 1, 3), ngrams(split('it was the best of times and then came an age when no one could tell what day it is', ' '), 2, 4, 50), ngrams(array('a'), 2, 2);
 SELECT ngrams(array(array('a', 'b'), array('b', 'a', 'b')), 2, 5), context_ngrams(split('i am i was i am so', ' '), array('i', NULL), 4), context_ngrams(split('i am i was i am so', ' '), array(NULL, 'i', NULL), 4);
 -- expect: error
 SELECT percentile(x, 1.5) FROM t;

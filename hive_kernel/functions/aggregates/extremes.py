@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.keys import as_integers
+from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.columns.scaled import Scaled, is_scaled
 from hive_kernel.columns.selection import Selection
 from hive_kernel.datatypes import BINARY, BOOLEAN, ArrayType, DataType, MapType, StructType, UnionType
@@ -56,9 +57,29 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
         return Scaled(value.type, best) if is_scaled(value.type) else best
     if not len(value):
         return Column.constant(value.type, None, sets.count)
-    ranks = Groups.by([value], ordered=True)
+    ranks = Groups.by([value if greatest else _with_nulls_last(value)], ordered=True)
     rows = ranks.first_rows().take(best_of(ranks.codes), mode="clip")
     return value.take(rows if filled is None else Selection(np.where(filled, rows, -1), nullable=True))
+
+
+def _with_nulls_last(value: Column) -> Column:
+    """A column that sorts as this one does for `min`, to which a NULL inside a value is the greatest."""
+    if value.type.is_primitive:
+        return value
+
+    def flagged(part: Column) -> list[Column]:
+        return [Column(BOOLEAN, part.array.is_null()), _with_nulls_last(part)]
+
+    def together(fields: list[Column]) -> Column:
+        names = tuple(map(str, range(len(fields))))
+        return structs_of(StructType(names, tuple(field.type for field in fields)), fields)
+
+    if isinstance(value.type, ArrayType):
+        elements, sizes = elements_of(value)
+        elements = together(flagged(elements))
+        return lists_of(ArrayType(elements.type), elements, sizes, value.valid())
+    fields = [column for field in fields_of(value) for column in flagged(field)]
+    return together([Column(BOOLEAN, value.array.is_null()), *fields])
 
 
 def _steps(*, greatest: bool) -> Steps:

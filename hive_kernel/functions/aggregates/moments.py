@@ -170,7 +170,7 @@ _statistic(
 _statistic(
     "corr",
     "x, y",
-    "0.970725343394151",
+    "0.9707253433941511",
     "Pearson's correlation coefficient; NULL where either value never varies.",
     lambda m: (m.xy / np.sqrt(m.yy) / np.sqrt(m.xx), (m.xx != 0) & (m.yy != 0)),
 )

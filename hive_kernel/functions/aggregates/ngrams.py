@@ -108,7 +108,9 @@ def _spans(groups: Groups, sentences: Column, width: int) -> tuple[Groups, Colum
         codes = np.repeat(codes, sizes)
     words, sizes = elements_of(sentences)
     spans = np.maximum(sizes - (width - 1), 0)
-    return Groups(np.repeat(codes, spans), groups.count), words, runs(np.cumsum(sizes) - sizes, spans)
+    # Hive goes through each sentence backwards, which shows in how it breaks ties.
+    starts = -runs(width - np.cumsum(sizes), spans)
+    return Groups(np.repeat(codes, spans), groups.count), words, starts
 
 
 def _commonest(groups: Groups, words: Sequence[Column], k: int) -> Column:

@@ -7,11 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from hive_kernel.columns.casts import cast
 from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.decimals import Exact
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.selection import Indices, Selection
+from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, DOUBLE, MAX_PRECISION, DataType, DecimalType
 from hive_kernel.functions.aggregates.arguments import number, require_count, wrong_type
 from hive_kernel.functions.aggregates.reductions import RowSets, counts, totals, where_any
@@ -65,8 +67,10 @@ def _exact_totals(sets: RowSets, value: Column) -> Exact:
     return Exact((high << 32) + low, exact.scale, bound)
 
 
-def _sum_and_count(sets: RowSets, value: Column) -> Sequence[Column]:
-    return [_added(sets, value), *_count_rows(sets, value)]
+def _partial_sum(sets: RowSets, value: Column, *, context: Context) -> Sequence[Column]:
+    """Text that is not a number adds nothing but still counts, so that its sum is 0 and not NULL."""
+    numbers = cast(value, DOUBLE, context) if value.type.is_text else value
+    return [_added(sets, numbers), *_count_rows(sets, value)]
 
 
 def _merge_sums(groups: Groups, total: Column, counted: Column) -> Sequence[Column]:
@@ -86,13 +90,13 @@ def _finish_sum(total: Column, counted: Column, *, returns: DataType) -> Column:
 
 def _sum_typing(call: CallSite) -> Signature:
     require_count(call, 1)
-    given = number(call, 0, or_text=True)
+    given = call.types[0] if call.types[0].is_text else number(call, 0, or_text=True)
     if isinstance(given, DecimalType):
         return Signature([given], DecimalType(min(given.precision + 10, MAX_PRECISION), given.scale))
     return Signature([given], BIGINT if given.is_integral else DOUBLE)
 
 
-SUM = Steps(Kernel(_sum_and_count), Kernel(_merge_sums), Kernel(_finish_sum))
+SUM = Steps(Kernel(_partial_sum), Kernel(_merge_sums), Kernel(_finish_sum))
 
 
 @aggregate(
@@ -102,12 +106,12 @@ SUM = Steps(Kernel(_sum_and_count), Kernel(_merge_sums), Kernel(_finish_sum))
     slides=True,
     example=("SELECT sum(x) FROM (SELECT explode(array(1, NULL, 3)) AS x) t", "4"),
 )
-def sum_(sets: RowSets, value: Column, *, returns: DataType) -> Column:
+def sum_(sets: RowSets, value: Column, *, returns: DataType, context: Context) -> Column:
     """The sum of the values that are not NULL, or NULL where there are none. Integers wrap at 64 bits."""
+    total, counted = _partial_sum(sets, value, context=context)
     if isinstance(sets, Frames) and sets.is_streamed and value.has_nulls:
-        seen = Column.from_numpy(BIGINT, _values_seen(sets, value))
-        return _finish_sum(_added(sets, value), seen, returns=returns)
-    return SUM.at_once(sets, value, returns=returns)
+        counted = Column.from_numpy(BIGINT, _values_seen(sets, value))
+    return _finish_sum(total, counted, returns=returns)
 
 
 def _values_seen(frames: Frames, value: Column) -> Indices:
@@ -136,7 +140,7 @@ def sum_or_zero(sets: RowSets, value: Column) -> Column:
 
 def _sum_for_average(sets: RowSets, value: Column) -> Sequence[Column]:
     if not value.type.is_integral:
-        return _sum_and_count(sets, value)
+        return [_added(sets, value), *_count_rows(sets, value)]
     # Hive averages integers as doubles, so they never wrap. Small ones add up the same as they are.
     small = max(map(abs, value.bounds())) * len(value) < 2**53
     sums = totals(sets, value.values() if small else value.values().astype(np.float64))

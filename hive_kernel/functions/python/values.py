@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import operator
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
@@ -44,7 +45,9 @@ def from_python(values: Sequence[Any], type_: DataType, context: Context) -> Col
 
 
 def _primitives(values: Sequence[Any], type_: DataType, context: Context) -> Column:
-    if type_.is_integral or type_.is_floating or type_.name in ("boolean", "binary"):
+    if type_.is_integral:  # Arrow would cut 1.5 to 1 in silence.
+        return Column.of(type_, [None if value is None else operator.index(value) for value in values])
+    if type_.is_floating or type_.name in ("boolean", "binary"):
         return Column.of(type_, values)
     texts = Column.of(STRING, [None if value is None else str(value) for value in values])
     column = cast(texts, type_, context)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from hive_kernel.columns.column import Column, Numbers
-from hive_kernel.columns.decimals import Exact
+from hive_kernel.columns.decimals import Exact, Rounding
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.sorting import SortColumn
-from hive_kernel.datatypes import DATE
+from hive_kernel.datatypes import DATE, TIMESTAMP
 
 
 def rows_at_distance(partitions: Groups, key: SortColumn, offset: int) -> Indices:
@@ -22,10 +22,9 @@ def rows_at_distance(partitions: Groups, key: SortColumn, offset: int) -> Indice
     levels = Groups.by([column], ordered=True)
     has_null = int(column.has_nulls)
     ranks = levels.codes - has_null
-    values, unit = _measures(column.take(levels.first_rows()[has_null:]))
+    values, distance = _measures(column.take(levels.first_rows()[has_null:]), offset)
     if not len(values):
         return ranks
-    distance = offset * unit
     if key.descending:
         reached = len(values) - np.searchsorted(values, values - distance, "left" if after else "right")
     else:
@@ -39,12 +38,18 @@ def rows_at_distance(partitions: Groups, key: SortColumn, offset: int) -> Indice
     return np.searchsorted(base + places, base + reached.take(ranks))
 
 
-def _measures(column: Column) -> tuple[Numbers, int]:
-    """Numbers to which any offset can be added without overflow, and how many of them make an offset of 1."""
+def _measures(column: Column, offset: int) -> tuple[Numbers, int]:
+    """The keys as numbers that cannot overflow, and the offset in their units.
+
+    Hive cuts a timestamp to whole seconds, and the difference between two decimals to a whole number.
+    """
     if column.type.is_floating:
-        return column.values().astype(np.float64), 1
+        return column.values().astype(np.float64), offset
     if column.type == DATE:
-        return column.values().astype(np.int64), 1
+        return column.values().astype(np.int64), offset
     exact = Exact.of(column)
-    roomy = exact.scale <= 9 and exact.bound < 2**62
-    return exact.digits if roomy else exact.digits.astype(object), 10**exact.scale
+    if column.type == TIMESTAMP:
+        exact = exact.rescaled(0, Rounding.FLOOR)
+    reach = (abs(offset) + 1) * 10**exact.scale - 1
+    roomy = exact.bound + reach < 2**63
+    return exact.digits if roomy else exact.digits.astype(object), reach if offset > 0 else -reach

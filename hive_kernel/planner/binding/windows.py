@@ -109,10 +109,6 @@ def _frame(
         return _WHOLE_PARTITION
     if frame is None:
         return _UP_TO_PEERS if order_by else _WHOLE_PARTITION
-    if frame.unit == "range" and (frame.start or frame.end):
-        if len(order_by) != 1:
-            raise HiveError("Range value based Window Frame can have only 1 Sort Key")
-        type_ = order_by[0].expression.type
-        if not (type_.is_numeric or type_.is_temporal):
-            raise HiveError(f"Primitive type {type_.name.upper()} not supported in Value Boundary expression")
+    if frame.unit == "range" and (frame.start or frame.end) and len(order_by) != 1:
+        raise HiveError("Range value based Window Frame can have only 1 Sort Key")
     return frame

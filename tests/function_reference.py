@@ -1,0 +1,66 @@
+"""Write docs/functions.md from the functions' declarations: python -m tests.function_reference"""
+
+from __future__ import annotations
+
+from itertools import groupby
+from pathlib import Path
+
+from hive_kernel.functions import built_ins
+from hive_kernel.functions.help import paragraphs_of
+from hive_kernel.functions.kinds import Function
+
+PAGE = Path(__file__).parents[1] / "docs" / "functions.md"
+
+_INTRODUCTION = """\
+# Functions
+
+Every built-in function and operator. `SHOW FUNCTIONS LIKE 'date*'` and `DESCRIBE FUNCTION EXTENDED name`
+give the same in a notebook. An argument in brackets may be left out. To write your own, see
+[Python functions](python-functions.md).
+
+<!-- Generated from the declarations: python -m tests.function_reference -->
+"""
+
+
+def reference_page() -> str:
+    functions = sorted(set(built_ins().values()), key=lambda function: (function.family, function.name))
+    families = {_title(family): list(members) for family, members in groupby(functions, lambda f: f.family)}
+    contents = " · ".join(f"[{title}](#{title.lower().replace(' ', '-')})" for title in families)
+    lines = [_INTRODUCTION, contents]
+    for title, members in families.items():
+        lines += [
+            "",
+            f"## {title}",
+            "",
+            "| Function | What it gives | Example | Result |",
+            "| --- | --- | --- | --- |",
+        ]
+        lines += map(_table_row, members)
+    return "\n".join(lines) + "\n"
+
+
+def _title(family: str) -> str:
+    return family.replace("_", " ").capitalize()
+
+
+def _table_row(function: Function) -> str:
+    assert function.example is not None
+    also = [f"Also {', '.join(map(_code, function.aliases))}."] if function.aliases else []
+    printed = "<br>".join(
+        " ".join(map(_code, row.split("\t"))) for row in function.example.prints.split("\n")
+    )
+    cells = [
+        _code(function.usage),
+        " ".join(paragraphs_of(function) + also),
+        _code(function.example.code),
+        printed,
+    ]
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def _code(text: str) -> str:
+    return f"`` {text} ``" if "`" in text else f"`{text}`" if text else ""
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference_page(), encoding="utf-8")
