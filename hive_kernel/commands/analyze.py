@@ -11,7 +11,7 @@ from hive_kernel.commands.column_statistics import statistics_of
 from hive_kernel.commands.definitions import require_columns
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.partition_specs import matching_partitions, named_partitions
+from hive_kernel.commands.partition_specs import matching_partitions
 from hive_kernel.commands.stored_rows import read_files
 from hive_kernel.commands.writing_rules import counted
 from hive_kernel.context import Context
@@ -65,8 +65,7 @@ def _partitions(
         names = ", ".join(column.name for column in table.partition_columns)
         hint = f"Add PARTITION ({names}) to analyze them all."
         raise HiveError("Table is partitioned and partition specification is needed", code=10115, hint=hint)
-    select = named_partitions if spec and None not in spec.values() else matching_partitions
-    return select(table, spec, metastore, context)
+    return matching_partitions(table, spec, metastore, context)
 
 
 def _of_files(

@@ -10,6 +10,7 @@ from hive_kernel.commands.definitions import ddl_failure, require_columns, say_h
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.queries import describe_query
 from hive_kernel.context import Context
+from hive_kernel.errors import HiveError
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import Constraint, Table
 from hive_kernel.syntax.constraints import ConstraintClause
@@ -75,5 +76,6 @@ def _parent(clause: ConstraintClause, table: Table, metastore: Metastore, contex
     parent = table if is_itself else metastore.table(clause.parent, context.database)
     require_columns(clause.parent_columns, parent.columns + parent.partition_columns, clause.span)
     if len(clause.parent_columns) != len(clause.columns):
-        raise ddl_failure("The number of foreign key columns should be same as number of parent key columns")
+        message = "The number of foreign key columns should be same as number of parent key columns"
+        raise HiveError(f"Invalid Foreign Key syntax {message}", code=10325, span=clause.span)
     return parent.qualified_name

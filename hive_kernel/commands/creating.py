@@ -14,6 +14,7 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.table_rules import settled
 from hive_kernel.commands.tables import described_table, is_there, require_directory, with_first_statistics
 from hive_kernel.context import Context
+from hive_kernel.formats.storage import Storage
 from hive_kernel.metastore.model import Table, TableKind
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.tables import CreateTable, CreateTableLike, TableClauses
@@ -22,8 +23,7 @@ from hive_kernel.warehouse import Transaction
 from hive_kernel.warehouse.files import visible_entries
 from hive_kernel.warehouse.locations import is_local, uri_of
 
-# LIKE copies only the properties that tell a SerDe how to read and write.
-_COPIED_PROPERTIES = ("orc.", "parquet.", "avro.", "serialization.", "input.regex", "bucketing_version")
+_FORMAT_PROPERTIES = ("orc.", "parquet.", "avro.", "serialization.", "input.regex", "bucketing_version")
 
 
 @handles(CreateTable)
@@ -43,21 +43,40 @@ def create_table(statement: CreateTable, environment: Environment, context: Cont
 @handles(CreateTableLike)
 def create_table_like(statement: CreateTableLike, environment: Environment, context: Context) -> Result:
     with environment.warehouse.writing() as transaction:
-        model = transaction.metastore.table(statement.model, context.database)
         if is_there(statement, environment, context):
             return _left_alone(statement)
+        model = transaction.metastore.table(statement.model, context.database)
         table = described_table(statement, model.columns, environment, context)
-        copied = {key: value for key, value in model.properties.items() if key.startswith(_COPIED_PROPERTIES)}
-        keeps_format = statement.storage == StorageClause() and model.kind is not TableKind.VIEW
+        copied = _copied_properties(model, context)
         table = replace(
             table,
             partition_columns=model.partition_columns,
             bucketing=model.bucketing,
             skew=model.skew,
-            storage=model.storage if keeps_format else table.storage,
+            storage=_copied_storage(model, statement.storage, table.storage),
             properties={**copied, **table.properties},
         )
         return _create(settled(table, environment, context), transaction, environment, context)
+
+
+def _copied_storage(model: Table, clause: StorageClause, resolved: Storage) -> Storage:
+    """The model's, but for what the clause says."""
+    if model.kind is TableKind.VIEW:
+        return resolved
+    storage = resolved if clause.stored_as or clause.input_format else model.storage
+    serde = resolved.serde if clause.serde else storage.serde
+    source = resolved if clause.serde or clause.delimited else model.storage
+    return replace(storage, serde=serde, serde_properties=source.serde_properties)
+
+
+def _copied_properties(model: Table, context: Context) -> dict[str, str]:
+    """LIKE copies only those that say how to read and write, and those that a setting lists."""
+    listed = (context.settings.get("hive.ddl.createtablelike.properties.whitelist") or "").split(",")
+    return {
+        key: value
+        for key, value in model.properties.items()
+        if key.startswith(_FORMAT_PROPERTIES) or key in listed
+    }
 
 
 def _left_alone(statement: TableClauses) -> Result:

@@ -10,9 +10,9 @@ from hive_kernel.commands.dropping import remove_table
 from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
 from hive_kernel.metastore.model import Database
-from hive_kernel.metastore.users import current_user
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.databases import AlterDatabase, CreateDatabase, DropDatabase, Use
+from hive_kernel.users import current_user
 from hive_kernel.warehouse.locations import database_location, location_of
 
 

@@ -22,7 +22,7 @@ _VIRTUAL_COLUMNS = frozenset(
         "grouping__id",
     ]
 )
-_NAME = re.compile(r"\w+(?:/\w+)*", re.ASCII)
+_NAMES = {"table": re.compile(r"[\w/]+", re.ASCII), "database": re.compile(r"\w+", re.ASCII)}
 
 
 def ddl_failure(message: str, hint: str | None = None, span: Span | None = None) -> ExecutionError:
@@ -37,7 +37,7 @@ def say_hive_lacks(feature: str, context: Context, releases: str = "Hive 3") -> 
 
 def require_valid_name(name: str, kind: str, span: Span | None = None) -> None:
     """The name of a table or a database is also that of its directory."""
-    if not _NAME.fullmatch(name) or len(name) > MAX_NAME_LENGTH:
+    if not _NAMES[kind].fullmatch(name) or len(name) > MAX_NAME_LENGTH:
         hint = f"Even in backticks, it has up to {MAX_NAME_LENGTH} ASCII letters, digits and underscores."
         raise ddl_failure(f"[{name[:200]}]: is not a valid {kind} name", hint, span)
 
@@ -103,6 +103,8 @@ def defined_skew(
         return None
     for name in set(clause.columns) - {column.name for column in columns}:
         raise HiveError(f"Invalid skewed column name: {name}", code=10203, span=clause.span)
+    if len(set(clause.columns)) < len(clause.columns):
+        raise HiveError("Duplicate skewed column name", code=10202, span=clause.span)
     for values in clause.values:
         if len(values) != len(clause.columns):
             message = "The number of skewed column names and the number of skewed column values are different"

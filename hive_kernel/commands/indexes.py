@@ -14,7 +14,7 @@ from hive_kernel.commands.definitions import check_columns, ddl_failure
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.dropping import passes_over_absence, remove_table
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.inspection.layout import laid_out, padded
+from hive_kernel.commands.inspection.layout import commented, laid_out, padded
 from hive_kernel.commands.partition_specs import matching_partitions, named_partitions
 from hive_kernel.commands.storage_clauses import resolve_storage
 from hive_kernel.commands.stored_rows import StoredRows, overwrite, read_files
@@ -53,6 +53,8 @@ _HEADINGS = ("idx_name", "tab_name", "col_names", "idx_tab_name", "idx_type", "c
 @handles(CreateIndex)
 def create_index(statement: CreateIndex, environment: Environment, context: Context) -> Result:
     kind = _HANDLERS.get(statement.handler, statement.handler.lower())
+    if kind == "aggregate" or statement.handler.endswith(".AggregateIndexHandler"):
+        raise UnsupportedError("Aggregate indexes are not built", hint="A materialized view does their job.")
     if kind not in _OWN_COLUMNS:
         raise HiveError(
             "class name provided for index handler not found.", hint="Write AS 'COMPACT' or AS 'BITMAP'."
@@ -72,7 +74,7 @@ def create_index(statement: CreateIndex, environment: Environment, context: Cont
         index = Index(
             name=statement.name,
             kind=kind,
-            columns=statement.columns,
+            columns=tuple(column.name for column in holder.columns[: len(statement.columns)]),
             table=holder.name,
             comment=statement.comment,
             properties=statement.properties,
@@ -203,8 +205,8 @@ def show_indexes(statement: ShowIndexes, environment: Environment, context: Cont
 
 
 def _index_line(index: Index, table: Table) -> str:
-    comment = "" if index.comment is None else padded(index.comment.replace("\n", "\\n"))
-    return f"{padded(index.name, table.name, ', '.join(index.columns), index.table, index.kind)}\t{comment}"
+    cells = padded(index.name, table.name, ", ".join(index.columns), index.table, index.kind)
+    return f"{cells}\t" if index.comment is None else commented(cells, index.comment)
 
 
 def _index(table: Table, name: str) -> Index:

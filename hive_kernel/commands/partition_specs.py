@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from hive_kernel.columns.casts import as_text
 from hive_kernel.columns.printing import printed
 from hive_kernel.context import Context
+from hive_kernel.datatypes import TIMESTAMP
 from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import DEFAULT_PARTITION, ColumnDefinition, Partition, Table
@@ -33,13 +35,15 @@ def stored_value(column: ColumnDefinition, text: str, context: Context) -> str:
         or not context.settings.flag("hive.typecheck.on.insert")
     ):
         return text
-    value: str | None = printed(typed_values([text], column.type, context)).to_list()[0]
+    typed = typed_values([text], column.type, context)
+    value: str | None = (as_text if column.type.name == "decimal" else printed)(typed).to_list()[0]
     if value is None:
         message = (
             f"Cannot add partition column {column.name} of type string as it cannot be converted to type"
         )
         raise HiveError(f"{message} {column.type}", code=10248, hint=f"'{text}' is no {column.type}.")
-    return value
+    # Hive spells a given timestamp as Java does, though not one that a dynamic insert makes.
+    return f"{value}.0" if column.type == TIMESTAMP and "." not in value else value
 
 
 def given_values(table: Table, spec: Spec, context: Context) -> dict[str, str]:

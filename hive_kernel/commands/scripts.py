@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from hive_kernel.commands.depth import room_to_nest
 from hive_kernel.commands.dispatch import execute
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.variables import unset_variable, with_values
@@ -24,7 +25,8 @@ MAX_SOURCE_DEPTH = 40
 def run_script(script: str, environment: Environment, on_progress: Progress = None) -> Iterator[Result]:
     """Each statement's result as soon as it has run. The first error ends the script."""
     for source in split_script(script):
-        outcome = _run_statement(source, environment, on_progress)
+        with room_to_nest():
+            outcome = _run_statement(source, environment, on_progress)
         if isinstance(outcome, Result):
             yield outcome
         else:

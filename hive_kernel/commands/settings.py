@@ -14,7 +14,8 @@ from hive_kernel.settings.honoured import HONOURED
 from hive_kernel.settings.own import OWN_SETTINGS
 from hive_kernel.syntax.commands.settings import Assignment, ListSettings, Reset, ShowConf, ShowSetting
 
-_VARIABLES = ("hivevar:", "system:", "metaconf:")
+_VARIABLES = ("hivevar:", "system:")
+_SETTINGS = ("hiveconf:", "metaconf:")
 
 
 @handles(Assignment)
@@ -32,14 +33,16 @@ def assign(statement: Assignment, environment: Environment, context: Context) ->
             text = "The space after the colon becomes part of the name, so that ${...} cannot find it."
             context.notify(text, f"SET {name.replace(' ', '')}={value};")
     else:
-        _assign_setting(name.removeprefix("hiveconf:"), value, environment, context)
+        _assign_setting(
+            name.partition(":")[2] if name.startswith(_SETTINGS) else name, value, environment, context
+        )
     return Result(summary=f"{name}={value}")
 
 
 @handles(ShowSetting)
 def show_setting(statement: ShowSetting, environment: Environment, context: Context) -> Result:
     name = statement.name
-    if name.startswith((*_VARIABLES, "hiveconf:", "env:")):
+    if name.startswith((*_VARIABLES, *_SETTINGS, "env:")):
         if (value := value_of(name, environment)) is None:
             raise HiveError(f"{name} is undefined", hint=f"SET {name}=value; gives it a value.")
     elif (value := setting_value(name, environment)) is None:
@@ -90,8 +93,8 @@ def show_conf(statement: ShowConf, environment: Environment, context: Context) -
 
 
 def _assign_setting(name: str, value: str, environment: Environment, context: Context) -> None:
-    name = environment.settings.current_name(name)
     checks.check_assignment(name, value)
+    name = environment.settings.current_name(name)
     environment.settings.set(name, value)
     if mistake := checks.mistake_in(name, value):
         context.notices.append(mistake)

@@ -23,9 +23,9 @@ from hive_kernel.datatypes import VOID, DataType
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table
-from hive_kernel.metastore.users import current_user
 from hive_kernel.syntax.commands.tables import CreateTableAs, TableClauses
 from hive_kernel.syntax.tree import TableName
+from hive_kernel.users import current_user
 from hive_kernel.warehouse import Transaction
 from hive_kernel.warehouse.files import visible_entries
 from hive_kernel.warehouse.locations import location_of, parent, table_location, uri_of
@@ -108,7 +108,9 @@ def described_table(
     table = new_table(statement.name, environment.warehouse.metastore, context)
     partition_columns = defined_columns(statement.partition_columns, context)
     check_columns(columns, partition_columns)
-    properties = {**table.properties, **statement.properties}
+    pairs = (context.settings.get("hive.table.parameters.default") or "").split(",")
+    usual = dict(pair.split("=", 1) for pair in pairs if "=" in pair)
+    properties = {**usual, **table.properties, **statement.properties}
     if statement.external:
         properties["EXTERNAL"] = "TRUE"
     if statement.comment is not None:

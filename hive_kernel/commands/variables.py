@@ -10,9 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hive_kernel.commands.environment import Environment
-from hive_kernel.metastore.users import current_user
 from hive_kernel.notices import Notice
 from hive_kernel.syntax.variables import substitute, substitute_once
+from hive_kernel.users import current_user
 
 _PLAIN_REFERENCE = re.compile(r"\$\{((?:\w+:)?[A-Za-z_][\w.]*)\}")
 _SYSTEM_PROPERTIES: dict[str, Callable[[], object]] = {

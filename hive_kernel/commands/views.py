@@ -48,9 +48,10 @@ def _defined(statement: CreateView, blank: Table, environment: Environment, cont
             hint = "A view outlives the session, and a temporary table does not."
             raise HiveError(f"View definition references temporary table {table.name}", hint=hint)
     columns, text = query.columns, query.expanded_text
+    check_columns(columns, ())
     if statement.columns:
         columns, text = _with_given_names(statement, query, blank)
-    check_columns(columns, ())
+        check_columns(columns, ())
     regular = len(columns) - len(statement.partition_columns)
     if regular < 0 or tuple(column.name for column in columns[regular:]) != statement.partition_columns:
         raise HiveError("Rightmost columns in view output do not match PARTITIONED ON clause", code=10093)
@@ -89,8 +90,6 @@ def _with_given_names(
         )
     pairs = list(zip(query.columns, statement.columns, strict=True))
     columns = tuple(ColumnDefinition(name, inner.type, comment) for inner, (name, comment) in pairs)
-    if len({column.name for column in query.columns}) < len(columns):
-        return columns, query.expanded_text  # No outer SELECT could tell them apart.
     items = ", ".join(f"{backticked(inner.name)} AS {backticked(name)}" for inner, (name, _) in pairs)
     return columns, f"SELECT {items} FROM ({query.expanded_text}) {backticked(view.qualified_name)}"
 

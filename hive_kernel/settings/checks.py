@@ -15,6 +15,7 @@ _BITS = {"INT": 32, "LONG": 64}
 _WHOLE = re.compile(r"[+-]?\d{1,19}", re.ASCII)
 _FLOAT = re.compile(r"[+-]?(?:NaN|Infinity|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?[fFdD]?)", re.ASCII)
 _MODES = ("hive.exec.dynamic.partition.mode", "hive.mapred.mode")
+_FIXED_LISTS = ("hive.conf.restricted.list", "hive.conf.internal.variable.list")
 _CLUSTER_PREFIXES = ("mapreduce.", "mapred.", "tez.", "spark.", "yarn.", "dfs.", "fs.", "io.", "hadoop.")
 
 
@@ -22,10 +23,7 @@ def check_assignment(name: str, value: str) -> None:
     """Raise what Hive raises for `SET name=value`."""
     if name.startswith(("hive.", "hive_kernel.")) and not is_known(name):
         raise HiveError(f"hive configuration {name} does not exists.", hint=spelling_hint(name))
-    if (
-        name in catalog().defaults["hive.conf.restricted.list"].split(",")
-        or name == "hive.conf.restricted.list"
-    ):
+    if any(name in (listing, *catalog().defaults[listing].split(",")) for listing in _FIXED_LISTS):
         raise HiveError(
             f"Cannot modify {name} at runtime. "
             "It is in the list of parameters that can't be modified at runtime"
@@ -43,7 +41,10 @@ def check_assignment(name: str, value: str) -> None:
 
 def is_known(name: str) -> bool:
     known = catalog()
-    return any(name in names for names in (known.types, known.defaults, ALWAYS_ON, OF_OTHER_RELEASES))
+    return any(
+        name in names
+        for names in (known.types, known.defaults, known.renamed.values(), ALWAYS_ON, OF_OTHER_RELEASES)
+    )
 
 
 def spelling_hint(name: str) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from hive_kernel.errors import Span
+from hive_kernel.errors import HiveError, Span
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.tree import TableName
 
@@ -84,6 +84,15 @@ def _with_traits(parser: Parser, constraint: ConstraintClause) -> ConstraintClau
         enabled = False
     else:
         hint = f"Hive never enforces {constraint.kind}, and has you say so: add DISABLE NOVALIDATE."
+        if parser.at("ENABLE"):
+            raise _not_yet(parser, hint)
         raise parser.unexpected("DISABLE", hint)
+    if parser.at("VALIDATE"):
+        raise _not_yet(parser, "Hive never checks the rows that are already there: write NOVALIDATE.")
     parser.accept("NOVALIDATE")
     return replace(constraint, enabled=enabled, rely=parser.accept_any("RELY", "NORELY") == "RELY")
+
+
+def _not_yet(parser: Parser, hint: str) -> HiveError:
+    message = f"Invalid Constraint syntax {parser.token.key} feature not supported yet"
+    return HiveError(message, code=10326, hint=hint, span=parser.token.span)

@@ -34,4 +34,13 @@ def parse_partition_value(cursor: Cursor) -> str:
         raise cursor.unexpected(
             "a constant", "A partition's value is a plain constant, such as '2024-01-31'."
         )
-    return cursor.advance().text.upper().rstrip("YSLBD")
+    return _plain_number(cursor.advance().text.upper())
+
+
+def _plain_number(literal: str) -> str:
+    """A number is its value and not its spelling, so that `month = 07` names `month=7`."""
+    digits = literal.rstrip("YSLBD")
+    if "E" in digits or (literal.endswith("D") and not literal.endswith("BD")):
+        return repr(float(digits))
+    whole, _, fraction = digits.partition(".")
+    return f"{whole.lstrip('0') or '0'}.{fraction}".rstrip("0").removesuffix(".")

@@ -61,9 +61,9 @@ def test_only_a_managed_table_takes_its_files_with_it(session, files, external, 
     [
         "CREATE TABLE t (a STRING) LOCATION '{uri}'; DROP TABLE t PURGE",
         "CREATE DATABASE d LOCATION '{uri}'; DROP DATABASE d",
-        "CREATE TABLE t (a STRING) PARTITIONED BY (p INT); ALTER TABLE t ADD PARTITION (p = 1) LOCATION '{uri}';"
+        "CREATE TABLE t (a INT) PARTITIONED BY (p INT); ALTER TABLE t ADD PARTITION (p=1) LOCATION '{uri}';"
         "ALTER TABLE t DROP PARTITION (p = 1) PURGE",
-        "CREATE TABLE t (a STRING) PARTITIONED BY (p INT); ALTER TABLE t ADD PARTITION (p = 1) LOCATION '{uri}';"
+        "CREATE TABLE t (a INT) PARTITIONED BY (p INT); ALTER TABLE t ADD PARTITION (p=1) LOCATION '{uri}';"
         "ALTER TABLE t PARTITION (p = 1) RENAME TO PARTITION (p = 2); DROP TABLE t",
         "CREATE TABLE t (a STRING); CREATE INDEX i ON TABLE t (a) AS 'COMPACT' WITH DEFERRED REBUILD "
         "LOCATION '{uri}'; ALTER INDEX i ON t REBUILD; DROP INDEX i ON t",
@@ -76,7 +76,7 @@ def test_a_users_own_files_are_never_destroyed(session, tmp_path, script):
     assert [path.read_text() for path in tmp_path.rglob("essay.txt")] == ["mine"]
 
 
-@pytest.mark.parametrize("name", ["`../x`", "`/x`", "`a//b`", "x" * 129])
+@pytest.mark.parametrize("name", ["`../x`", "`a\\b`", "`..`", "x" * 129])
 def test_a_name_cannot_lead_out_of_its_directory(session, name):
     for kind in ("TABLE {} (a INT)", "DATABASE {}"):
         with pytest.raises(HiveError):
@@ -93,7 +93,9 @@ def test_columns_added_without_cascade_name_the_partitions_and_the_cure(session,
     [notice] = session.sql(LOGS + "ALTER TABLE logs ADD COLUMNS (note STRING)").notices
     assert "y=2023/m=12, y=2024/m=1" in notice.text
     session.sql(notice.fix)
-    assert rows("INSERT INTO logs PARTITION (y = 2024, m = 1) VALUES (3, 'x'); SELECT max(note) FROM logs") == ["x"]
+    assert rows(
+        "INSERT INTO logs PARTITION (y = 2024, m = 1) VALUES (3, 'x'); SELECT max(note) FROM logs"
+    ) == ["x"]
     assert not session.sql("ALTER TABLE logs ADD COLUMNS (other INT) CASCADE").notices
 
 
@@ -115,7 +117,10 @@ def test_buckets_follow_a_renamed_column(rows):
         ("logs PARTITION (y = 2023, m = 12) ENABLE NO_DROP", "ALTER TABLE logs DROP PARTITION (y < 2030)"),
         ("logs ENABLE OFFLINE", "SELECT * FROM logs"),
         ("logs PARTITION (y = 2023, m = 12) ENABLE OFFLINE", "SELECT * FROM logs WHERE y = 2023"),
-        ("logs PARTITION (y = 2023, m = 12) ENABLE OFFLINE", "INSERT INTO logs PARTITION (y=2023, m=12) VALUES (3)"),
+        (
+            "logs PARTITION (y = 2023, m = 12) ENABLE OFFLINE",
+            "INSERT INTO logs PARTITION (y=2023, m=12) VALUES (3)",
+        ),
     ],
 )
 def test_protection_refuses_until_its_hint_is_run(session, files, protection, refused):

@@ -5,7 +5,8 @@ import pytest
 EVERYTHING = r"""
     CREATE TABLE parent (id INT, PRIMARY KEY (id) DISABLE NOVALIDATE);
     CREATE EXTERNAL TABLE t (
-        id INT NOT NULL COMMENT 'it\'s; 中\n', `select` STRING DEFAULT 'a;b', pals ARRAY<STRUCT<a:DECIMAL(5,2)>>,
+        id INT NOT NULL COMMENT 'it\'s; 中\n', `select` STRING DEFAULT 'a;b',
+        pals ARRAY<STRUCT<a:DECIMAL(5,2)>>,
         CONSTRAINT positive CHECK (id > 0), CONSTRAINT fk FOREIGN KEY (id) REFERENCES parent (id) DISABLE RELY
     ) COMMENT 'back\\slash' PARTITIONED BY (d DATE COMMENT 'day')
     CLUSTERED BY (id) SORTED BY (id DESC) INTO 4 BUCKETS SKEWED BY (id) ON (1, 2) STORED AS DIRECTORIES
@@ -23,17 +24,20 @@ def cells(lines):
     [
         (EVERYTHING, "TABLE"),
         ("CREATE TABLE t (`select` INT) CLUSTERED BY (`select`) INTO 2 BUCKETS STORED AS PARQUET", "TABLE"),
-        ("CREATE TABLE u (a INT); CREATE VIEW t (x, y) AS SELECT a, a + 1 FROM u -- why\nWHERE a > 1", "VIEW"),
+        (
+            "CREATE TABLE u (a INT); CREATE VIEW t (x, y) AS SELECT a, a + 1 FROM u -- why\nWHERE a > 1",
+            "VIEW",
+        ),
     ],
 )
 def test_show_create_table_makes_the_same_thing_again(session, setup, kind):
     def shown():
-        text = session.sql("SHOW CREATE TABLE t").to_text()
-        return text, session.sql("DESCRIBE t").to_text()
+        text = session.sql("DESCRIBE FORMATTED t").to_text()
+        return [line for line in text.splitlines() if not re.search("Time|View .* Text", line)]
 
     session.sql(setup)
-    before = shown()
-    session.sql(f"DROP {kind} t; {before[0]}")
+    before, creation = shown(), session.sql("SHOW CREATE TABLE t").to_text()
+    session.sql(f"DROP {kind} t; {creation}")
     assert shown() == before
 
 
@@ -56,9 +60,14 @@ def test_describe_formatted_shows_every_part_of_a_definition(rows):
 
 
 def test_describe_extended_shows_a_partitions_record(rows):
-    script = "ALTER TABLE t ADD PARTITION (d = '2024-1-2') LOCATION 'x'; DESC EXTENDED t PARTITION (d = '2024-01-02')"
+    script = """
+        ALTER TABLE t ADD PARTITION (d = '2024-1-2') LOCATION 'x';
+        DESCRIBE EXTENDED t PARTITION (d = '2024-01-02')
+    """
     text = "\n".join(rows(EVERYTHING + script))
-    assert "Detailed Partition Information\tPartition(values:[2024-01-02], dbName:default, tableName:t," in text
+    assert (
+        "Detailed Partition Information\tPartition(values:[2024-01-02], dbName:default, tableName:t," in text
+    )
     assert "location:hdfs://localhost:9000/data/t/x," in text
 
 
@@ -90,10 +99,16 @@ def test_analyze_finds_each_columns_statistics(rows, column, expected):
 def test_show_table_extended_counts_the_files_of_every_partition(rows):
     script = """
         CREATE TABLE t (a BIGINT, l ARRAY<INT>) PARTITIONED BY (p INT);
-        INSERT INTO t PARTITION (p = 1) SELECT 1, array(1); INSERT INTO t PARTITION (p = 2) SELECT 100, array(1);
+        INSERT INTO t PARTITION (p = 1) SELECT 1, array(1);
+        INSERT INTO t PARTITION (p = 2) SELECT 100, array(1);
         SHOW TABLE EXTENDED LIKE 't*'
     """
-    wanted = {"columns:struct columns { i64 a, list<i32> l}", "totalNumberFiles:2", "totalFileSize:10", "minFileSize:4"}
+    wanted = {
+        "columns:struct columns { i64 a, list<i32> l}",
+        "totalNumberFiles:2",
+        "totalFileSize:10",
+        "minFileSize:4",
+    }
     assert wanted <= set(rows(script))
 
 

@@ -6,12 +6,20 @@ import pytest
 import hive_kernel
 from hive_kernel import HiveError
 from hive_kernel.settings import Settings
-from hive_kernel.settings.catalog import catalog
+from hive_kernel.settings.catalog import ZONE, catalog
+from hive_kernel.settings.checks import is_known
 from hive_kernel.settings.honoured import HONOURED
 from hive_kernel.settings.own import OWN_SETTINGS
 
 SOURCE = Path(hive_kernel.__file__).parent
 MANUAL = Path(__file__).parents[2] / "docs" / "settings.md"
+SPELT_IN_PIECES = (
+    "hive.groupby.position.alias",
+    "hive.orderby.position.alias",
+    "hive.strict.checks.cartesian.product",
+    "hive.strict.checks.large.query",
+    "hive.strict.checks.type.safety",
+)
 
 
 def notices(session, script):
@@ -20,11 +28,11 @@ def notices(session, script):
 
 def test_the_settings_said_to_be_honoured_are_those_that_the_source_reads():
     modules = (path for path in SOURCE.rglob("*.py") if path.parent.name != "settings")
-    literals = {name for path in modules for name in re.findall(r'"([\w.-]+)"', path.read_text("utf-8"))}
-    known = {*catalog().types, *catalog().defaults, *catalog().renamed.values()}
-    read = {catalog().renamed.get(name, name) for name in literals} & known
-    assert read - OWN_SETTINGS.keys() == HONOURED - {"hive.local.time.zone"}
-    assert {name for name in literals if name.startswith("hive_kernel.") and name in known} == OWN_SETTINGS.keys()
+    source = "".join(path.read_text("utf-8") for path in modules)
+    literals = {
+        catalog().renamed.get(name, name) for name in re.findall(r'"((?:hive|mapre)\w*\.[\w.-]+)"', source)
+    }
+    assert set(filter(is_known, literals)) - {ZONE} == {*HONOURED, *OWN_SETTINGS} - {ZONE, *SPELT_IN_PIECES}
 
 
 def test_the_manual_names_every_setting_that_has_an_effect():
@@ -57,7 +65,9 @@ def test_a_setting_without_effect_says_so_once(session, name):
 
 
 def test_a_setting_with_effect_and_a_name_of_ones_own_are_quiet(session):
-    assert not notices(session, "SET hive.exec.dynamic.partition.mode=nonstrict; SET day=1; SET mapred.reduce.tasks=2")
+    assert not notices(
+        session, "SET hive.exec.dynamic.partition.mode=nonstrict; SET day=1; SET mapred.reduce.tasks=2"
+    )
 
 
 @pytest.mark.parametrize(
@@ -87,7 +97,9 @@ def test_notices_can_be_turned_off(session):
     assert not notices(session, "SET hive_kernel.notices=false; SET hive.exec.parallel=true")
 
 
-@pytest.mark.parametrize(("zone", "hour"), [("Asia/Shanghai", "08"), ("GMT+8", "08"), ("UTC", "00"), ("LOCAL", "16")])
+@pytest.mark.parametrize(
+    ("zone", "hour"), [("Asia/Shanghai", "08"), ("GMT+8", "08"), ("UTC", "00"), ("LOCAL", "16")]
+)
 def test_the_time_zone_is_a_setting(rows, zone, hour):
     assert rows(f"SET hive.local.time.zone={zone}; SELECT from_unixtime(0, 'HH')") == [hour]
 

@@ -129,3 +129,16 @@ ALTER TABLE skewed ADD CONSTRAINT again PRIMARY KEY (c) DISABLE NOVALIDATE;
 ALTER TABLE skewed DROP CONSTRAINT pk;
 -- expect: error
 ALTER TABLE skewed DROP CONSTRAINT pk;
+
+-- A value is stored in its type's own spelling, even a number in a string column.
+CREATE TABLE spelt (a INT) PARTITIONED BY (s STRING, t TIMESTAMP, m DECIMAL(5,2), c CHAR(3));
+ALTER TABLE spelt ADD PARTITION (s = 07, t = '2020-01-02 00:00:00', m = 2.50, c = 'a') PARTITION (s = 1.50, t = '2020-01-02 00:00:00.25', m = '100', c = 'abcd');
+ALTER TABLE spelt ADD PARTITION (s = 100, t = '2020-01-03', m = 0, c = 1) PARTITION (s = 'x', t = '2020-01-03', m = 0.0, c = 1e1);
+-- expect: ordered
+SHOW PARTITIONS spelt;
+-- expect: error
+ALTER TABLE spelt PARTITION COLUMN (s INT);
+SET hive.metastore.partition.name.whitelist.pattern=[^9]*;
+-- expect: error
+ALTER TABLE b ADD PARTITION (p = '9', d = '2020-01-02');
+SET hive.metastore.partition.name.whitelist.pattern=;

@@ -12,7 +12,7 @@ CREATE TABLE `中` (x INT);
 CREATE TABLE c (`a.b` INT);
 CREATE TABLE odd (`a,b` INT, `中` INT, `select` INT);
 -- expect: ordered
-SHOW COLUMNS IN odd;
+DESCRIBE odd;
 -- expect: error [Error 10002]
 CREATE TABLE c (x INT) CLUSTERED BY (x) SORTED BY (y) INTO 1 BUCKETS;
 -- expect: error
@@ -69,7 +69,7 @@ DESCRIBE odd;
 CREATE VIEW v AS SELECT * FROM odd;
 DROP TABLE odd;
 -- expect: ordered
-SHOW COLUMNS IN odd;
+DESCRIBE odd;
 
 CREATE VIEW v AS SELECT x, x + 1, NULL n FROM a;
 -- expect: ordered
@@ -114,3 +114,19 @@ DROP TABLE absent;
 DROP INDEX absent ON a;
 -- expect: error [Error 10006]
 ALTER TABLE a DROP PARTITION (p = 99);
+
+SET hive.table.parameters.default=usual=a=b;
+SET hive.ddl.createtablelike.properties.whitelist=k;
+CREATE TABLE listed LIKE packed;
+SHOW TBLPROPERTIES listed('usual');
+SHOW TBLPROPERTIES listed('k');
+-- expect: error [Error 10202]
+CREATE TABLE c (x INT) SKEWED BY (x, x) ON ((1, 1));
+-- expect: error [Error 10326]
+CREATE TABLE c (x INT, PRIMARY KEY (x) ENABLE NOVALIDATE);
+-- expect: error [Error 10325]
+CREATE TABLE c (x INT, y INT, FOREIGN KEY (x, y) REFERENCES twin (x) DISABLE NOVALIDATE);
+-- expect: error [Error 10099]
+CREATE TABLE c (x DATETIME);
+-- expect: error
+CREATE VIEW c AS FROM twin SELECT x;

@@ -9,6 +9,7 @@ from typing import Any
 from hive_kernel.commands.alter.job import Job, alters
 from hive_kernel.commands.constraints import check_expressions, with_constraints
 from hive_kernel.commands.definitions import check_columns, ddl_failure, defined_columns, require_columns
+from hive_kernel.commands.partition_specs import stored_value
 from hive_kernel.commands.table_rules import is_evolving_orc
 from hive_kernel.datatypes import DataType
 from hive_kernel.errors import HiveError, did_you_mean
@@ -75,7 +76,10 @@ def change_column(statement: alter.ChangeColumn, job: Job) -> None:
 def change_partition_column(statement: alter.ChangePartitionColumn, job: Job) -> None:
     [new], columns = defined_columns([statement.column], job.context), job.table.partition_columns
     require_columns([new.name], columns, statement.column.span)
-    job.save(partition_columns=tuple(new if column.name == new.name else column for column in columns))
+    at = [column.name for column in columns].index(new.name)
+    job.save(partition_columns=(*columns[:at], new, *columns[at + 1 :]))
+    for value in {partition.values[at] for partition in job.transaction.metastore.partitions(job.table)}:
+        stored_value(new, value, job.context)  # Refuses one that the new type cannot hold.
 
 
 def _position(name: str, columns: Columns, table: Table) -> int:
@@ -113,7 +117,9 @@ def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], casc
             replace(each, **_following(each, job.table.columns, renamed)) for each in partitions
         )
     elif [column.type for column in before.columns] != [column.type for column in job.table.columns]:
-        listed = ", ".join(f"{backticked_if_needed(column.name)} {column.type}" for column in job.table.columns)
+        listed = ", ".join(
+            f"{backticked_if_needed(column.name)} {column.type}" for column in job.table.columns
+        )
         fix = f"{job.for_every_partition} REPLACE COLUMNS ({listed});"
         can_replace = before.storage.serde in _REPLACEABLE
         job.mention_partitions_left("old columns, since there was no CASCADE", fix if can_replace else None)

@@ -16,11 +16,11 @@ from hive_kernel.context import Context
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore.model import Partition, Table, TableKind
 from hive_kernel.metastore.partitions import partition_name
-from hive_kernel.metastore.users import current_user
 from hive_kernel.result import Result
 from hive_kernel.syntax.alterations import Alteration, Target
 from hive_kernel.syntax.partitions import PartitionSpec
 from hive_kernel.syntax.quoting import backticked_if_needed
+from hive_kernel.users import current_user
 from hive_kernel.warehouse import Transaction
 from hive_kernel.warehouse.statistics import LAST_CHANGE
 

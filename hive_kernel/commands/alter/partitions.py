@@ -9,6 +9,8 @@ from itertools import compress
 import numpy as np
 
 from hive_kernel.columns import comparing
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.java_regex import matches
 from hive_kernel.columns.selection import Mask
 from hive_kernel.commands.alter.job import Job, alters
 from hive_kernel.commands.definitions import ddl_failure
@@ -23,6 +25,7 @@ from hive_kernel.commands.partition_specs import (
 )
 from hive_kernel.commands.tables import require_directory, with_first_statistics
 from hive_kernel.commands.writing_rules import counted
+from hive_kernel.datatypes import STRING
 from hive_kernel.errors import HiveError, UnsupportedError
 from hive_kernel.metastore.model import DEFAULT_PARTITION, Partition, Table, TableKind
 from hive_kernel.metastore.partitions import partition_name, typed_values
@@ -78,7 +81,13 @@ def _new_values(spec: PartitionSpec, job: Job) -> tuple[str, ...]:
         if reserved in value:
             details = f"(User value: {value} Reserved substring: {reserved})"
             raise HiveError(f"Partition value contains a reserved substring {details}", code=10111)
-    return all_values(job.table, spec, job.context)
+    values = all_values(job.table, spec, job.context)
+    if allowed := job.context.settings.get("hive.metastore.partition.name.whitelist.pattern"):
+        fits = matches(Column.of(STRING, values), allowed, whole=True).to_list()
+        if not all(fits):
+            message = f"Partition value '{values[fits.index(False)]}' contains a character not matched"
+            raise ddl_failure(f"{message} by whitelist pattern '{allowed}'")
+    return values
 
 
 @alters(alter.DropPartitions)
@@ -86,8 +95,8 @@ def drop_partitions(statement: alter.DropPartitions, job: Job) -> None:
     table, partitions = job.table, job.transaction.metastore.partitions(job.table)
     doomed = np.zeros(len(partitions), bool)
     for comparisons in statement.filters:
-        matches = np.logical_and.reduce([_satisfying(each, partitions, job) for each in comparisons])
-        if not matches.any():
+        chosen = np.logical_and.reduce([_satisfying(each, partitions, job) for each in comparisons])
+        if not chosen.any():
             wanted = " and ".join(f"({each.column} {each.operator} {each.value})" for each in comparisons)
             if not passes_over_absence(statement.if_exists, job.context):
                 raise partition_not_found(table, wanted)
@@ -95,7 +104,7 @@ def drop_partitions(statement: alter.DropPartitions, job: Job) -> None:
                 job.context.notify(
                     f"No partition matches {wanted}.", f"SHOW PARTITIONS {table.qualified_name};"
                 )
-        doomed |= matches
+        doomed |= chosen
     dropped = list(compress(partitions, doomed))
     if not statement.ignore_protection:
         require_droppable_partitions(table, dropped)

@@ -65,7 +65,7 @@ def _schema_lines(
     table: Table, partition: Partition | None, style: str | None, context: Context
 ) -> Iterator[str]:
     apart = context.settings.flag("hive.display.partition.cols.separately")
-    yield from _HEADER if style in ("FORMATTED", "PRETTY") else ()
+    yield from {"FORMATTED": _HEADER, "PRETTY": (padded(*_NAMES), "")}.get(style or "", ())
     yield from column_lines((partition or table).columns)
     if style != "FORMATTED" or not apart:
         yield from column_lines(table.partition_columns)
@@ -92,9 +92,8 @@ def _describe_path(owner: Table | Partition, path: Sequence[str], formatted: boo
     rows = [
         (name, str(each).lower()) for name, each in fields
     ]  # A SerDe forgets the case of a struct's fields.
-    accuracy = (
-        [padded(ACCURATE, java_escaped(owner.properties[ACCURATE]))] if ACCURATE in owner.properties else []
-    )
+    is_marked = isinstance(owner, Table) and ACCURATE in owner.properties
+    accuracy = [padded(ACCURATE, java_escaped(owner.properties[ACCURATE]))] if is_marked else []
     if not formatted:
         return laid_out(_NAMES, [*(padded(*row, _FROM_SERDE) for row in rows), *accuracy])
     found = owner.column_statistics.get(".".join(path), {})

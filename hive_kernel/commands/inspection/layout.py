@@ -27,9 +27,14 @@ def padded(*cells: object) -> str:
 
 def column_lines(columns: Iterable[ColumnDefinition]) -> Iterator[str]:
     for column in columns:
-        first, *rest = re.split(r"\r\n|\r|\n", (column.comment or "").rstrip("\r\n"))
-        yield padded(column.name, column.type, first)
-        yield from (padded("", "", line) for line in rest)
+        yield commented(padded(column.name, column.type), column.comment or "")
+
+
+def commented(cells: str, comment: str) -> str:
+    """A row that ends in a comment, whose later lines stand below its first."""
+    blanks = re.sub(r"[^\t]", " ", cells)
+    lines = re.split(r"\r\n|\r|\n", comment.rstrip("\r\n"))
+    return f"{cells}\t" + f"\n{blanks}\t".join(map(padded, lines))
 
 
 def property_lines(heading: str, properties: Mapping[str, str]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from hive_kernel.commands.inspection.layout import laid_out, padded
 from hive_kernel.commands.partition_specs import matching_partitions, named_partition
 from hive_kernel.context import Context
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table, TableKind
-from hive_kernel.metastore.partitions import partition_name
+from hive_kernel.metastore.partitions import partition_name, unescape
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands import inspection as show
 from hive_kernel.syntax.quoting import quoted
@@ -63,7 +63,9 @@ def show_partitions(statement: show.ShowPartitions, environment: Environment, co
                 f"Table {statement.table} is not a partitioned table", span=statement.table.span
             )
         partitions = matching_partitions(table, statement.partition, metastore, context)
-    return laid_out(("partition",), (partition_name(table, each.values) for each in partitions))
+    names = [partition_name(table, each.values) for each in partitions]
+    decodes = context.settings.flag("hive.decode.partition.name")
+    return laid_out(("partition",), map(unescape, names) if decodes else names)
 
 
 @handles(show.ShowProperties)

@@ -167,7 +167,7 @@ def parse_analyze(parser: Parser) -> Analyze:
     table, partition = parser.table_name(), _partition(parser)
     parser.expect("COMPUTE", "STATISTICS")
     if not parser.accept("FOR"):
-        return Analyze(table, partition, scan=not parser.accept_any("NOSCAN", "PARTIALSCAN"))
+        return Analyze(table, partition, scan=parser.accept_any("NOSCAN", "PARTIALSCAN") != "NOSCAN")
     parser.expect("COLUMNS")
     return Analyze(table, partition, columns=() if parser.at_end else parser.separated(parser.name))
 

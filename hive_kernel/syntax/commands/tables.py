@@ -102,7 +102,7 @@ def parse_create_table(parser: Parser) -> CreateTable | CreateTableLike | Create
     if model:
         return CreateTableLike(**vars(clauses), model=model)
     if parser.accept("AS"):
-        query = parser.query()
+        query = parse_defining_query(parser)
         _refuse_beside_query(clauses)
         return CreateTableAs(**vars(clauses), query=query)
     if hint := _hint_for_leftover(parser):
@@ -121,6 +121,12 @@ def parse_drop_table(parser: Parser) -> DropTable:
 def parse_table_properties(parser: Parser) -> dict[str, str]:
     """`[TBLPROPERTIES ('key' = 'value', ...)]`"""
     return parse_properties(parser) if parser.accept("TBLPROPERTIES") else {}
+
+
+def parse_defining_query(parser: Parser) -> Query:
+    if parser.at("FROM"):
+        raise parser.unexpected("SELECT", "After AS, the SELECT comes before its FROM.")
+    return parser.query()
 
 
 def _with_structure(parser: Parser, clauses: TableClauses) -> TableClauses:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hive_kernel.errors import HiveError
-from hive_kernel.syntax.commands.tables import parse_table_properties
+from hive_kernel.syntax.commands.tables import parse_defining_query, parse_table_properties
 from hive_kernel.syntax.definitions import accept_phrase, parse_comment, parse_if_not_exists
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.statements import statement
@@ -64,5 +64,5 @@ def parse_create_view(parser: Parser) -> CreateView:
 def parse_view_query(parser: Parser) -> QueryText:
     """A view keeps its query as text."""
     start = parser.token.start
-    parser.query()
+    parse_defining_query(parser)
     return QueryText(parser.text[start : parser.span_from(start).end], start)
