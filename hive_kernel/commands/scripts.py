@@ -66,7 +66,7 @@ def _run_file(source: Source, environment: Environment, on_progress: Progress) -
         raise HiveError(
             f"SOURCE nests more than {MAX_SOURCE_DEPTH} files deep", hint=f"Does {path} run itself?"
         )
-    script = _read_script(path)
+    script = read_script(path)
     environment.sourcing.append(path)
     try:
         yield from run_script(script, environment, on_progress)
@@ -78,7 +78,7 @@ def _run_file(source: Source, environment: Environment, on_progress: Progress) -
         environment.sourcing.pop()
 
 
-def _read_script(path: Path) -> str:
+def read_script(path: Path) -> str:
     if not path.is_file():
         quoted = str(path).startswith(("'", '"'))
         hint = "SOURCE takes its path without quotes." if quoted else f"Paths start from {Path.cwd()}."

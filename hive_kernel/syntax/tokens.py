@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"\d+[YSLysl]|\d+(\.\d*)?(E[+-]?\d+)?(BD|D)?", re.IGNORECAS
 _WORD = re.compile(r"\w+", re.ASCII)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[01][0-7]{2}|.)", re.DOTALL)
 _ESCAPES = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "%": "\\%", "_": "\\_"}
-_QUOTED = re.compile(r"""--[^\n]*|/\*.*?\*/|'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*`""", re.DOTALL)
+QUOTED = re.compile(r"""--[^\n]*|/\*.*?\*/|'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*`""", re.DOTALL)
 _FOREIGN = re.compile(r"[^\t\n\r -~]+")
 _UNCLOSED = re.compile(r"""['"`]|/\*""")
 _LOOK_ALIKES = str.maketrans("‘’′“”。、•–—−", "'''\"\".,*---", "\ufeff\u200b")
@@ -123,7 +123,7 @@ def _classify(raw: str, start: int, end: int) -> Token:
 
 
 def _without_quoted(text: str) -> str:
-    return _QUOTED.sub(lambda match: " " * len(match[0]), text)
+    return QUOTED.sub(lambda match: " " * len(match[0]), text)
 
 
 def _refuse_foreign_characters(text: str) -> None:
@@ -142,7 +142,7 @@ def _refuse_foreign_characters(text: str) -> None:
 
 def _cleaned(line: str) -> str:
     """The line with ASCII in place of its look-alikes, but for those inside proper quotes."""
-    pieces = re.split(f"({_QUOTED.pattern})", line)
+    pieces = re.split(f"({QUOTED.pattern})", line)
     pieces[::2] = [unicodedata.normalize("NFKC", piece.translate(_LOOK_ALIKES)) for piece in pieces[::2]]
     return "".join(pieces).strip()
 

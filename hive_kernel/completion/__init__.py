@@ -1,0 +1,10 @@
+"""What may come next at the cursor, help on the name under it, and whether a script is finished.
+
+The text is still being typed and seldom parses, so all of this reads it loosely, and runs none of it.
+"""
+
+from hive_kernel.completion.candidates import Completions, complete
+from hive_kernel.completion.help import help_at
+from hive_kernel.completion.reading import is_finished
+
+__all__ = ["Completions", "complete", "help_at", "is_finished"]

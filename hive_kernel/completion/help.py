@@ -1,0 +1,83 @@
+"""Help on the function, column, table or setting under the cursor."""
+
+from __future__ import annotations
+
+import re
+
+from hive_kernel.commands.environment import Environment
+from hive_kernel.completion.candidates import name_before
+from hive_kernel.completion.names import Names
+from hive_kernel.completion.reading import Place, place_of
+from hive_kernel.errors import HiveError
+from hive_kernel.functions.help import help_lines
+from hive_kernel.functions.scope import Macro
+from hive_kernel.metastore.model import Table
+from hive_kernel.settings.catalog import catalog
+from hive_kernel.settings.checks import is_known, lack_of_effect
+from hive_kernel.settings.own import OWN_SETTINGS
+
+
+def help_at(script: str, cursor: int, environment: Environment) -> str | None:
+    """Where the cursor is on nothing known, help on the call that it is inside."""
+    place = place_of(script, cursor)
+    end, rest = re.split(r"(?![\w`])", place.after, maxsplit=1)
+    name = (name_before(place.before) + end).replace("`", "").lower()
+    try:
+        called = _function(name, environment) if rest.lstrip().startswith("(") else None
+        about_data = called or (_data(name, place, environment) if name else None)
+        return (
+            about_data
+            or _setting(name + re.split(r"[^\w.]", rest)[0], environment)
+            or _function(name, environment)
+            or _enclosing_call(place.before, environment)
+        )
+    except HiveError as error:
+        return str(error)
+
+
+def _data(name: str, place: Place, environment: Environment) -> str | None:
+    names = Names(place, environment)
+    qualifier, _, last = name.rpartition(".")
+    if type_ := names.columns(qualifier).get(last):
+        return f"{last} {type_}"
+    origins = [each.origin for each in names.sources if each.alias == name and isinstance(each.origin, str)]
+    table = names.table(origins[0] if origins else name)
+    return _table(table) if table else None
+
+
+def _table(table: Table) -> str:
+    comment, columns = table.properties.get("comment"), table.columns + table.partition_columns
+    width = max((len(column.name) for column in columns), default=0)
+    lines = [f"{table.qualified_name} - {comment}" if comment else table.qualified_name]
+    for column in columns:
+        lines.append(f"  {column.name:{width}}  {column.type}{f'  -- {column.comment}' if column.comment else ''}")
+    if table.partition_columns:
+        lines.append(f"Partitioned by {', '.join(column.name for column in table.partition_columns)}")
+    if table.bucketing:
+        lines.append(f"Clustered by {', '.join(table.bucketing.columns)} into {table.bucketing.count} buckets")
+    return "\n".join(lines)
+
+
+def _setting(name: str, environment: Environment) -> str | None:
+    if not is_known(name := environment.settings.current_name(name)):
+        return None
+    now, default = environment.settings.get(name) or "", catalog().defaults.get(name, "")
+    remark = OWN_SETTINGS[name].description if name in OWN_SETTINGS else lack_of_effect(name)
+    return f"{name}={now}\nDefault: {default or 'none'}\n{remark or ''}".rstrip()
+
+
+def _function(name: str, environment: Environment) -> str | None:
+    function = environment.functions.find(name) if name else None
+    if isinstance(function, Macro):
+        return f"{name}({', '.join(f'{key} {type_}' for key, type_ in function.parameters)}) - A macro."
+    return "\n".join(help_lines(function, extended=True)) if function else None
+
+
+def _enclosing_call(before: str, environment: Environment) -> str | None:
+    calls: list[str] = []
+    for name, bracket in re.findall(r"(?:\b(\w++)\s*+)?([()])", before.lower()):
+        if bracket == "(":
+            calls.append(name)
+        elif calls:
+            calls.pop()
+    return next(filter(None, (_function(name, environment) for name in reversed(calls))), None)

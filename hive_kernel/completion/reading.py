@@ -1,0 +1,111 @@
+"""Reading an unfinished script: the statement at the cursor, and the tables that it names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hive_kernel.errors import HiveError
+from hive_kernel.syntax.keywords import RESERVED
+from hive_kernel.syntax.script import split_script
+
+# A string or comment that is still open runs to the end.
+_NOT_CODE = re.compile(
+    r"""(`[^`\n]*`)|--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:\\.|[^'\\])*+'?|"(?:\\.|[^"\\])*+"?""", re.DOTALL
+)
+_WORDS = re.compile(r"(?:`[^`]*`|[\w.])+|[(),*]")
+_BEFORE_A_SOURCE = frozenset(["from", "join", "table", "update", "into", "using"])
+_AFTER_FROM = frozenset(["select", "where", "group", "order", "sort", "cluster", "distribute", "lateral"])
+_NEVER_AN_ALIAS = {word.lower() for word in RESERVED} | _AFTER_FROM | {"limit", "semi", "anti", "qualify"}
+
+# A word in lower case, or all that a pair of parentheses holds.
+Item = str | list["Item"]
+
+
+class Place(NamedTuple):
+    """The statement on either side of the cursor, with strings and comments blanked out."""
+
+    before: str
+    after: str
+    is_in_text: bool
+
+
+class Source(NamedTuple):
+    """Something to select from, and the name that it goes by: a table's name, or a subquery."""
+
+    alias: str
+    origin: Item
+
+
+def place_of(script: str, cursor: int) -> Place:
+    code = _NOT_CODE.sub(lambda match: match[1] or " " * len(match[0]), script)
+    # A probe put at the cursor is swallowed just where a string or a comment is open.
+    probed = _NOT_CODE.sub(lambda match: match[1] or "", script[:cursor] + "\0")
+    return Place(code[:cursor].rpartition(";")[2], code[cursor:].partition(";")[0], not probed.endswith("\0"))
+
+
+def is_finished(script: str) -> bool:
+    """Whether a console should run the script: as in Hive's own, when it ends with a semicolon."""
+    try:
+        statements = list(split_script(script))
+    except HiveError:
+        return True
+    place = place_of(script + "\n", len(script) + 1)
+    if not statements or statements[-1].text.startswith("!"):
+        return not place.is_in_text or bool(statements)
+    return statements[-1].terminated and not place.is_in_text
+
+
+def items_of(code: str) -> list[Item]:
+    nesting: list[list[Item]] = [[]]
+    for word in _WORDS.findall(code.lower()):
+        if word == "(" and len(nesting) < 100:
+            nesting[-1].append(inner := [])
+            nesting.append(inner)
+        elif word == ")" and len(nesting) > 1:
+            nesting.pop()
+        else:
+            nesting[-1].append(word.replace("`", ""))
+    return nesting[0]
+
+
+def sources_in(items: list[Item], *, nested: bool = True) -> Iterator[Source]:
+    """Those of this query, then those of the queries inside it."""
+    in_from = False
+    for at, item in enumerate(items):
+        following = items[at + 1 : at + 4]
+        if isinstance(item, str) and following:
+            in_from = item == "from" or (in_from and item not in _AFTER_FROM)
+            if item in _BEFORE_A_SOURCE or (item == "," and in_from):
+                yield _source(following)
+    for item in items if nested else ():
+        if isinstance(item, list):
+            yield from sources_in(item)
+
+
+def common_tables(items: list[Item]) -> dict[str, list[Item]]:
+    """The queries that WITH names."""
+    triples = zip(items, items[1:], items[2:], strict=False)
+    return {
+        name: query
+        for name, word, query in triples
+        if isinstance(name, str) and word == "as" and isinstance(query, list)
+    }
+
+
+def selected(query: list[Item]) -> Iterator[str]:
+    """The last word of each thing that a query selects: an alias, a column or a star."""
+    rest = query[query.index("select") + 1 :] if "select" in query else []
+    listed = rest[: rest.index("from")] if "from" in rest else rest
+    for item, following in zip(listed, [*listed[1:], ","], strict=False):
+        if following == "," and isinstance(item, str):
+            yield item.rpartition(".")[2]
+
+
+def _source(items: list[Item]) -> Source:
+    origin, *rest = items
+    alias = next((item for item in rest if item != "as"), None)
+    if isinstance(alias, str) and alias.isidentifier() and alias not in _NEVER_AN_ALIAS:
+        return Source(alias, origin)
+    return Source(origin.rpartition(".")[2] if isinstance(origin, str) else "", origin)

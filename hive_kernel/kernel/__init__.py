@@ -1,0 +1,1 @@
+"""The Jupyter kernel `hive`, whose cells are HiveQL."""

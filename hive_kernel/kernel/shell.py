@@ -1,0 +1,22 @@
+"""An IPython shell that hands a cell to the `%%hive` magic unless it is told that it is Python."""
+
+from __future__ import annotations
+
+from ipykernel.zmqshell import ZMQInteractiveShell
+
+from hive_kernel.kernel.cells import is_python, split_cell, without_header
+
+
+class HiveShell(ZMQInteractiveShell):
+    # For the whole of a request, since magics such as %time send their code through here too.
+    speaks_python = False
+
+    def transform_cell(self, raw_cell: str) -> str:
+        if self.speaks_python or is_python(raw_cell):
+            # IPython takes a cell's first line with text as the measure of its indentation.
+            return super().transform_cell(without_header(raw_cell).lstrip(" "))
+        magics, script = split_cell(raw_cell)
+        python = super().transform_cell(magics) if magics else ""
+        if script.strip():
+            python += f"get_ipython().magics_manager.registry['HiveMagics'].run({script!r})\n"
+        return python

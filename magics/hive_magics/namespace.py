@@ -1,0 +1,78 @@
+"""The notebook's variables as HiveQL sees them: DataFrames as tables, and other values as literals."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from datetime import date, datetime, tzinfo
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+
+from hive_kernel.errors import HiveError, did_you_mean
+from hive_kernel.syntax.quoting import quoted
+
+_COLLECTIONS = (list, tuple, set, frozenset, range, np.ndarray, pd.Series, pd.Index)
+
+
+def frame_named(name: str, variables: Mapping[str, object]) -> pd.DataFrame | None:
+    """A table's name comes in lower case, so `Sales` answers to it where there is no `sales`."""
+    if isinstance(exact := variables.get(name), pd.DataFrame):
+        return exact
+    frames = {
+        key: value for key, value in variables.items() if isinstance(value, pd.DataFrame) and key.lower() == name
+    }
+    if len(frames) > 1:
+        hint = "HiveQL's names ignore case. Give one of them another name."
+        raise HiveError(f"{name} could be the DataFrame {' or '.join(frames)}", hint=hint)
+    return next(iter(frames.values()), None)
+
+
+def literal_named(name: str, variables: Mapping[str, object], zone: tzinfo) -> str:
+    """What `${py:name}` becomes. A collection gives its items with commas between."""
+    if name not in variables:
+        hint = did_you_mean(name, variables) or "It takes a variable's name, and not an expression."
+        raise HiveError(f"${{py:{name}}} names no Python variable", hint=hint)
+    value = variables[name]
+    items = list(value) if isinstance(value, _COLLECTIONS) else [value]
+    if not items:
+        raise HiveError(f"${{py:{name}}} is empty, and HiveQL has no empty list")
+    try:
+        return ", ".join(_literal(item, zone) for item in items)
+    except TypeError as error:
+        hint = "It takes text, numbers, dates, None, and lists of those. Select from a DataFrame by its name."
+        raise HiveError(f"${{py:{name}}} holds a {error}, which has no literal", hint=hint) from None
+
+
+def _literal(value: object, zone: tzinfo) -> str:
+    if isinstance(value, np.datetime64):
+        value = pd.Timestamp(value)
+    elif isinstance(value, np.generic) and not isinstance(value, np.timedelta64):
+        value = value.item()
+    if value is None or value is pd.NA or value is pd.NaT:
+        return "NULL"
+    match value:
+        case bool():
+            return str(value).upper()
+        case int() | float() | Decimal():
+            # The space keeps `1-${py:n}` from becoming a comment.
+            return f" {number}" if (number := _number(value)).startswith("-") else number
+        case str():
+            return quoted(value)
+        case bytes():
+            return f"unhex('{value.hex()}')"
+        case datetime():
+            local = value.astimezone(zone).replace(tzinfo=None) if value.tzinfo else value
+            return f"TIMESTAMP '{local.isoformat(' ')}'"
+        case date():
+            return f"DATE '{value.isoformat()}'"
+    raise TypeError(type(value).__name__)
+
+
+def _number(value: int | float | Decimal) -> str:
+    if isinstance(value, int):
+        return f"{value:d}" if abs(value) < 2**63 else f"{value:d}BD"
+    if not math.isfinite(value):
+        return f"CAST('{Decimal(value)}' AS DOUBLE)"
+    return f"{value:f}BD" if isinstance(value, Decimal) else f"{value!r}D"
