@@ -51,9 +51,9 @@ def export_table(statement: Export, environment: Environment, context: Context) 
             raise HiveError(message, span=statement.path.span, hint="Name a directory that is not there yet.")
         metadata = transaction.new_staging()
         (metadata / _METADATA).write_text(export_text(table, partitions), encoding="utf-8")
-        place_files(transaction, metadata, target, False, context)
+        place_files(transaction, metadata, target)
         for owner, folder in _folders(table, partitions, target, transaction):
-            _copy_files(owner.location, folder, transaction, context)
+            _copy_files(owner.location, folder, transaction)
     return Result(summary=f"Exported {_described(table, partitions)} to {uri_of(target)}")
 
 
@@ -76,7 +76,7 @@ def import_table(statement: Import, environment: Environment, context: Context) 
             transaction.make_directory(table.location)
             transaction.put_table(table)
         for owner, folder in folders:
-            _import_files(statement, table, owner, folder, transaction, context)
+            _import_files(statement, table, owner, folder, transaction)
     return Result(summary=f"Imported {_described(table, folders)}")
 
 
@@ -96,11 +96,11 @@ def _folders(
     return [(partition, transaction.partition_location(there, partition.values)) for partition in partitions]
 
 
-def _copy_files(source: str, target: str, transaction: Transaction, context: Context) -> None:
+def _copy_files(source: str, target: str, transaction: Transaction) -> None:
     staged = transaction.new_staging()
     for entry in visible_entries(transaction.path_of(source)):
         copy_contents(Path(entry), staged / entry.name)
-    place_files(transaction, staged, target, False, context)
+    place_files(transaction, staged, target)
 
 
 def _read_export(path: Path) -> tuple[Table, list[Partition]]:
@@ -187,17 +187,12 @@ def _require_no_data(location: str, transaction: Transaction) -> None:
 
 
 def _import_files(
-    statement: Import,
-    table: Table,
-    owner: Table | Partition,
-    folder: str,
-    transaction: Transaction,
-    context: Context,
+    statement: Import, table: Table, owner: Table | Partition, folder: str, transaction: Transaction
 ) -> None:
     """An external table that is given no LOCATION reads the files where they lie."""
     lies_in_export = table.kind is TableKind.EXTERNAL and statement.location is None
     if isinstance(owner, Table):
-        transaction.put_table(replace(table, properties=_filled(table, folder, transaction, context)))
+        transaction.put_table(replace(table, properties=_filled(table, folder, transaction)))
         return
     if transaction.metastore.find_partition(table, owner.values):
         raise HiveError(f"Partition already exists {partition_name(table, owner.values)}", code=10118)
@@ -205,15 +200,13 @@ def _import_files(
     partition = transaction.new_partition(home, owner.values, folder if lies_in_export else None)
     partition = replace(partition, columns=owner.columns, storage=owner.storage, bucketing=owner.bucketing)
     transaction.put_partitions(
-        table, [replace(partition, properties=_filled(partition, folder, transaction, context))]
+        table, [replace(partition, properties=_filled(partition, folder, transaction))]
     )
 
 
-def _filled(
-    owner: Table | Partition, folder: str, transaction: Transaction, context: Context
-) -> dict[str, str]:
+def _filled(owner: Table | Partition, folder: str, transaction: Transaction) -> dict[str, str]:
     """Copy the files in, and give their owner's new properties."""
     if owner.location != folder:
         _require_no_data(owner.location, transaction)
-        _copy_files(folder, owner.location, transaction, context)
+        _copy_files(folder, owner.location, transaction)
     return with_statistics(owner.properties, file_sizes(transaction, owner.location), None)

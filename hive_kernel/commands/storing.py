@@ -58,7 +58,8 @@ def _stage_for_directory(
     )
 
     def place(transaction: Transaction) -> str:
-        place_files(transaction, arrival.folder, location, True, context)
+        transaction.empty(location, context)
+        place_files(transaction, arrival.folder, location)
         return f"Wrote {counted(length, 'row')} to {uri_of(location)}"
 
     return place
@@ -71,7 +72,7 @@ def _stage_for_table(delivery: Delivery, target: TableTarget, staging: Path, con
     default = context.settings.get("hive.exec.default.partition.name") or DEFAULT_PARTITION
     partitions = partitioning(static, dynamic, len(stored[0]), default)
     if dynamic:
-        require_within_limits(partitions, delivery.reducers, context)
+        require_within_limits(partitions, delivery.reducers, table.bucketing is not None, context)
     every_reducer = not dynamic or table.bucketing is not None
     arrivals = stage_rows(
         staging,

@@ -92,4 +92,5 @@ def _blank_columns(
                 format_of(layout.storage).write(
                     stream, layout, [each.slice(*span) for each in columns], context
                 )
-        place_files(transaction, folder, owner.location, True, context)
+        transaction.empty(owner.location, context)
+        place_files(transaction, folder, owner.location)

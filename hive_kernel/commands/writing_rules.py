@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from hive_kernel.columns.groups import Groups
 from hive_kernel.commands.partition_specs import Spec, given_values, spelled
@@ -38,11 +39,13 @@ def destination_values(table: Table, spec: Spec, count: int, context: Context) -
     return tuple(given[name] for name in names)
 
 
-def require_within_limits(partitions: Partitioning, reducers: Groups, context: Context) -> None:
+def require_within_limits(
+    partitions: Partitioning, reducers: Groups, is_bucketed: bool, context: Context
+) -> None:
     """Hive's limits on a dynamic insert. Each reducer stands for a task."""
     settings, count = context.settings, partitions.groups.count
     files = (
-        np.unique(partitions.groups.codes * reducers.count + reducers.codes) if reducers.count > 1 else None
+        pd.unique(partitions.groups.codes * reducers.count + reducers.codes) if reducers.count > 1 else None
     )
     most_in_a_task = count if files is None else int(np.bincount(files % reducers.count, minlength=1).max())
     cause = f"The last column(s) of the query make {count:,} partitions. If that is meant, run"
@@ -56,7 +59,8 @@ def require_within_limits(partitions: Partitioning, reducers: Groups, context: C
         raise ExecutionError(
             f"return code 1 from org.apache.hadoop.hive.ql.exec.MoveTask. {message}", hint=hint
         )
-    if (created := count if files is None else len(files)) > (limit := settings.number(_FILES)):
+    created = count * reducers.count if is_bucketed or files is None else len(files)
+    if created > (limit := settings.number(_FILES)):
         message = f"total number of created files now is {created}, which exceeds {limit}"
         raise ExecutionError(message, hint=f"SET {_FILES}={created};")
 
@@ -64,7 +68,7 @@ def require_within_limits(partitions: Partitioning, reducers: Groups, context: C
 def require_mutable(
     transaction: Transaction, table: Table, arrivals: Sequence[Arrival], overwrite: bool
 ) -> None:
-    """Nothing OFFLINE is written, and nothing is added to an immutable table's data, or to another format's."""
+    """Nothing OFFLINE is written, nor is anything added to immutable data or to another format's."""
     found = (transaction.metastore.find_partition(table, each.values) for each in arrivals if each.values)
     partitions = [partition for partition in found if partition]
     require_online(table, partitions)

@@ -6,6 +6,7 @@ writer, let go when its process dies.
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
@@ -16,6 +17,7 @@ from hive_kernel.errors import ExecutionError
 
 FORMAT_VERSION = 1
 MAX_WAIT_SECONDS = 600
+BACKUP_SECONDS = 600
 
 _APPLICATION_ID = int.from_bytes(b"HvQL")
 _SCHEMA = (
@@ -44,9 +46,12 @@ class CatalogFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._backup = path.with_suffix(".backup")
         self._connection: sqlite3.Connection | None = None
         self._has_schema = False
-        self._identity = 0
+        self._next_backup = 0.0
+        # Changes when the file is another than before, whatever its number of commits.
+        self.identity = 0
 
     def lock_shared(self) -> int:
         """Keep writers out, and give the number of commits so far."""
@@ -61,6 +66,7 @@ class CatalogFile:
         self.run("BEGIN EXCLUSIVE")
         if self._check_schema():
             return self._commits()
+        self._next_backup = time.monotonic() + BACKUP_SECONDS
         for statement in _SCHEMA:
             self.run(statement)
         self.run("COMMIT")
@@ -75,10 +81,20 @@ class CatalogFile:
         if self._connection and self._connection.in_transaction:
             self._connection.rollback()
 
-    @property
-    def identity(self) -> int:
-        """Changes when the file is another than before, whatever its number of commits."""
-        return self._identity
+    def back_up_if_due(self) -> None:
+        """Now and then, under the writer's lock and before any change, flush a sound copy to the disk."""
+        assert self._connection is not None
+        if time.monotonic() < self._next_backup:
+            return
+        if (findings := self.run("PRAGMA quick_check(1)")) != [("ok",)]:
+            raise self.damaged(findings[0][0])
+        unfinished = self._backup.with_suffix(".part")
+        with unfinished.open("wb") as stream:
+            stream.write(self._connection.serialize())
+            stream.flush()
+            os.fsync(stream.fileno())
+        unfinished.replace(self._backup)
+        self._next_backup = time.monotonic() + BACKUP_SECONDS
 
     def select(self, query: str, *parameters: str) -> list[Any]:
         return self.run(query, parameters) if self._has_schema else []
@@ -101,9 +117,10 @@ class CatalogFile:
             raise self._failure(error) from None
 
     def damaged(self, reason: object) -> ExecutionError:
+        restore = f" Copy {self._backup.name} to its name, or start afresh." if self._backup.exists() else ""
         hint = (
-            "Put back a copy of it, or move it away to start a new one. The data is still in dfs/ beside it: "
-            "CREATE TABLE and MSCK REPAIR TABLE find it again."
+            f"Move it away.{restore} The data is still in dfs/ beside it, "
+            "where CREATE TABLE and MSCK REPAIR TABLE find it again."
         )
         return ExecutionError(f"The metastore {self.path} is damaged: {reason}", hint=hint)
 
@@ -114,11 +131,11 @@ class CatalogFile:
 
     def _connect(self, *, create: bool) -> bool:
         """Open the file, again if someone has deleted or replaced it."""
-        if self._connection and self._identity == _inode(self.path):
+        if self._connection and self.identity == _inode(self.path):
             return True
         self.close()
-        self._identity = _inode(self.path)
-        if not (create or self._identity):
+        self.identity = _inode(self.path)
+        if not (create or self.identity):
             return False
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -127,9 +144,9 @@ class CatalogFile:
             raise ExecutionError(
                 f"The metastore {self.path} cannot be opened: {error}", hint=_READ_ONLY
             ) from None
-        self._identity = _inode(self.path)
-        self.run("PRAGMA synchronous = NORMAL")
-        self.run("PRAGMA journal_mode = TRUNCATE")
+        self.identity = _inode(self.path)
+        # Flushing each commit costs ten times the rest of a small write, and matters only in a power cut.
+        self.run("PRAGMA synchronous = OFF")
         return True
 
     def _check_schema(self) -> bool:

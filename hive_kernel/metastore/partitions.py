@@ -10,6 +10,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.context import Context
 from hive_kernel.datatypes import STRING, DataType
 from hive_kernel.metastore.model import DEFAULT_PARTITION, Partition, Table
+from hive_kernel.syntax.quoting import backticked_if_needed, quoted
 
 _ESCAPED_BY_HIVE = re.compile(r"""[\x00-\x1f"#%'*/:=?\\\x7f{\[\]^]""")
 _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})")
@@ -24,7 +25,8 @@ def partition_name(table: Table, values: Sequence[str]) -> str:
 def partition_clause(table: Table, values: Sequence[str]) -> str:
     """`PARTITION (day='2024-01-31')`, for a statement that a hint suggests."""
     pairs = zip(table.partition_columns, values, strict=False)
-    return f"PARTITION ({', '.join(f'{column.name}={value!r}' for column, value in pairs)})"
+    listed = ", ".join(f"{backticked_if_needed(column.name)}={quoted(value)}" for column, value in pairs)
+    return f"PARTITION ({listed})"
 
 
 def escape(text: str, characters: re.Pattern[str] = _ESCAPED_BY_HIVE) -> str:

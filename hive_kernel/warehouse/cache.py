@@ -37,6 +37,7 @@ class CachedFile:
     decoded: dict[int, CachedPiece] = field(default_factory=dict)
     size: int = _OVERHEAD
     statement: int = 0  # the last that used it
+    definition: tuple[object, object] = (None, None)  # the table and partition last found to have this layout
 
 
 class ColumnCache:
@@ -58,13 +59,13 @@ class ColumnCache:
         self._statement += 1
         self._wanted = 0
 
-    def find(self, key: Hashable, file: DataFile, layout: Layout, share: float) -> CachedFile | None:
+    def find(self, key: Hashable, file: DataFile, share: float) -> CachedFile | None:
         """The entry for this version of a file, of which the statement is going to read this share."""
         with self._lock:
             self._wanted += int(file.size * share)
             if (entry := self._files.get(key)) is None:
                 return None
-            if entry.file.version != file.version or entry.layout != layout:
+            if entry.file.version != file.version:
                 self._evict(entry)
                 return None
             entry.statement = self._statement
@@ -74,7 +75,9 @@ class ColumnCache:
     def add(self, key: Hashable, file: DataFile, layout: Layout, pieces: Sequence[Any]) -> CachedFile:
         entry = CachedFile(key, file, layout, pieces, statement=self._statement)
         with self._lock:
-            if file.version is not None and key not in self._files and self._make_room(entry.size):
+            if outdated := self._files.get(key):
+                self._evict(outdated)
+            if file.version is not None and self._make_room(entry.size):
                 self._files[key] = entry
                 self.size += entry.size
         return entry

@@ -15,18 +15,22 @@ _COARSE_TICK_NS = 2_000_000_000
 
 
 class DataFile(NamedTuple):
-    path: Path
+    filename: str
     size: int
     location: str  # as INPUT__FILE__NAME prints it
     # Differs whenever the contents may. None where the file is too new for that to be promised.
     version: tuple[int, ...] | None = None
+
+    @property
+    def path(self) -> Path:
+        return Path(self.filename)
 
 
 def is_hidden(name: str) -> bool:
     return name.startswith(("_", "."))
 
 
-def visible_entries(folder: Path) -> list[os.DirEntry[str]]:
+def visible_entries(folder: Path | str) -> list[os.DirEntry[str]]:
     """In order of name. A directory that is not there has none."""
     try:
         with os.scandir(folder) as entries:
@@ -37,18 +41,18 @@ def visible_entries(folder: Path) -> list[os.DirEntry[str]]:
         return []
 
 
-def data_files(folder: Path, uri: str, subdirectories: list[str] | None = None) -> Iterator[DataFile]:
+def data_files(folder: str, uri: str, subdirectories: list[str] | None = None) -> Iterator[DataFile]:
     """A directory's files. Its subdirectories are named in the list, or searched if there is none."""
     entries = visible_entries(folder)
-    if not entries and folder.is_file():
-        yield _data_file(folder, folder.stat(), uri)
+    if not entries and (path := Path(folder)).is_file():
+        yield _data_file(folder, path.stat(), uri)
     for entry in entries:
         if entry.is_file():
-            yield _data_file(folder / entry.name, entry.stat(), f"{uri}/{entry.name}")
+            yield _data_file(entry.path, entry.stat(), f"{uri}/{entry.name}")
         elif entry.is_dir() and subdirectories is not None:
             subdirectories.append(entry.name)
         elif entry.is_dir(follow_symlinks=False):
-            yield from data_files(folder / entry.name, f"{uri}/{entry.name}")
+            yield from data_files(entry.path, f"{uri}/{entry.name}")
 
 
 def copy_contents(source: Path, target: Path) -> None:
@@ -65,9 +69,9 @@ def copy_contents(source: Path, target: Path) -> None:
         raise OSError(0, "Not a file that can be copied", str(source))
 
 
-def _data_file(path: Path, status: os.stat_result, uri: str) -> DataFile:
+def _data_file(filename: str, status: os.stat_result, uri: str) -> DataFile:
     modified = status.st_mtime_ns
     tick = _FINE_TICK_NS if modified % 10**9 else _COARSE_TICK_NS
     is_settled = abs(time.time_ns() - modified) > tick
     version = (status.st_size, modified, status.st_ctime_ns, status.st_ino) if is_settled else None
-    return DataFile(path, status.st_size, uri, version)
+    return DataFile(filename, status.st_size, uri, version)

@@ -16,8 +16,8 @@ from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.warehouse.cache import ColumnCache
 from hive_kernel.warehouse.failures import explaining_failures, file_failure
 from hive_kernel.warehouse.files import DataFile, data_files
-from hive_kernel.warehouse.journal import Journal, destroy
-from hive_kernel.warehouse.locations import path_in, uri_of
+from hive_kernel.warehouse.journal import Journal
+from hive_kernel.warehouse.locations import filename_in, path_in, uri_of
 from hive_kernel.warehouse.reading import readers
 from hive_kernel.warehouse.scratch import Scratch
 from hive_kernel.warehouse.strays import mention_strays
@@ -77,13 +77,8 @@ class Warehouse:
     @contextmanager
     def staging(self) -> Iterator[Path]:
         """A new directory for files that a transaction is going to place. What is left in it is removed."""
-        with explaining_failures(self.folder):
-            folder = self._own_scratch().new_path()
-            try:
-                folder.mkdir()
-                yield folder
-            finally:
-                destroy(folder)
+        with explaining_failures(self.folder), self._own_scratch().staging() as folder:
+            yield folder
 
     def temporary_location(self) -> str:
         """A place for a temporary table, which is removed when the session ends."""
@@ -98,7 +93,9 @@ class Warehouse:
         skipped: list[str] = []
         try:
             recursive = context.settings.flag(_RECURSIVE)
-            files = list(data_files(self.path_of(location), uri_of(location), None if recursive else skipped))
+            files = list(
+                data_files(filename_in(self.dfs, location), uri_of(location), None if recursive else skipped)
+            )
         except OSError as error:
             raise file_failure(error, location) from error
         if skipped:
@@ -168,6 +165,7 @@ class Warehouse:
 
     def _begin(self) -> Transaction:
         commits = self._lock_exclusive()
+        self._file.back_up_if_due()
         self._reader = threading.get_ident()
         self._transaction = Transaction(self.folder, self.metastore, commits + 1)
         return self._transaction

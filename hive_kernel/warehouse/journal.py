@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-# The name of a half-made copy, or of an original that has been copied. Scans pass over it.
+# Names what is destroyed however the commit ends, such as a half-made copy. Scans pass over it.
 _SPARE = ".hive-kernel-spare-"
 
 
@@ -24,10 +24,8 @@ class Journal:
 
     def __init__(self, warehouse: Path, commit: int) -> None:
         self._warehouse = f"{warehouse}{os.sep}"
-        self._folder = warehouse / "work" / f"commit-{commit}"
-        self._path = self._folder / "journal"
+        self._path = warehouse.joinpath("work", f"commit-{commit}")
         self._stream: BinaryIO | None = None
-        self._count = 0
 
     @staticmethod
     def left_over(warehouse: Path, commits: int) -> list[Journal]:
@@ -38,7 +36,7 @@ class Journal:
         ]
 
     def exists(self) -> bool:
-        return self._folder.exists()
+        return self._path.exists()
 
     def make_directory(self, path: Path) -> None:
         if path.is_dir():
@@ -69,8 +67,7 @@ class Journal:
 
     def new_holding_place(self) -> Path:
         """A free name whose contents last until the commit is finished or wholly undone."""
-        self._record("hold")
-        return self._folder / str(self._count)
+        return self._spare_beside(self._path)
 
     def undo(self) -> None:
         """Take every step back, the last first. This can be cut short and begun again."""
@@ -84,7 +81,7 @@ class Journal:
             elif step == "spare":
                 _destroy_spare(paths[0])
             os.truncate(self._path, offset)
-        destroy(self._folder)
+        self._path.unlink()
 
     def finish(self) -> None:
         """Tidy up after a commit that stands. This needs no lock."""
@@ -92,7 +89,7 @@ class Journal:
         for _, step, paths in self._steps():
             if step == "spare":
                 _destroy_spare(paths[0])
-        destroy(self._folder)
+        destroy(self._path)
 
     def close(self) -> None:
         if self._stream:
@@ -100,7 +97,7 @@ class Journal:
 
     @property
     def has_steps(self) -> bool:
-        return self._count > 0
+        return self._stream is not None
 
     def _copy(self, source: Path, target: Path) -> None:
         """A rename cannot cross to another disk. A link is copied as a link."""
@@ -118,9 +115,8 @@ class Journal:
 
     def _record(self, step: str, *paths: Path) -> None:
         if self._stream is None:
-            self._folder.mkdir(parents=True)
+            self._path.parent.mkdir(exist_ok=True)
             self._stream = self._path.open("xb", buffering=0)
-        self._count += 1
         # Relative paths stay true if the warehouse is moved before it is recovered.
         line = (
             json.dumps([step, *(str(path).removeprefix(self._warehouse) for path in paths)]).encode() + b"\n"

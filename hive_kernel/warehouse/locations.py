@@ -10,7 +10,7 @@ from pathlib import Path
 from hive_kernel.errors import HiveError, UnsupportedError
 from hive_kernel.metastore.catalog import WAREHOUSE_LOCATION
 from hive_kernel.metastore.model import Database
-from hive_kernel.metastore.users import current_user
+from hive_kernel.users import current_user
 
 DFS_URI = "hdfs://localhost:9000"
 
@@ -68,9 +68,14 @@ def is_local(location: str) -> bool:
 
 def path_in(dfs: Path, location: str) -> Path:
     """The real path of a location, in a warehouse with this `dfs/`."""
+    return Path(filename_in(dfs, location))
+
+
+def filename_in(dfs: Path, location: str) -> str:
+    """The same as text, which is far quicker to make for each of a query's files."""
     if is_local(location):
-        return Path(_BEFORE_A_DRIVE.sub("", location.removeprefix("file:")))
-    return dfs / location.lstrip("/")
+        return _BEFORE_A_DRIVE.sub("", location.removeprefix("file:"))
+    return f"{dfs}{location}"
 
 
 def uri_of(location: str) -> str:

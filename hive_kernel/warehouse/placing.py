@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from hive_kernel.context import Context
 from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.warehouse.files import data_files
-from hive_kernel.warehouse.locations import child
+from hive_kernel.warehouse.locations import child, filename_in
 from hive_kernel.warehouse.statistics import RowCount, known_rows, with_statistics
 from hive_kernel.warehouse.transaction import Transaction
 
@@ -24,17 +25,15 @@ class Arrival(NamedTuple):
     counted: RowCount | None = None  # None where the files were not read
 
 
-def place_files(
-    transaction: Transaction, folder: Path, location: str, overwrite: bool, context: Context
-) -> None:
+def place_files(transaction: Transaction, folder: Path, location: str) -> None:
     """Move a staged directory's files to a location. One whose name is taken becomes a `_copy_1`."""
     if not transaction.exists(location):
         transaction.place(folder, location)
         return
-    if overwrite:
-        transaction.empty(location, context)
+    taken = {name.casefold() for name in os.listdir(transaction.path_of(location))}  # noqa: PTH208 - quicker
     for path in sorted(folder.iterdir()):
-        name = next(name for name in copy_names(path.name) if not transaction.exists(child(location, name)))
+        name = next(name for name in copy_names(path.name) if name.casefold() not in taken)
+        taken.add(name.casefold())
         transaction.place(path, child(location, name))
 
 
@@ -57,7 +56,7 @@ def add_to_table(
 
 
 def file_sizes(transaction: Transaction, location: str) -> list[int]:
-    return [file.size for file in data_files(transaction.path_of(location), location)]
+    return [file.size for file in data_files(filename_in(transaction.dfs, location), location)]
 
 
 def _receiving_partition(
@@ -73,12 +72,15 @@ def _add(
     transaction: Transaction, owner: Table | Partition, arrival: Arrival, overwrite: bool, context: Context
 ) -> dict[str, str]:
     """Place the files, and give their owner's new properties."""
-    was_empty = overwrite or not file_sizes(transaction, owner.location)
-    place_files(transaction, arrival.folder, owner.location, overwrite, context)
-    before, total = RowCount(0, 0) if was_empty else known_rows(owner.properties), None
+    if overwrite:
+        transaction.empty(owner.location, context, keep_hidden=True)
+    kept = [] if overwrite else file_sizes(transaction, owner.location)
+    sizes = [*kept, *(file.size for file in data_files(str(arrival.folder), ""))]
+    place_files(transaction, arrival.folder, owner.location)
+    before, total = known_rows(owner.properties) if kept else RowCount(0, 0), None
     if before is not None and arrival.counted is not None and context.settings.flag("hive.stats.autogather"):
         total = RowCount(before.rows + arrival.counted.rows, before.raw_size + arrival.counted.raw_size)
-    return with_statistics(owner.properties, file_sizes(transaction, owner.location), total)
+    return with_statistics(owner.properties, sizes, total)
 
 
 def copy_names(name: str) -> Iterable[str]:

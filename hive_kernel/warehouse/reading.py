@@ -14,6 +14,7 @@ from hive_kernel.formats.base import BLOCK_OFFSET, Batch, Layout
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table
 from hive_kernel.metastore.partitions import partition_clause
 from hive_kernel.notices import Notice
+from hive_kernel.syntax.quoting import backticked_if_needed
 from hive_kernel.warehouse.cache import CachedFile, ColumnCache
 from hive_kernel.warehouse.failures import explaining_failures
 from hive_kernel.warehouse.files import DataFile
@@ -43,11 +44,14 @@ def readers(
     names: Sequence[str],
     context: Context,
 ) -> list[Callable[[], Batch]]:
-    layout = layout_of(table, partition)
     key = (file.location, table.qualified_name, context.zone, *map(context.settings.get, READ_SETTINGS))
-    if (entry := cache.find(key, file, layout, len(names) / max(len(table.columns), 1))) is None:
-        with explaining_failures(file.path):
-            entry = cache.add(key, file, layout, format_of(layout.storage).pieces(file.path, layout))
+    entry = cache.find(key, file, len(names) / max(len(table.columns), 1))
+    if entry is None or entry.definition != (table, partition):  # Quick where they are the same objects.
+        layout = layout_of(table, partition)
+        if entry is None or entry.layout != layout:
+            with explaining_failures(file.filename):
+                entry = cache.add(key, file, layout, format_of(layout.storage).pieces(file.path, layout))
+    entry.definition = table, partition
     pieces = [partial(_read, cache, entry, number, context) for number in range(len(entry.pieces))]
     if partition is None or partition.columns == table.columns:
         return [partial(read, names) for read in pieces]
@@ -61,7 +65,7 @@ def _read(
     missing = [name for name in names if known is None or name not in known.columns]
     if known and not missing:
         return Batch({name: known.columns[name] for name in names}, known.length, notices)
-    with explaining_failures(entry.file.path):
+    with explaining_failures(entry.file.filename):
         batch = format_of(entry.layout.storage).read(entry.pieces[number], entry.layout, missing, context)
     cache.keep(entry, number, batch)
     if known is None:
@@ -88,7 +92,12 @@ def _read_evolved(
         else Column.constant(definitions[name].type, None, batch.length)
         for name in names
     }
-    return Batch(columns, batch.length, (*batch.notices, *_absence(table, partition, names, stored)))
+    # Fields beyond an older partition's columns are the table's newer ones, and no misreading.
+    is_narrower = len(partition.columns) < len(table.columns)
+    notices = (
+        each for each in batch.notices if not (is_narrower and (each.topic or "").endswith("long lines"))
+    )
+    return Batch(columns, batch.length, (*notices, *_absence(table, partition, names, stored)))
 
 
 def _converted(column: Column, wanted: ColumnDefinition | None, context: Context) -> Column:
@@ -109,6 +118,8 @@ def _absence(
     if not absent:
         return []
     older = partition_clause(table, partition.values)
-    added = ", ".join(f"`{column.name}` {column.type}" for column in table.columns[len(partition.columns) :])
-    text = f"{absent[0].name} was added to {table.name} without CASCADE, so it reads as NULL in {older}."
-    return [Notice(text, f"ALTER TABLE {table.qualified_name} {older} ADD COLUMNS ({added});")]
+    newer = table.columns[len(partition.columns) :]
+    added = ", ".join(f"{backticked_if_needed(column.name)} {column.type}" for column in newer)
+    text = f"{absent[0].name} was added without CASCADE, so it is NULL in older partitions, such as {older}."
+    fix = f"ALTER TABLE {table.qualified_name} {older} ADD COLUMNS ({added});"
+    return [Notice(text, fix, topic=f"{table.qualified_name}: no cascade")]

@@ -22,10 +22,11 @@ class Safety:
         self._warehouse = warehouse
         self._dfs = warehouse / "dfs"
         self.trash = warehouse / "trash" / f"{time.strftime('%Y-%m-%d_%H.%M.%S')}_{commit}"
+        self._writable: set[Path] = set()  # directories in which anything may be made
         self._protected: dict[tuple[int, int], str] | None = None
 
     def is_ours(self, path: Path) -> bool:
-        return self._dfs in _real(path).parents
+        return _real(path).parent.is_relative_to(self._dfs)
 
     def place_in_trash(self, path: Path) -> Path:
         """The trash repeats the whole of each path, so that it is plain where a file came from."""
@@ -41,11 +42,15 @@ class Safety:
         self.require_writable(path)
 
     def require_writable(self, path: Path) -> None:
+        if (above := path.parent) in self._writable:
+            return
         real = _real(path)
-        if self._warehouse in real.parents and self._dfs not in (real, *real.parents):
+        if real.is_relative_to(self._warehouse) and not real.is_relative_to(self._dfs):
             raise HiveError(
                 f"Refusing to change {path}: it is part of the warehouse's own records", hint=_ELSEWHERE
             )
+        if real.parent.is_relative_to(self._dfs):
+            self._writable.add(above)
 
     def _protected_places(self) -> dict[tuple[int, int], str]:
         """By identity and not by name, since a file system may know one folder by several spellings."""

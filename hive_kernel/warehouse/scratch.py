@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import errno
 import itertools
 import sqlite3
 import uuid
 import weakref
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from hive_kernel.warehouse.journal import destroy
@@ -27,26 +29,39 @@ class Scratch:
         self._staging.mkdir(parents=True)
         self._lock = self._staging.with_suffix(".lock")
         self._numbers = itertools.count()
+        self._free: list[Path] = []
         self.close = weakref.finalize(self, _remove, _locked(self._lock), self._lock)
 
     def exists(self) -> bool:
         return self._staging.exists()
 
-    def new_path(self) -> Path:
-        return self._staging / str(next(self._numbers))
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """An empty directory. It is emptied afterwards and used again, since removing one can be slow."""
+        folder = self._free.pop() if self._free else self._staging / str(next(self._numbers))
+        try:
+            folder.mkdir(exist_ok=True)
+            yield folder
+        finally:
+            for path in list(folder.glob("*")):
+                destroy(path)
+            if not any(folder.glob("*")):
+                self._free.append(folder)
 
     def new_table_location(self) -> str:
         return f"/{_TEMPORARY_TABLES}/{self._name}/_tmp_space.db/{next(self._numbers)}"
 
 
 def _locked(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
-    try:
-        connection.execute("PRAGMA journal_mode = OFF")
-        connection.execute("BEGIN EXCLUSIVE")
-    except sqlite3.Error as error:
-        connection.close()
-        raise OSError(0, str(error), str(path)) from error
+    with ExitStack() as on_failure:
+        try:
+            connection = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
+            on_failure.callback(connection.close)
+            connection.execute("PRAGMA journal_mode = OFF")
+            connection.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            raise OSError(errno.EACCES, str(error), str(path)) from error
+        on_failure.pop_all()
     return connection
 
 
@@ -54,7 +69,7 @@ def _is_abandoned(lock: Path) -> bool:
     try:
         with closing(_locked(lock)):
             return True
-    except (OSError, sqlite3.Error):
+    except OSError:
         return False
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from hive_kernel.context import Context
 from hive_kernel.metastore.model import Partition, Table
-from hive_kernel.warehouse.files import data_files, visible_entries
-from hive_kernel.warehouse.locations import child, path_in
+from hive_kernel.warehouse.files import data_files
+from hive_kernel.warehouse.locations import filename_in, path_in
 
 _NAMED = 3
 
@@ -17,13 +18,15 @@ def mention_strays(
     dfs: Path, table: Table, known: Sequence[Partition], read: Sequence[Partition], context: Context
 ) -> None:
     """Only the directories above the partitions being read are listed, and so never a pruned one."""
-    root = child(table.location, "")
-    claimed = {name for partition in known for name in _prefixes(partition.location, root)}
-    depth = len(table.partition_columns)
-    above = {name for each in read for name in _prefixes(each.location, root) if name.count("/") < depth - 1}
-    names = _partition_like(dfs, table, ["", *(f"{name}/" for name in sorted(above))])
+    root, depth = table.location.rstrip("/"), len(table.partition_columns)
+    folders = [{root}, *_levels(read, depth)[:-1]]
     strays = [
-        name for name in names if name not in claimed and any(data_files(path_in(dfs, root + name), name))
+        location.removeprefix(f"{root}/")
+        for column, above, claimed in zip(
+            table.partition_columns, folders, _levels(known, depth), strict=True
+        )
+        for location in sorted(_entries(dfs, above, root, f"{column.name}=") - claimed)
+        if any(data_files(filename_in(dfs, location), location))
     ]
     if strays:
         listed = ", ".join(strays[:_NAMED]) + (
@@ -33,15 +36,19 @@ def mention_strays(
         context.notify(text, f"MSCK REPAIR TABLE {table.qualified_name};")
 
 
-def _prefixes(location: str, root: str) -> Iterator[str]:
-    name = location.removeprefix(root) if location.startswith(root) else ""
-    while name:
-        yield name
-        name = name.rpartition("/")[0]
+def _levels(partitions: Sequence[Partition], depth: int) -> list[set[str]]:
+    """For each partition column, the directories at its depth that lead to these partitions."""
+    levels = [{partition.location for partition in partitions}]
+    while len(levels) < depth:
+        levels.insert(0, {location.rpartition("/")[0] for location in levels[0]})
+    return levels
 
 
-def _partition_like(dfs: Path, table: Table, folders: Iterable[str]) -> Iterator[str]:
-    for folder in folders:
-        start = f"{table.partition_columns[folder.count('/')].name}="
-        entries = visible_entries(path_in(dfs, child(table.location, folder)))
-        yield from (folder + entry.name for entry in entries if entry.name.startswith(start))
+def _entries(dfs: Path, folders: Iterable[str], root: str, start: str) -> set[str]:
+    return {
+        f"{folder}/{name}"
+        for folder in folders
+        if f"{folder}/".startswith(f"{root}/") and (path := path_in(dfs, folder)).is_dir()
+        for name in os.listdir(path)  # noqa: PTH208 - a Path for each of thousands is slow
+        if name.startswith(start)
+    }

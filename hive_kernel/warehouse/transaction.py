@@ -15,9 +15,9 @@ from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.changes import CatalogChanges
 from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.metastore.partitions import escape, partition_name
-from hive_kernel.warehouse.files import copy_contents
+from hive_kernel.warehouse.files import copy_contents, is_hidden
 from hive_kernel.warehouse.journal import Journal
-from hive_kernel.warehouse.locations import child, is_within, path_in
+from hive_kernel.warehouse.locations import child, filename_in, is_within, path_in
 from hive_kernel.warehouse.safety import Safety
 
 _REFUSED_BY_WINDOWS = re.compile(r"[<>|]|[. ]\Z")
@@ -30,12 +30,12 @@ class Transaction(CatalogChanges):
     def __init__(self, folder: Path, metastore: Metastore, commit: int) -> None:
         super().__init__(metastore)
         self.journal = Journal(folder, commit)
-        self._dfs = folder / "dfs"
+        self.dfs = folder / "dfs"
         self._safety = Safety(folder, commit)
         self._names_in: dict[str, tuple[set[str], set[str]]] = {}
 
     def exists(self, location: str) -> bool:
-        return os.path.lexists(self.path_of(location))
+        return os.path.lexists(filename_in(self.dfs, location))
 
     def make_directory(self, location: str) -> None:
         self.journal.make_directory(self._writable(location))
@@ -77,16 +77,17 @@ class Transaction(CatalogChanges):
                 "under their old paths: move them back to undo it."
             )
 
-    def empty(self, location: str, context: Context) -> None:
-        """Delete all that a directory holds, and make it if it is not there."""
-        path = self.path_of(location)
-        if path.is_symlink():
+    def empty(self, location: str, context: Context, *, keep_hidden: bool = False) -> None:
+        """Delete what a directory holds, if it is there."""
+        if not self.exists(location):
+            return
+        if (path := self.path_of(location)).is_symlink():
             hint = f"If you mean the folder that it leads to, name that: {os.path.realpath(path)}"
             raise HiveError(f"Refusing to empty {path}: it is a link", hint=hint)
-        self.make_directory(location)
         self._safety.require_removable(path)
         for entry in sorted(path.iterdir()):
-            self.delete(child(location, entry.name), context)
+            if not (keep_hidden and is_hidden(entry.name)):
+                self.delete(child(location, entry.name), context)
 
     def new_partition(self, table: Table, values: Sequence[str], location: str | None = None) -> Partition:
         """The record of a partition in the table's present shape. Nothing is put or made yet."""
@@ -140,7 +141,7 @@ class Transaction(CatalogChanges):
 
     def path_of(self, location: str) -> Path:
         assert location, "a view has no location"
-        return path_in(self._dfs, location)
+        return path_in(self.dfs, location)
 
     def _writable(self, location: str) -> Path:
         self._safety.require_writable(path := self.path_of(location))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +21,15 @@ from hive_kernel.formats.base import Layout
 from hive_kernel.metastore.model import DEFAULT_PARTITION
 from hive_kernel.warehouse.placing import Arrival
 from hive_kernel.warehouse.statistics import RowCount
+
+_ROWS_A_FILE_FOR_THREADS = 5000
+_MOST_THREADS = 8
+
+
+class _File(NamedTuple):
+    partition: int
+    reducer: int
+    rows: Indices | None  # None stands for all
 
 
 class Partitioning(NamedTuple):
@@ -56,21 +67,33 @@ def stage_rows(
 ) -> list[Arrival]:
     """Write the files. With `every_reducer`, one with no row for a partition writes an empty file."""
     file_format = format_of(layout.storage)
-    suffix, arrivals = file_format.suffix(layout, context.settings), []
-    for number, (values, shares) in enumerate(
-        zip(partitions.values, _shares(partitions.groups, reducers), strict=True)
-    ):
-        folder, size = staging / str(number), 0
+    suffix = file_format.suffix(layout, context.settings)
+    folders = [staging / str(number) for number in range(len(partitions.values))]
+
+    def write(file: _File) -> int:
+        context.stop_if_cancelled()
+        with (folders[file.partition] / f"{file.reducer:06}_0{suffix}").open("xb") as stream:
+            file_format.write(stream, layout, _taken(columns, file.rows), context)
+            return stream.tell()
+
+    for folder in folders:
         folder.mkdir()
-        for reducer in range(reducers.count) if every_reducer else shares:
-            context.stop_if_cancelled()
-            rows = shares.get(reducer, np.empty(0, np.int64))
-            with (folder / f"{reducer:06}_0{suffix}").open("xb") as stream:
-                file_format.write(stream, layout, _taken(columns, rows), context)
-                size += stream.tell()
-        row_count = int(partitions.groups.sizes()[number])
-        arrivals.append(Arrival(values, folder, RowCount(row_count, max(size - row_count, 0))))
-    return arrivals
+    files, sizes = _files(partitions.groups, reducers, every_reducer), [0] * len(folders)
+    for file, size in zip(files, _written(write, files, len(columns[0])), strict=True):
+        sizes[file.partition] += size
+    counts = zip(partitions.groups.sizes().tolist(), sizes, strict=True)
+    return [
+        Arrival(values, folder, RowCount(rows, max(size - rows, 0)))
+        for values, folder, (rows, size) in zip(partitions.values, folders, counts, strict=True)
+    ]
+
+
+def _written(write: Callable[[_File], int], files: Sequence[_File], rows: int) -> list[int]:
+    """Threads pay only where the files are large enough for their work to be done outside Python."""
+    if len(files) < 2 or rows < _ROWS_A_FILE_FOR_THREADS * len(files):
+        return [write(file) for file in files]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        return list(pool.map(write, files))  # A failure or an interrupt cancels those not yet begun.
 
 
 def _spelled(values: Column) -> list[str | None]:
@@ -78,17 +101,14 @@ def _spelled(values: Column) -> list[str | None]:
     return (as_text if values.type.name == "decimal" else printed)(values).to_list()
 
 
-def _shares(partitions: Groups, reducers: Groups) -> Iterator[dict[int, Indices | None]]:
-    """For each partition, the rows of each reducer that has any. None stands for all the rows."""
+def _files(partitions: Groups, reducers: Groups, every_reducer: bool) -> list[_File]:
     if partitions.count == reducers.count == 1:
-        yield {0: None}
-        return
-    files = Groups(partitions.codes * reducers.count + reducers.codes, partitions.count * reducers.count)
-    order, sizes = files.order(), files.sizes().reshape(partitions.count, reducers.count)
-    ends = np.cumsum(sizes).reshape(sizes.shape)
-    for own_sizes, own_ends in zip(sizes.tolist(), ends.tolist(), strict=True):
-        spans = enumerate(zip(own_sizes, own_ends, strict=True))
-        yield {reducer: order[end - size : end] for reducer, (size, end) in spans if size}
+        return [_File(0, 0, None)]
+    groups = Groups(partitions.codes * reducers.count + reducers.codes, partitions.count * reducers.count)
+    order, sizes = groups.order(), groups.sizes()
+    ends = np.cumsum(sizes)
+    numbers = range(groups.count) if every_reducer else np.flatnonzero(sizes).tolist()
+    return [_File(*divmod(n, reducers.count), order[ends[n] - sizes[n] : ends[n]]) for n in numbers]
 
 
 def _taken(columns: Sequence[Column], rows: Indices | None) -> Sequence[Column]:

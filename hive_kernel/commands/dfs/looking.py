@@ -13,7 +13,7 @@ from hive_kernel.commands.dfs.calls import Call, command
 from hive_kernel.errors import UnsupportedError
 from hive_kernel.formats.compression import codec_of_file
 from hive_kernel.formats.failures import reading
-from hive_kernel.metastore.users import current_user
+from hive_kernel.users import current_user
 from hive_kernel.warehouse.locations import base_name, child
 
 MAX_PRINTED_BYTES = 50_000_000
