@@ -56,11 +56,11 @@ class Clause:
         return cast_to(expression, BOOLEAN, self.binder.context)
 
     def arguments(self, nodes: Iterable[tree.Expression]) -> list[Expr]:
-        """A call's arguments, among which `*` stands for every column."""
+        """A call's arguments, among which `*` stands for every column but a partition column."""
         bound: list[Expr] = []
         for node in nodes:
             if isinstance(node, tree.Star):
-                bound.extend(entry.field for entry in self.expand(node))
+                bound.extend(entry.field for entry in self.expand(node) if not entry.is_partition_column)
             else:
                 bound.append(self._bind(node))
         return bound

@@ -22,6 +22,7 @@ class Entry(NamedTuple):
     name: str
     field: Field
     visibility: Visibility = Visibility.PLAIN
+    is_partition_column: bool = False  # which the `*` of `hash(*)` leaves out
 
 
 class Scope:

@@ -72,7 +72,7 @@ def _matching_columns(node: tree.Expression, clause: Clause) -> list[Entry] | No
 
 
 def _columns(entries: Sequence[Entry], node: tree.Expression, clause: Clause) -> Iterator[Selected]:
-    for table, name, field, _ in entries:
+    for table, name, field, *_ in entries:
         yield Selected(table, name, clause.grouping.regroup(field, node) if clause.grouping else field)
 
 

@@ -19,8 +19,9 @@ from hive_kernel.syntax import parse_query, tree
 
 
 def with_common_tables(binder: Binder, queries: Mapping[str, tree.Query]) -> Binder:
-    defined = {name: CommonTable(query, queries, binder) for name, query in queries.items()}
-    return replace(binder, common_tables={**binder.common_tables, **defined}) if defined else binder
+    known = dict(binder.common_tables)
+    known.update({name: CommonTable(query, known, binder) for name, query in queries.items()})
+    return replace(binder, common_tables=known)
 
 
 def bind_table(source: tree.TableSource, binder: Binder) -> Relation:
@@ -48,8 +49,8 @@ def _common_table(name: tree.TableName, binder: Binder) -> Relation | None:
     if key in binder.expanding:
         hint = "A WITH query cannot read itself. To read a table of the same name, write database.table."
         raise HiveError(f"Recursive cte {name.name} detected", span=name.span, hint=hint)
-    around = with_common_tables(common.binder, common.siblings)
-    return bind_query(common.query, replace(around, expanding=(*binder.expanding, key)))
+    around = replace(common.binder, common_tables=common.known, expanding=(*binder.expanding, key))
+    return bind_query(common.query, around)
 
 
 def _data_frame(name: str, binder: Binder) -> Relation | None:
@@ -74,6 +75,7 @@ def _view(view: Table, binder: Binder, span: Span | None) -> Relation:
         binder.functions,
         binder.context,
         binder.storage_of,
+        selects=binder.selects,
         expanding=(*binder.expanding, view.qualified_name),
     )
     try:
@@ -88,7 +90,10 @@ def _view(view: Table, binder: Binder, span: Span | None) -> Relation:
 def _scan(table: Table, alias: str) -> Relation:
     stored = [Field(column.name, column.type) for column in table.columns + table.partition_columns]
     virtual = [Field(FILE_NAME, STRING), Field(FILE_OFFSET, BIGINT)]
-    entries = [Entry(alias, field.name, field) for field in stored]
+    entries = [
+        Entry(alias, field.name, field, is_partition_column=position >= len(table.columns))
+        for position, field in enumerate(stored)
+    ]
     entries += [Entry(alias, field.name, field, Visibility.VIRTUAL) for field in virtual]
     return Relation(Scan(table, alias, (*stored, *virtual)), Scope(entries))
 
