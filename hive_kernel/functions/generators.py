@@ -33,7 +33,7 @@ def _sources(counts: Indices, memory: int) -> Indices:
         raise ExecutionError(
             f"the table function would give {rows:,.0f} rows, about {size / 1e9:,.1f} GB,"
             f" with {memory / 1e9:,.1f} GB of memory",
-            hint="Each LATERAL VIEW multiplies the rows before it. Filter them first, or make the arrays shorter.",
+            hint="Each LATERAL VIEW multiplies the rows before it. Filter them first, or shorten the arrays.",
         )
     return owners(counts)
 

@@ -36,7 +36,8 @@ class Civil(NamedTuple):
     @property
     def months(self) -> Numbers:
         """Months since January of the year 0."""
-        return self.year * 12 + self.month - 1
+        months: Numbers = self.year * 12 + self.month - 1
+        return months
 
 
 def table_of(values: Numbers) -> tuple[Numbers, Numbers | None]:
@@ -104,7 +105,7 @@ def period_start(days: Numbers, months_long: int) -> Numbers:
 
 def weekday(days: Numbers, first: int = MONDAY) -> Numbers:
     """Days since the week began."""
-    return (days + (3 - first)) % 7
+    return np.asarray((days + (3 - first)) % 7)
 
 
 def week_of_year(days: Numbers, first: int, least_days: int) -> tuple[Numbers, Numbers]:
@@ -136,7 +137,8 @@ def _civil_from_march(first_year: Numbers | int, days: Numbers) -> Civil:
 
 def _julian_start(months: Numbers) -> Numbers:
     years = (months - 2) // 12
-    return 1461 * years // 4 + (153 * (months - 2 - 12 * years) + 2) // 5 - _JULIAN_EPOCH
+    start: Numbers = 1461 * years // 4 + (153 * (months - 2 - 12 * years) + 2) // 5 - _JULIAN_EPOCH
+    return start
 
 
 def _gregorian_start(months: Numbers) -> Numbers:

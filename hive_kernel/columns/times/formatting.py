@@ -28,7 +28,7 @@ from hive_kernel.columns.times.calendar import (
     week_of_year,
     weekday,
 )
-from hive_kernel.columns.times.moments import Moments
+from hive_kernel.columns.times.moments import MILLISECOND, Moments
 from hive_kernel.columns.times.patterns import DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS, Field, Pattern
 from hive_kernel.columns.times.zone_names import zone_text
 from hive_kernel.columns.times.zones import instant_seconds, local_time
@@ -97,7 +97,7 @@ def pieces_of(
             instants = instant_seconds(moments.seconds, zone) if instants is None else instants
             pieces += _zone_pieces(instants, run, zone)
         else:
-            millis = np.broadcast_to(moments.nanos // 1_000_000, len(moments.seconds))
+            millis = np.broadcast_to(moments.nanos // MILLISECOND, len(moments.seconds))
             pieces += _pieces(run, len(millis), dict.fromkeys("S", millis).__getitem__)
     return pieces
 

@@ -5,12 +5,10 @@ Month 13 is next January, blanks before a field are skipped, and whatever follow
 
 from __future__ import annotations
 
-import re
 import time
 from collections.abc import Sequence
 from datetime import tzinfo
 from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -18,8 +16,8 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.selection import Mask
-from hive_kernel.columns.times.calendar import DAY_NAMES, MONTH_NAMES, SUNDAY, civil, day_number, weekday
-from hive_kernel.columns.times.moments import Moments
+from hive_kernel.columns.times.calendar import DAY_NAMES, MONTH_NAMES, SUNDAY, day_number, weekday
+from hive_kernel.columns.times.moments import MILLISECOND, Moments
 from hive_kernel.columns.times.parsing import completed, seconds_of
 from hive_kernel.columns.times.patterns import ZONE_LETTERS, Field, Pattern
 from hive_kernel.columns.times.scanning import ZERO, Grid, captured, integers
@@ -71,8 +69,8 @@ def _read_freely(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments
     cramped = (_is_cramped(pattern, place) for place, part in enumerate(pattern) if isinstance(part, Field))
     for field, is_cramped, length, following in zip(fields, cramped, lengths, texts[1:], strict=False):
         if is_cramped:  # Java never gives digits back to the next field, as a regular expression does
-            is_signed = pc.starts_with(following, "-").fill_null(False).to_numpy(zero_copy_only=False)
-            fits &= (length == field.width) | is_signed
+            is_digit = pc.ascii_is_decimal(pc.utf8_slice_codeunits(following, 0, 1)).fill_null(False)
+            fits &= (length == field.width) | ~is_digit.to_numpy(zero_copy_only=False)
     has_two_digits = [(length == 2) & (number >= 0) for length, number in zip(lengths, numbers, strict=True)]
     return _assembled(_by_letter(fields, numbers, has_two_digits), fits, zone)
 
@@ -90,16 +88,17 @@ def _regex(pattern: Pattern) -> str:
         if isinstance(part, str):
             pieces.append("".join(rf"\x{{{ord(character):x}}}" for character in part))
             continue
+        blanks = r"[ \t]*"
         if part.letter in ZONE_LETTERS:
             body = zone_regex(part)
         elif not part.is_number:
             body = "(?i:" + "|".join(f"{name}|{name[:3]}" for name in _NAMES[part.letter]) + ")"
         elif _is_cramped(pattern, place):
-            width = min(part.width, 18)
-            body = rf"\d{{1,{width}}}" + (rf"|-\d{{1,{width - 1}}}" if width > 1 else "")
+            blanks, width = "", min(part.width, 18)  # a blank uses up one of its places
+            body = rf"\d{{1,{width}}}" + (rf"|[- \t]\d{{1,{width - 1}}}" if width > 1 else "")
         else:
             body = r"-?\d{1,18}"
-        pieces.append(rf"[ \t]*(?P<f{place}>{body})")
+        pieces.append(rf"{blanks}(?P<f{place}>{body})")
     return "".join(pieces)
 
 
@@ -137,7 +136,7 @@ def _assembled(fields: Fields, fits: Mask, zone: tzinfo | None) -> Moments:
     seconds = _days(fields, zero) * DAY
     if fields.keys() & set("HkKhams"):
         seconds += seconds_of(_hours(fields, zero), fields.get("m", zero), fields.get("s", zero))
-    nanos = fields["S"] * np.int64(1_000_000) if "S" in fields else 0
+    nanos = fields["S"] * np.int64(MILLISECOND) if "S" in fields else 0
     moments = Moments.carried(seconds, nanos, fits) if "S" in fields else Moments(seconds, 0, fits)
     if "Z" in fields:
         return moments._replace(seconds=moments.seconds - fields["Z"])
@@ -164,7 +163,8 @@ def _days(fields: Fields, zero: Numbers) -> Numbers:
     way = way or _last_of(fields, "wWF") or ("F" if "u" in fields else "d")
     if way in "dD":
         return day_number(month if way == "d" else january, fields.get(way, 1))
-    first, since_sunday = day_number(january if way == "w" else month), fields.get("u", zero) % 7
+    first, number = day_number(january if way == "w" else month), fields.get("u", zero + 7)
+    since_sunday = np.where((number >= 1) & (number <= 7), number, number - 1) % 7
     into_week = since_sunday - weekday(first, SUNDAY)
     days: Numbers = first + (into_week % 7 if way == "F" else into_week) + 7 * (fields.get(way, 1) - 1)
     return days

@@ -17,6 +17,7 @@ from hive_kernel.columns.times.zones import DAY, instant_seconds, wall_seconds
 from hive_kernel.datatypes import BIGINT, DATE, TIMESTAMP, DataType
 
 BILLION = 10**9
+MILLISECOND = 10**6  # in nanoseconds
 _MOST_SCALED_SECONDS = 2**63 // BILLION - 1
 
 
@@ -65,6 +66,13 @@ class Moments(NamedTuple):
     @property
     def second_of_day(self) -> Numbers:
         return self.seconds - self.days * DAY
+
+    @property
+    def truncated_seconds(self) -> Numbers:
+        """Java's `getTime() / 1000`, which before 1970 rounds up."""
+        if self.seconds.min(initial=0) >= 0:
+            return self.seconds
+        return np.asarray(self.seconds + ((self.seconds < 0) & (self.nanos >= MILLISECOND)))
 
     def on_days(self, days: Numbers) -> Moments:
         """The same times of day, on other days."""

@@ -70,7 +70,7 @@ def captured(text: Column, pattern: str) -> tuple[dict[str, pa.Array], Mask]:
 
 def integers(texts: pa.Array) -> Numbers:
     """Captured integers, with zero for a group that matched nothing."""
-    present = pc.if_else(pc.equal(pc.binary_length(texts), 0), "0", pc.ascii_ltrim(texts, "+"))
+    present = pc.if_else(pc.equal(pc.binary_length(texts), 0), "0", pc.ascii_ltrim(texts, "+ \t"))
     numbers: Numbers = present.cast(pa.int64()).fill_null(0).to_numpy()
     return numbers
 

@@ -6,13 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.casts import as_text
 from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import lists_of, owners, runs
-from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.columns.selection import Mask
 from hive_kernel.datatypes import BIGINT, INT, STRING, ArrayType
 from hive_kernel.functions.coercion import common_type, converts_implicitly
 from hive_kernel.functions.collections.lists import Lists, array_at, beside_each, equal

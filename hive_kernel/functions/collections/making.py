@@ -8,7 +8,7 @@ import numpy as np
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
-from hive_kernel.columns.nested import fields_of, lists_of, structs_of
+from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.columns.selection import Selection
 from hive_kernel.datatypes import (
     INT,

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.keys import Codes, combine
 from hive_kernel.columns.nested import fields_of, lists_of, owners
-from hive_kernel.columns.selection import Selection
 from hive_kernel.columns.sorting import SortColumn, order_of, sort_codes
 from hive_kernel.datatypes import INT, STRING, StructType
 from hive_kernel.errors import HiveError, did_you_mean

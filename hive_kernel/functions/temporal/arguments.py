@@ -93,7 +93,7 @@ def read_moments(column: Column, context: Context) -> Moments:
 def for_each_option(
     compute: Callable[[Column, Any], Column], values: Column, options: Column, returns: DataType
 ) -> Column:
-    """`compute(values, option)` for each pattern, unit or zone in `options`, which is seldom more than one."""
+    """`compute(values, option)` for each pattern, unit or zone in `options`, seldom more than one."""
     if not len(values) or (options.is_constant and options.has_nulls):
         return Column.constant(returns, None, len(values))
     if options.is_constant:

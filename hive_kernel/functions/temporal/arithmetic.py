@@ -64,6 +64,8 @@ def _moved(start: Column, step: Column, sign: int, returns: DataType, context: C
         step = step.slice(0, 1)
     if step.type != INTERVAL_YEAR_MONTH:
         one, other = _elapsed(start, context), _elapsed(step, context)
+        if step.type.is_temporal:
+            one, other = (each._replace(seconds=each.truncated_seconds) for each in (one, other))
         moved = Moments.carried(one.seconds + sign * other.seconds, one.nanos + sign * other.nanos, valid)
         return moved.on_wall(context.zone).timestamps() if returns == TIMESTAMP else moved.counted_as(returns)
     months = sign * step.values()

@@ -9,7 +9,7 @@ import numpy as np
 
 from hive_kernel.columns.casts import can_cast
 from hive_kernel.columns.column import Column, Constant
-from hive_kernel.columns.times.moments import BILLION, Moments, dates_of
+from hive_kernel.columns.times.moments import BILLION, MILLISECOND, Moments, dates_of
 from hive_kernel.columns.times.parsing import read_timestamps
 from hive_kernel.columns.times.zones import java_zone
 from hive_kernel.context import Context
@@ -20,14 +20,13 @@ from hive_kernel.functions.signatures import CallSite, Signature
 from hive_kernel.functions.temporal.arguments import for_each_option
 
 _FIXED_CLOCK = "hive.test.currenttimestamp"
-_MILLISECOND = 1_000_000
 
 
 def now(context: Context) -> Moments:
     """The instant at which the statement started, to the millisecond."""
     if not (fixed := context.settings.get(_FIXED_CLOCK)):
         seconds, nanos = divmod(context.started_ns, BILLION)
-        return Moments(np.array([seconds]), nanos - nanos % _MILLISECOND)
+        return Moments(np.array([seconds]), nanos - nanos % MILLISECOND)
     moments = read_timestamps(Column.of(STRING, [fixed]))
     if moments.valid is not None and not moments.valid.all():
         raise HiveError(

@@ -10,7 +10,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.formatting import format_moments
 from hive_kernel.columns.times.lenient import read_by_pattern
-from hive_kernel.columns.times.moments import BILLION, Moments
+from hive_kernel.columns.times.moments import MILLISECOND, Moments
 from hive_kernel.columns.times.patterns import compile_pattern
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, STRING, TIMESTAMP
@@ -95,21 +95,22 @@ def _to_unix_timestamp(call: CallSite) -> Signature:
     example=("to_unix_timestamp('1970-01-02 +0000', 'yyyy-MM-dd Z')", "86400"),
 )
 def to_unix_timestamp(time: Column, pattern: Column | None = None, *, context: Context) -> Column:
-    """The seconds since 1970 of a time in the session's zone. A string is yyyy-MM-dd HH:mm:ss, or in a pattern."""
+    """Seconds since 1970 of a time in the session's zone; a string is yyyy-MM-dd HH:mm:ss by default."""
 
     def read(text: Column, spelling: str) -> Column:
-        seconds, nanos, valid = read_by_pattern(text, compile_pattern(spelling), context.zone)
+        instants = read_by_pattern(text, compile_pattern(spelling), context.zone)
         check_reading(spelling, context)
-        if valid is not None:
-            _report_unread(text, valid, spelling, context)
-        if np.any(nanos):
-            seconds = seconds + ((seconds < 0) & (nanos > 0))  # Java divides milliseconds towards zero
-        return Column.from_numpy(BIGINT, seconds, valid)
+        if instants.valid is not None:
+            _report_unread(text, instants.valid, spelling, context)
+        return _whole_seconds(instants)
 
     if time.type == STRING:
         return for_each_option(read, time, _or_usual(pattern, len(time)), BIGINT)
-    instants = Moments.of(time).as_instants(context.zone)
-    return Column.from_numpy(BIGINT, instants.seconds, instants.valid)
+    return _whole_seconds(Moments.of(time).as_instants(context.zone))
+
+
+def _whole_seconds(instants: Moments) -> Column:
+    return Column.from_numpy(BIGINT, instants.truncated_seconds, instants.valid)
 
 
 def _report_unread(text: Column, valid: Mask, pattern: str, context: Context) -> None:
@@ -143,7 +144,7 @@ def unix_timestamp(
 def to_epoch_milli(timestamp: Column, *, context: Context) -> Column:
     """The milliseconds since 1970 of a time in the session's zone."""
     seconds, nanos, valid = Moments.of(timestamp).as_instants(context.zone)
-    return Column.from_numpy(BIGINT, seconds * 1000 + nanos // (BILLION // 1000), valid)
+    return Column.from_numpy(BIGINT, seconds * 1000 + nanos // MILLISECOND, valid)
 
 
 def _or_usual(pattern: Column | None, length: int) -> Column:

@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 
 from hive_kernel.columns.column import Column, Numbers
-from hive_kernel.columns.decimals import Exact, Rounding
+from hive_kernel.columns.decimals import Exact, Rounding, narrowest_type
 from hive_kernel.columns.times.calendar import period_start, tabulated, weekday
 from hive_kernel.columns.times.moments import Moments
 from hive_kernel.columns.times.zones import DAY
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT, INT, STRING, TIMESTAMP, VOID, DataType, DecimalType
+from hive_kernel.datatypes import INT, STRING, TIMESTAMP, VOID, DataType, DecimalType
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 from hive_kernel.functions.temporal.arguments import accepted, for_each_option, time, word
@@ -34,7 +34,17 @@ def _trunc(call: CallSite) -> Signature:
         return Signature([accepted(call, 0, time, 10014), accepted(call, 1, word, 10014)], STRING)
     if rest and not rest[0].is_integral:
         raise call.wrong_arguments(f"trunc takes an integer after a number, not {rest[0]}")
-    return Signature([value, *(INT for _ in rest)], _WIDEST if isinstance(value, DecimalType) else value)
+    returns = _decimal_type(call) if isinstance(value, DecimalType) else value
+    return Signature([value, *(INT for _ in rest)], returns)
+
+
+def _decimal_type(call: CallSite) -> DecimalType:
+    """Hive prints a constant's result with no zeros at its end, and a column's with 18 places."""
+    constants = [argument.constant for argument in call.arguments if argument.constant is not None]
+    if len(constants) < len(call.arguments) or any(constant.has_nulls for constant in constants):
+        return _WIDEST
+    cut = _cut(constants[0], constants[1].value if constants[1:] else 0, _WIDEST)
+    return _WIDEST if cut.has_nulls else narrowest_type(cut.value)
 
 
 @scalar(
@@ -44,7 +54,7 @@ def _trunc(call: CallSite) -> Signature:
     example=("trunc('2024-03-15', 'MM')", "2024-03-01"),
 )
 def trunc(value: Column, unit: Column | None = None, *, returns: DataType, context: Context) -> Column:
-    """The first day of the date's month ('MM'), quarter ('Q') or year ('YY'); or a number cut towards zero."""
+    """The first day of the date's month ('MM'), quarter ('Q') or year ('YY'); or a number cut short."""
 
     def first_days(dates: Column, name: str) -> Column:
         if name not in _MONTHS_LONG:
@@ -54,10 +64,12 @@ def trunc(value: Column, unit: Column | None = None, *, returns: DataType, conte
         return moved_as_text(partial(period_start, months_long=_MONTHS_LONG[name]), dates, context)
 
     unit = Column.constant(INT, 0, len(value)) if unit is None else unit
-    return for_each_option(first_days if returns == STRING else _cut, value, unit, returns)
+    return for_each_option(
+        first_days if returns == STRING else partial(_cut, returns=returns), value, unit, returns
+    )
 
 
-def _cut(numbers: Column, places: int) -> Column:
+def _cut(numbers: Column, places: int, returns: DataType) -> Column:
     places = max(-_MOST_PLACES, min(places, _MOST_PLACES))
     if numbers.type.is_floating:
         doubles = _cut_doubles(numbers.values().astype(np.float64), places)
@@ -67,7 +79,7 @@ def _cut(numbers: Column, places: int) -> Column:
         cut = values - np.fmod(values, unit) if unit <= np.iinfo(values.dtype).max else np.zeros_like(values)
         return Column.from_numpy(numbers.type, cut, numbers.valid())
     exact = Exact.of(numbers)
-    return exact.rescaled(min(places, exact.scale), Rounding.DOWN).to_column(_WIDEST, len(numbers))
+    return exact.rescaled(min(places, exact.scale), Rounding.DOWN).to_column(returns, len(numbers))
 
 
 def _cut_doubles(values: Numbers, places: int) -> Numbers:
