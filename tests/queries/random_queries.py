@@ -91,7 +91,8 @@ class Queries:
 
     def scalar(self, outer):
         rows, inner = self.correlated(outer)
-        return f"(SELECT {self.rng.choice(['count(*)', f'min({inner}.v)', f'count({inner}.s) + 1'])} FROM {rows})"
+        value = self.rng.choice(["count(*)", f"min({inner}.v)", f"count({inner}.s) + 1"])
+        return f"(SELECT {value} FROM {rows})"
 
     def correlated(self, outer):
         source, inner = self.source(0)

@@ -9,7 +9,7 @@ SELECT cast(a AS STRING), cast(a AS DOUBLE), b, cast(b AS INT) FROM t;
 SELECT cast(a AS STRING) FROM (SELECT a FROM t) s;
 SELECT a, a, b AS a FROM t;
 SELECT * FROM (SELECT * FROM t JOIN u ON t.a = u.a) s;
-SELECT * FROM (SELECT 1 AS x UNION ALL SELECT 2.5 AS y) s;
+SELECT * FROM (SELECT a AS x FROM t UNION ALL SELECT 2.5D AS y) s;
 SELECT array(*), struct(u.*) FROM u;
 SELECT a + 1 AS a FROM u GROUP BY a HAVING a > 1;
 SELECT max(a) AS a FROM u GROUP BY d HAVING a > 1;

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import itertools
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -47,10 +48,10 @@ class EnclosingClause(Protocol):
 
 
 class CommonTable(NamedTuple):
-    """A query that WITH names, and the names that were known around that WITH."""
+    """A query that WITH names, the others that it may name, and the surroundings of that WITH."""
 
     query: tree.Query
-    siblings: Mapping[str, tree.Query]
+    known: Mapping[str, CommonTable]
     binder: Binder
 
 
@@ -67,6 +68,8 @@ class Binder:
     # The views, macros and WITH queries being expanded, none of which may name itself.
     expanding: tuple[str, ...] = ()
     shared_source: Relation | None = None
+    # Counts the SELECTs bound. Each use of a view or a WITH query is bound anew, which can double and double.
+    selects: Iterator[int] = field(default_factory=itertools.count)
 
     def spell(self, span: Span | None, *names: tuple[str | None, str]) -> None:
         """Note that the text at `span` stands for these qualified names."""

@@ -56,8 +56,12 @@ def decorrelate(plan: Plan, value: Expr, outer: Plan, kind: str, context: Contex
             having += conjuncts(top.predicate)
         (top,) = top.inputs
     if isinstance(top, Aggregate) and not top.keys:
-        if kind == "in" and any(aggregate.function.name == "count" for aggregate in top.calls.values()):
-            raise HiveError("Unsupported SubQuery Expression: IN cannot take a correlated count", code=10249)
+        if kind == "in" and any(
+            item.function.name == "count" and item.arguments for item in top.calls.values()
+        ):
+            raise HiveError(
+                "Unsupported SubQuery Expression: IN cannot take a correlated count(x)", code=10249
+            )
         totals = {field: _or_when_empty(field, item, context) for field, item in top.calls.items()}
         present = all_of(having).substitute(totals)
         present = predicate("nvl", present, Literal.of(BOOLEAN, False)) if having else present

@@ -25,7 +25,7 @@ class Grouping:
         self._ungrouped = {entry.field: entry.name for entry in scope.entries}
         self._keys = {key: field_for(key) for key in keys}
         self._calls: dict[AggregateCall, Field] = {}
-        self._sets = tuple(map(self._identify, sets or ()))
+        self._sets = tuple(dict.fromkeys(map(self._identify, sets or ())))
         self._identifier = Field("grouping__id", INT) if self._sets else None
 
     def is_key(self, expression: Expr) -> bool:
@@ -33,9 +33,7 @@ class Grouping:
 
     def add(self, function: AggregateFunction, arguments: Sequence[Expr], distinct: bool) -> Field:
         """The field that will hold an aggregate's value."""
-        if self._sets and any(
-            node in self._keys for item in arguments for node in item.walk() if node.references
-        ):
+        if self._sets and any(item in self._keys and item.references for item in arguments):
             message = (
                 "Grouping sets aggregations (with rollups or cubes) are not allowed if aggregation function"
                 " parameters overlap with the aggregation functions columns"
@@ -45,7 +43,9 @@ class Grouping:
             )
         aggregate = AggregateCall(function, *typed_arguments(function, arguments, self._context), distinct)
         if aggregate not in self._calls:
-            self._calls[aggregate] = Field(function.name, aggregate.type)
+            names = ", ".join(item.name if isinstance(item, Field) else "..." for item in arguments)
+            label = f"{function.name}({'DISTINCT ' if distinct else ''}{names})"
+            self._calls[aggregate] = Field(label, aggregate.type)
         return self._calls[aggregate]
 
     def regroup(self, expression: Expr, node: tree.Expression) -> Expr:

@@ -34,9 +34,18 @@ from hive_kernel.planner.plan import (
 from hive_kernel.syntax import tree
 from hive_kernel.syntax.storage import StorageClause
 
+MAX_SELECTS = 5000
+
 
 @bind_query.register
 def bind_select(select: tree.Select, binder: Binder) -> Relation:
+    if next(binder.selects) >= MAX_SELECTS:
+        message = (
+            f"the statement has more than {MAX_SELECTS:,} SELECTs, counting its views' and WITH queries'"
+        )
+        raise HiveError(
+            message, hint="Store a part of it in a table first, with CREATE TEMPORARY TABLE ... AS."
+        )
     plan, scope = bind_source(select.source, binder, select.hints)
     subqueries = Subqueries(binder.context)
     rows = Clause(binder, scope, subqueries)

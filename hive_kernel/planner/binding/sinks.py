@@ -67,6 +67,11 @@ def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder:
         sort_by = tuple(SortKey(named[key.name], key.descending) for key in bucketing.sorted_by)
         keys = tuple(named[name] for name in bucketing.columns)
         plan = Arrange(plan, keys, sort_by, bucketing.count, bucketing_version(table), buckets=True)
+    elif len(columns) > len(table.columns) and binder.context.settings.flag(
+        "hive.optimize.sort.dynamic.partition"
+    ):
+        keys = tuple(outputs)[len(table.columns) :]
+        plan = Arrange(plan, keys, tuple(map(SortKey, keys)))
     return Sink(plan, tuple(outputs), tuple(column.name for column in columns), target)
 
 

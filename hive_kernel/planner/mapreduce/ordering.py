@@ -22,7 +22,7 @@ def sending(
     return flow.then(Operator("Reduce Output Operator", flow.rows, describe, reason, shuffle=shuffle))
 
 
-def _receiver(rows: Plan) -> Operator:
+def receiver_of(rows: Plan) -> Operator:
     return Operator("Select Operator", rows, partial(attributes.select, as_project(rows)))
 
 
@@ -56,7 +56,7 @@ def flow_of_arrange(node: Arrange, planning: Planning) -> Flow:
         flow, node.sort_by, Shuffle(node.distribute_by, reducers, node.bucketing_version), reason, node.top
     )
     sorted_by = [frozenset([key]) for key in (sort_keys or node.distribute_by)] if rises else []
-    return shuffled([sent], _receiver(node), sorted_by)
+    return shuffled([sent], receiver_of(node), sorted_by)
 
 
 @flow_of.register
@@ -71,7 +71,7 @@ def flow_of_window(node: Window, planning: Planning) -> Flow:
         reason = "With no PARTITION BY every row is in one partition, and so on one reducer."
     sort_by = [*map(SortKey, node.partition_by), *node.order_by]
     sent = sending(flow_of(node.input, planning), sort_by, Shuffle(node.partition_by, reducers), reason)
-    flow = shuffled([sent], _receiver(node.input), [frozenset([key]) for key in node.partition_by])
+    flow = shuffled([sent], receiver_of(node.input))
     return flow.then(Operator("PTF Operator", node, partial(attributes.windowing, node)))
 
 
@@ -90,10 +90,10 @@ def limiting(node: Limit, planning: Planning, *, is_fetched: bool) -> Flow:
         **({"Offset of rows:": str(node.offset)} if node.offset else {}),
     }
     flow = flow.then(Operator("Limit", node, lambda: described))
-    sorted_input = node.input if isinstance(node.input, Arrange) else None
+    sorted_input = node.input if isinstance(node.input, Arrange) and node.input.sort_by else None
     if sorted_input.is_total if sorted_input else is_fetched:
         return flow
     shuffle = Shuffle((), Reducers(1, "LIMIT needs one reducer to count the rows"))
     reason = "Each task gave up to the limit, so one reducer has to cut their total."
     sent = sending(flow, sorted_input.sort_by if sorted_input else (), shuffle, reason)
-    return shuffled([sent], _receiver(node)).then(Operator("Limit", node, lambda: described))
+    return shuffled([sent], receiver_of(node)).then(Operator("Limit", node, lambda: described))

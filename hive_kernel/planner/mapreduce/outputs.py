@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from hive_kernel.planner.mapreduce import attributes
 from hive_kernel.planner.mapreduce.fetching import why_fetched
 from hive_kernel.planner.mapreduce.flow import Flow, Planning, flow_of
+from hive_kernel.planner.mapreduce.multi_insert import branches_of
 from hive_kernel.planner.mapreduce.ordering import limiting
 from hive_kernel.planner.mapreduce.rowwise import selecting
 from hive_kernel.planner.mapreduce.stages import Attributes, Operator, Stage, StageKind, StagePlan
@@ -18,12 +18,8 @@ from hive_kernel.warehouse.targets import DirectoryTarget, TableTarget
 
 
 def plan_stages(plan: Plan, settings: Settings) -> StagePlan:
-    planning, sinks = Planning(settings), [plan]
-    if isinstance(plan, MultiInsert):
-        planning.shared = replace(flow_of(plan.source, planning), is_shared=True, sorted_by=())
-        sinks = list(plan.sinks)
-    ends = []
-    for sink in sinks:
+    planning, ends = Planning(settings), []
+    for sink in branches_of(plan, planning) if isinstance(plan, MultiInsert) else [plan]:
         assert isinstance(sink, Sink)
         ends += [_fetched(sink, planning)] if sink.target is None else _stored(sink, sink.target, planning)
     return StagePlan(_in_order(ends), list(planning.consulted))
@@ -75,8 +71,9 @@ def _stored(sink: Sink, target: TableTarget | DirectoryTarget, planning: Plannin
         moved = {"tables:": {"partition:": partition, **replaces} if partition else replaces}
     flow.then(Operator("File Output Operator", sink.input, output))
     is_local = isinstance(target, DirectoryTarget) and target.local
+    had_reducers = flow.job.reduce_tree or flow.job.local_work  # A map join starts out as a shuffle join.
     merges = not is_local and planning.settings.flag(
-        "hive.merge.mapredfiles" if flow.is_reducing else "hive.merge.mapfiles"
+        "hive.merge.mapredfiles" if had_reducers else "hive.merge.mapfiles"
     )
     needs = _merging(flow.jobs, Operator("File Output Operator", None, output)) if merges else flow.jobs
     last = Stage(

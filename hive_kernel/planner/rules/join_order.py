@@ -1,4 +1,4 @@
-"""Reorder inner joins whose written order makes a cross product, or whose tables are large.
+"""Reorder inner joins whose written order makes a cross product or an extra job, or whose tables are large.
 
 FROM a, b, c WHERE a.k = c.k AND b.k = c.k
 becomes   a JOIN c JOIN b
@@ -13,6 +13,7 @@ from hive_kernel.context import Context
 from hive_kernel.expressions.nodes import Expr
 from hive_kernel.planner.estimates import Estimator
 from hive_kernel.planner.joining import conditions_of, joined_on
+from hive_kernel.planner.mapreduce.join_groups import JoinGroup
 from hive_kernel.planner.plan import Join, JoinHints, Plan, Scan, Values
 from hive_kernel.planner.strictness import Check
 from hive_kernel.syntax.tree import JoinKind
@@ -49,7 +50,7 @@ def _ordered(plan: Plan, estimator: Estimator | None, context: Context) -> Plan:
         and 2 < len(tables) <= _MOST_TABLES_BY_COST
         and context.settings.flag("hive.cbo.enable")
     )
-    if len(tables) < 3 or not (by_cost or any(not join.keys for join in joins)):
+    if len(tables) < 3 or not (by_cost or any(not join.keys for join in joins) or _returns_to_a_key(joins)):
         plan = plan.map_inputs(lambda source: _ordered(source, estimator, context))
         return _finished(plan, estimator, context) if isinstance(plan, Join) else plan
     tables = [_ordered(table, estimator, context) for table in tables]
@@ -58,13 +59,27 @@ def _ordered(plan: Plan, estimator: Estimator | None, context: Context) -> Plan:
         pairs = combinations(tables, 2) if by_cost else ((tables[0], other) for other in tables[1:])
         candidates = [_joined(left, right, conditions) for left, right in pairs]
         candidates = [join for join in candidates if join.keys] or candidates
-        best = min(candidates, key=estimator.rows) if estimator and by_cost else candidates[0]
+        best = (
+            min(candidates, key=estimator.rows)
+            if estimator and by_cost
+            else max(candidates, key=_joins_in_one)
+        )
         conditions = [condition for condition in conditions if not condition.references <= best.field_set]
         tables = [
             _finished(best, estimator, context),
             *(table for table in tables if table not in best.inputs),
         ]
     return tables[0]
+
+
+def _returns_to_a_key(joins: list[Join]) -> bool:
+    """Whether joins on one key, which Hive runs together, have another written between them."""
+    apart = [{key.left for key in join.keys} for join in joins if _joins_in_one(join) == 1]
+    return any(keys in apart[:position] for position, keys in enumerate(apart))
+
+
+def _joins_in_one(join: Join) -> int:
+    return len(JoinGroup.ending_with(join).links)
 
 
 def _flattened(plan: Plan) -> tuple[list[Plan], list[Join]]:
