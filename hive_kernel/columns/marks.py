@@ -71,7 +71,8 @@ class Marks:
 
     @cached_property
     def _counts_through_word(self) -> Indices:
-        return np.bitwise_count(self._words).cumsum(dtype=np.int64)
+        counts: Indices = np.bitwise_count(self._words).cumsum(dtype=np.int64)
+        return counts
 
     @cached_property
     def _first_after_word(self) -> Indices:

@@ -10,7 +10,7 @@ import numpy as np
 from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.combining import scatter
 from hive_kernel.columns.groups import Groups
-from hive_kernel.datatypes import BINARY, BOOLEAN, INT, STRING, VOID, DataType, StructType
+from hive_kernel.datatypes import BIGINT, BINARY, BOOLEAN, INT, STRING, VOID, DataType, StructType
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.functions.signatures import CallSite, Signature, Typing
 
@@ -128,6 +128,18 @@ def per_setting(compute: Callable[..., Column], returns: DataType, text: Column,
     distinct = zip(*(setting.take(groups.first_rows()).to_list() for setting in settings), strict=True)
     pieces = [(rows, on(text.take(rows), values)) for rows, values in zip(members, distinct, strict=True)]
     return scatter(returns, len(text), pieces)
+
+
+def per_setting_of_many(
+    compute: Callable[..., Column], returns: DataType, columns: Sequence[Column], *settings: Column
+) -> Column:
+    """As `per_setting`, for any number of columns: `compute(columns, length, *values)`."""
+
+    def on(rows: Column, *values: Any) -> Column:
+        own = columns if are_constant(*settings) else [column.take(rows.values()) for column in columns]
+        return compute(own, len(rows), *values)
+
+    return per_setting(on, returns, Column.from_numpy(BIGINT, np.arange(len(settings[0]))), *settings)
 
 
 def are_constant(*columns: Column) -> bool:

@@ -94,7 +94,7 @@ class _Urls:
 
     @cached_property
     def _has_authority(self) -> Mask:
-        is_mail = self._colon - self._source.starts == len("mailto")
+        is_mail: Mask = self._colon - self._source.starts == len("mailto")
         return self._has(b"://", self._colon) & ~self._has(b"//", self._colon + 3) & ~is_mail
 
     @cached_property

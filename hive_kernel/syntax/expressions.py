@@ -30,7 +30,9 @@ _BINARY = {
 }
 _NEGATABLE = ("LIKE", "RLIKE", "REGEXP", "IN", "BETWEEN")
 _PREFIXES = {"-": "negative", "+": "positive", "~": "~"}
-_RESERVED_FUNCTIONS = frozenset(["IF", "ARRAY", "MAP", "GROUPING", "FLOOR", "DAYOFWEEK", *SIMPLE_TYPES])
+_RESERVED_FUNCTIONS = frozenset(
+    ["IF", "ARRAY", "MAP", "GROUPING", "FLOOR", "DAYOFWEEK", "LEFT", "RIGHT", *SIMPLE_TYPES]
+)
 _CASTS = {**SIMPLE_TYPES, **{t.name.upper(): t for t in (INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH)}}
 _UNITS = ("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
 _INTERVAL_UNITS = {spelling: unit.lower() for unit in _UNITS for spelling in (unit, f"{unit}S")}

@@ -9,6 +9,7 @@ SELECT id, instr(s, t), instr(s, 'a'), instr(s, ''), locate(t, s, n), locate('a'
 SELECT id, replace(s, t, '-'), replace(s, 'a', 'b'), replace(s, 'aa', ''), translate(s, t, 'x'), translate(s, 'a,a', 'Z') FROM odd;
 SELECT id, concat(s, t, n), concat_ws(t, s, NULL, s), concat_ws('-', s, t), concat_ws('-', split(s, ','), t), elt(n, s, t, n), field(t, s, 'a', 'aa') FROM odd;
 SELECT id, s LIKE t, s LIKE concat('%', t, '%'), s LIKE '%a%b%', s LIKE '_ %', s LIKE 'a%', s LIKE '%a' FROM odd;
+SELECT id, printf('%s %.1f %d', s, 1.25, n), printf(concat(t, '%s'), id), reflect('java.lang.Math', if(id < 3, 'max', 'min'), id, 2) FROM odd WHERE id > 2;
 SELECT id, split(s, ''), split(s, ','), str_to_map(s), str_to_map(s, ' ', 'a'), sentences(s) FROM odd;
 SELECT id, base64(cast(s AS BINARY)), hex(unbase64(s)), hex(encode(s, 'UTF-16')), md5(s), sha1(s), sha2(s, 224), crc32(s) FROM odd;
 SELECT id, hex(aes_encrypt(s, 'sixteen byte key')), aes_decrypt(aes_encrypt(s, 'sixteen byte key'), 'sixteen byte key'), aes_decrypt(aes_encrypt(s, 'sixteen byte key'), 'another such key') FROM odd;

@@ -85,7 +85,26 @@ def test_re2_agrees_with_backtracking(pattern):
 
 def some_json(chance, depth=0):
     if depth and (depth > 4 or chance.random() < 0.5):
-        return chance.choice([1, -0.0, 2.5e-7, True, None, "", "a", "null", "1.50", "é,:", "{", 'q"', 10**25])
+        return chance.choice(
+            [
+                1,
+                -0.0,
+                2.5e-7,
+                0.0005,
+                12.25,
+                1e7,
+                True,
+                None,
+                "",
+                "a",
+                "null",
+                "1.50",
+                "é,:",
+                "{",
+                'q"',
+                10**25,
+            ]
+        )
     if depth and chance.random() < 0.4:
         return [some_json(chance, depth + 1) for _ in range(chance.randrange(3))]
     return {key: some_json(chance, depth + 1) for key in chance.sample("abc", chance.randrange(4))}

@@ -23,6 +23,7 @@ from hive_kernel.functions.aggregates.arguments import (
 )
 from hive_kernel.functions.aggregates.reductions import where_any
 from hive_kernel.functions.aggregates.rows import kept, leading_rows, sorted_in_groups
+from hive_kernel.functions.java_values import hash_map_slots
 from hive_kernel.functions.registry import aggregate
 from hive_kernel.functions.signatures import CallSite, Signature
 
@@ -136,7 +137,5 @@ def _commonest(groups: Groups, words: Sequence[Column], k: int) -> Column:
 
 def _hash_slots(groups: Groups, words: Sequence[Column]) -> Numbers:
     """Where a Java HashMap of its group's distinct n-grams puts each of them."""
-    hashes = (hive_hash(words).astype(np.int64) + pow(31, len(words), 2**32)) & 0xFFFFFFFF
-    capacity = 2 ** np.ceil(np.log2(np.maximum(groups.sizes() / 0.75, 16))).astype(np.int64)
-    slots: Numbers = (hashes ^ (hashes >> 16)) & (capacity.take(groups.codes) - 1)
-    return slots
+    hashes = hive_hash(words).astype(np.int64) + pow(31, len(words), 2**32)
+    return hash_map_slots(hashes, groups.sizes().take(groups.codes))

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.casts.numbers import convert_number
-from hive_kernel.columns.column import Column
+from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.decimals import Rounding
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.masks import mend
@@ -26,7 +26,7 @@ from hive_kernel.functions.formatting.specifiers import SPECIFIER, Specifier
 from hive_kernel.functions.java_values import hash_codes, to_strings
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.strings.letters import in_capitals
-from hive_kernel.functions.text_calls import PRIMITIVE, TEXT, per_setting, require_room, takes
+from hive_kernel.functions.text_calls import PRIMITIVE, TEXT, per_setting_of_many, require_room, takes
 
 _FIXED_TEXTS = {"%": "%", "n": "\n"}
 # The conversions after %t, as `strftime` spells them.
@@ -48,15 +48,10 @@ _TIME_PARTS = {
 )
 def printf(layout: Column, *values: Column) -> Column:
     """The values in a layout of Java's `String.format`: %s, %d, %05d, %.2f, %x, %2$s and the rest."""
-
-    def fill(rows: Column, text: str) -> Column:
-        own = values if layout.is_constant else [value.take(rows.values()) for value in values]
-        return formatted(text, own, len(rows))
-
-    return per_setting(fill, STRING, Column.from_numpy(BIGINT, np.arange(len(layout))), layout)
+    return per_setting_of_many(_formatted, STRING, values, layout)
 
 
-def formatted(layout: str, values: Sequence[Column], length: int) -> Column:
+def _formatted(values: Sequence[Column], length: int, layout: str) -> Column:
     pieces: list[pa.Array] = []
     copied, used, position = 0, 0, 0
     for match in SPECIFIER.finditer(layout):
@@ -78,6 +73,8 @@ def formatted(layout: str, values: Sequence[Column], length: int) -> Column:
 
 
 def _converted(values: Column, specifier: Specifier) -> Column:
+    if values.is_constant and len(values) > 1:
+        return Constant(_converted(values.slice(0, 1), specifier), len(values))
     if isinstance(values.type, DecimalType):
         values = convert_number(values, DOUBLE)
     type_, conversion = values.type, specifier.conversion

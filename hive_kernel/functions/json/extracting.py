@@ -24,6 +24,11 @@ from hive_kernel.functions.text_calls import TEXT_LIKE, method, per_setting, str
 
 _KEY = re.compile(r"[\w\-:\s]+", re.ASCII)
 _INDEX = re.compile(r"\[([0-9]{1,10}|\*)\]")
+# Integers, booleans, and the short fractions that Java prints without an exponent.
+_WRITTEN_AS_READ = (
+    r"^(0|-?[1-9][0-9]*|true|false"
+    r"|-?[1-9][0-9]{0,6}\.(0|[0-9]{0,7}[1-9])|-?0\.0{0,2}[1-9]([0-9]{0,9}[1-9])?)$"
+)
 # On fewer rows, preparing the search of a whole column costs more than parsing each row.
 _LEAST_ROWS_TO_SCAN = 4000
 
@@ -115,12 +120,12 @@ def _as_hive_writes(members: Column, is_string: Mask) -> Column:
     if np.count_nonzero(is_string) == len(members) - members.array.null_count:
         return members
 
-    def other_than_strings(pattern: str) -> Mask:
-        return Column(BOOLEAN, pc.match_substring_regex(members.array, pattern)).values() & ~is_string
+    def matching(pattern: str) -> Mask:
+        return Column(BOOLEAN, pc.match_substring_regex(members.array, pattern).fill_null(True)).values()
 
-    changing = other_than_strings(r"^[\[{]|^-0$|[0-9][.eE]")
+    changing = ~(is_string | matching(_WRITTEN_AS_READ))
     if not changing.any():
         return members
-    fractions = other_than_strings("^-?[0-9]+[.eE]")
+    fractions = changing & matching("^-?[0-9]+[.eE]")
     values = mend(members, fractions, lambda numbers: printed(parse_floating(numbers, DOUBLE)), members)
     return mend(values, changing & ~fractions, lambda rest: _parsed(rest, [], object), members)

@@ -9,7 +9,10 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns import java_regex
 from hive_kernel.columns.column import Column
+from hive_kernel.columns.combining import scatter
+from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.java_regex.characters import LINE_ENDS
+from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BOOLEAN
 from hive_kernel.functions.registry import scalar
@@ -19,6 +22,7 @@ from hive_kernel.functions.text_calls import TEXT_LIKE, method, per_setting
 _WILDCARD = re.compile(r"(?<!\\)([%_])")
 _ESCAPE = re.compile(r"\\(?=[%_])")
 _LEAST_ROWS_TO_SIFT = 1000
+_LEAST_ROWS_FOR_A_PATTERN = 50
 
 
 @scalar(
@@ -29,7 +33,24 @@ _LEAST_ROWS_TO_SIFT = 1000
 )
 def like(text: Column, pattern: Column) -> Column:
     """Whether all of `text` fits the pattern, in which `%` is any run of characters and `_` is any one."""
-    return per_setting(_like, BOOLEAN, text, pattern)
+    if pattern.is_constant or _LEAST_ROWS_FOR_A_PATTERN * Groups.by([pattern]).count <= len(text):
+        return per_setting(_like, BOOLEAN, text, pattern)
+    # Where nearly every row has its own pattern, as in `a LIKE concat('%', b, '%')`, Python is quicker.
+    involved = ~Column(BOOLEAN, pc.match_substring_regex(pattern.array, r"^%?[^%_\\]*%?$")).values()
+    simple, others = np.flatnonzero(~involved), np.flatnonzero(involved)
+    pieces = [
+        (simple, map_values(_fits_simple, BOOLEAN, text.take(simple), pattern.take(simple))),
+        (others, per_setting(_like, BOOLEAN, text.take(others), pattern.take(others))),
+    ]
+    return scatter(BOOLEAN, len(text), pieces)
+
+
+def _fits_simple(value: str, pattern: str) -> bool:
+    """For a pattern whose only wildcards are a `%` at either end."""
+    core = pattern.strip("%")
+    if pattern.startswith("%"):
+        return core in value if pattern.endswith("%") else value.endswith(core)
+    return value.startswith(core) if pattern.endswith("%") else value == core
 
 
 def _like(text: Column, pattern: str) -> Column:

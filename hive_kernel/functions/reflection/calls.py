@@ -30,7 +30,7 @@ from hive_kernel.functions.reflection.instances import INSTANCE_METHODS
 from hive_kernel.functions.reflection.methods import Method, find
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
-from hive_kernel.functions.text_calls import PLAIN_STRING, PRIMITIVE, per_setting, takes
+from hive_kernel.functions.text_calls import PLAIN_STRING, PRIMITIVE, per_setting, per_setting_of_many, takes
 
 _NUMBER_CONVERSIONS = {
     "byteValue": TINYINT,
@@ -58,10 +58,11 @@ def reflect(class_name: Column, method_name: Column, *arguments: Column, context
     The common methods of Math, String, Integer, Long, Double, Boolean, System's clocks, UUID, URLEncoder,
     URLDecoder and DigestUtils are known.
     """
-    if not (length := len(class_name)):
-        return Column.of(STRING, [])
-    # As in Hive, the first row names the method for all.
-    owner, name, types = class_name.value, method_name.value, [argument.type for argument in arguments]
+    return per_setting_of_many(partial(_static_call, context), STRING, arguments, class_name, method_name)
+
+
+def _static_call(context: Context, arguments: Sequence[Column], length: int, owner: str, name: str) -> Column:
+    types = [argument.type for argument in arguments]
     if owner == "java.lang.String":
         if name == "valueOf" and len(arguments) == 1:
             texts = to_strings(arguments[0])  # Java cannot unbox a NULL number
@@ -73,9 +74,7 @@ def reflect(class_name: Column, method_name: Column, *arguments: Column, context
         _, call = _instance_method(name, [STRING, *types])  # Hive calls it on a new, empty string
         return to_strings(call(context, Column.constant(STRING, "", length), *arguments))
     if owner not in CLASSES:
-        hint = (
-            did_you_mean(owner or "", CLASSES) or f"The known classes are {', '.join(CLASSES)}. {_PYTHON_WAY}"
-        )
+        hint = did_you_mean(owner, CLASSES) or f"The known classes are {', '.join(CLASSES)}. {_PYTHON_WAY}"
         raise HiveError(f"ClassNotFoundException: reflect does not know {owner}", hint=hint)
     if (method := find(CLASSES[owner], name, types)) is None:
         raise _no_method(f"{owner}.{name}", types, [known for known in CLASSES[owner] if known.name == name])
