@@ -17,6 +17,7 @@ from hive_kernel.notices import Notice
 from hive_kernel.settings import Settings
 
 BLOCK_OFFSET = "block__offset__inside__file"
+FROM_DESERIALIZER = "from deserializer"  # the comment on a column that the metastore does not describe
 
 
 @dataclass(frozen=True)

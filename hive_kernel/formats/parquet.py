@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC
@@ -28,6 +29,7 @@ ROWS_IN_A_PIECE = 2**18
 _LIBRARY_ERRORS = (pa.ArrowException, OSError, UnicodeError)
 _COMPRESSIONS = {"UNCOMPRESSED": "none", "SNAPPY": "snappy", "GZIP": "gzip", "ZSTD": "zstd"}
 _OUR_MARK = b"hive_kernel.wall_clock"
+_ARROW_SCHEMA = b"ARROW:schema"
 _BYTES_OF_A_CODE = 3
 
 
@@ -41,8 +43,8 @@ class _RowGroups(Piece):
 
 class _Footer:
     def __init__(self, path: Path) -> None:
-        with pq.ParquetFile(path) as file:
-            self.metadata: Any = file.metadata
+        self.metadata: Any = _without_arrow_schema(pq.read_metadata(path))
+        with pq.ParquetFile(path, metadata=self.metadata) as file:
             self.names: list[str] = file.schema_arrow.names
             self.leaves: list[list[int]] = [[] for _ in self.names]
             places = {name: at for at, name in enumerate(self.names)}
@@ -82,9 +84,13 @@ class ParquetFile(FileFormat):
         by_position = is_true(layout.options, "parquet.column.index.access")
         places = reader.places(names, footer.names, by_position=by_position)
         with reading(piece.path, "PARQUET", *_LIBRARY_ERRORS):
-            arrays = _decode(piece, list(places.values()), "us")
+            # pyarrow keeps no dictionary once it is asked for large strings.
+            coded = [at for at in places.values() if _is_coded(piece, at)]
+            arrays = _decode(piece, coded, read_dictionary=[footer.leaves[at][0] for at in coded])
+            others = [at for at in places.values() if at not in arrays]
+            arrays |= _decode(piece, others, binary_type=pa.large_binary(), coerce_int96_timestamp_unit="us")
             timed = [at for at in arrays if any(footer.kinds[leaf] == "INT96" for leaf in footer.leaves[at])]
-            twins = _decode(piece, timed, "ns")
+            twins = _decode(piece, timed, coerce_int96_timestamp_unit="ns")
             length = sum(metadata.row_group(group).num_rows for group in piece.groups)
             offset = metadata.row_group(piece.groups[0]).column(0).data_page_offset
             return reader.batch(
@@ -126,32 +132,32 @@ class _Reader(ArrowReader):
         return to_wall_clock(column, self.context.zone if is_instant else UTC)
 
 
-def _decode(piece: _RowGroups, places: Sequence[int], int96_unit: str) -> dict[int, pa.Array]:
+def _decode(piece: _RowGroups, places: Sequence[int], **options: Any) -> dict[int, pa.Array]:
     """The file's columns at these places."""
     if not places:
         return {}
-    footer = piece.footer
-    leaves = [leaf for at in sorted(places) for leaf in footer.leaves[at]]
-    first = footer.metadata.row_group(piece.groups[0])
-    coded = [leaf for leaf in leaves if footer.kinds[leaf] == "BYTE_ARRAY" and _is_coded(first.column(leaf))]
+    leaves = [leaf for at in sorted(places) for leaf in piece.footer.leaves[at]]
     with pa.OSFile(str(piece.path)) as source:
         reader = pq.ParquetReader()
-        reader.open(
-            source,
-            metadata=footer.metadata,
-            read_dictionary=coded,
-            binary_type=pa.large_binary(),
-            pre_buffer=False,
-            coerce_int96_timestamp_unit=int96_unit,
-        )
+        reader.open(source, metadata=piece.footer.metadata, pre_buffer=False, **options)
         table = reader.read_row_groups(list(piece.groups), column_indices=leaves, use_threads=False)
     return dict(zip(sorted(places), map(whole, table.columns), strict=True))
 
 
-def _is_coded(chunk: Any) -> bool:
-    """Whether a top-level column chunk is little more than codes into its dictionary."""
-    is_small = chunk.total_uncompressed_size < _BYTES_OF_A_CODE * chunk.num_values
-    return bool(is_small and chunk.has_dictionary_page and "." not in chunk.path_in_schema)
+def _without_arrow_schema(metadata: Any) -> Any:
+    """Arrow's writers note the forms that their arrays had, and its reader would pay to restore them."""
+    if _ARROW_SCHEMA not in (metadata.metadata or {}):
+        return metadata
+    footer = io.BytesIO()
+    metadata.write_metadata_file(footer)
+    return pq.read_metadata(pa.BufferReader(footer.getvalue().replace(_ARROW_SCHEMA, _ARROW_SCHEMA.lower())))
+
+
+def _is_coded(piece: _RowGroups, place: int) -> bool:
+    """Whether a column is text that is stored as little more than codes into a dictionary."""
+    chunk = piece.footer.metadata.row_group(piece.groups[0]).column(piece.footer.leaves[place][0])
+    is_text = chunk.physical_type == "BYTE_ARRAY" and chunk.path_in_schema == piece.footer.names[place]
+    return bool(is_text and chunk.total_uncompressed_size < _BYTES_OF_A_CODE * chunk.num_values)
 
 
 def _holds_utc(metadata: Any, context: Context) -> bool:

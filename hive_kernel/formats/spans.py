@@ -73,11 +73,11 @@ class Spans:
 
     def without(self, text: bytes) -> Spans:
         """NULL in the rows that spell `text`."""
-        if text and text[:1] not in self.data:
-            return self
         rows = np.flatnonzero(self.lengths == len(text))
         for place, byte in enumerate(text):
             rows = rows[self.octets[self.starts[rows] + place] == byte]
+        if not len(rows):
+            return self
         kept = np.ones(len(self), np.bool_)
         kept[rows] = False
         return self.only(kept)
@@ -109,6 +109,7 @@ class Fields:
         if len(rows):
             marks = marks[np.searchsorted(marks, rows.starts[0]) : np.searchsorted(marks, rows.ends[-1])]
         self._grid = _as_grid(rows, marks)
+        self._ends: dict[int, Indices] = {}
         if self._grid is None:
             self._first = np.searchsorted(self._marks, rows.starts)
             self.counts: Indices = np.searchsorted(self._marks, rows.ends) - self._first + 1
@@ -130,6 +131,11 @@ class Fields:
         return spans.only(position < self.counts)
 
     def _end_of(self, position: int) -> Indices:
+        if position not in self._ends:
+            self._ends[position] = self._find_end_of(position)
+        return self._ends[position]
+
+    def _find_end_of(self, position: int) -> Indices:
         if self._grid is not None:
             return self._grid[:, position].copy() if position < self._grid.shape[1] else self.rows.ends
         if not len(self._marks):

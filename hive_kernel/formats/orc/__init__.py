@@ -51,10 +51,10 @@ class OrcFile(FileFormat):
             by_position = unnamed or is_true(layout.options, "orc.force.positional.evolution")
             places = reader.places(names, stored, by_position=by_position)
             wanted = sorted(places.values())
-            try:
-                first, twin = file.read_stripe(piece.part, wanted), None
-            except pa.ArrowInvalid:
-                reader.stripe = Stripe(source, piece.part)
+            if (first := _read_directly(file, piece.part, wanted)) is not None:
+                twin = None
+            else:
+                reader.stripe = Stripe(source, piece.part, context.zone)
                 first, twin = reader.stripe.seconds_and_nanoseconds(wanted)
             arrays = {
                 name: (
@@ -80,6 +80,17 @@ class OrcFile(FileFormat):
         )
 
 
+def _read_directly(file: orc.ORCFile, stripe: int, wanted: list[int]) -> pa.RecordBatch | None:
+    """None where pyarrow would refuse or misread the timestamps."""
+    # The first writers named no time zone, and Hive then takes the session's where pyarrow takes the system's.
+    if file.writer_version == "ORIGINAL" and any("timestamp[" in str(file.schema.types[at]) for at in wanted):
+        return None
+    try:
+        return file.read_stripe(stripe, wanted)
+    except pa.ArrowInvalid:
+        return None
+
+
 class _KeptOpen:
     """pyarrow's ORC writer closes what it writes to."""
 
@@ -96,7 +107,7 @@ class _Reader(ArrowReader):
     stripe: Stripe | None = None
 
     def timestamps(self, array: pa.Array, twin: pa.Array | None) -> Column | None:
-        return None if self.stripe is None or twin is None else self.stripe.timestamps(array, twin)
+        return self.stripe.timestamps(array, twin) if self.stripe and twin is not None else None
 
     def map_order(self, keys: Column, sizes: Indices) -> Indices:
         return writable_order(keys, sizes)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 import numpy as np
 import pyarrow as pa
@@ -16,11 +16,11 @@ from pyarrow import orc
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.times import to_wall_clock
+from hive_kernel.columns.times.zones import java_zone
 from hive_kernel.datatypes import BIGINT
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.from_arrow import timestamps_of
 from hive_kernel.formats.orc.protobuf import Message, parse, serialize
-from hive_kernel.settings.zones import named_zone
 
 # Field numbers and enumerations of orc_proto.proto.
 _FOOTER_LENGTH, _COMPRESSION, _BLOCK_SIZE, _METADATA_LENGTH = 1, 2, 3, 5  # PostScript
@@ -36,7 +36,7 @@ _NANOSECOND_FACTORS = np.array([1, *(10**zeros for zeros in range(2, 9))])
 
 
 class Stripe:
-    def __init__(self, source: pa.NativeFile, number: int) -> None:
+    def __init__(self, source: pa.NativeFile, number: int, default_zone: tzinfo) -> None:
         end = source.size() - 1
         length = source.read_at(1, end)[0]
         self._postscript = parse(source.read_at(length, end - length))
@@ -51,6 +51,8 @@ class Stripe:
             raise DamageError("a stripe lies outside the file")
         self._streams = source.read_at(size, start)
         self._own_footer = parse(self._unpacked(source.read_at(own_length, start + size)))
+        names = self._own_footer.get(_WRITER_ZONE)
+        self._zone = (names and java_zone(names[0].decode())) or default_zone
         self._schema = orc.ORCFile(source).schema
 
     def seconds_and_nanoseconds(self, columns: Sequence[int]) -> tuple[pa.RecordBatch, pa.RecordBatch]:
@@ -68,14 +70,13 @@ class Stripe:
     def timestamps(self, seconds: pa.Array, nanoseconds: pa.Array) -> Column | None:
         if not pa.types.is_duration(seconds.type):
             return None
-        zone = named_zone(self._own_footer.get(_WRITER_ZONE, [b"GMT"])[0].decode())
         since_2015, signed = (Column(BIGINT, array.view(pa.int64())) for array in (seconds, nanoseconds))
         coded = (signed.values() << 1) ^ (signed.values() >> 63)  # The stream has no signs to take off.
         fractions = (coded >> 3) * _NANOSECOND_FACTORS[coded & 7]
-        instants = since_2015.values() + int(datetime(2015, 1, 1, tzinfo=zone).timestamp())
+        instants = since_2015.values() + int(datetime(2015, 1, 1, tzinfo=self._zone).timestamp())
         instants -= (instants < 0) & (fractions > 999_999)  # Writers round milliseconds towards 1970.
         whole_seconds = Column.from_numpy(BIGINT, instants, since_2015.valid())
-        return to_wall_clock(timestamps_of(whole_seconds, 0, Column.from_numpy(BIGINT, fractions)), zone)
+        return to_wall_clock(timestamps_of(whole_seconds, 0, Column.from_numpy(BIGINT, fractions)), self._zone)
 
     def _as_file(self, exchanged: dict[int, int]) -> bytes:
         """A file of this one stripe, with these kinds of stream exchanged in its timestamp columns."""

@@ -15,7 +15,7 @@ from hive_kernel.columns.printing import printed
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, STRING, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.errors import ExecutionError
-from hive_kernel.formats.base import Batch, Layout
+from hive_kernel.formats.base import FROM_DESERIALIZER, Batch, Layout, SerDeColumn
 from hive_kernel.formats.failures import refused
 from hive_kernel.formats.misreads.wording import misread, shown
 from hive_kernel.formats.serdes.dialect import is_true
@@ -32,9 +32,10 @@ _ONE_TO_A_LINE = (
 class Json(RowSerDe):
     """HCatalog's, which Hive 3 took in."""
 
-    def columns(self, layout: Layout, read_file: Callable[[str], bytes]) -> None:
+    def columns(self, layout: Layout, read_file: Callable[[str], bytes]) -> list[SerDeColumn]:
         for type_ in layout.types:
             _spellable(type_)
+        return [SerDeColumn(*column, FROM_DESERIALIZER) for column in zip(layout.names, layout.types, strict=True)]
 
     def keys(self, layout: Layout) -> Sequence[str]:
         return layout.names

@@ -15,7 +15,7 @@ from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, STRING
-from hive_kernel.formats.base import Batch, Layout, SerDeColumn
+from hive_kernel.formats.base import FROM_DESERIALIZER, Batch, Layout, SerDeColumn
 from hive_kernel.formats.misreads.delimiters import likely_delimiter
 from hive_kernel.formats.misreads.lines import stray_lines, uneven_lines
 from hive_kernel.formats.misreads.sample import Sample
@@ -45,7 +45,7 @@ class _Characters(NamedTuple):
 
 class OpenCsv(RowSerDe):
     def columns(self, layout: Layout, read_file: Callable[[str], bytes]) -> list[SerDeColumn]:
-        return [SerDeColumn(name, STRING, "from deserializer") for name in layout.names]
+        return [SerDeColumn(name, STRING, FROM_DESERIALIZER) for name in layout.names]
 
     def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         if not (positions := layout.positions(names)):

@@ -19,6 +19,7 @@ from hive_kernel.datatypes import BIGINT, BINARY, TINYINT, ArrayType, DataType, 
 from hive_kernel.formats.compacting import entries_and_rows, repeats_often
 from hive_kernel.formats.misreads.values import ValueWatch
 from hive_kernel.formats.serdes.dialect import Dialect
+from hive_kernel.formats.serdes.digits import read_short_numbers
 from hive_kernel.formats.serdes.parsing import decoded, parse, parse_binary
 from hive_kernel.formats.spans import Fields, Spans
 
@@ -32,6 +33,8 @@ class FieldReader:
         self._dialect, self._watch, self._context = dialect, watch, context
 
     def read(self, spans: Spans, type_: DataType, level: int = 1) -> Column:
+        if not self._dialect.null[:1].isdigit() and (numbers := read_short_numbers(spans, type_)) is not None:
+            return numbers
         spans = spans.without(self._dialect.null)
         if type_.is_primitive:
             return self._primitive(spans, type_)
