@@ -17,15 +17,15 @@ _NAMES = """
     hive.map.aggr hive.map.groupby.sorted hive.mapjoin.smalltable.filesize hive.mapred.mode
     hive.merge.mapfiles hive.merge.mapredfiles hive.metastore.disallow.incompatible.col.type.changes
     hive.metastore.partition.name.whitelist.pattern hive.msck.path.validation
-    hive.new.job.grouping.set.cardinality hive.optimize.bucketmapjoin
+    hive.multigroupby.singlereducer hive.new.job.grouping.set.cardinality hive.optimize.bucketmapjoin
     hive.optimize.bucketmapjoin.sortedmerge hive.optimize.ppd hive.optimize.reducededuplication
-    hive.optimize.reducededuplication.min.reducer hive.optimize.skewjoin hive.orderby.position.alias
-    hive.parquet.timestamp.skip.conversion hive.skewjoin.key hive.stats.autogather
-    hive.strict.checks.bucketing hive.strict.checks.cartesian.product hive.strict.checks.large.query
-    hive.strict.checks.type.safety hive.support.quoted.identifiers hive.table.parameters.default
-    hive.test.currenttimestamp hive.transform.escape.input hive.txn.manager hive.typecheck.on.insert
-    hive.variable.substitute hive.variable.substitute.depth
-    mapreduce.input.fileinputformat.input.dir.recursive mapreduce.job.reduces
+    hive.optimize.reducededuplication.min.reducer hive.optimize.skewjoin
+    hive.optimize.sort.dynamic.partition hive.orderby.position.alias hive.parquet.timestamp.skip.conversion
+    hive.skewjoin.key hive.stats.autogather hive.strict.checks.bucketing
+    hive.strict.checks.cartesian.product hive.strict.checks.large.query hive.strict.checks.type.safety
+    hive.support.quoted.identifiers hive.table.parameters.default hive.test.currenttimestamp
+    hive.transform.escape.input hive.txn.manager hive.typecheck.on.insert hive.variable.substitute
+    hive.variable.substitute.depth mapreduce.input.fileinputformat.input.dir.recursive mapreduce.job.reduces
     mapreduce.output.fileoutputformat.compress.codec mapreduce.output.fileoutputformat.compress.type
 """
 

@@ -17,7 +17,7 @@ _SQL = re.compile(rf"""(?:[^;'"`/\\-]++|{_QUOTED}|{_COMMENT}|\\;|[^;])*+""", re.
 # In SET, dfs and their kin a quote closes on its line or is plain text, and /* is part of a path.
 _COMMAND = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|(?<=\s)--\s[^\n]*|\\;|[^;])*+""")
 _SHELL = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|\\;|[^;\n])*+""")
-_COMMAND_OPENING = re.compile(r"(?:set|dfs|add|source)\b", re.IGNORECASE)
+_COMMAND_OPENING = re.compile(r"(?:set|reset|dfs|add|source)\b", re.IGNORECASE)
 _TRAILING_COMMENT = re.compile(r"""\s+--\s[^\n'"]*\s*\Z""")
 _PROMPT = re.compile(r"(?:hive(?: \(\w+\))?|beeline|\d+: jdbc:hive2:\S*)>")
 

@@ -33,7 +33,7 @@ def cells(lines):
 def test_show_create_table_makes_the_same_thing_again(session, setup, kind):
     def shown():
         text = session.sql("DESCRIBE FORMATTED t").to_text()
-        return [line for line in text.splitlines() if not re.search("Time|View .* Text", line)]
+        return [line for line in text.partition("# View Information")[0].splitlines() if "Time" not in line]
 
     session.sql(setup)
     before, creation = shown(), session.sql("SHOW CREATE TABLE t").to_text()

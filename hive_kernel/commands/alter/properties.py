@@ -64,8 +64,7 @@ def _move_directory(table: Table, location: str, job: Job) -> None:
 @alters(alter.SetProperties)
 def set_properties(statement: alter.SetProperties, job: Job) -> None:
     given = statement.properties
-    _require_counts(given)
-    _save_properties({**job.table.properties, **given}, job)
+    _save_properties(_merged(job.table.properties, given), job)
     for key in given:
         if key != "EXTERNAL" and key.upper() == "EXTERNAL":
             text = f"The keys of properties are case-sensitive, so '{key}' does not change the table's kind."
@@ -102,18 +101,17 @@ def update_statistics(statement: alter.UpdateStatistics, job: Job) -> None:
         raise HiveError(
             f"AlterTable UpdateStats {key} failed because the only valid keys are numRows and rawDataSize"
         )
-    _require_counts(values)
-    job.edit(
-        lambda owner: {
-            "properties": {k: v for k, v in owner.properties.items() if k != ACCURATE} | dict(values)
-        }
-    )
+    job.edit(lambda owner: {"properties": _merged(owner.properties, values)})
 
 
-def _require_counts(properties: Mapping[str, str]) -> None:
-    for key in _COUNTS:
-        if not properties.get(key, "0").removeprefix("-").isdecimal():
-            raise HiveError(f"AlterTable {key} failed with value {properties[key]}")
+def _merged(properties: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
+    """A count that the user gives is not known to be accurate."""
+    merged = {**properties, **given}
+    for key in given.keys() & _COUNTS:
+        if not given[key].removeprefix("-").isdecimal():
+            raise HiveError(f"AlterTable {key} failed with value {given[key]}")
+        merged.pop(ACCURATE, None)
+    return merged
 
 
 @alters(alter.SetOwner)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from hive_kernel.errors import UnsupportedError
 from hive_kernel.syntax import alterations as alter
-from hive_kernel.syntax.alterations import Alteration, Comparison, Target
+from hive_kernel.syntax.alterations import Alteration, Target
 from hive_kernel.syntax.commands.views import CreateView, parse_view_query
 from hive_kernel.syntax.constraints import parse_constraint
 from hive_kernel.syntax.definitions import (
@@ -15,11 +15,10 @@ from hive_kernel.syntax.definitions import (
     parse_buckets,
     parse_column,
     parse_if_exists,
-    parse_if_not_exists,
-    parse_location,
     parse_skew,
 )
-from hive_kernel.syntax.partitions import parse_partition_spec, parse_partition_value
+from hive_kernel.syntax.partition_changes import parse_add_partitions, parse_drop_partitions
+from hive_kernel.syntax.partitions import parse_partition_spec
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.statements import statement
 from hive_kernel.syntax.storage import StorageClause, parse_properties
@@ -67,7 +66,9 @@ def parse_alter_view(parser: Parser) -> Alteration | CreateView:
         case "RENAME":
             return _rename(parser, target)
         case "ADD" | "DROP":
-            return (_add_partitions if parser.advance().key == "ADD" else _drop_partitions)(parser, target)
+            return (parse_add_partitions if parser.advance().key == "ADD" else parse_drop_partitions)(
+                parser, target
+            )
     return CreateView(name=target.table, query=parse_view_query(parser), or_replace=True, must_exist=True)
 
 
@@ -91,7 +92,7 @@ def _add(parser: Parser, target: Target) -> Alteration:
         if parser.at("CONSTRAINT"):
             return alter.AddConstraint(target, parse_constraint(parser))
         if parser.at("IF") or parser.at("PARTITION"):
-            return _add_partitions(parser, target)
+            return parse_add_partitions(parser, target)
     if not parser.at("COLUMNS", "("):
         hint = f"Write {'REPLACE' if replace else 'ADD'} COLUMNS (name type, ...), even for one column."
         raise parser.unexpected("COLUMNS (...)", hint)
@@ -101,41 +102,13 @@ def _add(parser: Parser, target: Target) -> Alteration:
     )
 
 
-def _add_partitions(parser: Parser, target: Target) -> Alteration:
-    if_not_exists = parse_if_not_exists(parser)
-    partitions = [(parse_partition_spec(parser), parse_location(parser))]
-    while parser.at("PARTITION"):
-        partitions.append((parse_partition_spec(parser), parse_location(parser)))
-    if parser.at(","):
-        raise parser.unexpected("PARTITION", "ADD takes no commas between its partitions, though DROP does.")
-    return alter.AddPartitions(target, tuple(partitions), if_not_exists)
-
-
 def _drop(parser: Parser, target: Target) -> Alteration:
     parser.expect("DROP")
     if parser.accept("CONSTRAINT"):
         return alter.DropConstraint(target, parser.name())
     if parser.token.key in ("COLUMN", "COLUMNS"):
         raise parser.unexpected("PARTITION", "Hive drops a column by REPLACE COLUMNS (those that stay).")
-    return _drop_partitions(parser, target)
-
-
-def _drop_partitions(parser: Parser, target: Target) -> Alteration:
-    def comparison() -> Comparison:
-        column, operator = parser.name(), parser.expect_any("=", "==", "<>", "!=", "<", "<=", ">", ">=")
-        return Comparison(
-            column, {"==": "=", "!=": "<>"}.get(operator, operator), parse_partition_value(parser)
-        )
-
-    def comparisons() -> tuple[Comparison, ...]:
-        parser.expect("PARTITION")
-        return parser.parenthesized(comparison)
-
-    if_exists, filters = parse_if_exists(parser), parser.separated(comparisons)
-    if parser.at("PARTITION"):
-        raise parser.unexpected("','", "DROP takes commas between its partitions, though ADD does not.")
-    ignore_protection = accept_phrase(parser, "IGNORE", "PROTECTION")
-    return alter.DropPartitions(target, filters, if_exists, ignore_protection, parser.accept("PURGE"))
+    return parse_drop_partitions(parser, target)
 
 
 def _change(parser: Parser, target: Target) -> Alteration:
