@@ -15,7 +15,7 @@ from hive_kernel.commands.storage_clauses import resolve_storage
 from hive_kernel.commands.storing import store
 from hive_kernel.commands.tables import define_table
 from hive_kernel.context import Context
-from hive_kernel.datatypes import VOID, DecimalType
+from hive_kernel.datatypes import DecimalType
 from hive_kernel.errors import HiveError
 from hive_kernel.executor.running import Output, execution_for, run_plan
 from hive_kernel.metastore.model import ColumnDefinition, Table

@@ -10,7 +10,8 @@ ACID = "STORED AS ORC TBLPROPERTIES ('transactional'='true')"
 @pytest.fixture(autouse=True)
 def stock(session):
     session.sql(f"""
-        CREATE TABLE stock (id INT, qty INT) PARTITIONED BY (shop STRING) CLUSTERED BY (id) INTO 2 BUCKETS {ACID};
+        CREATE TABLE stock (id INT, qty INT) PARTITIONED BY (shop STRING)
+        CLUSTERED BY (id) INTO 2 BUCKETS {ACID};
         INSERT INTO stock PARTITION (shop = 'a') VALUES (1, 10), (2, 20), (3, NULL);
         INSERT INTO stock PARTITION (shop = 'b') VALUES (4, 40);
         CREATE TABLE news (id INT, qty INT, shop STRING);
