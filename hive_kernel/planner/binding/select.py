@@ -219,7 +219,12 @@ def _table_function(select: tree.Select, node: tree.Call, plan: Plan, rows: Clau
         if present:
             message = f"{name} BY is not supported with a UDTF in the SELECT clause"
             raise HiveError(message, code=code, span=node.span, hint=hint)
-    generate = generated(plan, node, select.items[0].aliases, replace(rows, subqueries=None))
+    grouping = _grouping(select, rows)  # as in explode(ngrams(...))
+    generate = generated(
+        plan, node, select.items[0].aliases, replace(rows, subqueries=None, grouping=grouping)
+    )
+    if grouping is not None:
+        generate = replace(generate, input=grouping.applied_to(plan))
     scope = Scope(Entry(None, field.name, field) for field in generate.outputs)
     return ordered(Relation(replace(generate, lateral=False), scope), ordering, rows.binder)
 
