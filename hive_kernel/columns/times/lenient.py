@@ -44,20 +44,42 @@ def read_by_pattern(text: Column, pattern: Pattern, zone: tzinfo | None = None) 
 
 
 def _read_fixed(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments | None:
-    """The rows in which each field is as wide as its letters."""
-    fields = [part for part in pattern if isinstance(part, Field)]
-    if not all(field.is_number and 2 <= field.width <= 4 for field in fields):
+    """The rows in which each field is as wide as it is usually written."""
+    widths = [len(part.encode()) if isinstance(part, str) else _usual_width(part) for part in pattern]
+    if not all(widths):
         return None
-    layout = [part.encode() if isinstance(part, str) else part.width for part in pattern]
-    width = sum(part if isinstance(part, int) else len(part) for part in layout)
-    grid = Grid(text, width + 1)
-    numbers, fits = grid.read(layout)
-    fits &= grid.places[width] - ZERO > 9
+    grid, start = Grid(text, sum(widths) + 1), 0
+    numbers: list[Numbers] = []
+    fits = grid.places[-1] - ZERO > 9
+    for part, width in zip(pattern, widths, strict=True):
+        found, is_there = _read_part(grid, part, start, width)
+        numbers, fits, start = numbers + found, fits & is_there, start + width
     if not fits.any():
         return None
     if not fits.all():  # so that rubbish does not widen the range of days
         numbers = [np.where(fits, number, number[fits.argmax()]) for number in numbers]
+    fields = [part for part in pattern if isinstance(part, Field)]
     return _assembled(_by_letter(fields, numbers, [True] * len(fields)), fits, zone)
+
+
+def _usual_width(field: Field) -> int:
+    """Zero for a field that has none."""
+    if field.is_number:
+        return field.width if 2 <= field.width <= 4 else 0
+    if field.letter in ZONE_LETTERS:
+        return {("Z", 1): 5, ("X", 2): 5, ("X", 3): 6}.get(field, 0)
+    return len(_NAMES[field.letter][0][:3]) if field.width <= 3 else 0
+
+
+def _read_part(grid: Grid, part: Field | str, start: int, width: int) -> tuple[list[Numbers], Mask]:
+    if isinstance(part, str) or part.is_number:
+        return grid.read([part.encode() if isinstance(part, str) else width], start)
+    if part.letter not in ZONE_LETTERS:
+        number = grid.choice([name[:3] for name in _NAMES[part.letter]], start)
+        return [number], number > 0
+    sign, ((hours, minutes), fits) = grid.choice("-+", start), grid.read([2, b":"[: width - 5], 2], start + 1)
+    offsets = (2 * sign - 3) * seconds_of(hours, minutes, np.zeros_like(hours))
+    return [offsets], fits & (sign > 0) & (hours < 24) & (minutes < 60)
 
 
 def _read_freely(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments:
@@ -148,7 +170,7 @@ def _hours(fields: Fields, zero: Numbers) -> Numbers:
     hours = fields.get(clock, zero)
     if clock in "kh":
         hours = np.where(hours == (24 if clock == "k" else 12), 0, hours)
-    return hours + 12 * (fields["a"] - 1) if clock in "Kh" and "a" in fields else hours
+    return np.asarray(hours + 12 * (fields["a"] - 1)) if clock in "Kh" and "a" in fields else hours
 
 
 def _days(fields: Fields, zero: Numbers) -> Numbers:

@@ -13,7 +13,7 @@ from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.scaled import Scaled, array_of_words, digits_of, words_of
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.calendar import FIRST_GREGORIAN_DAY, from_held, to_held
-from hive_kernel.columns.times.zones import DAY, instant_seconds, wall_seconds
+from hive_kernel.columns.times.zones import DAY, existing_seconds, instant_seconds, wall_seconds
 from hive_kernel.datatypes import BIGINT, DATE, TIMESTAMP, DataType
 
 BILLION = 10**9
@@ -35,7 +35,9 @@ class Moments(NamedTuple):
         if (digits := digits_of(column)) is not None:
             nanos = digits.values()
             seconds = nanos // BILLION
-            return Moments(seconds, nanos - seconds * BILLION, valid)
+            rest = seconds * -BILLION
+            rest += nanos
+            return Moments(seconds, rest if rest.any() else 0, valid)
         low, high = words_of(column.array)
         if valid is not None:
             low, high = low * valid, high * valid
@@ -56,6 +58,8 @@ class Moments(NamedTuple):
     @staticmethod
     def carried(seconds: Numbers, nanos: Numbers | int, valid: Mask | None) -> Moments:
         """Moments from nanoseconds that may be negative, or more than a second."""
+        if np.min(nanos, initial=0) >= 0 and np.max(nanos, initial=0) < BILLION:
+            return Moments(seconds, nanos, valid)
         carry = nanos // BILLION
         return Moments(seconds + carry, nanos - carry * BILLION, valid)
 
@@ -65,7 +69,7 @@ class Moments(NamedTuple):
 
     @property
     def second_of_day(self) -> Numbers:
-        return self.seconds - self.days * DAY
+        return np.asarray(self.seconds - self.days * DAY)
 
     @property
     def truncated_seconds(self) -> Numbers:
@@ -85,16 +89,13 @@ class Moments(NamedTuple):
         return self._replace(seconds=wall_seconds(self.seconds, zone))
 
     def existing(self, zone: tzinfo) -> Moments:
-        """With any time that the zone's clocks skip moved past the gap."""
-        return self.as_instants(zone).on_wall(zone)
-
-    def negated(self) -> Moments:
-        return Moments.carried(-self.seconds, -self.nanos, self.valid)
+        return self._replace(seconds=existing_seconds(self.seconds, zone))
 
     def counted_as(self, type_: DataType) -> Column:
         """The reverse of `counted_in`."""
         seconds = self.seconds if self.valid is None else self.seconds * self.valid
-        low = seconds * BILLION + self.nanos
+        low = seconds * BILLION
+        low += self.nanos
         if max(-seconds.min(initial=0), seconds.max(initial=0)) < _MOST_SCALED_SECONDS:
             return Scaled(type_, Column.from_numpy(BIGINT, low, self.valid))
         high = np.rint((seconds * float(BILLION) - low) / 2.0**64).astype(np.int64) - (low < 0)
@@ -112,8 +113,14 @@ def days_of(column: Column) -> Numbers:
     """Days since 1970 by Java's calendar, of a DATE or TIMESTAMP column."""
     if column.type == DATE:
         return from_held(column.values())
-    digits = digits_of(column)
-    return Moments.of(column).days if digits is None else digits.values() // (DAY * BILLION)
+    return whole_units(column, DAY)
+
+
+def whole_units(timestamps: Column, seconds_long: int) -> Numbers:
+    """How many units of so many seconds lie between 1970 and each timestamp."""
+    if (digits := digits_of(timestamps)) is None:
+        return Moments.of(timestamps).seconds // seconds_long
+    return digits.values() // (seconds_long * BILLION)
 
 
 def dates_of(days: Numbers, valid: Mask | None) -> Column:

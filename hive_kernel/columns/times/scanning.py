@@ -51,6 +51,13 @@ class Grid:
                 start += part
         return numbers, fits
 
+    def choice(self, words: Sequence[str], start: int) -> Numbers:
+        """Which of these equally long words each row has at a place, counted from 1; zero for none."""
+        chosen = np.zeros(len(self.lengths), np.int16)
+        for number, word in enumerate(words, 1):
+            chosen += self.read([word.encode()], start)[1] * np.int16(number)
+        return chosen
+
 
 def number_of(digits: Bytes) -> Numbers:
     """Rows of up to nine digits, the most significant first, as numbers."""

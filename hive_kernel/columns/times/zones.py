@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
 from itertools import pairwise
+from operator import attrgetter
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from hive_kernel.columns.column import Numbers
-from hive_kernel.columns.times.calendar import DAYS_IN_400_YEARS, table_of
+from hive_kernel.columns.times.calendar import DAYS_IN_400_YEARS
 
 DAY = 86_400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -20,7 +23,7 @@ _CYCLE = DAYS_IN_400_YEARS * DAY
 # zoneinfo does not list a zone's changes, so they are searched for, about a year at a time.
 # No zone has changed twice within one step, which is six days.
 _BLOCK, _STEP = 1 << 25, 1 << 19
-_SLOT_BITS = 16
+_SLOT_BITS, _UNSETTLED = 15, 1 << 30
 _CUSTOM = re.compile(r"GMT([+-])([01]?\d|2[0-3])(?::?([0-5]\d))?", re.ASCII)
 _SHORT_NAMES = {
     "ACT": "Australia/Darwin",
@@ -63,16 +66,32 @@ def java_zone(name: str) -> tzinfo | None:
         return None
 
 
+class _Steps(NamedTuple):
+    """Seconds to add to a time: one shift before the first of the `changes`, and another after each."""
+
+    changes: Numbers
+    shifts: Numbers
+
+
+class _History(NamedTuple):
+    to_wall: _Steps
+    to_instant: _Steps
+    past_gaps: _Steps
+
+
 def wall_seconds(instants: Numbers, zone: tzinfo) -> Numbers:
     """What the zone's clocks show at each instant."""
-    walls: Numbers = instants + _offsets(instants, zone, on_wall=False)
-    return walls
+    return _shifted(instants, zone, attrgetter("to_wall"))
 
 
 def instant_seconds(walls: Numbers, zone: tzinfo) -> Numbers:
     """When the zone's clocks show each time: the later where they do so twice, and past a gap where never."""
-    instants: Numbers = walls - _offsets(walls, zone, on_wall=True)
-    return instants
+    return _shifted(walls, zone, attrgetter("to_instant"))
+
+
+def existing_seconds(walls: Numbers, zone: tzinfo) -> Numbers:
+    """With any time that the zone's clocks skip moved on by the length of the gap."""
+    return _shifted(walls, zone, attrgetter("past_gaps"))
 
 
 def local_time(instant: int, zone: tzinfo) -> datetime:
@@ -85,35 +104,41 @@ def local_time(instant: int, zone: tzinfo) -> datetime:
     return (_EPOCH + timedelta(seconds=instant)).astimezone(zone)
 
 
-def _offsets(seconds: Numbers, zone: tzinfo, on_wall: bool) -> Numbers | int:
+def _shifted(seconds: Numbers, zone: tzinfo, steps_in: Callable[[_History], _Steps]) -> Numbers:
     if not len(seconds):
-        return 0
+        return seconds
     low, high = int(seconds.min()), int(seconds.max())
     if low < _YEAR_1900 - DAY or high > _YEAR_2100 + _CYCLE:
         folded = np.where(seconds > _YEAR_2100, _YEAR_2100 + (seconds - _YEAR_2100) % _CYCLE, seconds)
-        return _offsets(np.maximum(folded, _YEAR_1900 - DAY), zone, on_wall)
-    changes, offsets = _history(zone, (low - DAY) // _BLOCK, (high + DAY) // _BLOCK, on_wall)
-    if len(offsets) == 1:
-        return int(offsets[0])
-    slots, places = table_of(seconds >> _SLOT_BITS)
-    if places is None:
-        return offsets.take(changes.searchsorted(seconds, "right"))
-    # A slot is under a day long, so it holds one change at most.
-    periods = changes.searchsorted(slots << _SLOT_BITS, "right")
-    found: Numbers = offsets.take(periods).take(places)
-    is_split = changes.searchsorted((slots + 1) << _SLOT_BITS, "right") != periods
-    near = np.flatnonzero(is_split.take(places))
-    found[near] = offsets.take(changes.searchsorted(seconds[near], "right"))
-    return found
+        folded = np.maximum(folded, _YEAR_1900 - DAY)
+        return np.asarray(_shifted(folded, zone, steps_in) + (seconds - folded))
+    changes, shifts = steps_in(_history(zone, (low - DAY) // _BLOCK, (high + DAY) // _BLOCK))
+    if not len(changes):
+        return np.asarray(seconds + shifts[0]) if shifts[0] else seconds
+    if (high - low) >> _SLOT_BITS > len(seconds) // 4:
+        return np.asarray(seconds + shifts.take(changes.searchsorted(seconds, "right")))
+    # Most rows look their shift up by slots of a few hours, and only those in a slot with a change search.
+    periods = changes.searchsorted(np.arange(low, high + 1 + (1 << _SLOT_BITS), 1 << _SLOT_BITS), "right")
+    by_slot = np.where(periods[:-1] == periods[1:], shifts.take(periods[:-1]), _UNSETTLED)
+    scratch: Numbers = seconds - low
+    scratch >>= _SLOT_BITS
+    found = by_slot.take(scratch)
+    near = np.flatnonzero(found == _UNSETTLED)
+    found[near] = shifts.take(changes.searchsorted(seconds[near], "right"))
+    np.add(seconds, found, out=scratch)
+    return scratch
 
 
 @lru_cache(maxsize=256)
-def _history(zone: tzinfo, first_block: int, last_block: int, on_wall: bool) -> tuple[Numbers, Numbers]:
-    """When the offset changes, and the offsets before, between and after the changes."""
+def _history(zone: tzinfo, first_block: int, last_block: int) -> _History:
     changes = [change for block in range(first_block, last_block + 1) for change in _changes(zone, block)]
     offsets = np.array([_offset(first_block * _BLOCK, zone), *(offset for _, offset in changes)], np.int32)
     instants = np.array([instant for instant, _ in changes], np.int64)
-    return instants + offsets[1:] if on_wall else instants, offsets
+    old_walls, new_walls, jumps = instants + offsets[:-1], instants + offsets[1:], np.diff(offsets)
+    gap_shifts = np.zeros(2 * np.count_nonzero(jumps > 0) + 1, np.int32)
+    gap_shifts[1::2] = jumps[jumps > 0]
+    gaps = _Steps(np.stack([old_walls, new_walls], axis=1)[jumps > 0].ravel(), gap_shifts)
+    return _History(_Steps(instants, offsets), _Steps(new_walls, -offsets), gaps)
 
 
 @cache

@@ -10,11 +10,11 @@ from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.masks import both
-from hive_kernel.columns.nested import lists_of, owners, runs
+from hive_kernel.columns.nested import lists_of, runs
 from hive_kernel.columns.selection import Mask
-from hive_kernel.datatypes import BIGINT, INT, STRING, ArrayType
+from hive_kernel.datatypes import INT, STRING, ArrayType
 from hive_kernel.functions.coercion import common_type, converts_implicitly
-from hive_kernel.functions.collections.lists import Lists, array_at, beside_each, equal
+from hive_kernel.functions.collections.lists import Lists, alike_in_rows, array_at, beside_each, equal
 from hive_kernel.functions.collections.looking import array_and_element
 from hive_kernel.functions.collections.ordering import same_array
 from hive_kernel.functions.registry import scalar
@@ -23,11 +23,8 @@ from hive_kernel.functions.signatures import CallSite, Signature
 
 def _alike(lists: Lists) -> tuple[Groups, Mask]:
     """A group for each distinct element of each row, and which elements are the first of theirs."""
-    elements = lists.elements()
-    is_first = np.zeros(len(elements), np.bool_)
-    if not len(elements):
-        return Groups(np.arange(0), 0), is_first
-    groups = Groups.by([Column.from_numpy(BIGINT, owners(lists.sizes)), elements])
+    groups = alike_in_rows(lists.elements(), lists.sizes)
+    is_first = np.zeros(len(groups.codes), np.bool_)
     is_first[groups.first_rows()] = True
     return groups, is_first
 

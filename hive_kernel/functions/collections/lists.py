@@ -11,9 +11,11 @@ import pyarrow as pa
 from hive_kernel.columns.column import Column, Constant, Gathered
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.comparing import EQUAL, compare
-from hive_kernel.columns.keys import encode
-from hive_kernel.columns.nested import lists_of, runs
-from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.keys import Codes, combine, encode
+from hive_kernel.columns.nested import lists_of, owners, runs
+from hive_kernel.columns.selection import Indices, Mask, Selection
+from hive_kernel.columns.sorting import order_of
 from hive_kernel.datatypes import ArrayType, DataType, MapType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.signatures import CallSite
@@ -89,6 +91,24 @@ def interleaved(columns: Sequence[Column]) -> Column:
     return concatenate(columns).take(np.arange(width * len(first)).reshape(width, -1).T.ravel())
 
 
+def or_null(values: Column, rows: Indices) -> Column:
+    """These rows of a column that may be empty, with NULL for -1."""
+    if not len(values):
+        return Column.constant(values.type, None, len(rows))
+    return values.take(Selection(rows, nullable=True))
+
+
+def alike_in_rows(elements: Column, sizes: Indices) -> Groups:
+    """A group for each distinct element of each row. Rows are in order already, so sorting beats hashing."""
+    if not len(elements):
+        return Groups(np.arange(0), 0)
+    keys = combine([Codes(owners(sizes), len(sizes)), encode([elements])], ordered=True)
+    order = order_of(keys)
+    in_order, codes = keys.codes.take(order), np.empty_like(order)
+    codes[order] = np.append(False, in_order[1:] != in_order[:-1]).cumsum()
+    return Groups(codes, int(codes[order[-1]]) + 1)
+
+
 def equal(left: Column, right: Column) -> Mask:
     """Where two columns of one type are equal, and neither is NULL."""
     if left.type.arrow == pa.null():
@@ -104,13 +124,16 @@ def beside_each(values: Column, sizes: Indices) -> Column:
     """Each row's value, once for each of its elements."""
     if isinstance(values, Constant):
         return Constant(values.single, int(sizes.sum()))
-    return values.take(np.repeat(np.arange(len(sizes)), sizes))
+    return values.take(owners(sizes))
 
 
 def first_marked(marks: Mask, sizes: Indices) -> Indices:
     """For each row, the place among all the elements of its first marked one; -1 where it has none."""
     marked, first = np.flatnonzero(marks)[::-1], np.full(len(sizes), -1)
-    first[np.repeat(np.arange(len(sizes), dtype=np.int32), sizes).take(marked)] = (
-        marked  # the last write stays
+    rows = (
+        sizes.cumsum().searchsorted(marked, "right")
+        if 8 * len(marked) < len(sizes)
+        else owners(sizes).take(marked)
     )
+    first[rows] = marked  # of several writes to one slot the last stays
     return first

@@ -6,11 +6,11 @@ import numpy as np
 
 from hive_kernel.columns.column import Column, Constant, valid_in_all
 from hive_kernel.columns.nested import fields_of, lists_of
-from hive_kernel.columns.selection import Indices, Selection
+from hive_kernel.columns.selection import Indices
 from hive_kernel.datatypes import BOOLEAN, INT, VOID, ArrayType, DataType, MapType
 from hive_kernel.errors import HiveError
 from hive_kernel.functions.coercion import converts_implicitly
-from hive_kernel.functions.collections.lists import Lists, array_at, beside_each, equal, first_marked
+from hive_kernel.functions.collections.lists import Lists, array_at, beside_each, equal, first_marked, or_null
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 
@@ -43,19 +43,13 @@ def index(collection: Column, key: Column) -> Column:
         is_there &= known
     if is_there.all():
         return lists.pool.take(lists.starts + positions)
-    return _or_null(lists.pool, np.where(is_there, lists.starts + positions, -1))
+    return or_null(lists.pool, np.where(is_there, lists.starts + positions, -1))
 
 
 def _value_for(maps: Column, key: Column) -> Column:
     lists = Lists.of(maps)
     keys, values = fields_of(lists.elements())
-    return _or_null(values, first_marked(equal(keys, beside_each(key, lists.sizes)), lists.sizes))
-
-
-def _or_null(values: Column, rows: Indices) -> Column:
-    if not len(values):
-        return Column.constant(values.type, None, len(rows))
-    return values.take(Selection(rows, nullable=True))
+    return or_null(values, first_marked(equal(keys, beside_each(key, lists.sizes)), lists.sizes))
 
 
 def _size(call: CallSite) -> Signature:

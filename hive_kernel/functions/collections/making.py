@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hive_kernel.columns.column import Column
-from hive_kernel.columns.groups import Groups
-from hive_kernel.columns.nested import lists_of, structs_of
+from hive_kernel.columns.column import Column, Constant
+from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.columns.selection import Selection
 from hive_kernel.datatypes import (
     INT,
@@ -23,7 +22,8 @@ from hive_kernel.datatypes import (
 )
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.coercion import common_type
-from hive_kernel.functions.collections.lists import interleaved
+from hive_kernel.functions.collections.lists import alike_in_rows, interleaved
+from hive_kernel.functions.java_values import hash_codes, hash_map_slots
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 
@@ -38,6 +38,19 @@ def _shared_type(call: CallSite, positions: Sequence[int]) -> DataType:
     return STRING if shared == VOID else shared
 
 
+def _as_parts(values: Sequence[Column]) -> list[Column]:
+    """Hive copies a constant map that goes into another value to a HashMap, which has an order of its own."""
+    return [_rehashed(value) if isinstance(value, Constant) else value for value in values]
+
+
+def _rehashed(constant: Constant) -> Column:
+    if not isinstance(constant.type, MapType) or constant.has_nulls:
+        return constant
+    entries, sizes = elements_of(constant.single)
+    order = np.argsort(hash_map_slots(hash_codes(fields_of(entries)[0]), sizes), kind="stable")
+    return Constant(lists_of(constant.type, entries.take(order), sizes), len(constant))
+
+
 def _array(call: CallSite) -> Signature:
     element = _shared_type(call, range(len(call.arguments)))
     return Signature([element] * len(call.arguments), ArrayType(element))
@@ -48,7 +61,7 @@ def array(*values: Column, returns: DataType, length: int) -> Column:
     """An array of the values, converted to one type."""
     if not values:
         return Column.constant(returns, [], length)
-    return lists_of(returns, interleaved(values), np.full(length, len(values), np.int32))
+    return lists_of(returns, interleaved(_as_parts(values)), np.full(length, len(values), np.int32))
 
 
 def _map(call: CallSite) -> Signature:
@@ -67,11 +80,10 @@ def map_(*pairs: Column, returns: MapType, length: int) -> Column:
     """A map of the keys and values. A key that comes twice keeps its first place and its last value."""
     if not (pairs and length):
         return Column.constant(returns, [], length)
-    keys, values, width = interleaved(pairs[::2]), interleaved(pairs[1::2]), len(pairs) // 2
+    keys, values, width = interleaved(pairs[::2]), interleaved(_as_parts(pairs[1::2])), len(pairs) // 2
     sizes = np.full(length, width)
     if not _surely_differ(pairs[::2]):
-        rows = Column.from_numpy(INT, np.repeat(np.arange(length, dtype=np.int32), width))
-        groups = Groups.by([rows, keys])
+        groups = alike_in_rows(keys, sizes)
         last, first = np.empty(groups.count, np.int64), np.sort(groups.first_rows())
         last[groups.codes] = np.arange(len(keys))
         keys, values = keys.take(first), values.take(last.take(groups.codes.take(first)))
@@ -91,7 +103,7 @@ def _struct(call: CallSite) -> Signature:
 @scalar("struct", _struct, example=("struct(1, 'a')", '{"col1":1,"col2":"a"}'))
 def struct(*values: Column, returns: DataType, length: int) -> Column:
     """A struct of the values, whose fields are named col1, col2 and so on."""
-    return structs_of(returns, values) if values else Column.constant(returns, {}, length)
+    return structs_of(returns, _as_parts(values)) if values else Column.constant(returns, {}, length)
 
 
 def _named_struct(call: CallSite) -> Signature:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.keys import Codes, combine
+from hive_kernel.columns.keys import Codes, combine, densify, encode
 from hive_kernel.columns.nested import fields_of, lists_of, owners
 from hive_kernel.columns.sorting import SortColumn, order_of, sort_codes
-from hive_kernel.datatypes import INT, STRING, StructType
+from hive_kernel.datatypes import STRING, ArrayType, MapType, StructType
 from hive_kernel.errors import HiveError, did_you_mean
-from hive_kernel.functions.collections.lists import Lists, array_at
-from hive_kernel.functions.collections.looking import index
+from hive_kernel.functions.collections.lists import Lists, array_at, or_null
+from hive_kernel.functions.collections.looking import size
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 
@@ -23,19 +25,32 @@ def same_array(call: CallSite) -> Signature:
     return Signature(call.types, array_at(call, 0))
 
 
-def _sorted(array: Column, by: Callable[[Column], Sequence[SortColumn]]) -> Column:
+def _sorted(array: Column, by: Callable[[Column], Sequence[Column]], descending: bool = False) -> Column:
+    """Hive sorts in rising order and then turns the array round, ties and all."""
     lists = Lists.of(array)
     elements = lists.elements()
     if len(elements):
         rows = Codes(owners(lists.sizes), len(array))
-        elements = elements.take(order_of(combine([rows, sort_codes(by(elements))], ordered=True)))
+        order = order_of(combine([rows, encode(by(elements), ordered=True)], ordered=True))
+        if descending:
+            order = order.take(
+                (2 * lists.sizes.cumsum() - lists.sizes - 1).take(rows.codes) - np.arange(len(order))
+            )
+        elements = elements.take(order)
     return lists_of(array.type, elements, lists.sizes, lists.valid)
 
 
 @scalar("sort_array", same_array, example=("sort_array(array(3, NULL, 1))", "[null,1,3]"))
 def sort_array(array: Column) -> Column:
     """The array in rising order, NULLs first."""
-    return _sorted(array, lambda elements: [SortColumn(elements)])
+    return _sorted(array, _sort_keys)
+
+
+def _sort_keys(elements: Column) -> list[Column]:
+    """Maps compare by size, and then by their entries in the order of the keys."""
+    if isinstance(elements.type, MapType):
+        return [size(elements), _sorted(elements, fields_of)]
+    return [elements]
 
 
 def _sort_array_by(call: CallSite) -> Signature:
@@ -70,14 +85,11 @@ def _sort_fields(struct: StructType, words: Sequence[str]) -> tuple[list[int], b
 )
 def sort_array_by(array: Column, *words: Column) -> Column:
     """An array of structs in the order of the named fields."""
-
-    def keys(structs: Column) -> list[SortColumn]:
-        assert isinstance(structs.type, StructType)
-        places, descending = _sort_fields(structs.type, [word.value for word in words])
-        fields = fields_of(structs)
-        return [SortColumn(fields[place], descending) for place in places]
-
-    return _sorted(array, keys)
+    if not len(array):
+        return array
+    assert isinstance(array.type, ArrayType) and isinstance(array.type.element, StructType)
+    places, descending = _sort_fields(array.type.element, [word.value for word in words])
+    return _sorted(array, lambda structs: [fields_of(structs)[place] for place in places], descending)
 
 
 def _element(call: CallSite) -> Signature:
@@ -86,8 +98,19 @@ def _element(call: CallSite) -> Signature:
 
 
 def _extreme(array: Column, descending: bool) -> Column:
-    ordered = _sorted(array, lambda elements: [SortColumn(elements, descending, nulls_first=False)])
-    return index(ordered, Column.constant(INT, 0, len(array)))
+    lists = Lists.of(array)
+    elements, filled = lists.elements(), np.flatnonzero(lists.sizes)
+    rows = np.full(len(array), -1)
+    if len(elements):
+        codes = sort_codes([SortColumn(elements, descending, nulls_first=False)])
+        bits = len(elements).bit_length()
+        codes = densify(codes, ordered=True) if codes.span.bit_length() + bits > 63 else codes
+        # With each element's number in the low bits, the least code brings its element along.
+        packed = np.left_shift(codes.codes, bits, dtype=np.int64)
+        packed |= np.arange(len(elements))
+        starts = (lists.sizes.cumsum() - lists.sizes).take(filled)
+        rows[filled] = np.minimum.reduceat(packed, starts) & ((1 << bits) - 1)
+    return or_null(elements, rows)
 
 
 @scalar("array_min", _element, example=("array_min(array(3, NULL, 1))", "1"))

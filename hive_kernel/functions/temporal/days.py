@@ -14,12 +14,12 @@ from hive_kernel.columns.times.calendar import (
     civil,
     day_number,
     month_length,
-    months_later,
+    table_of,
     tabulated,
     weekday,
 )
 from hive_kernel.columns.times.formatting import format_days
-from hive_kernel.columns.times.moments import Moments, dates_of
+from hive_kernel.columns.times.moments import dates_of
 from hive_kernel.columns.times.printing import DATE_PATTERN
 from hive_kernel.columns.times.zones import DAY
 from hive_kernel.context import Context
@@ -100,8 +100,10 @@ def add_months(date: Column, months: Column, *, context: Context) -> Column:
 
 
 def _months_on(days: Numbers, months: Numbers | int) -> Numbers:
-    tomorrow = civil(days + 1)
-    return np.where(tomorrow.day == 1, day_number(tomorrow.months + months) - 1, months_later(days, months))
+    month, day, is_last = _in_month(days)
+    month = np.add(month, months, dtype=np.int64)
+    length = tabulated(month_length, month)
+    return day_number(month, np.where(is_last, length, np.minimum(day, length)))
 
 
 @scalar("last_day", taking([time_or_null], STRING), example=("last_day('2024-02-10')", "2024-02-29"))
@@ -137,7 +139,10 @@ def months_between(end: Column, start: Column, *, context: Context) -> Column:
     one, other = (
         read_moments(column.slice(0, 1) if column.is_constant else column, context) for column in (end, start)
     )
-    (month, day, is_last), (other_month, other_day, other_is_last) = _in_month(one), _in_month(other)
+    (month, day, is_last), (other_month, other_day, other_is_last) = (
+        _in_month(one.days),
+        _in_month(other.days),
+    )
     seconds = (day - other_day) * DAY + (one.second_of_day - other.second_of_day)
     seconds = seconds * ((day != other_day) & ~(is_last & other_is_last))
     months = np.round(month - other_month + seconds / (_DAYS_A_MONTH * DAY), 8)
@@ -146,11 +151,13 @@ def months_between(end: Column, start: Column, *, context: Context) -> Column:
     return Column.from_numpy(DOUBLE, np.broadcast_to(months, len(end)), valid)
 
 
-def _in_month(moments: Moments) -> tuple[Numbers, Numbers, Mask]:
+def _in_month(days: Numbers) -> tuple[Numbers, Numbers, Mask]:
     """Each month and day, and whether that is the month's last."""
-    days = moments.days
-    months, day = (
-        tabulated(lambda each: civil(each).months, days),
-        tabulated(lambda each: civil(each).day, days),
+    entries, places = table_of(days)
+    date = civil(entries)
+    months, day, is_last = (
+        date.months.astype(np.int32),
+        date.day.astype(np.int32),
+        date.day == month_length(date.months),
     )
-    return months, day, day == tabulated(month_length, months)
+    return (months, day, is_last) if places is None else (months[places], day[places], is_last[places])

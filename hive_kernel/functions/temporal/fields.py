@@ -9,7 +9,7 @@ import numpy as np
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.times.calendar import MONDAY, SUNDAY, civil, tabulated, week_of_year, weekday
 from hive_kernel.columns.times.lenient import read_by_pattern
-from hive_kernel.columns.times.moments import Moments
+from hive_kernel.columns.times.moments import Moments, whole_units
 from hive_kernel.columns.times.parsing import completed
 from hive_kernel.columns.times.printing import TIME_PATTERN, TIMESTAMP_PATTERN, magnitude
 from hive_kernel.columns.times.zones import DAY
@@ -53,9 +53,14 @@ def _of_time(unit: int, cycle: int, time: Column, context: Context) -> Column:
         size, is_negative = magnitude(Moments.counted_in(time))
         counts = size.seconds // unit % cycle
         return Column.from_numpy(INT, np.where(is_negative, -counts, counts).astype(np.int32), size.valid)
-    moments = Moments.of(time) if time.type == TIMESTAMP else _read_times(time, context)
-    counts = moments.seconds // unit
-    return Column.from_numpy(INT, (counts - counts // cycle * cycle).astype(np.int32), moments.valid)
+    if time.type == TIMESTAMP:
+        counts, valid = whole_units(time, unit), time.valid()
+    else:
+        seconds, _, valid = _read_times(time, context)
+        counts = seconds // unit
+    cycles = counts // cycle  # NumPy divides by a constant far faster than it takes a remainder
+    cycles *= cycle
+    return Column.from_numpy(INT, np.subtract(counts, cycles, dtype=np.int32, casting="unsafe"), valid)
 
 
 def _read_times(text: Column, context: Context) -> Moments:

@@ -10,7 +10,7 @@ import numpy as np
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.decimals import Exact, Rounding, narrowest_type
 from hive_kernel.columns.times.calendar import period_start, tabulated, weekday
-from hive_kernel.columns.times.moments import Moments
+from hive_kernel.columns.times.moments import Moments, whole_units
 from hive_kernel.columns.times.zones import DAY
 from hive_kernel.context import Context
 from hive_kernel.datatypes import INT, STRING, TIMESTAMP, VOID, DataType, DecimalType
@@ -115,10 +115,9 @@ def _declare_floor(
     unit: str, seconds_long: int, first_day: Callable[[Numbers], Numbers] | None, gives: str
 ) -> None:
     def floor(timestamp: Column, *, context: Context) -> Column:
-        moments = Moments.of(timestamp)
-        counts = moments.seconds // seconds_long
+        counts = whole_units(timestamp, seconds_long)
         counts = counts if first_day is None else tabulated(first_day, counts)
-        floors = Moments(counts * seconds_long, 0, moments.valid)
+        floors = Moments(counts * seconds_long, 0, timestamp.valid())
         return (floors.existing(context.zone) if seconds_long == DAY else floors).timestamps()
 
     floor.__doc__ = f"The start of the timestamp's {unit}, also written FLOOR(timestamp TO {unit.upper()})."
