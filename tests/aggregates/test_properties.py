@@ -111,3 +111,17 @@ def test_collect_max_keeps_each_keys_greatest_value(session):
     result = session.sql(f"SELECT collect_max(k, v), collect_max(k, v, 1) FROM ({pairs}) t")
     assert result.to_text() == '{"a":9.0,"b":7.0,"d":2.0}\t{"a":9.0}\n'
     assert "Hive 2.3 has no collect_max" in result.notices[0].text
+
+
+@pytest.mark.parametrize("pick", [min, max])
+def test_strings_compare_by_all_their_bytes(pick):
+    random = np.random.default_rng(4)
+    words = [None, "", "\0", "a", "a\0", "abcdefgh", "abcdefgh1", "abcdefgh2", "abcdefgé", "é", "你好你好"]
+    for _ in range(20):
+        texts = [words[index] for index in random.choice(random.integers(0, len(words), 3), ROWS)]
+        groups = Groups(np.arange(ROWS) % 2, 3)
+        wanted = [pick((text for text in texts[g::2] if text is not None), default=None) for g in (0, 1)]
+        assert built_ins()[pick.__name__].kernel(groups, Column.of(STRING, texts)).to_list() == [
+            *wanted,
+            None,
+        ]

@@ -9,15 +9,19 @@ import pyarrow.compute as pc
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.keys import as_integers
+from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.columns.scaled import Scaled, is_scaled
 from hive_kernel.columns.selection import Selection
-from hive_kernel.datatypes import BINARY, BOOLEAN, ArrayType, DataType, MapType, StructType, UnionType
+from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.functions.aggregates.arguments import ArgumentError, require_count
 from hive_kernel.functions.aggregates.reductions import RowSets, counts, extremes, where_any
+from hive_kernel.functions.aggregates.rows import kept
 from hive_kernel.functions.kinds import Kernel, Steps
 from hive_kernel.functions.registry import aggregate
 from hive_kernel.functions.signatures import CallSite, Signature
+
+_ROWS_WORTH_SIFTING = 16
 
 
 def _is_comparable(type_: DataType) -> bool:
@@ -55,11 +59,26 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
     if numbers is not None:
         best = Column.from_numpy(numbers.type, best_of(numbers.values()), filled)
         return Scaled(value.type, best) if is_scaled(value.type) else best
+    if is_bytes and isinstance(sets, Groups) and len(value) > _ROWS_WORTH_SIFTING * sets.count:
+        # Ranking strings is slow, so only those whose first bytes are their group's best go on to it.
+        prefixes = _prefixes(value)
+        close = prefixes == best_of(prefixes).take(sets.codes)
+        sets, (value,) = kept(both(valid, close), sets, value)
+        valid = None
     if not len(value):
         return Column.constant(value.type, None, sets.count)
     ranks = Groups.by([value if greatest else _with_nulls_last(value)], ordered=True)
     rows = ranks.first_rows().take(best_of(ranks.codes), mode="clip")
     return value.take(rows if filled is None else Selection(np.where(filled, rows, -1), nullable=True))
+
+
+def _prefixes(text: Column) -> Numbers:
+    """Each value's first eight bytes, as a number that sorts as they do."""
+    if dictionary := text.dictionary():
+        return _prefixes(dictionary[0]).take(dictionary[1].rows)
+    heads = pc.binary_slice(text.array.view(BINARY.arrow), 0, 8).fill_null(b"")
+    padded = pc.ascii_rpad(heads.view(STRING.arrow), 8, "\0").cast(pa.binary(8))
+    return np.frombuffer(padded.buffers()[1], ">u8", len(text)).astype(np.uint64)
 
 
 def _with_nulls_last(value: Column) -> Column:

@@ -11,13 +11,14 @@ import numpy as np
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.java_random import JavaRandom
-from hive_kernel.columns.nested import lists_of, structs_of
+from hive_kernel.columns.nested import lists_of, runs, structs_of
 from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.sorting import SortColumn
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DOUBLE, INT, ArrayType, StructType
 from hive_kernel.functions.aggregates.arguments import number, require_count, whole_constant, wrong_type
-from hive_kernel.functions.aggregates.reductions import totals, where_any
-from hive_kernel.functions.aggregates.rows import kept, values_in_order
+from hive_kernel.functions.aggregates.reductions import where_any
+from hive_kernel.functions.aggregates.rows import kept, leading_rows, sorted_in_groups, values_in_order
 from hive_kernel.functions.registry import aggregate
 from hive_kernel.functions.signatures import CallSite, Signature
 from hive_kernel.functions.windows.frames import Runs
@@ -26,6 +27,7 @@ _BIN = StructType(("x", "y"), (DOUBLE, DOUBLE))
 _HIVES_SEED = 31183
 _MOST_REPLAYED_STEPS = 5_000_000
 _STEPS_FOR_A_ROW = 30
+_CELLS_FOR_A_BIN = 64
 
 
 class Histograms(NamedTuple):
@@ -38,6 +40,10 @@ class Histograms(NamedTuple):
     @property
     def firsts(self) -> Indices:
         return np.cumsum(self.sizes) - self.sizes
+
+    @property
+    def owners(self) -> Indices:
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
 
 
 def is_replayed(rows: int, most_bins: int) -> bool:
@@ -110,23 +116,37 @@ def _java_doubles(seed: int) -> Iterator[float]:
 
 def _coarsened(exact: Histograms, most_bins: int) -> Histograms:
     """Neighbouring bins joined many pairs at a time, the closest first, until each group has few enough."""
-    (centres, heights, sizes), parity = exact, 1
-    while (surplus := sizes - most_bins).max(initial=0) > 0:
-        owners = np.repeat(np.arange(len(sizes)), sizes)
-        places = np.arange(len(centres)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    histograms, parity = _joined(exact, _cells(exact, most_bins * _CELLS_FOR_A_BIN)), 1
+    while (surplus := histograms.sizes - most_bins).max(initial=0) > 0:
+        centres, sizes, owners = histograms.centres, histograms.sizes, histograms.owners
         # Pairs must not overlap, so a round looks at those that start at an even place, or at an odd one.
-        parity = 1 - parity
+        parity, places = 1 - parity, runs(0, sizes)
         pairs = np.flatnonzero(((places & 1) == parity) & (places + 1 < sizes.take(owners)))
-        gaps = centres.take(pairs + 1) - centres.take(pairs)
-        pairs = pairs.take(np.lexsort((gaps, owners.take(pairs))))
-        candidates = Runs.of_equal(owners.take(pairs))
-        allowed = np.minimum(surplus, np.maximum(sizes // 4, 1))
-        chosen = pairs[np.arange(len(pairs)) - candidates.start < allowed.take(owners.take(pairs))]
+        gaps = Column.from_numpy(DOUBLE, centres.take(pairs + 1) - centres.take(pairs))
+        candidates = Groups(owners.take(pairs), len(sizes))
+        pairs = pairs.take(sorted_in_groups(candidates, [SortColumn(gaps)]))
+        allowed = np.clip(surplus, 0, np.maximum(sizes // 4, 1))
         opens = np.ones(len(centres), np.bool_)
-        opens[chosen + 1] = False
-        joined = Runs(opens).groups
-        weighted, heights = totals(joined, centres * heights), totals(joined, heights)
-        centres, sizes = weighted / heights, np.bincount(owners[opens], minlength=len(sizes))
+        opens[pairs.take(leading_rows(candidates, allowed)) + 1] = False
+        histograms = _joined(histograms, Runs(opens))
+    return histograms
+
+
+@np.errstate(all="ignore")
+def _cells(exact: Histograms, count: int) -> Runs:
+    """A head start: runs of bins that share both one of `count` equal widths and one of `count` equal shares."""
+    centres, sizes = exact.centres, exact.sizes
+    low, high = (centres.take(ends, mode="clip") for ends in (exact.firsts, exact.firsts + sizes - 1))
+    by_width = np.floor((centres - np.repeat(low, sizes)) * np.repeat(count / (high - low), sizes))
+    by_share = runs(0, sizes) // np.repeat(np.maximum(sizes // count, 1), sizes)
+    return Runs.of_equal(exact.owners, by_width, by_share)
+
+
+def _joined(histograms: Histograms, bins: Runs) -> Histograms:
+    weighted = np.add.reduceat(histograms.centres * histograms.heights, bins.firsts)
+    heights = np.add.reduceat(histograms.heights, bins.firsts)
+    centres = np.where(bins.sizes > 1, weighted / heights, histograms.centres.take(bins.firsts))
+    sizes = np.bincount(histograms.owners.take(bins.firsts), minlength=len(histograms.sizes))
     return Histograms(centres, heights, sizes)
 
 

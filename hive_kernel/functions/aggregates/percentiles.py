@@ -84,7 +84,7 @@ def percentile(groups: Groups, value: Column, fraction: Column) -> Column:
     `fraction` is from 0 to 1, or an array of such.
     """
     groups, (value, fraction) = kept(value.valid(), groups, value, fraction)
-    if fraction.type == DOUBLE:
+    if fraction.type == DOUBLE and fraction.has_nulls:
         groups, (value, fraction) = kept(fraction.valid(), groups, value, fraction)
     values, sizes = values_in_order(groups, value), groups.sizes()
     firsts = np.cumsum(sizes) - sizes

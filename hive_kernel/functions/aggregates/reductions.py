@@ -37,12 +37,12 @@ def where_any(sizes: Indices) -> Mask | None:
 def totals(sets: RowSets, values: Numbers) -> Numbers:
     """Each set's sum: of doubles, of Python's integers, or of others, which wrap at 64 bits as Java's do."""
     floating = values.dtype.kind == "f"
-    if values.dtype != object:
-        values = values.astype(np.float64 if floating else np.int64, copy=False)
+    wide = np.promote_types(values.dtype, np.float64 if floating else np.int64)
+    if isinstance(sets, Groups) and sets.count == 1 and (not floating or len(values) > _ONE_MAPPERS_ROWS):
+        return np.array([values.sum(dtype=wide)], wide)
+    values = values.astype(wide, copy=False)
     if isinstance(sets, Frames):
         return _floating_frame_totals(sets, values) if floating else _integer_frame_totals(sets, values)
-    if sets.count == 1 and (not floating or len(values) > _ONE_MAPPERS_ROWS):
-        return np.array([values.sum()], values.dtype)
     sums = np.zeros(sets.count, values.dtype)
     np.add.at(sums, sets.codes, values)
     return sums

@@ -40,6 +40,13 @@ def values_in_order(groups: Groups, value: Column) -> Numbers:
     values = value.values()
     if groups.count == 1:
         return np.sort(values)
+    low, high = value.bounds() if value.type.is_integral else (0, 2**63)
+    if (bits := (high - low).bit_length()) + groups.count.bit_length() < 63:
+        packed: Numbers = groups.codes << bits | np.subtract(values, low, dtype=np.int64)
+        packed.sort()
+        packed &= (1 << bits) - 1
+        packed += low
+        return packed
     if groups.count * _ROWS_WORTH_A_CALL > len(values):
         return values.take(sorted_in_groups(groups, [SortColumn(value)]))
     values = values.take(groups.order())
@@ -48,7 +55,7 @@ def values_in_order(groups: Groups, value: Column) -> Numbers:
     return values
 
 
-def leading_rows(groups: Groups, count: int) -> Indices:
+def leading_rows(groups: Groups, count: int | Indices) -> Indices:
     """With the rows sorted group by group, the places of each group's first `count`."""
     sizes = groups.sizes()
     return runs(np.cumsum(sizes) - sizes, np.minimum(sizes, count))

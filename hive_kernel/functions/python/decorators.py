@@ -30,6 +30,7 @@ class Decorator:
     @overload
     def __call__(
         self,
+        /,
         *,
         name: str | None = None,
         takes: Sequence[TypeSpelling] | None = None,

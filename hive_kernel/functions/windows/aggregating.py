@@ -38,7 +38,8 @@ class FramedAggregate:
         all_tie = extent.unit == "range" and not (frames.window.order or extent.start or extent.end)
         if all_tie or (extent.start is None and extent.end is None):
             return self._of_groups(partitions.groups, arguments).take(partitions.groups.codes)
-        if self.function.slides and (not self.distinct or extent.start is None):
+        accumulates = extent.start is None and (self.function.slides or self.function.accumulates)
+        if accumulates or (self.function.slides and not self.distinct):
             if self.distinct:
                 arguments = _without_repeats(partitions.groups, arguments)
             return self.function.kernel(frames, *arguments, returns=self.returns, context=self.context)

@@ -141,11 +141,13 @@ class Frames:
     def _range_edge(self, key: SortColumn, offset: int, *, after: bool) -> Indices:
         partitions, peers = self.window.partitions, self.window.peers
         own = peers.end if offset > 0 else peers.start
-        if not (key.column.type.is_numeric or key.column.type.is_temporal):
-            return own
-        rows = rows_at_distance(partitions.groups, key, offset)
-        if (valid := key.column.valid()) is None:
+        is_measured, valid = key.column.type.is_numeric or key.column.type.is_temporal, key.column.valid()
+        rows = rows_at_distance(partitions.groups, key, offset) if is_measured else own
+        if valid is None:
             return rows
+        if not is_measured:  # Any other text is too far away, but a NULL next to it is not.
+            beside = np.clip(own - (offset < 0), partitions.start, partitions.end - 1)
+            rows = np.where(valid.take(beside), own, own.take(beside))
         # For a NULL key, Hive takes the NULLs to be where the direction would put them by default.
         if key.descending:
             for_null = own if offset < 0 and not after else partitions.end
