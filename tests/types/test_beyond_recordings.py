@@ -10,9 +10,8 @@ from hive_kernel.functions.mathematics.scattering import random_fraction
 
 
 def test_murmur_hash_agrees_with_the_class_in_hives_jars(rows):
-    hashes = rows(
-        "SELECT murmur_hash(1), murmur_hash(''), murmur_hash('abcdefg'), murmur_hash('日本'), murmur_hash(NULL)"
-    )
+    calls = ", ".join(f"murmur_hash({value})" for value in ["1", "''", "'abcdefg'", "'日本'", "NULL"])
+    hashes = rows(f"SELECT {calls}")
     assert hashes == ["1321152925\t-965378730\t-1505298702\t529705047\t0"]
 
 

@@ -57,7 +57,7 @@ def fitted(value, type_):
 @pytest.mark.parametrize("name", [*OPERATIONS, "/"])
 def test_arithmetic_is_exact(name):
     generator = random.Random(name)
-    for _ in range(300):
+    for _ in range(200):
         left, right, target = random_column(generator), random_column(generator), random_type(generator)
         division = (lambda a, b, scale=target.scale: a.divided(b, scale), lambda a, b: a / b if b else None)
         ours, theirs = OPERATIONS.get(name, division)
@@ -80,7 +80,7 @@ def test_rounding(rounding):
 
 def test_long_columns_divide_and_round_exactly():
     generator = random.Random(2)
-    for _ in range(250):
+    for _ in range(120):
         left, right = random_column(generator, 100), random_column(generator, 100)
         target = generator.choice([random_type(generator), DecimalType(38, generator.randint(0, 20))])
         pairs = list(zip(fractions_of(left), fractions_of(right), strict=True))

@@ -13,7 +13,7 @@ from hive_kernel.columns.printing import printed
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, TIMESTAMP, TINYINT, DataType, DecimalType
 
-_NANOSECONDS = DecimalType(21, 9)
+_SECONDS = DecimalType(30, 18)
 
 
 def convert_number(column: Column, target: DataType) -> Column:
@@ -59,11 +59,19 @@ def instants_to_number(instants: Column, target: DataType) -> Column:
 def number_to_instants(column: Column, context: Context) -> Column:
     """An integer counts milliseconds since 1970, unless a setting says otherwise; a fraction, seconds."""
     if column.type.is_floating or isinstance(column.type, DecimalType):
-        numbers = convert_number(column, DOUBLE) if column.type == FLOAT else column
-        return rescale(convert_number(numbers, _NANOSECONDS), TIMESTAMP)
+        seconds = _exact_seconds(convert_number(column, DOUBLE)) if column.type.is_floating else column
+        return Exact.of(seconds).rescaled(9, Rounding.DOWN).to_column(TIMESTAMP, len(column))
     count = Exact.of(convert_number(column, BIGINT))
     scale = 0 if context.settings.flag("hive.int.timestamp.conversion.in.seconds") else 3
     return Exact(count.digits, scale, count.bound, count.valid).to_column(TIMESTAMP)
+
+
+def _exact_seconds(doubles: Column) -> Column:
+    """Most are milliseconds divided by 1000, which need not be printed to find their digits."""
+    digits, sure = rounded_digits(doubles.values(), 3, Rounding.HALF_UP)
+    if (sure & (digits / 1000 == doubles.values())).all():
+        return decimals_of(digits, 3, doubles.valid())
+    return convert_number(doubles, _SECONDS)
 
 
 def _narrowed(whole: Numbers, target: DataType, source: Column) -> Column:

@@ -45,7 +45,7 @@ def parse_integers(text: Column, target: DataType) -> Column:
     if bytes_of(array)[0].max(initial=0) <= ord("9"):
         with suppress(pa.ArrowInvalid):
             return Column(target, array.cast(target.arrow))
-    numbers = _matching(array, r"[+-]?(0*\d{1,19}(\.\d*)?|\.\d*)")
+    numbers = _matching(array, r"[+-]?(0*\d{1,19}(\.\d*)?|\.\d+)")
     if _contains(array, "."):
         numbers = pc.list_element(pc.split_pattern(numbers, "."), 0)
     negative = Column(BOOLEAN, pc.starts_with(numbers, "-")).values()

@@ -1,7 +1,7 @@
 """Dividing numbers of up to 33 digits without Python's integers, which are ten times slower.
 
-A quotient of two prices has 18 digits after the point, and so seldom fits in 64 bits. Here a long number is its
-low 64 bits, which wrapping arithmetic keeps exactly, and a double, which is close enough to tell the rest.
+A quotient of two prices has 18 digits after the point, and so seldom fits in 64 bits. Here a long number is
+its low 64 bits, which wrapping arithmetic keeps exactly, and a double, which is close enough for the rest.
 """
 
 from __future__ import annotations

@@ -58,7 +58,7 @@ def subtract(left: Column, right: Column, *, returns: DataType, context: Context
     "*",
     lambda call: numeric_signature(call, result_types.product_type),
     usage="a * b",
-    example=("1.25 * 2", "2.50"),
+    example=("1.25 * 3", "3.75"),
 )
 def multiply(left: Column, right: Column, *, returns: DataType) -> Column:
     """The product of two numbers. That of decimals is NULL where it would have more than 38 digits."""
