@@ -10,11 +10,12 @@ from pathlib import Path
 from hive_kernel.commands.definitions import say_hive_lacks
 from hive_kernel.commands.dispatch import execute, handles
 from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.partition_specs import require_allowed_values
 from hive_kernel.commands.writing_rules import counted, destination_values
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, did_you_mean, pointing_at
 from hive_kernel.formats.failures import stored_as_in
-from hive_kernel.formats.storage import STORED_AS
+from hive_kernel.formats.storage import STORED_AS, Storage
 from hive_kernel.metastore.model import Table, TableKind
 from hive_kernel.metastore.partitions import partition_clause, partition_name
 from hive_kernel.metastore.protection import require_online
@@ -42,10 +43,11 @@ def load_data(statement: Load, environment: Environment, context: Context) -> Re
             values = _destination(statement, table, context)
         partition = transaction.metastore.find_partition(table, values) if values else None
         require_online(table, [partition] if partition else [])
+        require_allowed_values(values, context)
         with pointing_at(statement.path.span):
             sources = _sources(statement, warehouse)
             paths = [warehouse.path_of(source) for source in sources]
-            _check_format(paths, table, context)
+            _check_format(paths, (table if statement.overwrite else partition or table).storage, context)
         if table.bucketing and _must_deal_into_buckets(context):
             folder = _gathered(statement, sources, transaction, context)
             return _deal_into_buckets(statement, table, folder, environment, context)
@@ -61,6 +63,8 @@ def load_data(statement: Load, environment: Environment, context: Context) -> Re
 def _destination(statement: Load, table: Table, context: Context) -> tuple[str, ...]:
     if table.kind in (TableKind.VIEW, TableKind.MATERIALIZED_VIEW):
         raise HiveError("A view cannot be used as target table for LOAD or INSERT", code=10090)
+    if table.skew and table.skew.as_directories:
+        raise HiveError("A stored-as-directories table cannot be used as target for LOAD", code=10195)
     if table.partition_columns and not statement.partition:
         message = "Need to specify partition columns because the destination table is partitioned"
         example = partition_clause(table, ["..."] * len(table.partition_columns))
@@ -84,6 +88,8 @@ def _sources(statement: Load, warehouse: Warehouse) -> list[str]:
                 f"LOAD takes files from one directory. To take those in this one, name {child(source, '*')}"
             )
             raise HiveError(f"Invalid path '{text}': source contains directory: {uri_of(source)}", hint=hint)
+        if not warehouse.path_of(source).is_file():
+            raise HiveError(f"Invalid path '{text}': {uri_of(source)} is a device, a pipe or a broken link")
     return sources
 
 
@@ -101,9 +107,9 @@ def _why_none(statement: Load, location: str, path: Path) -> str:
     return "Without LOCAL the path is in dfs/, and LOAD moves the file: it is gone once it has been loaded."
 
 
-def _check_format(paths: Sequence[Path], table: Table, context: Context) -> None:
+def _check_format(paths: Sequence[Path], storage: Storage, context: Context) -> None:
     wanted = next(
-        (name for name, each in STORED_AS.items() if each.input_format == table.storage.input_format), None
+        (name for name, each in STORED_AS.items() if each.input_format == storage.input_format), None
     )
     for path in paths:
         if (found := stored_as_in(path) or "TEXTFILE") == wanted:
@@ -124,7 +130,9 @@ def _mention_repeats(paths: Sequence[Path], folder: Path, table: Table, context:
     repeated = [
         path.name
         for path in paths
-        if (folder / path.name).is_file() and filecmp.cmp(path, folder / path.name, shallow=False)
+        if path.parent != folder
+        and (twin := folder / path.name).is_file()
+        and filecmp.cmp(path, twin, shallow=False)
     ]
     if repeated:
         more = f" and {counted(len(repeated) - 1, 'other file')} were" if repeated[1:] else " was"

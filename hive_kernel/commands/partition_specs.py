@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from hive_kernel.columns.casts import as_text
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.java_regex import matches
 from hive_kernel.columns.printing import printed
+from hive_kernel.commands.definitions import ddl_failure
 from hive_kernel.context import Context
-from hive_kernel.datatypes import TIMESTAMP
+from hive_kernel.datatypes import STRING, TIMESTAMP
 from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import DEFAULT_PARTITION, ColumnDefinition, Partition, Table
@@ -62,6 +65,14 @@ def all_values(table: Table, spec: Spec, context: Context) -> tuple[str, ...]:
         message = f"partition spec {spelled(spec)} doesn't contain all ({len(names)}) partition columns"
         raise HiveError(message, hint=f"Give each of these a value that is not empty: {', '.join(names)}.")
     return tuple(given[column.name] for column in table.partition_columns)
+
+
+def require_allowed_values(values: Sequence[str], context: Context) -> None:
+    if values and (allowed := context.settings.get("hive.metastore.partition.name.whitelist.pattern")):
+        fits = matches(Column.of(STRING, values), allowed, whole=True).to_list()
+        if not all(fits):
+            message = f"Partition value '{values[fits.index(False)]}' contains a character not matched"
+            raise ddl_failure(f"{message} by whitelist pattern '{allowed}'")
 
 
 def matching_partitions(

@@ -16,7 +16,7 @@ from hive_kernel.metastore.protection import require_droppable_partitions
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.data import CheckPartitions
 from hive_kernel.warehouse import Transaction
-from hive_kernel.warehouse.files import visible_entries
+from hive_kernel.warehouse.files import legible, visible_entries
 from hive_kernel.warehouse.locations import child, uri_of
 from hive_kernel.warehouse.placing import file_sizes
 from hive_kernel.warehouse.statistics import with_statistics
@@ -85,7 +85,7 @@ def _search(
         _refuse_or_skip(f"MSCK is missing partition columns under {uri_of(location)}", context)
     strangers = []
     for entry in entries:
-        name, _, value = entry.name.partition("=")
+        name, _, value = legible(entry.name).partition("=")
         below = child(location, entry.name)
         if not entry.is_dir():
             _refuse_or_skip(

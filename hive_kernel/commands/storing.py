@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.partition_specs import require_allowed_values
 from hive_kernel.commands.writing_rules import (
     counted,
     destination_values,
@@ -71,6 +72,7 @@ def _stage_for_table(delivery: Delivery, target: TableTarget, staging: Path, con
     static = destination_values(table, target.static_partition, len(target.static_partition), context)
     default = context.settings.get("hive.exec.default.partition.name") or DEFAULT_PARTITION
     partitions = partitioning(static, dynamic, len(stored[0]), default)
+    require_allowed_values([value for values in partitions.values for value in values], context)
     if dynamic:
         require_within_limits(partitions, delivery.reducers, table.bucketing is not None, context)
     every_reducer = not dynamic or table.bucketing is not None

@@ -80,6 +80,8 @@ def _blank_columns(
     require_columns(names, owner.columns)
     if owner.bucketing and set(names) & set(owner.bucketing.columns):
         raise HiveError("A column on which a partition/table is bucketed cannot be truncated.")
+    if table.skew and table.skew.as_directories and set(names) & set(table.skew.columns):
+        raise HiveError("A column on which a partition/table is list bucketed cannot be truncated.")
     rows = read_files(replace(table, columns=owner.columns), partition, layout.names, environment, context)
     columns = [
         Column.constant(column.type, None, len(column)) if name in names else column

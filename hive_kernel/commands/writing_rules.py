@@ -48,6 +48,10 @@ def require_within_limits(
         pd.unique(partitions.groups.codes * reducers.count + reducers.codes) if reducers.count > 1 else None
     )
     most_in_a_task = count if files is None else int(np.bincount(files % reducers.count, minlength=1).max())
+    if not count and settings.flag("hive.error.on.empty.partition"):
+        raise ExecutionError(
+            "This query creates no partitions.", hint="SET hive.error.on.empty.partition=false;"
+        )
     cause = f"The last column(s) of the query make {count:,} partitions. If that is meant, run"
     if most_in_a_task > (limit := settings.number(_FOR_EACH_TASK)):
         message = f"Fatal error occurred when node tried to create too many dynamic partitions (over {limit})"

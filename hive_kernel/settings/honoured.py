@@ -11,6 +11,7 @@ _NAMES = """
     hive.exec.max.created.files hive.exec.max.dynamic.partitions hive.exec.max.dynamic.partitions.pernode
     hive.exec.orc.default.compress hive.exec.reducers.bytes.per.reducer hive.exec.reducers.max
     hive.exec.schema.evolution hive.fetch.task.conversion hive.fetch.task.conversion.threshold
+    hive.error.on.empty.partition
     hive.fileformat.check hive.groupby.orderby.position.alias hive.groupby.position.alias
     hive.groupby.skewindata hive.ignore.mapjoin.hint hive.insert.into.external.tables
     hive.int.timestamp.conversion.in.seconds hive.lazysimple.extended_boolean_literal hive.local.time.zone

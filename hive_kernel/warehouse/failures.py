@@ -16,7 +16,7 @@ _HINTS = {
     errno.EACCES: _FORBIDDEN,
     errno.EPERM: _FORBIDDEN,
     errno.EROFS: "Copy the folder to a disk that can be written.",
-    errno.ENAMETOOLONG: "A partition's value becomes a directory's name, so keep it short.",
+    errno.ENAMETOOLONG: "A name has at most 255 bytes, and a partition's value is part of one.",
     errno.ENOTDIR: "A file stands where a directory is needed.",
 }
 

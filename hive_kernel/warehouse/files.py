@@ -30,6 +30,11 @@ def is_hidden(name: str) -> bool:
     return name.startswith(("_", "."))
 
 
+def legible(name: str) -> str:
+    """A file's name need not be UTF-8, but a STRING must be."""
+    return name if name.isascii() else name.encode(errors="replace").decode()
+
+
 def visible_entries(folder: Path | str) -> list[os.DirEntry[str]]:
     """In order of name. A directory that is not there has none."""
     try:
@@ -74,4 +79,4 @@ def _data_file(filename: str, status: os.stat_result, uri: str) -> DataFile:
     tick = _FINE_TICK_NS if modified % 10**9 else _COARSE_TICK_NS
     is_settled = abs(time.time_ns() - modified) > tick
     version = (status.st_size, modified, status.st_ctime_ns, status.st_ino) if is_settled else None
-    return DataFile(filename, status.st_size, uri, version)
+    return DataFile(filename, status.st_size, legible(uri), version)

@@ -180,6 +180,7 @@ class Warehouse:
         self._lock_exclusive()
         if was_changed and self._seen == before:
             self.metastore.temporary_tables = temporary_tables
+        self._finish_left_over()
 
     def _tidy(self, journal: Journal) -> None:
         if journal.has_steps:
@@ -190,6 +191,9 @@ class Warehouse:
         if self._scratch is None or not self._scratch.exists():
             with self.writing():
                 self._scratch = Scratch(self.folder)
-                for journal in Journal.left_over(self.folder, self._seen[1]):
-                    journal.finish()
+                self._finish_left_over()
         return self._scratch
+
+    def _finish_left_over(self) -> None:
+        for journal in Journal.left_over(self.folder, self._seen[1]):
+            journal.finish()

@@ -15,6 +15,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from hive_kernel.errors import ExecutionError
+
 # Names what is destroyed however the commit ends, such as a half-made copy. Scans pass over it.
 _SPARE = ".hive-kernel-spare-"
 
@@ -132,8 +134,12 @@ class Journal:
             return []
         steps, offset = [], 0
         for line in lines:
-            step, *paths = json.loads(line)
-            steps.append((offset, step, [Path(self._warehouse, path) for path in paths]))
+            try:
+                step, *paths = json.loads(line)
+                steps.append((offset, step, [Path(self._warehouse, path) for path in paths]))
+            except (ValueError, TypeError):
+                hint = "Delete it, and check the table that was last written: its old files are beside it."
+                raise ExecutionError(f"The journal {self._path} is damaged", hint=hint) from None
             offset += len(line) + 1
         return steps
 

@@ -16,6 +16,7 @@ DFS_URI = "hdfs://localhost:9000"
 
 # A scheme has two letters or more, so that C:/data is a path.
 _URI = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]+):(?=/)(?://([^/]*))?)?(.*)", re.DOTALL)
+_REMOTE_SCHEMES = re.compile(r"s3[an]?|gs|oss|cosn|adl|abfss?|wasbs?|viewfs|s?webhdfs|https?|s?ftp")
 _BEFORE_A_DRIVE = re.compile(r"^/(?=[A-Za-z]:/)")
 
 
@@ -36,7 +37,8 @@ def location_of(text: str, *, local: bool = False) -> str:
         return local_location(Path(_BEFORE_A_DRIVE.sub("", path)))
     if scheme not in ("", "hdfs"):
         hint = "No host is contacted. Download the files, and name them with LOCAL or file:///."
-        raise UnsupportedError(f"No FileSystem for scheme: {scheme}", hint=hint)
+        kind = UnsupportedError if _REMOTE_SCHEMES.fullmatch(scheme) else HiveError
+        raise kind(f"No FileSystem for scheme: {scheme}", hint=hint)
     if local:
         raise HiveError(f'Source file system should be "file" if "local" is specified: {text}', code=10028)
     return _dfs_location(posixpath.join("/" if scheme else f"/user/{current_user()}", path), text)

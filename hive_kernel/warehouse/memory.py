@@ -3,21 +3,34 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
+import re
 from functools import cache
 from pathlib import Path
 
-_CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+_CGROUPS = Path("/sys/fs/cgroup")
+_PROCESS = Path("/proc/self")
 
 
 @cache
 def memory_limit() -> int:
-    """In bytes: the least of the machine's memory, its container's limit and Binder's MEM_LIMIT."""
+    """In bytes: the least of the machine's memory, its container's limit, `ulimit` and Binder's MEM_LIMIT."""
     import psutil
 
-    stated = [os.environ.get("MEM_LIMIT", "")]
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError):
-            stated.append(path.read_text().strip())
+    own_groups = [Path(name) for name in re.findall(r"(?m)^0::/(.*)$", _text_of(_PROCESS / "cgroup"))]
+    groups = {Path(), *own_groups, *(above for group in own_groups for above in group.parents)}
+    stated = [
+        os.environ.get("MEM_LIMIT", ""),
+        _text_of(_CGROUPS / "memory/memory.limit_in_bytes"),
+        *(_text_of(_CGROUPS / group / "memory.max") for group in groups),
+        *re.findall(r"Max (?:address space|data size) +(\d+)", _text_of(_PROCESS / "limits")),
+    ]
     limits = [int(text) for text in stated if text.isdecimal() and int(text)]
     return min([int(psutil.virtual_memory().total), *limits])
+
+
+def _text_of(path: Path) -> str:
+    """Only Linux has these files."""
+    try:
+        return path.read_text().strip()
+    except OSError:
+        return ""

@@ -49,7 +49,7 @@ def add_to_table(
     partitions = []
     for arrival in arrivals:
         context.stop_if_cancelled()
-        partition = _receiving_partition(transaction, table, arrival.values, context)
+        partition = _receiving_partition(transaction, table, arrival, overwrite)
         properties = _add(transaction, partition, arrival, overwrite, context)
         partitions.append(replace(partition, properties=properties))
     transaction.put_partitions(table, partitions)
@@ -60,11 +60,13 @@ def file_sizes(transaction: Transaction, location: str) -> list[int]:
 
 
 def _receiving_partition(
-    transaction: Transaction, table: Table, values: Sequence[str], context: Context
+    transaction: Transaction, table: Table, arrival: Arrival, overwrite: bool
 ) -> Partition:
-    """As in Hive, an old partition takes on its table's format, but keeps its own columns."""
-    if (partition := transaction.metastore.find_partition(table, values)) is None:
-        return transaction.new_partition(table, values)
+    """As in Hive, an old partition keeps its columns, and takes its table's format unless LOAD adds to it."""
+    if (partition := transaction.metastore.find_partition(table, arrival.values)) is None:
+        return transaction.new_partition(table, arrival.values)
+    if arrival.counted is None and not overwrite:
+        return partition
     return replace(partition, storage=table.storage, bucketing=table.bucketing)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from hive_kernel.columns.casts import can_cast, cast_quietly
@@ -11,6 +12,7 @@ from hive_kernel.context import Context
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats import READ_SETTINGS, format_of
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, Layout
+from hive_kernel.formats.storage import AVRO, ORC, PARQUET
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table
 from hive_kernel.metastore.partitions import partition_clause
 from hive_kernel.notices import Notice
@@ -44,7 +46,9 @@ def readers(
     names: Sequence[str],
     context: Context,
 ) -> list[Callable[[], Batch]]:
-    key = (file.location, table.qualified_name, context.zone, *map(context.settings.get, READ_SETTINGS))
+    if partition and partition.columns != table.columns:
+        partition = _as_hive_reads(table, partition)
+    key = (file.filename, table.qualified_name, context.zone, *map(context.settings.get, READ_SETTINGS))
     entry = cache.find(key, file, len(names) / max(len(table.columns), 1))
     if entry is None or entry.definition != (table, partition):  # Quick where they are the same objects.
         layout = layout_of(table, partition)
@@ -56,6 +60,17 @@ def readers(
     if partition is None or partition.columns == table.columns:
         return [partial(read, names) for read in pieces]
     return [partial(_read_evolved, read, table, partition, names, context) for read in pieces]
+
+
+def _as_hive_reads(table: Table, partition: Partition) -> Partition:
+    """ORC and Avro are read with the table's columns, and Parquet by their names. The rest use their own."""
+    input_format = partition.storage.input_format
+    if input_format in (ORC.input_format, AVRO.input_format):
+        return replace(partition, columns=table.columns)
+    if input_format == PARQUET.input_format:
+        pairs = zip(table.columns, partition.columns, strict=False)
+        return replace(partition, columns=tuple(replace(old, name=new.name) for new, old in pairs))
+    return partition
 
 
 def _read(

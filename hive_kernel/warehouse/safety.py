@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from pathlib import Path
 
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore.catalog import WAREHOUSE_LOCATION
 
+_RECORDS = re.compile(r"metastore\.|(work|trash)(/|$)", re.IGNORECASE)
 _ELSEWHERE = (
     "Name a folder that holds nothing else. To drop a table there and keep the files, "
     "first run ALTER TABLE name SET TBLPROPERTIES ('EXTERNAL' = 'TRUE');"
@@ -45,7 +47,9 @@ class Safety:
         if (above := path.parent) in self._writable:
             return
         real = _real(path)
-        if real.is_relative_to(self._warehouse) and not real.is_relative_to(self._dfs):
+        if real.is_relative_to(self._warehouse) and _RECORDS.match(
+            real.relative_to(self._warehouse).as_posix()
+        ):
             raise HiveError(
                 f"Refusing to change {path}: it is part of the warehouse's own records", hint=_ELSEWHERE
             )
@@ -62,8 +66,8 @@ class Safety:
             }
             self._protected = {
                 _identity(folder.stat()): reason
-                for place, reason in places.items()
-                for folder in (place.resolve(), *place.resolve().parents)
+                for place, reason in zip(map(Path.resolve, places), places.values(), strict=True)
+                for folder in (place, *place.parents)
                 if os.path.exists(folder)  # noqa: PTH110 - Path.exists() may raise
             }
         return self._protected

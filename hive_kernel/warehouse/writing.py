@@ -68,7 +68,8 @@ def stage_rows(
     """Write the files. With `every_reducer`, one with no row for a partition writes an empty file."""
     file_format = format_of(layout.storage)
     suffix = file_format.suffix(layout, context.settings)
-    folders = [staging / str(number) for number in range(len(partitions.values))]
+    count = len(partitions.values)
+    folders = [staging] if count == 1 else [staging / str(number) for number in range(count)]
 
     def write(file: _File) -> int:
         context.stop_if_cancelled()
@@ -77,8 +78,8 @@ def stage_rows(
             return stream.tell()
 
     for folder in folders:
-        folder.mkdir()
-    files, sizes = _files(partitions.groups, reducers, every_reducer), [0] * len(folders)
+        folder.mkdir(exist_ok=True)
+    files, sizes = _files(partitions.groups, reducers, every_reducer), [0] * count
     for file, size in zip(files, _written(write, files, len(columns[0])), strict=True):
         sizes[file.partition] += size
     counts = zip(partitions.groups.sizes().tolist(), sizes, strict=True)

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from hive_kernel import HiveError
@@ -66,3 +68,21 @@ def test_a_text_file_in_a_parquet_table_is_loaded_with_a_notice(session):
         "CREATE TABLE q (a INT) STORED AS PARQUET; LOAD DATA LOCAL INPATH 'numbers.txt' INTO TABLE q"
     )
     assert "LOAD converts nothing" in result.notices[0].text
+
+
+def test_an_overwrite_keeps_hidden_files(session, rows, tmp_path):
+    (tmp_path / "warehouse/dfs/user/hive/warehouse/t/_README").write_text("not rows")
+    assert rows("LOAD DATA LOCAL INPATH 'numbers.txt' OVERWRITE INTO TABLE t; SELECT count(*) FROM t") == [
+        "4"
+    ]
+    assert rows("dfs -cat /user/hive/warehouse/t/_README") == ["not rows"]
+
+
+def test_a_name_that_is_not_utf8_is_loaded_and_listed(session, rows, tmp_path):
+    try:
+        (tmp_path / os.fsdecode(b"\xb1\xb1.txt")).write_text("7\n")
+    except (OSError, UnicodeError):
+        pytest.skip("this file system has no such names")
+    session.sql("LOAD DATA LOCAL INPATH '??.txt' INTO TABLE t")
+    assert rows("SELECT a, substr(INPUT__FILE__NAME, -6) FROM t") == ["7\t??.txt"]
+    assert rows("dfs -ls -C /user/hive/warehouse/t") == ["/user/hive/warehouse/t/??.txt"]

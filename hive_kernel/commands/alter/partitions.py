@@ -9,8 +9,6 @@ from itertools import compress
 import numpy as np
 
 from hive_kernel.columns import comparing
-from hive_kernel.columns.column import Column
-from hive_kernel.columns.java_regex import matches
 from hive_kernel.columns.selection import Mask
 from hive_kernel.commands.alter.job import Job, alters
 from hive_kernel.commands.definitions import ddl_failure
@@ -20,12 +18,12 @@ from hive_kernel.commands.partition_specs import (
     named_partitions,
     partition_column,
     partition_not_found,
+    require_allowed_values,
     spelled,
     stored_value,
 )
 from hive_kernel.commands.tables import require_directory, with_first_statistics
 from hive_kernel.commands.writing_rules import counted
-from hive_kernel.datatypes import STRING
 from hive_kernel.errors import HiveError, UnsupportedError
 from hive_kernel.metastore.model import DEFAULT_PARTITION, Partition, Table, TableKind
 from hive_kernel.metastore.partitions import partition_name, typed_values
@@ -82,11 +80,7 @@ def _new_values(spec: PartitionSpec, job: Job) -> tuple[str, ...]:
             details = f"(User value: {value} Reserved substring: {reserved})"
             raise HiveError(f"Partition value contains a reserved substring {details}", code=10111)
     values = all_values(job.table, spec, job.context)
-    if allowed := job.context.settings.get("hive.metastore.partition.name.whitelist.pattern"):
-        fits = matches(Column.of(STRING, values), allowed, whole=True).to_list()
-        if not all(fits):
-            message = f"Partition value '{values[fits.index(False)]}' contains a character not matched"
-            raise ddl_failure(f"{message} by whitelist pattern '{allowed}'")
+    require_allowed_values(values, job.context)
     return values
 
 

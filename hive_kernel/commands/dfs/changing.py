@@ -31,13 +31,17 @@ def make_empty_files(call: Call) -> None:
         if not call.path(location).exists():
             with _new_file(call, location) as staged:
                 staged.touch()
-        elif call.name == "touchz" and file_at(call, location).stat().st_size:
+        elif call.name == "touch":
+            call.path(location).touch()
+        elif file_at(call, location).stat().st_size:
             raise call.failure(location, "Not a zero-length file")
 
 
 @command("put copyFromLocal get copyToLocal", "f p d", "<source> ... [target]", writes=True)
 @command("cp", "f p d", "<source> ... <target>", writes=True)
 def copy_entries(call: Call) -> None:
+    if "p" in call.flags:
+        call.context.notify("-p has no effect here: a copy gets its own times and permissions.")
     for source, target in _pairs(call):
         if is_within(target, source):
             raise call.failure(source, "Is the target, or holds it")

@@ -16,7 +16,14 @@ from hive_kernel.result import Result
 from hive_kernel.syntax.commands.shell import Dfs, Shell
 from hive_kernel.warehouse import Warehouse
 from hive_kernel.warehouse.failures import explaining_failures
+from hive_kernel.warehouse.files import legible
 from hive_kernel.warehouse.locations import location_of
+
+_LISTING = "dfs -help; lists the commands that there are."
+_NOT_BUILT = frozenset(
+    ["checksum", "df", "expunge", "stat", "truncate", "getfacl", "setfacl", "getfattr", "setfattr"]
+    + [f"{verb}Snapshot" for verb in ("create", "delete", "rename")]
+)
 
 
 @handles(Dfs)
@@ -26,7 +33,7 @@ def run_dfs(statement: Dfs, environment: Environment, context: Context) -> Resul
     action, writes = COMMANDS[call.name].action, COMMANDS[call.name].writes
     _make_usual_directories(warehouse)
     with explaining_failures(warehouse.dfs), warehouse.writing() if writes else warehouse.reading():
-        lines = list(action(call) or ())
+        lines = [legible(line) for line in action(call) or ()]
     if statement.piped_to:
         return _output("output", _shell(statement.piped_to, lines))
     return _output("DFS Output", lines)
@@ -45,10 +52,10 @@ def usage(call: Call) -> Iterable[str]:
 
 def _call(words: Sequence[str], warehouse: Warehouse, context: Context) -> Call:
     name = words[0].removeprefix("-")
+    if name in _NOT_BUILT:
+        raise UnsupportedError(f"dfs -{name} is not built here", hint=_LISTING)
     if name not in COMMANDS:
-        spelled = next((f"Write -{known}." for known in COMMANDS if known.lower() == name.lower()), None)
-        hint = spelled or did_you_mean(name, COMMANDS) or "dfs -help; lists the commands that there are."
-        raise UnsupportedError(f"{words[0]}: Unknown command", hint=hint)
+        raise ExecutionError(f"{words[0]}: Unknown command", hint=did_you_mean(name, COMMANDS) or _LISTING)
     hint = f"dfs -{name} {COMMANDS[name].usage}"
     if name == words[0]:
         raise ExecutionError(f"{name}: Unknown command", hint=f"It begins with a dash: {hint}")
