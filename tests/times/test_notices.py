@@ -7,6 +7,8 @@ import pytest
     ("expression", "words"),
     [
         ("to_date('2020/01/05')", "yyyy/MM/dd"),
+        ("hour('2020/01/05 10:11:12')", "yyyy/MM/dd HH:mm:ss"),
+        ("unix_timestamp('2020-01-05', 'yyyy/MM/dd')", "does not fit the pattern"),
         ("datediff('20200105', '2020-01-01')", "yyyyMMdd"),
         ("unix_timestamp('2020-01-05')", 'unix_timestamp(..., "yyyy-MM-dd")'),
         ("date_format('2019-12-30', 'YYYY-MM-dd')", "'yyyy-MM-dd'"),
@@ -26,7 +28,8 @@ def test_a_trap_is_explained(session, expression, words):
 
 def test_sound_calls_are_quiet(session):
     query = """SELECT to_date(''), year(NULL), date_format('2019-06-30', 'YYYY-MM-dd'), unix_timestamp(''),
-        date_format('2019-12-30', 'YYYY-ww'), from_unixtime(1600000000, 'mm:ss'), from_unixtime(0, 'yyyyMMddHH')"""
+        date_format('2019-12-30', 'YYYY-ww'), from_unixtime(1600000000, 'mm:ss'),
+        from_unixtime(0, 'yyyyMMddHH')"""
     assert not session.sql(query).notices
 
 

@@ -135,7 +135,7 @@ def _number(field: Field, found: pa.Array, zone: tzinfo | None) -> Numbers:
     else:
         places = {name[:3].upper(): place for place, name in enumerate(_NAMES[field.letter], 1)}
         numbers = [places.get(word[:3].upper(), 1) for word in words]
-    return np.array(numbers, np.int64).take(distinct.indices.to_numpy())
+    return np.asarray(np.array(numbers, np.int64).take(distinct.indices.to_numpy()))
 
 
 def _by_letter(

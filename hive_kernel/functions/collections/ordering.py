@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.keys import Codes, combine, densify, encode
+from hive_kernel.columns.keys import Codes, combine, densify
 from hive_kernel.columns.nested import fields_of, lists_of, owners
 from hive_kernel.columns.sorting import SortColumn, order_of, sort_codes
 from hive_kernel.datatypes import STRING, ArrayType, MapType, StructType
@@ -26,17 +26,13 @@ def same_array(call: CallSite) -> Signature:
 
 
 def _sorted(array: Column, by: Callable[[Column], Sequence[Column]], descending: bool = False) -> Column:
-    """Hive sorts in rising order and then turns the array round, ties and all."""
     lists = Lists.of(array)
     elements = lists.elements()
     if len(elements):
-        rows = Codes(owners(lists.sizes), len(array))
-        order = order_of(combine([rows, encode(by(elements), ordered=True)], ordered=True))
-        if descending:
-            order = order.take(
-                (2 * lists.sizes.cumsum() - lists.sizes - 1).take(rows.codes) - np.arange(len(order))
-            )
-        elements = elements.take(order)
+        keys = sort_codes([SortColumn(key, descending) for key in by(elements)])
+        elements = elements.take(
+            order_of(combine([Codes(owners(lists.sizes), len(array)), keys], ordered=True))
+        )
     return lists_of(array.type, elements, lists.sizes, lists.valid)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pyarrow.compute as pc
 
-from hive_kernel.columns.casts.losses import date_conversion
+from hive_kernel.columns.casts.losses import date_conversion, report_losses
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.formatting import format_moments
@@ -13,7 +13,7 @@ from hive_kernel.columns.times.lenient import read_by_pattern
 from hive_kernel.columns.times.moments import MILLISECOND, Moments
 from hive_kernel.columns.times.patterns import compile_pattern
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT, STRING, TIMESTAMP
+from hive_kernel.datatypes import BIGINT, STRING, TIMESTAMP, VOID
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature, converting
@@ -34,7 +34,7 @@ _LONGEST_EXAMPLE = 40
 
 def _date_format(call: CallSite) -> Signature:
     signature = taking([time, word], STRING)(call)
-    if call.arguments[1].constant is None:
+    if call.arguments[1].constant is None or call.types[1] == VOID:
         raise call.wrong_type(1, "a constant pattern")
     return signature
 
@@ -57,7 +57,7 @@ def date_format(time: Column, pattern: Column, *, context: Context) -> Column:
 
 
 def _from_unixtime(call: CallSite) -> Signature:
-    if call.arguments and not call.types[0].is_integral and call.types[0].name != "void":
+    if call.arguments and not call.types[0].is_integral and call.types[0] != VOID:
         error = call.wrong_arguments()
         error.hint = "It takes whole seconds: write cast(... AS BIGINT), or ... DIV 1000 for milliseconds."
         raise error
@@ -100,7 +100,9 @@ def to_unix_timestamp(time: Column, pattern: Column | None = None, *, context: C
     def read(text: Column, spelling: str) -> Column:
         instants = read_by_pattern(text, compile_pattern(spelling), context.zone)
         check_reading(spelling, context)
-        if instants.valid is not None:
+        if instants.valid is not None and spelling == _USUAL_PATTERN:
+            report_losses(text, instants.counted_as(TIMESTAMP), context)
+        elif instants.valid is not None:
             _report_unread(text, instants.valid, spelling, context)
         return _whole_seconds(instants)
 

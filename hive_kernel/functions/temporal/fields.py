@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from hive_kernel.columns.casts.losses import report_losses
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.times.calendar import MONDAY, SUNDAY, civil, tabulated, week_of_year, weekday
 from hive_kernel.columns.times.lenient import read_by_pattern
@@ -67,6 +68,7 @@ def _read_times(text: Column, context: Context) -> Moments:
     moments = read_by_pattern(text, TIMESTAMP_PATTERN)
     if moments.valid is not None:
         moments = completed(moments, text, lambda rest: read_by_pattern(rest, TIME_PATTERN))
+        report_losses(text, moments.counted_as(TIMESTAMP), context)
     return moments.existing(context.zone)
 
 
