@@ -38,6 +38,8 @@ class Scratch:
     @contextmanager
     def staging(self) -> Iterator[Path]:
         """An empty directory. It is emptied afterwards and used again, since removing one can be slow."""
+        # A transaction that is undone puts its files back where they were staged.
+        self._free = [folder for folder in self._free if not any(folder.glob("*"))]
         folder = self._free.pop() if self._free else self._staging / str(next(self._numbers))
         try:
             folder.mkdir(exist_ok=True)
