@@ -10,10 +10,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hive_kernel.commands.environment import Environment
+from hive_kernel.errors import HiveError, Span
 from hive_kernel.notices import Notice
-from hive_kernel.syntax.variables import substitute, substitute_once
+from hive_kernel.syntax.tokens import QUOTED
+from hive_kernel.syntax.variables import substitute
 from hive_kernel.users import current_user
 
+_PYTHON_REFERENCE = re.compile(r"\$\{py:(?P<name>[^}$ ]+)\}")
 _PLAIN_REFERENCE = re.compile(r"\$\{((?:\w+:)?[A-Za-z_][\w.]*)\}")
 _SYSTEM_PROPERTIES: dict[str, Callable[[], object]] = {
     "user.name": current_user,
@@ -29,15 +32,30 @@ _SYSTEM_PROPERTIES: dict[str, Callable[[], object]] = {
 
 def with_values(text: str, environment: Environment) -> str:
     """A statement's text with its variables replaced."""
-
-    def python_value(reference: str) -> str | None:
-        return environment.python_value(reference[3:]) if reference.startswith("py:") else None
-
     if environment.settings.flag("hive.variable.substitute"):
         depth = environment.settings.number("hive.variable.substitute.depth")
         text = substitute(text, lambda reference: value_of(reference, environment), depth)
     # Last and once, so that a ${...} inside a Python string stays text.
-    return substitute_once(text, python_value) or text
+    return _with_python_values(text, environment) if "${py:" in text else text
+
+
+def _with_python_values(text: str, environment: Environment) -> str:
+    """A literal is safe only where HiveQL reads it as one: not in a comment, in quotes or in a shell."""
+
+    def replacement(match: re.Match[str]) -> str:
+        inner = _PYTHON_REFERENCE.search(match[0])
+        if inner is None or match[0].startswith(("--", "/*")):
+            return match[0]
+        if (literal := environment.python_value(inner["name"])) is None:
+            return match[0]
+        if text.lower().startswith(("!", "dfs")):
+            raise HiveError(f"{inner[0]} is a HiveQL literal, which a shell command cannot take")
+        if inner[0] != match[0]:
+            hint = f"Write it without them. For part of a string: concat('...', {inner[0]})."
+            raise HiveError(f"{inner[0]} brings its own quotes", hint=hint, span=Span(*match.span()))
+        return literal
+
+    return re.sub(f"(?s){QUOTED.pattern}|{_PYTHON_REFERENCE.pattern}", replacement, text)
 
 
 def value_of(reference: str, environment: Environment) -> str | None:

@@ -4,7 +4,7 @@ The text is still being typed and seldom parses, so all of this reads it loosely
 """
 
 from hive_kernel.completion.candidates import Completions, complete
-from hive_kernel.completion.help import help_at
+from hive_kernel.completion.help import help_at, inspection_reply
 from hive_kernel.completion.reading import is_finished
 
-__all__ = ["Completions", "complete", "help_at", "is_finished"]
+__all__ = ["Completions", "complete", "help_at", "inspection_reply", "is_finished"]

@@ -53,7 +53,9 @@ class Completions(NamedTuple):
 def complete(script: str, cursor: int, environment: Environment) -> Completions:
     try:
         typed, offered = _offers(script, cursor, environment)
-        fitting = [each for each in offered if each.text.lower().lstrip("`").startswith(typed.lower().lstrip("`"))]
+        fitting = [
+            each for each in offered if each.text.lower().lstrip("`").startswith(typed.lower().lstrip("`"))
+        ]
     except HiveError:  # Running the cell will say what is wrong with the warehouse.
         return Completions(cursor, [])
     firsts: dict[str, Candidate] = {}
@@ -87,7 +89,9 @@ def _offers(script: str, cursor: int, environment: Environment) -> tuple[str, It
     return typed, _names(lead, qualifier.replace("`", "").lower(), typed, place, environment)
 
 
-def _names(lead: str, qualifier: str, typed: str, place: Place, environment: Environment) -> Iterator[Candidate]:
+def _names(
+    lead: str, qualifier: str, typed: str, place: Place, environment: Environment
+) -> Iterator[Candidate]:
     """`lead` is the two words before the name."""
     metastore, names = environment.warehouse.metastore, Names(place, environment)
     databases = [_named(database.name, "database") for database in metastore.databases()]

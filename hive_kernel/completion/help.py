@@ -35,6 +35,11 @@ def help_at(script: str, cursor: int, environment: Environment) -> str | None:
         return str(error)
 
 
+def inspection_reply(text: str | None) -> dict[str, object]:
+    """Help as Jupyter's protocol carries it."""
+    return {"status": "ok", "found": bool(text), "data": {"text/plain": text} if text else {}, "metadata": {}}
+
+
 def _data(name: str, place: Place, environment: Environment) -> str | None:
     names = Names(place, environment)
     qualifier, _, last = name.rpartition(".")
@@ -50,11 +55,15 @@ def _table(table: Table) -> str:
     width = max((len(column.name) for column in columns), default=0)
     lines = [f"{table.qualified_name} - {comment}" if comment else table.qualified_name]
     for column in columns:
-        lines.append(f"  {column.name:{width}}  {column.type}{f'  -- {column.comment}' if column.comment else ''}")
+        lines.append(
+            f"  {column.name:{width}}  {column.type}{f'  -- {column.comment}' if column.comment else ''}"
+        )
     if table.partition_columns:
         lines.append(f"Partitioned by {', '.join(column.name for column in table.partition_columns)}")
     if table.bucketing:
-        lines.append(f"Clustered by {', '.join(table.bucketing.columns)} into {table.bucketing.count} buckets")
+        lines.append(
+            f"Clustered by {', '.join(table.bucketing.columns)} into {table.bucketing.count} buckets"
+        )
     return "\n".join(lines)
 
 

@@ -49,7 +49,9 @@ class Names:
         elif (frame := self._environment.frames(origin)) is not None:
             yield from ((str(label).lower(), None) for label in frame.columns)
 
-    def _selected_by(self, query: list[Item], expanding: frozenset[str]) -> Iterator[tuple[str, DataType | None]]:
+    def _selected_by(
+        self, query: list[Item], expanding: frozenset[str]
+    ) -> Iterator[tuple[str, DataType | None]]:
         for name in selected(query):
             if name == "*":
                 for source in sources_in(query, nested=False):

@@ -14,6 +14,7 @@ from hive_kernel.syntax.script import split_script
 _NOT_CODE = re.compile(
     r"""(`[^`\n]*`)|--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:\\.|[^'\\])*+'?|"(?:\\.|[^"\\])*+"?""", re.DOTALL
 )
+_RAW = re.compile(r"!|(?:set|dfs|add|source)\b", re.IGNORECASE)  # Quotes and /* are plain text in these.
 _WORDS = re.compile(r"(?:`[^`]*`|[\w.])+|[(),*]")
 _BEFORE_A_SOURCE = frozenset(["from", "join", "table", "update", "into", "using"])
 _AFTER_FROM = frozenset(["select", "where", "group", "order", "sort", "cluster", "distribute", "lateral"])
@@ -51,10 +52,9 @@ def is_finished(script: str) -> bool:
         statements = list(split_script(script))
     except HiveError:
         return True
-    place = place_of(script + "\n", len(script) + 1)
-    if not statements or statements[-1].text.startswith("!"):
-        return not place.is_in_text or bool(statements)
-    return statements[-1].terminated and not place.is_in_text
+    if not statements or _RAW.match(statements[-1].text):
+        return not statements or statements[-1].terminated
+    return statements[-1].terminated and not place_of(script + "\n", len(script) + 1).is_in_text
 
 
 def items_of(code: str) -> list[Item]:

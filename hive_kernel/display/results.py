@@ -60,9 +60,13 @@ def _summary(result: Result, view: View) -> Output:
 def _listing(result: Result, view: View) -> Output:
     shown = min(result.row_count, max(view.max_rows, _LISTING_LINES))
     rows = printed_rows(result.columns, 0, shown)
-    lines = result.layout[:shown] if result.layout else ["\t".join(cell or "" for cell in row) for row in rows]
+    lines = (
+        result.layout[:shown] if result.layout else ["\t".join(cell or "" for cell in row) for row in rows]
+    )
     extent = _extent(0, shown, result.row_count) if shown < result.row_count or not shown else None
-    return _framed(result, view, listing(result.names, rows), "\n".join(lines), extent, shown < result.row_count)
+    return _framed(
+        result, view, listing(result.names, rows, lines), "\n".join(lines), extent, shown < result.row_count
+    )
 
 
 def _page(result: Result, view: View, page: int = 1) -> Output:

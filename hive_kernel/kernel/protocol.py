@@ -8,7 +8,7 @@ from typing import Any
 from ipykernel.ipkernel import IPythonKernel
 from traitlets import Type
 
-from hive_kernel.completion import complete, help_at, is_finished
+from hive_kernel.completion import complete, help_at, inspection_reply, is_finished
 from hive_kernel.kernel.cells import asked_about, is_python, parses_as_python, without_header, without_magics
 from hive_kernel.kernel.shell import HiveShell
 from hive_kernel.session import Session
@@ -79,8 +79,7 @@ class HiveKernel(IPythonKernel):
         if _is_for_ipython(code, cursor_pos):
             reply: Reply = super().do_inspect(without_header(code), cursor_pos, detail_level, omit_sections)
             return reply
-        text = help_at(without_magics(code), cursor_pos, self.hive.environment)
-        return {"status": "ok", "found": bool(text), "data": {"text/plain": text} if text else {}, "metadata": {}}
+        return inspection_reply(help_at(without_magics(code), cursor_pos, self.hive.environment))
 
     def do_is_complete(self, code: str) -> Reply:
         if code.lstrip().startswith("%"):

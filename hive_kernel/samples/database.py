@@ -48,7 +48,9 @@ class Samples:
         self._was_set = self._was_set or SCALE in self._settings.changed
         if self._is_making:
             return
-        if stored is None or (self._was_set and stored.properties.get(SCALE) not in (None, str(self._scale()))):
+        if stored is None or (
+            self._was_set and stored.properties.get(SCALE) not in (None, str(self._scale()))
+        ):
             self._make(again=False)
 
     def reset(self) -> None:

@@ -15,7 +15,7 @@ _OPTION = re.compile(r"\s*(--?[a-z]+)(?![^\s=])")
 _VALUE = re.compile(r"""[ \t=]+(?:"([^"]*)"|'([^']*)'|(\S+))""")
 _TARGET = re.compile(r"\s*([^\W\d]\w*)\s*<<")
 _SHORT = {"-f": "--file", "-n": "--rows"}
-_FLAGS = ("--page", "--show")
+_FLAGS = ("--page", "--show", "--bare")
 _WITH_VALUES = ("--file", "--rows", "--chart")
 
 
@@ -28,6 +28,7 @@ class Arguments:
     chart: str | None = None
     page: bool = False
     show: bool = False
+    bare: bool = False  # Nothing takes the magic's value.
 
 
 def parse_line(line: str) -> Arguments:
@@ -54,6 +55,7 @@ def parse_line(line: str) -> Arguments:
         chart=chart,
         page="--page" in given,
         show="--show" in given,
+        bare="--bare" in given,
     )
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import atexit
 import re
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -34,15 +35,19 @@ _PLAIN = Arguments()
 
 def show_bare_calls(lines: list[str]) -> list[str]:
     """Mark each `%hive` whose value nothing takes, since a magic cannot tell that for itself."""
-    return [_BARE_CALL.sub(r"\g<0>--show ", line) for line in lines]
+    return [_BARE_CALL.sub(r"\g<0>--bare ", line) for line in lines]
 
 
 @magics_class
 class HiveMagics(Magics):
     """One session for a notebook."""
 
-    max_rows = Int(50, min=1, help="The most rows that a table shows. A DataFrame is never cut.").tag(config=True)
-    footer = Bool(True, help="Whether to show rows, time, jobs and partitions under a result.").tag(config=True)
+    max_rows = Int(50, min=1, help="The most rows that a table shows. A DataFrame is never cut.").tag(
+        config=True
+    )
+    footer = Bool(True, help="Whether to show rows, time, jobs and partitions under a result.").tag(
+        config=True
+    )
     warehouse = Unicode("", help="The warehouse's folder. Changing it starts a new session.").tag(config=True)
 
     shell: InteractiveShell
@@ -61,7 +66,9 @@ class HiveMagics(Magics):
         session = Session(self.warehouse)
         environment = session.environment
         environment.frames = lambda name: frame_named(name, self._variables())
-        environment.python_value = lambda name: literal_named(name, self._variables(), environment.settings.zone)
+        environment.python_value = lambda name: literal_named(
+            name, self._variables(), environment.settings.zone
+        )
         atexit.register(session.close)
         return session
 
@@ -112,28 +119,28 @@ class HiveMagics(Magics):
         if arguments.target:
             self._keep(script, arguments)
             return None
-        result = None
-        for result in self._results(script, arguments):
-            show(result, self._view(arguments))
-        self._on_screen = result
-        return result
+        view = self._view(arguments)
+        self._on_screen = self._execute(script, arguments.file, lambda result: show(result, view))
+        return self._on_screen
 
     def _run_line(self, arguments: Arguments) -> object:
         if question := _QUESTION.fullmatch(arguments.script):
-            page.page(help_at(question[1], len(question[1]), self.session.environment) or "Nothing has that name.")
+            page.page(
+                help_at(question[1], len(question[1]), self.session.environment) or "Nothing has that name."
+            )
         elif not (arguments.script or arguments.file):
             return self._recall(arguments)
         elif arguments.target:
             self._keep(arguments.script, arguments)
-        elif arguments.show:
+        elif arguments.bare:
             self.run(arguments.script, arguments)
         else:
             rows = self._quietly(arguments.script, arguments)
-            return rows and rows.to_pandas()
+            return rows.to_pandas() if rows else None
         return None
 
     def _recall(self, arguments: Arguments) -> Session | None:
-        if replace(arguments, show=False) == _PLAIN:
+        if replace(arguments, bare=False) == _PLAIN:
             return self.session
         if self._last is None:
             raise UsageError("No statement has given rows yet.")
@@ -150,30 +157,36 @@ class HiveMagics(Magics):
         self.shell.user_ns[arguments.target] = rows.to_pandas()
 
     def _quietly(self, script: str, arguments: Arguments) -> Result | None:
-        """The last result with rows. Notices are shown all the same."""
-        rows, view = None, self._view(arguments)
-        is_shown = (arguments.show and arguments.script + script != "") or arguments.chart or arguments.page
-        for result in self._results(script, arguments):
-            rows = result if result.columns else rows
-            if is_shown:
+        """The last result with rows. Notices are shown even where results are not."""
+        view = self._view(arguments)
+
+        def remark(result: Result) -> None:
+            if arguments.show or arguments.chart or arguments.page:
                 show(result, view)
             elif result.notices:
-                show(Result(summary=result.summary, notices=result.notices, statistics=result.statistics), view)
-        return rows
+                show(
+                    Result(summary=result.summary, notices=result.notices, statistics=result.statistics), view
+                )
 
-    def _results(self, script: str, arguments: Arguments) -> Iterator[Result]:
-        scripts = [read_script(Path(arguments.file).expanduser()), script] if arguments.file else [script]
-        for each in scripts:
-            progress = Progress()
-            try:
-                with progress if hasattr(self.shell, "kernel") else nullcontext():
-                    for result in self.session.run(each, progress.report):
-                        if result.columns:
-                            self._last = self.shell.user_ns["_hive"] = result
-                        yield result
-            except KeyboardInterrupt:
-                hint = "The statements before this one have run, and none is left half done."
-                raise ExecutionError("interrupted", hint=hint) from None
+        before = self._last
+        self._execute(script, arguments.file, remark)
+        return None if self._last is before else self._last
+
+    def _execute(self, script: str, file: str | None, receive: Callable[[Result], None]) -> Result | None:
+        scripts = [read_script(Path(file).expanduser()), script] if file else [script]
+        progress, result = Progress(), None
+        try:
+            with progress if hasattr(self.shell, "kernel") else nullcontext():
+                for result in chain.from_iterable(
+                    self.session.run(each, progress.report) for each in scripts
+                ):
+                    if result.columns:
+                        self._last = self.shell.user_ns["_hive"] = result
+                    receive(result)
+        except KeyboardInterrupt:
+            hint = "The statements before this one have run, and none is left half done."
+            raise ExecutionError("interrupted", hint=hint) from None
+        return result
 
     def _view(self, arguments: Arguments) -> View:
         return View(arguments.rows or self.max_rows, arguments.page, arguments.chart, self.footer)

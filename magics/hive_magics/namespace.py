@@ -21,7 +21,9 @@ def frame_named(name: str, variables: Mapping[str, object]) -> pd.DataFrame | No
     if isinstance(exact := variables.get(name), pd.DataFrame):
         return exact
     frames = {
-        key: value for key, value in variables.items() if isinstance(value, pd.DataFrame) and key.lower() == name
+        key: value
+        for key, value in variables.items()
+        if isinstance(value, pd.DataFrame) and key.lower() == name
     }
     if len(frames) > 1:
         hint = "HiveQL's names ignore case. Give one of them another name."
@@ -59,7 +61,8 @@ def _literal(value: object, zone: tzinfo) -> str:
             # The space keeps `1-${py:n}` from becoming a comment.
             return f" {number}" if (number := _number(value)).startswith("-") else number
         case str():
-            return quoted(value)
+            # In octal, so that the text can never be taken for a variable.
+            return quoted(value).replace("${", r"$\173")
         case bytes():
             return f"unhex('{value.hex()}')"
         case datetime():
