@@ -20,6 +20,7 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.datatypes import BINARY, ArrayType, MapType
 
 _MOST_CODES = 2**62
+_SAMPLE = 2**14
 
 
 class Codes(NamedTuple):
@@ -105,8 +106,23 @@ def _nulls_first(codes: Codes, column: Column) -> Codes:
 
 
 def _factorize(values: Numbers, ordered: bool) -> Codes:
+    if ordered and len(values) > _SAMPLE and len(pd.unique(values[:_SAMPLE])) > 0.95 * _SAMPLE:
+        return _rank_by_sorting(values)
     codes, uniques = pd.factorize(values, sort=ordered)
     return Codes(codes, len(uniques))
+
+
+def _rank_by_sorting(values: Numbers) -> Codes:
+    """Where nearly all values differ, hashing them first would leave as much to sort."""
+    # The quick sort of packed numbers settles the high bits, and leaves little for the adaptive one to do.
+    rows = (1 << len(values).bit_length()) - 1
+    order = np.sort(values.astype(np.int64, copy=False) & ~rows | np.arange(len(values))) & rows
+    nearly = values.take(order)
+    mended = np.argsort(nearly, kind="stable")
+    order, rising = order.take(mended), nearly.take(mended)
+    codes = np.zeros(len(values), np.int64)
+    codes[order[1:]] = np.cumsum(rising[1:] != rising[:-1])
+    return Codes(codes, int(codes[order[-1]]) + 1)
 
 
 def _sortable_bits(values: Numbers) -> Numbers:

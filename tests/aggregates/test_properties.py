@@ -125,3 +125,10 @@ def test_strings_compare_by_all_their_bytes(pick):
             *wanted,
             None,
         ]
+
+
+def test_many_close_doubles_rank_in_order():
+    random = np.random.default_rng(5)
+    values = random.choice([-1.0, 1.0], 40_000) * (1 + random.integers(0, 10**6, 40_000) * 2.0**-52)
+    ranks = Groups.by([Column.from_numpy(DOUBLE, values)], ordered=True).codes
+    assert np.array_equal(ranks, np.unique(values, return_inverse=True)[1])

@@ -134,7 +134,7 @@ def _coarsened(exact: Histograms, most_bins: int) -> Histograms:
 
 @np.errstate(all="ignore")
 def _cells(exact: Histograms, count: int) -> Runs:
-    """A head start: runs of bins that share both one of `count` equal widths and one of `count` equal shares."""
+    """A head start: runs of bins within both one of `count` equal widths and one of as many shares."""
     centres, sizes = exact.centres, exact.sizes
     low, high = (centres.take(ends, mode="clip") for ends in (exact.firsts, exact.firsts + sizes - 1))
     by_width = np.floor((centres - np.repeat(low, sizes)) * np.repeat(count / (high - low), sizes))
