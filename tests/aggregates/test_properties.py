@@ -132,3 +132,9 @@ def test_many_close_doubles_rank_in_order():
     values = random.choice([-1.0, 1.0], 40_000) * (1 + random.integers(0, 10**6, 40_000) * 2.0**-52)
     ranks = Groups.by([Column.from_numpy(DOUBLE, values)], ordered=True).codes
     assert np.array_equal(ranks, np.unique(values, return_inverse=True)[1])
+
+
+def test_frames_too_large_to_collect_are_refused(session):
+    numbers = "SELECT posexplode(split(space(20000), ' ')) AS (n, blank)"
+    with pytest.raises(HiveError, match="the limit is 50,000,000"):
+        session.sql(f"SELECT collect_list(n) OVER (ORDER BY n) FROM ({numbers}) t")

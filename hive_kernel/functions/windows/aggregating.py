@@ -24,6 +24,7 @@ _ROWS_AT_A_TIME = 1 << 21
 # Frames wider than this on average cost less to merge from blocks than to spell out.
 _WIDE_FRAME = 64
 _MOST_FRAMED_ROWS = 2 * 10**9
+_MOST_COLLECTED_ROWS = 5 * 10**7
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,10 @@ class FramedAggregate:
 
     def _spelled_out(self, starts: Indices, sizes: Indices, arguments: Sequence[Column]) -> Column:
         """Each frame as a group of its own."""
-        if (total := sizes.sum()) > _MOST_FRAMED_ROWS:
+        limit = _MOST_COLLECTED_ROWS if self.function.name == "collect_list" else _MOST_FRAMED_ROWS
+        if (total := sizes.sum()) > limit:
             raise ExecutionError(
-                f"the frames of {self.function.name} hold {total:,} rows in all;"
-                f" the limit is {_MOST_FRAMED_ROWS:,}",
+                f"the frames of {self.function.name} hold {total:,} rows in all; the limit is {limit:,}",
                 hint="Use a narrower frame, or PARTITION BY something that makes smaller partitions.",
             )
         batches = Runs.of_equal(np.cumsum(sizes) // _ROWS_AT_A_TIME).firsts
