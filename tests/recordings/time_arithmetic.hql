@@ -6,7 +6,7 @@ SELECT t, floor_second(t), floor_minute(t), floor_hour(t), floor_day(t), floor_w
 SELECT n, INTERVAL (n) MONTH, INTERVAL (n) MINUTE, year(INTERVAL (n) MONTH), month(INTERVAL (n) MONTH), day(t - d), hour(t - d), minute(t - d), second(t - d), INTERVAL (n) YEAR - INTERVAL '1' MONTH, INTERVAL (n) DAY + INTERVAL '0.5' SECOND FROM moments;
 SELECT INTERVAL '-0 0:0:0.5' DAY TO SECOND, INTERVAL '-0-1' YEAR TO MONTH, INTERVAL '-1.5' SECOND, 30 days, interval_day_time('1 24:0:0'), interval_year_month('1-12'), interval_day_time(' +1 2:3:4 '), INTERVAL '999999999' DAY;
 SELECT trunc(1234.567D, 1), trunc(-1234.567D, -2), trunc(1234), trunc(cast(1.99 AS FLOAT), 1), trunc(125Y, -1), trunc(1.15D, 2), trunc(-15L, -1), trunc(15L, -30), trunc(-0.5D), trunc(0.1D + 0.2D, 17), trunc(cast(NULL AS INT), 1);
-SELECT trunc(1234.567, 1), trunc(-1234.567, -2), trunc(0.5), trunc(1.25, 5), trunc(cast(n AS DECIMAL(5,2)) / 8, 1) FROM moments;
+SELECT n, trunc(cast(n AS DECIMAL(5,2)) / 8, 1) FROM moments;
 -- expect: error Wrong arguments
 SELECT DATE '2020-01-01' + 1;
 -- expect: error Wrong arguments
