@@ -60,8 +60,8 @@ class HiveError(Exception):
             rest = rest[:_EXCERPT_MARGIN] + "..."
         line_number = self.first_line + text.count("\n", 0, start)
         before = f"  line {line_number}: {before}"
-        carets = "^" * max(1, _width(rest[: self.span.end - start]))
-        return f"{before}{rest}\n{' ' * _width(before)}{carets}"
+        carets = "^" * max(1, terminal_width(rest[: self.span.end - start]))
+        return f"{before}{rest}\n{' ' * terminal_width(before)}{carets}"
 
     def __str__(self) -> str:
         return "\n".join(filter(None, [self.headline, self.excerpt, self.hint and f"Hint: {self.hint}"]))
@@ -106,6 +106,6 @@ def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:
     return f"Did you mean {matches[0]}?" if matches else None
 
 
-def _width(text: str) -> int:
+def terminal_width(text: str) -> int:
     """Columns on a terminal, where Chinese characters take two."""
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)

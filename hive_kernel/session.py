@@ -10,6 +10,7 @@ from typing import Self
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.scripts import run_script
 from hive_kernel.functions.python.decorators import Decorator
+from hive_kernel.notices import Notice
 from hive_kernel.result import Result
 from hive_kernel.samples import Samples
 from hive_kernel.warehouse import Warehouse
@@ -32,7 +33,7 @@ class Session:
 
     def sql(self, script: str) -> Result:
         """Run a script, and give its last statement's result with the notices of them all."""
-        result, notices = Result(), []
+        result, notices = Result(), list[Notice]()
         for result in self.run(script):
             notices.extend(result.notices)
         result.notices = notices

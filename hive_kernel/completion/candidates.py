@@ -32,8 +32,20 @@ _SETTING_VALUE = re.compile(r"\s*set\s+([\w.-]+)\s*=\s*(\w*)", re.IGNORECASE)
 _VARIABLE = re.compile(r"\$\{([\w.:]*)\Z")
 _NAME = re.compile(r"[\w.`]*")
 _BEFORE_A_DATABASE = ("use", "database", "schema", "tables in", "views in")
-_BEFORE_A_TABLE = ("from", "join", "table", "into", "update", "describe", "formatted", "extended", "exists")
-_BEFORE_A_TABLE += ("partitions", "tblproperties", "columns in")
+_BEFORE_A_TABLE = (
+    "from",
+    "join",
+    "table",
+    "into",
+    "update",
+    "describe",
+    "formatted",
+    "extended",
+    "exists",
+    "partitions",
+    "tblproperties",
+    "columns in",
+)
 _MODES = ("hive.exec.dynamic.partition.mode", "hive.mapred.mode")
 
 

@@ -35,8 +35,9 @@ class Names:
         }
         for step in path if named or not first else [first, *path]:
             struct = columns.get(step)
-            is_struct = isinstance(struct, StructType)
-            columns = dict(zip(struct.names, struct.types, strict=True)) if is_struct else {}
+            columns = (
+                dict(zip(struct.names, struct.types, strict=True)) if isinstance(struct, StructType) else {}
+            )
         return columns
 
     def _columns_of(self, origin: Item, expanding: frozenset[str]) -> Iterator[tuple[str, DataType | None]]:

@@ -61,7 +61,7 @@ def items_of(code: str) -> list[Item]:
     nesting: list[list[Item]] = [[]]
     for word in _WORDS.findall(code.lower()):
         if word == "(" and len(nesting) < 100:
-            nesting[-1].append(inner := [])
+            nesting[-1].append(inner := list[Item]())
             nesting.append(inner)
         elif word == ")" and len(nesting) > 1:
             nesting.pop()

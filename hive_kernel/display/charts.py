@@ -11,15 +11,15 @@ from markupsafe import Markup
 
 from hive_kernel.display.markup import shortened, tag
 from hive_kernel.display.tables import printed_rows
-from hive_kernel.display.theme import SERIES, picture, series_colour
+from hive_kernel.display.theme import LETTER_WIDTH, SERIES, picture, series_colour, text_width
 from hive_kernel.errors import HiveError
 from hive_kernel.result import Result
 
 MAX_ROWS = {"bar": 200, "line": 5_000}
 
-_WIDTH, _HEIGHT = 720, 320
+_WIDTH, _HEIGHT = 720, 290
 _LEFT, _RIGHT, _TOP, _BOTTOM = 70, _WIDTH - 20, 36, _HEIGHT - 46
-_LETTER_WIDTH = 7
+_SLANTED_WIDTH = 22
 _MAX_LABEL_LENGTH = 19
 _LARGEST = 1e300  # Beyond it, the axis's own arithmetic overflows.
 
@@ -35,7 +35,7 @@ class _Axis:
     @classmethod
     def around(cls, values: Sequence[float]) -> _Axis:
         low, high = min([0, *values]), max([0, *values])
-        rough = max((high - low) / 5, 1 / _LARGEST) if high > low else 1
+        rough = max((high - low) / 6, 1 / _LARGEST) if high > low else 1
         unit = 10.0 ** math.floor(math.log10(rough))
         step = next(unit * times for times in (1, 2, 5, 10, 20) if unit * times >= rough)
         first = math.floor(low / step)
@@ -56,9 +56,10 @@ def chart_of(result: Result, kind: str) -> Markup:
     ]
     axis = _Axis.around([value for values in series for value in values if value is not None])
     slot, names = (_RIGHT - _LEFT) / max(len(labels), 1), [name for name, _ in numeric]
+    height = _HEIGHT + _room_for(labels, slot)
     return picture(
         _WIDTH,
-        _HEIGHT,
+        height,
         _grid(axis),
         (_bars if kind == "bar" else _lines)(series, axis, slot),
         _labels(labels, slot),
@@ -66,7 +67,7 @@ def chart_of(result: Result, kind: str) -> Markup:
             "text",
             result.names[0],
             x=(_LEFT + _RIGHT) / 2,
-            y=_HEIGHT - 6,
+            y=height - 6,
             text_anchor="middle",
             class_="muted",
         ),
@@ -125,16 +126,30 @@ def _lines(series: Sequence[Series], axis: _Axis, slot: float) -> Iterator[Marku
 
 
 def _labels(labels: Sequence[str], slot: float) -> Iterator[Markup]:
-    """As many as fit side by side."""
-    short = [shortened(label, max(_MAX_LABEL_LENGTH, int(slot / _LETTER_WIDTH))) for label in labels]
-    every = math.ceil(max([1, *map(len, short)]) * _LETTER_WIDTH / slot)
-    for row in range(0, len(short), every):
-        yield tag("text", short[row], x=_LEFT + slot * (row + 0.5), y=_BOTTOM + 18, text_anchor="middle")
+    """Level where they all fit side by side, and otherwise slanted, as many as there is room for."""
+    is_level = _are_level(labels, slot)
+    for row in range(0, len(labels), 1 if is_level else math.ceil(_SLANTED_WIDTH / slot)):
+        x, y = _LEFT + slot * (row + 0.5), _BOTTOM + 16
+        if is_level:
+            yield tag("text", labels[row], x=x, y=y, text_anchor="middle")
+        else:
+            place = f"translate({x + 3:.1f} {y - 3}) rotate(-40)"
+            yield tag("text", shortened(labels[row], _MAX_LABEL_LENGTH), transform=place, text_anchor="end")
+
+
+def _are_level(labels: Sequence[str], slot: float) -> bool:
+    return all(text_width(label) + 6 < slot for label in labels)
+
+
+def _room_for(labels: Sequence[str], slot: float) -> float:
+    if _are_level(labels, slot):
+        return 0
+    return 0.64 * max(text_width(shortened(label, _MAX_LABEL_LENGTH)) for label in labels) - 8
 
 
 def _legend(names: Sequence[str]) -> Iterator[Markup]:
-    x, room = _LEFT, ((_RIGHT - _LEFT) // len(names) - 28) // _LETTER_WIDTH
+    x, room = _LEFT, ((_RIGHT - _LEFT) // len(names) - 28) // LETTER_WIDTH
     for number, name in enumerate(shortened(name, room) for name in names):
         yield tag("rect", x=x, y=9, width=10, height=10, rx=2, fill=series_colour(number))
         yield tag("text", name, x=x + 15, y=18)
-        x += 28 + len(name) * _LETTER_WIDTH
+        x += 28 + text_width(name)

@@ -11,7 +11,7 @@ Content = str | int | float | Iterable["Content"] | None
 
 _VOID_TAGS = frozenset(["br", "hr", "img"])
 # XML forbids most of these, and a browser draws none. Hive's own delimiter, \x01, is among them.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+CONTROLS = re.compile("([\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]+)")
 
 
 def tag(name: str, /, *children: Content, **attributes: str | float | None) -> Markup:
@@ -38,8 +38,12 @@ def escaped(value: str | float) -> Markup:
 
 
 def visible(text: str) -> str:
-    """The text with a symbol, such as ␁, for each control character but tab and line feed."""
-    return _CONTROLS.sub(lambda match: chr(0x2400 + ord(match[0])) if match[0] < " " else "\ufffd", text)
+    """The text with HiveQL's escape for each control character but tab and line feed."""
+    return CONTROLS.sub(lambda match: "".join(map(_escape_of, map(ord, match[0]))), text)
+
+
+def _escape_of(code: int) -> str:
+    return f"\\{code:03o}" if code < 0x80 else f"\\u{code:04x}"
 
 
 def shortened(text: str, length: int) -> str:

@@ -18,7 +18,7 @@ _TICK_SECONDS = 0.7
 
 
 class Progress:
-    """While it is entered, shows the time taken, with a bar if `report` is called. Quick work shows nothing."""
+    """While it is entered, shows the time taken and what `report` is told. Quick work shows nothing."""
 
     def __init__(self) -> None:
         self._identity: str | None = None

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.printing import printed
 from hive_kernel.datatypes import DataType
-from hive_kernel.display.markup import Content, escaped, shortened, tag, visible
+from hive_kernel.display.markup import CONTROLS, Content, joined, shortened, tag, visible
 
 MAX_CELL_LENGTH = 1_000
 _MAX_TYPE_LENGTH = 40
@@ -30,8 +30,10 @@ def value(text: str | None) -> Markup:
     if not text:
         return _NULL if text is None else _EMPTY
     if len(text) > MAX_CELL_LENGTH:
-        return escaped(text[:MAX_CELL_LENGTH]) + tag("em", f"… {len(text):,} characters in all")
-    return escaped(text)
+        return value(text[:MAX_CELL_LENGTH]) + tag("em", f"… {len(text):,} characters in all")
+    if text.isprintable():
+        return escape(text)
+    return joined(tag("em", piece) if at % 2 else piece for at, piece in enumerate(CONTROLS.split(text)))
 
 
 def table(headings: Content, rows: Content) -> Markup:

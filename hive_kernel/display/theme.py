@@ -15,6 +15,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from hive_kernel.display.markup import Content, tag
+from hive_kernel.errors import terminal_width
 
 
 class Colour(NamedTuple):
@@ -36,10 +37,16 @@ COLOURS = {
 }
 # For telling series, buckets or reducers apart. Each shows on both papers.
 SERIES = ("#3d8bd9", "#f0932b", "#2fa889", "#d9567b", "#9572d1", "#b59a2a", "#45b3cc", "#8a8f98")
+LETTER_WIDTH = 7
 
 
 def series_colour(number: int) -> str:
     return SERIES[number % len(SERIES)]
+
+
+def text_width(text: str) -> int:
+    """About how many pixels a picture's text takes."""
+    return LETTER_WIDTH * terminal_width(text)
 
 
 def themed(*content: Content, styles: tuple[str, ...] = ()) -> Markup:

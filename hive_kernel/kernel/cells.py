@@ -15,9 +15,8 @@ def is_python(cell: str) -> bool:
 
 
 def without_header(cell: str) -> str:
-    """A `%%python` cell with spaces for that word, so that every position stays as it was."""
-    header = _PYTHON_HEADER.match(cell)
-    return re.sub(r"\S", " ", header[0]) + cell[header.end() :] if header else cell
+    """A `%%python` cell with a comment for that word, so that every position stays as it was."""
+    return cell.replace("%%", "##", 1) if is_python(cell) else cell
 
 
 def without_magics(cell: str) -> str:

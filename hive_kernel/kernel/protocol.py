@@ -8,12 +8,11 @@ from typing import Any
 from ipykernel.ipkernel import IPythonKernel
 from traitlets import Type
 
+from hive_kernel import load_ipython_extension
 from hive_kernel.completion import complete, help_at, inspection_reply, is_finished
 from hive_kernel.kernel.cells import asked_about, is_python, parses_as_python, without_header, without_magics
 from hive_kernel.kernel.shell import HiveShell
 from hive_kernel.session import Session
-
-Reply = dict[str, Any]
 
 
 class HiveKernel(IPythonKernel):
@@ -30,16 +29,13 @@ class HiveKernel(IPythonKernel):
         "codemirror_mode": "sql",
         "pygments_lexer": "mysql",
     }
+    banner = "HiveQL Notebook. End a statement with a semicolon. %%hive? gives help."
     shell_class = Type(HiveShell)
     shell: HiveShell
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self.shell.extension_manager.load_extension("hive_kernel")
-
-    @property
-    def banner(self) -> str:
-        return "HiveQL Notebook. End a statement with a semicolon. %%hive? gives help."
+        load_ipython_extension(self.shell)
 
     @property
     def hive(self) -> Session:
@@ -48,20 +44,18 @@ class HiveKernel(IPythonKernel):
 
     async def do_execute(
         self, code: str, silent: bool, store_history: bool = True, *arguments: Any, **options: Any
-    ) -> Reply:
+    ) -> Any:
         # Editors such as VS Code send Python of their own, which they keep out of the history.
         is_probe = (silent or not store_history) and parses_as_python(code)
         self.shell.speaks_python = is_probe or is_python(code)
         if not is_probe and (name := asked_about(code)):
             code = f"%hive {name}?"
-        reply: Reply = await super().do_execute(code, silent, store_history, *arguments, **options)
-        return reply
+        return await super().do_execute(code, silent, store_history, *arguments, **options)
 
-    def do_complete(self, code: str, cursor_pos: int | None) -> Reply:
+    def do_complete(self, code: str, cursor_pos: int | None) -> Any:
         cursor = len(code) if cursor_pos is None else cursor_pos
         if _is_for_ipython(code, cursor):
-            reply: Reply = super().do_complete(without_header(code), cursor)
-            return reply
+            return super().do_complete(without_header(code), cursor)
         start, candidates = complete(without_magics(code), cursor, self.hive.environment)
         details = [
             {"start": start, "end": cursor, "text": text, "type": kind, "signature": detail}
@@ -75,16 +69,14 @@ class HiveKernel(IPythonKernel):
             "metadata": {"_jupyter_types_experimental": details},
         }
 
-    def do_inspect(self, code: str, cursor_pos: int, detail_level: int = 0, omit_sections: Any = ()) -> Reply:
+    def do_inspect(self, code: str, cursor_pos: int, detail_level: int = 0, omit_sections: Any = ()) -> Any:
         if _is_for_ipython(code, cursor_pos):
-            reply: Reply = super().do_inspect(without_header(code), cursor_pos, detail_level, omit_sections)
-            return reply
+            return super().do_inspect(without_header(code), cursor_pos, detail_level, omit_sections)
         return inspection_reply(help_at(without_magics(code), cursor_pos, self.hive.environment))
 
-    def do_is_complete(self, code: str) -> Reply:
+    def do_is_complete(self, code: str) -> Any:
         if code.lstrip().startswith("%"):
-            reply: Reply = super().do_is_complete(code)
-            return reply
+            return super().do_is_complete(code)
         if asked_about(code) or is_finished(code):
             return {"status": "complete"}
         return {"status": "incomplete", "indent": ""}

@@ -13,8 +13,7 @@ class HiveShell(ZMQInteractiveShell):
 
     def transform_cell(self, raw_cell: str) -> str:
         if self.speaks_python or is_python(raw_cell):
-            # IPython takes a cell's first line with text as the measure of its indentation.
-            return super().transform_cell(without_header(raw_cell).lstrip(" "))
+            return str(super().transform_cell(without_header(raw_cell)))
         magics, script = split_cell(raw_cell)
         python = super().transform_cell(magics) if magics else ""
         if script.strip():

@@ -22,7 +22,7 @@ from hive_kernel.samples.shop import PRODUCT_COUNT, USER_COUNT
 
 _FUNNEL = ("home", "product", "cart", "checkout")
 _REFERRERS = (None, "https://search.example.org/find?q=tea", "https://news.example.net/deals#today")
-_TAGS = ([], ["new"], ["sale"], ["sale", "gift"], ["new", "sale", "member"])
+_TAGS: Sequence[list[str]] = ([], ["new"], ["sale"], ["sale", "gift"], ["new", "sale", "member"])
 _EXPERIMENTS = ({"layout": "a"}, {"layout": "b"}, {"layout": "b", "banner": "spring"})
 _DEVICES = (
     '{"os":"android","screen":{"width":412,"height":915},"languages":["zh","en"]}',

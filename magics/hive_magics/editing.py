@@ -26,7 +26,6 @@ def script_at(cell: str, cursor: int) -> tuple[str, int] | None:
 
 
 def assist_editing(shell: InteractiveShell, environment: Callable[[], Environment]) -> None:
-    @context_matcher(identifier="hive", priority=100)
     def matcher(context: CompletionContext) -> SimpleMatcherResult:
         earlier_lines = context.full_text.split("\n")[: context.cursor_line]
         cursor = sum(len(line) + 1 for line in earlier_lines) + context.cursor_position
@@ -38,7 +37,7 @@ def assist_editing(shell: InteractiveShell, environment: Callable[[], Environmen
         completions = [SimpleCompletion(kept + each.text, type=each.kind) for each in candidates]
         return {"completions": completions, "suppress": True, "ordered": True}
 
-    shell.Completer.custom_matchers.append(matcher)
+    shell.Completer.custom_matchers.append(context_matcher(identifier="hive", priority=100)(matcher))
     if kernel := getattr(shell, "kernel", None):
         _answer_inspections(kernel, environment)
 

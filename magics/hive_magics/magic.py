@@ -50,16 +50,16 @@ class HiveMagics(Magics):
     )
     warehouse = Unicode("", help="The warehouse's folder. Changing it starts a new session.").tag(config=True)
 
-    shell: InteractiveShell
+    shell: Any  # IPython declares most of its parts as optional.
 
     def __init__(self, shell: InteractiveShell) -> None:
         super().__init__(shell)
         self._last: Result | None = None  # with rows
         self._on_screen: Result | None = None
         self._locals: Mapping[str, Any] = {}
-        shell.configurables.append(self)
-        shell.display_formatter.ipython_display_formatter.for_type(Result, self._display)
-        shell.events.register("post_execute", self._forget_screen)
+        self.shell.configurables.append(self)
+        self.shell.display_formatter.ipython_display_formatter.for_type(Result, self._display)
+        self.shell.events.register("post_execute", self._forget_screen)
 
     @cached_property
     def session(self) -> Session:

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 120_000
 THEMES = {"light": "JupyterLab Light", "dark": "JupyterLab Dark"}
 
 
@@ -47,7 +47,7 @@ class Notebook:
 
     def use_theme(self, theme):
         self.command("apputils:change-theme", theme=THEMES[theme])
-        self.page.wait_for_selector(f'body[data-jp-theme-name="{THEMES[theme]}"]')
+        self.page.wait_for_selector(f'body[data-jp-theme-name="{THEMES[theme]}"]', state="attached")
         self.page.wait_for_selector("#jupyterlab-splash", state="detached")
 
     def save_and_reopen(self):

@@ -52,7 +52,7 @@ def test_markup_in_listings_summaries_and_notices_stays_text(cell):
 def test_null_the_empty_string_and_the_word_differ(cell):
     [output] = cell("%hive SELECT NULL, '', 'NULL', 'empty', 'a\\001b'")
     shown = [html.tostring(td, encoding="unicode")[4:-5] for td in page_of(output).iter("td")]
-    assert shown == ["<em>NULL</em>", "<em>empty</em>", "NULL", "empty", "a␁b"]
+    assert shown == ["<em>NULL</em>", "<em>empty</em>", "NULL", "empty", r"a<em>\001</em>b"]
     assert output["text/plain"].split("\n")[1].split()[:3] == ["NULL", "''", "'NULL'"]
 
 

@@ -1,0 +1,48 @@
+"""What only a real JupyterLab can show."""
+
+from playwright.sync_api import expect
+
+
+def test_run_all_shows_results_and_stops_at_an_error(open_notebook):
+    notebook = open_notebook(
+        [
+            "SELECT '$5 or $6 <u>each</u>' AS price, NULL AS nothing",
+            "%%hive --page -n 2\nSELECT staff_id, name FROM samples.staff",
+            "%%hive --chart bar\nSELECT city, count(*) AS orders FROM samples.skewed_orders GROUP BY city",
+            "SELECT salery FROM samples.staff",
+            "SELECT 'never run'",
+        ]
+    ).run_all()
+    expect(notebook.output(0).locator("td")).to_have_text(["$5 or $6 <u>each</u>", "NULL"])
+    expect(notebook.cell(0).locator(".cm-line span").first).to_have_text("SELECT")  # highlighted as a keyword
+    [error] = notebook.errors()
+    assert error.startswith("FAILED: SemanticException")
+    assert error.strip().endswith("Did you mean salary?")
+    expect(notebook.output(4)).to_have_text("")
+
+    page_number = notebook.output(1).locator("input")
+    page_number.fill("7")
+    page_number.press("Tab")
+    expect(notebook.output(1).locator("td")).to_have_text(["13", "Mei", "14", "Noor"])
+
+    notebook.use_theme("dark")
+    expect(notebook.output(0).locator("th").first).to_have_css("background-color", "rgb(17, 17, 17)")
+    expect(notebook.output(2).locator("img")).to_have_css("color-scheme", "dark")
+    notebook.screenshot("results-dark")
+    notebook.use_theme("light")
+
+    notebook.save_and_reopen()
+    expect(notebook.output(1).locator("td")).to_have_text(["13", "Mei", "14", "Noor"])
+    expect(notebook.output(2).locator("img")).to_have_js_property("naturalWidth", 720)
+
+
+def test_tab_and_shift_tab_work_in_a_python_notebook(open_notebook):
+    cells = ["%load_ext hive_kernel", "%%hive\nFROM samples.staff s SELECT s.name"]
+    notebook = open_notebook(cells, kernel="python3").run_all()
+    expect(notebook.output(1)).to_contain_text("14 rows")
+    notebook.type_in(1, ", s.sal")
+    notebook.page.keyboard.press("Tab")
+    expect(notebook.cell(1).locator(".cm-content")).to_contain_text("s.name, s.salary")
+    notebook.page.keyboard.type(", lpad")
+    notebook.page.keyboard.press("Shift+Tab")
+    expect(notebook.page.locator(".jp-Tooltip")).to_contain_text("lpad(")
