@@ -11,6 +11,8 @@ from hive_kernel.columns.keys import Codes, densify, encode
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.columns.sorting import order_of
 
+_HEAD = 2**13
+
 
 class Groups:
     """The group of each row, from 0 to `count` - 1. A group may have no rows."""
@@ -40,6 +42,10 @@ class Groups:
 
     def first_rows(self) -> Indices:
         """The first row of each group, or -1 where it has none."""
+        if 64 * self.count < _HEAD < len(self.codes):  # A few groups mostly all show up early.
+            early = Groups(self.codes[:_HEAD], self.count).first_rows()
+            if (early >= 0).all():
+                return early
         first = np.full(self.count, -1)
         # Of several writes to one slot the last stays, so write backwards.
         first[self.codes[::-1]] = np.arange(len(self.codes) - 1, -1, -1)

@@ -43,10 +43,11 @@ def values_in_order(groups: Groups, value: Column) -> Numbers:
     low, high = value.bounds() if value.type.is_integral else (0, 2**63)
     if (bits := (high - low).bit_length()) + groups.count.bit_length() < 63:
         packed: Numbers = groups.codes << bits | np.subtract(values, low, dtype=np.int64)
+        if groups.count << bits < 2**31:  # Half the width sorts in half the time.
+            packed = packed.astype(np.int32)
         packed.sort()
         packed &= (1 << bits) - 1
-        packed += low
-        return packed
+        return packed.astype(np.int64, copy=False) + low
     if groups.count * _ROWS_WORTH_A_CALL > len(values):
         return values.take(sorted_in_groups(groups, [SortColumn(value)]))
     values = values.take(groups.order())
