@@ -85,7 +85,7 @@ def measure(name, columns, folder, context):
             write,
             lambda: peer.execute(f"COPY t TO '{theirs}'"),
             read,
-            lambda: peer.execute(f"FROM '{theirs}'").to_arrow_table(),
+            lambda: peer.sql(f"FROM '{theirs}'").to_arrow_table(),
         )
     ]
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Selection
 
 _SAMPLE_ROWS = 2048
@@ -25,3 +28,11 @@ def entries_and_rows(encoded: pa.DictionaryArray) -> tuple[pa.Array, Selection]:
         codes = codes.fill_null(len(entries))
         entries = pa.concat_arrays([entries, pa.nulls(1, entries.type)])
     return entries, Selection(codes.to_numpy())
+
+
+def on_distinct(array: pa.Array, convert: Callable[[pa.Array], Column]) -> Column:
+    """`convert(array)`, held as a dictionary where the values repeat often."""
+    if not repeats_often(array):
+        return convert(array)
+    entries, rows = entries_and_rows(array.dictionary_encode())
+    return convert(entries).take(rows)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hive_kernel.errors import ExecutionError
+from hive_kernel.errors import ExecutionError, UnsupportedError
 
 DDL_FAILED = "return code 1 from org.apache.hadoop.hive.ql.exec.DDLTask."
 
@@ -23,6 +23,10 @@ _HEAD_BYTES = 64
 
 class DamageError(Exception):
     """Bytes that break their format's rules. `reading` turns it into an error that names the file."""
+
+    def __init__(self, reason: str, hint: str | None = None) -> None:
+        super().__init__(reason)
+        self.hint = hint
 
 
 def refused(reason: str, hint: str | None = None) -> ExecutionError:
@@ -47,15 +51,18 @@ def stored_as_in(path: Path) -> str | None:
 @contextmanager
 def reading(path: Path, expected: str, *library_errors: type[Exception]) -> Iterator[None]:
     """Report damage, and these errors of a library that decodes the file, as a fault of the file."""
-    damage = (DamageError, *library_errors)
+    damage: tuple[type[Exception], ...] = (DamageError, *library_errors)
     try:
         yield
     except (FileNotFoundError, PermissionError, MemoryError):
         raise
+    except UnsupportedError as error:
+        raise UnsupportedError(f"Cannot read {path}: {error.message}", hint=error.hint) from None
     except damage as error:
         reason = str(error).partition("\n")[0] or type(error).__name__
         message = f"java.io.IOException: Cannot read {path} as {expected}: {reason}"
-        raise ExecutionError(message, hint=_way_out(path, expected)) from error
+        hint = error.hint if isinstance(error, DamageError) else None
+        raise ExecutionError(message, hint=hint or _way_out(path, expected)) from error
 
 
 def _way_out(path: Path, expected: str) -> str:

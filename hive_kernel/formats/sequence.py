@@ -17,12 +17,13 @@ from hive_kernel.datatypes import BIGINT, BINARY
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
 from hive_kernel.formats.compression import chosen_compression, output_codec
 from hive_kernel.formats.failures import DamageError, reading
-from hive_kernel.formats.hadoop_files import SYNC_ESCAPE, SYNC_RECORD, Header
+from hive_kernel.formats.hadoop_files import SYNC_RECORD, Header
 from hive_kernel.formats.serdes.rows import in_chunks, row_serde_of
 from hive_kernel.formats.spans import Spans, concatenated, contents_of
 from hive_kernel.formats.writables import (
     Reader,
     big_endian,
+    big_endian_at,
     packed_vints,
     sized,
     vint,
@@ -35,7 +36,7 @@ _MAGIC = b"SEQ\x06"
 _TEXT, _BYTES = b"org.apache.hadoop.io.Text", b"org.apache.hadoop.io.BytesWritable"
 _EMPTY_KEY = bytes(4)
 _COMPRESSION_TYPE = "mapreduce.output.fileoutputformat.compress.type"
-_LENGTHS = struct.Struct(">ii")  # of a whole record, and of its key
+_LENGTH = struct.Struct(">i")
 
 
 class SequenceFile(FileFormat):
@@ -88,21 +89,23 @@ def _records(data: bytes) -> tuple[Spans, Indices]:
 
 def _read_records(reader: Reader, header: Header) -> tuple[Spans, Indices]:
     data, at, places = reader.data, reader.at, []
-    unpack, last = _LENGTHS.unpack_from, len(data) - _LENGTHS.size
+    unpack, last = _LENGTH.unpack_from, len(data) - 8
     while at <= last:
-        length, key_length = unpack(data, at)
-        if length == SYNC_ESCAPE:
+        if (length := unpack(data, at)[0]) >= 0:
+            places.append(at)
+            at += 8 + length
+        else:
             reader.at = at + 4
             header.pass_sync(reader)
             at = reader.at
-        elif 0 <= key_length <= length:
-            places.append((at, at + 8 + key_length, at := at + 8 + length))
-        else:
-            raise DamageError("a record has an impossible length")
     if at != len(data):
         raise DamageError("it ends in the middle of a record")
-    offsets, starts, ends = np.array(places, np.int64).reshape(-1, 3).T
-    values = Spans(data, starts, ends)
+    # A record is its length and its key's, then the key and the value.
+    offsets, octets = np.array(places, np.int64), np.frombuffer(data, np.uint8)
+    lengths, key_lengths = big_endian_at(octets, offsets, "u4"), big_endian_at(octets, offsets + 4, "u4")
+    if (key_lengths > lengths).any():
+        raise DamageError("a record has an impossible length")
+    values = Spans(data, offsets + 8 + key_lengths, offsets + 8 + lengths)
     if header.codec:
         values = Spans.of_array(pa.array(map(header.unpacked, values.to_list()), BINARY.arrow))
     return values, offsets

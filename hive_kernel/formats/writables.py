@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from hive_kernel.columns.column import Numbers
+from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.spans import Bytes, Spans, contents_of
@@ -79,14 +80,23 @@ def vints_at(octets: Bytes, starts: Indices) -> tuple[Numbers, Indices]:
 
 def vints_in(data: bytes) -> Numbers:
     """Every variable-length integer of a sequence of them."""
-    if (short := np.frombuffer(data, np.int8)).min(initial=0) >= SMALLEST_SHORT:
-        return short.astype(np.int64)
-    octets, starts, at = short.view(np.uint8), [], 0
-    sizes = vint_sizes(octets, np.arange(len(data))).tolist()
-    while at < len(data):
-        starts.append(at)
-        at += sizes[at]
-    return vints_at(octets, np.array(starts))[0]
+    octets = np.frombuffer(data, np.uint8)
+    suspects = np.flatnonzero(octets.view(np.int8) < SMALLEST_SHORT)
+    numbers, is_start = octets.view(np.int8).astype(np.int64), np.ones(len(data), np.bool_)
+    if not len(suspects):
+        return numbers
+    # A byte that looks like the start of a long number may lie inside another.
+    values, ends = vints_at(octets, suspects)
+    real, reached = [], 0
+    for number, (start, end) in enumerate(zip(suspects.tolist(), ends.tolist(), strict=True)):
+        if start >= reached:
+            real.append(number)
+            reached = end
+    if reached > len(data):
+        raise DamageError("it ends in the middle of a number")
+    numbers[suspects] = values
+    is_start[runs(suspects[real] + 1, ends[real] - suspects[real] - 1)] = False
+    return numbers[is_start]
 
 
 def vints(numbers: Numbers) -> pa.Array:
@@ -113,8 +123,11 @@ def packed_vints(numbers: Numbers) -> bytes:
 
 def big_endian_at(octets: Bytes, starts: Indices, kind: str) -> Numbers:
     """The fixed-width numbers of NumPy's `kind` that start at these places."""
-    cells = octets.take(starts[:, None] + np.arange(np.dtype(kind).itemsize), mode="clip")
-    return cells.view(f">{kind}")[:, 0].astype(kind)
+    width = np.dtype(kind).itemsize
+    octets = octets if len(octets) >= width else np.resize(octets, width)
+    overlapping = np.ndarray(len(octets) - width + 1, f">{kind}", octets, strides=(1,))
+    numbers: Numbers = overlapping[starts.clip(0, len(overlapping) - 1)].astype(kind)
+    return numbers
 
 
 def big_endian(numbers: Numbers, kind: str) -> pa.Array:

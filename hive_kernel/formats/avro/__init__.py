@@ -1,10 +1,10 @@
-"""Avro. fastavro decodes rows; we encode whole columns."""
+"""Avro: AvroSerDe, and its container files."""
 
 from __future__ import annotations
 
 import io
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO
 
 import fastavro
@@ -16,17 +16,17 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.times import to_wall_clock
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT
-from hive_kernel.formats.avro.container import CODECS, write_block, write_header
+from hive_kernel.formats.avro.container import CODECS, read_block, write_blocks, write_header
 from hive_kernel.formats.avro.decoding import array_of
 from hive_kernel.formats.avro.encoding import Encoder
+from hive_kernel.formats.avro.flat_rows import is_worthwhile, read_flat
 from hive_kernel.formats.avro.schemas import Schema, bare, expanded, schema_text, type_of
 from hive_kernel.formats.base import Batch, FileFormat, Layout, Piece, SerDe, SerDeColumn
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import DamageError, reading, refused
-from hive_kernel.formats.from_arrow import ArrowReader, timestamps_of, whole
+from hive_kernel.formats.from_arrow import ArrowReader, timestamps_of
 from hive_kernel.formats.hash_order import string_order
 from hive_kernel.formats.serdes.rows import in_chunks
-from hive_kernel.formats.spans import contents_of
 
 _LIBRARY_ERRORS = (ValueError, EOFError, IndexError, OverflowError, zlib.error, DecompressionError)
 
@@ -47,23 +47,15 @@ class AvroFile(FileFormat):
         if not (data := piece.path.read_bytes()):
             return reader.batch(names, {}, 0, 0)
         with reading(piece.path, "AVRO", *_LIBRARY_ERRORS):
-            blocks = fastavro.block_reader(io.BytesIO(data))
-            schema = expanded(blocks.metadata["avro.schema"])
-            fields = schema["fields"]
-            places = reader.places(names, [field["name"] for field in fields])
-            parts = {name: [array_of([], fields[at]["type"])] for name, at in places.items()}
-            length = 0
-            for count, rows in _decoded(blocks, schema, sorted(places.values())):
-                context.stop_if_cancelled()
-                length += count
-                for name, at in places.items():
-                    key = fields[at]["name"]
-                    parts[name].append(array_of([row[key] for row in rows], fields[at]["type"]))
-            arrays = {name: (whole(pa.chunked_array(chunks)), None) for name, chunks in parts.items()}
-            batch = reader.batch(names, arrays, length, len(data))
+            file = fastavro.block_reader(io.BytesIO(data))
+            schema, blocks = expanded(file.metadata["avro.schema"]), list(file)
+            places = reader.places(names, [field["name"] for field in schema["fields"]])
+            decoded = _decoded(blocks, schema, list(places.values()), context)
+            arrays = {name: (array, None) for name, array in zip(places, decoded, strict=True)}
+            batch = reader.batch(names, arrays, sum(block.num_records for block in blocks), len(data))
         defaults = _defaults(layout, [name for name in names if name not in places], reader)
-        filled = {name: Constant(single, length) for name, single in defaults.items()}
-        return Batch({**batch.columns, **filled}, length, () if filled else batch.notices)
+        filled = {name: Constant(single, batch.length) for name, single in defaults.items()}
+        return Batch({**batch.columns, **filled}, batch.length, () if filled else batch.notices)
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         text, codec, encoder = _schema_text(layout), "null", Encoder(context)
@@ -74,7 +66,7 @@ class AvroFile(FileFormat):
         write_header(stream, text, codec)
         for chunk in in_chunks(columns):
             context.stop_if_cancelled()
-            write_block(stream, len(chunk[0]), bytes(contents_of(encoder.rows(chunk, schema))), codec)
+            write_blocks(stream, encoder.rows(chunk, schema), codec)
 
 
 class _Reader(ArrowReader):
@@ -88,25 +80,26 @@ class _Reader(ArrowReader):
         return string_order(keys, sizes)
 
 
-def _decoded(blocks: Any, schema: Schema, wanted: Sequence[int]) -> Iterator[tuple[int, list[Any]]]:
-    """Each block's count of rows, and those rows unless no field is wanted."""
+def _decoded(
+    blocks: Sequence[Any], schema: Schema, wanted: Sequence[int], context: Context
+) -> list[pa.Array]:
+    """The wanted fields of every row."""
+    counts, contents = [block.num_records for block in blocks], [block.bytes_.getvalue() for block in blocks]
+    if not all(0 <= count <= len(own) for count, own in zip(counts, contents, strict=True)):
+        raise DamageError("a block has an impossible count of rows")
+    if not wanted:
+        return []
+    fields = schema["fields"]
+    if is_worthwhile(types := [field["type"] for field in fields], counts):
+        return read_flat(contents, counts, types, wanted)
+    parts = [[array_of([], types[at])] for at in wanted]
     as_array = fastavro.parse_schema({"type": "array", "items": bare(schema, set())})
-    for block in blocks:
-        contents = block.bytes_.getvalue()
-        if not 0 <= block.num_records <= len(contents):
-            raise DamageError("a block has an impossible count of rows")
-        if not wanted:
-            yield block.num_records, []
-            continue
-        # With their count before them and a zero after, the rows are one array, which one call decodes.
-        framed = io.BytesIO()
-        fastavro.schemaless_writer(framed, "long", block.num_records)
-        framed.writelines([contents, b"\0"])
-        framed.seek(0)
-        rows: Any = fastavro.schemaless_reader(framed, as_array, handle_unicode_errors="replace")
-        if len(rows) != block.num_records:
-            raise DamageError("a block has more rows than it says")
-        yield block.num_records, rows
+    for count, own in zip(counts, contents, strict=True):
+        context.stop_if_cancelled()
+        rows = read_block(count, own, as_array)
+        for chunks, at in zip(parts, wanted, strict=True):
+            chunks.append(array_of([row[fields[at]["name"]] for row in rows], types[at]))
+    return list(map(pa.concat_arrays, parts))
 
 
 def _defaults(layout: Layout, absent: Sequence[str], reader: ArrowReader) -> dict[str, Column]:

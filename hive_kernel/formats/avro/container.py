@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import zlib
 from collections.abc import Callable
 from typing import Any, BinaryIO
@@ -9,13 +10,16 @@ from typing import Any, BinaryIO
 import fastavro
 import pyarrow as pa
 
+from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.hadoop_files import OUR_SYNC
+from hive_kernel.formats.spans import contents_of
 
 CODECS: dict[str, Callable[[bytes], bytes]] = {
     "null": bytes,
     "deflate": lambda data: zlib.compress(data, wbits=-zlib.MAX_WBITS),
     "snappy": lambda data: pa.compress(data, "snappy", asbytes=True) + zlib.crc32(data).to_bytes(4),
 }
+_ROWS_IN_A_BLOCK = 512
 _HEADER: Any = {"type": "map", "values": "bytes"}
 
 
@@ -27,7 +31,21 @@ def write_header(stream: BinaryIO, schema: str, codec: str) -> None:
     stream.write(OUR_SYNC)
 
 
-def write_block(stream: BinaryIO, count: int, rows: bytes, codec: str) -> None:
-    fastavro.schemaless_writer(stream, "long", count)
-    fastavro.schemaless_writer(stream, "bytes", CODECS[codec](rows))
-    stream.write(OUR_SYNC)
+def write_blocks(stream: BinaryIO, rows: pa.Array, codec: str) -> None:
+    for start in range(0, len(rows), _ROWS_IN_A_BLOCK):
+        block = rows[start : start + _ROWS_IN_A_BLOCK]
+        fastavro.schemaless_writer(stream, "long", len(block))
+        fastavro.schemaless_writer(stream, "bytes", CODECS[codec](bytes(contents_of(block))))
+        stream.write(OUR_SYNC)
+
+
+def read_block(count: int, contents: bytes, as_array: Any) -> list[Any]:
+    """With their count before them and a zero after, a block's rows are one array, which one call decodes."""
+    framed = io.BytesIO()
+    fastavro.schemaless_writer(framed, "long", count)
+    framed.writelines([contents, b"\0"])
+    framed.seek(0)
+    rows: Any = fastavro.schemaless_reader(framed, as_array, handle_unicode_errors="replace")
+    if len(rows) != count:
+        raise DamageError("a block has more rows than it says")
+    return list(rows)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from hive_kernel.datatypes import BINARY, DATE, TIMESTAMP, DecimalType
-from hive_kernel.formats.avro.schemas import Schema, bare, branches_of, type_of
+from hive_kernel.datatypes import DATE, TIMESTAMP, DecimalType
+from hive_kernel.formats.avro.schemas import PRIMITIVES, Schema, bare, branches_of, type_of
 from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_from_bytes
 from hive_kernel.formats.spans import Spans
 
@@ -19,7 +19,7 @@ def array_of(values: Sequence[Any], schema: Schema) -> pa.Array:
         return _union(values, branches)
     schema, kind = branches[0], branches[0]["type"]
     if kind not in ("record", "array", "map"):
-        return _primitive(values, schema)
+        return logical(pa.array(values, PRIMITIVES[kind].arrow), schema)
     nulls = pa.array([value is None for value in values], pa.bool_())
     if kind == "record":
         names = [field["name"] for field in schema["fields"]]
@@ -36,14 +36,14 @@ def array_of(values: Sequence[Any], schema: Schema) -> pa.Array:
     return pa.MapArray.from_arrays(offsets, pa.array(firsts, pa.string()), members, mask=nulls)
 
 
-def _primitive(values: Sequence[Any], schema: Schema) -> pa.Array:
+def logical(array: pa.Array, schema: Schema) -> pa.Array:
+    """A primitive array as the decimals, dates or timestamps that its schema may say it holds."""
     type_ = type_of(schema)
     if isinstance(type_, DecimalType):
-        return decimals_from_bytes(Spans.of_array(pa.array(values, BINARY.arrow)), type_.scale, type_).array
+        return decimals_from_bytes(Spans.of_array(array), type_.scale, type_).array
     if type_ == TIMESTAMP:
-        unit = "ms" if schema["logicalType"] == "timestamp-millis" else "us"
-        return pa.array(values, pa.int64()).view(pa.timestamp(unit))
-    return pa.array(values, pa.int32()).view(DATE.arrow) if type_ == DATE else pa.array(values, type_.arrow)
+        return array.view(pa.timestamp("ms" if schema["logicalType"] == "timestamp-millis" else "us"))
+    return array.view(DATE.arrow) if type_ == DATE else array
 
 
 def _union(values: Sequence[Any], branches: Sequence[Schema]) -> pa.Array:

@@ -39,7 +39,8 @@ class Encoder:
             if parts[-1].null_count:
                 raise ExecutionError(
                     f"A value of {field['name']} does not fit the table's Avro schema",
-                    hint='A NULL needs a type such as ["null", "int"], an enum one of its symbols, and a fixed its size.',
+                    hint='A NULL needs a type such as ["null", "int"]. '
+                    "An enum takes only its symbols, and a fixed only its size.",
                 )
         return concatenated(*parts)
 

@@ -30,13 +30,17 @@ def wrong_delimiter(sample: Sample, layout: Layout, separator: str) -> Notice | 
         return misread(layout, "delimiter", text, set_serde(layout, JSON, {}))
     if (likely := likely_delimiter(lines, width, separator)) is None:
         return _aligned_with_spaces(sample, layout, separator)
-    text = (
-        f"The table cuts lines at {literal(separator)}{_why(field_delimiter(layout.options), separator)}, but "
-        f"{sample.path.name} seems to use {shown(likely)}: {shown(next(line for line in lines if likely in line))}."
+    text = cut_elsewhere(
+        sample, literal(separator) + _why(field_delimiter(layout.options), separator), likely
     )
     if len(likely.encode()) > 1 or layout.storage.serde.endswith("MultiDelimitSerDe"):
         return misread(layout, "delimiter", text, set_serde(layout, MULTI_DELIMIT, {"field.delim": likely}))
     return misread(layout, "delimiter", text, set_serde_properties(layout, {"field.delim": likely}))
+
+
+def cut_elsewhere(sample: Sample, declared: str, likely: str) -> str:
+    name, line = sample.path.name, next(line for line in sample.filled if likely in line)
+    return f"The table cuts lines at {declared}, but {name} seems to use {shown(likely)}: {shown(line)}."
 
 
 def likely_delimiter(lines: Sequence[str], width: int, separator: str) -> str | None:
@@ -46,17 +50,14 @@ def likely_delimiter(lines: Sequence[str], width: int, separator: str) -> str | 
     if declared == width:
         return None
     counts = {candidate: _usual_count(bare, candidate) for candidate in _COMMON + _RARE}
-    if declared == 1 or declared is None or width > 1:
-        exact = [candidate for candidate, count in counts.items() if count == width > 1]
+    exact = [candidate for candidate, count in counts.items() if count == width > 1]
+    if declared == 1:
+        splitting = (candidate for candidate in _COMMON if (counts[candidate] or 0) > 1)
+        return exact[0] if exact else next(splitting, None)
+    if declared is not None and declared > width:
         # More fields than columns is no reason to doubt the delimiter, unless it stands doubled.
-        if declared is not None and declared > 1:
-            exact = [candidate for candidate in exact if declared < width or candidate == 2 * separator]
-            exact = [candidate for candidate in exact if candidate in _COMMON]
-        if exact:
-            return exact[0]
-    if declared != 1:
-        return None
-    return next((candidate for candidate in _COMMON if (counts[candidate] or 0) > 1), None)
+        return 2 * separator if 2 * separator in exact else None
+    return next((candidate for candidate in exact if candidate in _COMMON), None)
 
 
 def quoted_fields(sample: Sample, layout: Layout, separator: str) -> Notice | None:
@@ -65,14 +66,15 @@ def quoted_fields(sample: Sample, layout: Layout, separator: str) -> Notice | No
         return None
     quotes, edge = lines.find(ord('"')), re.escape(separator)
     before = lines.octets[quotes - 1]
-    opening = quotes[(quotes == 0) | np.isin(before, [ord(separator[-1]), *b"\r\n \xbf"])]
+    opening = quotes[(quotes == 0) | np.isin(before, [separator.encode()[-1], *b"\r\n \xbf"])]
     rows = np.unique(np.searchsorted(lines.ends, opening))
     field = re.compile(rf'(^|{edge}) ?"([^"]|"")*("(?={edge}|$)|$)')
     for line in texts_of(lines[rows[rows < len(lines)][:_QUOTES_EXAMINED]]):
         if field.search(line):
             text = (
                 f"{sample.path.name} has fields in quotes, which ROW FORMAT DELIMITED keeps, and cuts at any "
-                f"{literal(separator)} inside: {shown(line)}. OpenCSVSerde reads them, but makes every column a STRING."
+                f"{literal(separator)} inside: {shown(line)}. "
+                "OpenCSVSerde reads them, but makes every column a STRING."
             )
             return misread(layout, "quotes", text, set_serde(layout, OPEN_CSV, {"separatorChar": separator}))
     return None
@@ -101,6 +103,6 @@ def _aligned_with_spaces(sample: Sample, layout: Layout, separator: str) -> Noti
     uneven = [line for line in lines if line.count(separator) + 1 != width]
     if not uneven or (separator != " " and len(uneven) < len(lines)):
         return None
-    text = f"{sample.path.name} sets its fields apart with runs of blanks, not one delimiter: {shown(uneven[0])}."
+    text = f"{sample.path.name} has runs of blanks between its fields: {shown(uneven[0])}."
     pattern = r"\s*" + r"\s+".join([r"(\S+)"] * width) + r"\s*"
     return misread(layout, "delimiter", text, set_serde(layout, REGEX, {"input.regex": pattern}))

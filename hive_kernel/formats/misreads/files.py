@@ -46,7 +46,7 @@ def not_utf8(value: bytes, layout: Layout, name: str) -> Notice:
     """The encoding is a guess, so the notice shows how the value reads in it."""
     encoding = "GBK" if _looks_chinese(value) else "windows-1252"
     text = (
-        f"Column {name} holds text that is not UTF-8, such as {shown(value)}. "
+        f"{name} is read from text that is not UTF-8, such as {shown(value)}. "
         f"In {encoding} that reads {shown(value.decode(encoding, 'replace'))}; name the file's encoding."
     )
     return misread(

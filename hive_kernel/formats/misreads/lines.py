@@ -38,39 +38,41 @@ def uneven_lines(
 ) -> Notice | None:
     """Lines that all lack the last columns are let pass: ADD COLUMNS leaves a table's files so."""
     width, lines = len(layout.names), fields.rows
-    if layout.table is None or (fields.is_regular and fields.counts[0] <= width):
+    if layout.table is None:
+        return None
+    if width > 1 and (blank := (lines.lengths == (fields.counts - 1) * fields.width) & among).any():
+        return blank_lines(blank, layout)
+    if fields.is_regular and fields.counts[0] <= width:
         return None
     if not fields.is_regular and (short := (fields.counts < width) & among).any():
-        if (blank := lines.lengths == 0).any():
-            text = f"{_some(blank)} of {layout.table} are blank. Each is a row, of NULLs, and count(*) counts it."
-            return misread(layout, "blank lines", text)
-        text = (
-            f"{_some(short)} of {layout.table} have fewer than {width} fields, so their last columns are NULL"
-        )
+        text = f"Too few fields in {_some(short, layout)}, so the last columns are NULL there"
         return misread(layout, "short lines", f"{text}: {shown(lines[short][:1].to_list()[0])}.")
-    if takes_rest:
-        return None
     # Delimiters that only end a line hide nothing.
-    long = (
-        fields.field(width, takes_rest=True).lengths > np.maximum(fields.counts - width - 1, 0) * fields.width
-    )
-    if not (long := long & among).any():
+    delimiters = np.maximum(fields.counts - width - 1, 0) * fields.width
+    if takes_rest or not (long := (fields.field(width, takes_rest=True).lengths > delimiters) & among).any():
         return None
     text = (
-        f"{_some(long)} of {layout.table} have more fields than its {width} column(s), and the rest is dropped: "
+        f"More fields than columns in {_some(long, layout)}, and the rest is dropped: "
         f"{shown(lines[long][:1].to_list()[0])}. A column is not declared, or a value holds the delimiter."
     )
     return misread(layout, "long lines", text)
 
 
-def _some(lines: Mask) -> str:
-    return f"{np.count_nonzero(lines):,} in {len(lines):,} lines"
+def blank_lines(blank: Mask, layout: Layout) -> Notice:
+    text = f"No values in {_some(blank, layout)}. Even a blank line is a row, and count(*) counts it."
+    return misread(layout, "blank lines", text)
+
+
+def _some(lines: Mask, layout: Layout) -> str:
+    return f"{np.count_nonzero(lines):,} of {len(lines):,} lines of {layout.table}"
 
 
 def _numeric_positions(rows: Sequence[Sequence[str]], layout: Layout) -> list[int]:
     """The columns whose values, below where a header may be, start with a digit."""
     body = rows[min(len(rows) // 2, _MOST_HEADER_LINES) :]
-    positions = []
+    positions: list[int] = []
+    if len(layout.names) == 1 and layout.types[0].is_text:  # Such a table is meant to take any line.
+        return positions
     for at in range(len(layout.names)):
         cells = [row[at] for row in body if at < len(row) and row[at].lower() not in NO_VALUE]
         if cells and all(map(_NUMERIC.match, cells)):
@@ -98,17 +100,30 @@ def _header(
         return misread(layout, "header", text)
     while count < len(leading) and (is_heading(rows[count]) or is_title(rows[count])):
         count += 1
-    skipped = len(sample.skipped)
     if example := next((line for line in sample.first[:count] if line.strip()), None):
+        example = next((line for line in sample.first[:count] if _letters(line)), example)
         what = "a header or title" if count == 1 else f"{count} lines of header or title"
-        text = f"{sample.path.name} starts with {what}, which Hive reads as data: {shown(example)}."
-        return misread(layout, "header", text, _skipping(layout, "header", skipped + count))
-    if skipped and numeric:
-        last = texts_of(sample.skipped[-1:])[0]
-        row = split(last)
-        if len(row) == len(rows[-1]) and all(at < len(row) and _NUMERIC.match(row[at]) for at in numeric):
-            text = f"The table skips a header, but in {sample.path.name} that line looks like a row: {shown(last)}."
-            return misread(layout, "header", text, _skipping(layout, "header", skipped - 1))
+        text = f"{sample.path.name} starts with {what}, read as data: {shown(example)}."
+        return misread(layout, "header", text, _skipping(layout, "header", len(sample.skipped) + count))
+    return _skipped_header(sample, layout, numeric, split) if len(sample.skipped) else None
+
+
+def _skipped_header(sample: Sample, layout: Layout, numeric: Sequence[int], split: Split) -> Notice | None:
+    """The last skipped line may be a row, or show that the file's columns stand in other places."""
+    line, name = texts_of(sample.skipped[-1:])[0], sample.path.name
+    row = split(line)
+    if numeric and len(row) >= len(layout.names) and all(_NUMERIC.match(row[at]) for at in numeric):
+        text = f"The table skips a header, but in {name} it looks like a row: {shown(line)}."
+        return misread(layout, "header", text, _skipping(layout, "header", len(sample.skipped) - 1))
+    headings = list(map(_letters, row))
+    for at, column in enumerate(layout.names):
+        if _letters(column) in headings and headings[at : at + 1] != [_letters(column)]:
+            found = headings.index(_letters(column))
+            text = (
+                f"{column} is column {at + 1} of the table but field {found + 1} "
+                f"of {name}: {shown(line)}. Hive matches by position, so declare them in that order."
+            )
+            return misread(layout, "header", text)
     return None
 
 

@@ -24,6 +24,7 @@ NO_VALUE = frozenset(["", "\\n", "null", "(null)", "none", "nil", "na", "n/a", "
 _ITEM_DELIMITERS = "|,;#$&:_-/ "
 _KEY_DELIMITERS = ":=#-"
 _VALUES_EXAMINED = 24
+_FROM_SPREADSHEET = "date_add('1899-12-30', cast(... AS INT))"
 
 
 class ValueWatch:
@@ -49,6 +50,7 @@ class ValueWatch:
                 pc.ascii_lower(pc.ascii_trim(lost, " ")), pa.array(NO_VALUE, STRING.arrow)
             )
             if len(lost := lost.filter(pc.invert(means_nothing))):
+                lost = _telling_first(lost) if type_.is_temporal else lost
                 cause, fix = self._explain(lost[0].as_py(), type_)
                 self._report(lost, len(array), f"are NULL as {str(type_).upper()}: {cause}", fix)
                 return
@@ -84,7 +86,8 @@ class ValueWatch:
 
     def _report(self, values: pa.Array, total: int, fate: str, fix: str | None) -> None:
         if not self.notices:
-            text = f"{len(values):,} in {total:,} values of {self._name}, such as {shown(values[0].as_py())}, {fate}"
+            example = shown(values[0].as_py())
+            text = f"{self._name}: {len(values):,} of {total:,} values, such as {example}, {fate}"
             self.notices.append(misread(self._layout, f"values of {self._name}", text, fix))
 
     def _as(self, type_: str) -> str | None:
@@ -121,6 +124,8 @@ class ValueWatch:
         cause = f"Hive reads only {'yyyy-MM-dd HH:mm:ss' if type_ == TIMESTAMP else 'yyyy-MM-dd'}"
         if type_ != TIMESTAMP and re.fullmatch(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?", value):
             return f"{cause}, and these have a time of day.", self._as("TIMESTAMP")
+        if re.fullmatch(r"[2-5][0-9]{4}", value):
+            return self._convert(f"{cause}, and these are a spreadsheet's days", _FROM_SPREADSHEET)
         if (conversion := date_conversion(value, type_)) is None:
             return f"{cause}. Read the column as a STRING.", self._as("STRING")
         if ambiguous := re.match(r"(0?\d|1[0-2])[-/.](0?\d|1[0-2])[-/.]", value):
@@ -130,3 +135,9 @@ class ValueWatch:
     def _convert(self, cause: str, conversion: str) -> tuple[str, str | None]:
         expression = conversion.replace("...", self._name)
         return f"{cause}. Read the column as a STRING, and select {expression}.", self._as("STRING")
+
+
+def _telling_first(dates: pa.Array) -> pa.Array:
+    """With those first in which a number above 12 shows which is the day."""
+    is_telling = pc.match_substring_regex(dates, r"^(\d\d?[-/.])?(1[3-9]|[23]\d)[-/.]")
+    return dates.take(pc.array_sort_indices(is_telling, "descending"))

@@ -16,7 +16,7 @@ from hive_kernel.context import Context
 from hive_kernel.formats.base import Batch, FileFormat, Layout, Piece, SerDe
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import reading
-from hive_kernel.formats.from_arrow import ArrowReader
+from hive_kernel.formats.from_arrow import ArrowReader, whole
 from hive_kernel.formats.hash_order import writable_order
 from hive_kernel.formats.orc.far_timestamps import Stripe
 from hive_kernel.formats.serdes.dialect import is_true
@@ -70,6 +70,11 @@ class OrcFile(FileFormat):
         asked = options.get("orc.compress") or settings.get("orc.compress")
         asked = asked or settings.get("hive.exec.orc.default.compress") or "ZLIB"
         table = table_of(layout, columns, context)
+        if any(map(_has_early_fractions, table.columns)):
+            context.notify(
+                "This ORC file holds timestamps before 1970 with fractions of a second. They read back here, "
+                "but Hive itself cannot read them as pyarrow writes them; it can from Parquet."
+            )
         orc.write_table(
             table,
             pa.PythonFile(_KeptOpen(stream), "w"),
@@ -82,13 +87,24 @@ class OrcFile(FileFormat):
 
 def _read_directly(file: orc.ORCFile, stripe: int, wanted: list[int]) -> pa.RecordBatch | None:
     """None where pyarrow would refuse or misread the timestamps."""
-    # The first writers named no time zone, and Hive then takes the session's where pyarrow takes the system's.
+    # The first writers named no time zone, and Hive then takes the session's, pyarrow the system's.
     if file.writer_version == "ORIGINAL" and any("timestamp[" in str(file.schema.types[at]) for at in wanted):
         return None
     try:
         return file.read_stripe(stripe, wanted)
     except pa.ArrowInvalid:
         return None
+
+
+def _has_early_fractions(column: pa.ChunkedArray | pa.Array) -> bool:
+    """pyarrow gives such a timestamp negative nanoseconds."""
+    array = whole(column)
+    if pa.types.is_timestamp(array.type):
+        ticks = array.view(pa.int64()).fill_null(0).to_numpy()
+        return bool((ticks[ticks < 0] % 10 ** (9 if array.type.unit == "ns" else 6)).any())
+    if pa.types.is_struct(array.type) or pa.types.is_union(array.type):
+        return any(_has_early_fractions(array.field(at)) for at in range(array.type.num_fields))
+    return bool(pa.types.is_nested(array.type)) and _has_early_fractions(array.values)
 
 
 class _KeptOpen:

@@ -76,7 +76,9 @@ class Stripe:
         instants = since_2015.values() + int(datetime(2015, 1, 1, tzinfo=self._zone).timestamp())
         instants -= (instants < 0) & (fractions > 999_999)  # Writers round milliseconds towards 1970.
         whole_seconds = Column.from_numpy(BIGINT, instants, since_2015.valid())
-        return to_wall_clock(timestamps_of(whole_seconds, 0, Column.from_numpy(BIGINT, fractions)), self._zone)
+        return to_wall_clock(
+            timestamps_of(whole_seconds, 0, Column.from_numpy(BIGINT, fractions)), self._zone
+        )
 
     def _as_file(self, exchanged: dict[int, int]) -> bytes:
         """A file of this one stripe, with these kinds of stream exchanged in its timestamp columns."""

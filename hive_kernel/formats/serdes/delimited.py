@@ -59,7 +59,7 @@ class Delimited(RowSerDe):
         return concatenated(*fields, separator=self.separator(layout))
 
     def diagnose(self, sample: Sample, layout: Layout) -> Notice | None:
-        separator = self.separator(layout).decode("latin-1")
+        separator = self.separator(layout).decode(errors="replace")
         return (
             wrong_delimiter(sample, layout, separator)
             or quoted_fields(sample, layout, separator)

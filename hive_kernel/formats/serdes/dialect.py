@@ -46,9 +46,9 @@ class Dialect:
     def check_depth(self, type_: DataType) -> None:
         if _levels(type_) >= (most := len(self.separators)):
             raise refused(
-                f"Number of levels of nesting supported for LazySimpleSerde is {most - 1} Unable to work with "
-                f"level {most}. Use {_EXTEND if most == 8 else _EXTEND_FURTHER} serde property for tables "
-                "using LazySimpleSerde."
+                f"Number of levels of nesting supported for LazySimpleSerde is {most - 1} Unable to work "
+                f"with level {most}. Use {_EXTEND if most == 8 else _EXTEND_FURTHER} serde property for "
+                "tables using LazySimpleSerde."
             )
 
 

@@ -41,7 +41,9 @@ def read_short_numbers(spans: Spans, type_: DataType) -> Column | None:
     if isinstance(type_, DecimalType):
         return Exact(numbers, scale, largest).to_column(type_)
     kind = type_.arrow.to_pandas_dtype()
-    return Column.from_numpy(type_, numbers.astype(kind, copy=False)) if largest <= np.iinfo(kind).max else None
+    return (
+        Column.from_numpy(type_, numbers.astype(kind, copy=False)) if largest <= np.iinfo(kind).max else None
+    )
 
 
 def _words_ending_at(spans: Spans) -> Numbers:

@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from hive_kernel.columns.casts import cast_quietly
@@ -14,12 +15,13 @@ from hive_kernel.columns.nested import structs_of
 from hive_kernel.columns.printing import printed
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, STRING, ArrayType, DataType, MapType, StructType, UnionType
-from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import FROM_DESERIALIZER, Batch, Layout, SerDeColumn
-from hive_kernel.formats.failures import refused
+from hive_kernel.formats.failures import DamageError, refused
+from hive_kernel.formats.misreads.lines import blank_lines
 from hive_kernel.formats.misreads.wording import misread, shown
 from hive_kernel.formats.serdes.dialect import is_true
 from hive_kernel.formats.serdes.json_values import JsonReader, Number, ShapeError, read_regular
+from hive_kernel.formats.serdes.parsing import decoded
 from hive_kernel.formats.serdes.rows import RowSerDe
 from hive_kernel.formats.spans import Spans
 
@@ -35,7 +37,9 @@ class Json(RowSerDe):
     def columns(self, layout: Layout, read_file: Callable[[str], bytes]) -> list[SerDeColumn]:
         for type_ in layout.types:
             _spellable(type_)
-        return [SerDeColumn(*column, FROM_DESERIALIZER) for column in zip(layout.names, layout.types, strict=True)]
+        return [
+            SerDeColumn(*column, FROM_DESERIALIZER) for column in zip(layout.names, layout.types, strict=True)
+        ]
 
     def keys(self, layout: Layout) -> Sequence[str]:
         return layout.names
@@ -49,18 +53,25 @@ class Json(RowSerDe):
         if (regular := read_regular(records, wanted, layout, context)) is not None:
             return Batch({layout.names[at]: regular[keys[at]] for at in positions}, len(records))
         forgives = self.forgives(layout)
-        rows = [_parse(line, forgives) for line in records.to_list()]
-        columns, notices = {}, []
+        lines, is_garbled = decoded(raw := records.to_array())
+        texts = [line.strip() for line in lines.to_list()]
+        rows = [_parse(text, forgives) if text else {} for text in texts]
+        columns, notices = (
+            {},
+            [] if all(texts) else [blank_lines(np.array([not text for text in texts]), layout)],
+        )
         for at in positions:
             name, reader = layout.names[at], JsonReader(layout, at, context)
+            if is_garbled:
+                reader.watch.garbled(raw)
             try:
                 columns[name] = reader.read([row.get(keys[at]) for row in rows], layout.types[at])
             except ShapeError as error:
-                raise ExecutionError(
-                    f"java.io.IOException: SerDeException: {name} is declared {layout.types[at]}, but holds {error}",
-                    hint="A JSON array needs an ARRAY, and an object a STRUCT or a MAP. A STRING takes either.",
+                raise DamageError(
+                    f"{name} is declared {layout.types[at]}, but holds {error}",
+                    "An array needs an ARRAY, and an object a STRUCT or a MAP. A STRING takes either.",
                 ) from None
-            notices += reader.notices
+            notices += reader.watch.notices
         found = {key for row in rows for key in row}
         if (absent := [key for key in wanted if key not in found]) and (spare := sorted(found - set(keys))):
             text = (
@@ -86,10 +97,8 @@ class OpenxJson(Json):
         return is_true(layout.options, "ignore.malformed.json")
 
 
-def _parse(line: bytes, forgives: bool) -> dict[str, Any]:
+def _parse(text: str, forgives: bool) -> dict[str, Any]:
     """What follows the object on its line is ignored, as in Hive."""
-    if not (text := line.decode(errors="replace").strip()):
-        return {}
     try:
         value, _ = _DECODER.raw_decode(text)
     except (ValueError, RecursionError):
@@ -98,8 +107,7 @@ def _parse(line: bytes, forgives: bool) -> dict[str, Any]:
         return {key.lower(): member for key, member in value.items()}
     if forgives:
         return {}
-    message = f"java.io.IOException: SerDeException: Row is not a valid JSON Object: {shown(text)}"
-    raise ExecutionError(message, hint=_ONE_TO_A_LINE)
+    raise DamageError(f"Row is not a valid JSON Object: {shown(text)}", _ONE_TO_A_LINE)
 
 
 def _spellable(type_: DataType) -> DataType:

@@ -39,9 +39,8 @@ class JsonReader:
     """Reads one column from parsed values. A primitive is read from its text, as in a delimited file."""
 
     def __init__(self, layout: Layout, position: int, context: Context) -> None:
-        self._watch, self._context = ValueWatch(layout, position), context
+        self.watch, self._context = ValueWatch(layout, position), context
         self._timestamp_formats = timestamp_formats(layout.options)
-        self.notices = self._watch.notices
 
     def read(self, values: Sequence[Any], type_: DataType) -> Column:
         if type_.is_primitive:
@@ -50,7 +49,7 @@ class JsonReader:
             ]
             text = _strings(texts)
             column = parse(text, type_, self._context, self._timestamp_formats)
-            self._watch.parsed(text, column)
+            self.watch.parsed(text, column)
             return column
         kind = list if isinstance(type_, ArrayType) else dict
         for value in values:
@@ -92,6 +91,7 @@ def read_regular(
             pa.json.ReadOptions(use_threads=False, block_size=min(len(data) + 1, _LARGEST_BLOCK)),
             pa.json.ParseOptions(explicit_schema=pa.schema(forms)),
         )
+        table.validate(full=True)
     except pa.ArrowException:
         return None
     spelled_otherwise = any(key not in forms and key.lower() in forms for key in table.column_names)

@@ -16,7 +16,7 @@ from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, STRING
 from hive_kernel.formats.base import FROM_DESERIALIZER, Batch, Layout, SerDeColumn
-from hive_kernel.formats.misreads.delimiters import likely_delimiter
+from hive_kernel.formats.misreads.delimiters import cut_elsewhere, likely_delimiter
 from hive_kernel.formats.misreads.lines import stray_lines, uneven_lines
 from hive_kernel.formats.misreads.sample import Sample
 from hive_kernel.formats.misreads.values import ValueWatch
@@ -79,7 +79,7 @@ class OpenCsv(RowSerDe):
             warn_of_unguarded({byte for byte in b"\r\n" if byte in contents}, name, layout, context)
             if escape == b'"' and b"\\" in contents:
                 context.notify(
-                    f"A value of {name} holds a backslash, which OpenCSVSerde writes as it is and drops on reading.",
+                    f"A value of {name} holds a backslash, which OpenCSVSerde will drop on reading.",
                     layout.table and set_serde_properties(layout, {"escapeChar": "\\"}),
                 )
             for special in dict.fromkeys([escape, quote]):
@@ -95,10 +95,7 @@ class OpenCsv(RowSerDe):
             and likely_delimiter(lines, len(layout.names), characters.separator)
         )
         if likely and len(likely) == 1:
-            text = (
-                f"The table cuts lines at {literal(characters.separator)}, "
-                f"but {sample.path.name} seems to use {shown(likely)}: {shown(lines[0])}."
-            )
+            text = cut_elsewhere(sample, literal(characters.separator), likely)
             return misread(layout, "delimiter", text, set_serde_properties(layout, {"separatorChar": likely}))
         return stray_lines(sample, layout, lambda line: [cell or "" for cell in parse_line(line, characters)])
 
@@ -172,8 +169,8 @@ def _unclosed(lines: Sequence[str], parsed: Sequence[Sequence[str | None]], layo
     for line, fields in zip(lines, parsed, strict=True):
         if fields[-1] is None:
             text = (
-                f"A quote is never closed in {shown(line.encode(errors='surrogateescape'))}, so the rest of that "
-                "row is NULL. Hive ends a row at every line break, even one inside quotes."
+                f"A quote is never closed in {shown(line.encode(errors='surrogateescape'))}, "
+                "so the rest of that row is NULL. Hive ends a row at every line break, even inside quotes."
             )
             return misread(layout, "quotes", text)
     return None

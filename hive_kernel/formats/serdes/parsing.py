@@ -17,7 +17,7 @@ from hive_kernel.columns.mapping import map_values
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, BOOLEAN, DATE, STRING, TIMESTAMP, DataType, DecimalType
 from hive_kernel.formats.serdes.timestamps import parse_formatted
-from hive_kernel.formats.spans import contents_of
+from hive_kernel.formats.spans import contents_of, offsets_of
 
 _BASE64 = re.compile(rb"[\w+/=\- \t\r\n]*")
 _URL_SAFE_ALPHABET = bytes.maketrans(b"-_", b"+/")
@@ -42,7 +42,7 @@ def parse(text: Column, type_: DataType, context: Context, timestamp_formats: Se
             return Column(DATE, array.cast(DATE.arrow))
         text = _where(array, pc.match_substring_regex(array, r"^\d{4}-\d\d?-\d\d?$"))
     elif type_ == TIMESTAMP:
-        usual = cast_quietly(_where(array, pc.match_substring(array, ":")), TIMESTAMP, context)
+        usual = cast_quietly(_with_time_of_day(array), TIMESTAMP, context)
         return parse_formatted(text, timestamp_formats, usual, context.zone) if timestamp_formats else usual
     elif isinstance(type_, DecimalType) and b" " in bytes(contents_of(array)):
         text = _where(array, pc.invert(pc.match_substring(array, " ")))
@@ -65,6 +65,14 @@ def _booleans(array: pa.Array, extended: bool) -> Column:
     words = ["true", "false", "t", "f", "1", "0"][: None if extended else 2]
     places = pc.index_in(pc.ascii_lower(array), pa.array(words, STRING.arrow))
     return Column(BOOLEAN, pa.array([True, False] * 3).take(places))
+
+
+def _with_time_of_day(array: pa.Array) -> Column:
+    """Unlike CAST, a file may not leave the time out, or give more than nine digits after the point."""
+    fits = pc.match_substring(array, ":")
+    if np.diff(offsets_of(array)).max(initial=0) > len("2020-1-1 0:0:0.123456789"):
+        fits = pc.and_not(fits, pc.match_substring_regex(array, r"\.\d{10}"))
+    return _where(array, fits)
 
 
 def _where(array: pa.Array, condition: pa.Array) -> Column:

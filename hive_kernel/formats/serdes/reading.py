@@ -16,7 +16,7 @@ from hive_kernel.columns.nested import lists_of, owners, structs_of
 from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, BINARY, TINYINT, ArrayType, DataType, MapType, StructType, UnionType
-from hive_kernel.formats.compacting import entries_and_rows, repeats_often
+from hive_kernel.formats.compacting import on_distinct
 from hive_kernel.formats.misreads.values import ValueWatch
 from hive_kernel.formats.serdes.dialect import Dialect
 from hive_kernel.formats.serdes.digits import read_short_numbers
@@ -98,15 +98,16 @@ def read_primitive(
     raw: pa.Array, type_: DataType, watch: ValueWatch, context: Context, timestamp_formats: Sequence[str] = ()
 ) -> Column:
     """A column from the large binaries that spell its values."""
-    rows = None
-    if type_.is_text and repeats_often(raw):
-        raw, rows = entries_and_rows(raw.dictionary_encode())
-    text, is_garbled = decoded(raw)
-    if is_garbled:
-        watch.garbled(raw)
-    column = parse(text, type_, context, timestamp_formats)
-    watch.parsed(text, column)
-    return column if rows is None else column.take(rows)
+
+    def convert(values: pa.Array) -> Column:
+        text, is_garbled = decoded(values)
+        if is_garbled:
+            watch.garbled(values)
+        column = parse(text, type_, context, timestamp_formats)
+        watch.parsed(text, column)
+        return column
+
+    return on_distinct(raw, convert) if type_.is_text else convert(raw)
 
 
 def _unescaped(raw: pa.Array, spans: Spans, escape: int) -> pa.Array:

@@ -43,7 +43,7 @@ class Regex(RowSerDe):
         pattern = _pattern(layout)
         if len(records) and (count := java_regex.group_count(pattern)) != len(layout.names):
             raise ExecutionError(
-                "java.io.IOException: SerDeException: Number of matching groups doesn't match the number of columns",
+                "SerDeException: Number of matching groups doesn't match the number of columns",
                 hint=f"input.regex has {count} group(s) and the table {len(layout.names)} column(s). "
                 "Write (?:...) for a group that is no column.",
             )
@@ -117,7 +117,7 @@ def _unmatched(lines: Column, groups: Sequence[Column], pattern: str, layout: La
     missed = suspects.array.filter(pc.invert(java_regex.matches(suspects, pattern, whole=True).array))
     if not len(missed):
         return []
-    text = f"{len(missed):,} in {len(lines):,} lines do not match input.regex whole, so their rows are NULL"
+    text = f"{len(missed):,} of {len(lines):,} lines do not match input.regex whole, so their rows are NULL"
     advice = (
         " In a string, \\d is written '\\\\d'." if len(missed) == len(lines) and "\\" not in pattern else ""
     )

@@ -35,7 +35,9 @@ def parse_formatted(text: Column, patterns: Sequence[str], usual: Column, zone: 
     def read(value: str) -> Decimal | None:
         for format_ in formats:
             with suppress(ValueError, OverflowError, re.error):
-                time = _from_millis(value) if format_.lower() == _MILLIS else datetime.strptime(value, format_)
+                time = (
+                    _from_millis(value) if format_.lower() == _MILLIS else datetime.strptime(value, format_)
+                )
                 wall = time.astimezone(zone).replace(tzinfo=None) if time.tzinfo else time
                 return Decimal((wall - _EPOCH) // timedelta(milliseconds=1)).scaleb(-3)
         return None

@@ -14,7 +14,7 @@ from hive_kernel.datatypes import BIGINT, STRING
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
 from hive_kernel.formats.compression import codec_of_file, output_codec
-from hive_kernel.formats.failures import reading
+from hive_kernel.formats.failures import DamageError, reading
 from hive_kernel.formats.misreads.files import not_text
 from hive_kernel.formats.misreads.sample import Sample
 from hive_kernel.formats.serdes.rows import in_chunks, row_serde_of
@@ -74,7 +74,10 @@ def encode_lines(layout: Layout, columns: Sequence[Column], context: Context) ->
 
 def decode_lines(data: bytes, layout: Layout, context: Context) -> Batch:
     """A row for each line, as TRANSFORM reads what a script prints."""
-    return row_serde_of(layout).decode(lines_of(data), layout, layout.names, context)
+    try:
+        return row_serde_of(layout).decode(lines_of(data), layout, layout.names, context)
+    except DamageError as error:
+        raise ExecutionError(f"Cannot read the script's output: {error}", hint=error.hint) from None
 
 
 def _contents(piece: Piece) -> tuple[int, bytes, bool]:

@@ -32,6 +32,7 @@ from hive_kernel.datatypes import (
     StructType,
     UnionType,
 )
+from hive_kernel.formats.compacting import on_distinct
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_from_bytes
 from hive_kernel.formats.serdes.lazy_binary.timestamps import instant_ends, read_instants
@@ -50,7 +51,8 @@ def decode(spans: Spans, type_: DataType, context: Context) -> Column:
     if type_ == BINARY:
         return Column(BINARY, spans.to_array())
     if type_.is_text:
-        return cast_quietly(decoded(spans.to_array())[0], type_, context)
+        text = on_distinct(spans.to_array(), lambda raw: decoded(raw)[0])
+        return cast_quietly(text, type_, context)
     if not spans.data:
         raise DamageError("a value is empty")
     if type_.is_primitive:

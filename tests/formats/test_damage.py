@@ -1,0 +1,59 @@
+"""A damaged file ends in rows or in an error that names it: never in a traceback or a huge allocation."""
+
+import os
+import random
+
+import pytest
+
+from hive_kernel import HiveError
+from hive_kernel.columns.printing import printed
+from hive_kernel.formats import format_of
+from hive_kernel.warehouse.reading import layout_of
+from tests.formats.exchange import CASES, FIXTURES
+
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 25))
+MOST_ROWS = 1000
+FUZZED = [name for name in CASES if name.startswith(("text", "sequence", "rcfile"))]
+
+
+def mutated(data, generator):
+    data = bytearray(data)
+    for _ in range(generator.randint(1, 3)):
+        at = generator.randrange(len(data) + 1)
+        noise = generator.choice(
+            [b"", b"\0", b"\xff" * 4, b"\x7f\xff\xff\xff", b"\x88", generator.randbytes(1)]
+        )
+        data[at : at + generator.choice([len(noise)] * 6 + [0, 1, len(data)])] = noise
+    return data
+
+
+@pytest.mark.parametrize("name", FUZZED)
+def test_mutations(session, context, tmp_path, name):
+    session.sql(CASES[name].create("t"))
+    layout = layout_of(session.environment.warehouse.metastore.find_table("default", "t"))
+    (original,) = (FIXTURES / name).iterdir()
+    file_format, path, generator = format_of(layout.storage), tmp_path / original.name, random.Random(name)
+    for _ in range(ROUNDS):
+        path.write_bytes(mutated(original.read_bytes(), generator))
+        try:
+            for piece in file_format.pieces(path, layout):
+                batch = file_format.read(piece, layout, layout.names, context)
+                assert batch.length < MOST_ROWS
+                assert {len(printed(column)) for column in batch.columns.values()} == {batch.length}
+        except HiveError as error:
+            assert str(path) in str(error)
+
+
+@pytest.mark.parametrize(
+    "name", ["text_gzip", "text_bzip2", "text_snappy", "sequence", "rcfile", "orc", "parquet", "avro"]
+)
+def test_a_file_cut_short(load, name):
+    (original,) = (FIXTURES / name).iterdir()
+    with pytest.raises(HiveError, match=rf"(?s){original.name}.*damaged or cut short"):
+        load(f"(t INT) {CASES[name].storage}", original.read_bytes()[:-30], original.name)
+
+
+@pytest.mark.parametrize("name", ["SEQUENCEFILE", "RCFILE", "ORC", "PARQUET", "AVRO"])
+def test_text_in_a_binary_table(load, name):
+    with pytest.raises(HiveError, match=r"(?s)data\.csv.*STORED AS TEXTFILE, then INSERT"):
+        load(f"(a INT) STORED AS {name}", "1,Ada\n2,Bo\n" * 10)

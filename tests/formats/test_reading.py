@@ -1,0 +1,195 @@
+"""The vector readers against plain Python, and the shortcuts that only large files take."""
+
+import io
+import json
+import random
+from datetime import datetime
+from decimal import ROUND_HALF_UP, Decimal
+
+import fastavro
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from hive_kernel import HiveError
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.combining import concatenate
+from hive_kernel.columns.scaled import Scaled
+from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, SMALLINT, STRING, DecimalType
+from hive_kernel.formats import format_of, parquet, storage, text
+from hive_kernel.formats.base import BLOCK_OFFSET, Layout
+from hive_kernel.formats.storage import JSON, MULTI_DELIMIT, OPENX_JSON, Storage
+from hive_kernel.formats.text import decode_lines
+from hive_kernel.formats.writables import packed_vints, vints_in
+
+COMMAS = Storage(serde_properties={"field.delim": ","})
+
+
+def read_all(path, layout, context, names=None):
+    file_format, names = format_of(layout.storage), names or layout.names
+    batches = [file_format.read(piece, layout, names, context) for piece in file_format.pieces(path, layout)]
+    return [concatenate([batch.columns[name] for batch in batches]).to_list() for name in names]
+
+
+@pytest.mark.parametrize(("delimiter", "serde"), [(",", storage.LAZY_SIMPLE), (",,", MULTI_DELIMIT)])
+def test_splits_as_python_does(context, delimiter, serde):
+    layout = Layout(
+        list("abc"), [STRING] * 3, Storage(serde=serde, serde_properties={"field.delim": delimiter})
+    )
+    generator = random.Random(0)
+    for _ in range(300):
+        data = bytes(generator.choices(b"xy,,,\n\r", k=generator.randrange(20)))
+        expected = [[*line.decode().split(delimiter), None, None][:3] for line in data.splitlines()]
+        columns = decode_lines(data, layout, context).columns.values()
+        assert [list(row) for row in zip(*(column.to_list() for column in columns), strict=True)] == expected
+
+
+@pytest.mark.parametrize("odd_one", [None, "-1", "", "1x", "1.", ".", "123456789", "1:", "/"])
+@pytest.mark.parametrize("spelling", ["{}", "{}.25", "{}.125"])
+def test_short_numbers(context, spelling, odd_one):
+    generator = random.Random(1)
+    texts = [spelling.format(generator.randrange(10 ** generator.randint(1, 4))) for _ in range(300)]
+    texts += [] if odd_one is None else [odd_one]
+    layout = Layout(["m", "n"], [DecimalType(5, 2), SMALLINT], COMMAS)
+    columns = decode_lines("".join(f"{each},{each}\n" for each in texts).encode(), layout, context).columns
+    values = [None if each in ("", "1x", ".", "1:", "/", "123456789") else Decimal(each) for each in texts]
+    rounded = [value and value.quantize(Decimal("0.01"), ROUND_HALF_UP) for value in values]
+    assert columns["m"].to_list() == [
+        value if value is not None and value < 1000 else None for value in rounded
+    ]
+    assert columns["n"].to_list() == [value and int(value) for value in values]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_pieces_hold_each_line_once(context, tmp_path, monkeypatch, ending):
+    monkeypatch.setattr(text, "PIECE_BYTES", 37)
+    lines = [f"{number},{'x' * (number % 11)}" for number in range(200)]
+    path = tmp_path / "data"
+    path.write_bytes(data := ending.join(["id,name", *lines, "end"]).encode())
+    skips = {"skip.header.line.count": "1", "skip.footer.line.count": "1"}
+    layout = Layout(["id", "name"], [BIGINT, STRING], COMMAS, skips)
+    assert len(format_of(COMMAS).pieces(path, layout)) > 10
+    ids, offsets = read_all(path, layout, context, ["id", BLOCK_OFFSET])
+    assert ids == list(range(200))
+    assert all(data.startswith(line.encode(), offset) for line, offset in zip(lines, offsets, strict=True))
+
+
+@pytest.mark.parametrize("name", ["TEXTFILE", "SEQUENCEFILE", "RCFILE", "ORC", "PARQUET", "AVRO", "JSONFILE"])
+def test_many_rows_read_back(context, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(parquet, "ROWS_IN_A_PIECE", 5000)
+    generator = random.Random(2)
+    makers = {
+        BIGINT: lambda: generator.randint(-(2**63), 2**63 - 1) >> generator.randrange(64),
+        STRING: lambda: "é" * generator.choice([0, 1, 2, 150]),
+        DecimalType(20, 3): lambda: (
+            Decimal(generator.randint(-(10**19), 10**19) >> generator.randrange(64)) / 1000
+        ),
+        DOUBLE: generator.random,
+        FLOAT: lambda: generator.randrange(100) / 4,
+        BOOLEAN: lambda: generator.random() < 0.5,
+    }
+    values = [
+        [make() if generator.random() < 0.9 else None for _ in range(997)] * 18 for make in makers.values()
+    ]
+    layout, path = Layout(list("abcdef"), list(makers), storage.STORED_AS[name]), tmp_path / "000000_0"
+    with path.open("wb") as stream:
+        format_of(layout.storage).write(stream, layout, list(map(Column.of, makers, values)), context)
+    assert read_all(path, layout, context) == values
+    if name == "AVRO":
+        assert [row["a"] for row in fastavro.reader(io.BytesIO(path.read_bytes()))] == values[0]
+
+
+def test_variable_length_integers():
+    numbers = Column.of(
+        BIGINT, [sign * (2**bits - less) for bits in range(63) for less in (0, 1, 113) for sign in (1, -1)]
+    )
+    assert vints_in(packed_vints(numbers.values())).tolist() == numbers.to_list()
+
+
+def test_parquet_keeps_the_compact_forms(context, tmp_path):
+    prices = pa.array([Decimal("1.25"), None] * 5000, pa.decimal128(9, 2))
+    pq.write_table(
+        pa.table({"Price": prices, "flag": pa.array(["a", None] * 5000, pa.string_view())}), tmp_path / "f"
+    )
+    layout = Layout(["price", "flag"], [DecimalType(9, 2), STRING], storage.PARQUET)
+    (piece,) = format_of(layout.storage).pieces(tmp_path / "f", layout)
+    price, flag = format_of(layout.storage).read(piece, layout, layout.names, context).columns.values()
+    assert isinstance(price, Scaled) and price.array == prices
+    assert flag.dictionary()[0].to_list() == ["a", None]
+
+
+def test_parquet_timestamps_of_other_writers(load):
+    noon, stream = [datetime(2024, 7, 1, 12)], io.BytesIO()
+    pq.write_table(pa.table({"wall": noon, "instant": pa.array(noon, pa.timestamp("us", "UTC"))}), stream)
+    result = load("(wall TIMESTAMP, instant TIMESTAMP) STORED AS PARQUET", stream.getvalue())
+    assert result.to_text() == "2024-07-01 12:00:00\t2024-07-01 05:00:00\n"
+
+
+@pytest.mark.parametrize("name", ["ORC", "PARQUET", "RCFILE", "AVRO"])
+@pytest.mark.parametrize("first", ["0001-01-01 00:00:00", "1960-05-06 07:08:09.5"])
+def test_early_timestamps_read_back(rows, name, first):
+    times = [first, "1901-01-01 00:00:00.25", "1969-12-31 23:59:59.5", "2024-01-01 00:00:00.125"]
+    values = ", ".join(f"('{time}')" for time in times)
+    assert (
+        rows(f"CREATE TABLE t (x TIMESTAMP) STORED AS {name}; INSERT INTO t VALUES {values}; SELECT * FROM t")
+        == times
+    )
+
+
+def test_an_insert_loses_no_row_to_a_header_or_a_footer(rows):
+    skips = "'skip.header.line.count' = '2', 'skip.footer.line.count' = '1'"
+    script = (
+        f"CREATE TABLE t (a INT, b STRING) TBLPROPERTIES ({skips}); INSERT INTO t VALUES (1, 'x'), (2, 'y')"
+    )
+    assert rows(f"{script}; SELECT * FROM t") == ["1\tx", "2\ty"]
+
+
+JSON_COLUMNS = "(id INT, at DATE, pay DECIMAL(20,2), tags ARRAY<STRING>, who STRUCT<name:STRING>, raw STRING)"
+
+
+@pytest.mark.parametrize("copies", [1, 300])
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"id": 1, "at": "2024-01-02", "pay": 2.5, "tags": ["a", None], "who": {"name": "Ada"}, "raw": "[1]"},
+        {"ID": 1, "at": "2024-01-02", "pay": 2.5, "tags": ["a", None], "who": {"name": "Ada"}, "raw": "[1]"},
+        {"id": 1, "at": "2024-01-02", "pay": 2.5, "tags": ["a", None], "who": {"Name": "Ada"}, "raw": "[1]"},
+        {"id": "1", "at": "2024-1-2", "pay": 2.499, "tags": ["a", None], "who": {"name": "Ada"}, "raw": [1]},
+    ],
+)
+def test_json(load, row, copies):
+    result = load(f"{JSON_COLUMNS} ROW FORMAT SERDE '{JSON}'", f"{json.dumps(row)}\n" * copies)
+    assert result.to_text() == '1\t2024-01-02\t2.50\t["a",null]\t{"name":"Ada"}\t[1]\n' * copies
+
+
+def test_json_is_written_as_json(session, tmp_path):
+    session.sql(
+        f"CREATE TABLE t STORED AS JSONFILE LOCATION '{(tmp_path / 't').as_uri()}' "
+        "AS SELECT 'a\"\\n' AS s, map(1, date '2024-01-02') AS m, cast(NULL AS INT) AS n"
+    )
+    assert json.loads((tmp_path / "t" / "000000_0").read_text()) == {
+        "s": 'a"\n',
+        "m": {"1": "2024-01-02"},
+        "n": None,
+    }
+
+
+def test_malformed_json_names_the_file_and_the_line(load):
+    with pytest.raises(HiveError, match=r"(?s)data\.csv.*'\[1, 2\]'.*one whole JSON object"):
+        load("(a INT) STORED AS JSONFILE", '{"a": 1}\n[1, 2]\n')
+
+
+def test_openx_properties(load):
+    properties = "'ignore.malformed.json' = 'true', 'mapping.ts' = 'Timestamp'"
+    result = load(
+        f"(ts INT) ROW FORMAT SERDE '{OPENX_JSON}' WITH SERDEPROPERTIES ({properties})",
+        '{"timestamp": 1}\n{\n',
+    )
+    assert result.to_text() == "1\nNULL\n"
+
+
+def test_the_older_regex_serde_writes(rows):
+    properties = "'input.regex' = '(.*) is (.*)%', 'output.format.string' = '%1$s is %2$s%%'"
+    serde = f"SERDE '{storage.CONTRIB_REGEX}' WITH SERDEPROPERTIES ({properties})"
+    create = f"CREATE TABLE t (a STRING, b STRING) ROW FORMAT {serde}"
+    assert rows(f"{create}; INSERT INTO t VALUES ('x', '5'); SELECT * FROM t") == ["x\t5"]
