@@ -31,6 +31,8 @@ def sort_order(keys: Sequence[SortColumn], limit: int | None = None) -> Indices:
 
 def order_of(codes: Codes, limit: int | None = None) -> Indices:
     """The row numbers in the order of their codes, ties as they stood."""
+    if limit is None and codes.span <= 1 << 16:  # NumPy sorts 8 and 16 bits by radix, several times as fast.
+        return codes.codes.astype(np.uint8 if codes.span <= 1 << 8 else np.uint16).argsort(kind="stable")
     count = len(codes.codes)
     row_bits = count.bit_length()
     if codes.span.bit_length() + row_bits > 63:
