@@ -12,11 +12,13 @@ CURES = {
     "a salt": (
         BY_CITY,
         """SELECT city, sum(part) FROM (SELECT city, sum(amount) AS part
-           FROM (SELECT *, floor(rand(1) * 16) AS salt FROM skewed_orders) s GROUP BY salt, city) t GROUP BY city""",
+           FROM (SELECT *, floor(rand(1) * 16) AS salt FROM skewed_orders) s
+           GROUP BY salt, city) t GROUP BY city""",
     ),
     "count distinct in two steps": (
         "SELECT count(DISTINCT user_code) FROM skewed_orders",
-        "SET hive.map.aggr=true; SELECT count(c) FROM (SELECT user_code AS c FROM skewed_orders GROUP BY user_code) t",
+        "SET hive.map.aggr=true;"
+        "SELECT count(c) FROM (SELECT user_code AS c FROM skewed_orders GROUP BY user_code) t",
     ),
     "a map join": (WITH_CITIES, f"SET hive.auto.convert.join=true; {WITH_CITIES}"),
     "a skew join": (

@@ -1,0 +1,35 @@
+"""Time this project beside its peers, check that their answers agree, and print the ratios."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import platform
+
+from benchmarks import cell, course
+from benchmarks.tpch import suites as tpch
+
+SUITES = {
+    "cell": cell.main,
+    "tpch": tpch.parquet,
+    "text": tpch.text,
+    "spark": tpch.spark,
+    "memory": tpch.memory,
+    "course": course.main,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument(
+        "suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}; by default all"
+    )
+    names = parser.parse_args().suites or list(SUITES)
+    if unknown := set(names) - set(SUITES):
+        parser.error(f"there is no suite {min(unknown)}")
+    print(f"Python {platform.python_version()}, {platform.platform(terse=True)}, {os.cpu_count()} cores")
+    for name in names:
+        SUITES[name]()
+
+
+main()

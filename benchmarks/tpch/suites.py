@@ -1,0 +1,105 @@
+"""TPC-H on Parquet and on text files, beside DuckDB and Spark; and its memory at ten times the size."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from statistics import geometric_mean
+
+from benchmarks.contenders import Contender, Run, python_with
+from benchmarks.measuring import interleaved, megabytes, milliseconds, print_table
+from benchmarks.tpch.tables import Tables, queries
+
+Runner = Callable[[str], Run]
+
+
+def _race(title: str, runners: Mapping[str, Runner], ratios: Sequence[tuple[str, str]], rounds: int) -> None:
+    def rows() -> Iterator[list[object]]:
+        results = []
+        for number, query in enumerate(queries(), 1):
+            results.append(
+                runs := interleaved({name: partial(run, query) for name, run in runners.items()}, rounds)
+            )
+            yield row(f"Q{number}", {name: run.seconds for name, run in runs.items()})
+        yield row(
+            "Geometric mean",
+            {name: geometric_mean(runs[name].seconds for runs in results) for name in runners},
+        )
+        # Spark's memory is its Java process's, which is not counted.
+        peaks = ("" if name == "Spark" else megabytes(run) for name, run in results[-1].items())
+        yield ["Peak memory", *peaks, *[""] * len(ratios)]
+
+    def row(label: str, seconds: Mapping[str, float]) -> list[object]:
+        return [
+            label,
+            *map(milliseconds, seconds.values()),
+            *(seconds[ours] / seconds[peer] for ours, peer in ratios),
+        ]
+
+    print_table(title, ["Query", *runners, *(" / ".join(pair) for pair in ratios)], rows())
+
+
+def parquet() -> None:
+    """TPC-H SF1 on Parquet files, beside DuckDB on the same files and on its own tables."""
+    tables = Tables("parquet")
+    with (
+        Contender("hive", tables.for_hive()) as ours,
+        Contender("duckdb", tables.for_duckdb()) as duckdb,
+        Contender("duckdb", tables.for_duckdb("TABLE")) as in_memory,
+    ):
+        runners = {
+            "First run": ours.first_run,
+            "Cached": ours.run,
+            "DuckDB": duckdb.run,
+            "DuckDB in memory": in_memory.run,
+        }
+        ratios = [("First run", "DuckDB"), ("Cached", "DuckDB"), ("Cached", "DuckDB in memory")]
+        _race("TPC-H SF1 on Parquet", runners, ratios, rounds=3)
+
+
+def text() -> None:
+    """TPC-H SF1 on Hive's text files, beside DuckDB on the same files."""
+    tables = Tables("tbl")
+    with Contender("hive", tables.for_hive()) as ours, Contender("duckdb", tables.for_duckdb()) as duckdb:
+        runners = {"First run": ours.first_run, "Cached": ours.run, "DuckDB": duckdb.run}
+        _race("TPC-H SF1 on text", runners, [("First run", "DuckDB"), ("Cached", "DuckDB")], rounds=1)
+
+
+def spark() -> None:
+    """TPC-H SF1 on Parquet files, beside Spark in local mode once its JVM is warm."""
+    tables = Tables("parquet")
+    setup = [*tables.for_spark(), queries()[2]]
+    with (
+        Contender("hive", tables.for_hive()) as ours,
+        Contender("spark", setup, python_with("spark")) as peer,
+    ):
+        _race(
+            "TPC-H SF1 beside Spark",
+            {"First run": ours.first_run, "Spark": peer.run},
+            [("First run", "Spark")],
+            rounds=1,
+        )
+
+
+def memory() -> None:
+    """Q1 and Q6 at SF1 and SF10, with the cache that a 2 GB container would give."""
+
+    def rows() -> Iterator[list[object]]:
+        for number in 1, 6:
+            runs = []
+            for scale in 1, 10:
+                setup = Tables("parquet", scale, ["lineitem"]).for_hive()
+                with Contender("hive", setup, MEM_LIMIT="2000000000") as ours:
+                    runs.append(
+                        interleaved({"ours": partial(ours.first_run, queries()[number - 1])}, 3)["ours"]
+                    )
+            small, large = runs
+            yield [
+                f"Q{number}",
+                milliseconds(small.seconds),
+                milliseconds(large.seconds),
+                large.seconds / small.seconds,
+                megabytes(large),
+            ]
+
+    print_table("Scaling", ["Query", "SF1", "SF10", "Growth", "Peak at SF10"], rows())
