@@ -15,7 +15,7 @@ from hive_kernel.result import Statistics
 
 def notices(given: Iterable[Notice]) -> Markup:
     return joined(
-        tag("div", notice.text, tag("pre", notice.fix) if notice.fix else None, class_="hq-notice")
+        tag("blockquote", notice.text, tag("pre", notice.fix) if notice.fix else None, class_="hq-notice")
         for notice in given
     )
 
@@ -23,7 +23,7 @@ def notices(given: Iterable[Notice]) -> Markup:
 def failure(error: HiveError) -> Markup:
     excerpt = tag("pre", error.excerpt) if error.excerpt else None
     hint = tag("div", f"Hint: {error.hint}") if error.hint else None
-    return tag("div", error.headline, excerpt, hint, class_="hq-notice hq-failure")
+    return tag("blockquote", error.headline, excerpt, hint, class_="hq-notice hq-failure")
 
 
 def footer(text: str) -> Markup:
