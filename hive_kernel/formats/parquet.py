@@ -80,10 +80,10 @@ class ParquetFile(FileFormat):
         if not isinstance(piece, _RowGroups):
             return reader.batch(names, {}, 0, 0)
         footer, metadata = piece.footer, piece.footer.metadata
-        reader.is_utc = _holds_utc(metadata, context)
         by_position = is_true(layout.options, "parquet.column.index.access")
         places = reader.places(names, footer.names, by_position=by_position)
         with reading(piece.path, "PARQUET", *_LIBRARY_ERRORS):
+            reader.is_utc = _holds_utc(metadata, context)
             # pyarrow keeps no dictionary once it is asked for large strings.
             coded = [at for at in places.values() if _is_coded(piece, at)]
             arrays = _decode(piece, coded, read_dictionary=[footer.leaves[at][0] for at in coded])

@@ -14,6 +14,11 @@ def test_reads_what_hive_wrote(rows, name):
     assert rows(f"{CASES[name].create('t', FIXTURES / name)}; SELECT * FROM t") == EXPECTED[name]
 
 
+@pytest.mark.parametrize("name", ["text", "sequence_blocks", "rcfile", "orc", "parquet", "avro"])
+def test_counts_rows_without_reading_a_column(rows, name):
+    assert rows(f"{CASES[name].create('t', FIXTURES / name)}; SELECT 1 FROM t") == ["1"] * len(EXPECTED[name])
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_reads_back_what_it_writes(rows, name):
     statements = [*SOURCE, CASES[name].create("t"), *CASES[name].fill("t"), "SELECT * FROM t"]

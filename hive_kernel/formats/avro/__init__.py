@@ -2,33 +2,29 @@
 
 from __future__ import annotations
 
-import io
-import zlib
 from collections.abc import Callable, Sequence
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import fastavro
+import numpy as np
 import pyarrow as pa
-from cramjam import DecompressionError
 
 from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.times import to_wall_clock
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT
-from hive_kernel.formats.avro.container import CODECS, read_block, write_blocks, write_header
+from hive_kernel.formats.avro.container import CODECS, Block, read_blocks, rows_of, write_blocks, write_header
 from hive_kernel.formats.avro.decoding import array_of
 from hive_kernel.formats.avro.encoding import Encoder
 from hive_kernel.formats.avro.flat_rows import is_worthwhile, read_flat
 from hive_kernel.formats.avro.schemas import Schema, bare, expanded, schema_text, type_of
-from hive_kernel.formats.base import Batch, FileFormat, Layout, Piece, SerDe, SerDeColumn
+from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece, SerDe, SerDeColumn
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import DamageError, reading, refused
 from hive_kernel.formats.from_arrow import ArrowReader, timestamps_of
 from hive_kernel.formats.hash_order import string_order
 from hive_kernel.formats.serdes.rows import in_chunks
-
-_LIBRARY_ERRORS = (ValueError, EOFError, IndexError, OverflowError, zlib.error, DecompressionError)
 
 
 class AvroSerDe(SerDe):
@@ -46,16 +42,19 @@ class AvroFile(FileFormat):
         reader = _Reader(piece.path, layout, context)
         if not (data := piece.path.read_bytes()):
             return reader.batch(names, {}, 0, 0)
-        with reading(piece.path, "AVRO", *_LIBRARY_ERRORS):
-            file = fastavro.block_reader(io.BytesIO(data))
-            schema, blocks = expanded(file.metadata["avro.schema"]), list(file)
+        with reading(piece.path, "AVRO"):
+            text, blocks = read_blocks(data)
+            schema, counts = expanded(text), [block.rows for block in blocks]
             places = reader.places(names, [field["name"] for field in schema["fields"]])
             decoded = _decoded(blocks, schema, list(places.values()), context)
-            arrays = {name: (array, None) for name, array in zip(places, decoded, strict=True)}
-            batch = reader.batch(names, arrays, sum(block.num_records for block in blocks), len(data))
-        defaults = _defaults(layout, [name for name in names if name not in places], reader)
-        filled = {name: Constant(single, batch.length) for name, single in defaults.items()}
-        return Batch({**batch.columns, **filled}, batch.length, () if filled else batch.notices)
+            defaults = _defaults(layout, [name for name in names if name not in places], reader)
+        arrays = {name: (array, None) for name, array in zip(places, decoded, strict=True)}
+        batch = reader.batch(names, arrays, sum(counts), 0)
+        columns = {**batch.columns, **{name: Constant(own, batch.length) for name, own in defaults.items()}}
+        if BLOCK_OFFSET in names:
+            offsets = np.array([block.offset for block in blocks], np.int64)
+            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, offsets.repeat(counts))
+        return Batch(columns, batch.length, () if defaults else batch.notices)
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         text, codec, encoder = _schema_text(layout), "null", Encoder(context)
@@ -81,22 +80,20 @@ class _Reader(ArrowReader):
 
 
 def _decoded(
-    blocks: Sequence[Any], schema: Schema, wanted: Sequence[int], context: Context
+    blocks: Sequence[Block], schema: Schema, wanted: Sequence[int], context: Context
 ) -> list[pa.Array]:
     """The wanted fields of every row."""
-    counts, contents = [block.num_records for block in blocks], [block.bytes_.getvalue() for block in blocks]
-    if not all(0 <= count <= len(own) for count, own in zip(counts, contents, strict=True)):
-        raise DamageError("a block has an impossible count of rows")
+    counts = [block.rows for block in blocks]
     if not wanted:
         return []
     fields = schema["fields"]
     if is_worthwhile(types := [field["type"] for field in fields], counts):
-        return read_flat(contents, counts, types, wanted)
+        return read_flat([block.contents for block in blocks], counts, types, wanted)
     parts = [[array_of([], types[at])] for at in wanted]
     as_array = fastavro.parse_schema({"type": "array", "items": bare(schema, set())})
-    for count, own in zip(counts, contents, strict=True):
+    for block in blocks:
         context.stop_if_cancelled()
-        rows = read_block(count, own, as_array)
+        rows = rows_of(block, as_array)
         for chunks, at in zip(parts, wanted, strict=True):
             chunks.append(array_of([row[fields[at]["name"]] for row in rows], types[at]))
     return list(map(pa.concat_arrays, parts))

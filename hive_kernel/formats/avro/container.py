@@ -5,10 +5,12 @@ from __future__ import annotations
 import io
 import zlib
 from collections.abc import Callable
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import fastavro
 import pyarrow as pa
+from cramjam import DecompressionError
+from fastavro.schema import SchemaParseException
 
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.hadoop_files import OUR_SYNC
@@ -21,6 +23,16 @@ CODECS: dict[str, Callable[[bytes], bytes]] = {
 }
 _ROWS_IN_A_BLOCK = 512
 _HEADER: Any = {"type": "map", "values": "bytes"}
+_LIBRARY_ERRORS = (
+    *(ValueError, TypeError, LookupError, EOFError, OverflowError),
+    *(SchemaParseException, zlib.error, DecompressionError),
+)
+
+
+class Block(NamedTuple):
+    offset: int
+    rows: int
+    contents: bytes
 
 
 def write_header(stream: BinaryIO, schema: str, codec: str) -> None:
@@ -39,13 +51,28 @@ def write_blocks(stream: BinaryIO, rows: pa.Array, codec: str) -> None:
         stream.write(OUR_SYNC)
 
 
-def read_block(count: int, contents: bytes, as_array: Any) -> list[Any]:
+def read_blocks(data: bytes) -> tuple[bytes, list[Block]]:
+    """The writer's schema, and the blocks unpacked."""
+    try:
+        file: Any = fastavro.block_reader(io.BytesIO(data))
+        blocks = [Block(block.offset, block.num_records, block.bytes_.getvalue()) for block in file]
+    except _LIBRARY_ERRORS as error:
+        raise DamageError(str(error)) from error
+    if not all(0 <= block.rows <= len(block.contents) for block in blocks):
+        raise DamageError("a block has an impossible count of rows")
+    return file.metadata["avro.schema"].encode(), blocks
+
+
+def rows_of(block: Block, as_array: Any) -> list[Any]:
     """With their count before them and a zero after, a block's rows are one array, which one call decodes."""
     framed = io.BytesIO()
-    fastavro.schemaless_writer(framed, "long", count)
-    framed.writelines([contents, b"\0"])
+    fastavro.schemaless_writer(framed, "long", block.rows)
+    framed.writelines([block.contents, b"\0"])
     framed.seek(0)
-    rows: Any = fastavro.schemaless_reader(framed, as_array, handle_unicode_errors="replace")
-    if len(rows) != count:
+    try:
+        rows: Any = fastavro.schemaless_reader(framed, as_array, handle_unicode_errors="replace")
+    except _LIBRARY_ERRORS as error:
+        raise DamageError(str(error)) from error
+    if len(rows) != block.rows:
         raise DamageError("a block has more rows than it says")
     return list(rows)

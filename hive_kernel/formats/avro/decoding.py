@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from hive_kernel.datatypes import DATE, TIMESTAMP, DecimalType
 from hive_kernel.formats.avro.schemas import PRIMITIVES, Schema, bare, branches_of, type_of
+from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_from_bytes
 from hive_kernel.formats.spans import Spans
 
@@ -19,7 +20,10 @@ def array_of(values: Sequence[Any], schema: Schema) -> pa.Array:
         return _union(values, branches)
     schema, kind = branches[0], branches[0]["type"]
     if kind not in ("record", "array", "map"):
-        return logical(pa.array(values, PRIMITIVES[kind].arrow), schema)
+        try:
+            return logical(pa.array(values, PRIMITIVES[kind].arrow), schema)
+        except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError) as error:
+            raise DamageError(f"a value is not the {kind} that the schema says") from error
     nulls = pa.array([value is None for value in values], pa.bool_())
     if kind == "record":
         names = [field["name"] for field in schema["fields"]]

@@ -13,19 +13,18 @@ from pyarrow import orc
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
-from hive_kernel.formats.base import Batch, FileFormat, Layout, Piece, SerDe
+from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece, SerDe
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import reading
 from hive_kernel.formats.from_arrow import ArrowReader, whole
 from hive_kernel.formats.hash_order import writable_order
-from hive_kernel.formats.orc.far_timestamps import Stripe
+from hive_kernel.formats.orc.timestamps import Stripe, holds_timestamps
 from hive_kernel.formats.serdes.dialect import is_true
 from hive_kernel.formats.to_arrow import table_of
 
 _LIBRARY_ERRORS = (pa.ArrowException, OSError, UnicodeError)
 _COMPRESSIONS = {"NONE": "uncompressed", "ZLIB": "zlib", "SNAPPY": "snappy", "LZ4": "lz4", "ZSTD": "zstd"}
 _STRIPE_BYTES = 2**23
-_FIRST_STRIPE_OFFSET = 3
 
 
 class OrcSerDe(SerDe):
@@ -50,20 +49,19 @@ class OrcFile(FileFormat):
             unnamed = all(re.fullmatch(r"_col\d+", name) for name in stored)
             by_position = unnamed or is_true(layout.options, "orc.force.positional.evolution")
             places = reader.places(names, stored, by_position=by_position)
-            wanted = sorted(places.values())
-            if (first := _read_directly(file, piece.part, wanted)) is not None:
-                twin = None
-            else:
-                reader.stripe = Stripe(source, piece.part, context.zone)
-                first, twin = reader.stripe.seconds_and_nanoseconds(wanted)
-            arrays = {
-                name: (
-                    first.column(wanted.index(at)),
-                    None if twin is None else twin.column(wanted.index(at)),
-                )
-                for name, at in places.items()
-            }
-            return reader.batch(names, arrays, first.num_rows, _FIRST_STRIPE_OFFSET + piece.part)
+            types = file.schema.types
+            timed = sorted(at for at in places.values() if holds_timestamps(types[at]))
+            plain = sorted(at for at in places.values() if at not in timed)
+            arrays, length, offset = {}, 0, 0
+            if plain:
+                batch = file.read_stripe(piece.part, plain)
+                arrays = {at: (array, None) for at, array in zip(plain, batch.columns, strict=True)}
+                length = batch.num_rows
+            if timed or not plain or BLOCK_OFFSET in names:
+                stripe = reader.stripe = Stripe(source, piece.part, context.zone)
+                arrays |= zip(timed, stripe.seconds_and_nanoseconds(timed, types), strict=True)
+                length, offset = stripe.rows, stripe.offset
+            return reader.batch(names, {name: arrays[at] for name, at in places.items()}, length, offset)
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         options, settings = layout.options, context.settings
@@ -83,17 +81,6 @@ class OrcFile(FileFormat):
             batch_size=2**14,
             dictionary_key_size_threshold=0.8,
         )
-
-
-def _read_directly(file: orc.ORCFile, stripe: int, wanted: list[int]) -> pa.RecordBatch | None:
-    """None where pyarrow would refuse or misread the timestamps."""
-    # The first writers named no time zone, and Hive then takes the session's, pyarrow the system's.
-    if file.writer_version == "ORIGINAL" and any("timestamp[" in str(file.schema.types[at]) for at in wanted):
-        return None
-    try:
-        return file.read_stripe(stripe, wanted)
-    except pa.ArrowInvalid:
-        return None
 
 
 def _has_early_fractions(column: pa.ChunkedArray | pa.Array) -> bool:

@@ -12,6 +12,8 @@ _VARINT, _BYTES = 0, 2
 
 
 def parse(data: bytes) -> Message:
+    if not isinstance(data, bytes):
+        raise DamageError("a footer is malformed")
     message: Message = {}
     at = 0
     while at < len(data):

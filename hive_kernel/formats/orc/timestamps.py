@@ -1,4 +1,4 @@
-"""Reading ORC timestamps such as 9999-12-31, which pyarrow refuses because its nanoseconds end in 2262.
+"""Reading ORC's timestamps, which pyarrow cannot: its nanoseconds end in 2262, and courses use 9999-12-31.
 
 ORC keeps a timestamp as two streams of integers, seconds and nanoseconds. So pyarrow is given two copies of
 the stripe whose footers call the column a BIGINT: one over each stream.
@@ -9,6 +9,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Callable, Sequence
 from datetime import datetime, tzinfo
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -42,30 +43,32 @@ class Stripe:
         self._postscript = parse(source.read_at(length, end - length))
         footer_length = _number(self._postscript, _FOOTER_LENGTH)
         self._footer = parse(self._unpacked(source.read_at(footer_length, end - length - footer_length)))
-        self._types = [parse(type_) for type_ in self._footer[_TYPES]]
+        self._types = [parse(type_) for type_ in self._footer.get(_TYPES, [])]
         self._timed = {at for at, type_ in enumerate(self._types) if _number(type_, _KIND) == _TIMESTAMP}
         self._information = parse(self._footer[_STRIPES][number])
         start, own_length = (_number(self._information, field) for field in (_OFFSET, _STRIPE_FOOTER_LENGTH))
         size = _number(self._information, _INDEX_LENGTH) + _number(self._information, _DATA_LENGTH)
         if start + size + own_length > end:
             raise DamageError("a stripe lies outside the file")
-        self._streams = source.read_at(size, start)
+        self._read_streams = cache(partial(source.read_at, size, start))
         self._own_footer = parse(self._unpacked(source.read_at(own_length, start + size)))
+        # The first writers named no zone, and Hive then takes the session's.
         names = self._own_footer.get(_WRITER_ZONE)
-        self._zone = (names and java_zone(names[0].decode())) or default_zone
-        self._schema = orc.ORCFile(source).schema
+        self._zone = (names and java_zone(names[0].decode(errors="replace"))) or default_zone
+        self.offset, self.rows = start, _number(self._information, _STRIPE_ROWS)
 
-    def seconds_and_nanoseconds(self, columns: Sequence[int]) -> tuple[pa.RecordBatch, pa.RecordBatch]:
-        """These columns twice. Their timestamps are durations, which tells them from real BIGINTs."""
-        schema = pa.schema([field.with_type(_as_durations(field.type)) for field in self._schema])
-        batches = []
+    def seconds_and_nanoseconds(
+        self, columns: Sequence[int], types: Sequence[pa.DataType]
+    ) -> list[tuple[pa.Array, pa.Array]]:
+        """Each of these columns twice. Their timestamps are durations, which tells them from real BIGINTs."""
+        if not columns:
+            return []
+        readings = []
         for exchanged in {}, {_DATA: _SECONDARY, _SECONDARY: _DATA}:
             batch = orc.ORCFile(pa.BufferReader(self._as_file(exchanged))).read_stripe(0, list(columns))
-            arrays = [
-                array.view(schema.field(at).type) for at, array in zip(columns, batch.columns, strict=True)
-            ]
-            batches.append(pa.record_batch(arrays, names=batch.schema.names))
-        return batches[0], batches[1]
+            pairs = zip(columns, batch.columns, strict=True)
+            readings.append([array.view(_as_durations(types[at])) for at, array in pairs])
+        return list(zip(*readings, strict=True))
 
     def timestamps(self, seconds: pa.Array, nanoseconds: pa.Array) -> Column | None:
         if not pa.types.is_duration(seconds.type):
@@ -91,12 +94,12 @@ class Stripe:
         types = [
             {**type_, _KIND: [_LONG]} if at in self._timed else type_ for at, type_ in enumerate(self._types)
         ]
-        content = _MAGIC + self._streams + own_footer
+        content = _MAGIC + self._read_streams() + own_footer
         changes: Message = {
             _CONTENT_LENGTH: [len(content)],
             _STRIPES: [serialize(information)],
             _TYPES: list(map(serialize, types)),
-            _ROWS: [_number(information, _STRIPE_ROWS)],
+            _ROWS: [self.rows],
         }
         footer = self._packed(self._footer | changes)
         postscript = serialize({**self._postscript, _FOOTER_LENGTH: [len(footer)], _METADATA_LENGTH: [0]})
@@ -134,6 +137,10 @@ def _unpack(chunk: bytes, kind: int, block_size: int) -> bytes:
         return bytes(unpackers[kind]())  # type: ignore[call-overload, no-any-return]
     except (KeyError, zlib.error, cramjam.DecompressionError) as error:
         raise DamageError(f"a footer does not unpack: {error}") from error
+
+
+def holds_timestamps(arrow: pa.DataType) -> bool:
+    return bool(_as_durations(arrow) != arrow)
 
 
 def _as_durations(arrow: pa.DataType) -> pa.DataType:
