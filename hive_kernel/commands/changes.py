@@ -17,6 +17,7 @@ from hive_kernel.context import Context
 from hive_kernel.executor.running import Output, execution_for, run_plan
 from hive_kernel.expressions.nodes import Field
 from hive_kernel.metastore.model import Table
+from hive_kernel.metastore.partitions import partition_values
 from hive_kernel.planner.binding import Binder, bind_stored
 from hive_kernel.planner.binding.changes import Outcome, bind_added_rows, bind_existing_rows, changed_table
 from hive_kernel.planner.plan import Plan, Sink, Values
@@ -56,17 +57,35 @@ def _rewrites(table: Table, columns: Sequence[Column], outcomes: Indices, binder
     """A write for each partition with a change. One that only gains rows keeps its files."""
     stored, keys = columns[: len(table.columns)], columns[len(table.columns) :]
     partitions, specs = partitioning((), keys, len(outcomes))
+    spellings = _spellings(table, binder)
     for rows, texts in zip(np.split(partitions.order(), np.cumsum(partitions.sizes())), specs, strict=False):
         own = outcomes[rows]
         if not own.any():
             continue
         overwrite = bool(np.isin(own, [Outcome.UPDATED, Outcome.DELETED]).any())
         written = rows[own != Outcome.DELETED if overwrite else own == Outcome.INSERTED]
-        spec = dict(zip((column.name for column in table.partition_columns), texts, strict=True))
-        fields = [Field(column.name, column.type) for column in table.columns]
-        values = Values(
-            {field: column.take(written) for field, column in zip(fields, stored, strict=True)}, len(written)
-        )
-        yield bind_stored(
-            values, fields, TableTarget(table=table, static_partition=spec, overwrite=overwrite), binder
-        )
+        first, *twins = spellings.get(texts, [texts])
+        yield _write(table, first, [column.take(written) for column in stored], overwrite, binder)
+        for twin in twins if overwrite else ():
+            yield _write(table, twin, [column.slice(0, 0) for column in stored], overwrite, binder)
+
+
+def _spellings(table: Table, binder: Binder) -> dict[tuple[str, ...], list[tuple[str, ...]]]:
+    """The partitions that hold each value. For an INT column, both `month=07` and `month=7` hold 7."""
+    spellings: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+    if table.partition_columns and (partitions := binder.warehouse.metastore.partitions(table)):
+        groups, texts = partitioning((), partition_values(table, partitions, binder.context), len(partitions))
+        for partition, group in zip(partitions, groups.codes, strict=True):
+            spellings.setdefault(texts[group], []).append(partition.values)
+    return spellings
+
+
+def _write(
+    table: Table, partition: Sequence[str], columns: Sequence[Column], overwrite: bool, binder: Binder
+) -> Sink:
+    spec = dict(zip((column.name for column in table.partition_columns), partition, strict=True))
+    fields = [Field(column.name, column.type) for column in table.columns]
+    values = Values(dict(zip(fields, columns, strict=True)), len(columns[0]))
+    return bind_stored(
+        values, fields, TableTarget(table=table, static_partition=spec, overwrite=overwrite), binder
+    )

@@ -125,7 +125,11 @@ def create_macro(statement: CreateMacro, environment: Environment, context: Cont
 
 @handles(ShowFunctions)
 def show_functions(statement: ShowFunctions, environment: Environment, context: Context) -> Result:
-    names, pattern = environment.functions.names(), statement.pattern
+    unlisted = {name for name, function in built_ins().items() if not function.listed}
+    names, pattern = (
+        [name for name in environment.functions.names() if name not in unlisted],
+        statement.pattern,
+    )
     if statement.like or pattern is None:
         names = matching(names, pattern, context)
     else:

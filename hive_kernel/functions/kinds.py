@@ -52,6 +52,8 @@ class Function:
     usage: str = ""
     description: str = ""
     example: Example | None = None
+    # SHOW FUNCTIONS leaves out one that no release of Hive has.
+    listed: bool = True
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -83,3 +83,14 @@ def test_defaults_fill_in_and_constraints_refuse(session, rows):
         with pytest.raises(HiveError, match="constraint violated"):
             session.sql(f"INSERT INTO t VALUES (9, 'fine', 9), ({values})")
     assert rows("SELECT * FROM t ORDER BY id") == ["1\tnew\tNULL", "2\tnew\t5"]
+
+
+def test_partitions_that_spell_one_number_differently_lose_and_gain_no_row(session, rows):
+    session.sql(f"""
+        CREATE TABLE t (n INT) PARTITIONED BY (month INT) {ACID};
+        SET hive.exec.dynamic.partition.mode=nonstrict;
+        INSERT INTO t PARTITION (month) SELECT stack(3, 1, '07', 2, '7', 3, '08')
+    """)
+    assert rows("SHOW PARTITIONS t") == ["month=07", "month=08", "month=7"]
+    session.sql("UPDATE t SET n = n * 10 WHERE n <> 2")
+    assert rows("SELECT * FROM t ORDER BY n") == ["2\t7", "10\t7", "30\t8"]

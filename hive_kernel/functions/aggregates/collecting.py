@@ -68,6 +68,7 @@ def _collect_max_typing(call: CallSite) -> Signature:
 @aggregate(
     "collect_max",
     _collect_max_typing,
+    listed=False,
     example=(
         "SELECT collect_max(k, v, 2) FROM (SELECT stack(3, 'a', 1, 'b', 7, 'c', 4) AS (k, v)) t",
         '{"b":7.0,"c":4.0}',

@@ -99,8 +99,9 @@ class Grouping:
 
     def _check_settings(self) -> None:
         settings = self._context.settings
-        distinct = {aggregate.arguments for aggregate in self._calls if aggregate.distinct}
-        if len(distinct) > 1 and settings.flag("hive.groupby.skewindata"):
+        if sum(aggregate.distinct for aggregate in self._calls) > 1 and settings.flag(
+            "hive.groupby.skewindata"
+        ):
             hint = "Count each in a query of its own, or SET hive.groupby.skewindata=false;"
             raise HiveError(
                 "DISTINCT on different columns not supported with skew in data", code=10022, hint=hint
