@@ -40,8 +40,9 @@ def install(extra: str) -> None:
         return
     print(f"Installing into {HOME}. The first time takes a minute or two.", flush=True)
     if not (HOME / "pyvenv.cfg").exists():
-        venv.create(HOME, symlinks=sys.platform != "win32")
-    run(PYTHON, "-m", "ensurepip")
+        venv.create(HOME, symlinks=sys.platform != "win32", with_pip=True)
+    elif not any(PROGRAMS.glob("pip*")):  # Another tool made it, or its making was cut short.
+        run(PYTHON, "-m", "ensurepip")
     run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", f".[{extra}]")
     stamp.write_text(wanted)
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import cast
 
 from markupsafe import Markup, escape
 
@@ -13,6 +16,7 @@ from hive_kernel.display.markup import CONTROLS, Content, joined, shortened, tag
 
 MAX_CELL_LENGTH = 1_000
 _MAX_TYPE_LENGTH = 40
+_SPECIAL = re.compile("[<>&]|NULL")
 _NULL = tag("em", "NULL")
 _EMPTY = tag("em", "empty")
 
@@ -43,14 +47,19 @@ def table(headings: Content, rows: Content) -> Markup:
 
 def typed_table(names: Sequence[str], types: Sequence[DataType], rows: Iterable[Row]) -> Markup:
     # Every cell of every query passes through here, so its tags are written out.
-    openings = ['<td align="right">' if type_.is_numeric else "<td>" for type_ in types]
-    body = "".join(
-        f"<tr>{''.join([f'{td}{value(cell)}</td>' for td, cell in zip(openings, row, strict=True)])}</tr>"
-        for row in rows
-    )
+    cells = ('<td align="right">%s</td>' if type_.is_numeric else "<td>%s</td>" for type_ in types)
+    template = f"<tr>{''.join(cells)}</tr>"
+    body = "".join(template % tuple(row if _is_plain(row) else map(value, row)) for row in rows)
     return table(map(_heading, names, types), Markup(body))
 
 
+def _is_plain(row: Row) -> bool:
+    """Whether every value can be shown just as it is, which one look at them all can tell."""
+    text = "".join(filter(None, row))
+    return all(row) and len(text) <= MAX_CELL_LENGTH and text.isprintable() and not _SPECIAL.search(text)
+
+
+@lru_cache(maxsize=1_000)
 def _heading(name: str, type_: DataType) -> Markup:
     spelled = str(type_)
     label = tag(
@@ -61,7 +70,8 @@ def _heading(name: str, type_: DataType) -> Markup:
 
 def text_table(names: Sequence[str], rows: Iterable[Row]) -> str:
     """For a console. The empty string and the word NULL are in quotes."""
-    lines = [list(map(visible, names)), *([_as_text(cell) for cell in row] for row in rows)]
+    cells = (cast(Sequence[str], row) if _is_plain(row) else list(map(_as_text, row)) for row in rows)
+    lines = [list(map(visible, names)), *cells]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 

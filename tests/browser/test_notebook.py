@@ -42,6 +42,7 @@ def test_tab_and_shift_tab_work_in_a_python_notebook(open_notebook):
     expect(notebook.output(1)).to_contain_text("14 rows")
     notebook.type_in(1, ", s.sal")
     notebook.page.keyboard.press("Tab")
+    notebook.page.locator(".jp-Completer-item", has_text="salary").click()
     expect(notebook.cell(1).locator(".cm-content")).to_contain_text("s.name, s.salary")
     notebook.page.keyboard.type(", lpad")
     notebook.page.keyboard.press("Shift+Tab")

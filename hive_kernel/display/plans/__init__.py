@@ -1,0 +1,36 @@
+"""The plan viewer.
+
+`graph` picks what to show of a plan; `ranks`, `layout` and `routes` place it; `drawing` and `gauges` draw
+it; `page` puts words around the picture; and `widget` makes that live.
+"""
+
+from __future__ import annotations
+
+import uuid
+
+from IPython.core.getipython import get_ipython
+
+from hive_kernel.commands.explain import Explanation
+from hive_kernel.display.live import publish_widget
+from hive_kernel.display.outputs import publish
+from hive_kernel.display.plans.page import Page
+from hive_kernel.display.plans.trials import Trials
+
+MOST_OPERATORS = 500
+
+
+def can_draw(explanation: Explanation) -> bool:
+    plans = [each.stages for each in (explanation.compared_with, explanation) if each]
+    return all(plan.stages and len(plan.operators()) <= MOST_OPERATORS for plan in plans)
+
+
+def show_plan(explanation: Explanation) -> None:
+    """Two outputs: the viewer, and a still picture that takes its place wherever the viewer cannot run."""
+    page, identity = Page(Trials(explanation).as_asked()), f"plan-{uuid.uuid4().hex}"
+    options = explanation.question.explain.options if explanation.question else frozenset()
+    opens_on_text = bool(options & {"EXTENDED", "FORMATTED"})
+    if hasattr(get_ipython(), "kernel"):
+        from hive_kernel.display.plans.widget import PlanViewer
+
+        publish_widget(PlanViewer(explanation, page, identity, opens_on_text))
+    publish(page.still(identity, opens_on_text), identity)

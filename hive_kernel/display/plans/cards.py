@@ -1,0 +1,129 @@
+"""All that is known of one operator, shuffle or stage, for when it is selected."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from hive_kernel.commands.writing_rules import counted
+from hive_kernel.display.markup import Content, shortened, tag
+from hive_kernel.display.plans.drawing import title_of
+from hive_kernel.display.plans.gauges import MOST_MARKS
+from hive_kernel.display.plans.graph import Node
+from hive_kernel.metastore.partitions import partition_name
+from hive_kernel.planner.mapreduce.stages import Loads
+from hive_kernel.planner.plan import Scan
+from hive_kernel.planner.sizing import in_bytes
+
+_MOST_LISTED = 8
+_LONGEST_VALUE = 600
+
+
+def card(node: Node) -> Iterator[Content]:
+    operator = node.operator
+    yield tag("header", tag("b", operator.name if operator else title_of(node)))
+    if node.kind.does:
+        yield tag("p", node.kind.does)
+    if why := reasons(node):
+        yield _section("Why", tag("p", why))
+    for advice in node.advice:
+        yield tag("p", advice.text, " ", advice.cure, class_="hq-warning")
+    if facts := dict(_counts(node)):
+        yield _section("Counted", _facts(facts))
+    if loads := node.loads:
+        yield _loads(loads, len(node.senders))
+    if scan := node.scan:
+        yield _directories(scan)
+    printed = {**operator.attributes, **operator.details} if operator else {} if node.senders else node.stage.attributes
+    if printed:
+        yield _section("As Hive prints it", _facts(printed))
+
+
+def reasons(node: Node) -> str:
+    stage = node.stage
+    if node.operator:
+        return node.operator.reason or ""
+    if node.senders:
+        reducers = stage.reducers and f"{counted(stage.reducers.number, 'reducer')}: {stage.reducers.reason}."
+        return " ".join(filter(None, dict.fromkeys([*(each.reason for each in node.senders), reducers])))
+    choice = stage.started_by or (stage.local_work and stage.local_work.started_by)
+    chosen = choice and f"It runs only if {choice.name}, a conditional stage, starts it. {choice.reason or ''}"
+    return " ".join(filter(None, [stage.reason, chosen]))
+
+
+def _counts(node: Node) -> Iterator[tuple[str, str]]:
+    if node.rows is None:
+        return
+    if node.parents and all(parent.rows is not None for parent in node.parents):
+        yield "rows in", " + ".join(f"{parent.rows:,}" for parent in node.parents)
+    yield "rows" if node.senders else "rows out", f"{node.rows:,}"
+    if node.operator and node.operator.counted and (seconds := node.operator.counted.seconds) is not None:
+        yield "time", f"{seconds * 1000:,.2f} ms here, not on a cluster"
+    if loads := node.loads:
+        yield "size", f"about {in_bytes(loads.bytes)} (an estimate)"
+        if loads.rows_set_aside:
+            yield "set aside", f"{loads.rows_set_aside:,} rows, for the skew join"
+        if idle := loads.rows_by_reducer.count(0):
+            yield "idle", f"{idle:,} of {counted(len(loads.rows_by_reducer), 'reducer')}"
+        if len(loads.rows_by_reducer) > MOST_MARKS:
+            yield "each bar", f"the busiest of {-(-len(loads.rows_by_reducer) // MOST_MARKS)} reducers"
+
+
+def _loads(loads: Loads, inputs: int) -> Iterator[Markup]:
+    rows = loads.rows_by_reducer
+    total = sum(rows) + loads.rows_set_aside
+    busiest = sorted(range(len(rows)), key=lambda reducer: -rows[reducer])[:_MOST_LISTED]
+    if len(rows) > 1:
+        title = "Reducers" if len(rows) <= _MOST_LISTED else "Busiest reducers"
+        yield _section(title, _shares([(f"reducer {each}", rows[each]) for each in busiest], total))
+    if keys := [
+        (f"{'NULL' if key is None else shortened(key, 24)} → {reducer}", count)
+        for key, count, reducer in loads.hottest_keys[:5]
+    ]:
+        yield _section(f"Hottest keys{' of one input' if inputs > 1 else ''} → reducer", _shares(keys, total))
+
+
+def _shares(parts: Sequence[tuple[str, int]], total: int) -> Markup:
+    rows = [
+        (tag("span", name), tag("i", style=f"width:{count / (total or 1):.1%}"), tag("span", f"{count:,}"), tag("small", f"{count / (total or 1):.0%}"))
+        for name, count in parts
+    ]
+    return tag("div", rows, class_="hq-shares")
+
+
+def _directories(scan: Scan) -> Iterator[Markup]:
+    sizes = Counter[tuple[str, ...]]()
+    for partition, file in scan.files:
+        sizes[partition.values if partition else ()] += file.size
+    read = [
+        f"{partition_name(scan.table, each.values)}  {in_bytes(sizes[each.values])}"
+        for each in scan.partitions[:_MOST_LISTED]
+    ]
+    skipped = [partition_name(scan.table, each.values) for each in scan.skipped_partitions[:_MOST_LISTED]]
+    buckets = [each.file.path.name for each in scan.skipped_buckets[:_MOST_LISTED]]
+    for title, names, total in (
+        ("Partitions read", read, len(scan.partitions)),
+        ("Partitions skipped", skipped, len(scan.skipped_partitions)),
+        ("Bucket files skipped", buckets, len(scan.skipped_buckets)),
+    ):
+        more = [f"and {total - len(names):,} more"] if total > len(names) else []
+        if names:
+            yield _section(f"{title}: {total:,}", tag("div", "\n".join([*names, *more]), class_="hq-names"))
+
+
+def _section(title: str, body: Content) -> Markup:
+    return tag("section", tag("div", title, class_="hq-label"), body)
+
+
+def _facts(facts: Mapping[str, Any]) -> Markup:
+    rows = [(tag("span", label.rstrip(":")), tag("span", shortened(_flat(value), _LONGEST_VALUE))) for label, value in facts.items()]
+    return tag("div", rows, class_="hq-facts")
+
+
+def _flat(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "\n".join(f"{label} {_flat(inner)}".strip() for label, inner in value.items())
+    return "\n".join(map(_flat, value)) if isinstance(value, list) else str(value)

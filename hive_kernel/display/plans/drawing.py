@@ -1,0 +1,142 @@
+"""A plan as SVG shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import sqrt
+
+from markupsafe import Markup
+
+from hive_kernel.display.markup import Content, tag
+from hive_kernel.display.plans.gauges import rectangle, reducer_gauge, scan_gauge
+from hive_kernel.display.plans.graph import Band, Graph, Node
+from hive_kernel.display.plans.layout import HEAD_HEIGHT, Edge, Layout
+from hive_kernel.display.plans.routes import rounded, routed
+from hive_kernel.display.plans.shapes import LINE_HEIGHT, TEXT_INSET, TITLE_HEIGHT, Rect, brief, cut, lines_of
+
+_THINNEST, _THICKEST = 1.5, 15
+# Each is drawn with a pen, in a square of 12.
+_ICONS = {
+    "read": "M1 3c0-2.7 10-2.7 10 0s-10 2.7-10 0v6c0 2.7 10 2.7 10 0V3M1 6c0 2.7 10 2.7 10 0",
+    "filter": "M.5 1.5h11L7.5 6.5V11l-3-1.5v-3z",
+    "select": "M1 1.5h10v9H1zM4.3 1.5v9M7.7 1.5v9",
+    "group": "M10 3V1H2l4.5 5L2 11h8V9",
+    "join": "M1 2l10 8V2L1 10z",
+    "fork": "M6 1v4M6 5l-4.5 6M6 5l4.5 6M6 5v6",
+    "send": "M6 1v7M3 5l3 3 3-3M1 11h10",
+    "write": "M2 .5h5l3 3v8H2zM7 .5v3h3",
+    "shuffle": "M0 3h2.5l6 6H12M0 9h2.5l6-6H12M10 1l2 2-2 2M10 7l2 2-2 2",
+    "stage": "M1.5 1.5h9v9h-9z",
+}
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The most rows on any edge and at any reducer. Plans that are compared share one."""
+
+    rows: int
+    load: int
+
+    @classmethod
+    def of(cls, graphs: Sequence[Graph]) -> Scale:
+        nodes = [node for graph in graphs for node in graph.nodes]
+        loads = [max(node.loads.rows_by_reducer) for node in nodes if node.loads]
+        return cls(max([1, *(node.rows or 0 for node in nodes)]), max([1, *loads]))
+
+    def thickness(self, rows: int | None) -> float:
+        return _THINNEST + (_THICKEST - _THINNEST) * sqrt((rows or 0) / max(self.rows, 50))
+
+
+def drawn(graph: Graph, layout: Layout, scale: Scale, marks: Mapping[Node, str]) -> Markup:
+    """Nodes are numbered as in the graph. `marks` has a word for each that the other plan lacks."""
+    frames = [_frame(box.head, layout.places[box.head]) for box in graph.boxes.values() if box.bands]
+    bands = [_band(band, rect) for band, rect in layout.bands]
+    edges = [_edge(edge, scale) for edge in (*layout.edges, *routed(graph, layout))]
+    heads = {box.head for box in graph.boxes.values() if box.bands}
+    nodes = [
+        tag(
+            "g",
+            _head(node, layout.places[node]) if node in heads else _node(node, layout.places[node], scale),
+            _badges(node, layout.places[node], marks.get(node)),
+            class_=f"node {node.kind.family}{' marked' if node in marks else ''}",
+            data_node=number,
+            aria_label=spoken(node),
+        )
+        for number, node in enumerate(graph.nodes)
+    ]
+    return tag("g", frames, bands, edges, nodes, class_="hq-drawing")
+
+
+def title_of(node: Node) -> str:
+    return node.kind.title if node.operator or node.senders else f"{node.stage.name} · {node.kind.title}"
+
+
+def spoken(node: Node) -> str:
+    rows = [] if node.rows is None else [f"{node.rows:,} rows"]
+    return ", ".join([title_of(node), *lines_of(node), *rows, *(advice.topic for advice in node.advice)])
+
+
+def _frame(head: Node, rect: Rect) -> Markup:
+    return rectangle(rect, "frame optional" if _is_optional(head) else "frame", 9)
+
+
+def _is_optional(head: Node) -> bool:
+    stage = head.stage
+    return bool(stage.started_by or (stage.local_work and stage.local_work.started_by))
+
+
+def _head(node: Node, rect: Rect) -> Iterator[Markup]:
+    """The middle is left free, for an edge to come down through."""
+    yield rectangle(rect._replace(height=HEAD_HEIGHT), "hit", 9)
+    yield tag("text", cut(node.stage.name, 30), x=rect.x + 11, y=rect.y + 17.5, class_="title")
+    yield tag("text", cut(node.kind.title, 16), x=rect.right - 11, y=rect.y + 17.5, class_="note end")
+
+
+def _band(band: Band, rect: Rect) -> Iterator[Markup]:
+    if band.side in ("map", "reduce"):
+        yield rectangle(Rect(rect.x + 4, rect.y, rect.width - 8, rect.height - 4), f"band {band.side}", 6)
+        yield tag("text", band.side.upper(), x=rect.x + 11, y=rect.y + 13, class_=f"side {band.side}")
+
+
+def _node(node: Node, rect: Rect, scale: Scale) -> Iterator[Content]:
+    x, y = rect.x + TEXT_INSET, rect.y + 16.5
+    yield rectangle(rect, "card", 6)
+    yield tag("path", d=_ICONS[node.kind.family], transform=f"translate({rect.x + 9:g} {rect.y + 6.5:g})", class_="icon")
+    yield tag("text", cut(title_of(node), 26 if node.rows is None else 17), x=x, y=y, class_="title")
+    if node.rows is not None:
+        rows = f"{brief(node.rows)} row{'' if node.rows == 1 else 's'}"
+        yield tag("text", rows, x=rect.right - 8, y=y, class_="note end")
+    lines = lines_of(node)
+    for number, line in enumerate(lines, 1):
+        yield tag("text", line, x=x, y=y + LINE_HEIGHT * number + 0.5, class_="gist")
+    top = rect.y + TITLE_HEIGHT + LINE_HEIGHT * len(lines) - 3
+    area = Rect(x, top, rect.right - 10 - x, rect.bottom - top)
+    if scan := node.scan:
+        yield scan_gauge(scan, area)
+    elif node.senders:
+        yield reducer_gauge(node, area, scale.load)
+
+
+def _badges(node: Node, rect: Rect, mark: str | None) -> Iterator[Markup]:
+    if node.advice:
+        yield tag("circle", cx=rect.x, cy=rect.y + 1, r=7.5, class_="alert")
+        yield tag("text", "!", x=rect.x, y=rect.y + 5, class_="alert-text")
+    if mark:
+        yield rectangle(Rect(rect.right - 42, rect.y - 7, 35, 12), "mark", 6)
+        yield tag("text", mark, x=rect.right - 24.5, y=rect.y + 2, class_="mark-text")
+
+
+def _edge(edge: Edge, scale: Scale) -> Markup:
+    carries_rows = bool(edge.source.operator or edge.source.senders)
+    width = scale.thickness(edge.source.rows if carries_rows else None)
+    length, half = 5 + width / 5, 3 + width / 2
+    path, (x, y), (dx, dy) = rounded(edge.points, length - 0.5)
+    base = (x - dx * length, y - dy * length)
+    corners = [(x, y), *((base[0] + dy * half * side, base[1] + dx * half * side) for side in (1, -1))]
+    return tag(
+        "g",
+        tag("path", d=path, stroke_width=width),
+        tag("polygon", points=" ".join(f"{a:.1f},{b:.1f}" for a, b in corners)),
+        class_="edge" if carries_rows else "edge order",
+    )

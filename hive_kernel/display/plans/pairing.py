@@ -1,0 +1,26 @@
+"""Two EXPLAINs in one cell are compared."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from hive_kernel.commands.explain import Explanation
+from hive_kernel.result import Result
+
+
+def paired(results: Iterable[Result]) -> Iterator[Result]:
+    """The results, but as one for two plans between which no statement gives rows."""
+    held: list[Result] = []  # a plan, and the results without rows that have followed it
+    try:
+        for result in results:
+            if held and isinstance(first := held[0], Explanation) and isinstance(result, Explanation):
+                ready, held = [*held[1:], first.beside(result)], []
+            elif isinstance(result, Explanation) or (held and not result.columns):
+                ready, held = [], [*held, result]
+            else:
+                ready, held = [*held, result], []
+            yield from ready
+    except (Exception, KeyboardInterrupt):
+        yield from held
+        raise
+    yield from held

@@ -1,0 +1,88 @@
+"""The sizes of things in the picture, and text cut to fit them."""
+
+from __future__ import annotations
+
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from hive_kernel.display.plans.graph import Node
+
+NODE_WIDTH = 204
+TITLE_HEIGHT = 25
+LINE_HEIGHT = 13
+TEXT_INSET = 28
+BARS_HEIGHT = 44
+STRIP_HEIGHT = 13
+LETTER_WIDTH = 6.4  # of the monospaced text under a title
+
+Point = tuple[float, float]
+
+
+class Rect(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def right(self) -> float:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.y + self.height
+
+    @property
+    def centre(self) -> float:
+        return self.x + self.width / 2
+
+    @property
+    def middle(self) -> float:
+        return self.y + self.height / 2
+
+    def moved(self, x: float, y: float) -> Rect:
+        return self._replace(x=self.x + x, y=self.y + y)
+
+
+def height_of(node: Node) -> float:
+    height = TITLE_HEIGHT + LINE_HEIGHT * len(lines_of(node))
+    if scan := node.scan:
+        has_strip = scan.partitions or scan.skipped_partitions or scan.skipped_buckets
+        return height + LINE_HEIGHT + (STRIP_HEIGHT if has_strip else 0)
+    if node.loads:
+        return height + BARS_HEIGHT + 2 * LINE_HEIGHT + 12
+    return height + (LINE_HEIGHT + STRIP_HEIGHT + 2 if node.senders and node.stage.reducers else 0)
+
+
+def lines_of(node: Node) -> list[str]:
+    """A node's gist in two lines at most. A condition may take both."""
+    room = int((NODE_WIDTH - TEXT_INSET - 6) / LETTER_WIDTH)
+    phrases = [" ".join(phrase[: 3 * room].split()) for phrase in node.gist[:2] if phrase]
+    if len(phrases) == 1 and node.kind.family in ("filter", "join") and cut(phrases[0], room) != phrases[0]:
+        first = cut(phrases[0], room + 1)[:-1]
+        first = first.rpartition(" ")[0] or first
+        phrases = [first, phrases[0][len(first) :].lstrip()]
+    return [cut(phrase, room) for phrase in phrases]
+
+
+@lru_cache(maxsize=1024)
+def cut(text: str, room: int) -> str:
+    """At most `room` letters wide, where a Chinese character is as wide as two."""
+    widths = [2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text[: room + 1]]
+    if sum(widths) <= room:
+        return text
+    while sum(widths) >= room:
+        widths.pop()
+    return f"{text[: len(widths)]}…"
+
+
+def brief(number: int) -> str:
+    """A count in six characters at most: 5,000, 250k, 1.2M."""
+    if number < 100_000:
+        return f"{number:,}"
+    size, unit = next((size, unit) for size, unit in _UNITS if number < 999.5 * size or unit == "G")
+    return f"{number / size:.3g}{unit}"
+
+
+_UNITS = ((1e3, "k"), (1e6, "M"), (1e9, "G"))

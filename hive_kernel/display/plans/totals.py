@@ -1,0 +1,59 @@
+"""What a plan comes to, and how two plans differ."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from markupsafe import Markup
+
+from hive_kernel.display.markup import tag
+from hive_kernel.display.plans.graph import Graph, Node
+from hive_kernel.planner.sizing import in_bytes
+
+_SINGULARS = {"jobs": "job", "shuffles": "shuffle", "reducers": "reducer", "rows shuffled": "row shuffled"}
+
+
+def totals(graph: Graph) -> dict[str, int]:
+    """Only those that are known: a cluster's plan has no sizes, and rows are known once they are counted."""
+    scans = [scan for node in graph.nodes if (scan := node.scan)]
+    found = {}
+    if graph.explanation.question or graph.explanation.stages.jobs:
+        found |= {"jobs": graph.explanation.stages.jobs, "shuffles": len(graph.shuffles)}
+    if graph.explanation.question:
+        found["reducers"] = sum(node.stage.reducers.number for node in graph.shuffles if node.stage.reducers)
+        found["read"] = sum(scan.size for scan in scans)
+    if any(scan.partitions or scan.skipped_partitions for scan in scans):
+        found["partitions read"] = sum(len(scan.partitions) for scan in scans)
+    if any(node.rows is not None for node in graph.nodes):
+        loads = [max(node.loads.rows_by_reducer) for node in graph.shuffles if node.loads]
+        found["rows shuffled"] = sum(node.rows or 0 for node in graph.shuffles)
+        found["on the busiest reducer"] = max(loads, default=0)
+    return found
+
+
+def figures(graphs: Sequence[Graph]) -> Iterator[Markup]:
+    """Each total; where two plans differ in it, as `before → after`."""
+    first, last = totals(graphs[0]), totals(graphs[-1])
+    for name in (name for name in last if name in first):
+        spell: Callable[[int], str] = in_bytes if name == "read" else "{:,}".format
+        before, after = first[name], last[name]
+        if before or after or name == "jobs":
+            was = tag("span", f"{spell(before)} → ") if before != after else None
+            label = _SINGULARS.get(name, name) if after == 1 else name
+            trend = "" if before == after else " hq-changed"
+            yield tag("span", was, tag("b", spell(after)), " ", tag("small", label), " \u2002", class_=f"hq-figure{trend}")
+
+
+def lacking(graph: Graph, other: Graph) -> Iterator[Node]:
+    """The operators and shuffles of `graph` that have no match in `other`."""
+
+    def likeness(node: Node) -> tuple[str, ...]:
+        is_plumbing = node.operator and (node.operator.reads or node.kind.family == "select")
+        return (node.kind.title, *(() if is_plumbing else node.gist))
+
+    unmatched = Counter(map(likeness, other.nodes))
+    for node in reversed(graph.nodes):
+        unmatched[likeness(node)] -= 1
+        if unmatched[likeness(node)] < 0 and (node.operator or node.senders):
+            yield node

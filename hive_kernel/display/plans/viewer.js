@@ -1,0 +1,167 @@
+// The plan viewer's behaviour. Python makes all the HTML, with the user's text escaped.
+
+const CARD_GAP = 14;
+const STEPS = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
+
+function parsed(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  return template.content;
+}
+
+/** Takes the fresh controls, but leaves in place the one that is in the user's hand. */
+function updateControls(list, fresh) {
+  for (const control of [...fresh.children]) {
+    const old = [...list.children].find((each) => each.dataset.key === control.dataset.key);
+    if (!old) list.append(control);
+    else if (old.matches(":focus-within, :active")) old.className = control.className;
+    else old.replaceWith(control);
+  }
+}
+
+class Viewer {
+  constructor(model, el) {
+    this.model = model;
+    this.tab = model.get("first_tab");
+    el.append(parsed(model.get("html")));
+    this.root = el.querySelector(".hq-live");
+    this.results = this.root.querySelector(".hq-results");
+    // Otherwise JupyterLab takes the arrow keys to move between cells.
+    this.root.dataset.lmSuppressShortcuts = "true";
+    const hiding = document.createElement("style");
+    hiding.textContent = `.hq-still.${model.get("identity")} { display: none; }`;
+    el.append(hiding);
+    this.root.addEventListener("click", (event) => this.click(event.target));
+    this.root.addEventListener("input", (event) => this.input(event.target));
+    this.root.addEventListener("keydown", (event) => this.press(event));
+    this.prepare();
+  }
+
+  all(selector) {
+    return [...this.root.querySelectorAll(selector)];
+  }
+
+  update() {
+    const fresh = parsed(this.model.get("html"));
+    for (const list of this.all("[data-list]")) {
+      updateControls(list, fresh.querySelector(`[data-list="${list.dataset.list}"]`));
+    }
+    const hadFocus = this.results.matches(":focus-within");
+    this.results.replaceChildren(...fresh.querySelector(".hq-results").childNodes);
+    this.prepare();
+    if (hadFocus) this.root.querySelector("[data-reset]").focus({ preventScroll: true });
+  }
+
+  prepare() {
+    this.root.classList.remove("hq-waiting");
+    for (const node of this.all(".node")) {
+      node.setAttribute("role", "button");
+      node.setAttribute("tabindex", node.dataset.node === "0" ? 0 : -1);
+    }
+    const isTried = Object.keys(this.model.get("trial").settings).length > 0;
+    for (const button of this.all("[data-reset]")) button.hidden = !isTried;
+    for (const button of this.all("[data-more]")) {
+      button.hidden = !this.root.querySelector('[data-list="more"] > *');
+      button.ariaExpanded = this.root.classList.contains("hq-more");
+    }
+    this.showTab(this.tab);
+  }
+
+  showTab(name) {
+    this.tab = name;
+    this.select(null);
+    for (const tab of this.all("[role=tab]")) tab.ariaSelected = tab.dataset.tab === name;
+    for (const panel of this.all("[role=tabpanel]")) panel.hidden = panel.dataset.tab !== name;
+  }
+
+  ask(changes) {
+    const before = this.model.get("trial");
+    const trial = { ...before, ...changes };
+    if (JSON.stringify(trial) === JSON.stringify(before)) return;
+    this.root.classList.add("hq-waiting");
+    this.model.set("trial", trial);
+    this.model.save_changes();
+  }
+
+  click(target) {
+    const data = target.closest("button")?.dataset ?? {};
+    const node = target.closest(".node");
+    if (node) this.select(node === this.selected ? null : node);
+    else if ("tab" in data) this.showTab(data.tab);
+    else if ("reset" in data) this.ask({ settings: {} });
+    else if ("try" in data) this.ask({ settings: { ...this.model.get("trial").settings, ...JSON.parse(data.try) } });
+    else if ("more" in data) target.ariaExpanded = this.root.classList.toggle("hq-more");
+    else if ("close" in data || !target.closest(".hq-card")) this.select(null);
+  }
+
+  input(input) {
+    const control = input.closest(".hq-control");
+    const { key, own } = control.dataset;
+    if (key === "counted") return this.ask({ counted: input.checked });
+    let value = String(input.checked);
+    if (input.type === "range") {
+      [value, input.ariaValueText] = JSON.parse(input.dataset.stops)[input.value];
+      control.querySelector(".hq-value").textContent = input.ariaValueText;
+    }
+    const settings = { ...this.model.get("trial").settings, [key]: value };
+    if (value === own) delete settings[key];
+    this.ask({ settings });
+  }
+
+  press(event) {
+    const node = event.target.closest(".node");
+    if (event.key === "Escape" && this.selected) {
+      this.selected.focus();
+      this.select(null);
+    } else if (node && (event.key === "Enter" || event.key === " ")) {
+      this.click(node);
+    } else if (node && event.key in STEPS) {
+      const nodes = [...node.parentNode.querySelectorAll(".node")];
+      this.select(nodes[nodes.indexOf(node) + STEPS[event.key]] ?? node);
+    } else {
+      return;
+    }
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  select(node) {
+    this.selected?.setAttribute("aria-expanded", false);
+    this.root.querySelector(".hq-card")?.remove();
+    this.results.style.minHeight = "";
+    this.selected = node;
+    if (!node) return;
+    for (const other of node.parentNode.querySelectorAll(".node")) other.setAttribute("tabindex", -1);
+    node.setAttribute("tabindex", 0);
+    node.setAttribute("aria-expanded", true);
+    node.focus();
+    const card = Object.assign(document.createElement("div"), { className: "hq-card", role: "status" });
+    card.append(node.closest(".hq-sheet").querySelector(`[data-card="${node.dataset.node}"]`).content.cloneNode(true));
+    card.firstChild.append(parsed('<button data-close aria-label="Close">×</button>'));
+    this.results.append(card);
+    this.place(card, node);
+  }
+
+  /** Beside the whole picture where there is room, and otherwise beside the node. */
+  place(card, node) {
+    const area = this.results.getBoundingClientRect();
+    const box = node.getBoundingClientRect();
+    const lefts = [
+      node.closest(".hq-pair") ? Infinity : node.ownerSVGElement.getBoundingClientRect().right + CARD_GAP,
+      box.right + CARD_GAP,
+      box.left - CARD_GAP - card.offsetWidth,
+    ];
+    const left = lefts.find((x) => x >= area.left && x + card.offsetWidth <= area.right);
+    const beside = Math.max(0, Math.min(box.top - area.top - 8, area.height - card.offsetHeight - 8));
+    const top = left === undefined ? box.bottom - area.top + CARD_GAP : beside;
+    Object.assign(card.style, { left: `${(left ?? area.left) - area.left}px`, top: `${top}px` });
+    this.results.style.minHeight = `${top + card.offsetHeight + 8}px`;
+  }
+}
+
+export default {
+  render({ model, el }) {
+    const viewer = new Viewer(model, el);
+    model.on("change:html", () => viewer.update());
+  },
+};
