@@ -57,6 +57,11 @@ class Explanation(Result):
     advice: Sequence[Advice] = field(default_factory=list)
     # None for a plan that came from a cluster.
     question: Question | None = None
+    compared_with: Explanation | None = None
+
+    def beside(self, other: Explanation) -> Explanation:
+        """`other`, but shown with this plan to its left and their differences marked."""
+        return replace(other, compared_with=self)
 
 
 @handles(Explain)

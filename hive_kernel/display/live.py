@@ -38,15 +38,20 @@ def show_live(draw: Callable[..., Output], **controls: Any) -> None:
     for control in controls.values():
         control.observe(redraw, names="value")
     bar = ipywidgets.Box(list(controls.values()), layout={"flex_flow": "row wrap", "align_items": "center"})
+    publish_widget(bar)
+    publish(first, identity)
+
+
+def publish_widget(widget: Any) -> None:
+    """Show a widget, or where there is no kernel a line that says how to get it."""
     publish_display_data(
         {
             "application/vnd.jupyter.widget-view+json": {
                 "version_major": 2,
                 "version_minor": 0,
-                "model_id": bar.model_id,
+                "model_id": widget.model_id,
             },
             "text/html": str(tag("small", _WITHOUT_A_KERNEL)),
             "text/plain": "",
         }
     )
-    publish(first, identity)

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 Content = str | int | float | Iterable["Content"] | None
 
-_VOID_TAGS = frozenset(["br", "hr", "img"])
+_VOID_TAGS = frozenset(["br", "hr", "img", "input"])
 # XML forbids most of these, and a browser draws none. Hive's own delimiter, \x01, is among them.
 CONTROLS = re.compile("([\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]+)")
 

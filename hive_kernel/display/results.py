@@ -12,6 +12,7 @@ from hive_kernel.display.listings import listing
 from hive_kernel.display.live import show_live
 from hive_kernel.display.markup import Content, tag
 from hive_kernel.display.outputs import Output, publish
+from hive_kernel.display.plans import can_draw, show_plan
 from hive_kernel.display.remarks import costs, footer, notices
 from hive_kernel.display.tables import printed_rows, text_table, typed_table
 from hive_kernel.display.theme import themed
@@ -48,6 +49,11 @@ def show(result: Result, view: View) -> None:
 
 @show.register
 def _show_explanation(result: Explanation, view: View) -> None:
+    if can_draw(result):
+        show_plan(result)
+        return
+    if result.compared_with:
+        publish(_listing(result.compared_with, view))
     publish(_listing(result, view))
 
 

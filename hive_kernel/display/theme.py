@@ -55,7 +55,9 @@ def themed(*content: Content, styles: tuple[str, ...] = ()) -> Markup:
     return tag("div", _style_tag(styles), content, class_="hq tex2jax_ignore mathjax_ignore")
 
 
-def picture(width: float, height: float, *shapes: Content, description: str) -> Markup:
+def picture(
+    width: float, height: float, *shapes: Content, description: str, styles: tuple[str, ...] = ()
+) -> Markup:
     """SVG as an image, the one form in which GitHub and an untrusted notebook keep it.
 
     An image cannot see the page's variables, but takes light or dark from the `color-scheme` around it.
@@ -63,7 +65,8 @@ def picture(width: float, height: float, *shapes: Content, description: str) -> 
     paper = tag("rect", width="100%", height="100%", fill="var(--hq-paper)")
     size = {"width": round(width), "height": round(height)}
     box = f"0 0 {size['width']} {size['height']}"
-    svg = tag("svg", _picture_style(), paper, shapes, xmlns="http://www.w3.org/2000/svg", viewBox=box, **size)
+    style = _picture_style(styles)
+    svg = tag("svg", style, paper, shapes, xmlns="http://www.w3.org/2000/svg", viewBox=box, **size)
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
     return tag("img", src=source, alt=description, width=size["width"])
 
@@ -77,11 +80,11 @@ def _style_tag(names: tuple[str, ...]) -> Markup:
 
 
 @cache
-def _picture_style() -> Markup:
+def _picture_style(names: tuple[str, ...]) -> Markup:
     light = ";".join(f"--hq-{name}:{colour.light}" for name, colour in COLOURS.items())
     dark = ";".join(f"--hq-{name}:{colour.dark}" for name, colour in COLOURS.items())
     schemes = f"svg{{{light}}}@media(prefers-color-scheme:dark){{svg{{{dark}}}}}"
-    return tag("style", Markup(schemes + _stylesheet("picture")))
+    return tag("style", Markup(schemes + "".join(map(_stylesheet, ("picture", *names)))))
 
 
 def _stylesheet(name: str) -> str:

@@ -23,13 +23,13 @@ from hive_kernel import Result, Session
 from hive_kernel.commands.scripts import read_script
 from hive_kernel.completion import help_at
 from hive_kernel.display import View, show
+from hive_kernel.display.plans.pairing import paired
 from hive_kernel.display.progress import Progress
 from hive_kernel.errors import ExecutionError
 from hive_magics.arguments import Arguments, parse_line
 from hive_magics.namespace import frame_named, literal_named
 
 _BARE_CALL = re.compile(r"""^\s*get_ipython\(\)\.run_line_magic\('hive', ['"]""")
-_QUESTION = re.compile(r"([\w.]+)\?")
 _PLAIN = Arguments()
 
 
@@ -123,14 +123,13 @@ class HiveMagics(Magics):
         self._on_screen = self._execute(script, arguments.file, lambda result: show(result, view))
         return self._on_screen
 
+    def show_help(self, name: str) -> None:
+        page.page(help_at(name, len(name), self.session.environment) or f"Nothing is named {name}.")
+
     def _run_line(self, arguments: Arguments) -> object:
-        if question := _QUESTION.fullmatch(arguments.script):
-            page.page(
-                help_at(question[1], len(question[1]), self.session.environment) or "Nothing has that name."
-            )
-        elif not (arguments.script or arguments.file):
+        if not (arguments.script or arguments.file):
             return self._recall(arguments)
-        elif arguments.target:
+        if arguments.target:
             self._keep(arguments.script, arguments)
         elif arguments.bare:
             self.run(arguments.script, arguments)
@@ -177,9 +176,8 @@ class HiveMagics(Magics):
         progress, result = Progress(), None
         try:
             with progress if hasattr(self.shell, "kernel") else nullcontext():
-                for result in chain.from_iterable(
-                    self.session.run(each, progress.report) for each in scripts
-                ):
+                results = chain.from_iterable(self.session.run(each, progress.report) for each in scripts)
+                for result in paired(results):
                     if result.columns:
                         self._last = self.shell.user_ns["_hive"] = result
                     receive(result)

@@ -37,7 +37,13 @@ def card(node: Node) -> Iterator[Content]:
         yield _loads(loads, len(node.senders))
     if scan := node.scan:
         yield _directories(scan)
-    printed = {**operator.attributes, **operator.details} if operator else {} if node.senders else node.stage.attributes
+    printed = (
+        {**operator.attributes, **operator.details}
+        if operator
+        else {}
+        if node.senders
+        else node.stage.attributes
+    )
     if printed:
         yield _section("As Hive prints it", _facts(printed))
 
@@ -50,7 +56,9 @@ def reasons(node: Node) -> str:
         reducers = stage.reducers and f"{counted(stage.reducers.number, 'reducer')}: {stage.reducers.reason}."
         return " ".join(filter(None, dict.fromkeys([*(each.reason for each in node.senders), reducers])))
     choice = stage.started_by or (stage.local_work and stage.local_work.started_by)
-    chosen = choice and f"It runs only if {choice.name}, a conditional stage, starts it. {choice.reason or ''}"
+    chosen = (
+        choice and f"It runs only if {choice.name}, a conditional stage, starts it. {choice.reason or ''}"
+    )
     return " ".join(filter(None, [stage.reason, chosen]))
 
 
@@ -88,7 +96,12 @@ def _loads(loads: Loads, inputs: int) -> Iterator[Markup]:
 
 def _shares(parts: Sequence[tuple[str, int]], total: int) -> Markup:
     rows = [
-        (tag("span", name), tag("i", style=f"width:{count / (total or 1):.1%}"), tag("span", f"{count:,}"), tag("small", f"{count / (total or 1):.0%}"))
+        (
+            tag("span", name),
+            tag("i", style=f"width:{count / (total or 1):.1%}"),
+            tag("span", f"{count:,}"),
+            tag("small", f"{count / (total or 1):.0%}"),
+        )
         for name, count in parts
     ]
     return tag("div", rows, class_="hq-shares")
@@ -119,7 +132,10 @@ def _section(title: str, body: Content) -> Markup:
 
 
 def _facts(facts: Mapping[str, Any]) -> Markup:
-    rows = [(tag("span", label.rstrip(":")), tag("span", shortened(_flat(value), _LONGEST_VALUE))) for label, value in facts.items()]
+    rows = [
+        (tag("span", label.rstrip(":")), tag("span", shortened(_flat(value), _LONGEST_VALUE)))
+        for label, value in facts.items()
+    ]
     return tag("div", rows, class_="hq-facts")
 
 

@@ -25,9 +25,15 @@ T = TypeVar("T")
 def scan_gauge(scan: Scan, area: Rect) -> Iterator[Markup]:
     """Partitions or buckets in order: solid where they are read, hollow where they are skipped."""
     if scan.partitions or scan.skipped_partitions:
-        noun, read, skipped = "partition", *([each.values for each in part] for part in (scan.partitions, scan.skipped_partitions))
+        noun, read, skipped = (
+            "partition",
+            *([each.values for each in part] for part in (scan.partitions, scan.skipped_partitions)),
+        )
     else:
-        noun, read, skipped = "file", *([(each.file.location,) for each in part] for part in (scan.files, scan.skipped_buckets))
+        noun, read, skipped = (
+            "file",
+            *([(each.file.location,) for each in part] for part in (scan.files, scan.skipped_buckets)),
+        )
     total = counted(len(read) + len(skipped), noun)
     has_cells = noun == "partition" or skipped
     words = f"{len(read):,} of {total}" if has_cells else total
@@ -63,7 +69,9 @@ def _bars(loads: Loads, area: Rect, most: int) -> Iterator[Markup]:
         height = max(1.5, BARS_HEIGHT * load / most) if load else 0
         is_busiest = len(rows) > 1 and number == heights.index(busiest)
         yield rectangle(slot, "track", 1.5)
-        yield rectangle(slot._replace(y=floor - height, height=height), "bar top" if is_busiest else "bar", 1.5)
+        yield rectangle(
+            slot._replace(y=floor - height, height=height), "bar top" if is_busiest else "bar", 1.5
+        )
     reducers = counted(len(rows), "reducer")
     load = f"{reducers} · busiest {brief(busiest)}" if len(rows) > 1 else "1 reducer gets them all"
     yield _caption(load, area.x, floor + LINE_HEIGHT + 1, "note ink")
@@ -76,7 +84,9 @@ def _about_keys(loads: Loads) -> str:
     if not loads.hottest_keys:
         return "no key to be hot"
     key, rows, _ = loads.hottest_keys[0]
-    return f"top key {'NULL' if key is None else cut(key, 13)}: {brief(rows)}" if rows > 1 else "no key repeats"
+    return (
+        f"top key {'NULL' if key is None else cut(key, 13)}: {brief(rows)}" if rows > 1 else "no key repeats"
+    )
 
 
 def _runs(items: Sequence[T]) -> list[Sequence[T]]:

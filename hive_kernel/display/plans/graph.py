@@ -103,7 +103,9 @@ class Graph:
             ends = shuffle.senders if advice.topic.endswith(" key") else [shuffle.stage.reduce_tree]
             if any(end and end.rows is advice.about for end in ends):
                 return shuffle
-        return next((node for node in self.nodes if node.operator and node.operator.rows is advice.about), None)
+        return next(
+            (node for node in self.nodes if node.operator and node.operator.rows is advice.about), None
+        )
 
 
 def _is_drawn(stage: Stage) -> bool:
@@ -165,7 +167,9 @@ def _links(earlier: Box, later: Box) -> list[Link]:
     files = [(node, operator) for node, operator in ends if operator.name == "File Output Operator"]
     links = []
     for node in later.nodes:
-        links += [Link(end, node) for end, each in ends if each.hashed_for and each.hashed_for is node.operator]
+        links += [
+            Link(end, node) for end, each in ends if each.hashed_for and each.hashed_for is node.operator
+        ]
         if node.operator and earlier.head.stage in node.operator.reads:
             writers = (end for end, each in files if each.rows and each.rows is node.operator.rows)
             links.append(Link(next(writers, earlier.head), node))

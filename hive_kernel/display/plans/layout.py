@@ -100,7 +100,9 @@ def _across(parts: dict[Box, Layout]) -> Layout:
 def _down(parts: dict[Box, Layout]) -> Layout:
     """A row for each layer. A local task stands to the left of its job, and the jobs line up."""
     boxes = {box.head.stage: box for box in parts}
-    helpers = {box: boxes[local] for stage, box in boxes.items() if (local := stage.local_work) in boxes and local}
+    helpers = {
+        box: boxes[local] for stage, box in boxes.items() if (local := stage.local_work) in boxes and local
+    }
     needs = {
         box: [each for each in (*box.needs, *helpers.get(box, box).needs) if each not in helpers.values()]
         for box in parts

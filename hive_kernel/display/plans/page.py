@@ -56,23 +56,49 @@ class Page:
         pictures = [
             (
                 self._advice(panel, is_live=False),
-                tag("div", picture(panel.width, panel.height, panel.shapes, description=_described(panel.graph), styles=("plan-picture",)), class_="hq-sheet"),
+                tag(
+                    "div",
+                    picture(
+                        panel.width,
+                        panel.height,
+                        panel.shapes,
+                        description=_described(panel.graph),
+                        styles=("plan-picture",),
+                    ),
+                    class_="hq-sheet",
+                ),
                 _choices(panel.graph),
-                tag("details", tag("summary", "Hive's text"), _text(panel), open="" if opens_on_text else None),
+                tag(
+                    "details", tag("summary", "Hive's text"), _text(panel), open="" if opens_on_text else None
+                ),
             )
             for panel in self._panels
         ]
-        body = tag("div", self._figures(), self._columns(pictures), self._notices(), class_=f"hq-plan hq-still {identity}")
+        body = tag(
+            "div",
+            self._figures(),
+            self._columns(pictures),
+            self._notices(),
+            class_=f"hq-plan hq-still {identity}",
+        )
         text = "\n".join(panel.side.explanation.to_text() for panel in self._panels)
         return Output(themed(body, styles=("plan",)), text)
 
     def live(self) -> Markup:
-        pictures = [(self._advice(panel, is_live=True), _sheet(panel), _choices(panel.graph)) for panel in self._panels]
+        pictures = [
+            (self._advice(panel, is_live=True), _sheet(panel), _choices(panel.graph))
+            for panel in self._panels
+        ]
         return joined(
             [
                 self._figures(),
                 tag("div", self._columns(pictures), role="tabpanel", data_tab="picture"),
-                tag("div", self._columns([_text(panel) for panel in self._panels]), role="tabpanel", data_tab="text"),
+                tag(
+                    "div",
+                    self._columns([_text(panel) for panel in self._panels]),
+                    role="tabpanel",
+                    data_tab="text",
+                ),
                 self._notices(),
             ]
         )
@@ -81,7 +107,9 @@ class Page:
         return tag("p", figures(self._graphs), class_="hq-figures", aria_live="polite")
 
     def _notices(self) -> Markup:
-        return notices(dict.fromkeys(each for panel in self._panels for each in panel.side.explanation.notices))
+        return notices(
+            dict.fromkeys(each for panel in self._panels for each in panel.side.explanation.notices)
+        )
 
     def _columns(self, contents: Sequence[Content]) -> Markup:
         if not self._is_pair:
@@ -96,7 +124,9 @@ class Page:
                 # An untrusted notebook keeps this much of a style.
                 style=f"display:inline-block;vertical-align:top;width:{width * 98:.0f}%",
             )
-            for side, content, width in zip((panel.side for panel in self._panels), contents, (share, 1 - share), strict=True)
+            for side, content, width in zip(
+                (panel.side for panel in self._panels), contents, (share, 1 - share), strict=True
+            )
         ]
         return tag("div", columns, class_="hq-pair")
 
@@ -134,7 +164,11 @@ def _text(panel: _Panel) -> Markup:
 def _choices(graph: Graph) -> Markup:
     """The reasons that matter most, for a reader who selects nothing."""
     items = [tag("li", tag("b", name), f" {why}") for name, why in dict.fromkeys(_reasons(graph))]
-    return tag("details", tag("summary", "Why this plan"), tag("ul", items), class_="hq-why") if items else Markup()
+    return (
+        tag("details", tag("summary", "Why this plan"), tag("ul", items), class_="hq-why")
+        if items
+        else Markup()
+    )
 
 
 def _reasons(graph: Graph) -> Iterator[tuple[str, str]]:
@@ -147,7 +181,7 @@ def _reasons(graph: Graph) -> Iterator[tuple[str, str]]:
         names = ", ".join(stage.name for stage in graph.folded)
         yield (
             f"{counted(len(graph.folded), 'stage')} not drawn.",
-            f"Hive's text also has {names}: choices made at run time, and the ways that it is not expected to take.",
+            f"Hive's text also has {names}: choices made at run time, and ways that it is unlikely to take.",
         )
 
 

@@ -42,7 +42,15 @@ def figures(graphs: Sequence[Graph]) -> Iterator[Markup]:
             was = tag("span", f"{spell(before)} → ") if before != after else None
             label = _SINGULARS.get(name, name) if after == 1 else name
             trend = "" if before == after else " hq-changed"
-            yield tag("span", was, tag("b", spell(after)), " ", tag("small", label), " \u2002", class_=f"hq-figure{trend}")
+            yield tag(
+                "span",
+                was,
+                tag("b", spell(after)),
+                " ",
+                tag("small", label),
+                " \u2002",
+                class_=f"hq-figure{trend}",
+            )
 
 
 def lacking(graph: Graph, other: Graph) -> Iterator[Node]:

@@ -66,4 +66,6 @@ def _compared(first: Explanation, second: Explanation) -> list[Side]:
 
 
 def _statements(settings: Mapping[str, str | None]) -> str:
-    return " ".join(f"RESET {name};" if value is None else f"SET {name}={value};" for name, value in settings.items())
+    return " ".join(
+        f"RESET {name};" if value is None else f"SET {name}={value};" for name, value in settings.items()
+    )

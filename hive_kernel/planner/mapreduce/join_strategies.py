@@ -79,6 +79,7 @@ def map_join(
     group: JoinGroup, flows: Sequence[Flow], big: int, reason: str, *, by_bucket: bool = False
 ) -> Flow:
     job, describe = flows[big].job, partial(attributes.join_keys, group.keys)
+    join = _operator("Map Join Operator", group, reason)
     for position, flow in enumerate(flows):
         if position != big:
             small = flow.handed_on() if flow.is_shared or flow.job.local_work else flow
@@ -88,11 +89,11 @@ def map_join(
                     small.rows,
                     describe,
                     f"{group.name(position)} is held in memory, by key.",
+                    hashed_for=join,
                 )
             )
             local_work_of(job).map_trees += small.job.map_trees
             job.depends_on += small.job.depends_on
-    join = _operator("Map Join Operator", group, reason)
     join.details = {"Position of Big Table:": str(big), **({"BucketMapJoin:": "true"} if by_bucket else {})}
     return replace(flows[big].then(join), size=None)
 

@@ -76,6 +76,8 @@ class Operator:
     reads: Sequence[Stage] = ()
     # The other tables of a sort-merge join, which it reads itself. Hive's text leaves them out.
     side_inputs: Sequence[Operator] = ()
+    # The map join that looks in the table that a HashTable Sink Operator builds.
+    hashed_for: Operator | None = None
     # What only EXPLAIN EXTENDED prints.
     details: Attributes = field(default_factory=dict)
     counted: Counted | None = None
