@@ -51,7 +51,16 @@ def main(arguments: list[str]) -> None:
     task, *options = arguments if arguments and not arguments[0].startswith("--") else ["lab", *arguments]
     if task == "lab" and options != ["--help"]:
         install("lab")
-        run(PYTHON, "-m", "jupyterlab", f"--ServerApp.root_dir={ROOT}", *options, FIRST_TUTORIAL)
+        # In a container the only user is often root.
+        run(
+            PYTHON,
+            "-m",
+            "jupyterlab",
+            f"--ServerApp.root_dir={ROOT}",
+            "--allow-root",
+            *options,
+            FIRST_TUTORIAL,
+        )
     elif task == "test":
         install("test")
         run(PYTHON, "-m", "pytest", *options)

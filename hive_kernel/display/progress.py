@@ -1,4 +1,4 @@
-"""A line that says that a slow statement is still at work."""
+"""A line that says that a slow cell is still at work."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import contextvars
 import threading
 import time
 import uuid
+from functools import cache
 from typing import Self
 
 from markupsafe import Markup
@@ -14,7 +15,11 @@ from hive_kernel.display.markup import tag
 from hive_kernel.display.outputs import Output, publish
 from hive_kernel.display.theme import themed
 
-_TICK_SECONDS = 0.7
+_QUIET_SECONDS = 1
+_TICK_SECONDS = 0.5
+
+_running: set[Progress] = set()
+_lock = threading.Lock()
 
 
 class Progress:
@@ -23,28 +28,45 @@ class Progress:
     def __init__(self) -> None:
         self._identity: str | None = None
         self._chunks: tuple[int, int] | None = None
-        self._ended = threading.Event()
         self._started = time.monotonic()
-        # The context tells the kernel which cell the output belongs to.
-        self._ticker = threading.Thread(target=contextvars.copy_context().run, args=[self._tick], daemon=True)
+        # This tells the kernel which cell an output from another thread belongs to.
+        self._context = contextvars.copy_context()
 
     def report(self, done: int, total: int) -> None:
         self._chunks = (done, total)
 
+    def tick(self) -> None:
+        if (seconds := time.monotonic() - self._started) < _QUIET_SECONDS:
+            return
+        text = f"Running for {seconds:.0f} s"
+        done, total = self._chunks or (None, None)
+        bar = tag("progress", value=done, max=total, style="vertical-align:middle")
+        is_shown, self._identity = self._identity is not None, self._identity or uuid.uuid4().hex
+        output = Output(themed(bar, " ", tag("small", text)), text)
+        self._context.run(publish, output, self._identity, update=is_shown)
+
     def __enter__(self) -> Self:
-        self._ticker.start()
+        _start_ticker()
+        with _lock:
+            _running.add(self)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._ended.set()
-        self._ticker.join()
+        with _lock:
+            _running.discard(self)
         if self._identity:
             publish(Output(Markup(), ""), self._identity, update=True)
 
-    def _tick(self) -> None:
-        while not self._ended.wait(_TICK_SECONDS):
-            text = f"Running for {time.monotonic() - self._started:.0f} s"
-            done, total = self._chunks or (None, None)
-            bar = tag("progress", value=done, max=total, style="vertical-align:middle")
-            is_shown, self._identity = self._identity is not None, self._identity or uuid.uuid4().hex
-            publish(Output(themed(bar, " ", tag("small", text)), text), self._identity, update=is_shown)
+
+@cache
+def _start_ticker() -> None:
+    """One thread serves every cell, since starting one takes a fair part of a small query's time."""
+
+    def tick_forever() -> None:
+        while True:
+            time.sleep(_TICK_SECONDS)
+            with _lock:
+                for progress in _running:
+                    progress.tick()
+
+    threading.Thread(target=tick_forever, name="hive-progress", daemon=True).start()

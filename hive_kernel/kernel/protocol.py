@@ -48,8 +48,6 @@ class HiveKernel(IPythonKernel):
         # Editors such as VS Code send Python of their own, which they keep out of the history.
         is_probe = (silent or not store_history) and parses_as_python(code)
         self.shell.speaks_python = is_probe or is_python(code)
-        if not is_probe and (name := asked_about(code)):
-            code = f"%hive {name}?"
         return await super().do_execute(code, silent, store_history, *arguments, **options)
 
     def do_complete(self, code: str, cursor_pos: int | None) -> Any:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from ipykernel.zmqshell import ZMQInteractiveShell
 
-from hive_kernel.kernel.cells import is_python, split_cell, without_header
+from hive_kernel.kernel.cells import asked_about, is_python, split_cell, without_header
+
+_MAGICS = "get_ipython().magics_manager.registry['HiveMagics']"
 
 
 class HiveShell(ZMQInteractiveShell):
@@ -14,8 +16,10 @@ class HiveShell(ZMQInteractiveShell):
     def transform_cell(self, raw_cell: str) -> str:
         if self.speaks_python or is_python(raw_cell):
             return str(super().transform_cell(without_header(raw_cell)))
+        if name := asked_about(raw_cell):
+            return f"{_MAGICS}.show_help({name!r})\n"
         magics, script = split_cell(raw_cell)
         python = super().transform_cell(magics) if magics else ""
         if script.strip():
-            python += f"get_ipython().magics_manager.registry['HiveMagics'].run({script!r})\n"
+            python += f"{_MAGICS}.run({script!r})\n"
         return python
