@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 def test_run_all_shows_results_and_stops_at_an_error(open_notebook):
     notebook = open_notebook(
         [
-            "SELECT '$5 or $6 <u>each</u>' AS price, NULL AS nothing",
+            "SET hive.mapred.mode=nostrict; SELECT '$5 or $6 <u>each</u>' AS price, NULL AS nothing",
             "%%hive --page -n 2\nSELECT staff_id, name FROM samples.staff",
             "%%hive --chart bar\nSELECT city, count(*) AS orders FROM samples.skewed_orders GROUP BY city",
             "SELECT salery FROM samples.staff",
