@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -16,10 +17,11 @@ from hive_kernel.datatypes import BIGINT
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
 from hive_kernel.formats.compression import output_codec
 from hive_kernel.formats.failures import DamageError, reading, stored_as
-from hive_kernel.formats.hadoop_files import SYNC_ESCAPE, SYNC_RECORD, Header
+from hive_kernel.formats.hadoop_files import SYNC_ESCAPE, SYNC_ESCAPE_BYTES, Header
 from hive_kernel.formats.serdes.columnar import columnar_serde_of
 from hive_kernel.formats.serdes.rows import in_chunks
 from hive_kernel.formats.spans import Spans, contents_of
+from hive_kernel.formats.sync_marks import as_whole_file, pieces_between_marks
 from hive_kernel.formats.writables import Reader, packed_vints, sized, vint, vints_in
 
 _MAGIC = b"RCF\x01"
@@ -40,10 +42,14 @@ class _Group(NamedTuple):
 
 
 class RcFile(FileFormat):
+    def pieces(self, path: Path, layout: Layout) -> Sequence[Piece]:
+        return pieces_between_marks(path, _header_length, -SYNC_ESCAPE_BYTES)
+
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         serde = columnar_serde_of(layout)
         with reading(piece.path, "RCFILE"):
-            reader = Reader(piece.path.read_bytes())
+            data, shift = as_whole_file(piece)
+            reader = Reader(data)
             header = Header(None, {}) if reader.is_done else _read_header(reader)
             groups = list(_read_groups(reader, header))
             counts = [group.rows for group in groups]
@@ -52,7 +58,7 @@ class RcFile(FileFormat):
         columns = dict(batch.columns)
         if BLOCK_OFFSET in names:
             offsets = np.array([group.offset for group in groups], np.int64)
-            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, offsets.repeat(counts))
+            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, offsets.repeat(counts) + shift)
         return Batch(columns, batch.length, batch.notices)
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
@@ -61,8 +67,13 @@ class RcFile(FileFormat):
         stream.write(_MAGIC + bytes([header.codec is not None]) + bytes(header))
         for number, chunk in enumerate(in_chunks(columns)):
             context.stop_if_cancelled()
-            stream.write(SYNC_RECORD if number else b"")
+            stream.write(header.sync_record if number else b"")
             stream.writelines(_group(serde.encode(layout, chunk, context), header))
+
+
+def _header_length(head: bytes) -> int:
+    _read_header(reader := Reader(head))
+    return reader.at
 
 
 def _read_header(reader: Reader) -> Header:

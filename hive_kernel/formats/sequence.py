@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Sequence
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -17,9 +18,10 @@ from hive_kernel.datatypes import BIGINT, BINARY
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
 from hive_kernel.formats.compression import chosen_compression, output_codec
 from hive_kernel.formats.failures import DamageError, reading
-from hive_kernel.formats.hadoop_files import SYNC_RECORD, Header
+from hive_kernel.formats.hadoop_files import SYNC_ESCAPE_BYTES, Header
 from hive_kernel.formats.serdes.rows import in_chunks, row_serde_of
 from hive_kernel.formats.spans import Spans, concatenated, contents_of
+from hive_kernel.formats.sync_marks import as_whole_file, pieces_between_marks
 from hive_kernel.formats.writables import (
     Reader,
     big_endian,
@@ -40,11 +42,15 @@ _LENGTH = struct.Struct(">i")
 
 
 class SequenceFile(FileFormat):
+    def pieces(self, path: Path, layout: Layout) -> Sequence[Piece]:
+        return pieces_between_marks(path, _header_length, -SYNC_ESCAPE_BYTES)
+
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         with reading(piece.path, "SEQUENCEFILE"):
-            records, offsets = _records(piece.path.read_bytes())
+            data, shift = as_whole_file(piece)
+            records, offsets = _records(data)
             batch = row_serde_of(layout).decode(records, layout, names, context)
-        extra = {BLOCK_OFFSET: Column.from_numpy(BIGINT, offsets)} if BLOCK_OFFSET in names else {}
+        extra = {BLOCK_OFFSET: Column.from_numpy(BIGINT, offsets + shift)} if BLOCK_OFFSET in names else {}
         return Batch({**batch.columns, **extra}, batch.length, batch.notices)
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
@@ -61,8 +67,24 @@ class SequenceFile(FileFormat):
             rows = serde.encode(layout, chunk, context)
             lengths = pc.binary_length(rows).to_numpy()
             values = concatenated(big_endian(lengths, "i4") if serde.is_binary else vints(lengths), rows)
-            stream.write(SYNC_RECORD if in_blocks or number else b"")
+            stream.write(header.sync_record if in_blocks or number else b"")
             stream.write(_block(values, header) if in_blocks else _plain_records(values, header))
+
+
+def _header_length(head: bytes) -> int:
+    _read_header(reader := Reader(head))
+    return reader.at
+
+
+def _read_header(reader: Reader) -> tuple[Header, bytes, bool]:
+    """With the class of the values, and whether they are compressed in blocks."""
+    if reader.take(min(len(reader.data), len(_MAGIC))) != _MAGIC:
+        raise DamageError("not a SequenceFile")
+    _, value_class = reader.sized(), reader.sized()
+    if value_class not in (_TEXT, _BYTES):
+        raise DamageError(f"its values are {value_class.decode(errors='replace')}, and not Text")
+    is_compressed, in_blocks = reader.take(2)
+    return Header.read(reader, is_compressed=bool(is_compressed)), value_class, bool(in_blocks)
 
 
 def _records(data: bytes) -> tuple[Spans, Indices]:
@@ -70,13 +92,7 @@ def _records(data: bytes) -> tuple[Spans, Indices]:
     if not data:
         return Spans.of_lengths(b"", np.zeros(0, np.int64)), np.zeros(0, np.int64)
     reader = Reader(data)
-    if reader.take(min(len(data), len(_MAGIC))) != _MAGIC:
-        raise DamageError("not a SequenceFile")
-    _, value_class = reader.sized(), reader.sized()
-    if value_class not in (_TEXT, _BYTES):
-        raise DamageError(f"its values are {value_class.decode(errors='replace')}, and not Text")
-    is_compressed, in_blocks = reader.take(2)
-    header = Header.read(reader, is_compressed=bool(is_compressed))
+    header, value_class, in_blocks = _read_header(reader)
     values, offsets = _read_blocks(reader, header) if in_blocks else _read_records(reader, header)
     starts = values.starts + (
         vint_sizes(values.octets, values.starts) if value_class == _TEXT and values.data else 4

@@ -16,7 +16,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.scaled import Scaled
 from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, SMALLINT, STRING, DecimalType
-from hive_kernel.formats import format_of, parquet, storage, text
+from hive_kernel.formats import format_of, parquet, storage, sync_marks, text
 from hive_kernel.formats.base import BLOCK_OFFSET, Layout
 from hive_kernel.formats.storage import JSON, MULTI_DELIMIT, OPENX_JSON, Storage
 from hive_kernel.formats.text import decode_lines
@@ -97,6 +97,18 @@ def test_many_rows_read_back(context, tmp_path, monkeypatch, name):
     assert read_all(path, layout, context) == values
     if name == "AVRO":
         assert [row["a"] for row in fastavro.reader(io.BytesIO(path.read_bytes()))] == values[0]
+
+
+@pytest.mark.parametrize("name", ["SEQUENCEFILE", "RCFILE", "AVRO"])
+def test_pieces_between_sync_marks(context, tmp_path, monkeypatch, name):
+    layout, path = Layout(["id"], [BIGINT], storage.STORED_AS[name]), tmp_path / "000000_0"
+    with path.open("wb") as stream:
+        format_of(layout.storage).write(stream, layout, [Column.of(BIGINT, range(140_000))], context)
+    whole = read_all(path, layout, context, ["id", BLOCK_OFFSET])
+    monkeypatch.setattr(sync_marks, "PIECE_BYTES", 150_000)
+    assert len(format_of(layout.storage).pieces(path, layout)) > 1
+    assert read_all(path, layout, context, ["id", BLOCK_OFFSET]) == whole
+    assert whole[0] == list(range(140_000))
 
 
 def test_variable_length_integers():

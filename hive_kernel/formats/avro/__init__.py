@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import BinaryIO
 
 import fastavro
@@ -14,7 +15,15 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.times import to_wall_clock
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT
-from hive_kernel.formats.avro.container import CODECS, Block, read_blocks, rows_of, write_blocks, write_header
+from hive_kernel.formats.avro.container import (
+    CODECS,
+    Block,
+    header_length,
+    read_blocks,
+    rows_of,
+    write_blocks,
+    write_header,
+)
 from hive_kernel.formats.avro.decoding import array_of
 from hive_kernel.formats.avro.encoding import Encoder
 from hive_kernel.formats.avro.flat_rows import is_worthwhile, read_flat
@@ -25,6 +34,7 @@ from hive_kernel.formats.failures import DamageError, reading, refused
 from hive_kernel.formats.from_arrow import ArrowReader, timestamps_of
 from hive_kernel.formats.hash_order import string_order
 from hive_kernel.formats.serdes.rows import in_chunks
+from hive_kernel.formats.sync_marks import SYNC_BYTES, as_whole_file, pieces_between_marks
 
 
 class AvroSerDe(SerDe):
@@ -38,9 +48,13 @@ class AvroSerDe(SerDe):
 
 
 class AvroFile(FileFormat):
+    def pieces(self, path: Path, layout: Layout) -> Sequence[Piece]:
+        return pieces_between_marks(path, header_length, SYNC_BYTES)
+
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         reader = _Reader(piece.path, layout, context)
-        if not (data := piece.path.read_bytes()):
+        data, shift = as_whole_file(piece)
+        if not data:
             return reader.batch(names, {}, 0, 0)
         with reading(piece.path, "AVRO"):
             text, blocks = read_blocks(data)
@@ -53,7 +67,7 @@ class AvroFile(FileFormat):
         columns = {**batch.columns, **{name: Constant(own, batch.length) for name, own in defaults.items()}}
         if BLOCK_OFFSET in names:
             offsets = np.array([block.offset for block in blocks], np.int64)
-            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, offsets.repeat(counts))
+            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, offsets.repeat(counts) + shift)
         return Batch(columns, batch.length, () if defaults else batch.notices)
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
@@ -62,10 +76,10 @@ class AvroFile(FileFormat):
             asked = context.settings.get("avro.output.codec") or "deflate"
             codec = chosen_compression("avro.output.codec", asked, {name.upper(): name for name in CODECS})
         schema = _declared(text)
-        write_header(stream, text, codec)
+        sync = write_header(stream, text, codec)
         for chunk in in_chunks(columns):
             context.stop_if_cancelled()
-            write_blocks(stream, encoder.rows(chunk, schema), codec)
+            write_blocks(stream, encoder.rows(chunk, schema), codec, sync)
 
 
 class _Reader(ArrowReader):

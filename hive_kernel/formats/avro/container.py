@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import zlib
 from collections.abc import Callable
 from typing import Any, BinaryIO, NamedTuple
@@ -13,8 +14,8 @@ from cramjam import DecompressionError
 from fastavro.schema import SchemaParseException
 
 from hive_kernel.formats.failures import DamageError
-from hive_kernel.formats.hadoop_files import OUR_SYNC
 from hive_kernel.formats.spans import contents_of
+from hive_kernel.formats.sync_marks import SYNC_BYTES
 
 CODECS: dict[str, Callable[[bytes], bytes]] = {
     "null": bytes,
@@ -35,20 +36,30 @@ class Block(NamedTuple):
     contents: bytes
 
 
-def write_header(stream: BinaryIO, schema: str, codec: str) -> None:
+def write_header(stream: BinaryIO, schema: str, codec: str) -> bytes:
+    """Gives the sync mark."""
     stream.write(b"Obj\x01")
     fastavro.schemaless_writer(
         stream, _HEADER, {"avro.schema": schema.encode(), "avro.codec": codec.encode()}
     )
-    stream.write(OUR_SYNC)
+    stream.write(sync := os.urandom(SYNC_BYTES))
+    return sync
 
 
-def write_blocks(stream: BinaryIO, rows: pa.Array, codec: str) -> None:
+def write_blocks(stream: BinaryIO, rows: pa.Array, codec: str, sync: bytes) -> None:
     for start in range(0, len(rows), _ROWS_IN_A_BLOCK):
         block = rows[start : start + _ROWS_IN_A_BLOCK]
         fastavro.schemaless_writer(stream, "long", len(block))
         fastavro.schemaless_writer(stream, "bytes", CODECS[codec](bytes(contents_of(block))))
-        stream.write(OUR_SYNC)
+        stream.write(sync)
+
+
+def header_length(head: bytes) -> int:
+    try:
+        fastavro.block_reader(stream := io.BytesIO(head))
+    except _LIBRARY_ERRORS as error:
+        raise DamageError(str(error)) from error
+    return stream.tell()
 
 
 def read_blocks(data: bytes) -> tuple[bytes, list[Block]]:

@@ -1,0 +1,59 @@
+"""Cutting SequenceFiles, RCFiles and Avro files at their sync marks.
+
+Each has a header that ends in sixteen random bytes, which come again between records. So the header and the
+bytes between any two marks are a whole file.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import pairwise
+from pathlib import Path
+from typing import BinaryIO
+
+from hive_kernel.formats.base import Piece
+from hive_kernel.formats.failures import DamageError
+
+SYNC_BYTES = 16
+PIECE_BYTES = 2**24
+
+_WINDOW = 2**20
+
+
+def pieces_between_marks(
+    path: Path, header_length: Callable[[bytes], int], cut_from_mark: int
+) -> list[Piece]:
+    """Pieces that start `cut_from_mark` bytes from the start of a mark."""
+    if (size := path.stat().st_size) < 2 * PIECE_BYTES:
+        return [Piece(path)]
+    with path.open("rb") as stream:
+        head = stream.read(_WINDOW)
+        try:
+            cuts = [header_length(head)]
+        except DamageError:  # Reading it whole will say what is wrong, unless the header is only long.
+            return [Piece(path)]
+        mark = head[cuts[0] - SYNC_BYTES : cuts[0]]
+        while (found := _find(stream, mark, cuts[-1] + PIECE_BYTES)) is not None:
+            cuts.append(found + cut_from_mark)
+    return [Piece(path, (cuts[0], *part)) for part in pairwise([*cuts, size])]
+
+
+def as_whole_file(piece: Piece) -> tuple[bytes, int]:
+    """A piece's bytes after the header, and what to add to a place in them to get its place in the file."""
+    if not isinstance(piece.part, tuple):
+        return piece.path.read_bytes(), 0
+    header_length, start, stop = piece.part
+    with piece.path.open("rb") as stream:
+        header = stream.read(header_length)
+        stream.seek(start)
+        return header + stream.read(stop - start), start - header_length
+
+
+def _find(stream: BinaryIO, mark: bytes, start: int) -> int | None:
+    while True:
+        stream.seek(start)
+        if (at := (window := stream.read(_WINDOW)).find(mark)) >= 0:
+            return start + at
+        if len(window) < _WINDOW:
+            return None
+        start += _WINDOW - len(mark)
