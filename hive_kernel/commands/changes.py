@@ -87,5 +87,8 @@ def _write(
     fields = [Field(column.name, column.type) for column in table.columns]
     values = Values(dict(zip(fields, columns, strict=True)), len(columns[0]))
     return bind_stored(
-        values, fields, TableTarget(table=table, static_partition=spec, overwrite=overwrite), binder
+        values,
+        fields,
+        TableTarget(table=table, static_partition=spec, is_spelled=True, overwrite=overwrite),
+        binder,
     )

@@ -69,7 +69,10 @@ def _stage_for_directory(
 def _stage_for_table(delivery: Delivery, target: TableTarget, staging: Path, context: Context) -> Placement:
     table = target.table
     stored, dynamic = delivery.columns[: len(table.columns)], delivery.columns[len(table.columns) :]
-    static = destination_values(table, target.static_partition, len(target.static_partition), context)
+    spec = target.static_partition
+    static = (
+        tuple(spec.values()) if target.is_spelled else destination_values(table, spec, len(spec), context)
+    )
     default = context.settings.get("hive.exec.default.partition.name") or DEFAULT_PARTITION
     partitions = partitioning(static, dynamic, len(stored[0]), default)
     require_allowed_values([value for values in partitions.values for value in values], context)

@@ -16,6 +16,8 @@ class TableTarget:
     table: Table
     # The leading partition columns whose values the statement gives; the others are dynamic.
     static_partition: Mapping[str, str] = field(default_factory=dict)
+    # Whether those values are already spelled as the partition's name has them.
+    is_spelled: bool = False
     overwrite: bool = False
     if_not_exists: bool = False
     creates_table: bool = False
