@@ -27,6 +27,7 @@ class Statistics:
     jobs: int | None = None
     partitions_read: int = 0
     partitions_total: int = 0
+    server: str | None = None  # where it ran, unless that was here
 
 
 @dataclass(repr=False)
@@ -56,6 +57,11 @@ class Result:
     @property
     def row_count(self) -> int:
         return len(self.columns[0]) if self.columns else 0
+
+    @property
+    def is_listing(self) -> bool:
+        """Whether the rows are those of a command such as SHOW, and not of a query."""
+        return self.statistics.jobs is None
 
     def to_text(self) -> str:
         """What Hive's command line prints: a line for each row, with tabs between the values."""

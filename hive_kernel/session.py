@@ -3,17 +3,35 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Self
+from typing import Concatenate, Generic, ParamSpec, Self
 
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.scripts import run_script
 from hive_kernel.functions.python.decorators import Decorator
 from hive_kernel.notices import Notice
+from hive_kernel.remote import Router
 from hive_kernel.result import Result
 from hive_kernel.samples import Samples
 from hive_kernel.warehouse import Warehouse
+
+Arguments = ParamSpec("Arguments")
+
+
+class _OnNewOrOwn(Generic[Arguments]):
+    """A method that can be called on the class too, and then starts a session to act on."""
+
+    def __init__(self, method: Callable[Concatenate[Session, Arguments], Session]) -> None:
+        self._method = method
+
+    def __get__(self, session: Session | None, owner: type[Session]) -> Callable[Arguments, Session]:
+        def bound(*arguments: Arguments.args, **options: Arguments.kwargs) -> Session:
+            return self._method(session or owner(), *arguments, **options)
+
+        bound.__doc__ = self._method.__doc__
+        return bound
 
 
 class Session:
@@ -26,6 +44,7 @@ class Session:
         if samples:
             self.environment.warehouse.metastore.on_demand["samples"] = self._samples
             self.environment.computed_variables["samples"] = self._samples.folder
+        self.router = self.environment.route = Router(self.environment)
         # Decorators that make a Python function callable from this session's HiveQL.
         self.udf = Decorator("udf", self.environment.functions)
         self.udaf = Decorator("udaf", self.environment.functions)
@@ -43,11 +62,19 @@ class Session:
         """Run a script, and give each statement's result as soon as it is there."""
         return run_script(script, self.environment, on_progress)
 
+    @_OnNewOrOwn
+    def connect(self, url: str, user: str | None = None, password: str | None = None) -> Session:
+        """Run statements on the HiveServer2 at a URL such as jdbc:hive2://host:10000/db, until `!close`."""
+        for notice in self.router.connect(url, user, password).notices:
+            warnings.warn(str(notice), stacklevel=3)
+        return self
+
     def reset_samples(self) -> None:
         """Put the sample tables and their raw files back as they came."""
         self._samples.reset()
 
     def close(self) -> None:
+        self.router.close()
         self.environment.warehouse.close()
 
     def __enter__(self) -> Self:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from hive_kernel.commands.stored_functions import StoredFunctions
+from hive_kernel.context import Context
 from hive_kernel.functions.scope import FunctionScope
+from hive_kernel.metastore.model import Database, Table
+from hive_kernel.result import Result
 from hive_kernel.settings import Settings
 from hive_kernel.warehouse import Warehouse
 
@@ -16,7 +19,24 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def _nothing(name: str) -> None:
+class Catalog(Protocol):
+    """The names that a metastore knows, here or on a server."""
+
+    def databases(self) -> Sequence[Database]: ...
+    def table_names(self, database: str) -> Collection[str]: ...
+    def find_table(self, database: str, name: str) -> Table | None: ...
+
+
+class Remote(Protocol):
+    """The server that `!connect` has put in the warehouse's place."""
+
+    database: str
+
+    @property
+    def catalog(self) -> Catalog: ...
+
+
+def _nothing(*arguments: object) -> None:
     return None
 
 
@@ -39,7 +59,20 @@ class Environment:
     resources: dict[Path, str] = field(default_factory=dict)
     # The files that SOURCE is running, outermost first.
     sourcing: list[Path] = field(default_factory=list)
+    # Told each statement as it is written, before it runs.
+    on_statement: Callable[[str], None] = _nothing
+    # Runs a statement that is not for the warehouse, and gives None for one that is.
+    route: Callable[[str, Context], Result | None] = _nothing
+    server: Remote | None = None
 
     def __post_init__(self) -> None:
         self.stored_functions = StoredFunctions(self.warehouse, lambda: self.database)
         self.functions = FunctionScope(self.stored_functions)
+
+    @property
+    def catalog_in_use(self) -> Catalog:
+        return self.server.catalog if self.server else self.warehouse.metastore
+
+    @property
+    def database_in_use(self) -> str:
+        return self.server.database if self.server else self.database

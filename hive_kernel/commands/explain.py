@@ -90,7 +90,9 @@ def _explained(explain: Explain, environment: Environment, context: Context) -> 
         stages = plan_stages(plan, context.settings)
         if "ANALYZE" in explain.options:
             analyze(plan, stages, environment.warehouse, context)
-    document = document_of(stages, extended="EXTENDED" in explain.options)
+    document = document_of(
+        stages, extended="EXTENDED" in explain.options, numbered="FORMATTED" in explain.options
+    )
     lines = (
         [json.dumps(document, ensure_ascii=False)] if "FORMATTED" in explain.options else text_of(document)
     )

@@ -25,12 +25,18 @@ MAX_SOURCE_DEPTH = 40
 def run_script(script: str, environment: Environment, on_progress: Progress = None) -> Iterator[Result]:
     """Each statement's result as soon as it has run. The first error ends the script."""
     for source in split_script(script):
-        with room_to_nest():
-            outcome = _run_statement(source, environment, on_progress)
-        if isinstance(outcome, Result):
-            yield outcome
-        else:
-            yield from _run_file(outcome, environment, on_progress)
+        yield from run_source(source, environment, on_progress)
+
+
+def run_source(source: SourceText, environment: Environment, on_progress: Progress) -> Iterator[Result]:
+    """One statement's result, or those of the file that it runs."""
+    environment.on_statement(source.text)
+    with room_to_nest():
+        outcome = _run_statement(source, environment, on_progress)
+    if isinstance(outcome, Result):
+        yield outcome
+    else:
+        yield from _run_file(outcome, environment, on_progress)
 
 
 def _run_statement(source: SourceText, environment: Environment, on_progress: Progress) -> Result | Source:
@@ -43,6 +49,11 @@ def _run_statement(source: SourceText, environment: Environment, on_progress: Pr
         if "${" in text:
             text = with_values(text, environment)
             unset = unset_variable(text, environment)
+        if (routed := environment.route(text, context)) is not None:
+            # These say that rows are missing or a password is exposed, so no setting silences them.
+            routed.notices = [*routed.notices, *context.notices, *filter(None, [unset])]
+            routed.statistics.seconds = time.perf_counter() - started
+            return routed
         statement = parse_statement(text)
         if isinstance(statement, Source):
             return statement

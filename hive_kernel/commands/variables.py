@@ -62,8 +62,8 @@ def value_of(reference: str, environment: Environment) -> str | None:
     """The value of `namespace:name`. A bare name is a hivevar."""
     namespace, _, name = reference.partition(":")
     match namespace:
-        case "hiveconf" | "metaconf" if name:
-            return setting_value(name, environment)
+        case "hiveconf" | "metaconf" if name:  # A server fills in its own settings.
+            return None if environment.server else setting_value(name, environment)
         case "env" if name:
             return os.environ.get(name)
         case "system" if name in _SYSTEM_PROPERTIES:
@@ -89,7 +89,7 @@ def unset_variable(text: str, environment: Environment) -> Notice | None:
     ):
         return None
     reference, name = match[1], match[1].rpartition(":")[2]
-    if value_of(reference, environment) is not None:
+    if value_of(reference, environment) is not None or (environment.server and "conf:" in reference):
         return None
     unset = f"{match[0]} has no value, so it stays as it is."
     for namespace in ("hivevar", "hiveconf"):

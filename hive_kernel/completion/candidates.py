@@ -105,7 +105,7 @@ def _names(
     lead: str, qualifier: str, typed: str, place: Place, environment: Environment
 ) -> Iterator[Candidate]:
     """`lead` is the two words before the name."""
-    metastore, names = environment.warehouse.metastore, Names(place, environment)
+    metastore, names = environment.catalog_in_use, Names(place, environment)
     databases = [_named(database.name, "database") for database in metastore.databases()]
     wants_table = lead == " desc" or any(lead.endswith(f" {words}") for words in _BEFORE_A_TABLE)
     if qualifier:
@@ -115,7 +115,7 @@ def _names(
     if any(lead.endswith(f" {words}") for words in _BEFORE_A_DATABASE):
         yield from databases
     elif wants_table:
-        tables = [*names.common_tables, *sorted(metastore.table_names(environment.database))]
+        tables = [*names.common_tables, *sorted(metastore.table_names(environment.database_in_use))]
         yield from (_named(name, "table") for name in tables)
         yield from databases
     elif lead.endswith(" function"):

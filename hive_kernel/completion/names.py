@@ -22,7 +22,8 @@ class Names:
 
     def table(self, name: str) -> Table | None:
         database, _, table = name.lower().rpartition(".")
-        return self._environment.warehouse.metastore.find_table(database or self._environment.database, table)
+        environment = self._environment
+        return environment.catalog_in_use.find_table(database or environment.database_in_use, table)
 
     def columns(self, qualifier: str = "") -> Columns:
         """Those of every source, or those under `alias`, `alias.struct` or `struct`."""

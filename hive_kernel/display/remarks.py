@@ -38,6 +38,8 @@ def costs(statistics: Statistics) -> str:
     if statistics.partitions_total:
         total = counted(statistics.partitions_total, "partition")
         parts.append(f"{statistics.partitions_read:,} of {total} read")
+    if statistics.server:
+        parts.append(f"on {statistics.server}")
     return " · ".join(parts)
 
 

@@ -36,7 +36,7 @@ class View:
 def show(result: Result, view: View) -> None:
     if not result.columns:
         publish(_summary(result, view))
-    elif result.statistics.jobs is None:
+    elif result.is_listing:
         publish(_listing(result, view))
     elif view.chart:
         drawing = chart_of(result, view.chart)

@@ -12,6 +12,9 @@ class OwnSetting(NamedTuple):
 
 
 OWN_SETTINGS = {
+    "hive_kernel.remote.max.rows": OwnSetting(
+        "100000", "INT", "The most rows of a query that are fetched from a server, or 0 for all."
+    ),
     "hive_kernel.samples.scale": OwnSetting(
         "1", "INT", "How many times their usual size the large sample tables are, from 1 to 1000."
     ),

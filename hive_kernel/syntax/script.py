@@ -17,6 +17,9 @@ _SQL = re.compile(rf"""(?:[^;'"`/\\-]++|{_QUOTED}|{_COMMENT}|\\;|[^;])*+""", re.
 # In SET, dfs and their kin a quote closes on its line or is plain text, and /* is part of a path.
 _COMMAND = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|(?<=\s)--\s[^\n]*|\\;|[^;])*+""")
 _SHELL = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|\\;|[^;\n])*+""")
+# A JDBC URL has semicolons of its own, and what follows them may be what asks for encryption.
+_CONNECT = re.compile(r"(?:[^;\n]|;(?=[^\s;]))*+")
+_CONNECT_OPENING = re.compile(r"!\s*connect\b", re.IGNORECASE)
 _COMMAND_OPENING = re.compile(r"(?:set|reset|dfs|add|source)\b", re.IGNORECASE)
 _TRAILING_COMMENT = re.compile(r"""\s+--\s[^\n'"]*\s*\Z""")
 _PROMPT = re.compile(r"(?:hive(?: \(\w+\))?|beeline|\d+: jdbc:hive2:\S*)>")
@@ -37,7 +40,7 @@ def split_script(script: str) -> Iterator[SourceText]:
         line += script.count("\n", position, start)
         is_command = bool(_COMMAND_OPENING.match(script, start))
         body = _SHELL if script[start] == "!" else _COMMAND if is_command else _SQL
-        position = _end_of(body, script, start)
+        position = _end_of(_CONNECT if _CONNECT_OPENING.match(script, start) else body, script, start)
         text = script[start:position].rstrip()
         if body is not _SQL:
             text = _TRAILING_COMMENT.sub("", text).replace("\\;", ";")

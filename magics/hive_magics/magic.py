@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import getpass
 import re
 from collections import ChainMap
 from collections.abc import Callable, Mapping
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from IPython.core import page
-from IPython.core.error import UsageError
+from IPython.core.error import StdinNotImplementedError, UsageError
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import Magics, line_cell_magic, magics_class, needs_local_scope, no_var_expand
 from traitlets import Bool, Int, Unicode, observe
@@ -36,6 +37,14 @@ _PLAIN = Arguments()
 def show_bare_calls(lines: list[str]) -> list[str]:
     """Mark each `%hive` whose value nothing takes, since a magic cannot tell that for itself."""
     return [_BARE_CALL.sub(r"\g<0>--bare ", line) for line in lines]
+
+
+def _ask_password(prompt: str) -> str | None:
+    """The kernel turns this into a field whose text is never saved."""
+    try:
+        return getpass.getpass(prompt)
+    except StdinNotImplementedError:  # The notebook is being run by a program.
+        return None
 
 
 @magics_class
@@ -69,6 +78,7 @@ class HiveMagics(Magics):
         environment.python_value = lambda name: literal_named(
             name, self._variables(), environment.settings.zone
         )
+        session.router.ask_password = _ask_password
         atexit.register(session.close)
         return session
 
@@ -100,6 +110,7 @@ class HiveMagics(Magics):
             FROM df                  a DataFrame, where no table has that name
             ${py:name}               a Python value as a literal; a list as 1, 2, 3
             ${samples}               the folder of the raw sample files
+            !connect URL [USER]      run what follows on a HiveServer2, until !close
 
         The last result with rows is `_hive`. Try `SHOW TABLES IN samples`, Tab and Shift-Tab.
         `%config HiveMagics` lists the settings of the display.
@@ -183,6 +194,8 @@ class HiveMagics(Magics):
                     receive(result)
         except KeyboardInterrupt:
             hint = "The statements before this one have run, and none is left half done."
+            if self.session.router.server:
+                hint = "The server was told to cancel this statement. Those before it have run."
             raise ExecutionError("interrupted", hint=hint) from None
         return result
 

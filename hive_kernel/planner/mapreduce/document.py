@@ -23,8 +23,9 @@ MAX_OPERATORS_PRINTED = 100_000
 _INDENTED_TWICE = ("table:", "tables:", "files:")
 
 
-def document_of(plan: StagePlan, *, extended: bool = False) -> Attributes:
-    writer = _Writer(extended)
+def document_of(plan: StagePlan, *, extended: bool = False, numbered: bool = False) -> Attributes:
+    """Only the JSON is `numbered`: there an id tells that two branches lead to one operator."""
+    writer = _Writer(extended, {} if numbered else None)
     return {
         "STAGE DEPENDENCIES": {stage.name: _dependencies(stage) for stage in plan.stages},
         "STAGE PLANS": {stage.name: {str(stage.kind): writer.stage(stage)} for stage in plan.stages},
@@ -77,6 +78,7 @@ def _dependencies(stage: Stage) -> Attributes:
 @dataclass
 class _Writer:
     extended: bool
+    numbers: dict[Operator, int] | None
     printed: int = 0
 
     def stage(self, stage: Stage) -> Attributes:
@@ -114,6 +116,8 @@ class _Writer:
         body = {**operator.attributes, **(operator.details if self.extended else {})}
         if operator.counted:
             body.update(_counts(operator.counted))
+        if self.numbers is not None:
+            body["OperatorId:"] = f"OP_{self.numbers.setdefault(operator, len(self.numbers))}"
         if children := [self._operator(child) for child in operator.children]:
             body["children"] = children[0] if len(children) == 1 else children
         return {operator.name: body}

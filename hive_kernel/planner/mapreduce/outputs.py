@@ -86,12 +86,9 @@ def _stored(sink: Sink, target: TableTarget | DirectoryTarget, planning: Plannin
         return [last]
     if target.creates_table:
         columns = ", ".join(f"{column.name} {column.type}" for column in target.table.columns)
-        created = {
-            "Create Table": {
-                "columns:": columns,
-                **attributes.table(target.table.storage, target.table.qualified_name),
-            }
-        }
+        stored = attributes.table(target.table.storage, target.table.qualified_name)
+        labelled = {label.replace("serde:", "serde name:"): value for label, value in stored.items()}
+        created = {"Create Table": {"columns:": columns, **labelled}}
         last = Stage(StageKind.CREATE, depends_on=[last], attributes=created)
     return [
         Stage(StageKind.STATISTICS, depends_on=[last])

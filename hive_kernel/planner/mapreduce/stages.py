@@ -23,7 +23,7 @@ class StageKind(StrEnum):
     MOVE = "Move Operator"
     CONDITIONAL = "Conditional Operator"
     STATISTICS = "Stats-Aggr Operator"
-    CREATE = "Create Table Operator"
+    CREATE = "Create Table Operator:"
 
 
 @dataclass(eq=False)

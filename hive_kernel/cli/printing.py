@@ -1,0 +1,104 @@
+"""Rows on standard output, and all else on standard error."""
+
+from __future__ import annotations
+
+import re
+import sys
+import time
+from collections.abc import Iterator
+
+from hive_kernel.errors import ExecutionError
+from hive_kernel.notices import Notice
+from hive_kernel.remote.router import may_hold_password
+from hive_kernel.result import Result
+from hive_kernel.settings import Settings
+
+# Rows are printed this many at a time, so that the first come at once and their text is never held whole.
+_BATCH_ROWS = 50_000
+_PROGRESS_SECONDS = 1
+# What Hive's client runs by itself, with no header and no timing.
+_CLIENT_COMMAND = re.compile(r"!|(?:set|reset|dfs|add|list|delete\s+(?:file|jar|archive)s?)\b", re.IGNORECASE)
+_CONNECTION_COMMAND = re.compile(r"!\s*(?:connect|close|upload)\b", re.IGNORECASE)
+
+
+class Printer:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.silent = self.verbose = False
+        self._bar_width = 0
+        self.begin("")
+
+    @property
+    def _is_silent(self) -> bool:
+        return self.silent or self._settings.flag("hive.session.silent")
+
+    def begin(self, statement: str) -> None:
+        self._statement, self._rows, self._has_begun = statement, 0, False
+        self._notices: dict[Notice, None] = {}
+        self._last_progress = time.monotonic()
+        if self.verbose and statement:
+            self.say("!connect ..." if may_hold_password(statement) else statement)
+
+    def progress(self, done: int, total: int) -> None:
+        if time.monotonic() - self._last_progress < _PROGRESS_SECONDS or self._is_silent or not total:
+            return
+        self._last_progress = time.monotonic()
+        if sys.stderr.isatty():
+            bar = f"Running: {done / total:4.0%}"
+            print(bar, end="\r", file=sys.stderr, flush=True)
+            self._bar_width = len(bar)
+
+    def rows(self, result: Result) -> None:
+        """Some or all of the statement's rows."""
+        self._clear_bar()
+        if not self._has_begun and not _CLIENT_COMMAND.match(self._statement):
+            self._remark("OK")
+            if result.names and self._settings.flag("hive.cli.print.header"):
+                _write("\t".join(result.names) + "\n")
+        self._has_begun = True
+        for batch in _batches(result):
+            _write(batch.to_text())
+        self._rows += result.row_count if result.layout is None else len(result.layout)
+        self._notices |= dict.fromkeys(result.notices)
+
+    def end(self, result: Result) -> None:
+        is_command = _CLIENT_COMMAND.match(self._statement)
+        if result.summary and (not is_command or _CONNECTION_COMMAND.match(self._statement)):
+            self._remark(result.summary)
+        self.rows(result)
+        if not is_command:
+            fetched = f", Fetched: {self._rows} row(s)" if self._rows else ""
+            self._remark(f"Time taken: {result.statistics.seconds:.3f} seconds{fetched}")
+        for notice in self._notices:
+            self.say(f"Notice: {notice}")
+
+    def say(self, text: object) -> None:
+        self._clear_bar()
+        print(text, file=sys.stderr, flush=True)
+
+    def _remark(self, text: str) -> None:
+        if not self._is_silent:
+            self.say(text)
+
+    def _clear_bar(self) -> None:
+        if self._bar_width:
+            print(" " * self._bar_width, end="\r", file=sys.stderr, flush=True)
+            self._bar_width = 0
+
+
+def _batches(result: Result) -> Iterator[Result]:
+    if result.layout is not None:
+        yield result
+        return
+    for start in range(0, result.row_count, _BATCH_ROWS):
+        yield Result(result.names, [column.slice(start, start + _BATCH_ROWS) for column in result.columns])
+
+
+def _write(text: str) -> None:
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise ExecutionError(f"The rows could not be written: {error.strerror}") from None

@@ -1,0 +1,36 @@
+"""What goes wrong on a server, and on the way to it."""
+
+from __future__ import annotations
+
+import re
+
+from hive_kernel.errors import ExecutionError, HiveError
+
+_WRAPPING = re.compile(
+    r"(?:(?:[\w$]+\.)+\w+Exception: |Error while \w+ statement: |Error running query: |FAILED: )*"
+)
+_HIVE_HEADLINE = re.compile(r"(\w+Exception|Execution Error,) (?:\[Error (?P<code>\d{1,9})\]: )?")
+_SPARK_HEADLINE = re.compile(r"\[[\w.]+\] (?:[\w$]+\.)+(\w+Exception):\s+")
+_STACK_TRACE = re.compile(r"\n\s+at [\w$./<>]+\(")
+
+
+class ConnectionFailedError(HiveError):
+    """A server that cannot be reached, or no longer answers."""
+
+    kind = "ConnectionException"
+
+
+class ServerError(ExecutionError):
+    """A statement that the server refused or failed, in the server's words."""
+
+    @classmethod
+    def saying(cls, report: str | None) -> ServerError:
+        """Without the wrapping and the Java stack, so that Hive's errors start as the local ones do."""
+        text = _STACK_TRACE.split(report or "The server gave no reason", maxsplit=1)[0]
+        text = _WRAPPING.sub("", text, count=1).strip()
+        if not (headline := _HIVE_HEADLINE.match(text) or _SPARK_HEADLINE.match(text)):
+            return cls(text)
+        code = headline.groupdict().get("code")
+        error = cls(text[headline.end() :], code=int(code) if code else None)
+        error.kind = headline[1]
+        return error

@@ -1,0 +1,177 @@
+"""A cluster's EXPLAIN FORMATTED, read into the stages that our own planner makes."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from hive_kernel.columns.column import Column
+from hive_kernel.commands.explain import Explanation
+from hive_kernel.datatypes import STRING
+from hive_kernel.errors import ParseError
+from hive_kernel.notices import Notice
+from hive_kernel.planner.mapreduce.stages import Attributes, Operator, Stage, StageKind, StagePlan
+from hive_kernel.result import Result
+
+MAX_DEPTH = 200
+# A plan as it is pasted: bare, or in the box that Beeline draws round it.
+PASTED = re.compile(r'(?:\+-+\+|[|\s]|Explain\b)*+(?:\{\s*"|STAGE DEPENDENCIES:)')
+_BOX = re.compile(r"(?m)^\+-+\+\s*\n?|^\| +Explain +\|\s*\n|^\| | *\|$")
+_OTHER_ENGINES = ("Tez", "Spark")
+_LINKS = ("children", "OperatorId:", "OutputOperators:")
+
+
+class _UnfitError(Exception):
+    """JSON that is not a MapReduce plan, with the reason."""
+
+
+def read_plan(text: str) -> Result:
+    """An Explanation where the text is a MapReduce plan in JSON. Any other plan is given back as text."""
+    text = _BOX.sub("", text) if text.lstrip().startswith(("+-", "|")) else text
+    text = text.encode(errors="replace").decode()
+    lines = Column.of(STRING, text.splitlines())
+    if (start := text.find("{")) < 0 or not PASTED.match(text) or "STAGE DEPENDENCIES:" in text[:start]:
+        return Result(["Explain"], [lines])
+    try:
+        document = json.JSONDecoder(strict=False).raw_decode(text, start)[0]
+        stages = _stage_plan(_plain(document, MAX_DEPTH))
+    except (ValueError, RecursionError) as error:
+        hint = "Paste all that EXPLAIN FORMATTED printed, with no line broken."
+        raise ParseError(f"the plan is not whole JSON: {error}", hint=hint) from None
+    except _UnfitError as reason:
+        return Result(["Explain"], [lines], notices=[Notice(f"This plan is shown as text, since {reason}.")])
+    return Explanation(names=["Explain"], columns=[lines], stages=stages)
+
+
+def _plain(value: Any, depth: int) -> Any:
+    """JSON in the form of our own attributes: text, mappings and lists of mappings."""
+    if not depth:
+        raise _UnfitError(f"it nests more than {MAX_DEPTH} deep")
+    if isinstance(value, dict):
+        return {_plain(label, depth): _plain(inner, depth - 1) for label, inner in value.items()}
+    if not isinstance(value, list):
+        return (value if isinstance(value, str) else json.dumps(value)).encode(errors="replace").decode()
+    items = [_plain(item, depth - 1) for item in value]
+    if items and all(isinstance(item, str) for item in items):
+        return ", ".join(items)
+    return [item if isinstance(item, dict) else {"": item} for item in items]
+
+
+def _mapping(value: Any, what: str) -> Mapping[str, Any]:
+    if not isinstance(value, dict):
+        raise _UnfitError(f"it has no {what} in the form that Hive gives")
+    return value
+
+
+def _labelled(value: Any, what: str) -> tuple[str, Mapping[str, Any]]:
+    """The name and the body of {"name": {...}}."""
+    name, body = next(iter(_mapping(value, what).items()), ("", None))
+    return name, _mapping(body, what)
+
+
+def _stage_plan(document: Mapping[str, Any]) -> StagePlan:
+    works = _mapping(document.get("STAGE PLANS"), "stages")
+    dependencies = _mapping(document.get("STAGE DEPENDENCIES"), "stage dependencies")
+    # Hive describes no work for some kinds of stage.
+    stages = {name: _stage(name, works.get(name) or {"Stage": {}}) for name in {**dependencies, **works}}
+    if not stages:
+        raise _UnfitError("it has no stages")
+    for name, facts in dependencies.items():
+        _link(stages[name], _mapping(facts, "stage dependencies"), stages)
+    before = {stage: [*stage.depends_on, *filter(None, [stage.started_by])] for stage in stages.values()}
+    try:
+        ordered = list(TopologicalSorter(before).static_order())
+    except CycleError:
+        raise _UnfitError("its stages wait for one another") from None
+    for stage in ordered:
+        _infer(stage)
+    return StagePlan(ordered)
+
+
+def _link(stage: Stage, facts: Mapping[str, Any], stages: Mapping[str, Stage]) -> None:
+    def named(fact: str) -> list[Stage]:
+        names = dict.fromkeys(re.findall(r"[^\s,]+", str(facts.get(fact, ""))))
+        if not names.keys() <= stages.keys():
+            raise _UnfitError(f"{stage.name} names a stage that is not in it")
+        return [stages[name] for name in names]
+
+    stage.depends_on, stage.consists_of = named("DEPENDENT STAGES"), named("CONDITIONAL CHILD TASKS")
+    stage.backup = next(iter(named("BACKUP STAGE")), None)
+    for option in stage.consists_of:
+        option.started_by = stage
+
+
+def _infer(stage: Stage) -> None:
+    """What Hive's plan leaves unsaid, for a stage whose forerunners are done."""
+    if stage.kind == StageKind.JOB:
+        stage.local_work = next((each for each in stage.depends_on if each.kind == StageKind.LOCAL), None)
+    # Which alternative runs is decided on the cluster, so none of them is counted on.
+    stage.is_expected = not stage.started_by and not any(
+        earlier.started_by and len(stage.depends_on) == 1 for earlier in stage.depends_on
+    )
+    for root in stage.map_trees:
+        if root.name == "TableScan" and "alias:" not in root.attributes:
+            root.reads = _jobs_before(stage)
+
+
+def _jobs_before(stage: Stage) -> list[Stage]:
+    seen: dict[Stage, None] = {}
+    pending = [stage]
+    while pending:
+        current = pending.pop()
+        if current is stage or current.kind != StageKind.JOB:
+            earlier = [
+                each for each in [*current.depends_on, current.started_by] if each and each not in seen
+            ]
+            seen.update(dict.fromkeys(earlier))
+            pending += earlier
+    return [each for each in seen if each.kind == StageKind.JOB]
+
+
+def _stage(name: str, work: Any) -> Stage:
+    label, body = _labelled(work, "stages")
+    if label in _OTHER_ENGINES:
+        raise _UnfitError(f"it is for {label}, and only MapReduce's plans are drawn")
+    kind = next((kind for kind in StageKind if kind == label), label)
+    stage, trees, rest = Stage(kind, name), _Trees(), dict(body)
+    if kind == StageKind.LOCAL:
+        stage.map_trees = trees.roots(
+            list(_mapping(rest.pop("Alias -> Map Local Operator Tree:", {}), "scans").values())
+        )
+        rest.pop("Alias -> Map Local Tables:", None)
+    elif kind == StageKind.FETCH:
+        stage.map_trees = trees.roots(rest.pop("Processor Tree:", None) or {"ListSink": {}})
+    elif kind == StageKind.JOB:
+        stage.map_trees = trees.roots(rest.pop("Map Operator Tree:", []))
+        stage.reduce_tree = next(iter(trees.roots(rest.pop("Reduce Operator Tree:", []))), None)
+        rest.pop("Local Work:", None)
+    stage.attributes = rest
+    return stage
+
+
+class _Trees:
+    """A stage's operators. What follows a union or lateral view is printed for each branch, with one id."""
+
+    def __init__(self) -> None:
+        self._finished: dict[str, Operator] = {}
+
+    def roots(self, trees: Any) -> list[Operator]:
+        return list(dict.fromkeys(self._operators(trees)))
+
+    def _operators(self, trees: Any) -> Iterator[Operator]:
+        for tree in trees if isinstance(trees, list) else [trees]:
+            name, body = _labelled(tree, "operators")
+            identity = str(body.get("OperatorId:", ""))
+            if identity in self._finished:
+                yield self._finished[identity]
+                continue
+            attributes: Attributes = {label: value for label, value in body.items() if label not in _LINKS}
+            operator = Operator(
+                name, describe=dict(attributes).copy, children=self.roots(body.get("children", []))
+            )
+            if identity:
+                self._finished[identity] = operator
+            yield operator

@@ -1,0 +1,156 @@
+"""Which statements go to a server, and the commands that open, use and close the connection."""
+
+from __future__ import annotations
+
+import getpass
+import os
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from hive_kernel.commands.environment import Environment
+from hive_kernel.context import Context
+from hive_kernel.errors import HiveError, ParseError, UnsupportedError
+from hive_kernel.notices import Notice
+from hive_kernel.remote.address import PASSWORD_HINT, PASSWORD_VARIABLE, Address, holds_secret, parse_url
+from hive_kernel.remote.plans import PASTED, read_plan
+from hive_kernel.remote.uploading import upload
+from hive_kernel.result import Result
+from hive_kernel.syntax.commands.shell import Dfs
+from hive_kernel.syntax.cursor import Cursor
+from hive_kernel.syntax.statements import parse_raw_statement
+
+if TYPE_CHECKING:
+    from hive_kernel.remote.server import Server
+
+_COMMAND = re.compile(r"!\s*(connect|close|upload)(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
+_CONNECT = re.compile(r"!\s*connect\b(.*)", re.IGNORECASE)
+# What concerns this end of the connection: files, the shell, variables, and the client's own settings.
+_FOR_THE_CLIENT = re.compile(
+    r"!|source\s|(?:re)?set\s+(?:hivevar:|env:|hive_kernel\.|hive\.cli\.)", re.IGNORECASE
+)
+_EXPLAIN = re.compile(r"explain\s", re.IGNORECASE)
+
+
+def may_hold_password(script: str) -> bool:
+    """Whether a `!connect` in it has more than a URL and a user, so that it must not be kept or echoed."""
+    lines = (re.split(r";\s", arguments)[0] for arguments in _CONNECT.findall(script))
+    return any(holds_secret(line) or len(line.split()) > 2 for line in lines)
+
+
+def _ask_at_terminal(prompt: str) -> str | None:
+    return getpass.getpass(prompt) if sys.stdin and sys.stdin.isatty() else None
+
+
+class Router:
+    """Stands before the local warehouse. While `server` is set, even to a lost one, nothing falls through."""
+
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+        self.server: Server | None = None
+        # Gives None where there is nobody to ask.
+        self.ask_password: Callable[[str], str | None] = _ask_at_terminal
+        # Takes a query's rows as they arrive, all of them, in place of the result.
+        self.on_page: Callable[[Result], None] | None = None
+
+    def __call__(self, text: str, context: Context) -> Result | None:
+        """A statement's result, or None where it is for the local warehouse."""
+        if command := _COMMAND.fullmatch(text):
+            handler = {"connect": self._connect, "close": self._close, "upload": self._upload}
+            return handler[command[1].lower()](command[2] or "", context)
+        if PASTED.match(text):
+            return read_plan(text)
+        if self.server is None:
+            return None
+        if _FOR_THE_CLIENT.match(text):
+            if isinstance(parse_raw_statement(text), Dfs):
+                hint = "dfs -ls /; runs on the server. !close returns to the local warehouse."
+                raise HiveError("That command would act on the local warehouse's files", hint=hint)
+            return None
+        result = self.server.run(text, context, self.on_page)
+        return _as_plan(result) if _EXPLAIN.match(text) else result
+
+    def connect(self, url: str, user: str | None = None, password: str | None = None) -> Result:
+        """Any earlier connection is kept until the new one stands."""
+        address = parse_url(url)
+        if find_spec("impala") is None:
+            hint = 'In the project\'s folder, run: pip install ".[cluster]"'
+            raise UnsupportedError("Connecting to a server needs impyla, which is not installed", hint=hint)
+        from hive_kernel.remote.server import Server
+
+        address = replace(address, user=user or address.user)
+        password = password or self._password_for(address)
+        server = Server(address, password)
+        self.close()
+        self.server = self._environment.server = server
+        self._environment.variables |= {f"hivevar:{name}": value for name, value in address.variables.items()}
+        summary = f"Connected to {server.product} at {address}, in the database {server.database}"
+        return Result(summary=summary, notices=_exposures(address, password))
+
+    def close(self) -> None:
+        if server := self.server:
+            self.server = self._environment.server = None
+            server.close()
+
+    def _password_for(self, address: Address) -> str | None:
+        """Only a named user has one, so that it is not handed to every server that one tries."""
+        if not address.user or address.mechanism != "PLAIN":
+            return None
+        if PASSWORD_VARIABLE in os.environ:
+            return os.environ[PASSWORD_VARIABLE]
+        return self.ask_password(f"Password for {address.user} at {address}: ")
+
+    def _connect(self, arguments: str, context: Context) -> Result:
+        words = [word.strip("'\"") for word in arguments.split()]
+        if not words:
+            raise ParseError("!connect needs a URL", hint="!connect jdbc:hive2://host:10000/database [user]")
+        if any(words[2:]):
+            raise HiveError("!connect takes no password, which would be saved with it", hint=PASSWORD_HINT)
+        return self.connect(*words[:2])
+
+    def _close(self, arguments: str, context: Context) -> Result:
+        if arguments:
+            raise ParseError("!close takes nothing after it")
+        closed = f"Closed the connection to {self.server.address}" if self.server else "No connection is open"
+        self.close()
+        return Result(summary=f"{closed}; statements run on the local warehouse")
+
+    def _upload(self, arguments: str, context: Context) -> Result:
+        try:
+            cursor = Cursor(arguments)
+            source = cursor.table_name()
+            target = cursor.finished(cursor.table_name() if cursor.accept("TO") else source)
+        except ParseError:
+            raise ParseError(
+                "!upload takes a table's name", hint="!upload samples.staff [TO my.staff]"
+            ) from None
+        if self.server is None:
+            raise HiveError("!upload needs a server", hint="!connect jdbc:hive2://host:10000/database")
+        try:
+            return upload(source, target, self.server, self._environment, context)
+        except HiveError as error:
+            error.span = None  # It points into a query of our own.
+            raise
+
+
+def _as_plan(result: Result) -> Result:
+    """Spark gives a whole plan as one value, where Hive gives a row for each line."""
+    try:
+        plan = read_plan(result.to_text())
+    except ParseError:
+        return result
+    plan.statistics = result.statistics
+    return plan
+
+
+def _exposures(address: Address, password: str | None) -> list[Notice]:
+    if address.encrypted and not address.verified:
+        return [Notice("The server's certificate was not checked, so anyone on the way could pose as it.")]
+    if password and not address.encrypted:
+        return [
+            Notice("The password was sent unencrypted. If the server offers TLS, add ;ssl=true to the URL.")
+        ]
+    return []
