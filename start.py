@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parent
 HOME = ROOT / ".venv"
 PROGRAMS = HOME / ("Scripts" if sys.platform == "win32" else "bin")
 PYTHON = PROGRAMS / "python"
-FIRST_TUTORIAL = "tutorials/01_first_queries.ipynb"
+FIRST_TUTORIAL = "/lab/tree/tutorials/01_first_queries.ipynb"
 
 
 def run(*command: str | Path) -> None:
@@ -52,15 +52,7 @@ def main(arguments: list[str]) -> None:
     if task == "lab" and options != ["--help"]:
         install("lab")
         # In a container the only user is often root.
-        run(
-            PYTHON,
-            "-m",
-            "jupyterlab",
-            f"--ServerApp.root_dir={ROOT}",
-            "--allow-root",
-            *options,
-            FIRST_TUTORIAL,
-        )
+        run(PYTHON, "-m", "jupyterlab", "--allow-root", f"--LabApp.default_url={FIRST_TUTORIAL}", *options)
     elif task == "test":
         install("test")
         run(PYTHON, "-m", "pytest", *options)

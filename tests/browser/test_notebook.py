@@ -14,7 +14,7 @@ def test_run_all_shows_results_and_stops_at_an_error(open_notebook):
         ]
     ).run_all()
     expect(notebook.output(0).locator("td")).to_have_text(["$5 or $6 <u>each</u>", "NULL"])
-    expect(notebook.cell(0).locator(".cm-line span").first).to_have_text("SELECT")  # highlighted as a keyword
+    expect(notebook.cell(0).locator(".cm-line span").first).to_have_text("SET")  # highlighted as a keyword
     [error] = notebook.errors()
     assert error.startswith("FAILED: SemanticException")
     assert error.strip().endswith("Did you mean salary?")
