@@ -12,7 +12,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from hive_kernel.commands.environment import Environment
 from hive_kernel.completion import complete, help_at, inspection_reply
 
-_CELL_MAGIC = re.compile(r"\s*%%hive\s")
+_CELL_MAGIC = re.compile(r"\s*%%(?:hive\s|exercise .*\n)")
 _LINE_MAGIC = re.compile(r"\s*(?:\w+\s*=\s*)?%hive\s")
 
 

@@ -1,0 +1,1 @@
+"""Exercises: reading a teacher's sheet, checking an answer, grading notebooks and starting again."""

@@ -1,0 +1,164 @@
+"""A verdict as the learner sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from hive_kernel.classroom.cards import folded, inline, listed, prose
+from hive_kernel.classroom.judging import Grade, Round, Verdict, added_rows
+from hive_kernel.classroom.model import Exercise
+from hive_kernel.commands.writing_rules import counted
+from hive_kernel.display.markup import joined, tag
+from hive_kernel.display.outputs import Output
+from hive_kernel.display.remarks import failure, footer, notices
+from hive_kernel.display.tables import Row, printed_rows, table, text_table, typed_table, value
+from hive_kernel.result import Result
+
+_DIFFERENT_ROWS = 6
+_OWN_ROWS = 20
+_TABLE_NOT_FOUND = 10001
+_MARKS = {True: ("✓", "hq-met"), False: ("✗", "hq-unmet"), None: ("○", None)}
+_ON_ITS_OWN = (
+    "An answer runs on a fresh copy of the samples. It sees no table or setting from another cell, "
+    "so put all that it needs in this one."
+)
+
+
+def feedback(exercise: Exercise, verdict: Verdict) -> Output:
+    last = verdict.on_variant or verdict.first
+    assert verdict.first and last
+    lead, rest = _headline(verdict, last)
+    shade = {Grade.RIGHT: "hq-right", Grade.UNCHECKED: None}.get(verdict.grade, "hq-wrong")
+    comment = exercise.solution.prose if verdict.grade == Grade.RIGHT else ""
+    parts = [
+        _error(last),
+        _different_rows(last),
+        _checklist(verdict.first if last.passed or last is verdict.first else last),
+        Output(tag("div", prose(verdict.advice), class_="hq-notice hq-advice"), verdict.advice)
+        if verdict.advice
+        else None,
+        Output(prose(comment), comment) if comment else None,
+        Output(notices(last.outcome.notices), "\n".join(map(str, last.outcome.notices)))
+        if not last.passed or verdict.grade == Grade.UNCHECKED
+        else None,
+        _variant(exercise) if verdict.grade == Grade.FRAGILE else None,
+        _own_rows(
+            verdict.first.outcome.rows, is_open=last.passed or bool(last.unmet and not last.difference)
+        ),
+    ]
+    shown = [part for part in parts if part and part.html]
+    banner = tag("div", tag("b", lead), " ", rest, class_=shade)
+    details = tag("div", (part.html for part in shown)) if shown else None
+    return Output(
+        joined([banner, details]), "\n".join([f"{lead} {rest}", *filter(None, (p.text for p in shown))])
+    )
+
+
+def _headline(verdict: Verdict, last: Round) -> tuple[str, str]:
+    if verdict.grade == Grade.RIGHT:
+        return "✓ Right.", "It holds on a variant of the data too." if verdict.on_variant else ""
+    if verdict.grade == Grade.UNCHECKED:
+        return "It runs.", "This sheet has no solutions, so the rows are judged only when it is graded."
+    if verdict.grade == Grade.FRAGILE:
+        return "✗ Nearly.", f"It is right on this data, but not on a variant of it: {_shortfall(last)}."
+    shortfall = _shortfall(last)
+    return "✗ Not yet.", f"{shortfall[0].upper()}{shortfall[1:]}."
+
+
+def _shortfall(failed: Round) -> str:
+    missing, extra, mismatch = failed.difference
+    if failed.outcome.error:
+        return "a statement fails"
+    if mismatch:
+        return mismatch
+    if missing or extra:
+        lacking = f"{counted(len(missing), 'row')} {_is(missing)} missing" if missing else None
+        surplus = f"{counted(len(extra), 'row')} {_is(extra)} extra" if extra else None
+        return " and ".join(filter(None, [lacking, surplus]))
+    unmet = f"{counted(len(failed.unmet), 'requirement')} {_is(failed.unmet)} not met"
+    return f"the rows are right, but {unmet}" if failed.wanted else unmet
+
+
+def _is(things: Sequence[object]) -> str:
+    return "is" if len(things) == 1 else "are"
+
+
+def _error(run: Round) -> Output | None:
+    if (error := run.outcome.error) is None:
+        return None
+    reminder = _ON_ITS_OWN if error.code == _TABLE_NOT_FOUND else ""
+    return Output(
+        joined([failure(error), footer(reminder) if reminder else None]), f"{error}\n{reminder}".rstrip()
+    )
+
+
+def _different_rows(run: Round) -> Output | None:
+    given, wanted = run.outcome.rows, run.wanted
+    if not (given and wanted and (run.difference.missing or run.difference.extra)):
+        return None
+    sides = (("missing", wanted, run.difference.missing), ("extra", given, run.difference.extra))
+    rows = [
+        (word, row) for word, result, places in sides for row in _rows_at(result, places[:_DIFFERENT_ROWS])
+    ]
+    aligns = ["right" if column.type.is_numeric else None for column in wanted.columns]
+    headings = [tag("th", name, align=align) for name, align in zip(wanted.names, aligns, strict=True)]
+    body = (
+        tag(
+            "tr",
+            tag("td", tag("small", word)),
+            (tag("td", value(cell), align=align) for cell, align in zip(row, aligns, strict=True)),
+            class_=f"hq-{word}",
+        )
+        for word, row in rows
+    )
+    unseen = [
+        f"{len(places) - _DIFFERENT_ROWS:,} more {word}"
+        for word, _, places in sides
+        if places[_DIFFERENT_ROWS:]
+    ]
+    more = f"and {', '.join(unseen)}" if unseen else ""
+    text = text_table([" ", *wanted.names], [(word, *row) for word, row in rows])
+    html = joined([table([tag("th"), headings], body), footer(more) if more else None])
+    return Output(html, f"{text}\n{more}".rstrip())
+
+
+def _checklist(run: Round) -> Output | None:
+    items, lines = [], []
+    for check, (met, seen) in run.findings:
+        (mark, colour), instead = _MARKS[met], f": {seen}" if met is False else ""
+        items.append(tag("li", tag("b", mark, class_=colour), " ", inline(check.text), instead))
+        lines.append(f"{mark} {check.text}{instead}")
+    return Output(tag("ul", items, class_="hq-checks"), "\n".join(lines)) if items else None
+
+
+def _variant(exercise: Exercise) -> Output:
+    additions = [
+        [
+            tag("p", "More rows in ", tag("code", name), ":"),
+            _table(result, _rows_at(result, places[:_OWN_ROWS])),
+        ]
+        for name, (result, places) in added_rows(exercise).items()
+    ]
+    own = [prose(exercise.variant.prose), map(listed, exercise.variant.blocks)]
+    return Output(folded("How the variant differs", additions, own), "")
+
+
+def _own_rows(result: Result | None, *, is_open: bool) -> Output | None:
+    if result is None:
+        return None
+    rows = printed_rows(result.columns, 0, _OWN_ROWS)
+    cut = footer(f"The first {len(rows)}") if len(rows) < result.row_count else None
+    summary = f"Your result: {counted(result.row_count, 'row')}"
+    return Output(
+        folded(summary, _table(result, rows), cut, is_open=is_open), text_table(result.names, rows) * is_open
+    )
+
+
+def _table(result: Result, rows: Sequence[Row]) -> Markup:
+    return typed_table(result.names, [column.type for column in result.columns], rows)
+
+
+def _rows_at(result: Result, places: Sequence[int]) -> list[Row]:
+    return [printed_rows(result.columns, place, place + 1)[0] for place in places]

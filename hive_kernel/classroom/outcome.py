@@ -1,0 +1,50 @@
+"""What running an answer leaves to be judged."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hive_kernel.errors import HiveError
+from hive_kernel.metastore.model import Table
+from hive_kernel.notices import Notice
+from hive_kernel.planner.mapreduce.stages import Operator, Stage, StagePlan, walk
+from hive_kernel.planner.plan import Scan
+from hive_kernel.result import Result
+
+# Where an answer starts, so that it can write `staff` or `samples.staff`.
+DATABASE = "samples"
+
+
+class TableState(NamedTuple):
+    table: Table
+    partitions: Sequence[str]
+
+
+@dataclass
+class Outcome:
+    error: HiveError | None = None
+    # The last statement's that gave any, or those of the exercise's Compare.
+    rows: Result | None = None
+    notices: list[Notice] = field(default_factory=list)
+    # Of the statements that count: all that write, and the last query.
+    plans: list[StagePlan] = field(default_factory=list)
+    # The names of the tables that the setup or the answer read.
+    tables_read: set[str] = field(default_factory=set)
+    tables: Mapping[str, TableState] = field(default_factory=dict)
+    # The size of each file in `dfs/`, by its location.
+    files: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def stages(self) -> list[Stage]:
+        return [stage for plan in self.plans for stage in plan.stages if stage.is_expected]
+
+    @property
+    def operators(self) -> list[Operator]:
+        listed = [operator for stage in self.stages for operator in stage.operators()]
+        return list(dict.fromkeys([*listed, *walk([root for each in listed for root in each.side_inputs])]))
+
+    @property
+    def scans(self) -> list[Scan]:
+        return list(dict.fromkeys(each.rows for each in self.operators if isinstance(each.rows, Scan)))

@@ -1,0 +1,71 @@
+"""`%%exercise`, `%hint` and `%solution`."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from IPython.core.magic import Magics, line_cell_magic, line_magic, magics_class, no_var_expand
+
+from hive_kernel.display.outputs import publish
+from hive_kernel.errors import ExecutionError
+from hive_magics.magic import HiveMagics
+
+if TYPE_CHECKING:
+    from hive_kernel.classroom.learner import Learner
+
+
+def give_bodies(lines: list[str]) -> list[str]:
+    """IPython refuses a cell magic with nothing under it, and an unanswered exercise must not fail."""
+    if len(lines) == 1 and lines[0].startswith("%%exercise"):
+        return [lines[0].rstrip("\n") + "\n", "\n"]
+    return lines
+
+
+@magics_class
+class ExerciseMagics(Magics):
+    def __init__(self, hive: HiveMagics) -> None:
+        super().__init__(hive.shell)
+        self._hive = hive
+
+    @cached_property
+    def learner(self) -> Learner:
+        from hive_kernel.classroom.learner import Learner
+
+        return Learner()
+
+    @no_var_expand
+    @line_cell_magic
+    def exercise(self, line: str, cell: str | None = None) -> None:
+        """Show an exercise, and check the HiveQL under this line as its answer.
+
+        ::
+
+            %%exercise 5.1           the first exercise of lesson 5
+            %%exercise week3.1       the first in the file week3.md
+            %exercise 5              list a lesson's exercises, or with no number the lessons
+            %hint                    the next hint
+            %solution                one right answer
+
+        An answer runs on a fresh copy of the samples, so it neither sees nor changes your own tables and
+        settings. It can call your temporary functions.
+        """
+        if cell is None:
+            publish(self.learner.browse(line.strip()))
+            return
+        try:
+            publish(self.learner.answer(line.strip(), cell, self._hive.session.environment))
+        except KeyboardInterrupt:
+            raise ExecutionError("interrupted", hint="The answer was not checked.") from None
+
+    @no_var_expand
+    @line_magic
+    def hint(self, line: str) -> None:
+        """Show the next hint: `%hint 5.1`, or `%hint` for the exercise that was last run."""
+        publish(self.learner.hint(line.strip()))
+
+    @no_var_expand
+    @line_magic
+    def solution(self, line: str) -> None:
+        """Show one right answer: `%solution 5.1`, or `%solution` for the exercise that was last run."""
+        publish(self.learner.solution(line.strip()))
