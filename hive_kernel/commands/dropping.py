@@ -15,18 +15,12 @@ from hive_kernel.syntax.commands.tables import DropTable
 from hive_kernel.warehouse import Transaction
 from hive_kernel.warehouse.locations import is_within, parent, uri_of
 
-_MISMATCHES = {
-    TableKind.VIEW: ("Cannot drop a view with DROP TABLE", "DROP VIEW"),
-    TableKind.MATERIALIZED_VIEW: (
-        "Cannot drop a materialized view with DROP TABLE or VIEW",
-        "DROP MATERIALIZED VIEW",
-    ),
-}
+_NOUNS = {TableKind.VIEW: "view", TableKind.MATERIALIZED_VIEW: "materialized view"}
 
 
 @handles(DropTable)
 def drop_table(statement: DropTable, environment: Environment, context: Context) -> Result:
-    name, noun = statement.name, "view" if statement.view else "table"
+    name, noun = statement.name, statement.noun
     metastore, database = environment.warehouse.metastore, name.database or context.database
     absent = Result(summary=f"There is no {noun} {database}.{name.name}")
     if passes_over_absence(statement.if_exists, context) and not metastore.find_table(database, name.name):
@@ -39,10 +33,9 @@ def drop_table(statement: DropTable, environment: Environment, context: Context)
         table = metastore.table(name, database)
         if table.kind is TableKind.INDEX:
             raise ddl_failure("Cannot drop index tables", "DROP INDEX name ON table; drops it.", name.span)
-        if table.kind is TableKind.MATERIALIZED_VIEW or (table.kind is TableKind.VIEW) != statement.view:
-            message, right = _MISMATCHES.get(
-                table.kind, ("Cannot drop a base table with DROP VIEW", "DROP TABLE")
-            )
+        if (actual := _NOUNS.get(table.kind, "table")) != noun:
+            message = f"Cannot drop a {_NOUNS.get(table.kind, 'base table')} with DROP {noun.upper()}"
+            right = f"DROP {actual.upper()}"
             if not statement.if_exists:
                 raise ddl_failure(message, f"Write {right} {name};", name.span)
             context.notify(f"{name} is no {noun}, so nothing was dropped.", f"{right} {name};")

@@ -24,7 +24,7 @@ from hive_kernel.planner.binding import Binder, Mentions, bind_insert, bind_resu
 from hive_kernel.planner.folded import folded_fields
 from hive_kernel.planner.mapreduce import plan_stages
 from hive_kernel.planner.mapreduce.stages import StagePlan
-from hive_kernel.planner.plan import Plan, scans_of
+from hive_kernel.planner.plan import Plan, Sink, scans_of
 from hive_kernel.planner.rules import optimized
 from hive_kernel.result import Result, Statistics
 from hive_kernel.syntax import parse_query
@@ -62,6 +62,12 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
     for advice in undone_outer_joins(plan, context):
         context.notify(f"{advice.text} {advice.cure}")
     return result
+
+
+def run_sink(sink: Sink, binder: Binder) -> Output:
+    """Run a plan that a command has bound for itself."""
+    plan = optimized(sink, binder.warehouse, binder.context)
+    return run_plan(plan, execution_for(plan, binder.warehouse, binder.context))[0]
 
 
 def _as_fetched(output: Output) -> Sequence[Column]:

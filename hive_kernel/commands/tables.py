@@ -23,7 +23,7 @@ from hive_kernel.datatypes import VOID, DataType
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table
-from hive_kernel.syntax.commands.tables import CreateTableAs, TableClauses
+from hive_kernel.syntax.commands.tables import TableClauses
 from hive_kernel.syntax.tree import TableName
 from hive_kernel.users import current_user
 from hive_kernel.warehouse import Transaction
@@ -34,7 +34,7 @@ from hive_kernel.warehouse.statistics import LAST_CHANGE, RowCount, with_statist
 
 
 def define_table(
-    statement: CreateTableAs, columns: Sequence[ColumnDefinition], environment: Environment, context: Context
+    statement: TableClauses, columns: Sequence[ColumnDefinition], environment: Environment, context: Context
 ) -> Table | None:
     """The table for a query's columns, checked but not stored. None where IF NOT EXISTS finds one."""
     if is_there(statement, environment, context):

@@ -42,11 +42,7 @@ def create_view(statement: CreateView, environment: Environment, context: Contex
 
 
 def _defined(statement: CreateView, blank: Table, environment: Environment, context: Context) -> Table:
-    query = _described(statement.query, environment, context)
-    for table in query.tables:
-        if table.temporary:
-            hint = "A view outlives the session, and a temporary table does not."
-            raise HiveError(f"View definition references temporary table {table.name}", hint=hint)
+    query = lasting_query(statement.query, environment, context)
     columns, text = query.columns, query.expanded_text
     check_columns(columns, ())
     if statement.columns:
@@ -70,14 +66,20 @@ def _defined(statement: CreateView, blank: Table, environment: Environment, cont
     )
 
 
-def _described(query: QueryText, environment: Environment, context: Context) -> QueryDescription:
+def lasting_query(query: QueryText, environment: Environment, context: Context) -> QueryDescription:
+    """A query that the catalog is to keep, and which other sessions can therefore run."""
     try:
-        return describe_query(query.text, environment, context)
+        described = describe_query(query.text, environment, context)
     except HiveError as error:
         if error.statement == query.text:  # Point into the whole statement instead.
             error.statement = None
             error.span = error.span and Span(query.start + error.span.start, query.start + error.span.end)
         raise
+    for table in described.tables:
+        if table.temporary:
+            hint = "A view outlives the session, and a temporary table does not."
+            raise HiveError(f"View definition references temporary table {table.name}", hint=hint)
+    return described
 
 
 def _with_given_names(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -49,6 +50,15 @@ class Bucketing:
     count: int
     sorted_by: tuple[SortedColumn, ...] = ()
 
+    def lines_up_with(self, out_of: int) -> bool:
+        """Whether dealing the same keys `out_of` ways keeps each share to some of these buckets."""
+        return 0 in (self.count % out_of, out_of % self.count)
+
+    def may_hold(self, bucket: int, share: int, out_of: int) -> bool:
+        """Whether a bucket can have keys whose hash, modulo `out_of`, is `share`."""
+        modulus = math.gcd(self.count, out_of)
+        return bucket % modulus == share % modulus
+
 
 @dataclass(frozen=True)
 class Skew:
@@ -79,6 +89,16 @@ class Index:
     properties: Mapping[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Materialization:
+    """How a materialized view is built, and the fingerprint that each of its tables had when it last was."""
+
+    rewrite: bool
+    distributed_on: tuple[str, ...] = ()
+    sorted_on: tuple[str, ...] = ()
+    sources: Mapping[str, str] = field(default_factory=dict)
+
+
 class TableKind(StrEnum):
     MANAGED = "MANAGED_TABLE"
     EXTERNAL = "EXTERNAL_TABLE"
@@ -106,6 +126,7 @@ class Table:
     # A view's query as written, and with every table qualified and every `*` spelled out.
     view_text: str | None = None
     expanded_view_text: str | None = None
+    materialization: Materialization | None = None
     skew: Skew | None = None
     constraints: tuple[Constraint, ...] = ()
     indexes: tuple[Index, ...] = ()
@@ -115,6 +136,10 @@ class Table:
     @property
     def qualified_name(self) -> str:
         return f"{self.database}.{self.name}"
+
+    @property
+    def rewrite_enabled(self) -> bool:
+        return self.materialization is not None and self.materialization.rewrite
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-
-from hive_kernel.datatypes import INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH
-from hive_kernel.errors import HiveError, ParseError, Span
+from hive_kernel.errors import UnsupportedError
 from hive_kernel.syntax import tree
-from hive_kernel.syntax.cursor import Cursor
-from hive_kernel.syntax.tokens import Kind
-from hive_kernel.syntax.tree import Call, Expression, Literal
-from hive_kernel.syntax.types import SIMPLE_TYPES, parse_type
+from hive_kernel.syntax.operands import OperandParser
+from hive_kernel.syntax.tree import Expression
 
 _OR, _AND, _NOT, _EQUALITY, _RELATION, _BIT_OR, _BIT_AND, _CONCAT, _SUM, _PRODUCT, _XOR = range(11)
 _BINARY = {
@@ -18,6 +13,7 @@ _BINARY = {
     "AND": (_AND, "and"),
     "==": (_EQUALITY, "="),
     "!=": (_EQUALITY, "<>"),
+    "IS": (_EQUALITY, "is"),
     **{symbol: (_EQUALITY, symbol) for symbol in ("=", "<=>", "<>")},
     **{key: (_RELATION, key.lower()) for key in ("<", "<=", ">", ">=", "LIKE", "RLIKE", "IN", "BETWEEN")},
     "REGEXP": (_RELATION, "rlike"),
@@ -29,32 +25,11 @@ _BINARY = {
     "^": (_XOR, "^"),
 }
 _NEGATABLE = ("LIKE", "RLIKE", "REGEXP", "IN", "BETWEEN")
+_QUANTIFIABLE = ("like", "=", "<>", "<", "<=", ">", ">=")
 _PREFIXES = {"-": "negative", "+": "positive", "~": "~"}
-_RESERVED_FUNCTIONS = frozenset(
-    ["IF", "ARRAY", "MAP", "GROUPING", "FLOOR", "DAYOFWEEK", "LEFT", "RIGHT", *SIMPLE_TYPES]
-)
-_CASTS = {**SIMPLE_TYPES, **{t.name.upper(): t for t in (INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH)}}
-_UNITS = ("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
-_INTERVAL_UNITS = {spelling: unit.lower() for unit in _UNITS for spelling in (unit, f"{unit}S")}
 
 
-class ExpressionParser(Cursor, ABC):
-    @abstractmethod
-    def query(self) -> tree.Query: ...
-
-    @abstractmethod
-    def window_specification(self) -> tree.WindowSpecification: ...
-
-    @property
-    def at_subquery(self) -> bool:
-        return self.token.key == "(" and self.peek().key in ("SELECT", "WITH", "FROM")
-
-    def subquery(self) -> tree.Query:
-        self.expect("(")
-        query = self.query()
-        self.expect(")")
-        return query
-
+class ExpressionParser(OperandParser):
     def expression(self, loosest: int = _OR) -> Expression:
         """An expression whose operators all bind at least as tightly as `loosest`."""
         start, depth = self.token.start, self.depth
@@ -79,6 +54,10 @@ class ExpressionParser(Cursor, ABC):
                 left = self._call_from(start, "not", left)
 
     def _operation(self, start: int, left: Expression, level: int, name: str) -> Expression:
+        if name == "is":
+            return self._distinct_from(start, left)
+        if self.token.key in ("ANY", "SOME", "ALL") and self.peek().key == "(" and name in _QUANTIFIABLE:
+            return self._quantified(start, left, name)
         if name == "in" and self.at_subquery:
             query = self.subquery()
             return tree.Subquery(self.span_from(start), "in", query, left)
@@ -92,21 +71,37 @@ class ExpressionParser(Cursor, ABC):
             operands.append(self.expression(level + 1))
         return self._call_from(start, name, *operands)
 
+    def _distinct_from(self, start: int, left: Expression) -> Expression:
+        negated = self.accept("NOT")
+        self.expect("DISTINCT", "FROM")
+        same = self._call_from(start, "<=>", left, self.expression(_EQUALITY + 1))
+        return same if negated else self._call_from(start, "not", same)
+
+    def _quantified(self, start: int, left: Expression, name: str) -> Expression:
+        """`LIKE ANY (pattern, ...)`, and the comparisons with a subquery that are IN by another name."""
+        every = self.advance().key == "ALL"
+        if name == "like":
+            patterns = self.parenthesized(self.expression)
+            return self._call_from(start, "likeall" if every else "likeany", left, *patterns)
+        query = self.subquery()
+        if name != ("<>" if every else "="):
+            hint = "Compare with the subquery's min or max instead."
+            message = "Of comparisons with ANY and ALL, only = ANY and <> ALL are supported"
+            raise UnsupportedError(message, hint=hint, span=self.span_from(start))
+        member = tree.Subquery(self.span_from(start), "in", query, left)
+        return self._call_from(start, "not", member) if every else member
+
     def _tested(self, start: int, operand: Expression) -> Expression:
         """`operand IS ...`, which in Hive binds more tightly than any binary operator."""
-        if self.token.key != "IS":
+        if self.token.key != "IS" or "DISTINCT" in (self.peek().key, self.peek(2).key):
             return operand
         self.advance()
         negated = self.accept("NOT")
-        if self.accept("NULL"):
+        if self.accept_any("NULL", "UNKNOWN"):
             return self._call_from(start, "isnotnull" if negated else "isnull", operand)
-        if self.accept("DISTINCT", "FROM"):
-            other, negated = self.expression(_BIT_OR), not negated
-        elif self.token.key in ("TRUE", "FALSE"):
-            other = self._atom()
-        else:
+        if self.token.key not in ("TRUE", "FALSE"):
             raise self.unexpected("NULL", "IS goes with NULL; compare other values with = or <>.")
-        same = self._call_from(start, "<=>", operand, other)
+        same = self._call_from(start, "<=>", operand, self._atom())
         return self._call_from(start, "not", same) if negated else same
 
     def _unary(self) -> Expression:
@@ -127,155 +122,3 @@ class ExpressionParser(Cursor, ABC):
                 name = self.name()
                 operand = tree.Dot(self.span_from(start), operand, name)
         return operand
-
-    def _atom(self) -> Expression:
-        token = self.token
-        if token.kind is Kind.NUMBER:
-            return self._maybe_interval(Literal(self.advance().span, "number", token.text))
-        if token.kind is Kind.STRING:
-            return self._maybe_interval(self._strings())
-        if token.key == "(":
-            return self._maybe_interval(self._in_parentheses())
-        if token.kind is Kind.WORD and (special := self._keyword_expression()):
-            return special
-        if self.peek().key == "(" and (self.at_name or token.key in _RESERVED_FUNCTIONS):
-            return self._function_call(self.advance().text.lower(), token.start)
-        if self.at_name and (self.peek().key, self.peek(3).key) == (".", "("):
-            database = self.name()
-            self.advance()
-            return self._function_call(f"{database}.{self.name()}", token.start)
-        if not self.at_name:
-            raise self.unexpected("an expression", self._quoting_hint())
-        return tree.Name(token.span, self.name(), quoted=token.kind is Kind.QUOTED_NAME)
-
-    def _keyword_expression(self) -> Expression | None:
-        """The forms that a keyword opens."""
-        token, following = self.token, self.peek()
-        match token.key:
-            case "NULL":
-                return Literal(self.advance().span, "null", "")
-            case "TRUE" | "FALSE":
-                return Literal(self.advance().span, "boolean", token.key.lower())
-            case "DATE" | "TIMESTAMP" if following.kind is Kind.STRING:
-                kind, text = self.advance().key.lower(), self.string()
-                return Literal(self.span_from(token.start), kind, text)
-            case "CURRENT_DATE" | "CURRENT_TIMESTAMP":
-                self.advance()
-                self.accept("(", ")")
-                return self._call_from(token.start, token.key.lower())
-            case "EXISTS":
-                self.advance()
-                query = self.subquery()
-                return tree.Subquery(self.span_from(token.start), "exists", query)
-            case "INTERVAL":
-                self.advance()
-                return self._interval(token.start, self._interval_value())
-            case "CASE":
-                return self._case()
-            case "CAST":
-                return self._cast()
-            case "EXTRACT":
-                return self._extract()
-            case key if key[0] == "_" and following.key.startswith(("0X", "-")):
-                return self._charset_literal()
-        return None
-
-    def _strings(self) -> Literal:
-        start, parts = self.token.start, []
-        while self.token.kind is Kind.STRING:
-            parts.append(self.advance().text)
-        return Literal(self.span_from(start), "string", "".join(parts))
-
-    def _charset_literal(self) -> Literal:
-        """`_UTF-8 0xE982B5`"""
-        start = self.token.start
-        while self.advance().end == self.token.start and not self.at_end:
-            pass
-        charset, digits = self.text[start + 1 : self.span_from(start).end], self.token.key.removeprefix("0X")
-        try:
-            text = bytes.fromhex(digits).decode(charset, "replace")
-        except (LookupError, ValueError):
-            raise self.unexpected(f"hexadecimal bytes in a character set called {charset}") from None
-        self.advance()
-        return Literal(self.span_from(start), "string", text)
-
-    def _in_parentheses(self) -> Expression:
-        start = self.token.start
-        if self.at_subquery:
-            query = self.subquery()
-            return tree.Subquery(self.span_from(start), "scalar", query)
-        items = self.parenthesized(self.expression)
-        return items[0] if len(items) == 1 else self._call_from(start, "struct", *items)
-
-    def _function_call(self, name: str, start: int) -> Expression:
-        self.expect("(")
-        quantifier = self.accept_any("DISTINCT", "ALL")
-        arguments = () if self.at(")") else self.separated(self.starred_expression)
-        if name == "floor" and self.accept("TO"):
-            name = f"floor_{self.expect_any(*_UNITS, 'QUARTER', 'WEEK').lower()}"
-        self.expect(")")
-        if name.upper() in _CASTS:
-            if len(arguments) != 1 or quantifier:
-                raise HiveError(f"{name}() takes one argument", code=10015, span=self.span_from(start))
-            return tree.Cast(self.span_from(start), arguments[0], _CASTS[name.upper()])
-        over = self.window_specification() if self.accept("OVER") else None
-        return Call(self.span_from(start), name, arguments, quantifier == "DISTINCT", over)
-
-    def starred_expression(self) -> Expression:
-        return tree.Star(self.advance().span) if self.token.key == "*" else self.expression()
-
-    def _case(self) -> Expression:
-        start = self.advance().start
-        subject = [] if self.at("WHEN") else [self.expression()]
-        operands: list[Expression] = []
-        self.expect("WHEN")
-        while not operands or self.accept("WHEN"):
-            operands.append(self.expression())
-            self.expect("THEN")
-            operands.append(self.expression())
-        if self.accept("ELSE"):
-            operands.append(self.expression())
-        self.expect("END")
-        return self._call_from(start, "case" if subject else "when", *subject, *operands)
-
-    def _cast(self) -> Expression:
-        start = self.advance().start
-        self.expect("(")
-        operand = self.expression()
-        self.expect("AS")
-        target = parse_type(self)
-        if not target.is_primitive:
-            raise ParseError("CAST takes only a primitive type", span=self.span_from(start))
-        self.expect(")")
-        return tree.Cast(self.span_from(start), operand, target)
-
-    def _extract(self) -> Expression:
-        start = self.advance().start
-        self.expect("(")
-        unit = self.expect_any(*_UNITS, "QUARTER", "WEEK", "DAYOFWEEK").lower()
-        self.expect("FROM")
-        operand = self.expression()
-        self.expect(")")
-        return self._call_from(start, "weekofyear" if unit == "week" else unit, operand)
-
-    def _interval_value(self) -> Expression:
-        if self.token.kind in (Kind.STRING, Kind.NUMBER):
-            token = self.advance()
-            return Literal(token.span, token.kind.name.lower(), token.text)
-        return self._in_parentheses()
-
-    def _maybe_interval(self, value: Expression) -> Expression:
-        """`30 days`, with no INTERVAL before it."""
-        is_amount = isinstance(value, Literal) and self.token.key in _INTERVAL_UNITS
-        return self._interval(value.span.start, value) if is_amount else value
-
-    def _interval(self, start: int, value: Expression) -> Expression:
-        unit = _INTERVAL_UNITS[self.expect_any(*_INTERVAL_UNITS)]
-        if unit in ("year", "day") and self.accept("TO"):
-            last = "MONTH" if unit == "year" else "SECOND"
-            self.expect_any(last, f"{last}S")
-            unit += f" to {last.lower()}"
-        return self._call_from(start, "internal_interval", Literal(Span(start, start), "string", unit), value)
-
-    def _call_from(self, start: int, name: str, *arguments: Expression) -> Expression:
-        return Call(self.span_from(start), name, arguments)

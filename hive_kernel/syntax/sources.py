@@ -12,6 +12,8 @@ from hive_kernel.syntax.tokens import Kind
 from hive_kernel.syntax.tree import JoinKind, Source
 
 _BYTE_LENGTH = re.compile(r"(\d{1,18})([BKMG])")
+_UNRESERVED_CLAUSES = {"SORT", "CLUSTER", "DISTRIBUTE", "LIMIT", "QUALIFY", "ANTI"}
+_EXPRESSION_OPENINGS = {"NOT", "CASE", "CAST", "IF", "EXISTS", "FLOOR", "TRUE", "FALSE"}
 
 
 def parse_from(parser: ExpressionParser) -> Source:
@@ -61,7 +63,9 @@ def _at_clause(parser: ExpressionParser) -> bool:
     if key == "LIMIT":
         return following.kind is Kind.NUMBER or following.key == "-"
     if key == "QUALIFY":
-        return following.kind is Kind.WORD and parser.peek(2).key in ("(", "=", "<", "<=", ">", ">=")
+        if following.kind is Kind.WORD and following.key in RESERVED | _UNRESERVED_CLAUSES:
+            return following.key in _EXPRESSION_OPENINGS
+        return following.kind is not Kind.END and following.key not in (",", ")")
     return key == "ANTI" and following.key == "JOIN"
 
 
@@ -83,9 +87,7 @@ def parse_table_or_subquery(parser: ExpressionParser) -> Source:
     if not parser.at("("):
         return _table(parser)
     if parser.peek().key == "VALUES":
-        hint = "Use SELECT stack(n, ...), or SELECTs joined by UNION ALL."
-        message = "Values clause with table constructor not yet supported"
-        raise HiveError(message, code=10296, span=parser.peek().span, hint=hint)
+        return _values(parser)
     if _holds_join(parser):
         parser.deepen()
         parser.advance()
@@ -93,12 +95,33 @@ def parse_table_or_subquery(parser: ExpressionParser) -> Source:
         parser.expect(")")
         return joined
     start = parser.token.start
-    query = parser.subquery()
+    return tree.QuerySource(parser.subquery(), _required_alias(parser), parser.span_from(start))
+
+
+def _values(parser: ExpressionParser) -> Source:
+    """`(VALUES (1, 'a'), ...) t [(name, ...)]`, as a SELECT for each row."""
+    start = parser.token.start
+    parser.expect("(", "VALUES")
+    rows = parser.separated(lambda: parser.parenthesized(parser.expression))
+    parser.expect(")")
+    alias, span = _required_alias(parser), parser.span_from(start)
+    names = (
+        parser.parenthesized(parser.name) if parser.at("(") else [f"col{n + 1}" for n in range(len(rows[0]))]
+    )
+    if misfit := next((row for row in rows if len(row) != len(names)), None):
+        raise HiveError(
+            f"This row has {len(misfit)} value(s) for {len(names)} column(s)", span=misfit[0].span
+        )
+    selects = tuple(tree.Select(tuple(map(tree.SelectItem, row, zip(names)))) for row in rows)
+    return tree.QuerySource(tree.SetOperation("union", True, selects, span), alias, span)
+
+
+def _required_alias(parser: ExpressionParser) -> str:
     if (alias := parse_alias(parser)) is None:
         raise parser.unexpected(
             "a name for the subquery", "A subquery in FROM needs an alias: (SELECT ...) t."
         )
-    return tree.QuerySource(query, alias, parser.span_from(start))
+    return alias
 
 
 def _holds_join(parser: ExpressionParser) -> bool:

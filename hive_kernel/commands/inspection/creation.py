@@ -28,10 +28,6 @@ def show_create_table(statement: ShowCreateTable, environment: Environment, cont
     name = backticked(str(statement.table))
     if table.kind is TableKind.VIEW:
         return laid_out(("createtab_stmt",), [f"CREATE VIEW {name} AS {table.expanded_view_text}"])
-    if table.kind is TableKind.MATERIALIZED_VIEW:
-        return laid_out(
-            ("createtab_stmt",), [f"CREATE MATERIALIZED VIEW {name} AS {table.expanded_view_text}"]
-        )
     return laid_out(("createtab_stmt",), _table_lines(name, table))
 
 

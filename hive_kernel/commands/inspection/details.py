@@ -40,7 +40,8 @@ def detail_lines(table: Table, partition: Partition | None, zone: ZoneInfo) -> I
     yield from property_lines("Storage Desc Params:", owner.storage.serde_properties)
     if table.view_text is not None and not partition:
         texts = {"View Original Text": table.view_text, "View Expanded Text": table.expanded_view_text or ""}
-        yield from _section("# View Information", texts | {"View Rewrite Enabled": "No"})
+        rewrite = "Yes" if table.rewrite_enabled else "No"
+        yield from _section("# View Information", texts | {"View Rewrite Enabled": rewrite})
     if constraints := list(_constraint_lines(table)):
         yield from ("", "# Constraints", *constraints)
 

@@ -37,7 +37,7 @@ def _table(table: Table) -> str:
         viewOriginalText=table.view_text,
         viewExpandedText=table.expanded_view_text,
         tableType=table.kind.value,
-        rewriteEnabled="false",
+        rewriteEnabled=str(table.rewrite_enabled).lower(),
     )
 
 

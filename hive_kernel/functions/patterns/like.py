@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import reduce
 
 import numpy as np
 import pyarrow.compute as pc
@@ -16,7 +17,7 @@ from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BOOLEAN
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.text_calls import TEXT_LIKE, method, per_setting
+from hive_kernel.functions.text_calls import TEXT_LIKE, method, per_setting, takes
 
 # A backslash escapes a wildcard and nothing else, not even a backslash.
 _WILDCARD = re.compile(r"(?<!\\)([%_])")
@@ -43,6 +44,31 @@ def like(text: Column, pattern: Column) -> Column:
         (others, per_setting(_like, BOOLEAN, text.take(others), pattern.take(others))),
     ]
     return scatter(BOOLEAN, len(text), pieces)
+
+
+_MANY_PATTERNS = takes(TEXT_LIKE, least=2, variadic=True, returns=BOOLEAN)
+
+
+@scalar(
+    "likeany",
+    _MANY_PATTERNS,
+    usage="text LIKE ANY (pattern, ...)",
+    example=("'planet' LIKE ANY ('a%', 'p%')", "true"),
+)
+def like_any(text: Column, *patterns: Column) -> Column:
+    """Whether `text` fits at least one of the patterns."""
+    return Column(BOOLEAN, reduce(pc.or_kleene, (like(text, pattern).array for pattern in patterns)))
+
+
+@scalar(
+    "likeall",
+    _MANY_PATTERNS,
+    usage="text LIKE ALL (pattern, ...)",
+    example=("'planet' LIKE ALL ('p%', '%s')", "false"),
+)
+def like_all(text: Column, *patterns: Column) -> Column:
+    """Whether `text` fits every one of the patterns."""
+    return Column(BOOLEAN, reduce(pc.and_kleene, (like(text, pattern).array for pattern in patterns)))
 
 
 def _fits_simple(value: str, pattern: str) -> bool:

@@ -37,6 +37,13 @@ class Outcome(IntEnum):
 def changed_table(change: Change, binder: Binder) -> Table:
     with pointing_at(change.target.table.span):
         table = binder.warehouse.metastore.table(change.target.table, binder.context.database)
+        if table.view_text is not None:
+            raise HiveError(f"Cannot update or delete the rows of a view: {table.qualified_name}")
+        if table.properties.get("transactional_properties") == "insert_only":
+            message = f"Attempt to do update or delete on table {table.qualified_name} that is insert-only"
+            raise HiveError(
+                message, hint="Create it without 'transactional_properties', or use INSERT OVERWRITE."
+            )
         if table.properties.get("transactional", "").lower() != "true":
             message = (
                 f"Attempt to do update or delete on table {table.qualified_name} that is not transactional"

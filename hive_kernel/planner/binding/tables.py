@@ -16,6 +16,7 @@ from hive_kernel.planner.binding.expressions import Clause
 from hive_kernel.planner.binding.scope import Entry, Relation, Scope, Visibility
 from hive_kernel.planner.plan import FILE_NAME, FILE_OFFSET, Filter, Limit, Scan, Values, bucketing_version
 from hive_kernel.syntax import parse_query, tree
+from hive_kernel.warehouse.freshness import mention_staleness
 
 
 def with_common_tables(binder: Binder, queries: Mapping[str, tree.Query]) -> Binder:
@@ -34,6 +35,7 @@ def bind_table(source: tree.TableSource, binder: Binder) -> Relation:
         if binder.mentions is not None:
             binder.mentions.tables.append(table)
         if table.kind is not TableKind.VIEW:
+            mention_staleness(table, binder.warehouse, binder.context)
             with pointing_at(name.span):
                 return _sampled(_scan(table, alias), source.sample, binder)
         relation = _view(table, binder, name.span)
@@ -130,7 +132,7 @@ def _bucket_sample(scan: Scan, scope: Scope, sample: tree.BucketSample, binder: 
         raise HiveError(
             f"Sampling expression needed for non-bucketed table {scan.table.name}", code=10060, hint=hint
         )
-    if bucketing and keys == own and 0 in (bucketing.count % sample.out_of, sample.out_of % bucketing.count):
+    if bucketing and keys == own and bucketing.lines_up_with(sample.out_of):
         scan = replace(scan, bucket_sample=(sample.bucket - 1, sample.out_of))
     test: Expr = call("hash" if bucketing_version(scan.table) == 1 else "murmur_hash", keys, binder.context)
     for operator, number in ("&", 2**31 - 1), ("%", sample.out_of), ("=", sample.bucket - 1):

@@ -41,14 +41,14 @@ class Change(tree.Statement):
 @statement("UPDATE")
 def parse_update(parser: Parser) -> Change:
     parser.expect("UPDATE")
-    target, assignments = tree.TableSource(parser.table_name(), None), _assignments(parser)
+    target, assignments = _unaliased_table(parser), _assignments(parser)
     return Change(target, (WhenMatched(_condition(parser, "WHERE"), assignments),))
 
 
 @statement("DELETE FROM")
 def parse_delete(parser: Parser) -> Change:
     parser.expect("DELETE", "FROM")
-    target = tree.TableSource(parser.table_name(), None)
+    target = _unaliased_table(parser)
     return Change(target, (WhenMatched(_condition(parser, "WHERE"), None),))
 
 
@@ -64,7 +64,16 @@ def parse_merge(parser: Parser) -> Change:
     while parser.at("WHEN", "MATCHED"):
         matched.append(_when_matched(parser, matched))
     not_matched = _when_not_matched(parser) if parser.at("WHEN") or not matched else None
+    if parser.at("WHEN", "MATCHED"):
+        raise parser.unexpected("the end of the statement", "WHEN NOT MATCHED comes last.")
     return Change(target, tuple(matched), source, on, not_matched)
+
+
+def _unaliased_table(parser: Parser) -> tree.TableSource:
+    table = parser.table_name()
+    if parser.at("AS") or (parser.at_name and parser.peek().key in ("SET", "WHERE")):
+        raise parser.unexpected("SET or WHERE", "UPDATE and DELETE take no alias: use the table's own name.")
+    return tree.TableSource(table, None)
 
 
 def _condition(parser: Parser, opening: str) -> tree.Expression | None:

@@ -73,7 +73,7 @@ class DropTable(Statement):
     name: TableName
     if_exists: bool
     purge: bool = False
-    view: bool = False
+    noun: str = "table"  # or view, or materialized view
 
 
 @statement(
@@ -110,12 +110,12 @@ def parse_create_table(parser: Parser) -> CreateTable | CreateTableLike | Create
     return CreateTable(**vars(clauses))
 
 
-@statement("DROP TABLE", "DROP VIEW")
+@statement("DROP TABLE", "DROP VIEW", "DROP MATERIALIZED VIEW")
 def parse_drop_table(parser: Parser) -> DropTable:
     parser.expect("DROP")
-    view = parser.expect_any("TABLE", "VIEW") == "VIEW"
+    noun = "materialized " * parser.accept("MATERIALIZED") + parser.expect_any("TABLE", "VIEW").lower()
     if_exists = parse_if_exists(parser)
-    return DropTable(parser.table_name(), if_exists, not view and parser.accept("PURGE"), view)
+    return DropTable(parser.table_name(), if_exists, noun == "table" and parser.accept("PURGE"), noun)
 
 
 def parse_table_properties(parser: Parser) -> dict[str, str]:

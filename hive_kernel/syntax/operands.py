@@ -1,0 +1,219 @@
+"""The grammar of what operators stand between: literals, names, calls, CASE and CAST."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from hive_kernel.datatypes import INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH
+from hive_kernel.errors import HiveError, ParseError, Span
+from hive_kernel.syntax import tree
+from hive_kernel.syntax.cursor import Cursor
+from hive_kernel.syntax.tokens import Kind
+from hive_kernel.syntax.tree import Call, Expression, Literal
+from hive_kernel.syntax.types import SIMPLE_TYPES, parse_type
+
+_TRIMS = {"BOTH": "trim", "LEADING": "ltrim", "TRAILING": "rtrim"}
+_RESERVED_FUNCTIONS = frozenset(
+    ["IF", "ARRAY", "MAP", "GROUPING", "FLOOR", "DAYOFWEEK", "LEFT", "RIGHT", *SIMPLE_TYPES]
+)
+_CASTS = {**SIMPLE_TYPES, **{t.name.upper(): t for t in (INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH)}}
+_UNITS = ("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
+_INTERVAL_UNITS = {spelling: unit.lower() for unit in _UNITS for spelling in (unit, f"{unit}S")}
+
+
+class OperandParser(Cursor, ABC):
+    @abstractmethod
+    def expression(self) -> Expression: ...
+
+    @abstractmethod
+    def query(self) -> tree.Query: ...
+
+    @abstractmethod
+    def window_specification(self) -> tree.WindowSpecification: ...
+
+    @property
+    def at_subquery(self) -> bool:
+        return self.token.key == "(" and self.peek().key in ("SELECT", "WITH", "FROM")
+
+    def subquery(self) -> tree.Query:
+        self.expect("(")
+        query = self.query()
+        self.expect(")")
+        return query
+
+    def _atom(self) -> Expression:
+        token = self.token
+        if token.kind is Kind.NUMBER:
+            return self._maybe_interval(Literal(self.advance().span, "number", token.text))
+        if token.kind is Kind.STRING:
+            return self._maybe_interval(self._strings())
+        if token.key == "(":
+            return self._maybe_interval(self._in_parentheses())
+        if token.kind is Kind.WORD and (special := self._keyword_expression()):
+            return special
+        if self.peek().key == "(" and (self.at_name or token.key in _RESERVED_FUNCTIONS):
+            return self._function_call(self.advance().text.lower(), token.start)
+        if self.at_name and (self.peek().key, self.peek(3).key) == (".", "("):
+            database = self.name()
+            self.advance()
+            return self._function_call(f"{database}.{self.name()}", token.start)
+        if not self.at_name:
+            raise self.unexpected("an expression", self._quoting_hint())
+        return tree.Name(token.span, self.name(), quoted=token.kind is Kind.QUOTED_NAME)
+
+    def _keyword_expression(self) -> Expression | None:
+        """The forms that a keyword opens."""
+        token, following = self.token, self.peek()
+        match token.key:
+            case "NULL":
+                return Literal(self.advance().span, "null", "")
+            case "TRUE" | "FALSE":
+                return Literal(self.advance().span, "boolean", token.key.lower())
+            case "DATE" | "TIMESTAMP" if following.kind is Kind.STRING:
+                kind, text = self.advance().key.lower(), self.string()
+                return Literal(self.span_from(token.start), kind, text)
+            case "CURRENT_DATE" | "CURRENT_TIMESTAMP":
+                self.advance()
+                self.accept("(", ")")
+                return self._call_from(token.start, token.key.lower())
+            case "EXISTS":
+                self.advance()
+                query = self.subquery()
+                return tree.Subquery(self.span_from(token.start), "exists", query)
+            case "INTERVAL":
+                self.advance()
+                return self._interval(token.start, self._interval_value())
+            case "CASE":
+                return self._case()
+            case "CAST":
+                return self._cast()
+            case "EXTRACT":
+                return self._extract()
+            case key if key[0] == "_" and following.key.startswith(("0X", "-")):
+                return self._charset_literal()
+        return None
+
+    def _strings(self) -> Literal:
+        start, parts = self.token.start, []
+        while self.token.kind is Kind.STRING:
+            parts.append(self.advance().text)
+        return Literal(self.span_from(start), "string", "".join(parts))
+
+    def _charset_literal(self) -> Literal:
+        """`_UTF-8 0xE982B5`"""
+        start = self.token.start
+        while self.advance().end == self.token.start and not self.at_end:
+            pass
+        charset, digits = self.text[start + 1 : self.span_from(start).end], self.token.key.removeprefix("0X")
+        try:
+            text = bytes.fromhex(digits).decode(charset, "replace")
+        except (LookupError, ValueError):
+            raise self.unexpected(f"hexadecimal bytes in a character set called {charset}") from None
+        self.advance()
+        return Literal(self.span_from(start), "string", text)
+
+    def _in_parentheses(self) -> Expression:
+        start = self.token.start
+        if self.at_subquery:
+            query = self.subquery()
+            return tree.Subquery(self.span_from(start), "scalar", query)
+        items = self.parenthesized(self.expression)
+        return items[0] if len(items) == 1 else self._call_from(start, "struct", *items)
+
+    def _function_call(self, name: str, start: int) -> Expression:
+        self.expect("(")
+        if name == "trim" and self.token.key in _TRIMS and self.peek().kind is not Kind.SYMBOL:
+            return self._trim(
+                start, _TRIMS[self.advance().key], [] if self.at("FROM") else [self.expression()]
+            )
+        quantifier = self.accept_any("DISTINCT", "ALL")
+        arguments = () if self.at(")") else self.separated(self.starred_expression)
+        if name == "trim" and len(arguments) == 1 and self.at("FROM"):
+            return self._trim(start, name, arguments)
+        if name == "floor" and self.accept("TO"):
+            name = f"floor_{self.expect_any(*_UNITS, 'QUARTER', 'WEEK').lower()}"
+        skipping = self._null_treatment(name)
+        self.expect(")")
+        arguments += skipping or self._null_treatment(name)
+        if name.upper() in _CASTS:
+            if len(arguments) != 1 or quantifier:
+                raise HiveError(f"{name}() takes one argument", code=10015, span=self.span_from(start))
+            return tree.Cast(self.span_from(start), arguments[0], _CASTS[name.upper()])
+        over = self.window_specification() if self.accept("OVER") else None
+        return Call(self.span_from(start), name, arguments, quantifier == "DISTINCT", over)
+
+    def _null_treatment(self, name: str) -> tuple[Expression, ...]:
+        """`IGNORE NULLS`, as the second argument that says the same in Hive 2."""
+        if self.token.key not in ("IGNORE", "RESPECT") or self.peek().key != "NULLS":
+            return ()
+        if name not in ("first_value", "last_value"):
+            raise self.unexpected("OVER", "Only first_value and last_value can skip NULLs.")
+        skips = self.advance().key == "IGNORE"
+        return (Literal(self.advance().span, "boolean", str(skips).lower()),)
+
+    def _trim(self, start: int, name: str, unwanted: Sequence[Expression]) -> Expression:
+        """The end of `TRIM(BOTH 'x' FROM text)`."""
+        self.expect("FROM")
+        text = self.expression()
+        self.expect(")")
+        return self._call_from(start, name, text, *unwanted)
+
+    def starred_expression(self) -> Expression:
+        return tree.Star(self.advance().span) if self.token.key == "*" else self.expression()
+
+    def _case(self) -> Expression:
+        start = self.advance().start
+        subject = [] if self.at("WHEN") else [self.expression()]
+        operands: list[Expression] = []
+        self.expect("WHEN")
+        while not operands or self.accept("WHEN"):
+            operands.append(self.expression())
+            self.expect("THEN")
+            operands.append(self.expression())
+        if self.accept("ELSE"):
+            operands.append(self.expression())
+        self.expect("END")
+        return self._call_from(start, "case" if subject else "when", *subject, *operands)
+
+    def _cast(self) -> Expression:
+        start = self.advance().start
+        self.expect("(")
+        operand = self.expression()
+        self.expect("AS")
+        target = parse_type(self)
+        if not target.is_primitive:
+            raise ParseError("CAST takes only a primitive type", span=self.span_from(start))
+        self.expect(")")
+        return tree.Cast(self.span_from(start), operand, target)
+
+    def _extract(self) -> Expression:
+        start = self.advance().start
+        self.expect("(")
+        unit = self.expect_any(*_UNITS, "QUARTER", "WEEK", "DAYOFWEEK").lower()
+        self.expect("FROM")
+        operand = self.expression()
+        self.expect(")")
+        return self._call_from(start, "weekofyear" if unit == "week" else unit, operand)
+
+    def _interval_value(self) -> Expression:
+        if self.token.kind in (Kind.STRING, Kind.NUMBER):
+            token = self.advance()
+            return Literal(token.span, token.kind.name.lower(), token.text)
+        return self._in_parentheses()
+
+    def _maybe_interval(self, value: Expression) -> Expression:
+        """`30 days`, with no INTERVAL before it."""
+        is_amount = isinstance(value, Literal) and self.token.key in _INTERVAL_UNITS
+        return self._interval(value.span.start, value) if is_amount else value
+
+    def _interval(self, start: int, value: Expression) -> Expression:
+        unit = _INTERVAL_UNITS[self.expect_any(*_INTERVAL_UNITS)]
+        if unit in ("year", "day") and self.accept("TO"):
+            last = "MONTH" if unit == "year" else "SECOND"
+            self.expect_any(last, f"{last}S")
+            unit += f" to {last.lower()}"
+        return self._call_from(start, "internal_interval", Literal(Span(start, start), "string", unit), value)
+
+    def _call_from(self, start: int, name: str, *arguments: Expression) -> Expression:
+        return Call(self.span_from(start), name, arguments)
