@@ -12,7 +12,7 @@ from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.markup import Content, shortened, tag
 from hive_kernel.display.plans.drawing import title_of
 from hive_kernel.display.plans.gauges import MOST_MARKS
-from hive_kernel.display.plans.graph import Node
+from hive_kernel.display.plans.graph import Node, choice_of
 from hive_kernel.metastore.partitions import partition_name
 from hive_kernel.planner.mapreduce.stages import Loads
 from hive_kernel.planner.plan import Scan
@@ -52,21 +52,20 @@ def reasons(node: Node) -> str:
     stage = node.stage
     if node.operator:
         return node.operator.reason or ""
-    if node.senders:
-        reducers = stage.reducers and f"{counted(stage.reducers.number, 'reducer')}: {stage.reducers.reason}."
-        return " ".join(filter(None, dict.fromkeys([*(each.reason for each in node.senders), reducers])))
-    choice = stage.started_by or (stage.local_work and stage.local_work.started_by)
-    chosen = (
-        choice and f"It runs only if {choice.name}, a conditional stage, starts it. {choice.reason or ''}"
-    )
-    return " ".join(filter(None, [stage.reason, chosen]))
+    sentences = [each.reason for each in node.senders] or [stage.reason]
+    if node.senders and (reducers := stage.reducers):
+        sentences.append(f"The job has {counted(reducers.number, 'reducer')} ({reducers.reason}).")
+    elif not node.senders and (choice := choice_of(stage)):
+        sentences += [f"It runs only if the conditional {choice.name} starts it.", choice.reason]
+    return " ".join(filter(None, dict.fromkeys(sentences)))
 
 
 def _counts(node: Node) -> Iterator[tuple[str, str]]:
     if node.rows is None:
         return
-    if node.parents and all(parent.rows is not None for parent in node.parents):
-        yield "rows in", " + ".join(f"{parent.rows:,}" for parent in node.parents)
+    inputs = [*node.parents, *node.fed_by]
+    if inputs and node.kind.family != "read" and all(each.rows is not None for each in inputs):
+        yield "rows in", " + ".join(f"{each.rows:,}" for each in inputs)
     yield "rows" if node.senders else "rows out", f"{node.rows:,}"
     if node.operator and node.operator.counted and (seconds := node.operator.counted.seconds) is not None:
         yield "time", f"{seconds * 1000:,.2f} ms here, not on a cluster"

@@ -9,13 +9,25 @@ from math import sqrt
 from markupsafe import Markup
 
 from hive_kernel.display.markup import Content, tag
+from hive_kernel.display.plans.arrows import arrow
 from hive_kernel.display.plans.gauges import rectangle, reducer_gauge, scan_gauge
-from hive_kernel.display.plans.graph import Band, Graph, Node
-from hive_kernel.display.plans.layout import HEAD_HEIGHT, Edge, Layout
-from hive_kernel.display.plans.routes import rounded, routed
-from hive_kernel.display.plans.shapes import LINE_HEIGHT, TEXT_INSET, TITLE_HEIGHT, Rect, brief, cut, lines_of
+from hive_kernel.display.plans.graph import Band, Graph, Node, choice_of
+from hive_kernel.display.plans.layout import Layout
+from hive_kernel.display.plans.shapes import (
+    GAUGE_WIDTH,
+    HEAD_HEIGHT,
+    LINE_HEIGHT,
+    NODE_WIDTH,
+    TEXT_INSET,
+    TITLE_HEIGHT,
+    Edge,
+    Rect,
+    brief,
+    cut,
+    lines_of,
+)
 
-_THINNEST, _THICKEST = 1.5, 15
+_THINNEST, _THICKEST = 1.5, 14
 # Each is drawn with a pen, in a square of 12.
 _ICONS = {
     "read": "M1 3c0-2.7 10-2.7 10 0s-10 2.7-10 0v6c0 2.7 10 2.7 10 0V3M1 6c0 2.7 10 2.7 10 0",
@@ -23,6 +35,7 @@ _ICONS = {
     "select": "M1 1.5h10v9H1zM4.3 1.5v9M7.7 1.5v9",
     "group": "M10 3V1H2l4.5 5L2 11h8V9",
     "join": "M1 2l10 8V2L1 10z",
+    "union": "M1.5 1v5.5a4.5 4.5 0 0 0 9 0V1",
     "fork": "M6 1v4M6 5l-4.5 6M6 5l4.5 6M6 5v6",
     "send": "M6 1v7M3 5l3 3 3-3M1 11h10",
     "write": "M2 .5h5l3 3v8H2zM7 .5v3h3",
@@ -52,7 +65,7 @@ def drawn(graph: Graph, layout: Layout, scale: Scale, marks: Mapping[Node, str])
     """Nodes are numbered as in the graph. `marks` has a word for each that the other plan lacks."""
     frames = [_frame(box.head, layout.places[box.head]) for box in graph.boxes.values() if box.bands]
     bands = [_band(band, rect) for band, rect in layout.bands]
-    edges = [_edge(edge, scale) for edge in (*layout.edges, *routed(graph, layout))]
+    edges = [_edge(edge, scale) for edge in layout.edges]
     heads = {box.head for box in graph.boxes.values() if box.bands}
     nodes = [
         tag(
@@ -78,12 +91,7 @@ def spoken(node: Node) -> str:
 
 
 def _frame(head: Node, rect: Rect) -> Markup:
-    return rectangle(rect, "frame optional" if _is_optional(head) else "frame", 9)
-
-
-def _is_optional(head: Node) -> bool:
-    stage = head.stage
-    return bool(stage.started_by or (stage.local_work and stage.local_work.started_by))
+    return rectangle(rect, "frame optional" if choice_of(head.stage) else "frame", 9)
 
 
 def _head(node: Node, rect: Rect) -> Iterator[Markup]:
@@ -116,7 +124,7 @@ def _node(node: Node, rect: Rect, scale: Scale) -> Iterator[Content]:
     for number, line in enumerate(lines, 1):
         yield tag("text", line, x=x, y=y + LINE_HEIGHT * number + 0.5, class_="gist")
     top = rect.y + TITLE_HEIGHT + LINE_HEIGHT * len(lines) - 3
-    area = Rect(x, top, rect.right - 10 - x, rect.bottom - top)
+    area = Rect(x, top, GAUGE_WIDTH + rect.width - NODE_WIDTH, rect.bottom - top)
     if scan := node.scan:
         yield scan_gauge(scan, area)
     elif node.senders:
@@ -128,20 +136,11 @@ def _badges(node: Node, rect: Rect, mark: str | None) -> Iterator[Markup]:
         yield tag("circle", cx=rect.x, cy=rect.y + 1, r=7.5, class_="alert")
         yield tag("text", "!", x=rect.x, y=rect.y + 5, class_="alert-text")
     if mark:
-        yield rectangle(Rect(rect.right - 42, rect.y - 7, 35, 12), "mark", 6)
-        yield tag("text", mark, x=rect.right - 24.5, y=rect.y + 2, class_="mark-text")
+        yield rectangle(Rect(rect.right - 42, rect.y - 8, 35, 12), "mark", 6)
+        yield tag("text", mark, x=rect.right - 24.5, y=rect.y + 1, class_="mark-text")
 
 
 def _edge(edge: Edge, scale: Scale) -> Markup:
-    carries_rows = bool(edge.source.operator or edge.source.senders)
-    width = scale.thickness(edge.source.rows if carries_rows else None)
-    length, half = 5 + width / 5, 3 + width / 2
-    path, (x, y), (dx, dy) = rounded(edge.points, length - 0.5)
-    base = (x - dx * length, y - dy * length)
-    corners = [(x, y), *((base[0] + dy * half * side, base[1] + dx * half * side) for side in (1, -1))]
-    return tag(
-        "g",
-        tag("path", d=path, stroke_width=width),
-        tag("polygon", points=" ".join(f"{a:.1f},{b:.1f}" for a, b in corners)),
-        class_="edge" if carries_rows else "edge order",
-    )
+    if edge.source.operator or edge.source.senders:
+        return arrow(edge.points, scale.thickness(edge.source.rows), "edge")
+    return arrow(edge.points, _THINNEST, "edge order")

@@ -10,14 +10,14 @@ from markupsafe import Markup
 from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.markup import tag
 from hive_kernel.display.plans.graph import Node
-from hive_kernel.display.plans.shapes import BARS_HEIGHT, LINE_HEIGHT, STRIP_HEIGHT, Rect, brief, cut
+from hive_kernel.display.plans.shapes import BARS_HEIGHT, CELL, GAUGE_WIDTH, LINE_HEIGHT, Rect, brief, cut
 from hive_kernel.planner.mapreduce.stages import Loads
 from hive_kernel.planner.plan import Scan
 from hive_kernel.planner.sizing import in_bytes
 
 MOST_MARKS = 56
-_CELL = 8
-_WIDEST_BAR = 30
+_WIDEST_BAR = 44
+_SWAMPED = 2  # times an even share of the rows
 
 T = TypeVar("T")
 
@@ -25,15 +25,11 @@ T = TypeVar("T")
 def scan_gauge(scan: Scan, area: Rect) -> Iterator[Markup]:
     """Partitions or buckets in order: solid where they are read, hollow where they are skipped."""
     if scan.partitions or scan.skipped_partitions:
-        noun, read, skipped = (
-            "partition",
-            *([each.values for each in part] for part in (scan.partitions, scan.skipped_partitions)),
-        )
+        noun, read = "partition", [each.values for each in scan.partitions]
+        skipped = [each.values for each in scan.skipped_partitions]
     else:
-        noun, read, skipped = (
-            "file",
-            *([(each.file.location,) for each in part] for part in (scan.files, scan.skipped_buckets)),
-        )
+        noun, read = "file", [(each.file.location,) for each in scan.files]
+        skipped = [(each.file.location,) for each in scan.skipped_buckets]
     total = counted(len(read) + len(skipped), noun)
     has_cells = noun == "partition" or skipped
     words = f"{len(read):,} of {total}" if has_cells else total
@@ -55,38 +51,47 @@ def reducer_gauge(node: Node, area: Rect, most: int) -> Iterator[Markup]:
         yield from _bars(loads, area, most)
     elif reducers := node.stage.reducers:
         yield _caption(f"to {counted(reducers.number, 'reducer')}", area.x, area.y + 9)
-        cells = _cells(min(reducers.number, MOST_MARKS), area._replace(y=area.y + STRIP_HEIGHT + 2))
-        yield from (rectangle(cell, "slot", 1.5) for cell in cells)
+        slots = _cells(
+            min(reducers.number, MOST_MARKS), area._replace(y=area.y + LINE_HEIGHT + 1), _WIDEST_BAR
+        )
+        yield from (rectangle(slot, "slot", 1.5) for slot in slots)
 
 
 def _bars(loads: Loads, area: Rect, most: int) -> Iterator[Markup]:
     """Where one bar stands for several reducers, it is as high as the busiest of them."""
     rows = loads.rows_by_reducer
-    heights, busiest, floor = [max(run) for run in _runs(rows)], max(rows), area.y + BARS_HEIGHT + 2
-    step = min(_WIDEST_BAR, area.width / len(heights))
-    for number, load in enumerate(heights):
-        slot = Rect(area.x + number * step, floor - BARS_HEIGHT, step - min(3, step / 4), BARS_HEIGHT)
-        height = max(1.5, BARS_HEIGHT * load / most) if load else 0
-        is_busiest = len(rows) > 1 and number == heights.index(busiest)
-        yield rectangle(slot, "track", 1.5)
-        yield rectangle(
-            slot._replace(y=floor - height, height=height), "bar top" if is_busiest else "bar", 1.5
-        )
-    reducers = counted(len(rows), "reducer")
-    load = f"{reducers} · busiest {brief(busiest)}" if len(rows) > 1 else "1 reducer gets them all"
-    yield _caption(load, area.x, floor + LINE_HEIGHT + 1, "note ink")
-    yield _caption(_about_keys(loads), area.x, floor + 2 * LINE_HEIGHT + 1)
+    busiest, floor = max(rows), area.y + 2 + (BARS_HEIGHT if len(rows) > 1 else CELL)
+    if len(rows) == 1:
+        track = Rect(area.x, floor - CELL, min(area.width, GAUGE_WIDTH), CELL)
+        yield rectangle(track, "track", 1.5)
+        yield rectangle(track._replace(width=_share(busiest, most, track.width)), "bar", 1.5)
+    else:
+        heights = [max(run) for run in _runs(rows)]
+        tracks = _cells(len(heights), area._replace(y=floor - BARS_HEIGHT), _WIDEST_BAR, BARS_HEIGHT)
+        for load, track in zip(heights, tracks, strict=True):
+            height = _share(load, most, BARS_HEIGHT)
+            is_swamped = 2 * load >= busiest and load >= _SWAMPED * max(sum(rows) / len(rows), 10)
+            yield rectangle(track, "track", 1.5)
+            yield rectangle(
+                track._replace(y=floor - height, height=height), "bar top" if is_swamped else "bar", 1.5
+            )
+    words = f"{len(rows):,} reducers · busiest {brief(busiest)}" if len(rows) > 1 else "all to 1 reducer"
+    yield _caption(words, area.x, floor + LINE_HEIGHT + 1, "note ink")
+    if loads.hottest_keys:
+        yield _caption(_about_keys(loads), area.x, floor + 2 * LINE_HEIGHT + 1)
+
+
+def _share(load: int, most: int, length: float) -> float:
+    """Even one row leaves a mark, so that only an idle reducer is empty."""
+    return max(1.5, length * load / most) if load else 0
 
 
 def _about_keys(loads: Loads) -> str:
     if loads.rows_set_aside:
         return f"{brief(loads.rows_set_aside)} hot rows set aside"
-    if not loads.hottest_keys:
-        return "no key to be hot"
     key, rows, _ = loads.hottest_keys[0]
-    return (
-        f"top key {'NULL' if key is None else cut(key, 13)}: {brief(rows)}" if rows > 1 else "no key repeats"
-    )
+    name = "NULL" if key is None else cut(key, 9) or "''"
+    return f"hottest key: {name} ({brief(rows)})" if rows > 1 else "no key repeats"
 
 
 def _runs(items: Sequence[T]) -> list[Sequence[T]]:
@@ -95,9 +100,9 @@ def _runs(items: Sequence[T]) -> list[Sequence[T]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def _cells(count: int, area: Rect) -> list[Rect]:
-    step = min(_CELL + 3, area.width / count)
-    return [Rect(area.x + number * step, area.y, step - min(3, step / 3), _CELL) for number in range(count)]
+def _cells(count: int, area: Rect, widest: float = CELL, height: float = CELL) -> list[Rect]:
+    step = min(widest + 3, area.width / count)
+    return [Rect(area.x + number * step, area.y, step - min(3, step / 3), height) for number in range(count)]
 
 
 def _caption(text: str, x: float, y: float, class_: str = "note") -> Markup:

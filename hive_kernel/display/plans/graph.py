@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -25,6 +26,7 @@ class Node:
     operator: Operator | None = None
     senders: Sequence[Operator] = ()
     parents: list[Node] = field(default_factory=list)  # in the same band
+    fed_by: list[Node] = field(default_factory=list)  # from other stages
     rows: int | None = None
     advice: list[Advice] = field(default_factory=list)
 
@@ -72,6 +74,10 @@ class Box:
     def nodes(self) -> list[Node]:
         return [node for band in self.bands for node in band.nodes]
 
+    @cached_property
+    def operators(self) -> list[tuple[Node, Operator]]:
+        return [(node, node.operator) for node in self.nodes if node.operator]
+
 
 class Link(NamedTuple):
     """From one stage to another: rows, or where the source is a whole stage, only the order of the two."""
@@ -84,18 +90,43 @@ class Graph:
     def __init__(self, explanation: Explanation) -> None:
         stages = explanation.stages.stages
         self.explanation = explanation
-        self.boxes = {stage: _box(stage) for stage in stages if _is_drawn(stage)}
+        self.boxes: dict[Stage, Box] = {}
+        for stage in filter(_is_drawn, stages):
+            self._add(stage)
         self.folded = [stage for stage in stages if stage not in self.boxes]
-        for stage, box in self.boxes.items():
-            box.needs = [self.boxes[earlier] for earlier in dict.fromkeys(_drawn_before(stage))]
         self.nodes = [node for box in self.boxes.values() for node in (box.head, *box.nodes)]
         self.shuffles = [node for node in self.nodes if node.senders]
-        self.links = [
-            link for box in self.boxes.values() for earlier in box.needs for link in _links(earlier, box)
-        ]
+        self.links = list(self._links())
+        for source, target in self.links:
+            target.fed_by.append(source)
         for advice in explanation.advice:
             if subject := self._subject_of(advice):
                 subject.advice.append(advice)
+
+    def _add(self, stage: Stage) -> Box:
+        """After those that it waits for, which is not the order in which a cluster lists them."""
+        if stage not in self.boxes:
+            box = _box(stage)
+            box.needs = [self._add(earlier) for earlier in _drawn_before(stage)]
+            self.boxes[stage] = box
+        return self.boxes[stage]
+
+    def _links(self) -> Iterator[Link]:
+        """Rows first. That a stage waits for another is drawn only where nothing else shows it."""
+        boxes = list(self.boxes.values())
+        flows = {box: [link for earlier in boxes for link in _rows_between(earlier, box)] for box in boxes}
+        taken = {link.source for links in flows.values() for link in links}
+        upstream: dict[Box, set[Box]] = defaultdict(set)
+        for box in boxes:
+            yield from flows[box]
+            job = next((each for each in boxes if each.head.stage.local_work is box.head.stage), box)
+            feeding = {self.boxes[link.source.stage] for link in (*flows[box], *flows[job])} - {box}
+            implied = feeding.union(*(upstream[each] for each in (*feeding, *box.needs)))
+            upstream[box] = implied | set(box.needs)
+            for earlier in box.needs:
+                file = _delivered(earlier, box, taken)
+                if file or earlier not in implied:
+                    yield Link(file or earlier.head, box.head)
 
     def _subject_of(self, advice: Advice) -> Node | None:
         """The shuffle, where the advice is about what one sends or receives; or else the operator."""
@@ -108,16 +139,26 @@ class Graph:
         )
 
 
+def choice_of(stage: Stage) -> Stage | None:
+    """The conditional stage that decides whether this one runs."""
+    return stage.started_by or (stage.local_work.started_by if stage.local_work else None)
+
+
 def _is_drawn(stage: Stage) -> bool:
     return stage.is_expected and stage.kind != StageKind.CONDITIONAL
 
 
 def _drawn_before(stage: Stage) -> Iterator[Stage]:
-    for earlier in filter(None, [stage.started_by, *stage.depends_on]):
-        if _is_drawn(earlier):
-            yield earlier
-        elif not any(map(_is_drawn, earlier.consists_of)) or stage.started_by is earlier:
-            yield from _drawn_before(earlier)
+    """The nearest drawn stages that this one waits for, through any that are folded away."""
+    pending, seen = [stage], {stage}
+    for later in pending:
+        for earlier in filter(None, [later.started_by, *later.depends_on]):
+            if earlier not in seen:
+                seen.add(earlier)
+                if _is_drawn(earlier):
+                    yield earlier
+                else:
+                    pending.append(earlier)
 
 
 def _box(stage: Stage) -> Box:
@@ -135,6 +176,12 @@ def _box(stage: Stage) -> Box:
         if senders := [each for each in walk(stage.map_trees) if each.name == "Reduce Output Operator"]:
             bands.append(Band("shuffle", [_shuffle(stage, senders)]))
         bands.append(_band("reduce", stage, [stage.reduce_tree]))
+    # The two jobs of a skew join share their last operators, whose counts are of both together.
+    is_split = any(node.loads and node.loads.rows_set_aside for band in bands for node in band.nodes)
+    for band in bands:
+        if (is_split and band.side == "reduce") or (band.side == "map" and band.nodes[0].rows is None):
+            for node in band.nodes:
+                node.rows = None
     return Box(head, bands)
 
 
@@ -147,33 +194,44 @@ def _band(side: str, stage: Stage, roots: Sequence[Operator]) -> Band:
             nodes[child].parents.append(node)
     for operator, others in beside.items():
         nodes[operator].parents += [nodes[each] for each in others if not each.children]
-    # A skew join's second job shares its last operators with the first, whose counts those are.
-    if all(root.counted for root in roots):
-        for operator, node in nodes.items():
-            node.rows = operator.counted.rows if operator.counted else None
+    for operator, node in nodes.items():
+        node.rows = operator.counted.rows if operator.counted else None
     return Band(side, list(nodes.values()))
 
 
 def _shuffle(stage: Stage, senders: Sequence[Operator]) -> Node:
     keys = (wording.untyped(each.attributes.get("Map-reduce partition columns:", "")) for each in senders)
     dealt = " = ".join(filter(None, dict.fromkeys(keys)))
-    phrase = "at random" if dealt == "rand()" else f"by {dealt}" if dealt else "with no key"
+    order = wording.untyped(senders[0].attributes.get("key expressions:", ""))
+    phrase = "at random" if dealt == "rand()" else f"by {dealt}" if dealt else order and f"sorted by {order}"
     counts = [each.counted.rows for each in senders if each.counted]
     return Node(stage, wording.SHUFFLE, [phrase], senders=senders, rows=sum(counts) if counts else None)
 
 
-def _links(earlier: Box, later: Box) -> list[Link]:
-    ends = [(node, node.operator) for band in earlier.bands for node in band.ends if node.operator]
-    files = [(node, operator) for node, operator in ends if operator.name == "File Output Operator"]
-    links = []
-    for node in later.nodes:
-        links += [
-            Link(end, node) for end, each in ends if each.hashed_for and each.hashed_for is node.operator
-        ]
-        if node.operator and earlier.head.stage in node.operator.reads:
-            writers = (end for end, each in files if each.rows and each.rows is node.operator.rows)
-            links.append(Link(next(writers, earlier.head), node))
-    if links:
-        return links
-    delivered = [end for end, _ in files if len(files) == 1 or (end.gist and end.gist == later.head.gist)]
-    return [Link(delivered[0] if delivered and not later.bands else earlier.head, later.head)]
+def _rows_between(earlier: Box, later: Box) -> Iterator[Link]:
+    """Hash tables to their map joins, and temporary files to the scans that read them."""
+    for node, operator in later.operators:
+        if operator.name == "Map Join Operator":
+            yield from (Link(end, node) for end, each in earlier.operators if each.hashed_for is operator)
+        elif earlier.head.stage in operator.reads:
+            writers = [end for end, each in earlier.operators if _writes(each) and each.rows is operator.rows]
+            # The rows that a skew join sets aside are written by the join itself.
+            joins = [end for end, each in earlier.operators if each is earlier.head.stage.reduce_tree]
+            yield Link([*writers, *joins, earlier.head][0], node)
+
+
+def _delivered(earlier: Box, later: Box, taken: set[Node]) -> Node | None:
+    """The File Output whose files a fetch or a move is for."""
+    files = [node for node, each in earlier.operators if _writes(each) and node not in taken]
+    fitting = [node for node in files if node.gist == later.head.gist] or [
+        node for node in files if not node.gist
+    ]
+    return (
+        fitting[0]
+        if len(fitting) == 1 and later.head.stage.kind in (StageKind.FETCH, StageKind.MOVE)
+        else None
+    )
+
+
+def _writes(operator: Operator) -> bool:
+    return operator.name == "File Output Operator"

@@ -3,61 +3,73 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from graphlib import TopologicalSorter
+from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
 from hive_kernel.display.plans.graph import Band, Node
-from hive_kernel.display.plans.shapes import NODE_WIDTH, Point, Rect, height_of
+from hive_kernel.display.plans.shapes import NODE_WIDTH, Edge, Point, Rect, height_of
 
-GAP = 16
-_FORK_GAP = 30
+_GAP = 16
+_BENDING_GAP = 34
 _LANE = NODE_WIDTH + 12
+_LEAST_OVERLAP = 60
+
+# An operator; or an edge from a parent to a child, where it passes a row.
+Slot = Node | tuple[Node, Node, int]
 
 
 class Arranged(NamedTuple):
     width: float
     height: float
     places: dict[Node, Rect]
-    # The corners of the edge from a parent to its child.
-    paths: dict[tuple[Node, Node], list[Point]]
+    edges: list[Edge]
 
 
 def arranged(band: Band) -> Arranged:
     """An edge that passes a row has a lane of its own there, so that it runs behind no operator."""
     ranks = _ranks(band)
-    # A slot is an operator, or an edge passing by: (parent, child, rank).
-    rows: dict[int, dict[object, list[object]]] = defaultdict(dict)
-    chains: dict[tuple[Node, Node], list[object]] = {}
+    chains: list[tuple[Node, list[Slot]]] = [
+        (parent, [parent, *((parent, node, rank) for rank in range(ranks[parent] + 1, ranks[node])), node])
+        for node in band.nodes
+        for parent in node.parents
+    ]
+    # In each row, each slot with the slots that lead to it.
+    rows: dict[int, dict[Slot, list[Slot]]] = defaultdict(dict)
     for node in band.nodes:
-        rows[ranks[node]][node] = []
-        for parent in node.parents:
-            passed = range(ranks[parent] + 1, ranks[node])
-            chain = chains[parent, node] = [parent, *((parent, node, rank) for rank in passed), node]
-            for step, slot in enumerate(chain[1:]):
-                rows[ranks[parent] + 1 + step].setdefault(slot, []).append(chain[step])
+        if not node.parents:
+            rows[ranks[node]][node] = []
+    for parent, chain in chains:
+        for rank, (above, slot) in enumerate(pairwise(chain), ranks[parent] + 1):
+            rows[rank].setdefault(slot, []).append(above)
 
-    slots: dict[object, Rect] = {}
-    places, y = dict[Node, Rect](), 0.0
+    lefts: dict[Slot, float] = {}
     for _, row in sorted(rows.items()):
-        lefts = _lefts(row, slots)
-        bends = any(slots[above].x != lefts[slot] for slot in row for above in row[slot])
-        y += (_FORK_GAP if bends else GAP) if slots else 0
-        heights = {slot: height_of(slot) for slot in row if isinstance(slot, Node)}
-        slots.update({slot: Rect(lefts[slot], y, NODE_WIDTH, max(heights.values())) for slot in row})
-        places.update({node: slots[node]._replace(height=height) for node, height in heights.items()})
-        y += max(heights.values())
+        lefts |= _lefts(row, lefts)
+    leftmost = min(lefts.values())
+    bending = {
+        slot
+        for _, chain in chains
+        if _straight([lefts[each] for each in chain]) is None
+        for above, slot in pairwise(chain)
+        if lefts[above] != lefts[slot]
+    }
 
-    left = min(rect.x for rect in slots.values())
-    paths = {}
-    for (parent, child), chain in chains.items():
-        points = [(slots[parent].centre, places[parent].bottom)]
-        for rect in map(slots.__getitem__, chain[1:]):
-            bend = rect.y - _FORK_GAP / 2 - 2
-            points += [(points[-1][0], bend), (rect.centre, bend)] if rect.centre != points[-1][0] else []
-        paths[parent, child] = [(x - left, y) for x, y in [*points, (slots[child].centre, slots[child].y)]]
-    width = max(rect.right for rect in slots.values()) - left
-    return Arranged(width, y, {node: rect.moved(-left, 0) for node, rect in places.items()}, paths)
+    slots: dict[Slot, Rect] = {}
+    y = 0.0
+    for _, row in sorted(rows.items()):
+        y += 0 if not slots else _BENDING_GAP if bending & row.keys() else _GAP
+        for slot in row:
+            slots[slot] = Rect(
+                lefts[slot] - leftmost, y, NODE_WIDTH, height_of(slot) if isinstance(slot, Node) else 0
+            )
+        y = max(slots[slot].bottom for slot in row)
+    edges = [Edge(parent, _path([slots[slot] for slot in chain])) for parent, chain in chains]
+    return Arranged(
+        max(rect.right for rect in slots.values()), y, {node: slots[node] for node in band.nodes}, edges
+    )
 
 
 def _ranks(band: Band) -> dict[Node, int]:
@@ -68,12 +80,29 @@ def _ranks(band: Band) -> dict[Node, int]:
     return ranks | dict.fromkeys(band.ends, max(ranks.values()))
 
 
-def _lefts(row: dict[object, list[object]], slots: dict[object, Rect]) -> dict[object, float]:
+def _lefts(row: Mapping[Slot, Sequence[Slot]], placed: Mapping[Slot, float]) -> dict[Slot, float]:
     """Each slot as near as it can be to the middle of those above it."""
-    wanted = {slot: fmean(slots[each].x for each in above) if above else 0.0 for slot, above in row.items()}
+    wanted = {slot: fmean(placed[each] for each in above) if above else 0.0 for slot, above in row.items()}
     lefts, free = {}, min(wanted.values())
     for slot in sorted(row, key=wanted.__getitem__):
         lefts[slot] = max(wanted[slot], free)
         free = lefts[slot] + _LANE
     drift = fmean(lefts[slot] - wanted[slot] for slot in row) if len(set(wanted.values())) == 1 else 0
-    return {slot: x - drift for slot, x in lefts.items()}
+    return {slot: 2 * round((x - drift) / 2) for slot, x in lefts.items()}
+
+
+def _straight(lefts: Sequence[float]) -> float | None:
+    """Where one upright line goes through all these slots, if one does."""
+    start, end = max(lefts), min(lefts) + NODE_WIDTH
+    return (start + end) / 2 if end - start >= _LEAST_OVERLAP else None
+
+
+def _path(slots: Sequence[Rect]) -> list[Point]:
+    if (x := _straight([slot.x for slot in slots])) is not None:
+        return [(x, slots[0].bottom), (x, slots[-1].y)]
+    points = [(slots[0].centre, slots[0].bottom)]
+    for above, slot in pairwise(slots):
+        if above.x != slot.x:
+            bend = slot.y - _BENDING_GAP / 2 - 3
+            points += [(above.centre, bend), (slot.centre, bend)]
+    return [*points, (slots[-1].centre, slots[-1].y)]

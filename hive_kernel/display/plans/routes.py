@@ -1,81 +1,125 @@
-"""The way that an edge takes from one stage to another."""
+"""The way that an edge takes from one stage to another: short, with few bends, and around other stages."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 from math import dist
 
-from hive_kernel.display.plans.graph import Graph, Link, Node
-from hive_kernel.display.plans.layout import GUTTER, HEAD_HEIGHT, STAGE_GAP, Edge, Layout
-from hive_kernel.display.plans.shapes import Point, Rect
+from hive_kernel.display.plans.graph import Box, Graph, Link, Node
+from hive_kernel.display.plans.shapes import CLEARANCE, HEAD_HEIGHT, Edge, Point, Rect
 
-_RADIUS = 9
-_CLEARANCE = 9
+# In pixels of detour: what a bend is worth, and running along another edge for one step.
+_BEND = 40
+_OVERLAP = 300
+_INSET = 9
 
-
-def routed(graph: Graph, layout: Layout) -> Iterator[Edge]:
-    arriving: dict[object, list[Link]] = defaultdict(list)
-    for link in graph.links:
-        arriving[link.target.stage].append(link)
-    for links in arriving.values():
-        for number, link in enumerate(links):
-            # Edges into one stage share its gutter, each on a track of its own.
-            yield Edge(link.source, _route(link, graph, layout, 1 - (number + 1) / (len(links) + 1)))
+# The corners from a node to the nearest track outside its stage.
+Stub = list[Point]
 
 
-def _route(link: Link, graph: Graph, layout: Layout, track: float) -> list[Point]:
-    places = layout.places
-    source_box, target_box = (graph.boxes[node.stage] for node in link)
-    start, end = places[link.source], places[link.target]
-    above, below = places[source_box.head], places[target_box.head]
-    is_lower = below.y > above.bottom
-    is_last = link.source is source_box.head or link.source in source_box.bands[-1].nodes
-    is_first = link.target is target_box.head or end.y < below.y + 2 * HEAD_HEIGHT
-    if is_lower and is_last and is_first:
-        bend = below.y - STAGE_GAP / 2 - 2
-        return [(start.centre, start.bottom), (start.centre, bend), (end.centre, bend), (end.centre, end.y)]
-
-    def is_clear(node: Node, rect: Rect, side: int) -> bool:
-        beside = (places[each] for each in graph.boxes[node.stage].nodes)
-        return not any(other.y == rect.y and (other.x - rect.x) * side > 0 for other in beside)
-
-    # The gutter is the one before the target; or where the source is over the target, the one at their left.
-    gutter = below.x - GUTTER * (0.15 + 0.7 * track)
-    if is_lower and not is_last and is_first:
-        gutter, bend = above.right + GUTTER / 3, below.y - STAGE_GAP / 2 - 2
-        entry = [(gutter, bend), (end.centre, bend), (end.centre, end.y)]
-    elif is_clear(link.target, end, -1):
-        y = end.y + min(end.height, HEAD_HEIGHT * 1.5) / 2 if end != below else end.y + HEAD_HEIGHT / 2
-        entry = [(gutter, y), (end.x, y)]
-    else:
-        x, y = end.x + end.width / 4, end.y - _CLEARANCE - 2
-        entry = [(gutter, y), (x, y), (x, end.y)]
-    if is_lower and is_last:
-        bend = below.y - STAGE_GAP / 2
-        return [(start.centre, start.bottom), (start.centre, bend), (gutter, bend), *entry]
-    side = 1 if gutter > start.centre else -1
-    if is_clear(link.source, start, side):
-        y = start.middle if start != above else start.bottom - HEAD_HEIGHT / 2
-        return [(start.right if side > 0 else start.x, y), (gutter, y), *entry]
-    y = start.bottom + _CLEARANCE
-    return [(start.centre, start.bottom), (start.centre, y), (gutter, y), *entry]
+def routed(graph: Graph, places: Mapping[Node, Rect]) -> Iterator[Edge]:
+    stubs = {
+        link: (
+            list(_stubs(link.source, graph.boxes[link.source.stage], places, None)),
+            list(_stubs(link.target, graph.boxes[link.target.stage], places, places[link.source])),
+        )
+        for link in graph.links
+    }
+    ports = [stub[-1] for exits, entries in stubs.values() for stub in (*exits, *entries)]
+    tracks = _Tracks([places[box.head] for box in graph.boxes.values()], ports)
+    # Short edges choose first, since a detour shows most on them.
+    for link in sorted(stubs, key=lambda link: dist(places[link.source][:2], places[link.target][:2])):
+        yield Edge(link.source, tracks.cheapest(link, *stubs[link]))
 
 
-def rounded(points: Sequence[Point], short_by: float) -> tuple[str, Point, Point]:
-    """An SVG path with round corners that stops short of its end; that end; and the direction there."""
-    points = [point for point, following in pairwise(points) if dist(point, following) > 0.5] + [points[-1]]
-    steps = ["M{:.1f} {:.1f}".format(*points[0])]
-    for before, corner, after in zip(points, points[1:], points[2:], strict=False):
-        radius = min(_RADIUS, dist(before, corner) / 2, dist(corner, after) / 2)
-        curve = (*_towards(corner, before, radius), *corner, *_towards(corner, after, radius))
-        steps.append("L{:.1f} {:.1f}Q{:.1f} {:.1f} {:.1f} {:.1f}".format(*curve))
-    tip, back = points[-1], _towards(points[-1], points[-2], 1)
-    steps.append("L{:.1f} {:.1f}".format(*_towards(tip, points[-2], short_by)))
-    return "".join(steps), tip, (tip[0] - back[0], tip[1] - back[1])
+def _stubs(node: Node, box: Box, places: Mapping[Node, Rect], source: Rect | None) -> Iterator[Stub]:
+    """The ways out of a node; or given the source of an edge, the ways in, spelled backwards."""
+    rect, frame = places[node], places[box.head]
+    if source is None and (node is box.head or node in box.bands[-1].ends):
+        yield [(rect.centre, rect.bottom), (rect.centre, frame.bottom + CLEARANCE)]
+    if source is not None and rect.y < frame.y + 2 * HEAD_HEIGHT:
+        yield [(rect.centre, rect.y), (rect.centre, frame.y - CLEARANCE)]
+    y = rect.y + HEAD_HEIGHT / 2 if node is box.head else rect.middle
+    if source is not None and node is not box.head and rect.y + _INSET < source.middle < rect.bottom - _INSET:
+        y = source.middle
+    row = [places[each].x for each in box.nodes if places[each].y == rect.y] or [rect.x]
+    for side, track, is_outermost in (
+        (rect.x, frame.x - CLEARANCE, rect.x == min(row)),
+        (rect.right, frame.right + CLEARANCE, rect.x == max(row)),
+    ):
+        if is_outermost:
+            yield [(side, y), (track, y)]
+        else:
+            x = (rect.centre + side) / 2
+            lowest = max(places[each].bottom for each in box.nodes if places[each].y == rect.y)
+            start, turn = (rect.bottom, lowest + _INSET) if source is None else (rect.y, rect.y - _INSET - 2)
+            yield [(x, start), (x, turn), (track, turn)]
 
 
-def _towards(start: Point, end: Point, length: float) -> Point:
-    part = length / dist(start, end)
-    return start[0] + (end[0] - start[0]) * part, start[1] + (end[1] - start[1]) * part
+class _Tracks:
+    """A grid of the lines that run around stages, searched with A*."""
+
+    def __init__(self, frames: Sequence[Rect], ports: Sequence[Point]) -> None:
+        self._walls = [frame.grown(CLEARANCE - 1) for frame in frames]
+        around = [frame.grown(CLEARANCE) for frame in frames]
+        corners = [
+            *ports,
+            *((each.x, each.y) for each in around),
+            *((each.right, each.bottom) for each in around),
+        ]
+        self._columns, self._rows = (_neighbours({corner[axis] for corner in corners}) for axis in (0, 1))
+        self._taken: dict[frozenset[Point], Link] = {}
+        self._steps = cache(self._open_steps)
+
+    def cheapest(self, link: Link, exits: Sequence[Stub], entries: Sequence[Stub]) -> list[Point]:
+        arrivals = {stub[-1]: stub[-2::-1] for stub in entries}
+
+        def push(cost: float, way: list[Point], is_whole: bool = False) -> None:
+            x, y = way[-1]
+            left = 0 if is_whole else min(abs(x - stub[0][0]) + abs(y - stub[0][1]) for stub in entries)
+            heapq.heappush(queue, (cost + left, -cost, is_whole, way))
+
+        queue: list[tuple[float, float, bool, list[Point]]] = []
+        seen: set[tuple[Point, bool]] = set()
+        for stub in exits:
+            push(_cost(stub), stub)
+        while True:
+            _, spent, is_whole, way = heapq.heappop(queue)
+            if is_whole:
+                self._taken.update(dict.fromkeys(map(frozenset, pairwise(way)), link))
+                return _corners(way)
+            before, here = way[-2:]
+            if (state := (here, before[0] == here[0])) in seen:
+                continue
+            seen.add(state)
+            cost = -spent - dist(before, here)
+            if rest := arrivals.get(here):
+                push(cost + _cost([before, here, *rest]), [*way, *rest], is_whole=True)
+            for step in self._steps(here):
+                other = self._taken.get(frozenset([here, step]), link)
+                overlap = 0 if other.source is link.source or other.target is link.target else _OVERLAP
+                push(cost + _cost([before, here, step]) + overlap, [*way, step])
+
+    def _open_steps(self, point: Point) -> list[Point]:
+        x, y = point
+        steps = [*((other, y) for other in self._columns[x]), *((x, other) for other in self._rows[y])]
+        return [
+            (a, b) for a, b in steps if not any(wall.holds((x + a) / 2, (y + b) / 2) for wall in self._walls)
+        ]
+
+
+def _neighbours(lines: set[float]) -> dict[float, list[float]]:
+    ordered = sorted(lines)
+    return {line: ordered[max(at - 1, 0) : at] + ordered[at + 1 : at + 2] for at, line in enumerate(ordered)}
+
+
+def _cost(way: Sequence[Point]) -> float:
+    return sum(dist(*step) for step in pairwise(way)) + _BEND * (len(_corners(way)) - 2)
+
+
+def _corners(way: Sequence[Point]) -> list[Point]:
+    turns = [b for a, b, c in zip(way, way[1:], way[2:], strict=False) if a[0] != c[0] and a[1] != c[1]]
+    return [way[0], *turns, way[-1]]

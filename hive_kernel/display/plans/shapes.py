@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from hive_kernel.display.plans.graph import Node
 
 NODE_WIDTH = 204
+HEAD_HEIGHT = 26
+CLEARANCE = 14  # between a stage and an edge that passes it
 TITLE_HEIGHT = 25
 LINE_HEIGHT = 13
 TEXT_INSET = 28
+GAUGE_WIDTH = NODE_WIDTH - TEXT_INSET - 10
 BARS_HEIGHT = 44
-STRIP_HEIGHT = 13
+CELL = 8
+STRIP_HEIGHT = CELL + 5
 LETTER_WIDTH = 6.4  # of the monospaced text under a title
+_UNITS = ((1e3, "k"), (1e6, "M"), (1e9, "G"))
 
 Point = tuple[float, float]
 
@@ -44,15 +50,27 @@ class Rect(NamedTuple):
     def moved(self, x: float, y: float) -> Rect:
         return self._replace(x=self.x + x, y=self.y + y)
 
+    def grown(self, by: float) -> Rect:
+        return Rect(self.x - by, self.y - by, self.width + 2 * by, self.height + 2 * by)
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.x < x < self.x + self.width and self.y < y < self.y + self.height
+
+
+class Edge(NamedTuple):
+    source: Node
+    points: Sequence[Point]
+
 
 def height_of(node: Node) -> float:
     height = TITLE_HEIGHT + LINE_HEIGHT * len(lines_of(node))
     if scan := node.scan:
         has_strip = scan.partitions or scan.skipped_partitions or scan.skipped_buckets
         return height + LINE_HEIGHT + (STRIP_HEIGHT if has_strip else 0)
-    if node.loads:
-        return height + BARS_HEIGHT + 2 * LINE_HEIGHT + 12
-    return height + (LINE_HEIGHT + STRIP_HEIGHT + 2 if node.senders and node.stage.reducers else 0)
+    if loads := node.loads:
+        bars = BARS_HEIGHT if len(loads.rows_by_reducer) > 1 else CELL
+        return height + bars + LINE_HEIGHT * (2 if loads.hottest_keys else 1) + 9
+    return height + (LINE_HEIGHT + STRIP_HEIGHT if node.senders and node.stage.reducers else 0)
 
 
 def lines_of(node: Node) -> list[str]:
@@ -83,6 +101,3 @@ def brief(number: int) -> str:
         return f"{number:,}"
     size, unit = next((size, unit) for size, unit in _UNITS if number < 999.5 * size or unit == "G")
     return f"{number / size:.3g}{unit}"
-
-
-_UNITS = ((1e3, "k"), (1e6, "M"), (1e9, "G"))

@@ -11,13 +11,14 @@ from hive_kernel.display.markup import tag
 from hive_kernel.display.plans.graph import Graph, Node
 from hive_kernel.planner.sizing import in_bytes
 
+_PLUMBING = ("stage", "read", "select", "send", "write")
 _SINGULARS = {"jobs": "job", "shuffles": "shuffle", "reducers": "reducer", "rows shuffled": "row shuffled"}
 
 
 def totals(graph: Graph) -> dict[str, int]:
     """Only those that are known: a cluster's plan has no sizes, and rows are known once they are counted."""
     scans = [scan for node in graph.nodes if (scan := node.scan)]
-    found = {}
+    found: dict[str, int] = {}
     if graph.explanation.question or graph.explanation.stages.jobs:
         found |= {"jobs": graph.explanation.stages.jobs, "shuffles": len(graph.shuffles)}
     if graph.explanation.question:
@@ -54,14 +55,15 @@ def figures(graphs: Sequence[Graph]) -> Iterator[Markup]:
 
 
 def lacking(graph: Graph, other: Graph) -> Iterator[Node]:
-    """The operators and shuffles of `graph` that have no match in `other`."""
-
-    def likeness(node: Node) -> tuple[str, ...]:
-        is_plumbing = node.operator and (node.operator.reads or node.kind.family == "select")
-        return (node.kind.title, *(() if is_plumbing else node.gist))
-
-    unmatched = Counter(map(likeness, other.nodes))
+    """The steps of `graph` that have no match in `other`. Those that only pass rows along are left out."""
+    unmatched = Counter(map(_likeness, other.nodes))
     for node in reversed(graph.nodes):
-        unmatched[likeness(node)] -= 1
-        if unmatched[likeness(node)] < 0 and (node.operator or node.senders):
+        unmatched[_likeness(node)] -= 1
+        if unmatched[_likeness(node)] < 0 and (node.scan or node.kind.family not in _PLUMBING):
             yield node
+
+
+def _likeness(node: Node) -> tuple[str, ...]:
+    # A filter that has moved past a join is another filter.
+    place = [parent.kind.family for parent in node.parents] if node.kind.family == "filter" else []
+    return (node.kind.title, *node.gist, *place)

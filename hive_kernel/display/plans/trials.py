@@ -7,6 +7,7 @@ from functools import cache
 
 from hive_kernel.commands.explain import Explanation
 from hive_kernel.display.markup import shortened
+from hive_kernel.display.plans.notes import as_statements
 from hive_kernel.display.plans.page import Side
 
 _LONGEST_CAPTION = 220
@@ -26,15 +27,11 @@ class Trials:
         if len(self._asked) > 1:
             return _compared(*(_again(each, settings, is_counted) for each in self._asked))
         before = self._untouched(is_counted)
-        if not settings:
+        if not settings or before.question is None:
             return [Side(before)]
-        after = _again(before, settings, is_counted)
-        if (question := after.question) is None:
-            return [Side(before)]
-        assert before.question
         was = {name: before.question.settings.get(name) for name in settings}
-        now = {name: question.settings.get(name) for name in settings}
-        return [Side(before, "Before", _statements(was)), Side(after, "After", _statements(now))]
+        after = _again(before, settings, is_counted)
+        return [Side(before, "Before", as_statements(was)), Side(after, "After", as_statements(settings))]
 
     def _recounted(self, is_counted: bool) -> Explanation:
         return _again(self._asked[0], {}, is_counted)
@@ -59,13 +56,7 @@ def _compared(first: Explanation, second: Explanation) -> list[Side]:
         differing = [name for name in names if len({each.settings.get(name) for each in questions}) > 1]
         texts = [" ".join(each.explain.text.split()) for each in questions]
         for at, question in enumerate(questions):
-            settings = _statements({name: question.settings.get(name) for name in differing})
+            settings = as_statements({name: question.settings.get(name) for name in differing})
             text = shortened(texts[at], _LONGEST_CAPTION) if texts[0] != texts[1] else ""
             captions[at] = f"{settings} {text}".strip()
     return [Side(first, "First", captions[0]), Side(second, "Second", captions[1])]
-
-
-def _statements(settings: Mapping[str, str | None]) -> str:
-    return " ".join(
-        f"RESET {name};" if value is None else f"SET {name}={value};" for name, value in settings.items()
-    )

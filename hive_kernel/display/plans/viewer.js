@@ -1,12 +1,18 @@
 // The plan viewer's behaviour. Python makes all the HTML, with the user's text escaped.
 
-const CARD_GAP = 14;
+const CARD_GAP = 18;
 const STEPS = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
 
 function parsed(html) {
   const template = document.createElement("template");
   template.innerHTML = html;
   return template.content;
+}
+
+function overlap(a, b) {
+  const width = Math.min(a.right, b.right) - Math.max(a.left, b.left);
+  const height = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
+  return Math.max(0, width) * Math.max(0, height);
 }
 
 /** Takes the fresh controls, but leaves in place the one that is in the user's hand. */
@@ -46,10 +52,12 @@ class Viewer {
     for (const list of this.all("[data-list]")) {
       updateControls(list, fresh.querySelector(`[data-list="${list.dataset.list}"]`));
     }
-    const hadFocus = this.results.matches(":focus-within");
+    const hadFocus = this.root.matches(":focus-within");
     this.results.replaceChildren(...fresh.querySelector(".hq-results").childNodes);
     this.prepare();
-    if (hadFocus) this.root.querySelector("[data-reset]").focus({ preventScroll: true });
+    // The button that was pressed may be gone, and the keyboard should not be thrown out with it.
+    const isFocusLost = !this.root.querySelector(":focus:not([hidden])");
+    if (hadFocus && isFocusLost) this.root.querySelector("[aria-selected=true]").focus({ preventScroll: true });
   }
 
   prepare() {
@@ -91,7 +99,13 @@ class Viewer {
     else if ("reset" in data) this.ask({ settings: {} });
     else if ("try" in data) this.ask({ settings: { ...this.model.get("trial").settings, ...JSON.parse(data.try) } });
     else if ("more" in data) target.ariaExpanded = this.root.classList.toggle("hq-more");
-    else if ("close" in data || !target.closest(".hq-card")) this.select(null);
+    else if ("close" in data) this.close();
+    else if (!target.closest(".hq-card")) this.select(null);
+  }
+
+  close() {
+    this.selected.focus();
+    this.select(null);
   }
 
   input(input) {
@@ -111,8 +125,7 @@ class Viewer {
   press(event) {
     const node = event.target.closest(".node");
     if (event.key === "Escape" && this.selected) {
-      this.selected.focus();
-      this.select(null);
+      this.close();
     } else if (node && (event.key === "Enter" || event.key === " ")) {
       this.click(node);
     } else if (node && event.key in STEPS) {
@@ -142,19 +155,22 @@ class Viewer {
     this.place(card, node);
   }
 
-  /** Beside the whole picture where there is room, and otherwise beside the node. */
+  /** Near the node, wherever it hides the least of the plan. */
   place(card, node) {
     const area = this.results.getBoundingClientRect();
     const box = node.getBoundingClientRect();
-    const lefts = [
-      node.closest(".hq-pair") ? Infinity : node.ownerSVGElement.getBoundingClientRect().right + CARD_GAP,
-      box.right + CARD_GAP,
-      box.left - CARD_GAP - card.offsetWidth,
-    ];
-    const left = lefts.find((x) => x >= area.left && x + card.offsetWidth <= area.right);
-    const beside = Math.max(0, Math.min(box.top - area.top - 8, area.height - card.offsetHeight - 8));
-    const top = left === undefined ? box.bottom - area.top + CARD_GAP : beside;
-    Object.assign(card.style, { left: `${(left ?? area.left) - area.left}px`, top: `${top}px` });
+    const [width, height] = [card.offsetWidth, card.offsetHeight];
+    const drawing = node.ownerSVGElement.getBoundingClientRect();
+    const lefts = [drawing.right + CARD_GAP, box.right + CARD_GAP, box.left - CARD_GAP - width];
+    const beside = Math.max(drawing.top, Math.min(box.top - 8, area.bottom - height - 8));
+    const spots = [...lefts.map((x) => [x, beside]), [box.left, box.bottom + CARD_GAP]].map(
+      ([x, y]) => new DOMRect(Math.max(area.left, Math.min(x, area.right - width - 8)), y, width, height),
+    );
+    const others = this.all(".node").map((each) => each.getBoundingClientRect());
+    const hidden = (spot) => others.reduce((sum, other) => sum + overlap(spot, other), 1000 * overlap(spot, box));
+    const spot = spots.reduce((best, each) => (hidden(each) < hidden(best) ? each : best));
+    const top = spot.top - area.top;
+    Object.assign(card.style, { left: `${spot.left - area.left}px`, top: `${top}px` });
     this.results.style.minHeight = `${top + card.offsetHeight + 8}px`;
   }
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import anywidget
 from markupsafe import Markup
-from traitlets import Dict, Unicode, observe
+from traitlets import Dict, Unicode
 
 from hive_kernel.commands.explain import Explanation
 from hive_kernel.display.markup import tag
@@ -35,19 +35,15 @@ class PlanViewer(anywidget.AnyWidget):
         self._question, self._trials = explanation.question, Trials(explanation)
         self._offered: dict[str, None] = {}
         self._offer(self._trials.as_asked())
-        self._is_ready = False
         super().__init__(
             html=self._framed(page.live(), {}, self._trials.is_counted),
             identity=identity,
             first_tab="text" if opens_on_text else "picture",
             trial={"settings": {}, "counted": self._trials.is_counted},
         )
-        self._is_ready = True
+        self.observe(self._replan, names="trial")
 
-    @observe("trial")
     def _replan(self, change: object) -> None:
-        if not self._is_ready:
-            return
         settings, is_counted = self.trial["settings"], self.trial["counted"]
         try:
             sides = self._trials.sides(settings, is_counted)
@@ -72,7 +68,8 @@ class PlanViewer(anywidget.AnyWidget):
         bar = tag(
             "div",
             tag("div", tabs, role="tablist"),
-            tag("small", "Select any box to see what it does and why."),
+            tag("small", "Select any box to see what it does and why.", class_="hq-hint"),
+            tag("small", "Waiting for the kernel…", class_="hq-wait"),
             actions if self._question else None,
             class_="hq-bar",
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from hive_kernel.planner.mapreduce.stages import Attributes, Operator, Stage, StageKind
@@ -44,7 +45,7 @@ _OPERATORS = {
     ),
     "PTF Operator": Kind("Window (PTF)", "group", "Works out window functions over each partition's rows."),
     "Limit": Kind("Limit", "filter", "Stops after a number of rows.", ("Number of rows:",)),
-    "Union": Kind("Union", "join", "Passes on the rows of all its inputs."),
+    "Union": Kind("Union", "union", "Passes on the rows of all its inputs."),
     "UDTF Operator": Kind("UDTF", "fork", "Makes any number of rows from each row.", ("function name:",)),
     "Lateral View Forward": Kind(
         "Lateral Forward", "fork", "Sends each row both to a table function and past it."
@@ -82,7 +83,8 @@ SHUFFLE = Kind(
     "Sends each row over the network to the reducer that its key hashes to, and sorts it there."
     " The job lasts as long as its busiest reducer.",
 )
-_TYPE = re.compile(r" \(type: (?:[^()]|\([\d, ]*\))*\)")
+_QUOTED = r"'(?:[^'\\]|\\.)*'"
+_NOISE = re.compile(rf"({_QUOTED})| \(type: (?:[^()]|\([\d, ]*\))*\)|(\bcount\(\))")
 
 
 def operator_kind(operator: Operator) -> Kind:
@@ -115,14 +117,18 @@ def gist(operator: Operator) -> list[str]:
         return [f"from {', '.join(stage.name for stage in operator.reads if stage.is_expected)}"]
     if operator.name == "Group By Operator":
         keys = untyped(attributes.get("keys:", ""))
-        return [*filter(None, [attributes.get("aggregations:"), keys and f"by {keys}"])]
+        return [*filter(None, [untyped(attributes.get("aggregations:", "")), keys and f"by {keys}"])]
     if operator.name == "PTF Operator":
-        return [", ".join(name for name in found(attributes, "name:") if name != "windowingtablefunction")]
+        return [
+            untyped(
+                ", ".join(name for name in found(attributes, "name:") if name != "windowingtablefunction")
+            )
+        ]
     if operator.name == "File Output Operator":
         return found(attributes, "name:")
     if "condition map:" in attributes:
         return [_join_gist(attributes)]
-    return [untyped(attributes[label]) for label in kind.labels if label in attributes]
+    return [_unwrapped(untyped(attributes[label])) for label in kind.labels if label in attributes]
 
 
 def destination(stage: Stage) -> list[str]:
@@ -130,7 +136,14 @@ def destination(stage: Stage) -> list[str]:
 
 
 def untyped(expressions: object) -> str:
-    return _TYPE.sub("", str(expressions))
+    """Without Hive's `(type: int)`, and with `count(*)` as it is written."""
+    return _NOISE.sub(lambda match: "count(*)" if match[2] else match[1] or "", str(expressions))
+
+
+def _unwrapped(condition: str) -> str:
+    """Without the brackets around the whole of it."""
+    depths = accumulate((letter == "(") - (letter == ")") for letter in re.sub(_QUOTED, "", condition)[:-1])
+    return condition[1:-1] if condition.startswith("(") and all(depths) else condition
 
 
 def found(attributes: Any, label: str) -> list[str]:

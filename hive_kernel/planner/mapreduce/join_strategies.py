@@ -57,7 +57,7 @@ def shuffle_join(group: JoinGroup, flows: Sequence[Flow], planning: Planning, re
 
 def _with_skew_stages(flow: Flow, group: JoinGroup) -> Flow:
     """The reducers set hot keys' rows aside, and a map join of its own takes those."""
-    reason = "Starts a map join for the keys that had more rows than hive.skewjoin.key, if any did."
+    reason = "Hive starts a map join for the keys that had more rows than hive.skewjoin.key, if any did."
     choice = Stage(StageKind.CONDITIONAL, depends_on=[flow.job], reason=reason)
     tails, jobs = list(flow.tails), list[Stage]()
     for big in range(len(group.inputs) - 1):
@@ -118,7 +118,7 @@ def conditional_join(
     flows = [flow.handed_on() if flow.is_shared or flow.job.local_work else flow for flow in flows]
     needs = [stage for flow in flows for stage in flow.job.depends_on]
     choice = Stage(
-        StageKind.CONDITIONAL, depends_on=needs, reason="Looks at the inputs' sizes, and starts one of these."
+        StageKind.CONDITIONAL, depends_on=needs, reason="Hive chooses the join once it knows the sizes."
     )
     options = [map_join(group, [flow.copied() for flow in flows], big, reason) for big, reason, _ in choices]
     fallback = shuffle_join(

@@ -1,0 +1,61 @@
+"""The words around a picture: its advice, the reasons that matter most, and what a screen reader says."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+
+from markupsafe import Markup
+
+from hive_kernel.commands.writing_rules import counted
+from hive_kernel.display.markup import tag
+from hive_kernel.display.plans.cards import reasons
+from hive_kernel.display.plans.drawing import title_of
+from hive_kernel.display.plans.graph import Graph
+
+_ROUTINE = ("filter", "select", "send")
+
+
+def advice_list(graph: Graph, *, with_buttons: bool) -> Iterator[Markup]:
+    for advice in graph.explanation.advice:
+        cure = tag("code", as_statements(advice.settings)) if advice.settings else None
+        if cure and with_buttons:
+            settings = json.dumps(dict(advice.settings))
+            cure = tag("button", "Try it", data_try=settings, title=as_statements(advice.settings))
+        topic = tag("b", f"{advice.topic[0].upper()}{advice.topic[1:]}.")
+        yield tag("p", topic, f" {advice.text} {advice.cure} ", cure, class_="hq-warning")
+
+
+def as_statements(settings: Mapping[str, str | None]) -> str:
+    return " ".join(
+        f"RESET {name};" if value is None else f"SET {name}={value};" for name, value in settings.items()
+    )
+
+
+def reason_list(graph: Graph, *, is_open: bool) -> Markup:
+    """For a reader who selects nothing, or has only the still picture."""
+    items = [tag("li", tag("b", name), tag("br"), why) for name, why in dict.fromkeys(_reasons(graph))]
+    if not items:
+        return Markup()
+    summary = tag("summary", "Why this plan")
+    return tag("details", summary, tag("ul", items), class_="hq-why", open="" if is_open else None)
+
+
+def described(graph: Graph) -> str:
+    stages = (
+        title_of(box.head) + (f" ({', '.join(node.kind.title for node in box.nodes)})" if box.bands else "")
+        for box in graph.boxes.values()
+    )
+    return f"The plan: {'; '.join(stages)}"
+
+
+def _reasons(graph: Graph) -> Iterator[tuple[str, str]]:
+    for node in graph.nodes:
+        is_routine = node.kind.family in _ROUTINE or (node.operator and node.kind.family == "write")
+        if not is_routine and (why := reasons(node)):
+            place = f"{node.stage.name} · " if node.operator or node.senders else ""
+            yield f"{place}{title_of(node)}", why
+    if graph.folded:
+        names = ", ".join(stage.name for stage in graph.folded)
+        why = f"{names}: choices that Hive makes as it runs, and ways that it is not expected to take."
+        yield f"{counted(len(graph.folded), 'stage')} only in Hive's text", why
