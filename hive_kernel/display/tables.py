@@ -50,7 +50,7 @@ def typed_table(names: Sequence[str], types: Sequence[DataType], rows: Iterable[
     cells = ('<td align="right">%s</td>' if type_.is_numeric else "<td>%s</td>" for type_ in types)
     template = f"<tr>{''.join(cells)}</tr>"
     body = "".join(template % tuple(row if _is_plain(row) else map(value, row)) for row in rows)
-    return table(map(_heading, names, types), Markup(body))
+    return table(map(column_heading, names, types), Markup(body))
 
 
 def _is_plain(row: Row) -> bool:
@@ -60,7 +60,7 @@ def _is_plain(row: Row) -> bool:
 
 
 @lru_cache(maxsize=1_000)
-def _heading(name: str, type_: DataType) -> Markup:
+def column_heading(name: str, type_: DataType) -> Markup:
     spelled = str(type_)
     label = tag(
         "small", shortened(spelled, _MAX_TYPE_LENGTH), title=spelled if spelled[_MAX_TYPE_LENGTH:] else None

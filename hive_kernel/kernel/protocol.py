@@ -82,4 +82,5 @@ class HiveKernel(IPythonKernel):
 
 def _is_for_ipython(code: str, cursor: int) -> bool:
     """Python, or the line of a magic. IPython passes those of `%hive` back to HiveQL."""
-    return is_python(code) or code[:cursor].rpartition("\n")[2].startswith("%")
+    is_explorer = code.lstrip().startswith("%%explore")
+    return is_python(code) or is_explorer or code[:cursor].rpartition("\n")[2].startswith("%")

@@ -6,6 +6,7 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from hive_magics.editing import assist_editing
 from hive_magics.exercises import ExerciseMagics, give_bodies
+from hive_magics.exploring import ExploreMagics
 from hive_magics.magic import HiveMagics, show_bare_calls
 
 __all__ = ["HiveMagics", "load_ipython_extension"]
@@ -17,6 +18,7 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
         return
     magics = HiveMagics(shell)
     shell.register_magics(magics)
+    shell.register_magics(ExploreMagics(magics))
     shell.register_magics(ExerciseMagics(magics))
     shell.input_transformers_cleanup.append(give_bodies)
     shell.input_transformers_post.append(show_bare_calls)

@@ -14,6 +14,7 @@ from hive_kernel.completion import complete, help_at, inspection_reply
 
 _CELL_MAGIC = re.compile(r"\s*%%(?:hive\s|exercise .*\n)")
 _LINE_MAGIC = re.compile(r"\s*(?:\w+\s*=\s*)?%hive\s")
+_EXPLORER = re.compile(r"\A\s*%%explore\s((?s:.*))|^ *%explore (.*)\Z", re.MULTILINE)
 
 
 def script_at(cell: str, cursor: int) -> tuple[str, int] | None:
@@ -29,9 +30,15 @@ def assist_editing(shell: InteractiveShell, environment: Callable[[], Environmen
     def matcher(context: CompletionContext) -> SimpleMatcherResult:
         earlier_lines = context.full_text.split("\n")[: context.cursor_line]
         cursor = sum(len(line) + 1 for line in earlier_lines) + context.cursor_position
-        if not (found := script_at(context.full_text, cursor)):
+        if found := script_at(context.full_text, cursor):
+            start, candidates = complete(*found, environment())
+        elif explorer := _EXPLORER.search(context.full_text, 0, cursor):
+            from hive_magics.explorer_lines import complete_explorer
+
+            found = (text := explorer[1] or explorer[2] or ""), len(text)
+            start, candidates = complete_explorer(text, environment())
+        else:
             return {"completions": []}
-        start, candidates = complete(*found, environment())
         # IPython replaces its own idea of the word, which takes in any `alias.` before it.
         kept = context.token[: max(0, len(context.token) - (found[1] - start))]
         completions = [SimpleCompletion(kept + each.text, type=each.kind) for each in candidates]

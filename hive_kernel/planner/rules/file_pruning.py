@@ -89,14 +89,19 @@ def _sampled(files: Sequence[DataFile], scan: Scan, partition: Partition | None)
     bucketing = scan.table.bucketing
     if scan.bucket_sample is None or bucketing is None or (partition and partition.bucketing != bucketing):
         return [True] * len(files)
+    if (numbers := bucket_numbers(files, bucketing.count)) is None:
+        return [True] * len(files)
+    return [bucketing.may_hold(number, *scan.bucket_sample) for number in numbers]
+
+
+def bucket_numbers(files: Sequence[DataFile], count: int) -> list[int] | None:
+    """The bucket that each of one directory's files stands for. None where they cannot stand for `count`."""
     names = [_BUCKET_FILE.match(file.path.name) for file in files]
     numbers = [int(name[1]) for name in names if name]
-    if len(numbers) < len(files) or set(numbers) != set(range(bucketing.count)):
-        if len(files) != bucketing.count:
-            return [True] * len(files)
-        numbers = list(range(len(files)))  # Loaded files stand for the buckets in the order of their names.
-    bucket, modulus = scan.bucket_sample[0], min(scan.bucket_sample[1], bucketing.count)
-    return [number % modulus == bucket % modulus for number in numbers]
+    if len(numbers) == len(files) and set(numbers) == set(range(count)):
+        return numbers
+    # Loaded files stand for the buckets in the order of their names.
+    return list(range(count)) if len(files) == count else None
 
 
 def _up_to_size(files: Sequence[ScannedFile], scan: Scan) -> Iterator[ScannedFile]:

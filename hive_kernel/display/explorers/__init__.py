@@ -1,0 +1,1 @@
+"""The explorers' pictures and controls. Their facts come from `exploring`, and `explore` opens them."""

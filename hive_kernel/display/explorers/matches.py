@@ -1,0 +1,152 @@
+"""The join explorer's first view: two tables, lines between the rows that match, and the result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from markupsafe import Markup
+
+from hive_kernel.commands.writing_rules import counted
+from hive_kernel.display.explorers.shapes import (
+    GREY,
+    WIDTH,
+    Sheet,
+    drawing,
+    label,
+    link,
+    output,
+    remark,
+    rule,
+)
+from hive_kernel.display.markup import Content, tag
+from hive_kernel.display.outputs import Output
+from hive_kernel.display.theme import SERIES
+from hive_kernel.exploring.joins.matching import Matching, Pair
+from hive_kernel.exploring.joins.question import KINDS, JoinQuestion
+from hive_kernel.exploring.trials import Row
+from hive_kernel.syntax.tree import JoinKind
+
+_TOP, _LINKS, _GAP = 22, 84, 30
+_MOST_RESULT_ROWS = 24
+_COLOURS = [colour for colour in SERIES if colour != GREY]
+
+
+def draw_matching(matching: Matching, question: JoinQuestion) -> Output:
+    finding = _finding(matching, question)
+    left, right, result = _sheets(matching, question)
+    colours = _colours(matching)
+    left_out = len(matching.joined) - len(result.rows)
+    shapes: list[Content] = [
+        [_side(matching, question, at, sheet, colours) for at, sheet in enumerate((left, right))],
+        _links(matching, left, right, colours),
+        _result(matching, result, colours),
+        label(result.x + 7, result.bottom + 12, f"and {left_out:,} more", "absent") if left_out else None,
+    ]
+    height = max(left.bottom, right.bottom, result.bottom + 22 * bool(left_out)) + 4
+    return output(
+        finding,
+        drawing(height, shapes, description=finding),
+        remark(
+            "A line joins two rows that meet the ON. ",
+            "A dashed one has equal keys, but fails the rest of it. "
+            if set(matching.equal_keys) - set(matching.matches)
+            else None,
+            "A faint row is not in the result. ",
+            None if matching.is_whole else "The tables are large, so only the rows drawn here are joined.",
+        ),
+        query=matching.query,
+        given=matching.notices,
+    )
+
+
+def _finding(matching: Matching, question: JoinQuestion) -> str:
+    left, right = (source.alias for source in question.sources)
+    gives = f"{KINDS[question.kind]} gives {counted(len(matching.joined), 'row')}"
+    if matching.kind in (JoinKind.SEMI, JoinKind.ANTI):
+        parts = [f"each row of {left} that has {'a' if matching.kind is JoinKind.SEMI else 'no'} match, once"]
+    else:
+        alone = [sum(pair[1 - side] is None for pair in matching.joined) for side in (0, 1)]
+        parts = [counted(len(matching.matches), "matching pair")]
+        parts += [
+            f"{count} of {name} padded with NULL"
+            for count, name in zip(alone, (left, right), strict=True)
+            if count
+        ]
+    dropped = len(matching.joined) - len(matching.kept)
+    where = f" WHERE then drops {dropped}, which leaves {len(matching.kept)}." if dropped else ""
+    return f"{gives}: {', '.join(parts)}.{where}"
+
+
+def _sheets(matching: Matching, question: JoinQuestion) -> tuple[Sheet, Sheet, Sheet]:
+    """The left table has its keys on its right, so that the lines run from key to key."""
+    left, right = matching.sides
+    flipped = [row[::-1] for row in left.rows]
+    given = [(left.names[::-1], flipped), (right.names, right.rows)]
+    if matching.kind in (JoinKind.SEMI, JoinKind.ANTI):
+        given.pop()
+    names = [name for own, _ in given for name in own]
+    rows = [
+        [
+            cell
+            for (own, rows), at in zip(given, pair, strict=False)
+            for cell in _row_or_nulls(rows, at, len(own))
+        ]
+        for pair in matching.joined[:_MOST_RESULT_ROWS]
+    ]
+    # The result holds both sides' columns, whichever the kind, so that nothing moves when that changes.
+    half = (WIDTH - _LINKS - _GAP) / 2
+    left_width = half * len(left.names) / (len(left.names) + len(right.names))
+    return (
+        Sheet(0, _TOP, left_width, left.names[::-1], flipped),
+        Sheet(left_width + _LINKS, _TOP, half - left_width, right.names, right.rows),
+        Sheet(WIDTH - half, _TOP, half if len(given) == 2 else left_width, names, rows),
+    )
+
+
+def _row_or_nulls(rows: Sequence[Row], at: int | None, width: int) -> Row:
+    return (None,) * width if at is None else rows[at]
+
+
+def _colours(matching: Matching) -> dict[int | None, str]:
+    """One for each key that both sides have."""
+    shared = {matching.sides[0].keys[left] for left, _ in matching.equal_keys if left is not None}
+    return {
+        key: _COLOURS[at % len(_COLOURS)] for at, key in enumerate(sorted(shared, key=lambda key: key or 0))
+    }
+
+
+def _side(
+    matching: Matching, question: JoinQuestion, at: int, sheet: Sheet, colours: dict[int | None, str]
+) -> Iterator[Markup]:
+    side, source = matching.sides[at], question.sources[at]
+    extent = f" ({len(side.rows)} of {side.total_rows:,})" if len(side.rows) < side.total_rows else ""
+    title = " ".join(filter(None, [source.table.name, source.given_alias]))
+    yield label(sheet.x + 7, 9, f"{title}{extent}", "muted", sheet.width + _GAP - 14) + sheet.heading()
+    is_only_tested = at == 1 and matching.kind in (JoinKind.SEMI, JoinKind.ANTI)
+    used = {pair[at] for pair in (matching.matches if is_only_tested else matching.kept)}
+    for number, key in enumerate(side.keys):
+        yield sheet.row(number, colours.get(key), "" if number in used else "faded")
+
+
+def _links(matching: Matching, left: Sheet, right: Sheet, colours: dict[int | None, str]) -> Iterator[Markup]:
+    matches = set(matching.matches)
+    for pair in dict.fromkeys([*matching.equal_keys, *matching.matches]):
+        first, second = pair
+        assert first is not None and second is not None
+        colour = colours.get(matching.sides[0].keys[first], _COLOURS[first % len(_COLOURS)])
+        ends = (left.right, left.middle(first)), (right.x, right.middle(second))
+        yield link(*ends, colour) if pair in matches else link(*ends, GREY, 1.2, "dashed")
+
+
+def _result(matching: Matching, sheet: Sheet, colours: dict[int | None, str]) -> Iterator[Markup]:
+    kept: set[Pair] = set(matching.kept)
+    yield rule((sheet.x - _GAP / 2, 0), (sheet.x - _GAP / 2, sheet.bottom))
+    yield label(sheet.x + 7, 9, f"result ({counted(len(kept), 'row')})", "muted") + sheet.heading()
+    for number, pair in enumerate(matching.joined[: len(sheet.rows)]):
+        left, right = pair
+        is_match = left is not None and (right is not None or matching.kind is JoinKind.SEMI)
+        colour = colours.get(matching.sides[0].keys[left]) if left is not None and is_match else None
+        yield sheet.row(number, colour, "" if pair in kept else "faded")
+        if pair not in kept:
+            y = sheet.middle(number)
+            yield tag("g", rule((sheet.x + 3, y), (sheet.right - 3, y), "strike"), opacity=0.7)

@@ -1,0 +1,135 @@
+"""The warehouse explorer: what the metastore says of a table, beside what is on disk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from markupsafe import Markup
+
+from hive_kernel.commands.writing_rules import counted
+from hive_kernel.display.explorers.contents import contents_table
+from hive_kernel.display.explorers.shapes import BLUE, WIDTH, drawing, frame, label, output, patch, rule
+from hive_kernel.display.markup import tag
+from hive_kernel.display.outputs import Output
+from hive_kernel.display.theme import text_width
+from hive_kernel.exploring.tables import Stored, window
+from hive_kernel.formats.storage import STORED_AS
+from hive_kernel.metastore.model import Table, TableKind
+from hive_kernel.planner.sizing import in_bytes
+
+_TOP, _LINE, _MOST_LINES = 50, 19, 14
+_TABLES, _COLUMNS, _METASTORE_RIGHT, _DISK = 130, 286, 520, 536
+_KINDS = {
+    TableKind.MANAGED: "a managed table",
+    TableKind.EXTERNAL: "an external table",
+    TableKind.INDEX: "an index",
+    TableKind.MATERIALIZED_VIEW: "a materialized view",
+}
+
+
+def draw_warehouse(catalog: Mapping[str, Sequence[str]], database: str, stored: Stored | None) -> Output:
+    finding = _finding(stored) if stored else f"The database {database} has no tables yet."
+    tables = catalog.get(database, ())
+    columns = list(_columns(stored.table)) if stored else []
+    lists = [
+        list(_names(0, _TABLES, list(catalog), database)),
+        list(_names(_TABLES, _COLUMNS, tables, stored.table.name if stored else "")),
+        columns,
+        list(_tree(stored)) if stored else [],
+    ]
+    height = _TOP + _LINE * max(3, *map(len, lists)) + 6
+    headings = [(0, "Databases"), (_TABLES, "Tables"), (_COLUMNS, "Columns")]
+    root = f"{stored.root}/" if stored and stored.root else "no directory"
+    return output(
+        finding,
+        drawing(
+            height + 1,
+            _panel(0.5, _METASTORE_RIGHT, height, "IN THE METASTORE"),
+            [label(x + 12, _TOP - 15, heading, "strong") for x, heading in headings],
+            _panel(_DISK, WIDTH - 1, height, "ON DISK"),
+            label(_DISK + 12, _TOP - 15, root if len(root) < 46 else f"…{root[-44:]}", "code strong", 330),
+            lists,
+            description=finding,
+        ),
+        tag("div", contents_table(stored.contents)) if stored and stored.contents else None,
+        query=stored.table.view_text if stored else None,
+        given=stored.notices if stored else (),
+        tables=True,
+    )
+
+
+def _finding(stored: Stored) -> str:
+    table = stored.table
+    if table.kind is TableKind.VIEW:
+        return f"{table.qualified_name} is a view: the metastore keeps its query, and it has no files."
+    formats = (
+        name for name, storage in STORED_AS.items() if storage.input_format == table.storage.input_format
+    )
+    size = in_bytes(sum(each.file.size for each in stored.files.values()))
+    files = f"{size} in {counted(len(stored.files), 'file')}" if stored.files else "no files yet"
+    partitions = f", in {counted(stored.partitions, 'partition')}" if table.partition_columns else ""
+    return (
+        f"{table.qualified_name} is {'a temporary table' if table.temporary else _KINDS[table.kind]}, "
+        f"stored as {next(formats, table.storage.input_format)} and read by "
+        f"{table.storage.serde.rpartition('.')[2]}: {files}{partitions}."
+    )
+
+
+def _panel(left: float, right: float, height: float, title: str) -> Iterator[Markup]:
+    yield frame(left, 0.5, right - left, height) + label(left + 12, 14, title, "band")
+    yield rule((left + 8, _TOP - 4), (right - 8, _TOP - 4), "heading")
+
+
+def _middle(line: int) -> float:
+    return _TOP + _LINE * (line + 0.5)
+
+
+def _mark(left: float, right: float, line: int) -> Markup:
+    return patch(left + 7, _middle(line) - _LINE / 2 + 1, right - left - 12, _LINE - 2, BLUE, 0.22)
+
+
+def _names(left: float, right: float, names: Sequence[str], chosen: str) -> Iterator[Markup]:
+    shown = window(len(names), names.index(chosen) if chosen in names else 0, _MOST_LINES - 1)
+    lines = [(f"{shown.start:,} more", "absent")] * bool(shown.start)
+    lines += [(names[at], "strong" if names[at] == chosen else "") for at in shown]
+    lines += [(f"{len(names) - shown.stop:,} more", "absent")] * (shown.stop < len(names))
+    for line, (name, style) in enumerate(lines):
+        mark = _mark(left, right, line) if style == "strong" else Markup()
+        yield mark + label(left + 12, _middle(line), name, style, right - left - 20)
+
+
+def _columns(table: Table) -> Iterator[Markup]:
+    """Partition columns are always listed, since it is they that name the directories."""
+    stored = table.columns[: max(1, _MOST_LINES - len(table.partition_columns))]
+    buckets = table.bucketing.columns if table.bucketing else ()
+    lines = [(each.name, f"{each.type}{' · buckets' * (each.name in buckets)}", "") for each in stored]
+    lines += [(f"{len(table.columns) - len(stored):,} more", "", "absent")] * (
+        len(stored) < len(table.columns)
+    )
+    lines += [(each.name, f"{each.type} · partition", "") for each in table.partition_columns]
+    room = _METASTORE_RIGHT - _COLUMNS - 24
+    for line, (name, type_, style) in enumerate(lines):
+        taken = min(text_width(name), room * 0.6)
+        shape = label(_COLUMNS + 12, _middle(line), name, style, taken)
+        yield (
+            shape + label(_METASTORE_RIGHT - 12, _middle(line), type_, "note end", room - taken)
+            if type_
+            else shape
+        )
+
+
+def _tree(stored: Stored) -> Iterator[Markup]:
+    if not stored.tree and stored.root:
+        yield label(_DISK + 12, _middle(0), "nothing here", "absent")
+    for line, entry in enumerate(stored.tree):
+        x, y = _DISK + 12 + 16 * min(entry.depth, 6), _middle(line)
+        aside = entry.ignored or ("" if entry.size is None else in_bytes(entry.size))
+        style = "absent" if entry.kind == "more" else "code strong" if entry.is_chosen else "code"
+        name = f"{entry.name}/" if entry.kind == "directory" else entry.name
+        parts = [
+            _mark(_DISK, WIDTH - 3, line) if entry.is_chosen and entry.kind == "file" else None,
+            [rule((left, y - _LINE / 2), (left, y + _LINE / 2)) for left in range(_DISK + 16, x, 16)],
+            label(x, y, name, style, WIDTH - 20 - x - text_width(aside)),
+            label(WIDTH - 13, y, aside, "note end warn" if entry.ignored else "note end") if aside else None,
+        ]
+        yield tag("g", parts)

@@ -1,0 +1,96 @@
+"""Asking the planner for a join strategy, as a user would, and reading off what it chose."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from hive_kernel.errors import HiveError
+from hive_kernel.exploring.joins.question import JoinQuestion, topmost_join
+from hive_kernel.exploring.trials import LENIENT, Snapshot
+from hive_kernel.planner.mapreduce import plan_stages
+from hive_kernel.planner.mapreduce.join_groups import JoinGroup
+from hive_kernel.planner.mapreduce.stages import Operator, Shuffle
+from hive_kernel.planner.plan import Filter, Join, Plan
+from hive_kernel.planner.sizing import input_bytes
+
+SETTINGS: Mapping[str, Mapping[str, str]] = {
+    "shuffle": {"hive.auto.convert.join": "false"},
+    "map": {"hive.auto.convert.join": "true"},
+    "bucket": {"hive.optimize.bucketmapjoin": "true", "hive.ignore.mapjoin.hint": "false"},
+    "merge": {"hive.auto.convert.sortmerge.join": "true", "hive.optimize.bucketmapjoin.sortedmerge": "true"},
+}
+# Whatever the session has turned on must not choose another strategy than the one asked for.
+_OTHERWISE = {
+    "hive.optimize.bucketmapjoin": "false",
+    "hive.optimize.bucketmapjoin.sortedmerge": "false",
+    "hive.optimize.skewjoin": "false",
+}
+_JOINERS = ("Join Operator", "Map Join Operator", "Sorted Merge Bucket Map Join Operator")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the planner made of a request, which may be another strategy."""
+
+    script: str
+    strategy: str
+    reason: str
+    join: Join
+    result: Plan  # the join, under any WHERE that stays above it
+    # The rows that each side sends to the join, and how a shuffle deals them.
+    inputs: Sequence[Plan]
+    shuffles: Sequence[Shuffle]
+    big: int | None  # the side whose files the mappers read, where there is no shuffle
+
+
+def choose(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: int) -> Choice:
+    settings = {
+        **SETTINGS[strategy],
+        **({"mapreduce.job.reduces": str(reducers)} if strategy == "shuffle" else {}),
+    }
+    with snapshot.trial({**LENIENT, **_OTHERWISE, **settings}) as trial:
+        query = question.query(trial)
+        plan = trial.optimized(trial.bound(query))
+        if strategy == "bucket" and (small := _small_side(topmost_join(plan))) is not None:
+            query = question.query(trial, f"/*+ MAPJOIN({question.sources[small].alias}) */ *")
+            plan = trial.optimized(trial.bound(query))
+        stages = plan_stages(plan, trial.context.settings).stages
+    join = topmost_join(plan)
+    if sum(isinstance(node, Join) for node in plan.walk()) > 1:
+        hint = "EXPLAIN shows how several joins run. Here, store the view's rows in a table first."
+        raise HiveError("The steps are those of one join, and a view here holds another", hint=hint)
+    stage, joiner = next(
+        (stage, operator)
+        for stage in stages
+        for operator in stage.operators()
+        if stage.is_expected and operator.rows is join and operator.name in _JOINERS
+    )
+    senders = (
+        [operator for operator in stage.operators() if operator.shuffle]
+        if joiner is stage.reduce_tree
+        else []
+    )
+    big = joiner.details.get("Position of Big Table:")
+    return Choice(
+        script="".join(f"SET {name}={value};\n" for name, value in settings.items()) + query,
+        strategy=_strategy_of(joiner),
+        reason=joiner.reason or "",
+        join=join,
+        result=next((node for node in plan.walk() if isinstance(node, Filter) and node.input is join), join),
+        inputs=[sender.rows for sender in senders if sender.rows] or join.inputs,
+        shuffles=[sender.shuffle for sender in senders if sender.shuffle],
+        big=None if big is None else int(big),
+    )
+
+
+def _small_side(join: Join) -> int | None:
+    """The side to name in a MAPJOIN hint. A full join has none."""
+    streamable = JoinGroup([join.left, join.right], [], [(join, 0)]).streamable()
+    return 1 - max(streamable, key=lambda side: input_bytes(join.inputs[side])) if streamable else None
+
+
+def _strategy_of(joiner: Operator) -> str:
+    if joiner.name != "Map Join Operator":
+        return "shuffle" if joiner.name == "Join Operator" else "merge"
+    return "bucket" if "BucketMapJoin:" in joiner.details else "map"

@@ -1,0 +1,115 @@
+"""Planning and running queries beside a session, with settings of their own, and storing nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.printing import printed
+from hive_kernel.columns.selection import Indices
+from hive_kernel.commands.depth import room_to_nest
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.queries import binder_for
+from hive_kernel.commands.variables import with_values
+from hive_kernel.context import Context
+from hive_kernel.datatypes import DataType
+from hive_kernel.errors import HiveError
+from hive_kernel.executor.running import Output, execution_for, run_plan
+from hive_kernel.exploring.typed import Source
+from hive_kernel.expressions.nodes import Expr, Field
+from hive_kernel.metastore.model import Table, TableKind
+from hive_kernel.notices import Notice
+from hive_kernel.planner.binding import bind_result
+from hive_kernel.planner.plan import Plan, Project, Sink, Transform
+from hive_kernel.planner.rules import optimized
+from hive_kernel.syntax import parse_query
+
+# Strict mode would refuse the queries that an explorer makes for itself.
+LENIENT = {"hive.mapred.mode": "nonstrict"}
+
+Row = tuple[str | None, ...]
+
+
+class Snapshot:
+    """A session as it stood when an explorer opened: later USE and SET statements do not move the picture."""
+
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
+        self.database = environment.database
+        self._settings = environment.settings.copy()
+
+    @contextmanager
+    def trial(self, settings: Mapping[str, str] = LENIENT) -> Iterator[Trial]:
+        """One consistent view of the warehouse, under these further settings."""
+        changed = self._settings.copy()
+        for name, value in settings.items():
+            changed.set(name, value)
+        with room_to_nest(), self.environment.warehouse.reading():
+            yield Trial(self.environment, Context(changed, self.database))
+
+
+@dataclass(frozen=True)
+class Trial:
+    environment: Environment
+    context: Context
+
+    @property
+    def notices(self) -> Sequence[Notice]:
+        return self.context.notices if self.context.settings.flag("hive_kernel.notices") else ()
+
+    def expanded(self, text: str) -> str:
+        """Typed text with its variables replaced, which comes before it is parsed."""
+        return with_values(text, self.environment) if "${" in text else text
+
+    def bound(self, query: str) -> Sink:
+        try:
+            sink = bind_result(parse_query(query), binder_for(self.environment, self.context))
+        except HiveError as error:
+            raise error.within(query) from None
+        if any(isinstance(node, Transform) for node in sink.walk()):
+            raise HiveError("An explorer runs no script, and this query has a TRANSFORM")
+        return sink
+
+    def optimized(self, plan: Plan) -> Plan:
+        return optimized(plan, self.environment.warehouse, self.context)
+
+    def run(self, plan: Plan) -> Output:
+        """An optimized plan's rows."""
+        return run_plan(plan, execution_for(plan, self.environment.warehouse, self.context))[0]
+
+    def query(self, text: str) -> Output:
+        return self.run(self.optimized(self.bound(text)))
+
+    def evaluate(self, plan: Plan, expressions: Sequence[Expr]) -> tuple[list[Column], int]:
+        """These expressions on the rows of any part of an optimized plan, and how many rows there are."""
+        execution = execution_for(plan, self.environment.warehouse, self.context)
+        _, evaluate = execution.open(frame := execution.frame(plan))
+        return list(map(evaluate, expressions)), len(frame)
+
+    def count(self, plan: Plan) -> int:
+        """The rows of any part of an optimized plan."""
+        execution = execution_for(plan, self.environment.warehouse, self.context)
+        return sum(execution.run_all(execution.map(plan, len)))
+
+    def columns_of(self, source: Source) -> dict[str, DataType]:
+        sink = self.bound(f"SELECT * FROM {source}")
+        return {name: field.type for name, field in zip(sink.names, sink.columns, strict=True)}
+
+    def stored_table(self, source: Source) -> Table | None:
+        """None for a view or a DataFrame."""
+        database, name, _ = source.table
+        table = self.environment.warehouse.metastore.find_table(database or self.context.database, name)
+        return table if table and table.kind is not TableKind.VIEW else None
+
+
+def selecting(plan: Plan, expressions: Sequence[Expr]) -> Sink:
+    """A query for these expressions on a plan's rows."""
+    outputs = {Field("value", expression.type): expression for expression in expressions}
+    return Sink(Project(plan, outputs), tuple(outputs), ("value",) * len(outputs))
+
+
+def printed_at(columns: Sequence[Column], rows: Indices) -> list[Row]:
+    """These rows as Hive prints them, with None for NULL."""
+    return list(zip(*(printed(column.take(rows)).to_list() for column in columns), strict=True))
