@@ -57,6 +57,9 @@ def question(exercise: Exercise, hints_given: int, *, with_checks: bool) -> Outp
         if checks
         else None,
         folded("What is set up for you", map(listed, code)) if code else None,
+        folded("The query that checks your work", map(listed, exercise.compare))
+        if exercise.compare
+        else None,
         _hints(exercise, 1, hints_given),
     )
     lines = [f"Exercise {exercise.name}: {exercise.title}", exercise.question]

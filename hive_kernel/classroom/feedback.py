@@ -70,7 +70,7 @@ def _headline(verdict: Verdict, last: Round) -> tuple[str, str]:
 def _shortfall(failed: Round) -> str:
     missing, extra, mismatch = failed.difference
     if failed.outcome.error:
-        return "a statement fails"
+        return "the query that checks your work fails" if failed.outcome.is_compared else "a statement fails"
     if mismatch:
         return mismatch
     if missing or extra:
@@ -88,7 +88,7 @@ def _is(things: Sequence[object]) -> str:
 def _error(run: Round) -> Output | None:
     if (error := run.outcome.error) is None:
         return None
-    reminder = _ON_ITS_OWN if error.code == _TABLE_NOT_FOUND else ""
+    reminder = _ON_ITS_OWN if error.code == _TABLE_NOT_FOUND and not run.outcome.is_compared else ""
     return Output(
         joined([failure(error), footer(reminder) if reminder else None]), f"{error}\n{reminder}".rstrip()
     )

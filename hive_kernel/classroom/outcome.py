@@ -25,7 +25,8 @@ class TableState(NamedTuple):
 @dataclass
 class Outcome:
     error: HiveError | None = None
-    # The last statement's that gave any, or those of the exercise's Compare.
+    # Whether the exercise's Compare was reached, and so gave the rows or the error.
+    is_compared: bool = False
     rows: Result | None = None
     notices: list[Notice] = field(default_factory=list)
     # Of the statements that count: all that write, and the last query.

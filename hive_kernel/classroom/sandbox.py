@@ -46,6 +46,8 @@ def attempt(
             if exercise.compare:
                 _compare(session, exercise.compare, outcome)
         except HiveError as error:
+            # The folder has another name in each run, and is gone by the time that anyone reads this.
+            error.message = error.message.replace(str(environment.warehouse.dfs), "")
             outcome.error = error
     return outcome
 
@@ -135,7 +137,7 @@ def _run_python(block: Block, session: Session) -> None:
 
 
 def _compare(session: Session, blocks: Sequence[Block], outcome: Outcome) -> None:
-    looked = Outcome()
+    looked, outcome.is_compared = Outcome(), True
     _run(session, [block._replace(line=1) for block in blocks], looked)
     outcome.rows = looked.rows
     outcome.notices += looked.notices

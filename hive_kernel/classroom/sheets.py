@@ -51,6 +51,11 @@ def find_exercise(name: str) -> Exercise:
     return sheet.exercises[number]
 
 
+def full_name(exercise: Exercise) -> str:
+    """A name that finds it from any working directory."""
+    return f"{exercise.path}.{exercise.name.rpartition('.')[2]}"
+
+
 def names_sheet(name: str) -> bool:
     return name.endswith(".md") or "." not in Path(name).name
 

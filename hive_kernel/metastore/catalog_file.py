@@ -83,18 +83,22 @@ class CatalogFile:
 
     def back_up_if_due(self) -> None:
         """Now and then, under the writer's lock and before any change, flush a sound copy to the disk."""
-        assert self._connection is not None
         if time.monotonic() < self._next_backup:
             return
         if (findings := self.run("PRAGMA quick_check(1)")) != [("ok",)]:
             raise self.damaged(findings[0][0])
         unfinished = self._backup.with_suffix(".part")
         with unfinished.open("wb") as stream:
-            stream.write(self._connection.serialize())
+            stream.write(self.contents())
             stream.flush()
             os.fsync(stream.fileno())
         unfinished.replace(self._backup)
         self._next_backup = time.monotonic() + BACKUP_SECONDS
+
+    def contents(self) -> bytes:
+        """Through SQLite, since closing a second handle on the file would let go of its lock."""
+        assert self._connection is not None
+        return self._connection.serialize()
 
     def select(self, query: str, *parameters: str) -> list[Any]:
         return self.run(query, parameters) if self._has_schema else []
@@ -172,6 +176,14 @@ class CatalogFile:
             return ExecutionError(f"The metastore {self.path} cannot be used: {error}", hint=hint)
         is_our_bug = isinstance(error, sqlite3.ProgrammingError)
         return error if is_our_bug else self.damaged(error)
+
+
+def is_catalog(path: Path) -> bool:
+    """By the application id in SQLite's header."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return int.from_bytes(stream.read(72)[68:]) == _APPLICATION_ID
 
 
 def _code(error: sqlite3.Error) -> int:

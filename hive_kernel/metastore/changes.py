@@ -26,6 +26,11 @@ class CatalogChanges:
         self._file.run("DELETE FROM databases WHERE name = ?", (database.name,))
         self.metastore.remembered.databases = None
 
+    def drop_everything(self) -> None:
+        for records in ("databases", "tables", "partitions"):
+            self._file.run(f"DELETE FROM {records}")
+        self.metastore.forget()
+
     def put_table(self, table: Table) -> None:
         if table.temporary:
             self.metastore.temporary_tables[table.qualified_name] = table

@@ -63,7 +63,7 @@ def phrase(
     pattern: str, example: str, *, needs_counts: bool = False, is_about_rows: bool = False
 ) -> Callable[[Declared], Declared]:
     """Declare a check. Its function is given the evidence, and then the text of each group."""
-    expanded = re.sub("|".join(_PLACEHOLDERS), lambda name: _PLACEHOLDERS[name[0]], pattern)
+    expanded = re.sub(rf"\b(?:{'|'.join(_PLACEHOLDERS)})\b", lambda name: _PLACEHOLDERS[name[0]], pattern)
 
     def declare(judge: Declared) -> Declared:
         PHRASES.append(Phrase(re.compile(expanded, re.I), example, judge, needs_counts, is_about_rows))
