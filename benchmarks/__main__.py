@@ -6,7 +6,7 @@ import argparse
 import os
 import platform
 
-from benchmarks import cell, course
+from benchmarks import cell, course, wide
 from benchmarks.tpch import suites as tpch
 
 SUITES = {
@@ -14,6 +14,7 @@ SUITES = {
     "tpch": tpch.parquet,
     "text": tpch.text,
     "spark": tpch.spark,
+    "wide": wide.main,
     "memory": tpch.memory,
     "course": course.main,
 }

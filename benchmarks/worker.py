@@ -48,7 +48,9 @@ def duckdb(folder: str) -> Engine:
     connection.execute("SET enable_progress_bar = false")
 
     def run(statement: str) -> Callable[[], Rows]:
-        table = connection.execute(statement).to_arrow_table()
+        if (relation := connection.sql(statement)) is None:
+            return lambda: (0, [])
+        table = relation.to_arrow_table()
         head = table.slice(0, ROWS_COMPARED)
         return lambda: (len(table), list(zip(*(column.to_pylist() for column in head.columns), strict=True)))
 

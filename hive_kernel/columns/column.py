@@ -16,8 +16,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import bitmap, mask_of
-from hive_kernel.columns.selection import Indices, Mask, Selection
+from hive_kernel.columns.selection import Indices, Mask, Selection, gather
 from hive_kernel.datatypes import DataType
+from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices
 
 Numbers = npt.NDArray[Any]
 
@@ -217,7 +218,7 @@ class Gathered(Column):
         if self._array is None and not (
             selection.nullable or base.has_nulls or self.type.arrow == pa.bool_()
         ):
-            self._array = pa.array(base.values().take(selection.rows), self.type.arrow)
+            self._array = pa.array(gather(base.values(), selection.rows), self.type.arrow)
         return super().values()
 
     def bounds(self) -> tuple[int, int]:
@@ -228,12 +229,19 @@ class Gathered(Column):
         return (min(low, 0), max(high, 0)) if selection.nullable else (low, high)
 
     def slice(self, start: int, stop: int) -> Column:
+        if self._array is not None and not self.dictionary():
+            return super().slice(start, stop)
         base, selection = self._origin
         return Gathered(base, Selection(selection.rows[start:stop], nullable=selection.nullable))
 
     def _build(self) -> pa.Array:
         base, selection = self.origin()
-        return pc.take(base.array, selection.arrow, boundscheck=False)
+        values, rows = base.array, selection.arrow
+        if len(rows) < LEAST_ROWS_TO_SHARE:
+            return pc.take(values, rows, boundscheck=False)
+        return pa.concat_arrays(
+            by_slices(lambda part: pc.take(values, rows[part], boundscheck=False), len(rows))
+        )
 
     def __len__(self) -> int:
         return len(self._origin[1])

@@ -5,7 +5,7 @@ NaN equals itself and is above every other number.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from hive_kernel.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.decimals import Exact, aligned
 from hive_kernel.columns.keys import as_integers, encode_column
-from hive_kernel.columns.selection import Mask
+from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BOOLEAN, VOID
 
 
@@ -42,6 +42,17 @@ def compare(relation: Relation, left: Column, right: Column) -> Column:
     if (numbers := _comparable_numbers(left, right)) is None:
         return Column(BOOLEAN, relation.on_arrays(*datums(left, right)))
     return Column.from_numpy(BOOLEAN, relation.on_numbers(*numbers), valid_in_all(left, right))
+
+
+def run_numbers(columns: Sequence[Column]) -> Indices:
+    """For sorted rows, a number that goes up wherever a row differs from the one before. NULL equals NULL."""
+    length = len(columns[0])
+    differs = np.zeros(length, np.bool_)
+    for column in columns:
+        differs[1:] |= compare(UNEQUAL, column.slice(1, length), column.slice(0, length - 1)).values()
+        if (valid := column.valid()) is not None:
+            differs[1:] |= valid[1:] != valid[:-1]
+    return np.cumsum(differs)
 
 
 def datums(left: Column, right: Column) -> tuple[pa.Array | pa.Scalar, pa.Array | pa.Scalar]:

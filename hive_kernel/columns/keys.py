@@ -14,10 +14,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.fingerprints import encode_short
 from hive_kernel.columns.nested import elements_of, fields_of
 from hive_kernel.columns.scaled import digits_of, is_scaled
-from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.selection import Indices, gather
 from hive_kernel.datatypes import BINARY, ArrayType, MapType
+from hive_kernel.threads import LEAST_ROWS_TO_SHARE, THREADS, by_slices
 
 _MOST_CODES = 2**62
 _SAMPLE = 2**14
@@ -78,7 +80,7 @@ def encode_column(column: Column, *, ordered: bool = False) -> Codes:
         codes, span = densify(encode_column(entries, ordered=ordered), ordered=ordered)
         return Codes(codes.take(selection.rows), span)
     if column.type.is_floating:
-        return _nulls_first(_factorize(_sortable_bits(column.values()), ordered), column)
+        return _nulls_first(_factorize(sortable_bits(column.values()), ordered), column)
     if isinstance(column.type, ArrayType | MapType):
         return _nulls_first(_encode_lists(column, ordered), column)
     if not column.type.is_primitive:
@@ -106,26 +108,38 @@ def _nulls_first(codes: Codes, column: Column) -> Codes:
 
 
 def _factorize(values: Numbers, ordered: bool) -> Codes:
-    if ordered and len(values) > _SAMPLE and len(pd.unique(values[:_SAMPLE])) > 0.95 * _SAMPLE:
+    if ordered and len(values) > _SAMPLE and seldom_repeat(values):
         return _rank_by_sorting(values)
     codes, uniques = pd.factorize(values, sort=ordered)
     return Codes(codes, len(uniques))
+
+
+def seldom_repeat(values: Numbers) -> bool:
+    return len(pd.unique(values[:_SAMPLE])) > 0.95 * min(len(values), _SAMPLE)
 
 
 def _rank_by_sorting(values: Numbers) -> Codes:
     """Where nearly all values differ, hashing them first would leave as much to sort."""
     # The quick sort of packed numbers settles the high bits, and leaves little for the adaptive one to do.
     rows = (1 << len(values).bit_length()) - 1
-    order = np.sort(values.astype(np.int64, copy=False) & ~rows | np.arange(len(values))) & rows
-    nearly = values.take(order)
+    order = sort_in_place(values.astype(np.int64, copy=False) & ~rows | np.arange(len(values))) & rows
+    nearly = gather(values, order)
     mended = np.argsort(nearly, kind="stable")
-    order, rising = order.take(mended), nearly.take(mended)
+    order, rising = gather(order, mended), gather(nearly, mended)
     codes = np.zeros(len(values), np.int64)
     codes[order[1:]] = np.cumsum(rising[1:] != rising[:-1])
     return Codes(codes, int(codes[order[-1]]) + 1)
 
 
-def _sortable_bits(values: Numbers) -> Numbers:
+def sort_in_place(numbers: Numbers) -> Numbers:
+    """Many numbers are first dealt into a range for each thread."""
+    if len(numbers) >= LEAST_ROWS_TO_SHARE and THREADS > 1:
+        numbers.partition([part.start for part in by_slices(lambda part: part, len(numbers))[1:]])
+    by_slices(lambda part: numbers[part].sort(), len(numbers))
+    return numbers
+
+
+def sortable_bits(values: Numbers) -> Numbers:
     """Integers in the order of these doubles, with NaN above infinity as in Java, and one zero."""
     bits = np.where(np.isnan(values), np.nan, values.astype(np.float64) + 0.0).view(np.int64)
     sortable: Numbers = bits ^ ((bits >> 63) & np.iinfo(np.int64).max)
@@ -133,12 +147,20 @@ def _sortable_bits(values: Numbers) -> Numbers:
 
 
 def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
-    encoded = pc.dictionary_encode(column.array, null_encoding="encode")
-    codes, uniques = encoded.indices.to_numpy(), encoded.dictionary
+    array = column.array
+    is_varied_text = (
+        len(array) >= LEAST_ROWS_TO_SHARE
+        and not is_scaled(column.type)
+        and 4 * len(array[:_SAMPLE].unique()) > _SAMPLE
+    )
+    if not (found := encode_short(array) if is_varied_text else None):
+        encoded = pc.dictionary_encode(array, null_encoding="encode")
+        found = encoded.indices.to_numpy(), encoded.dictionary
+    codes, uniques = found
     if ordered:
         ranks = np.empty(len(uniques), np.int64)
         ranks[pc.array_sort_indices(uniques, null_placement="at_start").to_numpy()] = np.arange(len(uniques))
-        codes = ranks.take(codes)
+        codes = gather(ranks, codes)
     return Codes(codes, len(uniques))
 
 

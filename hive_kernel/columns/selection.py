@@ -8,6 +8,8 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
+from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices
+
 Indices = npt.NDArray[np.integer[Any]]
 Mask = npt.NDArray[np.bool_]
 
@@ -35,9 +37,18 @@ class Selection:
     def after(self, earlier: Selection) -> Selection:
         """One selection that does what `earlier` and then this one do, worked out once for all columns."""
         if (composed := self._compositions.get(earlier)) is None:
-            rows = earlier.rows.take(self.rows) if len(earlier) else self.rows.copy()
+            rows = gather(earlier.rows, self.rows) if len(earlier) else self.rows.copy()
             if self.nullable:
                 rows[self.rows < 0] = -1
             composed = Selection(rows, nullable=self.nullable or earlier.nullable)
             self._compositions[earlier] = composed
         return composed
+
+
+def gather(values: npt.NDArray[Any], rows: Indices) -> npt.NDArray[Any]:
+    """`values[rows]`. Scattered rows keep a core waiting on memory, so many are shared among threads."""
+    if len(rows) < LEAST_ROWS_TO_SHARE:
+        return values.take(rows)
+    gathered = np.empty(len(rows), values.dtype)
+    by_slices(lambda part: values.take(rows[part], out=gathered[part], mode="wrap"), len(rows))
+    return gathered

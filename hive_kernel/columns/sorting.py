@@ -8,8 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.keys import Codes, combine, densify, encode_column
-from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.keys import (
+    Codes,
+    as_integers,
+    combine,
+    densify,
+    encode_column,
+    seldom_repeat,
+    sort_in_place,
+    sortable_bits,
+)
+from hive_kernel.columns.selection import Indices, Selection, gather
+
+_MANY_ROWS = 2**14
+_PACKED_BITS = 63
+_LEAST_ROUGH_BITS = 12
 
 
 class SortColumn(NamedTuple):
@@ -21,11 +34,24 @@ class SortColumn(NamedTuple):
 
 def sort_codes(keys: Sequence[SortColumn]) -> Codes:
     """Codes that rise in the order that the keys ask for."""
-    return combine([_directed_codes(key) for key in keys], ordered=True)
+    return combine([_directed(encode_column(key.column, ordered=True), key) for key in keys], ordered=True)
 
 
 def sort_order(keys: Sequence[SortColumn], limit: int | None = None) -> Indices:
     """The row numbers in sorted order, ties as they stood; only the first `limit` where one is given."""
+    count = len(keys[0].column)
+    if count <= _MANY_ROWS:
+        return order_of(sort_codes(keys), limit)
+    if limit is not None and limit < count and (rough := _rough_codes(keys[0], _PACKED_BITS - 2)):
+        return _sorted_among(
+            np.flatnonzero(rough.codes <= np.partition(rough.codes, limit)[limit]), keys, limit
+        )
+    if limit is None and (rough := _up_to_a_double(keys, _PACKED_BITS - 2 - count.bit_length())):
+        order = order_of(rough)
+        is_tied = np.diff(gather(rough.codes, order)) == 0
+        tied = np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied))
+        order[tied] = _sorted_among(order.take(tied), keys, None)
+        return order
     return order_of(sort_codes(keys), limit)
 
 
@@ -35,7 +61,7 @@ def order_of(codes: Codes, limit: int | None = None) -> Indices:
         return codes.codes.astype(np.uint8 if codes.span <= 1 << 8 else np.uint16).argsort(kind="stable")
     count = len(codes.codes)
     row_bits = count.bit_length()
-    if codes.span.bit_length() + row_bits > 63:
+    if codes.span.bit_length() + row_bits > _PACKED_BITS:
         codes = densify(codes, ordered=True)
     # With the row number in the low bits, NumPy's unstable SIMD sort gives a stable order.
     packed = np.left_shift(codes.codes, row_bits, dtype=np.int64)
@@ -43,13 +69,46 @@ def order_of(codes: Codes, limit: int | None = None) -> Indices:
     if limit is not None and limit < count:
         packed.partition(limit)
         packed = packed[:limit]
-    packed.sort()
+    sort_in_place(packed)
     packed &= (1 << row_bits) - 1
     return packed
 
 
-def _directed_codes(key: SortColumn) -> Codes:
-    codes, span = encode_column(key.column, ordered=True)
+def _sorted_among(rows: Indices, keys: Sequence[SortColumn], limit: int | None) -> Indices:
+    among = Selection(rows)
+    return rows.take(
+        order_of(sort_codes([key._replace(column=key.column.take(among)) for key in keys]), limit)
+    )
+
+
+def _up_to_a_double(keys: Sequence[SortColumn], bits: int) -> Codes | None:
+    """Codes for the keys before the first that is a double, and for that one's leading bits."""
+    place = next((place for place, key in enumerate(keys) if key.column.type.is_floating), None)
+    if place is None or not seldom_repeat(keys[place].column.values()):
+        return None
+    earlier = [densify(sort_codes(keys[:place]), ordered=True)] if place else []
+    bits -= sum(codes.span.bit_length() for codes in earlier)
+    rough = _rough_codes(keys[place], bits) if bits >= _LEAST_ROUGH_BITS else None
+    return rough and combine([*earlier, rough], ordered=True)
+
+
+def _rough_codes(key: SortColumn, bits: int) -> Codes | None:
+    """A number's leading bits, which cost far less than its rank, and leave few rows to be told apart."""
+    if key.column.type.is_floating:
+        numbers = sortable_bits(key.column.values())
+    elif (integers := as_integers(key.column)) is not None:
+        numbers = integers.values().astype(np.int64, copy=False)
+    else:
+        return None
+    low, high = int(numbers.min()), int(numbers.max())
+    dropped = max(0, (high - low).bit_length() - bits)
+    codes, valid = (numbers >> dropped) - (low >> dropped) + 1, key.column.valid()
+    return _directed(Codes(codes if valid is None else codes * valid, ((high - low) >> dropped) + 3), key)
+
+
+def _directed(rising: Codes, key: SortColumn) -> Codes:
+    """Codes that put NULL first, turned to the direction that the key asks for."""
+    codes, span = rising
     if key.descending:
         codes = np.subtract(span - 1, codes, dtype=np.int64)
     if key.nulls_first == key.descending and (valid := key.column.valid()) is not None:

@@ -20,6 +20,9 @@ from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import Columns, concatenate_columns, frame_of, take_columns
 from hive_kernel.planner.plan import Aggregate, AggregateCall
 
+_FEW_ROWS = 2**15
+_MOST_SHARE_LEFT = 0.4
+
 
 class _Rows(NamedTuple):
     """Keys, and for each call its arguments; or its states, once a chunk has been aggregated."""
@@ -35,6 +38,9 @@ def run_aggregate(node: Aggregate, execution: Execution) -> Sequence[Chunk]:
     in_steps = len(evaluated) > 1 and all(
         call.function.steps and not call.distinct for call in node.calls.values()
     )
+    if in_steps and node.keys:
+        first = evaluated[0]()
+        evaluated[0], in_steps = (lambda: first), _shrinks(first)
     if in_steps:
         evaluated = [partial(_partial_states, node, rows, execution.context) for rows in evaluated]
     rows = _concatenated(execution.run_all(evaluated))
@@ -53,6 +59,11 @@ def _evaluated(node: Aggregate, execution: Execution, frame: pd.DataFrame) -> _R
     _, evaluate = execution.open(frame)
     arguments: list[Sequence[Column]] = [list(map(evaluate, call.arguments)) for call in node.calls.values()]
     return _Rows(list(map(evaluate, node.keys.values())), arguments, len(frame))
+
+
+def _shrinks(rows: _Rows) -> bool:
+    """Whether a chunk has few enough groups for aggregating it alone to save work."""
+    return rows.length < _FEW_ROWS or Groups.by(rows.keys).count < _MOST_SHARE_LEFT * rows.length
 
 
 def _partial_states(node: Aggregate, evaluate: Callable[[], _Rows], context: Context) -> _Rows:
@@ -95,7 +106,7 @@ def _grouped(
         if not left_out >> (len(node.keys) - place) & 1
     }
     if kept:
-        groups = Groups.by(list(kept.values()), ordered=True)
+        groups = Groups.by(list(kept.values()), ordered=node.in_key_order)
     else:
         groups = Groups.single(rows.length) if rows.length or not node.keys else Groups(np.arange(0), 0)
     columns: Columns = {

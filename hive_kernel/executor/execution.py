@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Field
 from hive_kernel.planner.plan import Plan
+from hive_kernel.threads import THREADS
 from hive_kernel.warehouse import Warehouse
 
 Node = TypeVar("Node", bound=Plan)
@@ -28,7 +28,6 @@ Chunk = Callable[[], pd.DataFrame]
 Operator = Callable[[Node, "Execution"], Sequence[Chunk]]
 
 _OPERATORS: dict[type[Plan], Operator[Any]] = {}
-_MOST_THREADS = 8
 
 
 def operator(kind: type[Node]) -> Callable[[Operator[Node]], Operator[Node]]:
@@ -84,7 +83,7 @@ class Execution:
             return [tasks[0]()]
         if not self.threaded:
             return [task() for task in tasks]
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        with ThreadPoolExecutor(THREADS) as pool:
             futures = [pool.submit(task) for task in tasks]
             try:
                 while pending := wait(futures, timeout=0.1, return_when="FIRST_EXCEPTION").not_done:

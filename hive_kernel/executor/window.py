@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.keys import Codes, combine
+from hive_kernel.columns.comparing import run_numbers
 from hive_kernel.columns.selection import Selection
-from hive_kernel.columns.sorting import SortColumn, order_of, sort_codes
+from hive_kernel.columns.sorting import SortColumn, sort_codes, sort_order
 from hive_kernel.context import Context
+from hive_kernel.datatypes import BIGINT
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import REDUCER, frame_of, take_columns
 from hive_kernel.expressions.evaluator import Evaluator
@@ -46,17 +46,17 @@ def _sort(node: plan.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
     order_keys = [
         SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.order_by
     ]
-    whole = Codes(np.zeros(evaluate.length, np.int8), 1)
-    partitions = sort_codes(partition_keys) if partition_keys else whole
-    peers = combine([partitions, sort_codes(order_keys)], ordered=True) if order_keys else partitions
-    order = Selection(order_of(peers))
+    codes = sort_codes(partition_keys).codes if partition_keys else np.zeros(evaluate.length)
+    partitions = Column.from_numpy(BIGINT, codes.astype(np.int64, copy=False))
+    order = Selection(sort_order([SortColumn(partitions), *order_keys]))
+    partitions = partitions.take(order)
+    sorted_keys = [key._replace(column=key.column.take(order)) for key in order_keys]
 
-    def runs_of(codes: Codes) -> Runs:
-        return Runs.of_equal(codes.codes.take(order.rows))
+    def peers() -> Runs:
+        return Runs.of_equal(run_numbers([partitions, *(key.column for key in sorted_keys)]))
 
     streams = all(map(_can_stream, node.calls.values()))
-    sorted_keys = [key._replace(column=key.column.take(order)) for key in order_keys]
-    return Window(runs_of(partitions), sorted_keys, partial(runs_of, peers), streams), order
+    return Window(Runs.of_equal(partitions.values()), sorted_keys, peers, streams), order
 
 
 def _can_stream(call: plan.WindowCall) -> bool:

@@ -207,6 +207,7 @@ class Aggregate(Unary):
     # Each grouping set's GROUPING__ID: a 1 for each key left out, the first key highest.
     grouping_sets: tuple[int, ...] = ()
     grouping_id: Field | None = None
+    in_key_order: bool = True
 
     @property
     def fields(self) -> tuple[Field, ...]:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,11 +17,11 @@ from hive_kernel.context import Context
 from hive_kernel.formats import format_of
 from hive_kernel.formats.base import Layout
 from hive_kernel.metastore.model import DEFAULT_PARTITION
+from hive_kernel.threads import in_threads
 from hive_kernel.warehouse.placing import Arrival
 from hive_kernel.warehouse.statistics import RowCount
 
 _ROWS_A_FILE_FOR_THREADS = 5000
-_MOST_THREADS = 8
 
 
 class _File(NamedTuple):
@@ -93,8 +91,7 @@ def _written(write: Callable[[_File], int], files: Sequence[_File], rows: int) -
     """Threads pay only where the files are large enough for their work to be done outside Python."""
     if len(files) < 2 or rows < _ROWS_A_FILE_FOR_THREADS * len(files):
         return [write(file) for file in files]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        return list(pool.map(write, files))  # A failure or an interrupt cancels those not yet begun.
+    return in_threads(write, files)
 
 
 def _spelled(values: Column) -> list[str | None]:

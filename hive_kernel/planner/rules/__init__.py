@@ -6,12 +6,13 @@ from hive_kernel.context import Context
 from hive_kernel.planner.plan import Plan
 from hive_kernel.planner.rules.column_pruning import prune_columns
 from hive_kernel.planner.rules.file_pruning import prune_files
+from hive_kernel.planner.rules.group_order import relax_group_order
 from hive_kernel.planner.rules.join_order import order_joins
 from hive_kernel.planner.rules.pushdown import push_filters
 from hive_kernel.planner.rules.reducers import assign_reducers
 from hive_kernel.warehouse import Warehouse
 
-RULES = (push_filters, prune_files, order_joins, assign_reducers, prune_columns)
+RULES = (push_filters, prune_files, order_joins, assign_reducers, relax_group_order, prune_columns)
 
 
 def optimized(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:

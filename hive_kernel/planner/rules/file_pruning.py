@@ -11,11 +11,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, compress
 
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.selection import Mask
 from hive_kernel.context import Context
 from hive_kernel.expressions.building import all_of, any_of, conjuncts
 from hive_kernel.expressions.evaluator import Evaluator
-from hive_kernel.expressions.nodes import Expr, Field
-from hive_kernel.metastore.model import Partition
+from hive_kernel.expressions.nodes import COMPARISONS, Expr, Field, Literal
+from hive_kernel.metastore.model import DEFAULT_PARTITION, Partition
 from hive_kernel.metastore.partitions import partition_values
 from hive_kernel.metastore.protection import require_online
 from hive_kernel.planner.plan import Filter, Plan, Scan, ScannedFile, filtered
@@ -61,15 +63,28 @@ def _with_partitions(
             detail = f' No partition predicate for Alias "{scan.alias}" Table "{table.name}"'
             Check.PARTITIONS.refuse_if_on(context.settings, detail)
         return replace(scan, partitions=partitions), conditions
-    values = {
-        field.id: column
-        for field, column in zip(fields, partition_values(table, partitions, context), strict=True)
-    }
-    matches = Evaluator(values, len(partitions), context)(test).values()
+
+    def passing(columns: Sequence[Column]) -> Mask:
+        values = {field.id: column for field, column in zip(fields, columns, strict=True)}
+        return Evaluator(values, len(partitions), context)(test).values()
+
+    matches = passing(partition_values(table, partitions, context))
+    if not _is_plain(test) and any(DEFAULT_PARTITION in partition.values for partition in partitions):
+        matches = matches & passing(partition_values(table, partitions, context, default_is_null=True))
     kept, skipped = tuple(compress(partitions, matches)), tuple(compress(partitions, ~matches))
     settled = conjuncts(test)
     pruned = replace(scan, partitions=kept, skipped_partitions=skipped, partition_filter=test)
     return pruned, [condition for condition in conditions if condition not in settled]
+
+
+def _is_plain(test: Expr) -> bool:
+    """Whether Hive's metastore runs it, on the names. For any other test the default partition is NULL."""
+    if test.is_call("and", "or", "not"):
+        is_not_in = test.is_call("not") and test.operands[0].is_call("in")
+        return not is_not_in and all(map(_is_plain, test.operands))
+    return test.is_call(*COMPARISONS, "between", "in") and all(
+        isinstance(operand, Field | Literal) for operand in test.operands
+    )
 
 
 def _necessary(condition: Expr, fields: frozenset[Field]) -> Expr | None:

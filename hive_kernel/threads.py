@@ -1,0 +1,30 @@
+"""Sharing out work that NumPy, Arrow and pandas do without Python's lock."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+THREADS = min(os.cpu_count() or 1, 8)
+# More than a chunk holds, so that a chunk's own thread starts no others.
+LEAST_ROWS_TO_SHARE = 600_000
+
+
+def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+    """The outcomes in order. A failure or an interrupt cancels the work not yet begun."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(work, items))
+
+
+def by_slices(work: Callable[[slice], Outcome], length: int) -> list[Outcome]:
+    """The outcomes for slices that together cover `length` rows: one slice, unless there are many rows."""
+    if length < LEAST_ROWS_TO_SHARE:
+        return [work(slice(0, length))]
+    cuts = [length * part // THREADS for part in range(THREADS + 1)]
+    return in_threads(work, itertools.starmap(slice, itertools.pairwise(cuts)))
