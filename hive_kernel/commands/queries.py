@@ -30,6 +30,7 @@ from hive_kernel.result import Result, Statistics
 from hive_kernel.syntax import parse_query
 from hive_kernel.syntax.commands.queries import Insert, QueryStatement
 from hive_kernel.syntax.commands.tables import CreateTableAs
+from hive_kernel.syntax.queries import Parser
 from hive_kernel.warehouse.targets import Delivery, TableTarget
 
 Planned = QueryStatement | Insert | CreateTableAs
@@ -114,11 +115,13 @@ def run_query(text: str, environment: Environment, context: Context) -> Result:
 
 def describe_query(text: str, environment: Environment, context: Context) -> QueryDescription:
     """What a view keeps of its query. A view outlives the notebook, so it cannot name a DataFrame."""
-    mentions = Mentions()
     try:
-        sink = bind_result(
-            parse_query(text), replace(binder_for(environment, context), frames=None, mentions=mentions)
+        parser = Parser(text)
+        query = parser.finished(parser.query())
+        mentions = Mentions(
+            spellings={span: f"`{text[span.start : span.end]}`" for span in parser.bare_aliases}
         )
+        sink = bind_result(query, replace(binder_for(environment, context), frames=None, mentions=mentions))
     except HiveError as error:
         raise error.within(text) from None
     columns = tuple(

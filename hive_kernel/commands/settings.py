@@ -45,7 +45,9 @@ def show_setting(statement: ShowSetting, environment: Environment, context: Cont
     if name.startswith((*_VARIABLES, *_SETTINGS, "env:")):
         if (value := value_of(name, environment)) is None:
             raise HiveError(f"{name} is undefined", hint=f"SET {name}=value; gives it a value.")
-    elif (value := setting_value(name, environment)) is None:
+    elif (value := setting_value(name, environment)) is None and (
+        value := value_of(name, environment)
+    ) is None:
         if " " in name:
             context.notify(
                 "SET needs = between a name and its value.", f"SET {'='.join(name.split(None, 1))};"

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import numpy as np
-import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Numbers
-from hive_kernel.columns.hashing import hive_hash
 from hive_kernel.columns.nested import owners
 from hive_kernel.columns.selection import Indices
-from hive_kernel.functions.java_values import hash_codes, hash_map_slots
+from hive_kernel.functions.java_values import hash_codes, hash_map_slots, writable_hash_codes
 
 
 def writable_order(keys: Column, sizes: Indices) -> Indices:
     """The order of entries in maps that are made to size and keyed by Hadoop's Writables."""
-    codes = (keys.values() if keys.type.is_integral else hive_hash([keys])).astype(np.uint32)
-    if keys.type.is_text:  # Text's hash starts from one, where Hive's starts from zero.
-        codes += np.uint32(31) ** pc.binary_length(keys.array).fill_null(0).to_numpy().astype(np.uint32)
+    codes = writable_hash_codes(keys)
     return _by_slot(hash_map_slots(codes, sizes.repeat(sizes), least_capacity=1), sizes)
 
 

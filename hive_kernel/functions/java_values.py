@@ -47,6 +47,15 @@ def hash_codes(column: Column) -> Numbers:
     return hive_hash([column])
 
 
+def writable_hash_codes(column: Column) -> Numbers:
+    """`hashCode` of each value as Hadoop's Writable. Text's starts from one, and Hive's from zero."""
+    codes = (column.values() if column.type.is_integral else hive_hash([column])).astype(np.uint32)
+    if column.type.is_text:
+        lengths = pc.binary_length(column.array).fill_null(0).to_numpy().astype(np.uint32)
+        codes += np.uint32(31) ** lengths * column.array.is_valid().to_numpy(zero_copy_only=False)
+    return codes
+
+
 def _string_hash(text: str) -> int:
     """`String.hashCode`, which runs over UTF-16 units."""
     units = np.frombuffer(text.encode("utf-16-le"), "<u2").tolist()

@@ -24,6 +24,7 @@ class Cursor:
         self.position = 0
         self.token = self.tokens[0]
         self.depth = 0
+        self.bare_aliases: list[Span] = []  # which a view's text puts in backticks
         self._tried: list[str] = []  # the keywords looked for at this token, for "did you mean"
 
     def peek(self, ahead: int = 1) -> Token:
@@ -76,6 +77,11 @@ class Cursor:
         if token.kind is Kind.WORD:
             return token.key not in RESERVED and token.key[0] != "_"
         return token.kind is Kind.QUOTED_NAME
+
+    def alias(self) -> str:
+        if self.token.kind is Kind.WORD:
+            self.bare_aliases.append(self.token.span)
+        return self.name()
 
     def name(self, *, keep_case: bool = False) -> str:
         if not self.at_name:

@@ -32,7 +32,7 @@ _PREFIXES = {"-": "negative", "+": "positive", "~": "~"}
 class ExpressionParser(OperandParser):
     def expression(self, loosest: int = _OR) -> Expression:
         """An expression whose operators all bind at least as tightly as `loosest`."""
-        start, depth = self.token.start, self.depth
+        start, depth, previous = self.token.start, self.depth, _OR
         self.deepen()
         if loosest <= _NOT and self.token.key in ("NOT", "!"):
             self.advance()
@@ -45,6 +45,9 @@ class ExpressionParser(OperandParser):
             if level < loosest:
                 self.depth = depth
                 return left
+            if level == previous == _RELATION:
+                raise self.unexpected("AND or OR", "Comparisons do not chain. Write a < b AND b < c.")
+            previous = level
             self.deepen()
             self.advance()
             if negated:

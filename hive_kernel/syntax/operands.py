@@ -98,7 +98,8 @@ class OperandParser(Cursor, ABC):
         start, parts = self.token.start, []
         while self.token.kind is Kind.STRING:
             parts.append(self.advance().text)
-        return Literal(self.span_from(start), "string", "".join(parts))
+        span = self.span_from(start)
+        return Literal(span, "string", "".join(parts), self.text[span.start : span.end])
 
     def _charset_literal(self) -> Literal:
         """`_UTF-8 0xE982B5`"""

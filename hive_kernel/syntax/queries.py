@@ -45,6 +45,8 @@ class Parser(ExpressionParser):
 
         if self.accept("WITH"):
             self.separated(define)
+            if self.at("WITH"):
+                raise self.unexpected("a query", "Write WITH once, and a comma between its queries.")
         return tables
 
     def set_operations(self, query: Query) -> Query:

@@ -42,8 +42,8 @@ def parse_lateral_views(parser: ExpressionParser, source: Source) -> Source:
             raise ParseError("LATERAL VIEW needs a table function, such as explode(...)", span=call.span)
         if not parser.at_name:
             raise parser.unexpected("a name for the view", "Write LATERAL VIEW explode(...) v AS item.")
-        alias = parser.name()
-        columns = parser.separated(parser.name) if parser.accept("AS") else ()
+        alias = parser.alias()
+        columns = parser.separated(parser.alias) if parser.accept("AS") else ()
         source = tree.LateralView(source, call, alias, columns, outer)
     return source
 
@@ -51,8 +51,8 @@ def parse_lateral_views(parser: ExpressionParser, source: Source) -> Source:
 def parse_alias(parser: ExpressionParser) -> str | None:
     """`[[AS] name]`, where a bare name must not be the start of the next clause."""
     if parser.accept("AS"):
-        return parser.name()
-    return parser.name() if parser.at_name and not _at_clause(parser) else None
+        return parser.alias()
+    return parser.alias() if parser.at_name and not _at_clause(parser) else None
 
 
 def _at_clause(parser: ExpressionParser) -> bool:

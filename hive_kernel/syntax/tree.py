@@ -46,6 +46,7 @@ class Expression:
 class Literal(Expression):
     kind: str  # null, boolean, number, string, date or timestamp
     text: str
+    spelling: str = ""  # a string as it was written, with its quotes and backslashes
 
 
 @dataclass(slots=True, eq=False)

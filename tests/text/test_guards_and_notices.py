@@ -22,6 +22,7 @@ def notices(session, expression):
         (r"regexp_extract('on 2024-05', '(\d{4})-(\d+)', 1)", r"'(\\d{4})-(\\d+)'"),
         (r"'12' RLIKE '^\d+$'", r"'^\\d+$'"),
         (r"split('a b', '\s')", r"'\\s'"),
+        (r"'a.b' RLIKE '[\w]\.b'", r"'[\\w]\\.b'"),
         ("reflect('java.lang.Integer', 'parseInt', 'x')", "gives NULL"),
     ],
 )
@@ -39,6 +40,8 @@ def test_a_trap_earns_one_notice(session, expression, advice):
         "regexp_replace('secret', '.', '*')",
         "'1' RLIKE '[a-d+]'",
         "'a b' RLIKE 'cats*'",
+        "'12' RLIKE '^d+$'",
+        r"'a.b' RLIKE 'a[\.]b\t\;\\\\d'",
     ],
 )
 def test_a_sound_pattern_earns_none(session, expression):

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from hive_kernel.columns.column import Column, Constant
-from hive_kernel.columns.hashing import hive_hash
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.columns.selection import Selection
 from hive_kernel.datatypes import (
@@ -24,7 +23,7 @@ from hive_kernel.datatypes import (
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.coercion import common_type
 from hive_kernel.functions.collections.lists import alike_in_rows, interleaved
-from hive_kernel.functions.java_values import hash_map_slots
+from hive_kernel.functions.java_values import hash_map_slots, writable_hash_codes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 
@@ -48,10 +47,7 @@ def _rehashed(constant: Constant) -> Column:
     if not isinstance(constant.type, MapType) or constant.has_nulls:
         return constant
     entries, sizes = elements_of(constant.single)
-    keys = fields_of(entries)[0]
-    if keys.type.is_text:  # Hadoop's Text starts its hash from 1, as if a byte of 1 came first
-        keys = Column.of(STRING, [key if key is None else f"\x01{key}" for key in keys.to_list()])
-    order = np.argsort(hash_map_slots(hive_hash([keys]), sizes), kind="stable")
+    order = np.argsort(hash_map_slots(writable_hash_codes(fields_of(entries)[0]), sizes), kind="stable")
     return Constant(lists_of(constant.type, entries.take(order), sizes), len(constant))
 
 

@@ -7,7 +7,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.java_regex import STRINGS
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BOOLEAN, INT, STRING
-from hive_kernel.functions.patterns.traps import check_backslashes, check_separator
+from hive_kernel.functions.patterns.traps import check_separator
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.text_calls import INTEGER, TEXT, TEXT_LIKE, method, or_default, per_setting, takes
 
@@ -18,15 +18,13 @@ from hive_kernel.functions.text_calls import INTEGER, TEXT, TEXT_LIKE, method, o
     usage="text RLIKE pattern",
     example=(r"'room 12' RLIKE '\\d+$'", "true"),
 )
-def rlike(text: Column, pattern: Column, *, context: Context) -> Column:
+def rlike(text: Column, pattern: Column) -> Column:
     """Whether a Java regular expression is found anywhere in `text`. The empty pattern is found nowhere."""
 
     def search(values: Column, expression: str) -> Column:
         return java_regex.matches(values, expression or r"[^\s\S]")
 
-    found = per_setting(search, BOOLEAN, text, pattern)
-    check_backslashes(text, pattern, context)
-    return found
+    return per_setting(search, BOOLEAN, text, pattern)
 
 
 @scalar(
@@ -34,11 +32,9 @@ def rlike(text: Column, pattern: Column, *, context: Context) -> Column:
     method(TEXT_LIKE, TEXT_LIKE, INTEGER, least=2),
     example=(r"regexp_extract('id=42', '(\\w+)=(\\d+)', 2)", "42"),
 )
-def regexp_extract(text: Column, pattern: Column, group: Column | None = None, *, context: Context) -> Column:
+def regexp_extract(text: Column, pattern: Column, group: Column | None = None) -> Column:
     """A group of the first match (by default group 1; 0 is the whole match), or '' if nothing matches."""
-    found = per_setting(java_regex.extract, STRING, text, pattern, or_default(group, INT, 1, text))
-    check_backslashes(text, pattern, context)
-    return found
+    return per_setting(java_regex.extract, STRING, text, pattern, or_default(group, INT, 1, text))
 
 
 @scalar(
@@ -46,13 +42,9 @@ def regexp_extract(text: Column, pattern: Column, group: Column | None = None, *
     method(TEXT_LIKE, TEXT_LIKE, INTEGER, returns=STRINGS, least=2),
     example=(r"regexp_extract_all('a1b22', '\\d+', 0)", '["1","22"]'),
 )
-def regexp_extract_all(
-    text: Column, pattern: Column, group: Column | None = None, *, context: Context
-) -> Column:
+def regexp_extract_all(text: Column, pattern: Column, group: Column | None = None) -> Column:
     """An array of one group (by default group 1; 0 is the whole match) of every match."""
-    found = per_setting(java_regex.extract_all, STRINGS, text, pattern, or_default(group, INT, 1, text))
-    check_backslashes(text, pattern, context)
-    return found
+    return per_setting(java_regex.extract_all, STRINGS, text, pattern, or_default(group, INT, 1, text))
 
 
 @scalar(
@@ -63,7 +55,6 @@ def regexp_extract_all(
 def regexp_replace(text: Column, pattern: Column, replacement: Column, *, context: Context) -> Column:
     """`text` with every match replaced. In the replacement `$1` stands for the first group."""
     replaced = per_setting(java_regex.replace, STRING, text, pattern, replacement)
-    check_backslashes(text, pattern, context)
     # Replacing '^' or '$' adds a prefix or a suffix, and replacing '.' with '*' hides a value.
     if pattern.is_constant and pattern.value not in ("^", "$") and replacement.slice(0, 1).to_list() != ["*"]:
         check_separator(pattern, context)

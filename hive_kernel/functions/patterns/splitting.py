@@ -14,7 +14,7 @@ from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, STRING, MapType
 from hive_kernel.functions.java_values import hash_codes, hash_map_slots
-from hive_kernel.functions.patterns.traps import check_backslashes, check_separator
+from hive_kernel.functions.patterns.traps import check_separator
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.text_calls import PRIMITIVE_AS_TEXT, TEXT, or_default, per_setting, takes
 
@@ -30,7 +30,6 @@ def split(text: Column, pattern: Column, *, context: Context) -> Column:
     r"""The pieces between the matches of a regular expression. To split at a dot, write `'\\.'`."""
     pieces = per_setting(java_regex.split, STRINGS, text, pattern)
     check_separator(pattern, context)
-    check_backslashes(text, pattern, context)
     return pieces
 
 

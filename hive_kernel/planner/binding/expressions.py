@@ -15,7 +15,12 @@ from hive_kernel.functions.literals import literal_column
 from hive_kernel.functions.scope import Macro
 from hive_kernel.planner.binding.binder import Binder
 from hive_kernel.planner.binding.grouping import Grouping
-from hive_kernel.planner.binding.mistakes import check_comparison, unknown_column, unknown_function
+from hive_kernel.planner.binding.mistakes import (
+    check_backslashes,
+    check_comparison,
+    unknown_column,
+    unknown_function,
+)
 from hive_kernel.planner.binding.scope import Entry, Scope
 from hive_kernel.planner.binding.subqueries import Subqueries
 from hive_kernel.planner.binding.windows import Windows
@@ -151,7 +156,8 @@ class Clause:
         if node.over is not None or (self.windows is not None and self.windows.adopts(function)):
             if self.windows is None:
                 hint = "Compute it in a subquery, and use its alias outside."
-                raise HiveError(f"Not yet supported place for UDAF '{node.name}'", code=10128, hint=hint)
+                message = f"Invalid column reference '{node.name}': a window function cannot stand here"
+                raise HiveError(message, code=10002, hint=hint)
             return self.windows.add(node, function, self)
         if isinstance(function, AggregateFunction):
             return self._aggregate(node, function)
@@ -169,6 +175,7 @@ class Clause:
         arguments = self.arguments(node.arguments)
         if function.name in COMPARISONS:
             check_comparison(function.name, arguments, self.binder.context)
+        check_backslashes(function.name, node, self.binder.context)
         return call(function, arguments, self.binder.context)
 
     def _aggregate(self, node: tree.Call, function: AggregateFunction) -> Expr:

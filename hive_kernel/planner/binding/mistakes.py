@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from hive_kernel.context import Context
@@ -33,6 +34,11 @@ _HIVE_SPELLINGS = {
     "to_char": "date_format(x, 'yyyy-MM-dd')",
     "unnest": "explode(x)",
 }
+_TAKE_PATTERNS = ("rlike", "regexp_extract", "regexp_extract_all", "regexp_replace", "split", "str_to_map")
+# The group is an escape that a regular expression needs and a string literal drops. In [...], \. needs none.
+_DROPPED_ESCAPE = re.compile(
+    r"(\\[dDwWsSbBp.|()\[{*+?^$])|\\\\(?:\\\\|.)|\\.|\[(?:\\[^dDwWsSp]|[^\]\\])*\]", re.DOTALL
+)
 
 
 def unknown_column(name: str, scope: Scope, aliases: Iterable[str]) -> HiveError:
@@ -62,3 +68,14 @@ def check_comparison(name: str, operands: Sequence[Expr], context: Context) -> N
         context.notify(f"x {name} NULL is NULL for every row, never true. Write x {test}.")
     if types in ({BIGINT, STRING}, {BIGINT, DOUBLE}):
         Check.TYPES.refuse_if_on(context.settings)
+
+
+def check_backslashes(name: str, node: tree.Call, context: Context) -> None:
+    r"""Warn of a pattern such as '\d+', which arrives as `d+`."""
+    pattern = node.arguments[1] if name in _TAKE_PATTERNS and len(node.arguments) > 1 else None
+    # A lone '.' or '|' has a notice of its own, with or without its backslash.
+    if not isinstance(pattern, tree.Literal) or (len(pattern.text) == 1 and not pattern.text.isalpha()):
+        return
+    meant = _DROPPED_ESCAPE.sub(lambda part: f"\\{part[1]}" if part[1] else part[0], pattern.spelling)
+    if meant != pattern.spelling:
+        context.notify(f"A string literal drops the single backslash in {pattern.spelling}. Write {meant}.")

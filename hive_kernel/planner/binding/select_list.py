@@ -22,6 +22,7 @@ class Selected(NamedTuple):
 
 def bind_select_list(select: tree.Select, clause: Clause, *, reads_a_table: bool) -> list[Selected]:
     selected: list[Selected] = []
+    window_calls: dict[int, Field] = {}  # those without an alias, by their place in `selected`
     # Hive numbers unnamed columns by their place in its own tree, where a hint comes first.
     for place, (node, aliases) in enumerate(select.items, 1 if select.hints else 0):
         if (entries := _matching_columns(node, clause)) is not None:
@@ -35,18 +36,17 @@ def bind_select_list(select: tree.Select, clause: Clause, *, reads_a_table: bool
         elif isinstance(node, tree.Name | tree.Dot):
             entry = clause.entry_of(node)
             selected.append(Selected(entry.table if entry else None, node.name, expression))
-        elif (
-            isinstance(node, tree.Call)
-            and node.over
-            and isinstance(expression, Field)
-            and not select.distinct
-        ):
-            selected.append(Selected(None, expression.name, expression))
         else:
+            is_window_call = isinstance(node, tree.Call) and node.over and not select.distinct
+            if is_window_call and isinstance(expression, Field) and expression not in window_calls.values():
+                window_calls[len(selected)] = expression
             inherited = _cast_column(node, clause, selected) if reads_a_table else None
             selected.append(
                 Selected(None, inherited or _made_up(node, place, clause.binder.context.settings), expression)
             )
+    for position, field in window_calls.items():
+        if clause.windows is not None and clause.windows.computes_last(field):
+            selected[position] = Selected(None, field.name, field)
     return selected
 
 

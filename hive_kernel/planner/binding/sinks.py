@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hive_kernel.columns.casts import can_cast
+from hive_kernel.datatypes import VOID
 from hive_kernel.errors import HiveError, did_you_mean, pointing_at
 from hive_kernel.expressions.building import cast_to
 from hive_kernel.expressions.nodes import Expr, Field, Literal
@@ -54,10 +55,8 @@ def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder:
     columns = table.columns + table.partition_columns[len(target.static_partition) :]
     for position, (column, value) in enumerate(zip(columns, values, strict=True)):
         if not can_cast(value.type, column.type):
-            reason = f"Cannot convert column {position} from {value.type} to {column.type}."
-            raise _mismatch(
-                table, reason, f"Columns pair up by position, and this one goes into {column.name}."
-            )
+            hint = f"Columns pair up by position, and this one goes into {column.name}."
+            raise _unconvertible(table, position, value, column, hint)
         if position < len(table.columns):  # A dynamic partition is named by the value as it comes.
             value = cast_to(value, column.type, binder.context)
         outputs[Field(column.name, value.type)] = value
@@ -93,7 +92,27 @@ def _branch(destination: IntoTable | IntoDirectory, query: tree.Query, binder: B
             raise column_mismatch(table, given, len(relation.fields))
         fields = {column.name: field for column, field in zip(given, relation.fields, strict=True)}
         values = [fields.get(column.name) or default_of(column, binder) for column in wanted]
+        if not isinstance(query, tree.Values):
+            _refuse_nested_misfits(table, wanted, values)
         return bind_stored(relation.plan, values, target, binder)
+
+
+def _refuse_nested_misfits(table: Table, columns: Sequence[ColumnDefinition], values: Sequence[Expr]) -> None:
+    """Hive converts only primitives: an array, a map or a struct must have the column's very type."""
+    for position, (column, value) in enumerate(zip(columns, values, strict=True)):
+        if not column.type.is_primitive and str(value.type).lower() != str(column.type).lower():
+            hint = (
+                "For a NULL of that type write if(false, x, NULL), where x has it."
+                if value.type == VOID
+                else "Cast each part as you build it, and name a struct's fields with named_struct."
+            )
+            raise _unconvertible(table, position, value, column, hint)
+
+
+def _unconvertible(
+    table: Table, position: int, value: Expr, column: ColumnDefinition, hint: str
+) -> HiveError:
+    return _mismatch(table, f"Cannot convert column {position} from {value.type} to {column.type}.", hint)
 
 
 def column_mismatch(table: Table, wanted: Sequence[ColumnDefinition], count: int) -> HiveError:

@@ -68,6 +68,11 @@ def _join(source: tree.Join, binder: Binder, hints: Sequence[tree.Hint]) -> Rela
     if isinstance(source.right, tree.Join):
         hint = "Join the tables one after another, or make the inner join a subquery."
         raise HiveError("Join with a parenthesised join on its right side is not supported", hint=hint)
+    for side in (source.left, source.right):
+        if isinstance(side, tree.LateralView):
+            hint = "Put the table and its LATERAL VIEW in a subquery, and join that."
+            message = "JOIN with a LATERAL VIEW is not supported"
+            raise HiveError(message, code=10085, span=side.call.span, hint=hint)
     scope = left.scope.beside(right.scope)
     pairs = [(_used(left.scope, name), _used(right.scope, name)) for name in source.using]
     conditions = [call("=", [first.field, second.field], binder.context) for first, second in pairs]

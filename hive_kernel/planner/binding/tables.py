@@ -118,7 +118,9 @@ def _sampled(
 def _bucket_sample(scan: Scan, scope: Scope, sample: tree.BucketSample, binder: Binder) -> Filter:
     """The rows whose hash falls in the bucket; from its bucket files alone, where that will do."""
     bucketing = scan.table.bucketing
-    if not 1 <= sample.bucket <= sample.out_of < 2**31:
+    if not sample.bucket:
+        binder.context.notify("BUCKET x OUT OF y counts from 1, so bucket 0 has no rows.")
+    if not max(sample.bucket, 1) <= sample.out_of < 2**31:
         message = (
             f"Numerator should not be bigger than denominator in sample clause for table {scan.table.name}"
         )

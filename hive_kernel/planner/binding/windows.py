@@ -54,6 +54,15 @@ class Windows:
         name = f"{node.name}_window_{sum(len(each.calls) for each in self._passes)}"
         return calls.setdefault(window_call, Field(name, window_call.type))
 
+    def computes_last(self, field: Field) -> bool:
+        """Whether a call is in Hive's last pass, whose columns alone keep names such as `rank_window_0`."""
+
+        def shuffle(each: _Pass) -> tuple[tuple[Expr, ...], tuple[SortKey, ...]]:
+            return each.partition_by, each.order_by or tuple(map(SortKey, each.partition_by))
+
+        last = list(dict.fromkeys(map(shuffle, self._passes)))[-1]
+        return any(field in each.calls.values() for each in self._passes if shuffle(each) == last)
+
     def applied_to(self, plan: Plan, clause: Clause) -> Plan:
         for partition_by, order_by, calls in self._passes:
             window = Window(plan, partition_by, order_by, {field: item for item, field in calls.items()})
