@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 import pyarrow.compute as pc
 
-from hive_kernel.columns.casts import cast
+from hive_kernel.columns.casts import can_cast, cast
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import concatenate, scatter
 from hive_kernel.columns.comparing import EQUAL, compare
@@ -23,6 +23,9 @@ from hive_kernel.functions.signatures import CallSite, Signature
 
 # Given the rows that are still undecided, those of them that pass.
 Test = Callable[[Mask], Mask]
+
+# Of many rows, picking out one in this many costs less than even a cheap test of them all.
+_MANY_ROWS, _FEW = 50_000, 30
 
 
 def _require_boolean(call: CallSite, positions: Iterable[int]) -> None:
@@ -46,15 +49,21 @@ def _conditions(call: CallSite) -> Signature:
 
 def _kleene(conditions: Sequence[Branch], length: int, decisive: bool) -> Column:
     """Three-valued AND, where false is `decisive`, or OR."""
-    combine = pc.or_kleene if decisive else pc.and_kleene
     result = conditions[0]()
     for condition in conditions[1:]:
-        if condition.is_cheap:
+        undecided = ~result.values() if decisive else result.values()
+        if not decisive and (known := result.valid()) is not None:
+            undecided = undecided | ~known
+        if condition.is_cheap and (length < _MANY_ROWS or _FEW * np.count_nonzero(undecided) > length):
             other = condition()
         else:
-            undecided = ~result.values() if decisive else ~Column(BOOLEAN, pc.invert(result.array)).values()
             other = _on_rows(condition, np.flatnonzero(undecided), length)
-        result = Column(BOOLEAN, combine(result.array, other.array))
+        if result.has_nulls or other.has_nulls:
+            result = Column(BOOLEAN, (pc.or_kleene if decisive else pc.and_kleene)(result.array, other.array))
+        else:
+            result = Column.from_numpy(
+                BOOLEAN, (np.logical_or if decisive else np.logical_and)(result.values(), other.values())
+            )
     return result
 
 
@@ -238,7 +247,14 @@ def nullif(value: Column, unwanted: Column, *, context: Context) -> Column:
     return pick(Column.from_numpy(BOOLEAN, same), Column.constant(value.type, None, len(value)), value)
 
 
-@scalar("assert_true", (BOOLEAN,), returns=VOID, deterministic=False, example=("assert_true(1 < 2)", "NULL"))
+def _assertion(call: CallSite) -> Signature:
+    call.require_count(1, 1)
+    if not can_cast(call.types[0], BOOLEAN):
+        raise call.wrong_type(0, "boolean")
+    return Signature([BOOLEAN], VOID)
+
+
+@scalar("assert_true", _assertion, deterministic=False, example=("assert_true(1 < 2)", "NULL"))
 def assert_true(condition: Column) -> Column:
     """Fail the query unless the condition is true for every row."""
     if not condition.values().all():

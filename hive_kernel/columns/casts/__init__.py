@@ -41,9 +41,11 @@ def can_cast(source: DataType, target: DataType) -> bool:
         sources, targets = parts_of(source), parts_of(target)
         alike = source.name == target.name and len(sources) == len(targets)
         return alike and all(map(can_cast, sources, targets))
+    if source.is_interval:
+        return isinstance(target, BoundedText)
     if source.is_text or target.is_text:
         return target != VOID and (source != BINARY or target.is_text)
-    if BINARY in (source, target) or source.is_interval or target.is_interval or target == VOID:
+    if BINARY in (source, target) or target.is_interval or target == VOID:
         return False
     if source == DATE and isinstance(target, DecimalType):
         return False

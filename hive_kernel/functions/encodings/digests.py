@@ -13,7 +13,7 @@ from hive_kernel.functions.signatures import CallSite, Signature
 from hive_kernel.functions.text_calls import INTEGER, TEXT, TEXT_LIKE, as_bytes, method, per_setting, takes
 
 _MESSAGE = TEXT_LIKE.or_binary()
-_SHA_2 = {0: "sha256", 224: "sha224", 256: "sha256", 384: "sha384", 512: "sha512"}
+_SHA_2 = {1: "sha1", 0: "sha256", 224: "sha224", 256: "sha256", 384: "sha384", 512: "sha512"}
 
 
 def digests(message: Column, algorithm: str) -> Column:
@@ -43,7 +43,7 @@ def _message_and_size(call: CallSite) -> Signature:
 
 @scalar("sha2", _message_and_size, example=("length(sha2('Hive', 256))", "64"))
 def sha2(message: Column, bits: Column) -> Column:
-    """The SHA-2 digest of 224, 256, 384 or 512 bits (0 means 256) in hexadecimal; NULL for other sizes."""
+    """The SHA-2 digest of 224, 256, 384 or 512 bits (0 means 256, 1 SHA-1) in hexadecimal, else NULL."""
 
     def of_size(messages: Column, size: int) -> Column:
         return (

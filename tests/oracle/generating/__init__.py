@@ -1,0 +1,1 @@
+"""Seeded expressions and queries, on which the product is compared with real Hive."""
