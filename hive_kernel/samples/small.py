@@ -105,10 +105,10 @@ RECIPES = Sample(
             ],
             pa.map_(pa.string(), pa.int32()),
         ),
-        [
-            {"prepare": prepare, "cook": cook}
-            for prepare, cook in [(45, 10), (3, 4), (10, 15), (10, 8), (1, 0), (None, None)]
-        ],
+        pa.array(
+            [(45, 10), (3, 4), (10, 15), (10, 8), (1, 0), (None, None)],
+            pa.struct([("prepare", pa.int32()), ("cook", pa.int32())]),
+        ),
         ["dinner,festive", "breakfast,quick", "breakfast,sweet", "dinner,quick", "", None],
     ],
 )
