@@ -22,11 +22,22 @@ from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices
 
 Numbers = npt.NDArray[Any]
 
+_DTYPES: dict[str, type[np.generic]] = {
+    "boolean": np.bool_,
+    "tinyint": np.int8,
+    "smallint": np.int16,
+    "int": np.int32,
+    "bigint": np.int64,
+    "date": np.int32,
+    "float": np.float32,
+    "double": np.float64,
+}
+
 
 class Column:
     """Values of one Hive type, any of which may be NULL."""
 
-    __slots__ = ("_array", "_bounds", "type")
+    __slots__ = ("_array", "_bounds", "_values", "type")
     is_constant = False
 
     def __init__(self, type_: DataType, array: pa.Array | None) -> None:
@@ -34,6 +45,7 @@ class Column:
         self.type = type_
         self._array = array
         self._bounds: tuple[int, int] | None = None
+        self._values: Numbers | None = None  # only where no row is NULL
 
     @staticmethod
     def of(type_: DataType, values: Iterable[Any]) -> Column:
@@ -43,13 +55,12 @@ class Column:
     @staticmethod
     def from_numpy(type_: DataType, values: Numbers, valid: Mask | None = None) -> Column:
         """A column over `values`, which must not change afterwards; NULL where `valid` is false."""
-        if type_.arrow == pa.bool_():
-            data = bitmap(values)
-        elif valid is not None and (type_.is_integral or type_.is_floating):
-            data = pa.py_buffer(np.ascontiguousarray(values, type_.arrow.to_pandas_dtype()))
-        else:
-            return Column(type_, pa.array(values, type_.arrow, mask=None if valid is None else ~valid))
-        return Column(type_, pa.Array.from_buffers(type_.arrow, len(values), [bitmap(valid), data]))
+        dtype = _DTYPES.get(type_.name)
+        if dtype is not None and valid is None and values.dtype == dtype:
+            return Plain(type_, values)
+        if dtype is not None and (valid is not None or dtype is np.bool_):
+            return Column(type_, _array_of(type_, values, valid))
+        return Column(type_, pa.array(values, type_.arrow, mask=None if valid is None else ~valid))
 
     @staticmethod
     def constant(type_: DataType, value: Any, length: int = 1) -> Constant:
@@ -73,7 +84,7 @@ class Column:
 
     @property
     def has_nulls(self) -> bool:
-        return bool(self.array.null_count)
+        return self._values is None and bool(self.array.null_count)
 
     @property
     def nbytes(self) -> int:
@@ -88,15 +99,17 @@ class Column:
 
     def values(self) -> Numbers:
         """A fixed-width column as read-only numbers (a DATE as days), with zero for NULL."""
+        if self._values is not None:
+            return self._values
         array = self.array
-        if array.type == pa.bool_() and len(array):
+        if self.type.name == "boolean" and len(array):
             truths = mask_of(array.buffers()[1], array)
             return truths if (valid := self.valid()) is None else truths & valid
-        if array.type == pa.date32():
+        if self.type.name == "date":
             array = array.view(pa.int32())
-        if array.null_count:
-            array = array.fill_null(0)
-        numbers: Numbers = array.to_numpy(zero_copy_only=False)
+        numbers: Numbers = (array.fill_null(0) if array.null_count else array).to_numpy(zero_copy_only=False)
+        if not array.null_count:
+            self._values = numbers
         return numbers
 
     def bounds(self) -> tuple[int, int]:
@@ -130,6 +143,30 @@ class Column:
         return f"<Column of {len(self)} {self.type}: {self.slice(0, 5).to_list()}>"
 
 
+class Plain(Column):
+    """Numbers or truths with no NULL, which stay with NumPy until someone asks for Arrow."""
+
+    __slots__ = ()
+
+    def __init__(self, type_: DataType, values: Numbers) -> None:
+        super().__init__(type_, None)
+        self._values = values.view()
+        self._values.flags.writeable = False
+
+    @property
+    def nbytes(self) -> int:
+        return self.values().nbytes
+
+    def slice(self, start: int, stop: int) -> Column:
+        return Plain(self.type, self.values()[start:stop])
+
+    def _build(self) -> pa.Array:
+        return _array_of(self.type, self.values(), None)
+
+    def __len__(self) -> int:
+        return len(self.values())
+
+
 class Constant(Column):
     """The value of a one-row column, repeated."""
 
@@ -154,7 +191,8 @@ class Constant(Column):
         return self.single.has_nulls
 
     def values(self) -> Numbers:
-        return np.broadcast_to(self.single.values(), self._length)
+        single = self.single.values()
+        return single if self._length == 1 else np.ndarray(self._length, single.dtype, single, strides=(0,))
 
     def bounds(self) -> tuple[int, int]:
         return self.single.bounds()
@@ -214,21 +252,23 @@ class Gathered(Column):
         return base.nbytes + selection.rows.nbytes
 
     def values(self) -> Numbers:
-        base, selection = self.origin()
-        if self._array is None and not (
-            selection.nullable or base.has_nulls or self.type.arrow == pa.bool_()
-        ):
-            self._array = pa.array(gather(base.values(), selection.rows), self.type.arrow)
+        if self._values is None and self._array is None and self.type.name in _DTYPES:
+            base, selection = self.origin()
+            if not (selection.nullable or base.has_nulls):
+                self._values = gather(base.values(), selection.rows)
+                self._values.flags.writeable = False
         return super().values()
 
     def bounds(self) -> tuple[int, int]:
         base, selection = self.origin()
-        if base._bounds is None and len(base) > len(selection):
+        if base._bounds is None and len(base) > 4 * len(selection):
             return super().bounds()
         low, high = base.bounds()
         return (min(low, 0), max(high, 0)) if selection.nullable else (low, high)
 
     def slice(self, start: int, stop: int) -> Column:
+        if self._values is not None and self.type.name in _DTYPES:
+            return Plain(self.type, self._values[start:stop])
         if self._array is not None and not self.dictionary():
             return super().slice(start, stop)
         base, selection = self._origin
@@ -236,6 +276,8 @@ class Gathered(Column):
 
     def _build(self) -> pa.Array:
         base, selection = self.origin()
+        if self._values is not None:
+            return _array_of(self.type, self._values, None)
         values, rows = base.array, selection.arrow
         if len(rows) < LEAST_ROWS_TO_SHARE:
             return pc.take(values, rows, boundscheck=False)
@@ -245,6 +287,12 @@ class Gathered(Column):
 
     def __len__(self) -> int:
         return len(self._origin[1])
+
+
+def _array_of(type_: DataType, values: Numbers, valid: Mask | None) -> pa.Array:
+    numbers = np.ascontiguousarray(values, _DTYPES[type_.name])
+    data = bitmap(numbers) if type_.name == "boolean" else pa.py_buffer(numbers)
+    return pa.Array.from_buffers(type_.arrow, len(values), [bitmap(valid), data])
 
 
 def valid_in_all(*columns: Column) -> Mask | None:

@@ -27,6 +27,8 @@ class KeyIndex:
     def __init__(self, keys: Sequence[Column]) -> None:
         self.length = len(keys[0])
         self._bounds = [key.bounds() for key in keys]
+        if len(keys) == 1 and 0 < self._bounds[0][0] <= self._bounds[0][1] < _MOST_SLOTS:
+            self._bounds = [(1, self._bounds[0][1])]  # Such keys address the slots as they are.
         self._span = _span_of(self._bounds)
         packed, valid = self._packed(keys), valid_in_all(*keys)
         self._rows = None if valid is None else np.flatnonzero(valid)
@@ -82,6 +84,8 @@ class KeyIndex:
 
     def _packed(self, keys: Sequence[Column]) -> Numbers:
         """One number for each row's keys, from 1 to the span; outside that where a key is out of bounds."""
+        if len(keys) == 1 and self._bounds[0][0] == 1:
+            return keys[0].values()
         if len(keys) == 1:
             return np.subtract(keys[0].values(), np.int64(self._bounds[0][0] - 1), dtype=np.int64)
         packed, within = np.zeros(len(keys[0]), np.int64), np.ones(len(keys[0]), np.bool_)

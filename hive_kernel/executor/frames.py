@@ -7,6 +7,7 @@ over a `Column`, which keeps Hive's type and leaves picked rows uncopied until t
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -59,16 +60,23 @@ class _HiveArray(ExtensionArray):
 def frame_of(columns: Mapping[int, Column], length: int) -> pd.DataFrame:
     """A frame of `length` rows, even with no columns. Several times quicker than the constructor."""
     blocks = [(_HiveArray(column), np.array([position])) for position, column in enumerate(columns.values())]
-    labels = pd.Index(np.fromiter(columns, np.int64, len(columns)), copy=False)
+    labels = _index_of(tuple(columns))
     frame: pd.DataFrame = create_dataframe_from_blocks(
         blocks, pd.RangeIndex.from_range(range(length)), labels
+    )
+    frame.attrs["columns"] = (
+        columns  # Asking pandas for a column makes a Series, which costs more than most steps.
     )
     return frame
 
 
 def columns_of(frame: pd.DataFrame) -> Columns:
-    arrays: list[tuple[Any, Any]] = [(label, series.array) for label, series in frame.items()]
-    return {label: array.column for label, array in arrays}
+    return dict(frame.attrs["columns"])
+
+
+@lru_cache(maxsize=64)
+def _index_of(labels: tuple[int, ...]) -> pd.Index[Any]:
+    return pd.Index(np.array(labels, np.int64), copy=False)
 
 
 def take_columns(columns: Mapping[int, Column], rows: Selection | Indices) -> Columns:
