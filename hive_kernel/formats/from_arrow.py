@@ -130,6 +130,8 @@ class ArrowReader:
         if arrow in _TEXT_TYPES or pa.types.is_fixed_size_binary(arrow):
             raw = array.cast(BINARY.arrow)
             return Column(BINARY, raw) if type_ == BINARY else decoded(raw)[0]
+        if pa.types.is_decimal64(arrow):
+            return Scaled(DecimalType(arrow.precision, arrow.scale), Column(BIGINT, array.view(BIGINT.arrow)))
         if pa.types.is_decimal128(arrow) and 0 <= arrow.scale <= arrow.precision <= _DIGITS_IN_ANY_BIGINT:
             digits = Column.from_numpy(BIGINT, np.ascontiguousarray(words_of(array)[0]), _valid(array))
             return Scaled(DecimalType(arrow.precision, arrow.scale), digits)

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.columns.buffers import strings_of
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.datatypes import BINARY
 
 Bytes = npt.NDArray[np.uint8]
+_FEW_ROWS = 256
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Spans:
     def octets(self) -> Bytes:
         return np.frombuffer(self.data, np.uint8)
 
-    @property
+    @cached_property
     def lengths(self) -> Indices:
         return self.ends - self.starts
 
@@ -64,12 +69,27 @@ class Spans:
     def to_array(self) -> pa.Array:
         """A copy as large binaries: every second value of an array whose others are the gaps between."""
         count = len(self)
+        if (
+            count > _FEW_ROWS
+            and self.valid is None
+            and 0 < (width := self.lengths[0]) == self.lengths.min() == self.lengths.max()
+        ):
+            return strings_of(
+                BINARY,
+                self.windows(width)[self.starts].view(np.uint8),
+                np.arange(0, (count + 1) * width, width),
+            )
         offsets = np.zeros(2 * count + 1, np.int64)
         offsets[:-1:2], offsets[1::2], offsets[-1] = self.starts, self.ends, len(self.data)
         buffers = [None, pa.py_buffer(offsets), pa.py_buffer(self.data)]
         with_gaps = pa.Array.from_buffers(pa.large_binary(), 2 * count, buffers)
         wanted = pa.array(np.arange(0, 2 * count, 2), mask=None if self.valid is None else ~self.valid)
         return pc.take(with_gaps, wanted, boundscheck=False)
+
+    def windows(self, width: int) -> npt.NDArray[Any]:
+        """The `width` bytes that start at each place in the buffer, as one item."""
+        kind = f"<u{width}" if width in (1, 2, 4, 8) else f"V{width}"
+        return np.ndarray(len(self.data) - width + 1, kind, self.data, strides=(1,))
 
     def without(self, text: bytes) -> Spans:
         """NULL in the rows that spell `text`."""
@@ -124,11 +144,11 @@ class Fields:
     def field(self, position: int, *, takes_rest: bool = False) -> Spans:
         """NULL in the rows that end before it."""
         rows = self.rows
-        starts = np.minimum(self._end_of(position - 1) + self.width, rows.ends) if position else rows.starts
-        spans = Spans(rows.data, starts, rows.ends if takes_rest else self._end_of(position), rows.valid)
+        starts = self._end_of(position - 1) + self.width if position else rows.starts
+        ends = rows.ends if takes_rest else self._end_of(position)
         if position == 0 or (self._grid is not None and position <= self._grid.shape[1]):
-            return spans
-        return spans.only(position < self.counts)
+            return Spans(rows.data, starts, ends, rows.valid)
+        return Spans(rows.data, np.minimum(starts, rows.ends), ends, rows.valid).only(position < self.counts)
 
     def _end_of(self, position: int) -> Indices:
         if position not in self._ends:

@@ -205,3 +205,22 @@ def test_the_older_regex_serde_writes(rows):
     serde = f"SERDE '{storage.CONTRIB_REGEX}' WITH SERDEPROPERTIES ({properties})"
     create = f"CREATE TABLE t (a STRING, b STRING) ROW FORMAT {serde}"
     assert rows(f"{create}; INSERT INTO t VALUES ('x', '5'); SELECT * FROM t") == ["x\t5"]
+
+
+@pytest.mark.parametrize("odd_one", [None, "x234567890.25", "1.2345678.25", "-123456789.25"])
+def test_numbers_of_two_words(context, odd_one):
+    generator = random.Random(2)
+    texts = [f"{generator.randrange(10 ** generator.randint(1, 13))}.25" for _ in range(300)]
+    lines = "\n".join([*texts, odd_one] if odd_one else texts)
+    column = decode_lines(lines.encode(), Layout(["m"], [DecimalType(15, 2)], COMMAS), context).columns["m"]
+    last = [] if odd_one is None else [Decimal(odd_one) if odd_one[0] == "-" else None]
+    assert column.to_list() == [*map(Decimal, texts), *last]
+
+
+@pytest.mark.parametrize("other", [1, Decimal("1" * 30), [Decimal("1.5")], {"small": Decimal("2.5")}])
+def test_parquet_decimals_stored_as_integers(context, tmp_path, other):
+    small, large = [Decimal("-1.25"), None], [None, Decimal("99999999999999.9999")]
+    table = pa.table({"other": [other, other], "small": small, "large": large})
+    pq.write_table(table, tmp_path / "data", store_decimal_as_integer=True)
+    layout = Layout(["small", "large"], [DecimalType(5, 3), DecimalType(18, 4)], storage.PARQUET)
+    assert read_all(tmp_path / "data", layout, context) == [small, large]

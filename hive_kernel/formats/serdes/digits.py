@@ -1,6 +1,6 @@
-"""A shortcut for the commonest numbers in a text file: unsigned, and eight characters at most.
+"""A shortcut for the commonest numbers in a text file: unsigned, and sixteen characters at most.
 
-Each is loaded as one 64-bit word and its digits are combined in three multiplications, with no string made.
+Eight are loaded as one 64-bit word and combined in three multiplications, with no string made.
 """
 
 from __future__ import annotations
@@ -26,17 +26,17 @@ def read_short_numbers(spans: Spans, type_: DataType) -> Column | None:
     if len(spans) < _LEAST_ROWS or spans.valid is not None:
         return None
     lengths, first = spans.lengths, spans[:1].to_list()[0]
-    if lengths.min() < 1 or lengths.max() > _WORD or not first.replace(b".", b"", 1).isdigit():
+    if lengths.min() < 1 or lengths.max() > 2 * _WORD or not first.replace(b".", b"", 1).isdigit():
         return None
-    words = _words_ending_at(spans) ^ np.uint64(ord("0") * _EVERY_BYTE)
-    words &= _LAST_BYTES.take(lengths)
     scale = len(first.partition(b".")[2])
-    if scale and (type_.is_integral or not _drop_point(words, scale)):
+    if scale >= _WORD or (scale and type_.is_integral) or (numbers := _last_digits(spans, scale)) is None:
         return None
-    # Adding 118 to a byte sets its top bit unless it is 0 to 9.
-    if np.bitwise_or.reduce(words | (words + np.uint64(118 * _EVERY_BYTE))) & np.uint64(128 * _EVERY_BYTE):
-        return None
-    numbers = _combined(words)
+    if len(long := np.flatnonzero(lengths > _WORD)):
+        if (
+            leading := _last_digits(Spans(spans.data, spans.starts[long], spans.ends[long] - _WORD), 0)
+        ) is None:
+            return None
+        numbers[long] += leading * 10 ** (_WORD - bool(scale))
     largest = int(numbers.max())
     if isinstance(type_, DecimalType):
         return Exact(numbers, scale, largest).to_column(type_)
@@ -46,9 +46,20 @@ def read_short_numbers(spans: Spans, type_: DataType) -> Column | None:
     )
 
 
+def _last_digits(spans: Spans, scale: int) -> Numbers | None:
+    """The number that the last eight characters of each row spell, without its point."""
+    words = _words_ending_at(spans) ^ np.uint64(ord("0") * _EVERY_BYTE)
+    words &= _LAST_BYTES.take(spans.lengths, mode="clip")
+    if scale and not _drop_point(words, scale):
+        return None
+    # Adding 118 to a byte sets its top bit unless it is 0 to 9.
+    if np.bitwise_or.reduce(words | (words + np.uint64(118 * _EVERY_BYTE))) & np.uint64(128 * _EVERY_BYTE):
+        return None
+    return _combined(words)
+
+
 def _words_ending_at(spans: Spans) -> Numbers:
-    overlapping = np.ndarray(len(spans.data) - _WORD + 1, "<u8", spans.data, strides=(1,))
-    words: Numbers = overlapping[spans.ends - _WORD]
+    words: Numbers = spans.windows(_WORD)[spans.ends - _WORD]
     for row, end in enumerate(spans.ends[: np.searchsorted(spans.ends, _WORD)]):
         words[row] = int.from_bytes(spans.data[:end].rjust(_WORD), "little")
     return words
