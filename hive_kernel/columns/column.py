@@ -80,7 +80,10 @@ class Column:
     @property
     def value(self) -> Any:
         """The first row as a Python value: all there is to know of a constant."""
-        return self.array[0].as_py()
+        try:
+            return self.array[0].as_py()
+        except OverflowError:  # Python has no date outside the years 1 to 9999.
+            return self.array.view(_with_days(self.array.type))[0].as_py()
 
     @property
     def has_nulls(self) -> bool:
@@ -165,6 +168,15 @@ class Plain(Column):
 
     def __len__(self) -> int:
         return len(self.values())
+
+
+def _with_days(type_: pa.DataType) -> pa.DataType:
+    """The type with each date as its number of days, which `Column.of` takes too."""
+    if pa.types.is_list(type_):
+        return pa.list_(_with_days(type_.value_type))
+    if pa.types.is_struct(type_):
+        return pa.struct([field.with_type(_with_days(field.type)) for field in type_])
+    return pa.int32() if type_ == pa.date32() else type_
 
 
 class Constant(Column):

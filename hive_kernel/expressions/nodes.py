@@ -17,7 +17,16 @@ _field_ids = itertools.count()
 class Expr:
     """What is asked of a node again and again is worked out once, when it is built."""
 
-    __slots__ = ("_hash", "_identity", "is_cheap", "is_deterministic", "operands", "references", "type")
+    __slots__ = (
+        "_hash",
+        "_identity",
+        "is_cheap",
+        "is_deterministic",
+        "operands",
+        "references",
+        "size",
+        "type",
+    )
 
     def __init__(self, type_: DataType, tag: Hashable, operands: Sequence[Expr] = ()) -> None:
         self.type = type_
@@ -27,6 +36,8 @@ class Expr:
         self.references: frozenset[Field] = frozenset().union(*[operand.references for operand in operands])
         self.is_deterministic: bool = all(operand.is_deterministic for operand in operands)
         self.is_cheap: bool = all(operand.is_cheap for operand in operands)
+        # The nodes that a walk visits. Shared operands can make it double at each level.
+        self.size: int = 1 + sum([operand.size for operand in operands])
 
     def with_operands(self, operands: Sequence[Expr]) -> Expr:
         return self

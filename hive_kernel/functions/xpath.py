@@ -65,7 +65,7 @@ def _evaluated(xml: Column, path: Column, convert: Callable[[Any], Any], returns
         try:
             select = etree.XPath(_from_the_top(text), regexp=False, smart_strings=False)
             return map_values(evaluate, returns, documents)
-        except etree.XPathError as error:
+        except (etree.XPathError, ValueError) as error:  # the second for a control character
             raise ExecutionError(f"Invalid expression '{text}': {error}") from None
         except etree.XMLSyntaxError as error:
             raise ExecutionError(

@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from hive_kernel.errors import HiveError
 from hive_kernel.planner.plan import Plan, scans_of
 from hive_kernel.settings import Settings
+
+MAX_REDUCERS = 100_000
 
 
 class Reducers(NamedTuple):
@@ -28,7 +31,10 @@ def in_bytes(size: float) -> str:
 
 
 def reducers_for(plan: Plan, settings: Settings) -> Reducers:
-    if (asked := settings.number("mapreduce.job.reduces")) > 0:
+    if (asked := settings.number("mapreduce.job.reduces")) > MAX_REDUCERS:
+        message = f"mapreduce.job.reduces is {asked:,}, and a job has at most {MAX_REDUCERS:,} reducers"
+        raise HiveError(message, hint="SET mapreduce.job.reduces=-1; lets the size of the input decide.")
+    if asked > 0:
         return Reducers(asked, "set by mapreduce.job.reduces")
     each, most = (
         settings.number("hive.exec.reducers.bytes.per.reducer"),

@@ -134,7 +134,10 @@ class Cursor:
         """Count a level of the tree; the caller puts `depth` back."""
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise ParseError(f"the statement nests more than {MAX_DEPTH} levels deep", span=self.token.span)
+            raise self.too_deep()
+
+    def too_deep(self) -> ParseError:
+        return ParseError(f"the statement nests more than {MAX_DEPTH} levels deep", span=self.token.span)
 
     def span_from(self, start: int) -> Span:
         """From `start` to the end of the last token taken."""

@@ -13,7 +13,9 @@ MAX_STATEMENT_LENGTH = 5_000_000
 _COMMENT = r"--[^\n]*|/\*(?!\+).*?\*/"
 _GAP = re.compile(rf"(?:[\s;\ufeff]+|{_COMMENT})*+", re.DOTALL)
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*+`"""
-_SQL = re.compile(rf"""(?:[^;'"`/\\-]++|{_QUOTED}|{_COMMENT}|\\;|[^;])*+""", re.DOTALL)
+# What is never closed runs to the next semicolon, so that its end is looked for only once.
+_UNCLOSED = r"""(?:['"`]|/\*(?!\+))[^;]*+"""
+_SQL = re.compile(rf"""(?:[^;'"`/\\-]++|{_QUOTED}|{_COMMENT}|{_UNCLOSED}|\\;|[^;])*+""", re.DOTALL)
 # In SET, dfs and their kin a quote closes on its line or is plain text, and /* is part of a path.
 _COMMAND = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|(?<=\s)--\s[^\n]*|\\;|[^;])*+""")
 _SHELL = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|\\;|[^;\n])*+""")
@@ -21,7 +23,7 @@ _SHELL = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|\\;|[^;\n])*+""")
 _CONNECT = re.compile(r"(?:[^;\n]|;(?=[^\s;]))*+")
 _CONNECT_OPENING = re.compile(r"!\s*connect\b", re.IGNORECASE)
 _COMMAND_OPENING = re.compile(r"(?:set|reset|dfs|add|source)\b", re.IGNORECASE)
-_TRAILING_COMMENT = re.compile(r"""\s+--\s[^\n'"]*\s*\Z""")
+_TRAILING_COMMENT = re.compile(r"(?<=\s)--\s")
 _PROMPT = re.compile(r"(?:hive(?: \(\w+\))?|beeline|\d+: jdbc:hive2:\S*)>")
 
 
@@ -43,7 +45,7 @@ def split_script(script: str) -> Iterator[SourceText]:
         position = _end_of(_CONNECT if _CONNECT_OPENING.match(script, start) else body, script, start)
         text = script[start:position].rstrip()
         if body is not _SQL:
-            text = _TRAILING_COMMENT.sub("", text).replace("\\;", ";")
+            text = _without_trailing_comment(text).replace("\\;", ";")
         _refuse_unfit(text, line)
         yield SourceText(text, line, terminated=body is _SHELL or position < len(script))
         line += script.count("\n", start, position)
@@ -53,6 +55,12 @@ def _end_of(pattern: re.Pattern[str], script: str, start: int) -> int:
     match = pattern.match(script, start)
     assert match is not None
     return match.end()
+
+
+def _without_trailing_comment(command: str) -> str:
+    """A comment counts only on the last line, and after the last quote."""
+    comment = _TRAILING_COMMENT.search(command, max(map(command.rfind, "\n'\"")) + 1)
+    return command[: comment.start()].rstrip() if comment else command
 
 
 def _refuse_unfit(text: str, line: int) -> None:

@@ -6,6 +6,7 @@ import re
 
 from hive_kernel.errors import HiveError, ParseError, UnsupportedError
 from hive_kernel.syntax import tree
+from hive_kernel.syntax.cursor import MAX_DEPTH
 from hive_kernel.syntax.expressions import ExpressionParser
 from hive_kernel.syntax.keywords import RESERVED
 from hive_kernel.syntax.tokens import Kind
@@ -130,6 +131,8 @@ def _holds_join(parser: ExpressionParser) -> bool:
         return parser.peek().key not in ("SELECT", "FROM", "WITH", "MAP", "REDUCE")
     ahead, open_count = 0, 1
     while open_count and parser.peek(ahead).kind is not Kind.END:
+        if open_count > MAX_DEPTH:
+            raise parser.too_deep()
         ahead += 1
         open_count += {"(": 1, ")": -1}.get(parser.peek(ahead).key, 0)
     after = parser.peek(ahead + 1)

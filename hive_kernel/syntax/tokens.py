@@ -21,6 +21,8 @@ _ESCAPES = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", 
 QUOTED = re.compile(r"""--[^\n]*|/\*.*?\*/|'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*`""", re.DOTALL)
 _FOREIGN = re.compile(r"[^\t\n\r -~]+")
 _UNCLOSED = re.compile(r"""['"`]|/\*""")
+_QUOTED_OR_REST = re.compile(rf"{QUOTED.pattern}|({_UNCLOSED.pattern}).*", re.DOTALL)
+_LONGEST_LINE_CLEANED = 2000
 _LOOK_ALIKES = str.maketrans("‘’′“”。、•–—−", "'''\"\".,*---", "\ufeff\u200b")
 
 
@@ -123,7 +125,8 @@ def _classify(raw: str, start: int, end: int) -> Token:
 
 
 def _without_quoted(text: str) -> str:
-    return QUOTED.sub(lambda match: " " * len(match[0]), text)
+    """The text with blanks for strings and comments, up to the first that is never closed."""
+    return _QUOTED_OR_REST.sub(lambda match: match[0] if match[1] else " " * len(match[0]), text)
 
 
 def _refuse_foreign_characters(text: str) -> None:
@@ -135,7 +138,9 @@ def _refuse_foreign_characters(text: str) -> None:
     else:
         name = unicodedata.name(character, f"U+{ord(character):04X}").lower()
         line = text[text.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0]
-        hint = f"This is a {name}, which often comes with pasted text. The cleaned line:\n  {_cleaned(line)}"
+        hint = f"This is a {name}, which often comes with pasted text."
+        if len(line) <= _LONGEST_LINE_CLEANED:
+            hint += f" The cleaned line:\n  {_cleaned(line)}"
     span = Span(match.start(), match.start() + 1)
     raise ParseError(f"character '{character}' not supported here", span=span, hint=hint)
 

@@ -127,7 +127,10 @@ def _character(code: int) -> str:
 def _time_part(seconds: Decimal, specifier: Specifier) -> str:
     if (layout := _TIME_PARTS.get(specifier.text[-1])) is None:
         raise UnsupportedError(f"printf does not support {specifier.text}", hint="Use date_format.")
-    return (datetime(1970, 1, 1) + timedelta(seconds=math.floor(seconds))).strftime(layout)
+    try:
+        return (datetime(1970, 1, 1) + timedelta(seconds=math.floor(seconds))).strftime(layout)
+    except OverflowError:
+        raise UnsupportedError("printf takes the years 1 to 9999", hint="Use date_format.") from None
 
 
 def _justified(text: Column, specifier: Specifier) -> pa.Array:

@@ -18,11 +18,18 @@ from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.columns.pandas_bridge import to_pandas
 from hive_kernel.context import Context
 from hive_kernel.datatypes import STRING, ArrayType, DataType, MapType, StructType
+from hive_kernel.errors import ExecutionError
 
 
 def to_python(column: Column) -> list[Any]:
     """NULL is None, a timestamp a datetime, an array a list, and a map or a struct a dict."""
-    values: list[Any] = pa.array(to_pandas([""], [column])[""]).to_pylist(maps_as_pydicts="lossy")
+    try:
+        values: list[Any] = pa.array(to_pandas([""], [column])[""]).to_pylist(maps_as_pydicts="lossy")
+    except OverflowError:
+        hint = "Pass it as a STRING."
+        raise ExecutionError(
+            "a Python function takes no date outside the years 1 to 9999", hint=hint
+        ) from None
     return values
 
 

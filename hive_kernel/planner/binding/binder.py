@@ -70,6 +70,7 @@ class Binder:
     shared_source: Relation | None = None
     # Counts the SELECTs bound. Each use of a view or a WITH query is bound anew, which can double and double.
     selects: Iterator[int] = field(default_factory=itertools.count)
+    macro_calls: Iterator[int] = field(default_factory=itertools.count)
 
     def spell(self, span: Span | None, *names: tuple[str | None, str]) -> None:
         """Note that the text at `span` stands for these qualified names."""

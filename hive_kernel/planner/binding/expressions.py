@@ -26,6 +26,8 @@ from hive_kernel.planner.binding.subqueries import Subqueries
 from hive_kernel.planner.binding.windows import Windows
 from hive_kernel.syntax import tree
 
+MAX_MACRO_EXPANSION = 20_000
+
 
 @dataclass
 class Clause:
@@ -38,7 +40,7 @@ class Clause:
     windows: Windows | None = None
     # Names that stand for expressions: the SELECT list's aliases, or a macro's parameters.
     aliases: Mapping[str, Expr] = field(default_factory=dict)
-    unknown_table_code: int = 10004
+    is_join_condition: bool = False
 
     @property
     def takes_aggregates(self) -> bool:
@@ -87,7 +89,7 @@ class Clause:
     def entry_of(self, node: tree.Expression) -> Entry | None:
         """The column that `name` or `table.name` names in this clause's own scope."""
         if isinstance(node, tree.Name):
-            return self.scope.find(None, node.name, node.span)
+            return self.scope.find(None, node.name, node.span, 10008 if self.is_join_condition else None)
         if isinstance(node, tree.Dot) and isinstance(node.base, tree.Name):
             return self.scope.find(node.base.name, node.name)
         return None
@@ -125,7 +127,9 @@ class Clause:
             return self.grouping.identifier()
         if (enclosing := self.binder.enclosing) and enclosing.knows(node.name):
             return enclosing.bind(node)
-        raise unknown_column(node.name, self.scope, self.aliases)
+        # Hive's code says where the name stood, more than what is wrong with it.
+        code = 10009 if self.is_join_condition else 10004 if self.grouping is None else 10025
+        raise unknown_column(node.name, self.scope, self.aliases, code)
 
     def _dot(self, node: tree.Dot) -> Expr:
         if entry := self.entry_of(node):
@@ -139,13 +143,17 @@ class Clause:
                     raise HiveError(f"Invalid column reference '{node.name}'", code=10002, hint=hint)
                 if enclosing and enclosing.knows(base):
                     return enclosing.bind(node)
-                if self.unknown_table_code == 10009:
+                if self.is_join_condition:
                     raise HiveError(f"Invalid table alias '{base}'", code=10009, span=node.base.span)
         return folded(_member(self._bind(node.base), node.name), self.binder.context)
 
     def _subquery(self, node: tree.Subquery) -> Expr:
         if self.subqueries is None:
-            raise HiveError("Unsupported SubQuery Expression: a subquery cannot stand here", code=10249)
+            raise HiveError(
+                "Unsupported SubQuery Expression: a subquery cannot stand here",
+                code=10249,
+                hint="It can stand in WHERE, HAVING or the SELECT list.",
+            )
         operand = self.bind(node.operand) if node.operand else None
         return self.subqueries.add(node, operand, replace(self.binder, enclosing=self))
 
@@ -213,10 +221,13 @@ class Clause:
             for (name, type_), argument in zip(macro.parameters, arguments, strict=True)
         }
         try:
-            return Clause(binder, Scope(), aliases=values).bind(macro.body)
+            body = Clause(binder, Scope(), aliases=values).bind(macro.body)
         except HiveError as error:
             error.span = None  # It points into the macro's definition.
             raise
+        if max(next(binder.macro_calls), body.size) >= MAX_MACRO_EXPANSION:
+            raise HiveError(f"The macro {macro.name} expands to more than {MAX_MACRO_EXPANSION:,} parts")
+        return body
 
 
 def checked_cast(expression: Expr, target: DataType, binder: Binder) -> Expr:

@@ -31,6 +31,8 @@ from hive_kernel.warehouse import Warehouse
 # The sides that a WHERE condition may move into, and those that an ON condition may.
 _WHERE_REACHES = {JoinKind.INNER: (0, 1), JoinKind.RIGHT: (1,), JoinKind.FULL: ()}
 _ON_REACHES = {JoinKind.INNER: (0, 1), JoinKind.SEMI: (0, 1), JoinKind.RIGHT: (0,), JoinKind.FULL: ()}
+# A condition takes in the expression of each column that it names, and so can double at every subquery.
+_LARGEST_GROWN = 2000
 
 
 def push_filters(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
@@ -118,6 +120,7 @@ class _Pusher:
 
 def _below(node: Plan, condition: Expr) -> Expr | None:
     """The condition on a node's input that does what this one does on its output, if there is one."""
+    largest = max(condition.size, _LARGEST_GROWN)
     if isinstance(node, Project):
         condition = condition.substitute(node.outputs)
     elif isinstance(node, Aggregate) and node.keys and not node.grouping_sets:
@@ -126,7 +129,7 @@ def _below(node: Plan, condition: Expr) -> Expr | None:
         condition = condition.substitute(node.keys)
     elif not (isinstance(node, Arrange | Generate) and condition.references <= node.input.field_set):
         return None
-    return condition if condition.is_deterministic else None
+    return condition if condition.is_deterministic and condition.size <= largest else None
 
 
 def _relates_columns(condition: Expr) -> bool:
