@@ -20,7 +20,7 @@ def files(tmp_path):
     return lambda: sorted(path.relative_to(root).as_posix() for path in leaves())
 
 
-@pytest.mark.parametrize("page", ["statements.md", "settings.md"])
+@pytest.mark.parametrize("page", ["statements.md", "settings.md", "hive-3-and-4.md"])
 def test_the_examples_in_the_manual_run(session, page):
     text = (Path(__file__).parents[2] / "docs" / page).read_text("utf-8")
     results = [result for block in re.findall(r"(?s)```sql\n(.*?)```", text) for result in session.run(block)]
