@@ -19,7 +19,6 @@ from typing import Any
 from impala import hiveserver2
 from impala._thrift_gen.TCLIService import ttypes as thrift
 
-from hive_kernel.errors import UnsupportedError
 from hive_kernel.remote.address import PASSWORD_HINT, Address
 from hive_kernel.remote.errors import ConnectionFailedError, ServerError
 from hive_kernel.users import current_user
@@ -85,14 +84,12 @@ class Line:
             response = getattr(self._service.client, method)(request)
         except Exception as error:  # Sockets, TLS, HTTP, SASL and Thrift share no narrower class.
             self.is_lost = True
-            raise self._failure("The connection to {} was lost", error) from None
+            # Over HTTP, nothing is tried before the first call.
+            raise self._failure(error, is_opening=method == "OpenSession") from None
         if response.status.statusCode in _FAILURES:
-            raise ServerError.saying(self.discreet(response.status.errorMessage))
+            report = response.status.errorMessage or ""
+            raise ServerError.saying(self._discreet(report) if method == "OpenSession" else report)
         return response
-
-    def discreet(self, message: str | None) -> str | None:
-        """A server's message, which may quote what it was sent."""
-        return message.replace(self._password, "***") if message and self._password else message
 
     def close(self) -> None:
         self._jobs.put(None)
@@ -126,27 +123,39 @@ class Line:
                 # With cookies kept, impyla sends a request again when the answer is 401.
                 http_cookie_names=None,
             )
-        except ImportError as error:
-            hint = "Kerberos needs: pip install 'impyla[kerberos]'"
-            raise UnsupportedError(f"{error.name} is not installed", hint=hint) from None
         except Exception as error:
-            raise self._failure("Could not connect to {}", error) from None
+            raise self._failure(error, is_opening=True) from None
 
-    def _failure(self, wording: str, error: Exception) -> ConnectionFailedError:
+    def _failure(self, error: Exception, *, is_opening: bool) -> ConnectionFailedError:
         cause = getattr(error, "inner", None) or error
-        reason = self.discreet(getattr(cause, "strerror", None) or str(cause)) or type(cause).__name__
+        reason = getattr(cause, "strerror", None) or str(cause) or type(cause).__name__
         if "read 0 bytes" in reason or isinstance(cause, EOFError):
             reason = "the server hung up"
-        return ConnectionFailedError(f"{wording.format(self.address)}: {reason}", hint=_hint(cause, reason))
+        what = (
+            f"Could not connect to {self.address}"
+            if is_opening
+            else f"The connection to {self.address} was lost"
+        )
+        return ConnectionFailedError(
+            f"{what}: {self._discreet(reason)}", hint=_hint(cause, reason, self.address)
+        )
+
+    def _discreet(self, reason: str) -> str:
+        """A refused login may be quoted, as text or as bytes. Stars would show where the password stood."""
+        if self._password and (self._password in reason or repr(self._password.encode())[2:-1] in reason):
+            return "the reason is not shown"
+        return reason
 
 
-def _hint(cause: object, reason: str) -> str:
+def _hint(cause: object, reason: str, address: Address) -> str:
     if isinstance(cause, ssl.SSLCertVerificationError):
         return "If your organization signs its own certificates, name its PEM file: ;sslCaCert=ca.pem"
     if isinstance(cause, FileNotFoundError):
         return "sslCaCert names a file that is not there."
     if isinstance(cause, ConnectionRefusedError):
         return "Nothing listens on that port. Is HiveServer2 running?"
+    if address.mechanism == "GSSAPI":
+        return "Kerberos needs a ticket from kinit, and: pip install 'impyla[kerberos]'"
     if reason.startswith(("Bad status", "HTTP code 401")):
         return f"The server refused the login. {PASSWORD_HINT}"
     return "Check the host and port, and that ssl, auth and transportMode are as the server has them."

@@ -44,7 +44,7 @@ class Operation:
             time.sleep(pause := min(2 * pause, _LONGEST_PAUSE))
         if status.operationState != _STATE.FINISHED_STATE:
             ending = "The statement was cancelled on the server, or ran out of time there"
-            raise ServerError.saying(self._line.discreet(status.errorMessage) or ending)
+            raise ServerError.saying(status.errorMessage or ending)
         return bool(handle.hasResultSet if status.hasResultSet is None else status.hasResultSet)
 
     def descriptions(self) -> Sequence[Any]:

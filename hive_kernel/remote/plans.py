@@ -17,9 +17,10 @@ from hive_kernel.planner.mapreduce.stages import Attributes, Operator, Stage, St
 from hive_kernel.result import Result
 
 MAX_DEPTH = 200
+MAX_STAGES = 1000
 # A plan as it is pasted: bare, or in the box that Beeline draws round it.
 PASTED = re.compile(r'(?:\+-+\+|[|\s]|Explain\b)*+(?:\{\s*"|STAGE DEPENDENCIES:)')
-_BOX = re.compile(r"(?m)^\+-+\+\s*\n?|^\| +Explain +\|\s*\n|^\| | *\|$")
+_RULE = re.compile(r"\+-+\+|\|\s+Explain\s+\|")
 _OTHER_ENGINES = ("Tez", "Spark")
 _LINKS = ("children", "OperatorId:", "OutputOperators:")
 
@@ -30,7 +31,7 @@ class _UnfitError(Exception):
 
 def read_plan(text: str) -> Result:
     """An Explanation where the text is a MapReduce plan in JSON. Any other plan is given back as text."""
-    text = _BOX.sub("", text) if text.lstrip().startswith(("+-", "|")) else text
+    text = _unboxed(text) if text.lstrip().startswith(("+-", "|")) else text
     text = text.encode(errors="replace").decode()
     lines = Column.of(STRING, text.splitlines())
     if (start := text.find("{")) < 0 or not PASTED.match(text) or "STAGE DEPENDENCIES:" in text[:start]:
@@ -44,6 +45,11 @@ def read_plan(text: str) -> Result:
     except _UnfitError as reason:
         return Result(["Explain"], [lines], notices=[Notice(f"This plan is shown as text, since {reason}.")])
     return Explanation(names=["Explain"], columns=[lines], stages=stages)
+
+
+def _unboxed(text: str) -> str:
+    lines = (line for line in map(str.strip, text.splitlines()) if not _RULE.fullmatch(line))
+    return "\n".join(line.removeprefix("| ").removesuffix("|").rstrip() for line in lines)
 
 
 def _plain(value: Any, depth: int) -> Any:
@@ -77,8 +83,8 @@ def _stage_plan(document: Mapping[str, Any]) -> StagePlan:
     dependencies = _mapping(document.get("STAGE DEPENDENCIES"), "stage dependencies")
     # Hive describes no work for some kinds of stage.
     stages = {name: _stage(name, works.get(name) or {"Stage": {}}) for name in {**dependencies, **works}}
-    if not stages:
-        raise _UnfitError("it has no stages")
+    if not 0 < len(stages) <= MAX_STAGES:
+        raise _UnfitError(f"it has more than {MAX_STAGES:,} stages" if stages else "it has no stages")
     for name, facts in dependencies.items():
         _link(stages[name], _mapping(facts, "stage dependencies"), stages)
     before = {stage: [*stage.depends_on, *filter(None, [stage.started_by])] for stage in stages.values()}
@@ -108,6 +114,11 @@ def _infer(stage: Stage) -> None:
     """What Hive's plan leaves unsaid, for a stage whose forerunners are done."""
     if stage.kind == StageKind.JOB:
         stage.local_work = next((each for each in stage.depends_on if each.kind == StageKind.LOCAL), None)
+    for sink in stage.local_work.operators() if stage.local_work else ():
+        if sink.name == "HashTable Sink Operator":
+            joins = (each for each in stage.operators() if each.name == "Map Join Operator")
+            keys = sink.attributes.get("keys:")
+            sink.hashed_for = next((each for each in joins if each.attributes.get("keys:") == keys), None)
     # Which alternative runs is decided on the cluster, so none of them is counted on.
     stage.is_expected = not stage.started_by and not any(
         earlier.started_by and len(stage.depends_on) == 1 for earlier in stage.depends_on

@@ -30,7 +30,8 @@ _COMMAND = re.compile(r"!\s*(connect|close|upload)(?:\s+(.*))?", re.IGNORECASE |
 _CONNECT = re.compile(r"!\s*connect\b(.*)", re.IGNORECASE)
 # What concerns this end of the connection: files, the shell, variables, and the client's own settings.
 _FOR_THE_CLIENT = re.compile(
-    r"!|source\s|(?:re)?set\s+(?:hivevar:|env:|hive_kernel\.|hive\.cli\.)", re.IGNORECASE
+    r"!|source\s|(?:re)?set\s+(?:hivevar:|env:|hive_kernel\.|hive\.cli\.|hive\.session\.silent)",
+    re.IGNORECASE,
 )
 _EXPLAIN = re.compile(r"explain\s", re.IGNORECASE)
 
@@ -101,7 +102,10 @@ class Router:
             return None
         if PASSWORD_VARIABLE in os.environ:
             return os.environ[PASSWORD_VARIABLE]
-        return self.ask_password(f"Password for {address.user} at {address}: ")
+        try:
+            return self.ask_password(f"Password for {address.user} at {address}: ")
+        except EOFError:
+            raise HiveError("No password was given", hint="Press Enter if the server needs none.") from None
 
     def _connect(self, arguments: str, context: Context) -> Result:
         words = [word.strip("'\"") for word in arguments.split()]

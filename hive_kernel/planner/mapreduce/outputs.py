@@ -14,6 +14,7 @@ from hive_kernel.planner.mapreduce.rowwise import selecting
 from hive_kernel.planner.mapreduce.stages import Attributes, Operator, Stage, StageKind, StagePlan
 from hive_kernel.planner.plan import Limit, MultiInsert, Plan, Project, Sink
 from hive_kernel.settings import Settings
+from hive_kernel.warehouse.locations import uri_of
 from hive_kernel.warehouse.targets import DirectoryTarget, TableTarget
 
 
@@ -69,6 +70,8 @@ def _stored(sink: Sink, target: TableTarget | DirectoryTarget, planning: Plannin
         }
         replaces = {"replace:": str(target.overwrite).lower(), **output()}
         moved = {"tables:": {"partition:": partition, **replaces} if partition else replaces}
+        if target.creates_table:  # There is no table yet to load.
+            moved = {"files:": {"hdfs directory:": "true", "destination:": uri_of(target.table.location)}}
     flow.then(Operator("File Output Operator", sink.input, output))
     is_local = isinstance(target, DirectoryTarget) and target.local
     had_reducers = flow.job.reduce_tree or flow.job.local_work  # A map join starts out as a shuffle join.
