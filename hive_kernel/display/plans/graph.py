@@ -91,7 +91,8 @@ class Graph:
         stages = explanation.stages.stages
         self.explanation = explanation
         self.boxes: dict[Stage, Box] = {}
-        for stage in filter(_is_drawn, stages):
+        self._drawn = set(_drawn(stages))
+        for stage in filter(self._drawn.__contains__, stages):
             self._add(stage)
         self.folded = [stage for stage in stages if stage not in self.boxes]
         self.nodes = [node for box in self.boxes.values() for node in (box.head, *box.nodes)]
@@ -99,6 +100,8 @@ class Graph:
         self.links = list(self._links())
         for source, target in self.links:
             target.fed_by.append(source)
+            if target.operator and target.operator.reads:
+                target.gist = [f"from {', '.join(each.stage.name for each in target.fed_by)}"]
         for advice in explanation.advice:
             if subject := self._subject_of(advice):
                 subject.advice.append(advice)
@@ -107,7 +110,7 @@ class Graph:
         """After those that it waits for, which is not the order in which a cluster lists them."""
         if stage not in self.boxes:
             box = _box(stage)
-            box.needs = [self._add(earlier) for earlier in _drawn_before(stage)]
+            box.needs = [self._add(earlier) for earlier in _drawn_before(stage, self._drawn)]
             self.boxes[stage] = box
         return self.boxes[stage]
 
@@ -144,18 +147,23 @@ def choice_of(stage: Stage) -> Stage | None:
     return stage.started_by or (stage.local_work.started_by if stage.local_work else None)
 
 
-def _is_drawn(stage: Stage) -> bool:
-    return stage.is_expected and stage.kind != StageKind.CONDITIONAL
+def _drawn(stages: Sequence[Stage]) -> Iterator[Stage]:
+    for stage in (stage for stage in stages if stage.is_expected):
+        if stage.kind != StageKind.CONDITIONAL:
+            yield stage
+        elif not any(option.is_expected for option in stage.consists_of):
+            # A cluster does not say which join it will choose, so the one that always works stands for all.
+            yield from filter(None, (option.backup for option in stage.consists_of))
 
 
-def _drawn_before(stage: Stage) -> Iterator[Stage]:
+def _drawn_before(stage: Stage, drawn: set[Stage]) -> Iterator[Stage]:
     """The nearest drawn stages that this one waits for, through any that are folded away."""
     pending, seen = [stage], {stage}
     for later in pending:
         for earlier in filter(None, [later.started_by, *later.depends_on]):
             if earlier not in seen:
                 seen.add(earlier)
-                if _is_drawn(earlier):
+                if earlier in drawn:
                     yield earlier
                 else:
                     pending.append(earlier)

@@ -57,5 +57,5 @@ def _reasons(graph: Graph) -> Iterator[tuple[str, str]]:
             yield f"{place}{title_of(node)}", why
     if graph.folded:
         names = ", ".join(stage.name for stage in graph.folded)
-        why = f"{names}: choices that Hive makes as it runs, and ways that it is not expected to take."
+        why = f"{names}: choices that Hive makes as it runs, and the other ways that it could go."
         yield f"{counted(len(graph.folded), 'stage')} only in Hive's text", why

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from hive_kernel.display.markup import tag
 from hive_kernel.display.plans.graph import Graph, Node
+from hive_kernel.planner.mapreduce.stages import StageKind
 from hive_kernel.planner.sizing import in_bytes
 
 _PLUMBING = ("stage", "read", "select", "send", "write")
@@ -19,8 +20,9 @@ def totals(graph: Graph) -> dict[str, int]:
     """Only those that are known: a cluster's plan has no sizes, and rows are known once they are counted."""
     scans = [scan for node in graph.nodes if (scan := node.scan)]
     found: dict[str, int] = {}
-    if graph.explanation.question or graph.explanation.stages.jobs:
-        found |= {"jobs": graph.explanation.stages.jobs, "shuffles": len(graph.shuffles)}
+    if all(stage.kind in list(StageKind) for stage in graph.boxes if stage.map_trees or stage.reduce_tree):
+        found["jobs"] = sum(stage.kind == StageKind.JOB for stage in graph.boxes)
+        found["shuffles"] = len(graph.shuffles)
     if graph.explanation.question:
         found["reducers"] = sum(node.stage.reducers.number for node in graph.shuffles if node.stage.reducers)
         found["read"] = sum(scan.size for scan in scans)

@@ -2,6 +2,7 @@
 
 const CARD_GAP = 18;
 const STEPS = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
+const OWN_KEYS = [...Object.keys(STEPS), "Enter", " ", "Escape", "Home", "End"];
 
 function parsed(html) {
   const template = document.createElement("template");
@@ -32,8 +33,6 @@ class Viewer {
     el.append(parsed(model.get("html")));
     this.root = el.querySelector(".hq-live");
     this.results = this.root.querySelector(".hq-results");
-    // Otherwise JupyterLab takes the arrow keys to move between cells.
-    this.root.dataset.lmSuppressShortcuts = "true";
     const hiding = document.createElement("style");
     hiding.textContent = `.hq-still.${model.get("identity")} { display: none; }`;
     el.append(hiding);
@@ -123,6 +122,9 @@ class Viewer {
   }
 
   press(event) {
+    if (event.shiftKey || event.ctrlKey || event.metaKey || event.altKey) return;
+    // JupyterLab would take these to move between cells, or to edit one.
+    if (OWN_KEYS.includes(event.key)) event.stopPropagation();
     const node = event.target.closest(".node");
     if (event.key === "Escape" && this.selected) {
       this.close();
@@ -135,7 +137,6 @@ class Viewer {
       return;
     }
     event.preventDefault();
-    event.stopPropagation();
   }
 
   select(node) {

@@ -113,8 +113,6 @@ def gist(operator: Operator) -> list[str]:
     attributes, kind = operator.attributes, operator_kind(operator)
     if isinstance(scan := operator.rows, Scan) and kind.family == "read" and not operator.reads:
         return [scan.table.name + ("" if scan.alias == scan.table.name else f" {scan.alias}")]
-    if operator.reads:
-        return [f"from {', '.join(stage.name for stage in operator.reads if stage.is_expected)}"]
     if operator.name == "Group By Operator":
         keys = untyped(attributes.get("keys:", ""))
         return [*filter(None, [untyped(attributes.get("aggregations:", "")), keys and f"by {keys}"])]

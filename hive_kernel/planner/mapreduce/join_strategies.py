@@ -133,6 +133,8 @@ def conditional_join(
         choice.consists_of.append(job.local_work or job)
         if job.local_work:
             job.local_work.backup, job.local_work.is_expected = fallback.job, job.is_expected
+    for job in fallback.alternatives:  # A skew join's further jobs run only after the shuffle join.
+        job.is_expected = local_work_of(job).is_expected = fallback.job.is_expected
     tails = [tail for option in (*options, fallback) for tail in option.tails]
     return Flow(
         group.node,

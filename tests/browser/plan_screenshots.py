@@ -1,0 +1,46 @@
+"""Takes the pictures of docs/plans.md. With the extra `screenshots`: pytest tests/browser/plan_screenshots.py"""
+
+from functools import partial
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+IMAGES = Path(__file__).parents[2] / "docs" / "images"
+SETUP = "USE samples; SET mapreduce.job.reduces=8; SET hive.map.aggr=false;"
+JOINED = """EXPLAIN ANALYZE
+SELECT u.city, count(*) FROM page_views v JOIN users u ON v.user_id = u.user_id
+WHERE v.dt >= '2024-03-05' GROUP BY u.city;"""
+SKEWED = "EXPLAIN ANALYZE SELECT city, sum(amount) FROM skewed_orders GROUP BY city;"
+COMPARED = """EXPLAIN ANALYZE SELECT count(DISTINCT user_code) FROM skewed_orders;
+EXPLAIN ANALYZE SELECT count(c) FROM (SELECT user_code AS c FROM skewed_orders GROUP BY user_code) t;"""
+
+
+@pytest.fixture(autouse=True)
+def sharp_pixels(browser, monkeypatch):
+    monkeypatch.setattr(browser, "new_context", partial(browser.new_context, device_scale_factor=2))
+
+
+def keep(notebook, name, cell):
+    notebook.page.mouse.move(0, 0)
+    with Image.open(notebook.screenshot(name, notebook.cell(cell))) as image:
+        image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+            IMAGES / f"{name}.png", optimize=True
+        )
+
+
+def test_take_the_pictures(open_notebook):
+    notebook = open_notebook([SETUP, JOINED, SKEWED, COMPARED]).run_all()
+    notebook.page.add_style_tag(content=".jp-Collapser, .jp-cell-toolbar { visibility: hidden }")
+
+    notebook.output(1).get_by_role("button", name="Shuffle").click()
+    keep(notebook, "plan-viewer", 1)
+
+    notebook.output(2).get_by_role("switch", name="Group in two jobs").click()
+    expect(notebook.output(2).get_by_role("button", name="Shuffle")).to_have_count(3)
+    keep(notebook, "plan-what-if", 2)
+
+    notebook.use_theme("dark")
+    keep(notebook, "plan-compared", 3)
+    notebook.use_theme("light")

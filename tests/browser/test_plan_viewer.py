@@ -1,0 +1,88 @@
+"""The plan viewer in JupyterLab."""
+
+import nbformat
+from nbconvert import HTMLExporter
+from playwright.sync_api import expect
+
+SKEWED = """SET mapreduce.job.reduces=8; SET hive.map.aggr=false;
+EXPLAIN SELECT city, sum(amount) FROM samples.skewed_orders GROUP BY city"""
+JOINED = """EXPLAIN SELECT `<i>o`.order_id FROM samples.orders `<i>o`
+JOIN samples.users u ON `<i>o`.user_id = u.user_id WHERE u.name <> '<i>$x$</i>'"""
+
+
+def test_selecting_by_mouse_and_by_keyboard(open_notebook):
+    notebook = open_notebook([JOINED, "SELECT 1"]).run_all()
+    output, keyboard = notebook.output(0), notebook.page.keyboard
+    card = output.locator(".hq-card")
+
+    output.get_by_role("button", name="Map Join").click()
+    expect(card).to_contain_text("users is 1.32 kB")
+    expect(output.locator(".hq-still")).to_be_hidden()
+    keyboard.press("ArrowDown")
+    expect(card.locator("header")).to_contain_text("Select Operator")
+    keyboard.press("Escape")
+    expect(card).to_have_count(0)
+    keyboard.press("Enter")
+    expect(card.locator("header")).to_contain_text("Select Operator")
+
+    output.get_by_role("button", name="Filter").first.click()
+    expect(card).to_contain_text("'<i>$x$</i>'")
+    expect(output.locator("i")).to_have_count(0)
+
+    output.get_by_role("switch", name="Map joins").press("Space")
+    expect(output.get_by_role("button", name="Shuffle")).to_be_visible()
+    expect(output.get_by_role("switch", name="Skew join")).to_be_visible()
+    expect(output.get_by_role("switch", name="Map joins")).to_be_focused()
+    output.get_by_role("tab", name="Hive's text").press("Enter")
+    expect(output.locator(".hq-live pre").last).to_contain_text("Reduce Operator Tree:")
+    expect(output.locator(".hq-live svg").first).to_be_hidden()
+
+
+def test_what_if_and_the_picture_that_it_leaves(open_notebook, lab_server):
+    notebook = open_notebook([SKEWED], "hive").run_all()
+    output = notebook.output(0)
+    figures, slider = output.locator(".hq-live .hq-figures"), output.get_by_role("slider", name="Reducers")
+
+    slider.press("ArrowRight")
+    expect(figures).to_contain_text("8 → 12 reducers")
+    box, mouse = slider.bounding_box(), notebook.page.mouse
+    mouse.move(box["x"] + box["width"] * 0.6, box["y"] + box["height"] / 2)
+    mouse.down()
+    mouse.move(box["x"] + box["width"], box["y"] + box["height"] / 2, steps=8)
+    mouse.up()
+    expect(figures).to_contain_text("8 → 1,000 reducers")
+    output.get_by_role("button", name="Reset").click()
+    expect(slider).to_have_attribute("aria-valuetext", "8")
+
+    output.get_by_role("switch", name="Count the rows").click()
+    output.get_by_role("button", name="Try it").click()
+    expect(figures).to_contain_text("5,000 → 10 rows shuffled")
+    expect(output.get_by_role("switch", name="Aggregate on mappers")).to_be_checked()
+    expect(output.locator(".hq-still img")).to_have_count(2)
+
+    notebook.save_and_reopen()
+    expect_both_pictures(output)
+    expect(output.get_by_text("model not found")).to_be_hidden()
+
+    # Changed by someone else, and so no longer trusted.
+    path = max(lab_server.root.glob("*/test.ipynb"), key=lambda each: each.stat().st_mtime)
+    saved = nbformat.read(path, 4)
+    saved.cells[0].source += ";"
+    for each in saved.cells:
+        each.metadata.pop("trusted", None)
+    untrusted = open_notebook(saved.cells).output(0)
+    expect_both_pictures(untrusted)
+    expect(untrusted.locator("style")).to_have_count(0)
+
+    exported = notebook.page.context.new_page()
+    exported.route("**/*", lambda route: route.abort())
+    exported.set_content(HTMLExporter().from_notebook_node(saved)[0])
+    expect_both_pictures(exported)
+
+
+def expect_both_pictures(place):
+    pictures = place.get_by_role("img", name="The plan: Stage-1")
+    expect(pictures).to_have_count(2)
+    for picture in pictures.all():
+        expect(picture).to_be_visible()
+        assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 200

@@ -1,0 +1,52 @@
+"""The viewer's output, parsed."""
+
+import base64
+
+from lxml import etree, html
+
+from hive_kernel.display.plans.page import Page
+from hive_kernel.display.plans.trials import Trials
+from hive_kernel.display.plans.widget import PlanViewer
+
+
+def page_of(explanation):
+    return Page(Trials(explanation).as_asked())
+
+
+def still_of(explanation):
+    return html.fromstring(page_of(explanation).still("plan", False).html)
+
+
+def pictures_in(still):
+    """As XML, since a browser draws no image that is not well formed."""
+    return [
+        etree.fromstring(base64.b64decode(image.get("src").partition(",")[2])) for image in still.iter("img")
+    ]
+
+
+class Viewer:
+    """The widget, with `ask` for what its script sends."""
+
+    def __init__(self, explanation):
+        self.widget = PlanViewer(explanation, page_of(explanation), "plan", False)
+
+    @property
+    def page(self):
+        return html.fromstring(self.widget.html)
+
+    def ask(self, settings, counted=False):
+        self.widget.trial = {"settings": settings, "counted": counted}
+        return self
+
+    def all(self, class_):
+        return self.page.find_class(class_)
+
+    def texts(self, class_):
+        return [" ".join(" ".join(each.itertext()).split()) for each in self.all(class_)]
+
+    def node(self, title):
+        return next(node for node in self.all("node") if node.get("aria-label").startswith(title))
+
+    def card(self, title):
+        card, *_ = self.page.xpath("//*[@data-card=$number]", number=self.node(title).get("data-node"))
+        return " ".join(card.itertext())
