@@ -168,7 +168,7 @@ def _skew(operator: Operator, stage: Stage, context: Context) -> Iterator[Advice
     text = f"The key {'NULL' if key is None else key} has {share}, all on one reducer."
     topic, receiver, settings = "NULL key" if key is None else "hot key", stage.reduce_tree.name, {}
     if receiver == "Join Operator" and key is None:
-        cure = "NULL matches nothing, so spread it: join on coalesce(key, concat('none', rand()))."
+        cure = "NULL matches nothing, so spread it: swap it for varied keys of the same type that no row has."
     elif receiver == "Join Operator":
         cure = "Make it a map join if one side is small; otherwise let a skew join take the hot keys."
         settings = {"hive.optimize.skewjoin": "true", "hive.skewjoin.key": str(most // 2)}
