@@ -6,7 +6,7 @@ becomes   SELECT team, max(pay) FROM staff GROUP BY team   joined ON team = t.id
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -138,11 +138,14 @@ class _Puller:
     def _pull_from_join(self, join: Join) -> tuple[Plan, list[Expr]]:
         (left, from_left), (right, from_right) = self.pull(join.left), self.pull(join.right)
         own, from_on = self._split(join.residual)
-        if (from_left and join.kind in (JoinKind.RIGHT, JoinKind.FULL)) or (
-            (from_right or from_on) and join.kind is not JoinKind.INNER
-        ):
+        if join.kind in (JoinKind.RIGHT, JoinKind.FULL):
             raise _too_deep()
-        return replace(join, left=left, right=right, residual=all_of(own)), from_left + from_right + from_on
+        pulled = from_right + from_on
+        if pulled and join.kind is not JoinKind.INNER:  # These decide what matches, so they cannot wait.
+            values, copies = self._outer_values(pulled)
+            left, own = Join(left, values, JoinKind.INNER), [*own, all_of(pulled).substitute(copies)]
+            pulled = _same_as(copies)
+        return replace(join, left=left, right=right, residual=all_of(own)), from_left + pulled
 
     def _pull_through_groups(
         self, groups: Aggregate, inner: Plan, pulled: list[Expr]
@@ -159,16 +162,18 @@ class _Puller:
             ]
             return replace(groups, input=inner, keys={**groups.keys, **keys}), conditions
         # Anything but equalities is tried against each distinct outer value, which then is a key.
-        used = sorted(references_of(pulled) & self._free, key=lambda field: field.id)
+        values, copies = self._outer_values(pulled)
+        joined = Join(inner, values, JoinKind.INNER, residual=all_of(pulled).substitute(copies))
+        keys = {**groups.keys, **{copy: copy for copy in copies.values()}}
+        return replace(groups, input=joined, keys=keys), _same_as(copies)
+
+    def _outer_values(self, conditions: Sequence[Expr]) -> tuple[Plan, dict[Field, Field]]:
+        """The distinct values of the outer columns in these conditions, and the field that holds each."""
+        used = sorted(references_of(conditions) & self._free, key=lambda field: field.id)
         if not self._outer.field_set.issuperset(used):
             raise _too_deep()
         copies = {field: Field(field.name, field.type) for field in used}
-        values = Aggregate(self._outer, {copy: field for field, copy in copies.items()})
-        joined = Join(inner, values, JoinKind.INNER, residual=all_of(pulled).substitute(copies))
-        grouped = replace(
-            groups, input=joined, keys={**groups.keys, **{copy: copy for copy in copies.values()}}
-        )
-        return grouped, [predicate("<=>", copy, field) for field, copy in copies.items()]
+        return Aggregate(self._outer, {copy: field for field, copy in copies.items()}), copies
 
     def _sides_of_equality(self, condition: Expr) -> tuple[Expr, Expr] | None:
         """The subquery's side and the outer query's."""
@@ -177,6 +182,10 @@ class _Puller:
                 if not self._is_correlated(own) and outer.references <= self._free:
                     return own, outer
         return None
+
+
+def _same_as(copies: Mapping[Field, Field]) -> list[Expr]:
+    return [predicate("<=>", copy, field) for field, copy in copies.items()]
 
 
 def _too_deep() -> UnsupportedError:

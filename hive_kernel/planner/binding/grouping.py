@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 
 from hive_kernel.context import Context
 from hive_kernel.datatypes import INT, TINYINT
-from hive_kernel.errors import HiveError, Span
+from hive_kernel.errors import HiveError
 from hive_kernel.expressions.building import call, cast_to, typed_arguments
 from hive_kernel.expressions.nodes import Expr, Field, Literal
 from hive_kernel.functions.kinds import AggregateFunction
-from hive_kernel.planner.binding.scope import Scope
+from hive_kernel.planner.binding.scope import Entry, Scope
 from hive_kernel.planner.plan import Aggregate, AggregateCall, Plan, field_for
 from hive_kernel.syntax import tree
 
@@ -22,7 +22,7 @@ class Grouping:
         self, scope: Scope, keys: Iterable[Expr], sets: Iterable[Sequence[Expr]] | None, context: Context
     ) -> None:
         self._context = context
-        self._ungrouped = {entry.field: entry.name for entry in scope.entries}
+        self._ungrouped = {entry.field: entry for entry in scope.entries}
         self._keys = {key: field_for(key) for key in keys}
         self._calls: dict[AggregateCall, Field] = {}
         self._sets = tuple(dict.fromkeys(map(self._identify, sets or ())))
@@ -55,7 +55,7 @@ class Grouping:
             if isinstance(part, Literal):
                 return part
             if part not in self._keys and isinstance(part, Field) and part in self._ungrouped:
-                raise _not_grouped(self._ungrouped[part], node)
+                raise self._not_grouped(self._ungrouped[part], node)
             return self._keys.get(part)
 
         return expression.rewrite(key_for)
@@ -110,9 +110,18 @@ class Grouping:
             message = "Grouping sets aggregations are not allowed if map-side aggregation is turned off"
             raise HiveError(message, code=10209, hint="SET hive.map.aggr=true;")
 
-
-def _not_grouped(name: str, node: tree.Expression) -> HiveError:
-    mentions = (part for part in node.walk() if isinstance(part, tree.Name | tree.Dot) and part.name == name)
-    span: Span = next(mentions, node).span
-    hint = f"A group has many values of {name}. Add it to GROUP BY, or aggregate it, as in max({name})."
-    return HiveError(f"Expression not in GROUP BY key '{name}'", code=10025, span=span, hint=hint)
+    def _not_grouped(self, column: Entry, node: tree.Expression) -> HiveError:
+        name = column.name
+        mentions = (
+            part for part in node.walk() if isinstance(part, tree.Name | tree.Dot) and part.name == name
+        )
+        mention = next(mentions, node)
+        hint = f"A group has many values of {name}. Add it to GROUP BY, or aggregate it, as in max({name})."
+        if any(isinstance(key, Literal) and key.type == INT for key in self._keys):
+            hint = "A number in GROUP BY is a constant. Name the column, or "
+            hint += "SET hive.groupby.position.alias=true;"
+        # After grouping Hive knows a table only if a key is its column, and then finds no such column in it.
+        known = {entry.table for field, entry in self._ungrouped.items() if field in self._keys}
+        if isinstance(mention, tree.Dot) and column.table in known:
+            return HiveError(f"Invalid column reference '{name}'", code=10002, span=mention.span, hint=hint)
+        return HiveError(f"Expression not in GROUP BY key '{name}'", code=10025, span=mention.span, hint=hint)

@@ -41,14 +41,14 @@ _DROPPED_ESCAPE = re.compile(
 )
 
 
-def unknown_column(name: str, scope: Scope, aliases: Iterable[str]) -> HiveError:
+def unknown_column(name: str, scope: Scope, aliases: Iterable[str], code: int) -> HiveError:
     names = list(dict.fromkeys([*(entry.name for entry in scope.starred()), *aliases]))
     listed = ", ".join(names[:_MOST_NAMES_LISTED]) + (", ..." if len(names) > _MOST_NAMES_LISTED else "")
     if name in scope.tables:
         message = f"Invalid column reference '{name}'"
         return HiveError(message, code=10002, hint=f"{name} is a table. Its columns are {listed}.")
     message = f"Invalid table alias or column reference '{name}': (possible column names are: {listed})"
-    return HiveError(message, code=10004, hint=did_you_mean(name, [*names, *scope.tables]))
+    return HiveError(message, code=code, hint=did_you_mean(name, [*names, *scope.tables]))
 
 
 def unknown_function(node: tree.Call, known: Iterable[str]) -> HiveError:

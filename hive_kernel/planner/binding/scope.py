@@ -33,7 +33,10 @@ class Scope:
         for entry in self.entries:
             self._by_name.setdefault(entry.name, []).append(entry)
 
-    def find(self, table: str | None, name: str, span: Span | None = None) -> Entry | None:
+    def find(
+        self, table: str | None, name: str, span: Span | None = None, code: int | None = None
+    ) -> Entry | None:
+        """The column, if there is one. `span` and `code` go into the error where there are several."""
         named = self._by_name.get(name, [])
         if table is not None:
             return next((entry for entry in named if entry.table == table), None)
@@ -41,7 +44,9 @@ class Scope:
         if len({entry.field for entry in found}) > 1:
             choices = " or ".join(f"{entry.table}.{name}" for entry in found if entry.table)
             hint = f"Say which: {choices}." if choices else "Give the columns different aliases."
-            raise HiveError(f"Column {name} Found in more than One Tables/Subqueries", span=span, hint=hint)
+            raise HiveError(
+                f"Column {name} Found in more than One Tables/Subqueries", code=code, span=span, hint=hint
+            )
         return found[0] if found else None
 
     def starred(self, table: str | None = None) -> list[Entry]:
@@ -52,11 +57,18 @@ class Scope:
         return [entry for entry in own if entry.visibility is not Visibility.VIRTUAL]
 
     def beside(self, other: Scope, span: Span | None = None) -> Scope:
-        """The scope of a join or a lateral view."""
+        """The scope of a join."""
         if shared := self.tables & other.tables:
             hint = "Give each table an alias of its own: FROM t a JOIN t b."
             raise HiveError(f"Ambiguous table alias '{min(shared)}'", code=10008, span=span, hint=hint)
         return Scope(self.entries + other.entries)
+
+    def with_lateral_view(self, added: Iterable[Entry]) -> Scope:
+        """A view may reuse an alias. Its columns then join that table's, in place of any of their names."""
+        tables: dict[str | None, dict[str, Entry]] = {}
+        for entry in (*self.entries, *added):
+            tables.setdefault(entry.table, {})[entry.name] = entry
+        return Scope(entry for columns in tables.values() for entry in columns.values())
 
 
 class Relation(NamedTuple):

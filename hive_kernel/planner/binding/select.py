@@ -174,7 +174,11 @@ def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected])
             raise HiveError(
                 "Position in ORDER BY is not supported when using SELECT *", code=10219, span=node.span
             )
-        expression = clause.bind(node) if position is None else selected[position].expression
+        try:
+            expression = clause.bind(node) if position is None else selected[position].expression
+        except HiveError as error:  # To Hive's ORDER BY, a column that is not grouped is simply unknown.
+            error.code = 10004 if error.code == 10025 else error.code
+            raise
         keys.append(SortKey(expression, descending, nulls_first))
     return keys
 
@@ -206,6 +210,7 @@ def _table_function(select: tree.Select, node: tree.Call, plan: Plan, rows: Clau
     if len(select.items) > 1 or select.distinct or select.having or select.qualify:
         raise HiveError(
             "Only a single expression in the SELECT clause is supported with UDTF's",
+            code=10081 if select.distinct else None,
             span=node.span,
             hint=hint,
         )

@@ -32,8 +32,8 @@ def bind_source(source: tree.Source | None, binder: Binder, hints: Sequence[tree
         case tree.LateralView():
             plan, scope = bind_source(source.source, binder, hints)
             generate = generated(plan, source.call, source.columns, Clause(binder, scope))
-            added = Scope(Entry(source.alias, field.name, field) for field in generate.outputs)
-            return Relation(replace(generate, outer=source.outer), scope.beside(added, source.call.span))
+            added = [Entry(source.alias, field.name, field) for field in generate.outputs]
+            return Relation(replace(generate, outer=source.outer), scope.with_lateral_view(added))
         case tree.UniqueJoin():
             return _unique_join(source, binder)
     assert isinstance(source, tree.SharedSource) and binder.shared_source is not None
@@ -77,7 +77,7 @@ def _join(source: tree.Join, binder: Binder, hints: Sequence[tree.Hint]) -> Rela
     pairs = [(_used(left.scope, name), _used(right.scope, name)) for name in source.using]
     conditions = [call("=", [first.field, second.field], binder.context) for first, second in pairs]
     if source.on is not None:
-        conditions.append(Clause(binder, scope, unknown_table_code=10009).condition(source.on))
+        conditions.append(Clause(binder, scope, is_join_condition=True).condition(source.on))
     hinted = JoinHints(*(_hinted_sides(hints, name, left, right) for name in ("mapjoin", "streamtable")))
     plan: Plan = Join(left.plan, right.plan, source.kind, residual=all_of(conditions), hints=hinted)
     if source.kind in (JoinKind.SEMI, JoinKind.ANTI):

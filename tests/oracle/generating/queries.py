@@ -79,6 +79,7 @@ _GENERATORS = [
 ]
 _JOINS = ["JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"]
 _DIRECTIONS = ["", "", " DESC", " ASC NULLS LAST", " DESC NULLS FIRST"]
+_DEPTH = 2  # of queries inside queries
 
 Typed = tuple[str, str]  # SQL and its type
 
@@ -104,7 +105,7 @@ class Queries:
         self._aliases = (f"t{number}" for number in count())
         self.setup = [statement for table in _TABLES for statement in self._table(table)]
 
-    def make(self, depth: int = 2) -> Query:
+    def make(self, depth: int = _DEPTH) -> Query:
         kinds = [self._join] * 3 + [self._group, self._window] * 2
         kinds += [
             self._lateral_view,
@@ -151,7 +152,11 @@ class Queries:
         return template
 
     def _one_of(self, templates: dict[str, list[str]], columns: Sequence[Typed]) -> Typed:
-        template, type_ = self._random.choice([(t, type_) for type_ in templates for t in templates[type_]])
+        """One that these columns can fill, if there is any."""
+        missing = [f"{{{type_}}}" for type_ in _VALUES if type_ not in dict(columns).values()]
+        every = [(template, type_) for type_ in templates for template in templates[type_]]
+        fitting = [pair for pair in every if not any(blank in pair[0] for blank in missing)]
+        template, type_ = self._random.choice(fitting or every)
         return self._fill(template, columns), type_
 
     def _some(self, columns: Sequence[Typed], least: int, most: int) -> list[Typed]:
@@ -171,9 +176,9 @@ class Queries:
         return ", ".join(sql + self._random.choice(_DIRECTIONS) for sql, _ in columns)
 
     def _equality(self, left: Sequence[Typed], right: Sequence[Typed], operator: str = "=") -> str:
-        one, other = self._random.choice(
-            [(type_, type_) for type_ in _COLUMNS.values()] + [("int", "double")]
-        )
+        one = other = self._random.choice([type_ for _, type_ in right])
+        if other == "int" and self._random.random() < 0.3:
+            one = self._random.choice(["double", "decimal", "string"])
         return f"{self._fill(f'{{{one}}}', left)} {operator} {self._fill(f'{{{other}}}', right)}"
 
     def _join(self, depth: int) -> Query:
@@ -194,14 +199,15 @@ class Queries:
         keys = self._some(columns, 0, 2)
         names = ", ".join(name for name, _ in keys)
         sets = ["", "", " WITH ROLLUP", " WITH CUBE", f" GROUPING SETS (({names}), ())"]
-        modifier = self._random.choice(sets) if keys else ""
+        # differences.md: "A filter on a key of grouping sets", whether in HAVING or in a query around them.
+        modifier = self._random.choice(sets) if keys and depth == _DEPTH - 1 else ""
         # Hive refuses an aggregate of a column that grouping sets blank out.
         values = [column for column in columns if not modifier or column not in keys]
         kinds = [_RUNNING, self._random.choice([_RUNNING, _DISTINCT, _COLLECTING])]
         items = [*keys, *(self._one_of(kind, values) for kind in kinds)]
         sql += self._where(columns) + (f" GROUP BY {names}{modifier}" if keys else "")
         if keys and self._random.random() < 0.3:
-            sql += f" HAVING {self._condition(items)}"
+            sql += f" HAVING {self._condition(items[len(keys) :] if modifier else items)}"
         return _query("group", items + [("grouping__id", "int")] * bool(modifier), sql, parts)
 
     def _window(self, depth: int) -> Query:
@@ -267,7 +273,7 @@ class Queries:
         return _query("top", items, sql, parts)
 
     def _common_table(self, depth: int) -> Query:
-        if depth < 1:  # Hive takes WITH only at the start of a statement.
+        if depth < _DEPTH - 1:  # Hive takes WITH only at the start of a statement.
             return self._top(depth)
         inner = self.make(depth)
         left, right = _columns_of(inner, "a"), _columns_of(inner, "b")
