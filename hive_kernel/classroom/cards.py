@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from markupsafe import Markup
 
+from hive_kernel.classroom.checks import Check
 from hive_kernel.classroom.judging import Grade
 from hive_kernel.classroom.model import Block, Exercise, Sheet
 from hive_kernel.classroom.outline import MARKDOWN
@@ -53,13 +54,9 @@ def question(exercise: Exercise, hints_given: int, *, with_checks: bool) -> Outp
         _title(f"Exercise {exercise.name}", exercise.title),
         prose(exercise.question),
         map(listed, files),
-        tag("ul", (tag("li", "○ ", inline(each.text)) for each in checks), class_="hq-checks")
-        if checks
-        else None,
-        folded("What is set up for you", map(listed, code)) if code else None,
-        folded("The query that checks your work", map(listed, exercise.compare))
-        if exercise.compare
-        else None,
+        _requirements(checks) if checks else None,
+        _code("What is set up for you", code),
+        _code("The query that checks your work", exercise.compare),
         _hints(exercise, 1, hints_given),
     )
     lines = [f"Exercise {exercise.name}: {exercise.title}", exercise.question]
@@ -111,6 +108,15 @@ def _listing(names: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Output:
 
 def _title(label: str, title: str = "") -> Markup:
     return tag("div", tag("span", label, " ", class_="hq-label"), tag("b", inline(title)))
+
+
+def _requirements(checks: Iterable[Check]) -> Markup:
+    items = (tag("li", "○ ", inline(check.text)) for check in checks)
+    return joined([tag("small", "Requirements"), tag("ul", items, class_="hq-checks")])
+
+
+def _code(summary: str, blocks: Sequence[Block]) -> Markup | None:
+    return folded(summary, map(listed, blocks)) if blocks else None
 
 
 def _hints(exercise: Exercise, number: int, given: int) -> Markup | None:

@@ -46,7 +46,10 @@ def difference(given: Result | None, wanted: Result | None) -> Difference:
     if given.row_count > wanted.row_count + _MAX_SURPLUS:
         return Difference(mismatch=f"the answer has {given.row_count:,} rows, and not {wanted.row_count:,}")
     given_rows, wanted_rows = keys_of(given.columns), keys_of(wanted.columns)
-    return Difference(_unmatched(wanted_rows, given_rows), _unmatched(given_rows, wanted_rows))
+    found = Difference(_unmatched(wanted_rows, given_rows), _unmatched(given_rows, wanted_rows))
+    if found and list(given.names) != list(wanted.names) and set(given.names) == set(wanted.names):
+        return Difference(mismatch=f"the columns should come in this order: {', '.join(wanted.names)}")
+    return found
 
 
 def keys_of(columns: Sequence[Column]) -> list[tuple[Hashable, ...]]:

@@ -19,6 +19,7 @@ from hive_kernel.result import Result
 _DIFFERENT_ROWS = 6
 _OWN_ROWS = 20
 _TABLE_NOT_FOUND = 10001
+_SHADES = {Grade.RIGHT: "hq-right", Grade.UNCHECKED: None}
 _MARKS = {True: ("✓", "hq-met"), False: ("✗", "hq-unmet"), None: ("○", None)}
 _ON_ITS_OWN = (
     "An answer runs on a fresh copy of the samples. It sees no table or setting from another cell, "
@@ -26,44 +27,37 @@ _ON_ITS_OWN = (
 )
 
 
-def feedback(exercise: Exercise, verdict: Verdict) -> Output:
-    last = verdict.on_variant or verdict.first
-    assert verdict.first and last
-    lead, rest = _headline(verdict, last)
-    shade = {Grade.RIGHT: "hq-right", Grade.UNCHECKED: None}.get(verdict.grade, "hq-wrong")
-    comment = exercise.solution.prose if verdict.grade == Grade.RIGHT else ""
+def feedback(exercise: Exercise, verdict: Verdict, *, has_settings: bool) -> Output:
+    """`has_settings` is whether the learner has changed any, which they may expect the answer to have."""
+    first, last = verdict.first, verdict.last
     parts = [
         _error(last),
         _different_rows(last),
-        _checklist(verdict.first if last.passed or last is verdict.first else last),
-        Output(tag("div", prose(verdict.advice), class_="hq-notice hq-advice"), verdict.advice)
-        if verdict.advice
-        else None,
-        Output(prose(comment), comment) if comment else None,
-        Output(notices(last.outcome.notices), "\n".join(map(str, last.outcome.notices)))
-        if not last.passed or verdict.grade == Grade.UNCHECKED
-        else None,
+        _checklist(last if last.unmet else first),
+        _comment(exercise, verdict),
+        _reminder(last, has_settings),
         _variant(exercise) if verdict.grade == Grade.FRAGILE else None,
-        _own_rows(
-            verdict.first.outcome.rows, is_open=last.passed or bool(last.unmet and not last.difference)
-        ),
+        _own_rows(first.outcome.rows, is_open=verdict.grade != Grade.FRAGILE and not first.difference),
     ]
     shown = [part for part in parts if part and part.html]
-    banner = tag("div", tag("b", lead), " ", rest, class_=shade)
+    lead, rest = _headline(verdict)
+    banner = tag("div", tag("b", lead), " ", rest, class_=_SHADES.get(verdict.grade, "hq-wrong"))
     details = tag("div", (part.html for part in shown)) if shown else None
-    return Output(
-        joined([banner, details]), "\n".join([f"{lead} {rest}", *filter(None, (p.text for p in shown))])
-    )
+    lines = [f"{lead} {rest}", *(part.text for part in shown if part.text)]
+    return Output(joined([banner, details]), "\n".join(lines))
 
 
-def _headline(verdict: Verdict, last: Round) -> tuple[str, str]:
+def _headline(verdict: Verdict) -> tuple[str, str]:
     if verdict.grade == Grade.RIGHT:
         return "✓ Right.", "It holds on a variant of the data too." if verdict.on_variant else ""
     if verdict.grade == Grade.UNCHECKED:
         return "It runs.", "This sheet has no solutions, so the rows are judged only when it is graded."
     if verdict.grade == Grade.FRAGILE:
-        return "✗ Nearly.", f"It is right on this data, but not on a variant of it: {_shortfall(last)}."
-    shortfall = _shortfall(last)
+        return (
+            "✗ Nearly.",
+            f"It is right on this data, but not on a variant of it: {_shortfall(verdict.last)}.",
+        )
+    shortfall = _shortfall(verdict.last)
     return "✗ Not yet.", f"{shortfall[0].upper()}{shortfall[1:]}."
 
 
@@ -86,12 +80,23 @@ def _is(things: Sequence[object]) -> str:
 
 
 def _error(run: Round) -> Output | None:
-    if (error := run.outcome.error) is None:
-        return None
-    reminder = _ON_ITS_OWN if error.code == _TABLE_NOT_FOUND and not run.outcome.is_compared else ""
-    return Output(
-        joined([failure(error), footer(reminder) if reminder else None]), f"{error}\n{reminder}".rstrip()
-    )
+    return Output(failure(error), str(error)) if (error := run.outcome.error) else None
+
+
+def _comment(exercise: Exercise, verdict: Verdict) -> Output:
+    """The teacher's words where there are any, since a notice would often say the same."""
+    words = exercise.solution.prose if verdict.grade == Grade.RIGHT else verdict.advice
+    if words:
+        return Output(tag("div", prose(words), class_="hq-advice"), words)
+    given = [] if verdict.grade == Grade.RIGHT else verdict.last.outcome.notices
+    return Output(notices(given), "\n".join(map(str, given)))
+
+
+def _reminder(run: Round, has_settings: bool) -> Output | None:
+    error = None if run.outcome.is_compared else run.outcome.error
+    lacks_a_table = error and error.code == _TABLE_NOT_FOUND
+    may_lack_a_setting = has_settings and (error or run.unmet)
+    return Output(footer(_ON_ITS_OWN), _ON_ITS_OWN) if lacks_a_table or may_lack_a_setting else None
 
 
 def _different_rows(run: Round) -> Output | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -16,6 +17,8 @@ from hive_kernel.classroom.sandbox import attempt, sample_rows
 from hive_kernel.commands.environment import Environment
 from hive_kernel.result import Result
 from hive_kernel.samples import Samples
+
+_UNLESS_AN_ALIAS = re.compile(r"(?<!\bas )\b\w+")
 
 
 class Grade(StrEnum):
@@ -47,10 +50,14 @@ class Round(NamedTuple):
 @dataclass(frozen=True)
 class Verdict:
     grade: Grade
-    first: Round | None = None
+    first: Round
     on_variant: Round | None = None
     # What the sheet says of the mistake that this answer is the same as.
     advice: str = ""
+
+    @property
+    def last(self) -> Round:
+        return self.on_variant or self.first
 
 
 def judge(exercise: Exercise, answer: Sequence[Block], lender: Environment | None = None) -> Verdict:
@@ -69,8 +76,10 @@ def has_variant(exercise: Exercise) -> bool:
 
 
 def added_rows(exercise: Exercise) -> Mapping[str, tuple[Result, Sequence[int]]]:
-    """The sample tables that the solution reads, as the variant has them, and which of their rows are new."""
-    names = sorted(_solved(exercise, False).tables_read.intersection(Samples.table_names))
+    """The sample tables that the solution names, as the variant has them, and which of their rows are new."""
+    code = " ".join(block.text for block in (*exercise.setup, *exercise.solution.blocks, *exercise.compare))
+    # By its words, since a plan leaves out a table whose statistics answer the query.
+    names = sorted(set(_UNLESS_AN_ALIAS.findall(code.lower())).intersection(Samples.table_names))
     return {name: _added_to(name) for name in names if _added_to(name)[1]}
 
 
@@ -78,9 +87,7 @@ def faults_of(exercise: Exercise) -> list[str]:
     """What keeps an exercise from being sound: its solution must pass, and each of its mistakes must not."""
     if not exercise.solution.blocks:
         return ["it has no solution"]
-    verdict = judge(exercise, exercise.solution.blocks)
-    last = verdict.on_variant or verdict.first
-    assert last is not None
+    last = judge(exercise, exercise.solution.blocks).last
     faults = [
         f'the solution fails "{check.text}": {finding.seen}'
         for check, finding in last.findings
@@ -109,20 +116,23 @@ def _solved(exercise: Exercise, varied: bool) -> Outcome:
     return outcome
 
 
+@lru_cache(maxsize=32)
+def _mistaken(exercise: Exercise, mistake: tuple[Block, ...], varied: bool) -> Round:
+    return _round(exercise, mistake, varied, None)
+
+
 def _round(exercise: Exercise, answer: Sequence[Block], varied: bool, lender: Environment | None) -> Round:
     wanted = _solved(exercise, varied).rows if exercise.solution.blocks else None
     outcome = attempt(exercise, answer, varied=varied, lender=lender)
     if outcome.error:
         return Round(outcome, wanted, Difference(), [])
-    # A count of partitions or of rows shuffled is true only of the data that it was written for.
-    checks = [check for check in exercise.checks if check.phrase.is_about_rows or not varied]
-    findings = [(check, check.judge(outcome, wanted)) for check in checks]
+    findings = [(check, check.judge(outcome, wanted)) for check in exercise.checks_on(varied=varied)]
     return Round(outcome, wanted, difference(outcome.rows, wanted), findings)
 
 
 def _advice(exercise: Exercise, failed: Round, *, varied: bool) -> str:
     for mistake in exercise.mistakes:
-        if mistake.prose and _fail_alike(failed, _round(exercise, mistake.blocks, varied, None)):
+        if mistake.prose and _fail_alike(failed, _mistaken(exercise, mistake.blocks, varied)):
             return mistake.prose
     return ""
 

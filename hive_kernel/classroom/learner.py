@@ -31,7 +31,7 @@ class Learner:
             return cards.card(cards.contents(sheet, self.grades), _how_to_answer(first))
         return cards.card(self._question(self._turn_to(name), with_checks=True), _how_to_answer(name))
 
-    def answer(self, name: str, script: str, lender: Environment | None = None) -> Output:
+    def answer(self, name: str, script: str, lender: Environment) -> Output:
         """The question, with the verdict on the lines under a magic's own."""
         exercise = self._turn_to(name)
         if is_blank(script):
@@ -42,7 +42,7 @@ class Learner:
         verdict = judge(exercise, [Block(SQL, script, line=2)], lender)
         self.grades[exercise.name] = verdict.grade
         shown = self._question(exercise, with_checks=verdict.grade == Grade.ERROR)
-        return cards.card(shown, feedback(exercise, verdict))
+        return cards.card(shown, feedback(exercise, verdict, has_settings=bool(lender.settings.changed)))
 
     def hint(self, name: str) -> Output:
         """Those so far, and the next."""

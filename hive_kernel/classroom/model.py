@@ -54,6 +54,10 @@ class Exercise:
     checks: tuple[Check, ...]
     mistakes: tuple[Passage, ...]
 
+    def checks_on(self, *, varied: bool) -> list[Check]:
+        """A count of partitions or of rows shuffled is true only of the data that it was written for."""
+        return [check for check in self.checks if check.is_about_rows or not varied]
+
     def fault(self, message: str, hint: str | None = None) -> SheetError:
         return SheetError(f"{self.path}, line {self.line}: {message}", hint=hint)
 

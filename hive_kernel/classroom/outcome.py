@@ -31,8 +31,6 @@ class Outcome:
     notices: list[Notice] = field(default_factory=list)
     # Of the statements that count: all that write, and the last query.
     plans: list[StagePlan] = field(default_factory=list)
-    # The names of the tables that the setup or the answer read.
-    tables_read: set[str] = field(default_factory=set)
     tables: Mapping[str, TableState] = field(default_factory=dict)
     # The size of each file in `dfs/`, by its location.
     files: Mapping[str, int] = field(default_factory=dict)

@@ -19,6 +19,7 @@ from hive_kernel.planner.mapreduce.stages import StagePlan
 from hive_kernel.result import Result
 from hive_kernel.session import Session
 from hive_kernel.syntax.script import SourceText, split_script
+from hive_kernel.warehouse.failures import explaining_failures
 from hive_kernel.warehouse.locations import location_of
 
 # Each file's contents, and None for a directory, by its path in the warehouse's folder.
@@ -32,17 +33,20 @@ def attempt(
     with _sandbox(_image(varied)) as session:
         environment = session.environment
         environment.computed_variables["sheet"] = exercise.path.parent.as_posix
-        preparation = Outcome()
         try:
-            _run(session, exercise.setup + (exercise.variant.blocks if varied else ()), preparation)
+            _run(session, exercise.setup + (exercise.variant.blocks if varied else ()), Outcome())
         except HiveError as error:
             raise exercise.fault(f"the {'variant' if varied else 'setup'} fails.\n{error}") from None
         if lender:
             environment.functions.temporary.update(lender.functions.temporary)
-        outcome = Outcome(tables_read=preparation.tables_read)
+        outcome = Outcome()
         try:
-            _run(session, answer, outcome, counting=any(check.needs_counts for check in exercise.checks))
-            _take_stock(environment, outcome)
+            if checks := [check for check in exercise.checks_on(varied=varied) if not check.is_about_rows]:
+                counting = any(check.needs_counts for check in checks)
+                _run(session, answer, outcome, "EXPLAIN ANALYZE" if counting else "EXPLAIN")
+                _take_stock(environment, outcome)
+            else:
+                _run(session, answer, outcome)
             if exercise.compare:
                 _compare(session, exercise.compare, outcome)
         except HiveError as error:
@@ -80,11 +84,10 @@ def _sandbox(image: _Image) -> Iterator[Session]:
 
 @cache
 def _image(varied: bool) -> _Image:
-    """The samples are made once and kept in memory, since copying them is twenty times as quick."""
+    """The samples are made once and kept in memory, since copying them is far quicker."""
     with _sandbox(_image(False) if varied else {}) as session:
         if varied:
             session.sql(Path(__file__).with_name("variant.hql").read_text(encoding="utf-8"))
-        session.environment.computed_variables["samples"]()  # writes the raw files
         session.close()
         folder = session.environment.warehouse.folder
         return {
@@ -93,35 +96,35 @@ def _image(varied: bool) -> _Image:
         }
 
 
-def _run(session: Session, blocks: Sequence[Block], outcome: Outcome, *, counting: bool = False) -> None:
+def _run(session: Session, blocks: Sequence[Block], outcome: Outcome, explain: str | None = None) -> None:
+    """With `explain`, which is the words to put before a statement, the outcome gets plans too."""
     for block in blocks:
         if block.label == SQL:
-            _run_script("\n" * (block.line - 1) + block.text, session, outcome, counting)
+            _run_script("\n" * (block.line - 1) + block.text, session.environment, outcome, explain)
         elif block.label == PYTHON:
             _run_python(block, session)
         else:
             path = session.environment.warehouse.path_of(location_of(block.label))
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(block.text.encode())
+            with explaining_failures(block.label):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(block.text.encode())
 
 
-def _run_script(script: str, session: Session, outcome: Outcome, counting: bool) -> None:
+def _run_script(script: str, environment: Environment, outcome: Outcome, explain: str | None) -> None:
     last_query: list[StagePlan] = []
     for source in split_script(script):
-        plans = _plan_of(source, session.environment, counting)
-        for result in run_source(source, session.environment, None):
+        plans = _plans_of(source._replace(text=f"{explain} {source.text}"), environment) if explain else []
+        for result in run_source(source, environment, None):
             outcome.notices += [notice for notice in result.notices if notice not in outcome.notices]
             if result.columns:
                 outcome.rows, last_query = result, plans
             else:
                 outcome.plans += plans
     outcome.plans += last_query
-    outcome.tables_read.update(scan.table.name for scan in outcome.scans)
 
 
-def _plan_of(source: SourceText, environment: Environment, counting: bool) -> list[StagePlan]:
+def _plans_of(explain: SourceText, environment: Environment) -> list[StagePlan]:
     """Most kinds of statement have none, and a statement that is wrong says so when it is run."""
-    explain = source._replace(text=f"EXPLAIN {'ANALYZE ' * counting}{source.text}")
     try:
         results = list(run_source(explain, environment, None))
     except HiveError:

@@ -9,7 +9,7 @@ from ipykernel.ipkernel import IPythonKernel
 from traitlets import Type
 
 from hive_kernel import load_ipython_extension
-from hive_kernel.completion import complete, help_at, inspection_reply, is_finished
+from hive_kernel.completion import complete, environment_for, help_at, inspection_reply, is_finished
 from hive_kernel.kernel.cells import asked_about, is_python, parses_as_python, without_header, without_magics
 from hive_kernel.kernel.shell import HiveShell
 from hive_kernel.session import Session
@@ -54,7 +54,9 @@ class HiveKernel(IPythonKernel):
         cursor = len(code) if cursor_pos is None else cursor_pos
         if _is_for_ipython(code, cursor):
             return super().do_complete(without_header(code), cursor)
-        start, candidates = complete(without_magics(code), cursor, self.hive.environment)
+        start, candidates = complete(
+            without_magics(code), cursor, environment_for(code, self.hive.environment)
+        )
         details = [
             {"start": start, "end": cursor, "text": text, "type": kind, "signature": detail}
             for text, kind, detail in candidates
@@ -70,7 +72,9 @@ class HiveKernel(IPythonKernel):
     def do_inspect(self, code: str, cursor_pos: int, detail_level: int = 0, omit_sections: Any = ()) -> Any:
         if _is_for_ipython(code, cursor_pos):
             return super().do_inspect(without_header(code), cursor_pos, detail_level, omit_sections)
-        return inspection_reply(help_at(without_magics(code), cursor_pos, self.hive.environment))
+        return inspection_reply(
+            help_at(without_magics(code), cursor_pos, environment_for(code, self.hive.environment))
+        )
 
     def do_is_complete(self, code: str) -> Any:
         if code.lstrip().startswith("%"):

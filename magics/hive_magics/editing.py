@@ -10,7 +10,7 @@ from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMa
 from IPython.core.interactiveshell import InteractiveShell
 
 from hive_kernel.commands.environment import Environment
-from hive_kernel.completion import complete, help_at, inspection_reply
+from hive_kernel.completion import complete, environment_for, help_at, inspection_reply
 
 _CELL_MAGIC = re.compile(r"\s*%%(?:hive\s|exercise .*\n)")
 _LINE_MAGIC = re.compile(r"\s*(?:\w+\s*=\s*)?%hive\s")
@@ -31,7 +31,7 @@ def assist_editing(shell: InteractiveShell, environment: Callable[[], Environmen
         earlier_lines = context.full_text.split("\n")[: context.cursor_line]
         cursor = sum(len(line) + 1 for line in earlier_lines) + context.cursor_position
         if found := script_at(context.full_text, cursor):
-            start, candidates = complete(*found, environment())
+            start, candidates = complete(*found, environment_for(context.full_text, environment()))
         elif explorer := _EXPLORER.search(context.full_text, 0, cursor):
             from hive_magics.explorer_lines import complete_explorer
 
@@ -56,6 +56,6 @@ def _answer_inspections(kernel: Any, environment: Callable[[], Environment]) -> 
     def do_inspect(code: str, cursor_pos: int, *arguments: Any, **options: Any) -> Any:
         if not (found := script_at(code, cursor_pos)):
             return inspect_python(code, cursor_pos, *arguments, **options)
-        return inspection_reply(help_at(*found, environment()))
+        return inspection_reply(help_at(*found, environment_for(code, environment())))
 
     kernel.do_inspect = do_inspect

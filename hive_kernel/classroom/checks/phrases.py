@@ -52,6 +52,10 @@ class Check(NamedTuple):
     def needs_counts(self) -> bool:
         return self.phrase.needs_counts
 
+    @property
+    def is_about_rows(self) -> bool:
+        return self.phrase.is_about_rows
+
     def judge(self, outcome: Outcome, wanted: Result | None) -> Finding:
         return self.phrase.judge(Evidence(outcome, wanted), *self.arguments)
 

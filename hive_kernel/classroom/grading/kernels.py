@@ -25,7 +25,7 @@ class _OwnPython(KernelSpecManager):
     """A kernel's name is the module that this Python runs, whatever kernels are installed."""
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-        return KernelSpec(argv=[sys.executable, "-P", "-m", kernel_name, "-f", "{connection_file}"])
+        return KernelSpec(argv=[sys.executable, "-m", kernel_name, "-f", "{connection_file}"])
 
 
 class Kernel:
