@@ -109,6 +109,8 @@ class Parser(ExpressionParser):
         if self.accept("TRANSFORM"):
             return self._transform(self.parenthesized(self.starred_expression), hints)
         distinct = self.accept_any("ALL", "DISTINCT") == "DISTINCT"
+        if self.token.key == "TOP" and self.peek().kind is Kind.NUMBER:
+            raise self.unexpected("an expression", f"In Hive, end the query with LIMIT {self.peek().text}.")
         return Select(self.separated(self._select_item), distinct=distinct, hints=hints)
 
     def _hints(self) -> tuple[tree.Hint, ...]:

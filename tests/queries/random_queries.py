@@ -85,7 +85,12 @@ class Queries:
             return f"{t}.v >= {self.scalar(t)}"
         rows, inner = self.correlated(t)
         negation = self.rng.choice(["", "NOT "])
-        if choice < 0.82:
+        if choice < 0.76:
+            source, innermost = self.source(0)
+            both = f"({self.link(t, innermost)}) AND ({self.link(inner, innermost)})"
+            nested = f"{self.rng.choice(['', 'NOT '])}EXISTS (SELECT 1 FROM {source} WHERE {both})"
+            return f"{negation}EXISTS (SELECT 1 FROM {rows} AND {nested})"
+        if choice < 0.85:
             return f"{negation}EXISTS (SELECT 1 FROM {rows})"
         return f"{t}.v {negation}IN (SELECT {self.rng.choice([f'{inner}.v', f'max({inner}.v)'])} FROM {rows})"
 
@@ -97,4 +102,4 @@ class Queries:
     def correlated(self, outer):
         source, inner = self.source(0)
         where = self.link(outer, inner) if self.rng.random() < 0.75 else self.test(inner)
-        return f"{source} WHERE {where}", inner
+        return f"{source} WHERE ({where})", inner

@@ -1,6 +1,8 @@
-"""Hints on queries that run, but not as their author meant."""
+"""Hints on queries that do not do what their author meant."""
 
 import pytest
+
+from hive_kernel import HiveError
 
 
 @pytest.fixture
@@ -37,3 +39,19 @@ def test_a_trap_gets_its_hint(notices, query, hint):
 )
 def test_a_sound_query_gets_none(notices, query):
     assert notices(query) == ""
+
+
+@pytest.mark.parametrize(
+    ("query", "hint"),
+    [
+        ("SELECT k FROM a GROUP BY 1", "hive.groupby.position.alias"),
+        ("SELECT k + 1 AS next FROM a WHERE next > 1", "made by SELECT, which runs later"),
+        ("SELECT TOP 3 * FROM a", "LIMIT 3"),
+        ("SELECT k, group_concat(v) FROM a GROUP BY k", "collect_list"),
+        ("SELECT k, explode(array(v)) FROM a", "LATERAL VIEW"),
+    ],
+)
+def test_a_habit_from_other_databases_gets_hives_spelling(notices, query, hint):
+    with pytest.raises(HiveError) as refusal:
+        notices(query)
+    assert hint in refusal.value.hint
