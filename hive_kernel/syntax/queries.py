@@ -16,7 +16,7 @@ from hive_kernel.syntax.tokens import Kind
 from hive_kernel.syntax.tree import Ordering, Query, Select, SelectItem, Source
 from hive_kernel.syntax.types import TYPE_WORDS, parse_type
 
-_HINT = re.compile(r"(\w+)\s*(?:\(([^)]*)\))?")
+_HINT = re.compile(r"(\w+)\s*(?:\(([^()]*)\))?")
 _SET_OPERATORS = {"UNION": "union", "INTERSECT": "intersect", "EXCEPT": "except", "MINUS": "except"}
 _UNORDERED = Ordering()
 
