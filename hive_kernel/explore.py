@@ -36,6 +36,7 @@ def warehouse(session: Session, table: str = "", *, file: str = "", row: int = 1
     """Databases, tables, columns and directories, and a file's bytes beside its rows."""
     snapshot, _ = _opened(session)
     start = tables.starting_table(snapshot, table)
+    first_file = file and tables.file_named(snapshot, start, file)
 
     def draw(database: str, table: str, file: str, row: int) -> Output:
         stored = tables.stored_as(snapshot, TableName(database, table), file, row) if table else None
@@ -43,13 +44,13 @@ def warehouse(session: Session, table: str = "", *, file: str = "", row: int = 1
 
     def files(state: State) -> list[str]:
         names = tables.file_names(snapshot, TableName(state["database"], state["table"]))
-        return [name for at, name in enumerate(names) if at < _FILES_LISTED or name == state["file"]]
+        return [name for at, name in enumerate(names) if at < _FILES_LISTED or name == first_file]
 
     return Explorer(
         draw,
         database=Menu("Database", start.database, lambda state: list(tables.catalog_of(snapshot))),
         table=Menu("Table", start.name, lambda state: tables.catalog_of(snapshot).get(state["database"], [])),
-        file=Menu("File", file and tables.file_named(snapshot, start, file), files),
+        file=Menu("File", first_file, files),
         row=NumberBox("From row", row, 1, 10**12),
         hidden=lambda state: () if state["file"] else ("file", "row"),
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +13,13 @@ from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.hashing import bucket_of, hive_hash
 from hive_kernel.columns.selection import Indices
 from hive_kernel.exploring import typed
+from hive_kernel.exploring.files import file_buckets, numbered_by_file
 from hive_kernel.exploring.trials import Row, Snapshot, Trial, printed_at
 from hive_kernel.exploring.typed import Source
 from hive_kernel.metastore.model import Bucketing, Table
 from hive_kernel.notices import Notice
 from hive_kernel.planner.mapreduce.layout import table_columns
-from hive_kernel.planner.plan import FILE_NAME, Scan, bucketing_version, scans_of
-from hive_kernel.planner.rules.file_pruning import bucket_numbers
+from hive_kernel.planner.plan import FILE_NAME, bucketing_version, scans_of
 from hive_kernel.warehouse import DataFile
 
 VERSIONS = (1, 2)
@@ -33,6 +32,7 @@ class Hashed(NamedTuple):
     # By bucketing version.
     hashes: Mapping[int, int]
     buckets: Mapping[int, int]
+    is_sampled: bool  # or there is no sample
 
 
 class Bucket(NamedTuple):
@@ -65,6 +65,7 @@ def placement_of(
 ) -> Placement:
     with snapshot.trial() as trial:
         keys, table = typed.expressions(trial.expanded(key)), trial.stored_table(source)
+        trial.require_row_wise(*keys)
         asked = typed.sample(trial.expanded(sample)) if sample.strip() else None
         listed = ", ".join([*keys, FILE_NAME] if table else keys)
         sink, columns, _ = trial.query(f"SELECT {listed} FROM {source}")
@@ -72,7 +73,7 @@ def placement_of(
         is_declared = bool(table and found and _declares(table, found[1], count, version))
         numbers = file_buckets(found[0]) if found and is_declared else {}
         by_hash = bucket_of(hashed, count, version, trial.context.zone)
-        homes = _buckets_of_files(columns[-1], numbers) if numbers else by_hash
+        homes = numbered_by_file(columns[-1], numbers) if numbers else by_hash
         taken = None
         if asked and numbers:
             taken = _sample_of_files(trial, source, numbers, count, *asked)
@@ -88,7 +89,7 @@ def placement_of(
         return Placement(
             keys=keys,
             version=version,
-            examples=_examples(trial, hashed, count),
+            examples=_examples(trial, hashed, count, version, asked or (1, 1)),
             buckets=list(map(Bucket, _counts(homes, count), files)),
             is_declared=is_declared,
             is_on_disk=bool(numbers),
@@ -98,27 +99,9 @@ def placement_of(
         )
 
 
-def file_buckets(scan: Scan) -> dict[DataFile, int]:
-    """The bucket of each file that a scan reads. Empty unless every directory has a file for each bucket."""
-    found: dict[DataFile, int] = {}
-    if (bucketing := scan.table.bucketing) is None:
-        return {}
-    for partition, scanned in groupby(scan.files, key=lambda each: each.partition):
-        files = [each.file for each in scanned]
-        numbers = bucket_numbers(files, bucketing.count)
-        if numbers is None or (partition and partition.bucketing != bucketing):
-            return {}
-        found.update(zip(files, numbers, strict=True))
-    return found
-
-
 def _declares(table: Table, names: Sequence[str], count: int, version: int) -> bool:
-    own = table.bucketing
-    return own is not None and (own.columns, own.count, bucketing_version(table)) == (
-        tuple(names),
-        count,
-        version,
-    )
+    own, asked = table.bucketing, (tuple(names), count, version)
+    return own is not None and (own.columns, own.count, bucketing_version(table)) == asked
 
 
 def _sample_of_files(
@@ -130,30 +113,30 @@ def _sample_of_files(
     by_location = {file.location: number for file, number in numbers.items()}
     read = {by_location[each.file.location] for each in scans_of(sink)[0].files}
     return Sample(
-        x, y, [number in read for number in range(count)], _counts(_buckets_of_files(names, numbers), count)
+        x, y, [number in read for number in range(count)], _counts(numbered_by_file(names, numbers), count)
     )
-
-
-def _buckets_of_files(names: Column, numbers: Mapping[DataFile, int]) -> Indices:
-    by_location, groups = {file.location: number for file, number in numbers.items()}, Groups.by([names])
-    distinct = names.take(groups.first_rows()).to_list()
-    return np.array([by_location[name] for name in distinct], np.int64)[groups.codes]
 
 
 def _counts(buckets: Indices, count: int) -> list[int]:
     return list(map(int, np.bincount(buckets, minlength=count)))
 
 
-def _examples(trial: Trial, keys: Sequence[Column], count: int) -> list[Hashed]:
+def _examples(
+    trial: Trial, keys: Sequence[Column], count: int, version: int, sample: tuple[int, int]
+) -> list[Hashed]:
     """The lowest keys of rows from all over the table: its first rows may all be in one bucket."""
     spread = np.arange(0, len(keys[0]), len(keys[0]) // _ROWS_SEARCHED_FOR_KEYS + 1)
     rows = spread[Groups.by([key.take(spread) for key in keys], ordered=True).first_rows()[:KEYS_SHOWN]]
     shown, zone = [key.take(rows) for key in keys], trial.context.zone
-    hashes = {version: hive_hash(shown, version, zone) for version in VERSIONS}
-    buckets = {version: bucket_of(shown, count, version, zone) for version in VERSIONS}
+    hashes = {each: hive_hash(shown, each, zone) for each in VERSIONS}
+    buckets = {each: bucket_of(shown, count, each, zone) for each in VERSIONS}
+    is_sampled = bucket_of(shown, sample[1], version, zone) == sample[0] - 1
     return [
         Hashed(
-            key, *({version: int(each[version][at]) for version in VERSIONS} for each in (hashes, buckets))
+            key=key,
+            hashes={each: int(hashes[each][at]) for each in VERSIONS},
+            buckets={each: int(buckets[each][at]) for each in VERSIONS},
+            is_sampled=bool(is_sampled[at]),
         )
         for at, key in enumerate(printed_at(keys, rows))
     ]

@@ -24,7 +24,7 @@ from hive_kernel.warehouse.reading import layout_of
 
 ROWS_SHOWN = 8
 COLUMNS_SHOWN = 30
-BYTES_A_LINE = 400
+BYTES_A_LINE = 256
 _FIRST_BYTES = 128
 
 
@@ -35,9 +35,9 @@ class Contents:
     columns: Sequence[ColumnDefinition]
     first_row: int
     rows: Sequence[Row]
-    # Each row's own line, where the file is plain UTF-8 text; and the bytes that its SerDe splits at.
+    # Each row's own line, where the file is plain UTF-8 text; and the byte between its fields.
     lines: Sequence[bytes] | None = None
-    separators: bytes = b""
+    delimiter: bytes = b""
     # A file that cannot be read still has bytes to show.
     failure: HiveError | None = None
 
@@ -59,8 +59,8 @@ def contents_of(trial: Trial, table: Table, source: ScannedFile, first_row: int)
     if not is_plain:
         return Contents(source, first_bytes, columns, first_row, rows)
     lines = _lines_at(path, [int(row[-1] or 0) for row in rows])
-    separators = Dialect.of(layout.options).separators[:3] if layout.storage.serde == LAZY_SIMPLE else b""
-    return Contents(source, first_bytes, columns, first_row, [row[:-1] for row in rows], lines, separators)
+    delimiter = Dialect.of(layout.options).separators[:1] if layout.storage.serde == LAZY_SIMPLE else b""
+    return Contents(source, first_bytes, columns, first_row, [row[:-1] for row in rows], lines, delimiter)
 
 
 def _rows(trial: Trial, table: Table, source: ScannedFile, names: Sequence[str], skipped: int) -> list[Row]:

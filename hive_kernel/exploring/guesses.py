@@ -35,7 +35,7 @@ def sort_key(trial: Trial, source: Source, key: str) -> str:
 
 def join_condition(trial: Trial, left: Source, right: Source) -> str:
     others = trial.columns_of(right)
-    if not (shared := [name for name in _plain(trial, left) if name in others]):
+    if not (shared := [name for name in _plain(trial, left) if name in others and others[name].is_primitive]):
         raise HiveError(
             f"{left.name} and {right.name} have no column of the same name to join on",
             hint=f"Say how they match: --on {left.alias}.x = {right.alias}.y",

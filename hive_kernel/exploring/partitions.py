@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from hive_kernel.columns.sorting import SortColumn, sort_order
 from hive_kernel.errors import HiveError
 from hive_kernel.exploring import typed
 from hive_kernel.exploring.trials import Snapshot, Trial
 from hive_kernel.exploring.typed import Source
 from hive_kernel.expressions.spelling import spelled
 from hive_kernel.metastore.model import Table
-from hive_kernel.metastore.partitions import partition_name
+from hive_kernel.metastore.partitions import partition_name, partition_values
 from hive_kernel.notices import Notice
 from hive_kernel.planner.plan import Filter, Scan, scans_of
 
@@ -74,12 +75,14 @@ def _directories(trial: Trial, scan: Scan) -> list[Directory]:
     table, warehouse = scan.table, trial.environment.warehouse
     if not table.partition_columns:
         return [Directory(table.name, scan.size, is_read=True)]
-    read = {partition.values for partition in scan.partitions}
+    read, partitions = {each.values for each in scan.partitions}, warehouse.metastore.partitions(table)
+    # By value, so that month=2 comes before month=10.
+    order = sort_order([SortColumn(values) for values in partition_values(table, partitions, trial.context)])
     return [
         Directory(
             partition_name(table, partition.values),
             sum(file.size for file in warehouse.files_of(table, partition, trial.context)),
             partition.values in read,
         )
-        for partition in warehouse.metastore.partitions(table)
+        for partition in (partitions[at] for at in order)
     ]

@@ -63,6 +63,7 @@ def arrangements_of(snapshot: Snapshot, source: Source, key: str, sort: str, red
     with snapshot.trial({**LENIENT, "mapreduce.job.reduces": str(reducers)}) as trial:
         key = typed.expression(trial.expanded(key))
         value, descending = typed.sort_key(trial.expanded(sort))
+        trial.require_row_wise(key, value)
         rows, direction = f"SELECT {key} AS k, {value} AS v FROM {source}", " DESC" if descending else ""
         is_whole = len(trial.query(f"{rows} LIMIT {ROWS_SHOWN + 1}").columns[0]) <= ROWS_SHOWN
         each = [
@@ -91,6 +92,7 @@ def _arranged(trial: Trial, query: str) -> list[list[Placed]]:
 def salting_of(snapshot: Snapshot, source: Source, key: str, reducers: int, salt: int) -> Salting:
     with snapshot.trial({**LENIENT, "mapreduce.job.reduces": str(reducers)}) as trial:
         key = typed.expression(trial.expanded(key))
+        trial.require_row_wise(key)
         loads = []
         for salted in "", f", floor(rand(1) * {salt})":
             _, [keys], dealt = trial.query(f"SELECT {key} AS k FROM {source} DISTRIBUTE BY k{salted}")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.exploring import typed
 from hive_kernel.exploring.contents import Contents, contents_of
+from hive_kernel.exploring.files import path_under
 from hive_kernel.exploring.trials import Snapshot, Trial
 from hive_kernel.metastore.model import Table, TableKind
 from hive_kernel.notices import Notice
@@ -87,9 +88,9 @@ def _table(trial: Trial, name: TableName) -> Table:
 def _files(trial: Trial, table: Table) -> dict[str, ScannedFile]:
     if table.kind is TableKind.VIEW:
         return {}
-    warehouse, folder = trial.environment.warehouse, child(uri_of(table.location), "")
+    warehouse = trial.environment.warehouse
     return {
-        file.location.removeprefix(folder): ScannedFile(partition, file)
+        path_under(table, file): ScannedFile(partition, file)
         for partition in (warehouse.metastore.partitions(table) if table.partition_columns else [None])
         for file in warehouse.files_of(table, partition, trial.context)
     }

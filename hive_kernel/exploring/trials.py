@@ -19,12 +19,14 @@ from hive_kernel.errors import HiveError
 from hive_kernel.executor.running import Output, execution_for, run_plan
 from hive_kernel.exploring.typed import Source
 from hive_kernel.expressions.nodes import Expr, Field
+from hive_kernel.functions.kinds import AggregateFunction, TableFunction
 from hive_kernel.metastore.model import Table, TableKind
 from hive_kernel.notices import Notice
 from hive_kernel.planner.binding import bind_result
 from hive_kernel.planner.plan import Plan, Project, Sink, Transform
 from hive_kernel.planner.rules import optimized
-from hive_kernel.syntax import parse_query
+from hive_kernel.syntax import parse_expression, parse_query
+from hive_kernel.syntax.tree import Call
 
 # Strict mode would refuse the queries that an explorer makes for itself.
 LENIENT = {"hive.mapred.mode": "nonstrict"}
@@ -62,6 +64,15 @@ class Trial:
     def expanded(self, text: str) -> str:
         """Typed text with its variables replaced, which comes before it is parsed."""
         return with_values(text, self.environment) if "${" in text else text
+
+    def require_row_wise(self, *keys: str) -> None:
+        """A key is put in a SELECT list, where count or explode would change the rows themselves."""
+        for key in keys:
+            for call in (node for node in parse_expression(key).walk() if isinstance(node, Call)):
+                function = self.environment.functions.find(call.name)
+                if call.over or isinstance(function, AggregateFunction | TableFunction):
+                    message = f"A key is worked out one row at a time, and {call.name} is not"
+                    raise HiveError(message, span=call.span, hint="Put it in a view.").within(key)
 
     def bound(self, query: str) -> Sink:
         try:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
@@ -23,9 +23,11 @@ from hive_kernel.display.explorers.shapes import (
 )
 from hive_kernel.display.markup import tag
 from hive_kernel.display.outputs import Output
+from hive_kernel.display.remarks import notices
 from hive_kernel.display.theme import series_colour
 from hive_kernel.exploring.buckets import Placement
 from hive_kernel.exploring.typed import Source
+from hive_kernel.notices import Notice
 from hive_kernel.planner.sizing import in_bytes
 
 HASHES = {1: "Hive 2 (Java's hashCode)", 2: "Hive 3 (Murmur3)"}
@@ -44,20 +46,16 @@ def draw_placement(placement: Placement, source: Source) -> Output:
     height = max(ROW_HEIGHT * max(len(placement.examples), 4), 18 * shown)
     pitch = min(64, height / shown)
     top = _TOP + (height - pitch * shown) / 2
-    links = [
-        link((_SHEET_RIGHT, _middle(at)), (_FILES_LEFT, top + pitch * (bucket + 0.5)), series_colour(bucket))
-        for at, example in enumerate(placement.examples)
-        if (bucket := example.buckets[placement.version]) < shown
-    ]
-    files = [_file(placement, number, top + pitch * (number + 0.5), pitch) for number in range(shown)]
+    middles = [top + pitch * (number + 0.5) for number in range(shown)]
+    files = [_file(placement, number, y, pitch) for number, y in enumerate(middles)]
     has_several = any(len(bucket.files) > 1 for bucket in placement.buckets)
     title = "Files on disk" if placement.is_on_disk else "Files that an INSERT would write"
     return output(
         finding,
         drawing(
             _TOP + height + 4,
-            _keys(placement),
-            links,
+            _headings(placement),
+            [_key(placement, row, middles) for row in range(len(placement.examples))],
             label(_FILES_LEFT, _TOP - 13, title, "strong"),
             files,
             description=finding,
@@ -102,7 +100,7 @@ def _warning(placement: Placement) -> Markup | None:
         text = "The table does not have a file for each of its buckets, so a sample reads every file."
     else:
         return None
-    return tag("blockquote", text, class_="hq-notice")
+    return notices([Notice(text)])
 
 
 def _query(placement: Placement, source: Source) -> str | None:
@@ -122,24 +120,42 @@ def _middle(row: int) -> float:
     return _TOP + ROW_HEIGHT * (row + 0.5) + 1
 
 
-def _keys(placement: Placement) -> Iterator[Markup]:
-    used, other = placement.version, 3 - placement.version
-    columns = (other, _OTHER, "muted"), (used, _USED, "")
-    yield label(7, _TOP - 13, ", ".join(placement.keys), "strong", 130)
-    for version, (hash_end, remainder_end), style in columns:
-        yield label(remainder_end, 10, HASHES[version], f"end {style or 'strong'}")
-        yield label(hash_end, _TOP - 13, "hash", f"end {style or 'strong'}")
-        yield label(remainder_end, _TOP - 13, f"% {len(placement.buckets)}", f"end {style or 'strong'}")
+def _columns(placement: Placement) -> list[tuple[int, tuple[int, int], bool]]:
+    """Each hash's version, where its two columns end, and whether it is the one in use."""
+    return [
+        (version, _USED if version == placement.version else _OTHER, version == placement.version)
+        for version in HASHES
+    ]
+
+
+def _headings(placement: Placement) -> Iterator[Markup]:
+    yield label(7, _TOP - 13, ", ".join(placement.keys), "strong", 190)
+    for version, (hash_end, remainder_end), is_used in _columns(placement):
+        style = "end strong" if is_used else "end muted"
+        yield label(remainder_end, 10, HASHES[version], style) + label(hash_end, _TOP - 13, "hash", style)
+        yield label(remainder_end, _TOP - 13, f"% {len(placement.buckets)}", style)
     yield rule((0, _TOP - 1), (_SHEET_RIGHT, _TOP - 1), "heading")
     if not placement.examples:
         yield label(7, _middle(0), "no rows", "absent")
-    for at, example in enumerate(placement.examples):
-        y, colour = _middle(at), series_colour(example.buckets[used])
-        yield patch(0, y - ROW_HEIGHT / 2 + 1, _SHEET_RIGHT, ROW_HEIGHT - 2, colour, 0.18)
-        yield label(7, y, spelled_key(example.key), room=145)
-        for version, (hash_end, remainder_end), style in columns:
-            yield label(hash_end, y, str(example.hashes[version]), f"end {style}")
-            yield label(remainder_end, y, str(example.buckets[version]), f"end {style or 'strong'}")
+
+
+def _key(placement: Placement, row: int, files: Sequence[float]) -> Markup:
+    example, y = placement.examples[row], _middle(row)
+    bucket = example.buckets[placement.version]
+    colour = series_colour(bucket)
+    numbers = [
+        label(hash_end, y, str(example.hashes[version]), "end" if is_used else "end muted")
+        + label(remainder_end, y, str(example.buckets[version]), "end strong" if is_used else "end muted")
+        for version, (hash_end, remainder_end), is_used in _columns(placement)
+    ]
+    return tag(
+        "g",
+        patch(0, y - ROW_HEIGHT / 2 + 1, _SHEET_RIGHT, ROW_HEIGHT - 2, colour, 0.18),
+        label(7, y, spelled_key(example.key), room=145),
+        numbers,
+        link((_SHEET_RIGHT, y), (_FILES_LEFT, files[bucket]), colour) if bucket < len(files) else None,
+        class_=None if example.is_sampled else "faded",
+    )
 
 
 def _file(placement: Placement, number: int, y: float, pitch: float) -> Markup:
@@ -148,9 +164,7 @@ def _file(placement: Placement, number: int, y: float, pitch: float) -> Markup:
     scale = _BAR_WIDTH / max(1, *(bucket.rows for bucket in placement.buckets))
     is_read = sample is None or sample.is_read[number]
     kept = sample.rows_by_bucket[number] if sample else rows
-    text = counted(rows, "row")
-    if sample:
-        text = f"{kept:,} of {text}" if is_read else "not read"
+    text = counted(rows, "row") if kept == rows else f"{kept:,} of {counted(rows, 'row')}"
     size = in_bytes(sum(file.size for file in files))
     has_size = bool(files) and height > 30
     return tag(
@@ -169,6 +183,6 @@ def _file(placement: Placement, number: int, y: float, pitch: float) -> Markup:
         label(_FILES_LEFT + 11, y + 8, size, "note", 64) if has_size else None,
         patch(_BAR_LEFT, y - 4, rows * scale, 8, GREY, 0.35),
         patch(_BAR_LEFT, y - 4, kept * scale, 8, colour),
-        label(WIDTH - 9, y, text, "end"),
+        label(WIDTH - 9, y, text if is_read else "not read", "end"),
         class_=None if is_read else "faded",
     )

@@ -72,9 +72,8 @@ class Menu(Control):
     def follow(self, widget: Any, state: State) -> None:
         if (choices := tuple(self.choices(state)) or ("",)) != widget.options:
             chosen = widget.value
-            with widget.hold_trait_notifications():
-                widget.options = choices
-                widget.value = chosen if chosen in choices else choices[0]
+            widget.options = choices  # A value is checked against options that have taken effect.
+            widget.value = chosen if chosen in choices else choices[0]
 
 
 @dataclass(frozen=True)

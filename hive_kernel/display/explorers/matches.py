@@ -9,6 +9,7 @@ from markupsafe import Markup
 from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.explorers.shapes import (
     GREY,
+    ROW_HEIGHT,
     WIDTH,
     Sheet,
     drawing,
@@ -18,7 +19,7 @@ from hive_kernel.display.explorers.shapes import (
     remark,
     rule,
 )
-from hive_kernel.display.markup import Content, tag
+from hive_kernel.display.markup import Content
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.theme import SERIES
 from hive_kernel.exploring.joins.matching import Matching, Pair
@@ -28,12 +29,13 @@ from hive_kernel.syntax.tree import JoinKind
 
 _TOP, _LINKS, _GAP = 22, 84, 30
 _MOST_RESULT_ROWS = 24
+_TESTS = (JoinKind.SEMI, JoinKind.ANTI)
 _COLOURS = [colour for colour in SERIES if colour != GREY]
 
 
 def draw_matching(matching: Matching, question: JoinQuestion) -> Output:
     finding = _finding(matching, question)
-    left, right, result = _sheets(matching, question)
+    left, right, result = _sheets(matching)
     colours = _colours(matching)
     left_out = len(matching.joined) - len(result.rows)
     shapes: list[Content] = [
@@ -52,7 +54,7 @@ def draw_matching(matching: Matching, question: JoinQuestion) -> Output:
             if set(matching.equal_keys) - set(matching.matches)
             else None,
             "A faint row is not in the result. ",
-            None if matching.is_whole else "The tables are large, so only the rows drawn here are joined.",
+            None if matching.is_whole else "Of large tables, the rows of a few keys are drawn and joined.",
         ),
         query=matching.query,
         given=matching.notices,
@@ -60,46 +62,42 @@ def draw_matching(matching: Matching, question: JoinQuestion) -> Output:
 
 
 def _finding(matching: Matching, question: JoinQuestion) -> str:
-    left, right = (source.alias for source in question.sources)
+    left, right = (source.table.name for source in question.sources)
+    if left == right:
+        left, right = (source.alias for source in question.sources)
     gives = f"{KINDS[question.kind]} gives {counted(len(matching.joined), 'row')}"
-    if matching.kind in (JoinKind.SEMI, JoinKind.ANTI):
+    if matching.kind in _TESTS:
         parts = [f"each row of {left} that has {'a' if matching.kind is JoinKind.SEMI else 'no'} match, once"]
     else:
         alone = [sum(pair[1 - side] is None for pair in matching.joined) for side in (0, 1)]
         parts = [counted(len(matching.matches), "matching pair")]
         parts += [
-            f"{count} of {name} padded with NULL"
+            f"{count} from {name} with no match"
             for count, name in zip(alone, (left, right), strict=True)
             if count
         ]
     dropped = len(matching.joined) - len(matching.kept)
     where = f" WHERE then drops {dropped}, which leaves {len(matching.kept)}." if dropped else ""
-    return f"{gives}: {', '.join(parts)}.{where}"
+    return f"{'' if matching.is_whole else 'On the rows drawn here, '}{gives}: {', '.join(parts)}.{where}"
 
 
-def _sheets(matching: Matching, question: JoinQuestion) -> tuple[Sheet, Sheet, Sheet]:
+def _sheets(matching: Matching) -> tuple[Sheet, Sheet, Sheet]:
     """The left table has its keys on its right, so that the lines run from key to key."""
     left, right = matching.sides
     flipped = [row[::-1] for row in left.rows]
-    given = [(left.names[::-1], flipped), (right.names, right.rows)]
-    if matching.kind in (JoinKind.SEMI, JoinKind.ANTI):
-        given.pop()
-    names = [name for own, _ in given for name in own]
     rows = [
-        [
-            cell
-            for (own, rows), at in zip(given, pair, strict=False)
-            for cell in _row_or_nulls(rows, at, len(own))
-        ]
-        for pair in matching.joined[:_MOST_RESULT_ROWS]
+        _row_or_nulls(flipped, first, len(left.names)) + _row_or_nulls(right.rows, second, len(right.names))
+        for first, second in matching.joined[:_MOST_RESULT_ROWS]
     ]
-    # The result holds both sides' columns, whichever the kind, so that nothing moves when that changes.
     half = (WIDTH - _LINKS - _GAP) / 2
+    names = [*left.names[::-1], *(() if matching.kind in _TESTS else right.names)]
     left_width = half * len(left.names) / (len(left.names) + len(right.names))
+    longest = max(len(left.rows), len(right.rows))
+    left_top, right_top = (_TOP + ROW_HEIGHT * (longest - len(side.rows)) // 2 for side in matching.sides)
     return (
-        Sheet(0, _TOP, left_width, left.names[::-1], flipped),
-        Sheet(left_width + _LINKS, _TOP, half - left_width, right.names, right.rows),
-        Sheet(WIDTH - half, _TOP, half if len(given) == 2 else left_width, names, rows),
+        Sheet(0, left_top, left_width, left.names[::-1], flipped),
+        Sheet(left_width + _LINKS, right_top, half - left_width, right.names, right.rows),
+        Sheet(WIDTH - half, _TOP, half, names, [row[: len(names)] for row in rows]),
     )
 
 
@@ -121,8 +119,11 @@ def _side(
     side, source = matching.sides[at], question.sources[at]
     extent = f" ({len(side.rows)} of {side.total_rows:,})" if len(side.rows) < side.total_rows else ""
     title = " ".join(filter(None, [source.table.name, source.given_alias]))
-    yield label(sheet.x + 7, 9, f"{title}{extent}", "muted", sheet.width + _GAP - 14) + sheet.heading()
-    is_only_tested = at == 1 and matching.kind in (JoinKind.SEMI, JoinKind.ANTI)
+    yield (
+        label(sheet.x + 7, sheet.y - 13, f"{title}{extent}", "muted", sheet.width + _GAP - 14)
+        + sheet.heading()
+    )
+    is_only_tested = at == 1 and matching.kind in _TESTS
     used = {pair[at] for pair in (matching.matches if is_only_tested else matching.kept)}
     for number, key in enumerate(side.keys):
         yield sheet.row(number, colours.get(key), "" if number in used else "faded")
@@ -149,4 +150,7 @@ def _result(matching: Matching, sheet: Sheet, colours: dict[int | None, str]) ->
         yield sheet.row(number, colour, "" if pair in kept else "faded")
         if pair not in kept:
             y = sheet.middle(number)
-            yield tag("g", rule((sheet.x + 3, y), (sheet.right - 3, y), "strike"), opacity=0.7)
+            yield rule((sheet.x + 3, y), (sheet.right - 3, y), "strike")
+    if matching.kind not in _TESTS:
+        seam = sheet.edges[len(matching.sides[0].names)]
+        yield rule((seam, sheet.y), (seam, sheet.bottom), "seam")

@@ -37,10 +37,11 @@ def draw_pruning(pruning: Pruning) -> Output:
     finding, directories = _finding(pruning), pruning.directories
     shown = _drawn(directories)
     tiles, bottom = _tiles(_lines(shown), named=len(shown) <= _MOST_NAMED)
-    left_out = f"{len(shown):,} of the {len(directories):,} directories are drawn, starting with those read."
+    left_out = f"{len(shown):,} of the {len(directories):,} are drawn, among them the first that is read."
     return output(
         finding,
         drawing(bottom + 4, _meter(pruning), tiles, description=finding),
+        remark("Each square is a partition.") if len(shown) > _MOST_NAMED else None,
         remark(left_out) if len(shown) < len(directories) else None,
         _test("Settled by the directories' names", pruning.on_directories),
         _test("Tested on every row that is read", pruning.on_rows),
@@ -107,7 +108,7 @@ def _tiles(lines: Sequence[Line], *, named: bool) -> tuple[list[Content], float]
     height, gap = (_TILE_HEIGHT, _GAP) if named else (_DOT, 3)
     across = int((WIDTH - left + gap) // (needed + gap))
     used = max(1, min(across, max(len(directories) for _, directories in lines)))
-    width = max(needed, min(240, (WIDTH - left + gap) / used - gap)) if named else needed
+    width = max(needed, min(280, (WIDTH - left + gap) / used - gap)) if named else needed
     shapes: list[Content] = []
     y = _TOP
     for parent, directories in lines:

@@ -47,13 +47,19 @@ def drawing(height: float, *shapes: Content, description: str) -> Markup:
 
 def fitted(text: str, room: float) -> str:
     """On one line, and cut to this many pixels."""
-    text = visible(text[: max(0, int(room))]).translate(_BLANKS)
+    room = max(room, 0)
+    text = visible(text[: int(room)]).translate(_BLANKS)
     if text_width(text) <= room:
         return text
     text = text[: int(room / text_width("m"))]
     while text and text_width(f"{text}…") > room:
         text = text[:-1]
     return f"{text}…"
+
+
+def ending(path: str, room: float) -> str:
+    """A path cut at its start, since it is the end that tells one from another."""
+    return fitted(visible(path).translate(_BLANKS)[::-1], room)[::-1]
 
 
 def label(x: float, y: float, text: str | None, style: str = "", room: float = WIDTH) -> Markup:

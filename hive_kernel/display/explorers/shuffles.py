@@ -22,12 +22,12 @@ from hive_kernel.display.explorers.shapes import (
 )
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.theme import series_colour
-from hive_kernel.exploring.shuffles import ROWS_SHOWN, Arrangement, Arrangements, Loads, Placed, Salting
+from hive_kernel.exploring.shuffles import ROWS_SHOWN, Arrangements, Loads, Placed, Salting
 from hive_kernel.exploring.typed import Source
 
 _EFFECTS = (
     "one order, one reducer",
-    "keys split up, each part sorted",
+    "dealt at random, each part sorted",
     "keys together, in no order",
     "keys together, each part sorted",
     "keys together, sorted by key",
@@ -50,14 +50,18 @@ def draw_arrangements(found: Arrangements, source: Source) -> Output:
             f"Each reducer writes one file. A row's colour is its {found.key}, "
             f"and its bar is the rank of its {found.value}."
         ),
-        query=f"SET mapreduce.job.reduces={reducers};",
+        query=_script(reducers, source, max((each.clauses for each in found.each), key=len)),
         given=found.notices,
     )
 
 
+def _script(reducers: int, source: Source, clauses: Sequence[str]) -> str:
+    return f"SET mapreduce.job.reduces={reducers};\nSELECT * FROM {source} {' '.join(clauses)}"
+
+
 def _panel(found: Arrangements, number: int, values: int) -> Iterator[Markup]:
     x, y = number * (_PANEL + _GAP), float(_TOP)
-    arrangement: Arrangement = found.each[number]
+    arrangement = found.each[number]
     for at, clause in enumerate(reversed(arrangement.clauses)):
         yield label(x, 26 - 16 * at, clause, "code strong", _PANEL + _GAP - 4)
     yield label(x, 43, _EFFECTS[number], "note")
@@ -74,7 +78,8 @@ def _panel(found: Arrangements, number: int, values: int) -> Iterator[Markup]:
 
 
 def _row(row: Placed, x: float, y: float, values: int) -> Markup:
-    colour, width, middle = series_colour(row.key_rank), _PANEL - 7, y + _LINE / 2 - 1
+    colour = GREY if row.key is None else series_colour(row.key_rank)
+    width, middle = _PANEL - 7, y + _LINE / 2 - 1
     return (
         patch(x, y, width, _LINE - 2, colour, 0.14)
         + patch(x, y, width * (row.value_rank + 1) / values, _LINE - 2, colour, 0.36)
@@ -109,7 +114,7 @@ def draw_salting(salting: Salting, source: Source) -> Output:
             "A job ends when its busiest reducer does. A salt splits a key's rows between reducers, "
             "so a second step must put each key's parts together."
         ),
-        query=f"SET mapreduce.job.reduces={reducers};\nSELECT * FROM {source} {salting.after.clause}",
+        query=_script(reducers, source, [salting.after.clause]),
         given=salting.notices,
     )
 
@@ -133,5 +138,5 @@ def _loads(
                 yield patch(left, y - pitch * 0.36, count * scale, pitch * 0.72, colour)
                 left += count * scale
         yield label(
-            x + _HALF - 20, y, f"{sum(rows):,}", "end strong" if sum(rows) == loads.busiest else "end muted"
+            left + 7, y, f"{sum(rows):,}", "strong halo" if sum(rows) == loads.busiest else "muted halo"
         )

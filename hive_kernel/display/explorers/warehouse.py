@@ -8,7 +8,17 @@ from markupsafe import Markup
 
 from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.explorers.contents import contents_table
-from hive_kernel.display.explorers.shapes import BLUE, WIDTH, drawing, frame, label, output, patch, rule
+from hive_kernel.display.explorers.shapes import (
+    BLUE,
+    WIDTH,
+    drawing,
+    ending,
+    frame,
+    label,
+    output,
+    patch,
+    rule,
+)
 from hive_kernel.display.markup import tag
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.theme import text_width
@@ -47,7 +57,7 @@ def draw_warehouse(catalog: Mapping[str, Sequence[str]], database: str, stored: 
             _panel(0.5, _METASTORE_RIGHT, height, "IN THE METASTORE"),
             [label(x + 12, _TOP - 15, heading, "strong") for x, heading in headings],
             _panel(_DISK, WIDTH - 1, height, "ON DISK"),
-            label(_DISK + 12, _TOP - 15, root if len(root) < 46 else f"…{root[-44:]}", "code strong", 330),
+            label(_DISK + 12, _TOP - 15, ending(root, 322), "code strong"),
             lists,
             description=finding,
         ),

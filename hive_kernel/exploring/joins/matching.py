@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,10 +16,11 @@ from hive_kernel.datatypes import BIGINT
 from hive_kernel.exploring.joins.question import JoinQuestion, topmost_join
 from hive_kernel.exploring.trials import Row, Snapshot, Trial, printed_at, selecting
 from hive_kernel.expressions.building import conjuncts
-from hive_kernel.expressions.nodes import Field
+from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.notices import Notice
 from hive_kernel.planner.joining import joined_on
-from hive_kernel.planner.plan import FILE_NAME, FILE_OFFSET, Filter, Join, Plan, Values, references_of
+from hive_kernel.planner.plan import Filter, Join, Plan, Values, references_of
+from hive_kernel.syntax.quoting import backticked_if_needed
 from hive_kernel.syntax.tree import JoinKind
 
 MOST_ROWS = 16
@@ -36,7 +37,6 @@ class Side(NamedTuple):
     rows: Sequence[Row]
     # The same number for equal keys, on either side. None where the key can match nothing.
     keys: Sequence[int | None]
-    key_names: frozenset[str]
     total_rows: int
 
 
@@ -59,69 +59,77 @@ class Matching:
 def matching_of(snapshot: Snapshot, question: JoinQuestion) -> Matching:
     """The engine joins the rows that are shown, each of which carries its number through the join."""
     with snapshot.trial() as trial:
-        query = question.query(trial)
-        sink = trial.bound(query)
-        join = topmost_join(sink)
-        where = [node for node in sink.walk() if isinstance(node, Filter) and node.input is join]
-        keyed = joined_on(join, conjuncts(join.residual))
-        tested = references_of(test for node in (join, *where) for test in node.expressions())
-
+        kind = topmost_join(trial.bound(question.query(trial))).kind
+        # An inner join's `*` names the columns of both sides, which a semi join's does not.
+        sink = trial.bound(replace(question, kind="inner").query(trial))
+        inner, names = topmost_join(sink), dict(zip(sink.columns, sink.names, strict=True))
+        where = [node for node in sink.walk() if isinstance(node, Filter) and node.input is inner]
+        keyed = joined_on(inner, conjuncts(inner.residual))
+        tested = references_of(test for node in (inner, *where) for test in node.expressions())
         keys = [key.left for key in keyed.keys], [key.right for key in keyed.keys]
-        fields = [
-            _fields(plan, references_of(own), tested) for plan, own in zip(join.inputs, keys, strict=True)
-        ]
-        read = [
-            trial.run(trial.optimized(selecting(plan, [*wanted, *own]))).columns
-            for plan, wanted, own in zip(join.inputs, fields, keys, strict=True)
-        ]
+        read = [_read(trial, inner.inputs[at], keys[at], tested, names) for at in (0, 1)]
         codes = _key_codes(keyed, read)
         picked = _excerpt(codes, has_keys=bool(keyed.keys))
         numbers = Field("left_row", BIGINT), Field("right_row", BIGINT)
-        sides, inputs = [], []
-        for at, rows in enumerate(picked):
-            columns, shown = read[at][: len(fields[at])], fields[at][: max(_MOST_COLUMNS, len(keys[at]))]
-            values = {field: column.take(rows) for field, column in zip(fields[at], columns, strict=True)}
-            inputs.append(Values({**values, numbers[at]: Column.of(BIGINT, range(len(rows)))}, len(rows)))
-            sides.append(
-                Side(
-                    [field.name for field in shown],
-                    printed_at(columns[: len(shown)], rows),
-                    [None if code < 0 else code for code in codes[at][rows].tolist()],
-                    frozenset(field.name for field in references_of(keys[at])),
-                    len(codes[at]),
-                )
-            )
-        join = join.with_inputs(inputs)
+        inner = inner.with_inputs([read[at].numbered(picked[at], numbers[at]) for at in (0, 1)])
+        left, right = (read[at].side(picked[at], codes[at], names) for at in (0, 1))
+        join = replace(inner, kind=kind)
         joined = _pairs(trial, join, numbers)
+        listed = [f"{question.sources[0].alias}.{backticked_if_needed(name)}" for name in left.names[::-1]]
+        if numbers[1] in join.field_set:
+            listed += [f"{question.sources[1].alias}.{backticked_if_needed(name)}" for name in right.names]
         return Matching(
-            query=query,
-            kind=join.kind,
-            sides=(sides[0], sides[1]),
-            equal_keys=_pairs(trial, Join(inputs[0], inputs[1], JoinKind.INNER, keyed.keys), numbers)
+            query=question.query(trial, ", ".join(listed)),
+            kind=kind,
+            sides=(left, right),
+            equal_keys=_pairs(trial, replace(inner, keys=keyed.keys, residual=None), numbers)
             if keyed.keys
             else [],
-            matches=_pairs(trial, replace(join, kind=JoinKind.INNER), numbers),
+            matches=_pairs(trial, inner, numbers),
             joined=joined,
             kept=_pairs(trial, where[0].with_inputs([join]), numbers) if where else joined,
             notices=trial.notices,
         )
 
 
-def _fields(plan: Plan, in_keys: frozenset[Field], tested: frozenset[Field]) -> list[Field]:
-    """The keys, the other columns that the conditions test, and one that tells the rows apart."""
+class _Read(NamedTuple):
+    """The whole of one side: the columns that matter, and its keys."""
+
+    columns: Mapping[Field, Column]
+    keys: Sequence[Column]
+
+    def numbered(self, rows: Indices, number: Field) -> Values:
+        values = {field: column.take(rows) for field, column in self.columns.items()}
+        return Values({**values, number: Column.of(BIGINT, range(len(rows)))}, len(rows))
+
+    def side(self, rows: Indices, codes: Indices, names: Mapping[Field, str]) -> Side:
+        shown = list(self.columns)[:_MOST_COLUMNS]
+        return Side(
+            names=[names.get(field, field.name) for field in shown],
+            rows=printed_at([self.columns[field] for field in shown], rows),
+            keys=[None if code < 0 else code for code in codes[rows].tolist()],
+            total_rows=len(codes),
+        )
+
+
+def _read(
+    trial: Trial, plan: Plan, keys: Sequence[Expr], tested: frozenset[Field], named: Container[Field]
+) -> _Read:
+    """The keys' columns, the others that the conditions test, and one that tells the rows apart."""
+    in_keys = references_of(keys)
     used = sorted((field for field in plan.fields if field in tested), key=lambda field: field not in in_keys)
-    spare = [
-        field for field in plan.fields if field not in tested and field.name not in (FILE_NAME, FILE_OFFSET)
-    ]
-    return used + sorted(spare, key=lambda field: not field.type.is_text)[:1]
+    spare = [field for field in plan.fields if field not in tested and field in named]
+    fields = used + sorted(spare, key=lambda field: not field.type.is_text)[:1]
+    columns = trial.run(trial.optimized(selecting(plan, [*fields, *keys]))).columns
+    return _Read(dict(zip(fields, columns, strict=False)), columns[len(fields) :])
 
 
-def _key_codes(join: Join, read: Sequence[Sequence[Column]]) -> list[Indices]:
+def _key_codes(join: Join, read: Sequence[_Read]) -> list[Indices]:
     """A number for each row's key, in key order; -1 where a NULL forbids a match."""
-    lengths = [len(columns[0]) for columns in read]
+    lengths = [len(next(iter(side.columns.values()))) for side in read]
     if not join.keys:
         return [np.full(length, -1) for length in lengths]
-    both = [concatenate([columns[at] for columns in read]) for at in range(-len(join.keys), 0)]
+    both = [concatenate(pair) for pair in zip(*(side.keys for side in read), strict=True)]
     codes = Groups.by(both, ordered=True).codes
     valid = valid_in_all(*(column for column, key in zip(both, join.keys, strict=True) if not key.null_safe))
     return np.split(codes if valid is None else np.where(valid, codes, -1), lengths[:1])

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.groups import Groups
-from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.datatypes import STRING
 from hive_kernel.executor.shuffle import reducer_of_each
-from hive_kernel.exploring.buckets import file_buckets
+from hive_kernel.exploring.files import file_buckets, numbered_by_file, path_under
 from hive_kernel.exploring.joins.strategies import Choice
 from hive_kernel.exploring.trials import Row, Trial, printed_at
 from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.metastore.model import Bucketing
 from hive_kernel.planner.mapreduce.layout import table_columns
-from hive_kernel.planner.plan import Plan, Scan, Values, references_of
-from hive_kernel.warehouse.locations import uri_of
+from hive_kernel.planner.plan import FILE_NAME, Aggregate, Plan, Project, Scan, Values, references_of
 
 _KEYS_NAMED = 8
 _ROWS_SEARCHED_FOR_KEYS = 2_000
@@ -34,121 +35,125 @@ class Keys(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rows:
-    """Some rows of one side: the columns that the join tests, and its keys."""
+class Input:
+    """The rows that one side brings to the join, and the file that each came from."""
 
     columns: dict[Field, Column]
     keys: Sequence[Column]
-    length: int
+    files: Groups
+    names: Sequence[str]
+    buckets: Sequence[int | None]
 
-    def take(self, rows: Indices) -> Rows:
-        columns = {field: column.take(rows) for field, column in self.columns.items()}
-        return Rows(columns, [key.take(rows) for key in self.keys], len(rows))
+    def __len__(self) -> int:
+        return len(self.files.codes)
 
-    def first_keys(self, *, in_order: bool) -> Keys:
-        if not (self.keys and self.length):
+    def rows_of(self, file: int) -> Indices:
+        return np.flatnonzero(self.files.codes == file)
+
+    def first_keys(self, rows: Indices, *, in_order: bool = False) -> Keys:
+        if not (self.keys and len(rows)):
             return Keys([], has_more=False)
-        keys = self.keys if in_order else [key.slice(0, _ROWS_SEARCHED_FOR_KEYS) for key in self.keys]
+        searched = rows if in_order else rows[:_ROWS_SEARCHED_FOR_KEYS]
+        keys = [key.take(searched) for key in self.keys]
         first = Groups.by(keys, ordered=in_order).first_rows()
         shown = (first if in_order else np.sort(first))[:_KEYS_NAMED]
-        return Keys(printed_at(keys, shown), len(first) > len(shown) or len(keys[0]) < self.length)
-
-
-class File(NamedTuple):
-    name: str
-    rows: Rows
-    bucket: int | None
-
-
-class Transfer(NamedTuple):
-    side: int
-    file: int
-    task: int
-    rows: Rows
+        return Keys(printed_at(keys, shown), len(first) > len(shown) or len(searched) < len(rows))
 
 
 @dataclass(frozen=True)
 class Movement:
+    trial: Trial
     choice: Choice
-    files: Sequence[Sequence[File]]  # of each side
-    tasks: int
-    transfers: Sequence[Transfer]
+    inputs: Sequence[Input]
+
+    @property
+    def tasks(self) -> int:
+        """The reducers; or a mapper for each of the big side's files."""
+        big = self.choice.big
+        return self.choice.shuffles[0].reducers.number if big is None else self.inputs[big].files.count
 
     @property
     def rows_moved(self) -> int:
-        """A mapper runs where the big table's file is, so only the other rows travel."""
-        return sum(each.rows.length for each in self.transfers if each.side != self.choice.big)
+        """A mapper runs where its own file is, so only the other side's rows travel."""
+        if (big := self.choice.big) is None:
+            return sum(map(len, self.inputs))
+        sizes, mappers = self.inputs[1 - big].files.sizes(), Counter(self.inputs[big].buckets)
+        return sum(count * int(sizes[self._partners(big, bucket)].sum()) for bucket, count in mappers.items())
 
-    def received(self, task: int, side: int) -> Rows:
-        parts = [each.rows for each in self.transfers if (each.task, each.side) == (task, side)]
-        parts = parts or [self.files[side][0].rows.take(np.arange(0))]
-        return Rows(
-            {field: concatenate([part.columns[field] for part in parts]) for field in parts[0].columns},
-            [concatenate(pieces) for pieces in zip(*(part.keys for part in parts), strict=True)],
-            sum(part.length for part in parts),
+    def received(self, task: int, side: int) -> Indices:
+        """The rows of one side that a task is given."""
+        if (big := self.choice.big) is None:
+            return np.flatnonzero(self._reducers[side] == task)
+        if side == big:
+            return self.inputs[side].rows_of(task)
+        return np.flatnonzero(
+            self._partners(big, self.inputs[big].buckets[task])[self.inputs[side].files.codes]
         )
 
-    def rows_joined(self, trial: Trial, received: Sequence[Rows]) -> int:
-        """The engine's join of just what one task was sent."""
-        join = self.choice.join.with_inputs([Values(rows.columns, rows.length) for rows in received])
-        result = self.choice.result
-        return trial.count(join if result is self.choice.join else result.with_inputs([join]))
+    def rows_joined(self, received: Sequence[Indices]) -> int:
+        """The engine's join of just what one task was given."""
+        given = [
+            Values({field: column.take(rows) for field, column in side.columns.items()}, len(rows))
+            for side, rows in zip(self.inputs, received, strict=True)
+        ]
+
+        def with_given(node: Plan) -> Plan:
+            return node.with_inputs(given) if node is self.choice.join else node.map_inputs(with_given)
+
+        return self.trial.count(with_given(self.choice.result))
+
+    @cached_property
+    def _reducers(self) -> list[Indices]:
+        return [
+            reducer_of_each(
+                side.keys, len(side), self.tasks, each.bucketing_version, self.trial.context
+            ).values()
+            for side, each in zip(self.inputs, self.choice.shuffles, strict=True)
+        ]
+
+    def _partners(self, big: int, bucket: int | None) -> Mask:
+        """Which of the small side's files the mapper of this bucket needs."""
+        others = self.inputs[1 - big].buckets
+        if self.choice.strategy == "map" or bucket is None or None in others:
+            return np.ones(len(others), np.bool_)
+        count = len(set(self.inputs[big].buckets))
+        bucketing = Bucketing((), len(set(others)))
+        return np.array([bucketing.may_hold(other or 0, bucket, count) for other in others])
 
 
 def movement_of(trial: Trial, choice: Choice) -> Movement:
-    tested = references_of(test for node in (choice.join, choice.result) for test in node.expressions())
-    files = [
-        list(_files(trial, plan, tested, [(key.left, key.right)[side] for key in choice.join.keys]))
-        for side, plan in enumerate(choice.inputs)
-    ]
-    if choice.big is None:
-        return Movement(choice, files, choice.shuffles[0].reducers.number, list(_dealt(trial, choice, files)))
-    return Movement(choice, files, len(files[choice.big]), list(_copied(choice, choice.big, files)))
+    tested = references_of(test for node in choice.result.walk() for test in node.expressions())
+    keys = [key.left for key in choice.join.keys], [key.right for key in choice.join.keys]
+    return Movement(trial, choice, [_input(trial, choice, side, tested, keys[side]) for side in (0, 1)])
 
 
-def _files(trial: Trial, plan: Plan, tested: frozenset[Field], keys: Sequence[Expr]) -> Iterator[File]:
-    """A side's rows, read a file at a time as mappers read them. A view or a DataFrame may be one whole."""
+def _input(trial: Trial, choice: Choice, side: int, tested: frozenset[Field], keys: Sequence[Expr]) -> Input:
+    plan, found = choice.inputs[side], table_columns(choice.join.inputs[side], [])
     fields = [field for field in plan.fields if field in tested]
-
-    def rows_of(part: Plan) -> Rows:
-        columns, length = trial.evaluate(part, [*fields, *keys])
-        return Rows(dict(zip(fields, columns, strict=False)), columns[len(fields) :], length)
-
-    if (found := table_columns(plan, [])) is None or not found[0].files:
-        yield File("no file" if found else "its rows", rows_of(plan), None)
-        return
-    scan = found[0]
-    buckets, folder = file_buckets(scan), f"{uri_of(scan.table.location)}/"
-    for each in scan.files:
-        rows = rows_of(_reading(plan, replace(scan, files=(each,))))
-        yield File(each.file.location.removeprefix(folder), rows, buckets.get(each.file))
-
-
-def _reading(plan: Plan, scan: Scan) -> Plan:
-    return scan if isinstance(plan, Scan) else plan.map_inputs(lambda source: _reading(source, scan))
+    # One task builds a semi join's hash table, and keeps each key once, whichever files it was in.
+    is_pooled = choice.strategy == "map" and isinstance(plan, Aggregate)
+    if found is None or not found[0].files or is_pooled:
+        columns, length = trial.evaluate(plan, [*fields, *keys])
+        name = "its rows" if found is None else "its keys, each once" if found[0].files else "no file"
+        files, names, buckets = Groups.single(length), [name], list[int | None]([None])
+    else:
+        scan, source = found[0], Field(FILE_NAME, STRING)
+        (*columns, sources), _ = trial.evaluate(_passing_on(plan, source), [*fields, *keys, source])
+        positions = {each.file: at for at, each in enumerate(scan.files)}
+        files = Groups(numbered_by_file(sources, positions), len(positions))
+        names = [path_under(scan.table, file) for file in positions]
+        buckets = list(map(file_buckets(scan).get, positions))
+    return Input(dict(zip(fields, columns, strict=False)), columns[len(fields) :], files, names, buckets)
 
 
-def _dealt(trial: Trial, choice: Choice, files: Sequence[Sequence[File]]) -> Iterator[Transfer]:
-    for side, shuffle in enumerate(choice.shuffles):
-        count = shuffle.reducers.number
-        for number, (_, rows, _) in enumerate(files[side]):
-            reducers = reducer_of_each(
-                rows.keys, rows.length, count, shuffle.bucketing_version, trial.context
-            ).values()
-            for task in np.flatnonzero(np.bincount(reducers)).tolist():
-                yield Transfer(side, number, task, rows.take(np.flatnonzero(reducers == task)))
-
-
-def _copied(choice: Choice, big: int, files: Sequence[Sequence[File]]) -> Iterator[Transfer]:
-    small = 1 - big
-    counts = [1 + max(file.bucket or 0 for file in side) for side in files]
-    for task, own in enumerate(files[big]):
-        yield Transfer(big, task, task, own.rows)
-        for number, other in enumerate(files[small]):
-            if (
-                choice.strategy == "map"
-                or own.bucket is None
-                or other.bucket is None
-                or Bucketing((), counts[small]).may_hold(other.bucket, own.bucket, counts[big])
-            ):
-                yield Transfer(small, number, task, other.rows)
+def _passing_on(plan: Plan, source: Field) -> Plan:
+    """The same rows, each with its file's name. A mapper's own grouping is then file by file."""
+    plan = plan.map_inputs(lambda below: _passing_on(below, source))
+    match plan:
+        case Scan():
+            return replace(plan, columns=(*plan.columns, source))
+        case Project():
+            return replace(plan, outputs={**plan.outputs, source: source})
+        case Aggregate():
+            return replace(plan, keys={**plan.keys, source: source})
+    return plan

@@ -33,7 +33,7 @@ class JoinQuestion:
             for text in (self.on, self.condition)
         )
         on, where = (on + extra, []) if self.clause == "on" else (on, extra)
-        lines = [f"SELECT {select} FROM {self.sources[0]} {KINDS[self.kind]} {self.sources[1]}"]
+        lines = [f"SELECT {select}", f"FROM {self.sources[0]} {KINDS[self.kind]} {self.sources[1]}"]
         lines += [f"{word} {' AND '.join(parts)}" for word, parts in (("ON", on), ("WHERE", where)) if parts]
         return "\n".join(lines)
 

@@ -6,31 +6,46 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hive_kernel.exploring.joins.movement import Keys, Movement, movement_of
+from hive_kernel.exploring.joins.movement import Input, Keys, Movement, movement_of
 from hive_kernel.exploring.joins.question import JoinQuestion
-from hive_kernel.exploring.joins.strategies import SETTINGS, choose
+from hive_kernel.exploring.joins.strategies import SETTINGS, Choice, choose
 from hive_kernel.exploring.trials import Snapshot
 from hive_kernel.notices import Notice
 
 TASKS_SHOWN = 8
+_FILES_SHOWN = 5
+
+
+class File(NamedTuple):
+    """One file; or, as the last of too many, all the rest."""
+
+    name: str
+    rows: int
+    keys: Keys
+
+
+class Share(NamedTuple):
+    """What a task is given of one side."""
+
+    rows_by_file: Sequence[int]
+    keys: Keys
 
 
 class Task(NamedTuple):
-    """What a mapper or a reducer is given of each side."""
-
-    rows: Sequence[int]
-    keys: Sequence[Keys]
+    shares: Sequence[Share]
     rows_joined: int | None
 
 
 @dataclass(frozen=True)
 class Steps:
     asked: str
+    choice: Choice
     names: Sequence[str]
-    movement: Movement
+    files: Sequence[Sequence[File]]  # of each side
     tasks: Sequence[Task]  # the first few
+    task_count: int
     rows_joined: int | None
-    rows_moved: Mapping[str, int | None]  # by strategy; None where the planner will not use it
+    rows_moved: Mapping[str, int]  # by each strategy that the planner will use
     notices: Sequence[Notice]
 
 
@@ -40,27 +55,42 @@ def steps_of(
     """The join itself, which can be far larger than its inputs, is run only if `joins`."""
     with snapshot.trial() as trial:
         choices = {name: choose(snapshot, question, name, reducers) for name in SETTINGS}
-        movements = {
-            name: movement_of(trial, choice)
-            for name, choice in choices.items()
-            if name in (choice.strategy, strategy)
+        movement = movement_of(trial, choice := choices[strategy])
+        possible = {name: other for name, other in choices.items() if other.strategy == name}
+        moved = {
+            name: movement_of(trial, other).rows_moved for name, other in possible.items() if name != strategy
         }
-        movement, tasks = movements[strategy], []
-        is_sorted = movement.choice.strategy == "shuffle"
-        for task in range(min(movement.tasks, TASKS_SHOWN)):
-            received = [movement.received(task, side) for side in (0, 1)]
-            keys = [rows.first_keys(in_order=is_sorted) for rows in received]
-            joined = movement.rows_joined(trial, received) if joins else None
-            tasks.append(Task([rows.length for rows in received], keys, joined))
+        names = [source.table.name for source in question.sources]
         return Steps(
             asked=strategy,
-            names=[source.table.name for source in question.sources],
-            movement=movement,
-            tasks=tasks,
-            rows_joined=trial.count(movement.choice.result) if joins else None,
-            rows_moved={
-                name: movements[name].rows_moved if choice.strategy == name else None
-                for name, choice in choices.items()
-            },
+            choice=choice,
+            names=names if len(set(names)) > 1 else [source.alias for source in question.sources],
+            files=list(map(_files, movement.inputs)),
+            tasks=[_task(movement, task, joins) for task in range(min(movement.tasks, TASKS_SHOWN))],
+            task_count=movement.tasks,
+            rows_joined=trial.count(choice.result) if joins else None,
+            rows_moved=moved | {choice.strategy: movement.rows_moved},
             notices=trial.notices,
         )
+
+
+def _files(side: Input) -> list[File]:
+    names = list(side.names[:_FILES_SHOWN])
+    if len(side.names) > _FILES_SHOWN:
+        names[-1] = f"{len(side.names) - _FILES_SHOWN + 1:,} more files"
+    sizes = _gathered(side.files.sizes().tolist())
+    return [File(name, sizes[at], side.first_keys(side.rows_of(at))) for at, name in enumerate(names)]
+
+
+def _task(movement: Movement, number: int, joins: bool) -> Task:
+    received, is_sorted = [movement.received(number, side) for side in (0, 1)], movement.choice.big is None
+    shares = [
+        Share(_gathered(side.files.where(rows).sizes().tolist()), side.first_keys(rows, in_order=is_sorted))
+        for side, rows in zip(movement.inputs, received, strict=True)
+    ]
+    return Task(shares, movement.rows_joined(received) if joins else None)
+
+
+def _gathered(sizes: list[int]) -> list[int]:
+    last = min(len(sizes), _FILES_SHOWN) - 1
+    return [*sizes[:last], sum(sizes[last:])]

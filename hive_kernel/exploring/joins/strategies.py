@@ -10,7 +10,7 @@ from hive_kernel.exploring.joins.question import JoinQuestion, topmost_join
 from hive_kernel.exploring.trials import LENIENT, Snapshot
 from hive_kernel.planner.mapreduce import plan_stages
 from hive_kernel.planner.mapreduce.join_groups import JoinGroup
-from hive_kernel.planner.mapreduce.stages import Operator, Shuffle
+from hive_kernel.planner.mapreduce.stages import Operator, Shuffle, StagePlan
 from hive_kernel.planner.plan import Filter, Join, Plan
 from hive_kernel.planner.sizing import input_bytes
 
@@ -55,21 +55,16 @@ def choose(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: 
         if strategy == "bucket" and (small := _small_side(topmost_join(plan))) is not None:
             query = question.query(trial, f"/*+ MAPJOIN({question.sources[small].alias}) */ *")
             plan = trial.optimized(trial.bound(query))
-        stages = plan_stages(plan, trial.context.settings).stages
+        stages = plan_stages(plan, trial.context.settings)
     join = topmost_join(plan)
     if sum(isinstance(node, Join) for node in plan.walk()) > 1:
         hint = "EXPLAIN shows how several joins run. Here, store the view's rows in a table first."
         raise HiveError("The steps are those of one join, and a view here holds another", hint=hint)
     stage, joiner = next(
         (stage, operator)
-        for stage in stages
+        for stage in stages.stages
         for operator in stage.operators()
         if stage.is_expected and operator.rows is join and operator.name in _JOINERS
-    )
-    senders = (
-        [operator for operator in stage.operators() if operator.shuffle]
-        if joiner is stage.reduce_tree
-        else []
     )
     big = joiner.details.get("Position of Big Table:")
     return Choice(
@@ -77,11 +72,18 @@ def choose(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: 
         strategy=_strategy_of(joiner),
         reason=joiner.reason or "",
         join=join,
-        result=next((node for node in plan.walk() if isinstance(node, Filter) and node.input is join), join),
-        inputs=[sender.rows for sender in senders if sender.rows] or join.inputs,
-        shuffles=[sender.shuffle for sender in senders if sender.shuffle],
+        result=next(node for node in plan.walk() if isinstance(node, Filter | Join)),
+        inputs=[_as_it_arrives(side, join, stages) for side in join.inputs],
+        shuffles=[operator.shuffle for operator in stage.operators() if operator.shuffle],
         big=None if big is None else int(big),
     )
+
+
+def _as_it_arrives(side: Plan, join: Join, stages: StagePlan) -> Plan:
+    """A side after all that Hive does to it before the join, such as dropping its NULL keys."""
+    nodes = {each.rows: list(each.rows.walk()) for each in stages.operators() if each.rows}
+    before = [rows for rows in nodes if side in nodes[rows] and join not in nodes[rows]]
+    return max(before, key=lambda rows: len(nodes[rows]), default=side)
 
 
 def _small_side(join: Join) -> int | None:

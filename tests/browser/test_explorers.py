@@ -1,0 +1,85 @@
+"""Each explorer, used in JupyterLab."""
+
+import re
+
+from playwright.sync_api import expect
+
+
+def enter(output, label, text):
+    output.get_by_label(label, exact=True).fill(text)
+    output.get_by_label(label, exact=True).press("Enter")
+
+
+def press(output, name):
+    output.get_by_role("button", name=name, exact=True).click()
+
+
+def slide(output, label, steps):
+    handle = output.locator(".widget-slider", has_text=label).locator(".noUi-handle")
+    for _ in range(steps):
+        handle.press("ArrowRight")
+
+
+def expect_finding(output, text):
+    expect(output.locator(".hq-finding")).to_contain_text(text)
+    expect(output.locator("img")).to_have_js_property("naturalWidth", 880)
+
+
+def test_each_explorer_follows_its_controls_and_survives_saving(open_notebook):
+    cells = ["%explore", "%explore partitions", "%explore buckets", "%explore joins --kind left"]
+    cells += ["%%explore joins samples.orders o, samples.users u\n--strategy shuffle", "%explore shuffle"]
+    notebook = open_notebook(cells).run_all()
+    warehouse, partitions, buckets, joins, strategies, shuffle = map(notebook.output, range(len(cells)))
+
+    warehouse.get_by_label("Database").select_option("samples")
+    warehouse.get_by_label("Table").select_option("users")
+    expect_finding(warehouse, "samples.users is a managed table")
+    warehouse.get_by_label("File").select_option("000002_0")
+    expect(warehouse.locator("td").first).to_have_text(re.compile("^2,user_2,"))
+
+    enter(partitions, "WHERE", "contry = 'CN'")
+    expect(partitions.locator(".hq-failure")).to_contain_text("Did you mean country?")
+    enter(partitions, "WHERE", "country = 'CN'")
+    expect_finding(partitions, "7 of 21 partitions read")
+
+    slide(buckets, "Buckets", 2)
+    expect_finding(buckets, "would fall into 6 buckets by user_id: 6 to 7 in each")
+    enter(buckets, "TABLESAMPLE BUCKET", "1 OUT OF 3")
+    expect_finding(buckets, "reads 2 of 6 buckets")
+    press(buckets, "Hive 3 (Murmur3)")
+    expect(buckets.locator("pre")).to_contain_text("'bucketing_version'='2'")
+
+    enter(joins, "Condition", "d.city = 'Beijing'")
+    expect_finding(joins, "WHERE then drops 9")
+    press(joins, "ON")
+    expect_finding(joins, "14 rows: 5 matching pairs, 9 from staff with no match.")
+    expect(joins.get_by_role("button", name="2 Move")).to_be_hidden()
+
+    press(strategies, "2 Move")
+    expect_finding(strategies, "440 rows moved")
+    press(strategies, "Bucket map")
+    expect_finding(strategies, "buckets of users: 40 rows moved")
+
+    slide(shuffle, "Reducers", 1)
+    expect_finding(shuffle, "under each BY clause, with 4 reducers")
+    press(shuffle, "Skew")
+    expect_finding(shuffle, "The busiest of 4 reducers")
+
+    assert notebook.errors() == []
+    notebook.screenshot("explorers-light")
+    notebook.use_theme("dark")
+    expect(joins.locator("img")).to_have_css("color-scheme", "dark")
+    notebook.screenshot("explorers-dark")
+    notebook.use_theme("light")
+
+    notebook.save_and_reopen()
+    expect_finding(partitions, "7 of 21 partitions read")
+    expect_finding(strategies, "Bucket map join, step 2")
+
+
+def test_an_explorer_opens_from_python(open_notebook):
+    code = "from hive_kernel import Session, explore\nexplore.joins(Session(), kind='full')"
+    output = open_notebook([code], kernel="python3").run_all().output(0)
+    expect_finding(output, "FULL JOIN gives 15 rows")
+    press(output, "ANTI")
+    expect_finding(output, "LEFT ANTI JOIN gives 3 rows")
