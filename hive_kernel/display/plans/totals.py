@@ -13,7 +13,13 @@ from hive_kernel.planner.mapreduce.stages import StageKind
 from hive_kernel.planner.sizing import in_bytes
 
 _PLUMBING = ("stage", "read", "select", "send", "write")
-_SINGULARS = {"jobs": "job", "shuffles": "shuffle", "reducers": "reducer", "rows shuffled": "row shuffled"}
+_SINGULARS = {
+    "partitions read": "partition read",
+    "jobs": "job",
+    "shuffles": "shuffle",
+    "reducers": "reducer",
+    "rows shuffled": "row shuffled",
+}
 
 
 def totals(graph: Graph) -> dict[str, int]:
