@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, singledispatch
 
 from hive_kernel.commands.explain import Explanation
@@ -12,7 +12,7 @@ from hive_kernel.display.listings import listing
 from hive_kernel.display.live import show_live
 from hive_kernel.display.markup import Content, tag
 from hive_kernel.display.outputs import Output, publish
-from hive_kernel.display.plans import can_draw, show_plan
+from hive_kernel.display.plans import TOO_LARGE, can_draw, show_plan
 from hive_kernel.display.remarks import costs, footer, notices
 from hive_kernel.display.tables import printed_rows, text_table, typed_table
 from hive_kernel.display.theme import themed
@@ -54,7 +54,7 @@ def _show_explanation(result: Explanation, view: View) -> None:
         return
     if result.compared_with:
         publish(_listing(result.compared_with, view))
-    publish(_listing(result, view))
+    publish(_listing(replace(result, notices=[*result.notices, TOO_LARGE]), view))
 
 
 def _summary(result: Result, view: View) -> Output:

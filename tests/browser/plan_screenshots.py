@@ -1,4 +1,4 @@
-"""Takes the pictures of docs/plans.md. With the extra `screenshots`: pytest tests/browser/plan_screenshots.py"""
+"""Takes the pictures of docs/plans.md, when pytest is given this file. Needs the extra `screenshots`."""
 
 from functools import partial
 from pathlib import Path
@@ -25,7 +25,7 @@ def sharp_pixels(browser, monkeypatch):
 def keep(notebook, name, cell):
     notebook.page.mouse.move(0, 0)
     with Image.open(notebook.screenshot(name, notebook.cell(cell))) as image:
-        image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE).save(
             IMAGES / f"{name}.png", optimize=True
         )
 

@@ -6,6 +6,8 @@ from hive_kernel.columns.column import Column
 from hive_kernel.commands.explain import Explanation
 from hive_kernel.datatypes import STRING
 from hive_kernel.planner.mapreduce.stages import Operator, Stage, StagePlan
+from hive_kernel.remote import read_plan
+from tests.remote.record import recorded
 from tests.viewer.pages import Viewer, pictures_in, still_of
 
 SKEWED = """SET hive.map.aggr=false; SET mapreduce.job.reduces={};
@@ -110,6 +112,19 @@ def test_a_plan_from_a_cluster_is_drawn_without_controls():
     ]
     assert len(viewer.all("edge")) == 3
     assert not viewer.all("hq-control")
+
+
+@pytest.mark.parametrize("name", recorded()["plans"])
+def test_a_plan_that_real_hive_printed_keeps_its_join(name):
+    text = recorded()["plans"][name]
+    explanation = read_plan(text)
+    assert any("Join" in label for label in labels(Viewer(explanation))) == ("Join Operator" in text)
+    assert pictures_in(still_of(explanation))
+
+
+def test_a_skew_join_behind_a_join_that_will_not_run_is_no_job(samples):
+    samples.sql("SET hive.auto.convert.join.noconditionaltask=false; SET hive.optimize.skewjoin=true")
+    assert samples.sql(f"EXPLAIN {JOINED}").stages.jobs == 1
 
 
 def test_html_in_a_name_a_literal_or_a_key_stays_text(session):

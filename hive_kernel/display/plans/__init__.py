@@ -1,7 +1,7 @@
 """The plan viewer.
 
-`graph` picks what to show of a plan; `ranks`, `layout` and `routes` place it; `drawing` and `gauges` draw
-it; `page` puts words around the picture; and `widget` makes that live.
+`graph` picks what to show of a plan; `ranks`, `layout` and `routes` place it; `drawing` draws it; `page` puts
+`totals`, `notes` and `cards` around the picture; and `widget` adds the `controls`, whose `trials` replan.
 """
 
 from __future__ import annotations
@@ -15,13 +15,20 @@ from hive_kernel.display.live import publish_widget
 from hive_kernel.display.outputs import publish
 from hive_kernel.display.plans.page import Page
 from hive_kernel.display.plans.trials import Trials
+from hive_kernel.notices import Notice
 
-MOST_OPERATORS = 500
+_MOST_OPERATORS = 500
+_MOST_STAGES = 150
+TOO_LARGE = Notice(
+    f"A plan of more than {_MOST_OPERATORS} operators or {_MOST_STAGES} stages is shown as text."
+)
 
 
 def can_draw(explanation: Explanation) -> bool:
     plans = [each.stages for each in (explanation.compared_with, explanation) if each]
-    return all(plan.stages and len(plan.operators()) <= MOST_OPERATORS for plan in plans)
+    return all(
+        len(plan.stages) <= _MOST_STAGES and len(plan.operators()) <= _MOST_OPERATORS for plan in plans
+    )
 
 
 def show_plan(explanation: Explanation) -> None:

@@ -94,10 +94,11 @@ def _loads(loads: Loads, inputs: int) -> Iterator[Markup]:
 
 
 def _shares(parts: Sequence[tuple[str, int]], total: int) -> Markup:
+    most = max(count for _, count in parts) or 1
     rows = [
         (
             tag("span", name),
-            tag("i", style=f"width:{count / (total or 1):.1%}"),
+            tag("i", style=f"width:{count / most:.1%}"),
             tag("span", f"{count:,}"),
             tag("small", f"{count / (total or 1):.0%}"),
         )

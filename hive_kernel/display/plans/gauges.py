@@ -18,6 +18,7 @@ from hive_kernel.planner.sizing import in_bytes
 MOST_MARKS = 56
 _WIDEST_BAR = 44
 _SWAMPED = 2  # times an even share of the rows
+_FEW_ROWS = 20
 
 T = TypeVar("T")
 
@@ -70,7 +71,7 @@ def _bars(loads: Loads, area: Rect, most: int) -> Iterator[Markup]:
         tracks = _cells(len(heights), area._replace(y=floor - BARS_HEIGHT), _WIDEST_BAR, BARS_HEIGHT)
         for load, track in zip(heights, tracks, strict=True):
             height = _share(load, most, BARS_HEIGHT)
-            is_swamped = 2 * load >= busiest and load >= _SWAMPED * max(sum(rows) / len(rows), 10)
+            is_swamped = load >= max(_SWAMPED * sum(rows) / len(rows), most / 4, _FEW_ROWS)
             yield rectangle(track, "track", 1.5)
             yield rectangle(
                 track._replace(y=floor - height, height=height), "bar top" if is_swamped else "bar", 1.5

@@ -229,16 +229,13 @@ def _rows_between(earlier: Box, later: Box) -> Iterator[Link]:
 
 
 def _delivered(earlier: Box, later: Box, taken: set[Node]) -> Node | None:
-    """The File Output whose files a fetch or a move is for."""
+    """The File Output whose files a fetch or a move is for. A multi-insert has several to choose from."""
+    if later.head.stage.kind not in (StageKind.FETCH, StageKind.MOVE):
+        return None
     files = [node for node, each in earlier.operators if _writes(each) and node not in taken]
-    fitting = [node for node in files if node.gist == later.head.gist] or [
-        node for node in files if not node.gist
-    ]
-    return (
-        fitting[0]
-        if len(fitting) == 1 and later.head.stage.kind in (StageKind.FETCH, StageKind.MOVE)
-        else None
-    )
+    same_table = [node for node in files if node.gist == later.head.gist]
+    no_table = [node for node in files if not node.gist]
+    return next((nodes[0] for nodes in (files, same_table, no_table) if len(nodes) == 1), None)
 
 
 def _writes(operator: Operator) -> bool:

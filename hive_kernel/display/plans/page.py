@@ -127,7 +127,12 @@ def _image(panel: _Panel) -> Markup:
     image = picture(
         panel.width, panel.height, panel.shapes, description=description, styles=("plan-picture",)
     )
-    return tag("div", image, class_="hq-sheet")
+    return tag("div", tag("div", image, style=_least_width(panel)), class_="hq-sheet")
+
+
+def _least_width(panel: _Panel) -> str:
+    """A picture that would shrink past reading scrolls instead."""
+    return f"min-width:{panel.width * _LEAST_ZOOM:.0f}px"
 
 
 def _sheet(panel: _Panel) -> Markup:
@@ -136,7 +141,7 @@ def _sheet(panel: _Panel) -> Markup:
         "svg",
         panel.shapes,
         viewBox=f"0 0 {width} {height}",
-        style=f"width:{width}px;min-width:{width * _LEAST_ZOOM:.0f}px",
+        style=f"width:{width}px;{_least_width(panel)}",
         role="group",
         aria_label=described(panel.graph),
     )

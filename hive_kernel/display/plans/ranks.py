@@ -60,7 +60,9 @@ def arranged(band: Band) -> Arranged:
     slots: dict[Slot, Rect] = {}
     y = 0.0
     for _, row in sorted(rows.items()):
-        y += 0 if not slots else _BENDING_GAP if bending & row.keys() else _GAP
+        # An edge from another stage reaches an inner lane through the gap above it.
+        is_entered = len(row) > 2 and any(isinstance(slot, Node) and slot.fed_by for slot in row)
+        y += 0 if not slots else _BENDING_GAP if is_entered or bending & row.keys() else _GAP
         for slot in row:
             slots[slot] = Rect(
                 lefts[slot] - leftmost, y, NODE_WIDTH, height_of(slot) if isinstance(slot, Node) else 0

@@ -55,7 +55,7 @@ def _stubs(node: Node, box: Box, places: Mapping[Node, Rect], source: Rect | Non
         else:
             x = (rect.centre + side) / 2
             lowest = max(places[each].bottom for each in box.nodes if places[each].y == rect.y)
-            start, turn = (rect.bottom, lowest + _INSET) if source is None else (rect.y, rect.y - _INSET - 2)
+            start, turn = (rect.bottom, lowest + _INSET) if source is None else (rect.y, rect.y - CLEARANCE)
             yield [(x, start), (x, turn), (track, turn)]
 
 

@@ -91,7 +91,7 @@ def operator_kind(operator: Operator) -> Kind:
     kind = _OPERATORS.get(operator.name) or Kind(operator.name.removesuffix(" Operator"), "select")
     if operator.reads:
         return kind._replace(does=_SCAN_OF_A_STAGE)
-    if kind.family == "group" and (grouping := _GROUPINGS.get(operator.attributes.get("mode:", ""))):
+    if kind.family == "group" and (grouping := _GROUPINGS.get(str(operator.attributes.get("mode:")))):
         return kind._replace(title=grouping[0], does=grouping[1])
     if operator.name == "Map Join Operator" and "BucketMapJoin:" in {
         **operator.attributes,
@@ -117,11 +117,8 @@ def gist(operator: Operator) -> list[str]:
         keys = untyped(attributes.get("keys:", ""))
         return [*filter(None, [untyped(attributes.get("aggregations:", "")), keys and f"by {keys}"])]
     if operator.name == "PTF Operator":
-        return [
-            untyped(
-                ", ".join(name for name in found(attributes, "name:") if name != "windowingtablefunction")
-            )
-        ]
+        calls = [name for name in found(attributes, "name:") if name != "windowingtablefunction"]
+        return [untyped(", ".join(calls))]
     if operator.name == "File Output Operator":
         return found(attributes, "name:")
     if "condition map:" in attributes:
@@ -157,5 +154,6 @@ def found(attributes: Any, label: str) -> list[str]:
 def _join_gist(attributes: Attributes) -> str:
     kinds = (condition.partition("Join")[0].strip().lower() for condition in found(attributes, ""))
     kind = ", ".join(dict.fromkeys("full outer" if kind == "outer" else kind for kind in kinds))
-    keys = " = ".join(dict.fromkeys(map(untyped, attributes.get("keys:", {}).values())))
+    sides = attributes.get("keys:")
+    keys = " = ".join(dict.fromkeys(map(untyped, sides.values()))) if isinstance(sides, Mapping) else ""
     return f"{kind} on {keys}".strip() if keys else f"{kind}, with no key"
