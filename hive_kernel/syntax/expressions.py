@@ -5,6 +5,7 @@ from __future__ import annotations
 from hive_kernel.errors import UnsupportedError
 from hive_kernel.syntax import tree
 from hive_kernel.syntax.operands import OperandParser
+from hive_kernel.syntax.tokens import Kind
 from hive_kernel.syntax.tree import Expression
 
 _OR, _AND, _NOT, _EQUALITY, _RELATION, _BIT_OR, _BIT_AND, _CONCAT, _SUM, _PRODUCT, _XOR = range(11)
@@ -32,6 +33,8 @@ _PREFIXES = {"-": "negative", "+": "positive", "~": "~"}
 class ExpressionParser(OperandParser):
     def expression(self, loosest: int = _OR) -> Expression:
         """An expression whose operators all bind at least as tightly as `loosest`."""
+        if self.token.kind in (Kind.NUMBER, Kind.STRING) and self.peek().key in (",", ")"):
+            return self._atom()  # Long lists of values are made of these.
         start, depth, previous = self.token.start, self.depth, _OR
         self.deepen()
         if loosest <= _NOT and self.token.key in ("NOT", "!"):

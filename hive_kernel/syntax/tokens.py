@@ -6,6 +6,7 @@ import re
 import threading
 import unicodedata
 from enum import Enum, auto
+from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
 from sqlglot.errors import TokenError
@@ -81,12 +82,14 @@ def tokenize(text: str) -> list[Token]:
     except TokenError:
         raise _unclosed_error(text) from None
     tokens: list[Token] = []
+    digits_end = None
     for item in found:
         start, end = item.start, item.end + 1
         # sqlglot cuts 10L and 2nd_try after their digits; Hive reads each as one token.
-        if tokens and (last := tokens[-1]).end == start and _continues(last, text[start]):
+        if start == digits_end and _WORD.match(text, start):
             start = tokens.pop().start
-        tokens.append(_classify(text[start:end], start, end))
+        tokens.append(Token(*_classify(text[start:end]), start, end))
+        digits_end = end if text[start].isdigit() else None
     return [*tokens, Token(Kind.END, "<EOF>", "", len(text), len(text) + 1)]
 
 
@@ -105,23 +108,21 @@ def _unescaped(match: re.Match[str]) -> str:
     return chr(int(escape[1:], 16) if escape[0] == "u" else int(escape, 8))
 
 
-def _continues(last: Token, character: str) -> bool:
-    return last.text[:1].isdigit() and last.kind is not Kind.STRING and bool(_WORD.match(character))
-
-
-def _classify(raw: str, start: int, end: int) -> Token:
+@lru_cache(maxsize=1024)
+def _classify(raw: str) -> tuple[Kind, str, str]:
+    """A token's kind, text and key."""
     first = raw[0]
     if first in "'\"":
-        return Token(Kind.STRING, unescape(raw[1:-1]), "", start, end)
+        return Kind.STRING, unescape(raw[1:-1]), ""
     if first == "`":
-        return Token(Kind.QUOTED_NAME, raw[1:-1].replace("``", "`"), "", start, end)
+        return Kind.QUOTED_NAME, raw[1:-1].replace("``", "`"), ""
     if first.isdigit() and _NUMBER.fullmatch(raw):
-        return Token(Kind.NUMBER, raw, "", start, end)
+        return Kind.NUMBER, raw, ""
     if _WORD.fullmatch(raw):
-        return Token(Kind.WORD, raw, raw.upper(), start, end)
+        return Kind.WORD, raw, raw.upper()
     if raw.startswith("/*+"):
-        return Token(Kind.HINT, raw[3:-2], "", start, end)
-    return Token(Kind.SYMBOL, raw, raw, start, end)
+        return Kind.HINT, raw[3:-2], ""
+    return Kind.SYMBOL, raw, raw
 
 
 def _without_quoted(text: str) -> str:
