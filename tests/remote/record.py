@@ -32,8 +32,9 @@ PLANS = {
     "create": ("CREATE TABLE copied AS SELECT * FROM names", None),
     "drop": ("DROP TABLE names", None),
 }
-EVERY_TYPE = r"""SELECT true AS yes, 1Y AS tiny, 2S AS small, 3 AS whole, 4L AS big, CAST(1.1 AS FLOAT) AS single,
-    1e100 AS twice, 1.25 AS exact, 'é"' AS text, CAST('ab' AS VARCHAR(3)) AS bounded,
+EVERY_TYPE = r"""SELECT true AS yes, 1Y AS tiny, 2S AS small, 3 AS whole, 4L AS big,
+    CAST(1.1 AS FLOAT) AS single, 1e100 AS twice, 1.25 AS exact, 'é"' AS text,
+    CAST('ab' AS VARCHAR(3)) AS bounded,
     CAST('a' AS CHAR(3)) AS padded, DATE '1500-01-02' AS day, CAST(NULL AS INT) AS missing,
     TIMESTAMP '9999-12-31 23:59:59.123456789' AS moment, array('a","b', NULL, '{1:\\\n') AS items,
     map(1, DATE '2020-01-02', NULL, NULL) AS keyed, map(-1e-9, CAST('NaN' AS DOUBLE)) AS doubles,

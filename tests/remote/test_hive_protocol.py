@@ -154,7 +154,7 @@ def test_an_upload_that_fails_leaves_no_table(hive, session):
     session.connect(hive.url)
     insert = "INSERT INTO TABLE `t` SELECT inline(array(struct(cast('1' AS int))))"
     hive.answers[insert] = NO_ROWS | {"error": "FAILED: Execution Error, return code 2"}
-    with pytest.raises(HiveError, match="^FAILED: Execution Error, return code 2"):
+    with pytest.raises(HiveError, match=r"^FAILED: Execution Error, return code 2"):
         session.sql("!upload t")
     assert hive.statements[-3:] == ["CREATE TABLE `t` (`a` int) STORED AS ORC", insert, "DROP TABLE `t`"]
 

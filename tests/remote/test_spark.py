@@ -28,15 +28,16 @@ CELLS = [
     "SELECT * FROM samples.recipes WHERE false -- no rows",
 ]
 AWKWARD = r"""CREATE TABLE awkward (
-        id INT, tiny TINYINT, big BIGINT, single FLOAT, twice DOUBLE, exact DECIMAL(38,10), yes BOOLEAN, raw BINARY,
-        `text` STRING, bounded VARCHAR(4), padded CHAR(3), moment TIMESTAMP, items ARRAY<STRING>,
-        keyed MAP<DATE,ARRAY<DOUBLE>>, record STRUCT<`date`:TIMESTAMP,raw:BINARY,exact:DECIMAL(5,2)>
+        id INT, tiny TINYINT, big BIGINT, single FLOAT, twice DOUBLE, exact DECIMAL(38,10), yes BOOLEAN,
+        raw BINARY, `text` STRING, bounded VARCHAR(4), padded CHAR(3), moment TIMESTAMP, items ARRAY<STRING>,
+        keyed MAP<DATE,ARRAY<DOUBLE>>, record STRUCT<`date`:TIMESTAMP,raw:BINARY,exact:DECIMAL(2,1)>
     ) PARTITIONED BY (day DATE) STORED AS ORC;
     INSERT INTO awkward PARTITION (day = '2020-01-01')
-    SELECT 1, -128, 9223372036854775807, 1.1, -1e-300, 1234567890123456789012345678.0123456789, true, unhex('00ff'),
-        concat('\'; DROP TABLE t -- \\ \n\t\0 "中" $', '{env:HOME}'), 'ab ', 'a', '9999-12-31 23:59:59.123456',
-        array('a","b', NULL, 'null', ''), map(DATE '2020-02-29', array(CAST('Infinity' AS DOUBLE))),
-        named_struct('date', TIMESTAMP '2020-01-02 03:04:05.5', 'raw', unhex('22'), 'exact', CAST(1.5 AS DECIMAL(5,2)));
+    SELECT 1, -128, 9223372036854775807, 1.1, -1e-300, 1234567890123456789012345678.0123456789, true,
+        unhex('00ff'), concat('\'; DROP TABLE t -- \\ \n\t\0 "中" $', '{env:HOME}'), 'ab ', 'a',
+        '9999-12-31 23:59:59.123456', array('a","b', NULL, 'null', ''),
+        map(DATE '2020-02-29', array(CAST('Infinity' AS DOUBLE))),
+        named_struct('date', TIMESTAMP '2020-01-02 03:04:05.5', 'raw', unhex('22'), 'exact', 1.5);
     INSERT INTO awkward PARTITION (day = '2020-01-02') (id) VALUES (2)"""
 
 
