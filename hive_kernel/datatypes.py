@@ -12,6 +12,7 @@ from hive_kernel.errors import HiveError
 MAX_PRECISION = 38
 MAX_CHAR_LENGTH = 255
 MAX_VARCHAR_LENGTH = 65535
+MAX_TYPE_DEPTH = 40  # Parquet's reader gives up a little further in.
 
 
 class DataType:
@@ -19,6 +20,12 @@ class DataType:
 
     name: str
     arrow: pa.DataType
+    depth = 0  # of arrays, maps, structs and unions inside one another
+
+    def _nest(self, *parts: DataType) -> None:
+        object.__setattr__(self, "depth", 1 + max((part.depth for part in parts), default=0))
+        if self.depth > MAX_TYPE_DEPTH:
+            raise HiveError(f"The type nests more than {MAX_TYPE_DEPTH} levels deep")
 
     @property
     def is_integral(self) -> bool:
@@ -125,6 +132,9 @@ class ArrayType(DataType):
     element: DataType
     name = "array"
 
+    def __post_init__(self) -> None:
+        self._nest(self.element)
+
     @cached_property
     def arrow(self) -> pa.DataType:
         return pa.list_(self.element.arrow)
@@ -138,6 +148,9 @@ class StructType(DataType):
     names: tuple[str, ...]
     types: tuple[DataType, ...]
     name = "struct"
+
+    def __post_init__(self) -> None:
+        self._nest(*self.types)
 
     @cached_property
     def arrow(self) -> pa.DataType:
@@ -155,6 +168,9 @@ class MapType(DataType):
     key: DataType
     value: DataType
     name = "map"
+
+    def __post_init__(self) -> None:
+        self._nest(self.key, self.value)
 
     @cached_property
     def entry(self) -> StructType:
@@ -174,6 +190,9 @@ class UnionType(DataType):
 
     alternatives: tuple[DataType, ...]
     name = "uniontype"
+
+    def __post_init__(self) -> None:
+        self._nest(*self.alternatives)
 
     @cached_property
     def layout(self) -> StructType:

@@ -24,6 +24,7 @@ _CONNECT = re.compile(r"(?:[^;\n]|;(?=[^\s;]))*+")
 _CONNECT_OPENING = re.compile(r"!\s*connect\b", re.IGNORECASE)
 _COMMAND_OPENING = re.compile(r"(?:set|reset|dfs|add|source)\b", re.IGNORECASE)
 _TRAILING_COMMENT = re.compile(r"(?<=\s)--\s")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PROMPT = re.compile(r"(?:hive(?: \(\w+\))?|beeline|\d+: jdbc:hive2:\S*)>")
 
 
@@ -67,6 +68,9 @@ def _refuse_unfit(text: str, line: int) -> None:
     if len(text) > MAX_STATEMENT_LENGTH:
         hint = "Put that much data in a file, and LOAD it."
         raise ParseError(f"the statement is longer than {MAX_STATEMENT_LENGTH:,} characters", hint=hint)
+    if not text.isascii() and (half := _SURROGATE.search(text)):
+        hint = "The text was probably read in the wrong encoding. Save it as UTF-8."
+        raise ParseError(f"the statement holds {half[0]!a}, which is not a character", hint=hint)
     if prompt := _PROMPT.match(text):
         cleaned = re.sub(r"(?m)^[\s.]*> ?", "", text[prompt.end() :]).strip()
         hint = f"{prompt[0]} is a prompt, pasted with the statement. Run just:\n  {cleaned}"

@@ -1,0 +1,148 @@
+"""docs/limits.md gives the limits that the code has, and each is refused just past its edge."""
+
+import re
+from pathlib import Path
+from pkgutil import resolve_name
+
+import pytest
+
+from hive_kernel import HiveError
+from hive_kernel.commands import queries
+from hive_kernel.settings import Settings
+
+PAGE = (Path(__file__).parents[2] / "docs" / "limits.md").read_text("utf-8")
+STATED = {what: int(most.replace(",", "")) for what, most in re.findall(r"(?m)^\| (.+?) \| ([\d,]+) \|", PAGE)}
+
+
+def listed(pattern, count, between=", "):
+    return between.join(pattern.format(n=n, next=n + 1) for n in range(count))
+
+
+def numbers(count):
+    return f"(SELECT posexplode(split(space({count - 1}), ' ')) AS (n, s)) numbers"
+
+
+def partitions(count):
+    return f"""SET hive.exec.dynamic.partition.mode=nonstrict; CREATE TABLE p (s STRING) PARTITIONED BY (n INT);
+        INSERT INTO p PARTITION (n) SELECT s, n FROM {numbers(count)}"""
+
+
+def framed(call, rows):
+    width = int(rows**0.5) + 1
+    return f"SELECT {call} OVER (ORDER BY n ROWS {width} PRECEDING) FROM {numbers(2 * width)}"
+
+
+# Each row of the page: the constant or setting that holds it, and a script of a given size where one is cheap.
+LIMITS = {
+    "Characters in a statement": ("syntax.script:MAX_STATEMENT_LENGTH", lambda n: f"SELECT '{'a' * (n - 9)}'"),
+    "Levels of nesting": ("syntax.cursor:MAX_DEPTH", lambda n: f"SELECT {'(' * n}1{')' * n}"),
+    "SELECTs in a statement": (
+        "planner.binding.select:MAX_SELECTS",
+        lambda n: listed("SELECT 1", n, " UNION ALL "),
+    ),
+    "Variables inside variables": (
+        "syntax.variables:_MAX_DEPTH",
+        lambda n: f"SET hive.variable.substitute.depth={n}; SET hivevar:a=${{a}}; SELECT ${{a}}",
+    ),
+    "Parts that macros expand to": (
+        "planner.binding.expressions:MAX_MACRO_EXPANSION",
+        lambda n: f"""CREATE TEMPORARY MACRO m(x INT) x + x;
+            SELECT {"m(" * n.bit_length()}n{")" * n.bit_length()} FROM {numbers(1)}""",
+    ),
+    "Files that SOURCE nests": ("commands.scripts:MAX_SOURCE_DEPTH", lambda _: "SOURCE itself.hql"),
+    "Keys of a CUBE": ("syntax.clauses:MAX_CUBE_KEYS", lambda n: f"SELECT 1 GROUP BY CUBE ({listed('{n}', n)})"),
+    "Keys of a ROLLUP or of grouping sets": (
+        "planner.binding.grouping:MAX_GROUPING_SET_KEYS",
+        lambda n: f"SELECT 1 FROM {numbers(1)} GROUP BY ROLLUP ({listed('n + {n}', n)})",
+    ),
+    "Operators that EXPLAIN prints": ("planner.mapreduce.document:MAX_OPERATORS_PRINTED", None),
+    "Reducers of a job": (
+        "planner.sizing:MAX_REDUCERS",
+        lambda n: f"SET mapreduce.job.reduces={n}; SELECT n FROM {numbers(2)} DISTRIBUTE BY n",
+    ),
+    "Buckets of a table": (
+        "commands.definitions:MAX_BUCKETS",
+        lambda n: f"CREATE TABLE t (n INT) CLUSTERED BY (n) INTO {n} BUCKETS",
+    ),
+    "Characters in the name of a table or database": (
+        "commands.definitions:MAX_NAME_LENGTH",
+        lambda n: f"CREATE DATABASE {'d' * n}",
+    ),
+    "Levels of a nested type": ("datatypes:MAX_TYPE_DEPTH", lambda n: f"SELECT {'array(' * n}1{')' * n}"),
+    "Digits of a DECIMAL": ("datatypes:MAX_PRECISION", "SELECT cast(1 AS DECIMAL({}))".format),
+    "Length of a CHAR": ("datatypes:MAX_CHAR_LENGTH", "SELECT cast(1 AS CHAR({}))".format),
+    "Length of a VARCHAR": ("datatypes:MAX_VARCHAR_LENGTH", "SELECT cast(1 AS VARCHAR({}))".format),
+    "Dynamic partitions of one task": ("hive.exec.max.dynamic.partitions.pernode", partitions),
+    "Dynamic partitions of one INSERT": (
+        "hive.exec.max.dynamic.partitions",
+        lambda n: f"SET hive.exec.max.dynamic.partitions.pernode={n}; {partitions(n)}",
+    ),
+    "Bytes of text that one call makes": ("functions.text_calls:MOST_BYTES", "SELECT space({})".format),
+    "Elements in a column of arrays": ("functions.collections.lists:_MOST_ELEMENTS", None),
+    "Rows in all the sliding frames of `collect_list`": (
+        "functions.windows.aggregating:_MOST_COLLECTED_ROWS",
+        lambda n: framed("collect_list(n)", n),
+    ),
+    "Rows in all the sliding frames of a percentile or a Python UDAF": (
+        "functions.windows.aggregating:_MOST_FRAMED_ROWS",
+        lambda n: framed("percentile(n, 0.5)", n),
+    ),
+    "Characters in a date pattern": (
+        "columns.times.patterns:_LONGEST_PATTERN",
+        "SELECT from_unixtime(0, repeat('d', {}))".format,
+    ),
+    "Groups nested in a regular expression": (
+        "columns.java_regex.translation:_DEEPEST_NESTING",
+        lambda n: f"SELECT 'a' RLIKE '{'(' * n}a{')' * n}'",
+    ),
+    "Parts of a regular expression": (
+        "columns.java_regex.translation:_LARGEST_SIZE",
+        "SELECT 'a' RLIKE 'a{{{}}}'".format,
+    ),
+    "Seconds for a regular expression that backtracks": ("columns.java_regex.backtracking:SECONDS_ALLOWED", None),
+    "Paths that the braces of a glob give": (
+        "warehouse.globs:MAX_ALTERNATIVES",
+        lambda n: f"dfs -ls /{'{a,b}' * n.bit_length()}",
+    ),
+    "Braces in a glob": ("warehouse.globs:MAX_BRACES", None),
+    "Bytes that `dfs -cat` prints": ("commands.dfs.looking:MAX_PRINTED_BYTES", None),
+    "Bytes that a compressed file or block unpacks to": ("formats.compression:LARGEST_UNPACKED", None),
+    "Seconds of waiting for another session's write": ("metastore.catalog_file:MAX_WAIT_SECONDS", None),
+    "Scale of the sample tables": ("samples.database:MAX_SCALE", None),
+    "Rows that `!upload` sends to a server": ("remote.uploading:MAX_ROWS", None),
+    "Levels of a pasted plan": ("remote.plans:MAX_DEPTH", None),
+    "Bytes of a notebook that is graded": ("classroom.grading.notebooks:MAX_BYTES", None),
+}
+
+
+def test_the_page_gives_the_limits_that_the_code_has():
+    def value_of(name):
+        return resolve_name(f"hive_kernel.{name}") if ":" in name else Settings().number(name)
+
+    assert {what: value_of(name) for what, (name, _) in LIMITS.items()} == STATED
+
+
+@pytest.mark.parametrize("what", [what for what, (_, script) in LIMITS.items() if script])
+def test_past_its_edge_a_limit_is_named(session, what):
+    Path("itself.hql").write_text("SOURCE itself.hql")
+    most, (_, script) = STATED[what], LIMITS[what]
+    with pytest.raises(HiveError) as caught:
+        session.sql(script(most + 1))
+    assert re.search(rf"\b({most}|{most:,}|{most / 2**30:g} GiB)\b", f"{caught.value.message} {caught.value.hint}")
+
+
+@pytest.mark.parametrize("rest", ["'" + "\\'" * 200_000, "1 " + "/* " * 200_000, "* FROM " + "(" * 20_000], ids="qcb")
+def test_what_is_opened_again_and_again_is_not_searched_again_and_again(session, rest):
+    with pytest.raises(HiveError, match=r"never|nests"):
+        session.sql(f"SELECT {rest}")
+
+
+def test_a_condition_does_not_double_at_each_subquery(rows):
+    doubled = f"{'(SELECT n + n AS n FROM ' * 29}{numbers(3)}{') s' * 29}"
+    assert rows(f"SELECT n FROM {doubled} WHERE n > 0") == [str(2**29), str(2**30)]
+
+
+def test_running_out_of_memory_is_an_error_of_the_statement(session, monkeypatch):
+    monkeypatch.setattr(queries, "run_plan", lambda *_: bytearray(2**62))
+    with pytest.raises(HiveError, match="out of memory"):
+        session.sql("SELECT 1")
