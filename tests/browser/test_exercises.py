@@ -4,7 +4,8 @@ OUTSIDE = "%%exercise 1.2\nSELECT name, dept_id FROM staff WHERE dept_id <> 10"
 
 
 def test_a_learner_runs_all_opens_hints_and_mends_an_answer(open_notebook):
-    not_in = "%%exercise 5.3\nSELECT user_id, name FROM users u WHERE u.user_id NOT IN (SELECT user_id FROM orders)"
+    not_in = "%%exercise 5.3\nSELECT user_id, name FROM users\n"
+    not_in += "WHERE users.user_id NOT IN (SELECT user_id FROM orders)"
     notebook = open_notebook(["%%exercise 2.2", "%%exercise 3.1\nSELECT nope", not_in, OUTSIDE]).run_all()
     assert notebook.errors() == []
 

@@ -84,7 +84,8 @@ def test_tab_completes_the_samples_columns(shell):
 def test_html_stays_text(cell, sheet):
     tag = "<img src=x>"
     sheet(
-        f"# {tag}\n## 1. {tag}\n{tag} [a](javascript:b)\n### Hints\n- {tag}\n### Setup\n```/{tag[:4]}\n{tag}\n```\n"
+        f"# {tag}\n## 1. {tag}\n{tag} [a](javascript:b)\n### Hints\n- {tag}\n"
+        f"### Setup\n```/{tag[:4]}\n{tag}\n```\n"
         f"### Checks\n- {tag[:4]} has one file\n### Solution\n```\nSELECT '{tag}' AS `{tag}`\n```\n{tag}"
     )
     answers = ["", f"SELECT '{tag}.' AS `{tag}`", "SELECT 1, 2", f"SELECT `{tag}`"]
