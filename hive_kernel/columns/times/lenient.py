@@ -6,7 +6,7 @@ Month 13 is next January, blanks before a field are skipped, and whatever follow
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import tzinfo
 from functools import lru_cache
 
@@ -20,7 +20,7 @@ from hive_kernel.columns.times.calendar import DAY_NAMES, MONTH_NAMES, SUNDAY, d
 from hive_kernel.columns.times.moments import MILLISECOND, Moments
 from hive_kernel.columns.times.parsing import completed, seconds_of
 from hive_kernel.columns.times.patterns import ZONE_LETTERS, Field, Pattern
-from hive_kernel.columns.times.scanning import ZERO, Grid, captured, integers
+from hive_kernel.columns.times.scanning import ZERO, Cursor, Grid, captured, integers
 from hive_kernel.columns.times.zone_names import zone_offset, zone_regex
 from hive_kernel.columns.times.zones import DAY
 
@@ -38,9 +38,15 @@ def read_by_pattern(text: Column, pattern: Pattern, zone: tzinfo | None = None) 
         prefix = "".join(part for part in pattern if isinstance(part, str))
         fits = pc.starts_with(text.array, prefix).fill_null(False).to_numpy(zero_copy_only=False)
         return _assembled({}, fits & bool(prefix), zone)
-    if (draft := _read_fixed(text, pattern, zone)) is None:
-        return _read_freely(text, pattern, zone)
-    return completed(draft, text, lambda rest: _read_freely(rest, pattern, zone))
+
+    def read(rows: Column, *shortcuts: Callable[[Column, Pattern, tzinfo | None], Moments | None]) -> Moments:
+        if not shortcuts:
+            return _read_freely(rows, pattern, zone)
+        if (draft := shortcuts[0](rows, pattern, zone)) is None:
+            return read(rows, *shortcuts[1:])
+        return completed(draft, rows, lambda rest: read(rest, *shortcuts[1:]))
+
+    return read(text, _read_fixed, _read_unpadded)
 
 
 def _read_fixed(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments | None:
@@ -54,6 +60,25 @@ def _read_fixed(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments 
     for part, width in zip(pattern, widths, strict=True):
         found, is_there = _read_part(grid, part, start, width)
         numbers, fits, start = numbers + found, fits & is_there, start + width
+    return _draft(pattern, numbers, fits, zone)
+
+
+def _read_unpadded(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments | None:
+    """The rows that are only short numbers and what the pattern puts between them."""
+    layout: list[int | bytes] = []
+    for part in pattern:
+        if isinstance(part, str):
+            layout.append(part.encode())
+        elif part.is_number and (part.letter not in "yY" or part.width > 2):
+            layout.append(4 if part.letter in "yYDS" else 2)
+        else:
+            return None
+    cursor = Cursor(text)
+    numbers = cursor.read(layout)
+    return _draft(pattern, numbers, cursor.fits, zone)
+
+
+def _draft(pattern: Pattern, numbers: Sequence[Numbers], fits: Mask, zone: tzinfo | None) -> Moments | None:
     if not fits.any():
         return None
     if not fits.all():  # so that rubbish does not widen the range of days

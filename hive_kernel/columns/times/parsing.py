@@ -11,7 +11,7 @@ from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.calendar import day_number
 from hive_kernel.columns.times.moments import Moments, dates_of
-from hive_kernel.columns.times.scanning import ZERO, Grid, captured, integers, nanoseconds, number_of
+from hive_kernel.columns.times.scanning import ZERO, Cursor, Grid, captured, integers, nanoseconds, number_of
 from hive_kernel.columns.times.zones import DAY
 from hive_kernel.datatypes import INTERVAL_YEAR_MONTH, DataType
 
@@ -53,7 +53,7 @@ def read_timestamps(text: Column) -> Moments:
     nanos, is_whole = _plain_fraction(grid)
     fits &= (has_time & is_whole) | (grid.lengths == _DATE_LENGTH)
     seconds = days * DAY + seconds_of(hour, minute, second) * has_time
-    return completed(Moments(seconds, nanos, fits), text, _read_any_timestamps)
+    return completed(Moments(seconds, nanos, fits), text, _read_unpadded_timestamps)
 
 
 def parse_intervals(text: Column, type_: DataType) -> Column:
@@ -110,6 +110,15 @@ def _plain_fraction(grid: Grid) -> tuple[Numbers | int, Mask]:
     is_fraction = (grid.places[_TIMESTAMP_LENGTH] == ord(".")) & is_digit[0]
     is_fraction &= is_digit.sum(axis=0, dtype=np.uint8) == grid.lengths - first
     return number_of(digits * is_digit) * np.int64(10 ** (9 - count)), is_whole | is_fraction
+
+
+def _read_unpadded_timestamps(text: Column) -> Moments:
+    cursor = Cursor(text)
+    year, month, day = cursor.read([4, b"-", 2, b"-", 2])
+    is_date = cursor.fits & cursor.is_at_end
+    seconds = seconds_of(*cursor.read([b" ", 2, b":", 2, b":", 2])) * ~is_date
+    days, fits = _checked_days(year, month, day, (is_date | (cursor.fits & cursor.is_at_end)) & (year > 999))
+    return completed(Moments(days * DAY + seconds, 0, fits), text, _read_any_timestamps)
 
 
 def _read_any_timestamps(text: Column) -> Moments:

@@ -1,4 +1,4 @@
-"""Finding numbers in text: at fixed places, which is quick and is how most dates come, or by a pattern."""
+"""Finding numbers in text: at fixed places, as most dates come; in turn; or, slowest, by a pattern."""
 
 from __future__ import annotations
 
@@ -57,6 +57,44 @@ class Grid:
         for number, word in enumerate(words, 1):
             chosen += self.read([word.encode()], start)[1] * np.int16(number)
         return chosen
+
+
+class Cursor:
+    """A place in each row, for numbers whose widths vary. `fits` has the rows that held all that was read."""
+
+    def __init__(self, text: Column) -> None:
+        data, offsets = bytes_of(text.array)
+        self._data = data if len(data) else np.zeros(1, np.uint8)
+        self._at, self._ends = offsets[:-1].copy(), offsets[1:]
+        self.fits = np.ones(len(text), np.bool_)
+
+    @property
+    def is_at_end(self) -> Mask:
+        return np.asarray(self._at == self._ends)
+
+    def read(self, layout: Sequence[int | bytes]) -> list[Numbers]:
+        """As `Grid.read`, but a count is the most digits that a number has. No digit may follow one."""
+        numbers = []
+        for part in layout:
+            if isinstance(part, int):
+                numbers.append(self._number(part))
+                continue
+            for byte in part:
+                self.fits &= (self._data.take(self._at, mode="clip") == byte) & (self._at < self._ends)
+                self._at += 1
+        return numbers
+
+    def _number(self, most: int) -> Numbers:
+        number = np.zeros(len(self._at), np.int16)
+        for place in range(most + 1):
+            digit = self._data.take(self._at, mode="clip") - ZERO
+            is_digit = (digit < 10) & (self._at < self._ends)
+            if place in (0, most):
+                self.fits &= ~is_digit if place else is_digit
+            if place < most:
+                number += (number * 9 + digit) * is_digit
+                self._at += is_digit
+        return number
 
 
 def number_of(digits: Bytes) -> Numbers:
