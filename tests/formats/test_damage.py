@@ -3,7 +3,9 @@
 import os
 import random
 
+import pyarrow as pa
 import pytest
+from pyarrow import orc
 
 from hive_kernel import HiveError
 from hive_kernel.columns.printing import printed
@@ -57,3 +59,13 @@ def test_a_file_cut_short(load, name):
 def test_text_in_a_binary_table(load, name):
     with pytest.raises(HiveError, match=r"(?s)data\.csv.*STORED AS TEXTFILE, then INSERT"):
         load(f"(a INT) STORED AS {name}", "1,Ada\n2,Bo\n" * 10)
+
+
+def test_an_orc_union_with_an_impossible_tag(load):
+    unions = pa.UnionArray.from_sparse(
+        pa.array([0, 1, 0, 1], pa.int8()), [pa.array([1] * 4), pa.array(["a"] * 4)]
+    )
+    orc.write_table(pa.table({"u": unions}), stream := pa.BufferOutputStream())
+    damaged = stream.getvalue().to_pybytes().replace(b"\xfc\0\1\0\1", b"\xfc\0\x7f\0\1")
+    with pytest.raises(HiveError, match="a union's tag names none of its types"):
+        load("(u UNIONTYPE<BIGINT, STRING>) STORED AS ORC", damaged)

@@ -52,6 +52,8 @@ class OrcFile(FileFormat):
             types = file.schema.types
             timed = sorted(at for at in places.values() if holds_timestamps(types[at]))
             plain = sorted(at for at in places.values() if at not in timed)
+            if any("union<" in str(types[at]) for at in places.values()):
+                Stripe(source, piece.part, context.zone).check_unions()
             arrays, length, offset = {}, 0, 0
             if plain:
                 batch = file.read_stripe(piece.part, plain)

@@ -29,7 +29,8 @@ _CONTENT_LENGTH, _STRIPES, _TYPES, _ROWS = 2, 3, 4, 6  # Footer
 _OFFSET, _INDEX_LENGTH, _DATA_LENGTH, _STRIPE_FOOTER_LENGTH, _STRIPE_ROWS = 1, 2, 3, 4, 5  # StripeInformation
 _STREAMS, _WRITER_ZONE = 1, 3  # StripeFooter
 _KIND, _COLUMN = 1, 2  # Type and Stream
-_LONG, _TIMESTAMP = 4, 9
+_SUBTYPES, _STREAM_LENGTH = 2, 3
+_LONG, _TIMESTAMP, _UNION = 4, 9, 13
 _DATA, _SECONDARY = 1, 5
 _MAGIC = b"ORC"
 _CHUNK_HEADER = 3
@@ -69,6 +70,18 @@ class Stripe:
             pairs = zip(columns, batch.columns, strict=True)
             readings.append([array.view(_as_durations(types[at])) for at, array in pairs])
         return list(zip(*readings, strict=True))
+
+    def check_unions(self) -> None:
+        """pyarrow would follow a tag that names no alternative, and crash the process."""
+        end = 0
+        for stream in map(parse, self._own_footer.get(_STREAMS, [])):
+            start, end = end, end + _number(stream, _STREAM_LENGTH)
+            if (column := _number(stream, _COLUMN)) >= len(self._types):
+                raise DamageError("a stream belongs to no column")
+            if _number(self._types[column], _KIND) == _UNION and _number(stream, _KIND) == _DATA:
+                tags = self._unpacked(self._read_streams()[start:end])
+                if _greatest_in_runs(tags) >= _count_of_numbers(self._types[column].get(_SUBTYPES, [])):
+                    raise DamageError("a union's tag names none of its types")
 
     def timestamps(self, seconds: pa.Array, nanoseconds: pa.Array) -> Column | None:
         if not pa.types.is_duration(seconds.type):
@@ -137,6 +150,20 @@ def _unpack(chunk: bytes, kind: int, block_size: int) -> bytes:
         return bytes(unpackers[kind]())  # type: ignore[call-overload, no-any-return]
     except (KeyError, zlib.error, cramjam.DecompressionError) as error:
         raise DamageError(f"a footer does not unpack: {error}") from error
+
+
+def _greatest_in_runs(coded: bytes) -> int:
+    """A byte below 128 comes before one value to repeat, and a negative one counts those that follow."""
+    greatest = at = 0
+    while at < len(coded):
+        start, at = at + 1, at + 1 + (1 if coded[at] < 0x80 else 0x100 - coded[at])
+        greatest = max([greatest, *coded[start:at]])
+    return greatest
+
+
+def _count_of_numbers(field: Sequence[int | bytes]) -> int:
+    """They may be packed, and then the last byte of each is the one below 128."""
+    return sum(1 if isinstance(part, int) else sum(byte < 0x80 for byte in part) for part in field)
 
 
 def holds_timestamps(arrow: pa.DataType) -> bool:
