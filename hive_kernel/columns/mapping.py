@@ -5,9 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
-from hive_kernel.datatypes import BIGINT, DOUBLE, INT, DataType
+from hive_kernel.columns.selection import Selection
+from hive_kernel.datatypes import BIGINT, BINARY, DOUBLE, INT, DataType
+
+_SAMPLE = 2**13
 
 
 def per_distinct(compute: Callable[..., Column], columns: Sequence[Column]) -> Column:
@@ -31,7 +36,31 @@ def map_values(function: Callable[..., Any], returns: DataType, *columns: Column
     """`function` of each distinct row's Python values; NULL where any of them is."""
 
     def call(*distinct: Column) -> Column:
-        rows = zip(*(column.to_list() for column in distinct), strict=True)
-        return Column.of(returns, [None if None in row else function(*row) for row in rows])
+        lists = list(map(_values_of, distinct))
+        if not any(column.has_nulls for column in distinct):
+            return Column.of(returns, list(map(function, *lists)))
+        return Column.of(
+            returns, [None if None in row else function(*row) for row in zip(*lists, strict=True)]
+        )
 
-    return per_distinct(call, columns)
+    return call(*columns) if mostly_distinct(columns) else per_distinct(call, columns)
+
+
+def _values_of(column: Column) -> list[Any]:
+    """Arrow makes strings several times sooner for NumPy than for a list."""
+    if column.is_constant:
+        return column.slice(0, 1).to_list() * len(column)
+    if column.type.is_text or column.type == BINARY:
+        strings: list[Any] = column.array.to_numpy(zero_copy_only=False).tolist()
+        return strings
+    return column.to_list()
+
+
+def mostly_distinct(columns: Sequence[Column]) -> bool:
+    """Whether so few of many rows repeat that finding them would cost more than it saves."""
+    if (length := len(columns[0])) < 8 * _SAMPLE:
+        return False
+    rows = Selection(np.random.default_rng(0).choice(length, _SAMPLE, replace=False))
+    repeats = _SAMPLE - Groups.by([column.take(rows) for column in columns]).count
+    # If every value came twice, the sample would hold twice this many pairs.
+    return repeats < _SAMPLE**2 / (4 * length)

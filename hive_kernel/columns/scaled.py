@@ -77,6 +77,12 @@ def words_of(array: pa.Array) -> tuple[Numbers, Numbers]:
     return words[::2], words[1::2]
 
 
+def quarters_of(array: pa.Array) -> list[Numbers]:
+    """The same in parts of 32 bits, from the highest, which has the sign."""
+    low, high = words_of(array)
+    return [high >> 32, high & 0xFFFFFFFF, low >> 32 & 0xFFFFFFFF, low & 0xFFFFFFFF]
+
+
 def array_of_words(type_: DataType, low: Numbers, high: Numbers, valid: Mask | None) -> pa.Array:
     """The reverse of `words_of`."""
     words = np.empty(2 * len(low), np.int64)

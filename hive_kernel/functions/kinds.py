@@ -97,7 +97,7 @@ class AggregateFunction(Function):
     steps: Steps | None = None
     # Whether the kernel takes a window's `Frames` in place of `Groups`: quicker than a group for each frame.
     slides: bool = False
-    # The same, but only for frames that start where their partition does.
+    # The same, but quicker only for many frames, or for those that start where their partition does.
     accumulates: bool = False
 
 

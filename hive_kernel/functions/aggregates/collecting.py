@@ -8,17 +8,20 @@ import numpy as np
 
 from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.mapping import mostly_distinct
 from hive_kernel.columns.nested import elements_of, lists_of, structs_of
 from hive_kernel.columns.sorting import SortColumn
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DOUBLE, INT, ArrayType, MapType
 from hive_kernel.functions.aggregates.arguments import number, require_count, whole_constant, wrong_type
+from hive_kernel.functions.aggregates.reductions import extremes
 from hive_kernel.functions.aggregates.rows import first_occurrences, kept, leading_rows, sorted_in_groups
 from hive_kernel.functions.kinds import Kernel, Steps
 from hive_kernel.functions.registry import aggregate
 from hive_kernel.functions.signatures import CallSite, Signature
 
 _KEYS_KEPT = 20
+_SAMPLED = 32
 _VALUES = "FROM (SELECT explode(array('b', NULL, 'a', 'b')) AS x) t"
 
 
@@ -36,13 +39,17 @@ def collect_list(groups: Groups, value: Column) -> Column:
 
 
 def _partial_set(groups: Groups, value: Column) -> Sequence[Column]:
+    return [collect_list(groups, value)] if mostly_distinct([value]) else _sets(groups, value)
+
+
+def _sets(groups: Groups, value: Column) -> Sequence[Column]:
     groups, (value,) = kept(first_occurrences(groups, [value]), groups, value)
     return [collect_list(groups, value)]
 
 
 def _merge_sets(groups: Groups, sets: Column) -> Sequence[Column]:
     elements, sizes = elements_of(sets)
-    return _partial_set(Groups(np.repeat(groups.codes, sizes), groups.count), elements)
+    return _sets(Groups(np.repeat(groups.codes, sizes), groups.count), elements)
 
 
 _SET = Steps(Kernel(_partial_set), Kernel(_merge_sets), Kernel(lambda sets: sets))
@@ -51,7 +58,7 @@ _SET = Steps(Kernel(_partial_set), Kernel(_merge_sets), Kernel(lambda sets: sets
 @aggregate("collect_set", _typing, steps=_SET, example=(f"SELECT collect_set(x) {_VALUES}", '["b","a"]'))
 def collect_set(groups: Groups, value: Column) -> Column:
     """An array of the distinct values that are not NULL, in the order that they first arrive."""
-    return _SET.at_once(groups, value)
+    return _sets(groups, value)[0]
 
 
 def _collect_max_typing(call: CallSite) -> Signature:
@@ -89,9 +96,21 @@ def collect_max(
     """
     context.notify("Hive 2.3 has no collect_max: on a cluster it comes from the Brickhouse library.")
     groups, (key, value) = kept(valid_in_all(key, value), groups, key, value)
+    most = _KEYS_KEPT if count is None or not len(count) else count.value
+    groups, entries = _greatest(groups, key, value, most)
+    return lists_of(returns, structs_of(returns.entry, entries), groups.sizes())
+
+
+def _greatest(groups: Groups, key: Column, value: Column, most: int) -> tuple[Groups, Sequence[Column]]:
+    if len(key) > _SAMPLED * most * groups.count > 0:
+        # Nothing can win that is below all of a sample's winners.
+        sample, (keys, values) = kept(np.arange(0, len(key), _SAMPLED), groups, key, value)
+        winners, (_, values) = _greatest(sample, keys, values, most)
+        least = np.where(
+            winners.sizes() < most, -np.inf, extremes(winners, np.minimum, values.values(), np.inf)
+        )
+        groups, (key, value) = kept(~(value.values() < least.take(groups.codes)), groups, key, value)
     order = sorted_in_groups(groups, [SortColumn(value, descending=True), SortColumn(key)])
     groups, (key, value) = kept(order, groups, key, value)
     groups, (key, value) = kept(first_occurrences(groups, [key]), groups, key, value)
-    rows = leading_rows(groups, _KEYS_KEPT if count is None or not len(count) else count.value)
-    groups, entries = kept(rows, groups, key, value)
-    return lists_of(returns, structs_of(returns.entry, entries), groups.sizes())
+    return kept(leading_rows(groups, most), groups, key, value)

@@ -12,7 +12,7 @@ from hive_kernel.columns.keys import as_integers
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.columns.scaled import Scaled, is_scaled
-from hive_kernel.columns.selection import Selection
+from hive_kernel.columns.selection import Mask, Selection
 from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.functions.aggregates.arguments import ArgumentError, require_count
 from hive_kernel.functions.aggregates.reductions import RowSets, counts, extremes, where_any
@@ -22,6 +22,7 @@ from hive_kernel.functions.registry import aggregate
 from hive_kernel.functions.signatures import CallSite, Signature
 
 _ROWS_WORTH_SIFTING = 16
+_ROWS_WORTH_SAMPLING = 256
 
 
 def _is_comparable(type_: DataType) -> bool:
@@ -55,14 +56,19 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
         return extremes(sets, pick, numbers if valid is None else np.where(valid, numbers, worst), worst)
 
     filled = where_any(counts(sets, valid))
-    numbers = value if value.type.is_floating else None if value.type == BOOLEAN else as_integers(value)
+    if value.type == BOOLEAN:
+        return Column.from_numpy(BOOLEAN, best_of(value.values().view(np.int8)) > 0, filled)
+    numbers = value if value.type.is_floating else as_integers(value)
     if numbers is not None:
         best = Column.from_numpy(numbers.type, best_of(numbers.values()), filled)
         return Scaled(value.type, best) if is_scaled(value.type) else best
     if is_bytes and isinstance(sets, Groups) and len(value) > _ROWS_WORTH_SIFTING * sets.count:
-        # Ranking strings is slow, so only those whose first bytes are their group's best go on to it.
-        prefixes = _prefixes(value)
-        close = prefixes == best_of(prefixes).take(sets.codes)
+        # Ranking strings is slow, so it is kept for those that beat a sample, or have the best first bytes.
+        if len(value) > _ROWS_WORTH_SAMPLING * sets.count and not value.dictionary():
+            close = _as_good_as_a_sample(sets, value, greatest=greatest)
+        else:
+            prefixes = _prefixes(value)
+            close = prefixes == best_of(prefixes).take(sets.codes)
         sets, (value,) = kept(both(valid, close), sets, value)
         valid = None
     if not len(value):
@@ -70,6 +76,12 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
     ranks = Groups.by([value if greatest else _with_nulls_last(value)], ordered=True)
     rows = ranks.first_rows().take(best_of(ranks.codes), mode="clip")
     return value.take(rows if filled is None else Selection(np.where(filled, rows, -1), nullable=True))
+
+
+def _as_good_as_a_sample(groups: Groups, text: Column, *, greatest: bool) -> Mask:
+    sample, (values,) = kept(np.arange(0, len(text), _ROWS_WORTH_SIFTING), groups, text)
+    rivals = _extreme(sample, values, greatest=greatest).array.take(groups.codes)
+    return ~Column(BOOLEAN, (pc.less if greatest else pc.greater)(text.array, rivals)).values()
 
 
 def _prefixes(text: Column) -> Numbers:

@@ -9,9 +9,10 @@ import numpy as np
 
 from hive_kernel.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.selection import Indices
 from hive_kernel.datatypes import DOUBLE
 from hive_kernel.functions.aggregates.reductions import counts, totals
-from hive_kernel.functions.windows.frames import Frames
+from hive_kernel.functions.windows.frames import Frames, Runs
 
 
 class Moments(NamedTuple):
@@ -84,6 +85,41 @@ def of_running_frames(frames: Frames, *variables: Column) -> Sequence[Column]:
     if valid is not None:
         distances = [np.where(valid, values, 0) for values in distances]
     return _state(_fields(counts(frames, valid), origins, distances, lambda values: totals(frames, values)))
+
+
+@np.errstate(all="ignore")
+def of_sliding_frames(frames: Frames, *variables: Column) -> Sequence[Column]:
+    """The state of each frame. One of `width` rows or more holds a row whose number is a multiple of that."""
+    valid, starts, ends = valid_in_all(*variables), frames.start, frames.start + frames.sizes()
+    values = [column.values() if valid is None else column.values()[valid] for column in variables]
+    if valid is not None:
+        before = np.concatenate([[0], np.cumsum(valid)])
+        starts, ends = before.take(starts, mode="clip"), before.take(ends, mode="clip")
+    sizes, fields = ends - starts, np.zeros((3 * len(variables), frames.count))
+    for width in (1 << bits for bits in range(int(sizes.max(initial=0)).bit_length())):
+        if len(rows := np.flatnonzero((sizes >= width) & (sizes < 2 * width))):
+            for field, own in zip(
+                fields, _around_anchors(values, starts[rows], ends[rows], width), strict=True
+            ):
+                field[rows] = own
+    return _state(list(fields))
+
+
+def _around_anchors(values: Sequence[Numbers], starts: Indices, ends: Indices, width: int) -> list[Numbers]:
+    """Totals run outwards from each such row, so nothing outside a frame is added to it or taken away."""
+    anchors = (starts + width - 1) & -width
+    alike = Runs.of_equal(anchors)
+    shared, line = anchors.take(alike.firsts), alike.groups.codes
+    nearby = shared[:, None] + np.arange(1 - width, 2 * width)
+    distances = [own.take(nearby, mode="clip") - own.take(shared)[:, None] for own in values]
+    backwards, forwards = line * width + anchors - starts, line * 2 * width + ends - 1 - anchors
+
+    def add(terms: Numbers) -> Numbers:
+        earlier, later = terms[:, width - 1 :: -1].cumsum(axis=1), terms[:, width - 1 :].cumsum(axis=1)
+        sums: Numbers = earlier.take(backwards) + later.take(forwards)
+        return sums
+
+    return _fields(ends - starts, [own.take(anchors) for own in values], distances, add)
 
 
 def merged(groups: Groups, *state: Column) -> Sequence[Column]:

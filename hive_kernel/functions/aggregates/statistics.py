@@ -11,7 +11,13 @@ from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.selection import Mask, Selection
 from hive_kernel.datatypes import BIGINT, DOUBLE, DataType
 from hive_kernel.functions.aggregates.arguments import number, require_count
-from hive_kernel.functions.aggregates.moments import Moments, merged, of_groups, of_running_frames
+from hive_kernel.functions.aggregates.moments import (
+    Moments,
+    merged,
+    of_groups,
+    of_running_frames,
+    of_sliding_frames,
+)
 from hive_kernel.functions.aggregates.reductions import RowSets
 from hive_kernel.functions.aggregates.sums import AVERAGE, COUNT, average_type
 from hive_kernel.functions.kinds import Kernel, Steps
@@ -49,7 +55,8 @@ def _statistic(names: str, arguments: str, printed: str, description: str, formu
 
     def compute(sets: RowSets, *variables: Column) -> Column:
         if isinstance(sets, Frames):
-            return final(*of_running_frames(sets, *variables))
+            of_frames = of_running_frames if sets.extent.start is None else of_sliding_frames
+            return final(*of_frames(sets, *variables))
         return final(*of_groups(sets, *variables))
 
     compute.__doc__ = description

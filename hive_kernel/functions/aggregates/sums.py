@@ -12,6 +12,7 @@ from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.decimals import Exact
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.masks import both
+from hive_kernel.columns.scaled import digits_of, quarters_of
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, DOUBLE, MAX_PRECISION, DataType, DecimalType
@@ -55,6 +56,8 @@ def _added(sets: RowSets, value: Column) -> Column:
 
 
 def _exact_totals(sets: RowSets, value: Column) -> Exact:
+    if 8 * sets.count < len(value) and digits_of(value) is None:
+        return _long_totals(sets, value)
     exact = Exact.of(value)
     digits, bound = np.broadcast_to(exact.digits, len(value)), exact.bound * len(value)
     if bound < 2**63 or digits.dtype == object:
@@ -65,6 +68,14 @@ def _exact_totals(sets: RowSets, value: Column) -> Exact:
     if bound >= 2**63:
         high, low = high.astype(object), low.astype(object)
     return Exact((high << 32) + low, exact.scale, bound)
+
+
+def _long_totals(sets: RowSets, value: Column) -> Exact:
+    """128-bit digits a quarter at a time, so that only the sets' sums are Python's integers."""
+    sums, valid = np.zeros(sets.count, object), value.valid()
+    for quarter in quarters_of(value.array):
+        sums = (sums << 32) + totals(sets, quarter if valid is None else quarter * valid).astype(object)
+    return Exact(sums, value.type.arrow.scale, len(value) << 127)
 
 
 def _partial_sum(sets: RowSets, value: Column, *, context: Context) -> Sequence[Column]:

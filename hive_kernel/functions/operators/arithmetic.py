@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import operator
+
 import numpy as np
 import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.columns.comparing import broadcastable, datums
-from hive_kernel.columns.decimals import Exact, quotient
+from hive_kernel.columns.decimals import Exact, calculated, quotient
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.scaled import is_scaled
 from hive_kernel.columns.selection import Mask
@@ -38,7 +40,7 @@ def _sum(call: CallSite) -> Signature:
 def add(left: Column, right: Column, *, returns: DataType, context: Context) -> Column:
     """The sum of two numbers, or a date or a time moved on by an interval."""
     if isinstance(returns, DecimalType):
-        return (Exact.of(left) + Exact.of(right)).to_column(returns, len(left))
+        return calculated(operator.add, left, right, returns)
     if returns.is_numeric:
         return Column(returns, pc.add(*datums(left, right)))
     return temporal.add(left, right, returns, context)
@@ -48,7 +50,7 @@ def add(left: Column, right: Column, *, returns: DataType, context: Context) -> 
 def subtract(left: Column, right: Column, *, returns: DataType, context: Context) -> Column:
     """The difference of two numbers or two times, or a date or a time moved back by an interval."""
     if isinstance(returns, DecimalType):
-        return (Exact.of(left) - Exact.of(right)).to_column(returns, len(left))
+        return calculated(operator.sub, left, right, returns)
     if returns.is_numeric:
         return Column(returns, pc.subtract(*datums(left, right)))
     return temporal.subtract(left, right, returns, context)
@@ -63,7 +65,7 @@ def subtract(left: Column, right: Column, *, returns: DataType, context: Context
 def multiply(left: Column, right: Column, *, returns: DataType) -> Column:
     """The product of two numbers. That of decimals is NULL where it would have more than 38 digits."""
     if isinstance(returns, DecimalType):
-        return (Exact.of(left) * Exact.of(right)).within_precision().to_column(returns, len(left))
+        return calculated(operator.mul, left, right, returns)
     return Column(returns, pc.multiply(*datums(left, right)))
 
 

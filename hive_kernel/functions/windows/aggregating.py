@@ -21,6 +21,7 @@ from hive_kernel.functions.kinds import AggregateFunction, Steps
 from hive_kernel.functions.windows.frames import Frames, Runs
 
 _ROWS_AT_A_TIME = 1 << 21
+_FEW_FRAMES = 1 << 12
 # Frames wider than this on average cost less to merge from blocks than to spell out.
 _WIDE_FRAME = 64
 _MOST_FRAMED_ROWS = 2 * 10**9
@@ -40,7 +41,8 @@ class FramedAggregate:
         if all_tie or (extent.start is None and extent.end is None):
             return self._of_groups(partitions.groups, arguments).take(partitions.groups.codes)
         accumulates = extent.start is None and (self.function.slides or self.function.accumulates)
-        if accumulates or (self.function.slides and not self.distinct):
+        slides = self.function.slides or (self.function.accumulates and frames.count > _FEW_FRAMES)
+        if accumulates or (slides and not self.distinct):
             if self.distinct:
                 arguments = _without_repeats(partitions.groups, arguments)
             return self.function.kernel(frames, *arguments, returns=self.returns, context=self.context)
