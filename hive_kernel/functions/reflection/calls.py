@@ -66,11 +66,7 @@ def _static_call(context: Context, arguments: Sequence[Column], length: int, own
     if owner == "java.lang.String":
         if name == "valueOf" and len(arguments) == 1:
             texts = to_strings(arguments[0])  # Java cannot unbox a NULL number
-            return (
-                texts
-                if types[0].is_numeric or types[0] == BOOLEAN
-                else Column(STRING, texts.array.fill_null("null"))
-            )
+            return texts if types[0].is_numeric else Column(STRING, texts.array.fill_null("null"))
         _, call = _instance_method(name, [STRING, *types])  # Hive calls it on a new, empty string
         return to_strings(call(context, Column.constant(STRING, "", length), *arguments))
     if owner not in CLASSES:

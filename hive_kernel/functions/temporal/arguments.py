@@ -58,7 +58,7 @@ def accepted(call: CallSite, position: int, parameter: Parameter, code: int) -> 
     given = call.arguments[position].type
     if (type_ := parameter(given)) is None:
         error = call.wrong_type(position, parameter.__doc__ or "")
-        if code != error.code:
+        if code != error.code and (given.is_primitive or not call.name.startswith("date")):
             error = call.wrong_arguments(error.message.partition(": ")[2])
         if parameter is count:
             error.hint = "Write cast(... AS INT)."

@@ -61,6 +61,8 @@ def _from_unixtime(call: CallSite) -> Signature:
         error = call.wrong_arguments()
         error.hint = "It takes whole seconds: write cast(... AS BIGINT), or ... DIV 1000 for milliseconds."
         raise error
+    if len(call.arguments) == 2 and call.types[0].name in ("tinyint", "smallint"):
+        raise call.wrong_arguments(f"Ambiguous method for from_unixtime: cast the {call.types[0]} to BIGINT")
     return converting([BIGINT, STRING], STRING, least=1)(call)
 
 

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from tests.oracle.generating.expressions import Expression
+from tests.oracle.generating.values import COLUMNS
 from tests.oracle.reference_hive import Answer
 
 # The row "An argument on which Hive throws a `NullPointerException` or `ClassCastException`".
 _CRASH = re.compile(r"NullPointerException|ClassCastException|Cannot invoke")
-_LEAST_INTEGERS = {str(-(2**31)), str(-(2**63))}
+_LEAST_INTEGERS = {str(-(2**bits)) for bits in (7, 15, 31, 63)}
+_FALSE_WORD = r"(?i)(false|off|no|0) *$"
+_TEXTS = {"string", "varchar", "char"}
+_NESTED = {"array", "map", "struct", "uniontype"}
 
 
 def is_crash(answer: Answer) -> bool:
@@ -18,71 +22,116 @@ def is_crash(answer: Answer) -> bool:
 
 
 def _holds(expression: Expression, pattern: str) -> bool:
-    """Whether any of its printed values matches."""
+    """Whether any of its printed values starts with this pattern."""
     return any(re.match(pattern, row) for row in expression.answer.rows)
 
 
-def _types(call: Expression) -> set[str]:
-    return {operand.type_name for operand in call.operands}
+def _types(expressions: Iterable[Expression]) -> set[str]:
+    return {expression.type_name for expression in expressions}
 
 
 def _mixes_text(call: Expression) -> bool:
-    texts = {"string", "varchar", "char"}
-    return bool(_types(call) & texts and _types(call) - texts)
+    return bool(_types(call.operands) & _TEXTS and _types(call.operands) - _TEXTS)
 
 
-DEPARTURES: dict[str, Callable[[Expression], bool]] = {
-    "`cast('false' AS BOOLEAN)`": lambda call: (
-        call.name in ("cast", "assert_true")
-        and call.sql.endswith(("boolean)", f"assert_true({call.operands[0].sql})"))
-        and call.operands[0].type_name in ("string", "varchar", "char")
-        and _holds(call.operands[0], r"(?i)(false|off|no|0) *$")
+def _folds_to_another_type(call: Expression) -> bool:
+    results = call.operands[1 if call.name == "when" else 2 :]
+    return call.operands[0].is_constant and any(result.type != call.type for result in results)
+
+
+def _is_text_as_boolean(call: Expression) -> bool:
+    is_converted = call.name == "assert_true" or call.type == "boolean"
+    return is_converted and call.operands[0].type_name in _TEXTS and _holds(call.operands[0], _FALSE_WORD)
+
+
+def _hides_bad_bytes(call: Expression) -> bool:
+    return "binary" in call.type and _holds(call, "(?s).*��")
+
+
+# For each row: the functions that it concerns, as a pattern, and which of their calls.
+DEPARTURES: dict[str, tuple[str, Callable[[Expression], object]]] = {
+    "`cast('false' AS BOOLEAN)`": ("cast|assert_true", _is_text_as_boolean),
+    "`CASE WHEN TRUE THEN int ELSE double END`": ("when|case", _folds_to_another_type),
+    "`CASE ... END <=> constant`": (
+        "<=>",
+        lambda call: any(operand.name in ("when", "case") for operand in call.operands),
     ),
-    "`CASE WHEN TRUE THEN int ELSE double END`": lambda call: (
-        call.name in ("when", "case")
-        and call.operands[0].is_constant
-        and not call.answer.error
-        and any(
-            operand.type != call.type
-            for operand in call.operands[-2:][call.name == "when" and len(call.operands) == 2 :]
-        )
+    "`map_column[key_column]`": (
+        "index",
+        lambda call: call.operands[0].sql == "c_map" and call.operands[1].sql in COLUMNS,
     ),
-    "`nullif` or `assert_true` on a text table's column": lambda call: (
-        call.name == "nullif"
-        and call.operands[0].sql.startswith("c_")
-        and call.operands[0].type_name != "string"
+    "`nullif` or `assert_true` on a text table's column": (
+        "nullif",
+        lambda call: call.operands[0].sql in COLUMNS,
     ),
-    "`unhex('-1')`": lambda call: call.name == "unhex" and _holds(call.operands[0], ".*[-+]"),
-    "`greatest` or `least` of a number or a date and a string": lambda call: (
-        call.name in ("greatest", "least") and _mixes_text(call)
+    "`unhex('-1')`": ("unhex", lambda call: _holds(call.operands[0], ".*[-+]")),
+    "`greatest` or `least` of a number or a date and a string": ("greatest|least", _mixes_text),
+    "`greatest` or `least` of a date and a number": (
+        "greatest|least",
+        lambda call: (
+            "date" in _types(call.operands) and _types(call.operands) - {"date", "timestamp", "void"}
+        ),
     ),
-    "`<=>` of a number or a date and a string": lambda call: call.name == "<=>" and _mixes_text(call),
-    "`trim`, `ltrim` and `rtrim` with characters to remove": lambda call: (
-        call.name.endswith("trim") and len(call.operands) == 2
+    "`int_column = 'x'`": (
+        "=",
+        lambda call: (
+            _mixes_text(call)
+            and any(
+                o.is_constant and o.type == "string" and _holds(o, "(?!-?\\d+$|\\d{4}-)")
+                for o in call.operands
+            )
+        ),
     ),
-    "`upper`, `lower`, `concat` or a `mask` function of a CHAR column": lambda call: (
-        call.name.startswith(("upper", "lower", "concat", "mask"))
-        and not call.answer.error
-        and call.type_name == "char"
+    "`<=>` of a number or a date and a string": ("<=>", _mixes_text),
+    "`trim`, `ltrim` and `rtrim` with characters to remove": (".?trim", lambda call: len(call.operands) == 2),
+    "An argument on which Hive throws a `NullPointerException`": (
+        "regexp_extract",
+        lambda call: len(call.operands) == 3 and _holds(call.operands[2], "NULL"),
     ),
-    "A `mask` function of the least INT or BIGINT": lambda call: (
-        call.name.startswith("mask") and not _LEAST_INTEGERS.isdisjoint(call.operands[0].answer.rows)
+    "`upper`, `lower`, `concat` or a `mask` function of a CHAR column": (
+        "upper|lower|concat|mask.*",
+        lambda call: call.type_name == "char",
     ),
-    "A BINARY that is not UTF-8, printed": lambda call: (
-        call.name == "aes_encrypt" and _holds(call, "(?s).*��")
+    "A `mask` function of the least integer": (
+        "mask.*",
+        lambda call: _LEAST_INTEGERS.intersection(call.operands[0].answer.rows),
     ),
-    "The order of keys in a column's map": lambda call: (
-        call.name in ("array", "map", "struct", "named_struct", "create_union")
-        and any("map<" in operand.type and not operand.sql.startswith("map(") for operand in call.operands)
+    "A `mask` function's option that is nested": (
+        "mask.*",
+        lambda call: _types(call.operands[1:]) & _NESTED or 'string: ""' in (call.answer.error or ""),
     ),
-    "past the year 9999": lambda call: (
-        not call.answer.error and call.type in ("date", "timestamp") and _holds(call, r"-|\d{5}")
+    "A BINARY that is not UTF-8, printed": (".*", _hides_bad_bytes),
+    "The order of keys in a column's map": (
+        "array|map|struct|named_struct|create_union",
+        lambda call: any("map<" in o.type and not o.sql.startswith("map(") for o in call.operands),
     ),
-    "`trunc` of a number whose digits overflow 64 bits": lambda call: (
-        call.name == "trunc" and _holds(call.operands[0], r"-?(\d{17}|[\d.]+E(1[6-9]|[2-9]\d|\d{3})|Inf|NaN)")
+    "`encode` or `decode` of NULL in an unknown character set": (
+        "encode|decode",
+        lambda call: (
+            call.answer.error and not call.operands[1].is_constant and _holds(call.operands[0], "NULL")
+        ),
     ),
+    "A malformed XPath": ("xpath.*", lambda call: _holds(call.operands[1], ".*%")),
+    "past the year 9999": (
+        ".*",
+        lambda call: call.type in ("date", "timestamp") and _holds(call, r"-|\d{5}"),
+    ),
+    "`floor_day` and its kin before a zone took up standard time": (
+        "floor_.*",
+        lambda call: _holds(call, "0|1[0-8]"),
+    ),
+    "`trunc` of a number whose digits overflow 64 bits": (
+        "trunc",
+        lambda call: _holds(call.operands[0], r"-?(\d{17}|[\d.]+E(1[6-9]|[2-9]\d|\d{3})|Inf|NaN)"),
+    ),
+    "`trunc` of a constant DECIMAL": ("trunc", lambda call: call.is_constant and call.type_name == "decimal"),
 }
 
 
-def departure_of(expression: Expression) -> str | None:
-    return next((row for row, applies in DEPARTURES.items() if applies(expression)), None)
+def departure_of(call: Expression) -> str | None:
+    rows = (
+        row
+        for row, (names, applies) in DEPARTURES.items()
+        if re.fullmatch(names, call.name) and applies(call)
+    )
+    return next(rows, None)

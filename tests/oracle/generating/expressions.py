@@ -84,7 +84,8 @@ class Expression:
 
     @property
     def type(self) -> str:
-        return self.answer.schema[0][1]
+        """Empty where the product refuses it."""
+        return "" if self.answer.error else self.answer.schema[0][1]
 
     @property
     def type_name(self) -> str:
