@@ -137,7 +137,7 @@ def joins(
 
 def shuffle(
     session: Session,
-    table: str = "samples.staff",
+    table: str = "",
     *,
     key: str = "",
     sort: str = "",
@@ -145,6 +145,9 @@ def shuffle(
     salt: int | None = None,
 ) -> Explorer:
     """The BY clauses side by side; or, given a salt, the reducers' loads without and with it."""
+    if not table:
+        table, usual_key = ("samples.staff", "dept_id") if salt is None else ("samples.skewed_orders", "city")
+        key = key or usual_key
     snapshot, [source] = _opened(session, table)
     with snapshot.trial() as trial:
         key = key or guesses.repeating_key(trial, source)

@@ -4,9 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.plan_screenshots import IMAGES, keep, sharp_pixels
-
-__all__ = ["sharp_pixels"]
+from tests.browser.plan_screenshots import IMAGES, keep
 
 # Each picture is of the example above it.
 EXAMPLE = re.compile(r"(%explore .*)\n```\n\n!\[.*\]\(images/(.*)\.png\)")

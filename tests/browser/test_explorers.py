@@ -66,12 +66,6 @@ def test_each_explorer_follows_its_controls_and_survives_saving(open_notebook):
     expect_finding(shuffle, "The busiest of 4 reducers")
 
     assert notebook.errors() == []
-    notebook.screenshot("explorers-light")
-    notebook.use_theme("dark")
-    expect(joins.locator("img")).to_have_css("color-scheme", "dark")
-    notebook.screenshot("explorers-dark")
-    notebook.use_theme("light")
-
     notebook.save_and_reopen()
     expect_finding(partitions, "7 of 21 partitions read")
     expect_finding(strategies, "Bucket map join, step 2")

@@ -76,9 +76,10 @@ def _finding(placement: Placement) -> str:
     sizes = [bucket.rows for bucket in placement.buckets]
     if sample := placement.sample:
         read = sum(size for size, is_read in zip(sizes, sample.is_read, strict=True) if is_read)
+        kept = sum(sample.rows_by_bucket)
         return (
             f"BUCKET {sample.bucket} OUT OF {sample.out_of} reads {sum(sample.is_read):,} of "
-            f"{counted(len(sizes), 'bucket')}, and keeps {sum(sample.rows_by_bucket):,} of the "
+            f"{counted(len(sizes), 'bucket')}, and keeps {'' if kept == read else f'{kept:,} of '}the "
             f"{counted(read, 'row')} there: those whose hash leaves {sample.bucket - 1} "
             f"when divided by {sample.out_of}."
         )

@@ -54,10 +54,8 @@ class Buttons(Control):
         import ipywidgets
 
         options = [(label, value) for value, label in self.choices.items()]
-        style = {"button_width": "auto"}
-        return ipywidgets.ToggleButtons(
-            options=options, value=self.value, style=style, layout={"display": "flex"}
-        )
+        buttons = ipywidgets.ToggleButtons(options=options, value=self.value, style={"button_width": "auto"})
+        return buttons.add_class("hq-buttons")
 
 
 @dataclass(frozen=True)

@@ -67,15 +67,15 @@ def draw_steps(steps: Steps, step: int) -> Output:
         label(_TASKS_LEFT, tops[-1] + _TASK + 16, f"and {hidden:,} more", "absent") if hidden else None,
         _comparison(steps, height + 4),
     ]
-    refusal = Notice(f"Hive runs no {STRATEGIES[steps.asked].lower()} join here. {steps.choice.reason}")
+    refusal = Notice(f"Hive runs no {STRATEGIES[steps.asked].lower()} join here: {steps.choice.reason}")
     return shapes.output(
         finding,
         None if steps.asked == steps.choice.strategy else notices([refusal]),
         shapes.drawing(height + 62, parts, description=finding),
         shapes.remark(
             "The small boxes are join keys. ",
-            None if steps.choice.big is None else "A mapper runs where its own file is, so those rows stay. ",
-            "Rows that a filter or a NULL key rules out before the join are not counted.",
+            None if steps.choice.big is None else "A mapper runs where its own file is. ",
+            "Counts leave out rows dropped for a filter or a NULL key.",
         ),
         query=steps.choice.script,
         given=steps.notices,

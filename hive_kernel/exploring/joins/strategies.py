@@ -10,6 +10,7 @@ from hive_kernel.exploring.joins.question import JoinQuestion, topmost_join
 from hive_kernel.exploring.trials import LENIENT, Snapshot
 from hive_kernel.planner.mapreduce import plan_stages
 from hive_kernel.planner.mapreduce.join_groups import JoinGroup
+from hive_kernel.planner.mapreduce.layout import why_not_bucketed
 from hive_kernel.planner.mapreduce.stages import Operator, Shuffle, StagePlan
 from hive_kernel.planner.plan import Filter, Join, Plan
 from hive_kernel.planner.sizing import input_bytes
@@ -35,7 +36,7 @@ class Choice:
 
     script: str
     strategy: str
-    reason: str
+    reason: str  # for its being another
     join: Join
     result: Plan  # the join, under any WHERE that stays above it
     # The rows that each side sends to the join, and how a shuffle deals them.
@@ -52,25 +53,28 @@ def choose(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: 
     with snapshot.trial({**LENIENT, **_OTHERWISE, **settings}) as trial:
         query = question.query(trial)
         plan = trial.optimized(trial.bound(query))
+        if sum(isinstance(node, Join) for node in plan.walk()) > 1:
+            hint = "EXPLAIN shows how several joins run. Here, store the view's rows in a table first."
+            raise HiveError("The steps are those of one join, and a view here holds another", hint=hint)
         if strategy == "bucket" and (small := _small_side(topmost_join(plan))) is not None:
             query = question.query(trial, f"/*+ MAPJOIN({question.sources[small].alias}) */ *")
             plan = trial.optimized(trial.bound(query))
         stages = plan_stages(plan, trial.context.settings)
     join = topmost_join(plan)
-    if sum(isinstance(node, Join) for node in plan.walk()) > 1:
-        hint = "EXPLAIN shows how several joins run. Here, store the view's rows in a table first."
-        raise HiveError("The steps are those of one join, and a view here holds another", hint=hint)
     stage, joiner = next(
         (stage, operator)
         for stage in stages.stages
         for operator in stage.operators()
         if stage.is_expected and operator.rows is join and operator.name in _JOINERS
     )
-    big = joiner.details.get("Position of Big Table:")
+    big, obstacle = joiner.details.get("Position of Big Table:"), None
+    if strategy in ("bucket", "merge"):
+        keys = JoinGroup.ending_with(join).keys
+        obstacle = why_not_bucketed(join.inputs, keys, sorted_too=strategy == "merge")
     return Choice(
         script="".join(f"SET {name}={value};\n" for name, value in settings.items()) + query,
         strategy=_strategy_of(joiner),
-        reason=joiner.reason or "",
+        reason=f"{obstacle}." if obstacle else (joiner.reason or "").partition(": ")[2],
         join=join,
         result=next(node for node in plan.walk() if isinstance(node, Filter | Join)),
         inputs=[_as_it_arrives(side, join, stages) for side in join.inputs],
@@ -88,7 +92,7 @@ def _as_it_arrives(side: Plan, join: Join, stages: StagePlan) -> Plan:
 
 def _small_side(join: Join) -> int | None:
     """The side to name in a MAPJOIN hint. A full join has none."""
-    streamable = JoinGroup([join.left, join.right], [], [(join, 0)]).streamable()
+    streamable = JoinGroup.ending_with(join).streamable()
     return 1 - max(streamable, key=lambda side: input_bytes(join.inputs[side])) if streamable else None
 
 
