@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
 from hive_kernel.classroom import cards
@@ -12,6 +13,8 @@ from hive_kernel.classroom.sandbox import is_blank
 from hive_kernel.classroom.sheets import find_exercise, find_sheet, lessons, names_sheet
 from hive_kernel.commands.environment import Environment
 from hive_kernel.display.outputs import Output
+
+_STRAY_MAGIC = re.compile(r"(?m)^(%hint|%solution|%%hive)\b")
 
 
 class Learner:
@@ -39,6 +42,9 @@ class Learner:
                 "Write your answer in this cell, under its first line, and run it again."
             )
             return cards.card(self._question(exercise, with_checks=True), invitation)
+        if stray := _STRAY_MAGIC.search(script):
+            advice = cards.remark(f"`{stray[1]}` cannot go inside an answer. Use it in a cell of its own.")
+            return cards.card(self._question(exercise, with_checks=True), advice)
         verdict = judge(exercise, [Block(SQL, script, line=2)], lender)
         self.grades[exercise.name] = verdict.grade
         shown = self._question(exercise, with_checks=verdict.grade == Grade.ERROR)

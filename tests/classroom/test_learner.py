@@ -43,6 +43,10 @@ def test_hints_come_one_at_a_time(cell):
     assert "coalesce(bonus, 0)" in text_of(cell("%solution"))
 
 
+def test_a_magic_inside_an_answer_is_explained(cell):
+    assert "`%hint` cannot go inside an answer" in text_of(cell("%%exercise 1.2\nSELECT 1\n%hint"))
+
+
 def test_a_hint_needs_an_exercise(cell):
     with pytest.raises(HiveError, match="No exercise is named"):
         cell("%hint")
