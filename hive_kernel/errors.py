@@ -100,6 +100,16 @@ def pointing_at(span: Span | None) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def within_memory() -> Iterator[None]:
+    """Memory that the system denies fails the statement, as a full heap does in Hive."""
+    try:
+        yield
+    except MemoryError:
+        hint = "Read fewer rows or columns, or aggregate before you join or sort."
+        raise ExecutionError("the statement ran out of memory", hint=hint) from None
+
+
 def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:
     """A hint that names the closest candidate, where one is close."""
     matches = difflib.get_close_matches(name.lower(), list(candidates), n=1, cutoff=0.7)

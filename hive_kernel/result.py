@@ -13,6 +13,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.pandas_bridge import to_pandas
 from hive_kernel.columns.printing import printed
 from hive_kernel.datatypes import STRING
+from hive_kernel.errors import within_memory
 from hive_kernel.notices import Notice
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ class Result:
         """Whether the rows are those of a command such as SHOW, and not of a query."""
         return self.statistics.jobs is None
 
+    @within_memory()
     def to_text(self) -> str:
         """What Hive's command line prints: a line for each row, with tabs between the values."""
         if self.layout is not None:
@@ -74,6 +76,7 @@ class Result:
         lines = pc.binary_join_element_wise(*cells, tab, null_handling="replace", null_replacement="NULL")
         return "\n".join(lines.to_pylist()) + "\n"
 
+    @within_memory()
     def to_pandas(self) -> pd.DataFrame:
         """A DataFrame that loses nothing: nullable integers, decimals and nested values are kept."""
         return to_pandas(self.names, self.columns)

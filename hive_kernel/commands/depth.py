@@ -1,4 +1,4 @@
-"""Room on Python's stack for deeply nested statements, and the errors for running out of room."""
+"""Room on Python's stack for deeply nested statements."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hive_kernel.errors import ExecutionError, HiveError
+from hive_kernel.errors import HiveError
 
 # Each level that the parser allows takes a few frames to bind, rewrite and run.
 _FRAMES = 12_000
@@ -24,8 +24,5 @@ def room_to_nest() -> Iterator[None]:
         raise HiveError(
             "the statement nests too deeply, with its views and WITH queries", hint=hint
         ) from None
-    except MemoryError:
-        hint = "Read fewer rows or columns, or aggregate before you join or sort."
-        raise ExecutionError("the statement ran out of memory", hint=hint) from None
     finally:
         sys.setrecursionlimit(before)

@@ -11,7 +11,7 @@ from hive_kernel.commands.dispatch import execute
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.variables import unset_variable, with_values
 from hive_kernel.context import Context
-from hive_kernel.errors import HiveError, ParseError
+from hive_kernel.errors import HiveError, ParseError, within_memory
 from hive_kernel.result import Result
 from hive_kernel.syntax import parse_statement
 from hive_kernel.syntax.commands.settings import Assignment, Source
@@ -31,7 +31,7 @@ def run_script(script: str, environment: Environment, on_progress: Progress = No
 def run_source(source: SourceText, environment: Environment, on_progress: Progress) -> Iterator[Result]:
     """One statement's result, or those of the file that it runs."""
     environment.on_statement(source.text)
-    with room_to_nest():
+    with room_to_nest(), within_memory():
         outcome = _run_statement(source, environment, on_progress)
     if isinstance(outcome, Result):
         yield outcome
