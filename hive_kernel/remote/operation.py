@@ -17,7 +17,7 @@ from hive_kernel.remote.line import PATIENCE_SECONDS, Line, Reply
 PAGE_ROWS = 10_000
 _STATE = thrift.TOperationState
 _UNDER_WAY = (_STATE.INITIALIZED_STATE, _STATE.PENDING_STATE, _STATE.RUNNING_STATE)
-_LONGEST_PAUSE = 0.5
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.005, 0.5
 _ROWS, _LOG = 0, 1
 _LOG_LINES = 1000
 _JOB_PROGRESS = re.compile(rb"map = (\d+)%,\s+reduce = (\d+)%")
@@ -35,17 +35,15 @@ class Operation:
 
     def finish(self, on_progress: Callable[[int, int], None] | None = None) -> bool:
         """Wait for the statement's end, and say whether it has rows to fetch."""
-        handle, pause = self._handle, 0.005
-        while (status := self._line.call("GetOperationStatus", operationHandle=handle)).operationState in (
-            _UNDER_WAY
-        ):
+        pause = _FIRST_PAUSE
+        while (status := self._status()).operationState in _UNDER_WAY:
             if on_progress and (percent := self._percent_done()) is not None:
                 on_progress(percent, 100)
             time.sleep(pause := min(2 * pause, _LONGEST_PAUSE))
         if status.operationState != _STATE.FINISHED_STATE:
             ending = "The statement was cancelled on the server, or ran out of time there"
             raise ServerError.saying(status.errorMessage or ending)
-        return bool(handle.hasResultSet if status.hasResultSet is None else status.hasResultSet)
+        return bool(self._handle.hasResultSet if status.hasResultSet is None else status.hasResultSet)
 
     def descriptions(self) -> Sequence[Any]:
         """A TColumnDesc for each column."""
@@ -61,6 +59,9 @@ class Operation:
         pages = iter(lambda: self.page(PAGE_ROWS), [])
         rows = (row for page in pages for row in zip(*(sent.values for sent in page), strict=True))
         return [tuple(map(_text, row)) for row in rows]
+
+    def _status(self) -> Any:
+        return self._line.call("GetOperationStatus", operationHandle=self._handle)
 
     def _fetch(self, kind: int, rows: int, patience: float) -> Sequence[Any]:
         reply = self._line.send("FetchResults", operationHandle=self._handle, maxRows=rows, fetchType=kind)

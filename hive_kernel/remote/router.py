@@ -78,7 +78,7 @@ class Router:
         """Any earlier connection is kept until the new one stands."""
         address = parse_url(url)
         if find_spec("impala") is None:
-            hint = 'In the project\'s folder, run: pip install ".[cluster]"'
+            hint = 'The cluster extra brings it, and so does: pip install "impyla==0.24.*"'
             raise UnsupportedError("Connecting to a server needs impyla, which is not installed", hint=hint)
         from hive_kernel.remote.server import Server
 

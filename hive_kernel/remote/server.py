@@ -38,6 +38,7 @@ _USE = re.compile(
     r"use\s+(?:(?:database|schema|namespace)\s+)?(?:\w+\.)?`?(\w+)`?(?:\s+--.*)?", re.IGNORECASE
 )
 _ASSIGNMENT = re.compile(r"set\s+([^\s=]+)\s*=", re.IGNORECASE)
+_DOUBT = "It was not sent again, and may or may not have taken effect: look before you repeat it."
 _RECOVERY = "!connect again, or !close to return to the local warehouse."
 
 
@@ -66,17 +67,16 @@ class Server:
             raise ConnectionFailedError(f"The connection to {self.address} was lost", hint=_RECOVERY)
         code = " ".join(QUOTED.sub(" ", statement).lower().split())
         is_query = bool(_QUERY.match(code))
+        may_write = not (is_query or _READING.match(code))
+        if may_write:
+            self.catalog.forget()
         try:
             result = (
                 self._query(statement, context, on_page) if is_query else self._command(statement, context)
             )
         except ConnectionFailedError as error:
-            doubt = "It was not sent again, and may or may not have taken effect: look before you repeat it. "
-            error.hint = f"{'' if is_query or _READING.match(code) else doubt}{_RECOVERY}"
+            error.hint = f"{_DOUBT} {_RECOVERY}" if may_write else _RECOVERY
             raise
-        finally:
-            if not (is_query or _READING.match(code)):
-                self.catalog.forget()
         if assignment := _ASSIGNMENT.match(statement):  # Spark answers with a row, where Hive is silent.
             result = Result(summary=f"Set {assignment[1]}")
         if use := _USE.fullmatch(statement):

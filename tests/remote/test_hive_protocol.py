@@ -145,7 +145,7 @@ def test_a_failed_connect_keeps_the_earlier_connection(hive, serve, session):
 
 def test_without_impyla_the_extra_is_named(serve, session, monkeypatch):
     monkeypatch.setattr("hive_kernel.remote.router.find_spec", lambda name: None)
-    with pytest.raises(UnsupportedError, match=r"\[cluster\]"):
+    with pytest.raises(UnsupportedError, match="cluster extra"):
         session.connect(serve().url)
 
 

@@ -19,7 +19,9 @@ from tests.remote.spark import Spark, obstacle
 # Takes both of the server's cores for hours, and next to no processor time.
 ENDLESS = "SELECT id FROM range(0, 99999999, 1, 2) WHERE reflect('java.lang.Thread', 'sleep', 1L) = 'done'"
 CELLS = [
-    "SELECT * FROM samples.recipes ORDER BY name DESC",
+    # With one key, since a map's entries have no set order.
+    """SELECT name, ingredients, minutes, map('kcal', nutrition['kcal']) AS energy
+       FROM samples.recipes ORDER BY name DESC""",
     """SELECT name, item, nutrition['kcal'] AS kcal, minutes.cook AS cook
        FROM samples.recipes LATERAL VIEW OUTER explode(ingredients) i AS item ORDER BY name, item""",
     "SELECT * FROM samples.staff ORDER BY name",
