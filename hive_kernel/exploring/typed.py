@@ -13,6 +13,8 @@ from hive_kernel.syntax.sources import parse_alias
 
 Parsed = TypeVar("Parsed")
 
+_ONE_THING = "Each box holds one thing, such as one condition, and no further clause or statement."
+
 
 class Source(NamedTuple):
     """A table, view or DataFrame, with any alias."""
@@ -33,7 +35,12 @@ class Source(NamedTuple):
 
 
 def source(text: str) -> Source:
-    return _whole(text, lambda parser: Source(parser.table_name()._replace(span=None), parse_alias(parser)))
+    def named(parser: Parser) -> Source:
+        return Source(parser.table_name()._replace(span=None), parse_alias(parser))
+
+    return _whole(
+        text, named, "Give just the table and any alias. The rest goes in options, such as --where."
+    )
 
 
 def condition(text: str, *, subqueries: bool = False) -> str:
@@ -84,7 +91,7 @@ def _expression(parser: Parser, subqueries: bool = False) -> tuple[str, tree.Exp
     return parser.text[slice(*parser.span_from(start))], node
 
 
-def _whole(text: str, rule: Callable[[Parser], Parsed]) -> Parsed:
+def _whole(text: str, rule: Callable[[Parser], Parsed], hint: str = _ONE_THING) -> Parsed:
     try:
         parser = Parser(text)
         parsed = rule(parser)
@@ -92,7 +99,7 @@ def _whole(text: str, rule: Callable[[Parser], Parsed]) -> Parsed:
             raise ParseError(
                 f"cannot recognize input near '{parser.token.text[:40]}': expected nothing more",
                 span=parser.token.span,
-                hint="Each box holds one thing, such as one condition, and no further clause or statement.",
+                hint=hint,
             )
         return parsed
     except HiveError as error:

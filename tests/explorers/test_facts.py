@@ -151,8 +151,7 @@ def test_the_tasks_together_give_the_whole_join(session, strategy, kind):
     asked = question("a", "b", "a.k = b.k", kind, "coalesce(a.v, 1) % 5 > 0")
     steps = steps_of(Snapshot(session.environment), asked, strategy, 3, joins=True)
     assert steps.choice.strategy == ("shuffle" if kind == "full" else strategy)
-    assert sum(task.rows_joined for task in steps.tasks) == steps.rows_joined
-    assert steps.rows_joined == session.sql(steps.choice.script).row_count > 0
+    assert sum(task.rows_joined for task in steps.tasks) == session.sql(steps.choice.script).row_count > 0
 
 
 def test_a_shuffle_join_loads_reducers_as_explain_analyze_counts(session):

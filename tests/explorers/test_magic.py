@@ -10,6 +10,7 @@ from IPython.core.completer import provisionalcompleter
 from IPython.core.error import UsageError
 from IPython.utils.capture import capture_output
 
+from hive_kernel import HiveError
 from hive_magics.explorer_lines import EXPLORERS, explorer_for
 from hive_magics.exploring import ExploreMagics
 
@@ -56,6 +57,11 @@ def test_a_value_runs_to_the_next_option_through_quotes_lines_and_variables(cell
 def test_a_bad_line_says_what_is_wrong(sampled, line, complaint):
     with pytest.raises(UsageError, match=complaint):
         explorer_for(line, sampled)
+
+
+def test_a_clause_after_the_table_points_to_the_options(sampled):
+    with pytest.raises(HiveError, match="such as --where"):
+        explorer_for("partitions page_views WHERE dt = '2024-03-01'", sampled)
 
 
 def test_menus_follow_each_other_and_draw_no_error_on_the_way(cell):

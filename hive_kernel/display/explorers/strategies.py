@@ -43,6 +43,7 @@ _SENTENCES = {
     ),
 }
 _HELD_AS = {"map": "hash table", "bucket": "hash table", "merge": "streamed"}
+_KEYLESS = "ON holds no equality, so there is no key: every row must meet every row of the other table. "
 _COLOURS = (BLUE, ORANGE)
 _TITLE, _FILE, _TASK, _GAP = 22, 44, 72, 5
 _FILES_RIGHT, _TASKS_LEFT, _TASKS_RIGHT, _JOINED_LEFT = 250, 400, 764, 788
@@ -73,7 +74,7 @@ def draw_steps(steps: Steps, step: int) -> Output:
         None if steps.asked == steps.choice.strategy else notices([refusal]),
         shapes.drawing(height + 62, parts, description=finding),
         shapes.remark(
-            "The small boxes are join keys. ",
+            "The small boxes are join keys. " if steps.choice.join.keys else _KEYLESS,
             None if steps.choice.big is None else "A mapper runs where its own file is. ",
             "Counts leave out rows dropped for a filter or a NULL key.",
         ),
@@ -88,7 +89,7 @@ def _finding(steps: Steps, step: int) -> str:
         big=steps.names[big],
         small=steps.names[1 - big],
         moved=counted(steps.rows_moved[strategy], "row"),
-        joined=counted(steps.rows_joined or 0, "row"),
+        joined=counted(steps.rows_joined, "row"),
     )
     return f"{STRATEGIES[strategy]} join, step {step} of {len(STEPS)}. {sentence}"
 

@@ -47,9 +47,6 @@ class Input:
     def __len__(self) -> int:
         return len(self.files.codes)
 
-    def rows_of(self, file: int) -> Indices:
-        return np.flatnonzero(self.files.codes == file)
-
     def first_keys(self, rows: Indices, *, in_order: bool = False) -> Keys:
         if not (self.keys and len(rows)):
             return Keys([], has_more=False)
@@ -85,7 +82,7 @@ class Movement:
         if (big := self.choice.big) is None:
             return np.flatnonzero(self._reducers[side] == task)
         if side == big:
-            return self.inputs[side].rows_of(task)
+            return np.flatnonzero(self.inputs[side].files.codes == task)
         return np.flatnonzero(
             self._partners(big, self.inputs[big].buckets[task])[self.inputs[side].files.codes]
         )

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from hive_kernel.exploring.joins.movement import Input, Keys, Movement, movement_of
 from hive_kernel.exploring.joins.question import JoinQuestion
 from hive_kernel.exploring.joins.strategies import SETTINGS, Choice, choose
@@ -44,7 +46,7 @@ class Steps:
     files: Sequence[Sequence[File]]  # of each side
     tasks: Sequence[Task]  # the first few
     task_count: int
-    rows_joined: int | None
+    rows_joined: int  # 0 where the join is not run
     rows_moved: Mapping[str, int]  # by each strategy that the planner will use
     notices: Sequence[Notice]
 
@@ -60,15 +62,17 @@ def steps_of(
         moved = {
             name: movement_of(trial, other).rows_moved for name, other in possible.items() if name != strategy
         }
+        tasks = [_task(movement, task, joins) for task in range(min(movement.tasks, TASKS_SHOWN))]
+        shown = sum(task.rows_joined or 0 for task in tasks)
         names = [source.table.name for source in question.sources]
         return Steps(
             asked=strategy,
             choice=choice,
             names=names if len(set(names)) > 1 else [source.alias for source in question.sources],
             files=list(map(_files, movement.inputs)),
-            tasks=[_task(movement, task, joins) for task in range(min(movement.tasks, TASKS_SHOWN))],
+            tasks=tasks,
             task_count=movement.tasks,
-            rows_joined=trial.count(choice.result) if joins else None,
+            rows_joined=trial.count(choice.result) if joins and len(tasks) < movement.tasks else shown,
             rows_moved=moved | {choice.strategy: movement.rows_moved},
             notices=trial.notices,
         )
@@ -78,8 +82,9 @@ def _files(side: Input) -> list[File]:
     names = list(side.names[:_FILES_SHOWN])
     if len(side.names) > _FILES_SHOWN:
         names[-1] = f"{len(side.names) - _FILES_SHOWN + 1:,} more files"
-    sizes = _gathered(side.files.sizes().tolist())
-    return [File(name, sizes[at], side.first_keys(side.rows_of(at))) for at, name in enumerate(names)]
+    boxes = np.minimum(side.files.codes, _FILES_SHOWN - 1)
+    rows = [np.flatnonzero(boxes == at) for at in range(len(names))]
+    return [File(name, len(own), side.first_keys(own)) for name, own in zip(names, rows, strict=True)]
 
 
 def _task(movement: Movement, number: int, joins: bool) -> Task:
