@@ -12,6 +12,7 @@ from hive_kernel.display import View, show
 from hive_kernel.errors import ParseError
 from hive_kernel.planner.mapreduce.document import document_of, text_of
 from hive_kernel.remote import read_plan
+from tests.notebook.conftest import cell, shell  # noqa: F401
 from tests.remote.record import JOIN, PLANS, TABLES, explained, recorded
 
 HIVES = recorded()["plans"]
@@ -85,6 +86,12 @@ def test_our_own_plan_has_hives_keys_and_reads_back(name, session):
 )
 def test_a_plan_can_be_pasted_in_place_of_a_statement(form, session):
     assert session.sql(form(HIVES["two jobs"])).stages.jobs == 2
+
+
+def test_two_pasted_plans_are_drawn_in_a_notebook(cell):  # noqa: F811
+    shown = str(cell(f"%%hive\n{HIVES['map join']};\n{HIVES['shuffle join']}"))
+    assert shown.count("<img") == 2
+    assert "Map Join" in shown
 
 
 def test_other_plans_stay_text(session):
