@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import numpy.typing as npt
+import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import bytes_of
 from hive_kernel.columns.column import Column, Constant, Numbers
@@ -17,13 +19,16 @@ from hive_kernel.columns.murmur import (
     murmur_of_timestamps,
     murmur_of_words,
 )
-from hive_kernel.columns.nested import elements_of, fields_of, runs
-from hive_kernel.columns.scaled import is_scaled
+from hive_kernel.columns.nested import elements_of, fields_of
+from hive_kernel.columns.scaled import digits_of, is_scaled, quarters_of
 from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.times import to_instant
 from hive_kernel.datatypes import BINARY, STRING, TIMESTAMP, VOID, ArrayType, MapType, UnionType
 
 Hashes = npt.NDArray[np.int32]
+
+_INVERSE = pow(31, -1, 2**32) - 2**32
+_LINE = 256
 
 
 def hive_hash(columns: Sequence[Column], version: int = 1, zone: ZoneInfo | None = None) -> Hashes:
@@ -109,19 +114,30 @@ def _hash_nested(column: Column, version: int, zone: ZoneInfo | None) -> Hashes:
 
 def _hash_decimals(column: Column) -> Hashes:
     """`BigDecimal.hashCode` of the value without its trailing zeros."""
-    exact = Exact.of(column)
-    digits, scales = exact.digits.copy(), np.full(len(column), exact.scale, np.int32)
-    rows: Indices = np.arange(len(column))
-    for _ in range(exact.scale):
-        rows = rows[digits[rows] % 10 == 0]
-        digits[rows] //= 10
+    (signs, limbs), scale = _signs_and_limbs(column), column.type.arrow.scale
+    rows, scales = np.arange(len(column)), np.full(len(column), scale, np.int32)
+    for _ in range(scale):
+        tenths, remainders = [], np.zeros(1, np.uint64)
+        for limb in limbs:
+            dividends = limb.take(rows) + (remainders << 32)
+            tenths.append(dividends // 10)
+            remainders = dividends - tenths[-1] * 10
+        rows = rows.take(even := np.flatnonzero(remainders == 0))
+        for limb, tenth in zip(limbs, tenths, strict=True):
+            limb[rows] = tenth.take(even)
         scales[rows] -= 1
-    sizes = np.abs(digits)
-    words = sum(
-        (sizes >> shift & 0xFFFFFFFF) * 31 ** (shift // 32)
-        for shift in range(0, exact.bound.bit_length() + 1, 32)
-    )
-    return _low_bits((31 * words * np.sign(digits) + scales) & 0xFFFFFFFF)
+    words = reduce(lambda words, limb: 31 * (words + (limb >> 32)) + limb, limbs, np.uint64(0))
+    return _low_bits(31 * words.view(np.int64) * signs + scales)
+
+
+def _signs_and_limbs(column: Column) -> tuple[Numbers, list[Numbers]]:
+    """The size of each decimal's digits as one 64-bit number, or as four of 32 bits from the highest."""
+    if (digits := digits_of(column)) is not None:
+        return np.sign(digits.values()), [np.abs(digits.values()).view(np.uint64)]
+    sizes = pc.abs(column.array)
+    return pc.sign(column.array).fill_null(0).to_numpy(), [
+        part.view(np.uint64) for part in quarters_of(sizes)
+    ]
 
 
 def _low_bits(integers: Numbers) -> Hashes:
@@ -143,16 +159,24 @@ def _folded(longs: Numbers) -> Hashes:
 
 def _polynomial(terms: Numbers, sizes: Indices, from_one: bool = False) -> Hashes:
     """`hash = 31 * hash + term` over each run of terms."""
-    powers = np.full(int(sizes.max(initial=0)) + 1, 31, np.int32)
-    powers[0] = 1
-    np.multiply.accumulate(powers, out=powers)
-    hashes = _sums(powers.take(-runs(1 - sizes, sizes)) * terms, sizes)
-    return hashes + powers.take(sizes) if from_one else hashes
+    # In 32 bits 31 has an inverse, so all terms can be weighed by their places, and each sum then set right.
+    lines = -(-len(terms) // _LINE)
+    weights = np.outer(
+        _powers(pow(_INVERSE, _LINE, 2**32), lines), _powers(_INVERSE, _LINE) * np.int32(_INVERSE)
+    ).ravel()[: len(terms)]
+    weights *= terms
+    factors = _powers(31, int(sizes.max(initial=0)) + 1).take(sizes)
+    hashes = _sums(weights, sizes) * np.multiply.accumulate(factors, dtype=np.int32)
+    return hashes + factors if from_one else hashes
+
+
+def _powers(base: int, count: int) -> Hashes:
+    powers = np.full(count, base % 2**32, np.uint32).view(np.int32)
+    powers[:1] = 1
+    return np.multiply.accumulate(powers, out=powers)
 
 
 def _sums(terms: Hashes, sizes: Indices) -> Hashes:
-    totals = np.zeros(len(terms) + 1, np.int32)
-    np.cumsum(terms, out=totals[1:], dtype=np.int32)
-    ends = np.cumsum(sizes)
-    sums: Hashes = totals.take(ends) - totals.take(ends - sizes)
+    sums, filled = np.zeros(len(sizes), np.int32), np.flatnonzero(sizes)
+    sums[filled] = np.add.reduceat(terms, (np.cumsum(sizes) - sizes).take(filled), dtype=np.int32)
     return sums

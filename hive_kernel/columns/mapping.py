@@ -10,7 +10,7 @@ import numpy as np
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.selection import Selection
-from hive_kernel.datatypes import BIGINT, BINARY, DOUBLE, INT, DataType
+from hive_kernel.datatypes import BIGINT, DOUBLE, INT, DataType
 
 _SAMPLE = 2**13
 
@@ -36,7 +36,7 @@ def map_values(function: Callable[..., Any], returns: DataType, *columns: Column
     """`function` of each distinct row's Python values; NULL where any of them is."""
 
     def call(*distinct: Column) -> Column:
-        lists = list(map(_values_of, distinct))
+        lists = [column.to_list() for column in distinct]
         if not any(column.has_nulls for column in distinct):
             return Column.of(returns, list(map(function, *lists)))
         return Column.of(
@@ -44,16 +44,6 @@ def map_values(function: Callable[..., Any], returns: DataType, *columns: Column
         )
 
     return call(*columns) if mostly_distinct(columns) else per_distinct(call, columns)
-
-
-def _values_of(column: Column) -> list[Any]:
-    """Arrow makes strings several times sooner for NumPy than for a list."""
-    if column.is_constant:
-        return column.slice(0, 1).to_list() * len(column)
-    if column.type.is_text or column.type == BINARY:
-        strings: list[Any] = column.array.to_numpy(zero_copy_only=False).tolist()
-        return strings
-    return column.to_list()
 
 
 def mostly_distinct(columns: Sequence[Column]) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import binascii
 import os
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +19,6 @@ from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 from hive_kernel.functions.text_calls import PLAIN_STRING, TEXT, method, per_setting, takes
 from hive_kernel.users import current_user
-
-_UUID_LAYOUT = np.frombuffer(b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx", np.uint8)
 
 
 @scalar("current_database current_schema", method(), example=("current_database()", "default"))
@@ -51,11 +51,12 @@ def uuid(*, length: int) -> Column:
     random = np.frombuffer(os.urandom(16 * length), np.uint8).reshape(length, 16).copy()
     random[:, 6] = random[:, 6] & 0x0F | 0x40  # version 4
     random[:, 8] = random[:, 8] & 0x3F | 0x80  # of RFC 4122
-    text = np.tile(_UUID_LAYOUT, (length, 1))
-    text[:, ord("x") == _UUID_LAYOUT] = np.frombuffer(random.tobytes().hex().encode(), np.uint8).reshape(
-        -1, 32
-    )
-    return text_of(STRING, text.ravel(), len(_UUID_LAYOUT) * np.arange(length + 1), None)
+    digits = np.frombuffer(binascii.hexlify(random.tobytes()), np.uint8).reshape(length, 32)
+    text = np.full((length, 36), ord("-"), np.uint8)
+    for dashes, (start, stop) in enumerate(pairwise([0, 8, 12, 16, 20, 32])):
+        part = f"V{stop - start}"  # copied as one item
+        text[:, start + dashes : stop + dashes].view(part)[:] = digits[:, start:stop].view(part)
+    return text_of(STRING, text.ravel(), 36 * np.arange(length + 1), None)
 
 
 def _text_and_file(call: CallSite) -> Signature:

@@ -13,7 +13,17 @@ from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.columns.scaled import Scaled, is_scaled
 from hive_kernel.columns.selection import Mask, Selection
-from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, ArrayType, DataType, MapType, StructType, UnionType
+from hive_kernel.datatypes import (
+    BINARY,
+    BOOLEAN,
+    STRING,
+    VOID,
+    ArrayType,
+    DataType,
+    MapType,
+    StructType,
+    UnionType,
+)
 from hive_kernel.functions.aggregates.arguments import ArgumentError, require_count
 from hive_kernel.functions.aggregates.reductions import RowSets, counts, extremes, where_any
 from hive_kernel.functions.aggregates.rows import kept
@@ -42,7 +52,12 @@ def _comparable(call: CallSite) -> Signature:
 
 def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
     is_bytes = value.type.is_text or value.type == BINARY
-    if is_bytes and isinstance(sets, Groups) and sets.count == 1 and not value.dictionary():
+    numbers = value if value.type.is_floating else as_integers(value)
+    # Arrow compares strings and long decimals itself, which is far quicker than ranking them.
+    is_for_arrow = (
+        numbers is None and value.type.is_primitive and value.type != VOID and not value.dictionary()
+    )
+    if is_for_arrow and isinstance(sets, Groups) and sets.count == 1:
         return Column(value.type, pa.repeat((pc.max if greatest else pc.min)(value.array), 1))
     valid = value.valid()
 
@@ -58,18 +73,17 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
     filled = where_any(counts(sets, valid))
     if value.type == BOOLEAN:
         return Column.from_numpy(BOOLEAN, best_of(value.values().view(np.int8)) > 0, filled)
-    numbers = value if value.type.is_floating else as_integers(value)
     if numbers is not None:
         best = Column.from_numpy(numbers.type, best_of(numbers.values()), filled)
         return Scaled(value.type, best) if is_scaled(value.type) else best
-    if is_bytes and isinstance(sets, Groups) and len(value) > _ROWS_WORTH_SIFTING * sets.count:
-        # Ranking strings is slow, so it is kept for those that beat a sample, or have the best first bytes.
-        if len(value) > _ROWS_WORTH_SAMPLING * sets.count and not value.dictionary():
-            close = _as_good_as_a_sample(sets, value, greatest=greatest)
-        else:
+    if isinstance(sets, Groups):
+        # Ranking is slow, so it is kept for the values that match a sample's best, or the best first bytes.
+        if is_for_arrow and len(value) > _ROWS_WORTH_SAMPLING * sets.count:
+            valid = both(valid, _as_good_as_a_sample(sets, value, greatest=greatest))
+        elif is_bytes and len(value) > _ROWS_WORTH_SIFTING * sets.count:
             prefixes = _prefixes(value)
-            close = prefixes == best_of(prefixes).take(sets.codes)
-        sets, (value,) = kept(both(valid, close), sets, value)
+            valid = both(valid, prefixes == best_of(prefixes).take(sets.codes))
+        sets, (value,) = kept(valid, sets, value)
         valid = None
     if not len(value):
         return Column.constant(value.type, None, sets.count)
@@ -78,10 +92,10 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
     return value.take(rows if filled is None else Selection(np.where(filled, rows, -1), nullable=True))
 
 
-def _as_good_as_a_sample(groups: Groups, text: Column, *, greatest: bool) -> Mask:
-    sample, (values,) = kept(np.arange(0, len(text), _ROWS_WORTH_SIFTING), groups, text)
+def _as_good_as_a_sample(groups: Groups, value: Column, *, greatest: bool) -> Mask:
+    sample, (values,) = kept(np.arange(0, len(value), _ROWS_WORTH_SIFTING), groups, value)
     rivals = _extreme(sample, values, greatest=greatest).array.take(groups.codes)
-    return ~Column(BOOLEAN, (pc.less if greatest else pc.greater)(text.array, rivals)).values()
+    return ~Column(BOOLEAN, (pc.less if greatest else pc.greater)(value.array, rivals)).values()
 
 
 def _prefixes(text: Column) -> Numbers:

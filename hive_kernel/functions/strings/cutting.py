@@ -67,7 +67,7 @@ _TEXT_AND_COUNT = method(TEXT_LIKE, INTEGER.or_null())
 @scalar("left", _TEXT_AND_COUNT, example=("left('planet', 4)", "plan"))
 def left(text: Column, count: Column) -> Column:
     """The first `count` characters."""
-    return characters(text, 0, count.values(), valid_in_all(text, count))
+    return substr(text, Column.constant(INT, 1, len(text)), count)
 
 
 @scalar("right", _TEXT_AND_COUNT, example=("right('planet', 3)", "net"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +27,7 @@ _KEEPS_TEXT_TYPE = takes(
 _SPECIAL_CASES = "[ßİŉǰΐΣΰևẖ-ẚ\u1f50-\u1fff\ufb00-\ufb17]"
 # To Java a no-break space is not white space.
 _WORD_START = re.compile(r"(?<![\S\x85\xa0\u2007\u202f])\S")
-_IS_SPACE = np.array([chr(code).isspace() for code in range(128)])
+_WORD_START_BEYOND_ASCII = r"(?:^|[\x00- ])[^\x00-\x7f]|[\x{1680}\x{2000}-\x{205f}\x{3000}]"
 
 
 def _recased(
@@ -61,14 +62,16 @@ def lower(text: Column, *, returns: DataType, context: Context) -> Column:
 @scalar("initcap", takes(TEXT), example=("initcap('the OLD mill-house')", "The Old Mill-house"))
 def initcap(text: Column) -> Column:
     """`text` with a capital at its start and after white space, and small letters elsewhere."""
-    if not TextBytes(text).is_ascii:
-        return map_values(lambda value: _WORD_START.sub(_in_title_case, value.lower()), STRING, text)
-    source = TextBytes(Column(STRING, pc.ascii_lower(text.array)))
-    data = source.data
-    starts_word = np.append(True, _IS_SPACE[data])
+    small = _recased(text, pc.ascii_lower, pc.utf8_lower, str.lower)
+    data = (source := TextBytes(small)).data
+    starts_word = np.append(True, (data - ord("\t") < 5) | (data - 0x1C < 5))  # ASCII's two runs of spaces
     starts_word[source.starts] = True
-    raised = starts_word[:-1] & (data >= ord("a")) & (data <= ord("z"))
-    return text_of(STRING, data - raised * np.uint8(ord("a") - ord("A")), source.offsets, source.valid)
+    raised = starts_word[:-1] & (data - ord("a") < 26)
+    draft = text_of(STRING, data - raised * np.uint8(ord("a") - ord("A")), source.offsets, source.valid)
+    if source.is_ascii:
+        return draft
+    doubtful = Column(BOOLEAN, pc.match_substring_regex(small.array, _WORD_START_BEYOND_ASCII)).values()
+    return mend(draft, doubtful, partial(map_values, partial(_WORD_START.sub, _in_title_case), STRING), small)
 
 
 def _in_title_case(letter: re.Match[str]) -> str:

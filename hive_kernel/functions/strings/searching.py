@@ -42,6 +42,8 @@ def locate(sought: Column, text: Column, start: Column | None = None) -> Column:
     starts = or_default(start, INT, 1, text).values()
     if len(text) and sought.is_constant and sought.value:
         positions = _positions(TextBytes(text), sought.value.encode(), None if start is None else starts)
+    elif start is None:
+        positions = map_values(str.find, INT, text, sought).values() + 1
     else:
         positions = map_values(_position, INT, text, sought, Column.from_numpy(INT, starts.copy())).values()
     return Column.from_numpy(INT, positions, valid_in_all(sought, text))
