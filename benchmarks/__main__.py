@@ -6,7 +6,7 @@ import argparse
 import os
 import platform
 
-from benchmarks import cell, course, wide
+from benchmarks import cell, course, functions, wide
 from benchmarks.tpch import suites as tpch
 
 SUITES = {
@@ -15,6 +15,7 @@ SUITES = {
     "text": tpch.text,
     "spark": tpch.spark,
     "wide": wide.main,
+    "functions": functions.main,
     "memory": tpch.memory,
     "course": course.main,
 }

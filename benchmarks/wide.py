@@ -11,12 +11,15 @@ from typing import NamedTuple
 from benchmarks import events
 from benchmarks.contenders import Contender
 from benchmarks.measuring import interleaved, milliseconds, print_table
+from hive_kernel.formats.storage import OPEN_CSV
 
 SIZES = {1000: 21, 5_000_000: 3}  # and the rounds at each
 _STORED = "id, city, code, quantity, price, amount, sold"
-# What DuckDB's COPY and readers call each format. It has none of the others, which are set beside Parquet.
+# What DuckDB's COPY and readers call each format. It has none of the last four, which are set beside Parquet.
 _FORMATS = {
     "TEXTFILE": "csv",
+    "OpenCSVSerde": "csv",
+    "JSONFILE": "json",
     **dict.fromkeys(["PARQUET", "ORC", "AVRO", "SEQUENCEFILE", "RCFILE"], "parquet"),
 }
 
@@ -39,10 +42,12 @@ def queries() -> Iterator[Case]:
 def _files() -> Iterator[Case]:
     rows, summary = (
         f"SELECT {_STORED} FROM events",
-        "SELECT count(code), max(city), sum(amount), max(price), max(sold)",
+        # OpenCSVSerde makes every column a STRING, and may turn NULL into an empty one.
+        "SELECT max(code), max(city), sum(amount), sum(price), max(sold)",
     )
     for name, kind in _FORMATS.items():
-        write = f"DROP TABLE IF EXISTS t PURGE; CREATE TABLE t STORED AS {name} AS {rows}"
+        clause = f"ROW FORMAT SERDE '{OPEN_CSV}'" if name == "OpenCSVSerde" else f"STORED AS {name}"
+        write = f"DROP TABLE IF EXISTS t PURGE; CREATE TABLE t {clause} AS {rows}"
         yield Case(f"write {name}", write, f"COPY ({rows}) TO 't.{kind}'", writes=True)
         yield Case(f"read {name}", f"{summary} FROM t", f"{summary} FROM 't.{kind}'", uncached=True)
     table = "DROP TABLE IF EXISTS t PURGE; CREATE TABLE t (id BIGINT, code STRING, price DOUBLE)"
