@@ -116,7 +116,11 @@ class Parser(ExpressionParser):
     def _hints(self) -> tuple[tree.Hint, ...]:
         if self.token.kind is not Kind.HINT:
             return ()
-        found = _HINT.findall(self.advance().text.lower())
+        token = self.advance()
+        found = _HINT.findall(token.text.lower())
+        if unknown := next((name for name, _ in found if name not in ("mapjoin", "streamtable")), None):
+            hint = "Hive's hints are MAPJOIN(alias) and STREAMTABLE(alias)."
+            raise HiveError(f"failed to parse query hint: {unknown}", span=token.span, hint=hint)
         return tuple(tree.Hint(name, tuple(re.findall(r"\w+", aliases))) for name, aliases in found)
 
     def _select_item(self) -> SelectItem:

@@ -111,7 +111,16 @@ DEPARTURES: dict[str, tuple[str, Callable[[Expression], object]]] = {
             call.answer.error and not call.operands[1].is_constant and _holds(call.operands[0], "NULL")
         ),
     ),
-    "A malformed XPath": ("xpath.*", lambda call: _holds(call.operands[1], ".*%")),
+    "A malformed XPath": ("xpath.*", lambda call: "Invalid expression" in (call.answer.error or "")),
+    "XPath's edges": ("xpath.*", lambda call: _holds(call.operands[1], r"-?[\d.]+[eE]")),
+    "`format_number` of a TINYINT": (
+        "format_number",
+        lambda call: call.operands[0].type in ("tinyint", "smallint"),
+    ),
+    "`String.valueOf` of a NULL number": (
+        "reflect",
+        lambda call: "'valueOf'" in call.sql and _holds(call.operands[-1], "NULL"),
+    ),
     "past the year 9999": (
         ".*",
         lambda call: call.type in ("date", "timestamp") and _holds(call, r"-|\d{5}"),
