@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -14,6 +15,24 @@ Outcome = TypeVar("Outcome")
 THREADS = min(os.cpu_count() or 1, 8)
 # More than a chunk holds, so that a chunk's own thread starts no others.
 LEAST_ROWS_TO_SHARE = 600_000
+
+
+class _Worker(threading.local):
+    cancelled = threading.Event()  # A thread of no pool keeps this one, which is never set.
+
+
+_worker = _Worker()
+
+
+def pool_until(cancelled: threading.Event) -> ThreadPoolExecutor:
+    """Threads that `stop_if_abandoned` stops once the event is set."""
+    return ThreadPoolExecutor(THREADS, initializer=setattr, initargs=(_worker, "cancelled", cancelled))
+
+
+def stop_if_abandoned() -> None:
+    """For a long loop that has no context to ask, since an interrupt reaches only the main thread."""
+    if _worker.cancelled.is_set():
+        raise KeyboardInterrupt
 
 
 def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.selection import Selection
 from hive_kernel.datatypes import BIGINT, DOUBLE, INT, DataType
+from hive_kernel.threads import stop_if_abandoned
 
+_ROWS_BETWEEN_CHECKS = 500
 _SAMPLE = 2**13
 
 
@@ -37,11 +40,16 @@ def map_values(function: Callable[..., Any], returns: DataType, *columns: Column
 
     def call(*distinct: Column) -> Column:
         lists = [column.to_list() for column in distinct]
-        if not any(column.has_nulls for column in distinct):
-            return Column.of(returns, list(map(function, *lists)))
-        return Column.of(
-            returns, [None if None in row else function(*row) for row in zip(*lists, strict=True)]
+        outcomes = (
+            (None if None in row else function(*row) for row in zip(*lists, strict=True))
+            if any(column.has_nulls for column in distinct)
+            else map(function, *lists)
         )
+        values: list[Any] = []
+        for _ in range(0, len(lists[0]), _ROWS_BETWEEN_CHECKS):
+            stop_if_abandoned()
+            values += islice(outcomes, _ROWS_BETWEEN_CHECKS)
+        return Column.of(returns, values)
 
     return call(*columns) if mostly_distinct(columns) else per_distinct(call, columns)
 

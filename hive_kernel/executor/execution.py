@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import wait
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -17,7 +17,7 @@ from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Field
 from hive_kernel.planner.plan import Plan
-from hive_kernel.threads import THREADS
+from hive_kernel.threads import pool_until
 from hive_kernel.warehouse import Warehouse
 
 Node = TypeVar("Node", bound=Plan)
@@ -83,7 +83,7 @@ class Execution:
             return [tasks[0]()]
         if not self.threaded:
             return [task() for task in tasks]
-        with ThreadPoolExecutor(THREADS) as pool:
+        with pool_until(self.context.cancelled) as pool:
             futures = [pool.submit(task) for task in tasks]
             try:
                 while pending := wait(futures, timeout=0.1, return_when="FIRST_EXCEPTION").not_done:

@@ -104,13 +104,17 @@ def _state(session: Session) -> object:
         tables = [table for database in databases for table in warehouse.metastore.tables(database.name)]
         partitions = [warehouse.metastore.partitions(table) for table in tables]
     statuses = {path: path.stat() for path in warehouse.dfs.rglob("*") if path.is_file()}
-    files = {path: (status.st_size, status.st_mtime_ns) for path, status in statuses.items() if status.st_size}
+    files = {
+        path: (status.st_size, status.st_mtime_ns) for path, status in statuses.items() if status.st_size
+    }
     return databases, tables, partitions, files
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("pattern", nargs="?", default="*", help="which recordings, or `calls` for every function")
+    parser.add_argument(
+        "pattern", nargs="?", default="*", help="which recordings, or `calls` for every function"
+    )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--each", type=float, default=5, help="mutations of each statement")
     options = parser.parse_args()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from hive_kernel.columns.java_regex.translation import translate
 from hive_kernel.errors import ExecutionError, UnsupportedError
+from hive_kernel.threads import stop_if_abandoned
 
 if TYPE_CHECKING:
     from regex import Match
@@ -72,8 +73,12 @@ class Matcher:
 
     def _seconds_for(self, text: str) -> float:
         """The time that is left, once this text has added its share."""
+        stop_if_abandoned()
+        now = time.monotonic()
+        # Time saved on earlier texts does not pile up, since nothing interrupts a search in a worker thread.
+        self._deadline = min(self._deadline, now + SECONDS_ALLOWED)
         self._deadline += (len(text) + _CHARACTERS_PER_SEARCH) * _SECONDS_PER_CHARACTER
-        return max(self._deadline - time.monotonic(), 0)
+        return max(self._deadline - now, 0)
 
     def _too_slow(self, text: str) -> ExecutionError:
         return ExecutionError(
