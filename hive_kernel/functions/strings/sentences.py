@@ -6,16 +6,20 @@ from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from hive_kernel.columns.column import Column
+from hive_kernel.columns.java_regex import STRINGS, split
 from hive_kernel.columns.mapping import map_values
-from hive_kernel.datatypes import STRING, ArrayType
+from hive_kernel.columns.nested import elements_of, lists_of
+from hive_kernel.datatypes import ArrayType
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.text_calls import PRIMITIVE_AS_TEXT, takes
 
 if TYPE_CHECKING:
     from regex import Pattern
 
-_SENTENCES = ArrayType(ArrayType(STRING))
+_SENTENCES = ArrayType(STRINGS)
 
 _KANJI = r"\u3005\u4e00-\u9fa5\uf900-\ufa2d"
 _KATAKANA, _HIRAGANA = r"\u30a1-\u30fa\u30fd\u30fe", r"\u3041-\u3094\u309d\u309e"
@@ -49,13 +53,21 @@ _SENTENCE_END = (
 )
 def sentences(text: Column, language: Column | None = None, country: Column | None = None) -> Column:
     """An array of sentences, each an array of its words. The rules are the same for every language."""
-    return map_values(_sentences, _SENTENCES, text)
+    whole, counts = elements_of(map_values(_sentences, STRINGS, text))
+    # No word has a space in it, and what lies between spaces repeats, so each such piece is divided once.
+    pieces, sizes = elements_of(split(whole, " "))
+    words, words_in_pieces = elements_of(map_values(_words, STRINGS, pieces))
+    lengths = np.add.reduceat(words_in_pieces, sizes.cumsum() - sizes)
+    return lists_of(_SENTENCES, lists_of(STRINGS, words, lengths), counts, text.valid())
 
 
-def _sentences(text: str) -> list[list[str]]:
+def _sentences(text: str) -> list[str]:
     ends = [0, *(end.end() for end in _compiled(_SENTENCE_END).finditer(text)), len(text)]
-    tokens = (_compiled(_TOKEN).findall(text[start:end]) for start, end in pairwise(ends) if start < end)
-    return [[word for word in words if word[0].isalpha() or word[0].isdecimal()] for words in tokens]
+    return [text[start:end] for start, end in pairwise(ends) if start < end]
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in _compiled(_TOKEN).findall(text) if word[0].isalpha() or word[0].isdecimal()]
 
 
 @cache
