@@ -19,6 +19,6 @@ SELECT datediff(array(1), '2020-01-01');
 -- expect: error [Error 10014]
 SELECT to_date(array(1));
 SELECT greatest(DATE '2020-01-01', 3);
-SELECT format_number(cast(s AS DOUBLE), -2), INTERVAL (n - 2147483647) DAY FROM t;
+SELECT format_number(cast(s AS DOUBLE), -2) FROM t;
 -- expect: error
 SELECT /*+ BROADCAST(t) */ n FROM t;

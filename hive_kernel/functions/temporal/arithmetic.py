@@ -141,7 +141,7 @@ def _is_spelled_right(name: str, amount: Column) -> Mask:
     if name in _SPELLINGS:
         return np.ones(len(amount), np.bool_)
     if amount.type == BIGINT:
-        return amount.values() == amount.values().astype(np.int32)
+        return np.abs(amount.values()) < 2**31
     return Column(BOOLEAN, pc.match_substring_regex(amount.array, r"^[+-]?0*\d{1,9}$")).values()
 
 

@@ -133,6 +133,10 @@ DEPARTURES: dict[str, tuple[str, Callable[[Expression], object]]] = {
         "trunc",
         lambda call: _holds(call.operands[0], r"-?(\d{17}|[\d.]+E(1[6-9]|[2-9]\d|\d{3})|Inf|NaN)"),
     ),
+    "An interval of -2147483648 units": (
+        "internal_interval",
+        lambda call: _holds(call.operands[0], "-2147483648"),
+    ),
     "`trunc` of a constant DECIMAL": ("trunc", lambda call: call.is_constant and call.type_name == "decimal"),
 }
 

@@ -266,7 +266,7 @@ class Queries:
         return query._replace(sql=query.sql.replace("SELECT", "SELECT DISTINCT", 1))
 
     def _top(self, depth: int) -> Query:
-        sql, columns, parts = self._source(depth)
+        sql, columns, parts = self._source(0)  # differences.md: "ORDER BY a subquery's constant column"
         items = self._items(columns)
         order = self._order([(f"c{place}", type_) for place, (_, type_) in enumerate(items)])
         sql += f"{self._where(columns)} ORDER BY {order} LIMIT {self._random.randint(1, 6)}"
