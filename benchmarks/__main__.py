@@ -6,11 +6,12 @@ import argparse
 import os
 import platform
 
-from benchmarks import cell, course, functions, wide
+from benchmarks import cell, course, functions, interfaces, wide
 from benchmarks.tpch import suites as tpch
 
 SUITES = {
     "cell": cell.main,
+    "interfaces": interfaces.main,
     "tpch": tpch.parquet,
     "text": tpch.text,
     "spark": tpch.spark,
