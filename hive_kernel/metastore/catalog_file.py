@@ -143,7 +143,9 @@ class CatalogFile:
             return False
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(self.path, 0.05, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                self.path, timeout=0.05, isolation_level=None, check_same_thread=False
+            )
         except (OSError, sqlite3.OperationalError) as error:
             raise ExecutionError(
                 f"The metastore {self.path} cannot be opened: {error}", hint=_READ_ONLY

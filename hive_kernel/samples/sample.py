@@ -71,4 +71,9 @@ def money(cents: Numbers) -> pa.Array:
 
 
 def days_from(start: np.datetime64, days: Numbers) -> Numbers:
-    return np.asarray(start.astype("datetime64[D]") + days)
+    return np.asarray(start.astype("datetime64[D]") + days * np.timedelta64(1, "D"))
+
+
+def seconds_on(seconds: Numbers) -> Numbers:
+    """The times this long after the first day began."""
+    return np.asarray(FIRST_DAY + seconds * np.timedelta64(1, "s"))

@@ -18,6 +18,7 @@ from hive_kernel.samples.sample import (
     listed,
     money,
     pick,
+    seconds_on,
     seeded,
     text_of,
     whole,
@@ -104,7 +105,7 @@ def _logins(scale: int) -> Sequence[Any]:
         present[day] = (day == first_days) | ((day > first_days) & returns)
     visits = np.argwhere(present)
     on_day, users = visits.repeat(pick(random, [4, 1], len(visits)) + 1, axis=0).T
-    times = FIRST_DAY + on_day * SECONDS_A_DAY + whole(random, 6 * 3600, SECONDS_A_DAY - 1, len(users))
+    times = seconds_on(on_day * SECONDS_A_DAY + whole(random, 6 * 3600, SECONDS_A_DAY - 1, len(users)))
     order = np.argsort(times, kind="stable")
     return [users[order] + 1, times[order], among(["phone", "web"], pick(random, [2, 1], len(users)))]
 

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from hive_kernel.samples.sample import (
-    FIRST_DAY,
     SECONDS_A_DAY,
     Sample,
     among,
     pick,
+    seconds_on,
     seeded,
     text_of,
     whole,
@@ -39,7 +39,7 @@ def _page_views(scale: int) -> Sequence[Any]:
     step = np.arange(len(visit)) - (depths.cumsum() - depths)[visit]
     users = whole(random, 1, USER_COUNT * scale, count)[visit]
     starts = np.sort(whole(random, 0, 6, count) * SECONDS_A_DAY + whole(random, 0, 23 * 3600, count))
-    times = FIRST_DAY + starts[visit] + step * 90 + whole(random, 0, 59, len(visit))
+    times = seconds_on(starts[visit] + step * 90 + whole(random, 0, 59, len(visit)))
     pages, products = among(_FUNNEL, step), whole(random, 1, PRODUCT_COUNT, count)[visit]
     sources = among(["direct", "search", "news"], (referrers := pick(random, [5, 3, 2], count)[visit]))
     experiments = pa.array(_EXPERIMENTS, pa.map_(pa.string(), pa.string()))

@@ -22,11 +22,13 @@ from random import Random
 from typing import NamedTuple
 
 from hive_kernel import HiveError, Session
+from hive_kernel.syntax.script import split_script
 from tests.hardening import calls
 from tests.hardening.mutation import mutated
 from tests.oracle.replay import DATA
 
 RECORDINGS = Path(__file__).parents[1] / "recordings"
+NEWER = Path(__file__).parents[2] / "docs" / "hive-3-and-4.md"
 SECONDS_ALLOWED = 30
 # Whatever can run a program, or name a file outside the warehouse, is never run in a changed form.
 REACHES_OUT = re.compile(
@@ -48,6 +50,9 @@ def statements_of(recording: Path) -> list[str]:
 def faults(pattern: str, seed: int, each: float) -> Iterator[Fault]:
     for recording in sorted(RECORDINGS.glob(f"{pattern}.json")):
         yield from fuzz(statements_of(recording), Random(f"{seed} {recording.stem}"), each)
+    if fnmatchcase("newer", pattern):  # The reference runs none of these, so no recording has them.
+        blocks = re.findall(r"(?s)```sql\n(.*?)```", NEWER.read_text(encoding="utf-8"))
+        yield from fuzz([source.text for source in split_script("".join(blocks))], Random(seed), each)
     if fnmatchcase("calls", pattern):
         yield from fuzz([*calls.SETUP, *calls.queries(Random(seed), each)], Random(seed), 0)
 
@@ -112,9 +117,7 @@ def _state(session: Session) -> object:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument(
-        "pattern", nargs="?", default="*", help="which recordings, or `calls` for every function"
-    )
+    parser.add_argument("pattern", nargs="?", default="*", help="which recordings; also `calls` and `newer`")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--each", type=float, default=5, help="mutations of each statement")
     options = parser.parse_args()

@@ -32,7 +32,7 @@ SCRIPTS = st.tuples(st.sampled_from(OPENINGS), st.lists(PIECES | st.characters()
 
 
 @pytest.mark.parametrize(
-    "pattern", ["basics_*", "ddl_alter_*", "ddl_variables", "partition_static", "query_*"]
+    "pattern", ["basics_*", "ddl_alter_*", "ddl_variables", "newer", "partition_static", "query_*"]
 )
 def test_mutated_statements(pattern):
     assert list(faults(pattern, seed=0, each=0.5)) == []
