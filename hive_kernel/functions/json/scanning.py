@@ -33,9 +33,10 @@ def is_searchable(key: str | None) -> bool:
 
 
 @cache
-def _plain_object() -> str:
+def _plain_object(depth: int) -> str:
+    """Each level makes it four times as long, and Arrow compiles it anew at every call."""
     value = _SCALAR
-    for _ in range(_DEEPEST):
+    for _ in range(depth):
         member = f"{_STRING}: ?(?:{value})"
         object_ = rf"\{{(?:{member}(?:, ?{member})*)?\}}"
         value = rf"{_SCALAR}|{object_}|\[(?:(?:{value})(?:, ?(?:{value}))*)?\]"
@@ -47,10 +48,12 @@ class Objects:
 
     def __init__(self, documents: Column) -> None:
         self._source = TextBytes(documents)
-        matched = pc.match_substring_regex(documents.array.view(BINARY.arrow), _plain_object())
-        self.plain = Column(BOOLEAN, matched).values() & (self._source.ends - self._source.starts <= _LONGEST)
         self._openings = Marks(self._source.data, lambda block: block | _SQUARE_TO_CURLY == ord("{"))
         self._closings = Marks(self._source.data, lambda block: block | _SQUARE_TO_CURLY == ord("}"))
+        most_openings = int(np.diff(self._openings.count_before(self._source.offsets)).max(initial=1))
+        pattern = _plain_object(min(most_openings, _DEEPEST))
+        matched = pc.match_substring_regex(documents.array.view(BINARY.arrow), pattern)
+        self.plain = Column(BOOLEAN, matched).values() & (self._source.ends - self._source.starts <= _LONGEST)
 
     def members(self, keys: Sequence[str]) -> tuple[Column, Mask, Mask]:
         """What the keys lead to, less a string's quotes; where that is a string; where it is unsure."""
