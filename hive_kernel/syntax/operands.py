@@ -129,7 +129,9 @@ class OperandParser(Cursor, ABC):
                 start, _TRIMS[self.advance().key], [] if self.at("FROM") else [self.expression()]
             )
         quantifier = self.accept_any("DISTINCT", "ALL")
-        arguments = () if self.at(")") and quantifier != "DISTINCT" else self.separated(self.starred_expression)
+        arguments = (
+            () if self.at(")") and quantifier != "DISTINCT" else self.separated(self.starred_expression)
+        )
         if name == "trim" and len(arguments) == 1 and self.at("FROM"):
             return self._trim(start, name, arguments)
         if name == "floor" and self.accept("TO"):
