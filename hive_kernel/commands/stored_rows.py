@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from hive_kernel.columns.column import Column
@@ -10,6 +11,7 @@ from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.groups import Groups
 from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
+from hive_kernel.formats.storage import ORC
 from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.metastore.protection import require_online
 from hive_kernel.warehouse import DataFile, Transaction
@@ -38,6 +40,21 @@ def read_files(
     batches = [batch for of_file in by_file for batch in of_file]
     columns = [concatenate([batch.columns[name] for batch in batches]) for name in names if batches]
     return StoredRows(files, [sum(batch.length for batch in of_file) for of_file in by_file], columns)
+
+
+def as_written(table: Table, partition: Partition | None) -> tuple[Table, Partition | None]:
+    """Both with every column that the files may hold, so that writing them again loses none.
+
+    INSERT writes the table's columns even into a partition that was made with fewer.
+    """
+    if partition is None:
+        return table, None
+    columns = table.columns
+    if partition.storage.input_format != ORC.input_format:  # Read by position, in the partition's types.
+        held = partition.columns + table.columns[len(partition.columns) :]
+        columns = tuple(replace(column, name=f"_col{at}") for at, column in enumerate(held))
+    shaped = replace(table, columns=columns, storage=partition.storage, bucketing=partition.bucketing)
+    return shaped, replace(partition, columns=columns)
 
 
 def overwrite(

@@ -11,7 +11,7 @@ from hive_kernel.commands.definitions import require_columns
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.partition_specs import given_values, matching_partitions, named_partitions
-from hive_kernel.commands.stored_rows import read_files
+from hive_kernel.commands.stored_rows import as_written, read_files
 from hive_kernel.commands.writing_rules import counted
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, pointing_at
@@ -72,7 +72,7 @@ def _blank_columns(
     context: Context,
 ) -> None:
     """Write each file again under its own name, with NULL in these columns."""
-    owner, layout = partition or table, layout_of(table, partition)
+    owner = partition or table
     if owner.storage.input_format != RCFILE.input_format:
         raise HiveError("Only RCFileFormat supports column truncation.")
     if table.indexes:
@@ -82,10 +82,13 @@ def _blank_columns(
         raise HiveError("A column on which a partition/table is bucketed cannot be truncated.")
     if table.skew and table.skew.as_directories and set(names) & set(table.skew.columns):
         raise HiveError("A column on which a partition/table is list bucketed cannot be truncated.")
-    rows = read_files(replace(table, columns=owner.columns), partition, layout.names, environment, context)
+    shaped, partition = as_written(table, partition)
+    layout = layout_of(shaped, partition)
+    rows = read_files(shaped, partition, layout.names, environment, context)
+    blanked = {at for at, column in enumerate(owner.columns) if column.name in names}
     columns = [
-        Column.constant(column.type, None, len(column)) if name in names else column
-        for name, column in zip(layout.names, rows.columns, strict=False)
+        Column.constant(column.type, None, len(column)) if at in blanked else column
+        for at, column in enumerate(rows.columns)
     ]
     with environment.warehouse.writing() as transaction:
         folder = transaction.new_staging()

@@ -174,3 +174,24 @@ def test_a_table_of_2000_columns_works(session, rows):
     session.sql("ALTER TABLE wide CHANGE c1999 last BIGINT")
     assert len(rows("DESCRIBE wide")) == 2000
     assert rows("SELECT c7, last FROM wide") == ["7\t1999"]
+
+
+@pytest.mark.parametrize(
+    ("stored_as", "rewriting"),
+    [
+        ("ORC", "ALTER TABLE t PARTITION (p = 1) CONCATENATE"),
+        ("RCFILE", "ALTER TABLE t PARTITION (p = 1) CONCATENATE"),
+        ("RCFILE", "TRUNCATE TABLE t PARTITION (p = 1) COLUMNS (unused)"),
+    ],
+)
+def test_rewriting_a_partition_keeps_a_column_added_without_cascade(rows, stored_as, rewriting):
+    script = f"""
+        CREATE TABLE t (a INT, unused INT) PARTITIONED BY (p INT) STORED AS {stored_as};
+        INSERT INTO t PARTITION (p = 1) VALUES (1, 0);
+        ALTER TABLE t ADD COLUMNS (b INT);
+        INSERT INTO t PARTITION (p = 1) VALUES (2, 0, 20);
+        {rewriting};
+        ALTER TABLE t PARTITION (p = 1) ADD COLUMNS (b INT);
+        SELECT a, b FROM t
+    """
+    assert rows(script) == ["1\tNULL", "2\t20"]

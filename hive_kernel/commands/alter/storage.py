@@ -8,7 +8,7 @@ from typing import Any
 from hive_kernel.commands.alter.job import Job, alters
 from hive_kernel.commands.definitions import check_bucket_count, ddl_failure, defined_buckets, defined_skew
 from hive_kernel.commands.storage_clauses import resolve_storage
-from hive_kernel.commands.stored_rows import overwrite, read_files
+from hive_kernel.commands.stored_rows import as_written, overwrite, read_files
 from hive_kernel.commands.table_rules import is_evolving_orc, is_transactional
 from hive_kernel.commands.tables import require_directory
 from hive_kernel.commands.writing_rules import counted
@@ -148,10 +148,9 @@ def concatenate(statement: alter.Concatenate, job: Job) -> None:
         raise HiveError("Merge can not perform on bucketized partition/table.")
     if table.kind is TableKind.EXTERNAL:
         raise HiveError("Concatenate/Merge can only be performed on managed tables")
-    # In the partition's own shape, which may not be the table's any more.
-    shaped = replace(table, columns=owner.columns, storage=owner.storage, bucketing=None)
+    shaped, partition = as_written(table, partition)
     rows = read_files(
-        shaped, partition, [column.name for column in owner.columns], job.environment, job.context
+        shaped, partition, [column.name for column in shaped.columns], job.environment, job.context
     )
     if len(rows.files) > 1:
         overwrite(
