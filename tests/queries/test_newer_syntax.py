@@ -108,3 +108,34 @@ def test_tables_of_both_bucketing_versions_join_without_losing_rows(session, row
         """)
     session.sql("SET hive.optimize.bucketmapjoin=true; SET hive.optimize.bucketmapjoin.sortedmerge=true")
     assert rows("SELECT /*+ MAPJOIN(t2) */ count(*) FROM t1 JOIN t2 ON t1.k = t2.k") == ["8"]
+
+
+TWO_KEYS = "CREATE TABLE t AS SELECT inline(array(struct(1, 10), struct(2, 20))) AS (k, a);"
+ONE_KEY = "CREATE TABLE s AS SELECT 1 AS k;"
+
+
+def test_a_subquery_that_selects_an_outer_column_is_null_where_it_has_no_row(rows):
+    query = "SELECT k, (SELECT t.a FROM s WHERE s.k = t.k) FROM t"
+    assert rows(TWO_KEYS + ONE_KEY + query) == ["1\t10", "2\tNULL"]
+    assert rows("SELECT (SELECT t.a FROM s) FROM t") == ["10", "20"]
+
+
+@pytest.mark.parametrize(
+    "clause", ["GROUP BY k HAVING listed", "QUALIFY listed AND rank() OVER (ORDER BY k) > 0"]
+)
+def test_a_later_clause_may_name_a_selected_subquery(rows, clause):
+    query = f"SELECT k, k IN (SELECT k FROM s) AS listed FROM t {clause}"
+    assert rows(TWO_KEYS + ONE_KEY + query) == ["1\ttrue"]
+
+
+def test_a_check_sees_the_value_of_a_static_partition(rows):
+    rows("CREATE TABLE t (a INT, CHECK (a > p)) PARTITIONED BY (p INT)")
+    with pytest.raises(HiveError, match="constraint violated"):
+        rows("INSERT INTO t PARTITION (p = 10) VALUES (5)")
+    assert rows("INSERT INTO t PARTITION (p = 1) VALUES (5); SELECT * FROM t") == ["5\t1"]
+
+
+def test_two_branches_cannot_write_one_directory_under_two_spellings(rows):
+    branches = "INSERT OVERWRITE DIRECTORY '/out' SELECT k INSERT OVERWRITE DIRECTORY '/out/' SELECT a"
+    with pytest.raises(HiveError, match="same output"):
+        rows(f"{TWO_KEYS} FROM t {branches}")

@@ -9,20 +9,31 @@ from hive_kernel.columns.column import Column
 from hive_kernel.datatypes import BOOLEAN
 from hive_kernel.errors import ExecutionError
 from hive_kernel.expressions.building import predicate
-from hive_kernel.expressions.nodes import Call, Expr
+from hive_kernel.expressions.nodes import Call, Expr, Literal
 from hive_kernel.functions.kinds import Kernel, ScalarFunction
 from hive_kernel.functions.signatures import fixed
 from hive_kernel.metastore.model import Table
+from hive_kernel.metastore.partitions import typed_values
 from hive_kernel.planner.binding.binder import Binder
 from hive_kernel.planner.binding.expressions import Clause
 from hive_kernel.planner.binding.scope import Entry, Scope
 from hive_kernel.planner.plan import Plan, filtered
 from hive_kernel.syntax import parse_expression
+from hive_kernel.warehouse.targets import TableTarget
 
 
-def constrained(rows: Plan, table: Table, binder: Binder) -> Plan:
+def constrained(rows: Plan, target: TableTarget, binder: Binder) -> Plan:
     """`rows`, whose fields are named as the table's columns, behind a filter that drops none but may fail."""
-    clause = Clause(binder, Scope(Entry(table.name, field.name, field) for field in rows.fields))
+    table, given = target.table, target.static_partition
+    if not table.constraints:
+        return rows
+    static: dict[str, Expr] = {
+        column.name: Literal(typed_values([given[column.name]], column.type, binder.context))
+        for column in table.partition_columns
+        if column.name in given
+    }
+    scope = Scope(Entry(table.name, field.name, field) for field in rows.fields)
+    clause = Clause(binder, scope, aliases=static)
     return filtered(rows, [_enforced(rule, test) for rule, test in _rules(table, clause)])
 
 

@@ -67,7 +67,7 @@ def decorrelate(plan: Plan, value: Expr, outer: Plan, kind: str, context: Contex
         present = predicate("nvl", present, Literal.of(BOOLEAN, False)) if having else present
         return Decorrelated(*puller.pull(top), value.substitute(totals), present)
     inner, conditions = puller.pull(Filter(top, all_of(having)) if having else top)
-    if kind != "scalar" or isinstance(value, Field):
+    if kind != "scalar" or (isinstance(value, Field) and value not in free):
         return Decorrelated(inner, conditions, value)
     found = Field("found", BOOLEAN)  # An outer row with no match gets NULL, whatever the expression.
     value = call("if", [found, value, Literal.of(value.type, None)], context)
@@ -80,10 +80,11 @@ def _keeps_a_row(plan: Plan, kind: str) -> bool:
 
 
 def _free_fields(plan: Plan) -> frozenset[Field]:
-    """The fields that a plan uses and does not make."""
-    nodes = list(plan.walk())
-    used = references_of(expression for node in nodes for expression in node.expressions())
-    return used.difference(*(node.fields for node in nodes))
+    """The fields that some node uses and that its inputs do not give."""
+    free: set[Field] = set()
+    for node in plan.walk():
+        free |= references_of(node.expressions()).difference(*(source.field_set for source in node.inputs))
+    return frozenset(free)
 
 
 def _or_when_empty(field: Field, aggregate: AggregateCall, context: Context) -> Expr:

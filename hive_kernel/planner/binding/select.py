@@ -67,10 +67,10 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     if grouping is not None:
         plan = grouping.applied_to(subqueries.joined_to(plan, grouping.expressions()))
     if having is not None:
-        plan = subqueries.filtered(plan, having)
+        plan = _kept(plan, having, selected, subqueries)
     plan = windows.applied_to(plan, clause)
     if qualify is not None:
-        plan = subqueries.filtered(plan, qualify)
+        plan = _kept(plan, qualify, selected, subqueries)
     plan = subqueries.joined_to(
         plan, [*(item.expression for item in selected), *(key.expression for key in order_by)]
     )
@@ -78,6 +78,12 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
         return ordered(_transform(plan, selected, select.transform, binder), select.ordering, binder)
     relation, order_by = _projected(plan, selected, order_by, select)
     return ordered(relation, select.ordering, binder, order_by)
+
+
+def _kept(plan: Plan, condition: Expr, selected: Sequence[Selected], subqueries: Subqueries) -> Plan:
+    """HAVING or QUALIFY. A subquery that is selected too needs its value, which no semi join gives."""
+    shared = condition.references & references_of(item.expression for item in selected)
+    return subqueries.filtered(subqueries.joined_to(plan, shared), condition)
 
 
 def _refuse_misuse(select: tree.Select) -> None:

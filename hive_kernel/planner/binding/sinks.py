@@ -30,6 +30,7 @@ from hive_kernel.planner.plan import (
 )
 from hive_kernel.syntax import parse_expression, tree
 from hive_kernel.syntax.commands.queries import Insert, IntoDirectory, IntoTable
+from hive_kernel.warehouse.locations import location_of
 from hive_kernel.warehouse.targets import DirectoryTarget, TableTarget
 
 
@@ -60,7 +61,7 @@ def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder:
         if position < len(table.columns):  # A dynamic partition is named by the value as it comes.
             value = cast_to(value, column.type, binder.context)
         outputs[Field(column.name, value.type)] = value
-    plan = constrained(Project(plan, outputs), table, binder)
+    plan = constrained(Project(plan, outputs), target, binder)
     if bucketing := table.bucketing:
         named = {field.name: field for field in outputs}
         sort_by = tuple(SortKey(named[key.name], key.descending) for key in bucketing.sorted_by)
@@ -224,7 +225,7 @@ def _refuse_repeats(targets: Sequence[TableTarget | DirectoryTarget | None]) -> 
     places = [
         (target.table.qualified_name, *target.static_partition.values())
         if isinstance(target, TableTarget)
-        else (target.path,)
+        else (location_of(target.path, local=target.local),)
         for target in targets
         if target is not None
     ]
