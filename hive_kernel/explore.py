@@ -22,7 +22,6 @@ from hive_kernel.exploring.partitions import pruning_of
 from hive_kernel.exploring.shuffles import arrangements_of, salting_of
 from hive_kernel.exploring.trials import Snapshot
 from hive_kernel.exploring.typed import Source
-from hive_kernel.planner.plan import bucketing_version
 from hive_kernel.session import Session
 from hive_kernel.syntax.tree import TableName
 
@@ -80,7 +79,7 @@ def buckets(
         key, stored = key or guesses.bucket_key(trial, source), trial.stored_table(source)
     versions = {"hive2": 1, "hive3": 2}
     own_count = stored.bucketing.count if stored and stored.bucketing else 4
-    own_hash = "hive3" if stored and bucketing_version(stored) == 2 else "hive2"
+    own_hash = "hive3" if stored and stored.bucketing_version == 2 else "hive2"
 
     def draw(key: str, count: int, hash: str, sample: str) -> Output:
         return draw_placement(placement_of(snapshot, source, key, count, versions[hash], sample), source)

@@ -14,7 +14,6 @@ from hive_kernel.errors import HiveError
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import Constraint, Table
 from hive_kernel.syntax.constraints import ConstraintClause
-from hive_kernel.syntax.quoting import backticked
 
 _NAME_PREFIXES = {"PRIMARY KEY": "pk", "FOREIGN KEY": "fk", "UNIQUE": "uk", "NOT NULL": "nn", "CHECK": "ck"}
 
@@ -40,7 +39,7 @@ def check_expressions(table: Table, environment: Environment, context: Context) 
         describe_query(f"SELECT {', '.join(defaults)}", environment, context)
     for constraint in table.constraints:
         if constraint.condition:
-            query = f"SELECT 1 FROM {backticked(table.qualified_name)} WHERE {constraint.condition}"
+            query = f"SELECT 1 FROM {table.quoted_name} WHERE {constraint.condition}"
             describe_query(query, environment, context)
 
 

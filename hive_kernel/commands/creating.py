@@ -18,6 +18,7 @@ from hive_kernel.formats.storage import Storage
 from hive_kernel.metastore.model import Table, TableKind
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.tables import CreateTable, CreateTableLike, TableClauses
+from hive_kernel.syntax.quoting import quoted
 from hive_kernel.syntax.storage import StorageClause
 from hive_kernel.warehouse import Transaction
 from hive_kernel.warehouse.files import visible_entries
@@ -93,7 +94,7 @@ def _create(table: Table, transaction: Transaction, environment: Environment, co
     transaction.put_table(table)
     if table.partition_columns and visible_entries(environment.warehouse.path_of(table.location)):
         text = "The table's directory is not empty, but a new table has no partitions, and so no rows."
-        context.notify(text, f"MSCK REPAIR TABLE {table.qualified_name};")
+        context.notify(text, f"MSCK REPAIR TABLE {table.quoted_name};")
     kind = "temporary " * table.temporary + "external " * (table.kind is TableKind.EXTERNAL)
     return Result(summary=f"Created {kind}table {table.qualified_name}")
 
@@ -104,4 +105,5 @@ def _mention_local_twin(table: Table, context: Context) -> None:
         text = (
             f"{uri_of(table.location)} is new and empty. It is not the folder of that name on this computer."
         )
-        context.notify(text, f"ALTER TABLE {table.qualified_name} SET LOCATION 'file://{table.location}';")
+        local = quoted(f"file://{table.location}")
+        context.notify(text, f"ALTER TABLE {table.quoted_name} SET LOCATION {local};")

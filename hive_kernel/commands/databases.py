@@ -12,6 +12,7 @@ from hive_kernel.context import Context
 from hive_kernel.metastore.model import Database
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.databases import AlterDatabase, CreateDatabase, DropDatabase, Use
+from hive_kernel.syntax.quoting import backticked_if_needed
 from hive_kernel.users import current_user
 from hive_kernel.warehouse.locations import database_location, location_of
 
@@ -70,7 +71,8 @@ def drop_database(statement: DropDatabase, environment: Environment, context: Co
             message = (
                 f"InvalidOperationException(message:Database {name} is not empty. One or more tables exist.)"
             )
-            raise ddl_failure(message, f"DROP DATABASE {name} CASCADE; drops its tables with it.")
+            hint = f"DROP DATABASE {backticked_if_needed(name)} CASCADE; drops its tables with it."
+            raise ddl_failure(message, hint)
         while tables := metastore.tables(name):  # A temporary table may hide a lasting one.
             for table in tables:
                 remove_table(table, transaction, context)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from hive_kernel.context import Context
 from hive_kernel.errors import ExecutionError, HiveError, Span, did_you_mean
+from hive_kernel.formats.failures import DDL_FAILED
 from hive_kernel.metastore.model import Bucketing, ColumnDefinition, Skew, SortedColumn
 from hive_kernel.syntax.definitions import BucketClause, ColumnClause, SkewClause
 
@@ -27,8 +28,7 @@ _NAMES = {"table": re.compile(r"[\w/]+", re.ASCII), "database": re.compile(r"\w+
 
 def ddl_failure(message: str, hint: str | None = None, span: Span | None = None) -> ExecutionError:
     """What Hive gives for a definition that compiles and that its metastore then refuses."""
-    message = f"return code 1 from org.apache.hadoop.hive.ql.exec.DDLTask. {message}"
-    return ExecutionError(message, hint=hint, span=span)
+    return ExecutionError(f"{DDL_FAILED} {message}", hint=hint, span=span)
 
 
 def say_hive_lacks(feature: str, context: Context, releases: str = "Hive 3") -> None:

@@ -12,6 +12,7 @@ from hive_kernel.metastore.model import Partition, Table, TableKind
 from hive_kernel.metastore.protection import require_droppable
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.tables import DropTable
+from hive_kernel.syntax.quoting import quoted_table_name
 from hive_kernel.warehouse import Transaction
 from hive_kernel.warehouse.locations import is_within, parent, uri_of
 
@@ -35,10 +36,10 @@ def drop_table(statement: DropTable, environment: Environment, context: Context)
             raise ddl_failure("Cannot drop index tables", "DROP INDEX name ON table; drops it.", name.span)
         if (actual := _NOUNS.get(table.kind, "table")) != noun:
             message = f"Cannot drop a {_NOUNS.get(table.kind, 'base table')} with DROP {noun.upper()}"
-            right = f"DROP {actual.upper()}"
+            right = f"DROP {actual.upper()} {quoted_table_name(str(name))};"
             if not statement.if_exists:
-                raise ddl_failure(message, f"Write {right} {name};", name.span)
-            context.notify(f"{name} is no {noun}, so nothing was dropped.", f"{right} {name};")
+                raise ddl_failure(message, f"Write {right}", name.span)
+            context.notify(f"{name} is no {noun}, so nothing was dropped.", right)
             return absent
         remove_table(table, transaction, context)
     kept = f", and kept its files in {uri_of(table.location)}" if table.kind is TableKind.EXTERNAL else ""
@@ -52,7 +53,7 @@ def passes_over_absence(if_exists: bool, context: Context) -> bool:
 
 def owns_files(table: Table) -> bool:
     if table.kind is TableKind.EXTERNAL:
-        return table.properties.get("external.table.purge", "").lower() == "true"
+        return table.has_flag("external.table.purge")
     return table.kind is not TableKind.VIEW
 
 

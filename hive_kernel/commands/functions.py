@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.dropping import passes_over_absence
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.inspection.show import matching
 from hive_kernel.commands.queries import binder_for
@@ -80,7 +81,7 @@ def drop_function(statement: DropFunction, environment: Environment, context: Co
         return Result(summary=f"Dropped {name}")
     if str(name) in built_ins():
         raise HiveError(f"Cannot drop native function {name}", code=10301, span=name.span)
-    if not (statement.if_exists or context.settings.flag("hive.exec.drop.ignorenonexistent")):
+    if not passes_over_absence(statement.if_exists, context):
         raise HiveError(f"Invalid function {name}", code=10011, span=name.span)
     return Result(
         summary=f"There is no {'temporary' if statement.temporary else 'permanent'} function {name}"

@@ -213,8 +213,7 @@ def _index(table: Table, name: str) -> Index:
     indexes = {index.name: index for index in table.indexes}
     if name not in indexes:
         hint = (
-            did_you_mean(name, indexes)
-            or f"SHOW INDEXES ON {table.qualified_name}; lists those that there are."
+            did_you_mean(name, indexes) or f"SHOW INDEXES ON {table.quoted_name}; lists those that there are."
         )
         raise HiveError(f"Invalid index {name}", code=10003, hint=hint)
     return indexes[name]

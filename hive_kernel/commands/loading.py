@@ -184,7 +184,7 @@ def _deal_into_buckets(
         temporary=True,
     )
     destination = IntoTable(statement.table, statement.overwrite, statement.partition)
-    query = parse_query(f"SELECT * FROM `{raw.database}`.{raw.name}")
+    query = parse_query(f"SELECT * FROM {raw.quoted_name}")
     with environment.warehouse.writing() as transaction:
         transaction.place(folder, raw.location)
         transaction.put_table(raw)

@@ -9,7 +9,6 @@ from hive_kernel.commands.dropping import remove_partitions
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.queries import binder_for, deliveries_of, run_sink
 from hive_kernel.commands.storing import store
-from hive_kernel.commands.table_rules import is_transactional
 from hive_kernel.commands.tables import define_table
 from hive_kernel.commands.views import lasting_query
 from hive_kernel.commands.writing_rules import counted
@@ -49,7 +48,7 @@ def create(statement: CreateMaterializedView, environment: Environment, context:
         rows = _fill(view, transaction, environment, context)
     if statement.rewrite:
         context.notify(_NO_REWRITING)
-        if not all(table.kind is TableKind.VIEW or is_transactional(table) for table in query.tables):
+        if not all(table.kind is TableKind.VIEW or table.is_transactional for table in query.tables):
             context.notify("Hive 3 and 4 want DISABLE REWRITE, unless all the tables read are transactional.")
     return Result(summary=f"Created materialized view {view.qualified_name} with {counted(rows, 'row')}")
 

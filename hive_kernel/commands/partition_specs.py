@@ -104,7 +104,7 @@ def named_partition(table: Table, spec: Spec, metastore: Metastore, context: Con
 
 
 def partition_not_found(table: Table, wanted: str) -> HiveError:
-    hint = f"SHOW PARTITIONS {table.qualified_name}; lists those that there are."
+    hint = f"SHOW PARTITIONS {table.quoted_name}; lists those that there are."
     return HiveError(f"Partition not found {wanted}", code=10006, hint=hint)
 
 

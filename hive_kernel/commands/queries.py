@@ -31,6 +31,7 @@ from hive_kernel.syntax import parse_query
 from hive_kernel.syntax.commands.queries import Insert, QueryStatement
 from hive_kernel.syntax.commands.tables import CreateTableAs
 from hive_kernel.syntax.queries import Parser
+from hive_kernel.syntax.quoting import backticked
 from hive_kernel.warehouse.targets import Delivery, TableTarget
 
 Planned = QueryStatement | Insert | CreateTableAs
@@ -119,7 +120,7 @@ def describe_query(text: str, environment: Environment, context: Context) -> Que
         parser = Parser(text)
         query = parser.finished(parser.query())
         mentions = Mentions(
-            spellings={span: f"`{text[span.start : span.end]}`" for span in parser.bare_aliases}
+            spellings={span: backticked(text[span.start : span.end]) for span in parser.bare_aliases}
         )
         sink = bind_result(query, replace(binder_for(environment, context), frames=None, mentions=mentions))
     except HiveError as error:

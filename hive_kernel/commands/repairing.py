@@ -51,7 +51,7 @@ def check_partitions(statement: CheckPartitions, environment: Environment, conte
         elif statement.repair and missing:
             text = "MSCK REPAIR only adds partitions: those whose directories are gone are still listed."
             context.notify(
-                text, f"ALTER TABLE {table.qualified_name} DROP {partition_clause(table, missing[0].values)};"
+                text, f"ALTER TABLE {table.quoted_name} DROP {partition_clause(table, missing[0].values)};"
             )
     lines = [
         *_heading("Partitions not in metastore:", table, list(found)),

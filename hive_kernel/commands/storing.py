@@ -18,8 +18,8 @@ from hive_kernel.commands.writing_rules import (
 from hive_kernel.context import Context
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.formats.base import Layout
-from hive_kernel.metastore.model import DEFAULT_PARTITION, Table
-from hive_kernel.metastore.partitions import partition_name
+from hive_kernel.metastore.model import Table
+from hive_kernel.metastore.partitions import default_partition, partition_name
 from hive_kernel.result import Result
 from hive_kernel.warehouse import Transaction
 from hive_kernel.warehouse.locations import location_of, uri_of
@@ -73,8 +73,7 @@ def _stage_for_table(delivery: Delivery, target: TableTarget, staging: Path, con
     static = (
         tuple(spec.values()) if target.is_spelled else destination_values(table, spec, len(spec), context)
     )
-    default = context.settings.get("hive.exec.default.partition.name") or DEFAULT_PARTITION
-    partitions = partitioning(static, dynamic, len(stored[0]), default)
+    partitions = partitioning(static, dynamic, len(stored[0]), default_partition(context))
     require_allowed_values([value for values in partitions.values for value in values], context)
     if dynamic:
         require_within_limits(partitions, delivery.reducers, table.bucketing is not None, context)

@@ -21,30 +21,22 @@ def settled(table: Table, environment: Environment, context: Context) -> Table:
     if table.kind is TableKind.VIEW:
         return table
     if table.kind in (TableKind.MANAGED, TableKind.EXTERNAL):
-        table = replace(table, kind=TableKind.EXTERNAL if _is_set(table, "EXTERNAL") else TableKind.MANAGED)
+        table = replace(table, kind=TableKind.EXTERNAL if table.has_flag("EXTERNAL") else TableKind.MANAGED)
     table = replace(table, columns=_serde_columns(table, environment))
     if not table.columns:
         raise HiveError("Either list of columns or a custom serializer should be specified", code=10043)
     check_columns(table.columns, table.partition_columns)
     if table.temporary and table.partition_columns:
         raise HiveError("Partition columns are not supported on temporary tables")
-    if is_transactional(table):
+    if table.is_transactional:
         _check_transactional(table, context)
     return table
 
 
-def is_transactional(table: Table) -> bool:
-    return _is_set(table, "transactional")
-
-
 def is_evolving_orc(table: Table, context: Context) -> bool:
     """Whether old files are read through the new schema, which needs each column to keep its place."""
-    evolves = context.settings.flag("hive.exec.schema.evolution") or is_transactional(table)
+    evolves = context.settings.flag("hive.exec.schema.evolution") or table.is_transactional
     return evolves and table.storage.input_format == ORC.input_format
-
-
-def _is_set(table: Table, key: str) -> bool:
-    return table.properties.get(key, "").lower() == "true"
 
 
 def _serde_columns(table: Table, environment: Environment) -> tuple[ColumnDefinition, ...]:

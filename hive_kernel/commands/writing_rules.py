@@ -85,7 +85,7 @@ def require_mutable(
             raise HiveError(
                 message, hint="A partition has one format. Rewrite it first with INSERT OVERWRITE."
             )
-    if overwrite or table.properties.get("immutable", "").lower() != "true":
+    if overwrite or not table.has_flag("immutable"):
         return
     if any(
         file_sizes(transaction, owner.location)

@@ -19,7 +19,7 @@ from hive_kernel.exploring.typed import Source
 from hive_kernel.metastore.model import Bucketing, Table
 from hive_kernel.notices import Notice
 from hive_kernel.planner.mapreduce.layout import table_columns
-from hive_kernel.planner.plan import FILE_NAME, bucketing_version, scans_of
+from hive_kernel.planner.plan import FILE_NAME, scans_of
 from hive_kernel.warehouse import DataFile
 
 VERSIONS = (1, 2)
@@ -101,7 +101,7 @@ def placement_of(
 
 def _declares(table: Table, names: Sequence[str], count: int, version: int) -> bool:
     own, asked = table.bucketing, (tuple(names), count, version)
-    return own is not None and (own.columns, own.count, bucketing_version(table)) == asked
+    return own is not None and (own.columns, own.count, table.bucketing_version) == asked
 
 
 def _sample_of_files(

@@ -22,7 +22,7 @@ from hive_kernel.formats.base import Batch, FileFormat, Layout, Piece, SerDe
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import reading, refused
 from hive_kernel.formats.from_arrow import ArrowReader, timestamps_of, whole
-from hive_kernel.formats.serdes.dialect import is_true
+from hive_kernel.formats.storage import is_true
 from hive_kernel.formats.to_arrow import table_of
 
 ROWS_IN_A_PIECE = 2**18

@@ -65,3 +65,7 @@ STORED_AS = {
     "AVROFILE": AVRO,
     "JSONFILE": Storage(serde=JSON),
 }
+
+
+def is_true(properties: Mapping[str, str], name: str) -> bool:
+    return properties.get(name, "").lower() == "true"

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from hive_kernel.datatypes import DataType
-from hive_kernel.formats.storage import Storage
+from hive_kernel.formats.storage import Storage, is_true
+from hive_kernel.syntax.quoting import quoted_table_name
 
 DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -136,6 +137,22 @@ class Table:
     @property
     def qualified_name(self) -> str:
         return f"{self.database}.{self.name}"
+
+    @property
+    def quoted_name(self) -> str:
+        """The qualified name as a statement has to spell it."""
+        return quoted_table_name(self.qualified_name)
+
+    @property
+    def is_transactional(self) -> bool:
+        return self.has_flag("transactional")
+
+    @property
+    def bucketing_version(self) -> int:
+        return 2 if self.properties.get("bucketing_version") == "2" else 1
+
+    def has_flag(self, key: str) -> bool:
+        return is_true(self.properties, key)
 
     @property
     def rewrite_enabled(self) -> bool:

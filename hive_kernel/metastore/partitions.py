@@ -29,6 +29,11 @@ def partition_clause(table: Table, values: Sequence[str]) -> str:
     return f"PARTITION ({listed})"
 
 
+def default_partition(context: Context) -> str:
+    """The value of the partition that takes NULL and the empty string."""
+    return context.settings.get("hive.exec.default.partition.name") or DEFAULT_PARTITION
+
+
 def escape(text: str, characters: re.Pattern[str] = _ESCAPED_BY_HIVE) -> str:
     return characters.sub(lambda found: f"%{ord(found[0]):02X}", text)
 

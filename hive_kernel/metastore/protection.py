@@ -63,5 +63,5 @@ def _modes(properties: Mapping[str, str]) -> set[str]:
 
 def _target(table: Table, item: Table | Partition) -> str:
     if isinstance(item, Table):
-        return table.qualified_name
-    return f"{table.qualified_name} {partition_clause(table, item.values)}"
+        return table.quoted_name
+    return f"{table.quoted_name} {partition_clause(table, item.values)}"

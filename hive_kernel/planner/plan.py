@@ -21,7 +21,6 @@ from hive_kernel.warehouse.targets import DirectoryTarget, TableTarget
 # How a script gets its rows by default: as delimited text, with nested values in JSON.
 DELIMITED_JSON = "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe"
 FILE_NAME = "input__file__name"
-FILE_OFFSET = "block__offset__inside__file"
 
 
 @dataclass(frozen=True, eq=False)
@@ -422,7 +421,3 @@ def scans_of(plan: Plan) -> list[Scan]:
 
 def references_of(expressions: Iterable[Expr]) -> frozenset[Field]:
     return frozenset[Field]().union(*(expression.references for expression in expressions))
-
-
-def bucketing_version(table: Table) -> int:
-    return 2 if table.properties.get("bucketing_version") == "2" else 1

@@ -108,7 +108,6 @@ class DropPartitions(Alteration):
     filters: tuple[tuple[Comparison, ...], ...]
     if_exists: bool
     ignore_protection: bool
-    purge: bool
 
 
 @dataclass(frozen=True)

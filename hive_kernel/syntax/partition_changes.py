@@ -39,4 +39,5 @@ def parse_drop_partitions(parser: Parser, target: Target) -> Alteration:
     if parser.at("PARTITION"):
         raise parser.unexpected("','", "DROP takes commas between its partitions, though ADD does not.")
     ignore_protection = accept_phrase(parser, "IGNORE", "PROTECTION")
-    return alter.DropPartitions(target, filters, if_exists, ignore_protection, parser.accept("PURGE"))
+    parser.accept("PURGE")  # It skips HDFS's trash, and dfs/ has none.
+    return alter.DropPartitions(target, filters, if_exists, ignore_protection)

@@ -25,6 +25,10 @@ def parse_partition_spec(cursor: Cursor) -> PartitionSpec:
     return spec
 
 
+def parse_optional_partition(cursor: Cursor) -> PartitionSpec:
+    return parse_partition_spec(cursor) if cursor.at("PARTITION") else {}
+
+
 def parse_partition_value(cursor: Cursor) -> str:
     if cursor.accept_any("DATE", "TIMESTAMP") or cursor.token.kind is Kind.STRING:
         return cursor.string()

@@ -20,3 +20,8 @@ def backticked(name: str) -> str:
 
 def backticked_if_needed(name: str) -> str:
     return name if _BARE_NAME.fullmatch(name) and name.upper() not in RESERVED else backticked(name)
+
+
+def quoted_table_name(qualified: str) -> str:
+    """`database.table` for a statement. Neither part of a table's name can hold a full stop."""
+    return ".".join(map(backticked_if_needed, qualified.split(".")))

@@ -35,5 +35,5 @@ def mention_staleness(table: Table, warehouse: Warehouse, context: Context) -> N
     if changed := changed_sources(table, warehouse, context):
         context.notify(
             f"{table.name} is a materialized view, and was built before {', '.join(changed)} last changed.",
-            f"ALTER MATERIALIZED VIEW {table.qualified_name} REBUILD;",
+            f"ALTER MATERIALIZED VIEW {table.quoted_name} REBUILD;",
         )

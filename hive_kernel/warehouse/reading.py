@@ -136,5 +136,5 @@ def _absence(
     newer = table.columns[len(partition.columns) :]
     added = ", ".join(f"{backticked_if_needed(column.name)} {column.type}" for column in newer)
     text = f"{absent[0].name} was added without CASCADE, so it is NULL in older partitions, such as {older}."
-    fix = f"ALTER TABLE {table.qualified_name} {older} ADD COLUMNS ({added});"
+    fix = f"ALTER TABLE {table.quoted_name} {older} ADD COLUMNS ({added});"
     return [Notice(text, fix, topic=f"{table.qualified_name}: no cascade")]

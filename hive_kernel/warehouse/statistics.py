@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 ACCURATE = "COLUMN_STATS_ACCURATE"
+COUNTS_ARE_ACCURATE = '{"BASIC_STATS":"true"}'
 LAST_CHANGE = "transient_lastDdlTime"
 BOOKKEEPING = frozenset([ACCURATE, LAST_CHANGE, "numFiles", "totalSize", "numRows", "rawDataSize"])
 
@@ -32,6 +32,6 @@ def with_statistics(
     changed[LAST_CHANGE] = str(int(time.time()))
     changed.pop(ACCURATE, None)
     if count is not None:
-        changed[ACCURATE] = json.dumps({"BASIC_STATS": "true"}, separators=(",", ":"))
+        changed[ACCURATE] = COUNTS_ARE_ACCURATE
         changed["numRows"], changed["rawDataSize"] = map(str, count)
     return changed

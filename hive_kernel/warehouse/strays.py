@@ -33,7 +33,7 @@ def mention_strays(
             f" and {len(strays) - _NAMED:,} more" if strays[_NAMED:] else ""
         )
         text = f"{table.name} has files in {listed}, but no such partition, so they were not read."
-        context.notify(text, f"MSCK REPAIR TABLE {table.qualified_name};")
+        context.notify(text, f"MSCK REPAIR TABLE {table.quoted_name};")
 
 
 def _levels(partitions: Sequence[Partition], depth: int) -> list[set[str]]:

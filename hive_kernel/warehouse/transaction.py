@@ -19,6 +19,7 @@ from hive_kernel.warehouse.files import copy_contents, is_hidden
 from hive_kernel.warehouse.journal import Journal
 from hive_kernel.warehouse.locations import child, filename_in, is_within, path_in
 from hive_kernel.warehouse.safety import Safety
+from hive_kernel.warehouse.statistics import LAST_CHANGE
 
 _REFUSED_BY_WINDOWS = re.compile(r"[<>|]|[. ]\Z")
 _LETTERS_OF_A_VALUE = re.compile(r"(?<!%)(?<!%[0-9A-F])[A-Za-z](?=[^=]*\Z)")
@@ -98,7 +99,7 @@ class Transaction(CatalogChanges):
             columns=table.columns,
             storage=table.storage,
             bucketing=table.bucketing,
-            properties={"transient_lastDdlTime": str(now)},
+            properties={LAST_CHANGE: str(now)},
             created=now,
         )
 

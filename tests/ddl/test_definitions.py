@@ -195,3 +195,25 @@ def test_rewriting_a_partition_keeps_a_column_added_without_cascade(rows, stored
         SELECT a, b FROM t
     """
     assert rows(script) == ["1\tNULL", "2\t20"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "ALTER TABLE `order` ADD COLUMNS (b INT)",
+        "ALTER TABLE `order` SET TBLPROPERTIES ('external' = 'true')",
+        "ALTER TABLE `order` DROP PARTITION (p = 2)",
+        "dfs -rm -r /user/hive/warehouse/user.db/order/p=1; MSCK REPAIR TABLE `order`",
+        "LOAD DATA LOCAL INPATH 'words.txt' INTO TABLE `order` PARTITION (p = 1); SELECT * FROM `order`",
+        """CREATE EXTERNAL TABLE `table` (a INT) LOCATION "{folder}/it's" """,
+    ],
+)
+def test_a_suggested_statement_runs_whatever_the_names(session, tmp_path, script):
+    (tmp_path / "words.txt").write_text("1\n2.5\n")
+    (tmp_path / "it's").mkdir()
+    session.sql("""
+        CREATE DATABASE `user`; USE `user`; CREATE TABLE `order` (`a``b` INT) PARTITIONED BY (p INT);
+        ALTER TABLE `order` ADD PARTITION (p = 1)
+    """)
+    [notice] = session.sql(script.format(folder=tmp_path.as_posix())).notices
+    session.sql(notice.fix)

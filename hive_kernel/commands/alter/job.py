@@ -86,7 +86,7 @@ class Job:
     def for_every_partition(self) -> str:
         """The start of an ALTER TABLE that reaches all the partitions."""
         columns = ", ".join(backticked_if_needed(column.name) for column in self.table.partition_columns)
-        return f"ALTER TABLE {self.table.qualified_name} PARTITION ({columns})"
+        return f"ALTER TABLE {self.table.quoted_name} PARTITION ({columns})"
 
 
 def alters(kind: type[Change]) -> Callable[[Callable[[Change, Job], None]], Callable[[Change, Job], None]]:

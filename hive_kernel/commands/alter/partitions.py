@@ -25,8 +25,8 @@ from hive_kernel.commands.partition_specs import (
 from hive_kernel.commands.tables import require_directory, with_first_statistics
 from hive_kernel.commands.writing_rules import counted
 from hive_kernel.errors import HiveError, UnsupportedError
-from hive_kernel.metastore.model import DEFAULT_PARTITION, Partition, Table, TableKind
-from hive_kernel.metastore.partitions import partition_name, typed_values
+from hive_kernel.metastore.model import Partition, Table, TableKind
+from hive_kernel.metastore.partitions import default_partition, partition_name, typed_values
 from hive_kernel.metastore.protection import require_droppable_partitions
 from hive_kernel.syntax import alterations as alter
 from hive_kernel.syntax.partitions import PartitionSpec
@@ -74,7 +74,7 @@ def _location(path: str, table: Table) -> str:
 
 
 def _new_values(spec: PartitionSpec, job: Job) -> tuple[str, ...]:
-    reserved = job.context.settings.get("hive.exec.default.partition.name") or DEFAULT_PARTITION
+    reserved = default_partition(job.context)
     for value in filter(None, spec.values()):
         if reserved in value:
             details = f"(User value: {value} Reserved substring: {reserved})"
@@ -95,9 +95,7 @@ def drop_partitions(statement: alter.DropPartitions, job: Job) -> None:
             if not passes_over_absence(statement.if_exists, job.context):
                 raise partition_not_found(table, wanted)
             if not statement.if_exists:
-                job.context.notify(
-                    f"No partition matches {wanted}.", f"SHOW PARTITIONS {table.qualified_name};"
-                )
+                job.context.notify(f"No partition matches {wanted}.", f"SHOW PARTITIONS {table.quoted_name};")
         doomed |= chosen
     dropped = list(compress(partitions, doomed))
     if not statement.ignore_protection:
@@ -111,9 +109,7 @@ def _satisfying(comparison: alter.Comparison, partitions: Sequence[Partition], j
     column = partition_column(job.table, comparison.column)
     at = job.table.partition_columns.index(column)
     texts = [partition.values[at] for partition in partitions]
-    if comparison.value == (
-        job.context.settings.get("hive.exec.default.partition.name") or DEFAULT_PARTITION
-    ):
+    if comparison.value == default_partition(job.context):
         if comparison.operator not in ("=", "<>"):
             raise HiveError(f"Cannot use {comparison.operator} in partition spec with the default partition")
         return np.array([(text == comparison.value) == (comparison.operator == "=") for text in texts], bool)

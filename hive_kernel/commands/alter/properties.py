@@ -9,7 +9,6 @@ from hive_kernel.commands.alter.job import Job, alters, stamped
 from hive_kernel.commands.column_statistics import updated_statistics
 from hive_kernel.commands.constraints import check_expressions, with_constraints
 from hive_kernel.commands.definitions import ddl_failure, require_valid_name, say_hive_lacks
-from hive_kernel.commands.table_rules import is_transactional
 from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.metastore.model import Table, TableKind
 from hive_kernel.metastore.protection import with_protection
@@ -69,7 +68,7 @@ def set_properties(statement: alter.SetProperties, job: Job) -> None:
         if key != "EXTERNAL" and key.upper() == "EXTERNAL":
             text = f"The keys of properties are case-sensitive, so '{key}' does not change the table's kind."
             pair = f"'EXTERNAL' = {quoted(given[key].upper())}"
-            fix = f"ALTER TABLE {job.table.qualified_name} SET TBLPROPERTIES ({pair});"
+            fix = f"ALTER TABLE {job.table.quoted_name} SET TBLPROPERTIES ({pair});"
             job.context.notify(text, fix)
 
 
@@ -86,7 +85,7 @@ def unset_properties(statement: alter.UnsetProperties, job: Job) -> None:
 
 
 def _save_properties(properties: dict[str, str], job: Job) -> None:
-    if is_transactional(job.table) and not is_transactional(replace(job.table, properties=properties)):
+    if job.table.is_transactional and not replace(job.table, properties=properties).is_transactional:
         raise ddl_failure("Unable to alter table. TBLPROPERTIES with 'transactional'='true' cannot be unset")
     job.save(properties=properties)
 
@@ -151,5 +150,5 @@ def drop_constraint(statement: alter.DropConstraint, job: Job) -> None:
     kept = tuple(each for each in table.constraints if each.name != statement.name)
     if kept == table.constraints:
         message = f"The constraint: {statement.name} does not exist for the associated table: {table.name}"
-        raise ddl_failure(message, f"DESCRIBE FORMATTED {table.qualified_name}; names its constraints.")
+        raise ddl_failure(message, f"DESCRIBE FORMATTED {table.quoted_name}; names its constraints.")
     job.save(constraints=kept)

@@ -9,7 +9,7 @@ from hive_kernel.commands.alter.job import Job, alters
 from hive_kernel.commands.definitions import check_bucket_count, ddl_failure, defined_buckets, defined_skew
 from hive_kernel.commands.storage_clauses import resolve_storage
 from hive_kernel.commands.stored_rows import as_written, overwrite, read_files
-from hive_kernel.commands.table_rules import is_evolving_orc, is_transactional
+from hive_kernel.commands.table_rules import is_evolving_orc
 from hive_kernel.commands.tables import require_directory
 from hive_kernel.commands.writing_rules import counted
 from hive_kernel.errors import HiveError
@@ -142,7 +142,7 @@ def concatenate(statement: alter.Concatenate, job: Job) -> None:
     table, partition = job.table, _single_partition(job)
     owner = partition or table
     if owner.storage.input_format not in (ORC.input_format, RCFILE.input_format):
-        hint = f"INSERT OVERWRITE TABLE {table.qualified_name} SELECT ... merges files of any format."
+        hint = f"INSERT OVERWRITE TABLE {table.quoted_name} SELECT ... merges files of any format."
         raise HiveError("Only RCFile and ORCFile Formats are supported right now.", hint=hint)
     if owner.bucketing:
         raise HiveError("Merge can not perform on bucketized partition/table.")
@@ -168,7 +168,7 @@ def concatenate(statement: alter.Concatenate, job: Job) -> None:
 def compact(statement: alter.Compact, job: Job) -> None:
     if statement.kind not in ("major", "minor"):
         raise HiveError("Invalid compaction type, supported values are 'major' and 'minor'", code=10282)
-    if not is_transactional(job.table):
+    if not job.table.is_transactional:
         raise ddl_failure(f"Compaction is not allowed on non-ACID table {job.table.qualified_name}")
     _single_partition(job)
     job.summary = "Nothing to compact: UPDATE and DELETE rewrite their files here, and leave no deltas"

@@ -20,7 +20,7 @@ from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.inspection import Describe, DescribeDatabase
 from hive_kernel.warehouse.locations import uri_of
-from hive_kernel.warehouse.statistics import ACCURATE, known_rows
+from hive_kernel.warehouse.statistics import ACCURATE, COUNTS_ARE_ACCURATE, known_rows
 
 _NAMES = ("col_name", "data_type", "comment")
 _HEADER = (padded("# col_name", *_NAMES[1:]), "")
@@ -80,7 +80,7 @@ def _with_totals(table: Table, partitions: Sequence[Partition]) -> Table:
         counts = (partition.properties.get(key, "") for partition in partitions)
         totals[key] = str(sum(int(count) for count in counts if count.isdecimal()))
     if all(known_rows(partition.properties) for partition in partitions):
-        totals[ACCURATE] = '{"BASIC_STATS":"true"}'
+        totals[ACCURATE] = COUNTS_ARE_ACCURATE
     return replace(table, properties={**table.properties, **totals})
 
 

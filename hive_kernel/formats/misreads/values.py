@@ -17,6 +17,7 @@ from hive_kernel.formats.misreads.wording import change_column, misread, set_ser
 from hive_kernel.formats.serdes.dialect import COLLECTION_DELIMITER
 from hive_kernel.formats.spans import Spans, contents_of
 from hive_kernel.notices import Notice
+from hive_kernel.syntax.quoting import backticked_if_needed
 
 # NULL is just what the file's author meant by these.
 NO_VALUE = frozenset(["", "\\n", "null", "(null)", "none", "nil", "na", "n/a", "#n/a", "nan", "-", "?"])
@@ -133,7 +134,7 @@ class ValueWatch:
         return self._convert(cause, conversion)
 
     def _convert(self, cause: str, conversion: str) -> tuple[str, str | None]:
-        expression = conversion.replace("...", self._name)
+        expression = conversion.replace("...", backticked_if_needed(self._name))
         return f"{cause}. Read the column as a STRING, and select {expression}.", self._as("STRING")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from hive_kernel.formats.base import Layout
 from hive_kernel.notices import Notice
+from hive_kernel.syntax.quoting import backticked, quoted_table_name
 
 _LONGEST_SHOWN = 100
 _ESCAPES = {
@@ -38,7 +39,7 @@ def set_serde_properties(layout: Layout, properties: Mapping[str, str]) -> str:
 
 
 def set_table_properties(layout: Layout, properties: Mapping[str, str]) -> str:
-    return f"ALTER TABLE {layout.table} SET TBLPROPERTIES {_listed(properties)};"
+    return f"ALTER TABLE {_table(layout)} SET TBLPROPERTIES {_listed(properties)};"
 
 
 def set_serde(layout: Layout, serde: str, properties: Mapping[str, str]) -> str:
@@ -52,15 +53,19 @@ def set_file_format(layout: Layout, name: str) -> str:
 
 def change_column(layout: Layout, name: str, type_: str) -> str:
     cascade = " CASCADE" if layout.partition else ""
-    return f"ALTER TABLE {layout.table} CHANGE `{name}` `{name}` {type_}{cascade};"
+    return f"ALTER TABLE {_table(layout)} CHANGE {backticked(name)} {backticked(name)} {type_}{cascade};"
+
+
+def _table(layout: Layout) -> str:
+    return quoted_table_name(layout.table or "")
 
 
 def _stored_part(layout: Layout) -> str:
     """A partition keeps its own format, which altering its table does not reach."""
     if not layout.partition:
-        return str(layout.table)
-    values = ", ".join(f"`{name}` = {literal(value)}" for name, value in layout.partition.items())
-    return f"{layout.table} PARTITION ({values})"
+        return _table(layout)
+    values = ", ".join(f"{backticked(name)} = {literal(value)}" for name, value in layout.partition.items())
+    return f"{_table(layout)} PARTITION ({values})"
 
 
 def _listed(properties: Mapping[str, str]) -> str:

@@ -19,7 +19,7 @@ from hive_kernel.formats.failures import reading
 from hive_kernel.formats.from_arrow import ArrowReader, whole
 from hive_kernel.formats.hash_order import writable_order
 from hive_kernel.formats.orc.timestamps import Stripe, holds_timestamps
-from hive_kernel.formats.serdes.dialect import is_true
+from hive_kernel.formats.storage import is_true
 from hive_kernel.formats.to_arrow import table_of
 
 _LIBRARY_ERRORS = (pa.ArrowException, OSError, UnicodeError)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from hive_kernel.columns.casts import parts_of
 from hive_kernel.datatypes import DataType, MapType
 from hive_kernel.formats.failures import refused
+from hive_kernel.formats.storage import is_true
 
 COLLECTION_DELIMITER = "colelction.delim"  # Hive's own spelling
 
@@ -59,10 +60,6 @@ def field_delimiter(options: Mapping[str, str]) -> str:
 def timestamp_formats(options: Mapping[str, str]) -> tuple[str, ...]:
     patterns = re.split(r"(?<!\\),", options.get("timestamp.formats", ""))
     return tuple(pattern.replace("\\,", ",") for pattern in patterns if pattern)
-
-
-def is_true(options: Mapping[str, str], name: str) -> bool:
-    return options.get(name, "").lower() == "true"
 
 
 def _byte(text: str | None, default: int) -> int:

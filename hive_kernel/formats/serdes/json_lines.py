@@ -19,11 +19,11 @@ from hive_kernel.formats.base import FROM_DESERIALIZER, Batch, Layout, SerDeColu
 from hive_kernel.formats.failures import DamageError, refused
 from hive_kernel.formats.misreads.lines import blank_lines
 from hive_kernel.formats.misreads.wording import misread, shown
-from hive_kernel.formats.serdes.dialect import is_true
 from hive_kernel.formats.serdes.json_values import JsonReader, Number, ShapeError, read_regular
 from hive_kernel.formats.serdes.parsing import decoded
 from hive_kernel.formats.serdes.rows import RowSerDe
 from hive_kernel.formats.spans import Spans
+from hive_kernel.formats.storage import is_true
 
 _DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=Number, strict=False)
 _ONE_TO_A_LINE = (

@@ -20,10 +20,10 @@ from hive_kernel.formats.base import Batch, Layout
 from hive_kernel.formats.failures import refused
 from hive_kernel.formats.misreads.values import ValueWatch
 from hive_kernel.formats.misreads.wording import misread, shown
-from hive_kernel.formats.serdes.dialect import is_true
 from hive_kernel.formats.serdes.parsing import decoded, parse
 from hive_kernel.formats.serdes.rows import RowSerDe
 from hive_kernel.formats.spans import Spans, binary, concatenated
+from hive_kernel.formats.storage import is_true
 from hive_kernel.notices import Notice
 
 

@@ -16,6 +16,7 @@ from hive_kernel.functions.scope import FunctionScope
 from hive_kernel.metastore.model import Table
 from hive_kernel.planner.binding.scope import Relation
 from hive_kernel.syntax import tree
+from hive_kernel.syntax.quoting import backticked
 from hive_kernel.syntax.storage import StorageClause
 from hive_kernel.warehouse import Warehouse
 
@@ -75,7 +76,7 @@ class Binder:
     def spell(self, span: Span | None, *names: tuple[str | None, str]) -> None:
         """Note that the text at `span` stands for these qualified names."""
         if self.mentions is not None and span is not None:
-            quoted = (".".join(f"`{part.replace('`', '``')}`" for part in name if part) for name in names)
+            quoted = (".".join(backticked(part) for part in name if part) for name in names)
             self.mentions.spellings[span] = ", ".join(quoted)
 
 

@@ -44,7 +44,7 @@ def changed_table(change: Change, binder: Binder) -> Table:
             raise HiveError(
                 message, hint="Create it without 'transactional_properties', or use INSERT OVERWRITE."
             )
-        if table.properties.get("transactional", "").lower() != "true":
+        if not table.is_transactional:
             message = (
                 f"Attempt to do update or delete on table {table.qualified_name} that is not transactional"
             )

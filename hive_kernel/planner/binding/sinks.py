@@ -18,16 +18,7 @@ from hive_kernel.planner.binding.scope import Relation, Scope
 from hive_kernel.planner.binding.sources import bind_source
 from hive_kernel.planner.binding.tables import with_common_tables
 from hive_kernel.planner.binding.values import bind_values
-from hive_kernel.planner.plan import (
-    Arrange,
-    MultiInsert,
-    Plan,
-    Project,
-    SharedInput,
-    Sink,
-    SortKey,
-    bucketing_version,
-)
+from hive_kernel.planner.plan import Arrange, MultiInsert, Plan, Project, SharedInput, Sink, SortKey
 from hive_kernel.syntax import parse_expression, tree
 from hive_kernel.syntax.commands.queries import Insert, IntoDirectory, IntoTable
 from hive_kernel.warehouse.locations import location_of
@@ -66,7 +57,7 @@ def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder:
         named = {field.name: field for field in outputs}
         sort_by = tuple(SortKey(named[key.name], key.descending) for key in bucketing.sorted_by)
         keys = tuple(named[name] for name in bucketing.columns)
-        plan = Arrange(plan, keys, sort_by, bucketing.count, bucketing_version(table), buckets=True)
+        plan = Arrange(plan, keys, sort_by, bucketing.count, table.bucketing_version, buckets=True)
     elif len(columns) > len(table.columns) and binder.context.settings.flag(
         "hive.optimize.sort.dynamic.partition"
     ):

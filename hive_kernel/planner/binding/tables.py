@@ -10,11 +10,12 @@ from hive_kernel.datatypes import BIGINT, INT, STRING
 from hive_kernel.errors import HiveError, Span, pointing_at
 from hive_kernel.expressions.building import call
 from hive_kernel.expressions.nodes import Expr, Field, Literal
+from hive_kernel.formats.base import BLOCK_OFFSET
 from hive_kernel.metastore.model import Table, TableKind
 from hive_kernel.planner.binding.binder import Binder, CommonTable, bind_query
 from hive_kernel.planner.binding.expressions import Clause
 from hive_kernel.planner.binding.scope import Entry, Relation, Scope, Visibility
-from hive_kernel.planner.plan import FILE_NAME, FILE_OFFSET, Filter, Limit, Scan, Values, bucketing_version
+from hive_kernel.planner.plan import FILE_NAME, Filter, Limit, Scan, Values
 from hive_kernel.syntax import parse_query, tree
 from hive_kernel.warehouse.freshness import mention_staleness
 
@@ -91,7 +92,7 @@ def _view(view: Table, binder: Binder, span: Span | None) -> Relation:
 
 def _scan(table: Table, alias: str) -> Relation:
     stored = [Field(column.name, column.type) for column in table.columns + table.partition_columns]
-    virtual = [Field(FILE_NAME, STRING), Field(FILE_OFFSET, BIGINT)]
+    virtual = [Field(FILE_NAME, STRING), Field(BLOCK_OFFSET, BIGINT)]
     entries = [
         Entry(alias, field.name, field, is_partition_column=position >= len(table.columns))
         for position, field in enumerate(stored)
@@ -136,7 +137,7 @@ def _bucket_sample(scan: Scan, scope: Scope, sample: tree.BucketSample, binder: 
         )
     if bucketing and keys == own and bucketing.lines_up_with(sample.out_of):
         scan = replace(scan, bucket_sample=(sample.bucket - 1, sample.out_of))
-    test: Expr = call("hash" if bucketing_version(scan.table) == 1 else "murmur_hash", keys, binder.context)
+    test: Expr = call("hash" if scan.table.bucketing_version == 1 else "murmur_hash", keys, binder.context)
     for operator, number in ("&", 2**31 - 1), ("%", sample.out_of), ("=", sample.bucket - 1):
         test = call(operator, [test, Literal.of(INT, number)], binder.context)
     return Filter(scan, test)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.expressions.spelling import spelled
-from hive_kernel.formats.storage import Storage
+from hive_kernel.formats.storage import LAZY_BINARY, SEQUENCEFILE, Storage
 from hive_kernel.planner.mapreduce.stages import Attributes, Shuffle
 from hive_kernel.planner.plan import (
     Aggregate,
@@ -22,11 +23,6 @@ from hive_kernel.planner.plan import (
 )
 from hive_kernel.syntax.tree import Frame, JoinKind
 
-SEQUENCE_FILE = Storage(
-    "org.apache.hadoop.mapred.SequenceFileInputFormat",
-    "org.apache.hadoop.hive.ql.io.HiveSequenceFileOutputFormat",
-)
-_BINARY_SERDE = "org.apache.hadoop.hive.serde2.lazybinary.LazyBinarySerDe"
 _JOIN_NAMES = {
     JoinKind.INNER: "Inner Join ",
     JoinKind.RIGHT: "Right Outer Join",
@@ -180,4 +176,4 @@ def file_output(storage: Storage, name: str | None = None) -> Attributes:
 
 
 def temporary_file() -> Attributes:
-    return file_output(Storage(SEQUENCE_FILE.input_format, SEQUENCE_FILE.output_format, _BINARY_SERDE))
+    return file_output(replace(SEQUENCEFILE, serde=LAZY_BINARY))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hive_kernel.planner.mapreduce.flow import Flow, Planning
 from hive_kernel.planner.plan import Aggregate, Filter, Limit, Plan, Project, Scan, Sink, Transform, Union
+from hive_kernel.warehouse.statistics import ACCURATE
 
 
 class Fetched(NamedTuple):
@@ -61,4 +62,4 @@ def _counts_a_measured_table(plan: Plan) -> bool:
     ):
         return False
     measured = [partition.properties for partition in scan.partitions] or [scan.table.properties]
-    return scan.size_sample is None and all("COLUMN_STATS_ACCURATE" in properties for properties in measured)
+    return scan.size_sample is None and all(ACCURATE in properties for properties in measured)

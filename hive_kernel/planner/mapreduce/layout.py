@@ -40,7 +40,7 @@ def why_not_bucketed(
         counts.append(bucketing.count)
         orders.add(
             (
-                scan.table.properties.get("bucketing_version", "1"),
+                scan.table.bucketing_version,
                 sorted_too and tuple(key.descending for key in leading),
             )
         )

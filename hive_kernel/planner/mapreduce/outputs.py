@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from hive_kernel.formats.storage import SEQUENCEFILE
 from hive_kernel.planner.mapreduce import attributes
 from hive_kernel.planner.mapreduce.fetching import why_fetched
 from hive_kernel.planner.mapreduce.flow import Flow, Planning, flow_of
@@ -46,11 +47,7 @@ def _fetched(sink: Sink, planning: Planning) -> Stage:
             flow.then(client)
             fetch.map_trees = flow.job.map_trees
         return fetch
-    flow.then(
-        Operator(
-            "File Output Operator", sink.input, partial(attributes.file_output, attributes.SEQUENCE_FILE)
-        )
-    )
+    flow.then(Operator("File Output Operator", sink.input, partial(attributes.file_output, SEQUENCEFILE)))
     fetch.map_trees, fetch.depends_on = [client], flow.jobs
     return fetch
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hive_kernel.errors import Span, UnsupportedError
-from hive_kernel.syntax.partitions import PartitionSpec, parse_partition_spec
+from hive_kernel.syntax.partitions import PartitionSpec, parse_optional_partition
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.statements import statement
 from hive_kernel.syntax.tree import Statement, TableName
@@ -64,13 +64,13 @@ def parse_load(parser: Parser) -> Load:
     parser.expect("INPATH")
     path, overwrite = _path(parser), parser.accept("OVERWRITE")
     parser.expect("INTO", "TABLE")
-    return Load(local, path, overwrite, parser.table_name(), _partition(parser))
+    return Load(local, path, overwrite, parser.table_name(), parse_optional_partition(parser))
 
 
 @statement("TRUNCATE")
 def parse_truncate(parser: Parser) -> Truncate:
     parser.expect("TRUNCATE", "TABLE")
-    table, partition = parser.table_name(), _partition(parser)
+    table, partition = parser.table_name(), parse_optional_partition(parser)
     return Truncate(table, partition, parser.parenthesized(parser.name) if parser.accept("COLUMNS") else ())
 
 
@@ -79,7 +79,7 @@ def parse_msck(parser: Parser) -> CheckPartitions:
     parser.expect("MSCK")
     repair = parser.accept("REPAIR")
     parser.expect("TABLE")
-    table, partition = parser.table_name(), _partition(parser)
+    table, partition = parser.table_name(), parse_optional_partition(parser)
     if action := parser.accept_any("ADD", "DROP", "SYNC"):
         parser.expect("PARTITIONS")
     return CheckPartitions(repair, table, partition, action)
@@ -88,7 +88,7 @@ def parse_msck(parser: Parser) -> CheckPartitions:
 @statement("EXPORT")
 def parse_export(parser: Parser) -> Export:
     parser.expect("EXPORT", "TABLE")
-    table, partition = parser.table_name(), _partition(parser)
+    table, partition = parser.table_name(), parse_optional_partition(parser)
     parser.expect("TO")
     path = _path(parser)
     if parser.at("FOR"):
@@ -102,7 +102,7 @@ def parse_import(parser: Parser) -> Import:
     external, table, partition = parser.accept("EXTERNAL"), None, PartitionSpec()
     if external or parser.at("TABLE"):
         parser.expect("TABLE")
-        table, partition = parser.table_name(), _partition(parser)
+        table, partition = parser.table_name(), parse_optional_partition(parser)
     parser.expect("FROM")
     return Import(
         external, table, partition, _path(parser), parser.string() if parser.accept("LOCATION") else None
@@ -112,7 +112,3 @@ def parse_import(parser: Parser) -> Import:
 def _path(parser: Parser) -> QuotedPath:
     span = parser.token.span
     return QuotedPath(parser.string(), span)
-
-
-def _partition(parser: Parser) -> PartitionSpec:
-    return parse_partition_spec(parser) if parser.at("PARTITION") else {}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hive_kernel.syntax.commands.inspection import parse_table_in_database
 from hive_kernel.syntax.commands.tables import parse_table_properties
 from hive_kernel.syntax.definitions import accept_phrase, parse_comment, parse_if_exists, parse_location
-from hive_kernel.syntax.partitions import PartitionSpec, parse_partition_spec
+from hive_kernel.syntax.partitions import PartitionSpec, parse_optional_partition
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.statements import statement
 from hive_kernel.syntax.storage import StorageClause, parse_properties, parse_storage
@@ -84,7 +84,7 @@ def parse_create_index(parser: Parser) -> CreateIndex:
 def parse_alter_index(parser: Parser) -> RebuildIndex | SetIndexProperties:
     parser.expect("ALTER", "INDEX")
     name, table = _index_on_table(parser)
-    partition = parse_partition_spec(parser) if parser.at("PARTITION") else {}
+    partition = parse_optional_partition(parser)
     if parser.expect_any("REBUILD", "SET") == "REBUILD":
         return RebuildIndex(name, table, partition)
     parser.expect("IDXPROPERTIES")

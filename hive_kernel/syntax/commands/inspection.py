@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from hive_kernel.errors import HiveError
-from hive_kernel.syntax.partitions import PartitionSpec, parse_partition_spec
+from hive_kernel.syntax.partitions import PartitionSpec, parse_optional_partition
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.statements import statement
 from hive_kernel.syntax.tokens import Kind
@@ -103,7 +103,7 @@ def parse_show_table_status(parser: Parser) -> ShowTableStatus:
         raise parser.unexpected("EXTENDED", "SHOW TABLES lists the tables, and DESCRIBE name shows one.")
     database = _database(parser)
     parser.expect("LIKE")
-    return ShowTableStatus(database, _pattern(parser), _partition(parser))
+    return ShowTableStatus(database, _pattern(parser), parse_optional_partition(parser))
 
 
 @statement("SHOW COLUMNS")
@@ -120,7 +120,7 @@ def parse_show_partitions(parser: Parser) -> ShowPartitions:
     parser.expect("SHOW", "PARTITIONS")
     if parser.token.key in ("TABLE", "FROM", "IN"):
         raise parser.unexpected("a table's name", "Write just SHOW PARTITIONS and the table's name.")
-    return ShowPartitions(parser.table_name(), _partition(parser))
+    return ShowPartitions(parser.table_name(), parse_optional_partition(parser))
 
 
 @statement("SHOW TBLPROPERTIES")
@@ -154,7 +154,7 @@ def parse_describe(parser: Parser) -> Describe | DescribeDatabase:
     style = parser.accept_any("EXTENDED", *(("FORMATTED", "PRETTY") if followed else ()))
     if parser.at("TABLE"):
         raise parser.unexpected("a table's name", "Write just DESCRIBE and the table's name.")
-    table, partition = parser.table_name(), _partition(parser)
+    table, partition = parser.table_name(), parse_optional_partition(parser)
     path = [] if parser.at_end else [parser.name()]
     while path and parser.accept("."):
         path.append(_path_step(parser))
@@ -164,7 +164,7 @@ def parse_describe(parser: Parser) -> Describe | DescribeDatabase:
 @statement("ANALYZE")
 def parse_analyze(parser: Parser) -> Analyze:
     parser.expect("ANALYZE", "TABLE")
-    table, partition = parser.table_name(), _partition(parser)
+    table, partition = parser.table_name(), parse_optional_partition(parser)
     parser.expect("COMPUTE", "STATISTICS")
     if not parser.accept("FOR"):
         return Analyze(table, partition, scan=parser.accept_any("NOSCAN", "PARTIALSCAN") != "NOSCAN")
@@ -188,10 +188,6 @@ def _path_step(parser: Parser) -> str:
 
 def _database(parser: Parser) -> str | None:
     return parser.name() if parser.accept_any("FROM", "IN") else None
-
-
-def _partition(parser: Parser) -> PartitionSpec:
-    return parse_partition_spec(parser) if parser.at("PARTITION") else {}
 
 
 def _pattern(parser: Parser) -> str:

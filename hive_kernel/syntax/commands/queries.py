@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from hive_kernel.errors import Span
 from hive_kernel.syntax import tree
-from hive_kernel.syntax.partitions import PartitionSpec, parse_partition_spec
+from hive_kernel.syntax.partitions import PartitionSpec, parse_optional_partition
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.sources import parse_from
 from hive_kernel.syntax.statements import statement
@@ -85,7 +85,7 @@ def _destination(parser: Parser) -> IntoTable | IntoDirectory:
     if parser.expect_any("INTO", "OVERWRITE") == "INTO":
         parser.accept("TABLE")
         table = parser.table_name()
-        partition = parse_partition_spec(parser) if parser.at("PARTITION") else {}
+        partition = parse_optional_partition(parser)
         has_columns = parser.at("(") and not parser.at_subquery
         return IntoTable(table, False, partition, parser.parenthesized(parser.name) if has_columns else ())
     local = parser.accept("LOCAL")
@@ -94,5 +94,5 @@ def _destination(parser: Parser) -> IntoTable | IntoDirectory:
     if local or not parser.accept("TABLE"):
         raise parser.unexpected("TABLE or DIRECTORY", "Write INSERT OVERWRITE TABLE name.")
     table = parser.table_name()
-    partition = parse_partition_spec(parser) if parser.at("PARTITION") else {}
+    partition = parse_optional_partition(parser)
     return IntoTable(table, True, partition, if_not_exists=parser.accept("IF", "NOT", "EXISTS"))

@@ -72,7 +72,6 @@ class CreateTableAs(TableClauses, Statement):
 class DropTable(Statement):
     name: TableName
     if_exists: bool
-    purge: bool = False
     noun: str = "table"  # or view, or materialized view
 
 
@@ -114,8 +113,10 @@ def parse_create_table(parser: Parser) -> CreateTable | CreateTableLike | Create
 def parse_drop_table(parser: Parser) -> DropTable:
     parser.expect("DROP")
     noun = "materialized " * parser.accept("MATERIALIZED") + parser.expect_any("TABLE", "VIEW").lower()
-    if_exists = parse_if_exists(parser)
-    return DropTable(parser.table_name(), if_exists, noun == "table" and parser.accept("PURGE"), noun)
+    if_exists, name = parse_if_exists(parser), parser.table_name()
+    if noun == "table":
+        parser.accept("PURGE")  # It skips HDFS's trash, and dfs/ has none.
+    return DropTable(name, if_exists, noun)
 
 
 def parse_table_properties(parser: Parser) -> dict[str, str]:
