@@ -28,6 +28,11 @@ def strings_of(type_: DataType, data: Bytes, offsets: Indices, valid: Mask | Non
     return pa.Array.from_buffers(type_.arrow, len(offsets) - 1, buffers)
 
 
+def valid_of(array: pa.Array) -> Mask | None:
+    """Which of any Arrow array's rows are not NULL, or None where that is all of them."""
+    return array.is_valid().to_numpy(zero_copy_only=False) if array.null_count else None
+
+
 def mask_of(bits: pa.Buffer, array: pa.Array) -> Mask:
     """One of an array's bitmaps as a mask."""
     first, skipped = divmod(array.offset, 8)

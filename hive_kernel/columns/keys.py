@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.columns.buffers import strings_of
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.fingerprints import encode_short
 from hive_kernel.columns.nested import elements_of, fields_of
@@ -169,7 +169,4 @@ def _encode_lists(column: Column, ordered: bool) -> Codes:
     elements, sizes = elements_of(column)
     spelled = encode_column(elements, ordered=ordered).codes.astype(">u8")
     offsets = 8 * np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(spelled.tobytes())]
-    return _encode_by_hashing(
-        Column(BINARY, pa.Array.from_buffers(BINARY.arrow, len(sizes), buffers)), ordered
-    )
+    return _encode_by_hashing(Column(BINARY, strings_of(BINARY, spelled.view(np.uint8), offsets)), ordered)

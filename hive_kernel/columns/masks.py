@@ -20,6 +20,11 @@ def both(first: Mask | None, second: Mask | None) -> Mask | None:
     return first & second
 
 
+def known(column: Column) -> Mask:
+    """The rows that are not NULL, as a mask even where that is all of them."""
+    return np.ones(len(column), np.bool_) if (valid := column.valid()) is None else valid
+
+
 def pick(condition: Column, then: Column, otherwise: Column) -> Column:
     """For each row, the value of one of two columns; NULL where the condition is."""
     if then.type == VOID:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel import datatypes
+from hive_kernel.columns.buffers import valid_of
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.decimals import Exact
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
@@ -110,7 +111,7 @@ def _exported_time(column: Column) -> pa.Array:
 
 
 def from_arrow(array: pa.Array) -> Column:
-    arrow, valid = array.type, array.is_valid().to_numpy(zero_copy_only=False) if array.null_count else None
+    arrow, valid = array.type, valid_of(array)
     if (simple := _SIMPLE_TYPES.get(arrow)) is not None:
         return Column(simple, array.cast(simple.arrow))
     if pa.types.is_dictionary(arrow):

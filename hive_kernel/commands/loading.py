@@ -16,7 +16,7 @@ from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, did_you_mean, pointing_at
 from hive_kernel.formats.failures import stored_as_in
 from hive_kernel.formats.storage import STORED_AS, Storage
-from hive_kernel.metastore.model import Table, TableKind
+from hive_kernel.metastore.model import Table
 from hive_kernel.metastore.partitions import partition_clause, partition_name
 from hive_kernel.metastore.protection import require_online
 from hive_kernel.result import Result
@@ -28,6 +28,7 @@ from hive_kernel.warehouse.files import copy_contents, is_hidden, visible_entrie
 from hive_kernel.warehouse.globs import matching
 from hive_kernel.warehouse.locations import base_name, child, is_local, local_twin, location_of, uri_of
 from hive_kernel.warehouse.placing import Arrival, add_to_table, copy_names
+from hive_kernel.warehouse.targets import require_not_a_view
 
 _BUCKETING_CHECK = "hive.strict.checks.bucketing"
 # Hive looks at the first bytes of a file for these formats alone.
@@ -61,8 +62,7 @@ def load_data(statement: Load, environment: Environment, context: Context) -> Re
 
 
 def _destination(statement: Load, table: Table, context: Context) -> tuple[str, ...]:
-    if table.kind in (TableKind.VIEW, TableKind.MATERIALIZED_VIEW):
-        raise HiveError("A view cannot be used as target table for LOAD or INSERT", code=10090)
+    require_not_a_view(table)
     if table.skew and table.skew.as_directories:
         raise HiveError("A stored-as-directories table cannot be used as target for LOAD", code=10195)
     if table.partition_columns and not statement.partition:

@@ -61,7 +61,7 @@ def _check_transactional(table: Table, context: Context) -> None:
     if table.kind is TableKind.EXTERNAL:
         message = f"{table.qualified_name} cannot be declared transactional because it's an external table"
         raise ddl_failure(f"MetaException(message:{message})")
-    if table.properties.get("transactional_properties") == "insert_only":
+    if table.is_insert_only:
         say_hive_lacks("An insert-only table", context)
     elif table.storage.input_format != ORC.input_format:
         message = "The table must be bucketed and stored using an ACID compliant format (such as ORC)"

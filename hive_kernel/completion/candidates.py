@@ -11,6 +11,7 @@ from hive_kernel.completion.names import Names
 from hive_kernel.completion.reading import Place, place_of
 from hive_kernel.errors import HiveError
 from hive_kernel.settings.catalog import catalog
+from hive_kernel.settings.checks import STRICT_MODES
 from hive_kernel.settings.honoured import HONOURED
 from hive_kernel.settings.own import OWN_SETTINGS
 from hive_kernel.syntax.keywords import RESERVED
@@ -46,7 +47,6 @@ _BEFORE_A_TABLE = (
     "tblproperties",
     "columns in",
 )
-_MODES = ("hive.exec.dynamic.partition.mode", "hive.mapred.mode")
 
 
 class Candidate(NamedTuple):
@@ -156,4 +156,4 @@ def _settings(environment: Environment) -> Iterator[Candidate]:
 def _choices(name: str) -> Iterable[str]:
     if catalog().types.get(name) == "BOOLEAN":
         return ("true", "false")
-    return ("strict", "nonstrict") if name in _MODES else catalog().choices.get(name, ())
+    return ("strict", "nonstrict") if name in STRICT_MODES else catalog().choices.get(name, ())

@@ -9,13 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.columns.buffers import valid_of
 from hive_kernel.columns.casts import can_cast, cast_quietly
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.decimals import Exact
 from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.columns.pandas_bridge import from_arrow
 from hive_kernel.columns.scaled import Scaled, words_of
-from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.times.moments import dates_of
 from hive_kernel.context import Context
 from hive_kernel.datatypes import (
@@ -121,7 +122,7 @@ class ArrowReader:
             return self._union(array, twin, type_)
         layout = type_.layout if isinstance(type_, UnionType) else type_
         assert isinstance(layout, StructType)
-        return structs_of(type_, self._members(array, twin, layout), _valid(array))
+        return structs_of(type_, self._members(array, twin, layout), valid_of(array))
 
     def _primitive(self, array: pa.Array, twin: pa.Array | None, type_: DataType) -> Column:
         arrow = array.type
@@ -133,10 +134,10 @@ class ArrowReader:
         if pa.types.is_decimal64(arrow):
             return Scaled(DecimalType(arrow.precision, arrow.scale), Column(BIGINT, array.view(BIGINT.arrow)))
         if pa.types.is_decimal128(arrow) and 0 <= arrow.scale <= arrow.precision <= _DIGITS_IN_ANY_BIGINT:
-            digits = Column.from_numpy(BIGINT, np.ascontiguousarray(words_of(array)[0]), _valid(array))
+            digits = Column.from_numpy(BIGINT, np.ascontiguousarray(words_of(array)[0]), valid_of(array))
             return Scaled(DecimalType(arrow.precision, arrow.scale), digits)
         if arrow == DATE.arrow:
-            return dates_of(Column(DATE, array).values(), _valid(array))
+            return dates_of(Column(DATE, array).values(), valid_of(array))
         try:
             return from_arrow(array)
         except TypeError:
@@ -147,10 +148,10 @@ class ArrowReader:
         items, twins = array.flatten(), None if twin is None else _as_list(twin).flatten()
         sizes = pc.list_value_length(array).fill_null(0).to_numpy()
         if isinstance(type_, ArrayType):
-            return lists_of(type_, self.column(items, twins, type_.element), sizes, _valid(array))
+            return lists_of(type_, self.column(items, twins, type_.element), sizes, valid_of(array))
         pair = self._members(items, twins, type_.entry, by_position=True)
         entries, order = structs_of(type_.entry, pair), self.map_order(pair[0], sizes)
-        return lists_of(type_, entries if order is None else entries.take(order), sizes, _valid(array))
+        return lists_of(type_, entries if order is None else entries.take(order), sizes, valid_of(array))
 
     def _members(
         self, array: pa.Array, twin: pa.Array | None, type_: StructType, *, by_position: bool = False
@@ -209,7 +210,3 @@ def _as_list(array: pa.Array) -> pa.Array:
     if not (pa.types.is_list(arrow) or pa.types.is_large_list(arrow) or pa.types.is_fixed_size_list(arrow)):
         raise _MisfitError
     return array
-
-
-def _valid(array: pa.Array) -> Mask | None:
-    return array.is_valid().to_numpy(zero_copy_only=False) if array.null_count else None

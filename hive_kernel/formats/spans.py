@@ -11,13 +11,12 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.buffers import strings_of
+from hive_kernel.columns.buffers import Bytes, strings_of, valid_of
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BINARY
 
-Bytes = npt.NDArray[np.uint8]
 _FEW_ROWS = 256
 
 
@@ -39,7 +38,7 @@ class Spans:
     def of_array(array: pa.Array) -> Spans:
         """The values of an array of large strings or binaries."""
         offsets = offsets_of(array)
-        valid = array.is_valid().to_numpy(zero_copy_only=False) if array.null_count else None
+        valid = valid_of(array)
         return Spans(bytes(contents_of(array)), offsets[:-1] - offsets[0], offsets[1:] - offsets[0], valid)
 
     @property

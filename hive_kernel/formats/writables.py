@@ -5,11 +5,13 @@ from __future__ import annotations
 import numpy as np
 import pyarrow as pa
 
+from hive_kernel.columns.buffers import Bytes, strings_of
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices
+from hive_kernel.datatypes import BINARY
 from hive_kernel.formats.failures import DamageError
-from hive_kernel.formats.spans import Bytes, Spans, contents_of
+from hive_kernel.formats.spans import Spans, contents_of
 
 # A variable-length integer from -112 to 127 is its one byte. A lower first byte gives the sign and how many
 # big-endian bytes follow.
@@ -134,6 +136,4 @@ def big_endian(numbers: Numbers, kind: str) -> pa.Array:
     """A large binary for each number."""
     data = numbers.astype(f">{kind}")
     offsets = np.arange(len(numbers) + 1) * data.itemsize
-    return pa.Array.from_buffers(
-        pa.large_binary(), len(data), [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    )
+    return strings_of(BINARY, data.view(np.uint8), offsets)

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hive_kernel.columns import java_regex
+from hive_kernel.columns.casts.parsing import JAVA_BLANKS
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.printing.pieces import joined
@@ -19,7 +20,6 @@ from hive_kernel.functions.kinds import Generated
 from hive_kernel.functions.registry import scalar, table
 from hive_kernel.functions.text_calls import TEXT_LIKE, method, per_setting, string_tuple
 
-_BLANKS = "".join(map(chr, range(ord(" ") + 1)))
 _HOST_AND_PORT = r"(\[[0-9a-f:.]+(%[^\]/?#@]+)?\]|[^\[:/?#@][^:/?#@]*)?(:(\+?0*[0-9]{1,9}|-0*[01])?)?"
 _AUTHORITY = rf"([^/?#@]*@)?{_HOST_AND_PORT}|[^/?#@]*@[^/?#@]*@[^/?#]*"
 # Java knows only these schemes: hdfs://host/path is not a URL to it.
@@ -30,7 +30,7 @@ class _Urls:
     """The bytes at which each URL's parts start: scheme://user@host:port/path?query#ref."""
 
     def __init__(self, text: Column) -> None:
-        array = pc.ascii_trim(text.array, _BLANKS)
+        array = pc.ascii_trim(text.array, JAVA_BLANKS)
         if pc.any(pc.starts_with(array, "u")).as_py() or pc.any(pc.starts_with(array, "U")).as_py():
             array = pc.replace_substring_regex(array, "(?i)^url:", "")
         self._valid = Column(BOOLEAN, pc.match_substring_regex(array, _URL)).values()

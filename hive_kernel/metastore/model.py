@@ -148,6 +148,10 @@ class Table:
         return self.has_flag("transactional")
 
     @property
+    def is_insert_only(self) -> bool:
+        return self.properties.get("transactional_properties") == "insert_only"
+
+    @property
     def bucketing_version(self) -> int:
         return 2 if self.properties.get("bucketing_version") == "2" else 1
 

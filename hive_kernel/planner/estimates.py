@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -23,11 +22,6 @@ _ROWS_SAMPLED_A_CHUNK = 1024
 _SHARE_KEPT_BY_GUESS = 0.3
 
 
-class _Sample(NamedTuple):
-    column: Column
-    table_rows: float
-
-
 class Estimator:
     def __init__(self, warehouse: Warehouse, context: Context) -> None:
         self._warehouse = warehouse
@@ -35,7 +29,7 @@ class Estimator:
         self._rows: dict[Plan, float] = {}
         self._scans: dict[Field, Scan] = {}
         self._renamed: dict[Field, Field] = {}
-        self._samples: dict[Field, _Sample] = {}
+        self._samples: dict[Field, Column] = {}
         self._distinct: dict[Field, float] = {}
 
     def rows(self, plan: Plan) -> float:
@@ -99,7 +93,7 @@ class Estimator:
         if len(key.references) != 1 or (field := self._origin(*key.references)) not in self._scans:
             return otherwise
         if field not in self._distinct:
-            column, rows = self._sample(field)
+            column, rows = self._sample(field), self.rows(self._scans[field])
             seen = Groups.by([column]).count
             low, high = column.bounds() if column.type.is_integral else (0, math.inf)
             self._distinct[field] = max(1, min(seen if 4 * seen < len(column) else rows, high - low + 1))
@@ -113,14 +107,13 @@ class Estimator:
             and predicate.references.issubset(self._scans)
         ):
             return _SHARE_KEPT_BY_GUESS ** len(conjuncts(predicate))
-        columns = {field.id: self._sample(field).column for field in predicate.references}
+        columns = {field.id: self._sample(field) for field in predicate.references}
         length = len(next(iter(columns.values())))
         return (int(Evaluator(columns, length, self._context)(predicate).values().sum()) + 0.5) / (length + 1)
 
-    def _sample(self, field: Field) -> _Sample:
+    def _sample(self, field: Field) -> Column:
         if field not in self._samples:
-            (column,), rows = self._read(self._scans[field], [field.name])
-            self._samples[field] = _Sample(column, rows)
+            (self._samples[field],), _ = self._read(self._scans[field], [field.name])
         return self._samples[field]
 
     def _read(self, scan: Scan, names: list[str]) -> tuple[list[Column], float]:

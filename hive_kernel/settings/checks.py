@@ -14,7 +14,7 @@ from hive_kernel.settings.zones import named_zone
 _BITS = {"INT": 32, "LONG": 64}
 _WHOLE = re.compile(r"[+-]?\d{1,19}", re.ASCII)
 _FLOAT = re.compile(r"[+-]?(?:NaN|Infinity|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?[fFdD]?)", re.ASCII)
-_MODES = ("hive.exec.dynamic.partition.mode", "hive.mapred.mode")
+STRICT_MODES = ("hive.exec.dynamic.partition.mode", "hive.mapred.mode")
 _FIXED_LISTS = ("hive.conf.restricted.list", "hive.conf.internal.variable.list")
 _CLUSTER_PREFIXES = ("mapreduce.", "mapred.", "tez.", "spark.", "yarn.", "dfs.", "fs.", "io.", "hadoop.")
 
@@ -54,7 +54,7 @@ def spelling_hint(name: str) -> str | None:
 
 def mistake_in(name: str, value: str) -> Notice | None:
     """What is probably wrong with an assignment that Hive accepts."""
-    if name in _MODES and value.lower() not in ("strict", "nonstrict"):
+    if name in STRICT_MODES and value.lower() not in ("strict", "nonstrict"):
         meant = "nonstrict" if value.lower().strip("'\"").startswith(("no", "un")) else "strict"
         text = f"{name} is strict or nonstrict. Hive accepts {value}, and takes it for nonstrict."
         return Notice(text, f"SET {name}={meant};")

@@ -3,8 +3,8 @@
 _NAMES = """
     hive.archive.enabled hive.auto.convert.join hive.auto.convert.join.noconditionaltask
     hive.auto.convert.join.noconditionaltask.size hive.auto.convert.sortmerge.join
-    hive.autogen.columnalias.prefix.includefuncname hive.cbo.enable hive.cli.errors.ignore
-    hive.cli.print.current.db hive.cli.print.header hive.cli.prompt hive.compat
+    hive.autogen.columnalias.prefix.includefuncname hive.autogen.columnalias.prefix.label hive.cbo.enable
+    hive.cli.errors.ignore hive.cli.print.current.db hive.cli.print.header hive.cli.prompt hive.compat
     hive.compute.query.using.stats hive.ddl.createtablelike.properties.whitelist hive.decode.partition.name
     hive.default.fileformat hive.default.fileformat.managed hive.default.rcfile.serde hive.default.serde
     hive.display.partition.cols.separately hive.error.on.empty.partition hive.exec.compress.output

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
+from hive_kernel.errors import HiveError
 from hive_kernel.formats.storage import Storage
-from hive_kernel.metastore.model import Table
+from hive_kernel.metastore.model import Table, TableKind
+from hive_kernel.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,3 +41,15 @@ class Delivery:
     columns: Sequence[Column]
     # Each row's reducer, which writes a file of its own. A bucketed table has a reducer for each bucket.
     reducers: Groups
+
+
+def require_not_a_view(table: Table) -> None:
+    if table.kind in (TableKind.VIEW, TableKind.MATERIALIZED_VIEW):
+        raise HiveError("A view cannot be used as target table for LOAD or INSERT", code=10090)
+
+
+def require_dynamic_partitions(settings: Settings) -> None:
+    if not settings.flag("hive.exec.dynamic.partition"):
+        raise HiveError(
+            "Dynamic partition is disabled", code=10095, hint="SET hive.exec.dynamic.partition=true;"
+        )

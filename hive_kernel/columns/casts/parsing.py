@@ -26,7 +26,7 @@ from hive_kernel.datatypes import BOOLEAN, DOUBLE, MAX_PRECISION, DataType, Deci
 _NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 _DECIMAL = re.compile(rf" *{_NUMBER} *", re.ASCII)
 _HEXADECIMAL = r"[+-]?0[xX]([[:xdigit:]]+\.?[[:xdigit:]]*|\.[[:xdigit:]]+)[pP][+-]?\d{1,9}"
-_JAVA_BLANKS = "".join(map(chr, range(33)))
+JAVA_BLANKS = "".join(map(chr, range(33)))  # what `String.trim` takes off
 _DIGITS_IN_ANY_DOUBLE = 15
 _FEW_PLACES = 6
 _HALF_UP = decimal.Context(prec=80, rounding=decimal.ROUND_HALF_UP, traps=[])
@@ -63,7 +63,7 @@ def parse_floating(text: Column, target: DataType) -> Column:
         # Arrow would read nan and inf too.
         if np.isfinite((clean := Column(target, array.cast(target.arrow))).values()).all():
             return clean
-    trimmed = pc.ascii_trim(array, _JAVA_BLANKS)
+    trimmed = pc.ascii_trim(array, JAVA_BLANKS)
     numbers = pc.ascii_rtrim(_matching(trimmed, rf"{_NUMBER}[dDfF]?|[+-]?(NaN|Infinity)"), "dDfF")
     parsed = Column(target, numbers.cast(target.arrow))
     if not _contains(array, "pP"):

@@ -6,9 +6,7 @@ from datetime import tzinfo
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from hive_kernel.columns.buffers import bitmap
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.scaled import Scaled, array_of_words, digits_of, words_of
 from hive_kernel.columns.selection import Mask
@@ -125,8 +123,7 @@ def whole_units(timestamps: Column, seconds_long: int) -> Numbers:
 
 def dates_of(days: Numbers, valid: Mask | None) -> Column:
     """The reverse of `days_of`."""
-    buffers = [bitmap(valid), pa.py_buffer(np.ascontiguousarray(to_held(days), np.int32))]
-    return Column(DATE, pa.Array.from_buffers(DATE.arrow, len(days), buffers))
+    return Column.from_numpy(DATE, np.ascontiguousarray(to_held(days), np.int32), valid)
 
 
 def date_of(timestamps: Column) -> Column:

@@ -23,6 +23,7 @@ from hive_kernel.syntax.quoting import backticked_if_needed
 from hive_kernel.users import current_user
 from hive_kernel.warehouse import Transaction
 from hive_kernel.warehouse.statistics import LAST_CHANGE
+from hive_kernel.warehouse.targets import require_dynamic_partitions
 
 Change = TypeVar("Change", bound=Alteration)
 
@@ -38,13 +39,15 @@ class Job:
     context: Context
     summary: str
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether PARTITION (...) leaves a column out, or a value."""
+        return None in self.spec.values() or len(self.spec) < len(self.table.partition_columns)
+
     def partitions(self) -> Sequence[Partition]:
-        """Those that the statement names. It may leave a column out, or a value."""
-        is_partial = None in self.spec.values() or len(self.spec) < len(self.table.partition_columns)
-        if is_partial and not self.context.settings.flag("hive.exec.dynamic.partition"):
-            raise HiveError(
-                "Dynamic partition is disabled", code=10095, hint="SET hive.exec.dynamic.partition=true;"
-            )
+        """Those that the statement names."""
+        if self.is_partial:
+            require_dynamic_partitions(self.context.settings)
         return named_partitions(self.table, self.spec, self.transaction.metastore, self.context)
 
     def partition(self) -> Partition:

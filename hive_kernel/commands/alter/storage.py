@@ -28,7 +28,7 @@ def set_location(statement: alter.SetLocation, job: Job) -> None:
     path = statement.location
     if not path.startswith("/") and ":/" not in path:
         raise ddl_failure(f"{path} is not absolute. Please specify a complete absolute uri.")
-    if job.spec and (None in job.spec.values() or len(job.spec) < len(job.table.partition_columns)):
+    if job.spec and job.is_partial:
         raise HiveError(
             "Alter table partition type alter location does not allow partial partition spec", code=10299
         )

@@ -16,6 +16,7 @@ from hive_kernel.commands.partition_specs import named_partition
 from hive_kernel.context import Context
 from hive_kernel.datatypes import ArrayType, DataType, MapType, StructType
 from hive_kernel.errors import did_you_mean
+from hive_kernel.formats.base import FROM_DESERIALIZER
 from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.inspection import Describe, DescribeDatabase
@@ -24,7 +25,6 @@ from hive_kernel.warehouse.statistics import ACCURATE, COUNTS_ARE_ACCURATE, know
 
 _NAMES = ("col_name", "data_type", "comment")
 _HEADER = (padded("# col_name", *_NAMES[1:]), "")
-_FROM_SERDE = "from deserializer"
 
 
 @handles(DescribeDatabase)
@@ -95,11 +95,11 @@ def _describe_path(owner: Table | Partition, path: Sequence[str], formatted: boo
     is_marked = isinstance(owner, Table) and ACCURATE in owner.properties
     accuracy = [padded(ACCURATE, java_escaped(owner.properties[ACCURATE]))] if is_marked else []
     if not formatted:
-        return laid_out(_NAMES, [*(padded(*row, _FROM_SERDE) for row in rows), *accuracy])
+        return laid_out(_NAMES, [*(padded(*row, FROM_DESERIALIZER) for row in rows), *accuracy])
     found = owner.column_statistics.get(".".join(path), {})
     values = [found.get(heading, "") for heading in HEADINGS.values()]
     names = (*_NAMES[:2], *HEADINGS.values(), _NAMES[2])
-    lines = (padded(*row, *values, _FROM_SERDE) for row in rows)
+    lines = (padded(*row, *values, FROM_DESERIALIZER) for row in rows)
     return laid_out(names, [padded("# col_name", *names[1:]), "", *lines, *accuracy])
 
 

@@ -11,12 +11,13 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from hive_kernel.columns.buffers import Bytes
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.formats.avro.decoding import logical
 from hive_kernel.formats.avro.schemas import PRIMITIVES, Schema, branches_of
 from hive_kernel.formats.failures import DamageError
-from hive_kernel.formats.spans import Bytes, Spans
+from hive_kernel.formats.spans import Spans
 from hive_kernel.formats.writables import big_endian_at
 
 _WIDTHS = {"boolean": 1, "float": 4, "double": 8}

@@ -8,10 +8,10 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import partial
 
+from hive_kernel.columns.casts.parsing import JAVA_BLANKS
 from hive_kernel.functions.encodings.charsets import encoded
 from hive_kernel.functions.reflection.methods import methods
 
-_BLANKS = "".join(map(chr, range(ord(" ") + 1)))
 _DATE_PARTS: dict[str, Callable[[date], int]] = {
     "getYear": lambda day: day.year - 1900,
     "getMonth": lambda day: day.month - 1,
@@ -59,7 +59,7 @@ INSTANCE_METHODS = methods(
         "String substring(String, int, int)": _substring,
         "String toUpperCase(String)": str.upper,
         "String toLowerCase(String)": str.lower,
-        "String trim(String)": lambda text: text.strip(_BLANKS),
+        "String trim(String)": lambda text: text.strip(JAVA_BLANKS),
         "byte[] getBytes(String)": str.encode,
         "byte[] getBytes(String, String)": partial(encoded, errors="replace"),
         **{f"int {name}(Date)": part for name, part in _DATE_PARTS.items()},

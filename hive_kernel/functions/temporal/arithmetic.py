@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns.casts import cast_quietly
 from hive_kernel.columns.column import Column, valid_in_all
+from hive_kernel.columns.masks import known
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.calendar import months_later, tabulated
 from hive_kernel.columns.times.moments import Moments, dates_of, days_of
@@ -119,7 +120,7 @@ def interval(unit: Column, amount: Column, *, returns: DataType, context: Contex
         intervals = Column(returns, cast_quietly(amount, DecimalType(28, 9), context).array)
     else:
         intervals = _whole_units(name, cast_quietly(amount, BIGINT, context), returns)
-    unread = np.flatnonzero(_known(amount) & ~(_known(intervals) & _is_spelled_right(name, amount)))
+    unread = np.flatnonzero(known(amount) & ~(known(intervals) & _is_spelled_right(name, amount)))
     if len(unread):
         raise ExecutionError(
             f"Invalid interval: '{amount.take(unread).value}' {name.upper()}",
@@ -143,7 +144,3 @@ def _is_spelled_right(name: str, amount: Column) -> Mask:
     if amount.type == BIGINT:
         return np.abs(amount.values()) < 2**31
     return Column(BOOLEAN, pc.match_substring_regex(amount.array, r"^[+-]?0*\d{1,9}$")).values()
-
-
-def _known(column: Column) -> Mask:
-    return np.ones(len(column), np.bool_) if (valid := column.valid()) is None else valid

@@ -16,8 +16,8 @@ from hive_kernel.planner.binding.expressions import Clause, checked_cast
 from hive_kernel.planner.binding.sinks import column_mismatch, default_of, listed_columns
 from hive_kernel.planner.binding.sources import bind_source
 from hive_kernel.planner.binding.subqueries import Subqueries
+from hive_kernel.planner.binding.values import is_default
 from hive_kernel.planner.plan import Join, Plan, Project, Sink, extended, filtered
-from hive_kernel.syntax import tree
 from hive_kernel.syntax.commands.changes import Assignment, Change, WhenNotMatched
 from hive_kernel.syntax.tree import JoinKind
 
@@ -39,7 +39,7 @@ def changed_table(change: Change, binder: Binder) -> Table:
         table = binder.warehouse.metastore.table(change.target.table, binder.context.database)
         if table.view_text is not None:
             raise HiveError(f"Cannot update or delete the rows of a view: {table.qualified_name}")
-        if table.properties.get("transactional_properties") == "insert_only":
+        if table.is_insert_only:
             message = f"Attempt to do update or delete on table {table.qualified_name} that is insert-only"
             raise HiveError(
                 message, hint="Create it without 'transactional_properties', or use INSERT OVERWRITE."
@@ -117,8 +117,7 @@ def _assigned(assignments: Mapping[str, Assignment], table: Table, clause: Claus
             if name not in columns:
                 message = f"Target column {name} of set clause is not found in table {table.qualified_name}"
                 raise HiveError(message, hint=did_you_mean(name, columns))
-            is_default = isinstance(value, tree.Name) and value.name == "default" and not value.quoted
-            bound = default_of(columns[name], clause.binder) if is_default else clause.bind(value)
+            bound = default_of(columns[name], clause.binder) if is_default(value) else clause.bind(value)
             values[name] = checked_cast(bound, columns[name].type, clause.binder)
     return values
 

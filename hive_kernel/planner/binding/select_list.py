@@ -89,4 +89,5 @@ def _made_up(node: tree.Expression, place: int, settings: Settings) -> str:
         ]
         if node.name.isidentifier():
             return f"{'_'.join(filter(str.isidentifier, words))[:20]}_{place}"
-    return f"{settings.get('hive.autogen.columnalias.prefix.label')}{place}"
+    label = settings.get("hive.autogen.columnalias.prefix.label")
+    return f"{label}{place}"

@@ -22,7 +22,12 @@ from hive_kernel.planner.plan import Arrange, MultiInsert, Plan, Project, Shared
 from hive_kernel.syntax import parse_expression, tree
 from hive_kernel.syntax.commands.queries import Insert, IntoDirectory, IntoTable
 from hive_kernel.warehouse.locations import location_of
-from hive_kernel.warehouse.targets import DirectoryTarget, TableTarget
+from hive_kernel.warehouse.targets import (
+    DirectoryTarget,
+    TableTarget,
+    require_dynamic_partitions,
+    require_not_a_view,
+)
 
 
 def bind_result(query: tree.Query, binder: Binder) -> Sink:
@@ -147,8 +152,7 @@ def _target(into: IntoTable, binder: Binder) -> TableTarget:
         binder.warehouse.metastore.table(into.table, binder.context.database),
         binder.context.settings,
     )
-    if table.kind in (TableKind.VIEW, TableKind.MATERIALIZED_VIEW):
-        raise HiveError("A view cannot be used as target table for LOAD or INSERT", code=10090)
+    require_not_a_view(table)
     if table.kind is TableKind.EXTERNAL and not settings.flag("hive.insert.into.external.tables"):
         raise HiveError(f"Inserting into a external table is not allowed {table.name}", code=10071)
     static = _static_partition(into, table, binder)
@@ -184,10 +188,7 @@ def _static_partition(into: IntoTable, table: Table, binder: Binder) -> dict[str
     if not dynamic:
         return {name: spec[name] or "" for name in names}
     feeds = f"The query's last {len(dynamic)} column(s) feed {', '.join(dynamic)}, by position."
-    if not settings.flag("hive.exec.dynamic.partition"):
-        raise HiveError(
-            "Dynamic partition is disabled", code=10095, hint="SET hive.exec.dynamic.partition=true;"
-        )
+    require_dynamic_partitions(settings)
     if (
         len(dynamic) == len(names)
         and (settings.get("hive.exec.dynamic.partition.mode") or "").lower() == "strict"

@@ -44,11 +44,16 @@ def bind_values(values: tree.Values, columns: Sequence[ColumnDefinition], binder
     )
 
 
+def is_default(node: tree.Expression | None) -> bool:
+    """Whether this is the word DEFAULT, which is not reserved and so parses as a name."""
+    return isinstance(node, tree.Name) and node.name == "default" and not node.quoted
+
+
 def _column(cells: Sequence[tree.Expression | None], target: ColumnDefinition, binder: Binder) -> Column:
     texts: dict[int, str] = {}
     pieces: list[tuple[Indices, Column]] = []
     for row, cell in enumerate(cells):
-        if isinstance(cell, tree.Name) and cell.name == "default" and not cell.quoted:
+        if is_default(cell):
             cell = parse_expression(target.default) if target.default else None
         if cell is None or (isinstance(cell, tree.Literal) and cell.kind == "null"):
             continue

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column
+from hive_kernel.columns.masks import known
 from hive_kernel.columns.nested import elements_of, fields_of, runs
 from hive_kernel.columns.printing import printed
-from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.moments import days_of, to_instant
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, DATE, TIMESTAMP, VOID, ArrayType, DecimalType, MapType, UnionType
@@ -37,7 +37,7 @@ def encode_members(members: Sequence[Column], context: Context) -> pa.Array:
     parts = []
     for first in range(0, len(members), 8):
         eight = members[first : first + 8]
-        bits = np.packbits(np.column_stack(list(map(_is_there, eight))), axis=1, bitorder="little")
+        bits = np.packbits(np.column_stack(list(map(known, eight))), axis=1, bitorder="little")
         parts += [big_endian(bits[:, 0], "u1"), *(_framed(member, context) for member in eight)]
     return concatenated(*parts)
 
@@ -82,14 +82,9 @@ def _lists(column: Column, context: Context) -> pa.Array:
     byte_counts = (bit_counts + 7) // 8
     bits = np.zeros(8 * byte_counts.sum(), np.bool_)
     places = runs(8 * (np.cumsum(byte_counts) - byte_counts), bit_counts)
-    bits[places] = np.column_stack(list(map(_is_there, parts))).reshape(-1)
+    bits[places] = np.column_stack(list(map(known, parts))).reshape(-1)
     bitmaps = Spans.of_lengths(np.packbits(bits, bitorder="little").tobytes(), byte_counts)
     items = concatenated(*(_framed(part, context) for part in parts))
     offsets, lasts = offsets_of(items), np.cumsum(sizes)
     bodies = Spans(bytes(contents_of(items)), offsets[lasts - sizes], offsets[lasts])
     return concatenated(vints(sizes), bitmaps.to_array(), bodies.to_array())
-
-
-def _is_there(column: Column) -> Mask:
-    valid = column.valid()
-    return np.ones(len(column), np.bool_) if valid is None else valid

@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.columns.buffers import Bytes
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.decimals import Exact, Rounding
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BIGINT
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.from_arrow import timestamps_of
-from hive_kernel.formats.spans import Bytes, binary, concatenated
+from hive_kernel.formats.spans import binary, concatenated
 from hive_kernel.formats.writables import big_endian, big_endian_at, vints, vints_at
 
 _LOW_BITS = 2**31 - 1
