@@ -11,7 +11,8 @@ import pytest
 
 from tests.remote.stand_in import StandIn
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pty and no SIGINT to send")
+if sys.platform == "win32":  # A mark would come too late: there pexpect has no `spawn` to subclass.
+    pytest.skip("Windows has no pty and no SIGINT to send", allow_module_level=True)
 
 HIVEQL = str(Path(sys.executable).with_name("hiveql"))
 MANY_ROWS = "SELECT posexplode(split(space(300000), ' '))"
