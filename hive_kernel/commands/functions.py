@@ -149,10 +149,7 @@ def describe_function(statement: DescribeFunction, environment: Environment, con
         if hint := did_you_mean(name, functions.names()):
             context.notify(hint)
         return Result.listing(["tab_name"], [[f"Function '{name}' does not exist."]])
-    if isinstance(function, Macro):
-        lines = [f"{name}({', '.join(f'{key} {type_}' for key, type_ in function.parameters)}) - A macro."]
-    else:
-        lines = help_lines(function, extended=statement.extended)
+    lines = help_lines(function, extended=statement.extended)
     if statement.extended:
         kind = (
             "TEMPORARY" if name in functions.temporary else "BUILTIN" if name in built_ins() else "PERSISTENT"

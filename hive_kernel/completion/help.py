@@ -10,7 +10,6 @@ from hive_kernel.completion.names import Names
 from hive_kernel.completion.reading import Place, place_of
 from hive_kernel.errors import HiveError
 from hive_kernel.functions.help import help_lines
-from hive_kernel.functions.scope import Macro
 from hive_kernel.metastore.model import Table
 from hive_kernel.settings.catalog import catalog
 from hive_kernel.settings.checks import is_known, lack_of_effect
@@ -77,8 +76,6 @@ def _setting(name: str, environment: Environment) -> str | None:
 
 def _function(name: str, environment: Environment) -> str | None:
     function = environment.functions.find(name) if name else None
-    if isinstance(function, Macro):
-        return f"{name}({', '.join(f'{key} {type_}' for key, type_ in function.parameters)}) - A macro."
     return "\n".join(help_lines(function, extended=True)) if function else None
 
 
