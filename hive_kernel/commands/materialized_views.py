@@ -10,7 +10,7 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.queries import binder_for, deliveries_of, run_sink
 from hive_kernel.commands.storing import store
 from hive_kernel.commands.tables import define_table
-from hive_kernel.commands.views import lasting_query
+from hive_kernel.commands.views import lasting_query, require_lasting
 from hive_kernel.commands.writing_rules import counted
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, did_you_mean
@@ -105,6 +105,7 @@ def _fill(view: Table, transaction: Transaction, environment: Environment, conte
     binder = replace(binder_for(environment, context), frames=None)
     sink = _bound(view, view.materialization, binder)
     tables = {scan.table.qualified_name: scan.table for scan in scans_of(sink)}
+    require_lasting(tables.values())
     sources = {name: fingerprint(table, environment.warehouse, context) for name, table in tables.items()}
     output = run_sink(sink, binder)
     transaction.put_table(replace(view, materialization=replace(view.materialization, sources=sources)))

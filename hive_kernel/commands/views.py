@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from hive_kernel.commands.definitions import check_columns
@@ -75,11 +76,15 @@ def lasting_query(query: QueryText, environment: Environment, context: Context) 
             error.statement = None
             error.span = error.span and Span(query.start + error.span.start, query.start + error.span.end)
         raise
-    for table in described.tables:
+    require_lasting(described.tables)
+    return described
+
+
+def require_lasting(tables: Iterable[Table]) -> None:
+    for table in tables:
         if table.temporary:
             hint = "A view outlives the session, and a temporary table does not."
             raise HiveError(f"View definition references temporary table {table.name}", hint=hint)
-    return described
 
 
 def _with_given_names(

@@ -110,3 +110,11 @@ def test_a_refusal_leaves_it_as_it_was(session, rows, statement, message):
         session.sql(statement)
     assert rows("SHOW MATERIALIZED VIEWS") == ["totals"]
     assert rows("SELECT * FROM totals") == ["3\ta", "5\tb"]
+
+
+def test_it_is_not_rebuilt_from_a_temporary_table_that_hides_its_source(session, rows):
+    session.sql(f"CREATE MATERIALIZED VIEW totals AS {TOTALS}")
+    session.sql("CREATE TEMPORARY TABLE sales AS SELECT 'z' AS shop, 0 AS qty")
+    with pytest.raises(HiveError, match="temporary table sales"):
+        session.sql("ALTER MATERIALIZED VIEW totals REBUILD")
+    assert rows("SELECT * FROM totals") == ["a\t3", "b\t5"]
