@@ -11,9 +11,11 @@ import pyarrow.compute as pc
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.hashing import hive_hash
 from hive_kernel.columns.mapping import map_values
+from hive_kernel.columns.nested import owners
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.java_digits import java_scientific
 from hive_kernel.columns.printing.numbers import print_decimal
+from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BINARY, BOOLEAN, INT, STRING, TIMESTAMP, DecimalType
 
@@ -74,3 +76,9 @@ def hash_map_slots(hashes: Numbers, map_sizes: Numbers, least_capacity: int = 16
     capacities = 2 ** np.ceil(np.log2(np.maximum(map_sizes / 0.75, least_capacity))).astype(np.int64)
     slots: Numbers = (unsigned ^ (unsigned >> 16)) & (capacities - 1)
     return slots
+
+
+def hash_map_order(hashes: Numbers, sizes: Indices, least_capacity: int = 16) -> Indices:
+    """The order in which `HashMap`s of these sizes list their keys, which are given end to end."""
+    slots = hash_map_slots(hashes, sizes.repeat(sizes), least_capacity)
+    return np.argsort(owners(sizes) << 32 | slots, kind="stable")

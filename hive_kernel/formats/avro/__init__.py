@@ -32,9 +32,9 @@ from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Pi
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import DamageError, reading, refused
 from hive_kernel.formats.from_arrow import ArrowReader, timestamps_of
-from hive_kernel.formats.hash_order import string_order
 from hive_kernel.formats.serdes.rows import in_chunks
 from hive_kernel.formats.sync_marks import SYNC_BYTES, as_whole_file, pieces_between_marks
+from hive_kernel.functions.java_values import hash_codes, hash_map_order
 
 
 class AvroSerDe(SerDe):
@@ -90,7 +90,8 @@ class _Reader(ArrowReader):
         return to_wall_clock(instants, self.context.zone)
 
     def map_order(self, keys: Column, sizes: Indices) -> Indices:
-        return string_order(keys, sizes)
+        """Hive reads each into a default HashMap that is keyed by Strings."""
+        return hash_map_order(hash_codes(keys), sizes)
 
 
 def _decoded(

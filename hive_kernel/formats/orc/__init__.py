@@ -17,10 +17,10 @@ from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Pi
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import reading
 from hive_kernel.formats.from_arrow import ArrowReader, whole
-from hive_kernel.formats.hash_order import writable_order
 from hive_kernel.formats.orc.timestamps import Stripe, holds_timestamps
 from hive_kernel.formats.storage import is_true
 from hive_kernel.formats.to_arrow import table_of
+from hive_kernel.functions.java_values import hash_map_order, writable_hash_codes
 
 _LIBRARY_ERRORS = (pa.ArrowException, OSError, UnicodeError)
 _COMPRESSIONS = {"NONE": "uncompressed", "ZLIB": "zlib", "SNAPPY": "snappy", "LZ4": "lz4", "ZSTD": "zstd"}
@@ -115,4 +115,5 @@ class _Reader(ArrowReader):
         return self.stripe.timestamps(array, twin) if self.stripe and twin is not None else None
 
     def map_order(self, keys: Column, sizes: Indices) -> Indices:
-        return writable_order(keys, sizes)
+        """Hive reads each into a HashMap that is made to size and keyed by Hadoop's Writables."""
+        return hash_map_order(writable_hash_codes(keys), sizes, least_capacity=1)

@@ -23,7 +23,7 @@ from hive_kernel.datatypes import (
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.coercion import common_type
 from hive_kernel.functions.collections.lists import alike_in_rows, interleaved
-from hive_kernel.functions.java_values import hash_map_slots, writable_hash_codes
+from hive_kernel.functions.java_values import hash_map_order, writable_hash_codes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 
@@ -47,7 +47,7 @@ def _rehashed(constant: Constant) -> Column:
     if not isinstance(constant.type, MapType) or constant.has_nulls:
         return constant
     entries, sizes = elements_of(constant.single)
-    order = np.argsort(hash_map_slots(writable_hash_codes(fields_of(entries)[0]), sizes), kind="stable")
+    order = hash_map_order(writable_hash_codes(fields_of(entries)[0]), sizes)
     return Constant(lists_of(constant.type, entries.take(order), sizes), len(constant))
 
 

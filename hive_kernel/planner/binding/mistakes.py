@@ -24,7 +24,6 @@ _HIVE_SPELLINGS = {
     "getdate": "current_timestamp",
     "group_concat": "concat_ws(',', collect_list(x))",
     "groupconcat": "concat_ws(',', collect_list(x))",
-    "ifnull": "nvl(x, fallback)",
     "len": "length(x)",
     "listagg": "concat_ws(',', collect_list(x))",
     "median": "percentile(x, 0.5)",
