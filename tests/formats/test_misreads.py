@@ -6,6 +6,7 @@ import pytest
 
 from hive_kernel.formats.storage import JSON, OPEN_CSV, REGEX
 from tests.formats.exchange import FIXTURES
+from tests.test_manual import examples
 
 COLUMNS = "(id INT, name STRING, pay DOUBLE)"
 CSV = f"{COLUMNS} ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"
@@ -132,3 +133,11 @@ def test_a_value_that_will_not_read_back(session, value):
     (notice,) = session.sql(f"CREATE TABLE t {CSV}; {insert}").notices
     mended = session.sql(f"{notice.fix} {insert}; SELECT name = '{value}' FROM t")
     assert (mended.to_text(), mended.notices) == ("true\n", [])
+
+
+def test_the_manual_shows_a_real_notice(session, tmp_path):
+    (tmp_path / "pay.csv").write_text("1\tAda\t2.5\n")
+    session.sql(f"CREATE TABLE pay {CSV}; LOAD DATA LOCAL INPATH 'pay.csv' INTO TABLE pay")
+    assert [f"{notice}\n" for notice in session.sql("SELECT * FROM pay").notices] == examples(
+        "docs/formats.md", "text"
+    )

@@ -11,6 +11,7 @@ from IPython.core.completer import provisionalcompleter
 from IPython.core.error import UsageError
 
 from hive_kernel import HiveError
+from tests.test_manual import examples
 
 
 @pytest.fixture
@@ -144,3 +145,11 @@ def test_tab_completes_hiveql_in_a_python_notebook(shell, start):
     with provisionalcompleter():
         [found] = shell.Completer.completions(f"{before} FROM samples.staff s", len(before))
     assert (before[: found.start] + found.text).endswith("SELECT s.salary")
+
+
+def test_the_manuals_example(shell, cell):
+    [python], [sql] = (examples("docs/notebook.md", language) for language in ("python", "sql"))
+    cell("%%hive\nSELECT city FROM samples.cities")
+    cell(python.removeprefix("%%python\n"))
+    cell(f"%%hive\n{sql}")
+    assert sorted(shell.run_line_magic("hive", "SELECT city FROM kept")["city"]) == ["Beijing", "Harbin"]
