@@ -1,7 +1,14 @@
+import signal
+
 import pytest
 
 from hive_kernel import Session
 from tests.oracle.replay import TIMEZONE
+
+
+def pytest_configure():
+    """A shell starts a background job with Ctrl-C ignored, and the tests of interrupts would wait forever."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
