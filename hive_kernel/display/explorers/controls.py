@@ -125,11 +125,13 @@ class Explorer:
         """Show it in the notebook, as ending a cell with it does."""
         widgets = {name: control.widget() for name, control in self._controls.items()}
 
+        def state() -> State:
+            return {name: widget.value for name, widget in widgets.items()}
+
         def follow(change: object = None) -> None:
             for name, widget in widgets.items():
-                state = {name: widget.value for name, widget in widgets.items()}
-                self._controls[name].follow(widget, state)
-                widget.layout.display = "none" if name in self._hidden(state) else "flex"
+                self._controls[name].follow(widget, state())
+                widget.layout.display = "none" if name in self._hidden(state()) else "flex"
 
         follow()
         for name, widget in widgets.items():

@@ -72,6 +72,9 @@ def lacking(graph: Graph, other: Graph) -> Iterator[Node]:
 
 
 def _likeness(node: Node) -> tuple[str, ...]:
-    # A filter that has moved past a join is another filter.
-    place = [parent.kind.family for parent in node.parents] if node.kind.family == "filter" else []
+    # A filter that has moved past a join, or that is on another table, is another filter.
+    parents = node.parents if node.kind.family == "filter" else []
+    place = [
+        part for parent in parents for part in (parent.gist[:1] if parent.scan else [parent.kind.family])
+    ]
     return (node.kind.title, *node.gist, *place)

@@ -187,7 +187,7 @@ def _static_partition(into: IntoTable, table: Table, binder: Binder) -> dict[str
         )
     if not dynamic:
         return {name: spec[name] or "" for name in names}
-    feeds = f"The query's last {len(dynamic)} column(s) feed {', '.join(dynamic)}, by position."
+    feeds = f"The end of the SELECT list feeds {', '.join(dynamic)}, by position and not by name."
     require_dynamic_partitions(settings)
     if (
         len(dynamic) == len(names)
