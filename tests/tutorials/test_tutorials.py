@@ -46,7 +46,8 @@ def fails(cell):
 
 
 def tables_of(notebook):
-    return [TABLE.findall(html_of(cell)) for cell in code_cells(notebook)]
+    """Not an explorer's, which may show bytes that differ between versions of a library."""
+    return [TABLE.findall(html_of(cell)) for cell in code_cells(notebook) if "%explore" not in cell.source]
 
 
 def test_only_traps_get_hints_or_errors(runs):
