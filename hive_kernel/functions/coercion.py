@@ -82,7 +82,7 @@ def _common_type(left: DataType, right: DataType) -> DataType | None:
         is_whole = left.names == right.names and len(fields) == len(left.types)
         return StructType(left.names, fields) if is_whole else None
     for one, other in ((left, right), (right, left)):
-        if (one.is_text and other.is_temporal) or (one == STRING and other.is_numeric):
+        if (one.is_text and (other.is_text or other.is_temporal)) or (one == STRING and other.is_numeric):
             return STRING
     return None if VOID in (left, right) or left.is_temporal else union_type(left, right)
 

@@ -22,3 +22,8 @@ SELECT greatest(DATE '2020-01-01', 3);
 SELECT format_number(cast(s AS DOUBLE), -2) FROM t;
 -- expect: error
 SELECT /*+ BROADCAST(t) */ n FROM t;
+SELECT rpad(s, -2, 'x'), INTERVAL (cast(n AS DECIMAL(5,0))) DAY FROM t;
+CREATE TABLE texts (v VARCHAR(3), w VARCHAR(5), c CHAR(2), d CHAR(4));
+INSERT INTO texts VALUES (NULL, 'ab', 'a', 'a');
+SELECT nvl(v, w), coalesce(c, d), if(v = w, v, w), CASE c WHEN d THEN c ELSE d END, array(v, w), map(1, c, 2, d) FROM texts;
+SELECT c IN (d), greatest(c, d), least(w, v), nvl(v, v) FROM texts;

@@ -130,12 +130,14 @@ def _number_and_layout(call: CallSite) -> Signature:
 @scalar("format_number", _number_and_layout, example=("format_number(1234567.891, 2)", "1,234,567.89"))
 def format_number(number: Column, places: Column) -> Column:
     """`number` with commas and `places` digits after the point, or in a pattern such as '#,##0.0%'."""
-    if number.type == VOID or number.array.null_count == len(number):
+    if number.type == VOID:
         return Column.constant(STRING, None, len(number))
     return per_setting(_formatted, STRING, number, places)
 
 
 def _formatted(numbers: Column, layout: int | str) -> Column:
+    if numbers.array.null_count == len(numbers):  # Hive looks at the layout only once it has a number.
+        return Column.constant(STRING, None, len(numbers))
     if isinstance(layout, str):
         return map_values(_parsed(layout), STRING, numbers)
     if layout < 0:

@@ -53,14 +53,10 @@ def space(count: Column) -> Column:
 
 
 def _padded(text: Column, width: Column, fill: Column, on_left: bool) -> Column:
-    if (
-        len(text)
-        and width.bounds()[0] < 0
-        and (width.values() * (character_length(fill).values() > 0) < 0).any()
-    ):
-        raise ExecutionError(
-            f"String index out of range: {width.values().min()}", hint="A width cannot be negative."
-        )
+    if len(text) and width.bounds()[0] < 0:
+        is_padded = both(text.valid(), character_length(fill).values() > 0)
+        if (least := width.values()[is_padded].min(initial=0)) < 0:
+            raise ExecutionError(f"String index out of range: {least}", hint="A width cannot be negative.")
     if len(text) and are_constant(width, fill) and (width.value or 0) > 0 and len(fill.value or "") == 1:
         require_room(len(text) * width.value * len(fill.value.encode()))
         pad = pc.utf8_lpad if on_left else pc.utf8_rpad

@@ -21,7 +21,6 @@ from hive_kernel.datatypes import (
     INTERVAL_YEAR_MONTH,
     STRING,
     TIMESTAMP,
-    VOID,
     DataType,
     DecimalType,
 )
@@ -95,8 +94,7 @@ def _interval(call: CallSite) -> Signature:
     (unit, amount), units = call.arguments, {*_MONTHS_IN, *_SECONDS_IN, *_SPELLINGS}
     if unit.constant is None or unit.type != STRING or unit.constant.value not in units:
         raise call.wrong_type(0, f"a constant among {', '.join(sorted(units))}")
-    is_written_number = amount.constant is not None and amount.type.name == "decimal"
-    if not (amount.type.is_text or amount.type.is_integral or amount.type == VOID or is_written_number):
+    if not (amount.type.is_text or amount.type.is_integral or amount.type.name in ("decimal", "void")):
         raise call.wrong_type(1, "a string or an integer")
     is_months = unit.constant.value.startswith(("year", "month"))
     amount_type = BIGINT if amount.type.is_integral and " " not in unit.constant.value else STRING

@@ -14,7 +14,7 @@ _CRASH = re.compile(r"NullPointerException|ClassCastException|Cannot invoke")
 _LEAST_INTEGERS = {str(-(2**bits)) for bits in (7, 15, 31, 63)}
 _FALSE_WORD = r"(?i)(false|off|no|0) *$"
 _TEXTS = {"string", "varchar", "char"}
-_NESTED = {"array", "map", "struct", "uniontype"}
+_INTEGERS = {"tinyint", "smallint", "int", "bigint"}
 
 
 def is_crash(answer: Answer) -> bool:
@@ -44,6 +44,16 @@ def _is_text_as_boolean(call: Expression) -> bool:
     return is_converted and call.operands[0].type_name in _TEXTS and _holds(call.operands[0], _FALSE_WORD)
 
 
+def _is_refused_sooner(call: Expression) -> bool:
+    if call.name == "cast":
+        return call.operands[0].type == "date" and " AS decimal" in call.sql.removeprefix(
+            f"CAST({call.operands[0].sql}"
+        )
+    types = _types(call.operands)
+    is_odd = any(name == "binary" or name.startswith("interval") for name in types)
+    return bool(call.answer.error) and (is_odd or types >= {"boolean", "date"})
+
+
 def _hides_bad_bytes(call: Expression) -> bool:
     return "binary" in call.type and _holds(call, "(?s).*��")
 
@@ -64,6 +74,18 @@ DEPARTURES: dict[str, tuple[str, Callable[[Expression], object]]] = {
         "nullif",
         lambda call: call.operands[0].sql in COLUMNS,
     ),
+    "CAST, `sqrt`, `ln` and other older functions of a DECIMAL": (
+        "cast|sqrt|ln|log.*|exp|a?(sin|cos|tan)|degrees|radians|sign",
+        lambda call: any(
+            o.type_name == "decimal" and _holds(o, r"-?(\d{21}|\d+\.\d{19})") for o in call.operands
+        ),
+    ),
+    # Both refuse these, unless Hive meets only NULLs.
+    "comparing BINARY with another type": (
+        "[<>=]+|between|cast",
+        _is_refused_sooner,
+    ),
+    "`reflect`, `java_method`, `reflect2`": ("reflect2", lambda call: len(call.operands) > 2),
     "`unhex('-1')`": ("unhex", lambda call: _holds(call.operands[0], ".*[-+]")),
     "`greatest` or `least` of a number or a date and a string": ("greatest|least", _mixes_text),
     "`greatest` or `least` of a date and a number": (
@@ -96,9 +118,11 @@ DEPARTURES: dict[str, tuple[str, Callable[[Expression], object]]] = {
         "mask.*",
         lambda call: _LEAST_INTEGERS.intersection(call.operands[0].answer.rows),
     ),
-    "A `mask` function's option that is nested": (
+    "A `mask` function's option that is neither text nor an integer": (
         "mask.*",
-        lambda call: _types(call.operands[1:]) & _NESTED or 'string: ""' in (call.answer.error or ""),
+        lambda call: (
+            _types(call.operands[1:]) - _TEXTS - _INTEGERS or 'string: ""' in (call.answer.error or "")
+        ),
     ),
     "A BINARY that is not UTF-8, printed": (".*", _hides_bad_bytes),
     "The order of keys in a column's map": (
