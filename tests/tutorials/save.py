@@ -19,6 +19,7 @@ _UNWANTED = re.compile(
         [
             r"<style[^>]*>.*?</style>",  # GitHub drops them, and so does JupyterLab in a fresh clone.
             r" plan-[0-9a-f]{32}",
+            r" Time: \d+\.\d\d ms",  # of an operator, under EXPLAIN ANALYZE
             rf" · {_TIME}\b",
             rf" \u2002<small>{_TIME}</small>",
             rf"(?<=<small>){_TIME}(?: · |(?=</small>))",
