@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import bitmap, mask_of
+from hive_kernel.columns.room import require_room
 from hive_kernel.columns.selection import Indices, Mask, Selection, gather
 from hive_kernel.datatypes import DataType
 from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices
@@ -291,6 +292,8 @@ class Gathered(Column):
         if self._values is not None:
             return _array_of(self.type, self._values, None)
         values, rows = base.array, selection.arrow
+        if len(rows) > len(values) and pa.types.is_list(values.type):  # Repeats of long arrays multiply.
+            require_room(pc.sum(pc.list_value_length(values).take(rows), min_count=0).as_py())
         if len(rows) < LEAST_ROWS_TO_SHARE:
             return pc.take(values, rows, boundscheck=False)
         return pa.concat_arrays(

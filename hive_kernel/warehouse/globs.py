@@ -29,7 +29,7 @@ def matching(dfs: Path, pattern: str) -> list[str]:
         else None
     )
     if alternatives is None or len(alternatives) > MAX_ALTERNATIVES:
-        raise HiveError(f"Illegal file pattern: its braces give more than {MAX_ALTERNATIVES:,} paths")
+        raise HiveError(f"Illegal file pattern: over {MAX_BRACES} braces, or {MAX_ALTERNATIVES:,} paths")
     return sorted({location for each in alternatives for location in _matches(dfs, each)})
 
 

@@ -89,7 +89,7 @@ LIMITS = {
         lambda n: f"SET hive.exec.max.dynamic.partitions.pernode={n}; {partitions(n)}",
     ),
     "Bytes of text that one call makes": ("functions.text_calls:MOST_BYTES", "SELECT space({})".format),
-    "Elements in a column of arrays": ("functions.collections.lists:_MOST_ELEMENTS", None),
+    "Elements in a column of arrays": ("columns.room:_MOST_ELEMENTS", None),
     "Rows in all the sliding frames of `collect_list`": (
         "functions.windows.aggregating:_MOST_COLLECTED_ROWS",
         lambda n: framed("collect_list(n)", n),
@@ -158,6 +158,12 @@ def test_what_is_opened_again_and_again_is_not_searched_again_and_again(session,
 def test_a_condition_does_not_double_at_each_subquery(rows):
     doubled = f"{'(SELECT n + n AS n FROM ' * 29}{numbers(3)}{') s' * 29}"
     assert rows(f"SELECT n FROM {doubled} WHERE n > 0") == [str(2**29), str(2**30)]
+
+
+def test_one_long_array_is_not_copied_to_every_row(session, monkeypatch):
+    monkeypatch.setattr("hive_kernel.columns.room._MOST_ELEMENTS", 99)
+    with pytest.raises(HiveError, match="would hold 100 elements"):
+        session.sql(f"CREATE TABLE t AS SELECT collect_list(n) OVER () FROM {numbers(10)}")
 
 
 def test_running_out_of_memory_is_an_error_of_the_statement(session, monkeypatch):

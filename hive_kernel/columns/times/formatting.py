@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from datetime import UTC, tzinfo
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -35,7 +36,7 @@ from hive_kernel.columns.times.zones import instant_seconds, local_time
 from hive_kernel.datatypes import STRING
 
 # A piece of every row: a matrix of bytes where all are equally wide, which is far quicker to join.
-Piece = Bytes | pa.Array
+Piece: TypeAlias = Bytes | pa.Array
 
 _DATE_NUMBERS: dict[str, Callable[[Numbers, Civil], Numbers]] = {
     "G": lambda _, date: np.clip(date.year, 0, 1),

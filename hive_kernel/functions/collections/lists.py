@@ -14,13 +14,11 @@ from hive_kernel.columns.comparing import EQUAL, compare
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.keys import Codes, combine, encode
 from hive_kernel.columns.nested import lists_of, owners, runs
+from hive_kernel.columns.room import require_room
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.columns.sorting import order_of
 from hive_kernel.datatypes import ArrayType, DataType, MapType
-from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.signatures import CallSite
-
-_MOST_ELEMENTS = 2**31 - 1
 
 
 class Lists(NamedTuple):
@@ -62,14 +60,6 @@ class Lists(NamedTuple):
     def _taken(self, rows: Indices) -> Lists:
         valid = None if self.valid is None else self.valid.take(rows)
         return Lists(self.pool, self.starts.take(rows), self.sizes.take(rows), valid)
-
-
-def require_room(elements: int) -> None:
-    if elements > _MOST_ELEMENTS:
-        hint = "Filter the rows first, or make the arrays shorter."
-        raise ExecutionError(
-            f"these arrays would hold {elements:,} elements; the limit is 2^31 - 1", hint=hint
-        )
 
 
 def array_at(call: CallSite, position: int) -> ArrayType:
