@@ -15,6 +15,7 @@ from hive_kernel.columns.printing import printed
 from hive_kernel.datatypes import STRING
 from hive_kernel.errors import within_memory
 from hive_kernel.notices import Notice
+from hive_kernel.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,4 +85,4 @@ class Result:
     def __repr__(self) -> str:
         if not self.columns:
             return f"<Result: {self.summary or 'OK'}>"
-        return f"<Result: {self.row_count:,} row(s) of {', '.join(self.names)}>"
+        return f"<Result: {counted(self.row_count, 'row')} of {', '.join(self.names)}>"

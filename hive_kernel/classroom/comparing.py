@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.printing import printed
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.datatypes import ArrayType, DataType, MapType, StructType
 from hive_kernel.result import Result
+from hive_kernel.wording import counted
 
 # A result that is longer than the solution's by this much is wrong, and is not gone through.
 _MAX_SURPLUS = 100_000

@@ -9,12 +9,12 @@ from markupsafe import Markup
 from hive_kernel.classroom.cards import folded, inline, listed, prose
 from hive_kernel.classroom.judging import Grade, Round, Verdict, added_rows
 from hive_kernel.classroom.model import Exercise
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.markup import joined, tag
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.remarks import failure, footer, notices
 from hive_kernel.display.tables import Row, printed_rows, table, text_table, typed_table, value
 from hive_kernel.result import Result
+from hive_kernel.wording import counted
 
 _DIFFERENT_ROWS = 6
 _OWN_ROWS = 20

@@ -13,7 +13,6 @@ from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.partition_specs import matching_partitions
 from hive_kernel.commands.stored_rows import read_files
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore import Metastore
@@ -21,6 +20,7 @@ from hive_kernel.metastore.model import ColumnDefinition, Partition, Table, Tabl
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.inspection import Analyze
 from hive_kernel.warehouse.statistics import RowCount, known_rows, with_statistics
+from hive_kernel.wording import counted
 
 
 @handles(Analyze)

@@ -24,6 +24,7 @@ from hive_kernel.result import Result
 from hive_kernel.syntax.commands.changes import Change
 from hive_kernel.warehouse.targets import TableTarget
 from hive_kernel.warehouse.writing import partitioning
+from hive_kernel.wording import counted
 
 
 @handles(Change)
@@ -42,7 +43,9 @@ def change_rows(change: Change, environment: Environment, context: Context) -> R
         if outputs:
             store(deliveries_of(outputs), environment, context)
     counts = np.bincount(outcomes, minlength=len(Outcome))
-    done = [f"{counts[kind]:,} row(s) {kind.name.lower()}" for kind in Outcome if kind and counts[kind]]
+    done = [
+        f"{counted(counts[kind], 'row')} {kind.name.lower()}" for kind in Outcome if kind and counts[kind]
+    ]
     return Result(summary=f"{', '.join(done) or 'No row changed'} in {table.qualified_name}")
 
 

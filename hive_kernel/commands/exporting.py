@@ -11,7 +11,6 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.partition_specs import given_values, matching_partitions
 from hive_kernel.commands.table_rules import settled
 from hive_kernel.commands.tables import new_table
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DataType
 from hive_kernel.errors import HiveError, UnsupportedError, pointing_at
@@ -27,6 +26,7 @@ from hive_kernel.warehouse.files import copy_contents, visible_entries
 from hive_kernel.warehouse.locations import child, location_of, uri_of
 from hive_kernel.warehouse.placing import file_sizes, place_files
 from hive_kernel.warehouse.statistics import BOOKKEEPING, with_statistics
+from hive_kernel.wording import counted
 
 _METADATA = "_metadata"
 _DATA = "data"

@@ -11,7 +11,7 @@ from hive_kernel.commands.definitions import say_hive_lacks
 from hive_kernel.commands.dispatch import execute, handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.partition_specs import require_allowed_values
-from hive_kernel.commands.writing_rules import counted, destination_values
+from hive_kernel.commands.writing_rules import destination_values
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, did_you_mean, pointing_at
 from hive_kernel.formats.failures import stored_as_in
@@ -29,6 +29,7 @@ from hive_kernel.warehouse.globs import matching
 from hive_kernel.warehouse.locations import base_name, child, is_local, local_twin, location_of, uri_of
 from hive_kernel.warehouse.placing import Arrival, add_to_table, copy_names
 from hive_kernel.warehouse.targets import require_not_a_view
+from hive_kernel.wording import counted
 
 _BUCKETING_CHECK = "hive.strict.checks.bucketing"
 # Hive looks at the first bytes of a file for these formats alone.

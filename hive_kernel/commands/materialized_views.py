@@ -11,7 +11,6 @@ from hive_kernel.commands.queries import binder_for, deliveries_of, run_sink
 from hive_kernel.commands.storing import store
 from hive_kernel.commands.tables import define_table
 from hive_kernel.commands.views import lasting_query, require_lasting
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.metastore.model import Materialization, Table, TableKind
@@ -24,6 +23,7 @@ from hive_kernel.syntax.tree import TableName
 from hive_kernel.warehouse import Transaction
 from hive_kernel.warehouse.freshness import fingerprint
 from hive_kernel.warehouse.targets import TableTarget
+from hive_kernel.wording import counted
 
 _NO_REWRITING = "Queries here are never rewritten to use a materialized view: name it in FROM."
 

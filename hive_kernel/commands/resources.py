@@ -12,6 +12,7 @@ from hive_kernel.functions.python.loading import PYTHON_WAY
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.functions import ResourceCommand
 from hive_kernel.warehouse.locations import location_of
+from hive_kernel.wording import counted
 
 
 @handles(ResourceCommand)
@@ -27,7 +28,7 @@ def run_resource_command(statement: ResourceCommand, environment: Environment, c
         return Result.listing(["resource"], [[str(path)] for path in chosen])
     for path in chosen:
         del resources[path]
-    return Result(summary=f"Took {len(chosen)} {kind}(s) off the session's list")
+    return Result(summary=f"Took {counted(len(chosen), kind)} off the session's list")
 
 
 def resource_location(text: str) -> str:

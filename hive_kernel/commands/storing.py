@@ -9,12 +9,7 @@ from pathlib import Path
 
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.partition_specs import require_allowed_values
-from hive_kernel.commands.writing_rules import (
-    counted,
-    destination_values,
-    require_mutable,
-    require_within_limits,
-)
+from hive_kernel.commands.writing_rules import destination_values, require_mutable, require_within_limits
 from hive_kernel.context import Context
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.formats.base import Layout
@@ -27,6 +22,7 @@ from hive_kernel.warehouse.placing import Arrival, add_to_table, place_files
 from hive_kernel.warehouse.reading import layout_of
 from hive_kernel.warehouse.targets import Delivery, DirectoryTarget, TableTarget
 from hive_kernel.warehouse.writing import partitioning, stage_rows
+from hive_kernel.wording import counted
 
 # Puts staged files in their place, and says what it did.
 Placement = Callable[[Transaction], str]

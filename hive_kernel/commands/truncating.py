@@ -12,7 +12,6 @@ from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.partition_specs import given_values, matching_partitions, named_partitions
 from hive_kernel.commands.stored_rows import as_written, read_files
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, pointing_at
 from hive_kernel.formats import format_of
@@ -25,6 +24,7 @@ from hive_kernel.syntax.commands.data import Truncate
 from hive_kernel.warehouse.placing import file_sizes, place_files
 from hive_kernel.warehouse.reading import layout_of
 from hive_kernel.warehouse.statistics import RowCount, with_statistics
+from hive_kernel.wording import counted
 
 
 @handles(Truncate)

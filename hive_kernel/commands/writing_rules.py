@@ -23,10 +23,6 @@ _FOR_EACH_TASK = "hive.exec.max.dynamic.partitions.pernode"
 _FILES = "hive.exec.max.created.files"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def destination_values(table: Table, spec: Spec, count: int, context: Context) -> tuple[str, ...]:
     """The values of the first `count` partition columns, all of which the spec must give."""
     given, names = (

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.markup import joined, tag
 from hive_kernel.errors import HiveError
 from hive_kernel.notices import Notice
 from hive_kernel.result import Statistics
+from hive_kernel.wording import counted
 
 
 def notices(given: Iterable[Notice]) -> Markup:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial, singledispatch
 
 from hive_kernel.commands.explain import Explanation
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.charts import chart_of
 from hive_kernel.display.listings import listing
 from hive_kernel.display.live import show_live
@@ -17,6 +16,7 @@ from hive_kernel.display.remarks import costs, footer, notices
 from hive_kernel.display.tables import printed_rows, text_table, typed_table
 from hive_kernel.display.theme import themed
 from hive_kernel.result import Result
+from hive_kernel.wording import counted
 
 # A listing is read whole, so it is cut far later than a query's rows.
 _LISTING_LINES = 2_000

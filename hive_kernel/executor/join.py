@@ -23,6 +23,7 @@ from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.planner.plan import Join
 from hive_kernel.syntax.tree import JoinKind
 from hive_kernel.warehouse.memory import memory_limit
+from hive_kernel.wording import in_bytes
 
 _PAIRS_A_BATCH = 1_000_000
 _BYTES_A_VALUE = 8
@@ -188,9 +189,9 @@ class _Joiner:
                 if self._node.keys
                 else "No equality joins its two sides"
             )
-            message = f"the join would give {self._rows_made:,} rows or more, about {size / 1e9:,.1f} GB"
+            message = f"the join would give {self._rows_made:,} rows or more, about {in_bytes(size)}"
             hint = f"{cause}. Check the ON condition, or filter or aggregate each side first."
-            raise ExecutionError(f"{message}, with {memory_limit() / 1e9:,.1f} GB of memory", hint=hint)
+            raise ExecutionError(f"{message}, with {in_bytes(memory_limit())} of memory", hint=hint)
 
 
 def _with_unmatched(own: Indices, held: Indices, length: int) -> tuple[Indices | None, Indices]:

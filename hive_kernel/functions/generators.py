@@ -15,6 +15,7 @@ from hive_kernel.functions.collections.lists import Lists, interleaved
 from hive_kernel.functions.kinds import Generated
 from hive_kernel.functions.registry import table
 from hive_kernel.functions.signatures import CallSite, Signature
+from hive_kernel.wording import counted, in_bytes
 
 # A row's number in the input, its place among the elements, and the temporaries that make those.
 _BYTES_A_ROW = 40
@@ -31,8 +32,8 @@ def _sources(counts: Indices, memory: int) -> Indices:
     rows = counts.sum(dtype=np.float64)
     if (size := rows * _BYTES_A_ROW) > memory:
         raise ExecutionError(
-            f"the table function would give {rows:,.0f} rows, about {size / 1e9:,.1f} GB,"
-            f" with {memory / 1e9:,.1f} GB of memory",
+            f"the table function would give {rows:,.0f} rows, about {in_bytes(size)},"
+            f" with {in_bytes(memory)} of memory",
             hint="Each LATERAL VIEW multiplies the rows before it. Filter them first, or shorten the arrays.",
         )
     return owners(counts)
@@ -127,7 +128,7 @@ def stack(rows: Column, *values: Column, returns: StructType, memory: int) -> Ge
     length, width = len(rows), len(returns.types)
     height = rows.value if length else 1
     if height > len(values):
-        raise ExecutionError(f"STACK() cannot make {height} rows of {len(values)} value(s)")
+        raise ExecutionError(f"STACK() cannot make {height} rows of {counted(len(values), 'value')}")
     sources, columns = _sources(np.full(length, height), memory), []
     for place, type_ in enumerate(returns.types):
         given = values[place::width]

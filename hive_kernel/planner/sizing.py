@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hive_kernel.errors import HiveError
 from hive_kernel.planner.plan import Plan, scans_of
 from hive_kernel.settings import Settings
+from hive_kernel.wording import in_bytes
 
 MAX_REDUCERS = 100_000
 
@@ -19,15 +20,6 @@ class Reducers(NamedTuple):
 
 def input_bytes(plan: Plan) -> int:
     return sum(scan.size for scan in scans_of(plan))
-
-
-def in_bytes(size: float) -> str:
-    """A size for people: 312 B, 2.5 MB."""
-    for unit in ("B", "kB", "MB"):
-        if size < 999.5:
-            return f"{size:.3g} {unit}"
-        size /= 1000
-    return f"{size:,.1f} GB"
 
 
 def reducers_for(plan: Plan, settings: Settings) -> Reducers:

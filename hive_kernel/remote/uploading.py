@@ -12,7 +12,6 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.nested import elements_of, fields_of
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.queries import run_query
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, STRING, VOID, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.errors import HiveError, UnsupportedError
@@ -20,6 +19,7 @@ from hive_kernel.remote.errors import ConnectionFailedError
 from hive_kernel.result import Result
 from hive_kernel.syntax.quoting import backticked, quoted
 from hive_kernel.syntax.tree import TableName
+from hive_kernel.wording import counted
 
 if TYPE_CHECKING:
     from hive_kernel.remote.server import Server

@@ -11,6 +11,7 @@ from hive_kernel.syntax.expressions import ExpressionParser
 from hive_kernel.syntax.keywords import RESERVED
 from hive_kernel.syntax.tokens import Kind
 from hive_kernel.syntax.tree import JoinKind, Source
+from hive_kernel.wording import counted
 
 _BYTE_LENGTH = re.compile(r"(\d{1,18})([BKMG])")
 _UNRESERVED_CLAUSES = {"SORT", "CLUSTER", "DISTRIBUTE", "LIMIT", "QUALIFY", "ANTI"}
@@ -111,7 +112,8 @@ def _values(parser: ExpressionParser) -> Source:
     )
     if misfit := next((row for row in rows if len(row) != len(names)), None):
         raise HiveError(
-            f"This row has {len(misfit)} value(s) for {len(names)} column(s)", span=misfit[0].span
+            f"This row has {counted(len(misfit), 'value')} for {counted(len(names), 'column')}",
+            span=misfit[0].span,
         )
     selects = tuple(tree.Select(tuple(map(tree.SelectItem, row, zip(names)))) for row in rows)
     return tree.QuerySource(tree.SetOperation("union", True, selects, span), alias, span)

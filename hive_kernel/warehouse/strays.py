@@ -10,8 +10,7 @@ from hive_kernel.context import Context
 from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.warehouse.files import data_files
 from hive_kernel.warehouse.locations import filename_in, path_in
-
-_NAMED = 3
+from hive_kernel.wording import first_few
 
 
 def mention_strays(
@@ -29,10 +28,7 @@ def mention_strays(
         if any(data_files(filename_in(dfs, location), location))
     ]
     if strays:
-        listed = ", ".join(strays[:_NAMED]) + (
-            f" and {len(strays) - _NAMED:,} more" if strays[_NAMED:] else ""
-        )
-        text = f"{table.name} has files in {listed}, but no such partition, so they were not read."
+        text = f"{table.name} has files in {first_few(strays)}, but no such partition, so they were not read."
         context.notify(text, f"MSCK REPAIR TABLE {table.quoted_name};")
 
 

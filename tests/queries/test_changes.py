@@ -30,7 +30,7 @@ def files_of(session, shop):
 
 def test_update_changes_only_rows_where_the_condition_is_true(session, table):
     untouched = files_of(session, "b")
-    assert session.sql("UPDATE stock SET qty = qty + 1 WHERE qty < 30").summary.startswith("2 row(s) updated")
+    assert session.sql("UPDATE stock SET qty = qty + 1 WHERE qty < 30").summary.startswith("2 rows updated")
     assert table() == ["1 11 a", "2 21 a", "3 NULL a", "4 40 b"]
     assert files_of(session, "b") == untouched
 

@@ -24,7 +24,7 @@ def test_the_notice_counts_values_and_shows_one(notices):
 
 def test_an_overflowing_decimal_names_its_room(notices):
     (notice,) = notices("cast(s AS DECIMAL(4,2))", "123.4")
-    assert "holds 2 digit(s) before the point" in notice.text
+    assert "holds 2 digits before the point" in notice.text
 
 
 def test_a_guarded_cast_is_quiet(notices):

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from hive_kernel.classroom.checks.phrases import Evidence, Finding, allows, phrase
 from hive_kernel.classroom.outcome import Outcome
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.expressions.nodes import Call
 from hive_kernel.planner.mapreduce.stages import Loads, Operator, StageKind
 from hive_kernel.planner.plan import Aggregate, Generate, Join, Window
+from hive_kernel.wording import counted
 
 _JOINS: dict[str, Callable[[Operator], bool]] = {
     "sort-merge bucket join": lambda each: each.name == "Sorted Merge Bucket Map Join Operator",

@@ -9,8 +9,8 @@ from hive_kernel.classroom.checks.phrases import Evidence, Finding, Judge, allow
 from hive_kernel.classroom.outcome import DATABASE, TableState
 from hive_kernel.formats.storage import STORED_AS
 from hive_kernel.metastore.model import TableKind
-from hive_kernel.planner.sizing import in_bytes
 from hive_kernel.warehouse.locations import is_within
+from hive_kernel.wording import in_bytes
 
 _KINDS = {"managed": TableKind.MANAGED, "external": TableKind.EXTERNAL, "a view": TableKind.VIEW}
 

@@ -13,6 +13,7 @@ from hive_kernel.columns.printing import printed
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DataType, DecimalType
 from hive_kernel.notices import Notice
+from hive_kernel.wording import counted
 
 _MOST_COUNTED = 1000
 _LONGEST_EXAMPLE = 40
@@ -68,7 +69,8 @@ def _notice(example: str, count: int, source: DataType, target: DataType) -> Not
         wanted = "yyyy-MM-dd" if target.name == "date" else "yyyy-MM-dd HH:mm:ss"
         return Notice(f"{text}: Hive reads only {wanted}.", date_conversion(example, target))
     if isinstance(target, DecimalType) and (source.is_numeric or re.fullmatch(r"-?\d+\.?\d*", example)):
-        return Notice(f"{text}, which holds {target.precision - target.scale} digit(s) before the point.")
+        digits = counted(target.precision - target.scale, "digit")
+        return Notice(f"{text}, which holds {digits} before the point.")
     if source.is_text and re.fullmatch(r"\s+-?\d+\s*|-?\d+\s+", example):
         return Notice(
             f"{text}: an integer may have no blanks around it.", f"cast(trim(...) AS {str(target).upper()})"

@@ -11,7 +11,6 @@ from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.partition_specs import named_partition, named_partitions
 from hive_kernel.commands.table_rules import settled
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore.model import Partition, Table, TableKind
@@ -24,10 +23,9 @@ from hive_kernel.users import current_user
 from hive_kernel.warehouse import Transaction
 from hive_kernel.warehouse.statistics import LAST_CHANGE
 from hive_kernel.warehouse.targets import require_dynamic_partitions
+from hive_kernel.wording import counted, first_few
 
 Change = TypeVar("Change", bound=Alteration)
-
-_NAMES_IN_A_NOTICE = 3
 
 
 @dataclass
@@ -76,11 +74,7 @@ class Job:
     def mention_partitions_left(self, what: str, fix: str | None) -> None:
         """Say that a change to the table has not reached the partitions that it already has."""
         if not self.spec and (partitions := self.transaction.metastore.partitions(self.table)):
-            names = ", ".join(
-                partition_name(self.table, each.values) for each in partitions[:_NAMES_IN_A_NOTICE]
-            )
-            more = len(partitions) - _NAMES_IN_A_NOTICE
-            names += f" and {more:,} more" if more > 0 else ""
+            names = first_few([partition_name(self.table, each.values) for each in partitions])
             self.context.notify(
                 f"Only new partitions get this change. These keep their {what}: {names}.", fix
             )

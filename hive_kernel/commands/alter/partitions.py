@@ -23,7 +23,6 @@ from hive_kernel.commands.partition_specs import (
     stored_value,
 )
 from hive_kernel.commands.tables import require_directory, with_first_statistics
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.errors import HiveError, UnsupportedError
 from hive_kernel.metastore.model import Partition, Table, TableKind
 from hive_kernel.metastore.partitions import default_partition, partition_name, typed_values
@@ -31,6 +30,7 @@ from hive_kernel.metastore.protection import require_droppable_partitions
 from hive_kernel.syntax import alterations as alter
 from hive_kernel.syntax.partitions import PartitionSpec
 from hive_kernel.warehouse.locations import location_of, uri_of
+from hive_kernel.wording import counted
 
 _RELATIONS = {
     "=": comparing.EQUAL,

@@ -11,7 +11,6 @@ from hive_kernel.commands.storage_clauses import resolve_storage
 from hive_kernel.commands.stored_rows import as_written, overwrite, read_files
 from hive_kernel.commands.table_rules import is_evolving_orc
 from hive_kernel.commands.tables import require_directory
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.errors import HiveError
 from hive_kernel.formats.registry import serde_of
 from hive_kernel.formats.storage import ORC, RCFILE, Storage
@@ -21,6 +20,7 @@ from hive_kernel.syntax.quoting import quoted
 from hive_kernel.warehouse.locations import location_of
 from hive_kernel.warehouse.placing import file_sizes
 from hive_kernel.warehouse.statistics import with_statistics
+from hive_kernel.wording import counted
 
 
 @alters(alter.SetLocation)

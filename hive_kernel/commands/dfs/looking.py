@@ -15,6 +15,7 @@ from hive_kernel.formats.compression import codec_of_file
 from hive_kernel.formats.failures import reading
 from hive_kernel.users import current_user
 from hive_kernel.warehouse.locations import base_name, child
+from hive_kernel.wording import in_bytes
 
 MAX_PRINTED_BYTES = 50_000_000
 
@@ -46,7 +47,7 @@ def print_files(call: Call) -> list[str]:
                 block = codec.decompress(block)
         data += block
         if len(data) > MAX_PRINTED_BYTES:
-            reason = f"More than {MAX_PRINTED_BYTES // 10**6} MB to print"
+            reason = f"More than {in_bytes(MAX_PRINTED_BYTES)} to print"
             raise call.failure(location, reason, "-head and -tail print a kilobyte, and -get copies a file.")
     return _lines(bytes(data))
 

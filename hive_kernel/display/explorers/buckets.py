@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.explorers.shapes import (
     GREY,
     ROW_HEIGHT,
@@ -28,7 +27,7 @@ from hive_kernel.display.theme import series_colour
 from hive_kernel.exploring.buckets import Placement
 from hive_kernel.exploring.typed import Source
 from hive_kernel.notices import Notice
-from hive_kernel.planner.sizing import in_bytes
+from hive_kernel.wording import counted, in_bytes
 
 HASHES = {1: "Hive 2 (Java's hashCode)", 2: "Hive 3 (Murmur3)"}
 MOST_FILES = 32

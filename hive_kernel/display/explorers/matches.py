@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.explorers.shapes import (
     GREY,
     ROW_HEIGHT,
@@ -26,6 +25,7 @@ from hive_kernel.exploring.joins.matching import Matching, Pair
 from hive_kernel.exploring.joins.question import KINDS, JoinQuestion
 from hive_kernel.exploring.trials import Row
 from hive_kernel.syntax.tree import JoinKind
+from hive_kernel.wording import counted
 
 _TOP, _LINKS, _GAP = 22, 84, 30
 _MOST_RESULT_ROWS = 24

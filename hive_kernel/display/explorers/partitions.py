@@ -7,7 +7,6 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.explorers.shapes import (
     BLUE,
     WIDTH,
@@ -23,7 +22,7 @@ from hive_kernel.display.markup import Content, tag
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.theme import text_width
 from hive_kernel.exploring.partitions import Directory, Pruning
-from hive_kernel.planner.sizing import in_bytes
+from hive_kernel.wording import counted, in_bytes
 
 _MOST_NAMED, _MOST_DRAWN = 96, 1_500
 _MOST_LINES = 40

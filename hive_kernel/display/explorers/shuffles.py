@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.explorers.shapes import (
     GREY,
     WIDTH,
@@ -24,6 +23,7 @@ from hive_kernel.display.outputs import Output
 from hive_kernel.display.theme import series_colour
 from hive_kernel.exploring.shuffles import ROWS_SHOWN, Arrangements, Loads, Placed, Salting
 from hive_kernel.exploring.typed import Source
+from hive_kernel.wording import counted
 
 _EFFECTS = (
     "one order, one reducer",

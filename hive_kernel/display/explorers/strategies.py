@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.explorers import shapes
 from hive_kernel.display.explorers.shapes import BLUE, GREEN, GREY, ORANGE, WIDTH, frame, label, link, patch
 from hive_kernel.display.markup import Content
@@ -16,6 +15,7 @@ from hive_kernel.display.theme import text_width
 from hive_kernel.exploring.joins.movement import Keys
 from hive_kernel.exploring.joins.steps import Steps
 from hive_kernel.notices import Notice
+from hive_kernel.wording import counted
 
 STRATEGIES = {"shuffle": "Shuffle", "map": "Map", "bucket": "Bucket map", "merge": "Sort-merge"}
 STEPS = {1: "1 Read", 2: "2 Move", 3: "3 Join"}

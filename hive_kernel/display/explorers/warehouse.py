@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from markupsafe import Markup
 
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.explorers.contents import contents_table
 from hive_kernel.display.explorers.shapes import (
     BLUE,
@@ -25,7 +24,7 @@ from hive_kernel.display.theme import text_width
 from hive_kernel.exploring.tables import Stored, window
 from hive_kernel.formats.storage import STORED_AS
 from hive_kernel.metastore.model import Table, TableKind
-from hive_kernel.planner.sizing import in_bytes
+from hive_kernel.wording import counted, in_bytes
 
 _TOP, _LINE, _MOST_LINES = 50, 19, 14
 _TABLES, _COLUMNS, _METASTORE_RIGHT, _DISK = 130, 286, 520, 536

@@ -8,7 +8,6 @@ from typing import Any
 
 from markupsafe import Markup
 
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.markup import Content, shortened, tag
 from hive_kernel.display.plans.drawing import title_of
 from hive_kernel.display.plans.gauges import MOST_MARKS
@@ -16,7 +15,7 @@ from hive_kernel.display.plans.graph import Node, choice_of
 from hive_kernel.metastore.partitions import partition_name
 from hive_kernel.planner.mapreduce.stages import Loads
 from hive_kernel.planner.plan import Scan
-from hive_kernel.planner.sizing import in_bytes
+from hive_kernel.wording import counted, in_bytes
 
 _MOST_LISTED = 8
 _LONGEST_VALUE = 600

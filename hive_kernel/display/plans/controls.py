@@ -9,8 +9,8 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from hive_kernel.display.markup import tag
-from hive_kernel.planner.sizing import in_bytes
 from hive_kernel.settings import Settings
+from hive_kernel.wording import in_bytes
 
 
 def _reducers(value: str) -> str:

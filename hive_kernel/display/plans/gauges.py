@@ -7,13 +7,12 @@ from typing import TypeVar
 
 from markupsafe import Markup
 
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.markup import tag
 from hive_kernel.display.plans.graph import Node
 from hive_kernel.display.plans.shapes import BARS_HEIGHT, CELL, GAUGE_WIDTH, LINE_HEIGHT, Rect, brief, cut
 from hive_kernel.planner.mapreduce.stages import Loads
 from hive_kernel.planner.plan import Scan
-from hive_kernel.planner.sizing import in_bytes
+from hive_kernel.wording import counted, in_bytes
 
 MOST_MARKS = 56
 _WIDEST_BAR = 44

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 
 from markupsafe import Markup
 
-from hive_kernel.commands.writing_rules import counted
 from hive_kernel.display.markup import tag
 from hive_kernel.display.plans.cards import reasons
 from hive_kernel.display.plans.drawing import title_of
 from hive_kernel.display.plans.graph import Graph
+from hive_kernel.wording import counted
 
 _ROUTINE = ("filter", "select", "send")
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from hive_kernel.display.markup import tag
 from hive_kernel.display.plans.graph import Graph, Node
 from hive_kernel.planner.mapreduce.stages import StageKind
-from hive_kernel.planner.sizing import in_bytes
+from hive_kernel.wording import in_bytes
 
 _PLUMBING = ("stage", "read", "select", "send", "write")
 _SINGULARS = {

@@ -25,6 +25,7 @@ from hive_kernel.formats.serdes.rows import RowSerDe
 from hive_kernel.formats.spans import Spans, binary, concatenated
 from hive_kernel.formats.storage import is_true
 from hive_kernel.notices import Notice
+from hive_kernel.wording import counted
 
 
 class Regex(RowSerDe):
@@ -44,7 +45,7 @@ class Regex(RowSerDe):
         if len(records) and (count := java_regex.group_count(pattern)) != len(layout.names):
             raise ExecutionError(
                 "SerDeException: Number of matching groups doesn't match the number of columns",
-                hint=f"input.regex has {count} group(s) and the table {len(layout.names)} column(s). "
+                hint=f"input.regex has {counted(count, 'group')} and the table {counted(len(layout.names), 'column')}. "
                 "Write (?:...) for a group that is no column.",
             )
         if not (positions := layout.positions(names)) or not len(records):

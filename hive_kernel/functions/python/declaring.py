@@ -23,6 +23,7 @@ from hive_kernel.functions.python.annotations import (
 )
 from hive_kernel.functions.python.calling import UserCode
 from hive_kernel.functions.signatures import CallSite, Signature, Typing
+from hive_kernel.wording import counted
 
 Kind = Literal["udf", "udaf", "udtf"]
 
@@ -58,7 +59,7 @@ def python_function(name: str, body: Callable[..., Any], declaration: Declaratio
         annotations = list(map(item_of, annotations))
     if declaration.takes is not None and len(declaration.takes) != len(parameters):
         raise HiveError(
-            f"{name} has {len(parameters)} parameter(s), but takes= lists {len(declaration.takes)}"
+            f"{name} has {counted(len(parameters), 'parameter')}, but takes= lists {len(declaration.takes)}"
         )
     takes = [parameter_type(spelling) for spelling in declaration.takes or annotations]
     nullable = [item in (Any, object) or without_none(item) is not item for item in annotations]

@@ -18,6 +18,7 @@ from hive_kernel.planner.binding.scope import Entry, Relation, Scope
 from hive_kernel.planner.binding.tables import with_common_tables
 from hive_kernel.planner.plan import Aggregate, AggregateCall, Filter, Generate, Plan, Project, Union
 from hive_kernel.syntax import tree
+from hive_kernel.wording import counted
 
 
 @bind_query.register
@@ -50,7 +51,8 @@ def _shared_types(operands: Sequence[Relation], span: Span) -> list[DataType]:
     for operand in operands[1:]:
         if len(operand.fields) != len(types):
             raise HiveError(
-                f"{mismatch}: one has {len(types)} column(s), the other {len(operand.fields)}", span=span
+                f"{mismatch}: one has {counted(len(types), 'column')}, the other {len(operand.fields)}",
+                span=span,
             )
         for position, field in enumerate(operand.fields):
             if (shared := union_type(types[position], field.type)) is None:
@@ -90,16 +92,16 @@ def _by_counting(
     counts = {
         Field(side.name, BIGINT): AggregateCall(*aggregate_of("sum", [side], context)) for side in sides
     }
-    counted = Aggregate(tagged, {field: field for field in fields}, counts)
+    tallied = Aggregate(tagged, {field: field for field in fields}, counts)
     first, second = counts
     intersects = query.operator == "intersect"
     if not query.keeps_duplicates:
         tests = call(">", [first, zero], context), call(">" if intersects else "=", [second, zero], context)
-        return Filter(counted, all_of(tests))
+        return Filter(tallied, all_of(tests))
     replicate = built_ins()["replicate_rows"]
     assert isinstance(replicate, TableFunction)
     copies = call("least" if intersects else "-", [first, second], context)
     arguments, returns = typed_arguments(replicate, [copies, first], context)
     assert isinstance(returns, StructType)
-    kept = Filter(counted, call(">", [copies, zero], context))
+    kept = Filter(tallied, call(">", [copies, zero], context))
     return Generate(kept, replicate, arguments, returns, tuple(map(Field, returns.names, returns.types)))

@@ -20,6 +20,7 @@ from hive_kernel.planner.binding.scope import Entry, Scope
 from hive_kernel.planner.plan import Plan, filtered
 from hive_kernel.syntax import parse_expression
 from hive_kernel.warehouse.targets import TableTarget
+from hive_kernel.wording import counted
 
 
 def constrained(rows: Plan, target: TableTarget, binder: Binder) -> Plan:
@@ -54,6 +55,6 @@ def _enforced(rule: str, test: Expr) -> Expr:
 
 def _enforce(rule: str, test: Column) -> Column:
     if broken := test.array.false_count:
-        hint = f"{broken:,} row(s) break {rule}. Nothing was written."
+        hint = f"{rule} is broken by {counted(broken, 'row')}. Nothing was written."
         raise ExecutionError("Either CHECK or NOT NULL constraint violated!", hint=hint)
     return Column.constant(BOOLEAN, True, len(test))

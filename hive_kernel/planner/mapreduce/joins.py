@@ -15,8 +15,9 @@ from hive_kernel.planner.mapreduce.join_strategies import conditional_join, map_
 from hive_kernel.planner.mapreduce.layout import why_not_bucketed
 from hive_kernel.planner.mapreduce.stages import Operator
 from hive_kernel.planner.plan import Aggregate, Filter, Join, field_for, scans_of
-from hive_kernel.planner.sizing import in_bytes, input_bytes
+from hive_kernel.planner.sizing import input_bytes
 from hive_kernel.syntax.tree import JoinKind
+from hive_kernel.wording import in_bytes
 
 _ALL_SMALL = "hive.auto.convert.join.noconditionaltask.size"
 _ONE_SMALL = "hive.mapjoin.smalltable.filesize"

@@ -10,6 +10,7 @@ from hive_kernel.planner.mapreduce import attributes
 from hive_kernel.planner.mapreduce.flow import Flow, Planning, flow_of, joined_jobs
 from hive_kernel.planner.mapreduce.stages import Operator, Stage, StageKind
 from hive_kernel.planner.plan import Filter, Generate, Project, Scan, SharedInput, Transform, Union, Values
+from hive_kernel.wording import counted
 
 
 @flow_of.register
@@ -33,7 +34,7 @@ def _why_these_files(scan: Scan) -> str | None:
         )
     if scan.skipped_buckets:
         reasons.append(
-            f"The table's buckets answer the sample, so {len(scan.skipped_buckets)} file(s) are skipped."
+            f"The table's buckets answer the sample, so it skips {counted(len(scan.skipped_buckets), 'file')}."
         )
     return " ".join(reasons) or None
 
