@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from hive_kernel.commands.stored_functions import StoredFunctions
+from hive_kernel.commands.functions.stored import StoredFunctions
 from hive_kernel.context import Context
 from hive_kernel.functions.scope import FunctionScope
 from hive_kernel.metastore.model import Database, Table

@@ -9,11 +9,11 @@ from typing import NamedTuple, get_args
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.printing import Unpadded
+from hive_kernel.commands.defining.storage_clauses import resolve_storage
+from hive_kernel.commands.defining.tables import define_table
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.storage_clauses import resolve_storage
-from hive_kernel.commands.storing import store
-from hive_kernel.commands.tables import define_table
+from hive_kernel.commands.writing.storing import store
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DecimalType
 from hive_kernel.errors import HiveError

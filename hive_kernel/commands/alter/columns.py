@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from hive_kernel.commands.alter.job import Job, alters
-from hive_kernel.commands.constraints import check_expressions, with_constraints
-from hive_kernel.commands.definitions import check_columns, ddl_failure, defined_columns, require_columns
-from hive_kernel.commands.partition_specs import stored_value
-from hive_kernel.commands.table_rules import is_evolving_orc
+from hive_kernel.commands.defining.clauses import check_columns, ddl_failure, defined_columns, require_columns
+from hive_kernel.commands.defining.constraints import check_expressions, with_constraints
+from hive_kernel.commands.defining.partition_specs import stored_value
+from hive_kernel.commands.defining.table_rules import is_evolving_orc
 from hive_kernel.datatypes import DataType
 from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.formats import storage

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+from hive_kernel.commands.defining.partition_specs import named_partition, named_partitions
+from hive_kernel.commands.defining.table_rules import settled
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.partition_specs import named_partition, named_partitions
-from hive_kernel.commands.table_rules import settled
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore.model import Partition, Table, TableKind

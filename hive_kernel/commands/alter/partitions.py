@@ -11,9 +11,13 @@ import numpy as np
 from hive_kernel.columns import comparing
 from hive_kernel.columns.selection import Mask
 from hive_kernel.commands.alter.job import Job, alters
-from hive_kernel.commands.definitions import ddl_failure
-from hive_kernel.commands.dropping import passes_over_absence, remove_empty_parents, remove_partitions
-from hive_kernel.commands.partition_specs import (
+from hive_kernel.commands.defining.clauses import ddl_failure
+from hive_kernel.commands.defining.dropping import (
+    passes_over_absence,
+    remove_empty_parents,
+    remove_partitions,
+)
+from hive_kernel.commands.defining.partition_specs import (
     all_values,
     named_partitions,
     partition_column,
@@ -22,7 +26,7 @@ from hive_kernel.commands.partition_specs import (
     spelled,
     stored_value,
 )
-from hive_kernel.commands.tables import require_directory, with_first_statistics
+from hive_kernel.commands.defining.tables import require_directory, with_first_statistics
 from hive_kernel.errors import HiveError, UnsupportedError
 from hive_kernel.metastore.model import Partition, Table, TableKind
 from hive_kernel.metastore.partitions import default_partition, partition_name, typed_values

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from hive_kernel.commands.alter.job import Job, alters, stamped
-from hive_kernel.commands.column_statistics import updated_statistics
-from hive_kernel.commands.constraints import check_expressions, with_constraints
-from hive_kernel.commands.definitions import ddl_failure, require_valid_name, say_hive_lacks
+from hive_kernel.commands.defining.clauses import ddl_failure, require_valid_name, say_hive_lacks
+from hive_kernel.commands.defining.constraints import check_expressions, with_constraints
+from hive_kernel.commands.inspection.column_statistics import updated_statistics
 from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.metastore.model import Table, TableKind
 from hive_kernel.metastore.protection import with_protection

@@ -6,11 +6,16 @@ from dataclasses import replace
 from typing import Any
 
 from hive_kernel.commands.alter.job import Job, alters
-from hive_kernel.commands.definitions import check_bucket_count, ddl_failure, defined_buckets, defined_skew
-from hive_kernel.commands.storage_clauses import resolve_storage
-from hive_kernel.commands.stored_rows import as_written, overwrite, read_files
-from hive_kernel.commands.table_rules import is_evolving_orc
-from hive_kernel.commands.tables import require_directory
+from hive_kernel.commands.defining.clauses import (
+    check_bucket_count,
+    ddl_failure,
+    defined_buckets,
+    defined_skew,
+)
+from hive_kernel.commands.defining.storage_clauses import resolve_storage
+from hive_kernel.commands.defining.table_rules import is_evolving_orc
+from hive_kernel.commands.defining.tables import require_directory
+from hive_kernel.commands.writing.stored_rows import as_written, overwrite, read_files
 from hive_kernel.errors import HiveError
 from hive_kernel.formats.registry import serde_of
 from hive_kernel.formats.storage import ORC, RCFILE, Storage

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from hive_kernel.commands.column_statistics import HEADINGS
-from hive_kernel.commands.definitions import ddl_failure
+from hive_kernel.commands.defining.clauses import ddl_failure
+from hive_kernel.commands.defining.partition_specs import named_partition
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.inspection.column_statistics import HEADINGS
 from hive_kernel.commands.inspection.details import detail_lines
 from hive_kernel.commands.inspection.layout import column_lines, java_escaped, java_map, laid_out, padded
 from hive_kernel.commands.inspection.records import record_lines
-from hive_kernel.commands.partition_specs import named_partition
 from hive_kernel.context import Context
 from hive_kernel.datatypes import ArrayType, DataType, MapType, StructType
 from hive_kernel.errors import did_you_mean

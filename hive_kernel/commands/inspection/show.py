@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from hive_kernel.commands.definitions import ddl_failure, say_hive_lacks
+from hive_kernel.commands.defining.clauses import ddl_failure, say_hive_lacks
+from hive_kernel.commands.defining.partition_specs import matching_partitions, named_partition
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.inspection.layout import laid_out, padded
-from hive_kernel.commands.partition_specs import matching_partitions, named_partition
 from hive_kernel.context import Context
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table, TableKind
 from hive_kernel.metastore.partitions import partition_name, unescape

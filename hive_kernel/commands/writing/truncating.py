@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from hive_kernel.columns.column import Column
-from hive_kernel.commands.definitions import require_columns
+from hive_kernel.commands.defining.clauses import require_columns
+from hive_kernel.commands.defining.partition_specs import given_values, matching_partitions, named_partitions
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.partition_specs import given_values, matching_partitions, named_partitions
-from hive_kernel.commands.stored_rows import as_written, read_files
+from hive_kernel.commands.writing.stored_rows import as_written, read_files
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, pointing_at
 from hive_kernel.formats import format_of

@@ -11,7 +11,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Selection
-from hive_kernel.commands.definitions import require_columns
+from hive_kernel.commands.defining.clauses import require_columns
 from hive_kernel.datatypes import BINARY, BOOLEAN, DataType
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore.model import Partition, Table

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hive_kernel.columns.casts import parts_of
-from hive_kernel.commands.definitions import (
+from hive_kernel.commands.defining.clauses import (
     check_columns,
     ddl_failure,
     defined_buckets,
@@ -15,9 +15,9 @@ from hive_kernel.commands.definitions import (
     defined_skew,
     require_valid_name,
 )
+from hive_kernel.commands.defining.storage_clauses import resolve_storage
+from hive_kernel.commands.defining.table_rules import settled
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.storage_clauses import resolve_storage
-from hive_kernel.commands.table_rules import settled
 from hive_kernel.context import Context
 from hive_kernel.datatypes import VOID, DataType
 from hive_kernel.errors import HiveError

@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
+from hive_kernel.commands.defining.partition_specs import require_allowed_values
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.partition_specs import require_allowed_values
-from hive_kernel.commands.writing_rules import destination_values, require_mutable, require_within_limits
+from hive_kernel.commands.writing.rules import destination_values, require_mutable, require_within_limits
 from hive_kernel.context import Context
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.formats.base import Layout

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from hive_kernel.commands.defining.dropping import remove_partitions
+from hive_kernel.commands.defining.tables import define_table
+from hive_kernel.commands.defining.views import lasting_query, require_lasting
 from hive_kernel.commands.dispatch import handles
-from hive_kernel.commands.dropping import remove_partitions
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.queries import binder_for, deliveries_of, run_sink
-from hive_kernel.commands.storing import store
-from hive_kernel.commands.tables import define_table
-from hive_kernel.commands.views import lasting_query, require_lasting
+from hive_kernel.commands.writing.storing import store
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.metastore.model import Materialization, Table, TableKind

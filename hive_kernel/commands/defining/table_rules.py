@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from hive_kernel.commands.definitions import check_columns, ddl_failure, say_hive_lacks
+from hive_kernel.commands.defining.clauses import check_columns, ddl_failure, say_hive_lacks
 from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError

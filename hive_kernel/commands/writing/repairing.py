@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from hive_kernel.commands.definitions import ddl_failure, say_hive_lacks
+from hive_kernel.commands.defining.clauses import ddl_failure, say_hive_lacks
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context

@@ -8,7 +8,7 @@ from hive_kernel.columns.casts import as_text
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.java_regex import matches
 from hive_kernel.columns.printing import printed
-from hive_kernel.commands.definitions import ddl_failure
+from hive_kernel.commands.defining.clauses import ddl_failure
 from hive_kernel.context import Context
 from hive_kernel.datatypes import STRING, TIMESTAMP
 from hive_kernel.errors import HiveError, did_you_mean

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hive_kernel.commands.definitions import check_columns
+from hive_kernel.commands.defining.clauses import check_columns
+from hive_kernel.commands.defining.tables import already_exists, new_table
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.queries import QueryDescription, describe_query
-from hive_kernel.commands.tables import already_exists, new_table
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, Span
 from hive_kernel.metastore import Metastore

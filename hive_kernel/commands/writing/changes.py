@@ -12,7 +12,7 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.queries import binder_for, deliveries_of, run_sink
-from hive_kernel.commands.storing import store
+from hive_kernel.commands.writing.storing import store
 from hive_kernel.context import Context
 from hive_kernel.expressions.nodes import Field
 from hive_kernel.metastore.model import Table

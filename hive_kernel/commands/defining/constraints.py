@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hive_kernel.commands.definitions import ddl_failure, require_columns, say_hive_lacks
+from hive_kernel.commands.defining.clauses import ddl_failure, require_columns, say_hive_lacks
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.queries import describe_query
 from hive_kernel.context import Context

@@ -10,15 +10,15 @@ import numpy as np
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups, distinct_rows
 from hive_kernel.columns.nested import lists_of, owners
-from hive_kernel.commands.definitions import check_columns, ddl_failure
+from hive_kernel.commands.defining.clauses import check_columns, ddl_failure
+from hive_kernel.commands.defining.dropping import passes_over_absence, remove_table
+from hive_kernel.commands.defining.partition_specs import matching_partitions, named_partitions
+from hive_kernel.commands.defining.storage_clauses import resolve_storage
+from hive_kernel.commands.defining.tables import new_table
 from hive_kernel.commands.dispatch import handles
-from hive_kernel.commands.dropping import passes_over_absence, remove_table
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.inspection.layout import commented, laid_out, padded
-from hive_kernel.commands.partition_specs import matching_partitions, named_partitions
-from hive_kernel.commands.storage_clauses import resolve_storage
-from hive_kernel.commands.stored_rows import StoredRows, overwrite, read_files
-from hive_kernel.commands.tables import new_table
+from hive_kernel.commands.writing.stored_rows import StoredRows, overwrite, read_files
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, STRING, ArrayType
 from hive_kernel.errors import HiveError, UnsupportedError, did_you_mean

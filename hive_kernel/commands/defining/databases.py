@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from hive_kernel.commands.definitions import ddl_failure, require_valid_name, say_hive_lacks
+from hive_kernel.commands.defining.clauses import ddl_failure, require_valid_name, say_hive_lacks
+from hive_kernel.commands.defining.dropping import remove_table
 from hive_kernel.commands.dispatch import handles
-from hive_kernel.commands.dropping import remove_table
 from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
 from hive_kernel.metastore.model import Database

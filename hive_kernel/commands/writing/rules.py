@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hive_kernel.columns.groups import Groups
-from hive_kernel.commands.partition_specs import Spec, given_values, spelled
+from hive_kernel.commands.defining.partition_specs import Spec, given_values, spelled
 from hive_kernel.context import Context
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.metastore.model import Table

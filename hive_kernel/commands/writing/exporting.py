@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from hive_kernel.commands.defining.partition_specs import given_values, matching_partitions
+from hive_kernel.commands.defining.table_rules import settled
+from hive_kernel.commands.defining.tables import new_table
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.partition_specs import given_values, matching_partitions
-from hive_kernel.commands.table_rules import settled
-from hive_kernel.commands.tables import new_table
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DataType
 from hive_kernel.errors import HiveError, UnsupportedError, pointing_at

@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from hive_kernel.columns.column import Column
-from hive_kernel.commands.column_statistics import statistics_of
-from hive_kernel.commands.definitions import require_columns
+from hive_kernel.commands.defining.clauses import require_columns
+from hive_kernel.commands.defining.partition_specs import matching_partitions
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.partition_specs import matching_partitions
-from hive_kernel.commands.stored_rows import read_files
+from hive_kernel.commands.inspection.column_statistics import statistics_of
+from hive_kernel.commands.writing.stored_rows import read_files
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore import Metastore

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from hive_kernel.commands.defining.dropping import passes_over_absence
 from hive_kernel.commands.dispatch import handles
-from hive_kernel.commands.dropping import passes_over_absence
 from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.functions.resources import resource_location, run_resource_command
 from hive_kernel.commands.inspection.show import matching
 from hive_kernel.commands.queries import binder_for
-from hive_kernel.commands.resources import resource_location, run_resource_command
 from hive_kernel.context import Context
 from hive_kernel.errors import ExecutionError, HiveError, did_you_mean
 from hive_kernel.expressions.nodes import Expr, Field

@@ -7,11 +7,11 @@ import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
-from hive_kernel.commands.definitions import say_hive_lacks
+from hive_kernel.commands.defining.clauses import say_hive_lacks
+from hive_kernel.commands.defining.partition_specs import require_allowed_values
 from hive_kernel.commands.dispatch import execute, handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.partition_specs import require_allowed_values
-from hive_kernel.commands.writing_rules import destination_values
+from hive_kernel.commands.writing.rules import destination_values
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, did_you_mean, pointing_at
 from hive_kernel.formats.failures import stored_as_in

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from hive_kernel.commands.definitions import ddl_failure
+from hive_kernel.commands.defining.clauses import ddl_failure
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context

@@ -5,14 +5,19 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from hive_kernel.commands.constraints import check_expressions, with_constraints
-from hive_kernel.commands.definitions import (
+from hive_kernel.commands.defining.clauses import (
     defined_columns,
+)
+from hive_kernel.commands.defining.constraints import check_expressions, with_constraints
+from hive_kernel.commands.defining.table_rules import settled
+from hive_kernel.commands.defining.tables import (
+    described_table,
+    is_there,
+    require_directory,
+    with_first_statistics,
 )
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.table_rules import settled
-from hive_kernel.commands.tables import described_table, is_there, require_directory, with_first_statistics
 from hive_kernel.context import Context
 from hive_kernel.formats.storage import Storage
 from hive_kernel.metastore.model import Table, TableKind

@@ -1,0 +1,1 @@
+"""CREATE and DROP, and the rules that a definition must meet."""

@@ -1,0 +1,1 @@
+"""The statements about functions, macros and the files that they need."""

@@ -1,0 +1,1 @@
+"""The statements that put rows and files into tables, or take them out."""
