@@ -49,7 +49,8 @@ def owners(sizes: Indices) -> Indices:
 def runs(starts: Indices | int, sizes: Indices) -> Indices:
     """Runs that count up from each start, end to end: starts 5, 0 and sizes 2, 3 give 5, 6, 0, 1, 2."""
     ends = np.cumsum(sizes)
-    return np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts - (ends - sizes), sizes)
+    rows: Indices = np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts - (ends - sizes), sizes)
+    return rows
 
 
 def _nulls(valid: Mask | None) -> pa.Array | None:
