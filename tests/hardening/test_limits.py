@@ -72,11 +72,11 @@ LIMITS = {
         lambda n: f"SET mapreduce.job.reduces={n}; SELECT n FROM {numbers(2)} DISTRIBUTE BY n",
     ),
     "Buckets of a table": (
-        "commands.definitions:MAX_BUCKETS",
+        "commands.defining.clauses:MAX_BUCKETS",
         lambda n: f"CREATE TABLE t (n INT) CLUSTERED BY (n) INTO {n} BUCKETS",
     ),
     "Characters in the name of a table or database": (
-        "commands.definitions:MAX_NAME_LENGTH",
+        "commands.defining.clauses:MAX_NAME_LENGTH",
         lambda n: f"CREATE DATABASE {'d' * n}",
     ),
     "Levels of a nested type": ("datatypes:MAX_TYPE_DEPTH", lambda n: f"SELECT {'array(' * n}1{')' * n}"),

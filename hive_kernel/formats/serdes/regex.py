@@ -43,9 +43,10 @@ class Regex(RowSerDe):
     def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         pattern = _pattern(layout)
         if len(records) and (count := java_regex.group_count(pattern)) != len(layout.names):
+            wanted = counted(len(layout.names), "column")
             raise ExecutionError(
                 "SerDeException: Number of matching groups doesn't match the number of columns",
-                hint=f"input.regex has {counted(count, 'group')} and the table {counted(len(layout.names), 'column')}. "
+                hint=f"input.regex has {counted(count, 'group')} and the table {wanted}. "
                 "Write (?:...) for a group that is no column.",
             )
         if not (positions := layout.positions(names)) or not len(records):

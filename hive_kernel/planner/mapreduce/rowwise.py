@@ -34,7 +34,7 @@ def _why_these_files(scan: Scan) -> str | None:
         )
     if scan.skipped_buckets:
         reasons.append(
-            f"The table's buckets answer the sample, so it skips {counted(len(scan.skipped_buckets), 'file')}."
+            f"The sample reads whole buckets, and skips {counted(len(scan.skipped_buckets), 'file')}."
         )
     return " ".join(reasons) or None
 
