@@ -9,12 +9,15 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 THREADS = min(os.cpu_count() or 1, 8)
 # More than a chunk holds, so that a chunk's own thread starts no others.
 LEAST_ROWS_TO_SHARE = 600_000
+_LARGE_BLOCK = 31 << 20
 
 
 class _Worker(threading.local):
@@ -35,9 +38,16 @@ def stop_if_abandoned() -> None:
         raise KeyboardInterrupt
 
 
+def thread_pool() -> ThreadPoolExecutor:
+    # glibc hands a chunk's temporary arrays back to the system, and faults them in again for the next chunk,
+    # until it has seen a larger block freed (M_MMAP_THRESHOLD in mallopt(3)). This one is never touched.
+    np.empty(_LARGE_BLOCK, np.uint8)
+    return ThreadPoolExecutor(THREADS)
+
+
 def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
     """The outcomes in order. A failure or an interrupt cancels the work not yet begun."""
-    with ThreadPoolExecutor(THREADS) as pool:
+    with thread_pool() as pool:
         return list(pool.map(work, items))
 
 
