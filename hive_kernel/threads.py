@@ -29,6 +29,9 @@ _worker = _Worker()
 
 def pool_until(cancelled: threading.Event) -> ThreadPoolExecutor:
     """Threads that `stop_if_abandoned` stops once the event is set."""
+    # glibc hands a chunk's temporary arrays back to the system, and faults them in again for the next chunk,
+    # until it has seen a larger block freed (M_MMAP_THRESHOLD in mallopt(3)). This one is never touched.
+    np.empty(_LARGE_BLOCK, np.uint8)
     return ThreadPoolExecutor(THREADS, initializer=setattr, initargs=(_worker, "cancelled", cancelled))
 
 
@@ -38,16 +41,9 @@ def stop_if_abandoned() -> None:
         raise KeyboardInterrupt
 
 
-def thread_pool() -> ThreadPoolExecutor:
-    # glibc hands a chunk's temporary arrays back to the system, and faults them in again for the next chunk,
-    # until it has seen a larger block freed (M_MMAP_THRESHOLD in mallopt(3)). This one is never touched.
-    np.empty(_LARGE_BLOCK, np.uint8)
-    return ThreadPoolExecutor(THREADS)
-
-
 def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
     """The outcomes in order. A failure or an interrupt cancels the work not yet begun."""
-    with thread_pool() as pool:
+    with pool_until(_worker.cancelled) as pool:
         return list(pool.map(work, items))
 
 
