@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
 from collections.abc import Callable
-from functools import cache
 from typing import Any, TypeVar
 
-from hive_kernel import commands
 from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
+from hive_kernel.loading import load_all_in
 from hive_kernel.result import Result
 from hive_kernel.syntax.tree import Statement
 
@@ -31,11 +28,5 @@ def handles(*kinds: type[Parsed]) -> Callable[[Handler[Parsed]], Handler[Parsed]
 
 
 def execute(statement: Statement, environment: Environment, context: Context) -> Result:
-    _declare_handlers()
+    load_all_in("hive_kernel.commands")
     return _HANDLERS[type(statement)](statement, environment, context)
-
-
-@cache
-def _declare_handlers() -> None:
-    for module in pkgutil.walk_packages(commands.__path__, f"{commands.__name__}."):
-        importlib.import_module(module.name)

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
 from collections.abc import Mapping
-from functools import cache
 
 from hive_kernel.functions.kinds import Function
 from hive_kernel.functions.registry import BUILT_INS
+from hive_kernel.loading import load_all_in
 
 
-@cache
 def built_ins() -> Mapping[str, Function]:
     """Every built-in function, by name and by alias. Importing a family declares its functions."""
-    for module in pkgutil.walk_packages(__path__, f"{__name__}."):
-        importlib.import_module(module.name)
+    load_all_in(__name__)
     return BUILT_INS

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
-from functools import cache
-
 from hive_kernel.datatypes import DataType
-from hive_kernel.syntax import commands
+from hive_kernel.loading import load_all_in
 from hive_kernel.syntax.cursor import Cursor
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.statements import parse_raw_statement, parse_tokenized_statement
@@ -15,15 +11,9 @@ from hive_kernel.syntax.tree import Expression, Query, Statement
 from hive_kernel.syntax.types import parse_type
 
 
-@cache
-def _declare_statements() -> None:
-    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-        importlib.import_module(module.name)
-
-
 def parse_statement(text: str) -> Statement:
     """One statement, given without its semicolon."""
-    _declare_statements()
+    load_all_in(f"{__name__}.commands")
     if (raw := parse_raw_statement(text)) is not None:
         return raw
     parser = Parser(text)
