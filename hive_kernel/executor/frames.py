@@ -64,9 +64,8 @@ def frame_of(columns: Mapping[int, Column], length: int) -> pd.DataFrame:
     frame: pd.DataFrame = create_dataframe_from_blocks(
         blocks, pd.RangeIndex.from_range(range(length)), labels
     )
-    frame.attrs["columns"] = (
-        columns  # Asking pandas for a column makes a Series, which costs more than most steps.
-    )
+    # Asking pandas for a column makes a Series, which costs more than most steps do.
+    frame.attrs["columns"] = columns
     return frame
 
 

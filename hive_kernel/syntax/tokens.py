@@ -1,17 +1,12 @@
-"""A statement's tokens: sqlglot finds them, and Hive's rules say what each one is."""
+"""A statement's tokens, by Hive's rules. There are no keywords: the grammar decides what a word is."""
 
 from __future__ import annotations
 
 import re
-import threading
 import unicodedata
 from enum import Enum, auto
 from functools import lru_cache
-from typing import ClassVar, NamedTuple
-
-from sqlglot.errors import TokenError
-from sqlglot.tokenizer_core import TokenType
-from sqlglot.tokens import Tokenizer
+from typing import NamedTuple
 
 from hive_kernel.errors import ParseError, Span
 
@@ -20,9 +15,14 @@ _WORD = re.compile(r"\w+", re.ASCII)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[01][0-7]{2}|.)", re.DOTALL)
 _ESCAPES = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "%": "\\%", "_": "\\_"}
 QUOTED = re.compile(r"""--[^\n]*|/\*.*?\*/|'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*`""", re.DOTALL)
+_OPENINGS = frozenset(["'", '"', "`", "/*"])
+# Digits run on into letters, as in 10L and 2nd_try; and DESCRIBE takes $elem$.
+_TOKEN = re.compile(
+    rf"(?:`[^`]*`)++|{QUOTED.pattern}|\d+(?:\.\d*)?(?:[eE][+-]?\d+)?\w*|[\w$]+|<=>|[<>!=]=|<>|\|\||/\*|\S",
+    re.DOTALL | re.ASCII,
+)
 _FOREIGN = re.compile(r"[^\t\n\r -~]+")
-_UNCLOSED = re.compile(r"""['"`]|/\*""")
-_QUOTED_OR_REST = re.compile(rf"{QUOTED.pattern}|({_UNCLOSED.pattern}).*", re.DOTALL)
+_QUOTED_OR_REST = re.compile(rf"""{QUOTED.pattern}|(['"`]|/\*).*""", re.DOTALL)
 _LONGEST_LINE_CLEANED = 2000
 _LOOK_ALIKES = str.maketrans("‘’′“”。、•–—−", "'''\"\".,*---", "\ufeff\u200b")
 
@@ -49,47 +49,17 @@ class Token(NamedTuple):
         return Span(self.start, self.end)
 
 
-class _HiveTokenizer(Tokenizer):
-    """Knows no keywords, since Hive's grammar decides from its place what a word is."""
-
-    QUOTES: ClassVar = ["'", '"']
-    IDENTIFIERS: ClassVar = ["`"]
-    STRING_ESCAPES: ClassVar = ["\\"]
-    IDENTIFIER_ESCAPES: ClassVar = ["`"]
-    NESTED_COMMENTS = False
-    TOKENS_PRECEDING_HINT: ClassVar = {TokenType.VAR}
-    KEYWORDS: ClassVar = {
-        "/*+": TokenType.HINT,
-        **dict.fromkeys(["<=>", "<=", ">=", "<>", "!=", "==", "||"], TokenType.OPERATOR),
-    }
-
-
-class _PerThread(threading.local):
-    """A tokenizer is slow to make, and keeps state while it works."""
-
-    def __init__(self) -> None:
-        self.tokenizer = _HiveTokenizer()
-
-
-_local = _PerThread()
-
-
 def tokenize(text: str) -> list[Token]:
     if not text.isascii():
         _refuse_foreign_characters(text)
-    try:
-        found = _local.tokenizer.tokenize(text)
-    except TokenError:
-        raise _unclosed_error(text) from None
     tokens: list[Token] = []
-    digits_end = None
-    for item in found:
-        start, end = item.start, item.end + 1
-        # sqlglot cuts 10L and 2nd_try after their digits; Hive reads each as one token.
-        if start == digits_end and _WORD.match(text, start):
-            start = tokens.pop().start
-        tokens.append(Token(*_classify(text[start:end]), start, end))
-        digits_end = end if text[start].isdigit() else None
+    for match in _TOKEN.finditer(text):
+        raw = match[0]
+        if raw in _OPENINGS:
+            raise _unclosed_error(raw, Span(*match.span()))
+        is_hint = raw.startswith("/*+") and bool(tokens) and tokens[-1].kind is Kind.WORD
+        if is_hint or not raw.startswith(("--", "/*")):
+            tokens.append(Token(*_classify(raw), *match.span()))
     return [*tokens, Token(Kind.END, "<EOF>", "", len(text), len(text) + 1)]
 
 
@@ -153,9 +123,7 @@ def _cleaned(line: str) -> str:
     return "".join(pieces).strip()
 
 
-def _unclosed_error(text: str) -> ParseError:
-    match = _UNCLOSED.search(_without_quoted(text))
-    opening, span = (match[0], Span(*match.span())) if match else ("'", None)
+def _unclosed_error(opening: str, span: Span) -> ParseError:
     if opening == "/*":
         return ParseError("this comment never ends", span=span, hint="End it with */.")
     hint = f"Close it with {opening}. Inside a string, write a quote as \\' and a backslash as \\\\."

@@ -47,6 +47,8 @@ def test_a_sound_query_gets_none(notices, query):
         ("SELECT k FROM a GROUP BY 1", "hive.groupby.position.alias"),
         ("SELECT k + 1 AS next FROM a WHERE next > 1", "made by SELECT, which runs later"),
         ("SELECT TOP 3 * FROM a", "LIMIT 3"),
+        ("SELECT k::string FROM a", "SELECT CAST(k AS STRING) FROM a"),
+        ("SELECT k FROM a FETCH FIRST 2 ROWS ONLY", "SELECT k FROM a LIMIT 2"),
         ("SELECT k, group_concat(v) FROM a GROUP BY k", "collect_list"),
         ("SELECT k, explode(array(v)) FROM a", "LATERAL VIEW"),
     ],
