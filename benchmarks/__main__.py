@@ -24,9 +24,7 @@ SUITES = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument(
-        "suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}; by default all"
-    )
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}; by default all")
     names = parser.parse_args().suites or list(SUITES)
     if unknown := set(names) - set(SUITES):
         parser.error(f"there is no suite {min(unknown)}")

@@ -66,9 +66,6 @@ def main() -> None:
             mine.seconds / peer.seconds,
             *map(megabytes, (mine, peer)),
         ]
-        for work, (mine, peer) in {
-            "Small cell": cell.values(),
-            "Start to first result": start.values(),
-        }.items()
+        for work, (mine, peer) in {"Small cell": cell.values(), "Start to first result": start.values()}.items()
     ]
     print_table("A notebook", ["Work", "Ours", "JupySQL", "Ratio", "Our peak", "Its peak"], rows)

@@ -52,9 +52,7 @@ def python_with(peer: str) -> str:
 class Contender:
     """`engine` is one of those in worker.py. Its working directory is an empty folder."""
 
-    def __init__(
-        self, engine: str, setup: Sequence[str] = (), python: str = sys.executable, **variables: str
-    ) -> None:
+    def __init__(self, engine: str, setup: Sequence[str] = (), python: str = sys.executable, **variables: str) -> None:
         self._folder = tempfile.TemporaryDirectory()
         self._process = subprocess.Popen(
             [python, Path(__file__).with_name("worker.py"), engine, self._folder.name],

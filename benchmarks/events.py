@@ -21,17 +21,9 @@ _TABLES = {
         ("amount", "DECIMAL(12,2)", "hash(i, 6) % 1000000 / 100"),
         ("sold", "DATE", "DATE '2020-01-01' + CAST(hash(i, 7) % 1500 AS INT)"),
         ("logged", "STRING", "TIMESTAMP '2024-01-01' + to_seconds(CAST(hash(i, 8) % 30000000 AS BIGINT))"),
-        (
-            "url",
-            "STRING",
-            "'https://shop.example/' || hash(i, 9) % 5000 || '/item?id=' || hash(i, 10) % 10000000",
-        ),
+        ("url", "STRING", "'https://shop.example/' || hash(i, 9) % 5000 || '/item?id=' || hash(i, 10) % 10000000"),
         ("tags", "STRING", "'t' || hash(i, 11) % 90 || ',t' || hash(i, 12) % 70 || ',t' || hash(i, 13) % 50"),
-        (
-            "body",
-            "STRING",
-            "json_object('user', 'u' || i, 'item', json_object('size', i % 97, 'hot', i % 3 = 0))",
-        ),
+        ("body", "STRING", "json_object('user', 'u' || i, 'item', json_object('size', i % 97, 'hot', i % 3 = 0))"),
     ],
     "accounts": [
         ("account", "BIGINT", "hash(i) >> 2"),

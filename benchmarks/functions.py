@@ -102,9 +102,7 @@ def main() -> None:
         ["Call", "Time", "Ratio to DuckDB"],
         ([_code(call), milliseconds(mine), ratio] for ratio, mine, call in paired[:_SLOWEST_LISTED]),
     )
-    print_table(
-        "With no equivalent", ["Call", "Time"], ([_code(call), milliseconds(mine)] for mine, call in alone)
-    )
+    print_table("With no equivalent", ["Call", "Time"], ([_code(call), milliseconds(mine)] for mine, call in alone))
 
 
 def _code(call: str) -> str:

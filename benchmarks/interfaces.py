@@ -54,10 +54,7 @@ def _queries(session: Session) -> Iterator[Work]:
     shell.run_line_magic("load_ext", "hive_kernel")
     yield "The same: `%%hive`", partial(shell.run_cell_magic, "hive", "", QUERY)
     with run_kernel(kernel_name="hive", stderr=subprocess.DEVNULL) as kernel:
-        yield (
-            "The same: the kernel, there and back",
-            partial(kernel.execute_interactive, QUERY, output_hook=len),
-        )
+        yield ("The same: the kernel, there and back", partial(kernel.execute_interactive, QUERY, output_hook=len))
     command = [sys.executable, "-m", "hive_kernel.cli", "-e", QUERY]
     yield "The same: a new `hiveql -e`", partial(subprocess.run, command, check=True, capture_output=True)
 

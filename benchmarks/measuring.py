@@ -7,9 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from benchmarks.contenders import Run
 
 
-def interleaved(
-    runners: Mapping[str, Callable[[], Run]], rounds: int, *, checked: bool = True
-) -> dict[str, Run]:
+def interleaved(runners: Mapping[str, Callable[[], Run]], rounds: int, *, checked: bool = True) -> dict[str, Run]:
     """Each runner's median run. They take turns, so that a busy machine slows them all alike."""
     runs: dict[str, list[Run]] = {name: [] for name in runners}
     for _ in range(rounds):
@@ -26,10 +24,7 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     """In Markdown, each row as soon as it is measured."""
     print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{' --- |' * len(header)}")
     for row in rows:
-        print(
-            f"| {' | '.join(f'{cell:.2f}' if isinstance(cell, float) else str(cell) for cell in row)} |",
-            flush=True,
-        )
+        print(f"| {' | '.join(f'{cell:.2f}' if isinstance(cell, float) else str(cell) for cell in row)} |", flush=True)
 
 
 def milliseconds(seconds: float) -> str:

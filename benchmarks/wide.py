@@ -65,19 +65,14 @@ def _files() -> Iterator[Case]:
 
 def _others() -> Iterator[Case]:
     rows = ", ".join(f"({at}, 'name {at}', {at / 8})" for at in range(10_000))
-    values = (
-        f"DROP TABLE IF EXISTS v; CREATE TABLE v (id INT, name STRING, x DOUBLE); INSERT INTO v VALUES {rows}"
-    )
+    values = f"DROP TABLE IF EXISTS v; CREATE TABLE v (id INT, name STRING, x DOUBLE); INSERT INTO v VALUES {rows}"
     yield Case("VALUES of 10,000 rows", values, values, writes=True)
     analyzed = next(f"EXPLAIN ANALYZE {case.hive}" for case in queries() if case.name.startswith("join"))
     yield Case("EXPLAIN ANALYZE", analyzed, analyzed, writes=True)
 
 
 def measured(rows: int, cases: list[Case]) -> Iterator[tuple[float, float]]:
-    with (
-        Contender("hive", events.for_hive(rows)) as ours,
-        Contender("duckdb", events.for_duckdb(rows)) as duckdb,
-    ):
+    with Contender("hive", events.for_hive(rows)) as ours, Contender("duckdb", events.for_duckdb(rows)) as duckdb:
         for case in cases:
             runners = {
                 "ours": partial(ours.first_run if case.uncached else ours.run, case.hive),

@@ -128,20 +128,12 @@ def joins(
         strategy=Buttons("Show", strategy, {"none": "Matches", **STRATEGIES}),
         step=Buttons("Step", step, STEPS),
         reducers=Slider("Reducers", reducers, TASKS_SHOWN, _MOST_REDUCERS),
-        hidden=lambda state: {"none": ("step", "reducers"), "shuffle": ()}.get(
-            state["strategy"], ("reducers",)
-        ),
+        hidden=lambda state: {"none": ("step", "reducers"), "shuffle": ()}.get(state["strategy"], ("reducers",)),
     )
 
 
 def shuffle(
-    session: Session,
-    table: str = "",
-    *,
-    key: str = "",
-    sort: str = "",
-    reducers: int = 3,
-    salt: int | None = None,
+    session: Session, table: str = "", *, key: str = "", sort: str = "", reducers: int = 3, salt: int | None = None
 ) -> Explorer:
     """The BY clauses side by side; or, given a salt, the reducers' loads without and with it."""
     if not table:

@@ -28,13 +28,7 @@ def reference_page() -> str:
     contents = " · ".join(f"[{title}](#{title.lower().replace(' ', '-')})" for title in families)
     lines = [_INTRODUCTION, contents]
     for title, members in families.items():
-        lines += [
-            "",
-            f"## {title}",
-            "",
-            "| Function | What it gives | Example | Result |",
-            "| --- | --- | --- | --- |",
-        ]
+        lines += ["", f"## {title}", "", "| Function | What it gives | Example | Result |", "| --- | --- | --- | --- |"]
         lines += map(_table_row, members)
     return "\n".join(lines) + "\n"
 
@@ -46,15 +40,8 @@ def _title(family: str) -> str:
 def _table_row(function: Function) -> str:
     assert function.example is not None
     also = [f"Also {', '.join(map(_code, function.aliases))}."] if function.aliases else []
-    printed = "<br>".join(
-        " ".join(map(_code, row.split("\t"))) for row in function.example.prints.split("\n")
-    )
-    cells = [
-        _code(function.usage),
-        " ".join(paragraphs_of(function) + also),
-        _code(function.example.code),
-        printed,
-    ]
+    printed = "<br>".join(" ".join(map(_code, row.split("\t"))) for row in function.example.prints.split("\n"))
+    cells = [_code(function.usage), " ".join(paragraphs_of(function) + also), _code(function.example.code), printed]
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 

@@ -17,24 +17,15 @@ def _race(title: str, runners: Mapping[str, Runner], ratios: Sequence[tuple[str,
     def rows() -> Iterator[list[object]]:
         results = []
         for number, query in enumerate(queries(), 1):
-            results.append(
-                runs := interleaved({name: partial(run, query) for name, run in runners.items()}, rounds)
-            )
+            results.append(runs := interleaved({name: partial(run, query) for name, run in runners.items()}, rounds))
             yield row(f"Q{number}", {name: run.seconds for name, run in runs.items()})
-        yield row(
-            "Geometric mean",
-            {name: geometric_mean(runs[name].seconds for runs in results) for name in runners},
-        )
+        yield row("Geometric mean", {name: geometric_mean(runs[name].seconds for runs in results) for name in runners})
         # Spark's memory is its Java process's, which is not counted.
         peaks = ("" if name == "Spark" else megabytes(run) for name, run in results[-1].items())
         yield ["Peak memory", *peaks, *[""] * len(ratios)]
 
     def row(label: str, seconds: Mapping[str, float]) -> list[object]:
-        return [
-            label,
-            *map(milliseconds, seconds.values()),
-            *(seconds[ours] / seconds[peer] for ours, peer in ratios),
-        ]
+        return [label, *map(milliseconds, seconds.values()), *(seconds[ours] / seconds[peer] for ours, peer in ratios)]
 
     print_table(title, ["Query", *runners, *(" / ".join(pair) for pair in ratios)], rows())
 
@@ -69,10 +60,7 @@ def spark() -> None:
     """TPC-H SF1 on Parquet files, beside Spark in local mode once its JVM is warm."""
     tables = Tables("parquet")
     setup = [*tables.for_spark(), queries()[2]]
-    with (
-        Contender("hive", tables.for_hive()) as ours,
-        Contender("spark", setup, python_with("spark")) as peer,
-    ):
+    with Contender("hive", tables.for_hive()) as ours, Contender("spark", setup, python_with("spark")) as peer:
         _race(
             "TPC-H SF1 beside Spark",
             {"First run": ours.first_run, "Spark": peer.run},
@@ -90,9 +78,7 @@ def memory() -> None:
             for scale in 1, 10:
                 setup = Tables("parquet", scale, ["lineitem"]).for_hive()
                 with Contender("hive", setup, MEM_LIMIT="2000000000") as ours:
-                    runs.append(
-                        interleaved({"ours": partial(ours.first_run, queries()[number - 1])}, 3)["ours"]
-                    )
+                    runs.append(interleaved({"ours": partial(ours.first_run, queries()[number - 1])}, 3)["ours"])
             small, large = runs
             yield [
                 f"Q{number}",

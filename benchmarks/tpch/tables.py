@@ -20,8 +20,7 @@ COLUMNS = {
     f"c_acctbal {_MONEY}, c_mktsegment STRING, c_comment STRING",
     "part": "p_partkey BIGINT, p_name STRING, p_mfgr STRING, p_brand STRING, p_type STRING, p_size INT, "
     f"p_container STRING, p_retailprice {_MONEY}, p_comment STRING",
-    "partsupp": f"ps_partkey BIGINT, ps_suppkey BIGINT, ps_availqty INT, ps_supplycost {_MONEY}, "
-    "ps_comment STRING",
+    "partsupp": f"ps_partkey BIGINT, ps_suppkey BIGINT, ps_availqty INT, ps_supplycost {_MONEY}, ps_comment STRING",
     "orders": f"o_orderkey BIGINT, o_custkey BIGINT, o_orderstatus STRING, o_totalprice {_MONEY}, "
     "o_orderdate DATE, o_orderpriority STRING, o_clerk STRING, o_shippriority INT, o_comment STRING",
     "lineitem": "l_orderkey BIGINT, l_partkey BIGINT, l_suppkey BIGINT, l_linenumber INT, "
@@ -45,30 +44,21 @@ class Tables:
         for name, file in self._files.items():
             if not file.exists():
                 options = [f"--scale-factor={scale}", f"--tables={name}", f"--output-dir={file.parent}"]
-                subprocess.run(
-                    [Path(sys.executable).with_name("tpchgen-cli"), kind, "--quiet", *options], check=True
-                )
+                subprocess.run([Path(sys.executable).with_name("tpchgen-cli"), kind, "--quiet", *options], check=True)
 
     def for_hive(self) -> list[str]:
-        storage = (
-            "STORED AS PARQUET"
-            if self._kind == "parquet"
-            else "ROW FORMAT DELIMITED FIELDS TERMINATED BY '|'"
-        )
+        storage = "STORED AS PARQUET" if self._kind == "parquet" else "ROW FORMAT DELIMITED FIELDS TERMINATED BY '|'"
         return [
             f"CREATE EXTERNAL TABLE {name} ({COLUMNS[name]}) {storage} LOCATION '{file.parent.as_uri()}'"
             for name, file in self._files.items()
         ]
 
     def for_duckdb(self, holder: str = "VIEW") -> list[str]:
-        return [
-            f"CREATE {holder} {name} AS SELECT * FROM {source}" for name, source in self._duckdb_sources()
-        ]
+        return [f"CREATE {holder} {name} AS SELECT * FROM {source}" for name, source in self._duckdb_sources()]
 
     def for_spark(self) -> list[str]:
         return [
-            f"CREATE TEMPORARY VIEW {name} USING parquet OPTIONS (path '{file}')"
-            for name, file in self._files.items()
+            f"CREATE TEMPORARY VIEW {name} USING parquet OPTIONS (path '{file}')" for name, file in self._files.items()
         ]
 
     def _duckdb_sources(self) -> Iterator[tuple[str, str]]:

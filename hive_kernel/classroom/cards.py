@@ -60,9 +60,7 @@ def question(exercise: Exercise, hints_given: int, *, with_checks: bool) -> Outp
         _hints(exercise, 1, hints_given),
     )
     lines = [f"Exercise {exercise.name}: {exercise.title}", exercise.question]
-    lines += [
-        f"{block.label if block.is_file else 'Setup'}:\n{block.text.rstrip()}" for block in exercise.setup
-    ]
+    lines += [f"{block.label if block.is_file else 'Setup'}:\n{block.text.rstrip()}" for block in exercise.setup]
     return Output(html, "\n".join([*lines, *(f"- {check.text}" for check in checks)]))
 
 
@@ -79,9 +77,7 @@ def hints(exercise: Exercise, count: int) -> Output:
 
 def solution(exercise: Exercise) -> Output:
     blocks, comment = exercise.solution
-    html = tag(
-        "div", _title(f"Solution to {exercise.name}", exercise.title), map(listed, blocks), prose(comment)
-    )
+    html = tag("div", _title(f"Solution to {exercise.name}", exercise.title), map(listed, blocks), prose(comment))
     return Output(html, "\n".join([*(block.text for block in blocks), comment]).rstrip())
 
 
@@ -95,9 +91,7 @@ def overview(sheets: Iterable[Sheet], grades: Mapping[str, Grade]) -> Output:
         right = sum(grades.get(each.name) == Grade.RIGHT for each in sheet.exercises.values())
         return f"{right} of {len(sheet.exercises)}"
 
-    return _listing(
-        ("lesson", "topic", "right"), [(each.name, each.title, progress(each)) for each in sheets]
-    )
+    return _listing(("lesson", "topic", "right"), [(each.name, each.title, progress(each)) for each in sheets])
 
 
 def _listing(names: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Output:

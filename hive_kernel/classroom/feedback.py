@@ -53,10 +53,7 @@ def _headline(verdict: Verdict) -> tuple[str, str]:
     if verdict.grade == Grade.UNCHECKED:
         return "It runs.", "This sheet has no solutions, so the rows are judged only when it is graded."
     if verdict.grade == Grade.FRAGILE:
-        return (
-            "✗ Nearly.",
-            f"It is right on this data, but not on a variant of it: {_shortfall(verdict.last)}.",
-        )
+        return ("✗ Nearly.", f"It is right on this data, but not on a variant of it: {_shortfall(verdict.last)}.")
     shortfall = _shortfall(verdict.last)
     return "✗ Not yet.", f"{shortfall[0].upper()}{shortfall[1:]}."
 
@@ -104,9 +101,7 @@ def _different_rows(run: Round) -> Output | None:
     if not (given and wanted and (run.difference.missing or run.difference.extra)):
         return None
     sides = (("missing", wanted, run.difference.missing), ("extra", given, run.difference.extra))
-    rows = [
-        (word, row) for word, result, places in sides for row in _rows_at(result, places[:_DIFFERENT_ROWS])
-    ]
+    rows = [(word, row) for word, result, places in sides for row in _rows_at(result, places[:_DIFFERENT_ROWS])]
     aligns = ["right" if column.type.is_numeric else None for column in wanted.columns]
     headings = [tag("th", name, align=align) for name, align in zip(wanted.names, aligns, strict=True)]
     body = (
@@ -118,11 +113,7 @@ def _different_rows(run: Round) -> Output | None:
         )
         for word, row in rows
     )
-    unseen = [
-        f"{len(places) - _DIFFERENT_ROWS:,} more {word}"
-        for word, _, places in sides
-        if places[_DIFFERENT_ROWS:]
-    ]
+    unseen = [f"{len(places) - _DIFFERENT_ROWS:,} more {word}" for word, _, places in sides if places[_DIFFERENT_ROWS:]]
     more = f"and {', '.join(unseen)}" if unseen else ""
     text = text_table([" ", *wanted.names], [(word, *row) for word, row in rows])
     html = joined([table([tag("th"), headings], body), footer(more) if more else None])
@@ -140,10 +131,7 @@ def _checklist(run: Round) -> Output | None:
 
 def _variant(exercise: Exercise) -> Output:
     additions = [
-        [
-            tag("p", "More rows in ", tag("code", name), ":"),
-            _table(result, _rows_at(result, places[:_OWN_ROWS])),
-        ]
+        [tag("p", "More rows in ", tag("code", name), ":"), _table(result, _rows_at(result, places[:_OWN_ROWS]))]
         for name, (result, places) in added_rows(exercise).items()
     ]
     own = [prose(exercise.variant.prose), map(listed, exercise.variant.blocks)]
@@ -156,9 +144,7 @@ def _own_rows(result: Result | None, *, is_open: bool) -> Output | None:
     rows = printed_rows(result.columns, 0, _OWN_ROWS)
     cut = footer(f"The first {len(rows)}") if len(rows) < result.row_count else None
     summary = f"Your result: {counted(result.row_count, 'row')}"
-    return Output(
-        folded(summary, _table(result, rows), cut, is_open=is_open), text_table(result.names, rows) * is_open
-    )
+    return Output(folded(summary, _table(result, rows), cut, is_open=is_open), text_table(result.names, rows) * is_open)
 
 
 def _table(result: Result, rows: Sequence[Row]) -> Markup:

@@ -89,9 +89,7 @@ def faults_of(exercise: Exercise) -> list[str]:
         return ["it has no solution"]
     last = judge(exercise, exercise.solution.blocks).last
     faults = [
-        f'the solution fails "{check.text}": {finding.seen}'
-        for check, finding in last.findings
-        if finding.met is False
+        f'the solution fails "{check.text}": {finding.seen}' for check, finding in last.findings if finding.met is False
     ]
     if last.difference:
         faults.append("the solution gives other rows each time that it runs")

@@ -38,9 +38,7 @@ class Learner:
         """The question, with the verdict on the lines under a magic's own."""
         exercise = self._turn_to(name)
         if is_blank(script):
-            invitation = cards.remark(
-                "Write your answer in this cell, under its first line, and run it again."
-            )
+            invitation = cards.remark("Write your answer in this cell, under its first line, and run it again.")
             return cards.card(self._question(exercise, with_checks=True), invitation)
         if stray := _STRAY_MAGIC.search(script):
             advice = cards.remark(f"`{stray[1]}` cannot go inside an answer. Use it in a cell of its own.")

@@ -26,9 +26,7 @@ from hive_kernel.warehouse.locations import location_of
 _Image = Mapping[Path, bytes | None]
 
 
-def attempt(
-    exercise: Exercise, answer: Sequence[Block], *, varied: bool, lender: Environment | None = None
-) -> Outcome:
+def attempt(exercise: Exercise, answer: Sequence[Block], *, varied: bool, lender: Environment | None = None) -> Outcome:
     """Run an answer after the exercise's setup. It may call the temporary functions of `lender`."""
     with _sandbox(_image(varied)) as session:
         environment = session.environment

@@ -49,9 +49,7 @@ def parse_options(arguments: Sequence[str]) -> Options:
     if port is not None and not (host and port.isdecimal()):
         parser.error("-p is the port that goes with -h. A password is asked for, and is never an argument")
     if host:
-        options["url"] = (
-            f"jdbc:hive2://{f'[{host}]' if host.count(':') > 1 else host}{f':{port}' if port else ''}"
-        )
+        options["url"] = f"jdbc:hive2://{f'[{host}]' if host.count(':') > 1 else host}{f':{port}' if port else ''}"
     if options["user"] and not options["url"]:
         parser.error("-n goes with -u or -h")
     return Options(**options)
@@ -76,15 +74,7 @@ def _parser() -> argparse.ArgumentParser:
         (("--hiveconf",), "settings", "change a setting"),
     ]:
         for spellings, shown in [(names, purpose), (_with_one_dash(names), argparse.SUPPRESS)]:
-            add(
-                *spellings,
-                dest=destination,
-                action="append",
-                default=[],
-                type=_pair,
-                metavar="NAME=VALUE",
-                help=shown,
-            )
+            add(*spellings, dest=destination, action="append", default=[], type=_pair, metavar="NAME=VALUE", help=shown)
     add("--database", metavar="NAME", help="start in this database")
     add("-database", help=argparse.SUPPRESS)
     add("-S", "--silent", action="store_true", help="print only rows, notices and errors")

@@ -97,9 +97,7 @@ class _Completer(Completer):
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         cursor = document.cursor_position
         start, candidates = complete(document.text, cursor, self._environment)
-        return (
-            Completion(text, start - cursor, display_meta=detail or kind) for text, kind, detail in candidates
-        )
+        return (Completion(text, start - cursor, display_meta=detail or kind) for text, kind, detail in candidates)
 
 
 class _History(FileHistory):

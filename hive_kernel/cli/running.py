@@ -30,9 +30,7 @@ def run(options: Options) -> int:
 
                 converse(console)
                 return 0
-            failure = console.run(
-                _decoded(sys.stdin.buffer.read(), "The input") if script is None else script
-            )
+            failure = console.run(_decoded(sys.stdin.buffer.read(), "The input") if script is None else script)
         except Quit:
             return 0
     return exit_status(failure) if failure else 0

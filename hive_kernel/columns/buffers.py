@@ -36,9 +36,7 @@ def valid_of(array: pa.Array) -> Mask | None:
 def mask_of(bits: pa.Buffer, array: pa.Array) -> Mask:
     """One of an array's bitmaps as a mask."""
     first, skipped = divmod(array.offset, 8)
-    unpacked = np.unpackbits(
-        np.frombuffer(bits, np.uint8)[first:], count=skipped + len(array), bitorder="little"
-    )
+    unpacked = np.unpackbits(np.frombuffer(bits, np.uint8)[first:], count=skipped + len(array), bitorder="little")
     return unpacked[skipped:].view(np.bool_)
 
 

@@ -296,9 +296,7 @@ class Gathered(Column):
             require_room(pc.sum(pc.list_value_length(values).take(rows), min_count=0).as_py())
         if len(rows) < LEAST_ROWS_TO_SHARE:
             return pc.take(values, rows, boundscheck=False)
-        return pa.concat_arrays(
-            by_slices(lambda part: pc.take(values, rows[part], boundscheck=False), len(rows))
-        )
+        return pa.concat_arrays(by_slices(lambda part: pc.take(values, rows[part], boundscheck=False), len(rows)))
 
     def __len__(self) -> int:
         return len(self._origin[1])

@@ -53,9 +53,7 @@ def _over_shared_bases(columns: Sequence[Column]) -> Column | None:
         shifted = own + starts[id(base)]
         rows.append(np.where(own < 0, -1, shifted) if selection and selection.nullable else shifted)
     nullable = any(selection and selection.nullable for _, selection in origins)
-    joined = (
-        bases[0] if len(bases) == 1 else Column(bases[0].type, pa.concat_arrays([b.array for b in bases]))
-    )
+    joined = bases[0] if len(bases) == 1 else Column(bases[0].type, pa.concat_arrays([b.array for b in bases]))
     return joined.take(Selection(np.concatenate(rows), nullable=nullable))
 
 

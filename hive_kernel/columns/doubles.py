@@ -34,9 +34,7 @@ def rounded_digits(values: Numbers, scale: int, rounding: Rounding) -> tuple[Num
 
 def decimals_of(digits: Numbers, scale: int, valid: Mask | None) -> Column:
     """What `rounded_digits` gave, as a decimal column."""
-    return Scaled(
-        DecimalType(MAX_PRECISION, scale), Column.from_numpy(BIGINT, digits.astype(np.int64), valid)
-    )
+    return Scaled(DecimalType(MAX_PRECISION, scale), Column.from_numpy(BIGINT, digits.astype(np.int64), valid))
 
 
 def shifted(values: Numbers, places: int) -> Numbers:

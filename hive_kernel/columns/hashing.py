@@ -13,12 +13,7 @@ import pyarrow.compute as pc
 from hive_kernel.columns.buffers import bytes_of
 from hive_kernel.columns.column import Column, Constant, Numbers
 from hive_kernel.columns.decimals import Exact, Rounding
-from hive_kernel.columns.murmur import (
-    murmur_of_bytes,
-    murmur_of_decimals,
-    murmur_of_timestamps,
-    murmur_of_words,
-)
+from hive_kernel.columns.murmur import murmur_of_bytes, murmur_of_decimals, murmur_of_timestamps, murmur_of_words
 from hive_kernel.columns.nested import elements_of, fields_of
 from hive_kernel.columns.scaled import digits_of, is_scaled, quarters_of
 from hive_kernel.columns.selection import Indices
@@ -42,9 +37,7 @@ def hive_hash(columns: Sequence[Column], version: int = 1, zone: ZoneInfo | None
     return hashes
 
 
-def bucket_of(
-    columns: Sequence[Column], count: int, version: int = 1, zone: ZoneInfo | None = None
-) -> Indices:
+def bucket_of(columns: Sequence[Column], count: int, version: int = 1, zone: ZoneInfo | None = None) -> Indices:
     """The bucket, or the reducer, of each row."""
     return (hive_hash(columns, version, zone) & np.int32(2**31 - 1)) % np.int32(count)
 
@@ -135,9 +128,7 @@ def _signs_and_limbs(column: Column) -> tuple[Numbers, list[Numbers]]:
     if (digits := digits_of(column)) is not None:
         return np.sign(digits.values()), [np.abs(digits.values()).view(np.uint64)]
     sizes = pc.abs(column.array)
-    return pc.sign(column.array).fill_null(0).to_numpy(), [
-        part.view(np.uint64) for part in quarters_of(sizes)
-    ]
+    return pc.sign(column.array).fill_null(0).to_numpy(), [part.view(np.uint64) for part in quarters_of(sizes)]
 
 
 def _low_bits(integers: Numbers) -> Hashes:

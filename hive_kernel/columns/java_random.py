@@ -38,8 +38,6 @@ class JavaRandom:
         states = np.empty(count, np.uint64)
         for start in range(0, count, _BLOCK):
             steps = min(_BLOCK, count - start)
-            states[start : start + steps] = (
-                multipliers[:steps] * self._state + increments[:steps]
-            ) & _STATE_MASK
+            states[start : start + steps] = (multipliers[:steps] * self._state + increments[:steps]) & _STATE_MASK
             self._state = int(states[start + steps - 1])
         return states.view(np.int64)

@@ -66,9 +66,7 @@ class KeyIndex:
             own = None if delegates.all() else np.flatnonzero(delegates > 0)
             yield (
                 own,
-                self._numbered(
-                    np.subtract(delegates if own is None else delegates.take(own), 1, dtype=np.int64)
-                ),
+                self._numbered(np.subtract(delegates if own is None else delegates.take(own), 1, dtype=np.int64)),
             )
             return
         own = np.flatnonzero(delegates > 0)
@@ -127,9 +125,7 @@ class KeyIndex:
         distinct = pd.Index(self._keys, copy=False)
         positions = np.arange(len(distinct)) if distinct.is_unique else np.flatnonzero(~distinct.duplicated())
         distinct = distinct if distinct.is_unique else distinct.take(positions)
-        distinct.get_indexer(
-            distinct[:1]
-        )  # pandas fills its hash table on first use, and not safely in threads.
+        distinct.get_indexer(distinct[:1])  # pandas fills its hash table on first use, and not safely in threads.
         return distinct, np.append(positions + 1, 0)
 
     @cached_property

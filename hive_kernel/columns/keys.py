@@ -149,9 +149,7 @@ def sortable_bits(values: Numbers) -> Numbers:
 def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
     array = column.array
     is_varied_text = (
-        len(array) >= LEAST_ROWS_TO_SHARE
-        and not is_scaled(column.type)
-        and 4 * len(array[:_SAMPLE].unique()) > _SAMPLE
+        len(array) >= LEAST_ROWS_TO_SHARE and not is_scaled(column.type) and 4 * len(array[:_SAMPLE].unique()) > _SAMPLE
     )
     if not (found := encode_short(array) if is_varied_text else None):
         encoded = pc.dictionary_encode(array, null_encoding="encode")

@@ -63,9 +63,7 @@ def _timestamp_bytes(value: Decimal) -> bytes:
     seconds, nanoseconds = divmod(int(value.scaleb(9)), 10**9)
     high, low = divmod(seconds, 2**31)
     fraction = int(f"{nanoseconds:09}"[::-1])
-    rest = (
-        _hadoop_integer(~fraction) + _hadoop_integer(high) if high else fraction and _hadoop_integer(fraction)
-    )
+    rest = _hadoop_integer(~fraction) + _hadoop_integer(high) if high else fraction and _hadoop_integer(fraction)
     return (low | 2**31).to_bytes(4) + rest if rest else low.to_bytes(4)
 
 

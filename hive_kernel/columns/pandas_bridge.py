@@ -65,9 +65,7 @@ def from_pandas(frame: pd.DataFrame) -> tuple[list[str], list[Column]]:
         names.append("_".join(filter(None, map(str, label if isinstance(label, tuple) else [label]))).lower())
         try:
             array = pa.array(series, from_pandas=True)
-            columns.append(
-                from_arrow(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array)
-            )
+            columns.append(from_arrow(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array))
         except (pa.ArrowException, OverflowError, TypeError) as error:
             raise HiveError(
                 f"The DataFrame's column {label!r} has no Hive type: {error}",
@@ -122,9 +120,7 @@ def from_arrow(array: pa.Array) -> Column:
         return Column(decimal, array.cast(decimal.arrow))
     if pa.types.is_timestamp(arrow) or pa.types.is_duration(arrow):
         is_timestamp = pa.types.is_timestamp(arrow)
-        ticks = Exact.of(
-            Column(BIGINT, (pc.local_timestamp(array) if is_timestamp else array).view(pa.int64()))
-        )
+        ticks = Exact.of(Column(BIGINT, (pc.local_timestamp(array) if is_timestamp else array).view(pa.int64())))
         seconds = Exact(ticks.digits, _UNIT_SCALES[arrow.unit], ticks.bound, valid)
         return seconds.to_column(TIMESTAMP if is_timestamp else INTERVAL_DAY_TIME)
     if pa.types.is_struct(arrow):

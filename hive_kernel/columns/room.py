@@ -10,6 +10,4 @@ _MOST_ELEMENTS = 2**31 - 1
 def require_room(elements: int) -> None:
     if elements > _MOST_ELEMENTS:
         hint = "Filter the rows first, or make the arrays shorter."
-        raise ExecutionError(
-            f"these arrays would hold {elements:,} elements; the limit is 2^31 - 1", hint=hint
-        )
+        raise ExecutionError(f"these arrays would hold {elements:,} elements; the limit is 2^31 - 1", hint=hint)

@@ -43,9 +43,7 @@ def sort_order(keys: Sequence[SortColumn], limit: int | None = None) -> Indices:
     if count <= _MANY_ROWS:
         return order_of(sort_codes(keys), limit)
     if limit is not None and limit < count and (rough := _rough_codes(keys[0], _PACKED_BITS - 2)):
-        return _sorted_among(
-            np.flatnonzero(rough.codes <= np.partition(rough.codes, limit)[limit]), keys, limit
-        )
+        return _sorted_among(np.flatnonzero(rough.codes <= np.partition(rough.codes, limit)[limit]), keys, limit)
     if limit is None and (rough := _up_to_a_double(keys, _PACKED_BITS - 2 - count.bit_length())):
         order = order_of(rough)
         is_tied = np.diff(gather(rough.codes, order)) == 0
@@ -76,9 +74,7 @@ def order_of(codes: Codes, limit: int | None = None) -> Indices:
 
 def _sorted_among(rows: Indices, keys: Sequence[SortColumn], limit: int | None) -> Indices:
     among = Selection(rows)
-    return rows.take(
-        order_of(sort_codes([key._replace(column=key.column.take(among)) for key in keys]), limit)
-    )
+    return rows.take(order_of(sort_codes([key._replace(column=key.column.take(among)) for key in keys]), limit))
 
 
 def _up_to_a_double(keys: Sequence[SortColumn], bits: int) -> Codes | None:

@@ -65,10 +65,7 @@ class TextBytes:
         """
         if len(needle) < 7:
             return np.ones(len(self.ends), np.bool_)
-        words, found = (
-            self.data[: len(self.data) // 4 * 4].view(np.uint32),
-            np.zeros(len(self.ends), np.bool_),
-        )
+        words, found = (self.data[: len(self.data) // 4 * 4].view(np.uint32), np.zeros(len(self.ends), np.bool_))
         first, *others = (np.frombuffer(needle, np.uint32, 1, shift)[0] for shift in range(4))
         for start in range(0, len(words), BLOCK // 4):
             block = words[start : start + BLOCK // 4]

@@ -21,8 +21,6 @@ def room_to_nest() -> Iterator[None]:
         yield
     except RecursionError:
         hint = "Store a part of it in a table first, with CREATE TEMPORARY TABLE ... AS."
-        raise HiveError(
-            "the statement nests too deeply, with its views and WITH queries", hint=hint
-        ) from None
+        raise HiveError("the statement nests too deeply, with its views and WITH queries", hint=hint) from None
     finally:
         sys.setrecursionlimit(before)

@@ -41,12 +41,8 @@ class Question:
         for name, value in settings.items():
             changed.set(name, value)
         options = self.explain.options
-        options = (
-            options if analyzed is None else options | {"ANALYZE"} if analyzed else options - {"ANALYZE"}
-        )
-        return _explained(
-            replace(self.explain, options=options), self.environment, Context(changed, self.database)
-        )
+        options = options if analyzed is None else options | {"ANALYZE"} if analyzed else options - {"ANALYZE"}
+        return _explained(replace(self.explain, options=options), self.environment, Context(changed, self.database))
 
 
 @dataclass(repr=False, kw_only=True)
@@ -70,9 +66,7 @@ def run_explain(explain: Explain, environment: Environment, context: Context) ->
         return _explained(explain, environment, context)
     with environment.warehouse.reading():
         plan = _planned(explain, environment, context)
-    return Result.listing(
-        ["Explain"], [[json.dumps(_dependencies(plan), separators=(",", ":"), ensure_ascii=False)]]
-    )
+    return Result.listing(["Explain"], [[json.dumps(_dependencies(plan), separators=(",", ":"), ensure_ascii=False)]])
 
 
 def _planned(explain: Explain, environment: Environment, context: Context) -> Plan:
@@ -90,12 +84,8 @@ def _explained(explain: Explain, environment: Environment, context: Context) -> 
         stages = plan_stages(plan, context.settings)
         if "ANALYZE" in explain.options:
             analyze(plan, stages, environment.warehouse, context)
-    document = document_of(
-        stages, extended="EXTENDED" in explain.options, numbered="FORMATTED" in explain.options
-    )
-    lines = (
-        [json.dumps(document, ensure_ascii=False)] if "FORMATTED" in explain.options else text_of(document)
-    )
+    document = document_of(stages, extended="EXTENDED" in explain.options, numbered="FORMATTED" in explain.options)
+    lines = [json.dumps(document, ensure_ascii=False)] if "FORMATTED" in explain.options else text_of(document)
     return Explanation(
         names=["Explain"],
         columns=[Column.of(STRING, lines)],

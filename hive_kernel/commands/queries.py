@@ -54,9 +54,7 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
         outputs = run_plan(plan, execution_for(plan, warehouse, context))
     deliveries = deliveries_of(outputs)
     result = (
-        store(deliveries, environment, context)
-        if deliveries
-        else Result(outputs[0].sink.names, outputs[0].columns)
+        store(deliveries, environment, context) if deliveries else Result(outputs[0].sink.names, outputs[0].columns)
     )
     result.statistics = statistics_of(plan, stages)
     if not (deliveries or stages.jobs):
@@ -82,11 +80,7 @@ def _as_fetched(output: Output) -> Sequence[Column]:
 
 
 def deliveries_of(outputs: Sequence[Output]) -> list[Delivery]:
-    return [
-        Delivery(sink.target, sink.names, columns, reducers)
-        for sink, columns, reducers in outputs
-        if sink.target
-    ]
+    return [Delivery(sink.target, sink.names, columns, reducers) for sink, columns, reducers in outputs if sink.target]
 
 
 def bind_statement(statement: Planned, environment: Environment, context: Context) -> Plan | None:
@@ -97,9 +91,7 @@ def bind_statement(statement: Planned, environment: Environment, context: Contex
     sink = bind_result(statement.query, binder)
     if isinstance(statement, QueryStatement):
         return sink
-    columns = [
-        ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True)
-    ]
+    columns = [ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True)]
     if (table := define_table(statement, columns, environment, context)) is None:
         return None
     return bind_stored(sink.input, sink.columns, TableTarget(table=table, creates_table=True), binder)
@@ -119,15 +111,11 @@ def describe_query(text: str, environment: Environment, context: Context) -> Que
     try:
         parser = Parser(text)
         query = parser.finished(parser.query())
-        mentions = Mentions(
-            spellings={span: backticked(text[span.start : span.end]) for span in parser.bare_aliases}
-        )
+        mentions = Mentions(spellings={span: backticked(text[span.start : span.end]) for span in parser.bare_aliases})
         sink = bind_result(query, replace(binder_for(environment, context), frames=None, mentions=mentions))
     except HiveError as error:
         raise error.within(text) from None
-    columns = tuple(
-        ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True)
-    )
+    columns = tuple(ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True))
     return QueryDescription(columns, mentions.spelled_out(text), mentions.tables)
 
 

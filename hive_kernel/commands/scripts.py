@@ -74,9 +74,7 @@ def _run_statement(source: SourceText, environment: Environment, on_progress: Pr
 def _run_file(source: Source, environment: Environment, on_progress: Progress) -> Iterator[Result]:
     path = Path(source.path.removeprefix("file://"))
     if len(environment.sourcing) >= MAX_SOURCE_DEPTH:
-        raise HiveError(
-            f"SOURCE nests more than {MAX_SOURCE_DEPTH} files deep", hint=f"Does {path} run itself?"
-        )
+        raise HiveError(f"SOURCE nests more than {MAX_SOURCE_DEPTH} files deep", hint=f"Does {path} run itself?")
     script = read_script(path)
     environment.sourcing.append(path)
     try:

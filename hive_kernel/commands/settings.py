@@ -22,9 +22,7 @@ _SETTINGS = ("hiveconf:", "metaconf:")
 def assign(statement: Assignment, environment: Environment, context: Context) -> Result:
     name, value = statement.name, statement.value
     if name.startswith("env:"):
-        raise HiveError(
-            "env:* variables can not be set.", hint=f"SET hivevar:{name[4:]}=... makes a variable."
-        )
+        raise HiveError("env:* variables can not be set.", hint=f"SET hivevar:{name[4:]}=... makes a variable.")
     if "\n" in value and (command := _statement_inside(value)):
         context.notify(f"The value runs on into a line that starts with {command}. Is a semicolon missing?")
     if name.startswith(_VARIABLES):
@@ -33,9 +31,7 @@ def assign(statement: Assignment, environment: Environment, context: Context) ->
             text = "The space after the colon becomes part of the name, so that ${...} cannot find it."
             context.notify(text, f"SET {name.replace(' ', '')}={value};")
     else:
-        _assign_setting(
-            name.partition(":")[2] if name.startswith(_SETTINGS) else name, value, environment, context
-        )
+        _assign_setting(name.partition(":")[2] if name.startswith(_SETTINGS) else name, value, environment, context)
     return Result(summary=f"{name}={value}")
 
 
@@ -45,13 +41,9 @@ def show_setting(statement: ShowSetting, environment: Environment, context: Cont
     if name.startswith((*_VARIABLES, *_SETTINGS, "env:")):
         if (value := value_of(name, environment)) is None:
             raise HiveError(f"{name} is undefined", hint=f"SET {name}=value; gives it a value.")
-    elif (value := setting_value(name, environment)) is None and (
-        value := value_of(name, environment)
-    ) is None:
+    elif (value := setting_value(name, environment)) is None and (value := value_of(name, environment)) is None:
         if " " in name:
-            context.notify(
-                "SET needs = between a name and its value.", f"SET {'='.join(name.split(None, 1))};"
-            )
+            context.notify("SET needs = between a name and its value.", f"SET {'='.join(name.split(None, 1))};")
         elif not checks.is_known(name) and (hint := checks.spelling_hint(name)):
             context.notify(hint)
         return _lines([f"{name} is undefined"])

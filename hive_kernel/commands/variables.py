@@ -84,9 +84,7 @@ def setting_value(name: str, environment: Environment) -> str | None:
 
 def unset_variable(text: str, environment: Environment) -> Notice | None:
     """A remark on the first reference that substitution left in `text`."""
-    if not environment.settings.flag("hive.variable.substitute") or not (
-        match := _PLAIN_REFERENCE.search(text)
-    ):
+    if not environment.settings.flag("hive.variable.substitute") or not (match := _PLAIN_REFERENCE.search(text)):
         return None
     reference, name = match[1], match[1].rpartition(":")[2]
     if value_of(reference, environment) is not None or (environment.server and "conf:" in reference):

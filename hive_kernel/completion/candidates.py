@@ -65,9 +65,7 @@ class Completions(NamedTuple):
 def complete(script: str, cursor: int, environment: Environment) -> Completions:
     try:
         typed, offered = _offers(script, cursor, environment)
-        fitting = [
-            each for each in offered if each.text.lower().lstrip("`").startswith(typed.lower().lstrip("`"))
-        ]
+        fitting = [each for each in offered if each.text.lower().lstrip("`").startswith(typed.lower().lstrip("`"))]
     except HiveError:  # Running the cell will say what is wrong with the warehouse.
         return Completions(cursor, [])
     firsts: dict[str, Candidate] = {}
@@ -101,9 +99,7 @@ def _offers(script: str, cursor: int, environment: Environment) -> tuple[str, It
     return typed, _names(lead, qualifier.replace("`", "").lower(), typed, place, environment)
 
 
-def _names(
-    lead: str, qualifier: str, typed: str, place: Place, environment: Environment
-) -> Iterator[Candidate]:
+def _names(lead: str, qualifier: str, typed: str, place: Place, environment: Environment) -> Iterator[Candidate]:
     """`lead` is the two words before the name."""
     metastore, names = environment.catalog_in_use, Names(place, environment)
     databases = [_named(database.name, "database") for database in metastore.databases()]

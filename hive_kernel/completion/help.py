@@ -54,15 +54,11 @@ def _table(table: Table) -> str:
     width = max((len(column.name) for column in columns), default=0)
     lines = [f"{table.qualified_name} - {comment}" if comment else table.qualified_name]
     for column in columns:
-        lines.append(
-            f"  {column.name:{width}}  {column.type}{f'  -- {column.comment}' if column.comment else ''}"
-        )
+        lines.append(f"  {column.name:{width}}  {column.type}{f'  -- {column.comment}' if column.comment else ''}")
     if table.partition_columns:
         lines.append(f"Partitioned by {', '.join(column.name for column in table.partition_columns)}")
     if table.bucketing:
-        lines.append(
-            f"Clustered by {', '.join(table.bucketing.columns)} into {table.bucketing.count} buckets"
-        )
+        lines.append(f"Clustered by {', '.join(table.bucketing.columns)} into {table.bucketing.count} buckets")
     return "\n".join(lines)
 
 

@@ -36,9 +36,7 @@ class Names:
         }
         for step in path if named or not first else [first, *path]:
             struct = columns.get(step)
-            columns = (
-                dict(zip(struct.names, struct.types, strict=True)) if isinstance(struct, StructType) else {}
-            )
+            columns = dict(zip(struct.names, struct.types, strict=True)) if isinstance(struct, StructType) else {}
         return columns
 
     def _columns_of(self, origin: Item, expanding: frozenset[str]) -> Iterator[tuple[str, DataType | None]]:
@@ -51,9 +49,7 @@ class Names:
         elif (frame := self._environment.frames(origin)) is not None:
             yield from ((str(label).lower(), None) for label in frame.columns)
 
-    def _selected_by(
-        self, query: list[Item], expanding: frozenset[str]
-    ) -> Iterator[tuple[str, DataType | None]]:
+    def _selected_by(self, query: list[Item], expanding: frozenset[str]) -> Iterator[tuple[str, DataType | None]]:
         for name in selected(query):
             if name == "*":
                 for source in sources_in(query, nested=False):

@@ -11,9 +11,7 @@ from hive_kernel.syntax.keywords import RESERVED
 from hive_kernel.syntax.script import split_script
 
 # A string or comment that is still open runs to the end.
-_NOT_CODE = re.compile(
-    r"""(`[^`\n]*`)|--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:\\.|[^'\\])*+'?|"(?:\\.|[^"\\])*+"?""", re.DOTALL
-)
+_NOT_CODE = re.compile(r"""(`[^`\n]*`)|--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:\\.|[^'\\])*+'?|"(?:\\.|[^"\\])*+"?""", re.DOTALL)
 _RAW = re.compile(r"!|(?:set|dfs|add|source)\b", re.IGNORECASE)  # Quotes and /* are plain text in these.
 _WORDS = re.compile(r"(?:`[^`]*`|[\w.])+|[(),*]")
 _BEFORE_A_SOURCE = frozenset(["from", "join", "table", "update", "into", "using"])

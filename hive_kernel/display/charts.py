@@ -51,9 +51,7 @@ def chart_of(result: Result, kind: str) -> Markup:
     numeric = [(name, column) for name, column in columns if column.type.is_numeric]
     _require_drawable(result, kind, len(numeric))
     series = [list(map(_finite, column.to_list())) for _, column in numeric]
-    labels = [
-        "NULL" if cell is None else cell for [cell] in printed_rows(result.columns[:1], 0, result.row_count)
-    ]
+    labels = ["NULL" if cell is None else cell for [cell] in printed_rows(result.columns[:1], 0, result.row_count)]
     axis = _Axis.around([value for values in series for value in values if value is not None])
     slot, names = (_RIGHT - _LEFT) / max(len(labels), 1), [name for name, _ in numeric]
     height = _HEIGHT + _room_for(labels, slot)
@@ -63,14 +61,7 @@ def chart_of(result: Result, kind: str) -> Markup:
         _grid(axis),
         (_bars if kind == "bar" else _lines)(series, axis, slot),
         _labels(labels, slot),
-        tag(
-            "text",
-            result.names[0],
-            x=(_LEFT + _RIGHT) / 2,
-            y=height - 6,
-            text_anchor="middle",
-            class_="muted",
-        ),
+        tag("text", result.names[0], x=(_LEFT + _RIGHT) / 2, y=height - 6, text_anchor="middle", class_="muted"),
         _legend(names),
         description=f"A {kind} chart of {', '.join(names)} by {result.names[0]}",
     )
@@ -83,9 +74,7 @@ def _require_drawable(result: Result, kind: str, series_count: int) -> None:
             hint="For instance: SELECT city, count(*) FROM samples.users GROUP BY city",
         )
     if result.row_count > MAX_ROWS[kind]:
-        message = (
-            f"A {kind} chart takes up to {MAX_ROWS[kind]:,} rows, and this result has {result.row_count:,}"
-        )
+        message = f"A {kind} chart takes up to {MAX_ROWS[kind]:,} rows, and this result has {result.row_count:,}"
         raise HiveError(message, hint="Use GROUP BY or LIMIT to get fewer.")
 
 
@@ -117,9 +106,7 @@ def _lines(series: Sequence[Series], axis: _Axis, slot: float) -> Iterator[Marku
             if value is not None:
                 x, y = _LEFT + slot * (row + 0.5), axis.y(value)
                 # A line of no length shows as a dot, so a value between two gaps is still seen.
-                path.append(
-                    f"L{x:.1f} {y:.1f}" if row and values[row - 1] is not None else f"M{x:.1f} {y:.1f}h0"
-                )
+                path.append(f"L{x:.1f} {y:.1f}" if row and values[row - 1] is not None else f"M{x:.1f} {y:.1f}h0")
                 if slot > 12:
                     yield tag("circle", cx=x, cy=y, r=3, fill=colour)
         yield tag("path", d="".join(path), fill="none", stroke=colour, stroke_width=2, stroke_linecap="round")

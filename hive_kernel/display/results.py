@@ -66,13 +66,9 @@ def _summary(result: Result, view: View) -> Output:
 def _listing(result: Result, view: View) -> Output:
     shown = min(result.row_count, max(view.max_rows, _LISTING_LINES))
     rows = printed_rows(result.columns, 0, shown)
-    lines = (
-        result.layout[:shown] if result.layout else ["\t".join(cell or "" for cell in row) for row in rows]
-    )
+    lines = result.layout[:shown] if result.layout else ["\t".join(cell or "" for cell in row) for row in rows]
     extent = _extent(0, shown, result.row_count) if shown < result.row_count or not shown else None
-    return _framed(
-        result, view, listing(result.names, rows, lines), "\n".join(lines), extent, shown < result.row_count
-    )
+    return _framed(result, view, listing(result.names, rows, lines), "\n".join(lines), extent, shown < result.row_count)
 
 
 def _page(result: Result, view: View, page: int = 1) -> Output:
@@ -102,9 +98,7 @@ def _extent(start: int, shown: int, total: int) -> str:
     return f"Rows {start + 1:,} to {start + shown:,} of {total:,}"
 
 
-def _framed(
-    result: Result, view: View, html: Content, text: str, extent: str | None, is_cut: bool = False
-) -> Output:
+def _framed(result: Result, view: View, html: Content, text: str, extent: str | None, is_cut: bool = False) -> Output:
     """The body with its footer and notices. That rows are left out is said even with the footer off."""
     parts = [extent, costs(result.statistics)] if view.footer else [extent if is_cut else None]
     line = " · ".join(filter(None, parts))

@@ -62,9 +62,7 @@ def _is_plain(row: Row) -> bool:
 @lru_cache(maxsize=1_000)
 def column_heading(name: str, type_: DataType) -> Markup:
     spelled = str(type_)
-    label = tag(
-        "small", shortened(spelled, _MAX_TYPE_LENGTH), title=spelled if spelled[_MAX_TYPE_LENGTH:] else None
-    )
+    label = tag("small", shortened(spelled, _MAX_TYPE_LENGTH), title=spelled if spelled[_MAX_TYPE_LENGTH:] else None)
     return tag("th", name, tag("br"), label, align="right" if type_.is_numeric else None)
 
 

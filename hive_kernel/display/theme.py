@@ -55,9 +55,7 @@ def themed(*content: Content, styles: tuple[str, ...] = ()) -> Markup:
     return tag("div", _style_tag(styles), content, class_="hq tex2jax_ignore mathjax_ignore")
 
 
-def picture(
-    width: float, height: float, *shapes: Content, description: str, styles: tuple[str, ...] = ()
-) -> Markup:
+def picture(width: float, height: float, *shapes: Content, description: str, styles: tuple[str, ...] = ()) -> Markup:
     """SVG as an image, the one form in which GitHub and an untrusted notebook keep it.
 
     An image cannot see the page's variables, but takes light or dark from the `color-scheme` around it.

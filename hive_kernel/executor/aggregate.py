@@ -35,9 +35,7 @@ class _Rows(NamedTuple):
 @operator(Aggregate)
 def run_aggregate(node: Aggregate, execution: Execution) -> Sequence[Chunk]:
     evaluated = execution.map(node.input, partial(_evaluated, node, execution))
-    in_steps = len(evaluated) > 1 and all(
-        call.function.steps and not call.distinct for call in node.calls.values()
-    )
+    in_steps = len(evaluated) > 1 and all(call.function.steps and not call.distinct for call in node.calls.values())
     if in_steps and node.keys:
         first = evaluated[0]()
         evaluated[0], in_steps = (lambda: first), _shrinks(first)
@@ -90,15 +88,11 @@ def _concatenated(parts: Sequence[_Rows]) -> _Rows:
     def end_to_end(columns: Iterable[Sequence[Column]]) -> list[Column]:
         return [concatenate(pieces) for pieces in zip(*columns, strict=True)]
 
-    inputs: list[Sequence[Column]] = [
-        end_to_end(each) for each in zip(*(part.inputs for part in parts), strict=True)
-    ]
+    inputs: list[Sequence[Column]] = [end_to_end(each) for each in zip(*(part.inputs for part in parts), strict=True)]
     return _Rows(end_to_end(part.keys for part in parts), inputs, sum(part.length for part in parts))
 
 
-def _grouped(
-    node: Aggregate, rows: _Rows, left_out: int, are_states: bool, context: Context
-) -> tuple[Columns, int]:
+def _grouped(node: Aggregate, rows: _Rows, left_out: int, are_states: bool, context: Context) -> tuple[Columns, int]:
     """A row for each group, in key order. `left_out` has a bit for each key not in the grouping set."""
     kept = {
         field.id: column
@@ -110,9 +104,7 @@ def _grouped(
     else:
         groups = Groups.single(rows.length) if rows.length or not node.keys else Groups(np.arange(0), 0)
     columns: Columns = {
-        field.id: Column.constant(field.type, None, groups.count)
-        for field in node.keys
-        if field.id not in kept
+        field.id: Column.constant(field.type, None, groups.count) for field in node.keys if field.id not in kept
     }
     if kept:
         columns.update(take_columns(kept, groups.first_rows()))

@@ -75,7 +75,4 @@ def _loads(frame: pd.DataFrame, shuffle: Shuffle, execution: Execution) -> Loads
 
 def _spelled(keys: Sequence[Column], rows: Indices) -> list[str | None]:
     parts = zip(*(printed(key.take(rows)).to_list() for key in keys), strict=True)
-    return [
-        row[0] if len(row) == 1 else ", ".join("NULL" if part is None else part for part in row)
-        for row in parts
-    ]
+    return [row[0] if len(row) == 1 else ", ".join("NULL" if part is None else part for part in row) for row in parts]

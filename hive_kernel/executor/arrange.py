@@ -35,9 +35,7 @@ def _arranged(node: Arrange, execution: Execution, frame: pd.DataFrame) -> pd.Da
     keys = [SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.sort_by]
     if node.reducers > 1 and node.top is None:
         hashed = [evaluate(key) for key in node.distribute_by]
-        columns[REDUCER] = reducer_of_each(
-            hashed, len(frame), node.reducers, node.bucketing_version, execution.context
-        )
+        columns[REDUCER] = reducer_of_each(hashed, len(frame), node.reducers, node.bucketing_version, execution.context)
         keys.insert(0, SortColumn(columns[REDUCER]))
     if not keys:
         return frame_of(columns, len(frame))

@@ -61,9 +61,7 @@ def frame_of(columns: Mapping[int, Column], length: int) -> pd.DataFrame:
     """A frame of `length` rows, even with no columns. Several times quicker than the constructor."""
     blocks = [(_HiveArray(column), np.array([position])) for position, column in enumerate(columns.values())]
     labels = _index_of(tuple(columns))
-    frame: pd.DataFrame = create_dataframe_from_blocks(
-        blocks, pd.RangeIndex.from_range(range(length)), labels
-    )
+    frame: pd.DataFrame = create_dataframe_from_blocks(blocks, pd.RangeIndex.from_range(range(length)), labels)
     # Asking pandas for a column makes a Series, which costs more than most steps do.
     frame.attrs["columns"] = columns
     return frame

@@ -21,11 +21,7 @@ def run_generate(node: Generate, execution: Execution) -> Sequence[Chunk]:
         columns, evaluate = execution.open(frame)
         arguments = map(evaluate, node.arguments)
         sources, values = node.function.kernel(
-            *arguments,
-            returns=node.returns,
-            context=execution.context,
-            length=len(frame),
-            memory=memory_limit(),
+            *arguments, returns=node.returns, context=execution.context, length=len(frame), memory=memory_limit()
         )
         generated = {field.id: column for field, column in zip(node.outputs, values, strict=True)}
         if node.outer and not (counts := np.bincount(sources, minlength=len(frame))).all():

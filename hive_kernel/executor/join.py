@@ -59,9 +59,7 @@ class _Joiner:
             execution = cutting(execution, node, self._streamed_side, self._held_keys)
         if not any(key.null_safe for key in node.keys) and KeyIndex.can_hold(self._held_keys):
             index = KeyIndex(self._held_keys)
-            joined = execution.map(
-                source, lambda frame: self._join(index, *self._opened(frame, self._streamed_side))
-            )
+            joined = execution.map(source, lambda frame: self._join(index, *self._opened(frame, self._streamed_side)))
         else:
             columns, keys = self._opened(execution.frame(source), self._streamed_side)
             held_codes, codes = self._as_codes(keys)
@@ -88,9 +86,7 @@ class _Joiner:
     def _as_codes(self, keys: Sequence[Column]) -> tuple[Column, Column]:
         """Keys of any type as one integer on each side, NULL where a NULL forbids a match."""
         both = [concatenate(pair) for pair in zip(self._held_keys, keys, strict=True)]
-        valid = valid_in_all(
-            *(column for column, key in zip(both, self._node.keys, strict=True) if not key.null_safe)
-        )
+        valid = valid_in_all(*(column for column, key in zip(both, self._node.keys, strict=True) if not key.null_safe))
         codes = Column.from_numpy(BIGINT, densify(encode(both), ordered=False).codes.astype(np.int64), valid)
         return codes.slice(0, len(self._matched)), codes.slice(len(self._matched), len(codes))
 
@@ -114,9 +110,7 @@ class _Joiner:
         if is_padded and own is not None:
             own, held = _with_unmatched(own, held, length)
         columns = columns if own is None else take_columns(columns, own)
-        return frame_of(
-            {**columns, **take_columns(self._held, Selection(held, nullable=is_padded))}, len(held)
-        )
+        return frame_of({**columns, **take_columns(self._held, Selection(held, nullable=is_padded))}, len(held))
 
     def _matches(
         self, index: KeyIndex, columns: Columns, keys: Sequence[Column]
@@ -128,10 +122,7 @@ class _Joiner:
             if residual is None:
                 yield own, held
                 continue
-            paired = {
-                **(columns if own is None else take_columns(columns, own)),
-                **take_columns(self._held, held),
-            }
+            paired = {**(columns if own is None else take_columns(columns, own)), **take_columns(self._held, held)}
             kept = np.flatnonzero(Evaluator(paired, len(held), context)(residual).values())
             yield kept if own is None else own.take(kept), held.take(kept)
 
@@ -150,9 +141,7 @@ class _Joiner:
 
     def _tested(self, columns: Columns, matched: Mask) -> pd.DataFrame:
         if self._node.mark is not None:
-            return frame_of(
-                {**columns, self._node.mark.id: Column.from_numpy(BOOLEAN, matched)}, len(matched)
-            )
+            return frame_of({**columns, self._node.mark.id: Column.from_numpy(BOOLEAN, matched)}, len(matched))
         rows = np.flatnonzero(matched if self._node.kind is JoinKind.SEMI else ~matched)
         return frame_of(take_columns(columns, rows), len(rows))
 
@@ -161,10 +150,7 @@ class _Joiner:
         if self._node.kind in _TESTS:
             return self._tested(self._held, self._matched)
         rows = np.flatnonzero(~self._matched)
-        nulls = {
-            label: Column.constant(column.type, None, len(rows))
-            for label, column in columns_of(joined).items()
-        }
+        nulls = {label: Column.constant(column.type, None, len(rows)) for label, column in columns_of(joined).items()}
         return frame_of({**nulls, **take_columns(self._held, rows)}, len(rows))
 
     def _refuse_second_match(self, own: Indices | None, held: Indices) -> None:
@@ -184,11 +170,7 @@ class _Joiner:
             self._rows_made += rows
         size = self._rows_made * _BYTES_A_VALUE * (len(self._node.fields) + 4)
         if size > memory_limit():
-            cause = (
-                "Many rows on both sides share a key"
-                if self._node.keys
-                else "No equality joins its two sides"
-            )
+            cause = "Many rows on both sides share a key" if self._node.keys else "No equality joins its two sides"
             message = f"the join would give {self._rows_made:,} rows or more, about {in_bytes(size)}"
             hint = f"{cause}. Check the ON condition, or filter or aggregate each side first."
             raise ExecutionError(f"{message}, with {in_bytes(memory_limit())} of memory", hint=hint)

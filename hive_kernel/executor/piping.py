@@ -58,9 +58,7 @@ class Script:
                     process.wait(_SECONDS_BETWEEN_CHECKS)
                 self._context.stop_if_cancelled()
                 if self._output.stat().st_size + self._errors.stat().st_size > memory_limit() // 4:
-                    raise ExecutionError(
-                        f"{self._command} wrote more than fits in memory", hint="Does it ever stop?"
-                    )
+                    raise ExecutionError(f"{self._command} wrote more than fits in memory", hint="Does it ever stop?")
         finally:
             process.kill()
             process.wait()
@@ -78,38 +76,23 @@ class Script:
 
     def _start(self) -> subprocess.Popen[bytes]:
         # `python` is then the kernel's own, with the libraries that the notebook has.
-        search_path = os.pathsep.join(
-            [str(Path(sys.executable).parent), *os.get_exec_path(), str(self._folder)]
-        )
+        search_path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path(), str(self._folder)])
         name, *arguments = self._words or [""]
         program = shutil.which(self._folder / name if os.path.dirname(name) else name, path=search_path)  # noqa: PTH120
         if program is None:
-            raise self._cannot_start(
-                "there is no such program", f"A script of your own needs ADD FILE {name}."
-            )
+            raise self._cannot_start("there is no such program", f"A script of your own needs ADD FILE {name}.")
         environment = os.environ | {"PATH": search_path, "PYTHONUTF8": "1"}
-        with (
-            self._input.open("rb") as stdin,
-            self._output.open("wb") as stdout,
-            self._errors.open("wb") as stderr,
-        ):
+        with self._input.open("rb") as stdin, self._output.open("wb") as stdout, self._errors.open("wb") as stderr:
             try:
                 return subprocess.Popen(
-                    [program, *arguments],
-                    stdin=stdin,
-                    stdout=stdout,
-                    stderr=stderr,
-                    cwd=self._folder,
-                    env=environment,
+                    [program, *arguments], stdin=stdin, stdout=stdout, stderr=stderr, cwd=self._folder, env=environment
                 )
             except (OSError, ValueError) as error:
                 hint = f"Name the interpreter too: USING 'python {self._command}'."
                 raise self._cannot_start(str(getattr(error, "strerror", error)), hint) from None
 
     def _cannot_start(self, reason: str, hint: str) -> ExecutionError:
-        return ExecutionError(
-            f"Unable to initialize custom script {self._command}: {reason}", code=20000, hint=hint
-        )
+        return ExecutionError(f"Unable to initialize custom script {self._command}: {reason}", code=20000, hint=hint)
 
     def _shell_hint(self) -> str | None:
         if _SHELL_WORDS.isdisjoint(self._words):

@@ -28,9 +28,7 @@ class Output(NamedTuple):
 def execution_for(plan: Plan, warehouse: Warehouse, context: Context) -> Execution:
     nodes = list(plan.walk())
     is_deterministic = all(expression.is_deterministic for node in nodes for expression in node.expressions())
-    return Execution(
-        warehouse, context, threaded=is_deterministic and not any(isinstance(n, Transform) for n in nodes)
-    )
+    return Execution(warehouse, context, threaded=is_deterministic and not any(isinstance(n, Transform) for n in nodes))
 
 
 def run_plan(plan: Plan, execution: Execution) -> list[Output]:

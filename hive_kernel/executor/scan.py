@@ -38,9 +38,7 @@ def _gathered(node: Scan, names: Sequence[str], execution: Execution) -> Iterato
     gathered: list[_Piece] = []
     size = 0
     for source in node.files:
-        readers = execution.warehouse.read(
-            source.file, node.table, source.partition, names, execution.context
-        )
+        readers = execution.warehouse.read(source.file, node.table, source.partition, names, execution.context)
         for read in readers:
             if size >= _BYTES_OF_SMALL_FILES_A_CHUNK or (gathered and len(readers) > 1):
                 yield gathered

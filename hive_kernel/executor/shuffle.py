@@ -22,18 +22,12 @@ _SEED_OF_UNKEYED_ROWS = 12345
 def run_dealt(node: Dealt, execution: Execution) -> Sequence[Chunk]:
     columns, evaluate = execution.open(frame := execution.frame(node.input))
     reducers = reducer_of_each(
-        [evaluate(key) for key in node.keys],
-        len(frame),
-        node.reducers,
-        node.bucketing_version,
-        execution.context,
+        [evaluate(key) for key in node.keys], len(frame), node.reducers, node.bucketing_version, execution.context
     )
     return [ready(frame_of({**columns, node.reducer.id: reducers}, len(frame)))]
 
 
-def reducer_of_each(
-    keys: Sequence[Column], length: int, reducers: int, version: int, context: Context
-) -> Column:
+def reducer_of_each(keys: Sequence[Column], length: int, reducers: int, version: int, context: Context) -> Column:
     """By the keys' hash; with no keys, by the same random numbers that one of Hive's mappers draws."""
     if keys:
         chosen = bucket_of(keys, reducers, version, context.zone)

@@ -37,9 +37,7 @@ def run_transform(node: Transform, execution: Execution) -> Sequence[Chunk]:
         rows_of_each = np.split(reducers.order(), np.cumsum(reducers.sizes())[:-1])
         shares = [[argument.take(rows) for argument in arguments] for rows in rows_of_each]
     layout = Layout(
-        tuple(field.name for field in node.outputs),
-        tuple(field.type for field in node.outputs),
-        node.output_storage,
+        tuple(field.name for field in node.outputs), tuple(field.type for field in node.outputs), node.output_storage
     )
     chunks = []
     with Script(node.command, context) as script:
@@ -75,6 +73,4 @@ def _escaped(column: Column, context: Context) -> Column:
 def _unescaped(column: Column, context: Context) -> Column:
     if not _is_escaped(column, context):
         return column
-    return map_values(
-        lambda text: re.sub(r"\\[\\tnr]", lambda found: _UNESCAPES[found[0]], text), column.type, column
-    )
+    return map_values(lambda text: re.sub(r"\\[\\tnr]", lambda found: _UNESCAPES[found[0]], text), column.type, column)

@@ -43,9 +43,7 @@ def run_window(node: plan.Window, execution: Execution) -> Sequence[Chunk]:
 
 def _sort(node: plan.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
     partition_keys = [SortColumn(evaluate(key)) for key in node.partition_by]
-    order_keys = [
-        SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.order_by
-    ]
+    order_keys = [SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.order_by]
     codes = sort_codes(partition_keys).codes if partition_keys else np.zeros(evaluate.length)
     partitions = Column.from_numpy(BIGINT, codes.astype(np.int64, copy=False))
     order = Selection(sort_order([SortColumn(partitions), *order_keys]))
@@ -69,9 +67,7 @@ def _compute(call: plan.WindowCall, frames: Frames, arguments: Sequence[Column],
     context.stop_if_cancelled()
     unit, start, end = call.frame
     if unit == "range" and ((start or 0) > 0 or (end or 0) < 0):
-        context.notify(
-            "A RANGE that ends at n PRECEDING or starts at n FOLLOWING leaves out the rows exactly n away."
-        )
+        context.notify("A RANGE that ends at n PRECEDING or starts at n FOLLOWING leaves out the rows exactly n away.")
     if isinstance(call.function, WindowFunction):
         return call.function.kernel(frames, *arguments, returns=call.type, context=context)
     return FramedAggregate(call.function, call.type, context, call.distinct).over(frames, arguments)

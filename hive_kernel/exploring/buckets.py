@@ -60,9 +60,7 @@ class Placement:
     notices: Sequence[Notice]
 
 
-def placement_of(
-    snapshot: Snapshot, source: Source, key: str, count: int, version: int, sample: str
-) -> Placement:
+def placement_of(snapshot: Snapshot, source: Source, key: str, count: int, version: int, sample: str) -> Placement:
     with snapshot.trial() as trial:
         keys, table = typed.expressions(trial.expanded(key)), trial.stored_table(source)
         trial.require_row_wise(*keys)
@@ -107,23 +105,17 @@ def _declares(table: Table, names: Sequence[str], count: int, version: int) -> b
 def _sample_of_files(
     trial: Trial, source: Source, numbers: Mapping[DataFile, int], count: int, x: int, y: int
 ) -> Sample:
-    sink, [names], _ = trial.query(
-        f"SELECT {FILE_NAME} FROM {source.name} TABLESAMPLE (BUCKET {x} OUT OF {y})"
-    )
+    sink, [names], _ = trial.query(f"SELECT {FILE_NAME} FROM {source.name} TABLESAMPLE (BUCKET {x} OUT OF {y})")
     by_location = {file.location: number for file, number in numbers.items()}
     read = {by_location[each.file.location] for each in scans_of(sink)[0].files}
-    return Sample(
-        x, y, [number in read for number in range(count)], _counts(numbered_by_file(names, numbers), count)
-    )
+    return Sample(x, y, [number in read for number in range(count)], _counts(numbered_by_file(names, numbers), count))
 
 
 def _counts(buckets: Indices, count: int) -> list[int]:
     return list(map(int, np.bincount(buckets, minlength=count)))
 
 
-def _examples(
-    trial: Trial, keys: Sequence[Column], count: int, version: int, sample: tuple[int, int]
-) -> list[Hashed]:
+def _examples(trial: Trial, keys: Sequence[Column], count: int, version: int, sample: tuple[int, int]) -> list[Hashed]:
     """The lowest keys of rows from all over the table: its first rows may all be in one bucket."""
     spread = np.arange(0, len(keys[0]), len(keys[0]) // _ROWS_SEARCHED_FOR_KEYS + 1)
     rows = spread[Groups.by([key.take(spread) for key in keys], ordered=True).first_rows()[:KEYS_SHOWN]]

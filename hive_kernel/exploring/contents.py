@@ -49,9 +49,7 @@ def contents_of(trial: Trial, table: Table, source: ScannedFile, first_row: int)
         first_bytes = stream.read(_FIRST_BYTES)
     try:
         layout = layout_of(table, source.partition)
-        is_plain = isinstance(format_of(layout.storage), TextFile) and not (
-            codec_of_file(path) or encoding_of(layout)
-        )
+        is_plain = isinstance(format_of(layout.storage), TextFile) and not (codec_of_file(path) or encoding_of(layout))
         names = [column.name for column in columns] + [BLOCK_OFFSET] * is_plain
         rows = _rows(trial, table, source, names, first_row - 1)
     except HiveError as error:

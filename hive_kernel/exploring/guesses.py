@@ -27,9 +27,7 @@ def repeating_key(trial: Trial, source: Source) -> str:
 def sort_key(trial: Trial, source: Source, key: str) -> str:
     """A number that is not an id, if there is one."""
     types = trial.columns_of(source)
-    best = min(
-        _plain(trial, source), key=lambda name: (name == key, not types[name].is_numeric, _is_id(name))
-    )
+    best = min(_plain(trial, source), key=lambda name: (name == key, not types[name].is_numeric, _is_id(name)))
     return backticked_if_needed(best)
 
 

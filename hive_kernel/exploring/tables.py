@@ -133,9 +133,7 @@ class _Tree:
         with os.scandir(path) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
         places = [child(location, legible(entry.name)) for entry in entries]
-        on_the_way = next(
-            (at for at, place in enumerate(places) if is_within(self.chosen, uri_of(place))), None
-        )
+        on_the_way = next((at for at, place in enumerate(places) if is_within(self.chosen, uri_of(place))), None)
         shown = window(len(entries), on_the_way or 0, _ENTRIES_A_DIRECTORY)
         if shown.start:
             yield Entry(depth, f"{shown.start:,} more", "more")
@@ -155,9 +153,7 @@ class _Tree:
             return None
         if any(is_within(file, uri_of(location)) for file in self.files):
             return None
-        return (
-            "not read" if any(is_within(location, known) for known in self.directories) else "not a partition"
-        )
+        return "not read" if any(is_within(location, known) for known in self.directories) else "not a partition"
 
 
 def window(length: int, middle: int, size: int) -> range:

@@ -38,9 +38,7 @@ def source(text: str) -> Source:
     def named(parser: Parser) -> Source:
         return Source(parser.table_name()._replace(span=None), parse_alias(parser))
 
-    return _whole(
-        text, named, "Give just the table and any alias. The rest goes in options, such as --where."
-    )
+    return _whole(text, named, "Give just the table and any alias. The rest goes in options, such as --where.")
 
 
 def condition(text: str, *, subqueries: bool = False) -> str:

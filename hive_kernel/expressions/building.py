@@ -23,9 +23,7 @@ def typed_arguments(
         for item in arguments
     ]
     parameters, returns = function.typing(CallSite(function.name, known, context.settings))
-    return tuple(
-        cast_to(item, type_, context) for item, type_ in zip(arguments, parameters, strict=True)
-    ), returns
+    return tuple(cast_to(item, type_, context) for item, type_ in zip(arguments, parameters, strict=True)), returns
 
 
 def call(function: ScalarFunction | str, arguments: Sequence[Expr], context: Context) -> Expr:

@@ -53,9 +53,7 @@ class Evaluator:
         (field,) = expression.references
         column = self._columns[field.id]
         if column.is_constant:
-            return Constant(
-                Evaluator({field.id: column.slice(0, 1)}, 1, self._context)(expression), self.length
-            )
+            return Constant(Evaluator({field.id: column.slice(0, 1)}, 1, self._context)(expression), self.length)
         if (dictionary := column.dictionary()) is None:
             return None
         entries, selection = dictionary

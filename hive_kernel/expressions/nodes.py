@@ -17,16 +17,7 @@ _field_ids = itertools.count()
 class Expr:
     """What is asked of a node again and again is worked out once, when it is built."""
 
-    __slots__ = (
-        "_hash",
-        "_identity",
-        "is_cheap",
-        "is_deterministic",
-        "operands",
-        "references",
-        "size",
-        "type",
-    )
+    __slots__ = ("_hash", "_identity", "is_cheap", "is_deterministic", "operands", "references", "size", "type")
 
     def __init__(self, type_: DataType, tag: Hashable, operands: Sequence[Expr] = ()) -> None:
         self.type = type_

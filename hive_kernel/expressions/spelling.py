@@ -46,9 +46,7 @@ def _literal(literal: Literal) -> str:
     text = printed(literal.column).value
     if text is None:
         return "null"
-    return (
-        "'{}'".format(text.replace("\n", "\\n").replace("\t", "\\t")) if literal.type.is_text else str(text)
-    )
+    return "'{}'".format(text.replace("\n", "\\n").replace("\t", "\\t")) if literal.type.is_text else str(text)
 
 
 def _call(name: str, operands: list[str]) -> str:
@@ -61,8 +59,6 @@ def _call(name: str, operands: list[str]) -> str:
     if name not in ("when", "case"):
         return f"{name}({', '.join(operands)})"
     subject = [f"({operands.pop(0)})"] if name == "case" else []
-    choices = [
-        f"WHEN ({test}) THEN ({result})" for test, result in zip(operands[::2], operands[1::2], strict=False)
-    ]
+    choices = [f"WHEN ({test}) THEN ({result})" for test, result in zip(operands[::2], operands[1::2], strict=False)]
     otherwise = [f"ELSE ({operands[-1]})"] if len(operands) % 2 else []
     return " ".join(["CASE", *subject, *choices, *otherwise, "END"])

@@ -16,9 +16,7 @@ _LEAST_REPEATS = 3
 
 def repeats_often(array: pa.Array) -> bool:
     """Whether a long array starts with few enough distinct values for a dictionary to pay."""
-    return (
-        len(array) > 2 * _SAMPLE_ROWS and len(pc.unique(array[:_SAMPLE_ROWS])) * _LEAST_REPEATS < _SAMPLE_ROWS
-    )
+    return len(array) > 2 * _SAMPLE_ROWS and len(pc.unique(array[:_SAMPLE_ROWS])) * _LEAST_REPEATS < _SAMPLE_ROWS
 
 
 def entries_and_rows(encoded: pa.DictionaryArray) -> tuple[pa.Array, Selection]:

@@ -125,9 +125,7 @@ def codec_of_file(path: Path) -> Codec | None:
 def output_codec(settings: Settings) -> Codec | None:
     if not settings.flag("hive.exec.compress.output"):
         return None
-    return codec_named(
-        settings.get("mapreduce.output.fileoutputformat.compress.codec") or _CODECS[0].class_name
-    )
+    return codec_named(settings.get("mapreduce.output.fileoutputformat.compress.codec") or _CODECS[0].class_name)
 
 
 def chosen_compression(option: str, value: str, choices: Mapping[str, str]) -> str:

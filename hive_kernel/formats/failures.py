@@ -10,13 +10,7 @@ from hive_kernel.errors import ExecutionError, UnsupportedError
 
 DDL_FAILED = "return code 1 from org.apache.hadoop.hive.ql.exec.DDLTask."
 
-_SIGNATURES = {
-    b"PAR1": "PARQUET",
-    b"ORC": "ORC",
-    b"Obj\x01": "AVRO",
-    b"SEQ\x06": "SEQUENCEFILE",
-    b"RCF\x01": "RCFILE",
-}
+_SIGNATURES = {b"PAR1": "PARQUET", b"ORC": "ORC", b"Obj\x01": "AVRO", b"SEQ\x06": "SEQUENCEFILE", b"RCF\x01": "RCFILE"}
 _OLD_RCFILE = b"org.apache.hadoop.hive.ql.io.RCFile$KeyBuffer"
 _HEAD_BYTES = 64
 

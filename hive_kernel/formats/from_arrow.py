@@ -62,11 +62,7 @@ class ArrowReader:
         return None
 
     def batch(
-        self,
-        names: Sequence[str],
-        arrays: dict[str, tuple[pa.Array, pa.Array | None]],
-        length: int,
-        offset: int,
+        self, names: Sequence[str], arrays: dict[str, tuple[pa.Array, pa.Array | None]], length: int, offset: int
     ) -> Batch:
         """The named columns, of which those that the file lacks are NULL."""
         columns: dict[str, Column] = {}
@@ -87,9 +83,7 @@ class ArrowReader:
             columns[BLOCK_OFFSET] = Column.constant(BIGINT, offset, length)
         return Batch(columns, length, tuple(self._notices))
 
-    def places(
-        self, names: Sequence[str], stored: Sequence[str], *, by_position: bool = False
-    ) -> dict[str, int]:
+    def places(self, names: Sequence[str], stored: Sequence[str], *, by_position: bool = False) -> dict[str, int]:
         """Which of the file's columns each of the named ones is, where it has one."""
         own = self.layout.names
         found = _places(own, stored, by_position)

@@ -61,10 +61,7 @@ class _Footer:
 
     def typed(self, place: int, array: pa.Array) -> pa.Array:
         """A decoded column, as decimals again if it was read as their digits."""
-        if (
-            pa.types.is_integer(array.type)
-            and (decimals := self._decimals.get(self.leaves[place][0])) is not None
-        ):
+        if pa.types.is_integer(array.type) and (decimals := self._decimals.get(self.leaves[place][0])) is not None:
             return array.cast(pa.int64()).view(decimals)
         return array
 
@@ -138,9 +135,7 @@ class _Reader(ArrowReader):
         rest = None
         if twin is not None and twin.type != array.type:
             # The nanoseconds overflow in far years, and so does the product, by just as much.
-            rest = Column.from_numpy(
-                BIGINT, Column(BIGINT, twin.view(pa.int64())).values() - ticks.values() * 1000
-            )
+            rest = Column.from_numpy(BIGINT, Column(BIGINT, twin.view(pa.int64())).values() - ticks.values() * 1000)
         column = timestamps_of(ticks, scale, rest)
         is_instant = array.type.tz is not None if rest is None else self.is_utc
         return to_wall_clock(column, self.context.zone if is_instant else UTC)

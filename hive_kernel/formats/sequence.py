@@ -55,9 +55,7 @@ class SequenceFile(FileFormat):
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         serde, asked = row_serde_of(layout), context.settings.get(_COMPRESSION_TYPE) or "RECORD"
-        kind = chosen_compression(
-            _COMPRESSION_TYPE, asked, {name: name for name in ("NONE", "RECORD", "BLOCK")}
-        )
+        kind = chosen_compression(_COMPRESSION_TYPE, asked, {name: name for name in ("NONE", "RECORD", "BLOCK")})
         header = Header(None if kind == "NONE" else output_codec(context.settings), {})
         in_blocks = header.codec is not None and kind == "BLOCK"
         classes = sized(_BYTES) + sized(_BYTES if serde.is_binary else _TEXT)
@@ -94,9 +92,7 @@ def _records(data: bytes) -> tuple[Spans, Indices]:
     reader = Reader(data)
     header, value_class, in_blocks = _read_header(reader)
     values, offsets = _read_blocks(reader, header) if in_blocks else _read_records(reader, header)
-    starts = values.starts + (
-        vint_sizes(values.octets, values.starts) if value_class == _TEXT and values.data else 4
-    )
+    starts = values.starts + (vint_sizes(values.octets, values.starts) if value_class == _TEXT and values.data else 4)
     if (starts > values.ends).any():
         raise DamageError("a record is shorter than its length field")
     # Without the lengths between them, no stray byte can pass for an escape character.

@@ -74,9 +74,7 @@ class Spans:
             and 0 < (width := self.lengths[0]) == self.lengths.min() == self.lengths.max()
         ):
             return strings_of(
-                BINARY,
-                self.windows(width)[self.starts].view(np.uint8),
-                np.arange(0, (count + 1) * width, width),
+                BINARY, self.windows(width)[self.starts].view(np.uint8), np.arange(0, (count + 1) * width, width)
             )
         offsets = np.zeros(2 * count + 1, np.int64)
         offsets[:-1:2], offsets[1::2], offsets[-1] = self.starts, self.ends, len(self.data)

@@ -29,13 +29,10 @@ class Storage:
 
 TEXTFILE = Storage()
 SEQUENCEFILE = Storage(
-    "org.apache.hadoop.mapred.SequenceFileInputFormat",
-    "org.apache.hadoop.hive.ql.io.HiveSequenceFileOutputFormat",
+    "org.apache.hadoop.mapred.SequenceFileInputFormat", "org.apache.hadoop.hive.ql.io.HiveSequenceFileOutputFormat"
 )
 RCFILE = Storage(
-    "org.apache.hadoop.hive.ql.io.RCFileInputFormat",
-    "org.apache.hadoop.hive.ql.io.RCFileOutputFormat",
-    BINARY_COLUMNAR,
+    "org.apache.hadoop.hive.ql.io.RCFileInputFormat", "org.apache.hadoop.hive.ql.io.RCFileOutputFormat", BINARY_COLUMNAR
 )
 ORC = Storage(
     "org.apache.hadoop.hive.ql.io.orc.OrcInputFormat",

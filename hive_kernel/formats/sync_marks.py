@@ -20,9 +20,7 @@ PIECE_BYTES = 2**24
 _WINDOW = 2**20
 
 
-def pieces_between_marks(
-    path: Path, header_length: Callable[[bytes], int], cut_from_mark: int
-) -> list[Piece]:
+def pieces_between_marks(path: Path, header_length: Callable[[bytes], int], cut_from_mark: int) -> list[Piece]:
     """Pieces that start `cut_from_mark` bytes from the start of a mark."""
     if (size := path.stat().st_size) < 2 * PIECE_BYTES:
         return [Piece(path)]

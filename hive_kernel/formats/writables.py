@@ -113,9 +113,7 @@ def vints(numbers: Numbers) -> pa.Array:
     cells[:, 1] = magnitudes
     octets, ends = cells.reshape(-1).view(np.int8), np.arange(1, len(numbers) + 1) * 16
     starts = ends - counts - 1
-    octets[starts] = np.where(
-        is_short, numbers, np.where(numbers < 0, _FIRST_NEGATIVE, SMALLEST_SHORT) - counts
-    )
+    octets[starts] = np.where(is_short, numbers, np.where(numbers < 0, _FIRST_NEGATIVE, SMALLEST_SHORT) - counts)
     return Spans(octets.tobytes(), starts, ends).to_array()
 
 

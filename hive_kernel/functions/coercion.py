@@ -19,8 +19,7 @@ from hive_kernel.datatypes import (
 )
 
 _NUMERIC_RANKS = {
-    name: rank
-    for rank, name in enumerate(["tinyint", "smallint", "int", "bigint", "decimal", "float", "double"])
+    name: rank for rank, name in enumerate(["tinyint", "smallint", "int", "bigint", "decimal", "float", "double"])
 }
 _AS_DECIMALS = {
     "void": DecimalType(1, 0),
@@ -62,9 +61,7 @@ def comparison_type(left: DataType, right: DataType) -> DataType | None:
     """The type in which two values are compared: a string beside a number is read as a DOUBLE."""
     if (shared := union_type(left, right)) is not None:
         return shared
-    if not all(
-        type_.is_numeric or type_.is_text or type_.is_temporal or type_ == BOOLEAN for type_ in (left, right)
-    ):
+    if not all(type_.is_numeric or type_.is_text or type_.is_temporal or type_ == BOOLEAN for type_ in (left, right)):
         return None
     for one, other in ((left, right), (right, left)):
         if one.is_temporal and other.is_text:

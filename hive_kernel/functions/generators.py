@@ -82,9 +82,7 @@ def posexplode(array: Column, *, memory: int) -> Generated:
     """A row for each element of an array, with its position counted from 0."""
     lists = Lists.of(array)
     sources = _sources(lists.sizes, memory)
-    return Generated(
-        sources, [Column.from_numpy(INT, runs(0, lists.sizes).astype(np.int32)), lists.elements()]
-    )
+    return Generated(sources, [Column.from_numpy(INT, runs(0, lists.sizes).astype(np.int32)), lists.elements()])
 
 
 def _inline(call: CallSite) -> Signature:
@@ -106,9 +104,7 @@ def _stack(call: CallSite) -> Signature:
         raise ArgumentError("STACK() expects at least two arguments.")
     height, *values = call.arguments
     if height.constant is None or height.type != INT or height.constant.has_nulls:
-        raise ArgumentError(
-            f"The first argument to STACK() must be a constant integer (got {height.type} instead)."
-        )
+        raise ArgumentError(f"The first argument to STACK() must be a constant integer (got {height.type} instead).")
     if height.constant.value < 1:
         raise ArgumentError("STACK() expects its first argument to be >= 1.")
     width = -(-len(values) // height.constant.value)

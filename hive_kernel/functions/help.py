@@ -22,11 +22,7 @@ def help_lines(function: Function | Macro, *, extended: bool) -> list[str]:
         if function.aliases:
             lines.append(f"Synonyms: {', '.join([function.name, *function.aliases])}")
         if example := function.example:
-            lines += [
-                "Example:",
-                f"  > {query_of(example)};",
-                *(f"  {row}" for row in example.prints.split("\n")),
-            ]
+            lines += ["Example:", f"  > {query_of(example)};", *(f"  {row}" for row in example.prints.split("\n"))]
     return lines
 
 

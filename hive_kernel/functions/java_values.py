@@ -35,9 +35,7 @@ def double_to_string(value: float) -> str:
     """`Double.toString` of one number."""
     if not math.isfinite(value):
         return repr(value).replace("inf", "Infinity").replace("nan", "NaN")
-    return (
-        repr(value) if not value or 1e-3 <= abs(value) < 1e7 else java_scientific(value, np.finfo(np.float64))
-    )
+    return repr(value) if not value or 1e-3 <= abs(value) < 1e7 else java_scientific(value, np.finfo(np.float64))
 
 
 def hash_codes(column: Column) -> Numbers:

@@ -31,9 +31,7 @@ from hive_kernel.errors import HiveError
 _INTEGER_SUFFIXES = {"Y": TINYINT, "S": SMALLINT, "L": BIGINT}
 _LONGEST_INTEGER = 19
 # 38 digits, all before the point or all after it at most; a larger number becomes infinity.
-_HIVE_DECIMAL = decimal.Context(
-    MAX_PRECISION, decimal.ROUND_HALF_UP, Emin=-1, Emax=MAX_PRECISION - 1, traps=[]
-)
+_HIVE_DECIMAL = decimal.Context(MAX_PRECISION, decimal.ROUND_HALF_UP, Emin=-1, Emax=MAX_PRECISION - 1, traps=[])
 _TIME_LITERALS = {
     "date": (DATE, re.compile(r"\d{4}-\d\d?-\d\d?"), "DATE '2020-01-31'"),
     "timestamp": (
@@ -57,9 +55,7 @@ def literal_column(kind: str, text: str, context: Context) -> Column:
     type_, spelling, example = _TIME_LITERALS[kind]
     column = cast_quietly(Column.of(STRING, [text]), type_, context)
     if column.has_nulls or not spelling.fullmatch(text):
-        raise HiveError(
-            f"Unable to convert time literal '{text}' to time value.", hint=f"Write it as {example}."
-        )
+        raise HiveError(f"Unable to convert time literal '{text}' to time value.", hint=f"Write it as {example}.")
     return column
 
 

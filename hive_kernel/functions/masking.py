@@ -112,9 +112,7 @@ def _masked(values: Column, stretch: Stretch | None, options: Sequence[Column], 
     if values.type.is_text:
         return _masked_text(printed(values), stretch, _Changes(marks), returns)
     if values.type.is_integral:
-        return map_values(
-            partial(_masked_number, stretch, marks.number, returns.arrow.bit_width), returns, values
-        )
+        return map_values(partial(_masked_number, stretch, marks.number, returns.arrow.bit_width), returns, values)
     if values.type == DATE:
         return map_values(partial(_masked_date, marks), DATE, values)
     return Column.constant(returns, None, len(values))

@@ -31,9 +31,7 @@ class Parameter(NamedTuple):
 
     def or_binary(self) -> Parameter:
         """The same, taking BINARY too, and giving the kernel bytes either way."""
-        return Parameter(
-            f"{self.wanted} or binary", lambda type_: type_ == BINARY or self.accepts(type_), BINARY
-        )
+        return Parameter(f"{self.wanted} or binary", lambda type_: type_ == BINARY or self.accepts(type_), BINARY)
 
     def type_for(self, given: DataType) -> DataType:
         # Only text can be cast to BINARY, and a CHAR's padding would go with it.
@@ -52,9 +50,7 @@ PRIMITIVE_AS_TEXT = PRIMITIVE._replace(target=STRING)
 INTEGER = Parameter("an int", lambda type_: type_.name in ("tinyint", "smallint", "int"), INT)
 PLAIN_STRING = Parameter("a string", lambda type_: type_ == STRING, STRING)
 # Hive converts these to a position without complaint, and to NULL where it cannot.
-POSITION = Parameter(
-    "a number", lambda type_: type_.is_numeric or type_.is_text or type_ == BOOLEAN, INT
-).or_null()
+POSITION = Parameter("a number", lambda type_: type_.is_numeric or type_.is_text or type_ == BOOLEAN, INT).or_null()
 BYTES = Parameter("binary", lambda type_: type_ == BINARY, BINARY)
 
 
@@ -70,9 +66,7 @@ def takes(
 
     def resolve(call: CallSite) -> Signature:
         try:
-            call.require_count(
-                len(parameters) if least is None else least, None if variadic else len(parameters)
-            )
+            call.require_count(len(parameters) if least is None else least, None if variadic else len(parameters))
         except HiveError as error:
             error.code = count_code
             raise
@@ -88,9 +82,7 @@ def takes(
 
 
 def method(
-    *parameters: Parameter,
-    returns: DataType | Callable[[CallSite], DataType] = STRING,
-    least: int | None = None,
+    *parameters: Parameter, returns: DataType | Callable[[CallSite], DataType] = STRING, least: int | None = None
 ) -> Typing:
     """Typing of the functions that Hive finds as Java methods, where any misfit is Error 10014."""
     return takes(*parameters, returns=returns, least=least, count_code=10014, type_code=10014)

@@ -119,9 +119,7 @@ class _Urls:
         after_colons = (
             np.where(is_address, self._next(b"]", starts, self._path), starts) if is_address.any() else starts
         )
-        return self._between(
-            starts, np.where(self._has_two_ats, starts, self._next(b":", after_colons, self._path))
-        )
+        return self._between(starts, np.where(self._has_two_ats, starts, self._next(b":", after_colons, self._path)))
 
 
 @scalar(
@@ -152,8 +150,6 @@ def parse_url_tuple(url: Column, *parts: Column) -> Generated:
 
     def part(urls: Column, name: str) -> Column:
         parsed = whole if urls is url else _Urls(urls)
-        return (
-            parsed.parameter(name.removeprefix("QUERY:")) if name.startswith("QUERY:") else parsed.part(name)
-        )
+        return parsed.parameter(name.removeprefix("QUERY:")) if name.startswith("QUERY:") else parsed.part(name)
 
     return Generated(np.arange(len(url)), [per_setting(part, STRING, url, name) for name in parts])

@@ -56,9 +56,7 @@ def _evaluated(xml: Column, path: Column, convert: Callable[[Any], Any], returns
 
     def on_path(documents: Column, text: str) -> Column:
         def evaluate(document: str) -> Any:
-            return (
-                convert(select(_root_of(etree.fromstring(document.encode(), parser)))) if document else None
-            )
+            return convert(select(_root_of(etree.fromstring(document.encode(), parser)))) if document else None
 
         if not text:
             return Column.constant(returns, None, len(documents))
@@ -68,9 +66,7 @@ def _evaluated(xml: Column, path: Column, convert: Callable[[Any], Any], returns
         except (etree.XPathError, ValueError) as error:  # the second for a control character
             raise ExecutionError(f"Invalid expression '{text}': {error}") from None
         except etree.XMLSyntaxError as error:
-            raise ExecutionError(
-                f"Error loading expression '{text}': the XML is not well formed: {error}"
-            ) from None
+            raise ExecutionError(f"Error loading expression '{text}': the XML is not well formed: {error}") from None
 
     return per_setting(on_path, returns, xml, path)
 
@@ -153,9 +149,7 @@ def _declare_number(names: str, type_: DataType, shown: str) -> None:
         return numbers if type_ == DOUBLE else convert_number(numbers, type_)
 
     otherwise = "NaN" if type_.is_floating else "0"
-    xpath_number.__doc__ = (
-        f"The value of the path as {str(type_).upper()}; {otherwise} if it is not a number."
-    )
+    xpath_number.__doc__ = f"The value of the path as {str(type_).upper()}; {otherwise} if it is not a number."
     example = f"{names.split()[0]}('<a><b>1</b><b>2.5</b></a>', 'sum(a/b)')"
     scalar(names, method(TEXT_LIKE, TEXT_LIKE, returns=type_), example=(example, shown))(xpath_number)
 

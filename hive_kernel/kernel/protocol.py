@@ -54,9 +54,7 @@ class HiveKernel(IPythonKernel):
         cursor = len(code) if cursor_pos is None else cursor_pos
         if _is_for_ipython(code, cursor):
             return super().do_complete(without_header(code), cursor)
-        start, candidates = complete(
-            without_magics(code), cursor, environment_for(code, self.hive.environment)
-        )
+        start, candidates = complete(without_magics(code), cursor, environment_for(code, self.hive.environment))
         details = [
             {"start": start, "end": cursor, "text": text, "type": kind, "signature": detail}
             for text, kind, detail in candidates
@@ -72,9 +70,7 @@ class HiveKernel(IPythonKernel):
     def do_inspect(self, code: str, cursor_pos: int, detail_level: int = 0, omit_sections: Any = ()) -> Any:
         if _is_for_ipython(code, cursor_pos):
             return super().do_inspect(without_header(code), cursor_pos, detail_level, omit_sections)
-        return inspection_reply(
-            help_at(without_magics(code), cursor_pos, environment_for(code, self.hive.environment))
-        )
+        return inspection_reply(help_at(without_magics(code), cursor_pos, environment_for(code, self.hive.environment)))
 
     def do_is_complete(self, code: str) -> Any:
         if code.lstrip().startswith("%"):

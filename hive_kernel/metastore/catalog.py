@@ -18,11 +18,7 @@ Record = TypeVar("Record")
 
 WAREHOUSE_LOCATION = "/user/hive/warehouse"
 DEFAULT_DATABASE = Database(
-    name="default",
-    location=WAREHOUSE_LOCATION,
-    comment="Default Hive database",
-    owner="public",
-    owner_type="ROLE",
+    name="default", location=WAREHOUSE_LOCATION, comment="Default Hive database", owner="public", owner_type="ROLE"
 )
 
 
@@ -144,9 +140,7 @@ class Metastore:
         try:
             return [from_json(kind, text) for (text,) in rows]
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise self.file.damaged(
-                f"the record of a {kind.__name__.lower()} cannot be read ({error!r})"
-            ) from None
+            raise self.file.damaged(f"the record of a {kind.__name__.lower()} cannot be read ({error!r})") from None
 
     def _whereabouts(self, database: str, name: str) -> str:
         if self.find_database(database) is None:
@@ -154,8 +148,6 @@ class Metastore:
             return f"There is no database {database}. {guess}"
         for other in self.databases():
             if name in self.table_names(other.name):
-                return (
-                    f"There is one in another database: write {other.name}.{name}, or run USE {other.name};"
-                )
+                return f"There is one in another database: write {other.name}.{name}, or run USE {other.name};"
         names = self.table_names(database)
         return did_you_mean(name, names) or f"SHOW TABLES IN {database}; lists the tables that there are."

@@ -143,13 +143,9 @@ class CatalogFile:
             return False
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(
-                self.path, timeout=0.05, isolation_level=None, check_same_thread=False
-            )
+            self._connection = sqlite3.connect(self.path, timeout=0.05, isolation_level=None, check_same_thread=False)
         except (OSError, sqlite3.OperationalError) as error:
-            raise ExecutionError(
-                f"The metastore {self.path} cannot be opened: {error}", hint=_READ_ONLY
-            ) from None
+            raise ExecutionError(f"The metastore {self.path} cannot be opened: {error}", hint=_READ_ONLY) from None
         self.identity = _inode(self.path)
         # Flushing each commit costs ten times the rest of a small write, and matters only in a power cut.
         self.run("PRAGMA synchronous = OFF")
@@ -199,6 +195,4 @@ def _inode(path: Path) -> int:
     except (FileNotFoundError, NotADirectoryError):
         return 0
     except OSError as error:
-        raise ExecutionError(
-            f"The metastore {path} cannot be opened: {error.strerror}", hint=_READ_ONLY
-        ) from None
+        raise ExecutionError(f"The metastore {path} cannot be opened: {error.strerror}", hint=_READ_ONLY) from None

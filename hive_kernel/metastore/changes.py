@@ -56,9 +56,7 @@ class CatalogChanges:
         self.put_partitions(new, partitions)
 
     def put_partitions(self, table: Table, partitions: Iterable[Partition]) -> None:
-        rows = [
-            (table.qualified_name, partition_name(table, each.values), to_json(each)) for each in partitions
-        ]
+        rows = [(table.qualified_name, partition_name(table, each.values), to_json(each)) for each in partitions]
         self._file.run_for_each("REPLACE INTO partitions VALUES (?, ?, ?)", rows)
         self.metastore.remembered.partitions.pop(table.qualified_name, None)
 

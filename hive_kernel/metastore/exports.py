@@ -12,15 +12,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hive_kernel.formats.storage import Storage
-from hive_kernel.metastore.model import (
-    Bucketing,
-    ColumnDefinition,
-    Partition,
-    Skew,
-    SortedColumn,
-    Table,
-    TableKind,
-)
+from hive_kernel.metastore.model import Bucketing, ColumnDefinition, Partition, Skew, SortedColumn, Table, TableKind
 from hive_kernel.syntax import parse_type_name
 
 _VERSION = "0.2"
@@ -55,9 +47,7 @@ def export_text(table: Table, partitions: Sequence[Partition]) -> str:
         )
         for each in partitions
     ]
-    return json.dumps(
-        {"version": _VERSION, "table": _compact(record), "partitions": [*map(_compact, records)]}
-    )
+    return json.dumps({"version": _VERSION, "table": _compact(record), "partitions": [*map(_compact, records)]})
 
 
 def parse_export(text: str) -> tuple[Table, list[Partition]]:
@@ -96,9 +86,7 @@ def _map(entries: Mapping[str, str], key_kind: str = "str") -> Field:
 
 
 def _columns(columns: Sequence[ColumnDefinition]) -> Field:
-    return _list(
-        "rec", [_record({1: _text(c.name), 2: _text(str(c.type)), 3: _text(c.comment)}) for c in columns]
-    )
+    return _list("rec", [_record({1: _text(c.name), 2: _text(str(c.type)), 3: _text(c.comment)}) for c in columns])
 
 
 def _descriptor(owner: Table | Partition, skew: Skew | None) -> Field:
@@ -150,9 +138,7 @@ def _table(fields: Mapping[int, Any]) -> Table:
 
 
 def _partition(fields: Mapping[int, Any]) -> Partition:
-    return Partition(
-        values=tuple(fields[1]), location="", properties=dict(fields.get(7, {})), **_shape(fields[6])
-    )
+    return Partition(values=tuple(fields[1]), location="", properties=dict(fields.get(7, {})), **_shape(fields[6]))
 
 
 def _shape(descriptor: Mapping[int, Any]) -> dict[str, Any]:
@@ -167,6 +153,5 @@ def _shape(descriptor: Mapping[int, Any]) -> dict[str, Any]:
 
 def _defined(columns: Sequence[Mapping[int, str]]) -> tuple[ColumnDefinition, ...]:
     return tuple(
-        ColumnDefinition(each[1], parse_type_name(_FIELD_NAME.sub(r"`\1`:", each[2])), each.get(3))
-        for each in columns
+        ColumnDefinition(each[1], parse_type_name(_FIELD_NAME.sub(r"`\1`:", each[2])), each.get(3)) for each in columns
     )

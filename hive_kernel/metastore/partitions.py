@@ -47,16 +47,12 @@ def partition_values(
 ) -> list[Column]:
     """Each partition column in its type, with a row for each partition."""
     return [
-        typed_values(
-            [partition.values[position] for partition in partitions], column.type, context, default_is_null
-        )
+        typed_values([partition.values[position] for partition in partitions], column.type, context, default_is_null)
         for position, column in enumerate(table.partition_columns)
     ]
 
 
-def typed_values(
-    texts: Sequence[str], type_: DataType, context: Context, default_is_null: bool = False
-) -> Column:
+def typed_values(texts: Sequence[str], type_: DataType, context: Context, default_is_null: bool = False) -> Column:
     """The default partition reads as its own name in a text column, and as NULL in any other."""
     if type_.is_text and not default_is_null:
         return cast_quietly(Column.of(STRING, texts), type_, context)

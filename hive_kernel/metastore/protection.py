@@ -48,9 +48,7 @@ def _refuse_protected(table: Table, item: Table | Partition, *protections: str) 
         if protection in _modes(item.properties):
             target = _target(table, item)
             hint = f"ALTER TABLE {target} DISABLE {protection.replace('_CASCADE', ' CASCADE')};"
-            raise HiveError(
-                f"Table or partition {target} is protected from being dropped", code=30011, hint=hint
-            )
+            raise HiveError(f"Table or partition {target} is protected from being dropped", code=30011, hint=hint)
 
 
 def _with_partitions(table: Table, partitions: Iterable[Partition]) -> list[Table | Partition]:

@@ -14,21 +14,11 @@ from types import UnionType as Alternatives
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
 
 from hive_kernel import datatypes
-from hive_kernel.datatypes import (
-    ArrayType,
-    BoundedText,
-    DataType,
-    DecimalType,
-    MapType,
-    StructType,
-    UnionType,
-)
+from hive_kernel.datatypes import ArrayType, BoundedText, DataType, DecimalType, MapType, StructType, UnionType
 
 Record = TypeVar("Record")
 
-_SIMPLE_TYPES = {
-    each.name: each for each in vars(datatypes).values() if isinstance(each, datatypes.SimpleType)
-}
+_SIMPLE_TYPES = {each.name: each for each in vars(datatypes).values() if isinstance(each, datatypes.SimpleType)}
 
 
 class _Codec(NamedTuple):

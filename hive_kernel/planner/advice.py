@@ -12,18 +12,7 @@ from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Cast, Expr
 from hive_kernel.expressions.spelling import spelled
 from hive_kernel.planner.mapreduce.stages import Operator, Stage, StagePlan
-from hive_kernel.planner.plan import (
-    Aggregate,
-    Arrange,
-    Filter,
-    Join,
-    Limit,
-    Plan,
-    Project,
-    Scan,
-    Window,
-    scans_of,
-)
+from hive_kernel.planner.plan import Aggregate, Arrange, Filter, Join, Limit, Plan, Project, Scan, Window, scans_of
 from hive_kernel.syntax.tree import JoinKind
 
 _LEAST_ROWS_FOR_SKEW = 100
@@ -78,14 +67,10 @@ def _unpruned(node: Plan, context: Context) -> Iterator[Advice]:
     if isinstance(node, Scan) and len(node.partitions) > 1 and node.partition_filter is None:
         text = f"All {len(node.partitions)} partitions of {node.table.name} are read."
         if not context.settings.flag("hive.optimize.ppd"):
-            yield Advice(
-                "no partition filter", text, "Pruning needs pushdown.", node, {"hive.optimize.ppd": "true"}
-            )
+            yield Advice("no partition filter", text, "Pruning needs pushdown.", node, {"hive.optimize.ppd": "true"})
         else:
             columns = " or ".join(column.name for column in node.table.partition_columns)
-            yield Advice(
-                "no partition filter", text, f"If you need only some, filter on {columns} in WHERE.", node
-            )
+            yield Advice("no partition filter", text, f"If you need only some, filter on {columns} in WHERE.", node)
 
 
 def _product(node: Plan, context: Context) -> Iterator[Advice]:
@@ -108,11 +93,7 @@ def _mixed_keys(node: Plan, context: Context) -> Iterator[Advice]:
 
 def _total_order(node: Plan, context: Context) -> Iterator[Advice]:
     is_unlimited = isinstance(node, Arrange) and node.is_total and node.top is None
-    if (
-        is_unlimited
-        and scans_of(node)
-        and not any(isinstance(part, Aggregate | Limit) for part in node.walk())
-    ):
+    if is_unlimited and scans_of(node) and not any(isinstance(part, Aggregate | Limit) for part in node.walk()):
         text = "ORDER BY without LIMIT sends every row through one reducer."
         cure = "Add a LIMIT, or use DISTRIBUTE BY ... SORT BY ... if order within each file will do."
         yield Advice("ORDER BY without LIMIT", text, cure, node)
@@ -131,15 +112,11 @@ def _late_filter(node: Plan, context: Context) -> Iterator[Advice]:
     if not isinstance(node, Filter) or isinstance(below := _beneath_projections(node.input), Scan):
         return
     for condition in conjuncts(node.predicate):
-        if not (
-            condition.references and any(condition.references <= scan.field_set for scan in scans_of(below))
-        ):
+        if not (condition.references and any(condition.references <= scan.field_set for scan in scans_of(below))):
             continue
         text = f"{spelled(condition)} is about one table, but is not applied when that table is read."
         if not context.settings.flag("hive.optimize.ppd"):
-            yield Advice(
-                "filter not pushed down", text, "Turn pushdown on.", node, {"hive.optimize.ppd": "true"}
-            )
+            yield Advice("filter not pushed down", text, "Turn pushdown on.", node, {"hive.optimize.ppd": "true"})
         elif not condition.is_deterministic:
             cure = "Hive never moves a call such as rand(). Filter in a subquery on that table."
             yield Advice("filter not pushed down", text, cure, node)
@@ -154,14 +131,10 @@ def _beneath_projections(plan: Plan) -> Plan:
 
 def _skew(operator: Operator, stage: Stage, context: Context) -> Iterator[Advice]:
     """A key with far more rows than the others, which only counting can show."""
-    if not (
-        operator.counted and (loads := operator.counted.loads) and loads.hottest_keys and stage.reduce_tree
-    ):
+    if not (operator.counted and (loads := operator.counted.loads) and loads.hottest_keys and stage.reduce_tree):
         return
     rows, (key, most, _) = operator.counted.rows, loads.hottest_keys[0]
-    is_hot = (
-        most >= _LEAST_SHARE_OF_A_HOT_KEY * rows and most * loads.keys >= _LEAST_MULTIPLE_OF_THE_MEAN * rows
-    )
+    is_hot = most >= _LEAST_SHARE_OF_A_HOT_KEY * rows and most * loads.keys >= _LEAST_MULTIPLE_OF_THE_MEAN * rows
     if rows < _LEAST_ROWS_FOR_SKEW or not is_hot or loads.rows_set_aside:
         return
     share = f"{most:,} of {rows:,} rows ({most / rows:.0%})"
@@ -177,8 +150,5 @@ def _skew(operator: Operator, stage: Stage, context: Context) -> Iterator[Advice
     elif not context.settings.flag("hive.map.aggr"):
         cure, settings = "Aggregate on the mappers first.", {"hive.map.aggr": "true"}
     else:
-        cure, settings = (
-            "Spread each key over the reducers in a first job.",
-            {"hive.groupby.skewindata": "true"},
-        )
+        cure, settings = ("Spread each key over the reducers in a first job.", {"hive.groupby.skewindata": "true"})
     yield Advice(topic, text, cure, operator.rows, settings)

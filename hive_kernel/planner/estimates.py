@@ -55,9 +55,7 @@ class Estimator:
                 self._renamed.update(
                     {new: old for new, old in plan.keys.items() if isinstance(old, Field) and new != old}
                 )
-                return min(
-                    inputs[0], math.prod(self._distinct_values(key, inputs[0]) for key in plan.keys.values())
-                )
+                return min(inputs[0], math.prod(self._distinct_values(key, inputs[0]) for key in plan.keys.values()))
             case Limit():
                 return min(inputs[0], plan.count)
             case Join():
@@ -69,15 +67,13 @@ class Estimator:
         if join.kind not in (JoinKind.INNER, JoinKind.LEFT, JoinKind.RIGHT, JoinKind.FULL):
             return left * (_SHARE_KEPT_BY_GUESS if join.kind is JoinKind.SEMI else 1)
         values = [
-            min(self._distinct_values(key.left, left), self._distinct_values(key.right, right))
-            for key in join.keys
+            min(self._distinct_values(key.left, left), self._distinct_values(key.right, right)) for key in join.keys
         ]
         # Several keys seldom vary apart: there are no more combinations than one table has rows.
         tables = [self._table_rows(side) for key in join.keys for side in key[:2] if isinstance(side, Field)]
         matches = left * right / max(max(values, default=1), min([math.prod(values), *tables]))
         return max(
-            matches,
-            {JoinKind.INNER: 0, JoinKind.LEFT: left, JoinKind.RIGHT: right}.get(join.kind, left + right),
+            matches, {JoinKind.INNER: 0, JoinKind.LEFT: left, JoinKind.RIGHT: right}.get(join.kind, left + right)
         )
 
     def _origin(self, field: Field) -> Field:

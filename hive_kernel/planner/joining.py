@@ -33,9 +33,7 @@ def _as_key(condition: Expr, join: Join) -> JoinKey | None:
         for left, right in (condition.operands, condition.operands[::-1]):
             if left.references <= join.left.field_set and right.references <= join.right.field_set:
                 if left.type != right.type:  # Decimals that no one type holds both of.
-                    shared = DecimalType(
-                        MAX_PRECISION, max(as_decimal(side.type).scale for side in (left, right))
-                    )
+                    shared = DecimalType(MAX_PRECISION, max(as_decimal(side.type).scale for side in (left, right)))
                     left, right = Cast(left, shared), Cast(right, shared)
                 return JoinKey(left, right, null_safe=condition.is_call("<=>"))
     return None

@@ -176,11 +176,7 @@ class Join(Plan):
     def fields(self) -> tuple[Field, ...]:
         if self.mark is not None:
             return (*self.left.fields, self.mark)
-        return (
-            self.left.fields
-            if self.kind in (JoinKind.SEMI, JoinKind.ANTI)
-            else self.left.fields + self.right.fields
-        )
+        return self.left.fields if self.kind in (JoinKind.SEMI, JoinKind.ANTI) else self.left.fields + self.right.fields
 
     def expressions(self) -> Iterator[Expr]:
         for key in self.keys:

@@ -28,15 +28,9 @@ def reducers_for(plan: Plan, settings: Settings) -> Reducers:
         raise HiveError(message, hint="SET mapreduce.job.reduces=-1; lets the size of the input decide.")
     if asked > 0:
         return Reducers(asked, "set by mapreduce.job.reduces")
-    each, most = (
-        settings.number("hive.exec.reducers.bytes.per.reducer"),
-        settings.number("hive.exec.reducers.max"),
-    )
+    each, most = (settings.number("hive.exec.reducers.bytes.per.reducer"), settings.number("hive.exec.reducers.max"))
     size = input_bytes(plan)
     needed = max(1, math.ceil(size / max(each, 1)))
     if needed > most > 0:
         return Reducers(most, "the most that hive.exec.reducers.max allows")
-    return Reducers(
-        needed,
-        f"{in_bytes(size)} of input, at {in_bytes(each)} for hive.exec.reducers.bytes.per.reducer",
-    )
+    return Reducers(needed, f"{in_bytes(size)} of input, at {in_bytes(each)} for hive.exec.reducers.bytes.per.reducer")

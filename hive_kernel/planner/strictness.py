@@ -25,6 +25,4 @@ class Check(Enum):
         setting, mode = f"hive.strict.checks.{suffix}", (settings.get("hive.mapred.mode") or "").lower()
         if mode != "nonstrict" if mode else settings.flag(setting):
             off = "hive.mapred.mode=nonstrict" if mode else f"{setting}=false"
-            raise HiveError(
-                f"{subject} are disabled for safety reasons.{detail}", hint=f"{hint} Or SET {off};"
-            )
+            raise HiveError(f"{subject} are disabled for safety reasons.{detail}", hint=f"{hint} Or SET {off};")

@@ -50,10 +50,7 @@ class ServerCatalog:
 
 
 def _column(row: Sequence[str]) -> ColumnDefinition:
-    sizes = {
-        "DECIMAL": f"({row[_SIZE]},{row[_SCALE]})",
-        **dict.fromkeys(["CHAR", "VARCHAR"], f"({row[_SIZE]})"),
-    }
+    sizes = {"DECIMAL": f"({row[_SIZE]},{row[_SCALE]})", **dict.fromkeys(["CHAR", "VARCHAR"], f"({row[_SIZE]})")}
     spelled = row[_TYPE] + sizes.get(row[_TYPE], "")
     type_ = named_type(spelled) or SimpleType(spelled.lower(), STRING.arrow)
     return ColumnDefinition(row[_COLUMN].lower(), type_, row[_REMARK] or None)

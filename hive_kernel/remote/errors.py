@@ -6,9 +6,7 @@ import re
 
 from hive_kernel.errors import ExecutionError, HiveError
 
-_WRAPPING = re.compile(
-    r"(?:(?:[\w$]+\.)+\w+Exception: |Error while \w+ statement: |Error running query: |FAILED: )*"
-)
+_WRAPPING = re.compile(r"(?:(?:[\w$]+\.)+\w+Exception: |Error while \w+ statement: |Error running query: |FAILED: )*")
 _HIVE_HEADLINE = re.compile(r"(\w+Exception|Execution Error,) (?:\[Error (?P<code>\d{1,9})\]: )?")
 _SPARK_HEADLINE = re.compile(r"\[[\w.]+\] (?:[\w$]+\.)+(\w+Exception):\s+")
 _STACK_TRACE = re.compile(r"\n\s+at [\w$./<>]+\(")

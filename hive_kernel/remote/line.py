@@ -131,14 +131,8 @@ class Line:
         reason = getattr(cause, "strerror", None) or str(cause) or type(cause).__name__
         if "read 0 bytes" in reason or isinstance(cause, EOFError):
             reason = "the server hung up"
-        what = (
-            f"Could not connect to {self.address}"
-            if is_opening
-            else f"The connection to {self.address} was lost"
-        )
-        return ConnectionFailedError(
-            f"{what}: {self._discreet(reason)}", hint=_hint(cause, reason, self.address)
-        )
+        what = f"Could not connect to {self.address}" if is_opening else f"The connection to {self.address} was lost"
+        return ConnectionFailedError(f"{what}: {self._discreet(reason)}", hint=_hint(cause, reason, self.address))
 
     def _discreet(self, reason: str) -> str:
         """A refused login may be quoted, as text or as bytes. Stars would show where the password stood."""

@@ -134,9 +134,7 @@ def _jobs_before(stage: Stage) -> list[Stage]:
     while pending:
         current = pending.pop()
         if current is stage or current.kind != StageKind.JOB:
-            earlier = [
-                each for each in [*current.depends_on, current.started_by] if each and each not in seen
-            ]
+            earlier = [each for each in [*current.depends_on, current.started_by] if each and each not in seen]
             seen.update(dict.fromkeys(earlier))
             pending += earlier
     return [each for each in seen if each.kind == StageKind.JOB]
@@ -180,9 +178,7 @@ class _Trees:
                 yield self._finished[identity]
                 continue
             attributes: Attributes = {label: value for label, value in body.items() if label not in _LINKS}
-            operator = Operator(
-                name, describe=dict(attributes).copy, children=self.roots(body.get("children", []))
-            )
+            operator = Operator(name, describe=dict(attributes).copy, children=self.roots(body.get("children", [])))
             if identity:
                 self._finished[identity] = operator
             yield operator

@@ -28,12 +28,8 @@ class Reader:
 
     def pages(self, most: int | None = None) -> Iterator[Page]:
         rows = 0
-        while rows != most and (
-            sent := self._operation.page(min(PAGE_ROWS, most - rows) if most else PAGE_ROWS)
-        ):
-            page = [
-                received(values, type_ or STRING) for values, type_ in zip(sent, self._types, strict=True)
-            ]
+        while rows != most and (sent := self._operation.page(min(PAGE_ROWS, most - rows) if most else PAGE_ROWS)):
+            page = [received(values, type_ or STRING) for values, type_ in zip(sent, self._types, strict=True)]
             if most:
                 page = [column.slice(0, most - rows) for column in page]
             rows += len(page[0])
@@ -53,15 +49,11 @@ class Reader:
         for at, (name, type_) in enumerate(zip(self._names, self._types, strict=True)):
             column = concatenate([page[at] for page in pages]) if pages else Column.of(type_ or STRING, [])
             if type_ is None:
-                notices.append(
-                    Notice(f"The server did not tell what {name} is made of, so it is left as text.")
-                )
+                notices.append(Notice(f"The server did not tell what {name} is made of, so it is left as text."))
             elif column.type != type_:
                 try:
                     column = typed(column, type_, self._context, from_spark=self._from_spark)
                 except MisfitError:
-                    notices.append(
-                        Notice(f"A value of {name} cannot be read as {type_}, so all are left as text.")
-                    )
+                    notices.append(Notice(f"A value of {name} cannot be read as {type_}, so all are left as text."))
             columns.append(column)
         return Fetched(names=self._names, columns=columns, notices=notices)

@@ -30,8 +30,7 @@ _COMMAND = re.compile(r"!\s*(connect|close|upload)(?:\s+(.*))?", re.IGNORECASE |
 _CONNECT = re.compile(r"!\s*connect\b(.*)", re.IGNORECASE)
 # What concerns this end of the connection: files, the shell, variables, and the client's own settings.
 _FOR_THE_CLIENT = re.compile(
-    r"!|source\s|(?:re)?set\s+(?:hivevar:|env:|hive_kernel\.|hive\.cli\.|hive\.session\.silent)",
-    re.IGNORECASE,
+    r"!|source\s|(?:re)?set\s+(?:hivevar:|env:|hive_kernel\.|hive\.cli\.|hive\.session\.silent)", re.IGNORECASE
 )
 _EXPLAIN = re.compile(r"explain\s", re.IGNORECASE)
 
@@ -128,9 +127,7 @@ class Router:
             source = cursor.table_name()
             target = cursor.finished(cursor.table_name() if cursor.accept("TO") else source)
         except ParseError:
-            raise ParseError(
-                "!upload takes a table's name", hint="!upload samples.staff [TO my.staff]"
-            ) from None
+            raise ParseError("!upload takes a table's name", hint="!upload samples.staff [TO my.staff]") from None
         if self.server is None:
             raise HiveError("!upload needs a server", hint="!connect jdbc:hive2://host:10000/database")
         try:
@@ -154,7 +151,5 @@ def _exposures(address: Address, password: str | None) -> list[Notice]:
     if address.encrypted and not address.verified:
         return [Notice("The server's certificate was not checked, so anyone on the way could pose as it.")]
     if password and not address.encrypted:
-        return [
-            Notice("The password was sent unencrypted. If the server offers TLS, add ;ssl=true to the URL.")
-        ]
+        return [Notice("The password was sent unencrypted. If the server offers TLS, add ;ssl=true to the URL.")]
     return []

@@ -49,9 +49,7 @@ def _described(entry: Any) -> DataType | None:
     if entry.type == _DECIMAL and "precision" in sizes:
         return DecimalType(sizes["precision"], sizes["scale"])
     if entry.type in _BOUNDED and (length := sizes.get("characterMaximumLength")):
-        longest = (
-            datatypes.MAX_CHAR_LENGTH if _BOUNDED[entry.type] == "char" else datatypes.MAX_VARCHAR_LENGTH
-        )
+        longest = datatypes.MAX_CHAR_LENGTH if _BOUNDED[entry.type] == "char" else datatypes.MAX_VARCHAR_LENGTH
         return BoundedText(_BOUNDED[entry.type], length) if length <= longest else STRING
     return _SIMPLE_TYPES.get(entry.type, STRING)
 

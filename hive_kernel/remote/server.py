@@ -30,13 +30,9 @@ _COLUMNAR_PROTOCOL = thrift.TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6
 # So that a column is `name` here too, and not `staff.name`.
 _SESSION_SETTINGS = {"set:hiveconf:hive.resultset.use.unique.column.names": "false"}
 _CLOSING_SECONDS = 3
-_QUERY = re.compile(
-    r"[\s(]*(?:select|with|from|values|table)\b(?!.*\b(?:insert|merge)\s+(?:into|overwrite)\b)"
-)
+_QUERY = re.compile(r"[\s(]*(?:select|with|from|values|table)\b(?!.*\b(?:insert|merge)\s+(?:into|overwrite)\b)")
 _READING = re.compile(r"\s*(?:show|desc|describe|explain|list|set|use|reset)\b")
-_USE = re.compile(
-    r"use\s+(?:(?:database|schema|namespace)\s+)?(?:\w+\.)?`?(\w+)`?(?:\s+--.*)?", re.IGNORECASE
-)
+_USE = re.compile(r"use\s+(?:(?:database|schema|namespace)\s+)?(?:\w+\.)?`?(\w+)`?(?:\s+--.*)?", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"set\s+([^\s=]+)\s*=", re.IGNORECASE)
 _DOUBT = "It was not sent again, and may or may not have taken effect: look before you repeat it."
 _RECOVERY = "!connect again, or !close to return to the local warehouse."
@@ -59,9 +55,7 @@ class Server:
             raise
         self._is_spark = bool(re.search("spark|kyuubi", self.product, re.IGNORECASE))
 
-    def run(
-        self, statement: str, context: Context, on_page: Callable[[Result], None] | None = None
-    ) -> Result:
+    def run(self, statement: str, context: Context, on_page: Callable[[Result], None] | None = None) -> Result:
         """Run a statement once. `on_page` takes all of a query's rows as they come, in the result's place."""
         if self._line.is_lost:
             raise ConnectionFailedError(f"The connection to {self.address} was lost", hint=_RECOVERY)
@@ -71,9 +65,7 @@ class Server:
         if may_write:
             self.catalog.forget()
         try:
-            result = (
-                self._query(statement, context, on_page) if is_query else self._command(statement, context)
-            )
+            result = self._query(statement, context, on_page) if is_query else self._command(statement, context)
         except ConnectionFailedError as error:
             error.hint = f"{_DOUBT} {_RECOVERY}" if may_write else _RECOVERY
             raise

@@ -29,9 +29,7 @@ _STATEMENT_LENGTH = 1_000_000
 _DYNAMIC_PARTITIONS = {"hive.exec.dynamic.partition": "true", "hive.exec.dynamic.partition.mode": "nonstrict"}
 
 
-def upload(
-    source: TableName, target: TableName, server: Server, environment: Environment, context: Context
-) -> Result:
+def upload(source: TableName, target: TableName, server: Server, environment: Environment, context: Context) -> Result:
     """Make a new ORC table with the same columns, partitions and rows. One that is there is never touched."""
     rows = run_query(f"SELECT * FROM {_spelled(source)} LIMIT {MAX_ROWS + 1}", environment, context)
     if rows.row_count > MAX_ROWS:
@@ -83,13 +81,10 @@ def _spelled(name: TableName) -> str:
 
 def _definition(rows: Result, keys: int) -> str:
     columns = [
-        f"{backticked(name)} {_type_name(column.type)}"
-        for name, column in zip(rows.names, rows.columns, strict=True)
+        f"{backticked(name)} {_type_name(column.type)}" for name, column in zip(rows.names, rows.columns, strict=True)
     ]
     stored = len(columns) - keys
-    return f"({', '.join(columns[:stored])})" + (
-        f" PARTITIONED BY ({', '.join(columns[stored:])})" if keys else ""
-    )
+    return f"({', '.join(columns[:stored])})" + (f" PARTITIONED BY ({', '.join(columns[stored:])})" if keys else "")
 
 
 def _type_name(type_: DataType) -> str:

@@ -15,16 +15,7 @@ from hive_kernel.columns.casts import cast_quietly
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.context import Context
-from hive_kernel.datatypes import (
-    BINARY,
-    STRING,
-    VOID,
-    ArrayType,
-    DataType,
-    MapType,
-    StructType,
-    UnionType,
-)
+from hive_kernel.datatypes import BINARY, STRING, VOID, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.formats.serdes.parsing import decoded
 
 # Objects stay pairs and numbers stay text, so that no key and no digit is lost.
@@ -108,9 +99,7 @@ class _Builder:
     def _fields(self, values: Sequence[Any], type_: StructType | UnionType) -> list[Column]:
         rows = [{name.lower(): member for name, member in value or ()} for value in values]
         if isinstance(type_, UnionType):
-            rows = [
-                {"tag": tag, f"field{tag}": row[tag]} if (tag := min(row, default="")) else {} for row in rows
-            ]
+            rows = [{"tag": tag, f"field{tag}": row[tag]} if (tag := min(row, default="")) else {} for row in rows]
             type_ = type_.layout
         if any(len(row) > len(type_.names) for row in rows):
             raise MisfitError

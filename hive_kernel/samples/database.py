@@ -48,9 +48,7 @@ class Samples:
         self._was_set = self._was_set or SCALE in self._settings.changed
         if self._is_making:
             return
-        if stored is None or (
-            self._was_set and stored.properties.get(SCALE) not in (None, str(self._scale()))
-        ):
+        if stored is None or (self._was_set and stored.properties.get(SCALE) not in (None, str(self._scale()))):
             self._make(again=False)
 
     def reset(self) -> None:
@@ -83,9 +81,7 @@ class Samples:
                 is_rescaled = stored is not None and stored.properties[SCALE] != str(scale)
                 database = stored or self.database
                 transaction.make_directory(database.location)
-                transaction.put_database(
-                    replace(database, properties={**database.properties, SCALE: str(scale)})
-                )
+                transaction.put_database(replace(database, properties={**database.properties, SCALE: str(scale)}))
                 for sample in TABLES:
                     if again or stored is None or (is_rescaled and sample.scales):
                         self._make_table(sample, scale)

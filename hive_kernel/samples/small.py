@@ -22,8 +22,7 @@ DEPARTMENTS = Sample(
 STAFF = Sample(
     name="staff",
     comment="Two have no department, one has a department that does not exist, and some salaries tie",
-    columns="staff_id INT, name STRING, job STRING, manager_id INT, hired DATE, salary INT, bonus INT, "
-    "dept_id INT",
+    columns="staff_id INT, name STRING, job STRING, manager_id INT, hired DATE, salary INT, bonus INT, dept_id INT",
     rows=listed(
         (1, "Amara", "director", None, "2015-04-01", 12000, 3000, None),
         (2, "Bo", "manager", 1, "2016-09-12", 9500, 1500, 10),
@@ -62,9 +61,7 @@ COURSES = Sample(
     name="courses",
     comment="Nobody has taken Music",
     columns="course_id INT, title STRING, title_zh STRING, credits INT",
-    rows=listed(
-        (1, "Chinese", "语文", 4), (2, "Maths", "数学", 5), (3, "English", "英语", 3), (4, "Music", "音乐", 1)
-    ),
+    rows=listed((1, "Chinese", "语文", 4), (2, "Maths", "数学", 5), (3, "English", "英语", 3), (4, "Music", "音乐", 1)),
 )
 
 SCORES = Sample(
@@ -86,14 +83,7 @@ RECIPES = Sample(
     delimiter="\t",
     rows=lambda scale: [
         ["dumplings", "omelette", "pancakes", "fried rice", "ice cubes", "surprise"],
-        [
-            ["flour", "pork", "cabbage"],
-            ["egg", "butter"],
-            ["flour", "egg", "milk"],
-            ["rice", "egg", "peas"],
-            [],
-            None,
-        ],
+        [["flour", "pork", "cabbage"], ["egg", "butter"], ["flour", "egg", "milk"], ["rice", "egg", "peas"], [], None],
         pa.array(
             [
                 {"kcal": 420, "protein": 18},

@@ -8,16 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from hive_kernel.samples.sample import (
-    SECONDS_A_DAY,
-    Sample,
-    among,
-    pick,
-    seconds_on,
-    seeded,
-    text_of,
-    whole,
-)
+from hive_kernel.samples.sample import SECONDS_A_DAY, Sample, among, pick, seconds_on, seeded, text_of, whole
 from hive_kernel.samples.shop import PRODUCT_COUNT, USER_COUNT
 
 _FUNNEL = ("home", "product", "cart", "checkout")

@@ -40,9 +40,7 @@ class Settings:
             return int(value)
         except ValueError:
             hint = f"It takes a whole number. RESET {name}; puts its default back."
-            raise HiveError(
-                f'NumberFormatException For input string: "{value}" in {name}', hint=hint
-            ) from None
+            raise HiveError(f'NumberFormatException For input string: "{value}" in {name}', hint=hint) from None
 
     def set(self, name: str, value: str) -> None:
         """Set a value unchecked; `settings.checks` has what SET asks first."""

@@ -25,8 +25,7 @@ def check_assignment(name: str, value: str) -> None:
         raise HiveError(f"hive configuration {name} does not exists.", hint=spelling_hint(name))
     if any(name in (listing, *catalog().defaults[listing].split(",")) for listing in _FIXED_LISTS):
         raise HiveError(
-            f"Cannot modify {name} at runtime. "
-            "It is in the list of parameters that can't be modified at runtime"
+            f"Cannot modify {name} at runtime. It is in the list of parameters that can't be modified at runtime"
         )
     type_ = catalog().types.get(name, "STRING")
     if not _fits(value, type_):
@@ -42,8 +41,7 @@ def check_assignment(name: str, value: str) -> None:
 def is_known(name: str) -> bool:
     known = catalog()
     return any(
-        name in names
-        for names in (known.types, known.defaults, known.renamed.values(), ALWAYS_ON, OF_OTHER_RELEASES)
+        name in names for names in (known.types, known.defaults, known.renamed.values(), ALWAYS_ON, OF_OTHER_RELEASES)
     )
 
 

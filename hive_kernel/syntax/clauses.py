@@ -142,7 +142,5 @@ def _boundary(parser: ExpressionParser, unbounded_side: str) -> int | None:
         return None
     span = parser.token.span
     if (amount := parser.integer()) == 0:
-        raise HiveError(
-            "Window Frame Boundary Amount must be a positive integer", span=span, hint="Write CURRENT ROW."
-        )
+        raise HiveError("Window Frame Boundary Amount must be a positive integer", span=span, hint="Write CURRENT ROW.")
     return -amount if parser.expect_any("PRECEDING", "FOLLOWING") == "PRECEDING" else amount

@@ -25,9 +25,7 @@ class ConstraintClause:
 def at_constraint(parser: Parser) -> bool:
     """UNIQUE and CHECK are not reserved, so either may also name a column."""
     word = parser.token.key
-    return word in ("CONSTRAINT", "PRIMARY", "FOREIGN") or (
-        word in ("UNIQUE", "CHECK") and parser.peek().key == "("
-    )
+    return word in ("CONSTRAINT", "PRIMARY", "FOREIGN") or (word in ("UNIQUE", "CHECK") and parser.peek().key == "(")
 
 
 def parse_constraint(parser: Parser) -> ConstraintClause:

@@ -6,12 +6,7 @@ from dataclasses import dataclass
 
 from hive_kernel.datatypes import DataType
 from hive_kernel.errors import ParseError, Span
-from hive_kernel.syntax.constraints import (
-    ConstraintClause,
-    at_constraint,
-    parse_column_constraint,
-    parse_constraint,
-)
+from hive_kernel.syntax.constraints import ConstraintClause, at_constraint, parse_column_constraint, parse_constraint
 from hive_kernel.syntax.cursor import Cursor
 from hive_kernel.syntax.partitions import parse_partition_value
 from hive_kernel.syntax.queries import Parser
@@ -47,9 +42,7 @@ class SkewClause:
 
 def parse_columns(parser: Parser) -> tuple[tuple[ColumnClause, ...], tuple[ConstraintClause, ...]]:
     """`(column or constraint, ...)`: the columns, and the constraints of both kinds."""
-    items = parser.parenthesized(
-        lambda: parse_constraint(parser) if at_constraint(parser) else _listed(parser)
-    )
+    items = parser.parenthesized(lambda: parse_constraint(parser) if at_constraint(parser) else _listed(parser))
     columns = tuple(item for item in items if isinstance(item, ColumnClause))
     inline = (constraint for column in columns for constraint in column.constraints)
     return columns, (*inline, *(item for item in items if isinstance(item, ConstraintClause)))

@@ -125,13 +125,9 @@ class OperandParser(Cursor, ABC):
     def _function_call(self, name: str, start: int) -> Expression:
         self.expect("(")
         if name == "trim" and self.token.key in _TRIMS and self.peek().kind is not Kind.SYMBOL:
-            return self._trim(
-                start, _TRIMS[self.advance().key], [] if self.at("FROM") else [self.expression()]
-            )
+            return self._trim(start, _TRIMS[self.advance().key], [] if self.at("FROM") else [self.expression()])
         quantifier = self.accept_any("DISTINCT", "ALL")
-        arguments = (
-            () if self.at(")") and quantifier != "DISTINCT" else self.separated(self.starred_expression)
-        )
+        arguments = () if self.at(")") and quantifier != "DISTINCT" else self.separated(self.starred_expression)
         if name == "trim" and len(arguments) == 1 and self.at("FROM"):
             return self._trim(start, name, arguments)
         if name == "floor" and self.accept("TO"):

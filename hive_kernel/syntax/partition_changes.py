@@ -4,12 +4,7 @@ from __future__ import annotations
 
 from hive_kernel.syntax import alterations as alter
 from hive_kernel.syntax.alterations import Alteration, Comparison, Target
-from hive_kernel.syntax.definitions import (
-    accept_phrase,
-    parse_if_exists,
-    parse_if_not_exists,
-    parse_location,
-)
+from hive_kernel.syntax.definitions import accept_phrase, parse_if_exists, parse_if_not_exists, parse_location
 from hive_kernel.syntax.partitions import parse_partition_spec, parse_partition_value
 from hive_kernel.syntax.queries import Parser
 
@@ -27,9 +22,7 @@ def parse_add_partitions(parser: Parser, target: Target) -> Alteration:
 def parse_drop_partitions(parser: Parser, target: Target) -> Alteration:
     def comparison() -> Comparison:
         column, operator = parser.name(), parser.expect_any("=", "==", "<>", "!=", "<", "<=", ">", ">=")
-        return Comparison(
-            column, {"==": "=", "!=": "<>"}.get(operator, operator), parse_partition_value(parser)
-        )
+        return Comparison(column, {"==": "=", "!=": "<>"}.get(operator, operator), parse_partition_value(parser))
 
     def comparisons() -> tuple[Comparison, ...]:
         parser.expect("PARTITION")

@@ -35,9 +35,7 @@ def parse_partition_value(cursor: Cursor) -> str:
     if word := cursor.accept_any("TRUE", "FALSE"):
         return word.lower()
     if cursor.token.kind is not Kind.NUMBER:
-        raise cursor.unexpected(
-            "a constant", "A partition's value is a plain constant, such as '2024-01-31'."
-        )
+        raise cursor.unexpected("a constant", "A partition's value is a plain constant, such as '2024-01-31'.")
     return _plain_number(cursor.advance().text.upper())
 
 

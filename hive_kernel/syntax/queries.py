@@ -95,10 +95,7 @@ class Parser(ExpressionParser):
     def _operand(self) -> Query:
         depth = self.depth
         self.deepen()
-        if self.at("("):
-            operand = self.subquery()
-        else:
-            operand = self.select(parse_from(self) if self.accept("FROM") else None)
+        operand = self.subquery() if self.at("(") else self.select(parse_from(self) if self.accept("FROM") else None)
         self.depth = depth
         return operand
 
@@ -125,9 +122,7 @@ class Parser(ExpressionParser):
 
     def _select_item(self) -> SelectItem:
         if self.at("DISTINCT"):
-            raise self.unexpected(
-                "an expression", "DISTINCT comes right after SELECT, and covers every column."
-            )
+            raise self.unexpected("an expression", "DISTINCT comes right after SELECT, and covers every column.")
         expression = self.starred_expression()
         if isinstance(expression, tree.Star):
             return SelectItem(expression)

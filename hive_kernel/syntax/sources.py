@@ -107,13 +107,10 @@ def _values(parser: ExpressionParser) -> Source:
     rows = parser.separated(lambda: parser.parenthesized(parser.expression))
     parser.expect(")")
     alias, span = _required_alias(parser), parser.span_from(start)
-    names = (
-        parser.parenthesized(parser.name) if parser.at("(") else [f"col{n + 1}" for n in range(len(rows[0]))]
-    )
+    names = parser.parenthesized(parser.name) if parser.at("(") else [f"col{n + 1}" for n in range(len(rows[0]))]
     if misfit := next((row for row in rows if len(row) != len(names)), None):
         raise HiveError(
-            f"This row has {counted(len(misfit), 'value')} for {counted(len(names), 'column')}",
-            span=misfit[0].span,
+            f"This row has {counted(len(misfit), 'value')} for {counted(len(names), 'column')}", span=misfit[0].span
         )
     selects = tuple(tree.Select(tuple(map(tree.SelectItem, row, zip(names)))) for row in rows)
     return tree.QuerySource(tree.SetOperation("union", True, selects, span), alias, span)
@@ -121,9 +118,7 @@ def _values(parser: ExpressionParser) -> Source:
 
 def _required_alias(parser: ExpressionParser) -> str:
     if (alias := parse_alias(parser)) is None:
-        raise parser.unexpected(
-            "a name for the subquery", "A subquery in FROM needs an alias: (SELECT ...) t."
-        )
+        raise parser.unexpected("a name for the subquery", "A subquery in FROM needs an alias: (SELECT ...) t.")
     return alias
 
 
@@ -156,9 +151,7 @@ def _sample(parser: ExpressionParser) -> tree.BucketSample | tree.SizeSample:
         bucket = parser.integer()
         parser.expect("OUT", "OF")
         out_of = parser.integer()
-        sample = tree.BucketSample(
-            bucket, out_of, parser.separated(parser.expression) if parser.accept("ON") else ()
-        )
+        sample = tree.BucketSample(bucket, out_of, parser.separated(parser.expression) if parser.accept("ON") else ())
     elif length := _BYTE_LENGTH.fullmatch(parser.token.key):
         parser.advance()
         sample = tree.SizeSample(int(length[1]) * 1024 ** "BKMG".index(length[2]), "bytes")

@@ -7,8 +7,7 @@ import re
 _LONGEST_QUERY = 1000
 # sqlglot also "mends" plain typos, by guessing, so it is asked only about forms that other databases have.
 _FOREIGN = re.compile(
-    r"::|\bILIKE\b|\bFETCH\s+(FIRST|NEXT)\b|\bPOSITION\s*\(|\bSUBSTRING\s*\([^,()]*\bFROM\b",
-    re.IGNORECASE,
+    r"::|\bILIKE\b|\bFETCH\s+(FIRST|NEXT)\b|\bPOSITION\s*\(|\bSUBSTRING\s*\([^,()]*\bFROM\b", re.IGNORECASE
 )
 
 
@@ -20,8 +19,6 @@ def translated(query: str) -> str | None:
     import sqlglot
 
     try:
-        return sqlglot.transpile(
-            query, read="hive", write="hive", unsupported_level=sqlglot.ErrorLevel.RAISE
-        )[0]
+        return sqlglot.transpile(query, read="hive", write="hive", unsupported_level=sqlglot.ErrorLevel.RAISE)[0]
     except Exception:  # Whatever goes wrong in there, the user's own error is the one to report.
         return None

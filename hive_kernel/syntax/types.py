@@ -3,15 +3,7 @@
 from __future__ import annotations
 
 from hive_kernel import datatypes
-from hive_kernel.datatypes import (
-    ArrayType,
-    BoundedText,
-    DataType,
-    DecimalType,
-    MapType,
-    StructType,
-    UnionType,
-)
+from hive_kernel.datatypes import ArrayType, BoundedText, DataType, DecimalType, MapType, StructType, UnionType
 from hive_kernel.errors import HiveError, ParseError, did_you_mean, pointing_at
 from hive_kernel.syntax.cursor import Cursor
 

@@ -90,9 +90,7 @@ class ColumnCache:
         if piece is None or not piece.notices:
             return piece, ()
         with self._lock:
-            return piece, tuple(
-                each for each, read in piece.notices.items() if not read or read.intersection(names)
-            )
+            return piece, tuple(each for each, read in piece.notices.items() if not read or read.intersection(names))
 
     def keep(self, entry: CachedFile, number: int, batch: Batch) -> None:
         """Keep these columns of a piece, if there is room."""

@@ -39,9 +39,7 @@ def visible_entries(folder: Path | str) -> list[os.DirEntry[str]]:
     """In order of name. A directory that is not there has none."""
     try:
         with os.scandir(folder) as entries:
-            return sorted(
-                (entry for entry in entries if not is_hidden(entry.name)), key=lambda entry: entry.name
-            )
+            return sorted((entry for entry in entries if not is_hidden(entry.name)), key=lambda entry: entry.name)
     except (FileNotFoundError, NotADirectoryError):
         return []
 

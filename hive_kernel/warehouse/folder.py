@@ -93,9 +93,7 @@ class Warehouse:
         skipped: list[str] = []
         try:
             recursive = context.settings.flag(_RECURSIVE)
-            files = list(
-                data_files(filename_in(self.dfs, location), uri_of(location), None if recursive else skipped)
-            )
+            files = list(data_files(filename_in(self.dfs, location), uri_of(location), None if recursive else skipped))
         except OSError as error:
             raise file_failure(error, location) from error
         if skipped:
@@ -109,12 +107,7 @@ class Warehouse:
             mention_strays(self.dfs, table, self.metastore.partitions(table), read, context)
 
     def read(
-        self,
-        file: DataFile,
-        table: Table,
-        partition: Partition | None,
-        names: Sequence[str],
-        context: Context,
+        self, file: DataFile, table: Table, partition: Partition | None, names: Sequence[str], context: Context
     ) -> Sequence[Callable[[], Batch]]:
         """For each piece of a file, a function that any thread may call to get these columns."""
         return readers(self.cache, file, table, partition, names, context)

@@ -24,9 +24,7 @@ def matching(dfs: Path, pattern: str) -> list[str]:
     if os.path.lexists(path_in(dfs, pattern)):
         return [pattern]
     alternatives = (
-        list(islice(_alternatives(pattern), MAX_ALTERNATIVES + 1))
-        if pattern.count("{") <= MAX_BRACES
-        else None
+        list(islice(_alternatives(pattern), MAX_ALTERNATIVES + 1)) if pattern.count("{") <= MAX_BRACES else None
     )
     if alternatives is None or len(alternatives) > MAX_ALTERNATIVES:
         raise HiveError(f"Illegal file pattern: over {MAX_BRACES} braces, or {MAX_ALTERNATIVES:,} paths")

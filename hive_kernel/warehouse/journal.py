@@ -33,9 +33,7 @@ class Journal:
     def left_over(warehouse: Path, commits: int) -> list[Journal]:
         """The journals of commits that were counted, whose writers died before they had tidied up."""
         numbers = (path.name.removeprefix("commit-") for path in warehouse.glob("work/commit-*"))
-        return [
-            Journal(warehouse, int(each)) for each in numbers if each.isdecimal() and int(each) <= commits
-        ]
+        return [Journal(warehouse, int(each)) for each in numbers if each.isdecimal() and int(each) <= commits]
 
     def exists(self) -> bool:
         return self._path.exists()
@@ -120,9 +118,7 @@ class Journal:
             self._path.parent.mkdir(exist_ok=True)
             self._stream = self._path.open("xb", buffering=0)
         # Relative paths stay true if the warehouse is moved before it is recovered.
-        line = (
-            json.dumps([step, *(str(path).removeprefix(self._warehouse) for path in paths)]).encode() + b"\n"
-        )
+        line = json.dumps([step, *(str(path).removeprefix(self._warehouse) for path in paths)]).encode() + b"\n"
         if self._stream.write(line) < len(line):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self._path))
 

@@ -59,9 +59,7 @@ def file_sizes(transaction: Transaction, location: str) -> list[int]:
     return [file.size for file in data_files(filename_in(transaction.dfs, location), location)]
 
 
-def _receiving_partition(
-    transaction: Transaction, table: Table, arrival: Arrival, overwrite: bool
-) -> Partition:
+def _receiving_partition(transaction: Transaction, table: Table, arrival: Arrival, overwrite: bool) -> Partition:
     """As in Hive, an old partition keeps its columns, and takes its table's format unless LOAD adds to it."""
     if (partition := transaction.metastore.find_partition(table, arrival.values)) is None:
         return transaction.new_partition(table, arrival.values)

@@ -73,9 +73,7 @@ def _as_hive_reads(table: Table, partition: Partition) -> Partition:
     return partition
 
 
-def _read(
-    cache: ColumnCache, entry: CachedFile, number: int, context: Context, names: Sequence[str]
-) -> Batch:
+def _read(cache: ColumnCache, entry: CachedFile, number: int, context: Context, names: Sequence[str]) -> Batch:
     known, notices = cache.recall(entry, number, names)
     missing = [name for name in names if known is None or name not in known.columns]
     if known and not missing:
@@ -90,11 +88,7 @@ def _read(
 
 
 def _read_evolved(
-    read: Callable[[Sequence[str]], Batch],
-    table: Table,
-    partition: Partition,
-    names: Sequence[str],
-    context: Context,
+    read: Callable[[Sequence[str]], Batch], table: Table, partition: Partition, names: Sequence[str], context: Context
 ) -> Batch:
     """A partition is read with the columns that it was made with, which pair up by position."""
     stored = {new.name: old.name for new, old in zip(table.columns, partition.columns, strict=False)}
@@ -109,9 +103,7 @@ def _read_evolved(
     }
     # Fields beyond an older partition's columns are the table's newer ones, and no misreading.
     is_narrower = len(partition.columns) < len(table.columns)
-    notices = (
-        each for each in batch.notices if not (is_narrower and (each.topic or "").endswith("long lines"))
-    )
+    notices = (each for each in batch.notices if not (is_narrower and (each.topic or "").endswith("long lines")))
     return Batch(columns, batch.length, (*notices, *_absence(table, partition, names, stored)))
 
 
@@ -126,9 +118,7 @@ def _converted(column: Column, wanted: ColumnDefinition | None, context: Context
     return cast_quietly(column, wanted.type, context)
 
 
-def _absence(
-    table: Table, partition: Partition, names: Sequence[str], stored: Mapping[str, str]
-) -> list[Notice]:
+def _absence(table: Table, partition: Partition, names: Sequence[str], stored: Mapping[str, str]) -> list[Notice]:
     absent = [column for column in table.columns if column.name in names and column.name not in stored]
     if not absent:
         return []

@@ -47,12 +47,8 @@ class Safety:
         if (above := path.parent) in self._writable:
             return
         real = _real(path)
-        if real.is_relative_to(self._warehouse) and _RECORDS.match(
-            real.relative_to(self._warehouse).as_posix()
-        ):
-            raise HiveError(
-                f"Refusing to change {path}: it is part of the warehouse's own records", hint=_ELSEWHERE
-            )
+        if real.is_relative_to(self._warehouse) and _RECORDS.match(real.relative_to(self._warehouse).as_posix()):
+            raise HiveError(f"Refusing to change {path}: it is part of the warehouse's own records", hint=_ELSEWHERE)
         if real.parent.is_relative_to(self._dfs):
             self._writable.add(above)
 

@@ -24,9 +24,7 @@ def known_rows(properties: Mapping[str, str]) -> RowCount | None:
     return RowCount(*map(int, counts)) if is_accurate else None
 
 
-def with_statistics(
-    properties: Mapping[str, str], sizes: Sequence[int], count: RowCount | None
-) -> dict[str, str]:
+def with_statistics(properties: Mapping[str, str], sizes: Sequence[int], count: RowCount | None) -> dict[str, str]:
     """The properties of a directory with files of these sizes. Without a count, its rows are unknown."""
     changed = {**properties, "numFiles": str(len(sizes)), "totalSize": str(sum(sizes))}
     changed[LAST_CHANGE] = str(int(time.time()))

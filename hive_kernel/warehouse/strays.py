@@ -21,9 +21,7 @@ def mention_strays(
     folders = [{root}, *_levels(read, depth)[:-1]]
     strays = [
         location.removeprefix(f"{root}/")
-        for column, above, claimed in zip(
-            table.partition_columns, folders, _levels(known, depth), strict=True
-        )
+        for column, above, claimed in zip(table.partition_columns, folders, _levels(known, depth), strict=True)
         for location in sorted(_entries(dfs, above, root, f"{column.name}=") - claimed)
         if any(data_files(filename_in(dfs, location), location))
     ]

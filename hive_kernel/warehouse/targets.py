@@ -50,6 +50,4 @@ def require_not_a_view(table: Table) -> None:
 
 def require_dynamic_partitions(settings: Settings) -> None:
     if not settings.flag("hive.exec.dynamic.partition"):
-        raise HiveError(
-            "Dynamic partition is disabled", code=10095, hint="SET hive.exec.dynamic.partition=true;"
-        )
+        raise HiveError("Dynamic partition is disabled", code=10095, hint="SET hive.exec.dynamic.partition=true;")

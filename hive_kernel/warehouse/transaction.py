@@ -132,9 +132,7 @@ class Transaction(CatalogChanges):
             name = escape(name, _REFUSED_BY_WINDOWS)
         if name not in names and _folded(name) in folded:
             name = escape(name, _LETTERS_OF_A_VALUE)
-        while (
-            name not in names and _folded(name) in folded
-        ):  # They differ only in letters that have no escape.
+        while name not in names and _folded(name) in folded:  # They differ only in letters that have no escape.
             name += "%00"
         names.add(name)
         folded.add(_folded(name))

@@ -33,9 +33,7 @@ def explorer_for(text: str, session: Session) -> explore.Explorer:
     wanted, known = _parameters(opener)
     names = [table.strip() for table in tables.split(",")] if tables.strip() else []
     if len(names) not in (0, wanted):
-        raise UsageError(
-            f"%explore {name} takes {'one table' if wanted == 1 else 'two tables, with a comma between'}."
-        )
+        raise UsageError(f"%explore {name} takes {'one table' if wanted == 1 else 'two tables, with a comma between'}.")
     given = {}
     for option, value in options:
         if option not in known:
@@ -57,16 +55,10 @@ def complete_explorer(before: str, environment: Environment) -> Completions:
     elif word.startswith("-") and not word.strip("-")[:1].isdigit():
         offered = [f"--{option}" for option in known]
     elif not (offered := list(_choices(known.get(options[-1][0]))) if options else []):
-        query = (
-            f"SELECT 1 FROM {tables} WHERE {options[-1][1]}"
-            if options
-            else f"FROM {tables.rpartition(',')[2]}"
-        )
+        query = f"SELECT 1 FROM {tables} WHERE {options[-1][1]}" if options else f"FROM {tables.rpartition(',')[2]}"
         start, candidates = complete(query, len(query), environment)
         return Completions(cursor - (len(query) - start), candidates)
-    return Completions(
-        cursor - len(word), [Candidate(each, "keyword") for each in offered if each.startswith(word)]
-    )
+    return Completions(cursor - len(word), [Candidate(each, "keyword") for each in offered if each.startswith(word)])
 
 
 def _split(text: str) -> tuple[str, str, list[tuple[str, str]]]:

@@ -51,12 +51,8 @@ def _ask_password(prompt: str) -> str | None:
 class HiveMagics(Magics):
     """One session for a notebook."""
 
-    max_rows = Int(50, min=1, help="The most rows that a table shows. A DataFrame is never cut.").tag(
-        config=True
-    )
-    footer = Bool(True, help="Whether to show rows, time, jobs and partitions under a result.").tag(
-        config=True
-    )
+    max_rows = Int(50, min=1, help="The most rows that a table shows. A DataFrame is never cut.").tag(config=True)
+    footer = Bool(True, help="Whether to show rows, time, jobs and partitions under a result.").tag(config=True)
     warehouse = Unicode("", help="The warehouse's folder. Changing it starts a new session.").tag(config=True)
 
     shell: Any  # IPython declares most of its parts as optional.
@@ -75,9 +71,7 @@ class HiveMagics(Magics):
         session = Session(self.warehouse)
         environment = session.environment
         environment.frames = lambda name: frame_named(name, self._variables())
-        environment.python_value = lambda name: literal_named(
-            name, self._variables(), environment.settings.zone
-        )
+        environment.python_value = lambda name: literal_named(name, self._variables(), environment.settings.zone)
         session.router.ask_password = _ask_password
         atexit.register(session.close)
         return session
@@ -174,9 +168,7 @@ class HiveMagics(Magics):
             if arguments.show or arguments.chart or arguments.page:
                 show(result, view)
             elif result.notices:
-                show(
-                    Result(summary=result.summary, notices=result.notices, statistics=result.statistics), view
-                )
+                show(Result(summary=result.summary, notices=result.notices, statistics=result.statistics), view)
 
         before = self._last
         self._execute(script, arguments.file, remark)

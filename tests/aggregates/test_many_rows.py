@@ -76,9 +76,7 @@ def test_long_arithmetic(operation, digits):
             for count, scale in zip(digits, (2, 1), strict=True)
         )
         left[0] = right[0] if digits[0] == digits[1] else Decimal(-1)
-        expected = [
-            value if abs(value) < 10 ** (38 - target.scale) else None for value in map(operation, left, right)
-        ]
+        expected = [value if abs(value) < 10 ** (38 - target.scale) else None for value in map(operation, left, right)]
     columns = Column.of(DecimalType(38, 2), [*left, None]), Column.of(DecimalType(38, 1), [*right, 1])
     assert calculated(operation, *columns, target).to_list() == [*expected, None]
 

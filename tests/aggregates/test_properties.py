@@ -39,9 +39,7 @@ def calls_of(name, random):
     arity = 2 if name.startswith(("regr", "co")) and name not in ("count", "collect_set") else 1
     for type_, make in MAKERS.items():
         try:
-            parameters, returns = built_ins()[name].typing(
-                CallSite(name, [Argument(type_)] * arity, CONTEXT.settings)
-            )
+            parameters, returns = built_ins()[name].typing(CallSite(name, [Argument(type_)] * arity, CONTEXT.settings))
         except HiveError:
             continue
         if parameters[0] == type_:
@@ -83,12 +81,8 @@ def test_a_frame_gives_what_a_group_of_its_rows_would(name, extent, monkeypatch)
     members = [np.arange(start, end) for start, end in zip(frames.start, frames.end, strict=True)]
     groups, rows = Groups(np.repeat(np.arange(ROWS), list(map(len, members))), ROWS), np.concatenate(members)
     for returns, arguments in calls_of(name, random):
-        plain = function.kernel(
-            groups, *(column.take(rows) for column in arguments), returns=returns, context=CONTEXT
-        )
-        quick = aggregating.FramedAggregate(function, returns, CONTEXT, distinct=False).over(
-            frames, arguments
-        )
+        plain = function.kernel(groups, *(column.take(rows) for column in arguments), returns=returns, context=CONTEXT)
+        quick = aggregating.FramedAggregate(function, returns, CONTEXT, distinct=False).over(frames, arguments)
         assert_same(quick, plain)
 
 
@@ -121,10 +115,7 @@ def test_strings_compare_by_all_their_bytes(pick):
         texts = [words[index] for index in random.choice(random.integers(0, len(words), 3), ROWS)]
         groups = Groups(np.arange(ROWS) % 2, 3)
         wanted = [pick((text for text in texts[g::2] if text is not None), default=None) for g in (0, 1)]
-        assert built_ins()[pick.__name__].kernel(groups, Column.of(STRING, texts)).to_list() == [
-            *wanted,
-            None,
-        ]
+        assert built_ins()[pick.__name__].kernel(groups, Column.of(STRING, texts)).to_list() == [*wanted, None]
 
 
 def test_many_close_doubles_rank_in_order():

@@ -54,12 +54,7 @@ def test_values_arrive_as_python_would_spell_them(session):
         ("decimal(4,2)", Decimal("1.005"), "decimal(4,2)", "1.01"),
         (date, date(9999, 12, 31), "date", "9999-12-31"),
         (datetime, datetime(2020, 1, 2, 3, 4, 5, 600), "timestamp", "2020-01-02 03:04:05.0006"),
-        (
-            dict[str, list[int]],
-            {"a": [1, None], "b": None},
-            "map<string,array<bigint>>",
-            '{"a":[1,null],"b":null}',
-        ),
+        (dict[str, list[int]], {"a": [1, None], "b": None}, "map<string,array<bigint>>", '{"a":[1,null],"b":null}'),
         (Piece, Piece(1, "x"), "struct<place:bigint,word:string>", '{"place":1,"word":"x"}'),
         ("struct<a:int,b:int>", {"b": 2}, "struct<a:int,b:int>", '{"a":null,"b":2}'),
     ],
@@ -97,12 +92,7 @@ def test_aggregates_work_on_groups_and_on_frames(session, rows):
 
     assert rows(f"SELECT g, seen(x) FROM {ROWS} GROUP BY g") == ["NULL\t[5]", "a\t[1,3]", "b\t[]"]
     assert rows(f"SELECT seen(x) FROM {ROWS} WHERE x > 9") == ["[]"]
-    assert rows(f"SELECT seen(x) OVER (ORDER BY x ROWS 1 PRECEDING) FROM {ROWS}") == [
-        "[]",
-        "[1]",
-        "[1,3]",
-        "[3,5]",
-    ]
+    assert rows(f"SELECT seen(x) OVER (ORDER BY x ROWS 1 PRECEDING) FROM {ROWS}") == ["[]", "[1]", "[1,3]", "[3,5]"]
 
 
 def test_a_table_function_names_its_columns(session, rows):
@@ -111,10 +101,7 @@ def test_a_table_function_names_its_columns(session, rows):
         yield from map(Piece._make, enumerate(text.split()))
 
     assert session.sql("SELECT pieces('a b')").schema == [("place", "bigint"), ("word", "string")]
-    assert rows(f"SELECT x, word FROM {ROWS} LATERAL VIEW OUTER pieces(g) p WHERE x > 1") == [
-        "3\ta",
-        "5\tNULL",
-    ]
+    assert rows(f"SELECT x, word FROM {ROWS} LATERAL VIEW OUTER pieces(g) p WHERE x > 1") == ["3\ta", "5\tNULL"]
 
 
 def test_an_exception_names_the_call_and_the_line(session):
@@ -193,9 +180,7 @@ def test_a_permanent_function_serves_later_sessions(session, tmp_path):
     (tmp_path / "mine.py").write_text("def twice(x: int) -> int:\n    return 2 * x\n")
     session.sql("CREATE DATABASE d; CREATE FUNCTION d.twice AS 'mine.twice' USING FILE 'mine.py'")
     with type(session)(tmp_path / "warehouse", samples=False) as later:
-        assert (
-            later.sql("SELECT d.twice(2)").to_text() == later.sql("USE d; SELECT twice(2)").to_text() == "4\n"
-        )
+        assert later.sql("SELECT d.twice(2)").to_text() == later.sql("USE d; SELECT twice(2)").to_text() == "4\n"
         later.sql("DROP FUNCTION twice")
     with pytest.raises(HiveError, match="Error 10011"):
         session.sql("SELECT d.twice(2)")

@@ -15,9 +15,7 @@ NUMBERS = "(SELECT explode(array(1, 2, 3, 4)) AS x) t"
 def transform(session, tmp_path):
     def run(code, source=NUMBERS):
         (tmp_path / "script.py").write_text(f"import sys\n{code}\n")
-        return session.sql(
-            f"ADD FILE script.py; SELECT TRANSFORM(x) USING 'python script.py' AS y FROM {source}"
-        )
+        return session.sql(f"ADD FILE script.py; SELECT TRANSFORM(x) USING 'python script.py' AS y FROM {source}")
 
     return run
 
@@ -27,9 +25,7 @@ def test_a_script_works_on_copies_of_the_added_files(session, transform, tmp_pat
     with zipfile.ZipFile(tmp_path / "more.zip", "w") as archive:
         archive.writestr("inner.txt", "zipped")
     session.sql("ADD FILE word.txt; ADD ARCHIVE more.zip")
-    result = transform(
-        "print(open('word.txt').read(), open('more.zip/inner.txt').read()); open('word.txt', 'w')"
-    )
+    result = transform("print(open('word.txt').read(), open('more.zip/inner.txt').read()); open('word.txt', 'w')")
     assert result.to_text() == "你好 zipped\n"
     assert (tmp_path / "word.txt").read_text(encoding="utf-8") == "你好"
 

@@ -79,18 +79,14 @@ def open_notebook(browser, lab_server, tmp_path):
     def open_one(source, kernel="hive"):
         folder = Path(tempfile.mkdtemp(dir=lab_server.root))
         if isinstance(source, Path):
-            shutil.copytree(
-                source.parent, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("hive-warehouse")
-            )
+            shutil.copytree(source.parent, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("hive-warehouse"))
         else:
             cells = [nbformat.v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in source]
             metadata = {"kernelspec": {"name": kernel, "display_name": kernel}}
             nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), folder / "test.ipynb")
         name = source.name if isinstance(source, Path) else "test.ipynb"
         page = context.new_page()
-        page.goto(
-            f"{lab_server.url}lab/workspaces/{folder.name}/tree/{folder.name}/{name}?token={lab_server.token}"
-        )
+        page.goto(f"{lab_server.url}lab/workspaces/{folder.name}/tree/{folder.name}/{name}?token={lab_server.token}")
         notebook = Notebook(page, screenshots)
         page.evaluate("window.jupyterapp.shell.collapseLeft()")
         return notebook

@@ -63,9 +63,7 @@ def test_a_notebook_that_never_ends_is_stopped(sheet, tmp_path):
     assert marks == Marks({"week.2": "not run"}, ["cell 1 ran out of time", "the time was up before cell 2"])
 
 
-@pytest.mark.parametrize(
-    "contents", [b"", b"\xff\xfe\x00", b"[]", b"[" * 100_000, b'{"worksheets": []}'], ids=len
-)
+@pytest.mark.parametrize("contents", [b"", b"\xff\xfe\x00", b"[]", b"[" * 100_000, b'{"worksheets": []}'], ids=len)
 def test_what_is_not_a_notebook_gets_a_note(tmp_path, contents):
     (tmp_path / "a.ipynb").write_bytes(contents)
     assert grade_notebook(tmp_path / "a.ipynb", exercises_named("1.1"), 1).notes == ["it is not a notebook"]

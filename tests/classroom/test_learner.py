@@ -93,12 +93,7 @@ def test_html_stays_text(cell, sheet):
         f"### Checks\n- {tag[:4]} has one file\n### Solution\n```\nSELECT '{tag}' AS `{tag}`\n```\n{tag}"
     )
     answers = ["", f"SELECT '{tag}.' AS `{tag}`", "SELECT 1, 2", f"SELECT `{tag}`"]
-    for code in [
-        "%exercise week",
-        "%hint week.1",
-        "%solution",
-        *(f"%%exercise week.1\n{x}" for x in answers),
-    ]:
+    for code in ["%exercise week", "%hint week.1", "%solution", *(f"%%exercise week.1\n{x}" for x in answers)]:
         page = lxml.html.fromstring(cell(code)[0]["text/html"])
         assert not page.xpath("//img | //a")
         assert tag in page.text_content()

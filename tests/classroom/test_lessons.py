@@ -37,8 +37,7 @@ def test_the_solution_passes_and_each_mistake_gets_its_own_advice(exercise):
         ),
         (
             "5.3",
-            "SELECT u.user_id, name FROM users u LEFT JOIN orders o ON o.user_id = u.user_id "
-            "WHERE o.user_id IS NULL",
+            "SELECT u.user_id, name FROM users u LEFT JOIN orders o ON o.user_id = u.user_id WHERE o.user_id IS NULL",
         ),
         (
             "6.1",

@@ -34,9 +34,7 @@ def test_a_warehouse_is_emptied_into_its_trash_under_a_running_session(learner, 
     assert learner.sql("SELECT * FROM kept").to_text() == "1\n"
     assert learner.sql("SHOW DATABASES").to_text() == "default\nsamples\n"
     assert learner.sql("CREATE TABLE mine (a INT); SELECT * FROM mine").row_count == 0
-    assert all(
-        (tmp_path / path).exists() for path in ["notes.txt", "outside/a.txt", "hive-warehouse/notes.txt"]
-    )
+    assert all((tmp_path / path).exists() for path in ["notes.txt", "outside/a.txt", "hive-warehouse/notes.txt"])
     [old] = (folder / "trash").iterdir()
     assert (old / "dfs/tmp/a.txt").exists()
     with Session(old) as before:
@@ -46,23 +44,14 @@ def test_a_warehouse_is_emptied_into_its_trash_under_a_running_session(learner, 
 def test_the_samples_come_back_and_no_file_is_lost(learner, tmp_path):
     folder = tmp_path / "hive-warehouse"
     learner.sql("SELECT '${samples}'; TRUNCATE TABLE samples.staff; DROP TABLE samples.poems")
-    learner.sql(
-        "CREATE TABLE samples.poems (a STRING) LOCATION '/verse'; CREATE TABLE samples.own AS SELECT 1"
-    )
-    own = [
-        "samples/staff.csv",
-        "samples/own.csv",
-        "dfs/verse/a",
-        "dfs/user/hive/warehouse/samples.db/staff/b",
-    ]
+    learner.sql("CREATE TABLE samples.poems (a STRING) LOCATION '/verse'; CREATE TABLE samples.own AS SELECT 1")
+    own = ["samples/staff.csv", "samples/own.csv", "dfs/verse/a", "dfs/user/hive/warehouse/samples.db/staff/b"]
     for path in own:
         (folder / path).write_text(path)
 
     assert main(["reset", "--samples"]) == 0
 
-    counts = [
-        learner.sql(f"SELECT * FROM {name}").row_count for name in ("samples.staff", "samples.own", "mine")
-    ]
+    counts = [learner.sql(f"SELECT * FROM {name}").row_count for name in ("samples.staff", "samples.own", "mine")]
     assert counts == [14, 1, 1]
     assert (folder / "samples/staff.csv").read_text().startswith("1,Amara")
     assert {path.encode() for path in own} <= set(contents_under(folder).values())

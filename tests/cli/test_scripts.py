@@ -23,9 +23,7 @@ def test_a_course_script_runs_unchanged(hiveql):
 
 
 def test_only_rows_go_to_standard_output(hiveql):
-    status, rows, messages = hiveql(
-        "-v", "-e", "CREATE TABLE t (a INT); SET x=1; SELECT 1, NULL, array('中')"
-    )
+    status, rows, messages = hiveql("-v", "-e", "CREATE TABLE t (a INT); SET x=1; SELECT 1, NULL, array('中')")
     assert (status, rows) == (0, '1\tNULL\t["中"]\n')
     assert re.sub(r"[\d.]+ seconds", "N seconds", messages).splitlines()[-4:] == [
         "SET x=1",
@@ -41,9 +39,7 @@ def test_silence_keeps_rows_and_notices(hiveql):
 
 
 def test_a_header_comes_with_queries_even_empty_ones(hiveql):
-    script = (
-        "SET hive.cli.print.header; SELECT 1 AS a, 2; SELECT 1 AS b FROM (SELECT 1) t WHERE false; !echo hi"
-    )
+    script = "SET hive.cli.print.header; SELECT 1 AS a, 2; SELECT 1 AS b FROM (SELECT 1) t WHERE false; !echo hi"
     _, rows, messages = hiveql("-S", "-hiveconf", "hive.cli.print.header=true", "-e", script)
     assert (rows, messages) == ("hive.cli.print.header=true\na\t_c1\n1\t2\nb\nhi\n", "")
 
@@ -58,9 +54,7 @@ def test_the_database_is_chosen_and_then_initial_files_run_silently(hiveql):
     Path("a.hql").write_text("SET hivevar:from=cities;")
     Path("b.hql").write_bytes(b"\xef\xbb\xbfSELECT current_database();\r\n")
     Path(".hiverc").write_text("SELECT 'hiverc';")
-    _, rows, messages = hiveql(
-        "-i", "a.hql", "-i", "b.hql", "--database", "samples", "-e", "SELECT '${from}'"
-    )
+    _, rows, messages = hiveql("-i", "a.hql", "-i", "b.hql", "--database", "samples", "-e", "SELECT '${from}'")
     assert (rows, messages.count("OK")) == ("samples\ncities\n", 1)
     assert hiveql("-e", "SELECT 1")[1] == "hiverc\n1\n"
 
@@ -85,9 +79,7 @@ def test_quit_ends_everything_from_a_sourced_file(hiveql):
 
 
 def test_standard_input_is_a_script(hiveql, monkeypatch):
-    monkeypatch.setattr(
-        sys, "stdin", io.TextIOWrapper(io.BytesIO("SELECT '中';\nSELEC;\nSELECT 2;".encode()))
-    )
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("SELECT '中';\nSELEC;\nSELECT 2;".encode())))
     assert hiveql()[:2] == (64, "中\n")
 
 
@@ -118,9 +110,7 @@ def test_on_a_server_settings_go_there_and_no_password_is_echoed(hiveql, monkeyp
     monkeypatch.setenv("HIVE_KERNEL_PASSWORD", "hunter2")
     server = StandIn(password="hunter2")
     script = f"DROP TABLE t${{day}}; !connect {server.url} ann hunter2"
-    _, _, messages = hiveql(
-        "-u", server.url, "-n", "ann", "-v", "-d", "day=7", "--hiveconf", "x=1", "-e", script
-    )
+    _, _, messages = hiveql("-u", server.url, "-n", "ann", "-v", "-d", "day=7", "--hiveconf", "x=1", "-e", script)
     server.stop()
     assert server.statements == ["USE `default`", "SET x=1", "DROP TABLE t7"]
     assert "takes no password" in messages

@@ -89,9 +89,7 @@ def test_strings_with_one_fingerprint_are_still_told_apart(monkeypatch):
     assert Groups.by([Column.of(STRING, texts)]).count == ROWS
 
 
-@pytest.mark.parametrize(
-    "draws", [[DRAWS[0]], [DRAWS[2]], [DRAWS[0], DRAWS[2]]], ids=["dense", "sparse", "two"]
-)
+@pytest.mark.parametrize("draws", [[DRAWS[0]], [DRAWS[2]], [DRAWS[0], DRAWS[2]]], ids=["dense", "sparse", "two"])
 @pytest.mark.parametrize("seed", range(4))
 def test_the_index_finds_every_pair(draws, seed):
     rng = random.Random(seed)

@@ -93,9 +93,7 @@ def test_columns_added_without_cascade_name_the_partitions_and_the_cure(session,
     [notice] = session.sql(LOGS + "ALTER TABLE logs ADD COLUMNS (note STRING)").notices
     assert "y=2023/m=12, y=2024/m=1" in notice.text
     session.sql(notice.fix)
-    assert rows(
-        "INSERT INTO logs PARTITION (y = 2024, m = 1) VALUES (3, 'x'); SELECT max(note) FROM logs"
-    ) == ["x"]
+    assert rows("INSERT INTO logs PARTITION (y = 2024, m = 1) VALUES (3, 'x'); SELECT max(note) FROM logs") == ["x"]
     assert not session.sql("ALTER TABLE logs ADD COLUMNS (other INT) CASCADE").notices
 
 
@@ -117,10 +115,7 @@ def test_buckets_follow_a_renamed_column(rows):
         ("logs PARTITION (y = 2023, m = 12) ENABLE NO_DROP", "ALTER TABLE logs DROP PARTITION (y < 2030)"),
         ("logs ENABLE OFFLINE", "SELECT * FROM logs"),
         ("logs PARTITION (y = 2023, m = 12) ENABLE OFFLINE", "SELECT * FROM logs WHERE y = 2023"),
-        (
-            "logs PARTITION (y = 2023, m = 12) ENABLE OFFLINE",
-            "INSERT INTO logs PARTITION (y=2023, m=12) VALUES (3)",
-        ),
+        ("logs PARTITION (y = 2023, m = 12) ENABLE OFFLINE", "INSERT INTO logs PARTITION (y=2023, m=12) VALUES (3)"),
     ],
 )
 def test_protection_refuses_until_its_hint_is_run(session, files, protection, refused):

@@ -46,9 +46,7 @@ def test_a_mutated_statement_gives_a_result_or_a_hive_error(session):
         at = chance.randrange(len(statement))
         statement[at : at + chance.randrange(2)] = chance.sample(vocabulary, chance.randrange(2))
         try:
-            session.sql(
-                "CREATE TABLE IF NOT EXISTS t LIKE u; ALTER TABLE t ADD IF NOT EXISTS PARTITION (p=1, q='x')"
-            )
+            session.sql("CREATE TABLE IF NOT EXISTS t LIKE u; ALTER TABLE t ADD IF NOT EXISTS PARTITION (p=1, q='x')")
         except HiveError:
             session.sql("USE default; DROP TABLE IF EXISTS t; DROP VIEW IF EXISTS t")
         try:
@@ -107,14 +105,7 @@ def test_a_learners_slip_gets_a_hint(statement, hint):
 
 @pytest.mark.parametrize(
     "statement",
-    [
-        "GRANT ALL ON t TO USER u",
-        "CREATE ROLE r",
-        "SET ROLE admin",
-        "LOCK TABLE t SHARED",
-        "SHOW LOCKS",
-        "COMMIT",
-    ],
+    ["GRANT ALL ON t TO USER u", "CREATE ROLE r", "SET ROLE admin", "LOCK TABLE t SHARED", "SHOW LOCKS", "COMMIT"],
 )
 def test_what_needs_a_cluster_is_refused(statement):
     with pytest.raises(UnsupportedError, match="needs a cluster"):

@@ -24,10 +24,7 @@ def cells(lines):
     [
         (EVERYTHING, "TABLE"),
         ("CREATE TABLE t (`select` INT) CLUSTERED BY (`select`) INTO 2 BUCKETS STORED AS PARQUET", "TABLE"),
-        (
-            "CREATE TABLE u (a INT); CREATE VIEW t (x, y) AS SELECT a, a + 1 FROM u -- why\nWHERE a > 1",
-            "VIEW",
-        ),
+        ("CREATE TABLE u (a INT); CREATE VIEW t (x, y) AS SELECT a, a + 1 FROM u -- why\nWHERE a > 1", "VIEW"),
     ],
 )
 def test_show_create_table_makes_the_same_thing_again(session, setup, kind):
@@ -65,9 +62,7 @@ def test_describe_extended_shows_a_partitions_record(rows):
         DESCRIBE EXTENDED t PARTITION (d = '2024-01-02')
     """
     text = "\n".join(rows(EVERYTHING + script))
-    assert (
-        "Detailed Partition Information\tPartition(values:[2024-01-02], dbName:default, tableName:t," in text
-    )
+    assert "Detailed Partition Information\tPartition(values:[2024-01-02], dbName:default, tableName:t," in text
     assert "location:hdfs://localhost:9000/data/t/x," in text
 
 
@@ -103,12 +98,7 @@ def test_show_table_extended_counts_the_files_of_every_partition(rows):
         INSERT INTO t PARTITION (p = 2) SELECT 100, array(1);
         SHOW TABLE EXTENDED LIKE 't*'
     """
-    wanted = {
-        "columns:struct columns { i64 a, list<i32> l}",
-        "totalNumberFiles:2",
-        "totalFileSize:10",
-        "minFileSize:4",
-    }
+    wanted = {"columns:struct columns { i64 a, list<i32> l}", "totalNumberFiles:2", "totalFileSize:10", "minFileSize:4"}
     assert wanted <= set(rows(script))
 
 

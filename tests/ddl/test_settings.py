@@ -29,9 +29,7 @@ def notices(session, script):
 def test_the_settings_said_to_be_honoured_are_those_that_the_source_reads():
     modules = (path for path in SOURCE.rglob("*.py") if path.parent.name != "settings")
     source = "".join(path.read_text("utf-8") for path in modules)
-    literals = {
-        catalog().renamed.get(name, name) for name in re.findall(r'"((?:hive|mapre)\w*\.[\w.-]+)"', source)
-    }
+    literals = {catalog().renamed.get(name, name) for name in re.findall(r'"((?:hive|mapre)\w*\.[\w.-]+)"', source)}
     assert set(filter(is_known, literals)) - {ZONE} == {*HONOURED, *OWN_SETTINGS} - {ZONE, *SPELT_IN_PIECES}
 
 
@@ -65,9 +63,7 @@ def test_a_setting_without_effect_says_so_once(session, name):
 
 
 def test_a_setting_with_effect_and_a_name_of_ones_own_are_quiet(session):
-    assert not notices(
-        session, "SET hive.exec.dynamic.partition.mode=nonstrict; SET day=1; SET mapred.reduce.tasks=2"
-    )
+    assert not notices(session, "SET hive.exec.dynamic.partition.mode=nonstrict; SET day=1; SET mapred.reduce.tasks=2")
 
 
 @pytest.mark.parametrize(
@@ -97,9 +93,7 @@ def test_notices_can_be_turned_off(session):
     assert not notices(session, "SET hive_kernel.notices=false; SET hive.exec.parallel=true")
 
 
-@pytest.mark.parametrize(
-    ("zone", "hour"), [("Asia/Shanghai", "08"), ("GMT+8", "08"), ("UTC", "00"), ("LOCAL", "16")]
-)
+@pytest.mark.parametrize(("zone", "hour"), [("Asia/Shanghai", "08"), ("GMT+8", "08"), ("UTC", "00"), ("LOCAL", "16")])
 def test_the_time_zone_is_a_setting(rows, zone, hour):
     assert rows(f"SET hive.local.time.zone={zone}; SELECT from_unixtime(0, 'HH')") == [hour]
 

@@ -51,9 +51,7 @@ def outputs(session, table):
     yield explore.buckets(session, table, sample="1 OUT OF 2").draw()
     yield explore.shuffle(session, table).draw()
     yield explore.shuffle(session, table, salt=3).draw()
-    joins = explore.joins(
-        session, table, table, kind="left", on="a.s.x = b.s.x" if table == "nested" else None
-    )
+    joins = explore.joins(session, table, table, kind="left", on="a.s.x = b.s.x" if table == "nested" else None)
     yield joins.draw()
     yield joins.draw(on="", kind="inner")
     yield joins.draw(strategy="shuffle")

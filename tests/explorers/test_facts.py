@@ -65,8 +65,7 @@ def test_imagined_buckets_are_those_that_an_insert_then_writes(session, key, cou
     snapshot = Snapshot(session.environment)
     for x, y in (1, 1), (2, 2), (2, 3), (4, 5), (11, 24):
         imagined, real = (
-            placement_of(snapshot, source(name), key, count, version, f"{x} OUT OF {y}")
-            for name in ("plain", "real")
+            placement_of(snapshot, source(name), key, count, version, f"{x} OUT OF {y}") for name in ("plain", "real")
         )
         assert (imagined.is_on_disk, real.is_on_disk, real.misplaced_rows) == (False, True, 0)
         assert imagined.sample == real.sample
@@ -80,9 +79,7 @@ def test_imagined_buckets_are_those_that_an_insert_then_writes(session, key, cou
 def test_both_hashes_are_hives_functions(sampled, snapshot):
     examples = placement_of(snapshot, source("cities"), "city_zh", 4, 1, "").examples
     shown = [f"{each.key[0]}\t{each.hashes[1]}\t{each.hashes[2]}" for each in examples]
-    assert shown == lines(
-        sampled, "SELECT city_zh, hash(city_zh), murmur_hash(city_zh) FROM cities ORDER BY city_zh"
-    )
+    assert shown == lines(sampled, "SELECT city_zh, hash(city_zh), murmur_hash(city_zh) FROM cities ORDER BY city_zh")
 
 
 def test_rows_in_the_wrong_bucket_and_missing_bucket_files_are_named(session):
@@ -100,12 +97,8 @@ def test_rows_in_the_wrong_bucket_and_missing_bucket_files_are_named(session):
 def test_a_drawn_join_is_the_querys_result(session, seed):
     chance = random.Random(seed)
     for name in "lr":
-        rows = (
-            f"({chance.choice([1, 2, 3, 4, 'NULL'])}, {chance.randrange(3)}, '{name}{at}')" for at in range(7)
-        )
-        session.sql(
-            f"CREATE TABLE {name} (k INT, v INT, tag STRING); INSERT INTO {name} VALUES {','.join(rows)}"
-        )
+        rows = (f"({chance.choice([1, 2, 3, 4, 'NULL'])}, {chance.randrange(3)}, '{name}{at}')" for at in range(7))
+        session.sql(f"CREATE TABLE {name} (k INT, v INT, tag STRING); INSERT INTO {name} VALUES {','.join(rows)}")
     for kind in KINDS:
         for clause in "on", "where":
             tested = "l" if kind in ("semi", "anti") and clause == "where" else chance.choice("lr")
@@ -133,9 +126,7 @@ def test_an_excerpt_leaves_alone_only_rows_that_have_no_partner_at_all(sampled, 
 
 
 def test_each_strategy_moves_its_own_number_of_rows(snapshot):
-    steps = steps_of(
-        snapshot, question("orders o", "users u", "o.user_id = u.user_id"), "map", 3, joins=False
-    )
+    steps = steps_of(snapshot, question("orders o", "users u", "o.user_id = u.user_id"), "map", 3, joins=False)
     assert steps.rows_moved == {"shuffle": 440, "map": 4 * 40, "bucket": 40, "merge": 40}
 
 
@@ -185,9 +176,7 @@ def test_salted_loads_are_the_rows_of_the_files_written(session, tmp_path):
     assert salting.hot_keys[0] is None
     assert salting.after.busiest < 80 <= salting.before.busiest
     for clause, rows in salting.before, salting.after:
-        session.sql(
-            f"SET mapreduce.job.reduces=4; INSERT OVERWRITE DIRECTORY '/out' SELECT k FROM t {clause}"
-        )
+        session.sql(f"SET mapreduce.job.reduces=4; INSERT OVERWRITE DIRECTORY '/out' SELECT k FROM t {clause}")
         files = sorted(session.environment.warehouse.path_of("/out").glob("0*"))
         written = [Counter(file.read_text().splitlines()) for file in files]
         assert [(each[0], sum(each)) for each in rows] == [(each["\\N"], each.total()) for each in written]
@@ -202,10 +191,7 @@ def test_each_row_stands_beside_its_own_line(session):
     stored = stored_as(Snapshot(session.environment), TableName("default", "t"), "", 2)
     assert stored.contents.lines == [b"x,\r", b"three\n", b"4,\xff"]
     assert stored.contents.rows == [(None, ""), (None, None), ("4", "\ufffd")]
-    assert [(each.name, each.ignored) for each in stored.tree] == [
-        ("_SUCCESS", "hidden from Hive"),
-        ("rows.csv", None),
-    ]
+    assert [(each.name, each.ignored) for each in stored.tree] == [("_SUCCESS", "hidden from Hive"), ("rows.csv", None)]
     assert re.search(r"4<b>,</b><small>\\xff", explore.warehouse(session, "t").draw().html)
 
 

@@ -38,9 +38,7 @@ def test_help_and_docs_name_every_option(name):
 
 def test_a_value_runs_to_the_next_option_through_quotes_lines_and_variables(cell):
     cell("day = '2024-03-02'")
-    bar, picture = cell(
-        "%%explore partitions samples.page_views\n--where dt = ${py:day}\n  AND page <> ' --where x'"
-    )
+    bar, picture = cell("%%explore partitions samples.page_views\n--where dt = ${py:day}\n  AND page <> ' --where x'")
     assert picture["text/plain"].startswith("3 of 21 partitions read")
     assert controls_of(bar)["WHERE"].value.endswith("AND page <> ' --where x'")
 

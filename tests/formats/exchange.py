@@ -73,10 +73,7 @@ CASES = {
     "parquet_snappy": Case("STORED AS PARQUET", properties="'parquet.compression' = 'SNAPPY'"),
     "avro": Case("STORED AS AVRO"),
     "avro_deflate": Case("STORED AS AVRO", "Default"),
-    **{
-        f"{name}_union": Case(f"STORED AS {name}", contents=UNIONS)
-        for name in ("textfile", "rcfile", "orc", "avro")
-    },
+    **{f"{name}_union": Case(f"STORED AS {name}", contents=UNIONS) for name in ("textfile", "rcfile", "orc", "avro")},
 }
 
 
@@ -94,9 +91,7 @@ def main():
         run(hive, SOURCE), run(ours, SOURCE)
         for name, case in CASES.items():
             theirs, own, table = Path(scratch, name), Path(scratch, f"our_{name}"), f"as_{name}"
-            recorded[name] = run(
-                hive, [case.create(table, theirs), *case.fill(table), f"SELECT * FROM {table}"]
-            )
+            recorded[name] = run(hive, [case.create(table, theirs), *case.fill(table), f"SELECT * FROM {table}"])
             shutil.copytree(theirs, FIXTURES / name, ignore=shutil.ignore_patterns(".*"))
             run(ours, [case.create(table, own), *case.fill(table)])
             run(hive, [case.create(f"our_{name}", own)])

@@ -22,9 +22,7 @@ def mutated(data, generator):
     data = bytearray(data)
     for _ in range(generator.randint(1, 3)):
         at = generator.randrange(len(data) + 1)
-        noise = generator.choice(
-            [b"", b"\0", b"\xff" * 4, b"\x7f\xff\xff\xff", b"\x88", generator.randbytes(1)]
-        )
+        noise = generator.choice([b"", b"\0", b"\xff" * 4, b"\x7f\xff\xff\xff", b"\x88", generator.randbytes(1)])
         data[at : at + generator.choice([len(noise)] * 6 + [0, 1, len(data)])] = noise
     return data
 
@@ -62,9 +60,7 @@ def test_text_in_a_binary_table(load, name):
 
 
 def test_an_orc_union_with_an_impossible_tag(load):
-    unions = pa.UnionArray.from_sparse(
-        pa.array([0, 1, 0, 1], pa.int8()), [pa.array([1] * 4), pa.array(["a"] * 4)]
-    )
+    unions = pa.UnionArray.from_sparse(pa.array([0, 1, 0, 1], pa.int8()), [pa.array([1] * 4), pa.array(["a"] * 4)])
     orc.write_table(pa.table({"u": unions}), stream := pa.BufferOutputStream())
     damaged = stream.getvalue().to_pybytes().replace(b"\xfc\0\1\0\1", b"\xfc\0\x7f\0\1")
     with pytest.raises(HiveError, match="a union's tag names none of its types"):

@@ -63,11 +63,7 @@ EXPLAINED = {
     "spreadsheet": (CSV, b"PK\x03\x04\x14\x00", "Save it as CSV"),
     "unnamed gzip": (CSV, gzip.compress(CLEAN.encode()), "ends in .gz"),
     "orc": (CSV, (FIXTURES / "orc" / "000000_0").read_bytes(), "SET FILEFORMAT ORC"),
-    "other names": (
-        "(zip INT) STORED AS PARQUET",
-        (FIXTURES / "parquet" / "000000_0").read_bytes(),
-        "by name",
-    ),
+    "other names": ("(zip INT) STORED AS PARQUET", (FIXTURES / "parquet" / "000000_0").read_bytes(), "by name"),
     "break in quotes": (f"{COLUMNS} ROW FORMAT SERDE '{OPEN_CSV}'", '1,a,2\n1,"a\nb",2\n', "never closed"),
     "other keys": (f"{COLUMNS} ROW FORMAT SERDE '{JSON}'", '{"id":1,"pay":2,"who":"a"}', "reads who"),
     "no match": (
@@ -138,6 +134,4 @@ def test_a_value_that_will_not_read_back(session, value):
 def test_the_manual_shows_a_real_notice(session, tmp_path):
     (tmp_path / "pay.csv").write_text("1\tAda\t2.5\n")
     session.sql(f"CREATE TABLE pay {CSV}; LOAD DATA LOCAL INPATH 'pay.csv' INTO TABLE pay")
-    assert [f"{notice}\n" for notice in session.sql("SELECT * FROM pay").notices] == examples(
-        "docs/formats.md", "text"
-    )
+    assert [f"{notice}\n" for notice in session.sql("SELECT * FROM pay").notices] == examples("docs/formats.md", "text")

@@ -33,9 +33,7 @@ def read_all(path, layout, context, names=None):
 
 @pytest.mark.parametrize(("delimiter", "serde"), [(",", storage.LAZY_SIMPLE), (",,", MULTI_DELIMIT)])
 def test_splits_as_python_does(context, delimiter, serde):
-    layout = Layout(
-        list("abc"), [STRING] * 3, Storage(serde=serde, serde_properties={"field.delim": delimiter})
-    )
+    layout = Layout(list("abc"), [STRING] * 3, Storage(serde=serde, serde_properties={"field.delim": delimiter}))
     generator = random.Random(0)
     for _ in range(300):
         data = bytes(generator.choices(b"xy,,,\n\r", k=generator.randrange(20)))
@@ -54,9 +52,7 @@ def test_short_numbers(context, spelling, odd_one):
     columns = decode_lines("".join(f"{each},{each}\n" for each in texts).encode(), layout, context).columns
     values = [None if each in ("", "1x", ".", "1:", "/", "123456789") else Decimal(each) for each in texts]
     rounded = [value and value.quantize(Decimal("0.01"), ROUND_HALF_UP) for value in values]
-    assert columns["m"].to_list() == [
-        value if value is not None and value < 1000 else None for value in rounded
-    ]
+    assert columns["m"].to_list() == [value if value is not None and value < 1000 else None for value in rounded]
     assert columns["n"].to_list() == [value and int(value) for value in values]
 
 
@@ -81,16 +77,12 @@ def test_many_rows_read_back(context, tmp_path, monkeypatch, name):
     makers = {
         BIGINT: lambda: generator.randint(-(2**63), 2**63 - 1) >> generator.randrange(64),
         STRING: lambda: "é" * generator.choice([0, 1, 2, 150]),
-        DecimalType(20, 3): lambda: (
-            Decimal(generator.randint(-(10**19), 10**19) >> generator.randrange(64)) / 1000
-        ),
+        DecimalType(20, 3): lambda: Decimal(generator.randint(-(10**19), 10**19) >> generator.randrange(64)) / 1000,
         DOUBLE: generator.random,
         FLOAT: lambda: generator.randrange(100) / 4,
         BOOLEAN: lambda: generator.random() < 0.5,
     }
-    values = [
-        [make() if generator.random() < 0.9 else None for _ in range(997)] * 18 for make in makers.values()
-    ]
+    values = [[make() if generator.random() < 0.9 else None for _ in range(997)] * 18 for make in makers.values()]
     layout, path = Layout(list("abcdef"), list(makers), storage.STORED_AS[name]), tmp_path / "000000_0"
     with path.open("wb") as stream:
         format_of(layout.storage).write(stream, layout, list(map(Column.of, makers, values)), context)
@@ -120,9 +112,7 @@ def test_variable_length_integers():
 
 def test_parquet_keeps_the_compact_forms(context, tmp_path):
     prices = pa.array([Decimal("1.25"), None] * 5000, pa.decimal128(9, 2))
-    pq.write_table(
-        pa.table({"Price": prices, "flag": pa.array(["a", None] * 5000, pa.string_view())}), tmp_path / "f"
-    )
+    pq.write_table(pa.table({"Price": prices, "flag": pa.array(["a", None] * 5000, pa.string_view())}), tmp_path / "f")
     layout = Layout(["price", "flag"], [DecimalType(9, 2), STRING], storage.PARQUET)
     (piece,) = format_of(layout.storage).pieces(tmp_path / "f", layout)
     price, flag = format_of(layout.storage).read(piece, layout, layout.names, context).columns.values()
@@ -143,16 +133,13 @@ def test_early_timestamps_read_back(rows, name, first):
     times = [first, "1901-01-01 00:00:00.25", "1969-12-31 23:59:59.5", "2024-01-01 00:00:00.125"]
     values = ", ".join(f"('{time}')" for time in times)
     assert (
-        rows(f"CREATE TABLE t (x TIMESTAMP) STORED AS {name}; INSERT INTO t VALUES {values}; SELECT * FROM t")
-        == times
+        rows(f"CREATE TABLE t (x TIMESTAMP) STORED AS {name}; INSERT INTO t VALUES {values}; SELECT * FROM t") == times
     )
 
 
 def test_an_insert_loses_no_row_to_a_header_or_a_footer(rows):
     skips = "'skip.header.line.count' = '2', 'skip.footer.line.count' = '1'"
-    script = (
-        f"CREATE TABLE t (a INT, b STRING) TBLPROPERTIES ({skips}); INSERT INTO t VALUES (1, 'x'), (2, 'y')"
-    )
+    script = f"CREATE TABLE t (a INT, b STRING) TBLPROPERTIES ({skips}); INSERT INTO t VALUES (1, 'x'), (2, 'y')"
     assert rows(f"{script}; SELECT * FROM t") == ["1\tx", "2\ty"]
 
 
@@ -179,11 +166,7 @@ def test_json_is_written_as_json(session, tmp_path):
         f"CREATE TABLE t STORED AS JSONFILE LOCATION '{(tmp_path / 't').as_uri()}' "
         "AS SELECT 'a\"\\n' AS s, map(1, date '2024-01-02') AS m, cast(NULL AS INT) AS n"
     )
-    assert json.loads((tmp_path / "t" / "000000_0").read_text()) == {
-        "s": 'a"\n',
-        "m": {"1": "2024-01-02"},
-        "n": None,
-    }
+    assert json.loads((tmp_path / "t" / "000000_0").read_text()) == {"s": 'a"\n', "m": {"1": "2024-01-02"}, "n": None}
 
 
 def test_malformed_json_names_the_file_and_the_line(load):
@@ -194,8 +177,7 @@ def test_malformed_json_names_the_file_and_the_line(load):
 def test_openx_properties(load):
     properties = "'ignore.malformed.json' = 'true', 'mapping.ts' = 'Timestamp'"
     result = load(
-        f"(ts INT) ROW FORMAT SERDE '{OPENX_JSON}' WITH SERDEPROPERTIES ({properties})",
-        '{"timestamp": 1}\n{\n',
+        f"(ts INT) ROW FORMAT SERDE '{OPENX_JSON}' WITH SERDEPROPERTIES ({properties})", '{"timestamp": 1}\n{\n'
     )
     assert result.to_text() == "1\nNULL\n"
 

@@ -34,22 +34,8 @@ SETUP = [
     "CREATE TABLE edges AS " + " UNION ALL ".join(f"SELECT {', '.join(row)}" for row in [*_ROWS, _NULLS]),
     "CREATE TABLE nothing LIKE edges",
 ]
-_FRAMES = [
-    "",
-    "ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING",
-    "RANGE BETWEEN 1 PRECEDING AND 2147483647 FOLLOWING",
-]
-_TYPES = [
-    "TINYINT",
-    "BIGINT",
-    "FLOAT",
-    "DECIMAL(38, 38)",
-    "CHAR(1)",
-    "BINARY",
-    "DATE",
-    "TIMESTAMP",
-    "BOOLEAN",
-]
+_FRAMES = ["", "ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING", "RANGE BETWEEN 1 PRECEDING AND 2147483647 FOLLOWING"]
+_TYPES = ["TINYINT", "BIGINT", "FLOAT", "DECIMAL(38, 38)", "CHAR(1)", "BINARY", "DATE", "TIMESTAMP", "BOOLEAN"]
 _FORMATS = ["TEXTFILE", "ORC", "PARQUET", "AVRO", "RCFILE", "SEQUENCEFILE"]
 _SCALAR_PLACES = [
     *["SELECT {call} FROM {table}"] * 12,
@@ -61,8 +47,7 @@ _SCALAR_PLACES = [
     "SELECT o FROM (SELECT {call} AS o FROM {table}) j FULL JOIN edges ON o = {column}",
     "SELECT 1 FROM edges WHERE {column} NOT IN (SELECT {call} FROM {table})",
     "EXPLAIN SELECT {call} FROM {table}",
-    "DROP TABLE kept; CREATE TABLE kept STORED AS {format} AS SELECT {call} AS o FROM {table};"
-    " FROM kept SELECT *",
+    "DROP TABLE kept; CREATE TABLE kept STORED AS {format} AS SELECT {call} AS o FROM {table}; FROM kept SELECT *",
 ]
 _OTHER_PLACES = [
     "SELECT {call} FROM {table}",

@@ -109,9 +109,7 @@ def _state(session: Session) -> object:
         tables = [table for database in databases for table in warehouse.metastore.tables(database.name)]
         partitions = [warehouse.metastore.partitions(table) for table in tables]
     statuses = {path: path.stat() for path in warehouse.dfs.rglob("*") if path.is_file()}
-    files = {
-        path: (status.st_size, status.st_mtime_ns) for path, status in statuses.items() if status.st_size
-    }
+    files = {path: (status.st_size, status.st_mtime_ns) for path, status in statuses.items() if status.st_size}
     return databases, tables, partitions, files
 
 

@@ -16,17 +16,7 @@ from tests.hardening.mutation import KEYWORDS, SYMBOLS
 SEEDED = settings(
     derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )
-OPENINGS = [
-    "SELECT ",
-    "SET ",
-    "SET hivevar:a=",
-    "RESET ",
-    "USE ",
-    "SHOW TABLES ",
-    "DESCRIBE ",
-    "dfs -ls ",
-    "",
-]
+OPENINGS = ["SELECT ", "SET ", "SET hivevar:a=", "RESET ", "USE ", "SHOW TABLES ", "DESCRIBE ", "dfs -ls ", ""]
 PIECES = st.sampled_from([*SYMBOLS, " ", " -- ", "a", "1", "${hivevar:a}"]) | st.sampled_from(KEYWORDS)
 SCRIPTS = st.tuples(st.sampled_from(OPENINGS), st.lists(PIECES | st.characters()).map("".join)).map("".join)
 

@@ -11,9 +11,7 @@ from hive_kernel.commands import queries
 from hive_kernel.settings import Settings
 
 PAGE = (Path(__file__).parents[2] / "docs" / "limits.md").read_text("utf-8")
-STATED = {
-    what: int(most.replace(",", "")) for what, most in re.findall(r"(?m)^\| (.+?) \| ([\d,]+) \|", PAGE)
-}
+STATED = {what: int(most.replace(",", "")) for what, most in re.findall(r"(?m)^\| (.+?) \| ([\d,]+) \|", PAGE)}
 
 
 def listed(pattern, count, between=", "):
@@ -37,15 +35,9 @@ def framed(call, rows):
 
 # Each row of the page: the constant or setting that holds it, and any cheap script of a given size.
 LIMITS = {
-    "Characters in a statement": (
-        "syntax.script:MAX_STATEMENT_LENGTH",
-        lambda n: f"SELECT '{'a' * (n - 9)}'",
-    ),
+    "Characters in a statement": ("syntax.script:MAX_STATEMENT_LENGTH", lambda n: f"SELECT '{'a' * (n - 9)}'"),
     "Levels of nesting": ("syntax.cursor:MAX_DEPTH", lambda n: f"SELECT {'(' * n}1{')' * n}"),
-    "SELECTs in a statement": (
-        "planner.binding.select:MAX_SELECTS",
-        lambda n: listed("SELECT 1", n, " UNION ALL "),
-    ),
+    "SELECTs in a statement": ("planner.binding.select:MAX_SELECTS", lambda n: listed("SELECT 1", n, " UNION ALL ")),
     "Variables inside variables": (
         "syntax.variables:_MAX_DEPTH",
         lambda n: f"SET hive.variable.substitute.depth={n}; SET hivevar:a=${{a}}; SELECT ${{a}}",
@@ -58,10 +50,7 @@ LIMITS = {
         ),
     ),
     "Files that SOURCE nests": ("commands.scripts:MAX_SOURCE_DEPTH", lambda _: "SOURCE itself.hql"),
-    "Keys of a CUBE": (
-        "syntax.clauses:MAX_CUBE_KEYS",
-        lambda n: f"SELECT 1 GROUP BY CUBE ({listed('{n}', n)})",
-    ),
+    "Keys of a CUBE": ("syntax.clauses:MAX_CUBE_KEYS", lambda n: f"SELECT 1 GROUP BY CUBE ({listed('{n}', n)})"),
     "Keys of a ROLLUP or of grouping sets": (
         "planner.binding.grouping:MAX_GROUPING_SET_KEYS",
         lambda n: f"SELECT 1 FROM {numbers(1)} GROUP BY ROLLUP ({listed('n + {n}', n)})",
@@ -110,10 +99,7 @@ LIMITS = {
         "columns.java_regex.translation:_LARGEST_SIZE",
         "SELECT 'a' RLIKE 'a{{{}}}'".format,
     ),
-    "Seconds for a regular expression that backtracks": (
-        "columns.java_regex.backtracking:SECONDS_ALLOWED",
-        None,
-    ),
+    "Seconds for a regular expression that backtracks": ("columns.java_regex.backtracking:SECONDS_ALLOWED", None),
     "Paths that the braces of a glob give": (
         "warehouse.globs:MAX_ALTERNATIVES",
         lambda n: f"dfs -ls /{'{a,b}' * n.bit_length()}",
@@ -142,14 +128,10 @@ def test_past_its_edge_a_limit_is_named(session, what):
     most, (_, script) = STATED[what], LIMITS[what]
     with pytest.raises(HiveError) as caught:
         session.sql(script(most + 1))
-    assert re.search(
-        rf"\b({most}|{most:,}|{most / 2**30:g} GiB)\b", f"{caught.value.message} {caught.value.hint}"
-    )
+    assert re.search(rf"\b({most}|{most:,}|{most / 2**30:g} GiB)\b", f"{caught.value.message} {caught.value.hint}")
 
 
-@pytest.mark.parametrize(
-    "rest", ["'" + "\\'" * 200_000, "1 " + "/* " * 200_000, "* FROM " + "(" * 20_000], ids="qcb"
-)
+@pytest.mark.parametrize("rest", ["'" + "\\'" * 200_000, "1 " + "/* " * 200_000, "* FROM " + "(" * 20_000], ids="qcb")
 def test_what_is_opened_again_and_again_is_not_searched_again_and_again(session, rest):
     with pytest.raises(HiveError, match=r"never|nests"):
         session.sql(f"SELECT {rest}")

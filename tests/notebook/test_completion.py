@@ -56,21 +56,7 @@ def test_a_script_is_finished_by_a_semicolon_outside_strings():
     assert not any(map(is_finished, ["SELECT 1", "SELECT ';", "SELECT 1 -- ;", "SELECT 1; SELECT"]))
 
 
-PIECES = [
-    *"().,;'`*\n ",
-    "select ",
-    "from ",
-    " join ",
-    "with ",
-    " as ",
-    "staff",
-    "s",
-    "set ",
-    "${",
-    "--",
-    "/*",
-    "数",
-]
+PIECES = [*"().,;'`*\n ", "select ", "from ", " join ", "with ", " as ", "staff", "s", "set ", "${", "--", "/*", "数"]
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

@@ -41,9 +41,7 @@ def test_markup_in_values_and_names_stays_text(cell, options):
 
 
 def test_markup_in_listings_summaries_and_notices_stays_text(cell):
-    script = (
-        f"CREATE TABLE t (a INT COMMENT '{TAGGED}'); DESC t; SHOW CREATE TABLE t; SET hive.mapred.mode=<u>"
-    )
+    script = f"CREATE TABLE t (a INT COMMENT '{TAGGED}'); DESC t; SHOW CREATE TABLE t; SET hive.mapred.mode=<u>"
     for output in cell(f"%%hive\n{script}")[1:]:
         assert page_of(output).find(".//u") is None
         assert "<u" in page_of(output).text_content()
@@ -72,9 +70,7 @@ def test_the_row_cap_says_so_even_without_a_footer(cell, shell):
 
 
 def test_describe_has_sections_and_create_table_keeps_its_lines(cell):
-    _, described, created = cell(
-        "%%hive\nCREATE TABLE t (a INT) PARTITIONED BY (p INT); DESC t; SHOW CREATE TABLE t"
-    )
+    _, described, created = cell("%%hive\nCREATE TABLE t (a INT) PARTITIONED BY (p INT); DESC t; SHOW CREATE TABLE t")
     assert page_of(described).xpath("//tbody//th/text()") == ["Partition Information"]
     assert cells_of(described) == ["a", "int", "", "p", "int", "", "p", "int", ""]
     assert page_of(created).findtext(".//pre").startswith("CREATE TABLE `t`(\n  `a` int)")

@@ -44,11 +44,7 @@ class TestHiveKernel(jupyter_kernel_test.KernelTests):
     def test_an_error_is_short_and_points_at_its_line(self):
         [error] = self.outputs("%config HiveMagics.max_rows = 50\n\nSELECT uper('a')")
         assert error["traceback"][0].startswith("FAILED: SemanticException")
-        assert error["traceback"][1:] == [
-            "  line 3: SELECT uper('a')",
-            " " * 17 + "^" * 9,
-            "Hint: Did you mean upper?",
-        ]
+        assert error["traceback"][1:] == ["  line 3: SELECT uper('a')", " " * 17 + "^" * 9, "Hint: Did you mean upper?"]
 
     def test_python_has_the_last_result_and_hiveql_has_pythons_frames(self):
         self.outputs("SELECT 20 AS a;")
@@ -66,15 +62,10 @@ class TestHiveKernel(jupyter_kernel_test.KernelTests):
 
     def test_plain_rows_need_no_widgets(self):
         self.outputs("SELECT 1")
-        assert (
-            self.outputs("%%python\nimport sys; 'ipywidgets' in sys.modules")[0]["data"]["text/plain"]
-            == "False"
-        )
+        assert self.outputs("%%python\nimport sys; 'ipywidgets' in sys.modules")[0]["data"]["text/plain"] == "False"
 
     def test_slow_work_shows_progress_and_can_be_interrupted(self):
-        self.outputs(
-            "%%python\nimport time\nhive = %hive\n@hive.udf\ndef nap(n: int) -> int:\n    time.sleep(60)"
-        )
+        self.outputs("%%python\nimport time\nhive = %hive\n@hive.udf\ndef nap(n: int) -> int:\n    time.sleep(60)")
         request = self.kc.execute("CREATE TABLE slow AS SELECT nap(1) AS a")
         while "Running for" not in str(message := self.kc.get_iopub_msg(timeout=30)):
             assert message["msg_type"] != "error", message

@@ -26,9 +26,7 @@ def test_each_result_is_shown_once_and_the_last_is_at_hand(cell, shell):
     assert len(cell("_hive")) == 1
 
 
-@pytest.mark.parametrize(
-    "code", ["%%hive df <<\nSELECT 7 AS a", "df = %hive SELECT 7 AS a", "%hive df << SELECT 7 a"]
-)
+@pytest.mark.parametrize("code", ["%%hive df <<\nSELECT 7 AS a", "df = %hive SELECT 7 AS a", "%hive df << SELECT 7 a"])
 def test_rows_become_a_data_frame_quietly(cell, shell, code):
     assert cell(code) == []
     assert type(shell.user_ns["df"]) is pd.DataFrame
@@ -106,11 +104,7 @@ def test_lists_and_negative_numbers_fit_where_they_are_put(shell, hive):
 
 
 @settings(derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(
-    st.lists(st.sampled_from([*"'\"`\\;%_\n\0数", "--", "*/", "${env:PATH}", "${py:v}"]) | st.text()).map(
-        "".join
-    )
-)
+@given(st.lists(st.sampled_from([*"'\"`\\;%_\n\0数", "--", "*/", "${env:PATH}", "${py:v}"]) | st.text()).map("".join))
 def test_any_string_comes_back_as_it_was(shell, hive, text):
     shell.user_ns["v"] = text
     assert hive.sql("SELECT /* ${py:v} */ ${py:v} -- ${py:gone}").columns[0].value == text

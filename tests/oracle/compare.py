@@ -57,15 +57,10 @@ def answers(expressions: Sequence[Expression], hive: Execute) -> list[Answer]:
     if answer.error or any(len(row) != len(expressions) for row in rows):
         half = len(expressions) // 2
         return answers(expressions[:half], hive) + answers(expressions[half:], hive)
-    return [
-        Answer([row[place] for row in rows], [["e0", type_]])
-        for place, (_, type_) in enumerate(answer.schema)
-    ]
+    return [Answer([row[place] for row in rows], [["e0", type_]]) for place, (_, type_) in enumerate(answer.schema)]
 
 
-def expression_differences(
-    seed: int, count: int, engine: Engine, tally: Counter[str]
-) -> Iterator[Difference]:
+def expression_differences(seed: int, count: int, engine: Engine, tally: Counter[str]) -> Iterator[Difference]:
     with tempfile.TemporaryDirectory() as folder, product() as ours, engine() as hive:
         generator = Expressions(seed, Path(folder), ours, hive("SHOW FUNCTIONS").rows)
         hive(generator.setup)
@@ -111,9 +106,7 @@ def query_differences(seed: int, count: int, engine: Engine, tally: Counter[str]
         def smallest(query: Query, label: str) -> Difference | None:
             mine, hives = ours(query.sql), hive(query.sql)
             tally[f"{label} {_outcome(hives)}"] += 1
-            if is_crash(hives) or not (
-                found := compared(query.sql, mine, hives, ordered=query.kind == "top")
-            ):
+            if is_crash(hives) or not (found := compared(query.sql, mine, hives, ordered=query.kind == "top")):
                 return None
             inner = next(filter(None, (smallest(part, "parts of queries") for part in query.parts)), None)
             return inner or Difference(f"{query.kind} query: {found[0]}", query.sql, found[1])

@@ -36,9 +36,7 @@ def bytecode(*classes: str) -> str:
 
 def record(execute: Execute) -> dict[str, dict]:
     listed = dict(row.split("=", 1) for row in execute("SET -v").rows if "=" in row)
-    portable = {
-        name: value for name, value in listed.items() if not OF_THIS_MACHINE.search(f"{name} {value}")
-    }
+    portable = {name: value for name, value in listed.items() if not OF_THIS_MACHINE.search(f"{name} {value}")}
     defaults = {name: value for name, value in portable.items() if name.startswith(("mapreduce.", "io."))}
     types, choices = {}, {}
     for name in DECLARATION.findall(bytecode(HIVE_CLASS)):

@@ -147,8 +147,7 @@ def _site_xml(home: Path) -> str:
         "hive.strict.checks.type.safety": "false",
     }
     properties = "".join(
-        f"<property><name>{name}</name><value>{escape(value)}</value></property>"
-        for name, value in settings.items()
+        f"<property><name>{name}</name><value>{escape(value)}</value></property>" for name, value in settings.items()
     )
     return f"<configuration>{properties}</configuration>"
 

@@ -75,9 +75,7 @@ def session_of(engine: Engine) -> Iterator[Execute]:
     """An empty warehouse, with the two variables that scripts use for paths filled in."""
     with tempfile.TemporaryDirectory() as scratch, engine() as execute:
         yield lambda sql: execute(
-            sql.replace("${hivevar:data}", DATA.as_posix()).replace(
-                "${hivevar:scratch}", Path(scratch).as_posix()
-            )
+            sql.replace("${hivevar:data}", DATA.as_posix()).replace("${hivevar:scratch}", Path(scratch).as_posix())
         )
 
 
@@ -109,9 +107,7 @@ def difference(step: Step, answer: Answer) -> str | None:
     wanted, got = (_comparable(rows, step) for rows in (step["rows"], answer.rows))
     if len(wanted) != len(got):
         return f"wanted {len(wanted)} rows, got {len(got)}"
-    return next(
-        (f"wanted {w!r}, got {g!r}" for w, g in zip(wanted, got, strict=True) if not _same(w, g)), None
-    )
+    return next((f"wanted {w!r}, got {g!r}" for w, g in zip(wanted, got, strict=True) if not _same(w, g)), None)
 
 
 def _comparable(rows: list[str], step: Step) -> list[str]:

@@ -6,22 +6,13 @@ USERS = "SELECT o.order_id FROM skewed_orders o LEFT JOIN users u ON"
 RANKED = "SELECT * FROM (SELECT city, rank() OVER (PARTITION BY city ORDER BY age) AS r FROM users {}) t {}"
 CASES = {
     "no partition filter": ("SELECT page FROM page_views", "SELECT page FROM page_views WHERE dt > '2'"),
-    "cross product": (
-        "SELECT 1 FROM cities c, users u",
-        "SELECT 1 FROM cities c, users u WHERE c.city = u.city",
-    ),
-    "ORDER BY without LIMIT": (
-        "SELECT * FROM users ORDER BY age",
-        "SELECT * FROM users ORDER BY age LIMIT 5",
-    ),
+    "cross product": ("SELECT 1 FROM cities c, users u", "SELECT 1 FROM cities c, users u WHERE c.city = u.city"),
+    "ORDER BY without LIMIT": ("SELECT * FROM users ORDER BY age", "SELECT * FROM users ORDER BY age LIMIT 5"),
     "count distinct": (
         "SELECT count(DISTINCT user_id) FROM orders",
         "SELECT count(v) FROM (SELECT user_id AS v FROM orders GROUP BY user_id) t",
     ),
-    "key types differ": (
-        f"{USERS} o.user_code = u.user_id",
-        f"{USERS} o.user_code = CAST(u.user_id AS STRING)",
-    ),
+    "key types differ": (f"{USERS} o.user_code = u.user_id", f"{USERS} o.user_code = CAST(u.user_id AS STRING)"),
     "outer join undone": (
         f"{USERS} o.user_id = u.user_id WHERE u.age > 30",
         f"{USERS} o.user_id = u.user_id AND u.age > 30",
@@ -32,10 +23,7 @@ CASES = {
         "SELECT o.order_id FROM skewed_orders o FULL JOIN users u"
         " ON coalesce(o.user_id, concat('none', rand())) = CAST(u.user_id AS STRING)",
     ),
-    "hot key": (
-        "SELECT * FROM skewed_orders DISTRIBUTE BY city",
-        "SELECT * FROM skewed_orders DISTRIBUTE BY order_id",
-    ),
+    "hot key": ("SELECT * FROM skewed_orders DISTRIBUTE BY city", "SELECT * FROM skewed_orders DISTRIBUTE BY order_id"),
 }
 
 
@@ -54,8 +42,6 @@ def test_advice_and_its_cure(samples, topic):
     ],
 )
 def test_the_settings_that_advice_names_cure_it(samples, query):
-    explanation = samples.sql(
-        f"SET hive.map.aggr=false; SET hive.auto.convert.join=false; EXPLAIN ANALYZE {query}"
-    )
+    explanation = samples.sql(f"SET hive.map.aggr=false; SET hive.auto.convert.join=false; EXPLAIN ANALYZE {query}")
     [advice] = explanation.advice
     assert explanation.question.what_if(advice.settings).advice == []

@@ -19,9 +19,7 @@ def reason(session, query, name):
 
 
 def test_a_map_join_names_the_small_table_and_the_limit(samples):
-    why = reason(
-        samples, "SELECT * FROM departments d JOIN orders o ON d.dept_id = o.user_id", "Map Join Operator"
-    )
+    why = reason(samples, "SELECT * FROM departments d JOIN orders o ON d.dept_id = o.user_id", "Map Join Operator")
     assert why.startswith("Map join: departments is ")
     assert "hive.auto.convert.join.noconditionaltask.size" in why
 
@@ -44,9 +42,7 @@ def test_streamtable_decides_which_side_is_streamed(samples):
     samples.sql("SET hive.auto.convert.join=false")
     query = "SELECT {} o.order_id FROM orders o JOIN users u ON o.user_id = u.user_id"
     assert "streams those of users" in reason(samples, query.format(""), "Join Operator")
-    assert "streams those of orders" in reason(
-        samples, query.format("/*+ STREAMTABLE(o) */"), "Join Operator"
-    )
+    assert "streams those of orders" in reason(samples, query.format("/*+ STREAMTABLE(o) */"), "Join Operator")
 
 
 @pytest.mark.parametrize(
@@ -63,9 +59,7 @@ def test_streamtable_decides_which_side_is_streamed(samples):
 )
 def test_pushdown_follows_the_outer_join_rules(samples, join, clause, settings, is_pushed):
     samples.sql(settings)
-    found = operators(
-        samples, f"SELECT o.order_id FROM orders o {join} users u ON o.user_id = u.user_id {clause}"
-    )
+    found = operators(samples, f"SELECT o.order_id FROM orders o {join} users u ON o.user_id = u.user_id {clause}")
     [scan] = [operator for operator in found if operator.attributes.get("alias:") == "u"]
     assert ("age > 30" in scan.children[0].attributes.get("predicate:", "")) == is_pushed
 
@@ -79,9 +73,7 @@ def test_pushdown_follows_the_outer_join_rules(samples, join, clause, settings, 
     ],
 )
 def test_the_number_of_reducers(samples, settings, reducers):
-    stages = samples.sql(
-        f"{settings}; EXPLAIN SELECT city, count(*) FROM users GROUP BY city ORDER BY city"
-    ).stages
+    stages = samples.sql(f"{settings}; EXPLAIN SELECT city, count(*) FROM users GROUP BY city ORDER BY city").stages
     assert [stage.reducers.number for stage in stages.stages if stage.reducers] == [reducers, 1]
 
 
@@ -94,13 +86,8 @@ def test_a_partition_filter_crosses_a_join(samples):
 
 
 def test_formatted_is_the_same_plan_as_json(samples):
-    plan = json.loads(
-        samples.sql("EXPLAIN FORMATTED SELECT city, count(*) FROM users GROUP BY city").to_text()
-    )
-    assert plan["STAGE DEPENDENCIES"] == {
-        "Stage-1": {"ROOT STAGE": "TRUE"},
-        "Stage-0": {"DEPENDENT STAGES": "Stage-1"},
-    }
+    plan = json.loads(samples.sql("EXPLAIN FORMATTED SELECT city, count(*) FROM users GROUP BY city").to_text())
+    assert plan["STAGE DEPENDENCIES"] == {"Stage-1": {"ROOT STAGE": "TRUE"}, "Stage-0": {"DEPENDENT STAGES": "Stage-1"}}
     job = plan["STAGE PLANS"]["Stage-1"]["Map Reduce"]
     assert job["Reduce Operator Tree:"]["Group By Operator"]["mode:"] == "mergepartial"
 

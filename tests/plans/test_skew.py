@@ -17,14 +17,10 @@ CURES = {
     ),
     "count distinct in two steps": (
         "SELECT count(DISTINCT user_code) FROM skewed_orders",
-        "SET hive.map.aggr=true;"
-        "SELECT count(c) FROM (SELECT user_code AS c FROM skewed_orders GROUP BY user_code) t",
+        "SET hive.map.aggr=true;SELECT count(c) FROM (SELECT user_code AS c FROM skewed_orders GROUP BY user_code) t",
     ),
     "a map join": (WITH_CITIES, f"SET hive.auto.convert.join=true; {WITH_CITIES}"),
-    "a skew join": (
-        WITH_CITIES,
-        f"SET hive.optimize.skewjoin=true; SET hive.skewjoin.key=1000; {WITH_CITIES}",
-    ),
+    "a skew join": (WITH_CITIES, f"SET hive.optimize.skewjoin=true; SET hive.skewjoin.key=1000; {WITH_CITIES}"),
     "NULL keys scattered": (
         WITH_USERS.format("o.user_id = u.user_id"),
         WITH_USERS.format("coalesce(o.user_id, -1 - floor(rand(1) * 1000)) = u.user_id"),
@@ -44,9 +40,7 @@ CURES = {
 def run(session, script):
     """The rows, and the share of the table's rows that the busiest reducer of any job gets."""
     settings, _, query = script.rpartition(";")
-    session.sql(
-        f"SET mapreduce.job.reduces=8; SET hive.map.aggr=false; SET hive.auto.convert.join=false; {settings}"
-    )
+    session.sql(f"SET mapreduce.job.reduces=8; SET hive.map.aggr=false; SET hive.auto.convert.join=false; {settings}")
     busiest = 0
     for stage in session.sql(f"EXPLAIN ANALYZE {query}").stages.stages:
         sent = [each.counted.loads.rows_by_reducer for each in stage.operators() if each.shuffle]

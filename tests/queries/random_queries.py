@@ -15,9 +15,7 @@ def random_inserts(rng):
     """Several INSERTs for each table, so that it has several files; now and then a table stays empty."""
     for table in TABLES:
         for _ in range(rng.choice([0, 2, 3, 3, 3, 3])):
-            rows = (
-                ", ".join(str(rng.choice(values)) for values in _VALUES) for _ in range(rng.randint(1, 5))
-            )
+            rows = (", ".join(str(rng.choice(values)) for values in _VALUES) for _ in range(rng.randint(1, 5)))
             yield f"INSERT INTO {table} VALUES ({'), ('.join(rows)})"
 
 

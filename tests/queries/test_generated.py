@@ -35,17 +35,13 @@ def test_a_folded_expression_equals_the_same_one_on_columns(execute, tmp_path):
         generator.build_on(expression := generator.make())
         place, rows = number % ROWS, expression.answer.rows
         row = generator.rows[place]
-        constant = PRIMITIVE_COLUMN.sub(
-            lambda name, row=row: literal_of(name[0], row[name[0]]), expression.sql
-        )
+        constant = PRIMITIVE_COLUMN.sub(lambda name, row=row: literal_of(name[0], row[name[0]]), expression.sql)
         # Hive's masks heed only constant options, and it orders a constant map's keys in another way.
         if len(rows) != ROWS or constant == expression.sql or re.search(r"mask|map\(", constant):
             continue
         folded = execute(select([constant]))
         assert folded.error is None, constant
-        assert as_compared(folded.rows[place], expression.type) == as_compared(
-            rows[place], expression.type
-        ), constant
+        assert as_compared(folded.rows[place], expression.type) == as_compared(rows[place], expression.type), constant
         checked += 1
     assert checked > 250
 

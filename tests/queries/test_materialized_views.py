@@ -26,9 +26,7 @@ def test_it_keeps_its_rows_until_it_is_rebuilt(session, rows):
     assert fixes(session, "SELECT * FROM totals") == []
 
 
-@pytest.mark.parametrize(
-    "change", ["TRUNCATE TABLE sales", "dfs -rm /user/hive/warehouse/sales/*", "DROP TABLE sales"]
-)
+@pytest.mark.parametrize("change", ["TRUNCATE TABLE sales", "dfs -rm /user/hive/warehouse/sales/*", "DROP TABLE sales"])
 def test_another_session_sees_it_stale_even_through_a_view(session, change):
     session.sql(f"CREATE VIEW plain AS {TOTALS}; CREATE MATERIALIZED VIEW totals AS SELECT * FROM plain")
     with Session(session.environment.warehouse.folder, samples=False) as other:
@@ -40,9 +38,7 @@ def test_another_session_sees_it_stale_even_through_a_view(session, change):
 def test_a_rebuild_drops_the_partitions_that_have_no_rows_left(session, rows):
     session.sql(f"CREATE MATERIALIZED VIEW totals PARTITIONED ON (shop) AS {TOTALS}")
     assert rows("SELECT * FROM totals") == ["3\ta", "5\tb"]
-    session.sql(
-        "INSERT OVERWRITE TABLE sales VALUES ('b', 7), ('c', 8); ALTER MATERIALIZED VIEW totals REBUILD"
-    )
+    session.sql("INSERT OVERWRITE TABLE sales VALUES ('b', 7), ('c', 8); ALTER MATERIALIZED VIEW totals REBUILD")
     assert rows("SHOW PARTITIONS totals") == ["shop=b", "shop=c"]
     assert rows("SELECT * FROM totals") == ["7\tb", "8\tc"]
 
@@ -89,19 +85,10 @@ def test_dropping_takes_its_files(session, rows):
         ("ALTER MATERIALIZED VIEW sales REBUILD", "not a materialized view"),
         ("CREATE MATERIALIZED VIEW totals AS SELECT 1 AS a", "already exists"),
         ("CREATE MATERIALIZED VIEW m PARTITIONED ON (shpo) AS SELECT * FROM sales", "Did you mean shop"),
-        (
-            "CREATE MATERIALIZED VIEW m AS SELECT qty FROM sales WHERE assert_true(qty < 5) IS NULL",
-            "assertion",
-        ),
-        (
-            "CREATE TEMPORARY TABLE t (n INT); CREATE MATERIALIZED VIEW m AS SELECT * FROM t",
-            "temporary table",
-        ),
+        ("CREATE MATERIALIZED VIEW m AS SELECT qty FROM sales WHERE assert_true(qty < 5) IS NULL", "assertion"),
+        ("CREATE TEMPORARY TABLE t (n INT); CREATE MATERIALIZED VIEW m AS SELECT * FROM t", "temporary table"),
         ("DROP TABLE sales; ALTER MATERIALIZED VIEW totals REBUILD", "Error 10001"),
-        (
-            "SET hive.exec.max.dynamic.partitions=1; ALTER MATERIALIZED VIEW totals REBUILD",
-            "dynamic partitions",
-        ),
+        ("SET hive.exec.max.dynamic.partitions=1; ALTER MATERIALIZED VIEW totals REBUILD", "dynamic partitions"),
     ],
 )
 def test_a_refusal_leaves_it_as_it_was(session, rows, statement, message):

@@ -40,9 +40,7 @@ def test_ignore_nulls(rows, call):
     assert rows(f"SELECT {call} OVER (ORDER BY n) FROM {NUMBERS}") == ["NULL", "b", "b"]
 
 
-@pytest.mark.parametrize(
-    "test", ["r = 1", "r IN (1)", "(r < 2)", "1 = r", "NOT rank() OVER (ORDER BY -n) > 1"]
-)
+@pytest.mark.parametrize("test", ["r = 1", "r IN (1)", "(r < 2)", "1 = r", "NOT rank() OVER (ORDER BY -n) > 1"])
 def test_qualify_straight_after_a_table(rows, test):
     query = f"SELECT n, rank() OVER (ORDER BY n DESC) AS r FROM w QUALIFY {test}"
     assert rows(f"WITH w AS (SELECT * FROM {NUMBERS}) {query}") == ["3\t1"]
@@ -120,9 +118,7 @@ def test_a_subquery_that_selects_an_outer_column_is_null_where_it_has_no_row(row
     assert rows("SELECT (SELECT t.a FROM s) FROM t") == ["10", "20"]
 
 
-@pytest.mark.parametrize(
-    "clause", ["GROUP BY k HAVING listed", "QUALIFY listed AND rank() OVER (ORDER BY k) > 0"]
-)
+@pytest.mark.parametrize("clause", ["GROUP BY k HAVING listed", "QUALIFY listed AND rank() OVER (ORDER BY k) > 0"])
 def test_a_later_clause_may_name_a_selected_subquery(rows, clause):
     query = f"SELECT k, k IN (SELECT k FROM s) AS listed FROM t {clause}"
     assert rows(TWO_KEYS + ONE_KEY + query) == ["1\ttrue"]

@@ -38,18 +38,12 @@ def cases(session, seed):
     """Each query, with the lines that DuckDB gives for it on the same tables."""
     duck = duckdb.connect()
     duck.sql("SET threads=1")
-    for statement in [
-        *(f"CREATE TABLE {name} ({COLUMNS})" for name in TABLES),
-        *random_inserts(random.Random(seed)),
-    ]:
+    for statement in [*(f"CREATE TABLE {name} ({COLUMNS})" for name in TABLES), *random_inserts(random.Random(seed))]:
         session.sql(statement)
         duck.sql(statement)
     queries = Queries(seed)
     for query in (queries.query() for _ in range(QUERIES_A_SEED)):
-        lines = (
-            "\t".join("NULL" if cell is None else str(cell) for cell in row)
-            for row in duck.sql(query).fetchall()
-        )
+        lines = ("\t".join("NULL" if cell is None else str(cell) for cell in row) for row in duck.sql(query).fetchall())
         yield query, sorted(lines)
 
 
@@ -72,6 +66,4 @@ def test_no_optimiser_setting_changes_the_rows(session, rows, seed):
         settings = "".join(f"SET {name}={rng.choice(values)};" for name, values in SETTINGS.items())
         assert sorted(rows(settings + query)) == expected, settings + query
         analyzed = session.sql(f"EXPLAIN ANALYZE {query}").stages.operators()
-        assert {operator.counted.rows for operator in analyzed if operator.name == "ListSink"} == {
-            len(expected)
-        }
+        assert {operator.counted.rows for operator in analyzed if operator.name == "ListSink"} == {len(expected)}

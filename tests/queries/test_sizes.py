@@ -39,27 +39,20 @@ def test_100_nested_subqueries_and_60_joins(rows):
 
 def test_a_table_of_2000_columns(rows):
     columns = ", ".join(f"n + {at} AS c{at}" for at in range(2000))
-    assert rows(f"CREATE TABLE wide AS SELECT {columns} FROM t; SELECT * FROM wide LIMIT 1")[0].endswith(
-        "\t2000"
-    )
+    assert rows(f"CREATE TABLE wide AS SELECT {columns} FROM t; SELECT * FROM wide LIMIT 1")[0].endswith("\t2000")
 
 
 def test_too_deep_a_statement_is_refused_and_the_recursion_limit_put_back(session):
     limit = sys.getrecursionlimit()
     chain = ", ".join(f"q{at} AS (SELECT n FROM q{at - 1})" for at in range(1, 3000))
-    for statement in (
-        f"SELECT {'(' * 2000}1{')' * 2000}",
-        f"WITH q0 AS (SELECT 1 n), {chain} SELECT * FROM q2999",
-    ):
+    for statement in (f"SELECT {'(' * 2000}1{')' * 2000}", f"WITH q0 AS (SELECT 1 n), {chain} SELECT * FROM q2999"):
         with pytest.raises(HiveError, match="nests"):
             session.sql(statement)
     assert sys.getrecursionlimit() == limit
 
 
 def test_with_queries_that_double_at_each_step_are_refused(session):
-    steps = ", ".join(
-        f"q{at} AS (SELECT * FROM q{at - 1} UNION ALL SELECT * FROM q{at - 1})" for at in range(1, 40)
-    )
+    steps = ", ".join(f"q{at} AS (SELECT * FROM q{at - 1} UNION ALL SELECT * FROM q{at - 1})" for at in range(1, 40))
     with pytest.raises(HiveError, match="more than 5,000"):
         session.sql(f"WITH q0 AS (SELECT n FROM t), {steps} SELECT count(*) FROM q39")
 

@@ -58,9 +58,7 @@ class Spark:
             *("--hiveconf", f"hive.server2.thrift.port={self.port}"),
         ]
         # A user's own Spark, and the cluster that its settings name, stay out of this.
-        inherited = {
-            name: value for name, value in os.environ.items() if not re.match("SPARK|HADOOP|HIVE", name)
-        }
+        inherited = {name: value for name, value in os.environ.items() if not re.match("SPARK|HADOOP|HIVE", name)}
         own = {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": str(PROGRAMS / "python")}
         with self._log.open("wb") as log:
             self._process = psutil.Popen(command, cwd=folder, env=inherited | own, stdout=log, stderr=log)

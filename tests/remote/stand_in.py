@@ -61,9 +61,7 @@ class StandIn(ThreadingTCPServer):
         """None where the server hangs up."""
         self.calls.append(method := TBinaryProtocol(TMemoryBuffer(request)).readMessageBegin()[0])
         response = TMemoryBuffer()
-        TCLIService.Processor(self).process(
-            TBinaryProtocol(TMemoryBuffer(request)), TBinaryProtocol(response)
-        )
+        TCLIService.Processor(self).process(TBinaryProtocol(TMemoryBuffer(request)), TBinaryProtocol(response))
         return None if method == self.hang_up_at else response.getvalue()
 
     def __getattr__(self, method):
@@ -131,9 +129,7 @@ class StandIn(ThreadingTCPServer):
 def _description(name, type_):
     word = re.match(r"\w+", type_)[0]
     code = getattr(t.TTypeId, f"{ {'void': 'null', 'uniontype': 'union'}.get(word, word).upper() }_TYPE")
-    labels = {"decimal": ["precision", "scale"], "char": ["characterMaximumLength"]}.get(
-        word.removeprefix("var")
-    )
+    labels = {"decimal": ["precision", "scale"], "char": ["characterMaximumLength"]}.get(word.removeprefix("var"))
     sizes = zip(labels or [], re.findall(r"\d+", type_), strict=False)
     qualifiers = t.TTypeQualifiers({label: t.TTypeQualifierValue(int(size)) for label, size in sizes})
     return t.TColumnDesc(name, t.TTypeDesc([t.TTypeEntry(t.TPrimitiveTypeEntry(code, qualifiers))]), 0)

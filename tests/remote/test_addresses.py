@@ -12,9 +12,7 @@ def test_a_bare_url_has_hives_defaults():
 
 
 def test_every_part_of_a_url_is_read():
-    options = (
-        "user=Ann;SSL=True;sslCaCert=/a/B.pem;transportMode=http;httpPath=gate/hive;principal=hive/_HOST@X"
-    )
+    options = "user=Ann;SSL=True;sslCaCert=/a/B.pem;transportMode=http;httpPath=gate/hive;principal=hive/_HOST@X"
     assert parse_url(f"jdbc:hive2://h.invalid:443/Sales;{options}?a=1;b=2#day=x=y") == Address(
         host="h.invalid",
         port=443,

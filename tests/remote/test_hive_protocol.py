@@ -31,19 +31,14 @@ def test_a_nested_value_of_unknown_type_stays_text_and_says_so(hive, session):
 
 
 def test_a_value_that_cannot_be_read_is_never_made_null(hive, session):
-    hive.answers["SELECT d"] = NO_ROWS | {
-        "schema": [["d", "date"]],
-        "rows": ["2020-01-02", "someday", "NULL"],
-    }
+    hive.answers["SELECT d"] = NO_ROWS | {"schema": [["d", "date"]], "rows": ["2020-01-02", "someday", "NULL"]}
     result = session.sql("SELECT d")
     assert result.columns[0].to_list() == ["2020-01-02", "someday", None]
     assert "cannot be read as date" in result.notices[0].text
 
 
 def test_an_error_starts_as_the_local_one(hive, session):
-    with pytest.raises(
-        HiveError, match=r"^FAILED: SemanticException \[Error 10001\]: Line 1:14 Table not"
-    ) as error:
+    with pytest.raises(HiveError, match=r"^FAILED: SemanticException \[Error 10001\]: Line 1:14 Table not") as error:
         session.sql("SELECT * FROM nowhere")
     assert error.value.code == 10001
     assert session.sql("SELECT count(*) AS n FROM facts GROUP BY v").to_text() == "1\n"
@@ -63,14 +58,9 @@ def test_a_formatted_plan_comes_as_stages_and_a_plain_one_as_text(hive, session)
     assert text.to_text().startswith("STAGE DEPENDENCIES:\n")
 
 
-@pytest.mark.parametrize(
-    ("limit", "rows", "is_cut"), [(2499, 2499, True), (2500, 2500, False), (0, 2500, False)]
-)
+@pytest.mark.parametrize(("limit", "rows", "is_cut"), [(2499, 2499, True), (2500, 2500, False), (0, 2500, False)])
 def test_fetching_stops_at_the_limit_and_says_so(hive, session, limit, rows, is_cut):
-    hive.answers["SELECT n"] = NO_ROWS | {
-        "schema": [["n", "int"]],
-        "rows": ["NULL", *map(str, range(1, 2500))],
-    }
+    hive.answers["SELECT n"] = NO_ROWS | {"schema": [["n", "int"]], "rows": ["NULL", *map(str, range(1, 2500))]}
     result = session.sql(f"SET hive_kernel.notices=false; SET hive_kernel.remote.max.rows={limit}; SELECT n")
     assert result.columns[0].to_list() == [None, *range(1, rows)]
     assert bool(result.notices) == is_cut
@@ -161,10 +151,7 @@ def test_an_upload_that_fails_leaves_no_table(hive, session):
 
 @pytest.mark.parametrize(
     ("query", "said"),
-    [
-        ("SELECT explode(split(space(100000), ' ')) AS a", "more than"),
-        ("SELECT create_union(0, 1) AS a", "uniontype"),
-    ],
+    [("SELECT explode(split(space(100000), ' ')) AS a", "more than"), ("SELECT create_union(0, 1) AS a", "uniontype")],
 )
 def test_an_upload_that_cannot_work_sends_nothing(hive, session, query, said):
     session.sql(f"!close\nCREATE VIEW v AS {query}")

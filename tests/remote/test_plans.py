@@ -67,9 +67,7 @@ def test_our_own_plan_has_hives_keys_and_reads_back(name, session):
     ours = explained(session.sql, *PLANS[name])
     theirs = labels(json.loads(HIVES[name]))
     # Hive prints TopN only with EXTENDED.
-    assert {label for label in labels(json.loads(ours.to_text())) - theirs if "Stage-" not in label} <= {
-        "TopN:"
-    }
+    assert {label for label in labels(json.loads(ours.to_text())) - theirs if "Stage-" not in label} <= {"TopN:"}
     if name != "conditional join":  # There Hive does not say which job will run.
         assert read_plan(HIVES[name]).stages.jobs == ours.stages.jobs
     again = read_plan(ours.to_text()).stages
@@ -121,9 +119,7 @@ def places(value):
 def mutated(text, chance):
     if chance.random() < 0.2:
         at = chance.randrange(len(text))
-        return (
-            text[:at] + chance.choice(["", '"', "{", "]", "\\ud800", "\n"]) + text[at + chance.randrange(9) :]
-        )
+        return text[:at] + chance.choice(["", '"', "{", "]", "\\ud800", "\n"]) + text[at + chance.randrange(9) :]
     document = json.loads(text)
     for _ in range(chance.randint(1, 3)):
         (holder, key), (other, name) = chance.choices(list(places(document)) or [({0: 0}, 0)], k=2)

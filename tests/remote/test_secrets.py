@@ -29,9 +29,7 @@ def certified(path, address):
     pem = serialization.Encoding.PEM
     path.write_bytes(builder.add_extension(names, False).sign(key, hashes.SHA256()).public_bytes(pem))
     key_file = path.with_suffix(".key")
-    key_file.write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
+    key_file.write_bytes(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(path, key_file)
     return context

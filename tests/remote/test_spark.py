@@ -126,9 +126,7 @@ def test_fetching_is_capped_but_the_command_line_streams_every_row(spark, sessio
     assert "first 100,000 rows" in result.notices[0].text
     command = [sys.executable, "-m", "hive_kernel.cli", "-h", "127.0.0.1", "-p", str(spark.port)]
     command += ["--hiveconf", "hive.cli.print.header=true", "--hiveconf", "n=120000"]
-    done = subprocess.run(
-        [*command, "-e", "SELECT id FROM range(${hiveconf:n})"], capture_output=True, text=True
-    )
+    done = subprocess.run([*command, "-e", "SELECT id FROM range(${hiveconf:n})"], capture_output=True, text=True)
     assert done.stdout.split() == ["id", *map(str, range(120_000))]
     assert "Fetched: 120000 row(s)" in done.stderr
 

@@ -88,10 +88,7 @@ def test_pruning_and_sampling_skip_files(session, rows, decoded):
         INSERT INTO t PARTITION (p) VALUES (1, 1), (2, 1), (3, 2), (4, 2), (5, 3), (6, 3)
         """
     )
-    assert (rows("SELECT a FROM t WHERE p * 2 = 4"), decoded()) == (
-        ["4", "3"],
-        ["p=2/000000_0", "p=2/000001_0"],
-    )
+    assert (rows("SELECT a FROM t WHERE p * 2 = 4"), decoded()) == (["4", "3"], ["p=2/000000_0", "p=2/000001_0"])
     sample = "SELECT a FROM t TABLESAMPLE (BUCKET 2 OUT OF 2) WHERE p <> 2"
     assert (rows(sample), decoded()) == (["1", "5"], ["p=1/000001_0", "p=3/000001_0"])
 

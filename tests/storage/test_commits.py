@@ -55,14 +55,9 @@ def state_of(session):
     warehouse = session.environment.warehouse
     tables = warehouse.metastore.tables("default")
     owners = [*tables, *(each for table in tables for each in warehouse.metastore.partitions(table))]
-    catalog = [
-        (owner.location, owner.properties.get("totalSize"), owner.properties.get("numRows"))
-        for owner in owners
-    ]
+    catalog = [(owner.location, owner.properties.get("totalSize"), owner.properties.get("numRows")) for owner in owners]
     paths = sorted(warehouse.dfs.glob("user/**/*"))
-    return catalog, [
-        (path.relative_to(warehouse.dfs), path.is_file() and path.read_bytes()) for path in paths
-    ]
+    return catalog, [(path.relative_to(warehouse.dfs), path.is_file() and path.read_bytes()) for path in paths]
 
 
 def opened(folder):
@@ -116,9 +111,7 @@ def test_a_fault_at_any_step_leaves_the_old_state_or_the_new(original, tmp_path,
 
 @pytest.mark.parametrize("statement", STATEMENTS, ids=["insert", "load", "drop"])
 @pytest.mark.parametrize("while_undoing", [False, True])
-def test_what_a_crash_leaves_at_any_step_is_recovered(
-    original, tmp_path, statement, while_undoing, monkeypatch
-):
+def test_what_a_crash_leaves_at_any_step_is_recovered(original, tmp_path, statement, while_undoing, monkeypatch):
     """A copy of the folder is what a killed process leaves, and a moved warehouse besides."""
     old, new = old_and_new(original, tmp_path / "model", statement)
     folder, copies = shutil.copytree(original, tmp_path / "running"), []
@@ -126,9 +119,7 @@ def test_what_a_crash_leaves_at_any_step_is_recovered(
         session.environment.warehouse.temporary_location()  # A session's first write commits twice.
         if while_undoing:
             monkeypatch.setattr(CatalogFile, "commit", lambda self: 1 / 0)
-        watching = around_each_step(
-            lambda: copies.append(shutil.copytree(folder, tmp_path / str(len(copies))))
-        )
+        watching = around_each_step(lambda: copies.append(shutil.copytree(folder, tmp_path / str(len(copies)))))
         with watching, suppress(ZeroDivisionError):
             session.sql(statement)
     monkeypatch.undo()

@@ -64,17 +64,13 @@ def test_a_load_into_a_bucketed_table_deals_the_rows_as_hive_3_does(session, row
 
 
 def test_a_text_file_in_a_parquet_table_is_loaded_with_a_notice(session):
-    result = session.sql(
-        "CREATE TABLE q (a INT) STORED AS PARQUET; LOAD DATA LOCAL INPATH 'numbers.txt' INTO TABLE q"
-    )
+    result = session.sql("CREATE TABLE q (a INT) STORED AS PARQUET; LOAD DATA LOCAL INPATH 'numbers.txt' INTO TABLE q")
     assert "LOAD converts nothing" in result.notices[0].text
 
 
 def test_an_overwrite_keeps_hidden_files(session, rows, tmp_path):
     (tmp_path / "warehouse/dfs/user/hive/warehouse/t/_README").write_text("not rows")
-    assert rows("LOAD DATA LOCAL INPATH 'numbers.txt' OVERWRITE INTO TABLE t; SELECT count(*) FROM t") == [
-        "4"
-    ]
+    assert rows("LOAD DATA LOCAL INPATH 'numbers.txt' OVERWRITE INTO TABLE t; SELECT count(*) FROM t") == ["4"]
     assert rows("dfs -cat /user/hive/warehouse/t/_README") == ["not rows"]
 
 

@@ -45,8 +45,7 @@ def test_a_record_comes_back_as_it_was():
         name="t",
         kind=TableKind.EXTERNAL,
         columns=tuple(
-            ColumnDefinition(f"c{n}", random_type(chance), chance.choice([None, "", "注"]))
-            for n in range(200)
+            ColumnDefinition(f"c{n}", random_type(chance), chance.choice([None, "", "注"])) for n in range(200)
         ),
         bucketing=Bucketing(("c0",), 4, (SortedColumn("c1", descending=True),)),
         skew=Skew(("c0", "c1"), (("1", "2"), ("3", "4"))),
@@ -61,9 +60,7 @@ def test_reading_makes_no_folder(rows, tmp_path):
 
 
 def test_a_moved_warehouse_opens_whole(session, tmp_path):
-    session.sql(
-        "CREATE TABLE t (a INT) PARTITIONED BY (p STRING); INSERT INTO t PARTITION (p='x') VALUES (1)"
-    )
+    session.sql("CREATE TABLE t (a INT) PARTITIONED BY (p STRING); INSERT INTO t PARTITION (p='x') VALUES (1)")
     session.close()
     with Session((tmp_path / "warehouse").rename(tmp_path / "moved"), samples=False) as moved:
         assert moved.sql("SELECT * FROM t").to_text() == "1\tx\n"
@@ -149,13 +146,9 @@ def test_a_file_in_place_of_the_folder_is_named(tmp_path):
 def test_a_warehouse_of_each_format_opens_whole(fixture, tmp_path):
     """Each was made by the `made.hql` in it. Never make one again: add the next version's beside it."""
     with Session(shutil.copytree(fixture, tmp_path / "old"), samples=False) as session:
-        printed = "".join(
-            result.to_text() for result in session.run((fixture / "read.hql").read_text("utf-8"))
-        )
+        printed = "".join(result.to_text() for result in session.run((fixture / "read.hql").read_text("utf-8")))
         assert printed.split() == (fixture / "read.txt").read_text("utf-8").split()
-        session.sql(
-            "INSERT INTO shop.orders PARTITION (day='2024-02-01') SELECT id, price, note FROM shop.orders"
-        )
+        session.sql("INSERT INTO shop.orders PARTITION (day='2024-02-01') SELECT id, price, note FROM shop.orders")
 
 
 def test_memory_follows_the_container(tmp_path, monkeypatch):

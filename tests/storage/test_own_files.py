@@ -53,9 +53,7 @@ def surviving(tmp_path):
 
 
 @pytest.mark.parametrize("script", DESTRUCTIVE)
-@pytest.mark.parametrize(
-    "route", ["plain", "dots", "link", "link in dfs", "through a link in dfs", "dots in dfs"]
-)
+@pytest.mark.parametrize("route", ["plain", "dots", "link", "link in dfs", "through a link in dfs", "dots in dfs"])
 def test_each_file_is_still_there_or_in_the_trash(session, mine, tmp_path, script, route):
     home, path = tmp_path.as_posix(), {"dots": "people/../mine", "link": "alias"}.get(route, "mine")
     session.sql("dfs -ls /")
@@ -63,11 +61,7 @@ def test_each_file_is_still_there_or_in_the_trash(session, mine, tmp_path, scrip
         link(tmp_path / "alias", mine)
         link(tmp_path / "warehouse/dfs/alias", mine)
         link(tmp_path / "warehouse/dfs/above", tmp_path)
-    in_dfs = {
-        "link in dfs": "/alias",
-        "through a link in dfs": "/above/mine",
-        "dots in dfs": "/tmp/../../../mine",
-    }
+    in_dfs = {"link in dfs": "/alias", "through a link in dfs": "/above/mine", "dots in dfs": "/tmp/../../../mine"}
     with pytest.raises(HiveError) if route == "dots in dfs" and "{uri}" in script else suppress(HiveError):
         session.sql(script.format(path=path, home=home, uri=in_dfs.get(route, f"file://{home}/{path}")))
     assert surviving(tmp_path) >= set(FILES.values())
@@ -75,9 +69,7 @@ def test_each_file_is_still_there_or_in_the_trash(session, mine, tmp_path, scrip
 
 @pytest.mark.parametrize("script", DESTRUCTIVE)
 def test_the_result_says_where_the_files_went(session, mine, tmp_path, script):
-    result = session.sql(
-        script.format(path="mine", home=tmp_path.as_posix(), uri=f"file://{mine.as_posix()}")
-    )
+    result = session.sql(script.format(path="mine", home=tmp_path.as_posix(), uri=f"file://{mine.as_posix()}"))
     [trash] = (tmp_path / "warehouse/trash").iterdir()
     assert any(str(trash) in notice.text for notice in result.notices)
     assert [path.read_text() for path in trash.glob("**/mine/essay.txt")] == ["an essay"]

@@ -11,23 +11,7 @@ DYNAMIC = "SET hive.exec.dynamic.partition.mode=nonstrict;"
 
 def test_odd_values_get_directories_that_any_file_system_keeps_apart(session, rows, tmp_path):
     chance = random.Random(4)
-    values = {
-        "US",
-        "us",
-        "Us",
-        "a.",
-        "a ",
-        "..",
-        "<x>|",
-        "É",
-        "é",
-        "e\u0301",
-        "a/b",
-        "A/b",
-        "5%",
-        "%35",
-        "北京",
-    }
+    values = {"US", "us", "Us", "a.", "a ", "..", "<x>|", "É", "é", "e\u0301", "a/b", "A/b", "5%", "%35", "北京"}
     values |= {"".join(chance.choices("aA.<%:é É", k=3)) for _ in range(40)}
     listed = ", ".join(f"('{value}', '{value}')" for value in sorted(values))
     session.sql(f"CREATE TABLE t (a STRING) PARTITIONED BY (p STRING); {DYNAMIC}")
@@ -59,8 +43,7 @@ def test_five_thousand_partitions_take_work_that_grows_linearly(session, rows, t
     (tmp_path / "numbers").write_text("".join(f"{number}\n" for number in range(5000)))
     session.sql("CREATE TABLE numbers (n INT); LOAD DATA LOCAL INPATH 'numbers' INTO TABLE numbers")
     session.sql(
-        f"{DYNAMIC} SET hive.exec.max.dynamic.partitions=5000;"
-        "SET hive.exec.max.dynamic.partitions.pernode=5000"
+        f"{DYNAMIC} SET hive.exec.max.dynamic.partitions=5000;SET hive.exec.max.dynamic.partitions.pernode=5000"
     )
 
     def calls_for(count):
@@ -78,8 +61,7 @@ def test_five_thousand_partitions_take_work_that_grows_linearly(session, rows, t
 
 def test_directories_added_without_msck_are_named(session, tmp_path):
     session.sql(
-        "CREATE TABLE t (a INT) PARTITIONED BY (d STRING, h INT);"
-        "INSERT INTO t PARTITION (d='a', h=1) VALUES (1)"
+        "CREATE TABLE t (a INT) PARTITIONED BY (d STRING, h INT);INSERT INTO t PARTITION (d='a', h=1) VALUES (1)"
     )
     assert not session.sql("SELECT * FROM t").notices
     for name in "d=a/h=2", "d=b/h=1":

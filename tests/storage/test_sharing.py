@@ -44,9 +44,7 @@ def test_four_processes_lose_no_row_and_see_no_half_commit(rows, tmp_path):
         worker.communicate()
     assert [worker.returncode for worker in workers] == [0] * 4
     assert rows("SELECT count(*), count(DISTINCT who, round, p) FROM t") == [f"{12 * ROUNDS}\t{12 * ROUNDS}"]
-    assert f"numRows\t{4 * ROUNDS}" in [
-        "\t".join(row.split()) for row in rows("DESC FORMATTED t PARTITION (p=0)")
-    ]
+    assert f"numRows\t{4 * ROUNDS}" in ["\t".join(row.split()) for row in rows("DESC FORMATTED t PARTITION (p=0)")]
 
 
 def test_a_session_sees_what_another_commits(rows, other):

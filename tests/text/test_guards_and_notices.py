@@ -104,7 +104,5 @@ def test_each_row_has_its_own_uuid(rows):
 def test_in_file_finds_an_added_file_by_its_name(rows, tmp_path):
     (tmp_path / "lists").mkdir()
     (tmp_path / "lists" / "colours.txt").write_bytes(b"red\r\nblue")
-    script = (
-        "ADD FILE lists/colours.txt; SELECT in_file('red', './colours.txt'), in_file('re', 'colours.txt')"
-    )
+    script = "ADD FILE lists/colours.txt; SELECT in_file('red', './colours.txt'), in_file('re', 'colours.txt')"
     assert rows(script) == ["true\tfalse"]

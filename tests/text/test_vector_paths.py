@@ -63,9 +63,7 @@ def test_like(pattern, extra):
     assert like(column, constant(pattern)).to_list() == expected
 
 
-@pytest.mark.parametrize(
-    "pattern", [r"(a+)(b)?", r"(\w)\b", r"(.)$", r"^([^a])", r"(?i)(A|张){2}", r"(a|ab)+?,"]
-)
+@pytest.mark.parametrize("pattern", [r"(a+)(b)?", r"(\w)\b", r"(.)$", r"^([^a])", r"(?i)(A|张){2}", r"(a|ab)+?,"])
 def test_re2_agrees_with_backtracking(pattern):
     _, column = texts("aab,张\n")
     forced = f"{pattern}(?=)"  # RE2 has no look-ahead
@@ -77,33 +75,13 @@ def test_re2_agrees_with_backtracking(pattern):
         (java_regex.split, ()),
         (lambda *given: java_regex.groups(*given)[0], ()),
     ]:
-        assert (
-            operation(column, pattern, *arguments).to_list()
-            == operation(column, forced, *arguments).to_list()
-        )
+        assert operation(column, pattern, *arguments).to_list() == operation(column, forced, *arguments).to_list()
 
 
 def some_json(chance, depth=0):
     if depth and (depth > 4 or chance.random() < 0.5):
         return chance.choice(
-            [
-                1,
-                -0.0,
-                2.5e-7,
-                0.0005,
-                12.25,
-                1e7,
-                True,
-                None,
-                "",
-                "a",
-                "null",
-                "1.50",
-                "é,:",
-                "{",
-                'q"',
-                10**25,
-            ]
+            [1, -0.0, 2.5e-7, 0.0005, 12.25, 1e7, True, None, "", "a", "null", "1.50", "é,:", "{", 'q"', 10**25]
         )
     if depth and chance.random() < 0.4:
         return [some_json(chance, depth + 1) for _ in range(chance.randrange(3))]

@@ -50,9 +50,7 @@ def argument(name):
     if name == "n":
         return Column.of(INT, chance.choices(numbers, k=60))
     sizes = chance.choices([None, 0, 1, 3, 6], k=60)
-    return Column.of(
-        ArrayType(INT), [size if size is None else chance.choices(numbers, k=size) for size in sizes]
-    )
+    return Column.of(ArrayType(INT), [size if size is None else chance.choices(numbers, k=size) for size in sizes])
 
 
 @pytest.mark.parametrize("form", FORMS)

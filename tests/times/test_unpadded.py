@@ -32,9 +32,7 @@ def test_casts():
     assert listed(parsing.read_timestamps(text)) == listed(parsing._read_any_timestamps(text))
 
 
-@pytest.mark.parametrize(
-    "spelling", ["yyyy-M-d H:m:s", "yyyy-MM-dd", "yyyyM-d", "S-d-M h:", "yyy-D-", "yy-M-d"]
-)
+@pytest.mark.parametrize("spelling", ["yyyy-M-d H:m:s", "yyyy-MM-dd", "yyyyM-d", "S-d-M h:", "yyy-D-", "yy-M-d"])
 def test_patterns(spelling):
     text, pattern = Column.of(STRING, list(texts())), compile_pattern(spelling)
     assert listed(lenient.read_by_pattern(text, pattern)) == listed(lenient._read_freely(text, pattern, None))

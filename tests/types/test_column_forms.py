@@ -16,17 +16,7 @@ from hive_kernel.expressions.nodes import Field
 from hive_kernel.settings import Settings
 
 TEXTS = ["0", "-7", "2.5", None, "16", "1e19", "NaN", "x", "10", "-1234567890123.0625", "3"]
-TYPES = [
-    INT,
-    BIGINT,
-    FLOAT,
-    DOUBLE,
-    DecimalType(7, 2),
-    DecimalType(38, 18),
-    STRING,
-    BoundedText("char", 3),
-    BOOLEAN,
-]
+TYPES = [INT, BIGINT, FLOAT, DOUBLE, DecimalType(7, 2), DecimalType(38, 18), STRING, BoundedText("char", 3), BOOLEAN]
 NAMES = {
     1: "negative ~ not isnull isnotnull abs sign round bround floor ceil sqrt ln factorial bin hex unhex",
     2: "+ - * / % div pmod & shiftrightunsigned = <=> < and or pow log nullif coalesce hash murmur_hash",
@@ -69,9 +59,7 @@ def check(build, count):
     assert checked
 
 
-@pytest.mark.parametrize(
-    ("name", "count"), [(name, count) for count in NAMES for name in NAMES[count].split()]
-)
+@pytest.mark.parametrize(("name", "count"), [(name, count) for count in NAMES for name in NAMES[count].split()])
 def test_functions(name, count):
     check(lambda fields, context: call(name, fields, context), count)
 

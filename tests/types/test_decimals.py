@@ -38,9 +38,7 @@ def random_column(generator, length=12):
     largest = 10**type_.precision - 1
     edges = [0, 5, largest, min(largest, 2**63 - 1), min(largest, 2**63), generator.randint(0, largest)]
     pool = generator.sample(edges, 3)
-    values = [
-        Decimal(f"{generator.choice('+-')}{generator.choice(pool)}e-{type_.scale}") for _ in range(length)
-    ]
+    values = [Decimal(f"{generator.choice('+-')}{generator.choice(pool)}e-{type_.scale}") for _ in range(length)]
     column = Column.of(type_, [None if generator.random() < 0.1 else value for value in values])
     return Constant(column.slice(0, 1), length) if generator.random() < 0.2 else column
 
@@ -73,9 +71,7 @@ def test_rounding(rounding):
         column, scale = random_column(generator), generator.randint(-2, 0)
         unit = 10**-scale
         wanted = [x and fitted(ROUNDINGS[rounding](x / unit) * unit, target) for x in fractions_of(column)]
-        assert (
-            fractions_of(Exact.of(column).rescaled(scale, rounding).to_column(target, len(column))) == wanted
-        )
+        assert fractions_of(Exact.of(column).rescaled(scale, rounding).to_column(target, len(column))) == wanted
 
 
 def test_long_columns_divide_and_round_exactly():

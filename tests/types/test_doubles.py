@@ -38,6 +38,4 @@ def test_halves_and_their_neighbours_round_as_their_digits_do(rounding, mode, sc
     values = np.concatenate([halves, np.nextafter(halves, 0), np.nextafter(halves, np.inf)])
     digits, sure = rounded_digits(values, scale, rounding)
     assert sure.all()
-    assert digits.tolist() == [
-        Decimal(repr(x)).scaleb(scale).to_integral_value(mode) for x in values.tolist()
-    ]
+    assert digits.tolist() == [Decimal(repr(x)).scaleb(scale).to_integral_value(mode) for x in values.tolist()]

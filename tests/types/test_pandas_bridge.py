@@ -58,9 +58,7 @@ def test_a_frame_gets_hive_types_and_keeps_them():
     )
     names, columns = from_pandas(frame)
     for pair in [(names, columns), from_pandas(to_pandas(names, columns))]:
-        assert [
-            (name, str(column.type), printed(column).to_list()) for name, column in zip(*pair, strict=True)
-        ] == [
+        assert [(name, str(column.type), printed(column).to_list()) for name, column in zip(*pair, strict=True)] == [
             ("id", "string", ["p", "q"]),
             ("n", "decimal(20,0)", ["1", "18446744073709551615"]),
             ("x", "double", ["0.5", None]),

@@ -19,9 +19,7 @@ def still_of(explanation):
 
 def pictures_in(still):
     """As XML, since a browser draws no image that is not well formed."""
-    return [
-        etree.fromstring(base64.b64decode(image.get("src").partition(",")[2])) for image in still.iter("img")
-    ]
+    return [etree.fromstring(base64.b64decode(image.get("src").partition(",")[2])) for image in still.iter("img")]
 
 
 class Viewer:

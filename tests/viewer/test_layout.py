@@ -61,9 +61,7 @@ def test_a_random_plan_is_drawn_whole_and_clear(samples, seed):
         for (a, b), (c, d) in pairwise(edge.points):
             assert (a == c) != (b == d)
             assert page.holds(a, b)
-            assert not any(
-                overlap(Rect(min(a, c), min(b, d), abs(a - c), abs(b - d)), card) for card in cards
-            )
+            assert not any(overlap(Rect(min(a, c), min(b, d), abs(a - c), abs(b - d)), card) for card in cards)
     sources = {edge.source for edge in layout.edges}
     assert {node.kind.title for node in nodes if node.operator and node not in sources} <= {"ListSink"}
     assert all(node.fed_by for node in nodes if node.operator and node.operator.reads)

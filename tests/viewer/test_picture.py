@@ -90,12 +90,8 @@ def test_the_ways_not_taken_are_folded_away(samples):
 
 
 def test_a_skew_join_claims_no_count_that_its_two_jobs_share(samples):
-    samples.sql(
-        "SET hive.auto.convert.join=false; SET hive.optimize.skewjoin=true; SET hive.skewjoin.key=1000"
-    )
-    viewer = Viewer(
-        samples.sql("EXPLAIN ANALYZE SELECT 1 FROM skewed_orders o JOIN cities c ON o.city = c.city")
-    )
+    samples.sql("SET hive.auto.convert.join=false; SET hive.optimize.skewjoin=true; SET hive.skewjoin.key=1000")
+    viewer = Viewer(samples.sql("EXPLAIN ANALYZE SELECT 1 FROM skewed_orders o JOIN cities c ON o.city = c.city"))
     assert [label for label in labels(viewer) if label.startswith("File Output")] == ["File Output"] * 2
 
 
@@ -144,9 +140,7 @@ def test_html_in_a_name_a_literal_or_a_key_stays_text(session):
 
 def test_html_in_the_name_of_a_clusters_table_stays_text():
     stage = Stage("<u>kind", "<u>stage", [Operator("TableScan", describe=lambda: {"alias:": "<u>table"})])
-    explanation = Explanation(
-        names=["Explain"], columns=[Column.of(STRING, ["<u>"])], stages=StagePlan([stage])
-    )
+    explanation = Explanation(names=["Explain"], columns=[Column.of(STRING, ["<u>"])], stages=StagePlan([stage]))
     viewer = Viewer(explanation)
     assert not viewer.page.xpath("//u")
     assert labels(viewer) == ["<u>stage · <u>kind", "TableScan, <u>table"]

@@ -56,9 +56,7 @@ def test_every_position_of_every_control_is_a_value_that_set_takes(samples):
 
 
 def test_a_slider_has_a_stop_for_the_sessions_own_value(samples):
-    [slider] = Viewer(samples.sql(f"SET mapred.reduce.tasks=7; {GROUPED}")).page.xpath(
-        "//*[@aria-label='Reducers']"
-    )
+    [slider] = Viewer(samples.sql(f"SET mapred.reduce.tasks=7; {GROUPED}")).page.xpath("//*[@aria-label='Reducers']")
     assert json.loads(slider.get("data-stops"))[int(slider.get("value"))] == ["7", "7"]
 
 
@@ -92,14 +90,9 @@ def test_an_error_takes_the_pictures_place_and_the_controls_stay(session):
 def test_two_plans_are_captioned_with_what_differs_and_both_take_a_setting(samples):
     first = samples.sql(GROUPED)
     viewer = Viewer(first.beside(samples.sql(f"SET hive.map.aggr=false; {GROUPED}")))
-    assert viewer.texts("hq-caption")[:2] == [
-        "First SET hive.map.aggr=true;",
-        "Second SET hive.map.aggr=false;",
-    ]
+    assert viewer.texts("hq-caption")[:2] == ["First SET hive.map.aggr=true;", "Second SET hive.map.aggr=false;"]
     assert len(viewer.ask({"mapreduce.job.reduces": "3"}).all("slot")) == 6
-    assert (
-        Viewer(first.beside(samples.sql(f"RESET; {JOINED}"))).texts("hq-caption")[1].endswith("= u.user_id")
-    )
+    assert Viewer(first.beside(samples.sql(f"RESET; {JOINED}"))).texts("hq-caption")[1].endswith("= u.user_id")
 
 
 @pytest.mark.parametrize(

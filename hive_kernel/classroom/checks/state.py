@@ -101,9 +101,7 @@ def is_stored_as(state: TableState, name: str) -> Finding:
 @_of_table
 def has_property(state: TableState, name: str, value: str) -> Finding:
     seen = {**state.table.storage.serde_properties, **state.table.properties}.get(name)
-    return Finding(
-        (seen or "").lower() == value.lower(), "it is not set" if seen is None else f"it is {seen}"
-    )
+    return Finding((seen or "").lower() == value.lower(), "it is not set" if seen is None else f"it is {seen}")
 
 
 @phrase(r"(\S+) has AMOUNT files?", "sales has 4 files")

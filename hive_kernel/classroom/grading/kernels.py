@@ -36,8 +36,7 @@ class Kernel:
         variables["HIVE_KERNEL_WAREHOUSE"] = str(home / "work" / "hive-warehouse")
         variables |= dict.fromkeys(["IPYTHONDIR", "TMPDIR"], str(home))
         self._manager = KernelManager(
-            kernel_name="hive_kernel.kernel" if is_hive else "ipykernel_launcher",
-            kernel_spec_manager=_OwnPython(),
+            kernel_name="hive_kernel.kernel" if is_hive else "ipykernel_launcher", kernel_spec_manager=_OwnPython()
         )
         self._manager.start_kernel(
             cwd=str(home / "work"), env=variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
@@ -53,9 +52,7 @@ class Kernel:
     def evaluate(self, python: str, expression: str, seconds: float) -> str | None:
         """Run Python in either kind of kernel, and give an expression's `repr`, or None if it raises."""
         reply = self._request(python, seconds, silent=True, user_expressions={"value": expression})
-        text: str | None = (
-            reply.get("user_expressions", {}).get("value", {}).get("data", {}).get("text/plain")
-        )
+        text: str | None = reply.get("user_expressions", {}).get("value", {}).get("data", {}).get("text/plain")
         return text
 
     def close(self) -> None:

@@ -18,9 +18,7 @@ def write_csv(stream: TextIO, exercises: Sequence[str], notebooks: Iterable[tupl
     """Each row is written as soon as it comes."""
     writer = csv.writer(stream, lineterminator="\n")
     # Without the word, a spreadsheet would take 5.10 for the number 5.1.
-    writer.writerow(
-        map(_inert, ["notebook", "score", "out of", *(f"exercise {x}" for x in exercises), "notes"])
-    )
+    writer.writerow(map(_inert, ["notebook", "score", "out of", *(f"exercise {x}" for x in exercises), "notes"]))
     for name, marks in notebooks:
         grades = [marks.grades[exercise] for exercise in exercises]
         writer.writerow([_inert(name), marks.score, len(exercises), *grades, _inert(". ".join(marks.notes))])

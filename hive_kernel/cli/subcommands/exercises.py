@@ -16,9 +16,7 @@ def main(arguments: Sequence[str]) -> int:
         prog="hiveql exercises", description="See that each solution passes, and that each mistake does not."
     )
     parser.add_argument("sheet", help="a sheet's file, or a lesson such as 5")
-    parser.add_argument(
-        "--handout", action="store_true", help="print it without solutions, mistakes and variants"
-    )
+    parser.add_argument("--handout", action="store_true", help="print it without solutions, mistakes and variants")
     given = parser.parse_args(arguments)
     sheet = find_sheet(given.sheet)
     if given.handout:

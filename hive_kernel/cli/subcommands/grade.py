@@ -56,9 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", type=Path, help="the notebooks, at any depth")
     add("exercises", nargs="+", help="a sheet's file, a lesson such as 5, or one exercise such as 5.1")
     add("-o", "--output", type=Path, metavar="FILE", help="a new .csv file; standard output by default")
-    add(
-        "--seconds", type=int, default=120, help="the time for a notebook (120), of which a cell gets a third"
-    )
+    add("--seconds", type=int, default=120, help="the time for a notebook (120), of which a cell gets a third")
     return parser
 
 
@@ -69,9 +67,7 @@ def _sound_exercises(names: Sequence[str]) -> list[Exercise]:
         if exercises.setdefault(exercise.name, exercise).path != exercise.path:
             raise SheetError(f"Two sheets have an exercise {exercise.name}", hint="Rename one of the files.")
         if faults := faults_of(exercise):
-            raise exercise.fault(
-                "; ".join(faults), "Grading needs a sheet that hiveql exercises finds sound."
-            )
+            raise exercise.fault("; ".join(faults), "Grading needs a sheet that hiveql exercises finds sound.")
     return list(exercises.values())
 
 

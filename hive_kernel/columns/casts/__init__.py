@@ -68,11 +68,7 @@ def cast(column: Column, target: DataType, context: Context) -> Column:
     if column.type == target:
         return column
     if isinstance(column, Constant):
-        return (
-            Constant(cast(column.single, target, context), len(column))
-            if len(column)
-            else Column.of(target, [])
-        )
+        return Constant(cast(column.single, target, context), len(column)) if len(column) else Column.of(target, [])
     converted = cast_quietly(column, target, context)
     if column.type != VOID and converted.has_nulls and target.is_primitive:
         report_losses(column, converted, context)
@@ -97,9 +93,7 @@ def cast_quietly(column: Column, target: DataType, context: Context) -> Column:
     if source.is_text:
         return _from_text(column, target, context)
     if source == DATE:
-        return (
-            times.midnight_of(column) if target == TIMESTAMP else Column.constant(target, None, len(column))
-        )
+        return times.midnight_of(column) if target == TIMESTAMP else Column.constant(target, None, len(column))
     if source == TIMESTAMP:
         if target == DATE:
             return times.date_of(column)

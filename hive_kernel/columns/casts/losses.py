@@ -29,12 +29,7 @@ _DATE_SPELLINGS = {
     r"\d\d?([-/ ])[A-Za-z]{3}\1\d{4}": "dd{0}MMM{0}yyyy",
     r"\d{4}-\d\d?-\d\d?": "yyyy-MM-dd",
 }
-_TIME_SPELLINGS = {
-    "": "",
-    r" \d\d?:\d\d": " HH:mm",
-    r" \d\d?:\d\d:\d\d.*": " HH:mm:ss",
-    r"T\d\d:.*": "'T'HH:mm:ss",
-}
+_TIME_SPELLINGS = {"": "", r" \d\d?:\d\d": " HH:mm", r" \d\d?:\d\d:\d\d.*": " HH:mm:ss", r"T\d\d:.*": "'T'HH:mm:ss"}
 _lock = threading.Lock()
 
 
@@ -45,9 +40,7 @@ def report_losses(before: Column, after: Column, context: Context) -> None:
         return
     distinct = pc.unique(before.take(np.flatnonzero(lost)).array)
     least = distinct.take(pc.bottom_k_unstable(distinct, _MOST_COUNTED + len(_BLANKS) + 1))
-    values = {
-        text for text in printed(Column(before.type, least)).to_list() if text.strip().lower() not in _BLANKS
-    }
+    values = {text for text in printed(Column(before.type, least)).to_list() if text.strip().lower() not in _BLANKS}
     if not values:
         return
     with _lock:
@@ -72,9 +65,7 @@ def _notice(example: str, count: int, source: DataType, target: DataType) -> Not
         digits = counted(target.precision - target.scale, "digit")
         return Notice(f"{text}, which holds {digits} before the point.")
     if source.is_text and re.fullmatch(r"\s+-?\d+\s*|-?\d+\s+", example):
-        return Notice(
-            f"{text}: an integer may have no blanks around it.", f"cast(trim(...) AS {str(target).upper()})"
-        )
+        return Notice(f"{text}: an integer may have no blanks around it.", f"cast(trim(...) AS {str(target).upper()})")
     return Notice(f"{text}.")
 
 

@@ -107,9 +107,7 @@ def _parse_long_decimals(text: Column, target: DecimalType) -> Column:
     short = pc.if_else(pc.less_equal(pc.binary_length(plain), MAX_PRECISION), plain, fixed_text(None))
     cut = short.cast(pa.decimal128(MAX_PRECISION, target.scale + 1), safe=False)
     draft = rescale(Column(DecimalType(MAX_PRECISION, target.scale + 1), cut), target)
-    return mend(
-        draft, Column(BOOLEAN, short.is_null()).values(), lambda rest: _parse_each(rest, target), text
-    )
+    return mend(draft, Column(BOOLEAN, short.is_null()).values(), lambda rest: _parse_each(rest, target), text)
 
 
 def _parse_each(text: Column, target: DecimalType) -> Column:

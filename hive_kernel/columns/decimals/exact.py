@@ -149,9 +149,7 @@ class Exact:
         if self.digits.all():
             return self
         usable = self.digits != 0
-        return Exact(
-            np.where(usable, self.digits, 1), self.scale, max(self.bound, 1), both(self.valid, usable)
-        )
+        return Exact(np.where(usable, self.digits, 1), self.scale, max(self.bound, 1), both(self.valid, usable))
 
     def _holding(self, bound: int) -> Numbers:
         """The digits, in a form that has room for `bound` too."""

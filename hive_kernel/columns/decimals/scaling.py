@@ -26,11 +26,7 @@ def rescale(column: Column, target: DataType) -> Column:
     if isinstance(column, Scaled) and source.scale == wanted.scale and source.precision <= wanted.precision:
         return Scaled(target, column.digits)
     is_long = not (column.type.is_integral or isinstance(column, Scaled))
-    if (
-        is_long
-        and wanted.scale < source.scale
-        and (rounded := _long_quotient(column, _ONE, target)) is not None
-    ):
+    if is_long and wanted.scale < source.scale and (rounded := _long_quotient(column, _ONE, target)) is not None:
         return rounded
     exact = Exact.of(column)
     bound = exact.bound * 10 ** (wanted.scale - exact.scale) if wanted.scale >= exact.scale else 0
@@ -41,14 +37,9 @@ def rescale(column: Column, target: DataType) -> Column:
     return exact.to_column(target, len(column))
 
 
-def calculated(
-    operation: Callable[[Any, Any], Any], left: Column, right: Column, target: DecimalType
-) -> Column:
+def calculated(operation: Callable[[Any, Any], Any], left: Column, right: Column, target: DecimalType) -> Column:
     """Integers or decimals added, subtracted or multiplied, as `operation` does."""
-    if (
-        len(left) >= _LEAST_ROWS_FOR_LONG
-        and (quick := _long_result(operation, left, right, target)) is not None
-    ):
+    if len(left) >= _LEAST_ROWS_FOR_LONG and (quick := _long_result(operation, left, right, target)) is not None:
         return quick
     exact: Exact = operation(Exact.of(left), Exact.of(right))
     return (exact.within_precision() if operation is operator.mul else exact).to_column(target, len(left))
@@ -103,8 +94,7 @@ def _long_quotient(dividend: Column, divisor: Exact, target: DataType) -> Column
         return None
     long = long.divided(divisor.digits.astype(np.int64, copy=False))
     valid = both(
-        dividend.valid(),
-        None if divisor.valid is None else np.broadcast_to(divisor.valid, len(dividend)).copy(),
+        dividend.valid(), None if divisor.valid is None else np.broadcast_to(divisor.valid, len(dividend)).copy()
     )
     return _column_of(long, long.magnitude, valid, target)
 

@@ -97,9 +97,7 @@ def extract_all(text: Column, pattern: str, group: int) -> Column:
     if not 0 <= group <= group_count(pattern):
         _refuse_on_match(text, pattern, _no_group(group, pattern))
     if not TextBytes(text).marks(b"\0").is_empty:
-        return _run(
-            text, pattern, STRINGS, None, lambda m, value: [each[group] or "" for each in m.all(value)]
-        )
+        return _run(text, pattern, STRINGS, None, lambda m, value: [each[group] or "" for each in m.all(value)])
     # With each match fenced by a character that the text lacks, every second piece is one.
     pieces, sizes = elements_of(split(replace(text, pattern, f"\0${group}\0"), "\0"))
     return lists_of(STRINGS, pieces.take(np.flatnonzero(runs(0, sizes) & 1)), sizes // 2, text.valid())
@@ -120,16 +118,12 @@ def replace(text: Column, pattern: str, replacement: str) -> Column:
 
     def quick(spelling: str) -> pa.Array:
         places = {number: f"\\{place}" for place, number in enumerate([0, *numbers])}
-        rewrite = "".join(
-            places[part] if isinstance(part, int) else part.replace("\\", r"\\") for part in parts
-        )
+        rewrite = "".join(places[part] if isinstance(part, int) else part.replace("\\", r"\\") for part in parts)
         return pc.replace_substring_regex(text.array, _capturing(spelling, numbers), rewrite)
 
     # RE2 skips a match of nothing that touches the match before it; Java does not.
     is_portable = not translation.whole.may_be_empty and len(numbers) <= _LAST_GROUP_RE2_REWRITES
-    return _run(
-        text, pattern, STRING, quick if is_portable else None, lambda m, value: m.replace(value, parts)
-    )
+    return _run(text, pattern, STRING, quick if is_portable else None, lambda m, value: m.replace(value, parts))
 
 
 def split(text: Column, pattern: str, most_splits: int | None = None) -> Column:
@@ -145,9 +139,7 @@ def split(text: Column, pattern: str, most_splits: int | None = None) -> Column:
 
     # Arrow searches what is left of a value as if it were all of it.
     is_portable = not (whole.may_be_empty or whole.is_anchored)
-    return _run(
-        text, pattern, STRINGS, quick if is_portable else None, lambda m, value: m.split(value, most_splits)
-    )
+    return _run(text, pattern, STRINGS, quick if is_portable else None, lambda m, value: m.split(value, most_splits))
 
 
 def _characters(text: Column) -> Column:

@@ -78,9 +78,7 @@ def _wrapped(opening: str, piece: Piece, closing: str) -> Piece:
 def _one_of(members: int) -> Piece:
     spelling = spelled(members)
     is_single = members > 0 and members.bit_count() == 1 and not spelling.startswith("[^")
-    return Piece(
-        spelling, spelling, literal=chr(members.bit_length() - 1) if is_single else None, members=members
-    )
+    return Piece(spelling, spelling, literal=chr(members.bit_length() - 1) if is_single else None, members=members)
 
 
 def _anchor(exact: str, quick: str | None = None, doubtful: int = 0) -> Piece:

@@ -12,16 +12,7 @@ from hive_kernel.columns.nested import elements_of, fields_of, lists_of
 from hive_kernel.columns.printing.numbers import print_decimal, print_floating
 from hive_kernel.columns.printing.pieces import fixed_text, joined
 from hive_kernel.columns.times import print_temporal
-from hive_kernel.datatypes import (
-    BINARY,
-    BOOLEAN,
-    STRING,
-    ArrayType,
-    BoundedText,
-    DecimalType,
-    MapType,
-    StructType,
-)
+from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, ArrayType, BoundedText, DecimalType, MapType, StructType
 
 _JSON_ESCAPES = {
     **{code: f"\\u{code:04x}" for code in range(32)},
@@ -82,9 +73,7 @@ def _print_nested(column: Column) -> pa.Array:
         return joined(opening, pc.binary_join(large, fixed_text(",")), closing)
     fields = [_as_json(field) for field in fields_of(column)]
     if isinstance(type_, StructType):
-        labels = [
-            pa.scalar(f'{"," * bool(at)}"{name}":', STRING.arrow) for at, name in enumerate(type_.names)
-        ]
+        labels = [pa.scalar(f'{"," * bool(at)}"{name}":', STRING.arrow) for at, name in enumerate(type_.names)]
         pieces = [piece for pair in zip(labels, fields, strict=True) for piece in pair]
     else:
         pieces = [fields[0], ":", pc.choose(fields_of(column)[0].array, *fields[1:])]

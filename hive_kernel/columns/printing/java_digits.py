@@ -38,9 +38,7 @@ def _free_digits(size: float, limits: np.finfo[np.floating]) -> tuple[int, int]:
     gap = max(power_of_two - 1, limits.minexp) - limits.nmant
     margin_power = gap - (2 if fraction == 0.5 else 1)
     # Java's own estimate, which may be one too high and then costs one of the two digits.
-    exponent = math.floor(
-        (2 * fraction - 1.5) * 0.289529654 + 0.176091259 + (power_of_two - 1) * 0.301029995663981
-    )
+    exponent = math.floor((2 * fraction - 1.5) * 0.289529654 + 0.176091259 + (power_of_two - 1) * 0.301029995663981)
     rest, margin, unit = int(math.ldexp(size, -margin_power)), 1, 1
     if margin_power > 0:
         rest, margin = rest << margin_power, margin << margin_power

@@ -55,9 +55,7 @@ def _print_scientific(column: Column) -> Column:
 
 def _with_exponent(negative: Numbers, digits: pa.Array, exponents: Numbers) -> Column:
     pointed = pc.binary_replace_slice(pc.ascii_rpad(pc.ascii_rtrim(digits, "0"), 2, "0"), 1, 1, ".")
-    return Column(
-        STRING, joined(text_where(negative, "-"), pointed, "E", pa.array(exponents).cast(STRING.arrow))
-    )
+    return Column(STRING, joined(text_where(negative, "-"), pointed, "E", pa.array(exponents).cast(STRING.arrow)))
 
 
 @cache

@@ -76,18 +76,14 @@ def format_days(days: Numbers, valid: Mask | None, pattern: Pattern) -> Column:
     return text_of(pieces, len(entries), None).take(Selection(rows, nullable=valid is not None))
 
 
-def format_moments(
-    moments: Moments, pattern: Pattern, zone: tzinfo = UTC, instants: Numbers | None = None
-) -> Column:
+def format_moments(moments: Moments, pattern: Pattern, zone: tzinfo = UTC, instants: Numbers | None = None) -> Column:
     """Times on the wall clock of `zone`. Only `instants` can tell apart the two hours that it shows alike."""
     if [letters for letters, _ in _runs(pattern)] == [DATE_LETTERS]:
         return format_days(moments.days, moments.valid, pattern)
     return text_of(pieces_of(moments, pattern, zone, instants), len(moments.seconds), moments.valid)
 
 
-def pieces_of(
-    moments: Moments, pattern: Pattern, zone: tzinfo = UTC, instants: Numbers | None = None
-) -> list[Piece]:
+def pieces_of(moments: Moments, pattern: Pattern, zone: tzinfo = UTC, instants: Numbers | None = None) -> list[Piece]:
     pieces: list[Piece] = []
     for letters, run in _runs(pattern):
         if letters == DATE_LETTERS:
@@ -135,17 +131,13 @@ def _runs(pattern: Pattern) -> list[tuple[str, Pattern]]:
     for part in pattern:
         letters = runs[-1][0] if runs else DATE_LETTERS
         if isinstance(part, Field):
-            letters = next(
-                kind for kind in (DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS, "S") if part.letter in kind
-            )
+            letters = next(kind for kind in (DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS, "S") if part.letter in kind)
         earlier = runs.pop()[1] if runs and runs[-1][0] == letters else ()
         runs.append((letters, (*earlier, part)))
     return runs
 
 
-def _looked_up(
-    values: Numbers, run: Pattern, write: Callable[[Numbers, Pattern], list[Piece]]
-) -> list[Piece]:
+def _looked_up(values: Numbers, run: Pattern, write: Callable[[Numbers, Pattern], list[Piece]]) -> list[Piece]:
     entries, places = table_of(values)
     if places is None:
         return write(entries, run)
@@ -180,9 +172,7 @@ def _zone_pieces(instants: Numbers, run: Pattern, zone: tzinfo) -> list[Piece]:
     offsets = Moments(instants).on_wall(zone).seconds - instants
     _, examples, codes = np.unique(offsets, return_index=True, return_inverse=True)
     times = [local_time(int(instant), zone) for instant in instants[examples]]
-    texts = [
-        "".join(part if isinstance(part, str) else zone_text(part, time) for part in run) for time in times
-    ]
+    texts = ["".join(part if isinstance(part, str) else zone_text(part, time) for part in run) for time in times]
     return [named(texts, codes)]
 
 

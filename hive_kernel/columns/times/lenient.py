@@ -163,9 +163,7 @@ def _number(field: Field, found: pa.Array, zone: tzinfo | None) -> Numbers:
     return np.asarray(np.array(numbers, np.int64).take(distinct.indices.to_numpy()))
 
 
-def _by_letter(
-    fields: Sequence[Field], numbers: Sequence[Numbers], have_two_digits: Sequence[Mask | bool]
-) -> Fields:
+def _by_letter(fields: Sequence[Field], numbers: Sequence[Numbers], have_two_digits: Sequence[Mask | bool]) -> Fields:
     """A letter that comes twice keeps its last value. A two-digit year is put in the century around today."""
     found: Fields = {}
     for field, number, has_two_digits in zip(fields, numbers, have_two_digits, strict=True):

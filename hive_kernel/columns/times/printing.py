@@ -7,15 +7,7 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.selection import Mask
-from hive_kernel.columns.times.formatting import (
-    Piece,
-    format_days,
-    named,
-    padded,
-    pieces_of,
-    repeated,
-    text_of,
-)
+from hive_kernel.columns.times.formatting import Piece, format_days, named, padded, pieces_of, repeated, text_of
 from hive_kernel.columns.times.moments import Moments, days_of
 from hive_kernel.columns.times.patterns import compile_pattern
 from hive_kernel.datatypes import DATE, INTERVAL_YEAR_MONTH, STRING, TIMESTAMP
@@ -52,9 +44,7 @@ def _print_timestamps(moments: Moments) -> Column:
     if not np.any(moments.nanos):
         return text_of(pieces_of(moments, TIMESTAMP_PATTERN), length, moments.valid)
     pieces = [*pieces_of(moments, (*TIMESTAMP_PATTERN, ".")), _nine_digits(moments)]
-    return Column(
-        STRING, pc.ascii_rtrim(pc.ascii_rtrim(text_of(pieces, length, moments.valid).array, "0"), ".")
-    )
+    return Column(STRING, pc.ascii_rtrim(pc.ascii_rtrim(text_of(pieces, length, moments.valid).array, "0"), "."))
 
 
 def _nine_digits(moments: Moments) -> Piece:

@@ -31,13 +31,9 @@ _MAY_BE_INCOMPATIBLE = "SerDe may be incompatible"
 def add_columns(statement: alter.AddColumns, job: Job) -> None:
     table, given = job.table, defined_columns(statement.columns, job.context)
     if statement.replace and table.storage.serde not in _REPLACEABLE:
-        raise ddl_failure(
-            f"Replace columns is not supported for table {table.qualified_name}. {_MAY_BE_INCOMPATIBLE}."
-        )
+        raise ddl_failure(f"Replace columns is not supported for table {table.qualified_name}. {_MAY_BE_INCOMPATIBLE}.")
     if statement.replace and len(given) < len(table.columns) and is_evolving_orc(table, job.context):
-        message = (
-            f"Replacing columns cannot drop columns for table {table.qualified_name}. {_MAY_BE_INCOMPATIBLE}"
-        )
+        message = f"Replacing columns cannot drop columns for table {table.qualified_name}. {_MAY_BE_INCOMPATIBLE}"
         raise ddl_failure(message, "Copy the columns that stay with CREATE TABLE ... AS SELECT.")
     _change(lambda columns: given if statement.replace else columns + given, {}, statement.cascade, job)
     _add_constraints(statement.columns, job)
@@ -51,9 +47,7 @@ def change_column(statement: alter.ChangeColumn, job: Job) -> None:
         message = "It's not allowed to rename skewed column or change skewed column type."
         raise HiveError(f"{old_name} is a skewed column. {message}", span=statement.span)
     if (statement.first or statement.after) and is_evolving_orc(table, job.context):
-        message = (
-            f"Reordering columns is not supported for table {table.qualified_name}. {_MAY_BE_INCOMPATIBLE}"
-        )
+        message = f"Reordering columns is not supported for table {table.qualified_name}. {_MAY_BE_INCOMPATIBLE}"
         raise ddl_failure(message)
 
     def changed(columns: Columns) -> Columns:
@@ -88,9 +82,7 @@ def _position(name: str, columns: Columns, table: Table) -> int:
         return names.index(name)
     is_partition_column = any(column.name == name for column in table.partition_columns)
     hint = f"A partition column keeps its name. PARTITION COLUMN ({name} type) changes its type."
-    raise ddl_failure(
-        f"Invalid column reference {name}", hint if is_partition_column else did_you_mean(name, names)
-    )
+    raise ddl_failure(f"Invalid column reference {name}", hint if is_partition_column else did_you_mean(name, names))
 
 
 def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], cascade: bool, job: Job) -> None:
@@ -106,20 +98,14 @@ def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], casc
 
     job.edit(fields)
     if before.bucketing and not job.table.bucketing:
-        job.context.notify(
-            f"{before.name} has lost a column that it was clustered by, so it is no longer bucketed."
-        )
+        job.context.notify(f"{before.name} has lost a column that it was clustered by, so it is no longer bucketed.")
     if job.spec:
         return
     if cascade:
         partitions = job.transaction.metastore.partitions(job.table)
-        job.save_partitions(
-            replace(each, **_following(each, job.table.columns, renamed)) for each in partitions
-        )
+        job.save_partitions(replace(each, **_following(each, job.table.columns, renamed)) for each in partitions)
     elif [column.type for column in before.columns] != [column.type for column in job.table.columns]:
-        listed = ", ".join(
-            f"{backticked_if_needed(column.name)} {column.type}" for column in job.table.columns
-        )
+        listed = ", ".join(f"{backticked_if_needed(column.name)} {column.type}" for column in job.table.columns)
         fix = f"{job.for_every_partition} REPLACE COLUMNS ({listed});"
         can_replace = before.storage.serde in _REPLACEABLE
         job.mention_partitions_left("old columns, since there was no CASCADE", fix if can_replace else None)
@@ -131,9 +117,7 @@ def _following(owner: Table | Partition, columns: Columns, renamed: Mapping[str,
     if bucketing:
         sorted_by = tuple(replace(key, name=renamed.get(key.name, key.name)) for key in bucketing.sorted_by)
         bucketing = replace(bucketing, columns=_renamed(bucketing.columns, renamed), sorted_by=sorted_by)
-        bucketing = (
-            bucketing if types.keys() >= {*bucketing.columns, *(key.name for key in sorted_by)} else None
-        )
+        bucketing = bucketing if types.keys() >= {*bucketing.columns, *(key.name for key in sorted_by)} else None
     unmoved = {
         old.name
         for old, new in zip(owner.columns, columns, strict=False)
@@ -163,14 +147,11 @@ def _require_compatible(old: Columns, new: Columns, job: Job) -> None:
     clashes = [(was, now) for was, now in zip(old, new, strict=False) if not _may_become(was.type, now.type)]
     if clashes:
         message = (
-            "The following columns have types incompatible with the existing columns "
-            "in their respective positions"
+            "The following columns have types incompatible with the existing columns in their respective positions"
         )
         was, now = clashes[0]
         hint = f"The files hold {was.type} in that place. To read it as {now.type}: SET {_GUARD}=false;"
-        raise ddl_failure(
-            f"Unable to alter table. {message} : {','.join(now.name for _, now in clashes)}", hint
-        )
+        raise ddl_failure(f"Unable to alter table. {message} : {','.join(now.name for _, now in clashes)}", hint)
 
 
 def _may_become(old: DataType, new: DataType) -> bool:
@@ -179,7 +160,5 @@ def _may_become(old: DataType, new: DataType) -> bool:
 
 def _add_constraints(clauses: tuple[ColumnClause, ...], job: Job) -> None:
     if given := [constraint for clause in clauses for constraint in clause.constraints]:
-        job.save(
-            constraints=with_constraints(job.table, given, job.transaction.metastore, job.context).constraints
-        )
+        job.save(constraints=with_constraints(job.table, given, job.transaction.metastore, job.context).constraints)
     check_expressions(job.table, job.environment, job.context)

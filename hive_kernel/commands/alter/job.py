@@ -75,9 +75,7 @@ class Job:
         """Say that a change to the table has not reached the partitions that it already has."""
         if not self.spec and (partitions := self.transaction.metastore.partitions(self.table)):
             names = first_few([partition_name(self.table, each.values) for each in partitions])
-            self.context.notify(
-                f"Only new partitions get this change. These keep their {what}: {names}.", fix
-            )
+            self.context.notify(f"Only new partitions get this change. These keep their {what}: {names}.", fix)
 
     @property
     def for_every_partition(self) -> str:
@@ -97,10 +95,7 @@ def alters(kind: type[Change]) -> Callable[[Callable[[Change, Job], None]], Call
                 table = transaction.metastore.table(target.table, context.database)
                 _require_right_keyword(table, target)
                 summary = f"Altered {'view' if target.view else 'table'} {table.qualified_name}"
-                change(
-                    statement,
-                    job := Job(table, target.partition or {}, transaction, environment, context, summary),
-                )
+                change(statement, job := Job(table, target.partition or {}, transaction, environment, context, summary))
             return Result(summary=job.summary)
 
         return change
@@ -120,10 +115,6 @@ def _require_right_keyword(table: Table, target: Target) -> None:
         raise HiveError(f"{table.qualified_name} is a materialized view", hint=hint, span=span)
     if table.kind is TableKind.VIEW and not target.view:
         hint = "A view's columns come from its query: ALTER VIEW name AS SELECT ..."
-        raise HiveError(
-            "To alter a view you need to use the ALTER VIEW command.", code=10131, hint=hint, span=span
-        )
+        raise HiveError("To alter a view you need to use the ALTER VIEW command.", code=10131, hint=hint, span=span)
     if table.kind is not TableKind.VIEW and target.view:
-        raise HiveError(
-            "To alter a base table you need to use the ALTER TABLE command.", code=10132, span=span
-        )
+        raise HiveError("To alter a base table you need to use the ALTER TABLE command.", code=10132, span=span)

@@ -12,11 +12,7 @@ from hive_kernel.columns import comparing
 from hive_kernel.columns.selection import Mask
 from hive_kernel.commands.alter.job import Job, alters
 from hive_kernel.commands.defining.clauses import ddl_failure
-from hive_kernel.commands.defining.dropping import (
-    passes_over_absence,
-    remove_empty_parents,
-    remove_partitions,
-)
+from hive_kernel.commands.defining.dropping import passes_over_absence, remove_empty_parents, remove_partitions
 from hive_kernel.commands.defining.partition_specs import (
     all_values,
     named_partitions,
@@ -55,9 +51,7 @@ def add_partitions(statement: alter.AddPartitions, job: Job) -> None:
         if values in added or transaction.metastore.find_partition(table, values):
             if statement.if_not_exists:
                 continue
-            message = (
-                f"AlreadyExistsException(message:Partition already exists: {partition_name(table, values)})"
-            )
+            message = f"AlreadyExistsException(message:Partition already exists: {partition_name(table, values)})"
             raise ddl_failure(message, "ADD IF NOT EXISTS PARTITION passes over it.")
         if path is not None and table.kind is TableKind.VIEW:
             raise HiveError("LOCATION clause illegal for view partition")
@@ -126,9 +120,7 @@ def _satisfying(comparison: alter.Comparison, partitions: Sequence[Partition], j
 def rename_partition(statement: alter.RenamePartition, job: Job) -> None:
     table, old, values = job.table, job.partition(), _new_values(statement.new_partition, job)
     if job.transaction.metastore.find_partition(table, values):
-        raise ddl_failure(
-            f"Unable to rename partition. Partition already exists: {partition_name(table, values)}"
-        )
+        raise ddl_failure(f"Unable to rename partition. Partition already exists: {partition_name(table, values)}")
     new = replace(old, values=values)
     job.transaction.drop_partitions(table, [old])
     job.save_partitions([new if table.kind is TableKind.EXTERNAL else _moved(new, table, job)])
@@ -141,15 +133,11 @@ def exchange_partition(statement: alter.ExchangePartition, job: Job) -> None:
     table, metastore = job.table, job.transaction.metastore
     source = metastore.table(statement.source, job.context.database)
     if _schema(source) != _schema(table) or source.kind is TableKind.VIEW:
-        raise HiveError(
-            "Tables have incompatible schemas and their partitions cannot be exchanged.", code=10235
-        )
+        raise HiveError("Tables have incompatible schemas and their partitions cannot be exchanged.", code=10235)
     partitions = named_partitions(source, job.spec, metastore, job.context)
     if job.spec.keys() != {column.name for column in table.partition_columns[: len(job.spec)]}:
         message = "Partition values specified are not continuous. A subpartition value is specified"
-        raise HiveError(
-            f"{message} without specifying the parent partition's value {spelled(job.spec)}", code=10234
-        )
+        raise HiveError(f"{message} without specifying the parent partition's value {spelled(job.spec)}", code=10234)
     for partition in partitions:
         if metastore.find_partition(table, partition.values):
             name = partition_name(table, partition.values)
@@ -162,9 +150,7 @@ def exchange_partition(statement: alter.ExchangePartition, job: Job) -> None:
 
 
 def _schema(table: Table) -> list[list[object]]:
-    return [
-        [(each.name, each.type) for each in columns] for columns in (table.columns, table.partition_columns)
-    ]
+    return [[(each.name, each.type) for each in columns] for columns in (table.columns, table.partition_columns)]
 
 
 def _moved(partition: Partition, table: Table, job: Job) -> Partition:

@@ -31,9 +31,7 @@ def rename_table(statement: alter.RenameTable, job: Job) -> None:
         return
     namesake = metastore.find_table(new.database, new.name, temporary=old.temporary)
     if namesake and namesake.temporary == old.temporary:
-        raise ddl_failure(
-            f"Unable to alter table. new table {new.qualified_name} already exists", span=name.span
-        )
+        raise ddl_failure(f"Unable to alter table. new table {new.qualified_name} already exists", span=name.span)
     if old.kind is TableKind.INDEX or (old.indexes and new.database != old.database):
         hint = "DROP INDEX first, and create the index again afterwards."
         raise ddl_failure(f"Unable to alter table. An index ties {old.qualified_name} to its place", hint)
@@ -78,9 +76,7 @@ def unset_properties(statement: alter.UnsetProperties, job: Job) -> None:
     for key in statement.keys:
         if key not in properties and not statement.if_exists:
             hint = did_you_mean(key, properties) or "UNSET TBLPROPERTIES IF EXISTS passes over it."
-            raise HiveError(
-                f"The following property {key} does not exist in {job.table.name}", code=10215, hint=hint
-            )
+            raise HiveError(f"The following property {key} does not exist in {job.table.name}", code=10215, hint=hint)
     _save_properties({key: value for key, value in properties.items() if key not in statement.keys}, job)
 
 
@@ -97,9 +93,7 @@ def update_statistics(statement: alter.UpdateStatistics, job: Job) -> None:
         job.edit(lambda owner: {"column_statistics": updated_statistics(owner, column, values)})
         return
     for key in values.keys() - _COUNTS:
-        raise HiveError(
-            f"AlterTable UpdateStats {key} failed because the only valid keys are numRows and rawDataSize"
-        )
+        raise HiveError(f"AlterTable UpdateStats {key} failed because the only valid keys are numRows and rawDataSize")
     job.edit(lambda owner: {"properties": _merged(owner.properties, values)})
 
 
@@ -130,11 +124,7 @@ def touch(statement: alter.Touch, job: Job) -> None:
 @alters(alter.Protect)
 def protect(statement: alter.Protect, job: Job) -> None:
     say_hive_lacks(statement.protection.removesuffix("_CASCADE"), job.context, "Hive 1")
-    job.edit(
-        lambda owner: {
-            "properties": with_protection(owner.properties, statement.protection, statement.enable)
-        }
-    )
+    job.edit(lambda owner: {"properties": with_protection(owner.properties, statement.protection, statement.enable)})
 
 
 @alters(alter.AddConstraint)

@@ -6,12 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from hive_kernel.commands.alter.job import Job, alters
-from hive_kernel.commands.defining.clauses import (
-    check_bucket_count,
-    ddl_failure,
-    defined_buckets,
-    defined_skew,
-)
+from hive_kernel.commands.defining.clauses import check_bucket_count, ddl_failure, defined_buckets, defined_skew
 from hive_kernel.commands.defining.storage_clauses import resolve_storage
 from hive_kernel.commands.defining.table_rules import is_evolving_orc
 from hive_kernel.commands.defining.tables import require_directory
@@ -34,9 +29,7 @@ def set_location(statement: alter.SetLocation, job: Job) -> None:
     if not path.startswith("/") and ":/" not in path:
         raise ddl_failure(f"{path} is not absolute. Please specify a complete absolute uri.")
     if job.spec and job.is_partial:
-        raise HiveError(
-            "Alter table partition type alter location does not allow partial partition spec", code=10299
-        )
+        raise HiveError("Alter table partition type alter location does not allow partial partition spec", code=10299)
     location = location_of(path)
     require_directory(location, job.environment)
     sizes = file_sizes(job.transaction, location)
@@ -78,9 +71,7 @@ def set_serde(statement: alter.SetSerde, job: Job) -> None:
     job.edit(fields)
     if statement.properties and not statement.serde:
         pairs = ", ".join(f"{quoted(key)} = {quoted(value)}" for key, value in statement.properties.items())
-        job.mention_partitions_left(
-            "SerDe properties", f"{job.for_every_partition} SET SERDEPROPERTIES ({pairs});"
-        )
+        job.mention_partitions_left("SerDe properties", f"{job.for_every_partition} SET SERDEPROPERTIES ({pairs});")
 
 
 def _has_files(owner: Table | Partition, job: Job) -> bool:
@@ -106,9 +97,7 @@ def set_buckets(statement: alter.SetBuckets, job: Job) -> None:
 def set_bucket_count(statement: alter.SetBucketCount, job: Job) -> None:
     def fields(owner: Table | Partition) -> dict[str, Any]:
         if owner.bucketing is None:
-            raise HiveError(
-                "Table is not bucketized.", code=10145, hint="Write CLUSTERED BY (column) INTO n BUCKETS."
-            )
+            raise HiveError("Table is not bucketized.", code=10145, hint="Write CLUSTERED BY (column) INTO n BUCKETS.")
         return _bucket_field(owner, replace(owner.bucketing, count=statement.count), job)
 
     check_bucket_count(statement.count)
@@ -122,9 +111,7 @@ def set_unsorted(statement: alter.NotSorted, job: Job) -> None:
 
 def _bucket_field(owner: Table | Partition, bucketing: Bucketing | None, job: Job) -> dict[str, Any]:
     if bucketing and bucketing != owner.bucketing and _has_files(owner, job):
-        job.context.notify(
-            "The rows that are there stay in their old files until INSERT OVERWRITE writes them again."
-        )
+        job.context.notify("The rows that are there stay in their old files until INSERT OVERWRITE writes them again.")
     return {"bucketing": bucketing}
 
 
@@ -136,9 +123,7 @@ def set_skew(statement: alter.SetSkew, job: Job) -> None:
 @alters(alter.NotStoredAsDirectories)
 def unset_skew_directories(statement: alter.NotStoredAsDirectories, job: Job) -> None:
     if job.table.skew is None:
-        raise HiveError(
-            f"This operation is only valid on skewed table. {job.table.qualified_name}", code=10196
-        )
+        raise HiveError(f"This operation is only valid on skewed table. {job.table.qualified_name}", code=10196)
     job.save(skew=replace(job.table.skew, as_directories=False))
 
 
@@ -154,17 +139,10 @@ def concatenate(statement: alter.Concatenate, job: Job) -> None:
     if table.kind is TableKind.EXTERNAL:
         raise HiveError("Concatenate/Merge can only be performed on managed tables")
     shaped, partition = as_written(table, partition)
-    rows = read_files(
-        shaped, partition, [column.name for column in shaped.columns], job.environment, job.context
-    )
+    rows = read_files(shaped, partition, [column.name for column in shaped.columns], job.environment, job.context)
     if len(rows.files) > 1:
         overwrite(
-            shaped,
-            partition.values if partition else (),
-            rows.columns,
-            job.transaction,
-            job.environment,
-            job.context,
+            shaped, partition.values if partition else (), rows.columns, job.transaction, job.environment, job.context
         )
     job.summary = f"Merged {counted(len(rows.files), 'file')} of {table.qualified_name}"
 

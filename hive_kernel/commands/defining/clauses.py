@@ -15,13 +15,7 @@ MAX_NAME_LENGTH = 128
 MAX_BUCKETS = 100_000
 
 _VIRTUAL_COLUMNS = frozenset(
-    [
-        "input__file__name",
-        "block__offset__inside__file",
-        "row__offset__inside__block",
-        "row__id",
-        "grouping__id",
-    ]
+    ["input__file__name", "block__offset__inside__file", "row__offset__inside__block", "row__id", "grouping__id"]
 )
 _NAMES = {"table": re.compile(r"[\w/]+", re.ASCII), "database": re.compile(r"\w+", re.ASCII)}
 
@@ -53,31 +47,23 @@ def check_columns(columns: Sequence[ColumnDefinition], partition_columns: Sequen
     for position, column in enumerate((*columns, *partition_columns)):
         name, partitions = column.name, position >= len(columns)
         if name in seen and partitions:
-            hint = (
-                f"A partition column is declared only in PARTITIONED BY: take {name} out of the other list."
-            )
+            hint = f"A partition column is declared only in PARTITIONED BY: take {name} out of the other list."
             raise HiveError("Column repeated in partitioning columns", code=10035, hint=hint)
         if name in seen:
             raise HiveError(f"Duplicate column name: {name}", code=10036)
         if name in _VIRTUAL_COLUMNS:
-            raise HiveError(
-                f"Invalid column name {name}", code=10328, hint="Every table has it as a virtual column."
-            )
+            raise HiveError(f"Invalid column name {name}", code=10328, hint="Every table has it as a virtual column.")
         if partitions and not column.type.is_primitive:
             message = f"Partition column must be of primitive type. Found {name} of type: {column.type}"
             raise HiveError(message, code=10126)
         seen.add(name)
 
 
-def require_columns(
-    names: Iterable[str], columns: Sequence[ColumnDefinition], span: Span | None = None
-) -> None:
+def require_columns(names: Iterable[str], columns: Sequence[ColumnDefinition], span: Span | None = None) -> None:
     known = [column.name for column in columns]
     for name in names:
         if name not in known:
-            hint = (
-                did_you_mean(name, known) or "It must be one of the table's columns, and no partition column."
-            )
+            hint = did_you_mean(name, known) or "It must be one of the table's columns, and no partition column."
             raise HiveError(f"Invalid column reference '{name}'", code=10002, hint=hint, span=span)
 
 
@@ -96,9 +82,7 @@ def check_bucket_count(count: int) -> None:
         raise HiveError(f"A table has at most {MAX_BUCKETS:,} buckets", hint="Each bucket is a file.")
 
 
-def defined_skew(
-    clause: SkewClause | None, columns: Sequence[ColumnDefinition], context: Context
-) -> Skew | None:
+def defined_skew(clause: SkewClause | None, columns: Sequence[ColumnDefinition], context: Context) -> Skew | None:
     if clause is None:
         return None
     for name in set(clause.columns) - {column.name for column in columns}:
@@ -110,7 +94,5 @@ def defined_skew(
             message = "The number of skewed column names and the number of skewed column values are different"
             raise HiveError(f"{message}: {len(clause.columns)} : {len(values)}", code=10206, span=clause.span)
     if clause.as_directories:
-        context.notify(
-            "STORED AS DIRECTORIES is recorded, but skewed values get no directories of their own here."
-        )
+        context.notify("STORED AS DIRECTORIES is recorded, but skewed values get no directories of their own here.")
     return Skew(clause.columns, clause.values, clause.as_directories)

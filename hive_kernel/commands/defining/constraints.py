@@ -22,18 +22,14 @@ def with_constraints(
     table: Table, clauses: Iterable[ConstraintClause], metastore: Metastore, context: Context
 ) -> Table:
     for clause in clauses:
-        table = replace(
-            table, constraints=(*table.constraints, _constraint(clause, table, metastore, context))
-        )
+        table = replace(table, constraints=(*table.constraints, _constraint(clause, table, metastore, context)))
     return table
 
 
 def check_expressions(table: Table, environment: Environment, context: Context) -> None:
     """Refuse a DEFAULT or a CHECK that no INSERT could work out. The table is already in the catalog."""
     defaults = [
-        f"CAST(({each.default}) AS {each.type})"
-        for each in table.columns
-        if each.default and each.type.is_primitive
+        f"CAST(({each.default}) AS {each.type})" for each in table.columns if each.default and each.type.is_primitive
     ]
     if defaults:
         describe_query(f"SELECT {', '.join(defaults)}", environment, context)
@@ -68,10 +64,7 @@ def _constraint(clause: ConstraintClause, table: Table, metastore: Metastore, co
 def _parent(clause: ConstraintClause, table: Table, metastore: Metastore, context: Context) -> str | None:
     if clause.parent is None:
         return None
-    is_itself = (clause.parent.database or context.database, clause.parent.name) == (
-        table.database,
-        table.name,
-    )
+    is_itself = (clause.parent.database or context.database, clause.parent.name) == (table.database, table.name)
     parent = table if is_itself else metastore.table(clause.parent, context.database)
     require_columns(clause.parent_columns, parent.columns + parent.partition_columns, clause.span)
     if len(clause.parent_columns) != len(clause.columns):

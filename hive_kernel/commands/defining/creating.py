@@ -5,17 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from hive_kernel.commands.defining.clauses import (
-    defined_columns,
-)
+from hive_kernel.commands.defining.clauses import defined_columns
 from hive_kernel.commands.defining.constraints import check_expressions, with_constraints
 from hive_kernel.commands.defining.table_rules import settled
-from hive_kernel.commands.defining.tables import (
-    described_table,
-    is_there,
-    require_directory,
-    with_first_statistics,
-)
+from hive_kernel.commands.defining.tables import described_table, is_there, require_directory, with_first_statistics
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
@@ -79,9 +72,7 @@ def _copied_properties(model: Table, context: Context) -> dict[str, str]:
     """LIKE copies only those that say how to read and write, and those that a setting lists."""
     listed = (context.settings.get("hive.ddl.createtablelike.properties.whitelist") or "").split(",")
     return {
-        key: value
-        for key, value in model.properties.items()
-        if key.startswith(_FORMAT_PROPERTIES) or key in listed
+        key: value for key, value in model.properties.items() if key.startswith(_FORMAT_PROPERTIES) or key in listed
     }
 
 
@@ -107,8 +98,6 @@ def _create(table: Table, transaction: Transaction, environment: Environment, co
 def _mention_local_twin(table: Table, context: Context) -> None:
     """A LOCATION without a scheme is in `dfs/`, where someone may have meant a folder on this computer."""
     if table.kind is TableKind.EXTERNAL and not is_local(table.location) and Path(table.location).is_dir():
-        text = (
-            f"{uri_of(table.location)} is new and empty. It is not the folder of that name on this computer."
-        )
+        text = f"{uri_of(table.location)} is new and empty. It is not the folder of that name on this computer."
         local = quoted(f"file://{table.location}")
         context.notify(text, f"ALTER TABLE {table.quoted_name} SET LOCATION {local};")

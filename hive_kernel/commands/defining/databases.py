@@ -26,9 +26,7 @@ def create_database(statement: CreateDatabase, environment: Environment, context
         if transaction.metastore.find_database(name):
             if statement.if_not_exists:
                 return Result(summary=f"Database {name} is already there")
-            raise ddl_failure(
-                f"Database {name} already exists", "CREATE DATABASE IF NOT EXISTS passes over it."
-            )
+            raise ddl_failure(f"Database {name} already exists", "CREATE DATABASE IF NOT EXISTS passes over it.")
         transaction.make_directory(location)
         transaction.put_database(
             Database(
@@ -51,9 +49,7 @@ def alter_database(statement: AlterDatabase, environment: Environment, context: 
         if statement.location is not None:
             say_hive_lacks("ALTER DATABASE ... SET LOCATION", context)
             database = replace(database, location=location_of(statement.location))
-        transaction.put_database(
-            replace(database, properties={**database.properties, **statement.properties})
-        )
+        transaction.put_database(replace(database, properties={**database.properties, **statement.properties}))
     return Result(summary=f"Altered database {database.name}")
 
 
@@ -68,9 +64,7 @@ def drop_database(statement: DropDatabase, environment: Environment, context: Co
         if name == "default":
             raise ddl_failure("MetaException(message:Can not drop default database)")
         if not statement.cascade and metastore.tables(name):
-            message = (
-                f"InvalidOperationException(message:Database {name} is not empty. One or more tables exist.)"
-            )
+            message = f"InvalidOperationException(message:Database {name} is not empty. One or more tables exist.)"
             hint = f"DROP DATABASE {backticked_if_needed(name)} CASCADE; drops its tables with it."
             raise ddl_failure(message, hint)
         while tables := metastore.tables(name):  # A temporary table may hide a lasting one.

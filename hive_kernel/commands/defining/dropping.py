@@ -27,9 +27,7 @@ def drop_table(statement: DropTable, environment: Environment, context: Context)
     if passes_over_absence(statement.if_exists, context) and not metastore.find_table(database, name.name):
         return absent
     with environment.warehouse.writing() as transaction:
-        if passes_over_absence(statement.if_exists, context) and not metastore.find_table(
-            database, name.name
-        ):
+        if passes_over_absence(statement.if_exists, context) and not metastore.find_table(database, name.name):
             return absent  # Another session was quicker.
         table = metastore.table(name, database)
         if table.kind is TableKind.INDEX:

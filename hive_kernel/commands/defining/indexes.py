@@ -26,13 +26,7 @@ from hive_kernel.formats.base import BLOCK_OFFSET
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import ColumnDefinition, Index, Table, TableKind
 from hive_kernel.result import Result
-from hive_kernel.syntax.commands.indexes import (
-    CreateIndex,
-    DropIndex,
-    RebuildIndex,
-    SetIndexProperties,
-    ShowIndexes,
-)
+from hive_kernel.syntax.commands.indexes import CreateIndex, DropIndex, RebuildIndex, SetIndexProperties, ShowIndexes
 from hive_kernel.syntax.tree import TableName
 from hive_kernel.warehouse.locations import location_of
 
@@ -42,9 +36,7 @@ _OWN_COLUMNS = {
     "compact": (_FILE, ColumnDefinition("_offsets", _LONGS)),
     "bitmap": (_FILE, ColumnDefinition("_offset", BIGINT), ColumnDefinition("_bitmaps", _LONGS)),
 }
-_HANDLERS = {
-    f"org.apache.hadoop.hive.ql.index.{kind}.{kind.title()}IndexHandler": kind for kind in _OWN_COLUMNS
-}
+_HANDLERS = {f"org.apache.hadoop.hive.ql.index.{kind}.{kind.title()}IndexHandler": kind for kind in _OWN_COLUMNS}
 # An EWAH bitmap of one set bit: its bits, its words used and held, the words, and its last marker.
 _FIRST_ROW_OF_BLOCK = [1, 2, 4, 1 << 33, 1, 0]
 _HEADINGS = ("idx_name", "tab_name", "col_names", "idx_tab_name", "idx_type", "comment")
@@ -56,18 +48,14 @@ def create_index(statement: CreateIndex, environment: Environment, context: Cont
     if kind == "aggregate" or statement.handler.endswith(".AggregateIndexHandler"):
         raise UnsupportedError("Aggregate indexes are not built", hint="A materialized view does their job.")
     if kind not in _OWN_COLUMNS:
-        raise HiveError(
-            "class name provided for index handler not found.", hint="Write AS 'COMPACT' or AS 'BITMAP'."
-        )
+        raise HiveError("class name provided for index handler not found.", hint="Write AS 'COMPACT' or AS 'BITMAP'.")
     if not statement.deferred:
         raise ddl_failure('Please specify deferred rebuild using " WITH DEFERRED REBUILD ".')
     with environment.warehouse.writing() as transaction:
         table = transaction.metastore.table(statement.table, context.database)
         if table.kind is TableKind.VIEW or table.temporary:
             noun = "TEMPORARY TABLE" if table.temporary else "VIRTUAL VIEW"
-            raise ddl_failure(
-                f"tableName={table.qualified_name} is a {noun}. Index on {noun} is not supported."
-            )
+            raise ddl_failure(f"tableName={table.qualified_name} is a {noun}. Index on {noun} is not supported.")
         if any(index.name == statement.name for index in table.indexes):
             raise ddl_failure(f"Index {statement.name} already exists on table {table.qualified_name}")
         holder = _index_table(statement, kind, table, transaction.metastore, context)
@@ -85,14 +73,10 @@ def create_index(statement: CreateIndex, environment: Environment, context: Cont
     return Result(summary=f"Created index {index.name}, whose table {holder.name} is empty until REBUILD")
 
 
-def _index_table(
-    statement: CreateIndex, kind: str, table: Table, metastore: Metastore, context: Context
-) -> Table:
+def _index_table(statement: CreateIndex, kind: str, table: Table, metastore: Metastore, context: Context) -> Table:
     name = statement.index_table or TableName(None, f"{table.database}__{table.name}_{statement.name}__")
     if name.database not in (None, table.database):
-        raise UnsupportedError(
-            "An index's table is kept in the database of the table that it indexes", span=name.span
-        )
+        raise UnsupportedError("An index's table is kept in the database of the table that it indexes", span=name.span)
     if metastore.find_table(table.database, name.name):
         raise ddl_failure(f"Table name {table.database}.{name.name} already exists. Choose another name.")
     keys = _indexed_columns(statement.columns, table)
@@ -125,24 +109,16 @@ def rebuild_index(statement: RebuildIndex, environment: Environment, context: Co
         index = _index(table, statement.name)
         holder = metastore.table(TableName(table.database, index.table), table.database)
         keys = _indexed_columns(index.columns, table)
-        holder = replace(
-            holder, columns=(*keys, *_OWN_COLUMNS[index.kind])
-        )  # An ALTER may have changed the keys.
+        holder = replace(holder, columns=(*keys, *_OWN_COLUMNS[index.kind]))  # An ALTER may have changed the keys.
         transaction.put_table(holder)
         select = named_partitions if statement.partition else matching_partitions
         partitions = select(table, statement.partition, metastore, context)
         for partition in partitions if table.partition_columns else [None]:
-            rows = read_files(
-                table, partition, [*(key.name for key in keys), BLOCK_OFFSET], environment, context
-            )
+            rows = read_files(table, partition, [*(key.name for key in keys), BLOCK_OFFSET], environment, context)
             entries = (
-                _entries(index.kind, rows)
-                if any(rows.lengths)
-                else [Column.of(c.type, []) for c in holder.columns]
+                _entries(index.kind, rows) if any(rows.lengths) else [Column.of(c.type, []) for c in holder.columns]
             )
-            overwrite(
-                holder, partition.values if partition else (), entries, transaction, environment, context
-            )
+            overwrite(holder, partition.values if partition else (), entries, transaction, environment, context)
     return Result(summary=f"Rebuilt index {index.name} in {holder.qualified_name}")
 
 
@@ -159,10 +135,7 @@ def _entries(kind: str, rows: StoredRows) -> list[Column]:
     *keys, offsets = (column.take(distinct) for column in (*keys, files, offsets))
     groups = Groups.by(keys, ordered=True)
     first_rows = groups.first_rows()
-    return [
-        *(key.take(first_rows) for key in keys),
-        lists_of(_LONGS, offsets.take(groups.order()), groups.sizes()),
-    ]
+    return [*(key.take(first_rows) for key in keys), lists_of(_LONGS, offsets.take(groups.order()), groups.sizes())]
 
 
 @handles(SetIndexProperties)
@@ -171,9 +144,7 @@ def set_index_properties(statement: SetIndexProperties, environment: Environment
         table = transaction.metastore.table(statement.table, context.database)
         old = _index(table, statement.name)
         new = replace(old, properties={**old.properties, **statement.properties})
-        transaction.put_table(
-            replace(table, indexes=tuple(new if each is old else each for each in table.indexes))
-        )
+        transaction.put_table(replace(table, indexes=tuple(new if each is old else each for each in table.indexes)))
     return Result(summary=f"Altered index {new.name}")
 
 
@@ -188,12 +159,8 @@ def drop_index(statement: DropIndex, environment: Environment, context: Context)
             return Result(summary=f"There is no index {statement.name} on {name}")
         table = metastore.table(name, context.database)
         index = _index(table, statement.name)
-        remove_table(
-            metastore.table(TableName(table.database, index.table), table.database), transaction, context
-        )
-        transaction.put_table(
-            replace(table, indexes=tuple(each for each in table.indexes if each is not index))
-        )
+        remove_table(metastore.table(TableName(table.database, index.table), table.database), transaction, context)
+        transaction.put_table(replace(table, indexes=tuple(each for each in table.indexes if each is not index)))
     return Result(summary=f"Dropped index {index.name}")
 
 
@@ -212,8 +179,6 @@ def _index_line(index: Index, table: Table) -> str:
 def _index(table: Table, name: str) -> Index:
     indexes = {index.name: index for index in table.indexes}
     if name not in indexes:
-        hint = (
-            did_you_mean(name, indexes) or f"SHOW INDEXES ON {table.quoted_name}; lists those that there are."
-        )
+        hint = did_you_mean(name, indexes) or f"SHOW INDEXES ON {table.quoted_name}; lists those that there are."
         raise HiveError(f"Invalid index {name}", code=10003, hint=hint)
     return indexes[name]

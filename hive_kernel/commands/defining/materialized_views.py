@@ -94,9 +94,7 @@ def _laid_out(table: Table, statement: CreateMaterializedView) -> Table:
     if nested := [key.name for key in keys if not key.type.is_primitive]:
         raise HiveError(f"Partition column must be of primitive type. Found {nested[0]}", code=10126)
     materialization = Materialization(statement.rewrite, statement.distributed_on, statement.sorted_on)
-    return replace(
-        table, columns=tuple(columns.values()), partition_columns=keys, materialization=materialization
-    )
+    return replace(table, columns=tuple(columns.values()), partition_columns=keys, materialization=materialization)
 
 
 def _fill(view: Table, transaction: Transaction, environment: Environment, context: Context) -> int:

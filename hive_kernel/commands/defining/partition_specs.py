@@ -41,9 +41,7 @@ def stored_value(column: ColumnDefinition, text: str, context: Context) -> str:
     typed = typed_values([text], column.type, context)
     value: str | None = (as_text if column.type.name == "decimal" else printed)(typed).to_list()[0]
     if value is None:
-        message = (
-            f"Cannot add partition column {column.name} of type string as it cannot be converted to type"
-        )
+        message = f"Cannot add partition column {column.name} of type string as it cannot be converted to type"
         raise HiveError(f"{message} {column.type}", code=10248, hint=f"'{text}' is no {column.type}.")
     # Hive spells a given timestamp as Java does, though not one that a dynamic insert makes.
     return f"{value}.0" if column.type == TIMESTAMP and "." not in value else value
@@ -52,9 +50,7 @@ def stored_value(column: ColumnDefinition, text: str, context: Context) -> str:
 def given_values(table: Table, spec: Spec, context: Context) -> dict[str, str]:
     """The values that a spec gives, as they are stored."""
     columns = {name: partition_column(table, name) for name in spec}
-    return {
-        name: stored_value(columns[name], text, context) for name, text in spec.items() if text is not None
-    }
+    return {name: stored_value(columns[name], text, context) for name, text in spec.items() if text is not None}
 
 
 def all_values(table: Table, spec: Spec, context: Context) -> tuple[str, ...]:
@@ -75,19 +71,13 @@ def require_allowed_values(values: Sequence[str], context: Context) -> None:
             raise ddl_failure(f"{message} by whitelist pattern '{allowed}'")
 
 
-def matching_partitions(
-    table: Table, spec: Spec, metastore: Metastore, context: Context
-) -> Sequence[Partition]:
+def matching_partitions(table: Table, spec: Spec, metastore: Metastore, context: Context) -> Sequence[Partition]:
     given = given_values(table, spec, context)
-    wanted = [
-        (at, given[column.name]) for at, column in enumerate(table.partition_columns) if column.name in given
-    ]
+    wanted = [(at, given[column.name]) for at, column in enumerate(table.partition_columns) if column.name in given]
     if wanted and len(wanted) == len(table.partition_columns):
         found = metastore.find_partition(table, [value for _, value in wanted])
         return [found] if found else []
-    return [
-        each for each in metastore.partitions(table) if all(each.values[at] == value for at, value in wanted)
-    ]
+    return [each for each in metastore.partitions(table) if all(each.values[at] == value for at, value in wanted)]
 
 
 def named_partitions(table: Table, spec: Spec, metastore: Metastore, context: Context) -> Sequence[Partition]:
@@ -109,6 +99,4 @@ def partition_not_found(table: Table, wanted: str) -> HiveError:
 
 
 def spelled(spec: Spec) -> str:
-    return (
-        "{" + ", ".join(f"{name}={'null' if value is None else value}" for name, value in spec.items()) + "}"
-    )
+    return "{" + ", ".join(f"{name}={'null' if value is None else value}" for name, value in spec.items()) + "}"

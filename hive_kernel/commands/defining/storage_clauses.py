@@ -31,9 +31,7 @@ def _named(name: str, settings: Settings) -> Storage:
     if name not in STORED_AS:
         hint = did_you_mean(name, map(str.lower, STORED_AS))
         if name in ("CSV", "TSV", "TEXT", "TXT"):
-            hint = (
-                "For delimited text write ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' STORED AS TEXTFILE."
-            )
+            hint = "For delimited text write ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' STORED AS TEXTFILE."
         raise HiveError(
             f"Unrecognized file format in STORED AS clause: '{name}'",
             hint=hint or "The formats are TEXTFILE, ORC, PARQUET, AVRO, SEQUENCEFILE, RCFILE and JSONFILE.",

@@ -75,9 +75,7 @@ def already_exists(name: TableName) -> HiveError:
 def require_directory(location: str, environment: Environment) -> None:
     if environment.warehouse.path_of(location).is_file():
         message = f"MetaException(message:{uri_of(location)} is not a directory or unable to create one)"
-        raise ddl_failure(
-            message, f"LOCATION names the directory that holds the files: '{parent(location)}'."
-        )
+        raise ddl_failure(message, f"LOCATION names the directory that holds the files: '{parent(location)}'.")
 
 
 def with_first_statistics(owner: Table | Partition, transaction: Transaction) -> dict[str, str]:

@@ -25,9 +25,7 @@ class Call:
     def path(self, location: str) -> Path:
         return self.warehouse.path_of(location)
 
-    def matches(
-        self, patterns: Iterable[str], *, local: bool = False, may_be_absent: bool = False
-    ) -> list[str]:
+    def matches(self, patterns: Iterable[str], *, local: bool = False, may_be_absent: bool = False) -> list[str]:
         found = []
         for pattern in patterns:
             location = location_of(pattern, local=local)
@@ -67,9 +65,7 @@ def command(names: str, flags: str, arguments: str, *, writes: bool = False) -> 
     """Declare the function that runs these commands and gives the lines that they print."""
 
     def declare(action: Action) -> Action:
-        COMMANDS.update(
-            dict.fromkeys(names.split(), Command(action, flags.split(), arguments.split(), writes))
-        )
+        COMMANDS.update(dict.fromkeys(names.split(), Command(action, flags.split(), arguments.split(), writes)))
         return action
 
     return declare

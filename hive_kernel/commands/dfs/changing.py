@@ -80,9 +80,7 @@ def remove_entries(call: Call) -> Iterator[str]:
     with call.warehouse.writing() as transaction:
         for location in call.matches(call.arguments, may_be_absent="f" in call.flags):
             if call.path(location).is_dir() and not is_recursive:
-                raise call.failure(
-                    location, "Is a directory", "-rm -r removes a directory with all that it holds."
-                )
+                raise call.failure(location, "Is a directory", "-rm -r removes a directory with all that it holds.")
             transaction.delete(location, call.context)
             yield f"Deleted {location}"
 
@@ -99,9 +97,7 @@ def remove_directories(call: Call) -> None:
 @command("chmod chown chgrp setrep", "R w", "<value> <path> ...")
 def leave_unchanged(call: Call) -> None:
     call.matches(call.arguments[1:])
-    call.context.notify(
-        f"-{call.name} has no effect here, where there is one user and one copy of each file."
-    )
+    call.context.notify(f"-{call.name} has no effect here, where there is one user and one copy of each file.")
 
 
 def _pairs(call: Call) -> list[tuple[str, str]]:
@@ -133,9 +129,7 @@ def _require_free(call: Call, location: str) -> None:
     if call.path(location).exists():
         raise call.failure(location, "File exists")
     if not call.path(parent(location)).is_dir():
-        raise call.failure(
-            parent(location), "No such file or directory", f"dfs -mkdir -p {parent(location)};"
-        )
+        raise call.failure(parent(location), "No such file or directory", f"dfs -mkdir -p {parent(location)};")
 
 
 def _concatenate(sources: Sequence[Path], target: Path, after_each: bytes = b"") -> None:

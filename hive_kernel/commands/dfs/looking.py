@@ -68,9 +68,7 @@ def disk_usage(call: Call) -> Iterator[str]:
         items = [location] if is_summed else _children(call, location)
         sizes = [_size_text(call, _totals(call, item)[2]) for item in items]
         width = max(map(len, sizes), default=0)
-        yield from (
-            f"{size:{width}}  {size:{width}}  {item}" for size, item in zip(sizes, items, strict=True)
-        )
+        yield from (f"{size:{width}}  {size:{width}}  {item}" for size, item in zip(sizes, items, strict=True))
 
 
 @command("count", "h", "<path> ...")
@@ -83,9 +81,7 @@ def count_entries(call: Call) -> Iterator[str]:
 @command("find", "", "<path> ...")
 def find_entries(call: Call) -> Iterator[str]:
     words = [word for word in call.arguments if word != "-print"]
-    paths, test = (
-        (words[:-2], words[-2:]) if words[-2:-1] in (["-name"], ["-iname"]) else (words, ["-name", "*"])
-    )
+    paths, test = (words[:-2], words[-2:]) if words[-2:-1] in (["-name"], ["-iname"]) else (words, ["-name", "*"])
     if strange := next((path for path in paths if path.startswith("-")), None):
         raise UnsupportedError(f"find: Unexpected argument: {strange}", hint="It takes one -name or -iname.")
     fold = str.lower if test[0] == "-iname" else str
@@ -149,9 +145,7 @@ def _long_lines(call: Call, locations: Iterable[str]) -> Iterator[str]:
         status = _status(call, location)
         copies, size = ("-", 0) if stat.S_ISDIR(status.st_mode) else ("1", status.st_size)
         changed = datetime.fromtimestamp(status.st_mtime, call.context.zone)
-        details = (
-            f"{stat.filemode(status.st_mode)} {copies:>3} {owner} supergroup {_size_text(call, size):>10}"
-        )
+        details = f"{stat.filemode(status.st_mode)} {copies:>3} {owner} supergroup {_size_text(call, size):>10}"
         yield location if "C" in call.flags else f"{details} {changed:%Y-%m-%d %H:%M} {location}"
 
 

@@ -21,9 +21,7 @@ def run_resource_command(statement: ResourceCommand, environment: Environment, c
     named = [environment.warehouse.path_of(resource_location(text)) for text in statement.paths]
     if statement.verb == "add":
         return _add(named, kind, environment, context)
-    chosen = [
-        path for path, its_kind in resources.items() if its_kind == kind and (not named or path in named)
-    ]
+    chosen = [path for path, its_kind in resources.items() if its_kind == kind and (not named or path in named)]
     if statement.verb == "list":
         return Result.listing(["resource"], [[str(path)] for path in chosen])
     for path in chosen:

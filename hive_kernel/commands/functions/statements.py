@@ -50,9 +50,7 @@ def create_function(statement: CreateFunction, environment: Environment, context
 
 def _store_function(statement: CreateFunction, environment: Environment) -> Result:
     name = statement.name
-    stored = StoredFunction(
-        statement.source, tuple(resource_location(path) for _, path in statement.resources)
-    )
+    stored = StoredFunction(statement.source, tuple(resource_location(path) for _, path in statement.resources))
     qualified = f"{name.database or environment.database}.{name.name}"
     try:
         environment.stored_functions.load(qualified, stored)
@@ -63,9 +61,7 @@ def _store_function(statement: CreateFunction, environment: Environment) -> Resu
     with environment.warehouse.writing() as transaction:
         database = transaction.metastore.database(name.database or environment.database, name.span)
         if name.name in database.functions:
-            raise ExecutionError(
-                f"Function {name.name} already exists", hint=f"Run DROP FUNCTION {name}; first."
-            )
+            raise ExecutionError(f"Function {name.name} already exists", hint=f"Run DROP FUNCTION {name}; first.")
         transaction.put_database(replace(database, functions={**database.functions, name.name: stored}))
     return Result(summary=f"Created the function {qualified}")
 
@@ -83,9 +79,7 @@ def drop_function(statement: DropFunction, environment: Environment, context: Co
         raise HiveError(f"Cannot drop native function {name}", code=10301, span=name.span)
     if not passes_over_absence(statement.if_exists, context):
         raise HiveError(f"Invalid function {name}", code=10011, span=name.span)
-    return Result(
-        summary=f"There is no {'temporary' if statement.temporary else 'permanent'} function {name}"
-    )
+    return Result(summary=f"There is no {'temporary' if statement.temporary else 'permanent'} function {name}")
 
 
 def _drop_stored_function(name: tree.TableName, environment: Environment) -> bool:
@@ -118,19 +112,14 @@ def create_macro(statement: CreateMacro, environment: Environment, context: Cont
     binder = replace(binder_for(environment, context), expanding=(f"{statement.name}()",))
     parameters: dict[str, Expr] = {name: Field(name, type_) for name, type_ in statement.parameters}
     Clause(binder, Scope(), aliases=parameters).bind(statement.body)
-    environment.functions.temporary[statement.name] = Macro(
-        statement.name, statement.parameters, statement.body
-    )
+    environment.functions.temporary[statement.name] = Macro(statement.name, statement.parameters, statement.body)
     return Result(summary=f"Created the macro {statement.name}")
 
 
 @handles(ShowFunctions)
 def show_functions(statement: ShowFunctions, environment: Environment, context: Context) -> Result:
     unlisted = {name for name, function in built_ins().items() if not function.listed}
-    names, pattern = (
-        [name for name in environment.functions.names() if name not in unlisted],
-        statement.pattern,
-    )
+    names, pattern = ([name for name in environment.functions.names() if name not in unlisted], statement.pattern)
     if statement.like or pattern is None:
         names = matching(names, pattern, context)
     else:
@@ -151,8 +140,6 @@ def describe_function(statement: DescribeFunction, environment: Environment, con
         return Result.listing(["tab_name"], [[f"Function '{name}' does not exist."]])
     lines = help_lines(function, extended=statement.extended)
     if statement.extended:
-        kind = (
-            "TEMPORARY" if name in functions.temporary else "BUILTIN" if name in built_ins() else "PERSISTENT"
-        )
+        kind = "TEMPORARY" if name in functions.temporary else "BUILTIN" if name in built_ins() else "PERSISTENT"
         lines.append(f"Function type:{kind}")
     return Result.listing(["tab_name"], [[line] for line in lines])

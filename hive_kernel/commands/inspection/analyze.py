@@ -57,9 +57,7 @@ def _columns(statement: Analyze, table: Table) -> Sequence[ColumnDefinition]:
     return columns
 
 
-def _partitions(
-    statement: Analyze, table: Table, metastore: Metastore, context: Context
-) -> Sequence[Partition]:
+def _partitions(statement: Analyze, table: Table, metastore: Metastore, context: Context) -> Sequence[Partition]:
     spec = statement.partition
     if not spec and statement.columns is None:
         names = ", ".join(column.name for column in table.partition_columns)

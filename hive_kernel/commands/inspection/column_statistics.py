@@ -44,15 +44,11 @@ def statistics_of(column: Column) -> dict[str, str]:
         values = Groups.by([present], ordered=has_range)
         found["distinct_count"] = values.count
         if has_range:
-            found["min"], found["max"] = printed(
-                present.take(Selection(values.first_rows()[[0, -1]]))
-            ).to_list()
+            found["min"], found["max"] = printed(present.take(Selection(values.first_rows()[[0, -1]]))).to_list()
     return {heading: str(value) for heading, value in found.items()}
 
 
-def updated_statistics(
-    owner: Table | Partition, name: str, values: Mapping[str, str]
-) -> dict[str, Mapping[str, str]]:
+def updated_statistics(owner: Table | Partition, name: str, values: Mapping[str, str]) -> dict[str, Mapping[str, str]]:
     require_columns([name], owner.columns)
     for key in values.keys() - HEADINGS.keys():
         raise HiveError(f"Unknown stat {key}", hint=f"The statistics of a column are {', '.join(HEADINGS)}.")

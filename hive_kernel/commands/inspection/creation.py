@@ -94,10 +94,7 @@ def _traits(constraint: Constraint) -> str:
 def _bucket_lines(buckets: Bucketing) -> Iterator[str]:
     yield from ("CLUSTERED BY ( ", f"{_items(map(backticked_if_needed, buckets.columns))} ")
     if buckets.sorted_by:
-        keys = (
-            f"{backticked_if_needed(key.name)} {'DESC' if key.descending else 'ASC'}"
-            for key in buckets.sorted_by
-        )
+        keys = (f"{backticked_if_needed(key.name)} {'DESC' if key.descending else 'ASC'}" for key in buckets.sorted_by)
         yield from ("SORTED BY ( ", f"{_items(keys)} ")
     yield f"INTO {buckets.count} BUCKETS"
 

@@ -61,9 +61,7 @@ def describe(statement: Describe, environment: Environment, context: Context) ->
     return laid_out(_NAMES, lines)
 
 
-def _schema_lines(
-    table: Table, partition: Partition | None, style: str | None, context: Context
-) -> Iterator[str]:
+def _schema_lines(table: Table, partition: Partition | None, style: str | None, context: Context) -> Iterator[str]:
     apart = context.settings.flag("hive.display.partition.cols.separately")
     yield from {"FORMATTED": _HEADER, "PRETTY": (padded(*_NAMES), "")}.get(style or "", ())
     yield from column_lines((partition or table).columns)
@@ -89,9 +87,7 @@ def _describe_path(owner: Table | Partition, path: Sequence[str], formatted: boo
     for step in path:
         type_ = _inside(type_, step)
     fields = _parts(type_).items() if isinstance(type_, StructType) else [(path[-1], type_)]
-    rows = [
-        (name, str(each).lower()) for name, each in fields
-    ]  # A SerDe forgets the case of a struct's fields.
+    rows = [(name, str(each).lower()) for name, each in fields]  # A SerDe forgets the case of a struct's fields.
     is_marked = isinstance(owner, Table) and ACCURATE in owner.properties
     accuracy = [padded(ACCURATE, java_escaped(owner.properties[ACCURATE]))] if is_marked else []
     if not formatted:

@@ -25,11 +25,7 @@ def detail_lines(table: Table, partition: Partition | None, zone: ZoneInfo) -> I
     times = {"CreateTime": _java_date(owner.created, zone), "LastAccessTime": "UNKNOWN"}
     location = {"Location": uri_of(owner.location)} if owner.location else {}
     if partition:
-        names = {
-            "Partition Value": java_list(partition.values),
-            "Database": table.database,
-            "Table": table.name,
-        }
+        names = {"Partition Value": java_list(partition.values), "Database": table.database, "Table": table.name}
         facts = names | times | location
     else:
         names = {"Database": table.database, "Owner": table.owner}
@@ -68,10 +64,7 @@ def _storage_facts(table: Table, owner: Table | Partition) -> dict[str, str]:
     if skew and skew.as_directories:
         facts["Stored As SubDirectories"] = "Yes"
     if skew:
-        facts |= {
-            "Skewed Columns": java_list(skew.columns),
-            "Skewed Values": java_list(map(java_list, skew.values)),
-        }
+        facts |= {"Skewed Columns": java_list(skew.columns), "Skewed Values": java_list(map(java_list, skew.values))}
     return facts
 
 
@@ -93,11 +86,7 @@ def _constrained(constraint: Constraint) -> Sequence[str]:
         return [padded("Column Names:", ", ".join(constraint.columns))]
     pairs = enumerate(zip(constraint.parent_columns, constraint.columns, strict=True), 1)
     return [
-        padded(
-            f"Parent Column Name:{constraint.parent}.{theirs}",
-            f"Column Name:{ours}",
-            f"Key Sequence:{number}",
-        )
+        padded(f"Parent Column Name:{constraint.parent}.{theirs}", f"Column Name:{ours}", f"Key Sequence:{number}")
         for number, (theirs, ours) in pairs
     ]
 

@@ -16,9 +16,7 @@ def record_lines(table: Table, partition: Partition | None) -> Iterator[str]:
     else:
         yield f"Detailed Table Information\t{_table(table)}\t"
     for each in table.constraints:
-        subject = (
-            f"{each.kind.title()} for {table.qualified_name}:{each.condition or java_list(each.columns)}"
-        )
+        subject = f"{each.kind.title()} for {table.qualified_name}:{each.condition or java_list(each.columns)}"
         yield f"Constraints\t{subject}, Constraint Name: {each.name}"
 
 
@@ -82,9 +80,7 @@ def _storage(table: Table, owner: Table | Partition) -> str:
 
 
 def _fields(columns: Iterable[ColumnDefinition]) -> str:
-    return java_list(
-        _record("FieldSchema", name=each.name, type=each.type, comment=each.comment) for each in columns
-    )
+    return java_list(_record("FieldSchema", name=each.name, type=each.type, comment=each.comment) for each in columns)
 
 
 def _record(kind: str, /, **fields: object) -> str:

@@ -59,9 +59,7 @@ def show_partitions(statement: show.ShowPartitions, environment: Environment, co
     with environment.warehouse.reading():
         table = metastore.table(statement.table, context.database)
         if not table.partition_columns:
-            raise ddl_failure(
-                f"Table {statement.table} is not a partitioned table", span=statement.table.span
-            )
+            raise ddl_failure(f"Table {statement.table} is not a partitioned table", span=statement.table.span)
         partitions = matching_partitions(table, statement.partition, metastore, context)
     names = [partition_name(table, each.values) for each in partitions]
     decodes = context.settings.flag("hive.decode.partition.name")
@@ -86,11 +84,7 @@ def show_table_status(statement: show.ShowTableStatus, environment: Environment,
         for table in map(tables.__getitem__, matching(tables, statement.pattern, context)):
             spec = statement.partition
             partition = named_partition(table, spec, metastore, context) if spec else None
-            lines += [
-                *_status_lines(table, partition),
-                *_file_lines(table, partition, environment, context),
-                "",
-            ]
+            lines += [*_status_lines(table, partition), *_file_lines(table, partition, environment, context), ""]
     return laid_out(("tab_name",), lines)
 
 
@@ -106,15 +100,11 @@ def _status_lines(table: Table, partition: Partition | None) -> Iterator[str]:
     yield f"partitionColumns:{_thrift_struct('partition_columns', table.partition_columns)}"
 
 
-def _file_lines(
-    table: Table, partition: Partition | None, environment: Environment, context: Context
-) -> Iterator[str]:
+def _file_lines(table: Table, partition: Partition | None, environment: Environment, context: Context) -> Iterator[str]:
     if table.kind is TableKind.VIEW:
         return
     warehouse = environment.warehouse
-    owners = (
-        warehouse.metastore.partitions(table) if table.partition_columns and not partition else [partition]
-    )
+    owners = warehouse.metastore.partitions(table) if table.partition_columns and not partition else [partition]
     found = [file.path.stat() for each in owners for file in warehouse.files_of(table, each, context)]
     sizes = [status.st_size for status in found]
     yield f"totalNumberFiles:{len(sizes)}"
@@ -126,9 +116,7 @@ def _file_lines(
 
 
 def _thrift_struct(name: str, columns: Sequence[ColumnDefinition]) -> str:
-    types = (
-        _TYPE_WORD.sub(lambda word: _THRIFT_TYPES.get(word[0], word[0]), str(each.type)) for each in columns
-    )
+    types = (_TYPE_WORD.sub(lambda word: _THRIFT_TYPES.get(word[0], word[0]), str(each.type)) for each in columns)
     fields = ", ".join(f"{type_} {column.name}" for type_, column in zip(types, columns, strict=True))
     return f"struct {name} {{ {fields}}}" if columns else ""
 
@@ -143,9 +131,7 @@ def matching(names: Iterable[str], pattern: str | None, context: Context) -> lis
     """In Hive's patterns `*` is any text, `.` is any character, and `|` separates alternatives."""
     if pattern is None:
         return list(names)
-    globs = [
-        re.sub(r"[\[?]", r"[\g<0>]", part).replace(".", "?") for part in pattern.lower().strip().split("|")
-    ]
+    globs = [re.sub(r"[\[?]", r"[\g<0>]", part).replace(".", "?") for part in pattern.lower().strip().split("|")]
     found = [name for name in names if any(fnmatchcase(name, glob) for glob in globs)]
     if not found and "%" in pattern:
         context.notify(f"In SHOW, any text is * and not %. Try {quoted(pattern.replace('%', '*'))}.")

@@ -43,9 +43,7 @@ def change_rows(change: Change, environment: Environment, context: Context) -> R
         if outputs:
             store(deliveries_of(outputs), environment, context)
     counts = np.bincount(outcomes, minlength=len(Outcome))
-    done = [
-        f"{counted(counts[kind], 'row')} {kind.name.lower()}" for kind in Outcome if kind and counts[kind]
-    ]
+    done = [f"{counted(counts[kind], 'row')} {kind.name.lower()}" for kind in Outcome if kind and counts[kind]]
     return Result(summary=f"{', '.join(done) or 'No row changed'} in {table.qualified_name}")
 
 
@@ -76,15 +74,10 @@ def _spellings(table: Table, binder: Binder) -> dict[tuple[str, ...], list[tuple
     return spellings
 
 
-def _write(
-    table: Table, partition: Sequence[str], columns: Sequence[Column], overwrite: bool, binder: Binder
-) -> Sink:
+def _write(table: Table, partition: Sequence[str], columns: Sequence[Column], overwrite: bool, binder: Binder) -> Sink:
     spec = dict(zip((column.name for column in table.partition_columns), partition, strict=True))
     fields = [Field(column.name, column.type) for column in table.columns]
     values = Values(dict(zip(fields, columns, strict=True)), len(columns[0]))
     return bind_stored(
-        values,
-        fields,
-        TableTarget(table=table, static_partition=spec, is_spelled=True, overwrite=overwrite),
-        binder,
+        values, fields, TableTarget(table=table, static_partition=spec, is_spelled=True, overwrite=overwrite), binder
     )

@@ -38,16 +38,12 @@ def export_table(statement: Export, environment: Environment, context: Context) 
     with environment.warehouse.writing() as transaction:
         table = transaction.metastore.table(statement.table, context.database)
         if table.kind is TableKind.VIEW:
-            raise UnsupportedError(
-                "A view has no files to export", hint="SHOW CREATE TABLE prints its definition."
-            )
+            raise UnsupportedError("A view has no files to export", hint="SHOW CREATE TABLE prints its definition.")
         partitions = matching_partitions(table, statement.partition, transaction.metastore, context)
         require_online(table, partitions)
         path = transaction.path_of(target)
         if path.is_file() or (path.is_dir() and any(path.iterdir())):
-            message = (
-                f"Invalid path '{statement.path.text}': Target is not an empty directory : {uri_of(target)}"
-            )
+            message = f"Invalid path '{statement.path.text}': Target is not an empty directory : {uri_of(target)}"
             raise HiveError(message, span=statement.path.span, hint="Name a directory that is not there yet.")
         metadata = transaction.new_staging()
         (metadata / _METADATA).write_text(export_text(table, partitions), encoding="utf-8")
@@ -70,9 +66,7 @@ def import_table(statement: Import, environment: Environment, context: Context) 
         if table := transaction.metastore.find_table(name.database or context.database, name.name):
             _require_compatible(statement, table, exported, transaction)
         else:
-            table = settled(
-                _new_table(statement, name, exported, source, transaction, context), environment, context
-            )
+            table = settled(_new_table(statement, name, exported, source, transaction, context), environment, context)
             transaction.make_directory(table.location)
             transaction.put_table(table)
         for owner, folder in folders:
@@ -81,9 +75,7 @@ def import_table(statement: Import, environment: Environment, context: Context) 
 
 
 def _described(table: Table, partitions: Sequence[object]) -> str:
-    return (
-        f"{counted(len(partitions), 'partition')} of " * bool(table.partition_columns) + table.qualified_name
-    )
+    return f"{counted(len(partitions), 'partition')} of " * bool(table.partition_columns) + table.qualified_name
 
 
 def _folders(
@@ -116,9 +108,7 @@ def _read_export(path: Path) -> tuple[Table, list[Partition]]:
     return table, partitions
 
 
-def _position_of(
-    statement: Import, exported: Table, partitions: Sequence[Partition], context: Context
-) -> int:
+def _position_of(statement: Import, exported: Table, partitions: Sequence[Partition], context: Context) -> int:
     names = [column.name for column in exported.partition_columns]
     wanted = given_values(exported, statement.partition, context)
     for position, partition in enumerate(partitions):
@@ -128,12 +118,7 @@ def _position_of(
 
 
 def _new_table(
-    statement: Import,
-    name: TableName,
-    exported: Table,
-    source: str,
-    transaction: Transaction,
-    context: Context,
+    statement: Import, name: TableName, exported: Table, source: str, transaction: Transaction, context: Context
 ) -> Table:
     table = new_table(name, transaction.metastore, context)
     if statement.location is not None:
@@ -164,8 +149,7 @@ def _require_compatible(statement: Import, table: Table, exported: Table, transa
         "Column Schema does not match": _signature(table.columns) != _signature(exported.columns),
         "Partition Schema does not match": _signature(table.partition_columns)
         != _signature(exported.partition_columns),
-        "Table format or SerDe does not match": table.kind is TableKind.VIEW
-        or table.storage != exported.storage,
+        "Table format or SerDe does not match": table.kind is TableKind.VIEW or table.storage != exported.storage,
         "Table bucketing spec does not match": table.bucketing != exported.bucketing,
     }
     if fault := next((text for text, is_so in faults.items() if is_so), None):
@@ -181,9 +165,7 @@ def _signature(columns: Sequence[ColumnDefinition]) -> list[tuple[str, DataType]
 
 def _require_no_data(location: str, transaction: Transaction) -> None:
     if visible_entries(transaction.path_of(location)):
-        raise HiveError(
-            "Table exists and contains data files", code=10119, hint=f"They are in {uri_of(location)}."
-        )
+        raise HiveError("Table exists and contains data files", code=10119, hint=f"They are in {uri_of(location)}.")
 
 
 def _import_files(
@@ -199,9 +181,7 @@ def _import_files(
     home = table if statement.location is None else replace(table, location=location_of(statement.location))
     partition = transaction.new_partition(home, owner.values, folder if lies_in_export else None)
     partition = replace(partition, columns=owner.columns, storage=owner.storage, bucketing=owner.bucketing)
-    transaction.put_partitions(
-        table, [replace(partition, properties=_filled(partition, folder, transaction))]
-    )
+    transaction.put_partitions(table, [replace(partition, properties=_filled(partition, folder, transaction))])
 
 
 def _filled(owner: Table | Partition, folder: str, transaction: Transaction) -> dict[str, str]:

@@ -85,9 +85,7 @@ def _sources(statement: Load, warehouse: Warehouse) -> list[str]:
         raise HiveError(f"Invalid path '{text}': No files matching path {uri_of(location)}", hint=hint)
     for source in sources:
         if warehouse.path_of(source).is_dir():
-            hint = (
-                f"LOAD takes files from one directory. To take those in this one, name {child(source, '*')}"
-            )
+            hint = f"LOAD takes files from one directory. To take those in this one, name {child(source, '*')}"
             raise HiveError(f"Invalid path '{text}': source contains directory: {uri_of(source)}", hint=hint)
         if not warehouse.path_of(source).is_file():
             raise HiveError(f"Invalid path '{text}': {uri_of(source)} is a device, a pipe or a broken link")
@@ -109,9 +107,7 @@ def _why_none(statement: Load, location: str, path: Path) -> str:
 
 
 def _check_format(paths: Sequence[Path], storage: Storage, context: Context) -> None:
-    wanted = next(
-        (name for name, each in STORED_AS.items() if each.input_format == storage.input_format), None
-    )
+    wanted = next((name for name, each in STORED_AS.items() if each.input_format == storage.input_format), None)
     for path in paths:
         if (found := stored_as_in(path) or "TEXTFILE") == wanted:
             continue
@@ -131,9 +127,7 @@ def _mention_repeats(paths: Sequence[Path], folder: Path, table: Table, context:
     repeated = [
         path.name
         for path in paths
-        if path.parent != folder
-        and (twin := folder / path.name).is_file()
-        and filecmp.cmp(path, twin, shallow=False)
+        if path.parent != folder and (twin := folder / path.name).is_file() and filecmp.cmp(path, twin, shallow=False)
     ]
     if repeated:
         more = f" and {counted(len(repeated) - 1, 'other file')} were" if repeated[1:] else " was"

@@ -45,14 +45,10 @@ def check_partitions(statement: CheckPartitions, environment: Environment, conte
         if statement.repair and statement.action in ("DROP", "SYNC"):
             require_droppable_partitions(table, missing)
             transaction.drop_partitions(table, missing)
-            lines += [
-                f"Repair: Dropped partition from metastore {_named(table, each.values)}" for each in missing
-            ]
+            lines += [f"Repair: Dropped partition from metastore {_named(table, each.values)}" for each in missing]
         elif statement.repair and missing:
             text = "MSCK REPAIR only adds partitions: those whose directories are gone are still listed."
-            context.notify(
-                text, f"ALTER TABLE {table.quoted_name} DROP {partition_clause(table, missing[0].values)};"
-            )
+            context.notify(text, f"ALTER TABLE {table.quoted_name} DROP {partition_clause(table, missing[0].values)};")
     lines = [
         *_heading("Partitions not in metastore:", table, list(found)),
         *_heading("Partitions missing from filesystem:", table, [each.values for each in missing]),
@@ -63,9 +59,7 @@ def check_partitions(statement: CheckPartitions, environment: Environment, conte
     return Result.listing(["result"], zip(lines), layout=lines)
 
 
-def _unknown_directories(
-    table: Table, known: Sequence[Partition], transaction: Transaction, context: Context
-) -> Found:
+def _unknown_directories(table: Table, known: Sequence[Partition], transaction: Transaction, context: Context) -> Found:
     values, locations = {each.values for each in known}, {each.location for each in known}
     found = _search(table, table.location, (), transaction, context)
     return {own: location for own, location in found if own not in values and location not in locations}
@@ -77,10 +71,7 @@ def _search(
     if len(values) == len(table.partition_columns):
         yield values, location
         return
-    column, entries = (
-        table.partition_columns[len(values)].name,
-        visible_entries(transaction.path_of(location)),
-    )
+    column, entries = (table.partition_columns[len(values)].name, visible_entries(transaction.path_of(location)))
     if values and not entries:
         _refuse_or_skip(f"MSCK is missing partition columns under {uri_of(location)}", context)
     strangers = []
@@ -88,9 +79,7 @@ def _search(
         name, _, value = legible(entry.name).partition("=")
         below = child(location, entry.name)
         if not entry.is_dir():
-            _refuse_or_skip(
-                f"MSCK finds a file rather than a directory when it searches for {uri_of(below)}", context
-            )
+            _refuse_or_skip(f"MSCK finds a file rather than a directory when it searches for {uri_of(below)}", context)
         elif unescape(name) == column and value and "=" not in value:
             yield from _search(table, below, (*values, unescape(value).rstrip("\0")), transaction, context)
         else:
@@ -115,8 +104,7 @@ def _add(table: Table, found: Found, transaction: Transaction, context: Context)
     checks = _validation(context) != "ignore"
     refused = [values for values in found if checks and any(escape(value) != value for value in values)]
     lines = [
-        f"Repair: Cannot add partition {_named(table, each)} due to invalid characters in the name"
-        for each in refused
+        f"Repair: Cannot add partition {_named(table, each)} due to invalid characters in the name" for each in refused
     ]
     if refused and _validation(context) == "throw":
         raise ddl_failure(lines[0], f"To add it all the same, run SET {_VALIDATION}=ignore;")
@@ -125,16 +113,11 @@ def _add(table: Table, found: Found, transaction: Transaction, context: Context)
     transaction.put_partitions(
         table,
         (
-            replace(
-                each,
-                properties=with_statistics(each.properties, file_sizes(transaction, each.location), None),
-            )
+            replace(each, properties=with_statistics(each.properties, file_sizes(transaction, each.location), None))
             for each in partitions
         ),
     )
-    return added, lines + [
-        f"Repair: Added partition to metastore {_named(table, values)}" for values in added
-    ]
+    return added, lines + [f"Repair: Added partition to metastore {_named(table, values)}" for values in added]
 
 
 def _heading(heading: str, table: Table, partitions: Sequence[tuple[str, ...]]) -> list[str]:

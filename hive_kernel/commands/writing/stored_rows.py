@@ -27,11 +27,7 @@ class StoredRows(NamedTuple):
 
 
 def read_files(
-    table: Table,
-    partition: Partition | None,
-    names: Sequence[str],
-    environment: Environment,
-    context: Context,
+    table: Table, partition: Partition | None, names: Sequence[str], environment: Environment, context: Context
 ) -> StoredRows:
     require_online(table, [partition] if partition else [])
     warehouse = environment.warehouse
@@ -69,7 +65,5 @@ def overwrite(
     length = len(columns[0])
     whole, reducer = partitioning(values, (), length), Groups.single(length)
     with environment.warehouse.staging() as staging:
-        arrivals = stage_rows(
-            staging, layout_of(table), columns, whole, reducer, every_reducer=True, context=context
-        )
+        arrivals = stage_rows(staging, layout_of(table), columns, whole, reducer, every_reducer=True, context=context)
         add_to_table(transaction, table, arrivals, True, context)

@@ -43,9 +43,7 @@ def _stage(delivery: Delivery, staging: Path, context: Context) -> Placement:
     return _stage_for_table(delivery, delivery.target, staging, context)
 
 
-def _stage_for_directory(
-    delivery: Delivery, target: DirectoryTarget, staging: Path, context: Context
-) -> Placement:
+def _stage_for_directory(delivery: Delivery, target: DirectoryTarget, staging: Path, context: Context) -> Placement:
     location, length = location_of(target.path, local=target.local), len(delivery.columns[0])
     names = [f"_col{position}" for position in range(len(delivery.columns))]
     layout = Layout(names, [column.type for column in delivery.columns], target.storage)
@@ -66,22 +64,14 @@ def _stage_for_table(delivery: Delivery, target: TableTarget, staging: Path, con
     table = target.table
     stored, dynamic = delivery.columns[: len(table.columns)], delivery.columns[len(table.columns) :]
     spec = target.static_partition
-    static = (
-        tuple(spec.values()) if target.is_spelled else destination_values(table, spec, len(spec), context)
-    )
+    static = tuple(spec.values()) if target.is_spelled else destination_values(table, spec, len(spec), context)
     partitions = partitioning(static, dynamic, len(stored[0]), default_partition(context))
     require_allowed_values([value for values in partitions.values for value in values], context)
     if dynamic:
         require_within_limits(partitions, delivery.reducers, table.bucketing is not None, context)
     every_reducer = not dynamic or table.bucketing is not None
     arrivals = stage_rows(
-        staging,
-        layout_of(table),
-        stored,
-        partitions,
-        delivery.reducers,
-        every_reducer=every_reducer,
-        context=context,
+        staging, layout_of(table), stored, partitions, delivery.reducers, every_reducer=every_reducer, context=context
     )
     return partial(_place_in_table, target, arrivals, context)
 
@@ -89,19 +79,13 @@ def _stage_for_table(delivery: Delivery, target: TableTarget, staging: Path, con
 def _place_in_table(
     target: TableTarget, arrivals: Sequence[Arrival], context: Context, transaction: Transaction
 ) -> str:
-    table = (
-        _created(target.table, transaction)
-        if target.creates_table
-        else _as_it_is_now(target.table, transaction)
-    )
+    table = _created(target.table, transaction) if target.creates_table else _as_it_is_now(target.table, transaction)
     if (
         target.if_not_exists
         and table.partition_columns
         and transaction.metastore.find_partition(table, arrivals[0].values)
     ):
-        return (
-            f"Left {table.qualified_name} as it was, since {partition_name(table, arrivals[0].values)} exists"
-        )
+        return f"Left {table.qualified_name} as it was, since {partition_name(table, arrivals[0].values)} exists"
     require_mutable(transaction, table, arrivals, target.overwrite)
     add_to_table(transaction, table, arrivals, target.overwrite or target.creates_table, context)
     rows = counted(sum(arrival.counted.rows for arrival in arrivals if arrival.counted), "row")

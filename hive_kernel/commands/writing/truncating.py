@@ -59,17 +59,11 @@ def _chosen_partitions(
     if statement.partition and not table.partition_columns:
         raise HiveError(f"Partition spec for non partitioned table {table.name}.", code=10148)
     names_one = 0 < len(given_values(table, statement.partition, context)) == len(table.partition_columns)
-    return (named_partitions if names_one else matching_partitions)(
-        table, statement.partition, metastore, context
-    )
+    return (named_partitions if names_one else matching_partitions)(table, statement.partition, metastore, context)
 
 
 def _blank_columns(
-    names: Sequence[str],
-    table: Table,
-    partition: Partition | None,
-    environment: Environment,
-    context: Context,
+    names: Sequence[str], table: Table, partition: Partition | None, environment: Environment, context: Context
 ) -> None:
     """Write each file again under its own name, with NULL in these columns."""
     owner = partition or table
@@ -94,8 +88,6 @@ def _blank_columns(
         folder = transaction.new_staging()
         for file, span in zip(rows.files, pairwise(accumulate(rows.lengths, initial=0)), strict=True):
             with (folder / file.path.name).open("xb") as stream:
-                format_of(layout.storage).write(
-                    stream, layout, [each.slice(*span) for each in columns], context
-                )
+                format_of(layout.storage).write(stream, layout, [each.slice(*span) for each in columns], context)
         transaction.empty(owner.location, context)
         place_files(transaction, folder, owner.location)

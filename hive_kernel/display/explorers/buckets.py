@@ -110,9 +110,7 @@ def _query(placement: Placement, source: Source) -> str | None:
         keys, count = ", ".join(placement.keys), len(placement.buckets)
         lines.append(f"-- If {source.name} were CLUSTERED BY ({keys}) INTO {count} BUCKETS{version}")
     if sample := placement.sample:
-        lines.append(
-            f"SELECT * FROM {source.name} TABLESAMPLE (BUCKET {sample.bucket} OUT OF {sample.out_of})"
-        )
+        lines.append(f"SELECT * FROM {source.name} TABLESAMPLE (BUCKET {sample.bucket} OUT OF {sample.out_of})")
     return "\n".join(lines)
 
 
@@ -123,8 +121,7 @@ def _middle(row: int) -> float:
 def _columns(placement: Placement) -> list[tuple[int, tuple[int, int], bool]]:
     """Each hash's version, where its two columns end, and whether it is the one in use."""
     return [
-        (version, _USED if version == placement.version else _OTHER, version == placement.version)
-        for version in HASHES
+        (version, _USED if version == placement.version else _OTHER, version == placement.version) for version in HASHES
     ]
 
 
@@ -169,17 +166,9 @@ def _file(placement: Placement, number: int, y: float, pitch: float) -> Markup:
     has_size = bool(files) and height > 30
     return tag(
         "g",
-        frame(
-            _FILES_LEFT,
-            y - height / 2,
-            WIDTH - _FILES_LEFT - 1,
-            height,
-            "frame" if files else "frame imagined",
-        ),
+        frame(_FILES_LEFT, y - height / 2, WIDTH - _FILES_LEFT - 1, height, "frame" if files else "frame imagined"),
         patch(_FILES_LEFT, y - height / 2, 4, height, colour),
-        label(
-            _FILES_LEFT + 11, y - 7 * has_size, files[0].path.name if files else f"{number:06}_0", "code", 64
-        ),
+        label(_FILES_LEFT + 11, y - 7 * has_size, files[0].path.name if files else f"{number:06}_0", "code", 64),
         label(_FILES_LEFT + 11, y + 8, size, "note", 64) if has_size else None,
         patch(_BAR_LEFT, y - 4, rows * scale, 8, GREY, 0.35),
         patch(_BAR_LEFT, y - 4, kept * scale, 8, colour),

@@ -60,17 +60,13 @@ def _caption(contents: Contents) -> str:
 def _line(line: bytes, contents: Contents) -> Markup:
     fields = line.split(contents.delimiter) if contents.delimiter else [line]
     mark = tag("b", _spelled(contents.delimiter))
-    return tag(
-        "div", tag("code", mark.join(map(_spelled, fields)), "…" if len(line) == BYTES_A_LINE else None)
-    )
+    return tag("div", tag("code", mark.join(map(_spelled, fields)), "…" if len(line) == BYTES_A_LINE else None))
 
 
 def _spelled(data: bytes) -> Markup:
     """With an escape for each character that would not be seen."""
     pieces = _UNSEEN.split(data.decode(errors="surrogateescape"))
-    parts: list[Content] = [
-        tag("small", _escape(piece)) if at % 2 else piece for at, piece in enumerate(pieces)
-    ]
+    parts: list[Content] = [tag("small", _escape(piece)) if at % 2 else piece for at, piece in enumerate(pieces)]
     return joined(parts)
 
 

@@ -86,9 +86,7 @@ class Slider(Control):
     def widget(self) -> Any:
         import ipywidgets
 
-        return ipywidgets.IntSlider(
-            self.value, min=1, max=max(self.usual_most, self.value), layout={"width": "19em"}
-        )
+        return ipywidgets.IntSlider(self.value, min=1, max=max(self.usual_most, self.value), layout={"width": "19em"})
 
 
 class NumberBox(Slider):

@@ -72,9 +72,7 @@ def _finding(matching: Matching, question: JoinQuestion) -> str:
         alone = [sum(pair[1 - side] is None for pair in matching.joined) for side in (0, 1)]
         parts = [counted(len(matching.matches), "matching pair")]
         parts += [
-            f"{count} from {name} with no match"
-            for count, name in zip(alone, (left, right), strict=True)
-            if count
+            f"{count} from {name} with no match" for count, name in zip(alone, (left, right), strict=True) if count
         ]
     dropped = len(matching.joined) - len(matching.kept)
     where = f" WHERE then drops {dropped}, which leaves {len(matching.kept)}." if dropped else ""
@@ -108,9 +106,7 @@ def _row_or_nulls(rows: Sequence[Row], at: int | None, width: int) -> Row:
 def _colours(matching: Matching) -> dict[int | None, str]:
     """One for each key that both sides have."""
     shared = {matching.sides[0].keys[left] for left, _ in matching.equal_keys if left is not None}
-    return {
-        key: _COLOURS[at % len(_COLOURS)] for at, key in enumerate(sorted(shared, key=lambda key: key or 0))
-    }
+    return {key: _COLOURS[at % len(_COLOURS)] for at, key in enumerate(sorted(shared, key=lambda key: key or 0))}
 
 
 def _side(
@@ -119,10 +115,7 @@ def _side(
     side, source = matching.sides[at], question.sources[at]
     extent = f" ({len(side.rows)} of {side.total_rows:,})" if len(side.rows) < side.total_rows else ""
     title = " ".join(filter(None, [source.table.name, source.given_alias]))
-    yield (
-        label(sheet.x + 7, sheet.y - 13, f"{title}{extent}", "muted", sheet.width + _GAP - 14)
-        + sheet.heading()
-    )
+    yield (label(sheet.x + 7, sheet.y - 13, f"{title}{extent}", "muted", sheet.width + _GAP - 14) + sheet.heading())
     is_only_tested = at == 1 and matching.kind in _TESTS
     used = {pair[at] for pair in (matching.matches if is_only_tested else matching.kept)}
     for number, key in enumerate(side.keys):

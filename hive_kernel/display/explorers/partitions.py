@@ -7,17 +7,7 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from hive_kernel.display.explorers.shapes import (
-    BLUE,
-    WIDTH,
-    drawing,
-    frame,
-    label,
-    output,
-    patch,
-    remark,
-    share,
-)
+from hive_kernel.display.explorers.shapes import BLUE, WIDTH, drawing, frame, label, output, patch, remark, share
 from hive_kernel.display.markup import Content, tag
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.theme import text_width
@@ -116,9 +106,7 @@ def _tiles(lines: Sequence[Line], *, named: bool) -> tuple[list[Content], float]
             shapes.append(label(8, y + height / 2, f"{parent}/", style, left - 16))
         for at, each in enumerate(directories):
             x, top = left + at % across * (width + gap), y + at // across * (height + gap)
-            shapes.append(
-                patch(x, top, width, height, BLUE) if each.is_read else frame(x, top, width, height, "track")
-            )
+            shapes.append(patch(x, top, width, height, BLUE) if each.is_read else frame(x, top, width, height, "track"))
             if named:
                 ink, middle = "white" if each.is_read else "muted", top + height / 2
                 shapes.append(label(x + 8, middle, _own_name(parent, each), f"code {ink}", width - 72))

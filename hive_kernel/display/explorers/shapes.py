@@ -132,9 +132,7 @@ class Sheet:
     def edges(self) -> list[float]:
         needs = [
             2 * _PADDING + min(160, max(text_width(cell or "empty") for cell in column))
-            for column in zip(
-                self.headings, *([cell and cell[:40] for cell in row] for row in self.rows), strict=True
-            )
+            for column in zip(self.headings, *([cell and cell[:40] for cell in row] for row in self.rows), strict=True)
         ]
         return [self.x + self.width * sum(needs[:at]) / sum(needs) for at in range(len(needs) + 1)]
 
@@ -146,12 +144,7 @@ class Sheet:
     def row(self, number: int, colour: str | None = None, style: str = "") -> Markup:
         y = self.middle(number)
         tint = patch(
-            self.x,
-            y - ROW_HEIGHT / 2 + 1,
-            self.width,
-            ROW_HEIGHT - 2,
-            colour or GREY,
-            0.2 if colour else 0.08,
+            self.x, y - ROW_HEIGHT / 2 + 1, self.width, ROW_HEIGHT - 2, colour or GREY, 0.2 if colour else 0.08
         )
         cells = tint + self._cells(self.rows[number], y, "")
         return tag("g", cells, class_=style) if style else cells

@@ -105,9 +105,7 @@ def draw_salting(salting: Salting, source: Source) -> Output:
         drawing(
             bottom + 44,
             [_loads(x, title, loads, colours, scale, pitch) for x, title, loads in sides],
-            legend(
-                0, bottom + 32, zip([*salting.hot_keys, *["other keys"] * has_others], colours, strict=False)
-            ),
+            legend(0, bottom + 32, zip([*salting.hot_keys, *["other keys"] * has_others], colours, strict=False)),
             description=finding,
         ),
         remark(
@@ -119,9 +117,7 @@ def draw_salting(salting: Salting, source: Source) -> Output:
     )
 
 
-def _loads(
-    x: float, title: str, loads: Loads, colours: Sequence[str], scale: float, pitch: float
-) -> Iterator[Markup]:
+def _loads(x: float, title: str, loads: Loads, colours: Sequence[str], scale: float, pitch: float) -> Iterator[Markup]:
     yield label(x, 9, title, "strong")
     yield label(x, 28, loads.clause, "code muted", _HALF - 20)
     yield rule((x, 42), (x + _HALF - 20, 42), "heading")
@@ -137,6 +133,4 @@ def _loads(
             if count:
                 yield patch(left, y - pitch * 0.36, count * scale, pitch * 0.72, colour)
                 left += count * scale
-        yield label(
-            left + 7, y, f"{sum(rows):,}", "strong halo" if sum(rows) == loads.busiest else "muted halo"
-        )
+        yield label(left + 7, y, f"{sum(rows):,}", "strong halo" if sum(rows) == loads.busiest else "muted halo")

@@ -113,9 +113,7 @@ def _files(steps: Steps, side: int, tops: Sequence[float]) -> Iterator[Markup]:
     files, colour = steps.files[side], _COLOURS[side]
     yield label(0, tops[0] - 12, steps.names[side], "strong", 150)
     if len(files) > 1:
-        yield label(
-            _FILES_RIGHT - 8, tops[0] - 12, counted(sum(file.rows for file in files), "row"), "note end"
-        )
+        yield label(_FILES_RIGHT - 8, tops[0] - 12, counted(sum(file.rows for file in files), "row"), "note end")
     for (name, rows, keys), y in zip(files, tops, strict=True):
         yield frame(0.5, y, _FILES_RIGHT, _FILE) + patch(0, y, 4, _FILE, colour)
         yield label(11, y + 12, shapes.ending(name, 160), "code")
@@ -123,9 +121,7 @@ def _files(steps: Steps, side: int, tops: Sequence[float]) -> Iterator[Markup]:
         yield from _chips(11, y + 31, _FILES_RIGHT - 8, keys, colour)
 
 
-def _links(
-    steps: Steps, places: Sequence[Sequence[float]], tops: Sequence[float], step: int
-) -> Iterator[Markup]:
+def _links(steps: Steps, places: Sequence[Sequence[float]], tops: Sequence[float], step: int) -> Iterator[Markup]:
     """As thick as their rows. A mapper's own file is tied to it from the start, by a dashed line."""
     flows = [
         (side, rows, ((_FILES_RIGHT + 1, place + _FILE / 2), (_TASKS_LEFT, _lane(top, side))))

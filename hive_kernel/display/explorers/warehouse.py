@@ -7,17 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from markupsafe import Markup
 
 from hive_kernel.display.explorers.contents import contents_table
-from hive_kernel.display.explorers.shapes import (
-    BLUE,
-    WIDTH,
-    drawing,
-    ending,
-    frame,
-    label,
-    output,
-    patch,
-    rule,
-)
+from hive_kernel.display.explorers.shapes import BLUE, WIDTH, drawing, ending, frame, label, output, patch, rule
 from hive_kernel.display.markup import tag
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.theme import text_width
@@ -71,9 +61,7 @@ def _finding(stored: Stored) -> str:
     table = stored.table
     if table.kind is TableKind.VIEW:
         return f"{table.qualified_name} is a view: the metastore keeps its query, and it has no files."
-    formats = (
-        name for name, storage in STORED_AS.items() if storage.input_format == table.storage.input_format
-    )
+    formats = (name for name, storage in STORED_AS.items() if storage.input_format == table.storage.input_format)
     size = in_bytes(sum(each.file.size for each in stored.files.values()))
     files = f"{size} in {counted(len(stored.files), 'file')}" if stored.files else "no files yet"
     partitions = f", in {counted(stored.partitions, 'partition')}" if table.partition_columns else ""
@@ -112,19 +100,13 @@ def _columns(table: Table) -> Iterator[Markup]:
     stored = table.columns[: max(1, _MOST_LINES - len(table.partition_columns))]
     buckets = table.bucketing.columns if table.bucketing else ()
     lines = [(each.name, f"{each.type}{' · buckets' * (each.name in buckets)}", "") for each in stored]
-    lines += [(f"{len(table.columns) - len(stored):,} more", "", "absent")] * (
-        len(stored) < len(table.columns)
-    )
+    lines += [(f"{len(table.columns) - len(stored):,} more", "", "absent")] * (len(stored) < len(table.columns))
     lines += [(each.name, f"{each.type} · partition", "") for each in table.partition_columns]
     room = _METASTORE_RIGHT - _COLUMNS - 24
     for line, (name, type_, style) in enumerate(lines):
         taken = min(text_width(name), room * 0.6)
         shape = label(_COLUMNS + 12, _middle(line), name, style, taken)
-        yield (
-            shape + label(_METASTORE_RIGHT - 12, _middle(line), type_, "note end", room - taken)
-            if type_
-            else shape
-        )
+        yield (shape + label(_METASTORE_RIGHT - 12, _middle(line), type_, "note end", room - taken) if type_ else shape)
 
 
 def _tree(stored: Stored) -> Iterator[Markup]:

@@ -19,16 +19,12 @@ from hive_kernel.notices import Notice
 
 _MOST_OPERATORS = 500
 _MOST_STAGES = 150
-TOO_LARGE = Notice(
-    f"A plan of more than {_MOST_OPERATORS} operators or {_MOST_STAGES} stages is shown as text."
-)
+TOO_LARGE = Notice(f"A plan of more than {_MOST_OPERATORS} operators or {_MOST_STAGES} stages is shown as text.")
 
 
 def can_draw(explanation: Explanation) -> bool:
     plans = [each.stages for each in (explanation.compared_with, explanation) if each]
-    return all(
-        len(plan.stages) <= _MOST_STAGES and len(plan.operators()) <= _MOST_OPERATORS for plan in plans
-    )
+    return all(len(plan.stages) <= _MOST_STAGES and len(plan.operators()) <= _MOST_OPERATORS for plan in plans)
 
 
 def show_plan(explanation: Explanation) -> None:

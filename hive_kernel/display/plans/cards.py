@@ -36,13 +36,7 @@ def card(node: Node) -> Iterator[Content]:
         yield _loads(loads, len(node.senders))
     if scan := node.scan:
         yield _directories(scan)
-    printed = (
-        {**operator.attributes, **operator.details}
-        if operator
-        else {}
-        if node.senders
-        else node.stage.attributes
-    )
+    printed = {**operator.attributes, **operator.details} if operator else {} if node.senders else node.stage.attributes
     if printed:
         yield _section("As Hive prints it", _facts(printed))
 

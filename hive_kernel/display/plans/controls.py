@@ -34,9 +34,7 @@ class Control(NamedTuple):
 
 _SIZES = tuple(10**power for power in range(1, 10))
 CONTROLS = {
-    "mapreduce.job.reduces": Control(
-        "Reducers", (-1, 1, 2, 3, 4, 6, 8, 12, 16, 32, 100, 1000), _reducers, True
-    ),
+    "mapreduce.job.reduces": Control("Reducers", (-1, 1, 2, 3, 4, 6, 8, 12, 16, 32, 100, 1000), _reducers, True),
     "hive.auto.convert.join": Control("Map joins", is_main=True),
     "hive.map.aggr": Control("Aggregate on mappers", is_main=True),
     "hive.groupby.skewindata": Control("Group in two jobs", is_main=True),
@@ -46,9 +44,7 @@ CONTROLS = {
     "hive.ignore.mapjoin.hint": Control("Ignore MAPJOIN hints", is_main=True),
     "hive.optimize.bucketmapjoin": Control("Bucket map join", is_main=True),
     "hive.optimize.skewjoin": Control("Skew join", is_main=True),
-    "hive.skewjoin.key": Control(
-        "Rows of a hot key", tuple(10**power for power in range(1, 7)), _count, True
-    ),
+    "hive.skewjoin.key": Control("Rows of a hot key", tuple(10**power for power in range(1, 7)), _count, True),
     "hive.map.groupby.sorted": Control("Group by sorted buckets", is_main=True),
     "hive.multigroupby.singlereducer": Control("One shuffle for all branches", is_main=True),
     "hive.auto.convert.sortmerge.join": Control("Choose sort-merge joins"),
@@ -59,9 +55,7 @@ CONTROLS = {
     "hive.exec.reducers.bytes.per.reducer": Control("Input for a reducer", _SIZES[2:], _size),
     "hive.fetch.task.conversion.threshold": Control("Most to fetch", _SIZES, _size),
     "hive.optimize.reducededuplication": Control("Reuse a shuffle"),
-    "hive.optimize.reducededuplication.min.reducer": Control(
-        "Fewest reducers to reuse", (1, 2, 4, 8), _count
-    ),
+    "hive.optimize.reducededuplication.min.reducer": Control("Fewest reducers to reuse", (1, 2, 4, 8), _count),
     "hive.new.job.grouping.set.cardinality": Control("Grouping sets in one job", (1, 2, 4, 8, 30), _count),
 }
 
@@ -77,13 +71,7 @@ def controls(names: Iterable[str], settings: Settings, tried: Mapping[str, str],
     counting = tag("label", switch, "Count the rows", class_="hq-control", data_key="counted", title=hint)
     return tag(
         "div",
-        tag(
-            "div",
-            tag("span", "What if", class_="hq-label", data_key="title"),
-            counting,
-            main,
-            data_list="main",
-        ),
+        tag("div", tag("span", "What if", class_="hq-label", data_key="title"), counting, main, data_list="main"),
         tag("div", more, data_list="more"),
         class_="hq-controls",
         role="group",
@@ -112,9 +100,6 @@ def _control(name: str, control: Control, settings: Settings, tried: str | None)
         )
         parts = [control.label, slider, tag("span", words[at], class_="hq-value")]
     else:
-        parts = [
-            tag("input", type="checkbox", role="switch", checked="" if value == "true" else None),
-            control.label,
-        ]
+        parts = [tag("input", type="checkbox", role="switch", checked="" if value == "true" else None), control.label]
     changed = " hq-changed" if tried else ""
     return tag("label", parts, class_=f"hq-control{changed}", title=name, data_key=name, data_own=own)

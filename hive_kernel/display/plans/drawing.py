@@ -111,10 +111,7 @@ def _node(node: Node, rect: Rect, scale: Scale) -> Iterator[Content]:
     x, y = rect.x + TEXT_INSET, rect.y + 16.5
     yield rectangle(rect, "card", 6)
     yield tag(
-        "path",
-        d=_ICONS[node.kind.family],
-        transform=f"translate({rect.x + 9:g} {rect.y + 6.5:g})",
-        class_="icon",
+        "path", d=_ICONS[node.kind.family], transform=f"translate({rect.x + 9:g} {rect.y + 6.5:g})", class_="icon"
     )
     yield tag("text", cut(title_of(node), 26 if node.rows is None else 17), x=x, y=y, class_="title")
     if node.rows is not None:

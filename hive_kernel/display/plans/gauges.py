@@ -51,9 +51,7 @@ def reducer_gauge(node: Node, area: Rect, most: int) -> Iterator[Markup]:
         yield from _bars(loads, area, most)
     elif reducers := node.stage.reducers:
         yield _caption(f"to {counted(reducers.number, 'reducer')}", area.x, area.y + 9)
-        slots = _cells(
-            min(reducers.number, MOST_MARKS), area._replace(y=area.y + LINE_HEIGHT + 1), _WIDEST_BAR
-        )
+        slots = _cells(min(reducers.number, MOST_MARKS), area._replace(y=area.y + LINE_HEIGHT + 1), _WIDEST_BAR)
         yield from (rectangle(slot, "slot", 1.5) for slot in slots)
 
 
@@ -72,9 +70,7 @@ def _bars(loads: Loads, area: Rect, most: int) -> Iterator[Markup]:
             height = _share(load, most, BARS_HEIGHT)
             is_swamped = load >= max(_SWAMPED * sum(rows) / len(rows), most / 4, _FEW_ROWS)
             yield rectangle(track, "track", 1.5)
-            yield rectangle(
-                track._replace(y=floor - height, height=height), "bar top" if is_swamped else "bar", 1.5
-            )
+            yield rectangle(track._replace(y=floor - height, height=height), "bar top" if is_swamped else "bar", 1.5)
     words = f"{len(rows):,} reducers · busiest {brief(busiest)}" if len(rows) > 1 else "all to 1 reducer"
     yield _caption(words, area.x, floor + LINE_HEIGHT + 1, "note ink")
     if loads.hottest_keys:

@@ -137,9 +137,7 @@ class Graph:
             ends = shuffle.senders if advice.topic.endswith(" key") else [shuffle.stage.reduce_tree]
             if any(end and end.rows is advice.about for end in ends):
                 return shuffle
-        return next(
-            (node for node in self.nodes if node.operator and node.operator.rows is advice.about), None
-        )
+        return next((node for node in self.nodes if node.operator and node.operator.rows is advice.about), None)
 
 
 def choice_of(stage: Stage) -> Stage | None:

@@ -41,10 +41,7 @@ def laid_out(graph: Graph, room: float) -> Layout:
     inner = _in_columns(list(_units(graph)), room)
     inner.edges += routed(graph, inner.places)
     xs, ys = zip(
-        (0, 0),
-        (inner.width, inner.height),
-        *(point for edge in inner.edges for point in edge.points),
-        strict=True,
+        (0, 0), (inner.width, inner.height), *(point for edge in inner.edges for point in edge.points), strict=True
     )
     whole = Layout()
     whole.put(inner, _MARGIN - min(xs), _MARGIN - min(ys))
@@ -56,9 +53,7 @@ def _units(graph: Graph) -> Iterator[Layout]:
     """What stays together: a job, its local task to the left, and the small stages that finish it below."""
     boxes = list(graph.boxes.values())
     helpers = {
-        box: graph.boxes[local]
-        for box in boxes
-        if (local := box.head.stage.local_work) and local in graph.boxes
+        box: graph.boxes[local] for box in boxes if (local := box.head.stage.local_work) and local in graph.boxes
     }
     tails: dict[Box, list[Box]] = {box: [] for box in boxes}
     for box in boxes:

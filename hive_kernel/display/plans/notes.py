@@ -27,9 +27,7 @@ def advice_list(graph: Graph, *, with_buttons: bool) -> Iterator[Markup]:
 
 
 def as_statements(settings: Mapping[str, str | None]) -> str:
-    return " ".join(
-        f"RESET {name};" if value is None else f"SET {name}={value};" for name, value in settings.items()
-    )
+    return " ".join(f"RESET {name};" if value is None else f"SET {name}={value};" for name, value in settings.items())
 
 
 def reason_list(graph: Graph, *, is_open: bool) -> Markup:

@@ -53,9 +53,7 @@ class Page:
             layout = laid_out(graph, _ROOM_IN_A_PAIR if self._is_pair else _ROOM)
             marks = dict.fromkeys(lacking(graph, other), word)
             self._differs |= bool(marks)
-            self._panels.append(
-                _Panel(side, graph, drawn(graph, layout, scale, marks), layout.width, layout.height)
-            )
+            self._panels.append(_Panel(side, graph, drawn(graph, layout, scale, marks), layout.width, layout.height))
 
     def still(self, identity: str, opens_on_text: bool) -> Output:
         """Needs no kernel, no script and no stylesheet."""
@@ -87,9 +85,7 @@ class Page:
         return tag("p", figures(self._graphs), same, class_="hq-figures")
 
     def _notices(self) -> Markup:
-        return notices(
-            dict.fromkeys(each for panel in self._panels for each in panel.side.explanation.notices)
-        )
+        return notices(dict.fromkeys(each for panel in self._panels for each in panel.side.explanation.notices))
 
     def _plans(self, sheet: Callable[[_Panel], Markup], *, is_live: bool) -> Iterator[Markup]:
         yield self._columns(lambda panel: [_caption(panel), advice_list(panel.graph, with_buttons=is_live)])
@@ -108,12 +104,8 @@ class Page:
         first, second = (max(panel.width, 400) for panel in self._panels)
         share = min(max(first / (first + second), 0.35), 0.65)
         # An untrusted notebook keeps this much of a style.
-        styles = [
-            f"display:inline-block;vertical-align:top;width:{part * 97:.0f}%" for part in (share, 1 - share)
-        ]
-        columns = [
-            tag("div", content(panel), style=style) for panel, style in zip(self._panels, styles, strict=True)
-        ]
+        styles = [f"display:inline-block;vertical-align:top;width:{part * 97:.0f}%" for part in (share, 1 - share)]
+        columns = [tag("div", content(panel), style=style) for panel, style in zip(self._panels, styles, strict=True)]
         return tag("div", columns, class_="hq-pair")
 
 
@@ -124,9 +116,7 @@ def _caption(panel: _Panel) -> Markup | None:
 
 def _image(panel: _Panel) -> Markup:
     description = described(panel.graph)
-    image = picture(
-        panel.width, panel.height, panel.shapes, description=description, styles=("plan-picture",)
-    )
+    image = picture(panel.width, panel.height, panel.shapes, description=description, styles=("plan-picture",))
     return tag("div", tag("div", image, style=_least_width(panel)), class_="hq-sheet")
 
 

@@ -64,14 +64,10 @@ def arranged(band: Band) -> Arranged:
         is_entered = len(row) > 2 and any(isinstance(slot, Node) and slot.fed_by for slot in row)
         y += 0 if not slots else _BENDING_GAP if is_entered or bending & row.keys() else _GAP
         for slot in row:
-            slots[slot] = Rect(
-                lefts[slot] - leftmost, y, NODE_WIDTH, height_of(slot) if isinstance(slot, Node) else 0
-            )
+            slots[slot] = Rect(lefts[slot] - leftmost, y, NODE_WIDTH, height_of(slot) if isinstance(slot, Node) else 0)
         y = max(slots[slot].bottom for slot in row)
     edges = [Edge(parent, _path([slots[slot] for slot in chain])) for parent, chain in chains]
-    return Arranged(
-        max(rect.right for rect in slots.values()), y, {node: slots[node] for node in band.nodes}, edges
-    )
+    return Arranged(max(rect.right for rect in slots.values()), y, {node: slots[node] for node in band.nodes}, edges)
 
 
 def _ranks(band: Band) -> dict[Node, int]:

@@ -65,11 +65,7 @@ class _Tracks:
     def __init__(self, frames: Sequence[Rect], ports: Sequence[Point]) -> None:
         self._walls = [frame.grown(CLEARANCE - 1) for frame in frames]
         around = [frame.grown(CLEARANCE) for frame in frames]
-        corners = [
-            *ports,
-            *((each.x, each.y) for each in around),
-            *((each.right, each.bottom) for each in around),
-        ]
+        corners = [*ports, *((each.x, each.y) for each in around), *((each.right, each.bottom) for each in around)]
         self._columns, self._rows = (_neighbours({corner[axis] for corner in corners}) for axis in (0, 1))
         self._taken: dict[frozenset[Point], Link] = {}
         self._steps = cache(self._open_steps)
@@ -106,9 +102,7 @@ class _Tracks:
     def _open_steps(self, point: Point) -> list[Point]:
         x, y = point
         steps = [*((other, y) for other in self._columns[x]), *((x, other) for other in self._rows[y])]
-        return [
-            (a, b) for a, b in steps if not any(wall.holds((x + a) / 2, (y + b) / 2) for wall in self._walls)
-        ]
+        return [(a, b) for a, b in steps if not any(wall.holds((x + a) / 2, (y + b) / 2) for wall in self._walls)]
 
 
 def _neighbours(lines: set[float]) -> dict[float, list[float]]:

@@ -52,13 +52,7 @@ def figures(graphs: Sequence[Graph]) -> Iterator[Markup]:
             label = _SINGULARS.get(name, name) if after == 1 else name
             trend = "" if before == after else " hq-changed"
             yield tag(
-                "span",
-                was,
-                tag("b", spell(after)),
-                " ",
-                tag("small", label),
-                " \u2002",
-                class_=f"hq-figure{trend}",
+                "span", was, tag("b", spell(after)), " ", tag("small", label), " \u2002", class_=f"hq-figure{trend}"
             )
 
 
@@ -74,7 +68,5 @@ def lacking(graph: Graph, other: Graph) -> Iterator[Node]:
 def _likeness(node: Node) -> tuple[str, ...]:
     # A filter that has moved past a join, or that is on another table, is another filter.
     parents = node.parents if node.kind.family == "filter" else []
-    place = [
-        part for parent in parents for part in (parent.gist[:1] if parent.scan else [parent.kind.family])
-    ]
+    place = [part for parent in parents for part in (parent.gist[:1] if parent.scan else [parent.kind.family])]
     return (node.kind.title, *node.gist, *place)

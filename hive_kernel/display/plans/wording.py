@@ -20,12 +20,8 @@ class Kind(NamedTuple):
 
 _OPERATORS = {
     "TableScan": Kind("TableScan", "read", "Reads rows from a table's files.", ("alias:",)),
-    "Filter Operator": Kind(
-        "Filter", "filter", "Keeps the rows for which a condition is true.", ("predicate:",)
-    ),
-    "Select Operator": Kind(
-        "Select", "select", "Picks columns and works out expressions.", ("expressions:",)
-    ),
+    "Filter Operator": Kind("Filter", "filter", "Keeps the rows for which a condition is true.", ("predicate:",)),
+    "Select Operator": Kind("Select", "select", "Picks columns and works out expressions.", ("expressions:",)),
     "Group By Operator": Kind("Group By", "group", "Gives one row for each key, with its aggregates."),
     "Reduce Output Operator": Kind(
         "Reduce Output", "send", "Gives each row a key, and hands it to the shuffle.", ("key expressions:",)
@@ -33,35 +29,25 @@ _OPERATORS = {
     "Join Operator": Kind("Join", "join", "Pairs the rows that the shuffle brought together under one key."),
     "Merge Join Operator": Kind("Merge Join", "join", "Pairs the rows of inputs that are sorted by the key."),
     "Map Join Operator": Kind(
-        "Map Join",
-        "join",
-        "Looks each row's key up in a hash table of the small side, so nothing is shuffled.",
+        "Map Join", "join", "Looks each row's key up in a hash table of the small side, so nothing is shuffled."
     ),
     "Sorted Merge Bucket Map Join Operator": Kind(
         "Sort-Merge Join", "join", "Reads matching buckets in step, and pairs the rows with equal keys."
     ),
-    "HashTable Sink Operator": Kind(
-        "HashTable Sink", "send", "Builds the hash table that a map join looks in."
-    ),
+    "HashTable Sink Operator": Kind("HashTable Sink", "send", "Builds the hash table that a map join looks in."),
     "PTF Operator": Kind("Window (PTF)", "group", "Works out window functions over each partition's rows."),
     "Limit": Kind("Limit", "filter", "Stops after a number of rows.", ("Number of rows:",)),
     "Union": Kind("Union", "union", "Passes on the rows of all its inputs."),
     "UDTF Operator": Kind("UDTF", "fork", "Makes any number of rows from each row.", ("function name:",)),
-    "Lateral View Forward": Kind(
-        "Lateral Forward", "fork", "Sends each row both to a table function and past it."
-    ),
-    "Lateral View Join Operator": Kind(
-        "Lateral Join", "join", "Puts a row beside each row that was made from it."
-    ),
+    "Lateral View Forward": Kind("Lateral Forward", "fork", "Sends each row both to a table function and past it."),
+    "Lateral View Join Operator": Kind("Lateral Join", "join", "Puts a row beside each row that was made from it."),
     "Transform Operator": Kind("Transform", "select", "Pipes the rows through a script.", ("command:",)),
     "File Output Operator": Kind("File Output", "write", "Writes its rows to files, one for each task."),
     "ListSink": Kind("ListSink", "write", "Hands the rows to the client."),
 }
 _STAGES = {
     StageKind.JOB: Kind(
-        "MapReduce job",
-        "stage",
-        "Mappers read the input, a shuffle deals their rows by key, and reducers finish.",
+        "MapReduce job", "stage", "Mappers read the input, a shuffle deals their rows by key, and reducers finish."
     ),
     StageKind.LOCAL: Kind("local task", "stage", "Runs in the client, before the job that needs it."),
     StageKind.FETCH: Kind("Fetch", "write", "The client reads the rows and shows them."),
@@ -93,10 +79,7 @@ def operator_kind(operator: Operator) -> Kind:
         return kind._replace(does=_SCAN_OF_A_STAGE)
     if kind.family == "group" and (grouping := _GROUPINGS.get(str(operator.attributes.get("mode:")))):
         return kind._replace(title=grouping[0], does=grouping[1])
-    if operator.name == "Map Join Operator" and "BucketMapJoin:" in {
-        **operator.attributes,
-        **operator.details,
-    }:
+    if operator.name == "Map Join Operator" and "BucketMapJoin:" in {**operator.attributes, **operator.details}:
         return kind._replace(title="Bucket Map Join")
     return kind
 

@@ -82,9 +82,7 @@ def matching_of(snapshot: Snapshot, question: JoinQuestion) -> Matching:
             query=question.query(trial, ", ".join(listed)),
             kind=kind,
             sides=(left, right),
-            equal_keys=_pairs(trial, replace(inner, keys=keyed.keys, residual=None), numbers)
-            if keyed.keys
-            else [],
+            equal_keys=_pairs(trial, replace(inner, keys=keyed.keys, residual=None), numbers) if keyed.keys else [],
             matches=_pairs(trial, inner, numbers),
             joined=joined,
             kept=_pairs(trial, where[0].with_inputs([join]), numbers) if where else joined,
@@ -112,9 +110,7 @@ class _Read(NamedTuple):
         )
 
 
-def _read(
-    trial: Trial, plan: Plan, keys: Sequence[Expr], tested: frozenset[Field], named: Container[Field]
-) -> _Read:
+def _read(trial: Trial, plan: Plan, keys: Sequence[Expr], tested: frozenset[Field], named: Container[Field]) -> _Read:
     """The keys' columns, the others that the conditions test, and one that tells the rows apart."""
     in_keys = references_of(keys)
     used = sorted((field for field in plan.fields if field in tested), key=lambda field: field not in in_keys)

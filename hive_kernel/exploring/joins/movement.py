@@ -83,9 +83,7 @@ class Movement:
             return np.flatnonzero(self._reducers[side] == task)
         if side == big:
             return np.flatnonzero(self.inputs[side].files.codes == task)
-        return np.flatnonzero(
-            self._partners(big, self.inputs[big].buckets[task])[self.inputs[side].files.codes]
-        )
+        return np.flatnonzero(self._partners(big, self.inputs[big].buckets[task])[self.inputs[side].files.codes])
 
     def rows_joined(self, received: Sequence[Indices]) -> int:
         """The engine's join of just what one task was given."""
@@ -102,9 +100,7 @@ class Movement:
     @cached_property
     def _reducers(self) -> list[Indices]:
         return [
-            reducer_of_each(
-                side.keys, len(side), self.tasks, each.bucketing_version, self.trial.context
-            ).values()
+            reducer_of_each(side.keys, len(side), self.tasks, each.bucketing_version, self.trial.context).values()
             for side, each in zip(self.inputs, self.choice.shuffles, strict=True)
         ]
 

@@ -29,8 +29,7 @@ class JoinQuestion:
 
     def query(self, trial: Trial, select: str = "*") -> str:
         on, extra = (
-            [typed.condition(trial.expanded(text))] if text.strip() else []
-            for text in (self.on, self.condition)
+            [typed.condition(trial.expanded(text))] if text.strip() else [] for text in (self.on, self.condition)
         )
         on, where = (on + extra, []) if self.clause == "on" else (on, extra)
         lines = [f"SELECT {select}", f"FROM {self.sources[0]} {KINDS[self.kind]} {self.sources[1]}"]

@@ -51,17 +51,13 @@ class Steps:
     notices: Sequence[Notice]
 
 
-def steps_of(
-    snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: int, *, joins: bool
-) -> Steps:
+def steps_of(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: int, *, joins: bool) -> Steps:
     """The join itself, which can be far larger than its inputs, is run only if `joins`."""
     with snapshot.trial() as trial:
         choices = {name: choose(snapshot, question, name, reducers) for name in SETTINGS}
         movement = movement_of(trial, choice := choices[strategy])
         possible = {name: other for name, other in choices.items() if other.strategy == name}
-        moved = {
-            name: movement_of(trial, other).rows_moved for name, other in possible.items() if name != strategy
-        }
+        moved = {name: movement_of(trial, other).rows_moved for name, other in possible.items() if name != strategy}
         tasks = [_task(movement, task, joins) for task in range(min(movement.tasks, TASKS_SHOWN))]
         shown = sum(task.rows_joined or 0 for task in tasks)
         names = [source.table.name for source in question.sources]

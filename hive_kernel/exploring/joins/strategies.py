@@ -46,10 +46,7 @@ class Choice:
 
 
 def choose(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: int) -> Choice:
-    settings = {
-        **SETTINGS[strategy],
-        **({"mapreduce.job.reduces": str(reducers)} if strategy == "shuffle" else {}),
-    }
+    settings = {**SETTINGS[strategy], **({"mapreduce.job.reduces": str(reducers)} if strategy == "shuffle" else {})}
     with snapshot.trial({**LENIENT, **_OTHERWISE, **settings}) as trial:
         query = question.query(trial)
         plan = trial.optimized(trial.bound(query))

@@ -94,9 +94,7 @@ class _Reader(ArrowReader):
         return hash_map_order(hash_codes(keys), sizes)
 
 
-def _decoded(
-    blocks: Sequence[Block], schema: Schema, wanted: Sequence[int], context: Context
-) -> list[pa.Array]:
+def _decoded(blocks: Sequence[Block], schema: Schema, wanted: Sequence[int], context: Context) -> list[pa.Array]:
     """The wanted fields of every row."""
     counts = [block.rows for block in blocks]
     if not wanted:

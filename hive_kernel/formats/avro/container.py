@@ -39,9 +39,7 @@ class Block(NamedTuple):
 def write_header(stream: BinaryIO, schema: str, codec: str) -> bytes:
     """Gives the sync mark."""
     stream.write(b"Obj\x01")
-    fastavro.schemaless_writer(
-        stream, _HEADER, {"avro.schema": schema.encode(), "avro.codec": codec.encode()}
-    )
+    fastavro.schemaless_writer(stream, _HEADER, {"avro.schema": schema.encode(), "avro.codec": codec.encode()})
     stream.write(sync := os.urandom(SYNC_BYTES))
     return sync
 

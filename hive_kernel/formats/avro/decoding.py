@@ -28,8 +28,7 @@ def array_of(values: Sequence[Any], schema: Schema) -> pa.Array:
     if kind == "record":
         names = [field["name"] for field in schema["fields"]]
         members = [
-            array_of([value and value[field["name"]] for value in values], field["type"])
-            for field in schema["fields"]
+            array_of([value and value[field["name"]] for value in values], field["type"]) for field in schema["fields"]
         ]
         return pa.StructArray.from_arrays(members, names, mask=nulls)
     offsets = np.cumsum([0, *(len(value or ()) for value in values)], dtype=np.int32)

@@ -33,9 +33,7 @@ class Encoder:
     def rows(self, columns: Sequence[Column], schema: Schema) -> pa.Array:
         parts = []
         for column, field in zip(columns, schema["fields"], strict=True):
-            parts.append(
-                self._value(cast_quietly(column, type_of(field["type"]), self._context), field["type"])
-            )
+            parts.append(self._value(cast_quietly(column, type_of(field["type"]), self._context), field["type"]))
             if parts[-1].null_count:
                 raise ExecutionError(
                     f"A value of {field['name']} does not fit the table's Avro schema",
@@ -57,9 +55,7 @@ class Encoder:
         encoded = parts[0] if tags is None else pc.choose(tags.array, *parts)
         if not encoded.null_count or {"type": "null"} not in schema["branches"]:
             return encoded
-        is_null = np.logical_and.reduce(
-            [member.array.is_null().to_numpy(zero_copy_only=False) for member in members]
-        )
+        is_null = np.logical_and.reduce([member.array.is_null().to_numpy(zero_copy_only=False) for member in members])
         return pc.if_else(is_null, binary(_number(schema["branches"].index({"type": "null"}))), encoded)
 
     def _branch(self, column: Column, schema: Schema) -> pa.Array:
@@ -70,9 +66,7 @@ class Encoder:
             pairs = zip(fields_of(column), schema["fields"], strict=True)
             encoded = concatenated(*(self._value(member, field["type"]) for member, field in pairs))
         else:
-            encoded = (
-                self._lists(column, schema) if kind in ("array", "map") else self._primitive(column, schema)
-            )
+            encoded = self._lists(column, schema) if kind in ("array", "map") else self._primitive(column, schema)
         return pc.if_else(column.array.is_valid(), encoded, binary(None)) if column.has_nulls else encoded
 
     def _primitive(self, column: Column, schema: Schema) -> pa.Array:
@@ -89,9 +83,7 @@ class Encoder:
             return big_endian(np.ascontiguousarray(column.values()).view(f"u{width}").byteswap(), f"u{width}")
         if kind == "enum":
             symbols = schema["symbols"]
-            return _varints(np.arange(len(symbols))).take(
-                pc.index_in(column.array, pa.array(symbols, STRING.arrow))
-            )
+            return _varints(np.arange(len(symbols))).take(pc.index_in(column.array, pa.array(symbols, STRING.arrow)))
         if isinstance(type_, DecimalType):
             raw = decimals_to_bytes(column, schema["size"] if kind == "fixed" else 1)
         else:
@@ -108,9 +100,7 @@ class Encoder:
         else:
             keys, values = fields_of(elements)
             refuse_null_keys(keys)
-            items = concatenated(
-                self._primitive(keys, {"type": "string"}), self._value(values, schema["values"])
-            )
+            items = concatenated(self._primitive(keys, {"type": "string"}), self._value(values, schema["values"]))
         offsets = np.concatenate([[0], np.cumsum(sizes)])
         bodies = pc.binary_join(pa.LargeListArray.from_arrays(offsets, items), binary(b""))
         return concatenated(pc.if_else(sizes > 0, _varints(sizes), binary(b"")), bodies, b"\0")
@@ -124,9 +114,7 @@ def _varints(numbers: Numbers) -> pa.Array:
     width = int(counts.max(initial=1))
     cells = np.empty((len(numbers), width), np.uint8)
     for place in range(width):
-        cells[:, place] = (unsigned >> 7 * place).astype(np.uint8) & 0x7F | (counts > place + 1).view(
-            np.uint8
-        ) << 7
+        cells[:, place] = (unsigned >> 7 * place).astype(np.uint8) & 0x7F | (counts > place + 1).view(np.uint8) << 7
     starts = np.arange(len(numbers)) * width
     return Spans(cells.tobytes(), starts, starts + counts).to_array()
 

@@ -65,16 +65,10 @@ def _extent(octets: Bytes, at: Indices, field: Schema) -> tuple[Mask | None, Ind
     else:
         lengths, starts = _varints_at(octets, at, valid)
         ends = starts + lengths.clip(0, len(octets))
-    return (
-        (None, starts, ends)
-        if valid is None
-        else (valid, np.where(valid, starts, at), np.where(valid, ends, at))
-    )
+    return (None, starts, ends) if valid is None else (valid, np.where(valid, starts, at), np.where(valid, ends, at))
 
 
-def _varints_at(
-    octets: Bytes, at: Indices, valid: Mask | None, *, decodes: bool = True
-) -> tuple[Numbers, Indices]:
+def _varints_at(octets: Bytes, at: Indices, valid: Mask | None, *, decodes: bool = True) -> tuple[Numbers, Indices]:
     unsigned, goes_on = np.zeros(len(at), np.uint64), np.ones(len(at), np.bool_) if valid is None else valid
     for place in range(_LONGEST_VARINT):
         group = octets.take(at, mode="clip") * goes_on
@@ -94,9 +88,7 @@ def _values(whole: Spans, at: Indices, field: Schema) -> pa.Array:
     if kind == "boolean":
         numbers = whole.octets.take(starts, mode="clip") != 0
     elif kind in _WIDTHS:  # little-endian
-        numbers = (
-            big_endian_at(whole.octets, starts, f"u{_WIDTHS[kind]}").byteswap().view(f"f{_WIDTHS[kind]}")
-        )
+        numbers = big_endian_at(whole.octets, starts, f"u{_WIDTHS[kind]}").byteswap().view(f"f{_WIDTHS[kind]}")
     else:
         numbers = _varints_at(whole.octets, starts, valid)[0].astype(np.int32 if kind == "int" else np.int64)
     return logical(pa.array(numbers, mask=None if valid is None else ~valid), branch)

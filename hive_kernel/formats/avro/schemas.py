@@ -44,10 +44,7 @@ PRIMITIVES = {
     "enum": STRING,
     "fixed": BINARY,
 }
-_NAMES = {type_.name: name for name, type_ in reversed(PRIMITIVES.items())} | {
-    "tinyint": "int",
-    "smallint": "int",
-}
+_NAMES = {type_.name: name for name, type_ in reversed(PRIMITIVES.items())} | {"tinyint": "int", "smallint": "int"}
 
 
 def expanded(text: str | bytes) -> Schema:
@@ -93,9 +90,7 @@ def bare(schema: Schema, seen: set[str]) -> Any:
     seen.add(schema["name"])
     own: Schema = {key: schema[key] for key in ("type", "name", "symbols", "size") if key in schema}
     if kind == "record":
-        own["fields"] = [
-            {"name": field["name"], "type": bare(field["type"], seen)} for field in schema["fields"]
-        ]
+        own["fields"] = [{"name": field["name"], "type": bare(field["type"], seen)} for field in schema["fields"]]
     return own
 
 
@@ -114,11 +109,7 @@ def type_of(schema: Schema) -> DataType:
         fields = schema["fields"]
         return StructType(tuple(f["name"].lower() for f in fields), tuple(type_of(f["type"]) for f in fields))
     if kind in ("array", "map"):
-        return (
-            ArrayType(type_of(schema["items"]))
-            if kind == "array"
-            else MapType(STRING, type_of(schema["values"]))
-        )
+        return ArrayType(type_of(schema["items"])) if kind == "array" else MapType(STRING, type_of(schema["values"]))
     if logical == "decimal" and PRIMITIVES[kind] == BINARY:
         return DecimalType(int(schema.get("precision", 10)), int(schema.get("scale", 0)))
     if logical in ("char", "varchar") and kind == "string" and "maxLength" in schema:

@@ -30,9 +30,7 @@ def wrong_delimiter(sample: Sample, layout: Layout, separator: str) -> Notice | 
         return misread(layout, "delimiter", text, set_serde(layout, JSON, {}))
     if (likely := likely_delimiter(lines, width, separator)) is None:
         return _aligned_with_spaces(sample, layout, separator)
-    text = cut_elsewhere(
-        sample, literal(separator) + _why(field_delimiter(layout.options), separator), likely
-    )
+    text = cut_elsewhere(sample, literal(separator) + _why(field_delimiter(layout.options), separator), likely)
     if len(likely.encode()) > 1 or layout.storage.serde.endswith("MultiDelimitSerDe"):
         return misread(layout, "delimiter", text, set_serde(layout, MULTI_DELIMIT, {"field.delim": likely}))
     return misread(layout, "delimiter", text, set_serde_properties(layout, {"field.delim": likely}))

@@ -33,12 +33,8 @@ def not_text(sample: Sample, layout: Layout) -> Notice | None:
         if re.match(signature, head):
             return misread(layout, "format", f"{name} is read as text, but it is {what}")
     if encoding := _utf16(head):
-        text = (
-            f"{name} is UTF-16 text, which Hive garbles. Save it as UTF-8 for a cluster; here this will do:"
-        )
-        return misread(
-            layout, "encoding", text, set_serde_properties(layout, {"serialization.encoding": encoding})
-        )
+        text = f"{name} is UTF-16 text, which Hive garbles. Save it as UTF-8 for a cluster; here this will do:"
+        return misread(layout, "encoding", text, set_serde_properties(layout, {"serialization.encoding": encoding}))
     return None
 
 
@@ -49,9 +45,7 @@ def not_utf8(value: bytes, layout: Layout, name: str) -> Notice:
         f"{name} is read from text that is not UTF-8, such as {shown(value)}. "
         f"In {encoding} that reads {shown(value.decode(encoding, 'replace'))}; name the file's encoding."
     )
-    return misread(
-        layout, "encoding", text, set_serde_properties(layout, {"serialization.encoding": encoding})
-    )
+    return misread(layout, "encoding", text, set_serde_properties(layout, {"serialization.encoding": encoding}))
 
 
 def _utf16(head: bytes) -> str | None:

@@ -19,9 +19,7 @@ Split = Callable[[str], Sequence[str]]
 
 _MOST_HEADER_LINES = 8
 _NUMERIC = re.compile(r"\W{0,3}\d")
-_TOTAL = re.compile(
-    r"\W*((grand |sub)?totals?|sum|合计|总计|\d+ rows?( selected| affected)?)\W*", re.IGNORECASE
-)
+_TOTAL = re.compile(r"\W*((grand |sub)?totals?|sum|合计|总计|\d+ rows?( selected| affected)?)\W*", re.IGNORECASE)
 
 
 def stray_lines(sample: Sample, layout: Layout, split: Split) -> Notice | None:

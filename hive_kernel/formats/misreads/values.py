@@ -47,9 +47,7 @@ class ValueWatch:
             return
         if (valid := column.valid()) is not None:
             lost = array.filter(~valid).drop_null()
-            means_nothing = pc.is_in(
-                pc.ascii_lower(pc.ascii_trim(lost, " ")), pa.array(NO_VALUE, STRING.arrow)
-            )
+            means_nothing = pc.is_in(pc.ascii_lower(pc.ascii_trim(lost, " ")), pa.array(NO_VALUE, STRING.arrow))
             if len(lost := lost.filter(pc.invert(means_nothing))):
                 lost = _telling_first(lost) if type_.is_temporal else lost
                 cause, fix = self._explain(lost[0].as_py(), type_)
@@ -58,17 +56,13 @@ class ValueWatch:
         if type_.is_integral and b"." in bytes(contents_of(array)):
             cut = array.filter(pc.match_substring_regex(array, r"\.0*[1-9]"))
             if len(cut):
-                self._report(
-                    cut, len(array), f"lose their fraction as {type_.name.upper()}.", self._as("DOUBLE")
-                )
+                self._report(cut, len(array), f"lose their fraction as {type_.name.upper()}.", self._as("DOUBLE"))
 
     def unsplit(self, spans: Spans, type_: DataType, *, of_keys: bool = False) -> None:
         """No value of a nested column holds its separator, so see whether they share another."""
         name, clause = ("mapkey.delim", "MAP KEYS") if of_keys else (COLLECTION_DELIMITER, "COLLECTION ITEMS")
         sample = spans[:_VALUES_EXAMINED]
-        values = [
-            value for value in texts_of(sample if sample.valid is None else sample[sample.valid]) if value
-        ]
+        values = [value for value in texts_of(sample if sample.valid is None else sample[sample.valid]) if value]
         candidates = _KEY_DELIMITERS if of_keys else _ITEM_DELIMITERS
         if type_.name != "struct":  # One item is a whole array or map, so only strong signs count.
             candidates = candidates[:6] if name not in self._layout.options else ""

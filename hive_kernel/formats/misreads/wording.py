@@ -9,10 +9,7 @@ from hive_kernel.notices import Notice
 from hive_kernel.syntax.quoting import backticked, quoted_table_name
 
 _LONGEST_SHOWN = 100
-_ESCAPES = {
-    **{code: f"\\{code:03o}" for code in range(32)},
-    **str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"}),
-}
+_ESCAPES = {**{code: f"\\{code:03o}" for code in range(32)}, **str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"})}
 # Hive's command line cuts a statement at any semicolon, even in a string.
 _LITERAL_ESCAPES = {**_ESCAPES, **str.maketrans({"\\": "\\\\", "'": "\\'", ";": "\\073"})}
 

@@ -26,8 +26,6 @@ def warn_of_unguarded(characters: Set[int], name: str, layout: Layout, context: 
         fate = f"the delimiter {literal(chr(min(characters)))}, so it will read back cut in two"
     text = f"A value of {name} holds {fate}."
     if layout.table and properties and layout.storage.serde == LAZY_SIMPLE:
-        context.notify(
-            f"{text} Escape it, and write the rows again:", set_serde_properties(layout, properties)
-        )
+        context.notify(f"{text} Escape it, and write the rows again:", set_serde_properties(layout, properties))
     else:
         context.notify(text)

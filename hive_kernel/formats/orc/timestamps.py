@@ -92,9 +92,7 @@ class Stripe:
         instants = since_2015.values() + int(datetime(2015, 1, 1, tzinfo=self._zone).timestamp())
         instants -= (instants < 0) & (fractions > 999_999)  # Writers round milliseconds towards 1970.
         whole_seconds = Column.from_numpy(BIGINT, instants, since_2015.valid())
-        return to_wall_clock(
-            timestamps_of(whole_seconds, 0, Column.from_numpy(BIGINT, fractions)), self._zone
-        )
+        return to_wall_clock(timestamps_of(whole_seconds, 0, Column.from_numpy(BIGINT, fractions)), self._zone)
 
     def _as_file(self, exchanged: dict[int, int]) -> bytes:
         """A file of this one stripe, with these kinds of stream exchanged in its timestamp columns."""
@@ -104,9 +102,7 @@ class Stripe:
                 stream[_KIND] = [exchanged.get(_number(stream, _KIND), _number(stream, _KIND))]
         own_footer = self._packed({**self._own_footer, _STREAMS: list(map(serialize, streams))})
         information = {**self._information, _OFFSET: [len(_MAGIC)], _STRIPE_FOOTER_LENGTH: [len(own_footer)]}
-        types = [
-            {**type_, _KIND: [_LONG]} if at in self._timed else type_ for at, type_ in enumerate(self._types)
-        ]
+        types = [{**type_, _KIND: [_LONG]} if at in self._timed else type_ for at, type_ in enumerate(self._types)]
         content = _MAGIC + self._read_streams() + own_footer
         changes: Message = {
             _CONTENT_LENGTH: [len(content)],

@@ -68,9 +68,7 @@ class BinaryColumns(ColumnarSerDe):
         return Batch(columns, length)
 
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> list[pa.Array]:
-        return [
-            _binary_cells(name, column, context) for name, column in zip(layout.names, columns, strict=True)
-        ]
+        return [_binary_cells(name, column, context) for name, column in zip(layout.names, columns, strict=True)]
 
 
 def columnar_serde_of(layout: Layout) -> ColumnarSerDe:
@@ -91,7 +89,5 @@ def _binary_cells(name: str, column: Column, context: Context) -> pa.Array:
         if column.type == STRING:
             cells = pc.if_else(is_empty, binary(_EMPTY_STRING), cells)
         else:
-            context.notify(
-                f"RCFILE cannot tell an empty VARCHAR from NULL, so those of {name} will read as NULL."
-            )
+            context.notify(f"RCFILE cannot tell an empty VARCHAR from NULL, so those of {name} will read as NULL.")
     return cells.fill_null(binary(b""))

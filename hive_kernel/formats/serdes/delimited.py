@@ -67,9 +67,7 @@ class Delimited(RowSerDe):
         )
 
 
-def read_cells(
-    cells: dict[int, Spans], length: int, layout: Layout, dialect: Dialect, context: Context
-) -> Batch:
+def read_cells(cells: dict[int, Spans], length: int, layout: Layout, dialect: Dialect, context: Context) -> Batch:
     """The columns at these positions, from their text."""
     columns, notices = {}, []
     for at, spans in cells.items():

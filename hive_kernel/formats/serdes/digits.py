@@ -32,18 +32,14 @@ def read_short_numbers(spans: Spans, type_: DataType) -> Column | None:
     if scale >= _WORD or (scale and type_.is_integral) or (numbers := _last_digits(spans, scale)) is None:
         return None
     if len(long := np.flatnonzero(lengths > _WORD)):
-        if (
-            leading := _last_digits(Spans(spans.data, spans.starts[long], spans.ends[long] - _WORD), 0)
-        ) is None:
+        if (leading := _last_digits(Spans(spans.data, spans.starts[long], spans.ends[long] - _WORD), 0)) is None:
             return None
         numbers[long] += leading * 10 ** (_WORD - bool(scale))
     largest = int(numbers.max())
     if isinstance(type_, DecimalType):
         return Exact(numbers, scale, largest).to_column(type_)
     kind = type_.arrow.to_pandas_dtype()
-    return (
-        Column.from_numpy(type_, numbers.astype(kind, copy=False)) if largest <= np.iinfo(kind).max else None
-    )
+    return Column.from_numpy(type_, numbers.astype(kind, copy=False)) if largest <= np.iinfo(kind).max else None
 
 
 def _last_digits(spans: Spans, scale: int) -> Numbers | None:

@@ -26,9 +26,7 @@ from hive_kernel.formats.spans import Spans
 from hive_kernel.formats.storage import is_true
 
 _DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=Number, strict=False)
-_ONE_TO_A_LINE = (
-    "Each line must be one whole JSON object: no [ ] around them all, and no line breaks inside one."
-)
+_ONE_TO_A_LINE = "Each line must be one whole JSON object: no [ ] around them all, and no line breaks inside one."
 
 
 class Json(RowSerDe):
@@ -37,9 +35,7 @@ class Json(RowSerDe):
     def columns(self, layout: Layout, read_file: Callable[[str], bytes]) -> list[SerDeColumn]:
         for type_ in layout.types:
             _spellable(type_)
-        return [
-            SerDeColumn(*column, FROM_DESERIALIZER) for column in zip(layout.names, layout.types, strict=True)
-        ]
+        return [SerDeColumn(*column, FROM_DESERIALIZER) for column in zip(layout.names, layout.types, strict=True)]
 
     def keys(self, layout: Layout) -> Sequence[str]:
         return layout.names
@@ -56,10 +52,7 @@ class Json(RowSerDe):
         lines, is_garbled = decoded(raw := records.to_array())
         texts = [line.strip() for line in lines.to_list()]
         rows = [_parse(text, forgives) if text else {} for text in texts]
-        columns, notices = (
-            {},
-            [] if all(texts) else [blank_lines(np.array([not text for text in texts]), layout)],
-        )
+        columns, notices = ({}, [] if all(texts) else [blank_lines(np.array([not text for text in texts]), layout)])
         for at in positions:
             name, reader = layout.names[at], JsonReader(layout, at, context)
             if is_garbled:
@@ -74,9 +67,7 @@ class Json(RowSerDe):
             notices += reader.watch.notices
         found = {key for row in rows for key in row}
         if (absent := [key for key in wanted if key not in found]) and (spare := sorted(found - set(keys))):
-            text = (
-                f"{absent[0]} is NULL because no line has that key. No column reads {', '.join(spare[:10])}."
-            )
+            text = f"{absent[0]} is NULL because no line has that key. No column reads {', '.join(spare[:10])}."
             notices.append(misread(layout, "keys", text))
         return Batch(columns, len(records), tuple(notices))
 

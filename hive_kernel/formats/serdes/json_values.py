@@ -44,9 +44,7 @@ class JsonReader:
 
     def read(self, values: Sequence[Any], type_: DataType) -> Column:
         if type_.is_primitive:
-            texts = [
-                value if value is None or isinstance(value, str) else _spelled(value) for value in values
-            ]
+            texts = [value if value is None or isinstance(value, str) else _spelled(value) for value in values]
             text = _strings(texts)
             column = parse(text, type_, self._context, self._timestamp_formats)
             self.watch.parsed(text, column)
@@ -76,11 +74,7 @@ def read_regular(
 ) -> dict[str, Column] | None:
     """The columns by key, or None where Arrow might not read them as `JsonReader` would."""
     forms = {key: _arrow_form(type_) for key, type_ in wanted.items()}
-    if (
-        len(records) < _LEAST_ROWS_FOR_ARROW
-        or None in forms.values()
-        or "timestamp.formats" in layout.options
-    ):
+    if len(records) < _LEAST_ROWS_FOR_ARROW or None in forms.values() or "timestamp.formats" in layout.options:
         return None
     if (records.starts[1:] == records.ends[:-1]).any():  # not the lines of a text file
         return None

@@ -62,9 +62,7 @@ class OpenCsv(RowSerDe):
             if parsed:
                 cells = (row[at] if at < len(row) else None for row in parsed)
                 rest = Column.of(BINARY, [cell and cell.encode(errors="surrogateescape") for cell in cells])
-                raw = scatter(
-                    BINARY, len(raw), [(plain, Column(BINARY, raw).take(plain)), (others, rest)]
-                ).array
+                raw = scatter(BINARY, len(raw), [(plain, Column(BINARY, raw).take(plain)), (others, rest)]).array
             watch = ValueWatch(layout, at)
             columns[layout.names[at]] = read_primitive(raw, layout.types[at], watch, context)
             notices += watch.notices
@@ -89,11 +87,7 @@ class OpenCsv(RowSerDe):
 
     def diagnose(self, sample: Sample, layout: Layout) -> Notice | None:
         characters, lines = _Characters.of(layout), sample.filled
-        likely = (
-            lines
-            and len(layout.names) > 1
-            and likely_delimiter(lines, len(layout.names), characters.separator)
-        )
+        likely = lines and len(layout.names) > 1 and likely_delimiter(lines, len(layout.names), characters.separator)
         if likely and len(likely) == 1:
             text = cut_elsewhere(sample, literal(characters.separator), likely)
             return misread(layout, "delimiter", text, set_serde_properties(layout, {"separatorChar": likely}))
@@ -142,9 +136,7 @@ def _split_plain(records: Spans, characters: _Characters) -> tuple[Fields, Mask]
     quotes, rows = quotes[is_plain[rows]], rows[is_plain[rows]]
     opening, closing, rows = quotes[::2], quotes[1::2], rows[::2]
     opens_field = (opening == records.starts[rows]) | (records.octets[opening - 1] == separator)
-    closes_field = (closing + 1 == records.ends[rows]) | (
-        records.octets.take(closing + 1, mode="clip") == separator
-    )
+    closes_field = (closing + 1 == records.ends[rows]) | (records.octets.take(closing + 1, mode="clip") == separator)
     is_plain[rows[~(opens_field & closes_field)]] = False
     return Fields(records, marks[np.searchsorted(quotes, marks) % 2 == 0]), is_plain
 
@@ -159,9 +151,7 @@ def _inside(records: Spans, places: Indices) -> tuple[Indices, Indices]:
 def _unquoted(field: Spans, characters: _Characters) -> Spans:
     if characters.quote.encode() not in field.data:
         return field
-    is_quoted = (field.lengths > 1) & (
-        field.octets.take(field.starts, mode="clip") == min(ord(characters.quote), 255)
-    )
+    is_quoted = (field.lengths > 1) & (field.octets.take(field.starts, mode="clip") == min(ord(characters.quote), 255))
     return Spans(field.data, field.starts + is_quoted, field.ends - is_quoted, field.valid)
 
 

@@ -33,9 +33,7 @@ class Regex(RowSerDe):
         java_regex.group_count(_pattern(layout))
         for at, (name, type_) in enumerate(zip(layout.names, layout.types, strict=True)):
             if not self.allows(type_):
-                raise refused(
-                    f"{layout.storage.serde} doesn't allow column [{at}] named {name} with type {type_}"
-                )
+                raise refused(f"{layout.storage.serde} doesn't allow column [{at}] named {name} with type {type_}")
 
     def allows(self, type_: DataType) -> bool:
         return type_.is_primitive
@@ -50,9 +48,7 @@ class Regex(RowSerDe):
                 "Write (?:...) for a group that is no column.",
             )
         if not (positions := layout.positions(names)) or not len(records):
-            return Batch(
-                {layout.names[at]: Column.of(layout.types[at], []) for at in positions}, len(records)
-            )
+            return Batch({layout.names[at]: Column.of(layout.types[at], []) for at in positions}, len(records))
         lines, is_garbled = decoded(raw := records.to_array())
         groups = java_regex.groups(lines, pattern)
         columns, notices = {}, _unmatched(lines, groups, pattern, layout)
@@ -80,9 +76,7 @@ class ContribRegex(Regex):
 
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
         if (template := layout.options.get("output.format.string")) is None:
-            raise ExecutionError(
-                'Cannot write data into table because "output.format.string" is not specified'
-            )
+            raise ExecutionError('Cannot write data into table because "output.format.string" is not specified')
         fields = [printed(column).array.view(BINARY.arrow).fill_null(binary(b"null")) for column in columns]
         parts: list[pa.Array | bytes] = [pa.repeat(binary(b""), len(columns[0]))]
         unnumbered = iter(range(1, len(template) + 1))
@@ -120,7 +114,5 @@ def _unmatched(lines: Column, groups: Sequence[Column], pattern: str, layout: La
     if not len(missed):
         return []
     text = f"{len(missed):,} of {len(lines):,} lines do not match input.regex whole, so their rows are NULL"
-    advice = (
-        " In a string, \\d is written '\\\\d'." if len(missed) == len(lines) and "\\" not in pattern else ""
-    )
+    advice = " In a string, \\d is written '\\\\d'." if len(missed) == len(lines) and "\\" not in pattern else ""
     return [misread(layout, "pattern", f"{text}: {shown(missed[0].as_py())}.{advice}")]

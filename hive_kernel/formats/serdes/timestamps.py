@@ -19,13 +19,7 @@ from hive_kernel.errors import UnsupportedError
 _MILLIS = "millis"
 _EPOCH = datetime(1970, 1, 1)
 # By a letter repeated so many times; the last entry serves longer runs too.
-_DIRECTIVES = {
-    "y": "YyY",
-    "Y": "YyY",
-    "M": "mmbB",
-    "E": "aaaA",
-    **dict(zip("dDHhmsSaZX", "djHIMSfpzz", strict=True)),
-}
+_DIRECTIVES = {"y": "YyY", "Y": "YyY", "M": "mmbB", "E": "aaaA", **dict(zip("dDHhmsSaZX", "djHIMSfpzz", strict=True))}
 
 
 def parse_formatted(text: Column, patterns: Sequence[str], usual: Column, zone: tzinfo) -> Column:
@@ -35,9 +29,7 @@ def parse_formatted(text: Column, patterns: Sequence[str], usual: Column, zone: 
     def read(value: str) -> Decimal | None:
         for format_ in formats:
             with suppress(ValueError, OverflowError, re.error):
-                time = (
-                    _from_millis(value) if format_.lower() == _MILLIS else datetime.strptime(value, format_)
-                )
+                time = _from_millis(value) if format_.lower() == _MILLIS else datetime.strptime(value, format_)
                 wall = time.astimezone(zone).replace(tzinfo=None) if time.tzinfo else time
                 return Decimal((wall - _EPOCH) // timedelta(milliseconds=1)).scaleb(-3)
         return None

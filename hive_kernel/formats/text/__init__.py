@@ -101,9 +101,7 @@ def _skipped(layout: Layout) -> tuple[int, int]:
             counts.append(max(int(value), 0))
         except ValueError:
             message = f'java.io.IOException: NumberFormatException: For input string: "{value}"'
-            raise ExecutionError(
-                message, hint=f"The table's property {name} takes a number of lines."
-            ) from None
+            raise ExecutionError(message, hint=f"The table's property {name} takes a number of lines.") from None
     return counts[0], counts[1]
 
 
@@ -132,7 +130,5 @@ def _transcoded(parts: Iterator[bytes | memoryview], encoding: str, context: Con
         try:
             text.encode(encoding)
         except UnicodeEncodeError as error:
-            context.notify(
-                f"The table's encoding, {encoding}, has no {text[error.start]!r}: it is stored as '?'."
-            )
+            context.notify(f"The table's encoding, {encoding}, has no {text[error.start]!r}: it is stored as '?'.")
         yield encoder.encode(text)

@@ -82,13 +82,7 @@ def _collect_max_typing(call: CallSite) -> Signature:
     ),
 )
 def collect_max(
-    groups: Groups,
-    key: Column,
-    value: Column,
-    count: Column | None = None,
-    *,
-    returns: MapType,
-    context: Context,
+    groups: Groups, key: Column, value: Column, count: Column | None = None, *, returns: MapType, context: Context
 ) -> Column:
     """A map of the `count` keys (20 if not given) that have the greatest values, greatest first.
 
@@ -106,9 +100,7 @@ def _greatest(groups: Groups, key: Column, value: Column, most: int) -> tuple[Gr
         # Nothing can win that is below all of a sample's winners.
         sample, (keys, values) = kept(np.arange(0, len(key), _SAMPLED), groups, key, value)
         winners, (_, values) = _greatest(sample, keys, values, most)
-        least = np.where(
-            winners.sizes() < most, -np.inf, extremes(winners, np.minimum, values.values(), np.inf)
-        )
+        least = np.where(winners.sizes() < most, -np.inf, extremes(winners, np.minimum, values.values(), np.inf))
         groups, (key, value) = kept(~(value.values() < least.take(groups.codes)), groups, key, value)
     order = sorted_in_groups(groups, [SortColumn(value, descending=True), SortColumn(key)])
     groups, (key, value) = kept(order, groups, key, value)

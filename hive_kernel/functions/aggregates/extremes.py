@@ -13,17 +13,7 @@ from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.columns.scaled import Scaled, is_scaled
 from hive_kernel.columns.selection import Mask, Selection
-from hive_kernel.datatypes import (
-    BINARY,
-    BOOLEAN,
-    STRING,
-    VOID,
-    ArrayType,
-    DataType,
-    MapType,
-    StructType,
-    UnionType,
-)
+from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, VOID, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.functions.aggregates.arguments import ArgumentError, require_count
 from hive_kernel.functions.aggregates.reductions import RowSets, counts, extremes, where_any
 from hive_kernel.functions.aggregates.rows import kept
@@ -54,9 +44,7 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
     is_bytes = value.type.is_text or value.type == BINARY
     numbers = value if value.type.is_floating else as_integers(value)
     # Arrow compares strings and long decimals itself, which is far quicker than ranking them.
-    is_for_arrow = (
-        numbers is None and value.type.is_primitive and value.type != VOID and not value.dictionary()
-    )
+    is_for_arrow = numbers is None and value.type.is_primitive and value.type != VOID and not value.dictionary()
     if is_for_arrow and isinstance(sets, Groups) and sets.count == 1:
         return Column(value.type, pa.repeat((pc.max if greatest else pc.min)(value.array), 1))
     valid = value.valid()

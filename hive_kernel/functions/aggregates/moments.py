@@ -31,10 +31,7 @@ def _state(fields: Sequence[Numbers]) -> Sequence[Column]:
 
 
 def _fields(
-    count: Numbers,
-    origins: Sequence[Numbers],
-    distances: Sequence[Numbers],
-    add: Callable[[Numbers], Numbers],
+    count: Numbers, origins: Sequence[Numbers], distances: Sequence[Numbers], add: Callable[[Numbers], Numbers]
 ) -> list[Numbers]:
     """The fields of `Moments`, for one variable or two.
 
@@ -98,9 +95,7 @@ def of_sliding_frames(frames: Frames, *variables: Column) -> Sequence[Column]:
     sizes, fields = ends - starts, np.zeros((3 * len(variables), frames.count))
     for width in (1 << bits for bits in range(int(sizes.max(initial=0)).bit_length())):
         if len(rows := np.flatnonzero((sizes >= width) & (sizes < 2 * width))):
-            for field, own in zip(
-                fields, _around_anchors(values, starts[rows], ends[rows], width), strict=True
-            ):
+            for field, own in zip(fields, _around_anchors(values, starts[rows], ends[rows], width), strict=True):
                 field[rows] = own
     return _state(list(fields))
 

@@ -15,12 +15,7 @@ from hive_kernel.columns.nested import elements_of, lists_of, runs, structs_of
 from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.sorting import SortColumn
 from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, INT, STRING, ArrayType, DataType, StructType
-from hive_kernel.functions.aggregates.arguments import (
-    ArgumentError,
-    require_count,
-    whole_constant,
-    wrong_type,
-)
+from hive_kernel.functions.aggregates.arguments import ArgumentError, require_count, whole_constant, wrong_type
 from hive_kernel.functions.aggregates.reductions import where_any
 from hive_kernel.functions.aggregates.rows import kept, leading_rows, sorted_in_groups
 from hive_kernel.functions.java_values import hash_map_slots
@@ -53,9 +48,7 @@ def _context_typing(call: CallSite) -> Signature:
     if not isinstance(given, ArrayType) or given.element.name not in ("string", "void"):
         raise wrong_type(call, 1, "array<string>")
     if pattern is None or None not in (pattern.value or ()):
-        raise ArgumentError(
-            "The context must be a constant array with at least one NULL, which marks a blank."
-        )
+        raise ArgumentError("The context must be a constant array with at least one NULL, which marks a blank.")
     return _signature(call, _WORDS)
 
 
@@ -64,9 +57,7 @@ def _context_typing(call: CallSite) -> Signature:
     _ngrams_typing,
     example=("ngrams(split('to be or not to be', ' '), 2, 1)", '[{"ngram":["to","be"],"estfrequency":2.0}]'),
 )
-def ngrams(
-    groups: Groups, sentences: Column, n: Column, k: Column, precision: Column | None = None
-) -> Column:
+def ngrams(groups: Groups, sentences: Column, n: Column, k: Column, precision: Column | None = None) -> Column:
     """The `k` commonest runs of `n` words, in an array of words or an array of such arrays.
 
     The counts are exact, so `precision`, with which Hive trades memory for accuracy, changes nothing.
@@ -130,9 +121,7 @@ def _commonest(groups: Groups, words: Sequence[Column], k: int) -> Column:
     across = (order[:, None] + len(order) * np.arange(len(words))).ravel()
     ngram = lists_of(_WORDS, concatenate(words).take(across), np.full(len(order), len(words)))
     estimate = Column.from_numpy(DOUBLE, frequency.values().take(order).astype(np.float64))
-    return lists_of(
-        _RESULT, structs_of(_ESTIMATE, [ngram, estimate]), groups.sizes(), where_any(groups.sizes())
-    )
+    return lists_of(_RESULT, structs_of(_ESTIMATE, [ngram, estimate]), groups.sizes(), where_any(groups.sizes()))
 
 
 def _hash_slots(groups: Groups, words: Sequence[Column]) -> Numbers:

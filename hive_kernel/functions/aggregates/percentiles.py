@@ -13,18 +13,8 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, DOUBLE, INT, VOID, ArrayType, DataType
 from hive_kernel.errors import ExecutionError, HiveError
-from hive_kernel.functions.aggregates.arguments import (
-    ArgumentError,
-    number,
-    require_count,
-    whole_constant,
-    wrong_type,
-)
-from hive_kernel.functions.aggregates.histograms import (
-    exact_histograms,
-    is_replayed,
-    streamed_histograms,
-)
+from hive_kernel.functions.aggregates.arguments import ArgumentError, number, require_count, whole_constant, wrong_type
+from hive_kernel.functions.aggregates.histograms import exact_histograms, is_replayed, streamed_histograms
 from hive_kernel.functions.aggregates.reductions import where_any
 from hive_kernel.functions.aggregates.rows import kept, values_in_order
 from hive_kernel.functions.coercion import converts_implicitly
@@ -40,9 +30,7 @@ class NoMatchingMethodError(HiveError):
     kind = "NoMatchingMethodException"
 
 
-def _for_each_fraction(
-    groups: Groups, fraction: Column, find: Callable[[Indices, Numbers], Numbers]
-) -> Column:
+def _for_each_fraction(groups: Groups, fraction: Column, find: Callable[[Indices, Numbers], Numbers]) -> Column:
     """`find(group numbers, fractions)` for the fraction or array of them in each group's first row."""
     filled = np.flatnonzero(groups.sizes())
     fraction = fraction.take(filled if fraction.is_constant else groups.first_rows().take(filled))
@@ -50,9 +38,7 @@ def _for_each_fraction(
     fractions, sizes = elements_of(fraction) if is_array else (fraction, np.ones(len(filled), np.int64))
     wanted = fractions.values()
     if fractions.has_nulls or not ((wanted >= 0) & (wanted <= 1)).all():
-        raise ExecutionError(
-            "Percentile value must be within the range of 0 to 1.", hint="The median is 0.5."
-        )
+        raise ExecutionError("Percentile value must be within the range of 0 to 1.", hint="The median is 0.5.")
     found = find(filled.take(owners(sizes)), wanted)
     valid = where_any(groups.sizes())
     if is_array:

@@ -11,13 +11,7 @@ from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.selection import Mask, Selection
 from hive_kernel.datatypes import BIGINT, DOUBLE, DataType
 from hive_kernel.functions.aggregates.arguments import number, require_count
-from hive_kernel.functions.aggregates.moments import (
-    Moments,
-    merged,
-    of_groups,
-    of_running_frames,
-    of_sliding_frames,
-)
+from hive_kernel.functions.aggregates.moments import Moments, merged, of_groups, of_running_frames, of_sliding_frames
 from hive_kernel.functions.aggregates.reductions import RowSets
 from hive_kernel.functions.aggregates.sums import AVERAGE, COUNT, average_type
 from hive_kernel.functions.kinds import Kernel, Steps
@@ -62,9 +56,7 @@ def _statistic(names: str, arguments: str, printed: str, description: str, formu
     compute.__doc__ = description
     usage = f"{names.split()[0]}({arguments})"
     typing = _typing(len(arguments.split()))
-    aggregate(names, typing, steps=steps, accumulates=True, usage=usage, example=_example(usage, printed))(
-        compute
-    )
+    aggregate(names, typing, steps=steps, accumulates=True, usage=usage, example=_example(usage, printed))(compute)
 
 
 def _sample_variance(m: Moments) -> Numbers:
@@ -142,12 +134,8 @@ _statistic(
     "The share of the variance of `y` that the least-squares line explains; NULL where `x` never varies.",
     lambda m: (np.where(m.yy == 0, 1, m.xy * m.xy / m.yy / m.xx), m.xx != 0),
 )
-_statistic(
-    "regr_sxx", "y, x", "2.0", "The sum of squared distances of `x` from its mean.", lambda m: (m.xx, True)
-)
-_statistic(
-    "regr_syy", "y, x", "26.0", "The sum of squared distances of `y` from its mean.", lambda m: (m.yy, True)
-)
+_statistic("regr_sxx", "y, x", "2.0", "The sum of squared distances of `x` from its mean.", lambda m: (m.xx, True))
+_statistic("regr_syy", "y, x", "26.0", "The sum of squared distances of `y` from its mean.", lambda m: (m.yy, True))
 _statistic(
     "regr_sxy",
     "y, x",

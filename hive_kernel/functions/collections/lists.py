@@ -120,10 +120,6 @@ def beside_each(values: Column, sizes: Indices) -> Column:
 def first_marked(marks: Mask, sizes: Indices) -> Indices:
     """For each row, the place among all the elements of its first marked one; -1 where it has none."""
     marked, first = np.flatnonzero(marks)[::-1], np.full(len(sizes), -1)
-    rows = (
-        sizes.cumsum().searchsorted(marked, "right")
-        if 8 * len(marked) < len(sizes)
-        else owners(sizes).take(marked)
-    )
+    rows = sizes.cumsum().searchsorted(marked, "right") if 8 * len(marked) < len(sizes) else owners(sizes).take(marked)
     first[rows] = marked  # of several writes to one slot the last stays
     return first

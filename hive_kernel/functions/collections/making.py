@@ -9,17 +9,7 @@ import numpy as np
 from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.columns.selection import Selection
-from hive_kernel.datatypes import (
-    INT,
-    STRING,
-    TINYINT,
-    VOID,
-    ArrayType,
-    DataType,
-    MapType,
-    StructType,
-    UnionType,
-)
+from hive_kernel.datatypes import INT, STRING, TINYINT, VOID, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.coercion import common_type
 from hive_kernel.functions.collections.lists import alike_in_rows, interleaved

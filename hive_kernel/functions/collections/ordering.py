@@ -30,9 +30,7 @@ def _sorted(array: Column, by: Callable[[Column], Sequence[Column]], descending:
     elements = lists.elements()
     if len(elements):
         keys = sort_codes([SortColumn(key, descending) for key in by(elements)])
-        elements = elements.take(
-            order_of(combine([Codes(owners(lists.sizes), len(array)), keys], ordered=True))
-        )
+        elements = elements.take(order_of(combine([Codes(owners(lists.sizes), len(array)), keys], ordered=True)))
     return lists_of(array.type, elements, lists.sizes, lists.valid)
 
 

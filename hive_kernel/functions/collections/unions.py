@@ -17,9 +17,7 @@ def _extract_union(call: CallSite) -> Signature:
         tag = call.arguments[1].constant
         if tag is not None and tag.type == INT and tag.value in range(len(union.alternatives)):
             return Signature(call.types, union.alternatives[tag.value])
-    raise call.wrong_arguments(
-        "extract_union takes a value with a union in it, or a union and a constant tag"
-    )
+    raise call.wrong_arguments("extract_union takes a value with a union in it, or a union and a constant tag")
 
 
 @scalar("extract_union", _extract_union, example=("extract_union(create_union(1, 'a', 2)).tag_1", "2"))

@@ -108,9 +108,7 @@ def decoded(data: bytes, charset: str, errors: str = "strict") -> str:
     try:
         return data.decode(codec, errors)
     except UnicodeError:
-        raise ExecutionError(
-            f"MalformedInputException: the bytes {data[:30].hex()} are not {charset}"
-        ) from None
+        raise ExecutionError(f"MalformedInputException: the bytes {data[:30].hex()} are not {charset}") from None
 
 
 @lru_cache(32)

@@ -46,11 +46,7 @@ def sha2(message: Column, bits: Column) -> Column:
     """The SHA-2 digest of 224, 256, 384 or 512 bits (0 means 256, 1 SHA-1) in hexadecimal, else NULL."""
 
     def of_size(messages: Column, size: int) -> Column:
-        return (
-            digests(messages, _SHA_2[size])
-            if size in _SHA_2
-            else Column.constant(STRING, None, len(messages))
-        )
+        return digests(messages, _SHA_2[size]) if size in _SHA_2 else Column.constant(STRING, None, len(messages))
 
     return per_setting(of_size, STRING, message, bits)
 

@@ -89,9 +89,7 @@ def _rounded(size: Decimal, exact: Decimal, places: int) -> Decimal:
 
 def _parsed(pattern: str) -> _DecimalFormat:
     if not pattern or not (match := _PATTERN.fullmatch(pattern)):
-        raise ExecutionError(
-            f'Malformed pattern "{pattern}"', hint="A pattern looks like '#,##0.00' or '0.0%'."
-        )
+        raise ExecutionError(f'Malformed pattern "{pattern}"', hint="A pattern looks like '#,##0.00' or '0.0%'.")
     parts = match.groupdict("")
     whole, fraction = parts["whole"], parts["fraction"]
     least_whole_digits, least_places = whole.count("0"), fraction.count("0")

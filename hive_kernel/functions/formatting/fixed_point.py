@@ -57,9 +57,7 @@ def _grouped(wholes: Numbers) -> pa.Array:
     for place in reversed(range(width)):
         wholes, group = np.divmod(wholes, 1000)
         cells[:, place] = _groups_of_three().take(group)
-    source = TextBytes(
-        text_of(STRING, cells.view(np.uint8).ravel(), 4 * width * np.arange(len(cells) + 1), None)
-    )
+    source = TextBytes(text_of(STRING, cells.view(np.uint8).ravel(), 4 * width * np.arange(len(cells) + 1), None))
     return source.cut(source.ends - digit_counts - (digit_counts - 1) // 3, source.ends, None).array
 
 

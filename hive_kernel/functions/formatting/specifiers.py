@@ -10,9 +10,7 @@ from typing import NamedTuple
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.java_values import double_to_string
 
-SPECIFIER = re.compile(
-    r"%(?:([0-9]{1,9})\$)?([-#+ 0,(<]*)([0-9]{1,9})?(?:\.([0-9]{1,9}))?([tT]?.?)", re.DOTALL
-)
+SPECIFIER = re.compile(r"%(?:([0-9]{1,9})\$)?([-#+ 0,(<]*)([0-9]{1,9})?(?:\.([0-9]{1,9}))?([tT]?.?)", re.DOTALL)
 # The flags that each conversion allows; with a point, it allows a precision too.
 _ALLOWED = {
     **dict.fromkeys("bhs", "-."),
@@ -50,9 +48,7 @@ class Specifier(NamedTuple):
         unknown = set(flags + "." * bool(precision)) - set(_ALLOWED[conversion])
         clashing = len(set(flags)) < len(flags) or {"-", "0"} <= set(flags) or {"+", " "} <= set(flags)
         if unknown or clashing or (not width and ("-" in flags or "0" in flags)):
-            raise ExecutionError(
-                f"IllegalFormatException The flags, width and precision of {match[0]} do not fit"
-            )
+            raise ExecutionError(f"IllegalFormatException The flags, width and precision of {match[0]} do not fit")
         places = int(precision) if precision else None
         return Specifier(match[0], flags, int(width or 0), places, conversion, letters[0].isupper())
 
@@ -81,9 +77,7 @@ class Specifier(NamedTuple):
             size = Context(digits, ROUND_HALF_UP).plus(size)
             power = size.adjusted() if size else 0
             text = (
-                self._plain(size, digits - power - 1)
-                if -4 <= power < digits
-                else self._exponential(size, digits - 1)
+                self._plain(size, digits - power - 1) if -4 <= power < digits else self._exponential(size, digits - 1)
             )
         else:
             text = (self._plain if self.conversion == "f" else self._exponential)(size, self.places)

@@ -108,10 +108,7 @@ class _Documents:
             return _parsed(self._text, steps, dict)
         members, is_string, unsure = self._objects.members(keys)
         rest = [Step(None, steps[len(keys) - 1].indexes), *steps[len(keys) :]]
-        if rest == [Step(None)]:
-            values = _as_hive_writes(members, is_string)
-        else:
-            values = _parsed(members, rest, (dict, list))
+        values = _as_hive_writes(members, is_string) if rest == [Step(None)] else _parsed(members, rest, (dict, list))
         return mend(values, unsure, lambda documents: _parsed(documents, steps, dict), self._text)
 
 

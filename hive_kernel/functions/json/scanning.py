@@ -66,15 +66,9 @@ class Objects:
             starts, ends, found = self._member(key, starts, ends, found & (opening == ord("{")))
         opening = source.data.take(starts, mode="clip")
         is_string = found & (opening == ord('"'))
-        return (
-            source.cut(starts + is_string, ends - is_string, found & (opening != ord("n"))),
-            is_string,
-            unsure,
-        )
+        return (source.cut(starts + is_string, ends - is_string, found & (opening != ord("n"))), is_string, unsure)
 
-    def _member(
-        self, key: str, starts: Indices, ends: Indices, wanted: Mask
-    ) -> tuple[Indices, Indices, Mask]:
+    def _member(self, key: str, starts: Indices, ends: Indices, wanted: Mask) -> tuple[Indices, Indices, Mask]:
         """The bytes of the key's value, in the objects that lie between these bounds."""
         needle, rows = f'"{key}":'.encode(), np.flatnonzero(wanted)
         value_starts, found = starts.copy(), np.zeros(len(starts), np.bool_)
@@ -99,9 +93,7 @@ class Objects:
         if is_string.any():
             ends[is_string] = source.marks(b'"').next(ends[is_string]) + 1
         if (is_bare := ~(is_string | is_nested)).any():
-            ends[is_bare] = np.minimum(
-                source.marks(b",").next(ends[is_bare]), self._closings.next(ends[is_bare])
-            )
+            ends[is_bare] = np.minimum(source.marks(b",").next(ends[is_bare]), self._closings.next(ends[is_bare]))
         unclosed = np.flatnonzero(is_nested)
         depths = self._depths(starts[unclosed])
         while len(unclosed):

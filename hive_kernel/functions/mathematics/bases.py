@@ -21,9 +21,7 @@ from hive_kernel.functions.signatures import CallSite, Signature, converting
 Unsigned = npt.NDArray[np.uint64]
 
 _DIGITS = np.frombuffer(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", np.uint8)
-_DIGIT_VALUES = np.array(
-    [int(chr(code), 36) if bytes([code]).isalnum() else 255 for code in range(256)], np.uint8
-)
+_DIGIT_VALUES = np.array([int(chr(code), 36) if bytes([code]).isalnum() else 255 for code in range(256)], np.uint8)
 _HEX_PAIRS = np.frombuffer(bytes(range(256)).hex().upper().encode(), np.uint16)
 _ALL_ONES = np.uint64(2**64 - 1)
 _DIGITS_THAT_ALWAYS_FIT = 12
@@ -77,13 +75,9 @@ def _hex(call: CallSite) -> Signature:
 def hexadecimal(value: Column) -> Column:
     """An integer in base 16, or two hexadecimal digits for each byte of a string or a binary value."""
     if value.type == BIGINT:
-        return _where_valid(
-            _without_leading_zeros(_HEX_PAIRS.take(_big_endian(value)).view(np.uint8)), value.valid()
-        )
+        return _where_valid(_without_leading_zeros(_HEX_PAIRS.take(_big_endian(value)).view(np.uint8)), value.valid())
     data, offsets = bytes_of(value.array)
-    return Column(
-        STRING, strings_of(STRING, _HEX_PAIRS.take(data).view(np.uint8), 2 * offsets, value.valid())
-    )
+    return Column(STRING, strings_of(STRING, _HEX_PAIRS.take(data).view(np.uint8), 2 * offsets, value.valid()))
 
 
 @scalar("unhex", converting([STRING], BINARY), example=("unhex('4869')", "Hi"))
@@ -94,9 +88,7 @@ def from_hexadecimal(digits: Column) -> Column:
     is_odd = np.diff(bytes_of(text)[1]) & 1 == 1
     data, offsets = bytes_of(joined(text_where(is_odd, "0"), text) if is_odd.any() else text)
     nibbles = _DIGIT_VALUES.take(data)
-    return Column(
-        BINARY, strings_of(BINARY, nibbles[::2] << np.uint8(4) | nibbles[1::2], offsets // 2, valid)
-    )
+    return Column(BINARY, strings_of(BINARY, nibbles[::2] << np.uint8(4) | nibbles[1::2], offsets // 2, valid))
 
 
 @scalar("conv", converting([STRING, INT, INT], STRING), example=("conv('ff', 16, 2)", "11111111"))
@@ -116,10 +108,7 @@ def convert_base(number: Column, from_base: Column, to_base: Column) -> Column:
     text = joined(text_where(is_signed & (negative | has_top_bit), "-"), _spelled(numbers, bases))
     return _where_valid(
         text,
-        both(
-            valid_in_all(number, from_base, to_base),
-            None if usable.all() else np.broadcast_to(usable, len(number)),
-        ),
+        both(valid_in_all(number, from_base, to_base), None if usable.all() else np.broadcast_to(usable, len(number))),
     )
 
 
@@ -129,11 +118,7 @@ def _read(text: pa.Array, bases: Unsigned) -> tuple[Unsigned, Numbers]:
     data, ends = np.append(data, np.uint8(0)), offsets[1:]
     negative = (data.take(offsets[:-1]) == ord("-")) & (offsets[:-1] < ends)
     numbers, limits = np.zeros(len(ends), np.uint64), _ALL_ONES // bases
-    values, positions, reading = (
-        _DIGIT_VALUES.take(data),
-        offsets[:-1] + negative,
-        np.ones(len(ends), np.bool_),
-    )
+    values, positions, reading = (_DIGIT_VALUES.take(data), offsets[:-1] + negative, np.ones(len(ends), np.bool_))
     for place in itertools.count():
         digits = values.take(positions + place, mode="clip")
         reading &= (positions + place < ends) & (digits < bases)

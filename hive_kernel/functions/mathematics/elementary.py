@@ -103,12 +103,7 @@ def binary_logarithm(number: Column) -> Column:
     return _computed(lambda numbers: np.log(numbers) / math.log(2), number, outside=number.values() <= 0)
 
 
-@scalar(
-    "log",
-    converting([DOUBLE, DOUBLE], DOUBLE, least=1),
-    usage="log([base], number)",
-    example=("log(2, 8)", "3.0"),
-)
+@scalar("log", converting([DOUBLE, DOUBLE], DOUBLE, least=1), usage="log([base], number)", example=("log(2, 8)", "3.0"))
 def logarithm(first: Column, second: Column | None = None) -> Column:
     """The logarithm to `base`, or to e; NULL unless the base is above 1 and the number above zero."""
     if second is None:

@@ -13,16 +13,7 @@ from hive_kernel.columns.decimals import Exact, Rounding, repeated, rescale
 from hive_kernel.columns.doubles import rounded_digits, shifted
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.masks import mend
-from hive_kernel.datatypes import (
-    BIGINT,
-    DOUBLE,
-    INT,
-    MAX_PRECISION,
-    STRING,
-    VOID,
-    DataType,
-    DecimalType,
-)
+from hive_kernel.datatypes import BIGINT, DOUBLE, INT, MAX_PRECISION, STRING, VOID, DataType, DecimalType
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature, converting
 
@@ -156,8 +147,6 @@ def sign(number: Column, *, returns: DataType) -> Column:
     """1 for a positive number, 0 for zero, and otherwise -1."""
     if returns == INT:
         exact = Exact.of(number)
-        return repeated(
-            Column.from_numpy(INT, np.sign(exact.digits).astype(np.int32), exact.valid), len(number)
-        )
+        return repeated(Column.from_numpy(INT, np.sign(exact.digits).astype(np.int32), exact.valid), len(number))
     values = number.values()
     return Column.from_numpy(DOUBLE, np.where(values > 0, 1.0, -1.0) * (values != 0) + 0.0, number.valid())

@@ -14,12 +14,7 @@ from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature, converting
 
 
-@scalar(
-    "rand",
-    converting([BIGINT], DOUBLE, least=0),
-    deterministic=False,
-    example=("rand(7)", "0.7306990420600421"),
-)
+@scalar("rand", converting([BIGINT], DOUBLE, least=0), deterministic=False, example=("rand(7)", "0.7306990420600421"))
 def random_fraction(seed: Column | None = None, *, length: int, state: dict[str, Any]) -> Column:
     """A random number from 0 up to 1 for each row. With a seed, the same sequence as Java's every time."""
     if not length:
@@ -36,11 +31,7 @@ def _any_values(call: CallSite) -> Signature:
 @scalar("hash", _any_values, example=("hash('ab')", "3105"))
 def java_hash(*values: Column, length: int, context: Context) -> Column:
     """The hash by which Hive 2 picks a row's bucket or reducer. An INT hashes to itself, and NULL to 0."""
-    return (
-        Column.from_numpy(INT, hive_hash(values, zone=context.zone))
-        if values
-        else Column.constant(INT, 0, length)
-    )
+    return Column.from_numpy(INT, hive_hash(values, zone=context.zone)) if values else Column.constant(INT, 0, length)
 
 
 @scalar("murmur_hash", _any_values, example=("murmur_hash(1)", "1321152925"))

@@ -57,10 +57,7 @@ def subtract(left: Column, right: Column, *, returns: DataType, context: Context
 
 
 @scalar(
-    "*",
-    lambda call: numeric_signature(call, result_types.product_type),
-    usage="a * b",
-    example=("1.25 * 3", "3.75"),
+    "*", lambda call: numeric_signature(call, result_types.product_type), usage="a * b", example=("1.25 * 3", "3.75")
 )
 def multiply(left: Column, right: Column, *, returns: DataType) -> Column:
     """The product of two numbers. That of decimals is NULL where it would have more than 38 digits."""
@@ -107,10 +104,7 @@ def whole_quotient(dividend: Column, divisor: Column) -> Column:
 
 
 @scalar(
-    "% mod",
-    lambda call: numeric_signature(call, result_types.remainder_type),
-    usage="a % b",
-    example=("-7 % 3", "-1"),
+    "% mod", lambda call: numeric_signature(call, result_types.remainder_type), usage="a % b", example=("-7 % 3", "-1")
 )
 def remainder(dividend: Column, divisor: Column, *, returns: DataType) -> Column:
     """What is left after dividing, with the sign of the dividend; NULL for a zero divisor."""
@@ -137,9 +131,7 @@ def positive_modulus(dividend: Column, divisor: Column, *, returns: DataType) ->
     wide = np.result_type(divisors, np.int32) if returns.is_integral else divisors.dtype
     with np.errstate(all="ignore"):
         shifted = np.add(np.fmod(dividend.values(), divisors), divisors, dtype=wide)
-        return Column.from_numpy(
-            returns, np.fmod(shifted, divisors).astype(divisors.dtype, copy=False), valid
-        )
+        return Column.from_numpy(returns, np.fmod(shifted, divisors).astype(divisors.dtype, copy=False), valid)
 
 
 def _signed(call: CallSite) -> Signature:

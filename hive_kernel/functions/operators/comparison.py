@@ -12,16 +12,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.comparing import compare
 from hive_kernel.columns.keys import as_integers
 from hive_kernel.context import Context
-from hive_kernel.datatypes import (
-    BOOLEAN,
-    FLOAT,
-    MAX_CHAR_LENGTH,
-    STRING,
-    VOID,
-    BoundedText,
-    DataType,
-    DecimalType,
-)
+from hive_kernel.datatypes import BOOLEAN, FLOAT, MAX_CHAR_LENGTH, STRING, VOID, BoundedText, DataType, DecimalType
 from hive_kernel.functions.coercion import comparison_type
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import Argument, CallSite, Signature

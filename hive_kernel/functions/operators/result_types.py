@@ -23,9 +23,7 @@ def product_type(left: DecimalType, right: DecimalType) -> DecimalType:
 
 
 def quotient_type(left: DecimalType, right: DecimalType) -> DecimalType:
-    return _fitted(
-        _whole_digits(left) + right.scale, max(_LEAST_KEPT_SCALE, left.scale + right.precision + 1)
-    )
+    return _fitted(_whole_digits(left) + right.scale, max(_LEAST_KEPT_SCALE, left.scale + right.precision + 1))
 
 
 def remainder_type(left: DecimalType, right: DecimalType) -> DecimalType:
@@ -46,9 +44,7 @@ def numeric_signature(call: CallSite, rule: DecimalRule) -> Signature:
     shared = common_type(DOUBLE if type_.is_text or type_ == VOID else type_ for type_ in call.types)
     if shared is None or not shared.is_numeric:
         raise call.wrong_arguments()
-    return (
-        decimal_signature(call, rule) if isinstance(shared, DecimalType) else Signature([shared] * 2, shared)
-    )
+    return decimal_signature(call, rule) if isinstance(shared, DecimalType) else Signature([shared] * 2, shared)
 
 
 def decimal_signature(call: CallSite, rule: DecimalRule) -> Signature:

@@ -50,10 +50,7 @@ _MANY_PATTERNS = takes(TEXT_LIKE, least=2, variadic=True, returns=BOOLEAN)
 
 
 @scalar(
-    "likeany",
-    _MANY_PATTERNS,
-    usage="text LIKE ANY (pattern, ...)",
-    example=("'planet' LIKE ANY ('a%', 'p%')", "true"),
+    "likeany", _MANY_PATTERNS, usage="text LIKE ANY (pattern, ...)", example=("'planet' LIKE ANY ('a%', 'p%')", "true")
 )
 def like_any(text: Column, *patterns: Column) -> Column:
     """Whether `text` fits at least one of the patterns."""
@@ -61,10 +58,7 @@ def like_any(text: Column, *patterns: Column) -> Column:
 
 
 @scalar(
-    "likeall",
-    _MANY_PATTERNS,
-    usage="text LIKE ALL (pattern, ...)",
-    example=("'planet' LIKE ALL ('p%', '%s')", "false"),
+    "likeall", _MANY_PATTERNS, usage="text LIKE ALL (pattern, ...)", example=("'planet' LIKE ALL ('p%', '%s')", "false")
 )
 def like_all(text: Column, *patterns: Column) -> Column:
     """Whether `text` fits every one of the patterns."""

@@ -46,9 +46,7 @@ def str_to_map(
     for given, default in [(between_pairs, ","), (within_pair, ":")]:
         separator = or_default(given, STRING, default, text)
         check_separator(separator, context)
-        separators.append(
-            Column(STRING, separator.array.fill_null(default)) if separator.has_nulls else separator
-        )
+        separators.append(Column(STRING, separator.array.fill_null(default)) if separator.has_nulls else separator)
     return per_setting(_to_map, _STRING_MAP, text, *separators)
 
 

@@ -39,9 +39,7 @@ class UserCode:
     def each_row(self, *arguments: Column, returns: DataType, context: Context, length: int) -> Column:
         return self._column(self._calls(self.body, self._rows(arguments, length), context), returns, context)
 
-    def each_distinct_row(
-        self, *arguments: Column, returns: DataType, context: Context, length: int
-    ) -> Column:
+    def each_distinct_row(self, *arguments: Column, returns: DataType, context: Context, length: int) -> Column:
         def compute(*distinct: Column) -> Column:
             return self.each_row(*distinct, returns=returns, context=context, length=len(distinct[0]))
 
@@ -114,9 +112,7 @@ def described(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         return f"{summary} ({Path(error.filename or '').name}, line {error.lineno})"
     ours = Path(__file__).parent
-    frames = [
-        frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).parent != ours
-    ]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).parent != ours]
     if not frames:
         return summary
     return f"{summary}\n  {Path(frames[0].filename).name}, line {frames[0].lineno}: {frames[0].line}"

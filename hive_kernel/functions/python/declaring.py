@@ -46,9 +46,7 @@ class Declaration:
 
 def python_function(name: str, body: Callable[..., Any], declaration: Declaration) -> Function:
     is_class = isinstance(body, type)
-    if is_class and not (
-        declaration.kind == "udaf" and hasattr(body, "iterate") and hasattr(body, "terminate")
-    ):
+    if is_class and not (declaration.kind == "udaf" and hasattr(body, "iterate") and hasattr(body, "terminate")):
         hint = "A UDF is a function, and a UDTF a function that yields."
         raise HiveError(f"The class {body.__name__} needs the methods iterate and terminate", hint=hint)
     taking, giving = (body.iterate, body.terminate) if is_class else (body, body)  # type: ignore[attr-defined]
@@ -83,9 +81,7 @@ def _positional_parameters(body: Callable[..., Any]) -> list[Parameter]:
     try:
         parameters = inspect.signature(body).parameters.values()
     except ValueError:
-        raise HiveError(
-            f"{body!r} does not say what it takes", hint="Wrap it in a def of your own."
-        ) from None
+        raise HiveError(f"{body!r} does not say what it takes", hint="Wrap it in a def of your own.") from None
     return [item for item in parameters if item.kind not in (item.KEYWORD_ONLY, item.VAR_KEYWORD)]
 
 

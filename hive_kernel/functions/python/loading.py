@@ -86,7 +86,5 @@ def _not_found(source: str) -> HiveError:
 @cache
 def hive_classes() -> dict[str, str]:
     """The function that each of Hive's classes implements, as its DESCRIBE FUNCTION EXTENDED says."""
-    classes: dict[str, str] = json.loads(
-        resources.files(__package__).joinpath("hive_classes.json").read_bytes()
-    )
+    classes: dict[str, str] = json.loads(resources.files(__package__).joinpath("hive_classes.json").read_bytes())
     return classes

@@ -27,9 +27,7 @@ def to_python(column: Column) -> list[Any]:
         values: list[Any] = pa.array(to_pandas([""], [column])[""]).to_pylist(maps_as_pydicts="lossy")
     except OverflowError:
         hint = "Pass it as a STRING."
-        raise ExecutionError(
-            "a Python function takes no date outside the years 1 to 9999", hint=hint
-        ) from None
+        raise ExecutionError("a Python function takes no date outside the years 1 to 9999", hint=hint) from None
     return values
 
 

@@ -11,18 +11,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.decimals import Exact, Rounding
 from hive_kernel.columns.times import to_instant
 from hive_kernel.context import Context
-from hive_kernel.datatypes import (
-    BIGINT,
-    BOOLEAN,
-    DOUBLE,
-    FLOAT,
-    INT,
-    SMALLINT,
-    STRING,
-    TIMESTAMP,
-    TINYINT,
-    DataType,
-)
+from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, INT, SMALLINT, STRING, TIMESTAMP, TINYINT, DataType
 from hive_kernel.errors import ExecutionError, HiveError, did_you_mean
 from hive_kernel.functions.java_values import to_strings
 from hive_kernel.functions.reflection.classes import CLASSES
@@ -109,9 +98,7 @@ def _instance_method(name: str, types: Sequence[DataType]) -> Bound:
         if name == "getTime" and this.is_temporal:
             return BIGINT, _milliseconds
     if name == "matches" and list(types) == [STRING] * 2:
-        return BOOLEAN, lambda _, *columns: per_setting(
-            partial(java_regex.matches, whole=True), BOOLEAN, *columns
-        )
+        return BOOLEAN, lambda _, *columns: per_setting(partial(java_regex.matches, whole=True), BOOLEAN, *columns)
     if name == "replaceAll" and list(types) == [STRING] * 3:
         return STRING, lambda _, *columns: per_setting(java_regex.replace, STRING, *columns)
     raise _no_method(f"{name} of {this}", parameters, [])
@@ -132,6 +119,4 @@ def _no_method(name: str, types: Sequence[DataType], namesakes: Sequence[Method]
     if not namesakes:
         return HiveError(f"The Java method {wanted} is not known", code=10014, hint=_PYTHON_WAY)
     choices = " or ".join(f"({', '.join(map(str, method.parameters))})" for method in namesakes)
-    return HiveError(
-        f"Failed to find method {wanted}", hint=f"It takes exactly {choices}: CAST the arguments."
-    )
+    return HiveError(f"Failed to find method {wanted}", hint=f"It takes exactly {choices}: CAST the arguments.")

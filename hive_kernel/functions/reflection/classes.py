@@ -49,9 +49,7 @@ CLASSES: Mapping[str, Sequence[Method]] = {
     "java.lang.Integer": integer_class("int"),
     "java.lang.Long": integer_class("long"),
     "java.lang.Double": DOUBLE_CLASS,
-    "java.lang.Boolean": methods(
-        {"boolean parseBoolean(String)": _is_true, "boolean valueOf(String)": _is_true}
-    ),
+    "java.lang.Boolean": methods({"boolean parseBoolean(String)": _is_true, "boolean valueOf(String)": _is_true}),
     "java.lang.System": methods(
         {"long currentTimeMillis()": lambda: time.time_ns() // 10**6, "long nanoTime()": time.monotonic_ns}
     ),

@@ -47,9 +47,7 @@ INSTANCE_METHODS = methods(
         "boolean equals(String, String)": str.__eq__,
         "boolean equalsIgnoreCase(String, String)": lambda left, right: left.lower() == right.lower(),
         "int compareTo(String, String)": _difference,
-        "int compareToIgnoreCase(String, String)": lambda left, right: _difference(
-            left.lower(), right.lower()
-        ),
+        "int compareToIgnoreCase(String, String)": lambda left, right: _difference(left.lower(), right.lower()),
         "int indexOf(String, String)": str.find,
         "int indexOf(String, String, int)": lambda text, sought, start: text.find(sought, max(start, 0)),
         "int lastIndexOf(String, String)": str.rfind,

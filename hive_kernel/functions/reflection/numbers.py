@@ -49,11 +49,7 @@ def _rounded(bits: int, number: float) -> int:
 
 
 def _parsed(bits: int, text: str, radix: int = 10) -> int:
-    if (
-        not re.fullmatch(r"[+-]?[0-9a-zA-Z]+", text)
-        or not radix
-        or wrapped(int(text, radix), bits) != int(text, radix)
-    ):
+    if not re.fullmatch(r"[+-]?[0-9a-zA-Z]+", text) or not radix or wrapped(int(text, radix), bits) != int(text, radix):
         raise ValueError(f'NumberFormatException For input string: "{text}"')
     return int(text, radix)
 
@@ -124,9 +120,7 @@ DOUBLE_CLASS = methods(
 
 MATH_CLASS = methods(
     {
-        **{
-            f"double {name}(double)": partial(_quietly, body) for name, body in _FUNCTIONS_OF_A_DOUBLE.items()
-        },
+        **{f"double {name}(double)": partial(_quietly, body) for name, body in _FUNCTIONS_OF_A_DOUBLE.items()},
         **{
             f"double {name}(double, double)": partial(_quietly, body)
             for name, body in _FUNCTIONS_OF_TWO_DOUBLES.items()

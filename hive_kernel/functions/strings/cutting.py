@@ -78,9 +78,7 @@ def right(text: Column, count: Column) -> Column:
 
 
 @scalar(
-    "substring_index",
-    takes(TEXT, TEXT, INTEGER),
-    example=("substring_index('www.apache.org', '.', 2)", "www.apache"),
+    "substring_index", takes(TEXT, TEXT, INTEGER), example=("substring_index('www.apache.org', '.', 2)", "www.apache")
 )
 def substring_index(text: Column, delimiter: Column, count: Column) -> Column:
     """What comes before the `count`th delimiter; for a negative count, after that one from the end."""
@@ -88,9 +86,7 @@ def substring_index(text: Column, delimiter: Column, count: Column) -> Column:
     if not (delimiter.has_nulls or count.has_nulls):
         return parts
     # Hive stops at an empty argument before it sees that a later one is NULL.
-    is_empty = pc.or_kleene(
-        pc.equal(text.array, ""), pc.and_(text.array.is_valid(), pc.equal(delimiter.array, ""))
-    )
+    is_empty = pc.or_kleene(pc.equal(text.array, ""), pc.and_(text.array.is_valid(), pc.equal(delimiter.array, "")))
     return Column(STRING, pc.if_else(is_empty, fixed_text(""), parts.array))
 
 

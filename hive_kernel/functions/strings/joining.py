@@ -53,10 +53,7 @@ def concat(*parts: Column, returns: DataType, length: int) -> Column:
         return Column.constant(returns, "", length)
     first, *rest = (printed(part) if part.type == BOOLEAN else part for part in parts)
     nothing = pa.scalar("", returns.arrow)
-    datums = [
-        first.array if all(part.is_constant for part in rest) else first.datum,
-        *(p.datum for p in rest),
-    ]
+    datums = [first.array if all(part.is_constant for part in rest) else first.datum, *(p.datum for p in rest)]
     return Column(returns, pc.binary_join_element_wise(*datums, nothing))
 
 
@@ -82,9 +79,7 @@ def concat_with_separator(separator: Column, *parts: Column) -> Column:
     joined, nothing = datums[0], fixed_text("")
     for datum in datums[1:]:
         joined = pc.coalesce(pc.binary_join_element_wise(joined, datum, separator.datum), joined, datum)
-    return Column(
-        STRING, pc.if_else(pc.is_valid(separator.datum), joined.fill_null(nothing), fixed_text(None))
-    )
+    return Column(STRING, pc.if_else(pc.is_valid(separator.datum), joined.fill_null(nothing), fixed_text(None)))
 
 
 def _joined_elements(arrays: Column, separator: Column) -> Column:
@@ -114,9 +109,7 @@ def field(value: Column, *candidates: Column) -> Column:
     positions = np.zeros(len(value), np.int32)
     for position, candidate in reversed(list(enumerate(candidates, 1))):
         if candidate.type.name == value.type.name != VOID.name:
-            positions[Column(BOOLEAN, pc.equal(as_text(value).array, as_text(candidate).datum)).values()] = (
-                position
-            )
+            positions[Column(BOOLEAN, pc.equal(as_text(value).array, as_text(candidate).datum)).values()] = position
     return Column.from_numpy(INT, positions)
 
 

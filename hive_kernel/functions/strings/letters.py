@@ -20,9 +20,7 @@ from hive_kernel.datatypes import BOOLEAN, STRING, DataType
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.text_calls import PRIMITIVE_AS_TEXT, TEXT, TEXT_LIKE, method, takes
 
-_KEEPS_TEXT_TYPE = takes(
-    PRIMITIVE_AS_TEXT, returns=lambda call: call.types[0] if call.types[0].is_text else STRING
-)
+_KEEPS_TEXT_TYPE = takes(PRIMITIVE_AS_TEXT, returns=lambda call: call.types[0] if call.types[0].is_text else STRING)
 # Arrow changes one character into one, whatever its neighbours; these need more, as ß does to become SS.
 _SPECIAL_CASES = "[ßİŉǰΐΣΰևẖ-ẚ\u1f50-\u1fff\ufb00-\ufb17]"
 # To Java a no-break space is not white space.

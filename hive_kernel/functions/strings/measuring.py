@@ -47,9 +47,7 @@ def first_byte(text: Column) -> Column:
 
 
 @scalar(
-    "levenshtein",
-    takes(TEXT.or_null(), TEXT.or_null(), returns=INT),
-    example=("levenshtein('kitten', 'sitting')", "3"),
+    "levenshtein", takes(TEXT.or_null(), TEXT.or_null(), returns=INT), example=("levenshtein('kitten', 'sitting')", "3")
 )
 def levenshtein(first: Column, second: Column) -> Column:
     """The fewest characters to insert, delete or change to turn one string into the other."""

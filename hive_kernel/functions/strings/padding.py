@@ -84,18 +84,14 @@ def right_pad(text: Column, width: Column, fill: Column) -> Column:
 
 def _character_code(call: CallSite) -> Signature:
     target = BIGINT if all(type_.is_integral for type_ in call.types) else DOUBLE
-    return method(Parameter("a number", lambda type_: type_.is_numeric or type_.is_text, target).or_null())(
-        call
-    )
+    return method(Parameter("a number", lambda type_: type_.is_numeric or type_.is_text, target).or_null())(call)
 
 
 @scalar("chr", _character_code, example=("chr(65)", "A"))
 def character(code: Column) -> Column:
     """The Latin-1 character whose code is `code` modulo 256; the empty string for a negative code."""
     codes = code.values()
-    shorts = (truncated(codes, np.int32) if code.type == DOUBLE else codes).astype(
-        np.int16
-    )  # as Hive casts it
+    shorts = (truncated(codes, np.int32) if code.type == DOUBLE else codes).astype(np.int16)  # as Hive casts it
     places = np.where((codes < 0) | (shorts < 0), _LATIN_1_SIZE, shorts % _LATIN_1_SIZE)
     if (valid := code.valid()) is not None:
         places[~valid] = -1

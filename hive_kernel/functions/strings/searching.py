@@ -24,9 +24,7 @@ from hive_kernel.functions.text_calls import (
 )
 
 
-@scalar(
-    "instr", takes(PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT, returns=INT), example=("instr('banana', 'an')", "2")
-)
+@scalar("instr", takes(PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT, returns=INT), example=("instr('banana', 'an')", "2"))
 def instr(text: Column, sought: Column) -> Column:
     """Where `sought` first starts in `text`, counting from 1; 0 if it is not there."""
     return locate(sought, text)

@@ -73,11 +73,7 @@ def _moved(start: Column, step: Column, sign: int, returns: DataType, context: C
         return Column.from_numpy(returns, start.values() + months, valid)
     instants = None if returns == DATE else _elapsed(start, context)
     days = days_of(start) if instants is None else instants.days
-    days = (
-        tabulated(lambda each: months_later(each, months), days)
-        if len(step) == 1
-        else months_later(days, months)
-    )
+    days = tabulated(lambda each: months_later(each, months), days) if len(step) == 1 else months_later(days, months)
     if instants is None:
         return dates_of(days, valid)
     return instants._replace(valid=valid).on_days(days).on_wall(context.zone).timestamps()
@@ -129,9 +125,7 @@ def interval(unit: Column, amount: Column, *, returns: DataType, context: Contex
 
 def _whole_units(name: str, counts: Column, returns: DataType) -> Column:
     if name in _MONTHS_IN:
-        return Column.from_numpy(
-            returns, (counts.values() * _MONTHS_IN[name]).astype(np.int32), counts.valid()
-        )
+        return Column.from_numpy(returns, (counts.values() * _MONTHS_IN[name]).astype(np.int32), counts.valid())
     return Moments(counts.values() * _SECONDS_IN[name], 0, counts.valid()).counted_as(returns)
 
 

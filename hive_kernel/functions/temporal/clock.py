@@ -29,9 +29,7 @@ def now(context: Context) -> Moments:
         return Moments(np.array([seconds]), nanos - nanos % MILLISECOND)
     moments = read_timestamps(Column.of(STRING, [fixed]))
     if moments.valid is not None and not moments.valid.all():
-        raise HiveError(
-            f"{_FIXED_CLOCK} must be yyyy-MM-dd HH:mm:ss, not {fixed}", hint=f"RESET {_FIXED_CLOCK};"
-        )
+        raise HiveError(f"{_FIXED_CLOCK} must be yyyy-MM-dd HH:mm:ss, not {fixed}", hint=f"RESET {_FIXED_CLOCK};")
     return moments.as_instants(context.zone)
 
 
@@ -54,9 +52,7 @@ def _time_and_zone(call: CallSite) -> Signature:
     return Signature([TIMESTAMP, STRING], TIMESTAMP)
 
 
-def _shifted(
-    shift: Callable[[Moments, tzinfo], Moments], times: Column, zones: Column, context: Context
-) -> Column:
+def _shifted(shift: Callable[[Moments, tzinfo], Moments], times: Column, zones: Column, context: Context) -> Column:
     def in_zone(timestamps: Column, name: str) -> Column:
         if (zone := java_zone(name)) is None:
             text = f"Java knows no time zone {name[:40]!r}, and takes it for UTC."

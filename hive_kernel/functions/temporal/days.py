@@ -9,15 +9,7 @@ import numpy as np
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.selection import Mask
-from hive_kernel.columns.times.calendar import (
-    DAY_NAMES,
-    civil,
-    day_number,
-    month_length,
-    table_of,
-    tabulated,
-    weekday,
-)
+from hive_kernel.columns.times.calendar import DAY_NAMES, civil, day_number, month_length, table_of, tabulated, weekday
 from hive_kernel.columns.times.formatting import format_days
 from hive_kernel.columns.times.moments import dates_of
 from hive_kernel.columns.times.printing import DATE_PATTERN
@@ -87,9 +79,7 @@ def _count_or_null(type_: DataType) -> DataType | None:
 
 
 @scalar(
-    "add_months",
-    taking([time_or_null, _count_or_null], STRING),
-    example=("add_months('2024-02-29', 1)", "2024-03-31"),
+    "add_months", taking([time_or_null, _count_or_null], STRING), example=("add_months('2024-02-29', 1)", "2024-03-31")
 )
 def add_months(date: Column, months: Column, *, context: Context) -> Column:
     """The date so many months later. The last day of a month goes to the last day of the other."""
@@ -112,17 +102,13 @@ def last_day(date: Column, *, context: Context) -> Column:
     return moved_as_text(lambda days: day_number(civil(days).months + 1) - 1, date, context)
 
 
-@scalar(
-    "next_day", taking([time_or_null, word], STRING), example=("next_day('2024-03-15', 'MON')", "2024-03-18")
-)
+@scalar("next_day", taking([time_or_null, word], STRING), example=("next_day('2024-03-15', 'MON')", "2024-03-18"))
 def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
     """The first later date that falls on this day of the week: 'MO', 'MON' or 'MONDAY'."""
 
     def following(dates: Column, name: str) -> Column:
         if (wanted := _WEEKDAYS.get(name.upper())) is None:
-            context.notify(
-                f"next_day gives NULL for {name[:20]!r}: name a day as 'MON' or 'MONDAY'.", topic="day"
-            )
+            context.notify(f"next_day gives NULL for {name[:20]!r}: name a day as 'MON' or 'MONDAY'.", topic="day")
             return Column.constant(STRING, None, len(dates))
         return moved_as_text(lambda days: days + 7 - weekday(days, wanted), dates, context)
 
@@ -130,19 +116,14 @@ def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
 
 
 @scalar(
-    "months_between",
-    taking([time, time], DOUBLE),
-    example=("months_between('2024-03-20', '2024-01-05')", "2.48387097"),
+    "months_between", taking([time, time], DOUBLE), example=("months_between('2024-03-20', '2024-01-05')", "2.48387097")
 )
 def months_between(end: Column, start: Column, *, context: Context) -> Column:
     """The months from `start` to `end`, of 31 days each; whole between like days, or two last days."""
     one, other = (
         read_moments(column.slice(0, 1) if column.is_constant else column, context) for column in (end, start)
     )
-    (month, day, is_last), (other_month, other_day, other_is_last) = (
-        _in_month(one.days),
-        _in_month(other.days),
-    )
+    (month, day, is_last), (other_month, other_day, other_is_last) = (_in_month(one.days), _in_month(other.days))
     seconds = (day - other_day) * DAY + (one.second_of_day - other.second_of_day)
     seconds = seconds * ((day != other_day) & ~(is_last & other_is_last))
     months = np.round(month - other_month + seconds / (_DAYS_A_MONTH * DAY), 8)

@@ -17,14 +17,7 @@ from hive_kernel.datatypes import BIGINT, STRING, TIMESTAMP, VOID
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature, converting
-from hive_kernel.functions.temporal.arguments import (
-    accepted,
-    for_each_option,
-    read_moments,
-    taking,
-    time,
-    word,
-)
+from hive_kernel.functions.temporal.arguments import accepted, for_each_option, read_moments, taking, time, word
 from hive_kernel.functions.temporal.clock import now
 from hive_kernel.functions.temporal.traps import check_reading, check_seconds, check_writing
 
@@ -92,9 +85,7 @@ def _to_unix_timestamp(call: CallSite) -> Signature:
 
 
 @scalar(
-    "to_unix_timestamp",
-    _to_unix_timestamp,
-    example=("to_unix_timestamp('1970-01-02 +0000', 'yyyy-MM-dd Z')", "86400"),
+    "to_unix_timestamp", _to_unix_timestamp, example=("to_unix_timestamp('1970-01-02 +0000', 'yyyy-MM-dd Z')", "86400")
 )
 def to_unix_timestamp(time: Column, pattern: Column | None = None, *, context: Context) -> Column:
     """Seconds since 1970 of a time in the session's zone; a string is yyyy-MM-dd HH:mm:ss by default."""
@@ -126,11 +117,7 @@ def _report_unread(text: Column, valid: Mask, pattern: str, context: Context) ->
         context.notify(notice, date_conversion(example, TIMESTAMP), topic=f"unread {pattern}")
 
 
-@scalar(
-    "unix_timestamp",
-    _to_unix_timestamp,
-    example=("unix_timestamp('02/01/1970 UTC', 'dd/MM/yyyy z')", "86400"),
-)
+@scalar("unix_timestamp", _to_unix_timestamp, example=("unix_timestamp('02/01/1970 UTC', 'dd/MM/yyyy z')", "86400"))
 def unix_timestamp(
     time: Column | None = None, pattern: Column | None = None, *, context: Context, length: int
 ) -> Column:
@@ -140,11 +127,7 @@ def unix_timestamp(
     return to_unix_timestamp(time, pattern, context=context)
 
 
-@scalar(
-    "to_epoch_milli",
-    converting([TIMESTAMP], BIGINT),
-    example=("to_epoch_milli(cast(1.5 AS TIMESTAMP))", "1500"),
-)
+@scalar("to_epoch_milli", converting([TIMESTAMP], BIGINT), example=("to_epoch_milli(cast(1.5 AS TIMESTAMP))", "1500"))
 def to_epoch_milli(timestamp: Column, *, context: Context) -> Column:
     """The milliseconds since 1970 of a time in the session's zone."""
     seconds, nanos, valid = Moments.of(timestamp).as_instants(context.zone)

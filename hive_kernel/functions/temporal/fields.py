@@ -15,15 +15,7 @@ from hive_kernel.columns.times.parsing import completed
 from hive_kernel.columns.times.printing import TIME_PATTERN, TIMESTAMP_PATTERN, magnitude
 from hive_kernel.columns.times.zones import DAY
 from hive_kernel.context import Context
-from hive_kernel.datatypes import (
-    DATE,
-    INT,
-    INTERVAL_DAY_TIME,
-    INTERVAL_YEAR_MONTH,
-    STRING,
-    TIMESTAMP,
-    DataType,
-)
+from hive_kernel.datatypes import DATE, INT, INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH, STRING, TIMESTAMP, DataType
 from hive_kernel.functions.coercion import converts_implicitly
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature, Typing

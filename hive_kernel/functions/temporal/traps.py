@@ -28,9 +28,7 @@ def check_letters(pattern: str, context: Context) -> None:
 def check_reading(pattern: str, context: Context) -> None:
     check_letters(pattern, context)
     if _lacks_week(pattern):
-        _suggest(
-            "YYYY is the year of the week, and makes Java ignore the month and day.", pattern, "Y", context
-        )
+        _suggest("YYYY is the year of the week, and makes Java ignore the month and day.", pattern, "Y", context)
 
 
 def check_writing(pattern: str, moments: Moments, context: Context) -> None:

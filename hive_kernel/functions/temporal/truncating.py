@@ -64,9 +64,7 @@ def trunc(value: Column, unit: Column | None = None, *, returns: DataType, conte
         return moved_as_text(partial(period_start, months_long=_MONTHS_LONG[name]), dates, context)
 
     unit = Column.constant(INT, 0, len(value)) if unit is None else unit
-    return for_each_option(
-        first_days if returns == STRING else partial(_cut, returns=returns), value, unit, returns
-    )
+    return for_each_option(first_days if returns == STRING else partial(_cut, returns=returns), value, unit, returns)
 
 
 def _cut(numbers: Column, places: int, returns: DataType) -> Column:
@@ -111,9 +109,7 @@ def _timestamp(call: CallSite) -> Signature:
     return Signature([TIMESTAMP], TIMESTAMP)
 
 
-def _declare_floor(
-    unit: str, seconds_long: int, first_day: Callable[[Numbers], Numbers] | None, gives: str
-) -> None:
+def _declare_floor(unit: str, seconds_long: int, first_day: Callable[[Numbers], Numbers] | None, gives: str) -> None:
     def floor(timestamp: Column, *, context: Context) -> Column:
         counts = whole_units(timestamp, seconds_long)
         counts = counts if first_day is None else tabulated(first_day, counts)
@@ -121,9 +117,7 @@ def _declare_floor(
         return (floors.existing(context.zone) if seconds_long == DAY else floors).timestamps()
 
     floor.__doc__ = f"The start of the timestamp's {unit}, also written FLOOR(timestamp TO {unit.upper()})."
-    scalar(f"floor_{unit}", _timestamp, example=(f"floor_{unit}(TIMESTAMP '2024-05-15 17:45:30.5')", gives))(
-        floor
-    )
+    scalar(f"floor_{unit}", _timestamp, example=(f"floor_{unit}(TIMESTAMP '2024-05-15 17:45:30.5')", gives))(floor)
 
 
 _declare_floor("second", 1, None, "2024-05-15 17:45:30")

@@ -73,9 +73,7 @@ class FramedAggregate:
         for first, last in pairwise([*batches, len(sizes)]):
             self.context.stop_if_cancelled()
             groups = Groups(owners(sizes[first:last]), int(last - first))
-            results.append(
-                self._of_groups(groups, _take(arguments, runs(starts[first:last], sizes[first:last])))
-            )
+            results.append(self._of_groups(groups, _take(arguments, runs(starts[first:last], sizes[first:last]))))
         return concatenate(results)
 
     def _merged(self, steps: Steps, starts: Indices, sizes: Indices, arguments: Sequence[Column]) -> Column:

@@ -26,9 +26,7 @@ def _shift_typing(call: CallSite) -> Signature:
     if rest and (rest[0].type != INT or rest[0].constant is None or rest[0].constant.value is None):
         raise ArgumentError(f"{call.name} amount must be a constant integer value")
     if rest and rest[0].constant is not None and rest[0].constant.value < 0:
-        raise ArgumentError(
-            f"{call.name} amount can not be negative", hint="lag looks back; lead looks ahead."
-        )
+        raise ArgumentError(f"{call.name} amount can not be negative", hint="lag looks back; lead looks ahead.")
     if len(rest) == 2 and not can_cast(rest[1].type, value.type):
         raise wrong_type(call, 2, str(value.type))
     return Signature([value.type, INT, value.type][: len(call.arguments)], value.type)
@@ -50,9 +48,7 @@ def lag(frames: Frames, value: Column, offset: Column | None = None, default: Co
 
 
 @window("lead", _shift_typing, example=example("lead(x, 2, 0)", 20, 30, 0, 0))
-def lead(
-    frames: Frames, value: Column, offset: Column | None = None, default: Column | None = None
-) -> Column:
+def lead(frames: Frames, value: Column, offset: Column | None = None, default: Column | None = None) -> Column:
     """The value `offset` rows later (1 if not given); `default` or NULL past the partition's edge."""
     rows = frames.window.rows + (1 if offset is None else offset.value)
     return _shifted(value, rows, rows < frames.window.partitions.end, default)

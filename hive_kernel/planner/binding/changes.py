@@ -41,13 +41,9 @@ def changed_table(change: Change, binder: Binder) -> Table:
             raise HiveError(f"Cannot update or delete the rows of a view: {table.qualified_name}")
         if table.is_insert_only:
             message = f"Attempt to do update or delete on table {table.qualified_name} that is insert-only"
-            raise HiveError(
-                message, hint="Create it without 'transactional_properties', or use INSERT OVERWRITE."
-            )
+            raise HiveError(message, hint="Create it without 'transactional_properties', or use INSERT OVERWRITE.")
         if not table.is_transactional:
-            message = (
-                f"Attempt to do update or delete on table {table.qualified_name} that is not transactional"
-            )
+            message = f"Attempt to do update or delete on table {table.qualified_name} that is not transactional"
             hint = "Create it STORED AS ORC TBLPROPERTIES ('transactional'='true'), or use INSERT OVERWRITE."
             # Hive looks at its transaction manager first. A transactional table needs none here.
             has_manager = (binder.context.settings.get("hive.txn.manager") or "").endswith("DbTxnManager")
@@ -60,19 +56,13 @@ def bind_existing_rows(change: Change, table: Table, binder: Binder) -> Sink:
     plan, scope = bind_source(change.target, binder)
     old = {entry.name: entry.field for entry in scope.starred()}
     # With no source, every row matches the one row of a query that has no FROM.
-    source, matched, true = (
-        bind_source(change.source, binder),
-        Field("matched", BOOLEAN),
-        Literal.of(BOOLEAN, True),
-    )
+    source, matched, true = (bind_source(change.source, binder), Field("matched", BOOLEAN), Literal.of(BOOLEAN, True))
     clause = Clause(binder, scope.beside(source.scope), subqueries := Subqueries(binder.context))
     on = replace(clause, subqueries=None).condition(change.on) if change.on else true
     tests = [all_of([matched, *([clause.condition(when)] if when else [])]) for when, _ in change.matched]
     partition_fields = {old[column.name] for column in table.partition_columns}
     parts = conjuncts(on if change.on else tests[0])
-    plan = filtered(
-        plan, [part for part in parts if part.references <= partition_fields and part.is_deterministic]
-    )
+    plan = filtered(plan, [part for part in parts if part.references <= partition_fields and part.is_deterministic])
     marked = extended(source.plan, {matched: true})
     plan = Join(plan, marked, JoinKind.SINGLE, residual=on, second_match=_SECOND_MATCH)
 
@@ -111,9 +101,7 @@ def _assigned(assignments: Mapping[str, Assignment], table: Table, clause: Claus
             if any(column.name == name for column in table.partition_columns):
                 raise HiveError("Updating values of partition columns is not supported", code=10292)
             if table.bucketing and name in table.bucketing.columns:
-                raise HiveError(
-                    f"Updating values of bucketing columns is not supported. Column {name}.", code=10302
-                )
+                raise HiveError(f"Updating values of bucketing columns is not supported. Column {name}.", code=10302)
             if name not in columns:
                 message = f"Target column {name} of set clause is not found in table {table.qualified_name}"
                 raise HiveError(message, hint=did_you_mean(name, columns))

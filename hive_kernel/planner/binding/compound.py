@@ -51,33 +51,25 @@ def _shared_types(operands: Sequence[Relation], span: Span) -> list[DataType]:
     for operand in operands[1:]:
         if len(operand.fields) != len(types):
             raise HiveError(
-                f"{mismatch}: one has {counted(len(types), 'column')}, the other {len(operand.fields)}",
-                span=span,
+                f"{mismatch}: one has {counted(len(types), 'column')}, the other {len(operand.fields)}", span=span
             )
         for position, field in enumerate(operand.fields):
             if (shared := union_type(types[position], field.type)) is None:
                 reason = f"is of type {types[position]} on first table and type {field.type} on second table"
                 message = f"{mismatch}: Column {operands[0].names[position]} {reason}"
-                raise HiveError(
-                    message, span=span, hint="Columns pair up by position. Cast one to the other's type."
-                )
+                raise HiveError(message, span=span, hint="Columns pair up by position. Cast one to the other's type.")
             types[position] = shared
     return types
 
 
 def _union(
-    operands: Sequence[Relation],
-    fields: Sequence[Field],
-    context: Context,
-    tags: Sequence[Sequence[Expr]] = (),
+    operands: Sequence[Relation], fields: Sequence[Field], context: Context, tags: Sequence[Sequence[Expr]] = ()
 ) -> Union:
     """UNION ALL; with `tags`, each operand's rows end with its own."""
     branches = []
     for position, operand in enumerate(operands):
         pairs = zip([*operand.fields, *(tags[position] if tags else ())], fields, strict=True)
-        outputs = {
-            Field(field.name, field.type): cast_to(value, field.type, context) for value, field in pairs
-        }
+        outputs = {Field(field.name, field.type): cast_to(value, field.type, context) for value, field in pairs}
         branches.append(Project(operand.plan, outputs))
     return Union(tuple(branches), tuple(fields))
 
@@ -89,9 +81,7 @@ def _by_counting(
     zero, one = Literal.of(BIGINT, 0), Literal.of(BIGINT, 1)
     sides = Field("in_first", BIGINT), Field("in_second", BIGINT)
     tagged = _union(operands, [*fields, *sides], context, [(one, zero), (zero, one)])
-    counts = {
-        Field(side.name, BIGINT): AggregateCall(*aggregate_of("sum", [side], context)) for side in sides
-    }
+    counts = {Field(side.name, BIGINT): AggregateCall(*aggregate_of("sum", [side], context)) for side in sides}
     tallied = Aggregate(tagged, {field: field for field in fields}, counts)
     first, second = counts
     intersects = query.operator == "intersect"

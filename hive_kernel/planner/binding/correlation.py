@@ -56,12 +56,8 @@ def decorrelate(plan: Plan, value: Expr, outer: Plan, kind: str, context: Contex
             having += conjuncts(top.predicate)
         (top,) = top.inputs
     if isinstance(top, Aggregate) and not top.keys:
-        if kind == "in" and any(
-            item.function.name == "count" and item.arguments for item in top.calls.values()
-        ):
-            raise HiveError(
-                "Unsupported SubQuery Expression: IN cannot take a correlated count(x)", code=10249
-            )
+        if kind == "in" and any(item.function.name == "count" and item.arguments for item in top.calls.values()):
+            raise HiveError("Unsupported SubQuery Expression: IN cannot take a correlated count(x)", code=10249)
         totals = {field: _or_when_empty(field, item, context) for field, item in top.calls.items()}
         present = all_of(having).substitute(totals)
         present = predicate("nvl", present, Literal.of(BOOLEAN, False)) if having else present
@@ -113,13 +109,9 @@ class _Puller:
         if isinstance(plan, Join):
             return self._pull_from_join(plan)
         if any(isinstance(node, Window) and _free_fields(node) for node in plan.walk()):
-            message = (
-                "Unsupported SubQuery Expression: Correlated Sub Queries cannot contain Windowing clauses"
-            )
+            message = "Unsupported SubQuery Expression: Correlated Sub Queries cannot contain Windowing clauses"
             raise HiveError(message, code=10249)
-        if isinstance(plan, Project | Generate | Arrange | Aggregate) and not self._is_correlated(
-            *plan.expressions()
-        ):
+        if isinstance(plan, Project | Generate | Arrange | Aggregate) and not self._is_correlated(*plan.expressions()):
             inner, pulled = self.pull(plan.input)
             if isinstance(plan, Aggregate):
                 return self._pull_through_groups(plan, inner, pulled)
@@ -148,9 +140,7 @@ class _Puller:
             pulled = _same_as(copies)
         return replace(join, left=left, right=right, residual=all_of(own)), from_left + pulled
 
-    def _pull_through_groups(
-        self, groups: Aggregate, inner: Plan, pulled: list[Expr]
-    ) -> tuple[Plan, list[Expr]]:
+    def _pull_through_groups(self, groups: Aggregate, inner: Plan, pulled: list[Expr]) -> tuple[Plan, list[Expr]]:
         """Group by what the outer row is compared with too."""
         if groups.grouping_sets:
             raise _too_deep()
@@ -158,9 +148,7 @@ class _Puller:
         if len(sides) == len(pulled):
             keys = {Field("key", own.type): own for own, _ in sides}
             names = ["=" if condition.is_call("=") else "<=>" for condition in pulled]
-            conditions = [
-                predicate(name, key, side[1]) for name, key, side in zip(names, keys, sides, strict=True)
-            ]
+            conditions = [predicate(name, key, side[1]) for name, key, side in zip(names, keys, sides, strict=True)]
             return replace(groups, input=inner, keys={**groups.keys, **keys}), conditions
         # Anything but equalities is tried against each distinct outer value, which then is a key.
         values, copies = self._outer_values(pulled)
@@ -190,7 +178,5 @@ def _same_as(copies: Mapping[Field, Field]) -> list[Expr]:
 
 
 def _too_deep() -> UnsupportedError:
-    hint = (
-        "Name the outer query's columns in the subquery's own WHERE, with no LIMIT or UNION over it; or join."
-    )
+    hint = "Name the outer query's columns in the subquery's own WHERE, with no LIMIT or UNION over it; or join."
     return UnsupportedError("This subquery cannot be turned into a join", hint=hint)

@@ -15,12 +15,7 @@ from hive_kernel.functions.literals import literal_column
 from hive_kernel.functions.scope import Macro
 from hive_kernel.planner.binding.binder import Binder
 from hive_kernel.planner.binding.grouping import Grouping
-from hive_kernel.planner.binding.mistakes import (
-    check_backslashes,
-    check_comparison,
-    unknown_column,
-    unknown_function,
-)
+from hive_kernel.planner.binding.mistakes import check_backslashes, check_comparison, unknown_column, unknown_function
 from hive_kernel.planner.binding.scope import Entry, Scope
 from hive_kernel.planner.binding.subqueries import Subqueries
 from hive_kernel.planner.binding.windows import Windows
@@ -57,9 +52,7 @@ class Clause:
         expression = self.bind(node)
         if expression.type not in (BOOLEAN, VOID):
             hint = "A condition is true or false, as in `x > 0` or `x IS NOT NULL`."
-            raise HiveError(
-                f"The condition has type {expression.type}, not boolean", span=node.span, hint=hint
-            )
+            raise HiveError(f"The condition has type {expression.type}, not boolean", span=node.span, hint=hint)
         return cast_to(expression, BOOLEAN, self.binder.context)
 
     def arguments(self, nodes: Iterable[tree.Expression]) -> list[Expr]:

@@ -38,9 +38,7 @@ class Grouping:
                 "Grouping sets aggregations (with rollups or cubes) are not allowed if aggregation function"
                 " parameters overlap with the aggregation functions columns"
             )
-            raise HiveError(
-                message, code=10210, hint="In a subquery, select the column twice, under two names."
-            )
+            raise HiveError(message, code=10210, hint="In a subquery, select the column twice, under two names.")
         aggregate = AggregateCall(function, *typed_arguments(function, arguments, self._context), distinct)
         if aggregate not in self._calls:
             names = ", ".join(item.name if isinstance(item, Field) else "..." for item in arguments)
@@ -99,22 +97,16 @@ class Grouping:
 
     def _check_settings(self) -> None:
         settings = self._context.settings
-        if sum(aggregate.distinct for aggregate in self._calls) > 1 and settings.flag(
-            "hive.groupby.skewindata"
-        ):
+        if sum(aggregate.distinct for aggregate in self._calls) > 1 and settings.flag("hive.groupby.skewindata"):
             hint = "Count each in a query of its own, or SET hive.groupby.skewindata=false;"
-            raise HiveError(
-                "DISTINCT on different columns not supported with skew in data", code=10022, hint=hint
-            )
+            raise HiveError("DISTINCT on different columns not supported with skew in data", code=10022, hint=hint)
         if self._sets and not settings.flag("hive.map.aggr"):
             message = "Grouping sets aggregations are not allowed if map-side aggregation is turned off"
             raise HiveError(message, code=10209, hint="SET hive.map.aggr=true;")
 
     def _not_grouped(self, column: Entry, node: tree.Expression) -> HiveError:
         name = column.name
-        mentions = (
-            part for part in node.walk() if isinstance(part, tree.Name | tree.Dot) and part.name == name
-        )
+        mentions = (part for part in node.walk() if isinstance(part, tree.Name | tree.Dot) and part.name == name)
         mention = next(mentions, node)
         hint = f"A group has many values of {name}. Add it to GROUP BY, or aggregate it, as in max({name})."
         if any(isinstance(key, Literal) and key.type == INT for key in self._keys):

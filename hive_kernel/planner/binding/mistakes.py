@@ -35,9 +35,7 @@ _HIVE_SPELLINGS = {
 }
 _TAKE_PATTERNS = ("rlike", "regexp_extract", "regexp_extract_all", "regexp_replace", "split", "str_to_map")
 # The group is an escape that a regular expression needs and a string literal drops. In [...], \. needs none.
-_DROPPED_ESCAPE = re.compile(
-    r"(\\[dDwWsSbBp.|()\[{*+?^$])|\\\\(?:\\\\|.)|\\.|\[(?:\\[^dDwWsSp]|[^\]\\])*\]", re.DOTALL
-)
+_DROPPED_ESCAPE = re.compile(r"(\\[dDwWsSbBp.|()\[{*+?^$])|\\\\(?:\\\\|.)|\\.|\[(?:\\[^dDwWsSp]|[^\]\\])*\]", re.DOTALL)
 
 
 def unknown_column(name: str, scope: Scope, aliases: Iterable[str], code: int) -> HiveError:

@@ -30,9 +30,7 @@ def position_of(node: tree.Expression, clause: str, count: int, settings: Settin
     return int(node.text) - 1
 
 
-def ordered(
-    relation: Relation, ordering: tree.Ordering, binder: Binder, order_by: Sequence[SortKey] = ()
-) -> Relation:
+def ordered(relation: Relation, ordering: tree.Ordering, binder: Binder, order_by: Sequence[SortKey] = ()) -> Relation:
     """A query's rows, arranged by its own columns unless `order_by` is bound already, and limited."""
     plan, scope = relation
     clause, settings = Clause(binder, scope), binder.context.settings

@@ -33,9 +33,7 @@ class Scope:
         for entry in self.entries:
             self._by_name.setdefault(entry.name, []).append(entry)
 
-    def find(
-        self, table: str | None, name: str, span: Span | None = None, code: int | None = None
-    ) -> Entry | None:
+    def find(self, table: str | None, name: str, span: Span | None = None, code: int | None = None) -> Entry | None:
         """The column, if there is one. `span` and `code` go into the error where there are several."""
         named = self._by_name.get(name, [])
         if table is not None:
@@ -44,9 +42,7 @@ class Scope:
         if len({entry.field for entry in found}) > 1:
             choices = " or ".join(f"{entry.table}.{name}" for entry in found if entry.table)
             hint = f"Say which: {choices}." if choices else "Give the columns different aliases."
-            raise HiveError(
-                f"Column {name} Found in more than One Tables/Subqueries", code=code, span=span, hint=hint
-            )
+            raise HiveError(f"Column {name} Found in more than One Tables/Subqueries", code=code, span=span, hint=hint)
         return found[0] if found else None
 
     def starred(self, table: str | None = None) -> list[Entry]:

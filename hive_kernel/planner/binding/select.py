@@ -40,12 +40,8 @@ MAX_SELECTS = 5000
 @bind_query.register
 def bind_select(select: tree.Select, binder: Binder) -> Relation:
     if next(binder.selects) >= MAX_SELECTS:
-        message = (
-            f"the statement has more than {MAX_SELECTS:,} SELECTs, counting its views' and WITH queries'"
-        )
-        raise HiveError(
-            message, hint="Store a part of it in a table first, with CREATE TEMPORARY TABLE ... AS."
-        )
+        message = f"the statement has more than {MAX_SELECTS:,} SELECTs, counting its views' and WITH queries'"
+        raise HiveError(message, hint="Store a part of it in a table first, with CREATE TEMPORARY TABLE ... AS.")
     plan, scope = bind_source(select.source, binder, select.hints)
     subqueries = Subqueries(binder.context)
     rows = Clause(binder, scope, subqueries)
@@ -71,9 +67,7 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     plan = windows.applied_to(plan, clause)
     if qualify is not None:
         plan = _kept(plan, qualify, selected, subqueries)
-    plan = subqueries.joined_to(
-        plan, [*(item.expression for item in selected), *(key.expression for key in order_by)]
-    )
+    plan = subqueries.joined_to(plan, [*(item.expression for item in selected), *(key.expression for key in order_by)])
     if select.transform is not None:
         return ordered(_transform(plan, selected, select.transform, binder), select.ordering, binder)
     relation, order_by = _projected(plan, selected, order_by, select)
@@ -90,26 +84,20 @@ def _refuse_misuse(select: tree.Select) -> None:
     if not select.distinct:
         return
     if select.group_by is not None:
-        raise HiveError(
-            "SELECT DISTINCT and GROUP BY can not be in the same query", hint="Keep one of the two."
-        )
+        raise HiveError("SELECT DISTINCT and GROUP BY can not be in the same query", hint="Keep one of the two.")
     for node in (node for item in select.items for node in item.expression.walk()):
         if isinstance(node, tree.Subquery):
             raise HiveError("Unsupported SubQuery Expression in SELECT DISTINCT", code=10249, span=node.span)
 
 
-def _before_select(
-    clause: Clause, node: tree.Expression, select: tree.Select, *, condition: bool = False
-) -> Expr:
+def _before_select(clause: Clause, node: tree.Expression, select: tree.Select, *, condition: bool = False) -> Expr:
     """An expression of WHERE or GROUP BY, where the SELECT list's aliases are not known yet."""
     try:
         return clause.condition(node) if condition else clause.bind(node)
     except HiveError as error:
         for alias in (alias for item in select.items for alias in item.aliases):
             if error.code == 10004 and f"reference '{alias}'" in error.message:
-                error.hint = (
-                    f"{alias} is made by SELECT, which runs later. Repeat its expression, or use a subquery."
-                )
+                error.hint = f"{alias} is made by SELECT, which runs later. Repeat its expression, or use a subquery."
         raise
 
 
@@ -126,9 +114,7 @@ def _grouping(select: tree.Select, rows: Clause) -> Grouping | None:
         if (position := position_of(node, "Group", len(select.items), context.settings)) is None:
             return _before_select(rows, node, select)
         if any(isinstance(item.expression, tree.Star) for item in select.items):
-            raise HiveError(
-                "Position in GROUP BY is not supported when using SELECT *", code=10219, span=node.span
-            )
+            raise HiveError("Position in GROUP BY is not supported when using SELECT *", code=10219, span=node.span)
         return rows.bind(select.items[position].expression)
 
     keys, sets = list(map(key, group_by.keys)), None
@@ -169,17 +155,13 @@ def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected])
     for item in selected:
         meanings.setdefault(item.name, []).append(item)
     aliases = {
-        name: items[0].expression
-        for name, items in meanings.items()
-        if len({i.table for i in items} - {None}) < 2
+        name: items[0].expression for name, items in meanings.items() if len({i.table for i in items} - {None}) < 2
     }
     clause, keys = replace(clause, aliases=aliases), []
     for node, descending, nulls_first in select.ordering.order_by:
         position = position_of(node, "Order", len(selected), clause.binder.context.settings)
         if position is not None and any(isinstance(item.expression, tree.Star) for item in select.items):
-            raise HiveError(
-                "Position in ORDER BY is not supported when using SELECT *", code=10219, span=node.span
-            )
+            raise HiveError("Position in ORDER BY is not supported when using SELECT *", code=10219, span=node.span)
         try:
             expression = clause.bind(node) if position is None else selected[position].expression
         except HiveError as error:  # To Hive's ORDER BY, a column that is not grouped is simply unknown.
@@ -202,9 +184,7 @@ def _projected(
     if select.distinct:
         if unselected:
             message = f"Invalid table alias or column reference '{min(field.name for field in unselected)}'"
-            raise HiveError(
-                message, code=10004, hint="After SELECT DISTINCT, ORDER BY can name only selected columns."
-            )
+            raise HiveError(message, code=10004, hint="After SELECT DISTINCT, ORDER BY can name only selected columns.")
         plan = Aggregate(plan, {field: field for field in fields})
     entries = [Entry(item.table, item.name, field) for item, field in zip(selected, fields, strict=True)]
     return Relation(plan, Scope(entries)), keys
@@ -231,18 +211,14 @@ def _table_function(select: tree.Select, node: tree.Call, plan: Plan, rows: Clau
             message = f"{name} BY is not supported with a UDTF in the SELECT clause"
             raise HiveError(message, code=code, span=node.span, hint=hint)
     grouping = _grouping(select, rows)  # as in explode(ngrams(...))
-    generate = generated(
-        plan, node, select.items[0].aliases, replace(rows, subqueries=None, grouping=grouping)
-    )
+    generate = generated(plan, node, select.items[0].aliases, replace(rows, subqueries=None, grouping=grouping))
     if grouping is not None:
         generate = replace(generate, input=grouping.applied_to(plan))
     scope = Scope(Entry(None, field.name, field) for field in generate.outputs)
     return ordered(Relation(replace(generate, lateral=False), scope), ordering, rows.binder)
 
 
-def _transform(
-    plan: Plan, selected: Sequence[Selected], transform: tree.Transform, binder: Binder
-) -> Relation:
+def _transform(plan: Plan, selected: Sequence[Selected], transform: tree.Transform, binder: Binder) -> Relation:
     outputs = tuple(Field(*column) for column in transform.columns or [("key", STRING), ("value", STRING)])
     if len({field.name for field in outputs}) < len(outputs):
         raise HiveError("Column alias already exists in the AS clause of TRANSFORM", code=10074)
@@ -250,9 +226,7 @@ def _transform(
     if not (transform.input_format.delimited or transform.input_format.serde):
         sent = replace(sent, serde=DELIMITED_JSON)
     received = _piped_as(transform.output_format, binder, last_takes_rest=not transform.columns)
-    piped = Transform(
-        plan, tuple(item.expression for item in selected), transform.command, outputs, sent, received
-    )
+    piped = Transform(plan, tuple(item.expression for item in selected), transform.command, outputs, sent, received)
     return Relation(piped, Scope(Entry(None, field.name, field) for field in outputs))
 
 

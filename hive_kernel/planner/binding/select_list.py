@@ -62,9 +62,7 @@ def _matching_columns(node: tree.Expression, clause: Clause) -> list[Entry] | No
     try:
         pattern = re.compile(node.name, re.IGNORECASE)
     except re.error as error:
-        raise HiveError(
-            f"Invalid column reference '{node.name}': {error}", code=10002, span=node.span
-        ) from None
+        raise HiveError(f"Invalid column reference '{node.name}': {error}", code=10002, span=node.span) from None
     if not (entries := [entry for entry in clause.scope.starred(table) if pattern.fullmatch(entry.name)]):
         raise HiveError(f"Invalid column reference '{node.name}'", code=10002, span=node.span)
     clause.binder.spell(node.span, *((entry.table, entry.name) for entry in entries))
@@ -84,9 +82,7 @@ def _cast_column(node: tree.Expression, clause: Clause, earlier: Sequence[Select
 
 def _made_up(node: tree.Expression, place: int, settings: Settings) -> str:
     if isinstance(node, tree.Call) and settings.flag("hive.autogen.columnalias.prefix.includefuncname"):
-        words = [
-            part.name if isinstance(part, tree.Call | tree.Name | tree.Dot) else "" for part in node.walk()
-        ]
+        words = [part.name if isinstance(part, tree.Call | tree.Name | tree.Dot) else "" for part in node.walk()]
         if node.name.isidentifier():
             return f"{'_'.join(filter(str.isidentifier, words))[:20]}_{place}"
     label = settings.get("hive.autogen.columnalias.prefix.label")

@@ -22,12 +22,7 @@ from hive_kernel.planner.plan import Arrange, MultiInsert, Plan, Project, Shared
 from hive_kernel.syntax import parse_expression, tree
 from hive_kernel.syntax.commands.queries import Insert, IntoDirectory, IntoTable
 from hive_kernel.warehouse.locations import location_of
-from hive_kernel.warehouse.targets import (
-    DirectoryTarget,
-    TableTarget,
-    require_dynamic_partitions,
-    require_not_a_view,
-)
+from hive_kernel.warehouse.targets import DirectoryTarget, TableTarget, require_dynamic_partitions, require_not_a_view
 
 
 def bind_result(query: tree.Query, binder: Binder) -> Sink:
@@ -63,9 +58,7 @@ def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder:
         sort_by = tuple(SortKey(named[key.name], key.descending) for key in bucketing.sorted_by)
         keys = tuple(named[name] for name in bucketing.columns)
         plan = Arrange(plan, keys, sort_by, bucketing.count, table.bucketing_version, buckets=True)
-    elif len(columns) > len(table.columns) and binder.context.settings.flag(
-        "hive.optimize.sort.dynamic.partition"
-    ):
+    elif len(columns) > len(table.columns) and binder.context.settings.flag("hive.optimize.sort.dynamic.partition"):
         keys = tuple(outputs)[len(table.columns) :]
         plan = Arrange(plan, keys, tuple(map(SortKey, keys)))
     return Sink(plan, tuple(outputs), tuple(column.name for column in columns), target)
@@ -82,9 +75,7 @@ def _branch(destination: IntoTable | IntoDirectory, query: tree.Query, binder: B
         table = target.table
         wanted = table.columns + table.partition_columns[len(target.static_partition) :]
         given = listed_columns(destination.columns, wanted, table) if destination.columns else wanted
-        relation = (
-            bind_values(query, given, binder) if isinstance(query, tree.Values) else bind_query(query, binder)
-        )
+        relation = bind_values(query, given, binder) if isinstance(query, tree.Values) else bind_query(query, binder)
         if len(relation.fields) != len(given):
             raise column_mismatch(table, given, len(relation.fields))
         fields = {column.name: field for column, field in zip(given, relation.fields, strict=True)}
@@ -106,9 +97,7 @@ def _refuse_nested_misfits(table: Table, columns: Sequence[ColumnDefinition], va
             raise _unconvertible(table, position, value, column, hint)
 
 
-def _unconvertible(
-    table: Table, position: int, value: Expr, column: ColumnDefinition, hint: str
-) -> HiveError:
+def _unconvertible(table: Table, position: int, value: Expr, column: ColumnDefinition, hint: str) -> HiveError:
     return _mismatch(table, f"Cannot convert column {position} from {value.type} to {column.type}.", hint)
 
 
@@ -118,9 +107,7 @@ def column_mismatch(table: Table, wanted: Sequence[ColumnDefinition], count: int
 
 
 def _mismatch(table: Table, reason: str, hint: str) -> HiveError:
-    message = (
-        f"Cannot insert into target table because column number/types are different '{table.name}': {reason}"
-    )
+    message = f"Cannot insert into target table because column number/types are different '{table.name}': {reason}"
     return HiveError(message, code=10044, hint=hint)
 
 
@@ -136,9 +123,7 @@ def listed_columns(
     """The columns of `INSERT INTO t (a, b)`."""
     known = {column.name: column for column in columns}
     if len(set(names)) < len(names):
-        raise HiveError(
-            f"Duplicate column name detected in {table.qualified_name} table schema specification"
-        )
+        raise HiveError(f"Duplicate column name detected in {table.qualified_name} table schema specification")
     for name in names:
         if name not in known:
             place = f"regular columns of {table.qualified_name} nor dynamic partition columns"
@@ -148,17 +133,12 @@ def listed_columns(
 
 
 def _target(into: IntoTable, binder: Binder) -> TableTarget:
-    table, settings = (
-        binder.warehouse.metastore.table(into.table, binder.context.database),
-        binder.context.settings,
-    )
+    table, settings = (binder.warehouse.metastore.table(into.table, binder.context.database), binder.context.settings)
     require_not_a_view(table)
     if table.kind is TableKind.EXTERNAL and not settings.flag("hive.insert.into.external.tables"):
         raise HiveError(f"Inserting into a external table is not allowed {table.name}", code=10071)
     static = _static_partition(into, table, binder)
-    return TableTarget(
-        table=table, static_partition=static, overwrite=into.overwrite, if_not_exists=into.if_not_exists
-    )
+    return TableTarget(table=table, static_partition=static, overwrite=into.overwrite, if_not_exists=into.if_not_exists)
 
 
 def _static_partition(into: IntoTable, table: Table, binder: Binder) -> dict[str, str]:
@@ -173,39 +153,24 @@ def _static_partition(into: IntoTable, table: Table, binder: Binder) -> dict[str
     blanks = ", ".join(f"{name} = ..." for name in names)
     example = f"Write PARTITION ({blanks}), or leave a value out to take it from the query."
     if names and not spec:
-        raise HiveError(
-            "Need to specify partition columns because the destination table is partitioned", hint=example
-        )
+        raise HiveError("Need to specify partition columns because the destination table is partitioned", hint=example)
     dynamic = [name for name, value in spec.items() if value is None]
     if stranger := next((name for name in spec if name not in names), None):
-        raise HiveError(
-            f"Partition spec contains non-partition columns: {stranger}", code=10098, hint=example
-        )
+        raise HiveError(f"Partition spec contains non-partition columns: {stranger}", code=10098, hint=example)
     if len(spec) < len(names):
-        raise HiveError(
-            f"Partition not found: {', '.join(spec)}", code=10125 if dynamic else 10006, hint=example
-        )
+        raise HiveError(f"Partition not found: {', '.join(spec)}", code=10125 if dynamic else 10006, hint=example)
     if not dynamic:
         return {name: spec[name] or "" for name in names}
     feeds = f"The end of the SELECT list feeds {', '.join(dynamic)}, by position and not by name."
     require_dynamic_partitions(settings)
-    if (
-        len(dynamic) == len(names)
-        and (settings.get("hive.exec.dynamic.partition.mode") or "").lower() == "strict"
-    ):
+    if len(dynamic) == len(names) and (settings.get("hive.exec.dynamic.partition.mode") or "").lower() == "strict":
         message = "Dynamic partition strict mode requires at least one static partition column"
-        raise HiveError(
-            message, code=10096, hint=f"Run SET hive.exec.dynamic.partition.mode=nonstrict; {feeds}"
-        )
+        raise HiveError(message, code=10096, hint=f"Run SET hive.exec.dynamic.partition.mode=nonstrict; {feeds}")
     if set(dynamic) != set(names[-len(dynamic) :]):
-        raise HiveError(
-            f"Dynamic partition cannot be the parent of a static partition '{dynamic[0]}'", code=10094
-        )
+        raise HiveError(f"Dynamic partition cannot be the parent of a static partition '{dynamic[0]}'", code=10094)
     if dynamic != names[-len(dynamic) :]:
         raise HiveError(
-            "Partition columns in partition specification are not in the table's order",
-            code=10125,
-            hint=example,
+            "Partition columns in partition specification are not in the table's order", code=10125, hint=example
         )
     if into.if_not_exists:
         raise HiveError("Dynamic partitions do not support IF NOT EXISTS", code=10127)
@@ -223,6 +188,4 @@ def _refuse_repeats(targets: Sequence[TableTarget | DirectoryTarget | None]) -> 
     ]
     for position, place in enumerate(places):
         if any(other[: len(place)] == place[: len(other)] for other in places[:position]):
-            raise HiveError(
-                f"The same output cannot be present multiple times: {'/'.join(place)}", code=10087
-            )
+            raise HiveError(f"The same output cannot be present multiple times: {'/'.join(place)}", code=10087)

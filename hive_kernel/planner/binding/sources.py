@@ -47,9 +47,7 @@ def generated(plan: Plan, node: tree.Call, aliases: Sequence[str], clause: Claus
         if not isinstance(function, TableFunction):
             hint = f"Make its result an array, and write explode({node.name}(...))."
             raise HiveError(f"LATERAL VIEW needs a table function, which {node.name} is not", hint=hint)
-        arguments, returns = typed_arguments(
-            function, clause.arguments(node.arguments), clause.binder.context
-        )
+        arguments, returns = typed_arguments(function, clause.arguments(node.arguments), clause.binder.context)
         assert isinstance(returns, StructType)
         if aliases and len(aliases) != len(returns.names):
             message = (
@@ -90,14 +88,10 @@ def _join(source: tree.Join, binder: Binder, hints: Sequence[tree.Hint]) -> Rela
         entry._replace(visibility=Visibility.QUALIFIED) if entry.name in source.using else entry
         for entry in scope.entries
     ]
-    return Relation(
-        extended(plan, merged), Scope([*(Entry(None, field.name, field) for field in merged), *sides])
-    )
+    return Relation(extended(plan, merged), Scope([*(Entry(None, field.name, field) for field in merged), *sides]))
 
 
-def _hinted_sides(
-    hints: Sequence[tree.Hint], name: str, left: Relation, right: Relation
-) -> tuple[bool, bool]:
+def _hinted_sides(hints: Sequence[tree.Hint], name: str, left: Relation, right: Relation) -> tuple[bool, bool]:
     aliases = {alias for hint in hints if hint.name == name for alias in hint.aliases}
     on_left, on_right = (bool(side.scope.tables) and side.scope.tables <= aliases for side in (left, right))
     return on_left, on_right
@@ -105,9 +99,7 @@ def _hinted_sides(
 
 def _used(scope: Scope, name: str) -> Entry:
     if (entry := scope.find(None, name)) is None:
-        raise HiveError(
-            f"Invalid column reference '{name}'", code=10002, hint="USING needs it on both sides."
-        )
+        raise HiveError(f"Invalid column reference '{name}'", code=10002, hint="USING needs it on both sides.")
     return entry
 
 
@@ -126,10 +118,7 @@ def _unique_join(source: tree.UniqueJoin, binder: Binder) -> Relation:
     for side, marker in zip(source.sides, present, strict=True):
         relation = bind_source(side.source, binder)
         own = [Clause(binder, relation.scope).bind(key) for key in side.keys]
-        marked, scope = (
-            extended(relation.plan, {marker: Literal.of(BOOLEAN, True)}),
-            scope.beside(relation.scope),
-        )
+        marked, scope = (extended(relation.plan, {marker: Literal.of(BOOLEAN, True)}), scope.beside(relation.scope))
         if plan is None:
             plan, keys = marked, own
             continue

@@ -134,13 +134,9 @@ def _null_in_the_way(lists_null: Column, lists_any: Column, is_null: Column, *, 
             "The subquery gave a NULL, so for a value that it does not list IN and NOT IN are both NULL,"
             " never true. Add WHERE ... IS NOT NULL to the subquery, or use NOT EXISTS."
         )
-    return Column.from_numpy(
-        BOOLEAN, np.asarray(lists_null.values() | (lists_any.values() & is_null.values()))
-    )
+    return Column.from_numpy(BOOLEAN, np.asarray(lists_null.values() | (lists_any.values() & is_null.values())))
 
 
 _NULL_IN_THE_WAY = ScalarFunction(
-    name="null_in_the_way",
-    typing=fixed([BOOLEAN] * 3, BOOLEAN, 3, variadic=False),
-    kernel=Kernel(_null_in_the_way),
+    name="null_in_the_way", typing=fixed([BOOLEAN] * 3, BOOLEAN, 3, variadic=False), kernel=Kernel(_null_in_the_way)
 )

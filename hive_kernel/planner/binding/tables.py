@@ -101,9 +101,7 @@ def _scan(table: Table, alias: str) -> Relation:
     return Relation(Scan(table, alias, (*stored, *virtual)), Scope(entries))
 
 
-def _sampled(
-    relation: Relation, sample: tree.BucketSample | tree.SizeSample | None, binder: Binder
-) -> Relation:
+def _sampled(relation: Relation, sample: tree.BucketSample | tree.SizeSample | None, binder: Binder) -> Relation:
     scan, scope = relation
     assert isinstance(scan, Scan)
     if isinstance(sample, tree.BucketSample):
@@ -122,19 +120,13 @@ def _bucket_sample(scan: Scan, scope: Scope, sample: tree.BucketSample, binder: 
     if not sample.bucket:
         binder.context.notify("BUCKET x OUT OF y counts from 1, so bucket 0 has no rows.")
     if not max(sample.bucket, 1) <= sample.out_of < 2**31:
-        message = (
-            f"Numerator should not be bigger than denominator in sample clause for table {scan.table.name}"
-        )
+        message = f"Numerator should not be bigger than denominator in sample clause for table {scan.table.name}"
         raise HiveError(message, code=10061, hint="In BUCKET x OUT OF y, x is from 1 to y.")
-    own = [
-        entry.field for name in (bucketing.columns if bucketing else ()) if (entry := scope.find(None, name))
-    ]
+    own = [entry.field for name in (bucketing.columns if bucketing else ()) if (entry := scope.find(None, name))]
     keys = [Clause(binder, scope).bind(key) for key in sample.on] or own
     if not keys:
         hint = "Say what to hash, as in BUCKET 1 OUT OF 4 ON id, or ON rand()."
-        raise HiveError(
-            f"Sampling expression needed for non-bucketed table {scan.table.name}", code=10060, hint=hint
-        )
+        raise HiveError(f"Sampling expression needed for non-bucketed table {scan.table.name}", code=10060, hint=hint)
     if bucketing and keys == own and bucketing.lines_up_with(sample.out_of):
         scan = replace(scan, bucket_sample=(sample.bucket - 1, sample.out_of))
     test: Expr = call("hash" if scan.table.bucketing_version == 1 else "murmur_hash", keys, binder.context)

@@ -26,22 +26,16 @@ def bind_values(values: tree.Values, columns: Sequence[ColumnDefinition], binder
     width = len(values.rows[0])
     for number, row in enumerate(values.rows, 1):
         if len(row) > width:
-            raise HiveError(
-                f"Row {number} has {len(row)} values, but the first has {width}", span=row[width].span
-            )
+            raise HiveError(f"Row {number} has {len(row)} values, but the first has {width}", span=row[width].span)
         if len(row) < width:
-            binder.context.notify(
-                "Some rows of VALUES are shorter than the first; Hive fills them up with NULL."
-            )
+            binder.context.notify("Some rows of VALUES are shorter than the first; Hive fills them up with NULL.")
     # A width that does not fit the table is the caller's to refuse.
     targets = [*columns, *[ColumnDefinition("extra", STRING)] * width][:width]
     fields = {}
     for position, target in enumerate(targets):
         cells = [row[position] if position < len(row) else None for row in values.rows]
         fields[Field(target.name, target.type)] = _column(cells, target, binder)
-    return Relation(
-        Values(fields, len(values.rows)), Scope(Entry(None, field.name, field) for field in fields)
-    )
+    return Relation(Values(fields, len(values.rows)), Scope(Entry(None, field.name, field) for field in fields))
 
 
 def is_default(node: tree.Expression | None) -> bool:
@@ -65,10 +59,7 @@ def _column(cells: Sequence[tree.Expression | None], target: ColumnDefinition, b
         pieces.append((np.array([row]), Evaluator({}, 1, binder.context)(value)))
     if texts:
         pieces.append(
-            (
-                np.array(list(texts)),
-                cast(Column.of(STRING, list(texts.values())), target.type, binder.context),
-            )
+            (np.array(list(texts)), cast(Column.of(STRING, list(texts.values())), target.type, binder.context))
         )
     return scatter(target.type, len(cells), pieces)
 
@@ -79,11 +70,7 @@ def _text_of(cell: tree.Expression, target: DataType) -> str | None:
         return None
     if isinstance(cell, tree.Call) and cell.name == "negative":
         operand = cell.arguments[0]
-        digits = (
-            _text_of(operand, target)
-            if isinstance(operand, tree.Literal) and operand.kind == "number"
-            else None
-        )
+        digits = _text_of(operand, target) if isinstance(operand, tree.Literal) and operand.kind == "number" else None
         return digits and f"-{digits}"
     if not isinstance(cell, tree.Literal):
         return None

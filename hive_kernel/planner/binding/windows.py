@@ -70,9 +70,7 @@ class Windows:
             plan = window.with_inputs([clause.subqueries.joined_to(plan, window.expressions())])
         return plan
 
-    def _pass_for(
-        self, partition_by: tuple[Expr, ...], order_by: tuple[SortKey, ...], call: WindowCall
-    ) -> _Pass:
+    def _pass_for(self, partition_by: tuple[Expr, ...], order_by: tuple[SortKey, ...], call: WindowCall) -> _Pass:
         """A pass of this shape that comes after those whose results the call needs."""
         needed = {field for argument in call.arguments for field in argument.references}
         for earlier in reversed(self._passes):
@@ -93,10 +91,7 @@ class Windows:
             raise HiveError(f"Window Spec=[Name='{over.base}'] refers to an unknown source", hint=hint)
         base = self._resolved(self._named[over.base], (*seen, over.base))
         return tree.WindowSpecification(
-            None,
-            over.partition_by or base.partition_by,
-            over.order_by or base.order_by,
-            over.frame or base.frame,
+            None, over.partition_by or base.partition_by, over.order_by or base.order_by, over.frame or base.frame
         )
 
 
@@ -109,12 +104,8 @@ def _frame(
     frame = over.frame
     if isinstance(function, WindowFunction) and not function.takes_frame:
         if node.over and frame is not None and (frame.start, frame.end) != (None, None):
-            hint = (
-                f"{node.name} looks at the whole partition. Remove {frame.unit.upper()} ... from its window."
-            )
-            raise HiveError(
-                f"Expecting left window frame boundary for function {node.name} to be unbounded", hint=hint
-            )
+            hint = f"{node.name} looks at the whole partition. Remove {frame.unit.upper()} ... from its window."
+            raise HiveError(f"Expecting left window frame boundary for function {node.name} to be unbounded", hint=hint)
         return _WHOLE_PARTITION
     if frame is None:
         return _UP_TO_PEERS if order_by else _WHOLE_PARTITION

@@ -47,15 +47,12 @@ def _present(attributes: Attributes) -> Attributes:
 def table_scan(scan: Scan) -> Attributes:
     partitions = len(scan.partitions) + len(scan.skipped_partitions)
     files = len(scan.files) + len(scan.skipped_buckets)
-    read = f"Data size: {scan.size} Files: {len(scan.files)}" + (
-        f" of {files}" if scan.skipped_buckets else ""
-    )
+    read = f"Data size: {scan.size} Files: {len(scan.files)}" + (f" of {files}" if scan.skipped_buckets else "")
     return _present(
         {
             "alias:": scan.alias,
             "filterExpr:": scan.partition_filter and typed([scan.partition_filter]),
-            "Statistics:": read
-            + (f" Partitions: {len(scan.partitions)} of {partitions}" if partitions else ""),
+            "Statistics:": read + (f" Partitions: {len(scan.partitions)} of {partitions}" if partitions else ""),
         }
     )
 
@@ -65,14 +62,10 @@ def filter_(predicate: Expr) -> Attributes:
 
 
 def select(project: Project) -> Attributes:
-    return _present(
-        {"expressions:": typed(project.outputs.values()), "outputColumnNames:": names(project.fields)}
-    )
+    return _present({"expressions:": typed(project.outputs.values()), "outputColumnNames:": names(project.fields)})
 
 
-def reduce_output(
-    rows: Plan, sort_by: Sequence[SortKey], shuffle: Shuffle, top: int | None = None
-) -> Attributes:
+def reduce_output(rows: Plan, sort_by: Sequence[SortKey], shuffle: Shuffle, top: int | None = None) -> Attributes:
     keys = [key.expression for key in sort_by]
     return {
         **_present({"key expressions:": typed(keys)}),
@@ -96,12 +89,7 @@ def _call(call: AggregateCall | WindowCall) -> str:
 def group_by(node: Aggregate, keys: Iterable[Expr], mode: str) -> Attributes:
     aggregations = ", ".join(map(_call, node.calls.values()))
     return _present(
-        {
-            "aggregations:": aggregations,
-            "keys:": typed(keys),
-            "mode:": mode,
-            "outputColumnNames:": names(node.fields),
-        }
+        {"aggregations:": aggregations, "keys:": typed(keys), "mode:": mode, "outputColumnNames:": names(node.fields)}
     )
 
 
@@ -119,9 +107,7 @@ def join(links: Sequence[tuple[Join, int]], keys: Sequence[Sequence[Expr]]) -> A
     return {
         "condition map:": [{"": condition} for condition in conditions],
         **join_keys(keys),
-        **_present(
-            {"residual filter predicates:": residuals, "outputColumnNames:": names(links[-1][0].fields)}
-        ),
+        **_present({"residual filter predicates:": residuals, "outputColumnNames:": names(links[-1][0].fields)}),
     }
 
 
@@ -135,12 +121,7 @@ def windowing(node: Window) -> Attributes:
         return f"{span.unit.upper()} {bound(span.start, 'PRECEDING')}~{bound(span.end, 'FOLLOWING')}"
 
     functions = [
-        {
-            "window function definition": {
-                "name:": _call(call),
-                "window frame:": frame(call.frame),
-            }
-        }
+        {"window function definition": {"name:": _call(call), "window frame:": frame(call.frame)}}
         for call in node.calls.values()
     ]
     definition = {
@@ -163,11 +144,7 @@ def transform(node: Transform) -> Attributes:
 
 
 def table(storage: Storage, name: str | None = None) -> Attributes:
-    classes = {
-        "input format:": storage.input_format,
-        "output format:": storage.output_format,
-        "serde:": storage.serde,
-    }
+    classes = {"input format:": storage.input_format, "output format:": storage.output_format, "serde:": storage.serde}
     return _present({**classes, "name:": name})
 
 

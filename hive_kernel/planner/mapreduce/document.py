@@ -7,15 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hive_kernel.errors import HiveError
-from hive_kernel.planner.mapreduce.stages import (
-    Attributes,
-    Counted,
-    Operator,
-    Stage,
-    StageKind,
-    StagePlan,
-    walk,
-)
+from hive_kernel.planner.mapreduce.stages import Attributes, Counted, Operator, Stage, StageKind, StagePlan, walk
 from hive_kernel.planner.plan import Scan
 
 # Hive prints what follows a union or a lateral view once for each branch, which can double again and again.
@@ -58,9 +50,7 @@ def _lines(value: Any, indent: int) -> Iterator[str]:
             yield from _lines(inner, indent)
         elif isinstance(inner, Mapping | list):
             yield " " * indent + label
-            yield from _lines(
-                inner, indent + (4 if isinstance(inner, list) or label in _INDENTED_TWICE else 2)
-            )
+            yield from _lines(inner, indent + (4 if isinstance(inner, list) or label in _INDENTED_TWICE else 2))
         else:
             yield f"{' ' * indent}{label} {inner}"
 
@@ -87,13 +77,9 @@ class _Writer:
             return {**stage.attributes, "Processor Tree:": trees[0]}
         if stage.kind == StageKind.LOCAL:
             aliases = [f"{root.attributes.get('alias:', '$INTNAME')}" for root in stage.map_trees]
-            aliases = [
-                alias if aliases.index(alias) == at else f"{alias}{at}" for at, alias in enumerate(aliases)
-            ]
+            aliases = [alias if aliases.index(alias) == at else f"{alias}{at}" for at, alias in enumerate(aliases)]
             return {
-                "Alias -> Map Local Tables:": {
-                    alias: {"Fetch Operator": {"limit:": "-1"}} for alias in aliases
-                },
+                "Alias -> Map Local Tables:": {alias: {"Fetch Operator": {"limit:": "-1"}} for alias in aliases},
                 "Alias -> Map Local Operator Tree:": dict(zip(aliases, trees, strict=True)),
             }
         if stage.kind != StageKind.JOB:
@@ -138,8 +124,7 @@ def _counts(counted: Counted) -> Attributes:
         counts["Rows by reducer:"] = ", ".join(map(str, loads.rows_by_reducer))
         if loads.hottest_keys:
             keys = (
-                f"{'NULL' if key is None else key} ({rows} rows, reducer {at})"
-                for key, rows, at in loads.hottest_keys
+                f"{'NULL' if key is None else key} ({rows} rows, reducer {at})" for key, rows, at in loads.hottest_keys
             )
             counts["Hottest keys:"] = ", ".join(keys)
         if loads.rows_set_aside:

@@ -19,8 +19,7 @@ def why_fetched(sink: Sink, flow: Flow, planning: Planning) -> Fetched | None:
         return Fetched("LIMIT 0 asks for no rows, so nothing is read.", reads_rows=False)
     if _counts_a_measured_table(sink.input) and planning.flag("hive.compute.query.using.stats"):
         return Fetched(
-            "The metastore has the row count, so Hive reads nothing (hive.compute.query.using.stats).",
-            reads_rows=False,
+            "The metastore has the row count, so Hive reads nothing (hive.compute.query.using.stats).", reads_rows=False
         )
     nodes, job = list(sink.walk()), flow.job
     if (
@@ -32,8 +31,7 @@ def why_fetched(sink: Sink, flow: Flow, planning: Planning) -> Fetched | None:
         return None
     conversion = planning.word("hive.fetch.task.conversion")
     is_plain = all(
-        isinstance(node, Sink | Limit | Scan) or (isinstance(node, Project) and _only_renames(node))
-        for node in nodes
+        isinstance(node, Sink | Limit | Scan) or (isinstance(node, Project) and _only_renames(node)) for node in nodes
     )
     if conversion == "none" or (conversion == "minimal" and not is_plain):
         return None
@@ -52,13 +50,10 @@ def _only_renames(project: Project) -> bool:
 def _counts_a_measured_table(plan: Plan) -> bool:
     while isinstance(plan, Project):
         plan = plan.input
-    if not (
-        isinstance(plan, Aggregate) and plan.calls and not plan.keys and isinstance(scan := plan.input, Scan)
-    ):
+    if not (isinstance(plan, Aggregate) and plan.calls and not plan.keys and isinstance(scan := plan.input, Scan)):
         return False
     if any(
-        call.function.name != "count" or any(item.references for item in call.arguments)
-        for call in plan.calls.values()
+        call.function.name != "count" or any(item.references for item in call.arguments) for call in plan.calls.values()
     ):
         return False
     measured = [partition.properties for partition in scan.partitions] or [scan.table.properties]

@@ -61,9 +61,7 @@ class Flow:
         for twin in twins.values():
             twin.children = [twins[child] for child in twin.children]
         job = Stage(
-            StageKind.JOB,
-            map_trees=[twins[root] for root in self.job.map_trees],
-            depends_on=[*self.job.depends_on],
+            StageKind.JOB, map_trees=[twins[root] for root in self.job.map_trees], depends_on=[*self.job.depends_on]
         )
         return replace(self, tails=[twins[tail] for tail in self.tails], job=job)
 
@@ -83,8 +81,7 @@ def joined_jobs(flows: Sequence[Flow]) -> Stage:
 def local_work_of(job: Stage) -> Stage:
     if job.local_work is None:
         job.local_work = Stage(
-            StageKind.LOCAL,
-            reason="The client reads the small tables into hash tables, which go to every mapper.",
+            StageKind.LOCAL, reason="The client reads the small tables into hash tables, which go to every mapper."
         )
     return job.local_work
 

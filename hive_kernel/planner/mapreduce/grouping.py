@@ -19,9 +19,7 @@ from hive_kernel.planner.sizing import Reducers
 @flow_of.register
 def flow_of_aggregate(node: Aggregate, planning: Planning) -> Flow:
     flow, keys = flow_of(node.input, planning), tuple(node.keys.values())
-    distinct = [
-        item for call in node.calls.values() if call.distinct for item in call.arguments if item not in keys
-    ]
+    distinct = [item for call in node.calls.values() if call.distinct for item in call.arguments if item not in keys]
     distinct = list(dict.fromkeys(distinct))
     on_mappers, against_skew = planning.flag("hive.map.aggr"), planning.flag("hive.groupby.skewindata")
     if keys and not (distinct or node.grouping_sets or against_skew):
@@ -30,23 +28,17 @@ def flow_of_aggregate(node: Aggregate, planning: Planning) -> Flow:
             return flow.then(_operator(node, node, keys, "final", reason))
         if planning.reuses_shuffle(flow, keys, keys, None):
             reason = "The last shuffle already put each group on one reducer, so this needs none."
-            return replace(
-                flow.then(_operator(node, node, keys, "complete", reason)), sorted_by=_sorted_by(node)
-            )
+            return replace(flow.then(_operator(node, node, keys, "complete", reason)), sorted_by=_sorted_by(node))
 
     if on_mappers:
         flow, keys, distinct = _combined_on_mappers(flow, node, distinct)
     if against_skew and (keys or distinct or not on_mappers):
         reason = "hive.groupby.skewindata is on, so a first job spreads each key over all reducers."
-        return _in_two_jobs(
-            flow, node, keys, distinct, (*keys, *distinct) if distinct else (), planning, reason
-        )
+        return _in_two_jobs(flow, node, keys, distinct, (*keys, *distinct) if distinct else (), planning, reason)
     if len(node.grouping_sets) > 1 and len(node.grouping_sets) > planning.number(
         "hive.new.job.grouping.set.cardinality"
     ):
-        return _in_two_jobs(
-            flow, node, keys, distinct, keys, planning, "There are too many grouping sets for one job."
-        )
+        return _in_two_jobs(flow, node, keys, distinct, keys, planning, "There are too many grouping sets for one job.")
     if keys:
         reason = "All rows of a group must meet on one reducer."
     else:
@@ -110,9 +102,7 @@ def _in_two_jobs(
     fields: dict[Field, Expr] = {field_for(key): key for key in keys}
     partials = Aggregate(dealt, {**fields, dealt.reducer: dealt.reducer})
     mode = "partials" if isinstance(flow.rows, Aggregate) and flow.rows is not node.input else "partial1"
-    halfway = shuffled(
-        [sent], _operator(node, partials, keys, mode, "Each reducer aggregates its share of each key.")
-    )
+    halfway = shuffled([sent], _operator(node, partials, keys, mode, "Each reducer aggregates its share of each key."))
     reason = "Each key now has a row for each reducer at most, so no key is hot."
     sent = sending(halfway, [*map(SortKey, fields)], _shuffle(node, list(fields), planning), reason)
     return shuffled([sent], _operator(node, node, list(fields), "final", None), _sorted_by(node))

@@ -28,11 +28,7 @@ class JoinGroup:
         while isinstance(below, Filter) or (isinstance(below, Project) and only_narrows(below)):
             between += [below] if isinstance(below, Filter) else []
             below = below.input
-        if (
-            isinstance(below, Join)
-            and node.kind not in _FROM_SUBQUERIES
-            and below.kind not in _FROM_SUBQUERIES
-        ):
+        if isinstance(below, Join) and node.kind not in _FROM_SUBQUERIES and below.kind not in _FROM_SUBQUERIES:
             group = JoinGroup.ending_with(below)
             for position, keys in enumerate(group.keys):
                 if len(keys) == len(left_keys) and set(keys) == set(left_keys):
@@ -72,11 +68,7 @@ class JoinGroup:
     def hinted(self, hint: str) -> list[int]:
         """The inputs that `map_join` or `streamed` names."""
         sides = [getattr(join.hints, hint) for join, _ in self.links]
-        return [
-            position
-            for position, is_named in enumerate([sides[0][0], *(side[1] for side in sides)])
-            if is_named
-        ]
+        return [position for position, is_named in enumerate([sides[0][0], *(side[1] for side in sides)]) if is_named]
 
     def drops_null_keys(self, position: int) -> bool:
         """Whether this input's rows with a NULL key can be left out before the join."""
@@ -84,8 +76,4 @@ class JoinGroup:
         own = self.links[position - 1][0] if position else first
         later = [join for join, _ in self.links[position:]]
         is_plain = not any(key.null_safe for key in own.keys) and own.kind in (JoinKind.INNER, JoinKind.SEMI)
-        return (
-            is_plain
-            and bool(own.keys)
-            and all(join.kind not in (JoinKind.RIGHT, JoinKind.FULL) for join in later)
-        )
+        return is_plain and bool(own.keys) and all(join.kind not in (JoinKind.RIGHT, JoinKind.FULL) for join in later)

@@ -17,10 +17,7 @@ from hive_kernel.planner.sizing import Reducers
 
 def _operator(name: str, group: JoinGroup, reason: str, **more: str) -> Operator:
     def describe() -> Attributes:
-        return {
-            **attributes.join(group.links, group.keys),
-            **{f"{label}:": value for label, value in more.items()},
-        }
+        return {**attributes.join(group.links, group.keys), **{f"{label}:": value for label, value in more.items()}}
 
     if len(group.links) > 1:
         reason += f" All {len(group.inputs)} inputs are joined on one key, so one operator joins them."
@@ -42,17 +39,13 @@ def shuffle_join(group: JoinGroup, flows: Sequence[Flow], planning: Planning, re
         for flow, keys in zip(flows, group.keys, strict=True)
     ]
     hinted = group.hinted("streamed")
-    streamed = (
-        f"{group.name(hinted[0])}, as STREAMTABLE says" if hinted else f"{group.name(-1)}, the last input"
-    )
+    streamed = f"{group.name(hinted[0])}, as STREAMTABLE says" if hinted else f"{group.name(-1)}, the last input"
     reason += f" For each key a reducer buffers the other rows and streams those of {streamed}."
     join = _operator("Join Operator", group, reason, **({"handleSkewJoin": "true"} if against_skew else {}))
     if against_skew:
         return _with_skew_stages(shuffled(sent, join), group)
     is_reusable = group.is_inner and not planning.settings.flag("hive.auto.convert.join")
-    return shuffled(
-        sent, join, [frozenset(same) for same in zip(*group.keys, strict=True)] if is_reusable else ()
-    )
+    return shuffled(sent, join, [frozenset(same) for same in zip(*group.keys, strict=True)] if is_reusable else ())
 
 
 def _with_skew_stages(flow: Flow, group: JoinGroup) -> Flow:
@@ -75,9 +68,7 @@ def _with_skew_stages(flow: Flow, group: JoinGroup) -> Flow:
     return replace(flow, tails=tails, alternatives=jobs)
 
 
-def map_join(
-    group: JoinGroup, flows: Sequence[Flow], big: int, reason: str, *, by_bucket: bool = False
-) -> Flow:
+def map_join(group: JoinGroup, flows: Sequence[Flow], big: int, reason: str, *, by_bucket: bool = False) -> Flow:
     job, describe = flows[big].job, partial(attributes.join_keys, group.keys)
     join = _operator("Map Join Operator", group, reason)
     for position, flow in enumerate(flows):
@@ -105,9 +96,7 @@ def merge_join(group: JoinGroup, flows: Sequence[Flow], big: int) -> Flow:
     )
     join = _operator("Sorted Merge Bucket Map Join Operator", group, reason)
     join.details = {"Position of Big Table:": str(big), "BucketMapJoin:": "true"}
-    join.side_inputs = [
-        root for position, flow in enumerate(flows) if position != big for root in flow.job.map_trees
-    ]
+    join.side_inputs = [root for position, flow in enumerate(flows) if position != big for root in flow.job.map_trees]
     return replace(flows[big].then(join), size=None)
 
 
@@ -117,16 +106,10 @@ def conditional_join(
     """Hive compiles a map join for each (big input, reason, whether it is likely), and picks when it runs."""
     flows = [flow.handed_on() if flow.is_shared or flow.job.local_work else flow for flow in flows]
     needs = [stage for flow in flows for stage in flow.job.depends_on]
-    choice = Stage(
-        StageKind.CONDITIONAL, depends_on=needs, reason="Hive chooses the join once it knows the sizes."
-    )
+    choice = Stage(StageKind.CONDITIONAL, depends_on=needs, reason="Hive chooses the join once it knows the sizes.")
     options = [map_join(group, [flow.copied() for flow in flows], big, reason) for big, reason, _ in choices]
-    fallback = shuffle_join(
-        group, flows, planning, "Shuffle join, if no side is small enough for a map join."
-    )
-    expected = next(
-        (option for option, (*_, is_likely) in zip(options, choices, strict=True) if is_likely), fallback
-    )
+    fallback = shuffle_join(group, flows, planning, "Shuffle join, if no side is small enough for a map join.")
+    expected = next((option for option, (*_, is_likely) in zip(options, choices, strict=True) if is_likely), fallback)
     for option in (*options, fallback):
         job = option.job
         job.depends_on, job.started_by, job.is_expected = [], choice, option is expected
@@ -137,8 +120,5 @@ def conditional_join(
         job.is_expected = local_work_of(job).is_expected = fallback.job.is_expected
     tails = [tail for option in (*options, fallback) for tail in option.tails]
     return Flow(
-        group.node,
-        tails,
-        options[0].job,
-        alternatives=[*(option.job for option in options[1:]), *fallback.jobs],
+        group.node, tails, options[0].job, alternatives=[*(option.job for option in options[1:]), *fallback.jobs]
     )

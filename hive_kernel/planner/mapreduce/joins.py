@@ -39,25 +39,17 @@ def _prepared(group: JoinGroup, position: int, planning: Planning) -> Flow:
     if group.drops_null_keys(position) and all(key.is_deterministic for key in keys):
         tests, (last, *others) = [predicate("isnotnull", key) for key in keys], flow.tails
         reason = "A NULL key matches nothing, so those rows are dropped before the join."
-        if (
-            isinstance(last.rows, Filter)
-            and not (others or flow.is_shared)
-            and last.name == "Filter Operator"
-        ):
+        if isinstance(last.rows, Filter) and not (others or flow.is_shared) and last.name == "Filter Operator":
             last.describe = partial(attributes.filter_, all_of([*conjuncts(last.rows.predicate), *tests]))
             last.rows = Filter(last.rows, all_of(tests))
             flow = replace(flow, rows=Filter(flow.rows, all_of(tests)))
         else:
             rows = Filter(flow.rows, all_of(tests))
-            flow = flow.then(
-                Operator("Filter Operator", rows, partial(attributes.filter_, rows.predicate), reason)
-            )
+            flow = flow.then(Operator("Filter Operator", rows, partial(attributes.filter_, rows.predicate), reason))
     if position and group.links[position - 1][0].kind is JoinKind.SEMI:
         once = Aggregate(flow.rows, {field_for(field): field for field in flow.rows.fields})
         describe = partial(attributes.group_by, once, once.fields, "hash")
-        flow = flow.then(
-            Operator("Group By Operator", once, describe, "A semi join needs each key only once.")
-        )
+        flow = flow.then(Operator("Group By Operator", once, describe, "A semi join needs each key only once."))
     return flow.mapped()
 
 
@@ -84,17 +76,13 @@ def _hinted(group: JoinGroup, flows: Sequence[Flow], planning: Planning) -> Flow
 
 def _automatic(group: JoinGroup, flows: Sequence[Flow], planning: Planning) -> Flow:
     streamable, notes = group.streamable(), _passed_over(group, planning)
-    streamable.sort(
-        key=lambda position: (flows[position].size is None, flows[position].size or 0), reverse=True
-    )
+    streamable.sort(key=lambda position: (flows[position].size is None, flows[position].size or 0), reverse=True)
     if streamable and _may_merge(group, planning):
         if (obstacle := why_not_bucketed(group.inputs, group.keys, sorted_too=True)) is None:
             return merge_join(group, flows, streamable[0])
         notes += f" No sort-merge join: {obstacle}."
     if not streamable:
-        return shuffle_join(
-            group, flows, planning, f"Shuffle join: a full outer join cannot be a map join.{notes}"
-        )
+        return shuffle_join(group, flows, planning, f"Shuffle join: a full outer join cannot be a map join.{notes}")
     if not planning.flag("hive.auto.convert.join"):
         return shuffle_join(group, flows, planning, f"Shuffle join: hive.auto.convert.join is off.{notes}")
 
@@ -105,25 +93,19 @@ def _automatic(group: JoinGroup, flows: Sequence[Flow], planning: Planning) -> F
     for big in streamable if planning.flag("hive.auto.convert.join.noconditionaltask") else ():
         names, sizes = others(big)
         if None not in sizes and (size := sum(filter(None, sizes))) <= planning.number(_ALL_SMALL):
-            return map_join(
-                group, flows, big, f"Map join: {names} is {in_bytes(size)}, within {_ALL_SMALL}.{notes}"
-            )
+            return map_join(group, flows, big, f"Map join: {names} is {in_bytes(size)}, within {_ALL_SMALL}.{notes}")
     limit, choices = planning.number(_ONE_SMALL), []
     for big in streamable:
         names, sizes = others(big)
         if sum(filter(None, sizes)) <= limit:
             size = sum(input_bytes(plan) for position, plan in enumerate(group.inputs) if position != big)
             known = f"is {in_bytes(size)}," if None not in sizes else "turns out to be"
-            reason = (
-                f"Map join, {'as' if None not in sizes else 'if'} {names} {known} under {_ONE_SMALL}.{notes}"
-            )
+            reason = f"Map join, {'as' if None not in sizes else 'if'} {names} {known} under {_ONE_SMALL}.{notes}"
             choices.append((big, reason, size <= limit))
     names, sizes = others(streamable[0])
     too_big = f"Shuffle join: {names} is {in_bytes(sum(filter(None, sizes)))}, over {_ONE_SMALL}.{notes}"
     return (
-        conditional_join(group, flows, choices, planning)
-        if choices
-        else shuffle_join(group, flows, planning, too_big)
+        conditional_join(group, flows, choices, planning) if choices else shuffle_join(group, flows, planning, too_big)
     )
 
 
@@ -135,8 +117,7 @@ def _may_merge(group: JoinGroup, planning: Planning) -> bool:
     if not _is_bucketed(group):
         return False
     switches = [
-        planning.flag(name)
-        for name in ("hive.auto.convert.sortmerge.join", "hive.optimize.bucketmapjoin.sortedmerge")
+        planning.flag(name) for name in ("hive.auto.convert.sortmerge.join", "hive.optimize.bucketmapjoin.sortedmerge")
     ]
     return all(switches)
 

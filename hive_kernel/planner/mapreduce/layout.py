@@ -18,9 +18,7 @@ def table_columns(plan: Plan, keys: Sequence[Expr]) -> tuple[Scan, list[str]] | 
     return (plan, names) if isinstance(plan, Scan) and len(names) == len(keys) else None
 
 
-def why_not_bucketed(
-    inputs: Sequence[Plan], keys: Sequence[Sequence[Expr]], *, sorted_too: bool
-) -> str | None:
+def why_not_bucketed(inputs: Sequence[Plan], keys: Sequence[Sequence[Expr]], *, sorted_too: bool) -> str | None:
     """What keeps a join from pairing its inputs bucket by bucket, or None where nothing does."""
     counts, orders = [], set()
     for plan, own in zip(inputs, keys, strict=True):
@@ -38,12 +36,7 @@ def why_not_bucketed(
         if sorted_too and [key.name for key in leading] != names:
             return f"{name} is not sorted by the join's key"
         counts.append(bucketing.count)
-        orders.add(
-            (
-                scan.table.bucketing_version,
-                sorted_too and tuple(key.descending for key in leading),
-            )
-        )
+        orders.add((scan.table.bucketing_version, sorted_too and tuple(key.descending for key in leading)))
     if any(max(counts) % count for count in counts):
         return f"{' and '.join(map(str, counts))} buckets do not divide"
     return "the tables are hashed or sorted in different ways" if len(orders) > 1 else None

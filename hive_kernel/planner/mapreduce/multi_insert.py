@@ -18,12 +18,7 @@ def branches_of(node: MultiInsert, planning: Planning) -> Iterator[Plan]:
     keys = [_grouped_by(sink) for sink in node.sinks]
     grouped: dict[tuple[Expr, ...], Flow] = {}
     for sink, own in zip(node.sinks, keys, strict=True):
-        if (
-            own
-            and own not in grouped
-            and keys.count(own) > 1
-            and planning.flag("hive.multigroupby.singlereducer")
-        ):
+        if own and own not in grouped and keys.count(own) > 1 and planning.flag("hive.multigroupby.singlereducer"):
             reason = "Several branches group by these keys, so one shuffle serves them all."
             sent = sending(source, [*map(SortKey, own)], Shuffle(own, planning.reducers(node.source)), reason)
             received = shuffled([sent], receiver_of(node.source), [frozenset([key]) for key in own])

@@ -13,9 +13,7 @@ from hive_kernel.planner.plan import Arrange, Limit, Plan, SortKey, Window, as_p
 from hive_kernel.planner.sizing import Reducers
 
 
-def sending(
-    flow: Flow, sort_by: Sequence[SortKey], shuffle: Shuffle, reason: str, top: int | None = None
-) -> Flow:
+def sending(flow: Flow, sort_by: Sequence[SortKey], shuffle: Shuffle, reason: str, top: int | None = None) -> Flow:
     """The flow ended with a Reduce Output Operator."""
     flow = flow.mapped()
     describe = partial(attributes.reduce_output, flow.rows, sort_by, shuffle, top)
@@ -34,9 +32,7 @@ def flow_of_arrange(node: Arrange, planning: Planning) -> Flow:
     sort_keys = [key.expression for key in node.sort_by]
     is_fixed = node.buckets or node.is_total
     rises = not any(key.descending for key in node.sort_by)
-    if rises and planning.reuses_shuffle(
-        flow, node.distribute_by, sort_keys, node.reducers if is_fixed else None
-    ):
+    if rises and planning.reuses_shuffle(flow, node.distribute_by, sort_keys, node.reducers if is_fixed else None):
         return replace(flow, rows=node)
     if node.buckets:
         reducers = Reducers(node.reducers or 1, "one for each of the table's buckets")
@@ -52,9 +48,7 @@ def flow_of_arrange(node: Arrange, planning: Planning) -> Flow:
             else "Rows are dealt to reducers at random"
         )
         reason = f"{dealt}{', and each reducer sorts its own' if node.sort_by else ''}."
-    sent = sending(
-        flow, node.sort_by, Shuffle(node.distribute_by, reducers, node.bucketing_version), reason, node.top
-    )
+    sent = sending(flow, node.sort_by, Shuffle(node.distribute_by, reducers, node.bucketing_version), reason, node.top)
     sorted_by = [frozenset([key]) for key in (sort_keys or node.distribute_by)] if rises else []
     return shuffled([sent], receiver_of(node), sorted_by)
 
@@ -62,10 +56,7 @@ def flow_of_arrange(node: Arrange, planning: Planning) -> Flow:
 @flow_of.register
 def flow_of_window(node: Window, planning: Planning) -> Flow:
     if node.partition_by:
-        reducers, reason = (
-            planning.reducers(node),
-            "A window needs each partition's rows together and in order.",
-        )
+        reducers, reason = (planning.reducers(node), "A window needs each partition's rows together and in order.")
     else:
         reducers = Reducers(1, "the window has no PARTITION BY")
         reason = "With no PARTITION BY every row is in one partition, and so on one reducer."
@@ -85,10 +76,7 @@ def limiting(node: Limit, planning: Planning, *, is_fetched: bool) -> Flow:
     flow = replace(flow_of(node.input, planning), sorted_by=())
     if node.sampling:
         return replace(flow, rows=node)
-    described = {
-        "Number of rows:": str(node.count),
-        **({"Offset of rows:": str(node.offset)} if node.offset else {}),
-    }
+    described = {"Number of rows:": str(node.count), **({"Offset of rows:": str(node.offset)} if node.offset else {})}
     flow = flow.then(Operator("Limit", node, lambda: described))
     sorted_input = node.input if isinstance(node.input, Arrange) and node.input.sort_by else None
     if sorted_input.is_total if sorted_input else is_fetched:

@@ -56,14 +56,11 @@ def _stored(sink: Sink, target: TableTarget | DirectoryTarget, planning: Plannin
     flow = _selected(sink.input, planning, is_fetched=False)
     if isinstance(target, DirectoryTarget):
         output = partial(attributes.file_output, target.storage)
-        moved: Attributes = {
-            "files:": {"hdfs directory:": str(not target.local).lower(), "destination:": target.path}
-        }
+        moved: Attributes = {"files:": {"hdfs directory:": str(not target.local).lower(), "destination:": target.path}}
     else:
         output = partial(attributes.file_output, target.table.storage, target.table.qualified_name)
         partition = {
-            column.name: target.static_partition.get(column.name, "")
-            for column in target.table.partition_columns
+            column.name: target.static_partition.get(column.name, "") for column in target.table.partition_columns
         }
         replaces = {"replace:": str(target.overwrite).lower(), **output()}
         moved = {"tables:": {"partition:": partition, **replaces} if partition else replaces}
@@ -77,10 +74,7 @@ def _stored(sink: Sink, target: TableTarget | DirectoryTarget, planning: Plannin
     )
     needs = _merging(flow.jobs, Operator("File Output Operator", None, output)) if merges else flow.jobs
     last = Stage(
-        StageKind.MOVE,
-        depends_on=needs,
-        attributes=moved,
-        reason="The finished files are renamed into place.",
+        StageKind.MOVE, depends_on=needs, attributes=moved, reason="The finished files are renamed into place."
     )
     if isinstance(target, DirectoryTarget):
         return [last]
@@ -90,11 +84,7 @@ def _stored(sink: Sink, target: TableTarget | DirectoryTarget, planning: Plannin
         labelled = {label.replace("serde:", "serde name:"): value for label, value in stored.items()}
         created = {"Create Table": {"columns:": columns, **labelled}}
         last = Stage(StageKind.CREATE, depends_on=[last], attributes=created)
-    return [
-        Stage(StageKind.STATISTICS, depends_on=[last])
-        if planning.settings.flag("hive.stats.autogather")
-        else last
-    ]
+    return [Stage(StageKind.STATISTICS, depends_on=[last]) if planning.settings.flag("hive.stats.autogather") else last]
 
 
 def _merging(jobs: list[Stage], output: Operator) -> list[Stage]:
@@ -132,9 +122,7 @@ def _in_order(ends: Sequence[Stage]) -> list[Stage]:
 
     for end in ends:
         visit(end)
-    delivers = next(
-        stage for stage in ordered if stage.kind in (StageKind.FETCH, StageKind.MOVE) and stage.attributes
-    )
+    delivers = next(stage for stage in ordered if stage.kind in (StageKind.FETCH, StageKind.MOVE) and stage.attributes)
     for number, stage in enumerate([delivers, *(stage for stage in ordered if stage is not delivers)]):
         stage.name = f"Stage-{number}"
     return list(ordered)

@@ -29,21 +29,15 @@ def _why_these_files(scan: Scan) -> str | None:
             f"{len(scan.partitions)} of {total} partitions can meet the filter; the others are never opened."
         )
     elif scan.partitions:
-        reasons.append(
-            f"No filter on a partition column reaches here, so all {len(scan.partitions)} are read."
-        )
+        reasons.append(f"No filter on a partition column reaches here, so all {len(scan.partitions)} are read.")
     if scan.skipped_buckets:
-        reasons.append(
-            f"The sample reads whole buckets, and skips {counted(len(scan.skipped_buckets), 'file')}."
-        )
+        reasons.append(f"The sample reads whole buckets, and skips {counted(len(scan.skipped_buckets), 'file')}.")
     return " ".join(reasons) or None
 
 
 @flow_of.register
 def flow_of_values(node: Values, planning: Planning) -> Flow:
-    scan = Operator(
-        "TableScan", node, lambda: {"alias:": "values__tmp__table" if node.columns else "_dummy_table"}
-    )
+    scan = Operator("TableScan", node, lambda: {"alias:": "values__tmp__table" if node.columns else "_dummy_table"})
     size = sum(column.nbytes for column in node.columns.values())
     return Flow(node, [scan], Stage(StageKind.JOB, map_trees=[scan]), size=size)
 
@@ -76,24 +70,15 @@ def flow_of_project(node: Project, planning: Planning) -> Flow:
 
 
 def selecting(flow: Flow, node: Project) -> Flow:
-    sorted_by = [
-        frozenset(field for field, value in node.outputs.items() if value in same) for same in flow.sorted_by
-    ]
-    return replace(
-        flow.then(Operator("Select Operator", node, partial(attributes.select, node))), sorted_by=sorted_by
-    )
+    sorted_by = [frozenset(field for field, value in node.outputs.items() if value in same) for same in flow.sorted_by]
+    return replace(flow.then(Operator("Select Operator", node, partial(attributes.select, node))), sorted_by=sorted_by)
 
 
 @flow_of.register
 def flow_of_generate(node: Generate, planning: Planning) -> Flow:
     flow = replace(flow_of(node.input, planning), sorted_by=())
-    arguments = Project(
-        node.input, {Field(f"_col{at}", item.type): item for at, item in enumerate(node.arguments)}
-    )
-    described = {
-        "function name:": node.function.name,
-        **({"outer lateral view:": "true"} if node.outer else {}),
-    }
+    arguments = Project(node.input, {Field(f"_col{at}", item.type): item for at, item in enumerate(node.arguments)})
+    described = {"function name:": node.function.name, **({"outer lateral view:": "true"} if node.outer else {})}
     function = Operator("UDTF Operator", node, lambda: described)
     if not node.lateral:
         return selecting(flow, arguments).then(function)
@@ -103,10 +88,7 @@ def flow_of_generate(node: Generate, planning: Planning) -> Flow:
     reason = f"Each row is repeated beside each row that {node.function.name} gives for it."
     return both.then(
         Operator(
-            "Lateral View Join Operator",
-            node,
-            lambda: {"outputColumnNames:": attributes.names(node.fields)},
-            reason,
+            "Lateral View Join Operator", node, lambda: {"outputColumnNames:": attributes.names(node.fields)}, reason
         )
     )
 

@@ -124,9 +124,7 @@ class StagePlan:
 
     def operators(self) -> list[Operator]:
         listed = [operator for stage in self.stages for operator in stage.operators()]
-        return list(
-            dict.fromkeys([*listed, *walk([root for operator in listed for root in operator.side_inputs])])
-        )
+        return list(dict.fromkeys([*listed, *walk([root for operator in listed for root in operator.side_inputs])]))
 
 
 def walk(roots: Sequence[Operator]) -> Iterator[Operator]:

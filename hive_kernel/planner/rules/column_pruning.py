@@ -45,11 +45,7 @@ def _pruned(plan: Plan, wanted: Set[Field]) -> Plan:
     if isinstance(plan, MultiInsert):
         sinks = tuple(_pruned(sink, sink.field_set) for sink in plan.sinks)
         shared = {
-            field
-            for sink in sinks
-            for node in sink.walk()
-            if isinstance(node, SharedInput)
-            for field in node.fields
+            field for sink in sinks for node in sink.walk() if isinstance(node, SharedInput) for field in node.fields
         }
         return MultiInsert(_pruned(plan.source, shared), sinks)
     if isinstance(plan, Project):
@@ -85,9 +81,7 @@ def _pruned_project(project: Project) -> Project:
         if (renames_only and not is_repeated) or not any(
             value.operands or not value.is_deterministic for value in source.outputs.values()
         ):
-            return Project(
-                source.input, {field: value.substitute(source.outputs) for field, value in outputs.items()}
-            )
+            return Project(source.input, {field: value.substitute(source.outputs) for field, value in outputs.items()})
     return Project(source, outputs)
 
 
@@ -96,7 +90,5 @@ def _pruned_union(union: Union, wanted: Set[Field]) -> Union:
     branches = []
     for branch in union.branches:
         fields = branch.fields
-        branches.append(
-            _pruned_project(Project(branch.input, {fields[at]: branch.outputs[fields[at]] for at in kept}))
-        )
+        branches.append(_pruned_project(Project(branch.input, {fields[at]: branch.outputs[fields[at]] for at in kept})))
     return Union(tuple(branches), tuple(union.outputs[position] for position in kept))

@@ -41,9 +41,7 @@ def prune_files(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
         files = warehouse.files_of(scan.table, partition, context)
         for file, is_wanted in zip(files, _sampled(files, scan, partition), strict=True):
             (read if is_wanted else skipped).append(ScannedFile(partition, file))
-    return filtered(
-        replace(scan, files=tuple(_up_to_size(read, scan)), skipped_buckets=tuple(skipped)), conditions
-    )
+    return filtered(replace(scan, files=tuple(_up_to_size(read, scan)), skipped_buckets=tuple(skipped)), conditions)
 
 
 def _with_partitions(
@@ -53,11 +51,7 @@ def _with_partitions(
     table, named = scan.table, {field.name: field for field in scan.columns}
     fields = [named[column.name] for column in table.partition_columns]
     partitions = tuple(warehouse.metastore.partitions(table))
-    test = (
-        _necessary(all_of(conditions), frozenset(fields))
-        if context.settings.flag("hive.optimize.ppd")
-        else None
-    )
+    test = _necessary(all_of(conditions), frozenset(fields)) if context.settings.flag("hive.optimize.ppd") else None
     if test is None or not test.references:
         if not any(condition.references.intersection(fields) for condition in conditions):
             detail = f' No partition predicate for Alias "{scan.alias}" Table "{table.name}"'

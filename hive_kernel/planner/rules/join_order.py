@@ -34,21 +34,13 @@ def order_joins(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
 
 
 def _size(node: Plan) -> int:
-    return (
-        node.size
-        if isinstance(node, Scan)
-        else node.length * _BYTES_A_VALUE
-        if isinstance(node, Values)
-        else 0
-    )
+    return node.size if isinstance(node, Scan) else node.length * _BYTES_A_VALUE if isinstance(node, Values) else 0
 
 
 def _ordered(plan: Plan, estimator: Estimator | None, context: Context) -> Plan:
     tables, joins = _flattened(plan)
     by_cost = (
-        estimator is not None
-        and 2 < len(tables) <= _MOST_TABLES_BY_COST
-        and context.settings.flag("hive.cbo.enable")
+        estimator is not None and 2 < len(tables) <= _MOST_TABLES_BY_COST and context.settings.flag("hive.cbo.enable")
     )
     if len(tables) < 3 or not (by_cost or any(not join.keys for join in joins) or _returns_to_a_key(joins)):
         plan = plan.map_inputs(lambda source: _ordered(source, estimator, context))
@@ -59,16 +51,9 @@ def _ordered(plan: Plan, estimator: Estimator | None, context: Context) -> Plan:
         pairs = combinations(tables, 2) if by_cost else ((tables[0], other) for other in tables[1:])
         candidates = [_joined(left, right, conditions) for left, right in pairs]
         candidates = [join for join in candidates if join.keys] or candidates
-        best = (
-            min(candidates, key=estimator.rows)
-            if estimator and by_cost
-            else max(candidates, key=_joins_in_one)
-        )
+        best = min(candidates, key=estimator.rows) if estimator and by_cost else max(candidates, key=_joins_in_one)
         conditions = [condition for condition in conditions if not condition.references <= best.field_set]
-        tables = [
-            _finished(best, estimator, context),
-            *(table for table in tables if table not in best.inputs),
-        ]
+        tables = [_finished(best, estimator, context), *(table for table in tables if table not in best.inputs)]
     return tables[0]
 
 

@@ -87,9 +87,7 @@ class _Pusher:
         on_reaches = _ON_REACHES.get(join.kind, (1,))
         own = [part for whole in conditions_of(join) for part in _factored(whole)]
         on = list(kept_after_moving(own, on_reaches))
-        above = list(
-            kept_after_moving(conditions, _WHERE_REACHES.get(join.kind, (0,)) if self._enabled else ())
-        )
+        above = list(kept_after_moving(conditions, _WHERE_REACHES.get(join.kind, (0,)) if self._enabled else ()))
         if join.kind is JoinKind.INNER:
             on += [item for item in above if self._enabled or _relates_columns(item)]
             above = [item for item in above if item not in on]
@@ -98,22 +96,15 @@ class _Pusher:
             carried = [list(_carried_over(sides[1 - side], keyed, side)) for side in on_reaches]
             for side, items in zip(on_reaches, carried, strict=True):
                 sides[side].extend(items)
-        return filtered(
-            keyed.with_inputs([self.push(*pair) for pair in zip(join.inputs, sides, strict=True)]), above
-        )
+        return filtered(keyed.with_inputs([self.push(*pair) for pair in zip(join.inputs, sides, strict=True)]), above)
 
     def _through_multi_insert(self, node: MultiInsert) -> Plan:
         """The shared source need give only the rows that some branch wants."""
         sinks = [self.push(sink, []) for sink in node.sinks]
         readers = [
-            part
-            for sink in sinks
-            for part in sink.walk()
-            if any(isinstance(i, SharedInput) for i in part.inputs)
+            part for sink in sinks for part in sink.walk() if any(isinstance(i, SharedInput) for i in part.inputs)
         ]
-        wanted = [
-            part.predicate for part in readers if isinstance(part, Filter) and part.predicate.is_deterministic
-        ]
+        wanted = [part.predicate for part in readers if isinstance(part, Filter) and part.predicate.is_deterministic]
         conditions = _factored(any_of(wanted)) if self._enabled and len(wanted) == len(readers) else []
         return MultiInsert(self.push(node.source, conditions), tuple(sinks))
 
@@ -151,8 +142,7 @@ def _implied_for(condition: Expr, side: Plan) -> list[Expr]:
     if not (condition.is_call("or") and condition.is_deterministic):
         return []
     branches = [
-        [item for item in conjuncts(branch) if item.references <= side.field_set]
-        for branch in condition.operands
+        [item for item in conjuncts(branch) if item.references <= side.field_set] for branch in condition.operands
     ]
     return [any_of(map(all_of, branches))] if all(branches) else []
 

@@ -44,13 +44,9 @@ def _assigned(plan: Plan, context: Context, shows: bool) -> Plan:
         return replace(plan, input=replace(plan.input, top=plan.offset + plan.count))
     if not (shows and isinstance(plan, Aggregate | Window | Join)):
         return plan
-    if (count := reducers_for(plan, context.settings).number) == 1 or not (
-        keys := _shuffle_keys(plan, context)
-    ):
+    if (count := reducers_for(plan, context.settings).number) == 1 or not (keys := _shuffle_keys(plan, context)):
         return plan
-    return Arrange(
-        plan, keys, () if isinstance(plan, Window) else tuple(map(SortKey, keys)), count, implied=True
-    )
+    return Arrange(plan, keys, () if isinstance(plan, Window) else tuple(map(SortKey, keys)), count, implied=True)
 
 
 def _shuffle_keys(plan: Aggregate | Window | Join, context: Context) -> tuple[Expr, ...]:

@@ -47,9 +47,7 @@ def parse_alter_table(parser: Parser) -> Alteration:
     for word, rule in rules.items():
         if parser.at(word):
             return rule(parser, target)
-    raise parser.unexpected(
-        "a change, such as ADD, DROP, RENAME or SET", _OTHER_DIALECTS.get(parser.token.key)
-    )
+    raise parser.unexpected("a change, such as ADD, DROP, RENAME or SET", _OTHER_DIALECTS.get(parser.token.key))
 
 
 @statement("ALTER VIEW")
@@ -66,9 +64,7 @@ def parse_alter_view(parser: Parser) -> Alteration | CreateView:
         case "RENAME":
             return _rename(parser, target)
         case "ADD" | "DROP":
-            return (parse_add_partitions if parser.advance().key == "ADD" else parse_drop_partitions)(
-                parser, target
-            )
+            return (parse_add_partitions if parser.advance().key == "ADD" else parse_drop_partitions)(parser, target)
     return CreateView(name=target.table, query=parse_view_query(parser), or_replace=True, must_exist=True)
 
 
@@ -97,9 +93,7 @@ def _add(parser: Parser, target: Target) -> Alteration:
         hint = f"Write {'REPLACE' if replace else 'ADD'} COLUMNS (name type, ...), even for one column."
         raise parser.unexpected("COLUMNS (...)", hint)
     parser.advance()
-    return alter.AddColumns(
-        target, parser.parenthesized(lambda: parse_column(parser)), replace, _cascades(parser)
-    )
+    return alter.AddColumns(target, parser.parenthesized(lambda: parse_column(parser)), replace, _cascades(parser))
 
 
 def _drop(parser: Parser, target: Target) -> Alteration:
@@ -116,9 +110,7 @@ def _change(parser: Parser, target: Target) -> Alteration:
     parser.accept("COLUMN")
     span, old_name = parser.token.span, parser.name()
     if parser.token.key in TYPE_WORDS and parser.peek().key not in TYPE_WORDS:
-        raise parser.unexpected(
-            "the new name and a type", "Give the name twice to keep it: CHANGE a a STRING."
-        )
+        raise parser.unexpected("the new name and a type", "Give the name twice to keep it: CHANGE a a STRING.")
     column = parse_column(parser)
     first = parser.accept("FIRST")
     after = parser.name() if not first and parser.accept("AFTER") else None

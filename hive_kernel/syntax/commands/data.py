@@ -104,9 +104,7 @@ def parse_import(parser: Parser) -> Import:
         parser.expect("TABLE")
         table, partition = parser.table_name(), parse_optional_partition(parser)
     parser.expect("FROM")
-    return Import(
-        external, table, partition, _path(parser), parser.string() if parser.accept("LOCATION") else None
-    )
+    return Import(external, table, partition, _path(parser), parser.string() if parser.accept("LOCATION") else None)
 
 
 def _path(parser: Parser) -> QuotedPath:

@@ -28,9 +28,7 @@ def parse_explain(parser: Parser) -> Explain:
         options.add(option)
     if parser.token.key in _CLUSTER_OPTIONS:
         hint = f"EXPLAIN takes {', '.join(_OPTIONS)}."
-        raise UnsupportedError(
-            f"EXPLAIN {parser.token.key} is not supported", span=parser.token.span, hint=hint
-        )
+        raise UnsupportedError(f"EXPLAIN {parser.token.key} is not supported", span=parser.token.span, hint=hint)
     if parser.at("EXPLAIN"):
         raise parser.unexpected("a statement to explain")
     text = parser.text[parser.token.start :]

@@ -80,9 +80,7 @@ def parse_create_function(parser: Parser) -> CreateFunction:
     def resource() -> Resource:
         return Resource(parser.expect_any(*_RESOURCE_KINDS).lower(), parser.string())
 
-    return CreateFunction(
-        name, source, temporary, parser.separated(resource) if parser.accept("USING") else ()
-    )
+    return CreateFunction(name, source, temporary, parser.separated(resource) if parser.accept("USING") else ())
 
 
 @statement("DROP FUNCTION", "DROP TEMPORARY FUNCTION", "DROP TEMPORARY MACRO")
@@ -100,9 +98,7 @@ def parse_create_macro(parser: Parser) -> CreateMacro:
     name = parser.name()
     if parser.accept("(", ")"):
         return CreateMacro(name, (), parser.expression())
-    return CreateMacro(
-        name, parser.parenthesized(lambda: (parser.name(), parse_type(parser))), parser.expression()
-    )
+    return CreateMacro(name, parser.parenthesized(lambda: (parser.name(), parse_type(parser))), parser.expression())
 
 
 @statement("SHOW FUNCTIONS")
@@ -111,9 +107,7 @@ def parse_show_functions(parser: Parser) -> ShowFunctions:
     like = parser.accept("LIKE")
     if parser.at_end and not like:
         return ShowFunctions(None, like)
-    return ShowFunctions(
-        parser.string() if parser.token.kind is Kind.STRING else str(parser.table_name()), like
-    )
+    return ShowFunctions(parser.string() if parser.token.kind is Kind.STRING else str(parser.table_name()), like)
 
 
 @statement("DESCRIBE FUNCTION", "DESC FUNCTION")

@@ -66,9 +66,7 @@ def _multi_insert(parser: Parser, source: tree.Source, tables: Mapping[str, tree
     branches = []
     while parser.at("INSERT"):
         destination = _destination(parser)
-        branches.append(
-            (destination, parser.ordered(parser.select(tree.SharedSource() if several else source)))
-        )
+        branches.append((destination, parser.ordered(parser.select(tree.SharedSource() if several else source))))
     return Insert(tuple(branches), source if several else None, tables)
 
 

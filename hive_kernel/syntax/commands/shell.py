@@ -9,9 +9,7 @@ from hive_kernel.errors import UnsupportedError
 from hive_kernel.syntax.statements import raw_statement
 from hive_kernel.syntax.tree import Statement
 
-_HADOOP = re.compile(
-    r"(?:sudo\s+(?:-u\s+\S+\s+)?)?(?:\S*/)?(?:hdfs\s+dfs|hadoop\s+d?fs)(?:\s+(.*))?", re.DOTALL
-)
+_HADOOP = re.compile(r"(?:sudo\s+(?:-u\s+\S+\s+)?)?(?:\S*/)?(?:hdfs\s+dfs|hadoop\s+d?fs)(?:\s+(.*))?", re.DOTALL)
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\S)+""")
 _BEFORE_AN_OPERATOR = re.compile(r"""(?:'[^']*'|"[^"]*"|[^|&<>])*""")
@@ -43,9 +41,7 @@ def parse_shell(match: re.Match[str]) -> Dfs | Shell:
     rest = line[arguments.end() :]
     if rest and not re.match(r"\|[^|]", rest):
         hint = "Give each command a line of its own. To save a file's text, use -get or -getmerge."
-        raise UnsupportedError(
-            f"A file system command can be followed by a pipe, but not by {rest}", hint=hint
-        )
+        raise UnsupportedError(f"A file system command can be followed by a pipe, but not by {rest}", hint=hint)
     return Dfs(_words(arguments[0]), rest[1:] or None)
 
 

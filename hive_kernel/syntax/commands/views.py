@@ -44,9 +44,7 @@ def parse_create_view(parser: Parser) -> CreateView:
         raise HiveError("Can't combine IF NOT EXISTS and OR REPLACE.")
     columns = parser.parenthesized(lambda: (parser.name(), parse_comment(parser))) if parser.at("(") else ()
     comment = parse_comment(parser)
-    partition_columns = (
-        parser.parenthesized(parser.name) if accept_phrase(parser, "PARTITIONED", "ON") else ()
-    )
+    partition_columns = parser.parenthesized(parser.name) if accept_phrase(parser, "PARTITIONED", "ON") else ()
     properties = parse_table_properties(parser)
     parser.expect("AS")
     return CreateView(

@@ -70,38 +70,25 @@ DEPARTURES: dict[str, tuple[str, Callable[[Expression], object]]] = {
         "index",
         lambda call: call.operands[0].sql == "c_map" and call.operands[1].sql in COLUMNS,
     ),
-    "`nullif` or `assert_true` on a text table's column": (
-        "nullif",
-        lambda call: call.operands[0].sql in COLUMNS,
-    ),
+    "`nullif` or `assert_true` on a text table's column": ("nullif", lambda call: call.operands[0].sql in COLUMNS),
     "CAST, `sqrt`, `ln` and other older functions of a DECIMAL": (
         "cast|sqrt|ln|log.*|exp|a?(sin|cos|tan)|degrees|radians|sign",
-        lambda call: any(
-            o.type_name == "decimal" and _holds(o, r"-?(\d{21}|\d+\.\d{19})") for o in call.operands
-        ),
+        lambda call: any(o.type_name == "decimal" and _holds(o, r"-?(\d{21}|\d+\.\d{19})") for o in call.operands),
     ),
     # Both refuse these, unless Hive meets only NULLs.
-    "comparing BINARY with another type": (
-        "[<>=]+|between|cast",
-        _is_refused_sooner,
-    ),
+    "comparing BINARY with another type": ("[<>=]+|between|cast", _is_refused_sooner),
     "`reflect`, `java_method`, `reflect2`": ("reflect2", lambda call: len(call.operands) > 2),
     "`unhex('-1')`": ("unhex", lambda call: _holds(call.operands[0], ".*[-+]")),
     "`greatest` or `least` of a number or a date and a string": ("greatest|least", _mixes_text),
     "`greatest` or `least` of a date and a number": (
         "greatest|least",
-        lambda call: (
-            "date" in _types(call.operands) and _types(call.operands) - {"date", "timestamp", "void"}
-        ),
+        lambda call: "date" in _types(call.operands) and _types(call.operands) - {"date", "timestamp", "void"},
     ),
     "`int_column = 'x'`": (
         "=",
         lambda call: (
             _mixes_text(call)
-            and any(
-                o.is_constant and o.type == "string" and _holds(o, "(?!-?\\d+$|\\d{4}-)")
-                for o in call.operands
-            )
+            and any(o.is_constant and o.type == "string" and _holds(o, "(?!-?\\d+$|\\d{4}-)") for o in call.operands)
         ),
     ),
     "`<=>` of a number or a date and a string": ("<=>", _mixes_text),
@@ -120,9 +107,7 @@ DEPARTURES: dict[str, tuple[str, Callable[[Expression], object]]] = {
     ),
     "A `mask` function's option that is neither text nor an integer": (
         "mask.*",
-        lambda call: (
-            _types(call.operands[1:]) - _TEXTS - _INTEGERS or 'string: ""' in (call.answer.error or "")
-        ),
+        lambda call: _types(call.operands[1:]) - _TEXTS - _INTEGERS or 'string: ""' in (call.answer.error or ""),
     ),
     "A BINARY that is not UTF-8, printed": (".*", _hides_bad_bytes),
     "The order of keys in a column's map": (
@@ -131,44 +116,26 @@ DEPARTURES: dict[str, tuple[str, Callable[[Expression], object]]] = {
     ),
     "`encode` or `decode` of NULL in an unknown character set": (
         "encode|decode",
-        lambda call: (
-            call.answer.error and not call.operands[1].is_constant and _holds(call.operands[0], "NULL")
-        ),
+        lambda call: call.answer.error and not call.operands[1].is_constant and _holds(call.operands[0], "NULL"),
     ),
     "A malformed XPath": ("xpath.*", lambda call: "Invalid expression" in (call.answer.error or "")),
     "XPath's edges": ("xpath.*", lambda call: _holds(call.operands[1], r"-?[\d.]+[eE]")),
-    "`format_number` of a TINYINT": (
-        "format_number",
-        lambda call: call.operands[0].type in ("tinyint", "smallint"),
-    ),
+    "`format_number` of a TINYINT": ("format_number", lambda call: call.operands[0].type in ("tinyint", "smallint")),
     "`String.valueOf` of a NULL number": (
         "reflect",
         lambda call: "'valueOf'" in call.sql and _holds(call.operands[-1], "NULL"),
     ),
-    "past the year 9999": (
-        ".*",
-        lambda call: call.type in ("date", "timestamp") and _holds(call, r"-|\d{5}"),
-    ),
-    "`floor_day` and its kin before a zone took up standard time": (
-        "floor_.*",
-        lambda call: _holds(call, "0|1[0-8]"),
-    ),
+    "past the year 9999": (".*", lambda call: call.type in ("date", "timestamp") and _holds(call, r"-|\d{5}")),
+    "`floor_day` and its kin before a zone took up standard time": ("floor_.*", lambda call: _holds(call, "0|1[0-8]")),
     "`trunc` of a number whose digits overflow 64 bits": (
         "trunc",
         lambda call: _holds(call.operands[0], r"-?(\d{17}|[\d.]+E(1[6-9]|[2-9]\d|\d{3})|Inf|NaN)"),
     ),
-    "An interval of -2147483648 units": (
-        "internal_interval",
-        lambda call: _holds(call.operands[0], "-2147483648"),
-    ),
+    "An interval of -2147483648 units": ("internal_interval", lambda call: _holds(call.operands[0], "-2147483648")),
     "`trunc` of a constant DECIMAL": ("trunc", lambda call: call.is_constant and call.type_name == "decimal"),
 }
 
 
 def departure_of(call: Expression) -> str | None:
-    rows = (
-        row
-        for row, (names, applies) in DEPARTURES.items()
-        if re.fullmatch(names, call.name) and applies(call)
-    )
+    rows = (row for row, (names, applies) in DEPARTURES.items() if re.fullmatch(names, call.name) and applies(call))
     return next(rows, None)

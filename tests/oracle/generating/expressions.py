@@ -47,20 +47,14 @@ _OPERATORS = {
     **{name: [(f"({{}} {name} {{}})", "integer integer")] for name in "&|^"},
     **{name: [(f"({{}} {name} {{}})", "condition condition")] for name in ["and", "or"]},
     **{name: [(f"({{}} {name} {{}})", "text pattern")] for name in ["like", "rlike"]},
-    **{
-        name: [(f"({{}} {name} {{}})", roles) for roles in ["number number", "a b", "time interval"]]
-        for name in "+-"
-    },
+    **{name: [(f"({{}} {name} {{}})", roles) for roles in ["number number", "a b", "time interval"]] for name in "+-"},
     "~": [("(~{})", "integer")],
     "not": [("(NOT {})", "condition")],
     "isnull": [("({} IS NULL)", "a")],
     "isnotnull": [("({} IS NOT NULL)", "a")],
     "in": [("({} IN ({}, {}))", "a b c"), ("({} NOT IN ({}))", "a b")],
     "between": [("({} BETWEEN {} AND {})", "a b c"), ("({} NOT BETWEEN {} AND {})", "a b c")],
-    "when": [
-        ("CASE WHEN {} THEN {} ELSE {} END", "condition a b"),
-        ("CASE WHEN {} THEN {} END", "condition a"),
-    ],
+    "when": [("CASE WHEN {} THEN {} ELSE {} END", "condition a b"), ("CASE WHEN {} THEN {} END", "condition a")],
     "case": [("CASE {} WHEN {} THEN {} ELSE {} END", "a b text text")],
     "index": [("{}[{}]", "array position"), ("{}[{}]", "map text")],
     "named_struct": [("named_struct('n', {}, 's', {})", "a b")],

@@ -25,22 +25,9 @@ SCALARS = {
     "date": ["date_add({date}, 1)", "nvl({date}, DATE '2024-02-29')"],
 }
 CONDITIONS = [
-    *[
-        "{int} > 0",
-        "{int} = 1",
-        "{int} <> {int}",
-        "{int} IN (1, 2)",
-        "{int} NOT IN (0, 3)",
-        "{int} <=> {int}",
-    ],
+    *["{int} > 0", "{int} = 1", "{int} <> {int}", "{int} IN (1, 2)", "{int} NOT IN (0, 3)", "{int} <=> {int}"],
     *["{int} IS NULL", "{string} IS NOT NULL", "{string} < 'a'", "{string} LIKE 'a%'", "{string} <> ''"],
-    *[
-        "{double} BETWEEN 0 AND 1",
-        "{decimal} >= {int}",
-        "{date} > '2024-02-28'",
-        "nvl({int}, 0) = 0",
-        "1 = 1",
-    ],
+    *["{double} BETWEEN 0 AND 1", "{decimal} >= {int}", "{date} > '2024-02-28'", "nvl({int}, 0) = 0", "1 = 1"],
 ]
 RUNNING = {
     "int": ["count(*)", "count({string})", "sum({int})", "min({int})"],
@@ -51,10 +38,7 @@ RUNNING = {
 }
 DISTINCT = {"int": ["count(DISTINCT {int})", "count(DISTINCT {string}, {date})", "sum(DISTINCT {int})"]}
 COLLECTING = {"string": ["concat_ws('|', sort_array(collect_set({string})))"]}
-RANKING = {
-    "int": ["rank()", "dense_rank()"],
-    "double": ["round(percent_rank() * 64)", "round(cume_dist() * 64)"],
-}
+RANKING = {"int": ["rank()", "dense_rank()"], "double": ["round(percent_rank() * 64)", "round(cume_dist() * 64)"]}
 NEIGHBOURS = {
     "int": ["row_number()", "ntile(3)", "lag({int})", "lead({int}, 2, 0)"],
     "string": ["lag({string}, 1, '首')", "first_value({string})", "first_value({string}, true)"],

@@ -52,14 +52,7 @@ class Queries:
 
     def make(self, depth: int = _DEPTH) -> Query:
         kinds = [self._join] * 3 + [self._group, self._window] * 2
-        kinds += [
-            self._lateral_view,
-            self._union,
-            self._subquery,
-            self._distinct,
-            self._top,
-            self._common_table,
-        ]
+        kinds += [self._lateral_view, self._union, self._subquery, self._distinct, self._top, self._common_table]
         return self._random.choice(kinds)(depth - 1)
 
     def _table(self, name: str) -> list[str]:
@@ -73,8 +66,7 @@ class Queries:
         else:
             inserts = {"": [*rows, rows[0]]} if rows else {}
         return statements + [
-            f"INSERT INTO {name} {partition} VALUES {', '.join(values)}"
-            for partition, values in inserts.items()
+            f"INSERT INTO {name} {partition} VALUES {', '.join(values)}" for partition, values in inserts.items()
         ]
 
     def _source(self, depth: int) -> _Source:
@@ -84,9 +76,7 @@ class Queries:
             return _Source(f"({query.sql}) {alias}", _columns_of(query, alias), [query])
         [table] = self._random.choices(list(TABLES), [size + 1 for size, _ in TABLES.values()])
         columns = {**COLUMNS, "p": "int"} if table == "parted" else COLUMNS
-        return _Source(
-            f"{table} {alias}", [(f"{alias}.{name}", type_) for name, type_ in columns.items()], []
-        )
+        return _Source(f"{table} {alias}", [(f"{alias}.{name}", type_) for name, type_ in columns.items()], [])
 
     def _fill(self, template: str, columns: Sequence[Typed]) -> str:
         """A column for each placeholder, or a constant where there is none of its type."""

@@ -72,8 +72,7 @@ _PATTERNS = _texts(
     *[r"[^\x00-\x7f]", r"(.)\1", r"\b", "(a*?)(b|$)", "("],
 )
 _TIME_PATTERNS = _split(
-    "yyyy-MM-dd;yyyy-MM-dd HH:mm:ss;yyyyMMdd;yyyy/MM/dd;yy-M-d h:m a;YYYY-ww-u;EEE, d MMM;D;HH:mm:ss.SSS Z;"
-    "yyyy年MM月"
+    "yyyy-MM-dd;yyyy-MM-dd HH:mm:ss;yyyyMMdd;yyyy/MM/dd;yy-M-d h:m a;YYYY-ww-u;EEE, d MMM;D;HH:mm:ss.SSS Z;yyyy年MM月"
 )
 # What to pass for a parameter, by `function.parameter` or by the parameter's name alone.
 MEANINGS = {

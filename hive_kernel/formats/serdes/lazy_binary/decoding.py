@@ -117,9 +117,7 @@ def _primitive(spans: Spans, type_: DataType, context: Context) -> Column:
         groups = {int(scale): np.flatnonzero(scales == scale) for scale in np.unique(scales[scales >= 0])}
         pieces = [(rows, decimals_from_bytes(digits[rows], scale, type_)) for scale, rows in groups.items()]
         return (
-            pieces[0][1]
-            if len(pieces) == 1 and len(pieces[0][0]) == len(spans)
-            else scatter(type_, len(spans), pieces)
+            pieces[0][1] if len(pieces) == 1 and len(pieces[0][0]) == len(spans) else scatter(type_, len(spans), pieces)
         )
     if type_ == DATE:
         return dates_of(numbers.clip(-_FARTHEST_DAY, _FARTHEST_DAY), valid)
@@ -142,12 +140,7 @@ def _lists(spans: Spans, type_: ArrayType | MapType, context: Context) -> Column
             byte, bit = divmod(index * len(types) + part, 8)
             is_there = (spans.octets.take(bitmaps[rows] + byte, mode="clip") >> bit & 1).astype(np.bool_)
             value, places = _value_at(spans[rows], at[rows], is_there, own), (part, firsts[rows] + index)
-            starts[places], ends[places], valid[places], at[rows] = (
-                value.starts,
-                value.ends,
-                is_there,
-                value.ends,
-            )
+            starts[places], ends[places], valid[places], at[rows] = (value.starts, value.ends, is_there, value.ends)
     parts = [
         decode(Spans(spans.data, starts[part], ends[part]).only(valid[part]), own, context)
         for part, own in enumerate(types)
