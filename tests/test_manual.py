@@ -50,7 +50,7 @@ def test_the_architecture_names_every_package():
     assert [name for name in packages if f"`{name}/`" not in page] == []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/architecture.md", "docs/queries.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/architecture.md", "docs/plans.md", "docs/queries.md"])
 def test_hiveql_examples(page, tmp_path):
     with Session(tmp_path) as session:
         for script in examples(page, "sql"):
@@ -64,6 +64,13 @@ def test_python_examples(tmp_path, monkeypatch):
     for code in examples("docs/python.md", "python"):
         exec(code, names := {})
         assert len(names["frame"]) == 1
+
+
+def test_the_example_of_comparing_plans(tmp_path):
+    with Session(tmp_path) as session:
+        [code] = examples("docs/plans.md", "python")
+        exec(code, names := {"session": session})
+    assert (names["first"].stages.jobs, names["second"].stages.jobs) == (1, 2)
 
 
 def test_a_function_and_a_statement_can_be_added_as_described(rows, monkeypatch):
