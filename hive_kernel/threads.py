@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 import threading
 from collections.abc import Callable, Iterable
@@ -47,9 +46,13 @@ def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[O
         return list(pool.map(work, items))
 
 
+def slices_of(length: int) -> list[slice]:
+    """Slices that together cover `length` rows: one, unless there are many rows."""
+    count = 1 if length < LEAST_ROWS_TO_SHARE else THREADS
+    return [slice(length * part // count, length * (part + 1) // count) for part in range(count)]
+
+
 def by_slices(work: Callable[[slice], Outcome], length: int) -> list[Outcome]:
-    """The outcomes for slices that together cover `length` rows: one slice, unless there are many rows."""
-    if length < LEAST_ROWS_TO_SHARE:
-        return [work(slice(0, length))]
-    cuts = [length * part // THREADS for part in range(THREADS + 1)]
-    return in_threads(work, itertools.starmap(slice, itertools.pairwise(cuts)))
+    """The outcome for each of `slices_of(length)`."""
+    slices = slices_of(length)
+    return [work(slices[0])] if len(slices) == 1 else in_threads(work, slices)

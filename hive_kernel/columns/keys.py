@@ -19,7 +19,7 @@ from hive_kernel.columns.nested import elements_of, fields_of
 from hive_kernel.columns.scaled import digits_of, is_scaled
 from hive_kernel.columns.selection import Indices, gather
 from hive_kernel.datatypes import BINARY, ArrayType, MapType
-from hive_kernel.threads import LEAST_ROWS_TO_SHARE, THREADS, by_slices
+from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices, slices_of
 
 _MOST_CODES = 2**62
 _SAMPLE = 2**14
@@ -133,8 +133,8 @@ def _rank_by_sorting(values: Numbers) -> Codes:
 
 def sort_in_place(numbers: Numbers) -> Numbers:
     """Many numbers are first dealt into a range for each thread."""
-    if len(numbers) >= LEAST_ROWS_TO_SHARE and THREADS > 1:
-        numbers.partition([part.start for part in by_slices(lambda part: part, len(numbers))[1:]])
+    if cuts := [part.start for part in slices_of(len(numbers))[1:]]:
+        numbers.partition(cuts)
     by_slices(lambda part: numbers[part].sort(), len(numbers))
     return numbers
 
