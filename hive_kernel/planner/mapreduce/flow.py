@@ -48,6 +48,10 @@ class Flow:
         is_spent = self.is_reducing or self.alternatives or self.job.reduce_tree is not None
         return self.handed_on() if is_spent else self
 
+    def on_its_own(self) -> Flow:
+        """These rows from map work that can be moved or copied: no other branch shares it, and it has no map join."""
+        return self.handed_on() if self.is_shared or self.job.local_work else self
+
     def handed_on(self) -> Flow:
         """End the job with a temporary file, and start another that reads it."""
         reason = "A job shuffles once at most, so its rows go to HDFS for the next job to read."

@@ -73,7 +73,7 @@ def map_join(group: JoinGroup, flows: Sequence[Flow], big: int, reason: str, *, 
     join = _operator("Map Join Operator", group, reason)
     for position, flow in enumerate(flows):
         if position != big:
-            small = flow.handed_on() if flow.is_shared or flow.job.local_work else flow
+            small = flow.on_its_own()
             small.then(
                 Operator(
                     "HashTable Sink Operator",
@@ -104,7 +104,7 @@ def conditional_join(
     group: JoinGroup, flows: Sequence[Flow], choices: Sequence[tuple[int, str, bool]], planning: Planning
 ) -> Flow:
     """Hive compiles a map join for each (big input, reason, whether it is likely), and picks when it runs."""
-    flows = [flow.handed_on() if flow.is_shared or flow.job.local_work else flow for flow in flows]
+    flows = [flow.on_its_own() for flow in flows]
     needs = [stage for flow in flows for stage in flow.job.depends_on]
     choice = Stage(StageKind.CONDITIONAL, depends_on=needs, reason="Hive chooses the join once it knows the sizes.")
     options = [map_join(group, [flow.copied() for flow in flows], big, reason) for big, reason, _ in choices]

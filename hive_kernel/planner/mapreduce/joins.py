@@ -14,7 +14,7 @@ from hive_kernel.planner.mapreduce.join_groups import JoinGroup
 from hive_kernel.planner.mapreduce.join_strategies import conditional_join, map_join, merge_join, shuffle_join
 from hive_kernel.planner.mapreduce.layout import why_not_bucketed
 from hive_kernel.planner.mapreduce.stages import Operator
-from hive_kernel.planner.plan import Aggregate, Filter, Join, field_for, scans_of
+from hive_kernel.planner.plan import Aggregate, Filter, Join, scans_of
 from hive_kernel.planner.sizing import input_bytes
 from hive_kernel.syntax.tree import JoinKind
 from hive_kernel.wording import in_bytes
@@ -47,7 +47,7 @@ def _prepared(group: JoinGroup, position: int, planning: Planning) -> Flow:
             rows = Filter(flow.rows, all_of(tests))
             flow = flow.then(Operator("Filter Operator", rows, partial(attributes.filter_, rows.predicate), reason))
     if position and group.links[position - 1][0].kind is JoinKind.SEMI:
-        once = Aggregate(flow.rows, {field_for(field): field for field in flow.rows.fields})
+        once = Aggregate(flow.rows, {field: field for field in flow.rows.fields})
         describe = partial(attributes.group_by, once, once.fields, "hash")
         flow = flow.then(Operator("Group By Operator", once, describe, "A semi join needs each key only once."))
     return flow.mapped()
