@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,6 +12,7 @@ from hive_kernel import datatypes
 from hive_kernel.columns.buffers import valid_of
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.decimals import Exact
+from hive_kernel.columns.exporting import nested_array
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.scaled import digits_of
@@ -80,19 +80,7 @@ def _exported(column: Column) -> pa.Array:
         return _exported_time(column)
     if type_.is_interval:
         return printed(column).array
-    if type_.is_primitive:
-        return column.array
-    nulls = column.array.is_null() if column.has_nulls else None
-    if isinstance(type_, ArrayType | MapType):
-        elements, sizes = elements_of(column)
-        offsets = pa.array(np.concatenate([[0], np.cumsum(sizes)]), pa.int32())
-        items = _exported(elements)
-        # Arrow's map refuses a NULL key, so a column with one stays a list of entries.
-        if isinstance(type_, MapType) and not items.field(0).null_count:
-            return pa.MapArray.from_arrays(offsets, items.field(0), items.field(1), mask=nulls)
-        return pa.ListArray.from_arrays(offsets, items, mask=nulls)
-    fields = [_exported(field) for field in fields_of(column)]
-    return pa.StructArray.from_arrays(fields, [field.name for field in type_.arrow], mask=nulls)
+    return column.array if type_.is_primitive else nested_array(column, _exported)
 
 
 def _exported_time(column: Column) -> pa.Array:

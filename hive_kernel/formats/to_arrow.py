@@ -10,11 +10,12 @@ import pyarrow as pa
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.decimals import Exact, Rounding
+from hive_kernel.columns.exporting import nested_array
 from hive_kernel.columns.nested import elements_of, fields_of
 from hive_kernel.columns.scaled import digits_of
 from hive_kernel.columns.times.moments import days_of, to_instant
 from hive_kernel.context import Context
-from hive_kernel.datatypes import DATE, INT, TIMESTAMP, VOID, ArrayType, MapType, UnionType
+from hive_kernel.datatypes import DATE, INT, TIMESTAMP, VOID, MapType, UnionType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import Layout
 
@@ -47,19 +48,13 @@ def _array(column: Column, context: Context) -> pa.Array:
         return pa.nulls(len(column), pa.string())
     if type_.is_primitive:
         return column.array
-    nulls = column.array.is_null() if column.has_nulls else None
-    if isinstance(type_, ArrayType | MapType):
-        elements, sizes = elements_of(column)
-        offsets = pa.array(np.concatenate([[0], np.cumsum(sizes)]), pa.int32())
-        if isinstance(type_, ArrayType):
-            return pa.ListArray.from_arrays(offsets, _array(elements, context), mask=nulls)
-        keys, values = fields_of(elements)
-        refuse_null_keys(keys)
-        return pa.MapArray.from_arrays(offsets, _array(keys, context), _array(values, context), mask=nulls)
-    members = [_array(member, context) for member in fields_of(column)]
+    if isinstance(type_, MapType):
+        refuse_null_keys(fields_of(elements_of(column)[0])[0])
+    array = nested_array(column, lambda part: _array(part, context))
     if isinstance(type_, UnionType):
-        return pa.UnionArray.from_sparse(members[0].fill_null(0), members[1:])
-    return pa.StructArray.from_arrays(members, [field.name for field in type_.arrow], mask=nulls)
+        tags, *alternatives = array.flatten()
+        return pa.UnionArray.from_sparse(tags.fill_null(0), alternatives)
+    return array
 
 
 def _timestamps(column: Column, context: Context) -> pa.Array:
