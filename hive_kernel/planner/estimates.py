@@ -1,35 +1,32 @@
-"""How many rows a plan is likely to give, judged from a few chunks of each table."""
+"""How many rows a plan is likely to give, judged from a sample of each table."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Set
 from dataclasses import replace
 
-import numpy as np
-
-from hive_kernel.columns.column import Column
-from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.groups import Groups
 from hive_kernel.context import Context
 from hive_kernel.expressions.building import conjuncts
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Expr, Field
-from hive_kernel.planner.plan import Aggregate, Filter, Join, Limit, Plan, Project, Scan, Values
+from hive_kernel.planner.plan import Aggregate, Filter, Join, Limit, Plan, Project, Scan, Values, scans_of
+from hive_kernel.planner.table_samples import sample_tables
 from hive_kernel.syntax.tree import JoinKind
 from hive_kernel.warehouse import Warehouse
 
-_ROWS_SAMPLED_A_CHUNK = 1024
 _SHARE_KEPT_BY_GUESS = 0.3
 
 
 class Estimator:
-    def __init__(self, warehouse: Warehouse, context: Context) -> None:
-        self._warehouse = warehouse
+    def __init__(self, plan: Plan, used: Set[Field], warehouse: Warehouse, context: Context) -> None:
         self._context = replace(context, notices=[])  # The real run gives any that are due.
+        tables = sample_tables(scans_of(plan), used, warehouse, self._context)
         self._rows: dict[Plan, float] = {}
-        self._scans: dict[Field, Scan] = {}
+        self._tables = {field: table for table in tables.values() for field in table.fields}
+        self._scanned = {scan: table.rows for scan, table in tables.items()}
         self._renamed: dict[Field, Field] = {}
-        self._samples: dict[Field, Column] = {}
         self._distinct: dict[Field, float] = {}
 
     def rows(self, plan: Plan) -> float:
@@ -40,9 +37,7 @@ class Estimator:
     def _estimate(self, plan: Plan, inputs: list[float]) -> float:
         match plan:
             case Scan():
-                stored = {column.name for column in plan.table.columns} if plan.size else set()
-                self._scans.update({field: plan for field in plan.columns if field.name in stored})
-                return self._read(plan, [])[1] if plan.size else 0
+                return self._scanned.get(plan, 0)
             case Values():
                 return plan.length
             case Filter():
@@ -82,14 +77,14 @@ class Estimator:
         return field
 
     def _table_rows(self, field: Field) -> float:
-        scan = self._scans.get(self._origin(field))
-        return self.rows(scan) if scan else math.inf
+        table = self._tables.get(self._origin(field))
+        return max(table.rows, 1) if table else math.inf
 
     def _distinct_values(self, key: Expr, otherwise: float) -> float:
-        if len(key.references) != 1 or (field := self._origin(*key.references)) not in self._scans:
+        if len(key.references) != 1 or (field := self._origin(*key.references)) not in self._tables:
             return otherwise
         if field not in self._distinct:
-            column, rows = self._sample(field), self.rows(self._scans[field])
+            column, rows = self._tables[field].column(field), self._tables[field].rows
             seen = Groups.by([column]).count
             low, high = column.bounds() if column.type.is_integral else (0, math.inf)
             self._distinct[field] = max(1, min(seen if 4 * seen < len(column) else rows, high - low + 1))
@@ -100,27 +95,9 @@ class Estimator:
             is_on_table
             and predicate.is_deterministic
             and predicate.references
-            and predicate.references.issubset(self._scans)
+            and predicate.references.issubset(self._tables)
         ):
             return _SHARE_KEPT_BY_GUESS ** len(conjuncts(predicate))
-        columns = {field.id: self._sample(field) for field in predicate.references}
+        columns = {field.id: self._tables[field].column(field) for field in predicate.references}
         length = len(next(iter(columns.values())))
         return (int(Evaluator(columns, length, self._context)(predicate).values().sum()) + 0.5) / (length + 1)
-
-    def _sample(self, field: Field) -> Column:
-        if field not in self._samples:
-            (self._samples[field],), _ = self._read(self._scans[field], [field.name])
-        return self._samples[field]
-
-    def _read(self, scan: Scan, names: list[str]) -> tuple[list[Column], float]:
-        """Evenly spaced rows from the two ends of a table, and how many rows it has if the rest is alike."""
-        files = [scanned for scanned in scan.files if scanned.file.size]
-        samples, rows, size = [], 0.0, 0
-        for end, (partition, file) in enumerate([files[0], files[-1]]):
-            chunks = self._warehouse.read(file, scan.table, partition, names, self._context)
-            batch = chunks[-end]()
-            picked = np.arange(0, batch.length, batch.length // _ROWS_SAMPLED_A_CHUNK + 1)
-            samples.append([batch.columns[name].take(picked) for name in names])
-            if not end:  # A file's last chunk may be short.
-                rows, size = batch.length * len(chunks), file.size
-        return [concatenate(parts) for parts in zip(*samples, strict=True)], rows * scan.size / size

@@ -14,7 +14,8 @@ from hive_kernel.expressions.nodes import Expr
 from hive_kernel.planner.estimates import Estimator
 from hive_kernel.planner.joining import conditions_of, joined_on
 from hive_kernel.planner.mapreduce.join_groups import JoinGroup
-from hive_kernel.planner.plan import Join, JoinHints, Plan, Scan, Values
+from hive_kernel.planner.plan import Join, JoinHints, Plan, Scan, Values, scans_of
+from hive_kernel.planner.rules.column_pruning import prune_columns
 from hive_kernel.planner.strictness import Check
 from hive_kernel.syntax.tree import JoinKind
 from hive_kernel.warehouse import Warehouse
@@ -29,8 +30,10 @@ def order_joins(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
     nodes = list(plan.walk())
     if not any(isinstance(node, Join) for node in nodes):
         return plan
-    estimator = Estimator(warehouse, context) if sum(map(_size, nodes)) > LARGE else None
-    return _ordered(plan, estimator, context)
+    if sum(map(_size, nodes)) <= LARGE:
+        return _ordered(plan, None, context)
+    used = {field for scan in scans_of(prune_columns(plan, warehouse, context)) for field in scan.columns}
+    return _ordered(plan, Estimator(plan, used, warehouse, context), context)
 
 
 def _size(node: Plan) -> int:
