@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
+
+from hive_kernel.errands import helpers
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -19,31 +20,17 @@ LEAST_ROWS_TO_SHARE = 600_000
 _LARGE_BLOCK = 31 << 20
 
 
-class _Worker(threading.local):
-    cancelled = threading.Event()  # A thread of no pool keeps this one, which is never set.
-
-
-_worker = _Worker()
-
-
-def pool_until(cancelled: threading.Event) -> ThreadPoolExecutor:
-    """Threads that `stop_if_abandoned` stops once the event is set."""
+def pool() -> ThreadPoolExecutor:
     # glibc hands a chunk's temporary arrays back to the system, and faults them in again for the next chunk,
     # until it has seen a larger block freed (M_MMAP_THRESHOLD in mallopt(3)). This one is never touched.
     np.empty(_LARGE_BLOCK, np.uint8)
-    return ThreadPoolExecutor(THREADS, initializer=setattr, initargs=(_worker, "cancelled", cancelled))
-
-
-def stop_if_abandoned() -> None:
-    """For a long loop that has no context to ask, since an interrupt reaches only the main thread."""
-    if _worker.cancelled.is_set():
-        raise KeyboardInterrupt
+    return helpers(THREADS)
 
 
 def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
     """The outcomes in order. A failure or an interrupt cancels the work not yet begun."""
-    with pool_until(_worker.cancelled) as pool:
-        return list(pool.map(work, items))
+    with pool() as threads:
+        return list(threads.map(work, items))
 
 
 def slices_of(length: int) -> list[slice]:

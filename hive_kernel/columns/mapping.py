@@ -12,7 +12,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.selection import Selection
 from hive_kernel.datatypes import BIGINT, DOUBLE, INT, DataType
-from hive_kernel.threads import stop_if_abandoned
+from hive_kernel.errands import stop_if_abandoned
 
 _ROWS_BETWEEN_CHECKS = 500
 _SAMPLE = 2**13

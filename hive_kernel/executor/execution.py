@@ -17,7 +17,7 @@ from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Field
 from hive_kernel.planner.plan import Plan
-from hive_kernel.threads import pool_until
+from hive_kernel.threads import pool
 from hive_kernel.warehouse import Warehouse
 
 Node = TypeVar("Node", bound=Plan)
@@ -83,8 +83,8 @@ class Execution:
             return [tasks[0]()]
         if not self.threaded:
             return [task() for task in tasks]
-        with pool_until(self.context.cancelled) as pool:
-            futures = [pool.submit(task) for task in tasks]
+        with pool() as threads:
+            futures = [threads.submit(task) for task in tasks]
             try:
                 while pending := wait(futures, timeout=0.1, return_when="FIRST_EXCEPTION").not_done:
                     if failed := [future for future in futures if future.done() and future.exception()]:
@@ -94,7 +94,7 @@ class Execution:
                 return [future.result() for future in futures]
             except BaseException:
                 self.context.cancelled.set()
-                pool.shutdown(cancel_futures=True)
+                threads.shutdown(cancel_futures=True)
                 raise
 
 

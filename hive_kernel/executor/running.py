@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
@@ -11,6 +12,7 @@ import pandas as pd
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.context import Context
+from hive_kernel.errands import aside
 from hive_kernel.executor.execution import Execution
 from hive_kernel.executor.frames import REDUCER, columns_of
 from hive_kernel.planner.plan import Arrange, MultiInsert, Plan, Sink, Transform
@@ -32,9 +34,13 @@ def execution_for(plan: Plan, warehouse: Warehouse, context: Context) -> Executi
 
 
 def run_plan(plan: Plan, execution: Execution) -> list[Output]:
+    return aside(partial(_outputs, plan, execution), execution.context.cancelled)
+
+
+def _outputs(plan: Plan, execution: Execution) -> list[Output]:
     if isinstance(plan, MultiInsert):
         execution = replace(execution, shared_input=execution.frames(plan.source))
-        return [output for sink in plan.sinks for output in run_plan(sink, execution)]
+        return [output for sink in plan.sinks for output in _outputs(sink, execution)]
     assert isinstance(plan, Sink)
     return [_output(plan, execution.frame(plan))]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence, Set
 from itertools import islice
 from typing import NamedTuple
@@ -11,6 +12,7 @@ import numpy as np
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.context import Context
+from hive_kernel.errands import aside
 from hive_kernel.expressions.nodes import Field
 from hive_kernel.formats.base import Batch
 from hive_kernel.planner.plan import Scan
@@ -46,7 +48,8 @@ def sample_tables(
     Every column that the query uses is decoded, and so cached, so that its run need not read these pieces again.
     """
     tables = {scan: _ends_of(scan, used, warehouse, context) for scan in scans if scan.size}
-    batches = iter(in_threads(lambda read: read(), [read for ends in tables.values() for read in ends.readers]))
+    every_reader = [read for ends in tables.values() for read in ends.readers]
+    batches = iter(aside(lambda: in_threads(operator.call, every_reader), context.cancelled))
     samples = {}
     for scan, (fields, readers, pieces) in tables.items():
         ends = list(islice(batches, len(readers)))

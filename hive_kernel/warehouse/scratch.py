@@ -47,8 +47,7 @@ class Scratch:
         finally:
             for path in list(folder.glob("*")):
                 destroy(path)
-            if not any(folder.glob("*")):
-                self._free.append(folder)
+        self._free.append(folder)  # Not after an interrupt, whose thread may yet write there.
 
     def new_table_location(self) -> str:
         return f"/{_TEMPORARY_TABLES}/{self._name}/_tmp_space.db/{next(self._numbers)}"

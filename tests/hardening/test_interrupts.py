@@ -1,5 +1,8 @@
-"""An interrupt reaches only the main thread, so loops in the others must look for it."""
+"""An interrupt reaches only the main thread, and only between calls into a library."""
 
+import _thread
+import multiprocessing
+import sqlite3
 import threading
 
 import pytest
@@ -8,7 +11,83 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.java_regex.backtracking import Matcher
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.datatypes import INT
-from hive_kernel.threads import pool_until
+from hive_kernel.errands import aside
+from hive_kernel.executor import arrange
+from hive_kernel.formats import text
+from hive_kernel.formats.text import TextFile
+from hive_kernel.threads import in_threads
+
+
+class StuckCall:
+    """Stands for a library's call that is interrupted, and goes on regardless until it is released."""
+
+    def __init__(self, monkeypatch, owner, name):
+        self._released, self._ended, original = threading.Event(), threading.Event(), getattr(owner, name)
+
+        def call(*arguments):
+            monkeypatch.setattr(owner, name, original)
+            _thread.interrupt_main()
+            self._released.wait(60)
+            try:
+                return original(*arguments)
+            finally:
+                self._ended.set()
+
+        monkeypatch.setattr(owner, name, call)
+
+    def finish(self):
+        assert not self._ended.is_set()
+        self._released.set()
+        assert self._ended.wait(60)
+
+
+@pytest.mark.parametrize(
+    ("owner", "name"), [(TextFile, "read"), (arrange, "sort_order"), (TextFile, "write")], ids=["read", "sort", "write"]
+)
+def test_an_interrupt_does_not_wait_for_a_library_and_what_it_left_changes_nothing(rows, monkeypatch, owner, name):
+    rows("CREATE TABLE t AS SELECT explode(array(2, 1)) AS n; CREATE TABLE sorted (n INT)")
+    stuck = StuckCall(monkeypatch, owner, name)
+    with pytest.raises(KeyboardInterrupt):
+        rows("INSERT INTO sorted SELECT n FROM t ORDER BY n")
+    rows("INSERT OVERWRITE TABLE t VALUES (8), (7); INSERT INTO sorted SELECT n FROM t ORDER BY n")
+    stuck.finish()
+    assert rows("INSERT INTO sorted VALUES (9); SELECT * FROM sorted") == ["7", "8", "9"]
+    assert rows("SELECT * FROM t") == ["8", "7"]
+
+
+def test_a_python_function_runs_on_the_callers_thread_however_many_read_the_table(session, rows, monkeypatch):
+    monkeypatch.setattr(text, "PIECE_BYTES", 100)
+    rows("CREATE TABLE t AS SELECT n FROM (SELECT posexplode(split(space(999), ' ')) AS (n, s)) numbers")
+    connection = sqlite3.connect(":memory:")  # It refuses any other thread.
+
+    @session.udf
+    def doubled(n: int) -> int:
+        return connection.execute("SELECT 2 * ?", [n]).fetchone()[0]
+
+    assert rows("SELECT sum(doubled(n)) FROM t") == ["999000"]
+    connection.close()
+
+
+def test_a_python_function_that_never_ends_is_stopped(session, rows):
+    @session.udf
+    def forever(n: int) -> int:
+        _thread.interrupt_main()
+        while True:
+            pass
+
+    with pytest.raises(KeyboardInterrupt):
+        rows("SELECT forever(n) FROM (SELECT explode(array(1, 2)) AS n) t")
+    assert rows("SELECT 1") == ["1"]
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_forked_process_does_not_wait_for_its_parents_threads():
+    aside(int, threading.Event())
+    child = multiprocessing.get_context("fork").Process(target=aside, args=(int, threading.Event()), daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 def test_a_python_loop_over_rows_stops_early():
@@ -18,14 +97,14 @@ def test_a_python_loop_over_rows_stops_early():
         seen.append(value)
         cancelled.set()
 
-    with pool_until(cancelled) as pool, pytest.raises(KeyboardInterrupt):
-        pool.submit(map_values, interrupted, INT, Column.of(INT, range(100_000))).result()
+    with pytest.raises(KeyboardInterrupt):
+        aside(lambda: map_values(interrupted, INT, Column.of(INT, range(100_000))), cancelled)
     assert len(seen) <= 1000
 
 
-def test_a_regular_expression_stops_at_its_next_value_but_only_in_that_pool():
+def test_a_regular_expression_stops_at_its_next_value_but_only_in_that_errand():
     cancelled, matcher = threading.Event(), Matcher(r"(a)\1")
     cancelled.set()
-    with pool_until(cancelled) as pool, pytest.raises(KeyboardInterrupt):
-        pool.submit(matcher.first, "aa").result()
-    assert matcher.first("aa")
+    with pytest.raises(KeyboardInterrupt):
+        aside(lambda: in_threads(matcher.first, ["aa"]), cancelled)
+    assert aside(lambda: matcher.first("aa"), threading.Event())

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from hive_kernel.columns.java_regex.translation import translate
+from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.errors import ExecutionError, UnsupportedError
-from hive_kernel.threads import stop_if_abandoned
 
 if TYPE_CHECKING:
     from regex import Match

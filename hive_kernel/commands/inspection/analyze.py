@@ -14,11 +14,13 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.inspection.column_statistics import statistics_of
 from hive_kernel.commands.writing.stored_rows import read_files
 from hive_kernel.context import Context
+from hive_kernel.errands import aside
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table, TableKind
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.inspection import Analyze
+from hive_kernel.threads import in_threads
 from hive_kernel.warehouse.statistics import RowCount, known_rows, with_statistics
 from hive_kernel.wording import counted
 
@@ -87,5 +89,6 @@ def _of_columns(
 ) -> dict[str, Any]:
     read = read_files(table, partition, [column.name for column in columns], environment, context).columns
     values = read or [Column.of(column.type, []) for column in columns]
-    found = {column.name: statistics_of(each) for column, each in zip(columns, values, strict=True)}
+    statistics = aside(lambda: in_threads(statistics_of, values), context.cancelled)
+    found = {column.name: each for column, each in zip(columns, statistics, strict=True)}
     return {**(partition or table).column_statistics, **found}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from hive_kernel.columns.column import Column
@@ -11,6 +12,7 @@ from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.groups import Groups
 from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
+from hive_kernel.errands import aside
 from hive_kernel.formats.storage import ORC
 from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.metastore.protection import require_online
@@ -32,7 +34,8 @@ def read_files(
     require_online(table, [partition] if partition else [])
     warehouse = environment.warehouse
     files = warehouse.files_of(table, partition, context)
-    by_file = [[read() for read in warehouse.read(file, table, partition, names, context)] for file in files]
+    readers = [warehouse.read(file, table, partition, names, context) for file in files]
+    by_file = aside(lambda: [[read() for read in of_file] for of_file in readers], context.cancelled)
     batches = [batch for of_file in by_file for batch in of_file]
     columns = [concatenate([batch.columns[name] for batch in batches]) for name in names if batches]
     return StoredRows(files, [sum(batch.length for batch in of_file) for of_file in by_file], columns)
@@ -65,5 +68,7 @@ def overwrite(
     length = len(columns[0])
     whole, reducer = partitioning(values, (), length), Groups.single(length)
     with environment.warehouse.staging() as staging:
-        arrivals = stage_rows(staging, layout_of(table), columns, whole, reducer, every_reducer=True, context=context)
-        add_to_table(transaction, table, arrivals, True, context)
+        stage = partial(
+            stage_rows, staging, layout_of(table), columns, whole, reducer, every_reducer=True, context=context
+        )
+        add_to_table(transaction, table, aside(stage, context.cancelled), True, context)

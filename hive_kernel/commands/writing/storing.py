@@ -11,6 +11,7 @@ from hive_kernel.commands.defining.partition_specs import require_allowed_values
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.writing.rules import destination_values, require_mutable, require_within_limits
 from hive_kernel.context import Context
+from hive_kernel.errands import aside
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.formats.base import Layout
 from hive_kernel.metastore.model import Table
@@ -32,7 +33,8 @@ def store(deliveries: Sequence[Delivery], environment: Environment, context: Con
     """Store all the deliveries or none. Their files are written before the writer's lock is taken."""
     warehouse = environment.warehouse
     with ExitStack() as stack:
-        placements = [_stage(each, stack.enter_context(warehouse.staging()), context) for each in deliveries]
+        stagings = [stack.enter_context(warehouse.staging()) for _ in deliveries]
+        placements = aside(lambda: list(map(partial(_stage, context=context), deliveries, stagings)), context.cancelled)
         with warehouse.writing() as transaction:
             return Result(summary="; ".join(place(transaction) for place in placements))
 

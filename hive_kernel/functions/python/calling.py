@@ -19,6 +19,7 @@ from hive_kernel.columns.mapping import per_distinct
 from hive_kernel.columns.nested import fields_of, owners
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DataType, StructType
+from hive_kernel.errands import at_home
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.aggregates.rows import kept
 from hive_kernel.functions.kinds import Generated
@@ -37,7 +38,7 @@ class UserCode:
     takes_null: Callable[[int], bool]
 
     def each_row(self, *arguments: Column, returns: DataType, context: Context, length: int) -> Column:
-        return self._column(self._calls(self.body, self._rows(arguments, length), context), returns, context)
+        return self._column(self._calls(self.body, self._rows(arguments, length)), returns, context)
 
     def each_distinct_row(self, *arguments: Column, returns: DataType, context: Context, length: int) -> Column:
         def compute(*distinct: Column) -> Column:
@@ -54,14 +55,14 @@ class UserCode:
         edges = pairwise([0, *np.cumsum(groups.sizes()).tolist()])
         members = ([values[start:end] for values in lists] for start, end in edges)
         body = self._iterate_and_terminate if isinstance(self.body, type) else self.body
-        return self._column(self._calls(body, members, context), returns, context)
+        return self._column(self._calls(body, members), returns, context)
 
     def rows_of_each_row(self, *arguments: Column, returns: StructType, context: Context) -> Generated:
         def generate(*row: Any) -> list[Any]:
             given = self.body(*row)
             return [] if given is None else list(given)
 
-        outputs = [rows or [] for rows in self._calls(generate, self._rows(arguments, 0), context)]
+        outputs = [rows or [] for rows in self._calls(generate, self._rows(arguments, 0))]
         rows: Iterable[Any] = chain.from_iterable(outputs)
         if len(returns.names) == 1:
             rows = (row if isinstance(row, tuple) else (row,) for row in rows)
@@ -84,17 +85,16 @@ class UserCode:
             return rows
         return (row if is_passed else None for row, is_passed in zip(rows, passed.tolist(), strict=True))
 
-    def _calls(self, body: Callable[..., Any], rows: Iterable[Row | None], context: Context) -> list[Any]:
-        results = []
-        for row in rows:
-            context.stop_if_cancelled()
-            try:
-                results.append(None if row is None else body(*row))
-            except (Exception, SystemExit) as error:
-                call = f"{self.name}({', '.join(map(reprlib.repr, row or ()))})"
-                hint = "NULL reaches Python as None." if "NoneType" in str(error) else None
-                raise ExecutionError(f"{call} raised {described(error)}", hint=hint) from error
-        return results
+    def _calls(self, body: Callable[..., Any], rows: Iterable[Row | None]) -> list[Any]:
+        return at_home(lambda: [None if row is None else self._call(body, row) for row in rows])
+
+    def _call(self, body: Callable[..., Any], row: Row) -> Any:
+        try:
+            return body(*row)
+        except (Exception, SystemExit) as error:
+            call = f"{self.name}({', '.join(map(reprlib.repr, row))})"
+            hint = "NULL reaches Python as None." if "NoneType" in str(error) else None
+            raise ExecutionError(f"{call} raised {described(error)}", hint=hint) from error
 
     def _column(self, values: Sequence[Any], returns: DataType, context: Context) -> Column:
         try:

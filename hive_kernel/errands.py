@@ -1,0 +1,107 @@
+"""Long work on another thread, so that the caller's own stays free to take an interrupt.
+
+Python handles an interrupt only between calls into a library, and one such call can sort for many seconds.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from queue import Empty, SimpleQueue
+from typing import TypeVar
+
+Outcome = TypeVar("Outcome")
+
+# Windows interrupts no wait for a lock, so none is longer than this.
+_SECONDS_BETWEEN_CHECKS = 0.1
+# Work that is not stuck in a library has cleaned up after itself by then.
+_SECONDS_TO_STOP = 0.3
+_MOST_AT_ONCE = 1000
+
+
+@dataclass(frozen=True)
+class Errand:
+    """What the threads that do one piece of work share with the thread that waits for it."""
+
+    cancelled: threading.Event
+    # What the waiting thread is asked to run, and then None once the work has ended.
+    requests: SimpleQueue[Callable[[], None] | None] = field(default_factory=SimpleQueue)
+
+
+class _Current(threading.local):
+    errand: Errand | None = None
+
+
+_current = _Current()
+
+
+def aside(work: Callable[[], Outcome], cancelled: threading.Event) -> Outcome:
+    """The outcome of `work`. An interrupt sets the event and is raised without waiting for the work to end.
+
+    So the work must change nothing that a later statement relies on.
+    """
+    if _current.errand:
+        return work()
+    errand = Errand(cancelled)
+    future = _runners(os.getpid()).submit(_run, errand, work)
+    future.add_done_callback(lambda _: errand.requests.put(None))
+    try:
+        _serve(errand)
+    except BaseException:
+        cancelled.set()
+        wait([future], _SECONDS_TO_STOP)
+        raise
+    return future.result()
+
+
+def at_home(work: Callable[[], Outcome]) -> Outcome:
+    """The outcome of `work`, run by the thread that waits for this errand. A user's code expects that thread."""
+    if (errand := _current.errand) is None:
+        return work()
+    future: Future[Outcome] = Future()
+
+    def request() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    errand.requests.put(request)
+    while not wait([future], _SECONDS_BETWEEN_CHECKS).done:
+        stop_if_abandoned()
+    return future.result()
+
+
+def helpers(count: int) -> ThreadPoolExecutor:
+    """Threads that take part in this thread's errand."""
+    return ThreadPoolExecutor(count, initializer=setattr, initargs=(_current, "errand", _current.errand))
+
+
+def stop_if_abandoned() -> None:
+    """For a long loop that has no context to ask."""
+    if _current.errand and _current.errand.cancelled.is_set():
+        raise KeyboardInterrupt
+
+
+@cache
+def _runners(process: int) -> ThreadPoolExecutor:
+    """Kept, since starting a thread takes a fair part of a small query's time. A forked process has none of them."""
+    return ThreadPoolExecutor(_MOST_AT_ONCE, "hive")
+
+
+def _run(errand: Errand, work: Callable[[], Outcome]) -> Outcome:
+    _current.errand = errand
+    return work()
+
+
+def _serve(errand: Errand) -> None:
+    while True:
+        with suppress(Empty):
+            if (request := errand.requests.get(timeout=_SECONDS_BETWEEN_CHECKS)) is None:
+                return
+            request()
