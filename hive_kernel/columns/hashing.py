@@ -108,27 +108,29 @@ def _hash_nested(column: Column, version: int, zone: ZoneInfo | None) -> Hashes:
 def _hash_decimals(column: Column) -> Hashes:
     """`BigDecimal.hashCode` of the value without its trailing zeros."""
     (signs, limbs), scale = _signs_and_limbs(column), column.type.arrow.scale
-    rows, scales = np.arange(len(column)), np.full(len(column), scale, np.int32)
-    for _ in range(scale):
-        tenths, remainders = [], np.zeros(1, np.uint64)
+    scales = np.full(len(column), scale, np.int32)
+    for zeros in [8] * (scale // 8) + [4, 2, 1]:
+        # What ten divides so many times, two does as well.
+        rows = np.flatnonzero((scales >= zeros) & (limbs[-1] & (2**zeros - 1) == 0))
+        quotients, remainders = [], np.zeros(1, np.uint64)
         for limb in limbs:
             dividends = limb.take(rows) + (remainders << 32)
-            tenths.append(dividends // 10)
-            remainders = dividends - tenths[-1] * 10
+            quotients.append(dividends // 10**zeros)
+            remainders = dividends - quotients[-1] * 10**zeros
         rows = rows.take(even := np.flatnonzero(remainders == 0))
-        for limb, tenth in zip(limbs, tenths, strict=True):
-            limb[rows] = tenth.take(even)
-        scales[rows] -= 1
+        for limb, quotient in zip(limbs, quotients, strict=True):
+            limb[rows] = quotient.take(even)
+        scales[rows] -= zeros
     words = reduce(lambda words, limb: 31 * (words + (limb >> 32)) + limb, limbs, np.uint64(0))
     return _low_bits(31 * words.view(np.int64) * signs + scales)
 
 
 def _signs_and_limbs(column: Column) -> tuple[Numbers, list[Numbers]]:
-    """The size of each decimal's digits as one 64-bit number, or as four of 32 bits from the highest."""
+    """The size of each decimal's digits as one 64-bit number, or in parts of 32 bits from the highest."""
     if (digits := digits_of(column)) is not None:
         return np.sign(digits.values()), [np.abs(digits.values()).view(np.uint64)]
-    sizes = pc.abs(column.array)
-    return pc.sign(column.array).fill_null(0).to_numpy(), [part.view(np.uint64) for part in quarters_of(sizes)]
+    limbs = [part.view(np.uint64) for part in quarters_of(pc.abs(column.array))]
+    return pc.sign(column.array).fill_null(0).to_numpy(), limbs if limbs[0].any() else limbs[1:]
 
 
 def _low_bits(integers: Numbers) -> Hashes:

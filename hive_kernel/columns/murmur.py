@@ -16,6 +16,7 @@ from hive_kernel.datatypes import BINARY
 
 Words = npt.NDArray[np.uint32]
 _SEED = 104729
+_ROWS_IN_CACHE = 1 << 14
 
 
 def murmur_of_words(values: Numbers) -> npt.NDArray[np.int32]:
@@ -25,15 +26,23 @@ def murmur_of_words(values: Numbers) -> npt.NDArray[np.int32]:
 
 
 def murmur_of_bytes(data: Bytes, offsets: Indices) -> npt.NDArray[np.int32]:
-    """The hash of each run of bytes. All rows take their next four bytes together."""
+    """The hash of each run of bytes."""
     padded = np.concatenate([data, np.zeros(4, np.uint8)])
-    word_at = np.ndarray(len(data) + 1, "<u4", padded, strides=(1,))
+    firsts = range(0, max(len(offsets) - 1, 1), _ROWS_IN_CACHE)
+    return np.concatenate([_murmur(padded, offsets[first : first + _ROWS_IN_CACHE + 1]) for first in firsts])
+
+
+def _murmur(padded: Bytes, offsets: Indices) -> npt.NDArray[np.int32]:
+    """All rows take their next four bytes together."""
+    word_at = np.ndarray(len(padded) - 3, "<u4", padded, strides=(1,))
     starts, sizes = offsets[:-1], np.diff(offsets)
     hashes = np.full(len(sizes), _SEED, np.uint32)
-    rows, done = np.flatnonzero(sizes >= 4), 0
+    done = int(sizes.min()) & ~3 if len(sizes) else 0
+    for place in range(0, done, 4):
+        hashes = _mixed(hashes, word_at[starts + place])
+    rows = np.flatnonzero(sizes >= done + 4)
     while len(rows):
-        mixed = _rotated(hashes[rows] ^ _scrambled(word_at[starts[rows] + done]), 13)
-        hashes[rows] = mixed * 5 + 0xE6546B64
+        hashes[rows] = _mixed(hashes[rows], word_at[starts[rows] + done])
         done += 4
         rows = rows[sizes[rows] >= done + 4]
     hashes ^= _scrambled(_tails(padded.view(np.int8), starts + (sizes & ~3), sizes & 3))
@@ -82,6 +91,10 @@ def _tails(signed: npt.NDArray[np.int8], starts: Indices, sizes: Indices) -> Wor
     for place in range(int(sizes.max(initial=0))):
         words ^= (signed[starts + place] * (sizes > place)).astype(np.int32) << 8 * place
     return words.view(np.uint32)
+
+
+def _mixed(hashes: Words, words: Words) -> Words:
+    return _rotated(hashes ^ _scrambled(words), 13) * np.uint32(5) + np.uint32(0xE6546B64)
 
 
 def _scrambled(words: Words) -> Words:

@@ -1,11 +1,10 @@
-"""AND, OR and the functions that choose. Each evaluates an argument only on the rows that need it."""
+"""The functions that choose. Each evaluates an argument only on the rows that need it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
-import pyarrow.compute as pc
 
 from hive_kernel.columns.casts import can_cast, cast
 from hive_kernel.columns.column import Column
@@ -18,20 +17,12 @@ from hive_kernel.datatypes import BOOLEAN, VOID, DataType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.coercion import common_type, comparison_type, union_type
 from hive_kernel.functions.kinds import Branch
+from hive_kernel.functions.operators.logical import require_conditions
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 
 # Given the rows that are still undecided, those of them that pass.
 Test = Callable[[Mask], Mask]
-
-# Of many rows, picking out one in this many costs less than even a cheap test of them all.
-_MANY_ROWS, _FEW = 50_000, 30
-
-
-def _require_boolean(call: CallSite, positions: Iterable[int]) -> None:
-    for position in positions:
-        if call.arguments[position].type not in (BOOLEAN, VOID):
-            raise call.wrong_type(position, "a condition (boolean)")
 
 
 def _shared_type(call: CallSite, positions: Sequence[int]) -> DataType:
@@ -39,54 +30,6 @@ def _shared_type(call: CallSite, positions: Sequence[int]) -> DataType:
     if (shared := common_type(types)) is None:
         raise call.wrong_type(positions[-1], f"of a type that goes with {', '.join(map(str, types[:-1]))}")
     return shared
-
-
-def _conditions(call: CallSite) -> Signature:
-    call.require_count(2, None)
-    _require_boolean(call, range(len(call.arguments)))
-    return Signature([BOOLEAN] * len(call.arguments), BOOLEAN)
-
-
-def _kleene(conditions: Sequence[Branch], length: int, decisive: bool) -> Column:
-    """Three-valued AND, where false is `decisive`, or OR."""
-    result = conditions[0]()
-    for condition in conditions[1:]:
-        undecided = ~result.values() if decisive else result.values()
-        if not decisive and (known := result.valid()) is not None:
-            undecided = undecided | ~known
-        if condition.is_cheap and (length < _MANY_ROWS or _FEW * np.count_nonzero(undecided) > length):
-            other = condition()
-        else:
-            other = _on_rows(condition, np.flatnonzero(undecided), length)
-        if result.has_nulls or other.has_nulls:
-            result = Column(BOOLEAN, (pc.or_kleene if decisive else pc.and_kleene)(result.array, other.array))
-        else:
-            result = Column.from_numpy(
-                BOOLEAN, (np.logical_or if decisive else np.logical_and)(result.values(), other.values())
-            )
-    return result
-
-
-def _on_rows(condition: Branch, rows: Indices, length: int) -> Column:
-    """The condition on these rows, and false on the others."""
-    answers, truths, known = condition(rows), np.zeros(length, np.bool_), None
-    truths[rows] = answers.values()
-    if answers.has_nulls:
-        known = np.ones(length, np.bool_)
-        known[rows] = answers.valid()
-    return Column.from_numpy(BOOLEAN, truths, known)
-
-
-@scalar("and", _conditions, lazy=True, usage="a AND b", example=("true AND NULL", "NULL"))
-def and_(*conditions: Branch, length: int) -> Column:
-    """False if any condition is false; otherwise NULL if any is NULL; otherwise true."""
-    return _kleene(conditions, length, decisive=False)
-
-
-@scalar("or", _conditions, lazy=True, usage="a OR b", example=("true OR NULL", "true"))
-def or_(*conditions: Branch, length: int) -> Column:
-    """True if any condition is true; otherwise NULL if any is NULL; otherwise false."""
-    return _kleene(conditions, length, decisive=True)
 
 
 def _choose(tests: Iterable[Test], results: Sequence[Branch], returns: DataType, length: int) -> Column:
@@ -136,7 +79,7 @@ def _searched(call: CallSite) -> Signature:
     call.require_count(2, None)
     count = len(call.arguments)
     conditions = range(0, count - 1, 2)
-    _require_boolean(call, conditions)
+    require_conditions(call, conditions)
     returns = _shared_type(call, [position for position in range(count) if position not in conditions])
     return Signature([BOOLEAN if position in conditions else returns for position in range(count)], returns)
 

@@ -8,10 +8,10 @@ from functools import reduce
 import numpy as np
 import pyarrow.compute as pc
 
-from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.column import Column, Constant, Numbers
 from hive_kernel.columns.hashing import hive_hash
 from hive_kernel.columns.mapping import map_values
-from hive_kernel.columns.nested import owners
+from hive_kernel.columns.nested import elements_of, fields_of, lists_of, owners
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.java_digits import java_scientific
 from hive_kernel.columns.printing.numbers import print_decimal
@@ -80,3 +80,12 @@ def hash_map_order(hashes: Numbers, sizes: Indices, least_capacity: int = 16) ->
     """The order in which `HashMap`s of these sizes list their keys, which are given end to end."""
     slots = hash_map_slots(hashes, sizes.repeat(sizes), least_capacity)
     return np.argsort(owners(sizes) << 32 | slots, kind="stable")
+
+
+def as_hash_maps(maps: Column) -> Column:
+    """With their keys in the order of a `HashMap` of Writables."""
+    if isinstance(maps, Constant):
+        return Constant(as_hash_maps(maps.single), len(maps))
+    entries, sizes = elements_of(maps)
+    order = hash_map_order(writable_hash_codes(fields_of(entries)[0]), sizes)
+    return lists_of(maps.type, entries.take(order), sizes, maps.valid())

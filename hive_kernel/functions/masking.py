@@ -20,10 +20,13 @@ from hive_kernel.columns.printing.pieces import joined
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.context import Context
 from hive_kernel.datatypes import (
+    BIGINT,
     DATE,
+    INT,
     MAX_CHAR_LENGTH,
     MAX_PRECISION,
     MAX_VARCHAR_LENGTH,
+    SMALLINT,
     STRING,
     BoundedText,
     DataType,
@@ -31,13 +34,13 @@ from hive_kernel.datatypes import (
 )
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.encodings.digests import digests
-from hive_kernel.functions.java_values import wrapped
+from hive_kernel.functions.java_values import to_strings, wrapped
+from hive_kernel.functions.parameters import ANYTHING, PRIMITIVE, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite
 from hive_kernel.functions.strings.cutting import characters
 from hive_kernel.functions.strings.measuring import character_length
 from hive_kernel.functions.strings.searching import translate_ascii
-from hive_kernel.functions.text_calls import PRIMITIVE, takes
 
 _KEEP = -1
 _DEFAULT_COUNT = 4
@@ -71,7 +74,7 @@ class _Marks(NamedTuple):
         marks = {
             name: _code_of(value) if name in _Marks._fields[:4] else _whole(value)
             for name, value in values.items()
-            if value not in (None, "")
+            if value is not None
         }
         limits = {"number": range(10), "day": {_KEEP, *range(1, 32)}, "month": range(_KEEP, 12)}
         return _Marks(**{name: mark for name, mark in marks.items() if mark in limits.get(name, [mark])})
@@ -91,20 +94,22 @@ class _Changes(dict[int, int | None]):
 
 
 def _constant(option: Column) -> Any:
-    """Hive takes the default in place of an option that is not a constant."""
-    return option.value if option.is_constant and len(option) else None
+    """An integer, or any other value as Java spells it. None, for the default, unless it is a constant."""
+    if not (option.is_constant and len(option)):
+        return None
+    return option.value if option.type in (SMALLINT, INT, BIGINT) else to_strings(option).value or None
 
 
 def _code_of(mark: Any) -> int:
-    if not isinstance(mark, int) or isinstance(mark, bool):
-        return ord(str(mark)[0])
-    return mark if mark == _KEEP else ord(chr(mark & 0xFFFF).encode(errors="replace").decode())
+    if isinstance(mark, str):
+        return ord(mark[0])
+    return _KEEP if wrapped(mark, 32) == _KEEP else ord(chr(mark & 0xFFFF).encode(errors="replace").decode())
 
 
 def _whole(value: Any) -> int:
-    if not re.fullmatch(r"[+-]?[0-9]{1,19}", str(value)):
+    if isinstance(value, str) and not (re.fullmatch(r"[+-]?[0-9]{1,19}", value) and -(2**31) <= int(value) < 2**31):
         raise ExecutionError(f'NumberFormatException For input string: "{value}"')
-    return int(value)
+    return wrapped(int(value), 32)
 
 
 def _masked(values: Column, stretch: Stretch | None, options: Sequence[Column], returns: DataType) -> Column:
@@ -153,14 +158,14 @@ def _masked_date(marks: _Marks, day: date) -> date | None:
 
 def _count(options: Sequence[Column]) -> int:
     count = _constant(options[0]) if options else None
-    return _DEFAULT_COUNT if count is None else max(wrapped(_whole(count), 32), 0)
+    return _DEFAULT_COUNT if count is None else max(_whole(count), 0)
 
 
 def _widest(call: CallSite) -> DataType:
     return _WIDEST.get(call.types[0].name, call.types[0])
 
 
-_MASKING = takes(PRIMITIVE, returns=_widest, variadic=True)
+_MASKING = takes(PRIMITIVE, ANYTHING, returns=_widest, least=1, variadic=True)
 
 
 @scalar("mask", _MASKING, usage=f"mask(value, {_MARKS})", example=("mask('Ab-12')", "Xx-nn"))

@@ -15,9 +15,9 @@ from hive_kernel.columns.text_bytes import text_of
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BOOLEAN, STRING
 from hive_kernel.errors import ExecutionError
+from hive_kernel.functions.options import per_setting
+from hive_kernel.functions.parameters import PLAIN_STRING, TEXT, method, takes
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.signatures import CallSite, Signature
-from hive_kernel.functions.text_calls import PLAIN_STRING, TEXT, method, per_setting, takes
 from hive_kernel.users import current_user
 
 
@@ -59,14 +59,11 @@ def uuid(*, length: int) -> Column:
     return text_of(STRING, text.ravel(), 36 * np.arange(length + 1), None)
 
 
-def _text_and_file(call: CallSite) -> Signature:
-    signature = takes(TEXT, PLAIN_STRING, returns=BOOLEAN)(call)
-    if call.arguments[1].constant is None:
-        raise call.wrong_type(1, "a constant")
-    return signature
-
-
-@scalar("in_file", _text_and_file, example=("in_file('red', CAST(NULL AS STRING))", "NULL"))
+@scalar(
+    "in_file",
+    takes(TEXT, PLAIN_STRING.constant(), returns=BOOLEAN),
+    example=("in_file('red', CAST(NULL AS STRING))", "NULL"),
+)
 def in_file(text: Column, path: Column, *, context: Context) -> Column:
     """Whether `text` is a whole line of a local file, or of one that ADD FILE has named."""
 

@@ -17,8 +17,9 @@ from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BOOLEAN, STRING
 from hive_kernel.functions.kinds import Generated
+from hive_kernel.functions.options import per_setting
+from hive_kernel.functions.parameters import TEXT_LIKE, method, string_tuple
 from hive_kernel.functions.registry import scalar, table
-from hive_kernel.functions.text_calls import TEXT_LIKE, method, per_setting, string_tuple
 
 _HOST_AND_PORT = r"(\[[0-9a-f:.]+(%[^\]/?#@]+)?\]|[^\[:/?#@][^:/?#@]*)?(:(\+?0*[0-9]{1,9}|-0*[01])?)?"
 _AUTHORITY = rf"([^/?#@]*@)?{_HOST_AND_PORT}|[^/?#@]*@[^/?#@]*@[^/?#]*"

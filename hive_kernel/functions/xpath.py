@@ -15,8 +15,9 @@ from hive_kernel.columns.mapping import map_values
 from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, INT, SMALLINT, STRING, DataType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.java_values import double_to_string
+from hive_kernel.functions.options import per_setting
+from hive_kernel.functions.parameters import PRIMITIVE_AS_TEXT, TEXT_LIKE, method, takes
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.text_calls import PRIMITIVE_AS_TEXT, TEXT_LIKE, method, per_setting, takes
 
 _NAME = r"[^\W\d][\w.\-]*"
 _TOKEN = re.compile(

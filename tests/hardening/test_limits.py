@@ -77,7 +77,7 @@ LIMITS = {
         "hive.exec.max.dynamic.partitions",
         lambda n: f"SET hive.exec.max.dynamic.partitions.pernode={n}; {partitions(n)}",
     ),
-    "Bytes of text that one call makes": ("functions.text_calls:MOST_BYTES", "SELECT space({})".format),
+    "Bytes of text that one call makes": ("functions.room:MOST_BYTES", "SELECT space({})".format),
     "Elements in a column of arrays": ("columns.room:_MOST_ELEMENTS", None),
     "Rows in all the sliding frames of `collect_list`": (
         "functions.windows.aggregating:_MOST_COLLECTED_ROWS",

@@ -27,3 +27,23 @@ CREATE TABLE texts (v VARCHAR(3), w VARCHAR(5), c CHAR(2), d CHAR(4));
 INSERT INTO texts VALUES (NULL, 'ab', 'a', 'a');
 SELECT nvl(v, w), coalesce(c, d), if(v = w, v, w), CASE c WHEN d THEN c ELSE d END, array(v, w), map(1, c, 2, d) FROM texts;
 SELECT c IN (d), greatest(c, d), least(w, v), nvl(v, v) FROM texts;
+CREATE TABLE pairs (s STRING, comma STRING, charset STRING, d DATE);
+INSERT INTO pairs VALUES ('zz:1,b:2,a:3,k9:4', ',', 'US-ASCII', '2023-11-05');
+SELECT str_to_map('zz:1,b:2,a:3,k9:4'), str_to_map('数据仓库 Hive', ''), str_to_map('a0bcdefghijkl', '');
+SELECT str_to_map(s), str_to_map('zz:1,b:2,a:3,k9:4', comma), struct(comma, map('zz', 1, 'b', 2, 'a', 3)) FROM pairs;
+SELECT (TIMESTAMP '2023-11-05 00:30:00' + INTERVAL '1' HOUR) - TIMESTAMP '2023-11-05 00:30:00',
+  unix_timestamp(cast(1699173000.0 AS TIMESTAMP)), TIMESTAMP '2023-11-05 00:30:00' + INTERVAL '1' HOUR + INTERVAL '1' HOUR;
+SELECT (d + INTERVAL '90' MINUTE) - d, cast(d + INTERVAL '90' MINUTE AS BIGINT) FROM pairs;
+SELECT hex(unhex('-1')), hex(unhex('+f-f')), unhex('-12'), hex(unhex('1-2')), unhex('1-'), unhex('eda080'), unhex('eda041edbf');
+SELECT mask('Ab1-', 3Y, 2.5, true), mask_first_n('abcdef', ''), mask_first_n('abcdef', 2.0), mask('Ab', array(1), map(1, 2));
+SELECT encode('数a', charset), decode(unhex('ff61'), charset), encode(cast(NULL AS STRING), comma) FROM pairs;
+SELECT elt(cast(1.0 AS TIMESTAMP), 'a'), locate('a', 'aa', cast(2.0 AS TIMESTAMP)), from_utc_timestamp(d, INTERVAL '1' DAY) FROM pairs;
+SELECT reflect('java.lang.Math', 'round', -2.5D), reflect('java.lang.Math', 'round', cast('NaN' AS FLOAT)),
+  reflect('java.lang.Math', 'abs', -2147483647 - 1), reflect('java.lang.Integer', 'toHexString', -1),
+  reflect('java.lang.Long', 'toBinaryString', -2L), reflect('java.lang.Math', 'sqrt', -1D);
+-- expect: error
+SELECT INTERVAL (9223372036854775807) SECOND;
+-- expect: error
+SELECT INTERVAL (NULL) SECOND;
+-- expect: error
+SELECT INTERVAL (cast(NULL AS INT)) DAY;

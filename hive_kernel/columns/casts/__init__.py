@@ -13,6 +13,7 @@ from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.numbers import print_decimal
 from hive_kernel.columns.printing.pieces import text_where
+from hive_kernel.columns.times.moments import Moments
 from hive_kernel.context import Context
 from hive_kernel.datatypes import (
     BINARY,
@@ -99,7 +100,7 @@ def cast_quietly(column: Column, target: DataType, context: Context) -> Column:
             return times.date_of(column)
         return instants_to_number(times.to_instant(column, context.zone), target)
     if target == TIMESTAMP:
-        return times.to_wall_clock(number_to_instants(column, context), context.zone)
+        return Moments.counted_in(number_to_instants(column, context)).timestamps_in(context.zone)
     return convert_number(column, target)
 
 

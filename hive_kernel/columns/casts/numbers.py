@@ -14,6 +14,7 @@ from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, TIMESTAMP, TINYINT, DataType, DecimalType
 
 _SECONDS = DecimalType(30, 18)
+_INSTANTS = DecimalType(25, 9)  # as many seconds as 64 bits of milliseconds hold
 
 
 def convert_number(column: Column, target: DataType) -> Column:
@@ -60,7 +61,8 @@ def number_to_instants(column: Column, context: Context) -> Column:
     """An integer counts milliseconds since 1970, unless a setting says otherwise; a fraction, seconds."""
     if column.type.is_floating or isinstance(column.type, DecimalType):
         seconds = _exact_seconds(convert_number(column, DOUBLE)) if column.type.is_floating else column
-        return Exact.of(seconds).rescaled(9, Rounding.DOWN).to_column(TIMESTAMP, len(column))
+        instants = Exact.of(seconds).rescaled(9, Rounding.DOWN).to_column(_INSTANTS, len(column))
+        return Exact.of(instants).to_column(TIMESTAMP, len(column))
     count = Exact.of(convert_number(column, BIGINT))
     scale = 0 if context.settings.flag("hive.int.timestamp.conversion.in.seconds") else 3
     return Exact(count.digits, scale, count.bound, count.valid).to_column(TIMESTAMP)

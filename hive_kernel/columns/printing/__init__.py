@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -18,6 +20,8 @@ _JSON_ESCAPES = {
     **{code: f"\\u{code:04x}" for code in range(32)},
     **{ord(character): f"\\{letter}" for character, letter in zip('"\\\b\f\n\r\t', '"\\bfnrt', strict=True)},
 }
+# Java prints one U+FFFD for these bytes, where Python would print one for each.
+_SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]?")
 _STRINGS = ArrayType(STRING)
 
 
@@ -56,7 +60,7 @@ def _decoded(column: Column) -> Column:
     try:
         return Column(STRING, column.array.cast(STRING.arrow))
     except pa.ArrowInvalid:
-        return map_values(lambda raw: raw.decode(errors="replace"), STRING, column)
+        return map_values(lambda raw: _SURROGATE.sub(b"\xff", raw).decode(errors="replace"), STRING, column)
 
 
 def _print_nested(column: Column) -> pa.Array:

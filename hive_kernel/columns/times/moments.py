@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.column import Column, Constant, Numbers
 from hive_kernel.columns.scaled import Scaled, array_of_words, digits_of, words_of
-from hive_kernel.columns.selection import Mask
+from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.columns.times.calendar import FIRST_GREGORIAN_DAY, from_held, to_held
 from hive_kernel.columns.times.zones import DAY, existing_seconds, instant_seconds, wall_seconds
 from hive_kernel.datatypes import BIGINT, DATE, TIMESTAMP, DataType
@@ -17,6 +17,22 @@ from hive_kernel.datatypes import BIGINT, DATE, TIMESTAMP, DataType
 BILLION = 10**9
 MILLISECOND = 10**6  # in nanoseconds
 _MOST_SCALED_SECONDS = 2**63 // BILLION - 1
+
+
+class _Ambiguous(Column):
+    """Timestamps worked out from instants, which they keep for the next sum: clocks that go back show an hour twice."""
+
+    __slots__ = ("instants",)
+
+    def __init__(self, timestamps: Column, instants: Column) -> None:
+        super().__init__(TIMESTAMP, timestamps.array)
+        self.instants = instants
+
+    def take(self, rows: Selection | Indices) -> Column:
+        return _Ambiguous(Column(TIMESTAMP, self.array).take(rows), self.instants.take(rows))
+
+    def slice(self, start: int, stop: int) -> Column:
+        return _Ambiguous(super().slice(start, stop), self.instants.slice(start, stop))
 
 
 class Moments(NamedTuple):
@@ -52,6 +68,15 @@ class Moments(NamedTuple):
         if not moments._reach_julian():
             return moments
         return moments.on_days(from_held(moments.days))
+
+    @staticmethod
+    def instants_of(column: Column, zone: tzinfo) -> Moments:
+        """When the zone's clocks show each time in a DATE or TIMESTAMP column."""
+        if isinstance(column, Constant) and isinstance(column.single, _Ambiguous):
+            column = column.single.take(np.zeros(len(column), np.int64))
+        if isinstance(column, _Ambiguous):
+            return Moments.counted_in(column.instants)
+        return Moments.of(column).as_instants(zone)
 
     @staticmethod
     def carried(seconds: Numbers, nanos: Numbers | int, valid: Mask | None) -> Moments:
@@ -103,6 +128,13 @@ class Moments(NamedTuple):
         """The reverse of `of`."""
         return (self.on_days(to_held(self.days)) if self._reach_julian() else self).counted_as(TIMESTAMP)
 
+    def timestamps_in(self, zone: tzinfo) -> Column:
+        """The reverse of `instants_of`."""
+        walls = self.on_wall(zone)
+        if np.array_equal(instant_seconds(walls.seconds, zone), self.seconds):
+            return walls.timestamps()
+        return _Ambiguous(walls.timestamps(), self.counted_as(TIMESTAMP))
+
     def _reach_julian(self) -> bool:
         return bool(self.seconds.min(initial=0) < FIRST_GREGORIAN_DAY * DAY)
 
@@ -136,9 +168,9 @@ def midnight_of(dates: Column) -> Column:
 
 def to_instant(timestamps: Column, zone: tzinfo) -> Column:
     """The seconds since 1970 in UTC at which the zone's clocks show each timestamp."""
-    return Moments.of(timestamps).as_instants(zone).counted_as(TIMESTAMP)
+    return Moments.instants_of(timestamps, zone).counted_as(TIMESTAMP)
 
 
 def to_wall_clock(instants: Column, zone: tzinfo) -> Column:
-    """The reverse of `to_instant`."""
+    """The reverse of `to_instant`, for storing: an hour that the clocks show twice is not told apart."""
     return Moments.counted_in(instants).on_wall(zone).timestamps()

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hive_kernel.columns.column import Column, Constant
-from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.columns.selection import Selection
 from hive_kernel.datatypes import INT, STRING, TINYINT, VOID, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.coercion import common_type
 from hive_kernel.functions.collections.lists import alike_in_rows, interleaved
-from hive_kernel.functions.java_values import hash_map_order, writable_hash_codes
+from hive_kernel.functions.java_values import as_hash_maps
+from hive_kernel.functions.options import are_constant
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 
@@ -30,15 +31,7 @@ def _shared_type(call: CallSite, positions: Sequence[int]) -> DataType:
 
 def _as_parts(values: Sequence[Column]) -> list[Column]:
     """Hive copies a constant map that goes into another value to a HashMap, which has an order of its own."""
-    return [_rehashed(value) if isinstance(value, Constant) else value for value in values]
-
-
-def _rehashed(constant: Constant) -> Column:
-    if not isinstance(constant.type, MapType) or constant.has_nulls:
-        return constant
-    entries, sizes = elements_of(constant.single)
-    order = hash_map_order(writable_hash_codes(fields_of(entries)[0]), sizes)
-    return Constant(lists_of(constant.type, entries.take(order), sizes), len(constant))
+    return [as_hash_maps(value) if value.is_constant and isinstance(value.type, MapType) else value for value in values]
 
 
 def _array(call: CallSite) -> Signature:
@@ -93,7 +86,9 @@ def _struct(call: CallSite) -> Signature:
 @scalar("struct", _struct, example=("struct(1, 'a')", '{"col1":1,"col2":"a"}'))
 def struct(*values: Column, returns: DataType, length: int) -> Column:
     """A struct of the values, whose fields are named col1, col2 and so on."""
-    return structs_of(returns, _as_parts(values)) if values else Column.constant(returns, {}, length)
+    if not values:
+        return Column.constant(returns, {}, length)
+    return structs_of(returns, _as_parts(values) if are_constant(*values) else values)
 
 
 def _named_struct(call: CallSite) -> Signature:

@@ -8,9 +8,10 @@ from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.nested import owners, runs
 from hive_kernel.columns.text_bytes import TextBytes, text_of
 from hive_kernel.datatypes import BINARY
-from hive_kernel.functions.encodings.charsets import filled_out
+from hive_kernel.functions.encodings.octets import as_bytes, filled_out
+from hive_kernel.functions.options import per_setting
+from hive_kernel.functions.parameters import BYTES, TEXT, takes
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.text_calls import BYTES, TEXT, as_bytes, per_setting, takes
 
 _BLOCK = 16
 _KEY_SIZES = (16, 24, 32)

@@ -15,9 +15,11 @@ from hive_kernel.datatypes import INT, STRING, VOID
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.formatting.fixed_point import MOST_PLACES, fixed_point
 from hive_kernel.functions.java_values import double_to_string
+from hive_kernel.functions.options import per_setting
+from hive_kernel.functions.parameters import Parameter, takes
 from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.room import require_room_for_text
 from hive_kernel.functions.signatures import CallSite, Signature
-from hive_kernel.functions.text_calls import Parameter, per_setting, require_room, takes
 
 _AFFIX = r"(?:'[^']*'|[^'#0,.;])*"
 _PATTERN = re.compile(
@@ -140,7 +142,7 @@ def _formatted(numbers: Column, layout: int | str) -> Column:
         return map_values(_parsed(layout), STRING, numbers)
     if layout < 0:
         raise ExecutionError(f"Argument 2 of function FORMAT_NUMBER must be >= 0, but {layout} was found")
-    require_room(layout * len(numbers))
+    require_room_for_text(layout * len(numbers))
 
     def one_by_one(rest: Column) -> Column:
         return map_values(_DecimalFormat(layout, layout), STRING, rest)

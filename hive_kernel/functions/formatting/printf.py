@@ -24,9 +24,11 @@ from hive_kernel.errors import ExecutionError, UnsupportedError
 from hive_kernel.functions.formatting.fixed_point import MOST_PLACES, fixed_point
 from hive_kernel.functions.formatting.specifiers import SPECIFIER, Specifier
 from hive_kernel.functions.java_values import hash_codes, to_strings
+from hive_kernel.functions.options import per_setting_of_many
+from hive_kernel.functions.parameters import PRIMITIVE, TEXT, takes
 from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.room import require_room_for_text
 from hive_kernel.functions.strings.letters import in_capitals
-from hive_kernel.functions.text_calls import PRIMITIVE, TEXT, per_setting_of_many, require_room, takes
 
 _FIXED_TEXTS = {"%": "%", "n": "\n"}
 # The conversions after %t, as `strftime` spells them.
@@ -56,7 +58,7 @@ def _formatted(values: Sequence[Column], length: int, layout: str) -> Column:
     copied, used, position = 0, 0, 0
     for match in SPECIFIER.finditer(layout):
         specifier = Specifier.of(match)
-        require_room(length * max(specifier.width, specifier.places))
+        require_room_for_text(length * max(specifier.width, specifier.places))
         if specifier.conversion in _FIXED_TEXTS:
             text: Column = Column.constant(STRING, _FIXED_TEXTS[specifier.conversion], length)
         else:

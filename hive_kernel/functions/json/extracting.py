@@ -19,8 +19,9 @@ from hive_kernel.datatypes import BOOLEAN, DOUBLE, STRING
 from hive_kernel.functions.json.documents import Step, value_at
 from hive_kernel.functions.json.scanning import Objects, is_searchable
 from hive_kernel.functions.kinds import Generated
+from hive_kernel.functions.options import per_setting
+from hive_kernel.functions.parameters import TEXT_LIKE, method, string_tuple
 from hive_kernel.functions.registry import scalar, table
-from hive_kernel.functions.text_calls import TEXT_LIKE, method, per_setting, string_tuple
 
 _KEY = re.compile(r"[\w\-:\s]+", re.ASCII)
 _INDEX = re.compile(r"\[([0-9]{1,10}|\*)\]")

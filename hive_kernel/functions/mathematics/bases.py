@@ -23,6 +23,8 @@ Unsigned = npt.NDArray[np.uint64]
 _DIGITS = np.frombuffer(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", np.uint8)
 _DIGIT_VALUES = np.array([int(chr(code), 36) if bytes([code]).isalnum() else 255 for code in range(256)], np.uint8)
 _HEX_PAIRS = np.frombuffer(bytes(range(256)).hex().upper().encode(), np.uint16)
+# Hive reads each pair as a number, so its first character may be a sign.
+_HEX_TEXT = "^[[:xdigit:]]?([[:xdigit:]+-][[:xdigit:]])*$"
 _ALL_ONES = np.uint64(2**64 - 1)
 _DIGITS_THAT_ALWAYS_FIT = 12
 
@@ -83,12 +85,14 @@ def hexadecimal(value: Column) -> Column:
 @scalar("unhex", converting([STRING], BINARY), example=("unhex('4869')", "Hi"))
 def from_hexadecimal(digits: Column) -> Column:
     """The bytes that pairs of hexadecimal digits stand for; NULL where the text is anything else."""
-    valid = Column(BOOLEAN, pc.match_substring_regex(digits.array, "^[[:xdigit:]]*$")).values()
+    valid = Column(BOOLEAN, pc.match_substring_regex(digits.array, _HEX_TEXT)).values()
     text = pc.if_else(valid, digits.array, fixed_text(""))
     is_odd = np.diff(bytes_of(text)[1]) & 1 == 1
     data, offsets = bytes_of(joined(text_where(is_odd, "0"), text) if is_odd.any() else text)
-    nibbles = _DIGIT_VALUES.take(data)
-    return Column(BINARY, strings_of(BINARY, nibbles[::2] << np.uint8(4) | nibbles[1::2], offsets // 2, valid))
+    firsts, seconds = data[::2], _DIGIT_VALUES.take(data[1::2])
+    octets = np.where(firsts < ord("0"), 0, _DIGIT_VALUES.take(firsts) << np.uint8(4)) | seconds
+    np.negative(octets, out=octets, where=firsts == ord("-"))
+    return Column(BINARY, strings_of(BINARY, octets, offsets // 2, valid))
 
 
 @scalar("conv", converting([STRING, INT, INT], STRING), example=("conv('ff', 16, 2)", "11111111"))

@@ -1,1 +1,1 @@
-"""Arithmetic, bitwise and comparison operators."""
+"""Arithmetic, bitwise, comparison and logical operators."""

@@ -14,6 +14,7 @@ from hive_kernel.columns.keys import as_integers
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BOOLEAN, FLOAT, MAX_CHAR_LENGTH, STRING, VOID, BoundedText, DataType, DecimalType
 from hive_kernel.functions.coercion import comparison_type
+from hive_kernel.functions.operators.logical import not_
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import Argument, CallSite, Signature
 
@@ -148,9 +149,3 @@ def is_null(value: Column) -> Column:
 def is_not_null(value: Column) -> Column:
     """Whether the value is anything but NULL."""
     return not_(is_null(value)) if value.has_nulls else Column.constant(BOOLEAN, True, len(value))
-
-
-@scalar("not !", (BOOLEAN,), returns=BOOLEAN, usage="NOT a", example=("NOT 1 = 2", "true"))
-def not_(condition: Column) -> Column:
-    """True for false and false for true; NULL stays NULL."""
-    return Column(BOOLEAN, pc.invert(condition.array))

@@ -16,8 +16,9 @@ from hive_kernel.columns.java_regex.characters import LINE_ENDS
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BOOLEAN
+from hive_kernel.functions.options import per_setting
+from hive_kernel.functions.parameters import TEXT_LIKE, method, takes
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.text_calls import TEXT_LIKE, method, per_setting, takes
 
 # A backslash escapes a wildcard and nothing else, not even a backslash.
 _WILDCARD = re.compile(r"(?<!\\)([%_])")

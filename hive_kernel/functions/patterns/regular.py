@@ -7,9 +7,10 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.java_regex import STRINGS
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BOOLEAN, INT, STRING
+from hive_kernel.functions.options import or_default, per_setting
+from hive_kernel.functions.parameters import INTEGER, TEXT, TEXT_LIKE, method, takes
 from hive_kernel.functions.patterns.traps import check_separator
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.text_calls import INTEGER, TEXT, TEXT_LIKE, method, or_default, per_setting, takes
 
 
 @scalar(

@@ -13,10 +13,11 @@ from hive_kernel.columns.nested import elements_of, lists_of, owners, runs, stru
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, STRING, MapType
-from hive_kernel.functions.java_values import hash_codes, hash_map_slots
+from hive_kernel.functions.java_values import as_hash_maps
+from hive_kernel.functions.options import are_constant, or_default, per_setting
+from hive_kernel.functions.parameters import PRIMITIVE_AS_TEXT, TEXT, takes
 from hive_kernel.functions.patterns.traps import check_separator
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.text_calls import PRIMITIVE_AS_TEXT, TEXT, or_default, per_setting, takes
 
 _STRING_MAP = MapType(STRING, STRING)
 
@@ -47,7 +48,9 @@ def str_to_map(
         separator = or_default(given, STRING, default, text)
         check_separator(separator, context)
         separators.append(Column(STRING, separator.array.fill_null(default)) if separator.has_nulls else separator)
-    return per_setting(_to_map, _STRING_MAP, text, *separators)
+    maps = per_setting(_to_map, _STRING_MAP, text, *separators)
+    # Hive folds a call of constants into a HashMap.
+    return as_hash_maps(maps) if are_constant(text, *separators) else maps
 
 
 def _to_map(text: Column, between_pairs: str, within_pair: str) -> Column:
@@ -63,9 +66,6 @@ def _to_map(text: Column, between_pairs: str, within_pair: str) -> Column:
         kept = np.sort(same_key.first_rows())
         rows, key_places, value_places = rows[kept], key_places[kept], last_values[same_key.codes[kept]]
     sizes = np.bincount(rows, minlength=len(text))
-    if text.is_constant:  # Hive folds a constant into a HashMap, which has an order of its own
-        order = np.lexsort([hash_map_slots(hash_codes(halves.take(key_places)), sizes[rows]), rows])
-        key_places, value_places = key_places[order], value_places[order]
     fields = [halves.take(key_places), halves.take(Selection(value_places, nullable=True))]
     return lists_of(_STRING_MAP, structs_of(_STRING_MAP.entry, fields), sizes)
 

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from hive_kernel.columns import java_regex
 from hive_kernel.columns.casts import cast
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.decimals import Exact, Rounding
 from hive_kernel.columns.times import to_instant
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, INT, SMALLINT, STRING, TIMESTAMP, TINYINT, DataType
+from hive_kernel.datatypes import BIGINT, DOUBLE, FLOAT, INT, SMALLINT, STRING, TIMESTAMP, TINYINT, DataType
 from hive_kernel.errors import ExecutionError, HiveError, did_you_mean
 from hive_kernel.functions.java_values import to_strings
+from hive_kernel.functions.options import per_setting_of_many
+from hive_kernel.functions.parameters import PLAIN_STRING, PRIMITIVE, takes
 from hive_kernel.functions.reflection.classes import CLASSES
 from hive_kernel.functions.reflection.instances import INSTANCE_METHODS
 from hive_kernel.functions.reflection.methods import Method, find
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
-from hive_kernel.functions.text_calls import PLAIN_STRING, PRIMITIVE, per_setting, per_setting_of_many, takes
 
 _NUMBER_CONVERSIONS = {
     "byteValue": TINYINT,
@@ -71,9 +71,9 @@ def _static_call(context: Context, arguments: Sequence[Column], length: int, own
 
 
 def _method_of_value(call: CallSite) -> Signature:
-    parameters, _ = takes(PRIMITIVE, PLAIN_STRING, PRIMITIVE, least=2, variadic=True)(call)
-    if (name := call.arguments[1].constant) is None:
-        raise call.wrong_type(1, "a constant")
+    parameters, _ = takes(PRIMITIVE, PLAIN_STRING.constant(), PRIMITIVE, least=2, variadic=True)(call)
+    name = call.arguments[1].constant
+    assert name is not None
     if name.value == "hashCode":
         raise HiveError("Argument type mismatch: Use hash() UDF instead of this.", code=10016)
     return Signature(parameters, _instance_method(name.value, [parameters[0], *parameters[2:]])[0])
@@ -97,10 +97,6 @@ def _instance_method(name: str, types: Sequence[DataType]) -> Bound:
             return target, lambda context, value: cast(value, target, context)
         if name == "getTime" and this.is_temporal:
             return BIGINT, _milliseconds
-    if name == "matches" and list(types) == [STRING] * 2:
-        return BOOLEAN, lambda _, *columns: per_setting(partial(java_regex.matches, whole=True), BOOLEAN, *columns)
-    if name == "replaceAll" and list(types) == [STRING] * 3:
-        return STRING, lambda _, *columns: per_setting(java_regex.replace, STRING, *columns)
     raise _no_method(f"{name} of {this}", parameters, [])
 
 

@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from hive_kernel.functions.encodings.charsets import decoded, encoded
-from hive_kernel.functions.reflection.methods import Method, methods
+from hive_kernel.functions.encodings.digests import digests
+from hive_kernel.functions.reflection.methods import Method, OnColumns, methods
 from hive_kernel.functions.reflection.numbers import DOUBLE_CLASS, MATH_CLASS, integer_class
 
 _UNSAFE_IN_A_URL = re.compile(r"[^A-Za-z0-9.*_ -]+")
@@ -33,10 +34,6 @@ def _url_decoded(text: str, charset: str = "UTF-8") -> str:
     return _PERCENT_ESCAPES.sub(unescaped, text.replace("+", " "))
 
 
-def _digest(algorithm: str, message: str | bytes) -> str:
-    return hashlib.new(algorithm, message.encode() if isinstance(message, str) else message).hexdigest()
-
-
 def _is_true(text: str) -> bool:
     return text.lower() == "true"
 
@@ -56,7 +53,7 @@ CLASSES: Mapping[str, Sequence[Method]] = {
     "java.util.UUID": methods(
         {
             "String randomUUID()": lambda: str(uuid.uuid4()),
-            "String nameUUIDFromBytes(byte[])": lambda name: str(uuid.UUID(_digest("md5", name), version=3)),
+            "String nameUUIDFromBytes(byte[])": lambda name: str(uuid.UUID(hashlib.md5(name).hexdigest(), version=3)),
         }
     ),
     "java.net.URLEncoder": methods(
@@ -67,7 +64,7 @@ CLASSES: Mapping[str, Sequence[Method]] = {
     ),
     "org.apache.commons.codec.digest.DigestUtils": methods(
         {
-            f"String {algorithm}Hex({message})": partial(_digest, algorithm)
+            f"String {algorithm}Hex({message})": OnColumns(partial(digests, algorithm=algorithm))
             for algorithm in ("md5", "sha1", "sha256", "sha384", "sha512")
             for message in ("String", "byte[]")
         }

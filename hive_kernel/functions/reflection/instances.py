@@ -8,9 +8,14 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import partial
 
+from hive_kernel.columns import java_regex
 from hive_kernel.columns.casts.parsing import JAVA_BLANKS
+from hive_kernel.datatypes import BOOLEAN, STRING
 from hive_kernel.functions.encodings.charsets import encoded
-from hive_kernel.functions.reflection.methods import methods
+from hive_kernel.functions.encodings.octets import as_bytes
+from hive_kernel.functions.options import per_setting
+from hive_kernel.functions.reflection.methods import OnColumns, methods
+from hive_kernel.functions.strings.measuring import character_length
 
 _DATE_PARTS: dict[str, Callable[[date], int]] = {
     "getYear": lambda day: day.year - 1900,
@@ -38,7 +43,7 @@ def _of_timestamp(part: Callable[[datetime], int], seconds: Decimal) -> int:
 
 INSTANCE_METHODS = methods(
     {
-        "int length(String)": len,
+        "int length(String)": OnColumns(character_length),
         "boolean isEmpty(String)": lambda text: not text,
         "String concat(String, String)": str.__add__,
         "boolean contains(String, String)": str.__contains__,
@@ -58,7 +63,11 @@ INSTANCE_METHODS = methods(
         "String toUpperCase(String)": str.upper,
         "String toLowerCase(String)": str.lower,
         "String trim(String)": lambda text: text.strip(JAVA_BLANKS),
-        "byte[] getBytes(String)": str.encode,
+        "boolean matches(String, String)": OnColumns(
+            partial(per_setting, partial(java_regex.matches, whole=True), BOOLEAN)
+        ),
+        "String replaceAll(String, String, String)": OnColumns(partial(per_setting, java_regex.replace, STRING)),
+        "byte[] getBytes(String)": OnColumns(as_bytes),
         "byte[] getBytes(String, String)": partial(encoded, errors="replace"),
         **{f"int {name}(Date)": part for name, part in _DATE_PARTS.items()},
         **{f"int {name}(Timestamp)": partial(_of_timestamp, part) for name, part in _DATE_PARTS.items()},

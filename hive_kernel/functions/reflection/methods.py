@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from hive_kernel import datatypes
-from hive_kernel.columns.column import Column
+from hive_kernel.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.datatypes import DataType
 
@@ -25,18 +27,40 @@ _TYPES: Mapping[str, DataType] = {
 }
 
 
+class OnColumns(NamedTuple):
+    """A method's body that takes whole columns, and never throws. Any other takes one row's values."""
+
+    compute: Callable[..., Column]
+
+
+def on_numbers(function: Callable[..., Numbers]) -> OnColumns:
+    """A function of NumPy's that keeps its arguments' type. It wraps, and gives NaN, where Java does."""
+
+    def compute(*columns: Column) -> Column:
+        with np.errstate(all="ignore"):
+            numbers = function(*(column.values() for column in columns))
+        return Column.from_numpy(columns[0].type, numbers, valid_in_all(*columns))
+
+    return OnColumns(compute)
+
+
+Body = Callable[..., Any] | OnColumns
+
+
 class Method(NamedTuple):
     name: str
     parameters: tuple[DataType, ...]
     returns: DataType
-    body: Callable[..., Any]
+    body: Body
 
     def __call__(self, arguments: Sequence[Column], length: int, on_failure: Callable[[str], None]) -> Column:
         """The result for each row. Where Java would throw, `on_failure` hears why, and the row is NULL."""
+        if isinstance(body := self.body, OnColumns):
+            return body.compute(*arguments)
 
         def attempt(*values: Any) -> Any:
             try:
-                return self.body(*values)
+                return body(*values)
             except (ValueError, ArithmeticError, IndexError) as error:
                 on_failure(f"{self.name} failed: {error}")
                 return None
@@ -46,7 +70,7 @@ class Method(NamedTuple):
         return map_values(attempt, self.returns, *arguments)
 
 
-def methods(declarations: Mapping[str, Callable[..., Any]]) -> list[Method]:
+def methods(declarations: Mapping[str, Body]) -> list[Method]:
     """Methods from declarations written as in Java: `int max(int, int)`."""
     declared = []
     for declaration, body in declarations.items():

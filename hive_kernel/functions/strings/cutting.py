@@ -13,19 +13,10 @@ from hive_kernel.columns.printing.pieces import fixed_text
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BINARY, INT, STRING, VOID
+from hive_kernel.functions.options import are_constant, or_default, per_setting
+from hive_kernel.functions.parameters import BYTES, INTEGER, TEXT, TEXT_LIKE, method, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
-from hive_kernel.functions.text_calls import (
-    BYTES,
-    INTEGER,
-    TEXT,
-    TEXT_LIKE,
-    are_constant,
-    method,
-    or_default,
-    per_setting,
-    takes,
-)
 
 _ALL_THE_REST = 2**31 - 1
 

@@ -24,9 +24,9 @@ from hive_kernel.datatypes import (
     BoundedText,
     DataType,
 )
+from hive_kernel.functions.parameters import POSITION, PRIMITIVE, PRIMITIVE_AS_TEXT, TEXT, Parameter, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
-from hive_kernel.functions.text_calls import POSITION, PRIMITIVE, PRIMITIVE_AS_TEXT, TEXT, Parameter, takes
 
 _STRINGS = ArrayType(STRING)
 

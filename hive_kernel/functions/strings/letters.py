@@ -17,8 +17,8 @@ from hive_kernel.columns.masks import mend
 from hive_kernel.columns.text_bytes import TextBytes, text_of
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BOOLEAN, STRING, DataType
+from hive_kernel.functions.parameters import PRIMITIVE_AS_TEXT, TEXT, TEXT_LIKE, method, takes
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.text_calls import PRIMITIVE_AS_TEXT, TEXT, TEXT_LIKE, method, takes
 
 _KEEPS_TEXT_TYPE = takes(PRIMITIVE_AS_TEXT, returns=lambda call: call.types[0] if call.types[0].is_text else STRING)
 # Arrow changes one character into one, whatever its neighbours; these need more, as ß does to become SS.

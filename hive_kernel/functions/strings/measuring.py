@@ -9,8 +9,8 @@ from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BINARY, INT, STRING
+from hive_kernel.functions.parameters import TEXT, TEXT_LIKE, method, takes
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.text_calls import TEXT, TEXT_LIKE, method, takes
 
 _MEASURABLE = takes(TEXT.or_binary(), returns=INT, type_code=10014)
 _SOUNDS = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123012-02245501262301-202")

@@ -12,20 +12,13 @@ from hive_kernel.columns.printing.pieces import joined
 from hive_kernel.columns.selection import Selection
 from hive_kernel.datatypes import BIGINT, DOUBLE, STRING
 from hive_kernel.errors import ExecutionError
+from hive_kernel.functions.options import are_constant
+from hive_kernel.functions.parameters import INTEGER, PRIMITIVE_AS_TEXT, TEXT_LIKE, Parameter, method, takes
 from hive_kernel.functions.registry import scalar
+from hive_kernel.functions.room import require_room_for_text
 from hive_kernel.functions.signatures import CallSite, Signature
 from hive_kernel.functions.strings.cutting import characters, left
 from hive_kernel.functions.strings.measuring import character_length, octet_length
-from hive_kernel.functions.text_calls import (
-    INTEGER,
-    PRIMITIVE_AS_TEXT,
-    TEXT_LIKE,
-    Parameter,
-    are_constant,
-    method,
-    require_room,
-    takes,
-)
 
 _PADDING = takes(PRIMITIVE_AS_TEXT, INTEGER, PRIMITIVE_AS_TEXT, count_code=10014)
 _LATIN_1_SIZE = 256
@@ -33,7 +26,7 @@ _LATIN_1_SIZE = 256
 
 def _repeated(text: Column, counts: Numbers) -> Column:
     counts = np.maximum(counts, 0, dtype=np.int64)
-    require_room(float(np.dot(octet_length(text).values(), counts.astype(np.float64))))
+    require_room_for_text(float(np.dot(octet_length(text).values(), counts.astype(np.float64))))
     return Column(STRING, pc.binary_repeat(text.array, counts))
 
 
@@ -58,7 +51,7 @@ def _padded(text: Column, width: Column, fill: Column, on_left: bool) -> Column:
         if (least := width.values()[is_padded].min(initial=0)) < 0:
             raise ExecutionError(f"String index out of range: {least}", hint="A width cannot be negative.")
     if len(text) and are_constant(width, fill) and (width.value or 0) > 0 and len(fill.value or "") == 1:
-        require_room(len(text) * width.value * len(fill.value.encode()))
+        require_room_for_text(len(text) * width.value * len(fill.value.encode()))
         pad = pc.utf8_lpad if on_left else pc.utf8_rpad
         fits = character_length(text).values().max() <= width.value
         return Column(STRING, pad((text if fits else left(text, width)).array, width.value, fill.value))

@@ -9,19 +9,14 @@ from hive_kernel.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.columns.java_regex import split
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.nested import elements_of, owners
+from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.text_bytes import TextBytes, text_of
 from hive_kernel.datatypes import BOOLEAN, INT, STRING
+from hive_kernel.functions.options import are_constant, or_default
+from hive_kernel.functions.parameters import POSITION, PRIMITIVE_AS_TEXT, TEXT, TEXT_LIKE, method, takes
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.text_calls import (
-    POSITION,
-    PRIMITIVE_AS_TEXT,
-    TEXT,
-    TEXT_LIKE,
-    are_constant,
-    method,
-    or_default,
-    takes,
-)
+
+_LEAST_ROWS_SEARCHED_TOGETHER, _MOST_BYTES_SOUGHT_TOGETHER = 500, 64
 
 
 @scalar("instr", takes(PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT, returns=INT), example=("instr('banana', 'an')", "2"))
@@ -37,23 +32,53 @@ def instr(text: Column, sought: Column) -> Column:
 )
 def locate(sought: Column, text: Column, start: Column | None = None) -> Column:
     """Where `sought` first starts in `text` at or after `start`, counting from 1; 0 if it does not."""
-    starts = or_default(start, INT, 1, text).values()
     if len(text) and sought.is_constant and sought.value:
-        positions = _positions(TextBytes(text), sought.value.encode(), None if start is None else starts)
-    elif start is None:
-        positions = map_values(str.find, INT, text, sought).values() + 1
+        source = TextBytes(text)
+        positions = _positions(source, source.first(sought.value.encode(), _earliest(source, start)))
+    elif len(text) >= _LEAST_ROWS_SEARCHED_TOGETHER and _are_short(needles := TextBytes(sought)):
+        source = TextBytes(text)
+        positions = _positions(source, _first_of_each(source, needles, _earliest(source, start)))
     else:
-        positions = map_values(_position, INT, text, sought, Column.from_numpy(INT, starts.copy())).values()
+        starts = Column.from_numpy(INT, or_default(start, INT, 1, text).values().copy())
+        positions = map_values(_position, INT, text, sought, starts).values()
     return Column.from_numpy(INT, positions, valid_in_all(sought, text))
 
 
-def _positions(source: TextBytes, sought: bytes, starts: Numbers | None) -> Numbers:
-    bounds, earliest = source.characters_before(source.offsets), None
-    if starts is not None:
-        wanted = np.where(starts > 0, np.minimum(bounds[:-1] + starts - 1, bounds[1:]), bounds[1:])
-        earliest = source.bytes_before(wanted)
-    found = source.first(sought, earliest)
-    return ((source.characters_before(found) - bounds[:-1] + 1) * (found < source.ends)).astype(np.int32)
+def _earliest(source: TextBytes, start: Column | None) -> Indices:
+    """The byte at which each row's search starts."""
+    if start is None:
+        return source.starts
+    bounds, starts = source.characters_before(source.offsets), start.values()
+    return source.bytes_before(np.where(starts > 0, np.minimum(bounds[:-1] + starts - 1, bounds[1:]), bounds[1:]))
+
+
+def _positions(source: TextBytes, found: Indices) -> Numbers:
+    """The place of a byte in each row, in characters from 1; 0 for the row's end."""
+    skipped = source.characters_before(found) - source.characters_before(source.starts)
+    return ((skipped + 1) * (found < source.ends)).astype(np.int32)
+
+
+def _are_short(needles: TextBytes) -> bool:
+    """Whether each that is not NULL has a byte, and none so many that a step for each would be slow."""
+    sizes = np.diff(needles.offsets)[slice(None) if needles.valid is None else needles.valid]
+    return bool(len(sizes) and sizes.min() > 0 and sizes.max() <= _MOST_BYTES_SOUGHT_TOGETHER)
+
+
+def _first_of_each(source: TextBytes, needles: TextBytes, earliest: Indices) -> Indices:
+    """As `TextBytes.first`, with a needle for each row. The places that still match take their next byte together."""
+    sizes, found = np.diff(needles.offsets), source.ends.copy()
+    initials = needles.data.take(needles.starts, mode="clip")
+    places = np.flatnonzero(source.data == initials.repeat(np.diff(source.offsets)))
+    rows = owners(np.diff(places.searchsorted(source.offsets)))
+    hopeful, matched = (places >= earliest[rows]) & (places <= (source.ends - sizes)[rows]), 1
+    while len(kept := np.flatnonzero(hopeful)):
+        places, rows = places[kept], rows[kept]
+        is_whole = sizes[rows] <= matched
+        np.minimum.at(found, rows[is_whole], places[is_whole])
+        wanted = needles.data.take(needles.starts[rows] + matched, mode="clip")
+        hopeful = ~is_whole & (source.data.take(places + matched, mode="clip") == wanted)
+        matched += 1
+    return found
 
 
 def _position(text: str, sought: str, start: int) -> int:

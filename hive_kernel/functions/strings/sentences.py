@@ -13,8 +13,8 @@ from hive_kernel.columns.java_regex import STRINGS, split
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.nested import elements_of, lists_of
 from hive_kernel.datatypes import ArrayType
+from hive_kernel.functions.parameters import PRIMITIVE_AS_TEXT, takes
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.text_calls import PRIMITIVE_AS_TEXT, takes
 
 if TYPE_CHECKING:
     from regex import Pattern

@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
-
-import numpy as np
 
 from hive_kernel.columns.casts.losses import report_losses
 from hive_kernel.columns.column import Column, Numbers
-from hive_kernel.columns.combining import scatter
-from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.lenient import read_by_pattern
 from hive_kernel.columns.times.moments import Moments, dates_of, days_of
@@ -88,18 +83,3 @@ def read_moments(column: Column, context: Context) -> Moments:
         moments = completed(moments, column, lambda rest: read_by_pattern(rest, DATE_PATTERN))
         report_losses(column, dates_of(moments.days, moments.valid), context)
     return moments.existing(context.zone)
-
-
-def for_each_option(
-    compute: Callable[[Column, Any], Column], values: Column, options: Column, returns: DataType
-) -> Column:
-    """`compute(values, option)` for each pattern, unit or zone in `options`, seldom more than one."""
-    if not len(values) or (options.is_constant and options.has_nulls):
-        return Column.constant(returns, None, len(values))
-    if options.is_constant:
-        return compute(values, options.value)
-    groups = Groups.by([options])
-    parts = np.split(groups.order(), np.cumsum(groups.sizes())[:-1])
-    names = options.take(groups.first_rows()).to_list()
-    pairs = [(rows, name) for rows, name in zip(parts, names, strict=True) if name is not None]
-    return scatter(returns, len(values), [(rows, compute(values.take(rows), name)) for rows, name in pairs])

@@ -30,6 +30,7 @@ from hive_kernel.functions.signatures import CallSite, Signature
 
 _MONTHS_IN = {"year": 12, "month": 1}
 _SECONDS_IN = {"day": DAY, "hour": 3600, "minute": 60, "second": 1}
+_SECONDS = DecimalType(19, 9)
 _SPELLINGS = {"year to month": "'1-6'", "day to second": "'1 12:30:00'", "second": "'1.5'"}
 
 
@@ -67,7 +68,7 @@ def _moved(start: Column, step: Column, sign: int, returns: DataType, context: C
         if step.type.is_temporal:
             one, other = (each._replace(seconds=each.truncated_seconds) for each in (one, other))
         moved = Moments.carried(one.seconds + sign * other.seconds, one.nanos + sign * other.nanos, valid)
-        return moved.on_wall(context.zone).timestamps() if returns == TIMESTAMP else moved.counted_as(returns)
+        return moved.timestamps_in(context.zone) if returns == TIMESTAMP else moved.counted_as(returns)
     months = sign * step.values()
     if returns == INTERVAL_YEAR_MONTH:
         return Column.from_numpy(returns, start.values() + months, valid)
@@ -76,13 +77,13 @@ def _moved(start: Column, step: Column, sign: int, returns: DataType, context: C
     days = tabulated(lambda each: months_later(each, months), days) if len(step) == 1 else months_later(days, months)
     if instants is None:
         return dates_of(days, valid)
-    return instants._replace(valid=valid).on_days(days).on_wall(context.zone).timestamps()
+    return instants._replace(valid=valid).on_days(days).timestamps_in(context.zone)
 
 
 def _elapsed(column: Column, context: Context) -> Moments:
     if column.type.is_interval:
         return Moments.counted_in(column)
-    return Moments.of(column).as_instants(context.zone)
+    return Moments.instants_of(column, context.zone)
 
 
 def _interval(call: CallSite) -> Signature:
@@ -90,8 +91,10 @@ def _interval(call: CallSite) -> Signature:
     (unit, amount), units = call.arguments, {*_MONTHS_IN, *_SECONDS_IN, *_SPELLINGS}
     if unit.constant is None or unit.type != STRING or unit.constant.value not in units:
         raise call.wrong_type(0, f"a constant among {', '.join(sorted(units))}")
-    if not (amount.type.is_text or amount.type.is_integral or amount.type.name in ("decimal", "void")):
+    if not (amount.type.is_text or amount.type.is_integral or amount.type.name == "decimal"):
         raise call.wrong_type(1, "a string or an integer")
+    if amount.constant is not None and amount.constant.has_nulls:
+        raise call.wrong_arguments("The amount of an interval cannot be a constant NULL")
     is_months = unit.constant.value.startswith(("year", "month"))
     amount_type = BIGINT if amount.type.is_integral and " " not in unit.constant.value else STRING
     return Signature([STRING, amount_type], INTERVAL_YEAR_MONTH if is_months else INTERVAL_DAY_TIME)
@@ -111,10 +114,10 @@ def interval(unit: Column, amount: Column, *, returns: DataType, context: Contex
     if " " in name:
         intervals = cast_quietly(amount, returns, context)
     elif name == "second":
-        intervals = Column(returns, cast_quietly(amount, DecimalType(28, 9), context).array)
+        intervals = Column(returns, cast_quietly(amount, _SECONDS, context).array.cast(returns.arrow))
     else:
         intervals = _whole_units(name, cast_quietly(amount, BIGINT, context), returns)
-    unread = np.flatnonzero(known(amount) & ~(known(intervals) & _is_spelled_right(name, amount)))
+    unread = np.flatnonzero(known(amount) & ~(known(intervals) & _is_spelled_right(name, amount, intervals)))
     if len(unread):
         raise ExecutionError(
             f"Invalid interval: '{amount.take(unread).value}' {name.upper()}",
@@ -129,8 +132,10 @@ def _whole_units(name: str, counts: Column, returns: DataType) -> Column:
     return Moments(counts.values() * _SECONDS_IN[name], 0, counts.valid()).counted_as(returns)
 
 
-def _is_spelled_right(name: str, amount: Column) -> Mask:
+def _is_spelled_right(name: str, amount: Column, intervals: Column) -> Mask:
     """Whole units are read as Java's `int`, with no fraction."""
+    if name == "second":  # so is the whole part of seconds
+        return np.abs(Moments.counted_in(intervals).seconds) < 2**31
     if name in _SPELLINGS:
         return np.ones(len(amount), np.bool_)
     if amount.type == BIGINT:

@@ -15,9 +15,9 @@ from hive_kernel.columns.times.zones import java_zone
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DATE, STRING, TIMESTAMP
 from hive_kernel.errors import HiveError
+from hive_kernel.functions.options import per_setting
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
-from hive_kernel.functions.temporal.arguments import for_each_option
 
 _FIXED_CLOCK = "hive.test.currenttimestamp"
 
@@ -42,12 +42,12 @@ def current_date(*, context: Context, length: int) -> Column:
 @scalar("current_timestamp", (), returns=TIMESTAMP, example=("current_timestamp = current_timestamp", "true"))
 def current_timestamp(*, context: Context, length: int) -> Column:
     """The time at the start of the query, the same for every row."""
-    return Constant(now(context).on_wall(context.zone).timestamps(), length)
+    return Constant(now(context).timestamps_in(context.zone), length)
 
 
 def _time_and_zone(call: CallSite) -> Signature:
     call.require_count(2, 2)
-    if not all(map(can_cast, call.types, (TIMESTAMP, STRING))):
+    if not (can_cast(call.types[0], TIMESTAMP) and call.types[1].is_primitive):
         raise call.wrong_arguments()
     return Signature([TIMESTAMP, STRING], TIMESTAMP)
 
@@ -59,7 +59,7 @@ def _shifted(shift: Callable[[Moments, tzinfo], Moments], times: Column, zones: 
             context.notify(f"{text} Name one as 'Asia/Shanghai' or 'GMT+8'.", topic="zone")
         return shift(Moments.of(timestamps), zone or UTC).existing(context.zone).timestamps()
 
-    return for_each_option(in_zone, times, zones, TIMESTAMP)
+    return per_setting(in_zone, TIMESTAMP, times, zones)
 
 
 @scalar(

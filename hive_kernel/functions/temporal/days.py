@@ -16,17 +16,9 @@ from hive_kernel.columns.times.printing import DATE_PATTERN
 from hive_kernel.columns.times.zones import DAY
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DATE, DOUBLE, INT, STRING, VOID, DataType
+from hive_kernel.functions.options import per_setting
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.temporal.arguments import (
-    count,
-    for_each_option,
-    read_days,
-    read_moments,
-    taking,
-    time,
-    time_or_null,
-    word,
-)
+from hive_kernel.functions.temporal.arguments import count, read_days, read_moments, taking, time, time_or_null, word
 
 _WEEKDAYS = {name[:length].upper(): day for day, name in enumerate(DAY_NAMES) for length in (2, 3, None)}
 _DAYS_A_MONTH = 31
@@ -112,7 +104,7 @@ def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
             return Column.constant(STRING, None, len(dates))
         return moved_as_text(lambda days: days + 7 - weekday(days, wanted), dates, context)
 
-    return for_each_option(following, date, day_name, STRING)
+    return per_setting(following, STRING, date, day_name)
 
 
 @scalar(

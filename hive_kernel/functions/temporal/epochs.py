@@ -15,9 +15,10 @@ from hive_kernel.columns.times.patterns import compile_pattern
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, STRING, TIMESTAMP, VOID
 from hive_kernel.errors import ExecutionError
+from hive_kernel.functions.options import or_default, per_setting
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature, converting
-from hive_kernel.functions.temporal.arguments import accepted, for_each_option, read_moments, taking, time, word
+from hive_kernel.functions.temporal.arguments import accepted, read_moments, taking, time, word
 from hive_kernel.functions.temporal.clock import now
 from hive_kernel.functions.temporal.traps import check_reading, check_seconds, check_writing
 
@@ -46,7 +47,7 @@ def date_format(time: Column, pattern: Column, *, context: Context) -> Column:
         check_writing(spelling, moments, context)
         return format_moments(moments, compiled, context.zone)
 
-    return for_each_option(write, time, pattern, STRING)
+    return per_setting(write, STRING, time, pattern)
 
 
 def _from_unixtime(call: CallSite) -> Signature:
@@ -71,7 +72,7 @@ def from_unixtime(seconds: Column, pattern: Column | None = None, *, context: Co
         check_writing(spelling, moments, context)
         return format_moments(moments, compile_pattern(spelling), context.zone, instants)
 
-    return for_each_option(write, seconds, _or_usual(pattern, len(seconds)), STRING)
+    return per_setting(write, STRING, seconds, or_default(pattern, STRING, _USUAL_PATTERN, seconds))
 
 
 def _to_unix_timestamp(call: CallSite) -> Signature:
@@ -100,8 +101,8 @@ def to_unix_timestamp(time: Column, pattern: Column | None = None, *, context: C
         return _whole_seconds(instants)
 
     if time.type == STRING:
-        return for_each_option(read, time, _or_usual(pattern, len(time)), BIGINT)
-    return _whole_seconds(Moments.of(time).as_instants(context.zone))
+        return per_setting(read, BIGINT, time, or_default(pattern, STRING, _USUAL_PATTERN, time))
+    return _whole_seconds(Moments.instants_of(time, context.zone))
 
 
 def _whole_seconds(instants: Moments) -> Column:
@@ -130,9 +131,5 @@ def unix_timestamp(
 @scalar("to_epoch_milli", converting([TIMESTAMP], BIGINT), example=("to_epoch_milli(cast(1.5 AS TIMESTAMP))", "1500"))
 def to_epoch_milli(timestamp: Column, *, context: Context) -> Column:
     """The milliseconds since 1970 of a time in the session's zone."""
-    seconds, nanos, valid = Moments.of(timestamp).as_instants(context.zone)
+    seconds, nanos, valid = Moments.instants_of(timestamp, context.zone)
     return Column.from_numpy(BIGINT, seconds * 1000 + nanos // MILLISECOND, valid)
-
-
-def _or_usual(pattern: Column | None, length: int) -> Column:
-    return Column.constant(STRING, _USUAL_PATTERN, length) if pattern is None else pattern

@@ -1,28 +1,24 @@
-"""Cutting times back to the start of a unit, and numbers to so many digits."""
+"""Cutting times back to the start of a unit. `trunc` takes a number as well."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from hive_kernel.columns.column import Column, Numbers
-from hive_kernel.columns.decimals import Exact, Rounding, narrowest_type
 from hive_kernel.columns.times.calendar import period_start, tabulated, weekday
 from hive_kernel.columns.times.moments import Moments, whole_units
 from hive_kernel.columns.times.zones import DAY
 from hive_kernel.context import Context
 from hive_kernel.datatypes import INT, STRING, TIMESTAMP, VOID, DataType, DecimalType
+from hive_kernel.functions.mathematics.truncating import cut_decimal_type, cut_number
+from hive_kernel.functions.options import per_setting
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
-from hive_kernel.functions.temporal.arguments import accepted, for_each_option, time, word
+from hive_kernel.functions.temporal.arguments import accepted, time, word
 from hive_kernel.functions.temporal.days import moved_as_text
 
 _MONTHS_LONG = {"MONTH": 1, "MON": 1, "MM": 1, "QUARTER": 3, "Q": 3, "YEAR": 12, "YYYY": 12, "YY": 12}
-_WIDEST = DecimalType(38, 18)
-_MOST_PLACES = 40
-_SPLITTER = 2.0**27 + 1
 
 
 def _trunc(call: CallSite) -> Signature:
@@ -34,17 +30,8 @@ def _trunc(call: CallSite) -> Signature:
         return Signature([accepted(call, 0, time, 10014), accepted(call, 1, word, 10014)], STRING)
     if rest and not rest[0].is_integral:
         raise call.wrong_arguments(f"trunc takes an integer after a number, not {rest[0]}")
-    returns = _decimal_type(call) if isinstance(value, DecimalType) else value
+    returns = cut_decimal_type(call) if isinstance(value, DecimalType) else value
     return Signature([value, *(INT for _ in rest)], returns)
-
-
-def _decimal_type(call: CallSite) -> DecimalType:
-    """Hive prints a constant's result with no zeros at its end, and a column's with 18 places."""
-    constants = [argument.constant for argument in call.arguments if argument.constant is not None]
-    if len(constants) < len(call.arguments) or any(constant.has_nulls for constant in constants):
-        return _WIDEST
-    cut = _cut(constants[0], constants[1].value if constants[1:] else 0, _WIDEST)
-    return _WIDEST if cut.has_nulls else narrowest_type(cut.value)
 
 
 @scalar(
@@ -64,41 +51,7 @@ def trunc(value: Column, unit: Column | None = None, *, returns: DataType, conte
         return moved_as_text(partial(period_start, months_long=_MONTHS_LONG[name]), dates, context)
 
     unit = Column.constant(INT, 0, len(value)) if unit is None else unit
-    return for_each_option(first_days if returns == STRING else partial(_cut, returns=returns), value, unit, returns)
-
-
-def _cut(numbers: Column, places: int, returns: DataType) -> Column:
-    places = max(-_MOST_PLACES, min(places, _MOST_PLACES))
-    if numbers.type.is_floating:
-        doubles = _cut_doubles(numbers.values().astype(np.float64), places)
-        return Column.from_numpy(numbers.type, doubles.astype(numbers.values().dtype), numbers.valid())
-    if numbers.type.is_integral:
-        values, unit = numbers.values(), 10 ** max(-places, 0)
-        cut = values - np.fmod(values, unit) if unit <= np.iinfo(values.dtype).max else np.zeros_like(values)
-        return Column.from_numpy(numbers.type, cut, numbers.valid())
-    exact = Exact.of(numbers)
-    return exact.rescaled(min(places, exact.scale), Rounding.DOWN).to_column(returns, len(numbers))
-
-
-def _cut_doubles(values: Numbers, places: int) -> Numbers:
-    """Hive cuts a double's exact binary value, so that 1.15, which is a little less, gives 1.14."""
-    power = 10.0 ** abs(places)
-    with np.errstate(all="ignore"):
-        if places < 0:
-            return np.where(np.isfinite(values), values - np.fmod(values, power), values)
-        size = np.abs(values)
-        product = size * power
-        whole = np.floor(product)
-        whole -= (whole == product) & (_rounding_error(size, power, product) < 0)
-        return np.where(product < 2.0**53, np.copysign(whole / power, values) + 0.0, values)
-
-
-def _rounding_error(values: Numbers, factor: float, products: Numbers) -> Numbers:
-    """The exact products less the rounded ones, by Dekker's method."""
-    high, factor_high = (each * _SPLITTER - (each * _SPLITTER - each) for each in (values, np.array(factor)))
-    low, factor_low = values - high, factor - factor_high
-    error: Numbers = high * factor_high - products + high * factor_low + low * factor_high + low * factor_low
-    return error
+    return per_setting(first_days if returns == STRING else partial(cut_number, returns=returns), returns, value, unit)
 
 
 def _timestamp(call: CallSite) -> Signature:
