@@ -8,6 +8,7 @@ reference_hive.py -f script.hql --types --log          with column types and Hiv
 from __future__ import annotations
 
 import argparse
+import hashlib
 import json
 import os
 import re
@@ -117,12 +118,11 @@ def _install() -> Path:
     if not JARS.is_dir():
         pip = [sys.executable, "-m", "pip"] if shutil.which("pip") is None else ["pip"]
         subprocess.run([*pip, "install", "-q", "--no-deps", "--target", CACHE, PYSPARK], check=True)
-    classes = CACHE / "classes"
-    stamp, sources = classes / "sources.txt", "".join(p.read_text() for p in JAVA_SOURCES)
-    if not stamp.exists() or stamp.read_text() != sources:
+    version = hashlib.sha256(b"".join(source.read_bytes() for source in JAVA_SOURCES)).hexdigest()[:12]
+    classes = CACHE / f"classes-{version}"
+    if not (classes / "StatementServer.class").exists():
         javac = ["javac", "-proc:none", "-nowarn", "-cp", f"{JARS}/*", "-d", classes]
         subprocess.run([*javac, *JAVA_SOURCES], check=True)
-        stamp.write_text(sources)
     return classes
 
 

@@ -1,19 +1,16 @@
 """Generated expressions and queries, checked without Hive. `tests.oracle.compare` runs them against it."""
 
 import re
-from pathlib import Path
 
 import pytest
 
-from tests.oracle.compare import answers, compared
-from tests.oracle.generating.departures import DEPARTURES
+from tests.oracle.comparing import answers, compared
 from tests.oracle.generating.expressions import Expressions, select
 from tests.oracle.generating.queries import Queries
 from tests.oracle.generating.values import COLUMNS, ROWS, literal_of
 from tests.oracle.reference_hive import Answer
 from tests.oracle.replay import product
 
-DIFFERENCES = Path(__file__).parents[2] / "docs" / "differences.md"
 PRIMITIVE_COLUMN = re.compile("|".join(rf"\b{name}\b" for name in COLUMNS if "<" not in COLUMNS[name][0]))
 
 
@@ -55,7 +52,7 @@ def test_a_query_gives_the_same_rows_on_several_reducers_without_map_joins(execu
     execute("SET mapreduce.job.reduces=3; SET hive.auto.convert.join=false; SET hive.optimize.ppd=false")
     for query, answer in zip(queries, usual, strict=True):
         assert answer.error is None, query.sql
-        assert compared(query.sql, execute(query.sql), answer, ordered=query.kind == "top") is None, query.sql
+        assert compared(execute(query.sql), answer, ordered=query.is_ordered) is None, query.sql
 
 
 def test_a_failing_batch_is_halved_down_to_its_cause(execute, tmp_path):
@@ -63,16 +60,11 @@ def test_a_failing_batch_is_halved_down_to_its_cause(execute, tmp_path):
     batch = [generator.make() for _ in range(30)]
     assert any(expression.answer.error for expression in batch)
     for expression, answer in zip(batch, answers(batch, execute), strict=True):
-        assert compared(expression.sql, expression.answer, answer, ordered=True) is None
+        assert compared(expression.answer, answer) is None
 
 
 def test_answers_are_compared_by_error_type_and_value():
     one = Answer(["1"], [["e0", "int"]])
     others = [Answer(error="no"), Answer(["1"], [["e0", "bigint"]]), Answer(["2"], one.schema)]
-    respects = [compared("SELECT", one, other, ordered=True)[0] for other in others]
+    respects = [compared(one, other)[0] for other in others]
     assert respects == ["only Hive refuses", "type", "value"]
-
-
-def test_whatever_the_generator_steers_clear_of_is_documented():
-    text = DIFFERENCES.read_text(encoding="utf-8")
-    assert [row for row in DEPARTURES if row not in text] == []

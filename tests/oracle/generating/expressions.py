@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -15,6 +15,7 @@ from tests.oracle.generating.values import CAST_TARGETS, COLUMNS, LITERALS, MEAN
 from tests.oracle.reference_hive import Answer
 from tests.oracle.replay import Execute
 
+TABLE = "awkward"
 _FAMILY_TYPES = {
     "integer": "tinyint smallint int bigint",
     "number": "tinyint smallint int bigint float double decimal",
@@ -72,7 +73,8 @@ _LONGEST_OPERAND = 90
 @dataclass(frozen=True, eq=False)
 class Expression:
     sql: str
-    name: str
+    name: str  # empty for a column or a literal
+    spelling: str  # with `{}` for each operand
     operands: tuple[Expression, ...]
     answer: Answer  # the product's, on every row of the table
 
@@ -89,18 +91,13 @@ class Expression:
     def is_constant(self) -> bool:
         return self.sql not in COLUMNS and all(operand.is_constant for operand in self.operands)
 
-    def parts(self) -> Iterator[Expression]:
-        for operand in self.operands:
-            yield operand
-            yield from operand.parts()
 
-
-def select(expressions: Collection[str]) -> str:
-    return f"SELECT {', '.join(f'{sql} AS e{place}' for place, sql in enumerate(expressions))} FROM awkward"
+def select(expressions: Collection[str], table: str = TABLE) -> str:
+    return f"SELECT {', '.join(f'{sql} AS e{place}' for place, sql in enumerate(expressions))} FROM {table}"
 
 
 class Expressions:
-    """Makes expressions on the table `awkward`, of the functions among `known` or else of all."""
+    """Makes expressions on `TABLE`, of the functions among `known` or else of all."""
 
     def __init__(self, seed: int, folder: Path, product: Execute, known: Collection[str] = ()) -> None:
         self._random, self._product = Random(seed), product
@@ -108,7 +105,7 @@ class Expressions:
         lines = ("\x01".join(r"\N" if cell is None else cell for cell in row.values()) for row in self.rows)
         (folder / "rows.txt").write_bytes("".join(f"{line}\n" for line in lines).encode())
         columns = ", ".join(f"{name} {type_}" for name, (type_, _) in COLUMNS.items())
-        self.setup = f"CREATE EXTERNAL TABLE awkward ({columns}) LOCATION '{folder.as_uri()}'"
+        self.setup = f"CREATE EXTERNAL TABLE {TABLE} ({columns}) LOCATION '{folder.as_uri()}'"
         product(self.setup)
         self._functions = {
             function.name: function
@@ -132,16 +129,18 @@ class Expressions:
             family = self._random.choice(_SHARED_FAMILIES)
             operands = tuple(self._argument(name, parameter, family) for parameter in parameters)
             if (sql := spelling.format(*(operand.sql for operand in operands))) not in self._made:
-                return self._expression(sql, name, operands)
+                return self._expression(sql, name, spelling, operands)
 
     def build_on(self, expression: Expression) -> None:
         """Let later expressions take this one as an operand."""
         if expression.answer.error is None and len(expression.sql) <= _LONGEST_OPERAND:
             self._offer(expression, self._calls)
 
-    def _expression(self, sql: str, name: str = "", operands: tuple[Expression, ...] = ()) -> Expression:
+    def _expression(
+        self, sql: str, name: str = "", spelling: str = "", operands: tuple[Expression, ...] = ()
+    ) -> Expression:
         if sql not in self._made:
-            self._made[sql] = Expression(sql, name, operands, self._product(select([sql])))
+            self._made[sql] = Expression(sql, name, spelling, operands, self._product(select([sql])))
         return self._made[sql]
 
     @staticmethod

@@ -35,6 +35,10 @@ class Query(NamedTuple):
     types: Sequence[str]  # of its columns c0, c1 and so on
     parts: Sequence[Query]
 
+    @property
+    def is_ordered(self) -> bool:
+        return self.kind == "top"
+
 
 class _Source(NamedTuple):
     sql: str

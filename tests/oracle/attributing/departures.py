@@ -1,0 +1,226 @@
+"""The departures in which Hive is consistent, each told by what it is given and by how the answers differ."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tests.oracle.comparing import Respect, compared, differing_rows
+from tests.oracle.generating.expressions import Expression
+from tests.oracle.generating.values import ROWS
+from tests.oracle.reference_hive import Answer
+
+_TEXTS = {"string", "varchar", "char"}
+_LEAST_INTEGERS = {str(-(2**bits)) for bits in (7, 15, 31, 63)}
+_COMPARISONS = "[<>=]+|between|in"
+
+
+class Case(NamedTuple):
+    """A call on one row of the table. An answer is a printed value, or a refusal's message."""
+
+    call: Expression
+    given: list[str]
+    ours: str
+    hives: str
+
+    @property
+    def types(self) -> list[str]:
+        return [operand.type_name for operand in self.call.operands]
+
+    def is_given(self, type_name: str, pattern: str) -> bool:
+        """Whether an operand of such a type prints as this."""
+        pairs = zip(self.types, self.given, strict=True)
+        return any(re.fullmatch(type_name, type_) and re.fullmatch(pattern, value) for type_, value in pairs)
+
+
+class Departure(NamedTuple):
+    row: str  # words from it
+    names: str  # of the functions that it concerns, as a pattern
+    respects: tuple[Respect, ...]
+    shows_in: Callable[[Case], object]
+
+
+def _mixes_text(case: Case) -> bool:
+    return bool(set(case.types) & _TEXTS and set(case.types) - _TEXTS)
+
+
+def _is_false_word(case: Case) -> bool:
+    return case.is_given("string|varchar|char", "(?i)(false|off|no|0) *") and case.hives in ("true", "NULL")
+
+
+def _cannot_be_compared(case: Case) -> bool:
+    types = set(case.types) - {"void"}
+    has_odd_one = len(types) > 1 and any(re.match("binary|interval", name) for name in types)
+    return has_odd_one or types >= {"boolean", "date"}
+
+
+def _is_refused_for_a_null(case: Case) -> bool:
+    """A wrong type is refused, though this operand is NULL on every row and so Hive never has to convert it."""
+    is_null = any(set(operand.answer.rows) == {"NULL"} for operand in case.call.operands)
+    return is_null and re.search(r"\[Error 1001[46]\]", case.ours) is not None and case.hives == "NULL"
+
+
+def _is_far_date(case: Case) -> bool:
+    far = r"(-\d|\d{5})\d*-\d\d-\d\d.*"
+    return case.is_given("date|timestamp", far) or re.fullmatch(far, case.ours) is not None
+
+
+def _overflows_trunc(case: Case) -> bool:
+    number, places = (*case.given, "0")[:2]
+    if case.types[0] in {*_TEXTS, "date", "timestamp"} or "NULL" in (number, places):
+        return False
+    size = abs(float(number))
+    return abs(int(places)) > 308 or not (size == 0 or math.log10(size) + int(places) < math.log10(2**63) - 1e-9)
+
+
+def _has_keys_in_another_order(case: Case) -> bool:
+    ours, hives = (sorted(re.split(r"[][{},]", answer)) for answer in (case.ours, case.hives))
+    return ours == hives and any("map<" in operand.type for operand in case.call.operands)
+
+
+def _is_same_number(case: Case) -> bool:
+    return "NULL" not in (case.ours, case.hives) and float(case.ours) == float(case.hives)
+
+
+_VALUE, _TYPE = (Respect.VALUE,), (Respect.TYPE,)
+_WE_REFUSE, _HIVE_REFUSES = (Respect.WE_REFUSE,), (Respect.HIVE_REFUSES,)
+
+DEPARTURES = [
+    Departure("`cast('false' AS BOOLEAN)`", "cast|assert_true", _VALUE + _WE_REFUSE, _is_false_word),
+    Departure(
+        "`<=>` of a number or a date and a string",
+        "<=>",
+        _VALUE,
+        lambda case: _mixes_text(case) and (case.hives == "NULL" or case.given.count("NULL") == 1),
+    ),
+    Departure(
+        "`greatest` or `least` of a number or a date and a string",
+        "greatest|least",
+        _VALUE,
+        lambda case: _mixes_text(case) and case.ours == "NULL" and "NULL" not in case.given,
+    ),
+    Departure(
+        "`int_column = 'x'`",
+        "=",
+        _VALUE,
+        lambda case: _mixes_text(case) and (case.ours, case.hives) == ("NULL", "false"),
+    ),
+    Departure(
+        "A bare NULL as a condition",
+        "and|or|not|when|if",
+        _HIVE_REFUSES,
+        lambda case: "void" in case.types[: None if case.call.name in ("and", "or") else 1],
+    ),
+    Departure(
+        "older functions of a DECIMAL",
+        "cast|sqrt|ln|log.*|exp|a?(sin|cos|tan)|degrees|radians|sign",
+        _VALUE,
+        lambda case: case.is_given("decimal", r"-?(\d{21}.*|\d+\.\d{18}0*[1-9]\d*)"),
+    ),
+    Departure("A type that cannot be converted", f"{_COMPARISONS}|greatest|least", _WE_REFUSE, _cannot_be_compared),
+    Departure("A type that cannot be converted", ".*", _WE_REFUSE, _is_refused_for_a_null),
+    Departure(
+        "`nullif(int, bigint)`",
+        "nullif",
+        _VALUE,
+        lambda case: case.types[0] != case.types[1] and case.hives == "NULL" and case.given[0] != case.given[1],
+    ),
+    Departure(
+        "`trim`, `ltrim` and `rtrim` with characters to remove",
+        ".?trim",
+        (Respect.HIVE_REFUSES, Respect.ERROR_CODE),
+        lambda case: len(case.given) == 2,
+    ),
+    Departure(
+        "The padding of a CHAR",
+        "upper|lower|concat|mask.*",
+        _VALUE,
+        lambda case: case.call.type_name == "char" and case.ours.rstrip(" ") == case.hives.rstrip(" "),
+    ),
+    Departure(
+        "The padding of a CHAR", "split|substring_index|next_day", _VALUE, lambda case: case.is_given("char", ".* ")
+    ),
+    Departure(
+        "The padding of a CHAR",
+        _COMPARISONS,
+        _VALUE,
+        lambda case: (
+            "char" in case.types
+            and case.is_given("string", ".* ")
+            and any(operand.name and operand.is_constant for operand in case.call.operands)
+        ),
+    ),
+    Departure("A number at the end of its range", "mask.*", _VALUE, lambda case: case.given[0] in _LEAST_INTEGERS),
+    Departure("A number at the end of its range", "trunc", _VALUE + _HIVE_REFUSES, _overflows_trunc),
+    Departure(
+        "A number at the end of its range",
+        "b?round",
+        _VALUE,
+        lambda case: case.types[0] == "decimal" and re.fullmatch(r"-?\d{10,}", case.given[-1]),
+    ),
+    Departure(
+        "An interval of -2147483648 units", "internal_interval", _WE_REFUSE, lambda case: case.given[0] == "-2147483648"
+    ),
+    Departure("`trunc` to NULL places", "trunc", _VALUE, lambda case: case.given[1:] == [case.ours] == ["NULL"]),
+    Departure(
+        "`trunc` of a constant DECIMAL",
+        "trunc",
+        _TYPE,
+        lambda case: case.call.is_constant and case.types[0] == "decimal" and _is_same_number(case),
+    ),
+    Departure(
+        "The order of a map's keys",
+        "array|map|struct|named_struct|create_union|if|when|case|coalesce|nvl",
+        _VALUE,
+        _has_keys_in_another_order,
+    ),
+    Departure(
+        "`reflect`, `java_method`, `reflect2`",
+        "reflect2?",
+        _WE_REFUSE,
+        lambda case: re.search("The Java method .* is not known", case.ours),
+    ),
+    Departure(
+        "`String.valueOf` of a NULL number",
+        "reflect",
+        _VALUE,
+        lambda case: case.given[1:] == ["valueOf", "NULL"] and {case.ours, case.hives} == {"NULL", "null"},
+    ),
+    Departure("A malformed XPath", "xpath.*", _WE_REFUSE, lambda case: "Invalid expression" in case.ours),
+    Departure(
+        "XPath's edges", "xpath.*", _VALUE + _HIVE_REFUSES, lambda case: re.match(r"-?[\d.]+[eE]", case.given[1])
+    ),
+    Departure("past the year 9999", ".*", _VALUE, _is_far_date),
+    Departure(
+        "`floor_day` and its kin before a zone took up standard time",
+        "floor_.*",
+        _VALUE,
+        lambda case: case.ours < "1900",
+    ),
+]
+
+
+def departure_of(call: Expression, hives: Answer) -> str | None:
+    """The row that accounts for every value that differs, or for a refusal on any of the table's rows."""
+    if not (found := compared(call.answer, hives)):
+        return None
+    respect, _ = found
+    departures = [
+        departure
+        for departure in DEPARTURES
+        if respect in departure.respects and re.fullmatch(departure.names, call.name)
+    ]
+    numbers = differing_rows(call.answer, hives) if respect == Respect.VALUE else range(ROWS)
+    rows = [
+        next((departure.row for departure in departures if departure.shows_in(_case(call, hives, number))), None)
+        for number in numbers
+    ]
+    is_accounted_for = any(rows) if call.answer.error or hives.error else all(rows)
+    return next(filter(None, rows), None) if is_accounted_for else None
+
+
+def _case(call: Expression, hives: Answer, number: int) -> Case:
+    ours, hive = (answer.error or answer.rows[number] for answer in (call.answer, hives))
+    return Case(call, [operand.answer.rows[number] for operand in call.operands], ours, hive)

@@ -1,0 +1,100 @@
+"""Hive's own faults, which it shows by dying, or by answering otherwise when asked the same in another way."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from tests.oracle.generating.expressions import TABLE, Expression, select
+from tests.oracle.generating.queries import Query
+from tests.oracle.reference_hive import Answer
+from tests.oracle.replay import Execute
+
+# Words from each fault's row.
+CRASH = "A Java exception"
+NEIGHBOURS = "Other expressions in the same SELECT"
+OPTIMIZER = "A rewrite by the optimizer"
+LAZY_VALUES = "A value read from a text table"
+COMPUTED_VALUES = "A constant or a computed value"
+INNER_QUERIES = "A query inside another"
+ROWS = (CRASH, NEIGHBOURS, OPTIMIZER, LAZY_VALUES, COMPUTED_VALUES, INNER_QUERIES)
+
+# Only those that no programmer throws on purpose. Hive refuses a bad argument with others.
+_CRASH = re.compile(r"(NullPointer|ClassCast|IndexOutOfBounds|NegativeArraySize)Exception")
+_REWRITES = (
+    "hive.optimize.constant.propagation",
+    "hive.optimize.ppd",
+    "hive.optimize.reducededuplication",
+    "hive.auto.convert.join",
+    "hive.merge.nway.joins",
+)
+_ORC_COPY = f"{TABLE}_as_orc"
+SETUP = f"CREATE TABLE {_ORC_COPY} STORED AS ORC AS SELECT * FROM {TABLE}"
+
+
+class Retelling(NamedTuple):
+    """Hive's answer to a statement that means the same, and the fault that this way of asking avoids."""
+
+    row: str
+    answer: Answer
+
+
+def is_crash(answer: Answer) -> bool:
+    return bool(_CRASH.search(answer.error or ""))
+
+
+def retold_call(call: Expression, hives: Answer, hive: Execute) -> Iterator[Retelling]:
+    yield Retelling(NEIGHBOURS, hive(select([call.sql])))
+    yield Retelling(OPTIMIZER, _unoptimized(select([call.sql]), hive))
+    # That a constant has another type than a column, or is refused where a column is not, is no contradiction.
+    if is_crash(hives) or hives.schema == call.answer.schema:
+        yield Retelling(LAZY_VALUES, hive(select([call.sql], _ORC_COPY)))
+        yield from (Retelling(COMPUTED_VALUES, answer) for answer in _on_stored_operands(call, hive))
+
+
+def retold_query(query: Query, hive: Execute) -> Iterator[Retelling]:
+    yield Retelling(OPTIMIZER, _unoptimized(query.sql, hive))
+    if query.parts:
+        with _stored([part.sql for part in query.parts], hive) as tables:
+            sql = query.sql
+            for part, table in zip(query.parts, tables, strict=True):
+                sql = sql.replace(part.sql, f"SELECT * FROM {table}")
+            answer = _unoptimized(sql, hive)
+        yield Retelling(INNER_QUERIES, answer)
+
+
+def _unoptimized(sql: str, hive: Execute) -> Answer:
+    for setting in _REWRITES:
+        hive(f"SET {setting}=false")
+    answer = hive(sql)
+    for setting in _REWRITES:
+        hive(f"SET {setting}=true")
+    return answer
+
+
+def _on_stored_operands(call: Expression, hive: Execute) -> Iterator[Answer]:
+    """With every operand read from a table; then with constants left as they are, since some have to be."""
+    storable = [operand for operand in call.operands if not re.search("void|interval", operand.type)]
+    if not any(operand.name or operand.is_constant for operand in storable):
+        return
+    columns = {operand: f"e{place}" for place, operand in enumerate(storable)}
+    varying = {operand: column for operand, column in columns.items() if not operand.is_constant}
+    with _stored([select([operand.sql for operand in storable]).replace("SELECT", "SELECT *,", 1)], hive) as (table,):
+        spellings = {
+            call.spelling.format(*(names.get(operand, operand.sql) for operand in call.operands)): None
+            for names in (columns, varying)
+        }
+        answers = [hive(select([sql], table)) for sql in spellings]
+    yield from answers
+
+
+@contextmanager
+def _stored(queries: Sequence[str], hive: Execute) -> Iterator[list[str]]:
+    tables = [f"stored_{number}" for number in range(len(queries))]
+    for table, query in zip(tables, queries, strict=True):
+        hive(f"CREATE TABLE {table} STORED AS ORC AS {query}")
+    yield tables
+    for table in tables:
+        hive(f"DROP TABLE IF EXISTS {table}")
