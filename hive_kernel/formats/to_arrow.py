@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -19,9 +20,13 @@ from hive_kernel.datatypes import DATE, INT, TIMESTAMP, VOID, MapType, UnionType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import Layout
 
+Export = Callable[[Column], pa.Array]
 
-def table_of(layout: Layout, columns: Sequence[Column], context: Context) -> pa.Table:
-    return pa.table([_array(column, context) for column in columns], names=list(layout.names))
+
+def table_of(layout: Layout, columns: Sequence[Column], context: Context, instants: Export | None = None) -> pa.Table:
+    """`instants` is for a format with its own way to hold timestamps."""
+    export = partial(_array, instants=instants or partial(_timestamps, context=context))
+    return pa.table(list(map(export, columns)), names=list(layout.names))
 
 
 def ticks_of(timestamps: Column, scale: int) -> pa.Array:
@@ -38,10 +43,10 @@ def refuse_null_keys(keys: Column) -> None:
         )
 
 
-def _array(column: Column, context: Context) -> pa.Array:
+def _array(column: Column, instants: Export) -> pa.Array:
     type_ = column.type
     if type_ == TIMESTAMP:
-        return _timestamps(to_instant(column, UTC), context)
+        return instants(to_instant(column, UTC))
     if type_ == DATE:
         return Column.from_numpy(INT, days_of(column).astype(np.int32), column.valid()).array.view(DATE.arrow)
     if type_ == VOID:
@@ -50,7 +55,7 @@ def _array(column: Column, context: Context) -> pa.Array:
         return column.array
     if isinstance(type_, MapType):
         refuse_null_keys(fields_of(elements_of(column)[0])[0])
-    array = nested_array(column, lambda part: _array(part, context))
+    array = nested_array(column, partial(_array, instants=instants))
     if isinstance(type_, UnionType):
         tags, *alternatives = array.flatten()
         return pa.UnionArray.from_sparse(tags.fill_null(0), alternatives)
@@ -63,7 +68,7 @@ def _timestamps(column: Column, context: Context) -> pa.Array:
     seconds = Exact.of(column)
     if (seconds - seconds.rescaled(6, Rounding.FLOOR)).digits.any():
         context.notify(
-            "A TIMESTAMP column with years before 1678 or after 2261 is stored to the microsecond in ORC and "
-            "Parquet, so finer digits were dropped."
+            "A TIMESTAMP column with years before 1678 or after 2261 is stored to the microsecond in Parquet, "
+            "so finer digits were dropped."
         )
     return ticks_of(column, 6).view(pa.timestamp("us"))

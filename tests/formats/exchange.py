@@ -7,6 +7,7 @@ the same rows from the files that we write.
 """
 
 import json
+import os
 import shutil
 import sys
 import tempfile
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hive_kernel.formats.storage import COLUMNAR, LAZY_BINARY
-from tests.oracle.replay import DATA, product, reference
+from tests.oracle.replay import DATA, TIMEZONE, product, reference
 
 FIXTURES = DATA / "formats" / "written_by_hive"
 ROWS = FIXTURES / "rows.json"
@@ -31,6 +32,20 @@ SOURCE = [
     f"LOAD DATA LOCAL INPATH '{(DATA / 'formats' / 'unions.txt').as_posix()}' INTO TABLE unions",
 ]
 UNIONS = "u UNIONTYPE<INT,STRING>", "SELECT * FROM unions"
+EARLY_TIMES = [
+    "0001-01-01 00:00:00.5",
+    "1901-02-03 04:05:06.123456789",
+    "1960-05-06 07:08:09.001",
+    "1969-12-31 23:59:58.999",
+    "1969-12-31 23:59:59.5",
+    "1970-01-01 00:00:00.25",
+    "9999-12-31 23:59:59.999999999",
+]
+EARLY = (
+    "ts TIMESTAMP, a ARRAY<STRUCT<q:TIMESTAMP>>",
+    "SELECT ts, array(named_struct('q', ts)) FROM (SELECT cast(x AS TIMESTAMP) AS ts "
+    f"FROM (SELECT explode(array({str(EARLY_TIMES)[1:-1]}, '')) AS x) texts) times",
+)
 
 
 class Case(NamedTuple):
@@ -69,6 +84,7 @@ CASES = {
     "orc": Case("STORED AS ORC"),
     "orc_snappy": Case("STORED AS ORC", properties="'orc.compress' = 'SNAPPY'"),
     "orc_plain": Case("STORED AS ORC", properties="'orc.compress' = 'NONE'"),
+    "orc_early": Case("STORED AS ORC", contents=EARLY),
     "parquet": Case("STORED AS PARQUET"),
     "parquet_snappy": Case("STORED AS PARQUET", properties="'parquet.compression' = 'SNAPPY'"),
     "avro": Case("STORED AS AVRO"),
@@ -85,6 +101,7 @@ def run(execute, statements):
 
 
 def main():
+    os.environ["TZ"] = TIMEZONE
     shutil.rmtree(FIXTURES, ignore_errors=True)
     recorded, failures = {}, 0
     with tempfile.TemporaryDirectory() as scratch, reference() as hive, product() as ours:

@@ -1,14 +1,16 @@
-"""As much of Protocol Buffers as it takes to change a number in ORC's footers."""
+"""As much of Protocol Buffers as it takes to rewrite ORC's footers."""
 
 from __future__ import annotations
 
+import struct
 from typing import Any
 
 from hive_kernel.formats.failures import DamageError
 
-Message = dict[int, list[Any]]  # by field number: integers, or the bytes of strings and inner messages
+Message = dict[int, list[Any]]  # by field number: integers, doubles, or the bytes of strings and inner messages
 
-_VARINT, _BYTES = 0, 2
+_VARINT, _FIXED, _BYTES = 0, 1, 2
+_DOUBLE = struct.Struct("<d")
 
 
 def parse(data: bytes) -> Message:
@@ -17,26 +19,37 @@ def parse(data: bytes) -> Message:
     message: Message = {}
     at = 0
     while at < len(data):
-        key, at = _read_varint(data, at)
-        if key & 7 not in (_VARINT, _BYTES):
-            raise DamageError("a footer is malformed")
-        number, at = _read_varint(data, at)
+        key, at = read_varint(data, at)
+        values = message.setdefault(key >> 3, [])
         if key & 7 == _VARINT:
-            message.setdefault(key >> 3, []).append(number)
+            number, at = read_varint(data, at)
+            values.append(number)
+        elif key & 7 == _BYTES:
+            length, at = read_varint(data, at)
+            values.append(data[at : (at := at + length)])
+        elif key & 7 == _FIXED and at + _DOUBLE.size <= len(data):
+            values += _DOUBLE.unpack(data[at : (at := at + _DOUBLE.size)])
         else:
-            message.setdefault(key >> 3, []).append(data[at : at + number])
-            at += number
+            raise DamageError("a footer is malformed")
     return message
 
 
+def number_in(message: Message, field: int) -> int:
+    if not isinstance(number := message.get(field, [0])[0], int):
+        raise DamageError("a footer is malformed")
+    return number
+
+
 def serialize(message: Message) -> bytes:
-    return b"".join(
-        varint(number << 3 | _VARINT) + varint(value)
-        if isinstance(value, int)
-        else varint(number << 3 | _BYTES) + varint(len(value)) + value
-        for number, values in message.items()
-        for value in values
-    )
+    return b"".join(_field(number, value) for number, values in message.items() for value in values)
+
+
+def _field(number: int, value: int | float | bytes) -> bytes:
+    if isinstance(value, int):
+        return varint(number << 3 | _VARINT) + varint(value)
+    if isinstance(value, float):
+        return varint(number << 3 | _FIXED) + _DOUBLE.pack(value)
+    return varint(number << 3 | _BYTES) + varint(len(value)) + value
 
 
 def varint(number: int) -> bytes:
@@ -44,7 +57,7 @@ def varint(number: int) -> bytes:
     return bytes([*(group | 0x80 for group in groups[:-1]), groups[-1]])
 
 
-def _read_varint(data: bytes, at: int) -> tuple[int, int]:
+def read_varint(data: bytes, at: int) -> tuple[int, int]:
     number = 0
     for place, byte in enumerate(data[at : at + 10]):
         number |= (byte & 0x7F) << 7 * place
