@@ -44,12 +44,25 @@ class Marks:
 
         return Marks(data, starts_here, reach)
 
+    @staticmethod
+    def at(positions: Indices, length: int) -> Marks:
+        """These positions among `length` bytes."""
+        marked = np.zeros(length, np.bool_)
+        marked[positions] = True
+        return Marks(marked, lambda block: block)
+
     @cached_property
     def is_empty(self) -> bool:
         return not self._words.any()
 
     @cached_property
     def positions(self) -> Indices:
+        for bits in 64, 8:  # Where no word, or no byte, has two marks, most bits need never be looked at.
+            groups = self._words.view(f"<u{bits // 8}")
+            if (filled := np.count_nonzero(groups)) == self._count and 2 * filled < len(self._words) * 8:
+                places = np.flatnonzero(groups != 0)
+                found: Indices = places * bits + _low_zeros(groups.take(places))
+                return found
         return np.flatnonzero(np.unpackbits(self._words.view(np.uint8), bitorder="little").view(np.bool_))
 
     def count_before(self, positions: Indices) -> Indices:
@@ -63,6 +76,33 @@ class Marks:
             return np.full(len(positions), NOWHERE)
         rest = self._from(positions)
         return np.where(rest, positions + _low_zeros(rest), self._first_after_word.take(positions >> 6))
+
+    def numbered(self, numbers: Indices) -> Indices:
+        """The marks that have so many before them. Each must exist."""
+        places = self._counts_through_word.searchsorted(numbers, "right")
+        words = self._words.take(places)
+        passed = numbers - self._counts_through_word.take(places) + np.bitwise_count(words)
+        for count in range(passed.max(initial=0)):
+            words &= words - (passed > count)
+        found: Indices = 64 * places + _low_zeros(words)
+        return found
+
+    def nearby(self, positions: Indices, passed: int) -> tuple[Indices, Mask]:
+        """The next mark but `passed` at or after each position, and whether it was too far off to be found so."""
+        near: Numbers = self._overlapping[positions >> 3]
+        near >>= (positions & 7).view(np.uint64)
+        for _ in range(passed):
+            near &= near - np.uint64(1)
+        return positions + _low_zeros(near), near == 0
+
+    @property
+    def _overlapping(self) -> Numbers:
+        """The 64 bits that start at each byte of the words."""
+        return np.ndarray(self._words.nbytes - 7, "<u8", self._words, strides=(1,))
+
+    @cached_property
+    def _count(self) -> int:
+        return int(np.bitwise_count(self._words).sum())
 
     def _from(self, positions: Indices) -> Numbers:
         """The bits of each position's word, from that position on."""
@@ -82,5 +122,5 @@ class Marks:
 
 
 def _low_zeros(words: Numbers) -> Numbers:
-    zeros: Numbers = np.bitwise_count(~words & (words - np.uint64(1)))
+    zeros: Numbers = np.bitwise_count(~words & (words - 1))
     return zeros

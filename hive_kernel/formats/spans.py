@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import Bytes, strings_of, valid_of
+from hive_kernel.columns.marks import NOWHERE, Marks
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices, Mask
@@ -100,12 +101,15 @@ class Spans:
         return self.only(kept)
 
     def find(self, byte: int, escape: int | None = None) -> Indices:
+        return self.marks(byte, escape).positions
+
+    def marks(self, byte: int, escape: int | None = None) -> Marks:
         """Where `byte` stands in the whole buffer, unless `escape` stands before it."""
-        found = self.octets == byte
-        if escape is not None and escape in self.data:
-            escaped = acting_escapes(self.octets, escape) + 1
-            found[escaped[escaped < len(found)]] = False
-        return np.flatnonzero(found)
+        if escape is None or escape not in self.data:
+            return Marks.of(bytes([byte]), self.octets)
+        found, escaped = self.octets == byte, acting_escapes(self.octets, escape) + 1
+        found[escaped[escaped < len(found)]] = False
+        return Marks(found, lambda block: block)
 
     def items(self, marks: Indices) -> tuple[Spans, Indices]:
         """The parts between marks, end to end, and how many each row has. An empty row has none."""
@@ -121,31 +125,31 @@ class Spans:
 class Fields:
     """Rows cut at marks that are `width` bytes wide. A field is worked out only when it is asked for."""
 
-    def __init__(self, rows: Spans, marks: Indices, width: int = 1) -> None:
-        self.rows, self._marks, self.width = rows, marks, width
-        if len(rows):
-            marks = marks[np.searchsorted(marks, rows.starts[0]) : np.searchsorted(marks, rows.ends[-1])]
-        self._grid = _as_grid(rows, marks)
+    def __init__(self, rows: Spans, marks: Marks | Indices, width: int = 1) -> None:
+        self.rows, self.width = rows, width
+        self._marks = marks if isinstance(marks, Marks) else Marks.at(marks, len(rows.data))
+        self._marks_before = self._marks.count_before(rows.starts)
+        self.counts: Indices = self._marks.count_before(rows.ends) - self._marks_before + 1
+        self.fewest = int(self.counts.min(initial=NOWHERE))
+        self._starts: dict[int, Indices] = {0: rows.starts}
         self._ends: dict[int, Indices] = {}
-        if self._grid is None:
-            self._first = np.searchsorted(self._marks, rows.starts)
-            self.counts: Indices = np.searchsorted(self._marks, rows.ends) - self._first + 1
-        else:
-            self.counts = np.broadcast_to(self._grid.shape[1] + 1, len(rows))
-
-    @property
-    def is_regular(self) -> bool:
-        """Whether every row is known to have as many fields as the others."""
-        return self._grid is not None
 
     def field(self, position: int, *, takes_rest: bool = False) -> Spans:
         """NULL in the rows that end before it."""
-        rows = self.rows
-        starts = self._end_of(position - 1) + self.width if position else rows.starts
-        ends = rows.ends if takes_rest else self._end_of(position)
-        if position == 0 or (self._grid is not None and position <= self._grid.shape[1]):
-            return Spans(rows.data, starts, ends, rows.valid)
-        return Spans(rows.data, np.minimum(starts, rows.ends), ends, rows.valid).only(position < self.counts)
+        if position not in self._starts:
+            self._starts[position] = self._end_of(position - 1) + self.width
+            if position >= self.fewest:
+                np.minimum(self._starts[position], self.rows.ends, out=self._starts[position])
+        ends = self.rows.ends if takes_rest else self._end_of(position)
+        spans = Spans(self.rows.data, self._starts[position], ends, self.rows.valid)
+        return spans if position < self.fewest else spans.only(position < self.counts)
+
+    def have_values_from(self, position: int) -> Mask:
+        """The rows with anything but marks in this field or a later one."""
+        spare = np.maximum(self.counts - position, 0)
+        tails = np.maximum(self.rows.ends - spare * self.width, self.rows.starts)
+        have: Mask = self._marks.count_before(tails) - self._marks_before >= position
+        return have
 
     def _end_of(self, position: int) -> Indices:
         if position not in self._ends:
@@ -153,21 +157,15 @@ class Fields:
         return self._ends[position]
 
     def _find_end_of(self, position: int) -> Indices:
-        if self._grid is not None:
-            return self._grid[:, position].copy() if position < self._grid.shape[1] else self.rows.ends
-        if not len(self._marks):
-            return self.rows.ends
-        marks = self._marks.take(self._first + position, mode="clip")
-        return np.where(position + 1 < self.counts, marks, self.rows.ends)
-
-
-def _as_grid(rows: Spans, marks: Indices) -> Indices | None:
-    """The marks with a row for each row, where all rows have equally many: no search is needed then."""
-    if not len(rows) or len(marks) % len(rows):
-        return None
-    grid = marks.reshape(len(rows), len(marks) // len(rows))
-    fits = not len(marks) or ((grid[:, 0] >= rows.starts).all() and (grid[:, -1] < rows.ends).all())
-    return grid if fits else None
+        """Mostly among the few bits that follow an earlier field's start."""
+        earlier = max(known for known in self._starts if known <= position)
+        ends, is_far = self._marks.nearby(self._starts[earlier], min(position - earlier, 64))
+        if position + 1 >= self.fewest:
+            is_last = position + 1 >= self.counts
+            ends, is_far = np.where(is_last, self.rows.ends, ends), is_far & ~is_last
+        if len(far := np.flatnonzero(is_far)):
+            ends[far] = self._marks.numbered(self._marks_before.take(far) + position)
+        return ends
 
 
 def acting_escapes(data: Bytes, escape: int) -> Indices:

@@ -47,14 +47,15 @@ def likely_delimiter(lines: Sequence[str], width: int, separator: str) -> str | 
     declared = _usual_count(bare, separator)
     if declared == width:
         return None
+    if declared is not None and declared > width:
+        # More fields than columns is no reason to doubt the delimiter, unless it stands doubled.
+        is_doubled = 2 * separator in _COMMON and _usual_count(bare, 2 * separator) == width > 1
+        return 2 * separator if is_doubled else None
     counts = {candidate: _usual_count(bare, candidate) for candidate in _COMMON + _RARE}
     exact = [candidate for candidate, count in counts.items() if count == width > 1]
     if declared == 1:
         splitting = (candidate for candidate in _COMMON if (counts[candidate] or 0) > 1)
         return exact[0] if exact else next(splitting, None)
-    if declared is not None and declared > width:
-        # More fields than columns is no reason to doubt the delimiter, unless it stands doubled.
-        return 2 * separator if 2 * separator in exact else None
     return next((candidate for candidate in exact if candidate in _COMMON), None)
 
 

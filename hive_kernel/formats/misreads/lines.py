@@ -23,7 +23,7 @@ _TOTAL = re.compile(r"\W*((grand |sub)?totals?|sum|合计|总计|\d+ rows?( sele
 
 
 def stray_lines(sample: Sample, layout: Layout, split: Split) -> Notice | None:
-    if sample.was_written_by_hive:
+    if sample.was_written_by_hive or not (sample.starts_file or sample.ends_file):
         return None
     rows = [[cell.strip() for cell in split(line)] for line in sample.first]
     numeric = _numeric_positions(rows, layout)
@@ -40,14 +40,12 @@ def uneven_lines(
         return None
     if width > 1 and (blank := (lines.lengths == (fields.counts - 1) * fields.width) & among).any():
         return blank_lines(blank, layout)
-    if fields.is_regular and fields.counts[0] <= width:
-        return None
-    if not fields.is_regular and (short := (fields.counts < width) & among).any():
+    most = fields.counts.max(initial=0)
+    if fields.fewest < most and (short := (fields.counts < width) & among).any():
         text = f"Too few fields in {_some(short, layout)}, so the last columns are NULL there"
         return misread(layout, "short lines", f"{text}: {shown(lines[short][:1].to_list()[0])}.")
     # Delimiters that only end a line hide nothing.
-    delimiters = np.maximum(fields.counts - width - 1, 0) * fields.width
-    if takes_rest or not (long := (fields.field(width, takes_rest=True).lengths > delimiters) & among).any():
+    if takes_rest or most <= width or not (long := fields.have_values_from(width) & among).any():
         return None
     text = (
         f"More fields than columns in {_some(long, layout)}, and the rest is dropped: "

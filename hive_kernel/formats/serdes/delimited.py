@@ -36,7 +36,7 @@ class Delimited(RowSerDe):
 
     def split(self, records: Spans, layout: Layout) -> Fields:
         dialect = self.dialect(layout)
-        return Fields(records, records.find(dialect.separators[0], dialect.escape))
+        return Fields(records, records.marks(dialect.separators[0], dialect.escape))
 
     def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         if not (positions := layout.positions(names)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -24,6 +25,7 @@ from hive_kernel.formats.text.lines import lines_of, read_lines_between
 from hive_kernel.settings import Settings
 
 PIECE_BYTES = 2**24
+_PIECES_AT_ONCE = 2  # so that two cores end together
 _MOST_SKIPPED_IN_A_PIECE = 100
 
 
@@ -31,11 +33,11 @@ class TextFile(FileFormat):
     def pieces(self, path: Path, layout: Layout) -> Sequence[Piece]:
         size = path.stat().st_size
         is_wide = (encoding_of(layout) or "").startswith(("utf-16", "utf-32"))
-        if size < 2 * PIECE_BYTES or is_wide or codec_of_file(path):
+        if size <= PIECE_BYTES or is_wide or codec_of_file(path):
             return [Piece(path)]
         if max(_skipped(layout)) > _MOST_SKIPPED_IN_A_PIECE:
             return [Piece(path)]
-        count = size // PIECE_BYTES
+        count = _PIECES_AT_ONCE * math.ceil(size / PIECE_BYTES / _PIECES_AT_ONCE)
         return [Piece(path, part) for part in pairwise(size * cut // count for cut in range(count + 1))]
 
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from hive_kernel.columns.marks import Marks
 from hive_kernel.formats.spans import Spans
 
 _LF, _CR = ord("\n"), ord("\r")
@@ -14,9 +15,9 @@ _LF, _CR = ord("\n"), ord("\r")
 
 def lines_of(data: bytes, *, starts_file: bool = False) -> Spans:
     octets = np.frombuffer(data, np.uint8)
-    ends = breaks = np.flatnonzero(octets == _LF)
+    ends = breaks = Marks.of(b"\n", octets).positions
     if _CR in data:
-        returns = np.flatnonzero(octets == _CR)
+        returns = Marks.of(b"\r", octets).positions
         if len(alone := returns[octets.take(returns + 1, mode="clip") != _LF]):
             breaks = np.sort(np.concatenate([breaks, alone]))
         ends = breaks - ((octets[breaks] == _LF) & (octets.take(breaks - 1, mode="clip") == _CR))
