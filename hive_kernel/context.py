@@ -6,9 +6,9 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from hive_kernel.notices import Notice
 from hive_kernel.settings import Settings
@@ -31,7 +31,7 @@ class Context:
     call_states: dict[int, dict[str, Any]] = field(default_factory=dict)
 
     @property
-    def zone(self) -> ZoneInfo:
+    def zone(self) -> tzinfo:
         return self.settings.zone
 
     def notify(self, text: str, fix: str | None = None, topic: str | None = None) -> None:

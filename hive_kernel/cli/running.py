@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import sys
-from pathlib import Path
 
 from hive_kernel.cli import exit_status
 from hive_kernel.cli.console import Console, Quit
 from hive_kernel.cli.options import Options
 from hive_kernel.commands.dispatch import execute
+from hive_kernel.commands.script_files import decoded_script, read_script
 from hive_kernel.context import Context
-from hive_kernel.errors import ExecutionError
 from hive_kernel.session import Session
 from hive_kernel.syntax.commands.settings import Assignment
 from hive_kernel.syntax.quoting import backticked
@@ -19,8 +18,8 @@ from hive_kernel.syntax.quoting import backticked
 
 def run(options: Options) -> int:
     # Read first, so that a file that is missing is told before anything has run.
-    initial_scripts = [_read(name) for name in options.initial_files or _hiverc_files()]
-    script = options.script if options.file is None else _read(options.file)
+    initial_scripts = [read_script(name, pipes_too=True) for name in options.initial_files or _hiverc_files()]
+    script = options.script if options.file is None else read_script(options.file, pipes_too=True)
     with Session(options.warehouse) as session:
         console = Console(session)
         try:
@@ -30,7 +29,7 @@ def run(options: Options) -> int:
 
                 converse(console)
                 return 0
-            failure = console.run(_decoded(sys.stdin.buffer.read(), "The input") if script is None else script)
+            failure = console.run(decoded_script(sys.stdin.buffer.read(), "The input") if script is None else script)
         except Quit:
             return 0
     return exit_status(failure) if failure else 0
@@ -57,21 +56,7 @@ def _prepare(console: Console, options: Options, initial_scripts: list[str]) -> 
     printer.silent = options.silent
 
 
-def _hiverc_files() -> list[Path]:
-    folders = filter(None, [os.environ.get("HIVE_CONF_DIR"), Path.home()])
-    return [path for folder in folders if (path := Path(folder, ".hiverc")).is_file()]
-
-
-def _read(name: str | Path) -> str:
-    """Unlike SOURCE, this takes a pipe too."""
-    try:
-        return _decoded(Path(str(name).removeprefix("file://")).read_bytes(), str(name))
-    except OSError as error:
-        raise ExecutionError(f"Could not open input file for reading. ({name}: {error.strerror})") from None
-
-
-def _decoded(script: bytes, name: str) -> str:
-    try:
-        return script.decode().replace("\r\n", "\n")
-    except UnicodeDecodeError:
-        raise ExecutionError(f"{name} is not in UTF-8.", hint="Save it again with that encoding.") from None
+def _hiverc_files() -> list[str]:
+    """Through `os.path`, which does not raise where the user has no home folder or may not look into it."""
+    folders = filter(None, [os.environ.get("HIVE_CONF_DIR"), "~"])
+    return list(filter(os.path.isfile, (os.path.expanduser(f"{folder}/.hiverc") for folder in folders)))  # noqa: PTH111

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import tzinfo
 from functools import reduce
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import numpy.typing as npt
@@ -26,7 +26,7 @@ _INVERSE = pow(31, -1, 2**32) - 2**32
 _LINE = 256
 
 
-def hive_hash(columns: Sequence[Column], version: int = 1, zone: ZoneInfo | None = None) -> Hashes:
+def hive_hash(columns: Sequence[Column], version: int = 1, zone: tzinfo | None = None) -> Hashes:
     """The hash of each row of several columns, for a table of this `bucketing_version`. NULL hashes to 0.
 
     Version 1 hashes the instant that a timestamp stands for in `zone`, which by default is UTC.
@@ -37,12 +37,12 @@ def hive_hash(columns: Sequence[Column], version: int = 1, zone: ZoneInfo | None
     return hashes
 
 
-def bucket_of(columns: Sequence[Column], count: int, version: int = 1, zone: ZoneInfo | None = None) -> Indices:
+def bucket_of(columns: Sequence[Column], count: int, version: int = 1, zone: tzinfo | None = None) -> Indices:
     """The bucket, or the reducer, of each row."""
     return (hive_hash(columns, version, zone) & np.int32(2**31 - 1)) % np.int32(count)
 
 
-def _hash_column(column: Column, version: int, zone: ZoneInfo | None) -> Hashes:
+def _hash_column(column: Column, version: int, zone: tzinfo | None) -> Hashes:
     if column.type == VOID or not len(column):
         return np.zeros(len(column), np.int32)
     if isinstance(column, Constant):
@@ -91,7 +91,7 @@ def _bits(column: Column) -> Numbers:
     return np.where(np.isnan(values), np.nan, values).view(f"i{values.itemsize}")
 
 
-def _hash_nested(column: Column, version: int, zone: ZoneInfo | None) -> Hashes:
+def _hash_nested(column: Column, version: int, zone: tzinfo | None) -> Hashes:
     if isinstance(column.type, ArrayType):
         elements, sizes = elements_of(column)
         return _polynomial(_hash_column(elements, version, zone), sizes)

@@ -58,7 +58,7 @@ class Environment:
     # What ADD has named, each with its kind: file, jar or archive.
     resources: dict[Path, str] = field(default_factory=dict)
     # The files that SOURCE is running, outermost first.
-    sourcing: list[Path] = field(default_factory=list)
+    sourcing: list[str] = field(default_factory=list)
     # Told each statement as it is written, before it runs.
     on_statement: Callable[[str], None] = _nothing
     # Runs a statement that is not for the warehouse, and gives None for one that is.

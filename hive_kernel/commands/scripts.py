@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from hive_kernel.commands.depth import room_to_nest
 from hive_kernel.commands.dispatch import execute
 from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.script_files import read_script
 from hive_kernel.commands.variables import unset_variable, with_values
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, ParseError, within_memory
@@ -72,7 +72,7 @@ def _run_statement(source: SourceText, environment: Environment, on_progress: Pr
 
 
 def _run_file(source: Source, environment: Environment, on_progress: Progress) -> Iterator[Result]:
-    path = Path(source.path.removeprefix("file://"))
+    path = source.path
     if len(environment.sourcing) >= MAX_SOURCE_DEPTH:
         raise HiveError(f"SOURCE nests more than {MAX_SOURCE_DEPTH} files deep", hint=f"Does {path} run itself?")
     script = read_script(path)
@@ -85,16 +85,3 @@ def _run_file(source: Source, environment: Environment, on_progress: Progress) -
         raise
     finally:
         environment.sourcing.pop()
-
-
-def read_script(path: Path) -> str:
-    if not path.is_file():
-        quoted = str(path).startswith(("'", '"'))
-        hint = "SOURCE takes its path without quotes." if quoted else f"Paths start from {Path.cwd()}."
-        raise HiveError(f"File: {path} is not a file.", hint=hint)
-    try:
-        return path.read_text(encoding="utf-8")
-    except UnicodeDecodeError:
-        raise HiveError(f"File: {path} is not in UTF-8.", hint="Save it again with that encoding.") from None
-    except OSError as error:
-        raise HiveError(f"File: {path} cannot be read: {error.strerror}") from None

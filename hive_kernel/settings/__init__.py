@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
-from zoneinfo import ZoneInfo
+from datetime import tzinfo
 
 from hive_kernel.errors import HiveError
 from hive_kernel.settings.catalog import ZONE, catalog
@@ -59,6 +59,6 @@ class Settings:
         return twin
 
     @property
-    def zone(self) -> ZoneInfo:
+    def zone(self) -> tzinfo:
         name = self._changed.get(ZONE, "LOCAL")
         return self._system_zone if name.upper() == "LOCAL" else named_zone(name)

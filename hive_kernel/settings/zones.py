@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 import re
+import time
+from datetime import timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import tzlocal
 
 from hive_kernel.errors import HiveError
 
-_WHOLE_HOURS = re.compile(r"(?:GMT|UTC)?([+-]\d\d?)(?::00)?")
+_OFFSET = re.compile(r"(?:GMT|UTC)?([+-])(0?\d|1[0-8])(?::([0-5]\d))?", re.ASCII)
 
 
-def system_zone() -> ZoneInfo:
-    tzlocal.reload_localzone()
-    return ZoneInfo(tzlocal.get_localzone_name())
-
-
-def named_zone(name: str) -> ZoneInfo:
-    # The tz database gives its fixed zones the opposite sign from Java's.
-    offset = _WHOLE_HOURS.fullmatch(name)
+def system_zone() -> tzinfo:
     try:
-        return ZoneInfo(f"Etc/GMT{-int(offset[1]):+}" if offset else name)
+        return tzlocal.reload_localzone()
+    except (ZoneInfoNotFoundError, ValueError, OSError):  # TZ may be a rule, such as CST-8, and not a name.
+        return timezone(timedelta(seconds=time.localtime().tm_gmtoff))
+
+
+def named_zone(name: str) -> tzinfo:
+    if offset := _OFFSET.fullmatch(name):
+        distance = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+        return timezone(-distance if offset[1] == "-" else distance)
+    try:
+        return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         hint = "Name a zone such as Asia/Shanghai, UTC or GMT+8, or LOCAL for the system's."
         raise HiveError(f"Invalid time zone displacement value: {name}", hint=hint) from None

@@ -108,7 +108,8 @@ class OperandParser(Cursor, ABC):
             pass
         charset, digits = self.text[start + 1 : self.span_from(start).end], self.token.key.removeprefix("0X")
         try:
-            text = bytes.fromhex(digits).decode(charset, "replace")
+            # Some of Python's codecs can give half of a surrogate pair, which encoding refuses.
+            text = bytes.fromhex(digits).decode(charset, "replace").encode().decode()
         except (LookupError, ValueError):
             raise self.unexpected(f"hexadecimal bytes in a character set called {charset}") from None
         self.advance()

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from hive_kernel.errors import HiveError
 from hive_kernel.syntax.script import MAX_STATEMENT_LENGTH
 
-REFERENCE = re.compile(r"\$\{([^}$ ]+)\}")
+_REFERENCE = re.compile(r"\$\{([^}$ ]+)\}")
 
 # Hive's own limit on depth is a setting, which must not be a way to hang.
 _MAX_DEPTH = 1000
@@ -19,7 +19,7 @@ def substitute(text: str, value_of: Callable[[str], str | None], depth: int) -> 
     depth = min(depth, _MAX_DEPTH)
     work_left = 4 * MAX_STATEMENT_LENGTH
     for _ in range(depth + 1):
-        if (replaced := substitute_once(text, value_of)) is None:
+        if (replaced := _substitute_once(text, value_of)) is None:
             return text
         text = replaced
         if (work_left := work_left - len(text)) < 0:
@@ -30,7 +30,7 @@ def substitute(text: str, value_of: Callable[[str], str | None], depth: int) -> 
     )
 
 
-def substitute_once(text: str, value_of: Callable[[str], str | None]) -> str | None:
+def _substitute_once(text: str, value_of: Callable[[str], str | None]) -> str | None:
     """Replace each reference that has a value. None where there is no such reference."""
     length, found = len(text), False
 
@@ -43,7 +43,7 @@ def substitute_once(text: str, value_of: Callable[[str], str | None]) -> str | N
             raise _too_long()
         return value
 
-    replaced = REFERENCE.sub(replacement, text)
+    replaced = _REFERENCE.sub(replacement, text)
     return replaced if found else None
 
 

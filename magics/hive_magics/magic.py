@@ -11,7 +11,6 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 from IPython.core import page
@@ -21,7 +20,7 @@ from IPython.core.magic import Magics, line_cell_magic, magics_class, needs_loca
 from traitlets import Bool, Int, Unicode, observe
 
 from hive_kernel import Result, Session
-from hive_kernel.commands.scripts import read_script
+from hive_kernel.commands.script_files import read_script
 from hive_kernel.completion import help_at
 from hive_kernel.display import View, show
 from hive_kernel.display.plans.pairing import paired
@@ -175,7 +174,7 @@ class HiveMagics(Magics):
         return None if self._last is before else self._last
 
     def _execute(self, script: str, file: str | None, receive: Callable[[Result], None]) -> Result | None:
-        scripts = [read_script(Path(file).expanduser()), script] if file else [script]
+        scripts = [read_script(file), script] if file else [script]
         progress, result = Progress(), None
         try:
             with progress if hasattr(self.shell, "kernel") else nullcontext():

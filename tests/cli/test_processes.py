@@ -101,3 +101,9 @@ def test_history_outlives_the_program_and_holds_no_password():
         terminal.send(UP)
         terminal.expect("7;")
         terminal.enter("\r", r"42\r\nTime")
+
+
+@pytest.mark.parametrize(("rule", "time"), [("CST-8", b"08:00\n"), ("IST-5:30", b"05:30\n")])
+def test_the_systems_zone_may_be_a_rule_with_no_name(monkeypatch, rule, time):
+    monkeypatch.setenv("TZ", rule)
+    assert subprocess.check_output([HIVEQL, "-S", "-e", "SELECT from_unixtime(0, 'HH:mm')"]) == time

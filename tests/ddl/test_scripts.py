@@ -56,3 +56,15 @@ def test_source_refuses_a_file_that_cannot_run(session, tmp_path, content, messa
     with pytest.raises(HiveError, match=message):
         session.sql("SOURCE a.hql")
     assert not session.environment.sourcing
+
+
+@pytest.mark.parametrize("command", ["SOURCE {}", "ADD FILE {}", "CREATE FUNCTION f AS 'a.f' USING FILE '{}'"])
+@pytest.mark.parametrize("path", ["a" * 300, "~nobody-at-all/a"], ids=["long", "no home"])
+def test_a_path_that_the_system_refuses_is_a_missing_file(session, command, path):
+    with pytest.raises(HiveError, match=r"not a file|does not exist"):
+        session.sql(command.format(path))
+
+
+def test_source_takes_a_file_uri(rows, tmp_path):
+    (tmp_path / "a.hql").write_text("SELECT 1")
+    assert rows(f"SOURCE {(tmp_path / 'a.hql').as_uri()}") == ["1"]

@@ -93,9 +93,12 @@ def test_notices_can_be_turned_off(session):
     assert not notices(session, "SET hive_kernel.notices=false; SET hive.exec.parallel=true")
 
 
-@pytest.mark.parametrize(("zone", "hour"), [("Asia/Shanghai", "08"), ("GMT+8", "08"), ("UTC", "00"), ("LOCAL", "16")])
-def test_the_time_zone_is_a_setting(rows, zone, hour):
-    assert rows(f"SET hive.local.time.zone={zone}; SELECT from_unixtime(0, 'HH')") == [hour]
+@pytest.mark.parametrize(
+    ("zone", "time"),
+    [("Asia/Shanghai", "08:00"), ("GMT+8", "08:00"), ("GMT-3:30", "20:30"), ("UTC", "00:00"), ("LOCAL", "16:00")],
+)
+def test_the_time_zone_is_a_setting(rows, zone, time):
+    assert rows(f"SET hive.local.time.zone={zone}; SELECT from_unixtime(0, 'HH:mm')") == [time]
 
 
 @pytest.mark.parametrize("zone", ["Mars/Olympus", "../../etc/passwd", "Asia", ""])

@@ -57,3 +57,10 @@ def test_the_fuzzer_notices_a_fault(monkeypatch, failure, kind):
     monkeypatch.setattr(queries, "statistics_of", fail)
     [fault] = fuzz(["CREATE TABLE t AS SELECT 1 AS n"], Random(0), 0)
     assert fault.kind.startswith(kind)
+
+
+@pytest.mark.parametrize(
+    "script", ["SHOW FUNCTIONS 'a{99999999999}'", "SHOW FUNCTIONS '[[a]'", "SELECT _unicode_escape 0x5C7564383030"]
+)
+def test_what_once_ended_in_a_traceback(session, script):
+    assert fault_of(script, session) is None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from hive_kernel.commands.dispatch import handles
@@ -36,7 +37,7 @@ def resource_location(text: str) -> str:
 
 def _add(paths: list[Path], kind: str, environment: Environment, context: Context) -> Result:
     for path in paths:
-        if not path.exists():
+        if not os.path.exists(path):  # noqa: PTH110 - Path.exists() may raise
             hint = PYTHON_WAY if kind == "jar" else f"Paths start from {Path.cwd()}."
             raise ExecutionError(f"{path} does not exist", hint=hint)
     if kind == "jar":

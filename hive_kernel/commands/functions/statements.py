@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
+from itertools import compress
 
+from hive_kernel.columns import java_regex
+from hive_kernel.columns.column import Column
 from hive_kernel.commands.defining.dropping import passes_over_absence
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
@@ -12,6 +14,7 @@ from hive_kernel.commands.functions.resources import resource_location, run_reso
 from hive_kernel.commands.inspection.show import matching
 from hive_kernel.commands.queries import binder_for
 from hive_kernel.context import Context
+from hive_kernel.datatypes import STRING
 from hive_kernel.errors import ExecutionError, HiveError, did_you_mean
 from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.functions import built_ins
@@ -119,15 +122,20 @@ def create_macro(statement: CreateMacro, environment: Environment, context: Cont
 @handles(ShowFunctions)
 def show_functions(statement: ShowFunctions, environment: Environment, context: Context) -> Result:
     unlisted = {name for name, function in built_ins().items() if not function.listed}
-    names, pattern = ([name for name in environment.functions.names() if name not in unlisted], statement.pattern)
-    if statement.like or pattern is None:
-        names = matching(names, pattern, context)
+    names = [name for name in environment.functions.names() if name not in unlisted]
+    if statement.like or statement.pattern is None:
+        names = matching(names, statement.pattern, context)
     else:
-        try:
-            names = list(filter(re.compile(pattern).fullmatch, names))
-        except re.error:  # Hive lists nothing for a faulty regular expression.
-            names = []
+        names = _matching_regex(names, statement.pattern)
     return Result.listing(["tab_name"], [[name] for name in names])
+
+
+def _matching_regex(names: list[str], pattern: str) -> list[str]:
+    try:
+        java_regex.group_count(pattern)
+    except ExecutionError:  # Hive lists nothing for a faulty regular expression.
+        return []
+    return list(compress(names, java_regex.matches(Column.of(STRING, names), pattern, whole=True).to_list()))
 
 
 @handles(DescribeFunction)

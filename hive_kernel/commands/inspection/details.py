@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
-from zoneinfo import ZoneInfo
+from datetime import datetime, tzinfo
 
 from hive_kernel.commands.inspection.layout import java_list, padded, property_lines, sort_orders
 from hive_kernel.metastore.model import Constraint, Partition, Table, TableKind
@@ -19,7 +18,7 @@ _HEADINGS = {
 }
 
 
-def detail_lines(table: Table, partition: Partition | None, zone: ZoneInfo) -> Iterator[str]:
+def detail_lines(table: Table, partition: Partition | None, zone: tzinfo) -> Iterator[str]:
     owner = partition or table
     noun = "Partition" if partition else "Table"
     times = {"CreateTime": _java_date(owner.created, zone), "LastAccessTime": "UNKNOWN"}
@@ -91,7 +90,7 @@ def _constrained(constraint: Constraint) -> Sequence[str]:
     ]
 
 
-def _java_date(seconds: int, zone: ZoneInfo) -> str:
+def _java_date(seconds: int, zone: tzinfo) -> str:
     moment = datetime.fromtimestamp(seconds, zone)
     weekday, month, *_ = moment.ctime().split()  # In English, whatever the locale.
     return f"{weekday} {month} {moment:%d %H:%M:%S %Z %Y}"
