@@ -60,7 +60,8 @@ def main(arguments: list[str]) -> None:
         install("lint")
         run(PROGRAMS / "ruff", "check")
         run(PROGRAMS / "ruff", "format", "--check")
-        run(PROGRAMS / "mypy")
+        for platform in ("linux", "darwin", "win32"):  # so that a call that only some systems have is an error
+            run(PROGRAMS / "mypy", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}")
         run(PROGRAMS / "lint-imports")
     else:
         sys.exit(USAGE)
