@@ -6,7 +6,7 @@ import pytest
 
 from hive_kernel.formats.storage import JSON, OPEN_CSV, REGEX
 from tests.formats.exchange import FIXTURES
-from tests.test_manual import examples
+from tests.manual.pages import examples
 
 COLUMNS = "(id INT, name STRING, pay DOUBLE)"
 CSV = f"{COLUMNS} ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"

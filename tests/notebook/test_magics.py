@@ -11,7 +11,7 @@ from IPython.core.completer import provisionalcompleter
 from IPython.core.error import UsageError
 
 from hive_kernel import HiveError
-from tests.test_manual import examples
+from tests.manual.pages import examples
 
 
 @pytest.fixture
