@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from hive_kernel.columns.column import Column
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.jobless_plans import jobless_plan
 from hive_kernel.commands.queries import Planned, bind_statement, statistics_of
 from hive_kernel.context import Context
 from hive_kernel.datatypes import STRING
@@ -62,17 +63,22 @@ class Explanation(Result):
 
 @handles(Explain)
 def run_explain(explain: Explain, environment: Environment, context: Context) -> Result:
-    if "DEPENDENCY" not in explain.options:
+    if not isinstance(explain.statement, Planned):
+        if counting := explain.options & {"ANALYZE", "DEPENDENCY"}:
+            raise UnsupportedError(f"EXPLAIN {min(counting)} takes only a query, an INSERT or a CREATE TABLE AS")
+        with environment.warehouse.reading():
+            lines = _printed(jobless_plan(explain.statement, environment, context), explain)
+    elif "DEPENDENCY" in explain.options:
+        with environment.warehouse.reading():
+            plan = _planned(explain, environment, context)
+        lines = [json.dumps(_dependencies(plan), separators=(",", ":"), ensure_ascii=False)]
+    else:
         return _explained(explain, environment, context)
-    with environment.warehouse.reading():
-        plan = _planned(explain, environment, context)
-    return Result.listing(["Explain"], [[json.dumps(_dependencies(plan), separators=(",", ":"), ensure_ascii=False)]])
+    return Result.listing(["Explain"], [[line] for line in lines])
 
 
 def _planned(explain: Explain, environment: Environment, context: Context) -> Plan:
-    if not isinstance(explain.statement, Planned):
-        hint = "Only SELECT, INSERT and CREATE TABLE AS run as jobs."
-        raise UnsupportedError("EXPLAIN of this kind of statement is not supported", hint=hint)
+    assert isinstance(explain.statement, Planned)
     if (bound := bind_statement(explain.statement, environment, context)) is None:
         raise HiveError("The table is there already, so this statement would do nothing")
     return optimized(bound, environment.warehouse, context)
@@ -84,16 +90,19 @@ def _explained(explain: Explain, environment: Environment, context: Context) -> 
         stages = plan_stages(plan, context.settings)
         if "ANALYZE" in explain.options:
             analyze(plan, stages, environment.warehouse, context)
-    document = document_of(stages, extended="EXTENDED" in explain.options, numbered="FORMATTED" in explain.options)
-    lines = [json.dumps(document, ensure_ascii=False)] if "FORMATTED" in explain.options else text_of(document)
     return Explanation(
         names=["Explain"],
-        columns=[Column.of(STRING, lines)],
+        columns=[Column.of(STRING, _printed(stages, explain))],
         statistics=statistics_of(plan, stages),
         stages=stages,
         advice=advice_for(plan, stages, context),
         question=Question(explain, environment, context.settings.copy(), context.database),
     )
+
+
+def _printed(stages: StagePlan, explain: Explain) -> list[str]:
+    document = document_of(stages, extended="EXTENDED" in explain.options, numbered="FORMATTED" in explain.options)
+    return [json.dumps(document, ensure_ascii=False)] if "FORMATTED" in explain.options else text_of(document)
 
 
 def _dependencies(plan: Plan) -> Mapping[str, object]:

@@ -13,10 +13,11 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.sorting import SortColumn, sort_order
 from hive_kernel.context import Context
+from hive_kernel.datatypes import BIGINT
 from hive_kernel.executor.execution import Chunk, Execution, ready
-from hive_kernel.executor.frames import concatenate_frames
-from hive_kernel.executor.running import run_plan
+from hive_kernel.executor.running import execution_for, run_plan
 from hive_kernel.executor.shuffle import reducer_of_each
 from hive_kernel.planner.mapreduce.stages import Counted, HotKey, Loads, Shuffle, StagePlan
 from hive_kernel.planner.plan import Plan
@@ -29,48 +30,66 @@ _HOTTEST_KEYS_NAMED = 5
 class _Watched(Execution):
     """Keeps each node's rows, and the time that its own work took."""
 
-    outputs: dict[Plan, pd.DataFrame] = field(default_factory=dict)
+    outputs: dict[Plan, list[pd.DataFrame]] = field(default_factory=dict)
     seconds: dict[Plan, float] = field(default_factory=dict)
 
     def chunks(self, plan: Plan) -> Sequence[Chunk]:
+        return list(map(ready, self.frames(plan)))
+
+    def frames(self, plan: Plan) -> list[pd.DataFrame]:
         if plan not in self.outputs:
             for source in plan.inputs:
-                self.chunks(source)
+                self.frames(source)
             started = time.perf_counter()
-            self.outputs[plan] = concatenate_frames(self.run_all(super().chunks(plan)))
+            self.outputs[plan] = self.run_all(super().chunks(plan))
             self.seconds[plan] = time.perf_counter() - started
-        return [ready(self.outputs[plan])]
+        return self.outputs[plan]
 
 
 def analyze(plan: Plan, stages: StagePlan, warehouse: Warehouse, context: Context) -> None:
-    """Run `plan`, storing nothing, and give each of the stages' operators its counts."""
-    execution = _Watched(warehouse, context, threaded=False, cuts_by_keys=False)
+    """Run `plan`, storing nothing, and give counts to the operators of the stages that Hive would run."""
+    execution = _Watched(warehouse, context, execution_for(plan, warehouse, context).threaded, cuts_by_keys=False)
     run_plan(plan, execution)
     unclaimed = dict(execution.seconds)
-    for operator in stages.operators():
+    for operator in stages.expected().operators():
         if operator.rows is not None:
             # A seeded rand() starts again, and so deals the rows as it did in the run.
             counting = replace(execution, context=replace(context, call_states={}))
-            frame = counting.frame(operator.rows)
-            loads = _loads(frame, operator.shuffle, counting) if operator.shuffle else None
-            operator.counted = Counted(len(frame), unclaimed.pop(operator.rows, None), loads)
+            rows = operator.share or operator.rows
+            loads = _loads(rows, operator.shuffle, counting) if operator.shuffle else None
+            count = sum(map(len, counting.frames(rows)))
+            operator.counted = Counted(count, unclaimed.pop(operator.rows, None), loads)
 
 
-def _loads(frame: pd.DataFrame, shuffle: Shuffle, execution: Execution) -> Loads:
-    columns, evaluate = execution.open(frame)
+def _loads(rows: Plan, shuffle: Shuffle, execution: Execution) -> Loads:
+    sent = _all_loads(rows, shuffle, execution)
+    if shuffle.kept is None:
+        return sent
+    kept = _all_loads(shuffle.kept, shuffle, execution).rows_by_reducer
+    return sent._replace(rows_by_reducer=kept, rows_set_aside=sum(sent.rows_by_reducer) - sum(kept))
+
+
+def _all_loads(rows: Plan, shuffle: Shuffle, execution: Execution) -> Loads:
+    columns, evaluate = execution.open(frame := execution.frame(rows))
     keys, count = [evaluate(key) for key in shuffle.keys], shuffle.reducers.number
-    reducers = reducer_of_each(keys, len(frame), count, shuffle.bucketing_version, execution.context).values()
-    size = sum(column.array.nbytes for label, column in columns.items() if label >= 0)
-    if not keys:
+    size = sum(columns[field.id].array.nbytes for field in rows.fields)
+    if not keys or not len(frame):
+        reducers = reducer_of_each([], len(frame), count, shuffle.bucketing_version, execution.context).values()
         return Loads(np.bincount(reducers, minlength=count).tolist(), 0, [], size)
-    groups = Groups.by(keys, ordered=True)
-    sizes = groups.sizes() if len(frame) else np.arange(0)
-    hottest = np.argsort(-sizes, kind="stable")[:_HOTTEST_KEYS_NAMED]
-    first = groups.first_rows()[hottest]
-    named = list(map(HotKey, _spelled(keys, first), sizes[hottest].tolist(), reducers[first].tolist()))
-    is_joined_here = sizes[groups.codes] <= (shuffle.skew_threshold or len(frame))
-    by_reducer = np.bincount(reducers[is_joined_here], minlength=count).tolist()
-    return Loads(by_reducer, len(sizes), named, size, len(frame) - sum(by_reducer))
+    groups = Groups.by(keys)
+    sizes, first = groups.sizes(), groups.first_rows()
+    keys = [key.take(first) for key in keys]
+    reducers = reducer_of_each(keys, groups.count, count, shuffle.bucketing_version, execution.context).values()
+    hottest = _hottest(keys, sizes)
+    named = list(map(HotKey, _spelled(keys, hottest), sizes[hottest].tolist(), reducers[hottest].tolist()))
+    return Loads(np.bincount(reducers, sizes, count).astype(np.int64).tolist(), groups.count, named, size)
+
+
+def _hottest(keys: Sequence[Column], sizes: Indices) -> Indices:
+    """The positions of the keys with most rows; of those with as many, the least come first."""
+    rivals = np.flatnonzero(sizes >= np.sort(sizes)[-_HOTTEST_KEYS_NAMED:][0])
+    by_size = SortColumn(Column.from_numpy(BIGINT, sizes[rivals]), descending=True)
+    return rivals[sort_order([by_size, *(SortColumn(key.take(rivals)) for key in keys)])[:_HOTTEST_KEYS_NAMED]]
 
 
 def _spelled(keys: Sequence[Column], rows: Indices) -> list[str | None]:

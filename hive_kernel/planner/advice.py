@@ -11,8 +11,9 @@ from hive_kernel.expressions.building import conjuncts
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Cast, Expr
 from hive_kernel.expressions.spelling import spelled
+from hive_kernel.planner.mapreduce.nodes import beneath_projections
 from hive_kernel.planner.mapreduce.stages import Operator, Stage, StagePlan
-from hive_kernel.planner.plan import Aggregate, Arrange, Filter, Join, Limit, Plan, Project, Scan, Window, scans_of
+from hive_kernel.planner.plan import Aggregate, Arrange, Filter, Join, Limit, Plan, Scan, Window, scans_of
 from hive_kernel.syntax.tree import JoinKind
 
 _LEAST_ROWS_FOR_SKEW = 100
@@ -37,7 +38,7 @@ def advice_for(plan: Plan, stages: StagePlan, context: Context) -> list[Advice]:
     for node in plan.walk():
         for rule in (_unpruned, _product, _mixed_keys, _total_order, _count_distinct, _late_filter):
             found.extend(rule(node, context))
-    for stage in (stage for stage in stages.stages if stage.is_expected):
+    for stage in stages.expected().stages:
         found.extend(advice for operator in stage.operators() for advice in _skew(operator, stage, context))
     return list({advice.text: advice for advice in found}.values())
 
@@ -75,7 +76,7 @@ def _unpruned(node: Plan, context: Context) -> Iterator[Advice]:
 
 def _product(node: Plan, context: Context) -> Iterator[Advice]:
     if isinstance(node, Join) and not node.keys and node.kind is not JoinKind.SINGLE:
-        sides = [_beneath_projections(side) for side in node.inputs]
+        sides = [beneath_projections(side) for side in node.inputs]
         if not any(isinstance(side, Aggregate) and not side.keys for side in sides):
             text = "This join has no equality between its sides, so every row is paired with every row."
             yield Advice("cross product", text, "Join ON a.key = b.key, or make one side small first.", node)
@@ -109,7 +110,7 @@ def _count_distinct(node: Plan, context: Context) -> Iterator[Advice]:
 
 
 def _late_filter(node: Plan, context: Context) -> Iterator[Advice]:
-    if not isinstance(node, Filter) or isinstance(below := _beneath_projections(node.input), Scan):
+    if not isinstance(node, Filter) or isinstance(below := beneath_projections(node.input), Scan):
         return
     for condition in conjuncts(node.predicate):
         if not (condition.references and any(condition.references <= scan.field_set for scan in scans_of(below))):
@@ -125,10 +126,6 @@ def _late_filter(node: Plan, context: Context) -> Iterator[Advice]:
             yield Advice("filter not pushed down", text, cure, node)
 
 
-def _beneath_projections(plan: Plan) -> Plan:
-    return _beneath_projections(plan.input) if isinstance(plan, Project) else plan
-
-
 def _skew(operator: Operator, stage: Stage, context: Context) -> Iterator[Advice]:
     """A key with far more rows than the others, which only counting can show."""
     if not (operator.counted and (loads := operator.counted.loads) and loads.hottest_keys and stage.reduce_tree):
@@ -142,6 +139,8 @@ def _skew(operator: Operator, stage: Stage, context: Context) -> Iterator[Advice
     topic, receiver, settings = "NULL key" if key is None else "hot key", stage.reduce_tree.name, {}
     if receiver == "Join Operator" and key is None:
         cure = "NULL matches nothing, so spread it: swap it for varied keys of the same type that no row has."
+    elif receiver == "Join Operator" and operator.shuffle and operator.shuffle.is_streamed:
+        cure = "Make it a map join if one side is small. A skew join never looks at the last table, so put this first."
     elif receiver == "Join Operator":
         cure = "Make it a map join if one side is small; otherwise let a skew join take the hot keys."
         settings = {"hive.optimize.skewjoin": "true", "hive.skewjoin.key": str(most // 2)}

@@ -45,3 +45,9 @@ def test_the_settings_that_advice_names_cure_it(samples, query):
     explanation = samples.sql(f"SET hive.map.aggr=false; SET hive.auto.convert.join=false; EXPLAIN ANALYZE {query}")
     [advice] = explanation.advice
     assert explanation.question.what_if(advice.settings).advice == []
+
+
+def test_no_skew_join_is_advised_for_the_streamed_table(samples):
+    query = "SELECT o.order_id FROM cities c JOIN skewed_orders o ON o.city = c.city"
+    [advice] = samples.sql(f"SET hive.auto.convert.join=false; EXPLAIN ANALYZE {query}").advice
+    assert (advice.topic, advice.settings) == ("hot key", {})

@@ -1,7 +1,10 @@
 """What EXPLAIN ANALYZE counts."""
 
 import json
+import re
 from pathlib import Path
+
+import pytest
 
 from tests.oracle.replay import DATA
 
@@ -43,3 +46,53 @@ def test_what_if_leaves_the_session_alone(samples):
     after = before.question.what_if({"hive.auto.convert.join": "false"}, analyzed=True)
     assert counted(after, "Join Operator")[0].rows > 0
     assert samples.sql(query).to_text() == before.to_text()
+
+
+def rows_at(explanation, name):
+    return [each.rows for each in counted(explanation, name) if each]
+
+
+@pytest.fixture
+def skewed(session):
+    """Key 1 is hot in `a` and key 2 in `b`."""
+    for table, keys in {"a": [1, 1, 1, 2, 3], "b": [1, 2, 2, 2, 2, 3], "c": [1, 2, 3, 3]}.items():
+        session.sql(f"CREATE TABLE {table} (k INT); INSERT INTO {table} VALUES {', '.join(f'({k})' for k in keys)}")
+    session.sql("SET hive.auto.convert.join=false; SET hive.optimize.skewjoin=true; SET hive.skewjoin.key=3")
+    return session
+
+
+def test_each_job_of_a_skew_join_counts_its_own_share(skewed):
+    explanation = skewed.sql("EXPLAIN ANALYZE SELECT count(*) FROM a JOIN b ON a.k = b.k JOIN c ON c.k = a.k")
+    assert rows_at(explanation, "Join Operator") == [2]
+    assert rows_at(explanation, "Map Join Operator") == [3, 4]
+    *joined, totalled = counted(explanation, "Reduce Output Operator")
+    assert [each.loads.rows_set_aside for each in joined] == [4, 5, 2]
+    assert totalled.rows == 3  # a partial count from each job
+
+
+def test_a_skew_join_never_looks_at_the_input_that_it_streams(skewed):
+    explanation = skewed.sql("EXPLAIN ANALYZE SELECT 1 FROM c JOIN a ON a.k = c.k")
+    assert rows_at(explanation, "Join Operator") == [6]
+    assert rows_at(explanation, "Map Join Operator") == [0]
+
+
+def test_a_skew_join_divides_the_branches_of_a_multi_insert(skewed):
+    inserts = "INSERT INTO b SELECT a.k WHERE a.k + c.k < 5 INSERT INTO c SELECT a.k"
+    explanation = skewed.sql(f"EXPLAIN ANALYZE FROM a JOIN c ON a.k = c.k {inserts}")
+    assert rows_at(explanation, "File Output Operator") == [1, 3, 3, 3]
+
+
+@pytest.mark.parametrize(("listed", "let_through", "kept"), [("(1), (1)", 3, 2), ("(1), (NULL)", 0, 0)])
+def test_not_in_is_counted_as_hive_runs_it(session, listed, let_through, kept):
+    session.sql("CREATE TABLE a (k INT); INSERT INTO a VALUES (1), (2), (3); SET hive.auto.convert.join=false")
+    session.sql(f"CREATE TABLE b (k INT); INSERT INTO b VALUES {listed}")
+    explanation = session.sql("EXPLAIN ANALYZE SELECT * FROM a WHERE k NOT IN (SELECT k FROM b)")
+    assert re.findall(r"Left \w+ Join", explanation.to_text()) == ["Left Semi Join", "Left Outer Join"]
+    assert rows_at(explanation, "Join Operator")[0] == let_through
+    assert rows_at(explanation, "ListSink") == [kept]
+    assert explanation.advice == []
+
+
+def test_a_partial_aggregate_says_how_it_was_counted(samples):
+    text = samples.sql("EXPLAIN ANALYZE SELECT city, count(*) FROM users GROUP BY city").to_text()
+    assert text.count("(if one task sees all)") == 1

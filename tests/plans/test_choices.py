@@ -92,7 +92,9 @@ def test_formatted_is_the_same_plan_as_json(samples):
     assert job["Reduce Operator Tree:"]["Group By Operator"]["mode:"] == "mergepartial"
 
 
-@pytest.mark.parametrize("statement", ["EXPLAIN LOGICAL SELECT 1", "EXPLAIN DROP TABLE users"])
+@pytest.mark.parametrize(
+    "statement", ["EXPLAIN LOGICAL SELECT 1", "EXPLAIN ANALYZE DROP TABLE users", "EXPLAIN SHOW FUNCTIONS"]
+)
 def test_what_is_not_built_says_so(samples, statement):
     with pytest.raises(UnsupportedError):
         samples.sql(statement)

@@ -89,10 +89,11 @@ def test_the_ways_not_taken_are_folded_away(samples):
     assert f"{len(explanation.stages.stages) - 3} stages only in Hive's text" in viewer.texts("hq-why")[0]
 
 
-def test_a_skew_join_claims_no_count_that_its_two_jobs_share(samples):
+def test_each_job_of_a_skew_join_shows_its_own_rows(samples):
     samples.sql("SET hive.auto.convert.join=false; SET hive.optimize.skewjoin=true; SET hive.skewjoin.key=1000")
     viewer = Viewer(samples.sql("EXPLAIN ANALYZE SELECT 1 FROM skewed_orders o JOIN cities c ON o.city = c.city"))
-    assert [label for label in labels(viewer) if label.startswith("File Output")] == ["File Output"] * 2
+    written = [label for label in labels(viewer) if label.startswith("File Output")]
+    assert written == ["File Output, 802 rows", "File Output, 4,198 rows"]
 
 
 def test_a_plan_from_a_cluster_is_drawn_without_controls():

@@ -182,12 +182,6 @@ def _box(stage: Stage) -> Box:
         if senders := [each for each in walk(stage.map_trees) if each.name == "Reduce Output Operator"]:
             bands.append(Band("shuffle", [_shuffle(stage, senders)]))
         bands.append(_band("reduce", stage, [stage.reduce_tree]))
-    # The two jobs of a skew join share their last operators, whose counts are of both together.
-    is_split = any(node.loads and node.loads.rows_set_aside for band in bands for node in band.nodes)
-    for band in bands:
-        if (is_split and band.side == "reduce") or (band.side == "map" and band.nodes[0].rows is None):
-            for node in band.nodes:
-                node.rows = None
     return Box(head, bands)
 
 

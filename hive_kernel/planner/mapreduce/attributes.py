@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.expressions.spelling import spelled
+from hive_kernel.formats.serdes.dialect import COLLECTION_DELIMITER
 from hive_kernel.formats.storage import LAZY_BINARY, SEQUENCEFILE, Storage
+from hive_kernel.metastore.model import ColumnDefinition, Table
 from hive_kernel.planner.mapreduce.stages import Attributes, Shuffle
 from hive_kernel.planner.plan import (
     Aggregate,
@@ -21,7 +23,9 @@ from hive_kernel.planner.plan import (
     Window,
     WindowCall,
 )
+from hive_kernel.syntax.commands.tables import TableClauses
 from hive_kernel.syntax.tree import Frame, JoinKind
+from hive_kernel.warehouse.locations import uri_of
 
 _JOIN_NAMES = {
     JoinKind.INNER: "Inner Join ",
@@ -40,7 +44,7 @@ def names(fields: Iterable[Field]) -> str:
     return ", ".join(field.name for field in fields)
 
 
-def _present(attributes: Attributes) -> Attributes:
+def present(attributes: Attributes) -> Attributes:
     return {label: value for label, value in attributes.items() if value}
 
 
@@ -48,7 +52,7 @@ def table_scan(scan: Scan) -> Attributes:
     partitions = len(scan.partitions) + len(scan.skipped_partitions)
     files = len(scan.files) + len(scan.skipped_buckets)
     read = f"Data size: {scan.size} Files: {len(scan.files)}" + (f" of {files}" if scan.skipped_buckets else "")
-    return _present(
+    return present(
         {
             "alias:": scan.alias,
             "filterExpr:": scan.partition_filter and typed([scan.partition_filter]),
@@ -62,15 +66,15 @@ def filter_(predicate: Expr) -> Attributes:
 
 
 def select(project: Project) -> Attributes:
-    return _present({"expressions:": typed(project.outputs.values()), "outputColumnNames:": names(project.fields)})
+    return present({"expressions:": typed(project.outputs.values()), "outputColumnNames:": names(project.fields)})
 
 
 def reduce_output(rows: Plan, sort_by: Sequence[SortKey], shuffle: Shuffle, top: int | None = None) -> Attributes:
     keys = [key.expression for key in sort_by]
     return {
-        **_present({"key expressions:": typed(keys)}),
+        **present({"key expressions:": typed(keys)}),
         "sort order:": "".join("-" if key.descending else "+" for key in sort_by),
-        **_present(
+        **present(
             {
                 "Map-reduce partition columns:": typed(shuffle.keys)
                 or ("rand() (type: double)" if shuffle.reducers.number > 1 else ""),
@@ -88,7 +92,7 @@ def _call(call: AggregateCall | WindowCall) -> str:
 
 def group_by(node: Aggregate, keys: Iterable[Expr], mode: str) -> Attributes:
     aggregations = ", ".join(map(_call, node.calls.values()))
-    return _present(
+    return present(
         {"aggregations:": aggregations, "keys:": typed(keys), "mode:": mode, "outputColumnNames:": names(node.fields)}
     )
 
@@ -107,7 +111,7 @@ def join(links: Sequence[tuple[Join, int]], keys: Sequence[Sequence[Expr]]) -> A
     return {
         "condition map:": [{"": condition} for condition in conditions],
         **join_keys(keys),
-        **_present({"residual filter predicates:": residuals, "outputColumnNames:": names(links[-1][0].fields)}),
+        **present({"residual filter predicates:": residuals, "outputColumnNames:": names(links[-1][0].fields)}),
     }
 
 
@@ -132,7 +136,7 @@ def windowing(node: Window) -> Attributes:
         "partition by:": ", ".join(map(spelled, node.partition_by)),
         "window functions:": functions,
     }
-    return {"Function definitions:": [{"Windowing table definition": _present(definition)}]}
+    return {"Function definitions:": [{"Windowing table definition": present(definition)}]}
 
 
 def transform(node: Transform) -> Attributes:
@@ -145,11 +149,46 @@ def transform(node: Transform) -> Attributes:
 
 def table(storage: Storage, name: str | None = None) -> Attributes:
     classes = {"input format:": storage.input_format, "output format:": storage.output_format, "serde:": storage.serde}
-    return _present({**classes, "name:": name})
+    return present({**classes, "name:": name})
 
 
 def file_output(storage: Storage, name: str | None = None) -> Attributes:
     return {"table:": table(storage, name)}
+
+
+def loaded(target: Table, partition: Mapping[str, str | None], overwrite: bool) -> Attributes:
+    output = file_output(target.storage, target.qualified_name)
+    return {"tables:": present({"partition:": partition, "replace:": str(overwrite).lower(), **output})}
+
+
+def created(new: Table, clauses: TableClauses | None = None) -> Attributes:
+    """`clauses` add what the statement says and the table's record does not tell from a default."""
+
+    def listed(columns: Iterable[ColumnDefinition]) -> str:
+        return ", ".join(f"{column.name} {column.type} {column.comment or ''}".rstrip() for column in columns)
+
+    storage, buckets = new.storage, new.bucketing
+    facts = {
+        "bucket columns:": buckets and ", ".join(buckets.columns),
+        "collection delimiter:": storage.serde_properties.get(COLLECTION_DELIMITER),
+        "columns:": listed(new.columns),
+        "comment:": new.properties.get("comment"),
+        "field delimiter:": storage.serde_properties.get("field.delim"),
+        "if not exists:": clauses and clauses.if_not_exists and "true",
+        "input format:": storage.input_format,
+        "location:": (new.temporary or (clauses and clauses.location)) and uri_of(new.location),
+        "map key delimiter:": storage.serde_properties.get("mapkey.delim"),
+        "# buckets:": buckets and str(buckets.count),
+        "output format:": storage.output_format.replace(".HiveIgnoreKey", ".IgnoreKey"),
+        "partition columns:": listed(new.partition_columns),
+        "serde name:": storage.serde,
+        "sort columns:": buckets and ", ".join(column.name for column in buckets.sorted_by),
+        "name:": new.qualified_name,
+        "table properties:": clauses and clauses.properties,
+        "isExternal:": clauses and clauses.external and "true",
+        "isTemporary:": new.temporary and "true",
+    }
+    return {"Create Table": present(facts)}
 
 
 def temporary_file() -> Attributes:

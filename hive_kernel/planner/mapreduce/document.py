@@ -20,7 +20,9 @@ def document_of(plan: StagePlan, *, extended: bool = False, numbered: bool = Fal
     writer = _Writer(extended, {} if numbered else None)
     return {
         "STAGE DEPENDENCIES": {stage.name: _dependencies(stage) for stage in plan.stages},
-        "STAGE PLANS": {stage.name: {str(stage.kind): writer.stage(stage)} for stage in plan.stages},
+        "STAGE PLANS": {
+            stage.name: {str(stage.kind): writer.stage(stage)} if stage.kind else {} for stage in plan.stages
+        },
     }
 
 
@@ -36,7 +38,8 @@ def text_of(document: Attributes) -> list[str]:
         lines.append(f"  {name}" + "".join(phrases[fact].format(value) for fact, value in facts.items()))
     lines += ["", "STAGE PLANS:"]
     for name, stage in document["STAGE PLANS"].items():
-        lines += [f"  Stage: {name}", *_lines(stage, 4), ""]
+        is_definition = any(kind.endswith(":") for kind in stage)
+        lines += [f"  Stage: {name}", *_lines(stage, 6 if is_definition else 4), ""]
     return lines
 
 
@@ -101,7 +104,7 @@ class _Writer:
             raise HiveError(f"The plan would print more than {MAX_OPERATORS_PRINTED:,} operators")
         body = {**operator.attributes, **(operator.details if self.extended else {})}
         if operator.counted:
-            body.update(_counts(operator.counted))
+            body.update(_counts(operator.counted, operator.is_per_task))
         if self.numbers is not None:
             body["OperatorId:"] = f"OP_{self.numbers.setdefault(operator, len(self.numbers))}"
         if children := [self._operator(child) for child in operator.children]:
@@ -116,9 +119,9 @@ def _paths(stage: Stage) -> Iterator[tuple[str, str]]:
             yield from ((directory.location, f"[{scan.alias}]") for directory in directories)
 
 
-def _counts(counted: Counted) -> Attributes:
+def _counts(counted: Counted, is_per_task: bool) -> Attributes:
     time = "" if counted.seconds is None else f" Time: {counted.seconds * 1000:.2f} ms"
-    counts = {"Counted:": f"Num rows: {counted.rows}{time}"}
+    counts = {"Counted:": f"Num rows: {counted.rows}{' (if one task sees all)' if is_per_task else ''}{time}"}
     if loads := counted.loads:
         counts["Shuffled:"] = f"Data size: {loads.bytes} (estimate)"
         counts["Rows by reducer:"] = ", ".join(map(str, loads.rows_by_reducer))

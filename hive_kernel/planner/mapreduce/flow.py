@@ -8,7 +8,7 @@ from functools import singledispatch
 
 from hive_kernel.expressions.nodes import Expr
 from hive_kernel.planner.mapreduce import attributes
-from hive_kernel.planner.mapreduce.stages import Operator, Shuffle, Stage, StageKind, walk
+from hive_kernel.planner.mapreduce.stages import Operator, Shuffle, Stage, StageKind, twins_of
 from hive_kernel.planner.plan import Plan
 from hive_kernel.planner.sizing import Reducers, reducers_for
 from hive_kernel.settings import Settings
@@ -46,7 +46,8 @@ class Flow:
     def mapped(self) -> Flow:
         """These rows on the map side of a job that has no reduce side yet."""
         is_spent = self.is_reducing or self.alternatives or self.job.reduce_tree is not None
-        return self.handed_on() if is_spent else self
+        # A map join's job is merged into the job after it, but not where it has several branches to feed.
+        return self.handed_on() if is_spent or (self.is_shared and self.job.local_work) else self
 
     def on_its_own(self) -> Flow:
         """These rows from map work that can be moved or copied: no other branch shares it, and it has no map join."""
@@ -61,9 +62,7 @@ class Flow:
 
     def copied(self) -> Flow:
         """The same map work, in a job of its own."""
-        twins = {operator: replace(operator) for operator in walk(self.job.map_trees)}
-        for twin in twins.values():
-            twin.children = [twins[child] for child in twin.children]
+        twins = twins_of(self.job.map_trees)
         job = Stage(
             StageKind.JOB, map_trees=[twins[root] for root in self.job.map_trees], depends_on=[*self.job.depends_on]
         )
@@ -101,11 +100,13 @@ def shuffled(sent: Sequence[Flow], receiver: Operator, sorted_by: Sequence[froze
 
 @dataclass
 class Planning:
-    """The settings, which remember being asked; and a multi-insert's source."""
+    """The settings, which remember being asked; a multi-insert's source; and the skew joins so far."""
 
     settings: Settings
     consulted: dict[str, None] = field(default_factory=dict)
     shared: Flow | None = None
+    # For each skew join, its jobs and the join operator in each.
+    skew_joins: list[dict[Stage, Operator]] = field(default_factory=list)
 
     def flag(self, name: str) -> bool:
         self.consulted[name] = None

@@ -12,7 +12,7 @@ from hive_kernel.planner.mapreduce.flow import Flow, Planning, flow_of, shuffled
 from hive_kernel.planner.mapreduce.layout import table_columns
 from hive_kernel.planner.mapreduce.ordering import sending
 from hive_kernel.planner.mapreduce.stages import Operator, Shuffle
-from hive_kernel.planner.plan import Aggregate, Dealt, Plan, SortKey, field_for
+from hive_kernel.planner.plan import Aggregate, Dealt, Plan, Project, SortKey, field_for
 from hive_kernel.planner.sizing import Reducers
 
 
@@ -80,9 +80,12 @@ def _combined_on_mappers(
     """The flow with a row for each key and distinct value, and the fields that then hold those."""
     values: dict[Field, Expr] = {field_for(item, "distinct"): item for item in distinct}
     sets = tuple(left_out << len(values) for left_out in node.grouping_sets)
-    combined = Aggregate(flow.rows, {**node.keys, **values}, {}, sets, node.grouping_id)
+    keys = {**node.keys, **values}
+    combined: Plan = Aggregate(flow.rows, keys, {}, sets, node.grouping_id, in_key_order=False)
+    if not values:  # These are the node's own groups, so counting them takes no second pass.
+        combined = Project(node, {field: field for field in combined.fields})
     reason = "hive.map.aggr is on, so each mapper sends one row for each key that it saw."
-    flow = flow.then(_operator(node, combined, list(combined.keys.values()), "hash", reason))
+    flow = flow.then(_operator(node, combined, list(keys.values()), "hash", reason))
     return flow, (*node.keys, *filter(None, [node.grouping_id])), list(values)
 
 
@@ -101,7 +104,7 @@ def _in_two_jobs(
     dealt = Dealt(sent.rows, first.keys, first.reducers.number)
     fields: dict[Field, Expr] = {field_for(key): key for key in keys}
     partials = Aggregate(dealt, {**fields, dealt.reducer: dealt.reducer})
-    mode = "partials" if isinstance(flow.rows, Aggregate) and flow.rows is not node.input else "partial1"
+    mode = "partials" if planning.flag("hive.map.aggr") else "partial1"
     halfway = shuffled([sent], _operator(node, partials, keys, mode, "Each reducer aggregates its share of each key."))
     reason = "Each key now has a row for each reducer at most, so no key is hot."
     sent = sending(halfway, [*map(SortKey, fields)], _shuffle(node, list(fields), planning), reason)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from hive_kernel.expressions.nodes import Expr
-from hive_kernel.planner.mapreduce.rowwise import only_narrows
+from hive_kernel.planner.mapreduce.nodes import only_narrows
 from hive_kernel.planner.plan import Filter, Join, Plan, Project, Scan, Values
 from hive_kernel.syntax.tree import JoinKind
 
@@ -46,6 +46,15 @@ class JoinGroup:
     @property
     def is_inner(self) -> bool:
         return all(join.kind in (JoinKind.INNER, JoinKind.SEMI) for join, _ in self.links)
+
+    @property
+    def pads_left(self) -> bool:
+        return any(join.kind in (JoinKind.RIGHT, JoinKind.FULL) for join, _ in self.links)
+
+    @property
+    def streamed(self) -> int:
+        """The input whose rows a shuffle join's reducers do not buffer."""
+        return next(iter(self.hinted("streamed")), len(self.inputs) - 1)
 
     def name(self, position: int) -> str:
         tables = [node.table.name for node in self.inputs[position].walk() if isinstance(node, Scan)]

@@ -10,9 +10,12 @@ from hive_kernel.planner.mapreduce import attributes
 from hive_kernel.planner.mapreduce.flow import Flow, Planning, local_work_of, shuffled
 from hive_kernel.planner.mapreduce.join_groups import JoinGroup
 from hive_kernel.planner.mapreduce.ordering import sending
+from hive_kernel.planner.mapreduce.skew import HotKeys
 from hive_kernel.planner.mapreduce.stages import Attributes, Operator, Shuffle, Stage, StageKind
-from hive_kernel.planner.plan import SortKey
+from hive_kernel.planner.plan import Plan, SortKey
 from hive_kernel.planner.sizing import Reducers
+
+_MAP_JOIN_SWITCHES = ("hive.auto.convert.join", "hive.auto.convert.join.noconditionaltask")
 
 
 def _operator(name: str, group: JoinGroup, reason: str, **more: str) -> Operator:
@@ -33,39 +36,42 @@ def shuffle_join(group: JoinGroup, flows: Sequence[Flow], planning: Planning, re
             "A cross product sends every row to one reducer.",
         )
     against_skew = bool(group.keys[0]) and group.is_inner and planning.flag("hive.optimize.skewjoin")
-    threshold = planning.number("hive.skewjoin.key") if against_skew else None
-    sent = [
-        sending(flow, [*map(SortKey, keys)], Shuffle(keys, reducers, skew_threshold=threshold), why)
-        for flow, keys in zip(flows, group.keys, strict=True)
-    ]
-    hinted = group.hinted("streamed")
-    streamed = f"{group.name(hinted[0])}, as STREAMTABLE says" if hinted else f"{group.name(-1)}, the last input"
+    hot = HotKeys(group, planning.number("hive.skewjoin.key")) if against_skew else None
+    sent = []
+    for position, (flow, keys) in enumerate(zip(flows, group.keys, strict=True)):
+        kept = hot.share(flow.rows, position, None) if hot else None
+        shuffle = Shuffle(keys, reducers, is_streamed=position == group.streamed, kept=kept)
+        sent.append(sending(flow, [*map(SortKey, keys)], shuffle, why))
+    streamed = (
+        f"{group.name(group.streamed)}, {'as STREAMTABLE says' if group.hinted('streamed') else 'the last input'}"
+    )
     reason += f" For each key a reducer buffers the other rows and streams those of {streamed}."
-    join = _operator("Join Operator", group, reason, **({"handleSkewJoin": "true"} if against_skew else {}))
-    if against_skew:
-        return _with_skew_stages(shuffled(sent, join), group)
-    is_reusable = group.is_inner and not planning.settings.flag("hive.auto.convert.join")
+    join = _operator("Join Operator", group, reason, **({"handleSkewJoin": "true"} if hot else {}))
+    if hot:
+        return _with_skew_stages(shuffled(sent, join), [flow.rows for flow in sent], group, hot, planning)
+    # Hive leaves a join's shuffle alone while either setting might yet make a map join of it.
+    is_reusable = not group.pads_left and not any(map(planning.settings.flag, _MAP_JOIN_SWITCHES))
     return shuffled(sent, join, [frozenset(same) for same in zip(*group.keys, strict=True)] if is_reusable else ())
 
 
-def _with_skew_stages(flow: Flow, group: JoinGroup) -> Flow:
-    """The reducers set hot keys' rows aside, and a map join of its own takes those."""
-    reason = "Hive starts a map join for the keys that had more rows than hive.skewjoin.key, if any did."
+def _with_skew_stages(flow: Flow, inputs: Sequence[Plan], group: JoinGroup, hot: HotKeys, planning: Planning) -> Flow:
+    """After the shuffle join, a map join for the hot keys of each input that it buffers."""
+    reason = "Hive starts a map join for the keys that had hive.skewjoin.key rows or more, if any did."
     choice = Stage(StageKind.CONDITIONAL, depends_on=[flow.job], reason=reason)
-    tails, jobs = list(flow.tails), list[Stage]()
-    for big in range(len(group.inputs) - 1):
-        scans = [Operator("TableScan", reads=[flow.job]) for _ in group.inputs]
-        sides = [
-            Flow(rows, [scan], Stage(StageKind.JOB, map_trees=[scan]))
-            for rows, scan in zip(group.inputs, scans, strict=True)
-        ]
+    joins = {flow.job: flow.tails[0]}
+    joins[flow.job].share = hot.joined_share(None)
+    for big in hot.buffered:
+        sides = []
+        for position, rows in enumerate(inputs):
+            scan = Operator("TableScan", set_aside := hot.share(rows, position, big), reads=[flow.job])
+            sides.append(Flow(set_aside, [scan], Stage(StageKind.JOB, map_trees=[scan])))
         joined = map_join(group, sides, big, "Skew join: many mappers share the hot keys' rows.")
-        for operator in (*joined.job.operators(), *local_work_of(joined.job).operators()):
-            operator.rows = None  # Only the rows that were set aside pass here.
         choice.consists_of.append(local_work_of(joined.job))
         joined.job.started_by = choice
-        tails, jobs = [*tails, *joined.tails], [*jobs, joined.job]
-    return replace(flow, tails=tails, alternatives=jobs)
+        joins[joined.job] = joined.tails[0]
+        joins[joined.job].share = hot.joined_share(big)
+    planning.skew_joins.append(joins)
+    return replace(flow, tails=list(joins.values()), alternatives=list(joins)[1:])
 
 
 def map_join(group: JoinGroup, flows: Sequence[Flow], big: int, reason: str, *, by_bucket: bool = False) -> Flow:

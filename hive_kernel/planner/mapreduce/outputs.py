@@ -12,6 +12,7 @@ from hive_kernel.planner.mapreduce.flow import Flow, Planning, flow_of
 from hive_kernel.planner.mapreduce.multi_insert import branches_of
 from hive_kernel.planner.mapreduce.ordering import limiting
 from hive_kernel.planner.mapreduce.rowwise import selecting
+from hive_kernel.planner.mapreduce.skew import divide_between_jobs
 from hive_kernel.planner.mapreduce.stages import Attributes, Operator, Stage, StageKind, StagePlan
 from hive_kernel.planner.plan import Limit, MultiInsert, Plan, Project, Sink
 from hive_kernel.settings import Settings
@@ -24,7 +25,11 @@ def plan_stages(plan: Plan, settings: Settings) -> StagePlan:
     for sink in branches_of(plan, planning) if isinstance(plan, MultiInsert) else [plan]:
         assert isinstance(sink, Sink)
         ends += [_fetched(sink, planning)] if sink.target is None else _stored(sink, sink.target, planning)
-    return StagePlan(_in_order(ends), list(planning.consulted))
+    stages = _in_order(ends)
+    for joins in planning.skew_joins:
+        if all(job.is_expected for job in joins):
+            divide_between_jobs(joins, stages, plan.source if isinstance(plan, MultiInsert) else None)
+    return StagePlan(stages, list(planning.consulted))
 
 
 def _selected(rows: Plan, planning: Planning, *, is_fetched: bool) -> Flow:
@@ -62,8 +67,7 @@ def _stored(sink: Sink, target: TableTarget | DirectoryTarget, planning: Plannin
         partition = {
             column.name: target.static_partition.get(column.name, "") for column in target.table.partition_columns
         }
-        replaces = {"replace:": str(target.overwrite).lower(), **output()}
-        moved = {"tables:": {"partition:": partition, **replaces} if partition else replaces}
+        moved = attributes.loaded(target.table, partition, target.overwrite)
         if target.creates_table:  # There is no table yet to load.
             moved = {"files:": {"hdfs directory:": "true", "destination:": uri_of(target.table.location)}}
     flow.then(Operator("File Output Operator", sink.input, output))
@@ -79,11 +83,7 @@ def _stored(sink: Sink, target: TableTarget | DirectoryTarget, planning: Plannin
     if isinstance(target, DirectoryTarget):
         return [last]
     if target.creates_table:
-        columns = ", ".join(f"{column.name} {column.type}" for column in target.table.columns)
-        stored = attributes.table(target.table.storage, target.table.qualified_name)
-        labelled = {label.replace("serde:", "serde name:"): value for label, value in stored.items()}
-        created = {"Create Table": {"columns:": columns, **labelled}}
-        last = Stage(StageKind.CREATE, depends_on=[last], attributes=created)
+        last = Stage(StageKind.CREATE, depends_on=[last], attributes=attributes.created(target.table))
     return [Stage(StageKind.STATISTICS, depends_on=[last]) if planning.settings.flag("hive.stats.autogather") else last]
 
 

@@ -8,6 +8,8 @@ from functools import partial
 from hive_kernel.expressions.nodes import Field
 from hive_kernel.planner.mapreduce import attributes
 from hive_kernel.planner.mapreduce.flow import Flow, Planning, flow_of, joined_jobs
+from hive_kernel.planner.mapreduce.nodes import only_narrows
+from hive_kernel.planner.mapreduce.not_in import as_outer_join
 from hive_kernel.planner.mapreduce.stages import Operator, Stage, StageKind
 from hive_kernel.planner.plan import Filter, Generate, Project, Scan, SharedInput, Transform, Union, Values
 from hive_kernel.wording import counted
@@ -50,17 +52,14 @@ def flow_of_shared_input(node: SharedInput, planning: Planning) -> Flow:
 
 @flow_of.register
 def flow_of_filter(node: Filter, planning: Planning) -> Flow:
-    return filtering(flow_of(node.input, planning), node, planning)
-
-
-def filtering(flow: Flow, node: Filter, planning: Planning) -> Flow:
+    if outer := as_outer_join(node):
+        why = "NOT IN keeps the rows that found no match. An earlier join let none through if the list has a NULL."
+        unmatched = Operator("Filter Operator", node, partial(attributes.filter_, outer.predicate), why)
+        return flow_of(outer.input, planning).then(unmatched)
+    flow = flow_of(node.input, planning)
     is_pushed = planning.flag("hive.optimize.ppd") and isinstance(node.input, Scan)
     reason = "It runs right after the scan, so that later steps get fewer rows." if is_pushed else None
     return flow.then(Operator("Filter Operator", node, partial(attributes.filter_, node.predicate), reason))
-
-
-def only_narrows(node: Project) -> bool:
-    return all(field is value for field, value in node.outputs.items())
 
 
 @flow_of.register

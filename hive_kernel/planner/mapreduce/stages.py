@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -33,8 +33,10 @@ class Shuffle:
     keys: tuple[Expr, ...]  # With none, and several reducers, rows are dealt at random.
     reducers: Reducers
     bucketing_version: int = 1
-    # A skew join sets aside the keys that have more rows than this.
-    skew_threshold: int | None = None
+    # Whether a join's reducers let these rows pass, and buffer those of its other inputs.
+    is_streamed: bool = False
+    # Of the rows sent to a skew join, those that it does not set aside.
+    kept: Plan | None = None
 
 
 class HotKey(NamedTuple):
@@ -80,7 +82,14 @@ class Operator:
     hashed_for: Operator | None = None
     # What only EXPLAIN EXTENDED prints.
     details: Attributes = field(default_factory=dict)
+    # Which of `rows` pass here, where a skew join has divided them between jobs.
+    share: Plan | None = None
     counted: Counted | None = None
+
+    @property
+    def is_per_task(self) -> bool:
+        """Whether it gives more rows the more tasks run it. ANALYZE counts those of one task that sees all."""
+        return self.attributes.get("mode:") == "hash"
 
     @cached_property
     def attributes(self) -> Attributes:
@@ -120,7 +129,11 @@ class StagePlan:
 
     @property
     def jobs(self) -> int:
-        return sum(stage.kind == StageKind.JOB and stage.is_expected for stage in self.stages)
+        return sum(stage.kind == StageKind.JOB for stage in self.expected().stages)
+
+    def expected(self) -> StagePlan:
+        """Without the alternatives that Hive is not expected to choose."""
+        return replace(self, stages=[stage for stage in self.stages if stage.is_expected])
 
     def operators(self) -> list[Operator]:
         listed = [operator for stage in self.stages for operator in stage.operators()]
@@ -135,3 +148,11 @@ def walk(roots: Sequence[Operator]) -> Iterator[Operator]:
             seen.add(operator)
             yield operator
             pending.extend(reversed(operator.children))
+
+
+def twins_of(roots: Sequence[Operator]) -> dict[Operator, Operator]:
+    """A copy of each operator in these trees, whose children are the copies of its own."""
+    twins = {operator: replace(operator) for operator in walk(roots)}
+    for twin in twins.values():
+        twin.children = [twins[child] for child in twin.children]
+    return twins

@@ -1,0 +1,23 @@
+-- The jobs of subqueries in WHERE and HAVING. NOT IN also counts the subquery's NULLs, and joins with that count.
+CREATE TABLE staff (id INT, name STRING, team INT, pay DOUBLE, hired DATE) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',';
+LOAD DATA LOCAL INPATH '${hivevar:data}/course/staff.csv' INTO TABLE staff;
+CREATE TABLE teams (id INT, title STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',';
+LOAD DATA LOCAL INPATH '${hivevar:data}/course/teams.csv' INTO TABLE teams;
+CREATE TABLE numbers (n INT);
+LOAD DATA LOCAL INPATH '${hivevar:data}/course/numbers.txt' INTO TABLE numbers;
+CREATE TABLE one (k INT, v DOUBLE);
+CREATE TABLE two (k INT, v DOUBLE);
+EXPLAIN SELECT name FROM staff WHERE team NOT IN (SELECT id FROM teams);
+EXPLAIN SELECT name FROM staff s WHERE s.team NOT IN (SELECT t.id FROM teams t WHERE t.title = s.name);
+EXPLAIN SELECT team, count(*) FROM staff s WHERE s.team NOT IN (SELECT id FROM teams WHERE id IS NOT NULL) GROUP BY team;
+EXPLAIN SELECT name FROM staff s WHERE s.team IN (SELECT max(id) FROM teams);
+EXPLAIN SELECT s.team FROM staff s GROUP BY s.team HAVING s.team IN (SELECT id FROM teams);
+SET hive.auto.convert.join=false;
+EXPLAIN SELECT name FROM staff s WHERE s.team NOT IN (SELECT id FROM teams);
+EXPLAIN SELECT name FROM staff s WHERE s.team NOT IN (SELECT t.id FROM teams t WHERE t.title = s.name);
+EXPLAIN SELECT name FROM staff s WHERE s.team NOT IN (SELECT id FROM teams GROUP BY id);
+EXPLAIN SELECT s.team FROM staff s GROUP BY s.team HAVING s.team NOT IN (SELECT id FROM teams);
+EXPLAIN SELECT name FROM staff s WHERE NOT EXISTS (SELECT 1 FROM teams t WHERE t.id = s.team);
+EXPLAIN SELECT name FROM staff s WHERE s.team IN (SELECT t.id FROM teams t WHERE t.title = s.name);
+EXPLAIN SELECT name FROM staff s WHERE s.team IN (SELECT DISTINCT id FROM teams);
+EXPLAIN SELECT s.team, count(*) FROM staff s LEFT SEMI JOIN teams t ON s.team = t.id GROUP BY s.team;
