@@ -15,13 +15,14 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
+from hive_kernel.formats.chunks import encoded
 from hive_kernel.formats.compression import output_codec
 from hive_kernel.formats.failures import DamageError, reading, stored_as
 from hive_kernel.formats.hadoop_files import SYNC_ESCAPE, SYNC_ESCAPE_BYTES, Header
 from hive_kernel.formats.serdes.columnar import columnar_serde_of
 from hive_kernel.formats.serdes.rows import in_chunks
 from hive_kernel.formats.spans import Spans, contents_of
-from hive_kernel.formats.sync_marks import as_whole_file, pieces_between_marks
+from hive_kernel.formats.sync_marks import header_and_rest, pieces_between_marks
 from hive_kernel.formats.writables import Reader, packed_vints, sized, vint, vints_in
 
 _MAGIC = b"RCF\x01"
@@ -31,7 +32,7 @@ _MOST_ROWS_IN_A_GROUP = 2**24
 
 
 class _StoredColumn(NamedTuple):
-    packed: bytes
+    packed: memoryview
     coded_lengths: bytes
 
 
@@ -48,9 +49,9 @@ class RcFile(FileFormat):
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         serde = columnar_serde_of(layout)
         with reading(piece.path, "RCFILE"):
-            data, shift = as_whole_file(piece)
+            head, data, start = header_and_rest(piece)
             reader = Reader(data)
-            header = Header(None, {}) if reader.is_done else _read_header(reader)
+            header = _read_header(Reader(head) if head else reader) if head or data else Header(None, {})
             groups = list(_read_groups(reader, header))
             counts = [group.rows for group in groups]
             cells = {at: _cells(groups, at, header) for at in layout.positions(names)}
@@ -58,17 +59,18 @@ class RcFile(FileFormat):
         columns = dict(batch.columns)
         if BLOCK_OFFSET in names:
             offsets = np.array([group.offset for group in groups], np.int64)
-            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, offsets.repeat(counts) + shift)
+            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, offsets.repeat(counts) + start)
         return Batch(columns, batch.length, batch.notices)
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         serde = columnar_serde_of(layout)
         header = Header(output_codec(context.settings), {_COLUMN_COUNT: str(len(columns))})
         stream.write(_MAGIC + bytes([header.codec is not None]) + bytes(header))
-        for number, chunk in enumerate(in_chunks(columns)):
-            context.stop_if_cancelled()
-            stream.write(header.sync_record if number else b"")
-            stream.writelines(_group(serde.encode(layout, chunk, context), header))
+        groups = encoded(
+            lambda chunk: _group(serde.encode(layout, chunk, context), header), in_chunks(columns), context
+        )
+        for number, group in enumerate(groups):
+            stream.writelines([header.sync_record if number else b"", *group])
 
 
 def _header_length(head: bytes) -> int:
@@ -96,7 +98,7 @@ def _read_groups(reader: Reader, header: Header) -> Iterator[_Group]:
         rows, columns = key.vint(), []
         while not key.is_done:
             packed_length, _ = key.vint(), key.vint()
-            columns.append(_StoredColumn(reader.take(packed_length), key.sized()))
+            columns.append(_StoredColumn(reader.view(packed_length), key.sized()))
         if not columns or not 0 <= rows <= _MOST_ROWS_IN_A_GROUP:
             raise DamageError("a row group has an impossible size")
         _runs(columns[0].coded_lengths, rows)  # Even a count of rows must not trust that number alone.
@@ -111,7 +113,7 @@ def _cells(groups: Sequence[_Group], position: int, header: Header) -> Spans:
             lengths.append(np.zeros(group.rows, np.int64))
             continue
         stored = group.columns[position]
-        parts.append(header.unpacked(stored.packed))
+        parts.append(header.unpacked(bytes(stored.packed)) if header.codec else stored.packed)
         lengths.append(np.repeat(*_runs(stored.coded_lengths, group.rows)))
         if lengths[-1].max(initial=0) > len(parts[-1]) or lengths[-1].sum() != len(parts[-1]):
             raise DamageError("a column's lengths do not match its values")
@@ -122,9 +124,9 @@ def _cells(groups: Sequence[_Group], position: int, header: Header) -> Spans:
 
 def _runs(coded: bytes, rows: int) -> tuple[Indices, Indices]:
     """Lengths and how often each stands. A negative entry, ~n, repeats the one before it n more times."""
-    entries = vints_in(coded)
-    repeats = np.where(entries < 0, ~entries, 1)
-    lengths = np.where(entries < 0, np.roll(entries, 1), entries)
+    lengths = vints_in(coded)
+    repeating, repeats = np.flatnonzero(lengths < 0), np.ones(len(lengths), np.int64)
+    repeats[repeating], lengths[repeating] = ~lengths[repeating], lengths[repeating - 1]
     if repeats.max(initial=0) > rows or repeats.sum() != rows or lengths.min(initial=0) < 0:
         raise DamageError("a column's lengths do not match its rows")
     return lengths, repeats

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -11,34 +10,26 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.columns.buffers import strings_of
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, BINARY
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
+from hive_kernel.formats.chunks import encoded
 from hive_kernel.formats.compression import chosen_compression, output_codec
 from hive_kernel.formats.failures import DamageError, reading
 from hive_kernel.formats.hadoop_files import SYNC_ESCAPE_BYTES, Header
+from hive_kernel.formats.record_places import KEY_START, record_places
 from hive_kernel.formats.serdes.rows import in_chunks, row_serde_of
-from hive_kernel.formats.spans import Spans, concatenated, contents_of
-from hive_kernel.formats.sync_marks import as_whole_file, pieces_between_marks
-from hive_kernel.formats.writables import (
-    Reader,
-    big_endian,
-    big_endian_at,
-    packed_vints,
-    sized,
-    vint,
-    vint_sizes,
-    vints,
-    vints_in,
-)
+from hive_kernel.formats.spans import Spans, concatenated, contents_of, offsets_of
+from hive_kernel.formats.sync_marks import header_and_rest, pieces_between_marks
+from hive_kernel.formats.writables import Reader, big_endian, packed_vints, sized, vint, vint_sizes, vints, vints_in
 
 _MAGIC = b"SEQ\x06"
 _TEXT, _BYTES = b"org.apache.hadoop.io.Text", b"org.apache.hadoop.io.BytesWritable"
 _EMPTY_KEY = bytes(4)
 _COMPRESSION_TYPE = "mapreduce.output.fileoutputformat.compress.type"
-_LENGTH = struct.Struct(">i")
 
 
 class SequenceFile(FileFormat):
@@ -47,10 +38,10 @@ class SequenceFile(FileFormat):
 
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         with reading(piece.path, "SEQUENCEFILE"):
-            data, shift = as_whole_file(piece)
-            records, offsets = _records(data)
+            head, data, start = header_and_rest(piece)
+            records, offsets = _records(head, data)
             batch = row_serde_of(layout).decode(records, layout, names, context)
-        extra = {BLOCK_OFFSET: Column.from_numpy(BIGINT, offsets + shift)} if BLOCK_OFFSET in names else {}
+        extra = {BLOCK_OFFSET: Column.from_numpy(BIGINT, offsets + start)} if BLOCK_OFFSET in names else {}
         return Batch({**batch.columns, **extra}, batch.length, batch.notices)
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
@@ -60,13 +51,15 @@ class SequenceFile(FileFormat):
         in_blocks = header.codec is not None and kind == "BLOCK"
         classes = sized(_BYTES) + sized(_BYTES if serde.is_binary else _TEXT)
         stream.write(_MAGIC + classes + bytes([header.codec is not None, in_blocks]) + bytes(header))
-        for number, chunk in enumerate(in_chunks(columns)):
-            context.stop_if_cancelled()
+
+        def encode(chunk: Sequence[Column]) -> bytes | memoryview:
             rows = serde.encode(layout, chunk, context)
             lengths = pc.binary_length(rows).to_numpy()
-            values = concatenated(big_endian(lengths, "i4") if serde.is_binary else vints(lengths), rows)
-            stream.write(header.sync_record if in_blocks or number else b"")
-            stream.write(_block(values, header) if in_blocks else _plain_records(values, header))
+            values = big_endian(lengths, "i4") if serde.is_binary else vints(lengths), rows
+            return _block(concatenated(*values), header) if in_blocks else _plain_records(values, header)
+
+        for number, records in enumerate(encoded(encode, in_chunks(columns), context)):
+            stream.writelines([header.sync_record if in_blocks or number else b"", records])
 
 
 def _header_length(head: bytes) -> int:
@@ -85,12 +78,12 @@ def _read_header(reader: Reader) -> tuple[Header, bytes, bool]:
     return Header.read(reader, is_compressed=bool(is_compressed)), value_class, bool(in_blocks)
 
 
-def _records(data: bytes) -> tuple[Spans, Indices]:
+def _records(head: bytes, data: bytes) -> tuple[Spans, Indices]:
     """Each row's bytes, and where in the file its record or block starts."""
-    if not data:
+    if not (head or data):
         return Spans.of_lengths(b"", np.zeros(0, np.int64)), np.zeros(0, np.int64)
     reader = Reader(data)
-    header, value_class, in_blocks = _read_header(reader)
+    header, value_class, in_blocks = _read_header(Reader(head) if head else reader)
     values, offsets = _read_blocks(reader, header) if in_blocks else _read_records(reader, header)
     starts = values.starts + (vint_sizes(values.octets, values.starts) if value_class == _TEXT and values.data else 4)
     if (starts > values.ends).any():
@@ -100,24 +93,10 @@ def _records(data: bytes) -> tuple[Spans, Indices]:
 
 
 def _read_records(reader: Reader, header: Header) -> tuple[Spans, Indices]:
-    data, at, places = reader.data, reader.at, []
-    unpack, last = _LENGTH.unpack_from, len(data) - 8
-    while at <= last:
-        if (length := unpack(data, at)[0]) >= 0:
-            places.append(at)
-            at += 8 + length
-        else:
-            reader.at = at + 4
-            header.pass_sync(reader)
-            at = reader.at
-    if at != len(data):
-        raise DamageError("it ends in the middle of a record")
-    # A record is its length and its key's, then the key and the value.
-    offsets, octets = np.array(places, np.int64), np.frombuffer(data, np.uint8)
-    lengths, key_lengths = big_endian_at(octets, offsets, "u4"), big_endian_at(octets, offsets + 4, "u4")
+    offsets, lengths, key_lengths = record_places(reader, header)
     if (key_lengths > lengths).any():
         raise DamageError("a record has an impossible length")
-    values = Spans(data, offsets + 8 + key_lengths, offsets + 8 + lengths)
+    values = Spans(reader.data, offsets + KEY_START + key_lengths, offsets + KEY_START + lengths)
     if header.codec:
         values = Spans.of_array(pa.array(map(header.unpacked, values.to_list()), BINARY.arrow))
     return values, offsets
@@ -140,11 +119,14 @@ def _read_blocks(reader: Reader, header: Header) -> tuple[Spans, Indices]:
     return Spans.of_lengths(b"".join(parts), np.concatenate(lengths)), np.concatenate(offsets)
 
 
-def _plain_records(values: pa.Array, header: Header) -> memoryview:
+def _plain_records(parts: Sequence[pa.Array], header: Header) -> memoryview:
+    """Records whose values are these parts side by side."""
     if header.codec:
-        values = pa.array(map(header.packed, values.to_pylist()), BINARY.arrow)
-    lengths = big_endian(pc.binary_length(values).to_numpy() + len(_EMPTY_KEY), "i4")
-    return contents_of(concatenated(lengths, len(_EMPTY_KEY).to_bytes(4) + _EMPTY_KEY, values))
+        parts = [pa.array(map(header.packed, concatenated(*parts).to_pylist()), BINARY.arrow)]
+    fields = np.zeros((len(parts[0]), 3), ">i4")  # the record's length, the key's length, and the key
+    fields[:, 0], fields[:, 1] = sum(np.diff(offsets_of(part)) for part in parts) + len(_EMPTY_KEY), len(_EMPTY_KEY)
+    starts = strings_of(BINARY, fields.reshape(-1).view(np.uint8), np.arange(len(fields) + 1) * fields.strides[0])
+    return contents_of(concatenated(starts, *parts))
 
 
 def _block(values: pa.Array, header: Header) -> bytes:

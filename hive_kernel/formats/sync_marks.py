@@ -36,15 +36,15 @@ def pieces_between_marks(path: Path, header_length: Callable[[bytes], int], cut_
     return [Piece(path, (cuts[0], *part)) for part in pairwise([*cuts, size])]
 
 
-def as_whole_file(piece: Piece) -> tuple[bytes, int]:
-    """A piece's bytes after the header, and what to add to a place in them to get its place in the file."""
+def header_and_rest(piece: Piece) -> tuple[bytes, bytes, int]:
+    """The file's header, unless the piece has it; the piece's bytes; and where in the file these start."""
     if not isinstance(piece.part, tuple):
-        return piece.path.read_bytes(), 0
+        return b"", piece.path.read_bytes(), 0
     header_length, start, stop = piece.part
     with piece.path.open("rb") as stream:
         header = stream.read(header_length)
         stream.seek(start)
-        return header + stream.read(stop - start), start - header_length
+        return header, stream.read(stop - start), start
 
 
 def _find(stream: BinaryIO, mark: bytes, start: int) -> int | None:

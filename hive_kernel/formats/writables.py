@@ -8,7 +8,7 @@ import pyarrow as pa
 from hive_kernel.columns.buffers import Bytes, strings_of
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.nested import runs
-from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BINARY
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.spans import Spans, contents_of
@@ -18,6 +18,8 @@ from hive_kernel.formats.spans import Spans, contents_of
 SMALLEST_SHORT = -112
 _FIRST_NEGATIVE = -120
 _BYTE_LIMITS = np.array([256**count for count in range(8)])
+_SIZES = np.ones(256, np.int64)  # by the first byte
+_SIZES[128 : 256 + SMALLEST_SHORT] = [*range(9, 1, -1)] * 2
 
 
 class Reader:
@@ -31,10 +33,13 @@ class Reader:
         return self.at >= len(self.data)
 
     def take(self, count: int) -> bytes:
+        return bytes(self.view(count))
+
+    def view(self, count: int) -> memoryview:
         if not 0 <= count <= len(self.data) - self.at:
             raise DamageError("it ends in the middle of a record")
         self.at += count
-        return self.data[self.at - count : self.at]
+        return memoryview(self.data)[self.at - count : self.at]
 
     def int32(self) -> int:
         return int.from_bytes(self.take(4), signed=True)
@@ -65,18 +70,17 @@ def sized(data: bytes) -> bytes:
 
 
 def vint_sizes(octets: Bytes, starts: Indices) -> Indices:
-    first = octets.take(starts, mode="clip").view(np.int8).astype(np.int64)
-    following = np.where(first < _FIRST_NEGATIVE, _FIRST_NEGATIVE, SMALLEST_SHORT) - first
-    return 1 + np.maximum(following, 0)
+    return _SIZES.take(octets.take(starts, mode="clip"))
 
 
 def vints_at(octets: Bytes, starts: Indices) -> tuple[Numbers, Indices]:
     """The variable-length integers that start at these places, and where each ends."""
-    first, sizes = octets.take(starts, mode="clip").view(np.int8), vint_sizes(octets, starts)
-    values = np.zeros(len(starts), np.int64)
-    for place in range(1, sizes.max(initial=0)):
-        values = np.where(place < sizes, values << 8 | octets.take(starts + place, mode="clip"), values)
-    values = np.where(first < _FIRST_NEGATIVE, ~values, values)
+    first = octets.take(starts, mode="clip").view(np.int8)
+    if first.min(initial=0) >= SMALLEST_SHORT:
+        return first.astype(np.int64), starts + 1
+    sizes = _SIZES.take(first.view(np.uint8))
+    values = (big_endian_at(octets, starts + 1, "u8") >> (72 - 8 * sizes).view(np.uint64)).view(np.int64)
+    values ^= -(first < _FIRST_NEGATIVE).view(np.int8)
     return np.where(sizes == 1, first, values), starts + sizes
 
 
@@ -122,12 +126,40 @@ def packed_vints(numbers: Numbers) -> bytes:
 
 
 def big_endian_at(octets: Bytes, starts: Indices, kind: str) -> Numbers:
-    """The fixed-width numbers of NumPy's `kind` that start at these places."""
+    """The fixed-width numbers of NumPy's `kind` that start at these places. Zeros stand for what lies outside."""
     width = np.dtype(kind).itemsize
-    octets = octets if len(octets) >= width else np.resize(octets, width)
-    overlapping = np.ndarray(len(octets) - width + 1, f">{kind}", octets, strides=(1,))
-    numbers: Numbers = overlapping[starts.clip(0, len(overlapping) - 1)].astype(kind)
+
+    def among(own: Bytes, places: Indices) -> Numbers:
+        overlapping = np.ndarray(len(own) - width + 1, f">{kind}", own, strides=(1,))
+        numbers: Numbers = overlapping[places.clip(0, len(overlapping) - 1)].astype(kind)
+        return numbers
+
+    last = max(len(octets) - width, 0)
+    tail = np.append(octets[last:], np.zeros(width, np.uint8))
+    if not last:
+        return among(tail, starts)
+    numbers = among(octets, starts)
+    if starts.max(initial=0) > last:
+        late = np.flatnonzero(starts > last)
+        numbers[late] = among(tail, starts[late] - last)
     return numbers
+
+
+def signed_at(octets: Bytes, starts: Indices, lengths: Indices) -> Numbers:
+    """Big-endian integers of up to eight bytes; zero where there are none."""
+    numbers: Numbers = (big_endian_at(octets, starts, "i8") >> 64 - 8 * lengths) * (lengths > 0)
+    return numbers
+
+
+def heads_of(cells: Bytes, sizes: Numbers, valid: Mask | None = None) -> pa.Array:
+    """A large binary of so many bytes from the start of each row."""
+    rows, width = cells.shape
+    if sizes.min(initial=width) == width:
+        return strings_of(BINARY, cells.reshape(-1), np.arange(rows + 1) * width, valid)
+    offsets = np.zeros(rows + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    is_kept = (np.arange(width) < np.arange(width + 1)[:, None]).take(sizes, axis=0)
+    return strings_of(BINARY, cells.reshape(-1)[is_kept.reshape(-1)], offsets, valid)
 
 
 def big_endian(numbers: Numbers, kind: str) -> pa.Array:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-import fastavro
 import numpy as np
 import pyarrow as pa
 
@@ -15,25 +14,18 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.times import to_wall_clock
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT
-from hive_kernel.formats.avro.container import (
-    CODECS,
-    Block,
-    header_length,
-    read_blocks,
-    rows_of,
-    write_blocks,
-    write_header,
-)
-from hive_kernel.formats.avro.decoding import array_of
+from hive_kernel.formats.avro.container import CODECS, Block, blocks_of, header_length, read_blocks, write_header
+from hive_kernel.formats.avro.decoding import array_of, read_by_rows
 from hive_kernel.formats.avro.encoding import Encoder
-from hive_kernel.formats.avro.flat_rows import is_worthwhile, read_flat
-from hive_kernel.formats.avro.schemas import Schema, bare, expanded, schema_text, type_of
+from hive_kernel.formats.avro.lockstep import read_in_step
+from hive_kernel.formats.avro.schemas import Schema, expanded, schema_text, type_of
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece, SerDe, SerDeColumn
+from hive_kernel.formats.chunks import encoded
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import DamageError, reading, refused
 from hive_kernel.formats.from_arrow import ArrowReader, timestamps_of
 from hive_kernel.formats.serdes.rows import in_chunks
-from hive_kernel.formats.sync_marks import SYNC_BYTES, as_whole_file, pieces_between_marks
+from hive_kernel.formats.sync_marks import SYNC_BYTES, header_and_rest, pieces_between_marks
 from hive_kernel.functions.java_values import hash_codes, hash_map_order
 
 
@@ -53,11 +45,11 @@ class AvroFile(FileFormat):
 
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         reader = _Reader(piece.path, layout, context)
-        data, shift = as_whole_file(piece)
-        if not data:
+        head, data, start = header_and_rest(piece)
+        if not (head or data):
             return reader.batch(names, {}, 0, 0)
         with reading(piece.path, "AVRO"):
-            text, blocks = read_blocks(data)
+            text, blocks = read_blocks(head + data)
             schema, counts = expanded(text), [block.rows for block in blocks]
             places = reader.places(names, [field["name"] for field in schema["fields"]])
             decoded = _decoded(blocks, schema, list(places.values()), context)
@@ -67,7 +59,7 @@ class AvroFile(FileFormat):
         columns = {**batch.columns, **{name: Constant(own, batch.length) for name, own in defaults.items()}}
         if BLOCK_OFFSET in names:
             offsets = np.array([block.offset for block in blocks], np.int64)
-            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, offsets.repeat(counts) + shift)
+            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, offsets.repeat(counts) + (start - len(head)))
         return Batch(columns, batch.length, () if defaults else batch.notices)
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
@@ -77,9 +69,11 @@ class AvroFile(FileFormat):
             codec = chosen_compression("avro.output.codec", asked, {name.upper(): name for name in CODECS})
         schema = _declared(text)
         sync = write_header(stream, text, codec)
-        for chunk in in_chunks(columns):
-            context.stop_if_cancelled()
-            write_blocks(stream, encoder.rows(chunk, schema), codec, sync)
+
+        def encode(chunk: Sequence[Column]) -> bytes:
+            return blocks_of(encoder.rows(chunk, schema), codec, sync)
+
+        stream.writelines(encoded(encode, in_chunks(columns), context))
 
 
 class _Reader(ArrowReader):
@@ -95,21 +89,9 @@ class _Reader(ArrowReader):
 
 
 def _decoded(blocks: Sequence[Block], schema: Schema, wanted: Sequence[int], context: Context) -> list[pa.Array]:
-    """The wanted fields of every row."""
-    counts = [block.rows for block in blocks]
     if not wanted:
         return []
-    fields = schema["fields"]
-    if is_worthwhile(types := [field["type"] for field in fields], counts):
-        return read_flat([block.contents for block in blocks], counts, types, wanted)
-    parts = [[array_of([], types[at])] for at in wanted]
-    as_array = fastavro.parse_schema({"type": "array", "items": bare(schema, set())})
-    for block in blocks:
-        context.stop_if_cancelled()
-        rows = rows_of(block, as_array)
-        for chunks, at in zip(parts, wanted, strict=True):
-            chunks.append(array_of([row[fields[at]["name"]] for row in rows], types[at]))
-    return list(map(pa.concat_arrays, parts))
+    return read_in_step(blocks, schema, wanted) or read_by_rows(blocks, schema, wanted, context)
 
 
 def _defaults(layout: Layout, absent: Sequence[str], reader: ArrowReader) -> dict[str, Column]:

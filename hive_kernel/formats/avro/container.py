@@ -6,19 +6,22 @@ import io
 import os
 import zlib
 from collections.abc import Callable
+from itertools import chain, pairwise, repeat
 from typing import Any, BinaryIO, NamedTuple
 
 import fastavro
+import numpy as np
 import pyarrow as pa
 from cramjam import DecompressionError
 from fastavro.schema import SchemaParseException
 
+from hive_kernel.formats.avro.encoding import varints
 from hive_kernel.formats.failures import DamageError
-from hive_kernel.formats.spans import contents_of
+from hive_kernel.formats.spans import contents_of, offsets_of
 from hive_kernel.formats.sync_marks import SYNC_BYTES
 
-CODECS: dict[str, Callable[[bytes], bytes]] = {
-    "null": bytes,
+CODECS: dict[str, Callable[[memoryview], bytes | memoryview]] = {
+    "null": memoryview,
     "deflate": lambda data: zlib.compress(data, wbits=-zlib.MAX_WBITS),
     "snappy": lambda data: pa.compress(data, "snappy", asbytes=True) + zlib.crc32(data).to_bytes(4),
 }
@@ -44,12 +47,12 @@ def write_header(stream: BinaryIO, schema: str, codec: str) -> bytes:
     return sync
 
 
-def write_blocks(stream: BinaryIO, rows: pa.Array, codec: str, sync: bytes) -> None:
-    for start in range(0, len(rows), _ROWS_IN_A_BLOCK):
-        block = rows[start : start + _ROWS_IN_A_BLOCK]
-        fastavro.schemaless_writer(stream, "long", len(block))
-        fastavro.schemaless_writer(stream, "bytes", CODECS[codec](bytes(contents_of(block))))
-        stream.write(sync)
+def blocks_of(rows: pa.Array, codec: str, sync: bytes) -> bytes:
+    contents, offsets, pack = contents_of(rows), offsets_of(rows), CODECS[codec]
+    firsts = np.append(np.arange(0, len(rows), _ROWS_IN_A_BLOCK), len(rows))
+    blocks = [pack(contents[start:end]) for start, end in pairwise((offsets[firsts] - offsets[0]).tolist())]
+    counts, lengths = (varints(own).to_pylist() for own in (np.diff(firsts), np.array(list(map(len, blocks)))))
+    return b"".join(chain.from_iterable(zip(counts, lengths, blocks, repeat(sync))))
 
 
 def header_length(head: bytes) -> int:

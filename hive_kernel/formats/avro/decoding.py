@@ -3,16 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
+import fastavro
 import numpy as np
 import pyarrow as pa
 
+from hive_kernel.context import Context
 from hive_kernel.datatypes import DATE, TIMESTAMP, DecimalType
-from hive_kernel.formats.avro.schemas import PRIMITIVES, Schema, bare, branches_of, type_of
+from hive_kernel.formats.avro.container import Block, rows_of
+from hive_kernel.formats.avro.schemas import PRIMITIVES, Schema, bare, branch_name, branches_of, type_of
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_from_bytes
 from hive_kernel.formats.spans import Spans
+
+_BLOCKS_AT_ONCE = 16
+
+
+def read_by_rows(blocks: Sequence[Block], schema: Schema, wanted: Sequence[int], context: Context) -> list[pa.Array]:
+    """The wanted fields of every row."""
+    fields = [schema["fields"][at] for at in wanted]
+    parts: list[list[pa.Array]] = [[] for _ in fields]
+    as_array = fastavro.parse_schema({"type": "array", "items": bare(schema, set())})
+    for first in range(0, max(len(blocks), 1), _BLOCKS_AT_ONCE):
+        context.stop_if_cancelled()
+        rows = list(chain.from_iterable(rows_of(block, as_array) for block in blocks[first : first + _BLOCKS_AT_ONCE]))
+        for chunks, field in zip(parts, fields, strict=True):
+            chunks.append(array_of(list(map(itemgetter(field["name"]), rows)), field["type"]))
+    return list(map(pa.concat_arrays, parts))
 
 
 def array_of(values: Sequence[Any], schema: Schema) -> pa.Array:
@@ -49,23 +69,18 @@ def logical(array: pa.Array, schema: Schema) -> pa.Array:
     return array.view(DATE.arrow) if type_ == DATE else array
 
 
+def union_of(tags: pa.Array, members: Sequence[pa.Array]) -> pa.Array:
+    names = ["tag", *(f"field{tag}" for tag in range(len(members)))]
+    return pa.StructArray.from_arrays([tags, *members], names, mask=tags.is_null())
+
+
 def _union(values: Sequence[Any], branches: Sequence[Schema]) -> pa.Array:
-    """fastavro does not say which branch a value came from, so it is the first that the value fits."""
-    from fastavro import parse_schema, validate
-
-    schemas = [parse_schema(bare(branch, set())) for branch in branches]
-
-    def tag_of(value: Any) -> int | None:
-        fitting = [tag for tag, schema in enumerate(schemas) if validate(value, schema, raise_errors=False)]
-        if isinstance(value, int):  # An integer fits a double too.
-            fitting.sort(key=lambda tag: branches[tag]["type"] in ("float", "double"))
-        return fitting[0] if fitting else None
-
-    tags = list(map(tag_of, values))
-    members = [
-        array_of([value if own == tag else None for value, own in zip(values, tags, strict=True)], branch)
-        for tag, branch in enumerate(branches)
+    """`bare` had each value put under the name of its branch. A schema's default is of the first branch."""
+    names = list(map(branch_name, range(len(branches))))
+    named = [
+        value if isinstance(value, dict) and not value.keys().isdisjoint(names) else {names[0]: value}
+        for value in values
     ]
-    names = ["tag", *(f"field{tag}" for tag in range(len(branches)))]
-    codes = pa.array(tags, pa.int8())
-    return pa.StructArray.from_arrays([codes, *members], names, mask=codes.is_null())
+    tags = [None if value is None else names.index(*own) for value, own in zip(values, named, strict=True)]
+    members = [array_of([own.get(name) for own in named], branch) for name, branch in zip(names, branches, strict=True)]
+    return union_of(pa.array(tags, pa.int8()), members)

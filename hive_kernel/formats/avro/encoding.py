@@ -3,29 +3,66 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.columns.buffers import Bytes, strings_of
 from hive_kernel.columns.casts import cast_quietly
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.nested import elements_of, fields_of
+from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.moments import days_of, to_instant
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BINARY, DATE, STRING, TIMESTAMP, DecimalType
+from hive_kernel.datatypes import BINARY, BOOLEAN, DATE, STRING, TIMESTAMP, DecimalType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.avro.schemas import TIMESTAMP_SCALES, Schema, branches_of, type_of
 from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_to_bytes
-from hive_kernel.formats.spans import Spans, binary, concatenated, contents_of, offsets_of
+from hive_kernel.formats.spans import binary, concatenated, contents_of, offsets_of
 from hive_kernel.formats.to_arrow import refuse_null_keys, ticks_of
-from hive_kernel.formats.writables import big_endian
+from hive_kernel.formats.writables import heads_of
 
-_GROUP_LIMITS = np.array([128**count for count in range(1, 10)], np.uint64)
+Parts = list[pa.Array]  # Large binaries, which side by side spell each value. Joining them once is the cheapest.
+
+_NULL = {"type": "null"}
+
+
+class _Cells(NamedTuple):
+    """So many bytes from the start of each row."""
+
+    octets: Bytes
+    sizes: Numbers | int
+
+
+class _Lead(NamedTuple):
+    """What comes before a union's value, and what stands for NULL if anything can."""
+
+    tag: bytes
+    valid: Mask | None
+    null: bytes | None = None
+
+    def before(self, cells: _Cells) -> pa.Array:
+        tag, null = (np.frombuffer(own, np.uint8) for own in (self.tag, self.null or b""))
+        rows, width = cells.octets.shape
+        octets = np.empty((rows, max(len(tag) + width, len(null))), np.uint8)
+        octets[:, : len(tag)], octets[:, len(tag) : len(tag) + width] = tag, cells.octets
+        sizes = np.broadcast_to(len(tag) + cells.sizes, rows)
+        if self.valid is None or self.null is None:
+            return heads_of(octets, sizes, self.valid)
+        octets[~self.valid, : len(null)] = null
+        return heads_of(octets, np.where(self.valid, sizes, len(null)))
+
+    def emptied(self, part: pa.Array) -> pa.Array:
+        return (
+            part if self.valid is None else pc.if_else(Column.from_numpy(BOOLEAN, self.valid).array, part, binary(b""))
+        )
 
 
 class Encoder:
-    """Gives a large binary for each value, and NULL for one that the schema has no room for."""
+    """Spells each value, and gives NULL for one that the schema has no room for."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -33,66 +70,66 @@ class Encoder:
     def rows(self, columns: Sequence[Column], schema: Schema) -> pa.Array:
         parts = []
         for column, field in zip(columns, schema["fields"], strict=True):
-            parts.append(self._value(cast_quietly(column, type_of(field["type"]), self._context), field["type"]))
-            if parts[-1].null_count:
+            own = self._value(cast_quietly(column, type_of(field["type"]), self._context), field["type"])
+            if any(part.null_count for part in own):
                 raise ExecutionError(
                     f"A value of {field['name']} does not fit the table's Avro schema",
                     hint='A NULL needs a type such as ["null", "int"]. '
                     "An enum takes only its symbols, and a fixed only its size.",
                 )
+            parts += own
         return concatenated(*parts)
 
-    def _value(self, column: Column, schema: Schema) -> pa.Array:
+    def _value(self, column: Column, schema: Schema) -> Parts:
         if schema["type"] != "union":
-            return self._branch(column, schema)
-        branches = branches_of(schema)
-        tags, *members = fields_of(column) if len(branches) > 1 else (None, column)
-        numbers = [_number(schema["branches"].index(branch)) for branch in branches]
-        parts = [
-            concatenated(number, self._branch(member, branch))
-            for number, member, branch in zip(numbers, members, branches, strict=True)
+            return self._branch(column, schema, _Lead(b"", column.valid()))
+        branches, tags = branches_of(schema), [_number(at) for at in range(len(schema["branches"]))]
+        null = tags[schema["branches"].index(_NULL)] if _NULL in schema["branches"] else None
+        own = [tags[schema["branches"].index(branch)] for branch in branches]
+        if len(branches) == 1:
+            return self._branch(column, branches[0], _Lead(own[0], column.valid(), null))
+        chosen, *members = fields_of(column)
+        choices = [
+            concatenated(*self._branch(member, branch, _Lead(tag, member.valid(), null)))
+            for tag, member, branch in zip(own, members, branches, strict=True)
         ]
-        encoded = parts[0] if tags is None else pc.choose(tags.array, *parts)
-        if not encoded.null_count or {"type": "null"} not in schema["branches"]:
-            return encoded
-        is_null = np.logical_and.reduce([member.array.is_null().to_numpy(zero_copy_only=False) for member in members])
-        return pc.if_else(is_null, binary(_number(schema["branches"].index({"type": "null"}))), encoded)
+        return [pc.if_else(chosen.array.is_valid(), pc.choose(chosen.array, *choices), binary(null))]
 
-    def _branch(self, column: Column, schema: Schema) -> pa.Array:
+    def _branch(self, column: Column, schema: Schema, lead: _Lead) -> Parts:
         kind = schema["type"]
         if kind == "null":
-            return pa.repeat(binary(b""), len(column))
+            return [pa.repeat(binary(lead.tag), len(column))]
         if kind == "record":
             pairs = zip(fields_of(column), schema["fields"], strict=True)
-            encoded = concatenated(*(self._value(member, field["type"]) for member, field in pairs))
-        else:
-            encoded = self._lists(column, schema) if kind in ("array", "map") else self._primitive(column, schema)
-        return pc.if_else(column.array.is_valid(), encoded, binary(None)) if column.has_nulls else encoded
+            members = [part for member, field in pairs for part in self._value(member, field["type"])]
+            return [lead.before(_nothing(len(column))), *map(lead.emptied, members)]
+        if kind in ("array", "map"):
+            return self._lists(column, schema, lead)
+        return self._primitive(column, schema, lead)
 
-    def _primitive(self, column: Column, schema: Schema) -> pa.Array:
+    def _primitive(self, column: Column, schema: Schema, lead: _Lead) -> Parts:
         kind, type_ = schema["type"], column.type
         if type_ == TIMESTAMP:
-            scale = TIMESTAMP_SCALES[schema["logicalType"]]
-            return _varints(ticks_of(to_instant(column, self._context.zone), scale).fill_null(0).to_numpy())
+            ticks = ticks_of(to_instant(column, self._context.zone), TIMESTAMP_SCALES[schema["logicalType"]])
+            return [lead.before(_varint_cells(ticks.fill_null(0).to_numpy()))]
         if kind in ("int", "long"):
-            return _varints(days_of(column) if type_ == DATE else column.values())
-        if kind == "boolean":
-            return big_endian(column.values(), "i1")
-        if kind in ("float", "double"):  # little-endian
-            width = column.values().itemsize
-            return big_endian(np.ascontiguousarray(column.values()).view(f"u{width}").byteswap(), f"u{width}")
+            return [lead.before(_varint_cells(days_of(column) if type_ == DATE else column.values()))]
+        if kind in ("boolean", "float", "double"):
+            values = np.ascontiguousarray(column.values(), column.values().dtype.newbyteorder("<"))
+            return [lead.before(_Cells(values[:, None].view(np.uint8), values.itemsize))]
         if kind == "enum":
             symbols = schema["symbols"]
-            return _varints(np.arange(len(symbols))).take(pc.index_in(column.array, pa.array(symbols, STRING.arrow)))
-        if isinstance(type_, DecimalType):
+            raw = varints(np.arange(len(symbols))).take(pc.index_in(column.array, pa.array(symbols, STRING.arrow)))
+        elif isinstance(type_, DecimalType):
             raw = decimals_to_bytes(column, schema["size"] if kind == "fixed" else 1)
         else:
             raw = column.array.view(BINARY.arrow)
         if kind == "fixed":
-            return pc.if_else(pc.equal(pc.binary_length(raw), schema["size"]), raw, binary(None))
-        return concatenated(_varints(np.diff(offsets_of(raw))), raw)
+            raw = pc.if_else(pc.equal(pc.binary_length(raw), schema["size"]), raw, binary(None))
+        start = _nothing(len(raw)) if kind in ("enum", "fixed") else _varint_cells(np.diff(offsets_of(raw)))
+        return [lead.before(start), lead.emptied(raw)]
 
-    def _lists(self, column: Column, schema: Schema) -> pa.Array:
+    def _lists(self, column: Column, schema: Schema, lead: _Lead) -> Parts:
         """A count and that many items, where there are any; then a count of zero."""
         elements, sizes = elements_of(column)
         if schema["type"] == "array":
@@ -100,24 +137,36 @@ class Encoder:
         else:
             keys, values = fields_of(elements)
             refuse_null_keys(keys)
-            items = concatenated(self._primitive(keys, {"type": "string"}), self._value(values, schema["values"]))
+            items = [*self._value(keys, {"type": "string"}), *self._value(values, schema["values"])]
         offsets = np.concatenate([[0], np.cumsum(sizes)])
-        bodies = pc.binary_join(pa.LargeListArray.from_arrays(offsets, items), binary(b""))
-        return concatenated(pc.if_else(sizes > 0, _varints(sizes), binary(b"")), bodies, b"\0")
+        bodies = pc.binary_join(pa.LargeListArray.from_arrays(offsets, concatenated(*items)), binary(b""))
+        zeros = strings_of(BINARY, np.zeros(len(sizes), np.uint8), np.append(0, np.cumsum(sizes > 0)))
+        return [lead.before(_varint_cells(sizes)), bodies, zeros]
 
 
-def _varints(numbers: Numbers) -> pa.Array:
+def varints(numbers: Numbers) -> pa.Array:
+    return _Lead(b"", None).before(_varint_cells(numbers))
+
+
+def _varint_cells(numbers: Numbers) -> _Cells:
     """The sign goes into the lowest bit, and each byte takes seven bits and says whether another follows."""
     numbers = numbers.astype(np.int64, copy=False)
-    unsigned = ((numbers << 1) ^ (numbers >> 63)).view(np.uint64)
-    counts = np.searchsorted(_GROUP_LIMITS, unsigned, "right") + 1
-    width = int(counts.max(initial=1))
-    cells = np.empty((len(numbers), width), np.uint8)
+    rest = ((numbers << 1) ^ (numbers >> 63)).view(np.uint64)
+    width = max(int(rest.max(initial=0)).bit_length() + 6, 7) // 7
+    cells, sizes = np.empty((len(numbers), width), np.uint8), np.ones(len(numbers), np.uint8)
     for place in range(width):
-        cells[:, place] = (unsigned >> 7 * place).astype(np.uint8) & 0x7F | (counts > place + 1).view(np.uint8) << 7
-    starts = np.arange(len(numbers)) * width
-    return Spans(cells.tobytes(), starts, starts + counts).to_array()
+        group = rest.astype(np.uint8) & 0x7F
+        rest >>= 7
+        goes_on = (rest > 0).view(np.uint8)
+        cells[:, place] = group | goes_on << 7
+        sizes += goes_on
+    return _Cells(cells, sizes)
 
 
+def _nothing(rows: int) -> _Cells:
+    return _Cells(np.empty((rows, 0), np.uint8), 0)
+
+
+@cache
 def _number(number: int) -> bytes:
-    return bytes(contents_of(_varints(np.array([number]))))
+    return bytes(contents_of(varints(np.array([number]))))

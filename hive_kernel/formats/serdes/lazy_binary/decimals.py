@@ -7,28 +7,38 @@ import pyarrow as pa
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.decimals import rescale
-from hive_kernel.columns.scaled import array_of_words, words_of
-from hive_kernel.datatypes import MAX_PRECISION, DataType, DecimalType
+from hive_kernel.columns.scaled import Scaled, array_of_words, digits_of, words_of
+from hive_kernel.datatypes import BIGINT, MAX_PRECISION, DataType, DecimalType
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.spans import Spans
+from hive_kernel.formats.writables import heads_of, signed_at
 
-_WIDTH = 16
+_WORD, _WIDTH = 8, 16
 
 
 def decimals_from_bytes(digits: Spans, scale: int, type_: DataType) -> Column:
-    if not 0 <= scale <= MAX_PRECISION or digits.lengths.max(initial=0) > _WIDTH:
+    longest = int(digits.lengths.max(initial=0))
+    if not 0 <= scale <= MAX_PRECISION or longest > _WIDTH:
         raise DamageError("a decimal has too many digits")
-    octets = digits.octets if digits.data else np.zeros(1, np.uint8)
-    signs = (octets.take(digits.starts, mode="clip").view(np.int8) >> 7).view(np.uint8)
-    cells = np.repeat(signs, _WIDTH).reshape(-1, _WIDTH)
-    for place in range(1, digits.lengths.max(initial=0) + 1):
-        places = digits.ends - place
-        cells[:, -place] = np.where(places >= digits.starts, octets.take(places, mode="clip"), signs)
-    words, stored = cells.view(">i8"), DecimalType(MAX_PRECISION, scale)
-    return rescale(Column(stored, array_of_words(stored, words[:, 1], words[:, 0], digits.valid)), type_)
+    stored = DecimalType(MAX_PRECISION, scale)
+    if longest <= _WORD:
+        short = Column.from_numpy(BIGINT, signed_at(digits.octets, digits.starts, digits.lengths), digits.valid)
+        return rescale(Scaled(stored, short), type_)
+    spare = np.maximum(digits.lengths - _WORD, 0)
+    low = signed_at(digits.octets, digits.starts + spare, digits.lengths - spare)
+    high = np.where(spare, signed_at(digits.octets, digits.starts, spare), low >> 63)
+    return rescale(Column(stored, array_of_words(stored, low, high, digits.valid)), type_)
 
 
 def decimals_to_bytes(column: Column, least_bytes: int = 1) -> pa.Array:
+    if least_bytes <= _WORD and (short := digits_of(column)) is not None:
+        digits = short.values()
+        magnitudes, sizes = digits ^ digits >> 63, np.full(len(digits), least_bytes, np.uint8)
+        width = max(int(magnitudes.max(initial=0)).bit_length() // 8 + 1, least_bytes)
+        for size in range(least_bytes, width):
+            sizes += magnitudes >= 1 << 8 * size - 1
+        cells = (digits << 64 - 8 * sizes).astype(">i8")[:, None].view(np.uint8)
+        return heads_of(np.ascontiguousarray(cells[:, :width]), sizes, column.valid())
     low, high = words_of(column.array)
     cells = np.column_stack([high, low]).astype(">i8").view(np.int8)
     # A leading byte may go where it only repeats the sign of the next.

@@ -9,9 +9,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 
+from hive_kernel.columns.buffers import strings_of
 from hive_kernel.columns.casts import cast_quietly
-from hive_kernel.columns.column import Column
+from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.combining import scatter
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import lists_of, structs_of
@@ -22,6 +24,7 @@ from hive_kernel.datatypes import (
     BINARY,
     BOOLEAN,
     DATE,
+    MAX_PRECISION,
     TIMESTAMP,
     TINYINT,
     VOID,
@@ -49,9 +52,9 @@ def decode(spans: Spans, type_: DataType, context: Context) -> Column:
     if type_ == VOID or not len(spans) or (spans.valid is not None and not spans.valid.any()):
         return Column.constant(type_, None, len(spans))
     if type_ == BINARY:
-        return Column(BINARY, spans.to_array())
+        return Column(BINARY, _binaries(spans))
     if type_.is_text:
-        text = on_distinct(spans.to_array(), lambda raw: decoded(raw)[0])
+        text = on_distinct(_binaries(spans), lambda raw: decoded(raw)[0])
         return cast_quietly(text, type_, context)
     if not spans.data:
         raise DamageError("a value is empty")
@@ -64,6 +67,13 @@ def decode(spans: Spans, type_: DataType, context: Context) -> Column:
     assert isinstance(type_, StructType)
     members = zip(members_of(spans, type_.types), type_.types, strict=True)
     return structs_of(type_, [decode(member, own, context) for member, own in members], spans.valid)
+
+
+def _binaries(spans: Spans) -> pa.Array:
+    """An RCFile's cells lie end to end, and need no copy."""
+    if spans.lengths.sum() < len(spans.data):
+        return spans.to_array()
+    return strings_of(BINARY, spans.octets, np.append(spans.starts, len(spans.data)), spans.valid)
 
 
 def members_of(structs: Spans, types: Sequence[DataType]) -> list[Spans]:
@@ -112,16 +122,25 @@ def _primitive(spans: Spans, type_: DataType, context: Context) -> Column:
         return to_wall_clock(read_instants(octets, spans.starts, valid), context.zone)
     numbers, ends = vints_at(octets, spans.starts)
     if isinstance(type_, DecimalType):
-        digits = Spans(spans.data, np.minimum(vints_at(octets, ends)[1], spans.ends), spans.ends)
-        scales = numbers if valid is None else np.where(valid, numbers, -1)
-        groups = {int(scale): np.flatnonzero(scales == scale) for scale in np.unique(scales[scales >= 0])}
-        pieces = [(rows, decimals_from_bytes(digits[rows], scale, type_)) for scale, rows in groups.items()]
-        return (
-            pieces[0][1] if len(pieces) == 1 and len(pieces[0][0]) == len(spans) else scatter(type_, len(spans), pieces)
-        )
+        return _decimals(spans, numbers, vints_at(octets, ends)[1], type_)
     if type_ == DATE:
         return dates_of(numbers.clip(-_FARTHEST_DAY, _FARTHEST_DAY), valid)
     return Column.from_numpy(type_, numbers if type_.name == "bigint" else numbers.astype(np.int32), valid)
+
+
+def _decimals(spans: Spans, scales: Numbers, starts: Indices, type_: DecimalType) -> Column:
+    """Each has a scale of its own, since Hive drops trailing zeros."""
+    digits = Spans(spans.data, np.minimum(starts, spans.ends), spans.ends, spans.valid)
+    known = scales if spans.valid is None else scales[spans.valid]
+    least, most = int(known.min()), int(known.max())
+    if least < 0 or most > MAX_PRECISION:
+        raise DamageError("a decimal has an impossible scale")
+    if least == most:
+        return decimals_from_bytes(digits, least, type_)
+    scales = scales if spans.valid is None else np.where(spans.valid, scales, -1)
+    groups = {scale: np.flatnonzero(scales == scale) for scale in range(least, most + 1)}
+    pieces = [(rows, decimals_from_bytes(digits[rows], scale, type_)) for scale, rows in groups.items() if len(rows)]
+    return scatter(type_, len(spans), pieces)
 
 
 def _lists(spans: Spans, type_: ArrayType | MapType, context: Context) -> Column:

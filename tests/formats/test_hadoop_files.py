@@ -1,0 +1,61 @@
+"""The vector code of SequenceFiles and RCFiles against plain Python."""
+
+import random
+from decimal import Decimal, localcontext
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from hive_kernel.columns.column import Column
+from hive_kernel.datatypes import BINARY, DecimalType
+from hive_kernel.formats import record_places
+from hive_kernel.formats.hadoop_files import Header
+from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_from_bytes, decimals_to_bytes
+from hive_kernel.formats.spans import Spans
+from hive_kernel.formats.writables import Reader, packed_vints, vints_at
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_records_searched_for_are_those_followed(seed):
+    generator, header = random.Random(seed), Header(None, {})
+    key = bytes(generator.choice([0, 4, 8]))
+    lookalikes = [b"\0\0\0\5" + len(key).to_bytes(4), bytes(8), header.sync_record][: seed % 4]
+
+    def record():
+        value = b"\7" + b"".join(generator.choices([b"x", b"y" * 300, *lookalikes], k=generator.randrange(3)))
+        sync = header.sync_record * (generator.random() < 0.1)
+        return sync + (len(key) + len(value)).to_bytes(4) + len(key).to_bytes(4) + key + value
+
+    data = b"".join(record() for _ in range(60))
+    assert lookalikes or record_places._searched(Reader(data), header)
+    for _ in range(50):
+        if found := record_places._searched(Reader(data), header):
+            assert np.array_equal(found, record_places._followed(Reader(data), header))
+        at = generator.randrange(len(data))
+        data = data[:at] + generator.choice([b"\0", b"\4", b"\xff", b"x"]) + data[at + 1 :]
+
+
+def test_variable_length_integers_up_to_the_last_byte():
+    generator = random.Random(0)
+    for _ in range(300):
+        numbers = [generator.randrange(-(2**63), 2**63) >> generator.randrange(64) for _ in range(3)]
+        reader, starts = Reader(packed_vints(np.array(numbers))), []
+        for number in numbers:
+            starts.append(reader.at)
+            assert reader.vint() == number
+        found, ends = vints_at(np.frombuffer(reader.data, np.uint8), np.array(starts))
+        assert (found.tolist(), ends.tolist()) == (numbers, [*starts[1:], reader.at])
+
+
+@pytest.mark.parametrize("least_bytes", [1, 3, 9])
+@pytest.mark.parametrize("most_bits", [7, 8, 30, 63, 64, 125])
+def test_decimals_as_java_spells_them(most_bits, least_bytes):
+    numbers = [sign * 2**bits - less for bits in range(most_bits + 1) for less in (0, 1) for sign in (1, -1)]
+    numbers = [number for number in numbers if -(2**most_bits) <= number < 2**most_bits]
+    with localcontext(prec=38):
+        column = Column.of(type_ := DecimalType(38, 2), [*(Decimal(number).scaleb(-2) for number in numbers), None])
+    sizes = [max((number ^ number >> 200).bit_length() // 8 + 1, least_bytes) for number in numbers]
+    spelled = [*(number.to_bytes(size, signed=True) for number, size in zip(numbers, sizes, strict=True)), None]
+    assert decimals_to_bytes(column, least_bytes).to_pylist() == spelled
+    assert decimals_from_bytes(Spans.of_array(pa.array(spelled, BINARY.arrow)), 2, type_).to_list() == column.to_list()
