@@ -6,7 +6,6 @@ writer, let go when its process dies.
 
 from __future__ import annotations
 
-import os
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
@@ -17,7 +16,6 @@ from hive_kernel.errors import ExecutionError
 
 FORMAT_VERSION = 1
 MAX_WAIT_SECONDS = 600
-BACKUP_SECONDS = 600
 
 _APPLICATION_ID = int.from_bytes(b"HvQL")
 _SCHEMA = (
@@ -29,6 +27,9 @@ _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+# Below FULL a power cut may damage the file. A journal that is kept is the quickest, since freeing its blocks costs
+# more than all the flushes; and its commit lasts at once, where a deleted one's needs EXTRA. The last is for macOS.
+_DURABILITY = ("synchronous = FULL", "journal_mode = PERSIST", "journal_size_limit = 1000000", "fullfsync = ON")
 _ELSEWHERE = "or name another folder in HIVE_KERNEL_WAREHOUSE."
 _READ_ONLY = f"Make the folder writable, or copy it to a place that is, {_ELSEWHERE}"
 _HINTS = {
@@ -46,10 +47,10 @@ class CatalogFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._backup = path.with_suffix(".backup")
         self._connection: sqlite3.Connection | None = None
         self._has_schema = False
-        self._next_backup = 0.0
+        self._is_schema_pending = False
+        self._changes_when_locked = 0
         # Changes when the file is another than before, whatever its number of commits.
         self.identity = 0
 
@@ -64,13 +65,17 @@ class CatalogFile:
         """Keep everyone out, and give the number of commits so far."""
         self._connect(create=True)
         self.run("BEGIN EXCLUSIVE")
-        if self._check_schema():
-            return self._commits()
-        self._next_backup = time.monotonic() + BACKUP_SECONDS
-        for statement in _SCHEMA:
-            self.run(statement)
-        self.run("COMMIT")
-        return self.lock_exclusive()
+        if not self._check_schema():
+            for statement in _SCHEMA:  # It is committed with the first change, and shares its flushes.
+                self.run(statement)
+            self._has_schema = self._is_schema_pending = True
+        self._changes_when_locked = self._changes()
+        return self._commits()
+
+    @property
+    def has_changes(self) -> bool:
+        """Whether a record has been written or deleted since the writer's lock was taken."""
+        return self._changes() != self._changes_when_locked
 
     def commit(self) -> None:
         self.run("UPDATE commits SET count = count + 1")
@@ -78,22 +83,10 @@ class CatalogFile:
 
     def unlock(self) -> None:
         """Let go of either lock, and of any change that was not committed."""
+        if self._is_schema_pending:
+            self._has_schema = self._is_schema_pending = False
         if self._connection and self._connection.in_transaction:
             self._connection.rollback()
-
-    def back_up_if_due(self) -> None:
-        """Now and then, under the writer's lock and before any change, flush a sound copy to the disk."""
-        if time.monotonic() < self._next_backup:
-            return
-        if (findings := self.run("PRAGMA quick_check(1)")) != [("ok",)]:
-            raise self.damaged(findings[0][0])
-        unfinished = self._backup.with_suffix(".part")
-        with unfinished.open("wb") as stream:
-            stream.write(self.contents())
-            stream.flush()
-            os.fsync(stream.fileno())
-        unfinished.replace(self._backup)
-        self._next_backup = time.monotonic() + BACKUP_SECONDS
 
     def contents(self) -> bytes:
         """Through SQLite, since closing a second handle on the file would let go of its lock."""
@@ -121,9 +114,8 @@ class CatalogFile:
             raise self._failure(error) from None
 
     def damaged(self, reason: object) -> ExecutionError:
-        restore = f" Copy {self._backup.name} to its name, or start afresh." if self._backup.exists() else ""
         hint = (
-            f"Move it away.{restore} The data is still in dfs/ beside it, "
+            "Move it away, and start afresh. The data is still in dfs/ beside it, "
             "where CREATE TABLE and MSCK REPAIR TABLE find it again."
         )
         return ExecutionError(f"The metastore {self.path} is damaged: {reason}", hint=hint)
@@ -142,13 +134,12 @@ class CatalogFile:
         if not (create or self.identity):
             return False
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
             self._connection = sqlite3.connect(self.path, timeout=0.05, isolation_level=None, check_same_thread=False)
-        except (OSError, sqlite3.OperationalError) as error:
+        except sqlite3.OperationalError as error:
             raise ExecutionError(f"The metastore {self.path} cannot be opened: {error}", hint=_READ_ONLY) from None
         self.identity = _inode(self.path)
-        # Flushing each commit costs ten times the rest of a small write, and matters only in a power cut.
-        self.run("PRAGMA synchronous = OFF")
+        for setting in _DURABILITY:
+            self.run(f"PRAGMA {setting}")
         return True
 
     def _check_schema(self) -> bool:
@@ -162,6 +153,10 @@ class CatalogFile:
             raise ExecutionError(message, hint=f"Upgrade hiveql-notebook, {_ELSEWHERE}")
         self._has_schema = True
         return True
+
+    def _changes(self) -> int:
+        assert self._connection is not None
+        return self._connection.total_changes
 
     def _commits(self) -> int:
         match self.run("SELECT count FROM commits"):

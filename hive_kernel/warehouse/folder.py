@@ -16,6 +16,7 @@ from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.warehouse.cache import ColumnCache
 from hive_kernel.warehouse.failures import explaining_failures, file_failure
 from hive_kernel.warehouse.files import DataFile, data_files
+from hive_kernel.warehouse.flushing import make_lasting_directory
 from hive_kernel.warehouse.journal import Journal
 from hive_kernel.warehouse.locations import filename_in, path_in, uri_of
 from hive_kernel.warehouse.reading import readers
@@ -61,12 +62,14 @@ class Warehouse:
                 with explaining_failures(self.folder):
                     transaction = self._begin()
                     yield transaction
-                    self._file.commit()
+                    if is_changed := transaction.journal.has_steps or self._file.has_changes:
+                        transaction.journal.flush_changes()
+                        self._file.commit()
             except BaseException:
                 self._abandon(temporary_tables)
                 raise
             else:
-                self._seen = (self._seen[0], self._seen[1] + 1)
+                self._seen = (self._seen[0], self._seen[1] + is_changed)
                 self._tidy(transaction.journal)
             finally:
                 self._transaction, self._reader = None, reader
@@ -136,7 +139,7 @@ class Warehouse:
                 self._file.unlock()
 
     def _lock_shared(self) -> None:
-        while Journal(self.folder, (commits := self._file.lock_shared()) + 1).exists():
+        while Journal.exists(self.folder, (commits := self._file.lock_shared()) + 1):
             self._lock_exclusive()  # No writer can be at work, so one has died.
             self._file.unlock()
         self._catch_up(commits)
@@ -145,9 +148,9 @@ class Warehouse:
         """Take the writer's lock, and undo a commit that was cut short."""
         self._file.unlock()
         commits = self._file.lock_exclusive()
-        if (unfinished := Journal(self.folder, commits + 1)).exists():
+        if Journal.exists(self.folder, commits + 1):
             with explaining_failures(self.folder):
-                unfinished.undo()
+                Journal(self.folder, commits + 1).undo()
         self._catch_up(commits)
         return commits
 
@@ -157,8 +160,8 @@ class Warehouse:
             self._seen = state
 
     def _begin(self) -> Transaction:
+        make_lasting_directory(self.folder / "work")
         commits = self._lock_exclusive()
-        self._file.back_up_if_due()
         self._reader = threading.get_ident()
         self._transaction = Transaction(self.folder, self.metastore, commits + 1)
         return self._transaction

@@ -2,6 +2,11 @@
 
 Each step is written down and then taken. The metastore alone decides whether the steps stand: a journal
 is named for the commit that it belongs to, and is undone if the metastore has not counted that commit.
+
+A power cut may keep any of the changes that were not flushed, and lose the others. So files move in rounds, none
+of whose moves depends on another. A round is written down only when all before it has been flushed, and taken only
+when its line has been. Whatever is lost, each line but the last is then wholly true, and each move of the last
+shows by its target whether it was made.
 """
 
 from __future__ import annotations
@@ -11,11 +16,16 @@ import json
 import os
 import shutil
 import uuid
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 from hive_kernel.errors import ExecutionError
+from hive_kernel.warehouse.flushing import flush, tree
+
+Move = tuple[Path, Path]  # a source and its target
 
 # Names what is destroyed however the commit ends, such as a half-made copy. Scans pass over it.
 _SPARE = ".hive-kernel-spare-"
@@ -26,8 +36,10 @@ class Journal:
 
     def __init__(self, warehouse: Path, commit: int) -> None:
         self._warehouse = f"{warehouse}{os.sep}"
-        self._path = warehouse.joinpath("work", f"commit-{commit}")
+        self._path = Path(_filename(warehouse, commit))
         self._stream: BinaryIO | None = None
+        self._unflushed: set[Path] = set()
+        self._spares: list[Path] = []
 
     @staticmethod
     def left_over(warehouse: Path, commits: int) -> list[Journal]:
@@ -35,8 +47,10 @@ class Journal:
         numbers = (path.name.removeprefix("commit-") for path in warehouse.glob("work/commit-*"))
         return [Journal(warehouse, int(each)) for each in numbers if each.isdecimal() and int(each) <= commits]
 
-    def exists(self) -> bool:
-        return self._path.exists()
+    @staticmethod
+    def exists(warehouse: Path, commit: int) -> bool:
+        """Every statement asks, so this makes no Path."""
+        return os.access(_filename(warehouse, commit), os.F_OK)
 
     def make_directory(self, path: Path) -> None:
         if path.is_dir():
@@ -44,26 +58,40 @@ class Journal:
         if os.path.lexists(path):
             raise NotADirectoryError(errno.ENOTDIR, "Not a directory", str(path))
         self.make_directory(path.parent)
-        self._record("mkdir", path)
+        self._record("mkdir", path)  # Not flushed: at worst an empty directory is left behind.
         path.mkdir()
+        self._unflushed.add(path.parent)
 
     def move(self, source: Path, target: Path) -> None:
         """Move a file, link or directory to a name that is free."""
-        if os.path.lexists(target):
-            raise FileExistsError(errno.EEXIST, "File exists", str(target))
-        self.make_directory(target.parent)
-        self._record("move", source, target)
-        try:
-            source.rename(target)
-        except OSError as error:
-            if error.errno != errno.EXDEV:
-                raise
-            self._copy(source, target)
-            self.move(source, self._spare_beside(source))
+        self.move_all([(source, target)])
 
-    def discard(self, path: Path) -> None:
-        """Take something out of the way now, and destroy it once the commit stands."""
-        self.move(path, self.new_holding_place())
+    def move_all(self, moves: Sequence[Move]) -> None:
+        """Make one round of moves. No source or target may be, or lie in, another."""
+        if not moves:
+            return
+        for _, target in moves:
+            _require_free(target)
+            self.make_directory(target.parent)
+        self._open()
+        self._unflushed.add(self._path.parent)  # It holds the journal's name, and those of the holding places.
+        self.flush_changes()
+        self._record("move", *chain.from_iterable(moves))
+        flush([self._path])
+        to_another_disk = [move for move in moves if not _renamed(*move)]
+        self._unflushed.update(path.parent for path in chain.from_iterable(moves))
+        self.place([(self._copied(source, target), target) for source, target in to_another_disk])
+        self.move_all([(source, self._spare_beside(source)) for source, _ in to_another_disk])
+
+    def place(self, moves: Sequence[Move]) -> None:
+        """Move what has just been written, and so has yet to be flushed."""
+        self._unflushed.update(path for source, _ in moves for path in tree(source))
+        self.move_all(moves)
+
+    def flush_changes(self) -> None:
+        """Make every step so far outlast a power cut."""
+        flush(self._unflushed)
+        self._unflushed.clear()
 
     def new_holding_place(self) -> Path:
         """A free name whose contents last until the commit is finished or wholly undone."""
@@ -73,22 +101,24 @@ class Journal:
         """Take every step back, the last first. This can be cut short and begun again."""
         self.close()
         for offset, step, paths in reversed(self._steps()):
-            if step == "move" and os.path.lexists(paths[1]):
-                _move_back(*paths)
+            if step == "move":
+                for source, target in zip(paths[::2], paths[1::2], strict=False):
+                    _move_back(source, target)
+                flush(filter(Path.is_dir, {path.parent for path in paths}))
             elif step == "mkdir":
-                with suppress(OSError):  # It was never made, or someone has put a file in it.
-                    paths[0].rmdir()
+                _remove_if_empty(paths[0])  # It may never have been made, or someone may have put a file in it.
             elif step == "spare":
                 _destroy_spare(paths[0])
             os.truncate(self._path, offset)
+            if step == "move":  # An earlier round may give these targets their old files, which have to stay.
+                flush([self._path])
         self._path.unlink()
 
     def finish(self) -> None:
         """Tidy up after a commit that stands. This needs no lock."""
         self.close()
-        for _, step, paths in self._steps():
-            if step == "spare":
-                _destroy_spare(paths[0])
+        for spare in self._spares if self.has_steps else self._recorded_spares():
+            _destroy_spare(spare)
         destroy(self._path)
 
     def close(self) -> None:
@@ -99,33 +129,40 @@ class Journal:
     def has_steps(self) -> bool:
         return self._stream is not None
 
-    def _copy(self, source: Path, target: Path) -> None:
-        """A rename cannot cross to another disk. A link is copied as a link."""
+    def _copied(self, source: Path, target: Path) -> Path:
+        """A copy beside the target, for a source on another disk. A link is copied as a link."""
         spare = self._spare_beside(target)
         if source.is_dir() and not source.is_symlink():
             shutil.copytree(source, spare, symlinks=True)
         else:
             shutil.copy2(source, spare, follow_symlinks=False)
-        self.move(spare, target)
+        return spare
 
     def _spare_beside(self, path: Path) -> Path:
         spare = path.with_name(_SPARE + uuid.uuid4().hex)
         self._record("spare", spare)
+        self._spares.append(spare)
         return spare
 
-    def _record(self, step: str, *paths: Path) -> None:
+    def _recorded_spares(self) -> list[Path]:
+        return [paths[0] for _, step, paths in self._steps() if step == "spare"]
+
+    def _open(self) -> BinaryIO:
         if self._stream is None:
-            self._path.parent.mkdir(exist_ok=True)
             self._stream = self._path.open("xb", buffering=0)
+        return self._stream
+
+    def _record(self, step: str, *paths: Path) -> None:
         # Relative paths stay true if the warehouse is moved before it is recovered.
         line = json.dumps([step, *(str(path).removeprefix(self._warehouse) for path in paths)]).encode() + b"\n"
-        if self._stream.write(line) < len(line):
+        if self._open().write(line) < len(line):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self._path))
 
     def _steps(self) -> list[tuple[int, str, list[Path]]]:
         """Each step with its offset in the file. A line without its end was never acted on."""
         try:
-            lines = self._path.read_bytes().split(b"\n")[:-1]
+            # What a power cut has lost of the end may read as zeros.
+            lines = self._path.read_bytes().partition(b"\0")[0].split(b"\n")[:-1]
         except FileNotFoundError:
             return []
         steps, offset = [], 0
@@ -154,8 +191,37 @@ def _destroy_spare(path: Path) -> None:
         destroy(path)
 
 
+def _filename(warehouse: Path, commit: int) -> str:
+    return f"{warehouse}/work/commit-{commit}"
+
+
+def _require_free(path: Path) -> None:
+    if os.path.lexists(path):
+        raise FileExistsError(errno.EEXIST, "File exists", str(path))
+
+
+def _renamed(source: Path, target: Path) -> bool:
+    """False where the target is on another disk, which no rename reaches."""
+    _require_free(target)  # Again, since a file system may take two of a round's targets for one name.
+    try:
+        source.rename(target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        return False
+    return True
+
+
 def _move_back(source: Path, target: Path) -> None:
+    if not os.path.lexists(target):
+        return
+    _remove_if_empty(source)
     if os.path.lexists(source):  # Someone has used the old name since a crash, and must not lose that file.
         source = source.with_name(f"{source.name}.recovered-{uuid.uuid4().hex[:8]}")
     source.parent.mkdir(parents=True, exist_ok=True)
     target.rename(source)
+
+
+def _remove_if_empty(directory: Path) -> None:
+    with suppress(OSError):
+        directory.rmdir()

@@ -28,11 +28,11 @@ class Safety:
         self._protected: dict[tuple[int, int], str] | None = None
 
     def is_ours(self, path: Path) -> bool:
-        return _real(path).parent.is_relative_to(self._dfs)
+        return real_path(path).parent.is_relative_to(self._dfs)
 
     def place_in_trash(self, path: Path) -> Path:
         """The trash repeats the whole of each path, so that it is plain where a file came from."""
-        real = _real(path)
+        real = real_path(path)
         place = self.trash.joinpath(real.drive.strip(":\\"), *real.parts[1:])
         while os.path.lexists(place):
             place = place.with_name(f"{place.name}~")
@@ -46,7 +46,7 @@ class Safety:
     def require_writable(self, path: Path) -> None:
         if (above := path.parent) in self._writable:
             return
-        real = _real(path)
+        real = real_path(path)
         if real.is_relative_to(self._warehouse) and _RECORDS.match(real.relative_to(self._warehouse).as_posix()):
             raise HiveError(f"Refusing to change {path}: it is part of the warehouse's own records", hint=_ELSEWHERE)
         if real.parent.is_relative_to(self._dfs):
@@ -73,6 +73,6 @@ def _identity(status: os.stat_result) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
-def _real(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     """Through the links that lead to it, but not through one that it is."""
     return Path(os.path.realpath(path.parent), path.name)

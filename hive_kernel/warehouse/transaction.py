@@ -6,7 +6,7 @@ import os
 import re
 import time
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from hive_kernel.context import Context
@@ -16,9 +16,9 @@ from hive_kernel.metastore.changes import CatalogChanges
 from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.metastore.partitions import escape, partition_name
 from hive_kernel.warehouse.files import copy_contents, is_hidden
-from hive_kernel.warehouse.journal import Journal
+from hive_kernel.warehouse.journal import Journal, Move
 from hive_kernel.warehouse.locations import child, filename_in, is_within, path_in
-from hive_kernel.warehouse.safety import Safety
+from hive_kernel.warehouse.safety import Safety, real_path
 from hive_kernel.warehouse.statistics import LAST_CHANGE
 
 _REFUSED_BY_WINDOWS = re.compile(r"[<>|]|[. ]\Z")
@@ -43,7 +43,11 @@ class Transaction(CatalogChanges):
 
     def place(self, staged: Path, location: str) -> None:
         """Give a staged file or directory its name, which must be free."""
-        self.journal.move(staged, self._writable(location))
+        self.place_all([(staged, location)])
+
+    def place_all(self, placements: Iterable[tuple[Path, str]]) -> None:
+        """The same for many, which share their flushes."""
+        self.journal.place([(staged, self._writable(location)) for staged, location in placements])
 
     def move(self, source: str, target: str, context: Context) -> None:
         """Move to a name that is free. A source that is not there is passed over."""
@@ -52,43 +56,36 @@ class Transaction(CatalogChanges):
         if is_within(target, source):
             raise HiveError(f"Cannot move {source} into its own subdirectory {target}")
         destination = self._writable(target)
-        self._move(source, destination, self._safety.is_ours(destination), context)
+        self._move_all([(source, destination)], self._safety.is_ours(destination), context)
 
     def new_staging(self) -> Path:
         """An empty directory for files that are going to be placed. It goes when the transaction ends."""
         (folder := self.journal.new_holding_place()).mkdir()
         return folder
 
-    def take(self, source: str, staged: Path, context: Context) -> None:
-        """Move a file into a directory that `new_staging` gave."""
-        self._move(source, staged, True, context)
+    def take(self, sources: Iterable[tuple[str, Path]], context: Context) -> None:
+        """Move each file to its name in a directory that `new_staging` gave."""
+        self._move_all(sources, True, context)
 
     def delete(self, location: str, context: Context) -> None:
-        """The one way in which a file or directory is deleted. Outside `dfs/` it goes to the trash."""
-        if not self.exists(location):
-            return
-        path = self.path_of(location)
-        self._safety.require_removable(path)
-        if self._safety.is_ours(path) or _is_empty_directory(path):
-            self.journal.discard(path)
-        else:
-            self.journal.move(path, self._safety.place_in_trash(path))
-            context.notify(
-                f"Files outside the warehouse are never destroyed. These are now in {self._safety.trash}, "
-                "under their old paths: move them back to undo it."
-            )
+        self.delete_all([location], context)
 
-    def empty(self, location: str, context: Context, *, keep_hidden: bool = False) -> None:
-        """Delete what a directory holds, if it is there."""
-        if not self.exists(location):
-            return
-        if (path := self.path_of(location)).is_symlink():
-            hint = f"If you mean the folder that it leads to, name that: {os.path.realpath(path)}"
-            raise HiveError(f"Refusing to empty {path}: it is a link", hint=hint)
-        self._safety.require_removable(path)
-        for entry in sorted(path.iterdir()):
-            if not (keep_hidden and is_hidden(entry.name)):
-                self.delete(child(location, entry.name), context)
+    def delete_all(self, locations: Iterable[str], context: Context) -> None:
+        """The one way in which files and directories are deleted. Outside `dfs/` they go to the trash."""
+        paths = [self.path_of(location) for location in locations if self.exists(location)]
+        for path in paths:
+            self._safety.require_removable(path)
+        self.journal.move_all([(path, self._last_place(path, context)) for path in _outermost(paths)])
+
+    def empty(self, locations: Iterable[str], context: Context, *, keep_hidden: bool = False) -> None:
+        """Delete what these directories hold, where they are there."""
+        entries = [
+            child(location, name)
+            for location in filter(self.exists, locations)
+            for name in self._names_to_empty(location)
+            if not (keep_hidden and is_hidden(name))
+        ]
+        self.delete_all(entries, context)
 
     def new_partition(self, table: Table, values: Sequence[str], location: str | None = None) -> Partition:
         """The record of a partition in the table's present shape. Nothing is put or made yet."""
@@ -110,17 +107,37 @@ class Transaction(CatalogChanges):
             location = child(location, self._portable_name(location, name))
         return location
 
-    def _move(self, source: str, destination: Path, becomes_ours: bool, context: Context) -> None:
-        path = self.path_of(source)
+    def _move_all(self, moves: Iterable[tuple[str, Path]], become_ours: bool, context: Context) -> None:
+        renames: list[Move] = []
+        copies: dict[str, Move] = {}
+        for source, destination in moves:
+            self._safety.require_removable(path := self.path_of(source))
+            if become_ours and not self._safety.is_ours(path):
+                # What is in dfs/ can be destroyed, so the user's original goes to the trash.
+                copy_contents(path, copy := self.journal.new_holding_place())
+                copies[source] = copy, destination
+            else:
+                renames.append((path, destination))
+        self.journal.move_all(renames)
+        self.journal.place(list(copies.values()))
+        self.delete_all(copies, context)
+
+    def _last_place(self, path: Path, context: Context) -> Path:
+        """Where a deleted path goes: out of the way until the commit stands, or to the trash for good."""
+        if self._safety.is_ours(path) or _is_empty_directory(path):
+            return self.journal.new_holding_place()
+        context.notify(
+            f"Files outside the warehouse are never destroyed. These are now in {self._safety.trash}, "
+            "under their old paths: move them back to undo it."
+        )
+        return self._safety.place_in_trash(path)
+
+    def _names_to_empty(self, location: str) -> list[str]:
+        if (path := self.path_of(location)).is_symlink():
+            hint = f"If you mean the folder that it leads to, name that: {os.path.realpath(path)}"
+            raise HiveError(f"Refusing to empty {path}: it is a link", hint=hint)
         self._safety.require_removable(path)
-        if becomes_ours and not self._safety.is_ours(path):
-            # What is in dfs/ can be destroyed, so the user's original goes to the trash.
-            copy = self.journal.new_holding_place()
-            copy_contents(path, copy)
-            self.journal.move(copy, destination)
-            self.delete(source, context)
-        else:
-            self.journal.move(path, destination)
+        return sorted(entry.name for entry in path.iterdir())
 
     def _portable_name(self, folder: str, name: str) -> str:
         if folder not in self._names_in:
@@ -149,6 +166,14 @@ class Transaction(CatalogChanges):
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFD", name).casefold()
+
+
+def _outermost(paths: Iterable[Path]) -> Iterator[Path]:
+    """Where they really are, each once, and without those that go with another."""
+    last = None
+    for path in sorted(map(real_path, paths), key=lambda path: path.parts):
+        if last is None or path.parts[: len(last.parts)] != last.parts:
+            yield (last := path)
 
 
 def _is_empty_directory(path: Path) -> bool:

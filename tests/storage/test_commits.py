@@ -116,7 +116,6 @@ def test_what_a_crash_leaves_at_any_step_is_recovered(original, tmp_path, statem
     old, new = old_and_new(original, tmp_path / "model", statement)
     folder, copies = shutil.copytree(original, tmp_path / "running"), []
     with opened(folder) as session:
-        session.environment.warehouse.temporary_location()  # A session's first write commits twice.
         if while_undoing:
             monkeypatch.setattr(CatalogFile, "commit", lambda self: 1 / 0)
         watching = around_each_step(lambda: copies.append(shutil.copytree(folder, tmp_path / str(len(copies)))))

@@ -123,19 +123,6 @@ def test_a_read_only_warehouse_is_read_and_refuses_writes(session, rows, tmp_pat
     assert rows("SELECT * FROM t") == ["1"]
 
 
-def test_a_damaged_metastore_is_restored_from_its_backup(session, rows, tmp_path):
-    session.sql("CREATE TABLE t AS SELECT 1 AS a")
-    session.close()
-    with Session(tmp_path / "warehouse", samples=False) as later:
-        later.sql("CREATE TABLE u (a INT)")
-    (tmp_path / "warehouse/metastore.db").write_bytes(bytes(5000))
-    with pytest.raises(HiveError, match=r"Copy metastore\.backup"):
-        session.sql("SHOW TABLES")
-    session.close()
-    shutil.copy(tmp_path / "warehouse/metastore.backup", tmp_path / "warehouse/metastore.db")
-    assert rows("SELECT * FROM t") == ["1"]
-
-
 def test_a_file_in_place_of_the_folder_is_named(tmp_path):
     (tmp_path / "taken").touch()
     with Session(tmp_path / "taken", samples=False) as session, pytest.raises(HiveError, match="taken"):

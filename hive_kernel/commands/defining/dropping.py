@@ -65,8 +65,7 @@ def remove_table(table: Table, transaction: Transaction, context: Context) -> No
             remove_table(holder, transaction, context)
     if owns_files(table):
         elsewhere = (each.location for each in partitions if not is_within(each.location, table.location))
-        for location in (*elsewhere, table.location):
-            transaction.delete(location, context)
+        transaction.delete_all((*elsewhere, table.location), context)
     transaction.drop_table(table)
 
 
@@ -75,8 +74,7 @@ def remove_partitions(
 ) -> None:
     transaction.drop_partitions(table, partitions)
     if owns_files(table):
-        for partition in partitions:
-            transaction.delete(partition.location, context)
+        transaction.delete_all((partition.location for partition in partitions), context)
         remove_empty_parents(table, partitions, transaction, context)
 
 
@@ -84,10 +82,12 @@ def remove_empty_parents(
     table: Table, partitions: Sequence[Partition], transaction: Transaction, context: Context
 ) -> None:
     """Remove each directory, such as `year=2023`, that these partitions have left empty."""
-    for location in sorted({parent(each.location) for each in partitions}, reverse=True):
-        while location != table.location and is_within(location, table.location):
-            path = transaction.path_of(location)
-            if not path.is_dir() or any(path.iterdir()):
-                break
-            transaction.delete(location, context)
-            location = parent(location)
+    removed = {each.location for each in partitions}
+    while removed := {above for above in map(parent, removed) if _is_left_empty(above, table, transaction)}:
+        transaction.delete_all(removed, context)
+
+
+def _is_left_empty(location: str, table: Table, transaction: Transaction) -> bool:
+    if location == table.location or not is_within(location, table.location):
+        return False
+    return (path := transaction.path_of(location)).is_dir() and not any(path.iterdir())

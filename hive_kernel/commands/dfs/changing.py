@@ -78,11 +78,12 @@ def append_to_file(call: Call) -> None:
 def remove_entries(call: Call) -> Iterator[str]:
     is_recursive = call.name == "rmr" or bool(call.flags & {"r", "R"})
     with call.warehouse.writing() as transaction:
-        for location in call.matches(call.arguments, may_be_absent="f" in call.flags):
+        locations = call.matches(call.arguments, may_be_absent="f" in call.flags)
+        for location in locations:
             if call.path(location).is_dir() and not is_recursive:
                 raise call.failure(location, "Is a directory", "-rm -r removes a directory with all that it holds.")
-            transaction.delete(location, call.context)
-            yield f"Deleted {location}"
+        transaction.delete_all(locations, call.context)
+    return (f"Deleted {location}" for location in locations)
 
 
 @command("rmdir", "", "<directory> ...", writes=True)

@@ -47,9 +47,9 @@ def export_table(statement: Export, environment: Environment, context: Context) 
             raise HiveError(message, span=statement.path.span, hint="Name a directory that is not there yet.")
         metadata = transaction.new_staging()
         (metadata / _METADATA).write_text(export_text(table, partitions), encoding="utf-8")
-        place_files(transaction, metadata, target)
-        for owner, folder in _folders(table, partitions, target, transaction):
-            _copy_files(owner.location, folder, transaction)
+        place_files(transaction, [(metadata, target)])
+        folders = _folders(table, partitions, target, transaction)
+        _copy_files([(owner.location, folder) for owner, folder in folders], transaction)
     return Result(summary=f"Exported {_described(table, partitions)} to {uri_of(target)}")
 
 
@@ -88,11 +88,13 @@ def _folders(
     return [(partition, transaction.partition_location(there, partition.values)) for partition in partitions]
 
 
-def _copy_files(source: str, target: str, transaction: Transaction) -> None:
-    staged = transaction.new_staging()
-    for entry in visible_entries(transaction.path_of(source)):
-        copy_contents(Path(entry), staged / entry.name)
-    place_files(transaction, staged, target)
+def _copy_files(copies: Sequence[tuple[str, str]], transaction: Transaction) -> None:
+    """Copy what each source directory holds to its target."""
+    folders = [(transaction.new_staging(), target) for _, target in copies]
+    for (source, _), (staged, _) in zip(copies, folders, strict=True):
+        for entry in visible_entries(transaction.path_of(source)):
+            copy_contents(Path(entry), staged / entry.name)
+    place_files(transaction, folders)
 
 
 def _read_export(path: Path) -> tuple[Table, list[Partition]]:
@@ -188,5 +190,5 @@ def _filled(owner: Table | Partition, folder: str, transaction: Transaction) -> 
     """Copy the files in, and give their owner's new properties."""
     if owner.location != folder:
         _require_no_data(owner.location, transaction)
-        _copy_files(folder, owner.location, transaction)
+        _copy_files([(folder, owner.location)], transaction)
     return with_statistics(owner.properties, file_sizes(transaction, owner.location), None)

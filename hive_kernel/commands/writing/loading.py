@@ -27,7 +27,7 @@ from hive_kernel.warehouse import Transaction, Warehouse
 from hive_kernel.warehouse.files import copy_contents, is_hidden, visible_entries
 from hive_kernel.warehouse.globs import matching
 from hive_kernel.warehouse.locations import base_name, child, is_local, local_twin, location_of, uri_of
-from hive_kernel.warehouse.placing import Arrival, add_to_table, copy_names
+from hive_kernel.warehouse.placing import Arrival, FreeNames, add_to_table
 from hive_kernel.warehouse.targets import require_not_a_view
 from hive_kernel.wording import counted
 
@@ -139,13 +139,13 @@ def _mention_repeats(paths: Sequence[Path], folder: Path, table: Table, context:
 
 def _gathered(statement: Load, sources: Sequence[str], transaction: Transaction, context: Context) -> Path:
     """A staged directory of the files. LOCAL copies them; otherwise they leave their old place."""
-    folder = transaction.new_staging()
-    for source in sources:
-        target = folder / next(name for name in copy_names(base_name(source)) if not (folder / name).exists())
-        if statement.local:
+    folder, names = transaction.new_staging(), FreeNames()
+    targets = [(source, folder / names.claim(base_name(source))) for source in sources]
+    if statement.local:
+        for source, target in targets:
             copy_contents(transaction.path_of(source), target)
-        else:
-            transaction.take(source, target, context)
+    else:
+        transaction.take(targets, context)
     return folder
 
 

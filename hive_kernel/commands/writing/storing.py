@@ -55,8 +55,8 @@ def _stage_for_directory(delivery: Delivery, target: DirectoryTarget, staging: P
     )
 
     def place(transaction: Transaction) -> str:
-        transaction.empty(location, context)
-        place_files(transaction, arrival.folder, location)
+        transaction.empty([location], context)
+        place_files(transaction, [(arrival.folder, location)])
         return f"Wrote {counted(length, 'row')} to {uri_of(location)}"
 
     return place

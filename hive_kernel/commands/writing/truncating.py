@@ -33,12 +33,13 @@ def truncate_table(statement: Truncate, environment: Environment, context: Conte
         table = transaction.metastore.table(statement.table, context.database)
         partitions = _chosen_partitions(statement, table, transaction.metastore, context)
         require_online(table, partitions)
-        for partition in partitions if table.partition_columns else [None]:
+        owners = partitions if table.partition_columns else [None]
+        if not statement.columns:
+            transaction.empty(((each or table).location for each in owners), context)
+        for partition in owners:
             owner, count = partition or table, None if statement.columns else RowCount(0, 0)
             if statement.columns:
                 _blank_columns(statement.columns, table, partition, environment, context)
-            else:
-                transaction.empty(owner.location, context)
             properties = with_statistics(owner.properties, file_sizes(transaction, owner.location), count)
             if partition:
                 transaction.put_partitions(table, [replace(partition, properties=properties)])
@@ -89,5 +90,5 @@ def _blank_columns(
         for file, span in zip(rows.files, pairwise(accumulate(rows.lengths, initial=0)), strict=True):
             with (folder / file.path.name).open("xb") as stream:
                 format_of(layout.storage).write(stream, layout, [each.slice(*span) for each in columns], context)
-        transaction.empty(owner.location, context)
-        place_files(transaction, folder, owner.location)
+        transaction.empty([owner.location], context)
+        place_files(transaction, [(folder, owner.location)])
