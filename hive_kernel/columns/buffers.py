@@ -11,6 +11,8 @@ from hive_kernel.datatypes import DataType
 
 Bytes = npt.NDArray[np.uint8]
 
+_LOW_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
+
 
 def bytes_of(array: pa.Array) -> tuple[Bytes, Indices]:
     """The bytes of strings end to end, and the offsets at which each starts and the last one ends."""
@@ -26,6 +28,17 @@ def strings_of(type_: DataType, data: Bytes, offsets: Indices, valid: Mask | Non
     """The reverse of `bytes_of`."""
     buffers = [bitmap(valid), pa.py_buffer(offsets.astype(np.int64, copy=False)), pa.py_buffer(data)]
     return pa.Array.from_buffers(type_.arrow, len(offsets) - 1, buffers)
+
+
+def words_at(data: Bytes, starts: Indices, ends: Indices) -> npt.NDArray[np.uint64]:
+    """The eight bytes from each start as a little-endian word, with zeros for any at or past its end."""
+    if len(data) < 8:
+        data = np.pad(data, (0, 8))
+    within = np.minimum(starts, len(data) - 8)
+    words: npt.NDArray[np.uint64] = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))[within]
+    words >>= ((starts - within) << 3).view(np.uint64)
+    words &= _LOW_BYTES.take(ends - starts, mode="clip")
+    return words
 
 
 def valid_of(array: pa.Array) -> Mask | None:

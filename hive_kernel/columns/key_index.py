@@ -70,6 +70,11 @@ class KeyIndex:
             )
             return
         own = np.flatnonzero(delegates > 0)
+        if self._span == 1:  # As in a join with no keys: each row meets all the indexed ones.
+            step = max(batch // len(self._keys), 1)
+            for some in np.split(own, range(step, len(own), step)):
+                yield some.repeat(len(self._keys)), np.tile(self._by_key, len(some))
+            return
         delegates = delegates.take(own)
         sizes, starts = self._sizes.take(delegates), self._starts.take(delegates)
         cuts = np.unique(np.searchsorted(np.cumsum(sizes), np.arange(batch, sizes.sum(), batch))).tolist()

@@ -10,19 +10,23 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.buffers import strings_of
+from hive_kernel.columns.buffers import strings_of, valid_of
 from hive_kernel.columns.column import Column, Numbers
-from hive_kernel.columns.fingerprints import encode_short
+from hive_kernel.columns.hash_parts import hashed, integers_in_parts, texts_in_parts
 from hive_kernel.columns.nested import elements_of, fields_of
 from hive_kernel.columns.scaled import digits_of, is_scaled
-from hive_kernel.columns.selection import Indices, gather
-from hive_kernel.datatypes import BINARY, ArrayType, MapType
-from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices, slices_of
+from hive_kernel.columns.selection import Indices, gather, sort_in_place
+from hive_kernel.columns.text_order import text_ranks
+from hive_kernel.datatypes import BINARY, INT, ArrayType, MapType
+from hive_kernel.threads import LEAST_ROWS_TO_SHARE
 
 _MOST_CODES = 2**62
 _SAMPLE = 2**14
+# Shares of a sample that are distinct values.
+_VARIED, _SELDOM_REPEATING = 0.25, 0.95
 
 
 class Codes(NamedTuple):
@@ -95,6 +99,13 @@ def as_integers(column: Column) -> Column | None:
     return digits_of(column) if is_scaled(column.type) else None
 
 
+def first_rows_in(known: Column, column: Column) -> Column:
+    """For each string, the first row of `known` that has it; NULL where none does."""
+    if dictionary := column.dictionary():
+        return first_rows_in(known, dictionary[0]).take(dictionary[1])
+    return Column(INT, pc.index_in(column.array, known.array, skip_nulls=True))
+
+
 def _encode_integers(column: Column, ordered: bool) -> Codes:
     low, high = column.bounds()
     if high - low >= _MOST_CODES:
@@ -110,12 +121,19 @@ def _nulls_first(codes: Codes, column: Column) -> Codes:
 def _factorize(values: Numbers, ordered: bool) -> Codes:
     if ordered and len(values) > _SAMPLE and seldom_repeat(values):
         return _rank_by_sorting(values)
-    codes, uniques = pd.factorize(values, sort=ordered)
-    return Codes(codes, len(uniques))
+    if len(values) >= LEAST_ROWS_TO_SHARE and _variety(values) > _VARIED:
+        codes, distinct = integers_in_parts(values)
+        return Codes(gather(_rank_by_sorting(distinct).codes, codes) if ordered else codes, len(distinct))
+    codes, distinct = pd.factorize(values, sort=ordered)
+    return Codes(codes, len(distinct))
 
 
 def seldom_repeat(values: Numbers) -> bool:
-    return len(pd.unique(values[:_SAMPLE])) > 0.95 * min(len(values), _SAMPLE)
+    return _variety(values) > _SELDOM_REPEATING
+
+
+def _variety(values: Numbers) -> float:
+    return len(pd.unique(values[:_SAMPLE])) / max(min(len(values), _SAMPLE), 1)
 
 
 def _rank_by_sorting(values: Numbers) -> Codes:
@@ -131,14 +149,6 @@ def _rank_by_sorting(values: Numbers) -> Codes:
     return Codes(codes, int(codes[order[-1]]) + 1)
 
 
-def sort_in_place(numbers: Numbers) -> Numbers:
-    """Many numbers are first dealt into a range for each thread."""
-    if cuts := [part.start for part in slices_of(len(numbers))[1:]]:
-        numbers.partition(cuts)
-    by_slices(lambda part: numbers[part].sort(), len(numbers))
-    return numbers
-
-
 def sortable_bits(values: Numbers) -> Numbers:
     """Integers in the order of these doubles, with NaN above infinity as in Java, and one zero."""
     bits = np.where(np.isnan(values), np.nan, values.astype(np.float64) + 0.0).view(np.int64)
@@ -148,18 +158,28 @@ def sortable_bits(values: Numbers) -> Numbers:
 
 def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
     array = column.array
-    is_varied_text = (
-        len(array) >= LEAST_ROWS_TO_SHARE and not is_scaled(column.type) and 4 * len(array[:_SAMPLE].unique()) > _SAMPLE
-    )
-    if not (found := encode_short(array) if is_varied_text else None):
-        encoded = pc.dictionary_encode(array, null_encoding="encode")
-        found = encoded.indices.to_numpy(), encoded.dictionary
-    codes, uniques = found
-    if ordered:
-        ranks = np.empty(len(uniques), np.int64)
-        ranks[pc.array_sort_indices(uniques, null_placement="at_start").to_numpy()] = np.arange(len(uniques))
-        codes = gather(ranks, codes)
-    return Codes(codes, len(uniques))
+    is_long_text = len(array) > _SAMPLE and not is_scaled(column.type)
+    variety = len(array[:_SAMPLE].unique()) / _SAMPLE if is_long_text else 0
+    if ordered and variety > _SELDOM_REPEATING:
+        return _rank_texts(array)
+    codes, distinct = (texts_in_parts if len(array) >= LEAST_ROWS_TO_SHARE and variety > _VARIED else hashed)(array)
+    if not ordered:
+        return Codes(codes, len(distinct))
+    if is_long_text:
+        ranks = _rank_texts(distinct).codes
+    else:
+        ranks = np.empty(len(distinct), np.int64)
+        ranks[pc.array_sort_indices(distinct, null_placement="at_start").to_numpy()] = np.arange(len(distinct))
+    return Codes(gather(ranks, codes), len(distinct))
+
+
+def _rank_texts(array: pa.Array) -> Codes:
+    if (valid := valid_of(array)) is None:
+        ranks = text_ranks(array)
+    else:
+        ranks = np.zeros(len(array), np.int64)
+        ranks[valid] = text_ranks(array.drop_null()) + 1
+    return Codes(ranks, int(ranks.max()) + 1)
 
 
 def _encode_lists(column: Column, ordered: bool) -> Codes:

@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
-from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices
+from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices, slices_of
 
 Indices = npt.NDArray[np.integer[Any]]
 Mask = npt.NDArray[np.bool_]
@@ -52,3 +52,11 @@ def gather(values: npt.NDArray[Any], rows: Indices) -> npt.NDArray[Any]:
     gathered = np.empty(len(rows), values.dtype)
     by_slices(lambda part: values.take(rows[part], out=gathered[part], mode="wrap"), len(rows))
     return gathered
+
+
+def sort_in_place(numbers: npt.NDArray[Any]) -> npt.NDArray[Any]:
+    """Many numbers are first dealt into a range for each thread."""
+    if cuts := [part.start for part in slices_of(len(numbers))[1:]]:
+        numbers.partition(cuts)
+    by_slices(lambda part: numbers[part].sort(), len(numbers))
+    return numbers

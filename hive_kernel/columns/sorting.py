@@ -8,17 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.keys import (
-    Codes,
-    as_integers,
-    combine,
-    densify,
-    encode_column,
-    seldom_repeat,
-    sort_in_place,
-    sortable_bits,
-)
-from hive_kernel.columns.selection import Indices, Selection, gather
+from hive_kernel.columns.keys import Codes, as_integers, combine, densify, encode_column, seldom_repeat, sortable_bits
+from hive_kernel.columns.selection import Indices, Selection, gather, sort_in_place
+from hive_kernel.columns.text_order import leading_bits
 
 _MANY_ROWS = 2**14
 _PACKED_BITS = 63
@@ -89,11 +81,13 @@ def _up_to_a_double(keys: Sequence[SortColumn], bits: int) -> Codes | None:
 
 
 def _rough_codes(key: SortColumn, bits: int) -> Codes | None:
-    """A number's leading bits, which cost far less than its rank, and leave few rows to be told apart."""
+    """A value's leading bits, which cost far less than its rank, and leave few rows to be told apart."""
     if key.column.type.is_floating:
         numbers = sortable_bits(key.column.values())
     elif (integers := as_integers(key.column)) is not None:
         numbers = integers.values().astype(np.int64, copy=False)
+    elif key.column.type.is_text and not key.column.dictionary():
+        numbers = (leading_bits(key.column.array) >> 1).view(np.int64)
     else:
         return None
     low, high = int(numbers.min()), int(numbers.max())

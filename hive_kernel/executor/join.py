@@ -12,7 +12,7 @@ import pandas as pd
 from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.key_index import KeyIndex
-from hive_kernel.columns.keys import densify, encode
+from hive_kernel.columns.keys import densify, encode, first_rows_in
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.datatypes import BIGINT, BOOLEAN
 from hive_kernel.errors import ExecutionError
@@ -25,7 +25,8 @@ from hive_kernel.syntax.tree import JoinKind
 from hive_kernel.warehouse.memory import memory_limit
 from hive_kernel.wording import in_bytes
 
-_PAIRS_A_BATCH = 1_000_000
+_PAIRS_A_BATCH = 2**17
+_MOST_TEXTS_HELD = 2**17
 _BYTES_A_VALUE = 8
 _LEFT, _RIGHT = 0, 1
 # The sides whose rows are kept, NULL-padded, where they match nothing.
@@ -57,9 +58,8 @@ class _Joiner:
         node, execution, source = self._node, self._execution, self._node.inputs[self._streamed_side]
         if not self._accounts_for(self._streamed_side):
             execution = cutting(execution, node, self._streamed_side, self._held_keys)
-        if not any(key.null_safe for key in node.keys) and KeyIndex.can_hold(self._held_keys):
-            index = KeyIndex(self._held_keys)
-            joined = execution.map(source, lambda frame: self._join(index, *self._opened(frame, self._streamed_side)))
+        if not any(key.null_safe for key in node.keys) and KeyIndex.can_hold(held := self._numbered(self._held_keys)):
+            joined = execution.map(source, partial(self._join_chunk, KeyIndex(held)))
         else:
             columns, keys = self._opened(execution.frame(source), self._streamed_side)
             held_codes, codes = self._as_codes(keys)
@@ -82,6 +82,17 @@ class _Joiner:
         keys = [evaluate((key.left, key.right)[side]) for key in self._node.keys]
         own = {field.id: columns[field.id] for field in self._node.inputs[side].fields}
         return own, keys or [Column.constant(BIGINT, 0, len(frame))]
+
+    def _numbered(self, keys: Sequence[Column]) -> list[Column]:
+        """Text as integers, where the held side is short enough to hash again for each chunk."""
+        return [
+            first_rows_in(held, key) if held.type.is_text and len(held) <= _MOST_TEXTS_HELD else key
+            for held, key in zip(self._held_keys, keys, strict=True)
+        ]
+
+    def _join_chunk(self, index: KeyIndex, frame: pd.DataFrame) -> pd.DataFrame:
+        columns, keys = self._opened(frame, self._streamed_side)
+        return self._join(index, columns, self._numbered(keys))
 
     def _as_codes(self, keys: Sequence[Column]) -> tuple[Column, Column]:
         """Keys of any type as one integer on each side, NULL where a NULL forbids a match."""

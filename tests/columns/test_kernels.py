@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from hive_kernel import threads
-from hive_kernel.columns import column, fingerprints, keys, selection, sorting
+from hive_kernel.columns import column, hash_parts, keys, selection, sorting, text_order
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.comparing import run_numbers
 from hive_kernel.columns.groups import Groups
@@ -24,6 +24,8 @@ DRAWS = [
     (DOUBLE, lambda rng: rng.choice([0.0, -0.0, math.inf, -math.inf, math.nan, 1.5])),
     (DOUBLE, lambda rng: rng.choice([1, -1e300, 1e-300]) * (1 + rng.random() * rng.choice([1, 1e-12]))),
     (STRING, lambda rng: "".join(rng.choices("a\0北", k=rng.randrange(12)))),
+    (STRING, lambda rng: "https://" + "".join(rng.choices(["a" * 9, "a" * 70, "b", "\x7f"], k=rng.randrange(7)))),
+    (STRING, lambda rng: rng.choice(["", "\0", "same " * 9, str(rng.random())])),
 ]
 
 
@@ -34,6 +36,8 @@ def paths(request, monkeypatch):
             monkeypatch.setattr(module, "LEAST_ROWS_TO_SHARE", 50)
         monkeypatch.setattr(sorting, "_MANY_ROWS", 50)
         monkeypatch.setattr(keys, "_SAMPLE", 8)
+        monkeypatch.setattr(hash_parts, "_ROWS_DEALT_AT_ONCE", 70)
+        monkeypatch.setattr(text_order, "_ROWS_A_RUN", 4)
 
 
 def random_column(rng, draw=None):
@@ -51,7 +55,7 @@ def rows_of(columns):
     return [tuple(map(ranked, row)) for row in zip(*(each.to_list() for each in columns), strict=True)]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(80))
 def test_sorting(seed):
     rng = random.Random(seed)
     by = [
@@ -83,9 +87,8 @@ def test_equal_keys_and_no_others_share_a_group(seed):
     assert len(set(zip(groups.codes.tolist(), rows, strict=True))) == len(set(rows)) == groups.count
 
 
-def test_strings_with_one_fingerprint_are_still_told_apart(monkeypatch):
-    monkeypatch.setattr(fingerprints, "_MIXER", np.uint64(0))
-    texts = [f"{number:08}, then the same" for number in range(ROWS)]
+def test_strings_with_one_digest_are_still_told_apart():
+    texts = [f"the same start {number:08}, the same middle, and then the same end" for number in range(ROWS)]
     assert Groups.by([Column.of(STRING, texts)]).count == ROWS
 
 
