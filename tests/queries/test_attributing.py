@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.oracle.attributing import faults, row_for_call
-from tests.oracle.attributing.departures import DEPARTURES
+from tests.oracle.attributing.departures import DEPARTURES, OR_IN_SEMI_JOIN
 from tests.oracle.generating.expressions import Expression
 from tests.oracle.reference_hive import Answer
 
@@ -24,7 +24,8 @@ def call(name, answer):
 
 def test_every_row_that_is_named_is_in_the_manual():
     text = DIFFERENCES.read_text(encoding="utf-8")
-    assert [row for row in [*faults.ROWS, *(departure.row for departure in DEPARTURES)] if row not in text] == []
+    rows = [*faults.ROWS, *(departure.row for departure in DEPARTURES), OR_IN_SEMI_JOIN]
+    assert [row for row in rows if row not in text] == []
 
 
 @pytest.mark.parametrize(("second", "row"), [("true", "`cast('false' AS BOOLEAN)`"), ("false", None)])

@@ -47,3 +47,8 @@ SELECT INTERVAL (9223372036854775807) SECOND;
 SELECT INTERVAL (NULL) SECOND;
 -- expect: error
 SELECT INTERVAL (cast(NULL AS INT)) DAY;
+-- expect: error
+SELECT INTERVAL (' 7 ') SECOND;
+SELECT INTERVAL (-2147483647 - 1) SECOND, INTERVAL ('1700000000') DAY, INTERVAL ('1e3') SECOND;
+SELECT unix_timestamp('2023-03-12', 'YYYY-ww-u'), unix_timestamp('2023-03-14', 'YYYY-ww-u'), unix_timestamp('2023-03-0', 'YYYY-ww-u'),
+  unix_timestamp('2023-03-12', 'yyyy-ww-u');

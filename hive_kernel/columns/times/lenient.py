@@ -209,7 +209,10 @@ def _days(fields: Fields, zero: Numbers) -> Numbers:
     if way in "dD":
         return day_number(month if way == "d" else january, fields.get(way, 1))
     first, number = day_number(january if way == "w" else month), fields.get("u", zero + 7)
-    since_sunday = np.where((number >= 1) & (number <= 7), number, number - 1) % 7
+    if year_letter == "Y":  # only with a week's year does a weekday out of range run into other weeks
+        since_sunday = number % 7 + (number - 1) // 7 * 7
+    else:
+        since_sunday = np.where((number >= 1) & (number <= 7), number, number - 1) % 7
     into_week = since_sunday - weekday(first, SUNDAY)
     days: Numbers = first + (into_week % 7 if way == "F" else into_week) + 7 * (fields.get(way, 1) - 1)
     return days

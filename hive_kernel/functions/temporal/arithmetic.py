@@ -17,6 +17,7 @@ from hive_kernel.datatypes import (
     BIGINT,
     BOOLEAN,
     DATE,
+    INT,
     INTERVAL_DAY_TIME,
     INTERVAL_YEAR_MONTH,
     STRING,
@@ -117,7 +118,7 @@ def interval(unit: Column, amount: Column, *, returns: DataType, context: Contex
         intervals = Column(returns, cast_quietly(amount, _SECONDS, context).array.cast(returns.arrow))
     else:
         intervals = _whole_units(name, cast_quietly(amount, BIGINT, context), returns)
-    unread = np.flatnonzero(known(amount) & ~(known(intervals) & _is_spelled_right(name, amount, intervals)))
+    unread = np.flatnonzero(known(amount) & ~(known(intervals) & _is_spelled_right(name, amount, context)))
     if len(unread):
         raise ExecutionError(
             f"Invalid interval: '{amount.take(unread).value}' {name.upper()}",
@@ -132,12 +133,12 @@ def _whole_units(name: str, counts: Column, returns: DataType) -> Column:
     return Moments(counts.values() * _SECONDS_IN[name], 0, counts.valid()).counted_as(returns)
 
 
-def _is_spelled_right(name: str, amount: Column, intervals: Column) -> Mask:
-    """Whole units are read as Java's `int`, with no fraction."""
-    if name == "second":  # so is the whole part of seconds
-        return np.abs(Moments.counted_in(intervals).seconds) < 2**31
-    if name in _SPELLINGS:
+def _is_spelled_right(name: str, amount: Column, context: Context) -> Mask:
+    """Units are counted in Java's `int`, and only seconds may have a fraction."""
+    if " " in name:
         return np.ones(len(amount), np.bool_)
+    counts = cast_quietly(cast_quietly(amount, _SECONDS, context), INT, context)
     if amount.type == BIGINT:
-        return np.abs(amount.values()) < 2**31
-    return Column(BOOLEAN, pc.match_substring_regex(amount.array, r"^[+-]?0*\d{1,9}$")).values()
+        return known(counts)
+    spelling = r"^\S+$" if name == "second" else r"^[+-]?\d+$"
+    return known(counts) & Column(BOOLEAN, pc.match_substring_regex(amount.array, spelling)).values()

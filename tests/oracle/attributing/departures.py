@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from tests.oracle.comparing import Respect, compared, differing_rows
 from tests.oracle.generating.expressions import Expression
+from tests.oracle.generating.queries import Query
 from tests.oracle.generating.values import ROWS
 from tests.oracle.reference_hive import Answer
 
+OR_IN_SEMI_JOIN = "An OR in a semi join's ON"
 _TEXTS = {"string", "varchar", "char"}
 _LEAST_INTEGERS = {str(-(2**bits)) for bits in (7, 15, 31, 63)}
 _COMPARISONS = "[<>=]+|between|in"
@@ -122,7 +124,7 @@ DEPARTURES = [
     Departure("A type that cannot be converted", f"{_COMPARISONS}|greatest|least", _WE_REFUSE, _cannot_be_compared),
     Departure("A type that cannot be converted", ".*", _WE_REFUSE, _is_refused_for_a_null),
     Departure(
-        "`nullif(int, bigint)`",
+        "`nullif` of two types of number",
         "nullif",
         _VALUE,
         lambda case: case.types[0] != case.types[1] and case.hives == "NULL" and case.given[0] != case.given[1],
@@ -152,7 +154,12 @@ DEPARTURES = [
             and any(operand.name and operand.is_constant for operand in case.call.operands)
         ),
     ),
-    Departure("A number at the end of its range", "mask.*", _VALUE, lambda case: case.given[0] in _LEAST_INTEGERS),
+    Departure(
+        "A number at the end of its range",
+        "mask.*|internal_interval",
+        _VALUE,
+        lambda case: case.given[0] in _LEAST_INTEGERS,
+    ),
     Departure("A number at the end of its range", "trunc", _VALUE + _HIVE_REFUSES, _overflows_trunc),
     Departure(
         "A number at the end of its range",
@@ -161,9 +168,19 @@ DEPARTURES = [
         lambda case: case.types[0] == "decimal" and re.fullmatch(r"-?\d{10,}", case.given[-1]),
     ),
     Departure(
-        "An interval of -2147483648 units", "internal_interval", _WE_REFUSE, lambda case: case.given[0] == "-2147483648"
+        "A NULL as `trunc`'s places or `regexp_extract`'s group",
+        "trunc|regexp_extract",
+        _VALUE,
+        lambda case: case.types[-1].endswith("int") and case.given[-1] == case.ours == "NULL",
     ),
-    Departure("`trunc` to NULL places", "trunc", _VALUE, lambda case: case.given[1:] == [case.ours] == ["NULL"]),
+    Departure(
+        "`character_length` or `octet_length` of a BINARY",
+        "(character|octet)_length",
+        _VALUE,
+        lambda case: (
+            case.types == ["binary"] and "NULL" not in (case.ours, case.hives) and int(case.hives) > int(case.ours)
+        ),
+    ),
     Departure(
         "`trunc` of a constant DECIMAL",
         "trunc",
@@ -219,6 +236,11 @@ def departure_of(call: Expression, hives: Answer) -> str | None:
     ]
     is_accounted_for = any(rows) if call.answer.error or hives.error else all(rows)
     return next(filter(None, rows), None) if is_accounted_for else None
+
+
+def departure_of_query(query: Query, hives: Answer) -> str | None:
+    has_or_in_semi_join = re.search(r"SEMI JOIN .* ON ((?! JOIN | WHERE ).)* OR ", query.sql)
+    return OR_IN_SEMI_JOIN if has_or_in_semi_join and "[Error 10004]" in (hives.error or "") else None
 
 
 def _case(call: Expression, hives: Answer, number: int) -> Case:

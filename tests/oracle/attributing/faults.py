@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from tests.oracle.generating.expressions import TABLE, Expression, select
-from tests.oracle.generating.queries import Query
+from tests.oracle.generating.queries import Query, Source
 from tests.oracle.reference_hive import Answer
 from tests.oracle.replay import Execute
 
@@ -18,7 +18,7 @@ NEIGHBOURS = "Other expressions in the same SELECT"
 OPTIMIZER = "A rewrite by the optimizer"
 LAZY_VALUES = "A value read from a text table"
 COMPUTED_VALUES = "A constant or a computed value"
-INNER_QUERIES = "A query inside another"
+INNER_QUERIES = "A query or a join inside another"
 ROWS = (CRASH, NEIGHBOURS, OPTIMIZER, LAZY_VALUES, COMPUTED_VALUES, INNER_QUERIES)
 
 # Only those that no programmer throws on purpose. Hive refuses a bad argument with others.
@@ -56,13 +56,29 @@ def retold_call(call: Expression, hives: Answer, hive: Execute) -> Iterator[Rete
 
 def retold_query(query: Query, hive: Execute) -> Iterator[Retelling]:
     yield Retelling(OPTIMIZER, _unoptimized(query.sql, hive))
-    if query.parts:
-        with _stored([part.sql for part in query.parts], hive) as tables:
-            sql = query.sql
+    with _stored("part", [part.sql for part in query.parts], hive) as tables:
+
+        def on_stored_parts(text: str) -> str:
             for part, table in zip(query.parts, tables, strict=True):
-                sql = sql.replace(part.sql, f"SELECT * FROM {table}")
-            answer = _unoptimized(sql, hive)
-        yield Retelling(INNER_QUERIES, answer)
+                text = text.replace(part.sql, f"SELECT * FROM {table}")
+            return text
+
+        answers = [_unoptimized(on_stored_parts(query.sql), hive)] if tables else []
+        if (join := query.first_join) is not None:
+            answers.append(
+                _on_stored_join(on_stored_parts(query.sql), join._replace(sql=on_stored_parts(join.sql)), hive)
+            )
+    yield from (Retelling(INNER_QUERIES, answer) for answer in answers)
+
+
+def _on_stored_join(sql: str, join: Source, hive: Execute) -> Answer:
+    names = {column: column.replace(".", "_") for column, _ in join.columns}
+    selected = ", ".join(f"{column} AS {name}" for column, name in names.items())
+    with _stored("join", [f"SELECT {selected} FROM {join.sql}"], hive) as (table,):
+        sql = sql.replace(join.sql, f"{table} j")
+        return _unoptimized(
+            re.sub(r"\w+\.\w+", lambda name: f"j.{names[name[0]]}" if name[0] in names else name[0], sql), hive
+        )
 
 
 def _unoptimized(sql: str, hive: Execute) -> Answer:
@@ -81,7 +97,9 @@ def _on_stored_operands(call: Expression, hive: Execute) -> Iterator[Answer]:
         return
     columns = {operand: f"e{place}" for place, operand in enumerate(storable)}
     varying = {operand: column for operand, column in columns.items() if not operand.is_constant}
-    with _stored([select([operand.sql for operand in storable]).replace("SELECT", "SELECT *,", 1)], hive) as (table,):
+    with _stored(
+        "operands", [select([operand.sql for operand in storable]).replace("SELECT", "SELECT *,", 1)], hive
+    ) as (table,):
         spellings = {
             call.spelling.format(*(names.get(operand, operand.sql) for operand in call.operands)): None
             for names in (columns, varying)
@@ -91,8 +109,8 @@ def _on_stored_operands(call: Expression, hive: Execute) -> Iterator[Answer]:
 
 
 @contextmanager
-def _stored(queries: Sequence[str], hive: Execute) -> Iterator[list[str]]:
-    tables = [f"stored_{number}" for number in range(len(queries))]
+def _stored(label: str, queries: Sequence[str], hive: Execute) -> Iterator[list[str]]:
+    tables = [f"stored_{label}_{number}" for number in range(len(queries))]
     for table, query in zip(tables, queries, strict=True):
         hive(f"CREATE TABLE {table} STORED AS ORC AS {query}")
     yield tables

@@ -34,13 +34,14 @@ class Query(NamedTuple):
     kind: str
     types: Sequence[str]  # of its columns c0, c1 and so on
     parts: Sequence[Query]
+    first_join: Source | None = None
 
     @property
     def is_ordered(self) -> bool:
         return self.kind == "top"
 
 
-class _Source(NamedTuple):
+class Source(NamedTuple):
     sql: str
     columns: list[Typed]
     parts: list[Query]
@@ -73,14 +74,14 @@ class Queries:
             f"INSERT INTO {name} {partition} VALUES {', '.join(values)}" for partition, values in inserts.items()
         ]
 
-    def _source(self, depth: int) -> _Source:
+    def _source(self, depth: int) -> Source:
         alias = next(self._aliases)
         if depth > 0 and self._random.random() < 0.5:
             query = self.make(depth)
-            return _Source(f"({query.sql}) {alias}", _columns_of(query, alias), [query])
+            return Source(f"({query.sql}) {alias}", _columns_of(query, alias), [query])
         [table] = self._random.choices(list(TABLES), [size + 1 for size, _ in TABLES.values()])
         columns = {**COLUMNS, "p": "int"} if table == "parted" else COLUMNS
-        return _Source(f"{table} {alias}", [(f"{alias}.{name}", type_) for name, type_ in columns.items()], [])
+        return Source(f"{table} {alias}", [(f"{alias}.{name}", type_) for name, type_ in columns.items()], [])
 
     def _fill(self, template: str, columns: Sequence[Typed]) -> str:
         """A column for each placeholder, or a constant where there is none of its type."""
@@ -122,32 +123,32 @@ class Queries:
 
     def _join(self, depth: int) -> Query:
         sql, columns, parts = self._source(depth)
+        joins = []
         for _ in range(self._random.choice([1, 1, 2])):
             right, join = self._source(depth), self._random.choice([*JOINS, *JOINS, "LEFT SEMI JOIN"])
             on = self._equality(columns, right.columns, self._random.choice(["=", "=", "=", "=", "<=>"]))
-            # differences.md: "A NULL DATE key"
-            if self._random.random() < 0.4 and not (join == "FULL JOIN" and "<=>" in on):
+            if self._random.random() < 0.4:
                 on += f" AND {self._condition(self._random.choice([columns, right.columns]))}"
             elif "SEMI" not in join and self._random.random() < 0.2:
                 on += f" {self._random.choice(['AND', 'OR'])} {self._equality(columns, right.columns, '<')}"
             sql, parts = f"{sql} {join} {right.sql} ON {on}", parts + right.parts
             columns = columns if "SEMI" in join else columns + right.columns
-        return _query("join", self._items(columns), sql + self._where(columns), parts)
+            joins.append(Source(sql, columns, parts))
+        return _query("join", self._items(columns), sql + self._where(columns), parts)._replace(first_join=joins[0])
 
     def _group(self, depth: int) -> Query:
         sql, columns, parts = self._source(depth)
         keys = self._some(columns, 0, 2)
         names = ", ".join(name for name, _ in keys)
         sets = ["", "", " WITH ROLLUP", " WITH CUBE", f" GROUPING SETS (({names}), ())"]
-        # differences.md: "A filter on a key of grouping sets", whether in HAVING or in a query around them.
-        modifier = self._random.choice(sets) if keys and depth == _DEPTH - 1 else ""
+        modifier = self._random.choice(sets) if keys else ""
         # Hive refuses an aggregate of a column that grouping sets blank out.
         values = [column for column in columns if not modifier or column not in keys]
         kinds = [RUNNING, self._random.choice([RUNNING, DISTINCT, COLLECTING])]
         items = [*keys, *(self._one_of(kind, values) for kind in kinds)]
         sql += self._where(columns) + (f" GROUP BY {names}{modifier}" if keys else "")
         if keys and self._random.random() < 0.3:
-            sql += f" HAVING {self._condition(items[len(keys) :] if modifier else items)}"
+            sql += f" HAVING {self._condition(items)}"
         return _query("group", items + [("grouping__id", "int")] * bool(modifier), sql, parts)
 
     def _window(self, depth: int) -> Query:
@@ -206,7 +207,7 @@ class Queries:
         return query._replace(sql=query.sql.replace("SELECT", "SELECT DISTINCT", 1))
 
     def _top(self, depth: int) -> Query:
-        sql, columns, parts = self._source(0)  # differences.md: "ORDER BY a subquery's constant column"
+        sql, columns, parts = self._source(depth)
         items = self._items(columns)
         order = self._order([(f"c{place}", type_) for place, (_, type_) in enumerate(items)])
         sql += f"{self._where(columns)} ORDER BY {order} LIMIT {self._random.randint(1, 6)}"
