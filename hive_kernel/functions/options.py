@@ -10,14 +10,20 @@ import numpy as np
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import scatter
 from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.masks import known
 from hive_kernel.datatypes import BIGINT, DataType
 
 
 def per_setting(compute: Callable[..., Column], returns: DataType, text: Column, *settings: Column) -> Column:
-    """`compute(text, *values)` for each distinct row of `settings`, which seldom vary; NULL where one is."""
+    """`compute(text, *values)` for each distinct row of `settings`, which seldom vary; NULL where one is.
+
+    As in Hive, a bad setting is no error where it has only NULLs to work on.
+    """
 
     def on(rows: Column, values: Sequence[Any]) -> Column:
-        return Column.constant(returns, None, len(rows)) if None in values else compute(rows, *values)
+        if None in values or (rows.has_nulls and not known(rows).any()):
+            return Column.constant(returns, None, len(rows))
+        return compute(rows, *values)
 
     if not len(text):
         return Column.of(returns, [])

@@ -18,6 +18,7 @@ class Parameter(NamedTuple):
     accepts: Callable[[DataType], bool]
     target: DataType | None
     is_constant: bool = False
+    check: Callable[[str], object] | None = None
 
     def or_null(self) -> Parameter:
         """The same, taking a bare NULL too."""
@@ -26,6 +27,10 @@ class Parameter(NamedTuple):
     def constant(self) -> Parameter:
         """The same, but only as a constant."""
         return self._replace(is_constant=True)
+
+    def checked_by(self, check: Callable[[str], object]) -> Parameter:
+        """The same, with a constant string tried before any row is read. `check` raises where it will not do."""
+        return self._replace(check=check)
 
     def or_binary(self) -> Parameter:
         """The same, taking BINARY too, and giving the kernel bytes either way."""
@@ -74,8 +79,11 @@ def takes(
             parameter = parameters[min(position, len(parameters) - 1)]
             if not parameter.accepts(given):
                 raise _mismatch(call, position, parameter, type_code)
-            if parameter.is_constant and call.arguments[position].constant is None:
+            constant = call.arguments[position].constant
+            if parameter.is_constant and constant is None:
                 raise call.wrong_type(position, "a constant")
+            if parameter.check and given.is_text and constant is not None and not constant.has_nulls:
+                parameter.check(constant.value)
             targets.append(parameter.type_for(given))
         return Signature(targets, returns(call) if callable(returns) else returns)
 

@@ -52,3 +52,23 @@ SELECT INTERVAL (' 7 ') SECOND;
 SELECT INTERVAL (-2147483647 - 1) SECOND, INTERVAL ('1700000000') DAY, INTERVAL ('1e3') SECOND;
 SELECT unix_timestamp('2023-03-12', 'YYYY-ww-u'), unix_timestamp('2023-03-14', 'YYYY-ww-u'), unix_timestamp('2023-03-0', 'YYYY-ww-u'),
   unix_timestamp('2023-03-12', 'yyyy-ww-u');
+-- expect: error [Error 10014]
+SELECT trunc('2020-01-01', NULL);
+SELECT regexp_extract(s, '(', 1), regexp_replace(s, '(', ''), str_to_map(s, '('), from_unixtime(cast(s AS INT), 'b') FROM t;
+-- expect: error
+SELECT encode(s, 'nothing') FROM t;
+-- expect: error
+SELECT s RLIKE '(' FROM t;
+-- expect: error
+SELECT split(s, '(') FROM t;
+-- expect: error
+SELECT format_number(cast(s AS DOUBLE), '#.#.#') FROM t;
+-- expect: error [Error 10016]
+SELECT format_number(1.5D, s) FROM t;
+-- expect: error [Error 10016]
+SELECT trunc(n, n / 2) FROM t;
+-- expect: error [Error 10014]
+SELECT trunc(n, 1.5) FROM t;
+-- expect: error [Error 10014]
+SELECT trunc(n, cast(NULL AS INT)) FROM t;
+SELECT trunc(n * 1.25D, 1.0) FROM t;

@@ -7,13 +7,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, partial
 
-import numpy as np
 import pyarrow as pa
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.mapping import map_values
-from hive_kernel.columns.masks import known
-from hive_kernel.columns.selection import Selection
 from hive_kernel.datatypes import BINARY, STRING, DataType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.encodings.octets import as_bytes
@@ -24,7 +21,21 @@ from hive_kernel.functions.registry import scalar
 _NOT_CHARSETS = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7")
 
 
-@scalar("encode", takes(TEXT, TEXT, returns=BINARY), example=("hex(encode('é', 'ISO-8859-1'))", "E9"))
+@lru_cache(32)
+def _codec_of(charset: str) -> str:
+    with suppress(LookupError, ValueError):
+        " ".encode(charset)  # refuses the codecs that are not for text
+        if (name := codecs.lookup(charset).name) not in _NOT_CHARSETS:
+            return name
+    raise ExecutionError(
+        f"UnsupportedCharsetException {charset}", hint="Character sets have names such as UTF-8 and GBK."
+    )
+
+
+_CHARSET = TEXT.checked_by(_codec_of)
+
+
+@scalar("encode", takes(TEXT, _CHARSET, returns=BINARY), example=("hex(encode('é', 'ISO-8859-1'))", "E9"))
 def encode(text: Column, charset: Column) -> Column:
     """The bytes of `text` in a character set such as UTF-8, UTF-16, ISO-8859-1 or GBK."""
 
@@ -36,7 +47,7 @@ def encode(text: Column, charset: Column) -> Column:
     return _per_charset(in_charset, BINARY, text, charset)
 
 
-@scalar("decode", takes(BYTES.or_null(), TEXT), example=("decode(unhex('E9'), 'ISO-8859-1')", "é"))
+@scalar("decode", takes(BYTES.or_null(), _CHARSET), example=("decode(unhex('E9'), 'ISO-8859-1')", "é"))
 def decode(data: Column, charset: Column) -> Column:
     """The text that bytes stand for in a character set."""
 
@@ -50,11 +61,9 @@ def decode(data: Column, charset: Column) -> Column:
 
 
 def _per_charset(convert: Callable[..., Column], returns: DataType, values: Column, charset: Column) -> Column:
-    """Hive is strict only with a constant. It looks no other up for a NULL, and replaces what that cannot convert."""
-    if charset.is_constant:
-        return per_setting(partial(convert, errors="strict"), returns, values, charset)
-    needed = charset.take(Selection(np.where(known(values), np.arange(len(values)), -1), nullable=True))
-    return per_setting(partial(convert, errors="replace"), returns, values, needed)
+    """Hive is strict only with a constant. With any other it replaces what cannot be converted."""
+    errors = "strict" if charset.is_constant else "replace"
+    return per_setting(partial(convert, errors=errors), returns, values, charset)
 
 
 def encoded(text: str, charset: str, errors: str = "strict") -> bytes:
@@ -75,14 +84,3 @@ def decoded(data: bytes, charset: str, errors: str = "strict") -> str:
         return data.decode(codec, errors)
     except UnicodeError:
         raise ExecutionError(f"MalformedInputException: the bytes {data[:30].hex()} are not {charset}") from None
-
-
-@lru_cache(32)
-def _codec_of(charset: str) -> str:
-    with suppress(LookupError, ValueError):
-        " ".encode(charset)  # refuses the codecs that are not for text
-        if (name := codecs.lookup(charset).name) not in _NOT_CHARSETS:
-            return name
-    raise ExecutionError(
-        f"UnsupportedCharsetException {charset}", hint="Character sets have names such as UTF-8 and GBK."
-    )

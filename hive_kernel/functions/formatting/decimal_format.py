@@ -16,7 +16,7 @@ from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.formatting.fixed_point import MOST_PLACES, fixed_point
 from hive_kernel.functions.java_values import double_to_string
 from hive_kernel.functions.options import per_setting
-from hive_kernel.functions.parameters import Parameter, takes
+from hive_kernel.functions.parameters import PLAIN_STRING, Parameter, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.room import require_room_for_text
 from hive_kernel.functions.signatures import CallSite, Signature
@@ -119,12 +119,10 @@ def _parsed(pattern: str) -> _DecimalFormat:
 
 def _number_and_layout(call: CallSite) -> Signature:
     number = Parameter("a number", lambda type_: type_.is_numeric, None).or_null()
-    layout = Parameter(
-        "an int or a pattern",
-        lambda type_: type_.is_integral or type_ in (STRING, VOID),
-        STRING if call.types[1:] == [STRING] else INT,
-    )
-    return takes(number, layout)(call)
+    if call.types[1:] == [STRING]:
+        return takes(number, PLAIN_STRING.constant().checked_by(_parsed))(call)
+    places = Parameter("an int or a pattern", lambda type_: type_.is_integral, INT).or_null()
+    return takes(number, places)(call)
 
 
 @scalar("format_number", _number_and_layout, example=("format_number(1234567.891, 2)", "1,234,567.89"))
@@ -136,8 +134,6 @@ def format_number(number: Column, places: Column) -> Column:
 
 
 def _formatted(numbers: Column, layout: int | str) -> Column:
-    if numbers.array.null_count == len(numbers):  # Hive looks at the layout only once it has a number.
-        return Column.constant(STRING, None, len(numbers))
     if isinstance(layout, str):
         return map_values(_parsed(layout), STRING, numbers)
     if layout < 0:

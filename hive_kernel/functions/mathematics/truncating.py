@@ -19,7 +19,7 @@ def cut_decimal_type(call: CallSite) -> DecimalType:
     constants = [argument.constant for argument in call.arguments if argument.constant is not None]
     if len(constants) < len(call.arguments) or any(constant.has_nulls for constant in constants):
         return _WIDEST
-    cut = cut_number(constants[0], constants[1].value if constants[1:] else 0, _WIDEST)
+    cut = cut_number(constants[0], int(constants[1].value) if constants[1:] else 0, _WIDEST)
     return _WIDEST if cut.has_nulls else narrowest_type(cut.value)
 
 

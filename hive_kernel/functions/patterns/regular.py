@@ -15,7 +15,7 @@ from hive_kernel.functions.registry import scalar
 
 @scalar(
     "rlike regexp",
-    takes(TEXT, TEXT, returns=BOOLEAN),
+    takes(TEXT, TEXT.checked_by(java_regex.group_count), returns=BOOLEAN),
     usage="text RLIKE pattern",
     example=(r"'room 12' RLIKE '\\d+$'", "true"),
 )

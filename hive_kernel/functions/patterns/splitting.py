@@ -24,7 +24,7 @@ _STRING_MAP = MapType(STRING, STRING)
 
 @scalar(
     "split",
-    takes(PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT, returns=STRINGS),
+    takes(PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT.checked_by(java_regex.group_count), returns=STRINGS),
     example=("split('a,b,,c', ',')", '["a","b","","c"]'),
 )
 def split(text: Column, pattern: Column, *, context: Context) -> Column:
@@ -49,6 +49,8 @@ def str_to_map(
         check_separator(separator, context)
         separators.append(Column(STRING, separator.array.fill_null(default)) if separator.has_nulls else separator)
     maps = per_setting(_to_map, _STRING_MAP, text, *separators)
+    if maps.has_nulls:
+        maps = Column(_STRING_MAP, maps.array.fill_null([]))
     # Hive folds a call of constants into a HashMap.
     return as_hash_maps(maps) if are_constant(text, *separators) else maps
 

@@ -11,6 +11,7 @@ from hive_kernel.columns.times.moments import Moments, whole_units
 from hive_kernel.columns.times.zones import DAY
 from hive_kernel.context import Context
 from hive_kernel.datatypes import INT, STRING, TIMESTAMP, VOID, DataType, DecimalType
+from hive_kernel.functions.java_values import to_strings
 from hive_kernel.functions.mathematics.truncating import cut_decimal_type, cut_number
 from hive_kernel.functions.options import per_setting
 from hive_kernel.functions.registry import scalar
@@ -25,13 +26,25 @@ def _trunc(call: CallSite) -> Signature:
     call.require_count(1, 2)
     value, *rest = call.types
     if not value.is_numeric:
-        if not rest:
+        if rest in ([], [VOID]):
             raise call.wrong_arguments("trunc takes a date and a unit, as in trunc(day, 'MM'), or a number")
         return Signature([accepted(call, 0, time, 10014), accepted(call, 1, word, 10014)], STRING)
-    if rest and not rest[0].is_integral:
-        raise call.wrong_arguments(f"trunc takes an integer after a number, not {rest[0]}")
+    if rest:
+        _require_places(call)
     returns = cut_decimal_type(call) if isinstance(value, DecimalType) else value
     return Signature([value, *(INT for _ in rest)], returns)
+
+
+def _require_places(call: CallSite) -> None:
+    """A constant need only be spelled as an int, as the DECIMAL 2.0 is."""
+    type_, constant, _ = call.arguments[1]
+    if type_.is_numeric and constant is None:
+        if not type_.is_integral:
+            raise call.wrong_type(1, "an integer")
+        return
+    spelled = to_strings(constant).value or "" if type_.is_numeric and constant is not None else ""
+    if not (spelled.removeprefix("-").isdecimal() and -(2**31) <= int(spelled) < 2**31):
+        raise call.wrong_arguments(f"trunc takes an integer after a number, not {spelled or type_}")
 
 
 @scalar(
