@@ -22,17 +22,39 @@ SELECT count(DISTINCT account), count(DISTINCT code) FROM events;
 -- count distinct in groups
 SELECT city, count(DISTINCT account) FROM events GROUP BY city ORDER BY city NULLS FIRST;
 
+-- count distinct long strings
+SELECT count(DISTINCT url) FROM events;
+
+-- deviation and correlation
+SELECT city, stddev_pop(price), corr(price, quantity) FROM events GROUP BY city ORDER BY city NULLS FIRST;
+
+-- greatest struct of each group
+SELECT max(m.id) FROM (SELECT max(named_struct('p', price, 'id', id)) m FROM events GROUP BY city) t
+duckdb: SELECT max(m.id) FROM (SELECT max({'p': price, 'id': id}) m FROM events GROUP BY city) t;
+
 -- join on sparse integers
 SELECT a.tier, count(*), sum(e.quantity) FROM events e JOIN accounts a ON e.account = a.account GROUP BY a.tier ORDER BY a.tier;
 
 -- left join on strings
 SELECT count(*), count(a.tier), sum(e.quantity) FROM events e LEFT JOIN accounts a ON e.code = a.code;
 
+-- join on two sparse keys
+SELECT count(*) FROM events a JOIN (SELECT DISTINCT account, sold FROM events WHERE quantity = 1) b ON a.account = b.account AND a.sold = b.sold;
+
+-- IN a subquery of strings
+SELECT count(*) FROM events WHERE code IN (SELECT code FROM accounts WHERE tier = 1);
+
 -- anti join
 SELECT count(*) FROM accounts a WHERE NOT EXISTS (SELECT 1 FROM events e WHERE e.account = a.account AND e.quantity = 9);
 
--- join on a range
+-- join on five ranges
 SELECT count(*) FROM events e JOIN (SELECT DISTINCT tier FROM accounts) t ON e.quantity BETWEEN t.tier AND t.tier + 1;
+
+-- join on 2,000 ranges
+SELECT count(*) FROM (SELECT price FROM events WHERE id < 200000) e JOIN (SELECT id * 0.5 AS lo, id * 0.5 + 0.5 AS hi FROM events WHERE id < 2000) b ON e.price >= b.lo AND e.price < b.hi;
+
+-- a WITH query used twice
+WITH c AS (SELECT account, sum(price) p FROM events GROUP BY account) SELECT count(*) FROM c WHERE p > (SELECT avg(p) FROM c);
 
 -- union
 SELECT count(*) FROM (SELECT account FROM events UNION SELECT account FROM accounts) t;
@@ -88,6 +110,9 @@ SELECT id, url FROM events ORDER BY url, id;
 
 -- top 10
 SELECT id, code FROM events ORDER BY price DESC, id LIMIT 10;
+
+-- top 10 by a string
+SELECT id, url FROM events ORDER BY url DESC LIMIT 10;
 
 -- first 10 rows
 SELECT id, city, url FROM events LIMIT 10;

@@ -76,10 +76,8 @@ class KeyIndex:
                 yield some.repeat(len(self._keys)), np.tile(self._by_key, len(some))
             return
         delegates = delegates.take(own)
-        sizes, starts = self._sizes.take(delegates), self._starts.take(delegates)
-        cuts = np.unique(np.searchsorted(np.cumsum(sizes), np.arange(batch, sizes.sum(), batch))).tolist()
-        for part in map(slice, [0, *cuts], [*cuts, None]):
-            yield np.repeat(own[part], sizes[part]), self._by_key.take(runs(starts[part], sizes[part]))
+        for rows, places in runs_in_batches(own, self._starts.take(delegates), self._sizes.take(delegates), batch):
+            yield rows, self._by_key.take(places)
 
     @cached_property
     def is_unique(self) -> bool:
@@ -151,6 +149,13 @@ class KeyIndex:
 
     def _numbered(self, positions: Indices) -> Indices:
         return positions if self._rows is None else self._rows.take(positions)
+
+
+def runs_in_batches(rows: Indices, starts: Indices, sizes: Indices, batch: int) -> Iterator[tuple[Indices, Indices]]:
+    """Each row beside each number of its run, about `batch` pairs at a time."""
+    cuts = np.unique(np.searchsorted(np.cumsum(sizes), np.arange(batch, sizes.sum(), batch))).tolist()
+    for part in map(slice, [0, *cuts], [*cuts, None]):
+        yield np.repeat(rows[part], sizes[part]), runs(starts[part], sizes[part])
 
 
 def _span_of(bounds: Sequence[tuple[int, int]]) -> int:

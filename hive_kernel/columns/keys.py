@@ -100,7 +100,7 @@ def as_integers(column: Column) -> Column | None:
 
 
 def first_rows_in(known: Column, column: Column) -> Column:
-    """For each string, the first row of `known` that has it; NULL where none does."""
+    """For each value, the first row of `known` that has it; NULL where none does."""
     if dictionary := column.dictionary():
         return first_rows_in(known, dictionary[0]).take(dictionary[1])
     return Column(INT, pc.index_in(column.array, known.array, skip_nulls=True))

@@ -13,9 +13,11 @@ from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.key_index import KeyIndex
 from hive_kernel.columns.keys import densify, encode, first_rows_in
+from hive_kernel.columns.scaled import is_scaled
 from hive_kernel.columns.selection import Indices, Mask, Selection
-from hive_kernel.datatypes import BIGINT, BOOLEAN
+from hive_kernel.datatypes import BIGINT, BOOLEAN, DataType
 from hive_kernel.errors import ExecutionError
+from hive_kernel.executor.bands import band_of
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import Columns, columns_of, frame_of, take_columns
 from hive_kernel.executor.key_filters import cutting
@@ -26,7 +28,8 @@ from hive_kernel.warehouse.memory import memory_limit
 from hive_kernel.wording import in_bytes
 
 _PAIRS_A_BATCH = 2**17
-_MOST_TEXTS_HELD = 2**17
+_MOST_KEYS_HASHED = 2**17
+_LEAST_ROWS_FOR_A_BAND = 32
 _BYTES_A_VALUE = 8
 _LEFT, _RIGHT = 0, 1
 # The sides whose rows are kept, NULL-padded, where they match nothing.
@@ -51,6 +54,7 @@ class _Joiner:
         held = execution.frame(node.inputs[self._held_side])
         self._held, self._held_keys = self._opened(held, self._held_side)
         self._matched = np.zeros(len(held), np.bool_)
+        self._band = None if node.keys or len(held) < _LEAST_ROWS_FOR_A_BAND else band_of(node)
         self._lock = threading.Lock()
         self._rows_made = 0
 
@@ -84,9 +88,9 @@ class _Joiner:
         return own, keys or [Column.constant(BIGINT, 0, len(frame))]
 
     def _numbered(self, keys: Sequence[Column]) -> list[Column]:
-        """Text as integers, where the held side is short enough to hash again for each chunk."""
+        """Text, decimals and timestamps as integers, where the held side is short enough to hash for each chunk."""
         return [
-            first_rows_in(held, key) if held.type.is_text and len(held) <= _MOST_TEXTS_HELD else key
+            first_rows_in(held, key) if _is_hashed(held.type) and len(held) <= _MOST_KEYS_HASHED else key
             for held, key in zip(self._held_keys, keys, strict=True)
         ]
 
@@ -113,6 +117,8 @@ class _Joiner:
                 self._make_room(len(batch[1]))
             batches.append(batch)
         own, held = batches[0] if len(batches) == 1 else map(np.concatenate, zip(*batches, strict=True))
+        if self._band and own is not None:
+            own, held = np.divmod(np.sort(own * len(self._matched) + held), len(self._matched))
         if node.kind is JoinKind.SINGLE:
             self._refuse_second_match(own, held)
         if self._accounts_for(self._held_side):
@@ -128,7 +134,7 @@ class _Joiner:
     ) -> Iterator[tuple[Indices | None, Indices]]:
         """The pairs whose keys are equal and that meet the rest of the condition."""
         residual, context = self._node.residual, self._execution.context
-        for own, held in index.pairs(keys, _PAIRS_A_BATCH):
+        for own, held in self._candidates(index, columns, keys):
             context.stop_if_cancelled()
             if residual is None:
                 yield own, held
@@ -136,6 +142,17 @@ class _Joiner:
             paired = {**(columns if own is None else take_columns(columns, own)), **take_columns(self._held, held)}
             kept = np.flatnonzero(Evaluator(paired, len(held), context)(residual).values())
             yield kept if own is None else own.take(kept), held.take(kept)
+
+    def _candidates(
+        self, index: KeyIndex, columns: Columns, keys: Sequence[Column]
+    ) -> Iterator[tuple[Indices | None, Indices]]:
+        if self._band is None:
+            return index.pairs(keys, _PAIRS_A_BATCH)
+        context = self._execution.context
+        sides = [Evaluator(self._held, len(self._matched), context)]
+        sides.insert(self._streamed_side, Evaluator(columns, len(keys[0]), context))
+        pairs = self._band.candidates(sides, _PAIRS_A_BATCH, context)
+        return ((pair[self._streamed_side], pair[self._held_side]) for pair in pairs)
 
     def _test(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> pd.DataFrame:
         """Semi, anti and mark joins ask only whether a left row matches, so they keep no pairs."""
@@ -185,6 +202,10 @@ class _Joiner:
             message = f"the join would give {self._rows_made:,} rows or more, about {in_bytes(size)}"
             hint = f"{cause}. Check the ON condition, or filter or aggregate each side first."
             raise ExecutionError(f"{message}, with {in_bytes(memory_limit())} of memory", hint=hint)
+
+
+def _is_hashed(type_: DataType) -> bool:
+    return type_.is_text or is_scaled(type_)
 
 
 def _with_unmatched(own: Indices, held: Indices, length: int) -> tuple[Indices | None, Indices]:

@@ -7,13 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.comparing import UNEQUAL, compare
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.keys import as_integers
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.columns.scaled import Scaled, is_scaled
 from hive_kernel.columns.selection import Mask, Selection
-from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, VOID, ArrayType, DataType, MapType, StructType, UnionType
+from hive_kernel.columns.text_order import leading_bits
+from hive_kernel.datatypes import BINARY, BOOLEAN, VOID, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.functions.aggregates.arguments import ArgumentError, require_count
 from hive_kernel.functions.aggregates.reductions import RowSets, counts, extremes, where_any
 from hive_kernel.functions.aggregates.rows import kept
@@ -65,12 +67,14 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
         best = Column.from_numpy(numbers.type, best_of(numbers.values()), filled)
         return Scaled(value.type, best) if is_scaled(value.type) else best
     if isinstance(sets, Groups):
-        # Ranking is slow, so it is kept for the values that match a sample's best, or the best first bytes.
+        # Ranking is slow, so it is kept for the values that match a sample's best, or start as the best one does.
         if is_for_arrow and len(value) > _ROWS_WORTH_SAMPLING * sets.count:
             valid = both(valid, _as_good_as_a_sample(sets, value, greatest=greatest))
         elif is_bytes and len(value) > _ROWS_WORTH_SIFTING * sets.count:
             prefixes = _prefixes(value)
             valid = both(valid, prefixes == best_of(prefixes).take(sets.codes))
+        elif isinstance(value.type, StructType) and value.type.types[0].is_primitive:
+            valid = both(valid, _led_by_the_best(sets, fields_of(value)[0], greatest=greatest))
         sets, (value,) = kept(valid, sets, value)
         valid = None
     if not len(value):
@@ -86,13 +90,15 @@ def _as_good_as_a_sample(groups: Groups, value: Column, *, greatest: bool) -> Ma
     return ~Column(BOOLEAN, (pc.less if greatest else pc.greater)(value.array, rivals)).values()
 
 
+def _led_by_the_best(groups: Groups, leader: Column, *, greatest: bool) -> Mask:
+    """The structs whose first field does not rule them out."""
+    return ~compare(UNEQUAL, leader, _extreme(groups, leader, greatest=greatest).take(groups.codes)).values()
+
+
 def _prefixes(text: Column) -> Numbers:
-    """Each value's first eight bytes, as a number that sorts as they do."""
     if dictionary := text.dictionary():
         return _prefixes(dictionary[0]).take(dictionary[1].rows)
-    heads = pc.binary_slice(text.array.view(BINARY.arrow), 0, 8).fill_null(b"")
-    padded = pc.ascii_rpad(heads.view(STRING.arrow), 8, "\0").cast(pa.binary(8))
-    return np.frombuffer(padded.buffers()[1], ">u8", len(text)).astype(np.uint64)
+    return leading_bits(text.array)
 
 
 def _with_nulls_last(value: Column) -> Column:
