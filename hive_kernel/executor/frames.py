@@ -1,7 +1,8 @@
 """DataFrames of Hive columns, as they pass between operators.
 
-A frame's labels are field ids, so no SQL name ever reaches pandas. Each of its columns is an extension array
-over a `Column`, which keeps Hive's type and leaves picked rows uncopied until they are read.
+Each of a frame's columns is an extension array over a `Column`, which keeps Hive's type and leaves picked rows
+uncopied until they are read. Its labels are positions, so no SQL name ever reaches pandas. Operators find a column by
+its field's id, through `attrs`: indexing a frame makes a Series, which costs more than most steps do.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.selection import Indices, Mask, Selection
 
-# The label of the column that holds each row's reducer, where there are several and someone can tell.
+# The id of the column that holds each row's reducer, where there are several and someone can tell.
 REDUCER = -1
 
 Columns = dict[int, Column]
@@ -59,10 +60,9 @@ class _HiveArray(ExtensionArray):
 
 def frame_of(columns: Mapping[int, Column], length: int) -> pd.DataFrame:
     """A frame of `length` rows, even with no columns. Several times quicker than the constructor."""
-    blocks = [(_HiveArray(column), np.array([position])) for position, column in enumerate(columns.values())]
-    labels = _index_of(tuple(columns))
+    labels, places = _layout(len(columns))
+    blocks = list(zip(map(_HiveArray, columns.values()), places, strict=True))
     frame: pd.DataFrame = create_dataframe_from_blocks(blocks, pd.RangeIndex.from_range(range(length)), labels)
-    # Asking pandas for a column makes a Series, which costs more than most steps do.
     frame.attrs["columns"] = columns
     return frame
 
@@ -72,8 +72,8 @@ def columns_of(frame: pd.DataFrame) -> Columns:
 
 
 @lru_cache(maxsize=64)
-def _index_of(labels: tuple[int, ...]) -> pd.Index[Any]:
-    return pd.Index(np.array(labels, np.int64), copy=False)
+def _layout(width: int) -> tuple[pd.RangeIndex, Sequence[Indices]]:
+    return pd.RangeIndex(width), [np.array([position]) for position in range(width)]
 
 
 def take_columns(columns: Mapping[int, Column], rows: Selection | Indices) -> Columns:
