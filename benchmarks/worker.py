@@ -6,6 +6,7 @@ It stands alone, since a peer's environment does not have this project in it.
 from __future__ import annotations
 
 import json
+import os
 import re
 import resource
 import sys
@@ -106,6 +107,8 @@ def _rows_in(html: str) -> Rows:
 
 def main(name: str, folder: str) -> None:
     replies, sys.stdout = sys.stdout, sys.stderr
+    if cap := os.environ.get("BENCHMARK_MEMORY_CAP"):
+        resource.setrlimit(resource.RLIMIT_AS, (int(cap), int(cap)))
     engine = {"hive": hive, "duckdb": duckdb, "spark": spark, "notebook": notebook}[name](folder)
     for line in sys.stdin:
         started, busy = time.perf_counter(), time.process_time()

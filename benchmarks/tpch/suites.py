@@ -70,14 +70,14 @@ def spark() -> None:
 
 
 def memory() -> None:
-    """Q1 and Q6 at SF1 and SF10, with the cache that a 2 GB container would give."""
+    """Q1 and Q6 at SF1 and SF10, in a process that is denied more than 2 GB."""
 
     def rows() -> Iterator[list[object]]:
         for number in 1, 6:
             runs = []
             for scale in 1, 10:
                 setup = Tables("parquet", scale, ["lineitem"]).for_hive()
-                with Contender("hive", setup, MEM_LIMIT="2000000000") as ours:
+                with Contender("hive", setup, BENCHMARK_MEMORY_CAP="2000000000") as ours:
                     runs.append(interleaved({"ours": partial(ours.first_run, queries()[number - 1])}, 3)["ours"])
             small, large = runs
             yield [
