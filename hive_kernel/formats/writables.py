@@ -126,22 +126,15 @@ def packed_vints(numbers: Numbers) -> bytes:
 
 
 def big_endian_at(octets: Bytes, starts: Indices, kind: str) -> Numbers:
-    """The fixed-width numbers of NumPy's `kind` that start at these places. Zeros stand for what lies outside."""
+    """The fixed-width numbers of NumPy's `kind` that start at these places. Zeros stand for what lies beyond."""
     width = np.dtype(kind).itemsize
-
-    def among(own: Bytes, places: Indices) -> Numbers:
-        overlapping = np.ndarray(len(own) - width + 1, f">{kind}", own, strides=(1,))
-        numbers: Numbers = overlapping[places.clip(0, len(overlapping) - 1)].astype(kind)
+    last = len(octets) - width
+    if starts.min(initial=0) >= 0 and starts.max(initial=0) <= last:
+        numbers: Numbers = np.ndarray(last + 1, f">{kind}", octets, strides=(1,))[starts].astype(kind)
         return numbers
-
-    last = max(len(octets) - width, 0)
-    tail = np.append(octets[last:], np.zeros(width, np.uint8))
-    if not last:
-        return among(tail, starts)
-    numbers = among(octets, starts)
-    if starts.max(initial=0) > last:
-        late = np.flatnonzero(starts > last)
-        numbers[late] = among(tail, starts[late] - last)
+    numbers = big_endian_at(octets, starts.clip(0, last), kind) if last >= 0 else np.zeros(len(starts), kind)
+    late, tail = np.flatnonzero(starts > last), np.append(octets[max(last, 0) :], np.zeros(width, np.uint8))
+    numbers[late] = big_endian_at(tail, (starts[late] - max(last, 0)).clip(0, len(tail) - width), kind)
     return numbers
 
 

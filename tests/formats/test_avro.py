@@ -9,7 +9,6 @@ import fastavro
 import pytest
 
 from hive_kernel.formats import format_of, storage
-from hive_kernel.formats.avro import lockstep
 from hive_kernel.formats.avro.container import Block, read_blocks
 from hive_kernel.formats.avro.decoding import read_by_rows
 from hive_kernel.formats.avro.lockstep import read_in_step, source
@@ -109,8 +108,7 @@ def shown(arrays):
 
 @pytest.fixture
 def always_in_step(monkeypatch):
-    monkeypatch.setattr(lockstep, "LEAST_BLOCKS", 0)
-    monkeypatch.setattr(source, "BYTES_FOR_A_STEP", 0.001)
+    monkeypatch.setattr(source, "VALUES_FOR_A_STEP", 0)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -149,8 +147,7 @@ def test_a_union_keeps_its_tag(rows):
     assert rows(f"{script}; SELECT * FROM t") == ["{0:5}", "{1:5}", '{2:"x"}']
 
 
-def test_one_long_list_is_read_by_rows(monkeypatch):
-    monkeypatch.setattr(lockstep, "LEAST_BLOCKS", 0)
+def test_one_long_list_is_read_by_rows():
     numbers = {"type": "array", "items": "int"}
     schema = expanded(json.dumps({"type": "record", "name": "r", "fields": [{"name": "a", "type": numbers}]}))
     short, long = (Block(0, 1, plain(numbers, [1] * size)) for size in (5, 5000))

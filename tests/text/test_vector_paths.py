@@ -15,7 +15,7 @@ from hive_kernel.datatypes import BINARY, DOUBLE, INT, STRING
 from hive_kernel.functions.encodings import base64, md5
 from hive_kernel.functions.encodings.digests import digests
 from hive_kernel.functions.formatting.decimal_format import format_number
-from hive_kernel.functions.json import extracting
+from hive_kernel.functions.json import extracting, members
 from hive_kernel.functions.patterns.like import like
 from hive_kernel.functions.strings.cutting import substr
 from hive_kernel.functions.strings.searching import instr, locate
@@ -125,7 +125,7 @@ def test_scanning_json_agrees_with_parsing_it(path, monkeypatch):
     documents[::9] = [document[:-2] for document in documents[::9]]
     column = Column.of(STRING, [*documents, '{"a":1,"a":{"b":2}}', None, "", '{"a":-0}'])
     parsed = extracting.get_json_object(column, constant(path)).to_list()
-    monkeypatch.setattr(extracting, "_LEAST_ROWS_TO_SCAN", 1)
+    monkeypatch.setattr(members, "_LEAST_ROWS_TO_SCAN", 1)
     assert any(parsed)
     assert extracting.get_json_object(column, constant(path)).to_list() == parsed
 

@@ -7,6 +7,7 @@ import os
 import zlib
 from collections.abc import Callable
 from itertools import chain, pairwise, repeat
+from math import isqrt
 from typing import Any, BinaryIO, NamedTuple
 
 import fastavro
@@ -25,7 +26,7 @@ CODECS: dict[str, Callable[[memoryview], bytes | memoryview]] = {
     "deflate": lambda data: zlib.compress(data, wbits=-zlib.MAX_WBITS),
     "snappy": lambda data: pa.compress(data, "snappy", asbytes=True) + zlib.crc32(data).to_bytes(4),
 }
-_ROWS_IN_A_BLOCK = 512
+_ROWS_IN_A_PACKED_BLOCK = 512
 _HEADER: Any = {"type": "map", "values": "bytes"}
 _LIBRARY_ERRORS = (
     *(ValueError, TypeError, LookupError, EOFError, OverflowError),
@@ -49,7 +50,9 @@ def write_header(stream: BinaryIO, schema: str, codec: str) -> bytes:
 
 def blocks_of(rows: pa.Array, codec: str, sync: bytes) -> bytes:
     contents, offsets, pack = contents_of(rows), offsets_of(rows), CODECS[codec]
-    firsts = np.append(np.arange(0, len(rows), _ROWS_IN_A_BLOCK), len(rows))
+    # Blocks are read in step, so it pays to have as many as each has rows, unless they would compress badly.
+    size = isqrt(len(rows)) if codec == "null" else _ROWS_IN_A_PACKED_BLOCK
+    firsts = np.append(np.arange(0, len(rows), size), len(rows))
     blocks = [pack(contents[start:end]) for start, end in pairwise((offsets[firsts] - offsets[0]).tolist())]
     counts, lengths = (varints(own).to_pylist() for own in (np.diff(firsts), np.array(list(map(len, blocks)))))
     return b"".join(chain.from_iterable(zip(counts, lengths, blocks, repeat(sync))))

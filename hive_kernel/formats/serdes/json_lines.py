@@ -19,7 +19,7 @@ from hive_kernel.formats.base import FROM_DESERIALIZER, Batch, Layout, SerDeColu
 from hive_kernel.formats.failures import DamageError, refused
 from hive_kernel.formats.misreads.lines import blank_lines
 from hive_kernel.formats.misreads.wording import misread, shown
-from hive_kernel.formats.serdes.json_values import JsonReader, Number, ShapeError, read_regular
+from hive_kernel.formats.serdes.json_values import JsonReader, Number, ShapeError, read_alike, read_regular
 from hive_kernel.formats.serdes.parsing import decoded
 from hive_kernel.formats.serdes.rows import RowSerDe
 from hive_kernel.formats.spans import Spans
@@ -46,6 +46,8 @@ class Json(RowSerDe):
     def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         keys, positions = self.keys(layout), layout.positions(names)
         wanted = {keys[at]: layout.types[at] for at in positions}
+        if (alike := read_alike(records, {at: keys[at] for at in positions}, layout, context)) is not None:
+            return alike
         if (regular := read_regular(records, wanted, layout, context)) is not None:
             return Batch({layout.names[at]: regular[keys[at]] for at in positions}, len(records))
         forgives = self.forgives(layout)

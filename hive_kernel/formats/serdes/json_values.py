@@ -1,4 +1,4 @@
-"""JSON values as columns: quickly through Arrow where they have just the declared types, else one by one."""
+"""JSON values as columns: by a template where all are alike, through Arrow where their types fit, else one by one."""
 
 from __future__ import annotations
 
@@ -11,19 +11,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
+from hive_kernel.columns.buffers import strings_of
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BOOLEAN, STRING, ArrayType, DataType, MapType, StructType
-from hive_kernel.formats.base import Layout
+from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, ArrayType, DataType, MapType, StructType
+from hive_kernel.formats.base import Batch, Layout
 from hive_kernel.formats.from_arrow import ArrowReader, whole
 from hive_kernel.formats.misreads.values import ValueWatch
 from hive_kernel.formats.misreads.wording import shown
 from hive_kernel.formats.serdes.dialect import timestamp_formats
-from hive_kernel.formats.serdes.parsing import parse
+from hive_kernel.formats.serdes.digits import read_short_numbers
+from hive_kernel.formats.serdes.parsing import decoded, parse
+from hive_kernel.formats.serdes.reading import read_primitive
 from hive_kernel.formats.spans import Spans
+from hive_kernel.functions.json.templates import Template
 
-_LEAST_ROWS_FOR_ARROW = 200
+LEAST_ROWS_FOR_SHORTCUTS = 200
 _LARGEST_BLOCK = 2**31 - 1
 
 
@@ -69,12 +73,38 @@ class JsonReader:
         return lists_of(type_, structs_of(type_.entry, [self.read(firsts, type_.key), members]), sizes, valid)
 
 
+def read_alike(records: Spans, keys: Mapping[int, str], layout: Layout, context: Context) -> Batch | None:
+    """The primitive columns at these positions, if all records fit one template that has their keys."""
+    if len(records) < LEAST_ROWS_FOR_SHORTCUTS or not all(layout.types[at].is_primitive for at in keys):
+        return None
+    if (template := Template.usual(records.octets, records.starts, records.ends, least_share=1)) is None:
+        return None
+    tree = {key.lower(): node for key, node in template.tree.items()}
+    if not all(isinstance(tree.get(key), int) for key in keys.values()) or not _is_utf8(records):
+        return None
+    fits, found = template.match(records.octets, records.starts, records.ends, {tree[key] for key in keys.values()})
+    if not fits.all():
+        return None
+    columns, notices, formats = {}, [], timestamp_formats(layout.options)
+    for at, key in keys.items():
+        values, type_, watch = found[tree[key]], layout.types[at], ValueWatch(layout, at)
+        spans = Spans(records.data, values.starts, values.ends).only(values.valid)
+        numbers = read_short_numbers(spans, type_)
+        columns[layout.names[at]] = numbers or read_primitive(spans.to_array(), type_, watch, context, formats)
+        notices += watch.notices
+    return Batch(columns, len(records), tuple(notices))
+
+
+def _is_utf8(records: Spans) -> bool:
+    return not decoded(strings_of(BINARY, records.octets, np.array([records.starts[0], records.ends[-1]])))[1]
+
+
 def read_regular(
     records: Spans, wanted: Mapping[str, DataType], layout: Layout, context: Context
 ) -> dict[str, Column] | None:
     """The columns by key, or None where Arrow might not read them as `JsonReader` would."""
     forms = {key: _arrow_form(type_) for key, type_ in wanted.items()}
-    if len(records) < _LEAST_ROWS_FOR_ARROW or None in forms.values() or "timestamp.formats" in layout.options:
+    if len(records) < LEAST_ROWS_FOR_SHORTCUTS or None in forms.values() or "timestamp.formats" in layout.options:
         return None
     if (records.starts[1:] == records.ends[:-1]).any():  # not the lines of a text file
         return None

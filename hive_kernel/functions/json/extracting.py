@@ -3,21 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from functools import cached_property, partial
 
 import numpy as np
-import pyarrow.compute as pc
 
-from hive_kernel.columns.casts.parsing import parse_floating
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.mapping import map_values
-from hive_kernel.columns.masks import mend
-from hive_kernel.columns.printing import printed
-from hive_kernel.columns.selection import Mask
-from hive_kernel.datatypes import BOOLEAN, DOUBLE, STRING
-from hive_kernel.functions.json.documents import Step, value_at
-from hive_kernel.functions.json.scanning import Objects, is_searchable
+from hive_kernel.datatypes import STRING
+from hive_kernel.functions.json.documents import Step
+from hive_kernel.functions.json.members import members_at, parsed
 from hive_kernel.functions.kinds import Generated
 from hive_kernel.functions.options import per_setting
 from hive_kernel.functions.parameters import TEXT_LIKE, method, string_tuple
@@ -25,13 +17,6 @@ from hive_kernel.functions.registry import scalar, table
 
 _KEY = re.compile(r"[\w\-:\s]+", re.ASCII)
 _INDEX = re.compile(r"\[([0-9]{1,10}|\*)\]")
-# Integers, booleans, and the short fractions that Java prints without an exponent.
-_WRITTEN_AS_READ = (
-    r"^(0|-?[1-9][0-9]*|true|false"
-    r"|-?[1-9][0-9]{0,6}\.(0|[0-9]{0,7}[1-9])|-?0\.0{0,2}[1-9]([0-9]{0,9}[1-9])?)$"
-)
-# On fewer rows, preparing the search of a whole column costs more than parsing each row.
-_LEAST_ROWS_TO_SCAN = 4000
 
 
 @scalar(
@@ -52,20 +37,21 @@ def get_json_object(json: Column, path: Column) -> Column:
 )
 def json_tuple(json: Column, *keys: Column) -> Generated:
     """One row with a column for each key of a JSON object."""
-    whole = _Documents(json)
+    names = [key.value for key in keys if key.is_constant and not key.has_nulls]
+    known = dict(zip(names, members_at(json, [[Step(name)] for name in names]), strict=True))
 
     def member(documents: Column, key: str) -> Column:
-        return (whole if documents is json else _Documents(documents)).follow([Step(key)])
+        return known[key] if documents is json and key in known else members_at(documents, [[Step(key)]])[0]
 
     return Generated(np.arange(len(json)), [per_setting(member, STRING, json, key) for key in keys])
 
 
 def _at_path(documents: Column, path: str) -> Column:
     if path == "$":
-        return _parsed(documents, [], (dict, list))
+        return parsed(documents, [], (dict, list))
     if (steps := _steps_of(path)) is None:
         return Column.constant(STRING, None, len(documents))
-    return _parsed(documents, steps, list) if steps[0].key is None else _Documents(documents).follow(steps)
+    return parsed(documents, steps, list) if steps[0].key is None else members_at(documents, [steps])[0]
 
 
 def _steps_of(path: str) -> list[Step] | None:
@@ -80,50 +66,3 @@ def _steps_of(path: str) -> list[Step] | None:
         indexes = tuple(None if index == "*" else int(index) for index in _INDEX.findall(part))
         steps.append(Step(key[0] if key else None, indexes))
     return steps
-
-
-def _parsed(documents: Column, steps: Sequence[Step], root: type | tuple[type, ...]) -> Column:
-    return map_values(partial(value_at, steps=steps, root=root), STRING, documents)
-
-
-class _Documents:
-    """A column of JSON objects, examined once however many members are asked for."""
-
-    def __init__(self, text: Column) -> None:
-        self._text = text
-
-    @cached_property
-    def _objects(self) -> Objects:
-        return Objects(self._text)
-
-    def follow(self, steps: Sequence[Step]) -> Column:
-        """Searches for the leading keys, and parses only what they lead to or cannot be searched."""
-        keys: list[str] = []
-        for key, indexes in steps:
-            if key is None or not is_searchable(key):
-                break
-            keys.append(key)
-            if indexes:
-                break
-        if len(self._text) < _LEAST_ROWS_TO_SCAN or not keys or not self._objects.plain.any():
-            return _parsed(self._text, steps, dict)
-        members, is_string, unsure = self._objects.members(keys)
-        rest = [Step(None, steps[len(keys) - 1].indexes), *steps[len(keys) :]]
-        values = _as_hive_writes(members, is_string) if rest == [Step(None)] else _parsed(members, rest, (dict, list))
-        return mend(values, unsure, lambda documents: _parsed(documents, steps, dict), self._text)
-
-
-def _as_hive_writes(members: Column, is_string: Mask) -> Column:
-    """Hive parses a value and writes it again, which changes fractions, arrays and objects."""
-    if np.count_nonzero(is_string) == len(members) - members.array.null_count:
-        return members
-
-    def matching(pattern: str) -> Mask:
-        return Column(BOOLEAN, pc.match_substring_regex(members.array, pattern).fill_null(True)).values()
-
-    changing = ~(is_string | matching(_WRITTEN_AS_READ))
-    if not changing.any():
-        return members
-    fractions = changing & matching("^-?[0-9]+[.eE]")
-    values = mend(members, fractions, lambda numbers: printed(parse_floating(numbers, DOUBLE)), members)
-    return mend(values, changing & ~fractions, lambda rest: _parsed(rest, [], object), members)

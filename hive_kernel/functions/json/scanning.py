@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pyarrow.compute as pc
@@ -43,6 +43,14 @@ def _plain_object(depth: int) -> str:
     return f"^{object_}$"
 
 
+def next_mark(marks: Marks, positions: Indices) -> Indices:
+    """`marks.next(positions)`, where that is mostly near."""
+    found, is_far = marks.nearby(positions, 0)
+    if len(far := np.flatnonzero(is_far)):
+        found[far] = marks.next(positions[far])
+    return found
+
+
 class Objects:
     """A column of JSON text, of which the rows that are `plain` can be searched."""
 
@@ -50,36 +58,44 @@ class Objects:
         self._source = TextBytes(documents)
         self._openings = Marks(self._source.data, lambda block: block | _SQUARE_TO_CURLY == ord("{"))
         self._closings = Marks(self._source.data, lambda block: block | _SQUARE_TO_CURLY == ord("}"))
-        most_openings = int(np.diff(self._openings.count_before(self._source.offsets)).max(initial=1))
+        opened = self._openings.count_before(self._source.offsets)
+        self._outer_depths = (opened - self._closings.count_before(self._source.offsets))[:-1]
+        most_openings = int(np.diff(opened).max(initial=1))
         pattern = _plain_object(min(most_openings, _DEEPEST))
         matched = pc.match_substring_regex(documents.array.view(BINARY.arrow), pattern)
         self.plain = Column(BOOLEAN, matched).values() & (self._source.ends - self._source.starts <= _LONGEST)
+
+    @cached_property
+    def _ends_of_bare(self) -> Marks:
+        return Marks(self._source.data, lambda block: (block == ord(",")) | (block | _SQUARE_TO_CURLY == ord("}")))
 
     def members(self, keys: Sequence[str]) -> tuple[Column, Mask, Mask]:
         """What the keys lead to, less a string's quotes; where that is a string; where it is unsure."""
         source = self._source
         starts, ends, found = source.starts, source.ends, self.plain
         unsure = ~self.plain
-        for key in keys:
+        for depth, key in enumerate(keys, 1):
             opening = source.data.take(starts, mode="clip")
             unsure |= found & (opening == ord("["))
-            starts, ends, found = self._member(key, starts, ends, found & (opening == ord("{")))
+            starts, ends, found = self._member(key, depth, starts, ends, found & (opening == ord("{")))
         opening = source.data.take(starts, mode="clip")
         is_string = found & (opening == ord('"'))
         return (source.cut(starts + is_string, ends - is_string, found & (opening != ord("n"))), is_string, unsure)
 
-    def _member(self, key: str, starts: Indices, ends: Indices, wanted: Mask) -> tuple[Indices, Indices, Mask]:
+    def _member(
+        self, key: str, depth: int, starts: Indices, ends: Indices, wanted: Mask
+    ) -> tuple[Indices, Indices, Mask]:
         """The bytes of the key's value, in the objects that lie between these bounds."""
-        needle, rows = f'"{key}":'.encode(), np.flatnonzero(wanted)
+        needle = f'"{key}":'.encode()
+        places = self._source.marks(needle).positions
+        rows = self._source.ends.searchsorted(places, "right")
+        inside = np.flatnonzero(wanted.take(rows) & (places > starts.take(rows)) & (places < ends.take(rows)))
+        rows, places = rows[inside], places[inside]
+        own = self._depths(places) - self._outer_depths.take(rows) == depth
+        rows, places = rows[own], places[own]
+        is_last = rows != np.append(rows[1:], -1)  # Of a repeated key the last counts.
         value_starts, found = starts.copy(), np.zeros(len(starts), np.bool_)
-        reached = starts[rows] + 1
-        depths = self._depths(reached)
-        while len(rows):  # over each place where the key stands, since of a repeated key the last counts
-            reached = self._source.marks(needle).next(reached) + len(needle)
-            inside = np.flatnonzero(reached < ends[rows])
-            rows, reached, depths = rows[inside], reached[inside], depths[inside]
-            own = self._depths(reached) == depths
-            value_starts[rows[own]], found[rows[own]] = reached[own], True
+        value_starts[rows[is_last]], found[rows] = places[is_last] + len(needle), True
         value_starts += found & (self._source.data.take(value_starts, mode="clip") == ord(" "))
         value_ends = value_starts.copy()
         value_ends[found] = self._ends_of(value_starts[found])
@@ -91,13 +107,13 @@ class Objects:
         opening = source.data[starts]
         is_string, is_nested = opening == ord('"'), opening | _SQUARE_TO_CURLY == ord("{")
         if is_string.any():
-            ends[is_string] = source.marks(b'"').next(ends[is_string]) + 1
+            ends[is_string] = next_mark(source.marks(b'"'), ends[is_string]) + 1
         if (is_bare := ~(is_string | is_nested)).any():
-            ends[is_bare] = np.minimum(source.marks(b",").next(ends[is_bare]), self._closings.next(ends[is_bare]))
+            ends[is_bare] = next_mark(self._ends_of_bare, ends[is_bare])
         unclosed = np.flatnonzero(is_nested)
         depths = self._depths(starts[unclosed])
         while len(unclosed):
-            ends[unclosed] = self._closings.next(ends[unclosed]) + 1
+            ends[unclosed] = next_mark(self._closings, ends[unclosed]) + 1
             deeper = self._depths(ends[unclosed]) > depths
             unclosed, depths = unclosed[deeper], depths[deeper]
         return ends

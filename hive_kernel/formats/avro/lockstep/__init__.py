@@ -1,4 +1,4 @@
-"""A shortcut for large Avro files.
+"""A shortcut for Avro files of many blocks.
 
 Only a row's end tells where the next starts, but blocks are independent. So all of them are walked in step, a
 field at a time, and the values are then read from the places found. Lists are walked as blocks are.
@@ -17,7 +17,6 @@ from hive_kernel.formats.avro.lockstep.nested import decoder_of, walk
 from hive_kernel.formats.avro.lockstep.source import IrregularError, Source
 from hive_kernel.formats.avro.schemas import Schema
 
-LEAST_BLOCKS = 32
 # Each short step lets go of Python's lock, and two walks would spend their time handing it back and forth.
 _WALKING = threading.Lock()
 
@@ -25,7 +24,7 @@ _WALKING = threading.Lock()
 def read_in_step(blocks: Sequence[Block], schema: Schema, wanted: Sequence[int]) -> list[pa.Array] | None:
     """The wanted fields of every row, or None where they are better read row by row."""
     counts = np.array([block.rows for block in blocks])
-    if counts.sum() <= LEAST_BLOCKS * counts.max(initial=0):
+    if not counts.any():
         return None
     source, lengths = Source([block.contents for block in blocks]), [len(block.contents) for block in blocks]
     block_ends = np.cumsum(lengths)

@@ -23,11 +23,11 @@ def walk(
     source: Source, members: Sequence[Decoder], at: Indices, counts: Indices, wanted: Collection[int] = ()
 ) -> tuple[Indices, dict[int, Indices]]:
     """Over runs of so many items, each of these members: where the runs end, and where the wanted members start."""
-    if counts.sum() > len(source.data):  # Items may take no room.
+    if (items := int(counts.sum())) > len(source.data):  # Items may take no room.
         raise IrregularError
     order = np.argsort(-counts, kind="stable")  # The longest come first, so those that go on are a slice.
     going = len(counts) - np.cumsum(np.bincount(counts))[:-1]
-    source.spend(len(going) * len(members))
+    source.account_for(len(going) * len(members), items * len(members))
     at, ends = at[order], np.empty_like(at)
     passed: dict[int, list[Indices]] = {number: [at[:0]] for number in wanted}
     for count in going.tolist():
@@ -143,14 +143,15 @@ class _TabulatedUnion(_Union):
 
     def __init__(self, schema: Schema, source: Source) -> None:
         super().__init__(schema, source)
-        sizes = np.zeros((256, 256), np.int64)  # by the second byte and the first; zero where they do not tell
-        sizes[:, self._tags] = 1
+        # By the first byte and the second; zero where they do not tell, as in the last row, which no tag has.
+        sizes = np.zeros((2 * len(schema["branches"]), 256), np.int64)
+        sizes[::2] = 1
         for tag, branch in self._branches.items():
-            sizes[:, tag] = 1 + branch.sizes_by_first_byte()
+            sizes[tag] += branch.sizes_by_first_byte()
         self._sizes = sizes.reshape(-1)
 
     def skip(self, at: Indices) -> Indices:
-        sizes = self._sizes.take(self.source.pairs[at])
+        sizes = self._sizes.take(self.source.pairs[at], mode="clip")
         return at + sizes if np.count_nonzero(sizes) == len(at) else super().skip(at)
 
 

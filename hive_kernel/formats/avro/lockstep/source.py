@@ -10,8 +10,8 @@ from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.selection import Indices
 from hive_kernel.formats.spans import Spans
 
-# A step costs about as much as fastavro takes over this many bytes, however few values take it.
-BYTES_FOR_A_STEP = 100
+# A step costs about as much as fastavro takes over this many values, however few take it.
+VALUES_FOR_A_STEP = 10
 _WORD = 8
 # As arrays, which NumPy need not convert at each of many small steps.
 _LOW_SEVENS, _ONE, _THREE = np.array(0x7F7F7F7F7F7F7F7F, np.uint64), np.array(1, np.uint64), np.array(3, np.uint8)
@@ -25,12 +25,13 @@ class Source:
     def __init__(self, blocks: Sequence[bytes]) -> None:
         self.data = b"".join([*blocks, bytes(_WORD)])
         whole = Spans.of_lengths(self.data, np.array([len(self.data)]))
-        self.octets, self.pairs, self.words = whole.octets, whole.windows(2), whole.windows(_WORD)
-        self._steps_left = len(self.data) // BYTES_FOR_A_STEP
+        self.octets, self.pairs, self.words = whole.octets, whole.windows(2).view(">u2"), whole.windows(_WORD)
+        self._lead = 0
 
-    def spend(self, steps: int) -> None:
-        self._steps_left -= steps
-        if self._steps_left < 0:
+    def account_for(self, steps: int, values: int) -> None:
+        """Gives up before steps that would leave the walk behind fastavro."""
+        self._lead += values - steps * VALUES_FOR_A_STEP
+        if self._lead < 0:
             raise IrregularError
 
     def varint_sizes(self, at: Indices) -> Numbers:

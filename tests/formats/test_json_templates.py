@@ -1,0 +1,86 @@
+"""JSON that is read by a template, in a column and in a file, against the same JSON parsed row by row."""
+
+import random
+
+import pytest
+
+from hive_kernel import HiveError
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.printing import printed
+from hive_kernel.datatypes import BOOLEAN, DATE, DOUBLE, INT, STRING, TIMESTAMP, DecimalType
+from hive_kernel.formats import storage
+from hive_kernel.formats.base import Layout
+from hive_kernel.formats.serdes import json_values
+from hive_kernel.formats.text import decode_lines
+from hive_kernel.functions.json import extracting, members, templates
+
+ROWS = 450
+SHAPES = [
+    '{"a":%s}',
+    '{"a": %s, "b": %s, "A": %s}',
+    ' { "a" : %s , "b":{"a":%s,"c":[%s,%s]},"é, a long key":%s}\t',
+    '{"b":[{"a":%s},{"a":%s}],"a":%s,"c":{},"a":%s}',
+    '{"a":[[%s],[%s,%s]],"b":%s}',
+]
+PATHS = ["$.a", "$.b", "$.z", "$.b.a", "$.b.c[1]", "$.b.c[2]", "$.b[1].a", "$.b.a[0]", "$.a[1][0]", "$.a[*]", "$.a.b"]
+NUMBERS = ["0", "7", "1234567", "9" * 25]
+VALUES = [
+    *NUMBERS,
+    *["-0", "-12", "2.50", "0.0001", "1e5", "-1.5E-3", "1e999", "true", "false", "null"],
+    *['""', '"null"', '"12"', '"é{[,:"', '"2024-02-29"', '"2024-02-29 01:02:03"', f'"{"x" * 70}"', '"\t"'],
+]
+DIRT = ["01", "1.", ".5", "-", "+1", "1e", "tru", "nulll", "NaN", "9" * 40, '"\\""', '"\\n"', '"', "", "[1]", '1,"a":2']
+
+
+@pytest.fixture
+def matches(monkeypatch):
+    """Which documents fitted, each time that a template was used."""
+    found, match = [], templates.Template.match
+    monkeypatch.setattr(templates, "BYTES_AT_ONCE", 3000)
+    monkeypatch.setattr(templates.Template, "match", lambda *given: found.append(match(*given)) or found[-1])
+    return found
+
+
+def documents(generator, shape, dirt_share):
+    pools = [generator.choice([NUMBERS, VALUES, VALUES[-8:]]) for _ in range(shape.count("%s"))]
+    for _ in range(ROWS):
+        text = shape % tuple(generator.choice(DIRT if generator.random() < dirt_share else pool) for pool in pools)
+        at = generator.randrange(len(text) + 1)
+        yield text[:at] + generator.choice('"}, x') + text[at + 1 :] if generator.random() < dirt_share else text
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("shape", SHAPES)
+def test_in_a_column(monkeypatch, matches, shape, seed):
+    generator = random.Random(f"{shape}{seed}")
+    texts = [None if generator.random() < 0.02 else text for text in documents(generator, shape, 0.03)]
+    column = Column.of(STRING, ["skipped", *texts]).slice(1, ROWS + 1)
+
+    def answers():
+        paths, keys = ([Column.constant(STRING, text, ROWS) for text in own] for own in (PATHS, ["a", "z", None]))
+        found = [extracting.get_json_object(column, path) for path in paths]
+        return [own.to_list() for own in (*found, *extracting.json_tuple(column, *keys).columns)]
+
+    by_template = answers()
+    assert matches and all(0.5 < fits.mean() < 1 for fits, _ in matches)
+    monkeypatch.setattr(members, "LEAST_ROWS_FOR_TEMPLATE", ROWS + 1)
+    assert by_template == answers()
+
+
+@pytest.mark.parametrize("type_", [STRING, INT, DOUBLE, DecimalType(12, 2), BOOLEAN, DATE, TIMESTAMP], ids=str)
+@pytest.mark.parametrize("shape", SHAPES[:4])
+def test_in_a_file(context, monkeypatch, matches, shape, type_):
+    generator, layout = random.Random(f"{shape}{type_}"), Layout(["a"], [type_], storage.STORED_AS["JSONFILE"])
+
+    def answer(data, least_rows):
+        monkeypatch.setattr(json_values, "LEAST_ROWS_FOR_SHORTCUTS", least_rows)
+        try:
+            batch = decode_lines(data, layout, context)
+        except HiveError as error:
+            return str(error)
+        return printed(batch.columns["a"]).to_list(), batch.notices
+
+    for dirt_share in 0, 0.0005, 0.001, 0.002:
+        data = "\n".join(documents(generator, shape, dirt_share)).encode()
+        assert answer(data, 1) == answer(data, ROWS + 1)
+    assert matches[0][0].all()
