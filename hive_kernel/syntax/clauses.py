@@ -36,6 +36,7 @@ def parse_ordering(parser: ExpressionParser) -> Ordering:
         ("CLUSTER", "DISTRIBUTE", cluster_by and distribute_by),
         ("CLUSTER", "SORT", cluster_by and sort_by),
         ("CLUSTER", "ORDER", cluster_by and order_by),
+        ("ORDER", "DISTRIBUTE", order_by and distribute_by),
         ("SORT", "ORDER", sort_by and order_by),
     ]:
         if clash:

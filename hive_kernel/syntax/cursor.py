@@ -150,9 +150,12 @@ class Cursor:
 
     def _quoting_hint(self) -> str | None:
         word = self.token.text
-        if self.token.kind is not Kind.WORD or self.at_name:
+        if self.token.kind is Kind.SIZE:
+            reason = "is a size in bytes"
+        elif self.token.kind is Kind.WORD and not self.at_name:
+            reason = "starts with an underscore" if word[0] == "_" else "is a reserved word"
+        else:
             return None
-        reason = "starts with an underscore" if word[0] == "_" else "is a reserved word"
         return f"{word} {reason}; as a name it needs backticks: `{word}`."
 
     def _spelling_hint(self) -> str | None:

@@ -64,11 +64,8 @@ class ExpressionParser(OperandParser):
             return self._distinct_from(start, left)
         if self.token.key in ("ANY", "SOME", "ALL") and self.peek().key == "(" and name in _QUANTIFIABLE:
             return self._quantified(start, left, name)
-        if name == "in" and self.at_subquery:
-            query = self.subquery()
-            return tree.Subquery(self.span_from(start), "in", query, left)
         if name == "in":
-            return self._call_from(start, name, left, *self.parenthesized(self.expression))
+            return self._in(start, left)
         operands = [left, self.expression(level + 1)]
         if name == "between":
             self.expect("AND")
@@ -76,6 +73,14 @@ class ExpressionParser(OperandParser):
         while level <= _AND and self.accept(name.upper()):
             operands.append(self.expression(level + 1))
         return self._call_from(start, name, *operands)
+
+    def _in(self, start: int, left: Expression) -> Expression:
+        """A subquery is a list of values, however many parentheses are round it."""
+        items = (self._in_parentheses(),) if self.at_subquery else self.parenthesized(self.expression)
+        match items:
+            case [tree.Subquery(kind="scalar", query=query)]:
+                return tree.Subquery(self.span_from(start), "in", query, left)
+        return self._call_from(start, "in", left, *items)
 
     def _distinct_from(self, start: int, left: Expression) -> Expression:
         negated = self.accept("NOT")

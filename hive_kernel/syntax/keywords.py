@@ -1,4 +1,4 @@
-"""The words that Hive 2.3 refuses as bare names."""
+"""The words that Hive 2.3 refuses as bare names, and those that combine queries."""
 
 _RESERVED = """
     ALL ALTER AND ARRAY AS AUTHORIZATION BETWEEN BIGINT BINARY BOOLEAN BOTH BY CASE CAST CHAR COLUMN
@@ -14,3 +14,4 @@ _RESERVED = """
 """
 
 RESERVED = frozenset(_RESERVED.split())
+SET_OPERATORS = {"UNION": "union", "INTERSECT": "intersect", "EXCEPT": "except", "MINUS": "except"}

@@ -17,7 +17,7 @@ _TRIMS = {"BOTH": "trim", "LEADING": "ltrim", "TRAILING": "rtrim"}
 _RESERVED_FUNCTIONS = frozenset(
     ["IF", "ARRAY", "MAP", "GROUPING", "FLOOR", "DAYOFWEEK", "LEFT", "RIGHT", *SIMPLE_TYPES]
 )
-_CASTS = {**SIMPLE_TYPES, **{t.name.upper(): t for t in (INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH)}}
+_CASTS = {type_.name.upper(): type_ for type_ in (*SIMPLE_TYPES.values(), INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH)}
 _UNITS = ("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
 _INTERVAL_UNITS = {spelling: unit.lower() for unit in _UNITS for spelling in (unit, f"{unit}S")}
 

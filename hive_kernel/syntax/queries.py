@@ -10,6 +10,7 @@ from hive_kernel.errors import HiveError, UnsupportedError
 from hive_kernel.syntax import tree
 from hive_kernel.syntax.clauses import parse_group_by, parse_ordering, parse_window
 from hive_kernel.syntax.expressions import ExpressionParser
+from hive_kernel.syntax.keywords import SET_OPERATORS
 from hive_kernel.syntax.sources import parse_alias, parse_from, parse_lateral_views
 from hive_kernel.syntax.storage import parse_row_format
 from hive_kernel.syntax.tokens import Kind
@@ -17,7 +18,6 @@ from hive_kernel.syntax.tree import Ordering, Query, Select, SelectItem, Source
 from hive_kernel.syntax.types import TYPE_WORDS, parse_type
 
 _HINT = re.compile(r"(\w+)\s*(?:\(([^()]*)\))?")
-_SET_OPERATORS = {"UNION": "union", "INTERSECT": "intersect", "EXCEPT": "except", "MINUS": "except"}
 _UNORDERED = Ordering()
 
 
@@ -52,9 +52,9 @@ class Parser(ExpressionParser):
     def set_operations(self, query: Query) -> Query:
         """What may follow a query's first SELECT: others combined with it, then the ordering of the whole."""
         depth = self.depth
-        while word := self.accept_any(*_SET_OPERATORS):
+        while word := self.accept_any(*SET_OPERATORS):
             span = self.tokens[self.position - 1].span
-            operation = _SET_OPERATORS[word], self.accept_any("ALL", "DISTINCT") == "ALL"
+            operation = SET_OPERATORS[word], self.accept_any("ALL", "DISTINCT") == "ALL"
             operands: tuple[Query, ...] = (query,)
             if isinstance(query, tree.SetOperation) and operation == ("union", query.keeps_duplicates):
                 operands = query.operands if query.operator == "union" else operands
@@ -68,7 +68,7 @@ class Parser(ExpressionParser):
         ordering = parse_ordering(self)
         if ordering == _UNORDERED:
             return query
-        if self.token.key in _SET_OPERATORS:
+        if self.token.key in SET_OPERATORS:
             hint = "ORDER BY and LIMIT end the whole query. To limit one side, put that side in a subquery."
             raise self.unexpected("the end of the query", hint)
         if isinstance(query, Select) and query.ordering == _UNORDERED:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 from hive_kernel.errors import HiveError, ParseError, UnsupportedError
 from hive_kernel.syntax import tree
 from hive_kernel.syntax.cursor import MAX_DEPTH
 from hive_kernel.syntax.expressions import ExpressionParser
-from hive_kernel.syntax.keywords import RESERVED
-from hive_kernel.syntax.tokens import Kind
+from hive_kernel.syntax.keywords import RESERVED, SET_OPERATORS
+from hive_kernel.syntax.tokens import Kind, Token
 from hive_kernel.syntax.tree import JoinKind, Source
 from hive_kernel.wording import counted
 
-_BYTE_LENGTH = re.compile(r"(\d{1,18})([BKMG])")
 _UNRESERVED_CLAUSES = {"SORT", "CLUSTER", "DISTRIBUTE", "LIMIT", "QUALIFY", "ANTI"}
 _EXPRESSION_OPENINGS = {"NOT", "CASE", "CAST", "IF", "EXISTS", "FLOOR", "TRUE", "FALSE"}
 
@@ -22,10 +19,15 @@ def parse_from(parser: ExpressionParser) -> Source:
     if parser.accept("UNIQUEJOIN"):
         return tree.UniqueJoin(parser.separated(lambda: _unique_join_side(parser)))
     depth = parser.depth
-    source = parse_lateral_views(parser, parse_table_or_subquery(parser))
-    while kind := _join_kind(parser):
+    source = parse_lateral_views(parser, _first_source(parser))
+    while True:
+        by_comma = parser.at(",")
+        if (kind := _join_kind(parser)) is None:
+            break
         parser.deepen()
         right = parse_lateral_views(parser, parse_table_or_subquery(parser))
+        if by_comma and parser.token.key in ("ON", "USING"):
+            raise parser.unexpected("WHERE", "Write JOIN in place of the comma, or put the condition in WHERE.")
         if parser.accept("USING"):
             source = tree.Join(source, right, kind, using=parser.parenthesized(parser.name))
         else:
@@ -85,17 +87,26 @@ def _join_kind(parser: ExpressionParser) -> JoinKind | None:
     return JoinKind.INNER if word == "CROSS" else JoinKind(word.lower())
 
 
+def _first_source(parser: ExpressionParser) -> Source:
+    """Only here does Hive take a join in parentheses."""
+    if not (parser.at("(") and _holds_join(parser)):
+        return parse_table_or_subquery(parser)
+    parser.deepen()
+    parser.advance()
+    joined = parse_from(parser)
+    parser.expect(")")
+    return joined
+
+
 def parse_table_or_subquery(parser: ExpressionParser) -> Source:
     if not parser.at("("):
         return _table(parser)
     if parser.peek().key == "VALUES":
         return _values(parser)
     if _holds_join(parser):
-        parser.deepen()
-        parser.advance()
-        joined = parse_from(parser)
-        parser.expect(")")
-        return joined
+        raise parser.unexpected("a table or a subquery", "Join the tables one after another, with no parentheses.")
+    if parser.peek().key == "(" and _after_parentheses(parser, 1).key not in SET_OPERATORS:
+        raise parser.unexpected("a subquery", "A subquery in FROM takes only one pair of parentheses.")
     start = parser.token.start
     return tree.QuerySource(parser.subquery(), _required_alias(parser), parser.span_from(start))
 
@@ -125,15 +136,20 @@ def _required_alias(parser: ExpressionParser) -> str:
 def _holds_join(parser: ExpressionParser) -> bool:
     """Whether the parenthesis here opens `(a JOIN b)` rather than a query: only a query has an alias."""
     if parser.peek().key != "(":
-        return parser.peek().key not in ("SELECT", "FROM", "WITH", "MAP", "REDUCE")
-    ahead, open_count = 0, 1
+        return parser.peek().key not in ("SELECT", "FROM", "WITH", "MAP", "REDUCE", "VALUES")
+    after = _after_parentheses(parser, 0)
+    return after.key != "AS" and (after.kind not in (Kind.WORD, Kind.QUOTED_NAME) or after.key in RESERVED)
+
+
+def _after_parentheses(parser: ExpressionParser, ahead: int) -> Token:
+    """The token that follows the pair which opens this far ahead."""
+    open_count = 1
     while open_count and parser.peek(ahead).kind is not Kind.END:
         if open_count > MAX_DEPTH:
             raise parser.too_deep()
         ahead += 1
         open_count += {"(": 1, ")": -1}.get(parser.peek(ahead).key, 0)
-    after = parser.peek(ahead + 1)
-    return after.key != "AS" and (after.kind not in (Kind.WORD, Kind.QUOTED_NAME) or after.key in RESERVED)
+    return parser.peek(ahead + 1)
 
 
 def _table(parser: ExpressionParser) -> tree.TableSource:
@@ -152,9 +168,9 @@ def _sample(parser: ExpressionParser) -> tree.BucketSample | tree.SizeSample:
         parser.expect("OUT", "OF")
         out_of = parser.integer()
         sample = tree.BucketSample(bucket, out_of, parser.separated(parser.expression) if parser.accept("ON") else ())
-    elif length := _BYTE_LENGTH.fullmatch(parser.token.key):
-        parser.advance()
-        sample = tree.SizeSample(int(length[1]) * 1024 ** "BKMG".index(length[2]), "bytes")
+    elif parser.token.kind is Kind.SIZE:
+        size = parser.advance().text.upper()
+        sample = tree.SizeSample(int(size[:-1]) * 1024 ** "BKMG".index(size[-1]), "bytes")
     elif parser.peek().key == "ROWS":
         sample = tree.SizeSample(parser.integer(), parser.advance().key.lower())
     elif parser.token.kind is Kind.NUMBER and parser.token.text[-1].isdigit():

@@ -11,15 +11,16 @@ from typing import NamedTuple
 from hive_kernel.errors import ParseError, Span
 
 _NUMBER = re.compile(r"\d+[YSLysl]|\d+(\.\d*)?(E[+-]?\d+)?(BD|D)?", re.IGNORECASE | re.ASCII)
+_SIZE = re.compile(r"(\d{1,18})([BKMG])", re.IGNORECASE | re.ASCII)
 _WORD = re.compile(r"\w+", re.ASCII)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[01][0-7]{2}|.)", re.DOTALL)
 _ESCAPES = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "%": "\\%", "_": "\\_"}
 QUOTED = re.compile(r"""--[^\n]*|/\*.*?\*/|'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*`""", re.DOTALL)
 _OPENINGS = frozenset(["'", '"', "`", "/*"])
-# Digits run on into letters, as in 10L and 2nd_try; and DESCRIBE takes $elem$.
+_FRACTION = r"(?i:\d+(?:\.\d*(?:E[+-]?\d+|E\w*)?|E[+-]\d+)(?:BD|D)?)"
+# Digits run on into letters, as in 10L and 2nd_try, but a fraction does not; and DESCRIBE takes $elem$.
 _TOKEN = re.compile(
-    rf"(?:`[^`]*`)++|{QUOTED.pattern}|\d+(?:\.\d*)?(?:[eE][+-]?\d+)?\w*|[\w$]+|<=>|[<>!=]=|<>|\|\||/\*|\S",
-    re.DOTALL | re.ASCII,
+    rf"(?:`[^`]*`)++|{QUOTED.pattern}|{_FRACTION}|[\w$]+|<=>|[<>!=]=|<>|\|\||/\*|\S", re.DOTALL | re.ASCII
 )
 _FOREIGN = re.compile(r"[^\t\n\r -~]+")
 _QUOTED_OR_REST = re.compile(rf"""{QUOTED.pattern}|(['"`]|/\*).*""", re.DOTALL)
@@ -32,6 +33,7 @@ class Kind(Enum):
     QUOTED_NAME = auto()
     STRING = auto()
     NUMBER = auto()
+    SIZE = auto()  # such as 10M
     SYMBOL = auto()
     HINT = auto()
     END = auto()
@@ -88,6 +90,8 @@ def _classify(raw: str) -> tuple[Kind, str, str]:
         return Kind.QUOTED_NAME, raw[1:-1].replace("``", "`"), ""
     if first.isdigit() and _NUMBER.fullmatch(raw):
         return Kind.NUMBER, raw, ""
+    if first.isdigit() and _SIZE.fullmatch(raw):
+        return Kind.SIZE, raw, ""
     if _WORD.fullmatch(raw):
         return Kind.WORD, raw, raw.upper()
     if raw.startswith("/*+"):

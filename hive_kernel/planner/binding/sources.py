@@ -63,9 +63,6 @@ def generated(plan: Plan, node: tree.Call, aliases: Sequence[str], clause: Claus
 
 def _join(source: tree.Join, binder: Binder, hints: Sequence[tree.Hint]) -> Relation:
     left, right = bind_source(source.left, binder, hints), bind_source(source.right, binder, hints)
-    if isinstance(source.right, tree.Join):
-        hint = "Join the tables one after another, or make the inner join a subquery."
-        raise HiveError("Join with a parenthesised join on its right side is not supported", hint=hint)
     for side in (source.left, source.right):
         if isinstance(side, tree.LateralView):
             hint = "Put the table and its LATERAL VIEW in a subquery, and join that."
