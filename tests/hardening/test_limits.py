@@ -1,6 +1,9 @@
 """docs/limits.md gives the limits that the code has, and each is refused just past its edge."""
 
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -152,3 +155,18 @@ def test_running_out_of_memory_is_an_error_of_the_statement(session, monkeypatch
     monkeypatch.setattr(queries, "run_plan", lambda *_: bytearray(2**62))
     with pytest.raises(HiveError, match="out of memory"):
         session.sql("SELECT 1")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux holds a process to `ulimit -v`")
+@pytest.mark.parametrize(
+    ("query", "said"),
+    [("SELECT * FROM t a, t b", "40,000,000,000 rows"), ("SELECT space(5000 + n % 7) FROM t ORDER BY 1", "memory")],
+)
+def test_under_a_real_cap_on_memory_and_time(tmp_path, query, said):
+    script = f"CREATE TABLE t AS SELECT n FROM {numbers(200_000)}; {query}"
+    capped = ["sh", "-c", 'ulimit -v 2000000; ulimit -t 30; exec "$@"', "sh", sys.executable, "-m", "hive_kernel.cli"]
+    # Address space is reserved for each thread, so the libraries get as few on a large machine as on a small one.
+    environment = {**os.environ, "OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
+    arguments = ["-S", "--warehouse", tmp_path, "-e", script]
+    done = subprocess.run([*capped, *arguments], capture_output=True, text=True, env=environment, check=False)
+    assert re.match(rf"FAILED: Execution Error, .*{said}", done.stderr)
