@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from hive_kernel.errors import ExecutionError
 from hive_kernel.notices import Notice
-from hive_kernel.remote.router import may_hold_password
+from hive_kernel.remote.router import CONNECTION_COMMAND, may_hold_password
 from hive_kernel.result import Result
 from hive_kernel.settings import Settings
 
@@ -18,7 +18,6 @@ _BATCH_ROWS = 50_000
 _PROGRESS_SECONDS = 1
 # What Hive's client runs by itself, with no header and no timing.
 _CLIENT_COMMAND = re.compile(r"!|(?:set|reset|dfs|add|list|delete\s+(?:file|jar|archive)s?)\b", re.IGNORECASE)
-_CONNECTION_COMMAND = re.compile(r"!\s*(?:connect|close|upload)\b", re.IGNORECASE)
 
 
 class Printer:
@@ -63,7 +62,7 @@ class Printer:
 
     def end(self, result: Result) -> None:
         is_command = _CLIENT_COMMAND.match(self._statement)
-        if result.summary and (not is_command or _CONNECTION_COMMAND.match(self._statement)):
+        if result.summary and (not is_command or CONNECTION_COMMAND.fullmatch(self._statement)):
             self._remark(result.summary)
         self.rows(result)
         if not is_command:

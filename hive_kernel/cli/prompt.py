@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,7 +21,7 @@ from hive_kernel.completion import complete, help_at, is_finished
 from hive_kernel.errors import HiveError
 from hive_kernel.remote.router import may_hold_password
 
-HISTORY_FILE = ".hiveql_history"
+_HISTORY_FILE = "~/.hiveql_history"
 _GREETING = "End a statement with a semicolon. Tab completes, name? gives help, and Ctrl-D leaves."
 
 
@@ -32,7 +33,7 @@ def converse(console: Console) -> None:
         multiline=True,
         prompt_continuation=lambda width, *_: "> ".rjust(width),
         key_bindings=_keys(),
-        history=_History(Path.home() / HISTORY_FILE),
+        history=_History(os.path.expanduser(_HISTORY_FILE)),  # noqa: PTH111 - Path.home() may raise
         completer=_Completer(environment),
         complete_while_typing=False,
         output=create_output(sys.stderr),  # Standard output may be a file, and takes only rows.

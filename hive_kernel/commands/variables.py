@@ -20,7 +20,7 @@ _PYTHON_REFERENCE = re.compile(r"\$\{py:(?P<name>[^}$ ]+)\}")
 _PLAIN_REFERENCE = re.compile(r"\$\{((?:\w+:)?[A-Za-z_][\w.]*)\}")
 _SYSTEM_PROPERTIES: dict[str, Callable[[], object]] = {
     "user.name": current_user,
-    "user.home": Path.home,
+    "user.home": lambda: os.path.expanduser("~"),  # noqa: PTH111 - Path.home() may raise
     "user.dir": Path.cwd,
     "java.io.tmpdir": tempfile.gettempdir,
     "os.name": platform.system,

@@ -12,7 +12,6 @@ from hive_kernel.syntax.script import split_script
 
 # A string or comment that is still open runs to the end.
 _NOT_CODE = re.compile(r"""(`[^`\n]*`)|--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:\\.|[^'\\])*+'?|"(?:\\.|[^"\\])*+"?""", re.DOTALL)
-_RAW = re.compile(r"!|(?:set|dfs|add|source)\b", re.IGNORECASE)  # Quotes and /* are plain text in these.
 _WORDS = re.compile(r"(?:`[^`]*`|[\w.])+|[(),*]")
 _BEFORE_A_SOURCE = frozenset(["from", "join", "table", "update", "into", "using"])
 _AFTER_FROM = frozenset(["select", "where", "group", "order", "sort", "cluster", "distribute", "lateral"])
@@ -50,9 +49,10 @@ def is_finished(script: str) -> bool:
         statements = list(split_script(script))
     except HiveError:
         return True
-    if not statements or _RAW.match(statements[-1].text):
-        return not statements or statements[-1].terminated
-    return statements[-1].terminated and not place_of(script + "\n", len(script) + 1).is_in_text
+    if not statements:
+        return True
+    last = statements[-1]
+    return last.terminated and not (last.is_sql and place_of(script + "\n", len(script) + 1).is_in_text)
 
 
 def items_of(code: str) -> list[Item]:

@@ -26,7 +26,7 @@ from hive_kernel.syntax.statements import parse_raw_statement
 if TYPE_CHECKING:
     from hive_kernel.remote.server import Server
 
-_COMMAND = re.compile(r"!\s*(connect|close|upload)(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
+CONNECTION_COMMAND = re.compile(r"!\s*(connect|close|upload)(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
 _CONNECT = re.compile(r"!\s*connect\b(.*)", re.IGNORECASE)
 # What concerns this end of the connection: files, the shell, variables, and the client's own settings.
 _FOR_THE_CLIENT = re.compile(
@@ -58,7 +58,7 @@ class Router:
 
     def __call__(self, text: str, context: Context) -> Result | None:
         """A statement's result, or None where it is for the local warehouse."""
-        if command := _COMMAND.fullmatch(text):
+        if command := CONNECTION_COMMAND.fullmatch(text):
             handler = {"connect": self._connect, "close": self._close, "upload": self._upload}
             return handler[command[1].lower()](command[2] or "", context)
         if PASTED.match(text):

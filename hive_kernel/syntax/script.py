@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hive_kernel.errors import ParseError, Span
+from hive_kernel.syntax.tokens import IN_QUOTES
 
 MAX_STATEMENT_LENGTH = 5_000_000
 
 _COMMENT = r"--[^\n]*|/\*(?!\+).*?\*/"
 _GAP = re.compile(rf"(?:[\s;\ufeff]+|{_COMMENT})*+", re.DOTALL)
-_QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*+`"""
 # What is never closed runs to the next semicolon, so that its end is looked for only once.
 _UNCLOSED = r"""(?:['"`]|/\*(?!\+))[^;]*+"""
-_SQL = re.compile(rf"""(?:[^;'"`/\\-]++|{_QUOTED}|{_COMMENT}|{_UNCLOSED}|\\;|[^;])*+""", re.DOTALL)
+_SQL = re.compile(rf"""(?:[^;'"`/\\-]++|{IN_QUOTES}|{_COMMENT}|{_UNCLOSED}|\\;|[^;])*+""", re.DOTALL)
 # In SET, dfs and their kin a quote closes on its line or is plain text, and /* is part of a path.
 _COMMAND = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|(?<=\s)--\s[^\n]*|\\;|[^;])*+""")
 _SHELL = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|\\;|[^;\n])*+""")
@@ -34,6 +34,7 @@ class SourceText(NamedTuple):
     text: str
     line: int
     terminated: bool
+    is_sql: bool  # and not a command such as SET, in which quotes and /* may be plain text
 
 
 def split_script(script: str) -> Iterator[SourceText]:
@@ -48,7 +49,7 @@ def split_script(script: str) -> Iterator[SourceText]:
         if body is not _SQL:
             text = _without_trailing_comment(text).replace("\\;", ";")
         _refuse_unfit(text, line)
-        yield SourceText(text, line, terminated=body is _SHELL or position < len(script))
+        yield SourceText(text, line, terminated=body is _SHELL or position < len(script), is_sql=body is _SQL)
         line += script.count("\n", start, position)
 
 

@@ -15,7 +15,8 @@ _SIZE = re.compile(r"(\d{1,18})([BKMG])", re.IGNORECASE | re.ASCII)
 _WORD = re.compile(r"\w+", re.ASCII)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[01][0-7]{2}|.)", re.DOTALL)
 _ESCAPES = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "%": "\\%", "_": "\\_"}
-QUOTED = re.compile(r"""--[^\n]*|/\*.*?\*/|'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*`""", re.DOTALL)
+IN_QUOTES = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*+`"""
+QUOTED = re.compile(rf"--[^\n]*|/\*.*?\*/|{IN_QUOTES}", re.DOTALL)  # comments too
 _OPENINGS = frozenset(["'", '"', "`", "/*"])
 _FRACTION = r"(?i:\d+(?:\.\d*(?:E[+-]?\d+|E\w*)?|E[+-]\d+)(?:BD|D)?)"
 # Digits run on into letters, as in 10L and 2nd_try, but a fraction does not; and DESCRIBE takes $elem$.
