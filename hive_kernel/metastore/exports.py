@@ -28,7 +28,7 @@ def export_text(table: Table, partitions: Sequence[Partition]) -> str:
             2: _text(table.database),
             3: _text(table.owner),
             4: {"i32": table.created},
-            7: _descriptor(table, table.skew),
+            7: _descriptor(table),
             8: _columns(table.partition_columns),
             9: _map(table.properties),
             12: _text(table.kind.value),
@@ -41,7 +41,7 @@ def export_text(table: Table, partitions: Sequence[Partition]) -> str:
                 2: _text(table.database),
                 3: _text(table.name),
                 4: {"i32": each.created},
-                6: _descriptor(each, table.skew),
+                6: _descriptor(each),
                 7: _map(each.properties),
             }
         )
@@ -89,8 +89,8 @@ def _columns(columns: Sequence[ColumnDefinition]) -> Field:
     return _list("rec", [_record({1: _text(c.name), 2: _text(str(c.type)), 3: _text(c.comment)}) for c in columns])
 
 
-def _descriptor(owner: Table | Partition, skew: Skew | None) -> Field:
-    storage, buckets, skew = owner.storage, owner.bucketing or Bucketing((), -1), skew or Skew((), ())
+def _descriptor(owner: Table | Partition) -> Field:
+    storage, buckets, skew = owner.storage, owner.bucketing or Bucketing((), -1), owner.skew or Skew((), ())
     order = [_record({1: _text(key.name), 2: {"i32": int(not key.descending)}}) for key in buckets.sorted_by]
     skewed_values = _list("lst", [_texts(values) for values in skew.values])
     return _record(
@@ -125,14 +125,12 @@ def _plain(kind: str, value: Any) -> Any:
 
 
 def _table(fields: Mapping[int, Any]) -> Table:
-    skew = fields[7].get(11, {})
     return Table(
         database=fields[2],
         name=fields[1],
         kind=TableKind(fields[12]),
         partition_columns=_defined(fields.get(8, ())),
         properties=dict(fields.get(9, {})),
-        skew=Skew(skew[1], skew[2], bool(fields[7].get(12))) if skew.get(1) else None,
         **_shape(fields[7]),
     )
 
@@ -144,7 +142,9 @@ def _partition(fields: Mapping[int, Any]) -> Partition:
 def _shape(descriptor: Mapping[int, Any]) -> dict[str, Any]:
     """The fields that a table and a partition both take from a storage descriptor."""
     serde, order = descriptor[7], tuple(SortedColumn(key[1], not key[2]) for key in descriptor.get(9, ()))
+    skew = descriptor.get(11, {})
     return {
+        "skew": Skew(skew[1], skew[2], bool(descriptor.get(12))) if skew.get(1) else None,
         "columns": _defined(descriptor[1]),
         "storage": Storage(descriptor[3], descriptor[4], serde.get(2, ""), dict(serde.get(3, {}))),
         "bucketing": Bucketing(descriptor[8], descriptor[6], order) if descriptor.get(8) else None,

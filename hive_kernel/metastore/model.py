@@ -62,10 +62,26 @@ class Bucketing:
 
 
 @dataclass(frozen=True)
+class SkewedLocation:
+    values: tuple[str, ...]
+    location: str
+
+
+@dataclass(frozen=True)
 class Skew:
+    """Two are equal if they send rows to the same directories."""
+
     columns: tuple[str, ...]
     values: tuple[tuple[str, ...], ...]
     as_directories: bool = False
+    relocated: tuple[SkewedLocation, ...] = field(default=(), compare=False)  # by SET SKEWED LOCATION
+    # Whether every file was written by this definition, so that the directories can be trusted.
+    is_thorough: bool = field(default=False, compare=False)
+
+    @property
+    def definition(self) -> Skew:
+        """Without what is known of one directory's files."""
+        return Skew(self.columns, self.values, self.as_directories)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +99,7 @@ class Constraint:
 @dataclass(frozen=True, kw_only=True)
 class Index:
     name: str
-    kind: str  # compact or bitmap
+    kind: str  # compact, bitmap or aggregate
     columns: tuple[str, ...]
     table: str  # the name of the table that holds it, in the same database
     comment: str | None = None
@@ -172,6 +188,7 @@ class Partition:
     columns: tuple[ColumnDefinition, ...]
     storage: Storage
     bucketing: Bucketing | None = None
+    skew: Skew | None = None
     properties: Mapping[str, str] = field(default_factory=dict)
     created: int = 0
     column_statistics: Mapping[str, Mapping[str, str]] = field(default_factory=dict)

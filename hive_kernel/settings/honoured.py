@@ -19,7 +19,7 @@ _NAMES = """
     hive.mapjoin.smalltable.filesize hive.mapred.mode hive.merge.mapfiles hive.merge.mapredfiles
     hive.metastore.disallow.incompatible.col.type.changes hive.metastore.partition.name.whitelist.pattern
     hive.msck.path.validation hive.multigroupby.singlereducer hive.new.job.grouping.set.cardinality
-    hive.optimize.bucketmapjoin hive.optimize.bucketmapjoin.sortedmerge hive.optimize.ppd
+    hive.optimize.bucketmapjoin hive.optimize.bucketmapjoin.sortedmerge hive.optimize.listbucketing hive.optimize.ppd
     hive.optimize.reducededuplication hive.optimize.reducededuplication.min.reducer hive.optimize.skewjoin
     hive.optimize.sort.dynamic.partition hive.orderby.position.alias hive.parquet.timestamp.skip.conversion
     hive.session.silent hive.skewjoin.key hive.stats.autogather hive.strict.checks.bucketing

@@ -56,7 +56,7 @@ class SetOwner(Alteration):
 
 @dataclass(frozen=True)
 class Touch(Alteration):
-    pass
+    partitions: tuple[PartitionSpec, ...]
 
 
 @dataclass(frozen=True)
@@ -158,6 +158,11 @@ class SetSkew(Alteration):
 
 
 @dataclass(frozen=True)
+class SetSkewedLocations(Alteration):
+    locations: Mapping[tuple[str, ...], str]
+
+
+@dataclass(frozen=True)
 class NotStoredAsDirectories(Alteration):
     pass
 
@@ -174,7 +179,7 @@ class Compact(Alteration):
 
 @dataclass(frozen=True)
 class Archive(Alteration):
-    pass
+    undo: bool
 
 
 @dataclass(frozen=True)

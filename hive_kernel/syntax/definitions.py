@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from hive_kernel.datatypes import DataType
-from hive_kernel.errors import ParseError, Span
+from hive_kernel.errors import ParseError, Span, UnsupportedError
 from hive_kernel.syntax.constraints import ConstraintClause, at_constraint, parse_column_constraint, parse_constraint
 from hive_kernel.syntax.cursor import Cursor
-from hive_kernel.syntax.partitions import parse_partition_value
+from hive_kernel.syntax.partitions import as_written, parse_partition_value
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.tokens import Kind
 from hive_kernel.syntax.types import parse_type
@@ -104,18 +104,25 @@ def parse_bucket_count(cursor: Cursor) -> int:
 
 def parse_skew(cursor: Cursor) -> SkewClause | None:
     """`[SKEWED BY (column, ...) ON (value or (value, ...), ...) [STORED AS DIRECTORIES]]`"""
-
-    def value() -> str:
-        return parse_partition_value(cursor)
-
     start = cursor.token.start
     if not accept_phrase(cursor, "SKEWED", "BY"):
         return None
     columns = cursor.parenthesized(cursor.name)
     cursor.expect("ON")
     grouped = cursor.peek().key == "("
-    values = cursor.parenthesized(lambda: cursor.parenthesized(value) if grouped else (value(),))
+    values = cursor.parenthesized(lambda: parse_skewed_values(cursor, grouped=grouped))
     return SkewClause(columns, values, cursor.accept("STORED", "AS", "DIRECTORIES"), cursor.span_from(start))
+
+
+def parse_skewed_values(cursor: Cursor, *, grouped: bool) -> tuple[str, ...]:
+    """`value` or `(value, ...)`. Hive keeps each as it is written, but in lower case."""
+
+    def value() -> str:
+        if cursor.accept("NULL"):
+            return "tok_null"  # The name of its token, so that NULL gets no directory of its own.
+        return as_written(parse_partition_value(cursor)).lower()
+
+    return cursor.parenthesized(value) if grouped else (value(),)
 
 
 def parse_comment(cursor: Cursor) -> str | None:
@@ -126,6 +133,12 @@ def parse_comment(cursor: Cursor) -> str | None:
 def parse_location(cursor: Cursor) -> str | None:
     """`[LOCATION 'path']`"""
     return cursor.string() if cursor.accept("LOCATION") else None
+
+
+def refuse_replication(cursor: Cursor) -> None:
+    """`[FOR [METADATA] REPLICATION ('event')]`"""
+    if cursor.at("FOR", "REPLICATION") or cursor.at("FOR", "METADATA"):
+        raise UnsupportedError("FOR REPLICATION needs a second cluster", span=cursor.token.span)
 
 
 def parse_if_exists(cursor: Cursor) -> bool:

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from hive_kernel.syntax import alterations as alter
 from hive_kernel.syntax.alterations import Alteration, Comparison, Target
-from hive_kernel.syntax.definitions import accept_phrase, parse_if_exists, parse_if_not_exists, parse_location
+from hive_kernel.syntax.definitions import (
+    accept_phrase,
+    parse_if_exists,
+    parse_if_not_exists,
+    parse_location,
+    refuse_replication,
+)
 from hive_kernel.syntax.partitions import parse_partition_spec, parse_partition_value
 from hive_kernel.syntax.queries import Parser
 
@@ -33,4 +39,5 @@ def parse_drop_partitions(parser: Parser, target: Target) -> Alteration:
         raise parser.unexpected("','", "DROP takes commas between its partitions, though ADD does not.")
     ignore_protection = accept_phrase(parser, "IGNORE", "PROTECTION")
     parser.accept("PURGE")  # It skips HDFS's trash, and dfs/ has none.
+    refuse_replication(parser)
     return alter.DropPartitions(target, filters, if_exists, ignore_protection)

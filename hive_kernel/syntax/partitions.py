@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Self
+
 from hive_kernel.errors import HiveError
 from hive_kernel.syntax.cursor import Cursor
 from hive_kernel.syntax.tokens import Kind
@@ -18,7 +20,7 @@ def parse_partition_spec(cursor: Cursor) -> PartitionSpec:
         span, name = cursor.token.span, cursor.name()
         if name in spec:
             raise HiveError(f"Partition column {name} is named twice", span=span)
-        spec[name] = parse_partition_value(cursor) if cursor.accept("=") else None
+        spec[name] = parse_partition_value(cursor) if cursor.accept_any("=", "==") else None
 
     cursor.expect("PARTITION")
     cursor.parenthesized(entry)
@@ -31,12 +33,31 @@ def parse_optional_partition(cursor: Cursor) -> PartitionSpec:
 
 def parse_partition_value(cursor: Cursor) -> str:
     if cursor.accept_any("DATE", "TIMESTAMP") or cursor.token.kind is Kind.STRING:
-        return cursor.string()
+        text = cursor.string()
+        while cursor.token.kind is Kind.STRING:
+            text += cursor.string()
+        return text
     if word := cursor.accept_any("TRUE", "FALSE"):
         return word.lower()
     if cursor.token.kind is not Kind.NUMBER:
         raise cursor.unexpected("a constant", "A partition's value is a plain constant, such as '2024-01-31'.")
-    return _plain_number(cursor.advance().text.upper())
+    return _Number(cursor.advance().text)
+
+
+def as_written(value: str) -> str:
+    return value.literal if isinstance(value, _Number) else value
+
+
+class _Number(str):
+    """An unquoted number's value as text, which remembers how it was written."""
+
+    __slots__ = ("literal",)
+    literal: str
+
+    def __new__(cls, literal: str) -> Self:
+        number = super().__new__(cls, _plain_number(literal.upper()))
+        number.literal = literal
+        return number
 
 
 def _plain_number(literal: str) -> str:

@@ -42,7 +42,17 @@ def parse_storage(cursor: Cursor) -> StorageClause:
         return replace(clause, stored_as=cursor.name().upper())
     input_format = cursor.string()
     cursor.expect("OUTPUTFORMAT")
-    return replace(clause, input_format=input_format, output_format=cursor.string())
+    output_format = cursor.string()
+    parse_drivers(cursor)
+    return replace(clause, input_format=input_format, output_format=output_format)
+
+
+def parse_drivers(cursor: Cursor) -> None:
+    """`[INPUTDRIVER 'class' OUTPUTDRIVER 'class']`, which Hive's grammar has kept and nothing in Hive reads."""
+    if cursor.accept("INPUTDRIVER"):
+        cursor.string()
+        cursor.expect("OUTPUTDRIVER")
+        cursor.string()
 
 
 def parse_row_format(cursor: Cursor) -> StorageClause:

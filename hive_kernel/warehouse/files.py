@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,8 +44,10 @@ def visible_entries(folder: Path | str) -> list[os.DirEntry[str]]:
         return []
 
 
-def data_files(folder: str, uri: str, subdirectories: list[str] | None = None) -> Iterator[DataFile]:
-    """A directory's files. Its subdirectories are named in the list, or searched if there is none."""
+def data_files(
+    folder: str, uri: str, subdirectories: list[str] | None = None, pruned: Container[str] = ()
+) -> Iterator[DataFile]:
+    """A directory's files. Its subdirectories are named in the list, or searched unless their URIs are pruned."""
     entries = visible_entries(folder)
     if not entries and (path := Path(folder)).is_file():
         yield _data_file(folder, path.stat(), uri)
@@ -54,8 +56,8 @@ def data_files(folder: str, uri: str, subdirectories: list[str] | None = None) -
             yield _data_file(entry.path, entry.stat(), f"{uri}/{entry.name}")
         elif entry.is_dir() and subdirectories is not None:
             subdirectories.append(entry.name)
-        elif entry.is_dir(follow_symlinks=False):
-            yield from data_files(entry.path, f"{uri}/{entry.name}")
+        elif entry.is_dir(follow_symlinks=False) and (below := f"{uri}/{entry.name}") not in pruned:
+            yield from data_files(entry.path, below, pruned=pruned)
 
 
 def copy_contents(source: Path, target: Path) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
@@ -13,11 +13,13 @@ from hive_kernel.formats.base import Batch
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.catalog_file import CatalogFile
 from hive_kernel.metastore.model import Partition, Table
+from hive_kernel.warehouse.archives import UnpackedArchives, archived_values, as_shown, stored_location
 from hive_kernel.warehouse.cache import ColumnCache
 from hive_kernel.warehouse.failures import explaining_failures, file_failure
 from hive_kernel.warehouse.files import DataFile, data_files
 from hive_kernel.warehouse.flushing import make_lasting_directory
 from hive_kernel.warehouse.journal import Journal
+from hive_kernel.warehouse.list_bucketing import list_bucketing_of
 from hive_kernel.warehouse.locations import filename_in, path_in, uri_of
 from hive_kernel.warehouse.reading import readers
 from hive_kernel.warehouse.scratch import Scratch
@@ -42,6 +44,7 @@ class Warehouse:
         self._transaction: Transaction | None = None
         self._seen = (0, 0)  # the file and the commit that the metastore's memory is true of
         self._scratch: Scratch | None = None
+        self._unpacked = UnpackedArchives()
 
     def reading(self) -> AbstractContextManager[None]:
         """A statement's view: no other session commits until it ends."""
@@ -90,19 +93,32 @@ class Warehouse:
     def path_of(self, location: str) -> Path:
         return path_in(self.dfs, location)
 
-    def files_of(self, table: Table, partition: Partition | None, context: Context) -> Sequence[DataFile]:
-        """The files that a scan reads, in order of name."""
-        location = (partition or table).location
+    def files_of(
+        self, table: Table, partition: Partition | None, context: Context, pruned: Iterable[str] = ()
+    ) -> Sequence[DataFile]:
+        """The files that a scan reads, in order of name. `pruned` are the paths of subdirectories to leave out."""
+        owner, recursive = partition or table, context.settings.flag(_RECURSIVE)
+        if recursive or list_bucketing_of(owner):
+            if not recursive:
+                text = f"{table.name} is STORED AS DIRECTORIES, which Hive on MapReduce reads only when told to."
+                context.notify(text, f"SET {_RECURSIVE}=true;")
+            return self._files(*self.readable(owner), pruned=pruned)
         skipped: list[str] = []
-        try:
-            recursive = context.settings.flag(_RECURSIVE)
-            files = list(data_files(filename_in(self.dfs, location), uri_of(location), None if recursive else skipped))
-        except OSError as error:
-            raise file_failure(error, location) from error
+        files = self._files(*self.readable(owner), skipped)
         if skipped:
-            text = f"{uri_of(location)} holds directories, such as {skipped[0]}, whose files were not read."
+            text = f"{uri_of(owner.location)} holds directories, such as {skipped[0]}, whose files were not read."
             context.notify(text, f"SET {_RECURSIVE}=true;")
         return files
+
+    def files_under(self, location: str) -> Sequence[DataFile]:
+        return self._files(filename_in(self.dfs, location), uri_of(location))
+
+    def readable(self, owner: Table | Partition) -> tuple[str, str]:
+        """The real directory in which its files can be read, and the URI by which they go."""
+        if isinstance(owner, Table) or not archived_values(owner):
+            return filename_in(self.dfs, owner.location), uri_of(owner.location)
+        with explaining_failures(archive := self.path_of(stored_location(owner))):
+            return self._unpacked.folder_of(owner, archive), as_shown(owner).location
 
     def mention_strays(self, table: Table, read: Sequence[Partition], context: Context) -> None:
         """Give a notice if a scan of these partitions passes by directories that were added without MSCK."""
@@ -124,7 +140,17 @@ class Warehouse:
             self.metastore.temporary_tables.clear()
             self.metastore.forget()
             self.cache.clear()
+            self._unpacked.clear()
             self._file.close()
+
+    @staticmethod
+    def _files(
+        folder: str, uri: str, subdirectories: list[str] | None = None, pruned: Iterable[str] = ()
+    ) -> Sequence[DataFile]:
+        try:
+            return list(data_files(folder, uri, subdirectories, {f"{uri}/{path}" for path in pruned}))
+        except OSError as error:
+            raise file_failure(error, uri) from error
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -82,7 +82,7 @@ def filename_in(dfs: Path, location: str) -> str:
 
 def uri_of(location: str) -> str:
     """A location as DESCRIBE FORMATTED and INPUT__FILE__NAME print it."""
-    return location if is_local(location) else DFS_URI + location
+    return DFS_URI + location if location.startswith("/") else location
 
 
 def child(location: str, name: str) -> str:

@@ -7,14 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hive_kernel.context import Context
-from hive_kernel.metastore.model import Partition, Table
+from hive_kernel.metastore.model import Partition, Skew, Table
+from hive_kernel.warehouse.archives import require_unarchived
 from hive_kernel.warehouse.files import data_files
+from hive_kernel.warehouse.list_bucketing import list_bucketing_of
 from hive_kernel.warehouse.locations import child, filename_in
 from hive_kernel.warehouse.statistics import RowCount, known_rows, with_statistics
 from hive_kernel.warehouse.transaction import Transaction
+
+Owner = TypeVar("Owner", Table, Partition)
 
 
 class Arrival(NamedTuple):
@@ -51,7 +55,10 @@ def place_files(transaction: Transaction, folders: Iterable[tuple[Path, str]]) -
         if location not in names:
             names[location] = FreeNames(os.listdir(transaction.path_of(location)))  # noqa: PTH208 - quicker
         for path in sorted(folder.iterdir()):
-            yield path, child(location, names[location].claim(path.name))
+            if path.is_dir():
+                yield from placements(path, child(location, path.name))
+            else:
+                yield path, child(location, names[location].claim(path.name))
 
     transaction.place_all(each for folder, location in folders for each in placements(folder, location))
 
@@ -61,12 +68,10 @@ def add_to_table(
 ) -> None:
     """Add files to a table, making any partition that is new."""
     if not table.partition_columns:
-        [properties] = _add(transaction, [table], arrivals, overwrite, context)
-        transaction.put_table(replace(table, properties=properties))
+        transaction.put_table(*_add(transaction, table, [table], arrivals, overwrite, context))
         return
     partitions = [_receiving_partition(transaction, table, arrival, overwrite) for arrival in arrivals]
-    changes = zip(partitions, _add(transaction, partitions, arrivals, overwrite, context), strict=True)
-    transaction.put_partitions(table, [replace(each, properties=properties) for each, properties in changes])
+    transaction.put_partitions(table, _add(transaction, table, partitions, arrivals, overwrite, context))
 
 
 def file_sizes(transaction: Transaction, location: str) -> list[int]:
@@ -77,6 +82,7 @@ def _receiving_partition(transaction: Transaction, table: Table, arrival: Arriva
     """As in Hive, an old partition keeps its columns, and takes its table's format unless LOAD adds to it."""
     if (partition := transaction.metastore.find_partition(table, arrival.values)) is None:
         return transaction.new_partition(table, arrival.values)
+    require_unarchived(table, [partition], "Insert")
     transaction.make_directory(partition.location)  # If it has gone: two partitions may share it.
     if arrival.counted is None and not overwrite:
         return partition
@@ -85,28 +91,35 @@ def _receiving_partition(transaction: Transaction, table: Table, arrival: Arriva
 
 def _add(
     transaction: Transaction,
-    owners: Sequence[Table | Partition],
+    table: Table,
+    owners: Sequence[Owner],
     arrivals: Sequence[Arrival],
     overwrite: bool,
     context: Context,
-) -> list[dict[str, str]]:
-    """Place the files, and give each owner's new properties."""
+) -> list[Owner]:
+    """Place the files, and give each owner's new record."""
     if overwrite:
         transaction.empty((owner.location for owner in owners), context, keep_hidden=True)
     pairs = list(zip(owners, arrivals, strict=True))
-    properties = [_properties(transaction, owner, arrival, context) for owner, arrival in pairs]
+    records = [_after_arrival(transaction, table, owner, arrival, context) for owner, arrival in pairs]
     place_files(transaction, ((arrival.folder, owner.location) for owner, arrival in pairs))
-    return properties
+    return records
 
 
-def _properties(
-    transaction: Transaction, owner: Table | Partition, arrival: Arrival, context: Context
-) -> dict[str, str]:
-    """As they will be once the files have arrived."""
+def _after_arrival(transaction: Transaction, table: Table, owner: Owner, arrival: Arrival, context: Context) -> Owner:
     context.stop_if_cancelled()
-    kept = file_sizes(transaction, owner.location)
+    kept: list[int] = file_sizes(transaction, owner.location)
     sizes = [*kept, *(file.size for file in data_files(str(arrival.folder), ""))]
     before, total = known_rows(owner.properties) if kept else RowCount(0, 0), None
     if before is not None and arrival.counted is not None and context.settings.flag("hive.stats.autogather"):
         total = RowCount(before.rows + arrival.counted.rows, before.raw_size + arrival.counted.raw_size)
-    return with_statistics(owner.properties, sizes, total)
+    properties = with_statistics(owner.properties, sizes, total)
+    return replace(owner, properties=properties, skew=_skew_after_arrival(table, owner, was_empty=not kept))
+
+
+def _skew_after_arrival(table: Table, owner: Table | Partition, *, was_empty: bool) -> Skew | None:
+    """The table's definition has dealt the new files, and the owner's those that were there."""
+    old, new = None if was_empty else list_bucketing_of(owner), list_bucketing_of(table)
+    if new is None:
+        return old or table.skew
+    return replace(new.definition, is_thorough=was_empty or (old == new and old is not None and old.is_thorough))

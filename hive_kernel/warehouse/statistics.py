@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 ACCURATE = "COLUMN_STATS_ACCURATE"
@@ -22,6 +24,21 @@ def known_rows(properties: Mapping[str, str]) -> RowCount | None:
     counts = [properties.get(name, "") for name in ("numRows", "rawDataSize")]
     is_accurate = "BASIC_STATS" in properties.get(ACCURATE, "") and all(map(str.isdecimal, counts))
     return RowCount(*map(int, counts)) if is_accurate else None
+
+
+def accurate_columns(properties: Mapping[str, str]) -> list[str]:
+    """Those whose statistics have been computed or given since rows were last written."""
+    with suppress(ValueError, LookupError, TypeError):  # Anyone may set the property to anything.
+        return [str(name) for name in json.loads(properties[ACCURATE])["COLUMN_STATS"]]
+    return []
+
+
+def with_accurate_columns(properties: Mapping[str, str], names: Collection[str]) -> dict[str, str]:
+    marks: dict[str, object] = {"BASIC_STATS": "true"} if known_rows(properties) else {}
+    if names:
+        marks["COLUMN_STATS"] = dict.fromkeys(sorted(names), "true")
+    others = {key: value for key, value in properties.items() if key != ACCURATE}
+    return {**properties, ACCURATE: json.dumps(marks, separators=(",", ":"), ensure_ascii=False)} if marks else others
 
 
 def with_statistics(properties: Mapping[str, str], sizes: Sequence[int], count: RowCount | None) -> dict[str, str]:

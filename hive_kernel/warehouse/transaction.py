@@ -15,6 +15,7 @@ from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.changes import CatalogChanges
 from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.metastore.partitions import escape, partition_name
+from hive_kernel.warehouse.archives import ARCHIVE, archive_conflict
 from hive_kernel.warehouse.files import copy_contents, is_hidden
 from hive_kernel.warehouse.journal import Journal, Move
 from hive_kernel.warehouse.locations import child, filename_in, is_within, path_in
@@ -96,6 +97,7 @@ class Transaction(CatalogChanges):
             columns=table.columns,
             storage=table.storage,
             bucketing=table.bucketing,
+            skew=table.skew and table.skew.definition,
             properties={LAST_CHANGE: str(now)},
             created=now,
         )
@@ -103,7 +105,9 @@ class Transaction(CatalogChanges):
     def partition_location(self, table: Table, values: Sequence[str]) -> str:
         """Hive's directory for a partition, escaped further for Windows and macOS. Empty for a view."""
         location = table.location
-        for name in partition_name(table, values).split("/") if location else ():
+        for level, name in enumerate(partition_name(table, values).split("/") if location else ()):
+            if level and ARCHIVE in self._names(location)[0]:
+                raise archive_conflict(table, tuple(values[:level]), "Insert")
             location = child(location, self._portable_name(location, name))
         return location
 
@@ -139,12 +143,16 @@ class Transaction(CatalogChanges):
         self._safety.require_removable(path)
         return sorted(entry.name for entry in path.iterdir())
 
-    def _portable_name(self, folder: str, name: str) -> str:
+    def _names(self, folder: str) -> tuple[set[str], set[str]]:
+        """Those that a directory holds or has been promised, as they are and as Windows and macOS compare them."""
         if folder not in self._names_in:
             path = self.path_of(folder)
             present = {entry.name for entry in path.iterdir()} if path.is_dir() else set()
             self._names_in[folder] = present, set(map(_folded, present))
-        names, folded = self._names_in[folder]
+        return self._names_in[folder]
+
+    def _portable_name(self, folder: str, name: str) -> str:
+        names, folded = self._names(folder)
         if name not in names:
             name = escape(name, _REFUSED_BY_WINDOWS)
         if name not in names and _folded(name) in folded:

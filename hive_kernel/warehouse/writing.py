@@ -18,6 +18,7 @@ from hive_kernel.formats import format_of
 from hive_kernel.formats.base import Layout
 from hive_kernel.metastore.model import DEFAULT_PARTITION
 from hive_kernel.threads import in_threads
+from hive_kernel.warehouse.list_bucketing import Subdirectories
 from hive_kernel.warehouse.placing import Arrival
 from hive_kernel.warehouse.statistics import RowCount
 
@@ -26,7 +27,7 @@ _ROWS_A_FILE_FOR_THREADS = 5000
 
 class _File(NamedTuple):
     partition: int
-    reducer: int
+    number: int  # among its partition's
     rows: Indices | None  # None stands for all
 
 
@@ -61,9 +62,13 @@ def stage_rows(
     reducers: Groups,
     *,
     every_reducer: bool,
+    below: Subdirectories | None = None,
     context: Context,
 ) -> list[Arrival]:
-    """Write the files. With `every_reducer`, one with no row for a partition writes an empty file."""
+    """Write the files. With `every_reducer`, one with no row for a partition writes an empty file.
+
+    Rows go into the subdirectories `below` their partitions' if there are any, where no file is empty.
+    """
     file_format = format_of(layout.storage)
     suffix = file_format.suffix(layout, context.settings)
     count = len(partitions.values)
@@ -71,13 +76,17 @@ def stage_rows(
 
     def write(file: _File) -> int:
         context.stop_if_cancelled()
-        with (folders[file.partition] / f"{file.reducer:06}_0{suffix}").open("xb") as stream:
+        folder, (subdirectory, reducer) = folders[file.partition], divmod(file.number, reducers.count)
+        if below:
+            (folder := folder / below.paths[subdirectory]).mkdir(parents=True, exist_ok=True)
+        with (folder / f"{reducer:06}_0{suffix}").open("xb") as stream:
             file_format.write(stream, layout, _taken(columns, file.rows), context)
             return stream.tell()
 
     for folder in folders:
         folder.mkdir(exist_ok=True)
-    files, sizes = _files(partitions.groups, reducers, every_reducer), [0] * count
+    writers = _crossed(below.groups, reducers) if below else reducers
+    files, sizes = _files(partitions.groups, writers, every_reducer and not below), [0] * count
     for file, size in zip(files, _written(write, files, len(columns[0])), strict=True):
         sizes[file.partition] += size
     counts = zip(partitions.groups.sizes().tolist(), sizes, strict=True)
@@ -99,14 +108,18 @@ def _spelled(values: Column) -> list[str | None]:
     return (as_text if values.type.name == "decimal" else printed)(values).to_list()
 
 
-def _files(partitions: Groups, reducers: Groups, every_reducer: bool) -> list[_File]:
-    if partitions.count == reducers.count == 1:
+def _files(partitions: Groups, writers: Groups, every_writer: bool) -> list[_File]:
+    if partitions.count == writers.count == 1:
         return [_File(0, 0, None)]
-    groups = Groups(partitions.codes * reducers.count + reducers.codes, partitions.count * reducers.count)
+    groups = _crossed(partitions, writers)
     order, sizes = groups.order(), groups.sizes()
     ends = np.cumsum(sizes)
-    numbers = range(groups.count) if every_reducer else np.flatnonzero(sizes).tolist()
-    return [_File(*divmod(n, reducers.count), order[ends[n] - sizes[n] : ends[n]]) for n in numbers]
+    numbers = range(groups.count) if every_writer else np.flatnonzero(sizes).tolist()
+    return [_File(*divmod(n, writers.count), order[ends[n] - sizes[n] : ends[n]]) for n in numbers]
+
+
+def _crossed(outer: Groups, inner: Groups) -> Groups:
+    return Groups(outer.codes * inner.count + inner.codes, outer.count * inner.count)
 
 
 def _taken(columns: Sequence[Column], rows: Indices | None) -> Sequence[Column]:

@@ -3,6 +3,7 @@
 import errno
 import itertools
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -27,7 +28,9 @@ STATEMENTS = [
     "INSERT OVERWRITE TABLE t PARTITION (p) SELECT a, p INSERT INTO u SELECT a",
     "LOAD DATA INPATH '/user/hive/warehouse/u/000000_0' OVERWRITE INTO TABLE t PARTITION (p='old')",
     "DROP TABLE t",
+    "SET hive.archive.enabled=true; ALTER TABLE t ARCHIVE PARTITION (p='old')",
 ]
+NAMES = ["insert", "load", "drop", "archive"]
 STEPS = [(Journal, "_record"), (Path, "rename"), (Path, "mkdir"), (CatalogFile, "commit"), (os, "truncate")]
 
 
@@ -57,7 +60,12 @@ def state_of(session):
     owners = [*tables, *(each for table in tables for each in warehouse.metastore.partitions(table))]
     catalog = [(owner.location, owner.properties.get("totalSize"), owner.properties.get("numRows")) for owner in owners]
     paths = sorted(warehouse.dfs.glob("user/**/*"))
-    return catalog, [(path.relative_to(warehouse.dfs), path.is_file() and path.read_bytes()) for path in paths]
+    return catalog, [(path.relative_to(warehouse.dfs), path.is_file() and timeless(path)) for path in paths]
+
+
+def timeless(path):
+    """An archive's index holds the times at which directories changed."""
+    return re.sub(rb"\d{13}", b"", path.read_bytes())
 
 
 def opened(folder):
@@ -81,7 +89,7 @@ def old_and_new(original, folder, statement):
         return old, state_of(session)
 
 
-@pytest.mark.parametrize("statement", STATEMENTS, ids=["insert", "load", "drop"])
+@pytest.mark.parametrize("statement", STATEMENTS, ids=NAMES)
 @pytest.mark.parametrize(
     ("fault", "seen_as"),
     [
@@ -109,7 +117,7 @@ def test_a_fault_at_any_step_leaves_the_old_state_or_the_new(original, tmp_path,
     assert failing > 5
 
 
-@pytest.mark.parametrize("statement", STATEMENTS, ids=["insert", "load", "drop"])
+@pytest.mark.parametrize("statement", STATEMENTS, ids=NAMES)
 @pytest.mark.parametrize("while_undoing", [False, True])
 def test_what_a_crash_leaves_at_any_step_is_recovered(original, tmp_path, statement, while_undoing, monkeypatch):
     """A copy of the folder is what a killed process leaves, and a moved warehouse besides."""

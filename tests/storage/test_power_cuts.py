@@ -11,7 +11,7 @@ import pytest
 
 from hive_kernel.metastore.catalog_file import CatalogFile
 from hive_kernel.warehouse import journal
-from tests.storage.test_commits import SETUP, STATEMENTS, old_and_new, opened, state_of
+from tests.storage.test_commits import NAMES, SETUP, STATEMENTS, old_and_new, opened, state_of
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows does not open directories")
 
@@ -80,7 +80,7 @@ def without_empty_directories(state):
         "ALTER TABLE t RENAME TO v",
         "CREATE TABLE v LOCATION '/user/a/b/c' AS SELECT 1 AS a",
     ],
-    ids=["multi-insert", "load", "drop", "overwrite", "append", "rename", "create"],
+    ids=[*NAMES, "overwrite", "append", "rename", "create"],
 )
 @pytest.mark.parametrize("while_undoing", [False, True])
 def test_a_power_cut_at_any_step_leaves_the_old_state_or_the_new(tmp_path, statement, while_undoing):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -19,6 +20,7 @@ from hive_kernel.metastore.model import ColumnDefinition, Partition, Table
 from hive_kernel.syntax import alterations as alter
 from hive_kernel.syntax.definitions import ColumnClause
 from hive_kernel.syntax.quoting import backticked_if_needed
+from hive_kernel.warehouse.statistics import accurate_columns, with_accurate_columns
 
 Columns = tuple[ColumnDefinition, ...]
 
@@ -87,9 +89,14 @@ def _position(name: str, columns: Columns, table: Table) -> int:
 
 def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], cascade: bool, job: Job) -> None:
     before = job.table
+    if cascade and job.spec:
+        raise HiveError("Alter table partition type does not support cascade", code=10300, hint="Leave CASCADE out.")
 
     def fields(owner: Table | Partition) -> dict[str, Any]:
         columns = edit(owner.columns)
+        for name, count in Counter(column.name for column in columns).most_common(1):
+            if count > 1:
+                raise ddl_failure(f"Duplicate column name: {name}")
         check_columns(columns, before.partition_columns)
         if isinstance(owner, Partition):
             return _following(owner, columns, renamed)
@@ -124,7 +131,13 @@ def _following(owner: Table | Partition, columns: Columns, renamed: Mapping[str,
         if (old.name, old.type) == (new.name, new.type)
     }
     statistics = {name: found for name, found in owner.column_statistics.items() if name in unmoved}
-    return {"columns": columns, "bucketing": bucketing, "column_statistics": statistics}
+    skew = owner.skew
+    if skew and not unmoved.issuperset(skew.columns):  # Its directories no longer say what these columns hold.
+        skew = skew.definition if types.keys() >= set(skew.columns) else None
+    fields = {"columns": columns, "bucketing": bucketing, "skew": skew, "column_statistics": statistics}
+    if accurate := accurate_columns(owner.properties):
+        return fields | {"properties": with_accurate_columns(owner.properties, unmoved.intersection(accurate))}
+    return fields
 
 
 def _following_on_table(table: Table, columns: Columns, renamed: Mapping[str, str]) -> dict[str, Any]:
@@ -133,7 +146,6 @@ def _following_on_table(table: Table, columns: Columns, renamed: Mapping[str, st
     return {
         "constraints": tuple(each for each in constraints if names.issuperset(each.columns)),
         "indexes": tuple(replace(each, columns=_renamed(each.columns, renamed)) for each in table.indexes),
-        "skew": table.skew if table.skew and names.issuperset(table.skew.columns) else None,
     }
 
 

@@ -42,6 +42,10 @@ class Job:
         """Whether PARTITION (...) leaves a column out, or a value."""
         return None in self.spec.values() or len(self.spec) < len(self.table.partition_columns)
 
+    def require_whole_spec(self, change: str) -> None:
+        if self.spec and self.is_partial:
+            raise HiveError(f"Alter table partition type {change} does not allow partial partition spec", code=10299)
+
     def partitions(self) -> Sequence[Partition]:
         """Those that the statement names."""
         if self.is_partial:

@@ -23,12 +23,13 @@ from hive_kernel.commands.defining.partition_specs import (
     stored_value,
 )
 from hive_kernel.commands.defining.tables import require_directory, with_first_statistics
-from hive_kernel.errors import HiveError, UnsupportedError
+from hive_kernel.errors import HiveError
 from hive_kernel.metastore.model import Partition, Table, TableKind
 from hive_kernel.metastore.partitions import default_partition, partition_name, typed_values
 from hive_kernel.metastore.protection import require_droppable_partitions
 from hive_kernel.syntax import alterations as alter
-from hive_kernel.syntax.partitions import PartitionSpec
+from hive_kernel.syntax.partitions import PartitionSpec, as_written
+from hive_kernel.warehouse.archives import require_unarchived
 from hive_kernel.warehouse.locations import location_of, uri_of
 from hive_kernel.wording import counted
 
@@ -118,7 +119,8 @@ def _satisfying(comparison: alter.Comparison, partitions: Sequence[Partition], j
 
 @alters(alter.RenamePartition)
 def rename_partition(statement: alter.RenamePartition, job: Job) -> None:
-    table, old, values = job.table, job.partition(), _new_values(statement.new_partition, job)
+    table, old, values = job.table, _partition_as_written(job), _new_values(statement.new_partition, job)
+    require_unarchived(table, [old], "Rename")
     if job.transaction.metastore.find_partition(table, values):
         raise ddl_failure(f"Unable to rename partition. Partition already exists: {partition_name(table, values)}")
     new = replace(old, values=values)
@@ -126,6 +128,14 @@ def rename_partition(statement: alter.RenamePartition, job: Job) -> None:
     job.save_partitions([new if table.kind is TableKind.EXTERNAL else _moved(new, table, job)])
     remove_empty_parents(table, [old], job.transaction, job.context)
     job.summary = f"Renamed {partition_name(table, old.values)} to {partition_name(table, values)}"
+
+
+def _partition_as_written(job: Job) -> Partition:
+    """Not as its types spell it, so that a partition such as `month=07` can be given its proper name."""
+    for name in job.spec:
+        partition_column(job.table, name)
+    values = [as_written(job.spec.get(column.name) or "") for column in job.table.partition_columns]
+    return (all(values) and job.transaction.metastore.find_partition(job.table, values)) or job.partition()
 
 
 @alters(alter.ExchangePartition)
@@ -143,6 +153,7 @@ def exchange_partition(statement: alter.ExchangePartition, job: Job) -> None:
             name = partition_name(table, partition.values)
             raise HiveError(f"Partition already exists [{table.name}({name})]", code=10118)
     require_droppable_partitions(source, partitions)
+    require_unarchived(source, partitions, "Exchange")
     job.transaction.drop_partitions(source, partitions)
     job.save_partitions(_moved(partition, table, job) for partition in partitions)
     remove_empty_parents(source, partitions, job.transaction, job.context)
@@ -161,12 +172,3 @@ def _moved(partition: Partition, table: Table, job: Job) -> Partition:
         raise ddl_failure(f"New location for this partition already exists: {uri_of(location)}", hint)
     job.transaction.move(partition.location, location, job.context)
     return replace(partition, location=location)
-
-
-@alters(alter.Archive)
-def archive(statement: alter.Archive, job: Job) -> None:
-    if not job.context.settings.flag("hive.archive.enabled"):
-        raise HiveError("Archiving methods are currently disabled.", code=10107)
-    raise UnsupportedError(
-        "ARCHIVE and UNARCHIVE need Hadoop's archive tool", hint="The partition reads the same without."
-    )

@@ -8,6 +8,7 @@ from dataclasses import replace
 from hive_kernel.commands.alter.job import Job, alters, stamped
 from hive_kernel.commands.defining.clauses import ddl_failure, require_valid_name, say_hive_lacks
 from hive_kernel.commands.defining.constraints import check_expressions, with_constraints
+from hive_kernel.commands.defining.partition_specs import all_values
 from hive_kernel.commands.inspection.column_statistics import updated_statistics
 from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.metastore.model import Table, TableKind
@@ -90,7 +91,7 @@ def _save_properties(properties: dict[str, str], job: Job) -> None:
 def update_statistics(statement: alter.UpdateStatistics, job: Job) -> None:
     column, values = statement.column, statement.values
     if column is not None:
-        job.edit(lambda owner: {"column_statistics": updated_statistics(owner, column, values)})
+        job.edit(lambda owner: updated_statistics(owner, column, values))
         return
     for key in values.keys() - _COUNTS:
         raise HiveError(f"AlterTable UpdateStats {key} failed because the only valid keys are numRows and rawDataSize")
@@ -115,10 +116,13 @@ def set_owner(statement: alter.SetOwner, job: Job) -> None:
 
 @alters(alter.Touch)
 def touch(statement: alter.Touch, job: Job) -> None:
-    if job.spec:
-        job.save_partitions([job.partition()])
-    else:
+    if not statement.partitions:
         job.save()
+    for spec in statement.partitions:
+        partition = job.transaction.metastore.find_partition(job.table, all_values(job.table, spec, job.context))
+        if partition is None:
+            raise ddl_failure("Specified partition does not exist", f"SHOW PARTITIONS {job.table.quoted_name};")
+        job.save_partitions([partition])
 
 
 @alters(alter.Protect)
@@ -130,8 +134,8 @@ def protect(statement: alter.Protect, job: Job) -> None:
 @alters(alter.AddConstraint)
 def add_constraint(statement: alter.AddConstraint, job: Job) -> None:
     table = with_constraints(job.table, [statement.constraint], job.transaction.metastore, job.context)
-    job.save(constraints=table.constraints)
-    check_expressions(job.table, job.environment, job.context)
+    job.transaction.put_table(table)
+    check_expressions(table, job.environment, job.context)
 
 
 @alters(alter.DropConstraint)
@@ -141,4 +145,4 @@ def drop_constraint(statement: alter.DropConstraint, job: Job) -> None:
     if kept == table.constraints:
         message = f"The constraint: {statement.name} does not exist for the associated table: {table.name}"
         raise ddl_failure(message, f"DESCRIBE FORMATTED {table.quoted_name}; names its constraints.")
-    job.save(constraints=kept)
+    job.transaction.put_table(replace(table, constraints=kept))

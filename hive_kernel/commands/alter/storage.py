@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from hive_kernel.commands.alter.job import Job, alters
-from hive_kernel.commands.defining.clauses import check_bucket_count, ddl_failure, defined_buckets, defined_skew
+from hive_kernel.commands.defining.clauses import check_bucket_count, ddl_failure, defined_buckets
 from hive_kernel.commands.defining.storage_clauses import resolve_storage
 from hive_kernel.commands.defining.table_rules import is_evolving_orc
 from hive_kernel.commands.defining.tables import require_directory
@@ -17,6 +17,8 @@ from hive_kernel.formats.storage import ORC, RCFILE, Storage
 from hive_kernel.metastore.model import Bucketing, Partition, Table, TableKind
 from hive_kernel.syntax import alterations as alter
 from hive_kernel.syntax.quoting import quoted
+from hive_kernel.warehouse.archives import require_unarchived
+from hive_kernel.warehouse.list_bucketing import subdirectories
 from hive_kernel.warehouse.locations import location_of
 from hive_kernel.warehouse.placing import file_sizes
 from hive_kernel.warehouse.statistics import with_statistics
@@ -28,15 +30,15 @@ def set_location(statement: alter.SetLocation, job: Job) -> None:
     path = statement.location
     if not path.startswith("/") and ":/" not in path:
         raise ddl_failure(f"{path} is not absolute. Please specify a complete absolute uri.")
-    if job.spec and job.is_partial:
-        raise HiveError("Alter table partition type alter location does not allow partial partition spec", code=10299)
+    job.require_whole_spec("alter location")
+    require_unarchived(job.table, job.partitions() if job.spec else (), "Location")
     location = location_of(path)
     require_directory(location, job.environment)
     sizes = file_sizes(job.transaction, location)
 
     def fields(owner: Table | Partition) -> dict[str, Any]:
         properties = with_statistics(owner.properties, sizes, None) if _holds_files(job) else owner.properties
-        return {"location": location, "properties": properties}
+        return {"location": location, "properties": properties, "skew": owner.skew and owner.skew.definition}
 
     job.edit(fields)
     job.mention_partitions_left("directories", None)
@@ -90,22 +92,30 @@ def _storage_field(storage: Storage) -> dict[str, Any]:
 
 @alters(alter.SetBuckets)
 def set_buckets(statement: alter.SetBuckets, job: Job) -> None:
+    job.require_whole_spec("add cluster sort column")
     job.edit(lambda owner: _bucket_field(owner, defined_buckets(statement.buckets, owner.columns), job))
 
 
 @alters(alter.SetBucketCount)
 def set_bucket_count(statement: alter.SetBucketCount, job: Job) -> None:
     def fields(owner: Table | Partition) -> dict[str, Any]:
-        if owner.bucketing is None:
-            raise HiveError("Table is not bucketized.", code=10145, hint="Write CLUSTERED BY (column) INTO n BUCKETS.")
-        return _bucket_field(owner, replace(owner.bucketing, count=statement.count), job)
+        return _bucket_field(owner, replace(_require_buckets(owner), count=statement.count), job)
 
     check_bucket_count(statement.count)
+    _require_buckets(job.table)
+    job.require_whole_spec("alter bucket number")
     job.edit(fields)
+
+
+def _require_buckets(owner: Table | Partition) -> Bucketing:
+    if owner.bucketing is None:
+        raise HiveError("Table is not bucketized.", code=10145, hint="Write CLUSTERED BY (column) INTO n BUCKETS.")
+    return owner.bucketing
 
 
 @alters(alter.NotSorted)
 def set_unsorted(statement: alter.NotSorted, job: Job) -> None:
+    job.require_whole_spec("add cluster sort column")
     job.edit(lambda owner: {"bucketing": owner.bucketing and replace(owner.bucketing, sorted_by=())})
 
 
@@ -113,18 +123,6 @@ def _bucket_field(owner: Table | Partition, bucketing: Bucketing | None, job: Jo
     if bucketing and bucketing != owner.bucketing and _has_files(owner, job):
         job.context.notify("The rows that are there stay in their old files until INSERT OVERWRITE writes them again.")
     return {"bucketing": bucketing}
-
-
-@alters(alter.SetSkew)
-def set_skew(statement: alter.SetSkew, job: Job) -> None:
-    job.save(skew=defined_skew(statement.skew, job.table.columns, job.context))
-
-
-@alters(alter.NotStoredAsDirectories)
-def unset_skew_directories(statement: alter.NotStoredAsDirectories, job: Job) -> None:
-    if job.table.skew is None:
-        raise HiveError(f"This operation is only valid on skewed table. {job.table.qualified_name}", code=10196)
-    job.save(skew=replace(job.table.skew, as_directories=False))
 
 
 @alters(alter.Concatenate)
@@ -141,9 +139,8 @@ def concatenate(statement: alter.Concatenate, job: Job) -> None:
     shaped, partition = as_written(table, partition)
     rows = read_files(shaped, partition, [column.name for column in shaped.columns], job.environment, job.context)
     if len(rows.files) > 1:
-        overwrite(
-            shaped, partition.values if partition else (), rows.columns, job.transaction, job.environment, job.context
-        )
+        values, below = partition.values if partition else (), subdirectories(owner, rows.columns)
+        overwrite(shaped, values, rows.columns, job.transaction, job.environment, job.context, below)
     job.summary = f"Merged {counted(len(rows.files), 'file')} of {table.qualified_name}"
 
 

@@ -82,7 +82,7 @@ def check_bucket_count(count: int) -> None:
         raise HiveError(f"A table has at most {MAX_BUCKETS:,} buckets", hint="Each bucket is a file.")
 
 
-def defined_skew(clause: SkewClause | None, columns: Sequence[ColumnDefinition], context: Context) -> Skew | None:
+def defined_skew(clause: SkewClause | None, columns: Sequence[ColumnDefinition]) -> Skew | None:
     if clause is None:
         return None
     for name in set(clause.columns) - {column.name for column in columns}:
@@ -93,6 +93,4 @@ def defined_skew(clause: SkewClause | None, columns: Sequence[ColumnDefinition],
         if len(values) != len(clause.columns):
             message = "The number of skewed column names and the number of skewed column values are different"
             raise HiveError(f"{message}: {len(clause.columns)} : {len(values)}", code=10206, span=clause.span)
-    if clause.as_directories:
-        context.notify("STORED AS DIRECTORIES is recorded, but skewed values get no directories of their own here.")
     return Skew(clause.columns, clause.values, clause.as_directories)

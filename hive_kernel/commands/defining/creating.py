@@ -51,7 +51,7 @@ def create_table_like(statement: CreateTableLike, environment: Environment, cont
             table,
             partition_columns=model.partition_columns,
             bucketing=model.bucketing,
-            skew=model.skew,
+            skew=model.skew and model.skew.definition,
             storage=_copied_storage(model, statement.storage, table.storage),
             properties={**copied, **table.properties},
         )

@@ -14,6 +14,7 @@ from hive_kernel.result import Result
 from hive_kernel.syntax.commands.tables import DropTable
 from hive_kernel.syntax.quoting import quoted_table_name
 from hive_kernel.warehouse import Transaction
+from hive_kernel.warehouse.archives import archived_values, require_unarchived, stored_location
 from hive_kernel.warehouse.locations import is_within, parent, uri_of
 
 _NOUNS = {TableKind.VIEW: "view", TableKind.MATERIALIZED_VIEW: "materialized view"}
@@ -64,7 +65,7 @@ def remove_table(table: Table, transaction: Transaction, context: Context) -> No
         if holder := metastore.find_table(table.database, index.table, temporary=False):
             remove_table(holder, transaction, context)
     if owns_files(table):
-        elsewhere = (each.location for each in partitions if not is_within(each.location, table.location))
+        elsewhere = (each for each in _locations(partitions) if not is_within(each, table.location))
         transaction.delete_all((*elsewhere, table.location), context)
     transaction.drop_table(table)
 
@@ -73,8 +74,11 @@ def remove_partitions(
     table: Table, partitions: Sequence[Partition], transaction: Transaction, context: Context
 ) -> None:
     transaction.drop_partitions(table, partitions)
+    if archives := set(filter(None, map(archived_values, partitions))):  # An archive goes whole or stays whole.
+        left = transaction.metastore.partitions(table)
+        require_unarchived(table, (each for each in left if archived_values(each) in archives), "Drop")
     if owns_files(table):
-        transaction.delete_all((partition.location for partition in partitions), context)
+        transaction.delete_all(_locations(partitions), context)
         remove_empty_parents(table, partitions, transaction, context)
 
 
@@ -82,9 +86,14 @@ def remove_empty_parents(
     table: Table, partitions: Sequence[Partition], transaction: Transaction, context: Context
 ) -> None:
     """Remove each directory, such as `year=2023`, that these partitions have left empty."""
-    removed = {each.location for each in partitions}
+    removed = _locations(partitions)
     while removed := {above for above in map(parent, removed) if _is_left_empty(above, table, transaction)}:
         transaction.delete_all(removed, context)
+
+
+def _locations(partitions: Sequence[Partition]) -> set[str]:
+    """Their directories and their archives."""
+    return {location for each in partitions for location in (each.location, stored_location(each))}
 
 
 def _is_left_empty(location: str, table: Table, transaction: Transaction) -> bool:

@@ -15,6 +15,7 @@ from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import DEFAULT_PARTITION, ColumnDefinition, Partition, Table
 from hive_kernel.metastore.partitions import typed_values
+from hive_kernel.syntax.partitions import as_written
 
 Spec = Mapping[str, str | None]
 
@@ -32,12 +33,10 @@ def partition_column(table: Table, name: str) -> ColumnDefinition:
 
 def stored_value(column: ColumnDefinition, text: str, context: Context) -> str:
     """A value in the one spelling that its type gives it, so that `01` and `1` name one partition."""
-    if (
-        text == DEFAULT_PARTITION
-        or column.type.name == "string"
-        or not context.settings.flag("hive.typecheck.on.insert")
-    ):
-        return text
+    if not context.settings.flag("hive.typecheck.on.insert"):
+        return as_written(text)
+    if text == DEFAULT_PARTITION or column.type.name == "string":
+        return str(text)
     typed = typed_values([text], column.type, context)
     value: str | None = (as_text if column.type.name == "decimal" else printed)(typed).to_list()[0]
     if value is None:

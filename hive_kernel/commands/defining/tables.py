@@ -124,7 +124,7 @@ def described_table(
         storage=resolve_storage(statement.storage, context.settings, managed=not statement.external),
         location=location,
         bucketing=defined_buckets(statement.buckets, columns),
-        skew=defined_skew(statement.skew, columns, context),
+        skew=defined_skew(statement.skew, columns),
         properties=properties,
         temporary=statement.temporary,
     )

@@ -11,17 +11,24 @@ from hive_kernel.commands.defining.clauses import require_columns
 from hive_kernel.commands.defining.partition_specs import matching_partitions
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.inspection.column_statistics import statistics_of
+from hive_kernel.commands.inspection.column_statistics import statistics_fields, statistics_of
 from hive_kernel.commands.writing.stored_rows import read_files
 from hive_kernel.context import Context
 from hive_kernel.errands import aside
 from hive_kernel.errors import HiveError
+from hive_kernel.formats.storage import RCFILE
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table, TableKind
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.inspection import Analyze
 from hive_kernel.threads import in_threads
-from hive_kernel.warehouse.statistics import RowCount, known_rows, with_statistics
+from hive_kernel.warehouse.statistics import (
+    RowCount,
+    accurate_columns,
+    known_rows,
+    with_accurate_columns,
+    with_statistics,
+)
 from hive_kernel.wording import counted
 
 
@@ -31,13 +38,16 @@ def analyze(statement: Analyze, environment: Environment, context: Context) -> R
         table = transaction.metastore.table(statement.table, context.database)
         if table.kind is TableKind.VIEW:
             raise HiveError("ANALYZE is not supported for views", code=10091, span=statement.table.span)
+        if statement.scan == "PARTIALSCAN" and table.storage.input_format != RCFILE.input_format:
+            raise HiveError("ANALYZE TABLE PARTIALSCAN doesn't support non-RCfile.", code=10230)
         columns = _columns(statement, table)
 
         def found(partition: Partition | None) -> dict[str, Any]:
             context.stop_if_cancelled()
             if columns:
-                return {"column_statistics": _of_columns(table, partition, columns, environment, context)}
-            return {"properties": _of_files(table, partition, statement.scan, environment, context)}
+                return _of_columns(table, partition, columns, environment, context)
+            properties = _of_files(table, partition, statement.scan != "NOSCAN", environment, context)
+            return {"properties": with_accurate_columns(properties, accurate_columns((partition or table).properties))}
 
         if not (table.partition_columns or statement.partition):
             transaction.put_table(replace(table, **found(None)))
@@ -91,4 +101,4 @@ def _of_columns(
     values = read or [Column.of(column.type, []) for column in columns]
     statistics = aside(lambda: in_threads(statistics_of, values), context.cancelled)
     found = {column.name: each for column, each in zip(columns, statistics, strict=True)}
-    return {**(partition or table).column_statistics, **found}
+    return statistics_fields(partition or table, found)

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
+from hive_kernel.columns.casts import cast_quietly
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Selection
 from hive_kernel.commands.defining.clauses import require_columns
-from hive_kernel.datatypes import BINARY, BOOLEAN, DataType
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BIGINT, BINARY, BOOLEAN, DOUBLE, STRING, DataType
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore.model import Partition, Table
+from hive_kernel.warehouse.statistics import accurate_columns, with_accurate_columns
 
 # Each heading, by the key that UPDATE STATISTICS gives it.
 HEADINGS = {
@@ -48,12 +52,32 @@ def statistics_of(column: Column) -> dict[str, str]:
     return {heading: str(value) for heading, value in found.items()}
 
 
-def updated_statistics(owner: Table | Partition, name: str, values: Mapping[str, str]) -> dict[str, Mapping[str, str]]:
+def combined_statistics(parts: Sequence[Mapping[str, str]], type_: DataType, context: Context) -> dict[str, str]:
+    """A table's from its partitions', as in Hive: counts of rows add up, and of the rest the extreme is taken."""
+    found = {}
+    for heading in HEADINGS.values():
+        kind = type_ if heading in ("min", "max") else DOUBLE if heading == "avg_col_len" else BIGINT
+        if texts := [part[heading] for part in parts if heading in part]:
+            values = cast_quietly(Column.of(STRING, texts), kind, context)
+            if heading.startswith("num_"):
+                found[heading] = str(sum(filter(None, values.to_list())))
+            else:
+                found[heading] = statistics_of(values).get("min" if heading == "min" else "max", "")
+    return found
+
+
+def updated_statistics(owner: Table | Partition, name: str, values: Mapping[str, str]) -> dict[str, Any]:
     require_columns([name], owner.columns)
     for key in values.keys() - HEADINGS.keys():
         raise HiveError(f"Unknown stat {key}", hint=f"The statistics of a column are {', '.join(HEADINGS)}.")
     given = {HEADINGS[key]: value for key, value in values.items()}
-    return {**owner.column_statistics, name: {**owner.column_statistics.get(name, {}), **given}}
+    return statistics_fields(owner, {name: {**owner.column_statistics.get(name, {}), **given}})
+
+
+def statistics_fields(owner: Table | Partition, found: Mapping[str, Mapping[str, str]]) -> dict[str, Any]:
+    """The fields of its record that change when these columns get these statistics."""
+    properties = with_accurate_columns(owner.properties, {*accurate_columns(owner.properties), *found})
+    return {"column_statistics": {**owner.column_statistics, **found}, "properties": properties}
 
 
 def _has_length(type_: DataType) -> bool:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, tzinfo
+from pathlib import Path
 
-from hive_kernel.commands.inspection.layout import java_list, padded, property_lines, sort_orders
+from hive_kernel.commands.inspection.layout import java_list, padded, property_lines, skewed_paths, sort_orders
 from hive_kernel.metastore.model import Constraint, Partition, Table, TableKind
+from hive_kernel.warehouse.list_bucketing import skewed_locations
 from hive_kernel.warehouse.locations import uri_of
 
 _HEADINGS = {
@@ -18,11 +20,11 @@ _HEADINGS = {
 }
 
 
-def detail_lines(table: Table, partition: Partition | None, zone: tzinfo) -> Iterator[str]:
+def detail_lines(table: Table, partition: Partition | None, zone: tzinfo, dfs: Path) -> Iterator[str]:
     owner = partition or table
     noun = "Partition" if partition else "Table"
     times = {"CreateTime": _java_date(owner.created, zone), "LastAccessTime": "UNKNOWN"}
-    location = {"Location": uri_of(owner.location)} if owner.location else {}
+    location = {"Location": uri_of(owner.location)} if owner.location else {"Location": "null"} if partition else {}
     if partition:
         names = {"Partition Value": java_list(partition.values), "Database": table.database, "Table": table.name}
         facts = names | times | location
@@ -31,7 +33,9 @@ def detail_lines(table: Table, partition: Partition | None, zone: tzinfo) -> Ite
         facts = names | times | {"Retention": "0"} | location | {"Table Type": table.kind.value}
     yield from _section(f"# Detailed {noun} Information", facts)
     yield from property_lines(f"{noun} Parameters:", owner.properties)
-    yield from _section("# Storage Information", _storage_facts(table, owner))
+    if partition and table.kind is TableKind.VIEW:
+        return
+    yield from _section("# Storage Information", _storage_facts(table, owner) | _skew_facts(owner, dfs))
     yield from property_lines("Storage Desc Params:", owner.storage.serde_properties)
     if table.view_text is not None and not partition:
         texts = {"View Original Text": table.view_text, "View Expanded Text": table.expanded_view_text or ""}
@@ -50,8 +54,8 @@ def _section(heading: str, facts: Mapping[str, str]) -> Iterator[str]:
 
 
 def _storage_facts(table: Table, owner: Table | Partition) -> dict[str, str]:
-    storage, buckets, skew = owner.storage, owner.bucketing, table.skew
-    facts = {
+    storage, buckets = owner.storage, owner.bucketing
+    return {
         "SerDe Library": "null" if table.kind is TableKind.VIEW else storage.serde,
         "InputFormat": storage.input_format,
         "OutputFormat": storage.output_format,
@@ -60,10 +64,16 @@ def _storage_facts(table: Table, owner: Table | Partition) -> dict[str, str]:
         "Bucket Columns": java_list(buckets.columns if buckets else ()),
         "Sort Columns": sort_orders(buckets),
     }
-    if skew and skew.as_directories:
-        facts["Stored As SubDirectories"] = "Yes"
-    if skew:
-        facts |= {"Skewed Columns": java_list(skew.columns), "Skewed Values": java_list(map(java_list, skew.values))}
+
+
+def _skew_facts(owner: Table | Partition, dfs: Path) -> dict[str, str]:
+    if (skew := owner.skew) is None:
+        return {}
+    facts = {"Stored As SubDirectories": "Yes"} if skew.as_directories else {}
+    facts["Skewed Columns"] = java_list(sorted(skew.columns))
+    facts["Skewed Values"] = java_list(map(java_list, sorted(skew.values)))
+    if locations := skewed_locations(dfs, owner):
+        facts["Skewed Value to Path"] = facts["Skewed Value to Truncated Path"] = skewed_paths(locations)
     return facts
 
 

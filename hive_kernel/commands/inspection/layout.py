@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from hive_kernel.metastore.model import Bucketing, ColumnDefinition
 from hive_kernel.result import Result
+from hive_kernel.warehouse.locations import uri_of
 
 _WIDTH = 20
 _JAVA_ESCAPES = {"\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", "\r": "\\r", '"': '\\"', "\\": "\\\\"}
@@ -53,6 +54,10 @@ def java_list(items: Iterable[object]) -> str:
 
 def java_map(entries: Mapping[str, str]) -> str:
     return f"{{{', '.join(f'{key}={value}' for key, value in entries.items())}}}"
+
+
+def skewed_paths(locations: Mapping[tuple[str, ...], str]) -> str:
+    return java_map({java_list(values): uri_of(location) for values, location in sorted(locations.items())})
 
 
 def sort_orders(buckets: Bucketing | None) -> str:

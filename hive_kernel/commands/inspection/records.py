@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-from hive_kernel.commands.inspection.layout import java_list, java_map, sort_orders
+from hive_kernel.commands.inspection.layout import java_list, java_map, skewed_paths, sort_orders
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Skew, Table, TableKind
+from hive_kernel.warehouse.list_bucketing import skewed_locations
 from hive_kernel.warehouse.locations import uri_of
 
 
-def record_lines(table: Table, partition: Partition | None) -> Iterator[str]:
+def record_lines(table: Table, partition: Partition | None, dfs: Path) -> Iterator[str]:
     yield ""
     if partition:
-        yield f"Detailed Partition Information\t{_partition(table, partition)}\t"
+        yield f"Detailed Partition Information\t{_partition(table, partition, dfs)}\t"
     else:
-        yield f"Detailed Table Information\t{_table(table)}\t"
+        yield f"Detailed Table Information\t{_table(table, dfs)}\t"
     for each in table.constraints:
         subject = f"{each.kind.title()} for {table.qualified_name}:{each.condition or java_list(each.columns)}"
         yield f"Constraints\t{subject}, Constraint Name: {each.name}"
 
 
-def _table(table: Table) -> str:
+def _table(table: Table, dfs: Path) -> str:
     return _record(
         "Table",
         tableName=table.name,
@@ -29,7 +31,7 @@ def _table(table: Table) -> str:
         createTime=table.created,
         lastAccessTime=0,
         retention=0,
-        sd=_storage(table, table),
+        sd=_storage(table, table, dfs),
         partitionKeys=_fields(table.partition_columns),
         parameters=java_map(table.properties),
         viewOriginalText=table.view_text,
@@ -39,7 +41,7 @@ def _table(table: Table) -> str:
     )
 
 
-def _partition(table: Table, partition: Partition) -> str:
+def _partition(table: Table, partition: Partition, dfs: Path) -> str:
     return _record(
         "Partition",
         values=java_list(partition.values),
@@ -47,13 +49,13 @@ def _partition(table: Table, partition: Partition) -> str:
         tableName=table.name,
         createTime=partition.created,
         lastAccessTime=0,
-        sd=_storage(table, partition),
+        sd=_storage(table, partition, dfs),
         parameters=java_map(partition.properties),
     )
 
 
-def _storage(table: Table, owner: Table | Partition) -> str:
-    storage, buckets, skew = owner.storage, owner.bucketing, table.skew or Skew((), ())
+def _storage(table: Table, owner: Table | Partition, dfs: Path) -> str:
+    storage, buckets, skew = owner.storage, owner.bucketing, owner.skew or Skew((), ())
     serde = None if table.kind is TableKind.VIEW else storage.serde
     return _record(
         "StorageDescriptor",
@@ -73,7 +75,7 @@ def _storage(table: Table, owner: Table | Partition) -> str:
             "SkewedInfo",
             skewedColNames=java_list(skew.columns),
             skewedColValues=java_list(map(java_list, skew.values)),
-            skewedColValueLocationMaps="{}",
+            skewedColValueLocationMaps=skewed_paths(skewed_locations(dfs, owner)),
         ),
         storedAsSubDirectories=str(skew.as_directories).lower(),
     )

@@ -7,7 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from hive_kernel.commands.defining.clauses import ddl_failure, say_hive_lacks
-from hive_kernel.commands.defining.partition_specs import matching_partitions, named_partition
+from hive_kernel.commands.defining.partition_specs import (
+    matching_partitions,
+    named_partition,
+    partition_not_found,
+    spelled,
+)
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.inspection.layout import laid_out, padded
@@ -17,6 +22,7 @@ from hive_kernel.metastore.partitions import partition_name, unescape
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands import inspection as show
 from hive_kernel.syntax.quoting import quoted
+from hive_kernel.warehouse.archives import as_shown
 from hive_kernel.warehouse.locations import uri_of
 
 _KINDS = {"TABLES": set(TableKind), "VIEWS": {TableKind.VIEW}, "MATERIALIZED": {TableKind.MATERIALIZED_VIEW}}
@@ -83,13 +89,15 @@ def show_table_status(statement: show.ShowTableStatus, environment: Environment,
         tables = {table.name: table for table in _tables(statement.database, environment, context)}
         for table in map(tables.__getitem__, matching(tables, statement.pattern, context)):
             spec = statement.partition
+            if spec and len(spec) < len(table.partition_columns):
+                raise partition_not_found(table, spelled(spec))
             partition = named_partition(table, spec, metastore, context) if spec else None
             lines += [*_status_lines(table, partition), *_file_lines(table, partition, environment, context), ""]
     return laid_out(("tab_name",), lines)
 
 
 def _status_lines(table: Table, partition: Partition | None) -> Iterator[str]:
-    owner = partition or table
+    owner = as_shown(partition) if partition else table
     yield f"tableName:{table.name}"
     yield f"owner:{table.owner}"
     yield f"location:{uri_of(owner.location) if owner.location else 'null'}"

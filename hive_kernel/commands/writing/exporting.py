@@ -22,6 +22,7 @@ from hive_kernel.result import Result
 from hive_kernel.syntax.commands.data import Export, Import
 from hive_kernel.syntax.tree import TableName
 from hive_kernel.warehouse import Transaction
+from hive_kernel.warehouse.archives import without_archive
 from hive_kernel.warehouse.files import copy_contents, visible_entries
 from hive_kernel.warehouse.locations import child, location_of, uri_of
 from hive_kernel.warehouse.placing import file_sizes, place_files
@@ -46,10 +47,12 @@ def export_table(statement: Export, environment: Environment, context: Context) 
             message = f"Invalid path '{statement.path.text}': Target is not an empty directory : {uri_of(target)}"
             raise HiveError(message, span=statement.path.span, hint="Name a directory that is not there yet.")
         metadata = transaction.new_staging()
-        (metadata / _METADATA).write_text(export_text(table, partitions), encoding="utf-8")
+        (metadata / _METADATA).write_text(export_text(table, [*map(without_archive, partitions)]), encoding="utf-8")
         place_files(transaction, [(metadata, target)])
         folders = _folders(table, partitions, target, transaction)
-        _copy_files([(owner.location, folder) for owner, folder in folders], transaction)
+        _copy_files(
+            [(Path(environment.warehouse.readable(owner)[0]), folder) for owner, folder in folders], transaction
+        )
     return Result(summary=f"Exported {_described(table, partitions)} to {uri_of(target)}")
 
 
@@ -88,11 +91,11 @@ def _folders(
     return [(partition, transaction.partition_location(there, partition.values)) for partition in partitions]
 
 
-def _copy_files(copies: Sequence[tuple[str, str]], transaction: Transaction) -> None:
+def _copy_files(copies: Sequence[tuple[Path, str]], transaction: Transaction) -> None:
     """Copy what each source directory holds to its target."""
     folders = [(transaction.new_staging(), target) for _, target in copies]
     for (source, _), (staged, _) in zip(copies, folders, strict=True):
-        for entry in visible_entries(transaction.path_of(source)):
+        for entry in visible_entries(source):
             copy_contents(Path(entry), staged / entry.name)
     place_files(transaction, folders)
 
@@ -182,7 +185,9 @@ def _import_files(
         raise HiveError(f"Partition already exists {partition_name(table, owner.values)}", code=10118)
     home = table if statement.location is None else replace(table, location=location_of(statement.location))
     partition = transaction.new_partition(home, owner.values, folder if lies_in_export else None)
-    partition = replace(partition, columns=owner.columns, storage=owner.storage, bucketing=owner.bucketing)
+    partition = replace(
+        partition, columns=owner.columns, storage=owner.storage, bucketing=owner.bucketing, skew=owner.skew
+    )
     transaction.put_partitions(table, [replace(partition, properties=_filled(partition, folder, transaction))])
 
 
@@ -190,5 +195,5 @@ def _filled(owner: Table | Partition, folder: str, transaction: Transaction) -> 
     """Copy the files in, and give their owner's new properties."""
     if owner.location != folder:
         _require_no_data(owner.location, transaction)
-        _copy_files([(folder, owner.location)], transaction)
+        _copy_files([(transaction.path_of(folder), owner.location)], transaction)
     return with_statistics(owner.properties, file_sizes(transaction, owner.location), None)

@@ -6,16 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from hive_kernel.commands.defining.clauses import ddl_failure, say_hive_lacks
+from hive_kernel.commands.defining.partition_specs import all_values
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
-from hive_kernel.errors import UnsupportedError
 from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.metastore.partitions import escape, partition_clause, partition_name, unescape
 from hive_kernel.metastore.protection import require_droppable_partitions
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.data import CheckPartitions
 from hive_kernel.warehouse import Transaction
+from hive_kernel.warehouse.archives import ARCHIVE, stored_location
 from hive_kernel.warehouse.files import legible, visible_entries
 from hive_kernel.warehouse.locations import child, uri_of
 from hive_kernel.warehouse.placing import file_sizes
@@ -28,20 +29,21 @@ Found = Mapping[tuple[str, ...], str]  # each partition's values, and its locati
 
 @handles(CheckPartitions)
 def check_partitions(statement: CheckPartitions, environment: Environment, context: Context) -> Result:
-    if statement.partition:
-        raise UnsupportedError("MSCK checks a whole table", hint="Leave out PARTITION (...).")
     if statement.action:
         say_hive_lacks(f"MSCK ... {statement.action} PARTITIONS", context)
     with environment.warehouse.writing() as transaction:
         table = transaction.metastore.table(statement.table, context.database)
+        asked = [all_values(table, spec, context) for spec in statement.partitions]
         if not (table.partition_columns and table.location):
             return Result(summary=f"{table.qualified_name} has no partition directories to check")
-        known = transaction.metastore.partitions(table)
-        missing = [partition for partition in known if not transaction.exists(partition.location)]
-        found = _unknown_directories(table, known, transaction, context)
+        known, found = (
+            _named_partitions(table, asked, transaction) if asked else _all_partitions(table, transaction, context)
+        )
+        missing = [partition for partition in known if not transaction.exists(stored_location(partition))]
+        end = "/" if asked else ""  # Hive's, after a name that it took from the statement.
         lines: list[str] = []
         if statement.repair and statement.action != "DROP":
-            found, lines = _add(table, found, transaction, context)
+            found, lines = _add(table, found, end, transaction, context)
         if statement.repair and statement.action in ("DROP", "SYNC"):
             require_droppable_partitions(table, missing)
             transaction.drop_partitions(table, missing)
@@ -50,7 +52,7 @@ def check_partitions(statement: CheckPartitions, environment: Environment, conte
             text = "MSCK REPAIR only adds partitions: those whose directories are gone are still listed."
             context.notify(text, f"ALTER TABLE {table.quoted_name} DROP {partition_clause(table, missing[0].values)};")
     lines = [
-        *_heading("Partitions not in metastore:", table, list(found)),
+        *_heading("Partitions not in metastore:", table, list(found), end),
         *_heading("Partitions missing from filesystem:", table, [each.values for each in missing]),
         *lines,
     ]
@@ -59,10 +61,21 @@ def check_partitions(statement: CheckPartitions, environment: Environment, conte
     return Result.listing(["result"], zip(lines), layout=lines)
 
 
-def _unknown_directories(table: Table, known: Sequence[Partition], transaction: Transaction, context: Context) -> Found:
+def _named_partitions(
+    table: Table, asked: Sequence[tuple[str, ...]], transaction: Transaction
+) -> tuple[Sequence[Partition], Found]:
+    """As in Hive, one that the metastore lacks is found whether or not it has a directory."""
+    known = {values: transaction.metastore.find_partition(table, values) for values in asked}
+    found = {values: transaction.partition_location(table, values) for values in known if known[values] is None}
+    return [partition for partition in known.values() if partition], found
+
+
+def _all_partitions(table: Table, transaction: Transaction, context: Context) -> tuple[Sequence[Partition], Found]:
+    """Those that the metastore knows, and the directories of those that it does not."""
+    known = transaction.metastore.partitions(table)
     values, locations = {each.values for each in known}, {each.location for each in known}
     found = _search(table, table.location, (), transaction, context)
-    return {own: location for own, location in found if own not in values and location not in locations}
+    return known, {own: location for own, location in found if own not in values and location not in locations}
 
 
 def _search(
@@ -82,7 +95,7 @@ def _search(
             _refuse_or_skip(f"MSCK finds a file rather than a directory when it searches for {uri_of(below)}", context)
         elif unescape(name) == column and value and "=" not in value:
             yield from _search(table, below, (*values, unescape(value).rstrip("\0")), transaction, context)
-        else:
+        elif entry.name != ARCHIVE:
             strangers.append(entry.name)
     if strangers:
         context.notify(
@@ -99,7 +112,7 @@ def _validation(context: Context) -> str:
     return (context.settings.get(_VALIDATION) or "throw").lower()
 
 
-def _add(table: Table, found: Found, transaction: Transaction, context: Context) -> tuple[Found, list[str]]:
+def _add(table: Table, found: Found, end: str, transaction: Transaction, context: Context) -> tuple[Found, list[str]]:
     """Add the partitions that Hive would, and give them with the lines that it prints."""
     checks = _validation(context) != "ignore"
     refused = [values for values in found if checks and any(escape(value) != value for value in values)]
@@ -110,6 +123,8 @@ def _add(table: Table, found: Found, transaction: Transaction, context: Context)
         raise ddl_failure(lines[0], f"To add it all the same, run SET {_VALIDATION}=ignore;")
     added = {values: found[values] for values in sorted(found.keys() - refused)}
     partitions = [transaction.new_partition(table, values, location) for values, location in added.items()]
+    for partition in partitions:
+        transaction.make_directory(partition.location)
     transaction.put_partitions(
         table,
         (
@@ -117,11 +132,11 @@ def _add(table: Table, found: Found, transaction: Transaction, context: Context)
             for each in partitions
         ),
     )
-    return added, lines + [f"Repair: Added partition to metastore {_named(table, values)}" for values in added]
+    return added, lines + [f"Repair: Added partition to metastore {_named(table, values)}{end}" for values in added]
 
 
-def _heading(heading: str, table: Table, partitions: Sequence[tuple[str, ...]]) -> list[str]:
-    return ["\t".join([heading, *(_named(table, values) for values in partitions)])] if partitions else []
+def _heading(heading: str, table: Table, partitions: Sequence[tuple[str, ...]], end: str = "") -> list[str]:
+    return ["\t".join([heading, *(_named(table, values) + end for values in partitions)])] if partitions else []
 
 
 def _named(table: Table, values: Sequence[str]) -> str:

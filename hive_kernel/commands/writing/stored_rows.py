@@ -17,6 +17,7 @@ from hive_kernel.formats.storage import ORC
 from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.metastore.protection import require_online
 from hive_kernel.warehouse import DataFile, Transaction
+from hive_kernel.warehouse.list_bucketing import Subdirectories
 from hive_kernel.warehouse.placing import add_to_table
 from hive_kernel.warehouse.reading import layout_of
 from hive_kernel.warehouse.writing import partitioning, stage_rows
@@ -52,7 +53,9 @@ def as_written(table: Table, partition: Partition | None) -> tuple[Table, Partit
     if partition.storage.input_format != ORC.input_format:  # Read by position, in the partition's types.
         held = partition.columns + table.columns[len(partition.columns) :]
         columns = tuple(replace(column, name=f"_col{at}") for at, column in enumerate(held))
-    shaped = replace(table, columns=columns, storage=partition.storage, bucketing=partition.bucketing)
+    shaped = replace(
+        table, columns=columns, storage=partition.storage, bucketing=partition.bucketing, skew=partition.skew
+    )
     return shaped, replace(partition, columns=columns)
 
 
@@ -63,12 +66,21 @@ def overwrite(
     transaction: Transaction,
     environment: Environment,
     context: Context,
+    below: Subdirectories | None = None,
 ) -> None:
-    """Replace the files of a table, or of its partition with these values, with one that holds these rows."""
+    """Replace the files of a table, or of its partition with these values, with one in each directory."""
     length = len(columns[0])
     whole, reducer = partitioning(values, (), length), Groups.single(length)
     with environment.warehouse.staging() as staging:
         stage = partial(
-            stage_rows, staging, layout_of(table), columns, whole, reducer, every_reducer=True, context=context
+            stage_rows,
+            staging,
+            layout_of(table),
+            columns,
+            whole,
+            reducer,
+            every_reducer=True,
+            below=below,
+            context=context,
         )
         add_to_table(transaction, table, aside(stage, context.cancelled), True, context)

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from hive_kernel.commands.defining.partition_specs import require_allowed_values
+from hive_kernel.commands.defining.partition_specs import matching_partitions, require_allowed_values
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.writing.rules import destination_values, require_mutable, require_within_limits
 from hive_kernel.context import Context
@@ -18,6 +18,8 @@ from hive_kernel.metastore.model import Table
 from hive_kernel.metastore.partitions import default_partition, partition_name
 from hive_kernel.result import Result
 from hive_kernel.warehouse import Transaction
+from hive_kernel.warehouse.archives import require_unarchived
+from hive_kernel.warehouse.list_bucketing import subdirectories
 from hive_kernel.warehouse.locations import location_of, uri_of
 from hive_kernel.warehouse.placing import Arrival, add_to_table, place_files
 from hive_kernel.warehouse.reading import layout_of
@@ -72,8 +74,17 @@ def _stage_for_table(delivery: Delivery, target: TableTarget, staging: Path, con
     if dynamic:
         require_within_limits(partitions, delivery.reducers, table.bucketing is not None, context)
     every_reducer = not dynamic or table.bucketing is not None
+    # As in Hive, CREATE TABLE AS makes no directories for skewed values.
+    layout, below = layout_of(table), None if target.creates_table else subdirectories(table, stored)
     arrivals = stage_rows(
-        staging, layout_of(table), stored, partitions, delivery.reducers, every_reducer=every_reducer, context=context
+        staging,
+        layout,
+        stored,
+        partitions,
+        delivery.reducers,
+        every_reducer=every_reducer,
+        below=below,
+        context=context,
     )
     return partial(_place_in_table, target, arrivals, context)
 
@@ -88,6 +99,9 @@ def _place_in_table(
         and transaction.metastore.find_partition(table, arrivals[0].values)
     ):
         return f"Left {table.qualified_name} as it was, since {partition_name(table, arrivals[0].values)} exists"
+    if len(target.static_partition) < len(table.partition_columns):  # As in Hive, even if no row goes there.
+        reachable = matching_partitions(table, target.static_partition, transaction.metastore, context)
+        require_unarchived(table, reachable, "Insert")
     require_mutable(transaction, table, arrivals, target.overwrite)
     add_to_table(transaction, table, arrivals, target.overwrite or target.creates_table, context)
     rows = counted(sum(arrival.counted.rows for arrival in arrivals if arrival.counted), "row")
@@ -109,7 +123,7 @@ def _created(table: Table, transaction: Transaction) -> Table:
 def _as_it_is_now(table: Table, transaction: Transaction) -> Table:
     """The table's present record, provided that files written for the earlier one still fit it."""
     now = transaction.metastore.find_table(table.database, table.name)
-    shape = ("columns", "partition_columns", "storage", "bucketing")
+    shape = ("columns", "partition_columns", "storage", "bucketing", "skew")
     if now is None or any(getattr(now, part) != getattr(table, part) for part in shape):
         message = f"Another session dropped or altered {table.qualified_name} while this statement ran"
         raise ExecutionError(message, hint="Nothing was written. Run the statement again.")

@@ -21,8 +21,10 @@ from hive_kernel.metastore.model import DEFAULT_PARTITION, Partition
 from hive_kernel.metastore.partitions import partition_values
 from hive_kernel.metastore.protection import require_online
 from hive_kernel.planner.plan import Filter, Plan, Scan, ScannedFile, filtered
+from hive_kernel.planner.rules.skew_pruning import files_that_may_match
 from hive_kernel.planner.strictness import Check
 from hive_kernel.warehouse import DataFile, Warehouse
+from hive_kernel.warehouse.list_bucketing import list_bucketing_of
 
 _BUCKET_FILE = re.compile(r"(\d{6})_\d+")
 
@@ -38,10 +40,27 @@ def prune_files(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
     read: list[ScannedFile] = []
     skipped: list[ScannedFile] = []
     for partition in scan.partitions if scan.table.partition_columns else [None]:
-        files = warehouse.files_of(scan.table, partition, context)
+        files = _files(scan, partition, conditions, warehouse, context)
         for file, is_wanted in zip(files, _sampled(files, scan, partition), strict=True):
             (read if is_wanted else skipped).append(ScannedFile(partition, file))
     return filtered(replace(scan, files=tuple(_up_to_size(read, scan)), skipped_buckets=tuple(skipped)), conditions)
+
+
+def _files(
+    scan: Scan, partition: Partition | None, conditions: list[Expr], warehouse: Warehouse, context: Context
+) -> Sequence[DataFile]:
+    table = scan.table
+    skew = list_bucketing_of(partition or table)
+    # A directory says what a column held when it was written, which holds while the column is the same.
+    if skew and (skew.is_thorough or skew.relocated) and context.settings.flag("hive.optimize.listbucketing"):
+        named = {field.name: field for field in scan.columns}
+        pairs = zip(table.columns, (partition or table).columns, strict=False)
+        unchanged = {now.name for now, then in pairs if (now.name, now.type) == (then.name, then.type)}
+        if unchanged.issuperset(skew.columns):
+            fields = [named[name] for name in skew.columns]
+            if (test := _necessary(all_of(conditions), frozenset(fields))) is not None and test.references:
+                return files_that_may_match(table, partition, fields, test, warehouse, context)
+    return warehouse.files_of(table, partition, context)
 
 
 def _with_partitions(
@@ -98,7 +117,7 @@ def _sampled(files: Sequence[DataFile], scan: Scan, partition: Partition | None)
     bucketing = scan.table.bucketing
     if scan.bucket_sample is None or bucketing is None or (partition and partition.bucketing != bucketing):
         return [True] * len(files)
-    if (numbers := bucket_numbers(files, bucketing.count)) is None:
+    if list_bucketing_of(partition or scan.table) or (numbers := bucket_numbers(files, bucketing.count)) is None:
         return [True] * len(files)
     return [bucketing.may_hold(number, *scan.bucket_sample) for number in numbers]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from hive_kernel.errors import UnsupportedError
+from hive_kernel.errors import HiveError
 from hive_kernel.syntax import alterations as alter
 from hive_kernel.syntax.alterations import Alteration, Target
 from hive_kernel.syntax.commands.views import CreateView, parse_view_query
@@ -14,14 +14,16 @@ from hive_kernel.syntax.definitions import (
     parse_bucket_count,
     parse_buckets,
     parse_column,
+    parse_comment,
     parse_if_exists,
     parse_skew,
+    parse_skewed_values,
 )
 from hive_kernel.syntax.partition_changes import parse_add_partitions, parse_drop_partitions
 from hive_kernel.syntax.partitions import parse_partition_spec
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.statements import statement
-from hive_kernel.syntax.storage import StorageClause, parse_properties
+from hive_kernel.syntax.storage import StorageClause, parse_drivers, parse_properties
 from hive_kernel.syntax.types import TYPE_WORDS
 
 _CHANGE_HINT = "In Hive it is CHANGE old_name new_name type."
@@ -140,7 +142,14 @@ def _set(parser: Parser, target: Target) -> Alteration:
             return alter.SetSerde(target, serde, parse_properties(parser) if has_properties else {})
         case "SERDEPROPERTIES":
             return alter.SetSerde(target, None, parse_properties(parser))
-    raise UnsupportedError("SET SKEWED LOCATION needs list bucketing, which is not built")
+    parser.expect("LOCATION")
+    return alter.SetSkewedLocations(target, dict(parser.parenthesized(lambda: _skewed_location(parser))))
+
+
+def _skewed_location(parser: Parser) -> tuple[tuple[str, ...], str]:
+    values = parse_skewed_values(parser, grouped=parser.at("("))
+    parser.expect("=")
+    return values, parser.string()
 
 
 def _file_format(parser: Parser) -> StorageClause:
@@ -150,7 +159,9 @@ def _file_format(parser: Parser) -> StorageClause:
     parser.expect("OUTPUTFORMAT")
     output_format = parser.string()
     parser.expect("SERDE")
-    return StorageClause(serde=parser.string(), input_format=input_format, output_format=output_format)
+    serde = parser.string()
+    parse_drivers(parser)
+    return StorageClause(serde=serde, input_format=input_format, output_format=output_format)
 
 
 def _unset(parser: Parser, target: Target) -> Alteration:
@@ -159,6 +170,8 @@ def _unset(parser: Parser, target: Target) -> Alteration:
         return alter.SetSerde(target, removed=parser.parenthesized(parser.string))
     parser.expect("TBLPROPERTIES")
     if_exists = parse_if_exists(parser)
+    if parser.peek(2).key == "=":  # Hive takes SET's list too, for its keys.
+        return alter.UnsetProperties(target, tuple(parse_properties(parser)), if_exists)
     return alter.UnsetProperties(target, parser.parenthesized(parser.string), if_exists)
 
 
@@ -190,7 +203,10 @@ def _update_statistics(parser: Parser, target: Target) -> Alteration:
         parser.accept("COLUMN")
         column = parser.name()
     parser.expect("SET")
-    return alter.UpdateStatistics(target, column, parse_properties(parser))
+    values = parse_properties(parser)
+    if column:
+        parse_comment(parser)  # Hive keeps it nowhere.
+    return alter.UpdateStatistics(target, column, values)
 
 
 def _concatenate(parser: Parser, target: Target) -> Alteration:
@@ -202,12 +218,25 @@ def _compact(parser: Parser, target: Target) -> Alteration:
     parser.expect("COMPACT")
     kind = parser.string().lower()
     accept_phrase(parser, "AND", "WAIT")
+    if accept_phrase(parser, "WITH", "OVERWRITE", "TBLPROPERTIES"):
+        parse_properties(parser)  # They are for a compaction, and the result says that none is run.
     return alter.Compact(target, kind)
 
 
-def _touch_or_archive(parser: Parser, target: Target) -> Alteration:
-    kind = alter.Touch if parser.advance().key == "TOUCH" else alter.Archive
-    return kind(_with_partition(parser, target))
+def _touch(parser: Parser, target: Target) -> Alteration:
+    parser.expect("TOUCH")
+    partitions = []
+    while parser.at("PARTITION"):
+        partitions.append(parse_partition_spec(parser))
+    return alter.Touch(target, tuple(partitions))
+
+
+def _archive(parser: Parser, target: Target) -> Alteration:
+    undo = parser.advance().key == "UNARCHIVE"
+    target = _with_partition(parser, target)
+    if parser.at("PARTITION"):
+        raise HiveError("ARCHIVE can only be run on a single partition", code=10109, span=parser.token.span)
+    return alter.Archive(target, undo)
 
 
 def _exchange(parser: Parser, target: Target) -> Alteration:
@@ -235,9 +264,9 @@ _ANYWHERE: dict[str, Callable[[Parser, Target], Alteration]] = {
 _ON_WHOLE_TABLES: dict[str, Callable[[Parser, Target], Alteration]] = {
     "DROP": _drop,
     "UNSET": _unset,
-    "TOUCH": _touch_or_archive,
-    "ARCHIVE": _touch_or_archive,
-    "UNARCHIVE": _touch_or_archive,
+    "TOUCH": _touch,
+    "ARCHIVE": _archive,
+    "UNARCHIVE": _archive,
     "EXCHANGE": _exchange,
     "SKEWED": lambda parser, target: alter.SetSkew(target, parse_skew(parser)),
 }

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hive_kernel.errors import Span, UnsupportedError
-from hive_kernel.syntax.partitions import PartitionSpec, parse_optional_partition
+from hive_kernel.errors import Span
+from hive_kernel.syntax.definitions import refuse_replication
+from hive_kernel.syntax.partitions import PartitionSpec, parse_optional_partition, parse_partition_spec
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.statements import statement
 from hive_kernel.syntax.tree import Statement, TableName
@@ -37,7 +38,7 @@ class Truncate(Statement):
 class CheckPartitions(Statement):
     repair: bool
     table: TableName
-    partition: PartitionSpec
+    partitions: tuple[PartitionSpec, ...]
     action: str | None  # Hive 3's ADD, DROP or SYNC
 
 
@@ -79,10 +80,11 @@ def parse_msck(parser: Parser) -> CheckPartitions:
     parser.expect("MSCK")
     repair = parser.accept("REPAIR")
     parser.expect("TABLE")
-    table, partition = parser.table_name(), parse_optional_partition(parser)
+    table = parser.table_name()
+    partitions = parser.separated(lambda: parse_partition_spec(parser)) if parser.at("PARTITION") else ()
     if action := parser.accept_any("ADD", "DROP", "SYNC"):
         parser.expect("PARTITIONS")
-    return CheckPartitions(repair, table, partition, action)
+    return CheckPartitions(repair, table, partitions, action)
 
 
 @statement("EXPORT")
@@ -91,8 +93,7 @@ def parse_export(parser: Parser) -> Export:
     table, partition = parser.table_name(), parse_optional_partition(parser)
     parser.expect("TO")
     path = _path(parser)
-    if parser.at("FOR"):
-        raise UnsupportedError("EXPORT FOR REPLICATION needs a second cluster", span=parser.token.span)
+    refuse_replication(parser)
     return Export(table, partition, path)
 
 

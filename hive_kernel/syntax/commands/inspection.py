@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from hive_kernel.errors import HiveError
+from hive_kernel.errors import HiveError, UnsupportedError
 from hive_kernel.syntax.partitions import PartitionSpec, parse_optional_partition
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.statements import statement
@@ -77,7 +77,7 @@ class Describe(Statement):
 class Analyze(Statement):
     table: TableName
     partition: PartitionSpec
-    scan: bool = True
+    scan: str | None = None  # NOSCAN or PARTIALSCAN
     columns: tuple[str, ...] | None = None  # empty for all of them; None without FOR COLUMNS
 
 
@@ -165,9 +165,11 @@ def parse_describe(parser: Parser) -> Describe | DescribeDatabase:
 def parse_analyze(parser: Parser) -> Analyze:
     parser.expect("ANALYZE", "TABLE")
     table, partition = parser.table_name(), parse_optional_partition(parser)
+    if parser.at("CACHE", "METADATA"):
+        raise UnsupportedError("CACHE METADATA needs a metastore on HBase", span=parser.token.span)
     parser.expect("COMPUTE", "STATISTICS")
     if not parser.accept("FOR"):
-        return Analyze(table, partition, scan=parser.accept_any("NOSCAN", "PARTIALSCAN") != "NOSCAN")
+        return Analyze(table, partition, scan=parser.accept_any("NOSCAN", "PARTIALSCAN"))
     parser.expect("COLUMNS")
     return Analyze(table, partition, columns=() if parser.at_end else parser.separated(parser.name))
 

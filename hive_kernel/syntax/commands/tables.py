@@ -20,6 +20,7 @@ from hive_kernel.syntax.definitions import (
     parse_if_not_exists,
     parse_location,
     parse_skew,
+    refuse_replication,
 )
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.statements import statement
@@ -114,6 +115,7 @@ def parse_drop_table(parser: Parser) -> DropTable:
     if_exists, name = parse_if_exists(parser), parser.table_name()
     if noun == "table":
         parser.accept("PURGE")  # It skips HDFS's trash, and dfs/ has none.
+        refuse_replication(parser)
     return DropTable(name, if_exists, noun)
 
 
