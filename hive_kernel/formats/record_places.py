@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.selection import Indices
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.hadoop_files import Header
@@ -54,7 +55,7 @@ def _searched(reader: Reader, header: Header) -> Records | None:
     first = reader.at + len(sync) * data.startswith(sync, reader.at)
     whole = Spans.of_lengths(data, np.array([len(data)]))
     key_length = int.from_bytes(data[first + _LENGTH.size : first + KEY_START])
-    starts = np.flatnonzero(whole.octets[first + KEY_START - 1 :] == key_length & 0xFF) + first
+    starts = Marks.of(bytes([key_length & 0xFF]), whole.octets[first + KEY_START - 1 :]).positions + first
     both_lengths = big_endian_at(whole.octets, starts, "i8")
     is_likely = (both_lengths & 0xFFFFFFFF == key_length) & (both_lengths >= 0)
     starts, lengths = starts[is_likely], both_lengths[is_likely] >> 32

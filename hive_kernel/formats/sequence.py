@@ -21,7 +21,8 @@ from hive_kernel.formats.compression import chosen_compression, output_codec
 from hive_kernel.formats.failures import DamageError, reading
 from hive_kernel.formats.hadoop_files import SYNC_ESCAPE_BYTES, Header
 from hive_kernel.formats.record_places import KEY_START, record_places
-from hive_kernel.formats.serdes.rows import in_chunks, row_serde_of
+from hive_kernel.formats.serdes.delimited import Delimited
+from hive_kernel.formats.serdes.rows import RowSerDe, in_chunks, row_serde_of
 from hive_kernel.formats.spans import Spans, concatenated, contents_of, offsets_of
 from hive_kernel.formats.sync_marks import header_and_rest, pieces_between_marks
 from hive_kernel.formats.writables import Reader, big_endian, packed_vints, sized, vint, vint_sizes, vints, vints_in
@@ -40,7 +41,9 @@ class SequenceFile(FileFormat):
         with reading(piece.path, "SEQUENCEFILE"):
             head, data, start = header_and_rest(piece)
             records, offsets = _records(head, data)
-            batch = row_serde_of(layout).decode(records, layout, names, context)
+            if not _overlooks_gaps(serde := row_serde_of(layout), layout):
+                records = Spans.of_array(records.to_array())
+            batch = serde.decode(records, layout, names, context)
         extra = {BLOCK_OFFSET: Column.from_numpy(BIGINT, offsets + start)} if BLOCK_OFFSET in names else {}
         return Batch({**batch.columns, **extra}, batch.length, batch.notices)
 
@@ -88,8 +91,14 @@ def _records(head: bytes, data: bytes) -> tuple[Spans, Indices]:
     starts = values.starts + (vint_sizes(values.octets, values.starts) if value_class == _TEXT and values.data else 4)
     if (starts > values.ends).any():
         raise DamageError("a record is shorter than its length field")
-    # Without the lengths between them, no stray byte can pass for an escape character.
-    return Spans.of_array(Spans(values.data, starts, values.ends).to_array()), offsets
+    return Spans(values.data, starts, values.ends), offsets
+
+
+def _overlooks_gaps(serde: RowSerDe, layout: Layout) -> bool:
+    """Whether no byte of the lengths between rows can pass for an escape, a quote or the separator of items."""
+    if isinstance(serde, Delimited) and len(serde.separator(layout)) == 1:
+        return serde.dialect(layout).escape is None and all(type_.is_primitive for type_ in layout.types)
+    return serde.is_binary
 
 
 def _read_records(reader: Reader, header: Header) -> tuple[Spans, Indices]:

@@ -6,6 +6,7 @@ bytes between any two marks are a whole file.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
@@ -22,7 +23,7 @@ _WINDOW = 2**20
 
 def pieces_between_marks(path: Path, header_length: Callable[[bytes], int], cut_from_mark: int) -> list[Piece]:
     """Pieces that start `cut_from_mark` bytes from the start of a mark."""
-    if (size := path.stat().st_size) < 2 * PIECE_BYTES:
+    if (size := path.stat().st_size) <= PIECE_BYTES:
         return [Piece(path)]
     with path.open("rb") as stream:
         head = stream.read(_WINDOW)
@@ -31,8 +32,10 @@ def pieces_between_marks(path: Path, header_length: Callable[[bytes], int], cut_
         except DamageError:  # Reading it whole will say what is wrong, unless the header is only long.
             return [Piece(path)]
         mark = head[cuts[0] - SYNC_BYTES : cuts[0]]
-        while (found := _find(stream, mark, cuts[-1] + PIECE_BYTES)) is not None:
-            cuts.append(found + cut_from_mark)
+        count = 2 * math.ceil(size / PIECE_BYTES / 2)  # even, so that two cores end together
+        for least in range(size // count, size - count, size // count):
+            if least > cuts[-1] + SYNC_BYTES and (found := _find(stream, mark, least)) is not None:
+                cuts.append(found + cut_from_mark)
     return [Piece(path, (cuts[0], *part)) for part in pairwise([*cuts, size])]
 
 

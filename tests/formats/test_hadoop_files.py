@@ -8,12 +8,14 @@ import pyarrow as pa
 import pytest
 
 from hive_kernel.columns.column import Column
-from hive_kernel.datatypes import BINARY, DecimalType
-from hive_kernel.formats import record_places
+from hive_kernel.datatypes import BINARY, STRING, DecimalType
+from hive_kernel.formats import format_of, record_places, storage
+from hive_kernel.formats.base import Layout
 from hive_kernel.formats.hadoop_files import Header
 from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_from_bytes, decimals_to_bytes
 from hive_kernel.formats.spans import Spans
 from hive_kernel.formats.writables import Reader, packed_vints, vints_at
+from tests.formats.test_reading import read_all
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -34,6 +36,15 @@ def test_records_searched_for_are_those_followed(seed):
             assert np.array_equal(found, record_places._followed(Reader(data), header))
         at = generator.randrange(len(data))
         data = data[:at] + generator.choice([b"\0", b"\4", b"\xff", b"x"]) + data[at + 1 :]
+
+
+@pytest.mark.parametrize("properties", [{}, {"field.delim": ","}, {"field.delim": ",", "escape.delim": "\\"}])
+def test_lengths_pass_for_no_separator(context, tmp_path, properties):
+    values = [[None] * 600, ["x" * size for size in range(600)], [""] * 600]
+    layout = Layout(list("abc"), [STRING] * 3, storage.STORED_AS["SEQUENCEFILE"], properties)
+    with (tmp_path / "f").open("wb") as stream:
+        format_of(layout.storage).write(stream, layout, [Column.of(STRING, own) for own in values], context)
+    assert read_all(tmp_path / "f", layout, context) == values
 
 
 def test_variable_length_integers_up_to_the_last_byte():

@@ -35,8 +35,8 @@ class TimestampReader:
     def __init__(self, file: File, stripe: Stripe, default_zone: tzinfo) -> None:
         self._file, self._stripe = file, stripe
         # The first writers named no zone, and Hive then takes the session's.
-        names = stripe.footer.get(WRITER_ZONE)
-        self._zone = (names and java_zone(names[0].decode(errors="replace"))) or default_zone
+        name = stripe.footer.get(WRITER_ZONE, [None])[0]
+        self._zone = (java_zone(name.decode(errors="replace")) if isinstance(name, bytes) else None) or default_zone
 
     def seconds_and_nanoseconds(
         self, columns: Sequence[int], types: Sequence[pa.DataType]

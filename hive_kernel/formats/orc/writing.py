@@ -74,7 +74,6 @@ class Writer:
             stream := pa.BufferOutputStream(),
             compression=self._compression,
             stripe_size=_NEVER_FULL,
-            batch_size=2**14,
             dictionary_key_size_threshold=0.8,
         )
         return stream.getvalue()
