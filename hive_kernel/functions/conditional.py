@@ -13,7 +13,7 @@ from hive_kernel.columns.comparing import EQUAL, compare
 from hive_kernel.columns.masks import pick
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BOOLEAN, VOID, DataType
+from hive_kernel.datatypes import BOOLEAN, VOID, BoundedText, DataType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.coercion import common_type, comparison_type, union_type
 from hive_kernel.functions.kinds import Branch
@@ -192,7 +192,7 @@ def nullif(value: Column, unwanted: Column, *, context: Context) -> Column:
 
 def _assertion(call: CallSite) -> Signature:
     call.require_count(1, 1)
-    if not can_cast(call.types[0], BOOLEAN):
+    if not can_cast(call.types[0], BOOLEAN) or isinstance(call.types[0], BoundedText):
         raise call.wrong_type(0, "boolean")
     return Signature([BOOLEAN], VOID)
 

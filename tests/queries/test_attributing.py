@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 
 from tests.oracle.attributing import faults, row_for_call
-from tests.oracle.attributing.departures import DEPARTURES, OR_IN_SEMI_JOIN
+from tests.oracle.attributing.calls import DEPARTURES
+from tests.oracle.attributing.queries import QUERY_DEPARTURES, departure_of_query
 from tests.oracle.generating.expressions import Expression
+from tests.oracle.generating.queries import Query
 from tests.oracle.reference_hive import Answer
 
 DIFFERENCES = Path(__file__).parents[2] / "docs" / "differences.md"
@@ -24,7 +26,7 @@ def call(name, answer):
 
 def test_every_row_that_is_named_is_in_the_manual():
     text = DIFFERENCES.read_text(encoding="utf-8")
-    rows = [*faults.ROWS, *(departure.row for departure in DEPARTURES), OR_IN_SEMI_JOIN]
+    rows = [*faults.ROWS, *(departure.row for departure in DEPARTURES), *QUERY_DEPARTURES]
     assert [row for row in rows if row not in text] == []
 
 
@@ -45,3 +47,10 @@ def test_a_crash_does_not_excuse_what_hive_answers_when_asked_otherwise(on_orc, 
 def test_a_refusal_on_purpose_is_no_crash():
     refusal = Answer(error="Caused by: java.lang.IllegalArgumentException: no such base")
     assert row_for_call(call("f", truths("true", "true")), refusal, lambda _: refusal) is None
+
+
+@pytest.mark.parametrize(("hives", "is_listed"), [("NULL\t0.00", True), ("NULL\t0.01", False), ("0\tNULL", False)])
+def test_only_the_sum_of_an_empty_frame_may_be_zero(hives, is_listed):
+    frame = "ORDER BY t.n ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING"
+    query = Query(f"SELECT t.n AS c0, sum(t.m) OVER ({frame}) AS c1 FROM plain t", "window", [], [])
+    assert bool(departure_of_query(query, Answer(["NULL\tNULL"]), Answer([hives]))) == is_listed

@@ -72,3 +72,7 @@ SELECT trunc(n, 1.5) FROM t;
 -- expect: error [Error 10014]
 SELECT trunc(n, cast(NULL AS INT)) FROM t;
 SELECT trunc(n * 1.25D, 1.0) FROM t;
+-- expect: error
+SELECT least(d, 1.5D, 2) FROM pairs;
+-- expect: error
+SELECT assert_true(cast(comma AS VARCHAR(5))) FROM pairs;

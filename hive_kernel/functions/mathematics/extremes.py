@@ -11,7 +11,7 @@ from hive_kernel.columns import comparing
 from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.decimals import Exact, Rounding
 from hive_kernel.columns.masks import both, pick
-from hive_kernel.datatypes import BINARY, DOUBLE, INT, STRING, VOID, DataType
+from hive_kernel.datatypes import BINARY, DATE, DOUBLE, INT, STRING, VOID, DataType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.coercion import common_type, comparison_type
 from hive_kernel.functions.registry import scalar
@@ -30,6 +30,8 @@ def _contenders(call: CallSite) -> Signature:
         return STRING if shared.is_temporal else DOUBLE  # The result is NULL, but Hive gives it these types.
 
     shared = reduce(meet, call.types)
+    if shared == DOUBLE and DATE in call.types and VOID not in call.types:
+        raise call.wrong_arguments(f"{call.name} would compare these as numbers, and a date is none")
     return Signature([shared] * len(call.arguments), shared)
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from tests.oracle.attributing import faults
-from tests.oracle.attributing.departures import departure_of, departure_of_query
+from tests.oracle.attributing.calls import departure_of
 from tests.oracle.attributing.faults import Retelling, is_crash
+from tests.oracle.attributing.queries import departure_of_query
 from tests.oracle.comparing import compared
 from tests.oracle.generating.expressions import Expression
 from tests.oracle.generating.queries import Query
@@ -26,7 +27,7 @@ def row_for_call(call: Expression, hives: Answer, hive: Execute) -> str | None:
 
 
 def row_for_query(query: Query, ours: Answer, hives: Answer, hive: Execute) -> str | None:
-    if row := departure_of_query(query, hives):
+    if row := departure_of_query(query, ours, hives):
         return row
     row, answers = _first_to_agree(faults.retold_query(query, hive), ours, ordered=query.is_ordered)
     return row or (faults.CRASH if all(map(is_crash, [hives, *answers])) else None)

@@ -63,11 +63,10 @@ def retold_query(query: Query, hive: Execute) -> Iterator[Retelling]:
                 text = text.replace(part.sql, f"SELECT * FROM {table}")
             return text
 
-        answers = [_unoptimized(on_stored_parts(query.sql), hive)] if tables else []
-        if (join := query.first_join) is not None:
-            answers.append(
-                _on_stored_join(on_stored_parts(query.sql), join._replace(sql=on_stored_parts(join.sql)), hive)
-            )
+        sql, join = on_stored_parts(query.sql), query.first_join
+        answers = [_unoptimized(sql, hive)] if tables else []
+        if join is not None:
+            answers.append(_on_stored_join(sql, join._replace(sql=on_stored_parts(join.sql)), hive))
     yield from (Retelling(INNER_QUERIES, answer) for answer in answers)
 
 
@@ -75,10 +74,8 @@ def _on_stored_join(sql: str, join: Source, hive: Execute) -> Answer:
     names = {column: column.replace(".", "_") for column, _ in join.columns}
     selected = ", ".join(f"{column} AS {name}" for column, name in names.items())
     with _stored("join", [f"SELECT {selected} FROM {join.sql}"], hive) as (table,):
-        sql = sql.replace(join.sql, f"{table} j")
-        return _unoptimized(
-            re.sub(r"\w+\.\w+", lambda name: f"j.{names[name[0]]}" if name[0] in names else name[0], sql), hive
-        )
+        sql, renamed = sql.replace(join.sql, table), {column: f"{table}.{name}" for column, name in names.items()}
+        return _unoptimized(re.sub(r"\w+\.\w+", lambda column: renamed.get(column[0], column[0]), sql), hive)
 
 
 def _unoptimized(sql: str, hive: Execute) -> Answer:

@@ -1,4 +1,4 @@
-"""The departures in which Hive is consistent, each told by what it is given and by how the answers differ."""
+"""The departures in calls, each told by what it is given and by how the answers differ."""
 
 from __future__ import annotations
 
@@ -9,11 +9,9 @@ from typing import NamedTuple
 
 from tests.oracle.comparing import Respect, compared, differing_rows
 from tests.oracle.generating.expressions import Expression
-from tests.oracle.generating.queries import Query
 from tests.oracle.generating.values import ROWS
 from tests.oracle.reference_hive import Answer
 
-OR_IN_SEMI_JOIN = "An OR in a semi join's ON"
 _TEXTS = {"string", "varchar", "char"}
 _LEAST_INTEGERS = {str(-(2**bits)) for bits in (7, 15, 31, 63)}
 _COMPARISONS = "[<>=]+|between|in"
@@ -55,7 +53,7 @@ def _is_false_word(case: Case) -> bool:
 def _cannot_be_compared(case: Case) -> bool:
     types = set(case.types) - {"void"}
     has_odd_one = len(types) > 1 and any(re.match("binary|interval", name) for name in types)
-    return has_odd_one or types >= {"boolean", "date"}
+    return has_odd_one or types >= {"boolean", "date"} or "a date is none" in case.ours
 
 
 def _is_refused_for_a_null(case: Case) -> bool:
@@ -168,11 +166,12 @@ DEPARTURES = [
         lambda case: case.types[0] == "decimal" and re.fullmatch(r"-?\d{10,}", case.given[-1]),
     ),
     Departure(
-        "A NULL as `trunc`'s places or `regexp_extract`'s group",
+        "A NULL as an option",
         "trunc|regexp_extract",
         _VALUE,
         lambda case: case.types[-1].endswith("int") and case.given[-1] == case.ours == "NULL",
     ),
+    Departure("A NULL as an option", "encode|decode", _HIVE_REFUSES, lambda case: "Null charset name" in case.hives),
     Departure(
         "`character_length` or `octet_length` of a BINARY",
         "(character|octet)_length",
@@ -236,11 +235,6 @@ def departure_of(call: Expression, hives: Answer) -> str | None:
     ]
     is_accounted_for = any(rows) if call.answer.error or hives.error else all(rows)
     return next(filter(None, rows), None) if is_accounted_for else None
-
-
-def departure_of_query(query: Query, hives: Answer) -> str | None:
-    has_or_in_semi_join = re.search(r"SEMI JOIN .* ON ((?! JOIN | WHERE ).)* OR ", query.sql)
-    return OR_IN_SEMI_JOIN if has_or_in_semi_join and "[Error 10004]" in (hives.error or "") else None
 
 
 def _case(call: Expression, hives: Answer, number: int) -> Case:
