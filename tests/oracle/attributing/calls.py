@@ -5,12 +5,15 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
+from datetime import datetime
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from tests.oracle.comparing import Respect, compared, differing_rows
 from tests.oracle.generating.expressions import Expression
 from tests.oracle.generating.values import ROWS
 from tests.oracle.reference_hive import Answer
+from tests.oracle.replay import TIMEZONE
 
 _TEXTS = {"string", "varchar", "char"}
 _LEAST_INTEGERS = {str(-(2**bits)) for bits in (7, 15, 31, 63)}
@@ -73,6 +76,22 @@ def _overflows_trunc(case: Case) -> bool:
         return False
     size = abs(float(number))
     return abs(int(places)) > 308 or not (size == 0 or math.log10(size) + int(places) < math.log10(2**63) - 1e-9)
+
+
+def _converts_past_63_bits(case: Case) -> bool:
+    base = 0 if "NULL" in (case.given[2], case.ours) else int(case.given[2])
+    return base > 0 and base not in (2, 10, 16) and int(case.ours, base) >= 2**63
+
+
+def _has_lost_its_instant(case: Case) -> bool:
+    """Whether a computed operand is a time that clocks show twice, other than a sum that goes into another."""
+    for operand, value in zip(case.call.operands, case.given, strict=True):
+        keeps_it = operand.name in ("+", "-", "cast") and not re.fullmatch(_COMPARISONS, case.call.name)
+        if operand.type == "timestamp" and operand.name and not keeps_it and re.match(r"[12]\d{3}-", value):
+            time = datetime.fromisoformat(value).replace(tzinfo=ZoneInfo(TIMEZONE))
+            if time.utcoffset() != time.replace(fold=1).utcoffset():
+                return True
+    return False
 
 
 def _has_keys_in_another_order(case: Case) -> bool:
@@ -170,6 +189,19 @@ DEPARTURES = [
         "trunc|regexp_extract",
         _VALUE,
         lambda case: case.types[-1].endswith("int") and case.given[-1] == case.ours == "NULL",
+    ),
+    Departure("A number at the end of its range", "conv", _VALUE, _converts_past_63_bits),
+    Departure(
+        "A number at the end of its range",
+        "cast",
+        _VALUE,
+        lambda case: case.call.type_name == "decimal" and re.search(r"[eE]-\d{3}$", case.given[0]),
+    ),
+    Departure(
+        "The hour that clocks show twice",
+        f"{_COMPARISONS}|[-+]|cast|hash|.*unix_timestamp",
+        _VALUE,
+        _has_lost_its_instant,
     ),
     Departure("A NULL as an option", "encode|decode", _HIVE_REFUSES, lambda case: "Null charset name" in case.hives),
     Departure(

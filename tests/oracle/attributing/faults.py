@@ -21,8 +21,11 @@ COMPUTED_VALUES = "A constant or a computed value"
 INNER_QUERIES = "A query or a join inside another"
 ROWS = (CRASH, NEIGHBOURS, OPTIMIZER, LAZY_VALUES, COMPUTED_VALUES, INNER_QUERIES)
 
-# Only those that no programmer throws on purpose. Hive refuses a bad argument with others.
-_CRASH = re.compile(r"(NullPointer|ClassCast|IndexOutOfBounds|NegativeArraySize)Exception")
+# Only those that are not meant as a refusal. Hive refuses a bad argument with other exceptions.
+_CRASH = re.compile(
+    r"(NullPointer|ClassCast|IndexOutOfBounds|NegativeArraySize)Exception"
+    r"|Hive internal error|Decimal precision out of allowed range"
+)
 _REWRITES = (
     "hive.optimize.constant.propagation",
     "hive.optimize.ppd",
