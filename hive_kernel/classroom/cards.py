@@ -101,12 +101,12 @@ def _listing(names: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Output:
 
 
 def _title(label: str, title: str = "") -> Markup:
-    return tag("div", tag("span", label, " ", class_="hq-label"), tag("b", inline(title)))
+    return tag("div", tag("span", label, " ", class_="hq-number"), tag("b", inline(title)))
 
 
 def _requirements(checks: Iterable[Check]) -> Markup:
-    items = (tag("li", "○ ", inline(check.text)) for check in checks)
-    return joined([tag("small", "Requirements"), tag("ul", items, class_="hq-checks")])
+    items = (tag("li", inline(check.text)) for check in checks)
+    return joined([tag("small", "Requirements"), tag("ul", items, class_="hq-requirements")])
 
 
 def _code(summary: str, blocks: Sequence[Block]) -> Markup | None:

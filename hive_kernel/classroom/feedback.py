@@ -124,9 +124,9 @@ def _checklist(run: Round) -> Output | None:
     items, lines = [], []
     for check, (met, seen) in run.findings:
         (mark, colour), instead = _MARKS[met], f": {seen}" if met is False else ""
-        items.append(tag("li", tag("b", mark, class_=colour), " ", inline(check.text), instead))
+        items.append(tag("div", tag("b", mark, class_=colour), " ", inline(check.text), instead))
         lines.append(f"{mark} {check.text}{instead}")
-    return Output(tag("ul", items, class_="hq-checks"), "\n".join(lines)) if items else None
+    return Output(tag("div", items, class_="hq-checks"), "\n".join(lines)) if items else None
 
 
 def _variant(exercise: Exercise) -> Output:

@@ -6,10 +6,10 @@ import re
 from collections import Counter
 
 from hive_kernel.classroom import cards
+from hive_kernel.classroom.attempts import is_blank
 from hive_kernel.classroom.feedback import feedback
 from hive_kernel.classroom.judging import Grade, judge
 from hive_kernel.classroom.model import SQL, Block, Exercise, SheetError
-from hive_kernel.classroom.sandbox import is_blank
 from hive_kernel.classroom.sheets import find_exercise, find_sheet, lessons, names_sheet
 from hive_kernel.commands.environment import Environment
 from hive_kernel.display.outputs import Output

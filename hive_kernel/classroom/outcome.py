@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore.model import Table
 from hive_kernel.notices import Notice
-from hive_kernel.planner.mapreduce.stages import Operator, Stage, StagePlan, walk
+from hive_kernel.planner.mapreduce.stages import Operator, Stage, StagePlan
 from hive_kernel.planner.plan import Scan
 from hive_kernel.result import Result
 
@@ -37,12 +37,11 @@ class Outcome:
 
     @property
     def stages(self) -> list[Stage]:
-        return [stage for plan in self.plans for stage in plan.stages if stage.is_expected]
+        return [stage for plan in self.plans for stage in plan.expected().stages]
 
     @property
     def operators(self) -> list[Operator]:
-        listed = [operator for stage in self.stages for operator in stage.operators()]
-        return list(dict.fromkeys([*listed, *walk([root for each in listed for root in each.side_inputs])]))
+        return StagePlan(self.stages).operators()
 
     @property
     def scans(self) -> list[Scan]:

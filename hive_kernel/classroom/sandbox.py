@@ -1,74 +1,32 @@
-"""Running an answer in a warehouse that is made for it, and thrown away."""
+"""A copy of the samples, or of their variant, in a warehouse that is thrown away after one use."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hive_kernel.classroom.model import PYTHON, SQL, Block, Exercise
-from hive_kernel.classroom.outcome import DATABASE, Outcome, TableState
-from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.explain import Explanation
-from hive_kernel.commands.scripts import run_source
-from hive_kernel.errors import HiveError
-from hive_kernel.metastore.partitions import partition_name
-from hive_kernel.planner.mapreduce.stages import StagePlan
+from hive_kernel.classroom.outcome import DATABASE
 from hive_kernel.result import Result
 from hive_kernel.session import Session
-from hive_kernel.syntax.script import SourceText, split_script
-from hive_kernel.warehouse.failures import explaining_failures
-from hive_kernel.warehouse.locations import location_of
 
 # Each file's contents, and None for a directory, by its path in the warehouse's folder.
 _Image = Mapping[Path, bytes | None]
 
 
-def attempt(exercise: Exercise, answer: Sequence[Block], *, varied: bool, lender: Environment | None = None) -> Outcome:
-    """Run an answer after the exercise's setup. It may call the temporary functions of `lender`."""
-    with _sandbox(_image(varied)) as session:
-        environment = session.environment
-        environment.computed_variables["sheet"] = exercise.path.parent.as_posix
-        try:
-            _run(session, exercise.setup + (exercise.variant.blocks if varied else ()), Outcome())
-        except HiveError as error:
-            raise exercise.fault(f"the {'variant' if varied else 'setup'} fails.\n{error}") from None
-        if lender:
-            environment.functions.temporary.update(lender.functions.temporary)
-        outcome = Outcome()
-        try:
-            if checks := [check for check in exercise.checks_on(varied=varied) if not check.is_about_rows]:
-                counting = any(check.needs_counts for check in checks)
-                _run(session, answer, outcome, "EXPLAIN ANALYZE" if counting else "EXPLAIN")
-                _take_stock(environment, outcome)
-            else:
-                _run(session, answer, outcome)
-            if exercise.compare:
-                _compare(session, exercise.compare, outcome)
-        except HiveError as error:
-            # The folder has another name in each run, and is gone by the time that anyone reads this.
-            error.message = error.message.replace(str(environment.warehouse.dfs), "")
-            outcome.error = error
-    return outcome
-
-
-def is_blank(script: str) -> bool:
-    """Whether there is nothing but comments."""
-    try:
-        return next(split_script(script), None) is None
-    except HiveError:
-        return False
+def sandbox(*, varied: bool) -> AbstractContextManager[Session]:
+    return _session_on(_image(varied))
 
 
 def sample_rows(table: str, *, varied: bool) -> Result:
-    with _sandbox(_image(varied)) as session:
+    with sandbox(varied=varied) as session:
         return session.sql(f"SELECT * FROM {table}")
 
 
 @contextmanager
-def _sandbox(image: _Image) -> Iterator[Session]:
+def _session_on(image: _Image) -> Iterator[Session]:
     with TemporaryDirectory(prefix="hive-exercise-", ignore_cleanup_errors=True) as folder:
         for path, contents in image.items():
             if contents is None:
@@ -83,7 +41,7 @@ def _sandbox(image: _Image) -> Iterator[Session]:
 @cache
 def _image(varied: bool) -> _Image:
     """The samples are made once and kept in memory, since copying them is far quicker."""
-    with _sandbox(_image(False) if varied else {}) as session:
+    with _session_on(_image(False) if varied else {}) as session:
         if varied:
             session.sql(Path(__file__).with_name("variant.hql").read_text(encoding="utf-8"))
         session.close()
@@ -92,67 +50,3 @@ def _image(varied: bool) -> _Image:
             path.relative_to(folder): path.read_bytes() if path.is_file() else None
             for path in sorted(folder.rglob("*"))
         }
-
-
-def _run(session: Session, blocks: Sequence[Block], outcome: Outcome, explain: str | None = None) -> None:
-    """With `explain`, which is the words to put before a statement, the outcome gets plans too."""
-    for block in blocks:
-        if block.label == SQL:
-            _run_script("\n" * (block.line - 1) + block.text, session.environment, outcome, explain)
-        elif block.label == PYTHON:
-            _run_python(block, session)
-        else:
-            path = session.environment.warehouse.path_of(location_of(block.label))
-            with explaining_failures(block.label):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(block.text.encode())
-
-
-def _run_script(script: str, environment: Environment, outcome: Outcome, explain: str | None) -> None:
-    last_query: list[StagePlan] = []
-    for source in split_script(script):
-        plans = _plans_of(source._replace(text=f"{explain} {source.text}"), environment) if explain else []
-        for result in run_source(source, environment, None):
-            outcome.notices += [notice for notice in result.notices if notice not in outcome.notices]
-            if result.columns:
-                outcome.rows, last_query = result, plans
-            else:
-                outcome.plans += plans
-    outcome.plans += last_query
-
-
-def _plans_of(explain: SourceText, environment: Environment) -> list[StagePlan]:
-    """Most kinds of statement have none, and a statement that is wrong says so when it is run."""
-    try:
-        results = list(run_source(explain, environment, None))
-    except HiveError:
-        return []
-    return [result.stages for result in results if isinstance(result, Explanation)]
-
-
-def _run_python(block: Block, session: Session) -> None:
-    try:
-        exec(compile("\n" * (block.line - 1) + block.text, "the sheet", "exec"), {"session": session})
-    except Exception as error:
-        raise HiveError(f"The Python at line {block.line} raised {error!r}") from error
-
-
-def _compare(session: Session, blocks: Sequence[Block], outcome: Outcome) -> None:
-    looked, outcome.is_compared = Outcome(), True
-    _run(session, [block._replace(line=1) for block in blocks], looked)
-    outcome.rows = looked.rows
-    outcome.notices += looked.notices
-
-
-def _take_stock(environment: Environment, outcome: Outcome) -> None:
-    metastore, dfs = environment.warehouse.metastore, environment.warehouse.dfs
-    with environment.warehouse.reading():
-        outcome.tables = {
-            table.qualified_name: TableState(
-                table, [partition_name(table, each.values) for each in metastore.partitions(table)]
-            )
-            for database in metastore.databases()
-            for table in metastore.tables(database.name)
-        }
-    files = (path for path in dfs.rglob("*") if path.is_file())
-    outcome.files = {f"/{path.relative_to(dfs).as_posix()}": path.stat().st_size for path in files}

@@ -36,6 +36,8 @@ class _Axis:
     def around(cls, values: Sequence[float]) -> _Axis:
         low, high = min([0, *values]), max([0, *values])
         rough = max((high - low) / 6, 1 / _LARGEST) if high > low else 1
+        if all(value % 1 == 0 for value in values):  # There is no half of a count.
+            rough = max(rough, 1)
         unit = 10.0 ** math.floor(math.log10(rough))
         step = next(unit * times for times in (1, 2, 5, 10, 20) if unit * times >= rough)
         first = math.floor(low / step)

@@ -10,12 +10,13 @@ from hive_kernel.display.markup import shortened, tag
 from hive_kernel.display.tables import Row, table
 
 _MAX_LINE_LENGTH = 20_000
+_HEADINGS_OF_TEXT = ("DFS Output", "output")  # what dfs and a shell command print
 
 
 def listing(names: Sequence[str], rows: Sequence[Row], lines: Sequence[str]) -> Markup:
     """`lines` are the same rows as Hive lays them out."""
     cells = [[shortened(cell or "", _MAX_LINE_LENGTH) for cell in row] for row in rows]
-    if len(names) == 1 and not all(_is_name(line) for [line] in cells):
+    if len(names) == 1 and (names[0] in _HEADINGS_OF_TEXT or not all(_is_name(line) for [line] in cells)):
         return tag("pre", "\n".join(shortened(line, _MAX_LINE_LENGTH) for line in lines))
     return table((tag("th", name) for name in names), _rows(cells, names[0]))
 

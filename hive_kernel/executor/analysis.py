@@ -19,7 +19,7 @@ from hive_kernel.datatypes import BIGINT
 from hive_kernel.executor.execution import Chunk, Execution, ready
 from hive_kernel.executor.running import execution_for, run_plan
 from hive_kernel.executor.shuffle import reducer_of_each
-from hive_kernel.planner.mapreduce.stages import Counted, HotKey, Loads, Shuffle, StagePlan
+from hive_kernel.planner.mapreduce.stages import Counted, HotKey, Loads, Shuffle, StagePlan, spelled_key
 from hive_kernel.planner.plan import Plan
 from hive_kernel.warehouse import Warehouse
 
@@ -93,5 +93,4 @@ def _hottest(keys: Sequence[Column], sizes: Indices) -> Indices:
 
 
 def _spelled(keys: Sequence[Column], rows: Indices) -> list[str | None]:
-    parts = zip(*(printed(key.take(rows)).to_list() for key in keys), strict=True)
-    return [row[0] if len(row) == 1 else ", ".join("NULL" if part is None else part for part in row) for row in parts]
+    return list(map(spelled_key, zip(*(printed(key.take(rows)).to_list() for key in keys), strict=True)))

@@ -20,13 +20,13 @@ class HiveKernel(IPythonKernel):
 
     implementation = "hiveql-notebook"
     implementation_version = version("hiveql-notebook")
-    # Neither JupyterLab nor Pygments knows Hive, so these name an SQL that they do know.
+    # Neither JupyterLab nor Pygments knows Hive, so these name the nearest SQL that they do know.
     language_info = {  # noqa: RUF012
         "name": "sql",
         "version": "2.3.9",
         "mimetype": "text/x-sql",
         "file_extension": ".hql",
-        "codemirror_mode": "sql",
+        "codemirror_mode": "mysql",
         "pygments_lexer": "mysql",
     }
     banner = "HiveQL Notebook. End a statement with a semicolon. %%hive? gives help."
@@ -71,6 +71,13 @@ class HiveKernel(IPythonKernel):
         if _is_for_ipython(code, cursor_pos):
             return super().do_inspect(without_header(code), cursor_pos, detail_level, omit_sections)
         return inspection_reply(help_at(without_magics(code), cursor_pos, environment_for(code, self.hive.environment)))
+
+    def do_history(self, *arguments: Any, **options: Any) -> Any:
+        """IPython gives this session its number in a tail or a search, but calls it 0 in a range."""
+        reply = super().do_history(*arguments, **options)
+        assert self.shell.history_manager
+        current = self.shell.history_manager.session_number
+        return {**reply, "history": [(session or current, *entry) for session, *entry in reply["history"]]}
 
     def do_is_complete(self, code: str) -> Any:
         if code.lstrip().startswith("%"):

@@ -63,6 +63,7 @@ class Notebook:
         cells = self.page.locator(".jp-Notebook .jp-Cell")
         height = cells.evaluate_all("cells => cells.reduce((sum, cell) => sum + cell.offsetHeight, 0)")
         self.page.set_viewport_size({"width": size["width"], "height": height + 220})
+        self.page.locator(".jp-WindowedPanel-outer").evaluate("panel => panel.scrollTo(0, 0)")
         (part or self.page.locator(".jp-NotebookPanel")).screenshot(path=path)
         self.page.set_viewport_size(size)
         return path

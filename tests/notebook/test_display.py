@@ -93,3 +93,14 @@ def test_a_chart_says_what_it_needs(cell):
         cell("%hive --chart bar SELECT 'a', 'b'")
     with pytest.raises(HiveError, match="up to 200 rows"):
         cell("%hive --chart bar SELECT 'a', 1 FROM (SELECT explode(split(space(300), ' '))) t")
+
+
+def test_a_chart_of_whole_numbers_has_whole_ticks(cell):
+    [output] = cell("%hive --chart bar SELECT stack(2, 'a', 1, 'b', 2)")
+    assert [text.text for text in svg_of(output).iter("{*}text") if text.text[0].isdigit()] == ["0", "1", "2"]
+
+
+def test_what_dfs_prints_is_text_and_names_are_a_table(cell):
+    *_, found, tables = cell("%%hive\nCREATE TABLE t (a INT); dfs -find /user -name t; SHOW TABLES")
+    assert page_of(found).findtext(".//pre") == "/user/hive/warehouse/t"
+    assert cells_of(tables) == ["t"]

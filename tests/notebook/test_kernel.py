@@ -28,7 +28,7 @@ class TestHiveKernel(jupyter_kernel_test.KernelTests):
     code_inspect_sample = "lpad"
     code_clear_output = "%%python\nfrom IPython.display import clear_output; clear_output()"
     code_history_pattern = "*6 ? 7"
-    supported_history_operations = ("tail", "search")  # IPython's ranges number this session 0.
+    supported_history_operations = ("tail", "range", "search")
 
     @classmethod
     def setUpClass(cls):

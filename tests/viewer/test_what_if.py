@@ -121,3 +121,10 @@ def test_a_plan_is_shown_though_the_next_statement_fails(session):
     assert next(results).stages
     with pytest.raises(HiveError):
         next(results)
+
+
+def test_a_rare_setting_is_in_sight_once_the_session_has_changed_it(samples):
+    name = "hive.auto.convert.join.noconditionaltask"
+    place = f"//*[@data-key='{name}']/../@data-list"
+    assert Viewer(samples.sql(JOINED)).page.xpath(place) == ["more"]
+    assert Viewer(samples.sql(f"SET {name}=false; {JOINED}")).page.xpath(place) == ["main"]

@@ -14,7 +14,7 @@ from hive_kernel.wording import counted
 _JOINS: dict[str, Callable[[Operator], bool]] = {
     "sort-merge bucket join": lambda each: each.name == "Sorted Merge Bucket Map Join Operator",
     "bucket map join": lambda each: each.name == "Map Join Operator" and "BucketMapJoin:" in each.details,
-    "map join": lambda each: each.name == "Map Join Operator" and each.rows is not None,
+    "map join": lambda each: each.name == "Map Join Operator" and each.share is None,
     "skew join": lambda each: each.name == "Join Operator" and "handleSkewJoin:" in each.attributes,
     "shuffle join": lambda each: each.name == "Join Operator",
 }

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from hive_kernel.classroom.attempts import is_blank
 from hive_kernel.classroom.grading.kernels import Kernel, KernelLostError
 from hive_kernel.classroom.grading.notebooks import MAX_BYTES, Cell, Notebook, UnreadableError, read_notebook
 from hive_kernel.classroom.judging import Grade, judge
 from hive_kernel.classroom.model import SQL, Block, Exercise
-from hive_kernel.classroom.sandbox import is_blank
 from hive_kernel.classroom.sheets import find_exercise, full_name
 from hive_kernel.session import Session
 

@@ -18,7 +18,6 @@ from hive_kernel.display.explorers.shapes import (
     patch,
     remark,
     rule,
-    spelled_key,
 )
 from hive_kernel.display.markup import tag
 from hive_kernel.display.outputs import Output
@@ -27,6 +26,7 @@ from hive_kernel.display.theme import series_colour
 from hive_kernel.exploring.buckets import Placement
 from hive_kernel.exploring.typed import Source
 from hive_kernel.notices import Notice
+from hive_kernel.planner.mapreduce.stages import spelled_key
 from hive_kernel.wording import counted, in_bytes
 
 HASHES = {1: "Hive 2 (Java's hashCode)", 2: "Hive 3 (Murmur3)"}
@@ -48,6 +48,7 @@ def draw_placement(placement: Placement, source: Source) -> Output:
     middles = [top + pitch * (number + 0.5) for number in range(shown)]
     files = [_file(placement, number, y, pitch) for number, y in enumerate(middles)]
     has_several = any(len(bucket.files) > 1 for bucket in placement.buckets)
+    has_more_rows = sum(bucket.rows for bucket in placement.buckets) > len(placement.examples)
     title = "Files on disk" if placement.is_on_disk else "Files that an INSERT would write"
     return output(
         finding,
@@ -61,7 +62,7 @@ def draw_placement(placement: Placement, source: Source) -> Output:
         ),
         remark(
             f"bucket = (hash & 2147483647) % {count}, and NULL hashes to 0. ",
-            "The keys are a few of the table's; the counts are of all its rows. ",
+            "The keys are a few of the table's; the counts are of all its rows. " if has_more_rows else None,
             "A bucket's files, of all partitions and INSERTs, are drawn as one. " if has_several else None,
             f"The first {shown} of {count:,} files are drawn." if shown < count else None,
         ),

@@ -6,18 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
-from hive_kernel.display.explorers.shapes import (
-    GREY,
-    ROW_HEIGHT,
-    WIDTH,
-    Sheet,
-    drawing,
-    label,
-    link,
-    output,
-    remark,
-    rule,
-)
+from hive_kernel.display.explorers.grids import Grid
+from hive_kernel.display.explorers.shapes import GREY, ROW_HEIGHT, WIDTH, drawing, label, link, output, remark, rule
 from hive_kernel.display.markup import Content
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.theme import SERIES
@@ -35,11 +25,11 @@ _COLOURS = [colour for colour in SERIES if colour != GREY]
 
 def draw_matching(matching: Matching, question: JoinQuestion) -> Output:
     finding = _finding(matching, question)
-    left, right, result = _sheets(matching)
+    left, right, result = _grids(matching)
     colours = _colours(matching)
     left_out = len(matching.joined) - len(result.rows)
     shapes: list[Content] = [
-        [_side(matching, question, at, sheet, colours) for at, sheet in enumerate((left, right))],
+        [_side(matching, question, at, grid, colours) for at, grid in enumerate((left, right))],
         _links(matching, left, right, colours),
         _result(matching, result, colours),
         label(result.x + 7, result.bottom + 12, f"and {left_out:,} more", "absent") if left_out else None,
@@ -79,7 +69,7 @@ def _finding(matching: Matching, question: JoinQuestion) -> str:
     return f"{'' if matching.is_whole else 'On the rows drawn here, '}{gives}: {', '.join(parts)}.{where}"
 
 
-def _sheets(matching: Matching) -> tuple[Sheet, Sheet, Sheet]:
+def _grids(matching: Matching) -> tuple[Grid, Grid, Grid]:
     """The left table has its keys on its right, so that the lines run from key to key."""
     left, right = matching.sides
     flipped = [row[::-1] for row in left.rows]
@@ -93,9 +83,9 @@ def _sheets(matching: Matching) -> tuple[Sheet, Sheet, Sheet]:
     longest = max(len(left.rows), len(right.rows))
     left_top, right_top = (_TOP + ROW_HEIGHT * (longest - len(side.rows)) // 2 for side in matching.sides)
     return (
-        Sheet(0, left_top, left_width, left.names[::-1], flipped),
-        Sheet(left_width + _LINKS, right_top, half - left_width, right.names, right.rows),
-        Sheet(WIDTH - half, _TOP, half, names, [row[: len(names)] for row in rows]),
+        Grid(0, left_top, left_width, left.names[::-1], flipped),
+        Grid(left_width + _LINKS, right_top, half - left_width, right.names, right.rows),
+        Grid(WIDTH - half, _TOP, half, names, [row[: len(names)] for row in rows]),
     )
 
 
@@ -110,19 +100,19 @@ def _colours(matching: Matching) -> dict[int | None, str]:
 
 
 def _side(
-    matching: Matching, question: JoinQuestion, at: int, sheet: Sheet, colours: dict[int | None, str]
+    matching: Matching, question: JoinQuestion, at: int, grid: Grid, colours: dict[int | None, str]
 ) -> Iterator[Markup]:
     side, source = matching.sides[at], question.sources[at]
     extent = f" ({len(side.rows)} of {side.total_rows:,})" if len(side.rows) < side.total_rows else ""
     title = " ".join(filter(None, [source.table.name, source.given_alias]))
-    yield (label(sheet.x + 7, sheet.y - 13, f"{title}{extent}", "muted", sheet.width + _GAP - 14) + sheet.heading())
+    yield (label(grid.x + 7, grid.y - 13, f"{title}{extent}", "muted", grid.width + _GAP - 14) + grid.heading())
     is_only_tested = at == 1 and matching.kind in _TESTS
     used = {pair[at] for pair in (matching.matches if is_only_tested else matching.kept)}
     for number, key in enumerate(side.keys):
-        yield sheet.row(number, colours.get(key), "" if number in used else "faded")
+        yield grid.row(number, colours.get(key), "" if number in used else "faded")
 
 
-def _links(matching: Matching, left: Sheet, right: Sheet, colours: dict[int | None, str]) -> Iterator[Markup]:
+def _links(matching: Matching, left: Grid, right: Grid, colours: dict[int | None, str]) -> Iterator[Markup]:
     matches = set(matching.matches)
     for pair in dict.fromkeys([*matching.equal_keys, *matching.matches]):
         first, second = pair
@@ -132,18 +122,18 @@ def _links(matching: Matching, left: Sheet, right: Sheet, colours: dict[int | No
         yield link(*ends, colour) if pair in matches else link(*ends, GREY, 1.2, "dashed")
 
 
-def _result(matching: Matching, sheet: Sheet, colours: dict[int | None, str]) -> Iterator[Markup]:
+def _result(matching: Matching, grid: Grid, colours: dict[int | None, str]) -> Iterator[Markup]:
     kept: set[Pair] = set(matching.kept)
-    yield rule((sheet.x - _GAP / 2, 0), (sheet.x - _GAP / 2, sheet.bottom))
-    yield label(sheet.x + 7, 9, f"result ({counted(len(kept), 'row')})", "muted") + sheet.heading()
-    for number, pair in enumerate(matching.joined[: len(sheet.rows)]):
+    yield rule((grid.x - _GAP / 2, 0), (grid.x - _GAP / 2, grid.bottom))
+    yield label(grid.x + 7, 9, f"result ({counted(len(kept), 'row')})", "muted") + grid.heading()
+    for number, pair in enumerate(matching.joined[: len(grid.rows)]):
         left, right = pair
         is_match = left is not None and (right is not None or matching.kind is JoinKind.SEMI)
         colour = colours.get(matching.sides[0].keys[left]) if left is not None and is_match else None
-        yield sheet.row(number, colour, "" if pair in kept else "faded")
+        yield grid.row(number, colour, "" if pair in kept else "faded")
         if pair not in kept:
-            y = sheet.middle(number)
-            yield rule((sheet.x + 3, y), (sheet.right - 3, y), "strike")
+            y = grid.middle(number)
+            yield rule((grid.x + 3, y), (grid.right - 3, y), "strike")
     if matching.kind not in _TESTS:
-        seam = sheet.edges[len(matching.sides[0].names)]
-        yield rule((seam, sheet.y), (seam, sheet.bottom), "seam")
+        seam = grid.edges[len(matching.sides[0].names)]
+        yield rule((seam, grid.y), (seam, grid.bottom), "seam")

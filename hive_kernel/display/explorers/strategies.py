@@ -15,6 +15,7 @@ from hive_kernel.display.theme import text_width
 from hive_kernel.exploring.joins.movement import Keys
 from hive_kernel.exploring.joins.steps import Steps
 from hive_kernel.notices import Notice
+from hive_kernel.planner.mapreduce.stages import spelled_key
 from hive_kernel.wording import counted
 
 STRATEGIES = {"shuffle": "Shuffle", "map": "Map", "bucket": "Bucket map", "merge": "Sort-merge"}
@@ -166,7 +167,7 @@ def _task(steps: Steps, number: int, y: float, step: int) -> Iterator[Markup]:
 
 def _chips(x: float, y: float, right: float, keys: Keys, colour: str) -> Iterator[Markup]:
     has_more = keys.has_more
-    for key in map(shapes.spelled_key, keys.named):
+    for key in map(spelled_key, keys.named):
         width = 10 + text_width(shapes.fitted(key or "empty", _WIDEST_CHIP))
         if x + width > right - 12:
             has_more = True

@@ -60,8 +60,8 @@ def _counts(node: Node) -> Iterator[tuple[str, str]]:
     if inputs and node.kind.family != "read" and all(each.rows is not None for each in inputs):
         yield "rows in", " + ".join(f"{each.rows:,}" for each in inputs)
     yield "rows" if node.senders else "rows out", f"{node.rows:,}"
-    if node.operator and node.operator.is_per_task:
-        yield "counted as", "one task's. With several, each gives a row for every key that it sees"
+    if node.operator and node.operator.assumes_one_task:
+        yield "counted as", "if one task saw every row. With several, each gives rows of its own"
     if node.operator and node.operator.counted and (seconds := node.operator.counted.seconds) is not None:
         yield "time", f"{seconds * 1000:,.2f} ms here, not on a cluster"
     if loads := node.loads:

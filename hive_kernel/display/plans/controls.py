@@ -65,7 +65,8 @@ def controls(names: Iterable[str], settings: Settings, tried: Mapping[str, str],
     main, more = list[Markup](), list[Markup]()
     for name in names:
         if control := CONTROLS.get(name):
-            (main if control.is_main else more).append(_control(name, control, settings, tried.get(name)))
+            is_main = control.is_main or name in settings.changed
+            (main if is_main else more).append(_control(name, control, settings, tried.get(name)))
     switch = tag("input", type="checkbox", role="switch", checked="" if is_counted else None)
     hint = "EXPLAIN ANALYZE: runs the query, and writes nothing"
     counting = tag("label", switch, "Count the rows", class_="hq-control", data_key="counted", title=hint)

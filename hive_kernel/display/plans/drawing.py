@@ -139,5 +139,5 @@ def _badges(node: Node, rect: Rect, mark: str | None) -> Iterator[Markup]:
 
 def _edge(edge: Edge, scale: Scale) -> Markup:
     if edge.source.operator or edge.source.senders:
-        return arrow(edge.points, scale.thickness(edge.source.rows), "edge")
+        return arrow(edge.points, scale.thickness(edge.rows), "edge")
     return arrow(edge.points, _THINNEST, "edge order")

@@ -85,6 +85,11 @@ class Link(NamedTuple):
     source: Node
     target: Node
 
+    @property
+    def rows(self) -> int | None:
+        """What leaves a skew join for another stage is not its result, but the rows that it set aside."""
+        return (self.target if self.source.kind.family == "join" else self.source).rows
+
 
 class Graph:
     def __init__(self, explanation: Explanation) -> None:

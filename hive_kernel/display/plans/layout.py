@@ -33,7 +33,7 @@ class Layout:
         x, y = round(x), round(y)
         self.places.update({node: rect.moved(x, y) for node, rect in other.places.items()})
         self.bands += [(band, rect.moved(x, y)) for band, rect in other.bands]
-        self.edges += [Edge(source, [(a + x, b + y) for a, b in points]) for source, points in other.edges]
+        self.edges += [edge._replace(points=[(a + x, b + y) for a, b in edge.points]) for edge in other.edges]
         self.width, self.height = max(self.width, x + other.width), max(self.height, y + other.height)
 
 
@@ -103,7 +103,7 @@ def _stage(box: Box) -> Layout:
             if node.senders or node.operator in lower.nodes[0].senders:
                 start, end = whole.places[node], whole.places[lower.nodes[0]]
                 x = end.centre if node.senders else start.centre
-                whole.edges.append(Edge(node, [(x, start.bottom), (x, end.y)]))
+                whole.edges.append(Edge(node, [(x, start.bottom), (x, end.y)], node.rows))
     whole.places[box.head] = Rect(0, 0, whole.width, whole.height)
     return whole
 

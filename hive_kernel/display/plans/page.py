@@ -104,7 +104,8 @@ class Page:
         first, second = (max(panel.width, 400) for panel in self._panels)
         share = min(max(first / (first + second), 0.35), 0.65)
         # An untrusted notebook keeps this much of a style.
-        styles = [f"display:inline-block;vertical-align:top;width:{part * 97:.0f}%" for part in (share, 1 - share)]
+        inline = "display:inline-block;vertical-align:top;margin-right:2%"
+        styles = [f"{inline};width:{part * 95:.0f}%" for part in (share, 1 - share)]
         columns = [tag("div", content(panel), style=style) for panel, style in zip(self._panels, styles, strict=True)]
         return tag("div", columns, class_="hq-pair")
 

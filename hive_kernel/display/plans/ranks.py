@@ -66,7 +66,7 @@ def arranged(band: Band) -> Arranged:
         for slot in row:
             slots[slot] = Rect(lefts[slot] - leftmost, y, NODE_WIDTH, height_of(slot) if isinstance(slot, Node) else 0)
         y = max(slots[slot].bottom for slot in row)
-    edges = [Edge(parent, _path([slots[slot] for slot in chain])) for parent, chain in chains]
+    edges = [Edge(parent, _path([slots[slot] for slot in chain]), parent.rows) for parent, chain in chains]
     return Arranged(max(rect.right for rect in slots.values()), y, {node: slots[node] for node in band.nodes}, edges)
 
 

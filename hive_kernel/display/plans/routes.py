@@ -32,7 +32,7 @@ def routed(graph: Graph, places: Mapping[Node, Rect]) -> Iterator[Edge]:
     tracks = _Tracks([places[box.head] for box in graph.boxes.values()], ports)
     # Short edges choose first, since a detour shows most on them.
     for link in sorted(stubs, key=lambda link: dist(places[link.source][:2], places[link.target][:2])):
-        yield Edge(link.source, tracks.cheapest(link, *stubs[link]))
+        yield Edge(link.source, tracks.cheapest(link, *stubs[link]), link.rows)
 
 
 def _stubs(node: Node, box: Box, places: Mapping[Node, Rect], source: Rect | None) -> Iterator[Stub]:

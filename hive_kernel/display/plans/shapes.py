@@ -60,6 +60,7 @@ class Rect(NamedTuple):
 class Edge(NamedTuple):
     source: Node
     points: Sequence[Point]
+    rows: int | None
 
 
 def height_of(node: Node) -> float:
@@ -77,7 +78,7 @@ def lines_of(node: Node) -> list[str]:
     """A node's gist in two lines at most. A condition may take both."""
     room = int((NODE_WIDTH - TEXT_INSET - 6) / LETTER_WIDTH)
     phrases = [" ".join(phrase[: 3 * room].split()) for phrase in node.gist[:2] if phrase]
-    if len(phrases) == 1 and node.kind.family in ("filter", "join") and cut(phrases[0], room) != phrases[0]:
+    if len(phrases) == 1 and node.kind.family in ("filter", "join", "shuffle") and cut(phrases[0], room) != phrases[0]:
         first = cut(phrases[0], room + 1)[:-1]
         first = first.rpartition(" ")[0] or first
         phrases = [first, phrases[0][len(first) :].lstrip()]

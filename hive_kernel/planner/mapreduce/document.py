@@ -104,7 +104,7 @@ class _Writer:
             raise HiveError(f"The plan would print more than {MAX_OPERATORS_PRINTED:,} operators")
         body = {**operator.attributes, **(operator.details if self.extended else {})}
         if operator.counted:
-            body.update(_counts(operator.counted, operator.is_per_task))
+            body.update(_counts(operator.counted, operator.assumes_one_task))
         if self.numbers is not None:
             body["OperatorId:"] = f"OP_{self.numbers.setdefault(operator, len(self.numbers))}"
         if children := [self._operator(child) for child in operator.children]:
@@ -119,9 +119,9 @@ def _paths(stage: Stage) -> Iterator[tuple[str, str]]:
             yield from ((directory.location, f"[{scan.alias}]") for directory in directories)
 
 
-def _counts(counted: Counted, is_per_task: bool) -> Attributes:
+def _counts(counted: Counted, assumes_one_task: bool) -> Attributes:
     time = "" if counted.seconds is None else f" Time: {counted.seconds * 1000:.2f} ms"
-    counts = {"Counted:": f"Num rows: {counted.rows}{' (if one task sees all)' if is_per_task else ''}{time}"}
+    counts = {"Counted:": f"Num rows: {counted.rows}{' (if one task sees all)' if assumes_one_task else ''}{time}"}
     if loads := counted.loads:
         counts["Shuffled:"] = f"Data size: {loads.bytes} (estimate)"
         counts["Rows by reducer:"] = ", ".join(map(str, loads.rows_by_reducer))

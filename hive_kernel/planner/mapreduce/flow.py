@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import singledispatch
 
-from hive_kernel.expressions.nodes import Expr
+from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.planner.mapreduce import attributes
+from hive_kernel.planner.mapreduce.nodes import carrying, tells_reducer
 from hive_kernel.planner.mapreduce.stages import Operator, Shuffle, Stage, StageKind, twins_of
-from hive_kernel.planner.plan import Plan
+from hive_kernel.planner.plan import Dealt, Plan
 from hive_kernel.planner.sizing import Reducers, reducers_for
 from hive_kernel.settings import Settings
 
@@ -37,6 +38,22 @@ class Flow:
     @property
     def jobs(self) -> list[Stage]:
         return [self.job, *self.alternatives]
+
+    @property
+    def is_on_one_reducer(self) -> bool:
+        return self.is_reducing and not self.alternatives and self.shuffles[0].reducers.number == 1
+
+    def with_reducers(self) -> tuple[Plan, Field] | None:
+        """These rows with a field for the reducer that each is on, where there are several and the keys tell which."""
+        receiver = self.job.reduce_tree and self.job.reduce_tree.rows
+        if not (self.is_reducing and receiver) or self.alternatives or self.is_on_one_reducer:
+            return None
+        shuffle = self.shuffles[0]
+        if not (shuffle.keys and all(tells_reducer(key, receiver) for key in shuffle.keys)):
+            return None
+        dealt = Dealt(receiver, shuffle.keys, shuffle.reducers.number, shuffle.bucketing_version)
+        rows = carrying(self.rows, dealt)
+        return (rows, dealt.reducer) if rows else None
 
     def then(self, operator: Operator) -> Flow:
         for tail in self.tails:

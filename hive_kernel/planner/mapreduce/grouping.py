@@ -81,11 +81,17 @@ def _combined_on_mappers(
     values: dict[Field, Expr] = {field_for(item, "distinct"): item for item in distinct}
     sets = tuple(left_out << len(values) for left_out in node.grouping_sets)
     keys = {**node.keys, **values}
-    combined: Plan = Aggregate(flow.rows, keys, {}, sets, node.grouping_id, in_key_order=False)
-    if not values:  # These are the node's own groups, so counting them takes no second pass.
-        combined = Project(node, {field: field for field in combined.fields})
-    reason = "hive.map.aggr is on, so each mapper sends one row for each key that it saw."
-    flow = flow.then(_operator(node, combined, list(keys.values()), "hash", reason))
+    groups = Aggregate(flow.rows, keys, {}, sets, node.grouping_id, in_key_order=False)
+    source: Plan = groups if values else node  # The node's own groups take no second pass to count.
+    if dealt := None if sets else flow.with_reducers():
+        rows, reducer = dealt
+        source = replace(groups, input=rows, keys={**keys, reducer: reducer})
+    combined = Project(source, {field: field for field in groups.fields})
+    task = "reducer" if flow.is_reducing else "mapper"
+    reason = f"hive.map.aggr is on, so each {task} gives one row for each key that it saw."
+    operator = _operator(node, combined, list(keys.values()), "hash", reason)
+    operator.assumes_one_task = not (dealt or flow.is_on_one_reducer)
+    flow = flow.then(operator)
     return flow, (*node.keys, *filter(None, [node.grouping_id])), list(values)
 
 

@@ -49,7 +49,8 @@ def _prepared(group: JoinGroup, position: int, planning: Planning) -> Flow:
     if position and group.links[position - 1][0].kind is JoinKind.SEMI:
         once = Aggregate(flow.rows, {field: field for field in flow.rows.fields})
         describe = partial(attributes.group_by, once, once.fields, "hash")
-        flow = flow.then(Operator("Group By Operator", once, describe, "A semi join needs each key only once."))
+        reason = "A semi join needs each key only once."
+        flow = flow.then(Operator("Group By Operator", once, describe, reason, assumes_one_task=True))
     return flow.mapped()
 
 

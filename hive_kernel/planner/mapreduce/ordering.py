@@ -39,7 +39,7 @@ def flow_of_arrange(node: Arrange, planning: Planning) -> Flow:
         reason = "Each row goes to the reducer that writes its bucket's file."
     elif node.is_total:
         reducers = Reducers(1, "ORDER BY needs one reducer to see every row")
-        reason = "One order over all rows takes one reducer, whatever the settings."
+        reason = "Rows are sorted on their way through a shuffle."
     else:
         reducers = planning.reducers(node)
         dealt = (
@@ -49,6 +49,9 @@ def flow_of_arrange(node: Arrange, planning: Planning) -> Flow:
         )
         reason = f"{dealt}{', and each reducer sorts its own' if node.sort_by else ''}."
     sent = sending(flow, node.sort_by, Shuffle(node.distribute_by, reducers, node.bucketing_version), reason, node.top)
+    if node.top:  # Each mapper keeps its best rows in a heap, and sends only those.
+        [sender] = sent.tails
+        sender.share, sender.assumes_one_task = Limit(node, node.top), True
     sorted_by = [frozenset([key]) for key in (sort_keys or node.distribute_by)] if rises else []
     return shuffled([sent], receiver_of(node), sorted_by)
 

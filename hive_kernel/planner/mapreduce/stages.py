@@ -39,8 +39,13 @@ class Shuffle:
     kept: Plan | None = None
 
 
+def spelled_key(parts: Sequence[str | None]) -> str | None:
+    """A key's printed parts with commas between. None is NULL."""
+    return parts[0] if len(parts) == 1 else ", ".join("NULL" if part is None else part for part in parts)
+
+
 class HotKey(NamedTuple):
-    key: str | None  # as it prints, with commas between its parts; None is NULL
+    key: str | None  # from `spelled_key`
     rows: int
     reducer: int
 
@@ -82,14 +87,11 @@ class Operator:
     hashed_for: Operator | None = None
     # What only EXPLAIN EXTENDED prints.
     details: Attributes = field(default_factory=dict)
-    # Which of `rows` pass here, where a skew join has divided them between jobs.
+    # Which of `rows` pass here, where not all do: a skew join divides them between jobs, and TopN holds most back.
     share: Plan | None = None
+    # Whether several tasks would give more rows than `rows`, which are those of one task that sees all.
+    assumes_one_task: bool = False
     counted: Counted | None = None
-
-    @property
-    def is_per_task(self) -> bool:
-        """Whether it gives more rows the more tasks run it. ANALYZE counts those of one task that sees all."""
-        return self.attributes.get("mode:") == "hash"
 
     @cached_property
     def attributes(self) -> Attributes:
