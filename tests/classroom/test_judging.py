@@ -112,3 +112,10 @@ def outcome():
 def test_a_check_tells_both_ways(outcome, met, unmet):
     assert find_check(met).judge(outcome, None).met is True
     assert find_check(unmet).judge(outcome, None).met is False
+
+
+def test_a_skew_joins_second_job_is_not_the_map_join_that_a_check_asks_for():
+    script = """SET hive.auto.convert.join=false; SET hive.optimize.skewjoin=true;
+        SELECT 1 FROM skewed_orders o JOIN cities c ON o.city = c.city"""
+    outcome = attempt(find_exercise("9.4"), [Block(SQL, script)], varied=False)
+    assert find_check("uses a map join").judge(outcome, None) == (False, "it uses a skew join")

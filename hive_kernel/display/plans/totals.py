@@ -69,4 +69,6 @@ def _likeness(node: Node) -> tuple[str, ...]:
     # A filter that has moved past a join, or that is on another table, is another filter.
     parents = node.parents if node.kind.family == "filter" else []
     place = [part for parent in parents for part in (parent.gist[:1] if parent.scan else [parent.kind.family])]
+    if node.senders and node.stage.reduce_tree:  # A shuffle for a join is not that of a GROUP BY.
+        place = [node.stage.reduce_tree.name]
     return (node.kind.title, *node.gist, *place)

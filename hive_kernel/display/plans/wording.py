@@ -57,7 +57,7 @@ _STAGES = {
 }
 _MAP_ONLY = Kind("map-only job", "stage", "Mappers do all the work, so there is no shuffle and no reducer.")
 _GROUPINGS = {
-    "hash": ("Partial Group By", "Aggregates the rows that one mapper sees, in a hash table."),
+    "hash": ("Partial Group By", "Aggregates the rows that one task sees, in a hash table."),
     "partials": ("Partial Group By", "Merges the partial aggregates that reach one reducer."),
     "partial1": ("Partial Group By", "Aggregates the rows that reach one reducer."),
     "mergepartial": ("Group By", "Merges the mappers' partial aggregates into one row for each key."),
