@@ -14,11 +14,13 @@ from hive_kernel.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.datatypes import BIGINT
 
 # A table with a slot for each possible key beats hashing even when it is nearly empty: its untouched pages
 # are never really allocated.
 _MOST_SLOTS = 2**25
 _SLOTS_A_ROW = 8
+_MOST_PACKED = 2**62
 
 
 class KeyIndex:
@@ -27,6 +29,10 @@ class KeyIndex:
     def __init__(self, keys: Sequence[Column]) -> None:
         self.length = len(keys[0])
         self._bounds = [key.bounds() for key in keys]
+        # Keys that are too sparse to pack together are each first looked up alone.
+        self._each = [KeyIndex([key]) for key in keys] if _span_of(self._bounds) >= _MOST_PACKED else []
+        if self._each:
+            self._bounds = [(1, max(self.length, 1))] * len(keys)
         if len(keys) == 1 and 0 < self._bounds[0][0] <= self._bounds[0][1] < _MOST_SLOTS:
             self._bounds = [(1, self._bounds[0][1])]  # Such keys address the slots as they are.
         self._span = _span_of(self._bounds)
@@ -37,8 +43,10 @@ class KeyIndex:
 
     @staticmethod
     def can_hold(keys: Sequence[Column]) -> bool:
-        is_whole = all(key.type.is_integral or key.type.name == "date" for key in keys)
-        return is_whole and _span_of([key.bounds() for key in keys]) < 2**62
+        if not all(key.type.is_integral or key.type.name == "date" for key in keys):
+            return False
+        spans = [_span_of([key.bounds()]) for key in keys]
+        return max(spans) < _MOST_PACKED and min(math.prod(spans), len(keys[0]) ** len(keys)) < _MOST_PACKED
 
     def contains(self, keys: Sequence[Column]) -> Mask:
         """Which of these keys some indexed row has."""
@@ -85,6 +93,10 @@ class KeyIndex:
 
     def _packed(self, keys: Sequence[Column]) -> Numbers:
         """One number for each row's keys, from 1 to the span; outside that where a key is out of bounds."""
+        if self._each:
+            keys = [
+                Column.from_numpy(BIGINT, index._look_up([key])) for index, key in zip(self._each, keys, strict=True)
+            ]
         if len(keys) == 1 and self._bounds[0][0] == 1:
             return keys[0].values()
         if len(keys) == 1:

@@ -92,7 +92,11 @@ def test_strings_with_one_digest_are_still_told_apart():
     assert Groups.by([Column.of(STRING, texts)]).count == ROWS
 
 
-@pytest.mark.parametrize("draws", [[DRAWS[0]], [DRAWS[2]], [DRAWS[0], DRAWS[2]]], ids=["dense", "sparse", "two"])
+@pytest.mark.parametrize(
+    "draws",
+    [[DRAWS[0]], [DRAWS[2]], [DRAWS[0], DRAWS[2]], [DRAWS[2], DRAWS[2]]],
+    ids=["dense", "sparse", "two", "two sparse"],
+)
 @pytest.mark.parametrize("seed", range(4))
 def test_the_index_finds_every_pair(draws, seed):
     rng = random.Random(seed)
