@@ -16,7 +16,8 @@ from pathlib import Path
 # Flushes wait for the disk and not for a core, and a file system serves those that wait together at once.
 _AT_ONCE = 16
 # Windows cannot open a directory, and some shared folders cannot flush one. Nothing more can be done there.
-_NOT_FLUSHABLE = (errno.EACCES, errno.EINVAL)
+# A staging directory may have been removed since its files left it.
+_NOT_FLUSHABLE = (errno.EACCES, errno.EINVAL, errno.ENOENT)
 
 
 def flush(paths: Iterable[Path]) -> None:

@@ -82,6 +82,12 @@ def test_statements_that_rewrite_files_keep_each_row_in_its_directory(session, r
     assert rows(f"{statement}; {query}") == before
 
 
+def test_merge_adds_to_the_directories_that_are_there(session, rows):
+    session.sql(f"{TABLE} STORED AS ORC TBLPROPERTIES ('transactional'='true'); {FILL}")
+    session.sql("MERGE INTO t USING (SELECT 1 AS a) s ON t.b = 'new' WHEN NOT MATCHED THEN INSERT VALUES (s.a, 'new')")
+    assert sorted(rows(f"{PRUNE} SELECT b FROM t WHERE a = 1")) == ["new", "x"]
+
+
 def test_a_bucket_is_sampled_from_every_directory(session, rows):
     session.sql(TABLE.replace("SKEWED", "CLUSTERED BY (a) INTO 2 BUCKETS SKEWED"))
     session.sql("INSERT INTO t VALUES (1, 'x'), (3, 'z')")
