@@ -3,6 +3,7 @@ import os
 import pytest
 
 from hive_kernel import HiveError
+from hive_kernel.formats.storage import OPEN_CSV
 
 
 @pytest.fixture(autouse=True)
@@ -66,6 +67,23 @@ def test_a_load_into_a_bucketed_table_deals_the_rows_as_hive_3_does(session, row
 def test_a_text_file_in_a_parquet_table_is_loaded_with_a_notice(session):
     result = session.sql("CREATE TABLE q (a INT) STORED AS PARQUET; LOAD DATA LOCAL INPATH 'numbers.txt' INTO TABLE q")
     assert "LOAD converts nothing" in result.notices[0].text
+
+
+def test_loading_an_empty_file_says_so(session, tmp_path):
+    (tmp_path / "export.csv").touch()
+    [notice] = session.sql("LOAD DATA LOCAL INPATH 'export.csv' INTO TABLE t").notices
+    assert notice.text.startswith("export.csv: 0 bytes")
+
+
+@pytest.mark.parametrize("row_format", ["DELIMITED FIELDS TERMINATED BY ','", f"SERDE '{OPEN_CSV}'"])
+def test_a_space_after_each_delimiter_is_named(session, rows, tmp_path, row_format):
+    (tmp_path / "people.csv").write_text("1, Ann Lee, Oslo\n2, Bo, Rome\n")
+    session.sql(f"DROP TABLE t; CREATE TABLE t (id INT, name STRING, city STRING) ROW FORMAT {row_format}")
+    query = "SELECT name FROM t WHERE city = 'Oslo'"
+    result = session.sql(f"LOAD DATA LOCAL INPATH 'people.csv' INTO TABLE t; {query}")
+    [notice] = result.notices
+    assert (result.row_count, "a space after each delimiter" in notice.text) == (0, True)
+    assert "trim()" in notice.text if "SERDE" in row_format else rows(f"{notice.fix} {query}") == ["Ann Lee"]
 
 
 def test_an_overwrite_keeps_hidden_files(session, rows, tmp_path):

@@ -1,6 +1,8 @@
 import cProfile
+import os
 import random
 import unicodedata
+from pathlib import Path
 
 import pytest
 
@@ -57,6 +59,36 @@ def test_five_thousand_partitions_take_work_that_grows_linearly(session, rows, t
 
     calls_for(10)
     assert calls_for(5000) < 21 * calls_for(250)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "t WHERE d = '2024-02-01'",
+        "t WHERE month(d) = 2 AND a > 0",
+        "one JOIN t ON t.d = '2024-02-01'",
+        "one LEFT JOIN t ON one.n < t.a AND substr(t.d, 6, 2) = '02'",
+    ],
+)
+def test_a_pruned_directory_is_never_opened(session, rows, monkeypatch, rest):
+    session.sql(f"CREATE TABLE one AS SELECT 1 AS n; CREATE TABLE t (a INT) PARTITIONED BY (d STRING); {DYNAMIC}")
+    session.sql("INSERT INTO t PARTITION (d) VALUES (1, '2024-01-01'), (2, '2024-02-01'), (3, '2024-03-01')")
+    opened = set()
+    with monkeypatch.context() as patch:
+        for lister in os.scandir, os.listdir:
+            patch.setattr(os, lister.__name__, lambda path, real=lister: opened.add(Path(path).name) or real(path))
+        assert rows(f"SELECT a FROM {rest}") == ["2"]
+    assert {name for name in opened if name.startswith("d=")} == {"d=2024-02-01"}
+
+
+def test_partitions_that_share_a_directory_are_written_and_dropped_together(session, rows):
+    session.sql(f"CREATE TABLE t (a INT) PARTITIONED BY (p INT); {DYNAMIC}")
+    session.sql(
+        "ALTER TABLE t ADD PARTITION (p=1) LOCATION '/x' PARTITION (p=2) LOCATION '/x' PARTITION (p=3) LOCATION '/x/y'"
+    )
+    session.sql("dfs -rm -r /x; INSERT INTO t PARTITION (p) VALUES (1, 1), (2, 2), (3, 3)")
+    assert rows("SELECT a FROM t WHERE p <> 2 ORDER BY a") == ["1", "2", "3"]
+    assert rows("ALTER TABLE t DROP PARTITION (p > 0); dfs -find / -name x") == []
 
 
 def test_directories_added_without_msck_are_named(session, tmp_path):

@@ -30,7 +30,7 @@ from hive_kernel.warehouse.list_bucketing import list_bucketing_of
 from hive_kernel.warehouse.locations import base_name, child, is_local, local_twin, location_of, uri_of
 from hive_kernel.warehouse.placing import Arrival, FreeNames, add_to_table
 from hive_kernel.warehouse.targets import require_not_a_view
-from hive_kernel.wording import counted
+from hive_kernel.wording import counted, first_few
 
 _BUCKETING_CHECK = "hive.strict.checks.bucketing"
 # Hive looks at the first bytes of a file for these formats alone.
@@ -51,6 +51,8 @@ def load_data(statement: Load, environment: Environment, context: Context) -> Re
             sources = _sources(statement, warehouse)
             paths = [warehouse.path_of(source) for source in sources]
             _check_format(paths, (table if statement.overwrite else partition or table).storage, context)
+        if not any(path.stat().st_size for path in paths):
+            context.notify(f"{first_few([path.name for path in paths])}: 0 bytes, so no row was loaded.")
         if table.bucketing and _must_deal_into_buckets(context):
             folder = _gathered(statement, sources, transaction, context)
             return _deal_into_buckets(statement, table, folder, environment, context)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -77,6 +77,21 @@ def quoted_fields(sample: Sample, layout: Layout, separator: str) -> Notice | No
             )
             return misread(layout, "quotes", text, set_serde(layout, OPEN_CSV, {"separatorChar": separator}))
     return None
+
+
+def spaced_fields(sample: Sample, layout: Layout, split: Callable[[str], Sequence[str]]) -> Notice | None:
+    """A space after every delimiter stays in the text, where it is hard to see and equals nothing."""
+    rows = [split(line) for line in sample.filled]
+    if not rows or not any(type_.is_text for type_ in layout.types[1:]):
+        return None
+    if not all(len(row) > 1 and all(cell.startswith(" ") for cell in row[1:]) for row in rows):
+        return None
+    line = sample.filled[0]
+    text = f"{sample.path.name} has a space after each delimiter, which stays in the values: {shown(line)}."
+    if layout.storage.serde == OPEN_CSV:
+        return misread(layout, "delimiter", f"{text} Select trim() of each column.")
+    delimiter = line[len(rows[0][0]) :].partition(" ")[0]
+    return misread(layout, "delimiter", text, set_serde(layout, MULTI_DELIMIT, {"field.delim": f"{delimiter} "}))
 
 
 def _usual_count(lines: Sequence[str], delimiter: str) -> int | None:

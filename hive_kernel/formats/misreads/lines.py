@@ -9,6 +9,7 @@ import numpy as np
 
 from hive_kernel.columns.selection import Mask
 from hive_kernel.formats.base import Layout
+from hive_kernel.formats.misreads.delimiters import spaced_fields
 from hive_kernel.formats.misreads.sample import Sample, texts_of
 from hive_kernel.formats.misreads.values import NO_VALUE
 from hive_kernel.formats.misreads.wording import misread, set_table_properties, shown
@@ -28,7 +29,8 @@ def stray_lines(sample: Sample, layout: Layout, split: Split) -> Notice | None:
     rows = [[cell.strip() for cell in split(line)] for line in sample.first]
     numeric = _numeric_positions(rows, layout)
     notice = _header(sample, layout, rows, numeric, split) if sample.starts_file else None
-    return notice or (_footer(sample, layout, split) if sample.ends_file else None)
+    notice = notice or (_footer(sample, layout, split) if sample.ends_file else None)
+    return notice or spaced_fields(sample, layout, split)
 
 
 def uneven_lines(
