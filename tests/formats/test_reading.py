@@ -8,6 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import fastavro
 import pyarrow as pa
+import pyarrow.json
 import pyarrow.parquet as pq
 import pytest
 
@@ -206,3 +207,21 @@ def test_parquet_decimals_stored_as_integers(context, tmp_path, other):
     pq.write_table(table, tmp_path / "data", store_decimal_as_integer=True)
     layout = Layout(["small", "large"], [DecimalType(5, 3), DecimalType(18, 4)], storage.PARQUET)
     assert read_all(tmp_path / "data", layout, context) == [small, large]
+
+
+@pytest.mark.parametrize("key", ["kÉ", "Ké", "\u212aé", r"\u004b\u00e9", "ID", r"I\u0064"])
+def test_json_keys_in_any_case(context, key):
+    lines = [json.dumps({"id": 1, "ké": 1, "other": [0] * (at % 3)}, ensure_ascii=False) for at in range(300)]
+    name = json.loads(f'"{key}"').lower()
+    data = "\n".join([*lines, f'{{"{key}" : 2}}']).encode()
+    column = decode_lines(data, Layout([name], [BIGINT], storage.STORED_AS["JSONFILE"]), context).columns[name]
+    assert column.to_list() == [1] * 300 + [2]
+
+
+def test_json_keys_that_no_column_reads_take_no_room(context, monkeypatch):
+    tables, read_json = [], pa.json.read_json
+    monkeypatch.setattr(pa.json, "read_json", lambda *given: tables.append(read_json(*given)) or tables[-1])
+    data = "\n".join(json.dumps({"id": at, "tags": {f"key{at}": 1}}) for at in range(300)).encode()
+    column = decode_lines(data, Layout(["id"], [BIGINT], storage.STORED_AS["JSONFILE"]), context).columns["id"]
+    assert column.to_list() == list(range(300))
+    assert [table.column_names for table in tables] == [["id"]]

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.json
 
 from hive_kernel.columns.buffers import strings_of
@@ -24,7 +26,7 @@ from hive_kernel.formats.serdes.dialect import timestamp_formats
 from hive_kernel.formats.serdes.digits import read_short_numbers
 from hive_kernel.formats.serdes.parsing import decoded, parse
 from hive_kernel.formats.serdes.reading import read_primitive
-from hive_kernel.formats.spans import Spans
+from hive_kernel.formats.spans import Spans, contents_of
 from hive_kernel.functions.json.templates import Template
 
 LEAST_ROWS_FOR_SHORTCUTS = 200
@@ -33,6 +35,8 @@ _LARGEST_BLOCK = 2**31 - 1
 
 class Number(str):
     """A JSON number as it was written, so that a DECIMAL loses no digit."""
+
+    __slots__ = ()  # or the garbage collector would track each
 
 
 class ShapeError(Exception):
@@ -80,7 +84,7 @@ def read_alike(records: Spans, keys: Mapping[int, str], layout: Layout, context:
     if (template := Template.usual(records.octets, records.starts, records.ends, least_share=1)) is None:
         return None
     tree = {key.lower(): node for key, node in template.tree.items()}
-    if not all(isinstance(tree.get(key), int) for key in keys.values()) or not _is_utf8(records):
+    if not all(isinstance(tree.get(key), int) for key in keys.values()) or _text_of(records) is None:
         return None
     fits, found = template.match(records.octets, records.starts, records.ends, {tree[key] for key in keys.values()})
     if not fits.all():
@@ -95,10 +99,6 @@ def read_alike(records: Spans, keys: Mapping[int, str], layout: Layout, context:
     return Batch(columns, len(records), tuple(notices))
 
 
-def _is_utf8(records: Spans) -> bool:
-    return not decoded(strings_of(BINARY, records.octets, np.array([records.starts[0], records.ends[-1]])))[1]
-
-
 def read_regular(
     records: Spans, wanted: Mapping[str, DataType], layout: Layout, context: Context
 ) -> dict[str, Column] | None:
@@ -108,29 +108,58 @@ def read_regular(
         return None
     if (records.starts[1:] == records.ends[:-1]).any():  # not the lines of a text file
         return None
-    data = memoryview(records.data)[records.starts[0] : records.ends[-1]]
+    if (text := _text_of(records)) is None or _may_spell_otherwise(text, set(_keys_in(wanted))):
+        return None
     try:
         table = pa.json.read_json(
-            pa.BufferReader(data),
+            pa.BufferReader(data := contents_of(text)),
             pa.json.ReadOptions(use_threads=False, block_size=min(len(data) + 1, _LARGEST_BLOCK)),
-            pa.json.ParseOptions(explicit_schema=pa.schema(forms)),
+            # Arrow would make a whole column of each other key, and a map may have new ones in every row.
+            pa.json.ParseOptions(explicit_schema=pa.schema(forms), unexpected_field_behavior="ignore"),
         )
         table.validate(full=True)
     except pa.ArrowException:
         return None
-    spelled_otherwise = any(key not in forms and key.lower() in forms for key in table.column_names)
-    if spelled_otherwise or table.num_rows != len(records):
+    if table.num_rows != len(records):
         return None
     columns, reader = {}, ArrowReader(Path(), layout, context)
     for key, type_ in wanted.items():
         array = whole(table[key])
-        if array.type != forms[key] or array.null_count == len(array):
+        if array.null_count == len(array):
             return None
         column = reader.column(array, None, STRING if type_.is_temporal else type_)
         columns[key] = parse(column, type_, context) if type_.is_temporal else column
         if columns[key].has_nulls and columns[key].array.null_count > array.null_count:
             return None
     return columns
+
+
+def _text_of(records: Spans) -> pa.Array | None:
+    """All of them as one string, if they are UTF-8."""
+    text, is_garbled = decoded(strings_of(BINARY, records.octets, np.array([records.starts[0], records.ends[-1]])))
+    return None if is_garbled else text.array
+
+
+def _keys_in(members: Mapping[str, DataType]) -> Iterator[str]:
+    for key, type_ in members.items():
+        yield key.lower()
+        while isinstance(type_, ArrayType):
+            type_ = type_.element
+        if isinstance(type_, StructType):
+            yield from _keys_in(dict(zip(type_.names, type_.types, strict=True)))
+
+
+def _may_spell_otherwise(text: pa.Array, keys: Collection[str]) -> bool:
+    """Whether one of these keys may stand with a capital, or with an escape that could hide one."""
+    are_words = all(re.fullmatch(r"\w+", key, re.ASCII) for key in keys)
+    spellings = [r'\\u(?:00[0-7]|212)[^"]*' if are_words else r'\\[^"]*']  # U+212A is a capital of k.
+    spellings += (
+        rf'"{re.escape(key[:at])}(?:{letter.upper()}|[^\x00-\x7f{letter}])(?i:{re.escape(key[at + 1 :])})'
+        for key in keys
+        for at, letter in enumerate(key)
+        if letter != letter.upper()
+    )
+    return bool(pc.match_substring_regex(text, rf'(?:{"|".join(spellings)})"\s*:')[0].as_py())
 
 
 def _arrow_form(type_: DataType, *, is_nested: bool = False) -> pa.DataType | None:
