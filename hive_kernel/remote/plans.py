@@ -112,7 +112,7 @@ def _link(stage: Stage, facts: Mapping[str, Any], stages: Mapping[str, Stage]) -
 
 def _infer(stage: Stage) -> None:
     """What Hive's plan leaves unsaid, for a stage whose forerunners are done."""
-    if stage.kind == StageKind.JOB:
+    if stage.kind == StageKind.JOB and stage.map_trees:  # With nothing to read, it has no use for a hash table.
         stage.local_work = next((each for each in stage.depends_on if each.kind == StageKind.LOCAL), None)
     for sink in stage.local_work.operators() if stage.local_work else ():
         if sink.name == "HashTable Sink Operator":

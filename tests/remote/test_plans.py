@@ -110,6 +110,12 @@ def test_a_plan_that_is_cut_short_circular_or_too_deep_is_told_so():
     assert "wait for one another" in read_plan(circle).notices[0].text
 
 
+def test_a_job_with_no_operators_is_drawn_after_its_local_task(cell):  # noqa: F811
+    works = {"Stage-4": {"Map Reduce Local Work": {}}, "Stage-3": {"Map Reduce": {}}}
+    plan = json.dumps({"STAGE DEPENDENCIES": {"Stage-3": {"DEPENDENT STAGES": "Stage-4"}}, "STAGE PLANS": works})
+    assert "<img" in str(cell(f"%%hive\n{plan}"))
+
+
 def places(value):
     for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
         yield value, key
