@@ -98,3 +98,8 @@ def test_formatted_is_the_same_plan_as_json(samples):
 def test_what_is_not_built_says_so(samples, statement):
     with pytest.raises(UnsupportedError):
         samples.sql(statement)
+
+
+def test_a_column_may_be_named_as_a_part_of_the_plan_is(session):
+    session.sql("CREATE TABLE t (a INT) PARTITIONED BY (children INT)")
+    assert " children 1\n" in session.sql("EXPLAIN INSERT INTO t PARTITION (children=1) VALUES (1)").to_text()

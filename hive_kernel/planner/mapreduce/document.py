@@ -49,13 +49,13 @@ def _lines(value: Any, indent: int) -> Iterator[str]:
             yield from _lines(item, indent)
         return
     for label, inner in value.items():
-        if label == "children":
+        if not isinstance(inner, Mapping | list):
+            yield f"{' ' * indent}{label} {'' if inner is None else inner}"
+        elif label == "children":
             yield from _lines(inner, indent)
-        elif isinstance(inner, Mapping | list):
+        else:
             yield " " * indent + label
             yield from _lines(inner, indent + (4 if isinstance(inner, list) or label in _INDENTED_TWICE else 2))
-        else:
-            yield f"{' ' * indent}{label} {inner}"
 
 
 def _dependencies(stage: Stage) -> Attributes:
