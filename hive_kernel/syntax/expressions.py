@@ -94,7 +94,7 @@ class ExpressionParser(OperandParser):
         if name == "like":
             patterns = self.parenthesized(self.expression)
             return self._call_from(start, "likeall" if every else "likeany", left, *patterns)
-        query = self.subquery()
+        query = self._inner_select()
         if name != ("<>" if every else "="):
             hint = "Compare with the subquery's min or max instead."
             message = "Of comparisons with ANY and ALL, only = ANY and <> ALL are supported"

@@ -42,6 +42,13 @@ class OperandParser(Cursor, ABC):
         self.expect(")")
         return query
 
+    def _inner_select(self) -> tree.Query:
+        """The subquery of an expression, which has less freedom than one in FROM."""
+        if self.at_subquery and self.peek().key != "SELECT":
+            self.advance()
+            raise self.unexpected("SELECT", "This subquery must start with SELECT. A WITH goes before the outer query.")
+        return self.subquery()
+
     def _atom(self) -> Expression:
         token = self.token
         if token.kind is Kind.NUMBER:
@@ -79,7 +86,7 @@ class OperandParser(Cursor, ABC):
                 return self._call_from(token.start, token.key.lower())
             case "EXISTS":
                 self.advance()
-                query = self.subquery()
+                query = self._inner_select()
                 return tree.Subquery(self.span_from(token.start), "exists", query)
             case "INTERVAL":
                 self.advance()
@@ -118,7 +125,7 @@ class OperandParser(Cursor, ABC):
     def _in_parentheses(self) -> Expression:
         start = self.token.start
         if self.at_subquery:
-            query = self.subquery()
+            query = self._inner_select()
             return tree.Subquery(self.span_from(start), "scalar", query)
         items = self.parenthesized(self.expression)
         return items[0] if len(items) == 1 else self._call_from(start, "struct", *items)

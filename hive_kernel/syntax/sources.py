@@ -156,6 +156,9 @@ def _table(parser: ExpressionParser) -> tree.TableSource:
     name = parser.table_name()
     if parser.at("(", "ON"):
         raise UnsupportedError(f"The partitioned table function {name} is not supported", span=name.span)
+    if parser.at("(") and parser.peek().kind is Kind.STRING:
+        hint = "Set them on the table, with ALTER TABLE ... SET TBLPROPERTIES."
+        raise UnsupportedError("Properties after a table's name are not supported", hint=hint, span=name.span)
     sample = _sample(parser) if parser.accept("TABLESAMPLE") else None
     return tree.TableSource(name, parse_alias(parser), sample)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hive_kernel import HiveError
+from hive_kernel import HiveError, UnsupportedError
 
 
 @pytest.fixture
@@ -57,3 +57,8 @@ def test_a_habit_from_other_databases_gets_hives_spelling(notices, query, hint):
     with pytest.raises(HiveError) as refusal:
         notices(query)
     assert hint in refusal.value.hint
+
+
+def test_properties_after_a_tables_name_are_not_taken_for_a_typo(session):
+    with pytest.raises(UnsupportedError, match="Properties after"):
+        session.sql("SELECT * FROM t ('skip.header.line.count' = '1')")

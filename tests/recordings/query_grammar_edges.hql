@@ -26,3 +26,12 @@ SELECT * FROM ((SELECT id FROM t) UNION (SELECT 4 AS id)) u;
 WITH u AS ((SELECT id FROM t)) SELECT * FROM u;
 -- expect: error [Error 10011]
 SELECT integer(id) FROM t;
+-- expect: error ParseException
+SELECT id FROM t WHERE id IN (WITH u AS (SELECT 1 AS n) SELECT n FROM u);
+-- expect: error ParseException
+SELECT id FROM t WHERE EXISTS (FROM t u SELECT 1 WHERE u.id = t.id);
+-- expect: error ParseException
+INSERT INTO t FROM t SELECT id;
+-- expect: error ParseException
+SELECT 1 FROM t a JOIN (t b JOIN t c ON b.id = c.id) ON a.id = b.id;
+SELECT c.id FROM (t a JOIN t b ON a.id = b.id) JOIN t c ON c.id = b.id;

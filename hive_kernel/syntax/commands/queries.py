@@ -71,8 +71,8 @@ def _multi_insert(parser: Parser, source: tree.Source, tables: Mapping[str, tree
 
 
 def _inserted_rows(parser: Parser, destination: IntoTable | IntoDirectory) -> tree.Query:
-    if parser.at("WITH"):
-        raise parser.unexpected("SELECT", "In Hive the WITH clause comes before INSERT.")
+    if (word := parser.token.key) in ("WITH", "FROM"):
+        raise parser.unexpected("SELECT", f"In Hive the {word} clause comes before INSERT.")
     if isinstance(destination, IntoTable) and parser.accept("VALUES"):
         return tree.Values(parser.separated(lambda: parser.parenthesized(parser.expression)))
     return parser.query()
