@@ -160,6 +160,8 @@ class Join(Plan):
     residual: Expr | None = None
     mark: Field | None = None
     hints: JoinHints = field(default_factory=JoinHints)
+    # Made of IN or EXISTS, which Hive joins apart from the joins in FROM.
+    of_subquery: bool = False
     # Which side the executor indexes by key; the other is looked up in it a chunk at a time.
     indexes_left: bool = False
     # What a SINGLE join says, and hints, where a row has a second match.

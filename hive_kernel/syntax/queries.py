@@ -56,8 +56,8 @@ class Parser(ExpressionParser):
             span = self.tokens[self.position - 1].span
             operation = SET_OPERATORS[word], self.accept_any("ALL", "DISTINCT") == "ALL"
             operands: tuple[Query, ...] = (query,)
-            if isinstance(query, tree.SetOperation) and operation == ("union", query.keeps_duplicates):
-                operands = query.operands if query.operator == "union" else operands
+            if isinstance(query, tree.SetOperation) and operation == ("union", True):
+                operands = query.operands if (query.operator, query.keeps_duplicates) == operation else operands
             if len(operands) == 1:
                 self.deepen()
             query = tree.SetOperation(*operation, (*operands, self._operand()), span)

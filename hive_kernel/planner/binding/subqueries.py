@@ -87,7 +87,7 @@ class Subqueries:
             plan, value = self._value(plan, subquery, inner)
             return Filter(plan, predicate("not", value) if negated else value)
         condition = all_of([*inner.conditions, *subquery.equality(inner.value)])
-        plan = Join(plan, inner.plan, JoinKind.ANTI if negated else JoinKind.SEMI, residual=condition)
+        plan = Join(plan, inner.plan, JoinKind.ANTI if negated else JoinKind.SEMI, residual=condition, of_subquery=True)
         if negated and subquery.operand is not None:
             plan, unknown = self._unknown(plan, subquery)
             plan = Filter(plan, predicate("not", unknown))

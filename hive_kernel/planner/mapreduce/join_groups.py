@@ -28,7 +28,9 @@ class JoinGroup:
         while isinstance(below, Filter) or (isinstance(below, Project) and only_narrows(below)):
             between += [below] if isinstance(below, Filter) else []
             below = below.input
-        if isinstance(below, Join) and node.kind not in _FROM_SUBQUERIES and below.kind not in _FROM_SUBQUERIES:
+        if isinstance(below, Join) and not any(
+            join.of_subquery or join.kind in _FROM_SUBQUERIES for join in (node, below)
+        ):
             group = JoinGroup.ending_with(below)
             for position, keys in enumerate(group.keys):
                 if len(keys) == len(left_keys) and set(keys) == set(left_keys):

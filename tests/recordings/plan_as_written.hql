@@ -1,4 +1,4 @@
--- Shapes that differ from Hive's, because the bound plan no longer tells how the query was written.
+-- Each UNION removes repeats in a job of its own, and a subquery's join is never merged with those in FROM.
 CREATE TABLE staff (id INT, name STRING, team INT, pay DOUBLE, hired DATE) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',';
 LOAD DATA LOCAL INPATH '${hivevar:data}/course/staff.csv' INTO TABLE staff;
 CREATE TABLE teams (id INT, title STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',';
