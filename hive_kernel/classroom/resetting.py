@@ -16,10 +16,11 @@ from hive_kernel.samples.files import FILES
 from hive_kernel.session import Session
 from hive_kernel.warehouse import Warehouse
 from hive_kernel.warehouse.failures import explaining_failures
+from hive_kernel.warehouse.flushing import flush, tree
 from hive_kernel.warehouse.journal import Journal
 from hive_kernel.warehouse.locations import is_local, table_location
 
-_CATALOG, _BACKUP = "metastore.db", "metastore.backup"
+_CATALOG = "metastore.db"
 
 
 def reset_warehouse(session: Session) -> Path:
@@ -28,10 +29,11 @@ def reset_warehouse(session: Session) -> Path:
     with warehouse.writing() as transaction:
         trash = _new_trash(warehouse)
         (trash / _CATALOG).write_bytes(warehouse.metastore.file.contents())
+        _keep_safe(trash)
         transaction.drop_everything()
         # Temporary tables belong to the sessions that are still running.
         temporary = warehouse.dfs / "tmp"
-        paths = [*warehouse.dfs.glob("*"), *temporary.glob("*"), *warehouse.folder.glob(_BACKUP)]
+        paths = [*warehouse.dfs.glob("*"), *temporary.glob("*")]
         for path in paths:
             if path not in (temporary, temporary / "hive"):
                 transaction.journal.move(path, trash / path.relative_to(warehouse.folder))
@@ -47,6 +49,7 @@ def reset_samples(session: Session) -> Path:
         for location in _sample_locations(warehouse.metastore):
             if (path := warehouse.path_of(location)).exists():
                 _copy(path, trash / path.relative_to(warehouse.folder))
+        _keep_safe(trash)
         _set_aside_changed_files(warehouse, transaction.journal, trash)
         session.reset_samples()
     return trash
@@ -54,7 +57,7 @@ def reset_samples(session: Session) -> Path:
 
 def _existing(warehouse: Warehouse) -> Warehouse:
     with explaining_failures(warehouse.folder):
-        if not any(is_catalog(warehouse.folder / name) for name in (_CATALOG, _BACKUP)):
+        if not is_catalog(warehouse.folder / _CATALOG):
             hint = f"Name the folder that holds {_CATALOG}. Nothing was changed."
             raise ExecutionError(f"{warehouse.folder} is not a warehouse", hint=hint)
     return warehouse
@@ -63,6 +66,11 @@ def _existing(warehouse: Warehouse) -> Warehouse:
 def _new_trash(warehouse: Warehouse) -> Path:
     (trash := warehouse.folder / "trash").mkdir(exist_ok=True)
     return Path(mkdtemp(prefix=time.strftime("%Y-%m-%d_%H.%M.%S_reset_"), dir=trash))
+
+
+def _keep_safe(trash: Path) -> None:
+    """Copies must be on the disk before their originals go."""
+    flush([*tree(trash), trash.parent, trash.parent.parent])
 
 
 def _sample_locations(metastore: Metastore) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -16,12 +17,14 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.sorting import SortColumn, sort_order
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT
+from hive_kernel.errands import aside
 from hive_kernel.executor.execution import Chunk, Execution, ready
 from hive_kernel.executor.running import execution_for, run_plan
 from hive_kernel.executor.shuffle import reducer_of_each
-from hive_kernel.planner.mapreduce.stages import Counted, HotKey, Loads, Shuffle, StagePlan, spelled_key
-from hive_kernel.planner.plan import Plan
+from hive_kernel.planner.mapreduce.stages import Counted, HotKey, Loads, Shuffle, Skipped, StagePlan, spelled_key
+from hive_kernel.planner.plan import Plan, Scan
 from hive_kernel.warehouse import Warehouse
+from hive_kernel.warehouse.archives import stored_location
 
 _HOTTEST_KEYS_NAMED = 5
 
@@ -50,15 +53,28 @@ def analyze(plan: Plan, stages: StagePlan, warehouse: Warehouse, context: Contex
     """Run `plan`, storing nothing, and give counts to the operators of the stages that Hive would run."""
     execution = _Watched(warehouse, context, execution_for(plan, warehouse, context).threaded, cuts_by_keys=False)
     run_plan(plan, execution)
+    aside(lambda: _count(stages, execution), context.cancelled)
+
+
+def _count(stages: StagePlan, execution: _Watched) -> None:
     unclaimed = dict(execution.seconds)
     for operator in stages.expected().operators():
         if operator.rows is not None:
             # A seeded rand() starts again, and so deals the rows as it did in the run.
-            counting = replace(execution, context=replace(context, call_states={}))
+            counting = replace(execution, context=replace(execution.context, call_states={}))
             rows = operator.share or operator.rows
             loads = _loads(rows, operator.shuffle, counting) if operator.shuffle else None
             count = sum(map(len, counting.frames(rows)))
-            operator.counted = Counted(count, unclaimed.pop(operator.rows, None), loads)
+            is_scan = operator.name == "TableScan" and not operator.reads
+            skipped = _skipped(rows, execution.warehouse) if is_scan and isinstance(rows, Scan) else None
+            operator.counted = Counted(count, unclaimed.pop(operator.rows, None), loads, skipped)
+
+
+def _skipped(scan: Scan, warehouse: Warehouse) -> Skipped | None:
+    """A query never looks in a pruned directory, but this lists it."""
+    pruned = set(map(stored_location, scan.skipped_partitions)) - set(map(stored_location, scan.partitions))
+    files = [*(each.file for each in scan.skipped_buckets), *chain.from_iterable(map(warehouse.files_under, pruned))]
+    return Skipped(len(files), sum(file.size for file in files)) if files else None
 
 
 def _loads(rows: Plan, shuffle: Shuffle, execution: Execution) -> Loads:

@@ -57,15 +57,6 @@ def test_the_samples_come_back_and_no_file_is_lost(learner, tmp_path):
     assert {path.encode() for path in own} <= set(contents_under(folder).values())
 
 
-def test_a_warehouse_whose_metastore_is_gone_can_be_reset(learner, tmp_path):
-    learner.close()
-    folder = tmp_path / "hive-warehouse"
-    (folder / "metastore.db").replace(folder / "metastore.backup")
-    assert main(["reset"]) == 0
-    assert list(folder.glob("trash/*/dfs/user/hive/warehouse/mine/*"))
-    assert list(folder.glob("trash/*/metastore.backup"))
-
-
 @pytest.mark.parametrize("options", [[], ["--samples"]])
 @pytest.mark.parametrize("kind", ["missing", "file", "plain", "empty-metastore", "other-metastore"])
 def test_a_folder_that_is_not_a_warehouse_is_refused(tmp_path, capsys, kind, options):

@@ -112,3 +112,19 @@ def test_order_by_with_a_limit_shuffles_only_that_many_rows(samples):
     explanation = samples.sql("EXPLAIN ANALYZE SELECT * FROM orders ORDER BY amount DESC LIMIT 2, 3")
     assert rows_at(explanation, "Reduce Output Operator") == [5]
     assert rows_at(explanation, "ListSink") == [3]
+
+
+def test_a_scan_counts_the_files_and_bytes_that_it_skips(session):
+    session.sql(
+        """CREATE TABLE t (n INT) PARTITIONED BY (p INT) CLUSTERED BY (n) INTO 2 BUCKETS;
+        INSERT INTO t PARTITION (p=1) VALUES (1), (20);
+        INSERT INTO t PARTITION (p=2) VALUES (301), (4000)"""
+    )
+
+    def skipped(source):
+        explanation = session.sql(f"EXPLAIN ANALYZE SELECT sum(n) FROM {source}")
+        return counted(explanation, "TableScan")[0].skipped, re.findall("Skipped: .*", explanation.to_text())
+
+    assert skipped("t") == (None, [])
+    assert skipped("t WHERE p = 1") == ((2, len("301\n4000\n")), ["Skipped: Data size: 9 Files: 2"])
+    assert skipped("t TABLESAMPLE (BUCKET 1 OUT OF 2) WHERE p = 1")[0] == (3, len("1\n301\n4000\n"))

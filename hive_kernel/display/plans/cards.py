@@ -62,8 +62,13 @@ def _counts(node: Node) -> Iterator[tuple[str, str]]:
     yield "rows" if node.senders else "rows out", f"{node.rows:,}"
     if node.operator and node.operator.assumes_one_task:
         yield "counted as", "if one task saw every row. With several, each gives rows of its own"
-    if node.operator and node.operator.counted and (seconds := node.operator.counted.seconds) is not None:
-        yield "time", f"{seconds * 1000:,.2f} ms here, not on a cluster"
+    if seen := node.operator and node.operator.counted:
+        if scan := node.scan:
+            yield "read", f"{in_bytes(scan.size)} in {counted(len(scan.files), 'file')}"
+        if seen.skipped:
+            yield "skipped", f"{in_bytes(seen.skipped.bytes)} in {counted(seen.skipped.files, 'file')}"
+        if seen.seconds is not None:
+            yield "time", f"{seen.seconds * 1000:,.2f} ms here, not on a cluster"
     if loads := node.loads:
         yield "size", f"about {in_bytes(loads.bytes)} (an estimate)"
         if loads.rows_set_aside:

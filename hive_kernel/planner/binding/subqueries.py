@@ -131,8 +131,8 @@ class Subqueries:
 def _null_in_the_way(lists_null: Column, lists_any: Column, is_null: Column, *, context: Context) -> Column:
     if lists_null.values().any():
         context.notify(
-            "The subquery gave a NULL, so for a value that it does not list IN and NOT IN are both NULL,"
-            " never true. Add WHERE ... IS NOT NULL to the subquery, or use NOT EXISTS."
+            "The subquery gave a NULL, so NOT IN is never true, and IN is never false."
+            " Add WHERE ... IS NOT NULL to the subquery, or use NOT EXISTS."
         )
     return Column.from_numpy(BOOLEAN, np.asarray(lists_null.values() | (lists_any.values() & is_null.values())))
 

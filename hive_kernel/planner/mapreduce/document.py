@@ -122,6 +122,8 @@ def _paths(stage: Stage) -> Iterator[tuple[str, str]]:
 def _counts(counted: Counted, assumes_one_task: bool) -> Attributes:
     time = "" if counted.seconds is None else f" Time: {counted.seconds * 1000:.2f} ms"
     counts = {"Counted:": f"Num rows: {counted.rows}{' (if one task sees all)' if assumes_one_task else ''}{time}"}
+    if skipped := counted.skipped:
+        counts["Skipped:"] = f"Data size: {skipped.bytes} Files: {skipped.files}"
     if loads := counted.loads:
         counts["Shuffled:"] = f"Data size: {loads.bytes} (estimate)"
         counts["Rows by reducer:"] = ", ".join(map(str, loads.rows_by_reducer))

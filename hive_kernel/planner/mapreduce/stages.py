@@ -60,12 +60,20 @@ class Loads(NamedTuple):
     rows_set_aside: int = 0
 
 
+class Skipped(NamedTuple):
+    """The files that pruning or sampling spared a scan."""
+
+    files: int
+    bytes: int
+
+
 class Counted(NamedTuple):
     """What EXPLAIN ANALYZE saw at an operator."""
 
     rows: int
     seconds: float | None = None  # its own work here; None where it stands for a part of another's
     loads: Loads | None = None
+    skipped: Skipped | None = None
 
 
 @dataclass(eq=False)
