@@ -142,7 +142,9 @@ def case_of(subject: Branch, *branches: Branch, returns: DataType, length: int) 
 
 
 def _equal(left: Column, right: Column) -> Mask:
-    return compare(EQUAL, left, right).values()
+    """Unlike `=`, this takes NaN to equal nothing."""
+    equal = compare(EQUAL, left, right).values()
+    return equal & ~np.isnan(left.values()) if left.type.is_floating else equal
 
 
 def _alternatives(call: CallSite) -> Signature:

@@ -12,7 +12,7 @@ from tests.oracle.generating.queries import Query
 from tests.oracle.reference_hive import Answer
 
 DIFFERENCES = Path(__file__).parents[2] / "docs" / "differences.md"
-WORDS = Expression("c_text", "", "", (), Answer(["no", "yes"], [["e0", "string"]]))
+WORDS = Expression("c_text", "", (), Answer(["no", "yes"], [["e0", "string"]]))
 CRASH = Answer(error="Error evaluating\nCaused by: java.lang.NullPointerException")
 
 
@@ -21,7 +21,7 @@ def truths(*rows):
 
 
 def call(name, answer):
-    return Expression(f"{name}(c_text)", name, f"{name}({{}})", (WORDS,), answer)
+    return Expression(f"{name}(c_text)", name, (WORDS,), answer)
 
 
 def test_every_row_that_is_named_is_in_the_manual():

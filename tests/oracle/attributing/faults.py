@@ -17,9 +17,8 @@ CRASH = "A Java exception"
 NEIGHBOURS = "Other expressions in the same SELECT"
 OPTIMIZER = "A rewrite by the optimizer"
 LAZY_VALUES = "A value read from a text table"
-COMPUTED_VALUES = "A constant or a computed value"
 INNER_QUERIES = "A query or a join inside another"
-ROWS = (CRASH, NEIGHBOURS, OPTIMIZER, LAZY_VALUES, COMPUTED_VALUES, INNER_QUERIES)
+ROWS = (CRASH, NEIGHBOURS, OPTIMIZER, LAZY_VALUES, INNER_QUERIES)
 
 # Only those that are not meant as a refusal. Hive refuses a bad argument with other exceptions.
 _CRASH = re.compile(
@@ -51,10 +50,9 @@ def is_crash(answer: Answer) -> bool:
 def retold_call(call: Expression, hives: Answer, hive: Execute) -> Iterator[Retelling]:
     yield Retelling(NEIGHBOURS, hive(select([call.sql])))
     yield Retelling(OPTIMIZER, _unoptimized(select([call.sql]), hive))
-    # That a constant has another type than a column, or is refused where a column is not, is no contradiction.
+    # A table's format cannot account for a type, or for a refusal on purpose.
     if is_crash(hives) or hives.schema == call.answer.schema:
         yield Retelling(LAZY_VALUES, hive(select([call.sql], _ORC_COPY)))
-        yield from (Retelling(COMPUTED_VALUES, answer) for answer in _on_stored_operands(call, hive))
 
 
 def retold_query(query: Query, hive: Execute) -> Iterator[Retelling]:
@@ -88,24 +86,6 @@ def _unoptimized(sql: str, hive: Execute) -> Answer:
     for setting in _REWRITES:
         hive(f"SET {setting}=true")
     return answer
-
-
-def _on_stored_operands(call: Expression, hive: Execute) -> Iterator[Answer]:
-    """With every operand read from a table; then with constants left as they are, since some have to be."""
-    storable = [operand for operand in call.operands if not re.search("void|interval", operand.type)]
-    if not any(operand.name or operand.is_constant for operand in storable):
-        return
-    columns = {operand: f"e{place}" for place, operand in enumerate(storable)}
-    varying = {operand: column for operand, column in columns.items() if not operand.is_constant}
-    with _stored(
-        "operands", [select([operand.sql for operand in storable]).replace("SELECT", "SELECT *,", 1)], hive
-    ) as (table,):
-        spellings = {
-            call.spelling.format(*(names.get(operand, operand.sql) for operand in call.operands)): None
-            for names in (columns, varying)
-        }
-        answers = [hive(select([sql], table)) for sql in spellings]
-    yield from answers
 
 
 @contextmanager

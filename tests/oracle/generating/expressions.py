@@ -74,7 +74,6 @@ _LONGEST_OPERAND = 90
 class Expression:
     sql: str
     name: str  # empty for a column or a literal
-    spelling: str  # with `{}` for each operand
     operands: tuple[Expression, ...]
     answer: Answer  # the product's, on every row of the table
 
@@ -129,18 +128,16 @@ class Expressions:
             family = self._random.choice(_SHARED_FAMILIES)
             operands = tuple(self._argument(name, parameter, family) for parameter in parameters)
             if (sql := spelling.format(*(operand.sql for operand in operands))) not in self._made:
-                return self._expression(sql, name, spelling, operands)
+                return self._expression(sql, name, operands)
 
     def build_on(self, expression: Expression) -> None:
         """Let later expressions take this one as an operand."""
         if expression.answer.error is None and len(expression.sql) <= _LONGEST_OPERAND:
             self._offer(expression, self._calls)
 
-    def _expression(
-        self, sql: str, name: str = "", spelling: str = "", operands: tuple[Expression, ...] = ()
-    ) -> Expression:
+    def _expression(self, sql: str, name: str = "", operands: tuple[Expression, ...] = ()) -> Expression:
         if sql not in self._made:
-            self._made[sql] = Expression(sql, name, spelling, operands, self._product(select([sql])))
+            self._made[sql] = Expression(sql, name, operands, self._product(select([sql])))
         return self._made[sql]
 
     @staticmethod
