@@ -18,6 +18,8 @@ def notices(session):
     ("query", "hint"),
     [
         ("SELECT * FROM a WHERE v = NULL", "IS NULL"),
+        ("SELECT IFNULL(v, 0) FROM a", "Hive 2.3 has no ifnull"),
+        ("SELECT left('abc', k) FROM a", "substr(x, 1, n)"),
         ("SELECT * FROM a WHERE k NOT IN (SELECT k FROM b)", "NOT EXISTS"),
         ("SELECT * FROM a LEFT JOIN b ON a.k = b.k WHERE b.w > 0", "move the condition into ON"),
         ("SELECT * FROM b RIGHT JOIN a ON a.k = b.k WHERE b.w > 0", "move the condition into ON"),

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT, DataType, StructType
+from hive_kernel.datatypes import BIGINT, DataType, MapType, StructType
 from hive_kernel.errors import HiveError, Span
 from hive_kernel.expressions.building import aggregate_of, all_of, call, cast_to, typed_arguments
 from hive_kernel.expressions.nodes import Expr, Field, Literal
 from hive_kernel.functions import built_ins
 from hive_kernel.functions.coercion import union_type
+from hive_kernel.functions.java_values import as_hash_maps
 from hive_kernel.functions.kinds import TableFunction
 from hive_kernel.planner.binding.binder import Binder, bind_query
 from hive_kernel.planner.binding.ordering import ordered
@@ -69,9 +70,20 @@ def _union(
     branches = []
     for position, operand in enumerate(operands):
         pairs = zip([*operand.fields, *(tags[position] if tags else ())], fields, strict=True)
-        outputs = {Field(field.name, field.type): cast_to(value, field.type, context) for value, field in pairs}
+        outputs = {
+            Field(field.name, field.type): cast_to(_as_copied(value, operand.plan), field.type, context)
+            for value, field in pairs
+        }
         branches.append(Project(operand.plan, outputs))
     return Union(tuple(branches), tuple(fields))
+
+
+def _as_copied(value: Expr, source: Plan) -> Expr:
+    """Hive's union copies a constant map to a HashMap, which has an order of its own."""
+    if isinstance(value.type, MapType) and isinstance(value, Field) and isinstance(source, Project):
+        selected = source.outputs[value]
+        return Literal(as_hash_maps(selected.column)) if isinstance(selected, Literal) else value
+    return value
 
 
 def _by_counting(

@@ -15,7 +15,13 @@ from hive_kernel.functions.literals import literal_column
 from hive_kernel.functions.scope import Macro
 from hive_kernel.planner.binding.binder import Binder
 from hive_kernel.planner.binding.grouping import Grouping
-from hive_kernel.planner.binding.mistakes import check_backslashes, check_comparison, unknown_column, unknown_function
+from hive_kernel.planner.binding.mistakes import (
+    check_backslashes,
+    check_comparison,
+    check_release,
+    unknown_column,
+    unknown_function,
+)
 from hive_kernel.planner.binding.scope import Entry, Scope
 from hive_kernel.planner.binding.subqueries import Subqueries
 from hive_kernel.planner.binding.windows import Windows
@@ -176,6 +182,7 @@ class Clause:
         arguments = self.arguments(node.arguments)
         if function.name in COMPARISONS:
             check_comparison(function.name, arguments, self.binder.context)
+        check_release(function, node.name, self.binder.context)
         check_backslashes(function.name, node, self.binder.context)
         return call(function, arguments, self.binder.context)
 

@@ -9,12 +9,26 @@ from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, DOUBLE, STRING, VOID
 from hive_kernel.errors import HiveError, UnsupportedError, did_you_mean
 from hive_kernel.expressions.nodes import Expr, Literal
+from hive_kernel.functions import built_ins
+from hive_kernel.functions.kinds import Function
 from hive_kernel.functions.python.loading import hive_classes
 from hive_kernel.planner.binding.scope import Scope
 from hive_kernel.planner.strictness import Check
 from hive_kernel.syntax import tree
 
 _MOST_NAMES_LISTED = 30
+# Built-in functions that Hive 2.3 lacks, with what it has instead.
+_NEWER_FUNCTIONS = {
+    "array_join": "concat_ws(',', items)",
+    "current_schema": "current_database()",
+    "ifnull": "nvl(x, otherwise)",
+    "left": "substr(x, 1, n)",
+    "right": "substr(x, -n)",
+    **dict.fromkeys(["array_append", "array_compact", "array_distinct", "array_except", "array_intersect"], None),
+    **dict.fromkeys(["array_max", "array_min", "array_position", "array_remove", "array_slice", "array_union"], None),
+    **dict.fromkeys(["cosh", "likeall", "likeany", "murmur_hash", "quote", "regexp_extract_all", "sinh", "tanh"], None),
+    **dict.fromkeys(["to_epoch_milli", "width_bucket"], None),
+}
 # Functions of other databases, and of wishful course notes.
 _HIVE_SPELLINGS = {
     "array_agg": "collect_list(x)",
@@ -65,6 +79,12 @@ def check_comparison(name: str, operands: Sequence[Expr], context: Context) -> N
         context.notify(f"x {name} NULL is NULL for every row, never true. Write x {test}.")
     if types in ({BIGINT, STRING}, {BIGINT, DOUBLE}):
         Check.TYPES.refuse_if_on(context.settings)
+
+
+def check_release(function: Function, name: str, context: Context) -> None:
+    if name in _NEWER_FUNCTIONS and function is built_ins()[name]:
+        instead = f" There, write {spelling}." if (spelling := _NEWER_FUNCTIONS[name]) else ""
+        context.notify(f"Hive 2.3 has no {name}, so this would fail on a cluster that runs it.{instead}")
 
 
 def check_backslashes(name: str, node: tree.Call, context: Context) -> None:
