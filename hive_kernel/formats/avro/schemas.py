@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
@@ -47,8 +48,9 @@ PRIMITIVES = {
 _NAMES = {type_.name: name for name, type_ in reversed(PRIMITIVES.items())} | {"tinyint": "int", "smallint": "int"}
 
 
+@lru_cache(64)
 def expanded(text: str | bytes) -> Schema:
-    """A record's schema, from its JSON."""
+    """A record's schema, from its JSON. It is shared, so nobody may change it."""
     from fastavro.schema import SchemaParseException, UnknownType, parse_schema
 
     try:

@@ -22,7 +22,7 @@ from hive_kernel.functions.json.scanning import next_mark
 
 _SAMPLES = 16
 _LONGEST_DOCUMENT = 2**11
-BYTES_AT_ONCE = 2**20  # which stay in the processor's cache
+BYTES_AT_ONCE = 2**22  # few enough for the cache, and enough that threads seldom wait for Python's lock
 _WORD = 8
 _TOKEN = re.compile(rb'"[^"]*"\s*:|("[^"]*"|[-+.\w]+)')  # a key, or else a value
 
