@@ -78,3 +78,4 @@ SELECT least(d, 1.5D, 2) FROM pairs;
 SELECT assert_true(cast(comma AS VARCHAR(5))) FROM pairs;
 SELECT CASE sqrt(n) WHEN sqrt(n) THEN 'same' ELSE 'not' END, nullif(cast('NaN' AS DOUBLE), cast('NaN' AS DOUBLE)),
   CASE cast('NaN' AS FLOAT) WHEN cast('NaN' AS FLOAT) THEN 1 END, CASE n * 0D WHEN 0D THEN 1 END FROM t;
+SELECT substr(NULL, -1), substr(NULL, 1, 2);

@@ -33,7 +33,8 @@ def characters(text: Column, skipped: Numbers | int, count: Numbers | int, valid
 
 
 def _substring(call: CallSite) -> Signature:
-    is_binary = call.types[:1] in ([BINARY], [VOID])
+    # Of the methods that take a bare NULL, Hive finds the one for BINARY first only when there is a count.
+    is_binary = call.types[:1] == [BINARY] or (call.types[:1] == [VOID] and len(call.types) == 3)
     subject, returns = (BYTES.or_null(), BINARY) if is_binary else (TEXT_LIKE, STRING)
     return method(subject, INTEGER.or_null(), INTEGER.or_null(), returns=returns, least=2)(call)
 

@@ -29,7 +29,7 @@ def row_for_call(call: Expression, hives: Answer, hive: Execute) -> str | None:
 def row_for_query(query: Query, ours: Answer, hives: Answer, hive: Execute) -> str | None:
     if row := departure_of_query(query, ours, hives):
         return row
-    row, answers = _first_to_agree(faults.retold_query(query, hive), ours, ordered=query.is_ordered)
+    row, answers = _first_to_agree(faults.retold_query(query, hives, hive), ours, ordered=query.is_ordered)
     return row or (faults.CRASH if all(map(is_crash, [hives, *answers])) else None)
 
 

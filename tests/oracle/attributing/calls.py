@@ -242,6 +242,21 @@ DEPARTURES = [
     ),
     Departure("past the year 9999", ".*", _VALUE, _is_far_date),
     Departure(
+        "past the year 9999",
+        ".*_utc_timestamp",
+        _HIVE_REFUSES,
+        lambda case: _is_far_date(case) and "Timestamp format must be" in case.hives,
+    ),
+    Departure(
+        "A number at the end of its range", "mask.*", _HIVE_REFUSES, lambda case: "Not a valid Unicode" in case.hives
+    ),
+    Departure(
+        "`sentences` of text that has only punctuation after a period",
+        "sentences",
+        _VALUE,
+        lambda case: "." in case.given[0] and re.sub(r",?\[]", "", case.hives) == re.sub(r",?\[]", "", case.ours),
+    ),
+    Departure(
         "`floor_day` and its kin before a zone took up standard time",
         "floor_.*",
         _VALUE,

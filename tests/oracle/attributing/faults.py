@@ -18,7 +18,9 @@ NEIGHBOURS = "Other expressions in the same SELECT"
 OPTIMIZER = "A rewrite by the optimizer"
 LAZY_VALUES = "A value read from a text table"
 INNER_QUERIES = "A query or a join inside another"
-ROWS = (CRASH, NEIGHBOURS, OPTIMIZER, LAZY_VALUES, INNER_QUERIES)
+NARROW_AVERAGE = "A window's `avg` of a DECIMAL"
+SPLIT_CONDITION = "The splitting of a FULL JOIN's ON"
+ROWS = (NARROW_AVERAGE, SPLIT_CONDITION, CRASH, NEIGHBOURS, OPTIMIZER, LAZY_VALUES, INNER_QUERIES)
 
 # Only those that are not meant as a refusal. Hive refuses a bad argument with other exceptions.
 _CRASH = re.compile(
@@ -55,8 +57,12 @@ def retold_call(call: Expression, hives: Answer, hive: Execute) -> Iterator[Rete
         yield Retelling(LAZY_VALUES, hive(select([call.sql], _ORC_COPY)))
 
 
-def retold_query(query: Query, hive: Execute) -> Iterator[Retelling]:
+def retold_query(query: Query, hives: Answer, hive: Execute) -> Iterator[Retelling]:
     yield Retelling(OPTIMIZER, _unoptimized(query.sql, hive))
+    if (widened := _with_wide_averages(query.sql, hives)) != query.sql:
+        yield Retelling(NARROW_AVERAGE, hive(widened))
+    if query.full_join_conditions:
+        yield Retelling(SPLIT_CONDITION, _unoptimized(_with_whole_conditions(query), hive))
     with _stored("part", [part.sql for part in query.parts], hive) as tables:
 
         def on_stored_parts(text: str) -> str:
@@ -69,6 +75,28 @@ def retold_query(query: Query, hive: Execute) -> Iterator[Retelling]:
         if join is not None:
             answers.append(_on_stored_join(sql, join._replace(sql=on_stored_parts(join.sql)), hive))
     yield from (Retelling(INNER_QUERIES, answer) for answer in answers)
+
+
+def _with_wide_averages(sql: str, hives: Answer) -> str:
+    """With the argument of each window's `avg` of a DECIMAL given more digits before the point."""
+    types = dict(map(tuple, hives.schema))
+
+    def widened(item: re.Match[str]) -> str:
+        argument, window, name = item.groups()
+        if not (digits := re.fullmatch(r"decimal\(\d+,(\d+)\)", types.get(name, ""))):
+            return item[0]
+        return f"CAST(avg(CAST({argument} AS decimal(30,{int(digits[1]) - 4}))) {window} AS {types[name]}) AS {name}"
+
+    items, *rest = sql.partition(" FROM ")
+    return "".join([re.sub(r"avg\((\S+)\) (OVER \([^()]*\)) AS (c\d+)", widened, items), *rest])
+
+
+def _with_whole_conditions(query: Query) -> str:
+    """With each FULL JOIN's ON as one call, which Hive cannot split into keys and filters."""
+    sql = query.sql
+    for condition in query.full_join_conditions:
+        sql = sql.replace(f" ON {condition}", f" ON nvl({condition}, FALSE)")
+    return sql
 
 
 def _on_stored_join(sql: str, join: Source, hive: Execute) -> Answer:

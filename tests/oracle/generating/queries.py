@@ -35,6 +35,7 @@ class Query(NamedTuple):
     types: Sequence[str]  # of its columns c0, c1 and so on
     parts: Sequence[Query]
     first_join: Source | None = None
+    full_join_conditions: Sequence[str] = ()
 
     @property
     def is_ordered(self) -> bool:
@@ -123,7 +124,7 @@ class Queries:
 
     def _join(self, depth: int) -> Query:
         sql, columns, parts = self._source(depth)
-        joins = []
+        joins, conditions = [], []
         for _ in range(self._random.choice([1, 1, 2])):
             right, join = self._source(depth), self._random.choice([*JOINS, *JOINS, "LEFT SEMI JOIN"])
             on = self._equality(columns, right.columns, self._random.choice(["=", "=", "=", "=", "<=>"]))
@@ -133,8 +134,10 @@ class Queries:
                 on += f" {self._random.choice(['AND', 'OR'])} {self._equality(columns, right.columns, '<')}"
             sql, parts = f"{sql} {join} {right.sql} ON {on}", parts + right.parts
             columns = columns if "SEMI" in join else columns + right.columns
+            conditions += [on] * (join == "FULL JOIN")
             joins.append(Source(sql, columns, parts))
-        return _query("join", self._items(columns), sql + self._where(columns), parts)._replace(first_join=joins[0])
+        query = _query("join", self._items(columns), sql + self._where(columns), parts)
+        return query._replace(first_join=joins[0], full_join_conditions=conditions)
 
     def _group(self, depth: int) -> Query:
         sql, columns, parts = self._source(depth)
