@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,24 @@ from hive_kernel.columns.selection import Indices, Mask
 BLOCK = 1 << 18
 _BYTES_COMPARED_EVERYWHERE = 8
 NOWHERE = 1 << 62
+
+
+class Nearby(NamedTuple):
+    """The marks among the 57 or more bytes from each origin, a bit for each byte."""
+
+    origins: Indices
+    bits: Numbers
+
+    def past(self, count: int) -> Nearby:
+        """Without the first `count` of them."""
+        bits = self.bits
+        for _ in range(min(count, 64)):
+            bits = bits & (bits - 1)
+        return Nearby(self.origins, bits)
+
+    def first(self) -> Indices:
+        """Meaningless where there is none."""
+        return self.origins + _low_zeros(self.bits)
 
 
 class Marks:
@@ -87,13 +106,10 @@ class Marks:
         found: Indices = 64 * places + _low_zeros(words)
         return found
 
-    def nearby(self, positions: Indices, passed: int) -> tuple[Indices, Mask]:
-        """The next mark but `passed` at or after each position, and whether it was too far off to be found so."""
-        near: Numbers = self._overlapping[positions >> 3]
-        near >>= (positions & 7).view(np.uint64)
-        for _ in range(passed):
-            near &= near - np.uint64(1)
-        return positions + _low_zeros(near), near == 0
+    def near(self, positions: Indices) -> Nearby:
+        bits: Numbers = self._overlapping[positions >> 3]
+        bits >>= (positions & 7).view(np.uint64)
+        return Nearby(positions, bits)
 
     @property
     def _overlapping(self) -> Numbers:

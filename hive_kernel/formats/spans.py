@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import Bytes, strings_of, valid_of
-from hive_kernel.columns.marks import NOWHERE, Marks
+from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices, Mask
@@ -100,8 +100,8 @@ class Spans:
         kept[rows] = False
         return self.only(kept)
 
-    def find(self, byte: int, escape: int | None = None) -> Indices:
-        return self.marks(byte, escape).positions
+    def find(self, byte: int) -> Indices:
+        return self.marks(byte).positions
 
     def marks(self, byte: int, escape: int | None = None) -> Marks:
         """Where `byte` stands in the whole buffer, unless `escape` stands before it."""
@@ -120,52 +120,6 @@ class Spans:
         padded = np.concatenate([[-1], marks, [len(self.data)]])
         starts = np.maximum(padded[following] + 1, np.repeat(self.starts, sizes))
         return Spans(self.data, starts, np.minimum(padded[following + 1], np.repeat(self.ends, sizes))), sizes
-
-
-class Fields:
-    """Rows cut at marks that are `width` bytes wide. A field is worked out only when it is asked for."""
-
-    def __init__(self, rows: Spans, marks: Marks | Indices, width: int = 1) -> None:
-        self.rows, self.width = rows, width
-        self._marks = marks if isinstance(marks, Marks) else Marks.at(marks, len(rows.data))
-        self._marks_before = self._marks.count_before(rows.starts)
-        self.counts: Indices = self._marks.count_before(rows.ends) - self._marks_before + 1
-        self.fewest = int(self.counts.min(initial=NOWHERE))
-        self._starts: dict[int, Indices] = {0: rows.starts}
-        self._ends: dict[int, Indices] = {}
-
-    def field(self, position: int, *, takes_rest: bool = False) -> Spans:
-        """NULL in the rows that end before it."""
-        if position not in self._starts:
-            self._starts[position] = self._end_of(position - 1) + self.width
-            if position >= self.fewest:
-                np.minimum(self._starts[position], self.rows.ends, out=self._starts[position])
-        ends = self.rows.ends if takes_rest else self._end_of(position)
-        spans = Spans(self.rows.data, self._starts[position], ends, self.rows.valid)
-        return spans if position < self.fewest else spans.only(position < self.counts)
-
-    def have_values_from(self, position: int) -> Mask:
-        """The rows with anything but marks in this field or a later one."""
-        spare = np.maximum(self.counts - position, 0)
-        tails = np.maximum(self.rows.ends - spare * self.width, self.rows.starts)
-        have: Mask = self._marks.count_before(tails) - self._marks_before >= position
-        return have
-
-    def _end_of(self, position: int) -> Indices:
-        if position not in self._ends:
-            self._ends[position] = self._find_end_of(position)
-        return self._ends[position]
-
-    def _find_end_of(self, position: int) -> Indices:
-        """Mostly among the few bits that follow an earlier field's start."""
-        earlier = max(known for known in self._starts if known <= position)
-        ends, is_far = self._marks.nearby(self._starts[earlier], min(position - earlier, 64))
-        if position + 1 >= self.fewest:
-            is_last = position + 1 >= self.counts
-            ends, is_far = np.where(is_last, self.rows.ends, ends), is_far & ~is_last
-        if len(far := np.flatnonzero(is_far)):
-            ends[far] = self._marks.numbered(self._marks_before.take(far) + position)
-        return ends
 
 
 def acting_escapes(data: Bytes, escape: int) -> Indices:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hive_kernel.columns.marks import Marks
-from hive_kernel.formats.spans import Fields
+from hive_kernel.formats.fields import Fields
 from hive_kernel.formats.text.lines import lines_of
 
 # Lengths on both sides of a byte's and of a word's bits.

@@ -21,6 +21,7 @@ _SPECIAL_NAMES = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 _MOST_PLAIN_SCALE = 6
 
 
+@np.errstate(invalid="ignore")  # A file may hold a signalling NaN.
 def print_floating(column: Column) -> Column:
     """`Double.toString` or `Float.toString`: plain from 0.001 up to ten million, else with an exponent."""
     values = column.values()

@@ -9,11 +9,11 @@ import numpy as np
 
 from hive_kernel.columns.selection import Mask
 from hive_kernel.formats.base import Layout
+from hive_kernel.formats.fields import Fields
 from hive_kernel.formats.misreads.delimiters import spaced_fields
 from hive_kernel.formats.misreads.sample import Sample, texts_of
 from hive_kernel.formats.misreads.values import NO_VALUE
 from hive_kernel.formats.misreads.wording import misread, set_table_properties, shown
-from hive_kernel.formats.spans import Fields
 from hive_kernel.notices import Notice
 
 Split = Callable[[str], Sequence[str]]

@@ -9,6 +9,7 @@ import pyarrow as pa
 from hive_kernel.columns.column import Column
 from hive_kernel.context import Context
 from hive_kernel.formats.base import Batch, Layout
+from hive_kernel.formats.fields import Fields
 from hive_kernel.formats.misreads.delimiters import quoted_fields, wrong_delimiter
 from hive_kernel.formats.misreads.lines import stray_lines, uneven_lines
 from hive_kernel.formats.misreads.sample import Sample
@@ -18,7 +19,7 @@ from hive_kernel.formats.serdes.dialect import Dialect
 from hive_kernel.formats.serdes.reading import FieldReader
 from hive_kernel.formats.serdes.rows import RowSerDe
 from hive_kernel.formats.serdes.writing import FieldWriter
-from hive_kernel.formats.spans import Fields, Spans, concatenated
+from hive_kernel.formats.spans import Spans, concatenated
 from hive_kernel.notices import Notice
 
 

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from hive_kernel.columns.marks import Marks
 from hive_kernel.formats.base import Layout
 from hive_kernel.formats.failures import refused
+from hive_kernel.formats.fields import Fields
 from hive_kernel.formats.serdes.delimited import Delimited
 from hive_kernel.formats.serdes.dialect import Dialect
-from hive_kernel.formats.spans import Fields, Spans
+from hive_kernel.formats.spans import Spans
 
 
 class MultiDelimit(Delimited):
@@ -37,4 +39,4 @@ class MultiDelimit(Delimited):
         if (np.diff(marks) < len(separator)).any():  # In ':::' only the first two are a '::'.
             pieces = np.fromiter(map(len, records.data.split(separator)), np.int64)
             marks = np.cumsum(pieces[:-1] + len(separator)) - len(separator)
-        return Fields(records, marks, len(separator))
+        return Fields(records, Marks.at(marks, len(octets)), len(separator))

@@ -11,11 +11,13 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import scatter
+from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, STRING
 from hive_kernel.formats.base import FROM_DESERIALIZER, Batch, Layout, SerDeColumn
+from hive_kernel.formats.fields import Fields
 from hive_kernel.formats.misreads.delimiters import cut_elsewhere, likely_delimiter
 from hive_kernel.formats.misreads.lines import stray_lines, uneven_lines
 from hive_kernel.formats.misreads.sample import Sample
@@ -24,7 +26,7 @@ from hive_kernel.formats.misreads.wording import literal, misread, set_serde_pro
 from hive_kernel.formats.misreads.written import warn_of_unguarded
 from hive_kernel.formats.serdes.reading import read_primitive
 from hive_kernel.formats.serdes.rows import RowSerDe
-from hive_kernel.formats.spans import Fields, Spans, binary, concatenated, contents_of
+from hive_kernel.formats.spans import Spans, binary, concatenated, contents_of
 from hive_kernel.notices import Notice
 
 
@@ -124,11 +126,11 @@ def _split_plain(records: Spans, characters: _Characters) -> tuple[Fields, Mask]
     """The fields of the lines whose quotes only enclose whole fields, and which lines those are."""
     separator, quote, escape = (ord(each) for each in (*characters[:2], characters.reading_escape))
     if max(separator, quote, escape) >= 0x80:
-        return Fields(records, np.zeros(0, np.int64)), records.lengths == 0
-    marks = records.find(separator)
+        return Fields(records, Marks.at(np.arange(0), len(records.data))), records.lengths == 0
+    marks = records.marks(separator)
     is_plain = np.ones(len(records), np.bool_)
     if escape in records.data:
-        is_plain = Fields(records, records.find(escape)).counts == 1
+        is_plain = Fields(records, records.marks(escape)).counts == 1
     if quote not in records.data or not len(records):
         return Fields(records, marks), is_plain
     quotes, rows = _inside(records, records.find(quote))
@@ -138,7 +140,8 @@ def _split_plain(records: Spans, characters: _Characters) -> tuple[Fields, Mask]
     opens_field = (opening == records.starts[rows]) | (records.octets[opening - 1] == separator)
     closes_field = (closing + 1 == records.ends[rows]) | (records.octets.take(closing + 1, mode="clip") == separator)
     is_plain[rows[~(opens_field & closes_field)]] = False
-    return Fields(records, marks[np.searchsorted(quotes, marks) % 2 == 0]), is_plain
+    outside = marks.positions[np.searchsorted(quotes, marks.positions) % 2 == 0]
+    return Fields(records, Marks.at(outside, len(records.data))), is_plain
 
 
 def _inside(records: Spans, places: Indices) -> tuple[Indices, Indices]:

@@ -11,17 +11,18 @@ import pyarrow as pa
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.mapping import map_values
+from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.masks import both, mend
 from hive_kernel.columns.nested import lists_of, owners, structs_of
-from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, BINARY, TINYINT, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.formats.compacting import on_distinct
+from hive_kernel.formats.fields import Fields
 from hive_kernel.formats.misreads.values import ValueWatch
 from hive_kernel.formats.serdes.dialect import Dialect
 from hive_kernel.formats.serdes.digits import read_short_numbers
 from hive_kernel.formats.serdes.parsing import decoded, parse, parse_binary
-from hive_kernel.formats.spans import Fields, Spans
+from hive_kernel.formats.spans import Spans
 
 _LINE_ENDS = {b"r": b"\r", b"n": b"\n"}
 
@@ -40,10 +41,10 @@ class FieldReader:
             return self._primitive(spans, type_)
         self._dialect.check_depth(type_)
         marks = self._marks(spans, level)
-        if level == 1 and not len(marks):
+        if level == 1 and marks.is_empty:
             self._watch.unsplit(spans, type_)
         if isinstance(type_, ArrayType):
-            items, sizes = spans.items(marks)
+            items, sizes = spans.items(marks.positions)
             return lists_of(type_, self.read(items, type_.element, level + 1), sizes, spans.valid)
         if isinstance(type_, MapType):
             return self._map(spans, marks, type_, level)
@@ -54,8 +55,8 @@ class FieldReader:
         members = [self.read(fields.field(at), member, level + 1) for at, member in enumerate(type_.types)]
         return structs_of(type_, members, spans.valid)
 
-    def _marks(self, spans: Spans, level: int) -> Indices:
-        return spans.find(self._dialect.separators[level], self._dialect.escape)
+    def _marks(self, spans: Spans, level: int) -> Marks:
+        return spans.marks(self._dialect.separators[level], self._dialect.escape)
 
     def _primitive(self, spans: Spans, type_: DataType) -> Column:
         raw = spans.to_array()
@@ -65,10 +66,10 @@ class FieldReader:
             raw = _unescaped(raw, spans, self._dialect.escape)
         return read_primitive(raw, type_, self._watch, self._context, self._dialect.timestamp_formats)
 
-    def _map(self, spans: Spans, marks: Indices, type_: MapType, level: int) -> Column:
-        items, sizes = spans.items(marks)
+    def _map(self, spans: Spans, marks: Marks, type_: MapType, level: int) -> Column:
+        items, sizes = spans.items(marks.positions)
         key_marks = self._marks(spans, level + 1)
-        if level == 1 and not len(key_marks):
+        if level == 1 and key_marks.is_empty:
             self._watch.unsplit(items, type_.entry, of_keys=True)
         pairs = Fields(items, key_marks)
         keys = self.read(pairs.field(0), type_.key, level + 2)
@@ -116,5 +117,5 @@ def _unescaped(raw: pa.Array, spans: Spans, escape: int) -> pa.Array:
     def unescape(value: bytes) -> bytes:
         return pattern.sub(lambda match: _LINE_ENDS.get(match[1], match[1]), value)
 
-    column, has_escape = Column(BINARY, raw), Fields(spans, spans.find(escape)).counts > 1
+    column, has_escape = Column(BINARY, raw), Fields(spans, spans.marks(escape)).counts > 1
     return mend(column, has_escape, lambda rest: map_values(unescape, BINARY, rest), column).array

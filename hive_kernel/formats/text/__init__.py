@@ -14,6 +14,7 @@ from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, STRING
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
+from hive_kernel.formats.chunks import encoded
 from hive_kernel.formats.compression import codec_of_file, output_codec
 from hive_kernel.formats.failures import DamageError, reading
 from hive_kernel.formats.misreads.files import not_text
@@ -120,9 +121,11 @@ def _file_parts(layout: Layout, columns: Sequence[Column], context: Context) -> 
 
 def _encoded(layout: Layout, columns: Sequence[Column], context: Context) -> Iterator[memoryview]:
     serde = row_serde_of(layout)
-    for chunk in in_chunks(columns):
-        context.stop_if_cancelled()
-        yield contents_of(concatenated(serde.encode(layout, chunk, context), b"\n"))
+
+    def lines(chunk: Sequence[Column]) -> memoryview:
+        return contents_of(concatenated(serde.encode(layout, chunk, context), b"\n"))
+
+    return encoded(lines, in_chunks(columns), context)
 
 
 def _transcoded(parts: Iterator[bytes | memoryview], encoding: str, context: Context) -> Iterator[bytes]:
