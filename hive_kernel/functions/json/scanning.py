@@ -46,7 +46,7 @@ def _plain_object(depth: int) -> str:
 def next_mark(marks: Marks, positions: Indices) -> Indices:
     """`marks.next(positions)`, where that is mostly near."""
     nearby = marks.near(positions)
-        found, is_far = nearby.first(), nearby.bits == 0
+    found, is_far = nearby.first(), nearby.bits == 0
     if len(far := np.flatnonzero(is_far)):
         found[far] = marks.next(positions[far])
     return found
