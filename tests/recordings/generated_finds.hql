@@ -79,3 +79,5 @@ SELECT assert_true(cast(comma AS VARCHAR(5))) FROM pairs;
 SELECT CASE sqrt(n) WHEN sqrt(n) THEN 'same' ELSE 'not' END, nullif(cast('NaN' AS DOUBLE), cast('NaN' AS DOUBLE)),
   CASE cast('NaN' AS FLOAT) WHEN cast('NaN' AS FLOAT) THEN 1 END, CASE n * 0D WHEN 0D THEN 1 END FROM t;
 SELECT substr(NULL, -1), substr(NULL, 1, 2);
+-- expect: error [Error 10016]
+SELECT s BETWEEN INTERVAL '1' DAY AND array('a') FROM t;

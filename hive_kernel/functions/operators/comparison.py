@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 import pyarrow.compute as pc
 
@@ -21,11 +22,15 @@ from hive_kernel.functions.signatures import Argument, CallSite, Signature
 _INTEGER = re.compile(r"[+-]?\d{1,19}", re.ASCII)
 
 
-def compared_in(call: CallSite, first: int, second: int) -> DataType:
-    """The type in which two of a call's arguments are compared."""
-    for position in (first, second):
+def _require_primitive(call: CallSite, positions: Iterable[int]) -> None:
+    for position in positions:
         if not call.arguments[position].type.is_primitive:
             raise call.wrong_type(position, "of a primitive type")
+
+
+def compared_in(call: CallSite, first: int, second: int) -> DataType:
+    """The type in which two of a call's arguments are compared."""
+    _require_primitive(call, (first, second))
     left, right = call.arguments[first].type, call.arguments[second].type
     if (shared := comparison_type(left, right)) is None:
         raise call.wrong_arguments(f"{left} cannot be compared with {right}")
@@ -111,6 +116,7 @@ def at_least(left: Column, right: Column) -> Column:
 def _range(call: CallSite) -> Signature:
     """Each end is compared in a type of its own; where the two differ, the kernel casts the value."""
     call.require_count(3, 3)
+    _require_primitive(call, range(3))
     low, high = compared_in(call, 0, 1), compared_in(call, 0, 2)
     if low.name == high.name and (_would_round(call, low) or _would_round(call, high)):
         return Signature(call.types, BOOLEAN)

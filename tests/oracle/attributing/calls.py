@@ -67,7 +67,8 @@ def _is_refused_for_a_null(case: Case) -> bool:
 
 def _is_far_date(case: Case) -> bool:
     far = r"(-\d|\d{5})\d*-\d\d-\d\d.*"
-    return case.is_given("date|timestamp", far) or re.fullmatch(far, case.ours) is not None
+    is_given = case.is_given("date|timestamp", far) or case.is_given("string", r"\d{9,}-\d\d-\d\d.*")
+    return is_given or re.fullmatch(far, case.ours) is not None
 
 
 def _overflows_trunc(case: Case) -> bool:

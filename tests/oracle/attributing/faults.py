@@ -20,7 +20,8 @@ LAZY_VALUES = "A value read from a text table"
 INNER_QUERIES = "A query or a join inside another"
 NARROW_AVERAGE = "A window's `avg` of a DECIMAL"
 SPLIT_CONDITION = "The splitting of a FULL JOIN's ON"
-ROWS = (NARROW_AVERAGE, SPLIT_CONDITION, CRASH, NEIGHBOURS, OPTIMIZER, LAZY_VALUES, INNER_QUERIES)
+UNCONVERTED_TEXT = "`<=>` of a number or a date and a string"
+ROWS = (UNCONVERTED_TEXT, NARROW_AVERAGE, SPLIT_CONDITION, CRASH, NEIGHBOURS, OPTIMIZER, LAZY_VALUES, INNER_QUERIES)
 
 # Only those that are not meant as a refusal. Hive refuses a bad argument with other exceptions.
 _CRASH = re.compile(
@@ -63,6 +64,11 @@ def retold_query(query: Query, hives: Answer, hive: Execute) -> Iterator[Retelli
         yield Retelling(NARROW_AVERAGE, hive(widened))
     if query.full_join_conditions:
         yield Retelling(SPLIT_CONDITION, _unoptimized(_with_whole_conditions(query), hive))
+    if query.text_beside_numbers:
+        sql = query.sql
+        for text in query.text_beside_numbers:
+            sql = sql.replace(f" ON {text} <=> ", f" ON CAST({text} AS double) <=> ")
+        yield Retelling(UNCONVERTED_TEXT, hive(sql))
     with _stored("part", [part.sql for part in query.parts], hive) as tables:
 
         def on_stored_parts(text: str) -> str:

@@ -36,6 +36,7 @@ class Query(NamedTuple):
     parts: Sequence[Query]
     first_join: Source | None = None
     full_join_conditions: Sequence[str] = ()
+    text_beside_numbers: Sequence[str] = ()  # the strings that a join compares with a number by <=>
 
     @property
     def is_ordered(self) -> bool:
@@ -124,10 +125,13 @@ class Queries:
 
     def _join(self, depth: int) -> Query:
         sql, columns, parts = self._source(depth)
-        joins, conditions = [], []
+        joins, conditions, texts = [], [], []
         for _ in range(self._random.choice([1, 1, 2])):
             right, join = self._source(depth), self._random.choice([*JOINS, *JOINS, "LEFT SEMI JOIN"])
             on = self._equality(columns, right.columns, self._random.choice(["=", "=", "=", "=", "<=>"]))
+            one, _, other = on.partition(" <=> ")
+            if (other, "int") in right.columns and ((one, "string") in columns or one.endswith(" AS string)")):
+                texts.append(one)
             if self._random.random() < 0.4:
                 on += f" AND {self._condition(self._random.choice([columns, right.columns]))}"
             elif "SEMI" not in join and self._random.random() < 0.2:
@@ -137,7 +141,7 @@ class Queries:
             conditions += [on] * (join == "FULL JOIN")
             joins.append(Source(sql, columns, parts))
         query = _query("join", self._items(columns), sql + self._where(columns), parts)
-        return query._replace(first_join=joins[0], full_join_conditions=conditions)
+        return query._replace(first_join=joins[0], full_join_conditions=conditions, text_beside_numbers=texts)
 
     def _group(self, depth: int) -> Query:
         sql, columns, parts = self._source(depth)
