@@ -77,9 +77,17 @@ def at_home(work: Callable[[], Outcome]) -> Outcome:
     return future.result()
 
 
-def helpers(count: int) -> ThreadPoolExecutor:
-    """Threads that take part in this thread's errand."""
-    return ThreadPoolExecutor(count, initializer=setattr, initargs=(_current, "errand", _current.errand))
+def tell_home(report: Callable[[], None]) -> None:
+    """The same for a call that nobody need wait for."""
+    if _current.errand:
+        _current.errand.requests.put(report)
+    else:
+        report()
+
+
+def beside(work: Callable[[], Outcome]) -> Future[Outcome]:
+    """Start `work` on another thread, as a part of this one's errand."""
+    return _runners(os.getpid()).submit(_run, _current.errand, work)
 
 
 def stop_if_abandoned() -> None:
@@ -94,7 +102,7 @@ def _runners(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_MOST_AT_ONCE, "hive")
 
 
-def _run(errand: Errand, work: Callable[[], Outcome]) -> Outcome:
+def _run(errand: Errand | None, work: Callable[[], Outcome]) -> Outcome:
     _current.errand = errand
     return work()
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import wait
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
 
-from hive_kernel.errands import helpers
+from hive_kernel.errands import beside, stop_if_abandoned
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -20,17 +22,31 @@ LEAST_ROWS_TO_SHARE = 600_000
 _LARGE_BLOCK = 31 << 20
 
 
-def pool() -> ThreadPoolExecutor:
-    # glibc hands a chunk's temporary arrays back to the system, and faults them in again for the next chunk,
-    # until it has seen a larger block freed (M_MMAP_THRESHOLD in mallopt(3)). This one is never touched.
-    np.empty(_LARGE_BLOCK, np.uint8)
-    return helpers(THREADS)
-
-
 def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
-    """The outcomes in order. A failure or an interrupt cancels the work not yet begun."""
-    with pool() as threads:
-        return list(threads.map(work, items))
+    """The outcomes in order. This thread does its share. The first item to fail cancels those not yet begun."""
+    waiting = deque(enumerate(items))
+    outcomes: dict[int, Outcome] = {}
+    failures: dict[int, BaseException] = {}
+
+    def take_turns() -> None:
+        while not failures:
+            try:
+                number, item = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                stop_if_abandoned()
+                outcomes[number] = work(item)
+            except BaseException as error:
+                failures[number] = error
+
+    _keep_freed_memory()
+    others = [beside(take_turns) for _ in range(min(THREADS, len(waiting)) - 1)]
+    take_turns()
+    wait([other for other in others if not other.cancel()])
+    if failures:
+        raise failures[min(failures)]
+    return [outcomes[number] for number in range(len(outcomes))]
 
 
 def slices_of(length: int) -> list[slice]:
@@ -43,3 +59,10 @@ def by_slices(work: Callable[[slice], Outcome], length: int) -> list[Outcome]:
     """The outcome for each of `slices_of(length)`."""
     slices = slices_of(length)
     return [work(slices[0])] if len(slices) == 1 else in_threads(work, slices)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    # glibc hands a chunk's temporary arrays back to the system, and faults them in again for the next chunk,
+    # until it has seen a larger block freed (M_MMAP_THRESHOLD in mallopt(3)). This one is never touched.
+    np.empty(_LARGE_BLOCK, np.uint8)

@@ -11,6 +11,9 @@ from hive_kernel.columns.column import Column, Constant, Gathered
 from hive_kernel.columns.scaled import Scaled, digits_of
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.datatypes import DataType
+from hive_kernel.threads import in_threads
+
+_LEAST_ROWS_FOR_THREADS = 20_000
 
 
 def concatenate(columns: Sequence[Column]) -> Column:
@@ -25,7 +28,15 @@ def concatenate(columns: Sequence[Column]) -> Column:
             return Scaled(first.type, concatenate(digits))
     if not (first.type.is_numeric or first.type.is_temporal) and (shared := _over_shared_bases(columns)):
         return shared
+    if first.type.is_integral and not any(column.has_nulls for column in columns):
+        return Column.from_numpy(first.type, np.concatenate([column.values() for column in columns]))
     return Column(first.type, pa.concat_arrays([column.array for column in columns]))
+
+
+def concatenate_each(pieces: Sequence[Sequence[Column]]) -> list[Column]:
+    """Several columns of one length, each from its pieces."""
+    is_long = len(pieces) > 1 and sum(map(len, pieces[0])) > _LEAST_ROWS_FOR_THREADS
+    return in_threads(concatenate, pieces) if is_long else list(map(concatenate, pieces))
 
 
 def scatter(type_: DataType, length: int, pieces: Sequence[tuple[Indices, Column]]) -> Column:

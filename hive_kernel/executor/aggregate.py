@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.combining import concatenate
+from hive_kernel.columns.combining import concatenate_each
 from hive_kernel.columns.groups import Groups, distinct_rows
 from hive_kernel.columns.selection import Selection
 from hive_kernel.columns.sorting import SortColumn, sort_order
@@ -86,7 +86,7 @@ def _concatenated(parts: Sequence[_Rows]) -> _Rows:
         return parts[0]
 
     def end_to_end(columns: Iterable[Sequence[Column]]) -> list[Column]:
-        return [concatenate(pieces) for pieces in zip(*columns, strict=True)]
+        return concatenate_each(list(zip(*columns, strict=True)))
 
     inputs: list[Sequence[Column]] = [end_to_end(each) for each in zip(*(part.inputs for part in parts), strict=True)]
     return _Rows(end_to_end(part.keys for part in parts), inputs, sum(part.length for part in parts))

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import wait
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -13,11 +14,12 @@ import pandas as pd
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
+from hive_kernel.errands import tell_home
 from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Field
 from hive_kernel.planner.plan import Plan
-from hive_kernel.threads import pool
+from hive_kernel.threads import in_threads
 from hive_kernel.warehouse import Warehouse
 
 Node = TypeVar("Node", bound=Plan)
@@ -27,6 +29,7 @@ Outcome = TypeVar("Outcome")
 Chunk = Callable[[], pd.DataFrame]
 Operator = Callable[[Node, "Execution"], Sequence[Chunk]]
 
+_SECONDS_BETWEEN_REPORTS = 0.1
 _OPERATORS: dict[type[Plan], Operator[Any]] = {}
 
 
@@ -79,23 +82,19 @@ class Execution:
 
     def run_all(self, tasks: Sequence[Callable[[], Outcome]]) -> list[Outcome]:
         """The outcomes in order, whichever thread worked them out."""
-        if len(tasks) == 1:
-            return [tasks[0]()]
-        if not self.threaded:
+        if len(tasks) == 1 or not self.threaded:
             return [task() for task in tasks]
-        with pool() as threads:
-            futures = [threads.submit(task) for task in tasks]
-            try:
-                while pending := wait(futures, timeout=0.1, return_when="FIRST_EXCEPTION").not_done:
-                    if failed := [future for future in futures if future.done() and future.exception()]:
-                        failed[0].result()
-                    if self.context.on_progress:
-                        self.context.on_progress(len(tasks) - len(pending), len(tasks))
-                return [future.result() for future in futures]
-            except BaseException:
-                self.context.cancelled.set()
-                threads.shutdown(cancel_futures=True)
-                raise
+        done, next_report = count(1), time.monotonic() + _SECONDS_BETWEEN_REPORTS
+
+        def run(task: Callable[[], Outcome]) -> Outcome:
+            nonlocal next_report
+            outcome, finished = task(), next(done)
+            if self.context.on_progress and (now := time.monotonic()) > next_report:
+                next_report = now + _SECONDS_BETWEEN_REPORTS
+                tell_home(partial(self.context.on_progress, finished, len(tasks)))
+            return outcome
+
+        return in_threads(run, tasks)
 
 
 def _then(chunk: Chunk, step: Callable[[pd.DataFrame], Outcome]) -> Outcome:

@@ -17,7 +17,7 @@ from pandas.api.extensions import ExtensionArray, ExtensionDtype
 from pandas.api.internals import create_dataframe_from_blocks
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.combining import concatenate
+from hive_kernel.columns.combining import concatenate_each
 from hive_kernel.columns.selection import Indices, Mask, Selection
 
 # The id of the column that holds each row's reducer, where there are several and someone can tell.
@@ -82,7 +82,8 @@ def take_columns(columns: Mapping[int, Column], rows: Selection | Indices) -> Co
 
 
 def concatenate_columns(parts: Sequence[Columns]) -> Columns:
-    return {label: concatenate([part[label] for part in parts]) for label in parts[0]}
+    pieces = [[part[label] for part in parts] for label in parts[0]]
+    return dict(zip(parts[0], concatenate_each(pieces), strict=True))
 
 
 def concatenate_frames(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -63,6 +64,11 @@ class Piece:
 
     path: Path
     part: Hashable = None
+
+
+def piece_count(size: int, most: int) -> int:
+    """How many pieces of at most this size a file needs: an even number, so that two cores end together."""
+    return 2 * math.ceil(size / most / 2)
 
 
 class SerDe:

@@ -7,9 +7,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -18,14 +20,14 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.times import to_wall_clock
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, DataType, UnionType
-from hive_kernel.formats.base import Batch, FileFormat, Layout, Piece, SerDe
+from hive_kernel.formats.base import Batch, FileFormat, Layout, Piece, SerDe, piece_count
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import reading, refused
 from hive_kernel.formats.from_arrow import ArrowReader, timestamps_of, whole
 from hive_kernel.formats.storage import is_true
 from hive_kernel.formats.to_arrow import table_of
 
-ROWS_IN_A_PIECE = 2**18
+ROWS_IN_A_PIECE = 2**19
 
 _LIBRARY_ERRORS = (pa.ArrowException, OSError, UnicodeError)
 _COMPRESSIONS = {"UNCOMPRESSED": "none", "SNAPPY": "snappy", "GZIP": "gzip", "ZSTD": "zstd"}
@@ -79,13 +81,13 @@ class ParquetFile(FileFormat):
             return [Piece(path)]
         with reading(path, "PARQUET", *_LIBRARY_ERRORS):
             footer = _Footer(path)
-        pieces, first, rows, count = [], 0, 0, footer.metadata.num_row_groups
-        for group in range(count):
-            rows += footer.metadata.row_group(group).num_rows
-            if 4 * rows >= 3 * ROWS_IN_A_PIECE or group == count - 1:
-                pieces.append(_RowGroups(path, footer=footer, groups=range(first, group + 1)))
-                first, rows = group + 1, 0
-        return pieces or [Piece(path)]
+        sizes = [footer.metadata.row_group(group).num_rows for group in range(footer.metadata.num_row_groups)]
+        if not (total := sum(sizes)):
+            return [Piece(path)]
+        # A row group goes to the piece that its middle falls in.
+        places = (np.cumsum(sizes) - np.array(sizes) / 2) * piece_count(total, ROWS_IN_A_PIECE) // total
+        cuts = [0, *(np.flatnonzero(np.diff(places)) + 1).tolist(), len(sizes)]
+        return [_RowGroups(path, footer=footer, groups=range(*cut)) for cut in pairwise(cuts)]
 
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         reader = _Reader(piece.path, layout, context)
@@ -120,7 +122,7 @@ class ParquetFile(FileFormat):
             dictionary_pagesize_limit=2**17,
             store_schema=False,
         ) as writer:
-            writer.write_table(table, ROWS_IN_A_PIECE)
+            writer.write_table(table, ROWS_IN_A_PIECE // 2)
             writer.add_key_value_metadata({_OUR_MARK: b"true"})
 
 

@@ -6,13 +6,12 @@ bytes between any two marks are a whole file.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO
 
-from hive_kernel.formats.base import Piece
+from hive_kernel.formats.base import Piece, piece_count
 from hive_kernel.formats.failures import DamageError
 
 SYNC_BYTES = 16
@@ -32,7 +31,7 @@ def pieces_between_marks(path: Path, header_length: Callable[[bytes], int], cut_
         except DamageError:  # Reading it whole will say what is wrong, unless the header is only long.
             return [Piece(path)]
         mark = head[cuts[0] - SYNC_BYTES : cuts[0]]
-        count = 2 * math.ceil(size / PIECE_BYTES / 2)  # even, so that two cores end together
+        count = piece_count(size, PIECE_BYTES)
         for least in range(size // count, size - count, size // count):
             if least > cuts[-1] + SYNC_BYTES and (found := _find(stream, mark, least)) is not None:
                 cuts.append(found + cut_from_mark)

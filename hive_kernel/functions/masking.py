@@ -28,6 +28,7 @@ from hive_kernel.datatypes import (
     MAX_VARCHAR_LENGTH,
     SMALLINT,
     STRING,
+    VOID,
     BoundedText,
     DataType,
     DecimalType,
@@ -37,7 +38,7 @@ from hive_kernel.functions.encodings.digests import digests
 from hive_kernel.functions.java_values import to_strings, wrapped
 from hive_kernel.functions.parameters import ANYTHING, PRIMITIVE, takes
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.signatures import CallSite
+from hive_kernel.functions.signatures import CallSite, Signature
 from hive_kernel.functions.strings.cutting import characters
 from hive_kernel.functions.strings.measuring import character_length
 from hive_kernel.functions.strings.searching import translate_ascii
@@ -94,8 +95,8 @@ class _Changes(dict[int, int | None]):
 
 
 def _constant(option: Column) -> Any:
-    """An integer, or any other value as Java spells it. None, for the default, unless it is a constant."""
-    if not (option.is_constant and len(option)):
+    """An integer, or any other value as Java spells it. None stands for the default."""
+    if not len(option):
         return None
     return option.value if option.type in (SMALLINT, INT, BIGINT) else to_strings(option).value or None
 
@@ -165,10 +166,13 @@ def _widest(call: CallSite) -> DataType:
     return _WIDEST.get(call.types[0].name, call.types[0])
 
 
-_MASKING = takes(PRIMITIVE, ANYTHING, returns=_widest, least=1, variadic=True)
+def _masking(call: CallSite) -> Signature:
+    """Hive passes over an option that is not written as a constant."""
+    (value, *_), returns = takes(PRIMITIVE, ANYTHING, returns=_widest, least=1, variadic=True)(call)
+    return Signature([value, *(VOID if each.constant is None else each.type for each in call.arguments[1:])], returns)
 
 
-@scalar("mask", _MASKING, usage=f"mask(value, {_MARKS})", example=("mask('Ab-12')", "Xx-nn"))
+@scalar("mask", _masking, usage=f"mask(value, {_MARKS})", example=("mask('Ab-12')", "Xx-nn"))
 def mask(value: Column, *marks: Column, returns: DataType) -> Column:
     """Capitals become X, small letters x and digits n, unless other marks are given; -1 keeps that kind.
 
@@ -179,7 +183,7 @@ def mask(value: Column, *marks: Column, returns: DataType) -> Column:
 
 @scalar(
     "mask_first_n",
-    _MASKING,
+    _masking,
     usage=f"mask_first_n(value, [n], {_MARKS})",
     example=("mask_first_n('1234-5678', 4)", "nnnn-5678"),
 )
@@ -191,7 +195,7 @@ def mask_first_n(value: Column, *options: Column, returns: DataType) -> Column:
 
 @scalar(
     "mask_last_n",
-    _MASKING,
+    _masking,
     usage=f"mask_last_n(value, [n], {_MARKS})",
     example=("mask_last_n('1234-5678', 4)", "1234-nnnn"),
 )
@@ -203,7 +207,7 @@ def mask_last_n(value: Column, *options: Column, returns: DataType) -> Column:
 
 @scalar(
     "mask_show_first_n",
-    _MASKING,
+    _masking,
     usage=f"mask_show_first_n(value, [n], {_MARKS})",
     example=("mask_show_first_n('1234-5678', 2)", "12nn-nnnn"),
 )
@@ -215,7 +219,7 @@ def mask_show_first_n(value: Column, *options: Column, returns: DataType) -> Col
 
 @scalar(
     "mask_show_last_n",
-    _MASKING,
+    _masking,
     usage=f"mask_show_last_n(value, [n], {_MARKS})",
     example=("mask_show_last_n('1234-5678', 2)", "nnnn-nn78"),
 )
@@ -225,7 +229,7 @@ def mask_show_last_n(value: Column, *options: Column, returns: DataType) -> Colu
     return _masked(value, lambda length: (0, np.maximum(length - count, 0)), options[1:], returns)
 
 
-@scalar("mask_hash", _MASKING, usage="mask_hash(value)", example=("length(mask_hash('Ann'))", "32"))
+@scalar("mask_hash", _masking, usage="mask_hash(value)", example=("length(mask_hash('Ann'))", "32"))
 def mask_hash(value: Column, *unused: Column, returns: DataType, context: Context) -> Column:
     """The MD5 digest of a string, which still joins and groups as the string did. NULL for other types."""
     if not value.type.is_text:

@@ -90,6 +90,10 @@ LIMITS = {
         "functions.windows.aggregating:_MOST_FRAMED_ROWS",
         lambda n: framed("percentile(n, 0.5)", n),
     ),
+    "Pairs of characters that `levenshtein` compares": (
+        "functions.strings.measuring:_MOST_COMPARISONS",
+        lambda n: f"SELECT levenshtein(space(100000), space({-(-n // 100_000)}))",
+    ),
     "Characters in a date pattern": (
         "columns.times.patterns:_LONGEST_PATTERN",
         "SELECT from_unixtime(0, repeat('d', {}))".format,

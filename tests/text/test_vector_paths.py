@@ -1,6 +1,5 @@
 """The whole-column methods agree with plain, one-value ones, on seeded text and across block edges."""
 
-import hashlib
 import json
 import random
 import re
@@ -10,10 +9,8 @@ import pytest
 
 from hive_kernel.columns import java_regex, marks, text_bytes
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.mapping import mostly_distinct
-from hive_kernel.datatypes import BINARY, DOUBLE, INT, STRING
-from hive_kernel.functions.encodings import base64, md5
-from hive_kernel.functions.encodings.digests import digests
+from hive_kernel.datatypes import DOUBLE, INT, STRING
+from hive_kernel.functions.encodings import base64
 from hive_kernel.functions.formatting.decimal_format import format_number
 from hive_kernel.functions.json import extracting, members
 from hive_kernel.functions.patterns.like import like
@@ -61,15 +58,6 @@ def test_locate_with_a_needle_for_each_row(start):
     ]
     starts = [] if start is None else [constant(start, INT)]
     assert locate(Column.of(STRING, needles), column, *starts).to_list() == expected
-
-
-def test_md5_of_every_size_that_is_worked_out_together():
-    chance = random.Random(3)
-    values = [chance.randbytes(row % (md5.MOST_BYTES + 1)) for row in range(70_000)]
-    values = [value if len(value) > 8 or row < 500 else chance.randbytes(55) for row, value in enumerate(values)]
-    column = Column.of(BINARY, [b"skipped", None, *values]).slice(1, len(values) + 2)
-    assert mostly_distinct([column])
-    assert digests(column, "md5").to_list() == [None, *(hashlib.md5(value).hexdigest() for value in values)]
 
 
 def test_unbase64_of_regular_text_among_irregular():

@@ -71,7 +71,7 @@ def cast(column: Column, target: DataType, context: Context) -> Column:
     if isinstance(column, Constant):
         return Constant(cast(column.single, target, context), len(column)) if len(column) else Column.of(target, [])
     converted = cast_quietly(column, target, context)
-    if column.type != VOID and converted.has_nulls and target.is_primitive:
+    if VOID not in (column.type, target) and converted.has_nulls and target.is_primitive:
         report_losses(column, converted, context)
     return converted
 
@@ -81,7 +81,7 @@ def cast_quietly(column: Column, target: DataType, context: Context) -> Column:
     source = column.type
     if source == target:
         return column
-    if source == VOID or not len(column):
+    if VOID in (source, target) or not len(column):
         return Column.constant(target, None, len(column))
     if isinstance(column, Constant):
         return Constant(cast_quietly(column.single, target, context), len(column))

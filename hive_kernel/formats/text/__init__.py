@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -13,7 +12,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, STRING
 from hive_kernel.errors import ExecutionError
-from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
+from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece, piece_count
 from hive_kernel.formats.chunks import encoded
 from hive_kernel.formats.compression import codec_of_file, output_codec
 from hive_kernel.formats.failures import DamageError, reading
@@ -26,7 +25,6 @@ from hive_kernel.formats.text.lines import lines_of, read_lines_between
 from hive_kernel.settings import Settings
 
 PIECE_BYTES = 2**24
-_PIECES_AT_ONCE = 2  # so that two cores end together
 _MOST_SKIPPED_IN_A_PIECE = 100
 
 
@@ -38,7 +36,7 @@ class TextFile(FileFormat):
             return [Piece(path)]
         if max(_skipped(layout)) > _MOST_SKIPPED_IN_A_PIECE:
             return [Piece(path)]
-        count = _PIECES_AT_ONCE * math.ceil(size / PIECE_BYTES / _PIECES_AT_ONCE)
+        count = piece_count(size, PIECE_BYTES)
         return [Piece(path, part) for part in pairwise(size * cut // count for cut in range(count + 1))]
 
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:

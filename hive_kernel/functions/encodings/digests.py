@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-import binascii
 import hashlib
 import zlib
 
-import numpy as np
-
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.mapping import map_values, mostly_distinct
-from hive_kernel.columns.text_bytes import TextBytes, text_of
+from hive_kernel.columns.mapping import map_values
 from hive_kernel.datatypes import BIGINT, STRING
-from hive_kernel.functions.encodings.md5 import MOST_BYTES, md5_of_runs
 from hive_kernel.functions.encodings.octets import as_bytes
 from hive_kernel.functions.options import per_setting
 from hive_kernel.functions.parameters import INTEGER, TEXT, TEXT_LIKE, method, takes
@@ -24,11 +19,6 @@ _SHA_2 = {1: "sha1", 0: "sha256", 224: "sha224", 256: "sha256", 384: "sha384", 5
 
 def digests(message: Column, algorithm: str) -> Column:
     """The digest of each value's bytes, in hexadecimal."""
-    if algorithm == "md5" and mostly_distinct([message]):
-        source = TextBytes(message)
-        if np.diff(source.offsets).max() <= MOST_BYTES:
-            digits = np.frombuffer(binascii.hexlify(md5_of_runs(source.data, source.offsets).data), np.uint8)
-            return text_of(STRING, digits, 32 * np.arange(len(message) + 1), source.valid)
     start = getattr(hashlib, algorithm)
     return map_values(lambda raw: start(raw).hexdigest(), STRING, as_bytes(message))
 

@@ -9,12 +9,14 @@ from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BINARY, INT, STRING
+from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.parameters import TEXT, TEXT_LIKE, method, takes
 from hive_kernel.functions.registry import scalar
 
 _MEASURABLE = takes(TEXT.or_binary(), returns=INT, type_code=10014)
 _SOUNDS = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123012-02245501262301-202")
 _SOUNDEX_LENGTH = 4
+_MOST_COMPARISONS = 10**10  # Nothing can stop one that is under way.
 
 
 @scalar("octet_length", _MEASURABLE, example=("octet_length('né')", "3"))
@@ -54,6 +56,9 @@ def levenshtein(first: Column, second: Column) -> Column:
     from rapidfuzz.distance import Levenshtein
     from rapidfuzz.process import cpdist
 
+    comparisons = np.multiply(*(character_length(side).values() for side in (first, second)), dtype=np.int64)
+    if comparisons.max(initial=0) > _MOST_COMPARISONS:
+        raise ExecutionError(f"levenshtein would compare over {_MOST_COMPARISONS:,} pairs of characters in one row")
     firsts, seconds = (side.array.fill_null("").to_numpy(zero_copy_only=False) for side in (first, second))
     distances = cpdist(firsts, seconds, scorer=Levenshtein.distance, dtype=np.int32)
     return Column.from_numpy(INT, distances.ravel(), valid_in_all(first, second))

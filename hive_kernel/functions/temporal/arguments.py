@@ -44,6 +44,9 @@ def taking(parameters: Sequence[Parameter], returns: DataType, code: int = 10016
 
     def resolve(call: CallSite) -> Signature:
         call.require_count(len(parameters), len(parameters))
+        if call.name in ("date_add", "date_sub"):  # These look for a nested type in either argument first.
+            for position in (at for at, type_ in enumerate(call.types) if not type_.is_primitive):
+                accepted(call, position, parameters[position], code)
         return Signature([accepted(call, *each, code) for each in enumerate(parameters)], returns)
 
     return resolve
