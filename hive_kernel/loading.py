@@ -5,19 +5,27 @@ from __future__ import annotations
 import gc
 import importlib
 import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from types import ModuleType
 
 
-def load(name: str) -> ModuleType:
-    """An import makes many objects and no garbage, so Python's collector is spared looking for it."""
+@contextmanager
+def collector_at_rest() -> Iterator[None]:
+    """For work that makes many objects and little garbage, so that Python is spared looking for it."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        return importlib.import_module(name)
+        yield
     finally:
         if was_collecting:
             gc.enable()
+
+
+def load(name: str) -> ModuleType:
+    with collector_at_rest():
+        return importlib.import_module(name)
 
 
 @cache

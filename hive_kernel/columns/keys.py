@@ -25,6 +25,7 @@ from hive_kernel.threads import LEAST_ROWS_TO_SHARE
 
 _MOST_CODES = 2**62
 _SAMPLE = 2**14
+_FEW_ROWS = 64
 # Shares of a sample that are distinct values.
 _VARIED, _SELDOM_REPEATING = 0.25, 0.95
 
@@ -158,6 +159,8 @@ def sortable_bits(values: Numbers) -> Numbers:
 
 def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
     array = column.array
+    if ordered and len(array) <= _FEW_ROWS and not array.null_count:
+        return Codes(pc.rank(array, tiebreaker="dense").to_numpy().view(np.int64), len(array) + 1)
     is_long_text = len(array) > _SAMPLE and not is_scaled(column.type)
     variety = len(array[:_SAMPLE].unique()) / _SAMPLE if is_long_text else 0
     if ordered and variety > _SELDOM_REPEATING:

@@ -31,7 +31,9 @@ class Selection:
     @property
     def arrow(self) -> pa.Array:
         if self._arrow is None:
-            self._arrow = pa.array(self.rows, mask=self.rows < 0 if self.nullable else None)
+            rows = np.ascontiguousarray(self.rows)
+            valid = pa.py_buffer(np.packbits(rows >= 0, bitorder="little")) if self.nullable else None
+            self._arrow = pa.Array.from_buffers(pa.from_numpy_dtype(rows.dtype), len(rows), [valid, pa.py_buffer(rows)])
         return self._arrow
 
     def after(self, earlier: Selection) -> Selection:

@@ -12,6 +12,7 @@ from hive_kernel.commands.script_files import read_script
 from hive_kernel.commands.variables import unset_variable, with_values
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, ParseError, within_memory
+from hive_kernel.loading import collector_at_rest
 from hive_kernel.result import Result
 from hive_kernel.syntax import parse_statement
 from hive_kernel.syntax.commands.settings import Assignment, Source
@@ -54,7 +55,8 @@ def _run_statement(source: SourceText, environment: Environment, on_progress: Pr
             routed.notices = [*routed.notices, *context.notices, *filter(None, [unset])]
             routed.statistics.seconds = time.perf_counter() - started
             return routed
-        statement = parse_statement(text)
+        with collector_at_rest():
+            statement = parse_statement(text)
         if isinstance(statement, Source):
             return statement
         result = execute(statement, environment, context)

@@ -25,8 +25,13 @@ Row = Sequence[str | None]
 
 def printed_rows(columns: Sequence[Column], start: int, stop: int) -> list[Row]:
     """These rows as Hive prints them, with None for NULL."""
-    shown = (column.slice(start, stop) for column in columns)
-    return list(zip(*(printed(column).to_list() for column in shown), strict=True))
+    return list(zip(*(_texts(column.slice(start, stop)) for column in columns), strict=True))
+
+
+def _texts(column: Column) -> Row:
+    if column.type.is_integral and not column.has_nulls:  # For a screenful, Python is quicker than a call into Arrow.
+        return list(map(str, column.values().tolist()))
+    return printed(column).to_list()
 
 
 def value(text: str | None) -> Markup:

@@ -81,3 +81,8 @@ SELECT CASE sqrt(n) WHEN sqrt(n) THEN 'same' ELSE 'not' END, nullif(cast('NaN' A
 SELECT substr(NULL, -1), substr(NULL, 1, 2);
 -- expect: error [Error 10016]
 SELECT s BETWEEN INTERVAL '1' DAY AND array('a') FROM t;
+SELECT mask_last_n('abcdef', coalesce(current_database(), s)), mask('Ab', coalesce('q', s)) FROM t;
+-- expect: error [Error 10016]
+SELECT date_sub(2.5D, array(n)) FROM t;
+-- expect: error [Error 10016]
+SELECT date_add(true, map(n, n)) FROM t;
