@@ -13,7 +13,7 @@ from hive_kernel.columns.comparing import EQUAL, compare
 from hive_kernel.columns.masks import pick
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BOOLEAN, VOID, BoundedText, DataType
+from hive_kernel.datatypes import BOOLEAN, INT, VOID, BoundedText, DataType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.coercion import common_type, comparison_type, union_type
 from hive_kernel.functions.kinds import Branch
@@ -196,7 +196,8 @@ def _assertion(call: CallSite) -> Signature:
     call.require_count(1, 1)
     if not can_cast(call.types[0], BOOLEAN) or isinstance(call.types[0], BoundedText):
         raise call.wrong_type(0, "boolean")
-    return Signature([BOOLEAN], VOID)
+    is_cut_first = call.types[0].is_floating or call.types[0].is_integral  # so 0.5 is false here, unlike in CAST
+    return Signature([INT if is_cut_first else BOOLEAN], VOID)
 
 
 @scalar("assert_true", _assertion, deterministic=False, example=("assert_true(1 < 2)", "NULL"))

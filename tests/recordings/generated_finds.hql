@@ -86,3 +86,10 @@ SELECT mask_last_n('abcdef', coalesce(current_database(), s)), mask('Ab', coales
 SELECT date_sub(2.5D, array(n)) FROM t;
 -- expect: error [Error 10016]
 SELECT date_add(true, map(n, n)) FROM t;
+SELECT assert_true(-1.5D), assert_true(0.5), assert_true(4294967296D), assert_true(2Y);
+-- expect: error
+SELECT assert_true(0.5D);
+-- expect: error
+SELECT assert_true(4294967296L);
+-- expect: error
+SELECT assert_true(cast('NaN' AS FLOAT));

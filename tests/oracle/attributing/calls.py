@@ -100,6 +100,17 @@ def _has_keys_in_another_order(case: Case) -> bool:
     return ours == hives and any("map<" in operand.type for operand in case.call.operands)
 
 
+def _is_cut_to_the_first_type(case: Case) -> bool:
+    first, second = (operand.type for operand in case.call.operands)
+    return first != second and case.hives == "NULL" and case.given[0] != case.given[1]
+
+
+def _is_no_timestamp(case: Case) -> bool:
+    """Whether a number has more seconds than 64 bits can count in milliseconds."""
+    is_number = case.types[0] in ("bigint", "float", "double", "decimal") and case.given[0] != "NULL"
+    return case.call.type == "timestamp" and is_number and abs(float(case.given[0])) * 1000 >= 2**63
+
+
 def _is_same_number(case: Case) -> bool:
     return "NULL" not in (case.ours, case.hives) and float(case.ours) == float(case.hives)
 
@@ -141,12 +152,7 @@ DEPARTURES = [
     ),
     Departure("A type that cannot be converted", f"{_COMPARISONS}|greatest|least", _WE_REFUSE, _cannot_be_compared),
     Departure("A type that cannot be converted", ".*", _WE_REFUSE, _is_refused_for_a_null),
-    Departure(
-        "`nullif` of two types of number",
-        "nullif",
-        _VALUE,
-        lambda case: case.types[0] != case.types[1] and case.hives == "NULL" and case.given[0] != case.given[1],
-    ),
+    Departure("`nullif` of two types of number", "nullif", _VALUE, _is_cut_to_the_first_type),
     Departure(
         "`trim`, `ltrim` and `rtrim` with characters to remove",
         ".?trim",
@@ -191,6 +197,7 @@ DEPARTURES = [
         _VALUE,
         lambda case: case.types[-1].endswith("int") and case.given[-1] == case.ours == "NULL",
     ),
+    Departure("A number at the end of its range", "cast", _VALUE, _is_no_timestamp),
     Departure("A number at the end of its range", "conv", _VALUE, _converts_past_63_bits),
     Departure(
         "A number at the end of its range",
