@@ -93,3 +93,7 @@ SELECT assert_true(0.5D);
 SELECT assert_true(4294967296L);
 -- expect: error
 SELECT assert_true(cast('NaN' AS FLOAT));
+-- expect: error [Error 10014]
+SELECT round(1.5D, 2147483648);
+-- expect: error [Error 10014]
+SELECT bround(n, -2147483649) FROM t;

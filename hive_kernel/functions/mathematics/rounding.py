@@ -43,6 +43,8 @@ def _to_places(call: CallSite) -> Signature:
         if argument.constant is None or not (argument.type.is_integral or argument.type == VOID):
             raise call.wrong_type(1, "an integer constant")
         places = argument.constant.value or 0
+        if not -(2**31) <= places < 2**31:
+            raise call.wrong_arguments(f"{call.name.upper()} scale argument out of allowed range")
     returns = _rounded_type(type_, places) if isinstance(type_, DecimalType) else type_
     return Signature([type_, *call.types[1:]], returns)
 

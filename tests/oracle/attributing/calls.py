@@ -111,6 +111,12 @@ def _is_no_timestamp(case: Case) -> bool:
     return case.call.type == "timestamp" and is_number and abs(float(case.given[0])) * 1000 >= 2**63
 
 
+def _differs_in_the_last_bit(case: Case) -> bool:
+    if "NULL" in (case.ours, case.hives):
+        return False
+    return abs(float(case.ours) - float(case.hives)) <= math.ulp(float(case.hives)) < math.inf
+
+
 def _is_same_number(case: Case) -> bool:
     return "NULL" not in (case.ours, case.hives) and float(case.ours) == float(case.hives)
 
@@ -198,6 +204,7 @@ DEPARTURES = [
         lambda case: case.types[-1].endswith("int") and case.given[-1] == case.ours == "NULL",
     ),
     Departure("A number at the end of its range", "cast", _VALUE, _is_no_timestamp),
+    Departure("The last bit of `pow`", "pow|power|exp|sinh|cosh|tan", _VALUE, _differs_in_the_last_bit),
     Departure("A number at the end of its range", "conv", _VALUE, _converts_past_63_bits),
     Departure(
         "A number at the end of its range",
