@@ -120,9 +120,11 @@ def _nulls_first(codes: Codes, column: Column) -> Codes:
 
 
 def _factorize(values: Numbers, ordered: bool) -> Codes:
-    if ordered and len(values) > _SAMPLE and seldom_repeat(values):
+    may_sort, may_share = ordered and len(values) > _SAMPLE, len(values) >= LEAST_ROWS_TO_SHARE
+    variety = _variety(values) if may_sort or may_share else 0
+    if may_sort and variety > _SELDOM_REPEATING:
         return _rank_by_sorting(values)
-    if len(values) >= LEAST_ROWS_TO_SHARE and _variety(values) > _VARIED:
+    if may_share and variety > _VARIED:
         codes, distinct = integers_in_parts(values)
         return Codes(gather(_rank_by_sorting(distinct).codes, codes) if ordered else codes, len(distinct))
     codes, distinct = pd.factorize(values, sort=ordered)

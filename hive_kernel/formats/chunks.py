@@ -5,19 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from hive_kernel.context import Context
 from hive_kernel.threads import THREADS, Item, Outcome, in_threads
 
 _CHUNKS_HELD = 8 * THREADS
 
 
-def encoded(encode: Callable[[Item], Outcome], chunks: Iterable[Item], context: Context) -> Iterator[Outcome]:
+def encoded(encode: Callable[[Item], Outcome], chunks: Iterable[Item]) -> Iterator[Outcome]:
     """The outcomes in order, of which only a few are held at once."""
-
-    def unless_cancelled(chunk: Item) -> Outcome:
-        context.stop_if_cancelled()
-        return encode(chunk)
-
     waiting = iter(chunks)
     while some := list(islice(waiting, _CHUNKS_HELD)):
-        yield from in_threads(unless_cancelled, some) if len(some) > 1 else map(unless_cancelled, some)
+        yield from in_threads(encode, some)

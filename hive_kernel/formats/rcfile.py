@@ -66,9 +66,7 @@ class RcFile(FileFormat):
         serde = columnar_serde_of(layout)
         header = Header(output_codec(context.settings), {_COLUMN_COUNT: str(len(columns))})
         stream.write(_MAGIC + bytes([header.codec is not None]) + bytes(header))
-        groups = encoded(
-            lambda chunk: _group(serde.encode(layout, chunk, context), header), in_chunks(columns), context
-        )
+        groups = encoded(lambda chunk: _group(serde.encode(layout, chunk, context), header), in_chunks(columns))
         for number, group in enumerate(groups):
             stream.writelines([header.sync_record if number else b"", *group])
 

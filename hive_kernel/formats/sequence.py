@@ -61,7 +61,7 @@ class SequenceFile(FileFormat):
             values = big_endian(lengths, "i4") if serde.is_binary else vints(lengths), rows
             return _block(concatenated(*values), header) if in_blocks else _plain_records(values, header)
 
-        for number, records in enumerate(encoded(encode, in_chunks(columns), context)):
+        for number, records in enumerate(encoded(encode, in_chunks(columns))):
             stream.writelines([header.sync_record if in_blocks or number else b"", records])
 
 

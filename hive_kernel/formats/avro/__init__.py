@@ -73,7 +73,7 @@ class AvroFile(FileFormat):
         def encode(chunk: Sequence[Column]) -> bytes:
             return blocks_of(encoder.rows(chunk, schema), codec, sync)
 
-        stream.writelines(encoded(encode, in_chunks(columns), context))
+        stream.writelines(encoded(encode, in_chunks(columns)))
 
 
 class _Reader(ArrowReader):

@@ -66,7 +66,7 @@ class Writer:
 
     def _parts(self, table: pa.Table, rows: int) -> list[pa.Buffer]:
         slices = (table.slice(start, rows) for start in range(0, max(len(table), 1), rows))
-        return list(encoded(self._part, slices, self._context))
+        return list(encoded(self._part, slices))
 
     def _part(self, table: pa.Table) -> pa.Buffer:
         orc.write_table(

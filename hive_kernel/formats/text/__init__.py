@@ -123,7 +123,7 @@ def _encoded(layout: Layout, columns: Sequence[Column], context: Context) -> Ite
     def lines(chunk: Sequence[Column]) -> memoryview:
         return contents_of(concatenated(serde.encode(layout, chunk, context), b"\n"))
 
-    return encoded(lines, in_chunks(columns), context)
+    return encoded(lines, in_chunks(columns))
 
 
 def _transcoded(parts: Iterator[bytes | memoryview], encoding: str, context: Context) -> Iterator[bytes]:
