@@ -18,6 +18,7 @@ _SHARE_OF_MEMORY = 4
 _ALWAYS_AFFORDABLE = 32 << 20  # so that small work never has to ask how much memory there is
 _OVERHEAD = 1000  # bytes that an entry or a column costs besides its values
 _WORTH_FREEING = 1 << 20
+_LARGEST_COMPARED = 1 << 16
 
 
 @dataclass
@@ -34,10 +35,15 @@ class CachedFile:
     file: DataFile
     layout: Layout
     pieces: Sequence[Any]
+    # Its bytes, for as long as it is too new for its version to tell that they are the same.
+    contents: bytes | None = None
     decoded: dict[int, CachedPiece] = field(default_factory=dict)
     size: int = _OVERHEAD
     statement: int = 0  # the last that used it
     definition: tuple[object, object] = (None, None)  # the table and partition last found to have this layout
+
+    def is_true_of(self, file: DataFile) -> bool:
+        return self.file.version == file.version and (self.contents is None or self.contents == file.path.read_bytes())
 
 
 class ColumnCache:
@@ -65,19 +71,23 @@ class ColumnCache:
             self._wanted += int(file.size * share)
             if (entry := self._files.get(key)) is None:
                 return None
-            if entry.file.version != file.version:
+            if not entry.is_true_of(file):
                 self._evict(entry)
                 return None
+            if file.is_settled:
+                entry.contents = None
             entry.statement = self._statement
             self._files.move_to_end(key)
             return entry
 
     def add(self, key: Hashable, file: DataFile, layout: Layout, pieces: Sequence[Any]) -> CachedFile:
-        entry = CachedFile(key, file, layout, pieces, statement=self._statement)
+        contents = None if file.is_settled or file.size > _LARGEST_COMPARED else file.path.read_bytes()
+        entry = CachedFile(key, file, layout, pieces, contents, statement=self._statement)
+        entry.size += len(contents or b"")
         with self._lock:
             if outdated := self._files.get(key):
                 self._evict(outdated)
-            if file.version is not None and self._make_room(entry.size):
+            if (file.is_settled or contents is not None) and self._make_room(entry.size):
                 self._files[key] = entry
                 self.size += entry.size
         return entry

@@ -18,8 +18,9 @@ class DataFile(NamedTuple):
     filename: str
     size: int
     location: str  # as INPUT__FILE__NAME prints it
-    # Differs whenever the contents may. None where the file is too new for that to be promised.
-    version: tuple[int, ...] | None = None
+    version: tuple[int, ...] = ()
+    # Whether the file is old enough for any change to give it another version.
+    is_settled: bool = False
 
     @property
     def path(self) -> Path:
@@ -77,6 +78,5 @@ def copy_contents(source: Path, target: Path) -> None:
 def _data_file(filename: str, status: os.stat_result, uri: str) -> DataFile:
     modified = status.st_mtime_ns
     tick = _FINE_TICK_NS if modified % 10**9 else _COARSE_TICK_NS
-    is_settled = abs(time.time_ns() - modified) > tick
-    version = (status.st_size, modified, status.st_ctime_ns, status.st_ino) if is_settled else None
-    return DataFile(filename, status.st_size, legible(uri), version)
+    version = (status.st_size, modified, status.st_ctime_ns, status.st_ino)
+    return DataFile(filename, status.st_size, legible(uri), version, abs(time.time_ns() - modified) > tick)

@@ -49,11 +49,11 @@ def readers(
     if partition and partition.columns != table.columns:
         partition = _as_hive_reads(table, partition)
     key = (file.filename, table.qualified_name, context.zone, *map(context.settings.get, READ_SETTINGS))
-    entry = cache.find(key, file, len(names) / max(len(table.columns), 1))
-    if entry is None or entry.definition != (table, partition):  # Quick where they are the same objects.
-        layout = layout_of(table, partition)
-        if entry is None or entry.layout != layout:
-            with explaining_failures(file.filename):
+    with explaining_failures(file.filename):
+        entry = cache.find(key, file, len(names) / max(len(table.columns), 1))
+        if entry is None or entry.definition != (table, partition):  # Quick where they are the same objects.
+            layout = layout_of(table, partition)
+            if entry is None or entry.layout != layout:
                 entry = cache.add(key, file, layout, format_of(layout.storage).pieces(file.path, layout))
     entry.definition = table, partition
     pieces = [partial(_read, cache, entry, number, context) for number in range(len(entry.pieces))]

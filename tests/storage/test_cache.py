@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from hive_kernel.formats.text import TextFile
+from hive_kernel.warehouse import files
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def decoded(monkeypatch):
 
 
 def age(folder, seconds=60):
-    """A file written just now is not cached."""
+    """A large file written just now is not cached."""
     moment = int(time.time()) - seconds
     for path in Path(folder).glob("**/*"):
         os.utime(path, (moment, moment))
@@ -60,6 +61,22 @@ def test_a_file_edited_in_place_is_read_again(session, rows, tmp_path):
         if value % 10 == 0:
             age("data", value)
         assert rows("SELECT * FROM t") == [str(value)]
+
+
+@pytest.mark.parametrize(("lines", "reads"), [(1, []), (30_000, ["data/a.txt"])])
+def test_a_new_file_is_cached_only_by_its_bytes(session, rows, decoded, tmp_path, monkeypatch, lines, reads):
+    """On a clock that never ticks, so that only the bytes tell of a change."""
+    described, is_settled = files._data_file, False
+    monkeypatch.setattr(files, "_data_file", lambda *of: described(*of)._replace(version=(), is_settled=is_settled))
+    session.sql(f"CREATE EXTERNAL TABLE t (a INT) LOCATION 'file://{tmp_path.as_posix()}/data'")
+    (tmp_path / "data/a.txt").write_text("10\n" * lines)
+    assert (rows("SELECT max(a) FROM t"), decoded()) == (["10"], ["data/a.txt"])
+    assert (rows("SELECT max(a) FROM t"), decoded()) == (["10"], reads)
+    (tmp_path / "data/a.txt").write_text("20\n" * lines)
+    assert rows("SELECT max(a) FROM t") == ["20"]
+    (tmp_path / "data/a.txt").write_text("30\n" * lines)
+    is_settled = True
+    assert rows("SELECT max(a) FROM t") == ["30"]
 
 
 def test_a_change_of_definition_is_not_answered_from_the_cache(session, rows):
