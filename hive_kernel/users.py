@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import getpass
+from functools import cache
 
 
+@cache
 def current_user() -> str:
     try:
         return getpass.getuser()

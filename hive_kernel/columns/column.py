@@ -205,7 +205,7 @@ class Constant(Column):
 
     def values(self) -> Numbers:
         single = self.single.values()
-        return single if self._length == 1 else np.ndarray(self._length, single.dtype, single, strides=(0,))
+        return single if self._length == 1 else repeated(single, self._length)
 
     def bounds(self) -> tuple[int, int]:
         return self.single.bounds()
@@ -300,6 +300,11 @@ class Gathered(Column):
 
     def __len__(self) -> int:
         return len(self._origin[1])
+
+
+def repeated(single: Numbers, length: int) -> Numbers:
+    """One number seen as many. Several times quicker than `np.broadcast_to`."""
+    return np.ndarray(length, single.dtype, single, strides=(0,))
 
 
 def _array_of(type_: DataType, values: Numbers, valid: Mask | None) -> pa.Array:

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hive_kernel.columns.column import Column
+from hive_kernel.columns.column import Column, repeated
 from hive_kernel.columns.keys import Codes, densify, encode
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.columns.sorting import order_of
 
 _HEAD = 2**13
+_FIRST_GROUP = np.frombuffer(bytes(8), np.int64)
 
 
 class Groups:
@@ -32,7 +33,7 @@ class Groups:
     @staticmethod
     def single(length: int) -> Groups:
         """One group of all the rows, even where there are none."""
-        return Groups(np.broadcast_to(np.int64(0), length), 1)
+        return Groups(repeated(_FIRST_GROUP, length), 1)
 
     def sizes(self) -> Indices:
         if self._sizes is None:

@@ -60,9 +60,8 @@ class _HiveArray(ExtensionArray):
 
 def frame_of(columns: Mapping[int, Column], length: int) -> pd.DataFrame:
     """A frame of `length` rows, even with no columns. Several times quicker than the constructor."""
-    labels, places = _layout(len(columns))
-    blocks = list(zip(map(_HiveArray, columns.values()), places, strict=True))
-    frame: pd.DataFrame = create_dataframe_from_blocks(blocks, pd.RangeIndex.from_range(range(length)), labels)
+    blocks = list(zip(map(_HiveArray, columns.values()), _places(len(columns)), strict=True))
+    frame: pd.DataFrame = create_dataframe_from_blocks(blocks, _numbered(length), _numbered(len(columns)))
     frame.attrs["columns"] = columns
     return frame
 
@@ -72,8 +71,13 @@ def columns_of(frame: pd.DataFrame) -> Columns:
 
 
 @lru_cache(maxsize=64)
-def _layout(width: int) -> tuple[pd.RangeIndex, Sequence[Indices]]:
-    return pd.RangeIndex(width), [np.array([position]) for position in range(width)]
+def _numbered(length: int) -> pd.RangeIndex:
+    return pd.RangeIndex(length)
+
+
+@lru_cache(maxsize=64)
+def _places(width: int) -> Sequence[Indices]:
+    return [np.array([position]) for position in range(width)]
 
 
 def take_columns(columns: Mapping[int, Column], rows: Selection | Indices) -> Columns:

@@ -51,7 +51,8 @@ def run_project(node: Project, execution: Execution) -> Sequence[Chunk]:
             outputs[REDUCER] = columns[REDUCER]
         return frame_of(outputs, len(frame))
 
-    return execution.map(node.input, project)
+    changes_nothing = node.fields == tuple(node.outputs.values()) and node.field_set == node.input.field_set
+    return execution.chunks(node.input) if changes_nothing else execution.map(node.input, project)
 
 
 @operator(Union)

@@ -24,11 +24,16 @@ class Expr:
         self.operands = tuple(operands)
         self._identity = (tag, type_, self.operands)
         self._hash = hash((tag, self.operands))
-        self.references: frozenset[Field] = frozenset().union(*[operand.references for operand in operands])
-        self.is_deterministic: bool = all(operand.is_deterministic for operand in operands)
-        self.is_cheap: bool = all(operand.is_cheap for operand in operands)
+        self.is_deterministic = self.is_cheap = True
         # The nodes that a walk visits. Shared operands can make it double at each level.
-        self.size: int = 1 + sum([operand.size for operand in operands])
+        self.size = 1
+        references: set[Field] = set()
+        for operand in operands:
+            references |= operand.references
+            self.is_deterministic &= operand.is_deterministic
+            self.is_cheap &= operand.is_cheap
+            self.size += operand.size
+        self.references = frozenset(references)
 
     def with_operands(self, operands: Sequence[Expr]) -> Expr:
         return self

@@ -42,7 +42,7 @@ class Cursor:
         if self.token.key != key:
             self._tried.append(key)
             return False
-        return all(self.peek(ahead).key == later for ahead, later in enumerate(following, 1))
+        return not following or all(self.peek(ahead).key == later for ahead, later in enumerate(following, 1))
 
     def accept(self, *keys: str) -> bool:
         if not self.at(*keys):

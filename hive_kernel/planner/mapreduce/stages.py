@@ -139,7 +139,7 @@ class StagePlan:
 
     @property
     def jobs(self) -> int:
-        return sum(stage.kind == StageKind.JOB for stage in self.expected().stages)
+        return sum(stage.kind is StageKind.JOB and stage.is_expected for stage in self.stages)
 
     def expected(self) -> StagePlan:
         """Without the alternatives that Hive is not expected to choose."""
