@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
@@ -30,12 +32,17 @@ def strings_of(type_: DataType, data: Bytes, offsets: Indices, valid: Mask | Non
     return pa.Array.from_buffers(type_.arrow, len(offsets) - 1, buffers)
 
 
+def windows(data: npt.NDArray[Any], kind: str) -> npt.NDArray[Any]:
+    """A view of the item of NumPy's `kind` that starts at each byte, as far as a whole one fits."""
+    return np.ndarray(data.nbytes - np.dtype(kind).itemsize + 1, kind, data, strides=(1,))
+
+
 def words_at(data: Bytes, starts: Indices, ends: Indices) -> npt.NDArray[np.uint64]:
     """The eight bytes from each start as a little-endian word, with zeros for any at or past its end."""
     if len(data) < 8:
         data = np.pad(data, (0, 8))
     within = np.minimum(starts, len(data) - 8)
-    words: npt.NDArray[np.uint64] = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))[within]
+    words: npt.NDArray[np.uint64] = windows(data, "<u8")[within]
     words >>= ((starts - within) << 3).view(np.uint64)
     words &= _LOW_BYTES.take(ends - starts, mode="clip")
     return words

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hive_kernel.columns.buffers import windows
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.selection import Indices, Mask
 
@@ -107,14 +108,9 @@ class Marks:
         return found
 
     def near(self, positions: Indices) -> Nearby:
-        bits: Numbers = self._overlapping[positions >> 3]
+        bits: Numbers = windows(self._words, "<u8")[positions >> 3]
         bits >>= (positions & 7).view(np.uint64)
         return Nearby(positions, bits)
-
-    @property
-    def _overlapping(self) -> Numbers:
-        """The 64 bits that start at each byte of the words."""
-        return np.ndarray(self._words.nbytes - 7, "<u8", self._words, strides=(1,))
 
     @cached_property
     def _count(self) -> int:

@@ -7,7 +7,7 @@ from decimal import Decimal
 import numpy as np
 import numpy.typing as npt
 
-from hive_kernel.columns.buffers import Bytes, bytes_of
+from hive_kernel.columns.buffers import Bytes, bytes_of, windows
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.decimals import trimmed
 from hive_kernel.columns.mapping import map_values
@@ -34,7 +34,7 @@ def murmur_of_bytes(data: Bytes, offsets: Indices) -> npt.NDArray[np.int32]:
 
 def _murmur(padded: Bytes, offsets: Indices) -> npt.NDArray[np.int32]:
     """All rows take their next four bytes together."""
-    word_at = np.ndarray(len(padded) - 3, "<u4", padded, strides=(1,))
+    word_at = windows(padded, "<u4")
     starts, sizes = offsets[:-1], np.diff(offsets)
     hashes = np.full(len(sizes), _SEED, np.uint32)
     done = int(sizes.min()) & ~3 if len(sizes) else 0

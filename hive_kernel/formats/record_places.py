@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hive_kernel.columns.buffers import windows
 from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.selection import Indices
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.hadoop_files import Header
-from hive_kernel.formats.spans import Spans
 from hive_kernel.formats.writables import Reader, big_endian_at
 
 KEY_START = 8
@@ -53,16 +53,16 @@ def _searched(reader: Reader, header: Header) -> Records | None:
     """Keys are nearly always of one length, so records can be looked for. Those found must fill the data."""
     data, sync = reader.data, header.sync_record
     first = reader.at + len(sync) * data.startswith(sync, reader.at)
-    whole = Spans.of_lengths(data, np.array([len(data)]))
+    octets = np.frombuffer(data, np.uint8)
     key_length = int.from_bytes(data[first + _LENGTH.size : first + KEY_START])
-    starts = Marks.of(bytes([key_length & 0xFF]), whole.octets[first + KEY_START - 1 :]).positions + first
-    both_lengths = big_endian_at(whole.octets, starts, "i8")
+    starts = Marks.of(bytes([key_length & 0xFF]), octets[first + KEY_START - 1 :]).positions + first
+    both_lengths = big_endian_at(octets, starts, "i8")
     is_likely = (both_lengths & 0xFFFFFFFF == key_length) & (both_lengths >= 0)
     starts, lengths = starts[is_likely], both_lengths[is_likely] >> 32
     nexts = starts + KEY_START + lengths
     # A sync mark may follow those that do not end where another starts.
     loose = np.flatnonzero((nexts != np.append(starts[1:], -1)) & (nexts <= len(data) - len(sync)))
-    nexts[loose] += len(sync) * (whole.windows(len(sync))[nexts[loose]] == np.void(sync))
+    nexts[loose] += len(sync) * (windows(octets, f"V{len(sync)}")[nexts[loose]] == np.void(sync))
     for _ in range(_MOST_ROUNDS):
         if np.array_equal(np.append(starts, len(data)), np.append(first, nexts)):
             return Records(starts, lengths, np.broadcast_to(key_length, len(starts)))

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.buffers import Bytes, strings_of, valid_of
+from hive_kernel.columns.buffers import Bytes, strings_of, valid_of, windows
 from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import runs
@@ -69,25 +67,15 @@ class Spans:
     def to_array(self) -> pa.Array:
         """A copy as large binaries: every second value of an array whose others are the gaps between."""
         count = len(self)
-        if (
-            count > _FEW_ROWS
-            and self.valid is None
-            and 0 < (width := self.lengths[0]) == self.lengths.min() == self.lengths.max()
-        ):
-            return strings_of(
-                BINARY, self.windows(width)[self.starts].view(np.uint8), np.arange(0, (count + 1) * width, width)
-            )
+        if count > _FEW_ROWS and self.valid is None and 0 < (width := self.lengths.min()) == self.lengths.max():
+            values = windows(self.octets, f"V{width}")[self.starts]
+            return strings_of(BINARY, values.view(np.uint8), np.arange(0, (count + 1) * width, width))
         offsets = np.zeros(2 * count + 1, np.int64)
         offsets[:-1:2], offsets[1::2], offsets[-1] = self.starts, self.ends, len(self.data)
         buffers = [None, pa.py_buffer(offsets), pa.py_buffer(self.data)]
         with_gaps = pa.Array.from_buffers(pa.large_binary(), 2 * count, buffers)
         wanted = pa.array(np.arange(0, 2 * count, 2), mask=None if self.valid is None else ~self.valid)
         return pc.take(with_gaps, wanted, boundscheck=False)
-
-    def windows(self, width: int) -> npt.NDArray[Any]:
-        """The `width` bytes that start at each place in the buffer, as one item."""
-        kind = f"<u{width}" if width in (1, 2, 4, 8) else f"V{width}"
-        return np.ndarray(len(self.data) - width + 1, kind, self.data, strides=(1,))
 
     def without(self, text: bytes) -> Spans:
         """NULL in the rows that spell `text`."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pyarrow as pa
 
-from hive_kernel.columns.buffers import Bytes, strings_of
+from hive_kernel.columns.buffers import Bytes, strings_of, windows
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices, Mask
@@ -130,7 +130,7 @@ def big_endian_at(octets: Bytes, starts: Indices, kind: str) -> Numbers:
     width = np.dtype(kind).itemsize
     last = len(octets) - width
     if starts.min(initial=0) >= 0 and starts.max(initial=0) <= last:
-        numbers: Numbers = np.ndarray(last + 1, f">{kind}", octets, strides=(1,))[starts].astype(kind)
+        numbers: Numbers = windows(octets, f">{kind}")[starts].astype(kind)
         return numbers
     numbers = big_endian_at(octets, starts.clip(0, last), kind) if last >= 0 else np.zeros(len(starts), kind)
     late, tail = np.flatnonzero(starts > last), np.append(octets[max(last, 0) :], np.zeros(width, np.uint8))

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.buffers import Bytes, bytes_of
+from hive_kernel.columns.buffers import Bytes, bytes_of, windows
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.selection import Mask
 
@@ -29,8 +29,7 @@ class Grid:
             rows = data.reshape(len(text), shortest)[:, :filled]
         elif filled:
             padded = np.concatenate([data, np.zeros(filled, np.uint8)])
-            windows = np.ndarray(len(data) + 1, f"V{filled}", padded, strides=(1,))
-            rows = windows[offsets[:-1]].view(np.uint8).reshape(-1, filled)
+            rows = windows(padded, f"V{filled}")[offsets[:-1]].view(np.uint8).reshape(-1, filled)
         for start in range(0, len(text) if filled else 0, _BLOCK):
             self.places[:filled, start : start + _BLOCK] = rows[start : start + _BLOCK].T
         for place in range(shortest, filled):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from hive_kernel.columns.buffers import windows
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.decimals import Exact
 from hive_kernel.datatypes import DataType, DecimalType
@@ -55,7 +56,7 @@ def _last_digits(spans: Spans, scale: int) -> Numbers | None:
 
 
 def _words_ending_at(spans: Spans) -> Numbers:
-    words: Numbers = spans.windows(_WORD)[spans.ends - _WORD]
+    words: Numbers = windows(spans.octets, "<u8")[spans.ends - _WORD]
     for row, end in enumerate(spans.ends[: np.searchsorted(spans.ends, _WORD)]):
         words[row] = int.from_bytes(spans.data[:end].rjust(_WORD), "little")
     return words

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from hive_kernel.columns.buffers import Bytes
+from hive_kernel.columns.buffers import Bytes, windows
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.selection import Indices, Mask
 
@@ -49,7 +49,7 @@ _TRANSITIONS = _transitions()
 def bare_ends(data: Bytes, starts: Indices) -> tuple[Indices, Mask]:
     """Where each ends, and which are well formed. `data` must have `LONGEST` bytes to spare."""
     states, sizes = np.full(len(starts), _ROWS["start"], np.uint16), np.zeros(len(starts), np.uint8)
-    words = np.ndarray(len(data) - _WORD + 1, np.uint64, data, strides=(1,))
+    words = windows(data, "<u8")
     for place in range(LONGEST):
         if place % _WORD == 0:
             octets = words[starts + place].view(np.uint8)

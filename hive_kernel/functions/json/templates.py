@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hive_kernel.columns.buffers import Bytes
+from hive_kernel.columns.buffers import Bytes, windows
 from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.functions.json.bare_values import LONGEST, bare_ends
@@ -108,7 +108,7 @@ def _tree_of(between: tuple[bytes, ...]) -> dict[str, Any] | None:
 def _spell(data: Bytes, at: Indices, text: bytes) -> Mask:
     """Whether `text` starts at each place. Fetching many bytes costs as much as fetching one word."""
     width = -(-len(text) // _WORD) * _WORD
-    found = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))[at].view(np.uint64).reshape(len(at), -1)
+    found = windows(data, f"V{width}")[at].view(np.uint64).reshape(len(at), -1)
     expected, used = (np.frombuffer(own.ljust(width, b"\0"), np.uint64) for own in (text, b"\xff" * len(text)))
     same: Mask = found[:, -1] & used[-1] == expected[-1]
     for place, word in enumerate(expected[:-1]):

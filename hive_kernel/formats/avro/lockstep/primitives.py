@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 import pyarrow as pa
 
+from hive_kernel.columns.buffers import windows
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.selection import Indices
 from hive_kernel.datatypes import STRING, DecimalType
@@ -50,14 +51,14 @@ class Fixed(Decoder):
         return at + self._width
 
     def read(self, at: Indices) -> pa.Array:
-        kind, spans = self.schema["type"], Spans(self.source.data, at, at)
+        kind = self.schema["type"]
         if kind == "null":
             return pa.nulls(len(at))
         if kind == "boolean":
             return pa.array(self.source.octets.take(at) != 0)
         if kind == "fixed":
-            return _binaries(Spans(spans.data, at, self.skip(at)), self.schema)
-        return pa.array(spans.windows(self._width)[at].view(f"<f{self._width}"))
+            return _binaries(Spans(self.source.data, at, self.skip(at)), self.schema)
+        return pa.array(windows(self.source.octets, f"<f{self._width}")[at])
 
     def sizes_by_first_byte(self) -> Numbers:
         return np.full(len(_FIRST_BYTES), self._width)

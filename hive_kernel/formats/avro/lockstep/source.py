@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hive_kernel.columns.buffers import windows
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.selection import Indices
-from hive_kernel.formats.spans import Spans
 
 # A step costs about as much as fastavro takes over this many values, however few take it.
 VALUES_FOR_A_STEP = 10
@@ -24,8 +24,8 @@ class IrregularError(Exception):
 class Source:
     def __init__(self, blocks: Sequence[bytes]) -> None:
         self.data = b"".join([*blocks, bytes(_WORD)])
-        whole = Spans.of_lengths(self.data, np.array([len(self.data)]))
-        self.octets, self.pairs, self.words = whole.octets, whole.windows(2).view(">u2"), whole.windows(_WORD)
+        self.octets = np.frombuffer(self.data, np.uint8)
+        self.pairs, self.words = windows(self.octets, ">u2"), windows(self.octets, "<u8")
         self._lead = 0
 
     def account_for(self, steps: int, values: int) -> None:
