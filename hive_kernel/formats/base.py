@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from hive_kernel.columns.column import Column
+from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
-from hive_kernel.datatypes import DataType
+from hive_kernel.datatypes import BIGINT, DataType
 from hive_kernel.formats.storage import Storage
 from hive_kernel.notices import Notice
 from hive_kernel.settings import Settings
@@ -28,6 +29,14 @@ class Batch:
     columns: Mapping[str, Column]
     length: int
     notices: tuple[Notice, ...] = ()
+
+    def after(self, notice: Notice | None) -> Batch:
+        """With this notice, if there is one, before its own."""
+        return Batch(self.columns, self.length, (notice, *self.notices)) if notice else self
+
+    def with_offsets(self, offsets: Indices) -> Batch:
+        """With the column `BLOCK_OFFSET`."""
+        return Batch({**self.columns, BLOCK_OFFSET: Column.from_numpy(BIGINT, offsets)}, self.length, self.notices)
 
 
 @dataclass(frozen=True)

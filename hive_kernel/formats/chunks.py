@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from hive_kernel.threads import THREADS, Item, Outcome, in_threads
+from hive_kernel.columns.column import Column
+from hive_kernel.threads import THREADS, Outcome, in_threads
 
+_ROWS_IN_A_CHUNK = 2**16
 _CHUNKS_HELD = 8 * THREADS
 
 
-def encoded(encode: Callable[[Item], Outcome], chunks: Iterable[Item]) -> Iterator[Outcome]:
-    """The outcomes in order, of which only a few are held at once."""
-    waiting = iter(chunks)
-    while some := list(islice(waiting, _CHUNKS_HELD)):
+def in_chunks(encode: Callable[[Sequence[Column]], Outcome], columns: Sequence[Column]) -> Iterator[Outcome]:
+    """The outcomes in order, of which only a few are held at once. There is none where there are no rows."""
+    length = len(columns[0]) if columns else 0
+    if 0 < length <= _ROWS_IN_A_CHUNK:
+        yield encode(columns)
+        return
+    starts = range(0, length, _ROWS_IN_A_CHUNK)
+    chunks = ([column.slice(start, start + _ROWS_IN_A_CHUNK) for column in columns] for start in starts)
+    while some := list(islice(chunks, _CHUNKS_HELD)):
         yield from in_threads(encode, some)

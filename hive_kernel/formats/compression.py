@@ -68,24 +68,20 @@ def _unpack_snappy(packed: bytes) -> bytes:
         missing, at = int.from_bytes(packed[at : at + 4]), at + 4
         while missing > 0:
             end = at + 4 + int.from_bytes(packed[at : at + 4])
-            parts.append(unpack_raw_snappy(packed[at + 4 : end]))
+            parts.append(_unpack_snappy_chunk(packed[at + 4 : end]))
             missing, at = missing - len(parts[-1]), end
     return b"".join(parts)
 
 
-def unpack_raw_snappy(chunk: bytes) -> bytes:
-    size = 0
-    for place, byte in enumerate(chunk[:5]):
-        size |= (byte & 0x7F) << 7 * place
-        if byte < 0x80:
-            break
-    if not 0 < size <= _SNAPPY_BEST_RATIO * len(chunk):
-        raise DamageError("a Snappy block has an impossible size")
+def _unpack_snappy_chunk(chunk: bytes) -> bytes:
+    import cramjam
+
     try:
-        unpacked: bytes = pa.decompress(chunk, size, "snappy", asbytes=True)
-    except (OSError, pa.ArrowInvalid) as error:
+        if not 0 < cramjam.snappy.decompress_raw_len(chunk) <= _SNAPPY_BEST_RATIO * len(chunk):
+            raise DamageError("a Snappy block has an impossible size")
+        return bytes(cramjam.snappy.decompress_raw(chunk))
+    except cramjam.DecompressionError as error:
         raise DamageError(str(error)) from error
-    return unpacked
 
 
 _inflate = partial(_unpack_streams, zlib.decompressobj)

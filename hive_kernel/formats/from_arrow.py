@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 from hive_kernel.columns.buffers import valid_of
 from hive_kernel.columns.casts import can_cast, cast_quietly
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.decimals import Exact
 from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.columns.pandas_bridge import from_arrow
 from hive_kernel.columns.scaled import Scaled, words_of
@@ -23,7 +22,6 @@ from hive_kernel.datatypes import (
     BIGINT,
     BINARY,
     DATE,
-    TIMESTAMP,
     TINYINT,
     ArrayType,
     DataType,
@@ -34,10 +32,12 @@ from hive_kernel.datatypes import (
 )
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, Layout
+from hive_kernel.formats.binaries import decoded
 from hive_kernel.formats.compacting import entries_and_rows, repeats_often
 from hive_kernel.formats.misreads.wording import misread
-from hive_kernel.formats.serdes.parsing import decoded
 from hive_kernel.notices import Notice
+
+ARROW_ERRORS = (pa.ArrowException, OSError, UnicodeError)  # what its readers raise on a damaged file
 
 _DIGITS_IN_ANY_BIGINT = 18
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
@@ -169,15 +169,6 @@ class ArrowReader:
             for tag, alternative in enumerate(type_.alternatives)
         ]
         return structs_of(type_, [Column(TINYINT, array.type_codes), *members])
-
-
-def timestamps_of(ticks: Column, scale: int, nanoseconds: Column | None = None) -> Column:
-    """From counts of 10**-scale seconds since 1970, and nanoseconds to add to them."""
-    counts = Exact.of(ticks)
-    seconds = Exact(counts.digits, scale, counts.bound, counts.valid)
-    if nanoseconds is not None:
-        seconds += Exact(nanoseconds.values(), 9, max(map(abs, nanoseconds.bounds())))
-    return seconds.to_column(TIMESTAMP, len(ticks))
 
 
 def whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -18,8 +18,8 @@ READ_SETTINGS = ("hive.lazysimple.extended_boolean_literal", "hive.parquet.times
 
 _FORMATS = {
     names.TEXTFILE.input_format: "text:TextFile",
-    names.SEQUENCEFILE.input_format: "sequence:SequenceFile",
-    names.RCFILE.input_format: "rcfile:RcFile",
+    names.SEQUENCEFILE.input_format: "hadoop.sequence:SequenceFile",
+    names.RCFILE.input_format: "hadoop.rcfile:RcFile",
     names.ORC.input_format: "orc:OrcFile",
     names.PARQUET.input_format: "parquet:ParquetFile",
     names.AVRO.input_format: "avro:AvroFile",

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.buffers import Bytes, strings_of, valid_of, windows
+from hive_kernel.columns.buffers import Bytes, bytes_of, strings_of, valid_of, windows
 from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import runs
@@ -36,9 +36,8 @@ class Spans:
     @staticmethod
     def of_array(array: pa.Array) -> Spans:
         """The values of an array of large strings or binaries."""
-        offsets = offsets_of(array)
-        valid = valid_of(array)
-        return Spans(bytes(contents_of(array)), offsets[:-1] - offsets[0], offsets[1:] - offsets[0], valid)
+        data, offsets = bytes_of(array)
+        return Spans(data.tobytes(), offsets[:-1], offsets[1:], valid_of(array))
 
     @property
     def octets(self) -> Bytes:
@@ -117,23 +116,3 @@ def acting_escapes(data: Bytes, escape: int) -> Indices:
     run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, order, 0))
     acting: Indices = places[(order - run_starts) % 2 == 0]
     return acting
-
-
-def offsets_of(array: pa.Array) -> Indices:
-    return np.frombuffer(array.buffers()[1] or bytes(8), np.int64, len(array) + 1, 8 * array.offset)
-
-
-def contents_of(array: pa.Array) -> memoryview:
-    """The bytes of an array of large strings or binaries, end to end."""
-    offsets = offsets_of(array)
-    return memoryview(array.buffers()[2] or b"").cast("B")[offsets[0] : offsets[-1]]
-
-
-def concatenated(*parts: pa.Array | bytes, separator: bytes = b"") -> pa.Array:
-    """Each row's large binaries end to end; NULL where one is."""
-    datums = [binary(part) if isinstance(part, bytes) else part for part in parts]
-    return pc.binary_join_element_wise(*datums, binary(separator))
-
-
-def binary(value: bytes | None) -> pa.Scalar:
-    return pa.scalar(value, pa.large_binary())

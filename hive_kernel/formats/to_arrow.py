@@ -19,6 +19,7 @@ from hive_kernel.context import Context
 from hive_kernel.datatypes import DATE, INT, TIMESTAMP, VOID, MapType, UnionType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import Layout
+from hive_kernel.formats.ticks import ticks_of
 
 Export = Callable[[Column], pa.Array]
 
@@ -27,12 +28,6 @@ def table_of(layout: Layout, columns: Sequence[Column], context: Context, instan
     """`instants` is for a format with its own way to hold timestamps."""
     export = partial(_array, instants=instants or partial(_timestamps, context=context))
     return pa.table(list(map(export, columns)), names=list(layout.names))
-
-
-def ticks_of(timestamps: Column, scale: int) -> pa.Array:
-    """Whole counts of 10**-scale seconds since 1970."""
-    ticks = Exact.of(Column(TIMESTAMP, timestamps.array)).rescaled(scale, Rounding.FLOOR)
-    return pa.array(ticks.digits.astype(np.int64), mask=None if ticks.valid is None else ~ticks.valid)
 
 
 def refuse_null_keys(keys: Column) -> None:

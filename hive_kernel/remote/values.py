@@ -16,7 +16,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, STRING, VOID, ArrayType, DataType, MapType, StructType, UnionType
-from hive_kernel.formats.serdes.parsing import decoded
+from hive_kernel.formats.binaries import decoded
 
 # Objects stay pairs and numbers stay text, so that no key and no digit is lost.
 _JSON = json.JSONDecoder(object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=str)

@@ -9,12 +9,13 @@ import pytest
 
 from hive_kernel.columns.column import Column
 from hive_kernel.datatypes import BINARY, STRING, DecimalType
-from hive_kernel.formats import format_of, record_places, storage
+from hive_kernel.formats import format_of, storage
 from hive_kernel.formats.base import Layout
-from hive_kernel.formats.hadoop_files import Header
-from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_from_bytes, decimals_to_bytes
+from hive_kernel.formats.big_decimals import decimals_from_bytes, decimals_to_bytes
+from hive_kernel.formats.hadoop import record_places
+from hive_kernel.formats.hadoop.header import Header
+from hive_kernel.formats.hadoop.writables import Reader, packed_vints, vints_at
 from hive_kernel.formats.spans import Spans
-from hive_kernel.formats.writables import Reader, packed_vints, vints_at
 from tests.formats.test_reading import read_all
 
 

@@ -19,9 +19,9 @@ from hive_kernel.columns.scaled import Scaled
 from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, SMALLINT, STRING, DecimalType
 from hive_kernel.formats import format_of, parquet, storage, sync_marks, text
 from hive_kernel.formats.base import BLOCK_OFFSET, Layout
+from hive_kernel.formats.hadoop.writables import packed_vints, vints_in
 from hive_kernel.formats.storage import JSON, MULTI_DELIMIT, OPENX_JSON, Storage
 from hive_kernel.formats.text import decode_lines
-from hive_kernel.formats.writables import packed_vints, vints_in
 
 COMMAS = Storage(serde_properties={"field.delim": ","})
 

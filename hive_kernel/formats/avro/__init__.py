@@ -20,12 +20,12 @@ from hive_kernel.formats.avro.encoding import Encoder
 from hive_kernel.formats.avro.lockstep import read_in_step
 from hive_kernel.formats.avro.schemas import Schema, expanded, schema_text, type_of
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece, SerDe, SerDeColumn
-from hive_kernel.formats.chunks import encoded
+from hive_kernel.formats.chunks import in_chunks
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import DamageError, reading, refused
-from hive_kernel.formats.from_arrow import ArrowReader, timestamps_of
-from hive_kernel.formats.serdes.rows import in_chunks
+from hive_kernel.formats.from_arrow import ArrowReader
 from hive_kernel.formats.sync_marks import SYNC_BYTES, header_and_rest, pieces_between_marks
+from hive_kernel.formats.ticks import timestamps_of
 from hive_kernel.functions.java_values import hash_codes, hash_map_order
 
 
@@ -56,11 +56,11 @@ class AvroFile(FileFormat):
             defaults = _defaults(layout, [name for name in names if name not in places], reader)
         arrays = {name: (array, None) for name, array in zip(places, decoded, strict=True)}
         batch = reader.batch(names, arrays, sum(counts), 0)
-        columns = {**batch.columns, **{name: Constant(own, batch.length) for name, own in defaults.items()}}
-        if BLOCK_OFFSET in names:
-            offsets = np.array([block.offset for block in blocks], np.int64)
-            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, offsets.repeat(counts) + (start - len(head)))
-        return Batch(columns, batch.length, () if defaults else batch.notices)
+        if defaults:
+            constants = {name: Constant(default, batch.length) for name, default in defaults.items()}
+            batch = Batch({**batch.columns, **constants}, batch.length)
+        offsets = start - len(head) + np.array([block.offset for block in blocks], np.int64)
+        return batch.with_offsets(offsets.repeat(counts)) if BLOCK_OFFSET in names else batch
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         text, codec, encoder = _schema_text(layout), "null", Encoder(context)
@@ -73,7 +73,7 @@ class AvroFile(FileFormat):
         def encode(chunk: Sequence[Column]) -> bytes:
             return blocks_of(encoder.rows(chunk, schema), codec, sync)
 
-        stream.writelines(encoded(encode, in_chunks(columns)))
+        stream.writelines(in_chunks(encode, columns))
 
 
 class _Reader(ArrowReader):

@@ -16,9 +16,9 @@ import pyarrow as pa
 from cramjam import DecompressionError
 from fastavro.schema import SchemaParseException
 
+from hive_kernel.columns.buffers import bytes_of
 from hive_kernel.formats.avro.encoding import varints
 from hive_kernel.formats.failures import DamageError
-from hive_kernel.formats.spans import contents_of, offsets_of
 from hive_kernel.formats.sync_marks import SYNC_BYTES
 
 CODECS: dict[str, Callable[[memoryview], bytes | memoryview]] = {
@@ -49,11 +49,11 @@ def write_header(stream: BinaryIO, schema: str, codec: str) -> bytes:
 
 
 def blocks_of(rows: pa.Array, codec: str, sync: bytes) -> bytes:
-    contents, offsets, pack = contents_of(rows), offsets_of(rows), CODECS[codec]
+    (contents, offsets), pack = bytes_of(rows), CODECS[codec]
     # Blocks are read in step, so it pays to have as many as each has rows, unless they would compress badly.
     size = isqrt(len(rows)) if codec == "null" else _ROWS_IN_A_PACKED_BLOCK
     firsts = np.append(np.arange(0, len(rows), size), len(rows))
-    blocks = [pack(contents[start:end]) for start, end in pairwise((offsets[firsts] - offsets[0]).tolist())]
+    blocks = [pack(contents.data[start:end]) for start, end in pairwise(offsets[firsts].tolist())]
     counts, lengths = (varints(own).to_pylist() for own in (np.diff(firsts), np.array(list(map(len, blocks)))))
     return b"".join(chain.from_iterable(zip(counts, lengths, blocks, repeat(sync))))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, count
 from operator import itemgetter
 from typing import Any
 
@@ -14,9 +14,9 @@ import pyarrow as pa
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DATE, TIMESTAMP, DecimalType
 from hive_kernel.formats.avro.container import Block, rows_of
-from hive_kernel.formats.avro.schemas import PRIMITIVES, Schema, bare, branch_name, branches_of, type_of
+from hive_kernel.formats.avro.schemas import PRIMITIVES, Schema, branches_of, type_of
+from hive_kernel.formats.big_decimals import decimals_from_bytes
 from hive_kernel.formats.failures import DamageError
-from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_from_bytes
 from hive_kernel.formats.spans import Spans
 
 _BLOCKS_AT_ONCE = 16
@@ -26,7 +26,7 @@ def read_by_rows(blocks: Sequence[Block], schema: Schema, wanted: Sequence[int],
     """The wanted fields of every row."""
     fields = [schema["fields"][at] for at in wanted]
     parts: list[list[pa.Array]] = [[] for _ in fields]
-    as_array = fastavro.parse_schema({"type": "array", "items": bare(schema, set())})
+    as_array = fastavro.parse_schema({"type": "array", "items": _bare(schema, set())})
     for first in range(0, max(len(blocks), 1), _BLOCKS_AT_ONCE):
         context.stop_if_cancelled()
         rows = list(chain.from_iterable(rows_of(block, as_array) for block in blocks[first : first + _BLOCKS_AT_ONCE]))
@@ -75,8 +75,8 @@ def union_of(tags: pa.Array, members: Sequence[pa.Array]) -> pa.Array:
 
 
 def _union(values: Sequence[Any], branches: Sequence[Schema]) -> pa.Array:
-    """`bare` had each value put under the name of its branch. A schema's default is of the first branch."""
-    names = list(map(branch_name, range(len(branches))))
+    """`_bare` had each value put under the name of its branch. A schema's default is of the first branch."""
+    names = list(map(_branch_name, range(len(branches))))
     named = [
         value if isinstance(value, dict) and not value.keys().isdisjoint(names) else {names[0]: value}
         for value in values
@@ -84,3 +84,40 @@ def _union(values: Sequence[Any], branches: Sequence[Schema]) -> pa.Array:
     tags = [None if value is None else names.index(*own) for value, own in zip(values, named, strict=True)]
     members = [array_of([own.get(name) for own in named], branch) for name, branch in zip(names, branches, strict=True)]
     return union_of(pa.array(tags, pa.int8()), members)
+
+
+def _bare(schema: Schema, seen: set[str]) -> Any:
+    """What fastavro is given. Without logical types it leaves dates and decimals to our vector code."""
+    kind = schema["type"]
+    if kind == "union":
+        return _bare_branches(schema, seen)
+    if kind in ("array", "map"):
+        part = "items" if kind == "array" else "values"
+        return {"type": kind, part: _bare(schema[part], seen)}
+    if kind not in ("record", "enum", "fixed"):
+        return kind
+    if schema["name"] in seen:
+        return schema["name"]
+    seen.add(schema["name"])
+    own: Schema = {key: schema[key] for key in ("type", "name", "symbols", "size") if key in schema}
+    if kind == "record":
+        own["fields"] = [{"name": field["name"], "type": _bare(field["type"], seen)} for field in schema["fields"]]
+    return own
+
+
+def _bare_branches(union: Schema, seen: set[str]) -> list[Any]:
+    """fastavro does not say which branch a value came from, but a record of one field is spelled as that field is."""
+    branches, tags = [_bare(branch, seen) for branch in union["branches"]], count()
+    for at, branch in enumerate(branches if len(branches_of(union)) > 1 else []):
+        if branch != "null":
+            seen.add(name := _branch_name(len(seen)))
+            branches[at] = {
+                "type": "record",
+                "name": name,
+                "fields": [{"name": _branch_name(next(tags)), "type": branch}],
+            }
+    return branches
+
+
+def _branch_name(number: int) -> str:
+    return f"__branch{number}"

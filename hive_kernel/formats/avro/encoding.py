@@ -20,10 +20,10 @@ from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, BOOLEAN, DATE, STRING, TIMESTAMP, DecimalType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.avro.schemas import TIMESTAMP_SCALES, Schema, branches_of, type_of
-from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_to_bytes
-from hive_kernel.formats.spans import binary, concatenated, contents_of, offsets_of
-from hive_kernel.formats.to_arrow import refuse_null_keys, ticks_of
-from hive_kernel.formats.writables import heads_of
+from hive_kernel.formats.big_decimals import decimals_to_bytes
+from hive_kernel.formats.binaries import binary, concatenated, contents_of, heads_of, joined_runs, lengths_of
+from hive_kernel.formats.ticks import ticks_of
+from hive_kernel.formats.to_arrow import refuse_null_keys
 
 Parts = list[pa.Array]  # Large binaries, which side by side spell each value. Joining them once is the cheapest.
 
@@ -126,7 +126,7 @@ class Encoder:
             raw = column.array.view(BINARY.arrow)
         if kind == "fixed":
             raw = pc.if_else(pc.equal(pc.binary_length(raw), schema["size"]), raw, binary(None))
-        start = _nothing(len(raw)) if kind in ("enum", "fixed") else _varint_cells(np.diff(offsets_of(raw)))
+        start = _nothing(len(raw)) if kind in ("enum", "fixed") else _varint_cells(lengths_of(raw))
         return [lead.before(start), lead.emptied(raw)]
 
     def _lists(self, column: Column, schema: Schema, lead: _Lead) -> Parts:
@@ -138,10 +138,8 @@ class Encoder:
             keys, values = fields_of(elements)
             refuse_null_keys(keys)
             items = [*self._value(keys, {"type": "string"}), *self._value(values, schema["values"])]
-        offsets = np.concatenate([[0], np.cumsum(sizes)])
-        bodies = pc.binary_join(pa.LargeListArray.from_arrays(offsets, concatenated(*items)), binary(b""))
         zeros = strings_of(BINARY, np.zeros(len(sizes), np.uint8), np.append(0, np.cumsum(sizes > 0)))
-        return [lead.before(_varint_cells(sizes)), bodies, zeros]
+        return [lead.before(_varint_cells(sizes)), joined_runs(concatenated(*items), sizes), zeros]
 
 
 def varints(numbers: Numbers) -> pa.Array:

@@ -77,43 +77,6 @@ def _expand(schema: Any, named: dict[str, Schema]) -> Schema:
     return own
 
 
-def bare(schema: Schema, seen: set[str]) -> Any:
-    """What fastavro is given. Without logical types it leaves dates and decimals to our vector code."""
-    kind = schema["type"]
-    if kind == "union":
-        return _bare_branches(schema, seen)
-    if kind in ("array", "map"):
-        part = "items" if kind == "array" else "values"
-        return {"type": kind, part: bare(schema[part], seen)}
-    if kind not in ("record", "enum", "fixed"):
-        return kind
-    if schema["name"] in seen:
-        return schema["name"]
-    seen.add(schema["name"])
-    own: Schema = {key: schema[key] for key in ("type", "name", "symbols", "size") if key in schema}
-    if kind == "record":
-        own["fields"] = [{"name": field["name"], "type": bare(field["type"], seen)} for field in schema["fields"]]
-    return own
-
-
-def _bare_branches(union: Schema, seen: set[str]) -> list[Any]:
-    """fastavro does not say which branch a value came from, but a record of one field is spelled as that field is."""
-    branches, tags = [bare(branch, seen) for branch in union["branches"]], count()
-    for at, branch in enumerate(branches if len(branches_of(union)) > 1 else []):
-        if branch != "null":
-            seen.add(name := branch_name(len(seen)))
-            branches[at] = {
-                "type": "record",
-                "name": name,
-                "fields": [{"name": branch_name(next(tags)), "type": branch}],
-            }
-    return branches
-
-
-def branch_name(number: int) -> str:
-    return f"__branch{number}"
-
-
 def branches_of(schema: Schema) -> list[Schema]:
     """What a value may be besides null."""
     branches = schema["branches"] if schema["type"] == "union" else [schema]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterable
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,12 +11,13 @@ import pyarrow.compute as pc
 from hive_kernel.columns.casts.losses import date_conversion
 from hive_kernel.columns.column import Column
 from hive_kernel.datatypes import BOOLEAN, STRING, TIMESTAMP, DataType, DecimalType
-from hive_kernel.formats.base import Layout
+from hive_kernel.formats.base import Batch, Layout
+from hive_kernel.formats.binaries import contents_of
 from hive_kernel.formats.misreads.files import not_utf8
 from hive_kernel.formats.misreads.sample import texts_of
 from hive_kernel.formats.misreads.wording import change_column, misread, set_serde_properties, shown
 from hive_kernel.formats.serdes.dialect import COLLECTION_DELIMITER
-from hive_kernel.formats.spans import Spans, contents_of
+from hive_kernel.formats.spans import Spans
 from hive_kernel.notices import Notice
 from hive_kernel.syntax.quoting import backticked_if_needed
 
@@ -130,6 +132,16 @@ class ValueWatch:
     def _convert(self, cause: str, conversion: str) -> tuple[str, str | None]:
         expression = conversion.replace("...", backticked_if_needed(self._name))
         return f"{cause}. Read the column as a STRING, and select {expression}.", self._as("STRING")
+
+
+def watched(read: Callable[[int, ValueWatch], Column], positions: Iterable[int], length: int, layout: Layout) -> Batch:
+    """The column that `read` makes for each position, with what its watch noticed."""
+    columns, notices = {}, []
+    for at in positions:
+        watch = ValueWatch(layout, at)
+        columns[layout.names[at]] = read(at, watch)
+        notices += watch.notices
+    return Batch(columns, length, tuple(notices))
 
 
 def _telling_first(dates: pa.Array) -> pa.Array:

@@ -17,7 +17,7 @@ from hive_kernel.context import Context
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece, SerDe
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import reading
-from hive_kernel.formats.from_arrow import ArrowReader
+from hive_kernel.formats.from_arrow import ARROW_ERRORS, ArrowReader
 from hive_kernel.formats.orc.files import File
 from hive_kernel.formats.orc.timestamps import TimestampReader, holds_timestamps
 from hive_kernel.formats.orc.unions import check_unions
@@ -25,7 +25,6 @@ from hive_kernel.formats.orc.writing import Writer
 from hive_kernel.formats.storage import is_true
 from hive_kernel.functions.java_values import hash_map_order, writable_hash_codes
 
-_LIBRARY_ERRORS = (pa.ArrowException, OSError, UnicodeError)
 _COMPRESSIONS = {"NONE": "uncompressed", "ZLIB": "zlib", "SNAPPY": "snappy", "LZ4": "lz4", "ZSTD": "zstd"}
 
 
@@ -37,14 +36,14 @@ class OrcFile(FileFormat):
     def pieces(self, path: Path, layout: Layout) -> Sequence[Piece]:
         if not path.stat().st_size:
             return [Piece(path)]
-        with reading(path, "ORC", *_LIBRARY_ERRORS), pa.OSFile(str(path)) as source:
+        with reading(path, "ORC", *ARROW_ERRORS), pa.OSFile(str(path)) as source:
             return [Piece(path, stripe) for stripe in range(orc.ORCFile(source).nstripes)] or [Piece(path)]
 
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         reader = _Reader(piece.path, layout, context)
         if not isinstance(piece.part, int):
             return reader.batch(names, {}, 0, 0)
-        with reading(piece.path, "ORC", *_LIBRARY_ERRORS), pa.OSFile(str(piece.path)) as source:
+        with reading(piece.path, "ORC", *ARROW_ERRORS), pa.OSFile(str(piece.path)) as source:
             file = orc.ORCFile(source)
             stored = file.schema.names
             # Hive before 2.0 wrote no names.

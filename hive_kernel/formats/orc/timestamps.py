@@ -22,9 +22,9 @@ from hive_kernel.columns.times import to_wall_clock
 from hive_kernel.columns.times.moments import Moments
 from hive_kernel.columns.times.zones import java_zone
 from hive_kernel.datatypes import BIGINT
-from hive_kernel.formats.from_arrow import timestamps_of
 from hive_kernel.formats.orc.files import DATA, KIND, LONG, ROW_INDEX, SECONDARY, TYPES, WRITER_ZONE, File, Stripe
 from hive_kernel.formats.orc.protobuf import serialize
+from hive_kernel.formats.ticks import timestamps_of
 
 _NANOSECOND_FACTORS = np.array([1, *(10**zeros for zeros in range(2, 9))])
 _HOURS_WEST = range(13)

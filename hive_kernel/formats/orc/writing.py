@@ -18,11 +18,11 @@ from hive_kernel.context import Context
 from hive_kernel.datatypes import TIMESTAMP, ArrayType, MapType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import Layout
-from hive_kernel.formats.chunks import encoded
 from hive_kernel.formats.orc.files import INDEX_STRIDE, File, Stripe
 from hive_kernel.formats.orc.statistics import TIMESTAMPS, merged_statistics
 from hive_kernel.formats.orc.timestamps import TimestampWriter
 from hive_kernel.formats.to_arrow import table_of
+from hive_kernel.threads import in_threads
 
 STRIPE_BYTES = 2**24  # as Arrow holds the rows
 _NEVER_FULL = 2**40
@@ -66,7 +66,7 @@ class Writer:
 
     def _parts(self, table: pa.Table, rows: int) -> list[pa.Buffer]:
         slices = (table.slice(start, rows) for start in range(0, max(len(table), 1), rows))
-        return list(encoded(self._part, slices))
+        return in_threads(self._part, slices)
 
     def _part(self, table: pa.Table) -> pa.Buffer:
         orc.write_table(

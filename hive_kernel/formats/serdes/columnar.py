@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,15 +14,16 @@ from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, STRING
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import Batch, Layout, SerDe
-from hive_kernel.formats.misreads.written import warn_of_unguarded
+from hive_kernel.formats.binaries import binary
 from hive_kernel.formats.registry import serde_of
-from hive_kernel.formats.serdes.delimited import Delimited, read_cells
+from hive_kernel.formats.serdes.delimited import Delimited
 from hive_kernel.formats.serdes.dialect import Dialect
 from hive_kernel.formats.serdes.lazy_binary.decoding import decode
 from hive_kernel.formats.serdes.lazy_binary.encoding import encode
+from hive_kernel.formats.serdes.reading import read_cells
 from hive_kernel.formats.serdes.rows import mismatched
-from hive_kernel.formats.serdes.writing import FieldWriter
-from hive_kernel.formats.spans import Spans, binary
+from hive_kernel.formats.serdes.writing import write_field
+from hive_kernel.formats.spans import Spans
 
 _EMPTY_STRING = b"\xbf"  # An empty cell is NULL, and no UTF-8 starts so.
 
@@ -44,12 +46,11 @@ class TextColumns(ColumnarSerDe):
         return read_cells(cells, length, layout, Dialect.of(layout.options), context)
 
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> list[pa.Array]:
-        dialect, cells = Dialect.of(layout.options), []
-        for name, column in zip(layout.names, columns, strict=True):
-            writer = FieldWriter(dialect)
-            cells.append(writer.write(column))
-            warn_of_unguarded(writer.unguarded - {dialect.separators[0]}, name, layout, context)
-        return cells
+        dialect = Dialect.of(layout.options)
+        return [
+            write_field(column, name, layout, dialect, context, may_hold_delimiter=True)
+            for name, column in zip(layout.names, columns, strict=True)
+        ]
 
 
 class BinaryColumns(ColumnarSerDe):
@@ -57,13 +58,8 @@ class BinaryColumns(ColumnarSerDe):
         columns = {}
         for at, spans in cells.items():
             spans = spans.only(spans.lengths > 0)
-            if layout.types[at] == STRING:
-                kept = spans.without(_EMPTY_STRING).valid
-                spans = (
-                    spans
-                    if kept is None
-                    else Spans(spans.data, spans.starts, spans.starts + spans.lengths * kept, spans.valid)
-                )
+            if layout.types[at] == STRING and (is_filled := spans.without(_EMPTY_STRING).valid) is not None:
+                spans = replace(spans, ends=spans.starts + spans.lengths * is_filled)
             columns[layout.names[at]] = decode(spans, layout.types[at], context)
         return Batch(columns, length)
 

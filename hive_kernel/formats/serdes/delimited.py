@@ -9,17 +9,16 @@ import pyarrow as pa
 from hive_kernel.columns.column import Column
 from hive_kernel.context import Context
 from hive_kernel.formats.base import Batch, Layout
+from hive_kernel.formats.binaries import concatenated
 from hive_kernel.formats.fields import Fields
 from hive_kernel.formats.misreads.delimiters import quoted_fields, wrong_delimiter
 from hive_kernel.formats.misreads.lines import stray_lines, uneven_lines
 from hive_kernel.formats.misreads.sample import Sample
-from hive_kernel.formats.misreads.values import ValueWatch
-from hive_kernel.formats.misreads.written import warn_of_unguarded
 from hive_kernel.formats.serdes.dialect import Dialect
-from hive_kernel.formats.serdes.reading import FieldReader
+from hive_kernel.formats.serdes.reading import read_cells
 from hive_kernel.formats.serdes.rows import RowSerDe
-from hive_kernel.formats.serdes.writing import FieldWriter
-from hive_kernel.formats.spans import Spans, concatenated
+from hive_kernel.formats.serdes.writing import write_field
+from hive_kernel.formats.spans import Spans
 from hive_kernel.notices import Notice
 
 
@@ -45,19 +44,22 @@ class Delimited(RowSerDe):
         dialect, fields = self.dialect(layout), self.split(records, layout)
         rest = len(layout.names) - 1 if dialect.last_takes_rest else None
         cells = {at: fields.field(at, takes_rest=at == rest) for at in positions}
-        batch = read_cells(cells, len(records), layout, dialect, context)
         uneven = uneven_lines(fields, layout, takes_rest=dialect.last_takes_rest)
-        return Batch(batch.columns, batch.length, (uneven, *batch.notices) if uneven else batch.notices)
+        return read_cells(cells, len(records), layout, dialect, context).after(uneven)
 
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
-        dialect, fields = self.dialect(layout), []
-        for name, column in zip(layout.names, columns, strict=True):
-            writer = FieldWriter(dialect)
-            fields.append(writer.write(column))
-            if dialect.last_takes_rest and name == layout.names[-1]:
-                writer.unguarded.discard(dialect.separators[0])
-            warn_of_unguarded(writer.unguarded, name, layout, context)
+        dialect = self.dialect(layout)
+        rest = layout.names[-1] if dialect.last_takes_rest else None
+        fields = [
+            write_field(column, name, layout, dialect, context, may_hold_delimiter=name == rest)
+            for name, column in zip(layout.names, columns, strict=True)
+        ]
         return concatenated(*fields, separator=self.separator(layout))
+
+    def overlooks_gaps(self, layout: Layout) -> bool:
+        # A stray byte could pass for an escape, for part of a delimiter, or for a sign that items are split.
+        is_flat = all(type_.is_primitive for type_ in layout.types)
+        return is_flat and len(self.separator(layout)) == 1 and self.dialect(layout).escape is None
 
     def diagnose(self, sample: Sample, layout: Layout) -> Notice | None:
         separator = self.separator(layout).decode(errors="replace")
@@ -66,13 +68,3 @@ class Delimited(RowSerDe):
             or quoted_fields(sample, layout, separator)
             or stray_lines(sample, layout, lambda line: line.split(separator))
         )
-
-
-def read_cells(cells: dict[int, Spans], length: int, layout: Layout, dialect: Dialect, context: Context) -> Batch:
-    """The columns at these positions, from their text."""
-    columns, notices = {}, []
-    for at, spans in cells.items():
-        watch = ValueWatch(layout, at)
-        columns[layout.names[at]] = FieldReader(dialect, watch, context).read(spans, layout.types[at])
-        notices += watch.notices
-    return Batch(columns, length, tuple(notices))

@@ -16,11 +16,11 @@ from hive_kernel.columns.printing import printed
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, STRING, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.formats.base import FROM_DESERIALIZER, Batch, Layout, SerDeColumn
+from hive_kernel.formats.binaries import decoded
 from hive_kernel.formats.failures import DamageError, refused
 from hive_kernel.formats.misreads.lines import blank_lines
 from hive_kernel.formats.misreads.wording import misread, shown
 from hive_kernel.formats.serdes.json_values import JsonReader, Number, ShapeError, read_alike, read_regular
-from hive_kernel.formats.serdes.parsing import decoded
 from hive_kernel.formats.serdes.rows import RowSerDe
 from hive_kernel.formats.spans import Spans
 from hive_kernel.formats.storage import is_true

@@ -19,14 +19,14 @@ from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, ArrayType, DataType, MapType, StructType
 from hive_kernel.formats.base import Batch, Layout
+from hive_kernel.formats.binaries import contents_of, decoded
 from hive_kernel.formats.from_arrow import ArrowReader, whole
 from hive_kernel.formats.misreads.values import ValueWatch
 from hive_kernel.formats.misreads.wording import shown
 from hive_kernel.formats.serdes.dialect import timestamp_formats
 from hive_kernel.formats.serdes.digits import read_short_numbers
-from hive_kernel.formats.serdes.parsing import decoded, parse
-from hive_kernel.formats.serdes.reading import read_primitive
-from hive_kernel.formats.spans import Spans, contents_of
+from hive_kernel.formats.serdes.parsing import parse, read_primitive
+from hive_kernel.formats.spans import Spans
 from hive_kernel.functions.json.templates import Template
 
 LEAST_ROWS_FOR_SHORTCUTS = 200

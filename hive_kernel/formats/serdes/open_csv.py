@@ -17,6 +17,7 @@ from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, STRING
 from hive_kernel.formats.base import FROM_DESERIALIZER, Batch, Layout, SerDeColumn
+from hive_kernel.formats.binaries import binary, concatenated, contents_of
 from hive_kernel.formats.fields import Fields
 from hive_kernel.formats.misreads.delimiters import cut_elsewhere, likely_delimiter
 from hive_kernel.formats.misreads.lines import stray_lines, uneven_lines
@@ -24,9 +25,9 @@ from hive_kernel.formats.misreads.sample import Sample
 from hive_kernel.formats.misreads.values import ValueWatch
 from hive_kernel.formats.misreads.wording import literal, misread, set_serde_properties, shown
 from hive_kernel.formats.misreads.written import warn_of_unguarded
-from hive_kernel.formats.serdes.reading import read_primitive
+from hive_kernel.formats.serdes.parsing import read_primitive
 from hive_kernel.formats.serdes.rows import RowSerDe
-from hive_kernel.formats.spans import Spans, binary, concatenated, contents_of
+from hive_kernel.formats.spans import Spans
 from hive_kernel.notices import Notice
 
 

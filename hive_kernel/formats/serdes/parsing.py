@@ -7,7 +7,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,21 +15,29 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, BOOLEAN, DATE, STRING, TIMESTAMP, DataType, DecimalType
+from hive_kernel.formats.binaries import contents_of, decoded, lengths_of
+from hive_kernel.formats.compacting import on_distinct
+from hive_kernel.formats.misreads.values import ValueWatch
 from hive_kernel.formats.serdes.timestamps import parse_formatted
-from hive_kernel.formats.spans import contents_of, offsets_of
 
 _BASE64 = re.compile(rb"[\w+/=\- \t\r\n]*")
 _URL_SAFE_ALPHABET = bytes.maketrans(b"-_", b"+/")
 
 
-def decoded(raw: pa.Array) -> tuple[Column, bool]:
-    """Large binaries as a STRING column, and whether bytes that are not UTF-8 had to be replaced."""
-    if np.frombuffer(contents_of(raw), np.uint8).max(initial=0) < 0x80:
-        return Column(STRING, raw.view(STRING.arrow)), False
-    try:
-        return Column(STRING, raw.cast(STRING.arrow)), False
-    except pa.ArrowInvalid:
-        return map_values(lambda value: value.decode(errors="replace"), STRING, Column(BINARY, raw)), True
+def read_primitive(
+    raw: pa.Array, type_: DataType, watch: ValueWatch, context: Context, timestamp_formats: Sequence[str] = ()
+) -> Column:
+    """A column from the large binaries that spell its values."""
+
+    def convert(values: pa.Array) -> Column:
+        text, is_garbled = decoded(values)
+        if is_garbled:
+            watch.garbled(values)
+        column = parse(text, type_, context, timestamp_formats)
+        watch.parsed(text, column)
+        return column
+
+    return on_distinct(raw, convert) if type_.is_text else convert(raw)
 
 
 def parse(text: Column, type_: DataType, context: Context, timestamp_formats: Sequence[str] = ()) -> Column:
@@ -70,7 +77,7 @@ def _booleans(array: pa.Array, extended: bool) -> Column:
 def _with_time_of_day(array: pa.Array) -> Column:
     """Unlike CAST, a file may not leave the time out, or give more than nine digits after the point."""
     fits = pc.match_substring(array, ":")
-    if np.diff(offsets_of(array)).max(initial=0) > len("2020-1-1 0:0:0.123456789"):
+    if lengths_of(array).max(initial=0) > len("2020-1-1 0:0:0.123456789"):
         fits = pc.and_not(fits, pc.match_substring_regex(array, r"\.\d{10}"))
     return _where(array, fits)
 

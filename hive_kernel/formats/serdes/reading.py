@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -16,18 +15,27 @@ from hive_kernel.columns.masks import both, mend
 from hive_kernel.columns.nested import lists_of, owners, structs_of
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, BINARY, TINYINT, ArrayType, DataType, MapType, StructType, UnionType
-from hive_kernel.formats.compacting import on_distinct
+from hive_kernel.formats.base import Batch, Layout
 from hive_kernel.formats.fields import Fields
-from hive_kernel.formats.misreads.values import ValueWatch
+from hive_kernel.formats.misreads.values import ValueWatch, watched
 from hive_kernel.formats.serdes.dialect import Dialect
 from hive_kernel.formats.serdes.digits import read_short_numbers
-from hive_kernel.formats.serdes.parsing import decoded, parse, parse_binary
+from hive_kernel.formats.serdes.parsing import parse_binary, read_primitive
 from hive_kernel.formats.spans import Spans
 
 _LINE_ENDS = {b"r": b"\r", b"n": b"\n"}
 
 
-class FieldReader:
+def read_cells(cells: dict[int, Spans], length: int, layout: Layout, dialect: Dialect, context: Context) -> Batch:
+    """The columns at these positions, from their text."""
+
+    def read(at: int, watch: ValueWatch) -> Column:
+        return _FieldReader(dialect, watch, context).read(cells[at], layout.types[at])
+
+    return watched(read, cells, length, layout)
+
+
+class _FieldReader:
     """Reads one column, and tells `watch` what became of its values."""
 
     def __init__(self, dialect: Dialect, watch: ValueWatch, context: Context) -> None:
@@ -93,22 +101,6 @@ class FieldReader:
         ]
         known = both(tags.valid(), (numbers >= 0) & (numbers < len(alternatives)))
         return structs_of(type_, [tags, *alternatives], known)
-
-
-def read_primitive(
-    raw: pa.Array, type_: DataType, watch: ValueWatch, context: Context, timestamp_formats: Sequence[str] = ()
-) -> Column:
-    """A column from the large binaries that spell its values."""
-
-    def convert(values: pa.Array) -> Column:
-        text, is_garbled = decoded(values)
-        if is_garbled:
-            watch.garbled(values)
-        column = parse(text, type_, context, timestamp_formats)
-        watch.parsed(text, column)
-        return column
-
-    return on_distinct(raw, convert) if type_.is_text else convert(raw)
 
 
 def _unescaped(raw: pa.Array, spans: Spans, escape: int) -> pa.Array:

@@ -17,12 +17,13 @@ from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, DataType
 from hive_kernel.errors import ExecutionError, UnsupportedError
 from hive_kernel.formats.base import Batch, Layout
+from hive_kernel.formats.binaries import binary, concatenated, decoded
 from hive_kernel.formats.failures import refused
-from hive_kernel.formats.misreads.values import ValueWatch
+from hive_kernel.formats.misreads.values import ValueWatch, watched
 from hive_kernel.formats.misreads.wording import misread, shown
-from hive_kernel.formats.serdes.parsing import decoded, parse
+from hive_kernel.formats.serdes.parsing import parse
 from hive_kernel.formats.serdes.rows import RowSerDe
-from hive_kernel.formats.spans import Spans, binary, concatenated
+from hive_kernel.formats.spans import Spans
 from hive_kernel.formats.storage import is_true
 from hive_kernel.notices import Notice
 from hive_kernel.wording import counted
@@ -51,15 +52,14 @@ class Regex(RowSerDe):
             return Batch({layout.names[at]: Column.of(layout.types[at], []) for at in positions}, len(records))
         lines, is_garbled = decoded(raw := records.to_array())
         groups = java_regex.groups(lines, pattern)
-        columns, notices = {}, _unmatched(lines, groups, pattern, layout)
-        for at in positions:
-            watch = ValueWatch(layout, at)
+
+        def read(at: int, watch: ValueWatch) -> Column:
             if is_garbled:
                 watch.garbled(raw)
-            columns[layout.names[at]] = column = _typed(groups[at], layout.types[at], context)
-            watch.parsed(groups[at], column)
-            notices += watch.notices
-        return Batch(columns, len(records), tuple(notices))
+            watch.parsed(groups[at], column := _typed(groups[at], layout.types[at], context))
+            return column
+
+        return watched(read, positions, len(records), layout).after(_unmatched(lines, groups, pattern, layout))
 
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
         raise ExecutionError(
@@ -106,13 +106,13 @@ def _typed(text: Column, type_: DataType, context: Context) -> Column:
     return parse(text, type_, context) if type_.is_temporal else cast_quietly(text, type_, context)
 
 
-def _unmatched(lines: Column, groups: Sequence[Column], pattern: str, layout: Layout) -> list[Notice]:
+def _unmatched(lines: Column, groups: Sequence[Column], pattern: str, layout: Layout) -> Notice | None:
     if (valid := groups[0].valid()) is None:
-        return []
+        return None
     suspects = lines.take(np.flatnonzero(~valid))
     missed = suspects.array.filter(pc.invert(java_regex.matches(suspects, pattern, whole=True).array))
     if not len(missed):
-        return []
+        return None
     text = f"{len(missed):,} of {len(lines):,} lines do not match input.regex whole, so their rows are NULL"
     advice = " In a string, \\d is written '\\\\d'." if len(missed) == len(lines) and "\\" not in pattern else ""
-    return [misread(layout, "pattern", f"{text}: {shown(missed[0].as_py())}.{advice}")]
+    return misread(layout, "pattern", f"{text}: {shown(missed[0].as_py())}.{advice}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import pyarrow as pa
 
@@ -16,8 +16,6 @@ from hive_kernel.formats.registry import serde_of
 from hive_kernel.formats.spans import Spans
 from hive_kernel.notices import Notice
 
-_ROWS_ENCODED_AT_ONCE = 2**16
-
 
 class RowSerDe(SerDe, ABC):
     is_binary = False
@@ -29,6 +27,10 @@ class RowSerDe(SerDe, ABC):
     @abstractmethod
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
         """A large binary for each row."""
+
+    def overlooks_gaps(self, layout: Layout) -> bool:
+        """Whether `decode` may be given records that have any bytes between them, and not only line ends."""
+        return self.is_binary
 
     def diagnose(self, sample: Sample, layout: Layout) -> Notice | None:
         """What is wrong with a text file as a whole, which says more than any notice about its values."""
@@ -48,10 +50,3 @@ def mismatched(layout: Layout) -> UnsupportedError:
         f"{storage.serde} does not work with {storage.input_format}",
         hint="STORED AS chooses a SerDe that fits the format: leave ROW FORMAT SERDE out.",
     )
-
-
-def in_chunks(columns: Sequence[Column], rows: int = _ROWS_ENCODED_AT_ONCE) -> Iterator[Sequence[Column]]:
-    """Some rows at a time, so that their encoded form stays small."""
-    length = len(columns[0]) if columns else 0
-    for start in range(0, length, rows):
-        yield columns if length <= rows else [column.slice(start, start + rows) for column in columns]

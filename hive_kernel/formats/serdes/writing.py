@@ -9,16 +9,29 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.mapping import map_values
-from hive_kernel.columns.nested import elements_of, fields_of, lists_of
+from hive_kernel.columns.nested import elements_of, fields_of
 from hive_kernel.columns.printing import printed
+from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, ArrayType, MapType, UnionType
+from hive_kernel.formats.base import Layout
+from hive_kernel.formats.binaries import binary, concatenated, contents_of, joined_runs
+from hive_kernel.formats.misreads.written import warn_of_unguarded
 from hive_kernel.formats.serdes.dialect import Dialect
-from hive_kernel.formats.spans import binary, concatenated, contents_of
-
-_BINARIES = ArrayType(BINARY)
 
 
-class FieldWriter:
+def write_field(
+    column: Column, name: str, layout: Layout, dialect: Dialect, context: Context, *, may_hold_delimiter: bool
+) -> pa.Array:
+    """A large binary for each value, with a notice if one will not read back whole."""
+    writer = _FieldWriter(dialect)
+    field = writer.write(column)
+    if may_hold_delimiter:
+        writer.unguarded.discard(dialect.separators[0])
+    warn_of_unguarded(writer.unguarded, name, layout, context)
+    return field
+
+
+class _FieldWriter:
     """Writes one column, and gathers in `unguarded` the separators and line ends that its values hold."""
 
     def __init__(self, dialect: Dialect) -> None:
@@ -54,9 +67,7 @@ class FieldWriter:
         if isinstance(type_, ArrayType | MapType):
             elements, sizes = elements_of(column)
             # A map's entries are written as a struct's two fields would be.
-            items = Column(BINARY, self.write(elements, level + 1))
-            lists = lists_of(_BINARIES, items, sizes, column.valid()).array
-            return pc.binary_join(lists.cast(pa.large_list(BINARY.arrow)), binary(separator))
+            return joined_runs(self.write(elements, level + 1), sizes, separator, column.valid())
         members = fields_of(column)
         parts = [self.write(member, level + 1) for member in members]
         if isinstance(type_, UnionType):

@@ -10,16 +10,16 @@ from typing import BinaryIO
 
 from hive_kernel.columns.column import Column
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT, STRING
+from hive_kernel.datatypes import STRING
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece, piece_count
-from hive_kernel.formats.chunks import encoded
+from hive_kernel.formats.binaries import concatenated, contents_of
+from hive_kernel.formats.chunks import in_chunks
 from hive_kernel.formats.compression import codec_of_file, output_codec
 from hive_kernel.formats.failures import DamageError, reading
 from hive_kernel.formats.misreads.files import not_text
 from hive_kernel.formats.misreads.sample import Sample
-from hive_kernel.formats.serdes.rows import in_chunks, row_serde_of
-from hive_kernel.formats.spans import concatenated, contents_of
+from hive_kernel.formats.serdes.rows import row_serde_of
 from hive_kernel.formats.text.encodings import encoding_of, to_utf8
 from hive_kernel.formats.text.lines import lines_of, read_lines_between
 from hive_kernel.settings import Settings
@@ -52,10 +52,9 @@ class TextFile(FileFormat):
             misread = not_text(sample, layout) or serde.diagnose(sample, layout)
         with reading(piece.path, layout.storage.serde.rpartition(".")[2]):
             batch = serde.decode(lines, layout, names, context)
-        columns = dict(batch.columns)
-        if BLOCK_OFFSET in names:
-            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, lines.starts + offset)
-        return Batch(columns, len(lines), (misread,) if misread else batch.notices)
+        if misread:
+            batch = Batch(batch.columns, batch.length, (misread,))
+        return batch.with_offsets(lines.starts + offset) if BLOCK_OFFSET in names else batch
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         codec, parts = output_codec(context.settings), _file_parts(layout, columns, context)
@@ -123,7 +122,7 @@ def _encoded(layout: Layout, columns: Sequence[Column], context: Context) -> Ite
     def lines(chunk: Sequence[Column]) -> memoryview:
         return contents_of(concatenated(serde.encode(layout, chunk, context), b"\n"))
 
-    return encoded(lines, in_chunks(columns))
+    return in_chunks(lines, columns)
 
 
 def _transcoded(parts: Iterator[bytes | memoryview], encoding: str, context: Context) -> Iterator[bytes]:

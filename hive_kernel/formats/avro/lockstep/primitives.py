@@ -14,8 +14,8 @@ from hive_kernel.datatypes import STRING, DecimalType
 from hive_kernel.formats.avro.decoding import logical
 from hive_kernel.formats.avro.lockstep.source import IrregularError, Source
 from hive_kernel.formats.avro.schemas import Schema, type_of
-from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_from_bytes
-from hive_kernel.formats.serdes.parsing import decoded
+from hive_kernel.formats.big_decimals import decimals_from_bytes
+from hive_kernel.formats.binaries import decoded
 from hive_kernel.formats.spans import Spans
 
 _UNKNOWN = -1

@@ -35,13 +35,14 @@ from hive_kernel.datatypes import (
     StructType,
     UnionType,
 )
+from hive_kernel.formats.big_decimals import decimals_from_bytes
+from hive_kernel.formats.big_endian import big_endian_at
+from hive_kernel.formats.binaries import decoded
 from hive_kernel.formats.compacting import on_distinct
 from hive_kernel.formats.failures import DamageError
-from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_from_bytes
+from hive_kernel.formats.hadoop.writables import vints_at
 from hive_kernel.formats.serdes.lazy_binary.timestamps import instant_ends, read_instants
-from hive_kernel.formats.serdes.parsing import decoded
 from hive_kernel.formats.spans import Spans
-from hive_kernel.formats.writables import big_endian_at, vints_at
 
 FIXED_WIDTH = {"boolean": "i1", "tinyint": "i1", "smallint": "i2", "float": "f4", "double": "f8"}
 _FARTHEST_DAY = 10**8

@@ -15,11 +15,13 @@ from hive_kernel.columns.printing import printed
 from hive_kernel.columns.times.moments import days_of, to_instant
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, DATE, TIMESTAMP, VOID, ArrayType, DecimalType, MapType, UnionType
-from hive_kernel.formats.serdes.lazy_binary.decimals import decimals_to_bytes
+from hive_kernel.formats.big_decimals import decimals_to_bytes
+from hive_kernel.formats.big_endian import big_endian
+from hive_kernel.formats.binaries import binary, concatenated, joined_runs, lengths_of
+from hive_kernel.formats.hadoop.writables import vint, vints
 from hive_kernel.formats.serdes.lazy_binary.decoding import FIXED_WIDTH
 from hive_kernel.formats.serdes.lazy_binary.timestamps import write_instants
-from hive_kernel.formats.spans import Spans, binary, concatenated, contents_of, offsets_of
-from hive_kernel.formats.writables import big_endian, vint, vints
+from hive_kernel.formats.spans import Spans
 
 
 def encode(column: Column, context: Context) -> pa.Array:
@@ -67,12 +69,12 @@ def _framed(column: Column, context: Context) -> pa.Array:
     if column.type.is_text or column.type == BINARY:
         encoded = _after_length(encoded)
     elif not column.type.is_primitive:
-        encoded = concatenated(big_endian(np.diff(offsets_of(encoded)), "i4"), encoded)
+        encoded = concatenated(big_endian(lengths_of(encoded), "i4"), encoded)
     return encoded.fill_null(binary(b"")) if encoded.null_count else encoded
 
 
 def _after_length(encoded: pa.Array) -> pa.Array:
-    return concatenated(vints(np.diff(offsets_of(encoded))), encoded)
+    return concatenated(vints(lengths_of(encoded)), encoded)
 
 
 def _lists(column: Column, context: Context) -> pa.Array:
@@ -85,6 +87,4 @@ def _lists(column: Column, context: Context) -> pa.Array:
     bits[places] = np.column_stack(list(map(known, parts))).reshape(-1)
     bitmaps = Spans.of_lengths(np.packbits(bits, bitorder="little").tobytes(), byte_counts)
     items = concatenated(*(_framed(part, context) for part in parts))
-    offsets, lasts = offsets_of(items), np.cumsum(sizes)
-    bodies = Spans(bytes(contents_of(items)), offsets[lasts - sizes], offsets[lasts])
-    return concatenated(vints(sizes), bitmaps.to_array(), bodies.to_array())
+    return concatenated(vints(sizes), bitmaps.to_array(), joined_runs(items, sizes))

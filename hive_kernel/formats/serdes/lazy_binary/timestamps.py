@@ -15,10 +15,11 @@ from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.decimals import Exact, Rounding
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BIGINT
+from hive_kernel.formats.big_endian import big_endian, big_endian_at
+from hive_kernel.formats.binaries import binary, concatenated
 from hive_kernel.formats.failures import DamageError
-from hive_kernel.formats.from_arrow import timestamps_of
-from hive_kernel.formats.spans import binary, concatenated
-from hive_kernel.formats.writables import big_endian, big_endian_at, vints, vints_at
+from hive_kernel.formats.hadoop.writables import vints, vints_at
+from hive_kernel.formats.ticks import timestamps_of
 
 _LOW_BITS = 2**31 - 1
 _FARTHEST_HIGH_BITS = 2**10

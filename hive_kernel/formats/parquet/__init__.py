@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import io
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC
@@ -23,49 +21,25 @@ from hive_kernel.datatypes import BIGINT, DataType, UnionType
 from hive_kernel.formats.base import Batch, FileFormat, Layout, Piece, SerDe, piece_count
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import reading, refused
-from hive_kernel.formats.from_arrow import ArrowReader, timestamps_of, whole
+from hive_kernel.formats.from_arrow import ARROW_ERRORS, ArrowReader, whole
+from hive_kernel.formats.parquet.footers import Footer
 from hive_kernel.formats.storage import is_true
+from hive_kernel.formats.ticks import timestamps_of
 from hive_kernel.formats.to_arrow import table_of
 
 ROWS_IN_A_PIECE = 2**19
 
-_LIBRARY_ERRORS = (pa.ArrowException, OSError, UnicodeError)
 _COMPRESSIONS = {"UNCOMPRESSED": "none", "SNAPPY": "snappy", "GZIP": "gzip", "ZSTD": "zstd"}
 _OUR_MARK = b"hive_kernel.wall_clock"
-_ARROW_SCHEMA = b"ARROW:schema"
 _BYTES_OF_A_CODE = 3
-# How a schema's element ends in Thrift's compact form: DECIMAL, its scale and its precision, perhaps a field
-# id, and perhaps the same again as a logical type.
-_DECIMAL_FIELDS = rb"(?s)\x25\x0a\x15.\x15.(\x15[\x80-\xff]*.)?([\x1c\x2c]\x5c\x15.\x15.\x00\x00)?(?=\x00)"
 
 
 @dataclass(frozen=True)
 class _RowGroups(Piece):
     """Carries the file's footer, which takes longer to parse than a column does to read."""
 
-    footer: _Footer = field(kw_only=True, compare=False)
+    footer: Footer = field(kw_only=True, compare=False)
     groups: range = field(kw_only=True)
-
-
-class _Footer:
-    def __init__(self, path: Path) -> None:
-        stored = pq.read_metadata(path)
-        columns = [stored.schema.column(leaf) for leaf in range(stored.num_columns)]
-        self.kinds: list[str] = [column.physical_type for column in columns]
-        self._decimals = _integer_decimals(columns)
-        self.metadata: Any = _without_annotations(stored, len(self._decimals))
-        with pq.ParquetFile(path, metadata=self.metadata) as file:
-            self.names: list[str] = file.schema_arrow.names
-            self.leaves: list[list[int]] = [[] for _ in self.names]
-            places = {name: at for at, name in enumerate(self.names)}
-            for leaf, parts in enumerate(file.reader.column_paths):
-                self.leaves[places[parts[0]]].append(leaf)
-
-    def typed(self, place: int, array: pa.Array) -> pa.Array:
-        """A decoded column, as decimals again if it was read as their digits."""
-        if pa.types.is_integer(array.type) and (decimals := self._decimals.get(self.leaves[place][0])) is not None:
-            return array.cast(pa.int64()).view(decimals)
-        return array
 
 
 class ParquetSerDe(SerDe):
@@ -79,8 +53,8 @@ class ParquetFile(FileFormat):
     def pieces(self, path: Path, layout: Layout) -> Sequence[Piece]:
         if not path.stat().st_size:
             return [Piece(path)]
-        with reading(path, "PARQUET", *_LIBRARY_ERRORS):
-            footer = _Footer(path)
+        with reading(path, "PARQUET", *ARROW_ERRORS):
+            footer = Footer(path)
         sizes = [footer.metadata.row_group(group).num_rows for group in range(footer.metadata.num_row_groups)]
         if not (total := sum(sizes)):
             return [Piece(path)]
@@ -96,7 +70,7 @@ class ParquetFile(FileFormat):
         footer, metadata = piece.footer, piece.footer.metadata
         by_position = is_true(layout.options, "parquet.column.index.access")
         places = reader.places(names, footer.names, by_position=by_position)
-        with reading(piece.path, "PARQUET", *_LIBRARY_ERRORS):
+        with reading(piece.path, "PARQUET", *ARROW_ERRORS):
             reader.is_utc = _holds_utc(metadata, context)
             # pyarrow keeps no dictionary once it is asked for large strings.
             coded = [at for at in places.values() if _is_coded(piece, at)]
@@ -153,28 +127,6 @@ def _decode(piece: _RowGroups, places: Sequence[int], **options: Any) -> dict[in
         reader.open(source, metadata=piece.footer.metadata, pre_buffer=False, **options)
         table = reader.read_row_groups(list(piece.groups), column_indices=leaves, use_threads=False)
     return dict(zip(sorted(places), map(whole, table.columns), strict=True))
-
-
-def _integer_decimals(columns: Sequence[Any]) -> dict[int, pa.DataType]:
-    """The type of each leaf that holds decimals, if all of them are unnested and stored as integers."""
-    decimals = {leaf: column for leaf, column in enumerate(columns) if column.converted_type == "DECIMAL"}
-    for column in decimals.values():
-        is_nested = column.path != column.name or column.max_repetition_level
-        if is_nested or column.physical_type not in ("INT32", "INT64"):
-            return {}
-    return {leaf: pa.decimal64(column.precision, column.scale) for leaf, column in decimals.items()}
-
-
-def _without_annotations(metadata: Any, decimals: int) -> Any:
-    """Arrow would pay to restore the forms that its writer's arrays had, and to give decimals 128 bits."""
-    if not decimals and _ARROW_SCHEMA not in (metadata.metadata or {}):
-        return metadata
-    stream = io.BytesIO()
-    metadata.write_metadata_file(stream)
-    footer = stream.getvalue()[4:-8].replace(_ARROW_SCHEMA, _ARROW_SCHEMA.lower())
-    if decimals:
-        footer = re.sub(_DECIMAL_FIELDS, b"", footer, count=decimals)
-    return pq.read_metadata(pa.BufferReader(b"PAR1%b%bPAR1" % (footer, len(footer).to_bytes(4, "little"))))
 
 
 def _is_coded(piece: _RowGroups, place: int) -> bool:

@@ -9,9 +9,10 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.decimals import rescale
 from hive_kernel.columns.scaled import Scaled, array_of_words, digits_of, words_of
 from hive_kernel.datatypes import BIGINT, MAX_PRECISION, DataType, DecimalType
+from hive_kernel.formats.big_endian import signed_at
+from hive_kernel.formats.binaries import heads_of
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.spans import Spans
-from hive_kernel.formats.writables import heads_of, signed_at
 
 _WORD, _WIDTH = 8, 16
 

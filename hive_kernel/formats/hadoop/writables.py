@@ -5,21 +5,22 @@ from __future__ import annotations
 import numpy as np
 import pyarrow as pa
 
-from hive_kernel.columns.buffers import Bytes, strings_of, windows
+from hive_kernel.columns.buffers import Bytes
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.nested import runs
-from hive_kernel.columns.selection import Indices, Mask
-from hive_kernel.datatypes import BINARY
+from hive_kernel.columns.selection import Indices
+from hive_kernel.formats.big_endian import big_endian, big_endian_at
+from hive_kernel.formats.binaries import contents_of
 from hive_kernel.formats.failures import DamageError
-from hive_kernel.formats.spans import Spans, contents_of
+from hive_kernel.formats.spans import Spans
 
 # A variable-length integer from -112 to 127 is its one byte. A lower first byte gives the sign and how many
 # big-endian bytes follow.
-SMALLEST_SHORT = -112
+_SMALLEST_SHORT = -112
 _FIRST_NEGATIVE = -120
 _BYTE_LIMITS = np.array([256**count for count in range(8)])
 _SIZES = np.ones(256, np.int64)  # by the first byte
-_SIZES[128 : 256 + SMALLEST_SHORT] = [*range(9, 1, -1)] * 2
+_SIZES[128 : 256 + _SMALLEST_SHORT] = [*range(9, 1, -1)] * 2
 
 
 class Reader:
@@ -46,11 +47,11 @@ class Reader:
 
     def vint(self) -> int:
         first = int.from_bytes(self.take(1), signed=True)
-        if first >= SMALLEST_SHORT:
+        if first >= _SMALLEST_SHORT:
             return first
         if first < _FIRST_NEGATIVE:
             return ~int.from_bytes(self.take(_FIRST_NEGATIVE - first))
-        return int.from_bytes(self.take(SMALLEST_SHORT - first))
+        return int.from_bytes(self.take(_SMALLEST_SHORT - first))
 
     def sized(self) -> bytes:
         return self.take(self.vint())
@@ -62,7 +63,7 @@ class Reader:
 def vint(number: int) -> bytes:
     """One number that is not negative."""
     count = (number.bit_length() + 7) // 8
-    return bytes([number]) if number < 128 else bytes([256 + SMALLEST_SHORT - count]) + number.to_bytes(count)
+    return bytes([number]) if number < 128 else bytes([256 + _SMALLEST_SHORT - count]) + number.to_bytes(count)
 
 
 def sized(data: bytes) -> bytes:
@@ -76,7 +77,7 @@ def vint_sizes(octets: Bytes, starts: Indices) -> Indices:
 def vints_at(octets: Bytes, starts: Indices) -> tuple[Numbers, Indices]:
     """The variable-length integers that start at these places, and where each ends."""
     first = octets.take(starts, mode="clip").view(np.int8)
-    if first.min(initial=0) >= SMALLEST_SHORT:
+    if first.min(initial=0) >= _SMALLEST_SHORT:
         return first.astype(np.int64), starts + 1
     sizes = _SIZES.take(first.view(np.uint8))
     values = (big_endian_at(octets, starts + 1, "u8") >> (72 - 8 * sizes).view(np.uint64)).view(np.int64)
@@ -87,7 +88,7 @@ def vints_at(octets: Bytes, starts: Indices) -> tuple[Numbers, Indices]:
 def vints_in(data: bytes) -> Numbers:
     """Every variable-length integer of a sequence of them."""
     octets = np.frombuffer(data, np.uint8)
-    suspects = np.flatnonzero(octets.view(np.int8) < SMALLEST_SHORT)
+    suspects = np.flatnonzero(octets.view(np.int8) < _SMALLEST_SHORT)
     numbers, is_start = octets.view(np.int8).astype(np.int64), np.ones(len(data), np.bool_)
     if not len(suspects):
         return numbers
@@ -108,7 +109,7 @@ def vints_in(data: bytes) -> Numbers:
 def vints(numbers: Numbers) -> pa.Array:
     """A large binary for each number."""
     numbers = numbers.astype(np.int64, copy=False)
-    is_short = (numbers >= SMALLEST_SHORT) & (numbers < 128)
+    is_short = (numbers >= _SMALLEST_SHORT) & (numbers < 128)
     if is_short.all():
         return big_endian(numbers, "i1")
     magnitudes = numbers ^ (numbers >> 63)
@@ -117,46 +118,9 @@ def vints(numbers: Numbers) -> pa.Array:
     cells[:, 1] = magnitudes
     octets, ends = cells.reshape(-1).view(np.int8), np.arange(1, len(numbers) + 1) * 16
     starts = ends - counts - 1
-    octets[starts] = np.where(is_short, numbers, np.where(numbers < 0, _FIRST_NEGATIVE, SMALLEST_SHORT) - counts)
+    octets[starts] = np.where(is_short, numbers, np.where(numbers < 0, _FIRST_NEGATIVE, _SMALLEST_SHORT) - counts)
     return Spans(octets.tobytes(), starts, ends).to_array()
 
 
 def packed_vints(numbers: Numbers) -> bytes:
     return bytes(contents_of(vints(numbers)))
-
-
-def big_endian_at(octets: Bytes, starts: Indices, kind: str) -> Numbers:
-    """The fixed-width numbers of NumPy's `kind` that start at these places. Zeros stand for what lies beyond."""
-    width = np.dtype(kind).itemsize
-    last = len(octets) - width
-    if starts.min(initial=0) >= 0 and starts.max(initial=0) <= last:
-        numbers: Numbers = windows(octets, f">{kind}")[starts].astype(kind)
-        return numbers
-    numbers = big_endian_at(octets, starts.clip(0, last), kind) if last >= 0 else np.zeros(len(starts), kind)
-    late, tail = np.flatnonzero(starts > last), np.append(octets[max(last, 0) :], np.zeros(width, np.uint8))
-    numbers[late] = big_endian_at(tail, (starts[late] - max(last, 0)).clip(0, len(tail) - width), kind)
-    return numbers
-
-
-def signed_at(octets: Bytes, starts: Indices, lengths: Indices) -> Numbers:
-    """Big-endian integers of up to eight bytes; zero where there are none."""
-    numbers: Numbers = (big_endian_at(octets, starts, "i8") >> 64 - 8 * lengths) * (lengths > 0)
-    return numbers
-
-
-def heads_of(cells: Bytes, sizes: Numbers, valid: Mask | None = None) -> pa.Array:
-    """A large binary of so many bytes from the start of each row."""
-    rows, width = cells.shape
-    if sizes.min(initial=width) == width:
-        return strings_of(BINARY, cells.reshape(-1), np.arange(rows + 1) * width, valid)
-    offsets = np.zeros(rows + 1, np.int64)
-    np.cumsum(sizes, out=offsets[1:])
-    is_kept = (np.arange(width) < np.arange(width + 1)[:, None]).take(sizes, axis=0)
-    return strings_of(BINARY, cells.reshape(-1)[is_kept.reshape(-1)], offsets, valid)
-
-
-def big_endian(numbers: Numbers, kind: str) -> pa.Array:
-    """A large binary for each number."""
-    data = numbers.astype(f">{kind}")
-    offsets = np.arange(len(numbers) + 1) * data.itemsize
-    return strings_of(BINARY, data.view(np.uint8), offsets)

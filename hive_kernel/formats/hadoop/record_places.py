@@ -10,13 +10,14 @@ import numpy as np
 from hive_kernel.columns.buffers import windows
 from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.selection import Indices
+from hive_kernel.formats.big_endian import big_endian_at
 from hive_kernel.formats.failures import DamageError
-from hive_kernel.formats.hadoop_files import Header
-from hive_kernel.formats.writables import Reader, big_endian_at
+from hive_kernel.formats.hadoop.header import Header
+from hive_kernel.formats.hadoop.writables import Reader
 
 KEY_START = 8
-LEAST_BYTES_TO_SEARCH = 2**14
 
+_LEAST_BYTES_TO_SEARCH = 2**14
 _LENGTH = struct.Struct(">i")
 _MOST_ROUNDS = 4
 
@@ -28,7 +29,7 @@ class Records(NamedTuple):
 
 
 def record_places(reader: Reader, header: Header) -> Records:
-    is_large = len(reader.data) - reader.at >= LEAST_BYTES_TO_SEARCH
+    is_large = len(reader.data) - reader.at >= _LEAST_BYTES_TO_SEARCH
     return (is_large and _searched(reader, header)) or _followed(reader, header)
 
 

@@ -8,24 +8,24 @@ from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import strings_of
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT, BINARY
+from hive_kernel.datatypes import BINARY
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
-from hive_kernel.formats.chunks import encoded
+from hive_kernel.formats.big_endian import big_endian
+from hive_kernel.formats.binaries import concatenated, contents_of, lengths_of
+from hive_kernel.formats.chunks import in_chunks
 from hive_kernel.formats.compression import chosen_compression, output_codec
 from hive_kernel.formats.failures import DamageError, reading
-from hive_kernel.formats.hadoop_files import SYNC_ESCAPE_BYTES, Header
-from hive_kernel.formats.record_places import KEY_START, record_places
-from hive_kernel.formats.serdes.delimited import Delimited
-from hive_kernel.formats.serdes.rows import RowSerDe, in_chunks, row_serde_of
-from hive_kernel.formats.spans import Spans, concatenated, contents_of, offsets_of
-from hive_kernel.formats.sync_marks import header_and_rest, pieces_between_marks
-from hive_kernel.formats.writables import Reader, big_endian, packed_vints, sized, vint, vint_sizes, vints, vints_in
+from hive_kernel.formats.hadoop.header import Header, pieces_of
+from hive_kernel.formats.hadoop.record_places import KEY_START, record_places
+from hive_kernel.formats.hadoop.writables import Reader, packed_vints, sized, vint, vint_sizes, vints, vints_in
+from hive_kernel.formats.serdes.rows import row_serde_of
+from hive_kernel.formats.spans import Spans
+from hive_kernel.formats.sync_marks import header_and_rest
 
 _MAGIC = b"SEQ\x06"
 _TEXT, _BYTES = b"org.apache.hadoop.io.Text", b"org.apache.hadoop.io.BytesWritable"
@@ -35,17 +35,16 @@ _COMPRESSION_TYPE = "mapreduce.output.fileoutputformat.compress.type"
 
 class SequenceFile(FileFormat):
     def pieces(self, path: Path, layout: Layout) -> Sequence[Piece]:
-        return pieces_between_marks(path, _header_length, -SYNC_ESCAPE_BYTES)
+        return pieces_of(path, _read_header)
 
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         with reading(piece.path, "SEQUENCEFILE"):
             head, data, start = header_and_rest(piece)
             records, offsets = _records(head, data)
-            if not _overlooks_gaps(serde := row_serde_of(layout), layout):
+            if not (serde := row_serde_of(layout)).overlooks_gaps(layout):
                 records = Spans.of_array(records.to_array())
             batch = serde.decode(records, layout, names, context)
-        extra = {BLOCK_OFFSET: Column.from_numpy(BIGINT, offsets + start)} if BLOCK_OFFSET in names else {}
-        return Batch({**batch.columns, **extra}, batch.length, batch.notices)
+        return batch.with_offsets(offsets + start) if BLOCK_OFFSET in names else batch
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         serde, asked = row_serde_of(layout), context.settings.get(_COMPRESSION_TYPE) or "RECORD"
@@ -57,17 +56,12 @@ class SequenceFile(FileFormat):
 
         def encode(chunk: Sequence[Column]) -> bytes | memoryview:
             rows = serde.encode(layout, chunk, context)
-            lengths = pc.binary_length(rows).to_numpy()
+            lengths = lengths_of(rows)
             values = big_endian(lengths, "i4") if serde.is_binary else vints(lengths), rows
             return _block(concatenated(*values), header) if in_blocks else _plain_records(values, header)
 
-        for number, records in enumerate(encoded(encode, in_chunks(columns))):
+        for number, records in enumerate(in_chunks(encode, columns)):
             stream.writelines([header.sync_record if in_blocks or number else b"", records])
-
-
-def _header_length(head: bytes) -> int:
-    _read_header(reader := Reader(head))
-    return reader.at
 
 
 def _read_header(reader: Reader) -> tuple[Header, bytes, bool]:
@@ -92,13 +86,6 @@ def _records(head: bytes, data: bytes) -> tuple[Spans, Indices]:
     if (starts > values.ends).any():
         raise DamageError("a record is shorter than its length field")
     return Spans(values.data, starts, values.ends), offsets
-
-
-def _overlooks_gaps(serde: RowSerDe, layout: Layout) -> bool:
-    """Whether no byte of the lengths between rows can pass for an escape, a quote or the separator of items."""
-    if isinstance(serde, Delimited) and len(serde.separator(layout)) == 1:
-        return serde.dialect(layout).escape is None and all(type_.is_primitive for type_ in layout.types)
-    return serde.is_binary
 
 
 def _read_records(reader: Reader, header: Header) -> tuple[Spans, Indices]:
@@ -133,12 +120,12 @@ def _plain_records(parts: Sequence[pa.Array], header: Header) -> memoryview:
     if header.codec:
         parts = [pa.array(map(header.packed, concatenated(*parts).to_pylist()), BINARY.arrow)]
     fields = np.zeros((len(parts[0]), 3), ">i4")  # the record's length, the key's length, and the key
-    fields[:, 0], fields[:, 1] = sum(np.diff(offsets_of(part)) for part in parts) + len(_EMPTY_KEY), len(_EMPTY_KEY)
+    fields[:, 0], fields[:, 1] = sum(lengths_of(part) for part in parts) + len(_EMPTY_KEY), len(_EMPTY_KEY)
     starts = strings_of(BINARY, fields.reshape(-1).view(np.uint8), np.arange(len(fields) + 1) * fields.strides[0])
     return contents_of(concatenated(starts, *parts))
 
 
 def _block(values: pa.Array, header: Header) -> bytes:
-    count, lengths = len(values), packed_vints(pc.binary_length(values).to_numpy())
+    count, lengths = len(values), packed_vints(lengths_of(values))
     parts = vint(len(_EMPTY_KEY)) * count, _EMPTY_KEY * count, lengths, bytes(contents_of(values))
     return vint(count) + b"".join(sized(header.packed(part)) for part in parts)

@@ -8,22 +8,20 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
-from hive_kernel.formats.chunks import encoded
+from hive_kernel.formats.binaries import contents_of, lengths_of
+from hive_kernel.formats.chunks import in_chunks
 from hive_kernel.formats.compression import output_codec
 from hive_kernel.formats.failures import DamageError, reading, stored_as
-from hive_kernel.formats.hadoop_files import SYNC_ESCAPE, SYNC_ESCAPE_BYTES, Header
+from hive_kernel.formats.hadoop.header import SYNC_ESCAPE, Header, pieces_of
+from hive_kernel.formats.hadoop.writables import Reader, packed_vints, sized, vint, vints_in
 from hive_kernel.formats.serdes.columnar import columnar_serde_of
-from hive_kernel.formats.serdes.rows import in_chunks
-from hive_kernel.formats.spans import Spans, contents_of
-from hive_kernel.formats.sync_marks import header_and_rest, pieces_between_marks
-from hive_kernel.formats.writables import Reader, packed_vints, sized, vint, vints_in
+from hive_kernel.formats.spans import Spans
+from hive_kernel.formats.sync_marks import header_and_rest
 
 _MAGIC = b"RCF\x01"
 _COLUMN_COUNT = "hive.io.rcfile.column.number"
@@ -44,7 +42,7 @@ class _Group(NamedTuple):
 
 class RcFile(FileFormat):
     def pieces(self, path: Path, layout: Layout) -> Sequence[Piece]:
-        return pieces_between_marks(path, _header_length, -SYNC_ESCAPE_BYTES)
+        return pieces_of(path, _read_header)
 
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         serde = columnar_serde_of(layout)
@@ -56,24 +54,16 @@ class RcFile(FileFormat):
             counts = [group.rows for group in groups]
             cells = {at: _cells(groups, at, header) for at in layout.positions(names)}
             batch = serde.decode(cells, sum(counts), layout, context)
-        columns = dict(batch.columns)
-        if BLOCK_OFFSET in names:
-            offsets = np.array([group.offset for group in groups], np.int64)
-            columns[BLOCK_OFFSET] = Column.from_numpy(BIGINT, offsets.repeat(counts) + start)
-        return Batch(columns, batch.length, batch.notices)
+        offsets = start + np.array([group.offset for group in groups], np.int64)
+        return batch.with_offsets(offsets.repeat(counts)) if BLOCK_OFFSET in names else batch
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         serde = columnar_serde_of(layout)
         header = Header(output_codec(context.settings), {_COLUMN_COUNT: str(len(columns))})
         stream.write(_MAGIC + bytes([header.codec is not None]) + bytes(header))
-        groups = encoded(lambda chunk: _group(serde.encode(layout, chunk, context), header), in_chunks(columns))
+        groups = in_chunks(lambda chunk: _group(serde.encode(layout, chunk, context), header), columns)
         for number, group in enumerate(groups):
             stream.writelines([header.sync_record if number else b"", *group])
-
-
-def _header_length(head: bytes) -> int:
-    _read_header(reader := Reader(head))
-    return reader.at
 
 
 def _read_header(reader: Reader) -> Header:
@@ -140,7 +130,7 @@ def _group(columns: Sequence[pa.Array], header: Header) -> list[bytes]:
     plain = [bytes(contents_of(cells)) for cells in columns]
     packed = list(map(header.packed, plain))
     key = vint(len(columns[0])) + b"".join(
-        vint(len(stored)) + vint(len(values)) + sized(_coded(pc.binary_length(cells).to_numpy()))
+        vint(len(stored)) + vint(len(values)) + sized(_coded(lengths_of(cells)))
         for cells, values, stored in zip(columns, plain, packed, strict=True)
     )
     packed_key = header.packed(key)

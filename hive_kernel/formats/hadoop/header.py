@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from hive_kernel.formats.base import Piece
 from hive_kernel.formats.compression import Codec, codec_named
 from hive_kernel.formats.failures import DamageError
-from hive_kernel.formats.sync_marks import SYNC_BYTES
-from hive_kernel.formats.writables import Reader, sized
+from hive_kernel.formats.hadoop.writables import Reader, sized
+from hive_kernel.formats.sync_marks import SYNC_BYTES, pieces_between_marks
 
 SYNC_ESCAPE = -1
-SYNC_ESCAPE_BYTES = 4
+_SYNC_ESCAPE_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Header:
 
     @property
     def sync_record(self) -> bytes:
-        return SYNC_ESCAPE.to_bytes(SYNC_ESCAPE_BYTES, signed=True) + self.sync
+        return SYNC_ESCAPE.to_bytes(_SYNC_ESCAPE_BYTES, signed=True) + self.sync
 
     def pass_sync(self, reader: Reader) -> None:
         if reader.take(SYNC_BYTES) != self.sync:
@@ -45,3 +47,13 @@ class Header:
 
     def packed(self, data: bytes) -> bytes:
         return self.codec.compress(data) if self.codec else data
+
+
+def pieces_of(path: Path, read_header: Callable[[Reader], object]) -> list[Piece]:
+    """Pieces that each start with a record."""
+
+    def header_length(head: bytes) -> int:
+        read_header(reader := Reader(head))
+        return reader.at
+
+    return pieces_between_marks(path, header_length, -_SYNC_ESCAPE_BYTES)

@@ -1,0 +1,1 @@
+"""SequenceFile and RCFile, and the encodings of Hadoop's that they share."""
