@@ -1,4 +1,4 @@
-"""Joins ON a range, such as `price BETWEEN low AND high`, without trying every pair.
+"""Joins ON a range, such as `price BETWEEN low AND high`, or ON one of several keys, without trying every pair.
 
 One side's values are sorted, so that each row of the other side need meet only a run of them.
 """
@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Expr
 from hive_kernel.planner.plan import Join
 
+_MOST_BANDS = 16  # Each is checked against all before it.
+
 
 class End(NamedTuple):
     expression: Expr
@@ -38,30 +41,74 @@ class Band(NamedTuple):
     value: Expr
     ends: Sequence[End]
 
-    def candidates(self, sides: Sequence[Evaluator], batch: int, context: Context) -> Iterator[Sequence[Indices]]:
-        """Left and right rows, in no useful order: every pair that lies in the band, and some on its edges."""
-        values, others = sides[self.side](self.value), sides[1 - self.side]
-        order = sort_order([SortColumn(values)])
+
+class _Runs:
+    """A band's values in order, and for each row of the other side the run of them that it may match."""
+
+    def __init__(self, band: Band, sides: Sequence[Evaluator], context: Context) -> None:
+        self._side = band.side
+        values, others = sides[band.side](band.value), sides[1 - band.side]
+        self._length, self._order = len(values), sort_order([SortColumn(values)])
         if (valid := values.valid()) is not None:
-            order = order[np.count_nonzero(~valid) :]
-        starts, stops = np.zeros(others.length, np.int64), np.full(others.length, len(order))
-        for expression, is_upper in self.ends:
+            self._order = self._order[np.count_nonzero(~valid) :]
+        self._starts, self._stops = np.zeros(others.length, np.int64), np.full(others.length, len(self._order))
+        for expression in dict.fromkeys(end.expression for end in band.ends):
             end = others(expression)
-            rising, sought = _ranked(values.take(order), end, context)
-            if is_upper:
-                stops = np.minimum(stops, rising.searchsorted(sought, "right"))
-            else:
-                starts = np.maximum(starts, rising.searchsorted(sought))
+            rising, sought = _ranked(values.take(self._order), end, context)
+            if End(expression, is_upper=True) in band.ends:
+                self._stops = np.minimum(self._stops, rising.searchsorted(sought, "right"))
+            if End(expression, is_upper=False) in band.ends:
+                self._starts = np.maximum(self._starts, rising.searchsorted(sought))
             if (valid := end.valid()) is not None:
-                stops *= valid
-        for rows, places in runs_in_batches(np.arange(others.length), starts, np.maximum(stops - starts, 0), batch):
-            yield (rows, order.take(places)) if self.side else (order.take(places), rows)
+                self._stops *= valid
+
+    def pairs(self, batch: int) -> Iterator[Sequence[Indices]]:
+        sizes = np.maximum(self._stops - self._starts, 0)
+        for rows, places in runs_in_batches(np.arange(len(sizes)), self._starts, sizes, batch):
+            yield (rows, self._order.take(places)) if self._side else (self._order.take(places), rows)
+
+    def without_own(self, pairs: Sequence[Indices]) -> Sequence[Indices]:
+        """Those that `pairs` does not give."""
+        places, others = self._places.take(pairs[self._side]), pairs[1 - self._side]
+        is_outside = (places < self._starts.take(others)) | (places >= self._stops.take(others))
+        return [rows[is_outside] for rows in pairs]
+
+    @cached_property
+    def _places(self) -> Indices:
+        places = np.full(self._length, -1)
+        places[self._order] = np.arange(len(self._order))
+        return places
 
 
-def band_of(join: Join) -> Band | None:
-    """The narrowest that the join's condition gives: one with two ends, if there is one."""
+def pairs_within(
+    bands: Sequence[Band], sides: Sequence[Evaluator], batch: int, context: Context
+) -> Iterator[Sequence[Indices]]:
+    """Left and right rows, once and in no useful order: every pair that lies in a band, and some on its edges."""
+    earlier: list[_Runs] = []
+    for band in bands:
+        for pairs in (runs := _Runs(band, sides, context)).pairs(batch):
+            for other in earlier:
+                pairs = other.without_own(pairs)
+            yield pairs
+        earlier.append(runs)
+
+
+def bands_of(join: Join) -> Sequence[Band]:
+    """Bands of which every match lies in one: a single band, or one for each branch of an OR. None may be known."""
+    if band := _narrowest(join.residual, join):
+        return [band]
+    for condition in conjuncts(join.residual):
+        if condition.is_call("or") and len(condition.operands) <= _MOST_BANDS:
+            bands = [band for branch in condition.operands if (band := _narrowest(branch, join))]
+            if len(bands) == len(condition.operands):
+                return bands
+    return []
+
+
+def _narrowest(conditions: Expr | None, join: Join) -> Band | None:
+    """One with two ends, if there is one."""
     ends: dict[tuple[int, Expr], list[End]] = defaultdict(list)
-    for lesser, greater in (pair for condition in conjuncts(join.residual) for pair in _ordered_pairs(condition)):
+    for lesser, greater in (pair for condition in conjuncts(conditions) for pair in _ordered_pairs(condition)):
         for value, end in (lesser, End(greater, True)), (greater, End(lesser, False)):
             for side, own in enumerate(join.inputs):
                 is_across = value.references <= own.field_set and not end.expression.references & own.field_set
@@ -78,6 +125,8 @@ def _ordered_pairs(condition: Expr) -> list[Sequence[Expr]]:
         pairs = [operands]
     elif condition.is_call(">", ">="):
         pairs = [operands[::-1]]
+    elif condition.is_call("=") and operands[0].type.is_primitive:
+        pairs = [operands, operands[::-1]]
     elif condition.is_call("between"):
         pairs = [operands[1::-1], operands[::2]]
     return [pair for pair in pairs if condition.is_deterministic and _compare_as_they_sort(*pair)]

@@ -17,7 +17,7 @@ from hive_kernel.columns.scaled import is_scaled
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.datatypes import BIGINT, BOOLEAN, DataType
 from hive_kernel.errors import ExecutionError
-from hive_kernel.executor.bands import band_of
+from hive_kernel.executor.bands import bands_of, pairs_within
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import Columns, columns_of, frame_of, take_columns
 from hive_kernel.executor.key_filters import cutting
@@ -54,7 +54,7 @@ class _Joiner:
         held = execution.frame(node.inputs[self._held_side])
         self._held, self._held_keys = self._opened(held, self._held_side)
         self._matched = np.zeros(len(held), np.bool_)
-        self._band = None if node.keys or len(held) < _LEAST_ROWS_FOR_A_BAND else band_of(node)
+        self._bands = () if node.keys or len(held) < _LEAST_ROWS_FOR_A_BAND else bands_of(node)
         self._lock = threading.Lock()
         self._rows_made = 0
 
@@ -117,7 +117,7 @@ class _Joiner:
                 self._make_room(len(batch[1]))
             batches.append(batch)
         own, held = batches[0] if len(batches) == 1 else map(np.concatenate, zip(*batches, strict=True))
-        if self._band and own is not None:
+        if self._bands and own is not None:
             own, held = np.divmod(np.sort(own * len(self._matched) + held), len(self._matched))
         if node.kind is JoinKind.SINGLE:
             self._refuse_second_match(own, held)
@@ -146,12 +146,12 @@ class _Joiner:
     def _candidates(
         self, index: KeyIndex, columns: Columns, keys: Sequence[Column]
     ) -> Iterator[tuple[Indices | None, Indices]]:
-        if self._band is None:
+        if not self._bands:
             return index.pairs(keys, _PAIRS_A_BATCH)
         context = self._execution.context
         sides = [Evaluator(self._held, len(self._matched), context)]
         sides.insert(self._streamed_side, Evaluator(columns, len(keys[0]), context))
-        pairs = self._band.candidates(sides, _PAIRS_A_BATCH, context)
+        pairs = pairs_within(self._bands, sides, _PAIRS_A_BATCH, context)
         return ((pair[self._streamed_side], pair[self._held_side]) for pair in pairs)
 
     def _test(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> pd.DataFrame:

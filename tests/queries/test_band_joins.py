@@ -1,4 +1,4 @@
-"""A join on a range gives the rows that trying every pair does, in the same order, and tries far fewer."""
+"""A join on a range or an OR gives the rows that trying every pair does, in the same order, and tries far fewer."""
 
 import random
 
@@ -27,6 +27,11 @@ CONDITIONS = [
     "a.s > b.s",
     "a.day BETWEEN b.day AND date_add(b.day, 60)",
     "a.n NOT BETWEEN b.n AND b.big",
+    "a.n = b.n OR a.s = b.s",
+    "a.x = b.x OR b.exact = a.fine OR (a.day = b.day AND a.n <> b.n)",
+    "(a.big = b.exact OR a.n BETWEEN b.n AND b.big) AND a.id <> b.id",
+    "a.s = b.n OR a.x < b.x",
+    "a.n = b.n OR a.s IS NULL",
     "a.n + b.n < b.big AND a.n > 1",
 ]
 
@@ -44,6 +49,7 @@ def test_the_rows_are_those_of_every_pair(rows, monkeypatch, kind):
     assert list(map(rows, queries)) == every_pair
 
 
-def test_ten_billion_pairs_are_never_made(rows):
+@pytest.mark.parametrize("condition", ["a.n BETWEEN b.n AND b.n + 1", "a.n = b.n OR a.n = b.n + 1"])
+def test_ten_billion_pairs_are_never_made(rows, condition):
     numbers = "(SELECT posexplode(split(space(99999), ' ')) AS (n, s))"
-    assert rows(f"SELECT count(*) FROM {numbers} a JOIN {numbers} b ON a.n BETWEEN b.n AND b.n + 1") == ["199999"]
+    assert rows(f"SELECT count(*) FROM {numbers} a JOIN {numbers} b ON {condition}") == ["199999"]
