@@ -13,6 +13,7 @@ from hive_kernel.datatypes import DataType
 
 Bytes = npt.NDArray[np.uint8]
 
+_ROWS_TURNED = 1 << 13  # so many stay in the processor's cache
 _LOW_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 
 
@@ -35,6 +36,23 @@ def strings_of(type_: DataType, data: Bytes, offsets: Indices, valid: Mask | Non
 def windows(data: npt.NDArray[Any], kind: str) -> npt.NDArray[Any]:
     """A view of the item of NumPy's `kind` that starts at each byte, as far as a whole one fits."""
     return np.ndarray(data.nbytes - np.dtype(kind).itemsize + 1, kind, data, strides=(1,))
+
+
+def by_place(data: Bytes, offsets: Indices, width: int) -> Bytes:
+    """Strings turned on their side: item `i` holds every string's byte `i`, or zero where it has none."""
+    lengths = offsets[1:] - offsets[:-1]
+    shortest, longest = int(lengths.min(initial=1 << 62)), int(lengths.max(initial=0))
+    places, filled = np.zeros((width, len(lengths)), np.uint8), min(width, longest)
+    if shortest == longest:
+        rows = data.reshape(len(lengths), shortest)[:, :filled]
+    elif filled:
+        padded = np.concatenate([data, np.zeros(filled, np.uint8)])
+        rows = windows(padded, f"V{filled}")[offsets[:-1]].view(np.uint8).reshape(-1, filled)
+    for start in range(0, len(lengths) if filled else 0, _ROWS_TURNED):
+        places[:filled, start : start + _ROWS_TURNED] = rows[start : start + _ROWS_TURNED].T
+    for place in range(shortest, filled):
+        places[place] *= lengths > place
+    return places
 
 
 def words_at(data: Bytes, starts: Indices, ends: Indices) -> npt.NDArray[np.uint64]:

@@ -19,6 +19,7 @@ from hive_kernel.columns.hash_parts import hashed, integers_in_parts, texts_in_p
 from hive_kernel.columns.nested import elements_of, fields_of
 from hive_kernel.columns.scaled import digits_of, is_scaled
 from hive_kernel.columns.selection import Indices, gather, sort_in_place
+from hive_kernel.columns.text_numbers import text_numbers
 from hive_kernel.columns.text_order import text_ranks
 from hive_kernel.datatypes import BINARY, INT, ArrayType, MapType
 from hive_kernel.threads import LEAST_ROWS_TO_SHARE
@@ -165,6 +166,8 @@ def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
         return Codes(pc.rank(array, tiebreaker="dense").to_numpy().view(np.int64), len(array) + 1)
     is_long_text = len(array) > _SAMPLE and not is_scaled(column.type)
     variety = len(array[:_SAMPLE].unique()) / _SAMPLE if is_long_text else 0
+    if variety > _VARIED and (numbers := text_numbers(array.drop_null())):
+        return _around_nulls(array, Codes(*numbers))
     if ordered and variety > _SELDOM_REPEATING:
         return _rank_texts(array)
     codes, distinct = (texts_in_parts if len(array) >= LEAST_ROWS_TO_SHARE and variety > _VARIED else hashed)(array)
@@ -179,12 +182,17 @@ def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
 
 
 def _rank_texts(array: pa.Array) -> Codes:
+    ranks = text_ranks(array.drop_null())
+    return _around_nulls(array, Codes(ranks, int(ranks.max(initial=0)) + 1))
+
+
+def _around_nulls(array: pa.Array, known: Codes) -> Codes:
+    """Codes for all the rows, NULL first, from those of the rows that are not NULL."""
     if (valid := valid_of(array)) is None:
-        ranks = text_ranks(array)
-    else:
-        ranks = np.zeros(len(array), np.int64)
-        ranks[valid] = text_ranks(array.drop_null()) + 1
-    return Codes(ranks, int(ranks.max()) + 1)
+        return known
+    codes = np.zeros(len(array), np.int64)
+    codes[valid] = known.codes + 1
+    return Codes(codes, known.span + 1)
 
 
 def _encode_lists(column: Column, ordered: bool) -> Codes:

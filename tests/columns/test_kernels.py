@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from hive_kernel import threads
-from hive_kernel.columns import column, hash_parts, keys, selection, sorting, text_order
+from hive_kernel.columns import column, hash_parts, keys, selection, sorting, text_numbers, text_order
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.comparing import run_numbers
 from hive_kernel.columns.groups import Groups
@@ -26,6 +26,9 @@ DRAWS = [
     (STRING, lambda rng: "".join(rng.choices("a\0北", k=rng.randrange(12)))),
     (STRING, lambda rng: "https://" + "".join(rng.choices(["a" * 9, "a" * 70, "b", "\x7f"], k=rng.randrange(7)))),
     (STRING, lambda rng: rng.choice(["", "\0", "same " * 9, str(rng.random())])),
+    (STRING, lambda rng: f"2024-{rng.randint(1, 12):02}-{rng.randint(1, 31):02} {rng.randrange(24)}"),
+    (STRING, lambda rng: "".join(rng.choices("\0\1\x7fé", k=rng.randrange(4)))),
+    (STRING, lambda rng: f"u{rng.randrange(10**5)}" + "z" * rng.choices([0, 9, 40], [300, 1, 1])[0]),
 ]
 
 
@@ -37,6 +40,8 @@ def paths(request, monkeypatch):
         monkeypatch.setattr(sorting, "_MANY_ROWS", 50)
         monkeypatch.setattr(keys, "_SAMPLE", 8)
         monkeypatch.setattr(hash_parts, "_ROWS_DEALT_AT_ONCE", 70)
+        monkeypatch.setattr(text_numbers, "_ROWS_TRIED", 8)
+        monkeypatch.setattr(text_numbers, "_ROWS_A_BLOCK", 70)
         monkeypatch.setattr(text_order, "_ROWS_A_RUN", 4)
 
 

@@ -8,12 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.buffers import Bytes, bytes_of, windows
+from hive_kernel.columns.buffers import Bytes, by_place, bytes_of
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.selection import Mask
 
 ZERO = np.uint8(ord("0"))
-_BLOCK = 1 << 13  # rows whose bytes stay in the processor's cache while they are turned on their side
 
 
 class Grid:
@@ -22,18 +21,8 @@ class Grid:
     def __init__(self, text: Column, width: int) -> None:
         data, offsets = bytes_of(text.array)
         self.lengths = np.diff(offsets)
-        shortest, self.longest = int(self.lengths.min(initial=1 << 62)), int(self.lengths.max(initial=0))
-        filled = min(width, self.longest)
-        self.places: Bytes = np.zeros((width, len(text)), np.uint8)
-        if shortest == self.longest:
-            rows = data.reshape(len(text), shortest)[:, :filled]
-        elif filled:
-            padded = np.concatenate([data, np.zeros(filled, np.uint8)])
-            rows = windows(padded, f"V{filled}")[offsets[:-1]].view(np.uint8).reshape(-1, filled)
-        for start in range(0, len(text) if filled else 0, _BLOCK):
-            self.places[:filled, start : start + _BLOCK] = rows[start : start + _BLOCK].T
-        for place in range(shortest, filled):
-            self.places[place] *= self.lengths > place
+        self.longest = int(self.lengths.max(initial=0))
+        self.places = by_place(data, offsets, width)
 
     def read(self, layout: Sequence[int | bytes], start: int = 0) -> tuple[list[Numbers], Mask]:
         """The numbers in a layout of digit counts and exact text, and the rows that follow it."""

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.comparing import UNEQUAL, compare
 from hive_kernel.columns.groups import Groups
-from hive_kernel.columns.keys import as_integers
+from hive_kernel.columns.keys import as_integers, densify, encode_column
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.columns.scaled import Scaled, is_scaled
@@ -79,8 +79,13 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
         valid = None
     if not len(value):
         return Column.constant(value.type, None, sets.count)
-    ranks = Groups.by([value if greatest else _with_nulls_last(value)], ordered=True)
-    rows = ranks.first_rows().take(best_of(ranks.codes), mode="clip")
+    ranks = encode_column(value if greatest else _with_nulls_last(value), ordered=True)
+    if isinstance(sets, Groups):
+        winners = np.flatnonzero(ranks.codes == best_of(ranks.codes).take(sets.codes))
+        rows = winners.take(sets.where(winners).first_rows())
+    else:
+        dense = Groups(*densify(ranks, ordered=True))
+        rows = dense.first_rows().take(best_of(dense.codes), mode="clip")
     return value.take(rows if filled is None else Selection(np.where(filled, rows, -1), nullable=True))
 
 
