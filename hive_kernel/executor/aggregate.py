@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hive_kernel.columns.column import Column
+from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.combining import concatenate_each
+from hive_kernel.columns.comparing import GREATER, compare
 from hive_kernel.columns.groups import Groups, distinct_rows
 from hive_kernel.columns.selection import Selection
 from hive_kernel.columns.sorting import SortColumn, sort_order
@@ -35,6 +36,8 @@ class _Rows(NamedTuple):
 @operator(Aggregate)
 def run_aggregate(node: Aggregate, execution: Execution) -> Sequence[Chunk]:
     evaluated = execution.map(node.input, partial(_evaluated, node, execution))
+    if node.top and execution.cuts_by_keys:
+        evaluated = _toward_least_keys(evaluated, node.top)
     in_steps = len(evaluated) > 1 and all(call.function.steps and not call.distinct for call in node.calls.values())
     if in_steps and node.keys:
         first = evaluated[0]()
@@ -57,6 +60,23 @@ def _evaluated(node: Aggregate, execution: Execution, frame: pd.DataFrame) -> _R
     _, evaluate = execution.open(frame)
     arguments: list[Sequence[Column]] = [list(map(evaluate, call.arguments)) for call in node.calls.values()]
     return _Rows(list(map(evaluate, node.keys.values())), arguments, len(frame))
+
+
+def _toward_least_keys(chunks: Sequence[Callable[[], _Rows]], top: int) -> list[Callable[[], _Rows]]:
+    """Without the rows whose first key is greater than `top` others among the first few rows."""
+    first = chunks[0]()
+    chunks, head = [lambda: first, *chunks[1:]], first.keys[0].slice(0, _FEW_ROWS)
+    if not head.type.is_primitive or (groups := Groups.by([head], ordered=True)).count <= top:
+        return chunks
+    bound = head.take(groups.first_rows()[top : top + 1])
+
+    def cut(evaluate: Callable[[], _Rows]) -> _Rows:
+        keys, inputs, length = evaluate()
+        kept = Selection(np.flatnonzero(~compare(GREATER, keys[0], Constant(bound, length)).values()))
+        keys, *arguments = ([column.take(kept) for column in columns] for columns in (keys, *inputs))
+        return _Rows(keys, list(arguments), len(kept))
+
+    return [partial(cut, evaluate) for evaluate in chunks]
 
 
 def _shrinks(rows: _Rows) -> bool:

@@ -205,6 +205,8 @@ class Aggregate(Unary):
     grouping_sets: tuple[int, ...] = ()
     grouping_id: Field | None = None
     in_key_order: bool = True
+    # Only this many groups are wanted, those with the least keys. Any others may be left out.
+    top: int | None = None
 
     @property
     def fields(self) -> tuple[Field, ...]:

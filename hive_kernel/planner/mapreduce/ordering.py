@@ -81,7 +81,8 @@ def limiting(node: Limit, planning: Planning, *, is_fetched: bool) -> Flow:
         return replace(flow, rows=node)
     described = {"Number of rows:": str(node.count), **({"Offset of rows:": str(node.offset)} if node.offset else {})}
     flow = flow.then(Operator("Limit", node, lambda: described))
-    sorted_input = node.input if isinstance(node.input, Arrange) and node.input.sort_by else None
+    source = node.input
+    sorted_input = source if isinstance(source, Arrange) and source.sort_by and not source.implied else None
     if sorted_input.is_total if sorted_input else is_fetched:
         return flow
     shuffle = Shuffle((), Reducers(1, "LIMIT needs one reducer to count the rows"))

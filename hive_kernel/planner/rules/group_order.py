@@ -1,7 +1,10 @@
-"""Leave a large table's groups unsorted where the next step does away with their order.
+"""Sort only those of a large table's groups whose order can show.
 
 SELECT max(n) FROM (SELECT count(*) AS n FROM views GROUP BY url) t
 becomes   the same, but the millions of URLs are never sorted
+
+SELECT url FROM views GROUP BY url HAVING count(*) > 1 LIMIT 10
+becomes   the same, but the URLs are filtered first, and the least ten picked from the rest
 """
 
 from __future__ import annotations
@@ -9,7 +12,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from hive_kernel.context import Context
-from hive_kernel.planner.plan import Aggregate, Arrange, Filter, Join, Plan, Project
+from hive_kernel.planner.plan import Aggregate, Arrange, Filter, Join, Limit, Plan, Project, SortKey
 from hive_kernel.planner.rules import join_order
 from hive_kernel.planner.sizing import input_bytes
 from hive_kernel.warehouse import Warehouse
@@ -19,8 +22,27 @@ def relax_group_order(plan: Plan, warehouse: Warehouse, context: Context) -> Pla
     return _relaxed(plan, is_hidden=False) if input_bytes(plan) > join_order.LARGE else plan
 
 
-def _relaxed(plan: Plan, is_hidden: bool) -> Plan:
+def _relaxed(plan: Plan, is_hidden: bool, top: int | None = None) -> Plan:
+    """`is_hidden` is whether a later step does away with the order of these rows, and `top` how many it wants."""
+    if not is_hidden and (arranged := _sorted_afterwards(plan, top)):
+        plan = arranged
     hides = isinstance(plan, Aggregate | Join) or (isinstance(plan, Arrange) and bool(plan.sort_by))
     hides = hides or (is_hidden and isinstance(plan, Project | Filter))
-    plan = plan.map_inputs(lambda source: _relaxed(source, hides))
+    top = plan.offset + plan.count if isinstance(plan, Limit) else top if isinstance(plan, Project) else None
+    plan = plan.map_inputs(lambda source: _relaxed(source, hides, top))
     return replace(plan, in_key_order=False) if is_hidden and isinstance(plan, Aggregate) else plan
+
+
+def _sorted_afterwards(plan: Plan, top: int | None) -> Arrange | None:
+    """The same rows in the same order, where fewer are left to sort than there are groups."""
+    groups = plan
+    if isinstance(plan, Filter) and plan.predicate.is_deterministic:
+        groups = plan.input
+        if isinstance(groups, Arrange) and groups.implied:
+            return replace(groups, input=replace(plan, input=groups.input))
+    elif top is None:
+        return None
+    if not isinstance(groups, Aggregate) or not groups.keys or groups.grouping_sets:
+        return None
+    plan = replace(groups, top=top) if plan is groups else plan
+    return Arrange(plan, (), tuple(map(SortKey, groups.keys)), reducers=1, implied=True, top=top)
