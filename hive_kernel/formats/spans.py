@@ -15,6 +15,7 @@ from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BINARY
+from hive_kernel.formats.binaries import concatenated
 
 _FEW_ROWS = 256
 
@@ -76,6 +77,17 @@ class Spans:
         wanted = pa.array(np.arange(0, 2 * count, 2), mask=None if self.valid is None else ~self.valid)
         return pc.take(with_gaps, wanted, boundscheck=False)
 
+    def as_lines(self) -> Spans:
+        """A copy with nothing but a line end after each range."""
+        lines = Spans.of_array(concatenated(self.to_array(), b"\n"))
+        return Spans(lines.data, lines.starts, lines.ends - 1)
+
+    def holding(self, marks: Marks) -> Mask:
+        """The rows that have one of these marks."""
+        if marks.is_empty:
+            return np.zeros(len(self), np.bool_)
+        return marks.count_before(self.ends) > marks.count_before(self.starts)
+
     def without(self, text: bytes) -> Spans:
         """NULL in the rows that spell `text`."""
         rows = np.flatnonzero(self.lengths == len(text))
@@ -87,14 +99,11 @@ class Spans:
         kept[rows] = False
         return self.only(kept)
 
-    def find(self, byte: int) -> Indices:
-        return self.marks(byte).positions
-
     def marks(self, byte: int, escape: int | None = None) -> Marks:
         """Where `byte` stands in the whole buffer, unless `escape` stands before it."""
         if escape is None or escape not in self.data:
             return Marks.of(bytes([byte]), self.octets)
-        found, escaped = self.octets == byte, acting_escapes(self.octets, escape) + 1
+        found, escaped = self.octets == byte, _acting_escapes(self.octets, escape) + 1
         found[escaped[escaped < len(found)]] = False
         return Marks(found, lambda block: block)
 
@@ -109,7 +118,7 @@ class Spans:
         return Spans(self.data, starts, np.minimum(padded[following + 1], np.repeat(self.ends, sizes))), sizes
 
 
-def acting_escapes(data: Bytes, escape: int) -> Indices:
+def _acting_escapes(data: Bytes, escape: int) -> Indices:
     """Where the escape character stands and is not itself escaped: the first, third... of each run."""
     places = np.flatnonzero(data == escape)
     order = np.arange(len(places))

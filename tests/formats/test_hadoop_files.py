@@ -1,6 +1,7 @@
 """The vector code of SequenceFiles and RCFiles against plain Python."""
 
 import random
+from dataclasses import replace
 from decimal import Decimal, localcontext
 
 import numpy as np
@@ -46,6 +47,21 @@ def test_lengths_pass_for_no_separator(context, tmp_path, properties):
     with (tmp_path / "f").open("wb") as stream:
         format_of(layout.storage).write(stream, layout, [Column.of(STRING, own) for own in values], context)
     assert read_all(tmp_path / "f", layout, context) == values
+
+
+@pytest.mark.parametrize(
+    ("serde", "properties", "records", "expected"),
+    [
+        (storage.MULTI_DELIMIT, {"field.delim": "::"}, ["a::b:", ":c::d"], [["a", ":c"], ["b:", "d"]]),
+        (storage.LAZY_SIMPLE, {"field.delim": ",", "escape.delim": "\\"}, ["a,b\\", ",d"], [["a", ""], ["b\\", "d"]]),
+    ],
+)
+def test_a_record_does_not_reach_into_the_next(context, tmp_path, serde, properties, records, expected):
+    with (tmp_path / "f").open("wb") as stream:
+        whole = Layout(["line"], [STRING], storage.SEQUENCEFILE)
+        format_of(whole.storage).write(stream, whole, [Column.of(STRING, records)], context)
+    layout = Layout(["a", "b"], [STRING] * 2, replace(storage.SEQUENCEFILE, serde=serde), properties)
+    assert read_all(tmp_path / "f", layout, context) == expected
 
 
 def test_variable_length_integers_up_to_the_last_byte():

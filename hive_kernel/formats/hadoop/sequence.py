@@ -42,7 +42,7 @@ class SequenceFile(FileFormat):
             head, data, start = header_and_rest(piece)
             records, offsets = _records(head, data)
             if not (serde := row_serde_of(layout)).overlooks_gaps(layout):
-                records = Spans.of_array(records.to_array())
+                records = records.as_lines()
             batch = serde.decode(records, layout, names, context)
         return batch.with_offsets(offsets + start) if BLOCK_OFFSET in names else batch
 

@@ -63,7 +63,7 @@ def quoted_fields(sample: Sample, layout: Layout, separator: str) -> Notice | No
     lines = sample.lines
     if b'"' not in lines.data or sample.was_written_by_hive or len(layout.names) == 1:
         return None
-    quotes, edge = lines.find(ord('"')), re.escape(separator)
+    quotes, edge = lines.marks(ord('"')).positions, re.escape(separator)
     before = lines.octets[quotes - 1]
     opening = quotes[(quotes == 0) | np.isin(before, [separator.encode()[-1], *b"\r\n \xbf"])]
     rows = np.unique(np.searchsorted(lines.ends, opening))

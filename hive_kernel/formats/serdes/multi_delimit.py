@@ -31,12 +31,9 @@ class MultiDelimit(Delimited):
         return replace(dialect, separators=(separator if len(separator) == 1 else b"\x01") + inner)
 
     def split(self, records: Spans, layout: Layout) -> Fields:
-        separator, octets = self.separator(layout), records.octets
-        marks = records.find(separator[0])
-        marks = marks[marks <= len(octets) - len(separator)]
-        for place, byte in enumerate(separator[1:], 1):
-            marks = marks[octets[marks + place] == byte]
-        if (np.diff(marks) < len(separator)).any():  # In ':::' only the first two are a '::'.
+        separator = self.separator(layout)
+        marks, width = Marks.of(separator, records.octets), len(separator)
+        if (np.diff(marks.positions) < width).any():  # In ':::' only the first two are a '::'.
             pieces = np.fromiter(map(len, records.data.split(separator)), np.int64)
-            marks = np.cumsum(pieces[:-1] + len(separator)) - len(separator)
-        return Fields(records, Marks.at(marks, len(octets)), len(separator))
+            marks = Marks.at(np.cumsum(pieces[:-1] + width) - width, len(records.data))
+        return Fields(records, marks, width)

@@ -109,5 +109,5 @@ def _unescaped(raw: pa.Array, spans: Spans, escape: int) -> pa.Array:
     def unescape(value: bytes) -> bytes:
         return pattern.sub(lambda match: _LINE_ENDS.get(match[1], match[1]), value)
 
-    column, has_escape = Column(BINARY, raw), Fields(spans, spans.marks(escape)).counts > 1
+    column, has_escape = Column(BINARY, raw), spans.holding(spans.marks(escape))
     return mend(column, has_escape, lambda rest: map_values(unescape, BINARY, rest), column).array
