@@ -18,7 +18,7 @@ from hive_kernel.columns.sorting import SortColumn, sort_order
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, INT
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
-from hive_kernel.executor.frames import Columns, concatenate_columns, frame_of, take_columns
+from hive_kernel.executor.frames import Columns, columns_of, concatenate_columns, frame_of, take_columns
 from hive_kernel.planner.plan import Aggregate, AggregateCall
 
 _FEW_ROWS = 2**15
@@ -35,8 +35,18 @@ class _Rows(NamedTuple):
 
 @operator(Aggregate)
 def run_aggregate(node: Aggregate, execution: Execution) -> Sequence[Chunk]:
+    if node.twin is None or not execution.takes_shortcuts:
+        return [ready(_aggregated(node, execution))]
+    if node.twin not in execution.twins:
+        columns = columns_of(_aggregated(node, execution))
+        execution.twins[node.twin] = [columns[field.id] for field in node.fields]
+    shared = execution.twins[node.twin]
+    return [ready(frame_of(dict(zip((field.id for field in node.fields), shared, strict=True)), len(shared[0])))]
+
+
+def _aggregated(node: Aggregate, execution: Execution) -> pd.DataFrame:
     evaluated = execution.map(node.input, partial(_evaluated, node, execution))
-    if node.top and execution.cuts_by_keys:
+    if node.top and execution.takes_shortcuts:
         evaluated = _toward_least_keys(evaluated, node.top)
     in_steps = len(evaluated) > 1 and all(call.function.steps and not call.distinct for call in node.calls.values())
     if in_steps and node.keys:
@@ -46,14 +56,14 @@ def run_aggregate(node: Aggregate, execution: Execution) -> Sequence[Chunk]:
         evaluated = [partial(_partial_states, node, rows, execution.context) for rows in evaluated]
     rows = _concatenated(execution.run_all(evaluated))
     if node.grouping_id is None:
-        return [ready(frame_of(*_grouped(node, rows, 0, in_steps, execution.context)))]
+        return frame_of(*_grouped(node, rows, 0, in_steps, execution.context))
     parts = []
     for left_out in node.grouping_sets:
         columns, length = _grouped(node, rows, left_out, in_steps, execution.context)
         parts.append({**columns, node.grouping_id.id: Column.constant(INT, left_out, length)})
     columns = concatenate_columns(parts)
     order = sort_order([SortColumn(columns[field.id]) for field in (*node.keys, node.grouping_id)])
-    return [ready(frame_of(take_columns(columns, order), len(order)))]
+    return frame_of(take_columns(columns, order), len(order))
 
 
 def _evaluated(node: Aggregate, execution: Execution, frame: pd.DataFrame) -> _Rows:

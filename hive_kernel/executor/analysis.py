@@ -51,7 +51,7 @@ class _Watched(Execution):
 
 def analyze(plan: Plan, stages: StagePlan, warehouse: Warehouse, context: Context) -> None:
     """Run `plan`, storing nothing, and give counts to the operators of the stages that Hive would run."""
-    execution = _Watched(warehouse, context, execution_for(plan, warehouse, context).threaded, cuts_by_keys=False)
+    execution = _Watched(warehouse, context, execution_for(plan, warehouse, context).threaded, takes_shortcuts=False)
     run_plan(plan, execution)
     aside(lambda: _count(stages, execution), context.cancelled)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from typing import Any, TypeVar
@@ -58,7 +58,10 @@ class Execution:
     shared_input: Sequence[pd.DataFrame] = ()
     # For a scanned column, what gives the rows that a join above may match, or None to keep them all.
     key_filters: Sequence[tuple[Field, Callable[[Column], Indices | None]]] = ()
-    cuts_by_keys: bool = True
+    # Off where each operator's own rows and time are wanted.
+    takes_shortcuts: bool = True
+    # The rows of each aggregate that has a twin, in the order of its fields.
+    twins: dict[int, Sequence[Column]] = field(default_factory=dict)
 
     def chunks(self, plan: Plan) -> Sequence[Chunk]:
         self.context.stop_if_cancelled()

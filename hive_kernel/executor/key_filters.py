@@ -23,7 +23,7 @@ _MOST_SHARE_KEPT = 0.35
 
 def cutting(execution: Execution, join: Join, side: int, other_keys: Sequence[Column]) -> Execution:
     """An execution in which the scans under this side skip the keys that the other side lacks."""
-    if not execution.cuts_by_keys:
+    if not execution.takes_shortcuts:
         return execution
     filters = []
     for key, values in zip(join.keys, other_keys, strict=False):
@@ -45,7 +45,7 @@ def _scanned_as(plan: Plan, key: Expr) -> list[Field]:
             return _scanned_as(plan.input, key)
         case Project() if all(value.is_deterministic for value in plan.outputs.values()):
             return _scanned_as(plan.input, plan.outputs[key])
-        case Aggregate() if key in plan.keys and not plan.grouping_sets:
+        case Aggregate() if key in plan.keys and not plan.grouping_sets and plan.twin is None:
             return _scanned_as(plan.input, plan.keys[key])
         case Join() if plan.kind is JoinKind.INNER or (
             plan.kind not in (JoinKind.RIGHT, JoinKind.FULL) and key in plan.left.field_set

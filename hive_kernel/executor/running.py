@@ -15,7 +15,7 @@ from hive_kernel.context import Context
 from hive_kernel.errands import aside
 from hive_kernel.executor.execution import Execution
 from hive_kernel.executor.frames import REDUCER, columns_of
-from hive_kernel.planner.plan import Arrange, MultiInsert, Plan, Sink, Transform
+from hive_kernel.planner.plan import Arrange, MultiInsert, Plan, Sink, is_repeatable
 from hive_kernel.warehouse import Warehouse
 
 
@@ -28,9 +28,7 @@ class Output(NamedTuple):
 
 
 def execution_for(plan: Plan, warehouse: Warehouse, context: Context) -> Execution:
-    nodes = list(plan.walk())
-    is_deterministic = all(expression.is_deterministic for node in nodes for expression in node.expressions())
-    return Execution(warehouse, context, threaded=is_deterministic and not any(isinstance(n, Transform) for n in nodes))
+    return Execution(warehouse, context, threaded=is_repeatable(plan))
 
 
 def run_plan(plan: Plan, execution: Execution) -> list[Output]:

@@ -33,7 +33,7 @@ class Expr:
             self.is_deterministic &= operand.is_deterministic
             self.is_cheap &= operand.is_cheap
             self.size += operand.size
-        self.references = frozenset(references)
+        self.references: frozenset[Field] = frozenset(references)
 
     def with_operands(self, operands: Sequence[Expr]) -> Expr:
         return self

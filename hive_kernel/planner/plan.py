@@ -207,6 +207,8 @@ class Aggregate(Unary):
     in_key_order: bool = True
     # Only this many groups are wanted, those with the least keys. Any others may be left out.
     top: int | None = None
+    # The aggregates of a plan that share a number give the same rows.
+    twin: int | None = None
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -417,6 +419,14 @@ def field_for(expression: Expr, name: str = "key") -> Field:
 
 def scans_of(plan: Plan) -> list[Scan]:
     return [node for node in plan.walk() if isinstance(node, Scan)]
+
+
+def is_repeatable(plan: Plan) -> bool:
+    """Whether no `rand` or script makes its rows depend on when, or in what order, they are worked out."""
+    return all(
+        not isinstance(node, Transform) and all(expression.is_deterministic for expression in node.expressions())
+        for node in plan.walk()
+    )
 
 
 def references_of(expressions: Iterable[Expr]) -> frozenset[Field]:

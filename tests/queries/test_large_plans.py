@@ -4,9 +4,10 @@ import random
 
 import pytest
 
-from hive_kernel.executor import key_filters
+from hive_kernel.executor import aggregate, key_filters
 from hive_kernel.planner.rules import join_order
 
+TWICE = "WITH c AS (SELECT k, sum(x) n FROM t GROUP BY k)"
 QUERIES = [
     "SELECT s, count(*) FROM t GROUP BY s HAVING count(*) > 2",
     "SELECT s, k, sum(x) FROM t GROUP BY s, k HAVING sum(x) > 5 LIMIT 2, 5",
@@ -21,6 +22,12 @@ QUERIES = [
     "SELECT * FROM (SELECT k, max(x) m FROM t GROUP BY k LIMIT 5) g WHERE m > 3",
     "SELECT * FROM (SELECT s, k, row_number() OVER (PARTITION BY k ORDER BY x, s) r FROM t) w WHERE r = 1",
     "SELECT a.k, b.x FROM t a LEFT JOIN t b ON a.x = b.k WHERE b.s IS NULL",
+    f"{TWICE} SELECT * FROM c WHERE n > (SELECT avg(n) FROM c) ORDER BY k",
+    f"{TWICE} SELECT * FROM (SELECT 3 k) one JOIN c a ON a.k = one.k JOIN c b ON a.n = b.n ORDER BY b.k",
+    f"{TWICE} SELECT * FROM c a JOIN c b ON a.n = b.n WHERE a.k > 2 AND b.k > 3 ORDER BY a.k, b.k",
+    "SELECT k, max(x) FROM t GROUP BY k UNION ALL SELECT x, max(k) FROM t GROUP BY x",
+    "SELECT max(k - x) FROM t UNION ALL SELECT max(x - k) FROM t UNION ALL SELECT min(x - k) FROM t",
+    "WITH c AS (SELECT max(rand()) r FROM t) SELECT a.r = b.r FROM c a, c b",
 ]
 
 
@@ -37,3 +44,12 @@ def test_a_large_table_answers_as_a_small_one(rows, monkeypatch, query, reducers
     monkeypatch.setattr(key_filters, "LARGE", 0)
     monkeypatch.setattr(key_filters, "_MOST_SHARE_KEPT", 1)
     assert (rows(query), rows(f"EXPLAIN {query}")) == when_small
+
+
+def test_a_with_query_that_is_used_twice_is_grouped_once(rows, monkeypatch):
+    rows("CREATE TABLE t (k INT, x INT); INSERT INTO t VALUES (1, 5), (1, 6), (2, 7)")
+    grouped, run = [], aggregate._aggregated
+    monkeypatch.setattr(aggregate, "_aggregated", lambda node, execution: grouped.append(node) or run(node, execution))
+    monkeypatch.setattr(join_order, "LARGE", 0)
+    assert rows(f"{TWICE} SELECT a.n, b.n FROM c a JOIN c b ON a.k + 1 = b.k") == ["11\t7"]
+    assert len(grouped) == 1

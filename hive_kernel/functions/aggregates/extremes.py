@@ -13,7 +13,7 @@ from hive_kernel.columns.keys import as_integers, densify, encode_column
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.columns.scaled import Scaled, is_scaled
-from hive_kernel.columns.selection import Mask, Selection
+from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.columns.text_order import leading_bits
 from hive_kernel.datatypes import BINARY, BOOLEAN, VOID, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.functions.aggregates.arguments import ArgumentError, require_count
@@ -80,6 +80,7 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
     if not len(value):
         return Column.constant(value.type, None, sets.count)
     ranks = encode_column(value if greatest else _with_nulls_last(value), ordered=True)
+    rows: Indices
     if isinstance(sets, Groups):
         winners = np.flatnonzero(ranks.codes == best_of(ranks.codes).take(sets.codes))
         rows = winners.take(sets.where(winners).first_rows())

@@ -10,9 +10,10 @@ from hive_kernel.planner.rules.group_order import relax_group_order
 from hive_kernel.planner.rules.join_order import order_joins
 from hive_kernel.planner.rules.pushdown import push_filters
 from hive_kernel.planner.rules.reducers import assign_reducers
+from hive_kernel.planner.rules.twins import mark_twins
 from hive_kernel.warehouse import Warehouse
 
-RULES = (push_filters, prune_files, order_joins, assign_reducers, relax_group_order, prune_columns)
+RULES = (push_filters, prune_files, order_joins, assign_reducers, relax_group_order, prune_columns, mark_twins)
 
 
 def optimized(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
