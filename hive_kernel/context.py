@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -24,7 +23,6 @@ class Context:
     notices: list[Notice] = field(default_factory=list)
     # Called with the chunks done and the chunks in all, from the statement's own thread.
     on_progress: Callable[[int, int], None] | None = None
-    cancelled: threading.Event = field(default_factory=threading.Event)
     # What ADD has named, each with its kind: file, jar or archive.
     resources: Mapping[Path, str] = field(default_factory=dict)
     # What each non-deterministic call keeps between chunks, by the call's identity.
@@ -39,8 +37,3 @@ class Context:
         notice = Notice(text, fix, topic)
         if not any(notice == other or (topic and topic == other.topic) for other in self.notices):
             self.notices.append(notice)
-
-    def stop_if_cancelled(self) -> None:
-        """Long loops call this, since an interrupt reaches only the main thread."""
-        if self.cancelled.is_set():
-            raise KeyboardInterrupt

@@ -24,11 +24,11 @@ _SECONDS_TO_STOP = 0.3
 _MOST_AT_ONCE = 1000
 
 
-@dataclass(frozen=True)
+@dataclass
 class Errand:
     """What the threads that do one piece of work share with the thread that waits for it."""
 
-    cancelled: threading.Event
+    is_abandoned: bool = False
     # What the waiting thread is asked to run, and then None once the work has ended.
     requests: SimpleQueue[Callable[[], None] | None] = field(default_factory=SimpleQueue)
 
@@ -40,20 +40,20 @@ class _Current(threading.local):
 _current = _Current()
 
 
-def aside(work: Callable[[], Outcome], cancelled: threading.Event) -> Outcome:
-    """The outcome of `work`. An interrupt sets the event and is raised without waiting for the work to end.
+def aside(work: Callable[[], Outcome]) -> Outcome:
+    """The outcome of `work`. An interrupt abandons it, and is raised without waiting for the work to end.
 
     So the work must change nothing that a later statement relies on.
     """
     if _current.errand:
         return work()
-    errand = Errand(cancelled)
+    errand = Errand()
     future = _runners(os.getpid()).submit(_run, errand, work)
     future.add_done_callback(lambda _: errand.requests.put(None))
     try:
         _serve(errand)
     except BaseException:
-        cancelled.set()
+        errand.is_abandoned = True
         wait([future], _SECONDS_TO_STOP)
         raise
     return future.result()
@@ -91,8 +91,8 @@ def beside(work: Callable[[], Outcome]) -> Future[Outcome]:
 
 
 def stop_if_abandoned() -> None:
-    """For a long loop that has no context to ask."""
-    if _current.errand and _current.errand.cancelled.is_set():
+    """Long loops call this, since an interrupt reaches only the thread that waits."""
+    if _current.errand and _current.errand.is_abandoned:
         raise KeyboardInterrupt
 
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
-from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import DataType
+
+if TYPE_CHECKING:
+    from hive_kernel.columns.selection import Indices, Mask
 
 Bytes = npt.NDArray[np.uint8]
 

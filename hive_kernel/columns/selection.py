@@ -8,6 +8,7 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
+from hive_kernel.columns.buffers import bitmap
 from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices, slices_of
 
 Indices = npt.NDArray[np.integer[Any]]
@@ -32,7 +33,7 @@ class Selection:
     def arrow(self) -> pa.Array:
         if self._arrow is None:
             rows = np.ascontiguousarray(self.rows)
-            valid = pa.py_buffer(np.packbits(rows >= 0, bitorder="little")) if self.nullable else None
+            valid = bitmap(rows >= 0) if self.nullable else None
             self._arrow = pa.Array.from_buffers(pa.from_numpy_dtype(rows.dtype), len(rows), [valid, pa.py_buffer(rows)])
         return self._arrow
 

@@ -17,6 +17,7 @@ from hive_kernel.columns.selection import Selection
 from hive_kernel.columns.sorting import SortColumn, sort_order
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, INT
+from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import Columns, columns_of, concatenate_columns, frame_of, take_columns
 from hive_kernel.planner.plan import Aggregate, AggregateCall
@@ -139,7 +140,7 @@ def _grouped(node: Aggregate, rows: _Rows, left_out: int, are_states: bool, cont
     if kept:
         columns.update(take_columns(kept, groups.first_rows()))
     for (field, call), inputs in zip(node.calls.items(), rows.inputs, strict=True):
-        context.stop_if_cancelled()
+        stop_if_abandoned()
         columns[field.id] = (_merged if are_states else _computed)(call, groups, inputs, context)
     return columns, groups.count
 

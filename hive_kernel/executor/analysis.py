@@ -53,7 +53,7 @@ def analyze(plan: Plan, stages: StagePlan, warehouse: Warehouse, context: Contex
     """Run `plan`, storing nothing, and give counts to the operators of the stages that Hive would run."""
     execution = _Watched(warehouse, context, execution_for(plan, warehouse, context).threaded, takes_shortcuts=False)
     run_plan(plan, execution)
-    aside(lambda: _count(stages, execution), context.cancelled)
+    aside(lambda: _count(stages, execution))
 
 
 def _count(stages: StagePlan, execution: _Watched) -> None:

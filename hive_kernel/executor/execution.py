@@ -14,7 +14,7 @@ import pandas as pd
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
-from hive_kernel.errands import tell_home
+from hive_kernel.errands import stop_if_abandoned, tell_home
 from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Field
@@ -64,7 +64,7 @@ class Execution:
     twins: dict[int, Sequence[Column]] = field(default_factory=dict)
 
     def chunks(self, plan: Plan) -> Sequence[Chunk]:
-        self.context.stop_if_cancelled()
+        stop_if_abandoned()
         return _OPERATORS[type(plan)](plan, self)
 
     def map(self, plan: Plan, step: Callable[[pd.DataFrame], Outcome]) -> list[Callable[[], Outcome]]:

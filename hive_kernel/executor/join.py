@@ -16,6 +16,7 @@ from hive_kernel.columns.keys import densify, encode, first_rows_in
 from hive_kernel.columns.scaled import is_scaled
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.datatypes import BIGINT, BOOLEAN, DataType
+from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.errors import ExecutionError
 from hive_kernel.executor.bands import bands_of, pairs_within
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
@@ -135,7 +136,7 @@ class _Joiner:
         """The pairs whose keys are equal and that meet the rest of the condition."""
         residual, context = self._node.residual, self._execution.context
         for own, held in self._candidates(index, columns, keys):
-            context.stop_if_cancelled()
+            stop_if_abandoned()
             if residual is None:
                 yield own, held
                 continue

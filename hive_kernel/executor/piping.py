@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Self
 
 from hive_kernel.context import Context
+from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.errors import ExecutionError
 from hive_kernel.warehouse.memory import memory_limit
 
@@ -56,7 +57,7 @@ class Script:
             while process.poll() is None:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_SECONDS_BETWEEN_CHECKS)
-                self._context.stop_if_cancelled()
+                stop_if_abandoned()
                 if self._output.stat().st_size + self._errors.stat().st_size > memory_limit() // 4:
                     raise ExecutionError(f"{self._command} wrote more than fits in memory", hint="Does it ever stop?")
         finally:

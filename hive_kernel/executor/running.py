@@ -32,7 +32,7 @@ def execution_for(plan: Plan, warehouse: Warehouse, context: Context) -> Executi
 
 
 def run_plan(plan: Plan, execution: Execution) -> list[Output]:
-    return aside(partial(_outputs, plan, execution), execution.context.cancelled)
+    return aside(partial(_outputs, plan, execution))
 
 
 def _outputs(plan: Plan, execution: Execution) -> list[Output]:

@@ -13,6 +13,7 @@ from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.nested import owners
 from hive_kernel.datatypes import STRING
+from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.executor.execution import Chunk, Execution, operator
 from hive_kernel.executor.frames import Columns, frame_of, take_columns
 from hive_kernel.formats.base import Batch
@@ -49,7 +50,7 @@ def _gathered(node: Scan, names: Sequence[str], execution: Execution) -> Iterato
 
 
 def _read(node: Scan, pieces: Sequence[_Piece], names: Sequence[str], execution: Execution) -> pd.DataFrame:
-    execution.context.stop_if_cancelled()
+    stop_if_abandoned()
     if not pieces:
         return frame_of({field.id: Column.of(field.type, []) for field in node.columns}, 0)
     batches = [piece.read() for piece in pieces]

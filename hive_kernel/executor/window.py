@@ -12,6 +12,7 @@ from hive_kernel.columns.selection import Selection
 from hive_kernel.columns.sorting import SortColumn, sort_codes, sort_order
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT
+from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import REDUCER, frame_of, take_columns
 from hive_kernel.expressions.evaluator import Evaluator
@@ -64,7 +65,7 @@ def _can_stream(call: plan.WindowCall) -> bool:
 
 
 def _compute(call: plan.WindowCall, frames: Frames, arguments: Sequence[Column], context: Context) -> Column:
-    context.stop_if_cancelled()
+    stop_if_abandoned()
     unit, start, end = call.frame
     if unit == "range" and ((start or 0) > 0 or (end or 0) < 0):
         context.notify("A RANGE that ends at n PRECEDING or starts at n FOLLOWING leaves out the rows exactly n away.")

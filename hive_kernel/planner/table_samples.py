@@ -49,7 +49,7 @@ def sample_tables(
     """
     tables = {scan: _ends_of(scan, used, warehouse, context) for scan in scans if scan.size}
     every_reader = [read for ends in tables.values() for read in ends.readers]
-    batches = iter(aside(lambda: in_threads(operator.call, every_reader), context.cancelled))
+    batches = iter(aside(lambda: in_threads(operator.call, every_reader)))
     samples = {}
     for scan, (fields, readers, pieces) in tables.items():
         ends = list(islice(batches, len(readers)))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from hive_kernel.context import Context
+from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.metastore.model import Partition, Skew, Table
 from hive_kernel.warehouse.archives import require_unarchived
 from hive_kernel.warehouse.files import data_files
@@ -107,7 +108,7 @@ def _add(
 
 
 def _after_arrival(transaction: Transaction, table: Table, owner: Owner, arrival: Arrival, context: Context) -> Owner:
-    context.stop_if_cancelled()
+    stop_if_abandoned()
     kept: list[int] = file_sizes(transaction, owner.location)
     sizes = [*kept, *(file.size for file in data_files(str(arrival.folder), ""))]
     before, total = known_rows(owner.properties) if kept else RowCount(0, 0), None

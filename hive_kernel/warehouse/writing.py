@@ -14,6 +14,7 @@ from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.context import Context
+from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.formats import format_of
 from hive_kernel.formats.base import Layout
 from hive_kernel.metastore.model import DEFAULT_PARTITION
@@ -75,7 +76,7 @@ def stage_rows(
     folders = [staging] if count == 1 else [staging / str(number) for number in range(count)]
 
     def write(file: _File) -> int:
-        context.stop_if_cancelled()
+        stop_if_abandoned()
         folder, (subdirectory, reducer) = folders[file.partition], divmod(file.number, reducers.count)
         if below:
             (folder := folder / below.paths[subdirectory]).mkdir(parents=True, exist_ok=True)

@@ -1,12 +1,10 @@
-import threading
+import _thread
 import zipfile
 
 import pytest
 
 from hive_kernel import HiveError
-from hive_kernel.context import Context
 from hive_kernel.executor.piping import Script
-from hive_kernel.settings import Settings
 
 NUMBERS = "(SELECT explode(array(1, 2, 3, 4)) AS x) t"
 
@@ -53,8 +51,15 @@ def test_endless_output_is_cut_off(transform, monkeypatch):
         transform("while True: print('y')")
 
 
-def test_an_interrupt_ends_the_script():
-    context = Context(Settings())
-    threading.Timer(0.1, context.cancelled.set).start()
-    with pytest.raises(KeyboardInterrupt), Script('python -c "while True: pass"', context) as script:
-        script.run(b"")
+def test_an_interrupt_ends_the_script(transform, monkeypatch):
+    started, start = [], Script._start
+
+    def start_and_interrupt(script):
+        started.append(start(script))
+        _thread.interrupt_main()
+        return started[0]
+
+    monkeypatch.setattr(Script, "_start", start_and_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        transform("while True: pass")
+    assert started[0].wait(10) != 0

@@ -14,7 +14,7 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.inspection.column_statistics import statistics_fields, statistics_of
 from hive_kernel.commands.writing.stored_rows import read_files
 from hive_kernel.context import Context
-from hive_kernel.errands import aside
+from hive_kernel.errands import aside, stop_if_abandoned
 from hive_kernel.errors import HiveError
 from hive_kernel.formats.storage import RCFILE
 from hive_kernel.metastore import Metastore
@@ -43,7 +43,7 @@ def analyze(statement: Analyze, environment: Environment, context: Context) -> R
         columns = _columns(statement, table)
 
         def found(partition: Partition | None) -> dict[str, Any]:
-            context.stop_if_cancelled()
+            stop_if_abandoned()
             if columns:
                 return _of_columns(table, partition, columns, environment, context)
             properties = _of_files(table, partition, statement.scan != "NOSCAN", environment, context)
@@ -99,6 +99,6 @@ def _of_columns(
 ) -> dict[str, Any]:
     read = read_files(table, partition, [column.name for column in columns], environment, context).columns
     values = read or [Column.of(column.type, []) for column in columns]
-    statistics = aside(lambda: in_threads(statistics_of, values), context.cancelled)
+    statistics = aside(lambda: in_threads(statistics_of, values))
     found = {column.name: each for column, each in zip(columns, statistics, strict=True)}
     return statistics_fields(partition or table, found)

@@ -36,7 +36,7 @@ def read_files(
     warehouse = environment.warehouse
     files = warehouse.files_of(table, partition, context)
     readers = [warehouse.read(file, table, partition, names, context) for file in files]
-    by_file = aside(lambda: [[read() for read in of_file] for of_file in readers], context.cancelled)
+    by_file = aside(lambda: [[read() for read in of_file] for of_file in readers])
     batches = [batch for of_file in by_file for batch in of_file]
     columns = [concatenate([batch.columns[name] for batch in batches]) for name in names if batches]
     return StoredRows(files, [sum(batch.length for batch in of_file) for of_file in by_file], columns)
@@ -83,4 +83,4 @@ def overwrite(
             below=below,
             context=context,
         )
-        add_to_table(transaction, table, aside(stage, context.cancelled), True, context)
+        add_to_table(transaction, table, aside(stage), True, context)

@@ -36,7 +36,7 @@ def store(deliveries: Sequence[Delivery], environment: Environment, context: Con
     warehouse = environment.warehouse
     with ExitStack() as stack:
         stagings = [stack.enter_context(warehouse.staging()) for _ in deliveries]
-        placements = aside(lambda: list(map(partial(_stage, context=context), deliveries, stagings)), context.cancelled)
+        placements = aside(lambda: list(map(partial(_stage, context=context), deliveries, stagings)))
         with warehouse.writing() as transaction:
             return Result(summary="; ".join(place(transaction) for place in placements))
 

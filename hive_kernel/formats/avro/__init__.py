@@ -52,7 +52,7 @@ class AvroFile(FileFormat):
             text, blocks = read_blocks(head + data)
             schema, counts = expanded(text), [block.rows for block in blocks]
             places = reader.places(names, [field["name"] for field in schema["fields"]])
-            decoded = _decoded(blocks, schema, list(places.values()), context)
+            decoded = _decoded(blocks, schema, list(places.values()))
             defaults = _defaults(layout, [name for name in names if name not in places], reader)
         arrays = {name: (array, None) for name, array in zip(places, decoded, strict=True)}
         batch = reader.batch(names, arrays, sum(counts), 0)
@@ -88,10 +88,10 @@ class _Reader(ArrowReader):
         return hash_map_order(hash_codes(keys), sizes)
 
 
-def _decoded(blocks: Sequence[Block], schema: Schema, wanted: Sequence[int], context: Context) -> list[pa.Array]:
+def _decoded(blocks: Sequence[Block], schema: Schema, wanted: Sequence[int]) -> list[pa.Array]:
     if not wanted:
         return []
-    return read_in_step(blocks, schema, wanted) or read_by_rows(blocks, schema, wanted, context)
+    return read_in_step(blocks, schema, wanted) or read_by_rows(blocks, schema, wanted)
 
 
 def _defaults(layout: Layout, absent: Sequence[str], reader: ArrowReader) -> dict[str, Column]:

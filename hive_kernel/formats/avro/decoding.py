@@ -11,8 +11,8 @@ import fastavro
 import numpy as np
 import pyarrow as pa
 
-from hive_kernel.context import Context
 from hive_kernel.datatypes import DATE, TIMESTAMP, DecimalType
+from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.formats.avro.container import Block, rows_of
 from hive_kernel.formats.avro.schemas import PRIMITIVES, Schema, branches_of, type_of
 from hive_kernel.formats.big_decimals import decimals_from_bytes
@@ -22,13 +22,13 @@ from hive_kernel.formats.spans import Spans
 _BLOCKS_AT_ONCE = 16
 
 
-def read_by_rows(blocks: Sequence[Block], schema: Schema, wanted: Sequence[int], context: Context) -> list[pa.Array]:
+def read_by_rows(blocks: Sequence[Block], schema: Schema, wanted: Sequence[int]) -> list[pa.Array]:
     """The wanted fields of every row."""
     fields = [schema["fields"][at] for at in wanted]
     parts: list[list[pa.Array]] = [[] for _ in fields]
     as_array = fastavro.parse_schema({"type": "array", "items": _bare(schema, set())})
     for first in range(0, max(len(blocks), 1), _BLOCKS_AT_ONCE):
-        context.stop_if_cancelled()
+        stop_if_abandoned()
         rows = list(chain.from_iterable(rows_of(block, as_array) for block in blocks[first : first + _BLOCKS_AT_ONCE]))
         for chunks, field in zip(parts, fields, strict=True):
             chunks.append(array_of(list(map(itemgetter(field["name"]), rows)), field["type"]))

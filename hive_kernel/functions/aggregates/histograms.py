@@ -14,8 +14,8 @@ from hive_kernel.columns.java_random import JavaRandom
 from hive_kernel.columns.nested import lists_of, runs, structs_of
 from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.sorting import SortColumn
-from hive_kernel.context import Context
 from hive_kernel.datatypes import DOUBLE, INT, ArrayType, StructType
+from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.functions.aggregates.arguments import number, require_count, whole_constant, wrong_type
 from hive_kernel.functions.aggregates.reductions import where_any
 from hive_kernel.functions.aggregates.rows import kept, leading_rows, sorted_in_groups, values_in_order
@@ -60,7 +60,7 @@ def exact_histograms(groups: Groups, value: Column) -> Histograms:
     return Histograms(values.take(bins.firsts), bins.sizes.astype(np.float64), bins_each)
 
 
-def streamed_histograms(groups: Groups, value: Column, most_bins: int, context: Context) -> Histograms:
+def streamed_histograms(groups: Groups, value: Column, most_bins: int) -> Histograms:
     """What Hive holds after it has seen each group's values in the order that they arrive."""
     exact = exact_histograms(groups, value)
     if exact.sizes.max(initial=0) <= most_bins:
@@ -68,7 +68,7 @@ def streamed_histograms(groups: Groups, value: Column, most_bins: int, context: 
     centres: list[float] = []
     heights: list[float] = []
     for values in np.split(value.values().take(groups.order()), np.cumsum(groups.sizes())[:-1]):
-        context.stop_if_cancelled()
+        stop_if_abandoned()
         own_centres, own_heights = _stream(values.tolist(), most_bins)
         centres += own_centres
         heights += own_heights
@@ -167,12 +167,12 @@ def _typing(call: CallSite) -> Signature:
         '[{"x":1.5,"y":2.0},{"x":10.0,"y":1.0}]',
     ),
 )
-def histogram_numeric(groups: Groups, value: Column, bins: Column, *, context: Context) -> Column:
+def histogram_numeric(groups: Groups, value: Column, bins: Column) -> Column:
     """An approximate histogram of at most `bins` unevenly spaced bins: `x` is a centre and `y` a height."""
     groups, (value,) = kept(value.valid(), groups, value)
     most_bins = bins.value if len(value) else 0
     if is_replayed(len(value), most_bins):
-        centres, heights, sizes = streamed_histograms(groups, value, most_bins, context)
+        centres, heights, sizes = streamed_histograms(groups, value, most_bins)
     else:
         centres, heights, sizes = _coarsened(exact_histograms(groups, value), most_bins)
     elements = structs_of(_BIN, [Column.from_numpy(DOUBLE, centres), Column.from_numpy(DOUBLE, heights)])

@@ -10,7 +10,6 @@ from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.nested import elements_of, lists_of, owners
 from hive_kernel.columns.selection import Indices
-from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, DOUBLE, INT, VOID, ArrayType, DataType
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.functions.aggregates.arguments import ArgumentError, number, require_count, whole_constant, wrong_type
@@ -112,9 +111,7 @@ def _approximate_typing(call: CallSite) -> Signature:
     _approximate_typing,
     example=(f"SELECT percentile_approx(x, array(0.5, 0.875)) {_VALUES}", "[2.0,6.5]"),
 )
-def percentile_approx(
-    groups: Groups, value: Column, fraction: Column, bins: Column | None = None, *, context: Context
-) -> Column:
+def percentile_approx(groups: Groups, value: Column, fraction: Column, bins: Column | None = None) -> Column:
     """A percentile of any numbers, read off a histogram of at most `bins` bins (10,000 if not given).
 
     `fraction` is a constant between 0 and 1, or an array of such.
@@ -123,7 +120,7 @@ def percentile_approx(
     groups, (value, fraction) = kept(value.valid(), groups, value, fraction)
     most_bins = _DEFAULT_BINS if bins is None or not len(value) else bins.value
     if is_replayed(len(value), most_bins):
-        histograms = streamed_histograms(groups, value, most_bins, context)
+        histograms = streamed_histograms(groups, value, most_bins)
     else:
         histograms = exact_histograms(groups, value)
     centres, heights, firsts = histograms.centres, histograms.heights, histograms.firsts

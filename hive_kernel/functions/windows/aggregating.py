@@ -15,6 +15,7 @@ from hive_kernel.columns.nested import owners, runs
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DataType
+from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.aggregates.rows import first_occurrences, kept
 from hive_kernel.functions.kinds import AggregateFunction, Steps
@@ -71,7 +72,7 @@ class FramedAggregate:
         batches = Runs.of_equal(np.cumsum(sizes) // _ROWS_AT_A_TIME).firsts
         results = []
         for first, last in pairwise([*batches, len(sizes)]):
-            self.context.stop_if_cancelled()
+            stop_if_abandoned()
             groups = Groups(owners(sizes[first:last]), int(last - first))
             results.append(self._of_groups(groups, _take(arguments, runs(starts[first:last], sizes[first:last]))))
         return concatenate(results)
@@ -91,7 +92,7 @@ class FramedAggregate:
         low, high, every = starts, starts + sizes, np.arange(count)
         heads = tails = joined((every[:0], _take(blocks, every[:0])))
         while (unfinished := low < high).any():
-            self.context.stop_if_cancelled()
+            stop_if_abandoned()
             left, right = (np.flatnonzero(unfinished & (edge & 1 == 1)) for edge in (low, high))
             heads = joined((every, heads), (left, _take(blocks, low[left])))
             tails = joined((right, _take(blocks, high[right] - 1)), (every, tails))
