@@ -1,6 +1,7 @@
 """Run generated expressions and queries on the product and on real Hive, and print how they differ.
 
 python -m tests.oracle.compare --seed 1 --expressions 2000 --queries 50
+python -m tests.oracle.compare --sweep 'index|date_.*'
 """
 
 from __future__ import annotations
@@ -11,15 +12,18 @@ import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
 from tests.oracle.attributing import faults, row_for_call, row_for_query
 from tests.oracle.comparing import Respect, answers, compared, differing_rows
+from tests.oracle.generating.combinations import combinations
 from tests.oracle.generating.expressions import Expression, Expressions
 from tests.oracle.generating.queries import Queries, Query
 from tests.oracle.reference_hive import Answer
-from tests.oracle.replay import TIMEZONE, Engine, product, reference
+from tests.oracle.replay import TIMEZONE, Engine, Execute, product, reference
 
 BATCH = 40
 EXPRESSIONS_A_TABLE = 2000
@@ -34,23 +38,39 @@ class Difference(NamedTuple):
 
 
 def expression_differences(seed: int, count: int, engine: Engine, tally: Counter[str]) -> Iterator[Difference]:
+    with _on_awkward_table(seed, engine) as (generator, hive):
+        yield from _call_differences((generator.make() for _ in range(count)), generator, hive, tally)
+
+
+def combination_differences(seed: int, names: str, engine: Engine, tally: Counter[str]) -> Iterator[Difference]:
+    with _on_awkward_table(seed, engine) as (generator, hive):
+        yield from _call_differences(combinations(generator, names), generator, hive, tally)
+
+
+@contextmanager
+def _on_awkward_table(seed: int, engine: Engine) -> Iterator[tuple[Expressions, Execute]]:
     with tempfile.TemporaryDirectory() as folder, product() as ours, engine() as hive:
         generator = Expressions(seed, Path(folder), ours, hive("SHOW FUNCTIONS").rows)
         for statement in (generator.setup, faults.SETUP):
             assert not (error := hive(statement).error), error
-        for done in range(0, count, BATCH):
-            made = [generator.make() for _ in range(min(BATCH, count - done))]
-            accepted = [expression for expression in made if not expression.answer.error]
-            refused = ([expression] for expression in made if expression.answer.error)
-            for batch in filter(None, [accepted, *refused]):
-                for expression, answer in zip(batch, answers(batch, hive), strict=True):
-                    tally[f"expressions {_outcome(answer)}"] += 1
-                    if found := compared(expression.answer, answer):
-                        row = row_for_call(expression, answer, hive)
-                        yield Difference(row, *_described(expression, answer, *found))
-                    # Only on what agrees to the last digit, so that a difference is the outermost call's.
-                    elif answer.rows == expression.answer.rows:
-                        generator.build_on(expression)
+        yield generator, hive
+
+
+def _call_differences(
+    calls: Iterator[Expression], generator: Expressions, hive: Execute, tally: Counter[str]
+) -> Iterator[Difference]:
+    while made := list(islice(calls, BATCH)):
+        accepted = [expression for expression in made if not expression.answer.error]
+        refused = ([expression] for expression in made if expression.answer.error)
+        for batch in filter(None, [accepted, *refused]):
+            for expression, answer in zip(batch, answers(batch, hive), strict=True):
+                tally[f"expressions {_outcome(answer)}"] += 1
+                if found := compared(expression.answer, answer):
+                    row = row_for_call(expression, answer, hive)
+                    yield Difference(row, *_described(expression, answer, *found))
+                # Only on what agrees to the last digit, so that a difference is the outermost call's.
+                elif answer.rows == expression.answer.rows:
+                    generator.build_on(expression)
 
 
 def _outcome(hives: Answer) -> str:
@@ -84,6 +104,18 @@ def query_differences(seed: int, count: int, engine: Engine, tally: Counter[str]
         yield from filter(None, (smallest(generator.make(), "queries") for _ in range(count)))
 
 
+def _differences(options: argparse.Namespace, engine: Engine, tally: Counter[str]) -> Iterator[tuple[int, Difference]]:
+    if options.sweep:
+        yield from zip(repeat(options.seed), combination_differences(options.seed, options.sweep, engine, tally))
+        return
+    for search, total, share in [
+        (expression_differences, options.expressions, EXPRESSIONS_A_TABLE),
+        (query_differences, options.queries, QUERIES_A_TABLE),
+    ]:
+        for seed, done in enumerate(range(0, total, share), options.seed):
+            yield from zip(repeat(seed), search(seed, min(share, total - done), engine, tally))
+
+
 def _print_groups(groups: dict[str, list[tuple[int, Difference]]], shown: int) -> None:
     for title, cases in sorted(groups.items(), key=lambda group: -len(group[1])):
         print(f"{len(cases):>7,} {title}")
@@ -96,6 +128,7 @@ def main(engine: Engine = reference) -> int:
     parser.add_argument("--seed", type=int, default=1, help="the first; each new table takes the next")
     parser.add_argument("--expressions", type=int, default=2000)
     parser.add_argument("--queries", type=int, default=50)
+    parser.add_argument("--sweep", metavar="NAMES", help="instead, try every type on the functions that match this")
     parser.add_argument("--show", type=int, default=3, help="how many cases of each kind of unlisted difference")
     parser.add_argument("--show-listed", type=int, default=0, help="how many cases of each listed one")
     options = parser.parse_args()
@@ -103,13 +136,8 @@ def main(engine: Engine = reference) -> int:
     tally: Counter[str] = Counter()
     listed: dict[str, list[tuple[int, Difference]]] = defaultdict(list)
     unlisted: dict[str, list[tuple[int, Difference]]] = defaultdict(list)
-    for search, total, share in [
-        (expression_differences, options.expressions, EXPRESSIONS_A_TABLE),
-        (query_differences, options.queries, QUERIES_A_TABLE),
-    ]:
-        for seed, done in enumerate(range(0, total, share), options.seed):
-            for found in search(seed, min(share, total - done), engine, tally):
-                (listed[found.row] if found.row else unlisted[found.kind]).append((seed, found))
+    for seed, found in _differences(options, engine, tally):
+        (listed[found.row] if found.row else unlisted[found.kind]).append((seed, found))
     for label, count in sorted(tally.items()):
         print(f"{count:>7,} {label}")
     print(f"\nDifferences that docs/differences.md lists: {sum(map(len, listed.values())):,}")

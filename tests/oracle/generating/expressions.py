@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -95,6 +95,10 @@ def select(expressions: Collection[str], table: str = TABLE) -> str:
     return f"SELECT {', '.join(f'{sql} AS e{place}' for place, sql in enumerate(expressions))} FROM {table}"
 
 
+def _call_of(name: str, count: int) -> str:
+    return f"{name}({', '.join(['{}'] * count)})"
+
+
 class Expressions:
     """Makes expressions on `TABLE`, of the functions among `known` or else of all."""
 
@@ -118,24 +122,38 @@ class Expressions:
         self._leaves: dict[str, list[Expression]] = defaultdict(list)
         self._calls: dict[str, list[Expression]] = defaultdict(list)
         for sql in [*COLUMNS, *COLUMNS, *COLUMNS, *LITERALS]:
-            self._offer(self._expression(sql), self._leaves)
+            self._offer(self.expression(sql), self._leaves)
 
     def make(self) -> Expression:
         """One that has not been made before."""
         while True:
             name = self._random.choice(self._names)
             spelling, parameters = self._shape(name)
-            family = self._random.choice(_SHARED_FAMILIES)
-            operands = tuple(self._argument(name, parameter, family) for parameter in parameters)
+            operands = self.operands(name, parameters)
             if (sql := spelling.format(*(operand.sql for operand in operands))) not in self._made:
-                return self._expression(sql, name, operands)
+                return self.expression(sql, name, operands)
+
+    def operands(self, name: str, parameters: Sequence[str]) -> tuple[Expression, ...]:
+        """A draw of arguments, most of which suit their parameters."""
+        family = self._random.choice(_SHARED_FAMILIES)
+        return tuple(self._argument(name, parameter, family) for parameter in parameters)
+
+    def shapes(self) -> Iterator[tuple[str, str, list[str]]]:
+        """Each function's name, spelling and parameters, for each number of arguments."""
+        for name, spellings in _OPERATORS.items():
+            yield from ((name, spelling, roles.split()) for spelling, roles in spellings)
+        for name in sorted(self._functions.keys() - _OPERATORS.keys()):
+            declared = inspect.getfullargspec(self._functions[name].kernel.body)
+            parameters = declared.args + [declared.varargs] * (2 * bool(declared.varargs))
+            for count in range(max(len(declared.args) - len(declared.defaults or ()), 1), len(parameters) + 1):
+                yield name, _call_of(name, count), parameters[:count]
 
     def build_on(self, expression: Expression) -> None:
         """Let later expressions take this one as an operand."""
         if expression.answer.error is None and len(expression.sql) <= _LONGEST_OPERAND:
             self._offer(expression, self._calls)
 
-    def _expression(self, sql: str, name: str = "", operands: tuple[Expression, ...] = ()) -> Expression:
+    def expression(self, sql: str, name: str = "", operands: tuple[Expression, ...] = ()) -> Expression:
         if sql not in self._made:
             self._made[sql] = Expression(sql, name, operands, self._product(select([sql])))
         return self._made[sql]
@@ -157,7 +175,7 @@ class Expressions:
         parameters = declared.args[: max(required + self._random.randint(0, optional), bool(declared.args))]
         if declared.varargs:
             parameters += [declared.varargs] * self._random.randint(1, 3)
-        return f"{name}({', '.join('{}' for _ in parameters)})", parameters
+        return _call_of(name, len(parameters)), parameters
 
     def _argument(self, name: str, parameter: str, shared: str) -> Expression:
         random, qualified = self._random, f"{name}.{parameter}"
@@ -165,8 +183,8 @@ class Expressions:
         if qualified not in SIZES and random.random() < _STRAY_CHANCE:
             family = "any"
         elif meant := MEANINGS.get(qualified) or MEANINGS.get(parameter):
-            return self._expression(random.choice(meant))
+            return self.expression(random.choice(meant))
         elif family in ("time", "number") and random.random() < 0.15:
-            return self._expression("c_when" if family == "time" else "c_numeral")
+            return self.expression("c_when" if family == "time" else "c_numeral")
         nests = self._calls[family] and random.random() < _NESTING_CHANCE
         return random.choice((self._calls if nests else self._leaves)[family])
