@@ -44,6 +44,12 @@ def compare(relation: Relation, left: Column, right: Column) -> Column:
     return Column.from_numpy(BOOLEAN, relation.on_numbers(*numbers), valid_in_all(left, right))
 
 
+def equal_but_for_nan(left: Column, right: Column) -> Mask:
+    """Where two columns are equal as Java's `==` has it, to which NaN equals nothing. So does NULL."""
+    equal = compare(EQUAL, left, right).values()
+    return equal & ~np.isnan(left.values()) if left.type.is_floating else equal
+
+
 def run_numbers(columns: Sequence[Column]) -> Indices:
     """For sorted rows, a number that goes up wherever a row differs from the one before. NULL equals NULL."""
     length = len(columns[0])

@@ -14,14 +14,17 @@ from hive_kernel.functions.kinds import AggregateFunction, Function, ScalarFunct
 from hive_kernel.functions.signatures import Argument, CallSite
 
 
+def argument_of(expression: Expr) -> Argument:
+    if isinstance(expression, Literal):
+        return Argument(expression.type, expression.column, is_written=not expression.is_folded)
+    return Argument(expression.type, is_column=isinstance(expression, Field))
+
+
 def typed_arguments(
     function: Function, arguments: Sequence[Expr], context: Context
 ) -> tuple[tuple[Expr, ...], DataType]:
     """The arguments in the types that `function` takes, and the type that it gives."""
-    known = [
-        Argument(item.type, item.column if isinstance(item, Literal) else None, isinstance(item, Field))
-        for item in arguments
-    ]
+    known = [argument_of(item) for item in arguments]
     parameters, returns = function.typing(CallSite(function.name, known, context.settings))
     return tuple(cast_to(item, type_, context) for item, type_ in zip(arguments, parameters, strict=True)), returns
 
@@ -50,7 +53,7 @@ def folded(expression: Expr, context: Context) -> Expr:
     if not expression.is_deterministic or not all(isinstance(item, Literal) for item in expression.operands):
         return expression
     try:
-        return Literal(Evaluator({}, 1, context)(expression))
+        return Literal(Evaluator({}, 1, context)(expression), is_folded=True)
     except ExecutionError as error:  # Hive blames the arguments of a call that fails while it compiles
         raise HiveError(f"Wrong arguments: {error.message}", code=10014, hint=error.hint) from None
 

@@ -80,10 +80,11 @@ class Field(Expr):
 
 
 class Literal(Expr):
-    __slots__ = ("column",)
+    __slots__ = ("column", "is_folded")
 
-    def __init__(self, column: Column) -> None:
+    def __init__(self, column: Column, is_folded: bool = False) -> None:
         self.column = Constant(column)
+        self.is_folded = is_folded
         super().__init__(column.type, repr(self.column.value))
 
     @staticmethod

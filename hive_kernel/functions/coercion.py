@@ -31,16 +31,14 @@ _AS_DECIMALS = {
 
 
 def converts_implicitly(source: DataType, target: DataType) -> bool:
-    """Whether a function that wants `target` takes a `source`."""
+    """Whether a function that wants `target` takes a `source`. A DATE is no TIMESTAMP here."""
     if source in (target, VOID):
         return True
     if target.is_text:
         return source.is_text or source.is_numeric or source.is_temporal
     if source.is_text:
         return target == DOUBLE
-    if source.is_numeric and target.is_numeric:
-        return _NUMERIC_RANKS[source.name] <= _NUMERIC_RANKS[target.name]
-    return (source, target) == (DATE, TIMESTAMP)
+    return source.is_numeric and target.is_numeric and _NUMERIC_RANKS[source.name] <= _NUMERIC_RANKS[target.name]
 
 
 def as_decimal(type_: DataType) -> DecimalType:

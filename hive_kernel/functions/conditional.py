@@ -9,7 +9,7 @@ import numpy as np
 from hive_kernel.columns.casts import can_cast, cast
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import concatenate, scatter
-from hive_kernel.columns.comparing import EQUAL, compare
+from hive_kernel.columns.comparing import equal_but_for_nan
 from hive_kernel.columns.masks import pick
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.context import Context
@@ -135,16 +135,10 @@ def case_of(subject: Branch, *branches: Branch, returns: DataType, length: int) 
     subjects = subject()
 
     def equals_subject(values: Column, rows: Indices | None) -> Mask:
-        return _equal(subjects if rows is None else subjects.take(rows), values)
+        return equal_but_for_nan(subjects if rows is None else subjects.take(rows), values)
 
     tests = (_test_of(value, equals_subject) for value in branches[:-1:2])
     return _choose(tests, _results(branches), returns, length)
-
-
-def _equal(left: Column, right: Column) -> Mask:
-    """Unlike `=`, this takes NaN to equal nothing."""
-    equal = compare(EQUAL, left, right).values()
-    return equal & ~np.isnan(left.values()) if left.type.is_floating else equal
 
 
 def _alternatives(call: CallSite) -> Signature:
@@ -188,7 +182,7 @@ def _nullif(call: CallSite) -> Signature:
 def nullif(value: Column, unwanted: Column, *, context: Context) -> Column:
     """`value`, or NULL where it equals `unwanted`."""
     shared = comparison_type(value.type, unwanted.type) or value.type
-    same = _equal(cast(value, shared, context), cast(unwanted, shared, context))
+    same = equal_but_for_nan(cast(value, shared, context), cast(unwanted, shared, context))
     return pick(Column.from_numpy(BOOLEAN, same), Column.constant(value.type, None, len(value)), value)
 
 

@@ -19,6 +19,8 @@ class Parameter(NamedTuple):
     target: DataType | None
     is_constant: bool = False
     check: Callable[[str], object] | None = None
+    kept: tuple[str, ...] = ()  # the names of the types that are not cast
+    hint_for_integer: str | None = None
 
     def or_null(self) -> Parameter:
         """The same, taking a bare NULL too."""
@@ -32,15 +34,34 @@ class Parameter(NamedTuple):
         """The same, with a constant string tried before any row is read. `check` raises where it will not do."""
         return self._replace(check=check)
 
+    def with_padding(self) -> Parameter:
+        """The same, but a CHAR stays one, for a kernel that reads it as it prints."""
+        return self._replace(kept=("char",))
+
     def or_binary(self) -> Parameter:
         """The same, taking BINARY too, and giving the kernel bytes either way."""
         return Parameter(f"{self.wanted} or binary", lambda type_: type_ == BINARY or self.accepts(type_), BINARY)
 
-    def type_for(self, given: DataType) -> DataType:
+    def type_at(self, call: CallSite, position: int, code: int | None = 10016) -> DataType:
+        """The type that this argument is cast to. One that will not do is refused with `code`."""
+        given = call.arguments[position].type
+        if self.accepts(given):
+            return self._type_for(given)
+        error = call.wrong_type(position, self.wanted)
+        error.code = code
+        if code == 10014:
+            error.message = error.message.replace("Argument type mismatch", "Wrong arguments")
+        if self.hint_for_integer and given.is_integral:
+            error.hint = self.hint_for_integer
+        elif self.target is not None and given.is_primitive:
+            error.hint = f"Convert it with CAST(... AS {str(self._type_for(given)).upper()})."
+        raise error
+
+    def _type_for(self, given: DataType) -> DataType:
         # Only text can be cast to BINARY, and a CHAR's padding would go with it.
         if self.target == BINARY and given not in (BINARY, VOID):
             return STRING
-        return self.target or given
+        return given if given.name in self.kept else self.target or given
 
 
 TEXT = Parameter("a string", lambda type_: type_.is_text, STRING)
@@ -55,6 +76,13 @@ INTEGER = Parameter("an int", lambda type_: type_.name in ("tinyint", "smallint"
 PLAIN_STRING = Parameter("a string", lambda type_: type_ == STRING, STRING)
 # Hive converts these to a position without complaint, and to NULL where it cannot.
 POSITION = Parameter("a number", lambda type_: type_ != DATE and can_cast(type_, INT), INT)
+TIME = Parameter(
+    "a string, a date or a timestamp",
+    lambda type_: type_.is_text or type_.is_temporal,
+    STRING,
+    kept=("date", "timestamp"),
+    hint_for_integer="from_unixtime(seconds) reads a number as a time.",
+)
 BYTES = Parameter("binary", lambda type_: type_ == BINARY, BINARY)
 
 
@@ -77,14 +105,12 @@ def takes(
         targets = []
         for position, given in enumerate(call.types):
             parameter = parameters[min(position, len(parameters) - 1)]
-            if not parameter.accepts(given):
-                raise _mismatch(call, position, parameter, type_code)
+            targets.append(parameter.type_at(call, position, type_code))
             constant = call.arguments[position].constant
             if parameter.is_constant and constant is None:
                 raise call.wrong_type(position, "a constant")
             if parameter.check and given.is_text and constant is not None and not constant.has_nulls:
                 parameter.check(constant.value)
-            targets.append(parameter.type_for(given))
         return Signature(targets, returns(call) if callable(returns) else returns)
 
     return resolve
@@ -102,13 +128,3 @@ def string_tuple(call: CallSite) -> Signature:
     parameters, _ = takes(PLAIN_STRING, least=2, variadic=True, count_code=None, type_code=None)(call)
     names = tuple(f"c{position}" for position in range(len(parameters) - 1))
     return Signature(parameters, StructType(names, (STRING,) * len(names)))
-
-
-def _mismatch(call: CallSite, position: int, parameter: Parameter, code: int | None) -> HiveError:
-    error, given = call.wrong_type(position, parameter.wanted), call.types[position]
-    error.code = code
-    if code == 10014:
-        error.message = error.message.replace("Argument type mismatch", "Wrong arguments")
-    if parameter.target is not None and given.is_primitive:
-        error.hint = f"Convert it with CAST(... AS {str(parameter.type_for(given)).upper()})."
-    return error

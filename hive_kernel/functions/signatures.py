@@ -19,6 +19,8 @@ class Argument(NamedTuple):
     type: DataType
     constant: Column | None = None
     is_column: bool = False
+    # Whether it is a constant that stands in the query as it is, such as 1.5 but not -1.5.
+    is_written: bool = False
 
 
 class Signature(NamedTuple):

@@ -18,6 +18,8 @@ def notices(session):
     ("query", "hint"),
     [
         ("SELECT * FROM a WHERE v = NULL", "IS NULL"),
+        ("SELECT * FROM a WHERE v = ''", "write IS NULL"),
+        ("SELECT * FROM a WHERE 'x' = v", "cannot read 'x' as INT"),
         ("SELECT IFNULL(v, 0) FROM a", "Hive 2.3 has no ifnull"),
         ("SELECT left('abc', k) FROM a", "substr(x, 1, n)"),
         ("SELECT * FROM a WHERE k NOT IN (SELECT k FROM b)", "NOT EXISTS"),

@@ -97,3 +97,25 @@ SELECT assert_true(cast('NaN' AS FLOAT));
 SELECT round(1.5D, 2147483648);
 -- expect: error [Error 10014]
 SELECT bround(n, -2147483649) FROM t;
+-- expect: error [Error 10032]
+SELECT map(TIMESTAMP '2024-01-31 00:00:00', 1)[DATE '2024-01-31'];
+SELECT map(sqrt(n), 1)[sqrt(n)], map(DATE '2024-01-31', 1)[DATE '2024-01-31'] FROM t;
+SELECT year(cast(1.7e12 AS TIMESTAMP)), cast(cast(cast(1.7e12 AS FLOAT) AS TIMESTAMP) AS BIGINT),
+  cast(cast(-9.007199254740992E15 AS TIMESTAMP) AS BIGINT);
+CREATE TABLE narrow (i INT, b BIGINT, f FLOAT, c CHAR(4));
+INSERT INTO narrow VALUES (7, 9007199254740993, -0.1, 'a'), (NULL, NULL, 0.1, '');
+SELECT i = 'x', '' = i, i <> 'x', NOT (i = ''), i <=> 'x', i = ' 7', i = '+7.0', i = '7L', i = '07.0', i = '0X7', f = 'x',
+  f = ' 0.1', i = concat('x', ''), i + 1 = 'x' FROM narrow;
+SELECT if(i = '', 0, i), count(*) FROM narrow GROUP BY if(i = '', 0, i);
+-- expect: error [Error 10025]
+SELECT i = 'x' FROM narrow GROUP BY b;
+SELECT f = 0.1D, f = -0.1D, f = -0.1, f = cast(0.1 AS DOUBLE), f = concat('0', '.1'), b = '9007199254740992',
+  b = concat('9007199254740992', ''), c = 'a ', c = concat('a', ' '), c = cast('a ' AS STRING), c <> space(1) FROM narrow;
+SELECT split('a b', cast(' ' AS CHAR(1))), split('a,b, c', cast(',' AS CHAR(2))), split(c, ' '), '2' RLIKE cast('2' AS CHAR(2)),
+  substring_index('a,b, c', cast(',' AS CHAR(2)), 1), next_day('2024-01-01', cast('MO' AS CHAR(4))) FROM narrow;
+SELECT printf('%1$tH %1$tI %1$tk %1$tl %1$tM %1$tS %1$tL %1$tN %1$tp %1$tz %1$tZ %1$ts %1$tQ %1$tB %1$tb %1$th', moment),
+  printf('%1$tA %1$ta %1$tC %1$tY %1$ty %1$tj %1$tm %1$td %1$te %1$tR %1$tT %1$tr %1$tD %1$tF %1$Tc %1$-6te|', moment)
+FROM (SELECT explode(array(TIMESTAMP '2024-03-05 00:07:09.012345678', TIMESTAMP '1969-07-20 13:07:09.5', NULL)) AS moment) m;
+SELECT printf('%1$tc %1$tL %1$ts', 1700000000123L), printf('%1$tc %1$tL %1$ts', -1500L);
+-- expect: error
+SELECT printf('%tq', NULL);

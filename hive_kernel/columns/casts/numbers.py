@@ -13,7 +13,7 @@ from hive_kernel.columns.printing import printed
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, TIMESTAMP, TINYINT, DataType, DecimalType
 
-_SECONDS = DecimalType(30, 18)
+_SECONDS = DecimalType(38, 18)
 _INSTANTS = DecimalType(25, 9)  # as many seconds as 64 bits of milliseconds hold
 
 

@@ -95,6 +95,11 @@ class Moments(NamedTuple):
         return np.asarray(self.seconds - self.days * DAY)
 
     @property
+    def milliseconds(self) -> Numbers:
+        """Java's `getTime()`."""
+        return np.asarray(self.seconds * 1000 + self.nanos // MILLISECOND)
+
+    @property
     def truncated_seconds(self) -> Numbers:
         """Java's `getTime() / 1000`, which before 1970 rounds up."""
         if self.seconds.min(initial=0) >= 0:

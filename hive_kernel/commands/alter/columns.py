@@ -12,7 +12,6 @@ from hive_kernel.commands.defining.clauses import check_columns, ddl_failure, de
 from hive_kernel.commands.defining.constraints import check_expressions, with_constraints
 from hive_kernel.commands.defining.partition_specs import stored_value
 from hive_kernel.commands.defining.table_rules import is_evolving_orc
-from hive_kernel.datatypes import DataType
 from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.formats import storage
 from hive_kernel.functions.coercion import converts_implicitly
@@ -156,7 +155,7 @@ def _renamed(names: tuple[str, ...], renamed: Mapping[str, str]) -> tuple[str, .
 def _require_compatible(old: Columns, new: Columns, job: Job) -> None:
     if not job.context.settings.flag(_GUARD):
         return
-    clashes = [(was, now) for was, now in zip(old, new, strict=False) if not _may_become(was.type, now.type)]
+    clashes = [(was, now) for was, now in zip(old, new, strict=False) if not converts_implicitly(was.type, now.type)]
     if clashes:
         message = (
             "The following columns have types incompatible with the existing columns in their respective positions"
@@ -164,10 +163,6 @@ def _require_compatible(old: Columns, new: Columns, job: Job) -> None:
         was, now = clashes[0]
         hint = f"The files hold {was.type} in that place. To read it as {now.type}: SET {_GUARD}=false;"
         raise ddl_failure(f"Unable to alter table. {message} : {','.join(now.name for _, now in clashes)}", hint)
-
-
-def _may_become(old: DataType, new: DataType) -> bool:
-    return old == new if old.is_temporal and new.is_temporal else converts_implicitly(old, new)
 
 
 def _add_constraints(clauses: tuple[ColumnClause, ...], job: Job) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from hive_kernel.columns.column import Column, Constant, valid_in_all
+from hive_kernel.columns.comparing import equal_but_for_nan
 from hive_kernel.columns.nested import fields_of, lists_of
 from hive_kernel.columns.selection import Indices
 from hive_kernel.datatypes import BOOLEAN, INT, VOID, ArrayType, DataType, MapType
@@ -49,7 +50,7 @@ def index(collection: Column, key: Column) -> Column:
 def _value_for(maps: Column, key: Column) -> Column:
     lists = Lists.of(maps)
     keys, values = fields_of(lists.elements())
-    return or_null(values, first_marked(equal(keys, beside_each(key, lists.sizes)), lists.sizes))
+    return or_null(values, first_marked(equal_but_for_nan(keys, beside_each(key, lists.sizes)), lists.sizes))
 
 
 def _size(call: CallSite) -> Signature:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import sys
 from collections.abc import Sequence
-from datetime import datetime, timedelta
-from decimal import Decimal
+from datetime import tzinfo
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -19,10 +18,12 @@ from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.masks import mend
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.pieces import joined
+from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, TIMESTAMP, DecimalType
-from hive_kernel.errors import ExecutionError, UnsupportedError
+from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.formatting.fixed_point import MOST_PLACES, fixed_point
 from hive_kernel.functions.formatting.specifiers import SPECIFIER, Specifier
+from hive_kernel.functions.formatting.times import time_part
 from hive_kernel.functions.java_values import hash_codes, to_strings
 from hive_kernel.functions.options import per_setting_of_many
 from hive_kernel.functions.parameters import PRIMITIVE, TEXT, takes
@@ -31,16 +32,6 @@ from hive_kernel.functions.room import require_room_for_text
 from hive_kernel.functions.strings.letters import in_capitals
 
 _FIXED_TEXTS = {"%": "%", "n": "\n"}
-# The conversions after %t, as `strftime` spells them.
-_TIME_PARTS = {
-    **{letter: f"%{letter}" for letter in "HIMSBbAaYyjmd"},
-    "F": "%Y-%m-%d",
-    "T": "%H:%M:%S",
-    "R": "%H:%M",
-    "D": "%m/%d/%y",
-    "r": "%I:%M:%S %p",
-    "h": "%b",
-}
 
 
 @scalar(
@@ -48,12 +39,12 @@ _TIME_PARTS = {
     takes(TEXT.or_null(), PRIMITIVE, least=1, variadic=True),
     example=("printf('%s costs %,.2f', 'tea', 1234.5)", "tea costs 1,234.50"),
 )
-def printf(layout: Column, *values: Column) -> Column:
+def printf(layout: Column, *values: Column, context: Context) -> Column:
     """The values in a layout of Java's `String.format`: %s, %d, %05d, %.2f, %x, %2$s and the rest."""
-    return per_setting_of_many(_formatted, STRING, values, layout)
+    return per_setting_of_many(partial(_formatted, zone=context.zone), STRING, values, layout)
 
 
-def _formatted(values: Sequence[Column], length: int, layout: str) -> Column:
+def _formatted(values: Sequence[Column], length: int, layout: str, zone: tzinfo) -> Column:
     pieces: list[pa.Array] = []
     copied, used, position = 0, 0, 0
     for match in SPECIFIER.finditer(layout):
@@ -67,16 +58,16 @@ def _formatted(values: Sequence[Column], length: int, layout: str) -> Column:
                 position = int(match[1] or used)
             if not 1 <= position <= len(values):
                 raise ExecutionError(f"MissingFormatArgumentException Format specifier '{match[0]}'")
-            text = _converted(values[position - 1], specifier)
+            text = _converted(values[position - 1], specifier, zone)
         pieces += [pa.scalar(layout[copied : match.start()], STRING.arrow), _justified(text, specifier)]
         copied = match.end()
     ending = Column.constant(STRING, layout[copied:], length)
     return Column(STRING, joined(*pieces, ending.datum)) if pieces else ending
 
 
-def _converted(values: Column, specifier: Specifier) -> Column:
+def _converted(values: Column, specifier: Specifier, zone: tzinfo) -> Column:
     if values.is_constant and len(values) > 1:
-        return Constant(_converted(values.slice(0, 1), specifier), len(values))
+        return Constant(_converted(values.slice(0, 1), specifier, zone), len(values))
     if isinstance(values.type, DecimalType):
         values = convert_number(values, DOUBLE)
     type_, conversion = values.type, specifier.conversion
@@ -94,8 +85,8 @@ def _converted(values: Column, specifier: Specifier) -> Column:
         return _fractions(values, specifier)
     if conversion == "c" and type_.is_integral and type_ != BIGINT:
         return map_values(_character, STRING, values)
-    if conversion == "t" and type_ == TIMESTAMP:
-        return map_values(lambda seconds: _time_part(seconds, specifier), STRING, values)
+    if conversion == "t" and type_ in (TIMESTAMP, BIGINT):
+        return time_part(values, specifier.text[-1], zone)
     raise ExecutionError(
         f"IllegalFormatConversionException {specifier.text} cannot take a value of type {type_}",
         hint="%d takes integers, %f takes fractions, and %s takes anything.",
@@ -124,15 +115,6 @@ def _character(code: int) -> str:
     if not 0 <= code <= sys.maxunicode:
         raise ExecutionError(f"IllegalFormatCodePointException Code point = {code:#x}")
     return chr(code).encode(errors="replace").decode()
-
-
-def _time_part(seconds: Decimal, specifier: Specifier) -> str:
-    if (layout := _TIME_PARTS.get(specifier.text[-1])) is None:
-        raise UnsupportedError(f"printf does not support {specifier.text}", hint="Use date_format.")
-    try:
-        return (datetime(1970, 1, 1) + timedelta(seconds=math.floor(seconds))).strftime(layout)
-    except OverflowError:
-        raise UnsupportedError("printf takes the years 1 to 9999", hint="Use date_format.") from None
 
 
 def _justified(text: Column, specifier: Specifier) -> pa.Array:

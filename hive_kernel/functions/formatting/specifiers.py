@@ -8,6 +8,7 @@ from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from typing import NamedTuple
 
 from hive_kernel.errors import ExecutionError
+from hive_kernel.functions.formatting.times import TIME_PARTS
 from hive_kernel.functions.java_values import double_to_string
 
 SPECIFIER = re.compile(r"%(?:([0-9]{1,9})\$)?([-#+ 0,(<]*)([0-9]{1,9})?(?:\.([0-9]{1,9}))?([tT]?.?)", re.DOTALL)
@@ -40,7 +41,8 @@ class Specifier(NamedTuple):
     def of(match: re.Match[str]) -> Specifier:
         _, flags, width, precision, letters = match.groups("")
         conversion, flags = letters[:1].lower(), flags.replace("<", "")
-        if conversion not in _ALLOWED or letters in ("D", "F", "O", "N"):
+        is_known = letters[1:] in TIME_PARTS if conversion == "t" else conversion in _ALLOWED
+        if not is_known or letters in ("D", "F", "O", "N"):
             raise ExecutionError(
                 f"UnknownFormatConversionException Conversion = '{letters or '%'}'",
                 hint="%% is a percent sign, %s any value, %d an integer and %.2f a fraction.",

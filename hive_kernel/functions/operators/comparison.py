@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import pyarrow.compute as pc
 
 from hive_kernel.columns import comparing
-from hive_kernel.columns.casts import cast
+from hive_kernel.columns.casts import cast, cast_quietly
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.comparing import compare
 from hive_kernel.columns.keys import as_integers
@@ -20,6 +20,10 @@ from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import Argument, CallSite, Signature
 
 _INTEGER = re.compile(r"[+-]?\d{1,19}", re.ASCII)
+# What Commons Lang's `isNumber` takes. Without a point, a leading zero means octal.
+_JAVA_NUMBER = re.compile(
+    r"[+-]?(0[xX][\da-fA-F]+|0[0-7]*|(?!0\d[^.]*$)(\d+[lL]|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?[dDfF]?))", re.ASCII
+)
 
 
 def _require_primitive(call: CallSite, positions: Iterable[int]) -> None:
@@ -53,8 +57,10 @@ def _would_round(call: CallSite, shared: DataType) -> bool:
 
 
 def _column_type_for(column: Argument, other: Argument) -> DataType | None:
-    """Hive reads a constant that is compared with a column in that column's type, where it can."""
+    """Hive reads a literal that is compared with a column in that column's type, where it can."""
     if not column.is_column or other.constant is None or other.constant.has_nulls:
+        return None
+    if not (other.is_written or other.type.is_integral):  # An integer compares alike in either type.
         return None
     type_ = column.type
     if type_.is_integral and (other.type.is_integral or other.type == STRING):
@@ -66,6 +72,17 @@ def _column_type_for(column: Argument, other: Argument) -> DataType | None:
         length = max(type_.length, len(other.constant.value))
         return BoundedText("char", length) if length <= MAX_CHAR_LENGTH else None
     return None
+
+
+def is_never_equal(column: Argument, other: Argument, context: Context) -> bool:
+    """Hive replaces `number_column = 'x'` with FALSE, even where the column is NULL."""
+    if not (column.is_column and other.is_written and other.type == STRING and other.constant is not None):
+        return False
+    if column.type.is_floating:
+        is_read = not cast_quietly(other.constant, column.type, context).has_nulls
+    else:
+        is_read = not column.type.is_integral or _column_type_for(column, other) is not None
+    return not (is_read or _JAVA_NUMBER.fullmatch(other.constant.value))
 
 
 @scalar("= ==", _pair, usage="a = b", example=("1 = '1.0'", "true"))

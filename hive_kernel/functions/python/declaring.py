@@ -9,7 +9,7 @@ from inspect import Parameter
 from typing import Any, Literal
 
 from hive_kernel.columns.casts import can_cast
-from hive_kernel.datatypes import STRING, DataType, StructType
+from hive_kernel.datatypes import DATE, STRING, DataType, StructType
 from hive_kernel.errors import HiveError
 from hive_kernel.functions.coercion import converts_implicitly
 from hive_kernel.functions.kinds import AggregateFunction, Function, Kernel, ScalarFunction, TableFunction
@@ -111,6 +111,6 @@ def _typing(parameters: Sequence[Parameter], takes: Sequence[DataType | None], r
 
 
 def _serves_as(given: DataType, target: DataType) -> bool:
-    if target == STRING or not target.is_primitive or (given.is_text and target.is_temporal):
+    if target == STRING or not target.is_primitive or ((given.is_text or given == DATE) and target.is_temporal):
         return can_cast(given, target)
     return converts_implicitly(given, target)

@@ -7,10 +7,9 @@ from functools import partial
 
 from hive_kernel.columns.casts import cast
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.decimals import Exact, Rounding
-from hive_kernel.columns.times import to_instant
+from hive_kernel.columns.times.moments import Moments
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT, DOUBLE, FLOAT, INT, SMALLINT, STRING, TIMESTAMP, TINYINT, DataType
+from hive_kernel.datatypes import BIGINT, DOUBLE, FLOAT, INT, SMALLINT, STRING, TINYINT, DataType
 from hive_kernel.errors import ExecutionError, HiveError, did_you_mean
 from hive_kernel.functions.java_values import to_strings
 from hive_kernel.functions.options import per_setting_of_many
@@ -105,9 +104,7 @@ def _fail(reason: str) -> None:
 
 
 def _milliseconds(context: Context, times: Column) -> Column:
-    instants = to_instant(cast(times, TIMESTAMP, context), context.zone)
-    digits = Exact.of(Column(TIMESTAMP, instants.array)).rescaled(3, Rounding.FLOOR).wrapped()
-    return Column.from_numpy(BIGINT, digits, times.valid())
+    return Column.from_numpy(BIGINT, Moments.instants_of(times, context.zone).milliseconds, times.valid())
 
 
 def _no_method(name: str, types: Sequence[DataType], namesakes: Sequence[Method]) -> HiveError:

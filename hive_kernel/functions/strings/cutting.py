@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Numbers, valid_in_all
+from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.pieces import fixed_text
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.text_bytes import TextBytes
@@ -70,10 +71,13 @@ def right(text: Column, count: Column) -> Column:
 
 
 @scalar(
-    "substring_index", takes(TEXT, TEXT, INTEGER), example=("substring_index('www.apache.org', '.', 2)", "www.apache")
+    "substring_index",
+    takes(TEXT, TEXT.with_padding(), INTEGER),
+    example=("substring_index('www.apache.org', '.', 2)", "www.apache"),
 )
 def substring_index(text: Column, delimiter: Column, count: Column) -> Column:
     """What comes before the `count`th delimiter; for a negative count, after that one from the end."""
+    delimiter = printed(delimiter)
     parts = per_setting(_up_to_delimiter, STRING, text, delimiter, count)
     if not (delimiter.has_nulls or count.has_nulls):
         return parts

@@ -8,6 +8,7 @@ import numpy as np
 
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.masks import both
+from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.calendar import DAY_NAMES, civil, day_number, month_length, table_of, tabulated, weekday
 from hive_kernel.columns.times.formatting import format_days
@@ -15,10 +16,12 @@ from hive_kernel.columns.times.moments import dates_of
 from hive_kernel.columns.times.printing import DATE_PATTERN
 from hive_kernel.columns.times.zones import DAY
 from hive_kernel.context import Context
-from hive_kernel.datatypes import DATE, DOUBLE, INT, STRING, VOID, DataType
+from hive_kernel.datatypes import DATE, DOUBLE, INT, STRING
 from hive_kernel.functions.options import per_setting
+from hive_kernel.functions.parameters import INTEGER, PRIMITIVE, TEXT, TIME, takes
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.temporal.arguments import count, read_days, read_moments, taking, time, time_or_null, word
+from hive_kernel.functions.signatures import CallSite, Signature
+from hive_kernel.functions.temporal.reading import read_days, read_moments
 
 _WEEKDAYS = {name[:length].upper(): day for day, name in enumerate(DAY_NAMES) for length in (2, 3, None)}
 _DAYS_A_MONTH = 31
@@ -38,41 +41,49 @@ def _days_for_numpy(column: Column, context: Context) -> tuple[Numbers, Mask | N
     return read_days(column, context)
 
 
-@scalar("to_date", taking([time_or_null], DATE, 10014), example=("to_date('2024-03-15 17:45')", "2024-03-15"))
+@scalar(
+    "to_date",
+    takes(TIME.or_null(), returns=DATE, type_code=10014),
+    example=("to_date('2024-03-15 17:45')", "2024-03-15"),
+)
 def to_date(time: Column, *, context: Context) -> Column:
     """The date of a timestamp, or the date that a string starts with."""
     return time if time.type == DATE else dates_of(*read_days(time, context))
 
 
-@scalar("date_add", taking([time, count], DATE, 10014), example=("date_add('2024-02-28', 2)", "2024-03-01"))
+def _date_and_days(call: CallSite) -> Signature:
+    takes(PRIMITIVE, PRIMITIVE)(call)  # A nested type in either place is found first, and has a code of its own.
+    return takes(TIME, INTEGER, returns=DATE, type_code=10014)(call)
+
+
+@scalar("date_add", _date_and_days, example=("date_add('2024-02-28', 2)", "2024-03-01"))
 def date_add(date: Column, days: Column, *, context: Context) -> Column:
     """The date so many days later."""
     start, valid = _days_for_numpy(date, context)
     return dates_of(start + days.values(), both(valid, days.valid()))
 
 
-@scalar("date_sub", taking([time, count], DATE, 10014), example=("date_sub('2024-03-01', 1)", "2024-02-29"))
+@scalar("date_sub", _date_and_days, example=("date_sub('2024-03-01', 1)", "2024-02-29"))
 def date_sub(date: Column, days: Column, *, context: Context) -> Column:
     """The date so many days earlier."""
     start, valid = _days_for_numpy(date, context)
     return dates_of(start - days.values(), both(valid, days.valid()))
 
 
-@scalar("datediff", taking([time, time], INT, 10014), example=("datediff('2024-03-01', '2024-02-01')", "29"))
+def _two_dates(call: CallSite) -> Signature:
+    call.require_count(2, 2)
+    codes = (10014 if type_.is_primitive else 10016 for type_ in call.types)
+    return Signature([TIME.type_at(call, position, code) for position, code in enumerate(codes)], INT)
+
+
+@scalar("datediff", _two_dates, example=("datediff('2024-03-01', '2024-02-01')", "29"))
 def datediff(end: Column, start: Column, *, context: Context) -> Column:
     """The days from `start` to `end`. Times of day do not count."""
     (last, has_last), (first, has_first) = _days_for_numpy(end, context), _days_for_numpy(start, context)
     return Column.from_numpy(INT, (last - first).astype(np.int32, copy=False), both(has_last, has_first))
 
 
-def _count_or_null(type_: DataType) -> DataType | None:
-    """an INT or a smaller integer"""
-    return INT if type_ == VOID else count(type_)
-
-
-@scalar(
-    "add_months", taking([time_or_null, _count_or_null], STRING), example=("add_months('2024-02-29', 1)", "2024-03-31")
-)
+@scalar("add_months", takes(TIME.or_null(), INTEGER.or_null()), example=("add_months('2024-02-29', 1)", "2024-03-31"))
 def add_months(date: Column, months: Column, *, context: Context) -> Column:
     """The date so many months later. The last day of a month goes to the last day of the other."""
     if months.is_constant and not months.has_nulls:
@@ -88,13 +99,17 @@ def _months_on(days: Numbers, months: Numbers | int) -> Numbers:
     return day_number(month, np.where(is_last, length, np.minimum(day, length)))
 
 
-@scalar("last_day", taking([time_or_null], STRING), example=("last_day('2024-02-10')", "2024-02-29"))
+@scalar("last_day", takes(TIME.or_null()), example=("last_day('2024-02-10')", "2024-02-29"))
 def last_day(date: Column, *, context: Context) -> Column:
     """The last day of the date's month."""
     return moved_as_text(lambda days: day_number(civil(days).months + 1) - 1, date, context)
 
 
-@scalar("next_day", taking([time_or_null, word], STRING), example=("next_day('2024-03-15', 'MON')", "2024-03-18"))
+@scalar(
+    "next_day",
+    takes(TIME.or_null(), TEXT.or_null().with_padding()),
+    example=("next_day('2024-03-15', 'MON')", "2024-03-18"),
+)
 def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
     """The first later date that falls on this day of the week: 'MO', 'MON' or 'MONDAY'."""
 
@@ -104,11 +119,13 @@ def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
             return Column.constant(STRING, None, len(dates))
         return moved_as_text(lambda days: days + 7 - weekday(days, wanted), dates, context)
 
-    return per_setting(following, STRING, date, day_name)
+    return per_setting(following, STRING, date, printed(day_name))
 
 
 @scalar(
-    "months_between", taking([time, time], DOUBLE), example=("months_between('2024-03-20', '2024-01-05')", "2.48387097")
+    "months_between",
+    takes(TIME, TIME, returns=DOUBLE),
+    example=("months_between('2024-03-20', '2024-01-05')", "2.48387097"),
 )
 def months_between(end: Column, start: Column, *, context: Context) -> Column:
     """The months from `start` to `end`, of 31 days each; whole between like days, or two last days."""

@@ -10,30 +10,26 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.formatting import format_moments
 from hive_kernel.columns.times.lenient import read_by_pattern
-from hive_kernel.columns.times.moments import MILLISECOND, Moments
+from hive_kernel.columns.times.moments import Moments
 from hive_kernel.columns.times.patterns import compile_pattern
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, STRING, TIMESTAMP, VOID
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.options import or_default, per_setting
+from hive_kernel.functions.parameters import TEXT, TIME, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature, converting
-from hive_kernel.functions.temporal.arguments import accepted, read_moments, taking, time, word
 from hive_kernel.functions.temporal.clock import now
+from hive_kernel.functions.temporal.reading import read_moments
 from hive_kernel.functions.temporal.traps import check_reading, check_seconds, check_writing
 
 _USUAL_PATTERN = "yyyy-MM-dd HH:mm:ss"
 _LONGEST_EXAMPLE = 40
 
 
-def _date_format(call: CallSite) -> Signature:
-    signature = taking([time, word], STRING)(call)
-    if call.arguments[1].constant is None or call.types[1] == VOID:
-        raise call.wrong_type(1, "a constant pattern")
-    return signature
-
-
-@scalar("date_format", _date_format, example=("date_format('2024-03-15', 'EEE d MMM yy')", "Fri 15 Mar 24"))
+@scalar(
+    "date_format", takes(TIME, TEXT.constant()), example=("date_format('2024-03-15', 'EEE d MMM yy')", "Fri 15 Mar 24")
+)
 def date_format(time: Column, pattern: Column, *, context: Context) -> Column:
     """A date or a time, written in a pattern of Java's SimpleDateFormat."""
 
@@ -81,8 +77,8 @@ def _to_unix_timestamp(call: CallSite) -> Signature:
         return Signature([], BIGINT)
     first, *rest = call.types
     if first.is_text and rest:
-        return Signature([STRING, accepted(call, 1, word, 10014)], BIGINT)
-    return Signature([accepted(call, 0, time, 10014), *rest], BIGINT)
+        return Signature([STRING, TEXT.or_null().type_at(call, 1, 10014)], BIGINT)
+    return Signature([TIME.type_at(call, 0, 10014), *rest], BIGINT)
 
 
 @scalar(
@@ -131,5 +127,5 @@ def unix_timestamp(
 @scalar("to_epoch_milli", converting([TIMESTAMP], BIGINT), example=("to_epoch_milli(cast(1.5 AS TIMESTAMP))", "1500"))
 def to_epoch_milli(timestamp: Column, *, context: Context) -> Column:
     """The milliseconds since 1970 of a time in the session's zone."""
-    seconds, nanos, valid = Moments.instants_of(timestamp, context.zone)
-    return Column.from_numpy(BIGINT, seconds * 1000 + nanos // MILLISECOND, valid)
+    instants = Moments.instants_of(timestamp, context.zone)
+    return Column.from_numpy(BIGINT, instants.milliseconds, instants.valid)

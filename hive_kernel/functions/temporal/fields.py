@@ -17,9 +17,10 @@ from hive_kernel.columns.times.zones import DAY
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DATE, INT, INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH, STRING, TIMESTAMP, DataType
 from hive_kernel.functions.coercion import converts_implicitly
+from hive_kernel.functions.parameters import TIME, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature, Typing
-from hive_kernel.functions.temporal.arguments import read_days, taking, time_or_null
+from hive_kernel.functions.temporal.reading import read_days
 
 
 def _part_of(*types: DataType) -> Typing:
@@ -72,7 +73,7 @@ def year(date: Column, *, context: Context) -> Column:
     return _of_date(lambda days: civil(days).year_of_era, date, context)
 
 
-@scalar("quarter", taking([time_or_null], INT), example=("quarter('2024-05-15')", "2"))
+@scalar("quarter", takes(TIME.or_null(), returns=INT), example=("quarter('2024-05-15')", "2"))
 def quarter(date: Column, *, context: Context) -> Column:
     """The quarter of the year, from 1 to 4."""
     return _of_date(lambda days: (civil(days).month + 2) // 3, date, context)

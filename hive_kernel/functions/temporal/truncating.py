@@ -14,9 +14,9 @@ from hive_kernel.datatypes import INT, STRING, TIMESTAMP, VOID, DataType, Decima
 from hive_kernel.functions.java_values import to_strings
 from hive_kernel.functions.mathematics.truncating import cut_decimal_type, cut_number
 from hive_kernel.functions.options import per_setting
+from hive_kernel.functions.parameters import TEXT, TIME, method
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
-from hive_kernel.functions.temporal.arguments import accepted, time, word
 from hive_kernel.functions.temporal.days import moved_as_text
 
 _MONTHS_LONG = {"MONTH": 1, "MON": 1, "MM": 1, "QUARTER": 3, "Q": 3, "YEAR": 12, "YYYY": 12, "YY": 12}
@@ -28,7 +28,7 @@ def _trunc(call: CallSite) -> Signature:
     if not value.is_numeric:
         if rest in ([], [VOID]):
             raise call.wrong_arguments("trunc takes a date and a unit, as in trunc(day, 'MM'), or a number")
-        return Signature([accepted(call, 0, time, 10014), accepted(call, 1, word, 10014)], STRING)
+        return method(TIME, TEXT)(call)
     if rest:
         _require_places(call)
     returns = cut_decimal_type(call) if isinstance(value, DecimalType) else value
@@ -37,7 +37,7 @@ def _trunc(call: CallSite) -> Signature:
 
 def _require_places(call: CallSite) -> None:
     """A constant need only be spelled as an int, as the DECIMAL 2.0 is."""
-    type_, constant, _ = call.arguments[1]
+    type_, constant = call.types[1], call.arguments[1].constant
     if type_.is_numeric and constant is None:
         if not type_.is_integral:
             raise call.wrong_type(1, "an integer")

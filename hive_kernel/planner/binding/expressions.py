@@ -19,6 +19,7 @@ from hive_kernel.planner.binding.mistakes import (
     check_backslashes,
     check_comparison,
     check_release,
+    never_equal,
     unknown_column,
     unknown_function,
 )
@@ -181,6 +182,8 @@ class Clause:
             raise HiveError(f"Missing over clause for function : {node.name}", code=10247, hint=hint)
         arguments = self.arguments(node.arguments)
         if function.name in COMPARISONS:
+            if (false := never_equal(function.name, arguments, self.binder.context)) is not None:
+                return false
             check_comparison(function.name, arguments, self.binder.context)
         check_release(function, node.name, self.binder.context)
         check_backslashes(function.name, node, self.binder.context)

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterable, Sequence
 
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT, DOUBLE, STRING, VOID
+from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, VOID
 from hive_kernel.errors import HiveError, UnsupportedError, did_you_mean
+from hive_kernel.expressions.building import all_of, argument_of, predicate
 from hive_kernel.expressions.nodes import Expr, Literal
 from hive_kernel.functions import built_ins
 from hive_kernel.functions.kinds import Function
+from hive_kernel.functions.operators.comparison import is_never_equal
 from hive_kernel.functions.python.loading import hive_classes
 from hive_kernel.planner.binding.scope import Scope
 from hive_kernel.planner.strictness import Check
@@ -79,6 +81,19 @@ def check_comparison(name: str, operands: Sequence[Expr], context: Context) -> N
         context.notify(f"x {name} NULL is NULL for every row, never true. Write x {test}.")
     if types in ({BIGINT, STRING}, {BIGINT, DOUBLE}):
         Check.TYPES.refuse_if_on(context.settings)
+
+
+def never_equal(name: str, operands: Sequence[Expr], context: Context) -> Expr | None:
+    """What stands for a test such as `id = 'x'`. It is always false, but GROUP BY must still see its column."""
+    if name not in ("=", "<=>") or len(operands) != 2 or operands[0].type == operands[1].type:
+        return None
+    for column, text in (operands, operands[::-1]):
+        if is_never_equal(argument_of(column), argument_of(text), context):
+            hint = " To find the rows with no value, write IS NULL." * (repr(text) == "''")
+            type_ = str(column.type).upper()
+            context.notify(f"Hive cannot read {text!r:.40} as {type_}, so this {name} is false for every row.{hint}")
+            return all_of([Literal.of(BOOLEAN, False), predicate("isnull", column)])
+    return None
 
 
 def check_release(function: Function, name: str, context: Context) -> None:

@@ -139,12 +139,6 @@ DEPARTURES = [
         lambda case: _mixes_text(case) and case.ours == "NULL" and "NULL" not in case.given,
     ),
     Departure(
-        "`int_column = 'x'`",
-        "=",
-        _VALUE,
-        lambda case: _mixes_text(case) and (case.ours, case.hives) == ("NULL", "false"),
-    ),
-    Departure(
         "A bare NULL as a condition",
         "and|or|not|when|if",
         _HIVE_REFUSES,
@@ -170,19 +164,6 @@ DEPARTURES = [
         "upper|lower|concat|mask.*",
         _VALUE,
         lambda case: case.call.type_name == "char" and case.ours.rstrip(" ") == case.hives.rstrip(" "),
-    ),
-    Departure(
-        "The padding of a CHAR", "split|substring_index|next_day", _VALUE, lambda case: case.is_given("char", ".* ")
-    ),
-    Departure(
-        "The padding of a CHAR",
-        _COMPARISONS,
-        _VALUE,
-        lambda case: (
-            "char" in case.types
-            and case.is_given("string", ".* ")
-            and any(operand.name and operand.is_constant for operand in case.call.operands)
-        ),
     ),
     Departure(
         "A number at the end of its range",
