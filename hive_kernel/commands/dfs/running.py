@@ -80,19 +80,18 @@ def _make_usual_directories(warehouse: Warehouse) -> None:
 
 
 def _shell(line: str, input_lines: Sequence[str]) -> list[str]:
-    import subprocess
+    from subprocess import PIPE, STDOUT, run
 
-    fed = "".join(f"{each}\n" for each in input_lines).encode()
+    fed = "".join(f"{each}\n" for each in input_lines)
     try:
-        done = subprocess.run(
-            line, shell=True, input=fed, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
+        done = run(  # As text, the pipes are in the system's encoding, which on Windows is not UTF-8.
+            line, shell=True, input=fed, stdout=PIPE, stderr=STDOUT, text=True, errors="replace", check=False
         )
     except (OSError, ValueError) as error:
         raise ExecutionError(f"Exception raised from Shell command: {error}") from None
-    printed = done.stdout.decode(errors="replace")
     if done.returncode:
-        raise ExecutionError(f"Command failed with exit code = {done.returncode}\n{printed[-2000:]}".rstrip())
-    return printed.splitlines()
+        raise ExecutionError(f"Command failed with exit code = {done.returncode}\n{done.stdout[-2000:]}".rstrip())
+    return done.stdout.splitlines()
 
 
 def _output(heading: str, lines: Sequence[str]) -> Result:
