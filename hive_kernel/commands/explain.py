@@ -10,13 +10,14 @@ from hive_kernel.columns.column import Column
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.jobless_plans import jobless_plan
-from hive_kernel.commands.queries import Planned, bind_statement, statistics_of
+from hive_kernel.commands.queries import Planned, bind_statement, binder_for, statistics_of
 from hive_kernel.context import Context
 from hive_kernel.datatypes import STRING
 from hive_kernel.errors import HiveError, UnsupportedError
 from hive_kernel.executor.analysis import analyze
 from hive_kernel.metastore.partitions import partition_name
 from hive_kernel.planner.advice import Advice, advice_for
+from hive_kernel.planner.binding.changes import bind_rewrite
 from hive_kernel.planner.mapreduce import plan_stages
 from hive_kernel.planner.mapreduce.document import document_of, text_of
 from hive_kernel.planner.mapreduce.stages import StagePlan
@@ -24,7 +25,13 @@ from hive_kernel.planner.plan import Plan, scans_of
 from hive_kernel.planner.rules import optimized
 from hive_kernel.result import Result
 from hive_kernel.settings import Settings
+from hive_kernel.syntax.commands.changes import Change
 from hive_kernel.syntax.commands.explain import Explain
+
+_REWRITES = (
+    "This is the plan that runs here: it marks each row as kept (0), updated (1), deleted (2) or inserted (3), and "
+    "writes again the partitions that have a change. Hive writes only the changed rows, as delta files."
+)
 
 
 @dataclass(frozen=True)
@@ -63,9 +70,9 @@ class Explanation(Result):
 
 @handles(Explain)
 def run_explain(explain: Explain, environment: Environment, context: Context) -> Result:
-    if not isinstance(explain.statement, Planned):
+    if not isinstance(explain.statement, Planned | Change):
         if counting := explain.options & {"ANALYZE", "DEPENDENCY"}:
-            raise UnsupportedError(f"EXPLAIN {min(counting)} takes only a query, an INSERT or a CREATE TABLE AS")
+            raise UnsupportedError(f"EXPLAIN {min(counting)} takes only a query, or a statement that writes its rows")
         with environment.warehouse.reading():
             lines = _printed(jobless_plan(explain.statement, environment, context), explain)
     elif "DEPENDENCY" in explain.options:
@@ -78,8 +85,12 @@ def run_explain(explain: Explain, environment: Environment, context: Context) ->
 
 
 def _planned(explain: Explain, environment: Environment, context: Context) -> Plan:
-    assert isinstance(explain.statement, Planned)
-    if (bound := bind_statement(explain.statement, environment, context)) is None:
+    assert isinstance(explain.statement, Planned | Change)
+    bound: Plan | None
+    if isinstance(explain.statement, Change):
+        bound = bind_rewrite(explain.statement, binder_for(environment, context))
+        context.notify(_REWRITES)
+    elif (bound := bind_statement(explain.statement, environment, context)) is None:
         raise HiveError("The table is there already, so this statement would do nothing")
     return optimized(bound, environment.warehouse, context)
 

@@ -93,7 +93,7 @@ def test_formatted_is_the_same_plan_as_json(samples):
 
 
 @pytest.mark.parametrize(
-    "statement", ["EXPLAIN LOGICAL SELECT 1", "EXPLAIN ANALYZE DROP TABLE users", "EXPLAIN SHOW FUNCTIONS"]
+    "statement", ["EXPLAIN LOGICAL SELECT 1", "EXPLAIN ANALYZE DROP TABLE users", "EXPLAIN EXPORT TABLE users TO '/u'"]
 )
 def test_what_is_not_built_says_so(samples, statement):
     with pytest.raises(UnsupportedError):

@@ -23,7 +23,7 @@ from hive_kernel.syntax.quoting import backticked
 def create_view(statement: CreateView, environment: Environment, context: Context) -> Result:
     with environment.warehouse.writing() as transaction:
         metastore = transaction.metastore
-        view = _defined(statement, new_table(statement.name, metastore, context), environment, context)
+        view = defined_view(statement, environment, context)
         old = metastore.find_table(view.database, view.name, temporary=False)
         if old is None:
             if statement.must_exist:
@@ -42,7 +42,9 @@ def create_view(statement: CreateView, environment: Environment, context: Contex
     return Result(summary=f"Replaced view {view.qualified_name}")
 
 
-def _defined(statement: CreateView, blank: Table, environment: Environment, context: Context) -> Table:
+def defined_view(statement: CreateView, environment: Environment, context: Context) -> Table:
+    """The view's record, checked but not stored."""
+    blank = new_table(statement.name, environment.warehouse.metastore, context)
     query = lasting_query(statement.query, environment, context)
     columns, text = query.columns, query.expanded_text
     check_columns(columns, ())

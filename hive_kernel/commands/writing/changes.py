@@ -18,7 +18,7 @@ from hive_kernel.expressions.nodes import Field
 from hive_kernel.metastore.model import Table
 from hive_kernel.metastore.partitions import partition_values
 from hive_kernel.planner.binding import Binder, bind_stored
-from hive_kernel.planner.binding.changes import Outcome, bind_added_rows, bind_existing_rows, changed_table
+from hive_kernel.planner.binding.changes import Outcome, bind_outcomes, changed_table
 from hive_kernel.planner.plan import Sink, Values
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.changes import Change
@@ -33,10 +33,7 @@ def change_rows(change: Change, environment: Environment, context: Context) -> R
     # The writer's lock is held from the first read, so that no other session's change is lost.
     with environment.warehouse.writing():
         table = changed_table(change, binder)
-        sinks = [bind_existing_rows(change, table, binder)] if change.matched else []
-        if change.not_matched:
-            sinks.append(bind_added_rows(change, change.not_matched, table, binder))
-        parts = [run_sink(sink, binder).columns for sink in sinks]
+        parts = [run_sink(sink, binder).columns for sink in bind_outcomes(change, table, binder)]
         *columns, outcome = (concatenate(pieces) for pieces in zip(*parts, strict=True))
         outcomes = outcome.values()
         outputs = [run_sink(sink, binder) for sink in _rewrites(table, columns, outcomes, binder)]

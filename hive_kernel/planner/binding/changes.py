@@ -13,13 +13,14 @@ from hive_kernel.expressions.nodes import Expr, Field, Literal
 from hive_kernel.metastore.model import Table
 from hive_kernel.planner.binding.binder import Binder
 from hive_kernel.planner.binding.expressions import Clause, checked_cast
-from hive_kernel.planner.binding.sinks import column_mismatch, default_of, listed_columns
+from hive_kernel.planner.binding.sinks import bind_stored, column_mismatch, default_of, listed_columns
 from hive_kernel.planner.binding.sources import bind_source
 from hive_kernel.planner.binding.subqueries import Subqueries
 from hive_kernel.planner.binding.values import is_default
-from hive_kernel.planner.plan import Join, Plan, Project, Sink, extended, filtered
+from hive_kernel.planner.plan import Join, Plan, Project, Sink, Union, as_project, extended, filtered
 from hive_kernel.syntax.commands.changes import Assignment, Change, WhenNotMatched
 from hive_kernel.syntax.tree import JoinKind
+from hive_kernel.warehouse.targets import TableTarget
 
 _SECOND_MATCH = (
     "Cardinality Violation in Merge statement: a row of the table matches more than one row of the source",
@@ -51,20 +52,40 @@ def changed_table(change: Change, binder: Binder) -> Table:
     return table
 
 
-def bind_existing_rows(change: Change, table: Table, binder: Binder) -> Sink:
+def bind_outcomes(change: Change, table: Table, binder: Binder) -> list[Sink]:
+    """The queries whose rows, taken together, say what the table becomes."""
+    sinks = [_existing_rows(change, table, binder)] if change.matched else []
+    return [*sinks, _added_rows(change, change.not_matched, table, binder)] if change.not_matched else sinks
+
+
+def bind_rewrite(change: Change, binder: Binder) -> Sink:
+    """Those queries and the write that follows them as one plan, which EXPLAIN shows."""
+    table = changed_table(change, binder)
+    parts = [as_project(sink.input) for sink in bind_outcomes(change, table, binder)]
+    rows: Plan = parts[0]
+    if len(parts) > 1:
+        rows = Union(tuple(parts), tuple(Field(field.name, field.type) for field in rows.fields))
+    *values, outcome = rows.fields
+    if any(assignments is None for _, assignments in change.matched):
+        rows = filtered(rows, [predicate("<>", outcome, Literal.of(INT, int(Outcome.DELETED)))])
+    return bind_stored(rows, values, TableTarget(table=table, overwrite=bool(change.matched)), binder)
+
+
+def _existing_rows(change: Change, table: Table, binder: Binder) -> Sink:
     """Each row in the partitions that may change, with its new values and then its `Outcome`."""
     plan, scope = bind_source(change.target, binder)
     old = {entry.name: entry.field for entry in scope.starred()}
-    # With no source, every row matches the one row of a query that has no FROM.
     source, matched, true = (bind_source(change.source, binder), Field("matched", BOOLEAN), Literal.of(BOOLEAN, True))
     clause = Clause(binder, scope.beside(source.scope), subqueries := Subqueries(binder.context))
     on = replace(clause, subqueries=None).condition(change.on) if change.on else true
-    tests = [all_of([matched, *([clause.condition(when)] if when else [])]) for when, _ in change.matched]
+    joins = [matched] if change.source else []  # With no source, every row matches.
+    tests = [all_of([*joins, *([clause.condition(when)] if when else [])]) for when, _ in change.matched]
     partition_fields = {old[column.name] for column in table.partition_columns}
     parts = conjuncts(on if change.on else tests[0])
     plan = filtered(plan, [part for part in parts if part.references <= partition_fields and part.is_deterministic])
-    marked = extended(source.plan, {matched: true})
-    plan = Join(plan, marked, JoinKind.SINGLE, residual=on, second_match=_SECOND_MATCH)
+    if change.source:
+        marked = extended(source.plan, {matched: true})
+        plan = Join(plan, marked, JoinKind.SINGLE, residual=on, second_match=_SECOND_MATCH)
 
     outcome, choices = Field("outcome", INT), []
     new: dict[str, Expr] = dict(old)
@@ -78,8 +99,8 @@ def bind_existing_rows(change: Change, table: Table, binder: Binder) -> Sink:
     return _sink(plan, new, outcome, table, binder)
 
 
-def bind_added_rows(change: Change, insert: WhenNotMatched, table: Table, binder: Binder) -> Sink:
-    """The rows that MERGE inserts, laid out as `bind_existing_rows` lays out the others."""
+def _added_rows(change: Change, insert: WhenNotMatched, table: Table, binder: Binder) -> Sink:
+    """The rows that MERGE inserts, laid out as `_existing_rows` lays out the others."""
     assert change.on is not None
     target, source = bind_source(change.target, binder), bind_source(change.source, binder)
     on = Clause(binder, target.scope.beside(source.scope)).condition(change.on)

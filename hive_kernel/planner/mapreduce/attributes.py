@@ -23,7 +23,8 @@ from hive_kernel.planner.plan import (
     Window,
     WindowCall,
 )
-from hive_kernel.syntax.commands.tables import TableClauses
+from hive_kernel.syntax.commands.tables import CreateTableLike, TableClauses
+from hive_kernel.syntax.commands.views import CreateView
 from hive_kernel.syntax.tree import Frame, JoinKind
 from hive_kernel.warehouse.locations import uri_of
 
@@ -161,17 +162,17 @@ def loaded(target: Table, partition: Mapping[str, str | None], overwrite: bool) 
     return {"tables:": present({"partition:": partition, "replace:": str(overwrite).lower(), **output})}
 
 
+def declared(columns: Iterable[ColumnDefinition]) -> str:
+    return ", ".join(f"{column.name} {column.type} {column.comment or ''}".rstrip() for column in columns)
+
+
 def created(new: Table, clauses: TableClauses | None = None) -> Attributes:
     """`clauses` add what the statement says and the table's record does not tell from a default."""
-
-    def listed(columns: Iterable[ColumnDefinition]) -> str:
-        return ", ".join(f"{column.name} {column.type} {column.comment or ''}".rstrip() for column in columns)
-
     storage, buckets = new.storage, new.bucketing
     facts = {
         "bucket columns:": buckets and ", ".join(buckets.columns),
         "collection delimiter:": storage.serde_properties.get(COLLECTION_DELIMITER),
-        "columns:": listed(new.columns),
+        "columns:": declared(new.columns),
         "comment:": new.properties.get("comment"),
         "field delimiter:": storage.serde_properties.get("field.delim"),
         "if not exists:": clauses and clauses.if_not_exists and "true",
@@ -179,8 +180,8 @@ def created(new: Table, clauses: TableClauses | None = None) -> Attributes:
         "location:": (new.temporary or (clauses and clauses.location)) and uri_of(new.location),
         "map key delimiter:": storage.serde_properties.get("mapkey.delim"),
         "# buckets:": buckets and str(buckets.count),
-        "output format:": storage.output_format.replace(".HiveIgnoreKey", ".IgnoreKey"),
-        "partition columns:": listed(new.partition_columns),
+        "output format:": _as_defined(storage),
+        "partition columns:": declared(new.partition_columns),
         "serde name:": storage.serde,
         "sort columns:": buckets and ", ".join(column.name for column in buckets.sorted_by),
         "name:": new.qualified_name,
@@ -189,6 +190,43 @@ def created(new: Table, clauses: TableClauses | None = None) -> Attributes:
         "isTemporary:": new.temporary and "true",
     }
     return {"Create Table": present(facts)}
+
+
+def created_like(new: Table, statement: CreateTableLike) -> Attributes:
+    facts = {
+        "default input format:": new.storage.input_format,
+        "default output format:": _as_defined(new.storage),
+        "default serde name:": new.storage.serde,
+        "if not exists:": statement.if_not_exists and "true",
+        "like:": str(statement.model),
+        "location:": statement.location,
+        "name:": new.qualified_name,
+        "table properties:": statement.properties,
+        "isExternal:": statement.external and "true",
+        "isTemporary:": new.temporary and "true",
+    }
+    return {"Create Table": present(facts)}
+
+
+def created_view(view: Table, statement: CreateView) -> Attributes:
+    return {
+        "comment:": statement.comment,
+        "if not exists:": statement.if_not_exists and "true",
+        "is alter view as select:": statement.must_exist and "true",
+        "or replace:": str(statement.or_replace).lower(),
+        "partition columns:": declared(view.partition_columns),
+        "columns:": declared(view.columns),
+        "table properties:": statement.properties,
+        "expanded text:": view.expanded_view_text,
+        "name:": view.qualified_name,
+        "original text:": view.view_text,
+        "rewrite enabled:": "false",
+    }
+
+
+def _as_defined(storage: Storage) -> str:
+    """The output format, by the older name that Hive's CREATE TABLE starts from."""
+    return storage.output_format.replace(".HiveIgnoreKey", ".IgnoreKey")
 
 
 def temporary_file() -> Attributes:

@@ -12,7 +12,7 @@ from hive_kernel.planner.plan import Scan
 
 # Hive prints what follows a union or a lateral view once for each branch, which can double again and again.
 MAX_OPERATORS_PRINTED = 100_000
-_INDENTED_TWICE = ("table:", "tables:", "files:")
+_INDENTED_TWICE = ("table:", "tables:", "files:", "Add Partition Operator:", "Show Columns Operator:")
 
 
 def document_of(plan: StagePlan, *, extended: bool = False, numbered: bool = False) -> Attributes:

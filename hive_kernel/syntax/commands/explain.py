@@ -24,7 +24,7 @@ class Explain(Statement):
 def parse_explain(parser: Parser) -> Explain:
     parser.expect("EXPLAIN")
     options = set()
-    while option := parser.accept_any(*_OPTIONS):
+    while not parser.at("ANALYZE", "TABLE") and (option := parser.accept_any(*_OPTIONS)):
         options.add(option)
     if parser.token.key in _CLUSTER_OPTIONS:
         hint = f"EXPLAIN takes {', '.join(_OPTIONS)}."
