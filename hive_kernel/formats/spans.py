@@ -77,6 +77,10 @@ class Spans:
         wanted = pa.array(np.arange(0, 2 * count, 2), mask=None if self.valid is None else ~self.valid)
         return pc.take(with_gaps, wanted, boundscheck=False)
 
+    def whole(self) -> pa.Array:
+        """One large binary, from the start of the first range to the end of the last."""
+        return strings_of(BINARY, self.octets, np.array([self.starts[0], self.ends[-1]]))
+
     def as_lines(self) -> Spans:
         """A copy with nothing but a line end after each range."""
         lines = Spans.of_array(concatenated(self.to_array(), b"\n"))

@@ -10,7 +10,7 @@ from hive_kernel.columns.printing import printed
 from hive_kernel.datatypes import BOOLEAN, DATE, DOUBLE, INT, STRING, TIMESTAMP, DecimalType
 from hive_kernel.formats import storage
 from hive_kernel.formats.base import Layout
-from hive_kernel.formats.serdes import json_values
+from hive_kernel.formats.serdes import json_lines
 from hive_kernel.formats.text import decode_lines
 from hive_kernel.functions.json import extracting, members, templates
 
@@ -73,7 +73,7 @@ def test_in_a_file(context, monkeypatch, matches, shape, type_):
     generator, layout = random.Random(f"{shape}{type_}"), Layout(["a"], [type_], storage.STORED_AS["JSONFILE"])
 
     def answer(data, least_rows):
-        monkeypatch.setattr(json_values, "LEAST_ROWS_FOR_SHORTCUTS", least_rows)
+        monkeypatch.setattr(json_lines, "LEAST_ROWS_FOR_SHORTCUTS", least_rows)
         try:
             batch = decode_lines(data, layout, context)
         except HiveError as error:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
+import pyarrow as pa
+
 from hive_kernel.formats.base import Layout
 from hive_kernel.formats.failures import stored_as
 from hive_kernel.formats.misreads.sample import Sample
@@ -38,8 +40,10 @@ def not_text(sample: Sample, layout: Layout) -> Notice | None:
     return None
 
 
-def not_utf8(value: bytes, layout: Layout, name: str) -> Notice:
-    """The encoding is a guess, so the notice shows how the value reads in it."""
+def not_utf8(raw: pa.Array, layout: Layout, name: str) -> Notice:
+    """For large binaries of which one is not. The encoding is a guess, so the notice shows how that reads in it."""
+    high = (value for value in raw.drop_null().to_pylist() if not value.isascii())
+    value = next(value for value in high if value.decode(errors="ignore").encode() != value)
     encoding = "GBK" if _looks_chinese(value) else "windows-1252"
     text = (
         f"{name} is read from text that is not UTF-8, such as {shown(value)}. "

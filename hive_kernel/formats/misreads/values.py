@@ -39,9 +39,7 @@ class ValueWatch:
         self.notices: list[Notice] = []
 
     def garbled(self, raw: pa.Array) -> None:
-        high = (value for value in raw.drop_null().to_pylist() if not value.isascii())
-        example = next(value for value in high if value.decode(errors="ignore").encode() != value)
-        self.notices.append(not_utf8(example, self._layout, self._name))
+        self.notices.append(not_utf8(raw, self._layout, self._name))
 
     def parsed(self, text: Column, column: Column) -> None:
         type_, array = column.type, text.array
