@@ -27,7 +27,7 @@ class KeyIndex:
     """Finds the rows that have a key. NULL matches nothing."""
 
     def __init__(self, keys: Sequence[Column]) -> None:
-        self.length = len(keys[0])
+        self.columns, self.length = keys, len(keys[0])
         self._bounds = [key.bounds() for key in keys]
         # Keys that are too sparse to pack together are each first looked up alone.
         self._each = [KeyIndex([key]) for key in keys] if _span_of(self._bounds) >= _MOST_PACKED else []

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hive_kernel.columns.casts import cast_quietly
-from hive_kernel.columns.column import Column
+from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.key_index import runs_in_batches
-from hive_kernel.columns.keys import encode_column
+from hive_kernel.columns.keys import Codes, combine, encode, encode_column
 from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.sorting import SortColumn, sort_order
 from hive_kernel.context import Context
@@ -42,25 +42,43 @@ class Band(NamedTuple):
     ends: Sequence[End]
 
 
-class _Runs:
-    """A band's values in order, and for each row of the other side the run of them that it may match."""
+class Side(NamedTuple):
+    """One side's rows, and their keys, of which a NULL matches nothing."""
 
-    def __init__(self, band: Band, sides: Sequence[Evaluator], context: Context) -> None:
-        self._side = band.side
-        values, others = sides[band.side](band.value), sides[1 - band.side]
-        self._length, self._order = len(values), sort_order([SortColumn(values)])
-        if (valid := values.valid()) is not None:
-            self._order = self._order[np.count_nonzero(~valid) :]
-        self._starts, self._stops = np.zeros(others.length, np.int64), np.full(others.length, len(self._order))
+    evaluate: Evaluator
+    keys: Sequence[Column]
+
+
+class _Runs:
+    """A band's values in order within each key, and for each row of the other side the run that it may match."""
+
+    def __init__(self, band: Band, sides: Sequence[Side], context: Context) -> None:
+        self._side, own, other = band.side, sides[band.side], sides[1 - band.side]
+        values = own.evaluate(band.value)
+        self._length, self._order = len(values), sort_order(list(map(SortColumn, [*own.keys, values])))
+        if (valid := valid_in_all(*own.keys, values)) is not None:
+            self._order = self._order[valid.take(self._order)]
+        keys = encode(
+            [concatenate([mine.take(self._order), theirs]) for mine, theirs in zip(own.keys, other.keys, strict=True)],
+            ordered=True,
+        )
+        self._starts, self._stops = self._equal_runs(keys)
         for expression in dict.fromkeys(end.expression for end in band.ends):
-            end = others(expression)
-            rising, sought = _ranked(values.take(self._order), end, context)
+            end = other.evaluate(expression)
+            starts, stops = self._equal_runs(
+                combine([keys, _ranked(values.take(self._order), end, context)], ordered=True)
+            )
             if End(expression, is_upper=True) in band.ends:
-                self._stops = np.minimum(self._stops, rising.searchsorted(sought, "right"))
+                self._stops = np.minimum(self._stops, stops)
             if End(expression, is_upper=False) in band.ends:
-                self._starts = np.maximum(self._starts, rising.searchsorted(sought))
+                self._starts = np.maximum(self._starts, starts)
             if (valid := end.valid()) is not None:
                 self._stops *= valid
+
+    def _equal_runs(self, codes: Codes) -> tuple[Indices, Indices]:
+        """Given the codes of the values in order and then of the other side, where each of those would stand."""
+        rising, sought = np.split(codes.codes, [len(self._order)])
+        return rising.searchsorted(sought), rising.searchsorted(sought, "right")
 
     def pairs(self, batch: int) -> Iterator[Sequence[Indices]]:
         sizes = np.maximum(self._stops - self._starts, 0)
@@ -81,9 +99,9 @@ class _Runs:
 
 
 def pairs_within(
-    bands: Sequence[Band], sides: Sequence[Evaluator], batch: int, context: Context
+    bands: Sequence[Band], sides: Sequence[Side], batch: int, context: Context
 ) -> Iterator[Sequence[Indices]]:
-    """Left and right rows, once and in no useful order: every pair that lies in a band, and some on its edges."""
+    """Left and right rows, once and in no order: every pair of equal keys in a band, and some on its edges."""
     earlier: list[_Runs] = []
     for band in bands:
         for pairs in (runs := _Runs(band, sides, context)).pairs(batch):
@@ -106,7 +124,7 @@ def bands_of(join: Join) -> Sequence[Band]:
 
 
 def _narrowest(conditions: Expr | None, join: Join) -> Band | None:
-    """One with two ends, if there is one."""
+    """One with two ends, if there is one. Beside keys, one end spares too few pairs to pay for the sorting."""
     ends: dict[tuple[int, Expr], list[End]] = defaultdict(list)
     for lesser, greater in (pair for condition in conjuncts(conditions) for pair in _ordered_pairs(condition)):
         for value, end in (lesser, End(greater, True)), (greater, End(lesser, False)):
@@ -115,7 +133,8 @@ def _narrowest(conditions: Expr | None, join: Join) -> Band | None:
                 if is_across and value.references and end.expression.references:
                     ends[side, value].append(end)
     bands = [Band(side, value, its) for (side, value), its in ends.items()]
-    return max(bands, key=lambda band: len({end.is_upper for end in band.ends}), default=None)
+    closed = [band for band in bands if len({end.is_upper for end in band.ends}) == 2]
+    return next(iter(closed or ([] if join.keys else bands)), None)
 
 
 def _ordered_pairs(condition: Expr) -> list[Sequence[Expr]]:
@@ -138,7 +157,7 @@ def _compare_as_they_sort(first: Expr, second: Expr) -> bool:
     )
 
 
-def _ranked(values: Column, end: Column, context: Context) -> Sequence[Indices]:
+def _ranked(values: Column, end: Column, context: Context) -> Codes:
     """Codes that compare as these do. Unlike types meet as doubles, which may tie but never change places."""
     both = [values, end] if values.type == end.type else [cast_quietly(each, DOUBLE, context) for each in (values, end)]
-    return np.split(encode_column(concatenate(both), ordered=True).codes, [len(values)])
+    return encode_column(concatenate(both), ordered=True)

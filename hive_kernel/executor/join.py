@@ -18,7 +18,7 @@ from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.datatypes import BIGINT, BOOLEAN, DataType
 from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.errors import ExecutionError
-from hive_kernel.executor.bands import bands_of, pairs_within
+from hive_kernel.executor.bands import Side, bands_of, pairs_within
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import Columns, columns_of, frame_of, take_columns
 from hive_kernel.executor.key_filters import cutting
@@ -30,7 +30,7 @@ from hive_kernel.wording import in_bytes
 
 _PAIRS_A_BATCH = 2**17
 _MOST_KEYS_HASHED = 2**17
-_LEAST_ROWS_FOR_A_BAND = 32
+_PAIRS_WORTH_A_SORT = 24
 _BYTES_A_VALUE = 8
 _LEFT, _RIGHT = 0, 1
 # The sides whose rows are kept, NULL-padded, where they match nothing.
@@ -55,7 +55,7 @@ class _Joiner:
         held = execution.frame(node.inputs[self._held_side])
         self._held, self._held_keys = self._opened(held, self._held_side)
         self._matched = np.zeros(len(held), np.bool_)
-        self._bands = () if node.keys or len(held) < _LEAST_ROWS_FOR_A_BAND else bands_of(node)
+        self._bands = bands_of(node)
         self._lock = threading.Lock()
         self._rows_made = 0
 
@@ -118,7 +118,7 @@ class _Joiner:
                 self._make_room(len(batch[1]))
             batches.append(batch)
         own, held = batches[0] if len(batches) == 1 else map(np.concatenate, zip(*batches, strict=True))
-        if self._bands and own is not None:
+        if self._bands and own is not None and self._is_crowded(index, keys):
             own, held = np.divmod(np.sort(own * len(self._matched) + held), len(self._matched))
         if node.kind is JoinKind.SINGLE:
             self._refuse_second_match(own, held)
@@ -147,13 +147,18 @@ class _Joiner:
     def _candidates(
         self, index: KeyIndex, columns: Columns, keys: Sequence[Column]
     ) -> Iterator[tuple[Indices | None, Indices]]:
-        if not self._bands:
+        if not (self._bands and self._is_crowded(index, keys)):
             return index.pairs(keys, _PAIRS_A_BATCH)
         context = self._execution.context
-        sides = [Evaluator(self._held, len(self._matched), context)]
-        sides.insert(self._streamed_side, Evaluator(columns, len(keys[0]), context))
+        sides = [Side(Evaluator(self._held, index.length, context), index.columns)]
+        sides.insert(self._streamed_side, Side(Evaluator(columns, len(keys[0]), context), keys))
         pairs = pairs_within(self._bands, sides, _PAIRS_A_BATCH, context)
         return ((pair[self._streamed_side], pair[self._held_side]) for pair in pairs)
+
+    @staticmethod
+    def _is_crowded(index: KeyIndex, keys: Sequence[Column]) -> bool:
+        """Whether so many rows share their keys that sorting both sides costs less than trying the pairs."""
+        return not index.is_unique and index.count_pairs(keys) > _PAIRS_WORTH_A_SORT * (index.length + len(keys[0]))
 
     def _test(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> pd.DataFrame:
         """Semi, anti and mark joins ask only whether a left row matches, so they keep no pairs."""

@@ -90,9 +90,7 @@ def test_a_large_histogram_keeps_every_row_and_their_mean(monkeypatch):
     monkeypatch.setattr(histograms, "_MOST_REPLAYED_STEPS", 0)
     random = np.random.default_rng(3)
     values, groups = random.normal(size=3000), Groups(random.integers(0, 3, 3000), 3)
-    result = histograms.histogram_numeric(
-        groups, Column.from_numpy(DOUBLE, values), Column.constant(INT, 5, 3000), context=CONTEXT
-    )
+    result = histograms.histogram_numeric(groups, Column.from_numpy(DOUBLE, values), Column.constant(INT, 5, 3000))
     for group, bins in enumerate(result.to_list()):
         own = values[groups.codes == group]
         assert len(bins) == 5

@@ -32,6 +32,10 @@ CONDITIONS = [
     "(a.big = b.exact OR a.n BETWEEN b.n AND b.big) AND a.id <> b.id",
     "a.s = b.n OR a.x < b.x",
     "a.n = b.n OR a.s IS NULL",
+    "a.n = b.n AND a.x < b.x AND a.x >= b.n",
+    "a.s = b.s AND a.day = b.day AND b.n BETWEEN a.n AND a.big",
+    "a.x <=> b.x AND a.s BETWEEN b.s AND concat(b.s, 1)",
+    "a.exact = b.big AND (a.n = b.n OR a.day = b.day)",
     "a.n + b.n < b.big AND a.n > 1",
 ]
 
@@ -43,13 +47,17 @@ def test_the_rows_are_those_of_every_pair(rows, monkeypatch, kind):
         listed = (", ".join([str(at), *(rng.choice([*each, "NULL"]) for each in VALUES.values())]) for at in range(20))
         rows(f"CREATE TABLE {table} (id INT, {', '.join(VALUES)}); INSERT INTO {table} VALUES ({'), ('.join(listed)})")
     queries = [f"SELECT * FROM a {kind} JOIN b ON {condition}" for condition in CONDITIONS]
+    monkeypatch.setattr(join, "_PAIRS_WORTH_A_SORT", 1000)
     every_pair = list(map(rows, queries))
-    monkeypatch.setattr(join, "_LEAST_ROWS_FOR_A_BAND", 1)
+    monkeypatch.setattr(join, "_PAIRS_WORTH_A_SORT", 0)
     monkeypatch.setattr(join, "_PAIRS_A_BATCH", 16)
     assert list(map(rows, queries)) == every_pair
 
 
-@pytest.mark.parametrize("condition", ["a.n BETWEEN b.n AND b.n + 1", "a.n = b.n OR a.n = b.n + 1"])
+@pytest.mark.parametrize(
+    "condition",
+    ["a.n BETWEEN b.n AND b.n + 1", "a.n = b.n OR a.n = b.n + 1", "a.s = b.s AND a.n BETWEEN b.n AND b.n + 1"],
+)
 def test_ten_billion_pairs_are_never_made(rows, condition):
     numbers = "(SELECT posexplode(split(space(99999), ' ')) AS (n, s))"
     assert rows(f"SELECT count(*) FROM {numbers} a JOIN {numbers} b ON {condition}") == ["199999"]
