@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from hive_kernel.columns.buffers import valid_of
 from hive_kernel.columns.casts import can_cast, cast_quietly
 from hive_kernel.columns.column import Column
+from hive_kernel.columns.masks import known
 from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.columns.pandas_bridge import from_arrow
 from hive_kernel.columns.scaled import Scaled, words_of
@@ -22,6 +23,7 @@ from hive_kernel.datatypes import (
     BIGINT,
     BINARY,
     DATE,
+    TIMESTAMP,
     TINYINT,
     ArrayType,
     DataType,
@@ -39,6 +41,7 @@ from hive_kernel.notices import Notice
 
 ARROW_ERRORS = (pa.ArrowException, OSError, UnicodeError)  # what its readers raise on a damaged file
 
+_DECLARE_AS_HELD = "Declare the column with the type that the file has: ALTER TABLE ... CHANGE."
 _DIGITS_IN_ANY_BIGINT = 18
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
@@ -77,7 +80,7 @@ class ArrowReader:
                 raise ExecutionError(
                     f"java.io.IOException: {self.path} holds {name} as {arrays[name][0].type}, "
                     f"which cannot be read as {type_}",
-                    hint="Declare the column with the type that the file has: ALTER TABLE ... CHANGE.",
+                    hint=_DECLARE_AS_HELD,
                 ) from None
         if BLOCK_OFFSET in names:
             columns[BLOCK_OFFSET] = Column.constant(BIGINT, offset, length)
@@ -106,10 +109,7 @@ class ArrowReader:
             entries, rows = entries_and_rows(array)
             return self.column(entries, None, type_).take(rows)
         if type_.is_primitive:
-            column = self._primitive(array, twin, type_)
-            if not can_cast(column.type, type_):
-                raise _MisfitError
-            return cast_quietly(column, type_, self.context)
+            return self._converted(self._primitive(array, twin, type_), type_)
         if isinstance(type_, ArrayType | MapType):
             return self._lists(array, twin, type_)
         if isinstance(type_, UnionType) and pa.types.is_union(array.type):
@@ -136,6 +136,25 @@ class ArrowReader:
             return from_arrow(array)
         except TypeError:
             raise _MisfitError from None
+
+    def _converted(self, column: Column, type_: DataType) -> Column:
+        """As by CAST, except that a number too large for an integer type is NULL, as Hive has it in ORC."""
+        if column.type == type_:
+            return column
+        if not can_cast(column.type, type_):
+            raise _MisfitError
+        converted = cast_quietly(column, type_, self.context)
+        if type_.is_integral and (column.type.is_integral or column.type.is_floating or column.type == TIMESTAMP):
+            fits = converted.values() == cast_quietly(column, BIGINT, self.context).values()
+            if column.type.is_floating:
+                fits &= np.abs(column.values()) < 2.0**63
+            if not fits.all():
+                converted = Column.from_numpy(type_, converted.values(), fits & known(converted))
+        if converted.has_nulls and (known(column) & ~known(converted)).any():
+            held, declared = str(column.type).upper(), str(type_).upper()
+            text = f"{self.path.name} holds {held} values that do not fit the table's {declared}, so they are NULL."
+            self._notices.append(misread(self.layout, f"{held} as {declared}", f"{text} {_DECLARE_AS_HELD}"))
+        return converted
 
     def _lists(self, array: pa.Array, twin: pa.Array | None, type_: ArrayType | MapType) -> Column:
         array = _as_list(array)

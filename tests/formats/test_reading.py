@@ -138,6 +138,17 @@ def test_early_timestamps_read_back(rows, name, first):
     )
 
 
+@pytest.mark.parametrize("name", ["ORC", "PARQUET", "AVRO"])
+def test_a_number_too_large_for_its_column_is_null(session, tmp_path, name):
+    stored = f"STORED AS {name} LOCATION '{(tmp_path / 't').as_uri()}'"
+    values = "5000000000 AS a, 300 AS b, 1e30 AS c, -2.7 AS d, array(7, 5000000000) AS e"
+    session.sql(f"CREATE TABLE wide {stored} AS SELECT {values}")
+    session.sql(f"CREATE EXTERNAL TABLE t (a INT, b SMALLINT, c BIGINT, d INT, e ARRAY<INT>) {stored}")
+    result = session.sql("SELECT * FROM t")
+    assert result.to_text() == "NULL\t300\tNULL\t-2\t[7,null]\n"
+    assert "holds BIGINT values that do not fit the table's INT" in result.notices[0].text
+
+
 def test_an_insert_loses_no_row_to_a_header_or_a_footer(rows):
     skips = "'skip.header.line.count' = '2', 'skip.footer.line.count' = '1'"
     script = f"CREATE TABLE t (a INT, b STRING) TBLPROPERTIES ({skips}); INSERT INTO t VALUES (1, 'x'), (2, 'y')"
