@@ -77,6 +77,12 @@ class ParseError(HiveError):
     kind = "ParseException"
 
 
+class PartitionSpecError(HiveError):
+    """A `PARTITION (...)` that does not fit its table's partition columns."""
+
+    kind = "ValidationFailureSemanticException"
+
+
 class ExecutionError(HiveError):
     """A statement that compiled and then failed."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hive_kernel.commands.defining.clauses import ddl_failure
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.variables import setting_value, value_of
@@ -75,7 +76,7 @@ def reset(statement: Reset, environment: Environment, context: Context) -> Resul
 def show_conf(statement: ShowConf, environment: Environment, context: Context) -> Result:
     name = statement.name
     if name not in catalog().types:
-        raise HiveError(f"invalid configuration name {name}", hint=checks.spelling_hint(name))
+        raise ddl_failure(f"invalid configuration name {name}", checks.spelling_hint(name))
     if name in OWN_SETTINGS:
         description = OWN_SETTINGS[name].description
     else:

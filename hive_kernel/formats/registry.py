@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from functools import cache
 from pkgutil import resolve_name
@@ -44,9 +45,9 @@ _SERDES = {
 _OUTPUT_FORMATS = {
     **{storage.output_format: storage.output_format for storage in names.STORED_AS.values()},
     "org.apache.hadoop.hive.ql.io.IgnoreKeyTextOutputFormat": names.TEXTFILE.output_format,
-    "org.apache.hadoop.mapred.TextOutputFormat": names.TEXTFILE.output_format,
     "org.apache.hadoop.mapred.SequenceFileOutputFormat": names.SEQUENCEFILE.output_format,
 }
+_NOT_HIVES_OUTPUT = re.compile(r"(java|org\.apache\.hadoop\.mapred(uce)?)\..*|org\.apache\..*InputFormat")
 
 
 def format_of(storage: Storage) -> FileFormat:
@@ -67,6 +68,9 @@ def serde_of(storage: Storage) -> SerDe:
 
 def storage_of_classes(input_format: str, output_format: str) -> Storage:
     """INPUTFORMAT and OUTPUTFORMAT, with Hive's own output format in the place of Hadoop's."""
+    if output_format not in _OUTPUT_FORMATS and _NOT_HIVES_OUTPUT.fullmatch(output_format):
+        hint = f"For text it is '{names.TEXTFILE.output_format}'."
+        raise HiveError("Output Format must implement HiveOutputFormat", code=10055, hint=hint)
     for name, known in (input_format, _FORMATS), (output_format, _OUTPUT_FORMATS):
         if name not in known:
             raise _unknown_class(name, known)
@@ -76,7 +80,8 @@ def storage_of_classes(input_format: str, output_format: str) -> Storage:
 def _unknown_class(name: str, known: Collection[str]) -> HiveError:
     if hint := _nearest(name, known):
         return HiveError(f"Cannot find class '{name}'", hint=hint)
-    return UnsupportedError(
+    # Hive has only Apache's classes, until it is given a jar.
+    return (UnsupportedError if name.startswith("org.apache.") else HiveError)(
         f"Cannot find class '{name}'",
         hint="Formats written in Java cannot be loaded here. "
         "STORED AS takes TEXTFILE, ORC, PARQUET, AVRO, SEQUENCEFILE and RCFILE.",

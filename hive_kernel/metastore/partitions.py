@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from hive_kernel.columns.casts import cast_quietly
 from hive_kernel.columns.column import Column
 from hive_kernel.context import Context
 from hive_kernel.datatypes import STRING, DataType
+from hive_kernel.errors import HiveError, PartitionSpecError, did_you_mean
 from hive_kernel.metastore.model import DEFAULT_PARTITION, Partition, Table
 from hive_kernel.syntax.quoting import backticked_if_needed, quoted
 
@@ -27,6 +28,29 @@ def partition_clause(table: Table, values: Sequence[str]) -> str:
     pairs = zip(table.partition_columns, values, strict=False)
     listed = ", ".join(f"{backticked_if_needed(column.name)}={quoted(value)}" for column, value in pairs)
     return f"PARTITION ({listed})"
+
+
+def require_partition_columns(table: Table, given: Iterable[str]) -> None:
+    names = [column.name for column in table.partition_columns]
+    for name in given:
+        if not names:
+            hint = "Only CREATE TABLE ... PARTITIONED BY makes a table partitioned."
+            raise PartitionSpecError(f"table is not partitioned but partition spec exists: {name}", hint=hint)
+        if name not in names:
+            hint = did_you_mean(name, names) or f"{table.name} is partitioned by {', '.join(names)}."
+            raise PartitionSpecError(f"Partition spec contains non-partition columns: {name}", hint=hint)
+
+
+def require_values_first(table: Table, spec: Mapping[str, str | None]) -> None:
+    """A spec names every partition column, and those without a value are the table's last."""
+    require_partition_columns(table, spec)
+    names, dynamic = [each.name for each in table.partition_columns], [name for name in spec if spec[name] is None]
+    if any(spec.get(name) is None for name in names[: len(names) - len(dynamic)]):
+        hint = f"Name each of {', '.join(names)}. Only the last of them can go without a value."
+        if not dynamic:
+            raise HiveError(f"Partition not found: {', '.join(spec)}", code=10006, hint=hint)
+        message = f"Dynamic partition cannot be the parent of a static partition '{dynamic[0]}'"
+        raise HiveError(message, code=10094, hint=hint)
 
 
 def default_partition(context: Context) -> str:

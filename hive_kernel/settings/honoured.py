@@ -7,7 +7,8 @@ _NAMES = """
     hive.cli.errors.ignore hive.cli.print.current.db hive.cli.print.header hive.cli.prompt hive.compat
     hive.compute.query.using.stats hive.ddl.createtablelike.properties.whitelist hive.decode.partition.name
     hive.default.fileformat hive.default.fileformat.managed hive.default.rcfile.serde hive.default.serde
-    hive.display.partition.cols.separately hive.error.on.empty.partition hive.exec.compress.output
+    hive.display.partition.cols.separately hive.enforce.bucketmapjoin hive.enforce.sortmergebucketmapjoin
+    hive.error.on.empty.partition hive.exec.compress.output
     hive.exec.default.partition.name hive.exec.drop.ignorenonexistent hive.exec.dynamic.partition
     hive.exec.dynamic.partition.mode hive.exec.max.created.files hive.exec.max.dynamic.partitions
     hive.exec.max.dynamic.partitions.pernode hive.exec.orc.default.compress

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from hive_kernel.errors import ParseError, Span, did_you_mean
+from hive_kernel.errors import HiveError, ParseError, Span, did_you_mean
 from hive_kernel.syntax.keywords import RESERVED
 from hive_kernel.syntax.tokens import Kind, Token, tokenize
 from hive_kernel.syntax.tree import TableName
@@ -93,7 +93,9 @@ class Cursor:
         start = self.token.start
         first = self.name()
         database, name = (first, self.name()) if self.accept(".") else (None, first)
-        if database is None and name.count(".") == 1:  # `database.table`, in one pair of backticks
+        if name.count(".") > 1:
+            raise HiveError(f"Invalid table name {name}", code=10255, span=self.span_from(start))
+        if database is None and "." in name:  # `database.table`, in one pair of backticks
             database, name = name.split(".")
         return TableName(database, name, self.span_from(start))
 

@@ -39,6 +39,9 @@ def parse_partition_value(cursor: Cursor) -> str:
         return text
     if word := cursor.accept_any("TRUE", "FALSE"):
         return word.lower()
+    if cursor.at("NULL"):
+        hint = "Rows with a NULL are in the partition '__HIVE_DEFAULT_PARTITION__'."
+        raise HiveError("Cannot add partition column of type void", code=10248, hint=hint, span=cursor.token.span)
     if cursor.token.kind is not Kind.NUMBER:
         raise cursor.unexpected("a constant", "A partition's value is a plain constant, such as '2024-01-31'.")
     return _Number(cursor.advance().text)

@@ -88,7 +88,7 @@ class Parser(ExpressionParser):
             where=self.expression() if self.accept("WHERE") else None,
             group_by=parse_group_by(self),
             having=self.expression() if self.accept("HAVING") else None,
-            windows=dict(self.separated(self._named_window)) if self.accept("WINDOW") else {},
+            windows=self._named_windows(),
             qualify=self.expression() if self.accept("QUALIFY") else None,
         )
 
@@ -136,25 +136,36 @@ class Parser(ExpressionParser):
 
     def _transform(self, arguments: tuple[tree.Expression, ...], hints: tuple[tree.Hint, ...]) -> Select:
         input_format = parse_row_format(self)
-        self._refuse_java("RECORDWRITER")
+        self._record_class("RECORDWRITER", "TextRecordWriter")
         self.expect("USING")
         command = self.string()
         columns: tuple[tuple[str, DataType], ...] = ()
         if self.accept("AS"):
             columns = (self.parenthesized if self.at("(") else self.separated)(self._transform_column)
         transform = tree.Transform(command, columns, input_format, parse_row_format(self))
-        self._refuse_java("RECORDREADER")
+        self._record_class("RECORDREADER", "TextRecordReader")
         return Select(tuple(map(SelectItem, arguments)), hints=hints, transform=transform)
 
     def _transform_column(self) -> tuple[str, DataType]:
         name = self.name()
         return name, parse_type(self) if self.token.key in TYPE_WORDS else STRING
 
-    def _refuse_java(self, word: str) -> None:
-        if self.at(word):
-            raise UnsupportedError(f"{word} needs a Java class", span=self.token.span)
+    def _record_class(self, word: str, default: str) -> None:
+        """`[word 'class']`, where the class must be the one that is used without the clause."""
+        span = self.token.span
+        if self.accept(word) and self.string() != f"org.apache.hadoop.hive.ql.exec.{default}":
+            raise UnsupportedError(f"{word} takes only {default}: no Java class can be loaded", span=span)
 
-    def _named_window(self) -> tuple[str, tree.WindowSpecification]:
-        name = self.name()
-        self.expect("AS")
-        return name, parse_window(self)
+    def _named_windows(self) -> dict[str, tree.WindowSpecification]:
+        windows: dict[str, tree.WindowSpecification] = {}
+
+        def define() -> None:
+            span, name = self.token.span, self.name()
+            if name in windows:
+                raise HiveError(f"Duplicate definition of window {name} is not allowed", span=span)
+            self.expect("AS")
+            windows[name] = parse_window(self)
+
+        if self.accept("WINDOW"):
+            self.separated(define)
+        return windows

@@ -171,6 +171,8 @@ def _sample(parser: ExpressionParser) -> tree.BucketSample | tree.SizeSample:
         parser.expect("OUT", "OF")
         out_of = parser.integer()
         sample = tree.BucketSample(bucket, out_of, parser.separated(parser.expression) if parser.accept("ON") else ())
+        if len(sample.on) > 2:
+            raise HiveError("Cannot SAMPLE on more than two columns", span=sample.on[2].span)
     elif parser.token.kind is Kind.SIZE:
         size = parser.advance().text.upper()
         sample = tree.SizeSample(int(size[:-1]) * 1024 ** "BKMG".index(size[-1]), "bytes")

@@ -35,12 +35,12 @@ def location_of(text: str, *, local: bool = False) -> str:
         )
     if scheme == "file" or (local and not scheme):
         return local_location(Path(_BEFORE_A_DRIVE.sub("", path)))
+    if local:
+        raise HiveError(f'Source file system should be "file" if "local" is specified: {text}', code=10028)
     if scheme not in ("", "hdfs"):
         hint = "No host is contacted. Download the files, and name them with LOCAL or file:///."
         kind = UnsupportedError if _REMOTE_SCHEMES.fullmatch(scheme) else HiveError
         raise kind(f"No FileSystem for scheme: {scheme}", hint=hint)
-    if local:
-        raise HiveError(f'Source file system should be "file" if "local" is specified: {text}', code=10028)
     return _dfs_location(posixpath.join("/" if scheme else f"/user/{current_user()}", path), text)
 
 

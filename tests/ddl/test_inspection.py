@@ -56,6 +56,28 @@ def test_describe_formatted_shows_every_part_of_a_definition(rows):
     assert re.fullmatch(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d P[SD]T \d{4}", created)
 
 
+def test_describe_extended_lists_keys_as_hive_does(rows):
+    *_, primary, foreign = rows("""
+        CREATE TABLE t (a INT, b INT, CONSTRAINT pk PRIMARY KEY (a) DISABLE NOVALIDATE,
+            CONSTRAINT f FOREIGN KEY (b) REFERENCES t (a) DISABLE NOVALIDATE);
+        DESCRIBE EXTENDED t
+    """)
+    assert primary.strip() == "Constraints\tPrimary Key for default.t:[a], Constraint Name: pk"
+    assert foreign.strip() == (
+        "Foreign Keys for default.t:[ {Constraint Name: f, "
+        "(Parent Column Name: default.t.a, Column Name: b, Key Sequence: 1)}]"
+    )
+
+
+def test_alter_keeps_an_older_output_formats_name_and_create_does_not(rows):
+    older = "org.apache.hadoop.hive.ql.io.IgnoreKeyTextOutputFormat"
+    classes = f"INPUTFORMAT 'org.apache.hadoop.mapred.TextInputFormat' OUTPUTFORMAT '{older}'"
+    assert f"  '{older}'" not in rows(f"CREATE TABLE t (a INT) STORED AS {classes}; SHOW CREATE TABLE t")
+    serde = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe"
+    assert f"  '{older}'" in rows(f"ALTER TABLE t SET FILEFORMAT {classes} SERDE '{serde}'; SHOW CREATE TABLE t")
+    assert rows("INSERT INTO t VALUES (1); SELECT * FROM t") == ["1"]
+
+
 def test_describe_extended_shows_a_partitions_record(rows):
     script = """
         ALTER TABLE t ADD PARTITION (d = '2024-1-2') LOCATION 'x';

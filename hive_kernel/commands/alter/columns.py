@@ -96,6 +96,8 @@ def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], casc
         for name, count in Counter(column.name for column in columns).most_common(1):
             if count > 1:
                 raise ddl_failure(f"Duplicate column name: {name}")
+        for name in {each.name for each in columns} & {each.name for each in before.partition_columns}:
+            raise ddl_failure(f"Partition column name {name} conflicts with table columns.")
         check_columns(columns, before.partition_columns)
         if isinstance(owner, Partition):
             return _following(owner, columns, renamed)

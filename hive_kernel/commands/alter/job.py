@@ -14,7 +14,7 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore.model import Partition, Table, TableKind
-from hive_kernel.metastore.partitions import partition_name
+from hive_kernel.metastore.partitions import partition_name, require_partition_columns
 from hive_kernel.result import Result
 from hive_kernel.syntax.alterations import Alteration, Target
 from hive_kernel.syntax.partitions import PartitionSpec
@@ -98,6 +98,7 @@ def alters(kind: type[Change]) -> Callable[[Callable[[Change, Job], None]], Call
             with environment.warehouse.writing() as transaction:
                 table = transaction.metastore.table(target.table, context.database)
                 _require_right_keyword(table, target)
+                require_partition_columns(table, target.partition or ())
                 summary = f"Altered {'view' if target.view else 'table'} {table.qualified_name}"
                 change(statement, job := Job(table, target.partition or {}, transaction, environment, context, summary))
             return Result(summary=job.summary)

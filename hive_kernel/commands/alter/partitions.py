@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, product
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from hive_kernel.commands.defining.partition_specs import (
 from hive_kernel.commands.defining.tables import require_directory, with_first_statistics
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore.model import Partition, Table, TableKind
-from hive_kernel.metastore.partitions import default_partition, partition_name, typed_values
+from hive_kernel.metastore.partitions import default_partition, partition_name, require_partition_columns, typed_values
 from hive_kernel.metastore.protection import require_droppable_partitions
 from hive_kernel.syntax import alterations as alter
 from hive_kernel.syntax.partitions import PartitionSpec, as_written
@@ -33,6 +33,8 @@ from hive_kernel.warehouse.archives import require_unarchived
 from hive_kernel.warehouse.locations import location_of, uri_of
 from hive_kernel.wording import counted
 
+# Hive adds these to a directory's name while it packs or unpacks an archive.
+_ARCHIVING = ("_INTERMEDIATE_ORIGINAL", "_INTERMEDIATE_ARCHIVED", "_INTERMEDIATE_EXTRACTED")
 _RELATIONS = {
     "=": comparing.EQUAL,
     "<>": comparing.UNEQUAL,
@@ -73,8 +75,7 @@ def _location(path: str, table: Table) -> str:
 
 
 def _new_values(spec: PartitionSpec, job: Job) -> tuple[str, ...]:
-    reserved = default_partition(job.context)
-    for value in filter(None, spec.values()):
+    for value, reserved in product(filter(None, spec.values()), (default_partition(job.context), *_ARCHIVING)):
         if reserved in value:
             details = f"(User value: {value} Reserved substring: {reserved})"
             raise HiveError(f"Partition value contains a reserved substring {details}", code=10111)
@@ -132,16 +133,20 @@ def rename_partition(statement: alter.RenamePartition, job: Job) -> None:
 
 def _partition_as_written(job: Job) -> Partition:
     """Not as its types spell it, so that a partition such as `month=07` can be given its proper name."""
-    for name in job.spec:
-        partition_column(job.table, name)
     values = [as_written(job.spec.get(column.name) or "") for column in job.table.partition_columns]
-    return (all(values) and job.transaction.metastore.find_partition(job.table, values)) or job.partition()
+    metastore = job.transaction.metastore
+    found = all(values) and metastore.find_partition(job.table, values)
+    if not (found := found or metastore.find_partition(job.table, all_values(job.table, job.spec, job.context))):
+        message = f"Rename partition: source partition [{partition_name(job.table, values)}] does not exist."
+        raise ddl_failure(message, f"SHOW PARTITIONS {job.table.quoted_name}; lists those that there are.")
+    return found
 
 
 @alters(alter.ExchangePartition)
 def exchange_partition(statement: alter.ExchangePartition, job: Job) -> None:
     table, metastore = job.table, job.transaction.metastore
     source = metastore.table(statement.source, job.context.database)
+    require_partition_columns(source, job.spec)
     if _schema(source) != _schema(table) or source.kind is TableKind.VIEW:
         raise HiveError("Tables have incompatible schemas and their partitions cannot be exchanged.", code=10235)
     partitions = named_partitions(source, job.spec, metastore, job.context)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from hive_kernel.commands.alter.job import Job, alters, stamped
-from hive_kernel.commands.defining.clauses import ddl_failure, require_valid_name, say_hive_lacks
+from hive_kernel.commands.defining.clauses import ddl_failure, require_valid_name, say_hive_lacks, unchecked_until_run
 from hive_kernel.commands.defining.constraints import check_expressions, with_constraints
 from hive_kernel.commands.defining.partition_specs import all_values
 from hive_kernel.commands.inspection.column_statistics import updated_statistics
@@ -24,7 +24,8 @@ _COUNTS = ("numRows", "rawDataSize")
 @alters(alter.RenameTable)
 def rename_table(statement: alter.RenameTable, job: Job) -> None:
     old, name, metastore = job.table, statement.new_name, job.transaction.metastore
-    database = metastore.database(name.database or job.context.database, name.span)
+    with unchecked_until_run():
+        database = metastore.database(name.database or job.context.database, name.span)
     require_valid_name(name.name, "table", name.span)
     new = replace(old, database=database.name, name=name.name, properties=stamped(old.properties))
     job.summary = f"Renamed {old.qualified_name} to {new.qualified_name}"
@@ -133,7 +134,8 @@ def protect(statement: alter.Protect, job: Job) -> None:
 
 @alters(alter.AddConstraint)
 def add_constraint(statement: alter.AddConstraint, job: Job) -> None:
-    table = with_constraints(job.table, [statement.constraint], job.transaction.metastore, job.context)
+    with unchecked_until_run():
+        table = with_constraints(job.table, [statement.constraint], job.transaction.metastore, job.context)
     job.transaction.put_table(table)
     check_expressions(table, job.environment, job.context)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from hive_kernel.commands.alter.job import Job, alters
-from hive_kernel.commands.defining.clauses import check_bucket_count, ddl_failure, defined_buckets
+from hive_kernel.commands.defining.clauses import check_bucket_count, ddl_failure, defined_buckets, unchecked_until_run
 from hive_kernel.commands.defining.storage_clauses import resolve_storage
 from hive_kernel.commands.defining.table_rules import is_evolving_orc
 from hive_kernel.commands.defining.tables import require_directory
@@ -47,6 +47,8 @@ def set_location(statement: alter.SetLocation, job: Job) -> None:
 @alters(alter.SetFileFormat)
 def set_file_format(statement: alter.SetFileFormat, job: Job) -> None:
     storage, name = resolve_storage(statement.format, job.context.settings), job.table.qualified_name
+    # Unlike CREATE TABLE, ALTER keeps an older name of an output format as it is written.
+    storage = replace(storage, output_format=statement.format.output_format or storage.output_format)
     if storage.input_format != ORC.input_format and is_evolving_orc(job.table, job.context):
         raise ddl_failure(f"Changing file format (from ORC) is not supported for table {name}")
 
@@ -93,7 +95,14 @@ def _storage_field(storage: Storage) -> dict[str, Any]:
 @alters(alter.SetBuckets)
 def set_buckets(statement: alter.SetBuckets, job: Job) -> None:
     job.require_whole_spec("add cluster sort column")
-    job.edit(lambda owner: _bucket_field(owner, defined_buckets(statement.buckets, owner.columns), job))
+    if statement.buckets:
+        check_bucket_count(statement.buckets.count)
+
+    def fields(owner: Table | Partition) -> dict[str, Any]:
+        with unchecked_until_run():
+            return _bucket_field(owner, defined_buckets(statement.buckets, owner.columns), job)
+
+    job.edit(fields)
 
 
 @alters(alter.SetBucketCount)
@@ -134,6 +143,8 @@ def concatenate(statement: alter.Concatenate, job: Job) -> None:
         raise HiveError("Only RCFile and ORCFile Formats are supported right now.", hint=hint)
     if owner.bucketing:
         raise HiveError("Merge can not perform on bucketized partition/table.")
+    if table.indexes:
+        raise HiveError(f"can not do merge because source table {table.qualified_name} is indexed.")
     if table.kind is TableKind.EXTERNAL:
         raise HiveError("Concatenate/Merge can only be performed on managed tables")
     shaped, partition = as_written(table, partition)

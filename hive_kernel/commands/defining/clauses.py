@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from hive_kernel.context import Context
 from hive_kernel.errors import ExecutionError, HiveError, Span, did_you_mean
@@ -23,6 +24,17 @@ _NAMES = {"table": re.compile(r"[\w/]+", re.ASCII), "database": re.compile(r"\w+
 def ddl_failure(message: str, hint: str | None = None, span: Span | None = None) -> ExecutionError:
     """What Hive gives for a definition that compiles and that its metastore then refuses."""
     return ExecutionError(f"{DDL_FAILED} {message}", hint=hint, span=span)
+
+
+@contextmanager
+def unchecked_until_run() -> Iterator[None]:
+    """For what Hive does not look at as it compiles, and so refuses as a failure of its DDL task."""
+    try:
+        yield
+    except HiveError as error:
+        if type(error) is not HiveError:
+            raise
+        raise ddl_failure(error.message, error.hint, error.span) from None
 
 
 def say_hive_lacks(feature: str, context: Context, releases: str = "Hive 3") -> None:

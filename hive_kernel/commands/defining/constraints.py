@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hive_kernel.commands.defining.clauses import ddl_failure, require_columns, say_hive_lacks
+from hive_kernel.commands.defining.clauses import ddl_failure, require_columns, say_hive_lacks, unchecked_until_run
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.queries import describe_query
 from hive_kernel.context import Context
@@ -65,8 +65,9 @@ def _parent(clause: ConstraintClause, table: Table, metastore: Metastore, contex
     if clause.parent is None:
         return None
     is_itself = (clause.parent.database or context.database, clause.parent.name) == (table.database, table.name)
-    parent = table if is_itself else metastore.table(clause.parent, context.database)
-    require_columns(clause.parent_columns, parent.columns + parent.partition_columns, clause.span)
+    with unchecked_until_run():
+        parent = table if is_itself else metastore.table(clause.parent, context.database)
+        require_columns(clause.parent_columns, parent.columns + parent.partition_columns, clause.span)
     if len(clause.parent_columns) != len(clause.columns):
         message = "The number of foreign key columns should be same as number of parent key columns"
         raise HiveError(f"Invalid Foreign Key syntax {message}", code=10325, span=clause.span)

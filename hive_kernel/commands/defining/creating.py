@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from hive_kernel.commands.defining.clauses import defined_columns
+from hive_kernel.commands.defining.clauses import defined_columns, unchecked_until_run
 from hive_kernel.commands.defining.constraints import check_expressions, with_constraints
 from hive_kernel.commands.defining.table_rules import settled
 from hive_kernel.commands.defining.tables import described_table, is_there, require_directory, with_first_statistics
@@ -44,7 +44,8 @@ def create_table_like(statement: CreateTableLike, environment: Environment, cont
     with environment.warehouse.writing() as transaction:
         if is_there(statement, environment, context):
             return _left_alone(statement)
-        model = transaction.metastore.table(statement.model, context.database)
+        with unchecked_until_run():
+            model = transaction.metastore.table(statement.model, context.database)
         table = described_table(statement, model.columns, environment, context)
         copied = _copied_properties(model, context)
         table = replace(

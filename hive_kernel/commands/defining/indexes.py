@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hive_kernel.commands.defining.clauses import check_columns, ddl_failure
+from hive_kernel.commands.defining.clauses import check_columns, ddl_failure, unchecked_until_run
 from hive_kernel.commands.defining.dropping import passes_over_absence, remove_table
 from hive_kernel.commands.defining.index_entries import index_entries, own_columns
 from hive_kernel.commands.defining.partition_specs import matching_partitions, named_partitions
@@ -113,8 +113,9 @@ def rebuild_index(statement: RebuildIndex, environment: Environment, context: Co
 @handles(SetIndexProperties)
 def set_index_properties(statement: SetIndexProperties, environment: Environment, context: Context) -> Result:
     with environment.warehouse.writing() as transaction:
-        table = transaction.metastore.table(statement.table, context.database)
-        old = _index(table, statement.name)
+        with unchecked_until_run():
+            table = transaction.metastore.table(statement.table, context.database)
+            old = _index(table, statement.name)
         new = replace(old, properties={**old.properties, **statement.properties})
         transaction.put_table(replace(table, indexes=tuple(new if each is old else each for each in table.indexes)))
     return Result(summary=f"Altered index {new.name}")
@@ -138,7 +139,8 @@ def drop_index(statement: DropIndex, environment: Environment, context: Context)
 
 @handles(ShowIndexes)
 def show_indexes(statement: ShowIndexes, environment: Environment, context: Context) -> Result:
-    table = environment.warehouse.metastore.table(statement.table, context.database)
+    with unchecked_until_run():
+        table = environment.warehouse.metastore.table(statement.table, context.database)
     lines = [_index_line(index, table) for index in sorted(table.indexes, key=lambda index: index.name)]
     return laid_out(_HEADINGS, [padded(*_HEADINGS), "", "", *lines] if statement.formatted else lines)
 

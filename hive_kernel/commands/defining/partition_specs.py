@@ -11,24 +11,18 @@ from hive_kernel.columns.printing import printed
 from hive_kernel.commands.defining.clauses import ddl_failure
 from hive_kernel.context import Context
 from hive_kernel.datatypes import STRING, TIMESTAMP
-from hive_kernel.errors import HiveError, did_you_mean
+from hive_kernel.errors import HiveError, PartitionSpecError
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import DEFAULT_PARTITION, ColumnDefinition, Partition, Table
-from hive_kernel.metastore.partitions import typed_values
+from hive_kernel.metastore.partitions import require_partition_columns, typed_values
 from hive_kernel.syntax.partitions import as_written
 
 Spec = Mapping[str, str | None]
 
 
 def partition_column(table: Table, name: str) -> ColumnDefinition:
-    names = [column.name for column in table.partition_columns]
-    if not names:
-        hint = "Only CREATE TABLE ... PARTITIONED BY makes a table partitioned."
-        raise HiveError(f"table is not partitioned but partition spec exists: {name}", hint=hint)
-    if name not in names:
-        hint = did_you_mean(name, names) or f"{table.name} is partitioned by {', '.join(names)}."
-        raise HiveError(f"Partition spec contains non-partition columns: {name}", code=10098, hint=hint)
-    return table.partition_columns[names.index(name)]
+    require_partition_columns(table, [name])
+    return next(column for column in table.partition_columns if column.name == name)
 
 
 def stored_value(column: ColumnDefinition, text: str, context: Context) -> str:
@@ -57,8 +51,11 @@ def all_values(table: Table, spec: Spec, context: Context) -> tuple[str, ...]:
     given = given_values(table, spec, context)
     if not all(given.get(column.name) for column in table.partition_columns):
         names = [column.name for column in table.partition_columns]
+        hint = f"Give each of these a value that is not empty: {', '.join(names)}."
+        if len(spec) == len(names):
+            raise ddl_failure(f"partition spec is invalid; a field of {spelled(spec)} is empty", hint)
         message = f"partition spec {spelled(spec)} doesn't contain all ({len(names)}) partition columns"
-        raise HiveError(message, hint=f"Give each of these a value that is not empty: {', '.join(names)}.")
+        raise PartitionSpecError(message, hint=hint)
     return tuple(given[column.name] for column in table.partition_columns)
 
 

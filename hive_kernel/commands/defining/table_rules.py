@@ -28,6 +28,8 @@ def settled(table: Table, environment: Environment, context: Context) -> Table:
     check_columns(table.columns, table.partition_columns)
     if table.temporary and table.partition_columns:
         raise HiveError("Partition columns are not supported on temporary tables")
+    if table.properties.get("transactional", "true").lower() not in ("true", "false"):
+        raise ddl_failure("MetaException(message:'transactional' property of TBLPROPERTIES may only have value 'true')")
     if table.is_transactional:
         _check_transactional(table, context)
     return table

@@ -23,7 +23,7 @@ from hive_kernel.datatypes import VOID, DataType
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table
-from hive_kernel.syntax.commands.tables import TableClauses
+from hive_kernel.syntax.commands.tables import CreateTableAs, TableClauses
 from hive_kernel.syntax.tree import TableName
 from hive_kernel.users import current_user
 from hive_kernel.warehouse import Transaction
@@ -67,8 +67,10 @@ def new_table(name: TableName, metastore: Metastore, context: Context) -> Table:
     )
 
 
-def already_exists(name: TableName) -> HiveError:
+def already_exists(name: TableName, *, is_compiling: bool = False) -> HiveError:
     hint = f"To start again, drop {name} first. With IF NOT EXISTS the statement passes over it."
+    if is_compiling:
+        return HiveError(f"Table already exists: {name}", hint=hint, span=name.span)
     return ddl_failure(f"AlreadyExistsException(message:Table {name.name} already exists)", hint, name.span)
 
 
@@ -92,7 +94,7 @@ def is_there(statement: TableClauses, environment: Environment, context: Context
     if found and statement.if_not_exists:
         return True
     if found and found.temporary == statement.temporary:
-        raise already_exists(name)
+        raise already_exists(name, is_compiling=isinstance(statement, CreateTableAs))
     return False
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hive_kernel.commands.defining.clauses import check_columns
+from hive_kernel.commands.defining.clauses import check_columns, unchecked_until_run
 from hive_kernel.commands.defining.tables import already_exists, new_table
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
@@ -50,7 +50,8 @@ def defined_view(statement: CreateView, environment: Environment, context: Conte
     check_columns(columns, ())
     if statement.columns:
         columns, text = _with_given_names(statement, query, blank)
-        check_columns(columns, ())
+        with unchecked_until_run():
+            check_columns(columns, ())
     regular = len(columns) - len(statement.partition_columns)
     if regular < 0 or tuple(column.name for column in columns[regular:]) != statement.partition_columns:
         raise HiveError("Rightmost columns in view output do not match PARTITIONED ON clause", code=10093)

@@ -8,7 +8,7 @@ from typing import Any
 
 from hive_kernel.columns.column import Column
 from hive_kernel.commands.defining.clauses import require_columns
-from hive_kernel.commands.defining.partition_specs import matching_partitions
+from hive_kernel.commands.defining.partition_specs import matching_partitions, spelled
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.inspection.column_statistics import statistics_fields, statistics_of
@@ -19,6 +19,7 @@ from hive_kernel.errors import HiveError
 from hive_kernel.formats.storage import RCFILE
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table, TableKind
+from hive_kernel.metastore.partitions import require_values_first
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.inspection import Analyze
 from hive_kernel.threads import in_threads
@@ -60,12 +61,18 @@ def analyze(statement: Analyze, environment: Environment, context: Context) -> R
 def _columns(statement: Analyze, table: Table) -> Sequence[ColumnDefinition]:
     if statement.columns is None:
         return ()
+    for column in table.partition_columns:
+        if column.name in statement.columns:
+            message = "Column statistics are not supported for partition columns"
+            raise HiveError(message, code=30012, hint=f"Leave {column.name} out.")
     require_columns(statement.columns, table.columns)
     columns = [each for each in table.columns if each.name in statement.columns or not statement.columns]
     for column in columns:
         if not column.type.is_primitive:
             message = f"Only primitive type arguments are accepted but {column.type} is passed."
-            raise HiveError(message, hint=f"List the columns after FOR COLUMNS, and leave {column.name} out.")
+            raise HiveError(
+                message, code=30009, hint=f"List the columns after FOR COLUMNS, and leave {column.name} out."
+            )
     return columns
 
 
@@ -75,7 +82,13 @@ def _partitions(statement: Analyze, table: Table, metastore: Metastore, context:
         names = ", ".join(column.name for column in table.partition_columns)
         hint = f"Add PARTITION ({names}) to analyze them all."
         raise HiveError("Table is partitioned and partition specification is needed", code=10115, hint=hint)
-    return matching_partitions(table, spec, metastore, context)
+    if statement.columns is None and not statement.scan:
+        require_values_first(table, spec)
+    found = matching_partitions(table, spec, metastore, context)
+    if statement.columns is not None and not found and all(spec.get(each.name) for each in table.partition_columns):
+        message = f"Invalid partitioning key/value specified in ANALYZE statement : {spelled(spec)}"
+        raise HiveError(message, code=30007, hint=f"SHOW PARTITIONS {table.quoted_name}; lists those that there are.")
+    return found
 
 
 def _of_files(

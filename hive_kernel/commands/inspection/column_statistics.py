@@ -70,6 +70,9 @@ def updated_statistics(owner: Table | Partition, name: str, values: Mapping[str,
     require_columns([name], owner.columns)
     for key in values.keys() - HEADINGS.keys():
         raise HiveError(f"Unknown stat {key}", hint=f"The statistics of a column are {', '.join(HEADINGS)}.")
+    for key, value in values.items():
+        if key.startswith(("num", "max")) and not value.removeprefix("-").isdecimal():
+            raise HiveError(f"{key} must be a whole number, and '{value}' is none")
     given = {HEADINGS[key]: value for key, value in values.items()}
     return statistics_fields(owner, {name: {**owner.column_statistics.get(name, {}), **given}})
 

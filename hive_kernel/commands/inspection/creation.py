@@ -16,7 +16,7 @@ from hive_kernel.syntax.quoting import backticked, backticked_if_needed, quoted
 from hive_kernel.warehouse.locations import uri_of
 from hive_kernel.warehouse.statistics import BOOKKEEPING, LAST_CHANGE
 
-_SAID_OTHERWISE = {"comment", "EXTERNAL", *BOOKKEEPING} - {LAST_CHANGE}
+_SAID_OTHERWISE = {"comment", *BOOKKEEPING} - {LAST_CHANGE}
 
 
 @handles(ShowCreateTable)
@@ -62,7 +62,8 @@ def _table_lines(name: str, table: Table) -> Iterator[str]:
     yield from ("STORED AS INPUTFORMAT ", f"  {quoted(storage.input_format)} ")
     yield from ("OUTPUTFORMAT ", f"  {quoted(storage.output_format)}")
     yield from ("LOCATION", f"  {quoted(uri_of(table.location))}", "TBLPROPERTIES (")
-    yield _properties({key: value for key, value in table.properties.items() if key not in _SAID_OTHERWISE})
+    said = _SAID_OTHERWISE | ({"EXTERNAL"} if table.kind is TableKind.EXTERNAL else set())
+    yield _properties({key: value for key, value in table.properties.items() if key not in said})
 
 
 def _column(column: ColumnDefinition, table: Table) -> str:

@@ -92,7 +92,7 @@ def _constrained(constraint: Constraint) -> Sequence[str]:
     if constraint.condition:
         return [padded("Check Value:", constraint.condition)]
     if not constraint.parent:
-        return [padded("Column Names:", ", ".join(constraint.columns))]
+        return [padded("Column Names:", *constraint.columns)]
     pairs = enumerate(zip(constraint.parent_columns, constraint.columns, strict=True), 1)
     return [
         padded(f"Parent Column Name:{constraint.parent}.{theirs}", f"Column Name:{ours}", f"Key Sequence:{number}")

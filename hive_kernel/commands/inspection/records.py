@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hive_kernel.commands.inspection.layout import java_list, java_map, skewed_paths, sort_orders
-from hive_kernel.metastore.model import ColumnDefinition, Partition, Skew, Table, TableKind
+from hive_kernel.metastore.model import ColumnDefinition, Constraint, Partition, Skew, Table, TableKind
 from hive_kernel.warehouse.list_bucketing import skewed_locations
 from hive_kernel.warehouse.locations import uri_of
 
@@ -17,9 +17,25 @@ def record_lines(table: Table, partition: Partition | None, dfs: Path) -> Iterat
         yield f"Detailed Partition Information\t{_partition(table, partition, dfs)}\t"
     else:
         yield f"Detailed Table Information\t{_table(table, dfs)}\t"
+    if constraints := "\n".join(_constraints(table)):
+        yield f"Constraints\t{constraints}"
+
+
+def _constraints(table: Table) -> Iterator[str]:
     for each in table.constraints:
-        subject = f"{each.kind.title()} for {table.qualified_name}:{each.condition or java_list(each.columns)}"
-        yield f"Constraints\t{subject}, Constraint Name: {each.name}"
+        if not each.parent:
+            subject = f"{each.kind.title()} for {table.qualified_name}:{each.condition or java_list(each.columns)}"
+            yield f"{subject}, Constraint Name: {each.name}"
+    if foreign := [_foreign_key(each) for each in table.constraints if each.parent]:
+        yield f"Foreign Keys for {table.qualified_name}:[ {', '.join(foreign)}]"
+
+
+def _foreign_key(key: Constraint) -> str:
+    columns = (
+        f"(Parent Column Name: {key.parent}.{theirs}, Column Name: {ours}, Key Sequence: {number})"
+        for number, (theirs, ours) in enumerate(zip(key.parent_columns, key.columns, strict=True), 1)
+    )
+    return f"{{Constraint Name: {key.name}, {', '.join(columns)}}}"
 
 
 def _table(table: Table, dfs: Path) -> str:

@@ -18,10 +18,11 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.inspection.layout import laid_out, padded
 from hive_kernel.context import Context
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table, TableKind
-from hive_kernel.metastore.partitions import partition_name, unescape
+from hive_kernel.metastore.partitions import partition_name, require_partition_columns, unescape
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands import inspection as show
 from hive_kernel.syntax.quoting import quoted
+from hive_kernel.syntax.tree import TableName
 from hive_kernel.warehouse.archives import as_shown
 from hive_kernel.warehouse.locations import uri_of
 
@@ -64,7 +65,7 @@ def show_partitions(statement: show.ShowPartitions, environment: Environment, co
     metastore = environment.warehouse.metastore
     with environment.warehouse.reading():
         table = metastore.table(statement.table, context.database)
-        if not table.partition_columns:
+        if not (table.partition_columns or statement.partition):
             raise ddl_failure(f"Table {statement.table} is not a partitioned table", span=statement.table.span)
         partitions = matching_partitions(table, statement.partition, metastore, context)
     names = [partition_name(table, each.values) for each in partitions]
@@ -87,8 +88,10 @@ def show_table_status(statement: show.ShowTableStatus, environment: Environment,
     metastore, lines = environment.warehouse.metastore, list[str]()
     with environment.warehouse.reading():
         tables = {table.name: table for table in _tables(statement.database, environment, context)}
+        if spec := statement.partition:  # The pattern is then one table's name.
+            table = metastore.table(TableName(statement.database, statement.pattern.lower()), context.database)
+            require_partition_columns(table, spec)
         for table in map(tables.__getitem__, matching(tables, statement.pattern, context)):
-            spec = statement.partition
             if spec and len(spec) < len(table.partition_columns):
                 raise partition_not_found(table, spelled(spec))
             partition = named_partition(table, spec, metastore, context) if spec else None

@@ -35,7 +35,7 @@ _DATA = "data"
 
 @handles(Export)
 def export_table(statement: Export, environment: Environment, context: Context) -> Result:
-    target = location_of(statement.path.text)
+    target = _export_location(statement)
     with environment.warehouse.writing() as transaction:
         table = transaction.metastore.table(statement.table, context.database)
         if table.kind is TableKind.VIEW:
@@ -58,7 +58,7 @@ def export_table(statement: Export, environment: Environment, context: Context) 
 
 @handles(Import)
 def import_table(statement: Import, environment: Environment, context: Context) -> Result:
-    source = location_of(statement.path.text)
+    source = _export_location(statement)
     with environment.warehouse.writing() as transaction:
         with pointing_at(statement.path.span):
             exported, partitions = _read_export(transaction.path_of(child(source, _METADATA)))
@@ -75,6 +75,14 @@ def import_table(statement: Import, environment: Environment, context: Context) 
         for owner, folder in folders:
             _import_files(statement, table, owner, folder, transaction)
     return Result(summary=f"Imported {_described(table, folders)}")
+
+
+def _export_location(statement: Export | Import) -> str:
+    try:
+        return location_of(statement.path.text)
+    except HiveError as error:
+        error.code = 10320  # Hive's for any path that it cannot open
+        raise
 
 
 def _described(table: Table, partitions: Sequence[object]) -> str:
@@ -115,7 +123,7 @@ def _read_export(path: Path) -> tuple[Table, list[Partition]]:
 
 def _position_of(statement: Import, exported: Table, partitions: Sequence[Partition], context: Context) -> int:
     names = [column.name for column in exported.partition_columns]
-    wanted = given_values(exported, statement.partition, context)
+    wanted = given_values(exported, statement.partition, context) if names else None
     for position, partition in enumerate(partitions):
         if dict(zip(names, partition.values, strict=True)) == wanted:
             return position

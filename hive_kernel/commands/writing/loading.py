@@ -17,7 +17,7 @@ from hive_kernel.errors import HiveError, did_you_mean, pointing_at
 from hive_kernel.formats.failures import stored_as_in
 from hive_kernel.formats.storage import STORED_AS, Storage
 from hive_kernel.metastore.model import Table
-from hive_kernel.metastore.partitions import partition_clause, partition_name
+from hive_kernel.metastore.partitions import partition_clause, partition_name, require_values_first
 from hive_kernel.metastore.protection import require_online
 from hive_kernel.result import Result
 from hive_kernel.syntax import parse_query
@@ -73,6 +73,7 @@ def _destination(statement: Load, table: Table, context: Context) -> tuple[str, 
         message = "Need to specify partition columns because the destination table is partitioned"
         example = partition_clause(table, ["..."] * len(table.partition_columns))
         raise HiveError(message, code=10062, hint=f"End the statement with {example}.")
+    require_values_first(table, statement.partition)
     return destination_values(table, statement.partition, len(table.partition_columns), context)
 
 

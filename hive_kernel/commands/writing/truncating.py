@@ -62,6 +62,8 @@ def _chosen_partitions(
         raise HiveError(message, code=10146, hint=hint if table.kind is TableKind.EXTERNAL else None)
     if statement.partition and not table.partition_columns:
         raise HiveError(f"Partition spec for non partitioned table {table.name}.", code=10148)
+    if statement.columns and table.partition_columns and not statement.partition:
+        raise HiveError("table is partitioned but partition spec is not specified")
     names_one = 0 < len(given_values(table, statement.partition, context)) == len(table.partition_columns)
     return (named_partitions if names_one else matching_partitions)(table, statement.partition, metastore, context)
 

@@ -80,7 +80,8 @@ def _importing_from(files: Sequence[Path]) -> Iterator[None]:
 
 
 def _not_found(source: str) -> HiveError:
-    return ExecutionError(f"Class {source} not found", hint=PYTHON_WAY)
+    message = f"return code 1 from org.apache.hadoop.hive.ql.exec.FunctionTask. Class {source} not found"
+    return ExecutionError(message, hint=PYTHON_WAY)
 
 
 @cache

@@ -23,6 +23,8 @@ class Entry(NamedTuple):
     field: Field
     visibility: Visibility = Visibility.PLAIN
     is_partition_column: bool = False  # which the `*` of `hash(*)` leaves out
+    is_listed: bool = False  # by a SELECT with no `*`, which must name its columns apart to be a subquery
+    is_ambiguous: bool = False
 
 
 class Scope:
@@ -36,6 +38,9 @@ class Scope:
     def find(self, table: str | None, name: str, span: Span | None = None, code: int | None = None) -> Entry | None:
         """The column, if there is one. `span` and `code` go into the error where there are several."""
         named = self._by_name.get(name, [])
+        if twin := next((entry for entry in named if entry.is_ambiguous and table in (None, entry.table)), None):
+            hint = f"{twin.table} has two columns of that name. Give one an alias."
+            raise HiveError(f"Ambiguous column reference {name} in {twin.table}", code=10007, span=span, hint=hint)
         if table is not None:
             return next((entry for entry in named if entry.table == table), None)
         found = [entry for entry in named if entry.visibility is not Visibility.QUALIFIED]
@@ -85,6 +90,8 @@ class Relation(NamedTuple):
         """A query's columns as a table's. As in Hive, a name's second use becomes `_colN`."""
         entries: dict[str, Entry] = {}
         for position, (name, field) in enumerate(zip(names or self.names, self.fields, strict=True)):
-            unique = f"_col{position}" if name in entries else name
-            entries[unique] = Entry(alias, unique, field)
+            if name in entries:
+                entries[name] = entries[name]._replace(is_ambiguous=self.scope.entries[position].is_listed)
+                name = f"_col{position}"
+            entries[name] = Entry(alias, name, field)
         return Relation(self.plan, Scope(entries.values()))

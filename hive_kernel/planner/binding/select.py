@@ -121,7 +121,7 @@ def _grouping(select: tree.Select, rows: Clause) -> Grouping | None:
     if group_by.sets is not None:
         sets = [list(map(key, members)) for members in group_by.sets]
         if not any(sets):
-            raise HiveError("Empty grouping sets not allowed", code=10223)
+            raise HiveError("Empty grouping sets not allowed", code=10211)
         keys = keys or [member for members in sets for member in members]
     return Grouping(rows.scope, keys, sets, context)
 
@@ -186,7 +186,10 @@ def _projected(
             message = f"Invalid table alias or column reference '{min(field.name for field in unselected)}'"
             raise HiveError(message, code=10004, hint="After SELECT DISTINCT, ORDER BY can name only selected columns.")
         plan = Aggregate(plan, {field: field for field in fields})
-    entries = [Entry(item.table, item.name, field) for item, field in zip(selected, fields, strict=True)]
+    listed = not any(isinstance(item.expression, tree.Star) for item in select.items)
+    entries = [
+        Entry(item.table, item.name, field, is_listed=listed) for item, field in zip(selected, fields, strict=True)
+    ]
     return Relation(plan, Scope(entries)), keys
 
 

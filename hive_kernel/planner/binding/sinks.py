@@ -11,6 +11,7 @@ from hive_kernel.errors import HiveError, did_you_mean, pointing_at
 from hive_kernel.expressions.building import cast_to
 from hive_kernel.expressions.nodes import Expr, Field, Literal
 from hive_kernel.metastore.model import ColumnDefinition, Table, TableKind
+from hive_kernel.metastore.partitions import require_values_first
 from hive_kernel.planner.binding.binder import Binder, bind_query
 from hive_kernel.planner.binding.constraints import constrained
 from hive_kernel.planner.binding.expressions import Clause
@@ -148,17 +149,12 @@ def _static_partition(into: IntoTable, table: Table, binder: Binder) -> dict[str
         into.partition,
         binder.context.settings,
     )
-    if not names and spec:
-        raise HiveError(f"table is not partitioned but partition spec exists: {', '.join(spec)}")
     blanks = ", ".join(f"{name} = ..." for name in names)
     example = f"Write PARTITION ({blanks}), or leave a value out to take it from the query."
     if names and not spec:
         raise HiveError("Need to specify partition columns because the destination table is partitioned", hint=example)
-    dynamic = [name for name, value in spec.items() if value is None]
-    if stranger := next((name for name in spec if name not in names), None):
-        raise HiveError(f"Partition spec contains non-partition columns: {stranger}", code=10098, hint=example)
-    if len(spec) < len(names):
-        raise HiveError(f"Partition not found: {', '.join(spec)}", code=10125 if dynamic else 10006, hint=example)
+    require_values_first(table, spec)
+    dynamic = [name for name in names if spec[name] is None]
     if not dynamic:
         return {name: spec[name] or "" for name in names}
     feeds = f"The end of the SELECT list feeds {', '.join(dynamic)}, by position and not by name."
@@ -166,12 +162,8 @@ def _static_partition(into: IntoTable, table: Table, binder: Binder) -> dict[str
     if len(dynamic) == len(names) and (settings.get("hive.exec.dynamic.partition.mode") or "").lower() == "strict":
         message = "Dynamic partition strict mode requires at least one static partition column"
         raise HiveError(message, code=10096, hint=f"Run SET hive.exec.dynamic.partition.mode=nonstrict; {feeds}")
-    if set(dynamic) != set(names[-len(dynamic) :]):
-        raise HiveError(f"Dynamic partition cannot be the parent of a static partition '{dynamic[0]}'", code=10094)
-    if dynamic != names[-len(dynamic) :]:
-        raise HiveError(
-            "Partition columns in partition specification are not in the table's order", code=10125, hint=example
-        )
+    if [name for name in spec if name in dynamic] != dynamic:
+        binder.context.notify(f"The order in PARTITION (...) does not count. {feeds}")
     if into.if_not_exists:
         raise HiveError("Dynamic partitions do not support IF NOT EXISTS", code=10127)
     return {name: spec[name] or "" for name in names[: -len(dynamic)]}

@@ -41,7 +41,7 @@ def bind_table(source: tree.TableSource, binder: Binder) -> Relation:
                 return _sampled(_scan(table, alias), source.sample, binder)
         relation = _view(table, binder, name.span)
     if source.sample is not None:
-        raise HiveError(f"TABLESAMPLE needs a stored table, which {name} is not", span=name.span)
+        binder.context.notify(f"Hive samples only stored tables, so every row of {name} is read.")
     return relation.aliased(alias)
 
 

@@ -54,6 +54,9 @@ def _column(cells: Sequence[tree.Expression | None], target: ColumnDefinition, b
         if (text := _text_of(cell, target.type)) is not None:
             texts[row] = text
             continue
+        if isinstance(cell, tree.Name):
+            hint = f"A string goes in quotes: '{cell.name}'."
+            raise HiveError("A column is not supported in insert/values", code=10293, span=cell.span, hint=hint)
         with pointing_at(cell.span):
             value = checked_cast(Clause(binder, Scope()).bind(cell), target.type, binder)
         pieces.append((np.array([row]), Evaluator({}, 1, binder.context)(value)))

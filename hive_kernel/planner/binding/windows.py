@@ -107,6 +107,12 @@ def _frame(
             hint = f"{node.name} looks at the whole partition. Remove {frame.unit.upper()} ... from its window."
             raise HiveError(f"Expecting left window frame boundary for function {node.name} to be unbounded", hint=hint)
         return _WHOLE_PARTITION
+    for key in order_by if frame is None or frame.unit == "range" else ():
+        if not key.expression.type.is_primitive:
+            hint = "Order by one of its parts, or give the window a frame of ROWS."
+            raise HiveError(
+                f"Value Boundary expression must be of primitive type. Found: {key.expression.type}", hint=hint
+            )
     if frame is None:
         return _UP_TO_PEERS if order_by else _WHOLE_PARTITION
     if frame.unit == "range" and (frame.start or frame.end) and len(order_by) != 1:

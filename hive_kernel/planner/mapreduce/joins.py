@@ -57,22 +57,33 @@ def _prepared(group: JoinGroup, position: int, planning: Planning) -> Flow:
 def _hinted(group: JoinGroup, flows: Sequence[Flow], planning: Planning) -> Flow | None:
     if not (small := group.hinted("map_join")) or planning.flag("hive.ignore.mapjoin.hint"):
         return None
-    big = [position for position in range(len(flows)) if position not in small] or group.streamable()[-1:]
+    if not (big := [position for position in range(len(flows)) if position not in small]):
+        hint = "Leave the largest table out of MAPJOIN: it is the one that streams past the others."
+        raise HiveError("All tables are specified as map-table for join", code=10058, hint=hint)
     if len(big) != 1 or big[0] not in group.streamable():
         hint = "MAPJOIN must name every table but one, and none whose unmatched rows an outer join keeps."
         raise HiveError("MAPJOIN cannot be performed with OUTER JOIN", code=10057, hint=hint)
     reasons = [f"Map join: the MAPJOIN hint names {' and '.join(map(group.name, small))}."]
     merges = planning.flag("hive.optimize.bucketmapjoin.sortedmerge")
+    by_bucket = planning.flag("hive.optimize.bucketmapjoin") or merges
+    if unbucketed := by_bucket and why_not_bucketed(group.inputs, group.keys, sorted_too=False):
+        _refuse_if("hive.enforce.bucketmapjoin", 10136, f"Bucketed mapjoin cannot be performed: {unbucketed}", planning)
     if merges:
         if (obstacle := why_not_bucketed(group.inputs, group.keys, sorted_too=True)) is None:
             return merge_join(group, flows, big[0])
+        message = f"Sort merge bucketed join could not be performed: {obstacle}"
+        _refuse_if("hive.enforce.sortmergebucketmapjoin", 10135, message, planning)
         reasons.append(f"No sort-merge join: {obstacle}.")
-    if planning.flag("hive.optimize.bucketmapjoin") or merges:
-        if (obstacle := why_not_bucketed(group.inputs, group.keys, sorted_too=False)) is None:
-            reasons[0] = "Bucket map join: with both sides bucketed by the key, a mapper loads one bucket."
-            return map_join(group, flows, big[0], " ".join(reasons), by_bucket=True)
-        reasons.append(f"No bucket join: {obstacle}.")
-    return map_join(group, flows, big[0], " ".join(reasons))
+    if unbucketed:
+        reasons.append(f"No bucket join: {unbucketed}.")
+    elif by_bucket:
+        reasons[0] = "Bucket map join: with both sides bucketed by the key, a mapper loads one bucket."
+    return map_join(group, flows, big[0], " ".join(reasons), by_bucket=by_bucket and not unbucketed)
+
+
+def _refuse_if(setting: str, code: int, message: str, planning: Planning) -> None:
+    if planning.settings.flag(setting):
+        raise HiveError(message, code=code, hint=f"For a plain map join, SET {setting}=false;")
 
 
 def _automatic(group: JoinGroup, flows: Sequence[Flow], planning: Planning) -> Flow:
