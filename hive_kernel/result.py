@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.pandas_bridge import to_pandas
 from hive_kernel.columns.printing import printed
+from hive_kernel.columns.printing.pieces import fixed_text
 from hive_kernel.datatypes import STRING
 from hive_kernel.errors import within_memory
 from hive_kernel.notices import Notice
@@ -19,6 +19,8 @@ from hive_kernel.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_NULL_SPELLED = pc.JoinOptions(null_handling="replace", null_replacement="NULL")
 
 
 @dataclass
@@ -73,8 +75,7 @@ class Result:
         if not self.row_count:
             return ""
         cells = [printed(column).array for column in self.columns]
-        tab = pa.scalar("\t", STRING.arrow)
-        lines = pc.binary_join_element_wise(*cells, tab, null_handling="replace", null_replacement="NULL")
+        lines = pc.binary_join_element_wise(*cells, fixed_text("\t"), options=_NULL_SPELLED)
         return "\n".join(lines.to_pylist()) + "\n"
 
     @within_memory()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import decimal
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -59,6 +60,7 @@ def literal_column(kind: str, text: str, context: Context) -> Column:
     return column
 
 
+@lru_cache(maxsize=256)
 def _number(text: str) -> Column:
     if text.isdecimal():
         for type_ in (INT, BIGINT):

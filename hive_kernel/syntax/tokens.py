@@ -60,9 +60,9 @@ def tokenize(text: str) -> list[Token]:
         raw = match[0]
         if raw in _OPENINGS:
             raise _unclosed_error(raw, Span(*match.span()))
-        is_hint = raw.startswith("/*+") and bool(tokens) and tokens[-1].kind is Kind.WORD
-        if is_hint or not raw.startswith(("--", "/*")):
-            tokens.append(Token(*_classify(raw), *match.span()))
+        is_comment = raw.startswith(("--", "/*"))
+        if not is_comment or (raw.startswith("/*+") and tokens and tokens[-1].kind is Kind.WORD):
+            tokens.append(Token._make(_classify(raw) + match.span()))
     return [*tokens, Token(Kind.END, "<EOF>", "", len(text), len(text) + 1)]
 
 

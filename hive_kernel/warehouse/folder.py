@@ -36,6 +36,7 @@ class Warehouse:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().resolve()
         self.dfs = self.folder / "dfs"
+        self._work = self.folder / "work"
         self.cache = ColumnCache()
         self._file = CatalogFile(self.folder / "metastore.db")
         self.metastore = Metastore(self._file, self.reading)
@@ -186,10 +187,10 @@ class Warehouse:
             self._seen = state
 
     def _begin(self) -> Transaction:
-        make_lasting_directory(self.folder / "work")
+        make_lasting_directory(self._work)
         commits = self._lock_exclusive()
         self._reader = threading.get_ident()
-        self._transaction = Transaction(self.folder, self.metastore, commits + 1)
+        self._transaction = Transaction(self.folder, self.dfs, self.metastore, commits + 1)
         return self._transaction
 
     def _abandon(self, temporary_tables: dict[str, Table]) -> None:

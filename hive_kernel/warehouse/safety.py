@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
+from functools import cached_property
 from pathlib import Path
 
 from hive_kernel.errors import HiveError
@@ -20,12 +21,13 @@ _ELSEWHERE = (
 class Safety:
     """The rules for one commit. Paths are judged by where they really are, whatever links lead there."""
 
-    def __init__(self, warehouse: Path, commit: int) -> None:
-        self._warehouse = warehouse
-        self._dfs = warehouse / "dfs"
-        self.trash = warehouse / "trash" / f"{time.strftime('%Y-%m-%d_%H.%M.%S')}_{commit}"
+    def __init__(self, warehouse: Path, dfs: Path, commit: int) -> None:
+        self._warehouse, self._dfs, self._commit = warehouse, dfs, commit
         self._writable: set[Path] = set()  # directories in which anything may be made
-        self._protected: dict[tuple[int, int], str] | None = None
+
+    @cached_property
+    def trash(self) -> Path:
+        return self._warehouse / "trash" / f"{time.strftime('%Y-%m-%d_%H.%M.%S')}_{self._commit}"
 
     def is_ours(self, path: Path) -> bool:
         return real_path(path).parent.is_relative_to(self._dfs)
@@ -39,7 +41,7 @@ class Safety:
         return place
 
     def require_removable(self, path: Path) -> None:
-        if reason := self._protected_places().get(_identity(path.lstat())):
+        if reason := self._protected_places.get(_identity(path.lstat())):
             raise HiveError(f"Refusing to delete {path}: it is or holds {reason}", hint=_ELSEWHERE)
         self.require_writable(path)
 
@@ -47,26 +49,25 @@ class Safety:
         if (above := path.parent) in self._writable:
             return
         real = real_path(path)
-        if real.is_relative_to(self._warehouse) and _RECORDS.match(real.relative_to(self._warehouse).as_posix()):
-            raise HiveError(f"Refusing to change {path}: it is part of the warehouse's own records", hint=_ELSEWHERE)
         if real.parent.is_relative_to(self._dfs):
             self._writable.add(above)
+        elif real.is_relative_to(self._warehouse) and _RECORDS.match(real.relative_to(self._warehouse).as_posix()):
+            raise HiveError(f"Refusing to change {path}: it is part of the warehouse's own records", hint=_ELSEWHERE)
 
+    @cached_property
     def _protected_places(self) -> dict[tuple[int, int], str]:
         """By identity and not by name, since a file system may know one folder by several spellings."""
-        if self._protected is None:
-            places = {
-                self._dfs / WAREHOUSE_LOCATION.lstrip("/"): "the warehouse",
-                Path(os.path.expanduser("~")): "your home folder",  # noqa: PTH111 - Path.home() may raise
-                Path(): "the working directory",
-            }
-            self._protected = {
-                _identity(folder.stat()): reason
-                for place, reason in zip(map(Path.resolve, places), places.values(), strict=True)
-                for folder in (place, *place.parents)
-                if os.path.exists(folder)  # noqa: PTH110 - Path.exists() may raise
-            }
-        return self._protected
+        places = {
+            self._dfs / WAREHOUSE_LOCATION.lstrip("/"): "the warehouse",
+            Path(os.path.expanduser("~")): "your home folder",  # noqa: PTH111 - Path.home() may raise
+            Path(): "the working directory",
+        }
+        return {
+            _identity(folder.stat()): reason
+            for place, reason in zip(map(Path.resolve, places), places.values(), strict=True)
+            for folder in (place, *place.parents)
+            if os.path.exists(folder)  # noqa: PTH110 - Path.exists() may raise
+        }
 
 
 def _identity(status: os.stat_result) -> tuple[int, int]:

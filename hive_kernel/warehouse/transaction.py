@@ -29,11 +29,11 @@ _LETTERS_OF_A_VALUE = re.compile(r"(?<!%)(?<!%[0-9A-F])[A-Za-z](?=[^=]*\Z)")
 class Transaction(CatalogChanges):
     """Every change takes effect at once for this session, and for the others when the transaction ends."""
 
-    def __init__(self, folder: Path, metastore: Metastore, commit: int) -> None:
+    def __init__(self, folder: Path, dfs: Path, metastore: Metastore, commit: int) -> None:
         super().__init__(metastore)
         self.journal = Journal(folder, commit)
-        self.dfs = folder / "dfs"
-        self._safety = Safety(folder, commit)
+        self.dfs = dfs
+        self._safety = Safety(folder, dfs, commit)
         self._names_in: dict[str, tuple[set[str], set[str]]] = {}
 
     def exists(self, location: str) -> bool:

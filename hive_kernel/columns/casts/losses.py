@@ -74,8 +74,8 @@ def date_conversion(example: str, target: DataType) -> str | None:
     seconds = {10: "cast(... AS BIGINT)", 13: "cast(... AS BIGINT) DIV 1000"}.get(len(example))
     if not example.isdecimal():
         seconds = None
-    for date, date_pattern in _DATE_SPELLINGS.items():
+    for date in (date for date in _DATE_SPELLINGS if re.match(date, example)):
         for time, time_pattern in _TIME_SPELLINGS.items():
             if seconds is None and (match := re.fullmatch(date + time, example)):
-                seconds = f'unix_timestamp(..., "{date_pattern.format(*match.groups())}{time_pattern}")'
+                seconds = f'unix_timestamp(..., "{_DATE_SPELLINGS[date].format(*match.groups())}{time_pattern}")'
     return seconds and f"cast(from_unixtime({seconds}) AS {target.name.upper()})"

@@ -20,8 +20,8 @@ from hive_kernel.warehouse import Warehouse
 
 
 def mark_twins(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
-    aggregates = [node for node in plan.walk() if isinstance(node, Aggregate) and _is_worth_sharing(node)]
-    if len(aggregates) < 2:
+    aggregates = [node for node in plan.walk() if isinstance(node, Aggregate)]
+    if len(aggregates) < 2 or len(aggregates := list(filter(_is_worth_sharing, aggregates))) < 2:
         return plan
     shapes = _shapes(aggregates)
     twins = {node: shapes.index(own) for node, own in zip(aggregates, shapes, strict=True) if shapes.count(own) > 1}
