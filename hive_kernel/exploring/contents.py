@@ -13,10 +13,10 @@ from hive_kernel.exploring.trials import Row, Trial, printed_at
 from hive_kernel.formats import format_of
 from hive_kernel.formats.base import BLOCK_OFFSET
 from hive_kernel.formats.compression import codec_of_file
+from hive_kernel.formats.encodings import encoding_of
 from hive_kernel.formats.serdes.dialect import Dialect
 from hive_kernel.formats.storage import LAZY_SIMPLE
 from hive_kernel.formats.text import TextFile
-from hive_kernel.formats.text.encodings import encoding_of
 from hive_kernel.metastore.model import ColumnDefinition, Table
 from hive_kernel.planner.plan import ScannedFile
 from hive_kernel.warehouse.failures import explaining_failures

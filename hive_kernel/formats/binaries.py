@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -37,6 +39,7 @@ def joined_runs(items: pa.Array, sizes: Indices, separator: bytes = b"", valid: 
     return pc.binary_join(lists, binary(separator))
 
 
+@lru_cache
 def binary(value: bytes | None) -> pa.Scalar:
     return pa.scalar(value, pa.large_binary())
 

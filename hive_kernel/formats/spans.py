@@ -17,7 +17,7 @@ from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BINARY
 from hive_kernel.formats.binaries import concatenated
 
-_FEW_ROWS = 256
+_FEW_ROWS = 64  # which Python handles before NumPy and Arrow are under way
 
 
 @dataclass(frozen=True)
@@ -65,11 +65,13 @@ class Spans:
         return [data[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
 
     def to_array(self) -> pa.Array:
-        """A copy as large binaries: every second value of an array whose others are the gaps between."""
-        count = len(self)
-        if count > _FEW_ROWS and self.valid is None and 0 < (width := self.lengths.min()) == self.lengths.max():
+        """A copy as large binaries."""
+        if (count := len(self)) <= _FEW_ROWS:
+            return pa.array(self.to_list(), BINARY.arrow, mask=None if self.valid is None else ~self.valid)
+        if self.valid is None and 0 < (width := self.lengths.min()) == self.lengths.max():
             values = windows(self.octets, f"V{width}")[self.starts]
             return strings_of(BINARY, values.view(np.uint8), np.arange(0, (count + 1) * width, width))
+        # Every second value of an array whose others are the gaps between.
         offsets = np.zeros(2 * count + 1, np.int64)
         offsets[:-1:2], offsets[1::2], offsets[-1] = self.starts, self.ends, len(self.data)
         buffers = [None, pa.py_buffer(offsets), pa.py_buffer(self.data)]
@@ -94,6 +96,8 @@ class Spans:
 
     def without(self, text: bytes) -> Spans:
         """NULL in the rows that spell `text`."""
+        if len(self) <= _FEW_ROWS and text not in self.data:
+            return self
         rows = np.flatnonzero(self.lengths == len(text))
         for place, byte in enumerate(text):
             rows = rows[self.octets[self.starts[rows] + place] == byte]

@@ -112,18 +112,18 @@ def always_in_step(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_in_step_as_by_rows(context, always_in_step, seed):
+def test_in_step_as_by_rows(always_in_step, seed):
     maker = Maker(seed)
     blocks, schema = maker.blocks(declared := maker.record()), expanded(json.dumps(declared))
     wanted = range(len(schema["fields"]))
-    assert shown(read_in_step(blocks, schema, wanted)) == shown(read_by_rows(blocks, schema, wanted, context))
+    assert shown(read_in_step(blocks, schema, wanted)) == shown(read_by_rows(blocks, schema, wanted))
     for _ in range(30):
         at = maker.random.choice([at for at, block in enumerate(blocks) if block.contents])
         contents = bytearray(blocks[at].contents)
         contents[maker.random.randrange(len(contents))] = maker.random.choice(b"\0\1\2\3\4\x30\x31\x7f\x80\xff")
         damaged = [*blocks[:at], blocks[at]._replace(contents=bytes(contents)), *blocks[at + 1 :]]
         if arrays := read_in_step(damaged, schema, wanted):
-            assert shown(arrays) == shown(read_by_rows(damaged, schema, wanted, context))
+            assert shown(arrays) == shown(read_by_rows(damaged, schema, wanted))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

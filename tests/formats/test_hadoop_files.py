@@ -64,6 +64,14 @@ def test_a_record_does_not_reach_into_the_next(context, tmp_path, serde, propert
     assert read_all(tmp_path / "f", layout, context) == expected
 
 
+def test_a_sequence_file_in_another_encoding(context, tmp_path):
+    layout = Layout(["a"], [STRING], storage.SEQUENCEFILE, {"serialization.encoding": "GBK"})
+    with (tmp_path / "f").open("wb") as stream:
+        format_of(layout.storage).write(stream, layout, [Column.of(STRING, ["x", "中文"])], context)
+    assert (tmp_path / "f").read_bytes().endswith("中文".encode("GBK"))
+    assert read_all(tmp_path / "f", layout, context) == [["x", "中文"]]
+
+
 def test_variable_length_integers_up_to_the_last_byte():
     generator = random.Random(0)
     for _ in range(300):

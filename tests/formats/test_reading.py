@@ -71,6 +71,20 @@ def test_pieces_hold_each_line_once(context, tmp_path, monkeypatch, ending):
     assert all(data.startswith(line.encode(), offset) for line, offset in zip(lines, offsets, strict=True))
 
 
+@pytest.mark.parametrize("width", [1, 300])
+def test_skipped_lines_may_be_longer_than_a_piece(context, tmp_path, monkeypatch, width):
+    monkeypatch.setattr(text, "PIECE_BYTES", 100)
+    (tmp_path / "f").write_text("\n".join(map(str, [*["x" * width] * 3, *range(200), *["y" * width] * 2])))
+    layout = Layout(["id"], [BIGINT], COMMAS, {"skip.header.line.count": "3", "skip.footer.line.count": "2"})
+    assert read_all(tmp_path / "f", layout, context) == [list(range(200))]
+    assert (len(format_of(COMMAS).pieces(tmp_path / "f", layout)) > 1) == (width == 1)
+
+
+@pytest.mark.parametrize("copies", [1, 300])
+def test_a_decimal_too_large_is_noticed(load, copies):
+    assert "too large" in load("(m DECIMAL(3,1))", "1.5\n100.5\n" * copies).notices[0].text
+
+
 @pytest.mark.parametrize("name", ["TEXTFILE", "SEQUENCEFILE", "RCFILE", "ORC", "PARQUET", "AVRO", "JSONFILE"])
 def test_many_rows_read_back(context, tmp_path, monkeypatch, name):
     monkeypatch.setattr(parquet, "ROWS_IN_A_PIECE", 5000)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,6 +20,7 @@ from hive_kernel.formats.big_endian import big_endian
 from hive_kernel.formats.binaries import concatenated, contents_of, lengths_of
 from hive_kernel.formats.chunks import in_chunks
 from hive_kernel.formats.compression import chosen_compression, output_codec
+from hive_kernel.formats.encodings import encoding_of, from_utf8, to_utf8
 from hive_kernel.formats.failures import DamageError, reading
 from hive_kernel.formats.hadoop.header import Header, pieces_of
 from hive_kernel.formats.hadoop.record_places import KEY_START, record_places
@@ -41,7 +43,10 @@ class SequenceFile(FileFormat):
         with reading(piece.path, "SEQUENCEFILE"):
             head, data, start = header_and_rest(piece)
             records, offsets = _records(head, data)
-            if not (serde := row_serde_of(layout)).overlooks_gaps(layout):
+            serde = row_serde_of(layout)
+            if not serde.is_binary and (encoding := encoding_of(layout)):
+                records = Spans.of_array(_each(partial(to_utf8, encoding=encoding), records.to_list()))
+            if not serde.overlooks_gaps(layout):
                 records = records.as_lines()
             batch = serde.decode(records, layout, names, context)
         return batch.with_offsets(offsets + start) if BLOCK_OFFSET in names else batch
@@ -56,6 +61,8 @@ class SequenceFile(FileFormat):
 
         def encode(chunk: Sequence[Column]) -> bytes | memoryview:
             rows = serde.encode(layout, chunk, context)
+            if not serde.is_binary and (encoding := encoding_of(layout)):
+                rows = _each(lambda row: b"".join(from_utf8([row], encoding, context)), rows.to_pylist())
             lengths = lengths_of(rows)
             values = big_endian(lengths, "i4") if serde.is_binary else vints(lengths), rows
             return _block(concatenated(*values), header) if in_blocks else _plain_records(values, header)
@@ -94,7 +101,7 @@ def _read_records(reader: Reader, header: Header) -> tuple[Spans, Indices]:
         raise DamageError("a record has an impossible length")
     values = Spans(reader.data, offsets + KEY_START + key_lengths, offsets + KEY_START + lengths)
     if header.codec:
-        values = Spans.of_array(pa.array(map(header.unpacked, values.to_list()), BINARY.arrow))
+        values = Spans.of_array(_each(header.unpacked, values.to_list()))
     return values, offsets
 
 
@@ -118,7 +125,7 @@ def _read_blocks(reader: Reader, header: Header) -> tuple[Spans, Indices]:
 def _plain_records(parts: Sequence[pa.Array], header: Header) -> memoryview:
     """Records whose values are these parts side by side."""
     if header.codec:
-        parts = [pa.array(map(header.packed, concatenated(*parts).to_pylist()), BINARY.arrow)]
+        parts = [_each(header.packed, concatenated(*parts).to_pylist())]
     fields = np.zeros((len(parts[0]), 3), ">i4")  # the record's length, the key's length, and the key
     fields[:, 0], fields[:, 1] = sum(lengths_of(part) for part in parts) + len(_EMPTY_KEY), len(_EMPTY_KEY)
     starts = strings_of(BINARY, fields.reshape(-1).view(np.uint8), np.arange(len(fields) + 1) * fields.strides[0])
@@ -129,3 +136,7 @@ def _block(values: pa.Array, header: Header) -> bytes:
     count, lengths = len(values), packed_vints(lengths_of(values))
     parts = vint(len(_EMPTY_KEY)) * count, _EMPTY_KEY * count, lengths, bytes(contents_of(values))
     return vint(count) + b"".join(sized(header.packed(part)) for part in parts)
+
+
+def _each(convert: Callable[[bytes], bytes], records: Sequence[bytes]) -> pa.Array:
+    return pa.array(map(convert, records), BINARY.arrow)

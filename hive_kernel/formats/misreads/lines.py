@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -130,6 +131,7 @@ def _names_columns(row: Sequence[str], layout: Layout) -> bool:
     return 2 * len(names.intersection(map(_letters, row[: len(names) + 1]))) > len(names)
 
 
+@lru_cache
 def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))
 

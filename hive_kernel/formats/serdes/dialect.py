@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from hive_kernel.columns.casts import parts_of
 from hive_kernel.datatypes import DataType, MapType
@@ -29,6 +30,12 @@ class Dialect:
 
     @staticmethod
     def of(options: Mapping[str, str]) -> Dialect:
+        return Dialect._of(tuple(options.items()))
+
+    @staticmethod
+    @lru_cache
+    def _of(pairs: tuple[tuple[str, str], ...]) -> Dialect:
+        options = dict(pairs)
         declared = (
             _byte(field_delimiter(options), 1),
             _byte(options.get(COLLECTION_DELIMITER), 2),

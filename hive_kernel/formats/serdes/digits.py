@@ -21,7 +21,7 @@ _POINT = ord(".") ^ ord("0")
 
 
 def read_short_numbers(spans: Spans, type_: DataType) -> Column | None:
-    """The column, if every value is plain digits with a point in the same place or none; otherwise None."""
+    """The column, or None unless every value fits the type and is plain digits, with a point in one place or none."""
     if not (type_.is_integral or isinstance(type_, DecimalType)):
         return None
     if len(spans) < _LEAST_ROWS or spans.valid is not None:
@@ -38,7 +38,8 @@ def read_short_numbers(spans: Spans, type_: DataType) -> Column | None:
         numbers[long] += leading * 10 ** (_WORD - bool(scale))
     largest = int(numbers.max())
     if isinstance(type_, DecimalType):
-        return Exact(numbers, scale, largest).to_column(type_)
+        decimals = Exact(numbers, scale, largest).to_column(type_)
+        return None if decimals.has_nulls else decimals
     kind = type_.arrow.to_pandas_dtype()
     return Column.from_numpy(type_, numbers.astype(kind, copy=False)) if largest <= np.iinfo(kind).max else None
 

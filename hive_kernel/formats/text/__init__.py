@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -16,16 +15,16 @@ from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Pi
 from hive_kernel.formats.binaries import concatenated, contents_of
 from hive_kernel.formats.chunks import in_chunks
 from hive_kernel.formats.compression import codec_of_file, output_codec
+from hive_kernel.formats.encodings import encoding_of, from_utf8, to_utf8
 from hive_kernel.formats.failures import DamageError, reading
 from hive_kernel.formats.misreads.files import not_text
 from hive_kernel.formats.misreads.sample import Sample
 from hive_kernel.formats.serdes.rows import row_serde_of
-from hive_kernel.formats.text.encodings import encoding_of, to_utf8
-from hive_kernel.formats.text.lines import lines_of, read_lines_between
+from hive_kernel.formats.text.lines import fewest_lines_at_an_end, lines_of, read_lines_between
 from hive_kernel.settings import Settings
 
 PIECE_BYTES = 2**24
-_MOST_SKIPPED_IN_A_PIECE = 100
+_BYTES_OF_SKIPPED = 2**20
 
 
 class TextFile(FileFormat):
@@ -34,9 +33,10 @@ class TextFile(FileFormat):
         is_wide = (encoding_of(layout) or "").startswith(("utf-16", "utf-32"))
         if size <= PIECE_BYTES or is_wide or codec_of_file(path):
             return [Piece(path)]
-        if max(_skipped(layout)) > _MOST_SKIPPED_IN_A_PIECE:
+        count, skipped = piece_count(size, PIECE_BYTES), max(_skipped(layout))
+        # A header must lie in the first piece, and a footer in the last.
+        if skipped > 1 and fewest_lines_at_an_end(path, min(size // count, _BYTES_OF_SKIPPED)) <= skipped:
             return [Piece(path)]
-        count = piece_count(size, PIECE_BYTES)
         return [Piece(path, part) for part in pairwise(size * cut // count for cut in range(count + 1))]
 
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
@@ -59,7 +59,7 @@ class TextFile(FileFormat):
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         codec, parts = output_codec(context.settings), _file_parts(layout, columns, context)
         if encoding := encoding_of(layout):
-            parts = _transcoded(parts, encoding, context)
+            parts = from_utf8(parts, encoding, context)
         stream.writelines([codec.compress(b"".join(parts))] if codec else parts)
 
     def suffix(self, layout: Layout, settings: Settings) -> str:
@@ -123,14 +123,3 @@ def _encoded(layout: Layout, columns: Sequence[Column], context: Context) -> Ite
         return contents_of(concatenated(serde.encode(layout, chunk, context), b"\n"))
 
     return in_chunks(lines, columns)
-
-
-def _transcoded(parts: Iterator[bytes | memoryview], encoding: str, context: Context) -> Iterator[bytes]:
-    encoder = codecs.getincrementalencoder(encoding)("replace")
-    for part in parts:
-        text = str(part, errors="replace")
-        try:
-            text.encode(encoding)
-        except UnicodeEncodeError as error:
-            context.notify(f"The table's encoding, {encoding}, has no {text[error.start]!r}: it is stored as '?'.")
-        yield encoder.encode(text)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from codecs import BOM_UTF8
+from os import SEEK_END
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -33,6 +35,14 @@ def read_lines_between(stream: BinaryIO, start: int, stop: int) -> tuple[int, by
     start, stop = _next_line(stream, start), _next_line(stream, stop)
     stream.seek(start)
     return start, stream.read(stop - start)
+
+
+def fewest_lines_at_an_end(path: Path, size: int) -> int:
+    """How many end in a file's first so many bytes, or in its last."""
+    with path.open("rb") as stream:
+        first = stream.read(size).count(b"\n")
+        stream.seek(-size, SEEK_END)
+        return min(first, stream.read().count(b"\n"))
 
 
 def _next_line(stream: BinaryIO, offset: int) -> int:

@@ -56,17 +56,19 @@ class Json(RowSerDe):
     def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         every_key, forgives = self.keys(layout), self.forgives(layout)
         keys = {at: every_key[at] for at in layout.positions(names)}
-        if len(records) >= LEAST_ROWS_FOR_SHORTCUTS and not decoded(records.whole())[1]:
+        is_utf8 = not len(records) or records.data.isascii() or not decoded(records.whole())[1]
+        if is_utf8 and len(records) >= LEAST_ROWS_FOR_SHORTCUTS:
             batch = alike(records, keys, layout, context)
             # pyarrow may overlook a malformed value that no column reads.
             if batch := batch or (None if forgives else typed(records, keys, layout, context)):
                 return batch
             if objects := outlined(records):
                 return self._from_objects(objects, keys, len(records), layout, context)
-        lines, is_garbled = decoded(raw := records.to_array())
-        objects = Parsed.of_lines(lines.to_list(), forgives=forgives)
+        objects = Parsed.of_lines((line.decode(errors="replace") for line in records.to_list()), forgives=forgives)
         batch = self._from_objects(objects, keys, len(records), layout, context)
-        return batch.after(not_utf8(raw, layout, layout.names[min(keys)]) if is_garbled and keys else None)
+        if keys and not is_utf8:
+            return batch.after(not_utf8(records.to_array(), layout, layout.names[min(keys)]))
+        return batch
 
     def _from_objects(
         self, objects: Values, keys: Mapping[int, str], length: int, layout: Layout, context: Context

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import codecs
+from collections.abc import Iterable, Iterator
 
+from hive_kernel.context import Context
 from hive_kernel.formats.base import Layout
 from hive_kernel.formats.failures import refused
 
@@ -23,3 +25,15 @@ def encoding_of(layout: Layout) -> str | None:
 
 def to_utf8(data: bytes, encoding: str | None) -> bytes:
     return data if encoding is None else data.decode(encoding, "replace").encode(errors="replace")
+
+
+def from_utf8(parts: Iterable[bytes | memoryview], encoding: str, context: Context) -> Iterator[bytes]:
+    """The parts of one text, so only the first may start with a byte order mark."""
+    encoder = codecs.getincrementalencoder(encoding)("replace")
+    for part in parts:
+        text = str(part, errors="replace")
+        try:
+            text.encode(encoding)
+        except UnicodeEncodeError as error:
+            context.notify(f"The table's encoding, {encoding}, has no {text[error.start]!r}: it is stored as '?'.")
+        yield encoder.encode(text)
