@@ -12,6 +12,7 @@ from hive_kernel.datatypes import BOOLEAN, DATE, DOUBLE, FLOAT, INT, STRING, Arr
 from hive_kernel.formats import storage
 from hive_kernel.formats.base import Layout
 from hive_kernel.formats.serdes import json_lines
+from hive_kernel.formats.serdes.json_lines import alike, outline, typed
 from hive_kernel.formats.text import decode_lines
 from hive_kernel.formats.text.lines import lines_of
 
@@ -82,8 +83,9 @@ def answer(context, monkeypatch):
     def read(lines, struct, *shortcuts):
         with monkeypatch.context() as patch:
             patch.setattr(json_lines, "LEAST_ROWS_FOR_SHORTCUTS", 1)
-            for name in {"alike", "typed", "outlined"}.difference(shortcuts):
-                patch.setattr(json_lines, name, lambda *_: None)
+            for module, name in (alike, "read"), (typed, "read"), (outline, "objects_in"):
+                if module not in shortcuts:
+                    patch.setattr(module, name, lambda *_: None)
             layout = Layout(struct.names, struct.types, storage.STORED_AS["JSONFILE"])
             try:
                 batch = decode_lines("\n".join(lines).encode(), layout, context)
@@ -100,8 +102,8 @@ def test_as_python_parses(answer, seed):
     struct = maker.struct()
     for oddity in 0, 0.005, 0.01, 0.02, 0.05:
         lines = [maker.line(struct, oddity) for _ in range(20)]
-        assert answer(lines, struct, "outlined") == (expected := answer(lines, struct))
-        assert answer(lines, struct, "typed") == expected or "not a valid JSON" in expected
+        assert answer(lines, struct, outline) == (expected := answer(lines, struct))
+        assert answer(lines, struct, typed) == expected or "not a valid JSON" in expected
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -116,10 +118,10 @@ def test_outlines_just_what_is_valid(seed):
             is_valid = isinstance(json.loads(text := "".join(line)), dict)
         except ValueError:
             is_valid = False
-        assert (json_lines.outlined(lines_of(f"{{}}\n{text}\n{{}}".encode())) is not None) == is_valid, text
+        assert (outline.objects_in(lines_of(f"{{}}\n{text}\n{{}}".encode())) is not None) == is_valid, text
 
 
-@pytest.mark.parametrize("shortcut", ["typed", "outlined"])
+@pytest.mark.parametrize("shortcut", [typed, outline], ids=["typed", "outline"])
 @pytest.mark.parametrize(
     "lines", [['{"a":1}{"a":2}', " ", '{"a":3}'], ['{"a":1}{"a":2}', '{"a":', "3}"], ["null"], ["", ""], [" ", ""]]
 )
@@ -131,5 +133,5 @@ def test_a_row_is_a_line(answer, shortcut, lines):
 def test_maps_capitals_and_blank_lines_need_no_parsing(answer, monkeypatch):
     monkeypatch.delattr(json_lines, "Parsed")
     struct = StructType(("userid", "m"), (INT, MapType(INT, DATE)))
-    columns, _ = answer(['{"userId": 1, "m": {"2": "2024-01-02"}}', "", ' {"m": {}} '], struct, "outlined")
+    columns, _ = answer(['{"userId": 1, "m": {"2": "2024-01-02"}}', "", ' {"m": {}} '], struct, outline)
     assert columns == [["1", None, None], ['{2:"2024-01-02"}', None, "{}"]]

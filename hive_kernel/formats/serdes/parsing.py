@@ -18,7 +18,6 @@ from hive_kernel.datatypes import BINARY, BOOLEAN, DATE, STRING, TIMESTAMP, Data
 from hive_kernel.formats.binaries import contents_of, decoded, lengths_of
 from hive_kernel.formats.compacting import on_distinct
 from hive_kernel.formats.misreads.values import ValueWatch
-from hive_kernel.formats.serdes.timestamps import parse_formatted
 
 _BASE64 = re.compile(rb"[\w+/=\- \t\r\n]*")
 _URL_SAFE_ALPHABET = bytes.maketrans(b"-_", b"+/")
@@ -50,7 +49,11 @@ def parse(text: Column, type_: DataType, context: Context, timestamp_formats: Se
         text = _where(array, pc.match_substring_regex(array, r"^\d{4}-\d\d?-\d\d?$"))
     elif type_ == TIMESTAMP:
         usual = cast_quietly(_with_time_of_day(array), TIMESTAMP, context)
-        return parse_formatted(text, timestamp_formats, usual, context.zone) if timestamp_formats else usual
+        if not timestamp_formats:
+            return usual
+        from hive_kernel.formats.serdes.timestamps import parse_formatted
+
+        return parse_formatted(text, timestamp_formats, usual, context.zone)
     elif isinstance(type_, DecimalType) and b" " in bytes(contents_of(array)):
         text = _where(array, pc.invert(pc.match_substring(array, " ")))
     return cast_quietly(text, type_, context)

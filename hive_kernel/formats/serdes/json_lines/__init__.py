@@ -25,10 +25,7 @@ from hive_kernel.formats.misreads.lines import blank_lines
 from hive_kernel.formats.misreads.values import ValueWatch, watched
 from hive_kernel.formats.misreads.wording import misread
 from hive_kernel.formats.serdes.dialect import timestamp_formats
-from hive_kernel.formats.serdes.json_lines.alike import alike
-from hive_kernel.formats.serdes.json_lines.outline import outlined
 from hive_kernel.formats.serdes.json_lines.parsed import Parsed
-from hive_kernel.formats.serdes.json_lines.typed import typed
 from hive_kernel.formats.serdes.json_lines.values import ShapeError, Values, column_of
 from hive_kernel.formats.serdes.parsing import read_primitive
 from hive_kernel.formats.serdes.rows import RowSerDe
@@ -54,21 +51,29 @@ class Json(RowSerDe):
         return False
 
     def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Batch:
-        every_key, forgives = self.keys(layout), self.forgives(layout)
+        every_key = self.keys(layout)
         keys = {at: every_key[at] for at in layout.positions(names)}
         is_utf8 = not len(records) or records.data.isascii() or not decoded(records.whole())[1]
-        if is_utf8 and len(records) >= LEAST_ROWS_FOR_SHORTCUTS:
-            batch = alike(records, keys, layout, context)
-            # pyarrow may overlook a malformed value that no column reads.
-            if batch := batch or (None if forgives else typed(records, keys, layout, context)):
-                return batch
-            if objects := outlined(records):
-                return self._from_objects(objects, keys, len(records), layout, context)
-        objects = Parsed.of_lines((line.decode(errors="replace") for line in records.to_list()), forgives=forgives)
+        is_long = len(records) >= LEAST_ROWS_FOR_SHORTCUTS
+        if is_utf8 and is_long and (batch := self._by_shortcut(records, keys, layout, context)):
+            return batch
+        lines = (line.decode(errors="replace") for line in records.to_list())
+        objects = Parsed.of_lines(lines, forgives=self.forgives(layout))
         batch = self._from_objects(objects, keys, len(records), layout, context)
         if keys and not is_utf8:
             return batch.after(not_utf8(records.to_array(), layout, layout.names[min(keys)]))
         return batch
+
+    def _by_shortcut(self, lines: Spans, keys: Mapping[int, str], layout: Layout, context: Context) -> Batch | None:
+        from hive_kernel.formats.serdes.json_lines import alike, outline, typed
+
+        if batch := alike.read(lines, keys, layout, context):
+            return batch
+        # pyarrow may overlook a malformed value that no column reads.
+        if not self.forgives(layout) and (batch := typed.read(lines, keys, layout, context)):
+            return batch
+        objects = outline.objects_in(lines)
+        return None if objects is None else self._from_objects(objects, keys, len(lines), layout, context)
 
     def _from_objects(
         self, objects: Values, keys: Mapping[int, str], length: int, layout: Layout, context: Context

@@ -15,7 +15,7 @@ from hive_kernel.formats.spans import Spans
 from hive_kernel.functions.json.templates import Template
 
 
-def alike(lines: Spans, keys: Mapping[int, str], layout: Layout, context: Context) -> Batch | None:
+def read(lines: Spans, keys: Mapping[int, str], layout: Layout, context: Context) -> Batch | None:
     """The columns at these positions, if all lines fit one template that has their keys."""
     if not all(layout.types[at].is_primitive for at in keys):
         return None
@@ -27,9 +27,9 @@ def alike(lines: Spans, keys: Mapping[int, str], layout: Layout, context: Contex
     fits, found = template.match(lines.octets, lines.starts, lines.ends, {tree[key] for key in keys.values()})
     formats = timestamp_formats(layout.options)
 
-    def read(at: int, watch: ValueWatch) -> Column:
+    def column(at: int, watch: ValueWatch) -> Column:
         values, type_ = found[tree[keys[at]]], layout.types[at]
         spans = Spans(lines.data, values.starts, values.ends).only(values.valid)
         return read_short_numbers(spans, type_) or read_primitive(spans.to_array(), type_, watch, context, formats)
 
-    return watched(read, keys, len(lines), layout) if fits.all() else None
+    return watched(column, keys, len(lines), layout) if fits.all() else None

@@ -21,7 +21,7 @@ from hive_kernel.formats.spans import Spans
 _BLANKS = b" \t\r\n"
 
 
-def outlined(lines: Spans) -> Values | None:
+def objects_in(lines: Spans) -> Values | None:
     """The lines' objects, if each line is one valid object or blank."""
     if (first := lines.starts[0]) == lines.ends[-1]:
         return None
@@ -70,14 +70,19 @@ class _Outlined:
         spelled = self._after(before_keys).to_array().dictionary_encode()
         distinct = Parsed.of_spellings(spelled.dictionary.to_pylist()).texts()
         found = [key.decode().lower() for key in distinct.to_pylist()]
-        rows, codes, members = owners(sizes), spelled.indices.to_numpy(), []
-        for key in keys:
-            chosen = np.flatnonzero(np.array([own == key for own in found], np.bool_).take(codes))
-            values, own = self._after(before_keys.take(chosen) + 1), rows.take(chosen)
-            starts, ends = self._spans.starts.copy(), self._spans.starts.copy()
-            starts[own], ends[own] = values.starts, values.ends  # Of several writes to one row, the last stays.
-            members.append(self._inner(Spans(values.data, starts, ends).only(ends > starts)))
+        numbers = {key: number for number, key in enumerate(keys, 1)}  # The unwanted keys make group 0.
+        codes = np.array([numbers.get(key, 0) for key in found], np.int64).take(spelled.indices.to_numpy())
+        groups, rows = Groups(codes, len(keys) + 1), owners(sizes)
+        by_key = np.split(groups.order(), np.cumsum(groups.sizes()))
+        chosen = (by_key[numbers[key]] for key in keys)
+        members = [self._placed(self._after(before_keys.take(own) + 1), rows.take(own)) for own in chosen]
         return Members(members, self._spans.valid, set(found))
+
+    def _placed(self, values: Spans, rows: Indices) -> _Outlined:
+        """These values in these rows, and NULL in the others. Of several in one row, the last stays."""
+        starts, ends = self._spans.starts.copy(), self._spans.starts.copy()
+        starts[rows], ends[rows] = values.starts, values.ends
+        return self._inner(Spans(values.data, starts, ends).only(ends > starts))
 
     def _all_start_with(self, bracket: bytes) -> bool:
         return not ((self._firsts != 0) & (self._firsts != ord(bracket))).any()

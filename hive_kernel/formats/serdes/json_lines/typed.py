@@ -21,7 +21,7 @@ from hive_kernel.formats.spans import Spans
 _LARGEST_BLOCK = 2**31 - 1
 
 
-def typed(lines: Spans, keys: Mapping[int, str], layout: Layout, context: Context) -> Batch | None:
+def read(lines: Spans, keys: Mapping[int, str], layout: Layout, context: Context) -> Batch | None:
     """The columns at these positions, or None where pyarrow might read them otherwise than Hive."""
     wanted = {key: layout.types[at] for at, key in keys.items()}
     forms = {key: _arrow_form(type_) for key, type_ in wanted.items()}
