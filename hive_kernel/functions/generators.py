@@ -9,7 +9,7 @@ import numpy as np
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.nested import fields_of, owners, runs
 from hive_kernel.columns.selection import Indices
-from hive_kernel.datatypes import BIGINT, INT, STRING, VOID, ArrayType, DataType, MapType, StructType
+from hive_kernel.datatypes import BIGINT, INT, VOID, ArrayType, DataType, MapType, StructType
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.functions.collections.lists import Lists, interleaved
 from hive_kernel.functions.kinds import Generated
@@ -110,7 +110,7 @@ def _stack(call: CallSite) -> Signature:
     width = -(-len(values) // height.constant.value)
     types = []
     for place in range(width):
-        first, *others = [value.type for value in values[place::width] if value.type != VOID] or [STRING]
+        first, *others = [value.type for value in values[place::width] if value.type != VOID] or [VOID]
         if other := next((type_ for type_ in others if type_ != first), None):
             hint = "STACK converts nothing: cast the values of each column to one type."
             raise ArgumentError(f"Column {place + 1}'s type ({first}) should be equal to {other}", hint=hint)

@@ -20,6 +20,7 @@ class Parameter(NamedTuple):
     is_constant: bool = False
     check: Callable[[str], object] | None = None
     kept: tuple[str, ...] = ()  # the names of the types that are not cast
+    kept_if_constant: tuple[str, ...] = ()
     hint_for_integer: str | None = None
 
     def or_null(self) -> Parameter:
@@ -34,9 +35,13 @@ class Parameter(NamedTuple):
         """The same, with a constant string tried before any row is read. `check` raises where it will not do."""
         return self._replace(check=check)
 
-    def with_padding(self) -> Parameter:
-        """The same, but a CHAR stays one, for a kernel that reads it as it prints."""
-        return self._replace(kept=("char",))
+    def spelled_if_constant(self) -> Parameter:
+        """The same, for a kernel that calls `to_strings`: Hive reads a constant so, and a CHAR's padding counts."""
+        return self._replace(kept_if_constant=("char", "binary", "boolean"))
+
+    def cast_to(self, target: DataType) -> Parameter:
+        """The same, given to the kernel in this type."""
+        return self._replace(target=target)
 
     def or_binary(self) -> Parameter:
         """The same, taking BINARY too, and giving the kernel bytes either way."""
@@ -46,7 +51,8 @@ class Parameter(NamedTuple):
         """The type that this argument is cast to. One that will not do is refused with `code`."""
         given = call.arguments[position].type
         if self.accepts(given):
-            return self._type_for(given)
+            is_kept = given.name in self.kept_if_constant and call.arguments[position].constant is not None
+            return given if is_kept else self._type_for(given)
         error = call.wrong_type(position, self.wanted)
         error.code = code
         if code == 10014:
@@ -71,8 +77,10 @@ TEXT_LIKE = Parameter(
 ).or_null()
 ANYTHING = Parameter("a value", lambda _: True, None)
 PRIMITIVE = Parameter("of a primitive type", lambda type_: type_.is_primitive, None)
-PRIMITIVE_AS_TEXT = PRIMITIVE._replace(target=STRING)
+PRIMITIVE_AS_TEXT = PRIMITIVE.cast_to(STRING)
 INTEGER = Parameter("an int", lambda type_: type_.name in ("tinyint", "smallint", "int"), INT)
+NUMBER = Parameter("a number", lambda type_: type_.is_numeric, None).or_null()
+NUMBER_OR_TEXT = Parameter("a number", lambda type_: type_.is_numeric or type_.is_text, None).or_null()
 PLAIN_STRING = Parameter("a string", lambda type_: type_ == STRING, STRING)
 # Hive converts these to a position without complaint, and to NULL where it cannot.
 POSITION = Parameter("a number", lambda type_: type_ != DATE and can_cast(type_, INT), INT)

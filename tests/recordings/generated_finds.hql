@@ -119,3 +119,19 @@ FROM (SELECT explode(array(TIMESTAMP '2024-03-05 00:07:09.012345678', TIMESTAMP 
 SELECT printf('%1$tc %1$tL %1$ts', 1700000000123L), printf('%1$tc %1$tL %1$ts', -1500L);
 -- expect: error
 SELECT printf('%tq', NULL);
+SELECT split('a31b1c', unhex('31')), split('a31b1c', encode(substr('1', length(c)), 'UTF-8')), split('atruebTRUEc', true),
+  split('atruebTRUEc', i = 7), split('ba c', c), 'a' RLIKE c, substring_index('ba c', c, 1) FROM narrow WHERE b > 0;
+SELECT variance(c), stddev(c), var_samp(cast(c AS STRING)) FROM narrow;
+-- expect: error
+SELECT var_samp(c) FROM narrow;
+-- expect: error
+SELECT stddev_samp(cast(c AS VARCHAR(3))) FROM narrow;
+SELECT lag('a', 1, INTERVAL '1' DAY) OVER ();
+-- expect: error
+SELECT lag(i, 1, DATE '2024-01-31') OVER () FROM narrow;
+SELECT stack(2, NULL, 1, NULL, 2);
+SELECT zone, unix_timestamp(concat('2024-01-15 10:00 ', zone), 'yyyy-MM-dd HH:mm z')
+FROM (SELECT explode(split('SGT,AEST,aedt,NZDT,MSK,WIB,WITA,BRT,IST,BST,CST,CDT,WET,CEST,Z,Japan Standard Time,Nepal Time,XYZ', ',')) AS zone) z;
+SELECT INTERVAL (cast('2' AS CHAR(1))) DAY, INTERVAL (cast(i AS CHAR(3))) DAY FROM narrow;
+-- expect: error
+SELECT INTERVAL (cast('2' AS CHAR(3))) SECOND;

@@ -2,43 +2,38 @@
 
 from __future__ import annotations
 
+import json
 import re
 from datetime import datetime, timedelta, tzinfo
+from functools import cache
+from importlib import resources
+from typing import NamedTuple
 
 from hive_kernel.columns.times.patterns import Field
-from hive_kernel.columns.times.zones import local_time
-from hive_kernel.errors import UnsupportedError
 
-# An abbreviation that several zones share is read as the first, unless it is the session's own.
-_NAMES = [
-    ("UTC", 0, "Coordinated Universal Time"),
-    ("GMT", 0, "Greenwich Mean Time"),
-    ("PST", -8, "Pacific Standard Time"),
-    ("PDT", -7, "Pacific Daylight Time"),
-    ("MST", -7, "Mountain Standard Time"),
-    ("MDT", -6, "Mountain Daylight Time"),
-    ("CST", -6, "Central Standard Time"),
-    ("CDT", -5, "Central Daylight Time"),
-    ("EST", -5, "Eastern Standard Time"),
-    ("EDT", -4, "Eastern Daylight Time"),
-    ("AKST", -9, "Alaska Standard Time"),
-    ("AKDT", -8, "Alaska Daylight Time"),
-    ("HST", -10, "Hawaii Standard Time"),
-    ("BST", 1, "British Summer Time"),
-    ("CET", 1, "Central European Time"),
-    ("CEST", 2, "Central European Summer Time"),
-    ("EET", 2, "Eastern European Time"),
-    ("EEST", 3, "Eastern European Summer Time"),
-    ("IST", 2, "Israel Standard Time"),
-    ("IST", 5.5, "India Standard Time"),
-    ("CST", 8, "China Standard Time"),
-    ("HKT", 8, "Hong Kong Time"),
-    ("JST", 9, "Japan Standard Time"),
-    ("KST", 9, "Korea Standard Time"),
-]
 _SIGNED = re.compile(r"(?:GMT)?([+-])(\d\d?):?(\d\d)?", re.IGNORECASE)
-_WINTER_AND_SUMMER = (1_577_836_800, 1_593_561_600)
 _HOURS, _MINUTES = r"[+-](?:[01]\d|2[0-3])", r"[0-5]\d"
+
+
+class _Naming(NamedTuple):
+    """What Java calls some zones, and their seconds east of UTC today."""
+
+    offset: int
+    saving: int
+    names: list[str]  # of standard time, in full and in short, and then of daylight time
+    zones: list[str]
+
+
+@cache
+def _namings() -> list[_Naming]:
+    """A name that several share is read as the first one's, unless it is the session's own."""
+    return [_Naming(*row) for row in json.loads(resources.files(__package__).joinpath("zone_names.json").read_bytes())]
+
+
+def _namings_of(zone: tzinfo | None) -> list[_Naming]:
+    """One, or none for a zone that is only an offset."""
+    name = str(zone)
+    return [naming for naming in _namings() if name in naming.zones]
 
 
 def zone_text(field: Field, time: datetime) -> str:
@@ -49,21 +44,19 @@ def zone_text(field: Field, time: datetime) -> str:
         return f"{signed}{minutes:02}"
     if field.letter == "X":
         return signed + ["", f"{minutes:02}", f":{minutes:02}"][field.width - 1] if offset else "Z"
-    short = time.tzname() or ""
-    if not short.isalpha():
-        return f"GMT{signed}:{minutes:02}"
-    if field.width < 4:
-        return short
-    for abbreviation, known_hours, name in _NAMES:
-        if (abbreviation, timedelta(hours=known_hours)) == (short, offset):
-            return name
-    raise UnsupportedError(f"The full name of the time zone {short} is not known", hint="Use z, Z or XXX.")
+    for naming in _namings_of(time.tzinfo):
+        # To zoneinfo, Ireland's summer is its standard time.
+        is_daylight = (time.dst() or timedelta()) > timedelta() or (
+            naming.saving > 0 and offset.total_seconds() == naming.offset + naming.saving
+        )
+        return naming.names[2 * is_daylight + (field.width < 4)]
+    return f"GMT{signed}:{minutes:02}"
 
 
 def zone_regex(field: Field) -> str:
     if field.letter == "X":
         return f"Z|{_HOURS}{['', _MINUTES, ':' + _MINUTES][field.width - 1]}"
-    names = "|".join(f"{name}|{abbreviation}" for abbreviation, _, name in _NAMES)
+    names = "|".join(dict.fromkeys(rf"\Q{name}\E" for naming in _namings() for name in naming.names))
     return rf"{_HOURS}{_MINUTES}|(?i:GMT[+-](?:[01]?\d|2[0-3]):{_MINUTES}|{names})"
 
 
@@ -71,8 +64,8 @@ def zone_offset(text: str, own: tzinfo) -> int:
     """The seconds east of UTC that a match of `zone_regex` stands for."""
     if signed := _SIGNED.fullmatch(text):
         return int(signed[1] + "60") * (60 * int(signed[2]) + int(signed[3] or 0))
-    for time in (local_time(instant, own) for instant in _WINTER_AND_SUMMER):
-        if time.tzname() == text.upper():
-            return int((time.utcoffset() or timedelta()).total_seconds())
-    matches = (hours for short, hours, name in _NAMES if text.upper() in (short, name.upper()))
-    return int(3600 * next(matches, 0))
+    for naming in (*_namings_of(own), *_namings()):
+        for place, name in enumerate(naming.names):
+            if name.upper() == text.upper():
+                return naming.offset + naming.saving * (place >= 2)
+    return 0

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.columns.casts import parts_of
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.comparing import UNEQUAL, compare
 from hive_kernel.columns.groups import Groups
@@ -15,7 +16,7 @@ from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs
 from hive_kernel.columns.scaled import Scaled, is_scaled
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.columns.text_order import leading_bits
-from hive_kernel.datatypes import BINARY, BOOLEAN, VOID, ArrayType, DataType, MapType, StructType, UnionType
+from hive_kernel.datatypes import BINARY, BOOLEAN, VOID, ArrayType, DataType, MapType, StructType
 from hive_kernel.functions.aggregates.arguments import ArgumentError, require_count
 from hive_kernel.functions.aggregates.reductions import RowSets, counts, extremes, where_any
 from hive_kernel.functions.aggregates.rows import kept
@@ -28,11 +29,7 @@ _ROWS_WORTH_SAMPLING = 256
 
 
 def _is_comparable(type_: DataType) -> bool:
-    if isinstance(type_, ArrayType):
-        return _is_comparable(type_.element)
-    if isinstance(type_, StructType | UnionType):
-        return all(map(_is_comparable, type_.types if isinstance(type_, StructType) else type_.alternatives))
-    return not isinstance(type_, MapType)
+    return not isinstance(type_, MapType) and all(map(_is_comparable, parts_of(type_)))
 
 
 def _comparable(call: CallSite) -> Signature:

@@ -9,7 +9,7 @@ import numpy as np
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.selection import Mask, Selection
-from hive_kernel.datatypes import BIGINT, DOUBLE, DataType
+from hive_kernel.datatypes import BIGINT, DOUBLE, STRING, DataType
 from hive_kernel.functions.aggregates.arguments import number, require_count
 from hive_kernel.functions.aggregates.moments import Moments, merged, of_groups, of_running_frames, of_sliding_frames
 from hive_kernel.functions.aggregates.reductions import RowSets
@@ -23,8 +23,10 @@ from hive_kernel.functions.windows.frames import Frames
 def _typing(variables: int) -> Typing:
     def resolve(call: CallSite) -> Signature:
         require_count(call, variables)
+        # Hive's two functions of a sample take a STRING, but no CHAR or VARCHAR.
+        takes_text = variables == 1 and (call.types == [STRING] or not call.name.endswith("_samp"))
         for position in range(variables):
-            number(call, position, or_text=variables == 1)
+            number(call, position, or_text=takes_text)
         return Signature([DOUBLE] * variables, DOUBLE)
 
     return resolve

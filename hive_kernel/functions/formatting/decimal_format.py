@@ -16,7 +16,7 @@ from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.formatting.fixed_point import MOST_PLACES, fixed_point
 from hive_kernel.functions.java_values import double_to_string
 from hive_kernel.functions.options import per_setting
-from hive_kernel.functions.parameters import PLAIN_STRING, Parameter, takes
+from hive_kernel.functions.parameters import NUMBER, PLAIN_STRING, Parameter, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.room import require_room_for_text
 from hive_kernel.functions.signatures import CallSite, Signature
@@ -118,11 +118,10 @@ def _parsed(pattern: str) -> _DecimalFormat:
 
 
 def _number_and_layout(call: CallSite) -> Signature:
-    number = Parameter("a number", lambda type_: type_.is_numeric, None).or_null()
     if call.types[1:] == [STRING]:
-        return takes(number, PLAIN_STRING.constant().checked_by(_parsed))(call)
+        return takes(NUMBER, PLAIN_STRING.constant().checked_by(_parsed))(call)
     places = Parameter("an int or a pattern", lambda type_: type_.is_integral, INT).or_null()
-    return takes(number, places)(call)
+    return takes(NUMBER, places)(call)
 
 
 @scalar("format_number", _number_and_layout, example=("format_number(1234567.891, 2)", "1,234,567.89"))

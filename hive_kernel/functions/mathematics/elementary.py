@@ -10,9 +10,10 @@ import numpy as np
 from hive_kernel.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.selection import Mask
-from hive_kernel.datatypes import BIGINT, DOUBLE, INT, VOID
+from hive_kernel.datatypes import BIGINT, DOUBLE, INT
+from hive_kernel.functions.parameters import NUMBER, takes
 from hive_kernel.functions.registry import scalar
-from hive_kernel.functions.signatures import CallSite, Signature, converting
+from hive_kernel.functions.signatures import converting
 
 _ONE_DOUBLE = converting([DOUBLE], DOUBLE)
 _FACTORIALS = np.array([math.factorial(number) for number in range(21)])
@@ -45,14 +46,7 @@ def square_root(number: Column) -> Column:
     return _computed(np.sqrt, number, outside=number.values() < 0)
 
 
-def _number_alone(call: CallSite) -> Signature:
-    call.require_count(1, 1)
-    if not (call.types[0].is_numeric or call.types[0] == VOID):
-        raise call.wrong_type(0, "a number")
-    return Signature([DOUBLE], DOUBLE)
-
-
-@scalar("cbrt", _number_alone, example=("cbrt(-8)", "-2.0"))
+@scalar("cbrt", takes(NUMBER.cast_to(DOUBLE), returns=DOUBLE), example=("cbrt(-8)", "-2.0"))
 def cube_root(number: Column) -> Column:
     """The cube root."""
     return _computed(lambda numbers: _polished_cube_roots(numbers, np.cbrt(numbers)), number)

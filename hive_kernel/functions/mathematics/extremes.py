@@ -14,6 +14,7 @@ from hive_kernel.columns.masks import both, pick
 from hive_kernel.datatypes import BINARY, DATE, DOUBLE, INT, STRING, VOID, DataType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.coercion import common_type, comparison_type
+from hive_kernel.functions.parameters import NUMBER, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 
@@ -56,10 +57,7 @@ def least(*values: Column) -> Column:
 
 
 def _histogram(call: CallSite) -> Signature:
-    call.require_count(4, 4)
-    for position, type_ in enumerate(call.types):
-        if not (type_.is_numeric or type_ == VOID):
-            raise call.wrong_type(position, "a number")
+    takes(NUMBER, NUMBER, NUMBER, NUMBER)(call)
     shared = common_type([INT, *call.types[:3]])
     assert shared is not None
     return Signature([shared, shared, shared, INT], INT)

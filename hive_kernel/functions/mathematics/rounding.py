@@ -14,6 +14,7 @@ from hive_kernel.columns.doubles import rounded_digits, shifted
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.masks import mend
 from hive_kernel.datatypes import BIGINT, DOUBLE, INT, MAX_PRECISION, STRING, VOID, DataType, DecimalType
+from hive_kernel.functions.parameters import NUMBER_OR_TEXT
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature, converting
 
@@ -23,9 +24,7 @@ _PYTHON_ROUNDINGS = {Rounding.HALF_UP: decimal.ROUND_HALF_UP, Rounding.HALF_EVEN
 
 
 def _number_type(call: CallSite) -> DataType:
-    type_ = call.types[0]
-    if not (type_.is_numeric or type_.is_text or type_ == VOID):
-        raise call.wrong_type(0, "a number")
+    type_ = NUMBER_OR_TEXT.type_at(call, 0)
     return DOUBLE if type_.is_text else type_
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 
 import pyarrow.compute as pc
 
@@ -16,6 +15,7 @@ from hive_kernel.context import Context
 from hive_kernel.datatypes import BOOLEAN, FLOAT, MAX_CHAR_LENGTH, STRING, VOID, BoundedText, DataType, DecimalType
 from hive_kernel.functions.coercion import comparison_type
 from hive_kernel.functions.operators.logical import not_
+from hive_kernel.functions.parameters import ANYTHING, PRIMITIVE, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import Argument, CallSite, Signature
 
@@ -26,16 +26,9 @@ _JAVA_NUMBER = re.compile(
 )
 
 
-def _require_primitive(call: CallSite, positions: Iterable[int]) -> None:
-    for position in positions:
-        if not call.arguments[position].type.is_primitive:
-            raise call.wrong_type(position, "of a primitive type")
-
-
 def compared_in(call: CallSite, first: int, second: int) -> DataType:
     """The type in which two of a call's arguments are compared."""
-    _require_primitive(call, (first, second))
-    left, right = call.arguments[first].type, call.arguments[second].type
+    left, right = PRIMITIVE.type_at(call, first), PRIMITIVE.type_at(call, second)
     if (shared := comparison_type(left, right)) is None:
         raise call.wrong_arguments(f"{left} cannot be compared with {right}")
     return shared
@@ -132,8 +125,7 @@ def at_least(left: Column, right: Column) -> Column:
 
 def _range(call: CallSite) -> Signature:
     """Each end is compared in a type of its own; where the two differ, the kernel casts the value."""
-    call.require_count(3, 3)
-    _require_primitive(call, range(3))
+    takes(PRIMITIVE, PRIMITIVE, PRIMITIVE)(call)
     low, high = compared_in(call, 0, 1), compared_in(call, 0, 2)
     if low.name == high.name and (_would_round(call, low) or _would_round(call, high)):
         return Signature(call.types, BOOLEAN)
@@ -155,12 +147,10 @@ def between(value: Column, low: Column, high: Column, *, context: Context) -> Co
     return Column(BOOLEAN, pc.and_(above, below))
 
 
-def _anything(call: CallSite) -> Signature:
-    call.require_count(1, 1)
-    return Signature(call.types, BOOLEAN)
+_ANY_VALUE = takes(ANYTHING, returns=BOOLEAN)
 
 
-@scalar("isnull", _anything, usage="a IS NULL", example=("'' IS NULL", "false"))
+@scalar("isnull", _ANY_VALUE, usage="a IS NULL", example=("'' IS NULL", "false"))
 def is_null(value: Column) -> Column:
     """Whether the value is NULL."""
     if not value.has_nulls:
@@ -168,7 +158,7 @@ def is_null(value: Column) -> Column:
     return Column(BOOLEAN, (as_integers(value) or value).array.is_null())
 
 
-@scalar("isnotnull", _anything, usage="a IS NOT NULL", example=("NULL IS NOT NULL", "false"))
+@scalar("isnotnull", _ANY_VALUE, usage="a IS NOT NULL", example=("NULL IS NOT NULL", "false"))
 def is_not_null(value: Column) -> Column:
     """Whether the value is anything but NULL."""
     return not_(is_null(value)) if value.has_nulls else Column.constant(BOOLEAN, True, len(value))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from hive_kernel.columns import java_regex
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.java_regex import STRINGS
-from hive_kernel.columns.printing import printed
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BOOLEAN, INT, STRING
+from hive_kernel.functions.java_values import to_strings
 from hive_kernel.functions.options import or_default, per_setting
 from hive_kernel.functions.parameters import INTEGER, TEXT, TEXT_LIKE, method, takes
 from hive_kernel.functions.patterns.traps import check_separator
@@ -16,7 +16,7 @@ from hive_kernel.functions.registry import scalar
 
 @scalar(
     "rlike regexp",
-    takes(TEXT, TEXT.checked_by(java_regex.group_count).with_padding(), returns=BOOLEAN),
+    takes(TEXT, TEXT.checked_by(java_regex.group_count).spelled_if_constant(), returns=BOOLEAN),
     usage="text RLIKE pattern",
     example=(r"'room 12' RLIKE '\\d+$'", "true"),
 )
@@ -26,7 +26,7 @@ def rlike(text: Column, pattern: Column) -> Column:
     def search(values: Column, expression: str) -> Column:
         return java_regex.matches(values, expression or r"[^\s\S]")
 
-    return per_setting(search, BOOLEAN, text, printed(pattern))
+    return per_setting(search, BOOLEAN, text, to_strings(pattern))
 
 
 @scalar(

@@ -10,11 +10,10 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.java_regex import STRINGS
 from hive_kernel.columns.nested import elements_of, lists_of, owners, runs, structs_of
-from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, STRING, MapType
-from hive_kernel.functions.java_values import as_hash_maps
+from hive_kernel.functions.java_values import as_hash_maps, to_strings
 from hive_kernel.functions.options import are_constant, or_default, per_setting
 from hive_kernel.functions.parameters import PRIMITIVE_AS_TEXT, TEXT, takes
 from hive_kernel.functions.patterns.traps import check_separator
@@ -25,12 +24,14 @@ _STRING_MAP = MapType(STRING, STRING)
 
 @scalar(
     "split",
-    takes(PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT.checked_by(java_regex.group_count).with_padding(), returns=STRINGS),
+    takes(
+        PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT.checked_by(java_regex.group_count).spelled_if_constant(), returns=STRINGS
+    ),
     example=("split('a,b,,c', ',')", '["a","b","","c"]'),
 )
 def split(text: Column, pattern: Column, *, context: Context) -> Column:
     r"""The pieces between the matches of a regular expression. To split at a dot, write `'\\.'`."""
-    pattern = printed(pattern)
+    pattern = to_strings(pattern)
     pieces = per_setting(java_regex.split, STRINGS, text, pattern)
     check_separator(pattern, context)
     return pieces

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Column, Numbers, valid_in_all
-from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.pieces import fixed_text
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BINARY, INT, STRING, VOID
+from hive_kernel.functions.java_values import to_strings
 from hive_kernel.functions.options import are_constant, or_default, per_setting
 from hive_kernel.functions.parameters import BYTES, INTEGER, TEXT, TEXT_LIKE, method, takes
 from hive_kernel.functions.registry import scalar
@@ -72,12 +72,12 @@ def right(text: Column, count: Column) -> Column:
 
 @scalar(
     "substring_index",
-    takes(TEXT, TEXT.with_padding(), INTEGER),
+    takes(TEXT, TEXT.spelled_if_constant(), INTEGER),
     example=("substring_index('www.apache.org', '.', 2)", "www.apache"),
 )
 def substring_index(text: Column, delimiter: Column, count: Column) -> Column:
     """What comes before the `count`th delimiter; for a negative count, after that one from the end."""
-    delimiter = printed(delimiter)
+    delimiter = to_strings(delimiter)
     parts = per_setting(_up_to_delimiter, STRING, text, delimiter, count)
     if not (delimiter.has_nulls or count.has_nulls):
         return parts

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from hive_kernel.columns.casts import as_text
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import scatter
+from hive_kernel.columns.java_regex import STRINGS
 from hive_kernel.columns.nested import elements_of, lists_of
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.pieces import fixed_text
@@ -27,8 +28,6 @@ from hive_kernel.datatypes import (
 from hive_kernel.functions.parameters import POSITION, PRIMITIVE, PRIMITIVE_AS_TEXT, TEXT, Parameter, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
-
-_STRINGS = ArrayType(STRING)
 
 
 def _concatenation(call: CallSite) -> Signature:
@@ -86,7 +85,7 @@ def _joined_elements(arrays: Column, separator: Column) -> Column:
     """Each array's elements with the separator between them. Hive writes a NULL element as a word."""
     elements, sizes = elements_of(arrays)
     words = Column(STRING, printed(elements).array.fill_null("null"))
-    lists = lists_of(_STRINGS, words, sizes, arrays.valid()).array.cast(pa.large_list(STRING.arrow))
+    lists = lists_of(STRINGS, words, sizes, arrays.valid()).array.cast(pa.large_list(STRING.arrow))
     return Column(STRING, pc.binary_join(lists, separator.datum))
 
 

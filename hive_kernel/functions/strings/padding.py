@@ -13,7 +13,7 @@ from hive_kernel.columns.selection import Selection
 from hive_kernel.datatypes import BIGINT, DOUBLE, STRING
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.options import are_constant
-from hive_kernel.functions.parameters import INTEGER, PRIMITIVE_AS_TEXT, TEXT_LIKE, Parameter, method, takes
+from hive_kernel.functions.parameters import INTEGER, NUMBER_OR_TEXT, PRIMITIVE_AS_TEXT, TEXT_LIKE, method, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.room import require_room_for_text
 from hive_kernel.functions.signatures import CallSite, Signature
@@ -77,7 +77,7 @@ def right_pad(text: Column, width: Column, fill: Column) -> Column:
 
 def _character_code(call: CallSite) -> Signature:
     target = BIGINT if all(type_.is_integral for type_ in call.types) else DOUBLE
-    return method(Parameter("a number", lambda type_: type_.is_numeric or type_.is_text, target).or_null())(call)
+    return method(NUMBER_OR_TEXT.cast_to(target))(call)
 
 
 @scalar("chr", _character_code, example=("chr(65)", "A"))

@@ -26,6 +26,8 @@ from hive_kernel.datatypes import (
     DecimalType,
 )
 from hive_kernel.errors import ExecutionError
+from hive_kernel.functions.java_values import to_strings
+from hive_kernel.functions.parameters import PRIMITIVE_AS_TEXT
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 
@@ -97,7 +99,8 @@ def _interval(call: CallSite) -> Signature:
     if amount.constant is not None and amount.constant.has_nulls:
         raise call.wrong_arguments("The amount of an interval cannot be a constant NULL")
     is_months = unit.constant.value.startswith(("year", "month"))
-    amount_type = BIGINT if amount.type.is_integral and " " not in unit.constant.value else STRING
+    is_count = amount.type.is_integral and " " not in unit.constant.value
+    amount_type = BIGINT if is_count else PRIMITIVE_AS_TEXT.spelled_if_constant().type_at(call, 1)
     return Signature([STRING, amount_type], INTERVAL_YEAR_MONTH if is_months else INTERVAL_DAY_TIME)
 
 
@@ -111,7 +114,7 @@ def interval(unit: Column, amount: Column, *, returns: DataType, context: Contex
     """An interval of so many years, months, days, hours, minutes or seconds."""
     if not len(amount):
         return Column.of(returns, [])
-    name = unit.value
+    name, amount = unit.value, amount if amount.type == BIGINT else to_strings(amount)
     if " " in name:
         intervals = cast_quietly(amount, returns, context)
     elif name == "second":

@@ -8,7 +8,6 @@ import numpy as np
 
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.masks import both
-from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.calendar import DAY_NAMES, civil, day_number, month_length, table_of, tabulated, weekday
 from hive_kernel.columns.times.formatting import format_days
@@ -17,6 +16,7 @@ from hive_kernel.columns.times.printing import DATE_PATTERN
 from hive_kernel.columns.times.zones import DAY
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DATE, DOUBLE, INT, STRING
+from hive_kernel.functions.java_values import to_strings
 from hive_kernel.functions.options import per_setting
 from hive_kernel.functions.parameters import INTEGER, PRIMITIVE, TEXT, TIME, takes
 from hive_kernel.functions.registry import scalar
@@ -107,7 +107,7 @@ def last_day(date: Column, *, context: Context) -> Column:
 
 @scalar(
     "next_day",
-    takes(TIME.or_null(), TEXT.or_null().with_padding()),
+    takes(TIME.or_null(), TEXT.or_null().spelled_if_constant()),
     example=("next_day('2024-03-15', 'MON')", "2024-03-18"),
 )
 def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
@@ -119,7 +119,7 @@ def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
             return Column.constant(STRING, None, len(dates))
         return moved_as_text(lambda days: days + 7 - weekday(days, wanted), dates, context)
 
-    return per_setting(following, STRING, date, printed(day_name))
+    return per_setting(following, STRING, date, to_strings(day_name))
 
 
 @scalar(

@@ -8,7 +8,7 @@ from hive_kernel.columns.casts import can_cast
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import scatter
 from hive_kernel.columns.selection import Indices, Mask, Selection
-from hive_kernel.datatypes import BOOLEAN, INT
+from hive_kernel.datatypes import BOOLEAN, DATE, INT, DataType
 from hive_kernel.functions.aggregates.arguments import ArgumentError, require_count, wrong_type
 from hive_kernel.functions.registry import window
 from hive_kernel.functions.signatures import CallSite, Signature
@@ -27,9 +27,16 @@ def _shift_typing(call: CallSite) -> Signature:
         raise ArgumentError(f"{call.name} amount must be a constant integer value")
     if rest and rest[0].constant is not None and rest[0].constant.value < 0:
         raise ArgumentError(f"{call.name} amount can not be negative", hint="lag looks back; lead looks ahead.")
-    if len(rest) == 2 and not can_cast(rest[1].type, value.type):
+    if len(rest) == 2 and not _serves_as_default(rest[1].type, value.type):
         raise wrong_type(call, 2, str(value.type))
     return Signature([value.type, INT, value.type][: len(call.arguments)], value.type)
+
+
+def _serves_as_default(given: DataType, wanted: DataType) -> bool:
+    """As in CAST, except that an interval can be a STRING, and a DATE can be no number."""
+    if given == DATE and wanted.is_numeric:
+        return False
+    return can_cast(given, wanted) or (given.is_interval and wanted.is_text)
 
 
 def _shifted(value: Column, rows: Indices, found: Mask, default: Column | None) -> Column:

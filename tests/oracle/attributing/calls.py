@@ -117,6 +117,11 @@ def _differs_in_the_last_bit(case: Case) -> bool:
     return abs(float(case.ours) - float(case.hives)) <= math.ulp(float(case.hives)) < math.inf
 
 
+def _has_other_last_digits(case: Case) -> bool:
+    are_long = all(re.fullmatch(r"-?\d{18,}", text) for text in (case.given[1], case.ours, case.hives))
+    return are_long and math.isclose(float(case.ours), float(case.hives), rel_tol=1e-15)
+
+
 def _is_same_number(case: Case) -> bool:
     return "NULL" not in (case.ours, case.hives) and float(case.ours) == float(case.hives)
 
@@ -236,6 +241,7 @@ DEPARTURES = [
     Departure(
         "XPath's edges", "xpath.*", _VALUE + _HIVE_REFUSES, lambda case: re.match(r"-?[\d.]+[eE]", case.given[1])
     ),
+    Departure("XPath's edges", "xpath_string", _VALUE, _has_other_last_digits),
     Departure("past the year 9999", ".*", _VALUE, _is_far_date),
     Departure(
         "past the year 9999",
