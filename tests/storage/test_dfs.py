@@ -1,6 +1,7 @@
 import gzip
 import re
 import sys
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -28,6 +29,12 @@ def test_sizes(rows, tmp_path):
     assert rows("dfs -du /data/in/a*") == ["8  8  /data/in/a b.txt"]
     assert rows("dfs -put large /tmp; dfs -du -s -h /tmp") == ["1.5 K  1.5 K  /tmp"]
     assert rows("dfs -count /tmp")[0].split() == ["1", "1", "1536", "/tmp"]
+
+
+def test_stat(rows):
+    assert rows("dfs -stat '%n: %b, %F' /data/in/a* /data") == ["a b.txt: 8, regular file", "data: 0, directory"]
+    [changed] = rows("dfs -stat /data")
+    assert abs(datetime.now(UTC) - datetime.fromisoformat(f"{changed}Z")) < timedelta(minutes=5)
 
 
 def test_printing(rows):

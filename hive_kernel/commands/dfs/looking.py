@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -20,6 +21,8 @@ from hive_kernel.wording import in_bytes
 MAX_PRINTED_BYTES = 50_000_000
 
 _EXCERPT_BYTES = 1024
+_GROUP = "supergroup"
+_DIRECTIVE = re.compile("%(.)")
 
 
 @command("ls lsr", "C d h R t S r", "[path] ...")
@@ -76,6 +79,32 @@ def count_entries(call: Call) -> Iterator[str]:
     for location in call.matches(call.arguments):
         directories, files, size = _totals(call, location)
         yield f"{directories:12} {files:12} {_size_text(call, size):>18} {location}"
+
+
+@command("stat", "", "[format] <path> ...")
+def print_statuses(call: Call) -> Iterator[str]:
+    layout, *paths = call.arguments if "%" in call.arguments[0] and call.arguments[1:] else ("%y", *call.arguments)
+    return (_formatted_status(call, location, layout) for location in call.matches(paths))
+
+
+def _formatted_status(call: Call, location: str, layout: str) -> str:
+    status = _status(call, location)
+    is_file = not stat.S_ISDIR(status.st_mode)
+    facts = {
+        "a": f"{stat.S_IMODE(status.st_mode):o}",
+        "A": stat.filemode(status.st_mode)[1:],
+        "b": status.st_size * is_file,
+        "F": "regular file" if is_file else "directory",
+        "g": _GROUP,
+        "n": base_name(location),
+        "r": int(is_file),
+        "u": current_user(),
+        "y": f"{datetime.fromtimestamp(status.st_mtime, UTC):%Y-%m-%d %H:%M:%S}",
+        "Y": status.st_mtime_ns // 1_000_000,
+    }
+    for letter in set(_DIRECTIVE.findall(layout)) - facts.keys():
+        raise UnsupportedError(f"stat: %{letter} is not built here", hint=f"It takes %{', %'.join(facts)}.")
+    return _DIRECTIVE.sub(lambda found: str(facts[found[1]]), layout)
 
 
 @command("find", "", "<path> ...")
@@ -145,7 +174,7 @@ def _long_lines(call: Call, locations: Iterable[str]) -> Iterator[str]:
         status = _status(call, location)
         copies, size = ("-", 0) if stat.S_ISDIR(status.st_mode) else ("1", status.st_size)
         changed = datetime.fromtimestamp(status.st_mtime, call.context.zone)
-        details = f"{stat.filemode(status.st_mode)} {copies:>3} {owner} supergroup {_size_text(call, size):>10}"
+        details = f"{stat.filemode(status.st_mode)} {copies:>3} {owner} {_GROUP} {_size_text(call, size):>10}"
         yield location if "C" in call.flags else f"{details} {changed:%Y-%m-%d %H:%M} {location}"
 
 

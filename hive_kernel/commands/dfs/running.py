@@ -21,7 +21,7 @@ from hive_kernel.warehouse.locations import location_of
 
 _LISTING = "dfs -help; lists the commands that there are."
 _NOT_BUILT = frozenset(
-    ["checksum", "df", "expunge", "stat", "truncate", "getfacl", "setfacl", "getfattr", "setfattr"]
+    ["checksum", "df", "expunge", "truncate", "getfacl", "setfacl", "getfattr", "setfattr"]
     + [f"{verb}Snapshot" for verb in ("create", "delete", "rename")]
 )
 
