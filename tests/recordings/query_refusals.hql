@@ -16,6 +16,12 @@ SELECT rank() OVER w FROM a WINDOW w AS (ORDER BY k), w AS (ORDER BY k DESC);
 -- expect: error FAILED: SemanticException
 SELECT sum(k) OVER (ORDER BY array(k)) FROM a;
 SELECT sum(k) OVER (ORDER BY array(k) ROWS 1 PRECEDING) FROM a;
+-- expect: error [Error 10016]
+SELECT sort_array(array(create_union(0, k))) FROM a;
+-- expect: error UDFArgumentTypeException
+SELECT collect_set(create_union(0, k)) FROM a;
+-- expect: error SemanticException
+SELECT explode(DISTINCT array(k)) FROM a;
 CREATE VIEW v AS SELECT k FROM a;
 SELECT * FROM v TABLESAMPLE (BUCKET 1 OUT OF 2 ON k);
 SELECT TRANSFORM(k) RECORDWRITER 'org.apache.hadoop.hive.ql.exec.TextRecordWriter' USING 'cat' AS x RECORDREADER 'org.apache.hadoop.hive.ql.exec.TextRecordReader' FROM a;

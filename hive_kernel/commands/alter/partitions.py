@@ -126,7 +126,7 @@ def rename_partition(statement: alter.RenamePartition, job: Job) -> None:
         raise ddl_failure(f"Unable to rename partition. Partition already exists: {partition_name(table, values)}")
     new = replace(old, values=values)
     job.transaction.drop_partitions(table, [old])
-    job.save_partitions([new if table.kind is TableKind.EXTERNAL else _moved(new, table, job)])
+    job.transaction.put_partitions(table, [new if table.kind is TableKind.EXTERNAL else _moved(new, table, job)])
     remove_empty_parents(table, [old], job.transaction, job.context)
     job.summary = f"Renamed {partition_name(table, old.values)} to {partition_name(table, values)}"
 

@@ -32,6 +32,9 @@ from hive_kernel.warehouse.locations import location_of, parent, table_location,
 from hive_kernel.warehouse.placing import file_sizes
 from hive_kernel.warehouse.statistics import LAST_CHANGE, RowCount, with_statistics
 
+# The property by which Hive notes that a table is sorted first by the columns that it is clustered by.
+SORTED_BY_BUCKET_COLUMNS = "SORTBUCKETCOLSPREFIX"
+
 
 def define_table(
     statement: TableClauses, columns: Sequence[ColumnDefinition], environment: Environment, context: Context
@@ -115,6 +118,9 @@ def described_table(
         properties["EXTERNAL"] = "TRUE"
     if statement.comment is not None:
         properties["comment"] = statement.comment
+    bucketing = defined_buckets(statement.buckets, columns)
+    if bucketing and set(bucketing.columns) == {key.name for key in bucketing.sorted_by[: len(bucketing.columns)]}:
+        properties[SORTED_BY_BUCKET_COLUMNS] = "TRUE"
     if statement.location is not None:
         location = location_of(statement.location)
     else:
@@ -125,7 +131,7 @@ def described_table(
         partition_columns=partition_columns,
         storage=resolve_storage(statement.storage, context.settings, managed=not statement.external),
         location=location,
-        bucketing=defined_buckets(statement.buckets, columns),
+        bucketing=bucketing,
         skew=defined_skew(statement.skew, columns),
         properties=properties,
         temporary=statement.temporary,

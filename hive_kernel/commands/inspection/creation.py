@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from hive_kernel.commands.defining.tables import SORTED_BY_BUCKET_COLUMNS
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.inspection.layout import laid_out
@@ -16,7 +17,7 @@ from hive_kernel.syntax.quoting import backticked, backticked_if_needed, quoted
 from hive_kernel.warehouse.locations import uri_of
 from hive_kernel.warehouse.statistics import BOOKKEEPING, LAST_CHANGE
 
-_SAID_OTHERWISE = {"comment", *BOOKKEEPING} - {LAST_CHANGE}
+_SAID_OTHERWISE = {"comment", SORTED_BY_BUCKET_COLUMNS, *BOOKKEEPING} - {LAST_CHANGE}
 
 
 @handles(ShowCreateTable)

@@ -12,7 +12,7 @@ from hive_kernel.columns.mapping import mostly_distinct
 from hive_kernel.columns.nested import elements_of, lists_of, structs_of
 from hive_kernel.columns.sorting import SortColumn
 from hive_kernel.context import Context
-from hive_kernel.datatypes import DOUBLE, INT, ArrayType, MapType
+from hive_kernel.datatypes import DOUBLE, INT, ArrayType, MapType, UnionType
 from hive_kernel.functions.aggregates.arguments import number, require_count, whole_constant, wrong_type
 from hive_kernel.functions.aggregates.reductions import extremes
 from hive_kernel.functions.aggregates.rows import first_occurrences, kept, leading_rows, sorted_in_groups
@@ -27,6 +27,8 @@ _VALUES = "FROM (SELECT explode(array('b', NULL, 'a', 'b')) AS x) t"
 
 def _typing(call: CallSite) -> Signature:
     require_count(call, 1)
+    if isinstance(call.types[0], UnionType):
+        raise wrong_type(call, 0, "primitive, struct, list or map type")
     return Signature(call.types, ArrayType(call.types[0]))
 
 

@@ -10,7 +10,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.keys import Codes, combine, densify
 from hive_kernel.columns.nested import fields_of, lists_of, owners
 from hive_kernel.columns.sorting import SortColumn, order_of, sort_codes
-from hive_kernel.datatypes import STRING, ArrayType, MapType, StructType
+from hive_kernel.datatypes import STRING, ArrayType, MapType, StructType, UnionType
 from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.functions.collections.lists import Lists, array_at, or_null
 from hive_kernel.functions.collections.looking import size
@@ -34,7 +34,14 @@ def _sorted(array: Column, by: Callable[[Column], Sequence[Column]], descending:
     return lists_of(array.type, elements, lists.sizes, lists.valid)
 
 
-@scalar("sort_array", same_array, example=("sort_array(array(3, NULL, 1))", "[null,1,3]"))
+def _sort_array(call: CallSite) -> Signature:
+    signature = same_array(call)
+    if isinstance(array_at(call, 0).element, UnionType):
+        raise call.wrong_type(0, "an array of anything but unions")
+    return signature
+
+
+@scalar("sort_array", _sort_array, example=("sort_array(array(3, NULL, 1))", "[null,1,3]"))
 def sort_array(array: Column) -> Column:
     """The array in rising order, NULLs first."""
     return _sorted(array, _sort_keys)

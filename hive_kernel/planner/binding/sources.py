@@ -47,6 +47,8 @@ def generated(plan: Plan, node: tree.Call, aliases: Sequence[str], clause: Claus
         if not isinstance(function, TableFunction):
             hint = f"Make its result an array, and write explode({node.name}(...))."
             raise HiveError(f"LATERAL VIEW needs a table function, which {node.name} is not", hint=hint)
+        if node.distinct:
+            raise HiveError(f"Distinct keyword is not supported in {node.name}, which is no aggregate")
         arguments, returns = typed_arguments(function, clause.arguments(node.arguments), clause.binder.context)
         assert isinstance(returns, StructType)
         if aliases and len(aliases) != len(returns.names):

@@ -1,0 +1,5 @@
+-- Hive notes in a property that the sort starts with the columns of the buckets.
+CREATE TABLE s1 (a INT, b INT, c INT) CLUSTERED BY (a, b) SORTED BY (b DESC, a, c) INTO 2 BUCKETS;
+CREATE TABLE s2 (a INT, b INT) CLUSTERED BY (a) SORTED BY (b, a) INTO 2 BUCKETS;
+SHOW TBLPROPERTIES s1 ('SORTBUCKETCOLSPREFIX');
+SHOW TBLPROPERTIES s2 ('SORTBUCKETCOLSPREFIX');
