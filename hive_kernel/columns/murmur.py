@@ -12,6 +12,7 @@ from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.decimals import trimmed
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.vint import vint
 from hive_kernel.datatypes import BINARY
 
 Words = npt.NDArray[np.uint32]
@@ -72,17 +73,8 @@ def _timestamp_bytes(value: Decimal) -> bytes:
     seconds, nanoseconds = divmod(int(value.scaleb(9)), 10**9)
     high, low = divmod(seconds, 2**31)
     fraction = int(f"{nanoseconds:09}"[::-1])
-    rest = _hadoop_integer(~fraction) + _hadoop_integer(high) if high else fraction and _hadoop_integer(fraction)
+    rest = vint(~fraction) + vint(high) if high else fraction and vint(fraction)
     return (low | 2**31).to_bytes(4) + rest if rest else low.to_bytes(4)
-
-
-def _hadoop_integer(number: int) -> bytes:
-    """Hadoop's variable-length form."""
-    if -112 <= number <= 127:
-        return number.to_bytes(signed=True)
-    size = max(number, ~number)
-    length = (size.bit_length() + 7) // 8
-    return ((-120 if number < 0 else -112) - length).to_bytes(signed=True) + size.to_bytes(length)
 
 
 def _tails(signed: npt.NDArray[np.int8], starts: Indices, sizes: Indices) -> Words:

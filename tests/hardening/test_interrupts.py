@@ -4,9 +4,11 @@ import _thread
 import multiprocessing
 import sqlite3
 import threading
+import time
 
 import pytest
 
+from hive_kernel import errands
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.java_regex.backtracking import Matcher
 from hive_kernel.columns.mapping import map_values
@@ -15,7 +17,6 @@ from hive_kernel.errands import aside
 from hive_kernel.executor import arrange
 from hive_kernel.formats import text
 from hive_kernel.formats.text import TextFile
-from hive_kernel.threads import in_threads
 
 
 class StuckCall:
@@ -83,28 +84,50 @@ def test_a_python_function_that_never_ends_is_stopped(session, rows):
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
 @pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
 def test_a_forked_process_does_not_wait_for_its_parents_threads():
-    aside(int, threading.Event())
-    child = multiprocessing.get_context("fork").Process(target=aside, args=(int, threading.Event()), daemon=True)
+    aside(int)
+    child = multiprocessing.get_context("fork").Process(target=aside, args=(int,), daemon=True)
     child.start()
     child.join(60)
     assert child.exitcode == 0
 
 
+def interrupt_and_wait():
+    """From inside an errand, until its caller has abandoned it."""
+    _thread.interrupt_main()
+    while not errands._current.errand.is_abandoned:
+        time.sleep(0.001)
+
+
 def test_a_python_loop_over_rows_stops_early():
-    cancelled, seen = threading.Event(), []
+    seen, ended = [], threading.Event()
 
     def interrupted(value):
+        if not seen:
+            interrupt_and_wait()
         seen.append(value)
-        cancelled.set()
+
+    def work():
+        try:
+            map_values(interrupted, INT, Column.of(INT, range(100_000)))
+        finally:
+            ended.set()
 
     with pytest.raises(KeyboardInterrupt):
-        aside(lambda: map_values(interrupted, INT, Column.of(INT, range(100_000))), cancelled)
-    assert len(seen) <= 1000
+        aside(work)
+    assert ended.wait(60)
+    assert 0 < len(seen) <= 1000
 
 
 def test_a_regular_expression_stops_at_its_next_value_but_only_in_that_errand():
-    cancelled, matcher = threading.Event(), Matcher(r"(a)\1")
-    cancelled.set()
+    matcher, stopped = Matcher(r"(a)\1"), threading.Event()
+
+    def work():
+        interrupt_and_wait()
+        with pytest.raises(KeyboardInterrupt):
+            matcher.first("aa")
+        stopped.set()
+
     with pytest.raises(KeyboardInterrupt):
-        aside(lambda: in_threads(matcher.first, ["aa"]), cancelled)
-    assert aside(lambda: matcher.first("aa"), threading.Event())
+        aside(work)
+    assert stopped.wait(60)
+    assert aside(lambda: matcher.first("aa"))

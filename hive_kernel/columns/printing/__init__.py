@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,9 +17,10 @@ from hive_kernel.columns.printing.pieces import fixed_text, joined
 from hive_kernel.columns.times import print_temporal
 from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, ArrayType, BoundedText, DecimalType, MapType, StructType
 
-_JSON_ESCAPES = {
+_ESCAPE_LETTERS = {"\\": "\\", '"': '"', "\n": "n"}  # The backslash comes first, since each escape adds one.
+_RARE_ESCAPES = {
     **{code: f"\\u{code:04x}" for code in range(32)},
-    **{ord(character): f"\\{letter}" for character, letter in zip('"\\\b\f\n\r\t', '"\\bfnrt', strict=True)},
+    **{ord(character): f"\\{letter}" for character, letter in zip("\b\f\r\t", "bfrt", strict=True)},
 }
 # Java prints one U+FFFD for these bytes, where Python would print one for each.
 _SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]?")
@@ -96,4 +98,9 @@ def _as_json(column: Column) -> pa.Array:
 
 
 def _escaped(text: Column) -> Column:
-    return map_values(lambda value: value.translate(_JSON_ESCAPES), STRING, text)
+    """Arrow does the common escapes, and Python the others."""
+    array = text.array
+    for character, letter in _ESCAPE_LETTERS.items():
+        array = pc.replace_substring(array, character, f"\\{letter}")
+    text, has_others = Column(STRING, array), Column(BOOLEAN, pc.match_substring_regex(array, r"[\x00-\x1f]")).values()
+    return mend(text, has_others, partial(map_values, lambda value: value.translate(_RARE_ESCAPES), STRING), text)

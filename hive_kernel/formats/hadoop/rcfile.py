@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.vint import vint
 from hive_kernel.context import Context
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
 from hive_kernel.formats.binaries import contents_of, lengths_of
@@ -18,7 +19,7 @@ from hive_kernel.formats.chunks import in_chunks
 from hive_kernel.formats.compression import output_codec
 from hive_kernel.formats.failures import DamageError, reading, stored_as
 from hive_kernel.formats.hadoop.header import SYNC_ESCAPE, Header, pieces_of
-from hive_kernel.formats.hadoop.writables import Reader, packed_vints, sized, vint, vints_in
+from hive_kernel.formats.hadoop.writables import Reader, packed_vints, sized, vints_in
 from hive_kernel.formats.serdes.columnar import columnar_serde_of
 from hive_kernel.formats.spans import Spans
 from hive_kernel.formats.sync_marks import header_and_rest

@@ -13,6 +13,7 @@ import pyarrow as pa
 from hive_kernel.columns.buffers import strings_of
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.vint import vint
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
@@ -24,7 +25,7 @@ from hive_kernel.formats.encodings import encoding_of, from_utf8, to_utf8
 from hive_kernel.formats.failures import DamageError, reading
 from hive_kernel.formats.hadoop.header import Header, pieces_of
 from hive_kernel.formats.hadoop.record_places import KEY_START, record_places
-from hive_kernel.formats.hadoop.writables import Reader, packed_vints, sized, vint, vint_sizes, vints, vints_in
+from hive_kernel.formats.hadoop.writables import Reader, packed_vints, sized, vint_sizes, vints, vints_in
 from hive_kernel.formats.serdes.rows import row_serde_of
 from hive_kernel.formats.spans import Spans
 from hive_kernel.formats.sync_marks import header_and_rest

@@ -9,6 +9,7 @@ from hive_kernel.columns.buffers import Bytes
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.vint import vint
 from hive_kernel.formats.big_endian import big_endian, big_endian_at
 from hive_kernel.formats.binaries import contents_of
 from hive_kernel.formats.failures import DamageError
@@ -58,12 +59,6 @@ class Reader:
 
     def text(self) -> str:
         return self.sized().decode(errors="replace")
-
-
-def vint(number: int) -> bytes:
-    """One number that is not negative."""
-    count = (number.bit_length() + 7) // 8
-    return bytes([number]) if number < 128 else bytes([256 + _SMALLEST_SHORT - count]) + number.to_bytes(count)
 
 
 def sized(data: bytes) -> bytes:

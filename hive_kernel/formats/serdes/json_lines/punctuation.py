@@ -14,10 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.column import Numbers
-from hive_kernel.columns.marks import Marks
+from hive_kernel.columns.marks import Bits, Marks
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BINARY
-from hive_kernel.formats.bits import Bits
 from hive_kernel.formats.spans import Spans
 
 _SQUARE_TO_CURLY = 0x20  # the one bit in which [ and ] differ from { and }

@@ -13,12 +13,13 @@ from hive_kernel.columns.masks import known
 from hive_kernel.columns.nested import elements_of, fields_of, runs
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.times.moments import days_of, to_instant
+from hive_kernel.columns.vint import vint
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, DATE, TIMESTAMP, VOID, ArrayType, DecimalType, MapType, UnionType
 from hive_kernel.formats.big_decimals import decimals_to_bytes
 from hive_kernel.formats.big_endian import big_endian
 from hive_kernel.formats.binaries import binary, concatenated, joined_runs, lengths_of
-from hive_kernel.formats.hadoop.writables import vint, vints
+from hive_kernel.formats.hadoop.writables import vints
 from hive_kernel.formats.serdes.lazy_binary.decoding import FIXED_WIDTH
 from hive_kernel.formats.serdes.lazy_binary.timestamps import write_instants
 from hive_kernel.formats.spans import Spans

@@ -6,10 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.marks import Marks
+from hive_kernel.columns.marks import Bits, Marks
 from hive_kernel.columns.selection import Mask
 from hive_kernel.formats.binaries import contents_of
-from hive_kernel.formats.bits import Bits
 from hive_kernel.formats.fields import Fields
 from hive_kernel.formats.serdes.open_csv.rules import Characters
 from hive_kernel.formats.spans import Spans
