@@ -15,6 +15,7 @@ from hive_kernel.columns.text_order import leading_bits
 _MANY_ROWS = 2**14
 _PACKED_BITS = 63
 _LEAST_ROUGH_BITS = 12
+_ROWS_A_SAMPLED = 61
 
 
 class SortColumn(NamedTuple):
@@ -43,6 +44,17 @@ def sort_order(keys: Sequence[SortColumn], limit: int | None = None) -> Indices:
         order[tied] = _sorted_among(order.take(tied), keys, None)
         return order
     return order_of(sort_codes(keys), limit)
+
+
+def possible_leaders(groups: Codes, key: SortColumn, count: int) -> Indices | None:
+    """Each group's first `count` rows by this key, and some that come next. None where that would leave most."""
+    if groups.span * count * _ROWS_A_SAMPLED > len(groups.codes) or not (rough := _rough_codes(key, _PACKED_BITS - 2)):
+        return None
+    owners, codes = groups.codes[::_ROWS_A_SAMPLED], rough.codes[::_ROWS_A_SAMPLED]
+    sizes = np.bincount(owners, minlength=groups.span)
+    last_of_leaders = codes.take(np.lexsort((codes, owners))).take(sizes.cumsum() - sizes + count - 1, mode="clip")
+    bounds = np.where(sizes >= count, last_of_leaders, rough.span)
+    return np.flatnonzero(rough.codes <= bounds.take(groups.codes))
 
 
 def order_of(codes: Codes, limit: int | None = None) -> Indices:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.comparing import run_numbers
+from hive_kernel.columns.keys import encode
 from hive_kernel.columns.selection import Selection
-from hive_kernel.columns.sorting import SortColumn, sort_codes, sort_order
+from hive_kernel.columns.sorting import SortColumn, possible_leaders, sort_codes, sort_order
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT
 from hive_kernel.errands import stop_if_abandoned
@@ -27,6 +29,8 @@ _ALWAYS_STREAMED = frozenset(["row_number", "rank", "dense_rank", "lag", "lead"]
 @operator(plan.Window)
 def run_window(node: plan.Window, execution: Execution) -> Sequence[Chunk]:
     frame = execution.frame(node.input)
+    if node.top and execution.takes_shortcuts:
+        frame = _toward_the_top(node, node.top, frame, execution)
     columns, evaluate = execution.open(frame)
     columns.pop(REDUCER, None)
     if not len(frame):
@@ -40,6 +44,14 @@ def run_window(node: plan.Window, execution: Execution) -> Sequence[Chunk]:
         for field, call in node.calls.items()
     }
     return [ready(frame_of(columns | results, len(frame)))]
+
+
+def _toward_the_top(node: plan.Window, top: int, frame: pd.DataFrame, execution: Execution) -> pd.DataFrame:
+    columns, evaluate = execution.open(frame)
+    keys = list(map(evaluate, node.partition_by)) or [Column.constant(BIGINT, 0, len(frame))]
+    expression, descending, nulls_first = node.order_by[0]
+    rows = possible_leaders(encode(keys), SortColumn(evaluate(expression), descending, nulls_first), top)
+    return frame if rows is None else frame_of(take_columns(columns, rows), len(rows))
 
 
 def _sort(node: plan.Window, evaluate: Evaluator) -> tuple[Window, Selection]:

@@ -241,6 +241,8 @@ class Window(Unary):
     partition_by: tuple[Expr, ...]
     order_by: tuple[SortKey, ...]
     calls: Mapping[Field, WindowCall]
+    # Only the rows that rank this high in their partitions are wanted. Any others may be left out.
+    top: int | None = None
 
     @property
     def fields(self) -> tuple[Field, ...]:

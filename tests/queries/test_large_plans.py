@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from hive_kernel.columns import sorting
 from hive_kernel.executor import aggregate, key_filters
 from hive_kernel.planner.rules import join_order
 
@@ -21,6 +22,16 @@ QUERIES = [
     "SELECT s, k, count(*) FROM t GROUP BY s, k WITH ROLLUP HAVING count(*) > 1 LIMIT 9",
     "SELECT * FROM (SELECT k, max(x) m FROM t GROUP BY k LIMIT 5) g WHERE m > 3",
     "SELECT * FROM (SELECT s, k, row_number() OVER (PARTITION BY k ORDER BY x, s) r FROM t) w WHERE r = 1",
+    *(
+        f"SELECT * FROM (SELECT *, {call} OVER ({window}) r FROM t) w WHERE {condition}"
+        for call, window, condition in [
+            ("rank()", "PARTITION BY k ORDER BY x DESC", "r <= 2 AND s <> 'z'"),
+            ("rank()", "ORDER BY s NULLS LAST, x", "r < 9"),
+            ("row_number()", "PARTITION BY x > 3 ORDER BY sqrt(k - 2) DESC NULLS FIRST", "r = 3"),
+            ("dense_rank()", "ORDER BY k", "r <= 3"),
+            ("row_number()", "PARTITION BY k ORDER BY x", "r < 0 OR r > 2"),
+        ]
+    ),
     "SELECT a.k, b.x FROM t a LEFT JOIN t b ON a.x = b.k WHERE b.s IS NULL",
     f"{TWICE} SELECT * FROM c WHERE n > (SELECT avg(n) FROM c) ORDER BY k",
     f"{TWICE} SELECT * FROM (SELECT 3 k) one JOIN c a ON a.k = one.k JOIN c b ON a.n = b.n ORDER BY b.k",
@@ -41,6 +52,7 @@ def test_a_large_table_answers_as_a_small_one(rows, monkeypatch, query, reducers
     rows(f"SET mapreduce.job.reduces={reducers}; SET hive.cbo.enable=false")
     when_small = rows(query), rows(f"EXPLAIN {query}")
     monkeypatch.setattr(join_order, "LARGE", 0)
+    monkeypatch.setattr(sorting, "_ROWS_A_SAMPLED", 2)
     monkeypatch.setattr(key_filters, "LARGE", 0)
     monkeypatch.setattr(key_filters, "_MOST_SHARE_KEPT", 1)
     assert (rows(query), rows(f"EXPLAIN {query}")) == when_small

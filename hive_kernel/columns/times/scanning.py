@@ -103,7 +103,7 @@ def captured(text: Column, pattern: str) -> tuple[dict[str, pa.Array], Mask]:
 
 def integers(texts: pa.Array) -> Numbers:
     """Captured integers, with zero for a group that matched nothing."""
-    present = pc.if_else(pc.equal(pc.binary_length(texts), 0), "0", pc.ascii_ltrim(texts, "+ \t"))
+    present = pc.ascii_lpad(pc.ascii_ltrim(texts, "+ \t"), 1, "0")
     numbers: Numbers = present.cast(pa.int64()).fill_null(0).to_numpy()
     return numbers
 

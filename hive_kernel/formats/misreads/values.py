@@ -45,7 +45,7 @@ class ValueWatch:
         type_, array = column.type, text.array
         if type_.is_text:
             return
-        if (valid := column.valid()) is not None:
+        if (valid := column.valid()) is not None and valid.sum() < len(array) - array.null_count:
             lost = array.filter(~valid).drop_null()
             means_nothing = pc.is_in(pc.ascii_lower(pc.ascii_trim(lost, " ")), pa.array(NO_VALUE, STRING.arrow))
             if len(lost := lost.filter(pc.invert(means_nothing))):

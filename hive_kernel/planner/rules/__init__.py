@@ -4,19 +4,26 @@ from __future__ import annotations
 
 from hive_kernel.context import Context
 from hive_kernel.planner.plan import Plan
+from hive_kernel.planner.rules import join_order
 from hive_kernel.planner.rules.column_pruning import prune_columns
 from hive_kernel.planner.rules.file_pruning import prune_files
 from hive_kernel.planner.rules.group_order import relax_group_order
 from hive_kernel.planner.rules.join_order import order_joins
 from hive_kernel.planner.rules.pushdown import push_filters
 from hive_kernel.planner.rules.reducers import assign_reducers
+from hive_kernel.planner.rules.top_ranks import bound_ranks
 from hive_kernel.planner.rules.twins import mark_twins
+from hive_kernel.planner.sizing import input_bytes
 from hive_kernel.warehouse import Warehouse
 
-RULES = (push_filters, prune_files, order_joins, assign_reducers, relax_group_order, prune_columns, mark_twins)
+RULES = (push_filters, prune_files, order_joins, assign_reducers, prune_columns)
+# These change nothing that EXPLAIN shows, and pay only where tables are large.
+SHORTCUTS = (relax_group_order, bound_ranks, mark_twins)
 
 
 def optimized(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
     for rule in RULES:
         plan = rule(plan, warehouse, context)
+    for shortcut in SHORTCUTS if input_bytes(plan) > join_order.LARGE else ():
+        plan = shortcut(plan)
     return plan

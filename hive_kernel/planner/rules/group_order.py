@@ -11,25 +11,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from hive_kernel.context import Context
 from hive_kernel.planner.plan import Aggregate, Arrange, Filter, Join, Limit, Plan, Project, SortKey
-from hive_kernel.planner.rules import join_order
-from hive_kernel.planner.sizing import input_bytes
-from hive_kernel.warehouse import Warehouse
 
 
-def relax_group_order(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
-    return _relaxed(plan, is_hidden=False) if input_bytes(plan) > join_order.LARGE else plan
-
-
-def _relaxed(plan: Plan, is_hidden: bool, top: int | None = None) -> Plan:
+def relax_group_order(plan: Plan, is_hidden: bool = False, top: int | None = None) -> Plan:
     """`is_hidden` is whether a later step does away with the order of these rows, and `top` how many it wants."""
     if not is_hidden and (arranged := _sorted_afterwards(plan, top)):
         plan = arranged
     hides = isinstance(plan, Aggregate | Join) or (isinstance(plan, Arrange) and bool(plan.sort_by))
     hides = hides or (is_hidden and isinstance(plan, Project | Filter))
     top = plan.offset + plan.count if isinstance(plan, Limit) else top if isinstance(plan, Project) else None
-    plan = plan.map_inputs(lambda source: _relaxed(source, hides, top))
+    plan = plan.map_inputs(lambda source: relax_group_order(source, hides, top))
     return replace(plan, in_key_order=False) if is_hidden and isinstance(plan, Aggregate) else plan
 
 

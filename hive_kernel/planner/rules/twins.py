@@ -10,18 +10,16 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from functools import cache
 
-from hive_kernel.context import Context
 from hive_kernel.datatypes import DataType
 from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.planner.plan import Aggregate, Plan, SharedInput, is_repeatable
 from hive_kernel.planner.rules import join_order
 from hive_kernel.planner.sizing import input_bytes
-from hive_kernel.warehouse import Warehouse
 
 
-def mark_twins(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
-    aggregates = [node for node in plan.walk() if isinstance(node, Aggregate)]
-    if len(aggregates) < 2 or len(aggregates := list(filter(_is_worth_sharing, aggregates))) < 2:
+def mark_twins(plan: Plan) -> Plan:
+    aggregates = [node for node in plan.walk() if isinstance(node, Aggregate) and _is_worth_sharing(node)]
+    if len(aggregates) < 2:
         return plan
     shapes = _shapes(aggregates)
     twins = {node: shapes.index(own) for node, own in zip(aggregates, shapes, strict=True) if shapes.count(own) > 1}
