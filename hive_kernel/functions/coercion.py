@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from hive_kernel.columns.casts import parts_of
 from hive_kernel.datatypes import (
     BOOLEAN,
     DATE,
@@ -39,6 +40,11 @@ def converts_implicitly(source: DataType, target: DataType) -> bool:
     if source.is_text:
         return target == DOUBLE
     return source.is_numeric and target.is_numeric and _NUMERIC_RANKS[source.name] <= _NUMERIC_RANKS[target.name]
+
+
+def holds_map(type_: DataType) -> bool:
+    """Whether it is a map or has one inside, and so has no order."""
+    return type_.name == "map" or any(map(holds_map, parts_of(type_)))
 
 
 def as_decimal(type_: DataType) -> DecimalType:

@@ -142,7 +142,8 @@ def case_of(subject: Branch, *branches: Branch, returns: DataType, length: int) 
 
 
 def _alternatives(call: CallSite) -> Signature:
-    call.require_count(*((2, 2) if call.name == "nvl" else (1, None)))
+    if call.name == "nvl":
+        call.require_count(2, 2)
     returns = _shared_type(call, range(len(call.arguments)))
     return Signature([returns] * len(call.arguments), returns)
 
@@ -150,7 +151,7 @@ def _alternatives(call: CallSite) -> Signature:
 @scalar("coalesce", _alternatives, lazy=True, example=("coalesce(NULL, 2, 3)", "2"))
 def coalesce(*values: Branch, returns: DataType, length: int) -> Column:
     """The first of the values that is not NULL."""
-    result = values[0]()
+    result = values[0]() if values else Column.constant(returns, None, length)
     for value in values[1:]:
         if (valid := result.valid()) is None:
             break

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from hive_kernel.columns.casts import can_cast
 from hive_kernel.datatypes import BINARY, DATE, INT, STRING, VOID, DataType, StructType
-from hive_kernel.errors import HiveError
 from hive_kernel.functions.signatures import CallSite, Signature, Typing
 
 
@@ -105,11 +104,9 @@ def takes(
     """Typing by a list of parameters, the last repeated where `variadic`. Hive's codes vary by function."""
 
     def resolve(call: CallSite) -> Signature:
-        try:
-            call.require_count(len(parameters) if least is None else least, None if variadic else len(parameters))
-        except HiveError as error:
-            error.code = count_code
-            raise
+        call.require_count(
+            len(parameters) if least is None else least, None if variadic else len(parameters), count_code
+        )
         targets = []
         for position, given in enumerate(call.types):
             parameter = parameters[min(position, len(parameters) - 1)]

@@ -42,14 +42,16 @@ class CallSite:
     def types(self) -> list[DataType]:
         return [argument.type for argument in self.arguments]
 
-    def require_count(self, least: int, most: int | None) -> None:
+    def require_count(self, least: int, most: int | None, code: int | None = 10015) -> None:
         count = len(self.arguments)
         if count < least or (most is not None and count > most):
             wanted = f"at least {least}" if most is None else f"{least} to {most}" if most > least else least
-            raise self.wrong_count(f"{self.name} takes {wanted} argument(s), got {count}")
+            raise self.wrong_count(f"{self.name} takes {wanted} argument(s), got {count}", code)
 
-    def wrong_count(self, reason: str) -> HiveError:
-        return HiveError(f"Arguments length mismatch: {reason}", code=10015)
+    def wrong_count(self, reason: str, code: int | None = 10015) -> HiveError:
+        if code == 10014:
+            return self.wrong_arguments(reason)
+        return HiveError(f"Arguments length mismatch: {reason}", code=code)
 
     def wrong_type(self, position: int, wanted: str) -> HiveError:
         given = self.arguments[position].type

@@ -135,3 +135,43 @@ FROM (SELECT explode(split('SGT,AEST,aedt,NZDT,MSK,WIB,WITA,BRT,IST,BST,CST,CDT,
 SELECT INTERVAL (cast('2' AS CHAR(1))) DAY, INTERVAL (cast(i AS CHAR(3))) DAY FROM narrow;
 -- expect: error
 SELECT INTERVAL (cast('2' AS CHAR(3))) SECOND;
+SELECT months_between('2024-03-20', '2023-01-21', false), months_between('2024-03-20', '2023-01-21', true),
+  months_between('2024-03-20', '2023-01-21', NULL), months_between('2024-03-20', '2023-01-21', i = 0), coalesce() FROM narrow;
+-- expect: error [Error 10016]
+SELECT months_between('2024-03-20', '2023-01-21', 'false');
+-- expect: error [Error 10014]
+SELECT array_contains(array(1));
+-- expect: error [Error 10014]
+SELECT ceil(1.5, 1);
+-- expect: error [Error 10014]
+SELECT pi(1);
+-- expect: error [Error 10014]
+SELECT hex();
+-- expect: error [Error 10014]
+SELECT pmod(1);
+-- expect: error [Error 10014]
+SELECT negative(1, 1);
+-- expect: error [Error 10014]
+SELECT pow(2);
+-- expect: error [Error 10014]
+SELECT trunc(1, 1, 1);
+-- expect: error Schema of both sides of union should match
+SELECT array(1) AS x UNION ALL SELECT NULL;
+SELECT array(1) AS x UNION ALL SELECT if(FALSE, array(0), NULL);
+CREATE TABLE keyed AS SELECT stack(3, 1, 'a', true, 2, 'a', false, 2, 'b', true) AS (id, name, flag);
+SELECT a.id, b.name FROM keyed a JOIN keyed b ON (a.id, a.name) = (b.id, b.name);
+SELECT a.id, b.id FROM keyed a LEFT JOIN keyed b ON a.id > 0 AND array(a.id + 1) <=> array(b.id);
+SELECT id FROM keyed a WHERE array(a.name) IN (SELECT array(name) FROM keyed WHERE id = 1);
+SELECT a.id, b.id FROM keyed a JOIN keyed b ON a.flag = b.id OR a.id = 9;
+-- expect: error [Error 10016]
+SELECT a.id FROM keyed a JOIN keyed b ON array(a.id) = array(b.id) OR a.id = 1;
+-- expect: error Cannot do equality join on different types
+SELECT a.id FROM keyed a JOIN keyed b ON a.flag = b.id;
+-- expect: error Cannot do equality join on different types
+SELECT id FROM keyed a WHERE a.flag IN (SELECT id FROM keyed);
+-- expect: error is not a comparable expression
+SELECT row_number() OVER (PARTITION BY array(map(id, name))) FROM keyed;
+-- expect: error Primitive type BINARY not supported
+SELECT count(*) OVER (ORDER BY unhex(name)) FROM keyed;
+-- expect: error Primitive type VOID not supported
+SELECT count(*) OVER (ORDER BY NULL) FROM keyed;

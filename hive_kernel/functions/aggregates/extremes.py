@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.casts import parts_of
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.comparing import UNEQUAL, compare
 from hive_kernel.columns.groups import Groups
@@ -16,10 +15,11 @@ from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs
 from hive_kernel.columns.scaled import Scaled, is_scaled
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.columns.text_order import leading_bits
-from hive_kernel.datatypes import BINARY, BOOLEAN, VOID, ArrayType, DataType, MapType, StructType
+from hive_kernel.datatypes import BINARY, BOOLEAN, VOID, ArrayType, StructType
 from hive_kernel.functions.aggregates.arguments import ArgumentError, require_count
 from hive_kernel.functions.aggregates.reductions import RowSets, counts, extremes, where_any
 from hive_kernel.functions.aggregates.rows import kept
+from hive_kernel.functions.coercion import holds_map
 from hive_kernel.functions.kinds import Kernel, Steps
 from hive_kernel.functions.registry import aggregate
 from hive_kernel.functions.signatures import CallSite, Signature
@@ -28,13 +28,9 @@ _ROWS_WORTH_SIFTING = 16
 _ROWS_WORTH_SAMPLING = 256
 
 
-def _is_comparable(type_: DataType) -> bool:
-    return not isinstance(type_, MapType) and all(map(_is_comparable, parts_of(type_)))
-
-
 def _comparable(call: CallSite) -> Signature:
     require_count(call, 1)
-    if not _is_comparable(call.types[0]):
+    if holds_map(call.types[0]):
         raise ArgumentError("Cannot support comparison of map<> type or complex type containing map<>.")
     return Signature(call.types, call.types[0])
 

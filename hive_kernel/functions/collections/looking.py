@@ -72,7 +72,7 @@ def size(collection: Column) -> Column:
 
 
 def _array_contains(call: CallSite) -> Signature:
-    call.require_count(2, 2)
+    call.require_count(2, 2, 10014)
     if (element := array_at(call, 0).element) != call.types[1]:
         error = call.wrong_type(1, str(element))
         error.hint = f"Hive converts nothing here: write cast(... AS {str(element).upper()})."

@@ -99,6 +99,8 @@ def _named_struct(call: CallSite) -> Signature:
         if name.constant is None or name.constant.has_nulls or not name.type.is_primitive:
             raise call.wrong_type(position, "a constant name")
         names.append(str(name.constant.value).lower())
+    if len(set(names)) < len(names):
+        raise call.wrong_arguments(f"named_struct is given the name {max(names, key=names.count)} twice")
     return Signature(call.types, StructType(tuple(names), tuple(call.types[1::2])))
 
 

@@ -68,7 +68,7 @@ def binary_digits(integer: Column) -> Column:
 
 
 def _hex(call: CallSite) -> Signature:
-    call.require_count(1, 1)
+    call.require_count(1, 1, 10014)
     (type_,) = call.types
     return converting([BIGINT if type_.is_integral else BINARY if type_ == BINARY else STRING], STRING)(call)
 

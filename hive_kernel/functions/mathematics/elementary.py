@@ -11,11 +11,12 @@ from hive_kernel.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.selection import Mask
 from hive_kernel.datatypes import BIGINT, DOUBLE, INT
-from hive_kernel.functions.parameters import NUMBER, takes
+from hive_kernel.functions.parameters import NUMBER, NUMBER_OR_TEXT, method, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import converting
 
 _ONE_DOUBLE = converting([DOUBLE], DOUBLE)
+_OPERAND = NUMBER_OR_TEXT.cast_to(DOUBLE)
 _FACTORIALS = np.array([math.factorial(number) for number in range(21)])
 
 
@@ -28,13 +29,13 @@ def _computed(function: Callable[..., Numbers], *columns: Column, outside: Mask 
         return Column.from_numpy(DOUBLE, function(*(column.values() for column in columns)), valid)
 
 
-@scalar("e", (), returns=DOUBLE, example=("e()", "2.718281828459045"))
+@scalar("e", method(returns=DOUBLE), example=("e()", "2.718281828459045"))
 def e(*, length: int) -> Column:
     """The base of natural logarithms."""
     return Column.constant(DOUBLE, math.e, length)
 
 
-@scalar("pi", (), returns=DOUBLE, example=("pi()", "3.141592653589793"))
+@scalar("pi", method(returns=DOUBLE), example=("pi()", "3.141592653589793"))
 def pi(*, length: int) -> Column:
     """The ratio of a circle's circumference to its diameter."""
     return Column.constant(DOUBLE, math.pi, length)
@@ -58,7 +59,7 @@ def _polished_cube_roots(numbers: Numbers, roots: Numbers) -> Numbers:
     return np.where(whole * whole * whole == numbers, whole, roots)
 
 
-@scalar("pow power", (DOUBLE, DOUBLE), returns=DOUBLE, example=("pow(2, 10)", "1024.0"))
+@scalar("pow power", takes(_OPERAND, _OPERAND, returns=DOUBLE, count_code=10014), example=("pow(2, 10)", "1024.0"))
 def power(base: Column, exponent: Column) -> Column:
     """`base` raised to the power `exponent`."""
 

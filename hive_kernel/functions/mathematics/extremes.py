@@ -26,8 +26,10 @@ def _contenders(call: CallSite) -> Signature:
         shared = comparison_type(left, right) if left.is_primitive and right.is_primitive else None
         if shared is None:
             raise call.wrong_arguments(f"{call.name} takes primitive values that can be compared")
-        if shared == BINARY or left == right or VOID not in (left, right) or shared.is_numeric:
+        if left == right or VOID not in (left, right) or shared.is_numeric:
             return shared
+        if shared == BINARY or shared.is_interval:
+            raise call.wrong_arguments(f"{call.name} would compare {shared} with NULL as a number")
         return STRING if shared.is_temporal else DOUBLE  # The result is NULL, but Hive gives it these types.
 
     shared = reduce(meet, call.types)

@@ -97,7 +97,7 @@ def _rounded_doubles(number: Column, scale: int, rounding: Rounding) -> Column:
 
 
 def _to_integer(call: CallSite) -> Signature:
-    call.require_count(1, 1)
+    call.require_count(1, 1, 10014)
     if isinstance(type_ := _number_type(call), DecimalType):
         return Signature([type_], DecimalType(min(type_.precision - type_.scale + 1, MAX_PRECISION), 0))
     return Signature([DOUBLE], BIGINT)

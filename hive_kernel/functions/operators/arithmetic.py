@@ -135,7 +135,7 @@ def positive_modulus(dividend: Column, divisor: Column, *, returns: DataType) ->
 
 
 def _signed(call: CallSite) -> Signature:
-    call.require_count(1, 1)
+    call.require_count(1, 1, 10014)
     (type_,) = call.types
     if type_.is_text and call.name == "negative":
         return Signature([DOUBLE], DOUBLE)

@@ -37,7 +37,7 @@ def modulus_type(left: DecimalType, right: DecimalType) -> DecimalType:
 
 def numeric_signature(call: CallSite, rule: DecimalRule) -> Signature:
     """The wider operand's type, where text and NULL count as DOUBLE; for decimals, what `rule` says."""
-    call.require_count(2, 2)
+    call.require_count(2, 2, 10014)
     for position, type_ in enumerate(call.types):
         if not type_.is_primitive:
             raise call.wrong_type(position, "a number")

@@ -15,10 +15,10 @@ from hive_kernel.columns.times.moments import dates_of
 from hive_kernel.columns.times.printing import DATE_PATTERN
 from hive_kernel.columns.times.zones import DAY
 from hive_kernel.context import Context
-from hive_kernel.datatypes import DATE, DOUBLE, INT, STRING
+from hive_kernel.datatypes import BOOLEAN, DATE, DOUBLE, INT, STRING, VOID
 from hive_kernel.functions.java_values import to_strings
 from hive_kernel.functions.options import per_setting
-from hive_kernel.functions.parameters import INTEGER, PRIMITIVE, TEXT, TIME, takes
+from hive_kernel.functions.parameters import ANYTHING, INTEGER, PRIMITIVE, TEXT, TIME, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 from hive_kernel.functions.temporal.reading import read_days, read_moments
@@ -122,20 +122,29 @@ def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
     return per_setting(following, STRING, date, to_strings(day_name))
 
 
-@scalar(
-    "months_between",
-    takes(TIME, TIME, returns=DOUBLE),
-    example=("months_between('2024-03-20', '2024-01-05')", "2.48387097"),
-)
-def months_between(end: Column, start: Column, *, context: Context) -> Column:
-    """The months from `start` to `end`, of 31 days each; whole between like days, or two last days."""
+def _two_times(call: CallSite) -> Signature:
+    """Hive passes over a third argument that is not a constant."""
+    (end, start, *_), _ = takes(TIME, TIME, ANYTHING, least=2)(call)
+    if any(each.constant is not None and each.type not in (BOOLEAN, VOID) for each in call.arguments[2:]):
+        raise call.wrong_type(2, "a boolean")
+    return Signature([end, start, *(VOID if each.constant is None else BOOLEAN for each in call.arguments[2:])], DOUBLE)
+
+
+@scalar("months_between", _two_times, example=("months_between('2024-03-20', '2024-01-05')", "2.48387097"))
+def months_between(end: Column, start: Column, rounded: Column | None = None, *, context: Context) -> Column:
+    """The months from `start` to `end`, of 31 days each; whole between like days, or two last days.
+
+    It is rounded to 8 places, unless `rounded` is a constant that is not true.
+    """
     one, other = (
         read_moments(column.slice(0, 1) if column.is_constant else column, context) for column in (end, start)
     )
     (month, day, is_last), (other_month, other_day, other_is_last) = (_in_month(one.days), _in_month(other.days))
     seconds = (day - other_day) * DAY + (one.second_of_day - other.second_of_day)
     seconds = seconds * ((day != other_day) & ~(is_last & other_is_last))
-    months = np.round(month - other_month + seconds / (_DAYS_A_MONTH * DAY), 8)
+    months = month - other_month + seconds / (_DAYS_A_MONTH * DAY)
+    if rounded is None or rounded.type == VOID or rounded.values().all():
+        months = np.round(months, 8)
     valid = both(one.valid, other.valid)
     valid = None if valid is None else np.broadcast_to(valid, len(end))
     return Column.from_numpy(DOUBLE, np.broadcast_to(months, len(end)), valid)

@@ -23,7 +23,7 @@ _MONTHS_LONG = {"MONTH": 1, "MON": 1, "MM": 1, "QUARTER": 3, "Q": 3, "YEAR": 12,
 
 
 def _trunc(call: CallSite) -> Signature:
-    call.require_count(1, 2)
+    call.require_count(1, 2, 10014)
     value, *rest = call.types
     if not value.is_numeric:
         if rest in ([], [VOID]):

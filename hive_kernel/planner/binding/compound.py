@@ -55,10 +55,14 @@ def _shared_types(operands: Sequence[Relation], span: Span) -> list[DataType]:
                 f"{mismatch}: one has {counted(len(types), 'column')}, the other {len(operand.fields)}", span=span
             )
         for position, field in enumerate(operand.fields):
-            if (shared := union_type(types[position], field.type)) is None:
+            shared = union_type(types[position], field.type)
+            if shared is None or (not shared.is_primitive and types[position] != field.type):
                 reason = f"is of type {types[position]} on first table and type {field.type} on second table"
                 message = f"{mismatch}: Column {operands[0].names[position]} {reason}"
-                raise HiveError(message, span=span, hint="Columns pair up by position. Cast one to the other's type.")
+                mend = (
+                    "Cast one to the other's type" if shared is None else "Give NULL a type: if(FALSE, array(0), NULL)"
+                )
+                raise HiveError(message, span=span, hint=f"Columns pair up by position. {mend}.")
             types[position] = shared
     return types
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from hive_kernel.columns.casts import can_cast
 from hive_kernel.datatypes import BOOLEAN, VOID, ArrayType, DataType, StructType
 from hive_kernel.errors import HiveError, did_you_mean
-from hive_kernel.expressions.building import call, cast_to, folded
+from hive_kernel.expressions.building import call, cast_to, folded, keys_match
 from hive_kernel.expressions.nodes import COMPARISONS, Expr, Literal, Member
 from hive_kernel.functions.kinds import AggregateFunction, Function, ScalarFunction, TableFunction
 from hive_kernel.functions.literals import literal_column
@@ -31,6 +32,27 @@ from hive_kernel.syntax import tree
 MAX_MACRO_EXPANSION = 20_000
 
 
+class JoinCondition(NamedTuple):
+    """An ON that is being bound, and the scope of the join's left side."""
+
+    on: tree.Expression
+    left: Scope
+
+    def has_key(self, node: tree.Call, operands: Sequence[Expr]) -> bool:
+        """Whether this is an equality that every pair must pass, of a value from each side."""
+        if node.name not in ("=", "==", "<=>") or len(operands) != 2 or not _is_conjunct(node, self.on):
+            return False
+        on_left = {entry.field for entry in self.left.entries}
+        sides = {frozenset(field in on_left for field in operand.references) for operand in operands}
+        return sides == {frozenset([True]), frozenset([False])}
+
+
+def _is_conjunct(node: tree.Call, condition: tree.Expression) -> bool:
+    if isinstance(condition, tree.Call) and condition.name == "and":
+        return any(_is_conjunct(node, part) for part in condition.arguments)
+    return node is condition
+
+
 @dataclass
 class Clause:
     """Binds expressions over `scope`. Each aggregate, window call and subquery becomes a field."""
@@ -42,7 +64,11 @@ class Clause:
     windows: Windows | None = None
     # Names that stand for expressions: the SELECT list's aliases, or a macro's parameters.
     aliases: Mapping[str, Expr] = field(default_factory=dict)
-    is_join_condition: bool = False
+    join: JoinCondition | None = None
+
+    @property
+    def is_join_condition(self) -> bool:
+        return self.join is not None
 
     @property
     def takes_aggregates(self) -> bool:
@@ -185,6 +211,8 @@ class Clause:
             if (false := never_equal(function.name, arguments, self.binder.context)) is not None:
                 return false
             check_comparison(function.name, arguments, self.binder.context)
+            if self.join and self.join.has_key(node, arguments):
+                return keys_match(function.name, arguments[0], arguments[1], self.binder.context)
         check_release(function, node.name, self.binder.context)
         check_backslashes(function.name, node, self.binder.context)
         return call(function, arguments, self.binder.context)

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from hive_kernel.datatypes import BOOLEAN, StructType
 from hive_kernel.errors import HiveError, pointing_at
-from hive_kernel.expressions.building import all_of, any_of, call, predicate, typed_arguments
+from hive_kernel.expressions.building import all_of, any_of, call, keys_match, predicate, typed_arguments
 from hive_kernel.expressions.nodes import Expr, Field, Literal
 from hive_kernel.functions.kinds import TableFunction
 from hive_kernel.planner.binding.binder import Binder, bind_query
-from hive_kernel.planner.binding.expressions import Clause
+from hive_kernel.planner.binding.expressions import Clause, JoinCondition
 from hive_kernel.planner.binding.scope import Entry, Relation, Scope, Visibility
 from hive_kernel.planner.binding.tables import bind_table
 from hive_kernel.planner.plan import Filter, Generate, Join, JoinHints, Plan, Values, extended
@@ -72,9 +72,9 @@ def _join(source: tree.Join, binder: Binder, hints: Sequence[tree.Hint]) -> Rela
             raise HiveError(message, code=10085, span=side.call.span, hint=hint)
     scope = left.scope.beside(right.scope)
     pairs = [(_used(left.scope, name), _used(right.scope, name)) for name in source.using]
-    conditions = [call("=", [first.field, second.field], binder.context) for first, second in pairs]
+    conditions = [keys_match("=", first.field, second.field, binder.context) for first, second in pairs]
     if source.on is not None:
-        conditions.append(Clause(binder, scope, is_join_condition=True).condition(source.on))
+        conditions.append(Clause(binder, scope, join=JoinCondition(source.on, left.scope)).condition(source.on))
     hinted = JoinHints(*(_hinted_sides(hints, name, left, right) for name in ("mapjoin", "streamtable")))
     plan: Plan = Join(left.plan, right.plan, source.kind, residual=all_of(conditions), hints=hinted)
     if source.kind in (JoinKind.SEMI, JoinKind.ANTI):

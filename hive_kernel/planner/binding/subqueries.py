@@ -12,7 +12,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BOOLEAN
 from hive_kernel.errors import HiveError, pointing_at
-from hive_kernel.expressions.building import aggregate_of, all_of, call, conjuncts, predicate
+from hive_kernel.expressions.building import aggregate_of, all_of, call, conjuncts, keys_match, predicate
 from hive_kernel.expressions.nodes import Call, Expr, Field, Literal
 from hive_kernel.functions.kinds import Kernel, ScalarFunction
 from hive_kernel.functions.signatures import fixed
@@ -32,7 +32,7 @@ class _Pending(NamedTuple):
 
     def equality(self, value: Expr) -> list[Expr]:
         """What IN asks of a row beyond its being there."""
-        return [] if self.operand is None else [call("=", [self.operand, value], self.binder.context)]
+        return [] if self.operand is None else [keys_match("=", self.operand, value, self.binder.context)]
 
 
 class Subqueries:

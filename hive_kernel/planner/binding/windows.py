@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
+from hive_kernel.datatypes import BINARY, VOID
 from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.expressions.building import typed_arguments
 from hive_kernel.expressions.nodes import Expr, Field
+from hive_kernel.functions.coercion import holds_map
 from hive_kernel.functions.kinds import AggregateFunction, Function, WindowFunction
 from hive_kernel.functions.scope import Macro
 from hive_kernel.planner.plan import Plan, SortKey, Window, WindowCall
@@ -44,6 +46,11 @@ class Windows:
         assert over is not None
         partition_by = tuple(map(clause.bind, over.partition_by))
         order_by = tuple(SortKey(clause.bind(item[0]), *item[1:]) for item in over.order_by)
+        for key in (*partition_by, *(item.expression for item in order_by)):
+            if holds_map(key.type):
+                raise HiveError(
+                    f"Partition Expression {key!r} is not a comparable expression", hint="Maps have no order."
+                )
         outer, self._enclosing = self._enclosing, over
         arguments = clause.aggregated(node, clause)
         self._enclosing = outer
@@ -113,6 +120,9 @@ def _frame(
             raise HiveError(
                 f"Value Boundary expression must be of primitive type. Found: {key.expression.type}", hint=hint
             )
+        if (type_ := key.expression.type) in (BINARY, VOID) or type_.is_interval:
+            message = f"Primitive type {type_.name.upper()} not supported in Value Boundary expression"
+            raise HiveError(message, hint="Give the window a frame of ROWS.")
     if frame is None:
         return _UP_TO_PEERS if order_by else _WHOLE_PARTITION
     if frame.unit == "range" and (frame.start or frame.end) and len(order_by) != 1:

@@ -87,6 +87,7 @@ MEANINGS = {
     "trunc.unit": [*_split("MM;YY;Q;MONTH;year"), "1", "(-2)"],
     "replacement": _split(r";-;$0$0;<$1>;\$;某"),
     "charset": _split("UTF-8;UTF-16BE;ISO-8859-1;US-ASCII;utf-16"),
+    "rounded": ["TRUE", "FALSE", "c_bool"],
     "bits": ["0", "224", "256", "512", "1"],
     "key": _split("sixteen byte key;x;q"),
     "zone": _split("UTC;Asia/Shanghai;GMT+8;PST;Europe/London;Nowhere"),
