@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -20,6 +21,8 @@ _MOST_ROWS_PICKED_BY_CHUNK = 10_000
 
 @operator(Arrange)
 def run_arrange(node: Arrange, execution: Execution) -> Sequence[Chunk]:
+    if node.implied and not execution.takes_shortcuts:
+        node = replace(node, top=None)
     arrange = partial(_arranged, node, execution)
     by_chunk = node.top is not None and node.top <= _MOST_ROWS_PICKED_BY_CHUNK
     if by_chunk and all(key.expression.is_deterministic for key in node.sort_by):

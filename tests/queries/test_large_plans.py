@@ -1,4 +1,4 @@
-"""The shortcuts that large tables take change neither the rows, nor their order, nor what EXPLAIN says."""
+"""The shortcuts that large tables take change neither the rows, nor their order, nor what EXPLAIN says and counts."""
 
 import random
 
@@ -44,18 +44,23 @@ QUERIES = [
 
 @pytest.mark.parametrize("reducers", [-1, 3])
 @pytest.mark.parametrize("query", QUERIES)
-def test_a_large_table_answers_as_a_small_one(rows, monkeypatch, query, reducers):
+def test_a_large_table_answers_as_a_small_one(session, rows, monkeypatch, query, reducers):
     rng = random.Random(0)
     texts, numbers = ["NULL", "''", *(f"'{letter}'" for letter in "zbyacxd北")], ["NULL", *range(8)]
     listed = ", ".join(f"({rng.choice(texts)}, {rng.choice(numbers)}, {rng.choice(numbers)})" for _ in range(40))
     rows(f"CREATE TABLE t (s STRING, k INT, x INT); INSERT INTO t VALUES {listed}")
     rows(f"SET mapreduce.job.reduces={reducers}; SET hive.cbo.enable=false")
-    when_small = rows(query), rows(f"EXPLAIN {query}")
+
+    def answers():
+        operators = session.sql(f"EXPLAIN ANALYZE {query}").stages.operators()
+        return rows(query), rows(f"EXPLAIN {query}"), [each.counted and each.counted.rows for each in operators]
+
+    when_small = answers()
     monkeypatch.setattr(join_order, "LARGE", 0)
     monkeypatch.setattr(sorting, "_ROWS_A_SAMPLED", 2)
     monkeypatch.setattr(key_filters, "LARGE", 0)
     monkeypatch.setattr(key_filters, "_MOST_SHARE_KEPT", 1)
-    assert (rows(query), rows(f"EXPLAIN {query}")) == when_small
+    assert answers() == when_small
 
 
 def test_a_with_query_that_is_used_twice_is_grouped_once(rows, monkeypatch):
