@@ -98,6 +98,12 @@ class Metastore:
             raise HiveError(f"Table not found '{name}'", code=10001, hint=hint, span=name.span)
         return table
 
+    def children_of(self, parent: Table) -> Sequence[Table]:
+        """The tables with a foreign key to this one."""
+        with self._reading():
+            keyed = self._records(Table, "SELECT record FROM tables WHERE instr(record, 'FOREIGN KEY')")
+        return [table for table in keyed if any(each.parent == parent.qualified_name for each in table.constraints)]
+
     def partitions(self, table: Table) -> Sequence[Partition]:
         """In order of name, as SHOW PARTITIONS lists them."""
         if not table.partition_columns or table.temporary:

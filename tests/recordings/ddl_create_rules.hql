@@ -130,3 +130,8 @@ CREATE TABLE c (x INT, y INT, FOREIGN KEY (x, y) REFERENCES twin (x) DISABLE NOV
 CREATE TABLE c (x DATETIME);
 -- expect: error
 CREATE VIEW c AS FROM twin SELECT x;
+CREATE TABLE key_parent (id INT, PRIMARY KEY (id) DISABLE NOVALIDATE);
+CREATE TABLE key_child (id INT, CONSTRAINT to_parent FOREIGN KEY (id) REFERENCES key_parent (id) DISABLE NOVALIDATE);
+DROP TABLE key_parent;
+-- expect: error
+ALTER TABLE key_child DROP CONSTRAINT to_parent;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from hive_kernel.commands.defining.clauses import ddl_failure
 from hive_kernel.commands.dispatch import handles
@@ -57,7 +58,7 @@ def owns_files(table: Table) -> bool:
 
 
 def remove_table(table: Table, transaction: Transaction, context: Context) -> None:
-    """Drop a table with its partitions, its indexes and the files that it owns."""
+    """Drop a table with its partitions, its indexes, the foreign keys to it and the files that it owns."""
     metastore = transaction.metastore
     partitions = metastore.partitions(table)
     require_droppable(table, partitions)
@@ -68,6 +69,9 @@ def remove_table(table: Table, transaction: Transaction, context: Context) -> No
         elsewhere = (each for each in _locations(partitions) if not is_within(each, table.location))
         transaction.delete_all((*elsewhere, table.location), context)
     transaction.drop_table(table)
+    for child in () if table.temporary else metastore.children_of(table):
+        kept = tuple(each for each in child.constraints if each.parent != table.qualified_name)
+        transaction.put_table(replace(child, constraints=kept))
 
 
 def remove_partitions(
