@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from hive_kernel.columns.buffers import strings_of, valid_of
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.hash_parts import hashed, integers_in_parts, texts_in_parts
-from hive_kernel.columns.nested import elements_of, fields_of
+from hive_kernel.columns.nested import elements_of, fields_of, owners
 from hive_kernel.columns.scaled import digits_of, is_scaled
 from hive_kernel.columns.selection import Indices, gather, sort_in_place
 from hive_kernel.columns.text_numbers import text_numbers
@@ -198,6 +198,9 @@ def _around_nulls(array: pa.Array, known: Codes) -> Codes:
 def _encode_lists(column: Column, ordered: bool) -> Codes:
     """Lists compare element by element: so do the big-endian bytes of their elements' codes."""
     elements, sizes = elements_of(column)
-    spelled = encode_column(elements, ordered=ordered).codes.astype(">u8")
+    codes = encode_column(elements, ordered=ordered).codes
+    if isinstance(column.type, MapType):  # The order of its entries does not count.
+        codes = codes.take(np.lexsort((codes, owners(sizes))))
+    spelled = codes.astype(">u8")
     offsets = 8 * np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
     return _encode_by_hashing(Column(BINARY, strings_of(BINARY, spelled.view(np.uint8), offsets)), ordered)

@@ -10,7 +10,7 @@ from hive_kernel.columns.nested import fields_of, lists_of
 from hive_kernel.columns.selection import Indices
 from hive_kernel.datatypes import BOOLEAN, INT, VOID, ArrayType, DataType, MapType
 from hive_kernel.errors import HiveError
-from hive_kernel.functions.coercion import converts_implicitly
+from hive_kernel.functions.coercion import converts_implicitly, holds_map
 from hive_kernel.functions.collections.lists import Lists, array_at, beside_each, equal, first_marked, or_null
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
@@ -77,6 +77,8 @@ def _array_contains(call: CallSite) -> Signature:
         error = call.wrong_type(1, str(element))
         error.hint = f"Hive converts nothing here: write cast(... AS {str(element).upper()})."
         raise error
+    if holds_map(element):
+        raise call.wrong_arguments(f"array_contains cannot compare values of type {element}")
     return Signature(call.types, BOOLEAN)
 
 
