@@ -175,3 +175,6 @@ SELECT row_number() OVER (PARTITION BY array(map(id, name))) FROM keyed;
 SELECT count(*) OVER (ORDER BY unhex(name)) FROM keyed;
 -- expect: error Primitive type VOID not supported
 SELECT count(*) OVER (ORDER BY NULL) FROM keyed;
+SELECT months_between('0000-00-00', '2023-01-02'), months_between('0001-03-01', '0000-02-01');
+-- expect: error
+SELECT greatest(unhex(name), NULL) FROM keyed;

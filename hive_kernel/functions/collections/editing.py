@@ -12,11 +12,12 @@ from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import lists_of, runs
 from hive_kernel.columns.selection import Mask
-from hive_kernel.datatypes import INT, STRING, ArrayType
-from hive_kernel.functions.coercion import common_type, converts_implicitly
+from hive_kernel.datatypes import STRING, ArrayType
+from hive_kernel.functions.coercion import common_type
 from hive_kernel.functions.collections.lists import Lists, alike_in_rows, array_at, beside_each, equal
 from hive_kernel.functions.collections.looking import array_and_element
 from hive_kernel.functions.collections.ordering import same_array
+from hive_kernel.functions.parameters import INTEGER, TEXT_LIKE
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 
@@ -111,10 +112,7 @@ def array_compact(array: Column) -> Column:
 def _array_slice(call: CallSite) -> Signature:
     call.require_count(3, 3)
     array = array_at(call, 0)
-    for position in (1, 2):
-        if not converts_implicitly(call.types[position], INT):
-            raise call.wrong_type(position, "an INT")
-    return Signature([array, INT, INT], array)
+    return Signature([array, *(INTEGER.or_null().type_at(call, position) for position in (1, 2))], array)
 
 
 @scalar("array_slice", _array_slice, example=("array_slice(array(1, 2, 3, 4), 2, 2)", "[3,4]"))
@@ -130,10 +128,8 @@ def _array_join(call: CallSite) -> Signature:
     call.require_count(2, 3)
     if not array_at(call, 0).element.is_primitive:
         raise call.wrong_type(0, "an array of primitive values")
-    for position, type_ in enumerate(call.types[1:], 1):
-        if not converts_implicitly(type_, STRING):
-            raise call.wrong_type(position, "a string")
-    return Signature([ArrayType(STRING), *(STRING for _ in call.types[1:])], STRING)
+    texts = (TEXT_LIKE.type_at(call, position) for position in range(1, len(call.arguments)))
+    return Signature([ArrayType(STRING), *texts], STRING)
 
 
 @scalar("array_join", _array_join, example=("array_join(array(1, NULL, 3), '-', '?')", "1-?-3"))

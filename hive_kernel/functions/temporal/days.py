@@ -142,12 +142,19 @@ def months_between(end: Column, start: Column, rounded: Column | None = None, *,
     (month, day, is_last), (other_month, other_day, other_is_last) = (_in_month(one.days), _in_month(other.days))
     seconds = (day - other_day) * DAY + (one.second_of_day - other.second_of_day)
     seconds = seconds * ((day != other_day) & ~(is_last & other_is_last))
-    months = month - other_month + seconds / (_DAYS_A_MONTH * DAY)
+    months = _within_era(month) - _within_era(other_month) + seconds / (_DAYS_A_MONTH * DAY)
     if rounded is None or rounded.type == VOID or rounded.values().all():
         months = np.round(months, 8)
     valid = both(one.valid, other.valid)
     valid = None if valid is None else np.broadcast_to(valid, len(end))
     return Column.from_numpy(DOUBLE, np.broadcast_to(months, len(end)), valid)
+
+
+def _within_era(months: Numbers) -> Numbers:
+    """Hive takes 2 BC, in which '0000-00-00' falls, for the year 2."""
+    if months.min(initial=12) >= 12:
+        return months
+    return np.where(months < 12, (1 - months // 12) * 12 + months % 12, months)
 
 
 def _in_month(days: Numbers) -> tuple[Numbers, Numbers, Mask]:

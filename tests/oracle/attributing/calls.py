@@ -237,6 +237,12 @@ DEPARTURES = [
         _VALUE,
         lambda case: case.given[1:] == ["valueOf", "NULL"] and {case.ours, case.hives} == {"NULL", "null"},
     ),
+    Departure(
+        "`toString` of a BINARY",
+        "reflect2?",
+        _VALUE,
+        lambda case: "binary" in case.types and re.fullmatch(r"\[B@[\da-f]+", case.hives),
+    ),
     Departure("A malformed XPath", "xpath.*", _WE_REFUSE, lambda case: "Invalid expression" in case.ours),
     Departure(
         "XPath's edges", "xpath.*", _VALUE + _HIVE_REFUSES, lambda case: re.match(r"-?[\d.]+[eE]", case.given[1])
