@@ -8,7 +8,7 @@ from hive_kernel.context import Context
 from hive_kernel.datatypes import BOOLEAN, VOID, DataType
 from hive_kernel.errors import ExecutionError, HiveError, UnsupportedError
 from hive_kernel.expressions.evaluator import Evaluator
-from hive_kernel.expressions.nodes import Call, Cast, Expr, Field, Literal
+from hive_kernel.expressions.nodes import Call, Cast, Expr, Field, Literal, Member, Origin
 from hive_kernel.functions import built_ins
 from hive_kernel.functions.coercion import holds_map
 from hive_kernel.functions.kinds import AggregateFunction, Function, ScalarFunction
@@ -16,9 +16,11 @@ from hive_kernel.functions.signatures import Argument, CallSite
 
 
 def argument_of(expression: Expr) -> Argument:
-    if isinstance(expression, Literal):
-        return Argument(expression.type, expression.column, is_written=not expression.is_folded)
-    return Argument(expression.type, is_column=isinstance(expression, Field))
+    if not isinstance(expression, Literal):
+        return Argument(expression.type, is_column=isinstance(expression, Field))
+    if expression.origin is Origin.EXTRACTED:
+        return Argument(expression.type, is_extracted=True)
+    return Argument(expression.type, expression.column, is_written=expression.origin is Origin.WRITTEN)
 
 
 def typed_arguments(
@@ -66,9 +68,15 @@ def folded(expression: Expr, context: Context) -> Expr:
     if not expression.is_deterministic or not all(isinstance(item, Literal) for item in expression.operands):
         return expression
     try:
-        return Literal(Evaluator({}, 1, context)(expression), is_folded=True)
+        return Literal(Evaluator({}, 1, context)(expression), _origin_of(expression))
     except ExecutionError as error:  # Hive blames the arguments of a call that fails while it compiles
         raise HiveError(f"Wrong arguments: {error.message}", code=10014, hint=error.hint) from None
+
+
+def _origin_of(expression: Expr) -> Origin:
+    is_inherited = any(isinstance(item, Literal) and item.origin is Origin.EXTRACTED for item in expression.operands)
+    extracts = isinstance(expression, Member) or expression.is_call("index")
+    return Origin.EXTRACTED if extracts or is_inherited else Origin.FOLDED
 
 
 def conjuncts(predicate: Expr | None) -> list[Expr]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from enum import Enum, auto
 
 from hive_kernel.columns.column import Column, Constant
 from hive_kernel.datatypes import DataType
@@ -79,12 +80,20 @@ class Field(Expr):
         return self.name
 
 
-class Literal(Expr):
-    __slots__ = ("column", "is_folded")
+class Origin(Enum):
+    """How a literal came about, which decides what Hive knows of it while it types a call."""
 
-    def __init__(self, column: Column, is_folded: bool = False) -> None:
+    WRITTEN = auto()
+    FOLDED = auto()
+    EXTRACTED = auto()  # folded from `a[i]` or `a.field`, which Hive never takes for a constant
+
+
+class Literal(Expr):
+    __slots__ = ("column", "origin")
+
+    def __init__(self, column: Column, origin: Origin = Origin.WRITTEN) -> None:
         self.column = Constant(column)
-        self.is_folded = is_folded
+        self.origin = origin
         super().__init__(column.type, repr(self.column.value))
 
     @staticmethod

@@ -169,7 +169,7 @@ def _widest(call: CallSite) -> DataType:
 def _masking(call: CallSite) -> Signature:
     """Hive passes over an option that is not written as a constant."""
     (value, *_), returns = takes(PRIMITIVE, ANYTHING, returns=_widest, least=1, variadic=True)(call)
-    return Signature([value, *(VOID if each.constant is None else each.type for each in call.arguments[1:])], returns)
+    return Signature([value, *(each.type if each.runs_as_constant else VOID for each in call.arguments[1:])], returns)
 
 
 @scalar("mask", _masking, usage=f"mask(value, {_MARKS})", example=("mask('Ab-12')", "Xx-nn"))

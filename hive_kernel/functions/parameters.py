@@ -50,7 +50,7 @@ class Parameter(NamedTuple):
         """The type that this argument is cast to. One that will not do is refused with `code`."""
         given = call.arguments[position].type
         if self.accepts(given):
-            is_kept = given.name in self.kept_if_constant and call.arguments[position].constant is not None
+            is_kept = given.name in self.kept_if_constant and call.arguments[position].runs_as_constant
             return given if is_kept else self._type_for(given)
         error = call.wrong_type(position, self.wanted)
         error.code = code

@@ -21,6 +21,12 @@ class Argument(NamedTuple):
     is_column: bool = False
     # Whether it is a constant that stands in the query as it is, such as 1.5 but not -1.5.
     is_written: bool = False
+    # Whether it is a constant such as array(1)[0], which Hive finds out only after it has typed the call.
+    is_extracted: bool = False
+
+    @property
+    def runs_as_constant(self) -> bool:
+        return self.is_extracted or self.constant is not None
 
 
 class Signature(NamedTuple):

@@ -178,3 +178,7 @@ SELECT count(*) OVER (ORDER BY NULL) FROM keyed;
 SELECT months_between('0000-00-00', '2023-01-02'), months_between('0001-03-01', '0000-02-01');
 -- expect: error
 SELECT greatest(unhex(name), NULL) FROM keyed;
+SELECT array(1, 2)[1] * cast(id AS DECIMAL(10,2)), (struct(2).col1 + 1) * cast(id AS DECIMAL(10,2)),
+  size(array(1, 2)) * cast(id AS DECIMAL(10,2)), array(1, 2)[1] * 1.5, mask('Ab', array('q')[0]) FROM keyed;
+-- expect: error [Error 10016]
+SELECT round(1.25, array(1)[0]);

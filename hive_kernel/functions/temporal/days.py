@@ -125,9 +125,9 @@ def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
 def _two_times(call: CallSite) -> Signature:
     """Hive passes over a third argument that is not a constant."""
     (end, start, *_), _ = takes(TIME, TIME, ANYTHING, least=2)(call)
-    if any(each.constant is not None and each.type not in (BOOLEAN, VOID) for each in call.arguments[2:]):
+    if any(each.runs_as_constant and each.type not in (BOOLEAN, VOID) for each in call.arguments[2:]):
         raise call.wrong_type(2, "a boolean")
-    return Signature([end, start, *(VOID if each.constant is None else BOOLEAN for each in call.arguments[2:])], DOUBLE)
+    return Signature([end, start, *(BOOLEAN if each.runs_as_constant else VOID for each in call.arguments[2:])], DOUBLE)
 
 
 @scalar("months_between", _two_times, example=("months_between('2024-03-20', '2024-01-05')", "2.48387097"))

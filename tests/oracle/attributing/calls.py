@@ -105,6 +105,11 @@ def _is_cut_to_the_first_type(case: Case) -> bool:
     return first != second and case.hives == "NULL" and case.given[0] != case.given[1]
 
 
+def _rounds_past_all_digits(case: Case) -> bool:
+    is_garbled = case.ours == "NULL" and set(case.hives) == {"\0"}
+    return case.types[0] == "decimal" and (is_garbled or re.fullmatch(r"-?\d{10,}", case.given[-1]) is not None)
+
+
 def _is_no_timestamp(case: Case) -> bool:
     """Whether a number has more seconds than 64 bits can count in milliseconds."""
     is_number = case.types[0] in ("bigint", "float", "double", "decimal") and case.given[0] != "NULL"
@@ -177,12 +182,7 @@ DEPARTURES = [
         lambda case: case.given[0] in _LEAST_INTEGERS,
     ),
     Departure("A number at the end of its range", "trunc", _VALUE + _HIVE_REFUSES, _overflows_trunc),
-    Departure(
-        "A number at the end of its range",
-        "b?round",
-        _VALUE,
-        lambda case: case.types[0] == "decimal" and re.fullmatch(r"-?\d{10,}", case.given[-1]),
-    ),
+    Departure("A number at the end of its range", "b?round", _VALUE, _rounds_past_all_digits),
     Departure(
         "A NULL as an option",
         "trunc|regexp_extract",
