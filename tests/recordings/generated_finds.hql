@@ -182,3 +182,16 @@ SELECT array(1, 2)[1] * cast(id AS DECIMAL(10,2)), (struct(2).col1 + 1) * cast(i
   size(array(1, 2)) * cast(id AS DECIMAL(10,2)), array(1, 2)[1] * 1.5, mask('Ab', array('q')[0]) FROM keyed;
 -- expect: error [Error 10016]
 SELECT round(1.25, array(1)[0]);
+SELECT date_format(d, f), round(x / 3, a), a * b, cast(x AS DECIMAL(10,2)) * a, a = 'x', a, b
+FROM (SELECT d, f, a, s.b, x FROM (SELECT '2024-01-31' AS d, 'yyyy' AS f, 1 + 1 AS a, 1.50 AS b, id AS x FROM keyed) s WHERE x > 0) t
+WHERE round(x / 3, a) < 0.5;
+-- expect: error [Error 10016]
+SELECT round(id / 3, a) FROM keyed JOIN (SELECT 2 AS a) p;
+-- expect: error [Error 10016]
+SELECT round(x / 3, a), rank() OVER (ORDER BY x) FROM (SELECT 2 AS a, id AS x FROM keyed) t;
+SELECT x + a, sum(x * a) FROM (SELECT 2 AS a, id AS x FROM keyed) t GROUP BY x + a;
+-- expect: error [Error 10016]
+SELECT round(1.25, a) FROM (SELECT * FROM (SELECT 1 AS a) s) t;
+SELECT stack(n, 1, 2) FROM (SELECT 2 AS n) t;
+-- expect: error [Error 10014]
+SELECT substr(NULL, 1Y);

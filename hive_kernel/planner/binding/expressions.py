@@ -10,7 +10,7 @@ from hive_kernel.columns.casts import can_cast
 from hive_kernel.datatypes import BOOLEAN, VOID, ArrayType, DataType, StructType
 from hive_kernel.errors import HiveError, did_you_mean
 from hive_kernel.expressions.building import call, cast_to, folded, keys_match
-from hive_kernel.expressions.nodes import COMPARISONS, Expr, Literal, Member
+from hive_kernel.expressions.nodes import COMPARISONS, Expr, Field, Literal, Member
 from hive_kernel.functions.kinds import AggregateFunction, Function, ScalarFunction, TableFunction
 from hive_kernel.functions.literals import literal_column
 from hive_kernel.functions.scope import Macro
@@ -65,6 +65,8 @@ class Clause:
     # Names that stand for expressions: the SELECT list's aliases, or a macro's parameters.
     aliases: Mapping[str, Expr] = field(default_factory=dict)
     join: JoinCondition | None = None
+    # A subquery's constant columns, which stand as literals.
+    constants: Mapping[Field, Literal] = field(default_factory=dict)
 
     @property
     def is_join_condition(self) -> bool:
@@ -143,12 +145,15 @@ class Clause:
             error.span = error.span or node.span
             raise
 
+    def _column(self, node: tree.Expression, entry: Entry) -> Expr:
+        self.binder.spell(node.span, (entry.table, entry.name))
+        return self.constants.get(entry.field, entry.field)
+
     def _name(self, node: tree.Name) -> Expr:
         if node.name in self.aliases:
             return self.aliases[node.name]
         if entry := self.entry_of(node):
-            self.binder.spell(node.span, (entry.table, entry.name))
-            return entry.field
+            return self._column(node, entry)
         if node.name == "grouping__id" and self.grouping is not None:
             return self.grouping.identifier()
         if (enclosing := self.binder.enclosing) and enclosing.knows(node.name):
@@ -159,8 +164,7 @@ class Clause:
 
     def _dot(self, node: tree.Dot) -> Expr:
         if entry := self.entry_of(node):
-            self.binder.spell(node.span, (entry.table, entry.name))
-            return entry.field
+            return self._column(node, entry)
         if isinstance(node.base, tree.Name):
             base, enclosing = node.base.name, self.binder.enclosing
             if base not in self.aliases and self.scope.find(None, base, node.base.span) is None:

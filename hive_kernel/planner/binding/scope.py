@@ -7,8 +7,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from hive_kernel.errors import HiveError, Span
-from hive_kernel.expressions.nodes import Field
-from hive_kernel.planner.plan import Plan
+from hive_kernel.expressions.nodes import Field, Literal, Origin
+from hive_kernel.planner.plan import Plan, Project
 
 
 class Visibility(Enum):
@@ -95,3 +95,12 @@ class Relation(NamedTuple):
                 name = f"_col{position}"
             entries[name] = Entry(alias, name, field)
         return Relation(self.plan, Scope(entries.values()))
+
+
+def constants_of(plan: Plan) -> dict[Field, Literal]:
+    """The columns of a subquery that Hive takes for literals. It loses track of them in a join, a LIMIT or a `*`."""
+    return {
+        field: Literal(value.column)
+        for field, value in (plan.outputs.items() if isinstance(plan, Project) else ())
+        if isinstance(value, Literal) and value.origin is not Origin.EXTRACTED and value.type.is_primitive
+    }

@@ -14,7 +14,7 @@ from hive_kernel.planner.binding.binder import Binder, bind_query
 from hive_kernel.planner.binding.expressions import Clause
 from hive_kernel.planner.binding.grouping import Grouping
 from hive_kernel.planner.binding.ordering import ordered, position_of
-from hive_kernel.planner.binding.scope import Entry, Relation, Scope
+from hive_kernel.planner.binding.scope import Entry, Relation, Scope, constants_of
 from hive_kernel.planner.binding.select_list import Selected, bind_select_list
 from hive_kernel.planner.binding.sources import bind_source, generated
 from hive_kernel.planner.binding.subqueries import Subqueries
@@ -44,7 +44,7 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
         raise HiveError(message, hint="Store a part of it in a table first, with CREATE TEMPORARY TABLE ... AS.")
     plan, scope = bind_source(select.source, binder, select.hints)
     subqueries = Subqueries(binder.context)
-    rows = Clause(binder, scope, subqueries)
+    rows = Clause(binder, scope, subqueries, constants=constants_of(plan))
     if select.where is not None:
         plan = subqueries.filtered(plan, _before_select(rows, select.where, select, condition=True))
     first = select.items[0].expression
@@ -52,8 +52,14 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
         return _table_function(select, first, plan, rows)
     _refuse_misuse(select)
 
-    grouping, windows = _grouping(select, rows), Windows(select.windows)
+    # A constant is a column like any other to GROUP BY and OVER.
+    grouping, windows = (
+        _grouping(select, replace(rows, constants={}) if rows.constants else rows),
+        Windows(select.windows),
+    )
     clause = Clause(binder, scope, subqueries, grouping, windows)
+    if rows.constants and grouping is None and not _has_windows(select):
+        clause.constants = rows.constants
     reads_a_table = isinstance(plan.input if isinstance(plan, Filter) else plan, Scan) and grouping is None
     selected = bind_select_list(select, clause, reads_a_table=reads_a_table and not select.distinct)
     having = _after_select(select.having, replace(clause, windows=None), selected)
@@ -72,6 +78,10 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
         return ordered(_transform(plan, selected, select.transform, binder), select.ordering, binder)
     relation, order_by = _projected(plan, selected, order_by, select)
     return ordered(relation, select.ordering, binder, order_by)
+
+
+def _has_windows(select: tree.Select) -> bool:
+    return any(isinstance(node, tree.Call) and node.over for item in select.items for node in item.expression.walk())
 
 
 def _kept(plan: Plan, condition: Expr, selected: Sequence[Selected], subqueries: Subqueries) -> Plan:
