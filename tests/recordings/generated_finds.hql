@@ -195,3 +195,8 @@ SELECT round(1.25, a) FROM (SELECT * FROM (SELECT 1 AS a) s) t;
 SELECT stack(n, 1, 2) FROM (SELECT 2 AS n) t;
 -- expect: error [Error 10014]
 SELECT substr(NULL, 1Y);
+SELECT a, max(b), count(DISTINCT b) FROM (SELECT id AS a, id AS b FROM keyed) t GROUP BY a WITH ROLLUP;
+SELECT a, b, grouping__id, count(*) FROM (SELECT max(id) AS a, max(id) AS b FROM keyed) t GROUP BY a, b WITH CUBE;
+SELECT DISTINCT id AS a, id AS b FROM keyed ORDER BY b;
+-- expect: error [Error 10025]
+SELECT a, b FROM (SELECT id AS a, id AS b FROM keyed) t GROUP BY a;

@@ -185,8 +185,12 @@ def _projected(
     plan: Plan, selected: Sequence[Selected], order_by: Sequence[SortKey], select: tree.Select
 ) -> tuple[Relation, list[SortKey]]:
     """The SELECT list's columns, with any others that ORDER BY needs; and ORDER BY in terms of those."""
-    fields = [field_for(item.expression, item.name) for item in selected]
-    outputs = {field: item.expression for field, item in zip(fields, selected, strict=True)}
+    outputs: dict[Field, Expr] = {}
+    for _, name, value in selected:
+        # A column that is selected twice is two columns to the query outside, which may group by either.
+        field = field_for(value, name)
+        outputs[Field(name, value.type) if field in outputs else field] = value
+    fields = list(outputs)
     computed = {value: field for field, value in reversed(outputs.items()) if not isinstance(value, Literal)}
     keys = [key._replace(expression=key.expression.rewrite(computed.get)) for key in order_by]
     unselected = references_of(key.expression for key in keys).difference(outputs)
