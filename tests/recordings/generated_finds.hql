@@ -200,3 +200,7 @@ SELECT a, b, grouping__id, count(*) FROM (SELECT max(id) AS a, max(id) AS b FROM
 SELECT DISTINCT id AS a, id AS b FROM keyed ORDER BY b;
 -- expect: error [Error 10025]
 SELECT a, b FROM (SELECT id AS a, id AS b FROM keyed) t GROUP BY a;
+-- expect: error
+SELECT greatest(date_add('2024-01-31', id), id, DATE '2024-01-31') FROM keyed;
+-- expect: error
+SELECT greatest(date_add('2024-01-31', id), NULL, id) FROM keyed;

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import takewhile
 
 import numpy as np
 
 from hive_kernel.columns import comparing
+from hive_kernel.columns.casts import can_cast
 from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.decimals import Exact, Rounding
 from hive_kernel.columns.masks import both, pick
@@ -33,8 +35,10 @@ def _contenders(call: CallSite) -> Signature:
         return STRING if shared.is_temporal else DOUBLE  # The result is NULL, but Hive gives it these types.
 
     shared = reduce(meet, call.types)
-    if shared == DOUBLE and DATE in call.types and VOID not in call.types:
+    if shared == DOUBLE and DATE in takewhile(lambda type_: type_ != VOID, call.types):  # Hive stops at a NULL.
         raise call.wrong_arguments(f"{call.name} would compare these as numbers, and a date is none")
+    if not all(can_cast(type_, shared) for type_ in call.types):
+        raise call.wrong_arguments(f"{call.name} would compare these as {shared}, to which one cannot be converted")
     return Signature([shared] * len(call.arguments), shared)
 
 
