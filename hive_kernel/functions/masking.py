@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from datetime import date, timedelta
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -18,6 +17,8 @@ from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.pieces import joined
 from hive_kernel.columns.text_bytes import TextBytes
+from hive_kernel.columns.times.calendar import civil, day_number
+from hive_kernel.columns.times.moments import dates_of, days_of
 from hive_kernel.context import Context
 from hive_kernel.datatypes import (
     BIGINT,
@@ -46,6 +47,7 @@ from hive_kernel.functions.strings.searching import translate_ascii
 _KEEP = -1
 _DEFAULT_COUNT = 4
 _JAVA_FIRST_YEAR = 1900
+_YEARS = range(1, 10_000)
 _MARKS = "[upper], [lower], [digit], [other], [number], [day], [month], [year]"
 _WIDEST: dict[str, DataType] = {
     "char": BoundedText("char", MAX_CHAR_LENGTH),
@@ -120,7 +122,7 @@ def _masked(values: Column, stretch: Stretch | None, options: Sequence[Column], 
     if values.type.is_integral:
         return map_values(partial(_masked_number, stretch, marks.number, returns.arrow.bit_width), returns, values)
     if values.type == DATE:
-        return map_values(partial(_masked_date, marks), DATE, values)
+        return _masked_dates(values, marks)
     return Column.constant(returns, None, len(values))
 
 
@@ -149,12 +151,13 @@ def _masked_number(stretch: Stretch | None, mark: int, bits: int, number: int) -
     return wrapped(-masked if number < 0 else masked, bits)
 
 
-def _masked_date(marks: _Marks, day: date) -> date | None:
-    year = day.year if marks.year == _KEEP else _JAVA_FIRST_YEAR + marks.year
-    if not date.min.year <= year <= date.max.year:
-        return None
-    first = date(year, day.month if marks.month == _KEEP else marks.month + 1, 1)
-    return first + timedelta((day.day if marks.day == _KEEP else marks.day) - 1)
+def _masked_dates(dates: Column, marks: _Marks) -> Column:
+    if marks.year != _KEEP and _JAVA_FIRST_YEAR + marks.year not in _YEARS:
+        return Column.constant(DATE, None, len(dates))
+    date = civil(days_of(dates))
+    year = date.year if marks.year == _KEEP else np.full(len(dates), _JAVA_FIRST_YEAR + marks.year)
+    month = date.month - 1 if marks.month == _KEEP else marks.month
+    return dates_of(day_number(year * 12 + month, date.day if marks.day == _KEEP else marks.day), dates.valid())
 
 
 def _count(options: Sequence[Column]) -> int:

@@ -204,3 +204,5 @@ SELECT a, b FROM (SELECT id AS a, id AS b FROM keyed) t GROUP BY a;
 SELECT greatest(date_add('2024-01-31', id), id, DATE '2024-01-31') FROM keyed;
 -- expect: error
 SELECT greatest(date_add('2024-01-31', id), NULL, id) FROM keyed;
+SELECT mask(date_add('9999-12-31', 40 * id)), mask(date_add('9999-12-31', 40 * id), 'X', 'x', 'n', -1, 1, -1, -1, 100),
+  mask(date_add('2024-01-29', id), 'X', 'x', 'n', -1, 1, -1, 1, -1) FROM keyed;
