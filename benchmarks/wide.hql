@@ -53,6 +53,12 @@ SELECT count(*) FROM events e JOIN (SELECT DISTINCT tier FROM accounts) t ON e.q
 -- join on 2,000 ranges
 SELECT count(*) FROM (SELECT price FROM events WHERE id < 200000) e JOIN (SELECT id * 0.5 AS lo, id * 0.5 + 0.5 AS hi FROM events WHERE id < 2000) b ON e.price >= b.lo AND e.price < b.hi;
 
+-- join on a key and a range
+SELECT count(*) FROM events a JOIN events b ON a.city = b.city AND b.id BETWEEN a.id + 1 AND a.id + 100 WHERE a.id < 100000 AND b.id < 100000;
+
+-- join on either of two keys
+SELECT count(*) FROM events e JOIN accounts a ON e.account = a.account OR e.code = a.code WHERE e.id < 3000 AND a.tier = 1;
+
 -- a WITH query used twice
 WITH c AS (SELECT account, sum(price) p FROM events GROUP BY account) SELECT count(*) FROM c WHERE p > (SELECT avg(p) FROM c);
 
@@ -61,6 +67,12 @@ SELECT count(*) FROM (SELECT account FROM events UNION SELECT account FROM accou
 
 -- top rows of each group
 SELECT count(*), sum(id) FROM (SELECT id, row_number() OVER (PARTITION BY account ORDER BY price DESC, id) AS r FROM events) t WHERE r <= 3;
+
+-- top rows of a few groups
+SELECT sum(id) FROM (SELECT id, rank() OVER (PARTITION BY city ORDER BY price DESC) r FROM events) t WHERE r <= 3;
+
+-- latest row, by a time in text
+SELECT count(*), sum(id) FROM (SELECT id, rank() OVER (PARTITION BY account ORDER BY logged DESC) r FROM events) t WHERE r = 1;
 
 -- running total
 SELECT max(total) FROM (SELECT sum(quantity) OVER (PARTITION BY city ORDER BY id) AS total FROM events) t;
