@@ -123,8 +123,10 @@ def _differs_in_the_last_bit(case: Case) -> bool:
 
 
 def _has_other_last_digits(case: Case) -> bool:
-    are_long = all(re.fullmatch(r"-?\d{18,}", text) for text in (case.given[1], case.ours, case.hives))
-    return are_long and math.isclose(float(case.ours), float(case.hives), rel_tol=1e-15)
+    if not all(re.fullmatch(r"-?\d+(\.\d+)?", text) for text in (case.given[1], case.ours, case.hives)):
+        return False
+    is_long = len(case.given[1].replace(".", "").lstrip("-0")) > 17 and len(case.hives) > 17
+    return is_long and math.isclose(float(case.ours), float(case.hives), rel_tol=1e-15)
 
 
 def _is_same_number(case: Case) -> bool:
