@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+import pyarrow.compute as pc
+
 from hive_kernel.columns.casts import can_cast
+from hive_kernel.columns.casts.parsing import parse_number
+from hive_kernel.columns.column import Column
 from hive_kernel.datatypes import BINARY, DATE, INT, STRING, VOID, DataType, StructType
 from hive_kernel.functions.signatures import CallSite, Signature, Typing
 
@@ -82,7 +86,7 @@ NUMBER = Parameter("a number", lambda type_: type_.is_numeric, None).or_null()
 NUMBER_OR_TEXT = Parameter("a number", lambda type_: type_.is_numeric or type_.is_text, None).or_null()
 PLAIN_STRING = Parameter("a string", lambda type_: type_ == STRING, STRING)
 # Hive converts these to a position without complaint, and to NULL where it cannot.
-POSITION = Parameter("a number", lambda type_: type_ != DATE and can_cast(type_, INT), INT)
+POSITION = Parameter("a number", lambda type_: type_ != DATE and can_cast(type_, INT), INT, kept=("char", "varchar"))
 TIME = Parameter(
     "a string, a date or a timestamp",
     lambda type_: type_.is_text or type_.is_temporal,
@@ -91,6 +95,14 @@ TIME = Parameter(
     hint_for_integer="from_unixtime(seconds) reads a number as a time.",
 )
 BYTES = Parameter("binary", lambda type_: type_ == BINARY, BINARY)
+
+
+def as_position(given: Column) -> Column:
+    """A `POSITION` as an INT. Unlike a STRING, a CHAR or a VARCHAR that has a fraction is NULL."""
+    if given.type == INT:
+        return given
+    whole = pc.if_else(pc.match_substring(given.array, "."), None, given.array)
+    return parse_number(Column(STRING, whole), INT)
 
 
 def takes(

@@ -206,3 +206,6 @@ SELECT greatest(date_add('2024-01-31', id), id, DATE '2024-01-31') FROM keyed;
 SELECT greatest(date_add('2024-01-31', id), NULL, id) FROM keyed;
 SELECT mask(date_add('9999-12-31', 40 * id)), mask(date_add('9999-12-31', 40 * id), 'X', 'x', 'n', -1, 1, -1, -1, 100),
   mask(date_add('2024-01-29', id), 'X', 'x', 'n', -1, 1, -1, 1, -1) FROM keyed;
+SELECT p, locate('a', 'banana', p), locate('a', 'banana', cast(p AS VARCHAR(5))), locate('', 'a', cast(p AS CHAR(5))),
+  elt(p, 'a', 'b'), elt(cast(p AS VARCHAR(5)), 'a', 'b'), elt(cast(p AS CHAR(5)), 'a', 'b'), elt(cast('1.5' AS VARCHAR(5)), 'a')
+FROM (SELECT explode(array('1', '1.7', '2.', '+2', ' 2', '2 ', '-1', 'x', '', NULL)) AS p) t;

@@ -25,7 +25,7 @@ from hive_kernel.datatypes import (
     BoundedText,
     DataType,
 )
-from hive_kernel.functions.parameters import POSITION, PRIMITIVE, PRIMITIVE_AS_TEXT, TEXT, Parameter, takes
+from hive_kernel.functions.parameters import POSITION, PRIMITIVE, PRIMITIVE_AS_TEXT, TEXT, Parameter, as_position, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
 
@@ -92,7 +92,7 @@ def _joined_elements(arrays: Column, separator: Column) -> Column:
 @scalar("elt", takes(POSITION, PRIMITIVE_AS_TEXT, variadic=True), example=("elt(2, 'tea', 'jam')", "jam"))
 def elt(position: Column, *choices: Column) -> Column:
     """The choice at `position`, counting from 1; NULL if there is none."""
-    positions = position.values()
+    positions = as_position(position).values()
     chosen = [np.flatnonzero(positions == number) for number in range(1, len(choices) + 1)]
     pieces = [(rows, choice.take(rows)) for rows, choice in zip(chosen, choices, strict=True) if len(rows)]
     return scatter(STRING, len(position), pieces)

@@ -13,7 +13,7 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.text_bytes import TextBytes, text_of
 from hive_kernel.datatypes import BOOLEAN, INT, STRING
 from hive_kernel.functions.options import are_constant, or_default
-from hive_kernel.functions.parameters import POSITION, PRIMITIVE_AS_TEXT, TEXT, TEXT_LIKE, method, takes
+from hive_kernel.functions.parameters import POSITION, PRIMITIVE_AS_TEXT, TEXT, TEXT_LIKE, as_position, method, takes
 from hive_kernel.functions.registry import scalar
 
 _LEAST_ROWS_SEARCHED_TOGETHER, _MOST_BYTES_SOUGHT_TOGETHER = 500, 64
@@ -32,6 +32,7 @@ def instr(text: Column, sought: Column) -> Column:
 )
 def locate(sought: Column, text: Column, start: Column | None = None) -> Column:
     """Where `sought` first starts in `text` at or after `start`, counting from 1; 0 if it does not."""
+    start = None if start is None else as_position(start)
     if len(text) and sought.is_constant and sought.value:
         source = TextBytes(text)
         positions = _positions(source, source.first(sought.value.encode(), _earliest(source, start)))
