@@ -57,17 +57,24 @@ def _toward_the_top(node: plan.Window, top: int, frame: pd.DataFrame, execution:
 def _sort(node: plan.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
     partition_keys = [SortColumn(evaluate(key)) for key in node.partition_by]
     order_keys = [SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.order_by]
-    codes = sort_codes(partition_keys).codes if partition_keys else np.zeros(evaluate.length)
-    partitions = Column.from_numpy(BIGINT, codes.astype(np.int64, copy=False))
-    order = Selection(sort_order([SortColumn(partitions), *order_keys]))
+    partitions = (
+        _ranks(partition_keys) if partition_keys else Column.from_numpy(BIGINT, np.zeros(evaluate.length, np.int64))
+    )
+    # Sorting needs the ranks of strings anyway, and peers are found far sooner by those.
+    compared = [SortColumn(_ranks([key])) if key.column.type.is_text else key for key in order_keys]
+    order = Selection(sort_order([SortColumn(partitions), *compared]))
     partitions = partitions.take(order)
     sorted_keys = [key._replace(column=key.column.take(order)) for key in order_keys]
 
     def peers() -> Runs:
-        return Runs.of_equal(run_numbers([partitions, *(key.column for key in sorted_keys)]))
+        return Runs.of_equal(run_numbers([partitions, *(key.column.take(order) for key in compared)]))
 
     streams = all(map(_can_stream, node.calls.values()))
     return Window(Runs.of_equal(partitions.values()), sorted_keys, peers, streams), order
+
+
+def _ranks(keys: Sequence[SortColumn]) -> Column:
+    return Column.from_numpy(BIGINT, sort_codes(keys).codes.astype(np.int64, copy=False))
 
 
 def _can_stream(call: plan.WindowCall) -> bool:
