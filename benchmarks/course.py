@@ -6,6 +6,7 @@ import json
 import os
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks.measuring import print_table
 from tests.oracle.replay import TIMEZONE, Engine, product, reference, session_of
@@ -22,8 +23,8 @@ def _seconds(engine: Engine, statements: list[str]) -> float:
         return time.perf_counter() - started
 
 
+@patch.dict(os.environ, TZ=TIMEZONE)  # Only for this suite: the peers of the others know no summer time.
 def main() -> None:
-    os.environ["TZ"] = TIMEZONE
     ours = hive = 0.0
     for name in SCRIPTS:
         recording = Path(__file__).parents[1] / "tests" / "recordings" / f"{name}.json"

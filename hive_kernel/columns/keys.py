@@ -166,7 +166,8 @@ def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
         return Codes(pc.rank(array, tiebreaker="dense").to_numpy().view(np.int64), len(array) + 1)
     is_long_text = len(array) > _SAMPLE and not is_scaled(column.type)
     variety = len(array[:_SAMPLE].unique()) / _SAMPLE if is_long_text else 0
-    if variety > _VARIED and (numbers := text_numbers(array.drop_null())):
+    is_patterned = variety > _VARIED and text_numbers(array[:_SAMPLE].drop_null())
+    if is_patterned and (numbers := text_numbers(array.drop_null())):
         return _around_nulls(array, Codes(*numbers))
     if ordered and variety > _SELDOM_REPEATING:
         return _rank_texts(array)

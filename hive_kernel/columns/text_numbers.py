@@ -17,13 +17,10 @@ from hive_kernel.threads import in_threads
 _LONGEST = 32
 _MOST_NUMBERS = 2**61
 _ROWS_A_BLOCK = 2**15
-_ROWS_TRIED = 2**10
 
 
 def text_numbers(strings: pa.Array) -> tuple[Indices, int] | None:
     """Numbers that compare as the strings do, and one above them all; None where they would not fit. No NULLs."""
-    if len(strings) > _ROWS_TRIED and text_numbers(strings[:_ROWS_TRIED]) is None:
-        return None
     if (width := int(np.diff(bytes_of(strings)[1]).max(initial=0))) > _LONGEST or not len(strings):
         return None
 

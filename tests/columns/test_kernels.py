@@ -40,7 +40,6 @@ def paths(request, monkeypatch):
         monkeypatch.setattr(sorting, "_MANY_ROWS", 50)
         monkeypatch.setattr(keys, "_SAMPLE", 8)
         monkeypatch.setattr(hash_parts, "_ROWS_DEALT_AT_ONCE", 70)
-        monkeypatch.setattr(text_numbers, "_ROWS_TRIED", 8)
         monkeypatch.setattr(text_numbers, "_ROWS_A_BLOCK", 70)
         monkeypatch.setattr(text_order, "_ROWS_A_RUN", 4)
 
