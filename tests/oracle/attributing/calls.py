@@ -71,6 +71,13 @@ def _is_far_date(case: Case) -> bool:
     return is_given or re.fullmatch(far, case.ours) is not None
 
 
+def _is_in_the_last_year(case: Case) -> bool:
+    """Hive multiplies the seconds by 1,000 in 64 bits, which wrap round."""
+    if not re.fullmatch(r"-?\d+", case.given[0]):
+        return False
+    return 0 < (2**63 - int(case.given[0]) * 1000) % 2**64 < 366 * 86_400_000
+
+
 def _overflows_trunc(case: Case) -> bool:
     number, places = (*case.given, "0")[:2]
     if case.types[0] in {*_TEXTS, "date", "timestamp"} or "NULL" in (number, places):
@@ -251,6 +258,7 @@ DEPARTURES = [
     ),
     Departure("XPath's edges", "xpath_string", _VALUE, _has_other_last_digits),
     Departure("past the year 9999", ".*", _VALUE, _is_far_date),
+    Departure("where Java's milliseconds end", "from_unixtime", _VALUE, _is_in_the_last_year),
     Departure(
         "past the year 9999",
         ".*_utc_timestamp",
