@@ -54,6 +54,11 @@ class CallSite:
             wanted = f"at least {least}" if most is None else f"{least} to {most}" if most > least else least
             raise self.wrong_count(f"{self.name} takes {wanted} argument(s), got {count}", code)
 
+    def refuse_ambiguous_null(self) -> None:
+        """For overloads that differ in their first type. Hive cannot choose where the second has to widen too."""
+        if [type_.name for type_ in self.types] in (["void", "tinyint"], ["void", "smallint"]):
+            raise self.wrong_arguments(f"Ambiguous method for {self.name}: give the NULL a type with CAST")
+
     def wrong_count(self, reason: str, code: int | None = 10015) -> HiveError:
         if code == 10014:
             return self.wrong_arguments(reason)

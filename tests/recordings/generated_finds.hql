@@ -209,3 +209,7 @@ SELECT mask(date_add('9999-12-31', 40 * id)), mask(date_add('9999-12-31', 40 * i
 SELECT p, locate('a', 'banana', p), locate('a', 'banana', cast(p AS VARCHAR(5))), locate('', 'a', cast(p AS CHAR(5))),
   elt(p, 'a', 'b'), elt(cast(p AS VARCHAR(5)), 'a', 'b'), elt(cast(p AS CHAR(5)), 'a', 'b'), elt(cast('1.5' AS VARCHAR(5)), 'a')
 FROM (SELECT explode(array('1', '1.7', '2.', '+2', ' 2', '2 ', '-1', 'x', '', NULL)) AS p) t;
+-- expect: error [Error 10014]
+SELECT shiftrightunsigned(NULL, 1Y);
+-- expect: error [Error 10014]
+SELECT shiftleft(NULL, 1S);

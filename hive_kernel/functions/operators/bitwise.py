@@ -44,6 +44,7 @@ def bitwise_not(integer: Column) -> Column:
 
 
 def _shift(call: CallSite) -> Signature:
+    call.refuse_ambiguous_null()
     type_: DataType = INT if call.types[:1] in ([TINYINT], [SMALLINT], [INT]) else BIGINT
     return converting([type_, INT], type_)(call)
 

@@ -12,7 +12,7 @@ from hive_kernel.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.columns.printing.pieces import fixed_text
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.text_bytes import TextBytes
-from hive_kernel.datatypes import BINARY, INT, SMALLINT, STRING, TINYINT, VOID
+from hive_kernel.datatypes import BINARY, INT, STRING, VOID
 from hive_kernel.functions.java_values import to_strings
 from hive_kernel.functions.options import are_constant, or_default, per_setting
 from hive_kernel.functions.parameters import BYTES, INTEGER, TEXT, TEXT_LIKE, method, takes
@@ -34,8 +34,7 @@ def characters(text: Column, skipped: Numbers | int, count: Numbers | int, valid
 
 
 def _substring(call: CallSite) -> Signature:
-    if call.types in ([VOID, TINYINT], [VOID, SMALLINT]):
-        raise call.wrong_arguments("Ambiguous method for substr: cast the NULL to STRING or BINARY")
+    call.refuse_ambiguous_null()
     # Of the methods that take a bare NULL, Hive finds the one for BINARY first only when there is a count.
     is_binary = call.types[:1] == [BINARY] or (call.types[:1] == [VOID] and len(call.types) == 3)
     subject, returns = (BYTES.or_null(), BINARY) if is_binary else (TEXT_LIKE, STRING)

@@ -201,6 +201,7 @@ DEPARTURES = [
     Departure("A number at the end of its range", "cast", _VALUE, _is_no_timestamp),
     Departure("The last bit of `pow`", "pow|power|exp|sinh|cosh|tan", _VALUE, _differs_in_the_last_bit),
     Departure("A number at the end of its range", "conv", _VALUE, _converts_past_63_bits),
+    Departure("`conv` of an empty string", "conv", _VALUE, lambda case: (case.given[0], case.hives) == ("", "-0")),
     Departure(
         "A number at the end of its range",
         "cast",
