@@ -18,7 +18,7 @@ from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.datatypes import BIGINT, BOOLEAN, DataType
 from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.errors import ExecutionError
-from hive_kernel.executor.bands import Side, bands_of, pairs_within
+from hive_kernel.executor.bands import Band, Side, bands_of, pairs_within
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import Columns, columns_of, frame_of, take_columns
 from hive_kernel.executor.key_filters import cutting
@@ -112,13 +112,13 @@ class _Joiner:
             return self._test(index, columns, keys)
         if node.residual is None and not index.is_unique:
             self._make_room(index.count_pairs(keys))
-        batches = []
-        for batch in self._matches(index, columns, keys):
+        batches, bands = [], self._bands_worth_using(index, keys)
+        for batch in self._matches(index, columns, keys, bands):
             if node.residual is not None:
                 self._make_room(len(batch[1]))
             batches.append(batch)
         own, held = batches[0] if len(batches) == 1 else map(np.concatenate, zip(*batches, strict=True))
-        if self._bands and own is not None and self._is_crowded(index, keys):
+        if bands and own is not None:
             own, held = np.divmod(np.sort(own * len(self._matched) + held), len(self._matched))
         if node.kind is JoinKind.SINGLE:
             self._refuse_second_match(own, held)
@@ -131,11 +131,11 @@ class _Joiner:
         return frame_of({**columns, **take_columns(self._held, Selection(held, nullable=is_padded))}, len(held))
 
     def _matches(
-        self, index: KeyIndex, columns: Columns, keys: Sequence[Column]
+        self, index: KeyIndex, columns: Columns, keys: Sequence[Column], bands: Sequence[Band]
     ) -> Iterator[tuple[Indices | None, Indices]]:
         """The pairs whose keys are equal and that meet the rest of the condition."""
         residual, context = self._node.residual, self._execution.context
-        for own, held in self._candidates(index, columns, keys):
+        for own, held in self._candidates(index, columns, keys, bands):
             stop_if_abandoned()
             if residual is None:
                 yield own, held
@@ -145,27 +145,28 @@ class _Joiner:
             yield kept if own is None else own.take(kept), held.take(kept)
 
     def _candidates(
-        self, index: KeyIndex, columns: Columns, keys: Sequence[Column]
+        self, index: KeyIndex, columns: Columns, keys: Sequence[Column], bands: Sequence[Band]
     ) -> Iterator[tuple[Indices | None, Indices]]:
-        if not (self._bands and self._is_crowded(index, keys)):
+        if not bands:
             return index.pairs(keys, _PAIRS_A_BATCH)
         context = self._execution.context
         sides = [Side(Evaluator(self._held, index.length, context), index.columns)]
         sides.insert(self._streamed_side, Side(Evaluator(columns, len(keys[0]), context), keys))
-        pairs = pairs_within(self._bands, sides, _PAIRS_A_BATCH, context)
+        pairs = pairs_within(bands, sides, _PAIRS_A_BATCH, context)
         return ((pair[self._streamed_side], pair[self._held_side]) for pair in pairs)
 
-    @staticmethod
-    def _is_crowded(index: KeyIndex, keys: Sequence[Column]) -> bool:
-        """Whether so many rows share their keys that sorting both sides costs less than trying the pairs."""
-        return not index.is_unique and index.count_pairs(keys) > _PAIRS_WORTH_A_SORT * (index.length + len(keys[0]))
+    def _bands_worth_using(self, index: KeyIndex, keys: Sequence[Column]) -> Sequence[Band]:
+        """None unless so many rows share their keys that sorting both sides costs less than trying the pairs."""
+        if not self._bands or index.is_unique:
+            return ()
+        return self._bands if index.count_pairs(keys) > _PAIRS_WORTH_A_SORT * (index.length + len(keys[0])) else ()
 
     def _test(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> pd.DataFrame:
         """Semi, anti and mark joins ask only whether a left row matches, so they keep no pairs."""
         left_is_held = self._held_side == _LEFT
         matched = self._matched if left_is_held else np.zeros(len(keys[0]), np.bool_)
         if self._node.residual is not None:
-            for own, held in self._matches(index, columns, keys):
+            for own, held in self._matches(index, columns, keys, self._bands_worth_using(index, keys)):
                 matched[held if left_is_held else own] = True
         elif left_is_held:
             matched[index.found_by(keys)] = True

@@ -53,10 +53,8 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     _refuse_misuse(select)
 
     # A constant is a column like any other to GROUP BY and OVER.
-    grouping, windows = (
-        _grouping(select, replace(rows, constants={}) if rows.constants else rows),
-        Windows(select.windows),
-    )
+    grouping = _grouping(select, replace(rows, constants={}) if rows.constants else rows)
+    windows = Windows(select.windows)
     clause = Clause(binder, scope, subqueries, grouping, windows)
     if rows.constants and grouping is None and not _has_windows(select):
         clause.constants = rows.constants
