@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import pyarrow as pa
@@ -21,50 +21,28 @@ class DataType:
     name: str
     arrow: pa.DataType
     depth = 0  # of arrays, maps, structs and unions inside one another
-
-    def _nest(self, *parts: DataType) -> None:
-        object.__setattr__(self, "depth", 1 + max((part.depth for part in parts), default=0))
-        if self.depth > MAX_TYPE_DEPTH:
-            raise HiveError(f"The type nests more than {MAX_TYPE_DEPTH} levels deep")
-
-    @property
-    def is_integral(self) -> bool:
-        return self.name in ("tinyint", "smallint", "int", "bigint")
-
-    @property
-    def is_floating(self) -> bool:
-        return self.name in ("float", "double")
-
-    @property
-    def is_numeric(self) -> bool:
-        return self.is_integral or self.is_floating or self.name == "decimal"
-
-    @property
-    def is_text(self) -> bool:
-        return self.name in ("string", "varchar", "char")
-
-    @property
-    def is_temporal(self) -> bool:
-        return self.name in ("date", "timestamp")
-
-    @property
-    def is_interval(self) -> bool:
-        return self.name in ("interval_year_month", "interval_day_time")
-
-    @property
-    def is_primitive(self) -> bool:
-        return self.name not in ("array", "map", "struct", "uniontype")
+    is_integral = is_floating = is_numeric = is_text = is_temporal = is_interval = False
+    is_primitive = True
 
     def __repr__(self) -> str:
         return str(self)
 
 
-@dataclass(frozen=True, repr=False)
 class SimpleType(DataType):
-    """A type that takes no parameters."""
+    """A type that takes no parameters. There is one of each, so they are compared by identity."""
 
-    name: str
-    arrow: pa.DataType = field(compare=False)
+    def __init__(self, name: str, arrow: pa.DataType) -> None:
+        self.name, self.arrow = name, arrow
+        self.is_integral = name in ("tinyint", "smallint", "int", "bigint")
+        self.is_floating = name in ("float", "double")
+        self.is_numeric = self.is_integral or self.is_floating
+        self.is_text = name == "string"
+        self.is_temporal = name in ("date", "timestamp")
+        self.is_interval = name in ("interval_year_month", "interval_day_time")
+
+    def __reduce__(self) -> str:
+        """A copy, pickled or not, is this module's constant."""
+        return self.name.upper()
 
     def __str__(self) -> str:
         return self.name
@@ -92,6 +70,7 @@ class DecimalType(DataType):
     precision: int = 10
     scale: int = 0
     name = "decimal"
+    is_numeric = True
 
     def __post_init__(self) -> None:
         if not 1 <= self.precision <= MAX_PRECISION:
@@ -117,6 +96,7 @@ class BoundedText(DataType):
     name: str
     length: int
     arrow = pa.large_string()
+    is_text = True
 
     def __post_init__(self) -> None:
         longest = MAX_CHAR_LENGTH if self.name == "char" else MAX_VARCHAR_LENGTH
@@ -127,8 +107,17 @@ class BoundedText(DataType):
         return f"{self.name}({self.length})"
 
 
+class _Nested(DataType):
+    is_primitive = False
+
+    def _nest(self, *parts: DataType) -> None:
+        object.__setattr__(self, "depth", 1 + max((part.depth for part in parts), default=0))
+        if self.depth > MAX_TYPE_DEPTH:
+            raise HiveError(f"The type nests more than {MAX_TYPE_DEPTH} levels deep")
+
+
 @dataclass(frozen=True, repr=False)
-class ArrayType(DataType):
+class ArrayType(_Nested):
     element: DataType
     name = "array"
 
@@ -144,7 +133,7 @@ class ArrayType(DataType):
 
 
 @dataclass(frozen=True, repr=False)
-class StructType(DataType):
+class StructType(_Nested):
     names: tuple[str, ...]
     types: tuple[DataType, ...]
     name = "struct"
@@ -162,7 +151,7 @@ class StructType(DataType):
 
 
 @dataclass(frozen=True, repr=False)
-class MapType(DataType):
+class MapType(_Nested):
     """Held as a list of entries, since Arrow's own map refuses the NULL keys that Hive allows."""
 
     key: DataType
@@ -185,7 +174,7 @@ class MapType(DataType):
 
 
 @dataclass(frozen=True, repr=False)
-class UnionType(DataType):
+class UnionType(_Nested):
     """Held as a struct of the tag and a field for each alternative, NULL but for the tagged one."""
 
     alternatives: tuple[DataType, ...]

@@ -5,30 +5,39 @@ from __future__ import annotations
 import gc
 import importlib
 import pkgutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from types import ModuleType
 
 
-@contextmanager
-def collector_at_rest() -> Iterator[None]:
+class CollectorAtRest:
     """For work that makes many objects and little garbage, so that Python is spared looking for it."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
+
+    def __enter__(self) -> None:
+        self._was_collecting = gc.isenabled()
+        gc.disable()
+
+    def __exit__(self, *_: object) -> None:
+        if self._was_collecting:
             gc.enable()
 
 
 def load(name: str) -> ModuleType:
-    with collector_at_rest():
-        return importlib.import_module(name)
+    with CollectorAtRest():
+        module = importlib.import_module(name)
+        _age_young_objects()
+    return module
 
 
 @cache
 def load_all_in(package: str) -> None:
-    for module in pkgutil.walk_packages(load(package).__path__, f"{package}."):
-        load(module.name)
+    with CollectorAtRest():
+        for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
+            importlib.import_module(module.name)
+        _age_young_objects()
+
+
+def _age_young_objects() -> None:
+    """What an import makes lasts. This puts it in the oldest generation, without two searches on the way there."""
+    if not gc.get_freeze_count():  # The program's own frozen objects stay so.
+        gc.freeze()
+        gc.unfreeze()

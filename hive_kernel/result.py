@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow.compute as pc
 
-from hive_kernel.columns.column import Column
+from hive_kernel.columns.column import Column, Listed, are_few
 from hive_kernel.columns.pandas_bridge import to_pandas
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.pieces import fixed_text
@@ -51,7 +51,7 @@ class Result:
     def listing(cls, names: Sequence[str], rows: Iterable[Sequence[str | None]], **fields: Any) -> Self:
         """A result of strings, as SHOW and DESCRIBE give."""
         cells = list(zip(*rows, strict=True)) or [()] * len(names)
-        return cls(names, [Column.of(STRING, column) for column in cells], **fields)
+        return cls(names, [Listed(STRING, column) for column in cells], **fields)
 
     @property
     def schema(self) -> list[tuple[str, str]]:
@@ -67,18 +67,23 @@ class Result:
         """Whether the rows are those of a command such as SHOW, and not of a query."""
         return self.statistics.jobs is None
 
-    @within_memory()
+    @within_memory
     def to_text(self) -> str:
         """What Hive's command line prints: a line for each row, with tabs between the values."""
         if self.layout is not None:
             return "".join(f"{line}\n" for line in self.layout)
         if not self.row_count:
             return ""
-        cells = [printed(column).array for column in self.columns]
-        lines = pc.binary_join_element_wise(*cells, fixed_text("\t"), options=_NULL_SPELLED)
-        return "\n".join(lines.to_pylist()) + "\n"
+        cells = list(map(printed, self.columns))
+        if are_few(cells[0]):
+            texts = [["NULL" if text is None else text for text in column.to_list()] for column in cells]
+            lines = list(map("\t".join, zip(*texts, strict=True)))
+        else:
+            arrays = [column.array for column in cells]
+            lines = pc.binary_join_element_wise(*arrays, fixed_text("\t"), options=_NULL_SPELLED).to_pylist()
+        return "\n".join(lines) + "\n"
 
-    @within_memory()
+    @within_memory
     def to_pandas(self) -> pd.DataFrame:
         """A DataFrame that loses nothing: nullable integers, decimals and nested values are kept."""
         return to_pandas(self.names, self.columns)

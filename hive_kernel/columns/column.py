@@ -7,7 +7,8 @@ row numbers outnumber the column they point into, that column is a dictionary, a
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,8 @@ from hive_kernel.datatypes import DataType
 from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices
 
 Numbers = npt.NDArray[Any]
+
+FEW_ROWS = 64
 
 _DTYPES: dict[str, type[np.generic]] = {
     "boolean": np.bool_,
@@ -164,11 +167,59 @@ class Plain(Column):
     def slice(self, start: int, stop: int) -> Column:
         return Plain(self.type, self.values()[start:stop])
 
+    def to_list(self) -> list[Any]:
+        return super().to_list() if self.type.is_temporal else self.values().tolist()
+
     def _build(self) -> pa.Array:
         return _array_of(self.type, self.values(), None)
 
     def __len__(self) -> int:
         return len(self.values())
+
+
+class Listed(Column):
+    """Python's own strings, numbers or truths, which stay so until someone asks for Arrow."""
+
+    __slots__ = ("_items",)
+
+    def __init__(self, type_: DataType, items: Sequence[Any]) -> None:
+        super().__init__(type_, None)
+        self._items = items
+
+    @property
+    def value(self) -> Any:
+        return self._items[0]
+
+    @property
+    def has_nulls(self) -> bool:
+        return None in self._items
+
+    @property
+    def nbytes(self) -> int:
+        return sum(map(sys.getsizeof, self._items))
+
+    def valid(self) -> Mask | None:
+        return np.array([item is not None for item in self._items]) if self.has_nulls else None
+
+    def values(self) -> Numbers:
+        if self._values is not None:
+            return self._values
+        numbers = np.array([0 if item is None else item for item in self._items], _DTYPES[self.type.name])
+        numbers.flags.writeable = False
+        self._values = None if self.has_nulls else numbers
+        return numbers
+
+    def slice(self, start: int, stop: int) -> Column:
+        return Listed(self.type, self._items[start:stop])
+
+    def to_list(self) -> list[Any]:
+        return list(self._items)
+
+    def _build(self) -> pa.Array:
+        return pa.array(self._items, self.type.arrow, from_pandas=False)
+
+    def __len__(self) -> int:
+        return len(self._items)
 
 
 def _with_days(type_: pa.DataType) -> pa.DataType:
@@ -217,6 +268,9 @@ class Constant(Column):
 
     def slice(self, start: int, stop: int) -> Column:
         return Constant(self.single, len(range(self._length)[start:stop]))
+
+    def to_list(self) -> list[Any]:
+        return self.single.to_list() * self._length if self._length and self.type.is_primitive else super().to_list()
 
     def _build(self) -> pa.Array:
         if self._length == 1:
@@ -287,6 +341,13 @@ class Gathered(Column):
         base, selection = self._origin
         return Gathered(base, Selection(selection.rows[start:stop], nullable=selection.nullable))
 
+    def to_list(self) -> list[Any]:
+        base, selection = self.origin()
+        if not isinstance(base, Listed):
+            return super().to_list()
+        items = [*base.to_list(), None]  # Row -1 takes a NULL.
+        return [items[row] for row in selection.rows.tolist()]
+
     def _build(self) -> pa.Array:
         base, selection = self.origin()
         if self._values is not None:
@@ -300,6 +361,11 @@ class Gathered(Column):
 
     def __len__(self) -> int:
         return len(self._origin[1])
+
+
+def are_few(rows: Sized) -> bool:
+    """Whether Python is done with so many before NumPy and Arrow are under way."""
+    return len(rows) <= FEW_ROWS
 
 
 def repeated(single: Numbers, length: int) -> Numbers:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from hive_kernel.errors import HiveError
 
@@ -12,15 +10,15 @@ from hive_kernel.errors import HiveError
 _FRAMES = 12_000
 
 
-@contextmanager
-def room_to_nest() -> Iterator[None]:
-    """Raise the recursion limit for one statement only, since the process is the user's."""
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, _FRAMES))
-    try:
-        yield
-    except RecursionError:
-        hint = "Store a part of it in a table first, with CREATE TEMPORARY TABLE ... AS."
-        raise HiveError("the statement nests too deeply, with its views and WITH queries", hint=hint) from None
-    finally:
-        sys.setrecursionlimit(before)
+class RoomToNest:
+    """Raises the recursion limit for one statement only, since the process is the user's."""
+
+    def __enter__(self) -> None:
+        self._before = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(self._before, _FRAMES))
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        sys.setrecursionlimit(self._before)
+        if isinstance(error, RecursionError):
+            hint = "Store a part of it in a table first, with CREATE TEMPORARY TABLE ... AS."
+            raise HiveError("the statement nests too deeply, with its views and WITH queries", hint=hint) from None

@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from hive_kernel.columns.column import Column
+from hive_kernel.columns.column import Listed
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.jobless_plans import jobless_plan
@@ -103,7 +103,7 @@ def _explained(explain: Explain, environment: Environment, context: Context) -> 
             analyze(plan, stages, environment.warehouse, context)
     return Explanation(
         names=["Explain"],
-        columns=[Column.of(STRING, _printed(stages, explain))],
+        columns=[Listed(STRING, _printed(stages, explain))],
         statistics=statistics_of(plan, stages),
         stages=stages,
         advice=advice_for(plan, stages, context),

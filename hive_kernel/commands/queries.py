@@ -18,7 +18,7 @@ from hive_kernel.context import Context
 from hive_kernel.datatypes import DecimalType
 from hive_kernel.errors import HiveError
 from hive_kernel.executor.running import Output, execution_for, run_plan
-from hive_kernel.loading import collector_at_rest
+from hive_kernel.loading import CollectorAtRest
 from hive_kernel.metastore.model import ColumnDefinition, Table
 from hive_kernel.planner.advice import undone_outer_joins
 from hive_kernel.planner.binding import Binder, Mentions, bind_insert, bind_result, bind_stored
@@ -48,7 +48,7 @@ class QueryDescription(NamedTuple):
 def run_planned(statement: Planned, environment: Environment, context: Context) -> Result:
     warehouse = environment.warehouse
     with warehouse.reading():
-        with collector_at_rest():
+        with CollectorAtRest():
             if (bound := bind_statement(statement, environment, context)) is None:
                 return Result(summary="The table is there already, so nothing was done")
             plan = optimized(bound, warehouse, context)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 
-from hive_kernel.commands.depth import room_to_nest
+from hive_kernel.commands.depth import RoomToNest
 from hive_kernel.commands.dispatch import execute
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.script_files import read_script
 from hive_kernel.commands.variables import unset_variable, with_values
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, ParseError, within_memory
-from hive_kernel.loading import collector_at_rest
+from hive_kernel.loading import CollectorAtRest
 from hive_kernel.result import Result
 from hive_kernel.syntax import parse_statement
 from hive_kernel.syntax.commands.settings import Assignment, Source
@@ -32,7 +32,7 @@ def run_script(script: str, environment: Environment, on_progress: Progress = No
 def run_source(source: SourceText, environment: Environment, on_progress: Progress) -> Iterator[Result]:
     """One statement's result, or those of the file that it runs."""
     environment.on_statement(source.text)
-    with room_to_nest(), within_memory():
+    with RoomToNest(), within_memory:
         outcome = _run_statement(source, environment, on_progress)
     if isinstance(outcome, Result):
         yield outcome
@@ -55,7 +55,7 @@ def _run_statement(source: SourceText, environment: Environment, on_progress: Pr
             routed.notices = [*routed.notices, *context.notices, *filter(None, [unset])]
             routed.statistics.seconds = time.perf_counter() - started
             return routed
-        with collector_at_rest():
+        with CollectorAtRest():
             statement = parse_statement(text)
         if isinstance(statement, Source):
             return statement

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Indices
-from hive_kernel.commands.depth import room_to_nest
+from hive_kernel.commands.depth import RoomToNest
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.queries import binder_for
 from hive_kernel.commands.variables import with_values
@@ -48,7 +48,7 @@ class Snapshot:
         changed = self._settings.copy()
         for name, value in settings.items():
             changed.set(name, value)
-        with room_to_nest(), self.environment.warehouse.reading():
+        with RoomToNest(), self.environment.warehouse.reading():
             yield Trial(self.environment, Context(changed, self.database))
 
 

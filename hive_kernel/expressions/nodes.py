@@ -62,7 +62,7 @@ class Expr:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Expr) and self._hash == other._hash and self._identity == other._identity
+        return type(other) is type(self) and self._hash == other._hash and self._identity == other._identity
 
 
 class Field(Expr):
@@ -71,10 +71,15 @@ class Field(Expr):
     __slots__ = ("id", "name")
 
     def __init__(self, name: str, type_: DataType) -> None:
-        self.id = next(_field_ids)
-        self.name = name
-        super().__init__(type_, self.id)
+        self.id, self.name, self.type, self.operands = next(_field_ids), name, type_, ()
+        self.is_deterministic, self.is_cheap, self.size = True, True, 1
         self.references = frozenset([self])
+
+    def substitute(self, replacements: Mapping[Field, Expr]) -> Expr:
+        return replacements.get(self, self)
+
+    # It equals only itself, which Python's own methods say far faster than ours.
+    __hash__, __eq__ = object.__hash__, object.__eq__
 
     def __repr__(self) -> str:
         return self.name

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hive_kernel.columns.marks import NOWHERE, Marks, Nearby
+from hive_kernel.columns.marks import NOWHERE, ListedMarks, Marks, Nearby
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.formats.spans import Spans
 
@@ -48,8 +48,17 @@ class Fields:
         return self._ends[position]
 
     def _find_end_of(self, position: int) -> Indices:
-        """Mostly among the marks that were near the field last found, or else near an earlier field's start."""
         is_last = position + 1 >= self.counts if position + 1 >= self.fewest else None
+        if not isinstance(self._marks, ListedMarks):
+            ends = self._find_nearby(position, is_last)
+        elif self._marks.is_empty:
+            return self.rows.ends
+        else:
+            ends = self._marks.positions.take(self._marks_before + position, mode="clip")
+        return ends if is_last is None else np.where(is_last, self.rows.ends, ends)
+
+    def _find_nearby(self, position: int, is_last: Mask | None) -> Indices:
+        """Mostly among the marks that were near the field last found, or else near an earlier field's start."""
         for earlier, seen in self._sights(position):
             nearby = seen.past(position - earlier)
             is_far = nearby.bits == 0
@@ -59,7 +68,7 @@ class Fields:
         self._latest, ends = (position, nearby), nearby.first()
         if len(far):
             ends[far] = self._marks.numbered(self._marks_before.take(far) + position)
-        return ends if is_last is None else np.where(is_last, self.rows.ends, ends)
+        return ends
 
     def _sights(self, position: int) -> Iterator[tuple[int, Nearby]]:
         if self._latest and self._latest[0] <= position:

@@ -10,14 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import Bytes, bytes_of, strings_of, valid_of, windows
+from hive_kernel.columns.column import are_few
 from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BINARY
 from hive_kernel.formats.binaries import concatenated
-
-_FEW_ROWS = 64  # which Python handles before NumPy and Arrow are under way
 
 
 @dataclass(frozen=True)
@@ -66,8 +65,9 @@ class Spans:
 
     def to_array(self) -> pa.Array:
         """A copy as large binaries."""
-        if (count := len(self)) <= _FEW_ROWS:
+        if are_few(self):
             return pa.array(self.to_list(), BINARY.arrow, mask=None if self.valid is None else ~self.valid)
+        count = len(self)
         if self.valid is None and 0 < (width := self.lengths.min()) == self.lengths.max():
             values = windows(self.octets, f"V{width}")[self.starts]
             return strings_of(BINARY, values.view(np.uint8), np.arange(0, (count + 1) * width, width))
@@ -96,7 +96,7 @@ class Spans:
 
     def without(self, text: bytes) -> Spans:
         """NULL in the rows that spell `text`."""
-        if len(self) <= _FEW_ROWS and text not in self.data:
+        if are_few(self) and text not in self.data:
             return self
         rows = np.flatnonzero(self.lengths == len(text))
         for place, byte in enumerate(text):

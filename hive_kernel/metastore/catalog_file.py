@@ -6,6 +6,7 @@ writer, let go when its process dies.
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
@@ -186,7 +187,7 @@ def _code(error: sqlite3.Error) -> int:
 
 def _inode(path: Path) -> int:
     try:
-        return path.stat().st_ino or 1  # Some network drives number every file 0.
+        return os.stat(path).st_ino or 1  # Some network drives number every file 0.
     except (FileNotFoundError, NotADirectoryError):
         return 0
     except OSError as error:

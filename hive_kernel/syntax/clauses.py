@@ -7,7 +7,7 @@ from itertools import compress, product
 from hive_kernel.errors import HiveError
 from hive_kernel.syntax.expressions import ExpressionParser
 from hive_kernel.syntax.tokens import Kind
-from hive_kernel.syntax.tree import Expression, Frame, GroupBy, Ordering, OrderItem, WindowSpecification
+from hive_kernel.syntax.tree import UNORDERED, Expression, Frame, GroupBy, Ordering, OrderItem, WindowSpecification
 
 MAX_CUBE_KEYS = 12
 
@@ -28,6 +28,8 @@ def parse_group_by(parser: ExpressionParser) -> GroupBy | None:
 
 
 def parse_ordering(parser: ExpressionParser) -> Ordering:
+    if parser.at_end:
+        return UNORDERED
     order_by = _order_items(parser) if _accept_by(parser, "ORDER") else ()
     cluster_by = _expressions(parser) if _accept_by(parser, "CLUSTER") else ()
     distribute_by = _expressions(parser) if _accept_by(parser, "DISTRIBUTE") else ()

@@ -28,7 +28,10 @@ class Cursor:
         self._tried: list[str] = []  # the keywords looked for at this token, for "did you mean"
 
     def peek(self, ahead: int = 1) -> Token:
-        return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
+        try:
+            return self.tokens[self.position + ahead]
+        except IndexError:
+            return self.tokens[-1]
 
     def advance(self) -> Token:
         token = self.token
@@ -44,11 +47,15 @@ class Cursor:
             return False
         return not following or all(self.peek(ahead).key == later for ahead, later in enumerate(following, 1))
 
-    def accept(self, *keys: str) -> bool:
-        if not self.at(*keys):
+    def accept(self, key: str, *following: str) -> bool:
+        if self.token.key != key:  # As `at` would say. Most attempts end here.
+            self._tried.append(key)
             return False
-        for _ in keys:
+        if following and not self.at(key, *following):
+            return False
+        for _ in following:
             self.advance()
+        self.advance()
         return True
 
     def accept_any(self, *keys: str) -> str | None:
@@ -60,7 +67,8 @@ class Cursor:
 
     def expect(self, *keys: str) -> None:
         for key in keys:
-            self.expect_any(key)
+            if not self.accept(key):
+                self.expect_any(key)
 
     def expect_any(self, *keys: str) -> str:
         if (key := self.accept_any(*keys)) is None:

@@ -59,15 +59,16 @@ class OperandParser(Cursor, ABC):
             return self._maybe_interval(self._in_parentheses())
         if token.kind is Kind.WORD and (special := self._keyword_expression()):
             return special
-        if self.peek().key == "(" and (self.at_name or token.key in _RESERVED_FUNCTIONS):
+        following, is_name = self.peek().key, self.at_name
+        if following == "(" and (is_name or token.key in _RESERVED_FUNCTIONS):
             return self._function_call(self.advance().text.lower(), token.start)
-        if self.at_name and (self.peek().key, self.peek(3).key) == (".", "("):
-            database = self.name()
-            self.advance()
-            return self._function_call(f"{database}.{self.name()}", token.start)
-        if not self.at_name:
+        if not is_name:
             raise self.unexpected("an expression", self._quoting_hint())
-        return tree.Name(token.span, self.name(), quoted=token.kind is Kind.QUOTED_NAME)
+        name = self.advance().text.lower()
+        if following == "." and self.peek(2).key == "(":
+            self.advance()
+            return self._function_call(f"{name}.{self.name()}", token.start)
+        return tree.Name(token.span, name, token.kind is Kind.QUOTED_NAME)
 
     def _keyword_expression(self) -> Expression | None:
         """The forms that a keyword opens."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 from hive_kernel.datatypes import STRING, DataType
 from hive_kernel.errors import HiveError, UnsupportedError
@@ -14,11 +15,17 @@ from hive_kernel.syntax.keywords import SET_OPERATORS
 from hive_kernel.syntax.sources import parse_alias, parse_from, parse_lateral_views
 from hive_kernel.syntax.storage import parse_row_format
 from hive_kernel.syntax.tokens import Kind
-from hive_kernel.syntax.tree import Ordering, Query, Select, SelectItem, Source
+from hive_kernel.syntax.tree import UNORDERED, Query, Select, SelectItem, Source
 from hive_kernel.syntax.types import TYPE_WORDS, parse_type
 
 _HINT = re.compile(r"(\w+)\s*(?:\(([^()]*)\))?")
-_UNORDERED = Ordering()
+
+
+class _SelectClause(NamedTuple):
+    items: tuple[SelectItem, ...]
+    distinct: bool
+    hints: tuple[tree.Hint, ...]
+    transform: tree.Transform | None = None
 
 
 class Parser(ExpressionParser):
@@ -66,25 +73,28 @@ class Parser(ExpressionParser):
 
     def ordered(self, query: Query) -> Query:
         ordering = parse_ordering(self)
-        if ordering == _UNORDERED:
+        if ordering == UNORDERED:
             return query
         if self.token.key in SET_OPERATORS:
             hint = "ORDER BY and LIMIT end the whole query. To limit one side, put that side in a subquery."
             raise self.unexpected("the end of the query", hint)
-        if isinstance(query, Select) and query.ordering == _UNORDERED:
+        if isinstance(query, Select) and query.ordering == UNORDERED:
             return replace(query, ordering=ordering)
         return tree.Ordered(query, ordering)
 
     def select(self, leading_source: Source | None = None) -> Select:
         """One SELECT up to its ordering. `leading_source` is the FROM that came before it, if one did."""
-        select = self._select_clause()
+        items, distinct, hints, transform = self._select_clause()
         if leading_source is not None:
             source: Source | None = parse_lateral_views(self, leading_source)
         else:
             source = parse_from(self) if self.accept("FROM") else None
-        return replace(
-            select,
-            source=source,
+        return Select(
+            items,
+            source,
+            distinct,
+            hints,
+            transform,
             where=self.expression() if self.accept("WHERE") else None,
             group_by=parse_group_by(self),
             having=self.expression() if self.accept("HAVING") else None,
@@ -99,7 +109,7 @@ class Parser(ExpressionParser):
         self.depth = depth
         return operand
 
-    def _select_clause(self) -> Select:
+    def _select_clause(self) -> _SelectClause:
         if self.expect_any("SELECT", "MAP", "REDUCE") != "SELECT":
             return self._transform(self.separated(self.starred_expression), ())
         hints = self._hints()
@@ -108,7 +118,7 @@ class Parser(ExpressionParser):
         distinct = self.accept_any("ALL", "DISTINCT") == "DISTINCT"
         if self.token.key == "TOP" and self.peek().kind is Kind.NUMBER:
             raise self.unexpected("an expression", f"In Hive, end the query with LIMIT {self.peek().text}.")
-        return Select(self.separated(self._select_item), distinct=distinct, hints=hints)
+        return _SelectClause(self.separated(self._select_item), distinct, hints)
 
     def _hints(self) -> tuple[tree.Hint, ...]:
         if self.token.kind is not Kind.HINT:
@@ -134,7 +144,7 @@ class Parser(ExpressionParser):
             raise self.unexpected("a name", f"An alias takes backticks, not quotes: `{self.token.text}`.")
         return SelectItem(expression, () if alias is None else (alias,))
 
-    def _transform(self, arguments: tuple[tree.Expression, ...], hints: tuple[tree.Hint, ...]) -> Select:
+    def _transform(self, arguments: tuple[tree.Expression, ...], hints: tuple[tree.Hint, ...]) -> _SelectClause:
         input_format = parse_row_format(self)
         self._record_class("RECORDWRITER", "TextRecordWriter")
         self.expect("USING")
@@ -144,7 +154,7 @@ class Parser(ExpressionParser):
             columns = (self.parenthesized if self.at("(") else self.separated)(self._transform_column)
         transform = tree.Transform(command, columns, input_format, parse_row_format(self))
         self._record_class("RECORDREADER", "TextRecordReader")
-        return Select(tuple(map(SelectItem, arguments)), hints=hints, transform=transform)
+        return _SelectClause(tuple(map(SelectItem, arguments)), False, hints, transform)
 
     def _transform_column(self) -> tuple[str, DataType]:
         name = self.name()

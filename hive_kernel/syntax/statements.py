@@ -46,7 +46,7 @@ def parse_raw_statement(text: str) -> Statement | None:
 
 def parse_tokenized_statement(parser: Parser) -> Statement:
     """The statement at the cursor, by the longest opening that it has."""
-    words = tuple(parser.peek(ahead).key for ahead in range(_LONGEST_OPENING))
+    words = tuple([parser.peek(ahead).key for ahead in range(_LONGEST_OPENING)])
     for length in range(_LONGEST_OPENING, 0, -1):
         if rule := OPENINGS.get(words[:length]):
             return rule(parser)

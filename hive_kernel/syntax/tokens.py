@@ -19,9 +19,11 @@ IN_QUOTES = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*+`"""
 QUOTED = re.compile(rf"--[^\n]*|/\*.*?\*/|{IN_QUOTES}", re.DOTALL)  # comments too
 _OPENINGS = frozenset(["'", '"', "`", "/*"])
 _FRACTION = r"(?i:\d+(?:\.\d*(?:E[+-]?\d+|E\w*)?|E[+-]\d+)(?:BD|D)?)"
+_COMMONEST = r"[A-Za-z][\w$]*|[,()]"
 # Digits run on into letters, as in 10L and 2nd_try, but a fraction does not; and DESCRIBE takes $elem$.
 _TOKEN = re.compile(
-    rf"(?:`[^`]*`)++|{QUOTED.pattern}|{_FRACTION}|[\w$]+|<=>|[<>!=]=|<>|\|\||/\*|\S", re.DOTALL | re.ASCII
+    rf"(?=\S)(?:{_COMMONEST}|(?:`[^`]*`)++|{QUOTED.pattern}|{_FRACTION}|[\w$]+|<=>|[<>!=]=|<>|\|\||/\*|\S)",
+    re.DOTALL | re.ASCII,
 )
 _FOREIGN = re.compile(r"[^\t\n\r -~]+")
 _QUOTED_OR_REST = re.compile(rf"""{QUOTED.pattern}|(['"`]|/\*).*""", re.DOTALL)
@@ -57,12 +59,11 @@ def tokenize(text: str) -> list[Token]:
         _refuse_foreign_characters(text)
     tokens: list[Token] = []
     for match in _TOKEN.finditer(text):
-        raw = match[0]
-        if raw in _OPENINGS:
+        if (raw := match[0]) in _OPENINGS:
             raise _unclosed_error(raw, Span(*match.span()))
-        is_comment = raw.startswith(("--", "/*"))
+        is_comment = raw[:2] in ("--", "/*")
         if not is_comment or (raw.startswith("/*+") and tokens and tokens[-1].kind is Kind.WORD):
-            tokens.append(Token._make(_classify(raw) + match.span()))
+            tokens.append(tuple.__new__(Token, _classify(raw) + match.span()))  # `Token(...)` takes twice as long.
     return [*tokens, Token(Kind.END, "<EOF>", "", len(text), len(text) + 1)]
 
 

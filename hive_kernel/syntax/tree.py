@@ -242,6 +242,9 @@ class Ordering:
     offset: int = 0
 
 
+UNORDERED = Ordering()
+
+
 @dataclass(frozen=True)
 class Select(Query):
     items: tuple[SelectItem, ...]
@@ -254,7 +257,7 @@ class Select(Query):
     having: Expression | None = None
     windows: Mapping[str, WindowSpecification] = field(default_factory=dict)
     qualify: Expression | None = None
-    ordering: Ordering = Ordering()
+    ordering: Ordering = UNORDERED
 
 
 @dataclass(frozen=True)

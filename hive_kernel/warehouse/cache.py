@@ -43,7 +43,7 @@ class CachedFile:
     definition: tuple[object, object] = (None, None)  # the table and partition last found to have this layout
 
     def is_true_of(self, file: DataFile) -> bool:
-        return self.file.version == file.version and (self.contents is None or self.contents == file.path.read_bytes())
+        return self.file.version == file.version and (self.contents is None or self.contents == file.contents())
 
 
 class ColumnCache:
@@ -81,7 +81,7 @@ class ColumnCache:
             return entry
 
     def add(self, key: Hashable, file: DataFile, layout: Layout, pieces: Sequence[Any]) -> CachedFile:
-        contents = None if file.is_settled or file.size > _LARGEST_COMPARED else file.path.read_bytes()
+        contents = None if file.is_settled or file.size > _LARGEST_COMPARED else file.contents()
         entry = CachedFile(key, file, layout, pieces, contents, statement=self._statement)
         entry.size += len(contents or b"")
         with self._lock:

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import errno
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from hive_kernel.errors import ExecutionError
+from hive_kernel.errors import ExecutionError, OnError
 
 _FULL = "Free some space on that disk and run the statement again."
 _FORBIDDEN = "Check the permissions of that file and its folder, and that no other program holds it open."
@@ -27,9 +25,8 @@ def file_failure(error: OSError, fallback: object) -> ExecutionError:
     return ExecutionError(message, hint=_HINTS.get(error.errno or 0))
 
 
-@contextmanager
-def explaining_failures(place: object) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
+def explaining_failures(place: object) -> OnError[OSError]:
+    def explain(error: OSError) -> None:
         raise file_failure(error, place) from error
+
+    return OnError(OSError, explain)

@@ -6,6 +6,7 @@ import os
 import shutil
 import time
 from collections.abc import Container, Iterator
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +27,10 @@ class DataFile(NamedTuple):
     def path(self) -> Path:
         return Path(self.filename)
 
+    def contents(self) -> bytes:
+        with open(self.filename, "rb", buffering=0) as stream:
+            return stream.readall()
+
 
 def is_hidden(name: str) -> bool:
     return name.startswith(("_", "."))
@@ -40,7 +45,7 @@ def visible_entries(folder: Path | str) -> list[os.DirEntry[str]]:
     """In order of name. A directory that is not there has none."""
     try:
         with os.scandir(folder) as entries:
-            return sorted((entry for entry in entries if not is_hidden(entry.name)), key=lambda entry: entry.name)
+            return sorted([entry for entry in entries if not is_hidden(entry.name)], key=attrgetter("name"))
     except (FileNotFoundError, NotADirectoryError):
         return []
 
@@ -50,8 +55,8 @@ def data_files(
 ) -> Iterator[DataFile]:
     """A directory's files. Its subdirectories are named in the list, or searched unless their URIs are pruned."""
     entries = visible_entries(folder)
-    if not entries and (path := Path(folder)).is_file():
-        yield _data_file(folder, path.stat(), uri)
+    if not entries and os.path.isfile(folder):
+        yield _data_file(folder, os.stat(folder), uri)
     for entry in entries:
         if entry.is_file():
             yield _data_file(entry.path, entry.stat(), f"{uri}/{entry.name}")

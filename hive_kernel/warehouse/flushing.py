@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import errno
 import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +21,7 @@ _AT_ONCE = 16
 _NOT_FLUSHABLE = (errno.EACCES, errno.EINVAL, errno.ENOENT)
 
 
-def flush(paths: Iterable[Path]) -> None:
+def flush(paths: Iterable[Path | str]) -> None:
     """Flush these files and directories, in no order."""
     if not (waiting := list(paths)):
         return
@@ -34,23 +35,22 @@ def flush(paths: Iterable[Path]) -> None:
     _flush(last, is_last=True)
 
 
-def tree(path: Path) -> Iterator[Path]:
+def tree(path: Path | str) -> Iterator[str]:
     """A file, or a directory with all that it holds. A link is only a name, and has nothing to flush."""
-    if not path.is_symlink():
-        yield path
-        if path.is_dir():
-            for entry in path.iterdir():
-                yield from tree(entry)
+    if not stat.S_ISLNK(mode := os.lstat(path).st_mode):
+        yield str(path)
+        for name in os.listdir(path) if stat.S_ISDIR(mode) else ():
+            yield from tree(os.path.join(path, name))
 
 
 def make_lasting_directory(path: Path) -> None:
-    if not path.is_dir():
+    if not os.path.isdir(path):
         make_lasting_directory(path.parent)
         path.mkdir(exist_ok=True)
         flush([path.parent])
 
 
-def _flush(path: Path, *, is_last: bool = False) -> None:
+def _flush(path: Path | str, *, is_last: bool = False) -> None:
     try:
         descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
         try:

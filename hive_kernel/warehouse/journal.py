@@ -15,6 +15,7 @@ import errno
 import json
 import os
 import shutil
+import stat
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
@@ -29,6 +30,7 @@ Move = tuple[Path, Path]  # a source and its target
 
 # Names what is destroyed however the commit ends, such as a half-made copy. Scans pass over it.
 _SPARE = ".hive-kernel-spare-"
+_PREFIX = "commit-"
 
 
 class Journal:
@@ -36,31 +38,30 @@ class Journal:
 
     def __init__(self, warehouse: Path, commit: int) -> None:
         self._warehouse = f"{warehouse}{os.sep}"
-        self._path = Path(_filename(warehouse, commit))
+        self._path = _filename(warehouse, commit)
         self._stream: BinaryIO | None = None
-        self._unflushed: set[Path] = set()
+        self._unflushed: set[str] = set()
         self._spares: list[Path] = []
 
     @staticmethod
     def left_over(warehouse: Path, commits: int) -> list[Journal]:
         """The journals of commits that were counted, whose writers died before they had tidied up."""
-        numbers = (path.name.removeprefix("commit-") for path in warehouse.glob("work/commit-*"))
+        numbers = (name[len(_PREFIX) :] for name in os.listdir(f"{warehouse}/work") if name.startswith(_PREFIX))
         return [Journal(warehouse, int(each)) for each in numbers if each.isdecimal() and int(each) <= commits]
 
     @staticmethod
     def exists(warehouse: Path, commit: int) -> bool:
-        """Every statement asks, so this makes no Path."""
         return os.access(_filename(warehouse, commit), os.F_OK)
 
-    def make_directory(self, path: Path) -> None:
-        if path.is_dir():
+    def make_directory(self, path: Path | str) -> None:
+        if os.path.isdir(path):
             return
         if os.path.lexists(path):
             raise NotADirectoryError(errno.ENOTDIR, "Not a directory", str(path))
-        self.make_directory(path.parent)
+        self.make_directory(above := os.path.dirname(path))
         self._record("mkdir", path)  # Not flushed: at worst an empty directory is left behind.
-        path.mkdir()
-        self._unflushed.add(path.parent)
+        os.mkdir(path)
+        self._unflushed.add(above)
 
     def move(self, source: Path, target: Path) -> None:
         """Move a file, link or directory to a name that is free."""
@@ -72,14 +73,14 @@ class Journal:
             return
         for _, target in moves:
             _require_free(target)
-            self.make_directory(target.parent)
+            self.make_directory(os.path.dirname(target))
         self._open()
-        self._unflushed.add(self._path.parent)  # It holds the journal's name, and those of the holding places.
+        self._unflushed.add(os.path.dirname(self._path))  # It names the journal, and the holding places.
         self.flush_changes()
         self._record("move", *chain.from_iterable(moves))
         flush([self._path])
         to_another_disk = [move for move in moves if not _renamed(*move)]
-        self._unflushed.update(path.parent for path in chain.from_iterable(moves))
+        self._unflushed.update(map(os.path.dirname, chain.from_iterable(moves)))
         self.place([(self._copied(source, target), target) for source, target in to_another_disk])
         self.move_all([(source, self._spare_beside(source)) for source, _ in to_another_disk])
 
@@ -95,7 +96,7 @@ class Journal:
 
     def new_holding_place(self) -> Path:
         """A free name whose contents last until the commit is finished or wholly undone."""
-        return self._spare_beside(self._path)
+        return self._spare_beside(Path(self._path))
 
     def undo(self) -> None:
         """Take every step back, the last first. This can be cut short and begun again."""
@@ -104,7 +105,7 @@ class Journal:
             if step == "move":
                 for source, target in zip(paths[::2], paths[1::2], strict=False):
                     _move_back(source, target)
-                flush(filter(Path.is_dir, {path.parent for path in paths}))
+                flush(filter(os.path.isdir, {path.parent for path in paths}))
             elif step == "mkdir":
                 _remove_if_empty(paths[0])  # It may never have been made, or someone may have put a file in it.
             elif step == "spare":
@@ -112,14 +113,15 @@ class Journal:
             os.truncate(self._path, offset)
             if step == "move":  # An earlier round may give these targets their old files, which have to stay.
                 flush([self._path])
-        self._path.unlink()
+        os.unlink(self._path)
 
     def finish(self) -> None:
         """Tidy up after a commit that stands. This needs no lock."""
         self.close()
         for spare in self._spares if self.has_steps else self._recorded_spares():
             _destroy_spare(spare)
-        destroy(self._path)
+        with suppress(OSError):
+            os.unlink(self._path)
 
     def close(self) -> None:
         if self._stream:
@@ -149,20 +151,20 @@ class Journal:
 
     def _open(self) -> BinaryIO:
         if self._stream is None:
-            self._stream = self._path.open("xb", buffering=0)
+            self._stream = open(self._path, "xb", buffering=0)  # noqa: SIM115 - `close` ends it
         return self._stream
 
-    def _record(self, step: str, *paths: Path) -> None:
+    def _record(self, step: str, *paths: Path | str) -> None:
         # Relative paths stay true if the warehouse is moved before it is recovered.
         line = json.dumps([step, *(str(path).removeprefix(self._warehouse) for path in paths)]).encode() + b"\n"
         if self._open().write(line) < len(line):
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self._path))
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), self._path)
 
     def _steps(self) -> list[tuple[int, str, list[Path]]]:
         """Each step with its offset in the file. A line without its end was never acted on."""
         try:
             # What a power cut has lost of the end may read as zeros.
-            lines = self._path.read_bytes().partition(b"\0")[0].split(b"\n")[:-1]
+            lines = Path(self._path).read_bytes().partition(b"\0")[0].split(b"\n")[:-1]
         except FileNotFoundError:
             return []
         steps, offset = [], 0
@@ -179,11 +181,13 @@ class Journal:
 
 def destroy(path: Path) -> None:
     """Remove something of our own for good, as far as that is possible. No link is followed."""
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        with suppress(OSError):
-            path.unlink()
+    with suppress(OSError):
+        if not stat.S_ISDIR(os.lstat(path).st_mode):
+            os.unlink(path)
+        elif os.listdir(path):
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            os.rmdir(path)
 
 
 def _destroy_spare(path: Path) -> None:
@@ -192,7 +196,7 @@ def _destroy_spare(path: Path) -> None:
 
 
 def _filename(warehouse: Path, commit: int) -> str:
-    return f"{warehouse}/work/commit-{commit}"
+    return f"{warehouse}{os.sep}work{os.sep}{_PREFIX}{commit}"
 
 
 def _require_free(path: Path) -> None:
@@ -204,7 +208,7 @@ def _renamed(source: Path, target: Path) -> bool:
     """False where the target is on another disk, which no rename reaches."""
     _require_free(target)  # Again, since a file system may take two of a round's targets for one name.
     try:
-        source.rename(target)
+        os.rename(source, target)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
@@ -219,7 +223,7 @@ def _move_back(source: Path, target: Path) -> None:
     if os.path.lexists(source):  # Someone has used the old name since a crash, and must not lose that file.
         source = source.with_name(f"{source.name}.recovered-{uuid.uuid4().hex[:8]}")
     source.parent.mkdir(parents=True, exist_ok=True)
-    target.rename(source)
+    os.rename(target, source)
 
 
 def _remove_if_empty(directory: Path) -> None:

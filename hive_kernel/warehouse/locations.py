@@ -45,7 +45,7 @@ def location_of(text: str, *, local: bool = False) -> str:
 
 
 def local_location(path: Path) -> str:
-    absolute = Path(os.path.normpath(Path(os.path.expanduser(path)).absolute()))  # noqa: PTH111 - Path's raises
+    absolute = Path(os.path.normpath(Path(os.path.expanduser(path)).absolute()))
     return "file:/" + absolute.as_posix().removeprefix("/")
 
 

@@ -54,7 +54,7 @@ def place_files(transaction: Transaction, folders: Iterable[tuple[Path, str]]) -
             yield folder, location
             return
         if location not in names:
-            names[location] = FreeNames(os.listdir(transaction.path_of(location)))  # noqa: PTH208 - quicker
+            names[location] = FreeNames(os.listdir(transaction.path_of(location)))
         for path in sorted(folder.iterdir()):
             if path.is_dir():
                 yield from placements(path, child(location, path.name))

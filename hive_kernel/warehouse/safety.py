@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 import time
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -23,14 +25,15 @@ class Safety:
 
     def __init__(self, warehouse: Path, dfs: Path, commit: int) -> None:
         self._warehouse, self._dfs, self._commit = warehouse, dfs, commit
-        self._writable: set[Path] = set()  # directories in which anything may be made
+        self._inside_dfs = f"{dfs}{os.sep}"
+        self._writable: set[str] = set()  # directories in which anything may be made
 
     @cached_property
     def trash(self) -> Path:
         return self._warehouse / "trash" / f"{time.strftime('%Y-%m-%d_%H.%M.%S')}_{self._commit}"
 
     def is_ours(self, path: Path) -> bool:
-        return real_path(path).parent.is_relative_to(self._dfs)
+        return f"{os.path.realpath(os.path.dirname(path))}{os.sep}".startswith(self._inside_dfs)
 
     def place_in_trash(self, path: Path) -> Path:
         """The trash repeats the whole of each path, so that it is plain where a file came from."""
@@ -46,28 +49,33 @@ class Safety:
         self.require_writable(path)
 
     def require_writable(self, path: Path) -> None:
-        if (above := path.parent) in self._writable:
+        if (above := os.path.dirname(path)) in self._writable or self.is_ours(path):
+            self._writable.add(above)
             return
         real = real_path(path)
-        if real.parent.is_relative_to(self._dfs):
-            self._writable.add(above)
-        elif real.is_relative_to(self._warehouse) and _RECORDS.match(real.relative_to(self._warehouse).as_posix()):
+        if real.is_relative_to(self._warehouse) and _RECORDS.match(real.relative_to(self._warehouse).as_posix()):
             raise HiveError(f"Refusing to change {path}: it is part of the warehouse's own records", hint=_ELSEWHERE)
 
     @cached_property
     def _protected_places(self) -> dict[tuple[int, int], str]:
         """By identity and not by name, since a file system may know one folder by several spellings."""
         places = {
-            self._dfs / WAREHOUSE_LOCATION.lstrip("/"): "the warehouse",
-            Path(os.path.expanduser("~")): "your home folder",  # noqa: PTH111 - Path.home() may raise
-            Path(): "the working directory",
+            f"{self._dfs}{WAREHOUSE_LOCATION}": "the warehouse",
+            os.path.expanduser("~"): "your home folder",
+            os.curdir: "the working directory",
         }
-        return {
-            _identity(folder.stat()): reason
-            for place, reason in zip(map(Path.resolve, places), places.values(), strict=True)
-            for folder in (place, *place.parents)
-            if os.path.exists(folder)  # noqa: PTH110 - Path.exists() may raise
-        }
+        protected = {}
+        for place, reason in places.items():
+            for folder in _with_ancestors(os.path.realpath(place)):
+                with suppress(OSError):
+                    protected[_identity(os.stat(folder))] = reason
+        return protected
+
+
+def _with_ancestors(folder: str) -> Iterator[str]:
+    yield folder
+    if (above := os.path.dirname(folder)) != folder:
+        yield from _with_ancestors(above)
 
 
 def _identity(status: os.stat_result) -> tuple[int, int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import itertools
+import os
 import sqlite3
 import uuid
 import weakref
@@ -21,11 +22,11 @@ class Scratch:
 
     def __init__(self, warehouse: Path) -> None:
         """The caller holds the writer's lock, so nobody sweeps before this one's own lock is taken."""
-        for lock in warehouse.glob("work/session-*.lock"):
-            if _is_abandoned(lock):
+        for name in _names_in(work := warehouse / "work"):
+            if name.startswith("session-") and name.endswith(".lock") and _is_abandoned(lock := work / name):
                 _remove(None, lock)
         self._name = f"session-{uuid.uuid4().hex}"
-        self._staging = warehouse / "work" / self._name
+        self._staging = work / self._name
         self._staging.mkdir(parents=True)
         self._lock = self._staging.with_suffix(".lock")
         self._numbers = itertools.count()
@@ -33,24 +34,32 @@ class Scratch:
         self.close = weakref.finalize(self, _remove, _locked(self._lock), self._lock)
 
     def exists(self) -> bool:
-        return self._staging.exists()
+        return os.path.exists(self._staging)
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
         """An empty directory. It is emptied afterwards and used again, since removing one can be slow."""
         # A transaction that is undone puts its files back where they were staged.
-        self._free = [folder for folder in self._free if not any(folder.glob("*"))]
+        self._free = [folder for folder in self._free if not _names_in(folder)]
         folder = self._free.pop() if self._free else self._staging / str(next(self._numbers))
         try:
-            folder.mkdir(exist_ok=True)
+            if not os.path.isdir(folder):
+                os.mkdir(folder)
             yield folder
         finally:
-            for path in list(folder.glob("*")):
-                destroy(path)
+            for name in _names_in(folder):
+                destroy(folder / name)
         self._free.append(folder)  # Not after an interrupt, whose thread may yet write there.
 
     def new_table_location(self) -> str:
         return f"/{_TEMPORARY_TABLES}/{self._name}/_tmp_space.db/{next(self._numbers)}"
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
 
 
 def _locked(path: Path) -> sqlite3.Connection:

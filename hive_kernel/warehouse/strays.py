@@ -43,6 +43,6 @@ def _entries(dfs: Path, folders: Iterable[str], root: str, start: str) -> set[st
         f"{folder}/{name}"
         for folder in folders
         if f"{folder}/".startswith(f"{root}/") and (path := path_in(dfs, folder)).is_dir()
-        for name in os.listdir(path)  # noqa: PTH208 - a Path for each of thousands is slow
+        for name in os.listdir(path)
         if name.startswith(start)
     }

@@ -80,12 +80,12 @@ def stage_rows(
         folder, (subdirectory, reducer) = folders[file.partition], divmod(file.number, reducers.count)
         if below:
             (folder := folder / below.paths[subdirectory]).mkdir(parents=True, exist_ok=True)
-        with (folder / f"{reducer:06}_0{suffix}").open("xb") as stream:
+        with open(f"{folder}/{reducer:06}_0{suffix}", "xb") as stream:
             file_format.write(stream, layout, _taken(columns, file.rows), context)
             return stream.tell()
 
-    for folder in folders:
-        folder.mkdir(exist_ok=True)
+    for folder in folders if count != 1 else ():
+        folder.mkdir()
     writers = _crossed(below.groups, reducers) if below else reducers
     files, sizes = _files(partitions.groups, writers, every_reducer and not below), [0] * count
     for file, size in zip(files, _written(write, files, len(columns[0])), strict=True):

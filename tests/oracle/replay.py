@@ -74,9 +74,8 @@ def reference() -> Iterator[Execute]:
 def session_of(engine: Engine) -> Iterator[Execute]:
     """An empty warehouse, with the two variables that scripts use for paths filled in."""
     with tempfile.TemporaryDirectory() as scratch, engine() as execute:
-        yield lambda sql: execute(
-            sql.replace("${hivevar:data}", DATA.as_posix()).replace("${hivevar:scratch}", Path(scratch).as_posix())
-        )
+        data, scratch = DATA.as_posix(), Path(scratch).as_posix()
+        yield lambda sql: execute(sql.replace("${hivevar:data}", data).replace("${hivevar:scratch}", scratch))
 
 
 def plan_shape(rows: list[str]) -> dict[str, int]:

@@ -7,8 +7,8 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import pytest
 
@@ -31,18 +31,27 @@ STATEMENTS = [
     "SET hive.archive.enabled=true; ALTER TABLE t ARCHIVE PARTITION (p='old')",
 ]
 NAMES = ["insert", "load", "drop", "archive"]
-STEPS = [(Journal, "_record"), (Path, "rename"), (Path, "mkdir"), (CatalogFile, "commit"), (os, "truncate")]
+STEPS = [(Journal, "_record"), (os, "rename"), (os, "mkdir"), (CatalogFile, "commit"), (os, "truncate")]
 
 
 @contextmanager
 def around_each_step(action):
     """Call `action` just before and just after everything that a commit does to the disk."""
 
+    acting = threading.Lock()  # The action may make directories too.
+
+    def act():
+        if acting.acquire(blocking=False):
+            try:
+                action()
+            finally:
+                acting.release()
+
     def watched(original):
         def step(*arguments, **options):
-            action()
+            act()
             result = original(*arguments, **options)
-            action()
+            act()
             return result
 
         return step
@@ -169,14 +178,14 @@ def test_a_failed_statement_leaves_the_temporary_tables_as_they_were(session, ro
 
 
 def test_a_commit_across_disks_is_whole_or_undone(session, rows, tmp_path, monkeypatch):
-    rename, warehouse = Path.rename, tmp_path / "warehouse"
+    rename, warehouse = os.rename, tmp_path / "warehouse"
 
     def rename_on_one_disk(source, target):
         if source.is_relative_to(warehouse) != target.is_relative_to(warehouse):
             raise OSError(errno.EXDEV, "Invalid cross-device link")
         return rename(source, target)
 
-    monkeypatch.setattr(Path, "rename", rename_on_one_disk)
+    monkeypatch.setattr(os, "rename", rename_on_one_disk)
     (out := tmp_path / "out").mkdir()
     (out / "mine.txt").write_text("mine")
     session.sql("INSERT OVERWRITE LOCAL DIRECTORY 'other' SELECT 0")

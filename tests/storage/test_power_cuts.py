@@ -137,7 +137,7 @@ def test_the_journal_is_flushed_once_a_round_however_many_partitions_move(sessio
     for statement in insert, insert, "TRUNCATE TABLE t", "ALTER TABLE t DROP PARTITION (p >= 0)":
         flushed.clear()
         session.sql(statement)
-        rounds.append(sum(path.name.startswith("commit-") for path in flushed))
+        rounds.append(sum(Path(path).name.startswith("commit-") for path in flushed))
     assert rounds == [1, 2, 1, 1]
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -21,13 +22,24 @@ _SPECIAL_NAMES = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 _MOST_PLAIN_SCALE = 6
 
 
+def spell_floating(value: float) -> str:
+    """`print_floating` of one DOUBLE."""
+    return repr(value) if _is_plain(abs(value)) else _spell_scientific(value, np.finfo(np.float64))
+
+
+def _is_plain(size: Any) -> Any:
+    return ((size >= 1e-3) & (size < 1e7)) | (size == 0)
+
+
+def _spell_scientific(value: float, limits: np.finfo[np.floating]) -> str:
+    return _SPECIAL_NAMES.get(str(value)) or java_scientific(value, limits)
+
+
 @np.errstate(invalid="ignore")  # A file may hold a signalling NaN.
 def print_floating(column: Column) -> Column:
     """`Double.toString` or `Float.toString`: plain from 0.001 up to ten million, else with an exponent."""
     values = column.values()
-    sizes = np.abs(values)
-    plain = ((sizes >= 1e-3) & (sizes < 1e7)) | (sizes == 0)
-    if not plain.any():
+    if not (plain := _is_plain(np.abs(values))).any():
         return _print_scientific(column)
     text = column.array.cast(STRING.arrow)
     if (whole := values == np.trunc(values)).any():
@@ -47,11 +59,7 @@ def _print_scientific(column: Column) -> Column:
     exponents = np.searchsorted(_powers_of_ten(values.dtype), sizes, "right") + (_POWERS.start - 1)
     shortest = mend(_with_exponent(values < 0, digits, exponents), is_whole, _print_scientific, column)
     is_usual = is_whole | ((sizes >= limits.tiny) & (sizes < 2.0**63) & (np.frexp(sizes)[0] != 0.5))
-
-    def exactly(value: float) -> str:
-        return _SPECIAL_NAMES.get(str(value)) or java_scientific(value, limits)
-
-    return mend(shortest, ~is_usual, lambda rest: map_values(exactly, STRING, rest), column)
+    return mend(shortest, ~is_usual, partial(map_values, partial(_spell_scientific, limits=limits), STRING), column)
 
 
 def _with_exponent(negative: Numbers, digits: pa.Array, exponents: Numbers) -> Column:

@@ -18,6 +18,7 @@ from hive_kernel.notices import Notice
 _COMMON = ("::", "||", "\t", "\x01", ",", ";", "|", "，")
 _RARE = (" ", ":", "#", "^", "~", "$")  # These stand inside values too, so they must fit the table exactly.
 _QUOTED = re.compile(r'"[^"]*"')
+_JSON = re.compile(r'\s*\{\s*".*\}\s*')
 _QUOTES_EXAMINED = 200
 
 
@@ -25,9 +26,11 @@ def wrong_delimiter(sample: Sample, layout: Layout, separator: str) -> Notice | 
     width, lines = len(layout.names), sample.filled
     if not lines or (width == 1 and layout.types[0].is_text):
         return None
-    if all(re.fullmatch(r'\s*\{\s*".*\}\s*', line) for line in lines) and not sample.was_written_by_hive:
+    if all(map(_JSON.fullmatch, lines)) and not sample.was_written_by_hive:
         text = f"{sample.path.name} holds JSON, which the table cuts as delimited text: {shown(lines[0])}."
         return misread(layout, "delimiter", text, set_serde(layout, JSON, {}))
+    if {line.count(separator) + 1 for line in lines} == {width} and b'"' not in sample.lines.data:
+        return None
     if (likely := likely_delimiter(lines, width, separator)) is None:
         return _aligned_with_spaces(sample, layout, separator)
     text = cut_elsewhere(sample, literal(separator) + _why(field_delimiter(layout.options), separator), likely)

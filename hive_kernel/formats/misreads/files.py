@@ -21,6 +21,7 @@ _FOREIGN = {
     rb"BZh\d1AY&SY": "bzip2, which Hive unpacks only if the name ends in .bz2. Rename it and load it again.",
     rb"\xfd7zXZ|7z\xbc\xaf|Rar!\x1a": "an archive that Hive cannot open. Unpack it and load what it holds.",
 }
+_FOREIGN_SIGNATURE = re.compile(b"|".join(b"(%b)" % signature for signature in _FOREIGN))
 _HEAD_BYTES = 64
 
 
@@ -31,9 +32,9 @@ def not_text(sample: Sample, layout: Layout) -> Notice | None:
     if found := stored_as(head):
         text = f"{name} is in the {found} format, but the table reads it as text."
         return misread(layout, "format", text, set_file_format(layout, found))
-    for signature, what in _FOREIGN.items():
-        if re.match(signature, head):
-            return misread(layout, "format", f"{name} is read as text, but it is {what}")
+    if foreign := _FOREIGN_SIGNATURE.match(head):
+        what = next(what for what, found in zip(_FOREIGN.values(), foreign.groups(), strict=True) if found)
+        return misread(layout, "format", f"{name} is read as text, but it is {what}")
     if encoding := _utf16(head):
         text = f"{name} is UTF-16 text, which Hive garbles. Save it as UTF-8 for a cluster; here this will do:"
         return misread(layout, "encoding", text, set_serde_properties(layout, {"serialization.encoding": encoding}))

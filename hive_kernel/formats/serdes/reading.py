@@ -20,6 +20,7 @@ from hive_kernel.formats.fields import Fields
 from hive_kernel.formats.misreads.values import ValueWatch, watched
 from hive_kernel.formats.serdes.dialect import Dialect
 from hive_kernel.formats.serdes.digits import read_short_numbers
+from hive_kernel.formats.serdes.few_values import read_few_values
 from hive_kernel.formats.serdes.parsing import parse_binary, read_primitive
 from hive_kernel.formats.spans import Spans
 
@@ -42,6 +43,8 @@ class _FieldReader:
         self._dialect, self._watch, self._context = dialect, watch, context
 
     def read(self, spans: Spans, type_: DataType, level: int = 1) -> Column:
+        if (listed := read_few_values(spans, type_, self._dialect)) is not None:
+            return listed
         if not self._dialect.null[:1].isdigit() and (numbers := read_short_numbers(spans, type_)) is not None:
             return numbers
         spans = spans.without(self._dialect.null)

@@ -29,6 +29,7 @@ from hive_kernel.planner.plan import (
     Project,
     Window,
     extended,
+    in_order_made,
     references_of,
 )
 from hive_kernel.syntax.tree import JoinKind
@@ -116,7 +117,7 @@ class _Puller:
             if isinstance(plan, Aggregate):
                 return self._pull_through_groups(plan, inner, pulled)
             if isinstance(plan, Project):
-                needed = references_of(pulled) - self._free
+                needed = in_order_made(references_of(pulled) - self._free)
                 return Project(inner, {**plan.outputs, **{field: field for field in needed}}), pulled
             return plan.with_inputs([inner]), pulled
         raise _too_deep()
@@ -158,7 +159,7 @@ class _Puller:
 
     def _outer_values(self, conditions: Sequence[Expr]) -> tuple[Plan, dict[Field, Field]]:
         """The distinct values of the outer columns in these conditions, and the field that holds each."""
-        used = sorted(references_of(conditions) & self._free, key=lambda field: field.id)
+        used = in_order_made(references_of(conditions) & self._free)
         if not self._outer.field_set.issuperset(used):
             raise _too_deep()
         copies = {field: Field(field.name, field.type) for field in used}

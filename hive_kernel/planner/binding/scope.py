@@ -37,7 +37,10 @@ class Scope:
 
     def find(self, table: str | None, name: str, span: Span | None = None, code: int | None = None) -> Entry | None:
         """The column, if there is one. `span` and `code` go into the error where there are several."""
-        named = self._by_name.get(name, [])
+        if not (named := self._by_name.get(name)):
+            return None
+        if len(named) == 1 and not (only := named[0]).is_ambiguous and only.visibility is Visibility.PLAIN:
+            return only if table in (None, only.table) else None
         if twin := next((entry for entry in named if entry.is_ambiguous and table in (None, entry.table)), None):
             hint = f"{twin.table} has two columns of that name. Give one an alias."
             raise HiveError(f"Ambiguous column reference {name} in {twin.table}", code=10007, span=span, hint=hint)

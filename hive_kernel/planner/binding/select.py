@@ -29,6 +29,7 @@ from hive_kernel.planner.plan import (
     SortKey,
     Transform,
     field_for,
+    in_order_made,
     references_of,
 )
 from hive_kernel.syntax import tree
@@ -60,8 +61,8 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
         clause.constants = rows.constants
     reads_a_table = isinstance(plan.input if isinstance(plan, Filter) else plan, Scan) and grouping is None
     selected = bind_select_list(select, clause, reads_a_table=reads_a_table and not select.distinct)
-    having = _after_select(select.having, replace(clause, windows=None), selected)
-    qualify = _after_select(select.qualify, clause, selected)
+    having = _after_select(select.having, replace(clause, windows=None), selected) if select.having else None
+    qualify = _after_select(select.qualify, clause, selected) if select.qualify else None
     order_by = [] if select.transform else _order_by(select, clause, selected)
 
     if grouping is not None:
@@ -142,15 +143,13 @@ def _aggregates(select: tree.Select, binder: Binder) -> Iterator[bool]:
             yield isinstance(binder.functions.find(node.name), AggregateFunction)
 
 
-def _after_select(node: tree.Expression | None, clause: Clause, selected: Sequence[Selected]) -> Expr | None:
+def _after_select(node: tree.Expression, clause: Clause, selected: Sequence[Selected]) -> Expr:
     """HAVING and QUALIFY know the SELECT list's aliases, but for those that hide a column they could mean."""
 
     def is_usable_column(name: str) -> bool:
         columns = (entry.field for entry in clause.scope.entries if entry.name == name)
         return any(clause.grouping is None or clause.grouping.is_key(column) for column in columns)
 
-    if node is None:
-        return None
     usable = (item for item in selected if item.table is None and not is_usable_column(item.name))
     return replace(clause, aliases={item.name: item.expression for item in usable}).condition(node)
 
@@ -191,7 +190,7 @@ def _projected(
     fields = list(outputs)
     computed = {value: field for field, value in reversed(outputs.items()) if not isinstance(value, Literal)}
     keys = [key._replace(expression=key.expression.rewrite(computed.get)) for key in order_by]
-    unselected = references_of(key.expression for key in keys).difference(outputs)
+    unselected = in_order_made(references_of(key.expression for key in keys).difference(outputs))
     plan = Project(plan, {**outputs, **{field: field for field in unselected if field in plan.field_set}})
     if select.distinct:
         if unselected:

@@ -13,6 +13,8 @@ from hive_kernel.planner.binding.scope import Entry
 from hive_kernel.settings import Settings
 from hive_kernel.syntax import tree
 
+_PLAIN_NAME = re.compile(r"\w+")
+
 
 class Selected(NamedTuple):
     table: str | None
@@ -54,7 +56,7 @@ def _matching_columns(node: tree.Expression, clause: Clause) -> list[Entry] | No
     """The columns that a `*` stands for, or a quoted regular expression where the settings allow one."""
     if isinstance(node, tree.Star):
         return clause.expand(node)
-    if not isinstance(node, tree.Name | tree.Dot) or re.fullmatch(r"\w+", node.name):
+    if not isinstance(node, tree.Name | tree.Dot) or _PLAIN_NAME.fullmatch(node.name):
         return None
     if (clause.binder.context.settings.get("hive.support.quoted.identifiers") or "").lower() != "none":
         return None

@@ -61,9 +61,10 @@ def _column(cells: Sequence[tree.Expression | None], target: ColumnDefinition, b
             value = checked_cast(Clause(binder, Scope()).bind(cell), target.type, binder)
         pieces.append((np.array([row]), Evaluator({}, 1, binder.context)(value)))
     if texts:
-        pieces.append(
-            (np.array(list(texts)), cast(Column.of(STRING, list(texts.values())), target.type, binder.context))
-        )
+        written = cast(Column.of(STRING, list(texts.values())), target.type, binder.context)
+        if len(texts) == len(cells):
+            return written
+        pieces.append((np.array(list(texts)), written))
     return scatter(target.type, len(cells), pieces)
 
 

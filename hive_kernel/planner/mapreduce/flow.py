@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import singledispatch
+from typing import NamedTuple
 
 from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.planner.mapreduce import attributes
@@ -17,8 +18,7 @@ from hive_kernel.settings import Settings
 _REDUCER_SETTINGS = ("mapreduce.job.reduces", "hive.exec.reducers.bytes.per.reducer")
 
 
-@dataclass(frozen=True)
-class Flow:
+class Flow(NamedTuple):
     """Rows on their way through a job."""
 
     rows: Plan
@@ -58,7 +58,7 @@ class Flow:
     def then(self, operator: Operator) -> Flow:
         for tail in self.tails:
             tail.children.append(operator)
-        return replace(self, rows=operator.rows or self.rows, tails=[operator])
+        return self._replace(rows=operator.rows or self.rows, tails=[operator])
 
     def mapped(self) -> Flow:
         """These rows on the map side of a job that has no reduce side yet."""
@@ -83,7 +83,7 @@ class Flow:
         job = Stage(
             StageKind.JOB, map_trees=[twins[root] for root in self.job.map_trees], depends_on=[*self.job.depends_on]
         )
-        return replace(self, tails=[twins[tail] for tail in self.tails], job=job)
+        return self._replace(tails=[twins[tail] for tail in self.tails], job=job)
 
 
 def joined_jobs(flows: Sequence[Flow]) -> Stage:

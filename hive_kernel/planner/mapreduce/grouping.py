@@ -28,7 +28,7 @@ def flow_of_aggregate(node: Aggregate, planning: Planning) -> Flow:
             return flow.then(_operator(node, node, keys, "final", reason))
         if planning.reuses_shuffle(flow, keys, keys, None):
             reason = "The last shuffle already put each group on one reducer, so this needs none."
-            return replace(flow.then(_operator(node, node, keys, "complete", reason)), sorted_by=_sorted_by(node))
+            return flow.then(_operator(node, node, keys, "complete", reason))._replace(sorted_by=_sorted_by(node))
 
     if on_mappers:
         flow, keys, distinct = _combined_on_mappers(flow, node, distinct)

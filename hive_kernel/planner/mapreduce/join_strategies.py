@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from hive_kernel.planner.mapreduce import attributes
@@ -71,7 +70,7 @@ def _with_skew_stages(flow: Flow, inputs: Sequence[Plan], group: JoinGroup, hot:
         joins[joined.job] = joined.tails[0]
         joins[joined.job].share = hot.joined_share(big)
     planning.skew_joins.append(joins)
-    return replace(flow, tails=list(joins.values()), alternatives=list(joins)[1:])
+    return flow._replace(tails=list(joins.values()), alternatives=list(joins)[1:])
 
 
 def map_join(group: JoinGroup, flows: Sequence[Flow], big: int, reason: str, *, by_bucket: bool = False) -> Flow:
@@ -92,7 +91,7 @@ def map_join(group: JoinGroup, flows: Sequence[Flow], big: int, reason: str, *, 
             local_work_of(job).map_trees += small.job.map_trees
             job.depends_on += small.job.depends_on
     join.details = {"Position of Big Table:": str(big), **({"BucketMapJoin:": "true"} if by_bucket else {})}
-    return replace(flows[big].then(join), size=None)
+    return flows[big].then(join)._replace(size=None)
 
 
 def merge_join(group: JoinGroup, flows: Sequence[Flow], big: int) -> Flow:
@@ -103,7 +102,7 @@ def merge_join(group: JoinGroup, flows: Sequence[Flow], big: int) -> Flow:
     join = _operator("Sorted Merge Bucket Map Join Operator", group, reason)
     join.details = {"Position of Big Table:": str(big), "BucketMapJoin:": "true"}
     join.side_inputs = [root for position, flow in enumerate(flows) if position != big for root in flow.job.map_trees]
-    return replace(flows[big].then(join), size=None)
+    return flows[big].then(join)._replace(size=None)
 
 
 def conditional_join(

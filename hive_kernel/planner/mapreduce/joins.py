@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from hive_kernel.errors import HiveError
@@ -42,7 +41,7 @@ def _prepared(group: JoinGroup, position: int, planning: Planning) -> Flow:
         if isinstance(last.rows, Filter) and not (others or flow.is_shared) and last.name == "Filter Operator":
             last.describe = partial(attributes.filter_, all_of([*conjuncts(last.rows.predicate), *tests]))
             last.rows = Filter(last.rows, all_of(tests))
-            flow = replace(flow, rows=Filter(flow.rows, all_of(tests)))
+            flow = flow._replace(rows=Filter(flow.rows, all_of(tests)))
         else:
             rows = Filter(flow.rows, all_of(tests))
             flow = flow.then(Operator("Filter Operator", rows, partial(attributes.filter_, rows.predicate), reason))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from hive_kernel.expressions.nodes import Expr
 from hive_kernel.planner.mapreduce.flow import Flow, Planning, flow_of, shuffled
@@ -14,7 +13,7 @@ from hive_kernel.planner.plan import Aggregate, Filter, MultiInsert, Plan, Share
 
 def branches_of(node: MultiInsert, planning: Planning) -> Iterator[Plan]:
     """Each sink, with `planning.shared` set to the flow that it reads."""
-    source = replace(flow_of(node.source, planning), is_shared=True, sorted_by=())
+    source = flow_of(node.source, planning)._replace(is_shared=True, sorted_by=())
     keys = [_grouped_by(sink) for sink in node.sinks]
     grouped: dict[tuple[Expr, ...], Flow] = {}
     for sink, own in zip(node.sinks, keys, strict=True):
@@ -22,7 +21,7 @@ def branches_of(node: MultiInsert, planning: Planning) -> Iterator[Plan]:
             reason = "Several branches group by these keys, so one shuffle serves them all."
             sent = sending(source, [*map(SortKey, own)], Shuffle(own, planning.reducers(node.source)), reason)
             received = shuffled([sent], receiver_of(node.source), [frozenset([key]) for key in own])
-            grouped[own] = replace(received, is_shared=True)
+            grouped[own] = received._replace(is_shared=True)
         planning.shared = grouped.get(own, source)
         yield sink
 

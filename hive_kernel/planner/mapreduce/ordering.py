@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from hive_kernel.planner.mapreduce import attributes
@@ -33,7 +32,7 @@ def flow_of_arrange(node: Arrange, planning: Planning) -> Flow:
     is_fixed = node.buckets or node.is_total
     rises = not any(key.descending for key in node.sort_by)
     if rises and planning.reuses_shuffle(flow, node.distribute_by, sort_keys, node.reducers if is_fixed else None):
-        return replace(flow, rows=node)
+        return flow._replace(rows=node)
     if node.buckets:
         reducers = Reducers(node.reducers or 1, "one for each of the table's buckets")
         reason = "Each row goes to the reducer that writes its bucket's file."
@@ -76,9 +75,9 @@ def flow_of_limit(node: Limit, planning: Planning) -> Flow:
 
 def limiting(node: Limit, planning: Planning, *, is_fetched: bool) -> Flow:
     """Each task stops at the limit. One more reducer cuts their total, unless the fetch can."""
-    flow = replace(flow_of(node.input, planning), sorted_by=())
+    flow = flow_of(node.input, planning)._replace(sorted_by=())
     if node.sampling:
-        return replace(flow, rows=node)
+        return flow._replace(rows=node)
     described = {"Number of rows:": str(node.count), **({"Offset of rows:": str(node.offset)} if node.offset else {})}
     flow = flow.then(Operator("Limit", node, lambda: described))
     source = node.input

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 from hive_kernel.expressions.nodes import Field
@@ -47,7 +46,7 @@ def flow_of_values(node: Values, planning: Planning) -> Flow:
 @flow_of.register
 def flow_of_shared_input(node: SharedInput, planning: Planning) -> Flow:
     assert planning.shared is not None
-    return replace(planning.shared, rows=node)
+    return planning.shared._replace(rows=node)
 
 
 @flow_of.register
@@ -65,17 +64,17 @@ def flow_of_filter(node: Filter, planning: Planning) -> Flow:
 @flow_of.register
 def flow_of_project(node: Project, planning: Planning) -> Flow:
     flow = flow_of(node.input, planning)
-    return replace(flow, rows=node) if only_narrows(node) else selecting(flow, node)
+    return flow._replace(rows=node) if only_narrows(node) else selecting(flow, node)
 
 
 def selecting(flow: Flow, node: Project) -> Flow:
     sorted_by = [frozenset(field for field, value in node.outputs.items() if value in same) for same in flow.sorted_by]
-    return replace(flow.then(Operator("Select Operator", node, partial(attributes.select, node))), sorted_by=sorted_by)
+    return flow.then(Operator("Select Operator", node, partial(attributes.select, node)))._replace(sorted_by=sorted_by)
 
 
 @flow_of.register
 def flow_of_generate(node: Generate, planning: Planning) -> Flow:
-    flow = replace(flow_of(node.input, planning), sorted_by=())
+    flow = flow_of(node.input, planning)._replace(sorted_by=())
     arguments = Project(node.input, {Field(f"_col{at}", item.type): item for at, item in enumerate(node.arguments)})
     described = {"function name:": node.function.name, **({"outer lateral view:": "true"} if node.outer else {})}
     function = Operator("UDTF Operator", node, lambda: described)
@@ -83,7 +82,7 @@ def flow_of_generate(node: Generate, planning: Planning) -> Flow:
         return selecting(flow, arguments).then(function)
     forward = flow.then(Operator("Lateral View Forward", node.input))
     kept = selecting(forward, Project(node.input, {field: field for field in node.input.fields}))
-    both = replace(forward, tails=[*kept.tails, *selecting(forward, arguments).then(function).tails])
+    both = forward._replace(tails=[*kept.tails, *selecting(forward, arguments).then(function).tails])
     reason = f"Each row is repeated beside each row that {node.function.name} gives for it."
     return both.then(
         Operator(
@@ -94,7 +93,7 @@ def flow_of_generate(node: Generate, planning: Planning) -> Flow:
 
 @flow_of.register
 def flow_of_transform(node: Transform, planning: Planning) -> Flow:
-    flow = replace(flow_of(node.input, planning), sorted_by=())
+    flow = flow_of(node.input, planning)._replace(sorted_by=())
     return flow.then(Operator("Transform Operator", node, partial(attributes.transform, node)))
 
 

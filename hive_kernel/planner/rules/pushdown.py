@@ -53,6 +53,8 @@ class _Pusher:
             return self._through_multi_insert(plan)
         if isinstance(plan, Union) and self._enabled:
             return plan.with_inputs([self._into_branch(plan, branch, conditions) for branch in plan.branches])
+        if not conditions:
+            return plan.map_inputs(lambda source: self.push(source, ()))
         moved = {item: _below(plan, item) if self._enabled else None for item in conditions}
         passing = [below for below in moved.values() if below is not None]
         inner = plan.map_inputs(lambda source: self.push(source, passing))
