@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow.compute as pc
 
-from hive_kernel.columns.column import Column, Listed, are_few
+from hive_kernel.columns.column import Column, are_few
 from hive_kernel.columns.pandas_bridge import to_pandas
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.pieces import fixed_text
-from hive_kernel.datatypes import STRING
 from hive_kernel.errors import within_memory
 from hive_kernel.notices import Notice
 from hive_kernel.wording import counted
@@ -51,7 +50,7 @@ class Result:
     def listing(cls, names: Sequence[str], rows: Iterable[Sequence[str | None]], **fields: Any) -> Self:
         """A result of strings, as SHOW and DESCRIBE give."""
         cells = list(zip(*rows, strict=True)) or [()] * len(names)
-        return cls(names, [Listed(STRING, column) for column in cells], **fields)
+        return cls(names, [Column.of_texts(column) for column in cells], **fields)
 
     @property
     def schema(self) -> list[tuple[str, str]]:

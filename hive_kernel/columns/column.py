@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 from hive_kernel.columns.buffers import bitmap, mask_of
 from hive_kernel.columns.room import require_room
 from hive_kernel.columns.selection import Indices, Mask, Selection, gather
-from hive_kernel.datatypes import DataType
+from hive_kernel.datatypes import STRING, DataType
 from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices
 
 Numbers = npt.NDArray[Any]
@@ -55,6 +55,10 @@ class Column:
     def of(type_: DataType, values: Iterable[Any]) -> Column:
         """A column of Python values in the held form: a TIMESTAMP is a Decimal, a MAP a list of pairs."""
         return Column(type_, pa.array(values, type_.arrow))
+
+    @staticmethod
+    def of_texts(texts: Sequence[str | None]) -> Column:
+        return Listed(STRING, texts) if are_few(texts) else Column.of(STRING, texts)
 
     @staticmethod
     def from_numpy(type_: DataType, values: Numbers, valid: Mask | None = None) -> Column:
@@ -178,7 +182,7 @@ class Plain(Column):
 
 
 class Listed(Column):
-    """Python's own strings, numbers or truths, which stay so until someone asks for Arrow."""
+    """A few of Python's own strings, numbers or truths, which stay so until someone asks for Arrow."""
 
     __slots__ = ("_items",)
 
@@ -208,6 +212,12 @@ class Listed(Column):
         numbers.flags.writeable = False
         self._values = None if self.has_nulls else numbers
         return numbers
+
+    def take(self, rows: Selection | Indices) -> Column:
+        if not are_few(rows):
+            return super().take(rows)
+        numbers = (rows.rows if isinstance(rows, Selection) else rows).tolist()
+        return Listed(self.type, [None if row < 0 else self._items[row] for row in numbers])
 
     def slice(self, start: int, stop: int) -> Column:
         return Listed(self.type, self._items[start:stop])
@@ -340,13 +350,6 @@ class Gathered(Column):
             return super().slice(start, stop)
         base, selection = self._origin
         return Gathered(base, Selection(selection.rows[start:stop], nullable=selection.nullable))
-
-    def to_list(self) -> list[Any]:
-        base, selection = self.origin()
-        if not isinstance(base, Listed):
-            return super().to_list()
-        items = [*base.to_list(), None]  # Row -1 takes a NULL.
-        return [items[row] for row in selection.rows.tolist()]
 
     def _build(self) -> pa.Array:
         base, selection = self.origin()

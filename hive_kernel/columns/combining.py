@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from hive_kernel.columns.column import Column, Constant, Gathered
+from hive_kernel.columns.column import Column, Constant, Gathered, Listed, are_few
 from hive_kernel.columns.scaled import Scaled, digits_of
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.datatypes import DataType
@@ -22,6 +22,8 @@ def concatenate(columns: Sequence[Column]) -> Column:
     first = columns[0]
     if len(columns) == 1:
         return first
+    if all(isinstance(column, Listed) for column in columns) and are_few(range(sum(map(len, columns)))):
+        return Listed(first.type, [value for column in columns for value in column.to_list()])
     if any(isinstance(column, Scaled) for column in columns):
         digits = [fitted for column in columns if (fitted := digits_of(column)) is not None]
         if len(digits) == len(columns):

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import strings_of, valid_of
-from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.column import Column, Listed, Numbers, are_few
 from hive_kernel.columns.hash_parts import hashed, integers_in_parts, texts_in_parts
 from hive_kernel.columns.nested import elements_of, fields_of, owners
 from hive_kernel.columns.scaled import digits_of, is_scaled
@@ -26,7 +26,6 @@ from hive_kernel.threads import LEAST_ROWS_TO_SHARE
 
 _MOST_CODES = 2**62
 _SAMPLE = 2**14
-_FEW_ROWS = 64
 # Shares of a sample that are distinct values.
 _VARIED, _SELDOM_REPEATING = 0.25, 0.95
 
@@ -81,6 +80,10 @@ def encode_column(column: Column, *, ordered: bool = False) -> Codes:
         return Codes(np.zeros(len(column), np.int64), 1)
     if (integers := as_integers(column)) is not None:
         return _nulls_first(_encode_integers(integers, ordered), integers)
+    if isinstance(column, Listed) and column.type.is_text:
+        texts = column.to_list()
+        ranks = {None: 0} | {text: rank for rank, text in enumerate(sorted(set(texts) - {None}), 1)}
+        return Codes(np.array([ranks[text] for text in texts], np.int64), len(ranks))
     if dictionary := column.dictionary():
         entries, selection = dictionary
         codes, span = densify(encode_column(entries, ordered=ordered), ordered=ordered)
@@ -162,7 +165,7 @@ def sortable_bits(values: Numbers) -> Numbers:
 
 def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
     array = column.array
-    if ordered and len(array) <= _FEW_ROWS and not array.null_count:
+    if ordered and are_few(array) and not array.null_count:
         return Codes(pc.rank(array, tiebreaker="dense").to_numpy().view(np.int64), len(array) + 1)
     is_long_text = len(array) > _SAMPLE and not is_scaled(column.type)
     variety = len(array[:_SAMPLE].unique()) / _SAMPLE if is_long_text else 0

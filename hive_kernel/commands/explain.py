@@ -6,13 +6,12 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from hive_kernel.columns.column import Listed
+from hive_kernel.columns.column import Column
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.jobless_plans import jobless_plan
 from hive_kernel.commands.queries import Planned, bind_statement, binder_for, statistics_of
 from hive_kernel.context import Context
-from hive_kernel.datatypes import STRING
 from hive_kernel.errors import HiveError, UnsupportedError
 from hive_kernel.executor.analysis import analyze
 from hive_kernel.metastore.partitions import partition_name
@@ -103,7 +102,7 @@ def _explained(explain: Explain, environment: Environment, context: Context) -> 
             analyze(plan, stages, environment.warehouse, context)
     return Explanation(
         names=["Explain"],
-        columns=[Listed(STRING, _printed(stages, explain))],
+        columns=[Column.of_texts(_printed(stages, explain))],
         statistics=statistics_of(plan, stages),
         stages=stages,
         advice=advice_for(plan, stages, context),

@@ -12,7 +12,6 @@ import pandas as pd
 from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.nested import owners
-from hive_kernel.datatypes import STRING
 from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.executor.execution import Chunk, Execution, operator
 from hive_kernel.executor.frames import Columns, frame_of, take_columns
@@ -71,7 +70,7 @@ def _read(node: Scan, pieces: Sequence[_Piece], names: Sequence[str], execution:
 
 def _of_pieces(node: Scan, sources: Sequence[ScannedFile], execution: Execution) -> dict[str, Column]:
     """The columns that are the same throughout a file, with a row for each piece."""
-    columns = {FILE_NAME: Column.of(STRING, [source.file.location for source in sources])}
+    columns = {FILE_NAME: Column.of_texts([source.file.location for source in sources])}
     if partitions := [source.partition for source in sources if source.partition]:
         values = partition_values(node.table, partitions, execution.context)
         columns.update(zip((column.name for column in node.table.partition_columns), values, strict=True))

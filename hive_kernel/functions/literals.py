@@ -46,7 +46,7 @@ _TIME_LITERALS = {
 def literal_column(kind: str, text: str, context: Context) -> Column:
     """One row, for a literal of the kind null, boolean, number, string, date or timestamp."""
     if kind == "string":
-        return Listed(STRING, [text])
+        return Column.of_texts([text])
     if kind == "number":
         return _number(text)
     if kind == "boolean":

@@ -55,6 +55,12 @@ class Plan:
     def field_set(self) -> frozenset[Field]:
         return frozenset(self.fields)
 
+    def _with(self, **changes: object) -> Self:
+        """As `replace`, in a third of its time: each rule rebuilds the plan from its scans up."""
+        twin, own = object.__new__(type(self)), vars(self)
+        vars(twin).update({name: own[name] for name in self.__dataclass_fields__}, **changes)
+        return twin
+
 
 @dataclass(frozen=True, eq=False)
 class Unary(Plan):
@@ -71,11 +77,7 @@ class Unary(Plan):
         return self.input.fields
 
     def with_inputs(self, inputs: Sequence[Plan]) -> Self:
-        # Each rule rebuilds the plan from its scans up, and this is five times quicker than `replace`.
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), input=inputs[0])
-        vars(twin).pop("field_set", None)
-        return twin
+        return self._with(input=inputs[0])
 
     def map_inputs(self, rewrite: Callable[[Plan], Plan]) -> Self:
         rewritten = rewrite(self.input)
@@ -111,6 +113,12 @@ class Scan(Plan):
     @cached_property
     def size(self) -> int:
         return sum(scanned.file.size for scanned in self.files)
+
+    def with_columns(self, columns: Iterable[Field]) -> Self:
+        return self._with(columns=tuple(columns))
+
+    def with_files(self, files: Iterable[ScannedFile], skipped_buckets: Iterable[ScannedFile]) -> Self:
+        return self._with(files=tuple(files), skipped_buckets=tuple(skipped_buckets))
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,7 +204,7 @@ class Join(Plan):
             yield self.residual
 
     def with_inputs(self, inputs: Sequence[Plan]) -> Self:
-        return replace(self, left=inputs[0], right=inputs[1])
+        return self._with(left=inputs[0], right=inputs[1])
 
 
 class AggregateCall(NamedTuple):

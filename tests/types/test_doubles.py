@@ -21,6 +21,14 @@ def test_what_is_printed_reads_back(type_, dtype):
     assert all(("E" in text) != (1e-3 <= abs(value) < 1e7) for text, value in zip(texts, values, strict=True))
 
 
+def test_a_double_prints_alone_as_it_does_among_many():
+    random = np.random.default_rng(3)
+    rounded = [random.uniform(-9, 9, 200).round(places) * 10.0**power for places in (0, 2) for power in range(-5, 22)]
+    values = np.concatenate([np.frombuffer(random.bytes(16_000)), *rounded, [0.0, -0.0, np.inf, 1e-3, 1e7]])
+    alone = [printed(Column.of(DOUBLE, [value])).value for value in values.tolist()]
+    assert alone == printed(Column.from_numpy(DOUBLE, values)).to_list()
+
+
 @pytest.mark.parametrize(
     "text", ["1.9999999999999998E23", "2.2956397104413554E25", "5.6843418860808015E-14", "4.9E-324", "1.0E7"]
 )

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.column import Column, Constant, Listed, are_few
+from hive_kernel.columns.column import Column, Constant, are_few
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.masks import mend
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of
@@ -52,7 +52,7 @@ def printed(column: Column) -> Column:
         return Constant(printed(column.single), len(column))
     if type_.name in _SPELLINGS and are_few(column):
         spell = _SPELLINGS[type_.name]
-        return Listed(STRING, [None if value is None else spell(value) for value in column.to_list()])
+        return Column.of_texts([None if value is None else spell(value) for value in column.to_list()])
     if dictionary := column.dictionary():
         return printed(dictionary[0]).take(dictionary[1])
     if type_.is_floating:

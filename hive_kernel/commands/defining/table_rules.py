@@ -20,9 +20,11 @@ def settled(table: Table, environment: Environment, context: Context) -> Table:
     """The table, checked, with the kind that its properties give it and the columns that its SerDe does."""
     if table.kind is TableKind.VIEW:
         return table
-    if table.kind in (TableKind.MANAGED, TableKind.EXTERNAL):
-        table = replace(table, kind=TableKind.EXTERNAL if table.has_flag("EXTERNAL") else TableKind.MANAGED)
-    table = replace(table, columns=_serde_columns(table, environment))
+    kind = table.kind
+    if kind in (TableKind.MANAGED, TableKind.EXTERNAL):
+        kind = TableKind.EXTERNAL if table.has_flag("EXTERNAL") else TableKind.MANAGED
+    if (kind, columns := _serde_columns(table, environment)) != (table.kind, table.columns):
+        table = replace(table, kind=kind, columns=columns)
     if not table.columns:
         raise HiveError("Either list of columns or a custom serializer should be specified", code=10043)
     check_columns(table.columns, table.partition_columns)

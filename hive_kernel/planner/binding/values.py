@@ -61,7 +61,7 @@ def _column(cells: Sequence[tree.Expression | None], target: ColumnDefinition, b
             value = checked_cast(Clause(binder, Scope()).bind(cell), target.type, binder)
         pieces.append((np.array([row]), Evaluator({}, 1, binder.context)(value)))
     if texts:
-        written = cast(Column.of(STRING, list(texts.values())), target.type, binder.context)
+        written = cast(Column.of_texts(list(texts.values())), target.type, binder.context)
         if len(texts) == len(cells):
             return written
         pieces.append((np.array(list(texts)), written))

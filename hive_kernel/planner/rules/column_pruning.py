@@ -36,10 +36,12 @@ def prune_columns(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
 
 
 def _pruned(plan: Plan, wanted: Set[Field]) -> Plan:
-    if isinstance(plan, Scan | SharedInput):
-        return replace(plan, columns=tuple(field for field in plan.columns if field in wanted))
+    if isinstance(plan, Scan):
+        return plan.with_columns(filter(wanted.__contains__, plan.columns))
+    if isinstance(plan, SharedInput):
+        return SharedInput(tuple(filter(wanted.__contains__, plan.columns)))
     if isinstance(plan, Values):
-        return replace(plan, columns=_only(plan.columns, wanted))
+        return Values(_only(plan.columns, wanted), plan.length)
     if isinstance(plan, Union):
         return _pruned_union(plan, wanted)
     if isinstance(plan, MultiInsert):

@@ -43,7 +43,7 @@ def prune_files(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
         files = _files(scan, partition, conditions, warehouse, context)
         for file, is_wanted in zip(files, _sampled(files, scan, partition), strict=True):
             (read if is_wanted else skipped).append(ScannedFile(partition, file))
-    return filtered(replace(scan, files=tuple(_up_to_size(read, scan)), skipped_buckets=tuple(skipped)), conditions)
+    return filtered(scan.with_files(_up_to_size(read, scan), skipped), conditions)
 
 
 def _files(
