@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BOOLEAN, VOID, DataType
-from hive_kernel.errors import ExecutionError, HiveError, UnsupportedError
+from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Call, Cast, Expr, Field, Literal, Member, Origin
 from hive_kernel.functions import built_ins
-from hive_kernel.functions.coercion import holds_map
 from hive_kernel.functions.kinds import AggregateFunction, Function, ScalarFunction
 from hive_kernel.functions.signatures import Argument, CallSite
 
@@ -41,8 +40,6 @@ def call(function: ScalarFunction | str, arguments: Sequence[Expr], context: Con
 def keys_match(name: str, left: Expr, right: Expr, context: Context) -> Expr:
     """`=` or `<=>` of a join's keys. Unlike other operands, they may be nested, and a BOOLEAN is no number."""
     if left.type == right.type and not left.type.is_primitive:
-        if holds_map(left.type):
-            raise UnsupportedError("A join's key cannot be or hold a map", hint="Join on its values, as in m['id'].")
         return predicate(name, left, right)
     if (left.type == BOOLEAN) != (right.type == BOOLEAN) and VOID not in (left.type, right.type):
         message = f"Cannot do equality join on different types: {left.type} and {right.type}"

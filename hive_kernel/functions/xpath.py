@@ -12,6 +12,7 @@ from hive_kernel.columns.casts.numbers import convert_number
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.java_regex import STRINGS
 from hive_kernel.columns.mapping import map_values
+from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, INT, SMALLINT, STRING, DataType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.java_values import double_to_string
@@ -21,7 +22,8 @@ from hive_kernel.functions.registry import scalar
 
 _NAME = r"[^\W\d][\w.\-]*"
 _TOKEN = re.compile(
-    rf"""(?P<value>"[^"]*"|'[^']*'|\d+\.?\d*|\.\d+)|(?P<call>(?!(?:text|node|comment|processing-instruction)\s*\(){_NAME}(?=\s*\())"""
+    rf"""(?P<value>"[^"]*"|'[^']*'|(?:\d+\.?\d*|\.\d+)(?P<exponent>[eE])?)"""
+    rf"|(?P<call>(?!(?:text|node|comment|processing-instruction)\s*\(){_NAME}(?=\s*\())"
     rf"|(?P<step>{_NAME}(?::{_NAME})?|\*|\.\.?|@)|::|\S"
 )
 _NUMBER = re.compile(r"\s*-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)\s*", re.ASCII)
@@ -38,6 +40,8 @@ def _from_the_top(path: str) -> str:
 
     def respelled(token: re.Match[str]) -> str:
         nonlocal depth, after_operand, within_path
+        if token["exponent"]:
+            raise ValueError("a number has no exponent")
         text = token["step"].replace(":", ".") if token["step"] else token[0]
         is_step = bool(token["step"]) and not after_operand  # after an operand, `div` and `*` are operators
         starts_path = is_step and not within_path and not depth
@@ -49,8 +53,11 @@ def _from_the_top(path: str) -> str:
     return _TOKEN.sub(respelled, path)
 
 
-def _evaluated(xml: Column, path: Column, convert: Callable[[Any], Any], returns: DataType) -> Column:
-    """`convert` of the path's result in each document; NULL where either text is empty."""
+def _evaluated(xml: Column, path: Column, convert: Callable[[Any], Any], returns: DataType, context: Context) -> Column:
+    """`convert` of the path's result in each document; NULL where either text is empty.
+
+    As in Hive, a malformed path gives no text, and fails where a number or a truth is wanted.
+    """
     from lxml import etree
 
     parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True, load_dtd=False)
@@ -65,7 +72,10 @@ def _evaluated(xml: Column, path: Column, convert: Callable[[Any], Any], returns
             select = etree.XPath(_from_the_top(text), regexp=False, smart_strings=False)
             return map_values(evaluate, returns, documents)
         except (etree.XPathError, ValueError) as error:  # the second for a control character
-            raise ExecutionError(f"Invalid expression '{text}': {error}") from None
+            if returns not in (STRING, STRINGS):
+                raise ExecutionError(f"Invalid expression '{text}': {error}") from None
+            context.notify(f"'{text}' is not a valid XPath ({error}), so it selects nothing.")
+            return Column.constant(returns, None, len(documents))
         except etree.XMLSyntaxError as error:
             raise ExecutionError(f"Error loading expression '{text}': the XML is not well formed: {error}") from None
 
@@ -122,16 +132,16 @@ def _as_texts(result: Any) -> list[str]:
     takes(PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT, returns=STRINGS, count_code=10014),
     example=("xpath('<a><b>x</b><b>y</b></a>', 'a/b/text()')", '["x","y"]'),
 )
-def xpath(xml: Column, path: Column) -> Column:
+def xpath(xml: Column, path: Column, *, context: Context) -> Column:
     """An array of the texts and attributes that the path selects. Elements have no value and are left out."""
-    texts = _evaluated(xml, path, _as_texts, STRINGS)
+    texts = _evaluated(xml, path, _as_texts, STRINGS, context)
     return Column(STRINGS, texts.array.fill_null([]))
 
 
 @scalar("xpath_string", method(TEXT_LIKE, TEXT_LIKE), example=("xpath_string('<a><b>x</b></a>', 'a/b')", "x"))
-def xpath_string(xml: Column, path: Column) -> Column:
+def xpath_string(xml: Column, path: Column, *, context: Context) -> Column:
     """The text of the first node that the path selects; the empty string if it selects none."""
-    return _evaluated(xml, path, _as_string, STRING)
+    return _evaluated(xml, path, _as_string, STRING, context)
 
 
 @scalar(
@@ -139,14 +149,14 @@ def xpath_string(xml: Column, path: Column) -> Column:
     method(TEXT_LIKE, TEXT_LIKE, returns=BOOLEAN),
     example=("xpath_boolean('<a><b>1</b></a>', 'a/b = 1')", "true"),
 )
-def xpath_boolean(xml: Column, path: Column) -> Column:
+def xpath_boolean(xml: Column, path: Column, *, context: Context) -> Column:
     """Whether the path is true or selects a node."""
-    return _evaluated(xml, path, _as_boolean, BOOLEAN)
+    return _evaluated(xml, path, _as_boolean, BOOLEAN, context)
 
 
 def _declare_number(names: str, type_: DataType, shown: str) -> None:
-    def xpath_number(xml: Column, path: Column) -> Column:
-        numbers = _evaluated(xml, path, _as_number, DOUBLE)
+    def xpath_number(xml: Column, path: Column, *, context: Context) -> Column:
+        numbers = _evaluated(xml, path, _as_number, DOUBLE, context)
         return numbers if type_ == DOUBLE else convert_number(numbers, type_)
 
     otherwise = "NaN" if type_.is_floating else "0"

@@ -213,3 +213,9 @@ FROM (SELECT explode(array('1', '1.7', '2.', '+2', ' 2', '2 ', '-1', 'x', '', NU
 SELECT shiftrightunsigned(NULL, 1Y);
 -- expect: error [Error 10014]
 SELECT shiftleft(NULL, 1S);
+SELECT xpath('<a>', 1e10), xpath('<a/>', 'a['), xpath_string('<a/>', '1e-2'), xpath_string('<a><b>x</b></a>', 'a/b[1e0]'),
+  xpath_string('<a/>', '1.2.3'), xpath_string('<a/>', 'nothing(1)'), xpath_string('<a>1e3</a>', 'a[. = "1e3"]'), xpath_string('<a><b1e>x</b1e></a>', 'a/b1e');
+-- expect: error [Error 10014]
+SELECT xpath_double('<a/>', '1e3 + 1');
+-- expect: error [Error 10014]
+SELECT xpath_boolean('<a/>', 'a[');

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from hive_kernel import HiveError, UnsupportedError
+from hive_kernel import HiveError
 from hive_kernel.columns.column import Column, Constant
 from hive_kernel.datatypes import INT, ArrayType
 from hive_kernel.functions import built_ins
@@ -77,8 +77,3 @@ def test_slices_and_joins(rows):
 def test_a_struct_cannot_have_one_name_twice(session):
     with pytest.raises(HiveError, match="the name a twice"):
         session.sql("SELECT named_struct('a', 1, 'b', 2, 'A', 3)")
-
-
-def test_a_map_is_no_key_of_a_join(session):
-    with pytest.raises(UnsupportedError, match="hold a map"):
-        session.sql("WITH t AS (SELECT array(map(1, 2)) AS m) SELECT 1 FROM t a JOIN t b ON a.m = b.m")

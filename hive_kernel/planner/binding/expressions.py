@@ -40,11 +40,15 @@ class JoinCondition(NamedTuple):
 
     def has_key(self, node: tree.Call, operands: Sequence[Expr]) -> bool:
         """Whether this is an equality that every pair must pass, of a value from each side."""
-        if node.name not in ("=", "==", "<=>") or len(operands) != 2 or not _is_conjunct(node, self.on):
-            return False
-        on_left = {entry.field for entry in self.left.entries}
-        sides = {frozenset(field in on_left for field in operand.references) for operand in operands}
-        return sides == {frozenset([True]), frozenset([False])}
+        is_equality = node.name in ("=", "==", "<=>") and _is_conjunct(node, self.on)
+        return is_equality and _are_one_from_each(operands, self.left)
+
+
+def _are_one_from_each(operands: Sequence[Expr], scope: Scope) -> bool:
+    """Whether there are two, of which one names only columns of `scope`, and the other only others."""
+    inside = {entry.field for entry in scope.entries}
+    sides = {frozenset(field in inside for field in operand.references) for operand in operands}
+    return len(operands) == 2 and sides == {frozenset([True]), frozenset([False])}
 
 
 def _is_conjunct(node: tree.Call, condition: tree.Expression) -> bool:
@@ -215,11 +219,17 @@ class Clause:
             if (false := never_equal(function.name, arguments, self.binder.context)) is not None:
                 return false
             check_comparison(function.name, arguments, self.binder.context)
-            if self.join and self.join.has_key(node, arguments):
+            if (self.join and self.join.has_key(node, arguments)) or self._correlates_nested(function, arguments):
                 return keys_match(function.name, arguments[0], arguments[1], self.binder.context)
         check_release(function, node.name, self.binder.context)
         check_backslashes(function.name, node, self.binder.context)
         return call(function, arguments, self.binder.context)
+
+    def _correlates_nested(self, function: Function, operands: Sequence[Expr]) -> bool:
+        """Whether this equates a subquery's nested value with the outer query's, which makes them a join's keys."""
+        if not self.binder.enclosing or function.name != "=" or any(item.type.is_primitive for item in operands):
+            return False
+        return _are_one_from_each(operands, self.scope)
 
     def _aggregate(self, node: tree.Call, function: AggregateFunction) -> Expr:
         if self.grouping is not None:

@@ -9,6 +9,8 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from lxml import etree
+
 from tests.oracle.comparing import Respect, compared, differing_rows
 from tests.oracle.generating.expressions import Expression
 from tests.oracle.generating.values import ROWS
@@ -136,6 +138,14 @@ def _has_other_last_digits(case: Case) -> bool:
     return is_long and math.isclose(float(case.ours), float(case.hives), rel_tol=1e-15)
 
 
+def _has_malformed_path(case: Case) -> bool:
+    try:
+        etree.XPath(case.given[1])
+    except (etree.XPathSyntaxError, ValueError):
+        return case.ours in ("NULL", "[]") or "Invalid expression" in case.ours
+    return False
+
+
 def _is_same_number(case: Case) -> bool:
     return "NULL" not in (case.ours, case.hives) and float(case.ours) == float(case.hives)
 
@@ -253,10 +263,7 @@ DEPARTURES = [
         _VALUE,
         lambda case: "binary" in case.types and re.fullmatch(r"\[B@[\da-f]+", case.hives),
     ),
-    Departure("A malformed XPath", "xpath.*", _WE_REFUSE, lambda case: "Invalid expression" in case.ours),
-    Departure(
-        "XPath's edges", "xpath.*", _VALUE + _HIVE_REFUSES, lambda case: re.match(r"-?[\d.]+[eE]", case.given[1])
-    ),
+    Departure("A malformed XPath", "xpath.*", _VALUE + _WE_REFUSE + _HIVE_REFUSES, _has_malformed_path),
     Departure("XPath's edges", "xpath_string", _VALUE, _has_other_last_digits),
     Departure("past the year 9999", ".*", _VALUE, _is_far_date),
     Departure("where Java's milliseconds end", "from_unixtime", _VALUE, _is_in_the_last_year),
