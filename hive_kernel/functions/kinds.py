@@ -34,11 +34,11 @@ class Kernel(Generic[Output]):
     body: Callable[..., Output]
 
     @cached_property
-    def _wanted(self) -> tuple[str, ...]:
-        return tuple(inspect.getfullargspec(self.body).kwonlyargs)
+    def parameters(self) -> inspect.FullArgSpec:
+        return inspect.getfullargspec(self.body)
 
     def __call__(self, *arguments: Any, **extras: Any) -> Output:
-        return self.body(*arguments, **{name: extras[name] for name in self._wanted if name in extras})
+        return self.body(*arguments, **{name: extras[name] for name in self.parameters.kwonlyargs if name in extras})
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

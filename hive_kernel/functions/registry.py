@@ -48,7 +48,7 @@ class Declarer:
         name, *aliases = names.split()
 
         def declare(body: Body) -> Body:
-            parameters, least, rest = self._parameters_of(body)
+            parameters, least, rest = self._parameters_of(kernel := Kernel(body))
             if callable(takes):
                 typing = takes
             else:
@@ -59,7 +59,7 @@ class Declarer:
                 name=name,
                 aliases=tuple(aliases),
                 typing=typing,
-                kernel=Kernel(body),
+                kernel=kernel,
                 family=body.__module__.split(".")[2],
                 usage=usage or f"{name}({', '.join([*spelled, f'{rest}...'] if rest else spelled)})",
                 description=inspect.cleandoc(body.__doc__ or ""),
@@ -73,9 +73,9 @@ class Declarer:
 
         return declare
 
-    def _parameters_of(self, body: Callable[..., Any]) -> tuple[Sequence[str], int, str | None]:
+    def _parameters_of(self, kernel: Kernel[Any]) -> tuple[Sequence[str], int, str | None]:
         """The names of the arguments, how many are required, and the name of `*rest`."""
-        specification = inspect.getfullargspec(body)
+        specification = kernel.parameters
         names = specification.args[self._leading_parameters :]
         return names, len(names) - len(specification.defaults or ()), specification.varargs
 

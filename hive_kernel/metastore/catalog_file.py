@@ -87,7 +87,7 @@ class CatalogFile:
         if self._is_schema_pending:
             self._has_schema = self._is_schema_pending = False
         if self._connection and self._connection.in_transaction:
-            self._connection.rollback()
+            self._connection.execute("ROLLBACK")  # Unlike `rollback()`, this is compiled only once.
 
     def contents(self) -> bytes:
         """Through SQLite, since closing a second handle on the file would let go of its lock."""
