@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 import time
 from pathlib import Path
 from unittest.mock import patch
@@ -17,6 +18,8 @@ SCRIPTS = Path(__file__).with_name("course_scripts.txt").read_text().split()
 def _seconds(engine: Engine, statements: list[str]) -> float:
     """Starting Hive, and emptying it between scripts, is not counted."""
     with session_of(engine) as execute:
+        if sys.platform != "win32":
+            os.sync()  # Or one engine's first flush would wait for what the other has written.
         started = time.perf_counter()
         for statement in statements:
             execute(statement)
