@@ -21,7 +21,18 @@ INNER_QUERIES = "A query or a join inside another"
 NARROW_AVERAGE = "A window's `avg` of a DECIMAL"
 SPLIT_CONDITION = "The splitting of a FULL JOIN's ON"
 UNCONVERTED_TEXT = "`<=>` of a number or a date and a string"
-ROWS = (UNCONVERTED_TEXT, NARROW_AVERAGE, SPLIT_CONDITION, CRASH, NEIGHBOURS, OPTIMIZER, LAZY_VALUES, INNER_QUERIES)
+LATE_CONSTANT = "An element of a constant array or map"
+ROWS = (
+    LATE_CONSTANT,
+    UNCONVERTED_TEXT,
+    NARROW_AVERAGE,
+    SPLIT_CONDITION,
+    CRASH,
+    NEIGHBOURS,
+    OPTIMIZER,
+    LAZY_VALUES,
+    INNER_QUERIES,
+)
 
 # Only those that are not meant as a refusal. Hive refuses a bad argument with other exceptions.
 _CRASH = re.compile(
@@ -53,6 +64,9 @@ def is_crash(answer: Answer) -> bool:
 def retold_call(call: Expression, hives: Answer, hive: Execute) -> Iterator[Retelling]:
     yield Retelling(NEIGHBOURS, hive(select([call.sql])))
     yield Retelling(OPTIMIZER, _unoptimized(select([call.sql]), hive))
+    if elements := {operand.sql for operand in call.operands if operand.is_constant and "[" in operand.sql}:
+        pattern = "|".join(map(re.escape, elements))
+        yield Retelling(LATE_CONSTANT, hive(select([re.sub(pattern, r"if(rand() < 2, \g<0>, NULL)", call.sql)])))
     # A table's format cannot account for a type, or for a refusal on purpose.
     if is_crash(hives) or hives.schema == call.answer.schema:
         yield Retelling(LAZY_VALUES, hive(select([call.sql], _ORC_COPY)))
