@@ -13,7 +13,8 @@ import pandas as pd
 from hive_kernel.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.nested import runs
-from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.columns.selection import Indices, Mask, Selection
+from hive_kernel.columns.sieve import Sieve
 from hive_kernel.datatypes import BIGINT
 
 # A table with a slot for each possible key beats hashing even when it is nearly empty: its untouched pages
@@ -21,6 +22,7 @@ from hive_kernel.datatypes import BIGINT
 _MOST_SLOTS = 2**25
 _SLOTS_A_ROW = 8
 _MOST_PACKED = 2**62
+_LEAST_ROWS_SIEVED = 2**15
 
 
 class KeyIndex:
@@ -30,23 +32,23 @@ class KeyIndex:
         self.columns, self.length = keys, len(keys[0])
         self._bounds = [key.bounds() for key in keys]
         # Keys that are too sparse to pack together are each first looked up alone.
-        self._each = [KeyIndex([key]) for key in keys] if _span_of(self._bounds) >= _MOST_PACKED else []
+        is_too_sparse = len(keys) > 1 and _span_of(self._bounds) >= _MOST_PACKED
+        self._each = [KeyIndex([key]) for key in keys] if is_too_sparse else []
         if self._each:
             self._bounds = [(1, max(self.length, 1))] * len(keys)
         if len(keys) == 1 and 0 < self._bounds[0][0] <= self._bounds[0][1] < _MOST_SLOTS:
             self._bounds = [(1, self._bounds[0][1])]  # Such keys address the slots as they are.
         self._span = _span_of(self._bounds)
+        self._is_addressed = self._span <= max(_MOST_SLOTS, _SLOTS_A_ROW * self.length)
         packed, valid = self._packed(keys), valid_in_all(*keys)
         self._rows = None if valid is None else np.flatnonzero(valid)
         self._keys = packed if self._rows is None else packed.take(self._rows)
-        self._is_addressed = self._span <= max(_MOST_SLOTS, _SLOTS_A_ROW * self.length)
 
     @staticmethod
     def can_hold(keys: Sequence[Column]) -> bool:
         if not all(key.type.is_integral or key.type.name == "date" for key in keys):
             return False
-        spans = [_span_of([key.bounds()]) for key in keys]
-        return max(spans) < _MOST_PACKED and min(math.prod(spans), len(keys[0]) ** len(keys)) < _MOST_PACKED
+        return min(_span_of([key.bounds() for key in keys]), len(keys[0]) ** len(keys)) < _MOST_PACKED
 
     def contains(self, keys: Sequence[Column]) -> Mask:
         """Which of these keys some indexed row has."""
@@ -92,12 +94,15 @@ class KeyIndex:
         return bool((self._delegates == np.arange(1, len(self._keys) + 1, dtype=np.int32)).all())
 
     def _packed(self, keys: Sequence[Column]) -> Numbers:
-        """One number for each row's keys, from 1 to the span; outside that where a key is out of bounds."""
+        """One number for each row's keys, from 1 to the span; outside that where a key is out of bounds.
+
+        A single key that is hashed stays as it is.
+        """
         if self._each:
             keys = [
                 Column.from_numpy(BIGINT, index._look_up([key])) for index, key in zip(self._each, keys, strict=True)
             ]
-        if len(keys) == 1 and self._bounds[0][0] == 1:
+        if len(keys) == 1 and (self._bounds[0][0] == 1 or not self._is_addressed):
             return keys[0].values()
         if len(keys) == 1:
             return np.subtract(keys[0].values(), np.int64(self._bounds[0][0] - 1), dtype=np.int64)
@@ -113,8 +118,22 @@ class KeyIndex:
 
     def _look_up(self, keys: Sequence[Column]) -> Indices:
         """For each key, 1 + the position of the indexed row that stands for it; 0 where there is none."""
-        found = self._delegates_of(self._packed(keys))
+        if (likely := self._likely_rows(keys)) is None:
+            found = self._delegates_of(self._packed(keys))
+        else:
+            found = np.zeros(len(keys[0]), np.int64)
+            found[likely.rows] = self._delegates_of(self._packed([key.take(likely) for key in keys]))
         return found if (valid := valid_in_all(*keys)) is None else found * valid
+
+    def _likely_rows(self, keys: Sequence[Column]) -> Selection | None:
+        """The rows that pass a sieve, where it spares most of them a look in a hash table."""
+        if (self._is_addressed and not self._each) or len(keys[0]) < _LEAST_ROWS_SIEVED:
+            return None
+        return self._sieve.passing(keys)
+
+    @cached_property
+    def _sieve(self) -> Sieve:
+        return Sieve(self.columns)
 
     def _delegates_of(self, packed: Numbers) -> Indices:
         if self._is_addressed:

@@ -21,6 +21,7 @@ from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import Columns, columns_of, concatenate_columns, frame_of, take_columns
 from hive_kernel.planner.plan import Aggregate, AggregateCall
+from hive_kernel.threads import LEAST_ROWS_TO_SHARE, in_threads
 
 _FEW_ROWS = 2**15
 _MOST_SHARE_LEFT = 0.4
@@ -46,10 +47,11 @@ def run_aggregate(node: Aggregate, execution: Execution) -> Sequence[Chunk]:
 
 
 def _aggregated(node: Aggregate, execution: Execution) -> pd.DataFrame:
-    evaluated = execution.map(node.input, partial(_evaluated, node, execution))
+    has_steps = all(call.function.steps and not call.distinct for call in node.calls.values())
+    evaluated = execution.map(node.input, partial(_evaluated, node, execution), shared=has_steps and not node.keys)
     if node.top and execution.takes_shortcuts:
         evaluated = _toward_least_keys(evaluated, node.top)
-    in_steps = len(evaluated) > 1 and all(call.function.steps and not call.distinct for call in node.calls.values())
+    in_steps = len(evaluated) > 1 and has_steps
     if in_steps and node.keys:
         first = evaluated[0]()
         evaluated[0], in_steps = (lambda: first), _shrinks(first)
@@ -139,9 +141,14 @@ def _grouped(node: Aggregate, rows: _Rows, left_out: int, are_states: bool, cont
     }
     if kept:
         columns.update(take_columns(kept, groups.first_rows()))
-    for (field, call), inputs in zip(node.calls.items(), rows.inputs, strict=True):
+
+    def result_of(work: tuple[AggregateCall, Sequence[Column]]) -> Column:
         stop_if_abandoned()
-        columns[field.id] = (_merged if are_states else _computed)(call, groups, inputs, context)
+        return (_merged if are_states else _computed)(work[0], groups, work[1], context)
+
+    each = in_threads if rows.length >= LEAST_ROWS_TO_SHARE else map
+    results = each(result_of, zip(node.calls.values(), rows.inputs, strict=True))
+    columns.update(zip((field.id for field in node.calls), results, strict=True))
     return columns, groups.count
 
 

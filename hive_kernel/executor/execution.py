@@ -15,7 +15,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
 from hive_kernel.errands import stop_if_abandoned, tell_home
-from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames
+from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames, slice_frame
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Field
 from hive_kernel.planner.plan import Plan
@@ -30,6 +30,7 @@ Chunk = Callable[[], pd.DataFrame]
 Operator = Callable[[Node, "Execution"], Sequence[Chunk]]
 
 _SECONDS_BETWEEN_REPORTS = 0.1
+_ROWS_A_CHUNK = 2**18
 _OPERATORS: dict[type[Plan], Operator[Any]] = {}
 
 
@@ -43,8 +44,24 @@ def operator(kind: type[Node]) -> Callable[[Operator[Node]], Operator[Node]]:
     return declare
 
 
+@dataclass(slots=True)
+class _Ready:
+    frame: pd.DataFrame
+
+    def __call__(self) -> pd.DataFrame:
+        return self.frame
+
+
 def ready(frame: pd.DataFrame) -> Chunk:
-    return lambda: frame
+    return _Ready(frame)
+
+
+def _divided(chunk: Chunk) -> Sequence[Chunk]:
+    """The many rows that a sort, a window or a grouping has given at once, as chunks again."""
+    if not isinstance(chunk, _Ready) or (length := len(chunk.frame)) < 2 * _ROWS_A_CHUNK:
+        return [chunk]
+    starts = range(0, length, _ROWS_A_CHUNK)
+    return [partial(slice_frame, chunk.frame, start, min(start + _ROWS_A_CHUNK, length)) for start in starts]
 
 
 @dataclass
@@ -67,9 +84,17 @@ class Execution:
         stop_if_abandoned()
         return _OPERATORS[type(plan)](plan, self)
 
-    def map(self, plan: Plan, step: Callable[[pd.DataFrame], Outcome]) -> list[Callable[[], Outcome]]:
-        """`step` of each of the plan's chunks, not run until it is asked for."""
-        return [partial(_then, chunk, step) for chunk in self.chunks(plan)]
+    def map(
+        self, plan: Plan, step: Callable[[pd.DataFrame], Outcome], *, shared: bool = False
+    ) -> list[Callable[[], Outcome]]:
+        """`step` of each of the plan's chunks, not run until it is asked for.
+
+        `shared` is for a step that costs more than putting chunks together again does, and so is worth threads.
+        """
+        chunks = self.chunks(plan)
+        if shared and self.threaded and self.takes_shortcuts:
+            chunks = [piece for chunk in chunks for piece in _divided(chunk)]
+        return [partial(_then, chunk, step) for chunk in chunks]
 
     def frames(self, plan: Plan) -> list[pd.DataFrame]:
         return self.run_all(self.chunks(plan))

@@ -85,6 +85,10 @@ def take_columns(columns: Mapping[int, Column], rows: Selection | Indices) -> Co
     return {label: column.take(selection) for label, column in columns.items()}
 
 
+def slice_frame(frame: pd.DataFrame, start: int, stop: int) -> pd.DataFrame:
+    return frame_of({label: column.slice(start, stop) for label, column in columns_of(frame).items()}, stop - start)
+
+
 def concatenate_columns(parts: Sequence[Columns]) -> Columns:
     pieces = [[part[label] for part in parts] for label in parts[0]]
     return dict(zip(parts[0], concatenate_each(pieces), strict=True))

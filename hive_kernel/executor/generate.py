@@ -31,4 +31,4 @@ def run_generate(node: Generate, execution: Execution) -> Sequence[Chunk]:
             generated = take_columns(generated, Selection(rows, nullable=True))
         return frame_of({**take_columns(columns, sources), **generated}, len(sources))
 
-    return execution.map(node.input, generate)
+    return execution.map(node.input, generate, shared=True)

@@ -9,13 +9,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from hive_kernel.columns.column import Column, valid_in_all
+from hive_kernel.columns.column import Column, Constant, valid_in_all
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.key_index import KeyIndex
-from hive_kernel.columns.keys import densify, encode, first_rows_in
+from hive_kernel.columns.keys import densify, encode, first_rows_in, sortable_bits
 from hive_kernel.columns.scaled import is_scaled
 from hive_kernel.columns.selection import Indices, Mask, Selection
-from hive_kernel.datatypes import BIGINT, BOOLEAN, DataType
+from hive_kernel.datatypes import BIGINT, BOOLEAN
 from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.errors import ExecutionError
 from hive_kernel.executor.bands import Band, Side, bands_of, pairs_within
@@ -23,6 +23,7 @@ from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import Columns, columns_of, frame_of, take_columns
 from hive_kernel.executor.key_filters import cutting
 from hive_kernel.expressions.evaluator import Evaluator
+from hive_kernel.expressions.nodes import Expr
 from hive_kernel.planner.plan import Join
 from hive_kernel.syntax.tree import JoinKind
 from hive_kernel.warehouse.memory import memory_limit
@@ -31,6 +32,7 @@ from hive_kernel.wording import in_bytes
 _PAIRS_A_BATCH = 2**17
 _MOST_KEYS_HASHED = 2**17
 _PAIRS_WORTH_A_SORT = 24
+_ROWS_WORTH_A_PASS = 2000
 _BYTES_A_VALUE = 8
 _LEFT, _RIGHT = 0, 1
 # The sides whose rows are kept, NULL-padded, where they match nothing.
@@ -64,7 +66,7 @@ class _Joiner:
         if not self._accounts_for(self._streamed_side):
             execution = cutting(execution, node, self._streamed_side, self._held_keys)
         if not any(key.null_safe for key in node.keys) and KeyIndex.can_hold(held := self._numbered(self._held_keys)):
-            joined = execution.map(source, partial(self._join_chunk, KeyIndex(held)))
+            joined = execution.map(source, partial(self._join_chunk, KeyIndex(held)), shared=True)
         else:
             columns, keys = self._opened(execution.frame(source), self._streamed_side)
             held_codes, codes = self._as_codes(keys)
@@ -89,11 +91,7 @@ class _Joiner:
         return own, keys or [Column.constant(BIGINT, 0, len(frame))]
 
     def _numbered(self, keys: Sequence[Column]) -> list[Column]:
-        """Text, decimals and timestamps as integers, where the held side is short enough to hash for each chunk."""
-        return [
-            first_rows_in(held, key) if _is_hashed(held.type) and len(held) <= _MOST_KEYS_HASHED else key
-            for held, key in zip(self._held_keys, keys, strict=True)
-        ]
+        return list(map(_as_integers, self._held_keys, keys))
 
     def _join_chunk(self, index: KeyIndex, frame: pd.DataFrame) -> pd.DataFrame:
         columns, keys = self._opened(frame, self._streamed_side)
@@ -135,6 +133,10 @@ class _Joiner:
     ) -> Iterator[tuple[Indices | None, Indices]]:
         """The pairs whose keys are equal and that meet the rest of the condition."""
         residual, context = self._node.residual, self._execution.context
+        is_product = not (self._node.keys or bands) and 0 < index.length * _ROWS_WORTH_A_PASS <= len(keys[0])
+        if is_product and residual is not None and residual.is_deterministic:
+            yield self._matches_of_each_held_row(residual, columns, len(keys[0]))
+            return
         for own, held in self._candidates(index, columns, keys, bands):
             stop_if_abandoned()
             if residual is None:
@@ -143,6 +145,16 @@ class _Joiner:
             paired = {**(columns if own is None else take_columns(columns, own)), **take_columns(self._held, held)}
             kept = np.flatnonzero(Evaluator(paired, len(held), context)(residual).values())
             yield kept if own is None else own.take(kept), held.take(kept)
+
+    def _matches_of_each_held_row(self, condition: Expr, columns: Columns, length: int) -> tuple[Indices, Indices]:
+        """Each of a few held rows stands as constants, on which a pattern or a search is far quicker."""
+        count, pairs = len(self._matched), []
+        for row in range(count):
+            stop_if_abandoned()
+            constants = {label: Constant(column.slice(row, row + 1), length) for label, column in self._held.items()}
+            truths = Evaluator({**columns, **constants}, length, self._execution.context)(condition)
+            pairs.append(np.flatnonzero(truths.values()) * count + row)
+        return np.divmod(np.sort(np.concatenate(pairs)), count)
 
     def _candidates(
         self, index: KeyIndex, columns: Columns, keys: Sequence[Column], bands: Sequence[Band]
@@ -211,8 +223,12 @@ class _Joiner:
             raise ExecutionError(f"{message}, with {in_bytes(memory_limit())} of memory", hint=hint)
 
 
-def _is_hashed(type_: DataType) -> bool:
-    return type_.is_text or is_scaled(type_)
+def _as_integers(held: Column, key: Column) -> Column:
+    """Doubles by their bits; text, decimals and timestamps if the held side is short enough to hash each time."""
+    if key.type.is_floating:
+        return Column.from_numpy(BIGINT, sortable_bits(key.values()), key.valid())
+    is_hashed = (held.type.is_text or is_scaled(held.type)) and len(held) <= _MOST_KEYS_HASHED
+    return first_rows_in(held, key) if is_hashed else key
 
 
 def _with_unmatched(own: Indices, held: Indices, length: int) -> tuple[Indices | None, Indices]:

@@ -39,7 +39,7 @@ def run_filter(node: Filter, execution: Execution) -> Sequence[Chunk]:
         rows = np.flatnonzero(evaluate(node.predicate).values())
         return frame if len(rows) == len(frame) else frame_of(take_columns(columns, rows), len(rows))
 
-    return execution.map(node.input, keep_true)
+    return execution.map(node.input, keep_true, shared=not node.predicate.is_cheap)
 
 
 @operator(Project)
@@ -52,7 +52,9 @@ def run_project(node: Project, execution: Execution) -> Sequence[Chunk]:
         return frame_of(outputs, len(frame))
 
     changes_nothing = node.fields == tuple(node.outputs.values()) and node.field_set == node.input.field_set
-    return execution.chunks(node.input) if changes_nothing else execution.map(node.input, project)
+    if changes_nothing:
+        return execution.chunks(node.input)
+    return execution.map(node.input, project, shared=not all(value.is_cheap for value in node.outputs.values()))
 
 
 @operator(Union)

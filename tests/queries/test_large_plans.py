@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from hive_kernel.columns import sorting
-from hive_kernel.executor import aggregate, key_filters
+from hive_kernel.columns import key_index, sieve, sorting
+from hive_kernel.executor import aggregate, execution, join, key_filters
 from hive_kernel.planner.rules import join_order
 
 TWICE = "WITH c AS (SELECT k, sum(x) n FROM t GROUP BY k)"
@@ -38,6 +38,21 @@ QUERIES = [
     f"{TWICE} SELECT * FROM c a JOIN c b ON a.n = b.n WHERE a.k > 2 AND b.k > 3 ORDER BY a.k, b.k",
     "SELECT k, max(x) FROM t GROUP BY k UNION ALL SELECT x, max(k) FROM t GROUP BY x",
     "SELECT max(k - x) FROM t UNION ALL SELECT max(x - k) FROM t UNION ALL SELECT min(x - k) FROM t",
+    "SELECT s, x / sum(x) OVER (PARTITION BY k), upper(s) FROM t",
+    "SELECT sum(r), max(s) FROM (SELECT s, rank() OVER (ORDER BY x) r FROM t) w WHERE r % 2 = 1",
+    "SELECT r, part FROM (SELECT s, rank() OVER (ORDER BY x) r FROM t) w LATERAL VIEW explode(array(s, 'x')) v AS part",
+    "SELECT g.s, n, x FROM (SELECT s, k, count(*) n FROM t GROUP BY s, k) g FULL JOIN t ON g.n = t.k",
+    "SELECT k, count(DISTINCT s), sum(x), collect_list(s) FROM t GROUP BY k",
+    *(
+        f"SELECT a.* FROM t a {kind} JOIN (SELECT * FROM t WHERE k = 1) b ON {condition}"
+        for kind in ("", "FULL", "LEFT SEMI")
+        for condition in (
+            "instr(concat(a.s, 'z'), b.s) > 0",
+            "a.x * 3074457345618258602 = b.x * 3074457345618258602",
+            "a.x * 999999999999 = b.x * 999999999999 AND a.k * -999999999999 = b.x * -999999999999",
+            "(a.x - 3) * -0.5D = (b.x - 3) * 0.5D",
+        )
+    ),
     "WITH c AS (SELECT max(rand()) r FROM t) SELECT a.r = b.r FROM c a, c b",
 ]
 
@@ -60,6 +75,11 @@ def test_a_large_table_answers_as_a_small_one(session, rows, monkeypatch, query,
     monkeypatch.setattr(sorting, "_ROWS_A_SAMPLED", 2)
     monkeypatch.setattr(key_filters, "LARGE", 0)
     monkeypatch.setattr(key_filters, "_MOST_SHARE_KEPT", 1)
+    monkeypatch.setattr(execution, "_ROWS_A_CHUNK", 3)
+    monkeypatch.setattr(aggregate, "LEAST_ROWS_TO_SHARE", 0)
+    monkeypatch.setattr(join, "_ROWS_WORTH_A_PASS", 1)
+    monkeypatch.setattr(key_index, "_LEAST_ROWS_SIEVED", 1)
+    monkeypatch.setattr(sieve, "_MOST_SHARE_PASSING", 1)
     assert answers() == when_small
 
 

@@ -55,13 +55,14 @@ def _spread(groups: Groups, variables: Sequence[Numbers], weights: Numbers | Non
     def add(values: Numbers) -> Numbers:
         return totals(groups, values if weights is None else values * weights)
 
-    origins, distances = [np.zeros(groups.count) for _ in variables], []
-    for origin, values in zip(origins, variables, strict=True):
-        if groups.count > 1:
-            origin[groups.codes] = values
-        elif len(values):
-            origin[0] = values[0]
-        distances.append(values - (origin if groups.count == 1 else origin.take(groups.codes)))
+    def distances_from(origin: Numbers, values: Numbers) -> Numbers:
+        own = origin if groups.count == 1 else origin.take(groups.codes)
+        distances: Numbers = np.subtract(values, own, out=None if groups.count == 1 else own)
+        return distances
+
+    first = groups.first_rows()
+    origins = [values.take(first) if len(values) else np.zeros(groups.count) for values in variables]
+    distances = list(map(distances_from, origins, variables))
     return _fields(groups.sizes() if weights is None else totals(groups, weights), origins, distances, add)
 
 
