@@ -21,6 +21,7 @@ class CollectorAtRest:
             gc.enable()
 
 
+@cache
 def load(name: str) -> ModuleType:
     with CollectorAtRest():
         module = importlib.import_module(name)

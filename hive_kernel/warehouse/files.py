@@ -41,6 +41,14 @@ def legible(name: str) -> str:
     return name if name.isascii() else name.encode(errors="replace").decode()
 
 
+def names_in(folder: Path) -> list[str]:
+    """A directory of our own that cannot be listed has none."""
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
 def visible_entries(folder: Path | str) -> list[os.DirEntry[str]]:
     """In order of name. A directory that is not there has none."""
     try:

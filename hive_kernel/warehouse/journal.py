@@ -24,6 +24,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hive_kernel.errors import ExecutionError
+from hive_kernel.warehouse.files import names_in
 from hive_kernel.warehouse.flushing import flush, tree
 
 Move = tuple[Path, Path]  # a source and its target
@@ -46,7 +47,7 @@ class Journal:
     @staticmethod
     def left_over(warehouse: Path, commits: int) -> list[Journal]:
         """The journals of commits that were counted, whose writers died before they had tidied up."""
-        numbers = (name[len(_PREFIX) :] for name in os.listdir(f"{warehouse}/work") if name.startswith(_PREFIX))
+        numbers = (name[len(_PREFIX) :] for name in names_in(warehouse / "work") if name.startswith(_PREFIX))
         return [Journal(warehouse, int(each)) for each in numbers if each.isdecimal() and int(each) <= commits]
 
     @staticmethod

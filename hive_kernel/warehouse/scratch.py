@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from hive_kernel.warehouse.files import names_in
 from hive_kernel.warehouse.journal import destroy
 
 _TEMPORARY_TABLES = "tmp/hive"
@@ -22,7 +23,7 @@ class Scratch:
 
     def __init__(self, warehouse: Path) -> None:
         """The caller holds the writer's lock, so nobody sweeps before this one's own lock is taken."""
-        for name in _names_in(work := warehouse / "work"):
+        for name in names_in(work := warehouse / "work"):
             if name.startswith("session-") and name.endswith(".lock") and _is_abandoned(lock := work / name):
                 _remove(None, lock)
         self._name = f"session-{uuid.uuid4().hex}"
@@ -40,26 +41,19 @@ class Scratch:
     def staging(self) -> Iterator[Path]:
         """An empty directory. It is emptied afterwards and used again, since removing one can be slow."""
         # A transaction that is undone puts its files back where they were staged.
-        self._free = [folder for folder in self._free if not _names_in(folder)]
+        self._free = [folder for folder in self._free if not names_in(folder)]
         folder = self._free.pop() if self._free else self._staging / str(next(self._numbers))
         try:
             if not os.path.isdir(folder):
                 os.mkdir(folder)
             yield folder
         finally:
-            for name in _names_in(folder):
+            for name in names_in(folder):
                 destroy(folder / name)
         self._free.append(folder)  # Not after an interrupt, whose thread may yet write there.
 
     def new_table_location(self) -> str:
         return f"/{_TEMPORARY_TABLES}/{self._name}/_tmp_space.db/{next(self._numbers)}"
-
-
-def _names_in(folder: Path) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []
 
 
 def _locked(path: Path) -> sqlite3.Connection:

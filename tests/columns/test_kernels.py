@@ -102,7 +102,9 @@ def test_strings_with_one_digest_are_still_told_apart():
     ids=["dense", "sparse", "two", "two sparse"],
 )
 @pytest.mark.parametrize("seed", range(4))
-def test_the_index_finds_every_pair(draws, seed):
+def test_the_index_finds_every_pair(draws, seed, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr("hive_kernel.columns.key_index._LEAST_ROWS_SIEVED", 1)
     rng = random.Random(seed)
     held = [random_column(rng, draw).slice(0, ROWS // 10 ** (seed % 3)) for draw in draws]
     asked = [random_column(rng, draw) for draw in draws]

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from hive_kernel.columns import column, marks
 from tests.oracle.comparing import answers, compared
 from tests.oracle.generating.expressions import Expressions, select
 from tests.oracle.generating.queries import Queries
@@ -41,6 +42,21 @@ def test_a_folded_expression_equals_the_same_one_on_columns(execute, tmp_path):
         assert as_compared(folded.rows[place], expression.type) == as_compared(rows[place], expression.type), constant
         checked += 1
     assert checked > 250
+
+
+def test_the_shortcuts_for_few_rows_change_no_answer(tmp_path, monkeypatch):
+    def all_answers(seed):
+        with product() as execute:
+            expressions, queries = Expressions(seed, tmp_path, execute), Queries(seed)
+            made = [expressions.make() for _ in range(600)]
+            statements = [*queries.setup, *(queries.make().sql for _ in range(40))]
+            return [(each.sql, each.answer) for each in made] + [(sql, execute(sql)) for sql in statements]
+
+    with_shortcuts = all_answers(2)
+    monkeypatch.setattr(column, "FEW_ROWS", 0)
+    monkeypatch.setattr(marks, "_SHORT", 0)
+    for (sql, answer), (_, expected) in zip(all_answers(2), with_shortcuts, strict=True):
+        assert compared(answer, expected) is None, sql
 
 
 def test_a_query_gives_the_same_rows_on_several_reducers_without_map_joins(execute):
