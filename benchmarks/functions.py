@@ -38,6 +38,8 @@ _COLUMNS = {
 _SUMMARY = "SELECT count(x), max(x) FROM "
 _SOURCES = {
     "aggregates": ["(SELECT {} AS x FROM t GROUP BY city) s"],
+    "partitioned": ["{}"],
+    "totals": ["(SELECT {} AS x FROM t GROUP BY ROLLUP (city, quantity)) s"],
     "tables": ["t LATERAL VIEW {}", "(SELECT {} AS x FROM t) s"],
 }
 

@@ -1,4 +1,4 @@
-"""The four kinds of function, as the binder and the executor see them."""
+"""The kinds of function, as the binder and the executor see them."""
 
 from __future__ import annotations
 
@@ -64,6 +64,11 @@ class ScalarFunction(Function):
     deterministic: bool = True
     # A lazy kernel takes a `Branch` for each argument, and evaluates each only on the rows that need it.
     lazy: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SpecialForm(Function):
+    """Has a place of its own in the grammar, where the binder works it out. Its typing refuses a call elsewhere."""
 
 
 class Branch(Protocol):

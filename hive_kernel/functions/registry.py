@@ -23,6 +23,12 @@ Body = TypeVar("Body", bound=Callable[..., Any])
 BUILT_INS: dict[str, Function] = {}
 
 
+def register(function: Function) -> None:
+    for spelling in (function.name, *function.aliases):
+        assert spelling not in BUILT_INS, f"{spelling} is declared twice"
+        BUILT_INS[spelling] = function
+
+
 class Declarer:
     """Declares functions of one kind. The body's parameters and docstring become the function's help."""
 
@@ -66,9 +72,7 @@ class Declarer:
                 example=Example(*example),
                 **traits,
             )
-            for spelling in (name, *aliases):
-                assert spelling not in BUILT_INS, f"{spelling} is declared twice"
-                BUILT_INS[spelling] = function
+            register(function)
             return body
 
         return declare

@@ -59,20 +59,20 @@ def parse_window(parser: ExpressionParser) -> WindowSpecification:
     if not parser.accept("("):
         return WindowSpecification(parser.name())
     base = parser.name() if parser.at_name and parser.peek().key != "BY" else None
-    partition_by: tuple[Expression, ...] = ()
-    order_by: tuple[OrderItem, ...] = ()
-    if _accept_by(parser, "CLUSTER"):
-        partition_by = _expressions(parser)
-        order_by = tuple(map(OrderItem, partition_by))
-    else:
-        opening, closing = (
-            ("DISTRIBUTE", "SORT") if parser.token.key in ("DISTRIBUTE", "SORT") else ("PARTITION", "ORDER")
-        )
-        partition_by = _expressions(parser) if _accept_by(parser, opening) else ()
-        order_by = _order_items(parser) if _accept_by(parser, closing) else ()
+    partition_by, order_by = parse_partitioning(parser)
     frame = _frame(parser, unit.lower()) if (unit := parser.accept_any("ROWS", "RANGE")) else None
     parser.expect(")")
     return WindowSpecification(base, partition_by, order_by, frame)
+
+
+def parse_partitioning(parser: ExpressionParser) -> tuple[tuple[Expression, ...], tuple[OrderItem, ...]]:
+    """`[PARTITION BY ...] [ORDER BY ...]`, or the same with DISTRIBUTE, SORT or CLUSTER."""
+    if _accept_by(parser, "CLUSTER"):
+        keys = _expressions(parser)
+        return keys, tuple(map(OrderItem, keys))
+    opening, closing = ("DISTRIBUTE", "SORT") if parser.token.key in ("DISTRIBUTE", "SORT") else ("PARTITION", "ORDER")
+    partition_by = _expressions(parser) if _accept_by(parser, opening) else ()
+    return partition_by, _order_items(parser) if _accept_by(parser, closing) else ()
 
 
 def _accept_by(parser: ExpressionParser, word: str) -> bool:

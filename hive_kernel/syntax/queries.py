@@ -118,7 +118,7 @@ class Parser(ExpressionParser):
         distinct = self.accept_any("ALL", "DISTINCT") == "DISTINCT"
         if self.token.key == "TOP" and self.peek().kind is Kind.NUMBER:
             raise self.unexpected("an expression", f"In Hive, end the query with LIMIT {self.peek().text}.")
-        return _SelectClause(self.separated(self._select_item), distinct, hints)
+        return _SelectClause(self.separated(self.select_item), distinct, hints)
 
     def _hints(self) -> tuple[tree.Hint, ...]:
         if self.token.kind is not Kind.HINT:
@@ -130,7 +130,7 @@ class Parser(ExpressionParser):
             raise HiveError(f"failed to parse query hint: {unknown}", span=token.span, hint=hint)
         return tuple(tree.Hint(name, tuple(re.findall(r"\w+", aliases))) for name, aliases in found)
 
-    def _select_item(self) -> SelectItem:
+    def select_item(self) -> SelectItem:
         if self.at("DISTINCT"):
             raise self.unexpected("an expression", "DISTINCT comes right after SELECT, and covers every column.")
         expression = self.starred_expression()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hive_kernel.errors import HiveError, ParseError, UnsupportedError
 from hive_kernel.syntax import tree
+from hive_kernel.syntax.clauses import parse_partitioning
 from hive_kernel.syntax.cursor import MAX_DEPTH
 from hive_kernel.syntax.expressions import ExpressionParser
 from hive_kernel.syntax.keywords import RESERVED, SET_OPERATORS
@@ -100,7 +101,7 @@ def _first_source(parser: ExpressionParser) -> Source:
 
 def parse_table_or_subquery(parser: ExpressionParser) -> Source:
     if not parser.at("("):
-        return _table(parser)
+        return _partitioned_call(parser) if (parser.peek().key, parser.peek(2).key) == ("(", "ON") else _table(parser)
     if parser.peek().key == "VALUES":
         return _values(parser)
     if _holds_join(parser):
@@ -154,13 +155,28 @@ def _after_parentheses(parser: ExpressionParser, ahead: int) -> Token:
 
 def _table(parser: ExpressionParser) -> tree.TableSource:
     name = parser.table_name()
-    if parser.at("(", "ON"):
-        raise UnsupportedError(f"The partitioned table function {name} is not supported", span=name.span)
     if parser.at("(") and parser.peek().kind is Kind.STRING:
         hint = "Set them on the table, with ALTER TABLE ... SET TBLPROPERTIES."
         raise UnsupportedError("Properties after a table's name are not supported", hint=hint, span=name.span)
     sample = _sample(parser) if parser.accept("TABLESAMPLE") else None
     return tree.TableSource(name, parse_alias(parser), sample)
+
+
+def _partitioned_call(parser: ExpressionParser) -> tree.PartitionedCall:
+    def argument() -> tree.Expression:
+        parser.name()  # Hive goes by their order, whatever they are called.
+        parser.expect("(")
+        value = parser.expression()
+        parser.expect(")")
+        return value
+
+    span, name = parser.token.span, parser.name()
+    parser.expect("(", "ON")
+    parser.deepen()
+    source, keys = parse_table_or_subquery(parser), parse_partitioning(parser)
+    arguments = () if parser.at(")") else parser.separated(argument)
+    parser.expect(")")
+    return tree.PartitionedCall(name, span, source, *keys, arguments, None if parser.at("AS") else parse_alias(parser))
 
 
 def _sample(parser: ExpressionParser) -> tree.BucketSample | tree.SizeSample:

@@ -171,6 +171,19 @@ class LateralView(Source):
     outer: bool
 
 
+@dataclass(frozen=True)
+class PartitionedCall(Source):
+    """`name(ON source PARTITION BY ... ORDER BY ... arg1(x), arg2(y))`"""
+
+    name: str
+    span: Span
+    source: Source
+    partition_by: tuple[Expression, ...]
+    order_by: tuple[OrderItem, ...]
+    arguments: tuple[Expression, ...]
+    alias: str | None
+
+
 class JoinKind(StrEnum):
     INNER = "inner"
     LEFT = "left"

@@ -63,12 +63,7 @@ class FramedAggregate:
 
     def _spelled_out(self, starts: Indices, sizes: Indices, arguments: Sequence[Column]) -> Column:
         """Each frame as a group of its own."""
-        limit = _MOST_COLLECTED_ROWS if self.function.name == "collect_list" else _MOST_FRAMED_ROWS
-        if (total := sizes.sum()) > limit:
-            raise ExecutionError(
-                f"the frames of {self.function.name} hold {total:,} rows in all; the limit is {limit:,}",
-                hint="Use a narrower frame, or PARTITION BY something that makes smaller partitions.",
-            )
+        require_room_for_frames(self.function.name, sizes, collects=self.function.name == "collect_list")
         batches = Runs.of_equal(np.cumsum(sizes) // _ROWS_AT_A_TIME).firsts
         results = []
         for first, last in pairwise([*batches, len(sizes)]):
@@ -99,6 +94,15 @@ class FramedAggregate:
             blocks = steps.merge(Groups(np.arange(length) >> 1, (length + 1) >> 1), *blocks, **extras)
             low, high, length = (low + 1) >> 1, high >> 1, (length + 1) >> 1
         return steps.final(*joined((every, heads), (every, tails)), **extras)
+
+
+def require_room_for_frames(name: str, sizes: Indices, *, collects: bool) -> None:
+    limit = _MOST_COLLECTED_ROWS if collects else _MOST_FRAMED_ROWS
+    if (total := sizes.sum()) > limit:
+        raise ExecutionError(
+            f"the frames of {name} hold {total:,} rows in all; the limit is {limit:,}",
+            hint="Use a narrower frame, or PARTITION BY something that makes smaller partitions.",
+        )
 
 
 def _take(columns: Sequence[Column], rows: Indices) -> list[Column]:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from hive_kernel.columns.casts import can_cast
 from hive_kernel.datatypes import BOOLEAN, VOID, ArrayType, DataType, StructType
 from hive_kernel.errors import HiveError, did_you_mean
-from hive_kernel.expressions.building import call, cast_to, folded, keys_match
+from hive_kernel.expressions.building import call, cast_to, folded, keys_match, typed_arguments
 from hive_kernel.expressions.nodes import COMPARISONS, Expr, Field, Literal, Member
-from hive_kernel.functions.kinds import AggregateFunction, Function, ScalarFunction, TableFunction
+from hive_kernel.functions.kinds import AggregateFunction, Function, ScalarFunction, SpecialForm, TableFunction
 from hive_kernel.functions.literals import literal_column
 from hive_kernel.functions.scope import Macro
 from hive_kernel.planner.binding.binder import Binder
@@ -195,6 +195,8 @@ class Clause:
         if node.name == "grouping" and self.grouping is not None:
             return self.grouping.left_out(self._ungrouped().arguments(node.arguments))
         function = self.function_of(node)
+        if isinstance(function, SpecialForm):
+            typed_arguments(function, [], self.binder.context)  # This says where it belongs.
         if node.over is not None or (self.windows is not None and self.windows.adopts(function)):
             if self.windows is None:
                 hint = "Compute it in a subquery, and use its alias outside."

@@ -65,8 +65,6 @@ def unknown_column(name: str, scope: Scope, aliases: Iterable[str], code: int) -
 
 
 def unknown_function(node: tree.Call, known: Iterable[str]) -> HiveError:
-    if node.name == "grouping":
-        return HiveError("grouping() needs a GROUP BY", code=10025)
     if node.name in hive_classes().values():
         return UnsupportedError(f"Hive's function {node.name} is not built here", span=node.span)
     spelling = _HIVE_SPELLINGS.get(node.name)

@@ -12,6 +12,7 @@ from hive_kernel.expressions.nodes import Expr, Field, Literal
 from hive_kernel.functions.kinds import TableFunction
 from hive_kernel.planner.binding.binder import Binder, bind_query
 from hive_kernel.planner.binding.expressions import Clause, JoinCondition
+from hive_kernel.planner.binding.partitioned import bind_partitioned
 from hive_kernel.planner.binding.scope import Entry, Relation, Scope, Visibility
 from hive_kernel.planner.binding.tables import bind_table
 from hive_kernel.planner.plan import Filter, Generate, Join, JoinHints, Plan, Values, extended
@@ -34,6 +35,8 @@ def bind_source(source: tree.Source | None, binder: Binder, hints: Sequence[tree
             generate = generated(plan, source.call, source.columns, Clause(binder, scope))
             added = [Entry(source.alias, field.name, field) for field in generate.outputs]
             return Relation(replace(generate, outer=source.outer), scope.with_lateral_view(added))
+        case tree.PartitionedCall():
+            return bind_partitioned(source, bind_source(source.source, binder), binder)
         case tree.UniqueJoin():
             return _unique_join(source, binder)
     assert isinstance(source, tree.SharedSource) and binder.shared_source is not None

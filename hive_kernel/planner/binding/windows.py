@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hive_kernel.datatypes import BINARY, VOID
@@ -18,7 +18,7 @@ from hive_kernel.syntax import tree
 if TYPE_CHECKING:
     from hive_kernel.planner.binding.expressions import Clause
 
-_WHOLE_PARTITION = tree.Frame("rows", None, None)
+WHOLE_PARTITION = tree.Frame("rows", None, None)
 _UP_TO_PEERS = tree.Frame("range", None, 0)
 
 
@@ -44,13 +44,7 @@ class Windows:
             raise HiveError(f"Invalid function {node.name}: OVER needs a window function or an aggregate")
         over = self._resolved(node.over, ()) if node.over else self._enclosing
         assert over is not None
-        partition_by = tuple(map(clause.bind, over.partition_by))
-        order_by = tuple(SortKey(clause.bind(item[0]), *item[1:]) for item in over.order_by)
-        for key in (*partition_by, *(item.expression for item in order_by)):
-            if holds_map(key.type):
-                raise HiveError(
-                    f"Partition Expression {key!r} is not a comparable expression", hint="Maps have no order."
-                )
+        partition_by, order_by = keys_of(over.partition_by, over.order_by, clause)
         outer, self._enclosing = self._enclosing, over
         arguments = clause.aggregated(node, clause)
         self._enclosing = outer
@@ -102,6 +96,17 @@ class Windows:
         )
 
 
+def keys_of(
+    partitioning: Sequence[tree.Expression], ordering: Sequence[tree.OrderItem], clause: Clause
+) -> tuple[tuple[Expr, ...], tuple[SortKey, ...]]:
+    partition_by = tuple(map(clause.bind, partitioning))
+    order_by = tuple(SortKey(clause.bind(item[0]), *item[1:]) for item in ordering)
+    for key in (*partition_by, *(item.expression for item in order_by)):
+        if holds_map(key.type):
+            raise HiveError(f"Partition Expression {key!r} is not a comparable expression", hint="Maps have no order.")
+    return partition_by, order_by
+
+
 def _frame(
     node: tree.Call,
     function: WindowFunction | AggregateFunction,
@@ -113,7 +118,7 @@ def _frame(
         if node.over and frame is not None and (frame.start, frame.end) != (None, None):
             hint = f"{node.name} looks at the whole partition. Remove {frame.unit.upper()} ... from its window."
             raise HiveError(f"Expecting left window frame boundary for function {node.name} to be unbounded", hint=hint)
-        return _WHOLE_PARTITION
+        return WHOLE_PARTITION
     for key in order_by if frame is None or frame.unit == "range" else ():
         if not key.expression.type.is_primitive:
             hint = "Order by one of its parts, or give the window a frame of ROWS."
@@ -124,7 +129,7 @@ def _frame(
             message = f"Primitive type {type_.name.upper()} not supported in Value Boundary expression"
             raise HiveError(message, hint="Give the window a frame of ROWS.")
     if frame is None:
-        return _UP_TO_PEERS if order_by else _WHOLE_PARTITION
+        return _UP_TO_PEERS if order_by else WHOLE_PARTITION
     if frame.unit == "range" and (frame.start or frame.end) and len(order_by) != 1:
         raise HiveError("Range value based Window Frame can have only 1 Sort Key")
     return frame

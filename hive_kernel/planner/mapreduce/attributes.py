@@ -137,6 +137,9 @@ def windowing(node: Window) -> Attributes:
         "partition by:": ", ".join(map(spelled, node.partition_by)),
         "window functions:": functions,
     }
+    if (names := [call.function.name for call in node.calls.values()] or ["noop"]) in (["noop"], ["matchpath"]):
+        definition |= {"name:": names[0], "window functions:": []}
+        return {"Function definitions:": [{"Partition table definition": present(definition)}]}
     return {"Function definitions:": [{"Windowing table definition": present(definition)}]}
 
 

@@ -54,7 +54,7 @@ def _pruned(plan: Plan, wanted: Set[Field]) -> Plan:
         return _pruned_project(Project(plan.input, _only(plan.outputs, wanted)))
     if isinstance(plan, Aggregate):
         plan, wanted = replace(plan, calls=_only(plan.calls, wanted)), frozenset()
-    elif isinstance(plan, Window):
+    elif isinstance(plan, Window) and plan.calls:
         if not (calls := _only(plan.calls, wanted)):
             return _pruned(plan.input, wanted)
         plan = replace(plan, calls=calls)
