@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from hive_kernel.columns.casts import can_cast, cast
+from hive_kernel.columns.casts import cast
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import concatenate, scatter
 from hive_kernel.columns.comparing import equal_but_for_nan
 from hive_kernel.columns.masks import pick
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BOOLEAN, INT, VOID, BoundedText, DataType
-from hive_kernel.errors import ExecutionError
+from hive_kernel.datatypes import BOOLEAN, VOID, DataType
 from hive_kernel.functions.coercion import common_type, comparison_type, union_type
 from hive_kernel.functions.kinds import Branch
 from hive_kernel.functions.operators.logical import require_conditions
@@ -185,19 +184,3 @@ def nullif(value: Column, unwanted: Column, *, context: Context) -> Column:
     shared = comparison_type(value.type, unwanted.type) or value.type
     same = equal_but_for_nan(cast(value, shared, context), cast(unwanted, shared, context))
     return pick(Column.from_numpy(BOOLEAN, same), Column.constant(value.type, None, len(value)), value)
-
-
-def _assertion(call: CallSite) -> Signature:
-    call.require_count(1, 1)
-    if not can_cast(call.types[0], BOOLEAN) or isinstance(call.types[0], BoundedText):
-        raise call.wrong_type(0, "boolean")
-    is_cut_first = call.types[0].is_floating or call.types[0].is_integral  # so 0.5 is false here, unlike in CAST
-    return Signature([INT if is_cut_first else BOOLEAN], VOID)
-
-
-@scalar("assert_true", _assertion, deterministic=False, example=("assert_true(1 < 2)", "NULL"))
-def assert_true(condition: Column) -> Column:
-    """Fail the query unless the condition is true for every row."""
-    if not condition.values().all():
-        raise ExecutionError("ASSERT_TRUE(): assertion failed.")
-    return Column.constant(VOID, None, len(condition))

@@ -219,3 +219,10 @@ SELECT xpath('<a>', 1e10), xpath('<a/>', 'a['), xpath_string('<a/>', '1e-2'), xp
 SELECT xpath_double('<a/>', '1e3 + 1');
 -- expect: error [Error 10014]
 SELECT xpath_boolean('<a/>', 'a[');
+SELECT sq_count_check(id - id), sq_count_check('1', array(1)), sq_count_check(true), if(id > 99, cardinality_violation(id), 0) FROM keyed;
+-- expect: error more than one row
+SELECT sq_count_check(id + 2) FROM keyed;
+-- expect: error Cardinality Violation in Merge statement: 1,null
+SELECT cardinality_violation(id, NULL) FROM keyed WHERE id = 1;
+-- expect: error returning zero result
+SELECT sq_count_check(id - id, 'in') FROM keyed;
