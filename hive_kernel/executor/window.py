@@ -67,7 +67,9 @@ def _sort(node: plan.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
     sorted_keys = [key._replace(column=key.column.take(order)) for key in order_keys]
 
     def peers() -> Runs:
-        return Runs.of_equal(run_numbers([partitions, *(key.column.take(order) for key in compared)]))
+        pairs = zip(sorted_keys, compared, strict=True)
+        keys = (ranks.column.take(order) if key.column.type.is_text else key.column for key, ranks in pairs)
+        return Runs.of_equal(run_numbers([partitions, *keys]))
 
     streams = all(map(_can_stream, node.calls.values()))
     return Window(Runs.of_equal(partitions.values()), sorted_keys, peers, streams), order
