@@ -34,8 +34,9 @@ def test_a_folded_expression_equals_the_same_one_on_columns(execute, tmp_path):
         place, rows = number % ROWS, expression.answer.rows
         row = generator.rows[place]
         constant = PRIMITIVE_COLUMN.sub(lambda name, row=row: literal_of(name[0], row[name[0]]), expression.sql)
-        # Hive's masks heed only constant options, and it orders a constant map's keys in another way.
-        if len(rows) != ROWS or constant == expression.sql or re.search(r"mask|map\(", constant):
+        # Hive's masks heed only constant options, it orders a constant map's keys in another way, and it refuses
+        # an interval of a constant NULL.
+        if len(rows) != ROWS or constant == expression.sql or re.search(r"mask|map\(|INTERVAL \(CAST\(NULL", constant):
             continue
         folded = execute(select([constant]))
         assert folded.error is None, constant
