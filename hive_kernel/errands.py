@@ -40,12 +40,13 @@ class _Current(threading.local):
 _current = _Current()
 
 
-def aside(work: Callable[[], Outcome]) -> Outcome:
+def aside(work: Callable[[], Outcome], *, is_brief: bool = False) -> Outcome:
     """The outcome of `work`. An interrupt abandons it, and is raised without waiting for the work to end.
 
-    So the work must change nothing that a later statement relies on.
+    So the work must change nothing that a later statement relies on. Brief work is done on this thread: waking
+    another, and then this one again, can take as long as the work.
     """
-    if _current.errand:
+    if is_brief or _current.errand:
         return work()
     errand = Errand()
     future = _runners(os.getpid()).submit(_run, errand, work)

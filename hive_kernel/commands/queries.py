@@ -53,11 +53,11 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
                 return Result(summary="The table is there already, so nothing was done")
             plan = optimized(bound, warehouse, context)
             stages = plan_stages(plan, context.settings)
-        outputs = run_plan(plan, execution_for(plan, warehouse, context))
-    deliveries = deliveries_of(outputs)
-    result = (
-        store(deliveries, environment, context) if deliveries else Result(outputs[0].sink.names, outputs[0].columns)
-    )
+        outputs = run_plan(plan, execution := execution_for(plan, warehouse, context))
+    if deliveries := deliveries_of(outputs):
+        result = store(deliveries, environment, context, is_brief=execution.is_brief)
+    else:
+        result = Result(outputs[0].sink.names, outputs[0].columns)
     result.statistics = statistics_of(plan, stages)
     if not (deliveries or stages.jobs):
         result.columns = _as_fetched(outputs[0])

@@ -72,6 +72,7 @@ class Execution:
     context: Context
     # Off where the order of work shows in the result, as it does with rand(seed).
     threaded: bool = True
+    is_brief: bool = False
     shared_input: Sequence[pd.DataFrame] = ()
     # For a scanned column, what gives the rows that a join above may match, or None to keep them all.
     key_filters: Sequence[tuple[Field, Callable[[Column], Indices | None]]] = ()

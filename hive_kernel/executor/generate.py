@@ -12,7 +12,7 @@ from hive_kernel.columns.selection import Selection
 from hive_kernel.executor.execution import Chunk, Execution, operator
 from hive_kernel.executor.frames import frame_of, take_columns
 from hive_kernel.planner.plan import Generate
-from hive_kernel.warehouse.memory import memory_limit
+from hive_kernel.warehouse.memory import limit_exceeded_by
 
 
 @operator(Generate)
@@ -21,7 +21,7 @@ def run_generate(node: Generate, execution: Execution) -> Sequence[Chunk]:
         columns, evaluate = execution.open(frame)
         arguments = map(evaluate, node.arguments)
         sources, values = node.function.kernel(
-            *arguments, returns=node.returns, context=execution.context, length=len(frame), memory=memory_limit()
+            *arguments, returns=node.returns, context=execution.context, length=len(frame), memory=limit_exceeded_by
         )
         generated = {field.id: column for field, column in zip(node.outputs, values, strict=True)}
         if node.outer and not (counts := np.bincount(sources, minlength=len(frame))).all():

@@ -26,7 +26,7 @@ from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Expr
 from hive_kernel.planner.plan import Join
 from hive_kernel.syntax.tree import JoinKind
-from hive_kernel.warehouse.memory import memory_limit
+from hive_kernel.warehouse.memory import limit_exceeded_by
 from hive_kernel.wording import in_bytes
 
 _PAIRS_A_BATCH = 2**17
@@ -216,11 +216,11 @@ class _Joiner:
         with self._lock:
             self._rows_made += rows
         size = self._rows_made * _BYTES_A_VALUE * (len(self._node.fields) + 4)
-        if size > memory_limit():
+        if limit := limit_exceeded_by(size):
             cause = "Many rows on both sides share a key" if self._node.keys else "No equality joins its two sides"
             message = f"the join would give {self._rows_made:,} rows or more, about {in_bytes(size)}"
             hint = f"{cause}. Check the ON condition, or filter or aggregate each side first."
-            raise ExecutionError(f"{message}, with {in_bytes(memory_limit())} of memory", hint=hint)
+            raise ExecutionError(f"{message}, with {in_bytes(limit)} of memory", hint=hint)
 
 
 def _as_integers(held: Column, key: Column) -> Column:

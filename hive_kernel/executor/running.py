@@ -13,6 +13,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.context import Context
 from hive_kernel.errands import aside
+from hive_kernel.executor.brevity import is_brief
 from hive_kernel.executor.execution import Execution
 from hive_kernel.executor.frames import REDUCER, columns_of
 from hive_kernel.planner.plan import Arrange, MultiInsert, Plan, Sink, is_repeatable
@@ -28,11 +29,12 @@ class Output(NamedTuple):
 
 
 def execution_for(plan: Plan, warehouse: Warehouse, context: Context) -> Execution:
-    return Execution(warehouse, context, threaded=is_repeatable(plan))
+    brief = is_brief(plan)
+    return Execution(warehouse, context, threaded=not brief and is_repeatable(plan), is_brief=brief)
 
 
 def run_plan(plan: Plan, execution: Execution) -> list[Output]:
-    return aside(partial(_outputs, plan, execution))
+    return aside(partial(_outputs, plan, execution), is_brief=execution.is_brief)
 
 
 def _outputs(plan: Plan, execution: Execution) -> list[Output]:

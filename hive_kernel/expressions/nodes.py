@@ -12,13 +12,28 @@ from hive_kernel.functions.kinds import ScalarFunction
 
 COMPARISONS = frozenset(["=", "<=>", "<>", "<", "<=", ">", ">="])
 _CHEAP_FUNCTIONS = COMPARISONS | {"between", "in", "isnull", "isnotnull", "not", "and", "or"}
+# Those that can make far more text than they are given.
+_GROWING_FUNCTIONS = frozenset(
+    ["repeat", "space", "lpad", "rpad", "printf", "format_number", "replace", "regexp_replace", "reflect", "reflect2"]
+)
+_LONGEST_MODEST_LITERAL = 1000
 _field_ids = itertools.count()
 
 
 class Expr:
     """What is asked of a node again and again is worked out once, when it is built."""
 
-    __slots__ = ("_hash", "_identity", "is_cheap", "is_deterministic", "operands", "references", "size", "type")
+    __slots__ = (
+        "_hash",
+        "_identity",
+        "is_cheap",
+        "is_deterministic",
+        "is_modest",
+        "operands",
+        "references",
+        "size",
+        "type",
+    )
 
     def __init__(self, type_: DataType, tag: Hashable, operands: Sequence[Expr] = ()) -> None:
         self.type = type_
@@ -26,6 +41,7 @@ class Expr:
         self._identity = (tag, type_, self.operands)
         self._hash = hash((tag, self.operands))
         self.is_deterministic = self.is_cheap = True
+        self.is_modest = True  # Its values are not much longer than its columns'.
         # The nodes that a walk visits. Shared operands can make it double at each level.
         self.size = 1
         references: set[Field] = set()
@@ -33,6 +49,7 @@ class Expr:
             references |= operand.references
             self.is_deterministic &= operand.is_deterministic
             self.is_cheap &= operand.is_cheap
+            self.is_modest &= operand.is_modest
             self.size += operand.size
         self.references: frozenset[Field] = frozenset(references)
 
@@ -72,8 +89,12 @@ class Field(Expr):
 
     def __init__(self, name: str, type_: DataType) -> None:
         self.id, self.name, self.type, self.operands = next(_field_ids), name, type_, ()
-        self.is_deterministic, self.is_cheap, self.size = True, True, 1
-        self.references = frozenset([self])
+        self.is_deterministic, self.is_cheap, self.is_modest, self.size = True, True, True, 1
+
+    @property
+    def references(self) -> frozenset[Field]:  # type: ignore[override]
+        """Not kept, since only the collector could free a field that held itself."""
+        return frozenset([self])
 
     def substitute(self, replacements: Mapping[Field, Expr]) -> Expr:
         return replacements.get(self, self)
@@ -99,7 +120,8 @@ class Literal(Expr):
     def __init__(self, column: Column, origin: Origin = Origin.WRITTEN) -> None:
         self.column = Constant(column)
         self.origin = origin
-        super().__init__(column.type, repr(self.column.value))
+        super().__init__(column.type, spelled := repr(self.column.value))
+        self.is_modest = len(spelled) <= _LONGEST_MODEST_LITERAL
 
     @staticmethod
     def of(type_: DataType, value: object) -> Literal:
@@ -119,6 +141,7 @@ class Call(Expr):
         self.function = function
         self.is_deterministic &= function.deterministic
         self.is_cheap &= function.name in _CHEAP_FUNCTIONS
+        self.is_modest &= function.name not in _GROWING_FUNCTIONS
 
     def with_operands(self, operands: Sequence[Expr]) -> Expr:
         return Call(self.function, operands, self.type)

@@ -111,6 +111,10 @@ def codec_named(class_name: str) -> Codec:
     )
 
 
+def is_compressed(filename: str) -> bool:
+    return filename.endswith(tuple(_BY_SUFFIX))
+
+
 def codec_of_file(path: Path) -> Codec | None:
     """As in Hadoop, only the name tells that a text file is compressed."""
     if path.suffix in _NOT_BUILT:

@@ -12,7 +12,7 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.datatypes import BIGINT, INT, VOID, ArrayType, DataType, MapType, StructType
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.functions.collections.lists import Lists, interleaved
-from hive_kernel.functions.kinds import Generated
+from hive_kernel.functions.kinds import Generated, MemoryCheck
 from hive_kernel.functions.registry import table
 from hive_kernel.functions.signatures import CallSite, Signature
 from hive_kernel.wording import counted, in_bytes
@@ -27,13 +27,12 @@ class ArgumentError(HiveError):
     kind = "UDFArgumentException"
 
 
-def _sources(counts: Indices, memory: int) -> Indices:
+def _sources(counts: Indices, memory: MemoryCheck) -> Indices:
     """The input row of each output row, once it is certain that so many fit."""
     rows = counts.sum(dtype=np.float64)
-    if (size := rows * _BYTES_A_ROW) > memory:
+    if limit := memory(size := rows * _BYTES_A_ROW):
         raise ExecutionError(
-            f"the table function would give {rows:,.0f} rows, about {in_bytes(size)},"
-            f" with {in_bytes(memory)} of memory",
+            f"the table function would give {rows:,.0f} rows, about {in_bytes(size)}, with {in_bytes(limit)} of memory",
             hint="Each LATERAL VIEW multiplies the rows before it. Filter them first, or shorten the arrays.",
         )
     return owners(counts)
@@ -64,7 +63,7 @@ def _explode(call: CallSite) -> Signature:
 
 
 @table("explode", _explode, example=("SELECT explode(array('a', 'b'))", "a\nb"))
-def explode(collection: Column, *, memory: int) -> Generated:
+def explode(collection: Column, *, memory: MemoryCheck) -> Generated:
     """A row for each element of an array, or for each key and value of a map."""
     lists = Lists.of(collection)
     sources, elements = _sources(lists.sizes, memory), lists.elements()
@@ -78,7 +77,7 @@ def _posexplode(call: CallSite) -> Signature:
 
 
 @table("posexplode", _posexplode, example=("SELECT posexplode(array('a', 'b'))", "0\ta\n1\tb"))
-def posexplode(array: Column, *, memory: int) -> Generated:
+def posexplode(array: Column, *, memory: MemoryCheck) -> Generated:
     """A row for each element of an array, with its position counted from 0."""
     lists = Lists.of(array)
     sources = _sources(lists.sizes, memory)
@@ -93,7 +92,7 @@ def _inline(call: CallSite) -> Signature:
 
 
 @table("inline", _inline, example=("SELECT inline(array(struct(1, 'a'), struct(2, 'b')))", "1\ta\n2\tb"))
-def inline(structs: Column, *, memory: int) -> Generated:
+def inline(structs: Column, *, memory: MemoryCheck) -> Generated:
     """A row for each struct in an array, with a column for each field."""
     sources, (elements,) = explode(structs, memory=memory)
     return Generated(sources, fields_of(elements))
@@ -119,7 +118,7 @@ def _stack(call: CallSite) -> Signature:
 
 
 @table("stack", _stack, example=("SELECT stack(2, 'a', 1, 'b', 2)", "a\t1\nb\t2"))
-def stack(rows: Column, *values: Column, returns: StructType, memory: int) -> Generated:
+def stack(rows: Column, *values: Column, returns: StructType, memory: MemoryCheck) -> Generated:
     """The values laid out in so many rows, with NULLs to fill the last."""
     length, width = len(rows), len(returns.types)
     height = rows.value if length else 1
@@ -142,7 +141,7 @@ def _replicate_rows(call: CallSite) -> Signature:
 
 
 @table("replicate_rows", _replicate_rows, example=("SELECT replicate_rows(2L, 'a')", "2\ta\n2\ta"))
-def replicate_rows(count: Column, *values: Column, memory: int) -> Generated:
+def replicate_rows(count: Column, *values: Column, memory: MemoryCheck) -> Generated:
     """The count and the values, in that many rows."""
     sources = _sources(np.maximum(count.values(), 0), memory)
     return Generated(sources, [column.take(sources) for column in (count, *values)])

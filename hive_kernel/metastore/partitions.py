@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from hive_kernel.columns.casts import cast_quietly
 from hive_kernel.columns.column import Column
 from hive_kernel.context import Context
-from hive_kernel.datatypes import STRING, DataType
+from hive_kernel.datatypes import DataType
 from hive_kernel.errors import HiveError, PartitionSpecError, did_you_mean
 from hive_kernel.metastore.model import DEFAULT_PARTITION, Partition, Table
 from hive_kernel.syntax.quoting import backticked_if_needed, quoted
@@ -79,8 +79,8 @@ def partition_values(
 def typed_values(texts: Sequence[str], type_: DataType, context: Context, default_is_null: bool = False) -> Column:
     """The default partition reads as its own name in a text column, and as NULL in any other."""
     if type_.is_text and not default_is_null:
-        return cast_quietly(Column.of(STRING, texts), type_, context)
+        return cast_quietly(Column.of_texts(texts), type_, context)
     known = [None if text == DEFAULT_PARTITION else text for text in texts]
     if type_.name == "boolean":
         return Column.of(type_, [{"true": True, "false": False}.get(text.lower()) for text in texts])
-    return cast_quietly(Column.of(STRING, known), type_, context)
+    return cast_quietly(Column.of_texts(known), type_, context)

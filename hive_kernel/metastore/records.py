@@ -18,6 +18,7 @@ from hive_kernel.datatypes import ArrayType, BoundedText, DataType, DecimalType,
 
 Record = TypeVar("Record")
 
+_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 _SIMPLE_TYPES = {each.name: each for each in vars(datatypes).values() if isinstance(each, datatypes.SimpleType)}
 
 
@@ -28,7 +29,7 @@ class _Codec(NamedTuple):
 
 def to_json(record: object) -> str:
     kind: type = type(record)
-    return json.dumps(_codec(kind).encode(record), separators=(",", ":"))
+    return _COMPACT.encode(_codec(kind).encode(record))
 
 
 def from_json(kind: type[Record], text: str) -> Record:

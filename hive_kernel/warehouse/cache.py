@@ -12,10 +12,9 @@ from hive_kernel.columns.column import Column
 from hive_kernel.formats.base import Batch, Layout
 from hive_kernel.notices import Notice
 from hive_kernel.warehouse.files import DataFile
-from hive_kernel.warehouse.memory import memory_limit
+from hive_kernel.warehouse.memory import ALWAYS_AFFORDABLE, memory_limit
 
 _SHARE_OF_MEMORY = 4
-_ALWAYS_AFFORDABLE = 32 << 20  # so that small work never has to ask how much memory there is
 _OVERHEAD = 1000  # bytes that an entry or a column costs besides its values
 _WORTH_FREEING = 1 << 20
 _LARGEST_COMPARED = 1 << 16
@@ -127,7 +126,7 @@ class ColumnCache:
             self.size = 0
 
     def _make_room(self, size: int) -> bool:
-        if self.budget is None and self.size + size <= _ALWAYS_AFFORDABLE:
+        if self.budget is None and self.size + size <= ALWAYS_AFFORDABLE:
             return True
         budget = memory_limit() // _SHARE_OF_MEMORY if self.budget is None else self.budget
         while self.size + size > budget:

@@ -7,8 +7,15 @@ import re
 from functools import cache
 from pathlib import Path
 
+ALWAYS_AFFORDABLE = 32 << 20
+
 _CGROUPS = Path("/sys/fs/cgroup")
 _PROCESS = Path("/proc/self")
+
+
+def limit_exceeded_by(size: float) -> int | None:
+    """The limit, if so many bytes are over it. Small work never has to find out what it is."""
+    return memory_limit() if size > ALWAYS_AFFORDABLE and size > memory_limit() else None
 
 
 @cache

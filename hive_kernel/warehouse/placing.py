@@ -48,20 +48,22 @@ class FreeNames:
 def place_files(transaction: Transaction, folders: Iterable[tuple[Path, str]]) -> None:
     """Move each staged directory's files to its location, beside those that are there."""
     names: dict[str, FreeNames] = {}
+    transaction.place_all(each for pair in folders for each in _placements(transaction, *pair, names))
 
-    def placements(folder: Path, location: str) -> Iterator[tuple[Path, str]]:
-        if not transaction.exists(location):
-            yield folder, location
-            return
-        if location not in names:
-            names[location] = FreeNames(os.listdir(transaction.path_of(location)))
-        for path in sorted(folder.iterdir()):
-            if path.is_dir():
-                yield from placements(path, child(location, path.name))
-            else:
-                yield path, child(location, names[location].claim(path.name))
 
-    transaction.place_all(each for folder, location in folders for each in placements(folder, location))
+def _placements(
+    transaction: Transaction, folder: Path, location: str, names: dict[str, FreeNames]
+) -> Iterator[tuple[Path, str]]:
+    if not transaction.exists(location):
+        yield folder, location
+        return
+    if location not in names:
+        names[location] = FreeNames(os.listdir(filename_in(transaction.dfs, location)))
+    for name in sorted(os.listdir(folder)):
+        if os.path.isdir(path := folder / name):
+            yield from _placements(transaction, path, child(location, name), names)
+        else:
+            yield path, child(location, names[location].claim(name))
 
 
 def add_to_table(

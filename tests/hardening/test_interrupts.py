@@ -14,7 +14,7 @@ from hive_kernel.columns.java_regex.backtracking import Matcher
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.datatypes import INT
 from hive_kernel.errands import aside
-from hive_kernel.executor import arrange
+from hive_kernel.executor import arrange, brevity, running
 from hive_kernel.formats import text
 from hive_kernel.formats.text import TextFile
 
@@ -47,6 +47,7 @@ class StuckCall:
 )
 def test_an_interrupt_does_not_wait_for_a_library_and_what_it_left_changes_nothing(rows, monkeypatch, owner, name):
     rows("CREATE TABLE t AS SELECT explode(array(2, 1)) AS n; CREATE TABLE sorted (n INT)")
+    monkeypatch.setattr(brevity, "_MOST_ROWS", 0)
     stuck = StuckCall(monkeypatch, owner, name)
     with pytest.raises(KeyboardInterrupt):
         rows("INSERT INTO sorted SELECT n FROM t ORDER BY n")
@@ -56,8 +57,34 @@ def test_an_interrupt_does_not_wait_for_a_library_and_what_it_left_changes_nothi
     assert rows("SELECT * FROM t") == ["8", "7"]
 
 
-def test_a_python_function_runs_on_the_callers_thread_however_many_read_the_table(session, rows, monkeypatch):
+@pytest.mark.parametrize(
+    ("query", "is_brief"),
+    [
+        ("SELECT a.s, count(*) FROM t a JOIN t b ON a.s < b.s GROUP BY a.s", True),
+        ("SELECT 1 FROM t a, t b, t c, t d, t e", False),
+        ("SELECT upper(repeat(s, 9)) FROM t", False),
+        ("SELECT concat(s, space(5000)) FROM t", False),
+        ("SELECT explode(split(s, '')) FROM t", False),
+        ("SELECT * FROM packed", False),
+        ("SELECT * FROM zipped", False),
+    ],
+)
+def test_only_a_plan_that_cannot_take_long_stays_on_the_callers_thread(rows, monkeypatch, query, is_brief):
+    rows(
+        "CREATE TABLE t AS SELECT explode(array('one', 'two', 'three', 'four')) AS s;"
+        "CREATE TABLE packed STORED AS ORC AS SELECT * FROM t;"
+        "SET hive.exec.compress.output=true; CREATE TABLE zipped AS SELECT * FROM t"
+    )
+    threads, outputs = [], running._outputs
+    monkeypatch.setattr(running, "_outputs", lambda *of: threads.append(threading.current_thread()) or outputs(*of))
+    rows(query)
+    assert (threads == [threading.current_thread()]) == is_brief
+
+
+@pytest.mark.parametrize("most_brief_rows", [0, 10**6])
+def test_a_python_function_runs_on_the_callers_thread_however_many_read(session, rows, monkeypatch, most_brief_rows):
     monkeypatch.setattr(text, "PIECE_BYTES", 100)
+    monkeypatch.setattr(brevity, "_MOST_ROWS", most_brief_rows)
     rows("CREATE TABLE t AS SELECT n FROM (SELECT posexplode(split(space(999), ' ')) AS (n, s)) numbers")
     connection = sqlite3.connect(":memory:")  # It refuses any other thread.
 

@@ -40,7 +40,7 @@ def test_with_queries_that_double_at_each_step_are_refused(session):
 
 @pytest.mark.parametrize(("on", "cause"), [("", "No equality"), ("ON a.n * 0 = b.n * 0", "share a key")])
 def test_a_join_that_cannot_fit_is_refused_before_it_is_built(session, rows, monkeypatch, on, cause):
-    monkeypatch.setattr(join, "memory_limit", lambda: 300)
+    monkeypatch.setattr(join, "limit_exceeded_by", lambda size: 300 if size > 300 else None)
     with pytest.raises(HiveError, match=f"(?s)would give 9 rows.*{cause}"):
         session.sql(f"SELECT * FROM t a JOIN t b {on}")
     assert rows("SELECT count(*) FROM t") == ["3"]

@@ -31,12 +31,14 @@ from hive_kernel.wording import counted
 Placement = Callable[[Transaction], str]
 
 
-def store(deliveries: Sequence[Delivery], environment: Environment, context: Context) -> Result:
+def store(
+    deliveries: Sequence[Delivery], environment: Environment, context: Context, *, is_brief: bool = False
+) -> Result:
     """Store all the deliveries or none. Their files are written before the writer's lock is taken."""
     warehouse = environment.warehouse
     with ExitStack() as stack:
         stagings = [stack.enter_context(warehouse.staging()) for _ in deliveries]
-        placements = aside(lambda: list(map(partial(_stage, context=context), deliveries, stagings)))
+        placements = aside(lambda: list(map(partial(_stage, context=context), deliveries, stagings)), is_brief=is_brief)
         with warehouse.writing() as transaction:
             return Result(summary="; ".join(place(transaction) for place in placements))
 

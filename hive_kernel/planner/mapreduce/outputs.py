@@ -108,21 +108,21 @@ def _merging(jobs: list[Stage], output: Operator) -> list[Stage]:
 def _in_order(ends: Sequence[Stage]) -> list[Stage]:
     """Every stage after those that it waits for, and named. As in Hive, the one that delivers is Stage-0."""
     ordered: dict[Stage, None] = {}
-
-    def visit(stage: Stage) -> None:
-        if stage in ordered:
-            return
-        stage.depends_on = list(dict.fromkeys(stage.depends_on))
-        if local := stage.local_work:
-            local.depends_on, local.started_by = stage.depends_on, stage.started_by
-            stage.depends_on, stage.started_by = [local], None
-        for earlier in filter(None, [stage.started_by, *stage.depends_on]):
-            visit(earlier)
-        ordered[stage] = None
-
     for end in ends:
-        visit(end)
+        _add_after_its_needs(end, ordered)
     delivers = next(stage for stage in ordered if stage.kind in (StageKind.FETCH, StageKind.MOVE) and stage.attributes)
     for number, stage in enumerate([delivers, *(stage for stage in ordered if stage is not delivers)]):
         stage.name = f"Stage-{number}"
     return list(ordered)
+
+
+def _add_after_its_needs(stage: Stage, ordered: dict[Stage, None]) -> None:
+    if stage in ordered:
+        return
+    stage.depends_on = list(dict.fromkeys(stage.depends_on))
+    if local := stage.local_work:
+        local.depends_on, local.started_by = stage.depends_on, stage.started_by
+        stage.depends_on, stage.started_by = [local], None
+    for earlier in filter(None, [stage.started_by, *stage.depends_on]):
+        _add_after_its_needs(earlier, ordered)
+    ordered[stage] = None

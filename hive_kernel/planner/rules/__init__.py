@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hive_kernel.context import Context
-from hive_kernel.planner.plan import Plan
+from hive_kernel.planner.plan import Aggregate, Arrange, Filter, Join, Plan, Scan, Window
 from hive_kernel.planner.rules import join_order
 from hive_kernel.planner.rules.column_pruning import prune_columns
 from hive_kernel.planner.rules.file_pruning import prune_files
@@ -16,14 +16,22 @@ from hive_kernel.planner.rules.twins import mark_twins
 from hive_kernel.planner.sizing import input_bytes
 from hive_kernel.warehouse import Warehouse
 
-RULES = (push_filters, prune_files, order_joins, assign_reducers, prune_columns)
+# Each with the kinds of node, as the binder gave them, without which it has nothing to do.
+RULES = (
+    (push_filters, {Filter, Join}),
+    (prune_files, {Scan}),
+    (order_joins, {Join}),
+    (assign_reducers, {Aggregate, Arrange, Join, Window}),
+    (prune_columns, {Plan}),
+)
 # These change nothing that EXPLAIN shows, and pay only where tables are large.
 SHORTCUTS = (relax_group_order, bound_ranks, mark_twins)
 
 
 def optimized(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
-    for rule in RULES:
-        plan = rule(plan, warehouse, context)
-    for shortcut in SHORTCUTS if input_bytes(plan) > join_order.LARGE else ():
+    kinds = {Plan, *map(type, plan.walk())}
+    for rule, needed in RULES:
+        plan = plan if kinds.isdisjoint(needed) else rule(plan, warehouse, context)
+    for shortcut in SHORTCUTS if kinds & {Aggregate, Window} and input_bytes(plan) > join_order.LARGE else ():
         plan = shortcut(plan)
     return plan
