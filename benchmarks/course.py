@@ -34,5 +34,5 @@ def main() -> None:
         statements = [step["sql"] for step in json.loads(recording.read_text())["steps"]]
         ours += _seconds(product, statements)
         hive += _seconds(reference, statements)
-    row = [len(SCRIPTS), f"{ours:.1f} s", f"{hive:.0f} s", f"{ours / hive:.3f}"]
+    row = [len(SCRIPTS), f"{ours:.2f} s", f"{hive:.0f} s", f"{ours / hive:.4f}"]
     print_table("The course", ["Scripts", "Ours", "Hive 2.3.9", "Ratio"], [row])
