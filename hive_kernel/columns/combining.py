@@ -22,6 +22,8 @@ def concatenate(columns: Sequence[Column]) -> Column:
     first = columns[0]
     if len(columns) == 1:
         return first
+    if isinstance(first, Constant) and all(isinstance(c, Constant) and c.single is first.single for c in columns):
+        return Constant(first.single, sum(map(len, columns)))
     if all(isinstance(column, Listed) for column in columns) and are_few(range(sum(map(len, columns)))):
         return Listed(first.type, [value for column in columns for value in column.to_list()])
     if any(isinstance(column, Scaled) for column in columns):

@@ -66,7 +66,9 @@ def densify(sparse: Codes, *, ordered: bool) -> Codes:
     if not sparse.is_addressable:
         return _factorize(sparse.codes, ordered)
     used = np.zeros(sparse.span, np.bool_)
-    used[sparse.codes] = True
+    used[sparse.codes[:_SAMPLE]] = True
+    if len(sparse.codes) > _SAMPLE and not used.all():  # A few codes mostly all show up early.
+        used[sparse.codes] = True
     present = np.flatnonzero(used)
     if len(present) == sparse.span:
         return sparse
