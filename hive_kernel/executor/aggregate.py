@@ -57,6 +57,8 @@ def _aggregated(node: Aggregate, execution: Execution) -> pd.DataFrame:
         evaluated[0], in_steps = (lambda: first), _shrinks(first)
     if in_steps:
         evaluated = [partial(_partial_states, node, rows, execution.context) for rows in evaluated]
+    elif not node.top:
+        execution.will_hold(node.input)
     rows = _concatenated(execution.run_all(evaluated))
     if node.grouping_id is None:
         return frame_of(*_grouped(node, rows, 0, in_steps, execution.context))

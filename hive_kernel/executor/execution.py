@@ -18,7 +18,7 @@ from hive_kernel.errands import stop_if_abandoned, tell_home
 from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames, slice_frame
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Field
-from hive_kernel.planner.plan import Plan
+from hive_kernel.planner.plan import Plan, Project, Sink, Union
 from hive_kernel.threads import in_threads
 from hive_kernel.warehouse import Warehouse
 
@@ -80,6 +80,8 @@ class Execution:
     takes_shortcuts: bool = True
     # The rows of each aggregate that has a twin, in the order of its fields.
     twins: dict[int, Sequence[Column]] = field(default_factory=dict)
+    # The nodes all of whose chunks will be in memory at once.
+    held: set[Plan] = field(default_factory=set)
 
     def chunks(self, plan: Plan) -> Sequence[Chunk]:
         stop_if_abandoned()
@@ -98,7 +100,13 @@ class Execution:
         return [partial(_then, chunk, step) for chunk in chunks]
 
     def frames(self, plan: Plan) -> list[pd.DataFrame]:
+        self.will_hold(plan)
         return self.run_all(self.chunks(plan))
+
+    def will_hold(self, plan: Plan) -> None:
+        self.held.add(plan)
+        for source in plan.inputs if isinstance(plan, Sink | Project | Union) else ():
+            self.will_hold(source)
 
     def frame(self, plan: Plan) -> pd.DataFrame:
         """All of the plan's rows."""

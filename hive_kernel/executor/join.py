@@ -33,6 +33,7 @@ _PAIRS_A_BATCH = 2**17
 _MOST_KEYS_HASHED = 2**17
 _PAIRS_WORTH_A_SORT = 24
 _ROWS_WORTH_A_PASS = 2000
+_MOST_PAIRS_AT_ONCE = 2**22
 _BYTES_A_VALUE = 8
 _LEFT, _RIGHT = 0, 1
 # The sides whose rows are kept, NULL-padded, where they match nothing.
@@ -133,9 +134,10 @@ class _Joiner:
     ) -> Iterator[tuple[Indices | None, Indices]]:
         """The pairs whose keys are equal and that meet the rest of the condition."""
         residual, context = self._node.residual, self._execution.context
-        is_product = not (self._node.keys or bands) and 0 < index.length * _ROWS_WORTH_A_PASS <= len(keys[0])
-        if is_product and residual is not None and residual.is_deterministic:
-            yield self._matches_of_each_held_row(residual, columns, len(keys[0]))
+        length = len(keys[0])
+        are_few_held = 0 < index.length * _ROWS_WORTH_A_PASS <= length and index.length * length <= _MOST_PAIRS_AT_ONCE
+        if are_few_held and not (self._node.keys or bands) and residual is not None and residual.is_deterministic:
+            yield self._matches_of_each_held_row(residual, columns, length)
             return
         for own, held in self._candidates(index, columns, keys, bands):
             stop_if_abandoned()

@@ -12,13 +12,10 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.datatypes import BIGINT, INT, VOID, ArrayType, DataType, MapType, StructType
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.functions.collections.lists import Lists, interleaved
-from hive_kernel.functions.kinds import Generated, MemoryCheck
+from hive_kernel.functions.kinds import Generated, MakeRoom
 from hive_kernel.functions.registry import table
 from hive_kernel.functions.signatures import CallSite, Signature
-from hive_kernel.wording import counted, in_bytes
-
-# A row's number in the input, its place among the elements, and the temporaries that make those.
-_BYTES_A_ROW = 40
+from hive_kernel.wording import counted
 
 
 class ArgumentError(HiveError):
@@ -27,14 +24,9 @@ class ArgumentError(HiveError):
     kind = "UDFArgumentException"
 
 
-def _sources(counts: Indices, memory: MemoryCheck) -> Indices:
+def _sources(counts: Indices, make_room: MakeRoom) -> Indices:
     """The input row of each output row, once it is certain that so many fit."""
-    rows = counts.sum(dtype=np.float64)
-    if limit := memory(size := rows * _BYTES_A_ROW):
-        raise ExecutionError(
-            f"the table function would give {rows:,.0f} rows, about {in_bytes(size)}, with {in_bytes(limit)} of memory",
-            hint="Each LATERAL VIEW multiplies the rows before it. Filter them first, or shorten the arrays.",
-        )
+    make_room(counts.sum(dtype=np.float64))
     return owners(counts)
 
 
@@ -63,10 +55,10 @@ def _explode(call: CallSite) -> Signature:
 
 
 @table("explode", _explode, example=("SELECT explode(array('a', 'b'))", "a\nb"))
-def explode(collection: Column, *, memory: MemoryCheck) -> Generated:
+def explode(collection: Column, *, make_room: MakeRoom) -> Generated:
     """A row for each element of an array, or for each key and value of a map."""
     lists = Lists.of(collection)
-    sources, elements = _sources(lists.sizes, memory), lists.elements()
+    sources, elements = _sources(lists.sizes, make_room), lists.elements()
     return Generated(sources, fields_of(elements) if isinstance(collection.type, MapType) else [elements])
 
 
@@ -77,10 +69,10 @@ def _posexplode(call: CallSite) -> Signature:
 
 
 @table("posexplode", _posexplode, example=("SELECT posexplode(array('a', 'b'))", "0\ta\n1\tb"))
-def posexplode(array: Column, *, memory: MemoryCheck) -> Generated:
+def posexplode(array: Column, *, make_room: MakeRoom) -> Generated:
     """A row for each element of an array, with its position counted from 0."""
     lists = Lists.of(array)
-    sources = _sources(lists.sizes, memory)
+    sources = _sources(lists.sizes, make_room)
     return Generated(sources, [Column.from_numpy(INT, runs(0, lists.sizes).astype(np.int32)), lists.elements()])
 
 
@@ -92,9 +84,9 @@ def _inline(call: CallSite) -> Signature:
 
 
 @table("inline", _inline, example=("SELECT inline(array(struct(1, 'a'), struct(2, 'b')))", "1\ta\n2\tb"))
-def inline(structs: Column, *, memory: MemoryCheck) -> Generated:
+def inline(structs: Column, *, make_room: MakeRoom) -> Generated:
     """A row for each struct in an array, with a column for each field."""
-    sources, (elements,) = explode(structs, memory=memory)
+    sources, (elements,) = explode(structs, make_room=make_room)
     return Generated(sources, fields_of(elements))
 
 
@@ -118,13 +110,13 @@ def _stack(call: CallSite) -> Signature:
 
 
 @table("stack", _stack, example=("SELECT stack(2, 'a', 1, 'b', 2)", "a\t1\nb\t2"))
-def stack(rows: Column, *values: Column, returns: StructType, memory: MemoryCheck) -> Generated:
+def stack(rows: Column, *values: Column, returns: StructType, make_room: MakeRoom) -> Generated:
     """The values laid out in so many rows, with NULLs to fill the last."""
     length, width = len(rows), len(returns.types)
     height = rows.value if length else 1
     if height > len(values):
         raise ExecutionError(f"STACK() cannot make {height} rows of {counted(len(values), 'value')}")
-    sources, columns = _sources(np.full(length, height), memory), []
+    sources, columns = _sources(np.full(length, height), make_room), []
     for place, type_ in enumerate(returns.types):
         given = values[place::width]
         columns.append(interleaved([*given, *[Column.constant(type_, None, length)] * (height - len(given))]))
@@ -141,7 +133,7 @@ def _replicate_rows(call: CallSite) -> Signature:
 
 
 @table("replicate_rows", _replicate_rows, example=("SELECT replicate_rows(2L, 'a')", "2\ta\n2\ta"))
-def replicate_rows(count: Column, *values: Column, memory: MemoryCheck) -> Generated:
+def replicate_rows(count: Column, *values: Column, make_room: MakeRoom) -> Generated:
     """The count and the values, in that many rows."""
-    sources = _sources(np.maximum(count.values(), 0), memory)
+    sources = _sources(np.maximum(count.values(), 0), make_room)
     return Generated(sources, [column.take(sources) for column in (count, *values)])

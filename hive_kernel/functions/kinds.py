@@ -13,8 +13,8 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.functions.signatures import Typing
 
 Output = TypeVar("Output")
-# Given a number of bytes, the limit that they are over; None where they fit.
-MemoryCheck = Callable[[float], int | None]
+# Is told how many rows are about to be made, and refuses them if they cannot fit in memory.
+MakeRoom = Callable[[float], None]
 
 
 class Example(NamedTuple):
@@ -30,7 +30,7 @@ class Kernel(Generic[Output]):
 
     The extras are `returns` (the result's type), `context` and, for scalars, `length` (the number of rows)
     and `state` (a dict that a non-deterministic call keeps between chunks). A table function may also
-    name `memory`, a `MemoryCheck`.
+    name `make_room`.
     """
 
     body: Callable[..., Output]

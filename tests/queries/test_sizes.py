@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from hive_kernel import HiveError
-from hive_kernel.executor import join
+from hive_kernel.executor import generate, join, scan
 
 
 @pytest.fixture(autouse=True)
@@ -44,3 +44,26 @@ def test_a_join_that_cannot_fit_is_refused_before_it_is_built(session, rows, mon
     with pytest.raises(HiveError, match=f"(?s)would give 9 rows.*{cause}"):
         session.sql(f"SELECT * FROM t a JOIN t b {on}")
     assert rows("SELECT count(*) FROM t") == ["3"]
+
+
+@pytest.mark.parametrize(
+    ("selected", "rest", "fits"),
+    [
+        ("count(*)", "", True),
+        ("e", "WHERE e = 0", True),
+        ("e", "LIMIT 1", True),
+        ("e + 1", "", False),
+        ("e", "ORDER BY e", False),
+        ("count(DISTINCT e)", "", False),
+    ],
+)
+def test_the_chunks_of_an_explode_must_fit_together_where_all_are_held(rows, monkeypatch, selected, rest, fits):
+    rows("INSERT INTO t SELECT * FROM t; INSERT INTO t SELECT * FROM t LIMIT 3")
+    monkeypatch.setattr(scan, "_BYTES_OF_SMALL_FILES_A_CHUNK", 1)
+    monkeypatch.setattr(generate, "limit_exceeded_by", lambda size: 400 if size > 400 else None)
+    query = f"SELECT {selected} FROM t LATERAL VIEW explode(array(n, 0, 0)) v AS e {rest}"
+    if fits:
+        assert rows(query)
+    else:
+        with pytest.raises(HiveError, match=r"table function would give (18|27) rows or more"):
+            rows(query)
