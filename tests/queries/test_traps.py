@@ -66,3 +66,9 @@ def test_a_habit_from_other_databases_gets_hives_spelling(notices, query, hint):
 def test_properties_after_a_tables_name_are_not_taken_for_a_typo(session):
     with pytest.raises(UnsupportedError, match="Properties after"):
         session.sql("SELECT * FROM t ('skip.header.line.count' = '1')")
+
+
+def test_a_full_join_on_one_side_alone_keeps_its_matches(rows):
+    """Hive gives these rows only where `x` is selected too."""
+    rows("CREATE TABLE lefts AS SELECT explode(array(1, 2)) a; CREATE TABLE rights AS SELECT explode(array(1, 3)) x")
+    assert rows("SELECT a FROM lefts FULL JOIN rights ON x = 1") == ["1", "2", "NULL"]

@@ -19,7 +19,7 @@ OPTIMIZER = "A rewrite by the optimizer"
 LAZY_VALUES = "A value read from a text table"
 INNER_QUERIES = "A query or a join inside another"
 NARROW_AVERAGE = "A window's `avg` of a DECIMAL"
-SPLIT_CONDITION = "The splitting of a FULL JOIN's ON"
+SPLIT_CONDITION = "The splitting of an outer join's ON"
 UNCONVERTED_TEXT = "`<=>` of a number or a date and a string"
 LATE_CONSTANT = "An element of a constant array or map"
 ROWS = (
@@ -76,7 +76,7 @@ def retold_query(query: Query, hives: Answer, hive: Execute) -> Iterator[Retelli
     yield Retelling(OPTIMIZER, _unoptimized(query.sql, hive))
     if (widened := _with_wide_averages(query.sql, hives)) != query.sql:
         yield Retelling(NARROW_AVERAGE, hive(widened))
-    if query.full_join_conditions:
+    if query.outer_join_conditions:
         yield Retelling(SPLIT_CONDITION, _unoptimized(_with_whole_conditions(query), hive))
     if query.text_beside_numbers:
         sql = query.sql
@@ -112,10 +112,11 @@ def _with_wide_averages(sql: str, hives: Answer) -> str:
 
 
 def _with_whole_conditions(query: Query) -> str:
-    """With each FULL JOIN's ON as one call, which Hive cannot split into keys and filters."""
+    """With each outer join's ON as one call on both sides, which Hive cannot split into keys and filters."""
     sql = query.sql
-    for condition in query.full_join_conditions:
-        sql = sql.replace(f" ON {condition}", f" ON nvl({condition}, FALSE)")
+    for condition, *columns in query.outer_join_conditions:
+        always = " AND ".join(f"({column} IS NULL OR {column} IS NOT NULL)" for column in columns)
+        sql = sql.replace(f" ON {condition}", f" ON if({always}, {condition}, FALSE)")
     return sql
 
 

@@ -35,7 +35,7 @@ class Query(NamedTuple):
     types: Sequence[str]  # of its columns c0, c1 and so on
     parts: Sequence[Query]
     first_join: Source | None = None
-    full_join_conditions: Sequence[str] = ()
+    outer_join_conditions: Sequence[tuple[str, str, str]] = ()  # each with a column from either side
     text_beside_numbers: Sequence[str] = ()  # the strings that a join compares with a number by <=>
 
     @property
@@ -138,10 +138,11 @@ class Queries:
                 on += f" {self._random.choice(['AND', 'OR'])} {self._equality(columns, right.columns, '<')}"
             sql, parts = f"{sql} {join} {right.sql} ON {on}", parts + right.parts
             columns = columns if "SEMI" in join else columns + right.columns
-            conditions += [on] * (join == "FULL JOIN")
+            if join.startswith(("FULL", "LEFT", "RIGHT")) and "SEMI" not in join:
+                conditions.append((on, columns[0][0], right.columns[0][0]))
             joins.append(Source(sql, columns, parts))
         query = _query("join", self._items(columns), sql + self._where(columns), parts)
-        return query._replace(first_join=joins[0], full_join_conditions=conditions, text_beside_numbers=texts)
+        return query._replace(first_join=joins[0], outer_join_conditions=conditions, text_beside_numbers=texts)
 
     def _group(self, depth: int) -> Query:
         sql, columns, parts = self._source(depth)
