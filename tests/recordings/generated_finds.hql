@@ -226,3 +226,4 @@ SELECT sq_count_check(id + 2) FROM keyed;
 SELECT cardinality_violation(id, NULL) FROM keyed WHERE id = 1;
 -- expect: error returning zero result
 SELECT sq_count_check(id - id, 'in') FROM keyed;
+SELECT str_to_map('abc', '.', '('), str_to_map(',', ',', '('), str_to_map(s, '.', '(') FROM (SELECT explode(array('abc', NULL)) s) t;

@@ -60,6 +60,8 @@ def str_to_map(
 
 def _to_map(text: Column, between_pairs: str, within_pair: str) -> Column:
     pairs, rows = _without_trailing_empties(*elements_of(java_regex.split(text, between_pairs)))
+    if not len(pairs):  # Hive then never looks at the second pattern, which may be no valid one.
+        return lists_of(_STRING_MAP, Column.of(_STRING_MAP.entry, []), np.zeros(len(text), np.int64))
     halves, counts = elements_of(java_regex.split(pairs, within_pair, most_splits=1))
     key_places = counts.cumsum() - counts
     value_places = np.where(counts == 2, key_places + 1, -1)
