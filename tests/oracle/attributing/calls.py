@@ -209,6 +209,12 @@ DEPARTURES = [
         lambda case: case.types[-1].endswith("int") and case.given[-1] == case.ours == "NULL",
     ),
     Departure("A number at the end of its range", "cast|.*_utc_timestamp", _VALUE, _is_no_timestamp),
+    Departure(
+        "A number at the end of its range",
+        ".*_utc_timestamp",
+        _HIVE_REFUSES,
+        lambda case: _is_no_timestamp(case) and "Timestamp format must be" in case.hives,
+    ),
     Departure("The last bit of `pow`", "pow|power|exp|sinh|cosh|tan", _VALUE, _differs_in_the_last_bit),
     Departure("A number at the end of its range", "conv", _VALUE, _converts_past_63_bits),
     Departure("`conv` of an empty string", "conv", _VALUE, lambda case: (case.given[0], case.hives) == ("", "-0")),
