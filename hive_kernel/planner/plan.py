@@ -442,9 +442,10 @@ def scans_of(plan: Plan) -> list[Scan]:
 
 def is_repeatable(plan: Plan) -> bool:
     """Whether no `rand` or script makes its rows depend on when, or in what order, they are worked out."""
-    nodes = list(plan.walk())
-    are_deterministic = [expression.is_deterministic for node in nodes for expression in node.expressions()]
-    return all(are_deterministic) and Transform not in map(type, nodes)
+    return all(
+        not isinstance(node, Transform) and all(expression.is_deterministic for expression in node.expressions())
+        for node in plan.walk()
+    )
 
 
 def references_of(expressions: Iterable[Expr]) -> frozenset[Field]:
