@@ -9,6 +9,7 @@ from datetime import tzinfo
 from pathlib import Path
 from typing import Any
 
+from hive_kernel.memory.shortage import Growth
 from hive_kernel.notices import Notice
 from hive_kernel.settings import Settings
 
@@ -27,6 +28,8 @@ class Context:
     resources: Mapping[Path, str] = field(default_factory=dict)
     # What each non-deterministic call keeps between chunks, by the call's identity.
     call_states: dict[int, dict[str, Any]] = field(default_factory=dict)
+    # What may be to blame if the memory runs out.
+    growths: list[Growth] = field(default_factory=list)
 
     @property
     def zone(self) -> tzinfo:

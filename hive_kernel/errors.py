@@ -107,6 +107,7 @@ class OnError(ContextDecorator, Generic[Raised]):
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        del traceback  # An error that `react` raises would keep it, and all that its frames hold.
         if isinstance(error, self._kind):
             self._react(error)
 
@@ -118,15 +119,6 @@ def pointing_at(span: Span | None) -> OnError[HiveError]:
         error.span = error.span or span
 
     return OnError(HiveError, point)
-
-
-def _fail_for_memory(_: MemoryError) -> None:
-    hint = "Read fewer rows or columns, or aggregate before you join or sort."
-    raise ExecutionError("the statement ran out of memory", hint=hint) from None
-
-
-# Memory that the system denies fails the statement, as a full heap does in Hive.
-within_memory = OnError(MemoryError, _fail_for_memory)
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:

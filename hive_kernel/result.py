@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,14 +13,18 @@ from hive_kernel.columns.column import Column, are_few
 from hive_kernel.columns.pandas_bridge import to_pandas
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.pieces import fixed_text
-from hive_kernel.errors import within_memory
+from hive_kernel.memory.claims import claim
+from hive_kernel.memory.shortage import within_memory
 from hive_kernel.notices import Notice
 from hive_kernel.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_NULL_SPELLED = pc.JoinOptions(null_handling="replace", null_replacement="NULL")
+_NULL = "NULL"
+_NULL_SPELLED = pc.JoinOptions(null_handling="replace", null_replacement=_NULL)
+_ROWS_A_BATCH = 50_000
+_COPIES_OF_A_BATCH = 4
 
 
 @dataclass
@@ -66,23 +71,24 @@ class Result:
         """Whether the rows are those of a command such as SHOW, and not of a query."""
         return self.statistics.jobs is None
 
-    @within_memory
+    @within_memory()
     def to_text(self) -> str:
         """What Hive's command line prints: a line for each row, with tabs between the values."""
-        if self.layout is not None:
-            return "".join(f"{line}\n" for line in self.layout)
-        if not self.row_count:
-            return ""
-        cells = list(map(printed, self.columns))
-        if are_few(cells[0]):
-            texts = [["NULL" if text is None else text for text in column.to_list()] for column in cells]
-            lines = list(map("\t".join, zip(*texts, strict=True)))
-        else:
-            arrays = [column.array for column in cells]
-            lines = pc.binary_join_element_wise(*arrays, fixed_text("\t"), options=_NULL_SPELLED).to_pylist()
-        return "\n".join(lines) + "\n"
+        batches = list(self.text_in_batches())
+        with claim(sum(map(sys.getsizeof, batches))):
+            return "".join(batches)
 
-    @within_memory
+    def text_in_batches(self) -> Iterator[str]:
+        """The same text in parts, so that the first comes at once and the whole need never be held."""
+        if self.layout is not None:
+            yield "".join(f"{line}\n" for line in self.layout)
+        elif self.row_count > _ROWS_A_BATCH:
+            for start in range(0, self.row_count, _ROWS_A_BATCH):
+                yield _lines([column.slice(start, start + _ROWS_A_BATCH) for column in self.columns])
+        elif self.row_count:
+            yield _lines(self.columns)
+
+    @within_memory()
     def to_pandas(self) -> pd.DataFrame:
         """A DataFrame that loses nothing: nullable integers, decimals and nested values are kept."""
         return to_pandas(self.names, self.columns)
@@ -91,3 +97,14 @@ class Result:
         if not self.columns:
             return f"<Result: {self.summary or 'OK'}>"
         return f"<Result: {counted(self.row_count, 'row')} of {', '.join(self.names)}>"
+
+
+def _lines(columns: Sequence[Column]) -> str:
+    cells = list(map(printed, columns))
+    if are_few(cells[0]):
+        texts = [[_NULL if text is None else text for text in column.to_list()] for column in cells]
+        return "\n".join(map("\t".join, zip(*texts, strict=True))) + "\n"
+    arrays = [column.array for column in cells]
+    with claim(_COPIES_OF_A_BATCH * sum(array.nbytes for array in arrays)):
+        lines = pc.binary_join_element_wise(*arrays, fixed_text("\t"), options=_NULL_SPELLED)
+        return "\n".join(lines.to_pylist()) + "\n"

@@ -5,16 +5,14 @@ from __future__ import annotations
 import re
 import sys
 import time
-from collections.abc import Iterator
 
 from hive_kernel.errors import ExecutionError
+from hive_kernel.memory.shortage import within_memory
 from hive_kernel.notices import Notice
 from hive_kernel.remote.router import CONNECTION_COMMAND, may_hold_password
 from hive_kernel.result import Result
 from hive_kernel.settings import Settings
 
-# Rows are printed this many at a time, so that the first come at once and their text is never held whole.
-_BATCH_ROWS = 50_000
 _PROGRESS_SECONDS = 1
 # What Hive's client runs by itself, with no header and no timing.
 _CLIENT_COMMAND = re.compile(r"!|(?:set|reset|dfs|add|list|delete\s+(?:file|jar|archive)s?)\b", re.IGNORECASE)
@@ -55,8 +53,9 @@ class Printer:
             if result.names and self._settings.flag("hive.cli.print.header"):
                 _write("\t".join(result.names) + "\n")
         self._has_begun = True
-        for batch in _batches(result):
-            _write(batch.to_text())
+        with within_memory():
+            for text in result.text_in_batches():
+                _write(text)
         self._rows += result.row_count if result.layout is None else len(result.layout)
         self._notices |= dict.fromkeys(result.notices)
 
@@ -83,14 +82,6 @@ class Printer:
         if self._bar_width:
             print(" " * self._bar_width, end="\r", file=sys.stderr, flush=True)
             self._bar_width = 0
-
-
-def _batches(result: Result) -> Iterator[Result]:
-    if result.layout is not None:
-        yield result
-        return
-    for start in range(0, result.row_count, _BATCH_ROWS):
-        yield Result(result.names, [column.slice(start, start + _BATCH_ROWS) for column in result.columns])
 
 
 def _write(text: str) -> None:

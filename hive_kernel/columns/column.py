@@ -19,7 +19,9 @@ import pyarrow.compute as pc
 from hive_kernel.columns.buffers import bitmap, mask_of
 from hive_kernel.columns.room import require_room
 from hive_kernel.columns.selection import Indices, Mask, Selection, gather
+from hive_kernel.columns.sizes import size_of_rows, width_of
 from hive_kernel.datatypes import STRING, DataType
+from hive_kernel.memory.claims import NEGLIGIBLE, claim
 from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices
 
 Numbers = npt.NDArray[Any]
@@ -101,6 +103,11 @@ class Column:
     def nbytes(self) -> int:
         return int(self.array.nbytes)
 
+    def size_in_full(self) -> float:
+        """About the bytes of `array`, told without making it."""
+        width = width_of(self.type.arrow)
+        return self._size_of_varied() if width is None else width * len(self)
+
     def valid(self) -> Mask | None:
         """Which rows are not NULL, or None where that is all of them."""
         if not self.has_nulls:
@@ -146,6 +153,9 @@ class Column:
 
     def _build(self) -> pa.Array:
         raise NotImplementedError
+
+    def _size_of_varied(self) -> float:
+        return self.nbytes
 
     def __len__(self) -> int:
         return len(self.array)
@@ -285,7 +295,11 @@ class Constant(Column):
     def _build(self) -> pa.Array:
         if self._length == 1:
             return self.single.array
-        return self.single.array.take(np.zeros(self._length, np.int8))
+        with claim(self.size_in_full()):
+            return self.single.array.take(np.zeros(self._length, np.int8))
+
+    def _size_of_varied(self) -> float:
+        return self.single.nbytes * self._length
 
     def __len__(self) -> int:
         return self._length
@@ -358,9 +372,15 @@ class Gathered(Column):
         values, rows = base.array, selection.arrow
         if len(rows) > len(values) and pa.types.is_list(values.type):  # Repeats of long arrays multiply.
             require_room(pc.sum(pc.list_value_length(values).take(rows), min_count=0).as_py())
-        if len(rows) < LEAST_ROWS_TO_SHARE:
-            return pc.take(values, rows, boundscheck=False)
-        return pa.concat_arrays(by_slices(lambda part: pc.take(values, rows[part], boundscheck=False), len(rows)))
+        # Arrow's buffers grow by doubling, and the threads' parts are copied once more.
+        with claim(0 if len(rows) * values.get_total_buffer_size() < NEGLIGIBLE else 2 * self.size_in_full()):
+            if len(rows) < LEAST_ROWS_TO_SHARE:
+                return pc.take(values, rows, boundscheck=False)
+            return pa.concat_arrays(by_slices(lambda part: pc.take(values, rows[part], boundscheck=False), len(rows)))
+
+    def _size_of_varied(self) -> float:
+        base, selection = self.origin()
+        return size_of_rows(base.array, selection.rows)
 
     def __len__(self) -> int:
         return len(self._origin[1])

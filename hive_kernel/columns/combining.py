@@ -7,10 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from hive_kernel.columns.column import Column, Constant, Gathered, Listed, are_few
+from hive_kernel.columns.column import FEW_ROWS, Column, Constant, Gathered, Listed
 from hive_kernel.columns.scaled import Scaled, digits_of
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.datatypes import DataType
+from hive_kernel.memory.claims import claim
 from hive_kernel.threads import in_threads
 
 _LEAST_ROWS_FOR_THREADS = 20_000
@@ -24,7 +25,7 @@ def concatenate(columns: Sequence[Column]) -> Column:
         return first
     if isinstance(first, Constant) and all(isinstance(c, Constant) and c.single is first.single for c in columns):
         return Constant(first.single, sum(map(len, columns)))
-    if all(isinstance(column, Listed) for column in columns) and are_few(range(sum(map(len, columns)))):
+    if all(isinstance(column, Listed) for column in columns) and sum(map(len, columns)) <= FEW_ROWS:
         return Listed(first.type, [value for column in columns for value in column.to_list()])
     if any(isinstance(column, Scaled) for column in columns):
         digits = [fitted for column in columns if (fitted := digits_of(column)) is not None]
@@ -33,8 +34,16 @@ def concatenate(columns: Sequence[Column]) -> Column:
     if not (first.type.is_numeric or first.type.is_temporal) and (shared := _over_shared_bases(columns)):
         return shared
     if first.type.is_integral and not any(column.has_nulls for column in columns):
-        return Column.from_numpy(first.type, np.concatenate([column.values() for column in columns]))
-    return Column(first.type, pa.concat_arrays([column.array for column in columns]))
+        values = [column.values() for column in columns]
+        with claim(sum(each.nbytes for each in values)):
+            return Column.from_numpy(first.type, np.concatenate(values))
+    return _copied_together(columns)
+
+
+def _copied_together(columns: Sequence[Column]) -> Column:
+    arrays = [column.array for column in columns]
+    with claim(sum(column.size_in_full() for column in columns)):
+        return Column(columns[0].type, pa.concat_arrays(arrays))
 
 
 def concatenate_each(pieces: Sequence[Sequence[Column]]) -> list[Column]:
@@ -59,17 +68,20 @@ def _over_shared_bases(columns: Sequence[Column]) -> Column | None:
     """The columns as row numbers into their joined bases, where that copies fewer values."""
     origins = [_origin(column) for column in columns]
     bases = list({id(base): base for base, _ in origins}.values())
-    if len(bases) > 1 and 2 * sum(map(len, bases)) > sum(map(len, columns)):
+    length = sum(map(len, columns))
+    if len(bases) > 1 and 2 * sum(map(len, bases)) > length:
         return None
     starts = dict(zip(map(id, bases), np.cumsum([0, *map(len, bases)]), strict=False))
-    rows = []
-    for (base, selection), column in zip(origins, columns, strict=True):
-        own = np.arange(len(column)) if selection is None else selection.rows
-        shifted = own + starts[id(base)]
-        rows.append(np.where(own < 0, -1, shifted) if selection and selection.nullable else shifted)
+    rows, filled = np.empty(length, np.int64), 0
+    with claim(rows.nbytes):
+        for (base, selection), column in zip(origins, columns, strict=True):
+            own = np.arange(len(column)) if selection is None else selection.rows
+            shifted = np.add(own, starts[id(base)], out=rows[filled : (filled := filled + len(column))])
+            if selection and selection.nullable:
+                shifted[own < 0] = -1
     nullable = any(selection and selection.nullable for _, selection in origins)
-    joined = bases[0] if len(bases) == 1 else Column(bases[0].type, pa.concat_arrays([b.array for b in bases]))
-    return joined.take(Selection(np.concatenate(rows), nullable=nullable))
+    joined = bases[0] if len(bases) == 1 else _copied_together(bases)
+    return joined.take(Selection(rows, nullable=nullable))
 
 
 def _origin(column: Column) -> tuple[Column, Selection | None]:

@@ -9,7 +9,8 @@ import numpy as np
 from hive_kernel.columns.column import Column, repeated
 from hive_kernel.columns.keys import Codes, densify, encode
 from hive_kernel.columns.selection import Indices, Mask
-from hive_kernel.columns.sorting import order_of
+from hive_kernel.columns.sorting import BYTES_TO_SORT_A_ROW, order_of
+from hive_kernel.memory.claims import claim
 
 _HEAD = 2**13
 _FIRST_GROUP = np.frombuffer(bytes(8), np.int64)
@@ -54,7 +55,8 @@ class Groups:
 
     def order(self) -> Indices:
         """The row numbers, group by group, each group's rows as they stood."""
-        return order_of(Codes(self.codes, self.count))
+        with claim(len(self.codes) * BYTES_TO_SORT_A_ROW):
+            return order_of(Codes(self.codes, self.count))
 
     def where(self, rows: Mask | Indices | None) -> Groups:
         """The same groups with only these rows in them; None keeps all."""

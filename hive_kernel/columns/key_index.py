@@ -16,6 +16,7 @@ from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.columns.sieve import Sieve
 from hive_kernel.datatypes import BIGINT
+from hive_kernel.memory.claims import claim
 
 # A table with a slot for each possible key beats hashing even when it is nearly empty: its untouched pages
 # are never really allocated.
@@ -23,6 +24,7 @@ _MOST_SLOTS = 2**25
 _SLOTS_A_ROW = 8
 _MOST_PACKED = 2**62
 _LEAST_ROWS_SIEVED = 2**15
+_BYTES_TO_HASH_A_KEY = 64
 
 
 class KeyIndex:
@@ -157,7 +159,8 @@ class KeyIndex:
     def _hashed(self) -> tuple[pd.Index[Any], Indices]:
         """The distinct keys, and each one's delegate with a last 0 for the -1 of a miss."""
         distinct = pd.Index(self._keys, copy=False)
-        positions = np.arange(len(distinct)) if distinct.is_unique else np.flatnonzero(~distinct.duplicated())
+        with claim(len(distinct) * _BYTES_TO_HASH_A_KEY):
+            positions = np.arange(len(distinct)) if distinct.is_unique else np.flatnonzero(~distinct.duplicated())
         distinct = distinct if distinct.is_unique else distinct.take(positions)
         distinct.get_indexer(distinct[:1])  # pandas fills its hash table on first use, and not safely in threads.
         return distinct, np.append(positions + 1, 0)

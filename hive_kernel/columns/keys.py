@@ -22,12 +22,16 @@ from hive_kernel.columns.selection import Indices, gather, sort_in_place
 from hive_kernel.columns.text_numbers import text_numbers
 from hive_kernel.columns.text_order import text_ranks
 from hive_kernel.datatypes import BINARY, INT, ArrayType, MapType
+from hive_kernel.memory.claims import claim
 from hive_kernel.threads import LEAST_ROWS_TO_SHARE
 
 _MOST_CODES = 2**62
 _SAMPLE = 2**14
 # Shares of a sample that are distinct values.
 _VARIED, _SELDOM_REPEATING = 0.25, 0.95
+# The bytes that a row takes at the peak of each.
+_BYTES_TO_CODE, _BYTES_TO_HASH = 16, 56
+_COPIES_TO_HASH_TEXT = 3.2
 
 
 class Codes(NamedTuple):
@@ -55,7 +59,8 @@ def combine(parts: Sequence[Codes], *, ordered: bool) -> Codes:
             combined = densify(combined, ordered=ordered)
         if combined.span * part.span > _MOST_CODES:
             part = densify(part, ordered=ordered)
-        codes = np.multiply(combined.codes, part.span, dtype=np.int64)
+        with claim(len(part.codes) * _BYTES_TO_CODE):
+            codes = np.multiply(combined.codes, part.span, dtype=np.int64)
         codes += part.codes
         combined = Codes(codes, combined.span * part.span)
     return combined
@@ -78,6 +83,11 @@ def densify(sparse: Codes, *, ordered: bool) -> Codes:
 
 
 def encode_column(column: Column, *, ordered: bool = False) -> Codes:
+    with claim(len(column) * _BYTES_TO_CODE):
+        return _encode_column(column, ordered)
+
+
+def _encode_column(column: Column, ordered: bool) -> Codes:
     if column.is_constant or not len(column) or column.type.name == "void":
         return Codes(np.zeros(len(column), np.int64), 1)
     if (integers := as_integers(column)) is not None:
@@ -128,12 +138,13 @@ def _nulls_first(codes: Codes, column: Column) -> Codes:
 def _factorize(values: Numbers, ordered: bool) -> Codes:
     may_sort, may_share = ordered and len(values) > _SAMPLE, len(values) >= LEAST_ROWS_TO_SHARE
     variety = _variety(values) if may_sort or may_share else 0
-    if may_sort and variety > _SELDOM_REPEATING:
-        return _rank_by_sorting(values)
-    if may_share and variety > _VARIED:
-        codes, distinct = integers_in_parts(values)
-        return Codes(gather(_rank_by_sorting(distinct).codes, codes) if ordered else codes, len(distinct))
-    codes, distinct = pd.factorize(values, sort=ordered)
+    with claim(len(values) * (_BYTES_TO_HASH if variety > _VARIED else _BYTES_TO_CODE)):
+        if may_sort and variety > _SELDOM_REPEATING:
+            return _rank_by_sorting(values)
+        if may_share and variety > _VARIED:
+            codes, distinct = integers_in_parts(values)
+            return Codes(gather(_rank_by_sorting(distinct).codes, codes) if ordered else codes, len(distinct))
+        codes, distinct = pd.factorize(values, sort=ordered)
     return Codes(codes, len(distinct))
 
 
@@ -171,12 +182,14 @@ def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
         return Codes(pc.rank(array, tiebreaker="dense").to_numpy().view(np.int64), len(array) + 1)
     is_long_text = len(array) > _SAMPLE and not is_scaled(column.type)
     variety = len(array[:_SAMPLE].unique()) / _SAMPLE if is_long_text else 0
-    is_patterned = variety > _VARIED and text_numbers(array[:_SAMPLE].drop_null())
-    if is_patterned and (numbers := text_numbers(array.drop_null())):
-        return _around_nulls(array, Codes(*numbers))
+    if variety > _VARIED and text_numbers(array[:_SAMPLE].drop_null()):
+        with claim(len(array) * _BYTES_TO_CODE + column.nbytes):
+            if numbers := text_numbers(array.drop_null()):
+                return _around_nulls(array, Codes(*numbers))
     if ordered and variety > _SELDOM_REPEATING:
         return _rank_texts(array)
-    codes, distinct = (texts_in_parts if len(array) >= LEAST_ROWS_TO_SHARE and variety > _VARIED else hashed)(array)
+    with claim(len(array) * _BYTES_TO_HASH + column.nbytes * _COPIES_TO_HASH_TEXT if variety > _VARIED else 0):
+        codes, distinct = (texts_in_parts if len(array) >= LEAST_ROWS_TO_SHARE and variety > _VARIED else hashed)(array)
     if not ordered:
         return Codes(codes, len(distinct))
     if is_long_text:
@@ -188,7 +201,8 @@ def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
 
 
 def _rank_texts(array: pa.Array) -> Codes:
-    ranks = text_ranks(array.drop_null())
+    with claim(len(array) * _BYTES_TO_HASH):
+        ranks = text_ranks(array.drop_null())
     return _around_nulls(array, Codes(ranks, int(ranks.max(initial=0)) + 1))
 
 

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import ArrayType, DataType, MapType, StructType, UnionType
+from hive_kernel.memory.claims import claim
 
 
 def elements_of(column: Column) -> tuple[Column, Indices]:
@@ -49,7 +50,9 @@ def owners(sizes: Indices) -> Indices:
 def runs(starts: Indices | int, sizes: Indices) -> Indices:
     """Runs that count up from each start, end to end: starts 5, 0 and sizes 2, 3 give 5, 6, 0, 1, 2."""
     ends = np.cumsum(sizes)
-    rows: Indices = np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts - (ends - sizes), sizes)
+    with claim(2 * 8 * (total := int(ends[-1]) if len(ends) else 0)):
+        rows: Indices = np.repeat(starts - (ends - sizes), sizes).astype(np.int64, copy=False)
+        rows += np.arange(total)
     return rows
 
 

@@ -9,6 +9,7 @@ import numpy.typing as npt
 import pyarrow as pa
 
 from hive_kernel.columns.buffers import bitmap
+from hive_kernel.memory.claims import claim
 from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices, slices_of
 
 Indices = npt.NDArray[np.integer[Any]]
@@ -50,11 +51,12 @@ class Selection:
 
 def gather(values: npt.NDArray[Any], rows: Indices) -> npt.NDArray[Any]:
     """`values[rows]`. Scattered rows keep a core waiting on memory, so many are shared among threads."""
-    if len(rows) < LEAST_ROWS_TO_SHARE:
-        return values.take(rows)
-    gathered = np.empty(len(rows), values.dtype)
-    by_slices(lambda part: values.take(rows[part], out=gathered[part], mode="wrap"), len(rows))
-    return gathered
+    with claim(len(rows) * values.itemsize):
+        if len(rows) < LEAST_ROWS_TO_SHARE:
+            return values.take(rows)
+        gathered = np.empty(len(rows), values.dtype)
+        by_slices(lambda part: values.take(rows[part], out=gathered[part], mode="wrap"), len(rows))
+        return gathered
 
 
 def sort_in_place(numbers: npt.NDArray[Any]) -> npt.NDArray[Any]:

@@ -11,6 +11,9 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.keys import Codes, as_integers, combine, densify, encode_column, seldom_repeat, sortable_bits
 from hive_kernel.columns.selection import Indices, Selection, gather, sort_in_place
 from hive_kernel.columns.text_order import leading_bits
+from hive_kernel.memory.claims import claim
+
+BYTES_TO_SORT_A_ROW = 32
 
 _MANY_ROWS = 2**14
 _PACKED_BITS = 63
@@ -32,9 +35,13 @@ def sort_codes(keys: Sequence[SortColumn]) -> Codes:
 
 def sort_order(keys: Sequence[SortColumn], limit: int | None = None) -> Indices:
     """The row numbers in sorted order, ties as they stood; only the first `limit` where one is given."""
-    count = len(keys[0].column)
-    if count <= _MANY_ROWS:
+    if (count := len(keys[0].column)) <= _MANY_ROWS:
         return order_of(sort_codes(keys), limit)
+    with claim(count * BYTES_TO_SORT_A_ROW):
+        return _order_of_many(keys, count, limit)
+
+
+def _order_of_many(keys: Sequence[SortColumn], count: int, limit: int | None) -> Indices:
     if limit is not None and limit < count and (rough := _rough_codes(keys[0], _PACKED_BITS - 2)):
         return _sorted_among(np.flatnonzero(rough.codes <= np.partition(rough.codes, limit)[limit]), keys, limit)
     if limit is None and (rough := _up_to_a_double(keys, _PACKED_BITS - 2 - count.bit_length())):

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from hive_kernel.errors import ExecutionError, within_memory
+from hive_kernel.errors import ExecutionError
+from hive_kernel.memory.shortage import within_memory
 from hive_kernel.warehouse.locations import location_of, path_in
 
 
-@within_memory
+@within_memory()
 def read_script(name: str, *, pipes_too: bool = False) -> str:
     """`name` is a path or a `file:` URI. A pipe or a device is read only on request, as it may never end."""
     path = path_in(Path(), location_of(name, local=True))

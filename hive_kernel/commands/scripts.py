@@ -11,8 +11,9 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.script_files import read_script
 from hive_kernel.commands.variables import unset_variable, with_values
 from hive_kernel.context import Context
-from hive_kernel.errors import HiveError, ParseError, within_memory
+from hive_kernel.errors import HiveError, ParseError
 from hive_kernel.loading import CollectorAtRest
+from hive_kernel.memory.shortage import within_memory
 from hive_kernel.result import Result
 from hive_kernel.syntax import parse_statement
 from hive_kernel.syntax.commands.settings import Assignment, Source
@@ -32,19 +33,19 @@ def run_script(script: str, environment: Environment, on_progress: Progress = No
 def run_source(source: SourceText, environment: Environment, on_progress: Progress) -> Iterator[Result]:
     """One statement's result, or those of the file that it runs."""
     environment.on_statement(source.text)
-    with RoomToNest(), within_memory:
-        outcome = _run_statement(source, environment, on_progress)
+    context = Context(
+        environment.settings, environment.database, on_progress=on_progress, resources=environment.resources
+    )
+    with RoomToNest(), within_memory(context.growths):
+        outcome = _run_statement(source, environment, context)
     if isinstance(outcome, Result):
         yield outcome
     else:
         yield from _run_file(outcome, environment, on_progress)
 
 
-def _run_statement(source: SourceText, environment: Environment, on_progress: Progress) -> Result | Source:
+def _run_statement(source: SourceText, environment: Environment, context: Context) -> Result | Source:
     started = time.perf_counter()
-    context = Context(
-        environment.settings, environment.database, on_progress=on_progress, resources=environment.resources
-    )
     text, unset = source.text, None
     try:
         if "${" in text:

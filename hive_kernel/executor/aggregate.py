@@ -20,6 +20,7 @@ from hive_kernel.datatypes import BIGINT, INT
 from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import Columns, columns_of, concatenate_columns, frame_of, take_columns
+from hive_kernel.memory.claims import claim
 from hive_kernel.planner.plan import Aggregate, AggregateCall
 from hive_kernel.threads import LEAST_ROWS_TO_SHARE, in_threads
 
@@ -48,6 +49,8 @@ def run_aggregate(node: Aggregate, execution: Execution) -> Sequence[Chunk]:
 
 def _aggregated(node: Aggregate, execution: Execution) -> pd.DataFrame:
     has_steps = all(call.function.steps and not call.distinct for call in node.calls.values())
+    if not (has_steps or node.top):
+        execution.will_hold(node.input)
     evaluated = execution.map(node.input, partial(_evaluated, node, execution), shared=has_steps and not node.keys)
     if node.top and execution.takes_shortcuts:
         evaluated = _toward_least_keys(evaluated, node.top)
@@ -57,8 +60,6 @@ def _aggregated(node: Aggregate, execution: Execution) -> pd.DataFrame:
         evaluated[0], in_steps = (lambda: first), _shrinks(first)
     if in_steps:
         evaluated = [partial(_partial_states, node, rows, execution.context) for rows in evaluated]
-    elif not node.top:
-        execution.will_hold(node.input)
     rows = _concatenated(execution.run_all(evaluated))
     if node.grouping_id is None:
         return frame_of(*_grouped(node, rows, 0, in_steps, execution.context))
@@ -146,12 +147,18 @@ def _grouped(node: Aggregate, rows: _Rows, left_out: int, are_states: bool, cont
 
     def result_of(work: tuple[AggregateCall, Sequence[Column]]) -> Column:
         stop_if_abandoned()
-        return (_merged if are_states else _computed)(work[0], groups, work[1], context)
+        with claim(_bytes_to_aggregate(work[0], groups)):
+            return (_merged if are_states else _computed)(work[0], groups, work[1], context)
 
     each = in_threads if rows.length >= LEAST_ROWS_TO_SHARE else map
     results = each(result_of, zip(node.calls.values(), rows.inputs, strict=True))
     columns.update(zip((field.id for field in node.calls), results, strict=True))
     return columns, groups.count
+
+
+def _bytes_to_aggregate(call: AggregateCall, groups: Groups) -> int:
+    """A function that has no steps keeps every row, and sorts or hashes them."""
+    return len(groups.codes) * (16 if call.function.steps and not call.distinct else 48) + groups.count * 32
 
 
 def _computed(call: AggregateCall, groups: Groups, arguments: Sequence[Column], context: Context) -> Column:

@@ -43,6 +43,7 @@ class _Watched(Execution):
         if plan not in self.outputs:
             for source in plan.inputs:
                 self.frames(source)
+            self.will_hold(plan)
             started = time.perf_counter()
             self.outputs[plan] = self.run_all(super().chunks(plan))
             self.seconds[plan] = time.perf_counter() - started
@@ -88,7 +89,7 @@ def _loads(rows: Plan, shuffle: Shuffle, execution: Execution) -> Loads:
 def _all_loads(rows: Plan, shuffle: Shuffle, execution: Execution) -> Loads:
     columns, evaluate = execution.open(frame := execution.frame(rows))
     keys, count = [evaluate(key) for key in shuffle.keys], shuffle.reducers.number
-    size = sum(columns[field.id].array.nbytes for field in rows.fields)
+    size = round(sum(columns[field.id].size_in_full() for field in rows.fields))
     if not keys or not len(frame):
         reducers = reducer_of_each([], len(frame), count, shuffle.bucketing_version, execution.context).values()
         return Loads(np.bincount(reducers, minlength=count).tolist(), 0, [], size)

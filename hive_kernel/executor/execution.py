@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -80,8 +81,8 @@ class Execution:
     takes_shortcuts: bool = True
     # The rows of each aggregate that has a twin, in the order of its fields.
     twins: dict[int, Sequence[Column]] = field(default_factory=dict)
-    # The nodes all of whose chunks will be in memory at once.
-    held: set[Plan] = field(default_factory=set)
+    # The nodes all of whose rows will be in memory at once, each with the fewest columns that they will have.
+    held: dict[Plan, int] = field(default_factory=dict)
 
     def chunks(self, plan: Plan) -> Sequence[Chunk]:
         stop_if_abandoned()
@@ -103,10 +104,10 @@ class Execution:
         self.will_hold(plan)
         return self.run_all(self.chunks(plan))
 
-    def will_hold(self, plan: Plan) -> None:
-        self.held.add(plan)
+    def will_hold(self, plan: Plan, width: int = sys.maxsize) -> None:
+        self.held[plan] = width = min(width, len(plan.fields))
         for source in plan.inputs if isinstance(plan, Sink | Project | Union) else ():
-            self.will_hold(source)
+            self.will_hold(source, width)
 
     def frame(self, plan: Plan) -> pd.DataFrame:
         """All of the plan's rows."""

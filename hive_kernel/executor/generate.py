@@ -3,48 +3,51 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from hive_kernel.columns.column import Column
 from hive_kernel.columns.nested import owners
-from hive_kernel.columns.selection import Selection
-from hive_kernel.errors import ExecutionError
+from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.executor.execution import Chunk, Execution, operator
-from hive_kernel.executor.frames import frame_of, take_columns
+from hive_kernel.executor.frames import Columns, columns_of, frame_of, take_columns
+from hive_kernel.executor.growth import BYTES_TO_BUILD_A_ROW, Counted, Grower
+from hive_kernel.memory.claims import claim
+from hive_kernel.memory.shortage import Growth
 from hive_kernel.planner.plan import Generate
-from hive_kernel.warehouse.memory import limit_exceeded_by
-from hive_kernel.wording import in_bytes
 
-# A row's number in the input, its place among the elements, and the temporaries that make those.
-_BYTES_A_ROW = 40
+_HINT = "Each LATERAL VIEW multiplies the rows before it. Filter them first, or shorten the arrays."
 
 
 @operator(Generate)
 def run_generate(node: Generate, execution: Execution) -> Sequence[Chunk]:
-    held_sizes: list[float] = []
+    def count(frame: pd.DataFrame) -> Counted:
+        _, evaluate = execution.open(frame)
+        arguments, count_rows = list(map(evaluate, node.arguments)), node.function.count_rows
+        made = count_rows(*arguments) if count_rows else len(frame)
+        return Counted(len(frame), made, partial(generate, frame, arguments))
 
-    def make_room(rows: float) -> None:
-        if node in execution.held:
-            held_sizes.append(rows)
-            rows = sum(held_sizes)
-        if limit := limit_exceeded_by(size := rows * _BYTES_A_ROW):
-            message = f"the table function would give {rows:,.0f} rows or more, about {in_bytes(size)}"
-            hint = "Each LATERAL VIEW multiplies the rows before it. Filter them first, or shorten the arrays."
-            raise ExecutionError(f"{message}, with {in_bytes(limit)} of memory", hint=hint)
-
-    def generate(frame: pd.DataFrame) -> pd.DataFrame:
-        columns, evaluate = execution.open(frame)
-        arguments = map(evaluate, node.arguments)
+    def generate(frame: pd.DataFrame, arguments: Sequence[Column]) -> pd.DataFrame:
         sources, values = node.function.kernel(
-            *arguments, returns=node.returns, context=execution.context, length=len(frame), make_room=make_room
+            *arguments, returns=node.returns, context=execution.context, length=len(frame)
         )
         generated = {field.id: column for field, column in zip(node.outputs, values, strict=True)}
-        if node.outer and not (counts := np.bincount(sources, minlength=len(frame))).all():
-            sources = owners(np.maximum(counts, 1))
-            is_generated = counts[sources] > 0
-            rows = np.where(is_generated, np.cumsum(is_generated) - 1, -1)
-            generated = take_columns(generated, Selection(rows, nullable=True))
-        return frame_of({**take_columns(columns, sources), **generated}, len(sources))
+        if node.outer:
+            sources, generated = _with_barren_rows(sources, generated, len(frame))
+        return frame_of({**take_columns(columns_of(frame), sources), **generated}, len(sources))
 
-    return execution.map(node.input, generate)
+    grower = Grower(node, execution, Growth(f"{node.function.name}()", _HINT))
+    return grower.chunks(execution.map(node.input, count))
+
+
+def _with_barren_rows(sources: Indices, generated: Columns, length: int) -> tuple[Indices, Columns]:
+    """With a row of NULLs for each input row that gave none."""
+    if (counts := np.bincount(sources, minlength=length)).all():
+        return sources, generated
+    with claim(len(sources) * BYTES_TO_BUILD_A_ROW):
+        sources = owners(np.maximum(counts, 1))
+        is_generated = counts[sources] > 0
+        rows = np.where(is_generated, np.cumsum(is_generated) - 1, -1)
+    return sources, take_columns(generated, Selection(rows, nullable=True))

@@ -21,20 +21,21 @@ from hive_kernel.errors import ExecutionError
 from hive_kernel.executor.bands import Band, Side, bands_of, pairs_within
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import Columns, columns_of, frame_of, take_columns
+from hive_kernel.executor.growth import BYTES_TO_BUILD_A_ROW, Counted, Grower
 from hive_kernel.executor.key_filters import cutting
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Expr
+from hive_kernel.memory.claims import claim, require_free
+from hive_kernel.memory.shortage import Growth
 from hive_kernel.planner.plan import Join
 from hive_kernel.syntax.tree import JoinKind
-from hive_kernel.warehouse.memory import limit_exceeded_by
-from hive_kernel.wording import in_bytes
 
 _PAIRS_A_BATCH = 2**17
 _MOST_KEYS_HASHED = 2**17
 _PAIRS_WORTH_A_SORT = 24
 _ROWS_WORTH_A_PASS = 2000
 _MOST_PAIRS_AT_ONCE = 2**22
-_BYTES_A_VALUE = 8
+_BYTES_TO_FIND_A_KEY = 40
 _LEFT, _RIGHT = 0, 1
 # The sides whose rows are kept, NULL-padded, where they match nothing.
 _PADDED = {
@@ -44,6 +45,9 @@ _PADDED = {
     JoinKind.FULL: (_LEFT, _RIGHT),
 }
 _TESTS = (JoinKind.SEMI, JoinKind.ANTI, JoinKind.MARK)
+
+# Rows of the streamed side, or None for each of them once, and the held rows that they match.
+_Pairs = tuple[Indices | None, Indices]
 
 
 @operator(Join)
@@ -60,21 +64,24 @@ class _Joiner:
         self._matched = np.zeros(len(held), np.bool_)
         self._bands = bands_of(node)
         self._lock = threading.Lock()
-        self._rows_made = 0
+        cause = "Many rows on both sides share a key" if node.keys else "No equality joins its two sides"
+        hint = f"{cause}. Check the ON condition, or filter or aggregate each side first."
+        self._grower = Grower(node, execution, Growth("the join", hint, given=len(held)))
 
     def chunks(self) -> Sequence[Chunk]:
         node, execution, source = self._node, self._execution, self._node.inputs[self._streamed_side]
         if not self._accounts_for(self._streamed_side):
             execution = cutting(execution, node, self._streamed_side, self._held_keys)
         if not any(key.null_safe for key in node.keys) and KeyIndex.can_hold(held := self._numbered(self._held_keys)):
-            joined = execution.map(source, partial(self._join_chunk, KeyIndex(held)), shared=True)
+            counts = execution.map(source, partial(self._count_chunk, _indexed(held)), shared=True)
         else:
             columns, keys = self._opened(execution.frame(source), self._streamed_side)
             held_codes, codes = self._as_codes(keys)
-            joined = [partial(self._join, KeyIndex([held_codes]), columns, [codes])]
+            counts = [partial(self._count, _indexed([held_codes]), columns, [codes])]
         if not self._accounts_for(self._held_side):
-            return joined
-        frames = execution.run_all(joined)
+            return self._grower.chunks(counts)
+        execution.will_hold(node)
+        frames = execution.run_all(self._grower.chunks(counts))
         return [*map(ready, () if node.kind in _TESTS else frames), ready(self._from_held_rows(frames[0]))]
 
     def _accounts_for(self, side: int) -> bool:
@@ -94,9 +101,20 @@ class _Joiner:
     def _numbered(self, keys: Sequence[Column]) -> list[Column]:
         return list(map(_as_integers, self._held_keys, keys))
 
-    def _join_chunk(self, index: KeyIndex, frame: pd.DataFrame) -> pd.DataFrame:
+    def _count_chunk(self, index: KeyIndex, frame: pd.DataFrame) -> Counted:
         columns, keys = self._opened(frame, self._streamed_side)
-        return self._join(index, columns, self._numbered(keys))
+        return self._count(index, columns, self._numbered(keys))
+
+    def _count(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> Counted:
+        """Pairs that must also meet another condition are counted as they are found."""
+        is_countable = self._node.kind not in _TESTS and self._node.residual is None and not index.is_unique
+        with claim(len(keys[0]) * _BYTES_TO_FIND_A_KEY):
+            pairs = index.count_pairs(keys) if is_countable else 0
+        return Counted(len(keys[0]), pairs, partial(self._build, index, columns, keys))
+
+    def _build(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> pd.DataFrame:
+        with claim(len(keys[0]) * _BYTES_TO_FIND_A_KEY):
+            return (self._test if self._node.kind in _TESTS else self._join)(index, columns, keys)
 
     def _as_codes(self, keys: Sequence[Column]) -> tuple[Column, Column]:
         """Keys of any type as one integer on each side, NULL where a NULL forbids a match."""
@@ -107,16 +125,8 @@ class _Joiner:
 
     def _join(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> pd.DataFrame:
         node, length = self._node, len(keys[0])
-        if node.kind in _TESTS:
-            return self._test(index, columns, keys)
-        if node.residual is None and not index.is_unique:
-            self._make_room(index.count_pairs(keys))
-        batches, bands = [], self._bands_worth_using(index, keys)
-        for batch in self._matches(index, columns, keys, bands):
-            if node.residual is not None:
-                self._make_room(len(batch[1]))
-            batches.append(batch)
-        own, held = batches[0] if len(batches) == 1 else map(np.concatenate, zip(*batches, strict=True))
+        bands = self._bands_worth_using(index, keys)
+        own, held = self._all_of(self._matches(index, columns, keys, bands))
         if bands and own is not None:
             own, held = np.divmod(np.sort(own * len(self._matched) + held), len(self._matched))
         if node.kind is JoinKind.SINGLE:
@@ -129,9 +139,19 @@ class _Joiner:
         columns = columns if own is None else take_columns(columns, own)
         return frame_of({**columns, **take_columns(self._held, Selection(held, nullable=is_padded))}, len(held))
 
+    def _all_of(self, matches: Iterator[_Pairs]) -> _Pairs:
+        batches, count = [], 0
+        for batch in matches:
+            batches.append(batch)
+            if self._node.residual is not None:
+                self._grower.tally(made=len(batch[1]))
+                require_free((count := count + len(batch[1])) * BYTES_TO_BUILD_A_ROW)
+        own, held = batches[0] if len(batches) == 1 else map(np.concatenate, zip(*batches, strict=True))
+        return own, held
+
     def _matches(
         self, index: KeyIndex, columns: Columns, keys: Sequence[Column], bands: Sequence[Band]
-    ) -> Iterator[tuple[Indices | None, Indices]]:
+    ) -> Iterator[_Pairs]:
         """The pairs whose keys are equal and that meet the rest of the condition."""
         residual, context = self._node.residual, self._execution.context
         length = len(keys[0])
@@ -160,7 +180,7 @@ class _Joiner:
 
     def _candidates(
         self, index: KeyIndex, columns: Columns, keys: Sequence[Column], bands: Sequence[Band]
-    ) -> Iterator[tuple[Indices | None, Indices]]:
+    ) -> Iterator[_Pairs]:
         if not bands:
             return index.pairs(keys, _PAIRS_A_BATCH)
         context = self._execution.context
@@ -213,16 +233,10 @@ class _Joiner:
             message, hint = self._node.second_match
             raise ExecutionError(message, hint=hint)
 
-    def _make_room(self, rows: int) -> None:
-        """Refuse an output that cannot fit, before it is built."""
-        with self._lock:
-            self._rows_made += rows
-        size = self._rows_made * _BYTES_A_VALUE * (len(self._node.fields) + 4)
-        if limit := limit_exceeded_by(size):
-            cause = "Many rows on both sides share a key" if self._node.keys else "No equality joins its two sides"
-            message = f"the join would give {self._rows_made:,} rows or more, about {in_bytes(size)}"
-            hint = f"{cause}. Check the ON condition, or filter or aggregate each side first."
-            raise ExecutionError(f"{message}, with {in_bytes(limit)} of memory", hint=hint)
+
+def _indexed(keys: Sequence[Column]) -> KeyIndex:
+    with claim(len(keys[0]) * _BYTES_TO_FIND_A_KEY):
+        return KeyIndex(keys)
 
 
 def _as_integers(held: Column, key: Column) -> Column:
@@ -233,7 +247,7 @@ def _as_integers(held: Column, key: Column) -> Column:
     return first_rows_in(held, key) if is_hashed else key
 
 
-def _with_unmatched(own: Indices, held: Indices, length: int) -> tuple[Indices | None, Indices]:
+def _with_unmatched(own: Indices, held: Indices, length: int) -> _Pairs:
     """The pairs, with -1 beside each row that has none, in the order of the rows."""
     counts = np.bincount(own, minlength=length)
     if counts.max(initial=0) <= 1:

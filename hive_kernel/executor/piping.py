@@ -18,7 +18,7 @@ from typing import Self
 from hive_kernel.context import Context
 from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.errors import ExecutionError
-from hive_kernel.warehouse.memory import memory_limit
+from hive_kernel.memory.system import memory_limit
 
 _WORD = re.compile(r""" *((?:"[^"]*"|'[^']*'|[^ ])+)""")
 _SHELL_WORDS = frozenset(["|", ">", "<", "&&"])

@@ -9,6 +9,7 @@ import numpy as np
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.hashing import bucket_of
 from hive_kernel.columns.java_random import JavaRandom
+from hive_kernel.columns.portions import in_portions
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
@@ -29,8 +30,13 @@ def run_dealt(node: Dealt, execution: Execution) -> Sequence[Chunk]:
 
 def reducer_of_each(keys: Sequence[Column], length: int, reducers: int, version: int, context: Context) -> Column:
     """By the keys' hash; with no keys, by the same random numbers that one of Hive's mappers draws."""
-    if keys:
-        chosen = bucket_of(keys, reducers, version, context.zone)
-    else:
-        chosen = (JavaRandom(_SEED_OF_UNKEYED_ROWS).integers(length) & np.int32(2**31 - 1)) % reducers
-    return Column.from_numpy(BIGINT, chosen.astype(np.int64))
+    random = JavaRandom(_SEED_OF_UNKEYED_ROWS)
+
+    def deal(own_keys: Sequence[Column], count: int) -> Column:
+        if own_keys:
+            chosen = bucket_of(own_keys, reducers, version, context.zone)
+        else:
+            chosen = (random.integers(count) & np.int32(2**31 - 1)) % reducers
+        return Column.from_numpy(BIGINT, chosen.astype(np.int64))
+
+    return in_portions(deal, keys, length, BIGINT)

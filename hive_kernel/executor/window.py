@@ -21,9 +21,11 @@ from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.functions.kinds import WindowFunction
 from hive_kernel.functions.windows.aggregating import FramedAggregate
 from hive_kernel.functions.windows.frames import Frames, Runs, Window
+from hive_kernel.memory.claims import claim
 from hive_kernel.planner import plan
 
 _ALWAYS_STREAMED = frozenset(["row_number", "rank", "dense_rank", "lag", "lead"])
+_BYTES_TO_COMPUTE_A_ROW = 64
 
 
 @operator(plan.Window)
@@ -90,6 +92,7 @@ def _compute(call: plan.WindowCall, frames: Frames, arguments: Sequence[Column],
     unit, start, end = call.frame
     if unit == "range" and ((start or 0) > 0 or (end or 0) < 0):
         context.notify("A RANGE that ends at n PRECEDING or starts at n FOLLOWING leaves out the rows exactly n away.")
-    if isinstance(call.function, WindowFunction):
-        return call.function.kernel(frames, *arguments, returns=call.type, context=context)
-    return FramedAggregate(call.function, call.type, context, call.distinct).over(frames, arguments)
+    with claim(frames.count * _BYTES_TO_COMPUTE_A_ROW):
+        if isinstance(call.function, WindowFunction):
+            return call.function.kernel(frames, *arguments, returns=call.type, context=context)
+        return FramedAggregate(call.function, call.type, context, call.distinct).over(frames, arguments)

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from hive_kernel.columns.casts import cast
 from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of
+from hive_kernel.columns.portions import in_portions
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.context import Context
 from hive_kernel.datatypes import ArrayType
 from hive_kernel.expressions.nodes import Call, Cast, Expr, Field, Literal, Member
+from hive_kernel.memory.claims import claim
 
 # On fewer rows, finding a column's dictionary costs more than it saves.
 _LEAST_ROWS_FOR_DICTIONARY = 512
+_LEAST_ROWS_FOR_PORTIONS = 2048
+_BYTES_TO_BRANCH_A_ROW = 32
 
 
 class Evaluator:
@@ -68,17 +74,23 @@ class Evaluator:
         return Evaluator({field.id: entries}, len(entries), self._context)(expression).take(selection)
 
     def _compute(self, expression: Expr) -> Column:
+        if isinstance(expression, Call) and expression.function.lazy:
+            with claim(self.length * _BYTES_TO_BRANCH_A_ROW):
+                return self._apply(expression, [_Branch(self, operand) for operand in expression.operands], self.length)
+        operands = list(map(self, expression.operands))
+        if self.length < _LEAST_ROWS_FOR_PORTIONS:
+            return self._apply(expression, operands, self.length)
+        return in_portions(partial(self._apply, expression), operands, self.length, expression.type)
+
+    def _apply(self, expression: Expr, arguments: Sequence[Any], length: int) -> Column:
         if isinstance(expression, Cast):
-            return cast(self(expression.operands[0]), expression.type, self._context)
+            return cast(arguments[0], expression.type, self._context)
         if isinstance(expression, Member):
-            return _member(self(expression.operands[0]), expression)
+            return _member(arguments[0], expression)
         assert isinstance(expression, Call)
-        function, operands = expression.function, expression.operands
-        arguments = [_Branch(self, operand) if function.lazy else self(operand) for operand in operands]
+        function = expression.function
         state = None if function.deterministic else self._context.call_states.setdefault(id(expression), {})
-        column = function.kernel(
-            *arguments, returns=expression.type, context=self._context, length=self.length, state=state
-        )
+        column = function.kernel(*arguments, returns=expression.type, context=self._context, length=length, state=state)
         assert column.type == expression.type, f"{function.name} gave {column.type}, not {expression.type}"
         return column
 

@@ -12,10 +12,6 @@ from hive_kernel.functions.kinds import ScalarFunction
 
 COMPARISONS = frozenset(["=", "<=>", "<>", "<", "<=", ">", ">="])
 _CHEAP_FUNCTIONS = COMPARISONS | {"between", "in", "isnull", "isnotnull", "not", "and", "or"}
-# Those that can make far more text than they are given.
-_GROWING_FUNCTIONS = frozenset(
-    ["repeat", "space", "lpad", "rpad", "printf", "format_number", "replace", "regexp_replace", "reflect", "reflect2"]
-)
 _LONGEST_MODEST_LITERAL = 1000
 _field_ids = itertools.count()
 
@@ -141,7 +137,7 @@ class Call(Expr):
         self.function = function
         self.is_deterministic &= function.deterministic
         self.is_cheap &= function.name in _CHEAP_FUNCTIONS
-        self.is_modest &= function.name not in _GROWING_FUNCTIONS
+        self.is_modest &= not function.grows
 
     def with_operands(self, operands: Sequence[Expr]) -> Expr:
         return Call(self.function, operands, self.type)

@@ -8,11 +8,10 @@ import numpy as np
 
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.nested import fields_of, owners, runs
-from hive_kernel.columns.selection import Indices
 from hive_kernel.datatypes import BIGINT, INT, VOID, ArrayType, DataType, MapType, StructType
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.functions.collections.lists import Lists, interleaved
-from hive_kernel.functions.kinds import Generated, MakeRoom
+from hive_kernel.functions.kinds import Generated
 from hive_kernel.functions.registry import table
 from hive_kernel.functions.signatures import CallSite, Signature
 from hive_kernel.wording import counted
@@ -24,10 +23,8 @@ class ArgumentError(HiveError):
     kind = "UDFArgumentException"
 
 
-def _sources(counts: Indices, make_room: MakeRoom) -> Indices:
-    """The input row of each output row, once it is certain that so many fit."""
-    make_room(counts.sum(dtype=np.float64))
-    return owners(counts)
+def _count_elements(collection: Column) -> int:
+    return int(Lists.of(collection).sizes.sum())
 
 
 def _numbered(types: Sequence[DataType]) -> StructType:
@@ -54,11 +51,11 @@ def _explode(call: CallSite) -> Signature:
     raise _refusal(call, "an array or a map")
 
 
-@table("explode", _explode, example=("SELECT explode(array('a', 'b'))", "a\nb"))
-def explode(collection: Column, *, make_room: MakeRoom) -> Generated:
+@table("explode", _explode, count_rows=_count_elements, example=("SELECT explode(array('a', 'b'))", "a\nb"))
+def explode(collection: Column) -> Generated:
     """A row for each element of an array, or for each key and value of a map."""
     lists = Lists.of(collection)
-    sources, elements = _sources(lists.sizes, make_room), lists.elements()
+    sources, elements = owners(lists.sizes), lists.elements()
     return Generated(sources, fields_of(elements) if isinstance(collection.type, MapType) else [elements])
 
 
@@ -68,12 +65,14 @@ def _posexplode(call: CallSite) -> Signature:
     return Signature([array], StructType(("pos", "val"), (INT, array.element)))
 
 
-@table("posexplode", _posexplode, example=("SELECT posexplode(array('a', 'b'))", "0\ta\n1\tb"))
-def posexplode(array: Column, *, make_room: MakeRoom) -> Generated:
+@table(
+    "posexplode", _posexplode, count_rows=_count_elements, example=("SELECT posexplode(array('a', 'b'))", "0\ta\n1\tb")
+)
+def posexplode(array: Column) -> Generated:
     """A row for each element of an array, with its position counted from 0."""
     lists = Lists.of(array)
-    sources = _sources(lists.sizes, make_room)
-    return Generated(sources, [Column.from_numpy(INT, runs(0, lists.sizes).astype(np.int32)), lists.elements()])
+    positions = Column.from_numpy(INT, runs(0, lists.sizes).astype(np.int32))
+    return Generated(owners(lists.sizes), [positions, lists.elements()])
 
 
 def _inline(call: CallSite) -> Signature:
@@ -83,10 +82,15 @@ def _inline(call: CallSite) -> Signature:
     return Signature([array], array.element)
 
 
-@table("inline", _inline, example=("SELECT inline(array(struct(1, 'a'), struct(2, 'b')))", "1\ta\n2\tb"))
-def inline(structs: Column, *, make_room: MakeRoom) -> Generated:
+@table(
+    "inline",
+    _inline,
+    count_rows=_count_elements,
+    example=("SELECT inline(array(struct(1, 'a'), struct(2, 'b')))", "1\ta\n2\tb"),
+)
+def inline(structs: Column) -> Generated:
     """A row for each struct in an array, with a column for each field."""
-    sources, (elements,) = explode(structs, make_room=make_room)
+    sources, (elements,) = explode(structs)
     return Generated(sources, fields_of(elements))
 
 
@@ -109,14 +113,18 @@ def _stack(call: CallSite) -> Signature:
     return Signature([INT, *(types[place % width] for place in range(len(values)))], _numbered(types))
 
 
-@table("stack", _stack, example=("SELECT stack(2, 'a', 1, 'b', 2)", "a\t1\nb\t2"))
-def stack(rows: Column, *values: Column, returns: StructType, make_room: MakeRoom) -> Generated:
+def _count_stacked(rows: Column, *values: Column) -> int:
+    return len(rows) and len(rows) * min(int(rows.value), len(values))
+
+
+@table("stack", _stack, count_rows=_count_stacked, example=("SELECT stack(2, 'a', 1, 'b', 2)", "a\t1\nb\t2"))
+def stack(rows: Column, *values: Column, returns: StructType) -> Generated:
     """The values laid out in so many rows, with NULLs to fill the last."""
     length, width = len(rows), len(returns.types)
     height = rows.value if length else 1
     if height > len(values):
         raise ExecutionError(f"STACK() cannot make {height} rows of {counted(len(values), 'value')}")
-    sources, columns = _sources(np.full(length, height), make_room), []
+    sources, columns = owners(np.full(length, height)), []
     for place, type_ in enumerate(returns.types):
         given = values[place::width]
         columns.append(interleaved([*given, *[Column.constant(type_, None, length)] * (height - len(given))]))
@@ -132,8 +140,17 @@ def _replicate_rows(call: CallSite) -> Signature:
     return Signature(call.types, _numbered(call.types))
 
 
-@table("replicate_rows", _replicate_rows, example=("SELECT replicate_rows(2L, 'a')", "2\ta\n2\ta"))
-def replicate_rows(count: Column, *values: Column, make_room: MakeRoom) -> Generated:
+def _count_replicas(count: Column, *_: Column) -> int:
+    return int(np.maximum(count.values(), 0).sum(dtype=np.float64))  # As integers they could overflow.
+
+
+@table(
+    "replicate_rows",
+    _replicate_rows,
+    count_rows=_count_replicas,
+    example=("SELECT replicate_rows(2L, 'a')", "2\ta\n2\ta"),
+)
+def replicate_rows(count: Column, *values: Column) -> Generated:
     """The count and the values, in that many rows."""
-    sources = _sources(np.maximum(count.values(), 0), make_room)
+    sources = owners(np.maximum(count.values(), 0))
     return Generated(sources, [column.take(sources) for column in (count, *values)])

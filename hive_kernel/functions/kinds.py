@@ -13,8 +13,6 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.functions.signatures import Typing
 
 Output = TypeVar("Output")
-# Is told how many rows are about to be made, and refuses them if they cannot fit in memory.
-MakeRoom = Callable[[float], None]
 
 
 class Example(NamedTuple):
@@ -29,8 +27,7 @@ class Kernel(Generic[Output]):
     """An implementation, which is handed only the extras that it names as keyword-only parameters.
 
     The extras are `returns` (the result's type), `context` and, for scalars, `length` (the number of rows)
-    and `state` (a dict that a non-deterministic call keeps between chunks). A table function may also
-    name `make_room`.
+    and `state` (a dict that a non-deterministic call keeps between chunks).
     """
 
     body: Callable[..., Output]
@@ -66,6 +63,8 @@ class ScalarFunction(Function):
     deterministic: bool = True
     # A lazy kernel takes a `Branch` for each argument, and evaluates each only on the rows that need it.
     lazy: bool = False
+    # Whether it can make far more text than it is given.
+    grows: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -128,3 +127,5 @@ class TableFunction(Function):
     """Any number of rows for each row. Its typing returns a struct, which names its columns."""
 
     kernel: Kernel[Generated]
+    # How many rows the kernel would give for the same arguments, so that too many are refused before they are made.
+    count_rows: Callable[..., int] | None = None

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from hive_kernel.errors import ExecutionError
+from hive_kernel.memory.claims import require_free
 
 # What one call may build from one chunk of rows.
 MOST_BYTES = 1 << 30
+_COPIES_WHILE_BUILT = 2
 
 
 def require_room_for_text(size: float) -> None:
@@ -15,3 +17,4 @@ def require_room_for_text(size: float) -> None:
             f"This would make {size / 2**30:,.1f} GiB of text; the limit is {MOST_BYTES >> 30} GiB",
             hint="Check the length or count that it is given.",
         )
+    require_free(_COPIES_WHILE_BUILT * size)

@@ -10,9 +10,10 @@ from typing import Any
 
 from hive_kernel.columns.column import Column
 from hive_kernel.formats.base import Batch, Layout
+from hive_kernel.memory.claims import dispensable
+from hive_kernel.memory.system import ALWAYS_AFFORDABLE, memory_limit
 from hive_kernel.notices import Notice
 from hive_kernel.warehouse.files import DataFile
-from hive_kernel.warehouse.memory import ALWAYS_AFFORDABLE, memory_limit
 
 _SHARE_OF_MEMORY = 4
 _OVERHEAD = 1000  # bytes that an entry or a column costs besides its values
@@ -59,6 +60,7 @@ class ColumnCache:
         self._lock = threading.Lock()
         self._statement = 0
         self._wanted = 0
+        dispensable.add(self)
 
     def begin_statement(self) -> None:
         self._statement += 1
@@ -122,6 +124,8 @@ class ColumnCache:
 
     def clear(self) -> None:
         with self._lock:
+            for entry in self._files.values():
+                entry.decoded.clear()  # A running statement holds the entry itself.
             self._files.clear()
             self.size = 0
 

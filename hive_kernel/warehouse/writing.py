@@ -11,6 +11,7 @@ import numpy as np
 from hive_kernel.columns.casts import as_text
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.keys import Codes, combine
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.context import Context
@@ -84,7 +85,7 @@ def stage_rows(
             file_format.write(stream, layout, _taken(columns, file.rows), context)
             return stream.tell()
 
-    for folder in folders if count != 1 else ():
+    for folder in set(folders) - {staging}:
         folder.mkdir()
     writers = _crossed(below.groups, reducers) if below else reducers
     files, sizes = _files(partitions.groups, writers, every_reducer and not below), [0] * count
@@ -120,7 +121,7 @@ def _files(partitions: Groups, writers: Groups, every_writer: bool) -> list[_Fil
 
 
 def _crossed(outer: Groups, inner: Groups) -> Groups:
-    return Groups(outer.codes * inner.count + inner.codes, outer.count * inner.count)
+    return Groups(*combine([Codes(outer.codes, outer.count), Codes(inner.codes, inner.count)], ordered=True))
 
 
 def _taken(columns: Sequence[Column], rows: Indices | None) -> Sequence[Column]:

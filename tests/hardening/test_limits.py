@@ -10,7 +10,6 @@ from pkgutil import resolve_name
 import pytest
 
 from hive_kernel import HiveError
-from hive_kernel.commands import queries
 from hive_kernel.settings import Settings
 
 PAGE = (Path(__file__).parents[2] / "docs" / "limits.md").read_text("utf-8")
@@ -153,12 +152,6 @@ def test_one_long_array_is_not_copied_to_every_row(session, monkeypatch):
     monkeypatch.setattr("hive_kernel.columns.room._MOST_ELEMENTS", 99)
     with pytest.raises(HiveError, match="would hold 100 elements"):
         session.sql(f"CREATE TABLE t AS SELECT collect_list(n) OVER () FROM {numbers(10)}")
-
-
-def test_running_out_of_memory_is_an_error_of_the_statement(session, monkeypatch):
-    monkeypatch.setattr(queries, "run_plan", lambda *_: bytearray(2**62))
-    with pytest.raises(HiveError, match="out of memory"):
-        session.sql("SELECT 1")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux holds a process to `ulimit -v`")

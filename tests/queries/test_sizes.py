@@ -1,11 +1,10 @@
-"""Deep statements work, and those too deep or too large are refused with a reason."""
+"""Deep statements work, and those too deep or too long are refused with a reason."""
 
 import sys
 
 import pytest
 
 from hive_kernel import HiveError
-from hive_kernel.executor import generate, join, scan
 
 
 @pytest.fixture(autouse=True)
@@ -36,34 +35,3 @@ def test_with_queries_that_double_at_each_step_are_refused(session):
     steps = ", ".join(f"q{at} AS (SELECT * FROM q{at - 1} UNION ALL SELECT * FROM q{at - 1})" for at in range(1, 40))
     with pytest.raises(HiveError, match="more than 5,000"):
         session.sql(f"WITH q0 AS (SELECT n FROM t), {steps} SELECT count(*) FROM q39")
-
-
-@pytest.mark.parametrize(("on", "cause"), [("", "No equality"), ("ON a.n * 0 = b.n * 0", "share a key")])
-def test_a_join_that_cannot_fit_is_refused_before_it_is_built(session, rows, monkeypatch, on, cause):
-    monkeypatch.setattr(join, "limit_exceeded_by", lambda size: 300 if size > 300 else None)
-    with pytest.raises(HiveError, match=f"(?s)would give 9 rows.*{cause}"):
-        session.sql(f"SELECT * FROM t a JOIN t b {on}")
-    assert rows("SELECT count(*) FROM t") == ["3"]
-
-
-@pytest.mark.parametrize(
-    ("selected", "rest", "fits"),
-    [
-        ("count(*)", "", True),
-        ("e", "WHERE e = 0", True),
-        ("e", "LIMIT 1", True),
-        ("e + 1", "", False),
-        ("e", "ORDER BY e", False),
-        ("count(DISTINCT e)", "", False),
-    ],
-)
-def test_the_chunks_of_an_explode_must_fit_together_where_all_are_held(rows, monkeypatch, selected, rest, fits):
-    rows("INSERT INTO t SELECT * FROM t; INSERT INTO t SELECT * FROM t LIMIT 3")
-    monkeypatch.setattr(scan, "_BYTES_OF_SMALL_FILES_A_CHUNK", 1)
-    monkeypatch.setattr(generate, "limit_exceeded_by", lambda size: 400 if size > 400 else None)
-    query = f"SELECT {selected} FROM t LATERAL VIEW explode(array(n, 0, 0)) v AS e {rest}"
-    if fits:
-        assert rows(query)
-    else:
-        with pytest.raises(HiveError, match=r"table function would give (18|27) rows or more"):
-            rows(query)

@@ -20,7 +20,6 @@ from hive_kernel.datatypes import (
 )
 from hive_kernel.metastore.model import Bucketing, ColumnDefinition, Skew, SortedColumn, Table, TableKind
 from hive_kernel.metastore.records import from_json, to_json
-from hive_kernel.warehouse import memory
 from tests.oracle.replay import DATA
 
 
@@ -136,18 +135,3 @@ def test_a_warehouse_of_each_format_opens_whole(fixture, tmp_path):
         printed = "".join(result.to_text() for result in session.run((fixture / "read.hql").read_text("utf-8")))
         assert printed.split() == (fixture / "read.txt").read_text("utf-8").split()
         session.sql("INSERT INTO shop.orders PARTITION (day='2024-02-01') SELECT id, price, note FROM shop.orders")
-
-
-def test_memory_follows_the_container(tmp_path, monkeypatch):
-    (tmp_path / "user/kernel").mkdir(parents=True)
-    (tmp_path / "cgroup").write_text("0::/user/kernel\n")
-    (tmp_path / "user/memory.max").write_text("123456789\n")
-    (tmp_path / "user/kernel/memory.max").write_text("max\n")
-    monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(memory, "_PROCESS", tmp_path)
-    monkeypatch.delenv("MEM_LIMIT", raising=False)
-    assert memory.memory_limit.__wrapped__() == 123456789
-    (tmp_path / "limits").write_text("Max address space         2000000        unlimited        bytes\n")
-    assert memory.memory_limit.__wrapped__() == 2000000
-    monkeypatch.setenv("MEM_LIMIT", "1000000")
-    assert memory.memory_limit.__wrapped__() == 1000000

@@ -22,9 +22,11 @@ from hive_kernel.formats.orc.files import INDEX_STRIDE, File, Stripe
 from hive_kernel.formats.orc.statistics import TIMESTAMPS, merged_statistics
 from hive_kernel.formats.orc.timestamps import TimestampWriter
 from hive_kernel.formats.to_arrow import table_of
+from hive_kernel.memory.claims import claim
 from hive_kernel.threads import in_threads
 
 STRIPE_BYTES = 2**24  # as Arrow holds the rows
+_COPIES_OF_A_STRIPE = 3
 _NEVER_FULL = 2**40
 
 
@@ -69,13 +71,14 @@ class Writer:
         return in_threads(self._part, slices)
 
     def _part(self, table: pa.Table) -> pa.Buffer:
-        orc.write_table(
-            table,
-            stream := pa.BufferOutputStream(),
-            compression=self._compression,
-            stripe_size=_NEVER_FULL,
-            dictionary_key_size_threshold=0.8,
-        )
+        with claim(_COPIES_OF_A_STRIPE * table.nbytes):
+            orc.write_table(
+                table,
+                stream := pa.BufferOutputStream(),
+                compression=self._compression,
+                stripe_size=_NEVER_FULL,
+                dictionary_key_size_threshold=0.8,
+            )
         return stream.getvalue()
 
 

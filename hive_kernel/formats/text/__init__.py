@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO
@@ -21,10 +21,12 @@ from hive_kernel.formats.misreads.files import not_text
 from hive_kernel.formats.misreads.sample import Sample
 from hive_kernel.formats.serdes.rows import row_serde_of
 from hive_kernel.formats.text.lines import fewest_lines_at_an_end, lines_of, read_lines_between
+from hive_kernel.memory.claims import claim
 from hive_kernel.settings import Settings
 
 PIECE_BYTES = 2**24
 _BYTES_OF_SKIPPED = 2**20
+_COPIES_TO_DECODE = 4
 
 
 class TextFile(FileFormat):
@@ -60,7 +62,7 @@ class TextFile(FileFormat):
         codec, parts = output_codec(context.settings), _file_parts(layout, columns, context)
         if encoding := encoding_of(layout):
             parts = from_utf8(parts, encoding, context)
-        stream.writelines([codec.compress(b"".join(parts))] if codec else parts)
+        stream.writelines([codec.compress(_whole(parts))] if codec else parts)
 
     def suffix(self, layout: Layout, settings: Settings) -> str:
         codec = output_codec(settings)
@@ -69,13 +71,20 @@ class TextFile(FileFormat):
 
 def encode_lines(layout: Layout, columns: Sequence[Column], context: Context) -> bytes:
     """A line for each row, as TRANSFORM feeds them to a script."""
-    return b"".join(_encoded(layout, columns, context))
+    return _whole(_encoded(layout, columns, context))
+
+
+def _whole(parts: Iterable[bytes | memoryview]) -> bytes:
+    held = list(parts)
+    with claim(2 * sum(map(len, held))):  # Whoever wants them whole makes another copy.
+        return b"".join(held)
 
 
 def decode_lines(data: bytes, layout: Layout, context: Context) -> Batch:
     """A row for each line, as TRANSFORM reads what a script prints."""
     try:
-        return row_serde_of(layout).decode(lines_of(data), layout, layout.names, context)
+        with claim(_COPIES_TO_DECODE * len(data)):
+            return row_serde_of(layout).decode(lines_of(data), layout, layout.names, context)
     except DamageError as error:
         raise ExecutionError(f"Cannot read the script's output: {error}", hint=error.hint) from None
 

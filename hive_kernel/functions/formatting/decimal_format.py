@@ -124,7 +124,7 @@ def _number_and_layout(call: CallSite) -> Signature:
     return takes(NUMBER, places)(call)
 
 
-@scalar("format_number", _number_and_layout, example=("format_number(1234567.891, 2)", "1,234,567.89"))
+@scalar("format_number", _number_and_layout, grows=True, example=("format_number(1234567.891, 2)", "1,234,567.89"))
 def format_number(number: Column, places: Column) -> Column:
     """`number` with commas and `places` digits after the point, or in a pattern such as '#,##0.0%'."""
     if number.type == VOID:

@@ -37,6 +37,7 @@ _FIXED_TEXTS = {"%": "%", "n": "\n"}
 @scalar(
     "printf",
     takes(TEXT.or_null(), PRIMITIVE, least=1, variadic=True),
+    grows=True,
     example=("printf('%s costs %,.2f', 'tea', 1234.5)", "tea costs 1,234.50"),
 )
 def printf(layout: Column, *values: Column, context: Context) -> Column:

@@ -52,6 +52,7 @@ def regexp_extract_all(text: Column, pattern: Column, group: Column | None = Non
 @scalar(
     "regexp_replace",
     method(TEXT_LIKE, TEXT_LIKE, TEXT_LIKE),
+    grows=True,
     example=(r"regexp_replace('ann lee', '(\\w+) (\\w+)', '$2, $1')", "lee, ann"),
 )
 def regexp_replace(text: Column, pattern: Column, replacement: Column, *, context: Context) -> Column:

@@ -6,7 +6,7 @@ import reprlib
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise, repeat
+from itertools import chain, compress, count, pairwise, repeat
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,10 @@ from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.aggregates.rows import kept
 from hive_kernel.functions.kinds import Generated
 from hive_kernel.functions.python.values import from_python, to_python
+from hive_kernel.memory.claims import require_free
+
+_ROWS_BETWEEN_CLAIMS = 50_000
+_BYTES_TO_CONVERT_A_ROW = 100
 
 Row = Sequence[Any]
 
@@ -58,9 +62,11 @@ class UserCode:
         return self._column(self._calls(body, members), returns, context)
 
     def rows_of_each_row(self, *arguments: Column, returns: StructType, context: Context) -> Generated:
+        permits = chain.from_iterable(_permits_while_rows_fit())
+
         def generate(*row: Any) -> list[Any]:
             given = self.body(*row)
-            return [] if given is None else list(given)
+            return [] if given is None else list(compress(given, permits))
 
         outputs = [rows or [] for rows in self._calls(generate, self._rows(arguments, 0))]
         rows: Iterable[Any] = chain.from_iterable(outputs)
@@ -91,6 +97,8 @@ class UserCode:
     def _call(self, body: Callable[..., Any], row: Row) -> Any:
         try:
             return body(*row)
+        except MemoryError:
+            raise
         except (Exception, SystemExit) as error:
             call = f"{self.name}({', '.join(map(reprlib.repr, row))})"
             hint = "NULL reaches Python as None." if "NoneType" in str(error) else None
@@ -116,3 +124,10 @@ def described(error: BaseException) -> str:
     if not frames:
         return summary
     return f"{summary}\n  {Path(frames[0].filename).name}, line {frames[0].lineno}: {frames[0].line}"
+
+
+def _permits_while_rows_fit() -> Iterator[Iterator[bool]]:
+    """A true for each row that a generator may give. Nobody can count its rows first, and they may never end."""
+    for made in count(0, _ROWS_BETWEEN_CLAIMS):
+        require_free(made * _BYTES_TO_CONVERT_A_ROW)
+        yield repeat(True, _ROWS_BETWEEN_CLAIMS)

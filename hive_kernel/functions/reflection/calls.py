@@ -38,6 +38,7 @@ Bound = tuple[DataType, Callable[..., Column]]
     "reflect java_method",
     takes(PLAIN_STRING, PLAIN_STRING, PRIMITIVE, least=2, variadic=True),
     deterministic=False,
+    grows=True,
     example=("reflect('java.lang.Integer', 'toHexString', 255)", "ff"),
 )
 def reflect(class_name: Column, method_name: Column, *arguments: Column, context: Context) -> Column:
@@ -78,7 +79,7 @@ def _method_of_value(call: CallSite) -> Signature:
     return Signature(parameters, _instance_method(name.value, [parameters[0], *parameters[2:]])[0])
 
 
-@scalar("reflect2", _method_of_value, example=("reflect2('planet', 'substring', 1, 4)", "lan"))
+@scalar("reflect2", _method_of_value, grows=True, example=("reflect2('planet', 'substring', 1, 4)", "lan"))
 def reflect2(value: Column, method_name: Column, *arguments: Column, context: Context) -> Column:
     """The result of a Java method of `value`, in its own type. The common methods are known."""
     _, call = _instance_method(method_name.value, [column.type for column in (value, *arguments)])

@@ -30,7 +30,7 @@ def _repeated(text: Column, counts: Numbers) -> Column:
     return Column(STRING, pc.binary_repeat(text.array, counts))
 
 
-@scalar("repeat", method(TEXT_LIKE, INTEGER.or_null()), example=("repeat('ab', 3)", "ababab"))
+@scalar("repeat", method(TEXT_LIKE, INTEGER.or_null()), grows=True, example=("repeat('ab', 3)", "ababab"))
 def repeat(text: Column, count: Column) -> Column:
     """`text`, `count` times over."""
     repeated = _repeated(text, count.values())
@@ -39,7 +39,7 @@ def repeat(text: Column, count: Column) -> Column:
     return Column(STRING, pc.if_else(count.array.is_valid(), repeated.array, None))
 
 
-@scalar("space", method(INTEGER.or_null()), example=("concat('a', space(3), 'b')", "a   b"))
+@scalar("space", method(INTEGER.or_null()), grows=True, example=("concat('a', space(3), 'b')", "a   b"))
 def space(count: Column) -> Column:
     """`count` spaces."""
     return repeat(Column.constant(STRING, " ", len(count)), count)
@@ -63,13 +63,13 @@ def _padded(text: Column, width: Column, fill: Column, on_left: bool) -> Column:
     return Column(STRING, joined(padding, kept) if on_left else joined(kept, padding))
 
 
-@scalar("lpad", _PADDING, example=("lpad('7', 3, '0')", "007"))
+@scalar("lpad", _PADDING, grows=True, example=("lpad('7', 3, '0')", "007"))
 def left_pad(text: Column, width: Column, fill: Column) -> Column:
     """Pad `text` on the left to `width` characters, cutting it if it is longer."""
     return _padded(text, width, fill, on_left=True)
 
 
-@scalar("rpad", _PADDING, example=("rpad('a', 4, 'xy')", "axyx"))
+@scalar("rpad", _PADDING, grows=True, example=("rpad('a', 4, 'xy')", "axyx"))
 def right_pad(text: Column, width: Column, fill: Column) -> Column:
     """Pad `text` on the right to `width` characters, cutting it if it is longer."""
     return _padded(text, width, fill, on_left=False)

@@ -99,7 +99,7 @@ def find_in_set(sought: Column, items: Column) -> Column:
     return Column.from_numpy(INT, positions, valid_in_all(sought, items))
 
 
-@scalar("replace", method(TEXT_LIKE, TEXT_LIKE, TEXT_LIKE), example=("replace('a.b.c', '.', '-')", "a-b-c"))
+@scalar("replace", method(TEXT_LIKE, TEXT_LIKE, TEXT_LIKE), grows=True, example=("replace('a.b.c', '.', '-')", "a-b-c"))
 def replace(text: Column, old: Column, new: Column) -> Column:
     """`text` with every `old` replaced by `new`. Neither is a pattern."""
     if not (len(text) and are_constant(old, new) and old.value and new.value is not None):

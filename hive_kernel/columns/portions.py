@@ -1,0 +1,42 @@
+"""Row-by-row work on very long columns, a portion at a time, so that its temporaries stay small."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.combining import concatenate
+from hive_kernel.columns.sizes import width_of
+from hive_kernel.datatypes import TIMESTAMP, DataType, DecimalType
+from hive_kernel.errands import stop_if_abandoned
+from hive_kernel.memory.claims import claim
+
+_BYTES_A_NUMBER = 24
+_BYTES_A_BULKY_VALUE = 128
+_COPIES_OF_TEXT = 2
+_MOST_BYTES_AT_ONCE = 192 << 20
+_BYTES_A_PORTION = 48 << 20
+
+
+def in_portions(
+    compute: Callable[[Sequence[Column], int], Column], columns: Sequence[Column], length: int, returns: DataType
+) -> Column:
+    """`compute(columns, length)`, once the memory for it is free."""
+    is_bulky = isinstance(returns, DecimalType) or any(
+        width_of(type_.arrow) is None for type_ in (returns, *(column.type for column in columns))
+    )
+    # A constant is never laid out, unless as a part of each row's result.
+    texts = (column for column in columns if column.type.is_text and (returns.is_text or not column.is_constant))
+    text = sum(column.size_in_full() for column in texts)
+    size = length * (_BYTES_A_BULKY_VALUE if is_bulky else _BYTES_A_NUMBER) + _COPIES_OF_TEXT * text
+    # Timestamps that are put together again forget which of an hour's two showings they were in.
+    if size <= _MOST_BYTES_AT_ONCE or not is_bulky or returns == TIMESTAMP:
+        with claim(size):
+            return compute(columns, length)
+    rows, portions = max(int(length * _BYTES_A_PORTION / size), 1), []
+    for start in range(0, length, rows):
+        stop_if_abandoned()
+        stop = min(start + rows, length)
+        with claim(_BYTES_A_PORTION):
+            portions.append(compute([column.slice(start, stop) for column in columns], stop - start))
+    return concatenate(portions)

@@ -1,0 +1,100 @@
+"""Asking for memory before taking it."""
+
+from __future__ import annotations
+
+import gc
+import math
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from typing import Protocol
+from weakref import WeakSet
+
+import pyarrow as pa
+
+from hive_kernel.memory.shortage import RefusedMemoryError
+from hive_kernel.memory.system import ALWAYS_AFFORDABLE, Reading, memory_limit, read_memory
+
+NEGLIGIBLE = 1 << 20
+
+# Kept free for all the steps that are too small to ask.
+_RESERVED_SHARE, _MOST_RESERVED = 0.1, 256 << 20
+_SECONDS_A_READING_HOLDS = 0.02
+_GRANTED = nullcontext()
+
+
+class Dispensable(Protocol):
+    def clear(self) -> None: ...
+
+
+# What is emptied before a claim is refused.
+dispensable: WeakSet[Dispensable] = WeakSet()
+
+
+def claim(size: float) -> AbstractContextManager[None]:
+    """Goes around a step that takes about so many more bytes, and refuses it unless they are free."""
+    return _GRANTED if size < NEGLIGIBLE else _Claim(size)
+
+
+def require_free(size: float) -> None:
+    """The same for memory that later steps will take."""
+    with claim(size):
+        pass
+
+
+class _Claim:
+    def __init__(self, size: float) -> None:
+        self.size, self.thread = size, threading.get_ident()
+
+    def __enter__(self) -> None:
+        _ledger.admit(self)
+
+    def __exit__(self, *_: object) -> None:
+        _ledger.open.pop(self, None)
+
+
+class _Ledger:
+    """Asks the system again only once a reading is old, or a quarter of what it found free has been claimed."""
+
+    def __init__(self) -> None:
+        self.open: dict[_Claim, int] = {}  # each with the memory that was in use when it was admitted
+        self._allowance: float = ALWAYS_AFFORDABLE
+        self._expiry = math.inf
+        self._lock = threading.Lock()
+
+    def admit(self, claim: _Claim) -> None:
+        with self._lock:
+            self._allowance -= claim.size
+            if self._allowance > 0 and time.monotonic() < self._expiry:
+                return
+            reserve = min(_RESERVED_SHARE * memory_limit(), _MOST_RESERVED)
+            for reading in _readings(is_hopeless=claim.size > memory_limit()):
+                if (free := reading.free - reserve - self._promised(reading, claim.thread)) >= claim.size:
+                    self._allowance = (free - claim.size) / 4
+                    self._expiry = time.monotonic() + _SECONDS_A_READING_HOLDS
+                    self.open[claim] = reading.used
+                    return
+        raise RefusedMemoryError(claim.size, max(free, 0))
+
+    def _promised(self, now: Reading, thread: int) -> float:
+        """What other threads have claimed, and not yet taken."""
+        others = [(claim.size, used) for claim, used in self.open.copy().items() if claim.thread != thread]
+        return sum(min(size, max(size + used - now.used, 0)) for size, used in others)
+
+
+_ledger = _Ledger()
+
+
+def _readings(*, is_hopeless: bool) -> Iterator[Reading]:
+    """The memory as it is, and then after each costlier way to free some."""
+    yield read_memory()
+    pool = pa.default_memory_pool()
+    pool.release_unused()  # Arrow keeps what it has freed, and the system counts that as used.
+    yield read_memory()
+    if not is_hopeless:
+        for holder in list(dispensable):
+            holder.clear()
+        gc.collect()
+        pool.release_unused()
+        yield read_memory()

@@ -1,0 +1,174 @@
+"""What cannot fit in the free memory is refused, with its size and its likely cause."""
+
+import gc
+import itertools
+import threading
+import weakref
+from collections.abc import Iterator
+
+import numpy as np
+import pytest
+
+from hive_kernel import HiveError
+from hive_kernel.commands import queries
+from hive_kernel.executor import growth, scan
+from hive_kernel.memory import claims
+from hive_kernel.memory.system import Reading
+
+MB = 1 << 20
+
+
+@pytest.fixture
+def leave_free(monkeypatch):
+    """Has the system say that so many bytes are free, whatever is taken."""
+
+    def leave_free(size):
+        monkeypatch.setattr(claims, "read_memory", lambda: Reading(0, size() if callable(size) else size))
+        monkeypatch.setattr(claims, "_MOST_RESERVED", 0)
+        monkeypatch.setattr(claims, "ALWAYS_AFFORDABLE", 0)
+        monkeypatch.setattr(claims, "_ledger", claims._Ledger())
+
+    return leave_free
+
+
+@pytest.fixture
+def ten_chunks(session, monkeypatch):
+    """`t` has 1,000 rows, read in ten chunks."""
+    session.sql("CREATE TABLE t (n INT)")
+    for _ in range(10):
+        session.sql("INSERT INTO t SELECT n FROM (SELECT posexplode(split(space(99), ' ')) AS (n, s)) numbers")
+    monkeypatch.setattr(scan, "_BYTES_OF_SMALL_FILES_A_CHUNK", 1)
+
+
+MULTIPLIED = {
+    "t a JOIN t b": "the join would give 1,000,000 rows.*No equality",
+    "t a JOIN t b ON a.n * 0 = b.n * 0": "the join would give 1,000,000 rows.*share a key",
+    "t a FULL JOIN t b ON a.n * 0 = b.n * 0": "the join would give 1,000,000 rows.*share a key",
+    "t a LATERAL VIEW posexplode(split(space(999), ' ')) b AS n, s": "explode.. would give 1,000,000 rows.*LATERAL",
+}
+
+
+@pytest.mark.parametrize("source", MULTIPLIED)
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "SELECT a.n, b.n FROM {}",
+        "SELECT a.n + b.n AS s FROM {} ORDER BY s",
+        "SELECT count(DISTINCT a.n, b.n) FROM {}",
+        "CREATE TABLE u AS SELECT a.n, b.n AS m FROM {}",
+        "EXPLAIN ANALYZE SELECT a.n, b.n FROM {}",
+    ],
+)
+def test_rows_that_must_be_held_are_all_counted_and_none_built(
+    ten_chunks, rows, leave_free, monkeypatch, statement, source
+):
+    built = []
+    monkeypatch.setattr(growth, "_built", lambda counted: built.append(counted) or counted.build())
+    leave_free(10 * MB)
+    with pytest.raises(HiveError, match=f"(?s){MULTIPLIED[source]}") as refusal:
+        rows(statement.format(source))
+    assert refusal.match(r"it needs about \d.* MB more, and 10.5 MB is free")
+    assert not built
+    assert rows("SHOW TABLES") == ["t"]
+
+
+@pytest.mark.parametrize("source", [source for source in MULTIPLIED if "FULL" not in source])
+def test_rows_that_stream_need_fit_only_a_chunk_at_a_time(ten_chunks, rows, leave_free, source):
+    leave_free(15 * MB)
+    assert rows(f"SET hive.auto.convert.join=true; SELECT count(*), max(a.n) FROM {source}") == ["1000000\t99"]
+    assert len(rows(f"SELECT a.n, b.n FROM {source} LIMIT 3")) == 3
+    leave_free(2 * MB)
+    with pytest.raises(HiveError, match=r"would give [12]00,000 rows or more"):
+        rows(f"SELECT count(*), max(a.n) FROM {source}")
+
+
+def test_pairs_that_cannot_be_counted_first_are_refused_as_they_are_found(ten_chunks, rows, leave_free):
+    leave_free(3 * MB)
+    with pytest.raises(HiveError, match=r"(?s)the join would give .* rows or more.*No equality"):
+        rows("SELECT * FROM t a JOIN t b ON a.n <> b.n")
+
+
+@pytest.mark.parametrize(
+    ("call", "count"),
+    [
+        ("explode(map(1, n, 2, n, 3, n, 4, n, 5, n))", "500,000"),
+        ("inline(array(struct(n), struct(n), struct(n)))", "300,000"),
+        ("stack(4, n, n, n, n)", "400,000"),
+        ("replicate_rows(9223372036854775807L, n)", "922,337,203,685,477,"),
+    ],
+)
+def test_each_table_function_counts_its_rows(rows, leave_free, monkeypatch, call, count):
+    rows("CREATE TABLE t AS SELECT n FROM (SELECT posexplode(split(space(99999), ' ')) AS (n, s)) numbers")
+    monkeypatch.setattr(growth, "BYTES_TO_BUILD_A_ROW", 10_000)
+    leave_free(1000 * MB)
+    with pytest.raises(HiveError, match=f"would give {count}"):
+        rows(f"SELECT {call} FROM t")
+
+
+def test_a_python_table_function_that_never_ends_is_refused(session, leave_free):
+    @session.udtf
+    def forever(start: int) -> Iterator[int]:
+        yield from itertools.count(start)
+
+    leave_free(10 * MB)
+    with pytest.raises(HiveError, match="ran out of memory"):
+        session.sql("SELECT forever(1)")
+
+
+def test_a_long_value_that_is_repeated_costs_nothing_until_it_is_laid_out(session, leave_free):
+    leave_free(20 * MB)
+    result = session.sql(
+        "SELECT text, word FROM (SELECT explode(array(repeat('a ', 9999), 'b')) AS text) texts"
+        " LATERAL VIEW explode(split(text, ' ')) words AS word"
+    )
+    assert result.row_count == 10_001
+    for lay_out in result.to_pandas, result.to_text:
+        with pytest.raises(HiveError, match=r"ran out of memory: it needs about 400 MB"):
+            lay_out()
+
+
+def test_the_cache_makes_way_unless_that_is_hopeless(ten_chunks, session, leave_free):
+    session.sql("SELECT sum(n) FROM t")
+    cache = session.environment.warehouse.cache
+    leave_free(lambda: MB if cache.size else 50 * MB)
+    with pytest.raises(MemoryError):
+        claims.require_free(2**60)
+    assert cache.size
+    claims.require_free(40 * MB)
+    assert not cache.size
+
+
+def test_what_one_thread_has_claimed_is_not_free_for_another(leave_free):
+    def claim_elsewhere():
+        outcomes = []
+
+        def ask():
+            try:
+                outcomes.append(claims.require_free(6 * MB) or "granted")
+            except MemoryError:
+                outcomes.append("refused")
+
+        (thread := threading.Thread(target=ask)).start()
+        thread.join()
+        return outcomes[0]
+
+    leave_free(10 * MB)
+    with claims.claim(6 * MB):
+        assert claim_elsewhere() == "refused"
+    assert claim_elsewhere() == "granted"
+
+
+def test_the_error_keeps_nothing_of_what_filled_the_memory(session, monkeypatch):
+    taken = []
+
+    def run_out(*_):
+        rows = np.zeros(9)
+        taken.append(weakref.ref(rows))
+        return bytearray(2**62)
+
+    monkeypatch.setattr(queries, "run_plan", run_out)
+    with pytest.raises(HiveError, match="ran out of memory") as kept:
+        session.sql("SELECT 1")
+    gc.collect()
+    assert kept.value.__traceback__
+    assert taken[0]() is None
