@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import compileall
 import os
 import platform
 
+import hive_kernel
+import hive_magics
 from benchmarks import cell, course, functions, interfaces, wide
 from benchmarks.tpch import suites as tpch
 
@@ -29,6 +32,8 @@ def main() -> None:
     if unknown := set(names) - set(SUITES):
         parser.error(f"there is no suite {min(unknown)}")
     print(f"Python {platform.python_version()}, {platform.platform(terse=True)}, {os.cpu_count()} cores")
+    for package in hive_kernel, hive_magics:  # pip has done so for the peers, but does not for an editable install.
+        compileall.compile_dir(package.__path__[0], quiet=1)
     for name in names:
         SUITES[name]()
 
