@@ -16,7 +16,6 @@ from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.executor.execution import Chunk, Execution, operator
 from hive_kernel.executor.frames import Columns, frame_of, take_columns
 from hive_kernel.formats.base import Batch
-from hive_kernel.memory.claims import require_free
 from hive_kernel.metastore.partitions import partition_values
 from hive_kernel.planner.plan import FILE_NAME, Scan, ScannedFile
 
@@ -55,7 +54,6 @@ def _read(node: Scan, pieces: Sequence[_Piece], names: Sequence[str], execution:
         return frame_of({field.id: Column.of(field.type, []) for field in node.columns}, 0)
     batches = [piece.read() for piece in pieces]
     lengths = [batch.length for batch in batches]
-    require_free(sum(column.nbytes for batch in batches for column in batch.columns.values()))  # For the next chunk.
     for notice in (notice for batch in batches for notice in batch.notices):
         execution.context.notify(notice.text, notice.fix, notice.topic)
     named = {name: concatenate([batch.columns[name] for batch in batches]) for name in names}

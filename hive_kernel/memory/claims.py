@@ -20,7 +20,7 @@ NEGLIGIBLE = 1 << 20
 
 # Kept free for all the steps that are too small to ask.
 _RESERVED_SHARE, _MOST_RESERVED = 0.1, 256 << 20
-_SECONDS_A_READING_HOLDS = 0.02
+_MOST_BYTES_FILLED_A_SECOND = 20e9
 _GRANTED = nullcontext()
 
 
@@ -55,7 +55,7 @@ class _Claim:
 
 
 class _Ledger:
-    """Asks the system again only once a reading is old, or a quarter of what it found free has been claimed."""
+    """Asks the system again only once a quarter of what was free has been claimed, or all could have been filled."""
 
     def __init__(self) -> None:
         self.open: dict[_Claim, int] = {}  # each with the memory that was in use when it was admitted
@@ -71,8 +71,9 @@ class _Ledger:
             reserve = min(_RESERVED_SHARE * memory_limit(), _MOST_RESERVED)
             for reading in _readings(is_hopeless=claim.size > memory_limit()):
                 if (free := reading.free - reserve - self._promised(reading, claim.thread)) >= claim.size:
-                    self._allowance = (free - claim.size) / 4
-                    self._expiry = time.monotonic() + _SECONDS_A_READING_HOLDS
+                    left = free - claim.size
+                    self._allowance = left / 4
+                    self._expiry = time.monotonic() + left / _MOST_BYTES_FILLED_A_SECOND
                     self.open[claim] = reading.used
                     return
         raise RefusedMemoryError(claim.size, max(free, 0))

@@ -13,6 +13,7 @@ from hive_kernel.errors import ExecutionError
 from hive_kernel.formats import READ_SETTINGS, format_of
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, Layout
 from hive_kernel.formats.storage import AVRO, ORC, PARQUET
+from hive_kernel.memory.claims import require_free
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table
 from hive_kernel.metastore.partitions import partition_clause
 from hive_kernel.notices import Notice
@@ -81,6 +82,7 @@ def _read(cache: ColumnCache, entry: CachedFile, number: int, context: Context, 
     with explaining_failures(entry.file.filename):
         batch = format_of(entry.layout.storage).read(entry.pieces[number], entry.layout, missing, context)
     cache.keep(entry, number, batch)
+    require_free(sum(column.nbytes for column in batch.columns.values()))  # For the next piece, which may be as large.
     if known is None:
         return batch
     columns = {**known.columns, **batch.columns}
