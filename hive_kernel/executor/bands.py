@@ -74,6 +74,7 @@ class _Runs:
                 self._starts = np.maximum(self._starts, starts)
             if (valid := end.valid()) is not None:
                 self._stops *= valid
+        self.sizes = np.maximum(self._stops - self._starts, 0)
 
     def _equal_runs(self, codes: Codes) -> tuple[Indices, Indices]:
         """Given the codes of the values in order and then of the other side, where each of those would stand."""
@@ -81,8 +82,7 @@ class _Runs:
         return rising.searchsorted(sought), rising.searchsorted(sought, "right")
 
     def pairs(self, batch: int) -> Iterator[Sequence[Indices]]:
-        sizes = np.maximum(self._stops - self._starts, 0)
-        for rows, places in runs_in_batches(np.arange(len(sizes)), self._starts, sizes, batch):
+        for rows, places in runs_in_batches(np.arange(len(self.sizes)), self._starts, self.sizes, batch):
             yield (rows, self._order.take(places)) if self._side else (self._order.take(places), rows)
 
     def without_own(self, pairs: Sequence[Indices]) -> Sequence[Indices]:
@@ -98,17 +98,20 @@ class _Runs:
         return places
 
 
-def pairs_within(
-    bands: Sequence[Band], sides: Sequence[Side], batch: int, context: Context
-) -> Iterator[Sequence[Indices]]:
-    """Left and right rows, once and in no order: every pair of equal keys in a band, and some on its edges."""
-    earlier: list[_Runs] = []
-    for band in bands:
-        for pairs in (runs := _Runs(band, sides, context)).pairs(batch):
-            for other in earlier:
-                pairs = other.without_own(pairs)
-            yield pairs
-        earlier.append(runs)
+class BandedPairs:
+    """Every pair of equal keys in a band, and some on its edges."""
+
+    def __init__(self, bands: Sequence[Band], sides: Sequence[Side], context: Context) -> None:
+        self._runs = [_Runs(band, sides, context) for band in bands]
+        self.count = sum(int(runs.sizes.sum()) for runs in self._runs)
+
+    def in_batches(self, batch: int) -> Iterator[Sequence[Indices]]:
+        """Left and right rows, each pair once, in no order."""
+        for place, runs in enumerate(self._runs):
+            for pairs in runs.pairs(batch):
+                for earlier in self._runs[:place]:
+                    pairs = earlier.without_own(pairs)
+                yield pairs
 
 
 def bands_of(join: Join) -> Sequence[Band]:

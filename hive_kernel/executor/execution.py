@@ -31,7 +31,7 @@ Chunk = Callable[[], pd.DataFrame]
 Operator = Callable[[Node, "Execution"], Sequence[Chunk]]
 
 _SECONDS_BETWEEN_REPORTS = 0.1
-_ROWS_A_CHUNK = 2**18
+ROWS_A_CHUNK = 2**18
 _OPERATORS: dict[type[Plan], Operator[Any]] = {}
 
 
@@ -59,10 +59,10 @@ def ready(frame: pd.DataFrame) -> Chunk:
 
 def _divided(chunk: Chunk) -> Sequence[Chunk]:
     """The many rows that a sort, a window or a grouping has given at once, as chunks again."""
-    if not isinstance(chunk, _Ready) or (length := len(chunk.frame)) < 2 * _ROWS_A_CHUNK:
+    if not isinstance(chunk, _Ready) or (length := len(chunk.frame)) < 2 * ROWS_A_CHUNK:
         return [chunk]
-    starts = range(0, length, _ROWS_A_CHUNK)
-    return [partial(slice_frame, chunk.frame, start, min(start + _ROWS_A_CHUNK, length)) for start in starts]
+    starts = range(0, length, ROWS_A_CHUNK)
+    return [partial(slice_frame, chunk.frame, start, min(start + ROWS_A_CHUNK, length)) for start in starts]
 
 
 @dataclass

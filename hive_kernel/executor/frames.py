@@ -85,8 +85,12 @@ def take_columns(columns: Mapping[int, Column], rows: Selection | Indices) -> Co
     return {label: column.take(selection) for label, column in columns.items()}
 
 
+def slice_columns(columns: Mapping[int, Column], start: int, stop: int) -> Columns:
+    return {label: column.slice(start, stop) for label, column in columns.items()}
+
+
 def slice_frame(frame: pd.DataFrame, start: int, stop: int) -> pd.DataFrame:
-    return frame_of({label: column.slice(start, stop) for label, column in columns_of(frame).items()}, stop - start)
+    return frame_of(slice_columns(columns_of(frame), start, stop), stop - start)
 
 
 def concatenate_columns(parts: Sequence[Columns]) -> Columns:

@@ -12,7 +12,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.nested import owners
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.executor.execution import Chunk, Execution, operator
-from hive_kernel.executor.frames import Columns, columns_of, frame_of, take_columns
+from hive_kernel.executor.frames import Columns, columns_of, frame_of, slice_frame, take_columns
 from hive_kernel.executor.growth import BYTES_TO_BUILD_A_ROW, Counted, Grower
 from hive_kernel.memory.claims import claim
 from hive_kernel.memory.shortage import Growth
@@ -23,11 +23,16 @@ _HINT = "Each LATERAL VIEW multiplies the rows before it. Filter them first, or 
 
 @operator(Generate)
 def run_generate(node: Generate, execution: Execution) -> Sequence[Chunk]:
-    def count(frame: pd.DataFrame) -> Counted:
+    def count_chunk(frame: pd.DataFrame) -> Counted:
         _, evaluate = execution.open(frame)
-        arguments, count_rows = list(map(evaluate, node.arguments)), node.function.count_rows
-        made = count_rows(*arguments) if count_rows else len(frame)
-        return Counted(len(frame), made, partial(generate, frame, arguments))
+        return count(frame, list(map(evaluate, node.arguments)))
+
+    def count(frame: pd.DataFrame, arguments: Sequence[Column]) -> Counted:
+        def count_part(start: int, stop: int) -> Counted:
+            return count(slice_frame(frame, start, stop), [argument.slice(start, stop) for argument in arguments])
+
+        made = node.function.count_rows(*arguments) if node.function.count_rows else 0
+        return Counted(len(frame), made, made, partial(generate, frame, arguments), count_part)
 
     def generate(frame: pd.DataFrame, arguments: Sequence[Column]) -> pd.DataFrame:
         sources, values = node.function.kernel(
@@ -39,7 +44,7 @@ def run_generate(node: Generate, execution: Execution) -> Sequence[Chunk]:
         return frame_of({**take_columns(columns_of(frame), sources), **generated}, len(sources))
 
     grower = Grower(node, execution, Growth(f"{node.function.name}()", _HINT))
-    return grower.chunks(execution.map(node.input, count))
+    return grower.chunks(execution.map(node.input, count_chunk))
 
 
 def _with_barren_rows(sources: Indices, generated: Columns, length: int) -> tuple[Indices, Columns]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import pandas as pd
 
-from hive_kernel.executor.execution import Chunk, Execution, ready
+from hive_kernel.executor.execution import ROWS_A_CHUNK, Chunk, Execution, ready
 from hive_kernel.memory.claims import claim, require_free
 from hive_kernel.memory.shortage import Growth
 from hive_kernel.planner.plan import Plan
@@ -17,14 +18,18 @@ from hive_kernel.planner.plan import Plan
 # A row's numbers in the inputs, and the temporaries that make those.
 BYTES_TO_BUILD_A_ROW = 48
 _BYTES_A_VALUE = 8
+_LEAST_PARTS = 4
 
 
 class Counted(NamedTuple):
-    """A chunk that is not built yet: the rows that it is made from, and those that it is known to make."""
+    """A chunk that is not built yet."""
 
-    given: int
-    made: int
+    given: int  # the rows that it is made from
+    made: int  # those that it is known to make
+    tried: int  # those that it may make
     build: Chunk
+    part: Callable[[int, int], Counted]  # the same of a range of the given rows
+    least_tried: int = 0  # by a part, for it to pay
 
 
 class Grower:
@@ -36,12 +41,13 @@ class Grower:
         execution.context.growths.append(growth)
 
     def chunks(self, counts: Sequence[Callable[[], Counted]]) -> Sequence[Chunk]:
-        """Where all are going to be held, all are counted first."""
         width = self._execution.held.get(self._node)
+        if width is None and len(counts) == 1:
+            return self._in_parts(self._tallied(counts[0]))
         if width is None or len(counts) == 1:
             return [partial(self._count_and_build, count) for count in counts]
         chunks = self._execution.run_all([partial(self._count_and_defer, count) for count in counts])
-        require_free(max(self._growth.made - self._growth.given, 0) * _BYTES_A_VALUE * (width + 1))
+        self._require_room(width)
         return chunks
 
     def tally(self, *, given: int = 0, made: int) -> None:
@@ -49,18 +55,36 @@ class Grower:
             self._growth.given += given
             self._growth.made += made
 
-    def _count_and_build(self, count: Callable[[], Counted]) -> pd.DataFrame:
+    def _in_parts(self, whole: Counted) -> Sequence[Chunk]:
+        """The many rows that a small table makes, as chunks that fit the processor's cache and share its threads."""
+        count = min(whole.given, whole.tried // max(whole.least_tried, ROWS_A_CHUNK))
+        if count < _LEAST_PARTS:
+            return [partial(_built, whole)]
+        self._require_room(width=0)  # A runaway join is a mistake, and would stream for hours.
+        cuts = (whole.given * part // count for part in range(count + 1))
+        return [partial(_built_part, whole, start, stop) for start, stop in pairwise(cuts)]
+
+    def _require_room(self, width: int) -> None:
+        require_free(max(self._growth.made - self._growth.given, 0) * _BYTES_A_VALUE * (width + 1))
+
+    def _tallied(self, count: Callable[[], Counted]) -> Counted:
         counted = count()
         self.tally(given=counted.given, made=counted.made)
-        return _built(counted)
+        return counted
+
+    def _count_and_build(self, count: Callable[[], Counted]) -> pd.DataFrame:
+        return _built(self._tallied(count))
 
     def _count_and_defer(self, count: Callable[[], Counted]) -> Chunk:
         """Of a chunk's input and its output, the one with fewer rows is kept."""
-        counted = count()
-        self.tally(given=counted.given, made=counted.made)
+        counted = self._tallied(count)
         return partial(_built, counted) if counted.made > counted.given else ready(_built(counted))
 
 
 def _built(counted: Counted) -> pd.DataFrame:
     with claim(counted.made * BYTES_TO_BUILD_A_ROW):
         return counted.build()
+
+
+def _built_part(whole: Counted, start: int, stop: int) -> pd.DataFrame:
+    return _built(whole.part(start, stop))

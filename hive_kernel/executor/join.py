@@ -9,32 +9,26 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from hive_kernel.columns.column import Column, Constant, valid_in_all
+from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.key_index import KeyIndex
 from hive_kernel.columns.keys import densify, encode, first_rows_in, sortable_bits
 from hive_kernel.columns.scaled import is_scaled
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.datatypes import BIGINT, BOOLEAN
-from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.errors import ExecutionError
-from hive_kernel.executor.bands import Band, Side, bands_of, pairs_within
+from hive_kernel.executor.bands import bands_of
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
-from hive_kernel.executor.frames import Columns, columns_of, frame_of, take_columns
+from hive_kernel.executor.frames import Columns, columns_of, frame_of, slice_columns, take_columns
 from hive_kernel.executor.growth import BYTES_TO_BUILD_A_ROW, Counted, Grower
 from hive_kernel.executor.key_filters import cutting
-from hive_kernel.expressions.evaluator import Evaluator
-from hive_kernel.expressions.nodes import Expr
+from hive_kernel.executor.matching import Held, Pairs, Probe
 from hive_kernel.memory.claims import claim, require_free
 from hive_kernel.memory.shortage import Growth
 from hive_kernel.planner.plan import Join
 from hive_kernel.syntax.tree import JoinKind
 
-_PAIRS_A_BATCH = 2**17
 _MOST_KEYS_HASHED = 2**17
-_PAIRS_WORTH_A_SORT = 24
-_ROWS_WORTH_A_PASS = 2000
-_MOST_PAIRS_AT_ONCE = 2**22
 _BYTES_TO_FIND_A_KEY = 40
 _LEFT, _RIGHT = 0, 1
 # The sides whose rows are kept, NULL-padded, where they match nothing.
@@ -45,9 +39,6 @@ _PADDED = {
     JoinKind.FULL: (_LEFT, _RIGHT),
 }
 _TESTS = (JoinKind.SEMI, JoinKind.ANTI, JoinKind.MARK)
-
-# Rows of the streamed side, or None for each of them once, and the held rows that they match.
-_Pairs = tuple[Indices | None, Indices]
 
 
 @operator(Join)
@@ -62,7 +53,6 @@ class _Joiner:
         held = execution.frame(node.inputs[self._held_side])
         self._held, self._held_keys = self._opened(held, self._held_side)
         self._matched = np.zeros(len(held), np.bool_)
-        self._bands = bands_of(node)
         self._lock = threading.Lock()
         cause = "Many rows on both sides share a key" if node.keys else "No equality joins its two sides"
         hint = f"{cause}. Check the ON condition, or filter or aggregate each side first."
@@ -73,11 +63,11 @@ class _Joiner:
         if not self._accounts_for(self._streamed_side):
             execution = cutting(execution, node, self._streamed_side, self._held_keys)
         if not any(key.null_safe for key in node.keys) and KeyIndex.can_hold(held := self._numbered(self._held_keys)):
-            counts = execution.map(source, partial(self._count_chunk, _indexed(held)), shared=True)
+            counts = execution.map(source, partial(self._count_chunk, self._indexed(held)), shared=True)
         else:
             columns, keys = self._opened(execution.frame(source), self._streamed_side)
             held_codes, codes = self._as_codes(keys)
-            counts = [partial(self._count, _indexed([held_codes]), columns, [codes])]
+            counts = [partial(self._count, self._indexed([held_codes]), columns, [codes])]
         if not self._accounts_for(self._held_side):
             return self._grower.chunks(counts)
         execution.will_hold(node)
@@ -101,21 +91,6 @@ class _Joiner:
     def _numbered(self, keys: Sequence[Column]) -> list[Column]:
         return list(map(_as_integers, self._held_keys, keys))
 
-    def _count_chunk(self, index: KeyIndex, frame: pd.DataFrame) -> Counted:
-        columns, keys = self._opened(frame, self._streamed_side)
-        return self._count(index, columns, self._numbered(keys))
-
-    def _count(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> Counted:
-        """Pairs that must also meet another condition are counted as they are found."""
-        is_countable = self._node.kind not in _TESTS and self._node.residual is None and not index.is_unique
-        with claim(len(keys[0]) * _BYTES_TO_FIND_A_KEY):
-            pairs = index.count_pairs(keys) if is_countable else 0
-        return Counted(len(keys[0]), pairs, partial(self._build, index, columns, keys))
-
-    def _build(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> pd.DataFrame:
-        with claim(len(keys[0]) * _BYTES_TO_FIND_A_KEY):
-            return (self._test if self._node.kind in _TESTS else self._join)(index, columns, keys)
-
     def _as_codes(self, keys: Sequence[Column]) -> tuple[Column, Column]:
         """Keys of any type as one integer on each side, NULL where a NULL forbids a match."""
         both = [concatenate(pair) for pair in zip(self._held_keys, keys, strict=True)]
@@ -123,90 +98,62 @@ class _Joiner:
         codes = Column.from_numpy(BIGINT, densify(encode(both), ordered=False).codes.astype(np.int64), valid)
         return codes.slice(0, len(self._matched)), codes.slice(len(self._matched), len(codes))
 
-    def _join(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> pd.DataFrame:
-        node, length = self._node, len(keys[0])
-        bands = self._bands_worth_using(index, keys)
-        own, held = self._all_of(self._matches(index, columns, keys, bands))
-        if bands and own is not None:
-            own, held = np.divmod(np.sort(own * len(self._matched) + held), len(self._matched))
-        if node.kind is JoinKind.SINGLE:
+    def _indexed(self, keys: Sequence[Column]) -> Held:
+        with claim(len(keys[0]) * _BYTES_TO_FIND_A_KEY):
+            return Held(self._node, self._held, KeyIndex(keys), bands_of(self._node), self._execution.context)
+
+    def _count_chunk(self, held: Held, frame: pd.DataFrame) -> Counted:
+        columns, keys = self._opened(frame, self._streamed_side)
+        return self._count(held, columns, self._numbered(keys))
+
+    def _count(self, held: Held, columns: Columns, keys: Sequence[Column]) -> Counted:
+        """Pairs that must also meet another condition are counted as they are found."""
+        is_exact, wants_pairs = self._node.residual is None, self._node.kind not in _TESTS
+        with claim(len(keys[0]) * _BYTES_TO_FIND_A_KEY):
+            probe = Probe(held, columns, keys, wants_pairs=wants_pairs or not is_exact)
+
+        def count_part(start: int, stop: int) -> Counted:
+            return self._count(held, slice_columns(columns, start, stop), [key.slice(start, stop) for key in keys])
+
+        made = probe.tried if is_exact else 0
+        return Counted(probe.length, made, probe.tried, partial(self._build, probe), count_part, probe.least_tried)
+
+    def _build(self, probe: Probe) -> pd.DataFrame:
+        with claim(probe.length * _BYTES_TO_FIND_A_KEY):
+            return self._test(probe) if self._node.kind in _TESTS else self._join(probe)
+
+    def _join(self, probe: Probe) -> pd.DataFrame:
+        own, held = probe.in_order(list(probe.matches() if self._node.residual is None else self._tallied(probe)))
+        if self._node.kind is JoinKind.SINGLE:
             self._refuse_second_match(own, held)
         if self._accounts_for(self._held_side):
             self._matched[held] = True
         is_padded = self._accounts_for(self._streamed_side) and own is not None
         if is_padded and own is not None:
-            own, held = _with_unmatched(own, held, length)
-        columns = columns if own is None else take_columns(columns, own)
+            own, held = _with_unmatched(own, held, probe.length)
+        columns = probe.columns if own is None else take_columns(probe.columns, own)
         return frame_of({**columns, **take_columns(self._held, Selection(held, nullable=is_padded))}, len(held))
 
-    def _all_of(self, matches: Iterator[_Pairs]) -> _Pairs:
-        batches, count = [], 0
-        for batch in matches:
-            batches.append(batch)
-            if self._node.residual is not None:
-                self._grower.tally(made=len(batch[1]))
-                require_free((count := count + len(batch[1])) * BYTES_TO_BUILD_A_ROW)
-        own, held = batches[0] if len(batches) == 1 else map(np.concatenate, zip(*batches, strict=True))
-        return own, held
+    def _tallied(self, probe: Probe) -> Iterator[Pairs]:
+        """Its matches, for as long as there is room to build them all."""
+        count = 0
+        for own, held in probe.matches():
+            self._grower.tally(made=len(held))
+            require_free((count := count + len(held)) * BYTES_TO_BUILD_A_ROW)
+            yield own, held
 
-    def _matches(
-        self, index: KeyIndex, columns: Columns, keys: Sequence[Column], bands: Sequence[Band]
-    ) -> Iterator[_Pairs]:
-        """The pairs whose keys are equal and that meet the rest of the condition."""
-        residual, context = self._node.residual, self._execution.context
-        length = len(keys[0])
-        are_few_held = 0 < index.length * _ROWS_WORTH_A_PASS <= length and index.length * length <= _MOST_PAIRS_AT_ONCE
-        if are_few_held and not (self._node.keys or bands) and residual is not None and residual.is_deterministic:
-            yield self._matches_of_each_held_row(residual, columns, length)
-            return
-        for own, held in self._candidates(index, columns, keys, bands):
-            stop_if_abandoned()
-            if residual is None:
-                yield own, held
-                continue
-            paired = {**(columns if own is None else take_columns(columns, own)), **take_columns(self._held, held)}
-            kept = np.flatnonzero(Evaluator(paired, len(held), context)(residual).values())
-            yield kept if own is None else own.take(kept), held.take(kept)
-
-    def _matches_of_each_held_row(self, condition: Expr, columns: Columns, length: int) -> tuple[Indices, Indices]:
-        """Each of a few held rows stands as constants, on which a pattern or a search is far quicker."""
-        count, pairs = len(self._matched), []
-        for row in range(count):
-            stop_if_abandoned()
-            constants = {label: Constant(column.slice(row, row + 1), length) for label, column in self._held.items()}
-            truths = Evaluator({**columns, **constants}, length, self._execution.context)(condition)
-            pairs.append(np.flatnonzero(truths.values()) * count + row)
-        return np.divmod(np.sort(np.concatenate(pairs)), count)
-
-    def _candidates(
-        self, index: KeyIndex, columns: Columns, keys: Sequence[Column], bands: Sequence[Band]
-    ) -> Iterator[_Pairs]:
-        if not bands:
-            return index.pairs(keys, _PAIRS_A_BATCH)
-        context = self._execution.context
-        sides = [Side(Evaluator(self._held, index.length, context), index.columns)]
-        sides.insert(self._streamed_side, Side(Evaluator(columns, len(keys[0]), context), keys))
-        pairs = pairs_within(bands, sides, _PAIRS_A_BATCH, context)
-        return ((pair[self._streamed_side], pair[self._held_side]) for pair in pairs)
-
-    def _bands_worth_using(self, index: KeyIndex, keys: Sequence[Column]) -> Sequence[Band]:
-        """None unless so many rows share their keys that sorting both sides costs less than trying the pairs."""
-        if not self._bands or index.is_unique:
-            return ()
-        return self._bands if index.count_pairs(keys) > _PAIRS_WORTH_A_SORT * (index.length + len(keys[0])) else ()
-
-    def _test(self, index: KeyIndex, columns: Columns, keys: Sequence[Column]) -> pd.DataFrame:
+    def _test(self, probe: Probe) -> pd.DataFrame:
         """Semi, anti and mark joins ask only whether a left row matches, so they keep no pairs."""
         left_is_held = self._held_side == _LEFT
-        matched = self._matched if left_is_held else np.zeros(len(keys[0]), np.bool_)
+        matched = self._matched if left_is_held else np.zeros(probe.length, np.bool_)
         if self._node.residual is not None:
-            for own, held in self._matches(index, columns, keys, self._bands_worth_using(index, keys)):
+            for own, held in probe.matches():
                 matched[held if left_is_held else own] = True
         elif left_is_held:
-            matched[index.found_by(keys)] = True
+            matched[probe.held.by_key.found_by(probe.keys)] = True
         else:
-            matched = index.contains(keys)
-        return frame_of({}, 0) if left_is_held else self._tested(columns, matched)
+            matched = probe.held.by_key.contains(probe.keys)
+        return frame_of({}, 0) if left_is_held else self._tested(probe.columns, matched)
 
     def _tested(self, columns: Columns, matched: Mask) -> pd.DataFrame:
         if self._node.mark is not None:
@@ -234,11 +181,6 @@ class _Joiner:
             raise ExecutionError(message, hint=hint)
 
 
-def _indexed(keys: Sequence[Column]) -> KeyIndex:
-    with claim(len(keys[0]) * _BYTES_TO_FIND_A_KEY):
-        return KeyIndex(keys)
-
-
 def _as_integers(held: Column, key: Column) -> Column:
     """Doubles by their bits; text, decimals and timestamps if the held side is short enough to hash each time."""
     if key.type.is_floating:
@@ -247,7 +189,7 @@ def _as_integers(held: Column, key: Column) -> Column:
     return first_rows_in(held, key) if is_hashed else key
 
 
-def _with_unmatched(own: Indices, held: Indices, length: int) -> _Pairs:
+def _with_unmatched(own: Indices, held: Indices, length: int) -> Pairs:
     """The pairs, with -1 beside each row that has none, in the order of the rows."""
     counts = np.bincount(own, minlength=length)
     if counts.max(initial=0) <= 1:

@@ -82,6 +82,17 @@ def test_rows_that_stream_need_fit_only_a_chunk_at_a_time(ten_chunks, rows, leav
         rows(f"SELECT count(*), max(a.n) FROM {source}")
 
 
+@pytest.mark.parametrize("on", ["", "ON a.n <= b.n + 1000"])
+def test_a_small_tables_many_rows_stream_in_parts_unless_they_run_away(rows, leave_free, on):
+    rows("CREATE TABLE t AS SELECT n FROM (SELECT posexplode(split(space(1999), ' ')) AS (n, s)) numbers")
+    leave_free(60 * MB)
+    assert rows(f"SELECT count(*) FROM t a JOIN t b {on}") == ["3500500" if on else "4000000"]
+    with pytest.raises(HiveError, match="the join would give"):
+        rows(f"SELECT * FROM t a JOIN t b {on}")
+    with pytest.raises(HiveError, match="the join would give 12,000,000 rows"):
+        rows("SELECT count(*) FROM t a JOIN (SELECT n FROM t LATERAL VIEW explode(array(1, 2, 3)) v) b")
+
+
 def test_pairs_that_cannot_be_counted_first_are_refused_as_they_are_found(ten_chunks, rows, leave_free):
     leave_free(3 * MB)
     with pytest.raises(HiveError, match=r"(?s)the join would give .* rows or more.*No equality"):

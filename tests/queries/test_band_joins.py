@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from hive_kernel.executor import join
+from hive_kernel.executor import matching
 
 VALUES = {
     "n INT": ["1", "2", "3", "5", "-2147483648"],
@@ -47,10 +47,11 @@ def test_the_rows_are_those_of_every_pair(rows, monkeypatch, kind):
         listed = (", ".join([str(at), *(rng.choice([*each, "NULL"]) for each in VALUES.values())]) for at in range(20))
         rows(f"CREATE TABLE {table} (id INT, {', '.join(VALUES)}); INSERT INTO {table} VALUES ({'), ('.join(listed)})")
     queries = [f"SELECT * FROM a {kind} JOIN b ON {condition}" for condition in CONDITIONS]
-    monkeypatch.setattr(join, "_PAIRS_WORTH_A_SORT", 1000)
+    monkeypatch.setattr(matching, "_PAIRS_WORTH_A_SORT", 1000)
     every_pair = list(map(rows, queries))
-    monkeypatch.setattr(join, "_PAIRS_WORTH_A_SORT", 0)
-    monkeypatch.setattr(join, "_PAIRS_A_BATCH", 16)
+    monkeypatch.setattr(matching, "_PAIRS_WORTH_A_SORT", 0)
+    monkeypatch.setattr(matching, "_PAIRS_WORTH_A_BANDED", 0)
+    monkeypatch.setattr(matching, "_PAIRS_A_BATCH", 16)
     assert list(map(rows, queries)) == every_pair
 
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from hive_kernel.columns import key_index, sieve, sorting
-from hive_kernel.executor import aggregate, execution, join, key_filters
+from hive_kernel.executor import aggregate, execution, growth, key_filters, matching
 from hive_kernel.planner.rules import join_order
 
 TWICE = "WITH c AS (SELECT k, sum(x) n FROM t GROUP BY k)"
@@ -53,6 +53,14 @@ QUERIES = [
             "(a.x - 3) * -0.5D = (b.x - 3) * 0.5D",
         )
     ),
+    *(
+        f"SELECT a.s, count(*), sum(a.x) FROM t a {kind} JOIN t b ON {condition} GROUP BY a.s"
+        for kind in ("", "LEFT", "RIGHT", "LEFT SEMI")
+        for condition in ("a.k = b.k", "b.x <= a.x", "a.s = b.s AND a.x <> b.x", "a.x BETWEEN b.k AND b.k + 1")
+    ),
+    "SELECT a.s, b.x FROM t a CROSS JOIN t b LIMIT 100",
+    "SELECT s, e FROM t LATERAL VIEW OUTER explode(if(k > 2, array(k, x, 3), NULL)) v AS e WHERE e IS NULL OR e > x",
+    "SELECT max(e + rand(1)) FROM t LATERAL VIEW explode(array(k, x, rand(2))) v AS e",
     "WITH c AS (SELECT max(rand()) r FROM t) SELECT a.r = b.r FROM c a, c b",
 ]
 
@@ -75,9 +83,11 @@ def test_a_large_table_answers_as_a_small_one(session, rows, monkeypatch, query,
     monkeypatch.setattr(sorting, "_ROWS_A_SAMPLED", 2)
     monkeypatch.setattr(key_filters, "LARGE", 0)
     monkeypatch.setattr(key_filters, "_MOST_SHARE_KEPT", 1)
-    monkeypatch.setattr(execution, "_ROWS_A_CHUNK", 3)
+    monkeypatch.setattr(execution, "ROWS_A_CHUNK", 3)
+    monkeypatch.setattr(growth, "ROWS_A_CHUNK", 3)
+    monkeypatch.setattr(matching, "_PAIRS_WORTH_A_SORT", 1)
     monkeypatch.setattr(aggregate, "LEAST_ROWS_TO_SHARE", 0)
-    monkeypatch.setattr(join, "_ROWS_WORTH_A_PASS", 1)
+    monkeypatch.setattr(matching, "_ROWS_WORTH_A_PASS", 1)
     monkeypatch.setattr(key_index, "_LEAST_ROWS_SIEVED", 1)
     monkeypatch.setattr(sieve, "_MOST_SHARE_PASSING", 1)
     assert answers() == when_small

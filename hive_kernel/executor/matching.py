@@ -1,0 +1,112 @@
+"""Finding the pairs of rows that meet a join's condition."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hive_kernel.columns.column import Column, Constant
+from hive_kernel.columns.key_index import KeyIndex
+from hive_kernel.columns.nested import owners
+from hive_kernel.columns.selection import Indices
+from hive_kernel.context import Context
+from hive_kernel.errands import stop_if_abandoned
+from hive_kernel.executor.bands import Band, BandedPairs, Side
+from hive_kernel.executor.frames import Columns, slice_columns, take_columns
+from hive_kernel.expressions.evaluator import Evaluator
+from hive_kernel.expressions.nodes import Expr
+from hive_kernel.planner.plan import Join
+
+_PAIRS_A_BATCH = 2**17
+_PAIRS_WORTH_A_SORT = 24
+# Pairs that bands find must be put in order again, which costs as much as trying so many.
+_PAIRS_WORTH_A_BANDED = 3
+_ROWS_WORTH_A_PASS = 2000
+_MOST_PAIRS_AT_ONCE = 2**22
+
+# Rows of the streamed side, or None for each of them once, and the held rows that they match.
+Pairs = tuple[Indices | None, Indices]
+
+
+class Held(NamedTuple):
+    """The side of a join that is kept whole, and indexed by its keys."""
+
+    join: Join
+    columns: Columns
+    by_key: KeyIndex
+    bands: Sequence[Band]
+    context: Context
+
+
+class Probe:
+    """Rows of the streamed side, and the way to their matches that tries fewest pairs."""
+
+    def __init__(self, held: Held, columns: Columns, keys: Sequence[Column], *, wants_pairs: bool) -> None:
+        self.held, self.columns, self.keys, self.length = held, columns, keys, len(keys[0])
+        self._banded: BandedPairs | None = None
+        self.tried = held.by_key.count_pairs(keys) if wants_pairs and not held.by_key.is_unique else 0
+        if held.bands and self.tried > _PAIRS_WORTH_A_SORT * (held.by_key.length + self.length):
+            banded = BandedPairs(held.bands, self._sides(), held.context)
+            if banded.count * _PAIRS_WORTH_A_BANDED < self.tried:
+                self._banded, self.tried = banded, banded.count
+
+    @property
+    def least_tried(self) -> int:
+        """By a part of these rows, for it to be worth sorting the held side again."""
+        return _PAIRS_WORTH_A_SORT * self.held.by_key.length if self.held.bands else 0
+
+    def matches(self) -> Iterator[Pairs]:
+        """The pairs whose keys are equal and that meet the rest of the condition, a batch at a time."""
+        condition = self.held.join.residual
+        if condition is not None and condition.is_deterministic and self._meets_few_rows():
+            yield self._matches_of_each_held_row(condition)
+            return
+        for own, held in self._candidates():
+            stop_if_abandoned()
+            if condition is None:
+                yield own, held
+                continue
+            paired = self.columns if own is None else take_columns(self.columns, own)
+            evaluate = Evaluator({**paired, **take_columns(self.held.columns, held)}, len(held), self.held.context)
+            kept = np.flatnonzero(evaluate(condition).values())
+            yield kept if own is None else own.take(kept), held.take(kept)
+
+    def in_order(self, batches: Sequence[Pairs]) -> Pairs:
+        """The batches as one, by streamed row and then by held row."""
+        own, held = batches[0] if len(batches) == 1 else map(np.concatenate, zip(*batches, strict=True))
+        return (own, held) if self._banded is None or own is None else self._sorted(own, held)
+
+    def _sorted(self, own: Indices, held: Indices) -> Pairs:
+        bits = self.held.by_key.length.bit_length()
+        packed = np.left_shift(own, bits, dtype=np.int64) | held
+        packed.sort()
+        return packed >> bits, packed & ((1 << bits) - 1)
+
+    def _sides(self) -> list[Side]:
+        held = Side(Evaluator(self.held.columns, self.held.by_key.length, self.held.context), self.held.by_key.columns)
+        own = Side(Evaluator(self.columns, self.length, self.held.context), self.keys)
+        return [held, own] if self.held.join.indexes_left else [own, held]
+
+    def _candidates(self) -> Iterator[Pairs]:
+        if self._banded is None:
+            return self.held.by_key.pairs(self.keys, _PAIRS_A_BATCH)
+        batches = self._banded.in_batches(_PAIRS_A_BATCH)
+        return ((right, left) if self.held.join.indexes_left else (left, right) for left, right in batches)
+
+    def _meets_few_rows(self) -> bool:
+        count = self.held.by_key.length
+        are_few = 0 < count * _ROWS_WORTH_A_PASS <= self.length and count * self.length <= _MOST_PAIRS_AT_ONCE
+        return are_few and not self.held.join.keys and self._banded is None
+
+    def _matches_of_each_held_row(self, condition: Expr) -> Pairs:
+        """Each of a few held rows stands as constants, on which a pattern or a search is far quicker."""
+        matches = []
+        for row in range(self.held.by_key.length):
+            stop_if_abandoned()
+            single = slice_columns(self.held.columns, row, row + 1)
+            constants = {label: Constant(column, self.length) for label, column in single.items()}
+            truths = Evaluator({**self.columns, **constants}, self.length, self.held.context)(condition)
+            matches.append(np.flatnonzero(truths.values()))
+        return self._sorted(np.concatenate(matches), owners(np.array(list(map(len, matches)))))
