@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from hive_kernel.columns.buffers import windows
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.lazy import lazy
 
 # A block and the masks made of it stay in the processor's cache.
 BLOCK = 1 << 18
@@ -75,11 +75,11 @@ class Marks:
         marked[positions] = True
         return Marks(marked, lambda block: block)
 
-    @cached_property
+    @lazy
     def is_empty(self) -> bool:
         return not self._words.any()
 
-    @cached_property
+    @lazy
     def positions(self) -> Indices:
         for bits in 64, 8:  # Where no word, or no byte, has two marks, most bits need never be looked at.
             groups = self._words.view(f"<u{bits // 8}")
@@ -116,7 +116,7 @@ class Marks:
         bits >>= (positions & 7).view(np.uint64)
         return Nearby(positions, bits)
 
-    @cached_property
+    @lazy
     def _count(self) -> int:
         return int(np.bitwise_count(self._words).sum())
 
@@ -125,12 +125,12 @@ class Marks:
         rest: Numbers = self._words.take(positions >> 6) >> (positions & 63).view(np.uint64)
         return rest
 
-    @cached_property
+    @lazy
     def _counts_through_word(self) -> Indices:
         counts: Indices = np.bitwise_count(self._words).cumsum(dtype=np.int64)
         return counts
 
-    @cached_property
+    @lazy
     def _first_after_word(self) -> Indices:
         words = self._words[1:]
         firsts = np.where(words, 64 * np.arange(1, len(words) + 1) + _low_zeros(words), NOWHERE)
@@ -148,8 +148,8 @@ class ListedMarks(Marks):
     def count_before(self, positions: Indices) -> Indices:
         return self.positions.searchsorted(positions)
 
-    @cached_property
-    def _words(self) -> Numbers:  # type: ignore[override]
+    @lazy
+    def _words(self) -> Numbers:
         return Marks(self._marked, lambda block: block)._words
 
 

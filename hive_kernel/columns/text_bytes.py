@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,6 +11,7 @@ from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.marks import BLOCK, Marks
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BINARY, STRING, DataType
+from hive_kernel.lazy import lazy
 
 
 class TextBytes:
@@ -25,11 +24,11 @@ class TextBytes:
         self.valid = column.valid()
         self._searches: dict[bytes, Marks] = {}
 
-    @cached_property
+    @lazy
     def is_ascii(self) -> bool:
         return bool(self.data.max(initial=0) < 0x80)
 
-    @cached_property
+    @lazy
     def _character_starts(self) -> Marks | None:
         """None where each byte is a character."""
         if self.type == BINARY or self.is_ascii:

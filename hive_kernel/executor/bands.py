@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +23,7 @@ from hive_kernel.datatypes import DOUBLE
 from hive_kernel.expressions.building import conjuncts
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Expr
+from hive_kernel.lazy import lazy
 from hive_kernel.planner.plan import Join
 
 _MOST_BANDS = 16  # Each is checked against all before it.
@@ -91,7 +91,7 @@ class _Runs:
         is_outside = (places < self._starts.take(others)) | (places >= self._stops.take(others))
         return [rows[is_outside] for rows in pairs]
 
-    @cached_property
+    @lazy
     def _places(self) -> Indices:
         places = np.full(self._length, -1)
         places[self._order] = np.arange(len(self._order))

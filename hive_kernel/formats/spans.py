@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +16,7 @@ from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BINARY
 from hive_kernel.formats.binaries import concatenated
+from hive_kernel.lazy import lazy
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Spans:
     def octets(self) -> Bytes:
         return np.frombuffer(self.data, np.uint8)
 
-    @cached_property
+    @lazy
     def lengths(self) -> Indices:
         return self.ends - self.starts
 

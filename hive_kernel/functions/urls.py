@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
@@ -20,6 +19,7 @@ from hive_kernel.functions.kinds import Generated
 from hive_kernel.functions.options import per_setting
 from hive_kernel.functions.parameters import TEXT_LIKE, method, string_tuple
 from hive_kernel.functions.registry import scalar, table
+from hive_kernel.lazy import lazy
 
 _HOST_AND_PORT = r"(\[[0-9a-f:.]+(%[^\]/?#@]+)?\]|[^\[:/?#@][^:/?#@]*)?(:(\+?0*[0-9]{1,9}|-0*[01])?)?"
 _AUTHORITY = rf"([^/?#@]*@)?{_HOST_AND_PORT}|[^/?#@]*@[^/?#@]*@[^/?#]*"
@@ -81,36 +81,36 @@ class _Urls:
             found &= self._source.data.take(positions + distance, mode="clip") == byte
         return found
 
-    @cached_property
+    @lazy
     def _ref(self) -> Indices:
         return self._source.first(b"#")
 
-    @cached_property
+    @lazy
     def _query(self) -> Indices:
         return self._next(b"?", self._source.starts, self._ref)
 
-    @cached_property
+    @lazy
     def _colon(self) -> Indices:
         return self._next(b":", self._source.starts, self._query)
 
-    @cached_property
+    @lazy
     def _has_authority(self) -> Mask:
         is_mail: Mask = self._colon - self._source.starts == len("mailto")
         return self._has(b"://", self._colon) & ~self._has(b"//", self._colon + 3) & ~is_mail
 
-    @cached_property
+    @lazy
     def _authority(self) -> Indices:
         return np.minimum(self._colon + 1 + 2 * self._has_authority, self._query)
 
-    @cached_property
+    @lazy
     def _path(self) -> Indices:
         return np.where(self._has_authority, self._next(b"/", self._authority, self._query), self._authority)
 
-    @cached_property
+    @lazy
     def _at(self) -> Indices:
         return self._next(b"@", self._authority, self._path)
 
-    @cached_property
+    @lazy
     def _has_two_ats(self) -> Mask:
         return self._next(b"@", self._at + 1, self._path) < self._path
 

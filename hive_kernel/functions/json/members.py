@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import pyarrow.compute as pc
@@ -19,6 +19,7 @@ from hive_kernel.datatypes import BOOLEAN, DOUBLE, STRING
 from hive_kernel.functions.json.documents import Step, value_at
 from hive_kernel.functions.json.scanning import Objects, is_searchable
 from hive_kernel.functions.json.templates import Template
+from hive_kernel.lazy import lazy
 
 # Integers, booleans, and the short fractions that Java prints without an exponent.
 _WRITTEN_AS_READ = (
@@ -65,7 +66,7 @@ class _Documents:
     def __init__(self, text: Column) -> None:
         self._text = text
 
-    @cached_property
+    @lazy
     def _objects(self) -> Objects:
         return Objects(self._text)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 import pyarrow.compute as pc
@@ -18,6 +18,7 @@ from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BINARY, BOOLEAN
+from hive_kernel.lazy import lazy
 
 _DEEPEST = 4
 _LONGEST = 1 << 14  # the search takes a step for each bracket of the longest document
@@ -66,7 +67,7 @@ class Objects:
         matched = pc.match_substring_regex(documents.array.view(BINARY.arrow), pattern)
         self.plain = Column(BOOLEAN, matched).values() & (self._source.ends - self._source.starts <= _LONGEST)
 
-    @cached_property
+    @lazy
     def _ends_of_bare(self) -> Marks:
         return Marks(self._source.data, lambda block: (block == ord(",")) | (block | _SQUARE_TO_CURLY == ord("}")))
 

@@ -67,8 +67,10 @@ def left(text: Column, count: Column) -> Column:
 @scalar("right", _TEXT_AND_COUNT, example=("right('planet', 3)", "net"))
 def right(text: Column, count: Column) -> Column:
     """The last `count` characters."""
-    lengths = Column(INT, pc.utf8_length(text.array).cast(INT.arrow)).values().astype(np.int64)
-    return characters(text, np.maximum(lengths - count.values(), 0), lengths, valid_in_all(text, count))
+    source = TextBytes(text)
+    bounds = source.characters_before(source.offsets)
+    starts = np.maximum(bounds[1:] - np.maximum(count.values(), 0), bounds[:-1])
+    return source.cut(source.bytes_before(starts), source.ends, valid_in_all(text, count))
 
 
 @scalar(
