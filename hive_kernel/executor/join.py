@@ -54,9 +54,7 @@ class _Joiner:
         self._held, self._held_keys = self._opened(held, self._held_side)
         self._matched = np.zeros(len(held), np.bool_)
         self._lock = threading.Lock()
-        cause = "Many rows on both sides share a key" if node.keys else "No equality joins its two sides"
-        hint = f"{cause}. Check the ON condition, or filter or aggregate each side first."
-        self._grower = Grower(node, execution, Growth("the join", hint, given=len(held)))
+        self._grower = Grower(node, execution, Growth("the join", _why_so_many(node), given=len(held)))
 
     def chunks(self) -> Sequence[Chunk]:
         node, execution, source = self._node, self._execution, self._node.inputs[self._streamed_side]
@@ -179,6 +177,12 @@ class _Joiner:
         if is_repeated:
             message, hint = self._node.second_match
             raise ExecutionError(message, hint=hint)
+
+
+def _why_so_many(node: Join) -> str:
+    names = ", ".join(sorted({field.name for key in node.keys for field in key.left.references}))
+    cause = f"Many rows on both sides share a key ({names})" if names else "No equality joins its two sides"
+    return f"{cause}. Check the ON condition, or filter or aggregate each side first."
 
 
 def _as_integers(held: Column, key: Column) -> Column:

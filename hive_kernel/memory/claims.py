@@ -11,10 +11,8 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Protocol
 from weakref import WeakSet
 
-import pyarrow as pa
-
 from hive_kernel.memory.shortage import RefusedMemoryError
-from hive_kernel.memory.system import ALWAYS_AFFORDABLE, Reading, memory_limit, read_memory
+from hive_kernel.memory.system import ALWAYS_AFFORDABLE, Reading, give_back_freed, memory_limit, read_memory
 
 NEGLIGIBLE = 1 << 20
 
@@ -90,12 +88,11 @@ _ledger = _Ledger()
 def _readings(*, is_hopeless: bool) -> Iterator[Reading]:
     """The memory as it is, and then after each costlier way to free some."""
     yield read_memory()
-    pool = pa.default_memory_pool()
-    pool.release_unused()  # Arrow keeps what it has freed, and the system counts that as used.
+    give_back_freed()
     yield read_memory()
     if not is_hopeless:
         for holder in list(dispensable):
             holder.clear()
         gc.collect()
-        pool.release_unused()
+        give_back_freed()
         yield read_memory()

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from hive_kernel.errors import ExecutionError, OnError
+from hive_kernel.memory.system import give_back_freed
 from hive_kernel.wording import in_bytes
 
 _LEAST_ROWS_BLAMED = 10_000
@@ -16,7 +18,7 @@ class RefusedMemoryError(MemoryError):
     """A claim for more than is free."""
 
     def __init__(self, needed: float, free: float) -> None:
-        super().__init__(f"it needs about {in_bytes(needed)} more, and {in_bytes(free)} is free")
+        super().__init__(f"It needs about {in_bytes(needed)} more, and {in_bytes(free)} is free.")
 
 
 @dataclass
@@ -37,10 +39,12 @@ def within_memory(growths: Sequence[Growth] = ()) -> OnError[MemoryError]:
 def _fail(growths: Sequence[Growth], error: MemoryError) -> None:
     # IPython keeps the last error, which must not keep the rows that filled the memory.
     error.__traceback__ = error.__context__ = None
+    gc.collect()
+    give_back_freed()
     message = "the statement ran out of memory"
     hint = "Read fewer rows or columns, or aggregate before you join or sort."
     most = max(growths, key=lambda growth: growth.made - growth.given, default=None)
     if most and most.made > max(2 * most.given, _LEAST_ROWS_BLAMED):
         message, hint = f"{most.subject} would give {most.made:,} rows or more, too many for the memory", most.hint
-    figures = f": {error}" if isinstance(error, RefusedMemoryError) else ""
+    figures = f".\n{error}" if isinstance(error, RefusedMemoryError) else ""
     raise ExecutionError(message + figures, hint=hint) from None

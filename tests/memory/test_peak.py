@@ -9,17 +9,19 @@ import pytest
 
 LIMIT = 600 << 20
 RUN = """
-import json, resource, sys
+import json, psutil, resource, sys
 from hive_kernel import HiveError, Session
 
 with Session(sys.argv[1], samples=False) as session:
-    outcomes = []
+    outcomes, left = [], []
     for statement in json.load(sys.stdin):
         try:
             outcomes.append(len(session.sql(statement).to_pandas()))
         except HiveError as error:
             outcomes.append(error.message)
-print(json.dumps([outcomes, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10]))
+            if "would give" in error.message:
+                left.append(psutil.Process().memory_info().rss)
+print(json.dumps([outcomes, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10, max(left)]))
 """
 TABLE = """CREATE TABLE t AS SELECT n AS id, rand(1) AS x, md5(CAST(n AS STRING)) AS s
     FROM (SELECT posexplode(split(space(19999), ' ')) AS (n, e)) numbers"""
@@ -50,8 +52,9 @@ def test_the_peak_stays_under_the_limit(tmp_path, source):
         text=True,
         check=True,
     )
-    outcomes, peak = json.loads(done.stdout)
+    outcomes, peak, left_after_a_refusal = json.loads(done.stdout)
     large, small = outcomes[-2 * len(USES) : -len(USES)], outcomes[-len(USES) :]
     assert peak < LIMIT
+    assert left_after_a_refusal < LIMIT / 2
     assert all("memory" in str(outcome) for outcome in large), large
     assert small == [200_000, 200_000, 200_000, 220_001, 10, 200_000, 0]

@@ -1,6 +1,5 @@
 """What cannot fit in the free memory is refused, with its size and its likely cause."""
 
-import gc
 import itertools
 import threading
 import weakref
@@ -42,7 +41,7 @@ def ten_chunks(session, monkeypatch):
 
 MULTIPLIED = {
     "t a JOIN t b": "the join would give 1,000,000 rows.*No equality",
-    "t a JOIN t b ON a.n * 0 = b.n * 0": "the join would give 1,000,000 rows.*share a key",
+    "t a JOIN t b ON a.n * 0 = b.n * 0": r"the join would give 1,000,000 rows.*share a key \(n\)",
     "t a FULL JOIN t b ON a.n * 0 = b.n * 0": "the join would give 1,000,000 rows.*share a key",
     "t a LATERAL VIEW posexplode(split(space(999), ' ')) b AS n, s": "explode.. would give 1,000,000 rows.*LATERAL",
 }
@@ -67,7 +66,7 @@ def test_rows_that_must_be_held_are_all_counted_and_none_built(
     leave_free(10 * MB)
     with pytest.raises(HiveError, match=f"(?s){MULTIPLIED[source]}") as refusal:
         rows(statement.format(source))
-    assert refusal.match(r"it needs about \d.* MB more, and 10.5 MB is free")
+    assert refusal.match(r"It needs about \d.* MB more, and 10.5 MB is free")
     assert not built
     assert rows("SHOW TABLES") == ["t"]
 
@@ -134,7 +133,7 @@ def test_a_long_value_that_is_repeated_costs_nothing_until_it_is_laid_out(sessio
     )
     assert result.row_count == 10_001
     for lay_out in result.to_pandas, result.to_text:
-        with pytest.raises(HiveError, match=r"ran out of memory: it needs about 400 MB"):
+        with pytest.raises(HiveError, match=r"ran out of memory.\nIt needs about 400 MB"):
             lay_out()
 
 
@@ -180,6 +179,5 @@ def test_the_error_keeps_nothing_of_what_filled_the_memory(session, monkeypatch)
     monkeypatch.setattr(queries, "run_plan", run_out)
     with pytest.raises(HiveError, match="ran out of memory") as kept:
         session.sql("SELECT 1")
-    gc.collect()
     assert kept.value.__traceback__
     assert taken[0]() is None
