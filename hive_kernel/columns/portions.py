@@ -15,7 +15,7 @@ _BYTES_A_NUMBER = 24
 _BYTES_A_BULKY_VALUE = 128
 _COPIES_OF_TEXT = 2
 _MOST_BYTES_AT_ONCE = 192 << 20
-_BYTES_A_PORTION = 48 << 20
+_BYTES_A_PORTION = 32 << 20
 
 
 def in_portions(
@@ -37,6 +37,6 @@ def in_portions(
     for start in range(0, length, rows):
         stop_if_abandoned()
         stop = min(start + rows, length)
-        with claim(_BYTES_A_PORTION):
+        with claim(_MOST_BYTES_AT_ONCE / 2):
             portions.append(compute([column.slice(start, stop) for column in columns], stop - start))
     return concatenate(portions)
