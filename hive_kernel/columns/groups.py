@@ -48,9 +48,10 @@ class Groups:
             early = Groups(self.codes[:_HEAD], self.count).first_rows()
             if (early >= 0).all():
                 return early
-        first = np.full(self.count, -1)
-        # Of several writes to one slot the last stays, so write backwards.
-        first[self.codes[::-1]] = np.arange(len(self.codes) - 1, -1, -1)
+        with claim(self.codes.itemsize * (self.count + len(self.codes))):
+            first = np.full(self.count, -1)
+            # Of several writes to one slot the last stays, so write backwards.
+            first[self.codes[::-1]] = np.arange(len(self.codes) - 1, -1, -1)
         return first
 
     def order(self) -> Indices:

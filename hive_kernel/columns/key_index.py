@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import mmap
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -146,7 +147,8 @@ class KeyIndex:
     @cached_property
     def _slots(self) -> Indices:
         slots = np.zeros(self._span + 2, np.int32)  # The two ends stay empty, for keys out of bounds.
-        slots[self._keys] = np.arange(1, len(self._keys) + 1, dtype=np.int32)
+        with claim(min(slots.nbytes, len(self._keys) * mmap.PAGESIZE)):
+            slots[self._keys] = np.arange(1, len(self._keys) + 1, dtype=np.int32)
         return slots
 
     @cached_property

@@ -31,6 +31,7 @@ _SAMPLE = 2**14
 _VARIED, _SELDOM_REPEATING = 0.25, 0.95
 # The bytes that a row takes at the peak of each.
 _BYTES_TO_CODE, _BYTES_TO_HASH = 16, 56
+_BYTES_A_SLOT = 9
 _COPIES_TO_HASH_TEXT = 3.2
 
 
@@ -70,6 +71,11 @@ def densify(sparse: Codes, *, ordered: bool) -> Codes:
     """The same grouping, with every code in use."""
     if not sparse.is_addressable:
         return _factorize(sparse.codes, ordered)
+    with claim(sparse.span * _BYTES_A_SLOT + len(sparse.codes) * _BYTES_TO_CODE):
+        return _renumbered(sparse)
+
+
+def _renumbered(sparse: Codes) -> Codes:
     used = np.zeros(sparse.span, np.bool_)
     used[sparse.codes[:_SAMPLE]] = True
     if len(sparse.codes) > _SAMPLE and not used.all():  # A few codes mostly all show up early.

@@ -14,12 +14,14 @@ import pyarrow as pa
 
 from hive_kernel.errors import ExecutionError, UnsupportedError
 from hive_kernel.formats.failures import DamageError
+from hive_kernel.memory.claims import require_free
 from hive_kernel.settings import Settings
 
 LARGEST_UNPACKED = 2**31
 
 _PACKAGE = "org.apache.hadoop.io.compress"
 _GZIP_WINDOW = 31
+_FIRST_STEP = 2**24
 _SNAPPY_BLOCK = 2**17  # Hadoop's reader has room for twice as much.
 _SNAPPY_BEST_RATIO = 32
 
@@ -34,21 +36,28 @@ class Codec:
 
 def _unpack_streams(new_decompressor: Callable[[], Any], packed: bytes) -> bytes:
     """Streams may follow one another, as `cat a.gz b.gz` leaves them."""
-    parts, room = [], LARGEST_UNPACKED
-    while packed:
-        decompressor = new_decompressor()
+    parts: list[bytes] = []
+    size, decompressor = 0, new_decompressor()
+    while packed or (parts and not decompressor.eof):
+        step = min(max(size, _FIRST_STEP), LARGEST_UNPACKED + 1 - size)
+        # The step doubles the size and copies the rest of the input, and in the end the parts are joined.
+        require_free(3 * size + len(packed))
         try:
-            parts.append(decompressor.decompress(packed, room + 1))
+            parts.append(decompressor.decompress(packed, step))
         except (zlib.error, OSError) as error:
             raise DamageError(str(error)) from error
-        if (room := room - len(parts[-1])) < 0:
+        if (size := size + len(parts[-1])) > LARGEST_UNPACKED:
             raise UnsupportedError(
                 f"A compressed file or block may unpack to {LARGEST_UNPACKED >> 30} GB at most",
                 hint="Unpack the file before loading it: plain text is read in pieces.",
             )
-        if not decompressor.eof:
+        if decompressor.eof:
+            if packed := decompressor.unused_data.lstrip(b"\0"):
+                decompressor = new_decompressor()
+        elif len(parts[-1]) < step:
             raise DamageError("Unexpected end of input stream")
-        packed = decompressor.unused_data.lstrip(b"\0")
+        else:
+            packed = getattr(decompressor, "unconsumed_tail", b"")  # bz2 keeps its own.
     return b"".join(parts)
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -82,6 +84,14 @@ class Spans:
     def whole(self) -> pa.Array:
         """One large binary, from the start of the first range to the end of the last."""
         return strings_of(BINARY, self.octets, np.array([self.starts[0], self.ends[-1]]))
+
+    def in_runs(self, size: int) -> Iterator[Spans]:
+        """The rows in runs of about so many bytes, each over a copy of its own."""
+        firsts = np.unique(self.starts.searchsorted(np.arange(0, len(self.data), size)))
+        for first, stop in pairwise([*firsts[firsts < len(self)], len(self)]):
+            rows = self[first:stop]
+            origin = rows.starts[0]
+            yield Spans(self.data[origin : rows.ends[-1] + 1], rows.starts - origin, rows.ends - origin, rows.valid)
 
     def as_lines(self) -> Spans:
         """A copy with nothing but a line end after each range."""

@@ -18,6 +18,7 @@ from hive_kernel.metastore.model import ColumnDefinition, Partition, Table
 from hive_kernel.metastore.partitions import partition_clause
 from hive_kernel.notices import Notice
 from hive_kernel.syntax.quoting import backticked_if_needed
+from hive_kernel.threads import THREADS
 from hive_kernel.warehouse.cache import CachedFile, ColumnCache
 from hive_kernel.warehouse.failures import explaining_failures
 from hive_kernel.warehouse.files import DataFile
@@ -82,7 +83,9 @@ def _read(cache: ColumnCache, entry: CachedFile, number: int, context: Context, 
     with explaining_failures(entry.file.filename):
         batch = format_of(entry.layout.storage).read(entry.pieces[number], entry.layout, missing, context)
     cache.keep(entry, number, batch)
-    require_free(sum(column.nbytes for column in batch.columns.values()))  # For the next piece, which may be as large.
+    # The pieces that are read next may be as large, and take as much again while they are decoded.
+    following = min(len(entry.pieces) - 1, THREADS)
+    require_free((2 * following or 1) * sum(column.nbytes for column in batch.columns.values()))
     if known is None:
         return batch
     columns = {**known.columns, **batch.columns}

@@ -1,5 +1,6 @@
 """The vector readers against plain Python, and the shortcuts that only large files take."""
 
+import gzip
 import io
 import json
 import random
@@ -69,6 +70,18 @@ def test_pieces_hold_each_line_once(context, tmp_path, monkeypatch, ending):
     ids, offsets = read_all(path, layout, context, ["id", BLOCK_OFFSET])
     assert ids == list(range(200))
     assert all(data.startswith(line.encode(), offset) for line, offset in zip(lines, offsets, strict=True))
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("width", [0, 100])
+def test_a_compressed_file_is_decoded_in_runs_of_lines(context, tmp_path, monkeypatch, ending, width):
+    monkeypatch.setattr(text, "PIECE_BYTES", 37)
+    names = ["x" * (number % 11 + width * (number % 7 == 0)) for number in range(200)]
+    lines = ["id,name", *(f"{number},{name}" for number, name in enumerate(names)), "end"]
+    (path := tmp_path / "data.gz").write_bytes(gzip.compress(ending.join(lines).encode()))
+    skips = {"skip.header.line.count": "1", "skip.footer.line.count": "1"}
+    layout = Layout(["id", "name"], [BIGINT, STRING], COMMAS, skips)
+    assert read_all(path, layout, context) == [list(range(200)), names]
 
 
 @pytest.mark.parametrize("width", [1, 300])

@@ -1,5 +1,7 @@
 """What cannot fit in the free memory is refused, with its size and its likely cause."""
 
+import bz2
+import gzip
 import itertools
 import threading
 import weakref
@@ -11,6 +13,7 @@ import pytest
 from hive_kernel import HiveError
 from hive_kernel.commands import queries
 from hive_kernel.executor import growth, scan
+from hive_kernel.formats import compression
 from hive_kernel.memory import claims
 from hive_kernel.memory.system import Reading
 
@@ -181,3 +184,15 @@ def test_the_error_keeps_nothing_of_what_filled_the_memory(session, monkeypatch)
         session.sql("SELECT 1")
     assert kept.value.__traceback__
     assert taken[0]() is None
+
+
+@pytest.mark.parametrize(("suffix", "pack"), [("gz", gzip.compress), ("bz2", bz2.compress)])
+def test_a_compressed_file_is_unpacked_in_steps_while_they_fit(rows, leave_free, monkeypatch, tmp_path, suffix, pack):
+    (tmp_path / f"t.{suffix}").write_bytes(pack(b"1\n" * 2**20) + pack(b"2\n" * 2**10))
+    rows(f"CREATE TABLE t (n INT); LOAD DATA LOCAL INPATH 't.{suffix}' INTO TABLE t")
+    monkeypatch.setattr(compression, "_FIRST_STEP", 2**10)
+    leave_free(2 * MB)
+    with pytest.raises(HiveError, match=r"It needs about 3\.15 MB"):
+        rows("SELECT sum(n) FROM t")
+    leave_free(99 * MB)
+    assert rows("SELECT sum(n) FROM t") == [str(2**20 + 2**11)]

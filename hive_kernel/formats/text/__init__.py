@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hive_kernel.columns.column import Column
+from hive_kernel.columns.combining import concatenate
 from hive_kernel.context import Context
 from hive_kernel.datatypes import STRING
 from hive_kernel.errors import ExecutionError
@@ -20,13 +21,14 @@ from hive_kernel.formats.failures import DamageError, reading
 from hive_kernel.formats.misreads.files import not_text
 from hive_kernel.formats.misreads.sample import Sample
 from hive_kernel.formats.serdes.rows import row_serde_of
+from hive_kernel.formats.spans import Spans
 from hive_kernel.formats.text.lines import fewest_lines_at_an_end, lines_of, read_lines_between
 from hive_kernel.memory.claims import claim
 from hive_kernel.settings import Settings
 
 PIECE_BYTES = 2**24
 _BYTES_OF_SKIPPED = 2**20
-_COPIES_TO_DECODE = 4
+_COPIES_TO_DECODE = 6
 
 
 class TextFile(FileFormat):
@@ -53,7 +55,7 @@ class TextFile(FileFormat):
         if len(lines) and not serde.is_binary:
             misread = not_text(sample, layout) or serde.diagnose(sample, layout)
         with reading(piece.path, layout.storage.serde.rpartition(".")[2]):
-            batch = serde.decode(lines, layout, names, context)
+            batch = _decoded(lines, layout, names, context)
         if misread:
             batch = Batch(batch.columns, batch.length, (misread,))
         return batch.with_offsets(lines.starts + offset) if BLOCK_OFFSET in names else batch
@@ -83,10 +85,23 @@ def _whole(parts: Iterable[bytes | memoryview]) -> bytes:
 def decode_lines(data: bytes, layout: Layout, context: Context) -> Batch:
     """A row for each line, as TRANSFORM reads what a script prints."""
     try:
-        with claim(_COPIES_TO_DECODE * len(data)):
-            return row_serde_of(layout).decode(lines_of(data), layout, layout.names, context)
+        return _decoded(lines_of(data), layout, layout.names, context)
     except DamageError as error:
         raise ExecutionError(f"Cannot read the script's output: {error}", hint=error.hint) from None
+
+
+def _decoded(lines: Spans, layout: Layout, names: Sequence[str], context: Context) -> Batch:
+    """A compressed file cannot be read in pieces, but it can be decoded in them."""
+
+    def decode(some: Spans) -> Batch:
+        with claim(_COPIES_TO_DECODE * len(some.data)):
+            return row_serde_of(layout).decode(some, layout, names, context)
+
+    if len(lines.data) <= 2 * PIECE_BYTES or not len(lines):
+        return decode(lines)
+    batches = list(map(decode, lines.in_runs(PIECE_BYTES)))
+    columns = {name: concatenate([batch.columns[name] for batch in batches]) for name in batches[0].columns}
+    return Batch(columns, len(lines), tuple(notice for batch in batches for notice in batch.notices))
 
 
 def _contents(piece: Piece) -> tuple[int, bytes, bool]:
@@ -94,11 +109,10 @@ def _contents(piece: Piece) -> tuple[int, bytes, bool]:
     if isinstance(piece.part, tuple):
         with piece.path.open("rb") as stream:
             return *read_lines_between(stream, *piece.part), not stream.read(1)
-    data = piece.path.read_bytes()
-    if codec := codec_of_file(piece.path):
-        with reading(piece.path, f"a {codec.suffix} file"):
-            data = codec.decompress(data)
-    return 0, data, True
+    if (codec := codec_of_file(piece.path)) is None:
+        return 0, piece.path.read_bytes(), True
+    with claim(piece.path.stat().st_size), reading(piece.path, f"a {codec.suffix} file"):
+        return 0, codec.decompress(piece.path.read_bytes()), True
 
 
 def _skipped(layout: Layout) -> tuple[int, int]:
