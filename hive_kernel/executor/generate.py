@@ -32,7 +32,7 @@ def run_generate(node: Generate, execution: Execution) -> Sequence[Chunk]:
             return count(slice_frame(frame, start, stop), [argument.slice(start, stop) for argument in arguments])
 
         made = node.function.count_rows(*arguments) if node.function.count_rows else 0
-        return Counted(len(frame), made, made, partial(generate, frame, arguments), count_part)
+        return Counted(len(frame), made, partial(generate, frame, arguments), count_part, lambda rows: made // rows)
 
     def generate(frame: pd.DataFrame, arguments: Sequence[Column]) -> pd.DataFrame:
         sources, values = node.function.kernel(

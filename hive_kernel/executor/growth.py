@@ -26,10 +26,9 @@ class Counted(NamedTuple):
 
     given: int  # the rows that it is made from
     made: int  # those that it is known to make
-    tried: int  # those that it may make
     build: Chunk
     part: Callable[[int, int], Counted]  # the same of a range of the given rows
-    least_tried: int = 0  # by a part, for it to pay
+    count_parts: Callable[[int], int]  # how many are worth making, if each is to try so many rows
 
 
 class Grower:
@@ -40,11 +39,12 @@ class Grower:
         self._lock = threading.Lock()
         execution.context.growths.append(growth)
 
-    def chunks(self, counts: Sequence[Callable[[], Counted]]) -> Sequence[Chunk]:
+    def chunks(self, counts: Sequence[Callable[[], Counted]], *, are_counted: bool = True) -> Sequence[Chunk]:
+        """Chunks that are going to be held together are all counted first, unless they cannot be."""
         width = self._execution.held.get(self._node)
         if width is None and len(counts) == 1:
             return self._in_parts(self._tallied(counts[0]))
-        if width is None or len(counts) == 1:
+        if width is None or len(counts) == 1 or not are_counted:
             return [partial(self._count_and_build, count) for count in counts]
         chunks = self._execution.run_all([partial(self._count_and_defer, count) for count in counts])
         self._require_room(width)
@@ -57,7 +57,7 @@ class Grower:
 
     def _in_parts(self, whole: Counted) -> Sequence[Chunk]:
         """The many rows that a small table makes, as chunks that fit the processor's cache and share its threads."""
-        count = min(whole.given, whole.tried // max(whole.least_tried, ROWS_A_CHUNK))
+        count = min(whole.given, whole.count_parts(ROWS_A_CHUNK))
         if count < _LEAST_PARTS:
             return [partial(_built, whole)]
         self._require_room(width=0)  # A runaway join is a mistake, and would stream for hours.

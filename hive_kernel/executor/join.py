@@ -54,22 +54,29 @@ class _Joiner:
         self._held, self._held_keys = self._opened(held, self._held_side)
         self._matched = np.zeros(len(held), np.bool_)
         self._lock = threading.Lock()
+        # Pairs that must also meet another condition are counted as they are found.
+        self._is_countable = node.residual is None and node.kind not in _TESTS
         self._grower = Grower(node, execution, Growth("the join", _why_so_many(node), given=len(held)))
 
     def chunks(self) -> Sequence[Chunk]:
         node, execution, source = self._node, self._execution, self._node.inputs[self._streamed_side]
         if not self._accounts_for(self._streamed_side):
             execution = cutting(execution, node, self._streamed_side, self._held_keys)
-        if not any(key.null_safe for key in node.keys) and KeyIndex.can_hold(held := self._numbered(self._held_keys)):
-            counts = execution.map(source, partial(self._count_chunk, self._indexed(held)), shared=True)
+        is_null_safe = any(key.null_safe for key in node.keys)
+        if not is_null_safe and KeyIndex.can_hold(numbered := self._numbered(self._held_keys)):
+            held = self._indexed(numbered)
+            counts = execution.map(source, partial(self._count_chunk, held), shared=True)
         else:
             columns, keys = self._opened(execution.frame(source), self._streamed_side)
             held_codes, codes = self._as_codes(keys)
-            counts = [partial(self._count, self._indexed([held_codes]), columns, [codes])]
-        if not self._accounts_for(self._held_side):
-            return self._grower.chunks(counts)
-        execution.will_hold(node)
-        frames = execution.run_all(self._grower.chunks(counts))
+            held = self._indexed([held_codes])
+            counts = [partial(self._count, held, columns, [codes])]
+        if waits_for_all := self._accounts_for(self._held_side):
+            execution.will_hold(node)
+        chunks = self._grower.chunks(counts, are_counted=self._is_countable and not held.by_key.is_unique)
+        if not waits_for_all:
+            return chunks
+        frames = execution.run_all(chunks)
         return [*map(ready, () if node.kind in _TESTS else frames), ready(self._from_held_rows(frames[0]))]
 
     def _accounts_for(self, side: int) -> bool:
@@ -105,16 +112,16 @@ class _Joiner:
         return self._count(held, columns, self._numbered(keys))
 
     def _count(self, held: Held, columns: Columns, keys: Sequence[Column]) -> Counted:
-        """Pairs that must also meet another condition are counted as they are found."""
-        is_exact, wants_pairs = self._node.residual is None, self._node.kind not in _TESTS
         with claim(len(keys[0]) * _BYTES_TO_FIND_A_KEY):
-            probe = Probe(held, columns, keys, wants_pairs=wants_pairs or not is_exact)
+            probe = Probe(held, columns, keys)
+            made = probe.multiplied if self._is_countable else 0
 
         def count_part(start: int, stop: int) -> Counted:
             return self._count(held, slice_columns(columns, start, stop), [key.slice(start, stop) for key in keys])
 
-        made = probe.tried if is_exact else 0
-        return Counted(probe.length, made, probe.tried, partial(self._build, probe), count_part, probe.least_tried)
+        makes_pairs = self._is_countable or self._node.residual is not None
+        count_parts = probe.count_parts if makes_pairs else lambda _: 1
+        return Counted(probe.length, made, partial(self._build, probe), count_part, count_parts)
 
     def _build(self, probe: Probe) -> pd.DataFrame:
         with claim(probe.length * _BYTES_TO_FIND_A_KEY):

@@ -17,6 +17,7 @@ from hive_kernel.executor.bands import Band, BandedPairs, Side
 from hive_kernel.executor.frames import Columns, slice_columns, take_columns
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Expr
+from hive_kernel.lazy import lazy
 from hive_kernel.planner.plan import Join
 
 _PAIRS_A_BATCH = 2**17
@@ -43,19 +44,22 @@ class Held(NamedTuple):
 class Probe:
     """Rows of the streamed side, and the way to their matches that tries fewest pairs."""
 
-    def __init__(self, held: Held, columns: Columns, keys: Sequence[Column], *, wants_pairs: bool) -> None:
+    def __init__(self, held: Held, columns: Columns, keys: Sequence[Column]) -> None:
         self.held, self.columns, self.keys, self.length = held, columns, keys, len(keys[0])
         self._banded: BandedPairs | None = None
-        self.tried = held.by_key.count_pairs(keys) if wants_pairs and not held.by_key.is_unique else 0
-        if held.bands and self.tried > _PAIRS_WORTH_A_SORT * (held.by_key.length + self.length):
+        if held.bands and self.multiplied > _PAIRS_WORTH_A_SORT * (held.by_key.length + self.length):
             banded = BandedPairs(held.bands, self._sides(), held.context)
-            if banded.count * _PAIRS_WORTH_A_BANDED < self.tried:
-                self._banded, self.tried = banded, banded.count
+            self._banded = banded if banded.count * _PAIRS_WORTH_A_BANDED < self.multiplied else None
 
-    @property
-    def least_tried(self) -> int:
-        """By a part of these rows, for it to be worth sorting the held side again."""
-        return _PAIRS_WORTH_A_SORT * self.held.by_key.length if self.held.bands else 0
+    @lazy
+    def multiplied(self) -> int:
+        """The pairs whose keys are equal; or none, where no row can have two."""
+        return 0 if self.held.by_key.is_unique else self.held.by_key.count_pairs(self.keys)
+
+    def count_parts(self, pairs: int) -> int:
+        """Into how many these rows can be cut, for each to try so many pairs and pay for sorting the held side."""
+        least = max(pairs, _PAIRS_WORTH_A_SORT * self.held.by_key.length) if self.held.bands else pairs
+        return (self._banded.count if self._banded else self.multiplied) // least
 
     def matches(self) -> Iterator[Pairs]:
         """The pairs whose keys are equal and that meet the rest of the condition, a batch at a time."""
