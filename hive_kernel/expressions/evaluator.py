@@ -13,6 +13,7 @@ from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of
 from hive_kernel.columns.portions import in_portions
 from hive_kernel.columns.selection import Indices, Selection
+from hive_kernel.columns.sizes import LEAST_ROWS_MEASURED
 from hive_kernel.context import Context
 from hive_kernel.datatypes import ArrayType
 from hive_kernel.expressions.nodes import Call, Cast, Expr, Field, Literal, Member
@@ -20,7 +21,6 @@ from hive_kernel.memory.claims import claim
 
 # On fewer rows, finding a column's dictionary costs more than it saves.
 _LEAST_ROWS_FOR_DICTIONARY = 512
-_LEAST_ROWS_FOR_PORTIONS = 2048
 _BYTES_TO_BRANCH_A_ROW = 32
 
 
@@ -78,7 +78,7 @@ class Evaluator:
             with claim(self.length * _BYTES_TO_BRANCH_A_ROW):
                 return self._apply(expression, [_Branch(self, operand) for operand in expression.operands], self.length)
         operands = list(map(self, expression.operands))
-        if self.length < _LEAST_ROWS_FOR_PORTIONS:
+        if self.length < LEAST_ROWS_MEASURED:
             return self._apply(expression, operands, self.length)
         return in_portions(partial(self._apply, expression), operands, self.length, expression.type)
 

@@ -15,6 +15,7 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, DataType
 from hive_kernel.formats.storage import Storage
+from hive_kernel.lazy import lazy
 from hive_kernel.notices import Notice
 from hive_kernel.settings import Settings
 
@@ -29,6 +30,10 @@ class Batch:
     columns: Mapping[str, Column]
     length: int
     notices: tuple[Notice, ...] = ()
+
+    @lazy
+    def nbytes(self) -> int:
+        return sum(column.nbytes for column in self.columns.values())
 
     def after(self, notice: Notice | None) -> Batch:
         """With this notice, if there is one, before its own."""

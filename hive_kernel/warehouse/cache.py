@@ -105,7 +105,7 @@ class ColumnCache:
 
     def keep(self, entry: CachedFile, number: int, batch: Batch) -> None:
         """Keep these columns of a piece, if there is room."""
-        size = sum(column.nbytes + _OVERHEAD for column in batch.columns.values())
+        size = batch.nbytes + _OVERHEAD * len(batch.columns)
         with self._lock:
             if not self._make_room(size) or self._files.get(entry.key) is not entry:
                 return

@@ -85,7 +85,7 @@ def _read(cache: ColumnCache, entry: CachedFile, number: int, context: Context, 
     cache.keep(entry, number, batch)
     # The pieces that are read next may be as large, and take as much again while they are decoded.
     following = min(len(entry.pieces) - 1, THREADS)
-    require_free((2 * following or 1) * sum(column.nbytes for column in batch.columns.values()))
+    require_free((2 * following or 1) * batch.nbytes)
     if known is None:
         return batch
     columns = {**known.columns, **batch.columns}
