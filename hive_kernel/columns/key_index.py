@@ -13,7 +13,7 @@ import pandas as pd
 
 from hive_kernel.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.columns.groups import Groups
-from hive_kernel.columns.nested import runs
+from hive_kernel.columns.pairing import runs_in_batches, sample_of_runs
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.columns.sieve import Sieve
 from hive_kernel.datatypes import BIGINT
@@ -91,6 +91,12 @@ class KeyIndex:
         delegates = delegates.take(own)
         for rows, places in runs_in_batches(own, self._starts.take(delegates), self._sizes.take(delegates), batch):
             yield rows, self._by_key.take(places)
+
+    def sample(self, keys: Sequence[Column], one_in: int) -> tuple[Indices, Indices]:
+        """One in so many of the `pairs`."""
+        delegates = self._look_up(keys)
+        rows, places = sample_of_runs(self._starts.take(delegates), self._sizes.take(delegates), one_in)
+        return rows, self._by_key.take(places)
 
     @cached_property
     def is_unique(self) -> bool:
@@ -185,13 +191,6 @@ class KeyIndex:
 
     def _numbered(self, positions: Indices) -> Indices:
         return positions if self._rows is None else self._rows.take(positions)
-
-
-def runs_in_batches(rows: Indices, starts: Indices, sizes: Indices, batch: int) -> Iterator[tuple[Indices, Indices]]:
-    """Each row beside each number of its run, about `batch` pairs at a time."""
-    cuts = np.unique(np.searchsorted(np.cumsum(sizes), np.arange(batch, sizes.sum(), batch))).tolist()
-    for part in map(slice, [0, *cuts], [*cuts, None]):
-        yield np.repeat(rows[part], sizes[part]), runs(starts[part], sizes[part])
 
 
 def _span_of(bounds: Sequence[tuple[int, int]]) -> int:

@@ -6,7 +6,8 @@ One side's values are sorted, so that each row of the other side need meet only 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,8 @@ import numpy as np
 from hive_kernel.columns.casts import cast_quietly
 from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.combining import concatenate
-from hive_kernel.columns.key_index import runs_in_batches
 from hive_kernel.columns.keys import Codes, combine, encode, encode_column
+from hive_kernel.columns.pairing import runs_in_batches, sample_of_runs
 from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.sorting import SortColumn, sort_order
 from hive_kernel.context import Context
@@ -82,8 +83,15 @@ class _Runs:
         return rising.searchsorted(sought), rising.searchsorted(sought, "right")
 
     def pairs(self, batch: int) -> Iterator[Sequence[Indices]]:
-        for rows, places in runs_in_batches(np.arange(len(self.sizes)), self._starts, self.sizes, batch):
-            yield (rows, self._order.take(places)) if self._side else (self._order.take(places), rows)
+        return starmap(
+            self._left_and_right, runs_in_batches(np.arange(len(self.sizes)), self._starts, self.sizes, batch)
+        )
+
+    def sample(self, one_in: int) -> Sequence[Indices]:
+        return self._left_and_right(*sample_of_runs(self._starts, self.sizes, one_in))
+
+    def _left_and_right(self, rows: Indices, places: Indices) -> Sequence[Indices]:
+        return (rows, self._order.take(places)) if self._side else (self._order.take(places), rows)
 
     def without_own(self, pairs: Sequence[Indices]) -> Sequence[Indices]:
         """Those that `pairs` does not give."""
@@ -107,8 +115,14 @@ class BandedPairs:
 
     def in_batches(self, batch: int) -> Iterator[Sequence[Indices]]:
         """Left and right rows, each pair once, in no order."""
+        return self._each_once(lambda runs: runs.pairs(batch))
+
+    def sample(self, one_in: int) -> Iterator[Sequence[Indices]]:
+        return self._each_once(lambda runs: [runs.sample(one_in)])
+
+    def _each_once(self, pick: Callable[[_Runs], Iterable[Sequence[Indices]]]) -> Iterator[Sequence[Indices]]:
         for place, runs in enumerate(self._runs):
-            for pairs in runs.pairs(batch):
+            for pairs in pick(runs):
                 for earlier in self._runs[:place]:
                     pairs = earlier.without_own(pairs)
                 yield pairs

@@ -25,7 +25,7 @@ class Counted(NamedTuple):
     """A chunk that is not built yet."""
 
     given: int  # the rows that it is made from
-    made: int  # those that it is known to make
+    made: int  # those that it is expected to make
     build: Chunk
     part: Callable[[int, int], Counted]  # the same of a range of the given rows
     count_parts: Callable[[int], int]  # how many are worth making, if each is to try so many rows
@@ -39,21 +39,16 @@ class Grower:
         self._lock = threading.Lock()
         execution.context.growths.append(growth)
 
-    def chunks(self, counts: Sequence[Callable[[], Counted]], *, are_counted: bool = True) -> Sequence[Chunk]:
-        """Chunks that are going to be held together are all counted first, unless they cannot be."""
+    def chunks(self, counts: Sequence[Callable[[], Counted]], *, may_grow: bool = True) -> Sequence[Chunk]:
+        """Chunks that are going to be held together are all counted first."""
         width = self._execution.held.get(self._node)
         if width is None and len(counts) == 1:
             return self._in_parts(self._tallied(counts[0]))
-        if width is None or len(counts) == 1 or not are_counted:
+        if width is None or len(counts) == 1 or not may_grow:
             return [partial(self._count_and_build, count) for count in counts]
         chunks = self._execution.run_all([partial(self._count_and_defer, count) for count in counts])
         self._require_room(width)
         return chunks
-
-    def tally(self, *, given: int = 0, made: int) -> None:
-        with self._lock:
-            self._growth.given += given
-            self._growth.made += made
 
     def _in_parts(self, whole: Counted) -> Sequence[Chunk]:
         """The many rows that a small table makes, as chunks that fit the processor's cache and share its threads."""
@@ -69,7 +64,9 @@ class Grower:
 
     def _tallied(self, count: Callable[[], Counted]) -> Counted:
         counted = count()
-        self.tally(given=counted.given, made=counted.made)
+        with self._lock:
+            self._growth.given += counted.given
+            self._growth.made += counted.made
         return counted
 
     def _count_and_build(self, count: Callable[[], Counted]) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -20,10 +20,10 @@ from hive_kernel.errors import ExecutionError
 from hive_kernel.executor.bands import bands_of
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import Columns, columns_of, frame_of, slice_columns, take_columns
-from hive_kernel.executor.growth import BYTES_TO_BUILD_A_ROW, Counted, Grower
+from hive_kernel.executor.growth import Counted, Grower
 from hive_kernel.executor.key_filters import cutting
 from hive_kernel.executor.matching import Held, Pairs, Probe
-from hive_kernel.memory.claims import claim, require_free
+from hive_kernel.memory.claims import claim
 from hive_kernel.memory.shortage import Growth
 from hive_kernel.planner.plan import Join
 from hive_kernel.syntax.tree import JoinKind
@@ -54,9 +54,9 @@ class _Joiner:
         self._held, self._held_keys = self._opened(held, self._held_side)
         self._matched = np.zeros(len(held), np.bool_)
         self._lock = threading.Lock()
-        # Pairs that must also meet another condition are counted as they are found.
-        self._is_countable = node.residual is None and node.kind not in _TESTS
-        self._grower = Grower(node, execution, Growth("the join", _why_so_many(node), given=len(held)))
+        self._gives_pairs = node.kind not in _TESTS
+        growth = Growth("the join", _why_so_many(node), given=len(held), is_estimate=node.residual is not None)
+        self._grower = Grower(node, execution, growth)
 
     def chunks(self) -> Sequence[Chunk]:
         node, execution, source = self._node, self._execution, self._node.inputs[self._streamed_side]
@@ -73,11 +73,11 @@ class _Joiner:
             counts = [partial(self._count, held, columns, [codes])]
         if waits_for_all := self._accounts_for(self._held_side):
             execution.will_hold(node)
-        chunks = self._grower.chunks(counts, are_counted=self._is_countable and not held.by_key.is_unique)
+        chunks = self._grower.chunks(counts, may_grow=self._gives_pairs and not held.by_key.is_unique)
         if not waits_for_all:
             return chunks
         frames = execution.run_all(chunks)
-        return [*map(ready, () if node.kind in _TESTS else frames), ready(self._from_held_rows(frames[0]))]
+        return [*map(ready, frames if self._gives_pairs else ()), ready(self._from_held_rows(frames[0]))]
 
     def _accounts_for(self, side: int) -> bool:
         """Whether the output depends on which of this side's rows match nothing."""
@@ -114,21 +114,21 @@ class _Joiner:
     def _count(self, held: Held, columns: Columns, keys: Sequence[Column]) -> Counted:
         with claim(len(keys[0]) * _BYTES_TO_FIND_A_KEY):
             probe = Probe(held, columns, keys)
-            made = probe.multiplied if self._is_countable else 0
+            made = probe.count_matches() if self._gives_pairs else 0
 
         def count_part(start: int, stop: int) -> Counted:
             return self._count(held, slice_columns(columns, start, stop), [key.slice(start, stop) for key in keys])
 
-        makes_pairs = self._is_countable or self._node.residual is not None
-        count_parts = probe.count_parts if makes_pairs else lambda _: 1
+        tries_pairs = self._gives_pairs or self._node.residual is not None
+        count_parts = probe.count_parts if tries_pairs else lambda _: 1
         return Counted(probe.length, made, partial(self._build, probe), count_part, count_parts)
 
     def _build(self, probe: Probe) -> pd.DataFrame:
         with claim(probe.length * _BYTES_TO_FIND_A_KEY):
-            return self._test(probe) if self._node.kind in _TESTS else self._join(probe)
+            return self._join(probe) if self._gives_pairs else self._test(probe)
 
     def _join(self, probe: Probe) -> pd.DataFrame:
-        own, held = probe.in_order(list(probe.matches() if self._node.residual is None else self._tallied(probe)))
+        own, held = probe.in_order(list(probe.matches()))
         if self._node.kind is JoinKind.SINGLE:
             self._refuse_second_match(own, held)
         if self._accounts_for(self._held_side):
@@ -138,14 +138,6 @@ class _Joiner:
             own, held = _with_unmatched(own, held, probe.length)
         columns = probe.columns if own is None else take_columns(probe.columns, own)
         return frame_of({**columns, **take_columns(self._held, Selection(held, nullable=is_padded))}, len(held))
-
-    def _tallied(self, probe: Probe) -> Iterator[Pairs]:
-        """Its matches, for as long as there is room to build them all."""
-        count = 0
-        for own, held in probe.matches():
-            self._grower.tally(made=len(held))
-            require_free((count := count + len(held)) * BYTES_TO_BUILD_A_ROW)
-            yield own, held
 
     def _test(self, probe: Probe) -> pd.DataFrame:
         """Semi, anti and mark joins ask only whether a left row matches, so they keep no pairs."""
@@ -168,7 +160,7 @@ class _Joiner:
 
     def _from_held_rows(self, joined: pd.DataFrame) -> pd.DataFrame:
         """What the held side gives once it is known which of its rows matched."""
-        if self._node.kind in _TESTS:
+        if not self._gives_pairs:
             return self._tested(self._held, self._matched)
         rows = np.flatnonzero(~self._matched)
         nulls = {label: Column.constant(column.type, None, len(rows)) for label, column in columns_of(joined).items()}

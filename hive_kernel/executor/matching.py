@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,8 @@ _PAIRS_WORTH_A_SORT = 24
 _PAIRS_WORTH_A_BANDED = 3
 _ROWS_WORTH_A_PASS = 2000
 _MOST_PAIRS_AT_ONCE = 2**22
+_PAIRS_WORTH_AN_ESTIMATE = 2**16
+_PAIRS_FOR_ONE_SAMPLED, _LEAST_PAIRS_SAMPLED = 2**10, 2**9
 
 # Rows of the streamed side, or None for each of them once, and the held rows that they match.
 Pairs = tuple[Indices | None, Indices]
@@ -56,10 +59,22 @@ class Probe:
         """The pairs whose keys are equal; or none, where no row can have two."""
         return 0 if self.held.by_key.is_unique else self.held.by_key.count_pairs(self.keys)
 
+    def count_matches(self) -> int:
+        """Exact if equal keys are the whole condition, else from a sample. Too few to matter may count as none."""
+        condition, tried = self.held.join.residual, self._count_candidates()
+        if condition is None:
+            return tried
+        if tried <= max(self.length, _PAIRS_WORTH_AN_ESTIMATE):
+            return 0
+        one_in = tried // min(max(tried // _PAIRS_FOR_ONE_SAMPLED, _LEAST_PAIRS_SAMPLED), _PAIRS_A_BATCH)
+        # The trial must not use up the numbers of rand(seed), or give a notice.
+        trial = replace(self.held.context, call_states={}, notices=[])
+        return one_in * sum(len(self._meeting(condition, *pairs, trial)) for pairs in self._sample(one_in))
+
     def count_parts(self, pairs: int) -> int:
         """Into how many these rows can be cut, for each to try so many pairs and pay for sorting the held side."""
         least = max(pairs, _PAIRS_WORTH_A_SORT * self.held.by_key.length) if self.held.bands else pairs
-        return (self._banded.count if self._banded else self.multiplied) // least
+        return self._count_candidates() // least
 
     def matches(self) -> Iterator[Pairs]:
         """The pairs whose keys are equal and that meet the rest of the condition, a batch at a time."""
@@ -72,9 +87,7 @@ class Probe:
             if condition is None:
                 yield own, held
                 continue
-            paired = self.columns if own is None else take_columns(self.columns, own)
-            evaluate = Evaluator({**paired, **take_columns(self.held.columns, held)}, len(held), self.held.context)
-            kept = np.flatnonzero(evaluate(condition).values())
+            kept = self._meeting(condition, own, held, self.held.context)
             yield kept if own is None else own.take(kept), held.take(kept)
 
     def in_order(self, batches: Sequence[Pairs]) -> Pairs:
@@ -93,11 +106,27 @@ class Probe:
         own = Side(Evaluator(self.columns, self.length, self.held.context), self.keys)
         return [held, own] if self.held.join.indexes_left else [own, held]
 
+    def _count_candidates(self) -> int:
+        return self._banded.count if self._banded else self.multiplied
+
     def _candidates(self) -> Iterator[Pairs]:
         if self._banded is None:
             return self.held.by_key.pairs(self.keys, _PAIRS_A_BATCH)
-        batches = self._banded.in_batches(_PAIRS_A_BATCH)
+        return self._own_first(self._banded.in_batches(_PAIRS_A_BATCH))
+
+    def _sample(self, one_in: int) -> Iterable[Pairs]:
+        if self._banded is None:
+            return [self.held.by_key.sample(self.keys, one_in)]
+        return self._own_first(self._banded.sample(one_in))
+
+    def _own_first(self, batches: Iterable[Sequence[Indices]]) -> Iterator[Pairs]:
         return ((right, left) if self.held.join.indexes_left else (left, right) for left, right in batches)
+
+    def _meeting(self, condition: Expr, own: Indices | None, held: Indices, context: Context) -> Indices:
+        """Which of these pairs meet it."""
+        paired = self.columns if own is None else take_columns(self.columns, own)
+        evaluate = Evaluator({**paired, **take_columns(self.held.columns, held)}, len(held), context)
+        return np.flatnonzero(evaluate(condition).values())
 
     def _meets_few_rows(self) -> bool:
         count = self.held.by_key.length

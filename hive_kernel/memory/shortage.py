@@ -29,6 +29,10 @@ class Growth:
     hint: str
     given: int = 0
     made: int = 0
+    is_estimate: bool = False
+
+    def spell_made(self) -> str:
+        return f"about {float(f'{self.made:.2g}'):,.0f}" if self.is_estimate else f"{self.made:,}"
 
 
 def within_memory(growths: Sequence[Growth] = ()) -> OnError[MemoryError]:
@@ -45,6 +49,7 @@ def _fail(growths: Sequence[Growth], error: MemoryError) -> None:
     hint = "Read fewer rows or columns, or aggregate before you join or sort."
     most = max(growths, key=lambda growth: growth.made - growth.given, default=None)
     if most and most.made > max(2 * most.given, _LEAST_ROWS_BLAMED):
-        message, hint = f"{most.subject} would give {most.made:,} rows or more, too many for the memory", most.hint
+        message = f"{most.subject} would give {most.spell_made()} rows or more, too many for the memory"
+        hint = most.hint
     figures = f".\n{error}" if isinstance(error, RefusedMemoryError) else ""
     raise ExecutionError(message + figures, hint=hint) from None

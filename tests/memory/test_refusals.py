@@ -12,7 +12,7 @@ import pytest
 
 from hive_kernel import HiveError
 from hive_kernel.commands import queries
-from hive_kernel.executor import growth, scan
+from hive_kernel.executor import growth, matching, scan
 from hive_kernel.formats import compression
 from hive_kernel.memory import claims
 from hive_kernel.memory.system import Reading
@@ -46,6 +46,8 @@ MULTIPLIED = {
     "t a JOIN t b": "the join would give 1,000,000 rows.*No equality",
     "t a JOIN t b ON a.n * 0 = b.n * 0": r"the join would give 1,000,000 rows.*share a key \(n\)",
     "t a FULL JOIN t b ON a.n * 0 = b.n * 0": "the join would give 1,000,000 rows.*share a key",
+    "t a JOIN t b ON a.n <> b.n": "the join would give about (9.0|1,000),000 rows.*No equality",
+    "t a LEFT JOIN t b ON a.n * 0 = b.n * 0 AND a.n <> b.n": "give about (9.0|1,000),000 rows.*share a key",
     "t a LATERAL VIEW posexplode(split(space(999), ' ')) b AS n, s": "explode.. would give 1,000,000 rows.*LATERAL",
 }
 
@@ -74,7 +76,7 @@ def test_rows_that_must_be_held_are_all_counted_and_none_built(
     assert rows("SHOW TABLES") == ["t"]
 
 
-@pytest.mark.parametrize("source", [source for source in MULTIPLIED if "FULL" not in source])
+@pytest.mark.parametrize("source", [source for source in MULTIPLIED if "FULL" not in source and "<>" not in source])
 def test_rows_that_stream_need_fit_only_a_chunk_at_a_time(ten_chunks, rows, leave_free, source):
     leave_free(15 * MB)
     assert rows(f"SET hive.auto.convert.join=true; SELECT count(*), max(a.n) FROM {source}") == ["1000000\t99"]
@@ -91,14 +93,47 @@ def test_a_small_tables_many_rows_stream_in_parts_unless_they_run_away(rows, lea
     assert rows(f"SELECT count(*) FROM t a JOIN t b {on}") == ["3500500" if on else "4000000"]
     with pytest.raises(HiveError, match="the join would give"):
         rows(f"SELECT * FROM t a JOIN t b {on}")
-    with pytest.raises(HiveError, match="the join would give 12,000,000 rows"):
-        rows("SELECT count(*) FROM t a JOIN (SELECT n FROM t LATERAL VIEW explode(array(1, 2, 3)) v) b")
+    with pytest.raises(HiveError, match=f"the join would give {'about 1[01]' if on else 12},000,000 rows"):
+        rows(f"SELECT count(*) FROM t a JOIN (SELECT n FROM t LATERAL VIEW explode(array(1, 2, 3)) v) b {on}")
 
 
-def test_pairs_that_cannot_be_counted_first_are_refused_as_they_are_found(ten_chunks, rows, leave_free):
-    leave_free(3 * MB)
-    with pytest.raises(HiveError, match=r"(?s)the join would give .* rows or more.*No equality"):
-        rows("SELECT * FROM t a JOIN t b ON a.n <> b.n")
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "a.n < b.n",
+        "a.n BETWEEN b.n AND b.n + 300",
+        "a.n % 16 = b.n % 16 OR a.n % 32 = b.n % 32",
+        "a.n % 2 = b.n % 2 AND a.n + b.n > 3000",
+        "(a.n + b.n) % 4 = 1",
+        "a.n < 200 OR b.n IS NULL",
+        "rand(7) * a.n > b.n",
+    ],
+)
+def test_the_rows_that_meet_any_condition_are_foreseen(rows, leave_free, monkeypatch, condition):
+    rows("CREATE TABLE t AS SELECT n FROM (SELECT posexplode(split(space(4095), ' ')) AS (n, s)) numbers")
+    (count,) = rows(f"SELECT count(*) FROM t a JOIN t b ON {condition}")
+    monkeypatch.delattr(matching.Probe, "matches")
+    leave_free(5 * MB)
+    with pytest.raises(HiveError, match="the join would give about") as refusal:
+        rows(f"SELECT * FROM t a JOIN t b ON {condition}")
+    foreseen = str(refusal.value).split("about ")[1].split()[0]
+    assert int(foreseen.replace(",", "")) == pytest.approx(int(count), rel=0.1)
+
+
+def test_many_pairs_of_which_few_match_are_not_refused(rows, leave_free):
+    rows("CREATE TABLE t AS SELECT n FROM (SELECT posexplode(split(space(4095), ' ')) AS (n, s)) numbers")
+    leave_free(20 * MB)
+    assert len(rows("SELECT * FROM t a JOIN t b ON a.n + b.n = 4095")) == 4096
+
+
+def test_the_sample_changes_no_row_and_no_notice(session, monkeypatch):
+    session.sql("CREATE TABLE t AS SELECT n FROM (SELECT posexplode(split(space(399), ' ')) AS (n, s)) numbers")
+    query = "SELECT * FROM t a JOIN t b ON rand(7) * a.n > nvl(cast(a.n * b.n AS DECIMAL(5,0)), 300)"
+    sampled = session.sql(query)
+    monkeypatch.setattr(matching, "_PAIRS_WORTH_AN_ESTIMATE", 2**60)
+    unsampled = session.sql(query)
+    assert sampled.row_count and sampled.notices
+    assert (sampled.to_text(), sampled.notices) == (unsampled.to_text(), unsampled.notices)
 
 
 @pytest.mark.parametrize(
