@@ -95,8 +95,8 @@ class KeyIndex:
     def sample(self, keys: Sequence[Column], one_in: int) -> tuple[Indices, Indices]:
         """One in so many of the `pairs`."""
         delegates = self._look_up(keys)
-        rows, places = sample_of_runs(self._starts.take(delegates), self._sizes.take(delegates), one_in)
-        return rows, self._by_key.take(places)
+        rows, places = sample_of_runs(self._sizes.take(delegates), one_in)
+        return rows, self._by_key.take(self._starts.take(delegates.take(rows)) + places)
 
     @cached_property
     def is_unique(self) -> bool:

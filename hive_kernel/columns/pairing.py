@@ -17,11 +17,14 @@ def runs_in_batches(rows: Indices, starts: Indices, sizes: Indices, batch: int) 
         yield np.repeat(rows[part], sizes[part]), runs(starts[part], sizes[part])
 
 
-def sample_of_runs(starts: Indices, sizes: Indices, one_in: int) -> tuple[Indices, Indices]:
-    """One pair out of each so many in turn. It is drawn by lot, since a fixed step could fall in step with the data."""
+def sample_of_runs(sizes: Indices, one_in: int) -> tuple[Indices, Indices]:
+    """One pair out of each so many in turn, as a row and a place in its run.
+
+    It is drawn by lot, since a fixed step could fall in step with the data.
+    """
     ends, count = np.cumsum(sizes), int(sizes.sum())
     drawn = np.arange(0, count, one_in)
     drawn += np.random.default_rng(count).integers(one_in, size=len(drawn))
     drawn = drawn[drawn < count]
     rows = ends.searchsorted(drawn, "right")
-    return rows, starts.take(rows) + sizes.take(rows) - (ends.take(rows) - drawn)
+    return rows, drawn - (ends.take(rows) - sizes.take(rows))

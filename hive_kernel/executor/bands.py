@@ -88,7 +88,8 @@ class _Runs:
         )
 
     def sample(self, one_in: int) -> Sequence[Indices]:
-        return self._left_and_right(*sample_of_runs(self._starts, self.sizes, one_in))
+        rows, places = sample_of_runs(self.sizes, one_in)
+        return self._left_and_right(rows, self._starts.take(rows) + places)
 
     def _left_and_right(self, rows: Indices, places: Indices) -> Sequence[Indices]:
         return (rows, self._order.take(places)) if self._side else (self._order.take(places), rows)
