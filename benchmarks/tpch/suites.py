@@ -70,18 +70,25 @@ def spark() -> None:
 
 
 def memory() -> None:
-    """Q1 and Q6 at SF1 and SF10, in a process that is denied more than 2 GB."""
+    """Scans of lineitem at SF1 and SF10, in a process that is denied more than 2 GB."""
+    scans = {
+        "Q1": queries()[0],
+        "Q6": queries()[5],
+        "Every column of a few rows": "SELECT * FROM lineitem WHERE l_partkey = 5",
+        "Count distinct, in groups": "SELECT l_shipmode, count(DISTINCT l_shipdate) FROM lineitem GROUP BY l_shipmode",
+        "A sum for each supplier": "SELECT l_suppkey, sum(l_quantity) FROM lineitem GROUP BY l_suppkey",
+    }
 
     def rows() -> Iterator[list[object]]:
-        for number in 1, 6:
+        for label, query in scans.items():
             runs = []
             for scale in 1, 10:
                 setup = Tables("parquet", scale, ["lineitem"]).for_hive()
                 with Contender("hive", setup, BENCHMARK_MEMORY_CAP="2000000000") as ours:
-                    runs.append(interleaved({"ours": partial(ours.first_run, queries()[number - 1])}, 3)["ours"])
+                    runs.append(interleaved({"ours": partial(ours.first_run, query)}, 3)["ours"])
             small, large = runs
             yield [
-                f"Q{number}",
+                label,
                 milliseconds(small.seconds),
                 milliseconds(large.seconds),
                 large.seconds / small.seconds,

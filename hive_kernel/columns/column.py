@@ -22,11 +22,13 @@ from hive_kernel.columns.selection import Indices, Mask, Selection, gather
 from hive_kernel.columns.sizes import size_of_rows, width_of
 from hive_kernel.datatypes import STRING, DataType
 from hive_kernel.memory.claims import NEGLIGIBLE, claim
+from hive_kernel.memory.leeway import Leeway
 from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices
 
 Numbers = npt.NDArray[Any]
 
 FEW_ROWS = 64
+_MOST_ROWS_KEPT_FOR_ONE = 3
 
 _DTYPES: dict[str, type[np.generic]] = {
     "boolean": np.bool_,
@@ -146,6 +148,10 @@ class Column:
 
     def slice(self, start: int, stop: int) -> Column:
         return Column(self.type, self.array[start:stop])
+
+    def compact(self, leeway: Leeway) -> Column:
+        """The same values, copied out of a far longer column unless there is leeway to keep that alive."""
+        return self
 
     def to_list(self) -> list[Any]:
         values: list[Any] = self.array.to_pylist()
@@ -364,6 +370,12 @@ class Gathered(Column):
             return super().slice(start, stop)
         base, selection = self._origin
         return Gathered(base, Selection(selection.rows[start:stop], nullable=selection.nullable))
+
+    def compact(self, leeway: Leeway) -> Column:
+        base, selection = self.origin()
+        if are_few(base) or len(base) <= _MOST_ROWS_KEPT_FOR_ONE * len(selection) or leeway.allows(base):
+            return self
+        return Column(self.type, self.array)
 
     def _build(self) -> pa.Array:
         base, selection = self.origin()

@@ -13,6 +13,7 @@ from hive_kernel.columns.buffers import bitmap
 from hive_kernel.columns.column import Column, Constant, Gathered, Numbers
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.datatypes import BIGINT, DataType
+from hive_kernel.memory.leeway import Leeway
 
 
 class Scaled(Column):
@@ -40,6 +41,9 @@ class Scaled(Column):
 
     def slice(self, start: int, stop: int) -> Column:
         return Scaled(self.type, self.digits.slice(start, stop))
+
+    def compact(self, leeway: Leeway) -> Column:
+        return Scaled(self.type, self.digits.compact(leeway))
 
     def _build(self) -> pa.Array:
         low = self.digits.values()

@@ -26,7 +26,7 @@ def run_arrange(node: Arrange, execution: Execution) -> Sequence[Chunk]:
     arrange = partial(_arranged, node, execution)
     by_chunk = node.top is not None and node.top <= _MOST_ROWS_PICKED_BY_CHUNK
     if by_chunk and all(key.expression.is_deterministic for key in node.sort_by):
-        parts = execution.run_all(execution.map(node.input, arrange))
+        parts = execution.run_all(execution.kept(execution.map(node.input, arrange)))
         return [ready(parts[0] if len(parts) == 1 else arrange(concatenate_frames(parts)))]
     return [ready(arrange(execution.frame(node.input)))]
 
@@ -50,7 +50,7 @@ def _arranged(node: Arrange, execution: Execution, frame: pd.DataFrame) -> pd.Da
 def run_limit(node: Limit, execution: Execution) -> Sequence[Chunk]:
     """Chunks are worked out only until there are enough rows."""
     frames, length, stop = [], 0, node.offset + node.count
-    for chunk in execution.chunks(node.input):
+    for chunk in execution.kept(execution.chunks(node.input)):
         frames.append(chunk())
         if (length := length + len(frames[-1])) >= stop:
             break

@@ -16,9 +16,10 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
 from hive_kernel.errands import stop_if_abandoned, tell_home
-from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames, slice_frame
+from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames, frame_of, slice_frame
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Field
+from hive_kernel.memory.leeway import Leeway
 from hive_kernel.planner.plan import Plan, Project, Sink, Union
 from hive_kernel.threads import in_threads
 from hive_kernel.warehouse import Warehouse
@@ -83,6 +84,7 @@ class Execution:
     twins: dict[int, Sequence[Column]] = field(default_factory=dict)
     # The nodes all of whose rows will be in memory at once, each with the fewest columns that they will have.
     held: dict[Plan, int] = field(default_factory=dict)
+    leeway: Leeway = field(default_factory=Leeway)
 
     def chunks(self, plan: Plan) -> Sequence[Chunk]:
         stop_if_abandoned()
@@ -95,14 +97,25 @@ class Execution:
 
         `shared` is for a step that costs more than putting chunks together again does, and so is worth threads.
         """
+        return [partial(_then, chunk, step) for chunk in (self.shared_chunks if shared else self.chunks)(plan)]
+
+    def shared_chunks(self, plan: Plan) -> Sequence[Chunk]:
+        """The plan's chunks, with any very long one cut up for the threads."""
         chunks = self.chunks(plan)
-        if shared and self.threaded and self.takes_shortcuts:
-            chunks = [piece for chunk in chunks for piece in _divided(chunk)]
-        return [partial(_then, chunk, step) for chunk in chunks]
+        are_cut = self.threaded and self.takes_shortcuts
+        return [piece for chunk in chunks for piece in _divided(chunk)] if are_cut else chunks
 
     def frames(self, plan: Plan) -> list[pd.DataFrame]:
         self.will_hold(plan)
-        return self.run_all(self.chunks(plan))
+        return self.run_all(self.kept(self.chunks(plan)))
+
+    def kept(self, chunks: Sequence[Chunk]) -> Sequence[Chunk]:
+        """Chunks whose rows are going to stay in memory while the others are worked out."""
+        return chunks if len(chunks) == 1 else [partial(_then, chunk, self.compact) for chunk in chunks]
+
+    def compact(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """For rows that outlast their chunk: a few that were picked from it would keep all of it alive."""
+        return frame_of({label: column.compact(self.leeway) for label, column in columns_of(frame).items()}, len(frame))
 
     def will_hold(self, plan: Plan, width: int = sys.maxsize) -> None:
         self.held[plan] = width = min(width, len(plan.fields))

@@ -44,7 +44,7 @@ def run_generate(node: Generate, execution: Execution) -> Sequence[Chunk]:
         return frame_of({**take_columns(columns_of(frame), sources), **generated}, len(sources))
 
     grower = Grower(node, execution, Growth(f"{node.function.name}()", _HINT))
-    return grower.chunks(execution.map(node.input, count_chunk))
+    return grower.chunks(execution.chunks(node.input), count_chunk)
 
 
 def _with_barren_rows(sources: Indices, generated: Columns, length: int) -> tuple[Indices, Columns]:

@@ -31,6 +31,9 @@ class Counted(NamedTuple):
     count_parts: Callable[[int], int]  # how many are worth making, if each is to try so many rows
 
 
+Count = Callable[[pd.DataFrame], Counted]
+
+
 class Grower:
     """Builds the chunks of one node, if they fit."""
 
@@ -39,14 +42,15 @@ class Grower:
         self._lock = threading.Lock()
         execution.context.growths.append(growth)
 
-    def chunks(self, counts: Sequence[Callable[[], Counted]], *, may_grow: bool = True) -> Sequence[Chunk]:
+    def chunks(self, inputs: Sequence[Chunk], count: Count, *, may_grow: bool = True) -> Sequence[Chunk]:
         """Chunks that are going to be held together are all counted first."""
         width = self._execution.held.get(self._node)
-        if width is None and len(counts) == 1:
-            return self._in_parts(self._tallied(counts[0]))
-        if width is None or len(counts) == 1 or not may_grow:
-            return [partial(self._count_and_build, count) for count in counts]
-        chunks = self._execution.run_all([partial(self._count_and_defer, count) for count in counts])
+        if width is None and len(inputs) == 1:
+            return self._in_parts(self._tallied(count, inputs[0]))
+        if width is None or len(inputs) == 1 or not may_grow:
+            return [partial(self._count_and_build, count, chunk) for chunk in inputs]
+        tasks = [partial(self._count_and_defer, count, chunk) for chunk in self._execution.kept(inputs)]
+        chunks = self._execution.run_all(tasks)
         self._require_room(width)
         return chunks
 
@@ -62,20 +66,22 @@ class Grower:
     def _require_room(self, width: int) -> None:
         require_free(max(self._growth.made - self._growth.given, 0) * _BYTES_A_VALUE * (width + 1))
 
-    def _tallied(self, count: Callable[[], Counted]) -> Counted:
-        counted = count()
+    def _tallied(self, count: Count, chunk: Chunk) -> Counted:
+        counted = count(chunk())
         with self._lock:
             self._growth.given += counted.given
             self._growth.made += counted.made
         return counted
 
-    def _count_and_build(self, count: Callable[[], Counted]) -> pd.DataFrame:
-        return _built(self._tallied(count))
+    def _count_and_build(self, count: Count, chunk: Chunk) -> pd.DataFrame:
+        return _built(self._tallied(count, chunk))
 
-    def _count_and_defer(self, count: Callable[[], Counted]) -> Chunk:
+    def _count_and_defer(self, count: Count, chunk: Chunk) -> Chunk:
         """Of a chunk's input and its output, the one with fewer rows is kept."""
-        counted = self._tallied(count)
-        return partial(_built, counted) if counted.made > counted.given else ready(_built(counted))
+        counted = self._tallied(count, chunk)
+        if counted.made > counted.given:
+            return partial(_built, counted)
+        return ready(self._execution.compact(_built(counted)))
 
 
 def _built(counted: Counted) -> pd.DataFrame:

@@ -20,7 +20,7 @@ from hive_kernel.errors import ExecutionError
 from hive_kernel.executor.bands import bands_of
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
 from hive_kernel.executor.frames import Columns, columns_of, frame_of, slice_columns, take_columns
-from hive_kernel.executor.growth import Counted, Grower
+from hive_kernel.executor.growth import Count, Counted, Grower
 from hive_kernel.executor.key_filters import cutting
 from hive_kernel.executor.matching import Held, Pairs, Probe
 from hive_kernel.memory.claims import claim
@@ -65,18 +65,19 @@ class _Joiner:
         is_null_safe = any(key.null_safe for key in node.keys)
         if not is_null_safe and KeyIndex.can_hold(numbered := self._numbered(self._held_keys)):
             held = self._indexed(numbered)
-            counts = execution.map(source, partial(self._count_chunk, held), shared=True)
+            inputs = execution.shared_chunks(source)
+            count: Count = partial(self._count_chunk, held)
         else:
-            columns, keys = self._opened(execution.frame(source), self._streamed_side)
+            columns, keys = self._opened(whole := execution.frame(source), self._streamed_side)
             held_codes, codes = self._as_codes(keys)
             held = self._indexed([held_codes])
-            counts = [partial(self._count, held, columns, [codes])]
+            inputs, count = [ready(whole)], lambda _: self._count(held, columns, [codes])
         if waits_for_all := self._accounts_for(self._held_side):
             execution.will_hold(node)
-        chunks = self._grower.chunks(counts, may_grow=self._gives_pairs and not held.by_key.is_unique)
+        chunks = self._grower.chunks(inputs, count, may_grow=self._gives_pairs and not held.by_key.is_unique)
         if not waits_for_all:
             return chunks
-        frames = execution.run_all(chunks)
+        frames = execution.run_all(execution.kept(chunks))
         return [*map(ready, frames if self._gives_pairs else ()), ready(self._from_held_rows(frames[0]))]
 
     def _accounts_for(self, side: int) -> bool:

@@ -58,7 +58,7 @@ MULTIPLIED = {
     [
         "SELECT a.n, b.n FROM {}",
         "SELECT a.n + b.n AS s FROM {} ORDER BY s",
-        "SELECT count(DISTINCT a.n, b.n) FROM {}",
+        "SELECT percentile(a.n + b.n, 0.5) FROM {}",
         "CREATE TABLE u AS SELECT a.n, b.n AS m FROM {}",
         "EXPLAIN ANALYZE SELECT a.n, b.n FROM {}",
     ],
@@ -80,6 +80,7 @@ def test_rows_that_must_be_held_are_all_counted_and_none_built(
 def test_rows_that_stream_need_fit_only_a_chunk_at_a_time(ten_chunks, rows, leave_free, source):
     leave_free(15 * MB)
     assert rows(f"SET hive.auto.convert.join=true; SELECT count(*), max(a.n) FROM {source}") == ["1000000\t99"]
+    assert rows(f"SELECT count(DISTINCT a.n) FROM {source}") == ["100"]
     assert len(rows(f"SELECT a.n, b.n FROM {source} LIMIT 3")) == 3
     leave_free(2 * MB)
     with pytest.raises(HiveError, match=r"would give [12]00,000 rows or more"):

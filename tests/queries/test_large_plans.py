@@ -5,7 +5,7 @@ import random
 import pytest
 
 from hive_kernel.columns import key_index, sieve, sorting
-from hive_kernel.executor import aggregate, execution, growth, key_filters, matching
+from hive_kernel.executor import aggregate, execution, folding, growth, key_filters, matching
 from hive_kernel.planner.rules import join_order
 
 TWICE = "WITH c AS (SELECT k, sum(x) n FROM t GROUP BY k)"
@@ -86,7 +86,7 @@ def test_a_large_table_answers_as_a_small_one(session, rows, monkeypatch, query,
     monkeypatch.setattr(execution, "ROWS_A_CHUNK", 3)
     monkeypatch.setattr(growth, "ROWS_A_CHUNK", 3)
     monkeypatch.setattr(matching, "_PAIRS_WORTH_A_SORT", 1)
-    monkeypatch.setattr(aggregate, "LEAST_ROWS_TO_SHARE", 0)
+    monkeypatch.setattr(folding, "LEAST_ROWS_TO_SHARE", 0)
     monkeypatch.setattr(matching, "_ROWS_WORTH_A_PASS", 1)
     monkeypatch.setattr(key_index, "_LEAST_ROWS_SIEVED", 1)
     monkeypatch.setattr(sieve, "_MOST_SHARE_PASSING", 1)

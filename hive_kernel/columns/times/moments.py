@@ -13,6 +13,7 @@ from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.columns.times.calendar import FIRST_GREGORIAN_DAY, from_held, to_held
 from hive_kernel.columns.times.zones import DAY, existing_seconds, instant_seconds, wall_seconds
 from hive_kernel.datatypes import BIGINT, DATE, TIMESTAMP, DataType
+from hive_kernel.memory.leeway import Leeway
 
 BILLION = 10**9
 MILLISECOND = 10**6  # in nanoseconds
@@ -33,6 +34,9 @@ class _Ambiguous(Column):
 
     def slice(self, start: int, stop: int) -> Column:
         return _Ambiguous(super().slice(start, stop), self.instants.slice(start, stop))
+
+    def compact(self, leeway: Leeway) -> Column:
+        return _Ambiguous(self, self.instants.compact(leeway))
 
 
 class Moments(NamedTuple):

@@ -1,0 +1,93 @@
+"""A table is gone through a chunk at a time: what a statement keeps of it does not grow with the table."""
+
+import weakref
+
+import pytest
+
+from hive_kernel.executor import folding, scan
+from hive_kernel.executor.frames import columns_of
+from hive_kernel.memory import leeway
+from hive_kernel.threads import THREADS
+
+CHUNKS, ROWS_A_CHUNK = 40, 100
+
+
+@pytest.fixture
+def table(session):
+    session.sql("CREATE TABLE t (n INT, k INT, x DECIMAL(6,1), s STRING) PARTITIONED BY (p INT)")
+    session.sql("SET hive.exec.dynamic.partition.mode=nonstrict")
+    session.sql(f"""INSERT INTO t PARTITION (p)
+        SELECT n % {ROWS_A_CHUNK}, nullif(n * n % 23, 4), n % 31 / 2, md5(CAST(n % 701 AS STRING)), n DIV {ROWS_A_CHUNK}
+        FROM (SELECT posexplode(split(space({CHUNKS * ROWS_A_CHUNK - 1}), ' ')) AS (n, e)) numbers""")
+
+
+@pytest.fixture
+def make_memory_scarce(session, monkeypatch):
+    """A chunk for each file, and room for few. Gives the list of how many were alive as each was read."""
+
+    def make_memory_scarce():
+        texts, alive, read = [], [], scan._read
+
+        def watched(*arguments):
+            frame = read(*arguments)
+            texts.extend(weakref.ref(column.array) for column in columns_of(frame).values() if column.type.is_text)
+            alive.append(sum(text() is not None for text in texts))
+            return frame
+
+        session.environment.warehouse.cache.budget = 0
+        session.environment.warehouse.cache.clear()
+        monkeypatch.setattr(scan, "_read", watched)
+        monkeypatch.setattr(scan, "_BYTES_OF_SMALL_FILES_A_CHUNK", 1)
+        monkeypatch.setattr(leeway, "ALWAYS_AFFORDABLE", 0)
+        monkeypatch.setattr(leeway, "memory_limit", lambda: 0)
+        monkeypatch.setattr(folding, "_rows_a_wave", lambda node: ROWS_A_CHUNK)
+        return alive
+
+    return make_memory_scarce
+
+
+FEW = "(SELECT explode(array(5, 5, 7)) AS m) few"
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT * FROM t WHERE n = 5",
+        "SELECT * FROM t WHERE n = 5 LIMIT 40",
+        "SELECT * FROM t ORDER BY x DESC, s, p, n LIMIT 3",
+        "SELECT s, rank() OVER (ORDER BY s) FROM t WHERE n = 5",
+        "SELECT max(s), min(s) FROM t",
+        "SELECT collect_list(s) FROM t WHERE n = 5",
+        f"SELECT t.* FROM t JOIN {FEW} ON n = m",
+        f"SELECT t.* FROM t JOIN {FEW} ON n * 0 + 5 = m WHERE n = 9",
+        f"SELECT t.*, m FROM t RIGHT JOIN {FEW} ON n = m",
+        "SELECT s, e FROM (SELECT * FROM t WHERE n = 5) u LATERAL VIEW explode(array(n, k)) v AS e",
+        "SELECT s, count(*), avg(x), max(n) FROM t GROUP BY s",
+        "SELECT DISTINCT s, k FROM t",
+        "SELECT count(DISTINCT s) FROM t",
+        "SELECT count(DISTINCT s), sum(DISTINCT x), count(DISTINCT k, n), count(k), round(stddev(n), 6) FROM t",
+        "SELECT k, count(DISTINCT s), sum(x), sort_array(collect_set(n)) FROM t GROUP BY k",
+        "SELECT k, collect_list(DISTINCT s), percentile(DISTINCT n, 0.3) FROM t GROUP BY k",
+        "SELECT k, n % 3, count(DISTINCT s), min(s) FROM t GROUP BY k, n % 3 WITH CUBE",
+        "SELECT count(DISTINCT s), count(*), max(k) FROM t WHERE n < 0 OR s = ''",
+        "SELECT s, count(*) FROM t GROUP BY s ORDER BY s LIMIT 4",
+    ],
+)
+def test_few_chunks_are_alive_at_once_and_the_answer_is_the_same(table, rows, make_memory_scarce, query):
+    rows("SET hive.auto.convert.join=true")
+    in_one_chunk = rows(query)
+    alive = make_memory_scarce()
+    assert rows(query) == in_one_chunk
+    assert len(alive) == CHUNKS
+    assert 1 <= max(alive) <= 2 * THREADS + 2
+
+
+@pytest.mark.parametrize("early_rows", [8, 64])
+def test_chunks_with_few_distinct_values_are_folded_as_they_are_read(table, rows, monkeypatch, early_rows):
+    query = "SELECT p % 2, count(DISTINCT n DIV 50), collect_list(DISTINCT 9 - n DIV 40), sum(x) FROM t GROUP BY p % 2"
+    in_one_chunk, lengths, fold = rows(query), [], folding._folded
+    monkeypatch.setattr(scan, "_BYTES_OF_SMALL_FILES_A_CHUNK", 1)
+    monkeypatch.setattr(folding, "FEW_ROWS_TO_GROUP", early_rows)
+    monkeypatch.setattr(folding, "_folded", lambda *given: lengths.append(given[-1].length) or fold(*given))
+    assert rows(query) == in_one_chunk
+    assert lengths == [ROWS_A_CHUNK] * CHUNKS
