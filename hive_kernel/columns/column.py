@@ -29,6 +29,7 @@ Numbers = npt.NDArray[Any]
 
 FEW_ROWS = 64
 _MOST_ROWS_KEPT_FOR_ONE = 3
+_REPEATS_WORTH_A_COPY = 4
 
 _DTYPES: dict[str, type[np.generic]] = {
     "boolean": np.bool_,
@@ -362,6 +363,12 @@ class Gathered(Column):
             return super().bounds()
         low, high = base.bounds()
         return (min(low, 0), max(high, 0)) if selection.nullable else (low, high)
+
+    def take(self, rows: Selection | Indices) -> Column:
+        """Rows about to be repeated are copied first, and so can serve as a dictionary."""
+        if not are_few(rows) and len(rows) >= _REPEATS_WORTH_A_COPY * len(self) > 0 and not self.dictionary():
+            return Column(self.type, self.array).take(rows)
+        return super().take(rows)
 
     def slice(self, start: int, stop: int) -> Column:
         if self._values is not None and self.type.name in _DTYPES:

@@ -102,6 +102,10 @@ class KeyIndex:
     def is_unique(self) -> bool:
         return bool((self._delegates == np.arange(1, len(self._keys) + 1, dtype=np.int32)).all())
 
+    @property
+    def rows_a_key(self) -> float:
+        return 1 if self.is_unique else len(self._keys) / int(np.count_nonzero(self._sizes))
+
     def _packed(self, keys: Sequence[Column]) -> Numbers:
         """One number for each row's keys, from 1 to the span; outside that where a key is out of bounds.
 

@@ -50,6 +50,7 @@ def _arranged(node: Arrange, execution: Execution, frame: pd.DataFrame) -> pd.Da
 def run_limit(node: Limit, execution: Execution) -> Sequence[Chunk]:
     """Chunks are worked out only until there are enough rows."""
     frames, length, stop = [], 0, node.offset + node.count
+    execution.may_cut_short(node.input)
     for chunk in execution.kept(execution.chunks(node.input)):
         frames.append(chunk())
         if (length := length + len(frames[-1])) >= stop:

@@ -20,8 +20,8 @@ from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames,
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Field
 from hive_kernel.memory.leeway import Leeway
-from hive_kernel.planner.plan import Plan, Project, Sink, Union
-from hive_kernel.threads import in_threads
+from hive_kernel.planner.plan import Aggregate, Arrange, Plan, Project, Sink, Union, Window
+from hive_kernel.threads import THREADS, in_threads
 from hive_kernel.warehouse import Warehouse
 
 Node = TypeVar("Node", bound=Plan)
@@ -84,6 +84,8 @@ class Execution:
     twins: dict[int, Sequence[Column]] = field(default_factory=dict)
     # The nodes all of whose rows will be in memory at once, each with the fewest columns that they will have.
     held: dict[Plan, int] = field(default_factory=dict)
+    # The nodes whose later chunks a LIMIT may never ask for.
+    cut_short: set[Plan] = field(default_factory=set)
     leeway: Leeway = field(default_factory=Leeway)
 
     def chunks(self, plan: Plan) -> Sequence[Chunk]:
@@ -121,6 +123,20 @@ class Execution:
         self.held[plan] = width = min(width, len(plan.fields))
         for source in plan.inputs if isinstance(plan, Sink | Project | Union) else ():
             self.will_hold(source, width)
+
+    def may_cut_short(self, plan: Plan) -> None:
+        self.cut_short.add(plan)
+        for source in () if isinstance(plan, Aggregate | Arrange | Window) else plan.inputs:
+            self.may_cut_short(source)
+
+    def together_if_few(self, chunks: Sequence[Chunk]) -> Sequence[Chunk]:
+        """As one chunk, if that is all that their rows fill. Those worked out to learn this are not wasted."""
+        frames: list[pd.DataFrame] = []
+        while len(frames) < len(chunks):
+            frames += self.run_all(self.kept(chunks[len(frames) : 2 * len(frames) + THREADS]))
+            if sum(map(len, frames)) > ROWS_A_CHUNK:
+                return [*map(ready, frames), *chunks[len(frames) :]]
+        return [ready(concatenate_frames(frames))]
 
     def frame(self, plan: Plan) -> pd.DataFrame:
         """All of the plan's rows."""

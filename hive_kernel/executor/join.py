@@ -30,6 +30,7 @@ from hive_kernel.syntax.tree import JoinKind
 
 _MOST_KEYS_HASHED = 2**17
 _BYTES_TO_FIND_A_KEY = 40
+_MANY_MATCHES = 64
 _LEFT, _RIGHT = 0, 1
 # The sides whose rows are kept, NULL-padded, where they match nothing.
 _PADDED = {
@@ -66,6 +67,8 @@ class _Joiner:
         if not is_null_safe and KeyIndex.can_hold(numbered := self._numbered(self._held_keys)):
             held = self._indexed(numbered)
             inputs = execution.shared_chunks(source)
+            if len(inputs) > 1 and self._streams_to_the_end() and held.by_key.rows_a_key >= _MANY_MATCHES:
+                inputs = execution.together_if_few(inputs)  # To be cut again, by the pairs that they make.
             count: Count = partial(self._count_chunk, held)
         else:
             columns, keys = self._opened(whole := execution.frame(source), self._streamed_side)
@@ -79,6 +82,10 @@ class _Joiner:
             return chunks
         frames = execution.run_all(execution.kept(chunks))
         return [*map(ready, frames if self._gives_pairs else ()), ready(self._from_held_rows(frames[0]))]
+
+    def _streams_to_the_end(self) -> bool:
+        is_held = self._node in self._execution.held or self._accounts_for(self._held_side)
+        return not is_held and self._node not in self._execution.cut_short
 
     def _accounts_for(self, side: int) -> bool:
         """Whether the output depends on which of this side's rows match nothing."""

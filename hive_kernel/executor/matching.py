@@ -10,7 +10,6 @@ import numpy as np
 
 from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.key_index import KeyIndex
-from hive_kernel.columns.nested import owners
 from hive_kernel.columns.selection import Indices
 from hive_kernel.context import Context
 from hive_kernel.errands import stop_if_abandoned
@@ -135,11 +134,13 @@ class Probe:
 
     def _matches_of_each_held_row(self, condition: Expr) -> Pairs:
         """Each of a few held rows stands as constants, on which a pattern or a search is far quicker."""
-        matches = []
+        matches = np.empty((self.length, self.held.by_key.length), np.bool_)
         for row in range(self.held.by_key.length):
             stop_if_abandoned()
             single = slice_columns(self.held.columns, row, row + 1)
             constants = {label: Constant(column, self.length) for label, column in single.items()}
             truths = Evaluator({**self.columns, **constants}, self.length, self.held.context)(condition)
-            matches.append(np.flatnonzero(truths.values()))
-        return self._sorted(np.concatenate(matches), owners(np.array(list(map(len, matches)))))
+            matches[:, row] = truths.values()
+        places = np.flatnonzero(matches)
+        own = places // self.held.by_key.length
+        return own, places - own * self.held.by_key.length

@@ -4,7 +4,7 @@ import weakref
 
 import pytest
 
-from hive_kernel.executor import folding, scan
+from hive_kernel.executor import folding, growth, scan
 from hive_kernel.executor.frames import columns_of
 from hive_kernel.memory import leeway
 from hive_kernel.threads import THREADS
@@ -91,3 +91,22 @@ def test_chunks_with_few_distinct_values_are_folded_as_they_are_read(table, rows
     monkeypatch.setattr(folding, "_folded", lambda *given: lengths.append(given[-1].length) or fold(*given))
     assert rows(query) == in_one_chunk
     assert lengths == [ROWS_A_CHUNK] * CHUNKS
+
+
+MANY = "(SELECT posexplode(split(space(99), ' ')) AS (m, e)) many"
+
+
+def test_a_few_picked_rows_with_many_matches_are_joined_in_even_parts(table, rows, monkeypatch):
+    query = f"SELECT /*+ MAPJOIN(many) */ count(*), sum(n * m) FROM t JOIN {MANY} WHERE p + n * 0 = 7"
+    in_one_chunk, made, build = rows(query), [], growth._built
+    monkeypatch.setattr(scan, "_BYTES_OF_SMALL_FILES_A_CHUNK", 1)
+    monkeypatch.setattr(growth, "ROWS_A_CHUNK", 1000)
+    monkeypatch.setattr(growth, "_built", lambda counted: made.append(counted.made) or build(counted))
+    assert rows(query) == in_one_chunk
+    assert made == [100, *[1000] * 10]
+
+
+def test_a_limit_above_such_a_join_still_reads_one_chunk(table, rows, make_memory_scarce):
+    alive = make_memory_scarce()
+    assert len(rows(f"SELECT /*+ MAPJOIN(many) */ s, m FROM t JOIN {MANY} LIMIT 3")) == 3
+    assert len(alive) == 1

@@ -12,7 +12,7 @@ import pytest
 
 from hive_kernel import HiveError
 from hive_kernel.commands import queries
-from hive_kernel.executor import growth, matching, scan
+from hive_kernel.executor import execution, growth, matching, scan
 from hive_kernel.formats import compression
 from hive_kernel.memory import claims
 from hive_kernel.memory.system import Reading
@@ -40,6 +40,7 @@ def ten_chunks(session, monkeypatch):
     for _ in range(10):
         session.sql("INSERT INTO t SELECT n FROM (SELECT posexplode(split(space(99), ' ')) AS (n, s)) numbers")
     monkeypatch.setattr(scan, "_BYTES_OF_SMALL_FILES_A_CHUNK", 1)
+    monkeypatch.setattr(execution, "ROWS_A_CHUNK", 100)
 
 
 MULTIPLIED = {

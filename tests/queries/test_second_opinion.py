@@ -5,7 +5,7 @@ import random
 import duckdb
 import pytest
 
-from hive_kernel.executor import growth, key_filters, matching, scan
+from hive_kernel.executor import growth, join, key_filters, matching, scan
 from hive_kernel.planner.rules import join_order
 from tests.queries.random_queries import COLUMNS, TABLES, Queries, random_inserts
 
@@ -31,6 +31,7 @@ def as_if_large(monkeypatch):
     monkeypatch.setattr(join_order, "LARGE", 0)
     monkeypatch.setattr(key_filters, "LARGE", 0)
     monkeypatch.setattr(key_filters, "_MOST_SHARE_KEPT", 1)
+    monkeypatch.setattr(join, "_MANY_MATCHES", 2)
     monkeypatch.setattr(growth, "ROWS_A_CHUNK", 2)
     monkeypatch.setattr(matching, "_PAIRS_A_BATCH", 7)
 
