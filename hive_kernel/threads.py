@@ -46,7 +46,8 @@ def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[O
     wait([other for other in others if not other.cancel()])
     if failures:
         raise failures[min(failures)]
-    return [outcomes[number] for number in range(len(outcomes))]
+    # Taken out, since a cancelled helper stays in the pool's queue for a while, and would keep them alive.
+    return [outcomes.pop(number) for number in range(len(outcomes))]
 
 
 def slices_of(length: int) -> list[slice]:

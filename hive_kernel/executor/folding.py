@@ -112,6 +112,8 @@ def _is_worth_folding(node: Aggregate, chunk: Rows) -> bool:
 
 def _in_waves(node: Aggregate, chunks: Sequence[LazyRows], rows_a_chunk: int, execution: Execution) -> Rows:
     """As many chunks at a time as the memory has room for. Mostly that is all of them."""
+    if execution.is_brief:
+        return _drained(_kept(chunks, execution))
     fold, most_rows = partial(_folded, node, execution), _rows_a_wave(node)
     size = max(most_rows // rows_a_chunk, THREADS)
     earlier: list[Rows] = []

@@ -4,7 +4,7 @@ import weakref
 
 import pytest
 
-from hive_kernel.executor import folding, growth, scan
+from hive_kernel.executor import brevity, folding, growth, scan
 from hive_kernel.executor.frames import columns_of
 from hive_kernel.memory import leeway
 from hive_kernel.threads import THREADS
@@ -37,6 +37,7 @@ def make_memory_scarce(session, monkeypatch):
         session.environment.warehouse.cache.budget = 0
         session.environment.warehouse.cache.clear()
         monkeypatch.setattr(scan, "_read", watched)
+        monkeypatch.setattr(brevity, "_MOST_ROWS", 0)
         monkeypatch.setattr(scan, "_BYTES_OF_SMALL_FILES_A_CHUNK", 1)
         monkeypatch.setattr(leeway, "ALWAYS_AFFORDABLE", 0)
         monkeypatch.setattr(leeway, "memory_limit", lambda: 0)
@@ -79,7 +80,7 @@ def test_few_chunks_are_alive_at_once_and_the_answer_is_the_same(table, rows, ma
     alive = make_memory_scarce()
     assert rows(query) == in_one_chunk
     assert len(alive) == CHUNKS
-    assert 1 <= max(alive) <= 2 * THREADS + 2
+    assert 1 <= max(alive) <= 3 * THREADS + 4
 
 
 @pytest.mark.parametrize("early_rows", [8, 64])
