@@ -56,6 +56,8 @@ FEW = "(SELECT explode(array(5, 5, 7)) AS m) few"
         "SELECT * FROM t WHERE n = 5",
         "SELECT * FROM t WHERE n = 5 LIMIT 40",
         "SELECT * FROM t ORDER BY x DESC, s, p, n LIMIT 3",
+        "SELECT * FROM t ORDER BY rand(3) LIMIT 5",
+        "SELECT s, k FROM t DISTRIBUTE BY k SORT BY k DESC, rand(3) LIMIT 5",
         "SELECT s, rank() OVER (ORDER BY s) FROM t WHERE n = 5",
         "SELECT max(s), min(s) FROM t",
         "SELECT collect_list(s) FROM t WHERE n = 5",
