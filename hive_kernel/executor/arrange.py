@@ -11,10 +11,9 @@ import pandas as pd
 
 from hive_kernel.columns.sorting import SortColumn, sort_order
 from hive_kernel.executor.execution import Chunk, Execution, operator, ready
-from hive_kernel.executor.frames import REDUCER, Columns, columns_of, concatenate_frames, frame_of, take_columns
+from hive_kernel.executor.frames import REDUCER, columns_of, concatenate_frames, frame_of, take_columns
 from hive_kernel.executor.shuffle import reducer_of_each
-from hive_kernel.expressions.evaluator import Evaluator
-from hive_kernel.planner.plan import Arrange, Limit
+from hive_kernel.planner.plan import Arrange, Limit, extended, field_for
 
 # With more wanted, cutting each chunk down first saves nothing.
 _MOST_ROWS_PICKED_BY_CHUNK = 10_000
@@ -24,40 +23,27 @@ _MOST_ROWS_PICKED_BY_CHUNK = 10_000
 def run_arrange(node: Arrange, execution: Execution) -> Sequence[Chunk]:
     if node.implied and not execution.takes_shortcuts:
         node = replace(node, top=None)
-    arrange = partial(_arranged, node, execution)
     if node.top is None or node.top > _MOST_ROWS_PICKED_BY_CHUNK:
-        return [ready(arrange(execution.frame(node.input)))]
-    if len(chunks := execution.chunks(node.input)) == 1:
-        return [ready(arrange(chunks[0]()))]
-    tops = [partial(_top_with_its_keys, node, execution, chunk) for chunk in chunks]
-    return [ready(arrange(concatenate_frames(execution.run_all(execution.kept(tops)))))]
+        return [ready(_arranged(node, execution, execution.frame(node.input)))]
+    if not all(key.expression.is_deterministic for key in node.sort_by):
+        node = _with_keys_as_fields(node)
+    arrange = partial(_arranged, node, execution)
+    parts = execution.run_all(execution.kept(execution.map(node.input, arrange)))
+    return [ready(parts[0] if len(parts) == 1 else arrange(concatenate_frames(parts)))]
 
 
-def _top_with_its_keys(node: Arrange, execution: Execution, chunk: Chunk) -> pd.DataFrame:
-    """The keys go along, since one such as rand() would not come out the same again."""
-    columns, evaluate = execution.open(chunk())
-    keys = _sort_columns(node, columns, evaluate)
-    columns |= {label: key.column for label, key in zip(_key_labels(node), keys, strict=True)}
-    order = sort_order(keys, node.top)
-    return frame_of(take_columns(columns, order), len(order))
-
-
-def _key_labels(node: Arrange) -> range:
-    return range(REDUCER - len(node.sort_by), REDUCER)
-
-
-def _sort_columns(node: Arrange, columns: Columns, evaluate: Evaluator) -> list[SortColumn]:
-    return [
-        SortColumn(columns[label] if label in columns else evaluate(key.expression), key.descending, key.nulls_first)
-        for label, key in zip(_key_labels(node), node.sort_by, strict=True)
-    ]
+def _with_keys_as_fields(node: Arrange) -> Arrange:
+    """Each chunk's top rows are sorted a second time, when a key such as rand() has to be the same."""
+    keys = [(field_for(key.expression), key) for key in node.sort_by]
+    source = extended(node.input, {field: key.expression for field, key in keys})
+    return replace(node, input=source, sort_by=tuple(key._replace(expression=field) for field, key in keys))
 
 
 def _arranged(node: Arrange, execution: Execution, frame: pd.DataFrame) -> pd.DataFrame:
     assert node.reducers is not None
     columns, evaluate = execution.open(frame)
-    keys = _sort_columns(node, columns, evaluate)
-    columns = {label: column for label, column in columns.items() if label > REDUCER}
+    columns = {label: column for label, column in columns.items() if label != REDUCER}
+    keys = [SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.sort_by]
     if node.reducers > 1 and node.top is None:
         hashed = [evaluate(key) for key in node.distribute_by]
         columns[REDUCER] = reducer_of_each(hashed, len(frame), node.reducers, node.bucketing_version, execution.context)

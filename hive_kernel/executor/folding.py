@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,15 +12,14 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import concatenate_each
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.selection import Indices, Selection
+from hive_kernel.context import Context
 from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.executor.execution import ROWS_A_CHUNK, Execution
 from hive_kernel.memory.claims import claim
 from hive_kernel.memory.leeway import Leeway
 from hive_kernel.memory.system import memory_limit
 from hive_kernel.planner.plan import Aggregate, AggregateCall
-from hive_kernel.threads import LEAST_ROWS_TO_SHARE, THREADS, in_threads
-
-Outcome = TypeVar("Outcome")
+from hive_kernel.threads import LEAST_ROWS_TO_SHARE, THREADS, Outcome, in_threads
 
 FEW_ROWS_TO_GROUP = 2**15
 _MOST_SHARE_LEFT, _HOPELESS_SHARE_LEFT = 0.4, 0.9
@@ -67,7 +66,7 @@ def gathered(node: Aggregate, chunks: Sequence[LazyRows], execution: Execution) 
         chunks = [lambda: first, *chunks[1:]]
         if not _is_worth_folding(node, first):
             return _in_waves(node, chunks, max(first.length, ROWS_A_CHUNK), execution)
-    folded = [partial(lambda chunk: _folded(node, execution, chunk()), chunk) for chunk in chunks]
+    folded = [partial(lambda chunk: _folded(node, execution.context, chunk()), chunk) for chunk in chunks]
     return _in_waves(node, folded, ROWS_A_CHUNK, execution)
 
 
@@ -112,21 +111,25 @@ def _is_worth_folding(node: Aggregate, chunk: Rows) -> bool:
 
 def _in_waves(node: Aggregate, chunks: Sequence[LazyRows], rows_a_chunk: int, execution: Execution) -> Rows:
     """As many chunks at a time as the memory has room for. Mostly that is all of them."""
-    if execution.is_brief:
+    if execution.is_brief:  # Finding out the memory would take longer than the work.
         return _drained(_kept(chunks, execution))
-    fold, most_rows = partial(_folded, node, execution), _rows_a_wave(node)
+
+    def fold(parts: list[Rows]) -> Rows:
+        return _folded(node, execution.context, _drained(parts)).compact(execution.leeway)
+
+    most_rows = _rows_a_wave(node)
     size = max(most_rows // rows_a_chunk, THREADS)
     earlier: list[Rows] = []
     waiting: list[Rows] = []
     for start in range(0, len(chunks), size):
         if 2 * _length_of(waiting) > most_rows:
-            earlier.append(fold(_drained(waiting)))
+            earlier.append(fold(waiting))
             if _length_of(earlier) > 2 * earlier[0].length:  # Not sooner, or a group would be folded very often.
-                earlier = [fold(_drained(earlier))]
+                earlier = [fold(earlier)]
         waiting += _kept(chunks[start : start + size], execution)
     if not earlier:
         return _drained(waiting)
-    earlier.append(fold(_drained(waiting)))
+    earlier.append(fold(waiting))
     return _drained(earlier)
 
 
@@ -135,8 +138,8 @@ def _rows_a_wave(node: Aggregate) -> int:
     return int(memory_limit() * _SHARE_OF_MEMORY_A_WAVE / bytes_a_row)
 
 
-def _folded(node: Aggregate, execution: Execution, rows: Rows) -> Rows:
-    keys, context = _told_apart_by(node, rows), execution.context
+def _folded(node: Aggregate, context: Context, rows: Rows) -> Rows:
+    keys = _told_apart_by(node, rows)
     groups = Groups.by(keys) if keys else Groups.single(rows.length)
     first = Selection(groups.first_rows() if keys else np.arange(0))
 
@@ -148,7 +151,7 @@ def _folded(node: Aggregate, execution: Execution, rows: Rows) -> Rows:
     own_keys = [Column(key.type, key.take(first).array) for key in rows.keys]  # Copied now, on the chunk's thread.
     folded = Rows(own_keys, for_each_call(node, rows, groups, fold), groups.count, True)
     # A DISTINCT call sees its values in the order that they stood.
-    return (folded.take(np.argsort(first.rows)) if _has_distinct(node) else folded).compact(execution.leeway)
+    return folded.take(np.argsort(first.rows)) if _has_distinct(node) else folded
 
 
 def _kept(chunks: Sequence[LazyRows], execution: Execution) -> list[Rows]:

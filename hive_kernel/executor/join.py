@@ -63,11 +63,14 @@ class _Joiner:
         node, execution, source = self._node, self._execution, self._node.inputs[self._streamed_side]
         if not self._accounts_for(self._streamed_side):
             execution = cutting(execution, node, self._streamed_side, self._held_keys)
+        if waits_for_all := self._accounts_for(self._held_side):
+            execution.will_hold(node)
         is_null_safe = any(key.null_safe for key in node.keys)
         if not is_null_safe and KeyIndex.can_hold(numbered := self._numbered(self._held_keys)):
             held = self._indexed(numbered)
             inputs = execution.shared_chunks(source)
-            if len(inputs) > 1 and self._streams_to_the_end() and held.by_key.rows_a_key >= _MANY_MATCHES:
+            streams_to_the_end = node not in execution.held and node not in execution.cut_short
+            if len(inputs) > 1 and streams_to_the_end and held.by_key.rows_a_key >= _MANY_MATCHES:
                 inputs = execution.together_if_few(inputs)  # To be cut again, by the pairs that they make.
             count: Count = partial(self._count_chunk, held)
         else:
@@ -75,17 +78,11 @@ class _Joiner:
             held_codes, codes = self._as_codes(keys)
             held = self._indexed([held_codes])
             inputs, count = [ready(whole)], lambda _: self._count(held, columns, [codes])
-        if waits_for_all := self._accounts_for(self._held_side):
-            execution.will_hold(node)
         chunks = self._grower.chunks(inputs, count, may_grow=self._gives_pairs and not held.by_key.is_unique)
         if not waits_for_all:
             return chunks
         frames = execution.run_all(execution.kept(chunks))
         return [*map(ready, frames if self._gives_pairs else ()), ready(self._from_held_rows(frames[0]))]
-
-    def _streams_to_the_end(self) -> bool:
-        is_held = self._node in self._execution.held or self._accounts_for(self._held_side)
-        return not is_held and self._node not in self._execution.cut_short
 
     def _accounts_for(self, side: int) -> bool:
         """Whether the output depends on which of this side's rows match nothing."""
