@@ -12,7 +12,7 @@ from hive_kernel.commands.explain import Explanation
 from hive_kernel.commands.scripts import run_source
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore.partitions import partition_name
-from hive_kernel.planner.mapreduce.stages import StagePlan
+from hive_kernel.planner.stages.graph import StagePlan
 from hive_kernel.session import Session
 from hive_kernel.syntax.script import SourceText, split_script
 from hive_kernel.warehouse.failures import explaining_failures

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore.model import Table
 from hive_kernel.notices import Notice
-from hive_kernel.planner.mapreduce.stages import Operator, Stage, StagePlan
 from hive_kernel.planner.plan import Scan
+from hive_kernel.planner.stages.graph import Stage, StagePlan
+from hive_kernel.planner.stages.operators import Operator
 from hive_kernel.result import Result
 
 # Where an answer starts, so that it can write `staff` or `samples.staff`.

@@ -17,11 +17,11 @@ from hive_kernel.executor.analysis import analyze
 from hive_kernel.metastore.partitions import partition_name
 from hive_kernel.planner.advice import Advice, advice_for
 from hive_kernel.planner.binding.changes import bind_rewrite
-from hive_kernel.planner.mapreduce import plan_stages
-from hive_kernel.planner.mapreduce.document import document_of, text_of
-from hive_kernel.planner.mapreduce.stages import StagePlan
 from hive_kernel.planner.plan import Plan, scans_of
 from hive_kernel.planner.rules import optimized
+from hive_kernel.planner.stages import plan_stages
+from hive_kernel.planner.stages.explain import document_of, text_of
+from hive_kernel.planner.stages.graph import StagePlan
 from hive_kernel.result import Result
 from hive_kernel.settings import Settings
 from hive_kernel.syntax.commands.changes import Change

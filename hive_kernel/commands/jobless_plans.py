@@ -12,8 +12,9 @@ from hive_kernel.commands.writing.rules import destination_values
 from hive_kernel.context import Context
 from hive_kernel.errors import UnsupportedError
 from hive_kernel.metastore.model import Table
-from hive_kernel.planner.mapreduce import attributes
-from hive_kernel.planner.mapreduce.stages import Attributes, Operator, Stage, StageKind, StagePlan
+from hive_kernel.planner.stages import attributes
+from hive_kernel.planner.stages.graph import Stage, StageKind, StagePlan, Vertex, VertexKind
+from hive_kernel.planner.stages.operators import Attributes, Operator, OperatorKind
 from hive_kernel.syntax import alterations as alter
 from hive_kernel.syntax.commands import data, databases, functions, indexes, inspection
 from hive_kernel.syntax.commands.settings import ShowConf
@@ -52,7 +53,8 @@ _ALTERATION_TYPES: dict[type[alter.Alteration], str] = {
 def jobless_plan(statement: Statement, environment: Environment, context: Context) -> StagePlan:
     stages = _definition(statement, environment, context) or _change(statement, environment, context)
     if listing := _listing(statement, environment, context):
-        stages = [listing, Stage(StageKind.FETCH, map_trees=[Operator("ListSink")], attributes={"limit:": "-1"})]
+        client = Vertex(VertexKind.CLIENT, [Operator(OperatorKind.LIST_SINK)])
+        stages = [listing, Stage(StageKind.FETCH, vertices=[client], attributes={"limit:": "-1"})]
     if not stages:
         raise UnsupportedError("EXPLAIN of this kind of statement is not supported")
     for number, stage in enumerate(stages):
@@ -73,7 +75,7 @@ def _definition(statement: Statement, environment: Environment, context: Context
             return [_step("Create View", attributes.created_view(view, statement))]
         case DropTable(name):
             return [_step("Drop Table", {"table:": str(name)})]
-    return [Stage("")] if isinstance(statement, _UNDESCRIBED) else []
+    return [Stage(StageKind.OTHER)] if isinstance(statement, _UNDESCRIBED) else []
 
 
 def _change(statement: Statement, environment: Environment, context: Context) -> list[Stage]:
@@ -90,13 +92,13 @@ def _change(statement: Statement, environment: Environment, context: Context) ->
             destination_values(table, partition, len(table.partition_columns), context)
             return [Stage(StageKind.MOVE, attributes=attributes.loaded(table, partition, overwrite)), *statistics]
         case inspection.Analyze(columns=None, scan=None):
-            scan = Operator("TableScan", describe=lambda: {"alias:": table.name})
-            return [Stage(StageKind.JOB, map_trees=[scan]), Stage(StageKind.STATISTICS)]
+            scan = Operator(OperatorKind.TABLE_SCAN, describe=lambda: {"alias:": table.name})
+            return [Stage(StageKind.MAP_REDUCE, vertices=[Vertex(VertexKind.MAP, [scan])]), Stage(StageKind.STATISTICS)]
         case inspection.Analyze(columns=None, scan="NOSCAN"):
             return [Stage(StageKind.STATISTICS)]
         case alter.Concatenate(target):
             moved = attributes.loaded(table, target.partition or {}, overwrite=True)
-            return [Stage(""), Stage(StageKind.MOVE, attributes=moved), *statistics]
+            return [Stage(StageKind.OTHER), Stage(StageKind.MOVE, attributes=moved), *statistics]
         case alter.Alteration():
             return [_alteration(statement, table, context)]
     return []
@@ -109,7 +111,9 @@ def _alteration(statement: alter.Alteration, table: Table, context: Context) -> 
         case alter.AddPartitions(_, partitions):
             locations = ", ".join(location or "null" for _, location in partitions)
             specs = ", ".join(spelled(spec) for spec, _ in partitions)
-            return Stage("Add Partition Operator:", attributes={"Location:": locations, "Spec:": specs})
+            return Stage(
+                StageKind.OTHER, label="Add Partition Operator:", attributes={"Location:": locations, "Spec:": specs}
+            )
         case alter.DropPartitions():
             return _step("Drop Table", {"table:": table.qualified_name})
         case alter.RenameTable(_, new):
@@ -130,7 +134,7 @@ def _alteration(statement: alter.Alteration, table: Table, context: Context) -> 
             facts = {**facts, "deserializer library:": storage.serde}
         case alter.DropConstraint(_, name):
             kind, facts = "drop constraint", {"drop constraint name:": name, **old}
-    return _step("Alter Table", {"type:": kind, **facts}) if kind else Stage("")
+    return _step("Alter Table", {"type:": kind, **facts}) if kind else Stage(StageKind.OTHER)
 
 
 def _listing(statement: Statement, environment: Environment, context: Context) -> Stage | None:
@@ -143,7 +147,7 @@ def _listing(statement: Statement, environment: Environment, context: Context) -
             scope = {"database name:": database or context.database, "pattern:": pattern}
             return _step("Show Table", scope, "Show Tables")
         case inspection.ShowColumns(name):
-            return Stage("Show Columns Operator:", attributes={"table name:": str(name)})
+            return Stage(StageKind.OTHER, label="Show Columns Operator:", attributes={"table name:": str(name)})
         case inspection.ShowPartitions(name, partition):
             return _step("Show Partitions", {"partSpec:": partition, "table:": str(name)})
         case inspection.ShowCreateTable(name):
@@ -158,8 +162,10 @@ def _listing(statement: Statement, environment: Environment, context: Context) -
             return _step("Show Function", {"pattern:": pattern}, "Show Functions")
         case functions.DescribeFunction(function):
             return _step("Show Function", {"name:": function}, "Describe Function")
-    return Stage("") if isinstance(statement, _UNDESCRIBED_LISTINGS) else None
+    return Stage(StageKind.OTHER) if isinstance(statement, _UNDESCRIBED_LISTINGS) else None
 
 
 def _step(operator: str, facts: Attributes, title: str | None = None) -> Stage:
-    return Stage(f"{operator} Operator:", attributes={title or operator: attributes.present(facts)})
+    return Stage(
+        StageKind.OTHER, label=f"{operator} Operator:", attributes={title or operator: attributes.present(facts)}
+    )

@@ -23,10 +23,10 @@ from hive_kernel.metastore.model import ColumnDefinition, Table
 from hive_kernel.planner.advice import undone_outer_joins
 from hive_kernel.planner.binding import Binder, Mentions, bind_insert, bind_result, bind_stored
 from hive_kernel.planner.folded import folded_fields
-from hive_kernel.planner.mapreduce import plan_stages
-from hive_kernel.planner.mapreduce.stages import StagePlan
 from hive_kernel.planner.plan import Plan, Sink, scans_of
 from hive_kernel.planner.rules import optimized
+from hive_kernel.planner.stages import plan_stages
+from hive_kernel.planner.stages.graph import StagePlan
 from hive_kernel.result import Result, Statistics
 from hive_kernel.syntax import parse_query
 from hive_kernel.syntax.commands.queries import Insert, QueryStatement

@@ -21,8 +21,9 @@ from hive_kernel.errands import aside
 from hive_kernel.executor.execution import Chunk, Execution, ready
 from hive_kernel.executor.running import execution_for, run_plan
 from hive_kernel.executor.shuffle import reducer_of_each
-from hive_kernel.planner.mapreduce.stages import Counted, HotKey, Loads, Shuffle, Skipped, StagePlan, spelled_key
 from hive_kernel.planner.plan import Plan, Scan
+from hive_kernel.planner.stages.graph import StagePlan
+from hive_kernel.planner.stages.operators import Counted, HotKey, Loads, Shuffle, Skipped, format_key
 from hive_kernel.warehouse import Warehouse
 from hive_kernel.warehouse.archives import stored_location
 
@@ -61,13 +62,12 @@ def _count(stages: StagePlan, execution: _Watched) -> None:
     unclaimed = dict(execution.seconds)
     for operator in stages.expected().operators():
         if operator.rows is not None:
-            # A seeded rand() starts again, and so deals the rows as it did in the run.
+            # A seeded rand() starts again, and so partitions the rows as it did in the run.
             counting = replace(execution, context=replace(execution.context, call_states={}))
             rows = operator.share or operator.rows
             loads = _loads(rows, operator.shuffle, counting) if operator.shuffle else None
             count = sum(map(len, counting.frames(rows)))
-            is_scan = operator.name == "TableScan" and not operator.reads
-            skipped = _skipped(rows, execution.warehouse) if is_scan and isinstance(rows, Scan) else None
+            skipped = _skipped(operator.scan, execution.warehouse) if operator.scan else None
             operator.counted = Counted(count, unclaimed.pop(operator.rows, None), loads, skipped)
 
 
@@ -110,4 +110,4 @@ def _hottest(keys: Sequence[Column], sizes: Indices) -> Indices:
 
 
 def _spelled(keys: Sequence[Column], rows: Indices) -> list[str | None]:
-    return list(map(spelled_key, zip(*(printed(key.take(rows)).to_list() for key in keys), strict=True)))
+    return list(map(format_key, zip(*(printed(key.take(rows)).to_list() for key in keys), strict=True)))

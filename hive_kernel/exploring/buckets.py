@@ -18,7 +18,7 @@ from hive_kernel.exploring.trials import Row, Snapshot, Trial, printed_at
 from hive_kernel.exploring.typed import Source
 from hive_kernel.metastore.model import Bucketing, Table
 from hive_kernel.notices import Notice
-from hive_kernel.planner.mapreduce.layout import table_columns
+from hive_kernel.planner.bucketing import table_columns
 from hive_kernel.planner.plan import FILE_NAME, scans_of
 from hive_kernel.warehouse import DataFile
 

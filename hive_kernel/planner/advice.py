@@ -11,9 +11,10 @@ from hive_kernel.expressions.building import conjuncts
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Cast, Expr
 from hive_kernel.expressions.spelling import spelled
-from hive_kernel.planner.mapreduce.nodes import beneath_projections
-from hive_kernel.planner.mapreduce.stages import Operator, Stage, StagePlan
 from hive_kernel.planner.plan import Aggregate, Arrange, Filter, Join, Limit, Plan, Scan, Window, scans_of
+from hive_kernel.planner.stages.graph import Stage, StagePlan
+from hive_kernel.planner.stages.joins import beneath_projections
+from hive_kernel.planner.stages.operators import Operator
 from hive_kernel.syntax.tree import JoinKind
 
 _LEAST_ROWS_FOR_SKEW = 100
@@ -128,7 +129,7 @@ def _late_filter(node: Plan, context: Context) -> Iterator[Advice]:
 
 def _skew(operator: Operator, stage: Stage, context: Context) -> Iterator[Advice]:
     """A key with far more rows than the others, which only counting can show."""
-    if not (operator.counted and (loads := operator.counted.loads) and loads.hottest_keys and stage.reduce_tree):
+    if not (operator.counted and (loads := operator.counted.loads) and loads.hottest_keys and stage.vertices[1:]):
         return
     rows, (key, most, _) = operator.counted.rows, loads.hottest_keys[0]
     is_hot = most >= _LEAST_SHARE_OF_A_HOT_KEY * rows and most * loads.keys >= _LEAST_MULTIPLE_OF_THE_MEAN * rows
@@ -136,7 +137,7 @@ def _skew(operator: Operator, stage: Stage, context: Context) -> Iterator[Advice
         return
     share = f"{most:,} of {rows:,} rows ({most / rows:.0%})"
     text = f"The key {'NULL' if key is None else key} has {share}, all on one reducer."
-    topic, receiver, settings = "NULL key" if key is None else "hot key", stage.reduce_tree.name, {}
+    topic, receiver, settings = "NULL key" if key is None else "hot key", stage.vertices[-1].roots[0].name, {}
     if receiver == "Join Operator" and key is None:
         cure = "NULL matches nothing, so spread it: swap it for varied keys of the same type that no row has."
     elif receiver == "Join Operator" and operator.shuffle and operator.shuffle.is_streamed:

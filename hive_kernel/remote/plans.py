@@ -1,4 +1,7 @@
-"""A cluster's EXPLAIN FORMATTED, read into the stages that our own planner makes."""
+"""A cluster's EXPLAIN FORMATTED, parsed into the stages that our own planner makes.
+
+This is the one place where the names that Hive prints become kinds of stage and operator.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,9 @@ from hive_kernel.commands.explain import Explanation
 from hive_kernel.datatypes import STRING
 from hive_kernel.errors import ParseError
 from hive_kernel.notices import Notice
-from hive_kernel.planner.mapreduce.stages import Attributes, Operator, Stage, StageKind, StagePlan
+from hive_kernel.planner.join_strategy import JoinStrategy
+from hive_kernel.planner.stages.graph import Edge, EdgeKind, Stage, StageKind, StagePlan, Vertex, VertexKind
+from hive_kernel.planner.stages.operators import Attributes, GroupByMode, Operator, OperatorKind, walk
 from hive_kernel.result import Result
 
 MAX_DEPTH = 200
@@ -22,6 +27,9 @@ MAX_STAGES = 1000
 PASTED = re.compile(r'(?:\+-+\+|[|\s]|Explain\b)*+(?:\{\s*"|STAGE DEPENDENCIES:)')
 _RULE = re.compile(r"\+-+\+|\|\s+Explain\s+\|")
 _OTHER_ENGINES = ("Tez", "Spark")
+_STAGE_KINDS = {kind.value: kind for kind in StageKind}
+_OPERATOR_KINDS = {kind.value: kind for kind in OperatorKind}
+_GROUP_BY_MODES = {mode.value: mode for mode in GroupByMode}
 _LINKS = ("children", "OperatorId:", "OutputOperators:")
 
 
@@ -111,21 +119,29 @@ def _link(stage: Stage, facts: Mapping[str, Any], stages: Mapping[str, Stage]) -
 
 
 def _infer(stage: Stage) -> None:
-    """What Hive's plan leaves unsaid, for a stage whose forerunners are done."""
-    if stage.kind == StageKind.JOB and stage.map_trees:  # With nothing to read, it has no use for a hash table.
-        stage.local_work = next((each for each in stage.depends_on if each.kind == StageKind.LOCAL), None)
-    for sink in stage.local_work.operators() if stage.local_work else ():
-        if sink.name == "HashTable Sink Operator":
-            joins = (each for each in stage.operators() if each.name == "Map Join Operator")
-            keys = sink.attributes.get("keys:")
-            sink.hashed_for = next((each for each in joins if each.attributes.get("keys:") == keys), None)
+    """What Hive's plan leaves unsaid, for a stage whose dependencies are done."""
+    scans = [*stage.roots(VertexKind.MAP), *stage.roots(VertexKind.CLIENT)]
+    if stage.kind is StageKind.MAP_REDUCE and scans:  # With nothing to read, it has no use for a hash table.
+        stage.local_work = next((each for each in stage.depends_on if each.kind is StageKind.LOCAL), None)
+    stage.edges = list(_edges(stage))
     # Which alternative runs is decided on the cluster, so none of them is counted on.
     stage.is_expected = not stage.started_by and not any(
         earlier.started_by and len(stage.depends_on) == 1 for earlier in stage.depends_on
     )
-    for root in stage.map_trees:
-        if root.name == "TableScan" and "alias:" not in root.attributes:
-            root.reads = _jobs_before(stage)
+    for scan in scans:
+        if scan.kind is OperatorKind.TABLE_SCAN and "alias:" not in scan.attributes:
+            scan.reads = _jobs_before(stage)
+
+
+def _edges(stage: Stage) -> Iterator[Edge]:
+    joins = [each for each in stage.operators() if each.kind is OperatorKind.MAP_JOIN]
+    for sender in stage.local_work.operators() if stage.local_work else ():
+        if sender.kind is OperatorKind.HASH_TABLE_SINK:
+            same_keys = [each for each in joins if each.attributes.get("keys:") == sender.attributes.get("keys:")]
+            yield from (Edge(EdgeKind.BROADCAST, sender, join) for join in same_keys[:1])
+    for receiver in stage.roots(VertexKind.REDUCE):
+        senders = (each for each in walk(stage.roots(VertexKind.MAP)) if each.kind is OperatorKind.REDUCE_SINK)
+        yield from (Edge(EdgeKind.SHUFFLE, sender, receiver) for sender in senders)
 
 
 def _jobs_before(stage: Stage) -> list[Stage]:
@@ -133,32 +149,45 @@ def _jobs_before(stage: Stage) -> list[Stage]:
     pending = [stage]
     while pending:
         current = pending.pop()
-        if current is stage or current.kind != StageKind.JOB:
+        if current is stage or current.kind is not StageKind.MAP_REDUCE:
             earlier = [each for each in [*current.depends_on, current.started_by] if each and each not in seen]
             seen.update(dict.fromkeys(earlier))
             pending += earlier
-    return [each for each in seen if each.kind == StageKind.JOB]
+    return [each for each in seen if each.kind is StageKind.MAP_REDUCE]
 
 
 def _stage(name: str, work: Any) -> Stage:
     label, body = _labelled(work, "stages")
     if label in _OTHER_ENGINES:
         raise _UnfitError(f"it is for {label}, and only MapReduce's plans are drawn")
-    kind = next((kind for kind in StageKind if kind == label), label)
-    stage, trees, rest = Stage(kind, name), _Trees(), dict(body)
-    if kind == StageKind.LOCAL:
-        stage.map_trees = trees.roots(
-            list(_mapping(rest.pop("Alias -> Map Local Operator Tree:", {}), "scans").values())
-        )
+    kind, trees, rest = _STAGE_KINDS.get(label, StageKind.OTHER), _Trees(), dict(body)
+    roots: dict[VertexKind, list[Operator]] = {}
+    if kind is StageKind.LOCAL:
+        scans = _mapping(rest.pop("Alias -> Map Local Operator Tree:", {}), "scans")
+        roots[VertexKind.CLIENT] = trees.roots(list(scans.values()))
         rest.pop("Alias -> Map Local Tables:", None)
-    elif kind == StageKind.FETCH:
-        stage.map_trees = trees.roots(rest.pop("Processor Tree:", None) or {"ListSink": {}})
-    elif kind == StageKind.JOB:
-        stage.map_trees = trees.roots(rest.pop("Map Operator Tree:", []))
-        stage.reduce_tree = next(iter(trees.roots(rest.pop("Reduce Operator Tree:", []))), None)
+    elif kind is StageKind.FETCH:
+        roots[VertexKind.CLIENT] = trees.roots(rest.pop("Processor Tree:", None) or {"ListSink": {}})
+    elif kind is StageKind.MAP_REDUCE:
+        roots[VertexKind.MAP] = trees.roots(rest.pop("Map Operator Tree:", []))
+        roots[VertexKind.REDUCE] = trees.roots(rest.pop("Reduce Operator Tree:", []))[:1]
         rest.pop("Local Work:", None)
-    stage.attributes = rest
-    return stage
+    vertices = [Vertex(side, operators) for side, operators in roots.items() if operators]
+    return Stage(kind, name, vertices, attributes=rest, label=label)
+
+
+def _operator(name: str, attributes: Attributes, children: list[Operator]) -> Operator:
+    kind = _OPERATOR_KINDS.get(name, OperatorKind.OTHER)
+    operator = Operator(kind, describe=lambda: attributes, children=children, label=name)
+    if kind is OperatorKind.GROUP_BY:
+        operator.mode = _GROUP_BY_MODES.get(str(attributes.get("mode:")))
+    elif kind is OperatorKind.JOIN:
+        operator.strategy = JoinStrategy.SKEW if "handleSkewJoin:" in attributes else JoinStrategy.SHUFFLE
+    elif kind is OperatorKind.MAP_JOIN:
+        operator.strategy = JoinStrategy.BUCKET_MAP if "BucketMapJoin:" in attributes else JoinStrategy.MAP
+    elif kind is OperatorKind.SORT_MERGE_JOIN:
+        operator.strategy = JoinStrategy.SORT_MERGE
+    return operator
 
 
 class _Trees:
@@ -178,7 +207,7 @@ class _Trees:
                 yield self._finished[identity]
                 continue
             attributes: Attributes = {label: value for label, value in body.items() if label not in _LINKS}
-            operator = Operator(name, describe=dict(attributes).copy, children=self.roots(body.get("children", [])))
+            operator = _operator(name, attributes, self.roots(body.get("children", [])))
             if identity:
                 self._finished[identity] = operator
             yield operator

@@ -57,7 +57,7 @@ LIMITS = {
         "planner.binding.grouping:MAX_GROUPING_SET_KEYS",
         lambda n: f"SELECT 1 FROM {numbers(1)} GROUP BY ROLLUP ({listed('n + {n}', n)})",
     ),
-    "Operators that EXPLAIN prints": ("planner.mapreduce.document:MAX_OPERATORS_PRINTED", None),
+    "Operators that EXPLAIN prints": ("planner.stages.explain:MAX_OPERATORS_PRINTED", None),
     "Reducers of a job": (
         "planner.sizing:MAX_REDUCERS",
         lambda n: f"SET mapreduce.job.reduces={n}; SELECT n FROM {numbers(2)} DISTRIBUTE BY n",

@@ -74,7 +74,7 @@ def test_pushdown_follows_the_outer_join_rules(samples, join, clause, settings, 
 )
 def test_the_number_of_reducers(samples, settings, reducers):
     stages = samples.sql(f"{settings}; EXPLAIN SELECT city, count(*) FROM users GROUP BY city ORDER BY city").stages
-    assert [stage.reducers.number for stage in stages.stages if stage.reducers] == [reducers, 1]
+    assert [vertex.reducers.number for vertex, _ in stages.shuffles()] == [reducers, 1]
 
 
 def test_a_partition_filter_crosses_a_join(samples):

@@ -10,7 +10,7 @@ import pytest
 from hive_kernel.commands.explain import Explanation
 from hive_kernel.display import View, show
 from hive_kernel.errors import ParseError
-from hive_kernel.planner.mapreduce.document import document_of, text_of
+from hive_kernel.planner.stages.explain import document_of, text_of
 from hive_kernel.remote import read_plan
 from tests.notebook.conftest import cell, shell  # noqa: F401
 from tests.remote.record import JOIN, PLANS, TABLES, explained, recorded
@@ -23,7 +23,14 @@ def stages_of(name):
 
 
 def outline(plan):
-    return {stage.name: (stage.kind, [each.name for each in stage.operators()]) for stage in plan.stages}
+    return {
+        stage.name: (stage.kind, [(each.kind, each.mode) for each in stage.operators()], edges_of(stage))
+        for stage in plan.stages
+    }
+
+
+def edges_of(stage):
+    return [(edge.kind, edge.sender.kind, edge.receiver.kind) for edge in stage.edges]
 
 
 def labels(value):
@@ -51,8 +58,8 @@ def test_the_model_prints_as_hives_own_text():
 
 def test_what_hive_leaves_unsaid_is_worked_out():
     first, second, fetch = stages_of("two jobs").values()
-    assert second.map_trees[0].reads == [first]
-    assert first.reduce_tree.attributes["aggregations:"] == "count(VALUE._col0)"
+    assert second.vertices[0].roots[0].reads == [first]
+    assert first.vertices[1].roots[0].attributes["aggregations:"] == "count(VALUE._col0)"
     assert fetch.depends_on == [second]
     local, job, _ = stages_of("map join").values()
     assert job.local_work is local

@@ -5,7 +5,8 @@ import pytest
 from hive_kernel.columns.column import Column
 from hive_kernel.commands.explain import Explanation
 from hive_kernel.datatypes import STRING
-from hive_kernel.planner.mapreduce.stages import Operator, Stage, StagePlan
+from hive_kernel.planner.stages.graph import Edge, EdgeKind, Stage, StageKind, StagePlan, Vertex, VertexKind
+from hive_kernel.planner.stages.operators import Operator, OperatorKind
 from hive_kernel.remote import read_plan
 from tests.remote.record import recorded
 from tests.viewer.pages import Viewer, pictures_in, still_of
@@ -96,18 +97,23 @@ def test_each_job_of_a_skew_join_shows_its_own_rows(samples):
     assert written == ["File Output, 802 rows", "File Output, 4,198 rows"]
 
 
-def test_a_plan_from_a_cluster_is_drawn_without_controls():
-    send = Operator("Reduce Output Operator", describe=lambda: {"key expressions:": "_col0 (type: int)"})
-    scan = Operator("TableScan", describe=lambda: {"alias:": "far"}, children=[send])
-    mapper = Stage("Tez", "Map 1", [scan])
-    reducer = Stage("Tez", "Reducer 2", reduce_tree=Operator("Unheard Of Operator"), depends_on=[mapper])
-    plan = StagePlan([Stage("Dependency Collection", "Stage-2", depends_on=[reducer]), reducer, mapper])
+def test_a_plan_with_a_chain_of_reducers_and_no_question_is_drawn_without_controls():
+    send = Operator(OperatorKind.REDUCE_SINK, describe=lambda: {"key expressions:": "_col0 (type: int)"})
+    scan = Operator(OperatorKind.TABLE_SCAN, describe=lambda: {"alias:": "far"}, children=[send])
+    last = Operator(OperatorKind.OTHER, label="Unheard Of Operator")
+    send_again = Operator(OperatorKind.REDUCE_SINK, describe=lambda: {"key expressions:": "_col1 (type: int)"})
+    group = Operator(OperatorKind.GROUP_BY, children=[send_again])
+    vertices = [Vertex(VertexKind.MAP, [scan]), Vertex(VertexKind.REDUCE, [group]), Vertex(VertexKind.REDUCE, [last])]
+    edges = [Edge(EdgeKind.SHUFFLE, send, group), Edge(EdgeKind.SHUFFLE, send_again, last)]
+    chain = Stage(StageKind.OTHER, "Stage-1", vertices, edges, label="Tez")
+    plan = StagePlan([Stage(StageKind.OTHER, "Stage-2", depends_on=[chain], label="Dependency Collection"), chain])
     viewer = Viewer(Explanation(names=["Explain"], columns=[Column.of(STRING, ["text"])], stages=plan))
     assert labels(viewer) == [
-        *("Map 1 · Tez", "TableScan, far", "Reduce Output, _col0"),
-        *("Reducer 2 · Tez", "Unheard Of", "Stage-2 · Dependency Collection"),
+        *("Stage-1 · Tez", "TableScan, far", "Reduce Output, _col0", "Shuffle, sorted by _col0"),
+        *("Group By", "Reduce Output, _col1", "Shuffle, sorted by _col1"),
+        *("Unheard Of", "Stage-2 · Dependency Collection"),
     ]
-    assert len(viewer.all("edge")) == 3
+    assert len(viewer.all("edge")) == 7
     assert not viewer.all("hq-control")
 
 
@@ -140,7 +146,8 @@ def test_html_in_a_name_a_literal_or_a_key_stays_text(session):
 
 
 def test_html_in_the_name_of_a_clusters_table_stays_text():
-    stage = Stage("<u>kind", "<u>stage", [Operator("TableScan", describe=lambda: {"alias:": "<u>table"})])
+    scan = Operator(OperatorKind.TABLE_SCAN, describe=lambda: {"alias:": "<u>table"})
+    stage = Stage(StageKind.OTHER, "<u>stage", [Vertex(VertexKind.MAP, [scan])], label="<u>kind")
     explanation = Explanation(names=["Explain"], columns=[Column.of(STRING, ["<u>"])], stages=StagePlan([stage]))
     viewer = Viewer(explanation)
     assert not viewer.page.xpath("//u")

@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from hive_kernel.classroom.checks.phrases import Evidence, Finding, allows, phrase
 from hive_kernel.classroom.outcome import Outcome
 from hive_kernel.expressions.nodes import Call
-from hive_kernel.planner.mapreduce.stages import Loads, Operator, StageKind
+from hive_kernel.planner.join_strategy import JoinStrategy
 from hive_kernel.planner.plan import Aggregate, Generate, Join, Window
+from hive_kernel.planner.stages.operators import Operator, OperatorKind
 from hive_kernel.wording import counted
 
 _JOINS: dict[str, Callable[[Operator], bool]] = {
-    "sort-merge bucket join": lambda each: each.name == "Sorted Merge Bucket Map Join Operator",
-    "bucket map join": lambda each: each.name == "Map Join Operator" and "BucketMapJoin:" in each.details,
-    "map join": lambda each: each.name == "Map Join Operator" and each.share is None,
-    "skew join": lambda each: each.name == "Join Operator" and "handleSkewJoin:" in each.attributes,
-    "shuffle join": lambda each: each.name == "Join Operator",
+    "sort-merge bucket join": lambda each: each.strategy is JoinStrategy.SORT_MERGE,
+    "bucket map join": lambda each: each.strategy is JoinStrategy.BUCKET_MAP,
+    "map join": lambda each: each.kind is OperatorKind.MAP_JOIN and each.share is None,
+    "skew join": lambda each: each.strategy is JoinStrategy.SKEW,
+    "shuffle join": lambda each: each.kind is OperatorKind.JOIN,
 }
 _FEATURES: dict[str, Callable[[Operator], bool]] = {
     **_JOINS,
     "join": lambda each: isinstance(each.rows, Join),
     "cross product": lambda each: isinstance(each.rows, Join) and not each.rows.keys,
-    "window": lambda each: each.name == "PTF Operator",
-    "union": lambda each: each.name == "Union",
-    "lateral view": lambda each: each.name == "Lateral View Forward",
+    "window": lambda each: each.kind is OperatorKind.PTF,
+    "union": lambda each: each.kind is OperatorKind.UNION,
+    "lateral view": lambda each: each.kind is OperatorKind.LATERAL_VIEW_FORWARD,
     "grouping set": lambda each: isinstance(each.rows, Aggregate) and bool(each.rows.grouping_sets),
 }
 
@@ -67,8 +68,8 @@ def runs_jobs(evidence: Evidence, amount: str) -> Finding:
 @phrase("uses AMOUNT reducers?", "uses 3 reducers")
 def uses_reducers(evidence: Evidence, amount: str) -> Finding:
     """In the job that has the most."""
-    jobs = [stage for stage in evidence.outcome.stages if stage.kind == StageKind.JOB]
-    count = max((job.reducers.number for job in jobs if job.reduce_tree and job.reducers), default=0)
+    vertices = [vertex for stage in evidence.outcome.stages for vertex in stage.vertices]
+    count = max((vertex.reducers.number for vertex in vertices if vertex.reducers), default=0)
     return Finding(allows(amount, count), f"it uses {count:,}")
 
 
@@ -89,13 +90,9 @@ def calls(evidence: Evidence, name: str) -> Finding:
     return Finding(name.lower() in _functions_called(evidence.outcome), "it does not")
 
 
-def _loads_by_job(outcome: Outcome) -> list[list[int]]:
+def _loads_by_job(outcome: Outcome) -> list[Sequence[int]]:
     """The rows that each reducer gets, from all the inputs of its job."""
-    by_job: list[list[Loads]] = [
-        [each.counted.loads for each in stage.operators() if each.counted and each.counted.loads]
-        for stage in outcome.stages
-    ]
-    return [list(map(sum, zip(*(loads.rows_by_reducer for loads in job), strict=True))) for job in by_job]
+    return [loads.rows_by_reducer for plan in outcome.plans for loads in plan.loads()]
 
 
 def _functions_called(outcome: Outcome) -> set[str]:

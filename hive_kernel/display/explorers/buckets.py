@@ -26,7 +26,7 @@ from hive_kernel.display.theme import series_colour
 from hive_kernel.exploring.buckets import Placement
 from hive_kernel.exploring.typed import Source
 from hive_kernel.notices import Notice
-from hive_kernel.planner.mapreduce.stages import spelled_key
+from hive_kernel.planner.stages.operators import format_key
 from hive_kernel.wording import counted, in_bytes
 
 HASHES = {1: "Hive 2 (Java's hashCode)", 2: "Hive 3 (Murmur3)"}
@@ -149,7 +149,7 @@ def _key(placement: Placement, row: int, files: Sequence[float]) -> Markup:
     return tag(
         "g",
         patch(0, y - ROW_HEIGHT / 2 + 1, _SHEET_RIGHT, ROW_HEIGHT - 2, colour, 0.18),
-        label(7, y, spelled_key(example.key), room=145),
+        label(7, y, format_key(example.key), room=145),
         numbers,
         link((_SHEET_RIGHT, y), (_FILES_LEFT, files[bucket]), colour) if bucket < len(files) else None,
         class_=None if example.is_sampled else "faded",

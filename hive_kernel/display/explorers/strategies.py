@@ -15,7 +15,7 @@ from hive_kernel.display.theme import text_width
 from hive_kernel.exploring.joins.movement import Keys
 from hive_kernel.exploring.joins.steps import Steps
 from hive_kernel.notices import Notice
-from hive_kernel.planner.mapreduce.stages import spelled_key
+from hive_kernel.planner.stages.operators import format_key
 from hive_kernel.wording import counted
 
 STRATEGIES = {"shuffle": "Shuffle", "map": "Map", "bucket": "Bucket map", "merge": "Sort-merge"}
@@ -43,7 +43,7 @@ _SENTENCES = {
         "Each mapper walks its sorted files side by side, in one pass: {joined} in all.",
     ),
 }
-_HELD_AS = {"map": "hash table", "bucket": "hash table", "merge": "streamed"}
+_SMALL_SIDE_AS = {"map": "hash table", "bucket": "hash table", "merge": "streamed"}
 _KEYLESS = "ON holds no equality, so there is no key: every row must meet every row of the other table. "
 _COLOURS = (BLUE, ORANGE)
 _TITLE, _FILE, _TASK, _GAP = 22, 44, 72, 5
@@ -69,7 +69,7 @@ def draw_steps(steps: Steps, step: int) -> Output:
         label(_TASKS_LEFT, tops[-1] + _TASK + 16, f"and {hidden:,} more", "absent") if hidden else None,
         _comparison(steps, height + 4),
     ]
-    refusal = Notice(f"Hive runs no {STRATEGIES[steps.asked].lower()} join here: {steps.choice.reason}")
+    refusal = Notice(f"Hive runs no {STRATEGIES[steps.asked].lower()} join here. {steps.choice.reason}")
     return shapes.output(
         finding,
         None if steps.asked == steps.choice.strategy else notices([refusal]),
@@ -154,7 +154,7 @@ def _task(steps: Steps, number: int, y: float, step: int) -> Iterator[Markup]:
             yield frame(left, middle - 8, right - left, 16, "frame imagined faded")
             continue
         if big is not None:
-            text = f"{'own file' if side == big else _HELD_AS[steps.choice.strategy]}, {text}"
+            text = f"{'own file' if side == big else _SMALL_SIDE_AS[steps.choice.strategy]}, {text}"
         yield label(right, middle, text, "note end")
         yield from _chips(left, middle, right - text_width(text) * 0.85, keys, _COLOURS[side])
     if rows_joined is not None:
@@ -167,7 +167,7 @@ def _task(steps: Steps, number: int, y: float, step: int) -> Iterator[Markup]:
 
 def _chips(x: float, y: float, right: float, keys: Keys, colour: str) -> Iterator[Markup]:
     has_more = keys.has_more
-    for key in map(spelled_key, keys.named):
+    for key in map(format_key, keys.named):
         width = 10 + text_width(shapes.fitted(key or "empty", _WIDEST_CHIP))
         if x + width > right - 12:
             has_more = True

@@ -12,9 +12,11 @@ from hive_kernel.display.markup import Content, shortened, tag
 from hive_kernel.display.plans.drawing import title_of
 from hive_kernel.display.plans.gauges import MOST_MARKS
 from hive_kernel.display.plans.graph import Node, choice_of
+from hive_kernel.display.plans.wording import Family
 from hive_kernel.metastore.partitions import partition_name
-from hive_kernel.planner.mapreduce.stages import Loads
 from hive_kernel.planner.plan import Scan
+from hive_kernel.planner.stages.explain import extended_attributes
+from hive_kernel.planner.stages.operators import Loads
 from hive_kernel.wording import counted, in_bytes
 
 _MOST_LISTED = 8
@@ -36,7 +38,7 @@ def card(node: Node) -> Iterator[Content]:
         yield _loads(loads, len(node.senders))
     if scan := node.scan:
         yield _directories(scan)
-    printed = {**operator.attributes, **operator.details} if operator else {} if node.senders else node.stage.attributes
+    printed = extended_attributes(operator) if operator else {} if node.senders else node.stage.attributes
     if printed:
         yield _section("As Hive prints it", _facts(printed))
 
@@ -46,7 +48,7 @@ def reasons(node: Node) -> str:
     if node.operator:
         return node.operator.reason or ""
     sentences = [each.reason for each in node.senders] or [stage.reason]
-    if node.senders and (reducers := stage.reducers):
+    if reducers := node.reducers:
         sentences.append(f"The job has {counted(reducers.number, 'reducer')} ({reducers.reason}).")
     elif not node.senders and (choice := choice_of(stage)):
         sentences += [f"It runs only if the conditional {choice.name} starts it.", choice.reason]
@@ -57,7 +59,7 @@ def _counts(node: Node) -> Iterator[tuple[str, str]]:
     if node.rows is None:
         return
     inputs = [*node.parents, *node.fed_by]
-    if inputs and node.kind.family != "read" and all(each.rows is not None for each in inputs):
+    if inputs and node.kind.family is not Family.READ and all(each.rows is not None for each in inputs):
         yield "rows in", " + ".join(f"{each.rows:,}" for each in inputs)
     yield "rows" if node.senders else "rows out", f"{node.rows:,}"
     if node.operator and node.operator.assumes_one_task:

@@ -28,7 +28,7 @@ def _count(value: str) -> str:
 class Control(NamedTuple):
     label: str
     stops: tuple[int | str, ...] = ()  # with none, it is a switch
-    spell: Callable[[str], str] = str
+    format: Callable[[str], str] = str
     is_main: bool = False
 
 
@@ -89,7 +89,7 @@ def _control(name: str, control: Control, settings: Settings, tried: str | None)
             # A value that is no number has stopped the plan already, unless the plan never looked at it.
             stops = sorted((stop for stop in stops if stop.removeprefix("-").isdecimal()), key=int)
         at = stops.index(value) if value in stops else 0
-        words = [control.spell(stop) for stop in stops]
+        words = [control.format(stop) for stop in stops]
         slider = tag(
             "input",
             type="range",

@@ -102,9 +102,9 @@ def _head(node: Node, rect: Rect) -> Iterator[Markup]:
 
 
 def _band(band: Band, rect: Rect) -> Iterator[Markup]:
-    if band.side in ("map", "reduce"):
-        yield rectangle(Rect(rect.x + 4, rect.y, rect.width - 8, rect.height - 4), f"band {band.side}", 6)
-        yield tag("text", band.side.upper(), x=rect.x + 11, y=rect.y + 13, class_=f"side {band.side}")
+    if band.label:
+        yield rectangle(Rect(rect.x + 4, rect.y, rect.width - 8, rect.height - 4), f"band {band.label}", 6)
+        yield tag("text", band.label.upper(), x=rect.x + 11, y=rect.y + 13, class_=f"side {band.label}")
 
 
 def _node(node: Node, rect: Rect, scale: Scale) -> Iterator[Content]:

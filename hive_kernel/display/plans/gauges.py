@@ -10,8 +10,8 @@ from markupsafe import Markup
 from hive_kernel.display.markup import tag
 from hive_kernel.display.plans.graph import Node
 from hive_kernel.display.plans.shapes import BARS_HEIGHT, CELL, GAUGE_WIDTH, LINE_HEIGHT, Rect, brief, cut
-from hive_kernel.planner.mapreduce.stages import Loads
 from hive_kernel.planner.plan import Scan
+from hive_kernel.planner.stages.operators import Loads
 from hive_kernel.wording import counted, in_bytes
 
 MOST_MARKS = 56
@@ -49,7 +49,7 @@ def reducer_gauge(node: Node, area: Rect, most: int) -> Iterator[Markup]:
     """Until rows are counted, the reducers are empty slots."""
     if loads := node.loads:
         yield from _bars(loads, area, most)
-    elif reducers := node.stage.reducers:
+    elif reducers := node.reducers:
         yield _caption(f"to {counted(reducers.number, 'reducer')}", area.x, area.y + 9)
         slots = _cells(min(reducers.number, MOST_MARKS), area._replace(y=area.y + LINE_HEIGHT + 1), _WIDEST_BAR)
         yield from (rectangle(slot, "slot", 1.5) for slot in slots)

@@ -6,14 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import zip_longest
 from typing import NamedTuple
 
 from hive_kernel.commands.explain import Explanation
 from hive_kernel.display.plans import wording
 from hive_kernel.planner.advice import Advice
-from hive_kernel.planner.mapreduce.stages import Loads, Operator, Stage, StageKind, walk
 from hive_kernel.planner.plan import Scan
+from hive_kernel.planner.sizing import Reducers
+from hive_kernel.planner.stages.graph import Stage, StageKind, Vertex, VertexKind
+from hive_kernel.planner.stages.operators import Loads, Operator, OperatorKind, combined_loads, walk
+
+_SIDES = {VertexKind.MAP: "map", VertexKind.REDUCE: "reduce"}
 
 
 @dataclass(eq=False)
@@ -25,6 +28,7 @@ class Node:
     gist: Sequence[str] = ()
     operator: Operator | None = None
     senders: Sequence[Operator] = ()
+    target: Vertex | None = None  # of a shuffle
     parents: list[Node] = field(default_factory=list)  # in the same band
     fed_by: list[Node] = field(default_factory=list)  # from other stages
     rows: int | None = None
@@ -33,30 +37,26 @@ class Node:
     @property
     def scan(self) -> Scan | None:
         """The table that this reads."""
-        if self.operator and self.kind.family == "read" and not self.operator.reads:
-            return self.operator.rows if isinstance(self.operator.rows, Scan) else None
-        return None
+        return self.operator.scan if self.operator else None
+
+    @property
+    def reducers(self) -> Reducers | None:
+        return self.target.reducers if self.target else None
 
     @cached_property
     def loads(self) -> Loads | None:
-        """What all of a shuffle's inputs sent. A hot key's rows stay those of one input."""
-        sent = [each.counted.loads for each in self.senders if each.counted and each.counted.loads]
-        if not sent:
-            return None
-        return Loads(
-            [sum(rows) for rows in zip_longest(*(each.rows_by_reducer for each in sent), fillvalue=0)],
-            max(each.keys for each in sent),
-            sorted((key for each in sent for key in each.hottest_keys), key=lambda key: -key.rows),
-            sum(each.bytes for each in sent),
-            sum(each.rows_set_aside for each in sent),
-        )
+        return combined_loads(self.senders)
 
 
 class Band(NamedTuple):
-    """One side of a job, its shuffle, or one table of a local task."""
+    """A vertex, one table of a local task, or with no `side` a shuffle."""
 
-    side: str
+    side: VertexKind | None
     nodes: Sequence[Node]
+
+    @property
+    def label(self) -> str | None:
+        return _SIDES.get(self.side) if self.side else None
 
     @property
     def ends(self) -> list[Node]:
@@ -88,7 +88,7 @@ class Link(NamedTuple):
     @property
     def rows(self) -> int | None:
         """What leaves a skew join for another stage is not its result, but the rows that it set aside."""
-        return (self.target if self.source.kind.family == "join" else self.source).rows
+        return (self.target if self.source.kind.family is wording.Family.JOIN else self.source).rows
 
 
 class Graph:
@@ -139,7 +139,7 @@ class Graph:
     def _subject_of(self, advice: Advice) -> Node | None:
         """The shuffle, where the advice is about what one sends or receives; or else the operator."""
         for shuffle in self.shuffles:
-            ends = shuffle.senders if advice.topic.endswith(" key") else [shuffle.stage.reduce_tree]
+            ends = shuffle.senders if advice.topic.endswith(" key") else shuffle.stage.roots(VertexKind.REDUCE)
             if any(end and end.rows is advice.about for end in ends):
                 return shuffle
         return next((node for node in self.nodes if node.operator and node.operator.rows is advice.about), None)
@@ -152,7 +152,7 @@ def choice_of(stage: Stage) -> Stage | None:
 
 def _drawn(stages: Sequence[Stage]) -> Iterator[Stage]:
     for stage in (stage for stage in stages if stage.is_expected):
-        if stage.kind != StageKind.CONDITIONAL:
+        if stage.kind is not StageKind.CONDITIONAL:
             yield stage
         elif not any(option.is_expected for option in stage.consists_of):
             # A cluster does not say which join it will choose, so the one that always works stands for all.
@@ -174,23 +174,19 @@ def _drawn_before(stage: Stage, drawn: set[Stage]) -> Iterator[Stage]:
 
 def _box(stage: Stage) -> Box:
     head, bands = Node(stage, wording.stage_kind(stage), wording.destination(stage)), list[Band]()
-    if stage.kind == StageKind.LOCAL:
-        bands = [_band("", stage, [root]) for root in stage.map_trees]
-    elif stage.kind == StageKind.FETCH:
-        if any(root.children for root in stage.map_trees):
-            bands = [_band("", stage, stage.map_trees)]
-        elif stage.map_trees and (counted := stage.map_trees[0].counted):
-            head.rows = counted.rows
-    elif stage.map_trees:
-        bands = [_band("map", stage, stage.map_trees)]
-    if stage.reduce_tree:
-        if senders := [each for each in walk(stage.map_trees) if each.name == "Reduce Output Operator"]:
-            bands.append(Band("shuffle", [_shuffle(stage, senders)]))
-        bands.append(_band("reduce", stage, [stage.reduce_tree]))
+    for vertex in stage.vertices:
+        if stage.kind is StageKind.LOCAL:
+            bands += [_band(vertex.kind, stage, [root]) for root in vertex.roots]
+        elif stage.kind is StageKind.FETCH and not any(root.children for root in vertex.roots):
+            head.rows = counted.rows if (counted := vertex.roots[0].counted) else None
+        else:
+            if senders := stage.senders(vertex):
+                bands.append(Band(None, [_shuffle(stage, senders, vertex)]))
+            bands.append(_band(vertex.kind, stage, vertex.roots))
     return Box(head, bands)
 
 
-def _band(side: str, stage: Stage, roots: Sequence[Operator]) -> Band:
+def _band(side: VertexKind, stage: Stage, roots: Sequence[Operator]) -> Band:
     beside = {operator: list(walk(operator.side_inputs)) for operator in walk(roots)}
     operators = dict.fromkeys([*beside, *(each for others in beside.values() for each in others)])
     nodes = {each: Node(stage, wording.operator_kind(each), wording.gist(each), each) for each in operators}
@@ -204,25 +200,23 @@ def _band(side: str, stage: Stage, roots: Sequence[Operator]) -> Band:
     return Band(side, list(nodes.values()))
 
 
-def _shuffle(stage: Stage, senders: Sequence[Operator]) -> Node:
-    keys = (wording.untyped(each.attributes.get("Map-reduce partition columns:", "")) for each in senders)
-    dealt = " = ".join(filter(None, dict.fromkeys(keys)))
-    order = wording.untyped(senders[0].attributes.get("key expressions:", ""))
-    phrase = "at random" if dealt == "rand()" else f"by {dealt}" if dealt else order and f"sorted by {order}"
+def _shuffle(stage: Stage, senders: Sequence[Operator], target: Vertex) -> Node:
     counts = [each.counted.rows for each in senders if each.counted]
-    return Node(stage, wording.SHUFFLE, [phrase], senders=senders, rows=sum(counts) if counts else None)
+    rows = sum(counts) if counts else None
+    return Node(stage, wording.SHUFFLE, [wording.shuffle_gist(senders)], senders=senders, target=target, rows=rows)
 
 
 def _rows_between(earlier: Box, later: Box) -> Iterator[Link]:
     """Hash tables to their map joins, and temporary files to the scans that read them."""
     for node, operator in later.operators:
-        if operator.name == "Map Join Operator":
-            yield from (Link(end, node) for end, each in earlier.operators if each.hashed_for is operator)
-        elif earlier.head.stage in operator.reads:
+        if earlier.head.stage in operator.reads:
             writers = [end for end, each in earlier.operators if _writes(each) and each.rows is operator.rows]
             # The rows that a skew join sets aside are written by the join itself.
-            joins = [end for end, each in earlier.operators if each is earlier.head.stage.reduce_tree]
+            joins = [end for end, each in earlier.operators if each in end.stage.roots(VertexKind.REDUCE)]
             yield Link([*writers, *joins, earlier.head][0], node)
+        elif operator.kind is OperatorKind.MAP_JOIN:
+            senders = [edge.sender for edge in later.head.stage.edges if edge.receiver is operator]
+            yield from (Link(end, node) for end, each in earlier.operators if each in senders)
 
 
 def _delivered(earlier: Box, later: Box, taken: set[Node]) -> Node | None:
@@ -236,4 +230,4 @@ def _delivered(earlier: Box, later: Box, taken: set[Node]) -> Node | None:
 
 
 def _writes(operator: Operator) -> bool:
-    return operator.name == "File Output Operator"
+    return operator.kind is OperatorKind.FILE_SINK

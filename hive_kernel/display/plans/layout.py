@@ -93,9 +93,9 @@ def _stage(box: Box) -> Layout:
     inner = max(each.width for each in arrangements)
     whole = Layout(width=inner + 2 * _PADDING, height=HEAD_HEIGHT, axis=inner / 2 + _PADDING)
     for band, (width, height, places, edges) in zip(box.bands, arrangements, strict=True):
-        if band.side == "shuffle":
+        if band.side is None:
             width, places = inner, {node: rect._replace(width=inner) for node, rect in places.items()}
-        top, above = whole.height, _LABEL_HEIGHT if band.side in ("map", "reduce") else _PADDING
+        top, above = whole.height, _LABEL_HEIGHT if band.label else _PADDING
         whole.put(Layout(places, [], edges, width, height + _PADDING), whole.axis - width / 2, top + above)
         whole.bands.append((band, Rect(0, top, whole.width, whole.height - top)))
     for upper, lower in pairwise(box.bands):

@@ -11,9 +11,10 @@ from hive_kernel.display.markup import tag
 from hive_kernel.display.plans.cards import reasons
 from hive_kernel.display.plans.drawing import title_of
 from hive_kernel.display.plans.graph import Graph
+from hive_kernel.display.plans.wording import Family
 from hive_kernel.wording import counted
 
-_ROUTINE = ("filter", "select", "send")
+_ROUTINE = (Family.FILTER, Family.SELECT, Family.SEND)
 
 
 def advice_list(graph: Graph, *, with_buttons: bool) -> Iterator[Markup]:
@@ -49,7 +50,7 @@ def described(graph: Graph) -> str:
 
 def _reasons(graph: Graph) -> Iterator[tuple[str, str]]:
     for node in graph.nodes:
-        is_routine = node.kind.family in _ROUTINE or (node.operator and node.kind.family == "write")
+        is_routine = node.kind.family in _ROUTINE or (node.operator and node.kind.family is Family.WRITE)
         if not is_routine and (why := reasons(node)):
             place = f"{node.stage.name} · " if node.operator or node.senders else ""
             yield f"{place}{title_of(node)}", why

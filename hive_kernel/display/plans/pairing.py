@@ -10,17 +10,17 @@ from hive_kernel.result import Result
 
 def paired(results: Iterable[Result]) -> Iterator[Result]:
     """The results, but as one for two plans between which no statement gives rows."""
-    held: list[Result] = []  # a plan, and the results without rows that have followed it
+    pending: list[Result] = []  # a plan, and the results without rows that have followed it
     try:
         for result in results:
-            if held and isinstance(first := held[0], Explanation) and isinstance(result, Explanation):
-                ready, held = [*held[1:], first.beside(result)], []
-            elif isinstance(result, Explanation) or (held and not result.columns):
-                ready, held = [], [*held, result]
+            if pending and isinstance(first := pending[0], Explanation) and isinstance(result, Explanation):
+                ready, pending = [*pending[1:], first.beside(result)], []
+            elif isinstance(result, Explanation) or (pending and not result.columns):
+                ready, pending = [], [*pending, result]
             else:
-                ready, held = [*held, result], []
+                ready, pending = [*pending, result], []
             yield from ready
     except (Exception, KeyboardInterrupt):
-        yield from held
+        yield from pending
         raise
-    yield from held
+    yield from pending

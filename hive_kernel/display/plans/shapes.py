@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hive_kernel.display.plans.graph import Node
+from hive_kernel.display.plans.wording import Family
 
 NODE_WIDTH = 204
 HEAD_HEIGHT = 26
@@ -71,14 +72,18 @@ def height_of(node: Node) -> float:
     if loads := node.loads:
         bars = BARS_HEIGHT if len(loads.rows_by_reducer) > 1 else CELL
         return height + bars + LINE_HEIGHT * (2 if loads.hottest_keys else 1) + 9
-    return height + (LINE_HEIGHT + STRIP_HEIGHT if node.senders and node.stage.reducers else 0)
+    return height + (LINE_HEIGHT + STRIP_HEIGHT if node.reducers else 0)
 
 
 def lines_of(node: Node) -> list[str]:
     """A node's gist in two lines at most. A condition may take both."""
     room = int((NODE_WIDTH - TEXT_INSET - 6) / LETTER_WIDTH)
     phrases = [" ".join(phrase[: 3 * room].split()) for phrase in node.gist[:2] if phrase]
-    if len(phrases) == 1 and node.kind.family in ("filter", "join", "shuffle") and cut(phrases[0], room) != phrases[0]:
+    if (
+        len(phrases) == 1
+        and node.kind.family in (Family.FILTER, Family.JOIN, Family.SHUFFLE)
+        and cut(phrases[0], room) != phrases[0]
+    ):
         first = cut(phrases[0], room + 1)[:-1]
         first = first.rpartition(" ")[0] or first
         phrases = [first, phrases[0][len(first) :].lstrip()]

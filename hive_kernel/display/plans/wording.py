@@ -3,69 +3,97 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from enum import StrEnum, auto
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from hive_kernel.planner.mapreduce.stages import Attributes, Operator, Stage, StageKind
-from hive_kernel.planner.plan import Scan
+from hive_kernel.planner.join_strategy import JoinStrategy
+from hive_kernel.planner.stages.graph import Stage, StageKind, VertexKind
+from hive_kernel.planner.stages.operators import Attributes, GroupByMode, Operator, OperatorKind
+
+
+class Family(StrEnum):
+    """Kinds of step that share an icon and a colour. Each value is a CSS class."""
+
+    READ = auto()
+    FILTER = auto()
+    SELECT = auto()
+    GROUP = auto()
+    SEND = auto()
+    JOIN = auto()
+    UNION = auto()
+    FORK = auto()
+    WRITE = auto()
+    STAGE = auto()
+    SHUFFLE = auto()
 
 
 class Kind(NamedTuple):
     title: str
-    family: str  # chooses the icon and the colour
+    family: Family
     does: str | None = None
     labels: tuple[str, ...] = ()  # of the attributes that say most in a line
 
 
 _OPERATORS = {
-    "TableScan": Kind("TableScan", "read", "Reads rows from a table's files.", ("alias:",)),
-    "Filter Operator": Kind("Filter", "filter", "Keeps the rows for which a condition is true.", ("predicate:",)),
-    "Select Operator": Kind("Select", "select", "Picks columns and works out expressions.", ("expressions:",)),
-    "Group By Operator": Kind("Group By", "group", "Gives one row for each key, with its aggregates."),
-    "Reduce Output Operator": Kind(
-        "Reduce Output", "send", "Gives each row a key, and hands it to the shuffle.", ("key expressions:",)
+    OperatorKind.TABLE_SCAN: Kind("TableScan", Family.READ, "Reads rows from a table's files.", ("alias:",)),
+    OperatorKind.FILTER: Kind(
+        "Filter", Family.FILTER, "Keeps the rows for which a condition is true.", ("predicate:",)
     ),
-    "Join Operator": Kind("Join", "join", "Pairs the rows that the shuffle brought together under one key."),
-    "Merge Join Operator": Kind("Merge Join", "join", "Pairs the rows of inputs that are sorted by the key."),
-    "Map Join Operator": Kind(
-        "Map Join", "join", "Looks each row's key up in a hash table of the small side, so nothing is shuffled."
+    OperatorKind.SELECT: Kind("Select", Family.SELECT, "Picks columns and works out expressions.", ("expressions:",)),
+    OperatorKind.GROUP_BY: Kind("Group By", Family.GROUP, "Gives one row for each key, with its aggregates."),
+    OperatorKind.REDUCE_SINK: Kind(
+        "Reduce Output", Family.SEND, "Gives each row a key, and hands it to the shuffle.", ("key expressions:",)
     ),
-    "Sorted Merge Bucket Map Join Operator": Kind(
-        "Sort-Merge Join", "join", "Reads matching buckets in step, and pairs the rows with equal keys."
+    OperatorKind.JOIN: Kind("Join", Family.JOIN, "Pairs the rows that the shuffle brought together under one key."),
+    OperatorKind.MERGE_JOIN: Kind("Merge Join", Family.JOIN, "Pairs the rows of inputs that are sorted by the key."),
+    OperatorKind.MAP_JOIN: Kind(
+        "Map Join", Family.JOIN, "Looks each row's key up in a hash table of the small side, so nothing is shuffled."
     ),
-    "HashTable Sink Operator": Kind("HashTable Sink", "send", "Builds the hash table that a map join looks in."),
-    "PTF Operator": Kind("Window (PTF)", "group", "Works out window functions over each partition's rows."),
-    "Limit": Kind("Limit", "filter", "Stops after a number of rows.", ("Number of rows:",)),
-    "Union": Kind("Union", "union", "Passes on the rows of all its inputs."),
-    "UDTF Operator": Kind("UDTF", "fork", "Makes any number of rows from each row.", ("function name:",)),
-    "Lateral View Forward": Kind("Lateral Forward", "fork", "Sends each row both to a table function and past it."),
-    "Lateral View Join Operator": Kind("Lateral Join", "join", "Puts a row beside each row that was made from it."),
-    "Transform Operator": Kind("Transform", "select", "Pipes the rows through a script.", ("command:",)),
-    "File Output Operator": Kind("File Output", "write", "Writes its rows to files, one for each task."),
-    "ListSink": Kind("ListSink", "write", "Hands the rows to the client."),
+    OperatorKind.SORT_MERGE_JOIN: Kind(
+        "Sort-Merge Join", Family.JOIN, "Reads matching buckets in step, and pairs the rows with equal keys."
+    ),
+    OperatorKind.HASH_TABLE_SINK: Kind(
+        "HashTable Sink", Family.SEND, "Builds the hash table that a map join looks in."
+    ),
+    OperatorKind.PTF: Kind("Window (PTF)", Family.GROUP, "Works out window functions over each partition's rows."),
+    OperatorKind.LIMIT: Kind("Limit", Family.FILTER, "Stops after a number of rows.", ("Number of rows:",)),
+    OperatorKind.UNION: Kind("Union", Family.UNION, "Passes on the rows of all its inputs."),
+    OperatorKind.UDTF: Kind("UDTF", Family.FORK, "Makes any number of rows from each row.", ("function name:",)),
+    OperatorKind.LATERAL_VIEW_FORWARD: Kind(
+        "Lateral Forward", Family.FORK, "Sends each row both to a table function and past it."
+    ),
+    OperatorKind.LATERAL_VIEW_JOIN: Kind(
+        "Lateral Join", Family.JOIN, "Puts a row beside each row that was made from it."
+    ),
+    OperatorKind.TRANSFORM: Kind("Transform", Family.SELECT, "Pipes the rows through a script.", ("command:",)),
+    OperatorKind.FILE_SINK: Kind("File Output", Family.WRITE, "Writes its rows to files, one for each task."),
+    OperatorKind.LIST_SINK: Kind("ListSink", Family.WRITE, "Hands the rows to the client."),
 }
 _STAGES = {
-    StageKind.JOB: Kind(
-        "MapReduce job", "stage", "Mappers read the input, a shuffle deals their rows by key, and reducers finish."
+    StageKind.MAP_REDUCE: Kind(
+        "MapReduce job",
+        Family.STAGE,
+        "Mappers read the input, a shuffle partitions their rows by key, and reducers finish.",
     ),
-    StageKind.LOCAL: Kind("local task", "stage", "Runs in the client, before the job that needs it."),
-    StageKind.FETCH: Kind("Fetch", "write", "The client reads the rows and shows them."),
-    StageKind.MOVE: Kind("Move", "write", "Puts the job's files where they belong."),
-    StageKind.STATISTICS: Kind("Statistics", "write", "Saves the counts of rows and files in the metastore."),
-    StageKind.CREATE: Kind("Create Table", "write", "Adds the new table to the metastore."),
+    StageKind.LOCAL: Kind("local task", Family.STAGE, "Runs in the client, before the job that needs it."),
+    StageKind.FETCH: Kind("Fetch", Family.WRITE, "The client reads the rows and shows them."),
+    StageKind.MOVE: Kind("Move", Family.WRITE, "Puts the job's files where they belong."),
+    StageKind.STATISTICS: Kind("Statistics", Family.WRITE, "Saves the counts of rows and files in the metastore."),
+    StageKind.CREATE: Kind("Create Table", Family.WRITE, "Adds the new table to the metastore."),
 }
-_MAP_ONLY = Kind("map-only job", "stage", "Mappers do all the work, so there is no shuffle and no reducer.")
+_MAP_ONLY = Kind("map-only job", Family.STAGE, "Mappers do all the work, so there is no shuffle and no reducer.")
 _GROUPINGS = {
-    "hash": ("Partial Group By", "Aggregates the rows that one task sees, in a hash table."),
-    "partials": ("Partial Group By", "Merges the partial aggregates that reach one reducer."),
-    "partial1": ("Partial Group By", "Aggregates the rows that reach one reducer."),
-    "mergepartial": ("Group By", "Merges the mappers' partial aggregates into one row for each key."),
+    GroupByMode.HASH: ("Partial Group By", "Aggregates the rows that one task sees, in a hash table."),
+    GroupByMode.PARTIALS: ("Partial Group By", "Merges the partial aggregates that reach one reducer."),
+    GroupByMode.PARTIAL1: ("Partial Group By", "Aggregates the rows that reach one reducer."),
+    GroupByMode.MERGE_PARTIAL: ("Group By", "Merges the mappers' partial aggregates into one row for each key."),
 }
 _SCAN_OF_A_STAGE = "Reads the temporary files that an earlier job wrote."
 SHUFFLE = Kind(
     "Shuffle",
-    "shuffle",
+    Family.SHUFFLE,
     "Sends each row over the network to the reducer that its key hashes to, and sorts it there."
     " The job lasts as long as its busiest reducer.",
 )
@@ -74,39 +102,46 @@ _NOISE = re.compile(rf"({_QUOTED})| \(type: (?:[^()]|\([\d, ]*\))*\)|(\bcount\(\
 
 
 def operator_kind(operator: Operator) -> Kind:
-    kind = _OPERATORS.get(operator.name) or Kind(operator.name.removesuffix(" Operator"), "select")
+    kind = _OPERATORS.get(operator.kind) or Kind(operator.name.removesuffix(" Operator"), Family.SELECT)
     if operator.reads:
         return kind._replace(does=_SCAN_OF_A_STAGE)
-    if kind.family == "group" and (grouping := _GROUPINGS.get(str(operator.attributes.get("mode:")))):
+    if operator.mode and (grouping := _GROUPINGS.get(operator.mode)):
         return kind._replace(title=grouping[0], does=grouping[1])
-    if operator.name == "Map Join Operator" and "BucketMapJoin:" in {**operator.attributes, **operator.details}:
+    if operator.strategy is JoinStrategy.BUCKET_MAP:
         return kind._replace(title="Bucket Map Join")
     return kind
 
 
 def stage_kind(stage: Stage) -> Kind:
-    if stage.kind == StageKind.JOB and stage.reduce_tree is None:
+    if stage.kind is StageKind.MAP_REDUCE and not stage.roots(VertexKind.REDUCE):
         return _MAP_ONLY
-    known = (kind for name, kind in _STAGES.items() if name == stage.kind)
-    return next(known, Kind(stage.kind.removesuffix(" Operator"), "stage"))
+    return _STAGES.get(stage.kind) or Kind(stage.title.removesuffix(" Operator"), Family.STAGE)
 
 
 def gist(operator: Operator) -> list[str]:
     """The phrases that tell this operator from others of its kind."""
     attributes, kind = operator.attributes, operator_kind(operator)
-    if isinstance(scan := operator.rows, Scan) and kind.family == "read" and not operator.reads:
+    if scan := operator.scan:
         return [scan.table.name + ("" if scan.alias == scan.table.name else f" {scan.alias}")]
-    if operator.name == "Group By Operator":
+    if operator.kind is OperatorKind.GROUP_BY:
         keys = untyped(attributes.get("keys:", ""))
         return [*filter(None, [untyped(attributes.get("aggregations:", "")), keys and f"by {keys}"])]
-    if operator.name == "PTF Operator":
+    if operator.kind is OperatorKind.PTF:
         calls = [name for name in found(attributes, "name:") if name != "windowingtablefunction"]
         return [untyped(", ".join(calls))]
-    if operator.name == "File Output Operator":
+    if operator.kind is OperatorKind.FILE_SINK:
         return found(attributes, "name:")
     if "condition map:" in attributes:
         return [_join_gist(attributes)]
     return [_unwrapped(untyped(attributes[label])) for label in kind.labels if label in attributes]
+
+
+def shuffle_gist(senders: Sequence[Operator]) -> str:
+    partition_keys = (untyped(each.attributes.get("Map-reduce partition columns:", "")) for each in senders)
+    if keys := " = ".join(filter(None, dict.fromkeys(partition_keys))):
+        return "at random" if keys == "rand()" else f"by {keys}"
+    order = untyped(senders[0].attributes.get("key expressions:", ""))
+    return order and f"sorted by {order}"
 
 
 def destination(stage: Stage) -> list[str]:

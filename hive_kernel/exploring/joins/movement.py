@@ -20,7 +20,7 @@ from hive_kernel.exploring.joins.strategies import Choice
 from hive_kernel.exploring.trials import Row, Trial, printed_at
 from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.metastore.model import Bucketing
-from hive_kernel.planner.mapreduce.layout import table_columns
+from hive_kernel.planner.bucketing import table_columns
 from hive_kernel.planner.plan import FILE_NAME, Aggregate, Plan, Project, Scan, Values, references_of
 
 _KEYS_NAMED = 8

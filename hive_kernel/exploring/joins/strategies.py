@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from hive_kernel.errors import HiveError
 from hive_kernel.exploring.joins.question import JoinQuestion, topmost_join
 from hive_kernel.exploring.trials import LENIENT, Snapshot
-from hive_kernel.planner.mapreduce import plan_stages
-from hive_kernel.planner.mapreduce.join_groups import JoinGroup
-from hive_kernel.planner.mapreduce.layout import why_not_bucketed
-from hive_kernel.planner.mapreduce.stages import Operator, Shuffle, StagePlan
+from hive_kernel.planner.bucketing import why_not_bucketed
+from hive_kernel.planner.join_strategy import JoinGroup, JoinStrategy
 from hive_kernel.planner.plan import Filter, Join, Plan
 from hive_kernel.planner.sizing import input_bytes
+from hive_kernel.planner.stages import plan_stages
+from hive_kernel.planner.stages.graph import StagePlan
+from hive_kernel.planner.stages.operators import Shuffle
 
 SETTINGS: Mapping[str, Mapping[str, str]] = {
     "shuffle": {"hive.auto.convert.join": "false"},
@@ -27,7 +28,12 @@ _OTHERWISE = {
     "hive.optimize.bucketmapjoin.sortedmerge": "false",
     "hive.optimize.skewjoin": "false",
 }
-_JOINERS = ("Join Operator", "Map Join Operator", "Sorted Merge Bucket Map Join Operator")
+_STRATEGIES = {
+    JoinStrategy.SHUFFLE: "shuffle",
+    JoinStrategy.MAP: "map",
+    JoinStrategy.BUCKET_MAP: "bucket",
+    JoinStrategy.SORT_MERGE: "merge",
+}
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ class Choice:
     reason: str  # for its being another
     join: Join
     result: Plan  # the join, under any WHERE that stays above it
-    # The rows that each side sends to the join, and how a shuffle deals them.
+    # The rows that each side sends to the join, and how a shuffle partitions them.
     inputs: Sequence[Plan]
     shuffles: Sequence[Shuffle]
     big: int | None  # the side whose files the mappers read, where there is no shuffle
@@ -62,21 +68,22 @@ def choose(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: 
         (stage, operator)
         for stage in stages.stages
         for operator in stage.operators()
-        if stage.is_expected and operator.rows is join and operator.name in _JOINERS
+        if stage.is_expected and operator.rows is join and operator.strategy
     )
-    big, obstacle = joiner.details.get("Position of Big Table:"), None
+    assert joiner.strategy is not None
+    obstacle = None
     if strategy in ("bucket", "merge"):
         keys = JoinGroup.ending_with(join).keys
         obstacle = why_not_bucketed(join.inputs, keys, sorted_too=strategy == "merge")
     return Choice(
         script="".join(f"SET {name}={value};\n" for name, value in settings.items()) + query,
-        strategy=_strategy_of(joiner),
-        reason=f"{obstacle}." if obstacle else (joiner.reason or "").partition(": ")[2],
+        strategy=_STRATEGIES[joiner.strategy],
+        reason=f"The buckets do not fit: {obstacle}." if obstacle else joiner.reason or "",
         join=join,
         result=next(node for node in plan.walk() if isinstance(node, Filter | Join)),
         inputs=[_as_it_arrives(side, join, stages) for side in join.inputs],
         shuffles=[operator.shuffle for operator in stage.operators() if operator.shuffle],
-        big=None if big is None else int(big),
+        big=joiner.big_table,
     )
 
 
@@ -91,9 +98,3 @@ def _small_side(join: Join) -> int | None:
     """The side to name in a MAPJOIN hint. A full join has none."""
     streamable = JoinGroup.ending_with(join).streamable()
     return 1 - max(streamable, key=lambda side: input_bytes(join.inputs[side])) if streamable else None
-
-
-def _strategy_of(joiner: Operator) -> str:
-    if joiner.name != "Map Join Operator":
-        return "shuffle" if joiner.name == "Join Operator" else "merge"
-    return "bucket" if "BucketMapJoin:" in joiner.details else "map"

@@ -12,8 +12,8 @@ from itertools import combinations
 from hive_kernel.context import Context
 from hive_kernel.expressions.nodes import Expr
 from hive_kernel.planner.estimates import Estimator
+from hive_kernel.planner.join_strategy import JoinGroup
 from hive_kernel.planner.joining import conditions_of, joined_on
-from hive_kernel.planner.mapreduce.join_groups import JoinGroup
 from hive_kernel.planner.plan import Join, JoinHints, Plan, Scan, Values, scans_of
 from hive_kernel.planner.rules.column_pruning import prune_columns
 from hive_kernel.planner.strictness import Check

@@ -11,7 +11,7 @@ from dataclasses import replace
 from hive_kernel.context import Context
 from hive_kernel.expressions.building import call
 from hive_kernel.expressions.nodes import Expr
-from hive_kernel.planner.mapreduce.flow import Planning, flow_of
+from hive_kernel.planner.join_strategy import JoinGroup, choose_join
 from hive_kernel.planner.plan import (
     Aggregate,
     Arrange,
@@ -26,6 +26,7 @@ from hive_kernel.planner.plan import (
     Window,
 )
 from hive_kernel.planner.sizing import reducers_for
+from hive_kernel.planner.tracked_settings import TrackedSettings
 from hive_kernel.syntax.tree import JoinKind
 from hive_kernel.warehouse import Warehouse
 
@@ -56,7 +57,7 @@ def _shuffle_keys(plan: Aggregate | Window | Join, context: Context) -> tuple[Ex
     if isinstance(plan, Window):
         return plan.partition_by
     is_alone = not any(isinstance(node, SharedInput) for node in plan.walk())
-    if not (is_alone and flow_of(plan, Planning(context.settings)).is_reducing):
+    if not (is_alone and choose_join(JoinGroup.ending_with(plan), TrackedSettings(context.settings)).always_shuffles):
         return ()
     if plan.kind is JoinKind.FULL:
         return tuple(call("coalesce", [key.left, key.right], context) for key in plan.keys)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from hive_kernel.errors import HiveError
-from hive_kernel.planner.mapreduce.stages import Attributes, Counted, Operator, Stage, StageKind, StagePlan, walk
-from hive_kernel.planner.plan import Scan
+from hive_kernel.planner.join_strategy import JoinStrategy
+from hive_kernel.planner.stages.graph import Stage, StageKind, StagePlan, VertexKind
+from hive_kernel.planner.stages.operators import Attributes, Counted, Operator
 
 # Hive prints what follows a union or a lateral view once for each branch, which can double again and again.
 MAX_OPERATORS_PRINTED = 100_000
@@ -20,9 +21,7 @@ def document_of(plan: StagePlan, *, extended: bool = False, numbered: bool = Fal
     writer = _Writer(extended, {} if numbered else None)
     return {
         "STAGE DEPENDENCIES": {stage.name: _dependencies(stage) for stage in plan.stages},
-        "STAGE PLANS": {
-            stage.name: {str(stage.kind): writer.stage(stage)} if stage.kind else {} for stage in plan.stages
-        },
+        "STAGE PLANS": {stage.name: {stage.title: writer.stage(stage)} if stage.title else {} for stage in plan.stages},
     }
 
 
@@ -41,6 +40,14 @@ def text_of(document: Attributes) -> list[str]:
         is_definition = any(kind.endswith(":") for kind in stage)
         lines += [f"  Stage: {name}", *_lines(stage, 6 if is_definition else 4), ""]
     return lines
+
+
+def extended_attributes(operator: Operator) -> Attributes:
+    """All that EXPLAIN EXTENDED prints under an operator."""
+    if operator.big_table is None:
+        return operator.attributes
+    by_bucket = {} if operator.strategy is JoinStrategy.MAP else {"BucketMapJoin:": "true"}
+    return {**operator.attributes, "Position of Big Table:": str(operator.big_table), **by_bucket}
 
 
 def _lines(value: Any, indent: int) -> Iterator[str]:
@@ -75,34 +82,37 @@ class _Writer:
     printed: int = 0
 
     def stage(self, stage: Stage) -> Attributes:
-        trees = [self._operator(root) for root in stage.map_trees]
-        if stage.kind == StageKind.FETCH:
-            return {**stage.attributes, "Processor Tree:": trees[0]}
-        if stage.kind == StageKind.LOCAL:
-            aliases = [f"{root.attributes.get('alias:', '$INTNAME')}" for root in stage.map_trees]
-            aliases = [alias if aliases.index(alias) == at else f"{alias}{at}" for at, alias in enumerate(aliases)]
-            return {
-                "Alias -> Map Local Tables:": {alias: {"Fetch Operator": {"limit:": "-1"}} for alias in aliases},
-                "Alias -> Map Local Operator Tree:": dict(zip(aliases, trees, strict=True)),
-            }
-        if stage.kind != StageKind.JOB:
-            return stage.attributes
-        job: dict[str, Any] = {"Map Operator Tree:": trees}
+        if stage.kind is StageKind.FETCH:
+            return {**stage.attributes, "Processor Tree:": self._operator(stage.roots(VertexKind.CLIENT)[0])}
+        if stage.kind is StageKind.LOCAL:
+            return self._local_work(stage.roots(VertexKind.CLIENT))
+        return self._job(stage) if stage.kind is StageKind.MAP_REDUCE else stage.attributes
+
+    def _local_work(self, scans: Sequence[Operator]) -> Attributes:
+        aliases = [f"{scan.attributes.get('alias:', '$INTNAME')}" for scan in scans]
+        aliases = [alias if aliases.index(alias) == at else f"{alias}{at}" for at, alias in enumerate(aliases)]
+        return {
+            "Alias -> Map Local Tables:": {alias: {"Fetch Operator": {"limit:": "-1"}} for alias in aliases},
+            "Alias -> Map Local Operator Tree:": dict(zip(aliases, map(self._operator, scans), strict=True)),
+        }
+
+    def _job(self, stage: Stage) -> Attributes:
+        job: dict[str, Any] = {"Map Operator Tree:": [self._operator(root) for root in stage.roots(VertexKind.MAP)]}
         if stage.local_work:
-            job["Local Work:"] = {str(StageKind.LOCAL): {}}
+            job["Local Work:"] = {StageKind.LOCAL.value: {}}
         if self.extended and (paths := dict(_paths(stage))):
             job["Path -> Alias:"] = paths
-        if stage.reducers and self.extended:
-            job["Number of reducers:"] = f"{stage.reducers.number} ({stage.reducers.reason})"
-        if stage.reduce_tree:
-            job["Reduce Operator Tree:"] = self._operator(stage.reduce_tree)
+        for vertex in (vertex for vertex in stage.vertices if vertex.kind is VertexKind.REDUCE):
+            if vertex.reducers and self.extended:
+                job["Number of reducers:"] = f"{vertex.reducers.number} ({vertex.reducers.reason})"
+            job["Reduce Operator Tree:"] = self._operator(vertex.roots[0])
         return job
 
     def _operator(self, operator: Operator) -> Attributes:
         self.printed += 1
         if self.printed > MAX_OPERATORS_PRINTED:
             raise HiveError(f"The plan would print more than {MAX_OPERATORS_PRINTED:,} operators")
-        body = {**operator.attributes, **(operator.details if self.extended else {})}
+        body = dict(extended_attributes(operator) if self.extended else operator.attributes)
         if operator.counted:
             body.update(_counts(operator.counted, operator.assumes_one_task))
         if self.numbers is not None:
@@ -113,10 +123,9 @@ class _Writer:
 
 
 def _paths(stage: Stage) -> Iterator[tuple[str, str]]:
-    for scan in (root.rows for root in walk(stage.map_trees) if root.name == "TableScan" and not root.reads):
-        if isinstance(scan, Scan):
-            directories = scan.partitions if scan.table.partition_columns else [scan.table]
-            yield from ((directory.location, f"[{scan.alias}]") for directory in directories)
+    for scan in filter(None, (root.scan for root in stage.roots(VertexKind.MAP))):
+        directories = scan.partitions if scan.table.partition_columns else [scan.table]
+        yield from ((directory.location, f"[{scan.alias}]") for directory in directories)
 
 
 def _counts(counted: Counted, assumes_one_task: bool) -> Attributes:

@@ -10,7 +10,6 @@ from hive_kernel.expressions.spelling import spelled
 from hive_kernel.formats.serdes.dialect import COLLECTION_DELIMITER
 from hive_kernel.formats.storage import LAZY_BINARY, SEQUENCEFILE, Storage
 from hive_kernel.metastore.model import ColumnDefinition, Table
-from hive_kernel.planner.mapreduce.stages import Attributes, Shuffle
 from hive_kernel.planner.plan import (
     Aggregate,
     AggregateCall,
@@ -23,6 +22,7 @@ from hive_kernel.planner.plan import (
     Window,
     WindowCall,
 )
+from hive_kernel.planner.stages.operators import Attributes, GroupByMode, Shuffle
 from hive_kernel.syntax.commands.tables import CreateTableLike, TableClauses
 from hive_kernel.syntax.commands.views import CreateView
 from hive_kernel.syntax.tree import Frame, JoinKind
@@ -91,10 +91,15 @@ def _call(call: AggregateCall | WindowCall) -> str:
     return f"{call.function.name}({'DISTINCT ' if call.distinct else ''}{arguments})"
 
 
-def group_by(node: Aggregate, keys: Iterable[Expr], mode: str) -> Attributes:
+def group_by(node: Aggregate, keys: Iterable[Expr], mode: GroupByMode) -> Attributes:
     aggregations = ", ".join(map(_call, node.calls.values()))
     return present(
-        {"aggregations:": aggregations, "keys:": typed(keys), "mode:": mode, "outputColumnNames:": names(node.fields)}
+        {
+            "aggregations:": aggregations,
+            "keys:": typed(keys),
+            "mode:": mode.value,
+            "outputColumnNames:": names(node.fields),
+        }
     )
 
 

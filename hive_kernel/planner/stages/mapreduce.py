@@ -1,0 +1,306 @@
+"""Cuts an operator tree into MapReduce jobs, and adds the stages around them.
+
+A job has one map vertex and at most one reduce vertex. Whatever must run on mappers after that (another shuffle's
+sender, a union, a map join) starts a new job, which reads a temporary file.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from hive_kernel.formats.storage import SEQUENCEFILE
+from hive_kernel.planner.plan import Limit, Plan, SharedInput, Union, as_project
+from hive_kernel.planner.stages import attributes
+from hive_kernel.planner.stages.graph import Edge, EdgeKind, Stage, StageKind, Vertex, VertexKind
+from hive_kernel.planner.stages.operators import Attributes, Operator, OperatorKind, copies_of, walk
+from hive_kernel.planner.stages.tree import Node, OperatorTree, Output
+from hive_kernel.settings import Settings
+from hive_kernel.warehouse.locations import uri_of
+from hive_kernel.warehouse.targets import DirectoryTarget, TableTarget
+
+
+def cut_into_jobs(tree: OperatorTree, settings: Settings) -> list[Stage]:
+    placer, ends = _Placer(tree.shared), []
+    for output in tree.outputs:
+        placed, target = placer.place(output.node), output.sink.target
+        ends.append(_fetch(output, placed) if target is None else _store(output, target, placed, settings))
+    stages = _in_order(ends)
+    for joins in placer.skew_joins:
+        if all(job.is_expected for job in joins):
+            _divide_between_jobs(joins, stages, tree.source)
+    return stages
+
+
+class _Placement(NamedTuple):
+    """Where some rows are made: the job, and its last operators so far."""
+
+    job: Stage
+    tails: Sequence[Operator]
+    # Other jobs that give these rows instead, or as well, as Hive decides when it runs.
+    alternatives: Sequence[Stage] = ()
+    # The branches of a multi-insert share one job's mappers.
+    is_shared: bool = False
+
+    @staticmethod
+    def new_job(scan: Operator) -> _Placement:
+        return _Placement(_job([scan]), [scan])
+
+    @property
+    def jobs(self) -> list[Stage]:
+        return [self.job, *self.alternatives]
+
+    @property
+    def map_roots(self) -> list[Operator]:
+        return self.job.roots(VertexKind.MAP)
+
+    def then(self, operator: Operator) -> _Placement:
+        for tail in self.tails:
+            tail.children.append(operator)
+        return _Placement(self.job, [operator], self.alternatives, self.is_shared)
+
+    def on_map_side(self, rows: Plan) -> _Placement:
+        """The rows on the mappers of a job that has no reduce side yet."""
+        # A map join's job is merged into the job after it, but not where it has several branches to feed.
+        must_cut = _has_reducers(self.job) or self.alternatives or (self.is_shared and self.job.local_work)
+        return self._cut(rows) if must_cut else self
+
+    def movable(self, rows: Plan) -> _Placement:
+        """The rows from map work that can be moved or copied: no other branch shares it, and it has no map join."""
+        return self._cut(rows) if self.is_shared or self.job.local_work else self
+
+    def copy(self) -> _Placement:
+        """The same map work, in a job of its own."""
+        copies = copies_of(self.map_roots)
+        job = _job([copies[root] for root in self.map_roots])
+        job.depends_on = [*self.job.depends_on]
+        return _Placement(job, [copies[tail] for tail in self.tails])
+
+    def _cut(self, rows: Plan) -> _Placement:
+        """End the job with a temporary file, and start another that reads it."""
+        reason = "A job shuffles once at most, so its rows go to HDFS for the next job to read."
+        self.then(Operator(OperatorKind.FILE_SINK, rows, attributes.temporary_file, reason))
+        placed = _Placement.new_job(Operator(OperatorKind.TABLE_SCAN, rows, reads=self.jobs))
+        placed.job.depends_on = self.jobs
+        return placed
+
+
+class _Placer:
+    """Places each node of a tree in a job, after its inputs."""
+
+    def __init__(self, shared: Sequence[Node]) -> None:
+        self._shared = shared
+        self._placed: dict[Node, _Placement] = {}
+        # For each skew join, its jobs and the join operator in each.
+        self.skew_joins: list[dict[Stage, Operator]] = []
+
+    def place(self, node: Node) -> _Placement:
+        if node not in self._placed:
+            placed = self._place(node)
+            self._placed[node] = placed._replace(is_shared=True) if node in self._shared else placed
+        return self._placed[node]
+
+    def _place(self, node: Node) -> _Placement:
+        operator = node.operator
+        if not node.inputs:
+            return _Placement.new_job(operator)
+        is_shuffled = node.inputs[0].edge is EdgeKind.SHUFFLE
+        if not (is_shuffled or operator.strategy or operator.kind is OperatorKind.UNION):
+            # The two inputs of a lateral view's join are in one job.
+            placed, *_ = [self.place(each.source).then(operator) for each in node.inputs]
+            return placed
+        sides = [self.place(each.source).on_map_side(each.rows) for each in node.inputs]
+        if node.candidates:
+            return self._conditional_join(node, sides)
+        if is_shuffled:
+            return self._shuffle(node, sides)
+        if operator.big_table is not None:
+            return _map_side_join(node, sides)
+        return _Placement(_merged(sides), [tail for side in sides for tail in side.tails]).then(operator)
+
+    def _shuffle(self, node: Node, sides: Sequence[_Placement]) -> _Placement:
+        job, senders = _merged(sides), [each.sender for each in node.inputs if each.sender]
+        for side, sender in zip(sides, senders, strict=True):
+            side.then(sender)
+            job.edges.append(Edge(EdgeKind.SHUFFLE, sender, node.operator))
+        assert senders[0].shuffle is not None
+        job.vertices.append(Vertex(VertexKind.REDUCE, [node.operator], senders[0].shuffle.reducers))
+        return self._with_skew_joins(node, job) if node.skew_joins else _Placement(job, [node.operator])
+
+    def _with_skew_joins(self, node: Node, job: Stage) -> _Placement:
+        """After the shuffle join, a map join for the hot keys of each input that it buffers."""
+        reason = "Hive starts a map join for the keys that had hive.skewjoin.key rows or more, if any did."
+        choice, joins = Stage(StageKind.CONDITIONAL, depends_on=[job], reason=reason), {job: node.operator}
+        for join in node.skew_joins:
+            for each in join.inputs:
+                each.source.operator.reads = [job]
+            later = self.place(join).job
+            choice.consists_of.append(_local_work(later))
+            later.started_by, joins[later] = choice, join.operator
+        self.skew_joins.append(joins)
+        return _Placement(job, list(joins.values()), list(joins)[1:])
+
+    def _conditional_join(self, node: Node, sides: Sequence[_Placement]) -> _Placement:
+        """Hive compiles a job for each candidate and for the shuffle join, and picks one when it runs."""
+        sides = [side.movable(each.rows) for side, each in zip(sides, node.inputs, strict=True)]
+        needs = [stage for side in sides for stage in side.job.depends_on]
+        reason = "Hive chooses the join once it knows the sizes."
+        choice = Stage(StageKind.CONDITIONAL, depends_on=needs, reason=reason)
+        options = {each: _map_side_join(each, [side.copy() for side in sides]) for each in node.candidates}
+        options[node] = fallback = self._shuffle(node, sides)
+        for each, (job, *_) in options.items():
+            job.depends_on, job.started_by, job.is_expected = [], choice, each is (node.likely or node)
+            choice.consists_of.append(job.local_work or job)
+            if job.local_work:
+                job.local_work.backup, job.local_work.is_expected = fallback.job, job.is_expected
+        for job in fallback.alternatives:  # A skew join's further jobs run only after the shuffle join.
+            job.is_expected = _local_work(job).is_expected = fallback.job.is_expected
+        first, *others = (job for option in options.values() for job in option.jobs)
+        return _Placement(first, [tail for option in options.values() for tail in option.tails], others)
+
+
+def _map_side_join(node: Node, sides: Sequence[_Placement]) -> _Placement:
+    """A broadcast side runs in the client, as the job's local work."""
+    join = node.operator
+    assert join.big_table is not None
+    big = sides[join.big_table]
+    for position, (side, each) in enumerate(zip(sides, node.inputs, strict=True)):
+        if each.sender:
+            small = side.movable(each.rows).then(each.sender)
+            _local_work(big.job).vertices[0].roots += small.map_roots
+            big.job.depends_on += small.job.depends_on
+            big.job.edges.append(Edge(EdgeKind.BROADCAST, each.sender, join))
+        elif position != join.big_table:
+            join.side_inputs = [*join.side_inputs, *side.map_roots]
+    return big.then(join)
+
+
+def _job(roots: list[Operator]) -> Stage:
+    return Stage(StageKind.MAP_REDUCE, vertices=[Vertex(VertexKind.MAP, roots)])
+
+
+def _has_reducers(job: Stage) -> bool:
+    return job.vertices[-1].kind is VertexKind.REDUCE
+
+
+def _local_work(job: Stage) -> Stage:
+    if job.local_work is None:
+        reason = "The client reads the small tables into hash tables, which go to every mapper."
+        job.local_work = Stage(StageKind.LOCAL, vertices=[Vertex(VertexKind.CLIENT, [])], reason=reason)
+    return job.local_work
+
+
+def _merged(sides: Sequence[_Placement]) -> Stage:
+    """One job for the map work of several."""
+    job = next((side.job for side in sides if side.is_shared), sides[0].job)
+    for other in dict.fromkeys(side.job for side in sides if side.job is not job):
+        job.vertices[0].roots += other.roots(VertexKind.MAP)
+        job.edges += other.edges
+        job.depends_on += other.depends_on
+        if other.local_work:
+            _local_work(job).vertices[0].roots += other.local_work.roots(VertexKind.CLIENT)
+    return job
+
+
+def _fetch(output: Output, placed: _Placement) -> Stage:
+    rows = output.sink.input
+    client = Vertex(VertexKind.CLIENT, [Operator(OperatorKind.LIST_SINK, rows)])
+    limit = rows.count if isinstance(rows, Limit) else -1
+    fetch = Stage(StageKind.FETCH, vertices=[client], attributes={"limit:": str(limit)})
+    if output.fetch is None:
+        placed.then(Operator(OperatorKind.FILE_SINK, rows, partial(attributes.file_output, SEQUENCEFILE)))
+        fetch.depends_on = placed.jobs
+        return fetch
+    fetch.reason = output.fetch.reason
+    if output.fetch.reads_rows:
+        client.roots = placed.then(client.roots[0]).map_roots
+    return fetch
+
+
+def _store(output: Output, target: TableTarget | DirectoryTarget, placed: _Placement, settings: Settings) -> Stage:
+    """The last of the stages that put the job's files in place."""
+    if isinstance(target, DirectoryTarget):
+        describe = partial(attributes.file_output, target.storage)
+        moved: Attributes = {"files:": {"hdfs directory:": str(not target.local).lower(), "destination:": target.path}}
+    else:
+        describe = partial(attributes.file_output, target.table.storage, target.table.qualified_name)
+        partition = {
+            column.name: target.static_partition.get(column.name, "") for column in target.table.partition_columns
+        }
+        moved = attributes.loaded(target.table, partition, target.overwrite)
+        if target.creates_table:  # There is no table yet to load.
+            moved = {"files:": {"hdfs directory:": "true", "destination:": uri_of(target.table.location)}}
+    placed.then(Operator(OperatorKind.FILE_SINK, output.sink.input, describe))
+    is_local = isinstance(target, DirectoryTarget) and target.local
+    had_reducers = _has_reducers(placed.job) or placed.job.local_work  # A map join starts out as a shuffle join.
+    merges = not is_local and settings.flag("hive.merge.mapredfiles" if had_reducers else "hive.merge.mapfiles")
+    needs = _merge_files(placed.jobs, Operator(OperatorKind.FILE_SINK, None, describe)) if merges else placed.jobs
+    reason = "The finished files are renamed into place."
+    last = Stage(StageKind.MOVE, depends_on=needs, attributes=moved, reason=reason)
+    if isinstance(target, DirectoryTarget):
+        return last
+    if target.creates_table:
+        last = Stage(StageKind.CREATE, depends_on=[last], attributes=attributes.created(target.table))
+    return Stage(StageKind.STATISTICS, depends_on=[last]) if settings.flag("hive.stats.autogather") else last
+
+
+def _merge_files(jobs: list[Stage], sink: Operator) -> list[Stage]:
+    """Hive takes one of three ways to finish: move the files, merge small ones, or some of each."""
+    reason = "If the job left many small files, a further job merges them (hive.merge.mapfiles)."
+    choice = Stage(StageKind.CONDITIONAL, depends_on=jobs, reason=reason, is_expected=False)
+    merge, merge_some = (_job([Operator(OperatorKind.TABLE_SCAN, children=[sink], reads=jobs)]) for _ in range(2))
+    choice.consists_of = [move := Stage(StageKind.MOVE), merge, merge_some]
+    for option in choice.consists_of:
+        option.started_by, option.is_expected = choice, False
+    return [move, merge, Stage(StageKind.MOVE, depends_on=[merge_some], is_expected=False)]
+
+
+def _in_order(ends: Sequence[Stage]) -> list[Stage]:
+    """Every stage after those that it waits for, and named. As in Hive, the one that delivers is Stage-0."""
+    ordered: dict[Stage, None] = {}
+    for end in ends:
+        _add_after_dependencies(end, ordered)
+    delivers = next(stage for stage in ordered if stage.kind in (StageKind.FETCH, StageKind.MOVE) and stage.is_expected)
+    for number, stage in enumerate([delivers, *(stage for stage in ordered if stage is not delivers)]):
+        stage.name = f"Stage-{number}"
+    return list(ordered)
+
+
+def _add_after_dependencies(stage: Stage, ordered: dict[Stage, None]) -> None:
+    if stage in ordered:
+        return
+    stage.depends_on = list(dict.fromkeys(stage.depends_on))
+    if local := stage.local_work:
+        local.depends_on, local.started_by = stage.depends_on, stage.started_by
+        stage.depends_on, stage.started_by = [local], None
+    for earlier in filter(None, [stage.started_by, *stage.depends_on]):
+        _add_after_dependencies(earlier, ordered)
+    ordered[stage] = None
+
+
+def _divide_between_jobs(joins: Mapping[Stage, Operator], stages: Sequence[Stage], shared_input: Plan | None) -> None:
+    """Give each of a skew join's jobs its own copy of the operators after its join, and their share of the rows."""
+    written: dict[Plan | None, list[Plan]] = {}
+    for join in joins.values():
+        copies = copies_of(join.children)
+        join.children = [copies[child] for child in join.children]
+        for copy in copies.values():
+            copy.share = copy.rows and _from_share(copy.rows, join, shared_input)
+        ends = {copy.rows: copy.share for copy in copies.values() if copy.share and not copy.children}
+        for rows, share in ends.items():
+            written.setdefault(rows, []).append(share)
+    # Each job aggregates or limits its own share, so the next one may read more rows than one job would write.
+    later = (vertex for stage in stages if stage not in joins for vertex in stage.vertices)
+    readers = [root for vertex in later for root in vertex.roots if not joins.keys().isdisjoint(root.reads)]
+    for operator in walk(readers):
+        if operator.rows and operator.rows in written:
+            operator.share = Union(tuple(map(as_project, written[operator.rows])), operator.rows.fields)
+
+
+def _from_share(rows: Plan, join: Operator, shared_input: Plan | None) -> Plan:
+    if join.share and rows is join.rows:
+        return join.share
+    if shared_input and isinstance(rows, SharedInput):
+        return _from_share(shared_input, join, None)
+    return rows.map_inputs(lambda source: _from_share(source, join, shared_input))
