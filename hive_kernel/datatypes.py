@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import pyarrow as pa
@@ -69,6 +69,8 @@ INTERVAL_DAY_TIME = SimpleType("interval_day_time", pa.decimal128(28, 9))  # sec
 class DecimalType(DataType):
     precision: int = 10
     scale: int = 0
+    # Whether values print with trailing zeros up to the scale. Only a query's result can have a type that does not.
+    padded: bool = field(default=True, compare=False, kw_only=True)
     name = "decimal"
     is_numeric = True
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.sizes import width_of
-from hive_kernel.datatypes import TIMESTAMP, DataType, DecimalType
+from hive_kernel.datatypes import DataType, DecimalType
 from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.memory.claims import claim
 
@@ -29,8 +29,7 @@ def in_portions(
     texts = (column for column in columns if column.type.is_text and (returns.is_text or not column.is_constant))
     text = sum(column.size_in_full() for column in texts)
     size = length * (_BYTES_A_BULKY_VALUE if is_bulky else _BYTES_A_NUMBER) + _COPIES_OF_TEXT * text
-    # Timestamps that are put together again forget which of an hour's two showings they were in.
-    if size <= _MOST_BYTES_AT_ONCE or not is_bulky or returns == TIMESTAMP:
+    if size <= _MOST_BYTES_AT_ONCE or not is_bulky:
         with claim(size):
             return compute(columns, length)
     rows, portions = max(int(length * _BYTES_A_PORTION / size), 1), []

@@ -8,7 +8,6 @@ from functools import partial
 from typing import NamedTuple, get_args
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.printing import Unpadded
 from hive_kernel.commands.defining.storage_clauses import resolve_storage
 from hive_kernel.commands.defining.tables import define_table
 from hive_kernel.commands.dispatch import handles
@@ -76,9 +75,13 @@ def _as_fetched(output: Output) -> Sequence[Column]:
     """With no job to pass through, a constant decimal is never padded to its type's scale."""
     if not any(isinstance(column.type, DecimalType) for column in output.columns):
         return output.columns
-    folded = {field for field in folded_fields(output.sink.input) if isinstance(field.type, DecimalType)}
-    pairs = zip(output.sink.columns, output.columns, strict=True)
-    return [Unpadded(column.type, column.array) if field in folded else column for field, column in pairs]
+    folded = folded_fields(output.sink.input)
+    return [
+        Column(replace(column.type, padded=False), column.array)
+        if field in folded and isinstance(column.type, DecimalType)
+        else column
+        for field, column in zip(output.sink.columns, output.columns, strict=True)
+    ]
 
 
 def deliveries_of(outputs: Sequence[Output]) -> list[Delivery]:

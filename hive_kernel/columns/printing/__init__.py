@@ -34,15 +34,6 @@ _SPELLINGS: dict[str, Callable[[Any], str]] = {
 }
 
 
-class Unpadded(Column):
-    """Decimals that print with no trailing zeros, as a constant does in a query that needs no job."""
-
-    __slots__ = ()
-
-    def slice(self, start: int, stop: int) -> Column:
-        return Unpadded(self.type, self.array[start:stop])
-
-
 def printed(column: Column) -> Column:
     """Each value as a STRING; NULL stays NULL."""
     type_ = column.type
@@ -58,7 +49,7 @@ def printed(column: Column) -> Column:
     if type_.is_floating:
         return print_floating(column)
     if isinstance(type_, DecimalType):
-        return print_decimal(column, padded=not isinstance(column, Unpadded))
+        return print_decimal(column, padded=type_.padded)
     if type_.is_temporal or type_.is_interval:
         return print_temporal(column)
     if isinstance(type_, BoundedText) and type_.name == "char":

@@ -7,36 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hive_kernel.columns.column import Column, Constant, Numbers
+from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.scaled import Scaled, array_of_words, digits_of, words_of
-from hive_kernel.columns.selection import Indices, Mask, Selection
+from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.calendar import FIRST_GREGORIAN_DAY, from_held, to_held
 from hive_kernel.columns.times.zones import DAY, existing_seconds, instant_seconds, wall_seconds
 from hive_kernel.datatypes import BIGINT, DATE, TIMESTAMP, DataType
-from hive_kernel.memory.leeway import Leeway
 
 BILLION = 10**9
 MILLISECOND = 10**6  # in nanoseconds
 _MOST_SCALED_SECONDS = 2**63 // BILLION - 1
-
-
-class _Ambiguous(Column):
-    """Timestamps worked out from instants, which they keep for the next sum: clocks that go back show an hour twice."""
-
-    __slots__ = ("instants",)
-
-    def __init__(self, timestamps: Column, instants: Column) -> None:
-        super().__init__(TIMESTAMP, timestamps.array)
-        self.instants = instants
-
-    def take(self, rows: Selection | Indices) -> Column:
-        return _Ambiguous(Column(TIMESTAMP, self.array).take(rows), self.instants.take(rows))
-
-    def slice(self, start: int, stop: int) -> Column:
-        return _Ambiguous(super().slice(start, stop), self.instants.slice(start, stop))
-
-    def compact(self, leeway: Leeway) -> Column:
-        return _Ambiguous(self, self.instants.compact(leeway))
 
 
 class Moments(NamedTuple):
@@ -76,10 +56,6 @@ class Moments(NamedTuple):
     @staticmethod
     def instants_of(column: Column, zone: tzinfo) -> Moments:
         """When the zone's clocks show each time in a DATE or TIMESTAMP column."""
-        if isinstance(column, Constant) and isinstance(column.single, _Ambiguous):
-            column = column.single.take(np.zeros(len(column), np.int64))
-        if isinstance(column, _Ambiguous):
-            return Moments.counted_in(column.instants)
         return Moments.of(column).as_instants(zone)
 
     @staticmethod
@@ -138,11 +114,8 @@ class Moments(NamedTuple):
         return (self.on_days(to_held(self.days)) if self._reach_julian() else self).counted_as(TIMESTAMP)
 
     def timestamps_in(self, zone: tzinfo) -> Column:
-        """The reverse of `instants_of`."""
-        walls = self.on_wall(zone)
-        if np.array_equal(instant_seconds(walls.seconds, zone), self.seconds):
-            return walls.timestamps()
-        return _Ambiguous(walls.timestamps(), self.counted_as(TIMESTAMP))
+        """What the zone's clocks show at each instant. An hour that they show twice is not told apart."""
+        return self.on_wall(zone).timestamps()
 
     def _reach_julian(self) -> bool:
         return bool(self.seconds.min(initial=0) < FIRST_GREGORIAN_DAY * DAY)
@@ -181,5 +154,5 @@ def to_instant(timestamps: Column, zone: tzinfo) -> Column:
 
 
 def to_wall_clock(instants: Column, zone: tzinfo) -> Column:
-    """The reverse of `to_instant`, for storing: an hour that the clocks show twice is not told apart."""
-    return Moments.counted_in(instants).on_wall(zone).timestamps()
+    """The reverse of `to_instant`."""
+    return Moments.counted_in(instants).timestamps_in(zone)
