@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow.compute as pc
 
-from hive_kernel.columns.column import Column, are_few
+from hive_kernel.columns.column import Column
 from hive_kernel.columns.pandas_bridge import to_pandas
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.pieces import fixed_text
@@ -21,8 +21,7 @@ from hive_kernel.wording import counted
 if TYPE_CHECKING:
     import pandas as pd
 
-_NULL = "NULL"
-_NULL_SPELLED = pc.JoinOptions(null_handling="replace", null_replacement=_NULL)
+_NULL_SPELLED = pc.JoinOptions(null_handling="replace", null_replacement="NULL")
 _ROWS_A_BATCH = 50_000
 _COPIES_OF_A_BATCH = 4
 
@@ -101,9 +100,6 @@ class Result:
 
 def _lines(columns: Sequence[Column]) -> str:
     cells = list(map(printed, columns))
-    if are_few(cells[0]):
-        texts = [[_NULL if text is None else text for text in column.to_list()] for column in cells]
-        return "\n".join(map("\t".join, zip(*texts, strict=True))) + "\n"
     arrays = [column.array for column in cells]
     with claim(_COPIES_OF_A_BATCH * sum(array.nbytes for array in arrays)):
         lines = pc.binary_join_element_wise(*arrays, fixed_text("\t"), options=_NULL_SPELLED)

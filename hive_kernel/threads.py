@@ -12,13 +12,12 @@ from typing import TypeVar
 import numpy as np
 
 from hive_kernel.errands import beside, stop_if_abandoned
+from hive_kernel.tuning import tuning
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 THREADS = min(os.cpu_count() or 1, 8)
-# More than a chunk holds, so that a chunk's own thread starts no others.
-LEAST_ROWS_TO_SHARE = 600_000
 _LARGE_BLOCK = 31 << 20
 
 
@@ -52,7 +51,7 @@ def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[O
 
 def slices_of(length: int) -> list[slice]:
     """Slices that together cover `length` rows: one, unless there are many rows."""
-    count = 1 if length < LEAST_ROWS_TO_SHARE else THREADS
+    count = 1 if length < tuning.min_rows_for_threads else THREADS
     return [slice(length * part // count, length * (part + 1) // count) for part in range(count)]
 
 

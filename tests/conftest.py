@@ -3,6 +3,7 @@ import signal
 import pytest
 
 from hive_kernel import Session
+from hive_kernel.tuning import tuning
 from tests.oracle.replay import TIMEZONE
 
 
@@ -14,6 +15,17 @@ def pytest_configure():
 @pytest.fixture(autouse=True)
 def recorded_time_zone(monkeypatch):
     monkeypatch.setenv("TZ", TIMEZONE)
+
+
+@pytest.fixture
+def tune(monkeypatch):
+    """Sets thresholds until the test ends, as in `tune(batch_rows=3)`."""
+
+    def tune(**thresholds):
+        for name, value in thresholds.items():
+            monkeypatch.setattr(tuning, name, value)
+
+    return tune
 
 
 @pytest.fixture

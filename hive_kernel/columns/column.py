@@ -7,8 +7,7 @@ row numbers outnumber the column they point into, that column is a dictionary, a
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,11 +22,11 @@ from hive_kernel.columns.sizes import size_of_rows, width_of
 from hive_kernel.datatypes import STRING, DataType
 from hive_kernel.memory.claims import NEGLIGIBLE, claim
 from hive_kernel.memory.leeway import Leeway
-from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices
+from hive_kernel.threads import by_slices
+from hive_kernel.tuning import tuning
 
 Numbers = npt.NDArray[Any]
 
-FEW_ROWS = 64
 _MOST_ROWS_KEPT_FOR_ONE = 3
 _REPEATS_WORTH_A_COPY = 4
 
@@ -63,7 +62,7 @@ class Column:
 
     @staticmethod
     def of_texts(texts: Sequence[str | None]) -> Column:
-        return Listed(STRING, texts) if are_few(texts) else Column.of(STRING, texts)
+        return Column.of(STRING, texts)
 
     @staticmethod
     def from_numpy(type_: DataType, values: Numbers, valid: Mask | None = None) -> Column:
@@ -198,57 +197,6 @@ class Plain(Column):
         return len(self.values())
 
 
-class Listed(Column):
-    """A few of Python's own strings, numbers or truths, which stay so until someone asks for Arrow."""
-
-    __slots__ = ("_items",)
-
-    def __init__(self, type_: DataType, items: Sequence[Any]) -> None:
-        super().__init__(type_, None)
-        self._items = items
-
-    @property
-    def value(self) -> Any:
-        return self._items[0]
-
-    @property
-    def has_nulls(self) -> bool:
-        return None in self._items
-
-    @property
-    def nbytes(self) -> int:
-        return sum(map(sys.getsizeof, self._items))
-
-    def valid(self) -> Mask | None:
-        return np.array([item is not None for item in self._items]) if self.has_nulls else None
-
-    def values(self) -> Numbers:
-        if self._values is not None:
-            return self._values
-        numbers = np.array([0 if item is None else item for item in self._items], _DTYPES[self.type.name])
-        numbers.flags.writeable = False
-        self._values = None if self.has_nulls else numbers
-        return numbers
-
-    def take(self, rows: Selection | Indices) -> Column:
-        if not are_few(rows):
-            return super().take(rows)
-        numbers = (rows.rows if isinstance(rows, Selection) else rows).tolist()
-        return Listed(self.type, [None if row < 0 else self._items[row] for row in numbers])
-
-    def slice(self, start: int, stop: int) -> Column:
-        return Listed(self.type, self._items[start:stop])
-
-    def to_list(self) -> list[Any]:
-        return list(self._items)
-
-    def _build(self) -> pa.Array:
-        return pa.array(self._items, self.type.arrow, from_pandas=False)
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-
 def _with_days(type_: pa.DataType) -> pa.DataType:
     """The type with each date as its number of days, which `Column.of` takes too."""
     if pa.types.is_list(type_):
@@ -366,7 +314,8 @@ class Gathered(Column):
 
     def take(self, rows: Selection | Indices) -> Column:
         """Rows about to be repeated are copied first, and so can serve as a dictionary."""
-        if not are_few(rows) and len(rows) >= _REPEATS_WORTH_A_COPY * len(self) > 0 and not self.dictionary():
+        is_repeated = len(rows) >= max(_REPEATS_WORTH_A_COPY * len(self), tuning.min_rows_for_dictionary)
+        if is_repeated and len(self) and not self.dictionary():
             return Column(self.type, self.array).take(rows)
         return super().take(rows)
 
@@ -380,7 +329,7 @@ class Gathered(Column):
 
     def compact(self, leeway: Leeway) -> Column:
         base, selection = self.origin()
-        if are_few(base) or len(base) <= _MOST_ROWS_KEPT_FOR_ONE * len(selection) or leeway.allows(base):
+        if len(base) <= _MOST_ROWS_KEPT_FOR_ONE * len(selection) or leeway.allows(base):
             return self
         return Column(self.type, self.array)
 
@@ -393,7 +342,7 @@ class Gathered(Column):
             require_room(pc.sum(pc.list_value_length(values).take(rows), min_count=0).as_py())
         # Arrow's buffers grow by doubling, and the threads' parts are copied once more.
         with claim(0 if len(rows) * values.get_total_buffer_size() < NEGLIGIBLE else 2 * self.size_in_full()):
-            if len(rows) < LEAST_ROWS_TO_SHARE:
+            if len(rows) < tuning.min_rows_for_threads:
                 return pc.take(values, rows, boundscheck=False)
             return pa.concat_arrays(by_slices(lambda part: pc.take(values, rows[part], boundscheck=False), len(rows)))
 
@@ -403,11 +352,6 @@ class Gathered(Column):
 
     def __len__(self) -> int:
         return len(self._origin[1])
-
-
-def are_few(rows: Sized) -> bool:
-    """Whether Python is done with so many before NumPy and Arrow are under way."""
-    return len(rows) <= FEW_ROWS
 
 
 def repeated(single: Numbers, length: int) -> Numbers:

@@ -7,14 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from hive_kernel.columns.column import FEW_ROWS, Column, Constant, Gathered, Listed
+from hive_kernel.columns.column import Column, Constant, Gathered
 from hive_kernel.columns.scaled import Scaled, digits_of
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.datatypes import DataType
 from hive_kernel.memory.claims import claim
-from hive_kernel.threads import in_threads
-
-_LEAST_ROWS_FOR_THREADS = 20_000
 
 
 def concatenate(columns: Sequence[Column]) -> Column:
@@ -25,8 +22,6 @@ def concatenate(columns: Sequence[Column]) -> Column:
         return first
     if isinstance(first, Constant) and all(isinstance(c, Constant) and c.single is first.single for c in columns):
         return Constant(first.single, sum(map(len, columns)))
-    if all(isinstance(column, Listed) for column in columns) and sum(map(len, columns)) <= FEW_ROWS:
-        return Listed(first.type, [value for column in columns for value in column.to_list()])
     if any(isinstance(column, Scaled) for column in columns):
         digits = [fitted for column in columns if (fitted := digits_of(column)) is not None]
         if len(digits) == len(columns):
@@ -44,12 +39,6 @@ def _copied_together(columns: Sequence[Column]) -> Column:
     arrays = [column.array for column in columns]
     with claim(sum(column.size_in_full() for column in columns)):
         return Column(columns[0].type, pa.concat_arrays(arrays))
-
-
-def concatenate_each(pieces: Sequence[Sequence[Column]]) -> list[Column]:
-    """Several columns of one length, each from its pieces."""
-    is_long = len(pieces) > 1 and sum(map(len, pieces[0])) > _LEAST_ROWS_FOR_THREADS
-    return in_threads(concatenate, pieces) if is_long else list(map(concatenate, pieces))
 
 
 def scatter(type_: DataType, length: int, pieces: Sequence[tuple[Indices, Column]]) -> Column:

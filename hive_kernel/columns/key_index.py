@@ -18,13 +18,13 @@ from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.columns.sieve import Sieve
 from hive_kernel.datatypes import BIGINT
 from hive_kernel.memory.claims import claim
+from hive_kernel.tuning import tuning
 
 # A table with a slot for each possible key beats hashing even when it is nearly empty: its untouched pages
 # are never really allocated.
 _MOST_SLOTS = 2**25
 _SLOTS_A_ROW = 8
 _MOST_PACKED = 2**62
-_LEAST_ROWS_SIEVED = 2**15
 _BYTES_TO_HASH_A_KEY = 64
 
 
@@ -140,7 +140,7 @@ class KeyIndex:
 
     def _likely_rows(self, keys: Sequence[Column]) -> Selection | None:
         """The rows that pass a sieve, where it spares most of them a look in a hash table."""
-        if (self._is_addressed and not self._each) or len(keys[0]) < _LEAST_ROWS_SIEVED:
+        if (self._is_addressed and not self._each) or len(keys[0]) < tuning.min_rows_for_bloom_filter:
             return None
         return self._sieve.passing(keys)
 

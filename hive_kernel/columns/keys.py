@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import strings_of, valid_of
-from hive_kernel.columns.column import Column, Listed, Numbers, are_few
+from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.hash_parts import hashed, integers_in_parts, texts_in_parts
 from hive_kernel.columns.nested import elements_of, fields_of, owners
 from hive_kernel.columns.scaled import digits_of, is_scaled
@@ -23,10 +23,9 @@ from hive_kernel.columns.text_numbers import text_numbers
 from hive_kernel.columns.text_order import text_ranks
 from hive_kernel.datatypes import BINARY, INT, ArrayType, MapType
 from hive_kernel.memory.claims import claim
-from hive_kernel.threads import LEAST_ROWS_TO_SHARE
+from hive_kernel.tuning import tuning
 
 _MOST_CODES = 2**62
-_SAMPLE = 2**14
 # Shares of a sample that are distinct values.
 _VARIED, _SELDOM_REPEATING = 0.25, 0.95
 # The bytes that a row takes at the peak of each.
@@ -77,8 +76,8 @@ def densify(sparse: Codes, *, ordered: bool) -> Codes:
 
 def _renumbered(sparse: Codes) -> Codes:
     used = np.zeros(sparse.span, np.bool_)
-    used[sparse.codes[:_SAMPLE]] = True
-    if len(sparse.codes) > _SAMPLE and not used.all():  # A few codes mostly all show up early.
+    used[sparse.codes[: tuning.key_sample_rows]] = True
+    if len(sparse.codes) > tuning.key_sample_rows and not used.all():  # A few codes mostly all show up early.
         used[sparse.codes] = True
     present = np.flatnonzero(used)
     if len(present) == sparse.span:
@@ -98,10 +97,6 @@ def _encode_column(column: Column, ordered: bool) -> Codes:
         return Codes(np.zeros(len(column), np.int64), 1)
     if (integers := as_integers(column)) is not None:
         return _nulls_first(_encode_integers(integers, ordered), integers)
-    if isinstance(column, Listed) and column.type.is_text:
-        texts = column.to_list()
-        ranks = {None: 0} | {text: rank for rank, text in enumerate(sorted(set(texts) - {None}), 1)}
-        return Codes(np.array([ranks[text] for text in texts], np.int64), len(ranks))
     if dictionary := column.dictionary():
         entries, selection = dictionary
         codes, span = densify(encode_column(entries, ordered=ordered), ordered=ordered)
@@ -142,7 +137,7 @@ def _nulls_first(codes: Codes, column: Column) -> Codes:
 
 
 def _factorize(values: Numbers, ordered: bool) -> Codes:
-    may_sort, may_share = ordered and len(values) > _SAMPLE, len(values) >= LEAST_ROWS_TO_SHARE
+    may_sort, may_share = ordered and len(values) > tuning.key_sample_rows, len(values) >= tuning.min_rows_for_threads
     variety = _variety(values) if may_sort or may_share else 0
     with claim(len(values) * (_BYTES_TO_HASH if variety > _VARIED else _BYTES_TO_CODE)):
         if may_sort and variety > _SELDOM_REPEATING:
@@ -159,7 +154,7 @@ def seldom_repeat(values: Numbers) -> bool:
 
 
 def _variety(values: Numbers) -> float:
-    return len(pd.unique(values[:_SAMPLE])) / max(min(len(values), _SAMPLE), 1)
+    return len(pd.unique(values[: tuning.key_sample_rows])) / max(min(len(values), tuning.key_sample_rows), 1)
 
 
 def _rank_by_sorting(values: Numbers) -> Codes:
@@ -184,18 +179,17 @@ def sortable_bits(values: Numbers) -> Numbers:
 
 def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
     array = column.array
-    if ordered and are_few(array) and not array.null_count:
-        return Codes(pc.rank(array, tiebreaker="dense").to_numpy().view(np.int64), len(array) + 1)
-    is_long_text = len(array) > _SAMPLE and not is_scaled(column.type)
-    variety = len(array[:_SAMPLE].unique()) / _SAMPLE if is_long_text else 0
-    if variety > _VARIED and text_numbers(array[:_SAMPLE].drop_null()):
+    is_long_text = len(array) > tuning.key_sample_rows and not is_scaled(column.type)
+    variety = len(array[: tuning.key_sample_rows].unique()) / tuning.key_sample_rows if is_long_text else 0
+    if variety > _VARIED and text_numbers(array[: tuning.key_sample_rows].drop_null()):
         with claim(len(array) * _BYTES_TO_CODE + column.nbytes):
             if numbers := text_numbers(array.drop_null()):
                 return _around_nulls(array, Codes(*numbers))
     if ordered and variety > _SELDOM_REPEATING:
         return _rank_texts(array)
     with claim(len(array) * _BYTES_TO_HASH + column.nbytes * _COPIES_TO_HASH_TEXT if variety > _VARIED else 0):
-        codes, distinct = (texts_in_parts if len(array) >= LEAST_ROWS_TO_SHARE and variety > _VARIED else hashed)(array)
+        is_partitioned = len(array) >= tuning.min_rows_for_threads and variety > _VARIED
+        codes, distinct = texts_in_parts(array) if is_partitioned else hashed(array)
     if not ordered:
         return Codes(codes, len(distinct))
     if is_long_text:

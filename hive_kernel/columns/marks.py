@@ -16,8 +16,6 @@ from hive_kernel.lazy import lazy
 BLOCK = 1 << 18
 _BYTES_COMPARED_EVERYWHERE = 8
 NOWHERE = 1 << 62
-# In fewer bytes, packing the marks into bits takes longer than searching a list of them.
-_SHORT = 4096
 
 
 class Nearby(NamedTuple):
@@ -52,8 +50,6 @@ class Marks:
     @staticmethod
     def of(needle: bytes, data: Numbers) -> Marks:
         """Where `needle` starts, overlaps included."""
-        if len(needle) == 1 and len(data) < _SHORT:
-            return ListedMarks(data == needle[0])
         reach = len(needle) - 1
 
         def starts_here(block: Numbers) -> Mask:
@@ -135,22 +131,6 @@ class Marks:
         words = self._words[1:]
         firsts = np.where(words, 64 * np.arange(1, len(words) + 1) + _low_zeros(words), NOWHERE)
         return np.append(np.minimum.accumulate(firsts[::-1])[::-1], NOWHERE)
-
-
-class ListedMarks(Marks):
-    """Marks in a short run of bytes. Their bits are packed only if someone asks for what needs them."""
-
-    def __init__(self, marked: Mask) -> None:
-        self._marked = marked
-        self.positions = marked.nonzero()[0]
-        self.is_empty = not len(self.positions)
-
-    def count_before(self, positions: Indices) -> Indices:
-        return self.positions.searchsorted(positions)
-
-    @lazy
-    def _words(self) -> Numbers:
-        return Marks(self._marked, lambda block: block)._words
 
 
 class Bits(Marks):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import numpy.typing as npt
@@ -10,7 +11,8 @@ import pyarrow as pa
 
 from hive_kernel.columns.buffers import bitmap
 from hive_kernel.memory.claims import claim
-from hive_kernel.threads import LEAST_ROWS_TO_SHARE, by_slices, slices_of
+from hive_kernel.threads import by_slices, slices_of
+from hive_kernel.tuning import tuning
 
 Indices = npt.NDArray[np.integer[Any]]
 Mask = npt.NDArray[np.bool_]
@@ -19,13 +21,25 @@ Mask = npt.NDArray[np.bool_]
 class Selection:
     """Which rows to take, in order. Where it is `nullable`, -1 takes a NULL."""
 
-    __slots__ = ("_arrow", "_compositions", "nullable", "rows")
+    __slots__ = ("__weakref__", "_arrow", "_compositions", "nullable", "rows")
 
     def __init__(self, rows: Indices, *, nullable: bool = False) -> None:
         self.rows = rows
         self.nullable = nullable
         self._arrow: pa.Array | None = None
         self._compositions: dict[Selection, Selection] = {}
+
+    @staticmethod
+    def share(rows: Indices) -> Selection:
+        """One that `shared` finds again while it lives: `DataFrame.take` hands each column only the row numbers."""
+        rows = rows.astype(np.intp, copy=False)
+        if (selection := _SHARED.get(id(rows))) is None:
+            selection = _SHARED[id(rows)] = Selection(rows)
+        return selection
+
+    @staticmethod
+    def shared(rows: object) -> Selection | None:
+        return _SHARED.get(id(rows))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -49,10 +63,13 @@ class Selection:
         return composed
 
 
+_SHARED: WeakValueDictionary[int, Selection] = WeakValueDictionary()
+
+
 def gather(values: npt.NDArray[Any], rows: Indices) -> npt.NDArray[Any]:
     """`values[rows]`. Scattered rows keep a core waiting on memory, so many are shared among threads."""
     with claim(len(rows) * values.itemsize):
-        if len(rows) < LEAST_ROWS_TO_SHARE:
+        if len(rows) < tuning.min_rows_for_threads:
             return values.take(rows)
         gathered = np.empty(len(rows), values.dtype)
         by_slices(lambda part: values.take(rows[part], out=gathered[part], mode="wrap"), len(rows))

@@ -12,13 +12,12 @@ from hive_kernel.columns.keys import Codes, as_integers, combine, densify, encod
 from hive_kernel.columns.selection import Indices, Selection, gather, sort_in_place
 from hive_kernel.columns.text_order import leading_bits
 from hive_kernel.memory.claims import claim
+from hive_kernel.tuning import tuning
 
 BYTES_TO_SORT_A_ROW = 32
 
-_MANY_ROWS = 2**14
 _PACKED_BITS = 63
 _LEAST_ROUGH_BITS = 12
-_ROWS_A_SAMPLED = 61
 
 
 class SortColumn(NamedTuple):
@@ -35,7 +34,7 @@ def sort_codes(keys: Sequence[SortColumn]) -> Codes:
 
 def sort_order(keys: Sequence[SortColumn], limit: int | None = None) -> Indices:
     """The row numbers in sorted order, ties as they stood; only the first `limit` where one is given."""
-    if (count := len(keys[0].column)) <= _MANY_ROWS:
+    if (count := len(keys[0].column)) <= tuning.min_rows_for_approximate_sort:
         return order_of(sort_codes(keys), limit)
     with claim(count * BYTES_TO_SORT_A_ROW):
         return _order_of_many(keys, count, limit)
@@ -55,9 +54,11 @@ def _order_of_many(keys: Sequence[SortColumn], count: int, limit: int | None) ->
 
 def possible_leaders(groups: Codes, key: SortColumn, count: int) -> Indices | None:
     """Each group's first `count` rows by this key, and some that come next. None where that would leave most."""
-    if groups.span * count * _ROWS_A_SAMPLED > len(groups.codes) or not (rough := _rough_codes(key, _PACKED_BITS - 2)):
+    if groups.span * count * tuning.rows_per_top_n_sample > len(groups.codes) or not (
+        rough := _rough_codes(key, _PACKED_BITS - 2)
+    ):
         return None
-    owners, codes = groups.codes[::_ROWS_A_SAMPLED], rough.codes[::_ROWS_A_SAMPLED]
+    owners, codes = groups.codes[:: tuning.rows_per_top_n_sample], rough.codes[:: tuning.rows_per_top_n_sample]
     sizes = np.bincount(owners, minlength=groups.span)
     last_of_leaders = codes.take(np.lexsort((codes, owners))).take(sizes.cumsum() - sizes + count - 1, mode="clip")
     bounds = np.where(sizes >= count, last_of_leaders, rough.span)

@@ -16,12 +16,14 @@ from hive_kernel.commands.writing.storing import store
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DecimalType
 from hive_kernel.errors import HiveError
-from hive_kernel.executor.running import Output, execution_for, run_plan
+from hive_kernel.executor import Output, run_plan
 from hive_kernel.loading import CollectorAtRest
 from hive_kernel.metastore.model import ColumnDefinition, Table
 from hive_kernel.planner.advice import undone_outer_joins
 from hive_kernel.planner.binding import Binder, Mentions, bind_insert, bind_result, bind_stored
+from hive_kernel.planner.estimates import Estimator
 from hive_kernel.planner.folded import folded_fields
+from hive_kernel.planner.physical import physical_plan
 from hive_kernel.planner.plan import Plan, Sink, scans_of
 from hive_kernel.planner.rules import optimized
 from hive_kernel.planner.stages import plan_stages
@@ -50,11 +52,12 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
         with CollectorAtRest():
             if (bound := bind_statement(statement, environment, context)) is None:
                 return Result(summary="The table is there already, so nothing was done")
-            plan = optimized(bound, warehouse, context)
+            plan = optimized(bound, warehouse, context, estimator := Estimator(warehouse, context))
+            physical = physical_plan(plan, estimator)
             stages = plan_stages(plan, context.settings)
-        outputs = run_plan(plan, execution := execution_for(plan, warehouse, context))
+        outputs = run_plan(physical, warehouse, context)
     if deliveries := deliveries_of(outputs):
-        result = store(deliveries, environment, context, is_brief=execution.is_brief)
+        result = store(deliveries, environment, context, is_brief=physical.runs_inline)
     else:
         result = Result(outputs[0].sink.names, outputs[0].columns)
     result.statistics = statistics_of(plan, stages)
@@ -67,8 +70,9 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
 
 def run_sink(sink: Sink, binder: Binder) -> Output:
     """Run a plan that a command has bound for itself."""
-    plan = optimized(sink, binder.warehouse, binder.context)
-    return run_plan(plan, execution_for(plan, binder.warehouse, binder.context))[0]
+    warehouse, context = binder.warehouse, binder.context
+    plan = optimized(sink, warehouse, context, estimator := Estimator(warehouse, context))
+    return run_plan(physical_plan(plan, estimator), warehouse, context)[0]
 
 
 def _as_fetched(output: Output) -> Sequence[Column]:

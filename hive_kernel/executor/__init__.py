@@ -1,7 +1,21 @@
-"""Running plans: DataFrames in and out, and one operator to a module, which importing it declares."""
+"""The executor: operators that take and give pandas DataFrames, a batch of rows at a time."""
 
 from __future__ import annotations
 
-from hive_kernel.executor import aggregate, arrange, generate, join, rowwise, scan, transform, window
+from hive_kernel.executor import aggregate, generate, join, rowwise, scan, sort, transform, window
+from hive_kernel.executor.execution import Execution, Output, run_plan
 
-__all__ = ["aggregate", "arrange", "generate", "join", "rowwise", "scan", "transform", "window"]
+# Importing an operator's module registers it.
+__all__ = [
+    "Execution",
+    "Output",
+    "aggregate",
+    "generate",
+    "join",
+    "rowwise",
+    "run_plan",
+    "scan",
+    "sort",
+    "transform",
+    "window",
+]

@@ -18,10 +18,13 @@ from hive_kernel.columns.sorting import SortColumn, sort_order
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT
 from hive_kernel.errands import aside
-from hive_kernel.executor.execution import Chunk, Execution, ready
-from hive_kernel.executor.running import execution_for, run_plan
-from hive_kernel.executor.shuffle import reducer_of_each
-from hive_kernel.planner.plan import Plan, Scan
+from hive_kernel.executor.execution import Batch, Computed, Execution
+from hive_kernel.executor.frames import stack
+from hive_kernel.executor.sort import reducer_of_each
+from hive_kernel.planner.estimates import Estimator
+from hive_kernel.planner.physical import PhysicalPlanner
+from hive_kernel.planner.physical.nodes import Exec
+from hive_kernel.planner.plan import MultiInsert, Plan, Scan, is_repeatable
 from hive_kernel.planner.stages.graph import StagePlan
 from hive_kernel.planner.stages.operators import Counted, HotKey, Loads, Shuffle, Skipped, format_key
 from hive_kernel.warehouse import Warehouse
@@ -30,35 +33,38 @@ from hive_kernel.warehouse.archives import stored_location
 _HOTTEST_KEYS_NAMED = 5
 
 
-@dataclass
-class _Watched(Execution):
-    """Keeps each node's rows, and the time that its own work took."""
+@dataclass(kw_only=True)
+class _Profiled(Execution):
+    """Runs one logical node at a time, and keeps its rows and the time that its own work took."""
 
-    outputs: dict[Plan, list[pd.DataFrame]] = field(default_factory=dict)
+    planner: PhysicalPlanner
+    outputs: dict[Exec, Sequence[pd.DataFrame]] = field(default_factory=dict)
     seconds: dict[Plan, float] = field(default_factory=dict)
 
-    def chunks(self, plan: Plan) -> Sequence[Chunk]:
-        return list(map(ready, self.frames(plan)))
+    def batches(self, node: Exec) -> Sequence[Batch]:
+        return list(map(Computed, self.outputs[node])) if node in self.outputs else super().batches(node)
 
-    def frames(self, plan: Plan) -> list[pd.DataFrame]:
-        if plan not in self.outputs:
+    def rows_of(self, plan: Plan) -> Sequence[pd.DataFrame]:
+        node = self.planner.translate(plan)
+        if plan not in self.seconds:
             for source in plan.inputs:
-                self.frames(source)
-            self.will_hold(plan)
+                self.rows_of(source)
             started = time.perf_counter()
-            self.outputs[plan] = self.run_all(super().chunks(plan))
+            self.outputs[node] = self.frames(node)
             self.seconds[plan] = time.perf_counter() - started
-        return self.outputs[plan]
+        return self.outputs[node]
 
 
 def analyze(plan: Plan, stages: StagePlan, warehouse: Warehouse, context: Context) -> None:
     """Run `plan`, storing nothing, and give counts to the operators of the stages that Hive would run."""
-    execution = _Watched(warehouse, context, execution_for(plan, warehouse, context).threaded, takes_shortcuts=False)
-    run_plan(plan, execution)
-    aside(lambda: _count(stages, execution))
+    planner = PhysicalPlanner(plan, Estimator(warehouse, context))
+    execution = _Profiled(warehouse, context, is_repeatable(plan), planner=planner)
+    aside(lambda: _count(plan, stages, execution))
 
 
-def _count(stages: StagePlan, execution: _Watched) -> None:
+def _count(plan: Plan, stages: StagePlan, execution: _Profiled) -> None:
+    for root in plan.inputs if isinstance(plan, MultiInsert) else [plan]:
+        execution.rows_of(root)
     unclaimed = dict(execution.seconds)
     for operator in stages.expected().operators():
         if operator.rows is not None:
@@ -66,7 +72,7 @@ def _count(stages: StagePlan, execution: _Watched) -> None:
             counting = replace(execution, context=replace(execution.context, call_states={}))
             rows = operator.share or operator.rows
             loads = _loads(rows, operator.shuffle, counting) if operator.shuffle else None
-            count = sum(map(len, counting.frames(rows)))
+            count = sum(map(len, counting.rows_of(rows)))
             skipped = _skipped(operator.scan, execution.warehouse) if operator.scan else None
             operator.counted = Counted(count, unclaimed.pop(operator.rows, None), loads, skipped)
 
@@ -78,7 +84,7 @@ def _skipped(scan: Scan, warehouse: Warehouse) -> Skipped | None:
     return Skipped(len(files), sum(file.size for file in files)) if files else None
 
 
-def _loads(rows: Plan, shuffle: Shuffle, execution: Execution) -> Loads:
+def _loads(rows: Plan, shuffle: Shuffle, execution: _Profiled) -> Loads:
     sent = _all_loads(rows, shuffle, execution)
     if shuffle.kept is None:
         return sent
@@ -86,10 +92,10 @@ def _loads(rows: Plan, shuffle: Shuffle, execution: Execution) -> Loads:
     return sent._replace(rows_by_reducer=kept, rows_set_aside=sum(sent.rows_by_reducer) - sum(kept))
 
 
-def _all_loads(rows: Plan, shuffle: Shuffle, execution: Execution) -> Loads:
-    columns, evaluate = execution.open(frame := execution.frame(rows))
+def _all_loads(rows: Plan, shuffle: Shuffle, execution: _Profiled) -> Loads:
+    evaluate = execution.evaluator(frame := stack(execution.rows_of(rows)))
     keys, count = [evaluate(key) for key in shuffle.keys], shuffle.reducers.number
-    size = round(sum(columns[field.id].size_in_full() for field in rows.fields))
+    size = round(sum(evaluate(field).size_in_full() for field in rows.fields))
     if not keys or not len(frame):
         reducers = reducer_of_each([], len(frame), count, shuffle.bucketing_version, execution.context).values()
         return Loads(np.bincount(reducers, minlength=count).tolist(), 0, [], size)

@@ -43,7 +43,7 @@ class Band(NamedTuple):
     ends: Sequence[End]
 
 
-class Side(NamedTuple):
+class JoinInput(NamedTuple):
     """One side's rows, and their keys, of which a NULL matches nothing."""
 
     evaluate: Evaluator
@@ -53,7 +53,7 @@ class Side(NamedTuple):
 class _Runs:
     """A band's values in order within each key, and for each row of the other side the run that it may match."""
 
-    def __init__(self, band: Band, sides: Sequence[Side], context: Context) -> None:
+    def __init__(self, band: Band, sides: Sequence[JoinInput], context: Context) -> None:
         self._side, own, other = band.side, sides[band.side], sides[1 - band.side]
         values = own.evaluate(band.value)
         self._length, self._order = len(values), sort_order(list(map(SortColumn, [*own.keys, values])))
@@ -110,7 +110,7 @@ class _Runs:
 class BandedPairs:
     """Every pair of equal keys in a band, and some on its edges."""
 
-    def __init__(self, bands: Sequence[Band], sides: Sequence[Side], context: Context) -> None:
+    def __init__(self, bands: Sequence[Band], sides: Sequence[JoinInput], context: Context) -> None:
         self._runs = [_Runs(band, sides, context) for band in bands]
         self.count = sum(int(runs.sizes.sum()) for runs in self._runs)
 

@@ -1,155 +1,157 @@
-"""Running a plan: each operator turns its inputs' chunks into its own."""
+"""Running a physical plan. Each operator turns its inputs' batches into its own.
+
+A batch is a function that computes a DataFrame. So a pipeline of scan, filter and join probe runs on one batch at a
+time, on any thread, and a LIMIT need never ask for the later ones. Only a pipeline breaker, such as a sort, holds all
+of its input.
+"""
 
 from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.groups import Groups
+from hive_kernel.columns.key_index import KeyIndex
 from hive_kernel.context import Context
-from hive_kernel.errands import stop_if_abandoned, tell_home
-from hive_kernel.executor.frames import Columns, columns_of, concatenate_frames, frame_of, slice_frame
+from hive_kernel.errands import aside, stop_if_abandoned, tell_home
+from hive_kernel.executor.frames import Columns, between, frame_of, stack
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Field
 from hive_kernel.memory.leeway import Leeway
-from hive_kernel.planner.plan import Aggregate, Arrange, Plan, Project, Sink, Union, Window
+from hive_kernel.planner.physical.nodes import (
+    REDUCER,
+    Exec,
+    HashAggregateExec,
+    MaterializeExec,
+    PhysicalPlan,
+    ProjectExec,
+    RepartitionExec,
+    SortExec,
+    TopNExec,
+    UnionExec,
+    WindowExec,
+)
+from hive_kernel.planner.plan import Sink
 from hive_kernel.threads import THREADS, in_threads
+from hive_kernel.tuning import tuning
 from hive_kernel.warehouse import Warehouse
 
-Node = TypeVar("Node", bound=Plan)
+Node = TypeVar("Node", bound=Exec)
 Outcome = TypeVar("Outcome")
 
-# A piece of an operator's output, computed when it is called. An operator gives at least one.
-Chunk = Callable[[], pd.DataFrame]
-Operator = Callable[[Node, "Execution"], Sequence[Chunk]]
+# Some of an operator's rows, computed when it is called. An operator gives at least one.
+Batch = Callable[[], pd.DataFrame]
+Operator = Callable[[Node, "Execution"], Sequence[Batch]]
 
 _SECONDS_BETWEEN_REPORTS = 0.1
-ROWS_A_CHUNK = 2**18
-_OPERATORS: dict[type[Plan], Operator[Any]] = {}
+_PIPELINE_BREAKERS = (HashAggregateExec, MaterializeExec, RepartitionExec, SortExec, TopNExec, WindowExec)
+_OPERATORS: dict[type[Exec], Operator[Any]] = {}
 
 
 def operator(kind: type[Node]) -> Callable[[Operator[Node]], Operator[Node]]:
-    """Declare the one implementation of a plan node."""
+    """Register the one implementation of a physical node."""
 
-    def declare(run: Operator[Node]) -> Operator[Node]:
+    def register(run: Operator[Node]) -> Operator[Node]:
         _OPERATORS[kind] = run
         return run
 
-    return declare
+    return register
 
 
 @dataclass(slots=True)
-class _Ready:
+class Computed:
+    """A batch whose rows are there already."""
+
     frame: pd.DataFrame
 
     def __call__(self) -> pd.DataFrame:
         return self.frame
 
 
-def ready(frame: pd.DataFrame) -> Chunk:
-    return _Ready(frame)
-
-
-def _divided(chunk: Chunk) -> Sequence[Chunk]:
-    """The many rows that a sort, a window or a grouping has given at once, as chunks again."""
-    if not isinstance(chunk, _Ready) or (length := len(chunk.frame)) < 2 * ROWS_A_CHUNK:
-        return [chunk]
-    starts = range(0, length, ROWS_A_CHUNK)
-    return [partial(slice_frame, chunk.frame, start, min(start + ROWS_A_CHUNK, length)) for start in starts]
-
-
 @dataclass
 class Execution:
-    """One run of one plan."""
+    """The state of one run of one plan."""
 
     warehouse: Warehouse
     context: Context
-    # Off where the order of work shows in the result, as it does with rand(seed).
-    threaded: bool = True
-    is_brief: bool = False
-    shared_input: Sequence[pd.DataFrame] = ()
-    # For a scanned column, what gives the rows that a join above may match, or None to keep them all.
-    key_filters: Sequence[tuple[Field, Callable[[Column], Indices | None]]] = ()
-    # Off where each operator's own rows and time are wanted.
-    takes_shortcuts: bool = True
-    # The rows of each aggregate that has a twin, in the order of its fields.
-    twins: dict[int, Sequence[Column]] = field(default_factory=dict)
+    is_parallel: bool = False
+    # For a scanned column, the keys of a join above that its values have to be among.
+    runtime_filters: Sequence[tuple[Field, KeyIndex]] = ()
+    materialized: dict[Exec, Sequence[pd.DataFrame]] = field(default_factory=dict)
     # The nodes all of whose rows will be in memory at once, each with the fewest columns that they will have.
-    held: dict[Plan, int] = field(default_factory=dict)
-    # The nodes whose later chunks a LIMIT may never ask for.
-    cut_short: set[Plan] = field(default_factory=set)
+    collected: dict[Exec, int] = field(default_factory=dict)
+    # The nodes whose later batches a LIMIT may never ask for.
+    limited: set[Exec] = field(default_factory=set)
     leeway: Leeway = field(default_factory=Leeway)
 
-    def chunks(self, plan: Plan) -> Sequence[Chunk]:
+    def batches(self, node: Exec) -> Sequence[Batch]:
         stop_if_abandoned()
-        return _OPERATORS[type(plan)](plan, self)
+        return _OPERATORS[type(node)](node, self)
 
-    def map(
-        self, plan: Plan, step: Callable[[pd.DataFrame], Outcome], *, shared: bool = False
-    ) -> list[Callable[[], Outcome]]:
-        """`step` of each of the plan's chunks, not run until it is asked for.
+    def map(self, step: Callable[[pd.DataFrame], Outcome], batches: Sequence[Batch]) -> list[Callable[[], Outcome]]:
+        """`step` of each batch, not run until it is asked for."""
+        return [partial(_then, batch, step) for batch in batches]
 
-        `shared` is for a step that costs more than putting chunks together again does, and so is worth threads.
-        """
-        return [partial(_then, chunk, step) for chunk in (self.shared_chunks if shared else self.chunks)(plan)]
+    def frames(self, node: Exec) -> Sequence[pd.DataFrame]:
+        """All of the node's rows, batch by batch."""
+        self.will_collect(node)
+        return self.collect(self.batches(node))
 
-    def shared_chunks(self, plan: Plan) -> Sequence[Chunk]:
-        """The plan's chunks, with any very long one cut up for the threads."""
-        chunks = self.chunks(plan)
-        are_cut = self.threaded and self.takes_shortcuts
-        return [piece for chunk in chunks for piece in _divided(chunk)] if are_cut else chunks
+    def frame(self, node: Exec) -> pd.DataFrame:
+        """All of the node's rows."""
+        return stack(self.frames(node))
 
-    def frames(self, plan: Plan) -> list[pd.DataFrame]:
-        self.will_hold(plan)
-        return self.run_all(self.kept(self.chunks(plan)))
+    def collect(self, batches: Sequence[Batch]) -> list[pd.DataFrame]:
+        return self.run_all(self.compacted(batches))
 
-    def kept(self, chunks: Sequence[Chunk]) -> Sequence[Chunk]:
-        """Chunks whose rows are going to stay in memory while the others are worked out."""
-        return chunks if len(chunks) == 1 else [partial(_then, chunk, self.compact) for chunk in chunks]
+    def evaluator(self, frame: pd.DataFrame) -> Evaluator:
+        return Evaluator(Columns(frame), len(frame), self.context)
+
+    def split(self, batches: Sequence[Batch]) -> Sequence[Batch]:
+        """With a pipeline breaker's one long frame cut up again, for a step that is costly enough to repay threads."""
+        return [part for batch in batches for part in _cut(batch)] if self.is_parallel else batches
+
+    def coalesced(self, batches: Sequence[Batch]) -> Sequence[Batch]:
+        """As one batch, if that is all that their rows fill. Those computed to learn this are not wasted."""
+        frames: list[pd.DataFrame] = []
+        while len(frames) < len(batches):
+            frames += self.run_all(self.map(self.compact, batches[len(frames) : 2 * len(frames) + THREADS]))
+            if sum(map(len, frames)) > tuning.batch_rows:
+                return [*map(Computed, frames), *batches[len(frames) :]]
+        return [Computed(stack(frames))]
+
+    def compacted(self, batches: Sequence[Batch]) -> Sequence[Batch]:
+        """For batches whose rows are going to stay in memory while the others are computed."""
+        return batches if len(batches) == 1 else self.map(self.compact, batches)
 
     def compact(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """For rows that outlast their chunk: a few that were picked from it would keep all of it alive."""
-        return frame_of({label: column.compact(self.leeway) for label, column in columns_of(frame).items()}, len(frame))
+        """For rows that outlast their batch: a few that were taken from it would keep all of it alive."""
+        columns = list(Columns(frame).values())
+        compact = [column.compact(self.leeway) for column in columns]
+        return frame if compact == columns else frame_of(frame.columns, compact, len(frame))
 
-    def will_hold(self, plan: Plan, width: int = sys.maxsize) -> None:
-        self.held[plan] = width = min(width, len(plan.fields))
-        for source in plan.inputs if isinstance(plan, Sink | Project | Union) else ():
-            self.will_hold(source, width)
+    def will_collect(self, node: Exec, width: int = sys.maxsize) -> None:
+        """Tell a join below that its whole output has to fit, so that it can refuse before it builds any."""
+        self.collected[node] = width = min(width, len(node.fields))
+        for source in node.inputs if isinstance(node, ProjectExec | UnionExec) else ():
+            self.will_collect(source, width)
 
-    def may_cut_short(self, plan: Plan) -> None:
-        self.cut_short.add(plan)
-        for source in () if isinstance(plan, Aggregate | Arrange | Window) else plan.inputs:
-            self.may_cut_short(source)
-
-    def together_if_few(self, chunks: Sequence[Chunk]) -> Sequence[Chunk]:
-        """As one chunk, if that is all that their rows fill. Those worked out to learn this are not wasted."""
-        frames: list[pd.DataFrame] = []
-        while len(frames) < len(chunks):
-            frames += self.run_all(self.kept(chunks[len(frames) : 2 * len(frames) + THREADS]))
-            if sum(map(len, frames)) > ROWS_A_CHUNK:
-                return [*map(ready, frames), *chunks[len(frames) :]]
-        return [ready(concatenate_frames(frames))]
-
-    def frame(self, plan: Plan) -> pd.DataFrame:
-        """All of the plan's rows."""
-        return concatenate_frames(self.frames(plan))
-
-    def open(self, frame: pd.DataFrame) -> tuple[Columns, Evaluator]:
-        """A frame's columns, and an evaluator of expressions on them."""
-        columns = columns_of(frame)
-        return columns, Evaluator(columns, len(frame), self.context)
+    def will_limit(self, node: Exec) -> None:
+        self.limited.add(node)
+        for source in () if isinstance(node, _PIPELINE_BREAKERS) else node.inputs:
+            self.will_limit(source)
 
     def run_all(self, tasks: Sequence[Callable[[], Outcome]]) -> list[Outcome]:
-        """The outcomes in order, whichever thread worked them out."""
-        if len(tasks) == 1 or not self.threaded:
+        """The outcomes in order, whichever thread computed them."""
+        if len(tasks) == 1 or not self.is_parallel:
             return [task() for task in tasks]
         done, next_report = count(1), time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
@@ -164,5 +166,37 @@ class Execution:
         return in_threads(run, tasks)
 
 
-def _then(chunk: Chunk, step: Callable[[pd.DataFrame], Outcome]) -> Outcome:
-    return step(chunk())
+def _then(batch: Batch, step: Callable[[pd.DataFrame], Outcome]) -> Outcome:
+    return step(batch())
+
+
+def _cut(batch: Batch) -> Sequence[Batch]:
+    rows = tuning.batch_rows
+    if not isinstance(batch, Computed) or len(batch.frame) < 2 * rows:
+        return [batch]
+    return [partial(between, batch.frame, start, start + rows) for start in range(0, len(batch.frame), rows)]
+
+
+class Output(NamedTuple):
+    """A sink's rows, and the reducer that each came from."""
+
+    sink: Sink
+    columns: Sequence[Column]
+    reducers: Groups
+
+
+def run_plan(plan: PhysicalPlan, warehouse: Warehouse, context: Context) -> list[Output]:
+    execution = Execution(warehouse, context, plan.is_parallel)
+    return aside(partial(_outputs, plan.roots, execution), is_brief=plan.runs_inline)
+
+
+def _outputs(roots: Mapping[Sink, Exec], execution: Execution) -> list[Output]:
+    outputs = []
+    for sink, root in roots.items():
+        columns = Columns(frame := execution.frame(root))
+        reducers = Groups.single(len(frame))
+        if REDUCER in root.fields:
+            shuffle = next(node for node in root.walk() if isinstance(node, RepartitionExec))
+            reducers = Groups(columns[REDUCER.id].values(), shuffle.reducers)
+        outputs.append(Output(sink, [columns[field.id] for field in sink.columns], reducers))
+    return outputs

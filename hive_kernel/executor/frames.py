@@ -1,104 +1,97 @@
-"""DataFrames of Hive columns, as they pass between operators.
+"""The DataFrames that pass between operators, and the few ways in which operators build them.
 
-Each of a frame's columns is an extension array over a `Column`, which keeps Hive's type and leaves picked rows
-uncopied until they are read. Its labels are positions, so no SQL name ever reaches pandas. Operators find a column by
-its field's id, through `attrs`: indexing a frame makes a Series, which costs more than most steps do.
+A frame has a `HiveArray` for each of its operator's fields, under the field's label, and rows numbered from 0.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from typing import Any, Self
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from pandas.api.extensions import ExtensionArray, ExtensionDtype
-from pandas.api.internals import create_dataframe_from_blocks
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.combining import concatenate_each
 from hive_kernel.columns.selection import Indices, Mask, Selection
+from hive_kernel.executor.hive_array import HiveArray
+from hive_kernel.expressions.nodes import Field
+from hive_kernel.memory.claims import claim
 
-# The id of the column that holds each row's reducer, where there are several and someone can tell.
-REDUCER = -1
-
-Columns = dict[int, Column]
-
-
-class _HiveDtype(ExtensionDtype):
-    name = "hive"
-    type = object
-
-    def construct_array_type(self) -> Any:
-        return _HiveArray
+_BYTES_TO_TAKE_A_ROW = 10  # pandas checks the row numbers, and takes them from the index too.
 
 
-class _HiveArray(ExtensionArray):
-    dtype = _HiveDtype()
-
-    def __init__(self, column: Column) -> None:
-        self.column = column
-
-    def __len__(self) -> int:
-        return len(self.column)
-
-    def __getitem__(self, rows: Any) -> Any:
-        picked = np.arange(len(self))[rows]
-        return self.take(picked) if picked.ndim else self.column.slice(picked, picked + 1).value
-
-    def take(self, indices: Any, *, allow_fill: bool = False, fill_value: object = None) -> Self:
-        return type(self)(self.column.take(Selection(np.asarray(indices), nullable=allow_fill)))
-
-    def isna(self) -> Mask:
-        valid = self.column.valid()
-        return np.zeros(len(self), np.bool_) if valid is None else ~valid
-
-    def copy(self) -> Self:
-        return type(self)(self.column)
-
-
-def frame_of(columns: Mapping[int, Column], length: int) -> pd.DataFrame:
-    """A frame of `length` rows, even with no columns. Several times quicker than the constructor."""
-    blocks = list(zip(map(_HiveArray, columns.values()), _places(len(columns)), strict=True))
-    frame: pd.DataFrame = create_dataframe_from_blocks(blocks, _numbered(length), _numbered(len(columns)))
-    frame.attrs["columns"] = columns
+def frame_of(labels: pd.Index[str] | Sequence[str], columns: Iterable[Column], length: int) -> pd.DataFrame:
+    """A frame of `length` rows, even with no columns. Nothing is copied."""
+    frame = pd.DataFrame(dict(enumerate(map(HiveArray, columns))), index=pd.RangeIndex(length), copy=False)
+    frame.columns = labels if isinstance(labels, pd.Index) else pd.Index(labels, dtype=object)
     return frame
 
 
-def columns_of(frame: pd.DataFrame) -> Columns:
-    return dict(frame.attrs["columns"])
+def null_frame(fields: Sequence[Field], length: int) -> pd.DataFrame:
+    columns = (Column.constant(field.type, None, length) for field in fields)
+    return frame_of([field.id for field in fields], columns, length)
 
 
-@lru_cache(maxsize=64)
-def _numbered(length: int) -> pd.RangeIndex:
-    return pd.RangeIndex(length)
+def empty_frame(fields: Sequence[Field]) -> pd.DataFrame:
+    return frame_of([field.id for field in fields], (Column.of(field.type, []) for field in fields), 0)
 
 
-@lru_cache(maxsize=64)
-def _places(width: int) -> Sequence[Indices]:
-    return [np.array([position]) for position in range(width)]
+class Columns(Mapping[str, Column]):
+    """A frame's columns by label, as kernels and the expression evaluator take them."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self._frame = frame
+        self._found: dict[str, Column] = {}
+
+    def __getitem__(self, label: str) -> Column:
+        if (column := self._found.get(label)) is None:
+            array = self._frame[label].array
+            assert isinstance(array, HiveArray)
+            column = self._found[label] = array.column
+        return column
+
+    def __contains__(self, label: object) -> bool:
+        return label in self._frame.columns
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._frame.columns.tolist())
+
+    def __len__(self) -> int:
+        return len(self._frame.columns)
 
 
-def take_columns(columns: Mapping[int, Column], rows: Selection | Indices) -> Columns:
-    selection = rows if isinstance(rows, Selection) else Selection(rows)
-    return {label: column.take(selection) for label, column in columns.items()}
+def take(frame: pd.DataFrame, rows: Indices) -> pd.DataFrame:
+    """These rows, in this order. All the columns share the row numbers, which must not change afterwards."""
+    with claim(len(rows) * _BYTES_TO_TAKE_A_ROW):
+        selection = Selection.share(rows)
+        return _renumbered(frame.take(selection.rows))
 
 
-def slice_columns(columns: Mapping[int, Column], start: int, stop: int) -> Columns:
-    return {label: column.slice(start, stop) for label, column in columns.items()}
+def between(frame: pd.DataFrame, start: int, stop: int) -> pd.DataFrame:
+    return _renumbered(frame.iloc[start:stop])
 
 
-def slice_frame(frame: pd.DataFrame, start: int, stop: int) -> pd.DataFrame:
-    return frame_of(slice_columns(columns_of(frame), start, stop), stop - start)
+def with_null_row(frame: pd.DataFrame) -> pd.DataFrame:
+    """With one more row at the end, all NULL, for an outer join or view to take where it has no match."""
+    return frame.reindex(pd.RangeIndex(len(frame) + 1))
 
 
-def concatenate_columns(parts: Sequence[Columns]) -> Columns:
-    pieces = [[part[label] for part in parts] for label in parts[0]]
-    return dict(zip(parts[0], concatenate_each(pieces), strict=True))
+def stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Frames with the same columns, one under another."""
+    return frames[0] if len(frames) == 1 else pd.concat(frames, ignore_index=True)
 
 
-def concatenate_frames(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    if len(frames) == 1:
-        return frames[0]
-    return frame_of(concatenate_columns([columns_of(frame) for frame in frames]), sum(map(len, frames)))
+def side_by_side(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
+    """Frames of the same length, one beside the other."""
+    if left.columns.empty or right.columns.empty:
+        return right if left.columns.empty else left
+    return pd.concat([left, right], axis="columns")
+
+
+def where(frame: pd.DataFrame, is_kept: Mask) -> pd.DataFrame:
+    rows = np.flatnonzero(is_kept)
+    return frame if len(rows) == len(frame) else take(frame, rows)
+
+
+def _renumbered(frame: pd.DataFrame) -> pd.DataFrame:
+    frame.index = pd.RangeIndex(len(frame))  # `reset_index` would copy the frame.
+    return frame

@@ -1,67 +1,69 @@
-"""The operators that look at one row at a time: VALUES, filter, projection and UNION ALL."""
+"""The simple operators: VALUES, filter, projection, UNION ALL, LIMIT, and an input that several operators share."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from hive_kernel.executor.execution import Chunk, Execution, operator, ready
-from hive_kernel.executor.frames import REDUCER, columns_of, frame_of, take_columns
-from hive_kernel.planner.plan import Filter, Project, SharedInput, Sink, Union, Values
+from hive_kernel.executor.execution import Batch, Computed, Execution, operator
+from hive_kernel.executor.frames import frame_of, stack, take, where
+from hive_kernel.planner.physical.nodes import (
+    FilterExec,
+    LimitExec,
+    MaterializeExec,
+    ProjectExec,
+    UnionExec,
+    ValuesExec,
+)
 
 
-@operator(Values)
-def run_values(node: Values, execution: Execution) -> Sequence[Chunk]:
-    return [ready(frame_of({field.id: column for field, column in node.columns.items()}, node.length))]
+@operator(ValuesExec)
+def run_values(node: ValuesExec, execution: Execution) -> Sequence[Batch]:
+    return [Computed(frame_of(node.labels, node.values.columns.values(), node.values.length))]
 
 
-@operator(SharedInput)
-def run_shared_input(node: SharedInput, execution: Execution) -> Sequence[Chunk]:
-    def own_columns(frame: pd.DataFrame) -> pd.DataFrame:
-        columns = columns_of(frame)
-        return frame_of({field.id: columns[field.id] for field in node.columns}, len(frame))
-
-    return [partial(own_columns, frame) for frame in execution.shared_input]
-
-
-@operator(Sink)
-def run_sink(node: Sink, execution: Execution) -> Sequence[Chunk]:
-    return execution.chunks(node.input)
-
-
-@operator(Filter)
-def run_filter(node: Filter, execution: Execution) -> Sequence[Chunk]:
+@operator(FilterExec)
+def run_filter(node: FilterExec, execution: Execution) -> Sequence[Batch]:
     def keep_true(frame: pd.DataFrame) -> pd.DataFrame:
-        columns, evaluate = execution.open(frame)
-        rows = np.flatnonzero(evaluate(node.predicate).values())
-        return frame if len(rows) == len(frame) else frame_of(take_columns(columns, rows), len(rows))
+        evaluate = execution.evaluator(frame)
+        return where(frame, evaluate(node.predicate).values())
 
-    return execution.map(node.input, keep_true, shared=not node.predicate.is_cheap)
+    batches = execution.batches(node.input)
+    return execution.map(keep_true, batches if node.predicate.is_cheap else execution.split(batches))
 
 
-@operator(Project)
-def run_project(node: Project, execution: Execution) -> Sequence[Chunk]:
+@operator(ProjectExec)
+def run_project(node: ProjectExec, execution: Execution) -> Sequence[Batch]:
     def project(frame: pd.DataFrame) -> pd.DataFrame:
-        columns, evaluate = execution.open(frame)
-        outputs = {field.id: evaluate(expression) for field, expression in node.outputs.items()}
-        if REDUCER in columns:
-            outputs[REDUCER] = columns[REDUCER]
-        return frame_of(outputs, len(frame))
+        evaluate = execution.evaluator(frame)
+        return frame_of(node.labels, map(evaluate, node.outputs.values()), len(frame))
 
-    changes_nothing = node.fields == tuple(node.outputs.values()) and node.field_set == node.input.field_set
-    if changes_nothing:
-        return execution.chunks(node.input)
-    return execution.map(node.input, project, shared=not all(value.is_cheap for value in node.outputs.values()))
+    batches = execution.batches(node.input)
+    is_cheap = all(expression.is_cheap for expression in node.outputs.values())
+    return execution.map(project, batches if is_cheap else execution.split(batches))
 
 
-@operator(Union)
-def run_union(node: Union, execution: Execution) -> Sequence[Chunk]:
-    def relabel(branch: Project, frame: pd.DataFrame) -> pd.DataFrame:
-        columns = columns_of(frame)
-        pairs = zip(node.outputs, branch.fields, strict=True)
-        return frame_of({output.id: columns[field.id] for output, field in pairs}, len(frame))
+@operator(UnionExec)
+def run_union(node: UnionExec, execution: Execution) -> Sequence[Batch]:
+    return [batch for branch in node.branches for batch in execution.batches(branch)]
 
-    return [chunk for branch in node.branches for chunk in execution.map(branch, partial(relabel, branch))]
+
+@operator(LimitExec)
+def run_limit(node: LimitExec, execution: Execution) -> Sequence[Batch]:
+    """Batches are computed only until there are enough rows."""
+    frames, length, stop = [], 0, node.offset + node.count
+    execution.will_limit(node.input)
+    for batch in execution.compacted(execution.batches(node.input)):
+        frames.append(batch())
+        if (length := length + len(frames[-1])) >= stop:
+            break
+    return [Computed(take(stack(frames), np.arange(min(node.offset, length), min(stop, length))))]
+
+
+@operator(MaterializeExec)
+def run_materialize(node: MaterializeExec, execution: Execution) -> Sequence[Batch]:
+    if node not in execution.materialized:
+        execution.materialized[node] = execution.frames(node.input)
+    return list(map(Computed, execution.materialized[node]))

@@ -1,4 +1,4 @@
-"""Reading a table's files: a large file in several chunks, and small files several to a chunk."""
+"""The table scan. A large file is read in several batches, one for each split, and small files several to a batch."""
 
 from __future__ import annotations
 
@@ -11,75 +11,85 @@ import pandas as pd
 
 from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.combining import concatenate
+from hive_kernel.columns.key_index import KeyIndex
 from hive_kernel.columns.nested import owners
 from hive_kernel.errands import stop_if_abandoned
-from hive_kernel.executor.execution import Chunk, Execution, operator
-from hive_kernel.executor.frames import Columns, frame_of, take_columns
-from hive_kernel.formats.base import Batch
+from hive_kernel.executor.execution import Batch, Execution, operator
+from hive_kernel.executor.frames import Columns, empty_frame, frame_of, where
+from hive_kernel.formats import base
 from hive_kernel.metastore.partitions import partition_values
+from hive_kernel.planner.physical.nodes import ScanExec
 from hive_kernel.planner.plan import FILE_NAME, Scan, ScannedFile
+from hive_kernel.tuning import tuning
 
-_BYTES_OF_SMALL_FILES_A_CHUNK = 2_000_000
+_ROWS_TRIED = 512
+_MAX_USEFUL_SELECTIVITY = 0.35
 
 
-class _Piece(NamedTuple):
+class _Split(NamedTuple):
     source: ScannedFile
-    read: Callable[[], Batch]
+    read: Callable[[], base.Batch]
 
 
-@operator(Scan)
-def run_scan(node: Scan, execution: Execution) -> Sequence[Chunk]:
-    not_stored = {FILE_NAME, *(column.name for column in node.table.partition_columns)}
-    names = [field.name for field in node.columns if field.name not in not_stored]
-    return [partial(_read, node, pieces, names, execution) for pieces in _gathered(node, names, execution)]
+@operator(ScanExec)
+def run_scan(node: ScanExec, execution: Execution) -> Sequence[Batch]:
+    not_stored = {FILE_NAME, *(column.name for column in node.scan.table.partition_columns)}
+    names = [field.name for field in node.fields if field.name not in not_stored]
+    combined = _combined(node.scan, names, execution)
+    batches: Sequence[Batch] = [partial(_read, node, splits, names, execution) for splits in combined]
+    for field, keys in execution.runtime_filters:
+        if field in node.fields:
+            batches = execution.map(partial(_joinable, field.id, keys), batches)
+    return batches
 
 
-def _gathered(node: Scan, names: Sequence[str], execution: Execution) -> Iterator[list[_Piece]]:
-    gathered: list[_Piece] = []
+def _combined(scan: Scan, names: Sequence[str], execution: Execution) -> Iterator[list[_Split]]:
+    """The splits of each batch."""
+    combined: list[_Split] = []
     size = 0
-    for source in node.files:
-        readers = execution.warehouse.read(source.file, node.table, source.partition, names, execution.context)
+    for source in scan.files:
+        readers = execution.warehouse.read(source.file, scan.table, source.partition, names, execution.context)
         for read in readers:
-            if size >= _BYTES_OF_SMALL_FILES_A_CHUNK or (gathered and len(readers) > 1):
-                yield gathered
-                gathered, size = [], 0
-            gathered.append(_Piece(source, read))
+            if combined and (size >= tuning.small_file_bytes_per_batch or len(readers) > 1):
+                yield combined
+                combined, size = [], 0
+            combined.append(_Split(source, read))
             size += source.file.size
-    yield gathered
+    yield combined
 
 
-def _read(node: Scan, pieces: Sequence[_Piece], names: Sequence[str], execution: Execution) -> pd.DataFrame:
+def _read(node: ScanExec, splits: Sequence[_Split], names: Sequence[str], execution: Execution) -> pd.DataFrame:
     stop_if_abandoned()
-    if not pieces:
-        return frame_of({field.id: Column.of(field.type, []) for field in node.columns}, 0)
-    batches = [piece.read() for piece in pieces]
-    lengths = [batch.length for batch in batches]
-    for notice in (notice for batch in batches for notice in batch.notices):
+    if not splits:
+        return empty_frame(node.fields)
+    decoded = [split.read() for split in splits]
+    lengths = [part.length for part in decoded]
+    for notice in (notice for part in decoded for notice in part.notices):
         execution.context.notify(notice.text, notice.fix, notice.topic)
-    named = {name: concatenate([batch.columns[name] for batch in batches]) for name in names}
-    if len(names) < len(node.columns):
-        each_piece = _of_pieces(node, [piece.source for piece in pieces], execution)
-        if len(pieces) == 1:
-            named.update({name: Constant(column, lengths[0]) for name, column in each_piece.items()})
+    columns = {name: concatenate([part.columns[name] for part in decoded]) for name in names}
+    if len(names) < len(node.fields):
+        of_each_split = _file_columns(node.scan, [split.source for split in splits], execution)
+        if len(splits) == 1:
+            columns.update({name: Constant(column, lengths[0]) for name, column in of_each_split.items()})
         else:
             rows = owners(np.array(lengths))
-            named.update({name: column.take(rows) for name, column in each_piece.items()})
-    columns = {field.id: named[field.name] for field in node.columns}
-    return frame_of(*_joinable(node, columns, sum(lengths), execution))
+            columns.update({name: column.take(rows) for name, column in of_each_split.items()})
+    return frame_of(node.labels, (columns[field.name] for field in node.fields), sum(lengths))
 
 
-def _of_pieces(node: Scan, sources: Sequence[ScannedFile], execution: Execution) -> dict[str, Column]:
-    """The columns that are the same throughout a file, with a row for each piece."""
+def _file_columns(scan: Scan, sources: Sequence[ScannedFile], execution: Execution) -> dict[str, Column]:
+    """The columns that are the same throughout a file, with a row for each of these."""
     columns = {FILE_NAME: Column.of_texts([source.file.location for source in sources])}
     if partitions := [source.partition for source in sources if source.partition]:
-        values = partition_values(node.table, partitions, execution.context)
-        columns.update(zip((column.name for column in node.table.partition_columns), values, strict=True))
+        values = partition_values(scan.table, partitions, execution.context)
+        columns.update(zip((column.name for column in scan.table.partition_columns), values, strict=True))
     return columns
 
 
-def _joinable(node: Scan, columns: Columns, length: int, execution: Execution) -> tuple[Columns, int]:
-    """Without the rows whose keys the other side of a join above is known not to have."""
-    for field, keep in execution.key_filters:
-        if field in node.field_set and (rows := keep(columns[field.id])) is not None:
-            columns, length = take_columns(columns, rows), len(rows)
-    return columns, length
+def _joinable(label: str, build_keys: KeyIndex, frame: pd.DataFrame) -> pd.DataFrame:
+    """A runtime filter: without the rows that a join above cannot match, unless a trial shows that few would go."""
+    keys = Columns(frame)[label]
+    tried = keys.take(np.arange(0, len(keys), len(keys) // _ROWS_TRIED + 1))
+    if not len(keys) or build_keys.contains([tried]).mean() > _MAX_USEFUL_SELECTIVITY:
+        return frame
+    return where(frame, build_keys.contains([keys]))

@@ -5,47 +5,41 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.printing import printed
 from hive_kernel.context import Context
-from hive_kernel.executor.execution import Chunk, Execution, operator, ready
-from hive_kernel.executor.frames import REDUCER, frame_of
+from hive_kernel.executor.execution import Batch, Computed, Execution, operator
+from hive_kernel.executor.frames import empty_frame, frame_of
 from hive_kernel.executor.piping import Script
 from hive_kernel.formats.base import Layout
 from hive_kernel.formats.storage import Storage
 from hive_kernel.formats.text import decode_lines, encode_lines
+from hive_kernel.planner.physical.nodes import REDUCER, TransformExec
 from hive_kernel.planner.plan import DELIMITED_JSON, Transform
 
 _ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 
 
-@operator(Transform)
-def run_transform(node: Transform, execution: Execution) -> Sequence[Chunk]:
-    frame, context = execution.frame(node.input), execution.context
+@operator(TransformExec)
+def run_transform(node: TransformExec, execution: Execution) -> Sequence[Batch]:
+    frame, transform, context = execution.frame(node.input), node.transform, execution.context
     if not len(frame):  # Hive starts the command when the first row arrives.
-        return [ready(frame_of({field.id: Column.of(field.type, []) for field in node.outputs}, 0))]
-    columns, evaluate = execution.open(frame)
-    arguments = [evaluate(argument) for argument in node.arguments]
-    shares = [arguments]
-    if REDUCER in columns:  # Each reducer runs a copy of its own.
-        reducers = Groups.by([columns[REDUCER]], ordered=True)
-        rows_of_each = np.split(reducers.order(), np.cumsum(reducers.sizes())[:-1])
-        shares = [[argument.take(rows) for argument in arguments] for rows in rows_of_each]
-    layout = Layout(
-        tuple(field.name for field in node.outputs), tuple(field.type for field in node.outputs), node.output_storage
-    )
-    chunks = []
-    with Script(node.command, context) as script:
+        return [Computed(empty_frame(node.fields))]
+    shares = [frame]
+    if REDUCER in node.input.fields:  # Each reducer runs a copy of its own.
+        shares = [share for _, share in frame.groupby(REDUCER.id)]
+    names = tuple(field.name for field in node.fields)
+    layout = Layout(names, tuple(field.type for field in node.fields), transform.output_storage)
+    batches = []
+    with Script(transform.command, context) as script:
         for share in shares:
-            batch = decode_lines(script.run(_lines(node, share, context)), layout, context)
-            outputs = {field.id: _unescaped(batch.columns[field.name], context) for field in node.outputs}
-            chunks.append(ready(frame_of(outputs, batch.length)))
-    return chunks
+            arguments = list(map(execution.evaluator(share), transform.arguments))
+            decoded = decode_lines(script.run(_lines(transform, arguments, context)), layout, context)
+            columns = (_unescaped(decoded.columns[name], context) for name in names)
+            batches.append(Computed(frame_of(node.labels, columns, decoded.length)))
+    return batches
 
 
 def _lines(node: Transform, columns: Sequence[Column], context: Context) -> bytes:

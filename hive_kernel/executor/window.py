@@ -15,45 +15,46 @@ from hive_kernel.columns.sorting import SortColumn, possible_leaders, sort_codes
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT
 from hive_kernel.errands import stop_if_abandoned
-from hive_kernel.executor.execution import Chunk, Execution, operator, ready
-from hive_kernel.executor.frames import REDUCER, frame_of, take_columns
+from hive_kernel.executor.execution import Batch, Computed, Execution, operator
+from hive_kernel.executor.frames import empty_frame, take
+from hive_kernel.executor.hive_array import HiveArray
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.functions.kinds import WindowFunction
 from hive_kernel.functions.windows.aggregating import FramedAggregate
 from hive_kernel.functions.windows.frames import Frames, Runs, Window
 from hive_kernel.memory.claims import claim
 from hive_kernel.planner import plan
+from hive_kernel.planner.physical.nodes import WindowExec
 
 _ALWAYS_STREAMED = frozenset(["row_number", "rank", "dense_rank", "lag", "lead"])
 _BYTES_TO_COMPUTE_A_ROW = 64
 
 
-@operator(plan.Window)
-def run_window(node: plan.Window, execution: Execution) -> Sequence[Chunk]:
-    frame = execution.frame(node.input)
-    if node.top and execution.takes_shortcuts:
-        frame = _toward_the_top(node, node.top, frame, execution)
-    columns, evaluate = execution.open(frame)
-    columns.pop(REDUCER, None)
+@operator(WindowExec)
+def run_window(node: WindowExec, execution: Execution) -> Sequence[Batch]:
+    frame, calls = execution.frame(node.input), node.window.calls
+    if node.rank_limit:
+        frame = _possible_leaders(frame, node.window, node.rank_limit, execution)
     if not len(frame):
-        return [ready(frame_of(columns | {field.id: Column.of(field.type, []) for field in node.calls}, 0))]
-    window, order = _sort(node, evaluate)
-    columns = take_columns(columns, order)
-    evaluate = Evaluator(columns, len(frame), execution.context)
-    frames = {call.frame: Frames(window, call.frame) for call in node.calls.values()}
+        return [Computed(empty_frame(node.fields))]
+    window, order = _sort(node.window, execution.evaluator(frame))
+    frame = take(frame, order.rows)
+    evaluate = execution.evaluator(frame)
+    frames = {call.frame: Frames(window, call.frame) for call in calls.values()}
     results = {
-        field.id: _compute(call, frames[call.frame], list(map(evaluate, call.arguments)), execution.context)
-        for field, call in node.calls.items()
+        field.id: HiveArray(_compute(call, frames[call.frame], list(map(evaluate, call.arguments)), execution.context))
+        for field, call in calls.items()
     }
-    return [ready(frame_of(columns | results, len(frame)))]
+    return [Computed(frame.assign(**results))]
 
 
-def _toward_the_top(node: plan.Window, top: int, frame: pd.DataFrame, execution: Execution) -> pd.DataFrame:
-    columns, evaluate = execution.open(frame)
+def _possible_leaders(frame: pd.DataFrame, node: plan.Window, rank_limit: int, execution: Execution) -> pd.DataFrame:
+    """Without most of the rows that cannot rank so high in their partitions."""
+    evaluate = execution.evaluator(frame)
     keys = list(map(evaluate, node.partition_by)) or [Column.constant(BIGINT, 0, len(frame))]
     expression, descending, nulls_first = node.order_by[0]
-    rows = possible_leaders(encode(keys), SortColumn(evaluate(expression), descending, nulls_first), top)
-    return frame if rows is None else frame_of(take_columns(columns, rows), len(rows))
+    rows = possible_leaders(encode(keys), SortColumn(evaluate(expression), descending, nulls_first), rank_limit)
+    return frame if rows is None else take(frame, rows)
 
 
 def _sort(node: plan.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
@@ -64,7 +65,7 @@ def _sort(node: plan.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
     )
     # Sorting needs the ranks of strings anyway, and peers are found far sooner by those.
     compared = [SortColumn(_ranks([key])) if key.column.type.is_text else key for key in order_keys]
-    order = Selection(sort_order([SortColumn(partitions), *compared]))
+    order = Selection.share(sort_order([SortColumn(partitions), *compared]))
     partitions = partitions.take(order)
     sorted_keys = [key._replace(column=key.column.take(order)) for key in order_keys]
 

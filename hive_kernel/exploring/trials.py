@@ -16,14 +16,16 @@ from hive_kernel.commands.variables import with_values
 from hive_kernel.context import Context
 from hive_kernel.datatypes import DataType
 from hive_kernel.errors import HiveError
-from hive_kernel.executor.running import Output, execution_for, run_plan
+from hive_kernel.executor import Output, run_plan
 from hive_kernel.exploring.typed import Source
 from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.functions.kinds import AggregateFunction, TableFunction
 from hive_kernel.metastore.model import Table, TableKind
 from hive_kernel.notices import Notice
 from hive_kernel.planner.binding import bind_result
-from hive_kernel.planner.plan import Plan, Project, Sink, Transform
+from hive_kernel.planner.estimates import Estimator
+from hive_kernel.planner.physical import physical_plan
+from hive_kernel.planner.plan import Plan, Project, Sink, Transform, count_by
 from hive_kernel.planner.rules import optimized
 from hive_kernel.syntax import parse_expression, parse_query
 from hive_kernel.syntax.tree import Call
@@ -88,21 +90,20 @@ class Trial:
 
     def run(self, plan: Plan) -> Output:
         """An optimized plan's rows."""
-        return run_plan(plan, execution_for(plan, self.environment.warehouse, self.context))[0]
+        warehouse = self.environment.warehouse
+        return run_plan(physical_plan(plan, Estimator(warehouse, self.context)), warehouse, self.context)[0]
 
     def query(self, text: str) -> Output:
         return self.run(self.optimized(self.bound(text)))
 
     def evaluate(self, plan: Plan, expressions: Sequence[Expr]) -> tuple[list[Column], int]:
         """These expressions on the rows of any part of an optimized plan, and how many rows there are."""
-        execution = execution_for(plan, self.environment.warehouse, self.context)
-        _, evaluate = execution.open(frame := execution.frame(plan))
-        return list(map(evaluate, expressions)), len(frame)
+        output = self.run(selecting(plan, expressions))
+        return list(output.columns), len(output.reducers.codes)
 
     def count(self, plan: Plan) -> int:
         """The rows of any part of an optimized plan."""
-        execution = execution_for(plan, self.environment.warehouse, self.context)
-        return sum(execution.run_all(execution.map(plan, len)))
+        return int(self.run(selecting(counting := count_by(plan, ()), counting.fields)).columns[0].value)
 
     def columns_of(self, source: Source) -> dict[str, DataType]:
         sink = self.bound(f"SELECT * FROM {source}")

@@ -18,16 +18,15 @@ from hive_kernel.context import Context
 from hive_kernel.datatypes import ArrayType
 from hive_kernel.expressions.nodes import Call, Cast, Expr, Field, Literal, Member
 from hive_kernel.memory.claims import claim
+from hive_kernel.tuning import tuning
 
-# On fewer rows, finding a column's dictionary costs more than it saves.
-_LEAST_ROWS_FOR_DICTIONARY = 512
 _BYTES_TO_BRANCH_A_ROW = 32
 
 
 class Evaluator:
     """Evaluates expressions on one set of rows, and each that they have in common once."""
 
-    def __init__(self, columns: Mapping[int, Column], length: int, context: Context) -> None:
+    def __init__(self, columns: Mapping[str, Column], length: int, context: Context) -> None:
         self._columns = columns
         self.length = length
         self._context = context
@@ -54,7 +53,7 @@ class Evaluator:
 
     def _on_dictionary(self, expression: Expr) -> Column | None:
         """An expression of one column, worked out on that column's dictionary where it has one."""
-        if len(expression.references) != 1 or self.length < _LEAST_ROWS_FOR_DICTIONARY:
+        if len(expression.references) != 1 or self.length < tuning.min_rows_for_dictionary:
             return None
         (field,) = expression.references
         column = self._columns[field.id]

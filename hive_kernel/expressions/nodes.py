@@ -79,12 +79,13 @@ class Expr:
 
 
 class Field(Expr):
-    """A column that a plan node gives. Its `id` labels it in frames; its name is only for people."""
+    """A column that a plan node gives. Its `id`, such as `pay#12`, labels it in frames; names need not differ."""
 
-    __slots__ = ("id", "name")
+    __slots__ = ("id", "name", "number")
 
     def __init__(self, name: str, type_: DataType) -> None:
-        self.id, self.name, self.type, self.operands = next(_field_ids), name, type_, ()
+        self.number, self.name, self.type, self.operands = next(_field_ids), name, type_, ()
+        self.id = f"{name}#{self.number}"
         self.is_deterministic, self.is_cheap, self.is_modest, self.size = True, True, True, 1
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hive_kernel.columns.marks import NOWHERE, ListedMarks, Marks, Nearby
+from hive_kernel.columns.marks import NOWHERE, Marks, Nearby
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.formats.spans import Spans
 
@@ -49,12 +49,7 @@ class Fields:
 
     def _find_end_of(self, position: int) -> Indices:
         is_last = position + 1 >= self.counts if position + 1 >= self.fewest else None
-        if not isinstance(self._marks, ListedMarks):
-            ends = self._find_nearby(position, is_last)
-        elif self._marks.is_empty:
-            return self.rows.ends
-        else:
-            ends = self._marks.positions.take(self._marks_before + position, mode="clip")
+        ends = self._find_nearby(position, is_last)
         return ends if is_last is None else np.where(is_last, self.rows.ends, ends)
 
     def _find_nearby(self, position: int, is_last: Mask | None) -> Indices:

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import Bytes, bytes_of, strings_of, valid_of, windows
-from hive_kernel.columns.column import are_few
 from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import runs
@@ -67,10 +66,8 @@ class Spans:
 
     def to_array(self) -> pa.Array:
         """A copy as large binaries."""
-        if are_few(self):
-            return pa.array(self.to_list(), BINARY.arrow, mask=None if self.valid is None else ~self.valid)
         count = len(self)
-        if self.valid is None and 0 < (width := self.lengths.min()) == self.lengths.max():
+        if self.valid is None and count and 0 < (width := self.lengths.min()) == self.lengths.max():
             values = windows(self.octets, f"V{width}")[self.starts]
             return strings_of(BINARY, values.view(np.uint8), np.arange(0, (count + 1) * width, width))
         # Every second value of an array whose others are the gaps between.
@@ -106,8 +103,6 @@ class Spans:
 
     def without(self, text: bytes) -> Spans:
         """NULL in the rows that spell `text`."""
-        if are_few(self) and text not in self.data:
-            return self
         rows = np.flatnonzero(self.lengths == len(text))
         for place, byte in enumerate(text):
             rows = rows[self.octets[self.starts[rows] + place] == byte]

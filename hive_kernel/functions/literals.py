@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from hive_kernel.columns.casts import cast_quietly
-from hive_kernel.columns.column import Column, Listed
+from hive_kernel.columns.column import Column
 from hive_kernel.columns.decimals import Exact, narrowest_type, trimmed
 from hive_kernel.context import Context
 from hive_kernel.datatypes import (
@@ -50,7 +50,7 @@ def literal_column(kind: str, text: str, context: Context) -> Column:
     if kind == "number":
         return _number(text)
     if kind == "boolean":
-        return Listed(BOOLEAN, [text == "true"])
+        return Column.of(BOOLEAN, [text == "true"])
     if kind == "null":
         return Column.of(VOID, [None])
     type_, spelling, example = _TIME_LITERALS[kind]
@@ -65,17 +65,17 @@ def _number(text: str) -> Column:
     if text.isdecimal():
         for type_ in (INT, BIGINT):
             if _fits(text, type_):
-                return Listed(type_, [int(text.lstrip("0") or 0)])
+                return Column.of(type_, [int(text.lstrip("0") or 0)])
     if text.endswith("BD"):
         return _decimal(text[:-2]) or Column.of(DecimalType(1, 0), [None])
     if suffixed := _INTEGER_SUFFIXES.get(text[-1]):
         if not _fits(text[:-1], suffixed):
             raise _invalid(text, f"It is too large for a {suffixed.name.upper()}.")
-        return Listed(suffixed, [int(text[:-1].lstrip("0") or 0)])
+        return Column.of(suffixed, [int(text[:-1].lstrip("0") or 0)])
     if text[-1] in "ysl" or text[-2:].upper() == "BD":
         raise _invalid(text, f"Write its suffix in capitals: {text.upper()}.")
     is_double = text[-1] in "Dd" or "E" in text.upper()
-    return (None if is_double else _decimal(text)) or Listed(DOUBLE, [float(text.rstrip("Dd"))])
+    return (None if is_double else _decimal(text)) or Column.of(DOUBLE, [float(text.rstrip("Dd"))])
 
 
 def _fits(digits: str, type_: DataType) -> bool:

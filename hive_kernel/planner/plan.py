@@ -12,6 +12,7 @@ from hive_kernel.datatypes import BIGINT, DataType
 from hive_kernel.expressions.building import all_of
 from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.formats.storage import Storage
+from hive_kernel.functions import built_ins
 from hive_kernel.functions.kinds import AggregateFunction, TableFunction, WindowFunction
 from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.syntax.tree import Frame, JoinKind, SizeSample
@@ -179,8 +180,6 @@ class Join(Plan):
     hints: JoinHints = field(default_factory=JoinHints)
     # Made of IN or EXISTS, which Hive joins apart from the joins in FROM.
     of_subquery: bool = False
-    # Which side the executor indexes by key; the other is looked up in it a chunk at a time.
-    indexes_left: bool = False
     # What a SINGLE join says, and hints, where a row has a second match.
     second_match: tuple[str, str] = (
         "Scalar subquery expression returns more than one row.",
@@ -191,11 +190,22 @@ class Join(Plan):
     def inputs(self) -> tuple[Plan, ...]:
         return self.left, self.right
 
+    @property
+    def only_tests(self) -> bool:
+        """Whether it asks only if a left row has a match, and so gives none of the right side's fields."""
+        return self.kind in (JoinKind.SEMI, JoinKind.ANTI, JoinKind.MARK)
+
+    @property
+    def preserves(self) -> tuple[bool, bool]:
+        """Whether it gives the left rows that match nothing, and the right."""
+        kind = self.kind
+        return kind not in (JoinKind.INNER, JoinKind.SEMI, JoinKind.RIGHT), kind in (JoinKind.RIGHT, JoinKind.FULL)
+
     @cached_property
     def fields(self) -> tuple[Field, ...]:
         if self.mark is not None:
             return (*self.left.fields, self.mark)
-        return self.left.fields if self.kind in (JoinKind.SEMI, JoinKind.ANTI) else self.left.fields + self.right.fields
+        return self.left.fields if self.only_tests else self.left.fields + self.right.fields
 
     def expressions(self) -> Iterator[Expr]:
         for key in self.keys:
@@ -221,11 +231,6 @@ class Aggregate(Unary):
     # Each grouping set's GROUPING__ID: a 1 for each key left out, the first key highest.
     grouping_sets: tuple[int, ...] = ()
     grouping_id: Field | None = None
-    in_key_order: bool = True
-    # Only this many groups are wanted, those with the least keys. Any others may be left out.
-    top: int | None = None
-    # The aggregates of a plan that share a number give the same rows.
-    twin: int | None = None
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -258,8 +263,6 @@ class Window(Unary):
     partition_by: tuple[Expr, ...]
     order_by: tuple[SortKey, ...]
     calls: Mapping[Field, WindowCall]
-    # Only the rows that rank this high in their partitions are wanted. Any others may be left out.
-    top: int | None = None
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -436,6 +439,18 @@ def field_for(expression: Expr, name: str = "key") -> Field:
     return expression if isinstance(expression, Field) else Field(name, expression.type)
 
 
+def count_by(plan: Plan, keys: Iterable[Expr]) -> Aggregate:
+    """`SELECT keys, count(*) FROM plan GROUP BY keys`."""
+    function = built_ins()["count"]
+    assert isinstance(function, AggregateFunction)
+    calls = {Field("count(*)", BIGINT): AggregateCall(function, (), BIGINT)}
+    return Aggregate(plan, {Field("key", key.type): key for key in keys}, calls)
+
+
+def sinks_of(plan: Plan) -> list[Sink]:
+    return [node for node in (plan.sinks if isinstance(plan, MultiInsert) else [plan]) if isinstance(node, Sink)]
+
+
 def scans_of(plan: Plan) -> list[Scan]:
     return [node for node in plan.walk() if isinstance(node, Scan)]
 
@@ -454,4 +469,4 @@ def references_of(expressions: Iterable[Expr]) -> frozenset[Field]:
 
 def in_order_made(fields: Iterable[Field]) -> list[Field]:
     """A set of fields has another order in each run."""
-    return sorted(fields, key=lambda field: field.id)
+    return sorted(fields, key=lambda field: field.number)

@@ -7,8 +7,7 @@ from functools import cmp_to_key
 import numpy as np
 import pytest
 
-from hive_kernel import threads
-from hive_kernel.columns import column, hash_parts, keys, selection, sorting, text_numbers, text_order
+from hive_kernel.columns import hash_parts, text_numbers, text_order
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.comparing import run_numbers
 from hive_kernel.columns.groups import Groups
@@ -33,12 +32,11 @@ DRAWS = [
 
 
 @pytest.fixture(autouse=True, params=["few rows", "many rows"])
-def paths(request, monkeypatch):
+def paths(request, monkeypatch, tune):
     if request.param == "many rows":
-        for module in threads, column, keys, selection:
-            monkeypatch.setattr(module, "LEAST_ROWS_TO_SHARE", 50)
-        monkeypatch.setattr(sorting, "_MANY_ROWS", 50)
-        monkeypatch.setattr(keys, "_SAMPLE", 8)
+        tune(min_rows_for_threads=50)
+        tune(min_rows_for_approximate_sort=50)
+        tune(key_sample_rows=8)
         monkeypatch.setattr(hash_parts, "_ROWS_DEALT_AT_ONCE", 70)
         monkeypatch.setattr(text_numbers, "_ROWS_A_BLOCK", 70)
         monkeypatch.setattr(text_order, "_ROWS_A_RUN", 4)
@@ -102,9 +100,9 @@ def test_strings_with_one_digest_are_still_told_apart():
     ids=["dense", "sparse", "two", "two sparse"],
 )
 @pytest.mark.parametrize("seed", range(4))
-def test_the_index_finds_every_pair(draws, seed, monkeypatch):
+def test_the_index_finds_every_pair(draws, seed, tune):
     if seed % 2:
-        monkeypatch.setattr("hive_kernel.columns.key_index._LEAST_ROWS_SIEVED", 1)
+        tune(min_rows_for_bloom_filter=1)
     rng = random.Random(seed)
     held = [random_column(rng, draw).slice(0, ROWS // 10 ** (seed % 3)) for draw in draws]
     asked = [random_column(rng, draw) for draw in draws]

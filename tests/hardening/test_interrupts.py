@@ -14,7 +14,7 @@ from hive_kernel.columns.java_regex.backtracking import Matcher
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.datatypes import INT
 from hive_kernel.errands import aside
-from hive_kernel.executor import arrange, brevity, running
+from hive_kernel.executor import execution, sort
 from hive_kernel.formats import text
 from hive_kernel.formats.text import TextFile
 
@@ -43,11 +43,13 @@ class StuckCall:
 
 
 @pytest.mark.parametrize(
-    ("owner", "name"), [(TextFile, "read"), (arrange, "sort_order"), (TextFile, "write")], ids=["read", "sort", "write"]
+    ("owner", "name"), [(TextFile, "read"), (sort, "sort_order"), (TextFile, "write")], ids=["read", "sort", "write"]
 )
-def test_an_interrupt_does_not_wait_for_a_library_and_what_it_left_changes_nothing(rows, monkeypatch, owner, name):
+def test_an_interrupt_does_not_wait_for_a_library_and_what_it_left_changes_nothing(
+    rows, monkeypatch, tune, owner, name
+):
     rows("CREATE TABLE t AS SELECT explode(array(2, 1)) AS n; CREATE TABLE sorted (n INT)")
-    monkeypatch.setattr(brevity, "_MOST_ROWS", 0)
+    tune(max_inline_rows=0)
     stuck = StuckCall(monkeypatch, owner, name)
     with pytest.raises(KeyboardInterrupt):
         rows("INSERT INTO sorted SELECT n FROM t ORDER BY n")
@@ -75,16 +77,18 @@ def test_only_a_plan_that_cannot_take_long_stays_on_the_callers_thread(rows, mon
         "CREATE TABLE packed STORED AS ORC AS SELECT * FROM t;"
         "SET hive.exec.compress.output=true; CREATE TABLE zipped AS SELECT * FROM t"
     )
-    threads, outputs = [], running._outputs
-    monkeypatch.setattr(running, "_outputs", lambda *of: threads.append(threading.current_thread()) or outputs(*of))
+    threads, outputs = [], execution._outputs
+    monkeypatch.setattr(execution, "_outputs", lambda *of: threads.append(threading.current_thread()) or outputs(*of))
     rows(query)
     assert (threads == [threading.current_thread()]) == is_brief
 
 
 @pytest.mark.parametrize("most_brief_rows", [0, 10**6])
-def test_a_python_function_runs_on_the_callers_thread_however_many_read(session, rows, monkeypatch, most_brief_rows):
+def test_a_python_function_runs_on_the_callers_thread_however_many_read(
+    session, rows, monkeypatch, tune, most_brief_rows
+):
     monkeypatch.setattr(text, "PIECE_BYTES", 100)
-    monkeypatch.setattr(brevity, "_MOST_ROWS", most_brief_rows)
+    tune(max_inline_rows=most_brief_rows)
     rows("CREATE TABLE t AS SELECT n FROM (SELECT posexplode(split(space(999), ' ')) AS (n, s)) numbers")
     connection = sqlite3.connect(":memory:")  # It refuses any other thread.
 

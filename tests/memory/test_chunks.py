@@ -4,8 +4,8 @@ import weakref
 
 import pytest
 
-from hive_kernel.executor import brevity, folding, growth, scan
-from hive_kernel.executor.frames import columns_of
+from hive_kernel.executor import aggregate, growth, scan
+from hive_kernel.executor.frames import Columns
 from hive_kernel.memory import leeway
 from hive_kernel.threads import THREADS
 
@@ -22,7 +22,7 @@ def table(session):
 
 
 @pytest.fixture
-def make_memory_scarce(session, monkeypatch):
+def make_memory_scarce(session, monkeypatch, tune):
     """A chunk for each file, and room for few. Gives the list of how many were alive as each was read."""
 
     def make_memory_scarce():
@@ -30,18 +30,18 @@ def make_memory_scarce(session, monkeypatch):
 
         def watched(*arguments):
             frame = read(*arguments)
-            texts.extend(weakref.ref(column.array) for column in columns_of(frame).values() if column.type.is_text)
+            texts.extend(weakref.ref(column.array) for column in Columns(frame).values() if column.type.is_text)
             alive.append(sum(text() is not None for text in texts))
             return frame
 
         session.environment.warehouse.cache.budget = 0
         session.environment.warehouse.cache.clear()
         monkeypatch.setattr(scan, "_read", watched)
-        monkeypatch.setattr(brevity, "_MOST_ROWS", 0)
-        monkeypatch.setattr(scan, "_BYTES_OF_SMALL_FILES_A_CHUNK", 1)
+        tune(max_inline_rows=0)
+        tune(small_file_bytes_per_batch=1)
         monkeypatch.setattr(leeway, "ALWAYS_AFFORDABLE", 0)
         monkeypatch.setattr(leeway, "memory_limit", lambda: 0)
-        monkeypatch.setattr(folding, "_rows_a_wave", lambda node: ROWS_A_CHUNK)
+        monkeypatch.setattr(aggregate, "_rows_per_round", lambda node: ROWS_A_CHUNK)
         return alive
 
     return make_memory_scarce
@@ -86,12 +86,12 @@ def test_few_chunks_are_alive_at_once_and_the_answer_is_the_same(table, rows, ma
 
 
 @pytest.mark.parametrize("early_rows", [8, 64])
-def test_chunks_with_few_distinct_values_are_folded_as_they_are_read(table, rows, monkeypatch, early_rows):
+def test_chunks_with_few_distinct_values_are_folded_as_they_are_read(table, rows, monkeypatch, tune, early_rows):
     query = "SELECT p % 2, count(DISTINCT n DIV 50), collect_list(DISTINCT 9 - n DIV 40), sum(x) FROM t GROUP BY p % 2"
-    in_one_chunk, lengths, fold = rows(query), [], folding._folded
-    monkeypatch.setattr(scan, "_BYTES_OF_SMALL_FILES_A_CHUNK", 1)
-    monkeypatch.setattr(folding, "FEW_ROWS_TO_GROUP", early_rows)
-    monkeypatch.setattr(folding, "_folded", lambda *given: lengths.append(given[-1].length) or fold(*given))
+    in_one_chunk, lengths, fold = rows(query), [], aggregate._partial
+    tune(small_file_bytes_per_batch=1)
+    tune(partial_aggregate_trial_rows=early_rows)
+    monkeypatch.setattr(aggregate, "_partial", lambda *given: lengths.append(len(given[1])) or fold(*given))
     assert rows(query) == in_one_chunk
     assert lengths == [ROWS_A_CHUNK] * CHUNKS
 
@@ -99,12 +99,12 @@ def test_chunks_with_few_distinct_values_are_folded_as_they_are_read(table, rows
 MANY = "(SELECT posexplode(split(space(99), ' ')) AS (m, e)) many"
 
 
-def test_a_few_picked_rows_with_many_matches_are_joined_in_even_parts(table, rows, monkeypatch):
+def test_a_few_picked_rows_with_many_matches_are_joined_in_even_parts(table, rows, monkeypatch, tune):
     query = f"SELECT /*+ MAPJOIN(many) */ count(*), sum(n * m) FROM t JOIN {MANY} WHERE p + n * 0 = 7"
     in_one_chunk, made, build = rows(query), [], growth._built
-    monkeypatch.setattr(scan, "_BYTES_OF_SMALL_FILES_A_CHUNK", 1)
-    monkeypatch.setattr(growth, "ROWS_A_CHUNK", 1000)
-    monkeypatch.setattr(growth, "_built", lambda counted: made.append(counted.made) or build(counted))
+    tune(small_file_bytes_per_batch=1)
+    tune(batch_rows=1000)
+    monkeypatch.setattr(growth, "_built", lambda counted: made.append(counted.output_rows) or build(counted))
     assert rows(query) == in_one_chunk
     assert made == [100, *[1000] * 10]
 

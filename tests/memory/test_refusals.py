@@ -12,7 +12,7 @@ import pytest
 
 from hive_kernel import HiveError
 from hive_kernel.commands import queries
-from hive_kernel.executor import execution, growth, matching, scan
+from hive_kernel.executor import growth, matching
 from hive_kernel.formats import compression
 from hive_kernel.memory import claims
 from hive_kernel.memory.system import Reading
@@ -34,13 +34,13 @@ def leave_free(monkeypatch):
 
 
 @pytest.fixture
-def ten_chunks(session, monkeypatch):
+def ten_chunks(session, tune):
     """`t` has 1,000 rows, read in ten chunks."""
     session.sql("CREATE TABLE t (n INT)")
     for _ in range(10):
         session.sql("INSERT INTO t SELECT n FROM (SELECT posexplode(split(space(99), ' ')) AS (n, s)) numbers")
-    monkeypatch.setattr(scan, "_BYTES_OF_SMALL_FILES_A_CHUNK", 1)
-    monkeypatch.setattr(execution, "ROWS_A_CHUNK", 100)
+    tune(small_file_bytes_per_batch=1)
+    tune(batch_rows=100)
 
 
 MULTIPLIED = {
@@ -128,11 +128,11 @@ def test_many_pairs_of_which_few_match_are_not_refused(rows, leave_free):
     assert len(rows("SELECT * FROM t a JOIN t b ON a.n + b.n = 4095")) == 4096
 
 
-def test_the_sample_changes_no_row_and_no_notice(session, monkeypatch):
+def test_the_sample_changes_no_row_and_no_notice(session, tune):
     session.sql("CREATE TABLE t AS SELECT n FROM (SELECT posexplode(split(space(399), ' ')) AS (n, s)) numbers")
     query = "SELECT * FROM t a JOIN t b ON rand(7) * a.n > nvl(cast(a.n * b.n AS DECIMAL(5,0)), 300)"
     sampled = session.sql(query)
-    monkeypatch.setattr(matching, "_PAIRS_WORTH_AN_ESTIMATE", 2**60)
+    tune(min_pairs_to_estimate=2**60)
     unsampled = session.sql(query)
     assert sampled.row_count and sampled.notices
     assert (sampled.to_text(), sampled.notices) == (unsampled.to_text(), unsampled.notices)

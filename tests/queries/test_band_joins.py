@@ -41,17 +41,17 @@ CONDITIONS = [
 
 
 @pytest.mark.parametrize("kind", ["", "LEFT", "RIGHT", "FULL", "LEFT SEMI", "LEFT ANTI"])
-def test_the_rows_are_those_of_every_pair(rows, monkeypatch, kind):
+def test_the_rows_are_those_of_every_pair(rows, monkeypatch, tune, kind):
     rng = random.Random(kind)
     for table in "ab":
         listed = (", ".join([str(at), *(rng.choice([*each, "NULL"]) for each in VALUES.values())]) for at in range(20))
         rows(f"CREATE TABLE {table} (id INT, {', '.join(VALUES)}); INSERT INTO {table} VALUES ({'), ('.join(listed)})")
     queries = [f"SELECT * FROM a {kind} JOIN b ON {condition}" for condition in CONDITIONS]
-    monkeypatch.setattr(matching, "_PAIRS_WORTH_A_SORT", 1000)
+    tune(min_pairs_per_row_for_range_join=1000)
     every_pair = list(map(rows, queries))
-    monkeypatch.setattr(matching, "_PAIRS_WORTH_A_SORT", 0)
-    monkeypatch.setattr(matching, "_PAIRS_WORTH_A_BANDED", 0)
-    monkeypatch.setattr(matching, "_PAIRS_A_BATCH", 16)
+    tune(min_pairs_per_row_for_range_join=0)
+    monkeypatch.setattr(matching, "_COST_OF_A_RANGE_PAIR", 0)
+    tune(join_pairs_per_batch=16)
     assert list(map(rows, queries)) == every_pair
 
 

@@ -4,13 +4,13 @@ import re
 
 import pytest
 
-from hive_kernel.columns import column, marks
 from tests.oracle.comparing import answers, compared
 from tests.oracle.generating.expressions import Expressions, select
 from tests.oracle.generating.queries import Queries
 from tests.oracle.generating.values import COLUMNS, ROWS, literal_of
 from tests.oracle.reference_hive import Answer
 from tests.oracle.replay import product
+from tests.tunings import ALL_LARGE
 
 PRIMITIVE_COLUMN = re.compile("|".join(rf"\b{name}\b" for name in COLUMNS if "<" not in COLUMNS[name][0]))
 
@@ -47,19 +47,21 @@ def test_a_folded_expression_equals_the_same_one_on_columns(execute, tmp_path):
     assert checked > 250
 
 
-def test_the_shortcuts_for_few_rows_change_no_answer(tmp_path, monkeypatch):
+def test_the_paths_for_large_inputs_change_no_answer(tmp_path, tune):
     def all_answers(seed):
         with product() as execute:
             expressions, queries = Expressions(seed, tmp_path, execute), Queries(seed)
             made = [expressions.make() for _ in range(600)]
-            statements = [*queries.setup, *(queries.make().sql for _ in range(40))]
-            return [(each.sql, each.answer) for each in made] + [(sql, execute(sql)) for sql in statements]
+            for statement in queries.setup:
+                execute(statement)
+            asked = [queries.make() for _ in range(40)]
+            answered = [(each.sql, execute(each.sql), each.is_ordered) for each in asked]
+            return [(each.sql, each.answer, True) for each in made] + answered
 
-    with_shortcuts = all_answers(2)
-    monkeypatch.setattr(column, "FEW_ROWS", 0)
-    monkeypatch.setattr(marks, "_SHORT", 0)
-    for (sql, answer), (_, expected) in zip(all_answers(2), with_shortcuts, strict=True):
-        assert compared(answer, expected) is None, sql
+    as_shipped = all_answers(2)
+    tune(**ALL_LARGE)
+    for (sql, answer, is_ordered), (_, expected, _) in zip(all_answers(2), as_shipped, strict=True):
+        assert compared(answer, expected, ordered=is_ordered) is None, sql
 
 
 def test_a_query_gives_the_same_rows_on_several_reducers_without_map_joins(execute):

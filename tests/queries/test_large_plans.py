@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from hive_kernel.columns import key_index, sieve, sorting
-from hive_kernel.executor import aggregate, execution, folding, growth, key_filters, matching
-from hive_kernel.planner.rules import join_order
+from hive_kernel.columns import sieve
+from hive_kernel.executor import aggregate, scan
+from tests.tunings import ALL_LARGE
 
 TWICE = "WITH c AS (SELECT k, sum(x) n FROM t GROUP BY k)"
 QUERIES = [
@@ -41,7 +41,7 @@ QUERIES = [
     "SELECT s, x / sum(x) OVER (PARTITION BY k), upper(s) FROM t",
     "SELECT sum(r), max(s) FROM (SELECT s, rank() OVER (ORDER BY x) r FROM t) w WHERE r % 2 = 1",
     "SELECT r, part FROM (SELECT s, rank() OVER (ORDER BY x) r FROM t) w LATERAL VIEW explode(array(s, 'x')) v AS part",
-    "SELECT g.s, n, x FROM (SELECT s, k, count(*) n FROM t GROUP BY s, k) g FULL JOIN t ON g.n = t.k",
+    "SELECT g.s, n, x FROM (SELECT s, k, count(*) n FROM t GROUP BY s, k) g FULL JOIN t ON g.n = t.k ORDER BY g.s, n, x",
     "SELECT k, count(DISTINCT s), sum(x), collect_list(s) FROM t GROUP BY k",
     *(
         f"SELECT a.* FROM t a {kind} JOIN (SELECT * FROM t WHERE k = 1) b ON {condition}"
@@ -67,7 +67,7 @@ QUERIES = [
 
 @pytest.mark.parametrize("reducers", [-1, 3])
 @pytest.mark.parametrize("query", QUERIES)
-def test_a_large_table_answers_as_a_small_one(session, rows, monkeypatch, query, reducers):
+def test_a_large_table_answers_as_a_small_one(session, rows, monkeypatch, tune, query, reducers):
     rng = random.Random(0)
     texts, numbers = ["NULL", "''", *(f"'{letter}'" for letter in "zbyacxd北")], ["NULL", *range(8)]
     listed = ", ".join(f"({rng.choice(texts)}, {rng.choice(numbers)}, {rng.choice(numbers)})" for _ in range(40))
@@ -79,24 +79,16 @@ def test_a_large_table_answers_as_a_small_one(session, rows, monkeypatch, query,
         return rows(query), rows(f"EXPLAIN {query}"), [each.counted and each.counted.rows for each in operators]
 
     when_small = answers()
-    monkeypatch.setattr(join_order, "LARGE", 0)
-    monkeypatch.setattr(sorting, "_ROWS_A_SAMPLED", 2)
-    monkeypatch.setattr(key_filters, "LARGE", 0)
-    monkeypatch.setattr(key_filters, "_MOST_SHARE_KEPT", 1)
-    monkeypatch.setattr(execution, "ROWS_A_CHUNK", 3)
-    monkeypatch.setattr(growth, "ROWS_A_CHUNK", 3)
-    monkeypatch.setattr(matching, "_PAIRS_WORTH_A_SORT", 1)
-    monkeypatch.setattr(folding, "LEAST_ROWS_TO_SHARE", 0)
-    monkeypatch.setattr(matching, "_ROWS_WORTH_A_PASS", 1)
-    monkeypatch.setattr(key_index, "_LEAST_ROWS_SIEVED", 1)
+    tune(**ALL_LARGE | {"batch_rows": 3})
+    monkeypatch.setattr(scan, "_MAX_USEFUL_SELECTIVITY", 1)
     monkeypatch.setattr(sieve, "_MOST_SHARE_PASSING", 1)
     assert answers() == when_small
 
 
-def test_a_with_query_that_is_used_twice_is_grouped_once(rows, monkeypatch):
+def test_a_with_query_that_is_used_twice_is_grouped_once(rows, monkeypatch, tune):
     rows("CREATE TABLE t (k INT, x INT); INSERT INTO t VALUES (1, 5), (1, 6), (2, 7)")
-    grouped, run = [], aggregate._aggregated
-    monkeypatch.setattr(aggregate, "_aggregated", lambda node, execution: grouped.append(node) or run(node, execution))
-    monkeypatch.setattr(join_order, "LARGE", 0)
+    grouped, run = [], aggregate._final
+    monkeypatch.setattr(aggregate, "_final", lambda node, *rest: grouped.append(node) or run(node, *rest))
+    tune(min_bytes_to_optimize=0)
     assert rows(f"{TWICE} SELECT a.n, b.n FROM c a JOIN c b ON a.k + 1 = b.k") == ["11\t7"]
     assert len(grouped) == 1

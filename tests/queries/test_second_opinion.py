@@ -5,9 +5,9 @@ import random
 import duckdb
 import pytest
 
-from hive_kernel.executor import growth, join, key_filters, matching, scan
-from hive_kernel.planner.rules import join_order
+from hive_kernel.executor import scan
 from tests.queries.random_queries import COLUMNS, TABLES, Queries, random_inserts
+from tests.tunings import ALL_LARGE
 
 QUERIES_A_SEED = 40
 SETTINGS = {
@@ -25,15 +25,10 @@ SETTINGS = {
 
 
 @pytest.fixture
-def as_if_large(monkeypatch):
-    """A chunk for each file, joins ordered by estimates, scans cut by keys, and few pairs to a batch."""
-    monkeypatch.setattr(scan, "_BYTES_OF_SMALL_FILES_A_CHUNK", 1)
-    monkeypatch.setattr(join_order, "LARGE", 0)
-    monkeypatch.setattr(key_filters, "LARGE", 0)
-    monkeypatch.setattr(key_filters, "_MOST_SHARE_KEPT", 1)
-    monkeypatch.setattr(join, "_MANY_MATCHES", 2)
-    monkeypatch.setattr(growth, "ROWS_A_CHUNK", 2)
-    monkeypatch.setattr(matching, "_PAIRS_A_BATCH", 7)
+def as_if_large(monkeypatch, tune):
+    """A batch for each file, joins ordered by estimates, runtime filters, and few pairs to a batch."""
+    tune(**ALL_LARGE | {"batch_rows": 2, "join_pairs_per_batch": 7})
+    monkeypatch.setattr(scan, "_MAX_USEFUL_SELECTIVITY", 1)
 
 
 def cases(session, seed):

@@ -1,10 +1,10 @@
-"""An answer does not depend on how its arguments are held: whole, listed, sliced, gathered, constant or empty."""
+"""An answer does not depend on how its arguments are held: whole, sliced, gathered, constant or empty."""
 
 import numpy as np
 import pytest
 
 from hive_kernel.columns.casts import cast_quietly
-from hive_kernel.columns.column import Column, Constant, Listed
+from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Selection
 from hive_kernel.context import Context
@@ -50,9 +50,8 @@ def check(build, count):
             except HiveError as error:
                 return error.message
 
-        in_arrow = cast_quietly(Column.of(STRING, TEXTS), type_, context)
-        in_python = Listed(type_, in_arrow.to_list()) if type_ in (INT, BIGINT, DOUBLE, STRING, BOOLEAN) else in_arrow
-        for source in [in_arrow] * 4 + [in_python] * 2:
+        source = cast_quietly(Column.of(STRING, TEXTS), type_, context)
+        for _ in range(6):
             forms = [list(forms_of(source, generator))[generator.choice([0, 1, 2, 3, 3])] for _ in fields]
             assert answer(forms) == answer([Column.of(type_, form.to_list()) for form in forms]), expression
             assert answer([form.slice(0, 0) for form in forms]) == [], expression

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from hive_kernel.columns.casts.parsing import parse_decimals
-from hive_kernel.columns.column import Column, Numbers, are_few
+from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.decimals import Exact, Rounding, rescale
 from hive_kernel.columns.doubles import decimals_of, rounded_digits
 from hive_kernel.columns.masks import both, mend
@@ -31,8 +31,6 @@ def convert_number(column: Column, target: DataType) -> Column:
     if source.is_floating and target.is_integral:
         whole = truncated(column.values(), np.int64 if target == BIGINT else np.int32)
         return _narrowed(whole, target, column)
-    if source.is_integral and target != BOOLEAN and are_few(column):
-        return _narrowed(column.values(), target, column)
     return Column(target, column.array.cast(target.arrow, safe=False))
 
 

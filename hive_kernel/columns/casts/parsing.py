@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import decimal
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -16,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import bytes_of
-from hive_kernel.columns.column import Column, Listed, Numbers
+from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.decimals import Rounding, rescale
 from hive_kernel.columns.doubles import decimals_of, rounded_digits
 from hive_kernel.columns.mapping import map_values
@@ -27,28 +26,13 @@ from hive_kernel.datatypes import BOOLEAN, DOUBLE, MAX_PRECISION, DataType, Deci
 _NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 _DECIMAL = re.compile(rf" *{_NUMBER} *", re.ASCII)
 _HEXADECIMAL = r"[+-]?0[xX]([[:xdigit:]]+\.?[[:xdigit:]]*|\.[[:xdigit:]]+)[pP][+-]?\d{1,9}"
-_PLAIN = {
-    "int": re.compile(r"-?[0-9]{1,9}"),
-    "bigint": re.compile(r"-?[0-9]{1,18}"),
-    "double": re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?"),
-}
 JAVA_BLANKS = "".join(map(chr, range(33)))  # what `String.trim` takes off
 _DIGITS_IN_ANY_DOUBLE = 15
 _FEW_PLACES = 6
 _HALF_UP = decimal.Context(prec=80, rounding=decimal.ROUND_HALF_UP, traps=[])
 
 
-def parse_plain_numbers(texts: Sequence[str | None], target: DataType) -> Column | None:
-    """For a few rows: the column, or None unless each text is NULL or spelled so that no rule applies to it."""
-    if (spelling := _PLAIN.get(target.name)) and all(text is None or spelling.fullmatch(text) for text in texts):
-        read = int if target.is_integral else float
-        return Listed(target, [None if text is None else read(text) for text in texts])
-    return None
-
-
 def parse_number(text: Column, target: DataType) -> Column:
-    if isinstance(text, Listed) and (plain := parse_plain_numbers(text.to_list(), target)) is not None:
-        return plain
     if target.is_integral:
         return parse_integers(text, target)
     return parse_decimals(text, target) if isinstance(target, DecimalType) else parse_floating(text, target)

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.column import Column, Constant, are_few
+from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.masks import mend
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of
-from hive_kernel.columns.printing.numbers import print_decimal, print_floating, spell_floating
+from hive_kernel.columns.printing.numbers import print_decimal, print_floating
 from hive_kernel.columns.printing.pieces import fixed_text, joined
 from hive_kernel.columns.times import print_temporal
 from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, ArrayType, BoundedText, DecimalType, MapType, StructType
@@ -27,11 +25,6 @@ _RARE_ESCAPES = {
 # Java prints one U+FFFD for these bytes, where Python would print one for each.
 _SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]?")
 _STRINGS = ArrayType(STRING)
-_SPELLINGS: dict[str, Callable[[Any], str]] = {
-    **dict.fromkeys(["tinyint", "smallint", "int", "bigint"], str),
-    "boolean": lambda truth: "true" if truth else "false",
-    "double": spell_floating,
-}
 
 
 def printed(column: Column) -> Column:
@@ -41,9 +34,6 @@ def printed(column: Column) -> Column:
         return column
     if isinstance(column, Constant):
         return Constant(printed(column.single), len(column))
-    if type_.name in _SPELLINGS and are_few(column):
-        spell = _SPELLINGS[type_.name]
-        return Column.of_texts([None if value is None else spell(value) for value in column.to_list()])
     if dictionary := column.dictionary():
         return printed(dictionary[0]).take(dictionary[1])
     if type_.is_floating:

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.columns.column import Column, Numbers, are_few
+from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.calendar import DAY_NAMES, MONTH_NAMES, SUNDAY, day_number, weekday
 from hive_kernel.columns.times.moments import MILLISECOND, Moments
@@ -46,7 +46,7 @@ def read_by_pattern(text: Column, pattern: Pattern, zone: tzinfo | None = None) 
             return read(rows, *shortcuts[1:])
         return completed(draft, rows, lambda rest: read(rest, *shortcuts[1:]))
 
-    return read(text, _read_fixed) if are_few(text) else read(text, _read_fixed, _read_unpadded)
+    return read(text, _read_fixed, _read_unpadded)
 
 
 def _read_fixed(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments | None:

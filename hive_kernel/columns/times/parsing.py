@@ -7,7 +7,7 @@ from datetime import tzinfo
 
 import numpy as np
 
-from hive_kernel.columns.column import Column, Numbers, are_few
+from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.calendar import day_number
 from hive_kernel.columns.times.moments import Moments, dates_of
@@ -53,7 +53,7 @@ def read_timestamps(text: Column) -> Moments:
     nanos, is_whole = _plain_fraction(grid)
     fits &= (has_time & is_whole) | (grid.lengths == _DATE_LENGTH)
     seconds = days * DAY + seconds_of(hour, minute, second) * has_time
-    read_others = _read_any_timestamps if are_few(text) else _read_unpadded_timestamps
+    read_others = _read_unpadded_timestamps
     return completed(Moments(seconds, nanos, fits), text, read_others)
 
 

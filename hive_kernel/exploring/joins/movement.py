@@ -14,7 +14,7 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import STRING
-from hive_kernel.executor.shuffle import reducer_of_each
+from hive_kernel.executor.sort import reducer_of_each
 from hive_kernel.exploring.files import file_buckets, numbered_by_file, path_under
 from hive_kernel.exploring.joins.strategies import Choice
 from hive_kernel.exploring.trials import Row, Trial, printed_at

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import pyarrow as pa
 
-from hive_kernel.columns.column import Column, are_few
+from hive_kernel.columns.column import Column
 from hive_kernel.context import Context
 from hive_kernel.formats.base import Batch, Layout
 from hive_kernel.formats.binaries import concatenated
@@ -17,7 +17,7 @@ from hive_kernel.formats.misreads.sample import Sample
 from hive_kernel.formats.serdes.dialect import Dialect
 from hive_kernel.formats.serdes.reading import read_cells
 from hive_kernel.formats.serdes.rows import RowSerDe
-from hive_kernel.formats.serdes.writing import write_field, write_plain_rows
+from hive_kernel.formats.serdes.writing import write_field
 from hive_kernel.formats.spans import Spans
 from hive_kernel.notices import Notice
 
@@ -49,8 +49,6 @@ class Delimited(RowSerDe):
 
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
         dialect = self.dialect(layout)
-        if are_few(columns[0]) and (rows := write_plain_rows(columns, dialect, self.separator(layout))) is not None:
-            return rows
         rest = layout.names[-1] if dialect.last_takes_rest else None
         fields = [
             write_field(column, name, layout, dialect, context, may_hold_delimiter=name == rest)

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import re
-from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
 
-from hive_kernel.columns.casts.parsing import parse_plain_numbers
-from hive_kernel.columns.column import Column, are_few
+from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.masks import both, mend
 from hive_kernel.columns.nested import lists_of, owners, structs_of
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT, BINARY, STRING, TINYINT, ArrayType, DataType, MapType, StructType, UnionType
+from hive_kernel.datatypes import BIGINT, BINARY, TINYINT, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.formats.base import Batch, Layout
 from hive_kernel.formats.fields import Fields
 from hive_kernel.formats.misreads.values import ValueWatch, watched
@@ -44,8 +42,6 @@ class _FieldReader:
         self._dialect, self._watch, self._context = dialect, watch, context
 
     def read(self, spans: Spans, type_: DataType, level: int = 1) -> Column:
-        if are_few(spans) and (listed := self._plain(spans, type_)) is not None:
-            return listed
         if not self._dialect.null[:1].isdigit() and (numbers := read_short_numbers(spans, type_)) is not None:
             return numbers
         spans = spans.without(self._dialect.null)
@@ -66,17 +62,6 @@ class _FieldReader:
         assert isinstance(type_, StructType)
         members = [self.read(fields.field(at), member, level + 1) for at, member in enumerate(type_.types)]
         return structs_of(type_, members, spans.valid)
-
-    def _plain(self, spans: Spans, type_: DataType) -> Column | None:
-        """A shortcut for a few strings or numbers, where they need no rule and earn no notice."""
-        if not (type_ == STRING or type_.is_numeric) or self._dialect.escape is not None:
-            return None
-        cells = zip(spans.to_list(), repeat(True) if spans.valid is None else spans.valid, strict=False)
-        try:
-            texts = [cell.decode() if is_there and cell != self._dialect.null else None for cell, is_there in cells]
-        except UnicodeDecodeError:
-            return None
-        return Column.of_texts(texts) if type_ == STRING else parse_plain_numbers(texts, type_)
 
     def _marks(self, spans: Spans, level: int) -> Marks:
         return spans.marks(self._dialect.separators[level], self._dialect.escape)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,18 +29,6 @@ def write_field(
         writer.unguarded.discard(dialect.separators[0])
     warn_of_unguarded(writer.unguarded, name, layout, context)
     return field
-
-
-def write_plain_rows(columns: Sequence[Column], dialect: Dialect, separator: bytes) -> pa.Array | None:
-    """A shortcut for a few whole rows. None where a value is nested, or may need an escape or a notice."""
-    if dialect.escape is not None or not all(column.type.is_primitive and column.type != BINARY for column in columns):
-        return None
-    texts = (printed(column).to_list() for column in columns)
-    fields = [[dialect.null if text is None else text.encode() for text in field] for field in texts]
-    contents = b"".join(map(b"".join, fields))
-    if any(byte in contents for byte in b"\r\n" + dialect.separators[:1]):
-        return None
-    return pa.array(list(map(separator.join, zip(*fields, strict=True))), BINARY.arrow, from_pandas=False)
 
 
 class _FieldWriter:

@@ -10,7 +10,6 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 from typing import TypeVar
 
-from hive_kernel.context import Context
 from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.planner.plan import (
     Aggregate,
@@ -26,12 +25,11 @@ from hive_kernel.planner.plan import (
     Window,
     references_of,
 )
-from hive_kernel.warehouse import Warehouse
 
 Value = TypeVar("Value")
 
 
-def prune_columns(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
+def prune_columns(plan: Plan) -> Plan:
     return _pruned(plan, plan.field_set)
 
 

@@ -6,48 +6,36 @@ becomes   a JOIN c JOIN b
 
 from __future__ import annotations
 
-from dataclasses import replace
 from itertools import combinations
 
 from hive_kernel.context import Context
 from hive_kernel.expressions.nodes import Expr
-from hive_kernel.planner.estimates import Estimator
+from hive_kernel.planner.estimates import Estimator, is_large
 from hive_kernel.planner.join_strategy import JoinGroup
 from hive_kernel.planner.joining import conditions_of, joined_on
-from hive_kernel.planner.plan import Join, JoinHints, Plan, Scan, Values, scans_of
+from hive_kernel.planner.plan import Join, JoinHints, Plan
 from hive_kernel.planner.rules.column_pruning import prune_columns
 from hive_kernel.planner.strictness import Check
 from hive_kernel.syntax.tree import JoinKind
-from hive_kernel.warehouse import Warehouse
 
-# Below this many bytes any order takes less time than sampling the tables would.
-LARGE = 4_000_000
-_MOST_TABLES_BY_COST = 16
-_BYTES_A_VALUE = 8
+_MAX_TABLES_BY_COST = 16
 
 
-def order_joins(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
-    nodes = list(plan.walk())
-    if not any(isinstance(node, Join) for node in nodes):
-        return plan
-    if sum(map(_size, nodes)) <= LARGE:
+def order_joins(plan: Plan, estimator: Estimator, context: Context) -> Plan:
+    if not is_large(plan):
         return _ordered(plan, None, context)
-    used = {field for scan in scans_of(prune_columns(plan, warehouse, context)) for field in scan.columns}
-    return _ordered(plan, Estimator(plan, used, warehouse, context), context)
-
-
-def _size(node: Plan) -> int:
-    return node.size if isinstance(node, Scan) else node.length * _BYTES_A_VALUE if isinstance(node, Values) else 0
+    estimator.sample(prune_columns(plan))
+    return _ordered(plan, estimator, context)
 
 
 def _ordered(plan: Plan, estimator: Estimator | None, context: Context) -> Plan:
     tables, joins = _flattened(plan)
     by_cost = (
-        estimator is not None and 2 < len(tables) <= _MOST_TABLES_BY_COST and context.settings.flag("hive.cbo.enable")
+        estimator is not None and 2 < len(tables) <= _MAX_TABLES_BY_COST and context.settings.flag("hive.cbo.enable")
     )
     if len(tables) < 3 or not (by_cost or any(not join.keys for join in joins) or _returns_to_a_key(joins)):
         plan = plan.map_inputs(lambda source: _ordered(source, estimator, context))
-        return _finished(plan, estimator, context) if isinstance(plan, Join) else plan
+        return _checked(plan, context) if isinstance(plan, Join) else plan
     tables = [_ordered(table, estimator, context) for table in tables]
     conditions = [condition for join in joins for condition in conditions_of(join)]
     while len(tables) > 1:
@@ -56,7 +44,7 @@ def _ordered(plan: Plan, estimator: Estimator | None, context: Context) -> Plan:
         candidates = [join for join in candidates if join.keys] or candidates
         best = min(candidates, key=estimator.rows) if estimator and by_cost else max(candidates, key=_joins_in_one)
         conditions = [condition for condition in conditions if not condition.references <= best.field_set]
-        tables = [_finished(best, estimator, context), *(table for table in tables if table not in best.inputs)]
+        tables = [_checked(best, context), *(table for table in tables if table not in best.inputs)]
     return tables[0]
 
 
@@ -84,11 +72,7 @@ def _joined(left: Plan, right: Plan, conditions: list[Expr]) -> Join:
     return joined_on(join, [condition for condition in conditions if condition.references <= join.field_set])
 
 
-def _finished(join: Join, estimator: Estimator | None, context: Context) -> Join:
+def _checked(join: Join, context: Context) -> Join:
     if not join.keys and join.kind is not JoinKind.SINGLE:
         Check.PRODUCT.refuse_if_on(context.settings)
-    return (
-        replace(join, indexes_left=True)
-        if estimator and estimator.rows(join.left) < estimator.rows(join.right)
-        else join
-    )
+    return join

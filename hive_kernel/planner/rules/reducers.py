@@ -28,10 +28,9 @@ from hive_kernel.planner.plan import (
 from hive_kernel.planner.sizing import reducers_for
 from hive_kernel.planner.tracked_settings import TrackedSettings
 from hive_kernel.syntax.tree import JoinKind
-from hive_kernel.warehouse import Warehouse
 
 
-def assign_reducers(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
+def assign_reducers(plan: Plan, context: Context) -> Plan:
     return _assigned(plan, context, shows=False)
 
 

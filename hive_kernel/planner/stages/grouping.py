@@ -75,7 +75,7 @@ def _partial_aggregate(
     values: dict[Field, Expr] = {field_for(item, "distinct"): item for item in distinct}
     sets = tuple(left_out << len(values) for left_out in node.grouping_sets)
     keys = {**node.keys, **values}
-    groups = Aggregate(pipeline.rows, keys, {}, sets, node.grouping_id, in_key_order=False)
+    groups = Aggregate(pipeline.rows, keys, {}, sets, node.grouping_id)
     source: Plan = groups if values else node  # The node's own groups take no second pass to count.
     if by_reducer := None if sets else _with_reducer_numbers(pipeline):
         rows, reducer = by_reducer

@@ -1,0 +1,193 @@
+"""The operators for each logical node, as they are for small inputs and for EXPLAIN ANALYZE.
+
+Aggregate(keys: upper(city), calls: sum(pay))   becomes   HashAggregateExec(ProjectExec(upper(city), pay))
+Sort(by pay, on 3 reducers)                     becomes   SortExec(by reducer and pay, RepartitionExec)
+Join(a large table, a small one)                becomes   HashJoinExec, whose build side is the small one
+Sort(by pay, limit 10)                          becomes   TopNExec
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from hive_kernel.expressions.nodes import Expr, Field
+from hive_kernel.planner.estimates import Estimator, is_large
+from hive_kernel.planner.physical.nodes import (
+    REDUCER,
+    Exec,
+    FilterExec,
+    GenerateExec,
+    HashAggregateExec,
+    HashJoinExec,
+    LimitExec,
+    MaterializeExec,
+    ProjectExec,
+    RepartitionExec,
+    ScanExec,
+    Side,
+    SortExec,
+    TopNExec,
+    TransformExec,
+    UnionExec,
+    ValuesExec,
+    WindowExec,
+)
+from hive_kernel.planner.plan import (
+    Aggregate,
+    Arrange,
+    Dealt,
+    Filter,
+    Generate,
+    Join,
+    Limit,
+    MultiInsert,
+    Plan,
+    Project,
+    Scan,
+    SharedInput,
+    Sink,
+    SortKey,
+    Transform,
+    Union,
+    Values,
+    Window,
+    field_for,
+)
+from hive_kernel.tuning import tuning
+
+
+class Required(NamedTuple):
+    """What the operators above need of a node's rows."""
+
+    order: bool = True  # Not where they are going to be sorted, grouped or joined.
+    limit: int | None = None  # Only so many of the first.
+
+
+ALL_IN_ORDER, ANY_ORDER = Required(), Required(order=False)
+
+
+class PhysicalPlanner:
+    """Translates the nodes of one plan, each once. Every operator gives exactly its logical node's rows."""
+
+    def __init__(self, plan: Plan, estimator: Estimator) -> None:
+        self._plan, self._estimator = plan, estimator
+        self._translated: dict[Plan, Exec] = {}
+        self._shared_input: Exec | None = None
+
+    def translate(self, node: Plan, required: Required = ALL_IN_ORDER) -> Exec:
+        if (operator := self._translated.get(node)) is None:
+            operator = self._translated[node] = self._translate(node, required)
+        return operator
+
+    def _translate(self, node: Plan, required: Required) -> Exec:
+        match node:
+            case Project():
+                source = self.translate(node.input, required)
+                return project(source, {**node.outputs, REDUCER: REDUCER} if REDUCER in source.fields else node.outputs)
+            case Scan():
+                return ScanExec(node)
+            case Sink():
+                return self.translate(node.input)
+            case Filter():
+                return self._filter(node, required)
+            case Values():
+                return ValuesExec(node)
+            case Join():
+                return self._join(node, self._plain(node.left, ANY_ORDER), self._plain(node.right, ANY_ORDER))
+            case Aggregate():
+                return self._aggregate(node, required)
+            case Arrange():
+                return self._sort(node)
+            case Limit():
+                source = self._plain(node.input, Required(limit=node.offset + node.count))
+                return LimitExec(source, node.count, node.offset)
+            case Window():
+                return WindowExec(self._plain(node.input), node)
+            case Generate():
+                return GenerateExec(self.translate(node.input), node)
+            case Transform():
+                return TransformExec(self.translate(node.input), node)
+            case Union():
+                return UnionExec(tuple(self._union_branch(node, branch) for branch in node.branches))
+            case Dealt():
+                source = self.translate(node.input)
+                return RepartitionExec(source, node.keys, node.reducers, node.bucketing_version, node.reducer)
+        assert isinstance(node, SharedInput) and isinstance(self._plan, MultiInsert)
+        self._shared_input = self._shared_input or MaterializeExec(self.translate(self._plan.source))
+        return select(self._shared_input, node.columns)
+
+    def _plain(self, node: Plan, required: Required = ALL_IN_ORDER) -> Exec:
+        """Without the reducer, for an operator that starts a new shuffle."""
+        operator = self.translate(node, required)
+        return select(operator, node.fields) if REDUCER in operator.fields else operator
+
+    def _filter(self, node: Filter, required: Required) -> Exec:
+        return FilterExec(self.translate(node.input, Required(required.order)), node.predicate)
+
+    def _join(self, node: Join, left: Exec, right: Exec) -> HashJoinExec:
+        if not self._is_large:
+            return HashJoinExec(left, right, node, Side.RIGHT)
+        self._estimator.sample(self._plan)
+        is_left_smaller = self._estimator.rows(node.left) < self._estimator.rows(node.right)
+        return HashJoinExec(left, right, node, Side.LEFT if is_left_smaller else Side.RIGHT)
+
+    @cached_property
+    def _is_large(self) -> bool:
+        return is_large(self._plan)
+
+    def _aggregate(self, node: Aggregate, required: Required) -> Exec:
+        return self._hash_aggregate(node)
+
+    def _hash_aggregate(self, node: Aggregate, *, sorts_groups: bool = True, limit: int | None = None) -> Exec:
+        inputs = dict(node.keys)
+        shared: dict[Expr, Field] = {}
+
+        def input_for(argument: Expr) -> Field:
+            field = field_for(argument, "argument")
+            field = shared.setdefault(argument, field) if argument.is_deterministic else field
+            inputs[field] = argument
+            return field
+
+        calls = {
+            field: call._replace(arguments=tuple(map(input_for, call.arguments))) for field, call in node.calls.items()
+        }
+        source = project(self.translate(node.input, ANY_ORDER), inputs)
+        return HashAggregateExec(
+            source, tuple(node.keys), calls, node.grouping_sets, node.grouping_id, sorts_groups, limit
+        )
+
+    def _sort(self, node: Arrange) -> Exec:
+        assert node.reducers is not None
+        source, keys = self._plain(node.input, Required(order=not node.sort_by)), node.sort_by
+        if node.reducers > 1 and node.top is None:
+            source = RepartitionExec(source, node.distribute_by, node.reducers, node.bucketing_version)
+            keys = (SortKey(REDUCER), *keys)
+        return sort(source, keys, node.top) if keys else source
+
+    def _union_branch(self, union: Union, branch: Project) -> Exec:
+        return project(self.translate(branch), dict(zip(union.outputs, branch.fields, strict=True)))
+
+
+def project(source: Exec, outputs: Mapping[Field, Expr]) -> Exec:
+    """No operator, where the input is as wanted already."""
+    if source.fields == tuple(outputs) == tuple(outputs.values()):
+        return source
+    return ProjectExec(source, outputs)
+
+
+def select(source: Exec, fields: Iterable[Field]) -> Exec:
+    return project(source, {field: field for field in fields})
+
+
+def sort(source: Exec, keys: tuple[SortKey, ...], limit: int | None) -> Exec:
+    if limit is None or limit > tuning.max_top_n_rows:
+        return SortExec(source, keys, limit)
+    if all(key.expression.is_deterministic for key in keys):
+        return TopNExec(source, keys, limit)
+    # Each batch's top rows are sorted a second time, when a key such as rand() has to be the same.
+    computed = [(field_for(key.expression), key) for key in keys]
+    outputs = {**{field: field for field in source.fields}, **{field: key.expression for field, key in computed}}
+    keys = tuple(key._replace(expression=field) for field, key in computed)
+    return select(TopNExec(ProjectExec(source, outputs), keys, limit), source.fields)

@@ -1,0 +1,20 @@
+"""The thresholds at their two extremes, so that a test's few rows take every path that large tables take, or none."""
+
+from dataclasses import fields
+
+from hive_kernel.tuning import Tuning
+
+ALL_SMALL = {threshold.name: 2**40 for threshold in fields(Tuning)}
+ALL_LARGE = dict.fromkeys(ALL_SMALL, 1) | {
+    "min_bytes_to_optimize": 0,
+    "max_inline_rows": 0,
+    # Not 1, at which a table of a thousand rows would take minutes.
+    "batch_rows": 32,
+    "join_pairs_per_batch": 512,
+    "min_rows_for_threads": 8,
+    "min_rows_for_dictionary": 2,  # A constant is computed on one row.
+    "key_sample_rows": 2,
+    "partial_aggregate_trial_rows": 4,
+    "rows_per_top_n_sample": 2,
+}
+TUNINGS = {"as shipped": {}, "all small": ALL_SMALL, "all large": ALL_LARGE}
