@@ -26,6 +26,8 @@ class Context:
     on_progress: Callable[[int, int], None] | None = None
     # What ADD has named, each with its kind: file, jar or archive.
     resources: Mapping[Path, str] = field(default_factory=dict)
+    # In an exercise, the one folder that the programs it starts may change.
+    confined_to: Path | None = None
     # What each non-deterministic call keeps between chunks, by the call's identity.
     call_states: dict[int, dict[str, Any]] = field(default_factory=dict)
     # What may be to blame if the memory runs out.

@@ -16,6 +16,7 @@ from hive_kernel.remote import Router
 from hive_kernel.result import Result
 from hive_kernel.samples import Samples
 from hive_kernel.warehouse import Warehouse
+from hive_kernel.warehouse.confinement import CONFINEMENT_VARIABLE
 
 Arguments = ParamSpec("Arguments")
 
@@ -34,12 +35,22 @@ class _OnNewOrOwn(Generic[Arguments]):
         return bound
 
 
+def _open_warehouse(folder: Path) -> Warehouse:
+    """In a confined process, a warehouse outside its folder is replaced by an empty one inside."""
+    warehouse = Warehouse(folder)
+    if name := os.environ.get(CONFINEMENT_VARIABLE):
+        if not warehouse.folder.is_relative_to(root := Path(name).resolve()):
+            warehouse = Warehouse(root.joinpath("warehouses", *warehouse.folder.parts[1:]))
+        warehouse.confined_to = root
+    return warehouse
+
+
 class Session:
     """Runs HiveQL on a warehouse, and keeps the database, settings and functions between statements."""
 
     def __init__(self, warehouse: str | os.PathLike[str] | None = None, samples: bool = True) -> None:
         folder = warehouse or os.environ.get("HIVE_KERNEL_WAREHOUSE") or "hive-warehouse"
-        self.environment = Environment(Warehouse(Path(folder)))
+        self.environment = Environment(_open_warehouse(Path(folder)))
         self._samples = Samples(self.environment.warehouse, self.environment.settings)
         if samples:
             self.environment.warehouse.metastore.on_demand["samples"] = self._samples

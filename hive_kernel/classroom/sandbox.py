@@ -1,4 +1,7 @@
-"""A copy of the samples, or of their variant, in a warehouse that is thrown away after one use."""
+"""A copy of the samples, or of their variant, in a warehouse that is thrown away after one use.
+
+Nothing outside it is changed: see `warehouse/confinement.py`.
+"""
 
 from __future__ import annotations
 
@@ -34,6 +37,8 @@ def _session_on(image: _Image) -> Iterator[Session]:
             else:
                 (folder / path).write_bytes(contents)
         with Session(folder) as session:
+            warehouse = session.environment.warehouse
+            warehouse.confined_to = warehouse.folder
             session.sql(f"USE {DATABASE}")
             yield session
 

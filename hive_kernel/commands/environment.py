@@ -69,6 +69,15 @@ class Environment:
         self.stored_functions = StoredFunctions(self.warehouse, lambda: self.database)
         self.functions = FunctionScope(self.stored_functions)
 
+    def new_context(self, settings: Settings | None = None, database: str | None = None) -> Context:
+        """For one statement, by default with the session's own settings and database."""
+        return Context(
+            settings or self.settings,
+            database or self.database,
+            resources=self.resources,
+            confined_to=self.warehouse.confined_to,
+        )
+
     @property
     def catalog_in_use(self) -> Catalog:
         return self.server.catalog if self.server else self.warehouse.metastore

@@ -49,7 +49,11 @@ class Question:
             changed.set(name, value)
         options = self.explain.options
         options = options if analyzed is None else options | {"ANALYZE"} if analyzed else options - {"ANALYZE"}
-        return _explained(replace(self.explain, options=options), self.environment, Context(changed, self.database))
+        return _explained(
+            replace(self.explain, options=options),
+            self.environment,
+            self.environment.new_context(changed, self.database),
+        )
 
 
 @dataclass(repr=False, kw_only=True)

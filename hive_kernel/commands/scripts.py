@@ -33,9 +33,8 @@ def run_script(script: str, environment: Environment, on_progress: Progress = No
 def run_source(source: SourceText, environment: Environment, on_progress: Progress) -> Iterator[Result]:
     """One statement's result, or those of the file that it runs."""
     environment.on_statement(source.text)
-    context = Context(
-        environment.settings, environment.database, on_progress=on_progress, resources=environment.resources
-    )
+    context = environment.new_context()
+    context.on_progress = on_progress
     with RoomToNest(), within_memory(context.growths):
         outcome = _run_statement(source, environment, context)
     if isinstance(outcome, Result):

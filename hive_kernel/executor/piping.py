@@ -19,6 +19,7 @@ from hive_kernel.context import Context
 from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.errors import ExecutionError
 from hive_kernel.memory.system import memory_limit
+from hive_kernel.warehouse.programs import confined_command
 
 _WORD = re.compile(r""" *((?:"[^"]*"|'[^']*'|[^ ])+)""")
 _SHELL_WORDS = frozenset(["|", ">", "<", "&&"])
@@ -32,6 +33,8 @@ class Script:
     def __init__(self, command: str, context: Context) -> None:
         self._command = command
         self._words = _split(command)
+        if context.confined_to:
+            self._words = confined_command(self._words, context.confined_to)
         self._context = context
 
     def __enter__(self) -> Self:

@@ -51,7 +51,7 @@ class Snapshot:
         for name, value in settings.items():
             changed.set(name, value)
         with RoomToNest(), self.environment.warehouse.reading():
-            yield Trial(self.environment, Context(changed, self.database))
+            yield Trial(self.environment, self.environment.new_context(changed, self.database))
 
 
 @dataclass(frozen=True)

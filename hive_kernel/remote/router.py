@@ -75,6 +75,8 @@ class Router:
 
     def connect(self, url: str, user: str | None = None, password: str | None = None) -> Result:
         """Any earlier connection is kept until the new one stands."""
+        if self._environment.warehouse.confined_to:
+            raise UnsupportedError("An exercise or a graded notebook cannot connect to a server")
         address = parse_url(url)
         if find_spec("impala") is None:
             hint = 'The cluster extra brings it, and so does: pip install "impyla==0.24.*"'

@@ -36,6 +36,8 @@ class Warehouse:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().resolve()
         self.dfs = self.folder / "dfs"
+        # Where it is set, no statement changes anything outside this folder.
+        self.confined_to: Path | None = None
         self._work = self.folder / "work"
         self.cache = ColumnCache()
         self._file = CatalogFile(self.folder / "metastore.db")
@@ -190,7 +192,7 @@ class Warehouse:
         make_lasting_directory(self._work)
         commits = self._lock_exclusive()
         self._reader = threading.get_ident()
-        self._transaction = Transaction(self.folder, self.dfs, self.metastore, commits + 1)
+        self._transaction = Transaction(self.folder, self.dfs, self.metastore, commits + 1, self.confined_to)
         return self._transaction
 
     def _abandon(self, temporary_tables: dict[str, Table]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import posixpath
 import re
@@ -13,6 +14,8 @@ from hive_kernel.metastore.model import Database
 from hive_kernel.users import current_user
 
 DFS_URI = "hdfs://localhost:9000"
+# Beside `dfs/` in a confined warehouse: its copies of the `file:` locations that it has changed.
+PRIVATE_COPIES = "private"
 
 # A scheme has two letters or more, so that C:/data is a path.
 _URI = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]+):(?=/)(?://([^/]*))?)?(.*)", re.DOTALL)
@@ -76,8 +79,23 @@ def path_in(dfs: Path, location: str) -> Path:
 def filename_in(dfs: Path, location: str) -> str:
     """The same as text, which is far quicker to make for each of a query's files."""
     if is_local(location):
-        return _BEFORE_A_DRIVE.sub("", location.removeprefix("file:"))
+        return _private_filename(dfs, location) or _BEFORE_A_DRIVE.sub("", location.removeprefix("file:"))
     return f"{dfs}{location}"
+
+
+def private_folder(dfs: Path, location: str) -> Path:
+    """Where a confined warehouse keeps its copy of a `file:` location, once it has one."""
+    return dfs.parent / PRIVATE_COPIES / hashlib.sha256(os.fsencode(location)).hexdigest()[:16]
+
+
+def _private_filename(dfs: Path, location: str) -> str | None:
+    if not os.path.isdir(dfs.parent / PRIVATE_COPIES):
+        return None
+    parts = location.split("/")
+    for depth in range(1, len(parts)):  # The outermost copy has taken in those that were made inside it.
+        if (folder := private_folder(dfs, "/".join(parts[: depth + 1]))).is_dir():
+            return str(folder.joinpath("copy", *parts[depth:]))
+    return None
 
 
 def uri_of(location: str) -> str:

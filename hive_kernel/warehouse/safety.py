@@ -12,6 +12,7 @@ from pathlib import Path
 
 from hive_kernel.errors import HiveError
 from hive_kernel.metastore.catalog import WAREHOUSE_LOCATION
+from hive_kernel.warehouse.locations import PRIVATE_COPIES
 
 _RECORDS = re.compile(r"metastore\.|(work|trash)(/|$)", re.IGNORECASE)
 _ELSEWHERE = (
@@ -23,9 +24,10 @@ _ELSEWHERE = (
 class Safety:
     """The rules for one commit. Paths are judged by where they really are, whatever links lead there."""
 
-    def __init__(self, warehouse: Path, dfs: Path, commit: int) -> None:
+    def __init__(self, warehouse: Path, dfs: Path, commit: int, confined_to: Path | None = None) -> None:
         self._warehouse, self._dfs, self._commit = warehouse, dfs, commit
-        self._inside_dfs = f"{dfs}{os.sep}"
+        self._confined_to = confined_to
+        self._ours = (f"{dfs}{os.sep}", *([f"{warehouse / PRIVATE_COPIES}{os.sep}"] if confined_to else []))
         self._writable: set[str] = set()  # directories in which anything may be made
 
     @cached_property
@@ -33,7 +35,7 @@ class Safety:
         return self._warehouse / "trash" / f"{time.strftime('%Y-%m-%d_%H.%M.%S')}_{self._commit}"
 
     def is_ours(self, path: Path) -> bool:
-        return f"{os.path.realpath(os.path.dirname(path))}{os.sep}".startswith(self._inside_dfs)
+        return f"{os.path.realpath(os.path.dirname(path))}{os.sep}".startswith(self._ours)
 
     def place_in_trash(self, path: Path) -> Path:
         """The trash repeats the whole of each path, so that it is plain where a file came from."""
@@ -43,8 +45,12 @@ class Safety:
             place = place.with_name(f"{place.name}~")
         return place
 
+    def protection_of(self, path: Path) -> str | None:
+        """What it is or holds that must never be deleted."""
+        return self._protected_places.get(_identity(path.lstat()))
+
     def require_removable(self, path: Path) -> None:
-        if reason := self._protected_places.get(_identity(path.lstat())):
+        if reason := self.protection_of(path):
             raise HiveError(f"Refusing to delete {path}: it is or holds {reason}", hint=_ELSEWHERE)
         self.require_writable(path)
 
@@ -53,6 +59,8 @@ class Safety:
             self._writable.add(above)
             return
         real = real_path(path)
+        if self._confined_to and not real.is_relative_to(self._confined_to):
+            raise HiveError(f"Refusing to change {real}: it is outside the exercise's warehouse")
         if real.is_relative_to(self._warehouse) and _RECORDS.match(real.relative_to(self._warehouse).as_posix()):
             raise HiveError(f"Refusing to change {path}: it is part of the warehouse's own records", hint=_ELSEWHERE)
 

@@ -16,6 +16,7 @@ from hive_kernel.metastore.changes import CatalogChanges
 from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.metastore.partitions import escape, partition_name
 from hive_kernel.warehouse.archives import ARCHIVE, archive_conflict
+from hive_kernel.warehouse.confinement import CopyOnWrite
 from hive_kernel.warehouse.files import copy_contents, is_hidden
 from hive_kernel.warehouse.journal import Journal, Move
 from hive_kernel.warehouse.locations import child, filename_in, is_within, path_in
@@ -29,17 +30,22 @@ _LETTERS_OF_A_VALUE = re.compile(r"(?<!%)(?<!%[0-9A-F])[A-Za-z](?=[^=]*\Z)")
 class Transaction(CatalogChanges):
     """Every change takes effect at once for this session, and for the others when the transaction ends."""
 
-    def __init__(self, folder: Path, dfs: Path, metastore: Metastore, commit: int) -> None:
+    def __init__(self, folder: Path, dfs: Path, metastore: Metastore, commit: int, confined_to: Path | None) -> None:
         super().__init__(metastore)
         self.journal = Journal(folder, commit)
         self.dfs = dfs
-        self._safety = Safety(folder, dfs, commit)
+        self._safety = Safety(folder, dfs, commit, confined_to)
+        self._copy_on_write = confined_to and CopyOnWrite(confined_to, dfs, metastore, self._safety)
         self._names_in: dict[str, tuple[set[str], set[str]]] = {}
 
     def exists(self, location: str) -> bool:
         return os.path.lexists(filename_in(self.dfs, location))
 
     def make_directory(self, location: str) -> None:
+        if self._copy_on_write:
+            self._copy_on_write.prepare_directory(location)
+            if self.path_of(location).is_dir():
+                return
         self.journal.make_directory(self._writable(location))
 
     def place(self, staged: Path, location: str) -> None:
@@ -73,7 +79,7 @@ class Transaction(CatalogChanges):
 
     def delete_all(self, locations: Iterable[str], context: Context) -> None:
         """The one way in which files and directories are deleted. Outside `dfs/` they go to the trash."""
-        paths = [self.path_of(location) for location in locations if self.exists(location)]
+        paths = [self.path_to_change(location) for location in locations if self.exists(location)]
         for path in paths:
             self._safety.require_removable(path)
         self.journal.move_all([(path, self._last_place(path, context)) for path in _outermost(paths)])
@@ -115,7 +121,7 @@ class Transaction(CatalogChanges):
         renames: list[Move] = []
         copies: dict[str, Move] = {}
         for source, destination in moves:
-            self._safety.require_removable(path := self.path_of(source))
+            self._safety.require_removable(path := self.path_to_change(source))
             if become_ours and not self._safety.is_ours(path):
                 # What is in dfs/ can be destroyed, so the user's original goes to the trash.
                 copy_contents(path, copy := self.journal.new_holding_place())
@@ -137,7 +143,7 @@ class Transaction(CatalogChanges):
         return self._safety.place_in_trash(path)
 
     def _names_to_empty(self, location: str) -> list[str]:
-        if (path := self.path_of(location)).is_symlink():
+        if (path := self.path_to_change(location)).is_symlink():
             hint = f"If you mean the folder that it leads to, name that: {os.path.realpath(path)}"
             raise HiveError(f"Refusing to empty {path}: it is a link", hint=hint)
         self._safety.require_removable(path)
@@ -167,8 +173,18 @@ class Transaction(CatalogChanges):
         assert location, "a view has no location"
         return path_in(self.dfs, location)
 
+    def path_to_change(self, location: str) -> Path:
+        """In a confined warehouse, this is a private copy of whatever is outside."""
+        if self._copy_on_write:
+            self._copy_on_write.prepare_change(location)
+        return self.path_of(location)
+
+    def touch(self, location: str) -> None:
+        self._safety.require_writable(path := self.path_to_change(location).resolve())
+        path.touch()
+
     def _writable(self, location: str) -> Path:
-        self._safety.require_writable(path := self.path_of(location))
+        self._safety.require_writable(path := self.path_to_change(location))
         return path
 
 

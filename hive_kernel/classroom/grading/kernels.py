@@ -14,6 +14,8 @@ from typing import Any
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import KernelManager
 
+from hive_kernel.warehouse.confinement import CONFINEMENT_VARIABLE
+
 _POLL_SECONDS = 0.2
 
 
@@ -34,7 +36,7 @@ class Kernel:
     def __init__(self, home: Path, *, is_hive: bool) -> None:
         variables = {name: value for name, value in os.environ.items() if not name.startswith("HIVE_KERNEL_")}
         variables["HIVE_KERNEL_WAREHOUSE"] = str(home / "work" / "hive-warehouse")
-        variables |= dict.fromkeys(["IPYTHONDIR", "TMPDIR"], str(home))
+        variables |= dict.fromkeys(["IPYTHONDIR", "TMPDIR", CONFINEMENT_VARIABLE], str(home))
         self._manager = KernelManager(
             kernel_name="hive_kernel.kernel" if is_hive else "ipykernel_launcher", kernel_spec_manager=_OwnPython()
         )

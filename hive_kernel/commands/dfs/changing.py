@@ -32,7 +32,8 @@ def make_empty_files(call: Call) -> None:
             with _new_file(call, location) as staged:
                 staged.touch()
         elif call.name == "touch":
-            call.path(location).touch()
+            with call.warehouse.writing() as transaction:
+                transaction.touch(location)
         elif file_at(call, location).stat().st_size:
             raise call.failure(location, "Not a zero-length file")
 

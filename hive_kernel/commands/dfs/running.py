@@ -18,6 +18,7 @@ from hive_kernel.warehouse import Warehouse
 from hive_kernel.warehouse.failures import explaining_failures
 from hive_kernel.warehouse.files import legible
 from hive_kernel.warehouse.locations import location_of
+from hive_kernel.warehouse.programs import require_read_only
 
 _LISTING = "dfs -help; lists the commands that there are."
 _NOT_BUILT = frozenset(
@@ -35,13 +36,13 @@ def run_dfs(statement: Dfs, environment: Environment, context: Context) -> Resul
     with explaining_failures(warehouse.dfs), warehouse.writing() if writes else warehouse.reading():
         lines = [legible(line) for line in action(call) or ()]
     if statement.piped_to:
-        return _output("output", _shell(statement.piped_to, lines))
+        return _output("output", _shell(statement.piped_to, lines, context))
     return _output("DFS Output", lines)
 
 
 @handles(Shell)
 def run_shell(statement: Shell, environment: Environment, context: Context) -> Result:
-    return _output("output", _shell(statement.command, ()))
+    return _output("output", _shell(statement.command, (), context))
 
 
 @command("help usage", "", "[command]")
@@ -79,9 +80,11 @@ def _make_usual_directories(warehouse: Warehouse) -> None:
                 transaction.make_directory(location)
 
 
-def _shell(line: str, input_lines: Sequence[str]) -> list[str]:
+def _shell(line: str, input_lines: Sequence[str], context: Context) -> list[str]:
     from subprocess import PIPE, STDOUT, run
 
+    if context.confined_to:
+        require_read_only(line)
     fed = "".join(f"{each}\n" for each in input_lines)
     try:
         done = run(  # As text, the pipes are in the system's encoding, which on Windows is not UTF-8.
