@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from hive_kernel.columns.column import Column
+from hive_kernel.commands.cure_trials import CureTrials, Diagnosis
+from hive_kernel.commands.depth import RoomToNest
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.jobless_plans import jobless_plan
@@ -15,7 +18,7 @@ from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, UnsupportedError
 from hive_kernel.executor.analysis import analyze
 from hive_kernel.metastore.partitions import partition_name
-from hive_kernel.planner.advice import Advice, advice_for
+from hive_kernel.planner.advice import Advice, diagnose
 from hive_kernel.planner.binding.changes import bind_rewrite
 from hive_kernel.planner.plan import Plan, scans_of
 from hive_kernel.planner.rules import optimized
@@ -24,6 +27,7 @@ from hive_kernel.planner.stages.explain import document_of, text_of
 from hive_kernel.planner.stages.graph import StagePlan
 from hive_kernel.result import Result
 from hive_kernel.settings import Settings
+from hive_kernel.syntax import parse_statement
 from hive_kernel.syntax.commands.changes import Change
 from hive_kernel.syntax.commands.explain import Explain
 
@@ -42,18 +46,33 @@ class Question:
     settings: Settings
     database: str
 
-    def what_if(self, settings: Mapping[str, str], *, analyzed: bool | None = None) -> Explanation:
-        """The explanation under other settings, and with or without ANALYZE. The session is left alone."""
-        changed = self.settings.copy()
+    def what_if(
+        self, settings: Mapping[str, str], *, analyzed: bool | None = None, statement: str | None = None
+    ) -> Explanation:
+        """The explanation under other settings, with or without ANALYZE, or of another statement.
+
+        The session is left alone.
+        """
+        with RoomToNest():
+            return _explained(*self._changed(settings, statement, analyzed))
+
+    def diagnose(self, settings: Mapping[str, str], statement: str | None, analyzed: bool) -> Diagnosis:
+        return _diagnosed(*self._changed(settings, statement, analyzed))
+
+    def _changed(
+        self, settings: Mapping[str, str], statement: str | None, analyzed: bool | None
+    ) -> tuple[Explain, Environment, Context]:
+        changed, explain = self.settings.copy(), self.explain
         for name, value in settings.items():
             changed.set(name, value)
-        options = self.explain.options
-        options = options if analyzed is None else options | {"ANALYZE"} if analyzed else options - {"ANALYZE"}
-        return _explained(
-            replace(self.explain, options=options),
-            self.environment,
-            self.environment.new_context(changed, self.database),
-        )
+        if statement is not None:
+            if not isinstance(parsed := parse_statement(statement), Planned | Change):
+                raise HiveError("Only a query, or a statement that writes its rows, can be tried")
+            explain = replace(explain, statement=parsed, text=statement)
+        if analyzed is not None:
+            options = explain.options | {"ANALYZE"} if analyzed else explain.options - {"ANALYZE"}
+            explain = replace(explain, options=options)
+        return explain, self.environment, self.environment.new_context(changed, self.database)
 
 
 @dataclass(repr=False, kw_only=True)
@@ -61,10 +80,18 @@ class Explanation(Result):
     """Hive's text as rows, and the stages behind it for the plan viewer."""
 
     stages: StagePlan
-    advice: Sequence[Advice] = field(default_factory=list)
     # None for a plan that came from a cluster.
+    diagnosis: Diagnosis | None = None
     question: Question | None = None
     compared_with: Explanation | None = None
+
+    @cached_property
+    def advice(self) -> Sequence[Advice]:
+        """Worked out when it is first asked for, since trying a cure may run the query again."""
+        if (question := self.question) is None or self.diagnosis is None:
+            return []
+        with RoomToNest():
+            return CureTrials(question.explain.text, question.settings, self.diagnosis, question.diagnose).advice()
 
     def beside(self, other: Explanation) -> Explanation:
         """`other`, but shown with this plan to its left and their differences marked."""
@@ -98,18 +125,23 @@ def _planned(explain: Explain, environment: Environment, context: Context) -> Pl
     return optimized(bound, environment.warehouse, context)
 
 
-def _explained(explain: Explain, environment: Environment, context: Context) -> Explanation:
+def _diagnosed(explain: Explain, environment: Environment, context: Context) -> Diagnosis:
     with environment.warehouse.reading():
         plan = _planned(explain, environment, context)
         stages = plan_stages(plan, context.settings)
         if "ANALYZE" in explain.options:
             analyze(plan, stages, environment.warehouse, context)
+    return Diagnosis(plan, stages, diagnose(plan, stages, context))
+
+
+def _explained(explain: Explain, environment: Environment, context: Context) -> Explanation:
+    plan, stages, _ = diagnosis = _diagnosed(explain, environment, context)
     return Explanation(
         names=["Explain"],
         columns=[Column.of_texts(_printed(stages, explain))],
         statistics=statistics_of(plan, stages),
         stages=stages,
-        advice=advice_for(plan, stages, context),
+        diagnosis=diagnosis,
         question=Question(explain, environment, context.settings.copy(), context.database),
     )
 

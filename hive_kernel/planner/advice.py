@@ -1,20 +1,36 @@
-"""What in a plan would hurt on a cluster, or is not what its author meant; each with its cure."""
+"""What in a plan would hurt on a cluster, or is not what its author meant; each with the cures that are worth a try."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 
 from hive_kernel.columns.column import Column
 from hive_kernel.context import Context
 from hive_kernel.expressions.building import conjuncts
 from hive_kernel.expressions.evaluator import Evaluator
-from hive_kernel.expressions.nodes import Cast, Expr
+from hive_kernel.expressions.nodes import Cast, Expr, Field
 from hive_kernel.expressions.spelling import spelled
-from hive_kernel.planner.plan import Aggregate, Arrange, Filter, Join, Limit, Plan, Scan, Window, scans_of
-from hive_kernel.planner.stages.graph import Stage, StagePlan
+from hive_kernel.planner import cures
+from hive_kernel.planner.cures import Proposer, by_settings
+from hive_kernel.planner.join_strategy import JoinGroup
+from hive_kernel.planner.plan import (
+    Aggregate,
+    Arrange,
+    Filter,
+    Join,
+    JoinKey,
+    Limit,
+    Plan,
+    Scan,
+    Window,
+    is_repeatable,
+    scans_of,
+)
+from hive_kernel.planner.stages.graph import StagePlan
 from hive_kernel.planner.stages.joins import beneath_projections
-from hive_kernel.planner.stages.operators import Operator
+from hive_kernel.planner.stages.operators import HotKey, Operator, OperatorKind
 from hive_kernel.syntax.tree import JoinKind
 
 _LEAST_ROWS_FOR_SKEW = 100
@@ -22,26 +38,62 @@ _LEAST_SHARE_OF_A_HOT_KEY = 0.15
 _LEAST_MULTIPLE_OF_THE_MEAN = 3
 _OPTIONAL_SIDES = {JoinKind.LEFT: (1,), JoinKind.RIGHT: (0,), JoinKind.FULL: (0, 1)}
 
+_PUSHDOWN = by_settings("Turn predicate pushdown on.", {"hive.optimize.ppd": "true"})
+_MAP_JOIN = by_settings("One side is small, so let Hive make it a map join.", {"hive.auto.convert.join": "true"})
+_ON_MAPPERS = by_settings("Aggregate on the mappers first.", {"hive.map.aggr": "true"})
+_IN_TWO_JOBS = by_settings(
+    "Spread the rows over the reducers in a first job.", {"hive.groupby.skewindata": "true"}, spreads=True
+)
+_BRANCHES_APART = by_settings(
+    "Give each branch a shuffle of its own, so that it can aggregate on the mappers first.",
+    {"hive.multigroupby.singlereducer": "false", "hive.map.aggr": "true"},
+)
+
+
+class Topic(StrEnum):
+    NO_PARTITION_FILTER = "no partition filter"
+    CROSS_PRODUCT = "cross product"
+    KEY_TYPES_DIFFER = "key types differ"
+    TOTAL_ORDER = "ORDER BY without LIMIT"
+    COUNT_DISTINCT = "count distinct"
+    OUTER_JOIN_UNDONE = "outer join undone"
+    LATE_FILTER = "filter not pushed down"
+    HOT_KEY = "hot key"
+    NULL_KEY = "NULL key"
+
 
 @dataclass(frozen=True)
 class Advice:
-    topic: str
+    topic: Topic
     text: str
+    # Until a cure has passed its trial: what only the author can decide, or why little can be done. May be empty.
     cure: str
     # The rows that it is about: those of the operators whose `rows` are these.
     about: Plan | None
-    # Where settings are the cure, their values.
+    # Tells it from other advice on the topic, in this plan and in one that a cure has changed.
+    subject: Hashable = None
+    proposers: Sequence[Proposer] = ()
+    # Where it is about a reducer's load, and that has been counted: the rows that cause it.
+    load: int | None = None
+    # The cure that passed: its settings, and the statement to run in place of this one.
     settings: Mapping[str, str] = field(default_factory=dict)
+    statement: str | None = None
+
+    @property
+    def is_skew(self) -> bool:
+        return self.topic in (Topic.HOT_KEY, Topic.NULL_KEY)
 
 
-def advice_for(plan: Plan, stages: StagePlan, context: Context) -> list[Advice]:
-    found = list(undone_outer_joins(plan, context))
+def diagnose(plan: Plan, stages: StagePlan, context: Context) -> list[Advice]:
+    """Advice whose cures have not been tried yet."""
+    found, expected = list(undone_outer_joins(plan, context)), stages.expected()
     for node in plan.walk():
-        for rule in (_unpruned, _product, _mixed_keys, _total_order, _count_distinct, _late_filter):
+        for rule in (_unpruned, _product, _mixed_keys, _total_order, _late_filter):
             found.extend(rule(node, context))
-    for stage in stages.expected().stages:
-        found.extend(advice for operator in stage.operators() for advice in _skew(operator, stage, context))
-    return list({advice.text: advice for advice in found}.values())
+        found.extend(_count_distinct(node, expected, context))
+    for vertex, senders in expected.shuffles():
+        found.extend(advice for sender in senders for advice in _skew(sender, vertex.roots[0]))
+    return found
 
 
 def undone_outer_joins(plan: Plan, context: Context) -> Iterator[Advice]:
@@ -53,7 +105,9 @@ def undone_outer_joins(plan: Plan, context: Context) -> Iterator[Advice]:
             for condition in conjuncts(node.predicate):
                 if _rejects_padding(condition, join.inputs[side], context):
                     text = f"WHERE {spelled(condition)} drops the outer join's unmatched rows."
-                    yield Advice("outer join undone", text, "To keep them, move the condition into ON.", node)
+                    cure = "To keep them, move the condition into ON."
+                    move = cures.move_condition_to_on({scan.alias for scan in scans_of(join)})
+                    yield Advice(Topic.OUTER_JOIN_UNDONE, text, cure, node, spelled(condition), [move])
 
 
 def _rejects_padding(condition: Expr, side: Plan, context: Context) -> bool:
@@ -68,11 +122,10 @@ def _rejects_padding(condition: Expr, side: Plan, context: Context) -> bool:
 def _unpruned(node: Plan, context: Context) -> Iterator[Advice]:
     if isinstance(node, Scan) and len(node.partitions) > 1 and node.partition_filter is None:
         text = f"All {len(node.partitions)} partitions of {node.table.name} are read."
-        if not context.settings.flag("hive.optimize.ppd"):
-            yield Advice("no partition filter", text, "Pruning needs pushdown.", node, {"hive.optimize.ppd": "true"})
-        else:
-            columns = " or ".join(column.name for column in node.table.partition_columns)
-            yield Advice("no partition filter", text, f"If you need only some, filter on {columns} in WHERE.", node)
+        columns = " or ".join(column.name for column in node.table.partition_columns)
+        pushdown = "" if context.settings.flag("hive.optimize.ppd") else ", and turn hive.optimize.ppd on"
+        cure = f"If you need only some, filter on {columns} in WHERE{pushdown}."
+        yield Advice(Topic.NO_PARTITION_FILTER, text, cure, node, node.table.name, [_PUSHDOWN])
 
 
 def _product(node: Plan, context: Context) -> Iterator[Advice]:
@@ -80,17 +133,27 @@ def _product(node: Plan, context: Context) -> Iterator[Advice]:
         sides = [beneath_projections(side) for side in node.inputs]
         if not any(isinstance(side, Aggregate) and not side.keys for side in sides):
             text = "This join has no equality between its sides, so every row is paired with every row."
-            yield Advice("cross product", text, "Join ON a.key = b.key, or make one side small first.", node)
+            yield Advice(Topic.CROSS_PRODUCT, text, "Join ON a.key = b.key, or make one side small first.", node)
 
 
 def _mixed_keys(node: Plan, context: Context) -> Iterator[Advice]:
     for key in node.keys if isinstance(node, Join) else ():
-        left, right = (side.operands[0] if isinstance(side, Cast) else side for side in (key.left, key.right))
-        if left.type.is_text != right.type.is_text and key.left.type.is_floating:
-            pair = f"{spelled(left)} is {left.type} and {spelled(right)} is {right.type}"
+        if sides := _text_and_number(key):
+            pair = " and ".join(f"{spelled(side)} is {side.type}" for side in sides)
             text = f"{pair}, so both become doubles: long ids lose digits, and other text becomes NULL."
-            number = spelled(right if left.type.is_text else left)
-            yield Advice("key types differ", text, f"Join on CAST({number} AS STRING).", node)
+            yield Advice(Topic.KEY_TYPES_DIFFER, text, "Give both keys one type.", node, pair, _casts(key))
+
+
+def _text_and_number(key: JoinKey) -> Sequence[Expr]:
+    """The key's sides as they were written, if they are compared as doubles because one is text."""
+    left, right = (side.operands[0] if isinstance(side, Cast) else side for side in (key.left, key.right))
+    return (left, right) if left.type.is_text != right.type.is_text and key.left.type.is_floating else ()
+
+
+def _casts(key: JoinKey) -> list[Proposer]:
+    """Only of integers: as text, 1.0 would no longer match '1'."""
+    numbers = (side for side in _text_and_number(key) if side.type.is_integral)
+    return [cures.cast_key_to_string(side.name) for side in numbers if isinstance(side, Field)]
 
 
 def _total_order(node: Plan, context: Context) -> Iterator[Advice]:
@@ -98,16 +161,29 @@ def _total_order(node: Plan, context: Context) -> Iterator[Advice]:
     if is_unlimited and scans_of(node) and not any(isinstance(part, Aggregate | Limit) for part in node.walk()):
         text = "ORDER BY without LIMIT sends every row through one reducer."
         cure = "Add a LIMIT, or use DISTRIBUTE BY ... SORT BY ... if order within each file will do."
-        yield Advice("ORDER BY without LIMIT", text, cure, node)
+        yield Advice(Topic.TOTAL_ORDER, text, cure, node)
 
 
-def _count_distinct(node: Plan, context: Context) -> Iterator[Advice]:
-    for call in node.calls.values() if isinstance(node, Aggregate) and not node.keys else ():
-        if call.distinct and call.function.name == "count":
-            values = ", ".join(map(spelled, call.arguments))
-            text = f"count(DISTINCT {values}) sends every distinct value to one reducer."
-            cure = f"Write SELECT count(v) FROM (SELECT {values} AS v FROM ... GROUP BY {values}) t."
-            yield Advice("count distinct", text, cure, node)
+def _count_distinct(node: Plan, stages: StagePlan, context: Context) -> Iterator[Advice]:
+    if not isinstance(node, Aggregate) or node.keys or context.settings.flag("hive.groupby.skewindata"):
+        return
+    counts = [
+        f"count(DISTINCT {', '.join(map(spelled, call.arguments))})"
+        for call in node.calls.values()
+        if call.distinct and call.function.name == "count"
+    ]
+    if counts:
+        sent = (each for vertex, senders in stages.shuffles() if vertex.roots[0].rows is node for each in senders)
+        load = next((each.counted.rows for each in sent if each.counted), None)
+        text = f"{' and '.join(counts)} {'send' if counts[1:] else 'sends'} every distinct value to one reducer."
+        if load is None or load >= _LEAST_ROWS_FOR_SKEW:
+            yield Advice(Topic.COUNT_DISTINCT, text, "", node, None, [*_two_steps(node), _IN_TWO_JOBS], load)
+
+
+def _two_steps(node: Plan | None) -> list[Proposer]:
+    """The rewrite may read the input more than once, so that must give the same rows each time."""
+    has_distinct = isinstance(node, Aggregate) and any(call.distinct for call in node.calls.values())
+    return [cures.count_distinct_in_two_steps] if node and has_distinct and is_repeatable(node) else []
 
 
 def _late_filter(node: Plan, context: Context) -> Iterator[Advice]:
@@ -117,38 +193,51 @@ def _late_filter(node: Plan, context: Context) -> Iterator[Advice]:
         if not (condition.references and any(condition.references <= scan.field_set for scan in scans_of(below))):
             continue
         text = f"{spelled(condition)} is about one table, but is not applied when that table is read."
-        if not context.settings.flag("hive.optimize.ppd"):
-            yield Advice("filter not pushed down", text, "Turn pushdown on.", node, {"hive.optimize.ppd": "true"})
-        elif not condition.is_deterministic:
+        if not condition.is_deterministic:
             cure = "Hive never moves a call such as rand(). Filter in a subquery on that table."
-            yield Advice("filter not pushed down", text, cure, node)
         elif isinstance(below, Window | Limit):
             cure = "No filter moves past a window or a LIMIT. To apply it first, put it in the subquery."
-            yield Advice("filter not pushed down", text, cure, node)
+        else:
+            cure = ""
+        yield Advice(Topic.LATE_FILTER, text, cure, node, spelled(condition), [_PUSHDOWN])
 
 
-def _skew(operator: Operator, stage: Stage, context: Context) -> Iterator[Advice]:
+def _skew(sender: Operator, receiver: Operator) -> Iterator[Advice]:
     """A key with far more rows than the others, which only counting can show."""
-    if not (operator.counted and (loads := operator.counted.loads) and loads.hottest_keys and stage.vertices[1:]):
+    if not (sender.counted and (loads := sender.counted.loads) and loads.hottest_keys):
         return
-    rows, (key, most, _) = operator.counted.rows, loads.hottest_keys[0]
+    rows, (key, most, _) = sender.counted.rows, (hot := loads.hottest_keys[0])
     is_hot = most >= _LEAST_SHARE_OF_A_HOT_KEY * rows and most * loads.keys >= _LEAST_MULTIPLE_OF_THE_MEAN * rows
     if rows < _LEAST_ROWS_FOR_SKEW or not is_hot or loads.rows_set_aside:
         return
     share = f"{most:,} of {rows:,} rows ({most / rows:.0%})"
     text = f"The key {'NULL' if key is None else key} has {share}, all on one reducer."
-    topic, receiver, settings = "NULL key" if key is None else "hot key", stage.vertices[-1].roots[0].name, {}
-    if receiver == "Join Operator" and key is None:
-        cure = "NULL matches nothing, so spread it: swap it for varied keys of the same type that no row has."
-    elif receiver == "Join Operator" and operator.shuffle and operator.shuffle.is_streamed:
-        cure = "Make it a map join if one side is small. A skew join never looks at the last table, so put this first."
-    elif receiver == "Join Operator":
-        cure = "Make it a map join if one side is small; otherwise let a skew join take the hot keys."
-        settings = {"hive.optimize.skewjoin": "true", "hive.skewjoin.key": str(most // 2)}
-    elif receiver != "Group By Operator":
-        cure = "Deal the rows by a key with more values, or add a salt such as floor(rand() * 10)."
-    elif not context.settings.flag("hive.map.aggr"):
-        cure, settings = "Aggregate on the mappers first.", {"hive.map.aggr": "true"}
-    else:
-        cure, settings = ("Spread each key over the reducers in a first job.", {"hive.groupby.skewindata": "true"})
-    yield Advice(topic, text, cure, operator.rows, settings)
+    topic, (cure, proposers) = Topic.NULL_KEY if key is None else Topic.HOT_KEY, _skew_cures(sender, receiver, hot)
+    yield Advice(topic, text, cure, sender.rows, (receiver.kind, key), proposers, most)
+
+
+def _skew_cures(sender: Operator, receiver: Operator, hot: HotKey) -> tuple[str, list[Proposer]]:
+    """What stands in the way of a cure, and those to try."""
+    if receiver.kind is OperatorKind.JOIN and isinstance(receiver.rows, Join):
+        return _join_cures(JoinGroup.ending_with(receiver.rows), sender, hot)
+    if receiver.kind is OperatorKind.GROUP_BY:
+        return "", [_ON_MAPPERS, _IN_TWO_JOBS, *_two_steps(receiver.rows)]
+    if any(child.kind is OperatorKind.PTF for child in receiver.children):
+        return "A window needs all the rows of a partition on one reducer, so a salt would change its results.", []
+    if isinstance(receiver.rows, Arrange) and receiver.rows.buckets:
+        return "The rows of a key belong in one bucket, and one reducer writes each bucket.", []
+    return "", [cures.salt_distribution, _BRANCHES_APART]
+
+
+def _join_cures(group: JoinGroup, sender: Operator, hot: HotKey) -> tuple[str, list[Proposer]]:
+    if not group.is_inner:
+        keys = [key for side in group.keys for key in side]
+        # NULL may also be one part of a longer key.
+        may_salt = (hot.key is None or len(group.keys[0]) > 1) and all(key.is_deterministic for key in keys)
+        salt = [cures.salt_null_keys] if may_salt else []
+        casts = [cast for join, _ in group.links for key in join.keys for cast in _casts(key) if hot.key is None]
+        return "A skew join takes only inner joins.", [*casts, *salt, _MAP_JOIN, cures.salt_outer_join]
+    settings = {"hive.optimize.skewjoin": "true", "hive.skewjoin.key": str(hot.rows // 2)}
+    if sender.shuffle and sender.shuffle.is_streamed:
+        return "", [cures.stream_another_table(settings), _MAP_JOIN]
+    return "", [by_settings("Let a skew join take the hot keys.", settings), _MAP_JOIN]

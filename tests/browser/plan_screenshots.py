@@ -13,6 +13,8 @@ JOINED = """EXPLAIN ANALYZE
 SELECT u.city, count(*) FROM page_views v JOIN users u ON v.user_id = u.user_id
 WHERE v.dt >= '2024-03-05' GROUP BY u.city;"""
 SKEWED = "EXPLAIN ANALYZE SELECT city, sum(amount) FROM skewed_orders GROUP BY city;"
+OUTER = """SET hive.auto.convert.join=false;
+EXPLAIN ANALYZE SELECT o.order_id, u.name FROM skewed_orders o LEFT JOIN users u ON o.user_id = u.user_id;"""
 COMPARED = """EXPLAIN ANALYZE SELECT count(DISTINCT user_code) FROM skewed_orders;
 EXPLAIN ANALYZE SELECT count(c) FROM (SELECT user_code AS c FROM skewed_orders GROUP BY user_code) t;"""
 
@@ -31,7 +33,7 @@ def keep(notebook, name, cell):
 
 
 def test_take_the_pictures(open_notebook):
-    notebook = open_notebook([SETUP, JOINED, SKEWED, COMPARED]).run_all()
+    notebook = open_notebook([SETUP, JOINED, SKEWED, COMPARED, OUTER]).run_all()
     notebook.page.add_style_tag(content=".jp-Collapser, .jp-cell-toolbar { visibility: hidden }")
 
     notebook.output(1).get_by_role("button", name="Shuffle").click()
@@ -40,6 +42,10 @@ def test_take_the_pictures(open_notebook):
     notebook.output(2).get_by_role("switch", name="Group in two jobs").click()
     expect(notebook.output(2).get_by_role("button", name="Shuffle")).to_have_count(3)
     keep(notebook, "plan-what-if", 2)
+
+    notebook.output(4).get_by_role("button", name="Try it").click()
+    expect(notebook.output(4).get_by_role("button", name="Shuffle")).to_have_count(2)
+    keep(notebook, "plan-cure", 4)
 
     notebook.use_theme("dark")
     keep(notebook, "plan-compared", 3)

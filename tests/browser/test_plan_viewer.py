@@ -6,8 +6,19 @@ from playwright.sync_api import expect
 
 SKEWED = """SET mapreduce.job.reduces=8; SET hive.map.aggr=false;
 EXPLAIN SELECT city, sum(amount) FROM samples.skewed_orders GROUP BY city"""
+OUTER = """SET mapreduce.job.reduces=8; SET hive.auto.convert.join=false;
+EXPLAIN ANALYZE SELECT name FROM samples.skewed_orders o LEFT JOIN samples.users u ON o.user_id = u.user_id"""
 JOINED = """EXPLAIN SELECT `<i>o`.order_id FROM samples.orders `<i>o`
 JOIN samples.users u ON `<i>o`.user_id = u.user_id WHERE u.name <> '<i>$x$</i>'"""
+
+
+def test_trying_a_rewritten_statement(open_notebook):
+    notebook = open_notebook([OUTER]).run_all()
+    output = notebook.output(0)
+    output.get_by_role("button", name="Try it").click()
+    expect(output.locator(".hq-live .hq-figures")).to_contain_text("2,330 → 666 on the busiest reducer")
+    output.get_by_role("button", name="Reset").click()
+    expect(output.get_by_role("button", name="Shuffle")).to_have_count(1)
 
 
 def test_selecting_by_mouse_and_by_keyboard(open_notebook):

@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from hive_kernel import explore
+from hive_kernel.display.explorers.shuffles import draw_salting
 from hive_kernel.exploring.buckets import placement_of
 from hive_kernel.exploring.joins.matching import matching_of
 from hive_kernel.exploring.joins.question import KINDS, JoinQuestion
@@ -180,6 +181,14 @@ def test_salted_loads_are_the_rows_of_the_files_written(session, tmp_path):
         files = sorted(session.environment.warehouse.path_of("/out").glob("0*"))
         written = [Counter(file.read_text().splitlines()) for file in files]
         assert [(each[0], sum(each)) for each in rows] == [(each["\\N"], each.total()) for each in written]
+
+
+def test_a_salt_that_does_not_help_is_left_out_of_the_script(session):
+    session.sql("CREATE TABLE t AS SELECT n FROM (SELECT posexplode(split(space(99), ' ')) AS (n, x)) numbers")
+    drawn = draw_salting(salting_of(Snapshot(session.environment), source("t"), "n", 4, 8), source("t"))
+    assert "the salt does not help" in drawn.text
+    assert "DISTRIBUTE BY n" in drawn.text
+    assert "rand" not in drawn.text
 
 
 def test_each_row_stands_beside_its_own_line(session):

@@ -1,6 +1,7 @@
 """The viewer's output, parsed."""
 
 import base64
+import json
 
 from lxml import etree, html
 
@@ -32,9 +33,14 @@ class Viewer:
     def page(self):
         return html.fromstring(self.widget.html)
 
-    def ask(self, settings, counted=False):
-        self.widget.trial = {"settings": settings, "counted": counted}
+    def ask(self, settings, counted=False, statement=None):
+        self.widget.trial = {"settings": settings, "counted": counted, "statement": statement}
         return self
+
+    def press(self, button):
+        """Try it."""
+        settings, counted = json.loads(button.get("data-try")), self.widget.trial["counted"]
+        return self.ask(settings, counted, button.get("data-statement"))
 
     def all(self, class_):
         return self.page.find_class(class_)

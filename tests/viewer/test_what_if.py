@@ -67,6 +67,30 @@ def test_counting_finds_a_hot_key_and_its_advice_cures_it(samples):
     assert "5,000 → 10 rows shuffled" in viewer.ask(json.loads(cure), counted=True).texts("hq-figure")
 
 
+def test_try_it_shows_a_rewritten_statement_and_a_second_cure_keeps_the_first(samples):
+    samples.sql("SET hive.map.aggr=false; SET hive.auto.convert.join=false; SET mapreduce.job.reduces=8")
+    query = "SELECT o.city, count(*) FROM skewed_orders o LEFT JOIN users u ON o.user_id = u.user_id GROUP BY o.city"
+    viewer = Viewer(samples.sql(f"EXPLAIN ANALYZE {query}"))
+    salt, _ = viewer.page.xpath("//*[@data-try]")
+    *_, aggregate = viewer.press(salt).page.xpath("//*[@data-try]")
+    assert "isnull(o.user_id)" in viewer.texts("hq-caption")[1]
+    assert len(viewer.all("hq-warning")) > len(viewer.press(aggregate).all("hq-warning"))
+    assert viewer.texts("hq-caption")[1].startswith("After SET hive.map.aggr=true; SELECT")
+    assert "2,622 → 666 on the busiest reducer" in viewer.texts("hq-figure")
+
+
+def test_a_cure_for_one_of_two_plans_is_not_applied_to_both(samples):
+    first = samples.sql(f"SET hive.map.aggr=false; {GROUPED.replace('EXPLAIN', 'EXPLAIN ANALYZE')}")
+    viewer = Viewer(first.beside(samples.sql(JOINED)))
+    assert viewer.texts("hq-cure") == ["SET hive.map.aggr=true;"]
+    assert not viewer.page.xpath("//@data-try")
+
+
+def test_only_a_query_can_be_tried(samples):
+    viewer = Viewer(samples.sql(GROUPED)).ask({}, statement="DROP TABLE users")
+    assert "Only a query" in viewer.texts("hq-failure")[0]
+
+
 def test_counting_an_insert_writes_nothing(session):
     session.sql("CREATE TABLE t (a INT)")
     viewer = Viewer(session.sql("EXPLAIN INSERT INTO t VALUES (1), (2)")).ask({}, counted=True)

@@ -27,7 +27,7 @@ from hive_kernel.wording import counted
 
 _EFFECTS = (
     "one order, one reducer",
-    "dealt at random, each part sorted",
+    "spread at random, each part sorted",
     "keys together, in no order",
     "keys together, each part sorted",
     "keys together, sorted by key",
@@ -92,7 +92,8 @@ def draw_salting(salting: Salting, source: Source) -> Output:
     before, after, reducers = salting.before.busiest, salting.after.busiest, len(salting.before.rows)
     finding = (
         f"The busiest of {counted(reducers, 'reducer')} gets {before:,} of {counted(salting.rows, 'row')} "
-        f"({share(before, salting.rows)}). With the salt it gets {after:,} ({share(after, salting.rows)})."
+        f"({share(before, salting.rows)}). With the salt it gets {after:,} ({share(after, salting.rows)})"
+        f"{'' if after < before else ', so the salt does not help'}."
     )
     colours = [*map(series_colour, range(len(salting.hot_keys))), GREY]
     has_others = any(rows[-1] for rows in salting.before.rows)
@@ -112,7 +113,7 @@ def draw_salting(salting: Salting, source: Source) -> Output:
             "A job ends when its busiest reducer does. A salt splits a key's rows between reducers, "
             "so a second step must put each key's parts together."
         ),
-        query=_script(reducers, source, [salting.after.clause]),
+        query=_script(reducers, source, [(salting.after if after < before else salting.before).clause]),
         given=salting.notices,
     )
 

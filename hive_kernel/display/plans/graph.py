@@ -139,8 +139,8 @@ class Graph:
     def _subject_of(self, advice: Advice) -> Node | None:
         """The shuffle, where the advice is about what one sends or receives; or else the operator."""
         for shuffle in self.shuffles:
-            ends = shuffle.senders if advice.topic.endswith(" key") else shuffle.stage.roots(VertexKind.REDUCE)
-            if any(end and end.rows is advice.about for end in ends):
+            ends = shuffle.senders if advice.is_skew or not shuffle.target else shuffle.target.roots
+            if any(end.rows is advice.about for end in ends):
                 return shuffle
         return next((node for node in self.nodes if node.operator and node.operator.rows is advice.about), None)
 

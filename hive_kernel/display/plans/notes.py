@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
+from types import MappingProxyType
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -17,14 +19,27 @@ from hive_kernel.wording import counted
 _ROUTINE = (Family.FILTER, Family.SELECT, Family.SEND)
 
 
-def advice_list(graph: Graph, *, with_buttons: bool) -> Iterator[Markup]:
+class Trial(NamedTuple):
+    """How a plan in the viewer differs from the one that was asked for."""
+
+    settings: Mapping[str, str] = MappingProxyType({})
+    statement: str | None = None
+
+
+def advice_list(graph: Graph, tried: Trial | None) -> Iterator[Markup]:
+    """With `tried`, which gave this plan, a cure gets a button that asks for the same and the cure."""
     for advice in graph.explanation.advice:
-        cure = tag("code", as_statements(advice.settings)) if advice.settings else None
-        if cure and with_buttons:
-            settings = json.dumps(dict(advice.settings))
-            cure = tag("button", "Try it", data_try=settings, title=as_statements(advice.settings))
+        script, button = as_script(advice.settings, advice.statement), None
+        if script and tried is not None:
+            settings = json.dumps({**tried.settings, **advice.settings})
+            button = tag("button", "Try it", data_try=settings, data_statement=advice.statement or tried.statement)
         topic = tag("b", f"{advice.topic[0].upper()}{advice.topic[1:]}.")
-        yield tag("p", topic, f" {advice.text} {advice.cure} ", cure, class_="hq-warning")
+        code = tag("code", script, class_="hq-cure") if script else None
+        yield tag("p", topic, f" {advice.text} {advice.cure} ", button, code, class_="hq-warning")
+
+
+def as_script(settings: Mapping[str, str], statement: str | None) -> str:
+    return "\n".join(filter(None, [as_statements(settings), statement]))
 
 
 def as_statements(settings: Mapping[str, str | None]) -> str:

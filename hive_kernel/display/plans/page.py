@@ -15,7 +15,7 @@ from hive_kernel.display.plans.cards import card
 from hive_kernel.display.plans.drawing import Scale, drawn
 from hive_kernel.display.plans.graph import Graph
 from hive_kernel.display.plans.layout import laid_out
-from hive_kernel.display.plans.notes import advice_list, described, reason_list
+from hive_kernel.display.plans.notes import Trial, advice_list, described, reason_list
 from hive_kernel.display.plans.totals import figures, lacking, totals
 from hive_kernel.display.remarks import notices
 from hive_kernel.display.theme import picture, themed
@@ -33,6 +33,8 @@ class Side(NamedTuple):
     explanation: Explanation
     title: str = ""
     caption: str = ""
+    # None where two statements are compared, since a cure for one has not been tried on the other.
+    tried: Trial | None = None
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,9 @@ class Page:
         return notices(dict.fromkeys(each for panel in self._panels for each in panel.side.explanation.notices))
 
     def _plans(self, sheet: Callable[[_Panel], Markup], *, is_live: bool) -> Iterator[Markup]:
-        yield self._columns(lambda panel: [_caption(panel), advice_list(panel.graph, with_buttons=is_live)])
+        yield self._columns(
+            lambda panel: [_caption(panel), advice_list(panel.graph, panel.side.tried if is_live else None)]
+        )
         if self._is_pair:
             yield self._columns(sheet)
             yield self._columns(lambda panel: reason_list(panel.graph, is_open=False))
@@ -111,7 +115,7 @@ class Page:
 
 
 def _caption(panel: _Panel) -> Markup | None:
-    _, title, caption = panel.side
+    _, title, caption, _ = panel.side
     return tag("div", tag("b", title), " ", tag("code", caption), class_="hq-caption") if title else None
 
 

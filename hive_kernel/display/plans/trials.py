@@ -1,4 +1,4 @@
-"""What to show when other settings are tried on one plan, or on two that are compared."""
+"""What to show when other settings or a cure are tried on one plan, or on two that are compared."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from functools import cache
 
 from hive_kernel.commands.explain import Explanation
 from hive_kernel.display.markup import shortened
-from hive_kernel.display.plans.notes import as_statements
+from hive_kernel.display.plans.notes import Trial, as_script, as_statements
 from hive_kernel.display.plans.page import Side
 
 _LONGEST_CAPTION = 220
@@ -20,18 +20,19 @@ class Trials:
         self._untouched = cache(self._recounted)
 
     def as_asked(self) -> list[Side]:
-        return _compared(*self._asked) if len(self._asked) > 1 else [Side(self._asked[0])]
+        return _compared(*self._asked) if len(self._asked) > 1 else [Side(self._asked[0], tried=Trial())]
 
-    def sides(self, settings: Mapping[str, str], is_counted: bool) -> list[Side]:
-        """One plan goes beside itself under the settings. Two that are compared both take them."""
+    def sides(self, trial: Trial, is_counted: bool) -> list[Side]:
+        """One plan goes beside itself as the trial changes it. Two that are compared both take its settings."""
+        settings, statement = trial
         if len(self._asked) > 1:
             return _compared(*(_again(each, settings, is_counted) for each in self._asked))
         before = self._untouched(is_counted)
-        if not settings or before.question is None:
-            return [Side(before)]
-        was = {name: before.question.settings.get(name) for name in settings}
-        after = _again(before, settings, is_counted)
-        return [Side(before, "Before", as_statements(was)), Side(after, "After", as_statements(settings))]
+        if not (settings or statement) or before.question is None:
+            return [Side(before, tried=Trial())]
+        was = as_statements({name: before.question.settings.get(name) for name in settings})
+        after = before.question.what_if(settings, statement=statement)
+        return [Side(before, "Before", was, Trial()), Side(after, "After", as_script(settings, statement), trial)]
 
     def _recounted(self, is_counted: bool) -> Explanation:
         return _again(self._asked[0], {}, is_counted)

@@ -65,7 +65,8 @@ class Viewer {
       node.setAttribute("role", "button");
       node.setAttribute("tabindex", node.dataset.node === "0" ? 0 : -1);
     }
-    const isTried = Object.keys(this.model.get("trial").settings).length > 0;
+    const { settings, statement } = this.model.get("trial");
+    const isTried = Object.keys(settings).length > 0 || Boolean(statement);
     for (const button of this.all("[data-reset]")) button.hidden = !isTried;
     for (const button of this.all("[data-more]")) {
       button.hidden = !this.root.querySelector('[data-list="more"] > *');
@@ -95,8 +96,8 @@ class Viewer {
     const node = target.closest(".node");
     if (node) this.select(node === this.selected ? null : node);
     else if ("tab" in data) this.showTab(data.tab);
-    else if ("reset" in data) this.ask({ settings: {} });
-    else if ("try" in data) this.ask({ settings: { ...this.model.get("trial").settings, ...JSON.parse(data.try) } });
+    else if ("reset" in data) this.ask({ settings: {}, statement: undefined });
+    else if ("try" in data) this.ask({ settings: JSON.parse(data.try), statement: data.statement });
     else if ("more" in data) target.ariaExpanded = this.root.classList.toggle("hq-more");
     else if ("close" in data) this.close();
     else if (!target.closest(".hq-card")) this.select(null);

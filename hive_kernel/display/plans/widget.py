@@ -13,6 +13,7 @@ from hive_kernel.commands.explain import Explanation
 from hive_kernel.display.markup import tag
 from hive_kernel.display.outputs import publish
 from hive_kernel.display.plans.controls import CONTROLS, controls
+from hive_kernel.display.plans.notes import Trial
 from hive_kernel.display.plans.page import Page, Side
 from hive_kernel.display.plans.trials import Trials
 from hive_kernel.display.remarks import failure
@@ -28,7 +29,7 @@ class PlanViewer(anywidget.AnyWidget):
     html = Unicode().tag(sync=True)
     identity = Unicode().tag(sync=True)
     first_tab = Unicode().tag(sync=True)
-    # {"settings": {name: value}, "counted": bool}
+    # {"settings": {name: value}, "counted": bool}, and where a cure has rewritten it, "statement": text
     trial = Dict().tag(sync=True)
 
     def __init__(self, explanation: Explanation, page: Page, identity: str, opens_on_text: bool) -> None:
@@ -46,7 +47,7 @@ class PlanViewer(anywidget.AnyWidget):
     def _replan(self, change: object) -> None:
         settings, is_counted = self.trial["settings"], self.trial["counted"]
         try:
-            sides = self._trials.sides(settings, is_counted)
+            sides = self._trials.sides(Trial(settings, self.trial.get("statement")), is_counted)
         except HiveError as error:
             self.html = self._framed(failure(error), settings, is_counted)
             return
