@@ -104,7 +104,7 @@ def _all_loads(rows: Plan, shuffle: Shuffle, execution: _Profiled) -> Loads:
     keys = [key.take(first) for key in keys]
     reducers = reducer_of_each(keys, groups.count, count, shuffle.bucketing_version, execution.context).values()
     hottest = _hottest(keys, sizes)
-    named = list(map(HotKey, _spelled(keys, hottest), sizes[hottest].tolist(), reducers[hottest].tolist()))
+    named = list(map(HotKey, _format_keys(keys, hottest), sizes[hottest].tolist(), reducers[hottest].tolist()))
     return Loads(np.bincount(reducers, sizes, count).astype(np.int64).tolist(), groups.count, named, size)
 
 
@@ -115,5 +115,5 @@ def _hottest(keys: Sequence[Column], sizes: Indices) -> Indices:
     return rivals[sort_order([by_size, *(SortColumn(key.take(rivals)) for key in keys)])[:_HOTTEST_KEYS_NAMED]]
 
 
-def _spelled(keys: Sequence[Column], rows: Indices) -> list[str | None]:
+def _format_keys(keys: Sequence[Column], rows: Indices) -> list[str | None]:
     return list(map(format_key, zip(*(printed(key.take(rows)).to_list() for key in keys), strict=True)))

@@ -76,8 +76,8 @@ def arrangements_of(snapshot: Snapshot, source: Source, key: str, sort: str, red
 
 
 def _clauses(key: str, sort: str) -> list[list[str]]:
-    dealt, sorted_ = f"DISTRIBUTE BY {key}", f"SORT BY {sort}"
-    return [[f"ORDER BY {sort}"], [sorted_], [dealt], [dealt, sorted_], [f"CLUSTER BY {key}"]]
+    distributed, sorted_ = f"DISTRIBUTE BY {key}", f"SORT BY {sort}"
+    return [[f"ORDER BY {sort}"], [sorted_], [distributed], [distributed, sorted_], [f"CLUSTER BY {key}"]]
 
 
 def _arranged(trial: Trial, query: str) -> list[list[Placed]]:
@@ -95,13 +95,13 @@ def salting_of(snapshot: Snapshot, source: Source, key: str, reducers: int, salt
         trial.require_row_wise(key)
         loads = []
         for salted in "", f", floor(rand(1) * {salt})":
-            _, [keys], dealt = trial.query(f"SELECT {key} AS k FROM {source} DISTRIBUTE BY k{salted}")
+            _, [keys], placed = trial.query(f"SELECT {key} AS k FROM {source} DISTRIBUTE BY k{salted}")
             groups = Groups.by([keys], ordered=True)
             hottest = np.argsort(-groups.sizes(), kind="stable")[: min(HOT_KEYS, len(keys))]
             series = np.full(groups.count, len(hottest))
             series[hottest] = np.arange(len(hottest))
             width = len(hottest) + 1
-            cells = np.bincount(dealt.codes * width + series[groups.codes], minlength=reducers * width)
+            cells = np.bincount(placed.codes * width + series[groups.codes], minlength=reducers * width)
             loads.append(Loads(f"DISTRIBUTE BY {key}{salted}", cells.reshape(reducers, width).tolist()))
         named = [name for [name] in printed_at([keys], groups.first_rows()[hottest])]
         return Salting(named, len(keys), loads[0], loads[1], trial.notices)

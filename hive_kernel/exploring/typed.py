@@ -45,9 +45,9 @@ def condition(text: str, *, subqueries: bool = False) -> str:
     """Fit to stand beside an AND."""
 
     def operand(parser: Parser) -> str:
-        spelled, node = _expression(parser, subqueries)
+        written, node = _expression(parser, subqueries)
         is_bare = node.span == (parser.tokens[0].start, parser.tokens[parser.position - 1].end)
-        return f"({spelled})" if is_bare and isinstance(node, tree.Call) and node.name == "or" else spelled
+        return f"({written})" if is_bare and isinstance(node, tree.Call) and node.name == "or" else written
 
     return _whole(text, operand)
 

@@ -1,7 +1,7 @@
 """The plan viewer.
 
-`graph` picks what to show of a plan; `ranks`, `layout` and `routes` place it; `drawing` draws it; `page` puts
-`totals`, `notes` and `cards` around the picture; and `widget` adds the `controls`, whose `trials` replan.
+`graph` picks what to show of a plan; `layout` places it; `drawing` draws it; `page` puts
+totals, `notes` and `cards` around the picture; and `widget` adds the `controls`, whose `trials` replan.
 """
 
 from __future__ import annotations

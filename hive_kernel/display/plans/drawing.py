@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import dist, sqrt
 
 from markupsafe import Markup
 
 from hive_kernel.display.markup import Content, tag
-from hive_kernel.display.plans.arrows import arrow
 from hive_kernel.display.plans.gauges import rectangle, reducer_gauge, scan_gauge
 from hive_kernel.display.plans.graph import Band, Graph, Node, choice_of
 from hive_kernel.display.plans.layout import Layout
@@ -21,6 +20,7 @@ from hive_kernel.display.plans.shapes import (
     TEXT_INSET,
     TITLE_HEIGHT,
     Edge,
+    Point,
     Rect,
     brief,
     cut,
@@ -42,6 +42,8 @@ _ICONS = {
     "shuffle": "M0 3h2.5l6 6H12M0 9h2.5l6-6H12M10 1l2 2-2 2M10 7l2 2-2 2",
     "stage": "M1.5 1.5h9v9h-9z",
 }
+
+_RADIUS = 8
 
 
 @dataclass(frozen=True)
@@ -141,3 +143,27 @@ def _edge(edge: Edge, scale: Scale) -> Markup:
     if edge.source.operator or edge.source.senders:
         return arrow(edge.points, scale.thickness(edge.rows), "edge")
     return arrow(edge.points, _THINNEST, "edge order")
+
+
+def arrow(points: Sequence[Point], width: float, class_: str) -> Markup:
+    steps = [f"M{_format_points(points[0])}"]
+    for before, corner, after in zip(points, points[1:], points[2:], strict=False):
+        radius = min(_RADIUS, dist(before, corner) / 2, dist(corner, after) / 2)
+        start, end = _towards(corner, before, radius), _towards(corner, after, radius)
+        steps.append(f"L{_format_points(start)}Q{_format_point(corner, end)}")
+    before, tip = points[-2:]
+    length, half = 5 + width / 4, 3 + width / 2
+    x, y = _towards(tip, before, length)
+    wings = [(x - half, y), (x + half, y)] if before[0] == tip[0] else [(x, y - half), (x, y + half)]
+    steps.append(f"L{_format_points(_towards(tip, before, length - 0.5))}")
+    line = tag("path", d="".join(steps), stroke_width=width)
+    return tag("g", line, tag("polygon", points=_format_points(tip, *wings)), class_=class_)
+
+
+def _towards(start: Point, end: Point, length: float) -> Point:
+    part = length / dist(start, end)
+    return start[0] + (end[0] - start[0]) * part, start[1] + (end[1] - start[1]) * part
+
+
+def _format_points(*points: Point) -> str:
+    return " ".join(f"{round(x, 1):g},{round(y, 1):g}" for x, y in points)

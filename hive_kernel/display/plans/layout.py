@@ -1,21 +1,46 @@
-"""Where the stages go: in order, down columns that are as short as the page's width allows."""
+"""Graph layout.
+
+Stages go in order, down columns that are as short as the page's width allows. The operators of a band go in rows, each
+under those that feed it. An edge between stages takes a short route, with few bends, around other stages.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from graphlib import TopologicalSorter
 from itertools import accumulate, pairwise
+from math import dist
+from statistics import fmean
+from typing import NamedTuple
 
-from hive_kernel.display.plans.graph import Band, Box, Graph, Node
-from hive_kernel.display.plans.ranks import arranged
-from hive_kernel.display.plans.routes import routed
-from hive_kernel.display.plans.shapes import CLEARANCE, HEAD_HEIGHT, NODE_WIDTH, Edge, Rect, height_of
+from hive_kernel.display.plans.graph import Band, Box, Graph, Link, Node
+from hive_kernel.display.plans.shapes import CLEARANCE, HEAD_HEIGHT, NODE_WIDTH, Edge, Point, Rect, height_of
 
 _GUTTER = 3 * CLEARANCE  # two tracks for edges
 _STAGE_GAP = 2 * CLEARANCE  # one
 _PADDING = 10
 _LABEL_HEIGHT = 19
 _MARGIN = 6
+
+_GAP = 16
+_BENDING_GAP = 34
+_LANE = NODE_WIDTH + 12
+_LEAST_OVERLAP = 60
+
+# An operator; or an edge from a parent to a child, where it passes a row.
+Slot = Node | tuple[Node, Node, int]
+
+# In pixels of detour: what a bend is worth, and running along another edge for one step.
+_BEND = 40
+_OVERLAP = 300
+_INSET = 9
+
+# The corners from a node to the nearest track outside its stage.
+Stub = list[Point]
 
 
 @dataclass
@@ -124,3 +149,187 @@ def _stacked(parts: Sequence[Layout]) -> Layout:
         x = max(0, min(widest.axis - part.axis, widest.width - part.width))
         whole.put(part, x, whole.height + _STAGE_GAP)
     return whole
+
+
+class Arranged(NamedTuple):
+    width: float
+    height: float
+    places: dict[Node, Rect]
+    edges: list[Edge]
+
+
+def arranged(band: Band) -> Arranged:
+    """An edge that passes a row has a lane of its own there, so that it runs behind no operator."""
+    ranks = _ranks(band)
+    chains: list[tuple[Node, list[Slot]]] = [
+        (parent, [parent, *((parent, node, rank) for rank in range(ranks[parent] + 1, ranks[node])), node])
+        for node in band.nodes
+        for parent in node.parents
+    ]
+    # In each row, each slot with the slots that lead to it.
+    rows: dict[int, dict[Slot, list[Slot]]] = defaultdict(dict)
+    for node in band.nodes:
+        if not node.parents:
+            rows[ranks[node]][node] = []
+    for parent, chain in chains:
+        for rank, (above, slot) in enumerate(pairwise(chain), ranks[parent] + 1):
+            rows[rank].setdefault(slot, []).append(above)
+
+    lefts: dict[Slot, float] = {}
+    for _, row in sorted(rows.items()):
+        lefts |= _lefts(row, lefts)
+    leftmost = min(lefts.values())
+    bending = {
+        slot
+        for _, chain in chains
+        if _straight([lefts[each] for each in chain]) is None
+        for above, slot in pairwise(chain)
+        if lefts[above] != lefts[slot]
+    }
+
+    slots: dict[Slot, Rect] = {}
+    y = 0.0
+    for _, row in sorted(rows.items()):
+        # An edge from another stage reaches an inner lane through the gap above it.
+        is_entered = len(row) > 2 and any(isinstance(slot, Node) and slot.fed_by for slot in row)
+        y += 0 if not slots else _BENDING_GAP if is_entered or bending & row.keys() else _GAP
+        for slot in row:
+            slots[slot] = Rect(lefts[slot] - leftmost, y, NODE_WIDTH, height_of(slot) if isinstance(slot, Node) else 0)
+        y = max(slots[slot].bottom for slot in row)
+    edges = [Edge(parent, _path([slots[slot] for slot in chain]), parent.rows) for parent, chain in chains]
+    return Arranged(max(rect.right for rect in slots.values()), y, {node: slots[node] for node in band.nodes}, edges)
+
+
+def _ranks(band: Band) -> dict[Node, int]:
+    """The ends all go in the last row, from which an edge can leave without crossing anything."""
+    ranks: dict[Node, int] = {}
+    for node in TopologicalSorter({node: node.parents for node in band.nodes}).static_order():
+        ranks[node] = max((ranks[parent] + 1 for parent in node.parents), default=0)
+    return ranks | dict.fromkeys(band.ends, max(ranks.values()))
+
+
+def _lefts(row: Mapping[Slot, Sequence[Slot]], placed: Mapping[Slot, float]) -> dict[Slot, float]:
+    """Each slot as near as it can be to the middle of those above it."""
+    wanted = {slot: fmean(placed[each] for each in above) if above else 0.0 for slot, above in row.items()}
+    lefts, free = {}, min(wanted.values())
+    for slot in sorted(row, key=wanted.__getitem__):
+        lefts[slot] = max(wanted[slot], free)
+        free = lefts[slot] + _LANE
+    drift = fmean(lefts[slot] - wanted[slot] for slot in row) if len(set(wanted.values())) == 1 else 0
+    return {slot: 2 * round((x - drift) / 2) for slot, x in lefts.items()}
+
+
+def _straight(lefts: Sequence[float]) -> float | None:
+    """Where one upright line goes through all these slots, if one does."""
+    start, end = max(lefts), min(lefts) + NODE_WIDTH
+    return (start + end) / 2 if end - start >= _LEAST_OVERLAP else None
+
+
+def _path(slots: Sequence[Rect]) -> list[Point]:
+    if (x := _straight([slot.x for slot in slots])) is not None:
+        return [(x, slots[0].bottom), (x, slots[-1].y)]
+    points = [(slots[0].centre, slots[0].bottom)]
+    for above, slot in pairwise(slots):
+        if above.x != slot.x:
+            bend = slot.y - _BENDING_GAP / 2 - 3
+            points += [(above.centre, bend), (slot.centre, bend)]
+    return [*points, (slots[-1].centre, slots[-1].y)]
+
+
+def routed(graph: Graph, places: Mapping[Node, Rect]) -> Iterator[Edge]:
+    stubs = {
+        link: (
+            list(_stubs(link.source, graph.boxes[link.source.stage], places, None)),
+            list(_stubs(link.target, graph.boxes[link.target.stage], places, places[link.source])),
+        )
+        for link in graph.links
+    }
+    ports = [stub[-1] for exits, entries in stubs.values() for stub in (*exits, *entries)]
+    tracks = _Tracks([places[box.head] for box in graph.boxes.values()], ports)
+    # Short edges choose first, since a detour shows most on them.
+    for link in sorted(stubs, key=lambda link: dist(places[link.source][:2], places[link.target][:2])):
+        yield Edge(link.source, tracks.cheapest(link, *stubs[link]), link.rows)
+
+
+def _stubs(node: Node, box: Box, places: Mapping[Node, Rect], source: Rect | None) -> Iterator[Stub]:
+    """The ways out of a node; or given the source of an edge, the ways in, in reverse order."""
+    rect, frame = places[node], places[box.head]
+    if source is None and (node is box.head or node in box.bands[-1].ends):
+        yield [(rect.centre, rect.bottom), (rect.centre, frame.bottom + CLEARANCE)]
+    if source is not None and rect.y < frame.y + 2 * HEAD_HEIGHT:
+        yield [(rect.centre, rect.y), (rect.centre, frame.y - CLEARANCE)]
+    y = rect.y + HEAD_HEIGHT / 2 if node is box.head else rect.middle
+    if source is not None and node is not box.head and rect.y + _INSET < source.middle < rect.bottom - _INSET:
+        y = source.middle
+    row = [places[each].x for each in box.nodes if places[each].y == rect.y] or [rect.x]
+    for side, track, is_outermost in (
+        (rect.x, frame.x - CLEARANCE, rect.x == min(row)),
+        (rect.right, frame.right + CLEARANCE, rect.x == max(row)),
+    ):
+        if is_outermost:
+            yield [(side, y), (track, y)]
+        else:
+            x = (rect.centre + side) / 2
+            lowest = max(places[each].bottom for each in box.nodes if places[each].y == rect.y)
+            start, turn = (rect.bottom, lowest + _INSET) if source is None else (rect.y, rect.y - CLEARANCE)
+            yield [(x, start), (x, turn), (track, turn)]
+
+
+class _Tracks:
+    """A grid of the lines that run around stages, searched with A*."""
+
+    def __init__(self, frames: Sequence[Rect], ports: Sequence[Point]) -> None:
+        self._walls = [frame.grown(CLEARANCE - 1) for frame in frames]
+        around = [frame.grown(CLEARANCE) for frame in frames]
+        corners = [*ports, *((each.x, each.y) for each in around), *((each.right, each.bottom) for each in around)]
+        self._columns, self._rows = (_neighbours({corner[axis] for corner in corners}) for axis in (0, 1))
+        self._taken: dict[frozenset[Point], Link] = {}
+        self._steps = cache(self._open_steps)
+
+    def cheapest(self, link: Link, exits: Sequence[Stub], entries: Sequence[Stub]) -> list[Point]:
+        arrivals = {stub[-1]: stub[-2::-1] for stub in entries}
+
+        def push(cost: float, way: list[Point], is_whole: bool = False) -> None:
+            x, y = way[-1]
+            left = 0 if is_whole else min(abs(x - stub[0][0]) + abs(y - stub[0][1]) for stub in entries)
+            heapq.heappush(queue, (cost + left, -cost, is_whole, way))
+
+        queue: list[tuple[float, float, bool, list[Point]]] = []
+        seen: set[tuple[Point, bool]] = set()
+        for stub in exits:
+            push(_cost(stub), stub)
+        while True:
+            _, spent, is_whole, way = heapq.heappop(queue)
+            if is_whole:
+                self._taken.update(dict.fromkeys(map(frozenset, pairwise(way)), link))
+                return _corners(way)
+            before, here = way[-2:]
+            if (state := (here, before[0] == here[0])) in seen:
+                continue
+            seen.add(state)
+            cost = -spent - dist(before, here)
+            if rest := arrivals.get(here):
+                push(cost + _cost([before, here, *rest]), [*way, *rest], is_whole=True)
+            for step in self._steps(here):
+                other = self._taken.get(frozenset([here, step]), link)
+                overlap = 0 if other.source is link.source or other.target is link.target else _OVERLAP
+                push(cost + _cost([before, here, step]) + overlap, [*way, step])
+
+    def _open_steps(self, point: Point) -> list[Point]:
+        x, y = point
+        steps = [*((other, y) for other in self._columns[x]), *((x, other) for other in self._rows[y])]
+        return [(a, b) for a, b in steps if not any(wall.holds((x + a) / 2, (y + b) / 2) for wall in self._walls)]
+
+
+def _neighbours(lines: set[float]) -> dict[float, list[float]]:
+    ordered = sorted(lines)
+    return {line: ordered[max(at - 1, 0) : at] + ordered[at + 1 : at + 2] for at, line in enumerate(ordered)}
+
+
+def _cost(way: Sequence[Point]) -> float:
+    return sum(dist(*step) for step in pairwise(way)) + _BEND * (len(_corners(way)) - 2)
+
+
+def _corners(way: Sequence[Point]) -> list[Point]:
+    turns = [b for a, b, c in zip(way, way[1:], way[2:], strict=False) if a[0] != c[0] and a[1] != c[1]]
+    return [way[0], *turns, way[-1]]
