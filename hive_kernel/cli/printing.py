@@ -9,9 +9,10 @@ import time
 from hive_kernel.errors import ExecutionError
 from hive_kernel.memory.shortage import within_memory
 from hive_kernel.notices import Notice
-from hive_kernel.remote.router import CONNECTION_COMMAND, may_hold_password
+from hive_kernel.remote.router import CONNECTION_COMMAND
 from hive_kernel.result import Result
 from hive_kernel.settings import Settings
+from hive_kernel.settings.secrets import LEFT_OUT, may_hold_secret
 
 _PROGRESS_SECONDS = 1
 # What Hive's client runs by itself, with no header and no timing.
@@ -34,7 +35,7 @@ class Printer:
         self._notices: dict[Notice, None] = {}
         self._last_progress = time.monotonic()
         if self.verbose and statement:
-            self.say("!connect ..." if may_hold_password(statement) else statement)
+            self.say(LEFT_OUT if may_hold_secret(statement) else statement)
 
     def progress(self, done: int, total: int) -> None:
         if time.monotonic() - self._last_progress < _PROGRESS_SECONDS or self._is_silent or not total:

@@ -19,7 +19,7 @@ from hive_kernel.cli.console import QUIT, Console
 from hive_kernel.commands.environment import Environment
 from hive_kernel.completion import complete, help_at, is_finished
 from hive_kernel.errors import HiveError
-from hive_kernel.remote.router import may_hold_password
+from hive_kernel.settings.secrets import may_hold_secret
 
 _HISTORY_FILE = "~/.hiveql_history"
 _GREETING = "End a statement with a semicolon. Tab completes, name? gives help, and Ctrl-D leaves."
@@ -105,7 +105,7 @@ class _History(FileHistory):
     """Readable by its owner alone, and without any line that may hold a password."""
 
     def store_string(self, string: str) -> None:
-        if not may_hold_password(string):
+        if not may_hold_secret(string):
             with suppress(OSError):  # A home folder that cannot be written costs only the history.
                 Path(str(self.filename)).touch(0o600)
                 super().store_string(string)

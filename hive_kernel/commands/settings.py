@@ -13,6 +13,7 @@ from hive_kernel.settings import checks
 from hive_kernel.settings.catalog import catalog
 from hive_kernel.settings.honoured import HONOURED
 from hive_kernel.settings.own import OWN_SETTINGS
+from hive_kernel.settings.secrets import is_hidden, is_secret
 from hive_kernel.syntax.commands.settings import Assignment, ListSettings, Reset, ShowConf, ShowSetting
 
 _VARIABLES = ("hivevar:", "system:")
@@ -33,12 +34,14 @@ def assign(statement: Assignment, environment: Environment, context: Context) ->
             context.notify(text, f"SET {name.replace(' ', '')}={value};")
     else:
         _assign_setting(name.partition(":")[2] if name.startswith(_SETTINGS) else name, value, environment, context)
-    return Result(summary=f"{name}={value}")
+    return Result(summary=_shown(name, value))
 
 
 @handles(ShowSetting)
 def show_setting(statement: ShowSetting, environment: Environment, context: Context) -> Result:
     name = statement.name
+    if is_hidden(name):
+        return _lines([f"{name} is a hidden config"])
     if name.startswith((*_VARIABLES, *_SETTINGS, "env:")):
         if (value := value_of(name, environment)) is None:
             raise HiveError(f"{name} is undefined", hint=f"SET {name}=value; gives it a value.")
@@ -60,7 +63,7 @@ def list_settings(statement: ListSettings, environment: Environment, context: Co
         if statement.verbose or name.startswith(("hive.", "hive_kernel."))
     }
     values |= {**environment.settings.changed, **environment.variables}
-    return _lines([f"{name}={value}" for name, value in sorted(values.items())])
+    return _lines([_shown(name, value) for name, value in sorted(values.items()) if not is_hidden(name)])
 
 
 @handles(Reset)
@@ -96,6 +99,11 @@ def _assign_setting(name: str, value: str, environment: Environment, context: Co
     elif name not in environment.idle_settings and (idle := checks.lack_of_effect(name)):
         environment.idle_settings.add(name)
         context.notices.append(idle)
+
+
+def _shown(name: str, value: str) -> str:
+    """A value may have come from ${env:...}, and an output is saved with its notebook."""
+    return f"{name}={'***' if value and is_secret(name, value) else value}"
 
 
 def _statement_inside(value: str) -> str | None:

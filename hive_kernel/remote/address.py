@@ -29,6 +29,8 @@ _OPTIONS = {
     "transportmode": ("binary", "http"),
     "httppath": (),
 }
+# Before Hive 0.14 these options were written among the settings, and Hive's driver still takes them there.
+_OLD_OPTIONS = {"hive.server2.transport.mode": "transportmode", "hive.server2.thrift.http.path": "httppath"}
 _JAVA_OPTIONS = {
     "ssltruststore": "Export its certificate with keytool -exportcert -rfc, and name that in sslCaCert=.",
     "servicediscoverymode": "Name one of the servers that ZooKeeper lists.",
@@ -57,21 +59,21 @@ class Address:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
-def holds_secret(url: str) -> bool:
-    return bool(_SECRET.search(url))
-
-
 def parse_url(url: str) -> Address:
     """An error never quotes the URL, in case it has a secret in a place that nobody foresaw."""
-    if holds_secret(url):
+    if _SECRET.search(url):
         raise HiveError("The URL holds a password, which would be saved with it", hint=PASSWORD_HINT)
     if "servicediscoverymode" in url.lower():
         raise _java_option("servicediscoverymode")
     if not (parts := _URL.fullmatch(url)) or not 0 < int(parts["port"] or DEFAULT_PORT) < 2**16:
         hint = "One looks like jdbc:hive2://host:10000/database;ssl=true"
         raise HiveError("That is not the URL of a HiveServer2", hint=hint)
-    options = _checked({name.lower(): value for name, value in _pairs(parts["options"]).items()})
-    plain = "NOSASL" if options["auth"] == "nosasl" else "PLAIN"
+    settings = _pairs(parts["settings"])
+    old = {option: settings.pop(name) for name, option in _OLD_OPTIONS.items() if name in settings}
+    options = _checked(old | {name.lower(): value for name, value in _pairs(parts["options"]).items()})
+    is_http = options["transportmode"] == "http"
+    # HTTP has no SASL to turn off, and the server demands a user's name in any case.
+    plain = "NOSASL" if options["auth"] == "nosasl" and not is_http else "PLAIN"
     return Address(
         host=parts["host"].strip("[]"),
         port=int(parts["port"] or DEFAULT_PORT),
@@ -82,8 +84,8 @@ def parse_url(url: str) -> Address:
         encrypted=options["ssl"] == "true",
         verified=options["sslverify"] == "true",
         authority_file=options.get("sslcacert"),
-        http_path=options.get("httppath", "cliservice") if options["transportmode"] == "http" else None,
-        settings=_pairs(parts["settings"]),
+        http_path=options.get("httppath", "cliservice") if is_http else None,
+        settings=settings,
         variables=_pairs(parts["variables"]),
     )
 

@@ -17,7 +17,6 @@ from queue import SimpleQueue
 from typing import Any
 
 from impala import hiveserver2
-from impala._thrift_gen.TCLIService import ttypes as thrift
 
 from hive_kernel.remote.address import PASSWORD_HINT, Address
 from hive_kernel.remote.errors import ConnectionFailedError, ServerError
@@ -26,7 +25,7 @@ from hive_kernel.users import current_user
 # A server that is silent for this long on a call that needs no work counts as gone.
 PATIENCE_SECONDS = 60.0
 _WAKING_SECONDS = 0.1  # On Windows, Ctrl-C does not end a wait.
-_FAILURES = (thrift.TStatusCode.ERROR_STATUS, thrift.TStatusCode.INVALID_HANDLE_STATUS)
+_FAILURES = (hiveserver2.TStatusCode.ERROR_STATUS, hiveserver2.TStatusCode.INVALID_HANDLE_STATUS)
 _NO_PASSWORD = "anonymous"  # What Hive's own driver sends: SASL refuses an empty one.
 
 # With no handler, Thrift's tracebacks would be printed beside our own message.
@@ -79,7 +78,7 @@ class Line:
         """One request and its response. Only a job may call this."""
         if self.is_lost:
             raise ConnectionFailedError(f"The connection to {self.address} was lost")
-        request = getattr(thrift, f"T{method}Req")(**fields)
+        request = getattr(hiveserver2, f"T{method}Req")(**fields)
         try:
             response = getattr(self._service.client, method)(request)
         except Exception as error:  # Sockets, TLS, HTTP, SASL and Thrift share no narrower class.

@@ -8,15 +8,14 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from typing import Any, Self
 
-from impala._thrift_gen.TCLIService import ttypes as thrift
+from impala.hiveserver2 import TOperationState
 
 from hive_kernel.errors import HiveError
 from hive_kernel.remote.errors import ServerError
 from hive_kernel.remote.line import PATIENCE_SECONDS, Line, Reply
 
 PAGE_ROWS = 10_000
-_STATE = thrift.TOperationState
-_UNDER_WAY = (_STATE.INITIALIZED_STATE, _STATE.PENDING_STATE, _STATE.RUNNING_STATE)
+_UNDER_WAY = (TOperationState.INITIALIZED_STATE, TOperationState.PENDING_STATE, TOperationState.RUNNING_STATE)
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.005, 0.5
 _ROWS, _LOG = 0, 1
 _LOG_LINES = 1000
@@ -40,7 +39,7 @@ class Operation:
             if on_progress and (percent := self._percent_done()) is not None:
                 on_progress(percent, 100)
             time.sleep(pause := min(2 * pause, _LONGEST_PAUSE))
-        if status.operationState != _STATE.FINISHED_STATE:
+        if status.operationState != TOperationState.FINISHED_STATE:
             ending = "The statement was cancelled on the server, or ran out of time there"
             raise ServerError.saying(status.errorMessage or ending)
         return bool(self._handle.hasResultSet if status.hasResultSet is None else status.hasResultSet)

@@ -15,7 +15,7 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, ParseError, UnsupportedError
 from hive_kernel.notices import Notice
-from hive_kernel.remote.address import PASSWORD_HINT, PASSWORD_VARIABLE, Address, holds_secret, parse_url
+from hive_kernel.remote.address import PASSWORD_HINT, PASSWORD_VARIABLE, Address, parse_url
 from hive_kernel.remote.plans import PASTED, read_plan
 from hive_kernel.remote.uploading import upload
 from hive_kernel.result import Result
@@ -27,18 +27,11 @@ if TYPE_CHECKING:
     from hive_kernel.remote.server import Server
 
 CONNECTION_COMMAND = re.compile(r"!\s*(connect|close|upload)(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
-_CONNECT = re.compile(r"!\s*connect\b(.*)", re.IGNORECASE)
 # What concerns this end of the connection: files, the shell, variables, and the client's own settings.
 _FOR_THE_CLIENT = re.compile(
     r"!|source\s|(?:re)?set\s+(?:hivevar:|env:|hive_kernel\.|hive\.cli\.|hive\.session\.silent)", re.IGNORECASE
 )
 _EXPLAIN = re.compile(r"explain\s", re.IGNORECASE)
-
-
-def may_hold_password(script: str) -> bool:
-    """Whether a `!connect` in it has more than a URL and a user, so that it must not be kept or echoed."""
-    lines = (re.split(r";\s", arguments)[0] for arguments in _CONNECT.findall(script))
-    return any(holds_secret(line) or len(line.split()) > 2 for line in lines)
 
 
 def _ask_at_terminal(prompt: str) -> str | None:

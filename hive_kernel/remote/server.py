@@ -8,7 +8,7 @@ from concurrent.futures import wait
 from contextlib import suppress
 from typing import Any
 
-from impala._thrift_gen.TCLIService import ttypes as thrift
+from impala.hiveserver2 import TGetInfoType, TProtocolVersion
 
 from hive_kernel.context import Context
 from hive_kernel.errors import UnsupportedError
@@ -26,7 +26,7 @@ from hive_kernel.syntax.quoting import backticked
 from hive_kernel.syntax.tokens import QUOTED
 from hive_kernel.users import current_user
 
-_COLUMNAR_PROTOCOL = thrift.TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6
+_COLUMNAR_PROTOCOL = TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6
 # So that a column is `name` here too, and not `staff.name`.
 _SESSION_SETTINGS = {"set:hiveconf:hive.resultset.use.unique.column.names": "false"}
 _CLOSING_SECONDS = 3
@@ -102,7 +102,7 @@ class Server:
         return opened.sessionHandle
 
     def _product(self) -> str:
-        kinds, words = (thrift.TGetInfoType.CLI_DBMS_NAME, thrift.TGetInfoType.CLI_DBMS_VER), []
+        kinds, words = (TGetInfoType.CLI_DBMS_NAME, TGetInfoType.CLI_DBMS_VER), []
         for kind in kinds:
             with suppress(ServerError):
                 answer = self._line.call("GetInfo", sessionHandle=self._session, infoType=kind)

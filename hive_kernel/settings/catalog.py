@@ -25,8 +25,6 @@ ALWAYS_ON = frozenset(
 _OTHER_RELEASES = """
     hive.acid.direct.insert.enabled hive.auto.convert.anti.join hive.create.as.acid
     hive.create.as.external.legacy hive.create.as.insert.only hive.default.nulls.last
-    hive.exec.orc.default.block.size hive.exec.orc.default.buffer.size hive.exec.orc.default.compress
-    hive.exec.orc.default.row.index.stride hive.exec.orc.default.stripe.size
     hive.external.table.purge.default hive.load.data.owner
     hive.mapjoin.cache.numrows hive.mapjoin.maxsize hive.materializedview.rebuild.incremental
     hive.metastore.local hive.metastore.warehouse.external.dir hive.optimize.cp
@@ -44,7 +42,7 @@ class Catalog(NamedTuple):
     defaults: Mapping[str, str]
     types: Mapping[str, str]  # as SHOW CONF names them: INT, LONG, FLOAT, BOOLEAN or STRING
     choices: Mapping[str, Sequence[str]]
-    renamed: Mapping[str, str]  # Hadoop's old names, each with its new one
+    renamed: Mapping[str, str]  # the old names of Hadoop, ORC and Hive, each with its new one
 
 
 @cache

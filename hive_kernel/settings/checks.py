@@ -41,7 +41,8 @@ def check_assignment(name: str, value: str) -> None:
 def is_known(name: str) -> bool:
     known = catalog()
     return any(
-        name in names for names in (known.types, known.defaults, known.renamed.values(), ALWAYS_ON, OF_OTHER_RELEASES)
+        name in names
+        for names in (known.types, known.defaults, known.renamed, known.renamed.values(), ALWAYS_ON, OF_OTHER_RELEASES)
     )
 
 

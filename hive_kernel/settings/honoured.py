@@ -11,7 +11,7 @@ _NAMES = """
     hive.error.on.empty.partition hive.exec.compress.output
     hive.exec.default.partition.name hive.exec.drop.ignorenonexistent hive.exec.dynamic.partition
     hive.exec.dynamic.partition.mode hive.exec.max.created.files hive.exec.max.dynamic.partitions
-    hive.exec.max.dynamic.partitions.pernode hive.exec.orc.default.compress
+    hive.exec.max.dynamic.partitions.pernode
     hive.exec.reducers.bytes.per.reducer hive.exec.reducers.max hive.exec.schema.evolution
     hive.fetch.task.conversion hive.fetch.task.conversion.threshold hive.fileformat.check
     hive.groupby.orderby.position.alias hive.groupby.position.alias hive.groupby.skewindata
@@ -28,7 +28,7 @@ _NAMES = """
     hive.support.quoted.identifiers hive.table.parameters.default hive.test.currenttimestamp
     hive.transform.escape.input hive.txn.manager hive.typecheck.on.insert hive.variable.substitute
     hive.variable.substitute.depth mapreduce.input.fileinputformat.input.dir.recursive mapreduce.job.reduces
-    mapreduce.output.fileoutputformat.compress.codec mapreduce.output.fileoutputformat.compress.type
+    mapreduce.output.fileoutputformat.compress.codec mapreduce.output.fileoutputformat.compress.type orc.compress
 """
 
 HONOURED = frozenset(_NAMES.split())

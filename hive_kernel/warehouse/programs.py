@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 from hive_kernel.errors import UnsupportedError
@@ -20,6 +21,18 @@ _SHORT_OPTION = re.compile(r"-[cdfiknru\d,.]+")
 _SYSTEM_FOLDER = re.compile(r"^(/usr)?/bin/")
 _PYTHON = re.compile(r"python[\d.]*(\.exe)?")
 _SHELL_SYNTAX = re.compile(r"[;&<>`$%^()\n]")
+_PURE_MODULES = (
+    "base64",
+    "binascii",
+    "html",
+    "json",
+    "math",
+    "statistics",
+    "string",
+    "textwrap",
+    "unicodedata",
+    "zlib",
+)
 _LAUNCHER = Path(__file__).with_name("confined_python.py")
 
 
@@ -40,6 +53,18 @@ def require_read_only(line: str) -> None:
     """Refuse a shell's line unless it is a pipe of filters."""
     if _SHELL_SYNTAX.search(line) or not all(_is_filter(part.split()) for part in line.split("|")):
         raise _refusal(line, "A ! command can run, with pipes but no other syntax of the shell,")
+
+
+def require_own_function(source: str, added: Iterable[Path]) -> None:
+    """Refuse CREATE FUNCTION on a library's function, such as `os.remove`."""
+    module, package = source.rpartition(".")[0], source.partition(".")[0]
+    if module in _PURE_MODULES or any(path.name == f"{module}.py" for path in added):
+        return
+    if package in sys.stdlib_module_names or package in packages_distributions():
+        raise UnsupportedError(
+            f"{source} is not run in an exercise, since it could change files outside the exercise's warehouse",
+            hint="Call it from a Python function of your own.",
+        )
 
 
 def _is_filter(words: Sequence[str]) -> bool:

@@ -7,6 +7,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from hive_magics.editing import assist_editing
 from hive_magics.exercises import ExerciseMagics, give_bodies
 from hive_magics.exploring import ExploreMagics
+from hive_magics.history import keep_secrets_out
 from hive_magics.magic import HiveMagics, show_bare_calls
 
 __all__ = ["HiveMagics", "load_ipython_extension"]
@@ -22,4 +23,5 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
     shell.register_magics(ExerciseMagics(magics))
     shell.input_transformers_cleanup.append(give_bodies)
     shell.input_transformers_post.append(show_bare_calls)
+    keep_secrets_out(shell.history_manager)
     assist_editing(shell, lambda: magics.session.environment)

@@ -72,6 +72,7 @@ REFUSED = {
     "a script that writes": "SELECT TRANSFORM (1) USING 'python @/spoil.py write @/loose.txt'",
     "a script that deletes": "ADD FILE @/spoil.py; SELECT TRANSFORM (1) USING 'spoil.py delete @/data'",
     "a script that runs": "SELECT TRANSFORM (1) USING 'python @/spoil.py run @/loose.txt'",
+    "a library's function": "CREATE TEMPORARY FUNCTION f AS 'os.remove'; SELECT f('@/loose.txt')",
     "the working directory": "INSERT OVERWRITE LOCAL DIRECTORY '@/..' SELECT 1",
 }
 SPOIL = """

@@ -29,12 +29,29 @@ def notices(session, script):
 def test_the_settings_said_to_be_honoured_are_those_that_the_source_reads():
     modules = (path for path in SOURCE.rglob("*.py") if path.parent.name != "settings")
     source = "".join(path.read_text("utf-8") for path in modules)
-    literals = {catalog().renamed.get(name, name) for name in re.findall(r'"((?:hive|mapre)\w*\.[\w.-]+)"', source)}
+    literals = {catalog().renamed.get(name, name) for name in re.findall(r'"((?:hive|mapre|orc)\w*\.[\w.-]+)"', source)}
     assert set(filter(is_known, literals)) - {ZONE} == {*HONOURED, *OWN_SETTINGS} - {ZONE, *SPELT_IN_PIECES}
 
 
 def test_the_manual_names_every_setting_that_has_an_effect():
     assert {*HONOURED, *OWN_SETTINGS} <= set(re.findall(r"`([\w.-]+)`", MANUAL.read_text("utf-8")))
+
+
+def test_an_old_name_and_its_new_one_are_one_setting(session):
+    renamed = {old: new for old, new in catalog().renamed.items() if old.startswith(("hive.", "llap."))}
+    assert renamed["hive.exec.orc.compression.strategy"] == "orc.compression.strategy"
+    for old, new in renamed.items():
+        assert session.sql(f"SET {old}=1; SET {new}").to_text() == f"{new}=1\n"
+        assert session.sql(f"SET {new}=2; SET {old}").to_text() == f"{old}=2\n"
+
+
+def test_a_secret_is_not_shown_unasked(session, monkeypatch):
+    monkeypatch.setenv("KEY", "hunter2")
+    for name in ("javax.jdo.option.ConnectionPassword", "fs.oss.accessKeySecret", "hivevar:password"):
+        assert "hunter2" not in session.sql(f"SET {name}=${{env:KEY}}").summary
+    assert "hunter2" not in session.sql("SET -v").to_text()
+    assert session.sql("SET fs.s3a.secret.key").to_text() == "fs.s3a.secret.key is a hidden config\n"
+    assert session.sql("SELECT '${password}'").to_text() == "hunter2\n"
 
 
 def test_a_copy_is_independent():

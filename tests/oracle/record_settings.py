@@ -18,6 +18,11 @@ HIVE_CLASS = "org.apache.hadoop.hive.conf.HiveConf$ConfVars"
 HADOOP_CLASSES = ("org.apache.hadoop.mapreduce.util.ConfigUtil", "org.apache.hadoop.conf.Configuration")
 DECLARATION = re.compile(r"// String [A-Z_0-9a-z]+\n.*(?:push|iconst).*\n.*// String ([\w.-]+)\n")
 RENAMING = re.compile(r"DeprecationDelta\n.*dup\n.*// String (\S+)\n.*// String (\S+)\n")
+# ORC's settings go by the names that they had while it was a part of Hive, too.
+ORC_CLASS = "org.apache.orc.OrcConf"
+ORC_NAMES = re.compile(r"// String (orc\.\S+)\n.*// String (hive\.\S+)\n")
+# A declaration whose constructor takes a string after the description: the setting's earlier name.
+EARLIER_NAME = re.compile(r"// String (\S+)\n.*<init>.*(?:Object|Validator);(?:Ljava/lang/String;){2}\)V")
 OF_THIS_MACHINE = re.compile(r"/tmp|file:|session\.id|query\.(id|string)|^mapreduce\.workflow")
 # What a cluster has, where the reference has a value of its own or none.
 USUAL = {
@@ -34,6 +39,17 @@ def bytecode(*classes: str) -> str:
     return subprocess.check_output(["javap", "-p", "-c", "-cp", f"{JARS}/*", *classes], text=True)
 
 
+def old_names() -> dict[str, str]:
+    """Each with the name that has replaced it."""
+    renamed = dict(RENAMING.findall(bytecode(*HADOOP_CLASSES)))
+    renamed |= {old: new for new, old in ORC_NAMES.findall(bytecode(ORC_CLASS))}
+    _, *declarations = DECLARATION.split(bytecode(HIVE_CLASS))
+    for name, code in zip(declarations[::2], declarations[1::2], strict=True):
+        if earlier := EARLIER_NAME.search(code):
+            renamed[earlier[1]] = name
+    return renamed
+
+
 def record(execute: Execute) -> dict[str, dict]:
     listed = dict(row.split("=", 1) for row in execute("SET -v").rows if "=" in row)
     portable = {name: value for name, value in listed.items() if not OF_THIS_MACHINE.search(f"{name} {value}")}
@@ -48,8 +64,7 @@ def record(execute: Execute) -> dict[str, dict]:
             defaults[name] = portable[name] if KEPT_FROM_REFERENCE.match(name) or default == "" else default
         if match := re.match(r"Expects one of \[(.*?)\]", description):
             choices[name] = match[1].split(", ")
-    renamed = dict(RENAMING.findall(bytecode(*HADOOP_CLASSES)))
-    return {"defaults": defaults | USUAL, "types": types, "choices": choices, "renamed": renamed}
+    return {"defaults": defaults | USUAL, "types": types, "choices": choices, "renamed": old_names()}
 
 
 def write(catalog: dict[str, dict]) -> None:

@@ -2,7 +2,6 @@ import pytest
 
 from hive_kernel import HiveError
 from hive_kernel.remote.address import Address, parse_url
-from hive_kernel.remote.router import may_hold_password
 from hive_kernel.syntax.script import split_script
 
 
@@ -60,7 +59,7 @@ def test_a_semicolon_in_a_url_does_not_end_the_statement():
     ]
 
 
-def test_lines_that_may_hold_a_password_are_told_from_others():
-    assert may_hold_password("SELECT 1;\n!connect jdbc:hive2://h.invalid ann hunter2")
-    assert may_hold_password("!CONNECT jdbc:hive2://h.invalid/;password=hunter2;")
-    assert not may_hold_password("!connect jdbc:hive2://h.invalid/;ssl=true ann; SELECT 1, 2")
+def test_the_old_names_of_the_http_options_are_followed():
+    address = parse_url("jdbc:hive2://h.invalid/?hive.server2.transport.mode=http;hive.server2.thrift.http.path=p;a=1")
+    assert (address.http_path, address.settings) == ("p", {"a": "1"})
+    assert parse_url("jdbc:hive2://h.invalid/;transportMode=binary?hive.server2.transport.mode=http").http_path is None

@@ -81,6 +81,14 @@ def test_the_password_goes_only_with_a_named_user(serve, session, monkeypatch):
     assert [password for _, password in server.logins] == ["anonymous", PASSWORD]
 
 
+@pytest.mark.parametrize("options", [f"{HTTP};auth=noSasl", "?hive.server2.transport.mode=http"])
+def test_a_login_goes_with_every_http_request(serve, session, options):
+    server = serve(protocol="http")
+    with pytest.warns(UserWarning, match="unencrypted"):
+        session.connect(server.url + options, "ann", PASSWORD)
+    assert set(server.logins) == {("ann", PASSWORD)}
+
+
 def test_a_password_in_the_statement_is_refused(serve, session):
     server = serve()
     with pytest.raises(HiveError, match="HIVE_KERNEL_PASSWORD") as refusal:

@@ -35,6 +35,7 @@ from hive_kernel.syntax.commands.functions import (
     ResourceCommand,
     ShowFunctions,
 )
+from hive_kernel.warehouse.programs import require_own_function
 
 
 @handles(CreateFunction)
@@ -44,6 +45,8 @@ def create_function(statement: CreateFunction, environment: Environment, context
         raise HiveError("Temporary function cannot be created with a qualified name.", span=name.span)
     for kind, path in statement.resources:
         run_resource_command(ResourceCommand("add", kind, (path,)), environment, context)
+    if context.confined_to:
+        require_own_function(statement.source, environment.resources)
     if not statement.temporary:
         return _store_function(statement, environment)
     files = list(environment.resources)
