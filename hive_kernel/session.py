@@ -11,6 +11,7 @@ from typing import Concatenate, Generic, ParamSpec, Self
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.scripts import run_script
 from hive_kernel.functions.python.decorators import Decorator
+from hive_kernel.interrupts import InterruptGuard, guarded
 from hive_kernel.notices import Notice
 from hive_kernel.remote import Router
 from hive_kernel.result import Result
@@ -61,6 +62,7 @@ class Session:
         self.udaf = Decorator("udaf", self.environment.functions)
         self.udtf = Decorator("udtf", self.environment.functions)
 
+    @guarded
     def sql(self, script: str) -> Result:
         """Run a script, and give its last statement's result with the notices of them all."""
         result, notices = Result(), list[Notice]()
@@ -71,7 +73,10 @@ class Session:
 
     def run(self, script: str, on_progress: Callable[[int, int], None] | None = None) -> Iterator[Result]:
         """Run a script, and give each statement's result as soon as it is there."""
-        return run_script(script, self.environment, on_progress)
+        results, guard = run_script(script, self.environment, on_progress), InterruptGuard()
+        # Not around the `yield`: the caller's own code can always be interrupted.
+        while (result := guard.call(lambda: next(results, None))) is not None:
+            yield result
 
     @_OnNewOrOwn
     def connect(self, url: str, user: str | None = None, password: str | None = None) -> Session:

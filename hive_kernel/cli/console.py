@@ -7,6 +7,7 @@ import re
 from hive_kernel.cli.printing import Printer
 from hive_kernel.commands.scripts import run_source
 from hive_kernel.errors import HiveError
+from hive_kernel.interrupts import guarded
 from hive_kernel.session import Session
 from hive_kernel.syntax.script import split_script
 
@@ -24,6 +25,7 @@ class Console:
         self.environment.on_statement = self._begin
         session.router.on_page = self.printer.rows
 
+    @guarded
     def run(self, script: str) -> HiveError | None:
         """Raises the first error. Where the settings pass over errors, gives the last statement's, if any."""
         failure = None

@@ -11,12 +11,19 @@ from hive_kernel.cli.options import Options
 from hive_kernel.commands.dispatch import execute
 from hive_kernel.commands.script_files import decoded_script, read_script
 from hive_kernel.context import Context
+from hive_kernel.interrupts import allow_interrupts, guarded
 from hive_kernel.session import Session
 from hive_kernel.syntax.commands.settings import Assignment
 from hive_kernel.syntax.quoting import backticked
 
 
 def run(options: Options) -> int:
+    # A script's exit status is a part of its report. At the prompt, each entry has a guard of its own.
+    is_interactive = options.script is None and options.file is None and sys.stdin.isatty()
+    return (_run if is_interactive else guarded(_run))(options, is_interactive)
+
+
+def _run(options: Options, is_interactive: bool) -> int:
     # Read first, so that a file that is missing is told before anything has run.
     initial_scripts = [read_script(name, pipes_too=True) for name in options.initial_files or _hiverc_files()]
     script = options.script if options.file is None else read_script(options.file, pipes_too=True)
@@ -24,11 +31,12 @@ def run(options: Options) -> int:
         console = Console(session)
         try:
             _prepare(console, options, initial_scripts)
-            if script is None and sys.stdin.isatty():
+            if is_interactive:
                 from hive_kernel.cli.prompt import converse
 
                 converse(console)
                 return 0
+            allow_interrupts()  # Reading the input may wait.
             failure = console.run(decoded_script(sys.stdin.buffer.read(), "The input") if script is None else script)
         except Quit:
             return 0

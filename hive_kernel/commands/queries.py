@@ -48,7 +48,7 @@ class QueryDescription(NamedTuple):
 @handles(*get_args(Planned))
 def run_planned(statement: Planned, environment: Environment, context: Context) -> Result:
     warehouse = environment.warehouse
-    with warehouse.reading():
+    with warehouse.reading() if isinstance(statement, QueryStatement) else warehouse.writing():
         with CollectorAtRest():
             if (bound := bind_statement(statement, environment, context)) is None:
                 return Result(summary="The table is there already, so nothing was done")
@@ -56,15 +56,13 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
             physical = physical_plan(plan, estimator)
             stages = plan_stages(plan, context.settings)
         outputs = run_plan(physical, warehouse, context)
-    if deliveries := deliveries_of(outputs):
-        result = store(deliveries, environment, context, is_brief=physical.runs_inline)
-    else:
-        result = Result(outputs[0].sink.names, outputs[0].columns)
-    result.statistics = statistics_of(plan, stages)
-    if not (deliveries or stages.jobs):
-        result.columns = _as_fetched(outputs[0])
-    for advice in undone_outer_joins(plan, context):
-        context.notify(f"{advice.text} {advice.cure}")
+        if deliveries := deliveries_of(outputs):
+            result = store(deliveries, environment, context, is_brief=physical.runs_inline)
+        else:
+            result = Result(outputs[0].sink.names, outputs[0].columns if stages.jobs else _as_fetched(outputs[0]))
+        result.statistics = statistics_of(plan, stages)
+        for advice in undone_outer_joins(plan, context):
+            context.notify(f"{advice.text} {advice.cure}")
     return result
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+import traceback
 from collections.abc import Callable, Iterator
 
 from hive_kernel.commands.depth import RoomToNest
@@ -12,6 +13,7 @@ from hive_kernel.commands.script_files import read_script
 from hive_kernel.commands.variables import unset_variable, with_values
 from hive_kernel.context import Context
 from hive_kernel.errors import HiveError, ParseError
+from hive_kernel.interrupts import allow_interrupts, is_interrupt_pending
 from hive_kernel.loading import CollectorAtRest
 from hive_kernel.memory.shortage import within_memory
 from hive_kernel.result import Result
@@ -32,11 +34,17 @@ def run_script(script: str, environment: Environment, on_progress: Progress = No
 
 def run_source(source: SourceText, environment: Environment, on_progress: Progress) -> Iterator[Result]:
     """One statement's result, or those of the file that it runs."""
+    allow_interrupts()
     environment.on_statement(source.text)
     context = environment.new_context()
     context.on_progress = on_progress
-    with RoomToNest(), within_memory(context.growths):
-        outcome = _run_statement(source, environment, context)
+    try:
+        with RoomToNest(), within_memory(context.growths):
+            outcome = _run_statement(source, environment, context)
+    except KeyboardInterrupt as interrupt:
+        # One that lands in `__enter__` or `__exit__` leaves its block open, locks and all, while a frame holds it.
+        traceback.clear_frames(interrupt.__traceback__)
+        raise
     if isinstance(outcome, Result):
         yield outcome
     else:
@@ -67,6 +75,8 @@ def _run_statement(source: SourceText, environment: Environment, context: Contex
         raise
     if unset and not isinstance(statement, Assignment):
         context.notices.append(unset)
+    if is_interrupt_pending():
+        context.notify("The interrupt came too late to stop this statement, which ran to its end.")
     wanted = environment.settings.flag("hive_kernel.notices")
     result.notices = [*result.notices, *context.notices] if wanted else []
     result.statistics.seconds = time.perf_counter() - started

@@ -1,4 +1,4 @@
-"""`metastore.db`: its schema and version, and its lock, which is the lock of the whole warehouse.
+"""`metastore.db`: its schema and version, and its lock, which keeps readers and a commit apart.
 
 SQLite's rollback journal gives just the lock that is needed, on every platform: many readers or one
 writer, let go when its process dies.
@@ -17,6 +17,7 @@ from hive_kernel.errors import ExecutionError
 
 FORMAT_VERSION = 1
 MAX_WAIT_SECONDS = 600
+BUSY_HINT = "Another session is still running a statement here. Interrupt it, or wait for it."
 
 _APPLICATION_ID = int.from_bytes(b"HvQL")
 _SCHEMA = (
@@ -34,7 +35,7 @@ _DURABILITY = ("synchronous = FULL", "journal_mode = PERSIST", "journal_size_lim
 _ELSEWHERE = "or name another folder in HIVE_KERNEL_WAREHOUSE."
 _READ_ONLY = f"Make the folder writable, or copy it to a place that is, {_ELSEWHERE}"
 _HINTS = {
-    sqlite3.SQLITE_BUSY: "Another session is still running a statement here. Interrupt it, or wait for it.",
+    sqlite3.SQLITE_BUSY: BUSY_HINT,
     sqlite3.SQLITE_FULL: "Free some space on its disk and run the statement again. Nothing was changed.",
     sqlite3.SQLITE_IOERR: "Its disk is full or failing. Nothing was changed.",
     sqlite3.SQLITE_READONLY: _READ_ONLY,

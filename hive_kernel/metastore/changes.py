@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from hive_kernel.metastore.catalog import Metastore
 from hive_kernel.metastore.model import Database, Partition, Table
@@ -13,29 +13,29 @@ from hive_kernel.metastore.records import to_json
 class CatalogChanges:
     """Each `put` adds or replaces. The metastore's lookups see a change at once."""
 
-    def __init__(self, metastore: Metastore) -> None:
+    def __init__(self, metastore: Metastore, before_change: Callable[[], None]) -> None:
         self.metastore = metastore
-        self._file = metastore.file
+        self._before_change = before_change
 
     def put_database(self, database: Database) -> None:
-        self._file.run("REPLACE INTO databases VALUES (?, ?)", (database.name, to_json(database)))
+        self._write("REPLACE INTO databases VALUES (?, ?)", (database.name, to_json(database)))
         self.metastore.remembered.databases = None
 
     def drop_database(self, database: Database) -> None:
         """The caller drops its tables first."""
-        self._file.run("DELETE FROM databases WHERE name = ?", (database.name,))
+        self._write("DELETE FROM databases WHERE name = ?", (database.name,))
         self.metastore.remembered.databases = None
 
     def drop_everything(self) -> None:
         for records in ("databases", "tables", "partitions"):
-            self._file.run(f"DELETE FROM {records}")
+            self._write(f"DELETE FROM {records}")
         self.metastore.forget()
 
     def put_table(self, table: Table) -> None:
         if table.temporary:
             self.metastore.temporary_tables[table.qualified_name] = table
             return
-        self._file.run("REPLACE INTO tables VALUES (?, ?)", (table.qualified_name, to_json(table)))
+        self._write("REPLACE INTO tables VALUES (?, ?)", (table.qualified_name, to_json(table)))
         self.metastore.remembered.tables[table.qualified_name] = table
 
     def drop_table(self, table: Table) -> None:
@@ -43,8 +43,8 @@ class CatalogChanges:
         if table.temporary:
             del self.metastore.temporary_tables[table.qualified_name]
             return
-        self._file.run("DELETE FROM tables WHERE name = ?", (table.qualified_name,))
-        self._file.run("DELETE FROM partitions WHERE owner = ?", (table.qualified_name,))
+        self._write("DELETE FROM tables WHERE name = ?", (table.qualified_name,))
+        self._write("DELETE FROM partitions WHERE owner = ?", (table.qualified_name,))
         self.metastore.remembered.tables[table.qualified_name] = None
         self.metastore.remembered.partitions.pop(table.qualified_name, None)
 
@@ -57,10 +57,17 @@ class CatalogChanges:
 
     def put_partitions(self, table: Table, partitions: Iterable[Partition]) -> None:
         rows = [(table.qualified_name, partition_name(table, each.values), to_json(each)) for each in partitions]
-        self._file.run_for_each("REPLACE INTO partitions VALUES (?, ?, ?)", rows)
+        self._write_each("REPLACE INTO partitions VALUES (?, ?, ?)", rows)
         self.metastore.remembered.partitions.pop(table.qualified_name, None)
 
     def drop_partitions(self, table: Table, partitions: Iterable[Partition]) -> None:
         rows = [(table.qualified_name, partition_name(table, each.values)) for each in partitions]
-        self._file.run_for_each("DELETE FROM partitions WHERE owner = ? AND name = ?", rows)
+        self._write_each("DELETE FROM partitions WHERE owner = ? AND name = ?", rows)
         self.metastore.remembered.partitions.pop(table.qualified_name, None)
+
+    def _write(self, statement: str, parameters: Sequence[str] = ()) -> None:
+        self._write_each(statement, [parameters])
+
+    def _write_each(self, statement: str, rows: Iterable[Sequence[str]]) -> None:
+        self._before_change()
+        self.metastore.file.run_for_each(statement, rows)

@@ -9,7 +9,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from hive_kernel.context import Context
+from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import Batch
+from hive_kernel.interrupts import allow_interrupts, defer_interrupts
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.catalog_file import CatalogFile
 from hive_kernel.metastore.model import Partition, Table
@@ -21,6 +23,7 @@ from hive_kernel.warehouse.flushing import make_lasting_directory
 from hive_kernel.warehouse.journal import Journal
 from hive_kernel.warehouse.list_bucketing import list_bucketing_of
 from hive_kernel.warehouse.locations import filename_in, path_in, uri_of
+from hive_kernel.warehouse.locks import FileLock
 from hive_kernel.warehouse.reading import readers
 from hive_kernel.warehouse.scratch import Scratch
 from hive_kernel.warehouse.strays import mention_strays
@@ -39,12 +42,14 @@ class Warehouse:
         # Where it is set, no statement changes anything outside this folder.
         self.confined_to: Path | None = None
         self._work = self.folder / "work"
+        self._writer_lock = FileLock(self._work / "writer.lock")
         self.cache = ColumnCache()
         self._file = CatalogFile(self.folder / "metastore.db")
         self.metastore = Metastore(self._file, self.reading)
         self._turn = threading.RLock()  # Threads of one session take turns.
         self._reader: int | None = None  # the thread that holds a lock on the file
         self._transaction: Transaction | None = None
+        self._is_exclusive = False  # whether the transaction has begun to change things
         self._seen = (0, 0)  # the file and the commit that the metastore's memory is true of
         self._scratch: Scratch | None = None
         self._unpacked = UnpackedArchives()
@@ -57,29 +62,24 @@ class Warehouse:
     def writing(self) -> Iterator[Transaction]:
         """The transaction, which commits when the outermost block ends and is undone if that raises.
 
-        Another session may commit just before it begins, so look up inside the block whatever it changes.
+        Writers take turns for the whole of the block, so what is read inside it is still true at the commit.
+        Readers are kept out only from the first change.
         """
         with self._turn:
             if self._transaction:
                 yield self._transaction
                 return
-            reader, temporary_tables = self._reader, dict(self.metastore.temporary_tables)
+            allow_interrupts()
+            reader = self._reader
             try:
+                self._file.unlock()  # The writer whose turn it is may be waiting for this reader.
                 with explaining_failures(self.folder):
-                    transaction = self._begin()
-                    yield transaction
-                    if is_changed := transaction.journal.has_steps or self._file.has_changes:
-                        transaction.journal.flush_changes()
-                        self._file.commit()
-            except BaseException:
-                self._abandon(temporary_tables)
-                raise
-            else:
-                self._seen = (self._seen[0], self._seen[1] + is_changed)
-                self._tidy(transaction.journal)
+                    make_lasting_directory(self._work)
+                    self._writer_lock.acquire()
+                    yield from self._transact(ends_statement=reader is None)
             finally:
-                self._transaction, self._reader = None, reader
-                self._file.unlock()
+                self._writer_lock.release()
+                self._reader = reader
                 if reader:
                     self._lock_shared()
 
@@ -174,7 +174,7 @@ class Warehouse:
         self._catch_up(commits)
 
     def _lock_exclusive(self) -> int:
-        """Take the writer's lock, and undo a commit that was cut short."""
+        """Keep everyone out, and undo a commit that was cut short."""
         self._file.unlock()
         commits = self._file.lock_exclusive()
         if Journal.exists(self.folder, commits + 1):
@@ -188,24 +188,54 @@ class Warehouse:
             self.metastore.forget()
             self._seen = state
 
-    def _begin(self) -> Transaction:
-        make_lasting_directory(self._work)
-        commits = self._lock_exclusive()
-        self._reader = threading.get_ident()
-        self._transaction = Transaction(self.folder, self.dfs, self.metastore, commits + 1, self.confined_to)
-        return self._transaction
+    def _transact(self, *, ends_statement: bool) -> Iterator[Transaction]:
+        """The caller holds the writer's lock."""
+        temporary_tables = dict(self.metastore.temporary_tables)
+        try:
+            self._lock_shared()
+            self._reader = threading.get_ident()
+            if ends_statement:
+                self.cache.begin_statement()
+            self._transaction = transaction = Transaction(
+                self.folder, self.dfs, self.metastore, self._seen[1] + 1, self.confined_to, self._exclude_readers
+            )
+            yield transaction
+            transaction.journal.flush_changes()
+            if ends_statement:
+                defer_interrupts()
+            if is_changed := self._is_exclusive and (transaction.journal.has_steps or self._file.has_changes):
+                self._file.commit()
+        except BaseException:
+            self._abandon(temporary_tables)
+            raise
+        else:
+            self._seen = (self._seen[0], self._seen[1] + is_changed)
+            self._tidy(transaction.journal)
+        finally:
+            self._transaction, self._is_exclusive = None, False
+            self._file.unlock()
+
+    def _exclude_readers(self) -> None:
+        if self._is_exclusive:
+            return
+        commits = self._seen[1]
+        if self._lock_exclusive() != commits:  # The folder was replaced, or an older release wrote to it.
+            hint = "Nothing was written. Run the statement again."
+            raise ExecutionError(f"The warehouse {self.folder} changed while this statement ran", hint=hint)
+        self._is_exclusive = True
 
     def _abandon(self, temporary_tables: dict[str, Table]) -> None:
-        """Put things back as the file says: an interrupt can come just after the commit was made."""
-        self.metastore.forget()
-        if self._transaction is None:
-            return
-        self._transaction.journal.close()
-        before, was_changed = self._seen, self.metastore.temporary_tables != temporary_tables
-        self._lock_exclusive()
-        if was_changed and self._seen == before:
-            self.metastore.temporary_tables = temporary_tables
-        self._finish_left_over()
+        """Put things back as the file says: outside a guard, an interrupt can come just after the commit."""
+        before = self._seen
+        try:
+            if self._transaction and self._is_exclusive:
+                self.metastore.forget()
+                self._transaction.journal.close()
+                self._lock_exclusive()
+                self._finish_left_over()
+        finally:
+            if self._seen[1] == before[1] or not self._is_exclusive:
+                self.metastore.temporary_tables = temporary_tables
 
     def _tidy(self, journal: Journal) -> None:
         if journal.has_steps:

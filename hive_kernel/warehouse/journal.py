@@ -17,7 +17,7 @@ import os
 import shutil
 import stat
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -35,9 +35,10 @@ _PREFIX = "commit-"
 
 
 class Journal:
-    """The steps of one commit."""
+    """The steps of one commit. `before_change` is called before the first is written down."""
 
-    def __init__(self, warehouse: Path, commit: int) -> None:
+    def __init__(self, warehouse: Path, commit: int, before_change: Callable[[], None] = lambda: None) -> None:
+        self._before_change = before_change
         self._warehouse = f"{warehouse}{os.sep}"
         self._path = _filename(warehouse, commit)
         self._stream: BinaryIO | None = None
@@ -152,6 +153,7 @@ class Journal:
 
     def _open(self) -> BinaryIO:
         if self._stream is None:
+            self._before_change()
             self._stream = open(self._path, "xb", buffering=0)  # noqa: SIM115 - `close` ends it
         return self._stream
 

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import errno
 import itertools
 import os
-import sqlite3
 import uuid
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hive_kernel.warehouse.files import names_in
 from hive_kernel.warehouse.journal import destroy
+from hive_kernel.warehouse.locks import FileLock
 
 _TEMPORARY_TABLES = "tmp/hive"
 
@@ -24,15 +23,18 @@ class Scratch:
     def __init__(self, warehouse: Path) -> None:
         """The caller holds the writer's lock, so nobody sweeps before this one's own lock is taken."""
         for name in names_in(work := warehouse / "work"):
-            if name.startswith("session-") and name.endswith(".lock") and _is_abandoned(lock := work / name):
-                _remove(None, lock)
+            if name.startswith("session-") and name.endswith(".lock"):
+                with suppress(OSError):
+                    if (abandoned := FileLock(work / name)).try_acquire():
+                        _remove(abandoned)
         self._name = f"session-{uuid.uuid4().hex}"
         self._staging = work / self._name
         self._staging.mkdir(parents=True)
-        self._lock = self._staging.with_suffix(".lock")
         self._numbers = itertools.count()
         self._free: list[Path] = []
-        self.close = weakref.finalize(self, _remove, _locked(self._lock), self._lock)
+        lock = FileLock(self._staging.with_suffix(".lock"))
+        self.close = weakref.finalize(self, _remove, lock)
+        lock.acquire()
 
     def exists(self) -> bool:
         return os.path.exists(self._staging)
@@ -56,30 +58,8 @@ class Scratch:
         return f"/{_TEMPORARY_TABLES}/{self._name}/_tmp_space.db/{next(self._numbers)}"
 
 
-def _locked(path: Path) -> sqlite3.Connection:
-    with ExitStack() as on_failure:
-        try:
-            connection = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
-            on_failure.callback(connection.close)
-            connection.execute("PRAGMA journal_mode = OFF")
-            connection.execute("BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            raise OSError(errno.EACCES, str(error), str(path)) from error
-        on_failure.pop_all()
-    return connection
-
-
-def _is_abandoned(lock: Path) -> bool:
-    try:
-        with closing(_locked(lock)):
-            return True
-    except OSError:
-        return False
-
-
-def _remove(connection: sqlite3.Connection | None, lock: Path) -> None:
-    destroy(lock.parents[1] / "dfs" / _TEMPORARY_TABLES / lock.stem)
-    destroy(lock.with_suffix(""))
-    if connection:
-        connection.close()
-    destroy(lock)
+def _remove(lock: FileLock) -> None:
+    destroy(lock.path.parents[1] / "dfs" / _TEMPORARY_TABLES / lock.path.stem)
+    destroy(lock.path.with_suffix(""))
+    lock.release()
+    destroy(lock.path)

@@ -6,7 +6,7 @@ import os
 import re
 import time
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from hive_kernel.context import Context
@@ -30,9 +30,17 @@ _LETTERS_OF_A_VALUE = re.compile(r"(?<!%)(?<!%[0-9A-F])[A-Za-z](?=[^=]*\Z)")
 class Transaction(CatalogChanges):
     """Every change takes effect at once for this session, and for the others when the transaction ends."""
 
-    def __init__(self, folder: Path, dfs: Path, metastore: Metastore, commit: int, confined_to: Path | None) -> None:
-        super().__init__(metastore)
-        self.journal = Journal(folder, commit)
+    def __init__(
+        self,
+        folder: Path,
+        dfs: Path,
+        metastore: Metastore,
+        commit: int,
+        confined_to: Path | None,
+        before_change: Callable[[], None],
+    ) -> None:
+        super().__init__(metastore, before_change)
+        self.journal = Journal(folder, commit, before_change)
         self.dfs = dfs
         self._safety = Safety(folder, dfs, commit, confined_to)
         self._copy_on_write = confined_to and CopyOnWrite(confined_to, dfs, metastore, self._safety)
@@ -181,6 +189,7 @@ class Transaction(CatalogChanges):
 
     def touch(self, location: str) -> None:
         self._safety.require_writable(path := self.path_to_change(location).resolve())
+        self._before_change()
         path.touch()
 
     def _writable(self, location: str) -> Path:

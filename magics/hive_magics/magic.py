@@ -26,6 +26,7 @@ from hive_kernel.display import View, show
 from hive_kernel.display.plans.pairing import paired
 from hive_kernel.display.progress import Progress
 from hive_kernel.errors import ExecutionError
+from hive_kernel.interrupts import guarded
 from hive_magics.arguments import Arguments, parse_line
 from hive_magics.namespace import frame_named, literal_named
 
@@ -173,6 +174,7 @@ class HiveMagics(Magics):
         self._execute(script, arguments.file, remark)
         return None if self._last is before else self._last
 
+    @guarded
     def _execute(self, script: str, file: str | None, receive: Callable[[Result], None]) -> Result | None:
         scripts = [read_script(file), script] if file else [script]
         progress, result = Progress(), None

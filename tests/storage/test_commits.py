@@ -165,7 +165,7 @@ def test_a_killed_writer_is_undone_and_swept_up(original, tmp_path):
     with opened(folder) as session:
         assert session.sql("SELECT * FROM u").to_text() == "3\n"
         session.sql("INSERT INTO u VALUES (4)")
-    assert not [*folder.glob("work/*"), *folder.glob("dfs/tmp/hive/*")]
+    assert [*folder.glob("work/*"), *folder.glob("dfs/tmp/hive/*")] == [folder / "work/writer.lock"]
 
 
 def test_a_failed_statement_leaves_the_temporary_tables_as_they_were(session, rows, monkeypatch):

@@ -30,7 +30,6 @@ from hive_kernel.wording import counted
 @handles(Change)
 def change_rows(change: Change, environment: Environment, context: Context) -> Result:
     binder = binder_for(environment, context)
-    # The writer's lock is held from the first read, so that no other session's change is lost.
     with environment.warehouse.writing():
         table = changed_table(change, binder)
         parts = [run_sink(sink, binder).columns for sink in bind_outcomes(change, table, binder)]

@@ -34,13 +34,12 @@ Placement = Callable[[Transaction], str]
 def store(
     deliveries: Sequence[Delivery], environment: Environment, context: Context, *, is_brief: bool = False
 ) -> Result:
-    """Store all the deliveries or none. Their files are written before the writer's lock is taken."""
+    """Store all the deliveries or none. Their files are written before readers are kept out."""
     warehouse = environment.warehouse
-    with ExitStack() as stack:
+    with warehouse.writing() as transaction, ExitStack() as stack:
         stagings = [stack.enter_context(warehouse.staging()) for _ in deliveries]
         placements = aside(lambda: list(map(partial(_stage, context=context), deliveries, stagings)), is_brief=is_brief)
-        with warehouse.writing() as transaction:
-            return Result(summary="; ".join(place(transaction) for place in placements))
+        return Result(summary="; ".join(place(transaction) for place in placements))
 
 
 def _stage(delivery: Delivery, staging: Path, context: Context) -> Placement:
@@ -123,10 +122,13 @@ def _created(table: Table, transaction: Transaction) -> Table:
 
 
 def _as_it_is_now(table: Table, transaction: Transaction) -> Table:
-    """The table's present record, provided that files written for the earlier one still fit it."""
+    """The table's present record, provided that files written for the earlier one still fit it.
+
+    No other session can have changed it, but a Python function in the query can.
+    """
     now = transaction.metastore.find_table(table.database, table.name)
     shape = ("columns", "partition_columns", "storage", "bucketing", "skew")
     if now is None or any(getattr(now, part) != getattr(table, part) for part in shape):
-        message = f"Another session dropped or altered {table.qualified_name} while this statement ran"
+        message = f"{table.qualified_name} was dropped or altered while this statement ran"
         raise ExecutionError(message, hint="Nothing was written. Run the statement again.")
     return now
