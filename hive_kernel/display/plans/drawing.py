@@ -150,7 +150,7 @@ def arrow(points: Sequence[Point], width: float, class_: str) -> Markup:
     for before, corner, after in zip(points, points[1:], points[2:], strict=False):
         radius = min(_RADIUS, dist(before, corner) / 2, dist(corner, after) / 2)
         start, end = _towards(corner, before, radius), _towards(corner, after, radius)
-        steps.append(f"L{_format_points(start)}Q{_format_point(corner, end)}")
+        steps.append(f"L{_format_points(start)}Q{_format_points(corner, end)}")
     before, tip = points[-2:]
     length, half = 5 + width / 4, 3 + width / 2
     x, y = _towards(tip, before, length)
