@@ -98,7 +98,8 @@ def _hash_nested(column: Column, version: int, zone: tzinfo | None) -> Hashes:
     if isinstance(column.type, MapType):
         entries, sizes = elements_of(column)
         keys, values = fields_of(entries)
-        return _sums(_hash_column(keys, version, zone) ^ _hash_column(values, version, zone), sizes)
+        value_hashes = _hash_column(values, 1, zone)  # Version 2 still hashes these the old way.
+        return _sums(_hash_column(keys, version, zone) ^ value_hashes, sizes)
     fields = fields_of(column)
     if isinstance(column.type, UnionType):
         return _low_bits(np.sum([_hash_column(field, version, zone) for field in fields[1:]], axis=0))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from hive_kernel.columns.casts import cast_quietly
+from hive_kernel.columns.casts.traps import LEAST_INEXACT
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BOOLEAN, VOID, DataType
+from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, VOID, DataType, DecimalType
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Call, Cast, Expr, Field, Literal, Member, Origin
@@ -28,7 +30,23 @@ def typed_arguments(
     """The arguments in the types that `function` takes, and the type that it gives."""
     known = [argument_of(item) for item in arguments]
     parameters, returns = function.typing(CallSite(function.name, known, context.settings))
+    if returns == BOOLEAN and set(parameters) == {DOUBLE} and _may_be_long_ids(arguments, context):
+        return tuple(folded(Cast(item, DOUBLE, guards_digits=True), context) for item in arguments), returns
     return tuple(cast_to(item, type_, context) for item, type_ in zip(arguments, parameters, strict=True)), returns
+
+
+def _may_be_long_ids(arguments: Sequence[Expr], context: Context) -> bool:
+    """Whether these are strings and exact numbers, of which two may be too long for a DOUBLE to tell apart."""
+
+    def may_be_long(item: Expr) -> bool:
+        if isinstance(item, Literal):
+            return abs(cast_quietly(item.column, DOUBLE, context).value or 0) >= LEAST_INEXACT
+        if isinstance(item.type, DecimalType):
+            return bool(10 ** (item.type.precision - item.type.scale) > LEAST_INEXACT)
+        return item.type.is_text or item.type == BIGINT
+
+    is_exact = all(item.type.is_text or (item.type.is_numeric and not item.type.is_floating) for item in arguments)
+    return is_exact and may_be_long(arguments[0]) and any(map(may_be_long, arguments[1:]))
 
 
 def call(function: ScalarFunction | str, arguments: Sequence[Expr], context: Context) -> Expr:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from hive_kernel.columns.casts import cast
+from hive_kernel.columns.casts.traps import check_compared_digits
 from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of
@@ -83,7 +84,10 @@ class Evaluator:
 
     def _apply(self, expression: Expr, arguments: Sequence[Any], length: int) -> Column:
         if isinstance(expression, Cast):
-            return cast(arguments[0], expression.type, self._context)
+            column = cast(arguments[0], expression.type, self._context)
+            if expression.guards_digits:
+                check_compared_digits(arguments[0], column, self._context)
+            return column
         if isinstance(expression, Member):
             return _member(arguments[0], expression)
         assert isinstance(expression, Call)

@@ -148,14 +148,17 @@ class Call(Expr):
 
 
 class Cast(Expr):
-    __slots__ = ()
+    """It `guards_digits` where it makes a DOUBLE only to compare exact values: digits that are lost get a notice."""
 
-    def __init__(self, operand: Expr, target: DataType) -> None:
-        super().__init__(target, "cast", [operand])
+    __slots__ = ("guards_digits",)
+
+    def __init__(self, operand: Expr, target: DataType, *, guards_digits: bool = False) -> None:
+        super().__init__(target, ("cast", guards_digits), [operand])
+        self.guards_digits = guards_digits
         self.is_cheap &= operand.type.is_numeric and target.is_numeric
 
     def with_operands(self, operands: Sequence[Expr]) -> Expr:
-        return Cast(operands[0], self.type)
+        return Cast(operands[0], self.type, guards_digits=self.guards_digits)
 
     def __repr__(self) -> str:
         return f"cast({self.operands[0]!r} as {self.type})"

@@ -8,12 +8,14 @@ from hive_kernel.columns import times
 from hive_kernel.columns.casts.losses import report_losses
 from hive_kernel.columns.casts.numbers import convert_number, instants_to_number, number_to_instants
 from hive_kernel.columns.casts.parsing import parse_number
+from hive_kernel.columns.casts.traps import check_time_unit, rollover_reporter
 from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.printing.numbers import print_decimal
 from hive_kernel.columns.printing.pieces import text_where
 from hive_kernel.columns.times.moments import Moments
+from hive_kernel.columns.times.parsing import OnRollover
 from hive_kernel.context import Context
 from hive_kernel.datatypes import (
     BINARY,
@@ -65,12 +67,18 @@ def parts_of(type_: DataType) -> tuple[DataType, ...]:
 
 
 def cast(column: Column, target: DataType, context: Context) -> Column:
-    """The column as `target`, with a notice where values became NULL."""
+    """The column as `target`, with a notice where values became NULL, or times that were hardly meant."""
     if column.type == target:
         return column
     if isinstance(column, Constant):
         return Constant(cast(column.single, target, context), len(column)) if len(column) else Column.of(target, [])
-    converted = cast_quietly(column, target, context)
+    if column.type.is_text and target.is_temporal and len(column):
+        text = as_text(column)
+        converted = _parse_times(text, target, context, rollover_reporter(text, target, context))
+    else:
+        converted = cast_quietly(column, target, context)
+    if column.type.is_numeric and target == TIMESTAMP:
+        check_time_unit(column, context)
     if VOID not in (column.type, target) and converted.has_nulls and target.is_primitive:
         report_losses(column, converted, context)
     return converted
@@ -132,7 +140,13 @@ def _from_text(column: Column, target: DataType, context: Context) -> Column:
     text = as_text(column)
     if target.is_interval:
         return times.parse_intervals(text, target)
-    return times.parse_dates(text) if target == DATE else times.parse_timestamps(text, context.zone)
+    return _parse_times(text, target, context)
+
+
+def _parse_times(text: Column, target: DataType, context: Context, on_rollover: OnRollover | None = None) -> Column:
+    if target == DATE:
+        return times.parse_dates(text, on_rollover)
+    return times.parse_timestamps(text, context.zone, on_rollover)
 
 
 def _cast_nested(column: Column, target: DataType, context: Context) -> Column:

@@ -18,7 +18,7 @@ from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.calendar import DAY_NAMES, MONTH_NAMES, SUNDAY, day_number, weekday
 from hive_kernel.columns.times.moments import MILLISECOND, Moments
-from hive_kernel.columns.times.parsing import completed, seconds_of
+from hive_kernel.columns.times.parsing import OnRollover, check_rollover, completed, seconds_of
 from hive_kernel.columns.times.patterns import ZONE_LETTERS, Field, Pattern
 from hive_kernel.columns.times.scanning import ZERO, Cursor, Grid, captured, integers
 from hive_kernel.columns.times.zone_names import zone_offset, zone_regex
@@ -26,30 +26,37 @@ from hive_kernel.columns.times.zones import DAY
 
 # The numbers read for each pattern letter, in the order that the pattern gives them.
 Fields = dict[str, Numbers]
+_Found = tuple[Fields, Mask]  # and the rows that have them
 
 _NAMES = {"M": MONTH_NAMES, "L": MONTH_NAMES, "E": DAY_NAMES, "a": ["AM", "PM"], "G": ["BC", "AD"]}
 _SYNONYMS = {"L": "M", "E": "u", "z": "Z", "X": "Z"}
 _YEARS_BACK = 80
 
 
-def read_by_pattern(text: Column, pattern: Pattern, zone: tzinfo | None = None) -> Moments:
-    """Instants, where a `zone` is given for text that names none; otherwise times on the wall clock."""
+def read_by_pattern(
+    text: Column, pattern: Pattern, zone: tzinfo | None = None, on_rollover: OnRollover | None = None
+) -> Moments:
+    """Instants, where a `zone` is given for text that names none; otherwise times on the wall clock.
+
+    As in `read_timestamps`, two quick readers come before the general one, which is five times slower.
+    """
     if not any(isinstance(part, Field) for part in pattern):
         prefix = "".join(part for part in pattern if isinstance(part, str))
         fits = pc.starts_with(text.array, prefix).fill_null(False).to_numpy(zero_copy_only=False)
         return _assembled({}, fits & bool(prefix), zone)
 
-    def read(rows: Column, *shortcuts: Callable[[Column, Pattern, tzinfo | None], Moments | None]) -> Moments:
-        if not shortcuts:
-            return _read_freely(rows, pattern, zone)
-        if (draft := shortcuts[0](rows, pattern, zone)) is None:
-            return read(rows, *shortcuts[1:])
-        return completed(draft, rows, lambda rest: read(rest, *shortcuts[1:]))
+    def read(rows: Column, *readers: Callable[[Column, Pattern], _Found | None]) -> Moments:
+        if not readers:
+            return _read_freely(rows, pattern, zone, on_rollover)
+        if (found := readers[0](rows, pattern)) is None:
+            return read(rows, *readers[1:])
+        check_rollover(rows, *found, on_rollover)
+        return completed(_assembled(*found, zone), rows, lambda rest: read(rest, *readers[1:]))
 
     return read(text, _read_fixed, _read_unpadded)
 
 
-def _read_fixed(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments | None:
+def _read_fixed(text: Column, pattern: Pattern) -> _Found | None:
     """The rows in which each field is as wide as it is usually written."""
     widths = [len(part.encode()) if isinstance(part, str) else _usual_width(part) for part in pattern]
     if not all(widths):
@@ -60,10 +67,10 @@ def _read_fixed(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments 
     for part, width in zip(pattern, widths, strict=True):
         found, is_there = _read_part(grid, part, start, width)
         numbers, fits, start = numbers + found, fits & is_there, start + width
-    return _draft(pattern, numbers, fits, zone)
+    return _found(pattern, numbers, fits)
 
 
-def _read_unpadded(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments | None:
+def _read_unpadded(text: Column, pattern: Pattern) -> _Found | None:
     """The rows that are only short numbers and what the pattern puts between them."""
     layout: list[int | bytes] = []
     for part in pattern:
@@ -75,16 +82,19 @@ def _read_unpadded(text: Column, pattern: Pattern, zone: tzinfo | None) -> Momen
             return None
     cursor = Cursor(text)
     numbers = cursor.read(layout)
-    return _draft(pattern, numbers, cursor.fits, zone)
+    for field, number in zip((part for part in pattern if isinstance(part, Field)), numbers, strict=True):
+        if field.letter == "y":  # The general reader looks into a short year.
+            cursor.fits &= number > 99
+    return _found(pattern, numbers, cursor.fits)
 
 
-def _draft(pattern: Pattern, numbers: Sequence[Numbers], fits: Mask, zone: tzinfo | None) -> Moments | None:
+def _found(pattern: Pattern, numbers: Sequence[Numbers], fits: Mask) -> _Found | None:
     if not fits.any():
         return None
     if not fits.all():  # so that rubbish does not widen the range of days
         numbers = [np.where(fits, number, number[fits.argmax()]) for number in numbers]
     fields = [part for part in pattern if isinstance(part, Field)]
-    return _assembled(_by_letter(fields, numbers, [True] * len(fields)), fits, zone)
+    return _by_letter(fields, numbers, [True] * len(fields)), fits
 
 
 def _usual_width(field: Field) -> int:
@@ -107,7 +117,7 @@ def _read_part(grid: Grid, part: Field | str, start: int, width: int) -> tuple[l
     return [offsets], fits & (sign > 0) & (hours < 24) & (minutes < 60)
 
 
-def _read_freely(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments:
+def _read_freely(text: Column, pattern: Pattern, zone: tzinfo | None, on_rollover: OnRollover | None = None) -> Moments:
     fields = [part for part in pattern if isinstance(part, Field)]
     groups, fits = captured(text, _regex(pattern))
     texts = list(groups.values())
@@ -119,7 +129,13 @@ def _read_freely(text: Column, pattern: Pattern, zone: tzinfo | None) -> Moments
             is_digit = pc.ascii_is_decimal(pc.utf8_slice_codeunits(following, 0, 1)).fill_null(False)
             fits &= (length == field.width) | ~is_digit.to_numpy(zero_copy_only=False)
     has_two_digits = [(length == 2) & (number >= 0) for length, number in zip(lengths, numbers, strict=True)]
-    return _assembled(_by_letter(fields, numbers, has_two_digits), fits, zone)
+    by_letter = _by_letter(fields, numbers, has_two_digits)
+    check_rollover(text, by_letter, fits, on_rollover)
+    for field, length in zip(fields, lengths, strict=True):
+        # '15-01-24' is read as a day in the year 15.
+        if on_rollover and field.letter == "y" and field.width > 2 and (short := fits & (length <= 2)).any():
+            on_rollover(text.take(np.flatnonzero(short)))
+    return _assembled(by_letter, fits, zone)
 
 
 def _is_cramped(pattern: Pattern, place: int) -> bool:

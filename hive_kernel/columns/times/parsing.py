@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from datetime import tzinfo
+from functools import partial
 
 import numpy as np
 
 from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.masks import known
 from hive_kernel.columns.selection import Mask
-from hive_kernel.columns.times.calendar import day_number
+from hive_kernel.columns.times.calendar import day_number, month_length
 from hive_kernel.columns.times.moments import Moments, dates_of
 from hive_kernel.columns.times.scanning import ZERO, Cursor, Grid, captured, integers, nanoseconds, number_of
 from hive_kernel.columns.times.zones import DAY
 from hive_kernel.datatypes import INTERVAL_YEAR_MONTH, DataType
 
+# Is given the texts that name no time, such as 30 February, and that were read as a later or an earlier one.
+OnRollover = Callable[[Column], None]
+
+_FIELD_RANGES = {"M": (1, 12), "d": (1, 31), "D": (1, 366), "m": (0, 59), "s": (0, 59), "S": (0, 999)}
+_FIELD_RANGES |= {"H": (0, 23), "h": (0, 23), "K": (0, 23), "k": (0, 24)}
 _DATE_LENGTH, _TIMESTAMP_LENGTH, _LONGEST = 10, 19, 29
+_DATE_LAYOUT: list[int | bytes] = [4, b"-", 2, b"-", 2]
+_TIME_LAYOUT: list[int | bytes] = [b" ", 2, b":", 2, b":", 2]
 _BLANKS = r"[\x00- ]*"
 # java.sql.Timestamp checks the month and the day against 12 and 31 only, and the time not at all.
 _TIMESTAMP = (
@@ -30,31 +39,32 @@ _DAY_TIME = (
 )
 
 
-def parse_dates(text: Column) -> Column:
+def parse_dates(text: Column, on_rollover: OnRollover | None = None) -> Column:
     grid = Grid(text, _DATE_LENGTH)
-    days, fits = _plain_days(grid)
-    fits &= grid.lengths == _DATE_LENGTH
-    if fits.all() and not text.has_nulls:
-        return dates_of(days, None)
-    moments = completed(Moments(days * DAY, 0, fits), text, read_timestamps)
+    date, fits = grid.read(_DATE_LAYOUT)
+    draft = _checked(text, date, fits & (grid.lengths == _DATE_LENGTH), on_rollover)
+    moments = completed(draft, text, partial(read_timestamps, on_rollover=on_rollover))
     return dates_of(moments.days, moments.valid)
 
 
-def parse_timestamps(text: Column, zone: tzinfo | None = None) -> Column:
+def parse_timestamps(text: Column, zone: tzinfo | None = None, on_rollover: OnRollover | None = None) -> Column:
     """A time that the clocks of `zone` skip is moved past the gap."""
-    moments = read_timestamps(text)
+    moments = read_timestamps(text, on_rollover)
     return (moments if zone is None else moments.existing(zone)).timestamps()
 
 
-def read_timestamps(text: Column) -> Moments:
+def read_timestamps(text: Column, on_rollover: OnRollover | None = None) -> Moments:
+    """Each of three readers takes the rows that the one before could not.
+
+    The last reads every form, but alone it makes a query on 200,000 times such as '2024-1-5 9:30:00' five times slower.
+    """
     grid = Grid(text, _LONGEST)
-    days, fits = _plain_days(grid)
-    (hour, minute, second), has_time = grid.read([b" ", 2, b":", 2, b":", 2], _DATE_LENGTH)
+    date, fits = grid.read(_DATE_LAYOUT)
+    time, has_time = grid.read(_TIME_LAYOUT, _DATE_LENGTH)
     nanos, is_whole = _plain_fraction(grid)
     fits &= (has_time & is_whole) | (grid.lengths == _DATE_LENGTH)
-    seconds = days * DAY + seconds_of(hour, minute, second) * has_time
-    read_others = _read_unpadded_timestamps
-    return completed(Moments(seconds, nanos, fits), text, read_others)
+    draft = _checked(text, [*date, *(number * has_time for number in time)], fits, on_rollover)
+    return completed(draft._replace(nanos=nanos), text, partial(_read_unpadded_timestamps, on_rollover=on_rollover))
 
 
 def parse_intervals(text: Column, type_: DataType) -> Column:
@@ -77,11 +87,11 @@ def completed(draft: Moments, text: Column, read: Callable[[Column], Moments]) -
     """A quick reader's `draft`, with what `read` makes of the rows that it could not."""
     seconds, nanos, fits = draft
     assert fits is not None
-    known = text.valid()
-    if known is None and fits.all():
+    present = text.valid()
+    if present is None and fits.all():
         return Moments(seconds, nanos)
-    rows = np.flatnonzero(~fits if known is None else known & ~fits)
-    fits = fits if known is None else fits & known
+    rows = np.flatnonzero(~fits if present is None else present & ~fits)
+    fits = fits if present is None else fits & present
     if len(rows):
         rest = read(text.take(rows))
         nanos = np.zeros(len(seconds), np.int64) + nanos
@@ -89,15 +99,30 @@ def completed(draft: Moments, text: Column, read: Callable[[Column], Moments]) -
     return Moments(seconds * fits, nanos * fits, fits)
 
 
-def _plain_days(grid: Grid) -> tuple[Numbers, Mask]:
-    (year, month, day), fits = grid.read([4, b"-", 2, b"-", 2])
-    return _checked_days(year, month, day, fits)
+def check_rollover(text: Column, fields: Mapping[str, Numbers], fits: Mask, on_rollover: OnRollover | None) -> None:
+    """Looks in the rows that fit for a field, named by its pattern letter, that is out of its range."""
+    if on_rollover is None:
+        return
+    rolled = np.zeros(len(fits), np.bool_)
+    for letter in fields.keys() & _FIELD_RANGES.keys():
+        least, most = _FIELD_RANGES[letter]
+        rolled |= (fields[letter] < least) | (fields[letter] > most)
+    if fields.keys() >= {"y", "M", "d"}:
+        year, month, day = fields["y"], fields["M"], fields["d"]
+        if len(rows := np.flatnonzero(((day == 31) | ((day > 28) & (month == 2))) & fits & ~rolled)):
+            rolled[rows] = day[rows] > month_length(year[rows] * np.int64(12) + (month[rows] - 1))
+    if (rolled := rolled & fits).any() and len(rows := np.flatnonzero(rolled & known(text))):
+        on_rollover(text.take(rows))
 
 
-def _checked_days(year: Numbers, month: Numbers, day: Numbers, fits: Mask) -> tuple[Numbers, Mask]:
+def _checked(text: Column, numbers: Sequence[Numbers], fits: Mask, on_rollover: OnRollover | None) -> Moments:
+    """Moments from a year, a month and a day, and perhaps an hour, a minute and a second."""
+    year, month, day, *time = numbers
     fits = fits & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
+    check_rollover(text, dict(zip("yMdHms", numbers, strict=False)), fits, on_rollover)
     months = year * np.int32(12) + (month - 1)
-    return day_number(months if fits.all() else np.where(fits, months, 1970 * 12), day), fits
+    seconds = day_number(months if fits.all() else np.where(fits, months, 1970 * 12), day) * DAY
+    return Moments(seconds + seconds_of(*time) if time else seconds, 0, fits)
 
 
 def _plain_fraction(grid: Grid) -> tuple[Numbers | int, Mask]:
@@ -113,18 +138,17 @@ def _plain_fraction(grid: Grid) -> tuple[Numbers | int, Mask]:
     return number_of(digits * is_digit) * np.int64(10 ** (9 - count)), is_whole | is_fraction
 
 
-def _read_unpadded_timestamps(text: Column) -> Moments:
+def _read_unpadded_timestamps(text: Column, on_rollover: OnRollover | None = None) -> Moments:
     cursor = Cursor(text)
-    year, month, day = cursor.read([4, b"-", 2, b"-", 2])
+    date = cursor.read(_DATE_LAYOUT)
     is_date = cursor.fits & cursor.is_at_end
-    seconds = seconds_of(*cursor.read([b" ", 2, b":", 2, b":", 2])) * ~is_date
-    days, fits = _checked_days(year, month, day, (is_date | (cursor.fits & cursor.is_at_end)) & (year > 999))
-    return completed(Moments(days * DAY + seconds, 0, fits), text, _read_any_timestamps)
+    time = [number * ~is_date for number in cursor.read(_TIME_LAYOUT)]
+    fits = (is_date | (cursor.fits & cursor.is_at_end)) & (date[0] > 999)
+    draft = _checked(text, [*date, *time], fits, on_rollover)
+    return completed(draft, text, partial(_read_any_timestamps, on_rollover=on_rollover))
 
 
-def _read_any_timestamps(text: Column) -> Moments:
+def _read_any_timestamps(text: Column, on_rollover: OnRollover | None = None) -> Moments:
     groups, fits = captured(text, _TIMESTAMP)
     nanos = nanoseconds(groups.pop("fraction"))
-    year, month, day, *time = map(integers, groups.values())
-    days, fits = _checked_days(year, month, day, fits)
-    return Moments(days * DAY + seconds_of(*time), nanos, fits)
+    return _checked(text, list(map(integers, groups.values())), fits, on_rollover)._replace(nanos=nanos)

@@ -6,9 +6,11 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from hive_kernel.columns.times.pattern_fixes import fix_pattern, replace_letter
 from hive_kernel.errors import ExecutionError
 
 DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS = "GyYMLwWDdFEu", "aHkKhms", "zZX"
+_LETTERS = DATE_LETTERS + TIME_LETTERS + ZONE_LETTERS + "S"
 _LONGEST_PATTERN = 1000
 _TOKEN = re.compile(r"(([A-Za-z])\2*)|''|'((?:[^']|'')*+)'|[^A-Za-z']+|'")
 
@@ -38,14 +40,23 @@ def compile_pattern(pattern: str) -> Pattern:
             raise ExecutionError(f"Unterminated quote in the date pattern {pattern}")
         if not token[1]:
             parts.append((token[0] if token[3] is None else token[3]).replace("''", "'"))
-        elif token[2] not in DATE_LETTERS + TIME_LETTERS + ZONE_LETTERS + "S":
-            hint = "Put letters that stand for themselves in single quotes: \"yyyy-MM-dd'T'HH:mm:ss\"."
-            raise ExecutionError(f"Illegal pattern character '{token[2]}'", hint=hint)
+        elif token[2] not in _LETTERS:
+            raise ExecutionError(f"Illegal pattern character '{token[2]}'", hint=_hint_for_letter(pattern))
         elif token[1].startswith("XXXX"):
             raise ExecutionError(f"invalid ISO 8601 format: length={len(token[1])}")
         else:
             parts.append(Field(token[2], len(token[1])))
     return tuple(parts)
+
+
+def _hint_for_letter(pattern: str) -> str:
+    fixed, reasons = fix_pattern(pattern)
+    if fixed is None:
+        return f"{reasons[0]}, such as 'yyyy-MM-dd HH:mm:ss'."
+    if reasons and all(token[2] in _LETTERS for token in _TOKEN.finditer(fixed) if token[1]):
+        java = fixed if "w" in fixed else replace_letter(fixed, "Y", "y")
+        return f"{reasons[0]}: write {java!r}."
+    return "Put letters that stand for themselves in single quotes: \"yyyy-MM-dd'T'HH:mm:ss\"."
 
 
 def letters_of(pattern: Pattern) -> str:

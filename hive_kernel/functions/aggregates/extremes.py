@@ -15,6 +15,7 @@ from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs
 from hive_kernel.columns.scaled import Scaled, is_scaled
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.columns.text_order import leading_bits
+from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, BOOLEAN, VOID, ArrayType, StructType
 from hive_kernel.functions.aggregates.arguments import ArgumentError, require_count
 from hive_kernel.functions.aggregates.reductions import RowSets, counts, extremes, where_any
@@ -23,9 +24,9 @@ from hive_kernel.functions.coercion import holds_map
 from hive_kernel.functions.kinds import Kernel, Steps
 from hive_kernel.functions.registry import aggregate
 from hive_kernel.functions.signatures import CallSite, Signature
+from hive_kernel.functions.text_order import check_extreme_of_groups
 
 _ROWS_WORTH_SIFTING = 16
-_ROWS_WORTH_SAMPLING = 256
 
 
 def _comparable(call: CallSite) -> Signature:
@@ -33,6 +34,13 @@ def _comparable(call: CallSite) -> Signature:
     if holds_map(call.types[0]):
         raise ArgumentError("Cannot support comparison of map<> type or complex type containing map<>.")
     return Signature(call.types, call.types[0])
+
+
+def _checked_extreme(sets: RowSets, value: Column, context: Context, *, greatest: bool) -> Column:
+    if value.type.is_text:
+        groups = sets if isinstance(sets, Groups) else sets.window.partitions.groups
+        check_extreme_of_groups(groups, value, context, greatest=greatest)
+    return _extreme(sets, value, greatest=greatest)
 
 
 def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
@@ -60,10 +68,8 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
         best = Column.from_numpy(numbers.type, best_of(numbers.values()), filled)
         return Scaled(value.type, best) if is_scaled(value.type) else best
     if isinstance(sets, Groups):
-        # Ranking is slow, so it is kept for the values that match a sample's best, or start as the best one does.
-        if is_for_arrow and len(value) > _ROWS_WORTH_SAMPLING * sets.count:
-            valid = both(valid, _as_good_as_a_sample(sets, value, greatest=greatest))
-        elif is_bytes and len(value) > _ROWS_WORTH_SIFTING * sets.count:
+        # Ranking is slow, so it is kept for the values that start as the best one does.
+        if is_bytes and len(value) > _ROWS_WORTH_SIFTING * sets.count:
             prefixes = _prefixes(value)
             valid = both(valid, prefixes == best_of(prefixes).take(sets.codes))
         elif isinstance(value.type, StructType) and value.type.types[0].is_primitive:
@@ -81,12 +87,6 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
         dense = Groups(*densify(ranks, ordered=True))
         rows = dense.first_rows().take(best_of(dense.codes), mode="clip")
     return value.take(rows if filled is None else Selection(np.where(filled, rows, -1), nullable=True))
-
-
-def _as_good_as_a_sample(groups: Groups, value: Column, *, greatest: bool) -> Mask:
-    sample, (values,) = kept(np.arange(0, len(value), _ROWS_WORTH_SIFTING), groups, value)
-    rivals = _extreme(sample, values, greatest=greatest).array.take(groups.codes)
-    return ~Column(BOOLEAN, (pc.less if greatest else pc.greater)(value.array, rivals)).values()
 
 
 def _led_by_the_best(groups: Groups, leader: Column, *, greatest: bool) -> Mask:
@@ -123,8 +123,8 @@ def _with_nulls_last(value: Column) -> Column:
 def _steps(*, greatest: bool) -> Steps:
     """The best of each chunk, and then the best of those."""
 
-    def best(groups: Groups, value: Column) -> list[Column]:
-        return [_extreme(groups, value, greatest=greatest)]
+    def best(groups: Groups, value: Column, *, context: Context) -> list[Column]:
+        return [_checked_extreme(groups, value, context, greatest=greatest)]
 
     return Steps(Kernel(best), Kernel(best), Kernel(lambda value: value))
 
@@ -136,9 +136,9 @@ def _steps(*, greatest: bool) -> Steps:
     slides=True,
     example=("SELECT min(x) FROM (SELECT explode(array('9', NULL, '10')) AS x) t", "10"),
 )
-def least(sets: RowSets, value: Column) -> Column:
+def least(sets: RowSets, value: Column, *, context: Context) -> Column:
     """The least value that is not NULL. Strings compare by their bytes, and structs field by field."""
-    return _extreme(sets, value, greatest=False)
+    return _checked_extreme(sets, value, context, greatest=False)
 
 
 @aggregate(
@@ -148,6 +148,6 @@ def least(sets: RowSets, value: Column) -> Column:
     slides=True,
     example=("SELECT max(x) FROM (SELECT explode(array(9, NULL, 10)) AS x) t", "10"),
 )
-def greatest(sets: RowSets, value: Column) -> Column:
+def greatest(sets: RowSets, value: Column, *, context: Context) -> Column:
     """The greatest value that is not NULL. Strings compare by their bytes, and structs field by field."""
-    return _extreme(sets, value, greatest=True)
+    return _checked_extreme(sets, value, context, greatest=True)

@@ -11,12 +11,15 @@ from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.masks import both
 from hive_kernel.columns.nested import lists_of, runs
+from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Mask
-from hive_kernel.datatypes import STRING, ArrayType
+from hive_kernel.datatypes import STRING, TIMESTAMP, ArrayType
+from hive_kernel.errors import UnsupportedError
 from hive_kernel.functions.coercion import common_type
 from hive_kernel.functions.collections.lists import Lists, alike_in_rows, array_at, beside_each, equal
 from hive_kernel.functions.collections.looking import array_and_element
 from hive_kernel.functions.collections.ordering import same_array
+from hive_kernel.functions.java_values import to_strings
 from hive_kernel.functions.parameters import INTEGER, TEXT_LIKE
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
@@ -126,19 +129,22 @@ def array_slice(array: Column, start: Column, length: Column) -> Column:
 
 def _array_join(call: CallSite) -> Signature:
     call.require_count(2, 3)
-    if not array_at(call, 0).element.is_primitive:
-        raise call.wrong_type(0, "an array of primitive values")
+    if not (array := array_at(call, 0)).element.is_primitive:
+        raise UnsupportedError("array_join of arrays, maps or structs")
     texts = (TEXT_LIKE.type_at(call, position) for position in range(1, len(call.arguments)))
-    return Signature([ArrayType(STRING), *texts], STRING)
+    return Signature([array, *texts], STRING)
 
 
 @scalar("array_join", _array_join, example=("array_join(array(1, NULL, 3), '-', '?')", "1-?-3"))
 def array_join(array: Column, separator: Column, for_null: Column | None = None) -> Column:
     """The elements as one string. NULLs are left out, unless `for_null` stands in for them."""
+    lists = Lists.of(array)
+    elements = lists.elements()
+    # Hive 4 writes a TIMESTAMP as it prints, without the ".0" of Java's.
+    strings = printed(elements) if elements.type == TIMESTAMP else to_strings(elements)
     if for_null is not None:
-        lists = Lists.of(array)
-        filled = pc.coalesce(lists.elements().array, beside_each(for_null, lists.sizes).datum)
-        array = lists_of(array.type, Column(STRING, filled), lists.sizes, lists.valid)
+        strings = Column(STRING, pc.coalesce(strings.array, beside_each(for_null, lists.sizes).datum))
+    array = lists_of(ArrayType(STRING), strings, lists.sizes, lists.valid)
     texts = array_compact(array).array.cast(pa.large_list(STRING.arrow))
     return Column(STRING, pc.binary_join(texts, separator.datum))
 

@@ -13,12 +13,14 @@ from hive_kernel.columns.casts import can_cast
 from hive_kernel.columns.column import Column, valid_in_all
 from hive_kernel.columns.decimals import Exact, Rounding
 from hive_kernel.columns.masks import both, pick
+from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, DATE, DOUBLE, INT, STRING, VOID, DataType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.coercion import common_type, comparison_type
 from hive_kernel.functions.parameters import NUMBER, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
+from hive_kernel.functions.text_order import check_extreme_of_rows
 
 
 def _contenders(call: CallSite) -> Signature:
@@ -51,14 +53,16 @@ def _extreme(beats: comparing.Relation, values: Sequence[Column]) -> Column:
 
 
 @scalar("greatest", _contenders, example=("greatest(1, 5, 3)", "5"))
-def greatest(*values: Column) -> Column:
+def greatest(*values: Column, context: Context) -> Column:
     """The greatest of the values; NULL if any of them is NULL."""
+    check_extreme_of_rows(values, context, greatest=True)
     return _extreme(comparing.GREATER, values)
 
 
 @scalar("least", _contenders, example=("least('b', 'a', 'c')", "a"))
-def least(*values: Column) -> Column:
+def least(*values: Column, context: Context) -> Column:
     """The least of the values; NULL if any of them is NULL."""
+    check_extreme_of_rows(values, context, greatest=False)
     return _extreme(comparing.LESS, values)
 
 

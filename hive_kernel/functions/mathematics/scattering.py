@@ -35,6 +35,6 @@ def java_hash(*values: Column, length: int, context: Context) -> Column:
 
 
 @scalar("murmur_hash", _any_values, example=("murmur_hash(1)", "1321152925"))
-def murmur_hash(*values: Column, length: int) -> Column:
+def murmur_hash(*values: Column, length: int, context: Context) -> Column:
     """The hash by which Hive 3 picks a row's bucket, in a table whose bucketing_version is 2."""
-    return Column.from_numpy(INT, hive_hash(values, version=2)) if values else Column.constant(INT, 0, length)
+    return Column.from_numpy(INT, hive_hash(values, 2, context.zone)) if values else Column.constant(INT, 0, length)

@@ -18,6 +18,7 @@ from hive_kernel.functions.operators.logical import not_
 from hive_kernel.functions.parameters import ANYTHING, PRIMITIVE, takes
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import Argument, CallSite, Signature
+from hive_kernel.functions.text_order import check_comparison
 
 _INTEGER = re.compile(r"[+-]?\d{1,19}", re.ASCII)
 # What Commons Lang's `isNumber` takes. Without a point, a leading zero means octal.
@@ -99,28 +100,33 @@ def same(left: Column, right: Column) -> Column:
     return Column(BOOLEAN, pc.coalesce(result.array, pc.and_(is_null(left).array, is_null(right).array)))
 
 
+def _ordered(relation: comparing.Relation, left: Column, right: Column, context: Context) -> Column:
+    check_comparison(left, right, context)
+    return compare(relation, left, right)
+
+
 @scalar("<", _pair, usage="a < b", example=("'10' < '9'", "true"))
-def less(left: Column, right: Column) -> Column:
+def less(left: Column, right: Column, *, context: Context) -> Column:
     """Whether the first value is less than the second. Strings compare byte by byte."""
-    return compare(comparing.LESS, left, right)
+    return _ordered(comparing.LESS, left, right, context)
 
 
 @scalar("<=", _pair, usage="a <= b", example=("2 <= 2", "true"))
-def at_most(left: Column, right: Column) -> Column:
+def at_most(left: Column, right: Column, *, context: Context) -> Column:
     """Whether the first value is less than the second or equal to it."""
-    return compare(comparing.AT_MOST, left, right)
+    return _ordered(comparing.AT_MOST, left, right, context)
 
 
 @scalar(">", _pair, usage="a > b", example=("10 > '9'", "true"))
-def greater(left: Column, right: Column) -> Column:
+def greater(left: Column, right: Column, *, context: Context) -> Column:
     """Whether the first value is greater than the second. A string beside a number is read as a number."""
-    return compare(comparing.GREATER, left, right)
+    return _ordered(comparing.GREATER, left, right, context)
 
 
 @scalar(">=", _pair, usage="a >= b", example=("1 >= 2", "false"))
-def at_least(left: Column, right: Column) -> Column:
+def at_least(left: Column, right: Column, *, context: Context) -> Column:
     """Whether the first value is greater than the second or equal to it."""
-    return compare(comparing.AT_LEAST, left, right)
+    return _ordered(comparing.AT_LEAST, left, right, context)
 
 
 def _range(call: CallSite) -> Signature:
@@ -140,7 +146,8 @@ def between(value: Column, low: Column, high: Column, *, context: Context) -> Co
         is_exact = all(type_.is_numeric and not type_.is_floating for type_ in (value.type, end.type))
         return value if is_exact else cast(value, end.type, context)
 
-    above, below = at_least(beside(low), low).array, at_most(beside(high), high).array
+    above = at_least(beside(low), low, context=context).array
+    below = at_most(beside(high), high, context=context).array
     if low.has_nulls or high.has_nulls or low.type != high.type:
         # Unlike AND, Hive gives NULL for an unknown lower end even where the upper one fails.
         return Column(BOOLEAN, pc.if_else(above, below, above))

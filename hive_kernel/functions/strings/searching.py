@@ -37,6 +37,7 @@ def locate(sought: Column, text: Column, start: Column | None = None) -> Column:
         source = TextBytes(text)
         positions = _positions(source, source.first(sought.value.encode(), _earliest(source, start)))
     elif len(text) >= _LEAST_ROWS_SEARCHED_TOGETHER and _are_short(needles := TextBytes(sought)):
+        # Without this branch, a query that searches 200,000 rows for another column takes over twice as long.
         source = TextBytes(text)
         positions = _positions(source, _first_of_each(source, needles, _earliest(source, start)))
     else:

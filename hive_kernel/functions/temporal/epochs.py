@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import numpy as np
-import pyarrow.compute as pc
 
-from hive_kernel.columns.casts.losses import date_conversion, report_losses
+from hive_kernel.columns.casts.losses import is_blank
+from hive_kernel.columns.casts.traps import LONGEST_EXAMPLE, rollover_reporter
 from hive_kernel.columns.column import Column
+from hive_kernel.columns.masks import known
+from hive_kernel.columns.row_sample import sample_texts
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.formatting import format_moments
+from hive_kernel.columns.times.guessing import order_caution, seconds_conversion
 from hive_kernel.columns.times.lenient import read_by_pattern
 from hive_kernel.columns.times.moments import Moments
 from hive_kernel.columns.times.patterns import compile_pattern
@@ -24,7 +27,6 @@ from hive_kernel.functions.temporal.reading import read_moments
 from hive_kernel.functions.temporal.traps import check_reading, check_seconds, check_writing
 
 _USUAL_PATTERN = "yyyy-MM-dd HH:mm:ss"
-_LONGEST_EXAMPLE = 40
 
 
 @scalar(
@@ -49,7 +51,9 @@ def date_format(time: Column, pattern: Column, *, context: Context) -> Column:
 def _from_unixtime(call: CallSite) -> Signature:
     if call.arguments and not call.types[0].is_integral and call.types[0] != VOID:
         error = call.wrong_arguments()
-        error.hint = "It takes whole seconds: write cast(... AS BIGINT), or ... DIV 1000 for milliseconds."
+        error.hint = (
+            "It takes whole seconds: write cast(... AS BIGINT), or cast(... AS BIGINT) DIV 1000 for milliseconds."
+        )
         raise error
     if len(call.arguments) == 2 and call.types[0].name in ("tinyint", "smallint"):
         raise call.wrong_arguments(f"Ambiguous method for from_unixtime: cast the {call.types[0]} to BIGINT")
@@ -88,11 +92,11 @@ def to_unix_timestamp(time: Column, pattern: Column | None = None, *, context: C
     """Seconds since 1970 of a time in the session's zone; a string is yyyy-MM-dd HH:mm:ss by default."""
 
     def read(text: Column, spelling: str) -> Column:
-        instants = read_by_pattern(text, compile_pattern(spelling), context.zone)
-        check_reading(spelling, context)
-        if instants.valid is not None and spelling == _USUAL_PATTERN:
-            report_losses(text, instants.counted_as(TIMESTAMP), context)
-        elif instants.valid is not None:
+        compiled = compile_pattern(spelling)
+        if check_reading(spelling, text, context):
+            return _whole_seconds(read_by_pattern(text, compiled, context.zone))
+        instants = read_by_pattern(text, compiled, context.zone, rollover_reporter(text, BIGINT, context, spelling))
+        if instants.valid is not None:
             _report_unread(text, instants.valid, spelling, context)
         return _whole_seconds(instants)
 
@@ -106,12 +110,13 @@ def _whole_seconds(instants: Moments) -> Column:
 
 
 def _report_unread(text: Column, valid: Mask, pattern: str, context: Context) -> None:
-    unread = pc.ascii_trim_whitespace(text.take(np.flatnonzero(~valid)).array)
-    unread = unread.filter(pc.not_equal(unread, ""))
-    if len(unread):
-        example = pc.min(unread).as_py()[:_LONGEST_EXAMPLE]
+    unread = [value for value in sample_texts(text.take(np.flatnonzero(known(text) & ~valid))) if not is_blank(value)]
+    if unread:
+        texts = {*unread, *sample_texts(text)}
+        example = unread[0][:LONGEST_EXAMPLE]
         notice = f"Text such as {example!r} does not fit the pattern {pattern!r}, so its Unix time is NULL."
-        context.notify(notice, date_conversion(example, TIMESTAMP), topic=f"unread {pattern}")
+        fix = seconds_conversion(texts) if any(map(str.isdecimal, example)) else None
+        context.notify(notice + order_caution(texts), fix, topic=f"unread {pattern}")
 
 
 @scalar("unix_timestamp", _to_unix_timestamp, example=("unix_timestamp('02/01/1970 UTC', 'dd/MM/yyyy z')", "86400"))
@@ -124,8 +129,12 @@ def unix_timestamp(
     return to_unix_timestamp(time, pattern, context=context)
 
 
-@scalar("to_epoch_milli", converting([TIMESTAMP], BIGINT), example=("to_epoch_milli(cast(1.5 AS TIMESTAMP))", "1500"))
-def to_epoch_milli(timestamp: Column, *, context: Context) -> Column:
-    """The milliseconds since 1970 of a time in the session's zone."""
-    instants = Moments.instants_of(timestamp, context.zone)
-    return Column.from_numpy(BIGINT, instants.milliseconds, instants.valid)
+@scalar(
+    "to_epoch_milli",
+    converting([TIMESTAMP], BIGINT),
+    example=("to_epoch_milli(TIMESTAMP '1970-01-01 00:00:01.5')", "1500"),
+)
+def to_epoch_milli(timestamp: Column) -> Column:
+    """The milliseconds since 1970 of a time in UTC, whatever the session's zone."""
+    moments = Moments.counted_in(timestamp)  # Hive 4 has no Julian calendar either.
+    return Column.from_numpy(BIGINT, moments.milliseconds, moments.valid)

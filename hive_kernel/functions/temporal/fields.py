@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hive_kernel.columns.casts.losses import report_losses
+from hive_kernel.columns.casts.traps import rollover_reporter
 from hive_kernel.columns.column import Column, Numbers
 from hive_kernel.columns.times.calendar import MONDAY, SUNDAY, civil, tabulated, week_of_year, weekday
 from hive_kernel.columns.times.lenient import read_by_pattern
@@ -58,9 +59,10 @@ def _of_time(unit: int, cycle: int, time: Column, context: Context) -> Column:
 
 
 def _read_times(text: Column, context: Context) -> Moments:
-    moments = read_by_pattern(text, TIMESTAMP_PATTERN)
+    on_rollover = rollover_reporter(text, TIMESTAMP, context, "yyyy-MM-dd HH:mm:ss")
+    moments = read_by_pattern(text, TIMESTAMP_PATTERN, None, on_rollover)
     if moments.valid is not None:
-        moments = completed(moments, text, lambda rest: read_by_pattern(rest, TIME_PATTERN))
+        moments = completed(moments, text, lambda rest: read_by_pattern(rest, TIME_PATTERN, None, on_rollover))
         report_losses(text, moments.counted_as(TIMESTAMP), context)
     return moments.existing(context.zone)
 

@@ -63,8 +63,14 @@ def trunc(value: Column, unit: Column | None = None, *, returns: DataType, conte
             return Column.constant(STRING, None, len(dates))
         return moved_as_text(partial(period_start, months_long=_MONTHS_LONG[name]), dates, context)
 
-    unit = Column.constant(INT, 0, len(value)) if unit is None else unit
-    return per_setting(first_days if returns == STRING else partial(cut_number, returns=returns), returns, value, unit)
+    if returns == STRING:
+        assert unit is not None
+        return per_setting(first_days, STRING, value, unit)
+    # Hive passes over NULL places, which leaves 0 unless a row before has set them.
+    places = Column.constant(INT, 0, len(value)) if unit is None else unit
+    if places.has_nulls:
+        places = Column(INT, places.array.fill_null(0))
+    return per_setting(partial(cut_number, returns=returns), returns, value, places)
 
 
 def _timestamp(call: CallSite) -> Signature:

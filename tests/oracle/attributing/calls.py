@@ -206,7 +206,7 @@ DEPARTURES = [
         "A NULL as an option",
         "trunc|regexp_extract",
         _VALUE,
-        lambda case: case.types[-1].endswith("int") and case.given[-1] == case.ours == "NULL",
+        lambda case: case.types[-1].endswith("int") and case.given[-1] == "NULL",
     ),
     Departure("A number at the end of its range", "cast|.*_utc_timestamp", _VALUE, _is_no_timestamp),
     Departure(
