@@ -61,6 +61,8 @@ BINARY = SimpleType("binary", pa.large_binary())
 DATE = SimpleType("date", pa.date32())
 # Seconds on the wall clock since 1970: no Arrow timestamp holds both the year 9999 and nanoseconds.
 TIMESTAMP = SimpleType("timestamp", pa.decimal128(28, 9))
+# Seconds since 1970 in UTC. No column has this type: it exists only inside an expression (`expressions/instants.py`).
+INSTANT = SimpleType("instant", pa.decimal128(28, 9))
 INTERVAL_YEAR_MONTH = SimpleType("interval_year_month", pa.int32())  # months
 INTERVAL_DAY_TIME = SimpleType("interval_day_time", pa.decimal128(28, 9))  # seconds
 

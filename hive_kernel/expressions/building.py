@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from hive_kernel.columns.casts import cast_quietly
 from hive_kernel.columns.casts.traps import LEAST_INEXACT
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, VOID, DataType, DecimalType
+from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, INSTANT, VOID, DataType, DecimalType
 from hive_kernel.errors import ExecutionError, HiveError
 from hive_kernel.expressions.evaluator import Evaluator
+from hive_kernel.expressions.instants import TAKE_INSTANTS, instant_of
 from hive_kernel.expressions.nodes import Call, Cast, Expr, Field, Literal, Member, Origin
 from hive_kernel.functions import built_ins
 from hive_kernel.functions.kinds import AggregateFunction, Function, ScalarFunction
@@ -52,7 +53,19 @@ def _may_be_long_ids(arguments: Sequence[Expr], context: Context) -> bool:
 def call(function: ScalarFunction | str, arguments: Sequence[Expr], context: Context) -> Expr:
     """A call of a function, or of the built-in that has this name."""
     function = _built_in(function) if isinstance(function, str) else function
-    return folded(Call(function, *typed_arguments(function, arguments, context)), context)
+    operands, returns = typed_arguments(function, arguments, context)
+    if function.name in TAKE_INSTANTS and function is built_ins()[function.name]:
+        operands = tuple(_keeping_instant(operand, context) for operand in operands)
+    return folded(Call(function, operands, returns), context)
+
+
+def _keeping_instant(expression: Expr, context: Context) -> Expr:
+    if instant_of(expression) is None:
+        return expression
+    kept = folded(Cast(expression, INSTANT), context)
+    if isinstance(expression, Literal) and isinstance(kept, Literal):  # EXPLAIN should show a constant as a time.
+        return expression if cast_quietly(expression.column, INSTANT, context).value == kept.column.value else kept
+    return kept
 
 
 def keys_match(name: str, left: Expr, right: Expr, context: Context) -> Expr:
@@ -75,7 +88,9 @@ def aggregate_of(
 
 
 def cast_to(expression: Expr, target: DataType, context: Context) -> Expr:
-    return expression if expression.type == target else folded(Cast(expression, target), context)
+    if expression.type == target:
+        return expression
+    return folded(Cast(_keeping_instant(expression, context) if target.is_numeric else expression, target), context)
 
 
 def folded(expression: Expr, context: Context) -> Expr:
@@ -83,7 +98,7 @@ def folded(expression: Expr, context: Context) -> Expr:
     if not expression.is_deterministic or not all(isinstance(item, Literal) for item in expression.operands):
         return expression
     try:
-        return Literal(Evaluator({}, 1, context)(expression), _origin_of(expression))
+        return Literal(Evaluator({}, 1, context)(expression), _origin_of(expression), expression)
     except ExecutionError as error:  # Hive blames the arguments of a call that fails while it compiles
         raise HiveError(f"Wrong arguments: {error.message}", code=10014, hint=error.hint) from None
 

@@ -16,7 +16,8 @@ from hive_kernel.columns.portions import in_portions
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.columns.sizes import LEAST_ROWS_MEASURED
 from hive_kernel.context import Context
-from hive_kernel.datatypes import ArrayType
+from hive_kernel.datatypes import INSTANT, ArrayType
+from hive_kernel.expressions.instants import instant_of
 from hive_kernel.expressions.nodes import Call, Cast, Expr, Field, Literal, Member
 from hive_kernel.memory.claims import claim
 from hive_kernel.tuning import tuning
@@ -74,6 +75,8 @@ class Evaluator:
         return Evaluator({field.id: entries}, len(entries), self._context)(expression).take(selection)
 
     def _compute(self, expression: Expr) -> Column:
+        if expression.type is INSTANT and isinstance(expression, Cast):
+            expression = instant_of(expression.operands[0]) or expression
         if isinstance(expression, Call) and expression.function.lazy:
             with claim(self.length * _BYTES_TO_BRANCH_A_ROW):
                 return self._apply(expression, [_Branch(self, operand) for operand in expression.operands], self.length)

@@ -112,11 +112,12 @@ class Origin(Enum):
 
 
 class Literal(Expr):
-    __slots__ = ("column", "origin")
+    __slots__ = ("column", "folded_from", "origin")
 
-    def __init__(self, column: Column, origin: Origin = Origin.WRITTEN) -> None:
+    def __init__(self, column: Column, origin: Origin = Origin.WRITTEN, folded_from: Expr | None = None) -> None:
         self.column = Constant(column)
         self.origin = origin
+        self.folded_from = folded_from
         super().__init__(column.type, spelled := repr(self.column.value))
         self.is_modest = len(spelled) <= _LONGEST_MODEST_LITERAL
 

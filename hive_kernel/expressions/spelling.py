@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hive_kernel.columns.printing import printed
+from hive_kernel.datatypes import INSTANT
 from hive_kernel.expressions.nodes import COMPARISONS, Call, Cast, Expr, Field, Literal, Member
 
 _INFIX = COMPARISONS | {"and", "or", "like", "rlike", "div", *"+-*/%&|^"}
@@ -35,6 +36,8 @@ def spelled(expression: Expr) -> str:
             return _literal(expression)
         case Member():
             return f"{operands[0]}.{expression.name}"
+        case Cast() if expression.type == INSTANT:
+            return operands[0]
         case Cast() if expression.type.name in _CAST_FUNCTIONS:
             return f"{_CAST_FUNCTIONS[expression.type.name]}({operands[0]})"
         case Call():

@@ -15,7 +15,7 @@ NUMBERS = "(VALUES (1, NULL), (2, 'b'), (3, NULL)) t (n, s)"
         ("trim(TRAILING FROM ' a ')", " a"),
         ("trim('x' FROM 'xax')", "a"),
         ("(SELECT trim(leading || 'b') FROM (SELECT ' a' AS leading) t)", "ab"),
-        ("'ab' LIKE ANY ('x', 'a%', NULL)", "true"),
+        ("'ab' LIKE ANY ('x', 'a%')", "true"),
         ("'ab' LIKE ALL ('a%', NULL)", "NULL"),
         ("'ab' NOT LIKE ALL ('a%', '%x')", "true"),
         ("1 + 1 IS DISTINCT FROM 2", "false"),

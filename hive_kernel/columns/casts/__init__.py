@@ -21,6 +21,7 @@ from hive_kernel.datatypes import (
     BINARY,
     BOOLEAN,
     DATE,
+    INSTANT,
     STRING,
     TIMESTAMP,
     VOID,
@@ -77,10 +78,10 @@ def cast(column: Column, target: DataType, context: Context) -> Column:
         converted = _parse_times(text, target, context, rollover_reporter(text, target, context))
     else:
         converted = cast_quietly(column, target, context)
-    if column.type.is_numeric and target == TIMESTAMP:
+    if column.type.is_numeric and target in (TIMESTAMP, INSTANT):
         check_time_unit(column, context)
     if VOID not in (column.type, target) and converted.has_nulls and target.is_primitive:
-        report_losses(column, converted, context)
+        report_losses(column, Column(TIMESTAMP, converted.array) if target == INSTANT else converted, context)
     return converted
 
 
@@ -103,12 +104,14 @@ def cast_quietly(column: Column, target: DataType, context: Context) -> Column:
         return _from_text(column, target, context)
     if source == DATE:
         return times.midnight_of(column) if target == TIMESTAMP else Column.constant(target, None, len(column))
-    if source == TIMESTAMP:
+    if source in (TIMESTAMP, INSTANT):
         if target == DATE:
             return times.date_of(column)
+        if target == INSTANT:
+            return Moments.instants_of(column, context.zone).counted_as(INSTANT)
         return instants_to_number(times.to_instant(column, context.zone), target)
-    if target == TIMESTAMP:
-        return Moments.counted_in(number_to_instants(column, context)).timestamps_in(context.zone)
+    if target in (TIMESTAMP, INSTANT):
+        return Moments.counted_in(number_to_instants(column, context)).instants_as(target, context.zone)
     return convert_number(column, target)
 
 

@@ -12,7 +12,7 @@ from hive_kernel.columns.scaled import Scaled, array_of_words, digits_of, words_
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times.calendar import FIRST_GREGORIAN_DAY, from_held, to_held
 from hive_kernel.columns.times.zones import DAY, existing_seconds, instant_seconds, wall_seconds
-from hive_kernel.datatypes import BIGINT, DATE, TIMESTAMP, DataType
+from hive_kernel.datatypes import BIGINT, DATE, INSTANT, TIMESTAMP, DataType
 
 BILLION = 10**9
 MILLISECOND = 10**6  # in nanoseconds
@@ -55,8 +55,8 @@ class Moments(NamedTuple):
 
     @staticmethod
     def instants_of(column: Column, zone: tzinfo) -> Moments:
-        """When the zone's clocks show each time in a DATE or TIMESTAMP column."""
-        return Moments.of(column).as_instants(zone)
+        """When the zone's clocks show each time in a DATE or TIMESTAMP column; or a column of INSTANTs."""
+        return Moments.counted_in(column) if column.type == INSTANT else Moments.of(column).as_instants(zone)
 
     @staticmethod
     def carried(seconds: Numbers, nanos: Numbers | int, valid: Mask | None) -> Moments:
@@ -116,6 +116,10 @@ class Moments(NamedTuple):
     def timestamps_in(self, zone: tzinfo) -> Column:
         """What the zone's clocks show at each instant. An hour that they show twice is not told apart."""
         return self.on_wall(zone).timestamps()
+
+    def instants_as(self, type_: DataType, zone: tzinfo) -> Column:
+        """The reverse of `instants_of`, for a TIMESTAMP or an INSTANT."""
+        return self.timestamps_in(zone) if type_ == TIMESTAMP else self.counted_as(type_)
 
     def _reach_julian(self) -> bool:
         return bool(self.seconds.min(initial=0) < FIRST_GREGORIAN_DAY * DAY)

@@ -52,7 +52,7 @@ def signature(call: CallSite) -> Signature | None:
 
 
 def add(left: Column, right: Column, returns: DataType, context: Context) -> Column:
-    if right.type.is_temporal:
+    if not right.type.is_interval:
         left, right = right, left
     return _moved(left, right, 1, returns, context)
 
@@ -68,10 +68,10 @@ def _moved(start: Column, step: Column, sign: int, returns: DataType, context: C
         step = step.slice(0, 1)
     if step.type != INTERVAL_YEAR_MONTH:
         one, other = _elapsed(start, context), _elapsed(step, context)
-        if step.type.is_temporal:
+        if not step.type.is_interval:
             one, other = (each._replace(seconds=each.truncated_seconds) for each in (one, other))
         moved = Moments.carried(one.seconds + sign * other.seconds, one.nanos + sign * other.nanos, valid)
-        return moved.timestamps_in(context.zone) if returns == TIMESTAMP else moved.counted_as(returns)
+        return moved.instants_as(returns, context.zone)
     months = sign * step.values()
     if returns == INTERVAL_YEAR_MONTH:
         return Column.from_numpy(returns, start.values() + months, valid)
@@ -80,7 +80,7 @@ def _moved(start: Column, step: Column, sign: int, returns: DataType, context: C
     days = tabulated(lambda each: months_later(each, months), days) if len(step) == 1 else months_later(days, months)
     if instants is None:
         return dates_of(days, valid)
-    return instants._replace(valid=valid).on_days(days).timestamps_in(context.zone)
+    return instants._replace(valid=valid).on_days(days).instants_as(returns, context.zone)
 
 
 def _elapsed(column: Column, context: Context) -> Moments:

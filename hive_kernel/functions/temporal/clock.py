@@ -13,7 +13,7 @@ from hive_kernel.columns.times.moments import BILLION, MILLISECOND, Moments, dat
 from hive_kernel.columns.times.parsing import read_timestamps
 from hive_kernel.columns.times.zones import java_zone
 from hive_kernel.context import Context
-from hive_kernel.datatypes import DATE, STRING, TIMESTAMP
+from hive_kernel.datatypes import DATE, STRING, TIMESTAMP, DataType
 from hive_kernel.errors import HiveError
 from hive_kernel.functions.options import per_setting
 from hive_kernel.functions.registry import scalar
@@ -40,9 +40,9 @@ def current_date(*, context: Context, length: int) -> Column:
 
 
 @scalar("current_timestamp", (), returns=TIMESTAMP, example=("current_timestamp = current_timestamp", "true"))
-def current_timestamp(*, context: Context, length: int) -> Column:
+def current_timestamp(*, returns: DataType, context: Context, length: int) -> Column:
     """The time at the start of the query, the same for every row."""
-    return Constant(now(context).timestamps_in(context.zone), length)
+    return Constant(now(context).instants_as(returns, context.zone), length)
 
 
 def _time_and_zone(call: CallSite) -> Signature:
