@@ -18,7 +18,7 @@ from hive_kernel.syntax.tokens import Token, tokenize
 
 Part = TypeVar("Part")
 
-# Seeded, so that a task that runs again sends each row to the same reducer.
+# Seeded, so that a task that runs again on the same rows gives them the same salts.
 _SALT = "floor(rand({seed}) * 1000)"
 _COPIES = 8
 _AFTER_WHERE = {"GROUP", "ORDER", "SORT", "DISTRIBUTE", "CLUSTER", "LIMIT", "UNION", "INTERSECT", "EXCEPT", "MINUS"}
