@@ -35,7 +35,6 @@ class Tuning:
     # Joins
     join_pairs_per_batch: int = 2**17
     min_pairs_per_row_for_range_join: int = 24  # It has to sort both sides first.
-    min_matches_to_rebatch: int = 64
     min_probe_rows_per_constant: int = 2000
     min_rows_for_bloom_filter: int = 2**15
     min_pairs_to_estimate: int = 2**16

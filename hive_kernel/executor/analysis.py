@@ -14,13 +14,13 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.printing import printed
 from hive_kernel.columns.selection import Indices
+from hive_kernel.columns.shuffle import Partitioner
 from hive_kernel.columns.sorting import SortColumn, sort_order
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT
 from hive_kernel.errands import aside
 from hive_kernel.executor.execution import Batch, Computed, Execution
 from hive_kernel.executor.frames import stack
-from hive_kernel.executor.sort import reducer_of_each
 from hive_kernel.planner.estimates import Estimator
 from hive_kernel.planner.physical import PhysicalPlanner
 from hive_kernel.planner.physical.nodes import Exec
@@ -69,7 +69,7 @@ def _count(plan: Plan, stages: StagePlan, execution: _Profiled) -> None:
     for operator in stages.expected().operators():
         if operator.rows is not None:
             # A seeded rand() starts again, and so partitions the rows as it did in the run.
-            counting = replace(execution, context=replace(execution.context, call_states={}))
+            counting = replace(execution, is_parallel=False, context=replace(execution.context, call_states={}))
             rows = operator.share or operator.rows
             loads = _loads(rows, operator.shuffle, counting) if operator.shuffle else None
             count = sum(map(len, counting.rows_of(rows)))
@@ -97,12 +97,12 @@ def _all_loads(rows: Plan, shuffle: Shuffle, execution: _Profiled) -> Loads:
     keys, count = [evaluate(key) for key in shuffle.keys], shuffle.reducers.number
     size = round(sum(evaluate(field).size_in_full() for field in rows.fields))
     if not keys or not len(frame):
-        reducers = reducer_of_each([], len(frame), count, shuffle.bucketing_version, execution.context).values()
+        reducers = Partitioner(count, shuffle.bucketing_version, execution.context)([], len(frame)).values()
         return Loads(np.bincount(reducers, minlength=count).tolist(), 0, [], size)
     groups = Groups.by(keys)
     sizes, first = groups.sizes(), groups.first_rows()
     keys = [key.take(first) for key in keys]
-    reducers = reducer_of_each(keys, groups.count, count, shuffle.bucketing_version, execution.context).values()
+    reducers = Partitioner(count, shuffle.bucketing_version, execution.context)(keys, groups.count).values()
     hottest = _hottest(keys, sizes)
     named = list(map(HotKey, _format_keys(keys, hottest), sizes[hottest].tolist(), reducers[hottest].tolist()))
     return Loads(np.bincount(reducers, sizes, count).astype(np.int64).tolist(), groups.count, named, size)

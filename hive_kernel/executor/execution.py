@@ -120,13 +120,13 @@ class Execution:
         return [part for batch in batches for part in _cut(batch)] if self.is_parallel else batches
 
     def coalesced(self, batches: Sequence[Batch]) -> Sequence[Batch]:
-        """As one batch, if that is all that their rows fill. Those computed to learn this are not wasted."""
+        """As one batch, if a filter has left so few rows: each batch costs every later operator some calls."""
         frames: list[pd.DataFrame] = []
-        while len(frames) < len(batches):
-            frames += self.run_all(self.map(self.compact, batches[len(frames) : 2 * len(frames) + THREADS]))
-            if sum(map(len, frames)) > tuning.batch_rows:
+        while len(frames) < len(batches) > 1:
+            frames += self.run_all(self.map(self.compact, batches[len(frames) : 8 * len(frames) + THREADS]))
+            if sum(map(len, frames)) * len(batches) > tuning.batch_rows * len(frames):
                 return [*map(Computed, frames), *batches[len(frames) :]]
-        return [Computed(stack(frames))]
+        return [Computed(stack(frames))] if frames else batches
 
     def compacted(self, batches: Sequence[Batch]) -> Sequence[Batch]:
         """For batches whose rows are going to stay in memory while the others are computed."""

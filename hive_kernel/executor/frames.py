@@ -5,7 +5,7 @@ A frame has a `HiveArray` for each of its operator's fields, under the field's l
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -61,9 +61,17 @@ class Columns(Mapping[str, Column]):
 
 def take(frame: pd.DataFrame, rows: Indices) -> pd.DataFrame:
     """These rows, in this order. All the columns share the row numbers, which must not change afterwards."""
+    if frame.columns.empty:
+        return frame_of(frame.columns, (), len(rows))
     with claim(len(rows) * _BYTES_TO_TAKE_A_ROW):
         selection = Selection.share(rows)
         return _renumbered(frame.take(selection.rows))
+
+
+def only(frame: pd.DataFrame, labels: Container[str]) -> pd.DataFrame:
+    """Those of its columns that have one of these labels."""
+    positions = [position for position, label in enumerate(frame.columns.tolist()) if label in labels]
+    return frame if len(positions) == len(frame.columns) else frame.take(positions, axis="columns")
 
 
 def between(frame: pd.DataFrame, start: int, stop: int) -> pd.DataFrame:
@@ -80,11 +88,13 @@ def stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     return frames[0] if len(frames) == 1 else pd.concat(frames, ignore_index=True)
 
 
-def side_by_side(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
-    """Frames of the same length, one beside the other."""
+def side_by_side(left: pd.DataFrame, right: pd.DataFrame, labels: pd.Index[str]) -> pd.DataFrame:
+    """Frames of the same length, one beside the other. Given both frames' labels, pandas need not infer their type."""
     if left.columns.empty or right.columns.empty:
         return right if left.columns.empty else left
-    return pd.concat([left, right], axis="columns")
+    both = pd.concat([left, right], axis="columns", ignore_index=True)
+    both.columns = labels
+    return both
 
 
 def where(frame: pd.DataFrame, is_kept: Mask) -> pd.DataFrame:

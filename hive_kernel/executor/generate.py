@@ -42,7 +42,7 @@ def run_generate(node: GenerateExec, execution: Execution) -> Sequence[Batch]:
         generated = frame_of([field.id for field in view.outputs], columns, len(sources))
         if view.outer:
             sources, generated = _with_unmatched(sources, generated, len(frame))
-        return side_by_side(take(frame, sources), generated)
+        return side_by_side(take(frame, sources), generated, node.labels)
 
     guard = OutputGuard(node, execution, Growth(f"{function.name}()", _HINT))
     return guard.batches(execution.batches(node.input), count_batch)

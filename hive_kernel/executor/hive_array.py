@@ -146,8 +146,9 @@ class HiveArray(ExtensionArray):
 
     _readonly = False
 
-    def __init__(self, column: Column) -> None:
-        self.column = column
+    def __init__(self, column: Column, dtype: HiveDtype | None = None) -> None:
+        # pandas asks for these many times in each of its calls.
+        self.column, self._length, self._dtype = column, len(column), dtype or _dtype_of(column.type)
 
     def to_arrow_backed(self) -> ExtensionArray:
         return pd.arrays.ArrowExtensionArray(exported(self.column))
@@ -170,20 +171,20 @@ class HiveArray(ExtensionArray):
         return cls(concatenate([array.column for array in to_concat]))
 
     def copy(self) -> Self:
-        return type(self)(self.column)
+        return type(self)(self.column, self._dtype)
 
     # Description
 
     @property
     def dtype(self) -> HiveDtype:
-        return _dtype_of(self.column.type)
+        return self._dtype
 
     @property
     def nbytes(self) -> int:
         return self.column.nbytes
 
     def __len__(self) -> int:
-        return len(self.column)
+        return self._length
 
     def isna(self) -> Mask:
         valid = self.column.valid()
@@ -194,7 +195,7 @@ class HiveArray(ExtensionArray):
     def take(self, indices: Any, *, allow_fill: bool = False, fill_value: Any = None) -> Self:
         """No value is copied until it is read."""
         if (shared := Selection.shared(indices)) is not None:
-            return type(self)(self.column.take(shared))
+            return type(self)(self.column.take(shared), self._dtype)
         rows, length = np.array(indices, np.intp), len(self)
         least, greatest = (rows.min(), rows.max()) if len(rows) else (0, -1)
         if allow_fill and least < -1:
@@ -206,6 +207,9 @@ class HiveArray(ExtensionArray):
         if _is_null(fill_value):
             return type(self)(self.column.take(Selection(rows, nullable=True)))
         return type(self)(concatenate([self.column, _column_of([fill_value], self.column.type)])).take(rows)
+
+    def view(self, dtype: Any = None) -> Any:
+        return self.copy() if dtype is None else super().view(dtype)
 
     def __getitem__(self, key: Any) -> Any:
         key = _one_dimensional(key)

@@ -20,7 +20,7 @@ from hive_kernel.datatypes import BIGINT, BOOLEAN
 from hive_kernel.errors import ExecutionError
 from hive_kernel.executor.bands import bands_of
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
-from hive_kernel.executor.frames import between, empty_frame, null_frame, side_by_side, take, where, with_null_row
+from hive_kernel.executor.frames import between, empty_frame, null_frame, only, side_by_side, take, where, with_null_row
 from hive_kernel.executor.growth import Counted, OutputGuard
 from hive_kernel.executor.hive_array import HiveArray
 from hive_kernel.executor.matching import HashTable, Pairs, Probe
@@ -44,8 +44,10 @@ class _HashJoin:
     def __init__(self, node: HashJoinExec, execution: Execution) -> None:
         self._node, self._join, self._execution = node, node.join, execution
         self._build_side, self._probe_side = node.build_side, node.build_side.other
+        self._output_labels = {field.id for field in node.fields}
         self._build = execution.frame(node.inputs[self._build_side])
         self._build_keys = self._keys(self._build, self._build_side)
+        self._build_outputs = self._outputs_of(self._build)
         self._is_matched = np.zeros(len(self._build), np.bool_)
         self._lock = threading.Lock()
         self._tests_build_side = self._join.only_tests and self._build_side is Side.LEFT
@@ -58,8 +60,9 @@ class _HashJoin:
         frames = self._execution.collect(self._probed())
         if self._tests_build_side:
             return [Computed(self._tested(self._build, self._is_matched))]
-        unmatched = where(self._build, ~self._is_matched)
-        nulls = null_frame(self._node.inputs[self._probe_side].fields, len(unmatched))
+        unmatched = where(self._build_outputs, ~self._is_matched)
+        probe_fields = self._node.inputs[self._probe_side].fields
+        nulls = null_frame([field for field in self._node.fields if field in probe_fields], len(unmatched))
         return list(map(Computed, [*frames, self._paired(nulls, unmatched)]))
 
     def _probed(self) -> Sequence[Batch]:
@@ -74,9 +77,8 @@ class _HashJoin:
             table = self._hash_table([build_codes])
             return guard.batches([Computed(whole)], lambda frame: self._count(table, frame, [probe_codes]))
         table, batches = self._hash_table(build_keys), execution.split(execution.batches(source))
-        streams_to_the_end = node not in execution.collected and node not in execution.limited
-        if len(batches) > 1 and streams_to_the_end and table.index.rows_a_key >= tuning.min_matches_to_rebatch:
-            batches = execution.coalesced(batches)  # To be cut again, by the pairs that they make.
+        if node not in execution.limited:
+            batches = execution.coalesced(batches)
 
         def count(frame: pd.DataFrame) -> Counted:
             return self._count(table, frame, self._as_integers(self._keys(frame, self._probe_side)))
@@ -132,7 +134,7 @@ class _HashJoin:
     def _match(self, probe: Probe) -> pd.DataFrame:
         """Inner and outer joins."""
         probe_rows, build_rows = probe.in_order(list(probe.matches()))
-        build = self._build
+        probed, build = self._outputs_of(probe.frame), self._build_outputs
         if self._join.kind is JoinKind.SINGLE:
             self._refuse_second_match(probe_rows, build_rows)
         if self._join.preserves[self._build_side]:
@@ -140,8 +142,7 @@ class _HashJoin:
         if self._join.preserves[self._probe_side] and probe_rows is not None:
             probe_rows, build_rows = _with_unmatched(probe_rows, build_rows, len(probe.frame), null_row=len(build))
             build = self._build_with_null_row
-        probed = probe.frame if probe_rows is None else take(probe.frame, probe_rows)
-        return self._paired(probed, take(build, build_rows))
+        return self._paired(probed if probe_rows is None else take(probed, probe_rows), take(build, build_rows))
 
     def _test(self, probe: Probe) -> pd.DataFrame:
         """Semi, anti and mark joins ask only whether a left row matches, so they keep no pairs."""
@@ -157,15 +158,22 @@ class _HashJoin:
 
     def _tested(self, left: pd.DataFrame, is_matched: Mask) -> pd.DataFrame:
         if self._join.mark is not None:
-            return left.assign(**{self._join.mark.id: HiveArray(Column.from_numpy(BOOLEAN, is_matched))})
-        return where(left, is_matched if self._join.kind is JoinKind.SEMI else ~is_matched)
+            return self._outputs_of(
+                left.assign(**{self._join.mark.id: HiveArray(Column.from_numpy(BOOLEAN, is_matched))})
+            )
+        return where(self._outputs_of(left), is_matched if self._join.kind is JoinKind.SEMI else ~is_matched)
+
+    def _outputs_of(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Without the columns that only the join's condition reads."""
+        return only(frame, self._output_labels)
 
     def _paired(self, probe: pd.DataFrame, build: pd.DataFrame) -> pd.DataFrame:
-        return side_by_side(build, probe) if self._build_side is Side.LEFT else side_by_side(probe, build)
+        left, right = (build, probe) if self._build_side is Side.LEFT else (probe, build)
+        return side_by_side(left, right, self._node.labels)
 
     @lazy
     def _build_with_null_row(self) -> pd.DataFrame:
-        return with_null_row(self._build)
+        return with_null_row(self._build_outputs)
 
     def _refuse_second_match(self, probe_rows: Indices | None, build_rows: Indices) -> None:
         with self._lock:

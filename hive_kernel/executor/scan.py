@@ -13,9 +13,11 @@ from hive_kernel.columns.column import Column, Constant
 from hive_kernel.columns.combining import concatenate
 from hive_kernel.columns.key_index import KeyIndex
 from hive_kernel.columns.nested import owners
+from hive_kernel.columns.selection import Mask, Selection
 from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.executor.execution import Batch, Execution, operator
-from hive_kernel.executor.frames import Columns, empty_frame, frame_of, where
+from hive_kernel.executor.frames import empty_frame, frame_of
+from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.formats import base
 from hive_kernel.metastore.partitions import partition_values
 from hive_kernel.planner.physical.nodes import ScanExec
@@ -24,6 +26,8 @@ from hive_kernel.tuning import tuning
 
 _ROWS_TRIED = 512
 _MAX_USEFUL_SELECTIVITY = 0.35
+
+_Rows = tuple[dict[str, Column], int]  # the columns by label, and their length
 
 
 class _Split(NamedTuple):
@@ -34,13 +38,8 @@ class _Split(NamedTuple):
 @operator(ScanExec)
 def run_scan(node: ScanExec, execution: Execution) -> Sequence[Batch]:
     not_stored = {FILE_NAME, *(column.name for column in node.scan.table.partition_columns)}
-    names = [field.name for field in node.fields if field.name not in not_stored]
-    combined = _combined(node.scan, names, execution)
-    batches: Sequence[Batch] = [partial(_read, node, splits, names, execution) for splits in combined]
-    for field, keys in execution.runtime_filters:
-        if field in node.fields:
-            batches = execution.map(partial(_joinable, field.id, keys), batches)
-    return batches
+    names = [field.name for field in node.scan.fields if field.name not in not_stored]
+    return [partial(_read, node, splits, names, execution) for splits in _combined(node.scan, names, execution)]
 
 
 def _combined(scan: Scan, names: Sequence[str], execution: Execution) -> Iterator[list[_Split]]:
@@ -62,19 +61,29 @@ def _read(node: ScanExec, splits: Sequence[_Split], names: Sequence[str], execut
     stop_if_abandoned()
     if not splits:
         return empty_frame(node.fields)
+    columns, length = _decode(node.scan, splits, names, execution)
+    for field, build_keys in execution.runtime_filters:
+        if field.id in columns and _is_selective(build_keys, columns[field.id]):
+            columns, length = _where(columns, build_keys.contains([columns[field.id]]))
+    if node.predicate is not None:
+        columns, length = _where(columns, Evaluator(columns, length, execution.context)(node.predicate).values())
+    return frame_of(node.labels, (columns[field.id] for field in node.fields), length)
+
+
+def _decode(scan: Scan, splits: Sequence[_Split], names: Sequence[str], execution: Execution) -> _Rows:
     decoded = [split.read() for split in splits]
     lengths = [part.length for part in decoded]
     for notice in (notice for part in decoded for notice in part.notices):
         execution.context.notify(notice.text, notice.fix, notice.topic)
     columns = {name: concatenate([part.columns[name] for part in decoded]) for name in names}
-    if len(names) < len(node.fields):
-        of_each_split = _file_columns(node.scan, [split.source for split in splits], execution)
+    if len(names) < len(scan.fields):
+        of_each_split = _file_columns(scan, [split.source for split in splits], execution)
         if len(splits) == 1:
             columns.update({name: Constant(column, lengths[0]) for name, column in of_each_split.items()})
         else:
             rows = owners(np.array(lengths))
             columns.update({name: column.take(rows) for name, column in of_each_split.items()})
-    return frame_of(node.labels, (columns[field.name] for field in node.fields), sum(lengths))
+    return {field.id: columns[field.name] for field in scan.fields}, sum(lengths)
 
 
 def _file_columns(scan: Scan, sources: Sequence[ScannedFile], execution: Execution) -> dict[str, Column]:
@@ -86,10 +95,13 @@ def _file_columns(scan: Scan, sources: Sequence[ScannedFile], execution: Executi
     return columns
 
 
-def _joinable(label: str, build_keys: KeyIndex, frame: pd.DataFrame) -> pd.DataFrame:
-    """A runtime filter: without the rows that a join above cannot match, unless a trial shows that few would go."""
-    keys = Columns(frame)[label]
+def _is_selective(build_keys: KeyIndex, keys: Column) -> bool:
+    """Whether a runtime filter drops enough of a few rows to be worth applying to all."""
     tried = keys.take(np.arange(0, len(keys), len(keys) // _ROWS_TRIED + 1))
-    if not len(keys) or build_keys.contains([tried]).mean() > _MAX_USEFUL_SELECTIVITY:
-        return frame
-    return where(frame, build_keys.contains([keys]))
+    return bool(len(keys) and build_keys.contains([tried]).mean() <= _MAX_USEFUL_SELECTIVITY)
+
+
+def _where(columns: dict[str, Column], is_kept: Mask) -> _Rows:
+    if len(rows := Selection(np.flatnonzero(is_kept))) == len(is_kept):
+        return columns, len(rows)
+    return {label: column.take(rows) for label, column in columns.items()}, len(rows)

@@ -333,23 +333,6 @@ class Arrange(Unary):
 
 
 @dataclass(frozen=True, eq=False)
-class Dealt(Unary):
-    """Adds the reducer that a shuffle on these keys sends each row to. EXPLAIN ANALYZE counts with it."""
-
-    keys: tuple[Expr, ...]
-    reducers: int
-    bucketing_version: int = 1
-    reducer: Field = field(default_factory=lambda: Field("reducer", BIGINT))
-
-    @property
-    def fields(self) -> tuple[Field, ...]:
-        return (*self.input.fields, self.reducer)
-
-    def expressions(self) -> Iterator[Expr]:
-        return iter(self.keys)
-
-
-@dataclass(frozen=True, eq=False)
 class Limit(Unary):
     count: int
     offset: int = 0

@@ -41,7 +41,7 @@ QUERIES = [
     "SELECT s, x / sum(x) OVER (PARTITION BY k), upper(s) FROM t",
     "SELECT sum(r), max(s) FROM (SELECT s, rank() OVER (ORDER BY x) r FROM t) w WHERE r % 2 = 1",
     "SELECT r, part FROM (SELECT s, rank() OVER (ORDER BY x) r FROM t) w LATERAL VIEW explode(array(s, 'x')) v AS part",
-    "SELECT g.s, n, x FROM (SELECT s, k, count(*) n FROM t GROUP BY s, k) g FULL JOIN t ON g.n = t.k ORDER BY g.s, n, x",
+    "SELECT g.s, n, x FROM (SELECT s, k, count(*) n FROM t GROUP BY s, k) g FULL JOIN t ON g.n = t.k ORDER BY 1, 2, 3",
     "SELECT k, count(DISTINCT s), sum(x), collect_list(s) FROM t GROUP BY k",
     *(
         f"SELECT a.* FROM t a {kind} JOIN (SELECT * FROM t WHERE k = 1) b ON {condition}"

@@ -13,8 +13,8 @@ import numpy as np
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.selection import Indices, Mask
+from hive_kernel.columns.shuffle import Partitioner
 from hive_kernel.datatypes import STRING
-from hive_kernel.executor.sort import reducer_of_each
 from hive_kernel.exploring.files import file_buckets, numbered_by_file, path_under
 from hive_kernel.exploring.joins.strategies import Choice
 from hive_kernel.exploring.trials import Row, Trial, printed_at
@@ -100,7 +100,7 @@ class Movement:
     @cached_property
     def _reducers(self) -> list[Indices]:
         return [
-            reducer_of_each(side.keys, len(side), self.tasks, each.bucketing_version, self.trial.context).values()
+            Partitioner(self.tasks, each.bucketing_version, self.trial.context)(side.keys, len(side)).values()
             for side, each in zip(self.inputs, self.choice.shuffles, strict=True)
         ]
 

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from hive_kernel.formats.compression import is_compressed
 from hive_kernel.formats.storage import TEXTFILE
-from hive_kernel.planner.estimates import Estimator, is_large
-from hive_kernel.planner.physical.large_inputs import LargeInputPlanner
+from hive_kernel.planner.estimates import Estimator
 from hive_kernel.planner.physical.nodes import PhysicalPlan
+from hive_kernel.planner.physical.optimizer import OptimizingPlanner
 from hive_kernel.planner.physical.translation import PhysicalPlanner
 from hive_kernel.planner.plan import Aggregate, Generate, Plan, Scan, Transform, Values, Window, is_repeatable, sinks_of
 from hive_kernel.tuning import tuning
@@ -18,7 +18,7 @@ __all__ = ["PhysicalPlan", "PhysicalPlanner", "physical_plan"]
 
 
 def physical_plan(plan: Plan, estimator: Estimator) -> PhysicalPlan:
-    planner = (LargeInputPlanner if is_large(plan) else PhysicalPlanner)(plan, estimator)
+    planner = OptimizingPlanner(plan, estimator)
     roots = {sink: planner.translate(sink) for sink in sinks_of(plan)}
     runs_inline = _is_tiny(plan)
     return PhysicalPlan(roots, runs_inline, is_parallel=not runs_inline and is_repeatable(plan))

@@ -57,11 +57,15 @@ class UnaryExec(Exec):
 
 @dataclass(frozen=True, eq=False)
 class ScanExec(Exec):
+    """Gives these of the scan's columns, in the rows that meet a predicate that was pushed down into it."""
+
     scan: Scan
+    outputs: tuple[Field, ...]
+    predicate: Expr | None = None
 
     @property
     def fields(self) -> tuple[Field, ...]:
-        return self.scan.fields
+        return self.outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,17 +141,16 @@ class HashJoinExec(Exec):
     right: Exec
     join: Join
     build_side: Side
+    outputs: tuple[Field, ...]  # some of the left side's fields, and then of the right side's or the mark
     runtime_filters: tuple[RuntimeFilter, ...] = ()
 
     @property
     def inputs(self) -> tuple[Exec, ...]:
         return self.left, self.right
 
-    @lazy
+    @property
     def fields(self) -> tuple[Field, ...]:
-        if self.join.mark is not None:
-            return (*self.left.fields, self.join.mark)
-        return self.left.fields if self.join.only_tests else self.left.fields + self.right.fields
+        return self.outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,11 +178,10 @@ class RepartitionExec(UnaryExec):
     keys: tuple[Expr, ...]
     reducers: int
     bucketing_version: int
-    reducer: Field = REDUCER
 
     @property
     def fields(self) -> tuple[Field, ...]:
-        return (*self.input.fields, self.reducer)
+        return (*self.input.fields, REDUCER)
 
 
 @dataclass(frozen=True, eq=False)

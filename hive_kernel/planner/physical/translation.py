@@ -1,4 +1,4 @@
-"""The operators for each logical node, as they are for small inputs and for EXPLAIN ANALYZE.
+"""The operators for each logical node, with no optimization. EXPLAIN ANALYZE runs these..
 
 Aggregate(keys: upper(city), calls: sum(pay))   becomes   HashAggregateExec(ProjectExec(upper(city), pay))
 Sort(by pay, on 3 reducers)                     becomes   SortExec(by reducer and pay, RepartitionExec)
@@ -37,7 +37,6 @@ from hive_kernel.planner.physical.nodes import (
 from hive_kernel.planner.plan import (
     Aggregate,
     Arrange,
-    Dealt,
     Filter,
     Generate,
     Join,
@@ -85,9 +84,10 @@ class PhysicalPlanner:
         match node:
             case Project():
                 source = self.translate(node.input, required)
-                return project(source, {**node.outputs, REDUCER: REDUCER} if REDUCER in source.fields else node.outputs)
+                carried = {REDUCER: REDUCER} if REDUCER in source.fields else {}
+                return self._project(source, {**node.outputs, **carried})
             case Scan():
-                return ScanExec(node)
+                return ScanExec(node, node.fields)
             case Sink():
                 return self.translate(node.input)
             case Filter():
@@ -111,9 +111,6 @@ class PhysicalPlanner:
                 return TransformExec(self.translate(node.input), node)
             case Union():
                 return UnionExec(tuple(self._union_branch(node, branch) for branch in node.branches))
-            case Dealt():
-                source = self.translate(node.input)
-                return RepartitionExec(source, node.keys, node.reducers, node.bucketing_version, node.reducer)
         assert isinstance(node, SharedInput) and isinstance(self._plan, MultiInsert)
         self._shared_input = self._shared_input or MaterializeExec(self.translate(self._plan.source))
         return select(self._shared_input, node.columns)
@@ -127,11 +124,16 @@ class PhysicalPlanner:
         return FilterExec(self.translate(node.input, Required(required.order)), node.predicate)
 
     def _join(self, node: Join, left: Exec, right: Exec) -> HashJoinExec:
+        return HashJoinExec(left, right, node, self._build_side(node), node.fields)
+
+    def _build_side(self, node: Join) -> Side:
         if not self._is_large:
-            return HashJoinExec(left, right, node, Side.RIGHT)
+            return Side.RIGHT
         self._estimator.sample(self._plan)
-        is_left_smaller = self._estimator.rows(node.left) < self._estimator.rows(node.right)
-        return HashJoinExec(left, right, node, Side.LEFT if is_left_smaller else Side.RIGHT)
+        return Side.LEFT if self._estimator.rows(node.left) < self._estimator.rows(node.right) else Side.RIGHT
+
+    def _project(self, source: Exec, outputs: Mapping[Field, Expr]) -> Exec:
+        return project(source, outputs)
 
     @cached_property
     def _is_large(self) -> bool:
@@ -153,7 +155,7 @@ class PhysicalPlanner:
         calls = {
             field: call._replace(arguments=tuple(map(input_for, call.arguments))) for field, call in node.calls.items()
         }
-        source = project(self.translate(node.input, ANY_ORDER), inputs)
+        source = self._project(self.translate(node.input, ANY_ORDER), inputs)
         return HashAggregateExec(
             source, tuple(node.keys), calls, node.grouping_sets, node.grouping_id, sorts_groups, limit
         )

@@ -6,9 +6,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from hive_kernel.expressions.nodes import Expr, Field
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.shuffle import Partitioner
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BIGINT
+from hive_kernel.expressions.nodes import Call, Expr, Field
+from hive_kernel.functions.kinds import Kernel, ScalarFunction
+from hive_kernel.functions.signatures import converting
 from hive_kernel.planner.bucketing import can_skip_shuffle, distinct_arguments, groups_sorted_buckets
-from hive_kernel.planner.plan import Aggregate, Dealt, Filter, Generate, Join, Plan, Project, SortKey, Window, field_for
+from hive_kernel.planner.plan import (
+    Aggregate,
+    Filter,
+    Generate,
+    Join,
+    Plan,
+    Project,
+    SortKey,
+    Window,
+    extended,
+    field_for,
+)
 from hive_kernel.planner.sizing import Reducers
 from hive_kernel.planner.stages import attributes
 from hive_kernel.planner.stages.operators import GroupByMode, Operator, OperatorKind, Shuffle
@@ -100,9 +117,9 @@ def _in_two_shuffles(
     """Each reducer of the first shuffle aggregates what it gets; those of the second merge the results."""
     first = Shuffle(tuple(spread_by), settings.reducers(node))
     sent = pipeline.send([*map(SortKey, (*keys, *distinct))], first, reason)
-    numbered = Dealt(sent.rows, first.keys, first.reducers.number)
+    numbered, reducer = _numbered(sent.rows, first)
     fields: dict[Field, Expr] = {field_for(key): key for key in keys}
-    partials = Aggregate(numbered, {**fields, numbered.reducer: numbered.reducer})
+    partials = Aggregate(numbered, {**fields, reducer: reducer})
     mode = GroupByMode.PARTIALS if settings.flag("hive.map.aggr") else GroupByMode.PARTIAL1
     halfway = receive([sent], group_by(node, partials, keys, mode, "Each reducer aggregates its share of each key."))
     reason = "Each key now has a row for each reducer at most, so no key is hot."
@@ -122,9 +139,22 @@ def _with_reducer_numbers(pipeline: Pipeline) -> tuple[Plan, Field] | None:
     shuffle = pipeline.shuffles[0]
     if not (shuffle.keys and all(_keeps_its_value(key, received) for key in shuffle.keys)):
         return None
-    numbered = Dealt(received, shuffle.keys, shuffle.reducers.number, shuffle.bucketing_version)
-    rows = _carrying(pipeline.rows, numbered)
-    return (rows, numbered.reducer) if rows else None
+    numbered, reducer = _numbered(received, shuffle)
+    rows = _carrying(pipeline.rows, numbered, reducer)
+    return (rows, reducer) if rows else None
+
+
+def _numbered(rows: Plan, shuffle: Shuffle) -> tuple[Project, Field]:
+    """The rows with a field for the reducer that the shuffle sends each to. EXPLAIN ANALYZE counts with it."""
+
+    def reducer_of(*keys: Column, length: int, context: Context, state: dict[str, Partitioner]) -> Column:
+        partitioner = Partitioner(shuffle.reducers.number, shuffle.bucketing_version, context)
+        return state.setdefault("partitioner", partitioner)(keys, length)
+
+    types = [key.type for key in shuffle.keys]
+    function = ScalarFunction(name="reducer", typing=converting(types, BIGINT), kernel=Kernel(reducer_of), deterministic=False)
+    reducer = Field("reducer", BIGINT)
+    return extended(rows, {reducer: Call(function, shuffle.keys, BIGINT)}), reducer
 
 
 def _keeps_its_value(key: Expr, received: Plan) -> bool:
@@ -135,12 +165,15 @@ def _keeps_its_value(key: Expr, received: Plan) -> bool:
     return key.is_deterministic and key.references <= received.field_set and not pads_first
 
 
-def _carrying(plan: Plan, numbered: Dealt) -> Plan | None:
+def _carrying(plan: Plan, numbered: Project, reducer: Field) -> Plan | None:
     """`plan` with the field that `numbered` adds to a node below it. None where a step between would lose it."""
     if plan is numbered.input:
         return numbered
-    if not isinstance(plan, Filter | Project | Generate | Window) or (below := _carrying(plan.input, numbered)) is None:
+    if (
+        not isinstance(plan, Filter | Project | Generate | Window)
+        or (below := _carrying(plan.input, numbered, reducer)) is None
+    ):
         return None
     if isinstance(plan, Project):
-        return Project(below, {**plan.outputs, numbered.reducer: numbered.reducer})
+        return Project(below, {**plan.outputs, reducer: reducer})
     return plan.with_inputs([below])

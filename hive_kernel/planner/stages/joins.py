@@ -8,11 +8,9 @@ from functools import partial
 
 from hive_kernel.datatypes import BIGINT
 from hive_kernel.expressions.building import all_of, any_of, conjuncts, predicate
-from hive_kernel.expressions.nodes import Expr, Field, Literal
-from hive_kernel.functions import built_ins
-from hive_kernel.functions.kinds import AggregateFunction
+from hive_kernel.expressions.nodes import Expr, Literal
 from hive_kernel.planner.join_strategy import JoinChoice, JoinGroup, JoinStrategy, choose_join
-from hive_kernel.planner.plan import Aggregate, AggregateCall, Filter, Join, JoinKey, Plan, Project, SortKey
+from hive_kernel.planner.plan import Aggregate, Filter, Join, JoinKey, Plan, Project, SortKey, count_by
 from hive_kernel.planner.sizing import Reducers
 from hive_kernel.planner.stages import attributes
 from hive_kernel.planner.stages.graph import EdgeKind
@@ -190,9 +188,5 @@ def beneath_projections(plan: Plan) -> Plan:
 
 def _having_count(rows: Plan, keys: tuple[Expr, ...], comparison: str, number: int) -> Filter:
     """`SELECT keys, count(*) FROM rows GROUP BY keys HAVING count(*) comparison number`."""
-    function, count = built_ins()["count"], Field("count(*)", BIGINT)
-    assert isinstance(function, AggregateFunction)
-    groups = Aggregate(
-        rows, {Field("key", key.type): key for key in keys}, {count: AggregateCall(function, (), BIGINT)}
-    )
-    return Filter(groups, predicate(comparison, count, Literal.of(BIGINT, number)))
+    groups = count_by(rows, keys)
+    return Filter(groups, predicate(comparison, groups.fields[-1], Literal.of(BIGINT, number)))

@@ -1,5 +1,7 @@
-"""Physical optimizations that repay their planning only where the inputs are large.
+"""Physical optimizations. All but the first are made only for large inputs, on which a user would miss them.
 
+Narrowing         A scan or a join gives only the columns that the projection above it reads.
+Filtered scans    A scan applies the WHERE clause above it, before it builds a frame.
 Runtime filters   FROM sales JOIN stores ON ... WHERE city = 'Oslo' drops other stores' sales as they are scanned.
 Late sorting      GROUP BY url HAVING count(*) > 1 LIMIT 10 filters the groups first, and picks the least ten of the
                   rest. Under a join, a sort or another aggregate, groups are not sorted at all.
@@ -30,30 +32,50 @@ from hive_kernel.planner.physical.nodes import (
     WindowExec,
 )
 from hive_kernel.planner.physical.translation import ALL_IN_ORDER, ANY_ORDER, PhysicalPlanner, Required, project, sort
-from hive_kernel.planner.plan import Aggregate, Arrange, Filter, Join, Plan, SharedInput, SortKey, Window, is_repeatable
+from hive_kernel.planner.plan import (
+    Aggregate,
+    Arrange,
+    Filter,
+    Join,
+    Plan,
+    Scan,
+    SharedInput,
+    SortKey,
+    Window,
+    is_repeatable,
+    references_of,
+)
 from hive_kernel.syntax.tree import JoinKind
 
 
-class LargeInputPlanner(PhysicalPlanner):
+class OptimizingPlanner(PhysicalPlanner):
     """An operator may give fewer rows than its logical node, or another order, where the result cannot show it."""
 
     def __init__(self, plan: Plan, estimator: Estimator) -> None:
         super().__init__(plan, estimator)
-        self._first_copies = _repeated_aggregates(plan)
+        self._first_copies = _repeated_aggregates(plan) if self._is_large else {}
         self._materialized: dict[tuple[Aggregate, bool, int | None], Exec] = {}
 
     def translate(self, node: Plan, required: Required = ALL_IN_ORDER) -> Exec:
         """Anew each time, since the operators depend on what is required."""
-        return self._translate(node, required)
+        return self._translate(node, required if self._is_large else ALL_IN_ORDER)
+
+    def _project(self, source: Exec, outputs: Mapping[Field, Expr]) -> Exec:
+        if isinstance(source, ScanExec | HashJoinExec):
+            read = references_of(outputs.values())
+            source = replace(source, outputs=tuple(filter(read.__contains__, source.outputs)))
+        return project(source, outputs)
 
     def _join(self, node: Join, left: Exec, right: Exec) -> HashJoinExec:
         join = super()._join(node, left, right)
-        return replace(join, runtime_filters=tuple(_runtime_filters(join)))
+        return replace(join, runtime_filters=tuple(_runtime_filters(join))) if self._is_large else join
 
     def _filter(self, node: Filter, required: Required) -> Exec:
         source, predicate = node.input, node.predicate
-        if not predicate.is_deterministic:
+        if not (self._is_large and predicate.is_deterministic):
             return FilterExec(self.translate(source), predicate)
+        if isinstance(source, Scan):
+            return ScanExec(source, source.fields, predicate)
         if isinstance(source, Window):
             return FilterExec(WindowExec(self._plain(source.input), source, _rank_limit(source, predicate)), predicate)
         if required.order and isinstance(source, Arrange) and source.implied:
