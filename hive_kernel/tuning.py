@@ -20,6 +20,7 @@ class Tuning:
 
     # Batches and threads
     batch_rows: int = 2**18
+    batch_bytes: int = 2**25
     small_file_bytes_per_batch: int = 2_000_000
     min_rows_for_threads: int = 600_000  # More than a batch holds, so that a batch's own thread starts no others.
 

@@ -124,7 +124,8 @@ class Execution:
         frames: list[pd.DataFrame] = []
         while len(frames) < len(batches) > 1:
             frames += self.run_all(self.map(self.compact, batches[len(frames) : 8 * len(frames) + THREADS]))
-            if sum(map(len, frames)) * len(batches) > tuning.batch_rows * len(frames):
+            share = len(frames) / len(batches)
+            if sum(map(len, frames)) > share * tuning.batch_rows or _bytes_in(frames) > share * tuning.batch_bytes:
                 return [*map(Computed, frames), *batches[len(frames) :]]
         return [Computed(stack(frames))] if frames else batches
 
@@ -168,6 +169,10 @@ class Execution:
 
 def _then(batch: Batch, step: Callable[[pd.DataFrame], Outcome]) -> Outcome:
     return step(batch())
+
+
+def _bytes_in(frames: Sequence[pd.DataFrame]) -> float:
+    return sum(column.size_in_full() for frame in frames for column in Columns(frame).values())
 
 
 def _cut(batch: Batch) -> Sequence[Batch]:

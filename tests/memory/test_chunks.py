@@ -38,7 +38,7 @@ def make_memory_scarce(session, monkeypatch, tune):
         session.environment.warehouse.cache.clear()
         monkeypatch.setattr(scan, "_read", watched)
         tune(max_inline_rows=0)
-        tune(small_file_bytes_per_batch=1)
+        tune(small_file_bytes_per_batch=1, batch_bytes=0)
         monkeypatch.setattr(leeway, "ALWAYS_AFFORDABLE", 0)
         monkeypatch.setattr(leeway, "memory_limit", lambda: 0)
         monkeypatch.setattr(aggregate, "_rows_per_round", lambda node: ROWS_A_CHUNK)
@@ -90,7 +90,7 @@ def test_chunks_with_few_distinct_values_are_folded_as_they_are_read(table, rows
     query = "SELECT p % 2, count(DISTINCT n DIV 50), collect_list(DISTINCT 9 - n DIV 40), sum(x) FROM t GROUP BY p % 2"
     in_one_chunk, lengths, fold = rows(query), [], aggregate._partial
     tune(small_file_bytes_per_batch=1)
-    tune(partial_aggregate_trial_rows=early_rows)
+    tune(partial_aggregate_trial_rows=early_rows, batch_bytes=0)
     monkeypatch.setattr(aggregate, "_partial", lambda *given: lengths.append(len(given[1])) or fold(*given))
     assert rows(query) == in_one_chunk
     assert lengths == [ROWS_A_CHUNK] * CHUNKS

@@ -32,7 +32,7 @@ class Exec:
 
     @lazy
     def labels(self) -> pd.Index[str]:
-        return pd.Index([field.id for field in self.fields], dtype=object)
+        return pd.Index([field.id for field in self.fields], dtype=object, tupleize_cols=False)
 
     def walk(self) -> Iterator[Exec]:
         yield self

@@ -152,7 +152,9 @@ def _numbered(rows: Plan, shuffle: Shuffle) -> tuple[Project, Field]:
         return state.setdefault("partitioner", partitioner)(keys, length)
 
     types = [key.type for key in shuffle.keys]
-    function = ScalarFunction(name="reducer", typing=converting(types, BIGINT), kernel=Kernel(reducer_of), deterministic=False)
+    function = ScalarFunction(
+        name="reducer", typing=converting(types, BIGINT), kernel=Kernel(reducer_of), deterministic=False
+    )
     reducer = Field("reducer", BIGINT)
     return extended(rows, {reducer: Call(function, shuffle.keys, BIGINT)}), reducer
 
