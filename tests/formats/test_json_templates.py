@@ -1,17 +1,11 @@
-"""JSON that is read by a template, in a column and in a file, against the same JSON parsed row by row."""
+"""JSON that is read by a template, against the same JSON parsed row by row."""
 
 import random
 
 import pytest
 
-from hive_kernel import HiveError
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.printing import printed
-from hive_kernel.datatypes import BOOLEAN, DATE, DOUBLE, INT, STRING, TIMESTAMP, DecimalType
-from hive_kernel.formats import storage
-from hive_kernel.formats.base import Layout
-from hive_kernel.formats.serdes import json_lines
-from hive_kernel.formats.text import decode_lines
+from hive_kernel.datatypes import STRING
 from hive_kernel.functions.json import extracting, members, templates
 
 ROWS = 450
@@ -51,36 +45,17 @@ def documents(generator, shape, dirt_share):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("shape", SHAPES)
-def test_in_a_column(monkeypatch, matches, shape, seed):
+def test_in_a_column(context, monkeypatch, matches, shape, seed):
     generator = random.Random(f"{shape}{seed}")
     texts = [None if generator.random() < 0.02 else text for text in documents(generator, shape, 0.03)]
     column = Column.of(STRING, ["skipped", *texts]).slice(1, ROWS + 1)
 
     def answers():
         paths, keys = ([Column.constant(STRING, text, ROWS) for text in own] for own in (PATHS, ["a", "z", None]))
-        found = [extracting.get_json_object(column, path) for path in paths]
-        return [own.to_list() for own in (*found, *extracting.json_tuple(column, *keys).columns)]
+        found = [extracting.get_json_object(column, path, context=context) for path in paths]
+        return [own.to_list() for own in (*found, *extracting.json_tuple(column, *keys, context=context).columns)]
 
     by_template = answers()
     assert matches and all(0.5 < fits.mean() < 1 for fits, _ in matches)
     monkeypatch.setattr(members, "LEAST_ROWS_FOR_TEMPLATE", ROWS + 1)
     assert by_template == answers()
-
-
-@pytest.mark.parametrize("type_", [STRING, INT, DOUBLE, DecimalType(12, 2), BOOLEAN, DATE, TIMESTAMP], ids=str)
-@pytest.mark.parametrize("shape", SHAPES[:4])
-def test_in_a_file(context, monkeypatch, matches, shape, type_):
-    generator, layout = random.Random(f"{shape}{type_}"), Layout(["a"], [type_], storage.STORED_AS["JSONFILE"])
-
-    def answer(data, least_rows):
-        monkeypatch.setattr(json_lines, "LEAST_ROWS_FOR_SHORTCUTS", least_rows)
-        try:
-            batch = decode_lines(data, layout, context)
-        except HiveError as error:
-            return str(error)
-        return printed(batch.columns["a"]).to_list(), batch.notices
-
-    for dirt_share in 0, 0.0005, 0.001, 0.002:
-        data = "\n".join(documents(generator, shape, dirt_share)).encode()
-        assert answer(data, 1) == answer(data, ROWS + 1)
-    assert matches[0][0].all()

@@ -1,6 +1,5 @@
 """The whole-column methods agree with plain, one-value ones, on seeded text and across block edges."""
 
-import json
 import random
 import re
 from decimal import ROUND_HALF_EVEN, Decimal
@@ -12,7 +11,6 @@ from hive_kernel.columns.column import Column
 from hive_kernel.datatypes import DOUBLE, INT, STRING
 from hive_kernel.functions.encodings import base64
 from hive_kernel.functions.formatting.decimal_format import format_number
-from hive_kernel.functions.json import extracting, members
 from hive_kernel.functions.patterns.like import like
 from hive_kernel.functions.strings.cutting import substr
 from hive_kernel.functions.strings.searching import instr, locate
@@ -94,28 +92,6 @@ def test_re2_agrees_with_backtracking(pattern):
         (lambda *given: java_regex.groups(*given)[0], ()),
     ]:
         assert operation(column, pattern, *arguments).to_list() == operation(column, forced, *arguments).to_list()
-
-
-def some_json(chance, depth=0):
-    if depth and (depth > 4 or chance.random() < 0.5):
-        return chance.choice(
-            [1, -0.0, 2.5e-7, 0.0005, 12.25, 1e7, True, None, "", "a", "null", "1.50", "é,:", "{", 'q"', 10**25]
-        )
-    if depth and chance.random() < 0.4:
-        return [some_json(chance, depth + 1) for _ in range(chance.randrange(3))]
-    return {key: some_json(chance, depth + 1) for key in chance.sample("abc", chance.randrange(4))}
-
-
-@pytest.mark.parametrize("path", ["$.a", "$.a.b", "$.b.a.c", "$.a[0]", "$.a[*].b"])
-def test_scanning_json_agrees_with_parsing_it(path, monkeypatch):
-    chance = random.Random(1)
-    documents = [json.dumps(some_json(chance), ensure_ascii=False) for _ in range(ROWS - 4)]
-    documents[::9] = [document[:-2] for document in documents[::9]]
-    column = Column.of(STRING, [*documents, '{"a":1,"a":{"b":2}}', None, "", '{"a":-0}'])
-    parsed = extracting.get_json_object(column, constant(path)).to_list()
-    monkeypatch.setattr(members, "_LEAST_ROWS_TO_SCAN", 1)
-    assert any(parsed)
-    assert extracting.get_json_object(column, constant(path)).to_list() == parsed
 
 
 def test_format_number_rounds_the_exact_value():

@@ -13,6 +13,7 @@ from hive_kernel.formats.failures import refused
 from hive_kernel.formats.storage import is_true
 
 COLLECTION_DELIMITER = "colelction.delim"  # Hive's own spelling
+NEWER_COLLECTION_DELIMITER = "collection.delim"  # since Hive 3, and always in MultiDelimitSerDe
 
 _DEEPER_SEPARATORS = (*range(4, 9), 11, *range(14, 27), *range(28, 32), *range(128, 256))
 _EXTEND = "hive.serialization.extend.nesting.levels"
@@ -38,7 +39,7 @@ class Dialect:
         options = dict(pairs)
         declared = (
             _byte(field_delimiter(options), 1),
-            _byte(options.get(COLLECTION_DELIMITER), 2),
+            _byte(options.get(COLLECTION_DELIMITER, options.get(NEWER_COLLECTION_DELIMITER)), 2),
             _byte(options.get("mapkey.delim"), 3),
         )
         levels = None if is_true(options, _EXTEND_FURTHER) else 24 if is_true(options, _EXTEND) else 8

@@ -11,7 +11,7 @@ from hive_kernel.formats.base import Layout
 from hive_kernel.formats.failures import refused
 from hive_kernel.formats.fields import Fields
 from hive_kernel.formats.serdes.delimited import Delimited
-from hive_kernel.formats.serdes.dialect import Dialect
+from hive_kernel.formats.serdes.dialect import NEWER_COLLECTION_DELIMITER, Dialect
 from hive_kernel.formats.spans import Spans
 
 
@@ -25,7 +25,7 @@ class MultiDelimit(Delimited):
     def dialect(self, layout: Layout) -> Dialect:
         dialect = super().dialect(layout)
         separator, inner = self.separator(layout), dialect.separators[1:]
-        if items := layout.options.get("collection.delim"):
+        if items := layout.options.get(NEWER_COLLECTION_DELIMITER):
             inner = items.encode()[:1] + inner[1:]
         # One character of a longer delimiter cuts nothing, so a value may hold it.
         return replace(dialect, separators=(separator if len(separator) == 1 else b"\x01") + inner)

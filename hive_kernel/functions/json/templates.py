@@ -18,7 +18,6 @@ from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.functions.json.bare_values import LONGEST, bare_ends
 from hive_kernel.functions.json.documents import Step
-from hive_kernel.functions.json.scanning import next_mark
 
 _SAMPLES = 16
 _LONGEST_DOCUMENT = 2**11
@@ -124,11 +123,20 @@ def _values_at(data: Bytes, starts: Indices, quotes: Marks, fits: Mask) -> tuple
         fits &= is_whole
         return Values(starts, ends, firsts != ord("n"), is_string), ends
     starts = starts + is_string
-    ends = next_mark(quotes, starts)
+    ends = _next_mark(quotes, starts)
     if len(bare := np.flatnonzero(~is_string)):
         ends[bare], is_whole = bare_ends(data, starts[bare])
         fits[bare] &= is_whole
     return Values(starts, ends, firsts != ord("n"), is_string), ends + is_string
+
+
+def _next_mark(marks: Marks, positions: Indices) -> Indices:
+    """`marks.next(positions)`, where that is mostly near."""
+    nearby = marks.near(positions)
+    found, is_far = nearby.first(), nearby.bits == 0
+    if len(far := np.flatnonzero(is_far)):
+        found[far] = marks.next(positions[far])
+    return found
 
 
 def _placed(values: Values, shift: int, fits: Mask, document_starts: Indices) -> Values:
