@@ -1,19 +1,31 @@
-"""Lines of nested JSON on generated types: pyarrow's reading and the outline's against Python's parsing."""
+"""Lines of nested JSON on generated types: pyarrow's reader gives the values, notices and errors of Python's."""
 
 import json
 import random
-import re
 
 import pytest
 
-from hive_kernel import HiveError
 from hive_kernel.columns.printing import printed
-from hive_kernel.datatypes import BOOLEAN, DATE, DOUBLE, FLOAT, INT, STRING, ArrayType, DecimalType, MapType, StructType
+from hive_kernel.datatypes import (
+    BINARY,
+    BOOLEAN,
+    DATE,
+    DOUBLE,
+    FLOAT,
+    INT,
+    STRING,
+    TIMESTAMP,
+    ArrayType,
+    BoundedText,
+    DecimalType,
+    MapType,
+    StructType,
+)
 from hive_kernel.formats import storage
 from hive_kernel.formats.base import Layout
-from hive_kernel.formats.serdes import json_lines
-from hive_kernel.formats.serdes.json_lines import alike, outline, typed
-from hive_kernel.formats.text import decode_lines
+from hive_kernel.formats.failures import DamageError
+from hive_kernel.formats.registry import serde_of
+from hive_kernel.formats.serdes.json_lines import typed
 from hive_kernel.formats.text.lines import lines_of
 
 FITTING = {
@@ -22,10 +34,15 @@ FITTING = {
     FLOAT: ["0.1", "16777217"],
     DecimalType(5, 2): ["1", "2.50", "-999.99"],
     BOOLEAN: ["true", "false"],
+    BoundedText("varchar", 2): ['"a"', '"é "', '"abc"'],
+    BINARY: ['"/wA="', '"text!"'],
+    TIMESTAMP: ['"2024-02-29 01:02:03.5"', '"29/02/2024"'],
     DATE: ['"2024-02-29"', '"2024-2-9"'],
     STRING: ['""', '"null"', '"é{[,:]} "', r'"a\"b\\"', r'"\u4e2d\n"', f'"{"x" * 70}"'],
 }
 MISFITS = ["1e999", "NaN", "1000", "2.555", "3000000000", '"12"', '"x"', "true", "[ ]", '{"a" : [1, "b"]}', r'"\ud800"']
+MISFITS += ["Inf", "-NaN", "-Infinity", "-0", "1.0", "1e2", "1E-2", "0.000", "01", "1e-999", "1e39", "9" * 50]
+MISFITS += ['""', '" 1"', '"+1"', '".5"', '"1."', '"1e2"', '"NaN"', r'"\udc00"', r'"\x"', '"\t"', r'"\u0000"']
 NOISE = ["", " ", "\t", '"', "\\", "}", "{", "]", ",", "\n", "{}", "null"]
 
 
@@ -78,60 +95,63 @@ class Maker:
         return text.join(self.random.choices(self._blanks, k=2))
 
 
+OPENX_PROPERTIES = [
+    {"ignore.malformed.json": "true"},
+    {"case.insensitive": "false", "mapping.b": "A"},
+    {"mapping.a": "B", "mapping.b": "a", "json.binary.format": "base64"},
+    {"mapping.a": "b", "timestamp.formats": "dd/MM/yyyy"},
+]
+STORAGES = [
+    storage.STORED_AS["JSONFILE"],
+    *(storage.Storage(serde=storage.OPENX_JSON, serde_properties=own) for own in OPENX_PROPERTIES),
+]
+
+
 @pytest.fixture
-def answer(context, monkeypatch):
-    def read(lines, struct, *shortcuts):
+def compare(context, monkeypatch):
+    """Checks that the readers agree, and says whether pyarrow's took the lines."""
+
+    def answer(lines, layout, names, reader):
         with monkeypatch.context() as patch:
-            patch.setattr(json_lines, "LEAST_ROWS_FOR_SHORTCUTS", 1)
-            for module, name in (alike, "read"), (typed, "read"), (outline, "objects_in"):
-                if module not in shortcuts:
-                    patch.setattr(module, name, lambda *_: None)
-            layout = Layout(struct.names, struct.types, storage.STORED_AS["JSONFILE"])
+            patch.setattr(typed, "read", reader)
             try:
-                batch = decode_lines("\n".join(lines).encode(), layout, context)
-            except HiveError as error:
+                batch = serde_of(layout.storage).decode(lines, layout, names, context)
+            except DamageError as error:
                 return str(error)
-        return [printed(column).to_list() for column in batch.columns.values()], batch.notices
+        return batch.length, [printed(column).to_list() for column in batch.columns.values()], batch.notices
 
-    return read
+    def check(texts, struct, stored, names):
+        lines, layout = lines_of("\n".join(texts).encode()), Layout(struct.names, struct.types, stored, table="t")
+        batches, read = [], typed.read
+        by_pyarrow = answer(lines, layout, names, lambda *given: batches.append(read(*given)) or batches[-1])
+        assert by_pyarrow == answer(lines, layout, names, lambda *_: None), texts
+        return batches[0] is not None
 
-
-@pytest.mark.parametrize("seed", range(40))
-def test_as_python_parses(answer, seed):
-    maker = Maker(seed)
-    struct = maker.struct()
-    for oddity in 0, 0.005, 0.01, 0.02, 0.05:
-        lines = [maker.line(struct, oddity) for _ in range(20)]
-        assert answer(lines, struct, outline) == (expected := answer(lines, struct))
-        assert answer(lines, struct, typed) == expected or "not a valid JSON" in expected
+    return check
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_outlines_just_what_is_valid(seed):
-    generator, tokens = random.Random(seed), [*"{}[],: 1", '"a"', '"a":', "null", "\\", '"']
-    for _ in range(200):
-        line = re.findall('"a":|.', '{"a":[1,{"a":1,"a":[]}],"a":{}}')
-        for _ in range(generator.randrange(3)):
-            at = generator.randrange(len(line))
-            line[at : at + generator.randrange(4)] = generator.choices(tokens, k=generator.randrange(2))
-        try:
-            is_valid = isinstance(json.loads(text := "".join(line)), dict)
-        except ValueError:
-            is_valid = False
-        assert (outline.objects_in(lines_of(f"{{}}\n{text}\n{{}}".encode())) is not None) == is_valid, text
+@pytest.mark.parametrize("seed", range(4))
+def test_generated_lines(compare, seed):
+    taken = 0
+    for case in range(150):
+        maker = Maker(f"{seed} {case}")
+        struct, oddity = maker.struct(), maker.random.choice([0, 0.01, 0.03, 0.1])
+        lines = [maker.line(struct, oddity) for _ in range(8)]
+        names = maker.random.sample(struct.names, maker.random.randint(0, len(struct.names)))
+        taken += compare(lines, struct, maker.random.choice(STORAGES), names)
+    assert taken > 30
 
 
-@pytest.mark.parametrize("shortcut", [typed, outline], ids=["typed", "outline"])
+@pytest.mark.parametrize("type_", FITTING, ids=str)
+@pytest.mark.parametrize("names", [["a"], []], ids=["read", "unread"])
+def test_every_odd_value(compare, type_, names):
+    for value in MISFITS:
+        compare([f'{{"a":{FITTING[type_][0]}}}', f'{{"a":{value}}}'], StructType(("a",), (type_,)), STORAGES[0], names)
+
+
 @pytest.mark.parametrize(
-    "lines", [['{"a":1}{"a":2}', " ", '{"a":3}'], ['{"a":1}{"a":2}', '{"a":', "3}"], ["null"], ["", ""], [" ", ""]]
+    "lines",
+    [['{"a":1}{"a":2}', " ", '{"a":3}'], ['{"a":1}{"a":2}', '{"a":', "3}"], ['{"a":1}\0{"a":2}'], ["null"], ["", ""]],
 )
-def test_a_row_is_a_line(answer, shortcut, lines):
-    struct = StructType(("a",), (INT,))
-    assert answer(lines, struct, shortcut) == answer(lines, struct)
-
-
-def test_maps_capitals_and_blank_lines_need_no_parsing(answer, monkeypatch):
-    monkeypatch.delattr(json_lines, "Parsed")
-    struct = StructType(("userid", "m"), (INT, MapType(INT, DATE)))
-    columns, _ = answer(['{"userId": 1, "m": {"2": "2024-01-02"}}', "", ' {"m": {}} '], struct, outline)
-    assert columns == [["1", None, None], ['{2:"2024-01-02"}', None, "{}"]]
+def test_a_row_is_a_line(compare, lines):
+    assert not compare(lines, StructType(("a",), (INT,)), STORAGES[0], ["a"])

@@ -13,6 +13,7 @@ from hive_kernel.commands.defining.tables import require_directory
 from hive_kernel.commands.writing.stored_rows import as_written, overwrite, read_files
 from hive_kernel.errors import HiveError
 from hive_kernel.formats.registry import serde_of
+from hive_kernel.formats.serdes.properties import warn_of_ignored
 from hive_kernel.formats.storage import ORC, RCFILE, Storage
 from hive_kernel.metastore.model import Bucketing, Partition, Table, TableKind
 from hive_kernel.syntax import alterations as alter
@@ -21,6 +22,7 @@ from hive_kernel.warehouse.archives import require_unarchived
 from hive_kernel.warehouse.list_bucketing import subdirectories
 from hive_kernel.warehouse.locations import location_of
 from hive_kernel.warehouse.placing import file_sizes
+from hive_kernel.warehouse.reading import layout_of
 from hive_kernel.warehouse.statistics import with_statistics
 from hive_kernel.wording import counted
 
@@ -73,6 +75,8 @@ def set_serde(statement: alter.SetSerde, job: Job) -> None:
         return _storage_field(replace(old, serde=statement.serde or old.serde, serde_properties=properties))
 
     job.edit(fields)
+    partition = next(iter(job.partitions()), None) if job.spec else None
+    warn_of_ignored(statement.properties, layout_of(job.table, partition), job.context)
     if statement.properties and not statement.serde:
         pairs = ", ".join(f"{quoted(key)} = {quoted(value)}" for key, value in statement.properties.items())
         job.mention_partitions_left("SerDe properties", f"{job.for_every_partition} SET SERDEPROPERTIES ({pairs});")

@@ -21,6 +21,7 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
 from hive_kernel.datatypes import VOID, DataType
 from hive_kernel.errors import HiveError
+from hive_kernel.formats.serdes.properties import initial_properties, warn_of_ignored
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import ColumnDefinition, Partition, Table
 from hive_kernel.syntax.commands.tables import CreateTableAs, TableClauses
@@ -30,6 +31,7 @@ from hive_kernel.warehouse import Transaction
 from hive_kernel.warehouse.files import visible_entries
 from hive_kernel.warehouse.locations import location_of, parent, table_location, uri_of
 from hive_kernel.warehouse.placing import file_sizes
+from hive_kernel.warehouse.reading import layout_of
 from hive_kernel.warehouse.statistics import LAST_CHANGE, RowCount, with_statistics
 
 # The property by which Hive notes that a table is sorted first by the columns that it is clustered by.
@@ -125,14 +127,19 @@ def described_table(
         location = location_of(statement.location)
     else:
         location = environment.warehouse.temporary_location() if statement.temporary else table.location
-    return replace(
+    storage = resolve_storage(statement.storage, context.settings, managed=not statement.external)
+    initial = initial_properties(storage.serde, (column.type for column in columns))
+    table = replace(
         table,
         columns=columns,
         partition_columns=partition_columns,
-        storage=resolve_storage(statement.storage, context.settings, managed=not statement.external),
+        storage=replace(storage, serde_properties={**initial, **storage.serde_properties}),
         location=location,
         bucketing=bucketing,
         skew=defined_skew(statement.skew, columns),
         properties=properties,
         temporary=statement.temporary,
     )
+    warn_of_ignored(statement.storage.serde_properties, layout_of(table), context)
+    warn_of_ignored(statement.properties, layout_of(table), context, of_table=True)
+    return table

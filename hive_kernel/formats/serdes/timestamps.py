@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 from decimal import Decimal
@@ -20,16 +20,17 @@ _MILLIS = "millis"
 _EPOCH = datetime(1970, 1, 1)
 # By a letter repeated so many times; the last entry serves longer runs too.
 _DIRECTIVES = {"y": "YyY", "Y": "YyY", "M": "mmbB", "E": "aaaA", **dict(zip("dDHhmsSaZX", "djHIMSfpzz", strict=True))}
+_MOST_DIGITS = {"y": 4, "Y": 4, "D": 3}
 
 
 def parse_formatted(text: Column, patterns: Sequence[str], usual: Column, zone: tzinfo) -> Column:
     """By the first pattern that fits each value, and as `usual` has it where none does."""
-    formats = [pattern if pattern.lower() == _MILLIS else _strptime_format(pattern) for pattern in patterns]
+    parsers = [_from_millis if pattern.lower() == _MILLIS else _parser(pattern) for pattern in patterns]
 
     def read(value: str) -> Decimal | None:
-        for format_ in formats:
+        for parser in parsers:
             with suppress(ValueError, OverflowError, re.error):
-                time = _from_millis(value) if format_.lower() == _MILLIS else datetime.strptime(value, format_)
+                time = parser(value)
                 wall = time.astimezone(zone).replace(tzinfo=None) if time.tzinfo else time
                 return Decimal((wall - _EPOCH) // timedelta(milliseconds=1)).scaleb(-3)
         return None
@@ -41,6 +42,34 @@ def _from_millis(value: str) -> datetime:
     if not (match := re.fullmatch(r"(-?[0-9]+)(\.[0-9]+)?", value)):
         raise ValueError(value)
     return _EPOCH.replace(tzinfo=UTC) + timedelta(milliseconds=int(match[1]))
+
+
+def _parser(pattern: str) -> Callable[[str], datetime]:
+    """Joda reads up to as many digits as there are letters S, and keeps three. `strptime` reads up to six."""
+    format_, parts = _strptime_format(pattern), compile_pattern(pattern)
+    at = next((at for at, part in enumerate(parts) if isinstance(part, Field) and part.letter == "S"), None)
+    if at is None:
+        return lambda value: datetime.strptime(value, format_)
+    before, fraction = "".join(map(_shape, parts[:at])), parts[at]
+    assert isinstance(fraction, Field)
+    shape = re.compile(rf"({before})([0-9]{{1,{fraction.width}}})({''.join(map(_shape, parts[at + 1 :]))})", re.I)
+
+    def parse(value: str) -> datetime:
+        if not (match := shape.fullmatch(value)):
+            raise ValueError(value)
+        return datetime.strptime(f"{match[1]}{match[2][:3]:0<6}{match[3]}", format_)
+
+    return parse
+
+
+def _shape(part: Field | str) -> str:
+    """A regular expression that finds where the part ends, and leaves checking it to `strptime`."""
+    if not isinstance(part, Field):
+        return re.escape(part)
+    if part.is_number:
+        most = 2 if part in (("y", 2), ("Y", 2)) else max(part.width, _MOST_DIGITS.get(part.letter, 2))
+        return f"[0-9]{{1,{most}}}"
+    return "(?:Z|[-+][0-9:]+)" if part.letter in "ZX" else "[a-z]+"
 
 
 def _strptime_format(pattern: str) -> str:

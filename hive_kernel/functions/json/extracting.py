@@ -49,7 +49,7 @@ def json_tuple(json: Column, *keys: Column, context: Context) -> Generated:
     names = [key.value for key in keys if key.is_constant and not key.has_nulls]
     known = dict(zip(names, members_at(json, [[Step(name)] for name in names]), strict=True))
     for name, found in known.items():
-        if (meant := plain_path(name)) and meant != f"$.{name}" and _finds_more(json, meant, found):
+        if (meant := plain_path(name)) and _finds_more(json, meant, found):
             text = f"json_tuple takes keys and not paths, so {quoted(name)} gives NULL."
             context.notify(text, f"get_json_object(..., {quoted(meant)})", "json_tuple")
 

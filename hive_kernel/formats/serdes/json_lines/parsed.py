@@ -1,21 +1,36 @@
-"""JSON values that Python parses: slow, but for any text at all."""
+"""Lines of JSON that Python parses: slow, but for any text at all."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from hive_kernel.columns.selection import Mask
-from hive_kernel.datatypes import BINARY
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.nested import lists_of, structs_of
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BINARY, ArrayType, DataType, MapType, StructType
+from hive_kernel.formats.base import Batch, Layout
 from hive_kernel.formats.failures import DamageError
+from hive_kernel.formats.misreads.lines import blank_lines
+from hive_kernel.formats.misreads.values import ValueWatch, watched
 from hive_kernel.formats.misreads.wording import shown
-from hive_kernel.formats.serdes.json_lines.values import Lists, Members, ShapeError
+from hive_kernel.formats.serdes.json_lines import notices
+from hive_kernel.formats.serdes.json_lines.options import Options
+from hive_kernel.formats.serdes.json_lines.values import ValueReader
+from hive_kernel.formats.spans import Spans
+from hive_kernel.memory.claims import claim
+from hive_kernel.memory.shortage import RefusedMemoryError
+from hive_kernel.notices import Notice
 
-_ONE_TO_A_LINE = "Each line must be one whole JSON object: no [ ] around them all, and no line breaks inside one."
+Object = dict[str, Any]
+
+_BYTES_PER_TOKEN = 120  # of the Python object for a key, a value or a container
+_COPIES_OF_TEXT = 3
 
 
 class _Number(str):
@@ -27,60 +42,116 @@ class _Number(str):
 _DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number, strict=False)
 
 
-class Parsed:
-    def __init__(self, values: Sequence[Any]) -> None:
-        self._values = values
-
-    @staticmethod
-    def of_lines(lines: Iterable[str], *, forgives: bool) -> Parsed:
-        """A blank line has no value."""
-        return Parsed([_object(text, forgives) if (text := line.strip()) else None for line in lines])
-
-    @staticmethod
-    def of_spellings(spellings: Iterable[bytes]) -> Parsed:
-        """Of values that are known to be valid."""
-        return Parsed(_DECODER.decode(f"[{b','.join(spellings).decode()}]"))
-
-    def texts(self) -> pa.Array:
-        texts = (value if value is None or isinstance(value, str) else _spelled(value) for value in self._values)
-        # JSON can spell half of a surrogate pair.
-        return pa.array([None if text is None else text.encode(errors="replace") for text in texts], BINARY.arrow)
-
-    def items(self) -> Lists:
-        valid = self._valid(list)
-        return self._lists([item for value in self._values if value for item in value], valid)
-
-    def entries(self) -> tuple[Parsed, Lists]:
-        valid, objects = self._valid(dict), list(filter(None, self._values))
-        keys = Parsed([key for value in objects for key in value])
-        return keys, self._lists([member for value in objects for member in value.values()], valid)
-
-    def members(self, keys: Sequence[str]) -> Members:
-        valid = self._valid(dict)
-        objects = [{key.lower(): member for key, member in (value or {}).items()} for value in self._values]
-        return Members([Parsed([own.get(key) for own in objects]) for key in keys], valid, set().union(*objects))
-
-    def _valid(self, kind: type) -> Mask:
-        for value in self._values:
-            if value is not None and not isinstance(value, kind):
-                raise ShapeError(shown(_spelled(value)))
-        return np.array([value is not None for value in self._values], np.bool_)
-
-    def _lists(self, items: Sequence[Any], valid: Mask) -> Lists:
-        return Lists(Parsed(items), np.array([len(value or ()) for value in self._values], np.int64), valid)
-
-
-def _object(text: str, forgives: bool) -> dict[str, Any]:
-    """What follows the object on its line is ignored, as in Hive."""
+def read(lines: Spans, positions: Sequence[int], layout: Layout, options: Options, context: Context) -> Batch:
+    tokens = sum(lines.data.count(sign) for sign in b",:[{")
     try:
-        value, _ = _DECODER.raw_decode(text)
-    except (ValueError, RecursionError):
-        value = None
-    if isinstance(value, dict):
-        return value
-    if forgives:
-        return {}
-    raise DamageError(f"Row is not a valid JSON Object: {shown(text)}", _ONE_TO_A_LINE)
+        with claim(_BYTES_PER_TOKEN * tokens + _COPIES_OF_TEXT * len(lines.data)):
+            return _read(lines, positions, layout, options, context)
+    except RefusedMemoryError:
+        if 2 * lines.lengths.max(initial=0) < len(lines.data):
+            raise
+        longest = lines.lengths.argmax()
+        raise notices.line_too_long(lines.data[lines.starts[longest] :][:200], lines.lengths[longest]) from None
+
+
+def _read(lines: Spans, positions: Sequence[int], layout: Layout, options: Options, context: Context) -> Batch:
+    objects, misread = _parse(lines, layout, options)
+    wanted = [layout.names[at] for at in positions]
+    members, absent = _members(objects, wanted, layout.names, "", layout, options)
+
+    def column(at: int, watch: ValueWatch) -> Column:
+        name = layout.names[at]
+        return _column(members[name], layout.types[at], name, ValueReader(layout, options, watch, context))
+
+    batch = watched(column, positions, len(lines), layout).after(absent)
+    is_blank = np.array([value is None for value in objects], np.bool_)
+    return batch.after(blank_lines(is_blank, layout) if is_blank.any() else None).after(misread)
+
+
+def _parse(lines: Spans, layout: Layout, options: Options) -> tuple[list[Object | None], Notice | None]:
+    """Each line's first object, as in Hive. A blank line has none."""
+    objects: list[Object | None] = []
+    malformed, crowded = [], []
+    for line in lines.to_list():
+        value, text = None, line.decode(errors="replace").strip()
+        if text.startswith("{"):
+            with suppress(ValueError, RecursionError):
+                value, end = _DECODER.raw_decode(text)
+                if text.find("{", end) >= 0:
+                    crowded.append(text)
+        if text and value is None:
+            if not options.ignores_malformed:
+                raise notices.malformed_line(text)
+            value = {}
+            malformed.append(text)
+        objects.append(value)
+    total = len(lines)
+    return objects, notices.lines_ignored(malformed, total, layout) or notices.objects_dropped(crowded, total, layout)
+
+
+def _members(
+    objects: Sequence[Object | None],
+    wanted: Sequence[str],
+    declared: Sequence[str],
+    parent: str,
+    layout: Layout,
+    options: Options,
+) -> tuple[dict[str, list[Any]], Notice | None]:
+    """The values of the wanted columns or fields, and the notice for those that no object has."""
+    rows = [own or {} for own in objects]
+    found: set[str] = set().union(*rows)
+    if options.ignores_case and any(key != key.lower() for key in found):
+        rows = [{key.lower(): member for key, member in own.items()} for own in rows]
+        found = set().union(*rows)
+    dotted = sorted(key for key in found if "." in key) if options.has_dots_in_keys else []
+    # The first of a name's keys that an object has gives its value.
+    keys = {
+        name: [options.key(name), *(key for key in dotted if key.replace(".", "_") == name.lower())]
+        for name in declared
+    }
+    members = {name: _values(rows, keys[name]) for name in wanted}
+    absent = {name: keys[name][0] for name in wanted if found.isdisjoint(keys[name])}
+    return members, notices.key_absent(parent, absent, found.difference(*keys.values()), layout)
+
+
+def _values(objects: Sequence[Object], keys: Sequence[str]) -> list[Any]:
+    values = [None] * len(objects)
+    for key in reversed(keys):
+        values = [own.get(key, value) for own, value in zip(objects, values, strict=True)]
+    return values
+
+
+def _column(values: Sequence[Any], type_: DataType, name: str, reader: ValueReader) -> Column:
+    if type_.is_primitive:
+        texts = (value if value is None or isinstance(value, str) else _spelled(value) for value in values)
+        # JSON can spell half of a surrogate pair.
+        raw = pa.array([None if text is None else text.encode(errors="replace") for text in texts], BINARY.arrow)
+        return reader.read(raw, type_)
+    _check_shape(values, type_, name)
+    valid = np.array([value is not None for value in values], np.bool_)
+    if isinstance(type_, StructType):
+        members, absent = _members(values, type_.names, type_.names, f"{name}.", reader.layout, reader.options)
+        reader.watch.notices += [absent] if absent else []
+        fields = zip(type_.names, type_.types, strict=True)
+        return structs_of(type_, [_column(members[own], kind, f"{name}.{own}", reader) for own, kind in fields], valid)
+    sizes = np.array([len(value or ()) for value in values], np.int64)
+    items = [item for value in values if value for item in value]
+    if isinstance(type_, ArrayType):
+        return lists_of(type_, _column(items, type_.element, f"{name}[]", reader), sizes, valid)
+    assert isinstance(type_, MapType)
+    entries = [member for value in values if value for member in value.values()]
+    pair = _column(items, type_.key, name, reader), _column(entries, type_.value, f"{name}[]", reader)
+    return lists_of(type_, structs_of(type_.entry, pair), sizes, valid)
+
+
+def _check_shape(values: Sequence[Any], type_: DataType, name: str) -> None:
+    shape = list if isinstance(type_, ArrayType) else dict
+    for value in values:
+        if value is not None and not isinstance(value, shape):
+            raise DamageError(
+                f"{name} is declared {type_}, but holds {shown(_spelled(value))}",
+                "An array needs an ARRAY, and an object a STRUCT or a MAP. A STRING takes either.",
+            )
 
 
 def _spelled(value: Any) -> str:

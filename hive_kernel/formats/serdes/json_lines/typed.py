@@ -1,55 +1,75 @@
-"""A shortcut for lines of JSON whose values have their columns' types, which pyarrow then reads."""
+"""Lines of JSON whose values have their columns' types, which pyarrow reads ten times as fast as Python.
+
+It declines any lines for which `parsed` might give another value, an error, or a notice about lines or keys.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
+from hive_kernel.columns.buffers import valid_of
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.nested import lists_of, structs_of
 from hive_kernel.context import Context
-from hive_kernel.datatypes import BOOLEAN, STRING, ArrayType, DataType, StructType
+from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, ArrayType, DataType, StructType
 from hive_kernel.formats.base import Batch, Layout
 from hive_kernel.formats.binaries import contents_of
 from hive_kernel.formats.from_arrow import ArrowReader, whole
-from hive_kernel.formats.serdes.parsing import parse
+from hive_kernel.formats.misreads.values import ValueWatch, watched
+from hive_kernel.formats.serdes.json_lines.options import Options
+from hive_kernel.formats.serdes.json_lines.values import ValueReader
 from hive_kernel.formats.spans import Spans
 
 _LARGEST_BLOCK = 2**31 - 1
+_NOT_FINITE = r"[:,\[]\s*-?(?:Inf|NaN)"  # pyarrow takes more spellings of these than Python
 
 
-def read(lines: Spans, keys: Mapping[int, str], layout: Layout, context: Context) -> Batch | None:
-    """The columns at these positions, or None where pyarrow might read them otherwise than Hive."""
-    wanted = {key: layout.types[at] for at, key in keys.items()}
-    forms = {key: _arrow_form(type_) for key, type_ in wanted.items()}
-    if None in forms.values() or len(wanted) < len(keys) or "timestamp.formats" in layout.options:
+def read(lines: Spans, positions: Sequence[int], layout: Layout, options: Options, context: Context) -> Batch | None:
+    wanted = StructType(tuple(layout.names[at] for at in positions), tuple(layout.types[at] for at in positions))
+    form = _arrow_form(wanted, options)
+    if form is None or options.has_dots_in_keys or not len(lines) or not _are_braced(lines):
         return None
-    if not _are_braced(lines) or _may_spell_otherwise(lines.whole(), set(_keys_in(wanted))):
+    risks = [_NOT_FINITE, _other_spellings(set(_keys_in(form)))] if options.ignores_case else [_NOT_FINITE]
+    if pc.match_substring_regex(lines.whole().view(STRING.arrow), "|".join(risks))[0].as_py():
         return None
-    if (table := _table_in(contents_of(lines.whole()), forms)) is None or table.num_rows != len(lines):
+    if (table := _table_in(contents_of(lines.whole()), pa.schema(form))) is None or table.num_rows != len(lines):
         return None
-    columns, reader = {}, ArrowReader(Path(), layout, context)
-    for at, key in keys.items():
-        array, type_ = whole(table[key]), wanted[key]
-        column = reader.column(array, None, STRING if type_.is_temporal else type_)
-        columns[layout.names[at]] = column = parse(column, type_, context) if type_.is_temporal else column
-        # A key that no line has, or a date that does not parse, calls for a notice.
-        if array.null_count == len(array) or (column.has_nulls and column.array.null_count > array.null_count):
-            return None
-    return Batch(columns, len(lines))
+    arrays = dict(zip(positions, map(whole, table.columns), strict=True))
+    if any(_may_lack_key(array) for array in arrays.values()):
+        return None
+
+    def column(at: int, watch: ValueWatch) -> Column:
+        return _column(arrays[at], layout.types[at], ValueReader(layout, options, watch, context))
+
+    return watched(column, positions, len(lines), layout)
 
 
-def _table_in(text: memoryview, forms: Mapping[str, pa.DataType]) -> pa.Table | None:
-    """These members of a sequence of objects, or None unless they have these types. Others are not checked."""
+def _column(array: pa.Array, type_: DataType, reader: ValueReader) -> Column:
+    if isinstance(type_, ArrayType):
+        sizes = array.value_lengths().fill_null(0).cast(pa.int64()).to_numpy()
+        return lists_of(type_, _column(array.flatten(), type_.element, reader), sizes, valid_of(array))
+    if isinstance(type_, StructType):
+        fields = zip(array.flatten(), type_.types, strict=True)
+        return structs_of(type_, [_column(field, own, reader) for field, own in fields], valid_of(array))
+    if pa.types.is_string(array.type):
+        return reader.read(array.cast(BINARY.arrow), type_)
+    return ArrowReader(Path(), reader.layout, reader.context).column(array, None, type_)
+
+
+def _table_in(text: memoryview, schema: pa.Schema) -> pa.Table | None:
+    """These members of a sequence of objects, or None unless they have these types."""
     try:
         table = pa.json.read_json(
             pa.BufferReader(text),
             pa.json.ReadOptions(use_threads=False, block_size=min(len(text) + 1, _LARGEST_BLOCK)),
             # Arrow would make a whole column of each other key, and a map may have new ones in every row.
-            pa.json.ParseOptions(explicit_schema=pa.schema(forms), unexpected_field_behavior="ignore"),
+            pa.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
         )
         table.validate(full=True)
     except pa.ArrowException:
@@ -63,17 +83,25 @@ def _are_braced(lines: Spans) -> bool:
     return bool((firsts == ord("{")).all() and (lasts == ord("}")).all())
 
 
-def _keys_in(members: Mapping[str, DataType]) -> Iterator[str]:
-    for key, type_ in members.items():
-        yield key.lower()
-        while isinstance(type_, ArrayType):
-            type_ = type_.element
-        if isinstance(type_, StructType):
-            yield from _keys_in(dict(zip(type_.names, type_.types, strict=True)))
+def _may_lack_key(member: pa.Array) -> bool:
+    """pyarrow does not tell a key that is absent from one that is null."""
+    if member.null_count == len(member):
+        return True
+    while pa.types.is_list(member.type):
+        member = member.flatten()
+    return pa.types.is_struct(member.type) and any(map(_may_lack_key, member.flatten()))
 
 
-def _may_spell_otherwise(text: pa.Array, keys: Collection[str]) -> bool:
-    """Whether one of these keys may stand with a capital, or with an escape that could hide one."""
+def _keys_in(form: pa.DataType) -> Iterator[str]:
+    while pa.types.is_list(form):
+        form = form.value_type
+    for field in form if pa.types.is_struct(form) else ():
+        yield field.name
+        yield from _keys_in(field.type)
+
+
+def _other_spellings(keys: Collection[str]) -> str:
+    """A pattern for one of these keys with a capital, or with an escape that could hide one."""
     are_words = all(re.fullmatch(r"\w+", key, re.ASCII) for key in keys)
     spellings = [r'\\u(?:00[0-7]|212)[^"]*' if are_words else r'\\[^"]*']  # U+212A is a capital of k.
     spellings += (
@@ -82,16 +110,18 @@ def _may_spell_otherwise(text: pa.Array, keys: Collection[str]) -> bool:
         for at, letter in enumerate(key)
         if letter != letter.upper()
     )
-    return bool(pc.match_substring_regex(text.view(STRING.arrow), rf'(?:{"|".join(spellings)})"\s*:')[0].as_py())
+    return rf'(?:{"|".join(spellings)})"\s*:'
 
 
-def _arrow_form(type_: DataType, *, is_nested: bool = False) -> pa.DataType | None:
-    if type_.is_text or (type_.is_temporal and not is_nested):
-        return pa.string()
+def _arrow_form(type_: DataType, options: Options) -> pa.DataType | None:
+    """None for a map, which pyarrow cannot read, and for two fields with one key."""
     if isinstance(type_, ArrayType):
-        element = _arrow_form(type_.element, is_nested=True)
+        element = _arrow_form(type_.element, options)
         return None if element is None else pa.list_(element)
     if isinstance(type_, StructType):
-        members = [_arrow_form(member, is_nested=True) for member in type_.types]
-        return None if None in members else pa.struct(zip(map(str.lower, type_.names), members, strict=True))
-    return type_.arrow if type_.is_numeric or type_ == BOOLEAN else None
+        fields = zip(type_.names, type_.types, strict=True)
+        forms = {options.key(name): _arrow_form(own, options) for name, own in fields}
+        return None if None in forms.values() or len(forms) < len(type_.names) else pa.struct(forms)
+    if type_.is_numeric or type_ == BOOLEAN:
+        return type_.arrow
+    return pa.string() if type_.is_primitive else None

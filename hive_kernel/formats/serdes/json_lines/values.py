@@ -1,61 +1,46 @@
-"""Columns from JSON values, however those were found."""
+"""Primitive values from their text in JSON. Both readers come here, so they give the same values and notices."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+import base64
+from dataclasses import dataclass
 
 import pyarrow as pa
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.nested import lists_of, structs_of
-from hive_kernel.columns.selection import Indices, Mask
-from hive_kernel.datatypes import ArrayType, DataType, MapType, StructType
+from hive_kernel.columns.mapping import map_values
+from hive_kernel.context import Context
+from hive_kernel.datatypes import BINARY, DataType
+from hive_kernel.formats.base import Layout
+from hive_kernel.formats.misreads.values import ValueWatch
+from hive_kernel.formats.serdes.json_lines.notices import not_base64
+from hive_kernel.formats.serdes.json_lines.options import Options
+from hive_kernel.formats.serdes.parsing import read_primitive
 
 
-class ShapeError(Exception):
-    """A value that is not the array or object that its column declares."""
+@dataclass(frozen=True)
+class ValueReader:
+    """Reads the primitives of one column, and tells `watch` what became of them."""
+
+    layout: Layout
+    options: Options
+    watch: ValueWatch
+    context: Context
+
+    def read(self, texts: pa.Array, type_: DataType) -> Column:
+        """From large binaries."""
+        if type_ != BINARY:
+            return read_primitive(texts, type_, self.watch, self.context, self.options.timestamp_formats)
+        if not self.options.uses_base64:
+            return Column(BINARY, texts)
+        column = map_values(_from_base64, BINARY, Column(BINARY, texts))
+        if len(lost := texts.filter(column.array.is_null()).drop_null()):
+            self.watch.notices.append(not_base64(lost[0].as_py(), self.layout))
+        return column
 
 
-class Values(Protocol):
-    """A JSON value for each row, or none."""
-
-    def texts(self) -> pa.Array:
-        """Large binaries: what a string says, and any other value as it is spelled."""
-
-    def items(self) -> Lists:
-        """Of arrays."""
-
-    def entries(self) -> tuple[Values, Lists]:
-        """The keys and the values of objects. A repeated key keeps its first place and its last value."""
-
-    def members(self, keys: Sequence[str]) -> Members:
-        """The values that objects have for these keys, which are in lower case and match any."""
-
-
-class Lists(NamedTuple):
-    items: Values  # end to end
-    sizes: Indices
-    valid: Mask | None
-
-
-class Members(NamedTuple):
-    values: Sequence[Values]
-    valid: Mask | None
-    keys: set[str]  # all that the objects have
-
-
-def column_of(values: Values, type_: DataType, read_primitive: Callable[[pa.Array, DataType], Column]) -> Column:
-    if type_.is_primitive:
-        return read_primitive(values.texts(), type_)
-    if isinstance(type_, ArrayType):
-        items, sizes, valid = values.items()
-        return lists_of(type_, column_of(items, type_.element, read_primitive), sizes, valid)
-    if isinstance(type_, MapType):
-        keys, (items, sizes, valid) = values.entries()
-        pair = column_of(keys, type_.key, read_primitive), column_of(items, type_.value, read_primitive)
-        return lists_of(type_, structs_of(type_.entry, pair), sizes, valid)
-    assert isinstance(type_, StructType)
-    members, valid, _ = values.members([name.lower() for name in type_.names])
-    pairs = zip(members, type_.types, strict=True)
-    return structs_of(type_, [column_of(member, own, read_primitive) for member, own in pairs], valid)
+def _from_base64(text: bytes) -> bytes | None:
+    try:
+        return base64.b64decode(b"".join(text.split()), validate=True)
+    except ValueError:
+        return None

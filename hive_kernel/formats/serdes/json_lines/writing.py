@@ -1,0 +1,82 @@
+"""Rows as lines of JSON."""
+
+from __future__ import annotations
+
+import base64
+import json
+import re
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.columns.column import Column
+from hive_kernel.columns.mapping import map_values
+from hive_kernel.columns.masks import mend
+from hive_kernel.columns.nested import elements_of, fields_of, lists_of, structs_of
+from hive_kernel.columns.printing import printed
+from hive_kernel.datatypes import BINARY, BOOLEAN, STRING, ArrayType, MapType, StructType
+from hive_kernel.errors import ExecutionError
+from hive_kernel.formats.base import Layout
+from hive_kernel.formats.serdes.json_lines.options import Options
+from hive_kernel.syntax.quoting import quoted_table_name
+
+_NOT_FINITE = "-?Infinity|NaN"
+_STRING_OR_NOT_FINITE = re.compile(rf'"(?:[^"\\]|\\.)*"|({_NOT_FINITE})')
+
+
+class Writer:
+    """Prints rows as a query does, once their types are changed to those that print as proper JSON."""
+
+    def __init__(self, layout: Layout, options: Options) -> None:
+        self._layout, self._options = layout, options
+
+    def lines(self, columns: Sequence[Column]) -> pa.Array:
+        lines = printed(self._object(self._layout.names, columns, None))
+        suspects = Column(BOOLEAN, pc.match_substring_regex(lines.array, _NOT_FINITE)).values()
+        quoted = mend(lines, suspects, lambda some: map_values(_quote_not_finite, STRING, some), lines)
+        return quoted.array.view(BINARY.arrow)
+
+    def _object(self, names: Sequence[str], fields: Sequence[Column], struct: Column | None) -> Column:
+        keys = tuple(json.dumps(self._options.key(name), ensure_ascii=False)[1:-1] for name in names)
+        if len(set(keys)) < len(keys):
+            repeated = next(key for key in keys if keys.count(key) > 1)
+            raise ExecutionError(f'SerDeException: Two values would be written under the one key "{repeated}"')
+        members = list(map(self._printable, fields))
+        valid = None if struct is None else struct.valid()
+        return structs_of(StructType(keys, tuple(member.type for member in members)), members, valid)
+
+    def _printable(self, column: Column) -> Column:
+        type_ = column.type
+        if type_.is_primitive:
+            return self._binary_as_text(column) if type_ == BINARY else column
+        if isinstance(type_, StructType):
+            return self._object(type_.names, fields_of(column), column)
+        items, sizes = elements_of(column)
+        if isinstance(type_, ArrayType):
+            items = self._printable(items)
+            return lists_of(ArrayType(items.type), items, sizes, column.valid())
+        keys, values = map(self._printable, fields_of(items))
+        if keys.has_nulls:
+            raise ExecutionError("SerDeException: JSON cannot hold a map with a NULL key")
+        as_object = MapType(STRING, values.type)
+        entries = structs_of(as_object.entry, [printed(keys), values])
+        return lists_of(as_object, entries, sizes, column.valid())
+
+    def _binary_as_text(self, column: Column) -> Column:
+        if self._options.uses_base64:
+            return map_values(lambda value: base64.b64encode(value).decode(), STRING, column)
+        try:
+            return Column(STRING, column.array.cast(STRING.arrow))
+        except pa.ArrowInvalid:
+            table = self._layout.table
+            copy = table and f"CREATE TABLE new_table STORED AS JSONFILE AS SELECT * FROM {quoted_table_name(table)};"
+            raise ExecutionError(
+                "SerDeException: This JSON keeps a BINARY as plain text, and a value is not UTF-8",
+                hint=f"A new table keeps it as Base64. Insert into a copy:\n  {copy}" if copy else "Write base64(...).",
+            ) from None
+
+
+def _quote_not_finite(line: str) -> str:
+    """JSON has no such numbers, so Hive writes them as strings."""
+    return _STRING_OR_NOT_FINITE.sub(lambda match: f'"{match[1]}"' if match[1] else match[0], line)
