@@ -85,6 +85,12 @@ class PartitionSpecError(HiveError):
     kind = "ValidationFailureSemanticException"
 
 
+class FunctionArgumentError(HiveError):
+    """Arguments that `count` or a table function refuses, for which Hive has no error code."""
+
+    kind = "UDFArgumentException"
+
+
 class ExecutionError(HiveError):
     """A statement that compiled and then failed."""
 

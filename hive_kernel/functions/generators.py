@@ -9,18 +9,12 @@ import numpy as np
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.nested import fields_of, owners, runs
 from hive_kernel.datatypes import BIGINT, INT, VOID, ArrayType, DataType, MapType, StructType
-from hive_kernel.errors import ExecutionError, HiveError
+from hive_kernel.errors import ExecutionError, FunctionArgumentError, HiveError
 from hive_kernel.functions.collections.lists import Lists, interleaved
 from hive_kernel.functions.kinds import Generated
 from hive_kernel.functions.registry import table
 from hive_kernel.functions.signatures import CallSite, Signature
 from hive_kernel.wording import counted
-
-
-class ArgumentError(HiveError):
-    """Arguments that a table function refuses, for which Hive has no error code."""
-
-    kind = "UDFArgumentException"
 
 
 def _count_elements(collection: Column) -> int:
@@ -33,13 +27,13 @@ def _numbered(types: Sequence[DataType]) -> StructType:
 
 def _only_argument(call: CallSite) -> DataType:
     if len(call.arguments) != 1:
-        raise ArgumentError(f"{call.name}() takes only one argument")
+        raise FunctionArgumentError(f"{call.name}() takes only one argument")
     return call.types[0]
 
 
 def _refusal(call: CallSite, wanted: str) -> HiveError:
     hint = f"Cut the text up first: {call.name}(split(..., ','))." if call.types[0].is_text else None
-    return ArgumentError(f"{call.name}() takes {wanted} as a parameter", hint=hint)
+    return FunctionArgumentError(f"{call.name}() takes {wanted} as a parameter", hint=hint)
 
 
 def _explode(call: CallSite) -> Signature:
@@ -96,19 +90,21 @@ def inline(structs: Column) -> Generated:
 
 def _stack(call: CallSite) -> Signature:
     if len(call.arguments) < 2:
-        raise ArgumentError("STACK() expects at least two arguments.")
+        raise FunctionArgumentError("STACK() expects at least two arguments.")
     height, *values = call.arguments
     if height.constant is None or height.type != INT or height.constant.has_nulls:
-        raise ArgumentError(f"The first argument to STACK() must be a constant integer (got {height.type} instead).")
+        raise FunctionArgumentError(
+            f"The first argument to STACK() must be a constant integer (got {height.type} instead)."
+        )
     if height.constant.value < 1:
-        raise ArgumentError("STACK() expects its first argument to be >= 1.")
+        raise FunctionArgumentError("STACK() expects its first argument to be >= 1.")
     width = -(-len(values) // height.constant.value)
     types = []
     for place in range(width):
         first, *others = [value.type for value in values[place::width] if value.type != VOID] or [VOID]
         if other := next((type_ for type_ in others if type_ != first), None):
             hint = "STACK converts nothing: cast the values of each column to one type."
-            raise ArgumentError(f"Column {place + 1}'s type ({first}) should be equal to {other}", hint=hint)
+            raise FunctionArgumentError(f"Column {place + 1}'s type ({first}) should be equal to {other}", hint=hint)
         types.append(first)
     return Signature([INT, *(types[place % width] for place in range(len(values)))], _numbered(types))
 
@@ -133,10 +129,10 @@ def stack(rows: Column, *values: Column, returns: StructType) -> Generated:
 
 def _replicate_rows(call: CallSite) -> Signature:
     if len(call.arguments) < 2:
-        raise ArgumentError("UDTFReplicateRows() expects at least two arguments.")
+        raise FunctionArgumentError("UDTFReplicateRows() expects at least two arguments.")
     if call.types[0] != BIGINT:
         message = f"The first argument to UDTFReplicateRows() must be a long (got {call.types[0]} instead)."
-        raise ArgumentError(message, hint="Write 3L, or cast(... AS BIGINT).")
+        raise FunctionArgumentError(message, hint="Write 3L, or cast(... AS BIGINT).")
     return Signature(call.types, _numbered(call.types))
 
 

@@ -11,6 +11,7 @@ from hive_kernel.columns.casts import can_cast
 from hive_kernel.columns.casts.parsing import parse_number
 from hive_kernel.columns.column import Column
 from hive_kernel.datatypes import BINARY, DATE, INT, STRING, VOID, DataType, StructType
+from hive_kernel.errors import FunctionArgumentError
 from hive_kernel.functions.signatures import CallSite, Signature, Typing
 
 
@@ -142,6 +143,8 @@ def method(
 
 def string_tuple(call: CallSite) -> Signature:
     """Typing of the table functions that give a column (c0, c1, ...) for each string after the first."""
-    parameters, _ = takes(PLAIN_STRING, least=2, variadic=True, count_code=None, type_code=None)(call)
+    if len(call.arguments) < 2:
+        raise FunctionArgumentError(f"{call.name}() takes at least two arguments, got {len(call.arguments)}")
+    parameters, _ = takes(PLAIN_STRING, least=2, variadic=True, type_code=None)(call)
     names = tuple(f"c{position}" for position in range(len(parameters) - 1))
     return Signature(parameters, StructType(names, (STRING,) * len(names)))

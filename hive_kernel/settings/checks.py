@@ -15,8 +15,17 @@ _BITS = {"INT": 32, "LONG": 64}
 _WHOLE = re.compile(r"[+-]?\d{1,19}", re.ASCII)
 _FLOAT = re.compile(r"[+-]?(?:NaN|Infinity|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?[fFdD]?)", re.ASCII)
 STRICT_MODES = ("hive.exec.dynamic.partition.mode", "hive.mapred.mode")
+_TABLE_PROPERTIES = (
+    "orc.force.positional.evolution",
+    "parquet.column.index.access",
+    "skip.header.line.count",
+    "skip.footer.line.count",
+    "serialization.null.format",
+    "serialization.encoding",
+)
 _FIXED_LISTS = ("hive.conf.restricted.list", "hive.conf.internal.variable.list")
 _CLUSTER_PREFIXES = ("mapreduce.", "mapred.", "tez.", "spark.", "yarn.", "dfs.", "fs.", "io.", "hadoop.")
+_FORMAT_PREFIXES = ("orc.", "parquet.", "avro.", "textinputformat.", "serialization.", "skip.")
 
 
 def check_assignment(name: str, value: str) -> None:
@@ -42,7 +51,15 @@ def is_known(name: str) -> bool:
     known = catalog()
     return any(
         name in names
-        for names in (known.types, known.defaults, known.renamed, known.renamed.values(), ALWAYS_ON, OF_OTHER_RELEASES)
+        for names in (
+            known.types,
+            known.defaults,
+            known.renamed,
+            known.renamed.values(),
+            HONOURED,
+            ALWAYS_ON,
+            OF_OTHER_RELEASES,
+        )
     )
 
 
@@ -72,7 +89,9 @@ def lack_of_effect(name: str) -> Notice | None:
         return Notice(f"{name} is not needed: since version 2, Hive always behaves as if it were true.")
     if name in OF_OTHER_RELEASES:
         return Notice(f"{name} belongs to another release than Hive 2.3, and has no effect here.")
-    if is_known(name) or name.startswith(_CLUSTER_PREFIXES):
+    if name in _TABLE_PROPERTIES:
+        return Notice(f"{name} has no effect here as a setting. Give it in a table's TBLPROPERTIES.")
+    if is_known(name) or name.startswith(_CLUSTER_PREFIXES + _FORMAT_PREFIXES):
         return Notice(f"{name} is accepted, but has no effect here.")
     return None
 

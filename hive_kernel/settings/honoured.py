@@ -29,6 +29,7 @@ _NAMES = """
     hive.transform.escape.input hive.txn.manager hive.typecheck.on.insert hive.variable.substitute
     hive.variable.substitute.depth mapreduce.input.fileinputformat.input.dir.recursive mapreduce.job.reduces
     mapreduce.output.fileoutputformat.compress.codec mapreduce.output.fileoutputformat.compress.type orc.compress
+    avro.output.codec parquet.compression
 """
 
 HONOURED = frozenset(_NAMES.split())

@@ -27,9 +27,12 @@ def notices(session, script):
 
 
 def test_the_settings_said_to_be_honoured_are_those_that_the_source_reads():
-    modules = (path for path in SOURCE.rglob("*.py") if path.parent.name != "settings")
+    modules = (path for path in SOURCE.rglob("*.py") if path.parent.name != "settings" and path.stem != "address")
     source = "".join(path.read_text("utf-8") for path in modules)
-    literals = {catalog().renamed.get(name, name) for name in re.findall(r'"((?:hive|mapre|orc)\w*\.[\w.-]+)"', source)}
+    literals = {
+        catalog().renamed.get(name, name)
+        for name in re.findall(r'"((?:hive|mapre|orc|parquet|avro)\w*\.[\w.-]+)"', source)
+    }
     assert set(filter(is_known, literals)) - {ZONE} == {*HONOURED, *OWN_SETTINGS} - {ZONE, *SPELT_IN_PIECES}
 
 
@@ -43,6 +46,12 @@ def test_an_old_name_and_its_new_one_are_one_setting(session):
     for old, new in renamed.items():
         assert session.sql(f"SET {old}=1; SET {new}").to_text() == f"{new}=1\n"
         assert session.sql(f"SET {new}=2; SET {old}").to_text() == f"{old}=2\n"
+
+
+@pytest.mark.parametrize("name", ["textinputformat.record.delimiter", "parquet.column.index.access", "orc.stripe.size"])
+def test_a_setting_of_a_file_format_is_not_ignored_in_silence(session, name):
+    assert "no effect" in notices(session, f"SET {name}=1")
+    assert not notices(session, "SET parquet.compression=SNAPPY; SET hive.exec.orc.default.compress=NONE; SET own=1")
 
 
 def test_a_secret_is_not_shown_unasked(session, monkeypatch):

@@ -6,7 +6,7 @@ A comment line before a statement says how its answer is held:
     -- expect: ordered       these rows in this order (the default is any order)
     -- expect: count         this many rows
     -- expect: ok            it succeeds
-    -- expect: error TEXT    it fails, with TEXT in the message
+    -- expect: error TEXT    it fails with Hive's class and code, and with TEXT in the message
 EXPLAIN is held to its shape. Scripts name files as ${hivevar:data}/... and ${hivevar:scratch}/...
 """
 
@@ -19,6 +19,7 @@ import sys
 from pathlib import Path
 
 from tests.oracle.reference_hive import Answer, split_statements
+from tests.oracle.refusals import refusal_of
 from tests.oracle.replay import Step, difference, plan_shape, reference, session_of
 
 DIRECTIVE = re.compile(r"^\s*--\s*expect:\s*(.*)$", re.MULTILINE)
@@ -32,6 +33,7 @@ def record(sql: str, directive: str, answer: Answer) -> Step:
     step: Step = {"sql": sql, "expect": expect}
     if expect == "error":
         step["contains"] = text.strip()
+        step |= refusal_of(answer.error or "")
     elif expect == "plan":
         step["shape"] = plan_shape(answer.rows)
     elif expect == "count":

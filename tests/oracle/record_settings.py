@@ -44,6 +44,7 @@ def old_names() -> dict[str, str]:
     renamed = dict(RENAMING.findall(bytecode(*HADOOP_CLASSES)))
     renamed |= {old: new for new, old in ORC_NAMES.findall(bytecode(ORC_CLASS))}
     _, *declarations = DECLARATION.split(bytecode(HIVE_CLASS))
+    renamed = {old: new for old, new in renamed.items() if old not in declarations[::2]}  # still Hive's own
     for name, code in zip(declarations[::2], declarations[1::2], strict=True):
         if earlier := EARLIER_NAME.search(code):
             renamed[earlier[1]] = name

@@ -16,6 +16,7 @@ from typing import Any
 
 from hive_kernel import HiveError, Session, UnsupportedError
 from tests.oracle.reference_hive import Answer, ReferenceHive
+from tests.oracle.refusals import is_refusal
 
 DATA = Path(__file__).resolve().parents[1] / "data"
 TIMEZONE = "America/Los_Angeles"  # Apache Hive records its own tests in this zone.
@@ -90,6 +91,8 @@ def difference(step: Step, answer: Answer) -> str | None:
         wanted = step.get("contains", "")
         if answer.error is None or wanted not in answer.error:
             return f"wanted an error with {wanted!r}, got {answer.error or 'none'}"
+        if "refusal" in step and not is_refusal(step["refusal"], answer.error):
+            return f"wanted {step['refusal']}, got {answer.error}"
         return None
     if answer.error is not None:
         return answer.error

@@ -74,7 +74,11 @@ def change_partition_column(statement: alter.ChangePartitionColumn, job: Job) ->
     at = [column.name for column in columns].index(new.name)
     job.save(partition_columns=(*columns[:at], new, *columns[at + 1 :]))
     for value in {partition.values[at] for partition in job.transaction.metastore.partitions(job.table)}:
-        stored_value(new, value, job.context)  # Refuses one that the new type cannot hold.
+        try:
+            stored_value(new, value, job.context)
+        except HiveError as error:
+            message = f"Exception while checking type conversion of existing partition values to {new.type}"
+            raise ddl_failure(message, error.hint) from None
 
 
 def _position(name: str, columns: Columns, table: Table) -> int:

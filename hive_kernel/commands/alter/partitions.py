@@ -136,7 +136,9 @@ def _partition_as_written(job: Job) -> Partition:
     values = [as_written(job.spec.get(column.name) or "") for column in job.table.partition_columns]
     metastore = job.transaction.metastore
     found = all(values) and metastore.find_partition(job.table, values)
-    if not (found := found or metastore.find_partition(job.table, all_values(job.table, job.spec, job.context))):
+    if not (
+        found := found or metastore.find_partition(job.table, all_values(job.table, job.spec, job.context, HiveError))
+    ):
         message = f"Rename partition: source partition [{partition_name(job.table, values)}] does not exist."
         raise ddl_failure(message, f"SHOW PARTITIONS {job.table.quoted_name}; lists those that there are.")
     return found

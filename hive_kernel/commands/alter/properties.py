@@ -120,7 +120,9 @@ def touch(statement: alter.Touch, job: Job) -> None:
     if not statement.partitions:
         job.save()
     for spec in statement.partitions:
-        partition = job.transaction.metastore.find_partition(job.table, all_values(job.table, spec, job.context))
+        partition = job.transaction.metastore.find_partition(
+            job.table, all_values(job.table, spec, job.context, HiveError)
+        )
         if partition is None:
             raise ddl_failure("Specified partition does not exist", f"SHOW PARTITIONS {job.table.quoted_name};")
         job.save_partitions([partition])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from hive_kernel.columns.casts import as_text
 from hive_kernel.columns.column import Column
@@ -46,8 +46,10 @@ def given_values(table: Table, spec: Spec, context: Context) -> dict[str, str]:
     return {name: stored_value(columns[name], text, context) for name, text in spec.items() if text is not None}
 
 
-def all_values(table: Table, spec: Spec, context: Context) -> tuple[str, ...]:
-    """The values of a spec that must name exactly one partition."""
+def all_values(
+    table: Table, spec: Spec, context: Context, refusal: Callable[..., HiveError] = PartitionSpecError
+) -> tuple[str, ...]:
+    """The values of a spec that must name exactly one partition. Hive's class of `refusal` goes by the statement."""
     given = given_values(table, spec, context)
     if not all(given.get(column.name) for column in table.partition_columns):
         names = [column.name for column in table.partition_columns]
@@ -55,7 +57,7 @@ def all_values(table: Table, spec: Spec, context: Context) -> tuple[str, ...]:
         if len(spec) == len(names):
             raise ddl_failure(f"partition spec is invalid; a field of {spelled(spec)} is empty", hint)
         message = f"partition spec {spelled(spec)} doesn't contain all ({len(names)}) partition columns"
-        raise PartitionSpecError(message, hint=hint)
+        raise refusal(message, hint=hint)
     return tuple(given[column.name] for column in table.partition_columns)
 
 

@@ -33,7 +33,7 @@ def check_partitions(statement: CheckPartitions, environment: Environment, conte
         say_hive_lacks(f"MSCK ... {statement.action} PARTITIONS", context)
     with environment.warehouse.writing() as transaction:
         table = transaction.metastore.table(statement.table, context.database)
-        asked = [all_values(table, spec, context) for spec in statement.partitions]
+        asked = [all_values(table, spec, context, ddl_failure) for spec in statement.partitions]
         if not (table.partition_columns and table.location):
             return Result(summary=f"{table.qualified_name} has no partition directories to check")
         known, found = (

@@ -9,7 +9,8 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.combining import scatter
 from hive_kernel.columns.selection import Indices, Mask, Selection
 from hive_kernel.datatypes import BOOLEAN, DATE, INT, DataType
-from hive_kernel.functions.aggregates.arguments import ArgumentError, require_count, wrong_type
+from hive_kernel.errors import HiveError
+from hive_kernel.functions.aggregates.arguments import require_count, wrong_type
 from hive_kernel.functions.registry import window
 from hive_kernel.functions.signatures import CallSite, Signature
 from hive_kernel.functions.windows.frames import Frames
@@ -24,9 +25,9 @@ def _shift_typing(call: CallSite) -> Signature:
     require_count(call, 1, 3)
     value, *rest = call.arguments
     if rest and (rest[0].type != INT or rest[0].constant is None or rest[0].constant.value is None):
-        raise ArgumentError(f"{call.name} amount must be a constant integer value")
+        raise HiveError(f"{call.name} amount must be a constant integer value")
     if rest and rest[0].constant is not None and rest[0].constant.value < 0:
-        raise ArgumentError(f"{call.name} amount can not be negative", hint="lag looks back; lead looks ahead.")
+        raise HiveError(f"{call.name} amount can not be negative", hint="lag looks back; lead looks ahead.")
     if len(rest) == 2 and not _serves_as_default(rest[1].type, value.type):
         raise wrong_type(call, 2, str(value.type))
     return Signature([value.type, INT, value.type][: len(call.arguments)], value.type)

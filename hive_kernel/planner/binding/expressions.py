@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from hive_kernel.columns.casts import can_cast
 from hive_kernel.datatypes import BOOLEAN, VOID, ArrayType, DataType, StructType
-from hive_kernel.errors import HiveError, did_you_mean
+from hive_kernel.errors import FunctionArgumentError, HiveError, did_you_mean
 from hive_kernel.expressions.building import call, cast_to, folded, keys_match, typed_arguments
 from hive_kernel.expressions.nodes import COMPARISONS, Expr, Field, Literal, Member
+from hive_kernel.functions.aggregates.arguments import ArgumentError
 from hive_kernel.functions.kinds import AggregateFunction, Function, ScalarFunction, SpecialForm, TableFunction
 from hive_kernel.functions.literals import literal_column
 from hive_kernel.functions.scope import Macro
@@ -246,11 +247,12 @@ class Clause:
         """An aggregate's arguments, of which `count(*)` has none."""
         if len(node.arguments) == 1 and isinstance(node.arguments[0], tree.Star):
             if node.name != "count" or node.distinct or node.arguments[0].table:
-                raise HiveError(f"The specified syntax for UDAF invocation is invalid: {node.name}(*)")
+                kind = HiveError if node.name == "count" or node.distinct or node.arguments[0].table else ArgumentError
+                raise kind(f"The specified syntax for UDAF invocation is invalid: {node.name}(*)")
             return []
         if node.name == "count" and not node.distinct and len(node.arguments) != 1:
             hint = "Write count(*), count(x), or count(DISTINCT x, y)."
-            raise HiveError("count takes one argument, unless DISTINCT is given", hint=hint)
+            raise FunctionArgumentError("count takes one argument, unless DISTINCT is given", hint=hint)
         return [clause.bind(argument) for argument in node.arguments]
 
     def _ungrouped(self) -> Clause:
