@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
 from hive_kernel.errors import HiveError, Span, did_you_mean
-from hive_kernel.metastore.catalog_file import CatalogFile
-from hive_kernel.metastore.model import Database, Partition, Table
+from hive_kernel.metastore.catalog_file import IS_ARCHIVED, LOCATION, CatalogFile, as_key
+from hive_kernel.metastore.model import Database, Listing, Partition, Table
 from hive_kernel.metastore.partitions import partition_name
 from hive_kernel.metastore.records import from_json
 from hive_kernel.syntax.tree import TableName
@@ -120,6 +121,30 @@ class Metastore:
             query = "SELECT record FROM partitions WHERE owner = ? AND name = ?"
             found = self._records(Partition, query, table.qualified_name, partition_name(table, values))
             return found[0] if found else None
+
+    def archived_partitions(self, table: Table) -> Sequence[Partition]:
+        with self._reading():
+            query = f"SELECT record FROM partitions WHERE owner = ? AND {IS_ARCHIVED}"
+            return self._records(Partition, query, table.qualified_name)
+
+    def located_within(self, folder: str, besides: Table | None) -> list[tuple[str, str]]:
+        """The table's name and the location, for each table and partition at or below a location."""
+        temporary = (each for each in self.temporary_tables.values() if each != besides)
+        found = [(table.qualified_name, table.location) for table in temporary]
+        own = besides.qualified_name if besides and not besides.temporary else ""
+        bounds = as_key(folder), as_key(f"{folder}0")  # "0" is the character after "/".
+        with self._reading():
+            for name, records in (("name", "tables"), ("owner", "partitions")):
+                query = f"SELECT {name}, record FROM {records} WHERE {LOCATION} BETWEEN ? AND ? AND {name} != ?"
+                found += [(each, json.loads(text)["location"]) for each, text in self.file.select(query, *bounds, own)]
+        return [(name, location) for name, location in found if f"{location}/".startswith(f"{folder}/")]
+
+    def find_listing(self, location: str, version: str) -> Listing | None:
+        with self._reading():
+            if not self.file.select("SELECT 1 FROM sqlite_master WHERE name = 'listings'"):
+                return None
+            query = "SELECT files, size FROM listings WHERE location = ? AND version = ?"
+            return next((Listing(*row) for row in self.file.select(query, as_key(location), version)), None)
 
     def table_names(self, database: str) -> Collection[str]:
         """Known without making a database that is made on demand."""

@@ -29,6 +29,15 @@ _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+LOCATION = "CASE WHEN json_valid(record) THEN json_extract(record, '$.location') END"
+IS_ARCHIVED = "instr(record, '\"archiving_level\"')"
+# These only save time, so they are no part of the format: a writer adds them to a file that lacks them.
+_ACCELERATORS = (
+    f"CREATE INDEX IF NOT EXISTS table_locations ON tables ({LOCATION})",
+    f"CREATE INDEX IF NOT EXISTS partition_locations ON partitions ({LOCATION})",
+    f"CREATE INDEX IF NOT EXISTS archived_partitions ON partitions (owner) WHERE {IS_ARCHIVED}",
+    "CREATE TABLE IF NOT EXISTS listings (location TEXT PRIMARY KEY, version TEXT, files INTEGER, size INTEGER)",
+)
 # Below FULL a power cut may damage the file. A journal that is kept is the quickest, since freeing its blocks costs
 # more than all the flushes; and its commit lasts at once, where a deleted one's needs EXTRA. The last is for macOS.
 _DURABILITY = ("synchronous = FULL", "journal_mode = PERSIST", "journal_size_limit = 1000000", "fullfsync = ON")
@@ -71,6 +80,8 @@ class CatalogFile:
             for statement in _SCHEMA:  # It is committed with the first change, and shares its flushes.
                 self.run(statement)
             self._has_schema = self._is_schema_pending = True
+        for statement in _ACCELERATORS:
+            self.run(statement)
         self._changes_when_locked = self._changes()
         return self._commits()
 
@@ -171,6 +182,11 @@ class CatalogFile:
             return ExecutionError(f"The metastore {self.path} cannot be used: {error}", hint=hint)
         is_our_bug = isinstance(error, sqlite3.ProgrammingError)
         return error if is_our_bug else self.damaged(error)
+
+
+def as_key(location: str) -> str:
+    """A file's name need not be UTF-8, but SQLite's text must be."""
+    return location.encode(errors="replace").decode()
 
 
 def is_catalog(path: Path) -> bool:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from hive_kernel.metastore.catalog import Metastore
-from hive_kernel.metastore.model import Database, Partition, Table
+from hive_kernel.metastore.catalog_file import as_key
+from hive_kernel.metastore.model import Database, Listing, Partition, Table
 from hive_kernel.metastore.partitions import partition_name
 from hive_kernel.metastore.records import to_json
 
@@ -27,7 +28,7 @@ class CatalogChanges:
         self.metastore.remembered.databases = None
 
     def drop_everything(self) -> None:
-        for records in ("databases", "tables", "partitions"):
+        for records in ("databases", "tables", "partitions", "listings"):
             self._write(f"DELETE FROM {records}")
         self.metastore.forget()
 
@@ -64,6 +65,15 @@ class CatalogChanges:
         rows = [(table.qualified_name, partition_name(table, each.values)) for each in partitions]
         self._write_each("DELETE FROM partitions WHERE owner = ? AND name = ?", rows)
         self.metastore.remembered.partitions.pop(table.qualified_name, None)
+
+    def put_listing(self, location: str, version: str, listing: Listing) -> None:
+        row = (as_key(location), version, str(listing.files), str(listing.size))
+        self._write("REPLACE INTO listings VALUES (?, ?, ?, ?)", row)
+
+    def drop_listings(self, folders: Iterable[str]) -> None:
+        """Those of these directories and of all below them."""
+        rows = [(folder, f"{folder}/", f"{folder}0") for folder in map(as_key, folders)]
+        self._write_each("DELETE FROM listings WHERE location = ? OR (location > ? AND location < ?)", rows)
 
     def _write(self, statement: str, parameters: Sequence[str] = ()) -> None:
         self._write_each(statement, [parameters])

@@ -15,6 +15,17 @@ DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
+class Listing:
+    """The number of data files in a directory, and their bytes."""
+
+    files: int = 0
+    size: int = 0
+
+    def __add__(self, other: Listing) -> Listing:
+        return Listing(self.files + other.files, self.size + other.size)
+
+
+@dataclass(frozen=True)
 class StoredFunction:
     source: str  # module.name
     locations: tuple[str, ...] = ()  # of the files that it needs

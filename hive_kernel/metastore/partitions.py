@@ -14,6 +14,7 @@ from hive_kernel.metastore.model import DEFAULT_PARTITION, Partition, Table
 from hive_kernel.syntax.quoting import backticked_if_needed, quoted
 
 _ESCAPED_BY_HIVE = re.compile(r"""[\x00-\x1f"#%'*/:=?\\\x7f{\[\]^]""")
+_WHOLE = re.compile(r"[+-]?[0-9]+")
 _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})")
 
 
@@ -80,7 +81,8 @@ def typed_values(texts: Sequence[str], type_: DataType, context: Context, defaul
     """The default partition reads as its own name in a text column, and as NULL in any other."""
     if type_.is_text and not default_is_null:
         return cast_quietly(Column.of_texts(texts), type_, context)
-    known = [None if text == DEFAULT_PARTITION else text for text in texts]
+    is_whole = type_.is_integral  # Unlike CAST, Hive takes no fraction and no space here.
+    known = [None if text == DEFAULT_PARTITION or (is_whole and not _WHOLE.fullmatch(text)) else text for text in texts]
     if type_.name == "boolean":
         return Column.of(type_, [{"true": True, "false": False}.get(text.lower()) for text in texts])
     return cast_quietly(Column.of_texts(known), type_, context)

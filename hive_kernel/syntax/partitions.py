@@ -44,14 +44,14 @@ def parse_partition_value(cursor: Cursor) -> str:
         raise HiveError("Cannot add partition column of type void", code=10248, hint=hint, span=cursor.token.span)
     if cursor.token.kind is not Kind.NUMBER:
         raise cursor.unexpected("a constant", "A partition's value is a plain constant, such as '2024-01-31'.")
-    return _Number(cursor.advance().text)
+    return NumberText(cursor.advance().text)
 
 
 def as_written(value: str) -> str:
-    return value.literal if isinstance(value, _Number) else value
+    return value.literal if isinstance(value, NumberText) else value
 
 
-class _Number(str):
+class NumberText(str):
     """An unquoted number's value as text, which remembers how it was written."""
 
     __slots__ = ("literal",)

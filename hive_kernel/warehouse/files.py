@@ -58,6 +58,17 @@ def visible_entries(folder: Path | str) -> list[os.DirEntry[str]]:
         return []
 
 
+def hidden_data(folder: Path) -> list[str]:
+    """The hidden files that may hold rows: not markers such as `_SUCCESS`, nor what a file system keeps for itself."""
+    names = (name for name in names_in(folder) if is_hidden(name) and not name.endswith((".crc", ".DS_Store")))
+    return sorted(name for name in names if (folder / name).is_file() and (folder / name).stat().st_size)
+
+
+def holds_files(path: Path) -> bool:
+    """Whether it is a file, or has one at any depth, hidden or not."""
+    return path.is_file() or any(names for _, _, names in os.walk(path))
+
+
 def data_files(
     folder: str, uri: str, subdirectories: list[str] | None = None, pruned: Container[str] = ()
 ) -> Iterator[DataFile]:

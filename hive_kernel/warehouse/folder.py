@@ -14,11 +14,12 @@ from hive_kernel.formats.base import Batch
 from hive_kernel.interrupts import allow_interrupts, defer_interrupts
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.catalog_file import CatalogFile
-from hive_kernel.metastore.model import Partition, Table
+from hive_kernel.metastore.model import Listing, Partition, Table, TableKind
+from hive_kernel.warehouse import listings
 from hive_kernel.warehouse.archives import UnpackedArchives, archived_values, as_shown, stored_location
 from hive_kernel.warehouse.cache import ColumnCache
 from hive_kernel.warehouse.failures import explaining_failures, file_failure
-from hive_kernel.warehouse.files import DataFile, data_files
+from hive_kernel.warehouse.files import DataFile, data_files, hidden_data, legible
 from hive_kernel.warehouse.flushing import make_lasting_directory
 from hive_kernel.warehouse.journal import Journal
 from hive_kernel.warehouse.list_bucketing import list_bucketing_of
@@ -111,6 +112,9 @@ class Warehouse:
         if skipped:
             text = f"{uri_of(owner.location)} holds directories, such as {skipped[0]}, whose files were not read."
             context.notify(text, f"SET {_RECURSIVE}=true;")
+        elif not files and (reason := self._why_no_files(table, owner)):
+            text = f"{table.name} has no rows in {uri_of(owner.location)}: {reason}."
+            context.notify(text, topic=f"{table.qualified_name}: no files")
         return files
 
     def files_under(self, location: str) -> Sequence[DataFile]:
@@ -145,6 +149,19 @@ class Warehouse:
             self.cache.clear()
             self._unpacked.clear()
             self._file.close()
+
+    def _why_no_files(self, table: Table, owner: Table | Partition) -> str | None:
+        """None for a directory that is simply empty."""
+        folder = Path(self.readable(owner)[0])
+        if hidden := hidden_data(folder):
+            return f"Hive skips names that start with _ or a dot, such as {legible(hidden[0])}"
+        if table.kind is not TableKind.EXTERNAL:
+            return None
+        if not folder.exists():
+            return "there is no such directory"
+        if listings.recall(self.metastore, owner.location, folder) == Listing():
+            return "there was no such directory, so CREATE TABLE made an empty one"
+        return None
 
     @staticmethod
     def _files(

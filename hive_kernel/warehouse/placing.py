@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import os
+import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from hive_kernel.context import Context
 from hive_kernel.errands import stop_if_abandoned
-from hive_kernel.metastore.model import Partition, Skew, Table
+from hive_kernel.metastore.model import Listing, Partition, Skew, Table
+from hive_kernel.warehouse import listings
 from hive_kernel.warehouse.archives import require_unarchived
 from hive_kernel.warehouse.files import data_files
 from hive_kernel.warehouse.list_bucketing import list_bucketing_of
 from hive_kernel.warehouse.locations import child, filename_in
-from hive_kernel.warehouse.statistics import RowCount, known_rows, with_statistics
+from hive_kernel.warehouse.statistics import RowCount, known_rows, with_totals
 from hive_kernel.warehouse.transaction import Transaction
 
 Owner = TypeVar("Owner", Table, Partition)
+
+# Such a name is only ever written in this case.
+_REDUCER_FILE = re.compile(r"\d{6}_0(\.[a-z0-9_]+)?")
 
 
 class Arrival(NamedTuple):
@@ -33,16 +38,30 @@ class Arrival(NamedTuple):
 class FreeNames:
     """Names for new files in one directory, which differ from its others in more than case."""
 
-    def __init__(self, taken: Iterable[str] = ()) -> None:
-        self._taken = {name.casefold() for name in taken}
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
+        self._taken: set[str] = set()
+        self._is_listed = False
 
     def claim(self, wanted: str) -> str:
-        """The first that is free of `a.txt`, `a_copy_1.txt`, `a_copy_2.txt` and so on."""
+        """`a.txt`, or the next of `a_copy_1.txt`, `a_copy_2.txt` and so on, which is found by bisection."""
+        if self._folder and not (self._is_listed or _REDUCER_FILE.fullmatch(wanted)):
+            self._taken.update(name.casefold() for name in os.listdir(self._folder))
+            self._is_listed = True
         stem, dot, extension = wanted.rpartition(".") if "." in wanted else (wanted, "", "")
-        copies = (f"{stem}_copy_{number}{dot}{extension}" for number in count(1))
-        name = next(name for name in chain([wanted], copies) if name.casefold() not in self._taken)
+
+        def copy(number: int) -> str:
+            return f"{stem}_copy_{number}{dot}{extension}" if number else wanted
+
+        free = 0
+        while not self._is_free(copy(free)):
+            free = 2 * free or 1
+        name = copy(bisect_left(range(free), True, lo=free // 2, key=lambda number: self._is_free(copy(number))))
         self._taken.add(name.casefold())
         return name
+
+    def _is_free(self, name: str) -> bool:
+        return name.casefold() not in self._taken and not (self._folder and os.path.lexists(self._folder / name))
 
 
 def place_files(transaction: Transaction, folders: Iterable[tuple[Path, str]]) -> None:
@@ -58,7 +77,7 @@ def _placements(
         yield folder, location
         return
     if location not in names:
-        names[location] = FreeNames(os.listdir(filename_in(transaction.dfs, location)))
+        names[location] = FreeNames(transaction.path_of(location))
     for name in sorted(os.listdir(folder)):
         if os.path.isdir(path := folder / name):
             yield from _placements(transaction, path, child(location, name), names)
@@ -102,22 +121,35 @@ def _add(
 ) -> list[Owner]:
     """Place the files, and give each owner's new record."""
     if overwrite:
-        transaction.empty((owner.location for owner in owners), context, keep_hidden=True)
+        transaction.empty((owner.location for owner in owners), context, owner=table, keep_hidden=True)
     pairs = list(zip(owners, arrivals, strict=True))
-    records = [_after_arrival(transaction, table, owner, arrival, context) for owner, arrival in pairs]
+    kept = {owner.location: _listing(transaction, owner.location) for owner in owners}
+    totals = dict(kept)
+    for owner, arrival in pairs:
+        stop_if_abandoned()
+        totals[owner.location] += listings.measure(arrival.folder)
     place_files(transaction, ((arrival.folder, owner.location) for owner, arrival in pairs))
-    return records
+    for location, listing in totals.items():
+        listings.remember(transaction, location, listing)
+    return [
+        _after_arrival(table, owner, arrival, not kept[owner.location].files, totals[owner.location], context)
+        for owner, arrival in pairs
+    ]
 
 
-def _after_arrival(transaction: Transaction, table: Table, owner: Owner, arrival: Arrival, context: Context) -> Owner:
-    stop_if_abandoned()
-    kept: list[int] = file_sizes(transaction, owner.location)
-    sizes = [*kept, *(file.size for file in data_files(str(arrival.folder), ""))]
-    before, total = known_rows(owner.properties) if kept else RowCount(0, 0), None
+def _listing(transaction: Transaction, location: str) -> Listing:
+    folder = transaction.path_of(location)
+    return listings.recall(transaction.metastore, location, folder) or listings.measure(folder)
+
+
+def _after_arrival(
+    table: Table, owner: Owner, arrival: Arrival, was_empty: bool, listing: Listing, context: Context
+) -> Owner:
+    before, total = RowCount(0, 0) if was_empty else known_rows(owner.properties), None
     if before is not None and arrival.counted is not None and context.settings.flag("hive.stats.autogather"):
         total = RowCount(before.rows + arrival.counted.rows, before.raw_size + arrival.counted.raw_size)
-    properties = with_statistics(owner.properties, sizes, total)
-    return replace(owner, properties=properties, skew=_skew_after_arrival(table, owner, was_empty=not kept))
+    properties = with_totals(owner.properties, listing, total)
+    return replace(owner, properties=properties, skew=_skew_after_arrival(table, owner, was_empty=was_empty))
 
 
 def _skew_after_arrival(table: Table, owner: Table | Partition, *, was_empty: bool) -> Skew | None:

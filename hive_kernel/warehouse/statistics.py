@@ -8,6 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from hive_kernel.metastore.model import Listing
+
 ACCURATE = "COLUMN_STATS_ACCURATE"
 COUNTS_ARE_ACCURATE = '{"BASIC_STATS":"true"}'
 LAST_CHANGE = "transient_lastDdlTime"
@@ -43,7 +45,11 @@ def with_accurate_columns(properties: Mapping[str, str], names: Collection[str])
 
 def with_statistics(properties: Mapping[str, str], sizes: Sequence[int], count: RowCount | None) -> dict[str, str]:
     """The properties of a directory with files of these sizes. Without a count, its rows are unknown."""
-    changed = {**properties, "numFiles": str(len(sizes)), "totalSize": str(sum(sizes))}
+    return with_totals(properties, Listing(len(sizes), sum(sizes)), count)
+
+
+def with_totals(properties: Mapping[str, str], listing: Listing, count: RowCount | None) -> dict[str, str]:
+    changed = {**properties, "numFiles": str(listing.files), "totalSize": str(listing.size)}
     changed[LAST_CHANGE] = str(int(time.time()))
     changed.pop(ACCURATE, None)
     if count is not None:

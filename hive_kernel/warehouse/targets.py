@@ -24,6 +24,10 @@ class TableTarget:
     if_not_exists: bool = False
     creates_table: bool = False
 
+    @property
+    def is_dynamic(self) -> bool:
+        return len(self.static_partition) < len(self.table.partition_columns)
+
 
 @dataclass(frozen=True, kw_only=True)
 class DirectoryTarget:

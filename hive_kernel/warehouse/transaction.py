@@ -17,13 +17,16 @@ from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.metastore.partitions import escape, partition_name
 from hive_kernel.warehouse.archives import ARCHIVE, archive_conflict
 from hive_kernel.warehouse.confinement import CopyOnWrite
-from hive_kernel.warehouse.files import copy_contents, is_hidden
+from hive_kernel.warehouse.files import copy_contents, holds_files, is_hidden
 from hive_kernel.warehouse.journal import Journal, Move
 from hive_kernel.warehouse.locations import child, filename_in, is_within, path_in
 from hive_kernel.warehouse.safety import Safety, real_path
+from hive_kernel.warehouse.shared_files import SharedFiles
 from hive_kernel.warehouse.statistics import LAST_CHANGE
 
 _REFUSED_BY_WINDOWS = re.compile(r"[<>|]|[. ]\Z")
+# A number or a date needs no escape and has no other case, so its siblings need not be listed.
+_HAS_NO_TWIN = re.compile(r"[a-z0-9_]+=[0-9_+. -]*[0-9]")
 _LETTERS_OF_A_VALUE = re.compile(r"(?<!%)(?<!%[0-9A-F])[A-Za-z](?=[^=]*\Z)")
 
 
@@ -64,13 +67,16 @@ class Transaction(CatalogChanges):
         """The same for many, which share their flushes."""
         self.journal.place([(staged, self._writable(location)) for staged, location in placements])
 
-    def move(self, source: str, target: str, context: Context) -> None:
+    def move(self, source: str, target: str, context: Context, *, owner: Table | None = None) -> None:
         """Move to a name that is free. A source that is not there is passed over."""
         if source == target or not self.exists(source):
             return
         if is_within(target, source):
             raise HiveError(f"Cannot move {source} into its own subdirectory {target}")
         destination = self._writable(target)
+        if owner:
+            self._copy_shared_to_trash(source, owner, context)
+        self.drop_listings([source])
         self._move_all([(source, destination)], self._safety.is_ours(destination), context)
 
     def new_staging(self) -> Path:
@@ -85,22 +91,31 @@ class Transaction(CatalogChanges):
     def delete(self, location: str, context: Context) -> None:
         self.delete_all([location], context)
 
-    def delete_all(self, locations: Iterable[str], context: Context) -> None:
-        """The one way in which files and directories are deleted. Outside `dfs/` they go to the trash."""
-        paths = [self.path_to_change(location) for location in locations if self.exists(location)]
-        for path in paths:
-            self._safety.require_removable(path)
-        self.journal.move_all([(path, self._last_place(path, context)) for path in _outermost(paths)])
+    def delete_all(self, locations: Iterable[str], context: Context, *, owner: Table | None = None) -> None:
+        """Delete files and directories. Those outside `dfs/`, or of a table other than `owner`, go to the trash."""
+        if present := list(filter(self.exists, locations)):
+            self.drop_listings(present)
+            self._remove(present, self._shared_files(present, owner).table_in, context)
 
-    def empty(self, locations: Iterable[str], context: Context, *, keep_hidden: bool = False) -> None:
+    def discard(self, location: str, whose: str, context: Context) -> None:
+        """Remove a directory whose files, if it has any, are not the statement's to destroy."""
+        if self.exists(location):
+            self.drop_listings([location])
+            self._remove([location], lambda path: whose if holds_files(path) else None, context)
+
+    def empty(
+        self, locations: Iterable[str], context: Context, *, owner: Table | None = None, keep_hidden: bool = False
+    ) -> None:
         """Delete what these directories hold, where they are there."""
+        folders = list(filter(self.exists, locations))
         entries = [
             child(location, name)
-            for location in filter(self.exists, locations)
+            for location in folders
             for name in self._names_to_empty(location)
             if not (keep_hidden and is_hidden(name))
         ]
-        self.delete_all(entries, context)
+        if entries:
+            self._remove(entries, self._shared_files(folders, owner).table_in, context)
 
     def new_partition(self, table: Table, values: Sequence[str], location: str | None = None) -> Partition:
         """The record of a partition in the table's present shape. Nothing is put or made yet."""
@@ -120,7 +135,7 @@ class Transaction(CatalogChanges):
         """Hive's directory for a partition, escaped further for Windows and macOS. Empty for a view."""
         location = table.location
         for level, name in enumerate(partition_name(table, values).split("/") if location else ()):
-            if level and ARCHIVE in self._names(location)[0]:
+            if level and self.exists(child(location, ARCHIVE)):
                 raise archive_conflict(table, tuple(values[:level]), "Insert")
             location = child(location, self._portable_name(location, name))
         return location
@@ -140,15 +155,40 @@ class Transaction(CatalogChanges):
         self.journal.place(list(copies.values()))
         self.delete_all(copies, context)
 
-    def _last_place(self, path: Path, context: Context) -> Path:
+    def _remove(self, locations: Sequence[str], whose: Callable[[Path], str | None], context: Context) -> None:
+        """The one way in which anything is deleted. `whose` names anyone else who has files in a path."""
+        paths = [self.path_to_change(location) for location in locations]
+        for path in paths:
+            self._safety.require_removable(path)
+        self.journal.move_all([(path, self._last_place(path, whose(path), context)) for path in _outermost(paths)])
+
+    def _last_place(self, path: Path, whose: str | None, context: Context) -> Path:
         """Where a deleted path goes: out of the way until the commit stands, or to the trash for good."""
-        if self._safety.is_ours(path) or _is_empty_directory(path):
+        is_ours = self._safety.is_ours(path)
+        if (is_ours and not whose) or _is_empty_directory(path):
             return self.journal.new_holding_place()
+        reason = (
+            f"This removed files of {whose} too." if is_ours else "Files outside the warehouse are never destroyed."
+        )
         context.notify(
-            f"Files outside the warehouse are never destroyed. These are now in {self._safety.trash}, "
-            "under their old paths: move them back to undo it."
+            f"{reason} These are now in {self._safety.trash}, under their old paths: move them back to undo it."
         )
         return self._safety.place_in_trash(path)
+
+    def _shared_files(self, locations: Iterable[str], owner: Table | None) -> SharedFiles:
+        self._before_change()  # That gives an older warehouse the indexes for this search.
+        return SharedFiles(self.metastore, self.dfs, map(self.path_of, locations), owner)
+
+    def _copy_shared_to_trash(self, location: str, owner: Table, context: Context) -> None:
+        """Files that move with another table's directory are lost to their own, and would be dropped with that one."""
+        shared = self._shared_files([location], owner)
+        for path in _outermost(shared.tables):
+            copy_contents(path, copy := self.journal.new_holding_place())
+            self.journal.place([(copy, self._safety.place_in_trash(path))])
+            context.notify(
+                f"This moved the files of {shared.table_in(path)} too, which no longer finds them. "
+                f"A copy is in {self._safety.trash}, under their old paths."
+            )
 
     def _names_to_empty(self, location: str) -> list[str]:
         if (path := self.path_to_change(location)).is_symlink():
@@ -161,11 +201,13 @@ class Transaction(CatalogChanges):
         """Those that a directory holds or has been promised, as they are and as Windows and macOS compare them."""
         if folder not in self._names_in:
             path = self.path_of(folder)
-            present = {entry.name for entry in path.iterdir()} if path.is_dir() else set()
+            present = set(os.listdir(path)) if path.is_dir() else set()
             self._names_in[folder] = present, set(map(_folded, present))
         return self._names_in[folder]
 
     def _portable_name(self, folder: str, name: str) -> str:
+        if _HAS_NO_TWIN.fullmatch(name):
+            return name
         names, folded = self._names(folder)
         if name not in names:
             name = escape(name, _REFUSED_BY_WINDOWS)

@@ -72,7 +72,7 @@ def _archive(partitions: Sequence[Partition], level: int, job: Job) -> list[Part
             raise ddl_failure(f"ARCHIVE would take the files of {partition_name(table, other.values)} too")
     transaction.make_directory(directory)
     har.pack(transaction.path_of(directory), staged := transaction.new_staging())
-    transaction.empty([directory], job.context)
+    transaction.empty([directory], job.context, owner=table)
     transaction.place(staged, child(directory, ARCHIVE))
     return [with_archive(partition, level) for partition in partitions]
 

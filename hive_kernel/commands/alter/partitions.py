@@ -15,6 +15,7 @@ from hive_kernel.commands.defining.clauses import ddl_failure
 from hive_kernel.commands.defining.dropping import passes_over_absence, remove_empty_parents, remove_partitions
 from hive_kernel.commands.defining.partition_specs import (
     all_values,
+    mention_unreadable_values,
     named_partitions,
     partition_column,
     partition_not_found,
@@ -65,6 +66,7 @@ def add_partitions(statement: alter.AddPartitions, job: Job) -> None:
             partition = replace(partition, properties=with_first_statistics(partition, transaction))
         added[values] = partition
     transaction.put_partitions(table, added.values())
+    mention_unreadable_values(table, list(added), job.context)
     job.summary = f"Added {counted(len(added), 'partition')} to {table.qualified_name}"
 
 
@@ -177,5 +179,5 @@ def _moved(partition: Partition, table: Table, job: Job) -> Partition:
     if location != partition.location and job.transaction.exists(location):
         hint = "Move or remove that directory with dfs, or make it a partition with MSCK REPAIR TABLE."
         raise ddl_failure(f"New location for this partition already exists: {uri_of(location)}", hint)
-    job.transaction.move(partition.location, location, job.context)
+    job.transaction.move(partition.location, location, job.context, owner=table)
     return replace(partition, location=location)

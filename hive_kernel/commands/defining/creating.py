@@ -13,14 +13,14 @@ from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
 from hive_kernel.formats.storage import Storage
-from hive_kernel.metastore.model import Table, TableKind
+from hive_kernel.metastore.model import Listing, Table, TableKind
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.tables import CreateTable, CreateTableLike, TableClauses
 from hive_kernel.syntax.quoting import quoted
 from hive_kernel.syntax.storage import StorageClause
-from hive_kernel.warehouse import Transaction
+from hive_kernel.warehouse import Transaction, listings
 from hive_kernel.warehouse.files import visible_entries
-from hive_kernel.warehouse.locations import is_local, uri_of
+from hive_kernel.warehouse.locations import is_local, local_twin, uri_of
 
 _FORMAT_PROPERTIES = ("orc.", "parquet.", "avro.", "serialization.", "input.regex", "bucketing_version")
 
@@ -34,7 +34,7 @@ def create_table(statement: CreateTable, environment: Environment, context: Cont
         table = with_constraints(
             settled(table, environment, context), statement.constraints, transaction.metastore, context
         )
-        result = _create(table, transaction, environment, context)
+        result = _create(table, statement.location, transaction, environment, context)
         check_expressions(table, environment, context)
     return result
 
@@ -56,7 +56,7 @@ def create_table_like(statement: CreateTableLike, environment: Environment, cont
             storage=_copied_storage(model, statement.storage, table.storage),
             properties={**copied, **table.properties},
         )
-        return _create(settled(table, environment, context), transaction, environment, context)
+        return _create(settled(table, environment, context), statement.location, transaction, environment, context)
 
 
 def _copied_storage(model: Table, clause: StorageClause, resolved: Storage) -> Storage:
@@ -81,11 +81,16 @@ def _left_alone(statement: TableClauses) -> Result:
     return Result(summary=f"Table {statement.name} is already there, and was left as it is")
 
 
-def _create(table: Table, transaction: Transaction, environment: Environment, context: Context) -> Result:
+def _create(
+    table: Table, path: str | None, transaction: Transaction, environment: Environment, context: Context
+) -> Result:
+    """`path` is the LOCATION as it was written."""
     require_directory(table.location, environment)
-    if not transaction.exists(table.location):
-        _mention_local_twin(table, context)
+    is_missing = not transaction.exists(table.location)
     transaction.make_directory(table.location)
+    if is_missing and path is not None and table.kind is TableKind.EXTERNAL:
+        _mention_local_twin(table, path, context)
+        listings.remember(transaction, table.location, Listing())  # A scan says so, if it is still untouched.
     if not table.partition_columns and not table.temporary:
         table = replace(table, properties=with_first_statistics(table, transaction))
     transaction.put_table(table)
@@ -96,9 +101,16 @@ def _create(table: Table, transaction: Transaction, environment: Environment, co
     return Result(summary=f"Created {kind}table {table.qualified_name}")
 
 
-def _mention_local_twin(table: Table, context: Context) -> None:
-    """A LOCATION without a scheme is in `dfs/`, where someone may have meant a folder on this computer."""
-    if table.kind is TableKind.EXTERNAL and not is_local(table.location) and Path(table.location).is_dir():
-        text = f"{uri_of(table.location)} is new and empty. It is not the folder of that name on this computer."
-        local = quoted(f"file://{table.location}")
-        context.notify(text, f"ALTER TABLE {table.quoted_name} SET LOCATION {local};")
+def _mention_local_twin(table: Table, path: str, context: Context) -> None:
+    """A LOCATION without a scheme is in `dfs/`, where someone may have meant a folder or a file on this computer."""
+    if is_local(table.location) or (twin := local_twin(path)) is None:
+        return
+    is_folder = Path(path).is_dir()
+    noun = "folder" if is_folder else "file"
+    text = f"{uri_of(table.location)} is new and empty. It is not the {noun} of that name on this computer."
+    if is_folder:
+        context.notify(text, f"ALTER TABLE {table.quoted_name} SET LOCATION {quoted(twin)};")
+    elif table.partition_columns:
+        context.notify(text)
+    else:
+        context.notify(text, f"LOAD DATA LOCAL INPATH {quoted(path)} INTO TABLE {table.quoted_name};")

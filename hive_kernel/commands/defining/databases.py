@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from hive_kernel.commands.defining.clauses import ddl_failure, require_valid_name, say_hive_lacks
-from hive_kernel.commands.defining.dropping import remove_table
+from hive_kernel.commands.defining.dropping import owns_files, remove_table
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
@@ -68,9 +68,10 @@ def drop_database(statement: DropDatabase, environment: Environment, context: Co
             hint = f"DROP DATABASE {backticked_if_needed(name)} CASCADE; drops its tables with it."
             raise ddl_failure(message, hint)
         while tables := metastore.tables(name):  # A temporary table may hide a lasting one.
-            for table in tables:
+            # Those that keep their files go last, so that it is still known whose they are.
+            for table in sorted(tables, key=owns_files, reverse=True):
                 remove_table(table, transaction, context)
-        transaction.delete(database.location, context)
+        transaction.discard(database.location, f"tables that {name} did not manage", context)
         transaction.drop_database(database)
     if name == environment.database:
         context.notify(f"{name} is still the current database, as in Hive.", "USE default;")

@@ -67,7 +67,7 @@ def remove_table(table: Table, transaction: Transaction, context: Context) -> No
             remove_table(holder, transaction, context)
     if owns_files(table):
         elsewhere = (each for each in _locations(partitions) if not is_within(each, table.location))
-        transaction.delete_all((*elsewhere, table.location), context)
+        transaction.delete_all((*elsewhere, table.location), context, owner=table)
     transaction.drop_table(table)
     for child in () if table.temporary else metastore.children_of(table):
         kept = tuple(each for each in child.constraints if each.parent != table.qualified_name)
@@ -82,7 +82,7 @@ def remove_partitions(
         left = transaction.metastore.partitions(table)
         require_unarchived(table, (each for each in left if archived_values(each) in archives), "Drop")
     if owns_files(table):
-        transaction.delete_all(_locations(partitions), context)
+        transaction.delete_all(_locations(partitions), context, owner=table)
         remove_empty_parents(table, partitions, transaction, context)
 
 

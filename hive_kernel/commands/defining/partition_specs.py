@@ -14,8 +14,10 @@ from hive_kernel.datatypes import STRING, TIMESTAMP
 from hive_kernel.errors import HiveError, PartitionSpecError
 from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.model import DEFAULT_PARTITION, ColumnDefinition, Partition, Table
-from hive_kernel.metastore.partitions import require_partition_columns, typed_values
-from hive_kernel.syntax.partitions import as_written
+from hive_kernel.metastore.partitions import default_partition, require_partition_columns, typed_values
+from hive_kernel.syntax.partitions import NumberText, as_written
+from hive_kernel.syntax.quoting import quoted
+from hive_kernel.wording import first_few
 
 Spec = Mapping[str, str | None]
 
@@ -31,7 +33,8 @@ def stored_value(column: ColumnDefinition, text: str, context: Context) -> str:
         return as_written(text)
     if text == DEFAULT_PARTITION or column.type.name == "string":
         return str(text)
-    typed = typed_values([text], column.type, context)
+    is_cut = column.type.is_integral and isinstance(text, NumberText)  # As by CAST: an unquoted 5.5 names 5.
+    typed = typed_values([text.partition(".")[0] if is_cut else text], column.type, context)
     value: str | None = (as_text if column.type.name == "decimal" else printed)(typed).to_list()[0]
     if value is None:
         message = f"Cannot add partition column {column.name} of type string as it cannot be converted to type"
@@ -69,13 +72,30 @@ def require_allowed_values(values: Sequence[str], context: Context) -> None:
             raise ddl_failure(f"{message} by whitelist pattern '{allowed}'")
 
 
+def mention_unreadable_values(table: Table, partitions: Sequence[Sequence[str]], context: Context) -> None:
+    """A partition is named by its value as it came, and reads as NULL if that does not fit the column's type."""
+    for column, texts in zip(table.partition_columns, zip(*partitions, strict=True), strict=False):
+        given = sorted(set(texts) - {default_partition(context)})
+        typed = typed_values(given, column.type, context).to_list()
+        if unreadable := [quoted(text) for text, value in zip(given, typed, strict=True) if value is None]:
+            context.notify(
+                f"The partition column {column.name} is {str(column.type).upper()}, so it reads as NULL "
+                f"where its value is {first_few(unreadable)}."
+            )
+
+
 def matching_partitions(table: Table, spec: Spec, metastore: Metastore, context: Context) -> Sequence[Partition]:
     given = given_values(table, spec, context)
-    wanted = [(at, given[column.name]) for at, column in enumerate(table.partition_columns) if column.name in given]
-    if wanted and len(wanted) == len(table.partition_columns):
-        found = metastore.find_partition(table, [value for _, value in wanted])
+    if given and len(given) == len(table.partition_columns):
+        found = metastore.find_partition(table, [given[column.name] for column in table.partition_columns])
         return [found] if found else []
-    return [each for each in metastore.partitions(table) if all(each.values[at] == value for at, value in wanted)]
+    return filter_partitions(table, metastore.partitions(table), spec, context)
+
+
+def filter_partitions(table: Table, partitions: Sequence[Partition], spec: Spec, context: Context) -> list[Partition]:
+    given = given_values(table, spec, context)
+    wanted = [(at, given[column.name]) for at, column in enumerate(table.partition_columns) if column.name in given]
+    return [each for each in partitions if all(each.values[at] == value for at, value in wanted)]
 
 
 def named_partitions(table: Table, spec: Spec, metastore: Metastore, context: Context) -> Sequence[Partition]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from hive_kernel.commands.defining.clauses import ddl_failure, say_hive_lacks
-from hive_kernel.commands.defining.partition_specs import all_values
+from hive_kernel.commands.defining.partition_specs import all_values, mention_unreadable_values
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.context import Context
@@ -122,6 +122,7 @@ def _add(table: Table, found: Found, end: str, transaction: Transaction, context
     if refused and _validation(context) == "throw":
         raise ddl_failure(lines[0], f"To add it all the same, run SET {_VALIDATION}=ignore;")
     added = {values: found[values] for values in sorted(found.keys() - refused)}
+    mention_unreadable_values(table, list(added), context)
     partitions = [transaction.new_partition(table, values, location) for values, location in added.items()]
     for partition in partitions:
         transaction.make_directory(partition.location)

@@ -7,7 +7,11 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from hive_kernel.commands.defining.partition_specs import matching_partitions, require_allowed_values
+from hive_kernel.commands.defining.partition_specs import (
+    filter_partitions,
+    mention_unreadable_values,
+    require_allowed_values,
+)
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.writing.rules import destination_values, require_mutable, require_within_limits
 from hive_kernel.context import Context
@@ -25,10 +29,12 @@ from hive_kernel.warehouse.placing import Arrival, add_to_table, place_files
 from hive_kernel.warehouse.reading import layout_of
 from hive_kernel.warehouse.targets import Delivery, DirectoryTarget, TableTarget
 from hive_kernel.warehouse.writing import partitioning, stage_rows
-from hive_kernel.wording import counted
+from hive_kernel.wording import counted, first_few
 
 # Puts staged files in their place, and says what it did.
 Placement = Callable[[Transaction], str]
+# The partitions that a statement has put rows in so far, each with its table's name.
+Written = set[tuple[str, tuple[str, ...]]]
 
 
 def store(
@@ -38,14 +44,22 @@ def store(
     warehouse = environment.warehouse
     with warehouse.writing() as transaction, ExitStack() as stack:
         stagings = [stack.enter_context(warehouse.staging()) for _ in deliveries]
-        placements = aside(lambda: list(map(partial(_stage, context=context), deliveries, stagings)), is_brief=is_brief)
-        return Result(summary="; ".join(place(transaction) for place in placements))
+        stage = partial(_stage, written=set(), context=context)
+        placements = aside(lambda: list(map(stage, deliveries, stagings)), is_brief=is_brief)
+        # As in Hive, dynamic partitions are placed last, which tells where two branches overwrite one partition.
+        order = sorted(range(len(deliveries)), key=lambda at: _is_dynamic(deliveries[at]))
+        summaries = {at: placements[at](transaction) for at in order}
+        return Result(summary="; ".join(summaries[at] for at in range(len(deliveries))))
 
 
-def _stage(delivery: Delivery, staging: Path, context: Context) -> Placement:
+def _is_dynamic(delivery: Delivery) -> bool:
+    return isinstance(delivery.target, TableTarget) and delivery.target.is_dynamic
+
+
+def _stage(delivery: Delivery, staging: Path, written: Written, context: Context) -> Placement:
     if isinstance(delivery.target, DirectoryTarget):
         return _stage_for_directory(delivery, delivery.target, staging, context)
-    return _stage_for_table(delivery, delivery.target, staging, context)
+    return _stage_for_table(delivery, delivery.target, staging, written, context)
 
 
 def _stage_for_directory(delivery: Delivery, target: DirectoryTarget, staging: Path, context: Context) -> Placement:
@@ -65,7 +79,9 @@ def _stage_for_directory(delivery: Delivery, target: DirectoryTarget, staging: P
     return place
 
 
-def _stage_for_table(delivery: Delivery, target: TableTarget, staging: Path, context: Context) -> Placement:
+def _stage_for_table(
+    delivery: Delivery, target: TableTarget, staging: Path, written: Written, context: Context
+) -> Placement:
     table = target.table
     stored, dynamic = delivery.columns[: len(table.columns)], delivery.columns[len(table.columns) :]
     spec = target.static_partition
@@ -87,11 +103,11 @@ def _stage_for_table(delivery: Delivery, target: TableTarget, staging: Path, con
         below=below,
         context=context,
     )
-    return partial(_place_in_table, target, arrivals, context)
+    return partial(_place_in_table, target, arrivals, written, context)
 
 
 def _place_in_table(
-    target: TableTarget, arrivals: Sequence[Arrival], context: Context, transaction: Transaction
+    target: TableTarget, arrivals: Sequence[Arrival], written: Written, context: Context, transaction: Transaction
 ) -> str:
     table = _created(target.table, transaction) if target.creates_table else _as_it_is_now(target.table, transaction)
     if (
@@ -100,9 +116,11 @@ def _place_in_table(
         and transaction.metastore.find_partition(table, arrivals[0].values)
     ):
         return f"Left {table.qualified_name} as it was, since {partition_name(table, arrivals[0].values)} exists"
-    if len(target.static_partition) < len(table.partition_columns):  # As in Hive, even if no row goes there.
-        reachable = matching_partitions(table, target.static_partition, transaction.metastore, context)
-        require_unarchived(table, reachable, "Insert")
+    if target.is_dynamic:  # As in Hive, even if no row goes there.
+        archived = transaction.metastore.archived_partitions(table)
+        require_unarchived(table, filter_partitions(table, archived, target.static_partition, context), "Insert")
+        mention_unreadable_values(table, [arrival.values for arrival in arrivals], context)
+    _note_written(target, arrivals, written, context)
     require_mutable(transaction, table, arrivals, target.overwrite)
     add_to_table(transaction, table, arrivals, target.overwrite or target.creates_table, context)
     rows = counted(sum(arrival.counted.rows for arrival in arrivals if arrival.counted), "row")
@@ -110,6 +128,17 @@ def _place_in_table(
         return f"Created table {table.qualified_name} with {rows}"
     places = f"{counted(len(arrivals), 'partition')} of " if table.partition_columns else ""
     return f"Wrote {rows} to {places}{table.qualified_name}"
+
+
+def _note_written(target: TableTarget, arrivals: Sequence[Arrival], written: Written, context: Context) -> None:
+    name = target.table.qualified_name
+    again = [partition_name(target.table, each.values) for each in arrivals if (name, each.values) in written]
+    if again and target.overwrite:
+        context.notify(
+            f"Two branches wrote {first_few(again)} of {name}, and one overwrote the other's rows, as in Hive. "
+            "To keep both, write one INSERT with UNION ALL."
+        )
+    written.update((name, each.values) for each in arrivals if each.counted and each.counted.rows)
 
 
 def _created(table: Table, transaction: Transaction) -> Table:

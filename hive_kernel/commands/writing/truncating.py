@@ -38,7 +38,7 @@ def truncate_table(statement: Truncate, environment: Environment, context: Conte
         require_unarchived(table, partitions, "Truncate")
         owners = partitions if table.partition_columns else [None]
         if not statement.columns:
-            transaction.empty(((each or table).location for each in owners), context)
+            transaction.empty(((each or table).location for each in owners), context, owner=table)
         for partition in owners:
             owner, count = partition or table, None if statement.columns else RowCount(0, 0)
             if statement.columns:
@@ -97,5 +97,5 @@ def _blank_columns(
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("xb") as stream:
                 format_of(layout.storage).write(stream, layout, [each.slice(*span) for each in columns], context)
-        transaction.empty([owner.location], context)
+        transaction.empty([owner.location], context, owner=table)
         place_files(transaction, [(folder, owner.location)])

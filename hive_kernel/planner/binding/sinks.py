@@ -170,14 +170,13 @@ def _static_partition(into: IntoTable, table: Table, binder: Binder) -> dict[str
 
 
 def _refuse_repeats(targets: Sequence[TableTarget | DirectoryTarget | None]) -> None:
-    """Two branches of a multi-insert must not write the same place."""
-    places = [
-        (target.table.qualified_name, *target.static_partition.values())
-        if isinstance(target, TableTarget)
-        else (location_of(target.path, local=target.local),)
-        for target in targets
-        if target is not None
-    ]
+    """Two branches of a multi-insert must not name the same place. Where dynamic partitions go is not known yet."""
+    places: list[tuple[str, ...]] = []
+    for target in targets:
+        if isinstance(target, DirectoryTarget):
+            places.append((location_of(target.path, local=target.local),))
+        elif target and not target.is_dynamic:
+            places.append((target.table.qualified_name, *target.static_partition.values()))
     for position, place in enumerate(places):
-        if any(other[: len(place)] == place[: len(other)] for other in places[:position]):
+        if place in places[:position]:
             raise HiveError(f"The same output cannot be present multiple times: {'/'.join(place)}", code=10087)
