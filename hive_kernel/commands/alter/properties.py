@@ -50,7 +50,7 @@ def _move_directory(table: Table, location: str, job: Job) -> None:
         raise ddl_failure(
             f"Unable to alter table. New location for this table {table.qualified_name} already exists", hint
         )
-    transaction.move(table.location, location, job.context)
+    transaction.move(table.location, location, job.context, owner=table)
     moved = [
         replace(each, location=location + each.location.removeprefix(table.location))
         for each in transaction.metastore.partitions(table)
