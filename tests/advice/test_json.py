@@ -76,7 +76,7 @@ def test_a_line_too_long_for_the_memory(load, converted, monkeypatch):
         patch.setattr(parsed, "claim", refusing)
         with pytest.raises(HiveError, match="needs more memory") as caught:
             load(f"(a INT) {JSON}", '{"n":2,"data":[{"a":1},{"a":2}],"more":[{"a":3}]}')
-    assert converted(caught.value.hint.splitlines()[-1].replace("KEY", "data")) == ["1", "2"]
+    assert converted(f"{caught.value.hint.splitlines()[1]} data") == ["1", "2"]
 
 
 @pytest.mark.parametrize("stored", [JSON, OPENX])
@@ -140,6 +140,8 @@ def test_misspelt_properties(session, rows, tmp_path, script):
     [
         (f"{OPENX} WITH SERDEPROPERTIES ('explicit.null'='false')", "'explicit.null'"),
         (f"{OPENX} WITH SERDEPROPERTIES ('mapping.user-agent'='a')", "name of a column"),
+        (f"{JSON} TBLPROPERTIES ('timestamp.formats'='ss.SSSSSS')", "three digits"),
+        (f"{JSON} TBLPROPERTIES ('timestamp.formats'='ss.SSS')", None),
         (f"{JSON} TBLPROPERTIES ('ignore.malformed.json'='true')", OPENX_JSON),
         (f"ROW FORMAT SERDE '{OPEN_CSV}' WITH SERDEPROPERTIES ('serialization.null.format'='')", "no effect"),
         (f"{OPENX} WITH SERDEPROPERTIES ('explicit.null'='true', 'mapping.a'='b', 'serialization.format'='1')", None),

@@ -57,6 +57,8 @@ def warn_of_ignored(given: Mapping[str, str], layout: Layout, context: Context, 
     if serde == storage.OPENX_JSON:
         structs = (own for own in _nested_types(layout.types) if isinstance(own, StructType))
         known |= {MAPPING + name.lower() for names in (layout.names, *(own.names for own in structs)) for name in names}
+    if "timestamp.formats" in known and "SSSS" in given.get("timestamp.formats", ""):
+        context.notify("timestamp.formats keeps three digits of a second's fraction, however many the pattern reads.")
     by_lower_case = {name.lower(): name for name in known}
     for name, value in given.items() if known else ():
         if name in known or name in _HARMLESS or _IMPLIED.get(name) == value.lower():

@@ -19,13 +19,12 @@ from hive_kernel.formats.failures import reading, refused
 from hive_kernel.formats.misreads.files import not_utf8
 from hive_kernel.formats.misreads.sample import Sample
 from hive_kernel.formats.serdes.json_lines import parsed, typed
-from hive_kernel.formats.serdes.json_lines.notices import malformed_line
+from hive_kernel.formats.serdes.json_lines.notices import HEAD_BYTES, malformed_line
 from hive_kernel.formats.serdes.json_lines.options import Options
 from hive_kernel.formats.serdes.json_lines.writing import Writer
 from hive_kernel.formats.serdes.rows import RowSerDe
 from hive_kernel.formats.spans import Spans
 
-_HEAD_BYTES = 400
 
 
 class Json(RowSerDe):
@@ -43,7 +42,7 @@ class Json(RowSerDe):
     def diagnose(self, sample: Sample, layout: Layout) -> None:
         """Refuses an array before any memory is claimed for it: its one line may be the whole of a large file."""
         start, end = sample.lines.starts[0], sample.lines.ends[0]
-        head = sample.lines.data[start : min(end, start + _HEAD_BYTES)].strip()
+        head = sample.lines.data[start : min(end, start + HEAD_BYTES)].strip()
         if head.startswith(b"[") and not self.options(layout).ignores_malformed:
             with reading(sample.path, "JsonSerDe"):
                 raise malformed_line(head)

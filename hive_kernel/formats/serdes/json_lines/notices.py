@@ -12,6 +12,8 @@ from hive_kernel.formats.serdes.properties import BINARY_FORMAT, MAPPING
 from hive_kernel.formats.storage import OPENX_JSON
 from hive_kernel.notices import Notice
 
+HEAD_BYTES = 400  # of a line, for a message to show
+
 _PYTHON = f'"{sys.executable}"' if " " in sys.executable else sys.executable
 _COMMAND = f"{_PYTHON} -m {__package__} IN.json OUT.json"
 _CONVERT = "This command puts each object on a line of its own; load its output with OVERWRITE:"
@@ -26,7 +28,7 @@ def malformed_line(line: str | bytes) -> DamageError:
 def line_too_long(start: bytes, size: int) -> DamageError:
     return DamageError(
         f"One line of {size:,} bytes needs more memory than is free: {shown(start)}",
-        f"A line is one row. If the rows are in an array, name its KEY. {_CONVERT}\n  {_COMMAND} KEY",
+        f"A line is one row. {_CONVERT}\n  {_COMMAND}\nIf one object holds the rows in an array, add that array's key.",
     )
 
 

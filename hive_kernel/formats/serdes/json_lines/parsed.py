@@ -50,8 +50,8 @@ def read(lines: Spans, positions: Sequence[int], layout: Layout, options: Option
     except RefusedMemoryError:
         if 2 * lines.lengths.max(initial=0) < len(lines.data):
             raise
-        longest = lines.lengths.argmax()
-        raise notices.line_too_long(lines.data[lines.starts[longest] :][:200], lines.lengths[longest]) from None
+        start = lines.starts[lines.lengths.argmax()]
+        raise notices.line_too_long(lines.data[start : start + notices.HEAD_BYTES], lines.lengths.max()) from None
 
 
 def _read(lines: Spans, positions: Sequence[int], layout: Layout, options: Options, context: Context) -> Batch:
