@@ -193,3 +193,12 @@ def test_sound_paths_are_followed_in_silence(session):
     calls = ", ".join(f"get_json_object({DOCUMENT}, '{path}')" for path in paths)
     assert not session.sql(f"SELECT {calls}").notices
     assert not session.sql(f"SELECT json_tuple({DOCUMENT}, 'x.y', 'id号', 'absent', 'p.q')").notices
+
+
+def test_bytes_for_a_directory_of_json(session, tmp_path):
+    write = f"INSERT OVERWRITE LOCAL DIRECTORY 'out' {JSON} SELECT"
+    with pytest.raises(HiveError, match="not UTF-8") as caught:
+        session.sql(f"{write} unhex('FF')")
+    call = re.search(r"\w+\(\.\.\.\)", caught.value.hint)[0]
+    session.sql(f"{write} {call}".replace("...", "unhex('FF')"))
+    assert (tmp_path / "out" / "000000_0").read_text().endswith(':"/w=="}\n')

@@ -26,7 +26,6 @@ from hive_kernel.formats.serdes.rows import RowSerDe
 from hive_kernel.formats.spans import Spans
 
 
-
 class Json(RowSerDe):
     """HCatalog's, which Hive 3 took in."""
 
