@@ -126,6 +126,7 @@ def test_sound_files_are_read_in_silence(load, definition, text):
         f"CREATE TABLE t (a INT, b INT) ROW FORMAT SERDE '{OPEN_CSV}' WITH SERDEPROPERTIES ('seperatorChar'=',')",
         "CREATE TABLE t (a INT, b INT); ALTER TABLE t SET SERDEPROPERTIES ('Field.Delim'=',')",
         "CREATE TABLE t (a INT, b INT) TBLPROPERTIES ('feild.delim'=',')",
+        "CREATE TABLE t (a INT, b INT); ALTER TABLE t SET TBLPROPERTIES ('fields.delim'=',')",
     ],
 )
 def test_misspelt_properties(session, rows, tmp_path, script):

@@ -11,11 +11,13 @@ from hive_kernel.commands.defining.constraints import check_expressions, with_co
 from hive_kernel.commands.defining.partition_specs import all_values
 from hive_kernel.commands.inspection.column_statistics import updated_statistics
 from hive_kernel.errors import HiveError, did_you_mean
+from hive_kernel.formats.serdes.properties import warn_of_ignored
 from hive_kernel.metastore.model import Table, TableKind
 from hive_kernel.metastore.protection import with_protection
 from hive_kernel.syntax import alterations as alter
 from hive_kernel.syntax.quoting import quoted
 from hive_kernel.warehouse.locations import is_within, table_location, uri_of
+from hive_kernel.warehouse.reading import layout_of
 from hive_kernel.warehouse.statistics import ACCURATE
 
 _COUNTS = ("numRows", "rawDataSize")
@@ -64,6 +66,7 @@ def _move_directory(table: Table, location: str, job: Job) -> None:
 def set_properties(statement: alter.SetProperties, job: Job) -> None:
     given = statement.properties
     _save_properties(_merged(job.table.properties, given), job)
+    warn_of_ignored(given, layout_of(job.table), job.context, of_table=True)
     for key in given:
         if key != "EXTERNAL" and key.upper() == "EXTERNAL":
             text = f"The keys of properties are case-sensitive, so '{key}' does not change the table's kind."
