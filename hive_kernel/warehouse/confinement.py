@@ -57,8 +57,9 @@ class CopyOnWrite:
     def _table_locations(self) -> Iterator[str]:
         for database in self._metastore.databases():
             for table in self._metastore.tables(database.name):
-                owners = (table, *self._metastore.partitions(table))
-                yield from (owner.location for owner in owners if is_local(owner.location))
+                yield from filter(
+                    is_local, [table.location, *(each.location for each in self._metastore.partitions(table))]
+                )
 
     def _copied(self) -> list[str]:
         origins = self._dfs.with_name(PRIVATE_COPIES).glob(f"*/{_ORIGIN}")

@@ -30,6 +30,12 @@ WRITES = {
     "partitions": (f"{PARTS} INSERT INTO t PARTITION (p=2) VALUES (9); ALTER TABLE t DROP PARTITION (p=1)", [9]),
     "rename partition": (f"{PARTS} ALTER TABLE t PARTITION (p=1) RENAME TO PARTITION (p=2); MSCK REPAIR TABLE t", [5]),
     "archive": (f"{PARTS} SET hive.archive.enabled=true; ALTER TABLE t ARCHIVE PARTITION (p=1)", [5]),
+    "update": (
+        "CREATE TABLE t (a INT) STORED AS ORC LOCATION 'file://@/new' TBLPROPERTIES ('transactional'='true');"
+        "INSERT INTO t VALUES (1), (2); UPDATE t SET a = 9 WHERE a = 1; DELETE FROM t WHERE a = 2",
+        [9],
+    ),
+    "temporary": (f"{MANAGED.replace('TABLE', 'TEMPORARY TABLE')} INSERT INTO t VALUES (9)", [1, 2, 9]),
     "partition elsewhere": (
         "CREATE TABLE t (a INT) PARTITIONED BY (p INT); ALTER TABLE t ADD PARTITION (p=1) LOCATION 'file://@/data';"
         "INSERT INTO t PARTITION (p=1) VALUES (9)",
