@@ -6,19 +6,16 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import wait
-from functools import cache
 from typing import TypeVar
 
-import numpy as np
-
 from hive_kernel.errands import beside, stop_if_abandoned
+from hive_kernel.loading import keep_freed_memory
 from hive_kernel.tuning import tuning
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 THREADS = min(os.cpu_count() or 1, 8)
-_LARGE_BLOCK = 31 << 20
 
 
 def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
@@ -39,7 +36,7 @@ def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[O
             except BaseException as error:
                 failures[number] = error
 
-    _keep_freed_memory()
+    keep_freed_memory()
     others = [beside(take_turns) for _ in range(min(THREADS, len(waiting)) - 1)]
     take_turns()
     wait([other for other in others if not other.cancel()])
@@ -59,10 +56,3 @@ def by_slices(work: Callable[[slice], Outcome], length: int) -> list[Outcome]:
     """The outcome for each of `slices_of(length)`."""
     slices = slices_of(length)
     return [work(slices[0])] if len(slices) == 1 else in_threads(work, slices)
-
-
-@cache
-def _keep_freed_memory() -> None:
-    # glibc hands a chunk's temporary arrays back to the system, and faults them in again for the next chunk,
-    # until it has seen a larger block freed (M_MMAP_THRESHOLD in mallopt(3)). This one is never touched.
-    np.empty(_LARGE_BLOCK, np.uint8)

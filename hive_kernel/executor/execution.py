@@ -35,7 +35,6 @@ from hive_kernel.planner.physical.nodes import (
     ProjectExec,
     RepartitionExec,
     SortExec,
-    TopNExec,
     UnionExec,
     WindowExec,
 )
@@ -52,7 +51,7 @@ Batch = Callable[[], pd.DataFrame]
 Operator = Callable[[Node, "Execution"], Sequence[Batch]]
 
 _SECONDS_BETWEEN_REPORTS = 0.1
-_PIPELINE_BREAKERS = (HashAggregateExec, MaterializeExec, RepartitionExec, SortExec, TopNExec, WindowExec)
+_PIPELINE_BREAKERS = (HashAggregateExec, MaterializeExec, RepartitionExec, SortExec, WindowExec)
 _OPERATORS: dict[type[Exec], Operator[Any]] = {}
 
 

@@ -11,6 +11,7 @@ from hive_kernel.columns.sorting import SortColumn, sort_order
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import stack, take
 from hive_kernel.executor.hive_array import HiveArray
+from hive_kernel.functions.text_order import check_sort_key
 from hive_kernel.planner.physical.nodes import REDUCER, RepartitionExec, SortExec, TopNExec
 
 
@@ -27,9 +28,11 @@ def run_top_n(node: TopNExec, execution: Execution) -> Sequence[Batch]:
     return [Computed(tops[0] if len(tops) == 1 else _sorted(stack(tops), node, execution))]
 
 
-def _sorted(frame: pd.DataFrame, node: SortExec | TopNExec, execution: Execution) -> pd.DataFrame:
+def _sorted(frame: pd.DataFrame, node: SortExec, execution: Execution) -> pd.DataFrame:
     evaluate = execution.evaluator(frame)
     keys = [SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.keys]
+    for key in keys if node.is_written else ():
+        check_sort_key(key.column, execution.context)
     return take(frame, sort_order(keys, node.limit))
 
 

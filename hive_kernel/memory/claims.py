@@ -11,8 +11,9 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Protocol
 from weakref import WeakSet
 
+from hive_kernel.loading import give_back_freed
 from hive_kernel.memory.shortage import RefusedMemoryError
-from hive_kernel.memory.system import ALWAYS_AFFORDABLE, Reading, give_back_freed, memory_limit, read_memory
+from hive_kernel.memory.system import ALWAYS_AFFORDABLE, Reading, memory_limit, read_memory
 
 NEGLIGIBLE = 1 << 20
 

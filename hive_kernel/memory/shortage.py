@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from hive_kernel.errors import ExecutionError, OnError
-from hive_kernel.memory.system import give_back_freed
+from hive_kernel.loading import give_back_freed
 from hive_kernel.wording import in_bytes
 
 _LEAST_ROWS_BLAMED = 10_000

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
 import re
-import sys
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
-
-import pyarrow as pa
 
 # Work on fewer bytes never has to find out how many there are.
 ALWAYS_AFFORDABLE = 32 << 20
@@ -45,13 +41,6 @@ def read_memory() -> Reading:
     if kilobytes := _sum_of("MemAvailable:|SwapFree:", _MACHINE):
         free.append(kilobytes << 10)
     return Reading(used, min(free))
-
-
-def give_back_freed() -> None:
-    """Arrow's allocator and glibc's keep what has been freed, and the system counts that as used."""
-    pa.default_memory_pool().release_unused()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 @cache

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from IPython.core.interactiveshell import InteractiveShell
 
+from hive_kernel.loading import mark_bare_calls, wrap_method
+from hive_kernel.settings.secrets import LEFT_OUT, may_hold_secret
 from hive_magics.editing import assist_editing
 from hive_magics.exercises import ExerciseMagics, give_bodies
 from hive_magics.exploring import ExploreMagics
-from hive_magics.history import keep_secrets_out
-from hive_magics.magic import HiveMagics, show_bare_calls
+from hive_magics.magic import HiveMagics
 
 __all__ = ["HiveMagics", "load_ipython_extension"]
 
@@ -22,6 +25,15 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
     shell.register_magics(ExploreMagics(magics))
     shell.register_magics(ExerciseMagics(magics))
     shell.input_transformers_cleanup.append(give_bodies)
-    shell.input_transformers_post.append(show_bare_calls)
-    keep_secrets_out(shell.history_manager)
+    shell.input_transformers_post.append(mark_bare_calls)
+    wrap_method(shell.history_manager, "store_inputs", _store_without_secrets)
     assist_editing(shell, lambda: magics.session.environment)
+
+
+def _store_without_secrets(
+    store: Callable[..., None], line_num: int, source: str, source_raw: str | None = None
+) -> None:
+    """IPython's history is a file that outlasts the notebook."""
+    if may_hold_secret(source_raw or source):
+        source = source_raw = f"# {LEFT_OUT}"  # A line stays, since In[n] goes by position.
+    store(line_num, source, source_raw)

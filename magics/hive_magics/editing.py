@@ -11,6 +11,7 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from hive_kernel.commands.environment import Environment
 from hive_kernel.completion import complete, environment_for, help_at, inspection_reply
+from hive_kernel.loading import wrap_method
 
 _CELL_MAGIC = re.compile(r"\s*%%(?:hive\s|exercise .*\n)")
 _LINE_MAGIC = re.compile(r"\s*(?:\w+\s*=\s*)?%hive\s")
@@ -45,17 +46,11 @@ def assist_editing(shell: InteractiveShell, environment: Callable[[], Environmen
         return {"completions": completions, "suppress": True, "ordered": True}
 
     shell.Completer.custom_matchers.append(context_matcher(identifier="hive", priority=100)(matcher))
-    if kernel := getattr(shell, "kernel", None):
-        _answer_inspections(kernel, environment)
 
-
-def _answer_inspections(kernel: Any, environment: Callable[[], Environment]) -> None:
-    """IPython's own hook is told only a name, so this one kernel's method is wrapped."""
-    inspect_python = kernel.do_inspect
-
-    def do_inspect(code: str, cursor_pos: int, *arguments: Any, **options: Any) -> Any:
+    def inspect(inspect_python: Callable[..., Any], code: str, cursor_pos: int, *arguments: Any, **options: Any) -> Any:
         if not (found := script_at(code, cursor_pos)):
             return inspect_python(code, cursor_pos, *arguments, **options)
         return inspection_reply(help_at(*found, environment_for(code, environment())))
 
-    kernel.do_inspect = do_inspect
+    if kernel := getattr(shell, "kernel", None):
+        wrap_method(kernel, "do_inspect", inspect)  # IPython's own hook is told only a name.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import atexit
 import getpass
-import re
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
@@ -30,13 +29,7 @@ from hive_kernel.interrupts import guarded
 from hive_magics.arguments import Arguments, parse_line
 from hive_magics.namespace import frame_named, literal_named
 
-_BARE_CALL = re.compile(r"""^\s*get_ipython\(\)\.run_line_magic\('hive', ['"]""")
 _PLAIN = Arguments()
-
-
-def show_bare_calls(lines: list[str]) -> list[str]:
-    """Mark each `%hive` whose value nothing takes, since a magic cannot tell that for itself."""
-    return [_BARE_CALL.sub(r"\g<0>--bare ", line) for line in lines]
 
 
 def _ask_password(prompt: str) -> str | None:

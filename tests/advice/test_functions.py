@@ -5,11 +5,6 @@ import re
 import pytest
 
 from hive_kernel import HiveError
-from hive_kernel.columns.column import Column
-from hive_kernel.context import Context
-from hive_kernel.datatypes import STRING
-from hive_kernel.functions.text_order import check_sort_key
-from hive_kernel.settings import Settings
 
 TIME = "TIMESTAMP '2019-12-30 15:04:05.678'"
 
@@ -301,9 +296,11 @@ def test_groups_that_are_each_in_order_are_quiet(session, table):
 
 
 @pytest.mark.parametrize(("keys", "count"), [(["9", None, "100"], 1), (["10", "99"], 0), (["9", "100", "x"], 0)])
-def test_a_sort_key_of_numbers_as_text(keys, count):
-    check_sort_key(Column.of(STRING, keys), context := Context(Settings()))
-    assert len(context.notices) == count
+def test_a_sort_key_of_numbers_as_text(session, table, keys, count):
+    table(*keys)
+    assert len(session.sql("SELECT s FROM t ORDER BY s").notices) == count
+    assert len(session.sql("SELECT s FROM t SORT BY s DESC LIMIT 1").notices) == count
+    assert not session.sql("SET mapreduce.job.reduces=2; SELECT s FROM t GROUP BY s").notices
 
 
 def test_blanks_around_an_integer(table, fix_for, rows):

@@ -189,15 +189,12 @@ class SortExec(UnaryExec):
     """A stable sort of all the rows at once, which gives the first `limit` of them if that is set."""
 
     keys: tuple[SortKey, ...]
-    limit: int | None = None
+    limit: int | None
+    is_written: bool  # in ORDER BY or SORT BY, and so owed a notice if its order may surprise
 
 
-@dataclass(frozen=True, eq=False)
-class TopNExec(UnaryExec):
-    """The first rows of a sort, found without holding more than that many from each batch."""
-
-    keys: tuple[SortKey, ...]
-    limit: int
+class TopNExec(SortExec):
+    """The same rows, found without holding more than `limit` from each batch."""
 
 
 @dataclass(frozen=True, eq=False)
