@@ -295,7 +295,7 @@ def test_groups_that_are_each_in_order_are_quiet(session, table):
     assert not session.sql("SELECT max(s) OVER (PARTITION BY length(s) ORDER BY s ROWS 1 PRECEDING) FROM t").notices
 
 
-@pytest.mark.parametrize(("keys", "count"), [(["9", None, "100"], 1), (["10", "99"], 0), (["9", "100", "x"], 0)])
+@pytest.mark.parametrize(("keys", "count"), [(["9", "", "100"], 1), (["10", "99"], 0), (["9", "100", "x"], 0)])
 def test_a_sort_key_of_numbers_as_text(session, table, keys, count):
     table(*keys)
     assert len(session.sql("SELECT s FROM t ORDER BY s").notices) == count
