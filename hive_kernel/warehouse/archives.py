@@ -6,7 +6,6 @@ Such a partition's record keeps its old location, and says in its properties how
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -59,12 +58,6 @@ def as_shown(partition: Partition) -> Partition:
     )
     properties = {**partition.properties, "original_location": uri_of(partition.location)}
     return replace(partition, location=uri + _path_in_archive(partition), properties=properties)
-
-
-def require_unarchived(table: Table, partitions: Iterable[Partition], action: str) -> None:
-    for partition in partitions:
-        if values := archived_values(partition):
-            raise archive_conflict(table, values, action)
 
 
 def archive_conflict(table: Table, values: tuple[str, ...], action: str) -> HiveError:

@@ -16,13 +16,13 @@ from hive_kernel.metastore import Metastore
 from hive_kernel.metastore.catalog_file import CatalogFile
 from hive_kernel.metastore.model import Listing, Partition, Table, TableKind
 from hive_kernel.warehouse import listings
-from hive_kernel.warehouse.archives import UnpackedArchives, archived_values, as_shown, stored_location
+from hive_kernel.warehouse.archives import UnpackedArchives
 from hive_kernel.warehouse.cache import ColumnCache
-from hive_kernel.warehouse.failures import explaining_failures, file_failure
-from hive_kernel.warehouse.files import DataFile, data_files, hidden_data, legible
+from hive_kernel.warehouse.failures import explaining_failures
+from hive_kernel.warehouse.files import DataFile, hidden_data, legible
 from hive_kernel.warehouse.flushing import make_lasting_directory
 from hive_kernel.warehouse.journal import Journal
-from hive_kernel.warehouse.list_bucketing import list_bucketing_of
+from hive_kernel.warehouse.layout import Directory, file_layout
 from hive_kernel.warehouse.locations import filename_in, path_in, uri_of
 from hive_kernel.warehouse.locks import FileLock
 from hive_kernel.warehouse.reading import readers
@@ -31,7 +31,6 @@ from hive_kernel.warehouse.strays import mention_strays
 from hive_kernel.warehouse.transaction import Transaction
 
 _ALREADY_LOCKED = nullcontext()
-_RECURSIVE = "mapreduce.input.fileinputformat.input.dir.recursive"
 
 
 class Warehouse:
@@ -101,31 +100,19 @@ class Warehouse:
         self, table: Table, partition: Partition | None, context: Context, pruned: Iterable[str] = ()
     ) -> Sequence[DataFile]:
         """The files that a scan reads, in order of name. `pruned` are the paths of subdirectories to leave out."""
-        owner, recursive = partition or table, context.settings.flag(_RECURSIVE)
-        if recursive or list_bucketing_of(owner):
-            if not recursive:
-                text = f"{table.name} is STORED AS DIRECTORIES, which Hive on MapReduce reads only when told to."
-                context.notify(text, f"SET {_RECURSIVE}=true;")
-            return self._files(*self.readable(owner), pruned=pruned)
-        skipped: list[str] = []
-        files = self._files(*self.readable(owner), skipped)
-        if skipped:
-            text = f"{uri_of(owner.location)} holds directories, such as {skipped[0]}, whose files were not read."
-            context.notify(text, f"SET {_RECURSIVE}=true;")
-        elif not files and (reason := self._why_no_files(table, owner)):
+        layout = file_layout(owner := partition or table)
+        directory = layout.directory(self.dfs, self._unpacked)
+        files = layout.files(table, directory, context, pruned)
+        if not files and (reason := self._why_no_files(table, owner, Path(directory.filename))):
             text = f"{table.name} has no rows in {uri_of(owner.location)}: {reason}."
             context.notify(text, topic=f"{table.qualified_name}: no files")
         return files
 
     def files_under(self, location: str) -> Sequence[DataFile]:
-        return self._files(filename_in(self.dfs, location), uri_of(location))
+        return Directory(filename_in(self.dfs, location), uri_of(location)).files()
 
-    def readable(self, owner: Table | Partition) -> tuple[str, str]:
-        """The real directory in which its files can be read, and the URI by which they go."""
-        if isinstance(owner, Table) or not archived_values(owner):
-            return filename_in(self.dfs, owner.location), uri_of(owner.location)
-        with explaining_failures(archive := self.path_of(stored_location(owner))):
-            return self._unpacked.folder_of(owner, archive), as_shown(owner).location
+    def readable(self, owner: Table | Partition) -> Directory:
+        return file_layout(owner).directory(self.dfs, self._unpacked)
 
     def mention_strays(self, table: Table, read: Sequence[Partition], context: Context) -> None:
         """Give a notice if a scan of these partitions passes by directories that were added without MSCK."""
@@ -150,9 +137,8 @@ class Warehouse:
             self._unpacked.clear()
             self._file.close()
 
-    def _why_no_files(self, table: Table, owner: Table | Partition) -> str | None:
+    def _why_no_files(self, table: Table, owner: Table | Partition, folder: Path) -> str | None:
         """None for a directory that is simply empty."""
-        folder = Path(self.readable(owner)[0])
         if hidden := hidden_data(folder):
             return f"Hive skips names that start with _ or a dot, such as {legible(hidden[0])}"
         if table.kind is not TableKind.EXTERNAL:
@@ -162,15 +148,6 @@ class Warehouse:
         if listings.recall(self.metastore, owner.location, folder) == Listing():
             return "there was no such directory, so CREATE TABLE made an empty one"
         return None
-
-    @staticmethod
-    def _files(
-        folder: str, uri: str, subdirectories: list[str] | None = None, pruned: Iterable[str] = ()
-    ) -> Sequence[DataFile]:
-        try:
-            return list(data_files(folder, uri, subdirectories, {f"{uri}/{path}" for path in pruned}))
-        except OSError as error:
-            raise file_failure(error, uri) from error
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -14,9 +14,8 @@ from hive_kernel.context import Context
 from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.metastore.model import Listing, Partition, Skew, Table
 from hive_kernel.warehouse import listings
-from hive_kernel.warehouse.archives import require_unarchived
 from hive_kernel.warehouse.files import data_files
-from hive_kernel.warehouse.list_bucketing import list_bucketing_of
+from hive_kernel.warehouse.layout import file_layout, require_changeable
 from hive_kernel.warehouse.locations import child, filename_in
 from hive_kernel.warehouse.statistics import RowCount, known_rows, with_totals
 from hive_kernel.warehouse.transaction import Transaction
@@ -104,7 +103,7 @@ def _receiving_partition(transaction: Transaction, table: Table, arrival: Arriva
     """As in Hive, an old partition keeps its columns, and takes its table's format unless LOAD adds to it."""
     if (partition := transaction.metastore.find_partition(table, arrival.values)) is None:
         return transaction.new_partition(table, arrival.values)
-    require_unarchived(table, [partition], "Insert")
+    require_changeable(table, [partition], "Insert")
     transaction.make_directory(partition.location)  # If it has gone: two partitions may share it.
     if arrival.counted is None and not overwrite:
         return partition
@@ -154,7 +153,7 @@ def _after_arrival(
 
 def _skew_after_arrival(table: Table, owner: Table | Partition, *, was_empty: bool) -> Skew | None:
     """The table's definition has dealt the new files, and the owner's those that were there."""
-    old, new = None if was_empty else list_bucketing_of(owner), list_bucketing_of(table)
+    old, new = None if was_empty else file_layout(owner).skew, file_layout(table).skew
     if new is None:
         return old or table.skew
     return replace(new.definition, is_thorough=was_empty or (old == new and old is not None and old.is_thorough))

@@ -25,8 +25,8 @@ from hive_kernel.warehouse.shared_files import SharedFiles
 from hive_kernel.warehouse.statistics import LAST_CHANGE
 
 _REFUSED_BY_WINDOWS = re.compile(r"[<>|]|[. ]\Z")
-# A number or a date needs no escape and has no other case, so its siblings need not be listed.
-_HAS_NO_TWIN = re.compile(r"[a-z0-9_]+=[0-9_+. -]*[0-9]")
+# A number or a time needs no further escape and has no other case, so its siblings need not be listed.
+_HAS_NO_TWIN = re.compile(r"[a-z0-9_]+=([0-9_+. -]|%3A)*[0-9]")
 _LETTERS_OF_A_VALUE = re.compile(r"(?<!%)(?<!%[0-9A-F])[A-Za-z](?=[^=]*\Z)")
 
 
@@ -101,7 +101,8 @@ class Transaction(CatalogChanges):
         """Remove a directory whose files, if it has any, are not the statement's to destroy."""
         if self.exists(location):
             self.drop_listings([location])
-            self._remove([location], lambda path: whose if holds_files(path) else None, context)
+            is_kept = (path := real_path(self.path_of(location))).is_relative_to(self.dfs) and holds_files(path)
+            self._remove([location], lambda _: whose if is_kept else None, context)
 
     def empty(
         self, locations: Iterable[str], context: Context, *, owner: Table | None = None, keep_hidden: bool = False

@@ -30,7 +30,7 @@ from hive_kernel.metastore.partitions import default_partition, partition_name, 
 from hive_kernel.metastore.protection import require_droppable_partitions
 from hive_kernel.syntax import alterations as alter
 from hive_kernel.syntax.partitions import PartitionSpec, as_written
-from hive_kernel.warehouse.archives import require_unarchived
+from hive_kernel.warehouse.layout import require_changeable
 from hive_kernel.warehouse.locations import location_of, uri_of
 from hive_kernel.wording import counted
 
@@ -123,7 +123,7 @@ def _satisfying(comparison: alter.Comparison, partitions: Sequence[Partition], j
 @alters(alter.RenamePartition)
 def rename_partition(statement: alter.RenamePartition, job: Job) -> None:
     table, old, values = job.table, _partition_as_written(job), _new_values(statement.new_partition, job)
-    require_unarchived(table, [old], "Rename")
+    require_changeable(table, [old], "Rename")
     if job.transaction.metastore.find_partition(table, values):
         raise ddl_failure(f"Unable to rename partition. Partition already exists: {partition_name(table, values)}")
     new = replace(old, values=values)
@@ -162,7 +162,7 @@ def exchange_partition(statement: alter.ExchangePartition, job: Job) -> None:
             name = partition_name(table, partition.values)
             raise HiveError(f"Partition already exists [{table.name}({name})]", code=10118)
     require_droppable_partitions(source, partitions)
-    require_unarchived(source, partitions, "Exchange")
+    require_changeable(source, partitions, "Exchange")
     job.transaction.drop_partitions(source, partitions)
     job.save_partitions(_moved(partition, table, job) for partition in partitions)
     remove_empty_parents(source, partitions, job.transaction, job.context)

@@ -18,8 +18,7 @@ from hive_kernel.formats.storage import ORC, RCFILE, Storage
 from hive_kernel.metastore.model import Bucketing, Partition, Table, TableKind
 from hive_kernel.syntax import alterations as alter
 from hive_kernel.syntax.quoting import quoted
-from hive_kernel.warehouse.archives import require_unarchived
-from hive_kernel.warehouse.list_bucketing import subdirectories
+from hive_kernel.warehouse.layout import file_layout, require_changeable
 from hive_kernel.warehouse.locations import location_of
 from hive_kernel.warehouse.placing import file_sizes
 from hive_kernel.warehouse.reading import layout_of
@@ -33,7 +32,7 @@ def set_location(statement: alter.SetLocation, job: Job) -> None:
     if not path.startswith("/") and ":/" not in path:
         raise ddl_failure(f"{path} is not absolute. Please specify a complete absolute uri.")
     job.require_whole_spec("alter location")
-    require_unarchived(job.table, job.partitions() if job.spec else (), "Location")
+    require_changeable(job.table, job.partitions() if job.spec else (), "Location")
     location = location_of(path)
     require_directory(location, job.environment)
     sizes = file_sizes(job.transaction, location)
@@ -154,7 +153,7 @@ def concatenate(statement: alter.Concatenate, job: Job) -> None:
     shaped, partition = as_written(table, partition)
     rows = read_files(shaped, partition, [column.name for column in shaped.columns], job.environment, job.context)
     if len(rows.files) > 1:
-        values, below = partition.values if partition else (), subdirectories(owner, rows.columns)
+        values, below = partition.values if partition else (), file_layout(owner).subdirectories(rows.columns)
         overwrite(shaped, values, rows.columns, job.transaction, job.environment, job.context, below)
     job.summary = f"Merged {counted(len(rows.files), 'file')} of {table.qualified_name}"
 

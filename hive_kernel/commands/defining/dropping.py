@@ -15,7 +15,7 @@ from hive_kernel.result import Result
 from hive_kernel.syntax.commands.tables import DropTable
 from hive_kernel.syntax.quoting import quoted_table_name
 from hive_kernel.warehouse import Transaction
-from hive_kernel.warehouse.archives import archived_values, require_unarchived, stored_location
+from hive_kernel.warehouse.layout import file_layout, require_changeable
 from hive_kernel.warehouse.locations import is_within, parent, uri_of
 
 _NOUNS = {TableKind.VIEW: "view", TableKind.MATERIALIZED_VIEW: "materialized view"}
@@ -78,11 +78,11 @@ def remove_partitions(
     table: Table, partitions: Sequence[Partition], transaction: Transaction, context: Context
 ) -> None:
     transaction.drop_partitions(table, partitions)
-    if archives := set(filter(None, map(archived_values, partitions))):  # An archive goes whole or stays whole.
-        left = transaction.metastore.partitions(table)
-        require_unarchived(table, (each for each in left if archived_values(each) in archives), "Drop")
+    removed = _locations(partitions)
+    left = transaction.metastore.archived_partitions(table)  # An archive goes whole or stays whole.
+    require_changeable(table, (each for each in left if file_layout(each).stored_location in removed), "Drop")
     if owns_files(table):
-        transaction.delete_all(_locations(partitions), context, owner=table)
+        transaction.delete_all(removed, context, owner=table)
         remove_empty_parents(table, partitions, transaction, context)
 
 
@@ -97,7 +97,7 @@ def remove_empty_parents(
 
 def _locations(partitions: Sequence[Partition]) -> set[str]:
     """Their directories and their archives."""
-    return {location for each in partitions for location in (each.location, stored_location(each))}
+    return {location for each in partitions for location in (each.location, file_layout(each).stored_location)}
 
 
 def _is_left_empty(location: str, table: Table, transaction: Transaction) -> bool:

@@ -21,7 +21,7 @@ from hive_kernel.metastore.model import Partition, Table
 from hive_kernel.metastore.partitions import partition_values
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.inspection import Describe, DescribeDatabase
-from hive_kernel.warehouse.archives import as_shown
+from hive_kernel.warehouse.layout import file_layout
 from hive_kernel.warehouse.locations import uri_of
 from hive_kernel.warehouse.statistics import (
     ACCURATE,
@@ -56,7 +56,7 @@ def describe(statement: Describe, environment: Environment, context: Context) ->
         if statement.table.database:
             metastore.database(statement.table.database, statement.table.span)
         table = metastore.table(statement.table, context.database)
-        partition = as_shown(named_partition(table, spec, metastore, context)) if spec else None
+        partition = file_layout(named_partition(table, spec, metastore, context)).shown if spec else None
         if statement.path:
             if style == "FORMATTED" and table.partition_columns and not partition:
                 table = _with_column_totals(table, statement.path[0], metastore.partitions(table), context)

@@ -23,7 +23,7 @@ from hive_kernel.result import Result
 from hive_kernel.syntax.commands import inspection as show
 from hive_kernel.syntax.quoting import quoted
 from hive_kernel.syntax.tree import TableName
-from hive_kernel.warehouse.archives import as_shown
+from hive_kernel.warehouse.layout import file_layout
 from hive_kernel.warehouse.locations import uri_of
 
 _KINDS = {"TABLES": set(TableKind), "VIEWS": {TableKind.VIEW}, "MATERIALIZED": {TableKind.MATERIALIZED_VIEW}}
@@ -100,7 +100,7 @@ def show_table_status(statement: show.ShowTableStatus, environment: Environment,
 
 
 def _status_lines(table: Table, partition: Partition | None) -> Iterator[str]:
-    owner = as_shown(partition) if partition else table
+    owner = file_layout(partition or table).shown
     yield f"tableName:{table.name}"
     yield f"owner:{table.owner}"
     yield f"location:{uri_of(owner.location) if owner.location else 'null'}"

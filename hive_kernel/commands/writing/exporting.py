@@ -51,7 +51,7 @@ def export_table(statement: Export, environment: Environment, context: Context) 
         place_files(transaction, [(metadata, target)])
         folders = _folders(table, partitions, target, transaction)
         _copy_files(
-            [(Path(environment.warehouse.readable(owner)[0]), folder) for owner, folder in folders], transaction
+            [(Path(environment.warehouse.readable(owner).filename), folder) for owner, folder in folders], transaction
         )
     return Result(summary=f"Exported {_described(table, partitions)} to {uri_of(target)}")
 

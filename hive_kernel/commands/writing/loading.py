@@ -26,7 +26,7 @@ from hive_kernel.syntax.commands.queries import Insert, IntoTable
 from hive_kernel.warehouse import Transaction, Warehouse
 from hive_kernel.warehouse.files import copy_contents, is_hidden, visible_entries
 from hive_kernel.warehouse.globs import matching
-from hive_kernel.warehouse.list_bucketing import list_bucketing_of
+from hive_kernel.warehouse.layout import file_layout
 from hive_kernel.warehouse.locations import base_name, child, is_local, local_twin, location_of, uri_of
 from hive_kernel.warehouse.placing import Arrival, FreeNames, add_to_table
 from hive_kernel.warehouse.targets import require_not_a_view
@@ -67,7 +67,7 @@ def load_data(statement: Load, environment: Environment, context: Context) -> Re
 
 def _destination(statement: Load, table: Table, context: Context) -> tuple[str, ...]:
     require_not_a_view(table)
-    if list_bucketing_of(table):
+    if file_layout(table).skew:
         raise HiveError("A stored-as-directories table cannot be used as target for LOAD", code=10195)
     if table.partition_columns and not statement.partition:
         message = "Need to specify partition columns because the destination table is partitioned"

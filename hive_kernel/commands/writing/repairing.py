@@ -16,8 +16,9 @@ from hive_kernel.metastore.protection import require_droppable_partitions
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.data import CheckPartitions
 from hive_kernel.warehouse import Transaction
-from hive_kernel.warehouse.archives import ARCHIVE, stored_location
+from hive_kernel.warehouse.archives import ARCHIVE
 from hive_kernel.warehouse.files import legible, visible_entries
+from hive_kernel.warehouse.layout import file_layout
 from hive_kernel.warehouse.locations import child, uri_of
 from hive_kernel.warehouse.placing import file_sizes
 from hive_kernel.warehouse.statistics import with_statistics
@@ -39,7 +40,7 @@ def check_partitions(statement: CheckPartitions, environment: Environment, conte
         known, found = (
             _named_partitions(table, asked, transaction) if asked else _all_partitions(table, transaction, context)
         )
-        missing = [partition for partition in known if not transaction.exists(stored_location(partition))]
+        missing = [partition for partition in known if not transaction.exists(file_layout(partition).stored_location)]
         end = "/" if asked else ""  # Hive's, after a name that it took from the statement.
         lines: list[str] = []
         if statement.repair and statement.action != "DROP":

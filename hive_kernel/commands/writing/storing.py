@@ -22,8 +22,7 @@ from hive_kernel.metastore.model import Table
 from hive_kernel.metastore.partitions import default_partition, partition_name
 from hive_kernel.result import Result
 from hive_kernel.warehouse import Transaction
-from hive_kernel.warehouse.archives import require_unarchived
-from hive_kernel.warehouse.list_bucketing import subdirectories
+from hive_kernel.warehouse.layout import file_layout, require_changeable
 from hive_kernel.warehouse.locations import location_of, uri_of
 from hive_kernel.warehouse.placing import Arrival, add_to_table, place_files
 from hive_kernel.warehouse.reading import layout_of
@@ -92,7 +91,7 @@ def _stage_for_table(
         require_within_limits(partitions, delivery.reducers, table.bucketing is not None, context)
     every_reducer = not dynamic or table.bucketing is not None
     # As in Hive, CREATE TABLE AS makes no directories for skewed values.
-    layout, below = layout_of(table), None if target.creates_table else subdirectories(table, stored)
+    layout, below = layout_of(table), None if target.creates_table else file_layout(table).subdirectories(stored)
     arrivals = stage_rows(
         staging,
         layout,
@@ -118,7 +117,7 @@ def _place_in_table(
         return f"Left {table.qualified_name} as it was, since {partition_name(table, arrivals[0].values)} exists"
     if target.is_dynamic:  # As in Hive, even if no row goes there.
         archived = transaction.metastore.archived_partitions(table)
-        require_unarchived(table, filter_partitions(table, archived, target.static_partition, context), "Insert")
+        require_changeable(table, filter_partitions(table, archived, target.static_partition, context), "Insert")
         mention_unreadable_values(table, [arrival.values for arrival in arrivals], context)
     _note_written(target, arrivals, written, context)
     require_mutable(transaction, table, arrivals, target.overwrite)

@@ -21,8 +21,7 @@ from hive_kernel.metastore.model import Partition, Table, TableKind
 from hive_kernel.metastore.protection import require_online
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.data import Truncate
-from hive_kernel.warehouse.archives import require_unarchived
-from hive_kernel.warehouse.list_bucketing import list_bucketing_of
+from hive_kernel.warehouse.layout import file_layout, require_changeable
 from hive_kernel.warehouse.placing import file_sizes, place_files
 from hive_kernel.warehouse.reading import layout_of
 from hive_kernel.warehouse.statistics import RowCount, with_statistics
@@ -35,7 +34,7 @@ def truncate_table(statement: Truncate, environment: Environment, context: Conte
         table = transaction.metastore.table(statement.table, context.database)
         partitions = _chosen_partitions(statement, table, transaction.metastore, context)
         require_online(table, partitions)
-        require_unarchived(table, partitions, "Truncate")
+        require_changeable(table, partitions, "Truncate")
         owners = partitions if table.partition_columns else [None]
         if not statement.columns:
             transaction.empty(((each or table).location for each in owners), context, owner=table)
@@ -80,7 +79,7 @@ def _blank_columns(
     require_columns(names, owner.columns)
     if owner.bucketing and set(names) & set(owner.bucketing.columns):
         raise HiveError("A column on which a partition/table is bucketed cannot be truncated.")
-    if (skew := list_bucketing_of(owner)) and set(names) & set(skew.columns):
+    if (skew := file_layout(owner).skew) and set(names) & set(skew.columns):
         raise HiveError("A column on which a partition/table is list bucketed cannot be truncated.")
     shaped, partition = as_written(table, partition)
     layout = layout_of(shaped, partition)

@@ -1,0 +1,131 @@
+"""Which files make up a partition, or a table that has none.
+
+`FileLayout` is the interface, and is also the usual case: the files of one directory. List bucketing and archives
+override what differs. Another way to arrange files needs a subclass here, and a line in `file_layout`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar, cast
+
+from hive_kernel.columns.column import Column
+from hive_kernel.context import Context
+from hive_kernel.metastore.model import Partition, Skew, Table
+from hive_kernel.warehouse import archives, list_bucketing
+from hive_kernel.warehouse.failures import explaining_failures, file_failure
+from hive_kernel.warehouse.files import DataFile, data_files
+from hive_kernel.warehouse.locations import filename_in, path_in, uri_of
+
+Owner = TypeVar("Owner", bound=Table | Partition)
+
+_RECURSIVE = "mapreduce.input.fileinputformat.input.dir.recursive"
+
+
+class Directory(NamedTuple):
+    """A real directory in which files can be read, and the URI by which they go."""
+
+    filename: str
+    uri: str
+
+    def files(self, subdirectories: list[str] | None = None, pruned: Iterable[str] = ()) -> list[DataFile]:
+        """Its subdirectories are named in the list, or else searched unless their paths are pruned."""
+        try:
+            return list(data_files(self.filename, self.uri, subdirectories, {f"{self.uri}/{path}" for path in pruned}))
+        except OSError as error:
+            raise file_failure(error, self.uri) from error
+
+
+class FileLayout(Generic[Owner]):
+    # The values that have subdirectories of their own, if any do.
+    skew: Skew | None = None
+
+    def __init__(self, owner: Owner) -> None:
+        self.owner: Owner = owner
+
+    @property
+    def stored_location(self) -> str:
+        """What is on disk for it, which other partitions may share."""
+        return self.owner.location
+
+    @property
+    def shown(self) -> Owner:
+        """The record as Hive prints it."""
+        return self.owner
+
+    def directory(self, dfs: Path, unpacked: archives.UnpackedArchives) -> Directory:
+        return Directory(filename_in(dfs, self.owner.location), uri_of(self.owner.location))
+
+    def files(self, table: Table, directory: Directory, context: Context, pruned: Iterable[str]) -> Sequence[DataFile]:
+        """Those that a scan reads, in order of name. `pruned` are the paths of subdirectories to leave out."""
+        if context.settings.flag(_RECURSIVE):
+            return directory.files(pruned=pruned)
+        skipped: list[str] = []
+        files = directory.files(skipped)
+        if skipped:
+            text = f"{uri_of(self.owner.location)} holds directories, such as {skipped[0]}, whose files were not read."
+            context.notify(text, f"SET {_RECURSIVE}=true;")
+        return files
+
+    def subdirectories(self, columns: Sequence[Column]) -> list_bucketing.Subdirectories | None:
+        """Where below the directory each of these new rows goes."""
+        return None
+
+    def require_changeable(self, table: Table, action: str) -> None:
+        """Refuse an action on its files that the layout cannot take."""
+
+
+class _ListBucketed(FileLayout[Owner]):
+    """STORED AS DIRECTORIES: a subdirectory for each skewed value, and one for all the others."""
+
+    def __init__(self, owner: Owner) -> None:
+        super().__init__(owner)
+        self.skew = owner.skew
+
+    def files(self, table: Table, directory: Directory, context: Context, pruned: Iterable[str]) -> Sequence[DataFile]:
+        if not context.settings.flag(_RECURSIVE):
+            text = f"{table.name} is STORED AS DIRECTORIES, which Hive on MapReduce reads only when told to."
+            context.notify(text, f"SET {_RECURSIVE}=true;")
+        return directory.files(pruned=pruned)
+
+    def subdirectories(self, columns: Sequence[Column]) -> list_bucketing.Subdirectories | None:
+        return list_bucketing.subdirectories(self.owner, columns)
+
+
+class _Archived(FileLayout[Partition]):
+    """A Hadoop archive, inside which the files keep the layout that they had."""
+
+    def __init__(self, partition: Partition, inner: FileLayout[Owner]) -> None:
+        super().__init__(partition)
+        self._inner, self.skew = inner, inner.skew
+
+    @property
+    def stored_location(self) -> str:
+        return archives.stored_location(self.owner)
+
+    @property
+    def shown(self) -> Partition:
+        return archives.as_shown(self.owner)
+
+    def directory(self, dfs: Path, unpacked: archives.UnpackedArchives) -> Directory:
+        with explaining_failures(archive := path_in(dfs, self.stored_location)):
+            return Directory(unpacked.folder_of(self.owner, archive), self.shown.location)
+
+    def files(self, table: Table, directory: Directory, context: Context, pruned: Iterable[str]) -> Sequence[DataFile]:
+        return self._inner.files(table, directory, context, pruned)
+
+    def require_changeable(self, table: Table, action: str) -> None:
+        raise archives.archive_conflict(table, archives.archived_values(self.owner), action)
+
+
+def file_layout(owner: Owner) -> FileLayout[Owner]:
+    layout = _ListBucketed(owner) if list_bucketing.list_bucketing_of(owner) else FileLayout(owner)
+    if isinstance(owner, Partition) and archives.archived_values(owner):
+        return cast("FileLayout[Owner]", _Archived(owner, layout))
+    return layout
+
+
+def require_changeable(table: Table, partitions: Iterable[Partition], action: str) -> None:
+    for partition in partitions:
+        file_layout(partition).require_changeable(table, action)
