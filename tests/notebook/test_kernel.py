@@ -64,6 +64,19 @@ class TestHiveKernel(jupyter_kernel_test.KernelTests):
         self.outputs("SELECT 1")
         assert self.outputs("%%python\nimport sys; 'ipywidgets' in sys.modules")[0]["data"]["text/plain"] == "False"
 
+    def test_an_interrupt_just_after_the_commit_is_too_late(self):
+        self.outputs(
+            "%%python\nimport signal\nfrom hive_kernel.metastore.catalog_file import CatalogFile\n"
+            "commit = CatalogFile.commit\n"
+            "def commit_and_interrupt(file):\n"
+            "    CatalogFile.commit = commit; commit(file); signal.raise_signal(signal.SIGINT)\n"
+            "CatalogFile.commit = commit_and_interrupt"
+        )
+        report = self.outputs("CREATE TABLE late AS SELECT 1 AS a")[0]["data"]["text/plain"]
+        assert "Created table" in report
+        assert "too late" in report
+        assert "Dropped" in self.outputs("DROP TABLE late")[0]["data"]["text/plain"]
+
     def test_slow_work_shows_progress_and_can_be_interrupted(self):
         self.outputs("%%python\nimport time\nhive = %hive\n@hive.udf\ndef nap(n: int) -> int:\n    time.sleep(60)")
         request = self.kc.execute("CREATE TABLE slow AS SELECT nap(1) AS a")

@@ -125,3 +125,10 @@ def test_the_totals_take_in_files_that_came_another_way(session, rows, tmp_path)
     assert {"numFiles\t9", "totalSize\t19"} <= set(rows("SHOW TBLPROPERTIES t"))
     names = sorted(path.name for path in folder.iterdir())
     assert names == ["000000_0", *(f"000000_0_copy_{n}" for n in range(1, 8)), "more"]
+
+
+def test_renaming_repairs_a_partition_with_a_fraction(session, rows):
+    session.sql(f"{NONSTRICT}; CREATE TABLE t (a INT) PARTITIONED BY (y INT)")
+    session.sql("INSERT INTO t PARTITION (y) SELECT 1, CAST(2024 AS DOUBLE)")
+    assert rows("SELECT y FROM t") == ["NULL"]
+    assert rows("ALTER TABLE t PARTITION (y='2024.0') RENAME TO PARTITION (y=2024); SELECT y FROM t") == ["2024"]

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 
 from hive_kernel import HiveError, Session, cli
 from hive_kernel.metastore import catalog_file
@@ -108,7 +109,9 @@ def test_a_session_raises_only_if_nothing_was_written(session, seen_by_another, 
 def test_a_cell_says_interrupted_only_if_nothing_was_written(seen_by_another, tmp_path, monkeypatch):
     shown = []
     monkeypatch.setattr(magic, "show", lambda result, view: shown.append(result.summary))
-    magics = magic.HiveMagics(InteractiveShell.instance())
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython puts its own there.
+    magics = magic.HiveMagics(InteractiveShell.instance(config=Config(HistoryManager={"enabled": False})))
     magics.warehouse = str(tmp_path / "warehouse")
 
     def attempt(number, kept):
