@@ -16,13 +16,13 @@ from hive_kernel.columns.printing.pieces import fixed_text
 from hive_kernel.memory.claims import claim
 from hive_kernel.memory.shortage import within_memory
 from hive_kernel.notices import Notice
+from hive_kernel.tuning import tuning
 from hive_kernel.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _NULL_SPELLED = pc.JoinOptions(null_handling="replace", null_replacement="NULL")
-_ROWS_A_BATCH = 50_000
 _COPIES_OF_A_BATCH = 4
 
 
@@ -81,9 +81,9 @@ class Result:
         """The same text in parts, so that the first comes at once and the whole need never be held."""
         if self.layout is not None:
             yield "".join(f"{line}\n" for line in self.layout)
-        elif self.row_count > _ROWS_A_BATCH:
-            for start in range(0, self.row_count, _ROWS_A_BATCH):
-                yield _lines([column.slice(start, start + _ROWS_A_BATCH) for column in self.columns])
+        elif self.row_count > tuning.printed_rows_per_batch:
+            for start in range(0, self.row_count, tuning.printed_rows_per_batch):
+                yield _lines([column.slice(start, start + tuning.printed_rows_per_batch) for column in self.columns])
         elif self.row_count:
             yield _lines(self.columns)
 

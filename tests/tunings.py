@@ -4,7 +4,7 @@ from dataclasses import fields
 
 from hive_kernel.tuning import Tuning
 
-ALL_SMALL = {threshold.name: 2**40 for threshold in fields(Tuning)}
+ALL_SMALL = {threshold.name: 2**40 for threshold in fields(Tuning)} | {"max_direct_index_slots": 2**27}
 ALL_LARGE = dict.fromkeys(ALL_SMALL, 1) | {
     "min_bytes_to_optimize": 0,
     "max_inline_rows": 0,
@@ -15,6 +15,13 @@ ALL_LARGE = dict.fromkeys(ALL_SMALL, 1) | {
     "min_rows_for_threads": 8,
     "min_rows_for_dictionary": 2,  # A constant is computed on one row.
     "key_sample_rows": 2,
+    "thread_block_rows": 16,
+    "cache_block_rows": 16,
+    "cache_block_bytes": 64,  # A word of the bitmap.
+    "json_block_bytes": 1000,
+    "bytes_per_slice": 4000,
+    "framed_rows_per_batch": 50,
+    "text_sort_run_rows": 2,
     "partial_aggregate_trial_rows": 4,
     "rows_per_top_n_sample": 2,
 }

@@ -9,13 +9,13 @@ import numpy.typing as npt
 import pyarrow as pa
 
 from hive_kernel.datatypes import DataType
+from hive_kernel.tuning import tuning
 
 if TYPE_CHECKING:
     from hive_kernel.columns.selection import Indices, Mask
 
 Bytes = npt.NDArray[np.uint8]
 
-_ROWS_TURNED = 1 << 13  # so many stay in the processor's cache
 _LOW_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 
 
@@ -50,8 +50,8 @@ def by_place(data: Bytes, offsets: Indices, width: int) -> Bytes:
     elif filled:
         padded = np.concatenate([data, np.zeros(filled, np.uint8)])
         rows = windows(padded, f"V{filled}")[offsets[:-1]].view(np.uint8).reshape(-1, filled)
-    for start in range(0, len(lengths) if filled else 0, _ROWS_TURNED):
-        places[:filled, start : start + _ROWS_TURNED] = rows[start : start + _ROWS_TURNED].T
+    for start in range(0, len(lengths) if filled else 0, tuning.cache_block_rows):
+        places[:filled, start : start + tuning.cache_block_rows] = rows[start : start + tuning.cache_block_rows].T
     for place in range(shortest, filled):
         places[place] *= lengths > place
     return places

@@ -19,11 +19,11 @@ from hive_kernel.columns.buffers import bytes_of, valid_of, words_at
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.selection import Indices
 from hive_kernel.threads import in_threads
+from hive_kernel.tuning import tuning
 
 Keys: TypeAlias = Any  # an array of NumPy's or of Arrow's
 
 _PART_BITS = 6
-_ROWS_DEALT_AT_ONCE = 2**16
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -51,7 +51,7 @@ def _in_parts(
 ) -> tuple[Indices, Keys]:
     def deal(start: int) -> list[tuple[Indices, Keys]]:
         """Each part's share of some rows, and their keys."""
-        some = keys[start : start + _ROWS_DEALT_AT_ONCE]
+        some = keys[start : start + tuning.thread_block_rows]
         parts = (digests(some) * _MIXER >> (64 - _PART_BITS)).astype(np.uint8)
         order, sizes = parts.argsort(kind="stable"), np.bincount(parts, minlength=1 << _PART_BITS)
         rows, dealt = order + start, some.take(order)
@@ -64,7 +64,9 @@ def _in_parts(
         rows, own, _ = encoded[part]
         codes[rows] = own + np.int64(firsts[part])
 
-    encoded = in_threads(encode_part, zip(*in_threads(deal, range(0, len(keys), _ROWS_DEALT_AT_ONCE)), strict=True))
+    encoded = in_threads(
+        encode_part, zip(*in_threads(deal, range(0, len(keys), tuning.thread_block_rows)), strict=True)
+    )
     distinct = [own for _, _, own in encoded]
     codes, firsts = np.empty(len(keys), np.int64), [0, *accumulate(map(len, distinct))]
     in_threads(place, range(len(encoded)))

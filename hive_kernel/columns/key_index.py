@@ -20,9 +20,6 @@ from hive_kernel.datatypes import BIGINT
 from hive_kernel.memory.claims import claim
 from hive_kernel.tuning import tuning
 
-# A table with a slot for each possible key beats hashing even when it is nearly empty: its untouched pages
-# are never really allocated.
-_MOST_SLOTS = 2**25
 _SLOTS_A_ROW = 8
 _MOST_PACKED = 2**62
 _BYTES_TO_HASH_A_KEY = 64
@@ -39,10 +36,10 @@ class KeyIndex:
         self._each = [KeyIndex([key]) for key in keys] if is_too_sparse else []
         if self._each:
             self._bounds = [(1, max(self.length, 1))] * len(keys)
-        if len(keys) == 1 and 0 < self._bounds[0][0] <= self._bounds[0][1] < _MOST_SLOTS:
+        if len(keys) == 1 and 0 < self._bounds[0][0] <= self._bounds[0][1] < tuning.max_direct_index_slots:
             self._bounds = [(1, self._bounds[0][1])]  # Such keys address the slots as they are.
         self._span = _span_of(self._bounds)
-        self._is_addressed = self._span <= max(_MOST_SLOTS, _SLOTS_A_ROW * self.length)
+        self._is_addressed = self._span <= max(tuning.max_direct_index_slots, _SLOTS_A_ROW * self.length)
         packed, valid = self._packed(keys), valid_in_all(*keys)
         self._rows = None if valid is None else np.flatnonzero(valid)
         self._keys = packed if self._rows is None else packed.take(self._rows)

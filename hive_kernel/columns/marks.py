@@ -11,9 +11,8 @@ from hive_kernel.columns.buffers import windows
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.lazy import lazy
+from hive_kernel.tuning import tuning
 
-# A block and the masks made of it stay in the processor's cache.
-BLOCK = 1 << 18
 _BYTES_COMPARED_EVERYWHERE = 8
 NOWHERE = 1 << 62
 
@@ -42,8 +41,8 @@ class Marks:
     def __init__(self, data: Numbers, test: Callable[[Numbers], Mask], reach: int = 0) -> None:
         """`test` marks the bytes of a block, and may read `reach` bytes beyond those that it answers for."""
         bits = np.zeros(8 * (len(data) // 64 + 2), np.uint8)
-        for start in range(0, len(data) - reach, BLOCK):
-            packed = np.packbits(test(data[start : start + BLOCK + reach]), bitorder="little")
+        for start in range(0, len(data) - reach, tuning.cache_block_bytes):
+            packed = np.packbits(test(data[start : start + tuning.cache_block_bytes + reach]), bitorder="little")
             bits[start // 8 :][: len(packed)] = packed
         self._words = bits.view("<u8")
 

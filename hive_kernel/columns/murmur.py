@@ -14,10 +14,10 @@ from hive_kernel.columns.mapping import map_values
 from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.vint import vint
 from hive_kernel.datatypes import BINARY
+from hive_kernel.tuning import tuning
 
 Words = npt.NDArray[np.uint32]
 _SEED = 104729
-_ROWS_IN_CACHE = 1 << 14
 
 
 def murmur_of_words(values: Numbers) -> npt.NDArray[np.int32]:
@@ -29,8 +29,8 @@ def murmur_of_words(values: Numbers) -> npt.NDArray[np.int32]:
 def murmur_of_bytes(data: Bytes, offsets: Indices) -> npt.NDArray[np.int32]:
     """The hash of each run of bytes."""
     padded = np.concatenate([data, np.zeros(4, np.uint8)])
-    firsts = range(0, max(len(offsets) - 1, 1), _ROWS_IN_CACHE)
-    return np.concatenate([_murmur(padded, offsets[first : first + _ROWS_IN_CACHE + 1]) for first in firsts])
+    firsts = range(0, max(len(offsets) - 1, 1), tuning.cache_block_rows)
+    return np.concatenate([_murmur(padded, offsets[first : first + tuning.cache_block_rows + 1]) for first in firsts])
 
 
 def _murmur(padded: Bytes, offsets: Indices) -> npt.NDArray[np.int32]:

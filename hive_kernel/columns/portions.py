@@ -10,12 +10,11 @@ from hive_kernel.columns.sizes import width_of
 from hive_kernel.datatypes import DataType, DecimalType
 from hive_kernel.errands import stop_if_abandoned
 from hive_kernel.memory.claims import claim
+from hive_kernel.tuning import tuning
 
 _BYTES_A_NUMBER = 24
 _BYTES_A_BULKY_VALUE = 128
 _COPIES_OF_TEXT = 2
-_MOST_BYTES_AT_ONCE = 192 << 20
-_BYTES_A_PORTION = 32 << 20
 
 
 def in_portions(
@@ -29,13 +28,13 @@ def in_portions(
     texts = (column for column in columns if column.type.is_text and (returns.is_text or not column.is_constant))
     text = sum(column.size_in_full() for column in texts)
     size = length * (_BYTES_A_BULKY_VALUE if is_bulky else _BYTES_A_NUMBER) + _COPIES_OF_TEXT * text
-    if size <= _MOST_BYTES_AT_ONCE or not is_bulky:
+    if size <= tuning.max_bytes_per_call or not is_bulky:
         with claim(size):
             return compute(columns, length)
-    rows, portions = max(int(length * _BYTES_A_PORTION / size), 1), []
+    rows, portions = max(int(length * tuning.bytes_per_slice / size), 1), []
     for start in range(0, length, rows):
         stop_if_abandoned()
         stop = min(start + rows, length)
-        with claim(_MOST_BYTES_AT_ONCE / 2):
+        with claim(tuning.max_bytes_per_call / 2):
             portions.append(compute([column.slice(start, stop) for column in columns], stop - start))
     return concatenate(portions)

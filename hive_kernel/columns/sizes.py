@@ -7,9 +7,6 @@ import pyarrow as pa
 
 from hive_kernel.columns.selection import Indices
 
-# Work on fewer rows is over before they could be measured.
-LEAST_ROWS_MEASURED = 2048
-
 _ROWS_ALL_MEASURED = 1024
 _MOST_ROWS_A_MEASURED = 61  # A prime, since a join repeats rows in a cycle.
 

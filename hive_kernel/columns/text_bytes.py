@@ -8,10 +8,11 @@ import pyarrow.compute as pc
 
 from hive_kernel.columns.buffers import bytes_of, strings_of
 from hive_kernel.columns.column import Column, Numbers
-from hive_kernel.columns.marks import BLOCK, Marks
+from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.datatypes import BINARY, STRING, DataType
 from hive_kernel.lazy import lazy
+from hive_kernel.tuning import tuning
 
 
 class TextBytes:
@@ -66,8 +67,8 @@ class TextBytes:
             return np.ones(len(self.ends), np.bool_)
         words, found = (self.data[: len(self.data) // 4 * 4].view(np.uint32), np.zeros(len(self.ends), np.bool_))
         first, *others = (np.frombuffer(needle, np.uint32, 1, shift)[0] for shift in range(4))
-        for start in range(0, len(words), BLOCK // 4):
-            block = words[start : start + BLOCK // 4]
+        for start in range(0, len(words), tuning.cache_block_bytes // 4):
+            block = words[start : start + tuning.cache_block_bytes // 4]
             hits = block == first
             for word in others:
                 hits |= block == word

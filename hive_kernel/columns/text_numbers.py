@@ -13,10 +13,10 @@ import pyarrow as pa
 from hive_kernel.columns.buffers import by_place, bytes_of
 from hive_kernel.columns.selection import Indices
 from hive_kernel.threads import in_threads
+from hive_kernel.tuning import tuning
 
 _LONGEST = 32
 _MOST_NUMBERS = 2**61
-_ROWS_A_BLOCK = 2**15
 
 
 def text_numbers(strings: pa.Array) -> tuple[Indices, int] | None:
@@ -26,12 +26,12 @@ def text_numbers(strings: pa.Array) -> tuple[Indices, int] | None:
 
     def digits_from(start: int) -> Indices:
         """The length comes last, to tell a zero byte from none."""
-        data, offsets = bytes_of(strings[start : start + _ROWS_A_BLOCK])
+        data, offsets = bytes_of(strings[start : start + tuning.thread_block_rows])
         digits = by_place(data, offsets, width + 1)
         digits[-1] = np.diff(offsets)
         return digits
 
-    blocks = in_threads(digits_from, range(0, len(strings), _ROWS_A_BLOCK))
+    blocks = in_threads(digits_from, range(0, len(strings), tuning.thread_block_rows))
     lows = np.min([digits.min(axis=1) for digits in blocks], axis=0).tolist()
     highs = np.max([digits.max(axis=1) for digits in blocks], axis=0).tolist()
     bases = {at: high - low + 1 for at, (low, high) in enumerate(zip(lows, highs, strict=True)) if high > low}

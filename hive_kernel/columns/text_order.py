@@ -17,8 +17,8 @@ from hive_kernel.columns.buffers import bytes_of, words_at
 from hive_kernel.columns.column import Numbers
 from hive_kernel.columns.selection import Indices, Mask, sort_in_place
 from hive_kernel.threads import by_slices, in_threads
+from hive_kernel.tuning import tuning
 
-_ROWS_A_RUN = 2**12
 _MOST_PASSES = 8
 
 
@@ -43,7 +43,7 @@ def leading_bits(strings: pa.Array) -> Numbers:
 def _sorted(strings: pa.Array, passes: int) -> tuple[Indices, Mask]:
     """The rows in order, and whether each is greater than the one before it."""
     count = len(strings)
-    if count <= 2 * _ROWS_A_RUN or not passes:
+    if count <= 2 * tuning.text_sort_run_rows or not passes:
         order = pc.array_sort_indices(strings)
         rising = strings.take(order)
         differs = pc.not_equal(rising[1:], rising[:-1]).to_numpy(zero_copy_only=False)
@@ -51,7 +51,7 @@ def _sorted(strings: pa.Array, passes: int) -> tuple[Indices, Mask]:
     row_bits = np.uint64((1 << count.bit_length()) - 1)
     packed = sort_in_place(leading_bits(strings) & ~row_bits | np.arange(count, dtype=np.uint64))
     # A run is either short, or one of strings whose leading bits are all the same.
-    edges = packed[::_ROWS_A_RUN]
+    edges = packed[:: tuning.text_sort_run_rows]
     cuts = np.union1d(packed.searchsorted(edges & ~row_bits), packed.searchsorted(edges | row_bits, "right"))
     rows = (packed & row_bits).view(np.int64)
     runs = [rows[start:stop] for start, stop in pairwise(np.union1d(cuts, [count]))]

@@ -14,7 +14,6 @@ from hive_kernel.columns.groups import Groups
 from hive_kernel.columns.nested import elements_of, fields_of, lists_of
 from hive_kernel.columns.portions import in_portions
 from hive_kernel.columns.selection import Indices, Selection
-from hive_kernel.columns.sizes import LEAST_ROWS_MEASURED
 from hive_kernel.context import Context
 from hive_kernel.datatypes import INSTANT, ArrayType
 from hive_kernel.expressions.instants import instant_of
@@ -81,7 +80,7 @@ class Evaluator:
             with claim(self.length * _BYTES_TO_BRANCH_A_ROW):
                 return self._apply(expression, [_Branch(self, operand) for operand in expression.operands], self.length)
         operands = list(map(self, expression.operands))
-        if self.length < LEAST_ROWS_MEASURED:
+        if self.length < tuning.min_rows_to_reserve:
             return self._apply(expression, operands, self.length)
         return in_portions(partial(self._apply, expression), operands, self.length, expression.type)
 

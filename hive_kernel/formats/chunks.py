@@ -7,9 +7,9 @@ from functools import partial
 from itertools import islice
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.sizes import LEAST_ROWS_MEASURED
 from hive_kernel.memory.claims import claim
 from hive_kernel.threads import THREADS, Outcome, in_threads
+from hive_kernel.tuning import tuning
 
 _ROWS_IN_A_CHUNK = 2**16
 _CHUNKS_HELD = 8 * THREADS
@@ -20,7 +20,7 @@ def in_chunks(encode: Callable[[Sequence[Column]], Outcome], columns: Sequence[C
     """The outcomes in order, of which only a few are held at once. There is none where there are no rows."""
     length = len(columns[0]) if columns else 0
     if 0 < length <= _ROWS_IN_A_CHUNK:
-        yield encode(columns) if length < LEAST_ROWS_MEASURED else _encoded(encode, columns)
+        yield encode(columns) if length < tuning.min_rows_to_reserve else _encoded(encode, columns)
         return
     starts = range(0, length, _ROWS_IN_A_CHUNK)
     chunks = ([column.slice(start, start + _ROWS_IN_A_CHUNK) for column in columns] for start in starts)

@@ -71,10 +71,10 @@ def test_chunks_merge_to_the_answer_for_the_whole(name):
 
 @pytest.mark.parametrize("name", ["count", "sum", "avg", "min", "max", "variance", "corr", "collect_set"])
 @pytest.mark.parametrize("extent", [(None, 0), (None, -2), (-5, None), (3, None), (-13, 13)])
-def test_a_frame_gives_what_a_group_of_its_rows_would(name, extent, monkeypatch):
-    monkeypatch.setattr(aggregating, "_WIDE_FRAME", 0)
-    monkeypatch.setattr(aggregating, "_ROWS_AT_A_TIME", 50)
-    monkeypatch.setattr("hive_kernel.functions.windows.frames._LONG_RUN", 30)
+def test_a_frame_gives_what_a_group_of_its_rows_would(name, extent, tune):
+    tune(min_wide_frame_rows=0)
+    tune(framed_rows_per_batch=50)
+    tune(min_partition_rows_for_own_call=30)
     random, function = np.random.default_rng(2), built_ins()[name]
     partitions = Runs.of_equal(np.repeat(np.arange(5), [7, 70, 4, 20, 19]))
     frames = Frames(Window(partitions, [], lambda: partitions), Frame("rows", *extent))
@@ -113,7 +113,8 @@ def test_strings_compare_by_all_their_bytes(pick):
         texts = [words[index] for index in random.choice(random.integers(0, len(words), 3), ROWS)]
         groups = Groups(np.arange(ROWS) % 2, 3)
         wanted = [pick((text for text in texts[g::2] if text is not None), default=None) for g in (0, 1)]
-        assert built_ins()[pick.__name__].kernel(groups, Column.of(STRING, texts)).to_list() == [*wanted, None]
+        picked = built_ins()[pick.__name__].kernel(groups, Column.of(STRING, texts), context=Context(Settings()))
+    assert picked.to_list() == [*wanted, None]
 
 
 def test_many_close_doubles_rank_in_order():

@@ -7,7 +7,6 @@ from functools import cmp_to_key
 import numpy as np
 import pytest
 
-from hive_kernel.columns import hash_parts, text_numbers, text_order
 from hive_kernel.columns.column import Column
 from hive_kernel.columns.comparing import run_numbers
 from hive_kernel.columns.groups import Groups
@@ -32,14 +31,14 @@ DRAWS = [
 
 
 @pytest.fixture(autouse=True, params=["few rows", "many rows"])
-def paths(request, monkeypatch, tune):
+def paths(request, tune):
     if request.param == "many rows":
         tune(min_rows_for_threads=50)
         tune(min_rows_for_approximate_sort=50)
         tune(key_sample_rows=8)
-        monkeypatch.setattr(hash_parts, "_ROWS_DEALT_AT_ONCE", 70)
-        monkeypatch.setattr(text_numbers, "_ROWS_A_BLOCK", 70)
-        monkeypatch.setattr(text_order, "_ROWS_A_RUN", 4)
+        tune(thread_block_rows=70)
+        tune(thread_block_rows=70)
+        tune(text_sort_run_rows=4)
 
 
 def random_column(rng, draw=None):

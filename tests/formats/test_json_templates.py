@@ -6,7 +6,7 @@ import pytest
 
 from hive_kernel.columns.column import Column
 from hive_kernel.datatypes import STRING
-from hive_kernel.functions.json import extracting, members, templates
+from hive_kernel.functions.json import extracting, templates
 
 ROWS = 450
 SHAPES = [
@@ -27,10 +27,10 @@ DIRT = ["01", "1.", ".5", "-", "+1", "1e", "tru", "nulll", "NaN", "9" * 40, '"\\
 
 
 @pytest.fixture
-def matches(monkeypatch):
+def matches(monkeypatch, tune):
     """Which documents fitted, each time that a template was used."""
     found, match = [], templates.Template.match
-    monkeypatch.setattr(templates, "BYTES_AT_ONCE", 3000)
+    tune(json_block_bytes=3000)
     monkeypatch.setattr(templates.Template, "match", lambda *given: found.append(match(*given)) or found[-1])
     return found
 
@@ -45,7 +45,7 @@ def documents(generator, shape, dirt_share):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("shape", SHAPES)
-def test_in_a_column(context, monkeypatch, matches, shape, seed):
+def test_in_a_column(context, tune, matches, shape, seed):
     generator = random.Random(f"{shape}{seed}")
     texts = [None if generator.random() < 0.02 else text for text in documents(generator, shape, 0.03)]
     column = Column.of(STRING, ["skipped", *texts]).slice(1, ROWS + 1)
@@ -57,5 +57,5 @@ def test_in_a_column(context, monkeypatch, matches, shape, seed):
 
     by_template = answers()
     assert matches and all(0.5 < fits.mean() < 1 for fits, _ in matches)
-    monkeypatch.setattr(members, "LEAST_ROWS_FOR_TEMPLATE", ROWS + 1)
+    tune(min_rows_for_json_template=ROWS + 1)
     assert by_template == answers()

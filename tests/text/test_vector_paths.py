@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_EVEN, Decimal
 
 import pytest
 
-from hive_kernel.columns import java_regex, marks, text_bytes
+from hive_kernel.columns import java_regex
 from hive_kernel.columns.column import Column
 from hive_kernel.datatypes import DOUBLE, INT, STRING
 from hive_kernel.functions.encodings import base64
@@ -19,9 +19,8 @@ ROWS = 1200
 
 
 @pytest.fixture(autouse=True)
-def small_blocks(monkeypatch):
-    monkeypatch.setattr(marks, "BLOCK", 64)
-    monkeypatch.setattr(text_bytes, "BLOCK", 64)
+def small_blocks(monkeypatch, tune):
+    tune(cache_block_bytes=64)
 
 
 def texts(pieces, seed=0):

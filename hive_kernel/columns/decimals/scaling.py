@@ -15,8 +15,8 @@ from hive_kernel.columns.masks import both
 from hive_kernel.columns.scaled import Scaled, array_of_words
 from hive_kernel.columns.selection import Mask
 from hive_kernel.datatypes import MAX_PRECISION, DataType, DecimalType
+from hive_kernel.tuning import tuning
 
-_LEAST_ROWS_FOR_LONG = 100
 _ONE = Exact(np.ones(1, np.int64), 0, 1)
 
 
@@ -39,7 +39,10 @@ def rescale(column: Column, target: DataType) -> Column:
 
 def calculated(operation: Callable[[Any, Any], Any], left: Column, right: Column, target: DecimalType) -> Column:
     """Integers or decimals added, subtracted or multiplied, as `operation` does."""
-    if len(left) >= _LEAST_ROWS_FOR_LONG and (quick := _long_result(operation, left, right, target)) is not None:
+    if (
+        len(left) >= tuning.min_rows_for_long_division
+        and (quick := _long_result(operation, left, right, target)) is not None
+    ):
         return quick
     exact: Exact = operation(Exact.of(left), Exact.of(right))
     return (exact.within_precision() if operation is operator.mul else exact).to_column(target, len(left))
@@ -84,7 +87,7 @@ def quotient(dividend: Column, divisor: Column, target: DecimalType) -> Column:
 
 def _long_quotient(dividend: Column, divisor: Exact, target: DataType) -> Column | None:
     """The quotient by `Long`, where that pays and its limits allow."""
-    if len(dividend) < _LEAST_ROWS_FOR_LONG:
+    if len(dividend) < tuning.min_rows_for_long_division:
         return None
     shift = target.arrow.scale + divisor.scale - dividend.type.arrow.scale
     if isinstance(dividend, Scaled) and Exact.of(dividend).bound * 10 ** max(shift, 0) < LARGEST_DIVISOR:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hive_kernel.columns.column import Numbers
+from hive_kernel.tuning import tuning
 
 FIRST_GREGORIAN_DAY = -141_427
 DAYS_IN_400_YEARS = 146_097
@@ -20,7 +21,6 @@ MONTH_NAMES = "January February March April May June July August September Octob
 DAY_NAMES = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 # From 1 March of the year 0 to 1970. Years are counted from March, which puts the leap day last.
 _GREGORIAN_EPOCH, _JULIAN_EPOCH = 719_468, 719_470
-_LEAST_ROWS_FOR_TABLE = 256
 
 
 class Civil(NamedTuple):
@@ -42,7 +42,7 @@ class Civil(NamedTuple):
 
 def table_of(values: Numbers) -> tuple[Numbers, Numbers | None]:
     """Every integer in the values' range and the place of each value, where that is shorter than they are."""
-    if len(values) >= _LEAST_ROWS_FOR_TABLE:
+    if len(values) >= tuning.min_rows_for_calendar_table:
         low, high = int(values.min()), int(values.max())
         if high - low < len(values) // 2:
             return np.arange(low, high + 1), np.subtract(values, low, dtype=np.intp)

@@ -25,8 +25,7 @@ from hive_kernel.functions.kinds import Kernel, Steps
 from hive_kernel.functions.registry import aggregate
 from hive_kernel.functions.signatures import CallSite, Signature
 from hive_kernel.functions.text_order import check_extreme_of_groups
-
-_ROWS_WORTH_SIFTING = 16
+from hive_kernel.tuning import tuning
 
 
 def _comparable(call: CallSite) -> Signature:
@@ -69,7 +68,7 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
         return Scaled(value.type, best) if is_scaled(value.type) else best
     if isinstance(sets, Groups):
         # Ranking is slow, so it is kept for the values that start as the best one does.
-        if is_bytes and len(value) > _ROWS_WORTH_SIFTING * sets.count:
+        if is_bytes and len(value) > tuning.min_rows_per_group_to_prefilter * sets.count:
             prefixes = _prefixes(value)
             valid = both(valid, prefixes == best_of(prefixes).take(sets.codes))
         elif isinstance(value.type, StructType) and value.type.types[0].is_primitive:

@@ -12,8 +12,7 @@ from hive_kernel.columns.keys import Codes, combine, densify, encode
 from hive_kernel.columns.nested import runs
 from hive_kernel.columns.selection import Indices, Selection
 from hive_kernel.columns.sorting import SortColumn, order_of, sort_codes
-
-_ROWS_WORTH_A_CALL = 64
+from hive_kernel.tuning import tuning
 
 
 def kept(rows: Numbers | None, groups: Groups, *columns: Column) -> tuple[Groups, Sequence[Column]]:
@@ -48,7 +47,7 @@ def values_in_order(groups: Groups, value: Column) -> Numbers:
         packed.sort()
         packed &= (1 << bits) - 1
         return packed.astype(np.int64, copy=False) + low
-    if groups.count * _ROWS_WORTH_A_CALL > len(values):
+    if groups.count * tuning.min_rows_per_group_for_own_sort > len(values):
         return values.take(sorted_in_groups(groups, [SortColumn(value)]))
     values = values.take(groups.order())
     for members in np.split(values, np.cumsum(groups.sizes())[:-1]):

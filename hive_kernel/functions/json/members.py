@@ -22,13 +22,13 @@ from hive_kernel.columns.text_bytes import TextBytes
 from hive_kernel.datatypes import BOOLEAN, DOUBLE, STRING
 from hive_kernel.functions.json.documents import Step, value_at
 from hive_kernel.functions.json.templates import Template
+from hive_kernel.tuning import tuning
 
 # Integers, booleans, and the short fractions that Java prints without an exponent.
 _WRITTEN_AS_READ = (
     r"^(0|-?[1-9][0-9]*|true|false"
     r"|-?[1-9][0-9]{0,6}\.(0|[0-9]{0,7}[1-9])|-?0\.0{0,2}[1-9]([0-9]{0,9}[1-9])?)$"
 )
-LEAST_ROWS_FOR_TEMPLATE = 400
 
 
 def parsed(documents: Column, steps: Sequence[Step], root: type | tuple[type, ...]) -> Column:
@@ -37,7 +37,7 @@ def parsed(documents: Column, steps: Sequence[Step], root: type | tuple[type, ..
 
 def members_at(documents: Column, paths: Sequence[Sequence[Step]]) -> list[Column]:
     """What each path leads to in a column of objects: by their usual template, and in the others by parsing."""
-    if len(documents) < LEAST_ROWS_FOR_TEMPLATE or not paths:
+    if len(documents) < tuning.min_rows_for_json_template or not paths:
         return [parsed(documents, steps, dict) for steps in paths]
     source = TextBytes(documents)
     template = Template.usual(source.data, source.starts, source.ends, least_share=0.5)

@@ -18,10 +18,10 @@ from hive_kernel.columns.marks import Marks
 from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.functions.json.bare_values import LONGEST, bare_ends
 from hive_kernel.functions.json.documents import Step
+from hive_kernel.tuning import tuning
 
 _SAMPLES = 16
 _LONGEST_DOCUMENT = 2**11
-BYTES_AT_ONCE = 2**22  # few enough for the cache, and enough that threads seldom wait for Python's lock
 _WORD = 8
 _TOKEN = re.compile(rb'"[^"]*"\s*:|("[^"]*"|[-+.\w]+)')  # a key, or else a value
 
@@ -66,7 +66,7 @@ class Template(NamedTuple):
         self, data: Bytes, starts: Indices, ends: Indices, wanted: Collection[int]
     ) -> tuple[Mask, dict[int, Values]]:
         """The documents that fit, with no backslash, and their values of these numbers. The others' are empty."""
-        step = len(starts) // (int(ends[-1] - starts[0]) // BYTES_AT_ONCE + 1) + 1
+        step = len(starts) // (int(ends[-1] - starts[0]) // tuning.json_block_bytes + 1) + 1
         parts = [slice(first, first + step) for first in range(0, len(starts), step)]
         matches = [self._match(data, starts[rows], ends[rows], wanted) for rows in parts]
         values = {number: _joined(own[number] for _, own in matches) for number in wanted}

@@ -13,9 +13,10 @@ from hive_kernel.datatypes import BOOLEAN, VOID
 from hive_kernel.functions.kinds import Branch
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
+from hive_kernel.tuning import tuning
 
 # Of many rows, picking out one in this many costs less than even a cheap test of them all.
-_MANY_ROWS, _FEW = 50_000, 30
+_FEW = 30
 
 
 def require_conditions(call: CallSite, positions: Iterable[int]) -> None:
@@ -37,7 +38,9 @@ def _kleene(conditions: Sequence[Branch], length: int, decisive: bool) -> Column
         undecided = ~result.values() if decisive else result.values()
         if not decisive and (known := result.valid()) is not None:
             undecided = undecided | ~known
-        if condition.is_cheap and (length < _MANY_ROWS or _FEW * np.count_nonzero(undecided) > length):
+        if condition.is_cheap and (
+            length < tuning.min_rows_to_short_circuit or _FEW * np.count_nonzero(undecided) > length
+        ):
             other = condition()
         else:
             other = _on_rows(condition, np.flatnonzero(undecided), length)

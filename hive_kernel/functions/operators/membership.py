@@ -18,9 +18,7 @@ from hive_kernel.datatypes import BOOLEAN, VOID
 from hive_kernel.functions.coercion import common_type
 from hive_kernel.functions.registry import scalar
 from hive_kernel.functions.signatures import CallSite, Signature
-
-# Up to this many items, a comparison with each is quicker than looking rows up in a set.
-_MOST_COMPARED = 4
+from hive_kernel.tuning import tuning
 
 
 def _list(call: CallSite) -> Signature:
@@ -37,7 +35,7 @@ def _list(call: CallSite) -> Signature:
 def is_in(value: Column, *items: Column) -> Column:
     """Whether the value equals one of the items. Where it equals none and one is NULL, so is the answer."""
     constants = [item.single for item in items if isinstance(item, Constant)]
-    if len(constants) <= (1 if value.type.is_integral else _MOST_COMPARED) or value.type == VOID:
+    if len(constants) <= (1 if value.type.is_integral else tuning.max_in_list_compared) or value.type == VOID:
         answers = [compare(EQUAL, value, item).array for item in items]
     else:
         answers = [compare(EQUAL, value, item).array for item in items if not item.is_constant]

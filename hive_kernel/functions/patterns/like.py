@@ -19,12 +19,11 @@ from hive_kernel.datatypes import BOOLEAN
 from hive_kernel.functions.options import per_setting
 from hive_kernel.functions.parameters import TEXT_LIKE, method, takes
 from hive_kernel.functions.registry import scalar
+from hive_kernel.tuning import tuning
 
 # A backslash escapes a wildcard and nothing else, not even a backslash.
 _WILDCARD = re.compile(r"(?<!\\)([%_])")
 _ESCAPE = re.compile(r"\\(?=[%_])")
-_LEAST_ROWS_TO_SIFT = 1000
-_LEAST_ROWS_FOR_A_PATTERN = 50
 
 
 @scalar(
@@ -35,7 +34,7 @@ _LEAST_ROWS_FOR_A_PATTERN = 50
 )
 def like(text: Column, pattern: Column) -> Column:
     """Whether all of `text` fits the pattern, in which `%` is any run of characters and `_` is any one."""
-    if pattern.is_constant or _LEAST_ROWS_FOR_A_PATTERN * Groups.by([pattern]).count <= len(text):
+    if pattern.is_constant or tuning.min_rows_per_like_pattern * Groups.by([pattern]).count <= len(text):
         return per_setting(_like, BOOLEAN, text, pattern)
     # Where nearly every row has its own pattern, as in `a LIKE concat('%', b, '%')`, Python is quicker.
     involved = ~Column(BOOLEAN, pc.match_substring_regex(pattern.array, r"^%?[^%_\\]*%?$")).values()
@@ -89,7 +88,7 @@ def _like(text: Column, pattern: str) -> Column:
     expression = re.escape(literals[0])
     for wildcard, literal in zip(wildcards, literals[1:], strict=True):
         expression += (".*" if wildcard == "%" else ".") + re.escape(literal)
-    if len(text) < _LEAST_ROWS_TO_SIFT or literals[0]:
+    if len(text) < tuning.min_rows_for_byte_search or literals[0]:
         return _fits(text, expression)
     # Finding a long text is several times quicker than running the expression, and rules out most rows.
     # Without it, filters like those of TPC-H's Q13 and Q16 take 1.3 and 2.5 times as long.

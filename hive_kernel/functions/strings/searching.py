@@ -15,8 +15,9 @@ from hive_kernel.datatypes import BOOLEAN, INT, STRING
 from hive_kernel.functions.options import are_constant, or_default
 from hive_kernel.functions.parameters import POSITION, PRIMITIVE_AS_TEXT, TEXT, TEXT_LIKE, as_position, method, takes
 from hive_kernel.functions.registry import scalar
+from hive_kernel.tuning import tuning
 
-_LEAST_ROWS_SEARCHED_TOGETHER, _MOST_BYTES_SOUGHT_TOGETHER = 500, 64
+_MOST_BYTES_SOUGHT_TOGETHER = 64
 
 
 @scalar("instr", takes(PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT, returns=INT), example=("instr('banana', 'an')", "2"))
@@ -36,7 +37,7 @@ def locate(sought: Column, text: Column, start: Column | None = None) -> Column:
     if len(text) and sought.is_constant and sought.value:
         source = TextBytes(text)
         positions = _positions(source, source.first(sought.value.encode(), _earliest(source, start)))
-    elif len(text) >= _LEAST_ROWS_SEARCHED_TOGETHER and _are_short(needles := TextBytes(sought)):
+    elif len(text) >= tuning.min_rows_for_byte_search and _are_short(needles := TextBytes(sought)):
         # Without this branch, a query that searches 200,000 rows for another column takes over twice as long.
         source = TextBytes(text)
         positions = _positions(source, _first_of_each(source, needles, _earliest(source, start)))

@@ -20,11 +20,8 @@ from hive_kernel.errors import ExecutionError
 from hive_kernel.functions.aggregates.rows import first_occurrences, kept
 from hive_kernel.functions.kinds import AggregateFunction, Steps
 from hive_kernel.functions.windows.frames import Frames, Runs
+from hive_kernel.tuning import tuning
 
-_ROWS_AT_A_TIME = 1 << 21
-_FEW_FRAMES = 1 << 12
-# Frames wider than this on average cost less to merge from blocks than to spell out.
-_WIDE_FRAME = 64
 _MOST_FRAMED_ROWS = 2 * 10**9
 _MOST_COLLECTED_ROWS = 5 * 10**7
 
@@ -42,14 +39,14 @@ class FramedAggregate:
         if all_tie or (extent.start is None and extent.end is None):
             return self._of_groups(partitions.groups, arguments).take(partitions.groups.codes)
         accumulates = extent.start is None and (self.function.slides or self.function.accumulates)
-        slides = self.function.slides or (self.function.accumulates and frames.count > _FEW_FRAMES)
+        slides = self.function.slides or (self.function.accumulates and frames.count > tuning.min_frames_to_accumulate)
         if accumulates or (slides and not self.distinct):
             if self.distinct:
                 arguments = _without_repeats(partitions.groups, arguments)
             return self.function.kernel(frames, *arguments, returns=self.returns, context=self.context)
         alike = Runs.of_equal(frames.start, frames.end)
         starts, sizes = frames.start.take(alike.firsts), frames.sizes().take(alike.firsts)
-        is_wide = sizes.sum() > max(_WIDE_FRAME * frames.count, _ROWS_AT_A_TIME)
+        is_wide = sizes.sum() > max(tuning.min_wide_frame_rows * frames.count, tuning.framed_rows_per_batch)
         if is_wide and self.function.steps is not None and not self.distinct:
             results = self._merged(self.function.steps, starts, sizes, arguments)
         else:
@@ -64,7 +61,7 @@ class FramedAggregate:
     def _spelled_out(self, starts: Indices, sizes: Indices, arguments: Sequence[Column]) -> Column:
         """Each frame as a group of its own."""
         require_room_for_frames(self.function.name, sizes, collects=self.function.name == "collect_list")
-        batches = Runs.of_equal(np.cumsum(sizes) // _ROWS_AT_A_TIME).firsts
+        batches = Runs.of_equal(np.cumsum(sizes) // tuning.framed_rows_per_batch).firsts
         results = []
         for first, last in pairwise([*batches, len(sizes)]):
             stop_if_abandoned()

@@ -14,9 +14,7 @@ from hive_kernel.columns.selection import Indices, Mask
 from hive_kernel.columns.sorting import SortColumn
 from hive_kernel.functions.windows.ranges import rows_at_distance
 from hive_kernel.syntax.tree import Frame
-
-# Past this many rows, a run is worth a NumPy call of its own.
-_LONG_RUN = 1024
+from hive_kernel.tuning import tuning
 
 
 class Runs:
@@ -56,7 +54,7 @@ class Runs:
     def accumulate(self, operation: np.ufunc, values: Numbers) -> Numbers:
         """Running results, afresh in each run. Rows go in one by one, so doubles round as in Hive."""
         result = np.empty_like(values)
-        long = self.sizes > _LONG_RUN
+        long = self.sizes > tuning.min_partition_rows_for_own_call
         for first, size in zip(self.firsts[long].tolist(), self.sizes[long].tolist(), strict=True):
             operation.accumulate(values[first : first + size], out=result[first : first + size])
         # Short runs of about one size become the rows of a matrix, padded with whatever follows them.
