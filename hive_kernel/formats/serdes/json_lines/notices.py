@@ -15,7 +15,7 @@ from hive_kernel.notices import Notice
 HEAD_BYTES = 400  # of a line, for a message to show
 
 _PYTHON = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-_COMMAND = f"{_PYTHON} -m {__package__} IN.json OUT.json"
+_COMMAND = f"{_PYTHON} -m hive_kernel.cli jsonl IN.json OUT.json"
 _CONVERT = "This command puts each object on a line of its own; load its output with OVERWRITE:"
 _KEYS_SHOWN = 10
 

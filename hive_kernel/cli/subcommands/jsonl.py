@@ -1,11 +1,11 @@
-"""The command that puts each object of a JSON file on a line of its own, and changes no value."""
+"""Put each object of a JSON file on a line of its own, as Hive needs. No value changes."""
 
 from __future__ import annotations
 
 import argparse
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
@@ -27,12 +27,12 @@ def lines_in(text: str, key: str | None) -> Iterator[str]:
         yield _LINE_BREAK.sub("", text[gap.end() : at]) + "\n"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog=f"python -m {__package__}", description=__doc__)
+def main(words: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(prog="hiveql jsonl", description=__doc__)
     parser.add_argument("source", type=Path, help="an array of objects, or objects one after another")
     parser.add_argument("target", type=Path, help="a new file")
     parser.add_argument("key", nargs="?", help="the key of the array, where one object is around it")
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(words)
     try:
         text = arguments.source.read_text(encoding="utf-8-sig")
         with arguments.target.open("x", encoding="utf-8") as target:
@@ -44,7 +44,4 @@ def main() -> None:
                 raise
     except (OSError, ValueError) as error:
         parser.error(str(error))
-
-
-if __name__ == "__main__":
-    main()
+    return 0
