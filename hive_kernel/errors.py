@@ -127,9 +127,14 @@ def pointing_at(span: Span | None) -> OnError[HiveError]:
     return OnError(HiveError, point)
 
 
+def closest(name: str, candidates: Iterable[str]) -> list[str]:
+    """The few candidates that are close to `name`, the closest first."""
+    return difflib.get_close_matches(name.lower(), list(candidates), cutoff=0.7)
+
+
 def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:
     """A hint that names the closest candidate, where one is close."""
-    matches = difflib.get_close_matches(name.lower(), list(candidates), n=1, cutoff=0.7)
+    matches = closest(name, candidates)
     return f"Did you mean {matches[0]}?" if matches else None
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from hive_kernel.commands.depth import RoomToNest
 from hive_kernel.commands.dispatch import execute
 from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.hints import improve_hint
 from hive_kernel.commands.script_files import read_script
 from hive_kernel.commands.variables import unset_variable, with_values
 from hive_kernel.context import Context
@@ -71,6 +72,8 @@ def _run_statement(source: SourceText, environment: Environment, context: Contex
     except HiveError as error:
         if unset and isinstance(error, ParseError) and error.span and "$" in text[slice(*error.span)]:
             error.hint = str(unset)
+        else:
+            improve_hint(error, text, environment)
         error.within(text, source.line)
         raise
     if unset and not isinstance(statement, Assignment):

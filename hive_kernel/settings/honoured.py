@@ -18,6 +18,7 @@ _NAMES = """
     hive.ignore.mapjoin.hint hive.insert.into.external.tables hive.int.timestamp.conversion.in.seconds
     hive.lazysimple.extended_boolean_literal hive.local.time.zone hive.map.aggr hive.map.groupby.sorted
     hive.mapjoin.smalltable.filesize hive.mapred.mode hive.merge.mapfiles hive.merge.mapredfiles
+    hive.merge.cardinality.check
     hive.metastore.disallow.incompatible.col.type.changes hive.metastore.partition.name.whitelist.pattern
     hive.msck.path.validation hive.multigroupby.singlereducer hive.new.job.grouping.set.cardinality
     hive.optimize.bucketmapjoin hive.optimize.bucketmapjoin.sortedmerge hive.optimize.listbucketing hive.optimize.ppd

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
 from hive_kernel.datatypes import DataType
-from hive_kernel.errors import HiveError, ParseError
 from hive_kernel.loading import load_all_in
 from hive_kernel.syntax.cursor import Cursor
 from hive_kernel.syntax.queries import Parser
 from hive_kernel.syntax.statements import parse_raw_statement, parse_tokenized_statement
-from hive_kernel.syntax.translation import translated
 from hive_kernel.syntax.tree import Expression, Query, Statement
 from hive_kernel.syntax.types import parse_type
 
@@ -21,14 +17,7 @@ def parse_statement(text: str) -> Statement:
     if (raw := parse_raw_statement(text)) is not None:
         return raw
     parser = Parser(text)
-    try:
-        return parser.finished(parse_tokenized_statement(parser))
-    except ParseError as error:
-        if (query := translated(text)) is not None:
-            with suppress(HiveError):
-                parse_query(query)
-                error.hint = f"That is another database's SQL. In HiveQL it may be written:\n  {query}"
-        raise
+    return parser.finished(parse_tokenized_statement(parser))
 
 
 def parse_query(text: str) -> Query:

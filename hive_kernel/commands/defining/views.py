@@ -80,7 +80,8 @@ def lasting_query(query: QueryText, environment: Environment, context: Context) 
             error.span = error.span and Span(query.start + error.span.start, query.start + error.span.end)
         raise
     require_lasting(described.tables)
-    return described
+    # Hive numbers the unnamed columns of the text that it keeps, in which each * is written out.
+    return described._replace(columns=describe_query(described.expanded_text, environment, context).columns)
 
 
 def require_lasting(tables: Iterable[Table]) -> None:

@@ -9,8 +9,9 @@ from functools import singledispatch
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from hive_kernel.context import Context
+from hive_kernel.datatypes import DataType
 from hive_kernel.errors import Span
-from hive_kernel.expressions.nodes import Expr
+from hive_kernel.expressions.nodes import Expr, Field
 from hive_kernel.formats.storage import Storage
 from hive_kernel.functions.scope import FunctionScope
 from hive_kernel.metastore.model import Table
@@ -30,6 +31,7 @@ class Mentions:
 
     tables: list[Table] = field(default_factory=list)
     spellings: dict[Span, str] = field(default_factory=dict)
+    call_types: dict[Span, DataType] = field(default_factory=dict)
 
     def spelled_out(self, text: str) -> str:
         for span in sorted(self.spellings, reverse=True):
@@ -72,6 +74,8 @@ class Binder:
     # Counts the SELECTs bound. Each use of a view or a WITH query is bound anew, which can double and double.
     selects: Iterator[int] = field(default_factory=itertools.count)
     macro_calls: Iterator[int] = field(default_factory=itertools.count)
+    # The text partition columns read so far, each with its table. Only an outer join makes one NULL.
+    text_partition_columns: dict[Field, Table] = field(default_factory=dict)
 
     def spell(self, span: Span | None, *names: tuple[str | None, str]) -> None:
         """Note that the text at `span` stands for these qualified names."""

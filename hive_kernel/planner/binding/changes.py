@@ -8,8 +8,10 @@ from enum import IntEnum
 
 from hive_kernel.datatypes import BOOLEAN, INT
 from hive_kernel.errors import HiveError, did_you_mean, pointing_at
-from hive_kernel.expressions.building import all_of, call, conjuncts, predicate
+from hive_kernel.expressions.building import all_of, call, conjuncts, predicate, typed_arguments
 from hive_kernel.expressions.nodes import Expr, Field, Literal
+from hive_kernel.functions import built_ins
+from hive_kernel.functions.kinds import WindowFunction
 from hive_kernel.metastore.model import Table
 from hive_kernel.planner.binding.binder import Binder
 from hive_kernel.planner.binding.expressions import Clause, checked_cast
@@ -17,7 +19,20 @@ from hive_kernel.planner.binding.sinks import bind_stored, column_mismatch, defa
 from hive_kernel.planner.binding.sources import bind_source
 from hive_kernel.planner.binding.subqueries import Subqueries
 from hive_kernel.planner.binding.values import is_default
-from hive_kernel.planner.plan import Join, Plan, Project, Sink, Union, as_project, extended, filtered
+from hive_kernel.planner.binding.windows import WHOLE_PARTITION
+from hive_kernel.planner.plan import (
+    Join,
+    Plan,
+    Project,
+    Sink,
+    SortKey,
+    Union,
+    Window,
+    WindowCall,
+    as_project,
+    extended,
+    filtered,
+)
 from hive_kernel.syntax.commands.changes import Assignment, Change, WhenNotMatched
 from hive_kernel.syntax.tree import JoinKind
 from hive_kernel.warehouse.targets import TableTarget
@@ -83,9 +98,12 @@ def _existing_rows(change: Change, table: Table, binder: Binder) -> Sink:
     partition_fields = {old[column.name] for column in table.partition_columns}
     parts = conjuncts(on if change.on else tests[0])
     plan = filtered(plan, [part for part in parts if part.references <= partition_fields and part.is_deterministic])
+    row_id = None
+    if change.source and not binder.context.settings.flag("hive.merge.cardinality.check"):
+        plan, row_id = _numbered(plan, (), (), binder)
     if change.source:
-        marked = extended(source.plan, {matched: true})
-        plan = Join(plan, marked, JoinKind.SINGLE, residual=on, second_match=_SECOND_MATCH)
+        marked, kind = extended(source.plan, {matched: true}), JoinKind.LEFT if row_id else JoinKind.SINGLE
+        plan = Join(plan, marked, kind, residual=on, second_match=_SECOND_MATCH)
 
     outcome, choices = Field("outcome", INT), []
     new: dict[str, Expr] = dict(old)
@@ -96,7 +114,18 @@ def _existing_rows(change: Change, table: Table, binder: Binder) -> Sink:
             new[name] = call("if", [is_updated, value, old[name]], binder.context)
     decided = call("when", [*choices, Literal.of(INT, int(Outcome.KEPT))], binder.context)
     plan = extended(subqueries.joined_to(plan, [decided, *new.values()]), {outcome: decided})
+    if row_id:  # Of a row's several matches, one that changes it counts.
+        plan, rank = _numbered(plan, (row_id,), (SortKey(outcome, descending=True),), binder)
+        plan = filtered(plan, [predicate("=", rank, Literal.of(INT, 1))])
     return _sink(plan, new, outcome, table, binder)
+
+
+def _numbered(plan: Plan, within: tuple[Expr, ...], order: tuple[SortKey, ...], binder: Binder) -> tuple[Plan, Field]:
+    """`plan` with a row_number()."""
+    function, number = built_ins()["row_number"], Field("row_number", INT)
+    assert isinstance(function, WindowFunction)
+    numbering = WindowCall(function, *typed_arguments(function, [], binder.context), WHOLE_PARTITION)
+    return Window(plan, within, order, {number: numbering}), number
 
 
 def _added_rows(change: Change, insert: WhenNotMatched, table: Table, binder: Binder) -> Sink:

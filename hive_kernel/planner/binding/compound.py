@@ -14,11 +14,13 @@ from hive_kernel.functions.coercion import union_type
 from hive_kernel.functions.java_values import as_hash_maps
 from hive_kernel.functions.kinds import TableFunction
 from hive_kernel.planner.binding.binder import Binder, bind_query
+from hive_kernel.planner.binding.mistakes import crossed_names
 from hive_kernel.planner.binding.ordering import ordered
 from hive_kernel.planner.binding.scope import Entry, Relation, Scope
 from hive_kernel.planner.binding.tables import with_common_tables
-from hive_kernel.planner.plan import Aggregate, AggregateCall, Filter, Generate, Plan, Project, Union
+from hive_kernel.planner.plan import Aggregate, AggregateCall, Filter, Generate, Plan, Project, Union, scans_of
 from hive_kernel.syntax import tree
+from hive_kernel.syntax.quoting import backticked_if_needed
 from hive_kernel.wording import counted
 
 
@@ -37,6 +39,7 @@ def bind_set_operation(query: tree.SetOperation, binder: Binder) -> Relation:
     operands = [bind_query(operand, binder) for operand in query.operands]
     names = operands[0].aliased("").names
     fields = tuple(map(Field, names, _shared_types(operands, query.span)))
+    _check_order(query, operands, binder.context)
     plan: Plan
     if query.operator == "union":
         plan = _union(operands, fields, binder.context)
@@ -44,6 +47,19 @@ def bind_set_operation(query: tree.SetOperation, binder: Binder) -> Relation:
     else:
         plan = _by_counting(query, operands, fields, binder.context)
     return Relation(plan, Scope(Entry(None, field.name, field) for field in fields))
+
+
+def _check_order(query: tree.SetOperation, operands: Sequence[Relation], context: Context) -> None:
+    """Two readings of one table with its columns swapped are meant, as in listing each edge both ways."""
+    first = operands[0]
+    for operand in operands[1:]:
+        if crossed := crossed_names(operand.names, first.names):
+            tables = [{scan.table.qualified_name for scan in scans_of(each.plan)} for each in (first, operand)]
+            if not tables[0] or tables[0] != tables[1]:
+                moves = ", ".join(f"{name} goes under {place}" for name, place in crossed)
+                order = ", ".join(map(backticked_if_needed, first.names))
+                rule = f"{query.operator.upper()} pairs columns by position, not by name"
+                context.notify(f"{rule}: {moves}. Select in this order: {order}.")
 
 
 def _shared_types(operands: Sequence[Relation], span: Span) -> list[DataType]:
@@ -59,10 +75,10 @@ def _shared_types(operands: Sequence[Relation], span: Span) -> list[DataType]:
             if shared is None or (not shared.is_primitive and types[position] != field.type):
                 reason = f"is of type {types[position]} on first table and type {field.type} on second table"
                 message = f"{mismatch}: Column {operands[0].names[position]} {reason}"
-                mend = (
+                fix = (
                     "Cast one to the other's type" if shared is None else "Give NULL a type: if(FALSE, array(0), NULL)"
                 )
-                raise HiveError(message, span=span, hint=f"Columns pair up by position. {mend}.")
+                raise HiveError(message, span=span, hint=f"Columns pair up by position. {fix}.")
             types[position] = shared
     return types
 

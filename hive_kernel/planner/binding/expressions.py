@@ -15,13 +15,17 @@ from hive_kernel.functions.aggregates.arguments import ArgumentError
 from hive_kernel.functions.kinds import AggregateFunction, Function, ScalarFunction, SpecialForm, TableFunction
 from hive_kernel.functions.literals import literal_column
 from hive_kernel.functions.scope import Macro
+from hive_kernel.metastore.model import DEFAULT_PARTITION
 from hive_kernel.planner.binding.binder import Binder
 from hive_kernel.planner.binding.grouping import Grouping
 from hive_kernel.planner.binding.mistakes import (
     check_backslashes,
     check_comparison,
+    check_null_partition,
     check_release,
+    check_unquoted_date,
     never_equal,
+    qualifier_hint,
     unknown_column,
     unknown_function,
 )
@@ -86,6 +90,8 @@ class Clause:
 
     def bind(self, node: tree.Expression) -> Expr:
         expression = self._bind(node)
+        if self.binder.text_partition_columns:
+            self._check_null_tests(node)
         return expression if self.grouping is None else self.grouping.regroup(expression, node)
 
     def condition(self, node: tree.Expression) -> Expr:
@@ -116,7 +122,7 @@ class Clause:
 
     def function_of(self, node: tree.Call) -> Function | Macro:
         if (function := self.binder.functions.find(node.name)) is None:
-            raise unknown_function(node, self.binder.functions.names())
+            raise unknown_function(node)
         return function
 
     def entry_of(self, node: tree.Expression) -> Entry | None:
@@ -126,6 +132,19 @@ class Clause:
         if isinstance(node, tree.Dot) and isinstance(node.base, tree.Name):
             return self.scope.find(node.base.name, node.name)
         return None
+
+    def _check_null_tests(self, root: tree.Expression) -> None:
+        nodes = list(root.walk())
+        if any(isinstance(node, tree.Literal) and node.text == DEFAULT_PARTITION for node in nodes):
+            return
+        for node in nodes:
+            if isinstance(node, tree.Call) and node.name in ("isnull", "isnotnull"):
+                operand = node.arguments[0]
+                entry = (
+                    None if isinstance(operand, tree.Name) and operand.name in self.aliases else self.entry_of(operand)
+                )
+                if entry and (table := self.binder.text_partition_columns.get(entry.field)):
+                    check_null_partition(node, entry, table, self.binder)
 
     def _knows_itself(self, name: str) -> bool:
         return name in self.aliases or name in self.scope.tables or self.scope.find(None, name) is not None
@@ -138,7 +157,11 @@ class Clause:
                 case tree.Literal():
                     return Literal(literal_column(node.kind, node.text, self.binder.context))
                 case tree.Call():
-                    return self._call(node)
+                    check_unquoted_date(node, self.binder.context)
+                    value = self._call(node)
+                    if self.binder.mentions is not None:
+                        self.binder.mentions.call_types[node.span] = value.type
+                    return value
                 case tree.Dot():
                     return self._dot(node)
                 case tree.Cast():
@@ -178,8 +201,12 @@ class Clause:
                     raise HiveError(f"Invalid column reference '{node.name}'", code=10002, hint=hint)
                 if enclosing and enclosing.knows(base):
                     return enclosing.bind(node)
+                hint = qualifier_hint(base, self.scope)
                 if self.is_join_condition:
-                    raise HiveError(f"Invalid table alias '{base}'", code=10009, span=node.base.span)
+                    raise HiveError(f"Invalid table alias '{base}'", code=10009, span=node.base.span, hint=hint)
+                error = unknown_column(base, self.scope, self.aliases, 10004 if self.grouping is None else 10025)
+                error.hint, error.span = hint, node.base.span
+                raise error
         return folded(_member(self._bind(node.base), node.name), self.binder.context)
 
     def _subquery(self, node: tree.Subquery) -> Expr:

@@ -14,9 +14,13 @@ from hive_kernel.functions import built_ins
 from hive_kernel.functions.kinds import Function
 from hive_kernel.functions.operators.comparison import is_never_equal
 from hive_kernel.functions.python.loading import hive_classes
-from hive_kernel.planner.binding.scope import Scope
+from hive_kernel.metastore.model import DEFAULT_PARTITION, Table
+from hive_kernel.planner.binding.binder import Binder
+from hive_kernel.planner.binding.scope import Entry, Scope
 from hive_kernel.planner.strictness import Check
 from hive_kernel.syntax import tree
+from hive_kernel.syntax.quoting import backticked_if_needed
+from hive_kernel.syntax.repairs import UNQUOTED_DATE
 
 _MOST_NAMES_LISTED = 30
 # Built-in functions that Hive 2.3 lacks, with what it has instead.
@@ -31,27 +35,27 @@ _NEWER_FUNCTIONS = {
     **dict.fromkeys(["cosh", "likeall", "likeany", "murmur_hash", "quote", "regexp_extract_all", "sinh", "tanh"], None),
     **dict.fromkeys(["to_epoch_milli", "width_bucket"], None),
 }
-# Functions of other databases, and of wishful course notes.
-_HIVE_SPELLINGS = {
-    "array_agg": "collect_list(x)",
-    "count_distinct": "count(DISTINCT x)",
-    "dateadd": "date_add(day, n)",
-    "from_unixtimestamp": "from_unixtime(seconds)",
-    "getdate": "current_timestamp",
-    "group_concat": "concat_ws(',', collect_list(x))",
-    "groupconcat": "concat_ws(',', collect_list(x))",
-    "len": "length(x)",
-    "listagg": "concat_ws(',', collect_list(x))",
-    "median": "percentile(x, 0.5)",
-    "now": "current_timestamp",
-    "string_agg": "concat_ws(',', collect_list(x))",
-    "sysdate": "current_timestamp",
-    "to_char": "date_format(x, 'yyyy-MM-dd')",
-    "unnest": "explode(x)",
+# What to say of a function where no translation of the call binds.
+_JOINED_STRINGS = "Hive joins strings with concat_ws(',', collect_list(x)), in no set order."
+_DATE_PATTERNS = "with a Java pattern such as 'dd/MM/yyyy', which has no % in it."
+_INSTEAD = {
+    **dict.fromkeys(["group_concat", "groupconcat", "listagg", "string_agg"], _JOINED_STRINGS),
+    "count_distinct": "In Hive this is written count(DISTINCT x).",
+    "median": "Hive has percentile(x, 0.5) for whole numbers, and percentile_approx(x, 0.5) for others.",
+    "str_to_date": f"Hive reads a date by from_unixtime(unix_timestamp(text, pattern)), {_DATE_PATTERNS}",
+    "to_char": f"Hive writes a date by date_format(x, pattern), {_DATE_PATTERNS}",
+    "unnest": "In Hive this is written explode(x).",
 }
+_DATE_OR_MONTH = re.compile(rf"{UNQUOTED_DATE}|(?:19|20)\d\d-0[1-9]")
 _TAKE_PATTERNS = ("rlike", "regexp_extract", "regexp_extract_all", "regexp_replace", "split", "str_to_map")
 # The group is an escape that a regular expression needs and a string literal drops. In [...], \. needs none.
 _DROPPED_ESCAPE = re.compile(r"(\\[dDwWsSbBp.|()\[{*+?^$])|\\\\(?:\\\\|.)|\\.|\[(?:\\[^dDwWsSp]|[^\]\\])*\]", re.DOTALL)
+
+
+class UnknownFunctionError(HiveError):
+    def __init__(self, call: tree.Call) -> None:
+        super().__init__(f"Invalid function '{call.name}'", code=10011, span=call.span, hint=_INSTEAD.get(call.name))
+        self.name = call.name
 
 
 def unknown_column(name: str, scope: Scope, aliases: Iterable[str], code: int) -> HiveError:
@@ -64,12 +68,50 @@ def unknown_column(name: str, scope: Scope, aliases: Iterable[str], code: int) -
     return HiveError(message, code=code, hint=did_you_mean(name, [*names, *scope.tables]))
 
 
-def unknown_function(node: tree.Call, known: Iterable[str]) -> HiveError:
+def qualifier_hint(name: str, scope: Scope) -> str | None:
+    """Before a full stop stands a table or a struct, so no other column is worth suggesting."""
+    structs = [entry.name for entry in scope.starred() if not entry.field.type.is_primitive]
+    known = f"The tables here are called {', '.join(sorted(scope.tables))}." if scope.tables else None
+    return did_you_mean(name, [*scope.tables, *structs]) or known
+
+
+def unknown_function(node: tree.Call) -> HiveError:
     if node.name in hive_classes().values():
         return UnsupportedError(f"Hive's function {node.name} is not built here", span=node.span)
-    spelling = _HIVE_SPELLINGS.get(node.name)
-    hint = f"In Hive this is written {spelling}." if spelling else did_you_mean(node.name, known)
-    return HiveError(f"Invalid function '{node.name}'", code=10011, span=node.span, hint=hint)
+    return UnknownFunctionError(node)
+
+
+def check_unquoted_date(node: tree.Call, context: Context) -> None:
+    """Warn of `2024-01-05`, which is 2018. With spaces in it, it is meant as arithmetic."""
+    written = _as_written(node)
+    if written and len(written) == node.span.end - node.span.start and _DATE_OR_MONTH.fullmatch(written):
+        text = f"Without quotes, {written} is arithmetic on numbers and not a date."
+        context.notify(text, f"'{written}'", topic="unquoted date")
+
+
+def _as_written(node: tree.Expression, operators: int = 2) -> str | None:
+    if isinstance(node, tree.Literal):
+        return node.text if node.kind == "number" else None
+    if not (operators and isinstance(node, tree.Call) and node.name in ("-", "/") and len(node.arguments) == 2):
+        return None
+    left, right = _as_written(node.arguments[0], operators - 1), _as_written(node.arguments[1], 0)
+    return left and right and left + node.name + right
+
+
+def check_null_partition(test: tree.Call, column: Entry, table: Table, binder: Binder) -> None:
+    """Warn of IS [NOT] NULL on a text partition column, where rows were written with a NULL in it."""
+    name, position = column.name, [each.name for each in table.partition_columns].index(column.field.name)
+    if any(each.values[position] == DEFAULT_PARTITION for each in binder.warehouse.metastore.partitions(table)):
+        effect, operator = ("IS NULL misses", "=") if test.name == "isnull" else ("IS NOT NULL keeps", "<>")
+        text = f"Rows written with a NULL {name} read as '{DEFAULT_PARTITION}', so {effect} them."
+        binder.context.notify(text, f"{backticked_if_needed(name)} {operator} '{DEFAULT_PARTITION}'")
+
+
+def crossed_names(names: Sequence[str], wanted: Sequence[str]) -> list[tuple[str, str]]:
+    """Each column that stands in the place of another, though both have places of their own, with that other."""
+    pairs = [(name, place) for name, place in zip(names, wanted, strict=True) if name != place]
+    misplaced, unfilled = {name for name, _ in pairs}, {place for _, place in pairs}
+    return [(name, place) for name, place in pairs if name in unfilled and place in misplaced]
 
 
 def check_comparison(name: str, operands: Sequence[Expr], context: Context) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from hive_kernel.datatypes import STRING
@@ -59,6 +59,8 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     clause = Clause(binder, scope, subqueries, grouping, windows)
     if rows.constants and grouping is None and not _has_windows(select):
         clause.constants = rows.constants
+    if select.having is not None and _has_windows(select):
+        clause.aliases = _grouped_aliases(select, clause)
     reads_a_table = isinstance(plan.input if isinstance(plan, Filter) else plan, Scan) and grouping is None
     selected = bind_select_list(select, clause, reads_a_table=reads_a_table and not select.distinct)
     having = _after_select(select.having, replace(clause, windows=None), selected) if select.having else None
@@ -81,6 +83,27 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
 
 def _has_windows(select: tree.Select) -> bool:
     return any(isinstance(node, tree.Call) and node.over for item in select.items for node in item.expression.walk())
+
+
+def _grouped_aliases(select: tree.Select, clause: Clause) -> dict[str, Expr]:
+    """The aliases of bare keys and aggregates. Hive declares them for HAVING, after which a window sees them too."""
+    aliases = {}
+    for node, names in select.items:
+        is_bare = _is_aggregate(node, clause.binder) or clause.entry_of(node)
+        if names and is_bare and not _is_usable_column(names[0], clause):
+            aliases[names[0]] = clause.bind(node)
+    return aliases
+
+
+def _is_aggregate(node: tree.Expression, binder: Binder) -> bool:
+    if not isinstance(node, tree.Call) or node.over is not None:
+        return False
+    return isinstance(binder.functions.find(node.name), AggregateFunction)
+
+
+def _is_usable_column(name: str, clause: Clause) -> bool:
+    columns = (entry.field for entry in clause.scope.entries if entry.name == name)
+    return any(clause.grouping is None or clause.grouping.is_key(column) for column in columns)
 
 
 def _kept(plan: Plan, condition: Expr, selected: Sequence[Selected], subqueries: Subqueries) -> Plan:
@@ -113,7 +136,7 @@ def _before_select(clause: Clause, node: tree.Expression, select: tree.Select, *
 def _grouping(select: tree.Select, rows: Clause) -> Grouping | None:
     context, group_by = rows.binder.context, select.group_by
     if group_by is None:
-        if not select.distinct and any(_aggregates(select, rows.binder)):
+        if not select.distinct and _has_aggregates(select, rows.binder):
             return Grouping(rows.scope, [], None, context)
         if select.having is not None:
             raise HiveError("HAVING specified without GROUP BY", span=select.having.span, hint="Use WHERE.")
@@ -135,22 +158,14 @@ def _grouping(select: tree.Select, rows: Clause) -> Grouping | None:
     return Grouping(rows.scope, keys, sets, context)
 
 
-def _aggregates(select: tree.Select, binder: Binder) -> Iterator[bool]:
-    """For each call outside OVER, whether it is an aggregate."""
+def _has_aggregates(select: tree.Select, binder: Binder) -> bool:
     roots = [*(item.expression for item in select.items), *filter(None, [select.having, select.qualify])]
-    for node in (node for root in roots for node in root.walk()):
-        if isinstance(node, tree.Call) and node.over is None:
-            yield isinstance(binder.functions.find(node.name), AggregateFunction)
+    return any(_is_aggregate(node, binder) for root in roots for node in root.walk())
 
 
 def _after_select(node: tree.Expression, clause: Clause, selected: Sequence[Selected]) -> Expr:
     """HAVING and QUALIFY know the SELECT list's aliases, but for those that hide a column they could mean."""
-
-    def is_usable_column(name: str) -> bool:
-        columns = (entry.field for entry in clause.scope.entries if entry.name == name)
-        return any(clause.grouping is None or clause.grouping.is_key(column) for column in columns)
-
-    usable = (item for item in selected if item.table is None and not is_usable_column(item.name))
+    usable = (item for item in selected if item.table is None and not _is_usable_column(item.name, clause))
     return replace(clause, aliases={item.name: item.expression for item in usable}).condition(node)
 
 

@@ -34,7 +34,9 @@ def bind_select_list(select: tree.Select, clause: Clause, *, reads_a_table: bool
             raise HiveError("AS clause has an invalid number of aliases", span=node.span)
         expression = clause.bind(node)
         if aliases:
-            selected.append(Selected(None, aliases[0], expression))
+            is_kept = not (reads_a_table and _looks_made_up(aliases[0], clause))
+            inherited = None if is_kept else _source_column(node, clause, selected)
+            selected.append(Selected(None, inherited or aliases[0], expression))
         elif isinstance(node, tree.Name | tree.Dot):
             entry = clause.entry_of(node)
             selected.append(Selected(entry.table if entry else None, node.name, expression))
@@ -42,7 +44,7 @@ def bind_select_list(select: tree.Select, clause: Clause, *, reads_a_table: bool
             is_window_call = isinstance(node, tree.Call) and node.over and not select.distinct
             if is_window_call and isinstance(expression, Field) and expression not in window_calls.values():
                 window_calls[len(selected)] = expression
-            inherited = _cast_column(node, clause, selected) if reads_a_table else None
+            inherited = _source_column(node, clause, selected) if reads_a_table else None
             selected.append(
                 Selected(None, inherited or _made_up(node, place, clause.binder.context.settings), expression)
             )
@@ -76,9 +78,15 @@ def _columns(entries: Sequence[Entry], node: tree.Expression, clause: Clause) ->
         yield Selected(table, name, clause.grouping.regroup(field, node) if clause.grouping else field)
 
 
-def _cast_column(node: tree.Expression, clause: Clause, earlier: Sequence[Selected]) -> str | None:
-    """A cast of a table's column keeps that column's name, if no earlier item has it."""
-    entry = clause.entry_of(node.operand) if isinstance(node, tree.Cast) else None
+def _looks_made_up(name: str, clause: Clause) -> bool:
+    """Hive goes by the prefix alone, and so drops an alias such as `_count` too. That is not copied."""
+    label = clause.binder.context.settings.get("hive.autogen.columnalias.prefix.label") or ""
+    return name.startswith(label) and name[len(label) :].isdigit()
+
+
+def _source_column(node: tree.Expression, clause: Clause, earlier: Sequence[Selected]) -> str | None:
+    """In place of a name such as `_c1`, a table's column or a cast of it keeps its own, if no earlier item has it."""
+    entry = clause.entry_of(node.operand if isinstance(node, tree.Cast) else node)
     return entry.name if entry and all(item.name != entry.name for item in earlier) else None
 
 

@@ -15,6 +15,7 @@ from hive_kernel.metastore.partitions import require_values_first
 from hive_kernel.planner.binding.binder import Binder, bind_query
 from hive_kernel.planner.binding.constraints import constrained
 from hive_kernel.planner.binding.expressions import Clause
+from hive_kernel.planner.binding.mistakes import crossed_names
 from hive_kernel.planner.binding.scope import Relation, Scope
 from hive_kernel.planner.binding.sources import bind_source
 from hive_kernel.planner.binding.tables import with_common_tables
@@ -22,6 +23,7 @@ from hive_kernel.planner.binding.values import bind_values
 from hive_kernel.planner.plan import Arrange, MultiInsert, Plan, Project, SharedInput, Sink, SortKey
 from hive_kernel.syntax import parse_expression, tree
 from hive_kernel.syntax.commands.queries import Insert, IntoDirectory, IntoTable
+from hive_kernel.syntax.quoting import backticked_if_needed
 from hive_kernel.warehouse.locations import location_of
 from hive_kernel.warehouse.targets import DirectoryTarget, TableTarget, require_dynamic_partitions, require_not_a_view
 
@@ -83,7 +85,15 @@ def _branch(destination: IntoTable | IntoDirectory, query: tree.Query, binder: B
         values = [fields.get(column.name) or default_of(column, binder) for column in wanted]
         if not isinstance(query, tree.Values):
             _refuse_nested_misfits(table, wanted, values)
+            _check_order(relation.names, [column.name for column in given], binder)
         return bind_stored(relation.plan, values, target, binder)
+
+
+def _check_order(names: Sequence[str], wanted: Sequence[str], binder: Binder) -> None:
+    if crossed := crossed_names(names, wanted):
+        moves = ", ".join(f"{name} goes into {place}" for name, place in crossed)
+        order = ", ".join(map(backticked_if_needed, wanted))
+        binder.context.notify(f"INSERT pairs columns by position, not by name: {moves}. Select in this order: {order}.")
 
 
 def _refuse_nested_misfits(table: Table, columns: Sequence[ColumnDefinition], values: Sequence[Expr]) -> None:

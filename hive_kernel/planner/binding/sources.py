@@ -78,6 +78,9 @@ def _join(source: tree.Join, binder: Binder, hints: Sequence[tree.Hint]) -> Rela
     conditions = [keys_match("=", first.field, second.field, binder.context) for first, second in pairs]
     if source.on is not None:
         conditions.append(Clause(binder, scope, join=JoinCondition(source.on, left.scope)).condition(source.on))
+    for padded, kind in (right, tree.JoinKind.LEFT), (left, tree.JoinKind.RIGHT):
+        for field in padded.fields if source.kind in (kind, tree.JoinKind.FULL) else ():
+            binder.text_partition_columns.pop(field, None)
     hinted = JoinHints(*(_hinted_sides(hints, name, left, right) for name in ("mapjoin", "streamtable")))
     plan: Plan = Join(left.plan, right.plan, source.kind, residual=all_of(conditions), hints=hinted)
     if source.kind in (JoinKind.SEMI, JoinKind.ANTI):

@@ -37,8 +37,12 @@ def bind_table(source: tree.TableSource, binder: Binder) -> Relation:
             binder.mentions.tables.append(table)
         if table.kind is not TableKind.VIEW:
             mention_staleness(table, binder.warehouse, binder.context)
+            scan = _scan(table, alias)
+            for entry in scan.scope.entries:
+                if entry.is_partition_column and entry.field.type.is_text:
+                    binder.text_partition_columns[entry.field] = table
             with pointing_at(name.span):
-                return _sampled(_scan(table, alias), source.sample, binder)
+                return _sampled(scan, source.sample, binder)
         relation = _view(table, binder, name.span)
     if source.sample is not None:
         binder.context.notify(f"Hive samples only stored tables, so every row of {name} is read.")
@@ -79,6 +83,7 @@ def _view(view: Table, binder: Binder, span: Span | None) -> Relation:
         binder.context,
         binder.storage_of,
         selects=binder.selects,
+        text_partition_columns=binder.text_partition_columns,
         expanding=(*binder.expanding, view.qualified_name),
     )
     try:

@@ -1,0 +1,114 @@
+"""Hints that offer a whole statement. Each candidate is parsed and bound, never run, and offered only if it binds."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import replace
+
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.queries import binder_for
+from hive_kernel.datatypes import ArrayType, DataType
+from hive_kernel.errors import ExecutionError, HiveError, ParseError, Span, closest
+from hive_kernel.planner.binding import Mentions, bind_insert, bind_result
+from hive_kernel.planner.binding.changes import bind_rewrite
+from hive_kernel.planner.binding.mistakes import UnknownFunctionError
+from hive_kernel.syntax import parse_query, parse_statement
+from hive_kernel.syntax.commands.changes import Change
+from hive_kernel.syntax.commands.explain import Explain
+from hive_kernel.syntax.commands.queries import Insert, QueryStatement
+from hive_kernel.syntax.commands.tables import CreateTableAs
+from hive_kernel.syntax.commands.views import CreateView
+from hive_kernel.syntax.foreign import foreign_hint
+from hive_kernel.syntax.repairs import Repair, habit_repairs
+from hive_kernel.syntax.script import split_script
+
+_LONGEST_STATEMENT = 5000
+_MOST_TRIALS = 40
+
+
+def improve_hint(error: HiveError, text: str, environment: Environment) -> None:
+    """Give the error of the statement `text` a better hint, where there is one."""
+    is_elsewhere = error.statement is not None or environment.server or isinstance(error, ExecutionError)
+    if error.span is None or is_elsewhere or len(text) > _LONGEST_STATEMENT:
+        return
+    trials = _Trials(environment)
+    if repairs := trials.repaired(text, error):
+        reasons = " ".join(dict.fromkeys(repair.reason for repair in repairs))
+        error.hint = f"{reasons} In HiveQL it may be written:\n{textwrap.indent(repairs[-1].text, '  ')}"
+    elif isinstance(error, UnknownFunctionError):
+        error.hint = error.hint or trials.spelling_hint(text, error)
+    elif isinstance(error, ParseError):
+        error.hint = foreign_hint(text, error.span) or error.hint
+
+
+class _Trials:
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+        self._tried: set[str] = set()
+
+    def repaired(self, text: str, error: HiveError) -> list[Repair]:
+        """The repairs, each of the one before, that end in a statement which binds."""
+        self._tried.add(text)
+        for repair in self._candidates(text, error):
+            if repair.text in self._tried or len(self._tried) > _MOST_TRIALS:
+                continue
+            if (next_error := self._error_of(repair.text)) is None:
+                return [repair]
+            if later := self.repaired(repair.text, next_error):
+                return [repair, *later]
+        return []
+
+    def spelling_hint(self, text: str, error: UnknownFunctionError) -> str | None:
+        """The closest function that takes these arguments. Another database's function is no misspelling."""
+        from hive_kernel.syntax.translation import is_foreign_function
+
+        assert error.span is not None
+        start, end = error.span
+        for name in closest(error.name, self._environment.functions.names()):
+            if name.replace("_", "") != error.name.replace("_", "") and is_foreign_function(error.name):
+                continue
+            call = name + text[text.index("(", start) : end]
+            failure = self._error_of(text[:start] + call + text[end:])
+            if failure is None or failure.span != (start, start + len(call)):
+                return f"Did you mean {name}?"
+        return None
+
+    def _candidates(self, text: str, error: HiveError) -> Iterator[Repair]:
+        if error.span is None or error.statement is not None:
+            return
+        yield from habit_repairs(text, error.span)
+        if "(" in text or isinstance(error, ParseError):
+            from hive_kernel.syntax.translation import translations  # Loading sqlglot takes a while.
+
+            functions = self._environment.functions
+            yield from translations(text, error.span, lambda name: functions.find(name) is not None, self._item_type)
+
+    def _item_type(self, text: str, array: Span) -> DataType | None:
+        mentions = Mentions()
+        self._error_of(text, mentions)
+        return type_.element if isinstance(type_ := mentions.call_types.get(array), ArrayType) else None
+
+    def _error_of(self, text: str, mentions: Mentions | None = None) -> HiveError | None:
+        """Why a statement does not bind. One that holds no query is only parsed."""
+        environment = self._environment
+        binder = replace(binder_for(environment, environment.new_context()), mentions=mentions)
+        try:
+            sources = list(split_script(text))
+            if len(sources) != 1:
+                return HiveError("not one statement")
+            statement = parse_statement(text if sources[0].is_sql else sources[0].text)
+            statement = statement.statement if isinstance(statement, Explain) else statement
+            with environment.warehouse.reading():
+                match statement:
+                    case QueryStatement() | CreateTableAs():
+                        bind_result(statement.query, binder)
+                    case CreateView():  # Padded, so that spans point into the whole statement.
+                        bind_result(parse_query(" " * statement.query.start + statement.query.text), binder)
+                    case Insert():
+                        bind_insert(statement, binder)
+                    case Change():
+                        bind_rewrite(statement, binder)
+        except HiveError as error:
+            return error
+        return None
