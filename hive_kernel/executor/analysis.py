@@ -28,7 +28,7 @@ from hive_kernel.planner.plan import MultiInsert, Plan, Scan, is_repeatable
 from hive_kernel.planner.stages.graph import StagePlan
 from hive_kernel.planner.stages.operators import Counted, HotKey, Loads, Shuffle, Skipped, format_key
 from hive_kernel.warehouse import Warehouse
-from hive_kernel.warehouse.archives import stored_location
+from hive_kernel.warehouse.layout import file_layout
 
 _HOTTEST_KEYS_NAMED = 5
 
@@ -79,7 +79,8 @@ def _count(plan: Plan, stages: StagePlan, execution: _Profiled) -> None:
 
 def _skipped(scan: Scan, warehouse: Warehouse) -> Skipped | None:
     """A query never looks in a pruned directory, but this lists it."""
-    pruned = set(map(stored_location, scan.skipped_partitions)) - set(map(stored_location, scan.partitions))
+    pruned = {file_layout(each).stored_location for each in scan.skipped_partitions}
+    pruned -= {file_layout(each).stored_location for each in scan.partitions}
     files = [*(each.file for each in scan.skipped_buckets), *chain.from_iterable(map(warehouse.files_under, pruned))]
     return Skipped(len(files), sum(file.size for file in files)) if files else None
 

@@ -6,7 +6,7 @@ override what differs. Another way to arrange files needs a subclass here, and a
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar, cast
 
@@ -53,6 +53,22 @@ class FileLayout(Generic[Owner]):
     def shown(self) -> Owner:
         """The record as Hive prints it."""
         return self.owner
+
+    @property
+    def exported(self) -> Owner:
+        """The record for a copy of its files in a plain directory."""
+        return self.owner
+
+    def skewed_locations(self, dfs: Path) -> dict[tuple[str, ...], str]:
+        """Where each skewed value that has rows is kept."""
+        return list_bucketing.skewed_locations(dfs, self.owner)
+
+    def paths_without(self, values: Container[tuple[str, ...]], *, others: bool) -> list[str]:
+        """The subdirectories that hold none of these skewed values; nor, where `others` are wanted, any of those."""
+        if self.skew is None:
+            return []
+        paths = [list_bucketing.directory_of(self.skew, each) for each in self.skew.values if each not in values]
+        return paths if others else [*paths, list_bucketing.OTHERS]
 
     def directory(self, dfs: Path, unpacked: archives.UnpackedArchives) -> Directory:
         return Directory(filename_in(dfs, self.owner.location), uri_of(self.owner.location))
@@ -108,6 +124,10 @@ class _Archived(FileLayout[Partition]):
     def shown(self) -> Partition:
         return archives.as_shown(self.owner)
 
+    @property
+    def exported(self) -> Partition:
+        return archives.without_archive(self.owner)
+
     def directory(self, dfs: Path, unpacked: archives.UnpackedArchives) -> Directory:
         with explaining_failures(archive := path_in(dfs, self.stored_location)):
             return Directory(unpacked.folder_of(self.owner, archive), self.shown.location)
@@ -124,6 +144,11 @@ def file_layout(owner: Owner) -> FileLayout[Owner]:
     if isinstance(owner, Partition) and archives.archived_values(owner):
         return cast("FileLayout[Owner]", _Archived(owner, layout))
     return layout
+
+
+def is_container(name: str) -> bool:
+    """Whether an entry of a partition's directory holds other partitions' files, and is none itself."""
+    return name == archives.ARCHIVE
 
 
 def require_changeable(table: Table, partitions: Iterable[Partition], action: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hive_kernel.commands.inspection.layout import java_list, padded, property_lines, skewed_paths, sort_orders
 from hive_kernel.metastore.model import Constraint, Partition, Table, TableKind
-from hive_kernel.warehouse.list_bucketing import skewed_locations
+from hive_kernel.warehouse.layout import file_layout
 from hive_kernel.warehouse.locations import uri_of
 
 _HEADINGS = {
@@ -72,7 +72,7 @@ def _skew_facts(owner: Table | Partition, dfs: Path) -> dict[str, str]:
     facts = {"Stored As SubDirectories": "Yes"} if skew.as_directories else {}
     facts["Skewed Columns"] = java_list(sorted(skew.columns))
     facts["Skewed Values"] = java_list(map(java_list, sorted(skew.values)))
-    if locations := skewed_locations(dfs, owner):
+    if locations := file_layout(owner).skewed_locations(dfs):
         facts["Skewed Value to Path"] = facts["Skewed Value to Truncated Path"] = skewed_paths(locations)
     return facts
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hive_kernel.commands.inspection.layout import java_list, java_map, skewed_paths, sort_orders
 from hive_kernel.metastore.model import ColumnDefinition, Constraint, Partition, Skew, Table, TableKind
-from hive_kernel.warehouse.list_bucketing import skewed_locations
+from hive_kernel.warehouse.layout import file_layout
 from hive_kernel.warehouse.locations import uri_of
 
 
@@ -91,7 +91,7 @@ def _storage(table: Table, owner: Table | Partition, dfs: Path) -> str:
             "SkewedInfo",
             skewedColNames=java_list(skew.columns),
             skewedColValues=java_list(map(java_list, skew.values)),
-            skewedColValueLocationMaps=skewed_paths(skewed_locations(dfs, owner)),
+            skewedColValueLocationMaps=skewed_paths(file_layout(owner).skewed_locations(dfs)),
         ),
         storedAsSubDirectories=str(skew.as_directories).lower(),
     )

@@ -22,8 +22,8 @@ from hive_kernel.result import Result
 from hive_kernel.syntax.commands.data import Export, Import
 from hive_kernel.syntax.tree import TableName
 from hive_kernel.warehouse import Transaction
-from hive_kernel.warehouse.archives import without_archive
 from hive_kernel.warehouse.files import copy_contents, visible_entries
+from hive_kernel.warehouse.layout import file_layout
 from hive_kernel.warehouse.locations import child, location_of, uri_of
 from hive_kernel.warehouse.placing import file_sizes, place_files
 from hive_kernel.warehouse.statistics import BOOKKEEPING, with_statistics
@@ -47,7 +47,8 @@ def export_table(statement: Export, environment: Environment, context: Context) 
             message = f"Invalid path '{statement.path.text}': Target is not an empty directory : {uri_of(target)}"
             raise HiveError(message, span=statement.path.span, hint="Name a directory that is not there yet.")
         metadata = transaction.new_staging()
-        (metadata / _METADATA).write_text(export_text(table, [*map(without_archive, partitions)]), encoding="utf-8")
+        exported = [file_layout(partition).exported for partition in partitions]
+        (metadata / _METADATA).write_text(export_text(table, exported), encoding="utf-8")
         place_files(transaction, [(metadata, target)])
         folders = _folders(table, partitions, target, transaction)
         _copy_files(

@@ -16,9 +16,8 @@ from hive_kernel.metastore.protection import require_droppable_partitions
 from hive_kernel.result import Result
 from hive_kernel.syntax.commands.data import CheckPartitions
 from hive_kernel.warehouse import Transaction
-from hive_kernel.warehouse.archives import ARCHIVE
 from hive_kernel.warehouse.files import legible, visible_entries
-from hive_kernel.warehouse.layout import file_layout
+from hive_kernel.warehouse.layout import file_layout, is_container
 from hive_kernel.warehouse.locations import child, uri_of
 from hive_kernel.warehouse.placing import file_sizes
 from hive_kernel.warehouse.statistics import with_statistics
@@ -96,7 +95,7 @@ def _search(
             _refuse_or_skip(f"MSCK finds a file rather than a directory when it searches for {uri_of(below)}", context)
         elif unescape(name) == column and value and "=" not in value:
             yield from _search(table, below, (*values, unescape(value).rstrip("\0")), transaction, context)
-        elif entry.name != ARCHIVE:
+        elif not is_container(entry.name):
             strangers.append(entry.name)
     if strangers:
         context.notify(

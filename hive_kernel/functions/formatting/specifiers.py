@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
 from hive_kernel.errors import ExecutionError

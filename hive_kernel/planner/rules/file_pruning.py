@@ -24,7 +24,7 @@ from hive_kernel.planner.plan import Filter, Plan, Scan, ScannedFile, filtered
 from hive_kernel.planner.rules.skew_pruning import files_that_may_match
 from hive_kernel.planner.strictness import Check
 from hive_kernel.warehouse import DataFile, Warehouse
-from hive_kernel.warehouse.list_bucketing import list_bucketing_of
+from hive_kernel.warehouse.layout import file_layout
 
 _BUCKET_FILE = re.compile(r"(\d{6})_\d+")
 
@@ -50,7 +50,7 @@ def _files(
     scan: Scan, partition: Partition | None, conditions: list[Expr], warehouse: Warehouse, context: Context
 ) -> Sequence[DataFile]:
     table = scan.table
-    skew = list_bucketing_of(partition or table)
+    skew = file_layout(partition or table).skew
     # A directory says what a column held when it was written, which holds while the column is the same.
     if skew and (skew.is_thorough or skew.relocated) and context.settings.flag("hive.optimize.listbucketing"):
         named = {field.name: field for field in scan.columns}
@@ -117,7 +117,7 @@ def _sampled(files: Sequence[DataFile], scan: Scan, partition: Partition | None)
     bucketing = scan.table.bucketing
     if scan.bucket_sample is None or bucketing is None or (partition and partition.bucketing != bucketing):
         return [True] * len(files)
-    if list_bucketing_of(partition or scan.table) or (numbers := bucket_numbers(files, bucketing.count)) is None:
+    if file_layout(partition or scan.table).skew or (numbers := bucket_numbers(files, bucketing.count)) is None:
         return [True] * len(files)
     return [bucketing.may_hold(number, *scan.bucket_sample) for number in numbers]
 

@@ -17,7 +17,7 @@ from hive_kernel.expressions.evaluator import Evaluator
 from hive_kernel.expressions.nodes import Expr, Field, Literal
 from hive_kernel.metastore.model import Partition, Skew, Table
 from hive_kernel.warehouse import DataFile, Warehouse
-from hive_kernel.warehouse.list_bucketing import OTHERS, directory_of
+from hive_kernel.warehouse.layout import file_layout
 
 # A value of these types has several spellings, such as 0.0 and -0.0, and so may be in several directories.
 _LOOSELY_SPELLED = ("float", "double", "char")
@@ -32,7 +32,7 @@ def files_that_may_match(
     context: Context,
 ) -> list[DataFile]:
     """`test` is a condition on `fields`, the skewed columns. A directory that cannot meet it is never listed."""
-    skew = (partition or table).skew
+    skew = (layout := file_layout(partition or table)).skew
     assert skew is not None
     columns = {
         field.id: cast_quietly(Column.of(STRING, texts), field.type, context)
@@ -41,9 +41,8 @@ def files_that_may_match(
     wanted = set(compress(skew.values, Evaluator(columns, len(skew.values), context)(test).values()))
     relocated = [each for each in skew.relocated if each.values in wanted]
     in_place = wanted - {each.values for each in relocated}
-    pruned = [directory_of(skew, values) for values in skew.values if values not in in_place]
-    if skew.is_thorough and _wants_only_skewed_values(test, fields, skew):
-        pruned.append(OTHERS)
+    others = not (skew.is_thorough and _wants_only_skewed_values(test, fields, skew))
+    pruned = layout.paths_without(in_place, others=others)
     elsewhere = (file for each in relocated for file in warehouse.files_under(each.location))
     return [*warehouse.files_of(table, partition, context, pruned), *elsewhere]
 
