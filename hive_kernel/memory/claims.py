@@ -62,24 +62,24 @@ class _Ledger:
         self._expiry = math.inf
         self._lock = threading.Lock()
 
-    def admit(self, claim: _Claim) -> None:
+    def admit(self, request: _Claim) -> None:
         with self._lock:
-            self._allowance -= claim.size
+            self._allowance -= request.size
             if self._allowance > 0 and time.monotonic() < self._expiry:
                 return
             reserve = min(_RESERVED_SHARE * memory_limit(), _MOST_RESERVED)
-            for reading in _readings(is_hopeless=claim.size > memory_limit()):
-                if (free := reading.free - reserve - self._promised(reading, claim.thread)) >= claim.size:
-                    left = free - claim.size
+            for reading in _readings(is_hopeless=request.size > memory_limit()):
+                if (free := reading.free - reserve - self._promised(reading, request.thread)) >= request.size:
+                    left = free - request.size
                     self._allowance = left / 4
                     self._expiry = time.monotonic() + left / _MOST_BYTES_FILLED_A_SECOND
-                    self.open[claim] = reading.used
+                    self.open[request] = reading.used
                     return
-        raise RefusedMemoryError(claim.size, max(free, 0))
+        raise RefusedMemoryError(request.size, max(free, 0))
 
     def _promised(self, now: Reading, thread: int) -> float:
         """What other threads have claimed, and not yet taken."""
-        others = [(claim.size, used) for claim, used in self.open.copy().items() if claim.thread != thread]
+        others = [(request.size, used) for request, used in self.open.copy().items() if request.thread != thread]
         return sum(min(size, max(size + used - now.used, 0)) for size, used in others)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import decimal
 import math
 import re
 from decimal import MAX_PREC, ROUND_HALF_UP, Decimal
@@ -26,7 +27,7 @@ _ALLOWED = {
 }
 _DEFAULT_PRECISION = 6
 _HEXADECIMAL_PLACES = 13
-_HALF_UP = Context(MAX_PREC, ROUND_HALF_UP)
+_HALF_UP = decimal.Context(MAX_PREC, ROUND_HALF_UP)
 
 
 class Specifier(NamedTuple):
@@ -76,7 +77,7 @@ class Specifier(NamedTuple):
         size = Decimal(double_to_string(abs(number)))
         if self.conversion == "g":
             digits = max(self.places, 1)
-            size = Context(digits, ROUND_HALF_UP).plus(size)
+            size = decimal.Context(digits, ROUND_HALF_UP).plus(size)
             power = size.adjusted() if size else 0
             text = (
                 self._plain(size, digits - power - 1) if -4 <= power < digits else self._exponential(size, digits - 1)
@@ -94,7 +95,7 @@ class Specifier(NamedTuple):
         return f"{rounded:{self._grouping}f}" + "." * ("#" in self.flags and not places)
 
     def _exponential(self, size: Decimal, places: int) -> str:
-        size = Context(places + 1, ROUND_HALF_UP).plus(size)
+        size = decimal.Context(places + 1, ROUND_HALF_UP).plus(size)
         power = size.adjusted() if size else 0
         return f"{self._plain(size.scaleb(-power, _HALF_UP), places)}e{power:+03}"
 
