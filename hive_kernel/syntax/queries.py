@@ -117,7 +117,8 @@ class Parser(ExpressionParser):
             return self._transform(self.parenthesized(self.starred_expression), hints)
         distinct = self.accept_any("ALL", "DISTINCT") == "DISTINCT"
         if self.token.key == "TOP" and self.peek().kind is Kind.NUMBER:
-            raise self.unexpected("an expression", f"In Hive, end the query with LIMIT {self.peek().text}.")
+            hint = f"In Hive, end this SELECT with LIMIT {self.peek().text}. Beside a UNION, put it in a subquery."
+            raise self.unexpected("an expression", hint)
         return _SelectClause(self.separated(self.select_item), distinct, hints)
 
     def _hints(self) -> tuple[tree.Hint, ...]:

@@ -10,6 +10,7 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 
 import sqlglot
 from sqlglot import exp
@@ -27,6 +28,8 @@ _DIALECTS = ("postgres", "mysql", "tsql", "sqlite", "snowflake", "oracle", "bigq
 # Hive has these names too, with other arguments. Any other function of Hive's that fails is simply misused.
 _SHARED_NAMES = ("cast", "date_add", "date_sub", "datediff", "isnull", "substring", "to_date")
 _FOREIGN_CLAUSE = re.compile(r"::|\b(?:ILIKE|FETCH\s+(?:FIRST|NEXT)|DISTINCT\s+ON|FILTER\s*\(|OFFSET)", re.IGNORECASE)
+# What sqlglot's Hive parser or generator drops without a word.
+_MISREAD = re.compile(r"\b(?:PERCENT|TIES|TABLESAMPLE)\b|::\s*(?:VAR)?CHAR\s*\(", re.IGNORECASE)
 _TOP = re.compile(r"(SELECT\s+(?:DISTINCT\s+)?)TOP\s*(?:(\d+)\s|\((\d+)\))\s*(.*)", re.IGNORECASE | re.DOTALL)
 _MASK = re.compile(r"\bmasked_(\d+)_\b", re.IGNORECASE)
 _REASON = "That is another database's SQL."
@@ -87,7 +90,8 @@ def _call_translations(
 
     reason = _REASON + " Hive's arrays of a group leave NULLs out." * (call[0].key == "ARRAY_AGG")
     seen: set[str] = set()
-    for dialect in _DIALECTS:
+    # Trino's to_char has a 24-hour HH, where the commoner ones have a 12-hour one.
+    for dialect in ("postgres",) if call[0].key == "TO_CHAR" else _DIALECTS:
         sql = None
         with _attempt():
             node = sqlglot.parse_one(masked, read=dialect)
@@ -167,14 +171,35 @@ def _clause_translations(text: str, tokens: Sequence[Token]) -> Iterator[Repair]
     if (top := _TOP.fullmatch(text)) and keys.isdisjoint(["UNION", "INTERSECT", "EXCEPT", "PERCENT", "TIES"]):
         yield Repair(f"{top[1]}{top[4]}{chr(10) if '--' in text else ' '}LIMIT {top[2] or top[3]}", _REASON)
     unquoted = "".join(text[token.start : token.end] + " " * (token.key != ":") for token in tokens if token.key)
-    if not _FOREIGN_CLAUSE.search(unquoted) or not keys.isdisjoint(["PERCENT", "TIES", "TABLESAMPLE"]):
+    if not _FOREIGN_CLAUSE.search(unquoted) or _MISREAD.search(unquoted):
         return
+    if any(first.key == second.key == "," for first, second in pairwise(tokens)):
+        return
+    masked, calls = _without_calls(text, tokens)
     sql = None
     with _attempt():
-        sql = corrected_query(sqlglot.parse_one(text, read="hive"))
+        sql = corrected_query(sqlglot.parse_one(masked, read="hive"))
     if sql:
+        sql = re.sub(rf"(?i){_MASK.pattern}\(\)", lambda match: calls[int(match[1])], sql)
         rounds = " Hive's CAST to a whole number cuts a fraction off; round() it first to round."
         yield Repair(sql, _REASON + rounds * bool(re.search(r"(?i)::\s*(?:big|small)?int", unquoted)))
+
+
+def _without_calls(text: str, tokens: Sequence[Token]) -> tuple[str, list[str]]:
+    """The text with a stand-in for each call that is HiveQL, and those calls. sqlglot would rewrite some."""
+    pieces, calls, done = [], list[str](), 0
+    for token in tokens:
+        if token.start < done or token.kind is not Kind.WORD or token.key in ("ILIKE", "NOT"):
+            continue
+        call = next((call for call in _calls_around(tokens, token.span) if call[0] is token), None)
+        if call is None or text[: token.start].rstrip().endswith("::"):
+            continue
+        source = text[token.start : call[-1].end]
+        if _is_expression(source) and not re.match(r"(?i)\s*FILTER\b", text[call[-1].end :]):
+            pieces += [text[done : token.start], f"masked_{len(calls)}_()"]
+            calls.append(source)
+            done = call[-1].end
+    return "".join([*pieces, text[done:]]), calls
 
 
 @contextmanager

@@ -16,6 +16,7 @@ _SECONDS = {"SECOND": 1, "MINUTE": 60, "HOUR": 3600, "DAY": 86400, "WEEK": 60480
 _INTERVALS = {"WEEK": (7, "DAY"), "QUARTER": (3, "MONTH")}
 # The fields of a date pattern that sqlglot translates. Any other letter or % is one that it left as it was.
 _JAVA_PATTERN = re.compile(r"(?:(?:yyyy|yy|M{1,4}|dd?|HH?|hh?|mm?|ss?|a|EEEE?)(?![A-Za-z])|yyyyMM(?:dd)?|[-/:., ])+")
+_UNTRANSLATED = re.compile("[A-Za-z]")
 _PATTERN_FUNCTIONS = re.compile(r"(?:DATE_FORMAT|UNIX_TIMESTAMP|FROM_UNIXTIME|TO_DATE)\(")
 # The forms whose translations have been checked on rows. Many others bind and are wrong: sqlglot leaves
 # element_at's position counted from 1, starts MySQL's weekday on Sunday, and gives -1 for a NULL's cardinality.
@@ -36,6 +37,8 @@ def corrected_call(node: exp.Expr, name: str, type_of: TypeOf) -> str | None:
     match node:
         case exp.GroupConcat():
             return _joined_strings(node, "''" if name == "listagg" else "','", type_of)
+        case exp.TsOrDsAdd() if name in ("date_add", "date_sub"):
+            return None  # That is Hive's own function, with any third argument dropped.
         case exp.DateAdd() | exp.DateSub() | exp.TsOrDsAdd() | exp.TimestampAdd() | exp.TimestampSub():
             return _shifted(node, type_of)
         case exp.TimestampDiff() | exp.DateDiff() | exp.TsOrDsDiff():
@@ -65,6 +68,8 @@ def corrected_call(node: exp.Expr, name: str, type_of: TypeOf) -> str | None:
     sql = hiveql(_with_decimal_places(node))
     if pattern := node.args.get("format"):
         is_constant = isinstance(pattern, exp.Literal) and _PATTERN_FUNCTIONS.search(sql)
+        if _UNTRANSLATED.search(re.sub(r"%-?[A-Za-z](?:strict)?|dd", "", pattern.name)) or ":%m" in pattern.name:
+            return None  # Such as a Java pattern, which was taken for Postgres's.
         return sql if is_constant and _JAVA_PATTERN.fullmatch(re.findall(r"'([^']*)'", sql)[-1]) else None
     return sql
 
