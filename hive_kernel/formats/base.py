@@ -81,8 +81,8 @@ class Piece:
 
 
 def piece_count(size: int, most: int) -> int:
-    """How many pieces of at most this size a file needs: an even number, so that two cores end together."""
-    return 2 * math.ceil(size / most / 2)
+    """How many pieces of at most this size a file needs."""
+    return math.ceil(size / most)
 
 
 class SerDe:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import pyarrow as pa
+
 from hive_kernel.errors import ExecutionError, UnsupportedError
 
 DDL_FAILED = "return code 1 from org.apache.hadoop.hive.ql.exec.DDLTask."
@@ -13,6 +15,11 @@ DDL_FAILED = "return code 1 from org.apache.hadoop.hive.ql.exec.DDLTask."
 _SIGNATURES = {b"PAR1": "PARQUET", b"ORC": "ORC", b"Obj\x01": "AVRO", b"SEQ\x06": "SEQUENCEFILE", b"RCF\x01": "RCFILE"}
 _OLD_RCFILE = b"org.apache.hadoop.hive.ql.io.RCFile$KeyBuffer"
 _HEAD_BYTES = 64
+_DAMAGED = "The file is damaged or cut short. Load a whole copy again."
+_UNDECODED = (
+    "The file may be incomplete, or may use a feature that this reader lacks. "
+    "If the program that wrote it can read it, write it again from there with other options."
+)
 
 
 class DamageError(Exception):
@@ -44,7 +51,7 @@ def stored_as_in(path: Path) -> str | None:
 
 @contextmanager
 def reading(path: Path, expected: str, *library_errors: type[Exception]) -> Iterator[None]:
-    """Report damage, and these errors of a library that decodes the file, as a fault of the file."""
+    """Name the file in errors. pyarrow raises the same ones for damage and for features that it lacks."""
     damage: tuple[type[Exception], ...] = (DamageError, *library_errors)
     try:
         yield
@@ -52,17 +59,21 @@ def reading(path: Path, expected: str, *library_errors: type[Exception]) -> Iter
         raise
     except UnsupportedError as error:
         raise UnsupportedError(f"Cannot read {path}: {error.message}", hint=error.hint) from None
+    except pa.ArrowNotImplementedError as error:
+        raise UnsupportedError(f"Cannot read {path}: {error}", hint=_UNDECODED) from error
     except damage as error:
         reason = str(error).partition("\n")[0] or type(error).__name__
         message = f"java.io.IOException: Cannot read {path} as {expected}: {reason}"
+        is_damage = isinstance(error, DamageError) or expected not in ("ORC", "PARQUET")
         hint = error.hint if isinstance(error, DamageError) else None
-        raise ExecutionError(message, hint=hint or _way_out(path, expected)) from error
+        hint = hint or _other_format(path, expected) or (_DAMAGED if is_damage else _UNDECODED)
+        raise ExecutionError(message, hint=hint) from error
 
 
-def _way_out(path: Path, expected: str) -> str:
+def _other_format(path: Path, expected: str) -> str | None:
     found = stored_as_in(path)
     if found == expected or expected not in _SIGNATURES.values():
-        return "The file is damaged or cut short. Load a whole copy again, or remove it with dfs -rm."
+        return None
     return (
         f"LOAD DATA copies a file and converts nothing. Load this one into a table that is STORED AS "
         f"{found or 'TEXTFILE'}, then INSERT OVERWRITE this table with a SELECT from that one."

@@ -39,11 +39,12 @@ from hive_kernel.formats.compacting import entries_and_rows, repeats_often
 from hive_kernel.formats.misreads.wording import misread
 from hive_kernel.notices import Notice
 
-ARROW_ERRORS = (pa.ArrowException, OSError, UnicodeError)  # what its readers raise on a damaged file
+ARROW_ERRORS = (pa.ArrowException, OSError, UnicodeError)  # what its readers raise on a file that they cannot decode
 
 _DECLARE_AS_HELD = "Declare the column with the type that the file has: ALTER TABLE ... CHANGE."
 _DIGITS_IN_ANY_BIGINT = 18
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
+_LIST_TYPES = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
 
 
 class ArrowReader:
@@ -52,6 +53,8 @@ class ArrowReader:
     No Arrow timestamp has both Hive's range and its nanoseconds, so a format may decode a column twice.
     The second array, the `twin`, is walked in step with the first.
     """
+
+    stores_ticks = False  # whether a timestamp is an annotated integer, which an integer column reads as it stands
 
     def __init__(self, path: Path, layout: Layout, context: Context) -> None:
         self.path, self.layout, self.context = path, layout, context
@@ -101,6 +104,8 @@ class ArrowReader:
         return places
 
     def column(self, array: pa.Array, twin: pa.Array | None, type_: DataType) -> Column:
+        if isinstance(array, pa.ExtensionArray):
+            return self.column(array.storage, None if twin is None else twin.storage, type_)
         if pa.types.is_null(array.type):
             return Column.constant(type_, None, len(array))
         if array.type in _TEXT_TYPES and repeats_often(array):
@@ -120,8 +125,13 @@ class ArrowReader:
 
     def _primitive(self, array: pa.Array, twin: pa.Array | None, type_: DataType) -> Column:
         arrow = array.type
+        is_one_count = self.stores_ticks and (twin is None or twin.type == arrow)
+        if is_one_count and pa.types.is_timestamp(arrow) and type_.is_integral:
+            return Column(BIGINT, array.view(pa.int64()))
         if (timestamps := self.timestamps(array, twin)) is not None:
             return timestamps
+        if pa.types.is_time(arrow) or pa.types.is_duration(arrow):  # Hive has neither, and sees the stored integer.
+            return from_arrow(array.view(pa.int64() if arrow.bit_width == pa.int64().bit_width else pa.int32()))
         if arrow in _TEXT_TYPES or pa.types.is_fixed_size_binary(arrow):
             raw = array.cast(BINARY.arrow)
             return Column(BINARY, raw) if type_ == BINARY else decoded(raw)[0]
@@ -211,6 +221,6 @@ def _as_list(array: pa.Array) -> pa.Array:
     arrow = array.type
     if pa.types.is_map(arrow):
         return array.cast(pa.list_(pa.struct([arrow.key_field, arrow.item_field])))
-    if not (pa.types.is_list(arrow) or pa.types.is_large_list(arrow) or pa.types.is_fixed_size_list(arrow)):
+    if not isinstance(arrow, _LIST_TYPES):
         raise _MisfitError
     return array

@@ -1,4 +1,4 @@
-"""Avro on generated schemas: the walk of many blocks against reading by rows, and our writing against fastavro's."""
+"""Avro on generated schemas: our reading and writing against fastavro's."""
 
 import io
 import json
@@ -10,8 +10,6 @@ import pytest
 
 from hive_kernel.formats import format_of, storage
 from hive_kernel.formats.avro.container import Block, read_blocks
-from hive_kernel.formats.avro.decoding import read_by_rows
-from hive_kernel.formats.avro.lockstep import read_in_step, source
 from hive_kernel.formats.avro.schemas import expanded, type_of
 from hive_kernel.formats.base import Layout, Piece
 
@@ -101,31 +99,6 @@ def container(schema, blocks):
     return bytes(16).join([*parts, b""])
 
 
-def shown(arrays):
-    """As text, in which NaN equals NaN."""
-    return [(array.type, array.to_string(window=999, container_window=999, element_size_limit=999)) for array in arrays]
-
-
-@pytest.fixture
-def always_in_step(monkeypatch):
-    monkeypatch.setattr(source, "VALUES_FOR_A_STEP", 0)
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_in_step_as_by_rows(always_in_step, seed):
-    maker = Maker(seed)
-    blocks, schema = maker.blocks(declared := maker.record()), expanded(json.dumps(declared))
-    wanted = range(len(schema["fields"]))
-    assert shown(read_in_step(blocks, schema, wanted)) == shown(read_by_rows(blocks, schema, wanted))
-    for _ in range(30):
-        at = maker.random.choice([at for at, block in enumerate(blocks) if block.contents])
-        contents = bytearray(blocks[at].contents)
-        contents[maker.random.randrange(len(contents))] = maker.random.choice(b"\0\1\2\3\4\x30\x31\x7f\x80\xff")
-        damaged = [*blocks[:at], blocks[at]._replace(contents=bytes(contents)), *blocks[at + 1 :]]
-        if arrays := read_in_step(damaged, schema, wanted):
-            assert shown(arrays) == shown(read_by_rows(damaged, schema, wanted))
-
-
 @pytest.mark.parametrize("seed", SEEDS)
 def test_writes_the_rows_that_it_read(context, tmp_path, seed):
     maker, path = Maker(seed), tmp_path / "f"
@@ -145,11 +118,3 @@ def test_a_union_keeps_its_tag(rows):
     union = "create_union(tag, 5, 5L, 'x') FROM (SELECT explode(array(0, 1, 2)) AS tag) tags"
     script = f"CREATE TABLE t (u UNIONTYPE<INT, BIGINT, STRING>) STORED AS AVRO; INSERT INTO t SELECT {union}"
     assert rows(f"{script}; SELECT * FROM t") == ["{0:5}", "{1:5}", '{2:"x"}']
-
-
-def test_one_long_list_is_read_by_rows():
-    numbers = {"type": "array", "items": "int"}
-    schema = expanded(json.dumps({"type": "record", "name": "r", "fields": [{"name": "a", "type": numbers}]}))
-    short, long = (Block(0, 1, plain(numbers, [1] * size)) for size in (5, 5000))
-    assert read_in_step([short] * 1000, schema, [0])
-    assert read_in_step([short] * 1000 + [long], schema, [0]) is None

@@ -15,7 +15,7 @@ from tests.formats.exchange import CASES, FIXTURES
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 25))
 MOST_ROWS = 1000
-FUZZED = [name for name in CASES if name.startswith(("text", "sequence", "rcfile", "avro", "orc"))]
+FUZZED = [name for name in CASES if name.startswith(("text", "sequence", "rcfile", "avro", "orc", "parquet"))]
 
 
 def mutated(data, generator):

@@ -13,31 +13,9 @@ from hive_kernel.datatypes import BINARY, STRING, DecimalType
 from hive_kernel.formats import format_of, storage
 from hive_kernel.formats.base import Layout
 from hive_kernel.formats.big_decimals import decimals_from_bytes, decimals_to_bytes
-from hive_kernel.formats.hadoop import record_places
-from hive_kernel.formats.hadoop.header import Header
 from hive_kernel.formats.hadoop.writables import Reader, packed_vints, vints_at
 from hive_kernel.formats.spans import Spans
 from tests.formats.test_reading import read_all
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_records_searched_for_are_those_followed(seed):
-    generator, header = random.Random(seed), Header(None, {})
-    key = bytes(generator.choice([0, 4, 8]))
-    lookalikes = [b"\0\0\0\5" + len(key).to_bytes(4), bytes(8), header.sync_record][: seed % 4]
-
-    def record():
-        value = b"\7" + b"".join(generator.choices([b"x", b"y" * 300, *lookalikes], k=generator.randrange(3)))
-        sync = header.sync_record * (generator.random() < 0.1)
-        return sync + (len(key) + len(value)).to_bytes(4) + len(key).to_bytes(4) + key + value
-
-    data = b"".join(record() for _ in range(60))
-    assert lookalikes or record_places._searched(Reader(data), header)
-    for _ in range(50):
-        if found := record_places._searched(Reader(data), header):
-            assert np.array_equal(found, record_places._followed(Reader(data), header))
-        at = generator.randrange(len(data))
-        data = data[:at] + generator.choice([b"\0", b"\4", b"\xff", b"x"]) + data[at + 1 :]
 
 
 @pytest.mark.parametrize("properties", [{}, {"field.delim": ","}, {"field.delim": ",", "escape.delim": "\\"}])

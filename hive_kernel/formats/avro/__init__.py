@@ -14,10 +14,9 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.times import to_wall_clock
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT
-from hive_kernel.formats.avro.container import CODECS, Block, blocks_of, header_length, read_blocks, write_header
+from hive_kernel.formats.avro.container import CODECS, blocks_of, header_length, read_blocks, write_header
 from hive_kernel.formats.avro.decoding import array_of, read_by_rows
 from hive_kernel.formats.avro.encoding import Encoder
-from hive_kernel.formats.avro.lockstep import read_in_step
 from hive_kernel.formats.avro.schemas import Schema, expanded, schema_text, type_of
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece, SerDe, SerDeColumn
 from hive_kernel.formats.chunks import in_chunks
@@ -52,7 +51,7 @@ class AvroFile(FileFormat):
             text, blocks = read_blocks(head + data)
             schema, counts = expanded(text), [block.rows for block in blocks]
             places = reader.places(names, [field["name"] for field in schema["fields"]])
-            decoded = _decoded(blocks, schema, list(places.values()))
+            decoded = read_by_rows(blocks, schema, list(places.values())) if places else []
             defaults = _defaults(layout, [name for name in names if name not in places], reader)
         arrays = {name: (array, None) for name, array in zip(places, decoded, strict=True)}
         batch = reader.batch(names, arrays, sum(counts), 0)
@@ -77,6 +76,8 @@ class AvroFile(FileFormat):
 
 
 class _Reader(ArrowReader):
+    stores_ticks = True
+
     def timestamps(self, array: pa.Array, twin: pa.Array | None) -> Column | None:
         if not pa.types.is_timestamp(array.type):
             return None
@@ -86,12 +87,6 @@ class _Reader(ArrowReader):
     def map_order(self, keys: Column, sizes: Indices) -> Indices:
         """Hive reads each into a default HashMap that is keyed by Strings."""
         return hash_map_order(hash_codes(keys), sizes)
-
-
-def _decoded(blocks: Sequence[Block], schema: Schema, wanted: Sequence[int]) -> list[pa.Array]:
-    if not wanted:
-        return []
-    return read_in_step(blocks, schema, wanted) or read_by_rows(blocks, schema, wanted)
 
 
 def _defaults(layout: Layout, absent: Sequence[str], reader: ArrowReader) -> dict[str, Column]:

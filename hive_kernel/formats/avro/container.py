@@ -7,7 +7,6 @@ import os
 import zlib
 from collections.abc import Callable
 from itertools import chain, pairwise, repeat
-from math import isqrt
 from typing import Any, BinaryIO, NamedTuple
 
 import fastavro
@@ -17,6 +16,7 @@ from cramjam import DecompressionError
 from fastavro.schema import SchemaParseException
 
 from hive_kernel.columns.buffers import bytes_of
+from hive_kernel.errors import UnsupportedError
 from hive_kernel.formats.avro.encoding import varints
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.sync_marks import SYNC_BYTES
@@ -26,7 +26,7 @@ CODECS: dict[str, Callable[[memoryview], bytes | memoryview]] = {
     "deflate": lambda data: zlib.compress(data, wbits=-zlib.MAX_WBITS),
     "snappy": lambda data: pa.compress(data, "snappy", asbytes=True) + zlib.crc32(data).to_bytes(4),
 }
-_ROWS_IN_A_PACKED_BLOCK = 512
+_ROWS_IN_A_BLOCK = 512
 _HEADER: Any = {"type": "map", "values": "bytes"}
 _LIBRARY_ERRORS = (
     *(ValueError, TypeError, LookupError, EOFError, OverflowError),
@@ -50,9 +50,7 @@ def write_header(stream: BinaryIO, schema: str, codec: str) -> bytes:
 
 def blocks_of(rows: pa.Array, codec: str, sync: bytes) -> bytes:
     (contents, offsets), pack = bytes_of(rows), CODECS[codec]
-    # Blocks are read in step, so it pays to have as many as each has rows, unless they would compress badly.
-    size = isqrt(len(rows)) if codec == "null" else _ROWS_IN_A_PACKED_BLOCK
-    firsts = np.append(np.arange(0, len(rows), size), len(rows))
+    firsts = np.append(np.arange(0, len(rows), _ROWS_IN_A_BLOCK), len(rows))
     blocks = [pack(contents.data[start:end]) for start, end in pairwise(offsets[firsts].tolist())]
     counts, lengths = (varints(own).to_pylist() for own in (np.diff(firsts), np.array(list(map(len, blocks)))))
     return b"".join(chain.from_iterable(zip(counts, lengths, blocks, repeat(sync))))
@@ -70,12 +68,21 @@ def read_blocks(data: bytes) -> tuple[bytes, list[Block]]:
     """The writer's schema, and the blocks unpacked."""
     try:
         file: Any = fastavro.block_reader(io.BytesIO(data))
+        _check_codec(file.codec)
         blocks = [Block(block.offset, block.num_records, block.bytes_.getvalue()) for block in file]
     except _LIBRARY_ERRORS as error:
         raise DamageError(str(error)) from error
     if not all(0 <= block.rows <= len(block.contents) for block in blocks):
         raise DamageError("a block has an impossible count of rows")
     return file.metadata["avro.schema"].encode(), blocks
+
+
+def _check_codec(codec: str) -> None:
+    """fastavro needs further packages for some codecs, and reports their absence as it reports damage."""
+    try:
+        fastavro.writer(io.BytesIO(), "int", [0], codec=codec)
+    except ValueError as error:
+        raise UnsupportedError(f"Avro's {codec} codec is not available: {error}") from error
 
 
 def rows_of(block: Block, as_array: Any) -> list[Any]:

@@ -18,7 +18,7 @@ from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Pi
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import reading
 from hive_kernel.formats.from_arrow import ARROW_ERRORS, ArrowReader
-from hive_kernel.formats.orc.files import File
+from hive_kernel.formats.orc.files import File, check_ending
 from hive_kernel.formats.orc.timestamps import TimestampReader, holds_timestamps
 from hive_kernel.formats.orc.unions import check_unions
 from hive_kernel.formats.orc.writing import Writer
@@ -37,6 +37,7 @@ class OrcFile(FileFormat):
         if not path.stat().st_size:
             return [Piece(path)]
         with reading(path, "ORC", *ARROW_ERRORS), pa.OSFile(str(path)) as source:
+            check_ending(source)
             return [Piece(path, stripe) for stripe in range(orc.ORCFile(source).nstripes)] or [Piece(path)]
 
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:

@@ -12,14 +12,15 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from hive_kernel.errors import UnsupportedError
 from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.orc.protobuf import Message, number_in, parse, serialize
 
 _FOOTER_LENGTH, _COMPRESSION, _BLOCK_SIZE, _METADATA_LENGTH = 1, 2, 3, 5  # PostScript
 _CONTENT_LENGTH, _STRIPES, TYPES, _ROWS, STATISTICS, INDEX_STRIDE = 2, 3, 4, 6, 7, 8  # Footer
 _OFFSET, _INDEX_LENGTH, _DATA_LENGTH, _STRIPE_FOOTER_LENGTH, _STRIPE_ROWS = 1, 2, 3, 4, 5  # StripeInformation
-_STREAMS, WRITER_ZONE = 1, 3  # StripeFooter
-KIND, SUBTYPES = 1, 2  # Type
+_STREAMS, ENCODINGS, WRITER_ZONE = 1, 2, 3  # StripeFooter
+KIND, SUBTYPES = 1, 2  # Type; a ColumnEncoding has its kind first too
 _STREAM_KIND, _STREAM_COLUMN, _STREAM_LENGTH = 1, 2, 3  # Stream
 LONG, TIMESTAMP, UNION = 4, 9, 13  # kinds of type
 DATA, SECONDARY, ROW_INDEX = 1, 5, 6  # kinds of stream
@@ -92,7 +93,7 @@ class File:
                 serialize({_STREAM_KIND: [kind], _STREAM_COLUMN: [column], _STREAM_LENGTH: [len(packed)]})
                 for kind, column, packed in stripe.streams
             ]
-            footer = self._packed(stripe.footer | {_STREAMS: listed})
+            footer = self.packed(serialize(stripe.footer | {_STREAMS: listed}))
             yield from (*(stream.packed for stream in stripe.streams), footer)
             size = sum(len(stream.packed) for stream in stripe.streams)
             index = sum(len(stream.packed) for stream in stripe.streams if stream.kind == ROW_INDEX)
@@ -100,7 +101,7 @@ class File:
             informations.append(serialize({_OFFSET: [offset], **lengths, _STRIPE_ROWS: [stripe.rows]}))
             offset, rows = offset + size + len(footer), rows + stripe.rows
         contents: Message = {_CONTENT_LENGTH: [offset], _STRIPES: informations, _ROWS: [rows]}
-        footer = self._packed(self.footer | changes | contents)
+        footer = self.packed(serialize(self.footer | changes | contents))
         lengths = {_FOOTER_LENGTH: [len(footer)], _METADATA_LENGTH: [len(stripe_statistics)]}
         postscript = serialize(self._postscript | lengths)
         yield from (stripe_statistics, footer, postscript, bytes([len(postscript)]))
@@ -118,13 +119,22 @@ class File:
     def _message_at(self, start: int, length: int) -> Message:
         return parse(self.unpacked(self._source.read_at(length, start)))
 
-    def _packed(self, message: Message) -> bytes:
+    def packed(self, data: bytes) -> bytes:
         """In a compressed file, as chunks that are marked as plain."""
-        data, size = serialize(message), number_in(self._postscript, _BLOCK_SIZE)
+        size = number_in(self._postscript, _BLOCK_SIZE)
         if not number_in(self._postscript, _COMPRESSION):
             return data
         chunks = (data[start : start + size] for start in range(0, len(data), size))
         return b"".join((2 * len(chunk) + 1).to_bytes(_CHUNK_HEADER, "little") + chunk for chunk in chunks)
+
+
+def check_ending(source: pa.NativeFile) -> None:
+    """The last byte is the length of the postscript, which ends with the magic unless Hive 0.11 wrote it."""
+    end = source.size() - 1
+    length = source.read_at(1, end)[0]
+    postscript = source.read_at(length, max(end - length, 0))
+    if length > end or not (postscript.endswith(_MAGIC) or _FOOTER_LENGTH in parse(postscript)):
+        raise DamageError("it does not end with an ORC postscript")
 
 
 def _unpack(chunk: bytes, kind: int, block_size: int) -> bytes:
@@ -136,7 +146,9 @@ def _unpack(chunk: bytes, kind: int, block_size: int) -> bytes:
         4: lambda: cramjam.lz4.decompress_block(chunk, block_size),
         5: lambda: cramjam.zstd.decompress(chunk),
     }
+    if kind not in unpackers:
+        raise UnsupportedError("ORC's LZO and Brotli codecs are not supported")
     try:
         return bytes(unpackers[kind]())  # type: ignore[call-overload, no-any-return]
-    except (KeyError, zlib.error, cramjam.DecompressionError) as error:
+    except (zlib.error, cramjam.DecompressionError) as error:
         raise DamageError(f"a footer does not unpack: {error}") from error

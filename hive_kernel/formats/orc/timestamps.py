@@ -1,7 +1,8 @@
 """ORC's timestamps, which pyarrow mistreats: its nanoseconds end in 2262, and before 1970 it writes them negative.
 
-ORC keeps a timestamp as two streams of integers, seconds and nanoseconds. So pyarrow is made to handle each
-stream as a BIGINT column, in a stripe of its own.
+ORC keeps a timestamp as two streams of integers, seconds and nanoseconds. So pyarrow is given one stream at a
+time. The seconds are signed, as a BIGINT's stream is. The nanoseconds are unsigned, which changes how runs are
+encoded, so they stay in a timestamp column whose seconds are all the same.
 
 Java's writers round a time before 1970 up to its next second, unless its fraction is under a millisecond, and
 readers take that second off again where the count is negative.
@@ -17,16 +18,33 @@ import pyarrow as pa
 from pyarrow import orc
 
 from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.masks import known
 from hive_kernel.columns.selection import Mask
 from hive_kernel.columns.times import to_wall_clock
 from hive_kernel.columns.times.moments import Moments
 from hive_kernel.columns.times.zones import java_zone
 from hive_kernel.datatypes import BIGINT
-from hive_kernel.formats.orc.files import DATA, KIND, LONG, ROW_INDEX, SECONDARY, TYPES, WRITER_ZONE, File, Stripe
-from hive_kernel.formats.orc.protobuf import serialize
+from hive_kernel.formats.failures import DamageError
+from hive_kernel.formats.orc.files import (
+    DATA,
+    ENCODINGS,
+    KIND,
+    LONG,
+    ROW_INDEX,
+    SECONDARY,
+    TYPES,
+    WRITER_ZONE,
+    File,
+    Stream,
+    Stripe,
+)
+from hive_kernel.formats.orc.protobuf import Message, number_in, parse, serialize
 from hive_kernel.formats.ticks import timestamps_of
 
-_NANOSECOND_FACTORS = np.array([1, *(10**zeros for zeros in range(2, 9))])
+_START_OF_2015 = 1_420_070_400 * 10**9  # ORC counts from there
+_DIRECT = 0  # the encoding of file version 0.11
+_ZEROS_V1, _ZEROS_V2 = b"\x7d\0\0", b"\xc0\x7f\0\0"  # a run of zeros in each run-length encoding
+_ZEROS_IN_A_RUN = 128
 _HOURS_WEST = range(13)
 _HOUR = 3600
 
@@ -41,34 +59,40 @@ class TimestampReader:
     def seconds_and_nanoseconds(
         self, columns: Sequence[int], types: Sequence[pa.DataType]
     ) -> list[tuple[pa.Array, pa.Array]]:
-        """Each of these columns twice. Their timestamps are durations, which tells them from real BIGINTs."""
-        readings = []
-        for kind in DATA, SECONDARY:
-            batch = orc.ORCFile(pa.BufferReader(self._as_integers(kind))).read_stripe(0, list(columns))
-            pairs = zip(columns, batch.columns, strict=True)
-            readings.append([array.view(_as_durations(types[at])) for at, array in pairs])
-        return list(zip(*readings, strict=True))
+        """Each of these columns twice. In the first, timestamps are durations, which tells them from real BIGINTs."""
+        file, stripe = self._file, self._stripe
+        retyped = [type_ | {KIND: [LONG]} if at in file.timed else type_ for at, type_ in enumerate(file.types)]
+        seconds = self._read(stripe, {TYPES: list(map(serialize, retyped))}, columns)
+        most_values = seconds.nbytes // pa.int64().byte_width
+        streams = [self._without_seconds(stream, most_values) for stream in stripe.streams]
+        nanoseconds = self._read(Stripe(stripe.rows, stripe.footer | {WRITER_ZONE: [b"GMT"]}, streams), {}, columns)
+        return [
+            (whole.view(_as_durations(types[at])), fractions)
+            for at, whole, fractions in zip(columns, seconds.columns, nanoseconds.columns, strict=True)
+        ]
 
     def timestamps(self, seconds: pa.Array, nanoseconds: pa.Array) -> Column | None:
         if not pa.types.is_duration(seconds.type):
             return None
-        since_2015, signed = (Column(BIGINT, array.view(pa.int64())) for array in (seconds, nanoseconds))
-        coded = (signed.values() << 1) ^ (signed.values() >> 63)  # The stream has no signs to take off.
-        fractions = (coded >> 3) * _NANOSECOND_FACTORS[coded & 7]
+        since_2015, in_2015 = (Column(BIGINT, array.view(pa.int64())) for array in (seconds, nanoseconds))
+        fractions = np.where(known(in_2015), in_2015.values() - _START_OF_2015, 0)
         instants = since_2015.values() + int(datetime(2015, 1, 1, tzinfo=self._zone).timestamp())
         instants -= _is_rounded_up(instants, fractions)
         whole_seconds = Column.from_numpy(BIGINT, instants, since_2015.valid())
         return to_wall_clock(timestamps_of(whole_seconds, 0, Column.from_numpy(BIGINT, fractions)), self._zone)
 
-    def _as_integers(self, kind: int) -> bytes:
-        """A file of this one stripe, whose timestamps are the BIGINTs in their streams of this kind."""
-        file, exchanged = self._file, {DATA: kind, kind: DATA}
-        streams = [
-            stream._replace(kind=exchanged.get(stream.kind, stream.kind)) if stream.column in file.timed else stream
-            for stream in self._stripe.streams
-        ]
-        types = [type_ | {KIND: [LONG]} if at in file.timed else type_ for at, type_ in enumerate(file.types)]
-        return b"".join(file.remade([self._stripe._replace(streams=streams)], {TYPES: list(map(serialize, types))}))
+    def _read(self, stripe: Stripe, changes: Message, columns: Sequence[int]) -> pa.RecordBatch:
+        data = b"".join(self._file.remade([stripe], changes))
+        return orc.ORCFile(pa.BufferReader(data)).read_stripe(0, list(columns))
+
+    def _without_seconds(self, stream: Stream, count: int) -> Stream:
+        """The stream, or at least so many zeros if it holds the seconds of timestamps."""
+        if stream.kind != DATA or stream.column not in self._file.timed:
+            return stream
+        if stream.column >= len(encodings := self._stripe.footer.get(ENCODINGS, [])):
+            raise DamageError("a column has no encoding")
+        run = _ZEROS_V1 if number_in(parse(encodings[stream.column]), KIND) == _DIRECT else _ZEROS_V2
+        return stream._replace(packed=self._file.packed(run * (count // _ZEROS_IN_A_RUN + 1)))
 
 
 class TimestampWriter:
@@ -92,16 +116,14 @@ class TimestampWriter:
         return Column.from_numpy(BIGINT, seconds, instants.valid()).array.view(pa.timestamp("s"))
 
     def nanoseconds(self, instants: Column) -> pa.Array:
-        """BIGINTs whose stream is that of the fractions. Its three lowest bits say which factor was taken out."""
-        nanos = np.broadcast_to(Moments.counted_in(instants).nanos, len(instants))
-        factors = (nanos[:, None] % _NANOSECOND_FACTORS[1:] == 0).sum(axis=1) * (nanos > 0)
-        coded = nanos // _NANOSECOND_FACTORS[factors] << 3 | factors
-        return Column.from_numpy(BIGINT, coded >> 1 ^ -(coded & 1), instants.valid()).array
+        """The fractions alone, as times in the first second of 1970."""
+        nanos = np.full(len(instants), Moments.counted_in(instants).nanos, np.int64)
+        return Column.from_numpy(BIGINT, nanos, instants.valid()).array.view(pa.timestamp("ns"))
 
     def spliced(self, seconds: File, nanoseconds: File) -> Stripe:
         """The stripe of the one file with the fractions of the other, and no index, which would point astray."""
         stripe = seconds.stripe(0)
-        fractions = {column: packed for kind, column, packed in nanoseconds.stripe(0).streams if kind == DATA}
+        fractions = {column: packed for kind, column, packed in nanoseconds.stripe(0).streams if kind == SECONDARY}
         streams = [
             stream._replace(packed=fractions[stream.column])
             if stream.kind == SECONDARY and stream.column in seconds.timed

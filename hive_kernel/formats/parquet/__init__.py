@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -22,7 +22,7 @@ from hive_kernel.formats.base import Batch, FileFormat, Layout, Piece, SerDe, pi
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import reading, refused
 from hive_kernel.formats.from_arrow import ARROW_ERRORS, ArrowReader, whole
-from hive_kernel.formats.parquet.footers import Footer
+from hive_kernel.formats.parquet.metadata import read_metadata
 from hive_kernel.formats.storage import is_true
 from hive_kernel.formats.ticks import timestamps_of
 from hive_kernel.formats.to_arrow import table_of
@@ -32,13 +32,15 @@ ROWS_IN_A_PIECE = 2**19
 _COMPRESSIONS = {"UNCOMPRESSED": "none", "SNAPPY": "snappy", "GZIP": "gzip", "ZSTD": "zstd"}
 _OUR_MARK = b"hive_kernel.wall_clock"
 _BYTES_OF_A_CODE = 3
+_DICTIONARY_ENCODINGS = {"PLAIN", "PLAIN_DICTIONARY", "RLE_DICTIONARY", "RLE", "BIT_PACKED"}
 
 
 @dataclass(frozen=True)
 class _RowGroups(Piece):
     """Carries the file's footer, which takes longer to parse than a column does to read."""
 
-    footer: Footer = field(kw_only=True, compare=False)
+    metadata: pq.FileMetaData = field(kw_only=True, compare=False)
+    schema: pa.Schema = field(kw_only=True, compare=False)
     groups: range = field(kw_only=True)
 
 
@@ -53,35 +55,39 @@ class ParquetFile(FileFormat):
     def pieces(self, path: Path, layout: Layout) -> Sequence[Piece]:
         if not path.stat().st_size:
             return [Piece(path)]
-        with reading(path, "PARQUET", *ARROW_ERRORS):
-            footer = Footer(path)
-        sizes = [footer.metadata.row_group(group).num_rows for group in range(footer.metadata.num_row_groups)]
+        with reading(path, "PARQUET", *ARROW_ERRORS), pa.OSFile(str(path)) as source:
+            metadata = read_metadata(source)
+            schema = pq.ParquetFile(source, metadata=metadata).schema_arrow
+        sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
         if not (total := sum(sizes)):
             return [Piece(path)]
         # A row group goes to the piece that its middle falls in.
         places = (np.cumsum(sizes) - np.array(sizes) / 2) * piece_count(total, ROWS_IN_A_PIECE) // total
         cuts = [0, *(np.flatnonzero(np.diff(places)) + 1).tolist(), len(sizes)]
-        return [_RowGroups(path, footer=footer, groups=range(*cut)) for cut in pairwise(cuts)]
+        return [_RowGroups(path, metadata=metadata, schema=schema, groups=range(*cut)) for cut in pairwise(cuts)]
 
     def read(self, piece: Piece, layout: Layout, names: Sequence[str], context: Context) -> Batch:
         reader = _Reader(piece.path, layout, context)
         if not isinstance(piece, _RowGroups):
             return reader.batch(names, {}, 0, 0)
-        footer, metadata = piece.footer, piece.footer.metadata
+        metadata = piece.metadata
         by_position = is_true(layout.options, "parquet.column.index.access")
-        places = reader.places(names, footer.names, by_position=by_position)
+        places = reader.places(names, piece.schema.names, by_position=by_position)
         with reading(piece.path, "PARQUET", *ARROW_ERRORS):
             reader.is_utc = _holds_utc(metadata, context)
+            leaves = _leaves(piece.schema)
             # pyarrow keeps no dictionary once it is asked for large strings.
-            coded = [at for at in places.values() if _is_coded(piece, at)]
-            arrays = _decode(piece, coded, read_dictionary=[footer.leaves[at][0] for at in coded])
+            coded = [at for at in places.values() if _is_coded(piece, at, leaves[at][0])]
+            arrays = _decode(piece, coded, read_dictionary=[leaves[at][0] for at in coded])
             others = [at for at in places.values() if at not in arrays]
             arrays |= _decode(piece, others, binary_type=pa.large_binary(), coerce_int96_timestamp_unit="us")
-            timed = [at for at in arrays if any(footer.kinds[leaf] == "INT96" for leaf in footer.leaves[at])]
+            timed = [
+                at for at in arrays if any(metadata.schema.column(leaf).physical_type == "INT96" for leaf in leaves[at])
+            ]
             twins = _decode(piece, timed, coerce_int96_timestamp_unit="ns")
             length = sum(metadata.row_group(group).num_rows for group in piece.groups)
             offset = metadata.row_group(piece.groups[0]).column(0).data_page_offset
-            stored = {name: (footer.typed(at, arrays[at]), twins.get(at)) for name, at in places.items()}
+            stored = {name: (arrays[at], twins.get(at)) for name, at in places.items()}
             return reader.batch(names, stored, length, offset)
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
@@ -102,6 +108,7 @@ class ParquetFile(FileFormat):
 
 class _Reader(ArrowReader):
     is_utc = False
+    stores_ticks = True
 
     def timestamps(self, array: pa.Array, twin: pa.Array | None) -> Column | None:
         if not pa.types.is_timestamp(array.type):
@@ -117,23 +124,39 @@ class _Reader(ArrowReader):
         return to_wall_clock(column, self.context.zone if is_instant else UTC)
 
 
+def _leaves(schema: pa.Schema) -> list[range]:
+    """For each column, the numbers of the primitive columns that Parquet stores it as."""
+    return [range(*ends) for ends in pairwise(accumulate(map(_leaf_count, schema.types), initial=0))]
+
+
+def _leaf_count(arrow: pa.DataType) -> int:
+    if isinstance(arrow, pa.BaseExtensionType):
+        return _leaf_count(arrow.storage_type)
+    return sum(_leaf_count(arrow.field(at).type) for at in range(arrow.num_fields)) or 1
+
+
 def _decode(piece: _RowGroups, places: Sequence[int], **options: Any) -> dict[int, pa.Array]:
     """The file's columns at these places."""
     if not places:
         return {}
-    leaves = [leaf for at in sorted(places) for leaf in piece.footer.leaves[at]]
+    names = piece.schema.names
     with pa.OSFile(str(piece.path)) as source:
-        reader = pq.ParquetReader()
-        reader.open(source, metadata=piece.footer.metadata, pre_buffer=False, **options)
-        table = reader.read_row_groups(list(piece.groups), column_indices=leaves, use_threads=False)
-    return dict(zip(sorted(places), map(whole, table.columns), strict=True))
+        file = pq.ParquetFile(source, metadata=piece.metadata, pre_buffer=False, **options)
+        table = file.read_row_groups(piece.groups, list({names[at] for at in places}), use_threads=False)
+    # A name that the file repeats brings all of its columns.
+    found = {at: table.schema.get_all_field_indices(names[at])[names[:at].count(names[at])] for at in places}
+    return {at: whole(table.column(index)) for at, index in found.items()}
 
 
-def _is_coded(piece: _RowGroups, place: int) -> bool:
+def _is_coded(piece: _RowGroups, place: int, leaf: int) -> bool:
     """Whether a column is text that is stored as little more than codes into a dictionary."""
-    chunk = piece.footer.metadata.row_group(piece.groups[0]).column(piece.footer.leaves[place][0])
-    is_text = chunk.physical_type == "BYTE_ARRAY" and chunk.path_in_schema == piece.footer.names[place]
-    return bool(is_text and chunk.total_uncompressed_size < _BYTES_OF_A_CODE * chunk.num_values)
+    chunks = (piece.metadata.row_group(group).column(leaf) for group in piece.groups)
+    return not piece.schema.types[place].num_fields and all(
+        chunk.physical_type == "BYTE_ARRAY"
+        and _DICTIONARY_ENCODINGS.issuperset(chunk.encodings)
+        and chunk.total_uncompressed_size < _BYTES_OF_A_CODE * chunk.num_values
+        for chunk in chunks
+    )
 
 
 def _holds_utc(metadata: Any, context: Context) -> bool:

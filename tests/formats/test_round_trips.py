@@ -1,0 +1,204 @@
+"""Generated rows of every type keep their values in every format, whoever writes them and whoever reads them."""
+
+import os
+import shutil
+
+import duckdb
+import fastavro
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from pyarrow import orc
+
+from hive_kernel import HiveError
+from hive_kernel.errors import UnsupportedError
+from hive_kernel.formats.storage import COLUMNAR, LAZY_BINARY
+from tests.formats.exchange import run
+from tests.formats.generated import external, generated, source
+from tests.oracle.reference_hive import ReferenceHive
+from tests.oracle.replay import TIMEZONE
+
+SEED = int(os.environ.get("FORMATS_SEED", 0))
+DECLARED, TABLE = generated(SEED)
+STORAGES = {
+    **{name: f"STORED AS {name}" for name in ("textfile", "sequencefile", "rcfile", "orc", "parquet", "avro")},
+    "rcfile_text": f"ROW FORMAT SERDE '{COLUMNAR}' STORED AS RCFILE",
+    "sequence_binary": f"ROW FORMAT SERDE '{LAZY_BINARY}' STORED AS SEQUENCEFILE",
+}
+TIMED = "c15", "c16"
+# Avro holds timestamps to the millisecond.
+ALL_BUT_TIMES = ", ".join(name for name in TABLE.column_names if name not in TIMED)
+
+
+@pytest.fixture
+def expected(rows, tmp_path):
+    """Makes table `source`, and gives its rows."""
+    return rows(f"{source(SEED, tmp_path / 'source')}; SELECT * FROM source")
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "t").mkdir()
+    return tmp_path / "t" / "rows"
+
+
+@pytest.fixture
+def read(rows, file):
+    def select(storage, declared=DECLARED, selected="*"):
+        return rows(f"{external('t', declared, f'STORED AS {storage}', file.parent)}; SELECT {selected} FROM t")
+
+    return select
+
+
+@pytest.mark.parametrize("name", [*STORAGES, "jsonfile"])
+def test_we_read_what_we_write(rows, expected, name):
+    storage, selected = STORAGES.get(name, "STORED AS JSONFILE"), ALL_BUT_TIMES if name == "avro" else "*"
+    rows(f"CREATE TABLE t ({DECLARED}) {storage}; INSERT INTO t SELECT * FROM source")
+    assert rows(f"SELECT {selected} FROM t") == rows(f"SELECT {selected} FROM source")
+
+
+@pytest.mark.parametrize(("name", "read_table"), [("orc", orc.read_table), ("parquet", pq.read_table)])
+def test_pyarrow_reads_what_we_write(rows, expected, file, name, read_table):
+    rows(f"{external('t', DECLARED, STORAGES[name], file.parent)}; INSERT INTO t SELECT * FROM source")
+    (written,) = file.parent.glob("0*")
+    assert read_table(written).cast(TABLE.schema) == TABLE
+
+
+@pytest.mark.parametrize("codec", ["null", "deflate", "snappy", "bzip2", "xz"])
+def test_fastavro_reads_and_writes(rows, expected, read, file, tmp_path, codec):
+    rows(f"{external('ours', DECLARED, STORAGES['avro'], tmp_path / 'ours')}; INSERT INTO ours SELECT * FROM source")
+    (written,) = (tmp_path / "ours").glob("0*")
+    with written.open("rb") as ours, file.open("wb") as theirs:
+        records = list(reader := fastavro.reader(ours))
+        fastavro.writer(theirs, reader.writer_schema, records, codec=codec, sync_interval=2000)
+    assert pa.Table.from_pylist(records, TABLE.schema).drop_columns(TIMED) == TABLE.drop_columns(TIMED)
+    assert read("AVRO") == rows("SELECT * FROM ours")
+
+
+@pytest.mark.parametrize("version", ["0.11", "0.12"])
+@pytest.mark.parametrize("codec", ["uncompressed", "zlib", "snappy", "lz4", "zstd"])
+def test_orc_of_pyarrow(expected, read, file, version, codec):
+    threshold = float(codec in ("zlib", "lz4"))
+    orc.write_table(TABLE, file, file_version=version, compression=codec, dictionary_key_size_threshold=threshold)
+    assert read("ORC") == expected
+
+
+@pytest.mark.parametrize("page_version", ["1.0", "2.0"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"compression": codec} for codec in ("none", "gzip", "brotli", "lz4", "zstd")),
+        {"store_decimal_as_integer": True, "store_schema": False, "use_compliant_nested_type": False},
+        *(
+            {"use_dictionary": False, "column_encoding": dict.fromkeys(columns.split(), encoding)}
+            for encoding, columns in {
+                "DELTA_BYTE_ARRAY": "c9 c10 c11 c12 c13 c17.p",
+                "DELTA_LENGTH_BYTE_ARRAY": "c10 c11 c12 c13 c17.p",
+                "DELTA_BINARY_PACKED": "c0 c1 c2 c3 c14 c15",
+                "BYTE_STREAM_SPLIT": "c2 c3 c5 c6 c9",
+                "RLE": "c4",
+            }.items()
+        ),
+    ],
+)
+def test_parquet_of_pyarrow(expected, read, file, page_version, options):
+    pq.write_table(TABLE, file, row_group_size=200, data_page_version=page_version, **options)
+    assert read("PARQUET") == expected
+
+
+@pytest.mark.parametrize("version", ["V1", "V2"])
+def test_parquet_of_duckdb(expected, read, file, version):
+    with duckdb.connect() as connection:
+        # DuckDB lets the deltas of an INT32 outgrow 32 bits, which pyarrow refuses, so that column is widened.
+        connection.register("generated_rows", TABLE.set_column(2, "c2", TABLE["c2"].cast(pa.int64())))
+        connection.sql(f"COPY generated_rows TO '{file}' (FORMAT PARQUET, PARQUET_VERSION {version})")
+    assert read("PARQUET") == expected
+
+
+def test_delta_strings_that_take_little_room(read, file):
+    names = [f"customer{n:06}" for n in range(5000)]
+    pq.write_table(pa.table({"a": names}), file, use_dictionary=False, column_encoding="DELTA_BYTE_ARRAY")
+    assert read("PARQUET", "a STRING") == names
+
+
+@pytest.mark.parametrize(
+    ("array", "declared", "shown"),
+    [
+        (pa.array([1700000000123], pa.timestamp("ms")), "BIGINT", "1700000000123"),
+        (pa.array([[1700000000123]], pa.list_(pa.timestamp("us", "UTC"))), "ARRAY<BIGINT>", "[1700000000123]"),
+        (pa.array([123], pa.time64("us")), "BIGINT", "123"),
+        (pa.array([123], pa.time32("ms")), "INT", "123"),
+        (pa.array([123], pa.duration("s")), "BIGINT", "123"),
+        (pa.array(["a"]).dictionary_encode(), "STRING", "a"),
+        (pa.array(["a"], pa.string_view()), "STRING", "a"),
+        (pa.array([b"a"], pa.binary_view()), "STRING", "a"),
+        (pa.array(["{}"], pa.json_()), "STRING", "{}"),
+        (pa.array([12], pa.decimal32(5, 2)), "DECIMAL(5,2)", "12.00"),
+        (pa.array([12], pa.decimal256(5, 2)), "DECIMAL(5,2)", "12.00"),
+        (pa.array([[1]], pa.large_list(pa.int8())), "ARRAY<INT>", "[1]"),
+    ],
+)
+def test_annotated_parquet_columns(read, file, array, declared, shown):
+    pq.write_table(pa.table({"a": array}), file)
+    assert read("PARQUET", f"a {declared}") == [shown]
+
+
+def test_a_map_with_optional_keys(read, file):
+    maps = pa.array([[("a", 1), ("b", 2)], [("c", 3)]], pa.map_(pa.string(), pa.field("value", pa.int32(), False)))
+    pq.write_table(pa.table({"m": maps}), file, store_schema=False)
+    # pyarrow writes no such file. A required map with optional keys has as many levels, so the footer is edited.
+    data = file.read_bytes().replace(b"\x35\x02\x18\x01m", b"\x35\x00\x18\x01m")
+    for name in b"\x03key", b"\x05value":
+        data = data.replace(b"\x25\x00\x18" + name, b"\x25\x02\x18" + name)
+    file.write_bytes(data)
+    with pytest.raises(pa.ArrowInvalid):
+        pq.read_table(file)
+    assert read("PARQUET", "m MAP<STRING,INT>") == ['{"a":1,"b":2}', '{"c":3}']
+
+
+def test_an_avro_codec_that_we_lack_is_no_damage(read, file):
+    with file.open("wb") as stream:
+        fastavro.writer(stream, {"type": "record", "name": "r", "fields": [{"name": "a", "type": "int"}]}, [{"a": 1}])
+    file.write_bytes(file.read_bytes().replace(b"avro.codec\x08null", b"avro.codec\x06lzo"))
+    with pytest.raises(UnsupportedError, match="lzo"):
+        read("AVRO", "a INT")
+
+
+def test_encrypted_parquet_is_no_damage(read, file):
+    file.write_bytes(b"PARE" + bytes(40) + b"PARE")
+    with pytest.raises(HiveError, match="encrypted Parquet"):
+        read("PARQUET", "a INT")
+
+
+@pytest.mark.parametrize("name", ["orc", "rcfile", "rcfile_text"])
+def test_concatenate_keeps_values(rows, expected, name):
+    rows(f"CREATE TABLE t ({DECLARED}) {STORAGES[name]};" + "INSERT INTO t SELECT * FROM source;" * 2)
+    assert rows("ALTER TABLE t CONCATENATE; SELECT * FROM t") == expected * 2
+
+
+@pytest.mark.parametrize("name", ["rcfile", "rcfile_text"])
+def test_truncating_a_column_keeps_the_others(rows, expected, name):
+    rows(f"CREATE TABLE t ({DECLARED}) {STORAGES[name]}; INSERT INTO t SELECT * FROM source")
+    kept = ["NULL\t" + row.partition("\t")[2] for row in expected]
+    assert rows("TRUNCATE TABLE t COLUMNS (c0); SELECT * FROM t") == kept
+
+
+@pytest.fixture(scope="module")
+def hive(tmp_path_factory):
+    """`.ci/run` sets REQUIRE_HIVE, which turns a skip into a failure."""
+    if not shutil.which("javac"):
+        (pytest.fail if os.environ.get("REQUIRE_HIVE") else pytest.skip)("Real Hive needs a Java development kit")
+    with ReferenceHive(TIMEZONE) as reference:
+        run(reference.sql, [source(SEED, tmp_path_factory.mktemp("hive") / "source")])
+        yield reference.sql
+
+
+@pytest.mark.parametrize("name", [*STORAGES, "orc_0_11"])
+def test_exchange_with_real_hive(rows, expected, hive, tmp_path, name):
+    storage = STORAGES.get(name, STORAGES["orc"])
+    ours, theirs = (external(f"{who}_{name}", DECLARED, storage, tmp_path / who) for who in ("ours", "theirs"))
+    rows(f"{ours}; INSERT INTO ours_{name} SELECT * FROM source")
+    version = f"SET hive.exec.orc.write.format={'0.11' if name == 'orc_0_11' else '0.12'}"
+    run(hive, [version, ours, theirs, f"INSERT INTO theirs_{name} SELECT * FROM source"])
+    assert run(hive, [f"SELECT * FROM ours_{name}"]) == rows(f"SELECT * FROM ours_{name}")
+    assert rows(f"{theirs}; SELECT * FROM theirs_{name}") == run(hive, [f"SELECT * FROM theirs_{name}"])
