@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC
 from functools import partial
 
@@ -10,13 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.decimals import Exact, Rounding
 from hive_kernel.columns.exporting import nested_array
 from hive_kernel.columns.nested import elements_of, fields_of
 from hive_kernel.columns.scaled import digits_of
-from hive_kernel.columns.times.moments import days_of, to_instant
-from hive_kernel.context import Context
-from hive_kernel.datatypes import DATE, INT, TIMESTAMP, VOID, MapType, UnionType
+from hive_kernel.columns.times.moments import Moments, days_of, to_instant
+from hive_kernel.datatypes import DATE, INT, TIMESTAMP, VOID, ArrayType, MapType, UnionType
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import Layout
 from hive_kernel.formats.ticks import ticks_of
@@ -24,10 +22,32 @@ from hive_kernel.formats.ticks import ticks_of
 Export = Callable[[Column], pa.Array]
 
 
-def table_of(layout: Layout, columns: Sequence[Column], context: Context, instants: Export | None = None) -> pa.Table:
+def fits_arrow(instants: Column) -> bool:
+    """Whether one of Arrow's units holds every time: its nanoseconds reach only from 1678 to 2261."""
+    return digits_of(instants) is not None or not np.any(Moments.counted_in(instants).nanos % 1000)
+
+
+def arrow_timestamps(instants: Column) -> pa.Array:
+    """For times that `fits_arrow` accepts."""
+    if (nanoseconds := digits_of(instants)) is not None:
+        return nanoseconds.array.view(pa.timestamp("ns"))
+    return ticks_of(instants, 6).view(pa.timestamp("us"))
+
+
+def table_of(layout: Layout, columns: Sequence[Column], instants: Export = arrow_timestamps) -> pa.Table:
     """`instants` is for a format with its own way to hold timestamps."""
-    export = partial(_array, instants=instants or partial(_timestamps, context=context))
-    return pa.table(list(map(export, columns)), names=list(layout.names))
+    return pa.table([_array(column, instants) for column in columns], names=list(layout.names))
+
+
+def instants_in(columns: Sequence[Column]) -> Iterator[Column]:
+    """The timestamps at every depth, counted as Java counts."""
+    for column in columns:
+        if column.type == TIMESTAMP:
+            yield to_instant(column, UTC)
+        elif isinstance(column.type, ArrayType | MapType):
+            yield from instants_in([elements_of(column)[0]])
+        elif not column.type.is_primitive:
+            yield from instants_in(fields_of(column))
 
 
 def refuse_null_keys(keys: Column) -> None:
@@ -55,15 +75,3 @@ def _array(column: Column, instants: Export) -> pa.Array:
         tags, *alternatives = array.flatten()
         return pa.UnionArray.from_sparse(tags.fill_null(0), alternatives)
     return array
-
-
-def _timestamps(column: Column, context: Context) -> pa.Array:
-    if (nanoseconds := digits_of(column)) is not None:
-        return nanoseconds.array.view(pa.timestamp("ns"))
-    seconds = Exact.of(column)
-    if (seconds - seconds.rescaled(6, Rounding.FLOOR)).digits.any():
-        context.notify(
-            "A TIMESTAMP column with years before 1678 or after 2261 is stored to the microsecond in Parquet, "
-            "so finer digits were dropped."
-        )
-    return ticks_of(column, 6).view(pa.timestamp("us"))

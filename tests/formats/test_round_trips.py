@@ -143,6 +143,28 @@ def test_annotated_parquet_columns(read, file, array, declared, shown):
     assert read("PARQUET", f"a {declared}") == [shown]
 
 
+FAR_TIMES = ["0001-01-01 00:00:00.000000001", "NULL", "1969-12-31 23:59:58.5", "9999-12-31 23:59:59.999999999"]
+FAR_COLUMNS = "ts TIMESTAMP, a ARRAY<TIMESTAMP>, d DECIMAL(28,0)"
+FAR_QUERY = (
+    "SELECT ts, array(ts), 7 FROM (SELECT cast(x AS TIMESTAMP) ts "
+    f"FROM (SELECT explode(array({str(FAR_TIMES)[1:-1]})) x) texts) times"
+)
+
+
+@pytest.mark.parametrize("name", ["orc", "parquet"])
+def test_far_years_keep_their_nanoseconds(rows, name):
+    rows(f"CREATE TABLE t ({FAR_COLUMNS}) {STORAGES[name]}; INSERT INTO t {FAR_QUERY}")
+    assert rows("SELECT ts, a[0], d FROM t") == [f"{time}\t{time}\t7" for time in FAR_TIMES]
+
+
+@pytest.mark.parametrize(("fraction", "notices"), [("123", 0), ("1234", 1)])
+def test_avro_says_when_it_drops_digits(session, rows, fraction, notices):
+    rows("CREATE TABLE t (ts TIMESTAMP) STORED AS AVRO")
+    result = session.sql(f"INSERT INTO t VALUES ('1960-01-01 10:00:00.{fraction}'), (NULL)")
+    assert sum("digits of a second" in str(notice) for notice in result.notices) == notices
+    assert rows("SELECT * FROM t") == ["1960-01-01 10:00:00.123", "NULL"]
+
+
 def test_a_map_with_optional_keys(read, file):
     maps = pa.array([[("a", 1), ("b", 2)], [("c", 3)]], pa.map_(pa.string(), pa.field("value", pa.int32(), False)))
     pq.write_table(pa.table({"m": maps}), file, store_schema=False)
@@ -202,3 +224,10 @@ def test_exchange_with_real_hive(rows, expected, hive, tmp_path, name):
     run(hive, [version, ours, theirs, f"INSERT INTO theirs_{name} SELECT * FROM source"])
     assert run(hive, [f"SELECT * FROM ours_{name}"]) == rows(f"SELECT * FROM ours_{name}")
     assert rows(f"{theirs}; SELECT * FROM theirs_{name}") == run(hive, [f"SELECT * FROM theirs_{name}"])
+
+
+@pytest.mark.parametrize("name", ["orc", "parquet"])
+def test_real_hive_reads_our_far_years(rows, hive, tmp_path, name):
+    create = external(f"far_{name}", FAR_COLUMNS, STORAGES[name], tmp_path / "far")
+    rows(f"{create}; INSERT INTO far_{name} {FAR_QUERY}")
+    assert run(hive, [create, f"SELECT ts FROM far_{name}"]) == FAR_TIMES

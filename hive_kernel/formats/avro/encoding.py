@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 from hive_kernel.columns.buffers import Bytes, strings_of
 from hive_kernel.columns.casts import cast_quietly
 from hive_kernel.columns.column import Column, Numbers
+from hive_kernel.columns.masks import known
 from hive_kernel.columns.nested import elements_of, fields_of
 from hive_kernel.columns.selection import Mask
-from hive_kernel.columns.times.moments import days_of, to_instant
+from hive_kernel.columns.times.moments import Moments, days_of, to_instant
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY, BOOLEAN, DATE, STRING, TIMESTAMP, DecimalType
 from hive_kernel.errors import ExecutionError
@@ -110,7 +111,12 @@ class Encoder:
     def _primitive(self, column: Column, schema: Schema, lead: _Lead) -> Parts:
         kind, type_ = schema["type"], column.type
         if type_ == TIMESTAMP:
-            ticks = ticks_of(to_instant(column, self._context.zone), TIMESTAMP_SCALES[schema["logicalType"]])
+            instants, scale = to_instant(column, self._context.zone), TIMESTAMP_SCALES[schema["logicalType"]]
+            if np.any(Moments.counted_in(instants).nanos % 10 ** (9 - scale) * known(instants)):
+                self._context.notify(
+                    f"Avro keeps {scale} digits of a second, so finer ones were dropped. ORC keeps all."
+                )
+            ticks = ticks_of(instants, scale)
             return [lead.before(_varint_cells(ticks.fill_null(0).to_numpy()))]
         if kind in ("int", "long"):
             return [lead.before(_varint_cells(days_of(column) if type_ == DATE else column.values()))]

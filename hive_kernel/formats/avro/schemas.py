@@ -33,6 +33,7 @@ from hive_kernel.formats.failures import DamageError, refused
 Schema = dict[str, Any]
 
 TIMESTAMP_SCALES = {"timestamp-millis": 3, "timestamp-micros": 6}
+_NOT_A_TABLE = "This is valid Avro, but a table needs records that do not hold themselves."
 PRIMITIVES = {
     "null": VOID,
     "boolean": BOOLEAN,
@@ -58,7 +59,7 @@ def expanded(text: str | bytes) -> Schema:
     except (ValueError, KeyError, TypeError, AttributeError, SchemaParseException, UnknownType) as error:
         raise DamageError(f"the Avro schema is not valid: {error}") from error
     if schema["type"] != "record":
-        raise DamageError("Schema for table must be of type RECORD")
+        raise DamageError("Schema for table must be of type RECORD", _NOT_A_TABLE)
     return schema
 
 
@@ -67,7 +68,7 @@ def _expand(schema: Any, named: dict[str, Schema]) -> Schema:
         return {"type": "union", "branches": [_expand(branch, named) for branch in schema]}
     if isinstance(schema, str):
         if schema not in PRIMITIVES and schema not in named:
-            raise DamageError(f"the Avro schema {schema} holds itself, which no Hive type can")
+            raise DamageError(f"the Avro schema {schema} holds itself, which no Hive type can", _NOT_A_TABLE)
         return named.get(schema, {"type": schema})
     own = {**schema, **{part: _expand(schema[part], named) for part in ("items", "values") if part in schema}}
     if "fields" in schema:

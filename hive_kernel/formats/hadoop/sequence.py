@@ -16,6 +16,7 @@ from hive_kernel.columns.selection import Indices
 from hive_kernel.columns.vint import vint
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BINARY
+from hive_kernel.errors import UnsupportedError
 from hive_kernel.formats.base import BLOCK_OFFSET, Batch, FileFormat, Layout, Piece
 from hive_kernel.formats.big_endian import big_endian
 from hive_kernel.formats.binaries import concatenated, contents_of, lengths_of
@@ -78,7 +79,7 @@ def _read_header(reader: Reader) -> tuple[Header, bytes, bool]:
         raise DamageError("not a SequenceFile")
     _, value_class = reader.sized(), reader.sized()
     if value_class not in (_TEXT, _BYTES):
-        raise DamageError(f"its values are {value_class.decode(errors='replace')}, and not Text")
+        raise UnsupportedError(f"its values are {value_class.decode(errors='replace')}, and not Text")
     is_compressed, in_blocks = reader.take(2)
     return Header.read(reader, is_compressed=bool(is_compressed)), value_class, bool(in_blocks)
 

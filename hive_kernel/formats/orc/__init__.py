@@ -74,7 +74,7 @@ class OrcFile(FileFormat):
         asked = options.get("orc.compress") or settings.get("orc.compress")
         asked = asked or settings.get("hive.exec.orc.default.compress") or "ZLIB"
         compression = chosen_compression("orc.compress", asked, _COMPRESSIONS)
-        stream.writelines(Writer(layout, compression, context).file(columns))
+        stream.writelines(Writer(layout, compression).file(columns))
 
 
 class _Reader(ArrowReader):

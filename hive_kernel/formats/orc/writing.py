@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC
 from functools import partial
 
 import numpy as np
@@ -11,17 +10,13 @@ import pyarrow as pa
 from pyarrow import orc
 
 from hive_kernel.columns.column import Column
-from hive_kernel.columns.nested import elements_of, fields_of
-from hive_kernel.columns.scaled import digits_of
-from hive_kernel.columns.times.moments import Moments, to_instant
-from hive_kernel.context import Context
-from hive_kernel.datatypes import TIMESTAMP, ArrayType, MapType
+from hive_kernel.columns.times.moments import Moments
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import Layout
 from hive_kernel.formats.orc.files import INDEX_STRIDE, File, Stripe
 from hive_kernel.formats.orc.statistics import TIMESTAMPS, merged_statistics
 from hive_kernel.formats.orc.timestamps import TimestampWriter
-from hive_kernel.formats.to_arrow import table_of
+from hive_kernel.formats.to_arrow import fits_arrow, instants_in, table_of
 from hive_kernel.memory.claims import claim
 from hive_kernel.threads import in_threads
 
@@ -31,17 +26,17 @@ _NEVER_FULL = 2**40
 
 
 class Writer:
-    def __init__(self, layout: Layout, compression: str, context: Context) -> None:
-        self._layout, self._compression, self._context = layout, compression, context
+    def __init__(self, layout: Layout, compression: str) -> None:
+        self._layout, self._compression = layout, compression
 
     def file(self, columns: Sequence[Column]) -> Iterable[bytes | memoryview]:
-        if not all(map(_suits_pyarrow, _instants_in(columns))):
+        if not all(map(_suits_pyarrow, instants_in(columns))):
             spliced = list(self._spliced(columns))
             files = [file for file, _ in spliced]
             # pyarrow saw only whole seconds, so no reader may skip rows by the ranges that it found.
             changes = merged_statistics(files, without=[TIMESTAMPS]) | {INDEX_STRIDE: [0]}
             return files[0].remade([stripe for _, stripe in spliced], changes)
-        table = table_of(self._layout, columns, self._context)
+        table = table_of(self._layout, columns)
         parts = self._parts(table, _rows_in_a_stripe(table))
         if len(parts) == 1:
             return [memoryview(parts[0])]
@@ -51,7 +46,7 @@ class Writer:
 
     def _spliced(self, columns: Sequence[Column]) -> Iterator[tuple[File, Stripe]]:
         """Stripes whose seconds and nanoseconds were written apart, each with the file that describes it."""
-        if (times := TimestampWriter.fitting(list(map(Moments.counted_in, _instants_in(columns))))) is None:
+        if (times := TimestampWriter.fitting(list(map(Moments.counted_in, instants_in(columns))))) is None:
             if (length := len(columns[0])) == 1:
                 raise ExecutionError(
                     "ORC cannot hold a row with a timestamp in the last second of every hour of 1969's last afternoon",
@@ -60,7 +55,7 @@ class Writer:
             for half in (0, length // 2), (length // 2, length):
                 yield from self._spliced([column.slice(*half) for column in columns])
             return
-        export = partial(table_of, self._layout, columns, self._context)
+        export = partial(table_of, self._layout, columns)
         rows = _rows_in_a_stripe(table := export(times.seconds))
         seconds, nanoseconds = (map(_opened, self._parts(own, rows)) for own in (table, export(times.nanoseconds)))
         for file, twin in zip(seconds, nanoseconds, strict=True):
@@ -90,20 +85,7 @@ def _rows_in_a_stripe(table: pa.Table) -> int:
     return int(len(table) // (table.nbytes // STRIPE_BYTES + 1) + 1)
 
 
-def _instants_in(columns: Sequence[Column]) -> Iterator[Column]:
-    """The timestamps at every depth, counted as Java counts."""
-    for column in columns:
-        if column.type == TIMESTAMP:
-            yield to_instant(column, UTC)
-        elif isinstance(column.type, ArrayType | MapType):
-            yield from _instants_in([elements_of(column)[0]])
-        elif not column.type.is_primitive:
-            yield from _instants_in(fields_of(column))
-
-
 def _suits_pyarrow(instants: Column) -> bool:
     """Whether no time before 1970 has a fraction, and one of Arrow's units holds every time."""
     moments = Moments.counted_in(instants)
-    if np.any(moments.nanos * (moments.seconds < 0)):
-        return False
-    return digits_of(instants) is not None or not np.any(moments.nanos % 1000)
+    return not np.any(moments.nanos * (moments.seconds < 0)) and fits_arrow(instants)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC
@@ -15,23 +16,28 @@ import pyarrow.parquet as pq
 
 from hive_kernel.columns.casts import parts_of
 from hive_kernel.columns.column import Column
+from hive_kernel.columns.masks import known
 from hive_kernel.columns.times import to_wall_clock
+from hive_kernel.columns.times.moments import Moments
 from hive_kernel.context import Context
 from hive_kernel.datatypes import BIGINT, DataType, UnionType
 from hive_kernel.formats.base import Batch, FileFormat, Layout, Piece, SerDe, piece_count
 from hive_kernel.formats.compression import chosen_compression
 from hive_kernel.formats.failures import reading, refused
 from hive_kernel.formats.from_arrow import ARROW_ERRORS, ArrowReader, whole
-from hive_kernel.formats.parquet.metadata import read_metadata
+from hive_kernel.formats.parquet.metadata import declare_int96, read_metadata
 from hive_kernel.formats.storage import is_true
 from hive_kernel.formats.ticks import timestamps_of
-from hive_kernel.formats.to_arrow import table_of
+from hive_kernel.formats.to_arrow import fits_arrow, instants_in, table_of
 
 ROWS_IN_A_PIECE = 2**19
 
 _COMPRESSIONS = {"UNCOMPRESSED": "none", "SNAPPY": "snappy", "GZIP": "gzip", "ZSTD": "zstd"}
 _OUR_MARK = b"hive_kernel.wall_clock"
 _BYTES_OF_A_CODE = 3
+_INT96 = np.dtype([("nanoseconds", "<i8"), ("day", "<i4")])
+_JULIAN_DAY_OF_1970 = 2_440_588
+_SECONDS_IN_A_DAY = 86_400
 _DICTIONARY_ENCODINGS = {"PLAIN", "PLAIN_DICTIONARY", "RLE_DICTIONARY", "RLE", "BIT_PACKED"}
 
 
@@ -91,19 +97,38 @@ class ParquetFile(FileFormat):
             return reader.batch(names, stored, length, offset)
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
-        table = table_of(layout, columns, context)
         asked = layout.options.get("parquet.compression") or context.settings.get("parquet.compression")
-        with pq.ParquetWriter(
-            stream,
-            table.schema,
-            version="1.0",
-            compression=chosen_compression("parquet.compression", asked or "UNCOMPRESSED", _COMPRESSIONS),
-            use_deprecated_int96_timestamps=True,
-            dictionary_pagesize_limit=2**17,
-            store_schema=False,
-        ) as writer:
-            writer.write_table(table, ROWS_IN_A_PIECE // 2)
-            writer.add_key_value_metadata({_OUR_MARK: b"true"})
+        compression = chosen_compression("parquet.compression", asked or "UNCOMPRESSED", _COMPRESSIONS)
+        if all(map(fits_arrow, instants_in(columns))):
+            _write(stream, table_of(layout, columns), compression=compression)
+            return
+        # Statistics would order the bytes, and readers would then skip rows by ranges that are not those of the times.
+        _write(file := io.BytesIO(), table_of(layout, columns, _int96), compression=compression, write_statistics=False)
+        with file.getbuffer() as data:
+            declare_int96(data)
+            stream.write(data)
+
+
+def _write(stream: BinaryIO, table: pa.Table, **options: Any) -> None:
+    with pq.ParquetWriter(
+        stream,
+        table.schema,
+        version="1.0",
+        use_deprecated_int96_timestamps=True,
+        dictionary_pagesize_limit=2**17,
+        store_schema=False,
+        **options,
+    ) as writer:
+        writer.write_table(table, ROWS_IN_A_PIECE // 2)
+        writer.add_key_value_metadata({_OUR_MARK: b"true"})
+
+
+def _int96(instants: Column) -> pa.Array:
+    """The bytes of Parquet's INT96, which holds every time to the nanosecond."""
+    moments, values = Moments.counted_in(instants), np.empty(len(instants), _INT96)
+    days, seconds = np.divmod(moments.seconds, _SECONDS_IN_A_DAY)
+    values["nanoseconds"], values["day"] = seconds * 10**9 + moments.nanos, days + _JULIAN_DAY_OF_1970
+    return pa.array(values.view(f"V{_INT96.itemsize}").tolist(), pa.binary(_INT96.itemsize), mask=~known(instants))
 
 
 class _Reader(ArrowReader):

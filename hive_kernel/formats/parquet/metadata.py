@@ -1,7 +1,6 @@
-"""Reading a Parquet file's footer.
+"""A Parquet file's footer, retyped where pyarrow lacks a type that is stored just like one that it has.
 
-Some writers, such as older Presto, declare a map's keys optional. Hive reads those maps and pyarrow refuses the
-whole file, so they are shown to it as lists of pairs, which are stored alike. The numbers are from parquet.thrift.
+The numbers here are the fields and enumerations of parquet.thrift.
 """
 
 from __future__ import annotations
@@ -18,8 +17,11 @@ from hive_kernel.formats.orc.protobuf import read_varint
 
 _MAGIC, _ENCRYPTED_MAGIC = b"PAR1", b"PARE"
 _TAIL_BYTES = 8  # the footer's length, and the magic
-_SCHEMA = 2  # FileMetaData
-_REPETITION, _CONVERTED_TYPE, _LOGICAL_TYPE = 3, 6, 10  # SchemaElement
+_SCHEMA, _ROW_GROUPS = 2, 4  # FileMetaData
+_CHUNKS, _CHUNK_METADATA = 1, 3  # RowGroup, ColumnChunk
+_TYPE = 1  # SchemaElement, ColumnMetaData
+_TYPE_LENGTH, _REPETITION, _CONVERTED_TYPE, _LOGICAL_TYPE = 2, 3, 6, 10  # SchemaElement
+_INT96, _FIXED_BYTES = 3, 7  # Type
 _OPTIONAL, _REPEATED = 1, 2  # FieldRepetitionType
 _MAP, _MAP_KEY_VALUE, _LIST = 1, 2, 3  # ConvertedType
 _LOGICAL_MAP, _LOGICAL_LIST = 2, 3  # LogicalType
@@ -38,6 +40,19 @@ def read_metadata(source: pa.NativeFile) -> pq.FileMetaData:
     return pq.read_metadata(pa.BufferReader(_MAGIC + footer + tail))
 
 
+def declare_int96(file: memoryview) -> None:
+    """In a file that pyarrow wrote, make INT96 of the columns of fixed-length bytes that are not decimals."""
+    footer = file[-_TAIL_BYTES - int.from_bytes(file[-_TAIL_BYTES : -len(_MAGIC)], "little") : -_TAIL_BYTES]
+    fields = dict(_Thrift(bytes(footer)).fields())
+    leaves = [element for element in fields[_SCHEMA].value if _TYPE in element]
+    for at, leaf in enumerate(leaves):
+        if _holds(leaf, _TYPE, _FIXED_BYTES) and _CONVERTED_TYPE not in leaf:
+            footer[leaf[_TYPE_LENGTH].start] = 0  # Hive takes an INT96 with a length for another type.
+            chunks = [group[_CHUNKS].value[at][_CHUNK_METADATA].value for group in fields[_ROW_GROUPS].value]
+            for typed in leaf, *chunks:
+                footer[typed[_TYPE].start] = _INT96 << 1
+
+
 class _Field(NamedTuple):
     start: int  # of its value
     value: Any
@@ -47,9 +62,12 @@ _Struct = dict[int, _Field]
 
 
 def _with_optional_keys_as_lists(footer: bytes) -> bytes:
+    """Older Presto declares the keys of maps optional. pyarrow refuses that, but reads a list of pairs."""
     changed = bytearray(footer)
     try:
-        schema = next((field.value for number, field in _Thrift(footer).fields() if number == _SCHEMA), [])
+        schema: list[_Struct] = next(
+            (field.value for number, field in _Thrift(footer).fields() if number == _SCHEMA), []
+        )
         # The schema is listed depth first, so a map is followed by its repeated group and then by its key.
         for group, pairs, key in zip(schema, schema[1:], schema[2:], strict=False):
             if _holds(pairs, _REPETITION, _REPEATED) and _holds(key, _REPETITION, _OPTIONAL):
@@ -67,7 +85,7 @@ def _holds(element: _Struct, number: int, *values: int) -> bool:
 
 
 class _Thrift:
-    """As much of Thrift's compact protocol as a schema uses."""
+    """As much of Thrift's compact protocol as these parts of a footer use."""
 
     def __init__(self, data: bytes) -> None:
         self._data, self._at = data, 0
@@ -92,7 +110,7 @@ class _Thrift:
             return dict(self.fields())
         if kind == _SEQUENCE:
             size, element = divmod(self._byte(), 16)
-            if element == _STRUCT:
+            if element not in (_TRUE, _FALSE):
                 return [self._value(element) for _ in range(self._varint() if size == 0xF else size)]
         raise DamageError("its footer is malformed")
 
