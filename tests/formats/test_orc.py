@@ -16,6 +16,7 @@ from hive_kernel.formats.orc import writing
 from hive_kernel.formats.orc.files import STATISTICS, File
 from hive_kernel.formats.orc.protobuf import parse
 from tests.formats.test_reading import read_all
+from tests.oracle.replay import DATA
 
 BILLION = 10**9
 LAST_SECONDS = [-BILLION // 2 - hours * 3600 * BILLION for hours in range(13)]
@@ -80,3 +81,8 @@ def test_early_fractions_are_written_as_java_writes_them(context, tmp_path, monk
 def test_a_row_that_no_zone_suits(context, tmp_path):
     with pytest.raises(HiveError, match="last second of every hour"):
         written(tmp_path / "f", [Column.of(ArrayType(TIMESTAMP), [seconds(LAST_SECONDS)])], context)
+
+
+def test_early_fractions_that_an_earlier_release_stored(load):
+    result = load("(ts TIMESTAMP) STORED AS ORC", (DATA / "formats" / "signed_nanoseconds.orc").read_bytes())
+    assert result.to_text().splitlines() == [f"1960-01-01 10:00:00.{tenths}" for tenths in range(1, 10)]

@@ -24,6 +24,7 @@ KIND, SUBTYPES = 1, 2  # Type; a ColumnEncoding has its kind first too
 _STREAM_KIND, _STREAM_COLUMN, _STREAM_LENGTH = 1, 2, 3  # Stream
 LONG, TIMESTAMP, UNION = 4, 9, 13  # kinds of type
 DATA, SECONDARY, ROW_INDEX = 1, 5, 6  # kinds of stream
+USER_METADATA, WRITER = 5, 9  # Footer
 _MAGIC = b"ORC"
 _CHUNK_HEADER = 3
 

@@ -28,11 +28,14 @@ from hive_kernel.formats.failures import DamageError
 from hive_kernel.formats.orc.files import (
     DATA,
     ENCODINGS,
+    INDEX_STRIDE,
     KIND,
     LONG,
     ROW_INDEX,
     SECONDARY,
     TYPES,
+    USER_METADATA,
+    WRITER,
     WRITER_ZONE,
     File,
     Stream,
@@ -45,6 +48,9 @@ _START_OF_2015 = 1_420_070_400 * 10**9  # ORC counts from there
 _DIRECT = 0  # the encoding of file version 0.11
 _ZEROS_V1, _ZEROS_V2 = b"\x7d\0\0", b"\xc0\x7f\0\0"  # a run of zeros in each run-length encoding
 _ZEROS_IN_A_RUN = 128
+_CPP_WRITER = 1
+_NANOSECOND_FACTORS = np.array([1, *(10**zeros for zeros in range(2, 9))])
+UNSIGNED_MARK = serialize({1: [b"hive_kernel.unsigned_nanoseconds"], 2: [b"true"]})  # a UserMetadataItem
 _HOURS_WEST = range(13)
 _HOUR = 3600
 
@@ -62,10 +68,19 @@ class TimestampReader:
         """Each of these columns twice. In the first, timestamps are durations, which tells them from real BIGINTs."""
         file, stripe = self._file, self._stripe
         retyped = [type_ | {KIND: [LONG]} if at in file.timed else type_ for at, type_ in enumerate(file.types)]
-        seconds = self._read(stripe, {TYPES: list(map(serialize, retyped))}, columns)
+        as_integers: Message = {TYPES: list(map(serialize, retyped))}
+        seconds = self._read(stripe, as_integers, columns)
         most_values = seconds.nbytes // pa.int64().byte_width
-        streams = [self._without_seconds(stream, most_values) for stream in stripe.streams]
-        nanoseconds = self._read(Stripe(stripe.rows, stripe.footer | {WRITER_ZONE: [b"GMT"]}, streams), {}, columns)
+        if _has_signed_nanoseconds(file):
+            streams = [
+                stream._replace(kind=DATA) if stream.column in file.timed and stream.kind == SECONDARY else stream
+                for stream in stripe.streams
+                if stream.column not in file.timed or stream.kind != DATA
+            ]
+            nanoseconds = self._read(stripe._replace(streams=streams), as_integers, columns)
+        else:
+            streams = [self._without_seconds(stream, most_values) for stream in stripe.streams]
+            nanoseconds = self._read(Stripe(stripe.rows, stripe.footer | {WRITER_ZONE: [b"GMT"]}, streams), {}, columns)
         return [
             (whole.view(_as_durations(types[at])), fractions)
             for at, whole, fractions in zip(columns, seconds.columns, nanoseconds.columns, strict=True)
@@ -74,8 +89,12 @@ class TimestampReader:
     def timestamps(self, seconds: pa.Array, nanoseconds: pa.Array) -> Column | None:
         if not pa.types.is_duration(seconds.type):
             return None
-        since_2015, in_2015 = (Column(BIGINT, array.view(pa.int64())) for array in (seconds, nanoseconds))
-        fractions = np.where(known(in_2015), in_2015.values() - _START_OF_2015, 0)
+        since_2015, stored = (Column(BIGINT, array.view(pa.int64())) for array in (seconds, nanoseconds))
+        if _has_signed_nanoseconds(self._file):
+            coded = (stored.values() << 1) ^ (stored.values() >> 63)
+            fractions = (coded >> 3) * _NANOSECOND_FACTORS[coded & 7]
+        else:
+            fractions = np.where(known(stored), stored.values() - _START_OF_2015, 0)
         instants = since_2015.values() + int(datetime(2015, 1, 1, tzinfo=self._zone).timestamp())
         instants -= _is_rounded_up(instants, fractions)
         whole_seconds = Column.from_numpy(BIGINT, instants, since_2015.valid())
@@ -133,6 +152,13 @@ class TimestampWriter:
         ]
         zone = f"Etc/GMT+{self._hours_west}" if self._hours_west else "GMT"
         return Stripe(stripe.rows, stripe.footer | {WRITER_ZONE: [zone.encode()]}, streams)
+
+
+def _has_signed_nanoseconds(file: File) -> bool:
+    """Earlier releases of ours spliced in a signed stream. pyarrow itself always writes statistics for stripes."""
+    footer = file.footer
+    is_spliced = number_in(footer, WRITER) == _CPP_WRITER and not number_in(footer, INDEX_STRIDE)
+    return is_spliced and not file.stripe_statistics and UNSIGNED_MARK not in footer.get(USER_METADATA, [])
 
 
 def _is_rounded_up(seconds: Numbers, nanos: Numbers | int) -> Mask:

@@ -13,9 +13,9 @@ from hive_kernel.columns.column import Column
 from hive_kernel.columns.times.moments import Moments
 from hive_kernel.errors import ExecutionError
 from hive_kernel.formats.base import Layout
-from hive_kernel.formats.orc.files import INDEX_STRIDE, File, Stripe
+from hive_kernel.formats.orc.files import INDEX_STRIDE, USER_METADATA, File, Stripe
 from hive_kernel.formats.orc.statistics import TIMESTAMPS, merged_statistics
-from hive_kernel.formats.orc.timestamps import TimestampWriter
+from hive_kernel.formats.orc.timestamps import UNSIGNED_MARK, TimestampWriter
 from hive_kernel.formats.to_arrow import fits_arrow, instants_in, table_of
 from hive_kernel.memory.claims import claim
 from hive_kernel.threads import in_threads
@@ -35,6 +35,7 @@ class Writer:
             files = [file for file, _ in spliced]
             # pyarrow saw only whole seconds, so no reader may skip rows by the ranges that it found.
             changes = merged_statistics(files, without=[TIMESTAMPS]) | {INDEX_STRIDE: [0]}
+            changes[USER_METADATA] = [UNSIGNED_MARK]
             return files[0].remade([stripe for _, stripe in spliced], changes)
         table = table_of(self._layout, columns)
         parts = self._parts(table, _rows_in_a_stripe(table))
