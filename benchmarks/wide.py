@@ -11,7 +11,7 @@ from typing import NamedTuple
 from benchmarks import events
 from benchmarks.contenders import Contender
 from benchmarks.measuring import interleaved, milliseconds, print_table
-from hive_kernel.formats.storage import OPEN_CSV
+from hive_kernel.storage.formats.storage import OPEN_CSV
 
 SIZES = {1000: 21, 5_000_000: 3}  # and the rounds at each
 _STORED = "id, city, code, quantity, price, amount, sold"

@@ -2,20 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from hive_kernel.errors import HiveError, UnsupportedError
-from hive_kernel.loading import load
+from hive_kernel.core.errors import HiveError, UnsupportedError
+from hive_kernel.core.host import load
 
 if TYPE_CHECKING:
-    from hive_kernel.functions.python.decorators import udaf, udf, udtf
-    from hive_kernel.result import Result
+    from hive_kernel.commands.result import Result
+    from hive_kernel.compute.functions.python.declaring import udaf, udf, udtf
     from hive_kernel.session import Session
 
 __all__ = ["HiveError", "Result", "Session", "UnsupportedError", "udaf", "udf", "udtf"]
 
 _MODULES = {
-    "Result": "result",
+    "Result": "commands.result",
     "Session": "session",
-    **dict.fromkeys(["udaf", "udf", "udtf"], "functions.python.decorators"),
+    **dict.fromkeys(["udaf", "udf", "udtf"], "compute.functions.python.declaring"),
 }
 
 

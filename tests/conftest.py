@@ -3,7 +3,7 @@ import signal
 import pytest
 
 from hive_kernel import Session
-from hive_kernel.tuning import tuning
+from hive_kernel.core.tuning import tuning
 from tests.oracle.replay import TIMEZONE
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from itertools import groupby
 from pathlib import Path
 
-from hive_kernel.functions import built_ins
-from hive_kernel.functions.help import paragraphs_of
-from hive_kernel.functions.kinds import Function
+from hive_kernel.compute.functions import built_ins
+from hive_kernel.compute.functions.kinds import Function
+from hive_kernel.compute.functions.scope import paragraphs_of
 
 PAGE = Path(__file__).parents[1] / "docs" / "functions.md"
 

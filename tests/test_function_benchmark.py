@@ -1,7 +1,7 @@
 """The benchmark of functions leaves none out."""
 
 from benchmarks.functions import cases
-from hive_kernel.functions import built_ins
+from hive_kernel.compute.functions import built_ins
 
 
 def test_every_function_has_a_case():

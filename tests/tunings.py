@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from hive_kernel.tuning import Tuning
+from hive_kernel.core.tuning import Tuning
 
 ALL_SMALL = {threshold.name: 2**40 for threshold in fields(Tuning)} | {"max_direct_index_slots": 2**27}
 ALL_LARGE = dict.fromkeys(ALL_SMALL, 1) | {

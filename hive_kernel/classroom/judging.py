@@ -9,15 +9,13 @@ from enum import StrEnum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from hive_kernel.classroom.attempts import attempt
-from hive_kernel.classroom.checks import Check, Finding
-from hive_kernel.classroom.comparing import Difference, difference
+from hive_kernel.classroom.attempts import attempt, sample_rows
+from hive_kernel.classroom.checks.phrases import Check, Finding
 from hive_kernel.classroom.model import Block, Exercise
-from hive_kernel.classroom.outcome import Outcome
-from hive_kernel.classroom.sandbox import sample_rows
+from hive_kernel.classroom.outcome import Difference, Outcome, difference
 from hive_kernel.commands.environment import Environment
-from hive_kernel.result import Result
-from hive_kernel.samples import Samples
+from hive_kernel.commands.result import Result
+from hive_kernel.session.samples import Samples
 
 _UNLESS_AN_ALIAS = re.compile(r"(?<!\bas )\b\w+")
 

@@ -7,18 +7,17 @@ import time
 from pathlib import Path
 from tempfile import mkdtemp
 
-from hive_kernel.errors import ExecutionError
-from hive_kernel.metastore import Metastore
-from hive_kernel.metastore.catalog_file import is_catalog
-from hive_kernel.metastore.model import TableKind
-from hive_kernel.samples import Samples
-from hive_kernel.samples.files import FILES
+from hive_kernel.core.errors import ExecutionError
 from hive_kernel.session import Session
-from hive_kernel.warehouse import Warehouse
-from hive_kernel.warehouse.failures import explaining_failures
-from hive_kernel.warehouse.flushing import flush, tree
-from hive_kernel.warehouse.journal import Journal
-from hive_kernel.warehouse.locations import is_local, table_location
+from hive_kernel.session.samples import Samples
+from hive_kernel.session.samples.files import FILES
+from hive_kernel.storage.metastore import Metastore
+from hive_kernel.storage.metastore.catalog_file import is_catalog
+from hive_kernel.storage.metastore.model import TableKind
+from hive_kernel.storage.warehouse import Warehouse
+from hive_kernel.storage.warehouse.files import explaining_failures
+from hive_kernel.storage.warehouse.journal import Journal, flush, tree
+from hive_kernel.storage.warehouse.locations import is_local, table_location
 
 _CATALOG = "metastore.db"
 

@@ -2,11 +2,146 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
-from hive_kernel.classroom.model import Exercise, Sheet, SheetError
-from hive_kernel.classroom.reading import SheetReader
+from markdown_it.tree import SyntaxTreeNode
+
+from hive_kernel.classroom.checks.phrases import Check, find_check, nearest_phrase
+from hive_kernel.classroom.model import (
+    PYTHON,
+    SQL,
+    Block,
+    Exercise,
+    Passage,
+    Section,
+    Sheet,
+    SheetError,
+    line_of,
+    sections_of,
+)
+from hive_kernel.core.errors import did_you_mean
+
+# A sheet's Markdown to its exercises.
+
+_HEADING = re.compile(r"([\w-]+)\.\s+(.+)")
+_PARTS = ("setup", "variant", "hints", "checks", "compare", "solution", "mistake")
+_SHARED = ("setup", "variant")
+_SECRET = ("solution", "mistake", "variant")
+_LABELS = {"": SQL, "sql": SQL, "hql": SQL, "hive": SQL, "hiveql": SQL, "python": PYTHON}
+_LISTS = ("bullet_list", "ordered_list")
+
+
+class SheetReader:
+    def __init__(self, path: Path, name: str) -> None:
+        self._path = path
+        self._name = name
+
+    def read(self, text: str) -> Sheet:
+        sections = sections_of(text)
+        for section in sections:
+            self._require_closed_fences(section)
+        starts = [at for at, section in enumerate(sections) if section.level == 2]
+        if not starts:
+            raise self._fault(1, "there is no exercise", "Each starts with a heading: ## 1. Its title")
+        shared = self._parts([each for each in sections[: starts[0]] if each.level == 3], _SHARED)
+        exercises: dict[str, Exercise] = {}
+        for start, stop in zip(starts, [*starts[1:], len(sections)], strict=True):
+            number, exercise = self._exercise(sections[start], sections[start + 1 : stop], shared)
+            if number in exercises:
+                raise self._fault(exercise.line, f"line {exercises[number].line} has exercise {number} too")
+            exercises[number] = exercise
+        title = next((section.heading for section in sections if section.level == 1), self._name)
+        return Sheet(self._name, title, exercises, _handout(sections))
+
+    def _exercise(
+        self, head: Section, rest: Sequence[Section], shared: dict[str, list[Section]]
+    ) -> tuple[str, Exercise]:
+        if not (heading := _HEADING.fullmatch(head.heading)):
+            is_part = head.heading.lower() in _PARTS
+            hint = f"Write ### {head.heading}" if is_part else f"Write, for instance, ## 1. {head.heading}"
+            raise self._fault(head.line, "an exercise's heading has a number, a point and a title", hint)
+        if not head.nodes:
+            raise self._fault(head.line, "there is no question under this heading")
+        parts = self._parts(rest, _PARTS)
+        return heading[1], Exercise(
+            name=f"{self._name}.{heading[1]}",
+            title=heading[2],
+            path=self._path,
+            line=head.line,
+            question=head.text(),
+            hints=tuple(text for text, _ in self._items(parts["hints"])),
+            setup=self._passage(shared["setup"] + parts["setup"]).blocks,
+            variant=self._passage(shared["variant"] + parts["variant"]),
+            solution=self._passage(parts["solution"]),
+            compare=self._passage(parts["compare"]).blocks,
+            checks=tuple(self._check(*item) for item in self._items(parts["checks"])),
+            mistakes=tuple(self._passage([section]) for section in parts["mistake"]),
+        )
+
+    def _parts(self, sections: Sequence[Section], allowed: Sequence[str]) -> dict[str, list[Section]]:
+        parts: dict[str, list[Section]] = {name: [] for name in allowed}
+        for section in sections:
+            name = section.heading.lower()
+            if section.level != 3 or name not in parts:
+                names = [f"### {each.title()}" for each in allowed]
+                guess = did_you_mean(f"### {name}", names) or f"Here a heading is one of {', '.join(names)}."
+                raise self._fault(section.line, f"{section.heading} is not a part that can come here", guess)
+            if parts[name] and name != "mistake":
+                raise self._fault(section.line, f"line {parts[name][0].line} has {section.heading} too")
+            parts[name].append(section)
+        return parts
+
+    def _passage(self, sections: Sequence[Section]) -> Passage:
+        blocks, prose = list[Block](), []
+        for section in sections:
+            if not (fences := [node for node in section.nodes if node.type == "fence"]):
+                hint = "Put its statements between a line ```sql and a line ```."
+                raise self._fault(section.line, f"{section.heading} has no block of code", hint)
+            blocks += map(self._block, fences)
+            prose.append(section.text([node for node in section.nodes if node.type != "fence"]))
+        return Passage(tuple(blocks), "\n\n".join(prose).strip())
+
+    def _block(self, fence: SyntaxTreeNode) -> Block:
+        info = fence.info.strip()
+        if (label := info if info.startswith("/") else _LABELS.get(info.lower())) is None:
+            hint = "Write ```sql, ```python, or the path of a file to make, as in ```/data/pets.csv"
+            raise self._fault(line_of(fence), f"a block cannot be of the kind {info}", hint)
+        return Block(label, fence.content, line_of(fence) + 1)
+
+    def _items(self, sections: Sequence[Section]) -> Iterator[tuple[str, int]]:
+        for section in sections:
+            for node in section.nodes:
+                if node.type not in _LISTS:
+                    hint = "Start each with a dash or a number, and indent its further lines."
+                    raise self._fault(line_of(node), f"{section.heading} takes only a list", hint)
+                yield from ((section.item_text(item), line_of(item)) for item in node.children)
+
+    def _check(self, text: str, line: int) -> Check:
+        if (check := find_check(text)) is None:
+            raise self._fault(line, f'"{text}" is not a check', f'The nearest is "{nearest_phrase(text)}".')
+        return check
+
+    def _require_closed_fences(self, section: Section) -> None:
+        """Markdown lets a fence run on to the next one's end, which would swallow whole exercises."""
+        for fence in (node for node in section.nodes if node.type == "fence"):
+            last = section.text([fence]).split("\n")[1:][-1:]
+            if not "".join(last).strip().startswith(fence.markup) or f"\n{fence.markup}" in fence.content:
+                raise self._fault(line_of(fence), "this block is not closed", f"End it with {fence.markup}")
+
+    def _fault(self, line: int, message: str, hint: str | None = None) -> SheetError:
+        return SheetError(f"{self._path}, line {line}: {message}", hint=hint)
+
+
+def _handout(sections: Sequence[Section]) -> str:
+    kept = (each for each in sections if not (each.level == 3 and each.heading.lower() in _SECRET))
+    pieces = (piece for each in kept for piece in (f"{'#' * each.level} {each.heading}".strip(), each.text()))
+    return "\n\n".join(filter(None, pieces)) + "\n"
+
+
+# Finding a sheet or an exercise by its name: `5.1` is shipped, and `week3.1` is in `week3.md`.
 
 _LISTING = "%exercise lists the lessons."
 

@@ -5,16 +5,15 @@ from __future__ import annotations
 import os
 import sys
 
-from hive_kernel.cli import exit_status
+from hive_kernel.cli import Options, exit_status
 from hive_kernel.cli.console import Console, Quit
-from hive_kernel.cli.options import Options
 from hive_kernel.commands.dispatch import execute
-from hive_kernel.commands.script_files import decoded_script, read_script
-from hive_kernel.context import Context
-from hive_kernel.interrupts import allow_interrupts, guarded
+from hive_kernel.commands.scripts import decoded_script, read_script
+from hive_kernel.core.context import Context
+from hive_kernel.core.host import allow_interrupts, guarded
 from hive_kernel.session import Session
-from hive_kernel.syntax.commands.settings import Assignment
-from hive_kernel.syntax.quoting import backticked
+from hive_kernel.sql.commands.session import Assignment
+from hive_kernel.sql.quoting import backticked
 
 
 def run(options: Options) -> int:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from hive_kernel.commands.environment import Environment
-from hive_kernel.context import Context
-from hive_kernel.loading import load_all_in
-from hive_kernel.result import Result
-from hive_kernel.syntax.tree import Statement
+from hive_kernel.commands.result import Result
+from hive_kernel.core.context import Context
+from hive_kernel.core.host import load_all_in
+from hive_kernel.sql.tree import Statement
 
 Parsed = TypeVar("Parsed", bound=Statement)
 Handler = Callable[[Parsed, Environment, Context], Result]

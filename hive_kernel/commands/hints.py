@@ -6,22 +6,20 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hive_kernel.commands.dml.queries import binder_for
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.queries import binder_for
-from hive_kernel.datatypes import ArrayType, DataType
-from hive_kernel.errors import ExecutionError, HiveError, ParseError, Span, closest
-from hive_kernel.planner.binding import Mentions, bind_insert, bind_result
-from hive_kernel.planner.binding.changes import bind_rewrite
-from hive_kernel.planner.binding.mistakes import UnknownFunctionError
-from hive_kernel.syntax import parse_query, parse_statement
-from hive_kernel.syntax.commands.changes import Change
-from hive_kernel.syntax.commands.explain import Explain
-from hive_kernel.syntax.commands.queries import Insert, QueryStatement
-from hive_kernel.syntax.commands.tables import CreateTableAs
-from hive_kernel.syntax.commands.views import CreateView
-from hive_kernel.syntax.foreign import foreign_hint
-from hive_kernel.syntax.repairs import Repair, habit_repairs
-from hive_kernel.syntax.script import split_script
+from hive_kernel.core.datatypes import ArrayType, DataType
+from hive_kernel.core.errors import ExecutionError, HiveError, ParseError, Span, closest
+from hive_kernel.planner.logical.binding import Mentions, bind_insert, bind_result
+from hive_kernel.planner.logical.binding.changes import bind_rewrite
+from hive_kernel.planner.logical.binding.mistakes import UnknownFunctionError
+from hive_kernel.sql import parse_query, parse_statement
+from hive_kernel.sql.commands.queries import Change, Explain, Insert, QueryStatement
+from hive_kernel.sql.commands.tables import CreateTableAs
+from hive_kernel.sql.commands.views import CreateView
+from hive_kernel.sql.dialects import foreign_hint
+from hive_kernel.sql.dialects.repairs import Repair, habit_repairs
+from hive_kernel.sql.script import split_script
 
 _LONGEST_STATEMENT = 5000
 _MOST_TRIALS = 40
@@ -61,7 +59,7 @@ class _Trials:
 
     def spelling_hint(self, text: str, error: UnknownFunctionError) -> str | None:
         """The closest function that takes these arguments. Another database's function is no misspelling."""
-        from hive_kernel.syntax.translation import is_foreign_function
+        from hive_kernel.sql.dialects.translation import is_foreign_function
 
         assert error.span is not None
         start, end = error.span
@@ -79,7 +77,7 @@ class _Trials:
             return
         yield from habit_repairs(text, error.span)
         if "(" in text or isinstance(error, ParseError):
-            from hive_kernel.syntax.translation import translations  # Loading sqlglot takes a while.
+            from hive_kernel.sql.dialects.translation import translations  # Loading sqlglot takes a while.
 
             functions = self._environment.functions
             yield from translations(text, error.span, lambda name: functions.find(name) is not None, self._item_type)

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-from hive_kernel.commands.defining.clauses import defined_columns
-from hive_kernel.commands.defining.partition_specs import spelled
-from hive_kernel.commands.defining.storage_clauses import resolve_storage
-from hive_kernel.commands.defining.tables import described_table
-from hive_kernel.commands.defining.views import defined_view
+from hive_kernel.commands.ddl.views import defined_view
+from hive_kernel.commands.definitions.clauses import defined_columns, resolve_storage
+from hive_kernel.commands.definitions.partition_specs import format_spec
+from hive_kernel.commands.definitions.tables import described_table
+from hive_kernel.commands.dml.storing import destination_values
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.writing.rules import destination_values
-from hive_kernel.context import Context
-from hive_kernel.errors import UnsupportedError
-from hive_kernel.metastore.model import Table
+from hive_kernel.core.context import Context
+from hive_kernel.core.errors import UnsupportedError
 from hive_kernel.planner.stages import attributes
 from hive_kernel.planner.stages.graph import Stage, StageKind, StagePlan, Vertex, VertexKind
 from hive_kernel.planner.stages.operators import Attributes, Operator, OperatorKind
-from hive_kernel.syntax import alterations as alter
-from hive_kernel.syntax.commands import data, databases, functions, indexes, inspection
-from hive_kernel.syntax.commands.settings import ShowConf
-from hive_kernel.syntax.commands.tables import CreateTable, CreateTableLike, DropTable
-from hive_kernel.syntax.commands.views import CreateView
-from hive_kernel.syntax.tree import Statement
+from hive_kernel.sql import alterations as alter
+from hive_kernel.sql.commands import data, databases, functions, indexes, inspection
+from hive_kernel.sql.commands.session import ShowConf
+from hive_kernel.sql.commands.tables import CreateTable, CreateTableLike, DropTable
+from hive_kernel.sql.commands.views import CreateView
+from hive_kernel.sql.tree import Statement
+from hive_kernel.storage.metastore.model import Table
 
 # Hive gives these a stage, and says nothing of it.
 _UNDESCRIBED = (
@@ -110,7 +109,7 @@ def _alteration(statement: alter.Alteration, table: Table, context: Context) -> 
     match statement:
         case alter.AddPartitions(_, partitions):
             locations = ", ".join(location or "null" for _, location in partitions)
-            specs = ", ".join(spelled(spec) for spec, _ in partitions)
+            specs = ", ".join(format_spec(spec) for spec, _ in partitions)
             return Stage(
                 StageKind.OTHER, label="Add Partition Operator:", attributes={"Location:": locations, "Spec:": specs}
             )

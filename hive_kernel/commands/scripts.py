@@ -2,25 +2,50 @@
 
 from __future__ import annotations
 
+import os
 import time
 import traceback
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
-from hive_kernel.commands.depth import RoomToNest
 from hive_kernel.commands.dispatch import execute
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.hints import improve_hint
-from hive_kernel.commands.script_files import read_script
-from hive_kernel.commands.variables import unset_variable, with_values
-from hive_kernel.context import Context
-from hive_kernel.errors import HiveError, ParseError
-from hive_kernel.interrupts import allow_interrupts, is_interrupt_pending
-from hive_kernel.loading import CollectorAtRest
-from hive_kernel.memory.shortage import within_memory
-from hive_kernel.result import Result
-from hive_kernel.syntax import parse_statement
-from hive_kernel.syntax.commands.settings import Assignment, Source
-from hive_kernel.syntax.script import SourceText, split_script
+from hive_kernel.commands.result import Result
+from hive_kernel.commands.settings import unset_variable, with_values
+from hive_kernel.core.context import Context
+from hive_kernel.core.errors import ExecutionError, HiveError, ParseError
+from hive_kernel.core.host import PausedGarbageCollector, RaisedRecursionLimit, allow_interrupts, is_interrupt_pending
+from hive_kernel.core.memory import within_memory
+from hive_kernel.sql import parse_statement
+from hive_kernel.sql.commands.session import Assignment, Source
+from hive_kernel.sql.script import SourceText, split_script
+from hive_kernel.storage.warehouse.locations import location_of, path_in
+
+# Reading a script from a file, for SOURCE, `%hive -f` and `hiveql`.
+
+
+@within_memory()
+def read_script(name: str, *, pipes_too: bool = False) -> str:
+    """`name` is a path or a `file:` URI. A pipe or a device is read only on request, as it may never end."""
+    path = path_in(Path(), location_of(name, local=True))
+    if not (pipes_too or os.path.isfile(path)):  # noqa: PTH113 - Path.is_file() may raise
+        hint = "The path takes no quotes." if name.startswith(("'", '"')) else f"Paths start from {Path.cwd()}."
+        raise ExecutionError(f"File: {name} is not a file.", hint=hint)
+    try:
+        return decoded_script(path.read_bytes(), name)
+    except OSError as error:
+        raise ExecutionError(f"Could not open input file for reading. ({name}: {error.strerror})") from None
+
+
+def decoded_script(script: bytes, name: str) -> str:
+    try:
+        return script.decode().replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise ExecutionError(f"{name} is not in UTF-8.", hint="Save it again with that encoding.") from None
+
+
+# Running a script, one statement after another.
 
 Progress = Callable[[int, int], None] | None
 
@@ -40,7 +65,7 @@ def run_source(source: SourceText, environment: Environment, on_progress: Progre
     context = environment.new_context()
     context.on_progress = on_progress
     try:
-        with RoomToNest(), within_memory(context.growths):
+        with RaisedRecursionLimit(), within_memory(context.growths):
             outcome = _run_statement(source, environment, context)
     except KeyboardInterrupt as interrupt:
         # One that lands in `__enter__` or `__exit__` leaves its block open, locks and all, while a frame holds it.
@@ -64,7 +89,7 @@ def _run_statement(source: SourceText, environment: Environment, context: Contex
             routed.notices = [*routed.notices, *context.notices, *filter(None, [unset])]
             routed.statistics.seconds = time.perf_counter() - started
             return routed
-        with CollectorAtRest():
+        with PausedGarbageCollector():
             statement = parse_statement(text)
         if isinstance(statement, Source):
             return statement

@@ -1,20 +1,114 @@
-"""SET, RESET and SHOW CONF."""
+"""SET, RESET and SHOW CONF, and the values of variables."""
 
 from __future__ import annotations
 
-from hive_kernel.commands.defining.clauses import ddl_failure
+import os
+import platform
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from hive_kernel.commands.definitions.clauses import ddl_failure
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.variables import setting_value, value_of
-from hive_kernel.context import Context
-from hive_kernel.errors import HiveError
-from hive_kernel.result import Result
-from hive_kernel.settings import checks
-from hive_kernel.settings.catalog import catalog
-from hive_kernel.settings.honoured import HONOURED
-from hive_kernel.settings.own import OWN_SETTINGS
-from hive_kernel.settings.secrets import is_hidden, is_secret
-from hive_kernel.syntax.commands.settings import Assignment, ListSettings, Reset, ShowConf, ShowSetting
+from hive_kernel.commands.result import Result
+from hive_kernel.core.context import Context
+from hive_kernel.core.errors import HiveError, Span
+from hive_kernel.core.notices import Notice
+from hive_kernel.core.settings import checks
+from hive_kernel.core.settings.catalog import HONOURED, OWN_SETTINGS, catalog
+from hive_kernel.core.settings.secrets import is_hidden, is_secret
+from hive_kernel.core.users import current_user
+from hive_kernel.sql.commands.session import Assignment, ListSettings, Reset, ShowConf, ShowSetting
+from hive_kernel.sql.script import substitute
+from hive_kernel.sql.tokens import QUOTED
+
+# Where the value of a `${name}` comes from, and what to say of one that has none.
+
+_PYTHON_REFERENCE = re.compile(r"\$\{py:(?P<name>[^}$ ]+)\}")
+_PLAIN_REFERENCE = re.compile(r"\$\{((?:\w+:)?[A-Za-z_][\w.]*)\}")
+_SYSTEM_PROPERTIES: dict[str, Callable[[], object]] = {
+    "user.name": current_user,
+    "user.home": lambda: os.path.expanduser("~"),  # noqa: PTH111 - Path.home() may raise
+    "user.dir": Path.cwd,
+    "java.io.tmpdir": tempfile.gettempdir,
+    "os.name": platform.system,
+    "file.separator": lambda: os.sep,
+    "path.separator": lambda: os.pathsep,
+    "file.encoding": lambda: "UTF-8",
+}
+
+
+def with_values(text: str, environment: Environment) -> str:
+    """A statement's text with its variables replaced."""
+    if environment.settings.flag("hive.variable.substitute"):
+        depth = environment.settings.number("hive.variable.substitute.depth")
+        text = substitute(text, lambda reference: _value_of(reference, environment), depth)
+    # Last and once, so that a ${...} inside a Python string stays text.
+    return _with_python_values(text, environment) if "${py:" in text else text
+
+
+def _with_python_values(text: str, environment: Environment) -> str:
+    """A literal is safe only where HiveQL reads it as one: not in a comment, in quotes or in a shell."""
+
+    def replacement(match: re.Match[str]) -> str:
+        inner = _PYTHON_REFERENCE.search(match[0])
+        if inner is None or match[0].startswith(("--", "/*")):
+            return match[0]
+        if (literal := environment.python_value(inner["name"])) is None:
+            return match[0]
+        if text.lower().startswith(("!", "dfs")):
+            raise HiveError(f"{inner[0]} is a HiveQL literal, which a shell command cannot take")
+        if inner[0] != match[0]:
+            hint = f"Write it without them. For part of a string: concat('...', {inner[0]})."
+            raise HiveError(f"{inner[0]} brings its own quotes", hint=hint, span=Span(*match.span()))
+        return literal
+
+    return re.sub(f"(?s){QUOTED.pattern}|{_PYTHON_REFERENCE.pattern}", replacement, text)
+
+
+def _value_of(reference: str, environment: Environment) -> str | None:
+    """The value of `namespace:name`. A bare name is a hivevar."""
+    namespace, _, name = reference.partition(":")
+    match namespace:
+        case "hiveconf" | "metaconf" if name:  # A server fills in its own settings.
+            return None if environment.server else _setting_value(name, environment)
+        case "env" if name:
+            return os.environ.get(name)
+        case "system" if name in _SYSTEM_PROPERTIES:
+            return environment.variables.get(reference, str(_SYSTEM_PROPERTIES[name]()))
+        case "system" | "hivevar" if name:
+            return environment.variables.get(reference)
+    value = environment.variables.get(f"hivevar:{reference}")
+    computed = environment.computed_variables.get(reference)
+    return computed() if value is None and computed else value
+
+
+def _setting_value(name: str, environment: Environment) -> str | None:
+    """As in Hadoop, a bare `${name}` in a setting's value means another setting."""
+    settings = environment.settings
+    value = settings.get(name)
+    return value and substitute(value, settings.get, settings.number("hive.variable.substitute.depth"))
+
+
+def unset_variable(text: str, environment: Environment) -> Notice | None:
+    """A remark on the first reference that substitution left in `text`."""
+    if not environment.settings.flag("hive.variable.substitute") or not (match := _PLAIN_REFERENCE.search(text)):
+        return None
+    reference, name = match[1], match[1].rpartition(":")[2]
+    if _value_of(reference, environment) is not None or (environment.server and "conf:" in reference):
+        return None
+    unset = f"{match[0]} has no value, so it stays as it is."
+    for namespace in ("hivevar", "hiveconf"):
+        if _value_of(f"{namespace}:{name}", environment) is not None:
+            return Notice(f"{unset} Did you mean ${{{namespace}:{name}}}?")
+    if reference.startswith(("env:", "py:")):
+        return Notice(unset)
+    return Notice(unset, f"SET {reference if ':' in reference else f'hivevar:{name}'}=...;")
+
+
+# SET, RESET and SHOW CONF.
 
 _VARIABLES = ("hivevar:", "system:")
 _SETTINGS = ("hiveconf:", "metaconf:")
@@ -43,9 +137,9 @@ def show_setting(statement: ShowSetting, environment: Environment, context: Cont
     if is_hidden(name):
         return _lines([f"{name} is a hidden config"])
     if name.startswith((*_VARIABLES, *_SETTINGS, "env:")):
-        if (value := value_of(name, environment)) is None:
+        if (value := _value_of(name, environment)) is None:
             raise HiveError(f"{name} is undefined", hint=f"SET {name}=value; gives it a value.")
-    elif (value := setting_value(name, environment)) is None and (value := value_of(name, environment)) is None:
+    elif (value := _setting_value(name, environment)) is None and (value := _value_of(name, environment)) is None:
         if " " in name:
             context.notify("SET needs = between a name and its value.", f"SET {'='.join(name.split(None, 1))};")
         elif not checks.is_known(name) and (hint := checks.spelling_hint(name)):

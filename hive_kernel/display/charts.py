@@ -9,11 +9,11 @@ from decimal import Decimal
 
 from markupsafe import Markup
 
+from hive_kernel.commands.result import Result
+from hive_kernel.core.errors import HiveError
 from hive_kernel.display.markup import shortened, tag
 from hive_kernel.display.tables import printed_rows
 from hive_kernel.display.theme import LETTER_WIDTH, SERIES, picture, series_colour, text_width
-from hive_kernel.errors import HiveError
-from hive_kernel.result import Result
 
 MAX_ROWS = {"bar": 200, "line": 5_000}
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from IPython.display import publish_display_data
 
+from hive_kernel.core.errors import HiveError
 from hive_kernel.display.markup import tag
 from hive_kernel.display.outputs import Output, publish
-from hive_kernel.display.remarks import failure
+from hive_kernel.display.tables import failure
 from hive_kernel.display.theme import themed
-from hive_kernel.errors import HiveError
 
 _WITHOUT_A_KERNEL = "Run this cell to get its controls."
 

@@ -2,21 +2,51 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, singledispatch
 
+from markupsafe import Markup
+
 from hive_kernel.commands.explain import Explanation
+from hive_kernel.commands.result import Result
+from hive_kernel.core.wording import counted
 from hive_kernel.display.charts import chart_of
-from hive_kernel.display.listings import listing
 from hive_kernel.display.live import show_live
-from hive_kernel.display.markup import Content, tag
+from hive_kernel.display.markup import Content, shortened, tag
 from hive_kernel.display.outputs import Output, publish
 from hive_kernel.display.plans import TOO_LARGE, can_draw, show_plan
-from hive_kernel.display.remarks import costs, footer, notices
-from hive_kernel.display.tables import printed_rows, text_table, typed_table
+from hive_kernel.display.tables import Row, costs, footer, notices, printed_rows, table, text_table, typed_table
 from hive_kernel.display.theme import themed
-from hive_kernel.result import Result
-from hive_kernel.wording import counted
+
+# What SHOW, DESCRIBE and dfs print: a plain table, or lines of text.
+
+_MAX_LINE_LENGTH = 20_000
+_HEADINGS_OF_TEXT = ("DFS Output", "output")  # what dfs and a shell command print
+
+
+def listing(names: Sequence[str], rows: Sequence[Row], lines: Sequence[str]) -> Markup:
+    """`lines` are the same rows as Hive lays them out."""
+    cells = [[shortened(cell or "", _MAX_LINE_LENGTH) for cell in row] for row in rows]
+    if len(names) == 1 and (names[0] in _HEADINGS_OF_TEXT or not all(_is_name(line) for [line] in cells)):
+        return tag("pre", "\n".join(shortened(line, _MAX_LINE_LENGTH) for line in lines))
+    return table((tag("th", name) for name in names), _rows(cells, names[0]))
+
+
+def _is_name(line: str) -> bool:
+    return len(line.split()) == 1
+
+
+def _rows(rows: Sequence[Sequence[str]], first_name: str) -> Iterator[Markup]:
+    """Hive's `# Section` lines become headings, and its blank lines and repeated headers go."""
+    for first, *rest in rows:
+        if first.startswith("# ") and not any(rest):
+            yield tag("tr", tag("th", first[2:], colspan=1 + len(rest)))
+        elif (first or any(rest)) and first != f"# {first_name}":
+            yield tag("tr", (tag("td", cell) for cell in (first, *rest)))
+
+
+# Showing a result. A subclass of Result gets a display of its own with `@show.register`.
 
 # A listing is read whole, so it is cut far later than a query's rows.
 _LISTING_LINES = 2_000

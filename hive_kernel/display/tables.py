@@ -9,9 +9,13 @@ from typing import cast
 
 from markupsafe import Markup, escape
 
-from hive_kernel.columns.column import Column
-from hive_kernel.columns.printing import printed
-from hive_kernel.datatypes import DataType
+from hive_kernel.commands.result import Statistics
+from hive_kernel.compute.casts.printing import printed
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.core.datatypes import DataType
+from hive_kernel.core.errors import HiveError
+from hive_kernel.core.notices import Notice
+from hive_kernel.core.wording import counted
 from hive_kernel.display.markup import CONTROLS, Content, joined, shortened, tag, visible
 
 MAX_CELL_LENGTH = 1_000
@@ -83,3 +87,40 @@ def _as_text(cell: str | None) -> str:
     if cell is None:
         return "NULL"
     return f"'{cell}'" if cell in ("", "NULL") else visible(shortened(cell, MAX_CELL_LENGTH))
+
+
+# What is said around a result: its notices, and a footer on what it took.
+
+
+def notices(given: Iterable[Notice]) -> Markup:
+    return joined(
+        tag("blockquote", notice.text, tag("pre", notice.fix) if notice.fix else None, class_="hq-notice")
+        for notice in given
+    )
+
+
+def failure(error: HiveError) -> Markup:
+    excerpt = tag("pre", error.excerpt) if error.excerpt else None
+    hint = tag("div", f"Hint: {error.hint}") if error.hint else None
+    return tag("blockquote", error.headline, excerpt, hint, class_="hq-notice hq-failure")
+
+
+def footer(text: str) -> Markup:
+    return tag("div", tag("small", text), class_="hq-footer")
+
+
+def costs(statistics: Statistics) -> str:
+    """Time, jobs and partitions, as in `3 ms · 1 job · 2 of 21 partitions read`."""
+    parts = [duration(statistics.seconds)]
+    if statistics.jobs is not None:
+        parts.append(counted(statistics.jobs, "job") if statistics.jobs else "no job")
+    if statistics.partitions_total:
+        total = counted(statistics.partitions_total, "partition")
+        parts.append(f"{statistics.partitions_read:,} of {total} read")
+    if statistics.server:
+        parts.append(f"on {statistics.server}")
+    return " · ".join(parts)
+
+
+def duration(seconds: float) -> str:
+    return f"{max(1, round(seconds * 1000))} ms" if seconds < 0.9995 else f"{seconds:.1f} s"

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from hive_kernel.core.errors import terminal_width
 from hive_kernel.display.markup import Content, tag
-from hive_kernel.errors import terminal_width
 
 
 class Colour(NamedTuple):

@@ -13,23 +13,22 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from hive_kernel.columns.column import Column, Constant
-from hive_kernel.columns.comparing import GREATER, compare
-from hive_kernel.columns.groups import Groups, distinct_rows
-from hive_kernel.columns.selection import Selection
-from hive_kernel.columns.sorting import SortColumn, sort_order
-from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT, INT
-from hive_kernel.errands import stop_if_abandoned
+from hive_kernel.compute.columns.column import Column, Constant
+from hive_kernel.compute.columns.comparing import GREATER, compare
+from hive_kernel.compute.columns.groups import Groups, distinct_rows
+from hive_kernel.compute.columns.selection import Selection
+from hive_kernel.compute.columns.sorting import SortColumn, sort_order
+from hive_kernel.compute.expressions.nodes import Field
+from hive_kernel.core.cancellation import check_cancelled
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import BIGINT, INT
+from hive_kernel.core.memory import memory_limit, reserve
+from hive_kernel.core.threads import THREADS, parallel_map
+from hive_kernel.core.tuning import tuning
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import Columns, frame_of, stack, take, where
-from hive_kernel.expressions.nodes import Field
-from hive_kernel.memory.claims import claim
-from hive_kernel.memory.system import memory_limit
+from hive_kernel.planner.logical.nodes import AggregateCall
 from hive_kernel.planner.physical.nodes import HashAggregateExec
-from hive_kernel.planner.plan import AggregateCall
-from hive_kernel.threads import THREADS, in_threads
-from hive_kernel.tuning import tuning
 
 Outcome = TypeVar("Outcome")
 
@@ -47,7 +46,9 @@ def run_aggregate(node: HashAggregateExec, execution: Execution) -> Sequence[Bat
         return [Computed(_final(node, frame, 0, execution.context))]
     groups = stack([_final(node, frame, left_out, execution.context) for left_out in node.grouping_sets])
     columns = Columns(groups)
-    return [Computed(take(groups, sort_order([SortColumn(columns[key.id]) for key in (*node.keys, node.grouping_id)])))]
+    return [
+        Computed(take(groups, sort_order([SortColumn(columns[key.label]) for key in (*node.keys, node.grouping_id)])))
+    ]
 
 
 def _final(node: HashAggregateExec, frame: pd.DataFrame, left_out: int, context: Context) -> pd.DataFrame:
@@ -55,7 +56,7 @@ def _final(node: HashAggregateExec, frame: pd.DataFrame, left_out: int, context:
     columns = Columns(frame)
     kept = [key for place, key in enumerate(node.keys, 1) if not left_out >> (len(node.keys) - place) & 1]
     if kept:
-        groups = Groups.by([columns[key.id] for key in kept], ordered=node.sorts_groups)
+        groups = Groups.by([columns[key.label] for key in kept], ordered=node.sorts_groups)
         first_rows = Selection(groups.first_rows())
     else:
         groups = Groups.single(len(frame)) if len(frame) or not node.keys else Groups(np.arange(0), 0)
@@ -71,7 +72,7 @@ def _final(node: HashAggregateExec, frame: pd.DataFrame, left_out: int, context:
         return call.function.kernel(own_groups, *arguments, returns=call.type, context=context)
 
     keys = [
-        columns[key.id].take(first_rows) if key in kept else Column.constant(key.type, None, groups.count)
+        columns[key.label].take(first_rows) if key in kept else Column.constant(key.type, None, groups.count)
         for key in node.keys
     ]
     if node.grouping_id:
@@ -109,21 +110,21 @@ def _for_each_call(
 ) -> list[Outcome]:
     def run(field: Field) -> Outcome:
         call = node.calls[field]
-        stop_if_abandoned()
+        check_cancelled()
         bytes_per_row = _BYTES_TO_ADD_A_ROW if call.function.steps and not call.distinct else _BYTES_TO_SORT_A_ROW
-        with claim(len(groups.codes) * bytes_per_row + groups.count * _BYTES_PER_GROUP):
+        with reserve(len(groups.codes) * bytes_per_row + groups.count * _BYTES_PER_GROUP):
             return compute(field, call)
 
-    each = in_threads if len(groups.codes) >= tuning.min_rows_for_threads else map
+    each = parallel_map if len(groups.codes) >= tuning.min_rows_for_threads else map
     return list(each(run, node.calls))
 
 
 def _arguments(call: AggregateCall, columns: Columns) -> list[Column]:
-    return [columns[argument.id] for argument in call.arguments if isinstance(argument, Field)]
+    return [columns[argument.label] for argument in call.arguments if isinstance(argument, Field)]
 
 
 def _state_label(field: Field, number: int) -> str:
-    return f"{field.id}.state{number}"
+    return f"{field.label}.state{number}"
 
 
 def _states(field: Field, columns: Columns) -> list[Column]:
@@ -135,7 +136,7 @@ def _states(field: Field, columns: Columns) -> list[Column]:
 def _partial_keys(node: HashAggregateExec) -> list[str]:
     """As in Hive, the arguments of DISTINCT calls count as further keys."""
     arguments = (argument for call in node.calls.values() if call.distinct for argument in call.arguments)
-    return [field.id for field in dict.fromkeys([*node.keys, *arguments]) if isinstance(field, Field)]
+    return [field.label for field in dict.fromkeys([*node.keys, *arguments]) if isinstance(field, Field)]
 
 
 def _has_distinct(node: HashAggregateExec) -> bool:
@@ -219,12 +220,12 @@ def _with_least_keys(batches: Sequence[Batch], key: Field, limit: int, execution
     """Without the rows whose first key is greater than `limit` other keys among the first few rows."""
     first = batches[0]()
     batches = [Computed(first), *batches[1:]]
-    head = Columns(first)[key.id].slice(0, tuning.partial_aggregate_trial_rows)
+    head = Columns(first)[key.label].slice(0, tuning.partial_aggregate_trial_rows)
     if not head.type.is_primitive or (groups := Groups.by([head], ordered=True)).count <= limit:
         return batches
     bound = head.take(groups.first_rows()[limit : limit + 1])
 
     def up_to_bound(frame: pd.DataFrame) -> pd.DataFrame:
-        return where(frame, ~compare(GREATER, Columns(frame)[key.id], Constant(bound, len(frame))).values())
+        return where(frame, ~compare(GREATER, Columns(frame)[key.label], Constant(bound, len(frame))).values())
 
     return execution.map(up_to_bound, batches)

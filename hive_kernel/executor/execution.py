@@ -17,15 +17,18 @@ from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 
-from hive_kernel.columns.column import Column
-from hive_kernel.columns.groups import Groups
-from hive_kernel.columns.key_index import KeyIndex
-from hive_kernel.context import Context
-from hive_kernel.errands import aside, stop_if_abandoned, tell_home
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.groups import Groups
+from hive_kernel.compute.columns.hash_index import HashIndex
+from hive_kernel.compute.expressions.evaluator import Evaluator
+from hive_kernel.compute.expressions.nodes import Field
+from hive_kernel.core.cancellation import check_cancelled, post_to_caller, run_cancellable
+from hive_kernel.core.context import Context
+from hive_kernel.core.memory import RetentionBudget
+from hive_kernel.core.threads import THREADS, parallel_map
+from hive_kernel.core.tuning import tuning
 from hive_kernel.executor.frames import Columns, between, frame_of, stack
-from hive_kernel.expressions.evaluator import Evaluator
-from hive_kernel.expressions.nodes import Field
-from hive_kernel.memory.leeway import Leeway
+from hive_kernel.planner.logical.nodes import Sink
 from hive_kernel.planner.physical.nodes import (
     REDUCER,
     Exec,
@@ -38,10 +41,7 @@ from hive_kernel.planner.physical.nodes import (
     UnionExec,
     WindowExec,
 )
-from hive_kernel.planner.plan import Sink
-from hive_kernel.threads import THREADS, in_threads
-from hive_kernel.tuning import tuning
-from hive_kernel.warehouse import Warehouse
+from hive_kernel.storage.warehouse import Warehouse
 
 Node = TypeVar("Node", bound=Exec)
 Outcome = TypeVar("Outcome")
@@ -83,16 +83,16 @@ class Execution:
     context: Context
     is_parallel: bool = False
     # For a scanned column, the keys of a join above that its values have to be among.
-    runtime_filters: Sequence[tuple[Field, KeyIndex]] = ()
+    runtime_filters: Sequence[tuple[Field, HashIndex]] = ()
     materialized: dict[Exec, Sequence[pd.DataFrame]] = field(default_factory=dict)
     # The nodes all of whose rows will be in memory at once, each with the fewest columns that they will have.
     collected: dict[Exec, int] = field(default_factory=dict)
     # The nodes whose later batches a LIMIT may never ask for.
     limited: set[Exec] = field(default_factory=set)
-    leeway: Leeway = field(default_factory=Leeway)
+    retention: RetentionBudget = field(default_factory=RetentionBudget)
 
     def batches(self, node: Exec) -> Sequence[Batch]:
-        stop_if_abandoned()
+        check_cancelled()
         return _OPERATORS[type(node)](node, self)
 
     def map(self, step: Callable[[pd.DataFrame], Outcome], batches: Sequence[Batch]) -> list[Callable[[], Outcome]]:
@@ -135,7 +135,7 @@ class Execution:
     def compact(self, frame: pd.DataFrame) -> pd.DataFrame:
         """For rows that outlast their batch: a few that were taken from it would keep all of it alive."""
         columns = list(Columns(frame).values())
-        compact = [column.compact(self.leeway) for column in columns]
+        compact = [column.compact(self.retention) for column in columns]
         return frame if compact == columns else frame_of(frame.columns, compact, len(frame))
 
     def will_collect(self, node: Exec, width: int = sys.maxsize) -> None:
@@ -160,10 +160,10 @@ class Execution:
             outcome, finished = task(), next(done)
             if self.context.on_progress and (now := time.monotonic()) > next_report:
                 next_report = now + _SECONDS_BETWEEN_REPORTS
-                tell_home(partial(self.context.on_progress, finished, len(tasks)))
+                post_to_caller(partial(self.context.on_progress, finished, len(tasks)))
             return outcome
 
-        return in_threads(run, tasks)
+        return parallel_map(run, tasks)
 
 
 def _then(batch: Batch, step: Callable[[pd.DataFrame], Outcome]) -> Outcome:
@@ -191,7 +191,7 @@ class Output(NamedTuple):
 
 def run_plan(plan: PhysicalPlan, warehouse: Warehouse, context: Context) -> list[Output]:
     execution = Execution(warehouse, context, plan.is_parallel)
-    return aside(partial(_outputs, plan.roots, execution), is_brief=plan.runs_inline)
+    return run_cancellable(partial(_outputs, plan.roots, execution), inline=plan.runs_inline)
 
 
 def _outputs(roots: Mapping[Sink, Exec], execution: Execution) -> list[Output]:
@@ -201,6 +201,6 @@ def _outputs(roots: Mapping[Sink, Exec], execution: Execution) -> list[Output]:
         reducers = Groups.single(len(frame))
         if REDUCER in root.fields:
             shuffle = next(node for node in root.walk() if isinstance(node, RepartitionExec))
-            reducers = Groups(columns[REDUCER.id].values(), shuffle.reducers)
-        outputs.append(Output(sink, [columns[field.id] for field in sink.columns], reducers))
+            reducers = Groups(columns[REDUCER.label].values(), shuffle.reducers)
+        outputs.append(Output(sink, [columns[field.label] for field in sink.columns], reducers))
     return outputs

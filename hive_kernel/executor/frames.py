@@ -10,11 +10,11 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from hive_kernel.columns.column import Column
-from hive_kernel.columns.selection import Indices, Mask, Selection
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.selection import Indices, Mask, Selection
+from hive_kernel.compute.expressions.nodes import Field
+from hive_kernel.core.memory import reserve
 from hive_kernel.executor.hive_array import HiveArray
-from hive_kernel.expressions.nodes import Field
-from hive_kernel.memory.claims import claim
 
 _BYTES_TO_TAKE_A_ROW = 10  # pandas checks the row numbers, and takes them from the index too.
 
@@ -28,11 +28,11 @@ def frame_of(labels: pd.Index[str] | Sequence[str], columns: Iterable[Column], l
 
 def null_frame(fields: Sequence[Field], length: int) -> pd.DataFrame:
     columns = (Column.constant(field.type, None, length) for field in fields)
-    return frame_of([field.id for field in fields], columns, length)
+    return frame_of([field.label for field in fields], columns, length)
 
 
 def empty_frame(fields: Sequence[Field]) -> pd.DataFrame:
-    return frame_of([field.id for field in fields], (Column.of(field.type, []) for field in fields), 0)
+    return frame_of([field.label for field in fields], (Column.of(field.type, []) for field in fields), 0)
 
 
 class Columns(Mapping[str, Column]):
@@ -63,7 +63,7 @@ def take(frame: pd.DataFrame, rows: Indices) -> pd.DataFrame:
     """These rows, in this order. All the columns share the row numbers, which must not change afterwards."""
     if frame.columns.empty:
         return frame_of(frame.columns, (), len(rows))
-    with claim(len(rows) * _BYTES_TO_TAKE_A_ROW):
+    with reserve(len(rows) * _BYTES_TO_TAKE_A_ROW):
         selection = Selection.share(rows)
         return _renumbered(frame.take(selection.rows))
 

@@ -8,14 +8,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from hive_kernel.columns.column import Column
-from hive_kernel.columns.nested import owners
-from hive_kernel.columns.selection import Indices
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.nested import owners
+from hive_kernel.compute.columns.selection import Indices
+from hive_kernel.core.memory import OutputEstimate, reserve
 from hive_kernel.executor.execution import Batch, Execution, operator
 from hive_kernel.executor.frames import between, frame_of, side_by_side, take, with_null_row
-from hive_kernel.executor.growth import BYTES_TO_BUILD_A_ROW, Counted, OutputGuard
-from hive_kernel.memory.claims import claim
-from hive_kernel.memory.shortage import Growth
+from hive_kernel.executor.output_guard import BYTES_TO_BUILD_A_ROW, Counted, OutputGuard
 from hive_kernel.planner.physical.nodes import GenerateExec
 
 _HINT = "Each LATERAL VIEW multiplies the rows before it. Filter them first, or shorten the arrays."
@@ -39,12 +38,12 @@ def run_generate(node: GenerateExec, execution: Execution) -> Sequence[Batch]:
         sources, columns = function.kernel(
             *arguments, returns=view.returns, context=execution.context, length=len(frame)
         )
-        generated = frame_of([field.id for field in view.outputs], columns, len(sources))
+        generated = frame_of([field.label for field in view.outputs], columns, len(sources))
         if view.outer:
             sources, generated = _with_unmatched(sources, generated, len(frame))
         return side_by_side(take(frame, sources), generated, node.labels)
 
-    guard = OutputGuard(node, execution, Growth(f"{function.name}()", _HINT))
+    guard = OutputGuard(node, execution, OutputEstimate(f"{function.name}()", _HINT))
     return guard.batches(execution.batches(node.input), count_batch)
 
 
@@ -52,7 +51,7 @@ def _with_unmatched(sources: Indices, generated: pd.DataFrame, length: int) -> t
     """With a row of NULLs for each input row that gave none."""
     if (counts := np.bincount(sources, minlength=length)).all():
         return sources, generated
-    with claim(len(sources) * BYTES_TO_BUILD_A_ROW):
+    with reserve(len(sources) * BYTES_TO_BUILD_A_ROW):
         sources = owners(np.maximum(counts, 1))
         is_generated = counts[sources] > 0
         rows = np.where(is_generated, np.cumsum(is_generated) - 1, len(generated))

@@ -22,17 +22,17 @@ from pandas.api.extensions import ExtensionArray, ExtensionDtype, no_default, re
 from pandas.api.indexers import check_array_indexer
 from pandas.api.types import is_integer, is_list_like, is_scalar, pandas_dtype
 
-from hive_kernel.columns.casts import cast_quietly
-from hive_kernel.columns.column import Column, Constant, Numbers
-from hive_kernel.columns.combining import concatenate
-from hive_kernel.columns.comparing import AT_LEAST, AT_MOST, EQUAL, GREATER, LESS, UNEQUAL, Relation, compare
-from hive_kernel.columns.groups import Groups
-from hive_kernel.columns.pandas_bridge import exported, from_arrow
-from hive_kernel.columns.selection import Indices, Mask, Selection
-from hive_kernel.context import Context
-from hive_kernel.datatypes import STRING, ArrayType, DataType, MapType
-from hive_kernel.settings import Settings
-from hive_kernel.syntax import parse_type_name
+from hive_kernel.compute.casts import cast_quietly
+from hive_kernel.compute.casts.pandas_bridge import exported, from_arrow
+from hive_kernel.compute.columns.column import Column, Constant, Numbers
+from hive_kernel.compute.columns.combining import concatenate
+from hive_kernel.compute.columns.comparing import AT_LEAST, AT_MOST, EQUAL, GREATER, LESS, UNEQUAL, Relation, compare
+from hive_kernel.compute.columns.groups import Groups
+from hive_kernel.compute.columns.selection import Indices, Mask, Selection
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import STRING, ArrayType, DataType, MapType
+from hive_kernel.core.settings import Settings
+from hive_kernel.sql import parse_type_name
 
 _SCALAR_TYPES: dict[str, type] = {
     "boolean": bool,

@@ -10,27 +10,26 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from hive_kernel.columns.column import Column, valid_in_all
-from hive_kernel.columns.combining import concatenate
-from hive_kernel.columns.key_index import KeyIndex
-from hive_kernel.columns.keys import densify, encode, first_rows_in, sortable_bits
-from hive_kernel.columns.scaled import is_scaled
-from hive_kernel.columns.selection import Indices, Mask
-from hive_kernel.datatypes import BIGINT, BOOLEAN
-from hive_kernel.errors import ExecutionError
-from hive_kernel.executor.bands import bands_of
+from hive_kernel.compute.columns.column import Column, valid_in_all
+from hive_kernel.compute.columns.combining import concatenate
+from hive_kernel.compute.columns.hash_index import HashIndex
+from hive_kernel.compute.columns.keys import densify, encode, first_rows_in, sortable_bits
+from hive_kernel.compute.columns.scaled import is_scaled
+from hive_kernel.compute.columns.selection import Indices, Mask
+from hive_kernel.core.datatypes import BIGINT, BOOLEAN
+from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.lazy import lazy
+from hive_kernel.core.memory import OutputEstimate, reserve
+from hive_kernel.core.tuning import tuning
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import between, empty_frame, null_frame, only, side_by_side, take, where, with_null_row
-from hive_kernel.executor.growth import Counted, OutputGuard
 from hive_kernel.executor.hive_array import HiveArray
-from hive_kernel.executor.matching import HashTable, Pairs, Probe
-from hive_kernel.lazy import lazy
-from hive_kernel.memory.claims import claim
-from hive_kernel.memory.shortage import Growth
+from hive_kernel.executor.join_probe import HashTable, Pairs, Probe
+from hive_kernel.executor.output_guard import Counted, OutputGuard
+from hive_kernel.executor.range_join import ranges_of
+from hive_kernel.planner.logical.nodes import Join
 from hive_kernel.planner.physical.nodes import HashJoinExec, Side
-from hive_kernel.planner.plan import Join
-from hive_kernel.syntax.tree import JoinKind
-from hive_kernel.tuning import tuning
+from hive_kernel.sql.tree import JoinKind
 
 _BYTES_TO_FIND_A_KEY = 40
 
@@ -44,7 +43,7 @@ class _HashJoin:
     def __init__(self, node: HashJoinExec, execution: Execution) -> None:
         self._node, self._join, self._execution = node, node.join, execution
         self._build_side, self._probe_side = node.build_side, node.build_side.other
-        self._output_labels = {field.id for field in node.fields}
+        self._output_labels = {field.label for field in node.fields}
         self._build = execution.frame(node.inputs[self._build_side])
         self._build_keys = self._keys(self._build, self._build_side)
         self._build_outputs = self._outputs_of(self._build)
@@ -67,10 +66,12 @@ class _HashJoin:
 
     def _probed(self) -> Sequence[Batch]:
         node, execution, source = self._node, self._with_runtime_filters(), self._node.inputs[self._probe_side]
-        growth = Growth("the join", _why_so_many(self._join), len(self._build), is_estimate=bool(self._join.residual))
+        growth = OutputEstimate(
+            "the join", _why_so_many(self._join), len(self._build), is_estimate=bool(self._join.residual)
+        )
         guard = OutputGuard(node, execution, growth)
         is_null_safe = any(key.null_safe for key in self._join.keys)
-        if is_null_safe or not KeyIndex.can_hold(build_keys := self._as_integers(self._build_keys)):
+        if is_null_safe or not HashIndex.can_hold(build_keys := self._as_integers(self._build_keys)):
             # Such keys get their codes from both sides together, so the probe side is held too.
             whole = execution.frame(source)
             build_codes, probe_codes = self._as_codes(self._keys(whole, self._probe_side))
@@ -89,7 +90,7 @@ class _HashJoin:
         """An execution in which the probe side's scans drop the keys that the build side lacks."""
         filters = self._node.runtime_filters
         keys = {number: [self._build_keys[number]] for number, _ in filters}
-        indexes = {number: KeyIndex(key) for number, key in keys.items() if KeyIndex.can_hold(key)}
+        indexes = {number: HashIndex(key) for number, key in keys.items() if HashIndex.can_hold(key)}
         own = [(field, indexes[number]) for number, field in filters if number in indexes]
         execution = self._execution
         return replace(execution, runtime_filters=(*execution.runtime_filters, *own)) if own else execution
@@ -111,12 +112,12 @@ class _HashJoin:
         return codes.slice(0, len(self._build)), codes.slice(len(self._build), len(codes))
 
     def _hash_table(self, keys: Sequence[Column]) -> HashTable:
-        with claim(len(self._build) * _BYTES_TO_FIND_A_KEY):
-            return HashTable(self._node, self._build, KeyIndex(keys), bands_of(self._join), self._execution.context)
+        with reserve(len(self._build) * _BYTES_TO_FIND_A_KEY):
+            return HashTable(self._node, self._build, HashIndex(keys), ranges_of(self._join), self._execution.context)
 
     def _count(self, table: HashTable, frame: pd.DataFrame, keys: Sequence[Column]) -> Counted:
         """How many rows a probe batch is going to give, and how to build them."""
-        with claim(len(frame) * _BYTES_TO_FIND_A_KEY):
+        with reserve(len(frame) * _BYTES_TO_FIND_A_KEY):
             probe = Probe(table, frame, keys)
             matches = 0 if self._join.only_tests else probe.count_matches()
 
@@ -128,7 +129,7 @@ class _HashJoin:
         return Counted(len(frame), matches, partial(self._output, probe), count_part, count_parts)
 
     def _output(self, probe: Probe) -> pd.DataFrame:
-        with claim(len(probe.frame) * _BYTES_TO_FIND_A_KEY):
+        with reserve(len(probe.frame) * _BYTES_TO_FIND_A_KEY):
             return self._test(probe) if self._join.only_tests else self._match(probe)
 
     def _match(self, probe: Probe) -> pd.DataFrame:
@@ -159,7 +160,7 @@ class _HashJoin:
     def _tested(self, left: pd.DataFrame, is_matched: Mask) -> pd.DataFrame:
         if self._join.mark is not None:
             return self._outputs_of(
-                left.assign(**{self._join.mark.id: HiveArray(Column.from_numpy(BOOLEAN, is_matched))})
+                left.assign(**{self._join.mark.label: HiveArray(Column.from_numpy(BOOLEAN, is_matched))})
             )
         return where(self._outputs_of(left), is_matched if self._join.kind is JoinKind.SEMI else ~is_matched)
 

@@ -9,20 +9,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hive_kernel.columns.column import Column, Constant
-from hive_kernel.columns.combining import concatenate
-from hive_kernel.columns.key_index import KeyIndex
-from hive_kernel.columns.nested import owners
-from hive_kernel.columns.selection import Mask, Selection
-from hive_kernel.errands import stop_if_abandoned
+from hive_kernel.compute.columns.column import Column, Constant
+from hive_kernel.compute.columns.combining import concatenate
+from hive_kernel.compute.columns.hash_index import HashIndex
+from hive_kernel.compute.columns.nested import owners
+from hive_kernel.compute.columns.selection import Mask, Selection
+from hive_kernel.compute.expressions.evaluator import Evaluator
+from hive_kernel.core.cancellation import check_cancelled
+from hive_kernel.core.tuning import tuning
 from hive_kernel.executor.execution import Batch, Execution, operator
 from hive_kernel.executor.frames import empty_frame, frame_of
-from hive_kernel.expressions.evaluator import Evaluator
-from hive_kernel.formats import base
-from hive_kernel.metastore.partitions import partition_values
+from hive_kernel.planner.logical.nodes import FILE_NAME, Scan, ScannedFile
 from hive_kernel.planner.physical.nodes import ScanExec
-from hive_kernel.planner.plan import FILE_NAME, Scan, ScannedFile
-from hive_kernel.tuning import tuning
+from hive_kernel.storage.formats import base
+from hive_kernel.storage.metastore.partitions import partition_values
 
 _ROWS_TRIED = 512
 _MAX_USEFUL_SELECTIVITY = 0.35
@@ -32,7 +32,7 @@ _Rows = tuple[dict[str, Column], int]  # the columns by label, and their length
 
 class _Split(NamedTuple):
     source: ScannedFile
-    read: Callable[[], base.Batch]
+    read: Callable[[], base.Decoded]
 
 
 @operator(ScanExec)
@@ -58,16 +58,16 @@ def _combined(scan: Scan, names: Sequence[str], execution: Execution) -> Iterato
 
 
 def _read(node: ScanExec, splits: Sequence[_Split], names: Sequence[str], execution: Execution) -> pd.DataFrame:
-    stop_if_abandoned()
+    check_cancelled()
     if not splits:
         return empty_frame(node.fields)
     columns, length = _decode(node.scan, splits, names, execution)
     for field, build_keys in execution.runtime_filters:
-        if field.id in columns and _is_selective(build_keys, columns[field.id]):
-            columns, length = _where(columns, build_keys.contains([columns[field.id]]))
+        if field.label in columns and _is_selective(build_keys, columns[field.label]):
+            columns, length = _where(columns, build_keys.contains([columns[field.label]]))
     if node.predicate is not None:
         columns, length = _where(columns, Evaluator(columns, length, execution.context)(node.predicate).values())
-    return frame_of(node.labels, (columns[field.id] for field in node.fields), length)
+    return frame_of(node.labels, (columns[field.label] for field in node.fields), length)
 
 
 def _decode(scan: Scan, splits: Sequence[_Split], names: Sequence[str], execution: Execution) -> _Rows:
@@ -83,7 +83,7 @@ def _decode(scan: Scan, splits: Sequence[_Split], names: Sequence[str], executio
         else:
             rows = owners(np.array(lengths))
             columns.update({name: column.take(rows) for name, column in of_each_split.items()})
-    return {field.id: columns[field.name] for field in scan.fields}, sum(lengths)
+    return {field.label: columns[field.name] for field in scan.fields}, sum(lengths)
 
 
 def _file_columns(scan: Scan, sources: Sequence[ScannedFile], execution: Execution) -> dict[str, Column]:
@@ -95,7 +95,7 @@ def _file_columns(scan: Scan, sources: Sequence[ScannedFile], execution: Executi
     return columns
 
 
-def _is_selective(build_keys: KeyIndex, keys: Column) -> bool:
+def _is_selective(build_keys: HashIndex, keys: Column) -> bool:
     """Whether a runtime filter drops enough of a few rows to be worth applying to all."""
     tried = keys.take(np.arange(0, len(keys), len(keys) // _ROWS_TRIED + 1))
     return bool(len(keys) and build_keys.contains([tried]).mean() <= _MAX_USEFUL_SELECTIVITY)

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from hive_kernel.columns.shuffle import Partitioner
-from hive_kernel.columns.sorting import SortColumn, sort_order
+from hive_kernel.compute.columns.sorting import SortColumn, sort_order
+from hive_kernel.compute.functions.text_order import check_sort_key
+from hive_kernel.compute.java.hashing import Partitioner
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import stack, take
 from hive_kernel.executor.hive_array import HiveArray
-from hive_kernel.functions.text_order import check_sort_key
 from hive_kernel.planner.physical.nodes import REDUCER, RepartitionExec, SortExec, TopNExec
 
 
@@ -41,4 +41,4 @@ def run_repartition(node: RepartitionExec, execution: Execution) -> Sequence[Bat
     frame = execution.frame(node.input)
     keys = list(map(execution.evaluator(frame), node.keys))
     reducers = Partitioner(node.reducers, node.bucketing_version, execution.context)(keys, len(frame))
-    return [Computed(frame.assign(**{REDUCER.id: HiveArray(reducers)}))]
+    return [Computed(frame.assign(**{REDUCER.label: HiveArray(reducers)}))]

@@ -7,23 +7,23 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from hive_kernel.columns.column import Column
-from hive_kernel.columns.comparing import run_numbers
-from hive_kernel.columns.keys import encode
-from hive_kernel.columns.selection import Selection
-from hive_kernel.columns.sorting import SortColumn, possible_leaders, sort_codes, sort_order
-from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT
-from hive_kernel.errands import stop_if_abandoned
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.comparing import run_numbers
+from hive_kernel.compute.columns.keys import encode
+from hive_kernel.compute.columns.selection import Selection
+from hive_kernel.compute.columns.sorting import SortColumn, possible_leaders, sort_codes, sort_order
+from hive_kernel.compute.expressions.evaluator import Evaluator
+from hive_kernel.compute.functions.kinds import WindowFunction
+from hive_kernel.compute.functions.window_frames import Frames, Runs, Window
+from hive_kernel.compute.functions.windows import FramedAggregate
+from hive_kernel.core.cancellation import check_cancelled
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import BIGINT
+from hive_kernel.core.memory import reserve
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import empty_frame, take
 from hive_kernel.executor.hive_array import HiveArray
-from hive_kernel.expressions.evaluator import Evaluator
-from hive_kernel.functions.kinds import WindowFunction
-from hive_kernel.functions.windows.aggregating import FramedAggregate
-from hive_kernel.functions.windows.frames import Frames, Runs, Window
-from hive_kernel.memory.claims import claim
-from hive_kernel.planner import plan
+from hive_kernel.planner.logical import nodes
 from hive_kernel.planner.physical.nodes import WindowExec
 
 _ALWAYS_STREAMED = frozenset(["row_number", "rank", "dense_rank", "lag", "lead"])
@@ -42,13 +42,15 @@ def run_window(node: WindowExec, execution: Execution) -> Sequence[Batch]:
     evaluate = execution.evaluator(frame)
     frames = {call.frame: Frames(window, call.frame) for call in calls.values()}
     results = {
-        field.id: HiveArray(_compute(call, frames[call.frame], list(map(evaluate, call.arguments)), execution.context))
+        field.label: HiveArray(
+            _compute(call, frames[call.frame], list(map(evaluate, call.arguments)), execution.context)
+        )
         for field, call in calls.items()
     }
     return [Computed(frame.assign(**results))]
 
 
-def _possible_leaders(frame: pd.DataFrame, node: plan.Window, rank_limit: int, execution: Execution) -> pd.DataFrame:
+def _possible_leaders(frame: pd.DataFrame, node: nodes.Window, rank_limit: int, execution: Execution) -> pd.DataFrame:
     """Without most of the rows that cannot rank so high in their partitions."""
     evaluate = execution.evaluator(frame)
     keys = list(map(evaluate, node.partition_by)) or [Column.constant(BIGINT, 0, len(frame))]
@@ -57,7 +59,7 @@ def _possible_leaders(frame: pd.DataFrame, node: plan.Window, rank_limit: int, e
     return frame if rows is None else take(frame, rows)
 
 
-def _sort(node: plan.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
+def _sort(node: nodes.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
     partition_keys = [SortColumn(evaluate(key)) for key in node.partition_by]
     order_keys = [SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.order_by]
     partitions = (
@@ -82,18 +84,18 @@ def _ranks(keys: Sequence[SortColumn]) -> Column:
     return Column.from_numpy(BIGINT, sort_codes(keys).codes.astype(np.int64, copy=False))
 
 
-def _can_stream(call: plan.WindowCall) -> bool:
+def _can_stream(call: nodes.WindowCall) -> bool:
     if not isinstance(call.function, WindowFunction) or call.function.takes_frame:
         return call.frame.unit == "rows" and call.frame.end is not None
     return call.function.name in _ALWAYS_STREAMED
 
 
-def _compute(call: plan.WindowCall, frames: Frames, arguments: Sequence[Column], context: Context) -> Column:
-    stop_if_abandoned()
+def _compute(call: nodes.WindowCall, frames: Frames, arguments: Sequence[Column], context: Context) -> Column:
+    check_cancelled()
     unit, start, end = call.frame
     if unit == "range" and ((start or 0) > 0 or (end or 0) < 0):
         context.notify("A RANGE that ends at n PRECEDING or starts at n FOLLOWING leaves out the rows exactly n away.")
-    with claim(frames.count * _BYTES_TO_COMPUTE_A_ROW):
+    with reserve(frames.count * _BYTES_TO_COMPUTE_A_ROW):
         if isinstance(call.function, WindowFunction):
             return call.function.kernel(frames, *arguments, returns=call.type, context=context)
         return FramedAggregate(call.function, call.type, context, call.distinct).over(frames, arguments)

@@ -2,17 +2,87 @@
 
 from __future__ import annotations
 
+import ast
+import re
 from importlib.metadata import version
 from typing import Any
 
 from ipykernel.ipkernel import IPythonKernel
+from ipykernel.zmqshell import ZMQInteractiveShell
 from traitlets import Type
 
 from hive_kernel import load_ipython_extension
-from hive_kernel.completion import complete, environment_for, help_at, inspection_reply, is_finished
-from hive_kernel.kernel.cells import asked_about, is_python, parses_as_python, without_header, without_magics
-from hive_kernel.kernel.shell import HiveShell
 from hive_kernel.session import Session
+from hive_kernel.session.completion import environment_for, help_at, inspection_reply
+from hive_kernel.session.completion.candidates import complete
+from hive_kernel.session.completion.reading import is_finished
+
+# Which language a cell of the HiveQL kernel is in, and the Python that runs it.
+
+_PYTHON_HEADER = re.compile(r"\s*%%python3?[ \t]*(?=\r?\n|\Z)")
+_LINE_MAGICS = re.compile(r"(?:\s*%(?!%)[^\n]*)*")
+_QUESTION = re.compile(r"\s*([\w.]+)\?\??\s*")
+
+
+def _is_python(cell: str) -> bool:
+    return bool(_PYTHON_HEADER.match(cell))
+
+
+def _without_header(cell: str) -> str:
+    """A `%%python` cell with a comment for that word, so that every position stays as it was."""
+    return cell.replace("%%", "##", 1) if _is_python(cell) else cell
+
+
+def _without_magics(cell: str) -> str:
+    """A cell with spaces for its lines of magics."""
+    return re.sub(r"(?m)^%.*", lambda line: " " * len(line[0]), cell)
+
+
+def _parses_as_python(cell: str) -> bool:
+    try:
+        ast.parse(cell)
+    except (SyntaxError, ValueError):
+        return False
+    return True
+
+
+def _asked_about(cell: str) -> str | None:
+    """The name in a cell such as `lpad?`."""
+    question = _QUESTION.fullmatch(cell)
+    return question[1] if question else None
+
+
+def _split_cell(cell: str) -> tuple[str, str]:
+    """The magics at the top, for IPython, and the HiveQL under them, on the lines where it stands."""
+    if cell.lstrip().startswith("%%"):
+        return cell, ""
+    magics = _LINE_MAGICS.match(cell)
+    assert magics is not None
+    return magics[0], "\n" * magics[0].count("\n") + cell[magics.end() :]
+
+
+# An IPython shell that hands a cell to the `%%hive` magic unless it is told that it is Python.
+
+_MAGICS = "get_ipython().magics_manager.registry['HiveMagics']"
+
+
+class HiveShell(ZMQInteractiveShell):
+    # For the whole of a request, since magics such as %time send their code through here too.
+    speaks_python = False
+
+    def transform_cell(self, raw_cell: str) -> str:
+        if self.speaks_python or _is_python(raw_cell):
+            return str(super().transform_cell(_without_header(raw_cell)))
+        if name := _asked_about(raw_cell):
+            return f"{_MAGICS}.show_help({name!r})\n"
+        magics, script = _split_cell(raw_cell)
+        python = super().transform_cell(magics) if magics else ""
+        if script.strip():
+            python += f"{_MAGICS}.run({script!r})\n"
+        return python
+
+
+# The kernel's answers to Jupyter's requests.
 
 
 class HiveKernel(IPythonKernel):
@@ -46,15 +116,15 @@ class HiveKernel(IPythonKernel):
         self, code: str, silent: bool, store_history: bool = True, *arguments: Any, **options: Any
     ) -> Any:
         # Editors such as VS Code send Python of their own, which they keep out of the history.
-        is_probe = (silent or not store_history) and parses_as_python(code)
-        self.shell.speaks_python = is_probe or is_python(code)
+        is_probe = (silent or not store_history) and _parses_as_python(code)
+        self.shell.speaks_python = is_probe or _is_python(code)
         return await super().do_execute(code, silent, store_history, *arguments, **options)
 
     def do_complete(self, code: str, cursor_pos: int | None) -> Any:
         cursor = len(code) if cursor_pos is None else cursor_pos
         if _is_for_ipython(code, cursor):
-            return super().do_complete(without_header(code), cursor)
-        start, candidates = complete(without_magics(code), cursor, environment_for(code, self.hive.environment))
+            return super().do_complete(_without_header(code), cursor)
+        start, candidates = complete(_without_magics(code), cursor, environment_for(code, self.hive.environment))
         details = [
             {"start": start, "end": cursor, "text": text, "type": kind, "signature": detail}
             for text, kind, detail in candidates
@@ -69,8 +139,10 @@ class HiveKernel(IPythonKernel):
 
     def do_inspect(self, code: str, cursor_pos: int, detail_level: int = 0, omit_sections: Any = ()) -> Any:
         if _is_for_ipython(code, cursor_pos):
-            return super().do_inspect(without_header(code), cursor_pos, detail_level, omit_sections)
-        return inspection_reply(help_at(without_magics(code), cursor_pos, environment_for(code, self.hive.environment)))
+            return super().do_inspect(_without_header(code), cursor_pos, detail_level, omit_sections)
+        return inspection_reply(
+            help_at(_without_magics(code), cursor_pos, environment_for(code, self.hive.environment))
+        )
 
     def do_history(self, *arguments: Any, **options: Any) -> Any:
         """IPython gives this session its number in a tail or a search, but calls it 0 in a range."""
@@ -82,7 +154,7 @@ class HiveKernel(IPythonKernel):
     def do_is_complete(self, code: str) -> Any:
         if code.lstrip().startswith("%"):
             return super().do_is_complete(code)
-        if asked_about(code) or is_finished(code):
+        if _asked_about(code) or is_finished(code):
             return {"status": "complete"}
         return {"status": "incomplete", "indent": ""}
 
@@ -90,4 +162,4 @@ class HiveKernel(IPythonKernel):
 def _is_for_ipython(code: str, cursor: int) -> bool:
     """Python, or the line of a magic. IPython passes those of `%hive` back to HiveQL."""
     is_explorer = code.lstrip().startswith("%%explore")
-    return is_python(code) or is_explorer or code[:cursor].rpartition("\n")[2].startswith("%")
+    return _is_python(code) or is_explorer or code[:cursor].rpartition("\n")[2].startswith("%")

@@ -1,1 +1,1 @@
-"""Syntax trees to plans: binding, rewriting, choosing as Hive does, and explaining."""
+"""Three plans of a statement: what was asked (logical), how we run it (physical), and what Hive would run (stages)."""

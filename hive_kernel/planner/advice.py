@@ -6,24 +6,24 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from hive_kernel.columns.column import Column
-from hive_kernel.context import Context
-from hive_kernel.expressions.building import conjuncts
-from hive_kernel.expressions.evaluator import Evaluator
-from hive_kernel.expressions.nodes import Cast, Expr, Field
-from hive_kernel.expressions.spelling import spelled
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.expressions.building import conjuncts
+from hive_kernel.compute.expressions.evaluator import Evaluator
+from hive_kernel.compute.expressions.formatting import format_expression
+from hive_kernel.compute.expressions.nodes import Cast, Expr, Field
+from hive_kernel.core.context import Context
 from hive_kernel.planner import cures
 from hive_kernel.planner.cures import Proposer, by_settings
-from hive_kernel.planner.join_strategy import JoinGroup
-from hive_kernel.planner.plan import (
+from hive_kernel.planner.logical.join_strategy import JoinGroup
+from hive_kernel.planner.logical.nodes import (
     Aggregate,
-    Arrange,
     Filter,
     Join,
     JoinKey,
     Limit,
     Plan,
     Scan,
+    Sort,
     Window,
     is_repeatable,
     scans_of,
@@ -31,7 +31,7 @@ from hive_kernel.planner.plan import (
 from hive_kernel.planner.stages.graph import StagePlan
 from hive_kernel.planner.stages.joins import beneath_projections
 from hive_kernel.planner.stages.operators import HotKey, Operator, OperatorKind
-from hive_kernel.syntax.tree import JoinKind
+from hive_kernel.sql.tree import JoinKind
 
 _LEAST_ROWS_FOR_SKEW = 100
 _LEAST_SHARE_OF_A_HOT_KEY = 0.15
@@ -104,10 +104,10 @@ def undone_outer_joins(plan: Plan, context: Context) -> Iterator[Advice]:
         for side in _OPTIONAL_SIDES.get(join.kind, ()):
             for condition in conjuncts(node.predicate):
                 if _rejects_padding(condition, join.inputs[side], context):
-                    text = f"WHERE {spelled(condition)} drops the outer join's unmatched rows."
+                    text = f"WHERE {format_expression(condition)} drops the outer join's unmatched rows."
                     cure = "To keep them, move the condition into ON."
                     move = cures.move_condition_to_on({scan.alias for scan in scans_of(join)})
-                    yield Advice(Topic.OUTER_JOIN_UNDONE, text, cure, node, spelled(condition), [move])
+                    yield Advice(Topic.OUTER_JOIN_UNDONE, text, cure, node, format_expression(condition), [move])
 
 
 def _rejects_padding(condition: Expr, side: Plan, context: Context) -> bool:
@@ -115,7 +115,7 @@ def _rejects_padding(condition: Expr, side: Plan, context: Context) -> bool:
         return False  # IS NOT NULL asks for exactly that.
     if not condition.references <= side.field_set:
         return False
-    nulls = {item.id: Column.of(item.type, [None]) for item in condition.references}
+    nulls = {item.label: Column.of(item.type, [None]) for item in condition.references}
     return not Evaluator(nulls, 1, replace(context, notices=[]))(condition).value
 
 
@@ -139,7 +139,7 @@ def _product(node: Plan, context: Context) -> Iterator[Advice]:
 def _mixed_keys(node: Plan, context: Context) -> Iterator[Advice]:
     for key in node.keys if isinstance(node, Join) else ():
         if sides := _text_and_number(key):
-            pair = " and ".join(f"{spelled(side)} is {side.type}" for side in sides)
+            pair = " and ".join(f"{format_expression(side)} is {side.type}" for side in sides)
             text = f"{pair}, so both become doubles: long ids lose digits, and other text becomes NULL."
             yield Advice(Topic.KEY_TYPES_DIFFER, text, "Give both keys one type.", node, pair, _casts(key))
 
@@ -157,7 +157,7 @@ def _casts(key: JoinKey) -> list[Proposer]:
 
 
 def _total_order(node: Plan, context: Context) -> Iterator[Advice]:
-    is_unlimited = isinstance(node, Arrange) and node.is_total and node.top is None
+    is_unlimited = isinstance(node, Sort) and node.is_total and node.top is None
     if is_unlimited and scans_of(node) and not any(isinstance(part, Aggregate | Limit) for part in node.walk()):
         text = "ORDER BY without LIMIT sends every row through one reducer."
         cure = "Add a LIMIT, or use DISTRIBUTE BY ... SORT BY ... if order within each file will do."
@@ -168,7 +168,7 @@ def _count_distinct(node: Plan, stages: StagePlan, context: Context) -> Iterator
     if not isinstance(node, Aggregate) or node.keys or context.settings.flag("hive.groupby.skewindata"):
         return
     counts = [
-        f"count(DISTINCT {', '.join(map(spelled, call.arguments))})"
+        f"count(DISTINCT {', '.join(map(format_expression, call.arguments))})"
         for call in node.calls.values()
         if call.distinct and call.function.name == "count"
     ]
@@ -192,14 +192,14 @@ def _late_filter(node: Plan, context: Context) -> Iterator[Advice]:
     for condition in conjuncts(node.predicate):
         if not (condition.references and any(condition.references <= scan.field_set for scan in scans_of(below))):
             continue
-        text = f"{spelled(condition)} is about one table, but is not applied when that table is read."
+        text = f"{format_expression(condition)} is about one table, but is not applied when that table is read."
         if not condition.is_deterministic:
             cure = "Hive never moves a call such as rand(). Filter in a subquery on that table."
         elif isinstance(below, Window | Limit):
             cure = "No filter moves past a window or a LIMIT. To apply it first, put it in the subquery."
         else:
             cure = ""
-        yield Advice(Topic.LATE_FILTER, text, cure, node, spelled(condition), [_PUSHDOWN])
+        yield Advice(Topic.LATE_FILTER, text, cure, node, format_expression(condition), [_PUSHDOWN])
 
 
 def _skew(sender: Operator, receiver: Operator) -> Iterator[Advice]:
@@ -224,7 +224,7 @@ def _skew_cures(sender: Operator, receiver: Operator, hot: HotKey) -> tuple[str,
         return "", [_ON_MAPPERS, _IN_TWO_JOBS, *_two_steps(receiver.rows)]
     if any(child.kind is OperatorKind.PTF for child in receiver.children):
         return "A window needs all the rows of a partition on one reducer, so a salt would change its results.", []
-    if isinstance(receiver.rows, Arrange) and receiver.rows.buckets:
+    if isinstance(receiver.rows, Sort) and receiver.rows.buckets:
         return "The rows of a key belong in one bucket, and one reducer writes each bucket.", []
     return "", [cures.salt_distribution, _BRANCHES_APART]
 

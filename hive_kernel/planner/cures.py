@@ -11,10 +11,10 @@ from functools import cached_property
 from itertools import permutations
 from typing import TypeVar
 
-from hive_kernel.errors import Span
-from hive_kernel.syntax import parse_statement, tree
-from hive_kernel.syntax.quoting import backticked_if_needed
-from hive_kernel.syntax.tokens import Token, tokenize
+from hive_kernel.core.errors import Span
+from hive_kernel.sql import parse_statement, tree
+from hive_kernel.sql.quoting import backticked_if_needed
+from hive_kernel.sql.tokens import Token, tokenize
 
 Part = TypeVar("Part")
 

@@ -4,7 +4,7 @@
 and `values` turns the answer into the same columns that a local statement gives.
 """
 
-from hive_kernel.remote.errors import ConnectionFailedError, ServerError
+from hive_kernel.remote.connection import ConnectionFailedError, ServerError
 from hive_kernel.remote.plans import read_plan
 from hive_kernel.remote.router import Router
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from hive_kernel.errors import HiveError, UnsupportedError, did_you_mean
+from hive_kernel.core.errors import HiveError, UnsupportedError, did_you_mean
 
 DEFAULT_PORT = 10000
 PASSWORD_VARIABLE = "HIVE_KERNEL_PASSWORD"

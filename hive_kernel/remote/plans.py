@@ -11,15 +11,15 @@ from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from hive_kernel.columns.column import Column
 from hive_kernel.commands.explain import Explanation
-from hive_kernel.datatypes import STRING
-from hive_kernel.errors import ParseError
-from hive_kernel.notices import Notice
-from hive_kernel.planner.join_strategy import JoinStrategy
+from hive_kernel.commands.result import Result
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.core.datatypes import STRING
+from hive_kernel.core.errors import ParseError
+from hive_kernel.core.notices import Notice
+from hive_kernel.planner.logical.join_strategy import JoinStrategy
 from hive_kernel.planner.stages.graph import Edge, EdgeKind, Stage, StageKind, StagePlan, Vertex, VertexKind
 from hive_kernel.planner.stages.operators import Attributes, GroupByMode, Operator, OperatorKind, walk
-from hive_kernel.result import Result
 
 MAX_DEPTH = 200
 MAX_STAGES = 1000

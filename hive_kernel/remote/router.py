@@ -12,16 +12,16 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from hive_kernel.commands.environment import Environment
-from hive_kernel.context import Context
-from hive_kernel.errors import HiveError, ParseError, UnsupportedError
-from hive_kernel.notices import Notice
+from hive_kernel.commands.result import Result
+from hive_kernel.core.context import Context
+from hive_kernel.core.errors import HiveError, ParseError, UnsupportedError
+from hive_kernel.core.notices import Notice
 from hive_kernel.remote.address import PASSWORD_HINT, PASSWORD_VARIABLE, Address, parse_url
 from hive_kernel.remote.plans import PASTED, read_plan
 from hive_kernel.remote.uploading import upload
-from hive_kernel.result import Result
-from hive_kernel.syntax.commands.shell import Dfs
-from hive_kernel.syntax.cursor import Cursor
-from hive_kernel.syntax.statements import parse_raw_statement
+from hive_kernel.sql.commands.session import Dfs
+from hive_kernel.sql.cursor import Cursor
+from hive_kernel.sql.statements import parse_raw_statement
 
 if TYPE_CHECKING:
     from hive_kernel.remote.server import Server

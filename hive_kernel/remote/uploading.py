@@ -7,19 +7,19 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from hive_kernel.columns.casts import as_text, parts_of
-from hive_kernel.columns.column import Column
-from hive_kernel.columns.nested import elements_of, fields_of
+from hive_kernel.commands.dml.queries import run_query
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.queries import run_query
-from hive_kernel.context import Context
-from hive_kernel.datatypes import BINARY, STRING, VOID, ArrayType, DataType, MapType, StructType, UnionType
-from hive_kernel.errors import HiveError, UnsupportedError
-from hive_kernel.remote.errors import ConnectionFailedError
-from hive_kernel.result import Result
-from hive_kernel.syntax.quoting import backticked, quoted
-from hive_kernel.syntax.tree import TableName
-from hive_kernel.wording import counted
+from hive_kernel.commands.result import Result
+from hive_kernel.compute.casts import as_text, parts_of
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.nested import elements_of, fields_of
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import BINARY, STRING, VOID, ArrayType, DataType, MapType, StructType, UnionType
+from hive_kernel.core.errors import HiveError, UnsupportedError
+from hive_kernel.core.wording import counted
+from hive_kernel.remote.connection import ConnectionFailedError
+from hive_kernel.sql.quoting import backticked, quoted
+from hive_kernel.sql.tree import TableName
 
 if TYPE_CHECKING:
     from hive_kernel.remote.server import Server

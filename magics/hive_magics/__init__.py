@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from IPython.core.interactiveshell import InteractiveShell
 
-from hive_kernel.loading import mark_bare_calls, wrap_method
-from hive_kernel.settings.secrets import LEFT_OUT, may_hold_secret
+from hive_kernel.core.host import mark_bare_calls, wrap_method
+from hive_kernel.core.settings.secrets import LEFT_OUT, may_hold_secret
 from hive_magics.editing import assist_editing
 from hive_magics.exercises import ExerciseMagics, give_bodies
 from hive_magics.exploring import ExploreMagics

@@ -10,8 +10,9 @@ from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMa
 from IPython.core.interactiveshell import InteractiveShell
 
 from hive_kernel.commands.environment import Environment
-from hive_kernel.completion import complete, environment_for, help_at, inspection_reply
-from hive_kernel.loading import wrap_method
+from hive_kernel.core.host import wrap_method
+from hive_kernel.session.completion import environment_for, help_at, inspection_reply
+from hive_kernel.session.completion.candidates import complete
 
 _CELL_MAGIC = re.compile(r"\s*%%(?:hive\s|exercise .*\n)")
 _LINE_MAGIC = re.compile(r"\s*(?:\w+\s*=\s*)?%hive\s")
@@ -34,7 +35,7 @@ def assist_editing(shell: InteractiveShell, environment: Callable[[], Environmen
         if found := script_at(context.full_text, cursor):
             start, candidates = complete(*found, environment_for(context.full_text, environment()))
         elif explorer := _EXPLORER.search(context.full_text, 0, cursor):
-            from hive_magics.explorer_lines import complete_explorer
+            from hive_magics.exploring import complete_explorer
 
             found = (text := explorer[1] or explorer[2] or ""), len(text)
             start, candidates = complete_explorer(text, environment())

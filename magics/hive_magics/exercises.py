@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from IPython.core.magic import Magics, line_cell_magic, line_magic, magics_class, no_var_expand
 
+from hive_kernel.core.errors import ExecutionError
 from hive_kernel.display.outputs import publish
-from hive_kernel.errors import ExecutionError
 from hive_magics.magic import HiveMagics
 
 if TYPE_CHECKING:

@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import atexit
 import getpass
+import math
+import re
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import date, datetime, tzinfo
+from decimal import Decimal
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from IPython.core import page
 from IPython.core.error import StdinNotImplementedError, UsageError
 from IPython.core.interactiveshell import InteractiveShell
@@ -19,15 +25,146 @@ from IPython.core.magic import Magics, line_cell_magic, magics_class, needs_loca
 from traitlets import Bool, Int, Unicode, observe
 
 from hive_kernel import Result, Session
-from hive_kernel.commands.script_files import read_script
-from hive_kernel.completion import help_at
+from hive_kernel.commands.scripts import read_script
+from hive_kernel.core.errors import ExecutionError, HiveError, did_you_mean
+from hive_kernel.core.host import guarded
 from hive_kernel.display import View, show
-from hive_kernel.display.plans.pairing import paired
+from hive_kernel.display.charts import MAX_ROWS
+from hive_kernel.display.plans import paired
 from hive_kernel.display.progress import Progress
-from hive_kernel.errors import ExecutionError
-from hive_kernel.interrupts import guarded
-from hive_magics.arguments import Arguments, parse_line
-from hive_magics.namespace import frame_named, literal_named
+from hive_kernel.session.completion import help_at
+from hive_kernel.sql.quoting import quoted
+
+# The options at the start of a magic's line. What follows them is HiveQL, and is left as it is.
+
+# `-- ` with a space starts a comment.
+_OPTION = re.compile(r"\s*(--?[a-z]+)(?![^\s=])")
+_VALUE = re.compile(r"""[ \t=]+(?:"([^"]*)"|'([^']*)'|(\S+))""")
+_TARGET = re.compile(r"\s*([^\W\d]\w*)\s*<<")
+_SHORT = {"-f": "--file", "-n": "--rows"}
+_FLAGS = ("--page", "--show", "--bare")
+_WITH_VALUES = ("--file", "--rows", "--chart")
+
+
+@dataclass(frozen=True)
+class Arguments:
+    script: str = ""
+    target: str | None = None
+    file: str | None = None
+    rows: int | None = None
+    chart: str | None = None
+    page: bool = False
+    show: bool = False
+    bare: bool = False  # Nothing takes the magic's value.
+
+
+def _parse_line(line: str) -> Arguments:
+    given: dict[str, str] = {}
+    position, target = 0, None
+    while True:
+        if target is None and (assignment := _TARGET.match(line, position)):
+            target, position = assignment[1], assignment.end()
+        elif option := _OPTION.match(line, position):
+            name = _SHORT.get(option[1], option[1])
+            given[name], position = _value_of(name, line, option.end())
+        else:
+            break
+    rows, chart = given.get("--rows"), given.get("--chart")
+    if rows is not None and not (rows.isdecimal() and len(rows) < 10 and int(rows)):
+        raise UsageError(f"--rows takes a number from 1 up, and not {rows}.")
+    if chart is not None and chart not in MAX_ROWS:
+        raise UsageError(f"--chart takes {' or '.join(MAX_ROWS)}, and not {chart}.")
+    return Arguments(
+        script=line[position:].strip(),
+        target=target,
+        file=given.get("--file"),
+        rows=int(rows) if rows else None,
+        chart=chart,
+        page="--page" in given,
+        show="--show" in given,
+        bare="--bare" in given,
+    )
+
+
+def _value_of(name: str, line: str, position: int) -> tuple[str, int]:
+    """An option's value, and where it ends."""
+    if name in _FLAGS:
+        return "", position
+    if name not in _WITH_VALUES:
+        hint = did_you_mean(name, _FLAGS + _WITH_VALUES) or "%%hive? lists the options."
+        raise UsageError(f"There is no option {name}. {hint}")
+    if not (value := _VALUE.match(line, position)):
+        raise UsageError(f"{name} needs a value after it.")
+    return "".join(value.groups("")), value.end()
+
+
+# The notebook's variables as HiveQL sees them: DataFrames as tables, and other values as literals.
+
+_COLLECTIONS = (list, tuple, set, frozenset, range, np.ndarray, pd.Series, pd.Index)
+
+
+def _frame_named(name: str, variables: Mapping[str, object]) -> pd.DataFrame | None:
+    """A table's name comes in lower case, so `Sales` answers to it where there is no `sales`."""
+    if isinstance(exact := variables.get(name), pd.DataFrame):
+        return exact
+    frames = {key: value for key, value in variables.items() if isinstance(value, pd.DataFrame) and key.lower() == name}
+    if len(frames) > 1:
+        hint = "HiveQL's names ignore case. Give one of them another name."
+        raise HiveError(f"{name} could be the DataFrame {' or '.join(frames)}", hint=hint)
+    return next(iter(frames.values()), None)
+
+
+def _literal_named(name: str, variables: Mapping[str, object], zone: tzinfo) -> str:
+    """What `${py:name}` becomes. A collection gives its items with commas between."""
+    if name not in variables:
+        hint = did_you_mean(name, variables) or "It takes a variable's name, and not an expression."
+        raise HiveError(f"${{py:{name}}} names no Python variable", hint=hint)
+    value = variables[name]
+    items = list(value) if isinstance(value, _COLLECTIONS) else [value]
+    if not items:
+        raise HiveError(f"${{py:{name}}} is empty, and HiveQL has no empty list")
+    try:
+        return ", ".join(_literal(item, zone) for item in items)
+    except TypeError as error:
+        hint = "It takes text, numbers, dates, None, and lists of those. Select from a DataFrame by its name."
+        raise HiveError(f"${{py:{name}}} holds a {error}, which has no literal", hint=hint) from None
+
+
+def _literal(value: object, zone: tzinfo) -> str:
+    if isinstance(value, np.datetime64):
+        value = pd.Timestamp(value)
+    elif isinstance(value, np.generic) and not isinstance(value, np.timedelta64):
+        value = value.item()
+    if value is None or value is pd.NA or value is pd.NaT:
+        return "NULL"
+    match value:
+        case bool():
+            return str(value).upper()
+        case int() | float() | Decimal():
+            # The space keeps `1-${py:n}` from becoming a comment.
+            return f" {number}" if (number := _number(value)).startswith("-") else number
+        case str():
+            # In octal, so that the text can never be taken for a variable.
+            return quoted(value).replace("${", r"$\173")
+        case bytes():
+            return f"unhex('{value.hex()}')"
+        case datetime():
+            local = value.astimezone(zone).replace(tzinfo=None) if value.tzinfo else value
+            return f"TIMESTAMP '{local.isoformat(' ')}'"
+        case date():
+            return f"DATE '{value.isoformat()}'"
+    raise TypeError(type(value).__name__)
+
+
+def _number(value: int | float | Decimal) -> str:
+    if isinstance(value, int):
+        return f"{value:d}" if abs(value) < 2**63 else f"{value:d}BD"
+    if not math.isfinite(value):
+        return f"CAST('{Decimal(value)}' AS DOUBLE)"
+    return f"{value:f}BD" if isinstance(value, Decimal) else f"{value!r}D"
+
+
+# Running a magic's HiveQL, and showing or handing over its results.
 
 _PLAIN = Arguments()
 
@@ -63,8 +200,8 @@ class HiveMagics(Magics):
     def session(self) -> Session:
         session = Session(self.warehouse)
         environment = session.environment
-        environment.frames = lambda name: frame_named(name, self._variables())
-        environment.python_value = lambda name: literal_named(name, self._variables(), environment.settings.zone)
+        environment.frames = lambda name: _frame_named(name, self._variables())
+        environment.python_value = lambda name: _literal_named(name, self._variables(), environment.settings.zone)
         session.router.ask_password = _ask_password
         atexit.register(session.close)
         return session
@@ -102,7 +239,7 @@ class HiveMagics(Magics):
         The last result with rows is `_hive`. Try `SHOW TABLES IN samples`, Tab and Shift-Tab.
         `%config HiveMagics` lists the settings of the display.
         """
-        arguments = parse_line(line)
+        arguments = _parse_line(line)
         self._locals = local_ns or {}
         try:
             if cell is not None:

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 import pytest
 
 from hive_kernel import HiveError
-from hive_kernel.formats.serdes.json_lines import parsed
-from hive_kernel.formats.storage import LAZY_SIMPLE, OPEN_CSV, OPENX_JSON
-from hive_kernel.memory.shortage import RefusedMemoryError
+from hive_kernel.core.memory import RefusedMemoryError
+from hive_kernel.storage.formats.serdes.json import decoding
+from hive_kernel.storage.formats.storage import LAZY_SIMPLE, OPEN_CSV, OPENX_JSON
 
 JSON = "STORED AS JSONFILE"
 OPENX = f"ROW FORMAT SERDE '{OPENX_JSON}'"
@@ -73,7 +73,7 @@ def test_a_line_too_long_for_the_memory(load, converted, monkeypatch):
         yield
 
     with monkeypatch.context() as patch:
-        patch.setattr(parsed, "claim", refusing)
+        patch.setattr(decoding, "claim", refusing)
         with pytest.raises(HiveError, match="needs more memory") as caught:
             load(f"(a INT) {JSON}", '{"n":2,"data":[{"a":1},{"a":2}],"more":[{"a":3}]}')
     assert converted(f"{caught.value.hint.splitlines()[1]} data") == ["1", "2"]

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from hive_kernel import Session
-from tests.viewer.pages import still_of
+from tests.display.pages import still_of
 
 CLUSTER = "SET mapreduce.job.reduces=8; SET hive.map.aggr=false; SET hive.auto.convert.join=false;"
 NOTHING_IS_SMALL = "SET hive.auto.convert.join.noconditionaltask.size=1; SET hive.mapjoin.smalltable.filesize=1;"

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from hive_kernel import HiveError, UnsupportedError
+from hive_kernel.classroom.attempts import sandbox
 from hive_kernel.classroom.grading import grade_notebook
 from hive_kernel.classroom.judging import Grade
-from hive_kernel.classroom.sandbox import sandbox
 from hive_kernel.classroom.sheets import exercises_named
 from hive_kernel.cli import main
 from tests.classroom.test_grading import hand_in

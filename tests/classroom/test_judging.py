@@ -1,10 +1,10 @@
 import pytest
 
 from hive_kernel.classroom.attempts import attempt
-from hive_kernel.classroom.checks import find_check
-from hive_kernel.classroom.comparing import difference
+from hive_kernel.classroom.checks.phrases import find_check
 from hive_kernel.classroom.judging import Grade
 from hive_kernel.classroom.model import SQL, Block
+from hive_kernel.classroom.outcome import difference
 from hive_kernel.classroom.sheets import find_exercise
 
 

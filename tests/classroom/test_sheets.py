@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from hive_kernel.classroom.checks import PHRASES, find_check
+from hive_kernel.classroom.checks.phrases import PHRASES, find_check
 from hive_kernel.classroom.judging import Grade, faults_of
 from hive_kernel.classroom.model import SheetError
-from hive_kernel.classroom.reading import SheetReader
-from hive_kernel.classroom.sheets import find_exercise
+from hive_kernel.classroom.sheets import SheetReader, find_exercise
 from hive_kernel.cli import main
 
 MANUAL = (Path(__file__).parents[2] / "docs/teaching.md").read_text(encoding="utf-8")

@@ -4,7 +4,7 @@ import pytest
 from jupyter_client.manager import run_kernel
 
 from hive_kernel.cli.prompt import _History
-from hive_kernel.settings.secrets import may_hold_secret
+from hive_kernel.core.settings.secrets import may_hold_secret
 
 # These are only ever matched, and never run.
 SECRETS = [

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from hive_kernel.cli import exit_status, subcommands
-from hive_kernel.errors import HiveError
+from hive_kernel.core.errors import HiveError
 from tests.oracle.replay import DATA
 from tests.remote.stand_in import StandIn
 

@@ -41,7 +41,7 @@ def test_a_frame_has_its_operators_fields_and_nothing_hidden(frames_of, tune, qu
     for node, frame in frames_of(query):
         assert type(frame) is pd.DataFrame and not frame.attrs
         assert frame.index.equals(pd.RangeIndex(len(frame)))
-        assert frame.dtypes.to_dict() == {field.id: HiveDtype(field.type) for field in node.fields}
+        assert frame.dtypes.to_dict() == {field.label: HiveDtype(field.type) for field in node.fields}
 
 
 @pytest.mark.parametrize("query", QUERIES)

@@ -10,7 +10,7 @@ import pytest
 from pandas.tests.extension import base
 from pandas.tests.extension.conftest import *  # noqa: F403
 
-from hive_kernel.datatypes import BIGINT, DATE, DOUBLE, STRING, TIMESTAMP, DecimalType
+from hive_kernel.core.datatypes import BIGINT, DATE, DOUBLE, STRING, TIMESTAMP, DecimalType
 from hive_kernel.executor.hive_array import HiveDtype
 
 # Ten values in rising order.

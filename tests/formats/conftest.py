@@ -1,7 +1,7 @@
 import pytest
 
-from hive_kernel.context import Context
-from hive_kernel.settings import Settings
+from hive_kernel.core.context import Context
+from hive_kernel.core.settings import Settings
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from hive_kernel.formats.storage import COLUMNAR, LAZY_BINARY
+from hive_kernel.storage.formats.storage import COLUMNAR, LAZY_BINARY
 from tests.oracle.replay import DATA, TIMEZONE, product, reference
 
 FIXTURES = DATA / "formats" / "written_by_hive"

@@ -8,10 +8,10 @@ from itertools import count
 import fastavro
 import pytest
 
-from hive_kernel.formats import format_of, storage
-from hive_kernel.formats.avro.container import Block, read_blocks
-from hive_kernel.formats.avro.schemas import expanded, type_of
-from hive_kernel.formats.base import Layout, Piece
+from hive_kernel.storage.formats import format_of, storage
+from hive_kernel.storage.formats.avro.container import Block, read_blocks
+from hive_kernel.storage.formats.avro.schemas import expanded, type_of
+from hive_kernel.storage.formats.base import Layout, Split
 
 SEEDS = range(60)
 PRIMITIVES = ["boolean", "int", "long", "float", "double", "string", "bytes"]
@@ -107,7 +107,7 @@ def test_writes_the_rows_that_it_read(context, tmp_path, seed):
     names, types = [field["name"] for field in fields], [type_of(field["type"]) for field in fields]
     layout, avro = Layout(names, types, storage.AVRO, {"avro.schema.literal": text}), format_of(storage.AVRO)
     avro.write(
-        stream := io.BytesIO(), layout, [*avro.read(Piece(path), layout, names, context).columns.values()], context
+        stream := io.BytesIO(), layout, [*avro.read(Split(path), layout, names, context).columns.values()], context
     )
     assert list(fastavro.reader(io.BytesIO(stream.getvalue()))) == list(fastavro.reader(io.BytesIO(original)))
     sizes = [sum(len(block.contents) for block in read_blocks(data)[1]) for data in (original, stream.getvalue())]

@@ -8,9 +8,9 @@ import pytest
 from pyarrow import orc
 
 from hive_kernel import HiveError
-from hive_kernel.columns.printing import printed
-from hive_kernel.formats import format_of
-from hive_kernel.warehouse.reading import layout_of
+from hive_kernel.compute.casts.printing import printed
+from hive_kernel.storage.formats import format_of
+from hive_kernel.storage.warehouse.reading import layout_of
 from tests.formats.exchange import CASES, FIXTURES
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 25))

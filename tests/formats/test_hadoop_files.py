@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from hive_kernel.columns.column import Column
-from hive_kernel.datatypes import BINARY, STRING, DecimalType
-from hive_kernel.formats import format_of, storage
-from hive_kernel.formats.base import Layout
-from hive_kernel.formats.big_decimals import decimals_from_bytes, decimals_to_bytes
-from hive_kernel.formats.hadoop.writables import Reader, packed_vints, vints_at
-from hive_kernel.formats.spans import Spans
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.core.datatypes import BINARY, STRING, DecimalType
+from hive_kernel.storage.formats import format_of, storage
+from hive_kernel.storage.formats.base import Layout
+from hive_kernel.storage.formats.big_endian import decimals_from_bytes, decimals_to_bytes
+from hive_kernel.storage.formats.spans import Spans
+from hive_kernel.storage.formats.writables import Reader, packed_vints, vints_at
 from tests.formats.test_reading import read_all
 
 

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from hive_kernel.columns.printing import printed
-from hive_kernel.datatypes import (
+from hive_kernel.compute.casts.printing import printed
+from hive_kernel.core.datatypes import (
     BINARY,
     BOOLEAN,
     DATE,
@@ -21,12 +21,12 @@ from hive_kernel.datatypes import (
     MapType,
     StructType,
 )
-from hive_kernel.formats import storage
-from hive_kernel.formats.base import Layout
-from hive_kernel.formats.failures import DamageError
-from hive_kernel.formats.registry import serde_of
-from hive_kernel.formats.serdes.json_lines import typed
-from hive_kernel.formats.text.lines import lines_of
+from hive_kernel.storage.formats import storage
+from hive_kernel.storage.formats.base import Layout
+from hive_kernel.storage.formats.failures import DamageError
+from hive_kernel.storage.formats.registry import serde_of
+from hive_kernel.storage.formats.serdes.json import decoding
+from hive_kernel.storage.formats.text import lines_of
 
 FITTING = {
     INT: ["0", "-7", "123456"],
@@ -113,7 +113,7 @@ def compare(context, monkeypatch):
 
     def answer(lines, layout, names, reader):
         with monkeypatch.context() as patch:
-            patch.setattr(typed, "read", reader)
+            patch.setattr(decoding, "read_with_arrow", reader)
             try:
                 batch = serde_of(layout.storage).decode(lines, layout, names, context)
             except DamageError as error:
@@ -122,7 +122,7 @@ def compare(context, monkeypatch):
 
     def check(texts, struct, stored, names):
         lines, layout = lines_of("\n".join(texts).encode()), Layout(struct.names, struct.types, stored, table="t")
-        batches, read = [], typed.read
+        batches, read = [], decoding.read_with_arrow
         by_pyarrow = answer(lines, layout, names, lambda *given: batches.append(read(*given)) or batches[-1])
         assert by_pyarrow == answer(lines, layout, names, lambda *_: None), texts
         return batches[0] is not None

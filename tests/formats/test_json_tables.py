@@ -3,7 +3,7 @@
 import pytest
 
 from hive_kernel import HiveError
-from hive_kernel.formats.storage import LAZY_SIMPLE, OPENX_JSON
+from hive_kernel.storage.formats.storage import LAZY_SIMPLE, OPENX_JSON
 
 OPENX = f"ROW FORMAT SERDE '{OPENX_JSON}' WITH SERDEPROPERTIES"
 LAZY = f"ROW FORMAT SERDE '{LAZY_SIMPLE}' WITH SERDEPROPERTIES"

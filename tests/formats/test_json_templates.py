@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from hive_kernel.columns.column import Column
-from hive_kernel.datatypes import STRING
-from hive_kernel.functions.json import extracting, templates
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.functions.json import extracting, templates
+from hive_kernel.core.datatypes import STRING
 
 ROWS = 450
 SHAPES = [

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from hive_kernel.formats.storage import JSON, OPEN_CSV, REGEX
+from hive_kernel.storage.formats.storage import JSON, OPEN_CSV, REGEX
 from tests.formats.exchange import FIXTURES
 from tests.manual.pages import examples
 

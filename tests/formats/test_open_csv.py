@@ -6,13 +6,11 @@ import random
 
 import pytest
 
-from hive_kernel.datatypes import STRING
-from hive_kernel.formats.base import Layout
-from hive_kernel.formats.serdes.open_csv import OpenCsv
-from hive_kernel.formats.serdes.open_csv.regular import RegularLines
-from hive_kernel.formats.serdes.open_csv.rules import Characters, parse_line
-from hive_kernel.formats.storage import OPEN_CSV, Storage
-from hive_kernel.formats.text.lines import lines_of
+from hive_kernel.core.datatypes import STRING
+from hive_kernel.storage.formats.base import Layout
+from hive_kernel.storage.formats.serdes.open_csv import Characters, OpenCsv, RegularLines, parse_line
+from hive_kernel.storage.formats.storage import OPEN_CSV, Storage
+from hive_kernel.storage.formats.text import lines_of
 
 
 def layout_with(**properties):

@@ -8,13 +8,13 @@ import pytest
 from pyarrow import orc
 
 from hive_kernel import HiveError
-from hive_kernel.columns.column import Column
-from hive_kernel.datatypes import BIGINT, BINARY, BOOLEAN, DATE, DOUBLE, STRING, TIMESTAMP, ArrayType, DecimalType
-from hive_kernel.formats import format_of, storage
-from hive_kernel.formats.base import Layout
-from hive_kernel.formats.orc import writing
-from hive_kernel.formats.orc.files import STATISTICS, File
-from hive_kernel.formats.orc.protobuf import parse
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.core.datatypes import BIGINT, BINARY, BOOLEAN, DATE, DOUBLE, STRING, TIMESTAMP, ArrayType, DecimalType
+from hive_kernel.storage.formats import format_of, storage
+from hive_kernel.storage.formats.base import Layout
+from hive_kernel.storage.formats.orc import writing
+from hive_kernel.storage.formats.orc.footers import STATISTICS, File
+from hive_kernel.storage.formats.protobuf import parse
 from tests.formats.test_reading import read_all
 from tests.oracle.replay import DATA
 

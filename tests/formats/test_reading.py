@@ -14,15 +14,15 @@ import pyarrow.parquet as pq
 import pytest
 
 from hive_kernel import HiveError
-from hive_kernel.columns.column import Column
-from hive_kernel.columns.combining import concatenate
-from hive_kernel.columns.scaled import Scaled
-from hive_kernel.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, SMALLINT, STRING, DecimalType
-from hive_kernel.formats import format_of, parquet, storage, sync_marks, text
-from hive_kernel.formats.base import BLOCK_OFFSET, Layout
-from hive_kernel.formats.hadoop.writables import packed_vints, vints_in
-from hive_kernel.formats.storage import JSON, MULTI_DELIMIT, OPENX_JSON, Storage
-from hive_kernel.formats.text import decode_lines
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.combining import concatenate
+from hive_kernel.compute.columns.scaled import Scaled
+from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, SMALLINT, STRING, DecimalType
+from hive_kernel.storage.formats import format_of, parquet, storage, sync_marks, text
+from hive_kernel.storage.formats.base import BLOCK_OFFSET, Layout
+from hive_kernel.storage.formats.storage import JSON, MULTI_DELIMIT, OPENX_JSON, Storage
+from hive_kernel.storage.formats.text import decode_lines
+from hive_kernel.storage.formats.writables import packed_vints, vints_in
 
 COMMAS = Storage(serde_properties={"field.delim": ","})
 

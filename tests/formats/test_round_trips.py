@@ -11,8 +11,8 @@ import pytest
 from pyarrow import orc
 
 from hive_kernel import HiveError
-from hive_kernel.errors import UnsupportedError
-from hive_kernel.formats.storage import COLUMNAR, LAZY_BINARY
+from hive_kernel.core.errors import UnsupportedError
+from hive_kernel.storage.formats.storage import COLUMNAR, LAZY_BINARY
 from tests.formats.exchange import run
 from tests.formats.generated import external, generated, source
 from tests.oracle.reference_hive import ReferenceHive

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from random import Random
 
-from hive_kernel.functions import built_ins
-from hive_kernel.functions.kinds import ScalarFunction
+from hive_kernel.compute.functions import built_ins
+from hive_kernel.compute.functions.kinds import ScalarFunction
 from tests.hardening.mutation import NUMBERS, STRINGS, TOKEN, VALUES
 
 COLUMNS = {

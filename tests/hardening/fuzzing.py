@@ -22,7 +22,7 @@ from random import Random
 from typing import NamedTuple
 
 from hive_kernel import HiveError, Session
-from hive_kernel.syntax.script import split_script
+from hive_kernel.sql.script import split_script
 from tests.hardening import calls
 from tests.hardening.mutation import mutated
 from tests.oracle.replay import DATA

@@ -4,9 +4,9 @@ import re
 from itertools import pairwise
 from random import Random
 
-from hive_kernel.functions import built_ins
-from hive_kernel.syntax.keywords import RESERVED
-from hive_kernel.syntax.tokens import QUOTED
+from hive_kernel.compute.functions import built_ins
+from hive_kernel.sql.quoting import RESERVED
+from hive_kernel.sql.tokens import QUOTED
 
 TOKEN = re.compile(rf"{QUOTED.pattern}|\d[\w.]*|\w+|<=>|[<>!=]=|<>|\|\||\S", re.DOTALL)
 KEYWORDS = [*sorted(RESERVED), "LIMIT", "QUALIFY", "ANTI", "SEMI", "DESC", "NULLS", "VIEW", "DAY", "DIV"]

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hive_kernel import HiveError
-from hive_kernel.commands import queries
-from hive_kernel.syntax.script import split_script
+from hive_kernel.commands.dml import queries
+from hive_kernel.sql.script import split_script
 from tests.hardening import calls
 from tests.hardening.fuzzing import REACHES_OUT, fault_of, faults, fuzz
 from tests.hardening.mutation import KEYWORDS, SYMBOLS

@@ -8,15 +8,15 @@ import time
 
 import pytest
 
-from hive_kernel import errands
-from hive_kernel.columns.column import Column
-from hive_kernel.columns.java_regex.backtracking import Matcher
-from hive_kernel.columns.mapping import map_values
-from hive_kernel.datatypes import INT
-from hive_kernel.errands import aside
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.mapping import map_values
+from hive_kernel.compute.java.regex import Matcher
+from hive_kernel.core import cancellation
+from hive_kernel.core.cancellation import run_cancellable
+from hive_kernel.core.datatypes import INT
 from hive_kernel.executor import execution, sort
-from hive_kernel.formats import text
-from hive_kernel.formats.text import TextFile
+from hive_kernel.storage.formats import text
+from hive_kernel.storage.formats.text import TextFile
 
 
 class StuckCall:
@@ -115,8 +115,8 @@ def test_a_python_function_that_never_ends_is_stopped(session, rows):
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
 @pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
 def test_a_forked_process_does_not_wait_for_its_parents_threads():
-    aside(int)
-    child = multiprocessing.get_context("fork").Process(target=aside, args=(int,), daemon=True)
+    run_cancellable(int)
+    child = multiprocessing.get_context("fork").Process(target=run_cancellable, args=(int,), daemon=True)
     child.start()
     child.join(60)
     assert child.exitcode == 0
@@ -125,7 +125,7 @@ def test_a_forked_process_does_not_wait_for_its_parents_threads():
 def interrupt_and_wait():
     """From inside an errand, until its caller has abandoned it."""
     _thread.interrupt_main()
-    while not errands._current.errand.is_abandoned:
+    while not cancellation._current.errand.is_abandoned:
         time.sleep(0.001)
 
 
@@ -144,7 +144,7 @@ def test_a_python_loop_over_rows_stops_early():
             ended.set()
 
     with pytest.raises(KeyboardInterrupt):
-        aside(work)
+        run_cancellable(work)
     assert ended.wait(60)
     assert 0 < len(seen) <= 1000
 
@@ -159,6 +159,6 @@ def test_a_regular_expression_stops_at_its_next_value_but_only_in_that_errand():
         stopped.set()
 
     with pytest.raises(KeyboardInterrupt):
-        aside(work)
+        run_cancellable(work)
     assert stopped.wait(60)
-    assert aside(lambda: matcher.first("aa"))
+    assert run_cancellable(lambda: matcher.first("aa"))

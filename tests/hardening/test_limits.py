@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 import pytest
 
 from hive_kernel import HiveError
-from hive_kernel.settings import Settings
+from hive_kernel.core.settings import Settings
 
 PAGE = (Path(__file__).parents[2] / "docs" / "limits.md").read_text("utf-8")
 STATED = {what: int(most.replace(",", "")) for what, most in re.findall(r"(?m)^\| (.+?) \| ([\d,]+) \|", PAGE)}
@@ -149,7 +149,7 @@ def test_a_condition_does_not_double_at_each_subquery(rows):
 
 
 def test_one_long_array_is_not_copied_to_every_row(session, monkeypatch):
-    monkeypatch.setattr("hive_kernel.columns.room._MOST_ELEMENTS", 99)
+    monkeypatch.setattr("hive_kernel.compute.columns.sizes._MOST_ELEMENTS", 99)
     with pytest.raises(HiveError, match="would hold 100 elements"):
         session.sql(f"CREATE TABLE t AS SELECT collect_list(n) OVER () FROM {numbers(10)}")
 

@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 import pytest
 
 from hive_kernel import Result, Session
-from hive_kernel.columns.column import Column
 from hive_kernel.commands import dispatch
-from hive_kernel.datatypes import STRING
-from hive_kernel.functions import built_ins
-from hive_kernel.functions.registry import scalar
-from hive_kernel.syntax import statements
-from hive_kernel.syntax.tree import Statement
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.functions import built_ins
+from hive_kernel.compute.functions.registry import scalar
+from hive_kernel.core.datatypes import STRING
+from hive_kernel.sql import statements
+from hive_kernel.sql.tree import Statement
 from tests.classroom.test_grading import hand_in
 from tests.manual.pages import PAGES, ROOT, blocks, examples
 from tests.remote.stand_in import NO_ROWS
@@ -225,7 +225,7 @@ def test_a_function_and_a_statement_can_be_added_as_described(page, rows, monkey
     monkeypatch.setattr(statements, "OPENINGS", dict(statements.OPENINGS))
     monkeypatch.setattr(dispatch, "_HANDLERS", dict(dispatch._HANDLERS))
     names = {
-        "__name__": "hive_kernel.functions.strings",
+        "__name__": "hive_kernel.compute.functions.strings",
         "ShowTime": type("ShowTime", (Statement,), {}),
         "STRING": STRING,
         "pc": pc,

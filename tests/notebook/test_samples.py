@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from hive_kernel import HiveError, Session
-from hive_kernel.samples.files import FILES
-from hive_kernel.samples.tables import TABLES
+from hive_kernel.session.samples.files import FILES
+from hive_kernel.session.samples.tables import TABLES
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from hive_kernel import HiveError
-from hive_kernel.functions.windows import aggregating
+from hive_kernel.compute.functions import windows
 
 WORDS = ["".join(letters) for length in range(1, 5) for letters in itertools.product("ab-", repeat=length)]
 QUERY = (
@@ -32,6 +32,6 @@ def test_every_path_is_found(rows, pattern):
 
 
 def test_paths_past_the_limit_are_refused(rows, monkeypatch):
-    monkeypatch.setattr(aggregating, "_MOST_COLLECTED_ROWS", 9)
+    monkeypatch.setattr(windows, "_MOST_COLLECTED_ROWS", 9)
     with pytest.raises(HiveError, match="the limit is 9"):
         rows(QUERY.format("A+"))

@@ -2,7 +2,7 @@ import pytest
 
 from hive_kernel import HiveError
 from hive_kernel.remote.address import Address, parse_url
-from hive_kernel.syntax.script import split_script
+from hive_kernel.sql.script import split_script
 
 
 def test_a_bare_url_has_hives_defaults():

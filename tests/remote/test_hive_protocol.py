@@ -8,7 +8,7 @@ import pytest
 
 from hive_kernel import HiveError, Session, UnsupportedError
 from hive_kernel.commands.explain import Explanation
-from hive_kernel.remote import ConnectionFailedError, line
+from hive_kernel.remote import ConnectionFailedError, connection
 from tests.remote.record import EVERY_TYPE, JOIN
 from tests.remote.stand_in import NO_ROWS
 
@@ -98,7 +98,7 @@ def test_a_write_is_never_sent_again_and_nothing_falls_to_the_warehouse(serve, s
 
 
 def test_a_server_that_goes_silent_is_given_up(hive, session, monkeypatch):
-    monkeypatch.setattr(line, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0.2)
     released = threading.Event()
     hive._get_operation_status = lambda request: released.wait() and {}
     with pytest.raises(ConnectionFailedError, match="gave no answer"):

@@ -8,8 +8,8 @@ from contextlib import suppress
 import pytest
 
 from hive_kernel.commands.explain import Explanation
+from hive_kernel.core.errors import ParseError
 from hive_kernel.display import View, show
-from hive_kernel.errors import ParseError
 from hive_kernel.planner.stages.explain import document_of, text_of
 from hive_kernel.remote import read_plan
 from tests.notebook.conftest import cell, shell  # noqa: F401

@@ -11,8 +11,9 @@ import pandas as pd
 import pytest
 
 from hive_kernel import HiveError, Session
-from hive_kernel.completion import complete, help_at
 from hive_kernel.remote import ConnectionFailedError
+from hive_kernel.session.completion import help_at
+from hive_kernel.session.completion.candidates import complete
 from tests.notebook.conftest import cell, shell  # noqa: F401
 from tests.remote.spark import Spark, obstacle
 

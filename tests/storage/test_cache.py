@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from hive_kernel.formats.text import TextFile
-from hive_kernel.warehouse import files
+from hive_kernel.storage.formats.text import TextFile
+from hive_kernel.storage.warehouse import files
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from hive_kernel import HiveError, Session
-from hive_kernel.metastore.catalog_file import CatalogFile
-from hive_kernel.warehouse.journal import Journal
+from hive_kernel.storage.metastore.catalog_file import CatalogFile
+from hive_kernel.storage.warehouse.journal import Journal
 
 SETUP = """
 CREATE TABLE t (a INT) PARTITIONED BY (p STRING);

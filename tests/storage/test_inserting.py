@@ -5,7 +5,7 @@ import os
 import pytest
 
 from hive_kernel import HiveError
-from hive_kernel.metastore import catalog
+from hive_kernel.storage.metastore import catalog
 
 NONSTRICT = "SET hive.exec.dynamic.partition.mode=nonstrict"
 HOME = "/user/hive/warehouse"

@@ -10,8 +10,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from hive_kernel import HiveError, Session, cli
-from hive_kernel.metastore import catalog_file
-from hive_kernel.metastore.catalog_file import CatalogFile
+from hive_kernel.storage.metastore import catalog_file
+from hive_kernel.storage.metastore.catalog_file import CatalogFile
 from hive_magics import magic
 
 # The modules that lock, commit and report.

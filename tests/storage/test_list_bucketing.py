@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hive_kernel.warehouse.list_bucketing import OTHERS
+from hive_kernel.storage.warehouse.layout.list_bucketing import OTHERS
 
 TABLE = "CREATE TABLE t (a INT, b STRING) SKEWED BY (a) ON (1, 2) STORED AS DIRECTORIES"
 FILL = "INSERT INTO t VALUES (1, 'x'), (2, 'y'), (3, 'z'), (NULL, 'n')"

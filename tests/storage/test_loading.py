@@ -3,7 +3,7 @@ import os
 import pytest
 
 from hive_kernel import HiveError
-from hive_kernel.formats.storage import OPEN_CSV
+from hive_kernel.storage.formats.storage import OPEN_CSV
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from hive_kernel import HiveError, Session
-from hive_kernel.datatypes import (
+from hive_kernel.core.datatypes import (
     INT,
     STRING,
     TIMESTAMP,
@@ -18,8 +18,8 @@ from hive_kernel.datatypes import (
     StructType,
     UnionType,
 )
-from hive_kernel.metastore.model import Bucketing, ColumnDefinition, Skew, SortedColumn, Table, TableKind
-from hive_kernel.metastore.records import from_json, to_json
+from hive_kernel.storage.metastore.model import Bucketing, ColumnDefinition, Skew, SortedColumn, Table, TableKind
+from hive_kernel.storage.metastore.records import from_json, to_json
 from tests.oracle.replay import DATA
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from hive_kernel.metastore.catalog_file import CatalogFile
-from hive_kernel.warehouse import journal
+from hive_kernel.storage.metastore.catalog_file import CatalogFile
+from hive_kernel.storage.warehouse import journal
 from tests.storage.test_commits import NAMES, SETUP, STATEMENTS, old_and_new, opened, state_of
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows does not open directories")

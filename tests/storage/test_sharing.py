@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from hive_kernel import HiveError, Session
-from hive_kernel.metastore import catalog_file
+from hive_kernel.storage.metastore import catalog_file
 
 ROUNDS = 12
 # Each insert adds a row to three partitions, so a reader who saw half of one would count them unevenly.

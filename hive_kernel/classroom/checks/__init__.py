@@ -1,6 +1,270 @@
 """What an exercise can require beyond its rows, each in a phrase that is also shown to the learner."""
 
-from hive_kernel.classroom.checks import plans, rows, state
-from hive_kernel.classroom.checks.phrases import PHRASES, Check, Finding, find_check, nearest_phrase
+from __future__ import annotations
 
-__all__ = ["PHRASES", "Check", "Finding", "find_check", "nearest_phrase", "plans", "rows", "state"]
+from collections.abc import Callable, Sequence
+from functools import wraps
+
+from hive_kernel.classroom.checks.phrases import (
+    PHRASES,
+    Check,
+    Evidence,
+    Finding,
+    Judge,
+    allows,
+    find_check,
+    names_in,
+    nearest_phrase,
+    phrase,
+)
+from hive_kernel.classroom.outcome import DATABASE, Outcome, TableState, difference, keys_of
+from hive_kernel.compute.expressions.nodes import Call
+from hive_kernel.core.wording import counted, in_bytes
+from hive_kernel.planner.logical.join_strategy import JoinStrategy
+from hive_kernel.planner.logical.nodes import Aggregate, Generate, Join, Window
+from hive_kernel.planner.stages.operators import Operator, OperatorKind
+from hive_kernel.storage.formats.storage import STORED_AS
+from hive_kernel.storage.metastore.model import TableKind
+from hive_kernel.storage.warehouse.locations import is_within
+
+__all__ = ["PHRASES", "Check", "Finding", "find_check", "nearest_phrase"]
+
+
+# Checks on the rows that are left out of the comparison unless an exercise asks: order, and names.
+
+
+@phrase("rows in order of NAMES", "rows in order of salary, name", is_about_rows=True)
+@phrase("rows in the solution's order", "rows in the solution's order", is_about_rows=True)
+def in_order(evidence: Evidence, names: str = "") -> Finding:
+    """The solution gives the direction. Rows that tie on these columns may come in any order."""
+    given, wanted = evidence.outcome.rows, evidence.wanted
+    if given is None or wanted is None or difference(given, wanted):
+        return Finding(None)
+    if unknown := set(names_in(names) if names else ()) - set(wanted.names):
+        return Finding(False, f"the solution has no column {min(unknown)}")
+    places = [at for at, name in enumerate(wanted.names) if not names or name in names_in(names)]
+    pairs = zip(*(keys_of([result.columns[at] for at in places]) for result in (given, wanted)), strict=True)
+    astray = next((number for number, (one, other) in enumerate(pairs, 1) if one != other), None)
+    return Finding(astray is None, f"row {astray} is the first that is out of place")
+
+
+@phrase("columns named NAMES", "columns named job, total", is_about_rows=True)
+def named(evidence: Evidence, names: str) -> Finding:
+    given = list(evidence.outcome.rows.names) if evidence.outcome.rows else []
+    return Finding(given == names_in(names), f"they are {', '.join(given) or 'missing'}")
+
+
+# Checks on how Hive would run an answer.
+
+_JOINS: dict[str, Callable[[Operator], bool]] = {
+    "sort-merge bucket join": lambda each: each.strategy is JoinStrategy.SORT_MERGE,
+    "bucket map join": lambda each: each.strategy is JoinStrategy.BUCKET_MAP,
+    "map join": lambda each: each.kind is OperatorKind.MAP_JOIN and each.share is None,
+    "skew join": lambda each: each.strategy is JoinStrategy.SKEW,
+    "shuffle join": lambda each: each.kind is OperatorKind.JOIN,
+}
+_FEATURES: dict[str, Callable[[Operator], bool]] = {
+    **_JOINS,
+    "join": lambda each: isinstance(each.rows, Join),
+    "cross product": lambda each: isinstance(each.rows, Join) and not each.rows.keys,
+    "window": lambda each: each.kind is OperatorKind.PTF,
+    "union": lambda each: each.kind is OperatorKind.UNION,
+    "lateral view": lambda each: each.kind is OperatorKind.LATERAL_VIEW_FORWARD,
+    "grouping set": lambda each: isinstance(each.rows, Aggregate) and bool(each.rows.grouping_sets),
+}
+
+
+@phrase(f"uses (a|no) ({'|'.join(_FEATURES)})", "uses a map join")
+def uses(evidence: Evidence, article: str, feature: str) -> Finding:
+    operators, feature = evidence.outcome.operators, feature.lower()
+    is_used = any(map(_FEATURES[feature], operators))
+    if article.lower() == "no":
+        return Finding(not is_used, "it uses one")
+    instead = next((name for name, test in _JOINS.items() if any(map(test, operators))), None)
+    return Finding(is_used, f"it uses a {instead}" if instead and feature in _JOINS else "it uses none")
+
+
+@phrase("reads AMOUNT partitions?", "reads one partition")
+def reads_partitions(evidence: Evidence, amount: str) -> Finding:
+    count = sum(len(scan.partitions) for scan in evidence.outcome.scans)
+    return Finding(allows(amount, count), f"it reads {count:,}")
+
+
+@phrase("reads AMOUNT files?", "reads at most 2 files")
+def reads_files(evidence: Evidence, amount: str) -> Finding:
+    count = sum(len(scan.files) for scan in evidence.outcome.scans)
+    return Finding(allows(amount, count), f"it reads {count:,}")
+
+
+@phrase("scans NAME once", "scans orders once")
+def scans_once(evidence: Evidence, name: str) -> Finding:
+    tables = [scan.table for scan in evidence.outcome.scans]
+    count = sum(name.lower() in (table.name, table.qualified_name) for table in tables)
+    return Finding(count == 1, f"it has {counted(count, 'scan')} of it")
+
+
+@phrase("runs AMOUNT jobs?", "runs at most 2 jobs")
+def runs_jobs(evidence: Evidence, amount: str) -> Finding:
+    count = sum(plan.jobs for plan in evidence.outcome.plans)
+    return Finding(allows(amount, count), f"it runs {count:,}")
+
+
+@phrase("uses AMOUNT reducers?", "uses 3 reducers")
+def uses_reducers(evidence: Evidence, amount: str) -> Finding:
+    """In the job that has the most."""
+    vertices = [vertex for stage in evidence.outcome.stages for vertex in stage.vertices]
+    count = max((vertex.reducers.number for vertex in vertices if vertex.reducers), default=0)
+    return Finding(allows(amount, count), f"it uses {count:,}")
+
+
+@phrase("shuffles AMOUNT rows?", "shuffles at most 100 rows", needs_counts=True)
+def shuffles(evidence: Evidence, amount: str) -> Finding:
+    count = sum(sum(loads) for loads in _loads_by_job(evidence.outcome))
+    return Finding(allows(amount, count), f"it shuffles {count:,}")
+
+
+@phrase("busiest reducer gets AMOUNT rows?", "busiest reducer gets at most 1,500 rows", needs_counts=True)
+def busiest_reducer(evidence: Evidence, amount: str) -> Finding:
+    count = max((max(loads, default=0) for loads in _loads_by_job(evidence.outcome)), default=0)
+    return Finding(allows(amount, count), f"it gets {count:,}")
+
+
+@phrase("calls NAME", "calls explode")
+def calls(evidence: Evidence, name: str) -> Finding:
+    return Finding(name.lower() in _functions_called(evidence.outcome), "it does not")
+
+
+def _loads_by_job(outcome: Outcome) -> list[Sequence[int]]:
+    """The rows that each reducer gets, from all the inputs of its job."""
+    return [loads.rows_by_reducer for plan in outcome.plans for loads in plan.loads()]
+
+
+def _functions_called(outcome: Outcome) -> set[str]:
+    names = set()
+    for node in {node for each in outcome.operators if each.rows for node in each.rows.walk()}:
+        parts = (part for expression in node.expressions() for part in expression.walk())
+        names |= {part.function.name for part in parts if isinstance(part, Call)}
+        if isinstance(node, Aggregate | Window):
+            names |= {call.function.name for call in node.calls.values()}
+        elif isinstance(node, Generate):
+            names.add(node.function.name)
+    return names
+
+
+# Checks on the tables and files that an answer leaves.
+
+_KINDS = {"managed": TableKind.MANAGED, "external": TableKind.EXTERNAL, "a view": TableKind.VIEW}
+
+
+def _find(evidence: Evidence, name: str) -> TableState | None:
+    return evidence.outcome.tables.get((name if "." in name else f"{DATABASE}.{name}").lower())
+
+
+def _of_table(judge: Callable[..., Finding]) -> Judge:
+    """Hand a check the table that its phrase names first."""
+
+    @wraps(judge)
+    def looking_up(evidence: Evidence, name: str, *arguments: str) -> Finding:
+        state = _find(evidence, name)
+        return judge(state, *arguments) if state else Finding(False, "there is no such table")
+
+    return looking_up
+
+
+@phrase("NAME (exists|does not exist)", "sales does not exist")
+def exists(evidence: Evidence, name: str, wanted: str) -> Finding:
+    is_there = _find(evidence, name) is not None
+    return Finding(is_there == (wanted.lower() == "exists"), "it does" if is_there else "it does not")
+
+
+@phrase(f"NAME is ({'|'.join(_KINDS)})", "sales is external")
+@_of_table
+def is_kind(state: TableState, kind: str) -> Finding:
+    seen = next((word for word, each in _KINDS.items() if each == state.table.kind), "of another kind")
+    return Finding(seen == kind.lower(), f"it is {seen}")
+
+
+@phrase("NAME has the columns TEXT", "sales has the columns id INT, amount DECIMAL(10,2)")
+@_of_table
+def has_columns(state: TableState, columns: str) -> Finding:
+    seen = ", ".join(f"{column.name} {column.type}" for column in state.table.columns)
+    return Finding(seen.replace(" ", "") == columns.lower().replace(" ", ""), f"it has {seen}")
+
+
+@phrase("NAME is partitioned by NAMES", "sales is partitioned by dt, country")
+@_of_table
+def is_partitioned(state: TableState, names: str) -> Finding:
+    seen = [column.name for column in state.table.partition_columns]
+    return Finding(seen == names_in(names), f"it is partitioned by {', '.join(seen) or 'nothing'}")
+
+
+@phrase("NAME has AMOUNT partitions?", "sales has 3 partitions")
+@_of_table
+def has_partition_count(state: TableState, amount: str) -> Finding:
+    return Finding(allows(amount, len(state.partitions)), f"it has {len(state.partitions):,}")
+
+
+@phrase("NAME has the partitions? TEXT", "sales has the partitions dt=2024-03-01, dt=2024-03-02")
+@_of_table
+def has_partitions(state: TableState, names: str) -> Finding:
+    """These and no others."""
+    wanted, seen = {name.strip() for name in names.split(",")}, set(state.partitions)
+    faults = [f"it lacks {name}" for name in sorted(wanted - seen)]
+    faults += [f"it also has {name}" for name in sorted(seen - wanted)]
+    return Finding(not faults, "; ".join(faults[:3]))
+
+
+@phrase("NAME is clustered by NAMES into AMOUNT buckets?", "sales is clustered by id into 4 buckets")
+@_of_table
+def is_bucketed(state: TableState, names: str, amount: str) -> Finding:
+    if (buckets := state.table.bucketing) is None:
+        return Finding(False, "it has no buckets")
+    is_met = list(buckets.columns) == names_in(names) and allows(amount, buckets.count)
+    return Finding(is_met, f"it is clustered by {', '.join(buckets.columns)} into {buckets.count}")
+
+
+@phrase("NAME is sorted by NAMES", "sales is sorted by id")
+@_of_table
+def is_sorted(state: TableState, names: str) -> Finding:
+    seen = [column.name for column in state.table.bucketing.sorted_by] if state.table.bucketing else []
+    return Finding(seen == names_in(names), f"it is sorted by {', '.join(seen) or 'nothing'}")
+
+
+@phrase(f"NAME is stored as ({'|'.join(STORED_AS)})", "sales is stored as ORC")
+@_of_table
+def is_stored_as(state: TableState, name: str) -> Finding:
+    seen = state.table.storage.input_format
+    spelled = next((word for word, storage in STORED_AS.items() if storage.input_format == seen), seen)
+    return Finding(seen == STORED_AS[name.upper()].input_format, f"it is stored as {spelled}")
+
+
+@phrase("NAME has the property NAME ?= ?TEXT", "sales has the property orc.compress=SNAPPY")
+@_of_table
+def has_property(state: TableState, name: str, value: str) -> Finding:
+    seen = {**state.table.storage.serde_properties, **state.table.properties}.get(name)
+    return Finding((seen or "").lower() == value.lower(), "it is not set" if seen is None else f"it is {seen}")
+
+
+@phrase(r"(\S+) has AMOUNT files?", "sales has 4 files")
+def has_files(evidence: Evidence, place: str, amount: str) -> Finding:
+    if (sizes := _file_sizes(evidence, place)) is None:
+        return Finding(False, "there is no such table")
+    return Finding(allows(amount, len(sizes)), f"it has {len(sizes):,}")
+
+
+@phrase(r"(\S+) is smaller than (\S+)", "sales_orc is smaller than sales")
+def is_smaller(evidence: Evidence, one: str, other: str) -> Finding:
+    sizes, other_sizes = _file_sizes(evidence, one), _file_sizes(evidence, other)
+    if sizes is None or other_sizes is None:
+        return Finding(False, "there is no such table")
+    size, other_size = sum(sizes), sum(other_sizes)
+    return Finding(size < other_size, f"it takes {in_bytes(size)}, against {in_bytes(other_size)}")
+
+
+def _file_sizes(evidence: Evidence, place: str) -> list[int] | None:
+    """Of the files under a path in `dfs/`, or under a table's directory."""
+    if not place.startswith("/"):
+        if (state := _find(evidence, place)) is None or not state.table.location:
+            return None
+        place = state.table.location
+    return [size for location, size in evidence.outcome.files.items() if is_within(location, place)]

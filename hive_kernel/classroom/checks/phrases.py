@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from hive_kernel.classroom.outcome import Outcome
-from hive_kernel.result import Result
+from hive_kernel.commands.result import Result
 
 _WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _BOUNDS = {"at most": operator.le, "at least": operator.ge, "": operator.eq}

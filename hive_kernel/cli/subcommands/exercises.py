@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from hive_kernel.classroom.judging import faults_of, has_variant
 from hive_kernel.classroom.model import Exercise, SheetError
 from hive_kernel.classroom.sheets import find_sheet
-from hive_kernel.wording import counted
+from hive_kernel.core.wording import counted
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from hive_kernel.commands.dfs.calls import Call, command
-from hive_kernel.commands.dfs.looking import file_at
-from hive_kernel.warehouse.files import copy_contents, visible_entries
-from hive_kernel.warehouse.locations import base_name, child, is_within, location_of, parent
+from hive_kernel.commands.dfs.reading import file_at
+from hive_kernel.commands.dfs.running import Call, command
+from hive_kernel.storage.warehouse.files import copy_contents, visible_entries
+from hive_kernel.storage.warehouse.locations import base_name, child, is_within, location_of, parent
 
 _FROM_LOCAL = ("put", "copyFromLocal", "moveFromLocal")
 _TO_LOCAL = ("get", "copyToLocal", "moveToLocal")

@@ -3,22 +3,85 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
 
-from hive_kernel.commands.dfs.calls import COMMANDS, Call, command
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.context import Context
-from hive_kernel.errors import ExecutionError, UnsupportedError, did_you_mean
-from hive_kernel.metastore.catalog import WAREHOUSE_LOCATION
-from hive_kernel.result import Result
-from hive_kernel.syntax.commands.shell import Dfs, Shell
-from hive_kernel.warehouse import Warehouse
-from hive_kernel.warehouse.failures import explaining_failures
-from hive_kernel.warehouse.files import legible
-from hive_kernel.warehouse.locations import location_of
-from hive_kernel.warehouse.programs import require_read_only
+from hive_kernel.commands.result import Result
+from hive_kernel.core.context import Context
+from hive_kernel.core.errors import ExecutionError, UnsupportedError, did_you_mean
+from hive_kernel.sql.commands.session import Dfs, Shell
+from hive_kernel.storage.metastore.catalog import WAREHOUSE_LOCATION
+from hive_kernel.storage.warehouse import Warehouse
+from hive_kernel.storage.warehouse.confinement import require_read_only
+from hive_kernel.storage.warehouse.files import explaining_failures, legible, matching
+from hive_kernel.storage.warehouse.locations import is_local, local_twin, location_of
+
+# Declaring a `dfs` command, and what one is given.
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    flags: frozenset[str]
+    arguments: Sequence[str]
+    warehouse: Warehouse
+    context: Context
+
+    def path(self, location: str) -> Path:
+        return self.warehouse.path_of(location)
+
+    def matches(self, patterns: Iterable[str], *, local: bool = False, may_be_absent: bool = False) -> list[str]:
+        found = []
+        for pattern in patterns:
+            location = location_of(pattern, local=local)
+            if not (locations := matching(self.warehouse.dfs, location)) and not may_be_absent:
+                twin = None if is_local(location) else local_twin(pattern)
+                hint = twin and f"That is a path in the warehouse's dfs/. The one on this computer is {twin}"
+                raise self.failure(pattern, "No such file or directory", hint)
+            found += locations
+        return found
+
+    def failure(self, path: str, reason: str, hint: str | None = None) -> ExecutionError:
+        return ExecutionError(f"{self.name}: `{path}': {reason}", hint=hint)
+
+
+Action = Callable[[Call], Iterable[str] | None]
+
+
+class Command(NamedTuple):
+    action: Action
+    flags: Sequence[str]
+    arguments: Sequence[str]
+    writes: bool
+
+    @property
+    def usage(self) -> str:
+        return " ".join([*(f"[-{flag}]" for flag in self.flags), *self.arguments])
+
+    def accepts(self, count: int) -> bool:
+        required = sum(argument.startswith("<") for argument in self.arguments)
+        return count >= required and ("..." in self.arguments or count <= len(self.arguments))
+
+
+_COMMANDS: dict[str, Command] = {}
+
+
+def command(names: str, flags: str, arguments: str, *, writes: bool = False) -> Callable[[Action], Action]:
+    """Declare the function that runs these commands and gives the lines that they print."""
+
+    def declare(action: Action) -> Action:
+        _COMMANDS.update(dict.fromkeys(names.split(), Command(action, flags.split(), arguments.split(), writes)))
+        return action
+
+    return declare
+
+
+# Running a `dfs` command or a `!command`.
 
 _LISTING = "dfs -help; lists the commands that there are."
 _NOT_BUILT = frozenset(
@@ -31,7 +94,7 @@ _NOT_BUILT = frozenset(
 def run_dfs(statement: Dfs, environment: Environment, context: Context) -> Result:
     warehouse = environment.warehouse
     call = _call(statement.words or ("-help",), warehouse, context)
-    action, writes = COMMANDS[call.name].action, COMMANDS[call.name].writes
+    action, writes = _COMMANDS[call.name].action, _COMMANDS[call.name].writes
     _make_usual_directories(warehouse)
     with explaining_failures(warehouse.dfs), warehouse.writing() if writes else warehouse.reading():
         lines = [legible(line) for line in action(call) or ()]
@@ -47,25 +110,25 @@ def run_shell(statement: Shell, environment: Environment, context: Context) -> R
 
 @command("help usage", "", "[command]")
 def usage(call: Call) -> Iterable[str]:
-    wanted = [name for name in sorted(COMMANDS) if name in call.arguments] or sorted(COMMANDS)
-    return (f"-{name} {COMMANDS[name].usage}" for name in wanted)
+    wanted = [name for name in sorted(_COMMANDS) if name in call.arguments] or sorted(_COMMANDS)
+    return (f"-{name} {_COMMANDS[name].usage}" for name in wanted)
 
 
 def _call(words: Sequence[str], warehouse: Warehouse, context: Context) -> Call:
     name = words[0].removeprefix("-")
     if name in _NOT_BUILT:
         raise UnsupportedError(f"dfs -{name} is not built here", hint=_LISTING)
-    if name not in COMMANDS:
-        raise ExecutionError(f"{words[0]}: Unknown command", hint=did_you_mean(name, COMMANDS) or _LISTING)
-    hint = f"dfs -{name} {COMMANDS[name].usage}"
+    if name not in _COMMANDS:
+        raise ExecutionError(f"{words[0]}: Unknown command", hint=did_you_mean(name, _COMMANDS) or _LISTING)
+    hint = f"dfs -{name} {_COMMANDS[name].usage}"
     if name == words[0]:
         raise ExecutionError(f"{name}: Unknown command", hint=f"It begins with a dash: {hint}")
     flags = [word[1:] for word in takewhile(lambda word: word.startswith("-"), words[1:])]
     arguments = words[1 + len(flags) :]
     for flag in flags:
-        if flag not in COMMANDS[name].flags:
+        if flag not in _COMMANDS[name].flags:
             raise ExecutionError(f"-{name}: Illegal option -{flag}", hint=hint)
-    if not COMMANDS[name].accepts(len(arguments)):
+    if not _COMMANDS[name].accepts(len(arguments)):
         raise ExecutionError(f"-{name}: Wrong number of arguments", hint=hint)
     return Call(name, frozenset(flags), arguments, warehouse, context)
 

@@ -2,35 +2,113 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from hive_kernel.columns.column import Column
-from hive_kernel.commands.defining.clauses import require_columns
-from hive_kernel.commands.defining.partition_specs import matching_partitions, spelled
+import numpy as np
+import pyarrow.compute as pc
+
+from hive_kernel.commands.definitions.clauses import require_columns
+from hive_kernel.commands.definitions.partition_specs import format_spec, matching_partitions
 from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.dml.rewriting import read_files
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.inspection.column_statistics import statistics_fields, statistics_of
-from hive_kernel.commands.writing.stored_rows import read_files
-from hive_kernel.context import Context
-from hive_kernel.errands import aside, stop_if_abandoned
-from hive_kernel.errors import HiveError
-from hive_kernel.formats.storage import RCFILE
-from hive_kernel.metastore import Metastore
-from hive_kernel.metastore.model import ColumnDefinition, Partition, Table, TableKind
-from hive_kernel.metastore.partitions import require_values_first
-from hive_kernel.result import Result
-from hive_kernel.syntax.commands.inspection import Analyze
-from hive_kernel.threads import in_threads
-from hive_kernel.warehouse.statistics import (
+from hive_kernel.commands.result import Result
+from hive_kernel.compute.casts import cast_quietly
+from hive_kernel.compute.casts.printing import printed
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.groups import Groups
+from hive_kernel.compute.columns.selection import Selection
+from hive_kernel.core.cancellation import check_cancelled, run_cancellable
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import BIGINT, BINARY, BOOLEAN, DOUBLE, STRING, DataType
+from hive_kernel.core.errors import HiveError
+from hive_kernel.core.threads import parallel_map
+from hive_kernel.core.wording import counted
+from hive_kernel.sql.commands.inspection import Analyze
+from hive_kernel.storage.formats.storage import RCFILE
+from hive_kernel.storage.metastore import Metastore
+from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table, TableKind
+from hive_kernel.storage.metastore.partitions import require_values_first
+from hive_kernel.storage.warehouse.statistics import (
     RowCount,
     accurate_columns,
     known_rows,
     with_accurate_columns,
     with_statistics,
 )
-from hive_kernel.wording import counted
+
+# A column's statistics, by the headings under which DESCRIBE FORMATTED shows them.
+
+# Each heading, by the key that UPDATE STATISTICS gives it.
+HEADINGS = {
+    "lowValue": "min",
+    "highValue": "max",
+    "numNulls": "num_nulls",
+    "numDVs": "distinct_count",
+    "avgColLen": "avg_col_len",
+    "maxColLen": "max_col_len",
+    "numTrues": "num_trues",
+    "numFalses": "num_falses",
+}
+
+
+def statistics_of(column: Column) -> dict[str, str]:
+    valid = column.valid()
+    present = column if valid is None else column.take(np.flatnonzero(valid))
+    found: dict[str, object] = {"num_nulls": len(column) - len(present)}
+    if column.type == BOOLEAN:
+        trues = present.array.true_count
+        found |= {"num_trues": trues, "num_falses": len(present) - trues}
+    elif _has_length(column.type):
+        lengths = pc.binary_length(present.array) if column.type == BINARY else pc.utf8_length(present.array)
+        found |= {"avg_col_len": pc.mean(lengths).as_py() or 0.0, "max_col_len": pc.max(lengths).as_py() or 0}
+    if column.type not in (BOOLEAN, BINARY):
+        has_range = len(present) > 0 and not _has_length(column.type)
+        values = Groups.by([present], ordered=has_range)
+        found["distinct_count"] = values.count
+        if has_range:
+            found["min"], found["max"] = printed(present.take(Selection(values.first_rows()[[0, -1]]))).to_list()
+    return {heading: str(value) for heading, value in found.items()}
+
+
+def combined_statistics(parts: Sequence[Mapping[str, str]], type_: DataType, context: Context) -> dict[str, str]:
+    """A table's from its partitions', as in Hive: counts of rows add up, and of the rest the extreme is taken."""
+    found = {}
+    for heading in HEADINGS.values():
+        kind = type_ if heading in ("min", "max") else DOUBLE if heading == "avg_col_len" else BIGINT
+        if texts := [part[heading] for part in parts if heading in part]:
+            values = cast_quietly(Column.of(STRING, texts), kind, context)
+            if heading.startswith("num_"):
+                found[heading] = str(sum(filter(None, values.to_list())))
+            else:
+                found[heading] = statistics_of(values).get("min" if heading == "min" else "max", "")
+    return found
+
+
+def updated_statistics(owner: Table | Partition, name: str, values: Mapping[str, str]) -> dict[str, Any]:
+    require_columns([name], owner.columns)
+    for key in values.keys() - HEADINGS.keys():
+        raise HiveError(f"Unknown stat {key}", hint=f"The statistics of a column are {', '.join(HEADINGS)}.")
+    for key, value in values.items():
+        if key.startswith(("num", "max")) and not value.removeprefix("-").isdecimal():
+            raise HiveError(f"{key} must be a whole number, and '{value}' is none")
+    given = {HEADINGS[key]: value for key, value in values.items()}
+    return _statistics_fields(owner, {name: {**owner.column_statistics.get(name, {}), **given}})
+
+
+def _statistics_fields(owner: Table | Partition, found: Mapping[str, Mapping[str, str]]) -> dict[str, Any]:
+    """The fields of its record that change when these columns get these statistics."""
+    properties = with_accurate_columns(owner.properties, {*accurate_columns(owner.properties), *found})
+    return {"column_statistics": {**owner.column_statistics, **found}, "properties": properties}
+
+
+def _has_length(type_: DataType) -> bool:
+    return type_.is_text or type_ == BINARY
+
+
+# ANALYZE TABLE.
 
 
 @handles(Analyze)
@@ -44,7 +122,7 @@ def analyze(statement: Analyze, environment: Environment, context: Context) -> R
         columns = _columns(statement, table)
 
         def found(partition: Partition | None) -> dict[str, Any]:
-            stop_if_abandoned()
+            check_cancelled()
             if columns:
                 return _of_columns(table, partition, columns, environment, context)
             properties = _of_files(table, partition, statement.scan != "NOSCAN", environment, context)
@@ -86,7 +164,7 @@ def _partitions(statement: Analyze, table: Table, metastore: Metastore, context:
         require_values_first(table, spec)
     found = matching_partitions(table, spec, metastore, context)
     if statement.columns is not None and not found and all(spec.get(each.name) for each in table.partition_columns):
-        message = f"Invalid partitioning key/value specified in ANALYZE statement : {spelled(spec)}"
+        message = f"Invalid partitioning key/value specified in ANALYZE statement : {format_spec(spec)}"
         raise HiveError(message, code=30007, hint=f"SHOW PARTITIONS {table.quoted_name}; lists those that there are.")
     return found
 
@@ -112,6 +190,6 @@ def _of_columns(
 ) -> dict[str, Any]:
     read = read_files(table, partition, [column.name for column in columns], environment, context).columns
     values = read or [Column.of(column.type, []) for column in columns]
-    statistics = aside(lambda: in_threads(statistics_of, values))
+    statistics = run_cancellable(lambda: parallel_map(statistics_of, values))
     found = {column.name: each for column, each in zip(columns, statistics, strict=True)}
-    return statistics_fields(partition or table, found)
+    return _statistics_fields(partition or table, found)

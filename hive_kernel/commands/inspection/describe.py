@@ -2,34 +2,241 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime, tzinfo
+from pathlib import Path
 
-from hive_kernel.commands.defining.clauses import ddl_failure
-from hive_kernel.commands.defining.partition_specs import named_partition
+from hive_kernel.commands.definitions.clauses import ddl_failure
+from hive_kernel.commands.definitions.partition_specs import named_partition
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.inspection.column_statistics import HEADINGS, combined_statistics, statistics_of
-from hive_kernel.commands.inspection.details import detail_lines
-from hive_kernel.commands.inspection.layout import column_lines, java_escaped, java_map, laid_out, padded
-from hive_kernel.commands.inspection.records import record_lines
-from hive_kernel.context import Context
-from hive_kernel.datatypes import ArrayType, DataType, MapType, StructType
-from hive_kernel.errors import did_you_mean
-from hive_kernel.formats.base import FROM_DESERIALIZER
-from hive_kernel.metastore.model import Partition, Table
-from hive_kernel.metastore.partitions import partition_values
-from hive_kernel.result import Result
-from hive_kernel.syntax.commands.inspection import Describe, DescribeDatabase
-from hive_kernel.warehouse.layout import file_layout
-from hive_kernel.warehouse.locations import uri_of
-from hive_kernel.warehouse.statistics import (
+from hive_kernel.commands.inspection.analyze import HEADINGS, combined_statistics, statistics_of
+from hive_kernel.commands.listings import (
+    column_lines,
+    java_escaped,
+    java_list,
+    java_map,
+    laid_out,
+    padded,
+    property_lines,
+    skewed_paths,
+    sort_orders,
+)
+from hive_kernel.commands.result import Result
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import ArrayType, DataType, MapType, StructType
+from hive_kernel.core.errors import did_you_mean
+from hive_kernel.sql.commands.inspection import Describe, DescribeDatabase
+from hive_kernel.storage.formats.base import FROM_DESERIALIZER
+from hive_kernel.storage.metastore.model import ColumnDefinition, Constraint, Partition, Skew, Table, TableKind
+from hive_kernel.storage.metastore.partitions import partition_values
+from hive_kernel.storage.warehouse.layout import file_layout
+from hive_kernel.storage.warehouse.locations import uri_of
+from hive_kernel.storage.warehouse.statistics import (
     ACCURATE,
     COUNTS_ARE_ACCURATE,
     accurate_columns,
     known_rows,
     with_accurate_columns,
 )
+
+# What DESCRIBE FORMATTED shows below the columns.
+
+_HEADINGS = {
+    "PRIMARY KEY": "# Primary Key",
+    "FOREIGN KEY": "# Foreign Keys",
+    "UNIQUE": "# Unique Constraints",
+    "NOT NULL": "# Not Null Constraints",
+    "CHECK": "# Check Constraints",
+}
+
+
+def _detail_lines(table: Table, partition: Partition | None, zone: tzinfo, dfs: Path) -> Iterator[str]:
+    owner = partition or table
+    noun = "Partition" if partition else "Table"
+    times = {"CreateTime": _java_date(owner.created, zone), "LastAccessTime": "UNKNOWN"}
+    location = {"Location": uri_of(owner.location)} if owner.location else {"Location": "null"} if partition else {}
+    if partition:
+        names = {"Partition Value": java_list(partition.values), "Database": table.database, "Table": table.name}
+        facts = names | times | location
+    else:
+        names = {"Database": table.database, "Owner": table.owner}
+        facts = names | times | {"Retention": "0"} | location | {"Table Type": table.kind.value}
+    yield from _section(f"# Detailed {noun} Information", facts)
+    yield from property_lines(f"{noun} Parameters:", owner.properties)
+    if partition and table.kind is TableKind.VIEW:
+        return
+    yield from _section("# Storage Information", _storage_facts(table, owner) | _skew_facts(owner, dfs))
+    yield from property_lines("Storage Desc Params:", owner.storage.serde_properties)
+    if table.view_text is not None and not partition:
+        texts = {"View Original Text": table.view_text, "View Expanded Text": table.expanded_view_text or ""}
+        rewrite = "Yes" if table.rewrite_enabled else "No"
+        yield from _section("# View Information", texts | {"View Rewrite Enabled": rewrite})
+    if constraints := list(_constraint_lines(table)):
+        yield from ("", "# Constraints", *constraints)
+
+
+def _section(heading: str, facts: Mapping[str, str]) -> Iterator[str]:
+    yield from ("", heading)
+    for label, value in facts.items():
+        first, *rest = value.replace("\t", " ").split("\n")
+        yield padded(f"{label}:", first)
+        yield from (padded("", line) for line in rest)
+
+
+def _storage_facts(table: Table, owner: Table | Partition) -> dict[str, str]:
+    storage, buckets = owner.storage, owner.bucketing
+    return {
+        "SerDe Library": "null" if table.kind is TableKind.VIEW else storage.serde,
+        "InputFormat": storage.input_format,
+        "OutputFormat": storage.output_format,
+        "Compressed": "No",  # Hive's flag, which nothing sets: compression is told by each file.
+        "Num Buckets": str(buckets.count if buckets else -1),
+        "Bucket Columns": java_list(buckets.columns if buckets else ()),
+        "Sort Columns": sort_orders(buckets),
+    }
+
+
+def _skew_facts(owner: Table | Partition, dfs: Path) -> dict[str, str]:
+    if (skew := owner.skew) is None:
+        return {}
+    facts = {"Stored As SubDirectories": "Yes"} if skew.as_directories else {}
+    facts["Skewed Columns"] = java_list(sorted(skew.columns))
+    facts["Skewed Values"] = java_list(map(java_list, sorted(skew.values)))
+    if locations := file_layout(owner).skewed_locations(dfs):
+        facts["Skewed Value to Path"] = facts["Skewed Value to Truncated Path"] = skewed_paths(locations)
+    return facts
+
+
+def _constraint_lines(table: Table) -> Iterator[str]:
+    for kind, heading in _HEADINGS.items():
+        if constraints := [each for each in table.constraints if each.kind == kind]:
+            yield from _section(heading, {"Table": table.qualified_name})
+            for constraint in constraints:
+                yield from (padded("Constraint Name:", constraint.name), *_constrained(constraint))
+    if defaults := [column for column in table.columns if column.default is not None]:
+        yield from _section("# Default Constraints", {"Table": table.qualified_name})
+        yield from (padded(f"Column Name:{each.name}", f"Default Value:{each.default}") for each in defaults)
+
+
+def _constrained(constraint: Constraint) -> Sequence[str]:
+    if constraint.condition:
+        return [padded("Check Value:", constraint.condition)]
+    if not constraint.parent:
+        return [padded("Column Names:", *constraint.columns)]
+    pairs = enumerate(zip(constraint.parent_columns, constraint.columns, strict=True), 1)
+    return [
+        padded(f"Parent Column Name:{constraint.parent}.{theirs}", f"Column Name:{ours}", f"Key Sequence:{number}")
+        for number, (theirs, ours) in pairs
+    ]
+
+
+def _java_date(seconds: int, zone: tzinfo) -> str:
+    moment = datetime.fromtimestamp(seconds, zone)
+    weekday, month, *_ = moment.ctime().split()  # In English, whatever the locale.
+    return f"{weekday} {month} {moment:%d %H:%M:%S %Z %Y}"
+
+
+# What DESCRIBE EXTENDED shows below the columns: the metastore's record, as Thrift prints it.
+
+
+def _record_lines(table: Table, partition: Partition | None, dfs: Path) -> Iterator[str]:
+    yield ""
+    if partition:
+        yield f"Detailed Partition Information\t{_partition(table, partition, dfs)}\t"
+    else:
+        yield f"Detailed Table Information\t{_table(table, dfs)}\t"
+    if constraints := "\n".join(_constraints(table)):
+        yield f"Constraints\t{constraints}"
+
+
+def _constraints(table: Table) -> Iterator[str]:
+    for each in table.constraints:
+        if not each.parent:
+            subject = f"{each.kind.title()} for {table.qualified_name}:{each.condition or java_list(each.columns)}"
+            yield f"{subject}, Constraint Name: {each.name}"
+    if foreign := [_foreign_key(each) for each in table.constraints if each.parent]:
+        yield f"Foreign Keys for {table.qualified_name}:[ {', '.join(foreign)}]"
+
+
+def _foreign_key(key: Constraint) -> str:
+    columns = (
+        f"(Parent Column Name: {key.parent}.{theirs}, Column Name: {ours}, Key Sequence: {number})"
+        for number, (theirs, ours) in enumerate(zip(key.parent_columns, key.columns, strict=True), 1)
+    )
+    return f"{{Constraint Name: {key.name}, {', '.join(columns)}}}"
+
+
+def _table(table: Table, dfs: Path) -> str:
+    return _record(
+        "Table",
+        tableName=table.name,
+        dbName=table.database,
+        owner=table.owner,
+        createTime=table.created,
+        lastAccessTime=0,
+        retention=0,
+        sd=_storage(table, table, dfs),
+        partitionKeys=_fields(table.partition_columns),
+        parameters=java_map(table.properties),
+        viewOriginalText=table.view_text,
+        viewExpandedText=table.expanded_view_text,
+        tableType=table.kind.value,
+        rewriteEnabled=str(table.rewrite_enabled).lower(),
+    )
+
+
+def _partition(table: Table, partition: Partition, dfs: Path) -> str:
+    return _record(
+        "Partition",
+        values=java_list(partition.values),
+        dbName=table.database,
+        tableName=table.name,
+        createTime=partition.created,
+        lastAccessTime=0,
+        sd=_storage(table, partition, dfs),
+        parameters=java_map(partition.properties),
+    )
+
+
+def _storage(table: Table, owner: Table | Partition, dfs: Path) -> str:
+    storage, buckets, skew = owner.storage, owner.bucketing, owner.skew or Skew((), ())
+    serde = None if table.kind is TableKind.VIEW else storage.serde
+    return _record(
+        "StorageDescriptor",
+        cols=_fields(owner.columns + table.partition_columns),
+        location=uri_of(owner.location) if owner.location else None,
+        inputFormat=storage.input_format,
+        outputFormat=storage.output_format,
+        compressed="false",
+        numBuckets=buckets.count if buckets else -1,
+        serdeInfo=_record(
+            "SerDeInfo", name=None, serializationLib=serde, parameters=java_map(storage.serde_properties)
+        ),
+        bucketCols=java_list(buckets.columns if buckets else ()),
+        sortCols=sort_orders(buckets),
+        parameters="{}",
+        skewedInfo=_record(
+            "SkewedInfo",
+            skewedColNames=java_list(skew.columns),
+            skewedColValues=java_list(map(java_list, skew.values)),
+            skewedColValueLocationMaps=skewed_paths(file_layout(owner).skewed_locations(dfs)),
+        ),
+        storedAsSubDirectories=str(skew.as_directories).lower(),
+    )
+
+
+def _fields(columns: Iterable[ColumnDefinition]) -> str:
+    return java_list(_record("FieldSchema", name=each.name, type=each.type, comment=each.comment) for each in columns)
+
+
+def _record(kind: str, /, **fields: object) -> str:
+    pairs = (f"{name}:{'null' if value is None else value}" for name, value in fields.items())
+    return f"{kind}({', '.join(pairs)})"
+
+
+# DESCRIBE, of a database, a table, a partition or a column.
 
 _NAMES = ("col_name", "data_type", "comment")
 _HEADER = (padded("# col_name", *_NAMES[1:]), "")
@@ -65,9 +272,9 @@ def describe(statement: Describe, environment: Environment, context: Context) ->
         if style in ("FORMATTED", "EXTENDED") and table.partition_columns and not partition:
             table = _with_totals(table, metastore.partitions(table))
     if style == "FORMATTED":
-        lines += detail_lines(table, partition, context.zone, environment.warehouse.dfs)
+        lines += _detail_lines(table, partition, context.zone, environment.warehouse.dfs)
     elif style == "EXTENDED":
-        lines += record_lines(table, partition, environment.warehouse.dfs)
+        lines += _record_lines(table, partition, environment.warehouse.dfs)
     return laid_out(_NAMES, lines)
 
 

@@ -7,15 +7,17 @@ totals, `notes` and `cards` around the picture; and `widget` adds the `controls`
 from __future__ import annotations
 
 import uuid
+from collections.abc import Iterable, Iterator
 
 from IPython.core.getipython import get_ipython
 
 from hive_kernel.commands.explain import Explanation
+from hive_kernel.commands.result import Result
+from hive_kernel.core.notices import Notice
 from hive_kernel.display.live import publish_widget
 from hive_kernel.display.outputs import publish
 from hive_kernel.display.plans.page import Page
 from hive_kernel.display.plans.trials import Trials
-from hive_kernel.notices import Notice
 
 _MOST_OPERATORS = 500
 _MOST_STAGES = 150
@@ -37,3 +39,24 @@ def show_plan(explanation: Explanation) -> None:
 
         publish_widget(PlanViewer(explanation, page, identity, opens_on_text))
     publish(page.still(identity, opens_on_text), identity)
+
+
+# Two EXPLAINs in one cell are compared.
+
+
+def paired(results: Iterable[Result]) -> Iterator[Result]:
+    """The results, but as one for two plans between which no statement gives rows."""
+    pending: list[Result] = []  # a plan, and the results without rows that have followed it
+    try:
+        for result in results:
+            if pending and isinstance(first := pending[0], Explanation) and isinstance(result, Explanation):
+                ready, pending = [*pending[1:], first.beside(result)], []
+            elif isinstance(result, Explanation) or (pending and not result.columns):
+                ready, pending = [], [*pending, result]
+            else:
+                ready, pending = [*pending, result], []
+            yield from ready
+    except (Exception, KeyboardInterrupt):
+        yield from pending
+        raise
+    yield from pending

@@ -8,16 +8,15 @@ from typing import Any
 
 from markupsafe import Markup
 
+from hive_kernel.core.wording import counted, in_bytes
 from hive_kernel.display.markup import Content, shortened, tag
-from hive_kernel.display.plans.drawing import title_of
-from hive_kernel.display.plans.gauges import MOST_MARKS
+from hive_kernel.display.plans.drawing import MOST_MARKS, title_of
 from hive_kernel.display.plans.graph import Node, choice_of
 from hive_kernel.display.plans.wording import Family
-from hive_kernel.metastore.partitions import partition_name
-from hive_kernel.planner.plan import Scan
+from hive_kernel.planner.logical.nodes import Scan
 from hive_kernel.planner.stages.explain import extended_attributes
 from hive_kernel.planner.stages.operators import Loads
-from hive_kernel.wording import counted, in_bytes
+from hive_kernel.storage.metastore.partitions import partition_name
 
 _MOST_LISTED = 8
 _LONGEST_VALUE = 600

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from hive_kernel.commands.explain import Explanation
 from hive_kernel.display.plans import wording
 from hive_kernel.planner.advice import Advice
-from hive_kernel.planner.plan import Scan
-from hive_kernel.planner.sizing import Reducers
+from hive_kernel.planner.logical.hive_settings import Reducers
+from hive_kernel.planner.logical.nodes import Scan
 from hive_kernel.planner.stages.graph import Stage, StageKind, Vertex, VertexKind
 from hive_kernel.planner.stages.operators import Loads, Operator, OperatorKind, combined_loads, walk
 

@@ -2,27 +2,91 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from types import MappingProxyType
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from hive_kernel.commands.explain import Explanation
+from hive_kernel.core.wording import counted, in_bytes
 from hive_kernel.display.markup import Content, joined, tag
 from hive_kernel.display.outputs import Output
-from hive_kernel.display.plans.cards import card
-from hive_kernel.display.plans.drawing import Scale, drawn
+from hive_kernel.display.plans.cards import card, reasons
+from hive_kernel.display.plans.drawing import Scale, drawn, title_of
 from hive_kernel.display.plans.graph import Graph, Node
 from hive_kernel.display.plans.layout import laid_out
-from hive_kernel.display.plans.notes import Trial, advice_list, described, reason_list
 from hive_kernel.display.plans.wording import Family
-from hive_kernel.display.remarks import notices
+from hive_kernel.display.tables import notices
 from hive_kernel.display.theme import picture, themed
 from hive_kernel.planner.stages.graph import StageKind
-from hive_kernel.wording import in_bytes
+
+# The words around a picture: its advice, the reasons that matter most, and what a screen reader says.
+
+_ROUTINE = (Family.FILTER, Family.SELECT, Family.SEND)
+
+
+class Trial(NamedTuple):
+    """How a plan in the viewer differs from the one that was asked for."""
+
+    settings: Mapping[str, str] = MappingProxyType({})
+    statement: str | None = None
+
+
+def _advice_list(graph: Graph, tried: Trial | None) -> Iterator[Markup]:
+    """With `tried`, which gave this plan, a cure gets a button that asks for the same and the cure."""
+    for advice in graph.explanation.advice:
+        script, button = as_script(advice.settings, advice.statement), None
+        if script and tried is not None:
+            settings = json.dumps({**tried.settings, **advice.settings})
+            button = tag("button", "Try it", data_try=settings, data_statement=advice.statement or tried.statement)
+        topic = tag("b", f"{advice.topic[0].upper()}{advice.topic[1:]}.")
+        code = tag("code", script, class_="hq-cure") if script else None
+        yield tag("p", topic, f" {advice.text} {advice.cure} ", button, code, class_="hq-warning")
+
+
+def as_script(settings: Mapping[str, str], statement: str | None) -> str:
+    return "\n".join(filter(None, [as_statements(settings), statement]))
+
+
+def as_statements(settings: Mapping[str, str | None]) -> str:
+    return " ".join(f"RESET {name};" if value is None else f"SET {name}={value};" for name, value in settings.items())
+
+
+def _reason_list(graph: Graph, *, is_open: bool) -> Markup:
+    """For a reader who selects nothing, or has only the still picture."""
+    items = [tag("li", tag("b", name), tag("br"), why) for name, why in dict.fromkeys(_reasons(graph))]
+    if not items:
+        return Markup()
+    summary = tag("summary", "Why this plan")
+    return tag("details", summary, tag("ul", items), class_="hq-why", open="" if is_open else None)
+
+
+def _described(graph: Graph) -> str:
+    stages = (
+        title_of(box.head) + (f" ({', '.join(node.kind.title for node in box.nodes)})" if box.bands else "")
+        for box in graph.boxes.values()
+    )
+    return f"The plan: {'; '.join(stages)}"
+
+
+def _reasons(graph: Graph) -> Iterator[tuple[str, str]]:
+    for node in graph.nodes:
+        is_routine = node.kind.family in _ROUTINE or (node.operator and node.kind.family is Family.WRITE)
+        if not is_routine and (why := reasons(node)):
+            place = f"{node.stage.name} · " if node.operator or node.senders else ""
+            yield f"{place}{title_of(node)}", why
+    if graph.folded:
+        names = ", ".join(stage.name for stage in graph.folded)
+        why = f"{names}: choices that Hive makes as it runs, and the other ways that it could go."
+        yield f"{counted(len(graph.folded), 'stage')} only in Hive's text", why
+
+
+# One plan or two, with their totals, advice and text: as a still output, and as the viewer's page.
 
 # The widest pictures that are still read with ease when they are shrunk to a notebook's width.
 _ROOM = 1090
@@ -97,14 +161,14 @@ class Page:
 
     def _plans(self, sheet: Callable[[_Panel], Markup], *, is_live: bool) -> Iterator[Markup]:
         yield self._columns(
-            lambda panel: [_caption(panel), advice_list(panel.graph, panel.side.tried if is_live else None)]
+            lambda panel: [_caption(panel), _advice_list(panel.graph, panel.side.tried if is_live else None)]
         )
         if self._is_pair:
             yield self._columns(sheet)
-            yield self._columns(lambda panel: reason_list(panel.graph, is_open=False))
+            yield self._columns(lambda panel: _reason_list(panel.graph, is_open=False))
         else:
             [panel] = self._panels
-            why = reason_list(panel.graph, is_open=panel.width <= _WIDEST_WITH_NOTES_BESIDE)
+            why = _reason_list(panel.graph, is_open=panel.width <= _WIDEST_WITH_NOTES_BESIDE)
             yield tag("div", sheet(panel), why, class_="hq-beside")
 
     def _columns(self, content: Callable[[_Panel], Content]) -> Markup:
@@ -126,7 +190,7 @@ def _caption(panel: _Panel) -> Markup | None:
 
 
 def _image(panel: _Panel) -> Markup:
-    description = described(panel.graph)
+    description = _described(panel.graph)
     image = picture(panel.width, panel.height, panel.shapes, description=description, styles=("plan-picture",))
     return tag("div", tag("div", image, style=_least_width(panel)), class_="hq-sheet")
 
@@ -144,7 +208,7 @@ def _sheet(panel: _Panel) -> Markup:
         viewBox=f"0 0 {width} {height}",
         style=f"width:{width}px;{_least_width(panel)}",
         role="group",
-        aria_label=described(panel.graph),
+        aria_label=_described(panel.graph),
     )
     cards = [tag("template", card(node), data_card=number) for number, node in enumerate(panel.graph.nodes)]
     return tag("div", svg, cards, class_="hq-sheet")

@@ -7,8 +7,7 @@ from functools import cache
 
 from hive_kernel.commands.explain import Explanation
 from hive_kernel.display.markup import shortened
-from hive_kernel.display.plans.notes import Trial, as_script, as_statements
-from hive_kernel.display.plans.page import Side
+from hive_kernel.display.plans.page import Side, Trial, as_script, as_statements
 
 _LONGEST_CAPTION = 220
 

@@ -8,7 +8,7 @@ from enum import StrEnum, auto
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from hive_kernel.planner.join_strategy import JoinStrategy
+from hive_kernel.planner.logical.join_strategy import JoinStrategy
 from hive_kernel.planner.stages.graph import Stage, StageKind, VertexKind
 from hive_kernel.planner.stages.operators import Attributes, GroupByMode, Operator, OperatorKind
 

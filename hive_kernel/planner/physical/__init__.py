@@ -5,14 +5,24 @@ The choices made here, such as a join's build side, change no row, and nothing t
 
 from __future__ import annotations
 
-from hive_kernel.formats.compression import is_compressed
-from hive_kernel.formats.storage import TEXTFILE
-from hive_kernel.planner.estimates import Estimator
+from hive_kernel.core.tuning import tuning
+from hive_kernel.planner.logical.estimates import Estimator
+from hive_kernel.planner.logical.nodes import (
+    Aggregate,
+    Generate,
+    Plan,
+    Scan,
+    Transform,
+    Values,
+    Window,
+    is_repeatable,
+    sinks_of,
+)
 from hive_kernel.planner.physical.nodes import PhysicalPlan
 from hive_kernel.planner.physical.optimizer import OptimizingPlanner
 from hive_kernel.planner.physical.translation import PhysicalPlanner
-from hive_kernel.planner.plan import Aggregate, Generate, Plan, Scan, Transform, Values, Window, is_repeatable, sinks_of
-from hive_kernel.tuning import tuning
+from hive_kernel.storage.formats.compression import is_compressed
+from hive_kernel.storage.formats.storage import TEXTFILE
 
 __all__ = ["PhysicalPlan", "PhysicalPlanner", "physical_plan"]
 

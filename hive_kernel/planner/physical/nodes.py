@@ -9,10 +9,20 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from hive_kernel.datatypes import BIGINT
-from hive_kernel.expressions.nodes import Expr, Field
-from hive_kernel.lazy import lazy
-from hive_kernel.planner.plan import AggregateCall, Generate, Join, Scan, Sink, SortKey, Transform, Values, Window
+from hive_kernel.compute.expressions.nodes import Expr, Field
+from hive_kernel.core.datatypes import BIGINT
+from hive_kernel.core.lazy import lazy
+from hive_kernel.planner.logical.nodes import (
+    AggregateCall,
+    Generate,
+    Join,
+    Scan,
+    Sink,
+    SortKey,
+    Transform,
+    Values,
+    Window,
+)
 
 # The reducer that each row is on. Rows carry it where there are several, and the result or the files would show it.
 REDUCER = Field("reducer", BIGINT)
@@ -32,7 +42,7 @@ class Exec:
 
     @lazy
     def labels(self) -> pd.Index[str]:
-        return pd.Index([field.id for field in self.fields], dtype=object, tupleize_cols=False)
+        return pd.Index([field.label for field in self.fields], dtype=object, tupleize_cols=False)
 
     def walk(self) -> Iterator[Exec]:
         yield self

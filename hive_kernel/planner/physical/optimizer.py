@@ -15,10 +15,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import cache
 
-from hive_kernel.datatypes import DataType
-from hive_kernel.expressions.building import conjuncts
-from hive_kernel.expressions.nodes import Expr, Field, Literal
-from hive_kernel.planner.estimates import Estimator, is_large
+from hive_kernel.compute.expressions.building import conjuncts
+from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
+from hive_kernel.core.datatypes import DataType
+from hive_kernel.planner.logical.estimates import Estimator, is_large
+from hive_kernel.planner.logical.nodes import (
+    Aggregate,
+    Filter,
+    Join,
+    Plan,
+    Scan,
+    SharedInput,
+    Sort,
+    SortKey,
+    Window,
+    is_repeatable,
+    references_of,
+)
 from hive_kernel.planner.physical.nodes import (
     Exec,
     FilterExec,
@@ -32,20 +45,7 @@ from hive_kernel.planner.physical.nodes import (
     WindowExec,
 )
 from hive_kernel.planner.physical.translation import ALL_IN_ORDER, ANY_ORDER, PhysicalPlanner, Required, project, sort
-from hive_kernel.planner.plan import (
-    Aggregate,
-    Arrange,
-    Filter,
-    Join,
-    Plan,
-    Scan,
-    SharedInput,
-    SortKey,
-    Window,
-    is_repeatable,
-    references_of,
-)
-from hive_kernel.syntax.tree import JoinKind
+from hive_kernel.sql.tree import JoinKind
 
 
 class OptimizingPlanner(PhysicalPlanner):
@@ -78,7 +78,7 @@ class OptimizingPlanner(PhysicalPlanner):
             return ScanExec(source, source.fields, predicate)
         if isinstance(source, Window):
             return FilterExec(WindowExec(self._plain(source.input), source, _rank_limit(source, predicate)), predicate)
-        if required.order and isinstance(source, Arrange) and source.implied:
+        if required.order and isinstance(source, Sort) and source.implied:
             return self.translate(replace(source, input=replace(node, input=source.input)))
         if required.order and isinstance(source, Aggregate) and (keys := _group_order(source)):
             return sort(FilterExec(self.translate(source, ANY_ORDER), predicate), keys, required.limit)

@@ -12,8 +12,29 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from hive_kernel.expressions.nodes import Expr, Field
-from hive_kernel.planner.estimates import Estimator, is_large
+from hive_kernel.compute.expressions.nodes import Expr, Field
+from hive_kernel.core.tuning import tuning
+from hive_kernel.planner.logical.estimates import Estimator, is_large
+from hive_kernel.planner.logical.nodes import (
+    Aggregate,
+    Filter,
+    Generate,
+    Join,
+    Limit,
+    MultiInsert,
+    Plan,
+    Project,
+    Scan,
+    SharedInput,
+    Sink,
+    Sort,
+    SortKey,
+    Transform,
+    Union,
+    Values,
+    Window,
+    field_for,
+)
 from hive_kernel.planner.physical.nodes import (
     REDUCER,
     Exec,
@@ -34,27 +55,6 @@ from hive_kernel.planner.physical.nodes import (
     ValuesExec,
     WindowExec,
 )
-from hive_kernel.planner.plan import (
-    Aggregate,
-    Arrange,
-    Filter,
-    Generate,
-    Join,
-    Limit,
-    MultiInsert,
-    Plan,
-    Project,
-    Scan,
-    SharedInput,
-    Sink,
-    SortKey,
-    Transform,
-    Union,
-    Values,
-    Window,
-    field_for,
-)
-from hive_kernel.tuning import tuning
 
 
 class Required(NamedTuple):
@@ -98,7 +98,7 @@ class PhysicalPlanner:
                 return self._join(node, self._plain(node.left, ANY_ORDER), self._plain(node.right, ANY_ORDER))
             case Aggregate():
                 return self._aggregate(node, required)
-            case Arrange():
+            case Sort():
                 return self._sort(node)
             case Limit():
                 source = self._plain(node.input, Required(limit=node.offset + node.count))
@@ -160,7 +160,7 @@ class PhysicalPlanner:
             source, tuple(node.keys), calls, node.grouping_sets, node.grouping_id, sorts_groups, limit
         )
 
-    def _sort(self, node: Arrange) -> Exec:
+    def _sort(self, node: Sort) -> Exec:
         assert node.reducers is not None
         source, keys = self._plain(node.input, Required(order=not node.sort_by)), node.sort_by
         if node.reducers > 1 and node.top is None:

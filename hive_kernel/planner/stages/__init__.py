@@ -6,13 +6,13 @@
 
 from __future__ import annotations
 
-from hive_kernel.planner.plan import Plan
+from hive_kernel.core.settings import Settings
+from hive_kernel.planner.logical.hive_settings import TrackedSettings
+from hive_kernel.planner.logical.nodes import Plan
 from hive_kernel.planner.stages import grouping, joins
 from hive_kernel.planner.stages.compiler import compile_statement
 from hive_kernel.planner.stages.graph import StagePlan
 from hive_kernel.planner.stages.mapreduce import cut_into_jobs
-from hive_kernel.planner.tracked_settings import TrackedSettings
-from hive_kernel.settings import Settings
 
 __all__ = ["grouping", "joins", "plan_stages"]
 

@@ -5,12 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from hive_kernel.expressions.nodes import Expr, Field
-from hive_kernel.expressions.spelling import spelled
-from hive_kernel.formats.serdes.dialect import COLLECTION_DELIMITER
-from hive_kernel.formats.storage import LAZY_BINARY, SEQUENCEFILE, Storage
-from hive_kernel.metastore.model import ColumnDefinition, Table
-from hive_kernel.planner.plan import (
+from hive_kernel.compute.expressions.formatting import format_expression
+from hive_kernel.compute.expressions.nodes import Expr, Field
+from hive_kernel.planner.logical.nodes import (
     Aggregate,
     AggregateCall,
     Join,
@@ -23,10 +20,13 @@ from hive_kernel.planner.plan import (
     WindowCall,
 )
 from hive_kernel.planner.stages.operators import Attributes, GroupByMode, Shuffle
-from hive_kernel.syntax.commands.tables import CreateTableLike, TableClauses
-from hive_kernel.syntax.commands.views import CreateView
-from hive_kernel.syntax.tree import Frame, JoinKind
-from hive_kernel.warehouse.locations import uri_of
+from hive_kernel.sql.commands.tables import CreateTableLike, TableClauses
+from hive_kernel.sql.commands.views import CreateView
+from hive_kernel.sql.tree import Frame, JoinKind
+from hive_kernel.storage.formats.dialect import COLLECTION_DELIMITER
+from hive_kernel.storage.formats.storage import LAZY_BINARY, SEQUENCEFILE, Storage
+from hive_kernel.storage.metastore.model import ColumnDefinition, Table
+from hive_kernel.storage.warehouse.locations import uri_of
 
 _JOIN_NAMES = {
     JoinKind.INNER: "Inner Join ",
@@ -38,7 +38,7 @@ _JOIN_NAMES = {
 
 
 def typed(expressions: Iterable[Expr]) -> str:
-    return ", ".join(f"{spelled(expression)} (type: {expression.type})" for expression in expressions)
+    return ", ".join(f"{format_expression(expression)} (type: {expression.type})" for expression in expressions)
 
 
 def names(fields: Iterable[Field]) -> str:
@@ -87,7 +87,7 @@ def reduce_output(rows: Plan, sort_by: Sequence[SortKey], shuffle: Shuffle, top:
 
 
 def _call(call: AggregateCall | WindowCall) -> str:
-    arguments = ", ".join(map(spelled, call.arguments))
+    arguments = ", ".join(map(format_expression, call.arguments))
     return f"{call.function.name}({'DISTINCT ' if call.distinct else ''}{arguments})"
 
 
@@ -113,7 +113,7 @@ def join(links: Sequence[tuple[Join, int]], keys: Sequence[Sequence[Expr]]) -> A
         f"{_JOIN_NAMES.get(node.kind, 'Left Outer Join')}{earlier} to {position}"
         for position, (node, earlier) in enumerate(links, 1)
     ]
-    residuals = " ".join(f"{{{spelled(node.residual)}}}" for node, _ in links if node.residual is not None)
+    residuals = " ".join(f"{{{format_expression(node.residual)}}}" for node, _ in links if node.residual is not None)
     return {
         "condition map:": [{"": condition} for condition in conditions],
         **join_keys(keys),
@@ -137,9 +137,9 @@ def windowing(node: Window) -> Attributes:
     definition = {
         "name:": "windowingtablefunction",
         "order by:": ", ".join(
-            f"{spelled(key.expression)} {'DESC' if key.descending else 'ASC'}" for key in node.order_by
+            f"{format_expression(key.expression)} {'DESC' if key.descending else 'ASC'}" for key in node.order_by
         ),
-        "partition by:": ", ".join(map(spelled, node.partition_by)),
+        "partition by:": ", ".join(map(format_expression, node.partition_by)),
         "window functions:": functions,
     }
     if (names := [call.function.name for call in node.calls.values()] or ["noop"]) in (["noop"], ["matchpath"]):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from functools import partial
 
-from hive_kernel.expressions.nodes import Expr, Field
-from hive_kernel.planner.bucketing import unshuffled_bytes
-from hive_kernel.planner.join_strategy import only_narrows
-from hive_kernel.planner.plan import (
+from hive_kernel.compute.expressions.nodes import Expr, Field
+from hive_kernel.core.wording import counted
+from hive_kernel.planner.logical.bucketing import unshuffled_bytes
+from hive_kernel.planner.logical.hive_settings import Reducers, TrackedSettings
+from hive_kernel.planner.logical.join_strategy import only_narrows
+from hive_kernel.planner.logical.nodes import (
     Aggregate,
-    Arrange,
     Filter,
     Generate,
     Limit,
@@ -19,6 +20,7 @@ from hive_kernel.planner.plan import (
     Scan,
     SharedInput,
     Sink,
+    Sort,
     SortKey,
     Transform,
     Union,
@@ -26,7 +28,6 @@ from hive_kernel.planner.plan import (
     Window,
     as_project,
 )
-from hive_kernel.planner.sizing import Reducers
 from hive_kernel.planner.stages import attributes
 from hive_kernel.planner.stages.joins import not_in_as_outer_join
 from hive_kernel.planner.stages.operators import Operator, OperatorKind, Shuffle
@@ -40,9 +41,7 @@ from hive_kernel.planner.stages.tree import (
     compile_plan,
     receive,
 )
-from hive_kernel.planner.tracked_settings import TrackedSettings
-from hive_kernel.warehouse.statistics import ACCURATE
-from hive_kernel.wording import counted
+from hive_kernel.storage.warehouse.statistics import ACCURATE
 
 
 def compile_statement(plan: Plan, settings: TrackedSettings) -> OperatorTree:
@@ -218,7 +217,7 @@ def _receiver(rows: Plan) -> Operator:
 
 
 @compile_plan.register
-def compile_arrange(node: Arrange, compilation: Compilation) -> Pipeline:
+def compile_arrange(node: Sort, compilation: Compilation) -> Pipeline:
     pipeline = compile_plan(node.input, compilation)
     if node.implied:
         return pipeline
@@ -271,7 +270,7 @@ def _limit(node: Limit, compilation: Compilation, *, is_fetched: bool) -> Pipeli
     described = {"Number of rows:": str(node.count), **({"Offset of rows:": str(node.offset)} if node.offset else {})}
     pipeline = pipeline.then(Operator(OperatorKind.LIMIT, node, lambda: described))
     source = node.input
-    sorted_input = source if isinstance(source, Arrange) and source.sort_by and not source.implied else None
+    sorted_input = source if isinstance(source, Sort) and source.sort_by and not source.implied else None
     if sorted_input.is_total if sorted_input else is_fetched:
         return pipeline
     shuffle = Shuffle((), Reducers(1, "LIMIT needs one reducer to count the rows"))

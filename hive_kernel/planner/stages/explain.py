@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hive_kernel.errors import HiveError
-from hive_kernel.planner.join_strategy import JoinStrategy
+from hive_kernel.core.errors import HiveError
+from hive_kernel.planner.logical.join_strategy import JoinStrategy
 from hive_kernel.planner.stages.graph import Stage, StageKind, StagePlan, VertexKind
 from hive_kernel.planner.stages.operators import Attributes, Counted, Operator
 

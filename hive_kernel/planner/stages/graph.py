@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from hive_kernel.planner.sizing import Reducers
+from hive_kernel.planner.logical.hive_settings import Reducers
 from hive_kernel.planner.stages.operators import Attributes, Loads, Operator, combined_loads, walk
 
 

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from hive_kernel.columns.column import Column
-from hive_kernel.columns.shuffle import Partitioner
-from hive_kernel.context import Context
-from hive_kernel.datatypes import BIGINT
-from hive_kernel.expressions.nodes import Call, Expr, Field
-from hive_kernel.functions.kinds import Kernel, ScalarFunction
-from hive_kernel.functions.signatures import converting
-from hive_kernel.planner.bucketing import can_skip_shuffle, distinct_arguments, groups_sorted_buckets
-from hive_kernel.planner.plan import (
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.expressions.nodes import Call, Expr, Field
+from hive_kernel.compute.functions.kinds import Kernel, ScalarFunction
+from hive_kernel.compute.functions.signatures import converting
+from hive_kernel.compute.java.hashing import Partitioner
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import BIGINT
+from hive_kernel.planner.logical.bucketing import can_skip_shuffle, distinct_arguments, groups_sorted_buckets
+from hive_kernel.planner.logical.hive_settings import Reducers, TrackedSettings
+from hive_kernel.planner.logical.nodes import (
     Aggregate,
     Filter,
     Generate,
@@ -26,12 +27,10 @@ from hive_kernel.planner.plan import (
     extended,
     field_for,
 )
-from hive_kernel.planner.sizing import Reducers
 from hive_kernel.planner.stages import attributes
 from hive_kernel.planner.stages.operators import GroupByMode, Operator, OperatorKind, Shuffle
 from hive_kernel.planner.stages.tree import Compilation, Pipeline, compile_plan, receive
-from hive_kernel.planner.tracked_settings import TrackedSettings
-from hive_kernel.syntax.tree import JoinKind
+from hive_kernel.sql.tree import JoinKind
 
 
 @compile_plan.register

@@ -6,19 +6,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from hive_kernel.datatypes import BIGINT
-from hive_kernel.expressions.building import all_of, any_of, conjuncts, predicate
-from hive_kernel.expressions.nodes import Expr, Literal
-from hive_kernel.planner.join_strategy import JoinChoice, JoinGroup, JoinStrategy, choose_join
-from hive_kernel.planner.plan import Aggregate, Filter, Join, JoinKey, Plan, Project, SortKey, count_by
-from hive_kernel.planner.sizing import Reducers
+from hive_kernel.compute.expressions.building import all_of, any_of, conjuncts, predicate
+from hive_kernel.compute.expressions.nodes import Expr, Literal
+from hive_kernel.core.datatypes import BIGINT
+from hive_kernel.planner.logical.hive_settings import Reducers, TrackedSettings
+from hive_kernel.planner.logical.join_strategy import JoinChoice, JoinGroup, JoinStrategy, choose_join
+from hive_kernel.planner.logical.nodes import Aggregate, Filter, Join, JoinKey, Plan, Project, SortKey, count_by
 from hive_kernel.planner.stages import attributes
 from hive_kernel.planner.stages.graph import EdgeKind
 from hive_kernel.planner.stages.grouping import group_by
 from hive_kernel.planner.stages.operators import Attributes, GroupByMode, Operator, OperatorKind, Shuffle
 from hive_kernel.planner.stages.tree import Compilation, Input, Node, Pipeline, compile_plan, receive
-from hive_kernel.planner.tracked_settings import TrackedSettings
-from hive_kernel.syntax.tree import JoinKind
+from hive_kernel.sql.tree import JoinKind
 
 _OPERATORS = {
     JoinStrategy.SHUFFLE: OperatorKind.JOIN,

@@ -10,15 +10,15 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from hive_kernel.formats.storage import SEQUENCEFILE
-from hive_kernel.planner.plan import Limit, Plan, SharedInput, Union, as_project
+from hive_kernel.core.settings import Settings
+from hive_kernel.planner.logical.nodes import Limit, Plan, SharedInput, Union, as_project
 from hive_kernel.planner.stages import attributes
 from hive_kernel.planner.stages.graph import Edge, EdgeKind, Stage, StageKind, Vertex, VertexKind
 from hive_kernel.planner.stages.operators import Attributes, Operator, OperatorKind, copies_of, walk
 from hive_kernel.planner.stages.tree import Node, OperatorTree, Output
-from hive_kernel.settings import Settings
-from hive_kernel.warehouse.locations import uri_of
-from hive_kernel.warehouse.targets import DirectoryTarget, TableTarget
+from hive_kernel.storage.formats.storage import SEQUENCEFILE
+from hive_kernel.storage.warehouse.locations import uri_of
+from hive_kernel.storage.warehouse.writing import DirectoryTarget, TableTarget
 
 
 def cut_into_jobs(tree: OperatorTree, settings: Settings) -> list[Stage]:

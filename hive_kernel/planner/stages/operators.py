@@ -9,10 +9,10 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hive_kernel.expressions.nodes import Expr
-from hive_kernel.planner.join_strategy import JoinStrategy
-from hive_kernel.planner.plan import Plan, Scan
-from hive_kernel.planner.sizing import Reducers
+from hive_kernel.compute.expressions.nodes import Expr
+from hive_kernel.planner.logical.hive_settings import Reducers
+from hive_kernel.planner.logical.join_strategy import JoinStrategy
+from hive_kernel.planner.logical.nodes import Plan, Scan
 
 if TYPE_CHECKING:
     from hive_kernel.planner.stages.graph import Stage

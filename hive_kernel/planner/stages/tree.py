@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from functools import partial, singledispatch
 from typing import NamedTuple
 
-from hive_kernel.expressions.nodes import Expr
-from hive_kernel.planner.plan import Plan, Sink, SortKey
-from hive_kernel.planner.sizing import Reducers
+from hive_kernel.compute.expressions.nodes import Expr
+from hive_kernel.planner.logical.hive_settings import Reducers, TrackedSettings
+from hive_kernel.planner.logical.nodes import Plan, Sink, SortKey
 from hive_kernel.planner.stages import attributes
 from hive_kernel.planner.stages.graph import EdgeKind
 from hive_kernel.planner.stages.operators import Operator, OperatorKind, Shuffle
-from hive_kernel.planner.tracked_settings import TrackedSettings
 
 
 class Input(NamedTuple):

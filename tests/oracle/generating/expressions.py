@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from hive_kernel.functions import built_ins
-from hive_kernel.functions.kinds import ScalarFunction
+from hive_kernel.compute.functions import built_ins
+from hive_kernel.compute.functions.kinds import ScalarFunction
 from tests.oracle.generating.values import CAST_TARGETS, COLUMNS, LITERALS, MEANINGS, SIZES, table_rows
 from tests.oracle.reference_hive import Answer
 from tests.oracle.replay import Execute

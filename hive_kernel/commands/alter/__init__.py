@@ -1,1 +1,0 @@
-"""ALTER TABLE and ALTER VIEW, a kind of change to a module."""

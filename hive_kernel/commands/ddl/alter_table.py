@@ -1,0 +1,198 @@
+"""Changes to a table's name, properties, protection and constraints."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from hive_kernel.commands.ddl.alter import Job, alters, stamped
+from hive_kernel.commands.ddl.create_table import check_expressions, with_constraints
+from hive_kernel.commands.definitions.clauses import (
+    ddl_failure,
+    defined_skew,
+    require_valid_name,
+    say_hive_lacks,
+    unchecked_until_run,
+)
+from hive_kernel.commands.definitions.partition_specs import all_values
+from hive_kernel.commands.inspection.analyze import updated_statistics
+from hive_kernel.core.errors import HiveError, did_you_mean
+from hive_kernel.sql import alterations as alter
+from hive_kernel.sql.quoting import quoted
+from hive_kernel.storage.formats.serdes.properties import warn_of_ignored
+from hive_kernel.storage.metastore.model import Partition, SkewedLocation, Table, TableKind
+from hive_kernel.storage.metastore.protection import with_protection
+from hive_kernel.storage.warehouse.locations import is_within, location_of, table_location, uri_of
+from hive_kernel.storage.warehouse.reading import layout_of
+from hive_kernel.storage.warehouse.statistics import ACCURATE
+
+_COUNTS = ("numRows", "rawDataSize")
+
+
+@alters(alter.RenameTable)
+def rename_table(statement: alter.RenameTable, job: Job) -> None:
+    old, name, metastore = job.table, statement.new_name, job.transaction.metastore
+    with unchecked_until_run():
+        database = metastore.database(name.database or job.context.database, name.span)
+    require_valid_name(name.name, "table", name.span)
+    new = replace(old, database=database.name, name=name.name, properties=stamped(old.properties))
+    job.summary = f"Renamed {old.qualified_name} to {new.qualified_name}"
+    if new.qualified_name == old.qualified_name:
+        return
+    namesake = metastore.find_table(new.database, new.name, temporary=old.temporary)
+    if namesake and namesake.temporary == old.temporary:
+        raise ddl_failure(f"Unable to alter table. new table {new.qualified_name} already exists", span=name.span)
+    if old.kind is TableKind.INDEX or (old.indexes and new.database != old.database):
+        hint = "DROP INDEX first, and create the index again afterwards."
+        raise ddl_failure(f"Unable to alter table. An index ties {old.qualified_name} to its place", hint)
+    job.transaction.rename_table(old, new)
+    usual = table_location(metastore.database(old.database), old.name)
+    if old.kind is TableKind.MANAGED and old.location == usual:
+        _move_directory(new, table_location(database, new.name), job)
+
+
+def _move_directory(table: Table, location: str, job: Job) -> None:
+    transaction = job.transaction
+    if location != table.location and transaction.exists(location):
+        hint = f"Files of an earlier table are still in {uri_of(location)}. Move or remove them with dfs."
+        raise ddl_failure(
+            f"Unable to alter table. New location for this table {table.qualified_name} already exists", hint
+        )
+    transaction.move(table.location, location, job.context, owner=table)
+    moved = [
+        replace(each, location=location + each.location.removeprefix(table.location))
+        for each in transaction.metastore.partitions(table)
+        if is_within(each.location, table.location)
+    ]
+    transaction.put_table(replace(table, location=location))
+    transaction.put_partitions(table, moved)
+
+
+@alters(alter.SetProperties)
+def set_properties(statement: alter.SetProperties, job: Job) -> None:
+    given = statement.properties
+    _save_properties(_merged(job.table.properties, given), job)
+    warn_of_ignored(given, layout_of(job.table), job.context, of_table=True)
+    for key in given:
+        if key != "EXTERNAL" and key.upper() == "EXTERNAL":
+            text = f"The keys of properties are case-sensitive, so '{key}' does not change the table's kind."
+            pair = f"'EXTERNAL' = {quoted(given[key].upper())}"
+            fix = f"ALTER TABLE {job.table.quoted_name} SET TBLPROPERTIES ({pair});"
+            job.context.notify(text, fix)
+
+
+@alters(alter.UnsetProperties)
+def unset_properties(statement: alter.UnsetProperties, job: Job) -> None:
+    properties = job.table.properties
+    for key in statement.keys:
+        if key not in properties and not statement.if_exists:
+            hint = did_you_mean(key, properties) or "UNSET TBLPROPERTIES IF EXISTS passes over it."
+            raise HiveError(f"The following property {key} does not exist in {job.table.name}", code=10215, hint=hint)
+    _save_properties({key: value for key, value in properties.items() if key not in statement.keys}, job)
+
+
+def _save_properties(properties: dict[str, str], job: Job) -> None:
+    if job.table.is_transactional and not replace(job.table, properties=properties).is_transactional:
+        raise ddl_failure("Unable to alter table. TBLPROPERTIES with 'transactional'='true' cannot be unset")
+    job.save(properties=properties)
+
+
+@alters(alter.UpdateStatistics)
+def update_statistics(statement: alter.UpdateStatistics, job: Job) -> None:
+    column, values = statement.column, statement.values
+    if column is not None:
+        job.edit(lambda owner: updated_statistics(owner, column, values))
+        return
+    for key in values.keys() - _COUNTS:
+        raise HiveError(f"AlterTable UpdateStats {key} failed because the only valid keys are numRows and rawDataSize")
+    job.edit(lambda owner: {"properties": _merged(owner.properties, values)})
+
+
+def _merged(properties: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
+    """A count that the user gives is not known to be accurate."""
+    merged = {**properties, **given}
+    for key in given.keys() & _COUNTS:
+        if not given[key].removeprefix("-").isdecimal():
+            raise HiveError(f"AlterTable {key} failed with value {given[key]}")
+        merged.pop(ACCURATE, None)
+    return merged
+
+
+@alters(alter.SetOwner)
+def set_owner(statement: alter.SetOwner, job: Job) -> None:
+    say_hive_lacks("ALTER TABLE ... SET OWNER", job.context)
+    job.save(owner=statement.owner)
+
+
+@alters(alter.Touch)
+def touch(statement: alter.Touch, job: Job) -> None:
+    if not statement.partitions:
+        job.save()
+    for spec in statement.partitions:
+        partition = job.transaction.metastore.find_partition(
+            job.table, all_values(job.table, spec, job.context, HiveError)
+        )
+        if partition is None:
+            raise ddl_failure("Specified partition does not exist", f"SHOW PARTITIONS {job.table.quoted_name};")
+        job.save_partitions([partition])
+
+
+@alters(alter.Protect)
+def protect(statement: alter.Protect, job: Job) -> None:
+    say_hive_lacks(statement.protection.removesuffix("_CASCADE"), job.context, "Hive 1")
+    job.edit(lambda owner: {"properties": with_protection(owner.properties, statement.protection, statement.enable)})
+
+
+@alters(alter.AddConstraint)
+def add_constraint(statement: alter.AddConstraint, job: Job) -> None:
+    with unchecked_until_run():
+        table = with_constraints(job.table, [statement.constraint], job.transaction.metastore, job.context)
+    job.transaction.put_table(table)
+    check_expressions(table, job.environment, job.context)
+
+
+@alters(alter.DropConstraint)
+def drop_constraint(statement: alter.DropConstraint, job: Job) -> None:
+    table = job.table
+    kept = tuple(each for each in table.constraints if each.name != statement.name)
+    if kept == table.constraints:
+        message = f"The constraint: {statement.name} does not exist for the associated table: {table.name}"
+        raise ddl_failure(message, f"DESCRIBE FORMATTED {table.quoted_name}; names its constraints.")
+    job.transaction.put_table(replace(table, constraints=kept))
+
+
+# Changes to a table's skewed values and their directories. None moves a row.
+
+
+@alters(alter.SetSkew)
+def set_skew(statement: alter.SetSkew, job: Job) -> None:
+    job.save(skew=defined_skew(statement.skew, job.table.columns))
+
+
+@alters(alter.NotStoredAsDirectories)
+def unset_skew_directories(statement: alter.NotStoredAsDirectories, job: Job) -> None:
+    if job.table.skew is None:
+        raise HiveError(f"This operation is only valid on skewed table. {job.table.qualified_name}", code=10196)
+    job.save(skew=replace(job.table.skew.definition, as_directories=False))
+
+
+@alters(alter.SetSkewedLocations)
+def set_skewed_locations(statement: alter.SetSkewedLocations, job: Job) -> None:
+    job.require_whole_spec("alter skew location")
+    for path in statement.locations.values():
+        if ":/" not in path:
+            message = f"{path} is not absolute or has no scheme information."
+            raise HiveError(message, hint="Start it with hdfs:/// or file:///.")
+    given = {values: location_of(path) for values, path in statement.locations.items()}
+
+    def fields(owner: Table | Partition) -> dict[str, Any]:
+        skew = owner.skew
+        for values in sorted(given.keys() - set(skew.values if skew and skew.as_directories else ())):
+            job.context.notify(f"({', '.join(values)}) has no directory of its own, so its location is never read.")
+        if skew is None:
+            return {}
+        locations = {each.values: each.location for each in skew.relocated} | given
+        return {"skew": replace(skew, relocated=tuple(SkewedLocation(*each) for each in locations.items()))}
+
+    job.edit(fields)

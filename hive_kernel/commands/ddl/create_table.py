@@ -1,0 +1,195 @@
+"""CREATE TABLE, with its own columns or LIKE another."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from hive_kernel.commands.definitions.clauses import (
+    ddl_failure,
+    defined_columns,
+    require_columns,
+    say_hive_lacks,
+    unchecked_until_run,
+)
+from hive_kernel.commands.definitions.tables import (
+    described_table,
+    is_there,
+    require_directory,
+    settled,
+    with_first_statistics,
+)
+from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.dml.queries import describe_query
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.result import Result
+from hive_kernel.core.context import Context
+from hive_kernel.core.errors import HiveError
+from hive_kernel.sql.commands.tables import CreateTable, CreateTableLike, TableClauses
+from hive_kernel.sql.definitions import ConstraintClause
+from hive_kernel.sql.quoting import quoted
+from hive_kernel.sql.storage import StorageClause
+from hive_kernel.storage.formats.storage import Storage
+from hive_kernel.storage.metastore import Metastore
+from hive_kernel.storage.metastore.model import Constraint, Listing, Table, TableKind
+from hive_kernel.storage.warehouse import Transaction, listings
+from hive_kernel.storage.warehouse.files import visible_entries
+from hive_kernel.storage.warehouse.locations import is_local, local_twin, uri_of
+
+# Defining constraints and defaults.
+
+_NAME_PREFIXES = {"PRIMARY KEY": "pk", "FOREIGN KEY": "fk", "UNIQUE": "uk", "NOT NULL": "nn", "CHECK": "ck"}
+
+
+def with_constraints(
+    table: Table, clauses: Iterable[ConstraintClause], metastore: Metastore, context: Context
+) -> Table:
+    for clause in clauses:
+        table = replace(table, constraints=(*table.constraints, _constraint(clause, table, metastore, context)))
+    return table
+
+
+def check_expressions(table: Table, environment: Environment, context: Context) -> None:
+    """Refuse a DEFAULT or a CHECK that no INSERT could work out. The table is already in the catalog."""
+    defaults = [
+        f"CAST(({each.default}) AS {each.type})" for each in table.columns if each.default and each.type.is_primitive
+    ]
+    if defaults:
+        describe_query(f"SELECT {', '.join(defaults)}", environment, context)
+    for constraint in table.constraints:
+        if constraint.condition:
+            query = f"SELECT 1 FROM {table.quoted_name} WHERE {constraint.condition}"
+            describe_query(query, environment, context)
+
+
+def _constraint(clause: ConstraintClause, table: Table, metastore: Metastore, context: Context) -> Constraint:
+    require_columns(clause.columns, table.columns + table.partition_columns, clause.span)
+    taken = {constraint.name for constraint in table.constraints}
+    if clause.name in taken:
+        raise ddl_failure(f"Constraint name already exists: {clause.name}", span=clause.span)
+    if clause.kind == "PRIMARY KEY" and any(each.kind == clause.kind for each in table.constraints):
+        raise ddl_failure(f"Primary key already exists for: {table.qualified_name}", span=clause.span)
+    if not clause.kind.endswith("KEY"):
+        say_hive_lacks(clause.kind, context)
+    numbered = (f"{_NAME_PREFIXES[clause.kind]}_{table.name}_{number}" for number in itertools.count(1))
+    return Constraint(
+        name=clause.name or next(name for name in numbered if name not in taken),
+        kind=clause.kind,
+        columns=clause.columns,
+        parent=_parent(clause, table, metastore, context),
+        parent_columns=clause.parent_columns,
+        condition=clause.condition,
+        enabled=clause.enabled,
+        rely=clause.rely,
+    )
+
+
+def _parent(clause: ConstraintClause, table: Table, metastore: Metastore, context: Context) -> str | None:
+    if clause.parent is None:
+        return None
+    is_itself = (clause.parent.database or context.database, clause.parent.name) == (table.database, table.name)
+    with unchecked_until_run():
+        parent = table if is_itself else metastore.table(clause.parent, context.database)
+        require_columns(clause.parent_columns, parent.columns + parent.partition_columns, clause.span)
+    if len(clause.parent_columns) != len(clause.columns):
+        message = "The number of foreign key columns should be same as number of parent key columns"
+        raise HiveError(f"Invalid Foreign Key syntax {message}", code=10325, span=clause.span)
+    return parent.qualified_name
+
+
+# CREATE TABLE, with its own columns or LIKE another.
+
+_FORMAT_PROPERTIES = ("orc.", "parquet.", "avro.", "serialization.", "input.regex", "bucketing_version")
+
+
+@handles(CreateTable)
+def create_table(statement: CreateTable, environment: Environment, context: Context) -> Result:
+    with environment.warehouse.writing() as transaction:
+        if is_there(statement, environment, context):
+            return _left_alone(statement)
+        table = described_table(statement, defined_columns(statement.columns, context), environment, context)
+        table = with_constraints(
+            settled(table, environment, context), statement.constraints, transaction.metastore, context
+        )
+        result = _create(table, statement.location, transaction, environment, context)
+        check_expressions(table, environment, context)
+    return result
+
+
+@handles(CreateTableLike)
+def create_table_like(statement: CreateTableLike, environment: Environment, context: Context) -> Result:
+    with environment.warehouse.writing() as transaction:
+        if is_there(statement, environment, context):
+            return _left_alone(statement)
+        with unchecked_until_run():
+            model = transaction.metastore.table(statement.model, context.database)
+        table = described_table(statement, model.columns, environment, context)
+        copied = _copied_properties(model, context)
+        table = replace(
+            table,
+            partition_columns=model.partition_columns,
+            bucketing=model.bucketing,
+            skew=model.skew and model.skew.definition,
+            storage=_copied_storage(model, statement.storage, table.storage),
+            properties={**copied, **table.properties},
+        )
+        return _create(settled(table, environment, context), statement.location, transaction, environment, context)
+
+
+def _copied_storage(model: Table, clause: StorageClause, resolved: Storage) -> Storage:
+    """The model's, but for what the clause says."""
+    if model.kind is TableKind.VIEW:
+        return resolved
+    storage = resolved if clause.stored_as or clause.input_format else model.storage
+    serde = resolved.serde if clause.serde else storage.serde
+    source = resolved if clause.serde or clause.delimited else model.storage
+    return replace(storage, serde=serde, serde_properties=source.serde_properties)
+
+
+def _copied_properties(model: Table, context: Context) -> dict[str, str]:
+    """LIKE copies only those that say how to read and write, and those that a setting lists."""
+    listed = (context.settings.get("hive.ddl.createtablelike.properties.whitelist") or "").split(",")
+    return {
+        key: value for key, value in model.properties.items() if key.startswith(_FORMAT_PROPERTIES) or key in listed
+    }
+
+
+def _left_alone(statement: TableClauses) -> Result:
+    return Result(summary=f"Table {statement.name} is already there, and was left as it is")
+
+
+def _create(
+    table: Table, path: str | None, transaction: Transaction, environment: Environment, context: Context
+) -> Result:
+    """`path` is the LOCATION as it was written."""
+    require_directory(table.location, environment)
+    is_missing = not transaction.exists(table.location)
+    transaction.make_directory(table.location)
+    if is_missing and path is not None and table.kind is TableKind.EXTERNAL:
+        _mention_local_twin(table, path, context)
+        listings.remember(transaction, table.location, Listing())  # A scan says so, if it is still untouched.
+    if not table.partition_columns and not table.temporary:
+        table = replace(table, properties=with_first_statistics(table, transaction))
+    transaction.put_table(table)
+    if table.partition_columns and visible_entries(environment.warehouse.path_of(table.location)):
+        text = "The table's directory is not empty, but a new table has no partitions, and so no rows."
+        context.notify(text, f"MSCK REPAIR TABLE {table.quoted_name};")
+    kind = "temporary " * table.temporary + "external " * (table.kind is TableKind.EXTERNAL)
+    return Result(summary=f"Created {kind}table {table.qualified_name}")
+
+
+def _mention_local_twin(table: Table, path: str, context: Context) -> None:
+    """A LOCATION without a scheme is in `dfs/`, where someone may have meant a folder or a file on this computer."""
+    if is_local(table.location) or (twin := local_twin(path)) is None:
+        return
+    is_folder = Path(path).is_dir()
+    noun = "folder" if is_folder else "file"
+    text = f"{uri_of(table.location)} is new and empty. It is not the {noun} of that name on this computer."
+    if is_folder:
+        context.notify(text, f"ALTER TABLE {table.quoted_name} SET LOCATION {quoted(twin)};")
+    elif table.partition_columns:
+        context.notify(text)
+    else:
+        context.notify(text, f"LOAD DATA LOCAL INPATH {quoted(path)} INTO TABLE {table.quoted_name};")

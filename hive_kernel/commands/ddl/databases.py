@@ -1,0 +1,84 @@
+"""CREATE, ALTER and DROP DATABASE, and USE."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from hive_kernel.commands.ddl.drop_table import owns_files, remove_table
+from hive_kernel.commands.definitions.clauses import ddl_failure, require_valid_name, say_hive_lacks
+from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.result import Result
+from hive_kernel.core.context import Context
+from hive_kernel.core.users import current_user
+from hive_kernel.sql.commands.databases import AlterDatabase, CreateDatabase, DropDatabase, Use
+from hive_kernel.sql.quoting import backticked_if_needed
+from hive_kernel.storage.metastore.model import Database
+from hive_kernel.storage.warehouse.locations import database_location, location_of
+
+
+@handles(CreateDatabase)
+def create_database(statement: CreateDatabase, environment: Environment, context: Context) -> Result:
+    name = statement.name
+    require_valid_name(name, "database")
+    location = database_location(name) if statement.location is None else location_of(statement.location)
+    with environment.warehouse.writing() as transaction:
+        if transaction.metastore.find_database(name):
+            if statement.if_not_exists:
+                return Result(summary=f"Database {name} is already there")
+            raise ddl_failure(f"Database {name} already exists", "CREATE DATABASE IF NOT EXISTS passes over it.")
+        transaction.make_directory(location)
+        transaction.put_database(
+            Database(
+                name=name,
+                location=location,
+                comment=statement.comment,
+                owner=current_user(),
+                properties=statement.properties,
+            )
+        )
+    return Result(summary=f"Created database {name}")
+
+
+@handles(AlterDatabase)
+def alter_database(statement: AlterDatabase, environment: Environment, context: Context) -> Result:
+    with environment.warehouse.writing() as transaction:
+        database = transaction.metastore.database(statement.name)
+        if statement.owner:
+            database = replace(database, owner_type=statement.owner[0], owner=statement.owner[1])
+        if statement.location is not None:
+            say_hive_lacks("ALTER DATABASE ... SET LOCATION", context)
+            database = replace(database, location=location_of(statement.location))
+        transaction.put_database(replace(database, properties={**database.properties, **statement.properties}))
+    return Result(summary=f"Altered database {database.name}")
+
+
+@handles(DropDatabase)
+def drop_database(statement: DropDatabase, environment: Environment, context: Context) -> Result:
+    name = statement.name
+    with environment.warehouse.writing() as transaction:
+        metastore = transaction.metastore
+        if statement.if_exists and not metastore.find_database(name):
+            return Result(summary=f"There is no database {name}")
+        database = metastore.database(name)
+        if name == "default":
+            raise ddl_failure("MetaException(message:Can not drop default database)")
+        if not statement.cascade and metastore.tables(name):
+            message = f"InvalidOperationException(message:Database {name} is not empty. One or more tables exist.)"
+            hint = f"DROP DATABASE {backticked_if_needed(name)} CASCADE; drops its tables with it."
+            raise ddl_failure(message, hint)
+        while tables := metastore.tables(name):  # A temporary table may hide a lasting one.
+            # Those that keep their files go last, so that it is still known whose they are.
+            for table in sorted(tables, key=owns_files, reverse=True):
+                remove_table(table, transaction, context)
+        transaction.discard(database.location, f"tables that {name} did not manage", context)
+        transaction.drop_database(database)
+    if name == environment.database:
+        context.notify(f"{name} is still the current database, as in Hive.", "USE default;")
+    return Result(summary=f"Dropped database {name}")
+
+
+@handles(Use)
+def use(statement: Use, environment: Environment, context: Context) -> Result:
+    environment.database = environment.warehouse.metastore.database(statement.name).name
+    return Result(summary=f"Using database {statement.name}")

@@ -1,1 +1,0 @@
-"""CREATE and DROP, and the rules that a definition must meet."""

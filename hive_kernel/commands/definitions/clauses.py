@@ -1,0 +1,160 @@
+"""From the clauses of CREATE and ALTER to what the metastore keeps, with Hive's checks on the way."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from hive_kernel.core.context import Context
+from hive_kernel.core.errors import ExecutionError, HiveError, Span, did_you_mean
+from hive_kernel.core.settings import Settings
+from hive_kernel.sql.definitions import BucketClause, ColumnClause, SkewClause
+from hive_kernel.sql.storage import StorageClause
+from hive_kernel.storage.formats.failures import DDL_FAILED
+from hive_kernel.storage.formats.registry import storage_of_classes
+from hive_kernel.storage.formats.storage import LAZY_SIMPLE, RCFILE, STORED_AS, Storage
+from hive_kernel.storage.metastore.model import Bucketing, ColumnDefinition, Skew, SortedColumn
+
+MAX_NAME_LENGTH = 128
+MAX_BUCKETS = 100_000
+
+_VIRTUAL_COLUMNS = frozenset(
+    ["input__file__name", "block__offset__inside__file", "row__offset__inside__block", "row__id", "grouping__id"]
+)
+_NAMES = {"table": re.compile(r"[\w/]+", re.ASCII), "database": re.compile(r"\w+", re.ASCII)}
+
+
+def ddl_failure(message: str, hint: str | None = None, span: Span | None = None) -> ExecutionError:
+    """What Hive gives for a definition that compiles and that its metastore then refuses."""
+    return ExecutionError(f"{DDL_FAILED} {message}", hint=hint, span=span)
+
+
+@contextmanager
+def unchecked_until_run() -> Iterator[None]:
+    """For what Hive does not look at as it compiles, and so refuses as a failure of its DDL task."""
+    try:
+        yield
+    except HiveError as error:
+        if type(error) is not HiveError:
+            raise
+        raise ddl_failure(error.message, error.hint, error.span) from None
+
+
+def say_hive_lacks(feature: str, context: Context, releases: str = "Hive 3") -> None:
+    context.notify(f"{feature} comes from {releases}: Hive 2.3 refuses it.")
+
+
+def require_valid_name(name: str, kind: str, span: Span | None = None) -> None:
+    """The name of a table or a database is also that of its directory."""
+    if not _NAMES[kind].fullmatch(name) or len(name) > MAX_NAME_LENGTH:
+        hint = f"Even in backticks, it has up to {MAX_NAME_LENGTH} ASCII letters, digits and underscores."
+        raise ddl_failure(f"[{name[:200]}]: is not a valid {kind} name", hint, span)
+
+
+def defined_columns(clauses: Sequence[ColumnClause], context: Context) -> tuple[ColumnDefinition, ...]:
+    if any(clause.default is not None for clause in clauses):
+        say_hive_lacks("DEFAULT", context)
+    return tuple(ColumnDefinition(each.name, each.type, each.comment, each.default) for each in clauses)
+
+
+def check_columns(columns: Sequence[ColumnDefinition], partition_columns: Sequence[ColumnDefinition]) -> None:
+    seen: set[str] = set()
+    for position, column in enumerate((*columns, *partition_columns)):
+        name, partitions = column.name, position >= len(columns)
+        if name in seen and partitions:
+            hint = f"A partition column is declared only in PARTITIONED BY: take {name} out of the other list."
+            raise HiveError("Column repeated in partitioning columns", code=10035, hint=hint)
+        if name in seen:
+            raise HiveError(f"Duplicate column name: {name}", code=10036)
+        if name in _VIRTUAL_COLUMNS:
+            raise HiveError(f"Invalid column name {name}", code=10328, hint="Every table has it as a virtual column.")
+        if partitions and not column.type.is_primitive:
+            message = f"Partition column must be of primitive type. Found {name} of type: {column.type}"
+            raise HiveError(message, code=10126)
+        seen.add(name)
+
+
+def require_columns(names: Iterable[str], columns: Sequence[ColumnDefinition], span: Span | None = None) -> None:
+    known = [column.name for column in columns]
+    for name in names:
+        if name not in known:
+            hint = did_you_mean(name, known) or "It must be one of the table's columns, and no partition column."
+            raise HiveError(f"Invalid column reference '{name}'", code=10002, hint=hint, span=span)
+
+
+def defined_buckets(clause: BucketClause | None, columns: Sequence[ColumnDefinition]) -> Bucketing | None:
+    if clause is None:
+        return None
+    require_columns((*clause.columns, *(name for name, _ in clause.sorted_by)), columns, clause.span)
+    check_bucket_count(clause.count)
+    return Bucketing(clause.columns, clause.count, tuple(SortedColumn(*each) for each in clause.sorted_by))
+
+
+def check_bucket_count(count: int) -> None:
+    if count < 1:
+        raise HiveError("Bucket number should be bigger than zero", code=10037)
+    if count > MAX_BUCKETS:
+        raise HiveError(f"A table has at most {MAX_BUCKETS:,} buckets", hint="Each bucket is a file.")
+
+
+def defined_skew(clause: SkewClause | None, columns: Sequence[ColumnDefinition]) -> Skew | None:
+    if clause is None:
+        return None
+    for name in set(clause.columns) - {column.name for column in columns}:
+        raise HiveError(f"Invalid skewed column name: {name}", code=10203, span=clause.span)
+    if len(set(clause.columns)) < len(clause.columns):
+        raise HiveError("Duplicate skewed column name", code=10202, span=clause.span)
+    for values in clause.values:
+        if len(values) != len(clause.columns):
+            message = "The number of skewed column names and the number of skewed column values are different"
+            raise HiveError(f"{message}: {len(clause.columns)} : {len(values)}", code=10206, span=clause.span)
+    return Skew(clause.columns, clause.values, clause.as_directories)
+
+
+# From ROW FORMAT and STORED AS to the classes and properties that the metastore keeps.
+
+
+def resolve_storage(clause: StorageClause, settings: Settings, *, managed: bool = False) -> Storage:
+    """What the clause says, and the session's defaults for what it leaves out."""
+    if clause.input_format is not None and clause.output_format is not None:
+        storage = storage_of_classes(clause.input_format, clause.output_format)
+    else:
+        storage = _named(clause.stored_as or _default_format(settings, managed), settings)
+    return replace(storage, serde=clause.serde or storage.serde, serde_properties=_serde_properties(clause))
+
+
+def _default_format(settings: Settings, managed: bool) -> str:
+    for_managed = (settings.get("hive.default.fileformat.managed") or "none").upper()
+    if managed and for_managed != "NONE":
+        return for_managed
+    return (settings.get("hive.default.fileformat") or "TextFile").upper()
+
+
+def _named(name: str, settings: Settings) -> Storage:
+    if name not in STORED_AS:
+        hint = did_you_mean(name, map(str.lower, STORED_AS))
+        if name in ("CSV", "TSV", "TEXT", "TXT"):
+            hint = "For delimited text write ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' STORED AS TEXTFILE."
+        raise HiveError(
+            f"Unrecognized file format in STORED AS clause: '{name}'",
+            hint=hint or "The formats are TEXTFILE, ORC, PARQUET, AVRO, SEQUENCEFILE, RCFILE and JSONFILE.",
+        )
+    storage = STORED_AS[name]
+    if storage is not RCFILE and storage.serde != LAZY_SIMPLE:
+        return storage
+    setting = "hive.default.rcfile.serde" if storage is RCFILE else "hive.default.serde"
+    return replace(storage, serde=settings.get(setting) or storage.serde)
+
+
+def _serde_properties(clause: StorageClause) -> dict[str, str]:
+    given = clause.serde_properties
+    if not clause.delimited:
+        return {"serialization.format": "1", **given}
+    if given.get("line.delim", "\n") not in ("\n", "10"):
+        raise HiveError(
+            "LINES TERMINATED BY only supports newline '\\n' right now.",
+            hint="Leave the clause out: lines that end in \\r\\n or \\r are read as they are.",
+        )
+    return {"serialization.format": given.get("field.delim", "1"), **given}

@@ -1,0 +1,210 @@
+"""The record of a new table, and what must hold of any table."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hive_kernel.commands.definitions.clauses import (
+    check_columns,
+    ddl_failure,
+    defined_buckets,
+    defined_columns,
+    defined_skew,
+    require_valid_name,
+    resolve_storage,
+    say_hive_lacks,
+)
+from hive_kernel.commands.environment import Environment
+from hive_kernel.compute.casts import parts_of
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import VOID, DataType
+from hive_kernel.core.errors import HiveError
+from hive_kernel.core.users import current_user
+from hive_kernel.sql.commands.tables import CreateTableAs, TableClauses
+from hive_kernel.sql.tree import TableName
+from hive_kernel.storage.formats.registry import serde_of
+from hive_kernel.storage.formats.serdes.properties import initial_properties, warn_of_ignored
+from hive_kernel.storage.formats.storage import ORC
+from hive_kernel.storage.metastore import Metastore
+from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table, TableKind
+from hive_kernel.storage.warehouse import Transaction
+from hive_kernel.storage.warehouse.files import file_failure, visible_entries
+from hive_kernel.storage.warehouse.locations import location_of, parent, table_location, uri_of
+from hive_kernel.storage.warehouse.placing import file_sizes
+from hive_kernel.storage.warehouse.reading import layout_of
+from hive_kernel.storage.warehouse.statistics import LAST_CHANGE, RowCount, with_statistics
+
+# What must hold of a table, whether it is being created or altered.
+
+
+def settled(table: Table, environment: Environment, context: Context) -> Table:
+    """The table, checked, with the kind that its properties give it and the columns that its SerDe does."""
+    if table.kind is TableKind.VIEW:
+        return table
+    kind = table.kind
+    if kind in (TableKind.MANAGED, TableKind.EXTERNAL):
+        kind = TableKind.EXTERNAL if table.has_flag("EXTERNAL") else TableKind.MANAGED
+    if (kind, columns := _serde_columns(table, environment)) != (table.kind, table.columns):
+        table = replace(table, kind=kind, columns=columns)
+    if not table.columns:
+        raise HiveError("Either list of columns or a custom serializer should be specified", code=10043)
+    check_columns(table.columns, table.partition_columns)
+    if table.temporary and table.partition_columns:
+        raise HiveError("Partition columns are not supported on temporary tables")
+    if table.properties.get("transactional", "true").lower() not in ("true", "false"):
+        raise ddl_failure("MetaException(message:'transactional' property of TBLPROPERTIES may only have value 'true')")
+    if table.is_transactional:
+        _check_transactional(table, context)
+    return table
+
+
+def is_evolving_orc(table: Table, context: Context) -> bool:
+    """Whether old files are read through the new schema, which needs each column to keep its place."""
+    evolves = context.settings.flag("hive.exec.schema.evolution") or table.is_transactional
+    return evolves and table.storage.input_format == ORC.input_format
+
+
+def _serde_columns(table: Table, environment: Environment) -> tuple[ColumnDefinition, ...]:
+    def read_file(path: str) -> bytes:
+        try:
+            return environment.warehouse.path_of(location_of(path)).read_bytes()
+        except OSError as error:
+            raise file_failure(error, path) from error
+
+    if (dictated := serde_of(table.storage).columns(layout_of(table), read_file)) is None:
+        return table.columns
+    written = {column.name: column for column in table.columns}
+    return tuple(
+        replace(written[name], type=type_, comment=comment or written[name].comment)
+        if name in written
+        else ColumnDefinition(name, type_, comment)
+        for name, type_, comment in dictated
+    )
+
+
+def _check_transactional(table: Table, context: Context) -> None:
+    if table.kind is TableKind.EXTERNAL:
+        message = f"{table.qualified_name} cannot be declared transactional because it's an external table"
+        raise ddl_failure(f"MetaException(message:{message})")
+    if table.is_insert_only:
+        say_hive_lacks("An insert-only table", context)
+    elif table.storage.input_format != ORC.input_format:
+        message = "The table must be bucketed and stored using an ACID compliant format (such as ORC)"
+        raise ddl_failure(f"MetaException(message:{message})", "Create it with STORED AS ORC.")
+    elif table.bucketing is None:
+        say_hive_lacks("A transactional table without buckets", context)
+
+
+# The record of a new table, from the clauses that every form of CREATE TABLE shares.
+
+# The property by which Hive notes that a table is sorted first by the columns that it is clustered by.
+SORTED_BY_BUCKET_COLUMNS = "SORTBUCKETCOLSPREFIX"
+
+
+def define_table(
+    statement: TableClauses, columns: Sequence[ColumnDefinition], environment: Environment, context: Context
+) -> Table | None:
+    """The table for a query's columns, checked but not stored. None where IF NOT EXISTS finds one."""
+    if is_there(statement, environment, context):
+        return None
+    for column in columns:
+        if _holds_void(column.type):
+            message = "CREATE-TABLE-AS-SELECT creates a VOID type, please use CAST to specify the type"
+            hint = f"Write CAST(NULL AS STRING) AS {column.name}, or whichever type it should have."
+            raise HiveError(f"{message}, near field: {column.name}", code=10305, hint=hint)
+    table = settled(described_table(statement, tuple(columns), environment, context), environment, context)
+    if statement.location is not None and visible_entries(environment.warehouse.path_of(table.location)):
+        message = "CREATE-TABLE-AS-SELECT cannot create table with location to a non-empty directory"
+        raise HiveError(f"{message}: {uri_of(table.location)}", code=10304)
+    return table
+
+
+def new_table(name: TableName, metastore: Metastore, context: Context) -> Table:
+    """A managed table of no columns, made now by this user, in its usual place."""
+    database = metastore.database(name.database or context.database, name.span)
+    require_valid_name(name.name, "table", name.span)
+    now = int(time.time())
+    return Table(
+        database=database.name,
+        name=name.name,
+        columns=(),
+        location=table_location(database, name.name),
+        properties={LAST_CHANGE: str(now)},
+        owner=current_user(),
+        created=now,
+    )
+
+
+def already_exists(name: TableName, *, is_compiling: bool = False) -> HiveError:
+    hint = f"To start again, drop {name} first. With IF NOT EXISTS the statement passes over it."
+    if is_compiling:
+        return HiveError(f"Table already exists: {name}", hint=hint, span=name.span)
+    return ddl_failure(f"AlreadyExistsException(message:Table {name.name} already exists)", hint, name.span)
+
+
+def require_directory(location: str, environment: Environment) -> None:
+    if environment.warehouse.path_of(location).is_file():
+        message = f"MetaException(message:{uri_of(location)} is not a directory or unable to create one)"
+        raise ddl_failure(message, f"LOCATION names the directory that holds the files: '{parent(location)}'.")
+
+
+def with_first_statistics(owner: Table | Partition, transaction: Transaction) -> dict[str, str]:
+    """The properties of a new table or partition, whose directory may already hold files."""
+    sizes = file_sizes(transaction, owner.location)
+    return with_statistics(owner.properties, sizes, None if sizes else RowCount(0, 0))
+
+
+def is_there(statement: TableClauses, environment: Environment, context: Context) -> bool:
+    """Whether IF NOT EXISTS finds the table. A temporary table and a lasting one may share a name."""
+    name, metastore = statement.name, environment.warehouse.metastore
+    database = metastore.database(name.database or context.database, name.span).name
+    found = metastore.find_table(database, name.name, temporary=statement.temporary)
+    if found and statement.if_not_exists:
+        return True
+    if found and found.temporary == statement.temporary:
+        raise already_exists(name, is_compiling=isinstance(statement, CreateTableAs))
+    return False
+
+
+def _holds_void(type_: DataType) -> bool:
+    return type_ == VOID or any(map(_holds_void, parts_of(type_)))
+
+
+def described_table(
+    statement: TableClauses, columns: tuple[ColumnDefinition, ...], environment: Environment, context: Context
+) -> Table:
+    table = new_table(statement.name, environment.warehouse.metastore, context)
+    partition_columns = defined_columns(statement.partition_columns, context)
+    check_columns(columns, partition_columns)
+    pairs = (context.settings.get("hive.table.parameters.default") or "").split(",")
+    usual = dict(pair.split("=", 1) for pair in pairs if "=" in pair)
+    properties = {**usual, **table.properties, **statement.properties}
+    if statement.external:
+        properties["EXTERNAL"] = "TRUE"
+    if statement.comment is not None:
+        properties["comment"] = statement.comment
+    bucketing = defined_buckets(statement.buckets, columns)
+    if bucketing and set(bucketing.columns) == {key.name for key in bucketing.sorted_by[: len(bucketing.columns)]}:
+        properties[SORTED_BY_BUCKET_COLUMNS] = "TRUE"
+    if statement.location is not None:
+        location = location_of(statement.location)
+    else:
+        location = environment.warehouse.temporary_location() if statement.temporary else table.location
+    storage = resolve_storage(statement.storage, context.settings, managed=not statement.external)
+    initial = initial_properties(storage.serde, (column.type for column in columns))
+    table = replace(
+        table,
+        columns=columns,
+        partition_columns=partition_columns,
+        storage=replace(storage, serde_properties={**initial, **storage.serde_properties}),
+        location=location,
+        bucketing=bucketing,
+        skew=defined_skew(statement.skew, columns),
+        properties=properties,
+        temporary=statement.temporary,
+    )
+    warn_of_ignored(statement.storage.serde_properties, layout_of(table), context)
+    warn_of_ignored(statement.properties, layout_of(table), context, of_table=True)
+    return table

@@ -1,0 +1,192 @@
+"""LOAD DATA: files are copied or moved into a table's directory, and nothing in them is converted."""
+
+from __future__ import annotations
+
+import filecmp
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+
+from hive_kernel.commands.definitions.clauses import say_hive_lacks
+from hive_kernel.commands.definitions.partition_specs import require_allowed_values
+from hive_kernel.commands.dispatch import execute, handles
+from hive_kernel.commands.dml.storing import destination_values
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.result import Result
+from hive_kernel.core.context import Context
+from hive_kernel.core.errors import HiveError, did_you_mean, pointing_at
+from hive_kernel.core.wording import counted, first_few
+from hive_kernel.sql import parse_query
+from hive_kernel.sql.commands.data import Load
+from hive_kernel.sql.commands.queries import Insert, IntoTable
+from hive_kernel.storage.formats.failures import stored_as_in
+from hive_kernel.storage.formats.storage import STORED_AS, Storage
+from hive_kernel.storage.metastore.model import Table
+from hive_kernel.storage.metastore.partitions import partition_clause, partition_name, require_values_first
+from hive_kernel.storage.metastore.protection import require_online
+from hive_kernel.storage.warehouse import Transaction, Warehouse
+from hive_kernel.storage.warehouse.files import copy_contents, is_hidden, matching, visible_entries
+from hive_kernel.storage.warehouse.layout import file_layout
+from hive_kernel.storage.warehouse.locations import base_name, child, is_local, local_twin, location_of, uri_of
+from hive_kernel.storage.warehouse.placing import Arrival, FreeNames, add_to_table
+from hive_kernel.storage.warehouse.writing import require_not_a_view
+
+_BUCKETING_CHECK = "hive.strict.checks.bucketing"
+# Hive looks at the first bytes of a file for these formats alone.
+_CHECKED_FORMATS = ("SEQUENCEFILE", "RCFILE", "ORC")
+
+
+@handles(Load)
+def load_data(statement: Load, environment: Environment, context: Context) -> Result:
+    warehouse = environment.warehouse
+    with warehouse.writing() as transaction:
+        table = transaction.metastore.table(statement.table, context.database)
+        with pointing_at(statement.table.span):
+            values = _destination(statement, table, context)
+        partition = transaction.metastore.find_partition(table, values) if values else None
+        require_online(table, [partition] if partition else [])
+        require_allowed_values(values, context)
+        with pointing_at(statement.path.span):
+            sources = _sources(statement, warehouse)
+            paths = [warehouse.path_of(source) for source in sources]
+            _check_format(paths, (table if statement.overwrite else partition or table).storage, context)
+        if not any(path.stat().st_size for path in paths):
+            context.notify(f"{first_few([path.name for path in paths])}: 0 bytes, so no row was loaded.")
+        if table.bucketing and _must_deal_into_buckets(context):
+            folder = _gathered(statement, sources, transaction, context)
+            return _deal_into_buckets(statement, table, folder, environment, context)
+        if not statement.overwrite and (owner := partition if values else table):
+            _mention_repeats(paths, warehouse.path_of(owner.location), table, context)
+        arrival = Arrival(values, _gathered(statement, sources, transaction, context))
+        add_to_table(transaction, table, [arrival], statement.overwrite, context)
+    place = f" ({partition_name(table, values)})" if values else ""
+    verb = "Loaded" if statement.local else "Moved"
+    return Result(summary=f"{verb} {counted(len(sources), 'file')} into {table.qualified_name}{place}")
+
+
+def _destination(statement: Load, table: Table, context: Context) -> tuple[str, ...]:
+    require_not_a_view(table)
+    if file_layout(table).skew:
+        raise HiveError("A stored-as-directories table cannot be used as target for LOAD", code=10195)
+    if table.partition_columns and not statement.partition:
+        message = "Need to specify partition columns because the destination table is partitioned"
+        example = partition_clause(table, ["..."] * len(table.partition_columns))
+        raise HiveError(message, code=10062, hint=f"End the statement with {example}.")
+    require_values_first(table, statement.partition)
+    return destination_values(table, statement.partition, len(table.partition_columns), context)
+
+
+def _sources(statement: Load, warehouse: Warehouse) -> list[str]:
+    """The files that the path matches, or those in the one directory that it does."""
+    text = statement.path.text
+    location = location_of(text, local=statement.local)
+    sources = [each for each in matching(warehouse.dfs, location) if not is_hidden(base_name(each))]
+    if len(sources) == 1 and (folder := warehouse.path_of(sources[0])).is_dir():
+        sources = [child(sources[0], entry.name) for entry in visible_entries(folder)]
+    if not sources:
+        hint = _why_none(statement, location, warehouse.path_of(location))
+        raise HiveError(f"Invalid path '{text}': No files matching path {uri_of(location)}", hint=hint)
+    for source in sources:
+        if warehouse.path_of(source).is_dir():
+            hint = f"LOAD takes files from one directory. To take those in this one, name {child(source, '*')}"
+            raise HiveError(f"Invalid path '{text}': source contains directory: {uri_of(source)}", hint=hint)
+        if not warehouse.path_of(source).is_file():
+            raise HiveError(f"Invalid path '{text}': {uri_of(source)} is a device, a pipe or a broken link")
+    return sources
+
+
+def _why_none(statement: Load, location: str, path: Path) -> str:
+    if is_hidden(path.name) and path.exists():
+        return "Hive passes over a name that starts with _ or a dot. Rename it."
+    if path.is_dir():
+        return "That directory holds no files."
+    if not is_local(location) and local_twin(statement.path.text):
+        return "That file is on this computer, so write LOAD DATA LOCAL INPATH."
+    if guess := did_you_mean(path.name, (entry.name for entry in visible_entries(path.parent))):
+        return guess
+    if statement.local:
+        return f"A relative path starts from {Path.cwd()}."
+    return "Without LOCAL the path is in dfs/, and LOAD moves the file: it is gone once it has been loaded."
+
+
+def _check_format(paths: Sequence[Path], storage: Storage, context: Context) -> None:
+    wanted = next((name for name, each in STORED_AS.items() if each.input_format == storage.input_format), None)
+    for path in paths:
+        if (found := stored_as_in(path) or "TEXTFILE") == wanted:
+            continue
+        cause = f"{path.name} is a {found} and the table is STORED AS {wanted}."
+        way = f"LOAD converts nothing: load it into a {found} table, then INSERT into this one from that."
+        is_checked = wanted in _CHECKED_FORMATS or (wanted == "TEXTFILE" and found in _CHECKED_FORMATS)
+        if is_checked and context.settings.flag("hive.fileformat.check"):
+            raise HiveError(
+                "Unable to load data to destination table. Error: The file that you are trying to load "
+                "does not match the file format of the destination table.",
+                hint=f"{cause} {way}",
+            )
+        context.notify(f"{cause} {way}")
+
+
+def _mention_repeats(paths: Sequence[Path], folder: Path, table: Table, context: Context) -> None:
+    repeated = [
+        path.name
+        for path in paths
+        if path.parent != folder and (twin := folder / path.name).is_file() and filecmp.cmp(path, twin, shallow=False)
+    ]
+    if repeated:
+        more = f" and {counted(len(repeated) - 1, 'other file')} were" if repeated[1:] else " was"
+        context.notify(
+            f"{repeated[0]}{more} already in {table.name}, so those rows are now repeated. "
+            "LOAD DATA ... OVERWRITE INTO TABLE replaces what is there."
+        )
+
+
+def _gathered(statement: Load, sources: Sequence[str], transaction: Transaction, context: Context) -> Path:
+    """A staged directory of the files. LOCAL copies them; otherwise they leave their old place."""
+    folder, names = transaction.new_staging(), FreeNames()
+    targets = [(source, folder / names.claim(base_name(source))) for source in sources]
+    if statement.local:
+        for source, target in targets:
+            copy_contents(transaction.path_of(source), target)
+    else:
+        transaction.take(targets, context)
+    return folder
+
+
+def _must_deal_into_buckets(context: Context) -> bool:
+    """With its check turned off, Hive 2 takes the files as they are, trusting that each is a bucket."""
+    settings = context.settings
+    mode = (settings.get("hive.mapred.mode") or "").lower()
+    if mode == "nonstrict" or not (mode or settings.flag(_BUCKETING_CHECK)):
+        return False
+    if mode or _BUCKETING_CHECK in settings.changed:
+        raise HiveError(
+            "Please load into an intermediate table and use 'insert... select' to allow Hive to enforce "
+            "bucketing. Load into bucketed tables are disabled for safety reasons.",
+            hint=f"RESET hive.mapred.mode {_BUCKETING_CHECK}; lets LOAD do that itself, as in Hive 3.",
+        )
+    return True
+
+
+def _deal_into_buckets(
+    statement: Load, table: Table, folder: Path, environment: Environment, context: Context
+) -> Result:
+    """As Hive 3 does: a temporary table is laid over the files, and its rows are inserted."""
+    say_hive_lacks("LOAD DATA into a bucketed table", context)
+    raw = Table(
+        database=table.database,
+        name=f"loading_{uuid.uuid4().hex}",
+        columns=table.columns,
+        storage=table.storage,
+        properties=table.properties,
+        location=environment.warehouse.temporary_location(),
+        temporary=True,
+    )
+    destination = IntoTable(statement.table, statement.overwrite, statement.partition)
+    query = parse_query(f"SELECT * FROM {raw.quoted_name}")
+    with environment.warehouse.writing() as transaction:
+        transaction.place(folder, raw.location)
+        transaction.put_table(raw)
+        result = execute(Insert(((destination, query),)), environment, context)
+        transaction.drop_table(raw)
+        transaction.delete(raw.location, context)
+    return result

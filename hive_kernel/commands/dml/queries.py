@@ -1,0 +1,155 @@
+"""SELECT, INSERT and CREATE TABLE AS: bind, rewrite, run, and show or store."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, get_args
+
+from hive_kernel.commands.definitions.clauses import resolve_storage
+from hive_kernel.commands.definitions.tables import define_table
+from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.dml.storing import store
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.result import Result, Statistics
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.expressions.building import conjuncts
+from hive_kernel.compute.expressions.nodes import Cast, Field, Literal
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import DecimalType
+from hive_kernel.core.errors import HiveError
+from hive_kernel.core.host import PausedGarbageCollector
+from hive_kernel.executor import Output, run_plan
+from hive_kernel.planner.advice import undone_outer_joins
+from hive_kernel.planner.logical.binding import Binder, Mentions, bind_insert, bind_result, bind_stored
+from hive_kernel.planner.logical.estimates import Estimator
+from hive_kernel.planner.logical.nodes import Filter, Plan, Project, Sink, Unary, scans_of
+from hive_kernel.planner.logical.rules import optimized
+from hive_kernel.planner.physical import physical_plan
+from hive_kernel.planner.stages import plan_stages
+from hive_kernel.planner.stages.graph import StagePlan
+from hive_kernel.sql import parse_query
+from hive_kernel.sql.commands.queries import Insert, QueryStatement
+from hive_kernel.sql.commands.tables import CreateTableAs
+from hive_kernel.sql.queries import Parser
+from hive_kernel.sql.quoting import backticked
+from hive_kernel.storage.metastore.model import ColumnDefinition, Table
+from hive_kernel.storage.warehouse.writing import Delivery, TableTarget
+
+# Which of a query's columns Hive knows to be constant before it reads a row.
+
+
+def _folded_fields(node: Plan) -> set[Field]:
+    """The fields that are worked out from literals, or that a filter sets equal to one."""
+    folded = _folded_fields(node.input) if isinstance(node, Unary) else set()
+    if isinstance(node, Project):
+        outputs = node.outputs.items()
+        return {field for field, value in outputs if value.is_deterministic and value.references <= folded}
+    for condition in conjuncts(node.predicate if isinstance(node, Filter) else None):
+        if condition.is_call("=") and any(isinstance(side, Literal) for side in condition.operands):
+            sides = [side.operands[0] if isinstance(side, Cast) else side for side in condition.operands]
+            folded.update(side for side in sides if isinstance(side, Field) and side.type.is_numeric)
+    return folded
+
+
+# SELECT, INSERT and CREATE TABLE AS: bind, rewrite, run, and show or store.
+
+Planned = QueryStatement | Insert | CreateTableAs
+
+
+class QueryDescription(NamedTuple):
+    columns: tuple[ColumnDefinition, ...]
+    expanded_text: str
+    tables: Sequence[Table]
+
+
+@handles(*get_args(Planned))
+def run_planned(statement: Planned, environment: Environment, context: Context) -> Result:
+    warehouse = environment.warehouse
+    with warehouse.reading() if isinstance(statement, QueryStatement) else warehouse.writing():
+        with PausedGarbageCollector():
+            if (bound := bind_statement(statement, environment, context)) is None:
+                return Result(summary="The table is there already, so nothing was done")
+            plan = optimized(bound, warehouse, context, estimator := Estimator(warehouse, context))
+            physical = physical_plan(plan, estimator)
+            stages = plan_stages(plan, context.settings)
+        outputs = run_plan(physical, warehouse, context)
+        if deliveries := deliveries_of(outputs):
+            result = store(deliveries, environment, context, inline=physical.runs_inline)
+        else:
+            result = Result(outputs[0].sink.names, outputs[0].columns if stages.jobs else _as_fetched(outputs[0]))
+        result.statistics = statistics_of(plan, stages)
+        for advice in undone_outer_joins(plan, context):
+            context.notify(f"{advice.text} {advice.cure}")
+    return result
+
+
+def run_sink(sink: Sink, binder: Binder) -> Output:
+    """Run a plan that a command has bound for itself."""
+    warehouse, context = binder.warehouse, binder.context
+    plan = optimized(sink, warehouse, context, estimator := Estimator(warehouse, context))
+    return run_plan(physical_plan(plan, estimator), warehouse, context)[0]
+
+
+def _as_fetched(output: Output) -> Sequence[Column]:
+    """With no job to pass through, a constant decimal is never padded to its type's scale."""
+    if not any(isinstance(column.type, DecimalType) for column in output.columns):
+        return output.columns
+    folded = _folded_fields(output.sink.input)
+    return [
+        Column(replace(column.type, padded=False), column.array)
+        if field in folded and isinstance(column.type, DecimalType)
+        else column
+        for field, column in zip(output.sink.columns, output.columns, strict=True)
+    ]
+
+
+def deliveries_of(outputs: Sequence[Output]) -> list[Delivery]:
+    return [Delivery(sink.target, sink.names, columns, reducers) for sink, columns, reducers in outputs if sink.target]
+
+
+def bind_statement(statement: Planned, environment: Environment, context: Context) -> Plan | None:
+    """The plan as it is written. None where IF NOT EXISTS leaves nothing to do."""
+    binder = binder_for(environment, context)
+    if isinstance(statement, Insert):
+        return bind_insert(statement, binder)
+    sink = bind_result(statement.query, binder)
+    if isinstance(statement, QueryStatement):
+        return sink
+    columns = [ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True)]
+    if (table := define_table(statement, columns, environment, context)) is None:
+        return None
+    return bind_stored(sink.input, sink.columns, TableTarget(table=table, creates_table=True), binder)
+
+
+def binder_for(environment: Environment, context: Context) -> Binder:
+    storage_of = partial(resolve_storage, settings=context.settings)
+    return Binder(environment.warehouse, environment.functions, context, storage_of, environment.frames)
+
+
+def run_query(text: str, environment: Environment, context: Context) -> Result:
+    return run_planned(QueryStatement(parse_query(text)), environment, context)
+
+
+def describe_query(text: str, environment: Environment, context: Context) -> QueryDescription:
+    """What a view keeps of its query. A view outlives the notebook, so it cannot name a DataFrame."""
+    try:
+        parser = Parser(text)
+        query = parser.finished(parser.query())
+        mentions = Mentions(spellings={span: backticked(text[span.start : span.end]) for span in parser.bare_aliases})
+        sink = bind_result(query, replace(binder_for(environment, context), frames=None, mentions=mentions))
+    except HiveError as error:
+        raise error.within(text) from None
+    columns = tuple(ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True))
+    return QueryDescription(columns, mentions.spelled_out(text), mentions.tables)
+
+
+def statistics_of(plan: Plan, stages: StagePlan) -> Statistics:
+    scans = scans_of(plan)
+    read = sum(len(scan.partitions) for scan in scans)
+    return Statistics(
+        jobs=stages.jobs,
+        partitions_read=read,
+        partitions_total=read + sum(len(scan.skipped_partitions) for scan in scans),
+    )

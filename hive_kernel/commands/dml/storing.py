@@ -1,0 +1,232 @@
+"""The last step of INSERT and CREATE TABLE AS: rows become files, and the files join their tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from hive_kernel.commands.definitions.partition_specs import (
+    Spec,
+    filter_partitions,
+    format_spec,
+    given_values,
+    mention_unreadable_values,
+    require_allowed_values,
+)
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.result import Result
+from hive_kernel.compute.columns.groups import Groups
+from hive_kernel.core.cancellation import run_cancellable
+from hive_kernel.core.context import Context
+from hive_kernel.core.errors import ExecutionError, HiveError
+from hive_kernel.core.wording import counted, first_few
+from hive_kernel.storage.formats.base import Layout
+from hive_kernel.storage.metastore.model import Table
+from hive_kernel.storage.metastore.partitions import default_partition, partition_name
+from hive_kernel.storage.metastore.protection import require_online
+from hive_kernel.storage.warehouse import Transaction
+from hive_kernel.storage.warehouse.layout import file_layout, require_changeable
+from hive_kernel.storage.warehouse.locations import location_of, uri_of
+from hive_kernel.storage.warehouse.placing import Arrival, add_to_table, file_sizes, place_files
+from hive_kernel.storage.warehouse.reading import layout_of
+from hive_kernel.storage.warehouse.writing import (
+    Delivery,
+    DirectoryTarget,
+    Partitioning,
+    TableTarget,
+    partitioning,
+    stage_rows,
+)
+
+# What Hive refuses to write, whether the files come from a query or from LOAD DATA.
+
+_IN_ALL = "hive.exec.max.dynamic.partitions"
+_FOR_EACH_TASK = "hive.exec.max.dynamic.partitions.pernode"
+_FILES = "hive.exec.max.created.files"
+
+
+def destination_values(table: Table, spec: Spec, count: int, context: Context) -> tuple[str, ...]:
+    """The values of the first `count` partition columns, all of which the spec must give."""
+    given, names = (given_values(table, spec, context), [column.name for column in table.partition_columns[:count]])
+    if not all(map(given.get, names)):
+        hint = f"Give each of these a value that is not empty: {', '.join(names)}."
+        raise HiveError(f"Partition not found {format_spec(spec)}", code=10006, hint=hint)
+    return tuple(given[name] for name in names)
+
+
+def _require_within_limits(partitions: Partitioning, reducers: Groups, is_bucketed: bool, context: Context) -> None:
+    """Hive's limits on a dynamic insert. Each reducer stands for a task."""
+    settings, count = context.settings, partitions.groups.count
+    files = pd.unique(partitions.groups.codes * reducers.count + reducers.codes) if reducers.count > 1 else None
+    most_in_a_task = count if files is None else int(np.bincount(files % reducers.count, minlength=1).max())
+    if not count and settings.flag("hive.error.on.empty.partition"):
+        raise ExecutionError("This query creates no partitions.", hint="SET hive.error.on.empty.partition=false;")
+    cause = f"The last column(s) of the query make {count:,} partitions. If that is meant, run"
+    if most_in_a_task > (limit := settings.number(_FOR_EACH_TASK)):
+        message = f"Fatal error occurred when node tried to create too many dynamic partitions (over {limit})"
+        in_all = f" SET {_IN_ALL}={count};" if count > settings.number(_IN_ALL) else ""
+        raise ExecutionError(message, code=20004, hint=f"{cause} SET {_FOR_EACH_TASK}={count};{in_all}")
+    if count > (limit := settings.number(_IN_ALL)):
+        message = f"Number of dynamic partitions created is {count}, which is more than {limit}."
+        hint = f"{cause} SET {_IN_ALL}={count};"
+        raise ExecutionError(f"return code 1 from org.apache.hadoop.hive.ql.exec.MoveTask. {message}", hint=hint)
+    created = count * reducers.count if is_bucketed or files is None else len(files)
+    if created > (limit := settings.number(_FILES)):
+        message = f"total number of created files now is {created}, which exceeds {limit}"
+        raise ExecutionError(message, hint=f"SET {_FILES}={created};")
+
+
+def _require_mutable(transaction: Transaction, table: Table, arrivals: Sequence[Arrival], overwrite: bool) -> None:
+    """Nothing OFFLINE is written, nor is anything added to immutable data or to another format's."""
+    found = (transaction.metastore.find_partition(table, each.values) for each in arrivals if each.values)
+    partitions = [partition for partition in found if partition]
+    require_online(table, partitions)
+    for partition in () if overwrite else partitions:
+        is_other = partition.storage.input_format != table.storage.input_format
+        if is_other and file_sizes(transaction, partition.location):
+            message = f"{partition_name(table, partition.values)} holds files in another format than the table's"
+            raise HiveError(message, hint="A partition has one format. Rewrite it first with INSERT OVERWRITE.")
+    if overwrite or not table.has_flag("immutable"):
+        return
+    if any(file_sizes(transaction, owner.location) for owner in (partitions if table.partition_columns else [table])):
+        message = f"Inserting into a non-empty immutable table is not allowed {table.name}"
+        raise HiveError(message, code=10256, hint="INSERT OVERWRITE replaces its rows.")
+
+
+# The last step of INSERT and CREATE TABLE AS: rows become files, and the files join their tables.
+
+# Puts staged files in their place, and says what it did.
+Placement = Callable[[Transaction], str]
+# The partitions that a statement has put rows in so far, each with its table's name.
+Written = set[tuple[str, tuple[str, ...]]]
+
+
+def store(
+    deliveries: Sequence[Delivery], environment: Environment, context: Context, *, inline: bool = False
+) -> Result:
+    """Store all the deliveries or none. Their files are written before readers are kept out."""
+    warehouse = environment.warehouse
+    with warehouse.writing() as transaction, ExitStack() as stack:
+        stagings = [stack.enter_context(warehouse.staging()) for _ in deliveries]
+        stage = partial(_stage, written=set(), context=context)
+        placements = run_cancellable(lambda: list(map(stage, deliveries, stagings)), inline=inline)
+        # As in Hive, dynamic partitions are placed last, which tells where two branches overwrite one partition.
+        order = sorted(range(len(deliveries)), key=lambda at: _is_dynamic(deliveries[at]))
+        summaries = {at: placements[at](transaction) for at in order}
+        return Result(summary="; ".join(summaries[at] for at in range(len(deliveries))))
+
+
+def _is_dynamic(delivery: Delivery) -> bool:
+    return isinstance(delivery.target, TableTarget) and delivery.target.is_dynamic
+
+
+def _stage(delivery: Delivery, staging: Path, written: Written, context: Context) -> Placement:
+    if isinstance(delivery.target, DirectoryTarget):
+        return _stage_for_directory(delivery, delivery.target, staging, context)
+    return _stage_for_table(delivery, delivery.target, staging, written, context)
+
+
+def _stage_for_directory(delivery: Delivery, target: DirectoryTarget, staging: Path, context: Context) -> Placement:
+    location, length = location_of(target.path, local=target.local), len(delivery.columns[0])
+    names = [f"_col{position}" for position in range(len(delivery.columns))]
+    layout = Layout(names, [column.type for column in delivery.columns], target.storage)
+    whole = partitioning((), (), length)
+    [arrival] = stage_rows(
+        staging, layout, delivery.columns, whole, delivery.reducers, every_reducer=True, context=context
+    )
+
+    def place(transaction: Transaction) -> str:
+        transaction.empty([location], context)
+        place_files(transaction, [(arrival.folder, location)])
+        return f"Wrote {counted(length, 'row')} to {uri_of(location)}"
+
+    return place
+
+
+def _stage_for_table(
+    delivery: Delivery, target: TableTarget, staging: Path, written: Written, context: Context
+) -> Placement:
+    table = target.table
+    stored, dynamic = delivery.columns[: len(table.columns)], delivery.columns[len(table.columns) :]
+    spec = target.static_partition
+    static = tuple(spec.values()) if target.is_spelled else destination_values(table, spec, len(spec), context)
+    partitions = partitioning(static, dynamic, len(stored[0]), default_partition(context))
+    require_allowed_values([value for values in partitions.values for value in values], context)
+    if dynamic:
+        _require_within_limits(partitions, delivery.reducers, table.bucketing is not None, context)
+    every_reducer = not dynamic or table.bucketing is not None
+    # As in Hive, CREATE TABLE AS makes no directories for skewed values.
+    layout, below = layout_of(table), None if target.creates_table else file_layout(table).subdirectories(stored)
+    arrivals = stage_rows(
+        staging,
+        layout,
+        stored,
+        partitions,
+        delivery.reducers,
+        every_reducer=every_reducer,
+        below=below,
+        context=context,
+    )
+    return partial(_place_in_table, target, arrivals, written, context)
+
+
+def _place_in_table(
+    target: TableTarget, arrivals: Sequence[Arrival], written: Written, context: Context, transaction: Transaction
+) -> str:
+    table = _created(target.table, transaction) if target.creates_table else _as_it_is_now(target.table, transaction)
+    if (
+        target.if_not_exists
+        and table.partition_columns
+        and transaction.metastore.find_partition(table, arrivals[0].values)
+    ):
+        return f"Left {table.qualified_name} as it was, since {partition_name(table, arrivals[0].values)} exists"
+    if target.is_dynamic:  # As in Hive, even if no row goes there.
+        archived = transaction.metastore.archived_partitions(table)
+        require_changeable(table, filter_partitions(table, archived, target.static_partition, context), "Insert")
+        mention_unreadable_values(table, [arrival.values for arrival in arrivals], context)
+    _note_written(target, arrivals, written, context)
+    _require_mutable(transaction, table, arrivals, target.overwrite)
+    add_to_table(transaction, table, arrivals, target.overwrite or target.creates_table, context)
+    rows = counted(sum(arrival.counted.rows for arrival in arrivals if arrival.counted), "row")
+    if target.creates_table:
+        return f"Created table {table.qualified_name} with {rows}"
+    places = f"{counted(len(arrivals), 'partition')} of " if table.partition_columns else ""
+    return f"Wrote {rows} to {places}{table.qualified_name}"
+
+
+def _note_written(target: TableTarget, arrivals: Sequence[Arrival], written: Written, context: Context) -> None:
+    name = target.table.qualified_name
+    again = [partition_name(target.table, each.values) for each in arrivals if (name, each.values) in written]
+    if again and target.overwrite:
+        context.notify(
+            f"Two branches wrote {first_few(again)} of {name}, and one overwrote the other's rows, as in Hive. "
+            "To keep both, write one INSERT with UNION ALL."
+        )
+    written.update((name, each.values) for each in arrivals if each.counted and each.counted.rows)
+
+
+def _created(table: Table, transaction: Transaction) -> Table:
+    transaction.metastore.database(table.database)
+    namesake = transaction.metastore.find_table(table.database, table.name, temporary=table.temporary)
+    if namesake and namesake.temporary == table.temporary:
+        raise HiveError(f"Table already exists: {table.qualified_name}")
+    transaction.put_table(table)
+    return table
+
+
+def _as_it_is_now(table: Table, transaction: Transaction) -> Table:
+    """The table's present record, provided that files written for the earlier one still fit it.
+
+    No other session can have changed it, but a Python function in the query can.
+    """
+    now = transaction.metastore.find_table(table.database, table.name)
+    shape = ("columns", "partition_columns", "storage", "bucketing", "skew")
+    if now is None or any(getattr(now, part) != getattr(table, part) for part in shape):
+        message = f"{table.qualified_name} was dropped or altered while this statement ran"
+        raise ExecutionError(message, hint="Nothing was written. Run the statement again.")
+    return now

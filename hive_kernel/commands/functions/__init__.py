@@ -1,1 +1,0 @@
-"""The statements about functions, macros and the files that they need."""

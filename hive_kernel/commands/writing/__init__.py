@@ -1,1 +1,0 @@
-"""The statements that put rows and files into tables, or take them out."""

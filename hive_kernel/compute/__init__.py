@@ -1,0 +1,1 @@
+"""Values and what is computed from them: columns, casts, functions and expressions."""

@@ -1,0 +1,161 @@
+"""CAST, and the conversions that Hive makes unasked. A value that does not convert becomes NULL."""
+
+from __future__ import annotations
+
+import pyarrow.compute as pc
+
+from hive_kernel.compute.casts.notices import check_time_unit, report_losses, rollover_reporter
+from hive_kernel.compute.casts.numbers import convert_number, instants_to_number, number_to_instants
+from hive_kernel.compute.casts.parsing import parse_number
+from hive_kernel.compute.casts.printing import printed
+from hive_kernel.compute.columns.column import Column, Constant
+from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of, structs_of
+from hive_kernel.compute.columns.text_bytes import text_where
+from hive_kernel.compute.java import times
+from hive_kernel.compute.java.numbers import print_decimal
+from hive_kernel.compute.java.times.moments import Moments
+from hive_kernel.compute.java.times.parsing import OnRollover
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import (
+    BINARY,
+    BOOLEAN,
+    DATE,
+    INSTANT,
+    STRING,
+    TIMESTAMP,
+    VOID,
+    ArrayType,
+    BoundedText,
+    DataType,
+    DecimalType,
+    MapType,
+    StructType,
+    UnionType,
+)
+
+_FALSE_WORDS = r"(?i)^(|false|off|no|0)$"
+
+
+def can_cast(source: DataType, target: DataType) -> bool:
+    """Whether `cast` takes this pair of types. Nested types must be of one shape."""
+    if source in (target, VOID):
+        return True
+    if not (source.is_primitive and target.is_primitive):
+        sources, targets = parts_of(source), parts_of(target)
+        alike = source.name == target.name and len(sources) == len(targets)
+        return alike and all(map(can_cast, sources, targets))
+    if source.is_interval:
+        return isinstance(target, BoundedText)
+    if source.is_text or target.is_text:
+        return target != VOID and (source != BINARY or target.is_text)
+    if BINARY in (source, target) or target.is_interval or target == VOID:
+        return False
+    if source == DATE and isinstance(target, DecimalType):
+        return False
+    return target != DATE or source == TIMESTAMP
+
+
+def parts_of(type_: DataType) -> tuple[DataType, ...]:
+    """The types that a nested type is made of."""
+    if isinstance(type_, ArrayType):
+        return (type_.element,)
+    if isinstance(type_, MapType):
+        return type_.key, type_.value
+    if isinstance(type_, UnionType):
+        return type_.alternatives
+    return type_.types if isinstance(type_, StructType) else ()
+
+
+def cast(column: Column, target: DataType, context: Context) -> Column:
+    """The column as `target`, with a notice where values became NULL, or times that were hardly meant."""
+    if column.type == target:
+        return column
+    if isinstance(column, Constant):
+        return Constant(cast(column.single, target, context), len(column)) if len(column) else Column.of(target, [])
+    if column.type.is_text and target.is_temporal and len(column):
+        text = as_text(column)
+        converted = _parse_times(text, target, context, rollover_reporter(text, target, context))
+    else:
+        converted = cast_quietly(column, target, context)
+    if column.type.is_numeric and target in (TIMESTAMP, INSTANT):
+        check_time_unit(column, context)
+    if VOID not in (column.type, target) and converted.has_nulls and target.is_primitive:
+        report_losses(column, Column(TIMESTAMP, converted.array) if target == INSTANT else converted, context)
+    return converted
+
+
+def cast_quietly(column: Column, target: DataType, context: Context) -> Column:
+    """`cast` for callers that explain a NULL themselves, or expect one."""
+    source = column.type
+    if source == target:
+        return column
+    if VOID in (source, target) or not len(column):
+        return Column.constant(target, None, len(column))
+    if isinstance(column, Constant):
+        return Constant(cast_quietly(column.single, target, context), len(column))
+    if not (source.is_numeric and target.is_numeric) and (dictionary := column.dictionary()):
+        return cast_quietly(dictionary[0], target, context).take(dictionary[1])
+    if not target.is_primitive:
+        return _cast_nested(column, target, context)
+    if target.is_text:
+        return _bounded(as_text(column), target)
+    if source.is_text:
+        return _from_text(column, target, context)
+    if source == DATE:
+        return times.midnight_of(column) if target == TIMESTAMP else Column.constant(target, None, len(column))
+    if source in (TIMESTAMP, INSTANT):
+        if target == DATE:
+            return times.date_of(column)
+        if target == INSTANT:
+            return Moments.instants_of(column, context.zone).counted_as(INSTANT)
+        return instants_to_number(times.to_instant(column, context.zone), target)
+    if target in (TIMESTAMP, INSTANT):
+        return Moments.counted_in(number_to_instants(column, context)).instants_as(target, context.zone)
+    return convert_number(column, target)
+
+
+def as_text(column: Column) -> Column:
+    """A primitive column as a STRING, which for three types is not how it prints."""
+    if column.type.is_text:
+        return column if column.type == STRING else Column(STRING, column.array)
+    if column.type == BOOLEAN:
+        return Column(STRING, text_where(column.array, "TRUE", "FALSE"))
+    return print_decimal(column, padded=False) if isinstance(column.type, DecimalType) else printed(column)
+
+
+def _bounded(text: Column, target: DataType) -> Column:
+    if not isinstance(target, BoundedText):
+        return text
+    array = text.array
+    if (pc.max(pc.binary_length(array)).as_py() or 0) > target.length:
+        array = pc.utf8_slice_codeunits(array, 0, target.length)
+    return Column(target, pc.ascii_rtrim(array, " ") if target.name == "char" else array)
+
+
+def _from_text(column: Column, target: DataType, context: Context) -> Column:
+    if target.is_numeric:
+        return parse_number(column, target)
+    if target == BINARY:
+        return Column(BINARY, printed(column).array.cast(BINARY.arrow))
+    if target == BOOLEAN:
+        return Column(BOOLEAN, pc.invert(pc.match_substring_regex(column.array, _FALSE_WORDS)))
+    text = as_text(column)
+    if target.is_interval:
+        return times.parse_intervals(text, target)
+    return _parse_times(text, target, context)
+
+
+def _parse_times(text: Column, target: DataType, context: Context, on_rollover: OnRollover | None = None) -> Column:
+    if target == DATE:
+        return times.parse_dates(text, on_rollover)
+    return times.parse_timestamps(text, context.zone, on_rollover)
+
+
+def _cast_nested(column: Column, target: DataType, context: Context) -> Column:
+    if isinstance(target, ArrayType | MapType):
+        elements, sizes = elements_of(column)
+        element = target.element if isinstance(target, ArrayType) else target.entry
+        return lists_of(target, cast_quietly(elements, element, context), sizes, column.valid())
+    types = parts_of(target.layout if isinstance(target, UnionType) else target)
+    fields = [cast_quietly(*pair, context) for pair in zip(fields_of(column), types, strict=True)]
+    return structs_of(target, fields, column.valid())

@@ -1,0 +1,139 @@
+"""Notices about casts: values that became NULL, and values that are Hive's but seldom what was meant."""
+
+from __future__ import annotations
+
+import re
+import threading
+from decimal import Decimal
+
+import numpy as np
+import pyarrow.compute as pc
+
+from hive_kernel.compute.casts.printing import printed
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.mapping import sample_of, sample_texts
+from hive_kernel.compute.java.times.parsing import OnRollover
+from hive_kernel.compute.java.times.pattern_inference import order_caution, seconds_conversion, time_conversion
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import BIGINT, DataType, DecimalType
+from hive_kernel.core.notices import Notice
+from hive_kernel.core.wording import counted
+
+# Notices about conversions that give a value, as in Hive, but seldom the one that was meant.
+
+YEAR_10000 = 253_402_300_800
+LONGEST_EXAMPLE = 40
+# From here on, a DOUBLE cannot hold every integer.
+LEAST_INEXACT = 2**53
+_USUAL_UNIX_TIMES = range(315_532_800, 4_102_444_800)  # 1980 to 2100
+
+
+def rollover_reporter(text: Column, target: DataType, context: Context, pattern: str = "yyyy-MM-dd") -> OnRollover:
+    """Reports dates of `text` that do not exist. The fix gives a DATE, a TIMESTAMP, or a BIGINT of Unix time."""
+
+    def report(rolled: Column) -> None:
+        examples = sample_texts(rolled)
+        texts = {*examples, *sample_texts(text)}
+        fix = seconds_conversion(texts) if target == BIGINT else time_conversion(texts, target)
+        context.notify(
+            f"{examples[0][:LONGEST_EXAMPLE]!r} does not exist when read as {pattern}, "
+            f"and Hive makes another date of it in place of NULL.{order_caution(texts)}",
+            fix,
+            topic=f"rollover {pattern}",
+        )
+
+    return report
+
+
+def check_time_unit(numbers: Column, context: Context) -> None:
+    """For a cast to TIMESTAMP, which takes an integer for milliseconds and any other number for seconds."""
+    values = [value for value in sample_of(numbers).to_list() if value]
+    if not values:
+        return
+    if numbers.type.is_integral and not context.settings.flag("hive.int.timestamp.conversion.in.seconds"):
+        if all(value in _USUAL_UNIX_TIMES for value in values):
+            text = f"An integer becomes a TIMESTAMP as milliseconds, so {values[0]} falls in 1970. For seconds write:"
+            context.notify(text, "cast(... AS BIGINT) * 1000", topic="time unit")
+    elif all(YEAR_10000 <= value < 2**63 for value in values):
+        name, count = units_a_second(int(max(values)))
+        text = f"A {numbers.type.name.upper()} becomes a TIMESTAMP as seconds, and these look like {name}."
+        context.notify(text, f"cast(... AS DECIMAL(19,0)) / {count}", topic="time unit")
+
+
+def units_a_second(count: int) -> tuple[str, int]:
+    """The unit in which so great a count since 1970 is a time before the year 10000."""
+    units = {"milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
+    return next(unit for unit in units.items() if count // unit[1] < YEAR_10000)
+
+
+def check_compared_digits(exact: Column, doubles: Column, context: Context) -> None:
+    """For one side of a comparison of a string with an exact number, which Hive makes in DOUBLE."""
+    values = doubles.values()
+    if np.fmin.reduce(values, initial=0) > -LEAST_INEXACT and np.fmax.reduce(values, initial=0) < LEAST_INEXACT:
+        return
+    rows = np.flatnonzero(np.abs(values) >= LEAST_INEXACT)
+    for value, double in zip(*(sample_of(each.take(rows)).to_list() for each in (exact, doubles)), strict=True):
+        digits = str(value).strip().partition(".")[0]
+        if double is not None and digits.removeprefix("-").isdecimal() and Decimal(digits) != Decimal(double):
+            context.notify(
+                f"A string and a number are compared as DOUBLEs, which lose the last digits of "
+                f"{digits[:LONGEST_EXAMPLE]}, so different values can match. Convert the string:",
+                "cast(... AS DECIMAL(38,0))" if len(digits) <= 38 else None,
+                topic="compared as doubles",
+            )
+            return
+
+
+# Telling the user that a cast turned values into NULL, which Hive does in silence.
+
+_MOST_COUNTED = 1000
+# What stands for "no value" in many files: NULL is what the user wants of these.
+_BLANKS = frozenset(["", "null", "\\n"])
+_lock = threading.Lock()
+
+
+def is_blank(text: str) -> bool:
+    return text.strip().lower() in _BLANKS
+
+
+def report_losses(before: Column, after: Column, context: Context) -> None:
+    """Keep one notice for each pair of types, however many chunks the rows come in."""
+    kept, known = after.valid(), before.valid()
+    if kept is None or not (lost := ~kept if known is None else known & ~kept).any():
+        return
+    distinct = pc.unique(before.take(np.flatnonzero(lost)).array)
+    least = distinct.take(pc.bottom_k_unstable(distinct, _MOST_COUNTED + len(_BLANKS) + 1))
+    values = {text for text in printed(Column(before.type, least)).to_list() if not is_blank(text)}
+    if not values:
+        return
+    with _lock:
+        state = context.call_states.setdefault(hash(("cast", before.type, after.type)), {})
+        values = state["values"] = values | state.get("values", set())
+        if state.get("notice") in context.notices:
+            context.notices.remove(state["notice"])
+        notice = state["notice"] = _notice(values, before, after.type)
+        context.notify(notice.text, notice.fix)
+
+
+def _notice(lost: set[str], before: Column, target: DataType) -> Notice:
+    example, count, source = min(lost), len(lost), before.type
+    shown = example if len(example) <= LONGEST_EXAMPLE else f"{example[:LONGEST_EXAMPLE]}..."
+    shown = repr(shown) if source.is_text else shown
+    number = f"Over {_MOST_COUNTED:,}" if count > _MOST_COUNTED else f"{count:,}"
+    subject = shown if count == 1 else f"{number} different values, such as {shown},"
+    text = f"{subject} became NULL when converted to {str(target).upper()}"
+    if target.is_temporal:
+        wanted = "yyyy-MM-dd" if target.name == "date" else "yyyy-MM-dd HH:mm:ss"
+        texts = {example, *sample_texts(printed(sample_of(before)))}
+        return Notice(f"{text}: Hive reads only {wanted}.{order_caution(texts)}", time_conversion(texts, target))
+    if isinstance(target, DecimalType) and (source.is_numeric or re.fullmatch(r"-?\d+\.?\d*", example)):
+        digits = counted(target.precision - target.scale, "digit")
+        return Notice(f"{text}, which holds {digits} before the point.")
+    if source.is_text and re.fullmatch(r"\s+-?\d+\s*|-?\d+\s+", example):
+        return Notice(f"{text}: an integer may have no blanks around it.", f"cast(trim(...) AS {str(target).upper()})")
+    return Notice(f"{text}.")
+
+
+def date_conversion(example: str, target: DataType) -> str | None:
+    """The expression that reads dates which are written as this one is."""
+    return time_conversion([example], target)

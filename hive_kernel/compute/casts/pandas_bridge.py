@@ -1,0 +1,127 @@
+"""Columns to pandas DataFrames and back, losing nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.compute.casts.printing import printed
+from hive_kernel.compute.columns.buffers import valid_of
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.decimals import Exact
+from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of, nested_array, structs_of
+from hive_kernel.compute.columns.scaled import digits_of
+from hive_kernel.core import datatypes
+from hive_kernel.core.datatypes import (
+    BIGINT,
+    BINARY,
+    DATE,
+    INTERVAL_DAY_TIME,
+    MAX_PRECISION,
+    STRING,
+    TIMESTAMP,
+    VOID,
+    ArrayType,
+    DataType,
+    DecimalType,
+    MapType,
+    StructType,
+)
+from hive_kernel.core.errors import HiveError
+
+_UNIT_SCALES = {"s": 0, "ms": 3, "us": 6, "ns": 9}
+_SIMPLE_TYPES: dict[pa.DataType, DataType] = {
+    **{type_.arrow: type_ for type_ in (VOID, datatypes.BOOLEAN, datatypes.FLOAT, datatypes.DOUBLE, DATE)},
+    **{type_.arrow: type_ for type_ in (datatypes.TINYINT, datatypes.SMALLINT, datatypes.INT, BIGINT)},
+    **dict.fromkeys([pa.string(), pa.large_string(), pa.string_view()], STRING),
+    **dict.fromkeys([pa.binary(), pa.large_binary(), pa.binary_view()], BINARY),
+    pa.uint8(): datatypes.SMALLINT,
+    pa.uint16(): datatypes.INT,
+    pa.uint32(): BIGINT,
+    pa.uint64(): DecimalType(20, 0),
+    pa.float16(): datatypes.FLOAT,
+    pa.date64(): DATE,
+}
+
+
+def to_pandas(names: Sequence[str], columns: Sequence[Column]) -> pd.DataFrame:
+    """A DataFrame over the same Arrow buffers, in which NULL is `pd.NA` and differs from NaN."""
+    arrays = (pd.arrays.ArrowExtensionArray(exported(column)) for column in columns)
+    frame = pd.DataFrame(dict(enumerate(arrays)), copy=False)
+    frame.columns = pd.Index(names)
+    return frame
+
+
+def from_pandas(frame: pd.DataFrame) -> tuple[list[str], list[Column]]:
+    """A frame's columns, after any named levels of its index. As in pandas, a NumPy NaN is NULL."""
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    names, columns = [], []
+    for label, series in frame.items():
+        names.append("_".join(filter(None, map(str, label if isinstance(label, tuple) else [label]))).lower())
+        try:
+            array = pa.array(series, from_pandas=True)
+            columns.append(from_arrow(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array))
+        except (pa.ArrowException, OverflowError, TypeError) as error:
+            raise HiveError(
+                f"The DataFrame's column {label!r} has no Hive type: {error}",
+                hint=f"Give its values one type, for instance with frame[{label!r}].astype(str).",
+            ) from None
+    return names, columns
+
+
+def exported(column: Column) -> pa.Array:
+    """The values in the Arrow type that pandas and its users expect for them."""
+    type_ = column.type
+    if type_ in (TIMESTAMP, INTERVAL_DAY_TIME):
+        return _exported_time(column)
+    if type_.is_interval:
+        return printed(column).array
+    return column.array if type_.is_primitive else nested_array(column, exported)
+
+
+def _exported_time(column: Column) -> pa.Array:
+    """Nanoseconds where the range allows, else microseconds, else text: the first that loses nothing."""
+    kind = pa.timestamp if column.type == TIMESTAMP else pa.duration
+    if (nanoseconds := digits_of(column)) is not None:
+        return nanoseconds.array.view(kind("ns"))
+    seconds = Exact.of(column)
+    rounded = seconds.rescaled(_UNIT_SCALES["us"])
+    microseconds = digits_of(rounded.to_column(DecimalType(MAX_PRECISION, rounded.scale), len(column)))
+    if microseconds is None or (seconds - rounded).digits.any():
+        return printed(column).array
+    return microseconds.array.view(kind("us"))
+
+
+def from_arrow(array: pa.Array) -> Column:
+    arrow, valid = array.type, valid_of(array)
+    if (simple := _SIMPLE_TYPES.get(arrow)) is not None:
+        return Column(simple, array.cast(simple.arrow))
+    if pa.types.is_dictionary(arrow):
+        return from_arrow(array.dictionary_decode())
+    if pa.types.is_decimal(arrow) and arrow.precision <= MAX_PRECISION:
+        scale = max(arrow.scale, 0)
+        decimal = DecimalType(max(arrow.precision - arrow.scale, 0) + scale, scale)
+        return Column(decimal, array.cast(decimal.arrow))
+    if pa.types.is_timestamp(arrow) or pa.types.is_duration(arrow):
+        is_timestamp = pa.types.is_timestamp(arrow)
+        ticks = Exact.of(Column(BIGINT, (pc.local_timestamp(array) if is_timestamp else array).view(pa.int64())))
+        seconds = Exact(ticks.digits, _UNIT_SCALES[arrow.unit], ticks.bound, valid)
+        return seconds.to_column(TIMESTAMP if is_timestamp else INTERVAL_DAY_TIME)
+    if pa.types.is_struct(arrow):
+        fields = [from_arrow(field) for field in array.flatten()]
+        names = tuple(field.name.lower() for field in arrow)
+        return structs_of(StructType(names, tuple(field.type for field in fields)), fields, valid)
+    if pa.types.is_map(arrow):
+        entries = from_arrow(array.cast(pa.list_(pa.struct([arrow.key_field, arrow.item_field]))))
+        pairs, sizes = elements_of(entries)
+        keys, values = fields_of(pairs)
+        type_ = MapType(keys.type, values.type)
+        return lists_of(type_, structs_of(type_.entry, [keys, values]), sizes, valid)
+    if pa.types.is_list(arrow) or pa.types.is_large_list(arrow) or pa.types.is_fixed_size_list(arrow):
+        elements, sizes = from_arrow(array.flatten()), pc.list_value_length(array).fill_null(0).to_numpy()
+        return lists_of(ArrayType(elements.type), elements, sizes, valid)
+    raise TypeError(f"Hive has nothing like {arrow}")

@@ -1,0 +1,79 @@
+"""Making one column of several, without losing a compact form that all of them have."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from hive_kernel.compute.columns.column import Column, Constant, Gathered
+from hive_kernel.compute.columns.scaled import Scaled, digits_of
+from hive_kernel.compute.columns.selection import Indices, Selection
+from hive_kernel.core.datatypes import DataType
+from hive_kernel.core.memory import reserve
+
+
+def concatenate(columns: Sequence[Column]) -> Column:
+    """Columns of one type, end to end."""
+    columns = [column for column in columns if len(column)] or columns[:1]
+    first = columns[0]
+    if len(columns) == 1:
+        return first
+    if isinstance(first, Constant) and all(isinstance(c, Constant) and c.single is first.single for c in columns):
+        return Constant(first.single, sum(map(len, columns)))
+    if any(isinstance(column, Scaled) for column in columns):
+        digits = [fitted for column in columns if (fitted := digits_of(column)) is not None]
+        if len(digits) == len(columns):
+            return Scaled(first.type, concatenate(digits))
+    if not (first.type.is_numeric or first.type.is_temporal) and (shared := _over_shared_bases(columns)):
+        return shared
+    if first.type.is_integral and not any(column.has_nulls for column in columns):
+        values = [column.values() for column in columns]
+        with reserve(sum(each.nbytes for each in values)):
+            return Column.from_numpy(first.type, np.concatenate(values))
+    return _copied_together(columns)
+
+
+def _copied_together(columns: Sequence[Column]) -> Column:
+    arrays = [column.array for column in columns]
+    with reserve(sum(column.size_in_full() for column in columns)):
+        return Column(columns[0].type, pa.concat_arrays(arrays))
+
+
+def scatter(type_: DataType, length: int, pieces: Sequence[tuple[Indices, Column]]) -> Column:
+    """A column with each piece's values at that piece's rows, and NULL at the rows that no piece names."""
+    if not pieces:
+        return Column.constant(type_, None, length)
+    sources, filled = np.full(length, -1), 0
+    for rows, values in pieces:
+        sources[rows] = filled if values.is_constant else np.arange(filled, filled + len(rows))
+        filled += 1 if values.is_constant else len(rows)
+    values = concatenate([piece.single if isinstance(piece, Constant) else piece for _, piece in pieces])
+    return values.take(Selection(sources, nullable=sum(len(rows) for rows, _ in pieces) < length))
+
+
+def _over_shared_bases(columns: Sequence[Column]) -> Column | None:
+    """The columns as row numbers into their joined bases, where that copies fewer values."""
+    origins = [_origin(column) for column in columns]
+    bases = list({id(base): base for base, _ in origins}.values())
+    length = sum(map(len, columns))
+    if len(bases) > 1 and 2 * sum(map(len, bases)) > length:
+        return None
+    starts = dict(zip(map(id, bases), np.cumsum([0, *map(len, bases)]), strict=False))
+    rows, filled = np.empty(length, np.int64), 0
+    with reserve(rows.nbytes):
+        for (base, selection), column in zip(origins, columns, strict=True):
+            own = np.arange(len(column)) if selection is None else selection.rows
+            shifted = np.add(own, starts[id(base)], out=rows[filled : (filled := filled + len(column))])
+            if selection and selection.nullable:
+                shifted[own < 0] = -1
+    nullable = any(selection and selection.nullable for _, selection in origins)
+    joined = bases[0] if len(bases) == 1 else _copied_together(bases)
+    return joined.take(Selection(rows, nullable=nullable))
+
+
+def _origin(column: Column) -> tuple[Column, Selection | None]:
+    if isinstance(column, Constant):
+        return column.single, Selection(np.zeros(len(column), np.int8))
+    return column.origin() if isinstance(column, Gathered) else (column, None)

@@ -1,0 +1,69 @@
+"""Rows sorted into numbered groups."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hive_kernel.compute.columns.column import Column, repeated
+from hive_kernel.compute.columns.keys import Codes, densify, encode
+from hive_kernel.compute.columns.selection import Indices, Mask
+from hive_kernel.compute.columns.sorting import BYTES_TO_SORT_A_ROW, order_of
+from hive_kernel.core.memory import reserve
+
+_HEAD = 2**13
+_FIRST_GROUP = np.frombuffer(bytes(8), np.int64)
+
+
+class Groups:
+    """The group of each row, from 0 to `count` - 1. A group may have no rows."""
+
+    __slots__ = ("_sizes", "codes", "count")
+
+    def __init__(self, codes: Indices, count: int) -> None:
+        self.codes = codes.astype(np.int64, copy=False)
+        self.count = count
+        self._sizes: Indices | None = None
+
+    @staticmethod
+    def by(keys: Sequence[Column], *, ordered: bool = False) -> Groups:
+        """A group for each distinct key; numbered in key order where `ordered`."""
+        return Groups(*densify(encode(keys, ordered=ordered), ordered=ordered))
+
+    @staticmethod
+    def single(length: int) -> Groups:
+        """One group of all the rows, even where there are none."""
+        return Groups(repeated(_FIRST_GROUP, length), 1)
+
+    def sizes(self) -> Indices:
+        if self._sizes is None:
+            whole = self.count == 1
+            self._sizes = np.array([len(self.codes)]) if whole else np.bincount(self.codes, None, self.count)
+        return self._sizes
+
+    def first_rows(self) -> Indices:
+        """The first row of each group, or -1 where it has none."""
+        if 64 * self.count < _HEAD < len(self.codes):  # A few groups mostly all show up early.
+            early = Groups(self.codes[:_HEAD], self.count).first_rows()
+            if (early >= 0).all():
+                return early
+        with reserve(self.codes.itemsize * (self.count + len(self.codes))):
+            first = np.full(self.count, -1)
+            # Of several writes to one slot the last stays, so write backwards.
+            first[self.codes[::-1]] = np.arange(len(self.codes) - 1, -1, -1)
+        return first
+
+    def order(self) -> Indices:
+        """The row numbers, group by group, each group's rows as they stood."""
+        with reserve(len(self.codes) * BYTES_TO_SORT_A_ROW):
+            return order_of(Codes(self.codes, self.count))
+
+    def where(self, rows: Mask | Indices | None) -> Groups:
+        """The same groups with only these rows in them; None keeps all."""
+        return self if rows is None else Groups(self.codes[rows], self.count)
+
+
+def distinct_rows(columns: Sequence[Column]) -> Indices:
+    """The first row of each distinct key, in the order that they stood."""
+    return np.sort(Groups.by(columns).first_rows())

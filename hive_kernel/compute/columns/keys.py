@@ -1,0 +1,296 @@
+"""Keys to integer codes: the one primitive under grouping, joins, DISTINCT, sorting and windows.
+
+Equal keys get equal codes. NULL is a key like any other here; a join leaves its NULL keys out itself.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.compute.columns.buffers import bytes_of, strings_of, valid_of, words_at
+from hive_kernel.compute.columns.column import Column, Numbers
+from hive_kernel.compute.columns.nested import elements_of, fields_of, owners
+from hive_kernel.compute.columns.scaled import digits_of, is_scaled
+from hive_kernel.compute.columns.selection import Indices, gather, sort_in_place
+from hive_kernel.compute.columns.text_keys import text_numbers, text_ranks
+from hive_kernel.core.datatypes import BINARY, INT, ArrayType, MapType
+from hive_kernel.core.memory import reserve
+from hive_kernel.core.threads import parallel_map
+from hive_kernel.core.tuning import tuning
+
+# Codes for many varied keys, hashed a part at a time.
+#
+# One hash table of them all would be far larger than the processor's cache, and only one thread could fill it.
+# Equal keys have equal digests, and so share a part. A poor digest costs time, but never confuses two keys.
+# This is a second path, since it groups millions of strings over twice as fast.
+
+Keys: TypeAlias = Any  # an array of NumPy's or of Arrow's
+
+_PART_BITS = 6
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _integers_in_parts(values: Numbers) -> tuple[Indices, Numbers]:
+    """Each row's code, and each code's integer."""
+    return _in_parts(values, lambda some: some.astype(np.uint64), np.concatenate, pd.factorize)
+
+
+def _texts_in_parts(strings: pa.Array) -> tuple[Indices, pa.Array]:
+    """Each row's code, and each code's string or NULL."""
+    return _in_parts(strings, _text_digests, pa.concat_arrays, hashed)
+
+
+def hashed(array: pa.Array) -> tuple[Indices, pa.Array]:
+    """The same for any Arrow array, from one table."""
+    encoded = pc.dictionary_encode(array, null_encoding="encode")
+    return encoded.indices.to_numpy(), encoded.dictionary
+
+
+def _in_parts(
+    keys: Keys,
+    digests: Callable[[Keys], Numbers],
+    joined: Callable[[list[Keys]], Keys],
+    encode: Callable[[Keys], tuple[Indices, Keys]],
+) -> tuple[Indices, Keys]:
+    def deal(start: int) -> list[tuple[Indices, Keys]]:
+        """Each part's share of some rows, and their keys."""
+        some = keys[start : start + tuning.thread_block_rows]
+        parts = (digests(some) * _MIXER >> (64 - _PART_BITS)).astype(np.uint8)
+        order, sizes = parts.argsort(kind="stable"), np.bincount(parts, minlength=1 << _PART_BITS)
+        rows, dealt = order + start, some.take(order)
+        return [(rows[first:stop], dealt[first:stop]) for first, stop in pairwise([0, *accumulate(sizes.tolist())])]
+
+    def encode_part(shares: Sequence[tuple[Indices, Keys]]) -> tuple[Indices, Indices, Keys]:
+        return np.concatenate([rows for rows, _ in shares]), *encode(joined([own for _, own in shares]))
+
+    def place(part: int) -> None:
+        rows, own, _ = encoded[part]
+        codes[rows] = own + np.int64(firsts[part])
+
+    encoded = parallel_map(
+        encode_part, zip(*parallel_map(deal, range(0, len(keys), tuning.thread_block_rows)), strict=True)
+    )
+    distinct = [own for _, _, own in encoded]
+    codes, firsts = np.empty(len(keys), np.int64), [0, *accumulate(map(len, distinct))]
+    parallel_map(place, range(len(encoded)))
+    return codes, joined(distinct)
+
+
+def _text_digests(strings: pa.Array) -> Numbers:
+    """Of the length, and of the first, middle and last eight bytes."""
+    data, offsets = bytes_of(strings)
+    starts, ends = offsets[:-1], offsets[1:]
+    digests, spare = (ends - starts).view(np.uint64), np.maximum(ends - starts - 8, 0)
+    for positions in starts, starts + (spare >> 1), starts + spare:
+        digests = digests * _MIXER + words_at(data, positions, ends)
+    return digests if (valid := valid_of(strings)) is None else digests * valid
+
+
+# Keys to integer codes: the one primitive under grouping, joins, DISTINCT, sorting and windows.
+
+_MOST_CODES = 2**62
+# Shares of a sample that are distinct values.
+_VARIED, _SELDOM_REPEATING = 0.25, 0.95
+# The bytes that a row takes at the peak of each.
+_BYTES_TO_CODE, _BYTES_TO_HASH = 16, 56
+_BYTES_A_SLOT = 9
+_COPIES_TO_HASH_TEXT = 3.2
+
+
+class Codes(NamedTuple):
+    """A code for each row, from 0 to `span` - 1. Not every code need occur."""
+
+    codes: Indices
+    span: int
+
+    @property
+    def is_addressable(self) -> bool:
+        """Whether a table with a slot for each code costs less than hashing would."""
+        return self.span <= 4 * len(self.codes) + 1024
+
+
+def encode(columns: Sequence[Column], *, ordered: bool = False) -> Codes:
+    """Codes for the rows of several columns. Where `ordered`, they sort as the keys do, NULL first."""
+    return combine([encode_column(column, ordered=ordered) for column in columns], ordered=ordered)
+
+
+def combine(parts: Sequence[Codes], *, ordered: bool) -> Codes:
+    """One code for several, the first the most significant."""
+    combined = parts[0]
+    for part in parts[1:]:
+        if combined.span * part.span > _MOST_CODES:
+            combined = densify(combined, ordered=ordered)
+        if combined.span * part.span > _MOST_CODES:
+            part = densify(part, ordered=ordered)
+        with reserve(len(part.codes) * _BYTES_TO_CODE):
+            codes = np.multiply(combined.codes, part.span, dtype=np.int64)
+        codes += part.codes
+        combined = Codes(codes, combined.span * part.span)
+    return combined
+
+
+def densify(sparse: Codes, *, ordered: bool) -> Codes:
+    """The same grouping, with every code in use."""
+    if not sparse.is_addressable:
+        return _factorize(sparse.codes, ordered)
+    with reserve(sparse.span * _BYTES_A_SLOT + len(sparse.codes) * _BYTES_TO_CODE):
+        return _renumbered(sparse)
+
+
+def _renumbered(sparse: Codes) -> Codes:
+    used = np.zeros(sparse.span, np.bool_)
+    used[sparse.codes[: tuning.key_sample_rows]] = True
+    if len(sparse.codes) > tuning.key_sample_rows and not used.all():  # A few codes mostly all show up early.
+        used[sparse.codes] = True
+    present = np.flatnonzero(used)
+    if len(present) == sparse.span:
+        return sparse
+    renumbered = np.empty(sparse.span, np.int64)
+    renumbered[present] = np.arange(len(present))
+    return Codes(renumbered.take(sparse.codes), len(present))
+
+
+def encode_column(column: Column, *, ordered: bool = False) -> Codes:
+    with reserve(len(column) * _BYTES_TO_CODE):
+        return _encode_column(column, ordered)
+
+
+def _encode_column(column: Column, ordered: bool) -> Codes:
+    if column.is_constant or not len(column) or column.type.name == "void":
+        return Codes(np.zeros(len(column), np.int64), 1)
+    if (integers := as_integers(column)) is not None:
+        return _nulls_first(_encode_integers(integers, ordered), integers)
+    if dictionary := column.dictionary():
+        entries, selection = dictionary
+        codes, span = densify(encode_column(entries, ordered=ordered), ordered=ordered)
+        return Codes(codes.take(selection.rows), span)
+    if column.type.is_floating:
+        return _nulls_first(_factorize(sortable_bits(column.values()), ordered), column)
+    if isinstance(column.type, ArrayType | MapType):
+        return _nulls_first(_encode_lists(column, ordered), column)
+    if not column.type.is_primitive:
+        return _nulls_first(encode(fields_of(column), ordered=ordered), column)
+    return _encode_by_hashing(column, ordered)
+
+
+def as_integers(column: Column) -> Column | None:
+    """A column whose `values()` are integers that compare as this one's values do, where there is one."""
+    if column.type.is_integral or column.type.name in ("date", "boolean", "interval_year_month"):
+        return column
+    return digits_of(column) if is_scaled(column.type) else None
+
+
+def first_rows_in(known: Column, column: Column) -> Column:
+    """For each value, the first row of `known` that has it; NULL where none does."""
+    if dictionary := column.dictionary():
+        return first_rows_in(known, dictionary[0]).take(dictionary[1])
+    return Column(INT, pc.index_in(column.array, known.array, skip_nulls=True))
+
+
+def _encode_integers(column: Column, ordered: bool) -> Codes:
+    low, high = column.bounds()
+    if high - low >= _MOST_CODES:
+        return _factorize(column.values(), ordered)
+    return Codes(np.subtract(column.values(), low, dtype=np.int64), high - low + 1)
+
+
+def _nulls_first(codes: Codes, column: Column) -> Codes:
+    valid = column.valid()
+    return codes if valid is None else Codes((codes.codes + 1) * valid, codes.span + 1)
+
+
+def _factorize(values: Numbers, ordered: bool) -> Codes:
+    may_sort, may_share = ordered and len(values) > tuning.key_sample_rows, len(values) >= tuning.min_rows_for_threads
+    variety = _variety(values) if may_sort or may_share else 0
+    with reserve(len(values) * (_BYTES_TO_HASH if variety > _VARIED else _BYTES_TO_CODE)):
+        if may_sort and variety > _SELDOM_REPEATING:
+            return _rank_by_sorting(values)
+        if may_share and variety > _VARIED:
+            codes, distinct = _integers_in_parts(values)
+            return Codes(gather(_rank_by_sorting(distinct).codes, codes) if ordered else codes, len(distinct))
+        codes, distinct = pd.factorize(values, sort=ordered)
+    return Codes(codes, len(distinct))
+
+
+def seldom_repeat(values: Numbers) -> bool:
+    return _variety(values) > _SELDOM_REPEATING
+
+
+def _variety(values: Numbers) -> float:
+    return len(pd.unique(values[: tuning.key_sample_rows])) / max(min(len(values), tuning.key_sample_rows), 1)
+
+
+def _rank_by_sorting(values: Numbers) -> Codes:
+    """Where nearly all values differ, hashing them first would leave as much to sort."""
+    # The quick sort of packed numbers settles the high bits, and leaves little for the adaptive one to do.
+    rows = (1 << len(values).bit_length()) - 1
+    order = sort_in_place(values.astype(np.int64, copy=False) & ~rows | np.arange(len(values))) & rows
+    nearly = gather(values, order)
+    mended = np.argsort(nearly, kind="stable")
+    order, rising = gather(order, mended), gather(nearly, mended)
+    codes = np.zeros(len(values), np.int64)
+    codes[order[1:]] = np.cumsum(rising[1:] != rising[:-1])
+    return Codes(codes, int(codes[order[-1]]) + 1)
+
+
+def sortable_bits(values: Numbers) -> Numbers:
+    """Integers in the order of these doubles, with NaN above infinity as in Java, and one zero."""
+    bits = np.where(np.isnan(values), np.nan, values.astype(np.float64) + 0.0).view(np.int64)
+    sortable: Numbers = bits ^ ((bits >> 63) & np.iinfo(np.int64).max)
+    return sortable
+
+
+def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
+    array = column.array
+    is_long_text = len(array) > tuning.key_sample_rows and not is_scaled(column.type)
+    variety = len(array[: tuning.key_sample_rows].unique()) / tuning.key_sample_rows if is_long_text else 0
+    if variety > _VARIED and text_numbers(array[: tuning.key_sample_rows].drop_null()):
+        with reserve(len(array) * _BYTES_TO_CODE + column.nbytes):
+            if numbers := text_numbers(array.drop_null()):
+                return _around_nulls(array, Codes(*numbers))
+    if ordered and variety > _SELDOM_REPEATING:
+        return _rank_texts(array)
+    with reserve(len(array) * _BYTES_TO_HASH + column.nbytes * _COPIES_TO_HASH_TEXT if variety > _VARIED else 0):
+        is_partitioned = len(array) >= tuning.min_rows_for_threads and variety > _VARIED
+        codes, distinct = _texts_in_parts(array) if is_partitioned else hashed(array)
+    if not ordered:
+        return Codes(codes, len(distinct))
+    if is_long_text:
+        ranks = _rank_texts(distinct).codes
+    else:
+        ranks = np.empty(len(distinct), np.int64)
+        ranks[pc.array_sort_indices(distinct, null_placement="at_start").to_numpy()] = np.arange(len(distinct))
+    return Codes(gather(ranks, codes), len(distinct))
+
+
+def _rank_texts(array: pa.Array) -> Codes:
+    with reserve(len(array) * _BYTES_TO_HASH):
+        ranks = text_ranks(array.drop_null())
+    return _around_nulls(array, Codes(ranks, int(ranks.max(initial=0)) + 1))
+
+
+def _around_nulls(array: pa.Array, known: Codes) -> Codes:
+    """Codes for all the rows, NULL first, from those of the rows that are not NULL."""
+    if (valid := valid_of(array)) is None:
+        return known
+    codes = np.zeros(len(array), np.int64)
+    codes[valid] = known.codes + 1
+    return Codes(codes, known.span + 1)
+
+
+def _encode_lists(column: Column, ordered: bool) -> Codes:
+    """Lists compare element by element: so do the big-endian bytes of their elements' codes."""
+    elements, sizes = elements_of(column)
+    codes = encode_column(elements, ordered=ordered).codes
+    if isinstance(column.type, MapType):  # The order of its entries does not count.
+        codes = codes.take(np.lexsort((codes, owners(sizes))))
+    spelled = codes.astype(">u8")
+    offsets = 8 * np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+    return _encode_by_hashing(Column(BINARY, strings_of(BINARY, spelled.view(np.uint8), offsets)), ordered)

@@ -1,0 +1,86 @@
+"""Running Python on a column: once for each distinct row, or on a small sample."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.groups import Groups
+from hive_kernel.compute.columns.selection import Indices, Selection
+from hive_kernel.core.cancellation import check_cancelled
+from hive_kernel.core.datatypes import BIGINT, DOUBLE, INT, DataType
+
+# Running Python on a column as few times as will do, for what has no vector form.
+
+_ROWS_BETWEEN_CHECKS = 500
+_SAMPLE = 2**13
+
+
+def per_distinct(compute: Callable[..., Column], columns: Sequence[Column]) -> Column:
+    """`compute(*columns)`, run on the distinct rows alone."""
+    if len(columns[0]) <= 1:
+        return compute(*columns)
+    groups = Groups.by([_told_apart(column) for column in columns])
+    first = groups.first_rows()
+    return compute(*(column.take(first) for column in columns)).take(groups.codes)
+
+
+def _told_apart(column: Column) -> Column:
+    """Fractions by their bits: 0.0 and -0.0 are one key to GROUP BY, yet print differently."""
+    if not column.type.is_floating or column.is_constant:
+        return column
+    bits = BIGINT if column.type == DOUBLE else INT
+    return Column(bits, column.array.view(bits.arrow))
+
+
+def map_values(function: Callable[..., Any], returns: DataType, *columns: Column) -> Column:
+    """`function` of each distinct row's Python values; NULL where any of them is."""
+
+    def call(*distinct: Column) -> Column:
+        lists = [column.to_list() for column in distinct]
+        outcomes = (
+            (None if None in row else function(*row) for row in zip(*lists, strict=True))
+            if any(column.has_nulls for column in distinct)
+            else map(function, *lists)
+        )
+        values: list[Any] = []
+        for _ in range(0, len(lists[0]), _ROWS_BETWEEN_CHECKS):
+            check_cancelled()
+            values += islice(outcomes, _ROWS_BETWEEN_CHECKS)
+        return Column.of(returns, values)
+
+    return call(*columns) if mostly_distinct(columns) else per_distinct(call, columns)
+
+
+def mostly_distinct(columns: Sequence[Column]) -> bool:
+    """Whether so few of many rows repeat that finding them would cost more than it saves."""
+    if (length := len(columns[0])) < 8 * _SAMPLE:
+        return False
+    rows = Selection(np.random.default_rng(0).choice(length, _SAMPLE, replace=False))
+    repeats = _SAMPLE - Groups.by([column.take(rows) for column in columns]).count
+    # If every value came twice, the sample would hold twice this many pairs.
+    return repeats < _SAMPLE**2 / (4 * length)
+
+
+# A few of a column's rows, so that a check for a notice costs the same on any table.
+
+_SAMPLE_ROWS = 200
+
+
+def sample_rows(length: int) -> Indices:
+    """Row numbers that are spread evenly from the first row to the end."""
+    count = min(length, _SAMPLE_ROWS)
+    return np.arange(count) * length // max(count, 1)
+
+
+def sample_of(column: Column) -> Column:
+    return column.take(sample_rows(len(column)))
+
+
+def sample_texts(text: Column) -> list[str]:
+    """The distinct strings of a sample, in order, without NULL and blanks."""
+    return sorted(value for value in set(sample_of(text).to_list()) if value and not value.isspace())

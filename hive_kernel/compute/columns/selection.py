@@ -1,0 +1,84 @@
+"""Row numbers, shared by all the columns that a filter, join or sort picks from."""
+
+from __future__ import annotations
+
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+
+from hive_kernel.compute.columns.buffers import bitmap
+from hive_kernel.core.memory import reserve
+from hive_kernel.core.threads import map_slices, slices_of
+from hive_kernel.core.tuning import tuning
+
+Indices = npt.NDArray[np.integer[Any]]
+Mask = npt.NDArray[np.bool_]
+
+
+class Selection:
+    """Which rows to take, in order. Where it is `nullable`, -1 takes a NULL."""
+
+    __slots__ = ("__weakref__", "_arrow", "_compositions", "nullable", "rows")
+
+    def __init__(self, rows: Indices, *, nullable: bool = False) -> None:
+        self.rows = rows
+        self.nullable = nullable
+        self._arrow: pa.Array | None = None
+        self._compositions: dict[Selection, Selection] = {}
+
+    @staticmethod
+    def share(rows: Indices) -> Selection:
+        """One that `shared` finds again while it lives: `DataFrame.take` hands each column only the row numbers."""
+        rows = rows.astype(np.intp, copy=False)
+        if (selection := _SHARED.get(id(rows))) is None:
+            selection = _SHARED[id(rows)] = Selection(rows)
+        return selection
+
+    @staticmethod
+    def shared(rows: object) -> Selection | None:
+        return _SHARED.get(id(rows))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def arrow(self) -> pa.Array:
+        if self._arrow is None:
+            rows = np.ascontiguousarray(self.rows)
+            valid = bitmap(rows >= 0) if self.nullable else None
+            self._arrow = pa.Array.from_buffers(pa.from_numpy_dtype(rows.dtype), len(rows), [valid, pa.py_buffer(rows)])
+        return self._arrow
+
+    def after(self, earlier: Selection) -> Selection:
+        """One selection that does what `earlier` and then this one do, worked out once for all columns."""
+        if (composed := self._compositions.get(earlier)) is None:
+            rows = gather(earlier.rows, self.rows) if len(earlier) else self.rows.copy()
+            if self.nullable:
+                rows[self.rows < 0] = -1
+            composed = Selection(rows, nullable=self.nullable or earlier.nullable)
+            self._compositions[earlier] = composed
+        return composed
+
+
+_SHARED: WeakValueDictionary[int, Selection] = WeakValueDictionary()
+
+
+def gather(values: npt.NDArray[Any], rows: Indices) -> npt.NDArray[Any]:
+    """`values[rows]`. Scattered rows keep a core waiting on memory, so many are shared among threads."""
+    with reserve(len(rows) * values.itemsize):
+        if len(rows) < tuning.min_rows_for_threads:
+            return values.take(rows)
+        gathered = np.empty(len(rows), values.dtype)
+        map_slices(lambda part: values.take(rows[part], out=gathered[part], mode="wrap"), len(rows))
+        return gathered
+
+
+def sort_in_place(numbers: npt.NDArray[Any]) -> npt.NDArray[Any]:
+    """Many numbers are first dealt into a range for each thread."""
+    if cuts := [part.start for part in slices_of(len(numbers))[1:]]:
+        numbers.partition(cuts)
+    map_slices(lambda part: numbers[part].sort(), len(numbers))
+    return numbers

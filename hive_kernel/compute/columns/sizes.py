@@ -1,0 +1,52 @@
+"""How many bytes rows will take, told without copying them."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+
+from hive_kernel.compute.columns.selection import Indices
+from hive_kernel.core.errors import ExecutionError
+
+_ROWS_ALL_MEASURED = 1024
+_MOST_ROWS_A_MEASURED = 61  # A prime, since a join repeats rows in a cycle.
+
+
+def width_of(type_: pa.DataType) -> float | None:
+    """A value's bytes, where all have as many."""
+    if pa.types.is_null(type_):
+        return 0
+    return type_.bit_width / 8 if pa.types.is_primitive(type_) or pa.types.is_decimal(type_) else None
+
+
+def size_of_rows(array: pa.Array, rows: Indices) -> float:
+    """About the bytes of `array.take(rows)`, in which -1 takes a NULL."""
+    sample = rows[:: min(len(rows) // _ROWS_ALL_MEASURED + 1, _MOST_ROWS_A_MEASURED)]
+    known = sample[sample >= 0].astype(np.int64, copy=False)
+    size = 8 * (len(sample) - len(known)) + (_size_of_ranges(array, known, known + 1) if len(known) else 0)
+    return size * len(rows) / max(len(sample), 1)
+
+
+def _size_of_ranges(array: pa.Array, starts: Indices, stops: Indices) -> float:
+    if not (count := float((stops - starts).sum())):
+        return 0
+    if (width := width_of(array.type)) is not None:
+        return count * width
+    if pa.types.is_struct(array.type):
+        return sum(_size_of_ranges(array.field(place), starts, stops) for place in range(array.type.num_fields))
+    is_list = pa.types.is_list(array.type)
+    offsets = np.frombuffer(array.buffers()[1], np.int32 if is_list else np.int64, array.offset + len(array) + 1)
+    starts, stops = offsets.take(starts + array.offset), offsets.take(stops + array.offset)
+    inner = _size_of_ranges(array.values, starts, stops) if is_list else float((stops - starts).sum())
+    return count * offsets.itemsize + inner
+
+
+# The most that one column of arrays can hold.
+
+_MOST_ELEMENTS = 2**31 - 1
+
+
+def require_room(elements: int) -> None:
+    if elements > _MOST_ELEMENTS:
+        hint = "Filter the rows first, or make the arrays shorter."
+        raise ExecutionError(f"these arrays would hold {elements:,} elements; the limit is 2^31 - 1", hint=hint)

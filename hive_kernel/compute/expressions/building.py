@@ -1,0 +1,143 @@
+"""Making expressions: typing a call, casting its arguments and folding what is constant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from hive_kernel.compute.casts import cast_quietly
+from hive_kernel.compute.casts.notices import LEAST_INEXACT
+from hive_kernel.compute.expressions.evaluator import TAKE_INSTANTS, Evaluator, instant_of
+from hive_kernel.compute.expressions.nodes import Call, Cast, Expr, Field, Literal, Member, Origin
+from hive_kernel.compute.functions import built_ins
+from hive_kernel.compute.functions.kinds import AggregateFunction, Function, ScalarFunction
+from hive_kernel.compute.functions.signatures import Argument, CallSite
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, INSTANT, VOID, DataType, DecimalType
+from hive_kernel.core.errors import ExecutionError, HiveError
+
+
+def argument_of(expression: Expr) -> Argument:
+    if not isinstance(expression, Literal):
+        return Argument(expression.type, is_column=isinstance(expression, Field))
+    if expression.origin is Origin.EXTRACTED:
+        return Argument(expression.type, is_extracted=True)
+    return Argument(expression.type, expression.column, is_written=expression.origin is Origin.WRITTEN)
+
+
+def typed_arguments(
+    function: Function, arguments: Sequence[Expr], context: Context
+) -> tuple[tuple[Expr, ...], DataType]:
+    """The arguments in the types that `function` takes, and the type that it gives."""
+    known = [argument_of(item) for item in arguments]
+    parameters, returns = function.typing(CallSite(function.name, known, context.settings))
+    if returns == BOOLEAN and set(parameters) == {DOUBLE} and _may_be_long_ids(arguments, context):
+        return tuple(folded(Cast(item, DOUBLE, guards_digits=True), context) for item in arguments), returns
+    return tuple(cast_to(item, type_, context) for item, type_ in zip(arguments, parameters, strict=True)), returns
+
+
+def _may_be_long_ids(arguments: Sequence[Expr], context: Context) -> bool:
+    """Whether these are strings and exact numbers, of which two may be too long for a DOUBLE to tell apart."""
+
+    def may_be_long(item: Expr) -> bool:
+        if isinstance(item, Literal):
+            return abs(cast_quietly(item.column, DOUBLE, context).value or 0) >= LEAST_INEXACT
+        if isinstance(item.type, DecimalType):
+            return bool(10 ** (item.type.precision - item.type.scale) > LEAST_INEXACT)
+        return item.type.is_text or item.type == BIGINT
+
+    is_exact = all(item.type.is_text or (item.type.is_numeric and not item.type.is_floating) for item in arguments)
+    return is_exact and may_be_long(arguments[0]) and any(map(may_be_long, arguments[1:]))
+
+
+def call(function: ScalarFunction | str, arguments: Sequence[Expr], context: Context) -> Expr:
+    """A call of a function, or of the built-in that has this name."""
+    function = _built_in(function) if isinstance(function, str) else function
+    operands, returns = typed_arguments(function, arguments, context)
+    if function.name in TAKE_INSTANTS and function is built_ins()[function.name]:
+        operands = tuple(_keeping_instant(operand, context) for operand in operands)
+    return folded(Call(function, operands, returns), context)
+
+
+def _keeping_instant(expression: Expr, context: Context) -> Expr:
+    if instant_of(expression) is None:
+        return expression
+    kept = folded(Cast(expression, INSTANT), context)
+    if isinstance(expression, Literal) and isinstance(kept, Literal):  # EXPLAIN should show a constant as a time.
+        return expression if cast_quietly(expression.column, INSTANT, context).value == kept.column.value else kept
+    return kept
+
+
+def keys_match(name: str, left: Expr, right: Expr, context: Context) -> Expr:
+    """`=` or `<=>` of a join's keys. Unlike other operands, they may be nested, and a BOOLEAN is no number."""
+    if left.type == right.type and not left.type.is_primitive:
+        return predicate(name, left, right)
+    if (left.type == BOOLEAN) != (right.type == BOOLEAN) and VOID not in (left.type, right.type):
+        message = f"Cannot do equality join on different types: {left.type} and {right.type}"
+        raise HiveError(message, hint="Cast one key to the other's type.")
+    return call(name, [left, right], context)
+
+
+def aggregate_of(
+    name: str, arguments: Sequence[Expr], context: Context
+) -> tuple[AggregateFunction, tuple[Expr, ...], DataType]:
+    """A built-in aggregate, its arguments in the types that it takes, and the type that it gives."""
+    function = built_ins()[name]
+    assert isinstance(function, AggregateFunction)
+    return function, *typed_arguments(function, arguments, context)
+
+
+def cast_to(expression: Expr, target: DataType, context: Context) -> Expr:
+    if expression.type == target:
+        return expression
+    return folded(Cast(_keeping_instant(expression, context) if target.is_numeric else expression, target), context)
+
+
+def folded(expression: Expr, context: Context) -> Expr:
+    """A literal in place of an expression whose operands are all literals."""
+    if not expression.is_deterministic or not all(isinstance(item, Literal) for item in expression.operands):
+        return expression
+    try:
+        return Literal(Evaluator({}, 1, context)(expression), _origin_of(expression), expression)
+    except ExecutionError as error:  # Hive blames the arguments of a call that fails while it compiles
+        raise HiveError(f"Wrong arguments: {error.message}", code=10014, hint=error.hint) from None
+
+
+def _origin_of(expression: Expr) -> Origin:
+    is_inherited = any(isinstance(item, Literal) and item.origin is Origin.EXTRACTED for item in expression.operands)
+    extracts = isinstance(expression, Member) or expression.is_call("index")
+    return Origin.EXTRACTED if extracts or is_inherited else Origin.FOLDED
+
+
+def conjuncts(predicate: Expr | None) -> list[Expr]:
+    """The conditions that AND joins."""
+    if predicate is None:
+        return []
+    if predicate.is_call("and"):
+        return [conjunct for operand in predicate.operands for conjunct in conjuncts(operand)]
+    is_true = isinstance(predicate, Literal) and predicate.column.value is True
+    return [] if is_true else [predicate]
+
+
+def all_of(predicates: Iterable[Expr]) -> Expr:
+    return _joined("and", list(predicates), True)
+
+
+def any_of(predicates: Iterable[Expr]) -> Expr:
+    return _joined("or", list(predicates), False)
+
+
+def predicate(name: str, *operands: Expr) -> Expr:
+    """A built-in test, such as `isnull`, of operands that need no cast."""
+    return Call(_built_in(name), operands, BOOLEAN)
+
+
+def _joined(name: str, predicates: Sequence[Expr], neutral: bool) -> Expr:
+    if not predicates:
+        return Literal.of(BOOLEAN, neutral)
+    return predicates[0] if len(predicates) == 1 else predicate(name, *predicates)
+
+
+def _built_in(name: str) -> ScalarFunction:
+    function = built_ins()[name]
+    assert isinstance(function, ScalarFunction)
+    return function

@@ -1,0 +1,145 @@
+"""Evaluating expressions on columns. Folding, pruning and the executor all come here."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from hive_kernel.compute.casts import cast
+from hive_kernel.compute.casts.notices import check_compared_digits
+from hive_kernel.compute.columns.column import Column, Constant
+from hive_kernel.compute.columns.groups import Groups
+from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of
+from hive_kernel.compute.columns.selection import Indices, Selection
+from hive_kernel.compute.columns.slicing import in_slices
+from hive_kernel.compute.expressions.nodes import Call, Cast, Expr, Field, Literal, Member
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import INSTANT, TIMESTAMP, ArrayType
+from hive_kernel.core.memory import reserve
+from hive_kernel.core.tuning import tuning
+
+# Keeping the instant of a computed TIMESTAMP for the operation that is written around it.
+#
+# A TIMESTAMP is what a clock shows, and clocks that go back show an hour twice. So that `t + INTERVAL '1' HOUR - t` is
+# always an hour, the binder casts the sum to INSTANT, and the evaluator then never turns it into a time on the clock.
+
+TAKE_INSTANTS = frozenset(["+", "-", "unix_timestamp", "to_unix_timestamp"])
+_GIVE_INSTANTS = ("+", "-", "current_timestamp")
+
+
+def instant_of(expression: Expr) -> Expr | None:
+    """The same computation with an INSTANT for its result, where a TIMESTAMP is worked out from one."""
+    if expression.type != TIMESTAMP:
+        return None
+    if isinstance(expression, Literal) and expression.folded_from is not None:
+        return instant_of(expression.folded_from)
+    if isinstance(expression, Cast) and expression.operands[0].type.is_numeric:
+        return Cast(expression.operands[0], INSTANT)
+    if isinstance(expression, Call) and expression.is_call(*_GIVE_INSTANTS):
+        return Call(expression.function, expression.operands, INSTANT)
+    return None
+
+
+# Evaluating expressions on columns. Folding, pruning and the executor all come here.
+
+_BYTES_TO_BRANCH_A_ROW = 32
+
+
+class Evaluator:
+    """Evaluates expressions on one set of rows, and each that they have in common once."""
+
+    def __init__(self, columns: Mapping[str, Column], length: int, context: Context) -> None:
+        self._columns = columns
+        self.length = length
+        self._context = context
+        self._known: dict[Expr, Column] = {}
+
+    def __call__(self, expression: Expr) -> Column:
+        if isinstance(expression, Field):
+            return self._columns[expression.label]
+        if isinstance(expression, Literal):
+            return Constant(expression.column, self.length)
+        if not expression.is_deterministic:
+            return self._compute(expression)
+        if (column := self._known.get(expression)) is None:
+            column = self._on_dictionary(expression)
+            column = self._known[expression] = self._compute(expression) if column is None else column
+        return column
+
+    def on_rows(self, expression: Expr, rows: Indices) -> Column:
+        if not len(rows):
+            return Column.of(expression.type, [])
+        selection = Selection(rows)
+        columns = {field.label: self._columns[field.label].take(selection) for field in expression.references}
+        return Evaluator(columns, len(rows), self._context)(expression)
+
+    def _on_dictionary(self, expression: Expr) -> Column | None:
+        """An expression of one column, worked out on that column's dictionary where it has one."""
+        if len(expression.references) != 1 or self.length < tuning.min_rows_for_dictionary:
+            return None
+        (field,) = expression.references
+        column = self._columns[field.label]
+        if column.is_constant:
+            return Constant(Evaluator({field.label: column.slice(0, 1)}, 1, self._context)(expression), self.length)
+        if (dictionary := column.dictionary()) is None:
+            return None
+        entries, selection = dictionary
+        if not expression.is_cheap:
+            # An entry that no row uses must not raise an error or give a notice.
+            used = Groups(selection.rows, len(entries)).sizes() > 0
+            if not used.all():
+                entries, selection = (
+                    entries.take(used.nonzero()[0]),
+                    Selection((used.cumsum() - 1).take(selection.rows)),
+                )
+        return Evaluator({field.label: entries}, len(entries), self._context)(expression).take(selection)
+
+    def _compute(self, expression: Expr) -> Column:
+        if expression.type is INSTANT and isinstance(expression, Cast):
+            expression = instant_of(expression.operands[0]) or expression
+        if isinstance(expression, Call) and expression.function.lazy:
+            with reserve(self.length * _BYTES_TO_BRANCH_A_ROW):
+                return self._apply(expression, [_Branch(self, operand) for operand in expression.operands], self.length)
+        operands = list(map(self, expression.operands))
+        if self.length < tuning.min_rows_to_reserve:
+            return self._apply(expression, operands, self.length)
+        return in_slices(partial(self._apply, expression), operands, self.length, expression.type)
+
+    def _apply(self, expression: Expr, arguments: Sequence[Any], length: int) -> Column:
+        if isinstance(expression, Cast):
+            column = cast(arguments[0], expression.type, self._context)
+            if expression.guards_digits:
+                check_compared_digits(arguments[0], column, self._context)
+            return column
+        if isinstance(expression, Member):
+            return _member(arguments[0], expression)
+        assert isinstance(expression, Call)
+        function = expression.function
+        state = None if function.deterministic else self._context.call_states.setdefault(id(expression), {})
+        column = function.kernel(*arguments, returns=expression.type, context=self._context, length=length, state=state)
+        assert column.type == expression.type, f"{function.name} gave {column.type}, not {expression.type}"
+        return column
+
+
+@dataclass(slots=True)
+class _Branch:
+    evaluator: Evaluator
+    expression: Expr
+
+    @property
+    def is_cheap(self) -> bool:
+        return self.expression.is_cheap
+
+    def __call__(self, rows: Indices | None = None) -> Column:
+        if rows is None or len(rows) == self.evaluator.length > 0:
+            return self.evaluator(self.expression)
+        return self.evaluator.on_rows(self.expression, rows)
+
+
+def _member(column: Column, member: Member) -> Column:
+    if not isinstance(column.type, ArrayType):
+        return fields_of(column)[member.position]
+    structs, sizes = elements_of(column)
+    return lists_of(member.type, fields_of(structs)[member.position], sizes, column.valid())

@@ -1,0 +1,72 @@
+"""The functions that one session can call, and help on each."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from hive_kernel.compute.functions import built_ins
+from hive_kernel.compute.functions.kinds import Example, Function
+from hive_kernel.core.datatypes import DataType
+from hive_kernel.sql.tree import Expression
+
+# The functions that one session can call.
+
+
+@dataclass(frozen=True)
+class Macro:
+    """An expression that the binder puts in place of a call."""
+
+    name: str
+    parameters: tuple[tuple[str, DataType], ...]
+    body: Expression
+
+
+class Catalog(Protocol):
+    """The permanent functions, which a layer above this one keeps."""
+
+    def find(self, name: str) -> Function | None: ...
+
+    def names(self) -> list[str]: ...
+
+
+class FunctionScope:
+    """A session's own functions and macros, then the built-in ones, then the permanent ones."""
+
+    def __init__(self, permanent: Catalog | None = None) -> None:
+        self.temporary: dict[str, Function | Macro] = {}
+        self._permanent = permanent
+
+    def find(self, name: str) -> Function | Macro | None:
+        function = self.temporary.get(name) or built_ins().get(name)
+        return self._permanent.find(name) if function is None and self._permanent else function
+
+    def names(self) -> list[str]:
+        return sorted({*self.temporary, *built_ins(), *(self._permanent.names() if self._permanent else ())})
+
+
+# Help on a function, from its declaration.
+
+
+def query_of(example: Example) -> str:
+    return example.code if example.code.upper().startswith(("SELECT ", "WITH ")) else f"SELECT {example.code}"
+
+
+def help_lines(function: Function | Macro, *, extended: bool) -> list[str]:
+    """What DESCRIBE FUNCTION prints."""
+    if isinstance(function, Macro):
+        parameters = ", ".join(f"{name} {type_}" for name, type_ in function.parameters)
+        return [f"{function.name}({parameters}) - A macro."]
+    summary, *details = paragraphs_of(function)
+    lines = [f"{function.usage} - {summary}" if summary else function.usage]
+    if extended:
+        lines += details
+        if function.aliases:
+            lines.append(f"Synonyms: {', '.join([function.name, *function.aliases])}")
+        if example := function.example:
+            lines += ["Example:", f"  > {query_of(example)};", *(f"  {row}" for row in example.prints.split("\n"))]
+    return lines
+
+
+def paragraphs_of(function: Function) -> list[str]:
+    return [" ".join(paragraph.split()) for paragraph in function.description.split("\n\n")]

@@ -1,0 +1,275 @@
+"""Moving dates along the calendar, truncating them, and measuring between them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from hive_kernel.compute.columns.column import Column, Numbers
+from hive_kernel.compute.columns.masks import both
+from hive_kernel.compute.columns.selection import Mask
+from hive_kernel.compute.functions.java_values import to_strings
+from hive_kernel.compute.functions.mathematics.rounding import cut_decimal_type, cut_number
+from hive_kernel.compute.functions.options import per_setting
+from hive_kernel.compute.functions.registry import scalar
+from hive_kernel.compute.functions.signatures import (
+    ANYTHING,
+    INTEGER,
+    PRIMITIVE,
+    TEXT,
+    TIME,
+    CallSite,
+    Signature,
+    method,
+    takes,
+)
+from hive_kernel.compute.functions.temporal.fields import read_days, read_moments
+from hive_kernel.compute.java.times.calendar import (
+    DAY_NAMES,
+    civil,
+    day_number,
+    month_length,
+    period_start,
+    table_of,
+    tabulated,
+    weekday,
+)
+from hive_kernel.compute.java.times.formatting import DATE_PATTERN, format_days
+from hive_kernel.compute.java.times.moments import Moments, dates_of, whole_units
+from hive_kernel.compute.java.times.zones import DAY
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import BOOLEAN, DATE, DOUBLE, INT, STRING, TIMESTAMP, VOID, DataType, DecimalType
+
+# Moving dates along the calendar, and measuring between them.
+
+_WEEKDAYS = {name[:length].upper(): day for day, name in enumerate(DAY_NAMES) for length in (2, 3, None)}
+_DAYS_A_MONTH = 31
+
+
+def _moved_as_text(move: Callable[[Numbers], Numbers], date: Column, context: Context) -> Column:
+    """Several of Hive's date functions give a string, not a DATE."""
+    days, valid = read_days(date, context)
+    return format_days(tabulated(move, days), valid, DATE_PATTERN)
+
+
+def _days_for_numpy(column: Column, context: Context) -> tuple[Numbers, Mask | None]:
+    """As `read_days`, but a constant that is a date gives one day for NumPy to repeat."""
+    if column.is_constant and len(column) > 1:
+        days, valid = read_days(column.slice(0, 1), context)
+        return np.broadcast_to(days, len(column)), None if valid is None else valid.repeat(len(column))
+    return read_days(column, context)
+
+
+@scalar(
+    "to_date",
+    takes(TIME.or_null(), returns=DATE, type_code=10014),
+    example=("to_date('2024-03-15 17:45')", "2024-03-15"),
+)
+def to_date(time: Column, *, context: Context) -> Column:
+    """The date of a timestamp, or the date that a string starts with."""
+    return time if time.type == DATE else dates_of(*read_days(time, context))
+
+
+def _date_and_days(call: CallSite) -> Signature:
+    takes(PRIMITIVE, PRIMITIVE)(call)  # A nested type in either place is found first, and has a code of its own.
+    return takes(TIME, INTEGER, returns=DATE, type_code=10014)(call)
+
+
+@scalar("date_add", _date_and_days, example=("date_add('2024-02-28', 2)", "2024-03-01"))
+def date_add(date: Column, days: Column, *, context: Context) -> Column:
+    """The date so many days later."""
+    start, valid = _days_for_numpy(date, context)
+    return dates_of(start + days.values(), both(valid, days.valid()))
+
+
+@scalar("date_sub", _date_and_days, example=("date_sub('2024-03-01', 1)", "2024-02-29"))
+def date_sub(date: Column, days: Column, *, context: Context) -> Column:
+    """The date so many days earlier."""
+    start, valid = _days_for_numpy(date, context)
+    return dates_of(start - days.values(), both(valid, days.valid()))
+
+
+def _two_dates(call: CallSite) -> Signature:
+    call.require_count(2, 2)
+    codes = (10014 if type_.is_primitive else 10016 for type_ in call.types)
+    return Signature([TIME.type_at(call, position, code) for position, code in enumerate(codes)], INT)
+
+
+@scalar("datediff", _two_dates, example=("datediff('2024-03-01', '2024-02-01')", "29"))
+def datediff(end: Column, start: Column, *, context: Context) -> Column:
+    """The days from `start` to `end`. Times of day do not count."""
+    (last, has_last), (first, has_first) = _days_for_numpy(end, context), _days_for_numpy(start, context)
+    return Column.from_numpy(INT, (last - first).astype(np.int32, copy=False), both(has_last, has_first))
+
+
+@scalar("add_months", takes(TIME.or_null(), INTEGER.or_null()), example=("add_months('2024-02-29', 1)", "2024-03-31"))
+def add_months(date: Column, months: Column, *, context: Context) -> Column:
+    """The date so many months later. The last day of a month goes to the last day of the other."""
+    if months.is_constant and not months.has_nulls:
+        return _moved_as_text(lambda days: _months_on(days, months.value), date, context)
+    days, valid = _days_for_numpy(date, context)
+    return format_days(_months_on(days, months.values()), both(valid, months.valid()), DATE_PATTERN)
+
+
+def _months_on(days: Numbers, months: Numbers | int) -> Numbers:
+    month, day, is_last = _in_month(days)
+    month = np.add(month, months, dtype=np.int64)
+    length = tabulated(month_length, month)
+    return day_number(month, np.where(is_last, length, np.minimum(day, length)))
+
+
+@scalar("last_day", takes(TIME.or_null()), example=("last_day('2024-02-10')", "2024-02-29"))
+def last_day(date: Column, *, context: Context) -> Column:
+    """The last day of the date's month."""
+    return _moved_as_text(lambda days: day_number(civil(days).months + 1) - 1, date, context)
+
+
+@scalar(
+    "next_day",
+    takes(TIME.or_null(), TEXT.or_null().spelled_if_constant()),
+    example=("next_day('2024-03-15', 'MON')", "2024-03-18"),
+)
+def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
+    """The first later date that falls on this day of the week: 'MO', 'MON' or 'MONDAY'."""
+
+    def following(dates: Column, name: str) -> Column:
+        if (wanted := _WEEKDAYS.get(name.upper())) is None:
+            context.notify(f"next_day gives NULL for {name[:20]!r}: name a day as 'MON' or 'MONDAY'.", topic="day")
+            return Column.constant(STRING, None, len(dates))
+        return _moved_as_text(lambda days: days + 7 - weekday(days, wanted), dates, context)
+
+    return per_setting(following, STRING, date, to_strings(day_name))
+
+
+def _two_times(call: CallSite) -> Signature:
+    """Hive passes over a third argument that is not a constant."""
+    (end, start, *_), _ = takes(TIME, TIME, ANYTHING, least=2)(call)
+    if any(each.runs_as_constant and each.type not in (BOOLEAN, VOID) for each in call.arguments[2:]):
+        raise call.wrong_type(2, "a boolean")
+    return Signature([end, start, *(BOOLEAN if each.runs_as_constant else VOID for each in call.arguments[2:])], DOUBLE)
+
+
+@scalar("months_between", _two_times, example=("months_between('2024-03-20', '2024-01-05')", "2.48387097"))
+def months_between(end: Column, start: Column, rounded: Column | None = None, *, context: Context) -> Column:
+    """The months from `start` to `end`, of 31 days each; whole between like days, or two last days.
+
+    It is rounded to 8 places, unless `rounded` is a constant that is not true.
+    """
+    one, other = (
+        read_moments(column.slice(0, 1) if column.is_constant else column, context) for column in (end, start)
+    )
+    (month, day, is_last), (other_month, other_day, other_is_last) = (_in_month(one.days), _in_month(other.days))
+    seconds = (day - other_day) * DAY + (one.second_of_day - other.second_of_day)
+    seconds = seconds * ((day != other_day) & ~(is_last & other_is_last))
+    months = _within_era(month) - _within_era(other_month) + seconds / (_DAYS_A_MONTH * DAY)
+    if rounded is None or rounded.type == VOID or rounded.values().all():
+        months = np.round(months, 8)
+    valid = both(one.valid, other.valid)
+    valid = None if valid is None else np.broadcast_to(valid, len(end))
+    return Column.from_numpy(DOUBLE, np.broadcast_to(months, len(end)), valid)
+
+
+def _within_era(months: Numbers) -> Numbers:
+    """Hive takes 2 BC, in which '0000-00-00' falls, for the year 2."""
+    if months.min(initial=12) >= 12:
+        return months
+    return np.where(months < 12, (1 - months // 12) * 12 + months % 12, months)
+
+
+def _in_month(days: Numbers) -> tuple[Numbers, Numbers, Mask]:
+    """Each month and day, and whether that is the month's last."""
+    entries, places = table_of(days)
+    date = civil(entries)
+    months, day, is_last = (
+        date.months.astype(np.int32),
+        date.day.astype(np.int32),
+        date.day == month_length(date.months),
+    )
+    return (months, day, is_last) if places is None else (months[places], day[places], is_last[places])
+
+
+# Cutting times back to the start of a unit. `trunc` takes a number as well.
+
+_MONTHS_LONG = {"MONTH": 1, "MON": 1, "MM": 1, "QUARTER": 3, "Q": 3, "YEAR": 12, "YYYY": 12, "YY": 12}
+
+
+def _trunc(call: CallSite) -> Signature:
+    call.require_count(1, 2, 10014)
+    value, *rest = call.types
+    if not value.is_numeric:
+        if rest in ([], [VOID]):
+            raise call.wrong_arguments("trunc takes a date and a unit, as in trunc(day, 'MM'), or a number")
+        return method(TIME, TEXT)(call)
+    if rest:
+        _require_places(call)
+    returns = cut_decimal_type(call) if isinstance(value, DecimalType) else value
+    return Signature([value, *(INT for _ in rest)], returns)
+
+
+def _require_places(call: CallSite) -> None:
+    """A constant need only be spelled as an int, as the DECIMAL 2.0 is."""
+    type_, constant = call.types[1], call.arguments[1].constant
+    if type_.is_numeric and constant is None:
+        if not type_.is_integral:
+            raise call.wrong_type(1, "an integer")
+        return
+    spelled = to_strings(constant).value or "" if type_.is_numeric and constant is not None else ""
+    if not (spelled.removeprefix("-").isdecimal() and -(2**31) <= int(spelled) < 2**31):
+        raise call.wrong_arguments(f"trunc takes an integer after a number, not {spelled or type_}")
+
+
+@scalar(
+    "trunc",
+    _trunc,
+    usage="trunc(date, unit) or trunc(number, [places])",
+    example=("trunc('2024-03-15', 'MM')", "2024-03-01"),
+)
+def trunc(value: Column, unit: Column | None = None, *, returns: DataType, context: Context) -> Column:
+    """The first day of the date's month ('MM'), quarter ('Q') or year ('YY'); or a number cut short."""
+
+    def first_days(dates: Column, name: str) -> Column:
+        if name not in _MONTHS_LONG:
+            text = f"trunc gives NULL for the unit {name[:20]!r}: it knows 'MM', 'Q' and 'YY', in capitals."
+            context.notify(text, topic="trunc")
+            return Column.constant(STRING, None, len(dates))
+        return _moved_as_text(partial(period_start, months_long=_MONTHS_LONG[name]), dates, context)
+
+    if returns == STRING:
+        assert unit is not None
+        return per_setting(first_days, STRING, value, unit)
+    # Hive passes over NULL places, which leaves 0 unless a row before has set them.
+    places = Column.constant(INT, 0, len(value)) if unit is None else unit
+    if places.has_nulls:
+        places = Column(INT, places.array.fill_null(0))
+    return per_setting(partial(cut_number, returns=returns), returns, value, places)
+
+
+def _timestamp(call: CallSite) -> Signature:
+    if call.types not in ([TIMESTAMP], [VOID]):
+        error = call.wrong_arguments()
+        error.hint = "It takes a timestamp: write cast(... AS TIMESTAMP)."
+        raise error
+    return Signature([TIMESTAMP], TIMESTAMP)
+
+
+def _declare_floor(unit: str, seconds_long: int, first_day: Callable[[Numbers], Numbers] | None, gives: str) -> None:
+    def floor(timestamp: Column, *, context: Context) -> Column:
+        counts = whole_units(timestamp, seconds_long)
+        counts = counts if first_day is None else tabulated(first_day, counts)
+        floors = Moments(counts * seconds_long, 0, timestamp.valid())
+        return (floors.existing(context.zone) if seconds_long == DAY else floors).timestamps()
+
+    floor.__doc__ = f"The start of the timestamp's {unit}, also written FLOOR(timestamp TO {unit.upper()})."
+    scalar(f"floor_{unit}", _timestamp, example=(f"floor_{unit}(TIMESTAMP '2024-05-15 17:45:30.5')", gives))(floor)
+
+
+_declare_floor("second", 1, None, "2024-05-15 17:45:30")
+_declare_floor("minute", 60, None, "2024-05-15 17:45:00")
+_declare_floor("hour", 3600, None, "2024-05-15 17:00:00")
+_declare_floor("day", DAY, None, "2024-05-15 00:00:00")
+_declare_floor("week", DAY, lambda days: days - weekday(days), "2024-05-13 00:00:00")
+_declare_floor("month", DAY, partial(period_start, months_long=1), "2024-05-01 00:00:00")
+_declare_floor("quarter", DAY, partial(period_start, months_long=3), "2024-04-01 00:00:00")
+_declare_floor("year", DAY, partial(period_start, months_long=12), "2024-01-01 00:00:00")

@@ -1,0 +1,1 @@
+"""The behaviour of Java's library that Hive's answers depend on."""

@@ -1,0 +1,147 @@
+"""Java's calendar, Julian until October 1582 and Gregorian since, on days counted from 1970.
+
+A column holds each date where Arrow, pandas and Python look for it, which is on a calendar that was always
+Gregorian. Arithmetic is done on Java's count; `from_held` and `to_held` go between the two.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from hive_kernel.compute.columns.column import Numbers
+from hive_kernel.core.tuning import tuning
+
+FIRST_GREGORIAN_DAY = -141_427
+DAYS_IN_400_YEARS = 146_097
+MONDAY, SUNDAY = 0, 6
+MONTH_NAMES = "January February March April May June July August September October November December".split()  # noqa: SIM905
+DAY_NAMES = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
+# From 1 March of the year 0 to 1970. Years are counted from March, which puts the leap day last.
+_GREGORIAN_EPOCH, _JULIAN_EPOCH = 719_468, 719_470
+
+
+class Civil(NamedTuple):
+    year: Numbers
+    month: Numbers
+    day: Numbers
+
+    @property
+    def year_of_era(self) -> Numbers:
+        """The year as Java shows it: the one before 1 is 1 BC."""
+        return np.where(self.year > 0, self.year, 1 - self.year)
+
+    @property
+    def months(self) -> Numbers:
+        """Months since January of the year 0."""
+        months: Numbers = self.year * 12 + self.month - 1
+        return months
+
+
+def table_of(values: Numbers) -> tuple[Numbers, Numbers | None]:
+    """Every integer in the values' range and the place of each value, where that is shorter than they are."""
+    if len(values) >= tuning.min_rows_for_calendar_table:
+        low, high = int(values.min()), int(values.max())
+        if high - low < len(values) // 2:
+            return np.arange(low, high + 1), np.subtract(values, low, dtype=np.intp)
+    return values.astype(np.int64, copy=False), None
+
+
+def tabulated(function: Callable[[Numbers], Numbers], values: Numbers) -> Numbers:
+    """`function(values)`, by look-up where they lie close: a million dates are a few thousand days."""
+    entries, places = table_of(values)
+    return function(entries) if places is None else function(entries).take(places)
+
+
+def civil(days: Numbers) -> Civil:
+    gregorian = _gregorian_civil(days)
+    if not _reaches_julian(days):
+        return gregorian
+    julian = _civil_from_march(0, days.astype(np.int64) + _JULIAN_EPOCH)
+    return Civil(*np.where(days < FIRST_GREGORIAN_DAY, julian, gregorian))
+
+
+def day_number(months: Numbers, day: Numbers | int = 1) -> Numbers:
+    """The day of a month that is counted as `Civil.months` is. One past the month's end runs on."""
+    days: Numbers = tabulated(_gregorian_start, months) + (day - 1)
+    if not _reaches_julian(days):
+        return days
+    return np.where(days < FIRST_GREGORIAN_DAY, _julian_start(months.astype(np.int64)) + (day - 1), days)
+
+
+def from_held(days: Numbers) -> Numbers:
+    if not _reaches_julian(days):
+        return days
+    date = _gregorian_civil(days)
+    return day_number(date.months, date.day)
+
+
+def to_held(days: Numbers) -> Numbers:
+    if not _reaches_julian(days):
+        return days
+    date = civil(days)
+    held: Numbers = _gregorian_start(date.months) + date.day - 1
+    return held
+
+
+def month_length(months: Numbers) -> Numbers:
+    lengths: Numbers = day_number(months + 1) - day_number(months)
+    return np.where(lengths < 28, 31, lengths)  # October 1582 skipped ten days, and still ended on the 31st
+
+
+def months_later(days: Numbers, count: Numbers | int) -> Numbers:
+    """The same day of a later month, or the last day of one that is too short."""
+    date = civil(days)
+    months = date.months + count
+    return day_number(months, np.minimum(date.day, month_length(months)))
+
+
+def period_start(days: Numbers, months_long: int) -> Numbers:
+    """The first day of the month, the quarter or the year."""
+    return day_number(civil(days).months // months_long * months_long)
+
+
+def weekday(days: Numbers, first: int = MONDAY) -> Numbers:
+    """Days since the week began."""
+    return np.asarray((days + (3 - first)) % 7)
+
+
+def week_of_year(days: Numbers, first: int, least_days: int) -> tuple[Numbers, Numbers]:
+    """The year that each day's week belongs to and its number there. Week 1 has `least_days` in its year."""
+    deciding = days - weekday(days, first) + (7 - least_days)
+    year = civil(deciding).year
+    return year, (deciding - day_number(year * 12)) // 7 + 1
+
+
+def _reaches_julian(days: Numbers) -> bool:
+    return bool(days.min(initial=0) < FIRST_GREGORIAN_DAY)
+
+
+def _gregorian_civil(days: Numbers) -> Civil:
+    days = days.astype(np.int64) + _GREGORIAN_EPOCH
+    centuries = (4 * days + 3) // DAYS_IN_400_YEARS
+    return _civil_from_march(100 * centuries, days - DAYS_IN_400_YEARS * centuries // 4)
+
+
+def _civil_from_march(first_year: Numbers | int, days: Numbers) -> Civil:
+    """The date some days after 1 March of `first_year`, where every fourth year is a leap year."""
+    years = (4 * days + 3) // 1461
+    days = days - 1461 * years // 4
+    months = (5 * days + 2) // 153
+    is_next_year = months // 10
+    day = days - (153 * months + 2) // 5 + 1
+    return Civil(first_year + years + is_next_year, months + 3 - 12 * is_next_year, day)
+
+
+def _julian_start(months: Numbers) -> Numbers:
+    years = (months - 2) // 12
+    start: Numbers = 1461 * years // 4 + (153 * (months - 2 - 12 * years) + 2) // 5 - _JULIAN_EPOCH
+    return start
+
+
+def _gregorian_start(months: Numbers) -> Numbers:
+    centuries = (months - 2) // 1200
+    start: Numbers = _julian_start(months) - centuries + centuries // 4 + (_JULIAN_EPOCH - _GREGORIAN_EPOCH)
+    return start

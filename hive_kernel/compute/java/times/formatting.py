@@ -1,0 +1,240 @@
+"""Writing times as Hive prints them, and by a SimpleDateFormat pattern."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, tzinfo
+from functools import lru_cache
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hive_kernel.compute.columns.buffers import Bytes, bytes_of, strings_of
+from hive_kernel.compute.columns.column import Column, Numbers
+from hive_kernel.compute.columns.selection import Mask, Selection
+from hive_kernel.compute.java.times.calendar import (
+    DAY_NAMES,
+    MONTH_NAMES,
+    SUNDAY,
+    Civil,
+    civil,
+    day_number,
+    table_of,
+    week_of_year,
+    weekday,
+)
+from hive_kernel.compute.java.times.moments import MILLISECOND, Moments, days_of
+from hive_kernel.compute.java.times.patterns import (
+    DATE_LETTERS,
+    TIME_LETTERS,
+    ZONE_LETTERS,
+    Field,
+    Pattern,
+    compile_pattern,
+)
+from hive_kernel.compute.java.times.zones import instant_seconds, local_time, zone_text
+from hive_kernel.core.datatypes import DATE, INTERVAL_YEAR_MONTH, STRING, TIMESTAMP
+
+# Writing times by a SimpleDateFormat pattern.
+#
+# Each run of date fields is written once for each day in the range, and each run of time fields once for each
+# second, where those are fewer than the rows.
+
+# A piece of every row: a matrix of bytes where all are equally wide, which is far quicker to join.
+_Piece: TypeAlias = Bytes | pa.Array
+
+_DATE_NUMBERS: dict[str, Callable[[Numbers, Civil], Numbers]] = {
+    "G": lambda _, date: np.clip(date.year, 0, 1),
+    "y": lambda _, date: date.year_of_era,
+    "Y": lambda days, _: week_of_year(days, SUNDAY, 1)[0],
+    "M": lambda _, date: date.month,
+    "L": lambda _, date: date.month,
+    "w": lambda days, _: week_of_year(days, SUNDAY, 1)[1],
+    "W": lambda days, date: (date.day + 12 - weekday(days, SUNDAY)) // 7,
+    "D": lambda days, date: days - day_number(date.year * 12) + 1,
+    "d": lambda _, date: date.day,
+    "F": lambda _, date: (date.day + 6) // 7,
+    "E": lambda days, _: weekday(days) + 1,
+    "u": lambda days, _: weekday(days) + 1,
+}
+_TIME_NUMBERS: dict[str, Callable[[Numbers], Numbers]] = {
+    "a": lambda seconds: seconds // 43_200,
+    "H": lambda seconds: seconds // 3600,
+    "k": lambda seconds: (seconds // 3600 - 1) % 24 + 1,
+    "K": lambda seconds: seconds // 3600 % 12,
+    "h": lambda seconds: (seconds // 3600 - 1) % 12 + 1,
+    "m": lambda seconds: seconds // 60 % 60,
+    "s": lambda seconds: seconds % 60,
+}
+_MONTHS = ["", *MONTH_NAMES]
+_NAMES = {"G": ["BC", "AD"], "a": ["AM", "PM"], "E": ["", *DAY_NAMES], "M": _MONTHS, "L": _MONTHS}
+_FOUR_DIGITS = (np.arange(10_000)[:, None] // [1000, 100, 10, 1] % 10 + ord("0")).astype(np.uint8)
+
+
+def format_days(days: Numbers, valid: Mask | None, pattern: Pattern) -> Column:
+    """By a pattern of date fields alone. Many rows are left as numbers into the few distinct texts."""
+    entries, places = table_of(days)
+    pieces = _date_pieces(entries, pattern)
+    if places is None:
+        return text_of(pieces, len(days), valid)
+    rows = places if valid is None else np.where(valid, places, -1)
+    return text_of(pieces, len(entries), None).take(Selection(rows, nullable=valid is not None))
+
+
+def format_moments(moments: Moments, pattern: Pattern, zone: tzinfo = UTC, instants: Numbers | None = None) -> Column:
+    """Times on the wall clock of `zone`. Only `instants` can tell apart the two hours that it shows alike."""
+    if [letters for letters, _ in _runs(pattern)] == [DATE_LETTERS]:
+        return format_days(moments.days, moments.valid, pattern)
+    return text_of(_pieces_of(moments, pattern, zone, instants), len(moments.seconds), moments.valid)
+
+
+def _pieces_of(moments: Moments, pattern: Pattern, zone: tzinfo = UTC, instants: Numbers | None = None) -> list[_Piece]:
+    pieces: list[_Piece] = []
+    for letters, run in _runs(pattern):
+        if letters == DATE_LETTERS:
+            pieces += _looked_up(moments.days, run, _date_pieces)
+        elif letters == TIME_LETTERS:
+            pieces += _looked_up(moments.second_of_day, run, _time_pieces)
+        elif letters == ZONE_LETTERS:
+            instants = instant_seconds(moments.seconds, zone) if instants is None else instants
+            pieces += _zone_pieces(instants, run, zone)
+        else:
+            millis = np.broadcast_to(moments.nanos // MILLISECOND, len(moments.seconds))
+            pieces += _pieces(run, len(millis), dict.fromkeys("S", millis).__getitem__)
+    return pieces
+
+
+def padded(numbers: Numbers, width: int) -> _Piece:
+    """Numbers with zeros in front, to at least `width` digits."""
+    low, high = (int(numbers.min()), int(numbers.max())) if len(numbers) else (0, 0)
+    longest = max(width, len(str(high)))
+    if low < 0 or longest > 12 or max(width, len(str(low))) < longest:
+        digits = pc.ascii_lpad(pa.array(np.abs(numbers)).cast(STRING.arrow), width, "0")
+        return digits if low >= 0 else _joined([named(["", "-"], (numbers < 0).view(np.int8)), digits])
+    if longest <= 4:
+        return _FOUR_DIGITS.take(numbers, axis=0)[:, 4 - longest :]
+    upper = numbers // 10_000
+    return np.hstack([padded(upper, longest - 4), padded(numbers - upper * 10_000, 4)])
+
+
+def named(names: Sequence[str], numbers: Numbers) -> pa.Array:
+    return pa.array(names, STRING.arrow).take(numbers)
+
+
+def repeated(text: str, length: int) -> Bytes:
+    return np.frombuffer(text.encode(), np.uint8)[None].repeat(length, axis=0)
+
+
+def text_of(pieces: Sequence[_Piece], length: int, valid: Mask | None) -> Column:
+    return Column(STRING, _as_strings(_joined(pieces or [repeated("", length)]), valid))
+
+
+@lru_cache(maxsize=256)
+def _runs(pattern: Pattern) -> list[tuple[str, Pattern]]:
+    """The pattern cut wherever its fields change kind, each run with the letters of its kind."""
+    runs: list[tuple[str, Pattern]] = []
+    for part in pattern:
+        letters = runs[-1][0] if runs else DATE_LETTERS
+        if isinstance(part, Field):
+            letters = next(kind for kind in (DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS, "S") if part.letter in kind)
+        earlier = runs.pop()[1] if runs and runs[-1][0] == letters else ()
+        runs.append((letters, (*earlier, part)))
+    return runs
+
+
+def _looked_up(values: Numbers, run: Pattern, write: Callable[[Numbers, Pattern], list[_Piece]]) -> list[_Piece]:
+    entries, places = table_of(values)
+    if places is None:
+        return write(entries, run)
+    table = _joined(write(entries, run))
+    return [table.take(places, axis=0) if isinstance(table, np.ndarray) else table.take(places)]
+
+
+def _date_pieces(days: Numbers, run: Pattern) -> list[_Piece]:
+    date = civil(days)
+    return _pieces(run, len(days), lambda letter: _DATE_NUMBERS[letter](days, date))
+
+
+def _time_pieces(seconds: Numbers, run: Pattern) -> list[_Piece]:
+    return _pieces(run, len(seconds), lambda letter: _TIME_NUMBERS[letter](seconds))
+
+
+def _pieces(run: Pattern, length: int, numbers_for: Callable[[str], Numbers]) -> list[_Piece]:
+    return [
+        repeated(part, length) if isinstance(part, str) else _field_piece(part, numbers_for(part.letter))
+        for part in run
+    ]
+
+
+def _field_piece(field: Field, numbers: Numbers) -> _Piece:
+    if not field.is_number:
+        return named([name if field.width >= 4 else name[:3] for name in _NAMES[field.letter]], numbers)
+    return padded(numbers % 100 if field in (("y", 2), ("Y", 2)) else numbers, field.width)
+
+
+def _zone_pieces(instants: Numbers, run: Pattern, zone: tzinfo) -> list[_Piece]:
+    """Written once for each offset that occurs."""
+    offsets = Moments(instants).on_wall(zone).seconds - instants
+    _, examples, codes = np.unique(offsets, return_index=True, return_inverse=True)
+    times = [local_time(int(instant), zone) for instant in instants[examples]]
+    texts = ["".join(part if isinstance(part, str) else zone_text(part, time) for part in run) for time in times]
+    return [named(texts, codes)]
+
+
+def _joined(pieces: Sequence[_Piece]) -> _Piece:
+    if all(isinstance(piece, np.ndarray) for piece in pieces):
+        return np.concatenate(pieces, axis=1)
+    return pc.binary_join_element_wise(*map(_as_strings, pieces), pa.scalar("", STRING.arrow))
+
+
+def _as_strings(piece: _Piece, valid: Mask | None = None) -> pa.Array:
+    if not isinstance(piece, np.ndarray):
+        return piece if valid is None else strings_of(STRING, *bytes_of(piece), valid)
+    return strings_of(STRING, piece.ravel(), np.arange(len(piece) + 1) * piece.shape[1], valid)
+
+
+# Dates, timestamps and intervals as Hive prints them.
+
+DATE_PATTERN = compile_pattern("yyyy-MM-dd")
+TIME_PATTERN = compile_pattern("HH:mm:ss")
+TIMESTAMP_PATTERN = (*DATE_PATTERN, " ", *TIME_PATTERN)
+
+
+def print_temporal(column: Column) -> Column:
+    if column.type == DATE:
+        return format_days(days_of(column), column.valid(), DATE_PATTERN)
+    if column.type == TIMESTAMP:
+        return _print_timestamps(Moments.of(column))
+    if column.type == INTERVAL_YEAR_MONTH:
+        months = column.values().astype(np.int64)
+        years, rest = np.divmod(np.abs(months), 12)
+        pieces = [_signs(months < 0), padded(years, 1), repeated("-", len(column)), padded(rest, 1)]
+        return text_of(pieces, len(column), column.valid())
+    size, is_negative = magnitude(Moments.counted_in(column))
+    pieces = [_signs(is_negative), padded(size.days, 1), *_pieces_of(size, (" ", *TIME_PATTERN, "."))]
+    return text_of([*pieces, _nine_digits(size)], len(column), size.valid)
+
+
+def magnitude(intervals: Moments) -> tuple[Moments, Mask]:
+    """Day-time intervals without their signs, and which of them had one."""
+    is_negative = intervals.seconds < 0
+    sign: Numbers = np.where(is_negative, -1, 1)
+    return Moments.carried(intervals.seconds * sign, intervals.nanos * sign, intervals.valid), is_negative
+
+
+def _print_timestamps(moments: Moments) -> Column:
+    length = len(moments.seconds)
+    if not np.any(moments.nanos):
+        return text_of(_pieces_of(moments, TIMESTAMP_PATTERN), length, moments.valid)
+    pieces = [*_pieces_of(moments, (*TIMESTAMP_PATTERN, ".")), _nine_digits(moments)]
+    return Column(STRING, pc.ascii_rtrim(pc.ascii_rtrim(text_of(pieces, length, moments.valid).array, "0"), "."))
+
+
+def _nine_digits(moments: Moments) -> _Piece:
+    return padded(np.broadcast_to(moments.nanos, len(moments.seconds)), 9)
+
+
+def _signs(is_negative: Mask) -> _Piece:
+    return named(["", "-"], is_negative.view(np.int8))

@@ -1,0 +1,175 @@
+"""Java's SimpleDateFormat patterns, taken apart."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from hive_kernel.core.errors import ExecutionError
+
+# The Java date pattern that was meant by one in another system's style, or with letters in the wrong case.
+
+# MySQL's and strftime's codes. Weeks and microseconds are left out: Java's letters for them give other values.
+_PERCENT_CODES = {
+    "Y": "yyyy",
+    "y": "yy",
+    "m": "MM",
+    "c": "M",
+    "-m": "M",
+    "b": "MMM",
+    "B": "MMMM",
+    "M": "MMMM",
+    "d": "dd",
+    "e": "d",
+    "-d": "d",
+    "j": "DDD",
+    "a": "EEE",
+    "A": "EEEE",
+    "F": "yyyy-MM-dd",
+    "H": "HH",
+    "k": "H",
+    "-H": "H",
+    "I": "hh",
+    "h": "hh",
+    "l": "h",
+    "-I": "h",
+    "i": "mm",
+    "S": "ss",
+    "s": "ss",
+    "p": "a",
+    "T": "HH:mm:ss",
+    "R": "HH:mm",
+    "r": "hh:mm:ss a",
+    "z": "Z",
+    "Z": "z",
+    "%": "%",
+}
+_PERCENT_CODE = re.compile(r"%(-?[A-Za-z]|%)")
+_STRFTIME_MINUTE = re.compile(r"%-?[HIhkl][^%\s]?%M|%M[^%\s]?%[Ss]")
+_ORACLE_CODES = {"hh24": "HH", "hh12": "hh", "mi": "mm", "mon": "MMM", "month": "MMMM"}
+_QUOTED = r"'[^']*'"
+_HOURS = frozenset("HhKk")
+_DATE_NUMBERS = frozenset("yYdD")
+
+
+class PatternFix(NamedTuple):
+    """`reasons` is empty where nothing is wrong, and `pattern` is None where Java has no equivalent."""
+
+    pattern: str | None
+    reasons: tuple[str, ...] = ()
+
+
+def fix_pattern(pattern: str) -> PatternFix:
+    """Fixes the mistakes that are plain from the pattern alone."""
+    if re.search(r"%-?[A-Za-z]", re.sub(_QUOTED, "", pattern)):
+        return PatternFix(_from_percent_codes(pattern), ("% codes are MySQL's and Python's, and Hive takes Java's",))
+    oracle_code = rf"(?i){_QUOTED}|hh24|hh12|mi|month|mon"
+    java = re.sub(oracle_code, lambda code: _ORACLE_CODES.get(code[0].lower(), code[0]), pattern)
+    fix = _fix_cases(java)
+    return fix if java == pattern else fix._replace(reasons=("Hive takes Java's letters, not Oracle's",))
+
+
+def replace_letter(pattern: str, old: str, new: str) -> str:
+    """Quoted text is left as it is."""
+    return re.sub(f"{_QUOTED}|{old}", lambda found: new if found[0] == old else found[0], pattern)
+
+
+def _from_percent_codes(pattern: str) -> str | None:
+    codes = dict(_PERCENT_CODES)
+    if "%i" not in pattern and _STRFTIME_MINUTE.search(pattern):
+        codes["M"] = "mm"
+    elif re.search("%[de]", pattern):  # With no day beside it, %W may be strftime's number of the week.
+        codes["W"] = "EEEE"
+    parts = _PERCENT_CODE.split(pattern)
+    if not all(code in codes for code in parts[1::2]):
+        return None
+    parts[1::2] = [codes[code] for code in parts[1::2]]
+    parts[::2] = [re.sub("[A-Za-z]+", r"'\g<0>'", text.replace("'", "''")) for text in parts[::2]]
+    return "".join(parts)
+
+
+def _fix_cases(pattern: str) -> PatternFix:
+    """Each field is judged by its neighbours."""
+    fields = [found for found in re.finditer(rf"{_QUOTED}|([A-Za-z])\1*", pattern) if found[1]]
+    letters = [field[1] for field in fields]
+    fixed, reasons = list(pattern), []
+    for place, field in enumerate(fields):
+        if reason := _wrong_case(letters, place, len(field[0])):
+            letters[place] = field[1].swapcase()
+            fixed[field.start() : field.end()] = field[0].swapcase()
+            reasons.append(reason)
+    return PatternFix("".join(fixed), tuple(reasons))
+
+
+def _wrong_case(letters: list[str], place: int, width: int) -> str | None:
+    before, letter, after = ["", *letters, ""][place : place + 3]
+    if letter == "m" and before not in _HOURS and after not in ("s", "S") and {before, after} & _DATE_NUMBERS:
+        return "mm is the minute, and the month is MM"
+    is_second_month = "M" in letters[:place] or "M" in letters[place + 1 :]
+    if letter == "M" and width <= 2 and before in _HOURS and (is_second_month or after not in _DATE_NUMBERS):
+        return "MM is the month, and the minute is mm"
+    if letter == "S" and width <= 2 and before == "m" and "s" not in letters:
+        return "SS is the millisecond, and the second is ss"
+    if letter == "s" and before == "s":
+        return "sss is the second again, and the millisecond is SSS"
+    is_in_date = {before, after} & {"M", "m"} and (width == 2 or {"y", "Y"} & set(letters))
+    if letter == "D" and width <= 2 and "d" not in letters and is_in_date:
+        return "DD is the day of the year, and the day of the month is dd"
+    return None
+
+
+# Java's SimpleDateFormat patterns, taken apart.
+
+DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS = "GyYMLwWDdFEu", "aHkKhms", "zZX"
+_LETTERS = DATE_LETTERS + TIME_LETTERS + ZONE_LETTERS + "S"
+_LONGEST_PATTERN = 1000
+_TOKEN = re.compile(r"(([A-Za-z])\2*)|''|'((?:[^']|'')*+)'|[^A-Za-z']+|'")
+
+
+class Field(NamedTuple):
+    """A letter and how often it is repeated."""
+
+    letter: str
+    width: int
+
+    @property
+    def is_number(self) -> bool:
+        return self.letter not in "GEazZX" and not (self.letter in "ML" and self.width >= 3)
+
+
+Pattern = tuple[Field | str, ...]
+
+
+@lru_cache(maxsize=256)
+def compile_pattern(pattern: str) -> Pattern:
+    """The fields of a pattern, and the text between them."""
+    if len(pattern) > _LONGEST_PATTERN:
+        raise ExecutionError(f"A date pattern may have {_LONGEST_PATTERN} characters, not {len(pattern)}")
+    parts: list[Field | str] = []
+    for token in _TOKEN.finditer(pattern):
+        if token[0] == "'":
+            raise ExecutionError(f"Unterminated quote in the date pattern {pattern}")
+        if not token[1]:
+            parts.append((token[0] if token[3] is None else token[3]).replace("''", "'"))
+        elif token[2] not in _LETTERS:
+            raise ExecutionError(f"Illegal pattern character '{token[2]}'", hint=_hint_for_letter(pattern))
+        elif token[1].startswith("XXXX"):
+            raise ExecutionError(f"invalid ISO 8601 format: length={len(token[1])}")
+        else:
+            parts.append(Field(token[2], len(token[1])))
+    return tuple(parts)
+
+
+def _hint_for_letter(pattern: str) -> str:
+    fixed, reasons = fix_pattern(pattern)
+    if fixed is None:
+        return f"{reasons[0]}, such as 'yyyy-MM-dd HH:mm:ss'."
+    if reasons and all(token[2] in _LETTERS for token in _TOKEN.finditer(fixed) if token[1]):
+        java = fixed if "w" in fixed else replace_letter(fixed, "Y", "y")
+        return f"{reasons[0]}: write {java!r}."
+    return "Put letters that stand for themselves in single quotes: \"yyyy-MM-dd'T'HH:mm:ss\"."
+
+
+def letters_of(pattern: Pattern) -> str:
+    return "".join(part.letter for part in pattern if isinstance(part, Field))

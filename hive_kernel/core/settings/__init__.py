@@ -1,0 +1,93 @@
+"""A session's settings: Hive's own, and ours under `hive_kernel.`."""
+
+from __future__ import annotations
+
+import copy
+import re
+import time
+from collections.abc import Mapping
+from datetime import timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import tzlocal
+
+from hive_kernel.core.errors import HiveError
+from hive_kernel.core.settings.catalog import ZONE, catalog
+
+# Time zones by the names that a setting may give them.
+
+_OFFSET = re.compile(r"(?:GMT|UTC)?([+-])(0?\d|1[0-8])(?::([0-5]\d))?", re.ASCII)
+
+
+def _system_zone() -> tzinfo:
+    try:
+        return tzlocal.reload_localzone()
+    except (ZoneInfoNotFoundError, ValueError, OSError):  # TZ may be a rule, such as CST-8, and not a name.
+        return timezone(timedelta(seconds=time.localtime().tm_gmtoff))
+
+
+def named_zone(name: str) -> tzinfo:
+    if offset := _OFFSET.fullmatch(name):
+        distance = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+        return timezone(-distance if offset[1] == "-" else distance)
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        hint = "Name a zone such as Asia/Shanghai, UTC or GMT+8, or LOCAL for the system's."
+        raise HiveError(f"Invalid time zone displacement value: {name}", hint=hint) from None
+
+
+# A session's settings: Hive's own, and ours under `hive_kernel.`.
+
+
+class Settings:
+    """The values that differ from the defaults, in front of those. Old and new names are one setting."""
+
+    def __init__(self) -> None:
+        self._defaults = catalog().defaults
+        self._renamed = catalog().renamed
+        self._changed: dict[str, str] = {}
+        self._system_zone = _system_zone()
+
+    def current_name(self, name: str) -> str:
+        return self._renamed.get(name, name)
+
+    def get(self, name: str) -> str | None:
+        name = self._renamed.get(name, name)
+        return self._changed[name] if name in self._changed else self._defaults.get(name)
+
+    def flag(self, name: str) -> bool:
+        """As in Hadoop, a value that is neither true nor false leaves the default in force."""
+        value = (self.get(name) or "").lower()
+        if value not in ("true", "false"):
+            value = self._defaults.get(self.current_name(name), "")
+        return value == "true"
+
+    def number(self, name: str) -> int:
+        value = self.get(name) or "0"
+        try:
+            return int(value)
+        except ValueError:
+            hint = f"It takes a whole number. RESET {name}; puts its default back."
+            raise HiveError(f'NumberFormatException For input string: "{value}" in {name}', hint=hint) from None
+
+    def set(self, name: str, value: str) -> None:
+        """Set a value unchecked; `settings.checks` has what SET asks first."""
+        self._changed[self.current_name(name)] = value
+
+    def reset(self, name: str) -> None:
+        self._changed.pop(self.current_name(name), None)
+
+    @property
+    def changed(self) -> Mapping[str, str]:
+        return self._changed
+
+    def copy(self) -> Settings:
+        twin = copy.copy(self)
+        twin._changed = dict(self._changed)
+        return twin
+
+    @property
+    def zone(self) -> tzinfo:
+        name = self._changed.get(ZONE, "LOCAL")
+        return self._system_zone if name.upper() == "LOCAL" else named_zone(name)

@@ -1,0 +1,113 @@
+"""Every setting that exists: Hive's, those of them that have an effect here, and our own."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+# The settings that are ours and not Hive's.
+
+
+class OwnSetting(NamedTuple):
+    default: str
+    type: str  # INT, LONG, FLOAT, BOOLEAN or STRING
+    description: str
+
+
+OWN_SETTINGS = {
+    "hive_kernel.remote.max.rows": OwnSetting(
+        "100000", "INT", "The most rows of a query that are fetched from a server, or 0 for all."
+    ),
+    "hive_kernel.samples.scale": OwnSetting(
+        "1", "INT", "How many times their usual size the large sample tables are, from 1 to 1000."
+    ),
+    "hive_kernel.notices": OwnSetting(
+        "true", "BOOLEAN", "Whether a result carries notices that explain why it may surprise."
+    ),
+}
+
+
+# Every setting that exists: Hive 2.3's as recorded from it, those of its other releases, and ours.
+
+ZONE = "hive.local.time.zone"
+
+# Hive 2.3 accepts these without knowing them, since it always does what they used to turn on.
+ALWAYS_ON = frozenset(
+    [
+        "hive.enforce.bucketing",
+        "hive.enforce.sorting",
+        "hive.mapred.supports.subdirectories",
+        "hive.outerjoin.supports.filters",
+    ]
+)
+
+_OTHER_RELEASES = """
+    hive.acid.direct.insert.enabled hive.auto.convert.anti.join hive.create.as.acid
+    hive.create.as.external.legacy hive.create.as.insert.only hive.default.nulls.last
+    hive.external.table.purge.default hive.load.data.owner
+    hive.mapjoin.cache.numrows hive.mapjoin.maxsize hive.materializedview.rebuild.incremental
+    hive.metastore.local hive.metastore.warehouse.external.dir hive.optimize.cp
+    hive.optimize.countdistinct hive.optimize.multigroupby.common.distincts hive.optimize.pruner
+    hive.optimize.shared.work hive.optimize.sort.dynamic.partition.threshold hive.optimize.topnkey
+    hive.query.reexecution.enabled hive.query.results.cache.enabled hive.remove.orderby.in.subquery
+    hive.stats.jdbc.timeout hive.strict.checks.no.partition.filter hive.strict.checks.orderby.no.limit
+    hive.strict.managed.tables hive.tez.cartesian-product.enabled hive.txn.stats.enabled
+    hive.vectorized.execution.ptf.enabled hive.vectorized.input.format.excludes
+"""
+OF_OTHER_RELEASES = frozenset(_OTHER_RELEASES.split())
+
+
+class Catalog(NamedTuple):
+    defaults: Mapping[str, str]
+    types: Mapping[str, str]  # as SHOW CONF names them: INT, LONG, FLOAT, BOOLEAN or STRING
+    choices: Mapping[str, Sequence[str]]
+    renamed: Mapping[str, str]  # the old names of Hadoop, ORC and Hive, each with its new one
+
+
+@cache
+def catalog() -> Catalog:
+    recorded = json.loads(Path(__file__).with_name("catalog.json").read_bytes())
+    recorded["defaults"] |= {ZONE: "LOCAL"} | {name: own.default for name, own in OWN_SETTINGS.items()}
+    recorded["types"] |= {ZONE: "STRING"} | {name: own.type for name, own in OWN_SETTINGS.items()}
+    return Catalog(**recorded)
+
+
+# The settings of Hive and Hadoop that change something here. A test holds this list to the source.
+
+_NAMES = """
+    hive.archive.enabled hive.auto.convert.join hive.auto.convert.join.noconditionaltask
+    hive.auto.convert.join.noconditionaltask.size hive.auto.convert.sortmerge.join
+    hive.autogen.columnalias.prefix.includefuncname hive.autogen.columnalias.prefix.label hive.cbo.enable
+    hive.cli.errors.ignore hive.cli.print.current.db hive.cli.print.header hive.cli.prompt hive.compat
+    hive.compute.query.using.stats hive.ddl.createtablelike.properties.whitelist hive.decode.partition.name
+    hive.default.fileformat hive.default.fileformat.managed hive.default.rcfile.serde hive.default.serde
+    hive.display.partition.cols.separately hive.enforce.bucketmapjoin hive.enforce.sortmergebucketmapjoin
+    hive.error.on.empty.partition hive.exec.compress.output
+    hive.exec.default.partition.name hive.exec.drop.ignorenonexistent hive.exec.dynamic.partition
+    hive.exec.dynamic.partition.mode hive.exec.max.created.files hive.exec.max.dynamic.partitions
+    hive.exec.max.dynamic.partitions.pernode
+    hive.exec.reducers.bytes.per.reducer hive.exec.reducers.max hive.exec.schema.evolution
+    hive.fetch.task.conversion hive.fetch.task.conversion.threshold hive.fileformat.check
+    hive.groupby.orderby.position.alias hive.groupby.position.alias hive.groupby.skewindata
+    hive.ignore.mapjoin.hint hive.insert.into.external.tables hive.int.timestamp.conversion.in.seconds
+    hive.lazysimple.extended_boolean_literal hive.local.time.zone hive.map.aggr hive.map.groupby.sorted
+    hive.mapjoin.smalltable.filesize hive.mapred.mode hive.merge.mapfiles hive.merge.mapredfiles
+    hive.merge.cardinality.check
+    hive.metastore.disallow.incompatible.col.type.changes hive.metastore.partition.name.whitelist.pattern
+    hive.msck.path.validation hive.multigroupby.singlereducer hive.new.job.grouping.set.cardinality
+    hive.optimize.bucketmapjoin hive.optimize.bucketmapjoin.sortedmerge hive.optimize.listbucketing hive.optimize.ppd
+    hive.optimize.reducededuplication hive.optimize.reducededuplication.min.reducer hive.optimize.skewjoin
+    hive.optimize.sort.dynamic.partition hive.orderby.position.alias hive.parquet.timestamp.skip.conversion
+    hive.session.silent hive.skewjoin.key hive.stats.autogather hive.strict.checks.bucketing
+    hive.strict.checks.cartesian.product hive.strict.checks.large.query hive.strict.checks.type.safety
+    hive.support.quoted.identifiers hive.table.parameters.default hive.test.currenttimestamp
+    hive.transform.escape.input hive.txn.manager hive.typecheck.on.insert hive.variable.substitute
+    hive.variable.substitute.depth mapreduce.input.fileinputformat.input.dir.recursive mapreduce.job.reduces
+    mapreduce.output.fileoutputformat.compress.codec mapreduce.output.fileoutputformat.compress.type orc.compress
+    avro.output.codec parquet.compression
+"""
+
+HONOURED = frozenset(_NAMES.split())

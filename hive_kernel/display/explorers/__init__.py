@@ -1,1 +1,0 @@
-"""The explorers' pictures and controls. Their facts come from `exploring`, and `explore` opens them."""

@@ -1,0 +1,167 @@
+"""The five explorers. Each function's keywords are the options of `%explore`, and set where it starts."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from hive_kernel.core.errors import UnsupportedError
+from hive_kernel.display.outputs import Output
+from hive_kernel.explore.models import defaults, tables, trials
+from hive_kernel.explore.models.buckets import placement_of
+from hive_kernel.explore.models.join_matches import KINDS, JoinQuestion, matching_of
+from hive_kernel.explore.models.join_strategies import TASKS_SHOWN, steps_of
+from hive_kernel.explore.models.partitions import pruning_of
+from hive_kernel.explore.models.shuffles import arrangements_of, salting_of
+from hive_kernel.explore.models.trials import Snapshot, Source
+from hive_kernel.explore.views.buckets import HASHES, MOST_FILES, draw_placement
+from hive_kernel.explore.views.controls import Buttons, Explorer, Menu, NumberBox, Slider, State, TextBox
+from hive_kernel.explore.views.join_matches import draw_matching
+from hive_kernel.explore.views.join_strategies import STEPS, STRATEGIES, draw_steps
+from hive_kernel.explore.views.partitions import draw_pruning
+from hive_kernel.explore.views.shuffles import draw_arrangements, draw_salting
+from hive_kernel.explore.views.warehouse import draw_warehouse
+from hive_kernel.session import Session
+from hive_kernel.sql.tree import TableName
+
+__all__ = ["Explorer", "buckets", "joins", "partitions", "shuffle", "warehouse"]
+
+_MOST_BUCKETS, _MOST_REDUCERS, _MOST_SALT = 100_000, 64, 10_000
+_FILES_LISTED = 500
+
+
+def warehouse(session: Session, table: str = "", *, file: str = "", row: int = 1) -> Explorer:
+    """Databases, tables, columns and directories, and a file's bytes beside its rows."""
+    snapshot, _ = _opened(session)
+    start = tables.starting_table(snapshot, table)
+    first_file = file and tables.file_named(snapshot, start, file)
+
+    def draw(database: str, table: str, file: str, row: int) -> Output:
+        stored = tables.stored_as(snapshot, TableName(database, table), file, row) if table else None
+        return draw_warehouse(tables.catalog_of(snapshot), database, stored)
+
+    def files(state: State) -> list[str]:
+        names = tables.file_names(snapshot, TableName(state["database"], state["table"]))
+        return [name for at, name in enumerate(names) if at < _FILES_LISTED or name == first_file]
+
+    return Explorer(
+        draw,
+        database=Menu("Database", start.database, lambda state: list(tables.catalog_of(snapshot))),
+        table=Menu("Table", start.name, lambda state: tables.catalog_of(snapshot).get(state["database"], [])),
+        file=Menu("File", first_file, files),
+        row=NumberBox("From row", row, 1, 10**12),
+        hidden=lambda state: () if state["file"] else ("file", "row"),
+    )
+
+
+def partitions(session: Session, table: str = "samples.page_views", *, where: str = "") -> Explorer:
+    """Which directories a WHERE reads, and the bytes that it saves."""
+    snapshot, [source] = _opened(session, table)
+    return Explorer(
+        lambda where: draw_pruning(pruning_of(snapshot, source, where)),
+        where=TextBox("WHERE", where, "Type a condition, and press Enter", "880px"),
+    )
+
+
+def buckets(
+    session: Session,
+    table: str = "samples.users",
+    *,
+    key: str = "",
+    count: int | None = None,
+    hash: Literal["hive2", "hive3"] | None = None,
+    sample: str = "",
+) -> Explorer:
+    """Each key's hash, remainder and file, and the files that a TABLESAMPLE reads."""
+    snapshot, [source] = _opened(session, table)
+    with snapshot.trial() as trial:
+        key, stored = key or defaults.bucket_key(trial, source), trial.stored_table(source)
+    versions = {"hive2": 1, "hive3": 2}
+    own_count = stored.bucketing.count if stored and stored.bucketing else 4
+    own_hash = "hive3" if stored and stored.bucketing_version == 2 else "hive2"
+
+    def draw(key: str, count: int, hash: str, sample: str) -> Output:
+        return draw_placement(placement_of(snapshot, source, key, count, versions[hash], sample), source)
+
+    return Explorer(
+        draw,
+        key=TextBox("CLUSTERED BY", key, width="19em"),
+        count=Slider("Buckets", own_count if count is None else count, MOST_FILES, _MOST_BUCKETS),
+        sample=TextBox("TABLESAMPLE BUCKET", sample, "1 OUT OF 4", "21em"),
+        hash=Buttons("Hash", hash or own_hash, {name: HASHES[version] for name, version in versions.items()}),
+    )
+
+
+def joins(
+    session: Session,
+    left: str = "samples.staff s",
+    right: str = "samples.departments d",
+    *,
+    kind: Literal["inner", "left", "right", "full", "semi", "anti"] = "inner",
+    on: str | None = None,
+    condition: str = "",
+    clause: Literal["on", "where"] = "where",
+    strategy: Literal["none", "shuffle", "map", "bucket", "merge"] = "none",
+    step: int = 3,
+    reducers: int = 3,
+) -> Explorer:
+    """Lines between matching rows, for each kind of join; and the rows that each strategy moves."""
+    snapshot, [first, second] = _opened(session, left, right)
+    if first.alias == second.alias:
+        first, second = first._replace(given_alias="a"), second._replace(given_alias="b")
+    with snapshot.trial() as trial:
+        on = defaults.join_condition(trial, first, second) if on is None else on
+
+    def draw(strategy: str, step: int, reducers: int, **rest: str) -> Output:
+        question = JoinQuestion((first, second), **rest)
+        if strategy == "none":
+            return draw_matching(matching_of(snapshot, question), question)
+        return draw_steps(steps_of(snapshot, question, strategy, reducers, joins=step == len(STEPS)), step)
+
+    return Explorer(
+        draw,
+        kind=Buttons("Join", kind, {name: name.upper() for name in KINDS}),
+        on=TextBox("ON", on, "Leave empty for a cross product", "33em"),
+        condition=TextBox("Condition", condition, "Type a further condition, and press Enter", "33em"),
+        clause=Buttons("goes in", clause, {"on": "ON", "where": "WHERE"}),
+        strategy=Buttons("Show", strategy, {"none": "Matches", **STRATEGIES}),
+        step=Buttons("Step", step, STEPS),
+        reducers=Slider("Reducers", reducers, TASKS_SHOWN, _MOST_REDUCERS),
+        hidden=lambda state: {"none": ("step", "reducers"), "shuffle": ()}.get(state["strategy"], ("reducers",)),
+    )
+
+
+def shuffle(
+    session: Session, table: str = "", *, key: str = "", sort: str = "", reducers: int = 3, salt: int | None = None
+) -> Explorer:
+    """The BY clauses side by side; or, given a salt, the reducers' loads without and with it."""
+    if not table:
+        table, usual_key = ("samples.staff", "dept_id") if salt is None else ("samples.skewed_orders", "city")
+        key = key or usual_key
+    snapshot, [source] = _opened(session, table)
+    with snapshot.trial() as trial:
+        key = key or defaults.repeating_key(trial, source)
+        sort = sort or defaults.sort_key(trial, source, key)
+
+    def draw(view: str, key: str, sort: str, reducers: int, salt: int) -> Output:
+        if view == "clauses":
+            return draw_arrangements(arrangements_of(snapshot, source, key, sort, reducers), source)
+        return draw_salting(salting_of(snapshot, source, key, reducers, salt), source)
+
+    return Explorer(
+        draw,
+        view=Buttons("", "clauses" if salt is None else "skew", {"clauses": "BY clauses", "skew": "Skew"}),
+        key=TextBox("Key", key, width="14em"),
+        sort=TextBox("Sort by", sort, width="16em"),
+        salt=Slider("Salt", 8 if salt is None else salt, 32, _MOST_SALT),
+        reducers=Slider("Reducers", reducers, 12, _MOST_REDUCERS),
+        hidden=lambda state: ["salt" if state["view"] == "clauses" else "sort"],
+    )
+
+
+def _opened(session: Session, *names: str) -> tuple[Snapshot, list[Source]]:
+    if session.router.server:
+        hint = "An explorer is drawn from the files of the local warehouse. !close goes back to that."
+        raise UnsupportedError("Explorers do not work on a server", hint=hint)
+    snapshot = Snapshot(session.environment)
+    with snapshot.trial() as trial:
+        return snapshot, [trials.source(trial.expanded(name)) for name in names]

@@ -1,0 +1,1 @@
+"""The facts that the explorers draw, taken from real files, plans and runs."""

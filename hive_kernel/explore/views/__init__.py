@@ -1,0 +1,1 @@
+"""The explorers' pictures and controls."""

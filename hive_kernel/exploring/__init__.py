@@ -1,1 +1,0 @@
-"""The facts that the explorers draw, taken from real files, plans and runs. Nothing here writes."""

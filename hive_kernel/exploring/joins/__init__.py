@@ -1,1 +1,0 @@
-"""A join of two tables: which rows match, and which rows each strategy moves."""

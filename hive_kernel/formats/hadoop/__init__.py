@@ -1,1 +1,0 @@
-"""SequenceFile and RCFile, and the encodings of Hadoop's that they share."""

@@ -1,1 +1,0 @@
-"""Functions between text and bytes: character sets, base 64, digests and ciphers."""

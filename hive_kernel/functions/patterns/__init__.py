@@ -1,1 +1,0 @@
-"""Functions that take a pattern: LIKE, and those built on Java's regular expressions."""

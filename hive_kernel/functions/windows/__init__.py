@@ -1,1 +1,0 @@
-"""Window functions: one value for each row, from the rows around it."""

@@ -1,5 +1,0 @@
-"""The catalog of databases, tables and partitions."""
-
-from hive_kernel.metastore.catalog import Metastore
-
-__all__ = ["Metastore"]

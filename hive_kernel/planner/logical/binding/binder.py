@@ -1,0 +1,90 @@
+"""What binding a query knows of its surroundings."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import singledispatch
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from hive_kernel.compute.expressions.nodes import Expr, Field
+from hive_kernel.compute.functions.scope import FunctionScope
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import DataType
+from hive_kernel.core.errors import Span
+from hive_kernel.planner.logical.binding.scope import Relation
+from hive_kernel.sql import tree
+from hive_kernel.sql.quoting import backticked
+from hive_kernel.sql.storage import StorageClause
+from hive_kernel.storage.formats.storage import Storage
+from hive_kernel.storage.metastore.model import Table
+from hive_kernel.storage.warehouse import Warehouse
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass
+class Mentions:
+    """What a query's text names. A view keeps its text with each name spelled out in full."""
+
+    tables: list[Table] = field(default_factory=list)
+    spellings: dict[Span, str] = field(default_factory=dict)
+    call_types: dict[Span, DataType] = field(default_factory=dict)
+
+    def spelled_out(self, text: str) -> str:
+        for span in sorted(self.spellings, reverse=True):
+            text = text[: span.start] + self.spellings[span] + text[span.end :]
+        return text
+
+
+class EnclosingClause(Protocol):
+    """The clause that holds a subquery, whose columns the subquery may name."""
+
+    @property
+    def takes_aggregates(self) -> bool: ...
+
+    def knows(self, name: str) -> bool: ...
+
+    def bind(self, node: tree.Expression) -> Expr: ...
+
+
+class CommonTable(NamedTuple):
+    """A query that WITH names, the others that it may name, and the surroundings of that WITH."""
+
+    query: tree.Query
+    known: Mapping[str, CommonTable]
+    binder: Binder
+
+
+@dataclass(frozen=True)
+class Binder:
+    warehouse: Warehouse
+    functions: FunctionScope
+    context: Context
+    storage_of: Callable[[StorageClause], Storage]
+    frames: Callable[[str], pd.DataFrame | None] | None = None
+    mentions: Mentions | None = None
+    common_tables: Mapping[str, CommonTable] = field(default_factory=dict)
+    enclosing: EnclosingClause | None = None
+    # The views, macros and WITH queries being expanded, none of which may name itself.
+    expanding: tuple[str, ...] = ()
+    shared_source: Relation | None = None
+    # Counts the SELECTs bound. Each use of a view or a WITH query is bound anew, which can double and double.
+    selects: Iterator[int] = field(default_factory=itertools.count)
+    macro_calls: Iterator[int] = field(default_factory=itertools.count)
+    # The text partition columns read so far, each with its table. Only an outer join makes one NULL.
+    text_partition_columns: dict[Field, Table] = field(default_factory=dict)
+
+    def spell(self, span: Span | None, *names: tuple[str | None, str]) -> None:
+        """Note that the text at `span` stands for these qualified names."""
+        if self.mentions is not None and span is not None:
+            quoted = (".".join(backticked(part) for part in name if part) for name in names)
+            self.mentions.spellings[span] = ", ".join(quoted)
+
+
+@singledispatch
+def bind_query(query: tree.Query, binder: Binder) -> Relation:
+    """Each kind of query registers its own rule."""
+    raise NotImplementedError(type(query))

@@ -1,0 +1,174 @@
+"""UPDATE, DELETE and MERGE, as queries for what each row of the table becomes and for the rows to add."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from enum import IntEnum
+
+from hive_kernel.compute.expressions.building import all_of, call, conjuncts, predicate, typed_arguments
+from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
+from hive_kernel.compute.functions import built_ins
+from hive_kernel.compute.functions.kinds import WindowFunction
+from hive_kernel.core.datatypes import BOOLEAN, INT
+from hive_kernel.core.errors import HiveError, did_you_mean, pointing_at
+from hive_kernel.planner.logical.binding.binder import Binder
+from hive_kernel.planner.logical.binding.expressions import Clause, checked_cast
+from hive_kernel.planner.logical.binding.sinks import (
+    bind_stored,
+    column_mismatch,
+    default_of,
+    is_default,
+    listed_columns,
+)
+from hive_kernel.planner.logical.binding.sources import bind_source
+from hive_kernel.planner.logical.binding.subqueries import Subqueries
+from hive_kernel.planner.logical.binding.windows import WHOLE_PARTITION
+from hive_kernel.planner.logical.nodes import (
+    Join,
+    Plan,
+    Project,
+    Sink,
+    SortKey,
+    Union,
+    Window,
+    WindowCall,
+    as_project,
+    extended,
+    filtered,
+)
+from hive_kernel.sql.commands.queries import Assignment, Change, WhenNotMatched
+from hive_kernel.sql.tree import JoinKind
+from hive_kernel.storage.metastore.model import Table
+from hive_kernel.storage.warehouse.writing import TableTarget
+
+_SECOND_MATCH = (
+    "Cardinality Violation in Merge statement: a row of the table matches more than one row of the source",
+    "Keep one source row for each key, for instance with row_number().",
+)
+
+
+class Outcome(IntEnum):
+    KEPT = 0
+    UPDATED = 1
+    DELETED = 2
+    INSERTED = 3
+
+
+def changed_table(change: Change, binder: Binder) -> Table:
+    with pointing_at(change.target.table.span):
+        table = binder.warehouse.metastore.table(change.target.table, binder.context.database)
+        if table.view_text is not None:
+            raise HiveError(f"Cannot update or delete the rows of a view: {table.qualified_name}")
+        if table.is_insert_only:
+            message = f"Attempt to do update or delete on table {table.qualified_name} that is insert-only"
+            raise HiveError(message, hint="Create it without 'transactional_properties', or use INSERT OVERWRITE.")
+        if not table.is_transactional:
+            message = f"Attempt to do update or delete on table {table.qualified_name} that is not transactional"
+            hint = "Create it STORED AS ORC TBLPROPERTIES ('transactional'='true'), or use INSERT OVERWRITE."
+            # Hive looks at its transaction manager first. A transactional table needs none here.
+            has_manager = (binder.context.settings.get("hive.txn.manager") or "").endswith("DbTxnManager")
+            raise HiveError(message, code=10297 if has_manager else 10294, hint=hint)
+    return table
+
+
+def bind_outcomes(change: Change, table: Table, binder: Binder) -> list[Sink]:
+    """The queries whose rows, taken together, say what the table becomes."""
+    sinks = [_existing_rows(change, table, binder)] if change.matched else []
+    return [*sinks, _added_rows(change, change.not_matched, table, binder)] if change.not_matched else sinks
+
+
+def bind_rewrite(change: Change, binder: Binder) -> Sink:
+    """Those queries and the write that follows them as one plan, which EXPLAIN shows."""
+    table = changed_table(change, binder)
+    parts = [as_project(sink.input) for sink in bind_outcomes(change, table, binder)]
+    rows: Plan = parts[0]
+    if len(parts) > 1:
+        rows = Union(tuple(parts), tuple(Field(field.name, field.type) for field in rows.fields))
+    *values, outcome = rows.fields
+    if any(assignments is None for _, assignments in change.matched):
+        rows = filtered(rows, [predicate("<>", outcome, Literal.of(INT, int(Outcome.DELETED)))])
+    return bind_stored(rows, values, TableTarget(table=table, overwrite=bool(change.matched)), binder)
+
+
+def _existing_rows(change: Change, table: Table, binder: Binder) -> Sink:
+    """Each row in the partitions that may change, with its new values and then its `Outcome`."""
+    plan, scope = bind_source(change.target, binder)
+    old = {entry.name: entry.field for entry in scope.starred()}
+    source, matched, true = (bind_source(change.source, binder), Field("matched", BOOLEAN), Literal.of(BOOLEAN, True))
+    clause = Clause(binder, scope.beside(source.scope), subqueries := Subqueries(binder.context))
+    on = replace(clause, subqueries=None).condition(change.on) if change.on else true
+    joins = [matched] if change.source else []  # With no source, every row matches.
+    tests = [all_of([*joins, *([clause.condition(when)] if when else [])]) for when, _ in change.matched]
+    partition_fields = {old[column.name] for column in table.partition_columns}
+    parts = conjuncts(on if change.on else tests[0])
+    plan = filtered(plan, [part for part in parts if part.references <= partition_fields and part.is_deterministic])
+    row_id = None
+    if change.source and not binder.context.settings.flag("hive.merge.cardinality.check"):
+        plan, row_id = _numbered(plan, (), (), binder)
+    if change.source:
+        marked, kind = extended(source.plan, {matched: true}), JoinKind.LEFT if row_id else JoinKind.SINGLE
+        plan = Join(plan, marked, kind, residual=on, second_match=_SECOND_MATCH)
+
+    outcome, choices = Field("outcome", INT), []
+    new: dict[str, Expr] = dict(old)
+    for test, (_, assignments) in zip(tests, change.matched, strict=True):
+        choices += [test, Literal.of(INT, int(Outcome.DELETED if assignments is None else Outcome.UPDATED))]
+        is_updated = predicate("=", outcome, Literal.of(INT, int(Outcome.UPDATED)))
+        for name, value in _assigned(assignments or {}, table, clause).items():
+            new[name] = call("if", [is_updated, value, old[name]], binder.context)
+    decided = call("when", [*choices, Literal.of(INT, int(Outcome.KEPT))], binder.context)
+    plan = extended(subqueries.joined_to(plan, [decided, *new.values()]), {outcome: decided})
+    if row_id:  # Of a row's several matches, one that changes it counts.
+        plan, rank = _numbered(plan, (row_id,), (SortKey(outcome, descending=True),), binder)
+        plan = filtered(plan, [predicate("=", rank, Literal.of(INT, 1))])
+    return _sink(plan, new, outcome, table, binder)
+
+
+def _numbered(plan: Plan, within: tuple[Expr, ...], order: tuple[SortKey, ...], binder: Binder) -> tuple[Plan, Field]:
+    """`plan` with a row_number()."""
+    function, number = built_ins()["row_number"], Field("row_number", INT)
+    assert isinstance(function, WindowFunction)
+    numbering = WindowCall(function, *typed_arguments(function, [], binder.context), WHOLE_PARTITION)
+    return Window(plan, within, order, {number: numbering}), number
+
+
+def _added_rows(change: Change, insert: WhenNotMatched, table: Table, binder: Binder) -> Sink:
+    """The rows that MERGE inserts, laid out as `_existing_rows` lays out the others."""
+    assert change.on is not None
+    target, source = bind_source(change.target, binder), bind_source(change.source, binder)
+    on = Clause(binder, target.scope.beside(source.scope)).condition(change.on)
+    clause, columns = Clause(binder, source.scope), table.columns + table.partition_columns
+    plan: Plan = Join(source.plan, target.plan, JoinKind.ANTI, residual=on)
+    plan = filtered(plan, [clause.condition(insert.condition)] if insert.condition else [])
+    given = listed_columns(insert.columns, columns, table) if insert.columns else columns
+    if len(given) != len(insert.values):
+        raise column_mismatch(table, given, len(insert.values))
+    values = {column.name: clause.bind(value) for column, value in zip(given, insert.values, strict=True)}
+    new = {column.name: values.get(column.name) or default_of(column, binder) for column in columns}
+    return _sink(plan, new, Literal.of(INT, int(Outcome.INSERTED)), table, binder)
+
+
+def _assigned(assignments: Mapping[str, Assignment], table: Table, clause: Clause) -> dict[str, Expr]:
+    columns, values = {column.name: column for column in table.columns}, {}
+    for name, (value, span) in assignments.items():
+        with pointing_at(span):
+            if any(column.name == name for column in table.partition_columns):
+                raise HiveError("Updating values of partition columns is not supported", code=10292)
+            if table.bucketing and name in table.bucketing.columns:
+                raise HiveError(f"Updating values of bucketing columns is not supported. Column {name}.", code=10302)
+            if name not in columns:
+                message = f"Target column {name} of set clause is not found in table {table.qualified_name}"
+                raise HiveError(message, hint=did_you_mean(name, columns))
+            bound = default_of(columns[name], clause.binder) if is_default(value) else clause.bind(value)
+            values[name] = checked_cast(bound, columns[name].type, clause.binder)
+    return values
+
+
+def _sink(plan: Plan, values: Mapping[str, Expr], outcome: Expr, table: Table, binder: Binder) -> Sink:
+    outputs = {
+        Field(column.name, column.type): checked_cast(values[column.name], column.type, binder)
+        for column in table.columns + table.partition_columns
+    }
+    outputs[Field("outcome", INT)] = outcome
+    return Sink(Project(plan, outputs), tuple(outputs), tuple(field.name for field in outputs))

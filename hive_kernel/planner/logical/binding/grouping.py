@@ -1,0 +1,119 @@
+"""GROUP BY: its keys, and the aggregates that the clauses after it ask for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from hive_kernel.compute.expressions.building import call, cast_to, typed_arguments
+from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
+from hive_kernel.compute.functions.kinds import AggregateFunction
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import INT, TINYINT
+from hive_kernel.core.errors import HiveError
+from hive_kernel.planner.logical.binding.scope import Entry, Scope
+from hive_kernel.planner.logical.nodes import Aggregate, AggregateCall, Plan, field_for
+from hive_kernel.sql import tree
+
+MAX_GROUPING_SET_KEYS = 31  # GROUPING__ID is an int
+
+
+class Grouping:
+    def __init__(
+        self, scope: Scope, keys: Iterable[Expr], sets: Iterable[Sequence[Expr]] | None, context: Context
+    ) -> None:
+        self._context = context
+        self._ungrouped = {entry.field: entry for entry in scope.entries}
+        self._keys = {key: field_for(key) for key in keys}
+        self._calls: dict[AggregateCall, Field] = {}
+        self._sets = tuple(dict.fromkeys(map(self._identify, sets or ())))
+        self._identifier = Field("grouping__id", INT) if self._sets else None
+
+    def is_key(self, expression: Expr) -> bool:
+        return expression in self._keys
+
+    def add(self, function: AggregateFunction, arguments: Sequence[Expr], distinct: bool) -> Field:
+        """The field that will hold an aggregate's value."""
+        if self._sets and any(item in self._keys and item.references for item in arguments):
+            message = (
+                "Grouping sets aggregations (with rollups or cubes) are not allowed if aggregation function"
+                " parameters overlap with the aggregation functions columns"
+            )
+            raise HiveError(message, code=10210, hint="In a subquery, select the column twice, under two names.")
+        aggregate = AggregateCall(function, *typed_arguments(function, arguments, self._context), distinct)
+        if aggregate not in self._calls:
+            names = ", ".join(item.name if isinstance(item, Field) else "..." for item in arguments)
+            label = f"{function.name}({'DISTINCT ' if distinct else ''}{names})"
+            self._calls[aggregate] = Field(label, aggregate.type)
+        return self._calls[aggregate]
+
+    def regroup(self, expression: Expr, node: tree.Expression) -> Expr:
+        """The expression in terms of the groups' keys, which is all that is left of the rows."""
+
+        def key_for(part: Expr) -> Expr | None:
+            if isinstance(part, Literal):
+                return part
+            if part not in self._keys and isinstance(part, Field) and part in self._ungrouped:
+                raise self._not_grouped(self._ungrouped[part], node)
+            return self._keys.get(part)
+
+        return expression.rewrite(key_for)
+
+    def identifier(self) -> Field:
+        if self._identifier is None:
+            hint = "GROUPING__ID goes with GROUPING SETS, ROLLUP or CUBE."
+            raise HiveError("Expression not in GROUP BY key 'grouping__id'", code=10025, hint=hint)
+        return self._identifier
+
+    def left_out(self, keys: Sequence[Expr]) -> Expr:
+        """`grouping(keys)`: a bit for each, set where the row's grouping set leaves it out."""
+        if not keys or not all(map(self.is_key, keys)):
+            raise HiveError("Expression in GROUPING function not present in GROUP BY", code=10409)
+        bits: Expr = Literal.of(INT, 0)
+        for key in keys if self._identifier else ():
+            place = list(self._keys)[::-1].index(key)
+            bit = self._apply("&", self._apply("shiftright", self.identifier(), place), 1)
+            bits = call("+", [self._apply("*", bits, 2), bit], self._context)
+        return cast_to(bits, TINYINT if len(keys) < 8 else INT, self._context)
+
+    def expressions(self) -> list[Expr]:
+        """All that is evaluated before grouping."""
+        return [*self._keys, *(argument for aggregate in self._calls for argument in aggregate.arguments)]
+
+    def applied_to(self, plan: Plan) -> Aggregate:
+        self._check_settings()
+        keys = {field: key for key, field in self._keys.items()}
+        calls = {field: aggregate for aggregate, field in self._calls.items()}
+        return Aggregate(plan, keys, calls, self._sets, self._identifier)
+
+    def _apply(self, name: str, operand: Expr, number: int) -> Expr:
+        return call(name, [operand, Literal.of(INT, number)], self._context)
+
+    def _identify(self, members: Sequence[Expr]) -> int:
+        if len(self._keys) > MAX_GROUPING_SET_KEYS:
+            raise HiveError(f"Grouping sets take at most {MAX_GROUPING_SET_KEYS} keys")
+        if not all(map(self.is_key, members)):
+            raise HiveError("Grouping sets expression is not in GROUP BY key", code=10213)
+        return sum(1 << place for place, key in enumerate(reversed(self._keys)) if key not in members)
+
+    def _check_settings(self) -> None:
+        settings = self._context.settings
+        if sum(aggregate.distinct for aggregate in self._calls) > 1 and settings.flag("hive.groupby.skewindata"):
+            hint = "Count each in a query of its own, or SET hive.groupby.skewindata=false;"
+            raise HiveError("DISTINCT on different columns not supported with skew in data", code=10022, hint=hint)
+        if self._sets and not settings.flag("hive.map.aggr"):
+            message = "Grouping sets aggregations are not allowed if map-side aggregation is turned off"
+            raise HiveError(message, code=10209, hint="SET hive.map.aggr=true;")
+
+    def _not_grouped(self, column: Entry, node: tree.Expression) -> HiveError:
+        name = column.name
+        mentions = (part for part in node.walk() if isinstance(part, tree.Name | tree.Dot) and part.name == name)
+        mention = next(mentions, node)
+        hint = f"A group has many values of {name}. Add it to GROUP BY, or aggregate it, as in max({name})."
+        if any(isinstance(key, Literal) and key.type == INT for key in self._keys):
+            hint = "A number in GROUP BY is a constant. Name the column, or "
+            hint += "SET hive.groupby.position.alias=true;"
+        # After grouping Hive knows a table only if a key is its column, and then finds no such column in it.
+        known = {entry.table for field, entry in self._ungrouped.items() if field in self._keys}
+        if isinstance(mention, tree.Dot) and column.table in known:
+            return HiveError(f"Invalid column reference '{name}'", code=10002, span=mention.span, hint=hint)
+        return HiveError(f"Expression not in GROUP BY key '{name}'", code=10025, span=mention.span, hint=hint)

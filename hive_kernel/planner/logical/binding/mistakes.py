@@ -1,0 +1,153 @@
+"""What to say about the slips that learners make in expressions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from hive_kernel.compute.expressions.building import all_of, argument_of, predicate
+from hive_kernel.compute.expressions.nodes import Expr, Literal
+from hive_kernel.compute.functions import built_ins
+from hive_kernel.compute.functions.kinds import Function
+from hive_kernel.compute.functions.operators.comparison import is_never_equal
+from hive_kernel.compute.functions.python.loading import hive_classes
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, VOID
+from hive_kernel.core.errors import HiveError, UnsupportedError, did_you_mean
+from hive_kernel.planner.logical.binding.binder import Binder
+from hive_kernel.planner.logical.binding.scope import Entry, Scope
+from hive_kernel.planner.logical.hive_settings import Check
+from hive_kernel.sql import tree
+from hive_kernel.sql.dialects.repairs import UNQUOTED_DATE
+from hive_kernel.sql.quoting import backticked_if_needed
+from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, Table
+
+_MOST_NAMES_LISTED = 30
+# Built-in functions that Hive 2.3 lacks, with what it has instead.
+_NEWER_FUNCTIONS = {
+    "array_join": "concat_ws(',', items)",
+    "current_schema": "current_database()",
+    "ifnull": "nvl(x, otherwise)",
+    "left": "substr(x, 1, n)",
+    "right": "substr(x, -n)",
+    **dict.fromkeys(["array_append", "array_compact", "array_distinct", "array_except", "array_intersect"], None),
+    **dict.fromkeys(["array_max", "array_min", "array_position", "array_remove", "array_slice", "array_union"], None),
+    **dict.fromkeys(["cosh", "likeall", "likeany", "murmur_hash", "quote", "regexp_extract_all", "sinh", "tanh"], None),
+    **dict.fromkeys(["to_epoch_milli", "width_bucket"], None),
+}
+# What to say of a function where no translation of the call binds.
+_JOINED_STRINGS = "Hive joins strings with concat_ws(',', collect_list(x)), in no set order."
+_DATE_PATTERNS = "with a Java pattern such as 'dd/MM/yyyy', which has no % in it."
+_INSTEAD = {
+    **dict.fromkeys(["group_concat", "groupconcat", "listagg", "string_agg"], _JOINED_STRINGS),
+    "count_distinct": "In Hive this is written count(DISTINCT x).",
+    "median": "Hive has percentile(x, 0.5) for whole numbers, and percentile_approx(x, 0.5) for others.",
+    "str_to_date": f"Hive reads a date by from_unixtime(unix_timestamp(text, pattern)), {_DATE_PATTERNS}",
+    "to_char": f"Hive writes a date by date_format(x, pattern), {_DATE_PATTERNS}",
+    "unnest": "In Hive this is written explode(x).",
+}
+_DATE_OR_MONTH = re.compile(rf"{UNQUOTED_DATE}|(?:19|20)\d\d-0[1-9]")
+_TAKE_PATTERNS = ("rlike", "regexp_extract", "regexp_extract_all", "regexp_replace", "split", "str_to_map")
+# The group is an escape that a regular expression needs and a string literal drops. In [...], \. needs none.
+_DROPPED_ESCAPE = re.compile(r"(\\[dDwWsSbBp.|()\[{*+?^$])|\\\\(?:\\\\|.)|\\.|\[(?:\\[^dDwWsSp]|[^\]\\])*\]", re.DOTALL)
+
+
+class UnknownFunctionError(HiveError):
+    def __init__(self, call: tree.Call) -> None:
+        super().__init__(f"Invalid function '{call.name}'", code=10011, span=call.span, hint=_INSTEAD.get(call.name))
+        self.name = call.name
+
+
+def unknown_column(name: str, scope: Scope, aliases: Iterable[str], code: int) -> HiveError:
+    names = list(dict.fromkeys([*(entry.name for entry in scope.starred()), *aliases]))
+    listed = ", ".join(names[:_MOST_NAMES_LISTED]) + (", ..." if len(names) > _MOST_NAMES_LISTED else "")
+    if name in scope.tables:
+        message = f"Invalid column reference '{name}'"
+        return HiveError(message, code=10002, hint=f"{name} is a table. Its columns are {listed}.")
+    message = f"Invalid table alias or column reference '{name}': (possible column names are: {listed})"
+    return HiveError(message, code=code, hint=did_you_mean(name, [*names, *scope.tables]))
+
+
+def qualifier_hint(name: str, scope: Scope) -> str | None:
+    """Before a full stop stands a table or a struct, so no other column is worth suggesting."""
+    structs = [entry.name for entry in scope.starred() if not entry.field.type.is_primitive]
+    known = f"The tables here are called {', '.join(sorted(scope.tables))}." if scope.tables else None
+    return did_you_mean(name, [*scope.tables, *structs]) or known
+
+
+def unknown_function(node: tree.Call) -> HiveError:
+    if node.name in hive_classes().values():
+        return UnsupportedError(f"Hive's function {node.name} is not built here", span=node.span)
+    return UnknownFunctionError(node)
+
+
+def check_unquoted_date(node: tree.Call, context: Context) -> None:
+    """Warn of `2024-01-05`, which is 2018. With spaces in it, it is meant as arithmetic."""
+    written = _as_written(node)
+    if written and len(written) == node.span.end - node.span.start and _DATE_OR_MONTH.fullmatch(written):
+        text = f"Without quotes, {written} is arithmetic on numbers and not a date."
+        context.notify(text, f"'{written}'", topic="unquoted date")
+
+
+def _as_written(node: tree.Expression, operators: int = 2) -> str | None:
+    if isinstance(node, tree.Literal):
+        return node.text if node.kind == "number" else None
+    if not (operators and isinstance(node, tree.Call) and node.name in ("-", "/") and len(node.arguments) == 2):
+        return None
+    left, right = _as_written(node.arguments[0], operators - 1), _as_written(node.arguments[1], 0)
+    return left and right and left + node.name + right
+
+
+def check_null_partition(test: tree.Call, column: Entry, table: Table, binder: Binder) -> None:
+    """Warn of IS [NOT] NULL on a text partition column, where rows were written with a NULL in it."""
+    name, position = column.name, [each.name for each in table.partition_columns].index(column.field.name)
+    if any(each.values[position] == DEFAULT_PARTITION for each in binder.warehouse.metastore.partitions(table)):
+        effect, operator = ("IS NULL misses", "=") if test.name == "isnull" else ("IS NOT NULL keeps", "<>")
+        text = f"Rows written with a NULL {name} read as '{DEFAULT_PARTITION}', so {effect} them."
+        binder.context.notify(text, f"{backticked_if_needed(name)} {operator} '{DEFAULT_PARTITION}'")
+
+
+def crossed_names(names: Sequence[str], wanted: Sequence[str]) -> list[tuple[str, str]]:
+    """Each column that stands in the place of another, though both have places of their own, with that other."""
+    pairs = [(name, place) for name, place in zip(names, wanted, strict=True) if name != place]
+    misplaced, unfilled = {name for name, _ in pairs}, {place for _, place in pairs}
+    return [(name, place) for name, place in pairs if name in unfilled and place in misplaced]
+
+
+def check_comparison(name: str, operands: Sequence[Expr], context: Context) -> None:
+    types = {operand.type for operand in operands}
+    if name in ("=", "<>") and VOID in types and not all(isinstance(item, Literal) for item in operands):
+        test = "IS NULL" if name == "=" else "IS NOT NULL"
+        context.notify(f"x {name} NULL is NULL for every row, never true. Write x {test}.")
+    if types in ({BIGINT, STRING}, {BIGINT, DOUBLE}):
+        Check.TYPES.refuse_if_on(context.settings)
+
+
+def never_equal(name: str, operands: Sequence[Expr], context: Context) -> Expr | None:
+    """What stands for a test such as `id = 'x'`. It is always false, but GROUP BY must still see its column."""
+    if name not in ("=", "<=>") or len(operands) != 2 or operands[0].type == operands[1].type:
+        return None
+    for column, text in (operands, operands[::-1]):
+        if is_never_equal(argument_of(column), argument_of(text), context):
+            hint = " To find the rows with no value, write IS NULL." * (repr(text) == "''")
+            type_ = str(column.type).upper()
+            context.notify(f"Hive cannot read {text!r:.40} as {type_}, so this {name} is false for every row.{hint}")
+            return all_of([Literal.of(BOOLEAN, False), predicate("isnull", column)])
+    return None
+
+
+def check_release(function: Function, name: str, context: Context) -> None:
+    if name in _NEWER_FUNCTIONS and function is built_ins()[name]:
+        instead = f" There, write {spelling}." if (spelling := _NEWER_FUNCTIONS[name]) else ""
+        context.notify(f"Hive 2.3 has no {name}, so this would fail on a cluster that runs it.{instead}")
+
+
+def check_backslashes(name: str, node: tree.Call, context: Context) -> None:
+    r"""Warn of a pattern such as '\d+', which arrives as `d+`."""
+    pattern = node.arguments[1] if name in _TAKE_PATTERNS and len(node.arguments) > 1 else None
+    # A lone '.' or '|' has a notice of its own, with or without its backslash.
+    if not isinstance(pattern, tree.Literal) or (len(pattern.text) == 1 and not pattern.text.isalpha()):
+        return
+    meant = _DROPPED_ESCAPE.sub(lambda part: f"\\{part[1]}" if part[1] else part[0], pattern.spelling)
+    if meant != pattern.spelling:
+        context.notify(f"A string literal drops the single backslash in {pattern.spelling}. Write {meant}.")

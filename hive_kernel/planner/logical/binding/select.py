@@ -1,0 +1,359 @@
+"""One SELECT, clause by clause in the order in which they take effect."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
+from hive_kernel.compute.functions.kinds import AggregateFunction, TableFunction
+from hive_kernel.core.datatypes import STRING
+from hive_kernel.core.errors import HiveError
+from hive_kernel.core.settings import Settings
+from hive_kernel.planner.logical.binding.binder import Binder, bind_query
+from hive_kernel.planner.logical.binding.expressions import Clause
+from hive_kernel.planner.logical.binding.grouping import Grouping
+from hive_kernel.planner.logical.binding.ordering import ordered, position_of
+from hive_kernel.planner.logical.binding.scope import Entry, Relation, Scope, constants_of
+from hive_kernel.planner.logical.binding.sources import bind_source, generated
+from hive_kernel.planner.logical.binding.subqueries import Subqueries
+from hive_kernel.planner.logical.binding.windows import Windows
+from hive_kernel.planner.logical.nodes import (
+    DELIMITED_JSON,
+    Aggregate,
+    Filter,
+    Plan,
+    Project,
+    Scan,
+    SortKey,
+    Transform,
+    field_for,
+    in_order_made,
+    references_of,
+)
+from hive_kernel.sql import tree
+from hive_kernel.sql.storage import StorageClause
+from hive_kernel.storage.formats.storage import Storage
+
+# The SELECT list: what `*` stands for, and what each column is called.
+
+_PLAIN_NAME = re.compile(r"\w+")
+
+
+class Selected(NamedTuple):
+    table: str | None
+    name: str
+    expression: Expr
+
+
+def _bind_select_list(select: tree.Select, clause: Clause, *, reads_a_table: bool) -> list[Selected]:
+    selected: list[Selected] = []
+    window_calls: dict[int, Field] = {}  # those without an alias, by their place in `selected`
+    # Hive numbers unnamed columns by their place in its own tree, where a hint comes first.
+    for place, (node, aliases) in enumerate(select.items, 1 if select.hints else 0):
+        if (entries := _matching_columns(node, clause)) is not None:
+            selected.extend(_columns(entries, node, clause))
+            continue
+        if len(aliases) > 1:
+            raise HiveError("AS clause has an invalid number of aliases", span=node.span)
+        expression = clause.bind(node)
+        if aliases:
+            is_kept = not (reads_a_table and _looks_made_up(aliases[0], clause))
+            inherited = None if is_kept else _source_column(node, clause, selected)
+            selected.append(Selected(None, inherited or aliases[0], expression))
+        elif isinstance(node, tree.Name | tree.Dot):
+            entry = clause.entry_of(node)
+            selected.append(Selected(entry.table if entry else None, node.name, expression))
+        else:
+            is_window_call = isinstance(node, tree.Call) and node.over and not select.distinct
+            if is_window_call and isinstance(expression, Field) and expression not in window_calls.values():
+                window_calls[len(selected)] = expression
+            inherited = _source_column(node, clause, selected) if reads_a_table else None
+            selected.append(
+                Selected(None, inherited or _made_up(node, place, clause.binder.context.settings), expression)
+            )
+    for position, field in window_calls.items():
+        if clause.windows is not None and clause.windows.computes_last(field):
+            selected[position] = Selected(None, field.name, field)
+    return selected
+
+
+def _matching_columns(node: tree.Expression, clause: Clause) -> list[Entry] | None:
+    """The columns that a `*` stands for, or a quoted regular expression where the settings allow one."""
+    if isinstance(node, tree.Star):
+        return clause.expand(node)
+    if not isinstance(node, tree.Name | tree.Dot) or _PLAIN_NAME.fullmatch(node.name):
+        return None
+    if (clause.binder.context.settings.get("hive.support.quoted.identifiers") or "").lower() != "none":
+        return None
+    table = node.base.name if isinstance(node, tree.Dot) and isinstance(node.base, tree.Name) else None
+    try:
+        pattern = re.compile(node.name, re.IGNORECASE)
+    except re.error as error:
+        raise HiveError(f"Invalid column reference '{node.name}': {error}", code=10002, span=node.span) from None
+    if not (entries := [entry for entry in clause.scope.starred(table) if pattern.fullmatch(entry.name)]):
+        raise HiveError(f"Invalid column reference '{node.name}'", code=10002, span=node.span)
+    clause.binder.spell(node.span, *((entry.table, entry.name) for entry in entries))
+    return entries
+
+
+def _columns(entries: Sequence[Entry], node: tree.Expression, clause: Clause) -> Iterator[Selected]:
+    for table, name, field, *_ in entries:
+        yield Selected(table, name, clause.grouping.regroup(field, node) if clause.grouping else field)
+
+
+def _looks_made_up(name: str, clause: Clause) -> bool:
+    """Hive goes by the prefix alone, and so drops an alias such as `_count` too. That is not copied."""
+    label = clause.binder.context.settings.get("hive.autogen.columnalias.prefix.label") or ""
+    return name.startswith(label) and name[len(label) :].isdigit()
+
+
+def _source_column(node: tree.Expression, clause: Clause, earlier: Sequence[Selected]) -> str | None:
+    """In place of a name such as `_c1`, a table's column or a cast of it keeps its own, if no earlier item has it."""
+    entry = clause.entry_of(node.operand if isinstance(node, tree.Cast) else node)
+    return entry.name if entry and all(item.name != entry.name for item in earlier) else None
+
+
+def _made_up(node: tree.Expression, place: int, settings: Settings) -> str:
+    if isinstance(node, tree.Call) and settings.flag("hive.autogen.columnalias.prefix.includefuncname"):
+        words = [part.name if isinstance(part, tree.Call | tree.Name | tree.Dot) else "" for part in node.walk()]
+        if node.name.isidentifier():
+            return f"{'_'.join(filter(str.isidentifier, words))[:20]}_{place}"
+    label = settings.get("hive.autogen.columnalias.prefix.label")
+    return f"{label}{place}"
+
+
+# One SELECT, clause by clause in the order in which they take effect.
+
+MAX_SELECTS = 5000
+
+
+@bind_query.register
+def bind_select(select: tree.Select, binder: Binder) -> Relation:
+    if next(binder.selects) >= MAX_SELECTS:
+        message = f"the statement has more than {MAX_SELECTS:,} SELECTs, counting its views' and WITH queries'"
+        raise HiveError(message, hint="Store a part of it in a table first, with CREATE TEMPORARY TABLE ... AS.")
+    plan, scope = bind_source(select.source, binder, select.hints)
+    subqueries = Subqueries(binder.context)
+    rows = Clause(binder, scope, subqueries, constants=constants_of(plan))
+    if select.where is not None:
+        plan = subqueries.filtered(plan, _before_select(rows, select.where, select, condition=True))
+    first = select.items[0].expression
+    if isinstance(first, tree.Call) and isinstance(binder.functions.find(first.name), TableFunction):
+        return _table_function(select, first, plan, rows)
+    _refuse_misuse(select)
+
+    # A constant is a column like any other to GROUP BY and OVER.
+    grouping = _grouping(select, replace(rows, constants={}) if rows.constants else rows)
+    windows = Windows(select.windows)
+    clause = Clause(binder, scope, subqueries, grouping, windows)
+    if rows.constants and grouping is None and not _has_windows(select):
+        clause.constants = rows.constants
+    if select.having is not None and _has_windows(select):
+        clause.aliases = _grouped_aliases(select, clause)
+    reads_a_table = isinstance(plan.input if isinstance(plan, Filter) else plan, Scan) and grouping is None
+    selected = _bind_select_list(select, clause, reads_a_table=reads_a_table and not select.distinct)
+    having = _after_select(select.having, replace(clause, windows=None), selected) if select.having else None
+    qualify = _after_select(select.qualify, clause, selected) if select.qualify else None
+    order_by = [] if select.transform else _order_by(select, clause, selected)
+
+    if grouping is not None:
+        plan = grouping.applied_to(subqueries.joined_to(plan, grouping.expressions()))
+    if having is not None:
+        plan = _kept(plan, having, selected, subqueries)
+    plan = windows.applied_to(plan, clause)
+    if qualify is not None:
+        plan = _kept(plan, qualify, selected, subqueries)
+    plan = subqueries.joined_to(plan, [*(item.expression for item in selected), *(key.expression for key in order_by)])
+    if select.transform is not None:
+        return ordered(_transform(plan, selected, select.transform, binder), select.ordering, binder)
+    relation, order_by = _projected(plan, selected, order_by, select)
+    return ordered(relation, select.ordering, binder, order_by)
+
+
+def _has_windows(select: tree.Select) -> bool:
+    return any(isinstance(node, tree.Call) and node.over for item in select.items for node in item.expression.walk())
+
+
+def _grouped_aliases(select: tree.Select, clause: Clause) -> dict[str, Expr]:
+    """The aliases of bare keys and aggregates. Hive declares them for HAVING, after which a window sees them too."""
+    aliases = {}
+    for node, names in select.items:
+        is_bare = _is_aggregate(node, clause.binder) or clause.entry_of(node)
+        if names and is_bare and not _is_usable_column(names[0], clause):
+            aliases[names[0]] = clause.bind(node)
+    return aliases
+
+
+def _is_aggregate(node: tree.Expression, binder: Binder) -> bool:
+    if not isinstance(node, tree.Call) or node.over is not None:
+        return False
+    return isinstance(binder.functions.find(node.name), AggregateFunction)
+
+
+def _is_usable_column(name: str, clause: Clause) -> bool:
+    columns = (entry.field for entry in clause.scope.entries if entry.name == name)
+    return any(clause.grouping is None or clause.grouping.is_key(column) for column in columns)
+
+
+def _kept(plan: Plan, condition: Expr, selected: Sequence[Selected], subqueries: Subqueries) -> Plan:
+    """HAVING or QUALIFY. A subquery that is selected too needs its value, which no semi join gives."""
+    shared = condition.references & references_of(item.expression for item in selected)
+    return subqueries.filtered(subqueries.joined_to(plan, shared), condition)
+
+
+def _refuse_misuse(select: tree.Select) -> None:
+    if not select.distinct:
+        return
+    if select.group_by is not None:
+        raise HiveError("SELECT DISTINCT and GROUP BY can not be in the same query", hint="Keep one of the two.")
+    for node in (node for item in select.items for node in item.expression.walk()):
+        if isinstance(node, tree.Subquery):
+            raise HiveError("Unsupported SubQuery Expression in SELECT DISTINCT", code=10249, span=node.span)
+
+
+def _before_select(clause: Clause, node: tree.Expression, select: tree.Select, *, condition: bool = False) -> Expr:
+    """An expression of WHERE or GROUP BY, where the SELECT list's aliases are not known yet."""
+    try:
+        return clause.condition(node) if condition else clause.bind(node)
+    except HiveError as error:
+        for alias in (alias for item in select.items for alias in item.aliases):
+            if error.code == 10004 and f"reference '{alias}'" in error.message:
+                error.hint = f"{alias} is made by SELECT, which runs later. Repeat its expression, or use a subquery."
+        raise
+
+
+def _grouping(select: tree.Select, rows: Clause) -> Grouping | None:
+    context, group_by = rows.binder.context, select.group_by
+    if group_by is None:
+        if not select.distinct and _has_aggregates(select, rows.binder):
+            return Grouping(rows.scope, [], None, context)
+        if select.having is not None:
+            raise HiveError("HAVING specified without GROUP BY", span=select.having.span, hint="Use WHERE.")
+        return None
+
+    def key(node: tree.Expression) -> Expr:
+        if (position := position_of(node, "Group", len(select.items), context.settings)) is None:
+            return _before_select(rows, node, select)
+        if any(isinstance(item.expression, tree.Star) for item in select.items):
+            raise HiveError("Position in GROUP BY is not supported when using SELECT *", code=10219, span=node.span)
+        return rows.bind(select.items[position].expression)
+
+    keys, sets = list(map(key, group_by.keys)), None
+    if group_by.sets is not None:
+        sets = [list(map(key, members)) for members in group_by.sets]
+        if not any(sets):
+            raise HiveError("Empty grouping sets not allowed", code=10211)
+        keys = keys or [member for members in sets for member in members]
+    return Grouping(rows.scope, keys, sets, context)
+
+
+def _has_aggregates(select: tree.Select, binder: Binder) -> bool:
+    roots = [*(item.expression for item in select.items), *filter(None, [select.having, select.qualify])]
+    return any(_is_aggregate(node, binder) for root in roots for node in root.walk())
+
+
+def _after_select(node: tree.Expression, clause: Clause, selected: Sequence[Selected]) -> Expr:
+    """HAVING and QUALIFY know the SELECT list's aliases, but for those that hide a column they could mean."""
+    usable = (item for item in selected if item.table is None and not _is_usable_column(item.name, clause))
+    return replace(clause, aliases={item.name: item.expression for item in usable}).condition(node)
+
+
+def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected]) -> list[SortKey]:
+    """ORDER BY names the SELECT list's columns first, and then anything that the list itself could."""
+    if not select.ordering.order_by:
+        return []
+    meanings: dict[str, list[Selected]] = {}
+    for item in selected:
+        meanings.setdefault(item.name, []).append(item)
+    aliases = {
+        name: items[0].expression for name, items in meanings.items() if len({i.table for i in items} - {None}) < 2
+    }
+    clause, keys = replace(clause, aliases=aliases), []
+    for node, descending, nulls_first in select.ordering.order_by:
+        position = position_of(node, "Order", len(selected), clause.binder.context.settings)
+        if position is not None and any(isinstance(item.expression, tree.Star) for item in select.items):
+            raise HiveError("Position in ORDER BY is not supported when using SELECT *", code=10219, span=node.span)
+        try:
+            expression = clause.bind(node) if position is None else selected[position].expression
+        except HiveError as error:  # To Hive's ORDER BY, a column that is not grouped is simply unknown.
+            error.code = 10004 if error.code == 10025 else error.code
+            raise
+        keys.append(SortKey(expression, descending, nulls_first))
+    return keys
+
+
+def _projected(
+    plan: Plan, selected: Sequence[Selected], order_by: Sequence[SortKey], select: tree.Select
+) -> tuple[Relation, list[SortKey]]:
+    """The SELECT list's columns, with any others that ORDER BY needs; and ORDER BY in terms of those."""
+    outputs: dict[Field, Expr] = {}
+    for _, name, value in selected:
+        # A column that is selected twice is two columns to the query outside, which may group by either.
+        field = field_for(value, name)
+        outputs[Field(name, value.type) if field in outputs else field] = value
+    fields = list(outputs)
+    computed = {value: field for field, value in reversed(outputs.items()) if not isinstance(value, Literal)}
+    keys = [key._replace(expression=key.expression.rewrite(computed.get)) for key in order_by]
+    unselected = in_order_made(references_of(key.expression for key in keys).difference(outputs))
+    plan = Project(plan, {**outputs, **{field: field for field in unselected if field in plan.field_set}})
+    if select.distinct:
+        if unselected:
+            message = f"Invalid table alias or column reference '{min(field.name for field in unselected)}'"
+            raise HiveError(message, code=10004, hint="After SELECT DISTINCT, ORDER BY can name only selected columns.")
+        plan = Aggregate(plan, {field: field for field in fields})
+    listed = not any(isinstance(item.expression, tree.Star) for item in select.items)
+    entries = [
+        Entry(item.table, item.name, field, is_listed=listed) for item, field in zip(selected, fields, strict=True)
+    ]
+    return Relation(plan, Scope(entries)), keys
+
+
+def _table_function(select: tree.Select, node: tree.Call, plan: Plan, rows: Clause) -> Relation:
+    """`SELECT explode(...)`, which takes little else."""
+    ordering, hint = select.ordering, f"Write FROM t LATERAL VIEW {node.name}(...) v AS item."
+    if len(select.items) > 1 or select.distinct or select.having or select.qualify:
+        raise HiveError(
+            "Only a single expression in the SELECT clause is supported with UDTF's",
+            code=10081 if select.distinct else None,
+            span=node.span,
+            hint=hint,
+        )
+    is_clustered = ordering.sort_by and ordering.distribute_by == tuple(item[0] for item in ordering.sort_by)
+    for name, code, present in [
+        ("GROUP", 10077, select.group_by),
+        ("CLUSTER", 10079, is_clustered),
+        ("DISTRIBUTE", 10080, ordering.distribute_by),
+        ("SORT", 10078, ordering.sort_by),
+    ]:
+        if present:
+            message = f"{name} BY is not supported with a UDTF in the SELECT clause"
+            raise HiveError(message, code=code, span=node.span, hint=hint)
+    grouping = _grouping(select, rows)  # as in explode(ngrams(...))
+    generate = generated(plan, node, select.items[0].aliases, replace(rows, subqueries=None, grouping=grouping))
+    if grouping is not None:
+        generate = replace(generate, input=grouping.applied_to(plan))
+    scope = Scope(Entry(None, field.name, field) for field in generate.outputs)
+    return ordered(Relation(replace(generate, lateral=False), scope), ordering, rows.binder)
+
+
+def _transform(plan: Plan, selected: Sequence[Selected], transform: tree.Transform, binder: Binder) -> Relation:
+    outputs = tuple(Field(*column) for column in transform.columns or [("key", STRING), ("value", STRING)])
+    if len({field.name for field in outputs}) < len(outputs):
+        raise HiveError("Column alias already exists in the AS clause of TRANSFORM", code=10074)
+    sent = _piped_as(transform.input_format, binder, last_takes_rest=False)
+    if not (transform.input_format.delimited or transform.input_format.serde):
+        sent = replace(sent, serde=DELIMITED_JSON)
+    received = _piped_as(transform.output_format, binder, last_takes_rest=not transform.columns)
+    piped = Transform(plan, tuple(item.expression for item in selected), transform.command, outputs, sent, received)
+    return Relation(piped, Scope(Entry(None, field.name, field) for field in outputs))
+
+
+def _piped_as(clause: StorageClause, binder: Binder, *, last_takes_rest: bool) -> Storage:
+    """A script reads and writes lines with tabs between the values, unless ROW FORMAT says otherwise."""
+    if clause.delimited or clause.serde:
+        return binder.storage_of(replace(clause, stored_as="TEXTFILE"))
+    rest = {"serialization.last.column.takes.rest": "true"} if last_takes_rest else {}
+    return Storage(serde_properties={"field.delim": "\t", **rest})

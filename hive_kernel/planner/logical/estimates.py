@@ -1,0 +1,173 @@
+"""Cardinality estimation: how many rows a plan is likely to give, judged from a sample of each table."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.combining import concatenate
+from hive_kernel.compute.columns.groups import Groups
+from hive_kernel.compute.expressions.building import conjuncts
+from hive_kernel.compute.expressions.evaluator import Evaluator
+from hive_kernel.compute.expressions.nodes import Expr, Field
+from hive_kernel.core.cancellation import run_cancellable
+from hive_kernel.core.context import Context
+from hive_kernel.core.threads import parallel_map
+from hive_kernel.core.tuning import tuning
+from hive_kernel.planner.logical.nodes import Aggregate, Filter, Join, Limit, Plan, Project, Scan, Values, scans_of
+from hive_kernel.sql.tree import JoinKind
+from hive_kernel.storage.formats.base import Decoded
+from hive_kernel.storage.warehouse import Warehouse
+
+_DEFAULT_SELECTIVITY = 0.3
+_ROWS_SAMPLED_PER_SPLIT = 1024
+_BYTES_PER_VALUE = 8
+
+
+def is_large(plan: Plan) -> bool:
+    """Whether its inputs repay sampling and cost-based planning."""
+    return sum(map(_input_bytes, plan.walk())) >= tuning.min_bytes_to_optimize
+
+
+def _input_bytes(node: Plan) -> int:
+    return node.size if isinstance(node, Scan) else node.length * _BYTES_PER_VALUE if isinstance(node, Values) else 0
+
+
+class _TableSample(NamedTuple):
+    ends: Sequence[Decoded]  # its first split and its last
+    rows: float  # that the table has, if the rest of it is like its first split
+
+    def column(self, field: Field) -> Column:
+        """Evenly spaced rows."""
+        picks = [np.arange(0, end.length, end.length // _ROWS_SAMPLED_PER_SPLIT + 1) for end in self.ends]
+        return concatenate([end.columns[field.name].take(rows) for end, rows in zip(self.ends, picks, strict=True)])
+
+
+class Estimator:
+    """One statement's estimates, which join ordering and the physical planner share."""
+
+    def __init__(self, warehouse: Warehouse, context: Context) -> None:
+        self._warehouse, self._context = warehouse, context
+        self._is_sampled = False
+        self._tables: dict[Field, _TableSample] = {}
+        self._scanned_rows: dict[Hashable, float] = {}
+        self._rows: dict[Plan, float] = {}
+        self._selectivities: dict[Expr, float] = {}
+        self._renamed: dict[Field, Field] = {}
+        self._distinct: dict[Field, float] = {}
+
+    def sample(self, pruned: Plan) -> None:
+        """Read the two ends of each table, unless that has been done.
+
+        Every column that the plan uses is decoded, and so cached, so that its run need not read these splits again.
+        """
+        if self._is_sampled:
+            return
+        self._is_sampled, self._context = True, replace(self._context, notices=[])  # The run gives any that are due.
+        tables = {scan: self._ends_of(scan) for scan in scans_of(pruned) if scan.size}
+        every_reader = [read for _, readers, _ in tables.values() for read in readers]
+        batches = iter(run_cancellable(lambda: parallel_map(operator.call, every_reader)))
+        for scan, (fields, readers, splits) in tables.items():
+            ends = list(islice(batches, len(readers)))
+            self._scanned_rows[_files_of(scan)] = rows = ends[0].length * splits
+            self._tables.update(dict.fromkeys(fields, _TableSample(ends, rows)))
+
+    def rows(self, plan: Plan) -> float:
+        if plan not in self._rows:
+            self._rows[plan] = max(self._estimate(plan, [self.rows(source) for source in plan.inputs]), 1)
+        return self._rows[plan]
+
+    def _ends_of(self, scan: Scan) -> tuple[Sequence[Field], Sequence[Callable[[], Decoded]], float]:
+        """The stored fields, readers of them for the first split and the last, and about how many splits there are."""
+        stored = {column.name for column in scan.table.columns}
+        fields = [field for field in scan.columns if field.name in stored]
+        files, names = [scanned for scanned in scan.files if scanned.file.size], [field.name for field in fields]
+        first, *last = (
+            self._warehouse.read(file, scan.table, partition, names, self._context)
+            for partition, file in files[:1] + files[1:][-1:]
+        )
+        readers = [first[0], *(last[0] if last else first[1:])[-1:]]
+        return fields, readers, len(first) * scan.size / files[0].file.size
+
+    def _estimate(self, plan: Plan, inputs: list[float]) -> float:
+        match plan:
+            case Scan():
+                return self._scanned_rows.get(_files_of(plan), 0) if plan.size else 0
+            case Values():
+                return plan.length
+            case Filter() if isinstance(plan.input, Scan):
+                return inputs[0] * self._sampled_selectivity(plan.predicate)
+            case Filter():
+                return inputs[0] * _guessed_selectivity(plan.predicate)
+            case Project():
+                self._note_renames(plan.outputs)
+            case Aggregate():
+                self._note_renames(plan.keys)
+                return min(inputs[0], math.prod(self._distinct_values(key, inputs[0]) for key in plan.keys.values()))
+            case Limit():
+                return min(inputs[0], plan.count)
+            case Join():
+                return self._joined(plan, *inputs)
+        return sum(inputs)
+
+    def _joined(self, join: Join, left: float, right: float) -> float:
+        """One side's key is taken to be unique in its table, and the other's to refer to it."""
+        if join.kind not in (JoinKind.INNER, JoinKind.LEFT, JoinKind.RIGHT, JoinKind.FULL):
+            return left * (_DEFAULT_SELECTIVITY if join.kind is JoinKind.SEMI else 1)
+        values = [
+            min(self._distinct_values(key.left, left), self._distinct_values(key.right, right)) for key in join.keys
+        ]
+        # Several keys are seldom independent: there are no more combinations than one table has rows.
+        tables = [self._table_rows(side) for key in join.keys for side in key[:2] if isinstance(side, Field)]
+        matches = left * right / max(max(values, default=1), min([math.prod(values), *tables]))
+        return max(
+            matches, {JoinKind.INNER: 0, JoinKind.LEFT: left, JoinKind.RIGHT: right}.get(join.kind, left + right)
+        )
+
+    def _note_renames(self, outputs: Mapping[Field, Expr]) -> None:
+        self._renamed.update({new: old for new, old in outputs.items() if isinstance(old, Field) and new != old})
+
+    def _origin(self, field: Field) -> Field:
+        while field in self._renamed:
+            field = self._renamed[field]
+        return field
+
+    def _table_rows(self, field: Field) -> float:
+        table = self._tables.get(self._origin(field))
+        return max(table.rows, 1) if table else math.inf
+
+    def _distinct_values(self, key: Expr, otherwise: float) -> float:
+        if len(key.references) != 1 or (field := self._origin(*key.references)) not in self._tables:
+            return otherwise
+        if field not in self._distinct:
+            column, rows = self._tables[field].column(field), self._tables[field].rows
+            seen = Groups.by([column]).count
+            low, high = column.bounds() if column.type.is_integral else (0, math.inf)
+            self._distinct[field] = max(1, min(seen if 4 * seen < len(column) else rows, high - low + 1))
+        return self._distinct[field]
+
+    def _sampled_selectivity(self, predicate: Expr) -> float:
+        if not (predicate.is_deterministic and predicate.references and predicate.references.issubset(self._tables)):
+            return _guessed_selectivity(predicate)
+        if predicate not in self._selectivities:
+            columns = {field.label: self._tables[field].column(field) for field in predicate.references}
+            length = len(next(iter(columns.values())))
+            passed = int(Evaluator(columns, length, self._context)(predicate).values().sum())
+            self._selectivities[predicate] = (passed + 0.5) / (length + 1)
+        return self._selectivities[predicate]
+
+
+def _guessed_selectivity(predicate: Expr) -> float:
+    return _DEFAULT_SELECTIVITY ** len(conjuncts(predicate))
+
+
+def _files_of(scan: Scan) -> Hashable:
+    """The same for a scan before and after its columns are pruned."""
+    return scan.files[0].file.location, scan.size

@@ -1,0 +1,90 @@
+"""What Hive's settings decide about a plan: its reducers, and what strict mode refuses."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+from hive_kernel.core.errors import HiveError
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.wording import in_bytes
+from hive_kernel.planner.logical.nodes import Plan, scans_of
+
+# How many reducers Hive gives a job.
+
+MAX_REDUCERS = 100_000
+
+
+class Reducers(NamedTuple):
+    number: int
+    reason: str
+
+
+def input_bytes(plan: Plan) -> int:
+    return sum(scan.size for scan in scans_of(plan))
+
+
+def reducers_for(plan: Plan, settings: Settings) -> Reducers:
+    if (asked := settings.number("mapreduce.job.reduces")) > MAX_REDUCERS:
+        message = f"mapreduce.job.reduces is {asked:,}, and a job has at most {MAX_REDUCERS:,} reducers"
+        raise HiveError(message, hint="SET mapreduce.job.reduces=-1; lets the size of the input decide.")
+    if asked > 0:
+        return Reducers(asked, "set by mapreduce.job.reduces")
+    each, most = (settings.number("hive.exec.reducers.bytes.per.reducer"), settings.number("hive.exec.reducers.max"))
+    size = input_bytes(plan)
+    needed = max(1, math.ceil(size / max(each, 1)))
+    if needed > most > 0:
+        return Reducers(most, "the most that hive.exec.reducers.max allows")
+    return Reducers(needed, f"{in_bytes(size)} of input, at {in_bytes(each)} for hive.exec.reducers.bytes.per.reducer")
+
+
+# What Hive's strict mode refuses.
+
+
+class Check(Enum):
+    """The setting that turns a check on, what it disables, and the way round."""
+
+    ORDER = "large.query", "Order by-s without limit", "Add a LIMIT."
+    PARTITIONS = (
+        "large.query",
+        "Queries against partitioned tables without a partition filter",
+        "Filter on a partition column in WHERE.",
+    )
+    PRODUCT = "cartesian.product", "Cartesian products", "Join ON an equality between the two sides."
+    TYPES = "type.safety", "Unsafe compares between different types", "Cast one side to the other's type."
+
+    def refuse_if_on(self, settings: Settings, detail: str = "") -> None:
+        suffix, subject, hint = self.value
+        setting, mode = f"hive.strict.checks.{suffix}", (settings.get("hive.mapred.mode") or "").lower()
+        if mode != "nonstrict" if mode else settings.flag(setting):
+            off = "hive.mapred.mode=nonstrict" if mode else f"{setting}=false"
+            raise HiveError(f"{subject} are disabled for safety reasons.{detail}", hint=f"{hint} Or SET {off};")
+
+
+# Settings that remember which of them were read, so that the plan viewer can offer just those.
+
+_REDUCER_SETTINGS = ("mapreduce.job.reduces", "hive.exec.reducers.bytes.per.reducer")
+
+
+@dataclass
+class TrackedSettings:
+    untracked: Settings
+    names_read: dict[str, None] = field(default_factory=dict)
+
+    def flag(self, name: str) -> bool:
+        self.names_read[name] = None
+        return self.untracked.flag(name)
+
+    def number(self, name: str) -> int:
+        self.names_read[name] = None
+        return self.untracked.number(name)
+
+    def word(self, name: str) -> str:
+        self.names_read[name] = None
+        return (self.untracked.get(name) or "").lower()
+
+    def reducers(self, plan: Plan) -> Reducers:
+        self.names_read.update(dict.fromkeys(_REDUCER_SETTINGS))
+        return reducers_for(plan, self.untracked)

@@ -1,0 +1,62 @@
+"""Settle how many reducers each sort or distribution has, wherever the rows' order or files show it.
+
+SET mapreduce.job.reduces=3; SELECT k, count(*) FROM t GROUP BY k
+becomes   the same groups, dealt to three reducers by the hash of k and sorted within each
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from hive_kernel.compute.expressions.building import call
+from hive_kernel.compute.expressions.nodes import Expr
+from hive_kernel.core.context import Context
+from hive_kernel.planner.logical.hive_settings import TrackedSettings, reducers_for
+from hive_kernel.planner.logical.join_strategy import JoinGroup, choose_join
+from hive_kernel.planner.logical.nodes import (
+    Aggregate,
+    Filter,
+    Join,
+    Limit,
+    Plan,
+    Project,
+    SharedInput,
+    Sink,
+    Sort,
+    SortKey,
+    Window,
+)
+from hive_kernel.sql.tree import JoinKind
+
+
+def assign_reducers(plan: Plan, context: Context) -> Plan:
+    return _assigned(plan, context, shows=False)
+
+
+def _assigned(plan: Plan, context: Context, shows: bool) -> Plan:
+    """`shows` is whether only row-by-row steps lie between this node and the result."""
+    passes_on = isinstance(plan, Sink) or (shows and isinstance(plan, Project | Filter))
+    plan = plan.map_inputs(lambda source: _assigned(source, context, passes_on))
+    if isinstance(plan, Sort) and plan.reducers is None:
+        return replace(plan, reducers=reducers_for(plan, context.settings).number)
+    if isinstance(plan, Limit) and isinstance(plan.input, Sort) and plan.input.sort_by:
+        return replace(plan, input=replace(plan.input, top=plan.offset + plan.count))
+    if not (shows and isinstance(plan, Aggregate | Window | Join)):
+        return plan
+    if (count := reducers_for(plan, context.settings).number) == 1 or not (keys := _shuffle_keys(plan, context)):
+        return plan
+    return Sort(plan, keys, () if isinstance(plan, Window) else tuple(map(SortKey, keys)), count, implied=True)
+
+
+def _shuffle_keys(plan: Aggregate | Window | Join, context: Context) -> tuple[Expr, ...]:
+    """What the node's rows were dealt to reducers by, in terms of its output."""
+    if isinstance(plan, Aggregate):
+        return (*plan.keys, *filter(None, [plan.grouping_id]))
+    if isinstance(plan, Window):
+        return plan.partition_by
+    is_alone = not any(isinstance(node, SharedInput) for node in plan.walk())
+    if not (is_alone and choose_join(JoinGroup.ending_with(plan), TrackedSettings(context.settings)).always_shuffles):
+        return ()
+    if plan.kind is JoinKind.FULL:
+        return tuple(call("coalesce", [key.left, key.right], context) for key in plan.keys)
+    return tuple(key.right if plan.kind is JoinKind.RIGHT else key.left for key in plan.keys)

@@ -1,0 +1,105 @@
+"""The database `samples` and its raw files: invented data, shaped for the lessons."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.scripts import run_script
+from hive_kernel.compute.casts.pandas_bridge import from_arrow, to_pandas
+from hive_kernel.core.errors import HiveError
+from hive_kernel.core.settings import Settings
+from hive_kernel.session.samples.files import write_files
+from hive_kernel.session.samples.sample import Sample
+from hive_kernel.session.samples.tables import TABLES, script_for
+from hive_kernel.storage.metastore.model import Database
+from hive_kernel.storage.warehouse import Warehouse
+from hive_kernel.storage.warehouse.files import explaining_failures
+from hive_kernel.storage.warehouse.locations import database_location
+
+# Making the database `samples` when someone first looks into it, and again at another scale.
+
+# The setting, and the database's property that records it. A database without that is someone's own.
+SCALE = "hive_kernel.samples.scale"
+MAX_SCALE = 1_000
+
+
+class Samples:
+    """One session's way to the samples, which every session on the warehouse shares."""
+
+    database = Database(
+        name="samples",
+        location=database_location("samples"),
+        comment="Invented data for the lessons",
+        owner="public",
+        owner_type="ROLE",
+    )
+    table_names: Collection[str] = frozenset(sample.name for sample in TABLES)
+
+    def __init__(self, warehouse: Warehouse, settings: Settings) -> None:
+        self._warehouse = warehouse
+        self._settings = settings
+        # A session that never sets a scale takes the tables as they are. One that resets it wants 1.
+        self._was_set = False
+        self._is_making = False
+
+    def provide(self, stored: Database | None) -> None:
+        """Make the database if it is missing, and its large tables again if another scale is wanted."""
+        self._was_set = self._was_set or SCALE in self._settings.changed
+        if self._is_making:
+            return
+        if stored is None or (self._was_set and stored.properties.get(SCALE) not in (None, str(self._scale()))):
+            self._make(again=False)
+
+    def reset(self) -> None:
+        """Put the sample tables and files back as they came. Other tables in the database stay."""
+        self._make(again=True)
+        self._write_files(again=True)
+
+    def folder(self) -> str:
+        """Where the raw files are, from the working directory if they are under it."""
+        folder = self._write_files(again=False)
+        return (folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder).as_posix()
+
+    def _write_files(self, *, again: bool) -> Path:
+        folder = self._warehouse.folder / "samples"
+        with explaining_failures(folder):
+            write_files(folder, again=again)
+        return folder
+
+    def _make(self, *, again: bool) -> None:
+        scale = self._scale()
+        with self._warehouse.writing() as transaction:
+            self._is_making = True
+            try:
+                # Asked again under the lock, since another process may have just made it.
+                stored = transaction.metastore.find_database(self.database.name)
+                if stored and SCALE not in stored.properties:
+                    if again:
+                        raise HiveError("The database samples is not the one that comes with HiveQL Notebook")
+                    return
+                is_rescaled = stored is not None and stored.properties[SCALE] != str(scale)
+                database = stored or self.database
+                transaction.make_directory(database.location)
+                transaction.put_database(replace(database, properties={**database.properties, SCALE: str(scale)}))
+                for sample in TABLES:
+                    if again or stored is None or (is_rescaled and sample.scales):
+                        self._make_table(sample, scale)
+            finally:
+                self._is_making = False
+
+    def _make_table(self, sample: Sample, scale: int) -> None:
+        """Through HiveQL, so that the files and statistics are just what a learner's own would be."""
+        columns = [from_arrow(array) for array in sample.arrays(scale)]
+        frame = to_pandas([f"c{at}" for at in range(len(columns))], columns)
+        environment = Environment(self._warehouse, database=self.database.name, frames=lambda name: frame)
+        environment.settings.set("hive.exec.dynamic.partition.mode", "nonstrict")
+        list(run_script(script_for(sample, "generated_sample_rows"), environment))
+
+    def _scale(self) -> int:
+        if not 1 <= (scale := self._settings.number(SCALE)) <= MAX_SCALE:
+            message = f"{SCALE} is {scale}, and must be from 1 to {MAX_SCALE}"
+            raise HiveError(message, hint=f"RESET {SCALE}; puts it back to 1.")
+        return scale

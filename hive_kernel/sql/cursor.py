@@ -1,0 +1,180 @@
+"""A place in a statement's tokens, and the small steps that every rule of the grammar takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from hive_kernel.core.errors import HiveError, ParseError, Span, did_you_mean
+from hive_kernel.sql.quoting import RESERVED
+from hive_kernel.sql.tokens import Kind, Token, tokenize
+from hive_kernel.sql.tree import TableName
+
+Item = TypeVar("Item")
+
+MAX_DEPTH = 1000
+
+
+class Cursor:
+    """Keywords and symbols are matched by their `key`: `accept("IF", "EXISTS")` takes both or neither."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tokens = tokenize(text)
+        self.position = 0
+        self.token = self.tokens[0]
+        self.depth = 0
+        self.bare_aliases: list[Span] = []  # which a view's text puts in backticks
+        self._tried: list[str] = []  # the keywords looked for at this token, for "did you mean"
+
+    def peek(self, ahead: int = 1) -> Token:
+        try:
+            return self.tokens[self.position + ahead]
+        except IndexError:
+            return self.tokens[-1]
+
+    def advance(self) -> Token:
+        token = self.token
+        if token.kind is not Kind.END:
+            self.position += 1
+            self.token = self.tokens[self.position]
+            self._tried = []
+        return token
+
+    def at(self, key: str, *following: str) -> bool:
+        if self.token.key != key:
+            self._tried.append(key)
+            return False
+        return not following or all(self.peek(ahead).key == later for ahead, later in enumerate(following, 1))
+
+    def accept(self, key: str, *following: str) -> bool:
+        if self.token.key != key:  # As `at` would say. Most attempts end here.
+            self._tried.append(key)
+            return False
+        if following and not self.at(key, *following):
+            return False
+        for _ in following:
+            self.advance()
+        self.advance()
+        return True
+
+    def accept_any(self, *keys: str) -> str | None:
+        """Take whichever of these comes next, and give it."""
+        if self.token.key in keys:
+            return self.advance().key
+        self._tried.extend(keys)
+        return None
+
+    def expect(self, *keys: str) -> None:
+        for key in keys:
+            if not self.accept(key):
+                self.expect_any(key)
+
+    def expect_any(self, *keys: str) -> str:
+        if (key := self.accept_any(*keys)) is None:
+            raise self.unexpected(" or ".join(key if key.isalpha() else f"'{key}'" for key in keys))
+        return key
+
+    @property
+    def at_end(self) -> bool:
+        return self.token.kind is Kind.END
+
+    @property
+    def at_name(self) -> bool:
+        token = self.token
+        if token.kind is Kind.WORD:
+            return token.key not in RESERVED and token.key[0] != "_"
+        return token.kind is Kind.QUOTED_NAME
+
+    def alias(self) -> str:
+        if self.token.kind is Kind.WORD:
+            self.bare_aliases.append(self.token.span)
+        return self.name()
+
+    def name(self, *, keep_case: bool = False) -> str:
+        if not self.at_name:
+            raise self.unexpected("a name", self._quoting_hint())
+        text = self.advance().text
+        return text if keep_case else text.lower()
+
+    def table_name(self) -> TableName:
+        start = self.token.start
+        first = self.name()
+        database, name = (first, self.name()) if self.accept(".") else (None, first)
+        if name.count(".") > 1:
+            raise HiveError(f"Invalid table name {name}", code=10255, span=self.span_from(start))
+        if database is None and "." in name:  # `database.table`, in one pair of backticks
+            database, name = name.split(".")
+        return TableName(database, name, self.span_from(start))
+
+    def string(self) -> str:
+        if self.token.kind is not Kind.STRING:
+            raise self.unexpected("a quoted string")
+        return self.advance().text
+
+    def integer(self) -> int:
+        if self.token.kind is not Kind.NUMBER or not self.token.text.isdigit() or len(self.token.text) > 18:
+            raise self.unexpected("a whole number")
+        return int(self.advance().text)
+
+    def separated(self, item: Callable[[], Item]) -> tuple[Item, ...]:
+        """One or more items with commas between."""
+        items = [item()]
+        while self.accept(","):
+            if self.at_end or self.token.key in ("FROM", ")"):
+                span = self.tokens[self.position - 1].span
+                raise self.unexpected("another item", "Remove the comma after the last item.", span)
+            items.append(item())
+        return tuple(items)
+
+    def parenthesized(self, item: Callable[[], Item]) -> tuple[Item, ...]:
+        """One or more items with commas between, in parentheses."""
+        self.expect("(")
+        items = self.separated(item)
+        self.expect(")")
+        return items
+
+    def finished(self, parsed: Item) -> Item:
+        """`parsed`, provided that no token is left over."""
+        if not self.at_end:
+            raise self.unexpected("the end of the statement")
+        return parsed
+
+    def deepen(self) -> None:
+        """Count a level of the tree; the caller puts `depth` back."""
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise self.too_deep()
+
+    def too_deep(self) -> ParseError:
+        return ParseError(f"the statement nests more than {MAX_DEPTH} levels deep", span=self.token.span)
+
+    def span_from(self, start: int) -> Span:
+        """From `start` to the end of the last token taken."""
+        return Span(start, self.tokens[self.position - 1].end)
+
+    def unexpected(self, wanted: str, hint: str | None = None, span: Span | None = None) -> ParseError:
+        near = self.token.text if self.at_end else self.text[self.token.start : self.token.end][:40]
+        message = f"cannot recognize input near '{near}': expected {wanted}"
+        return ParseError(message, span=span or self.token.span, hint=hint or self._spelling_hint())
+
+    def _quoting_hint(self) -> str | None:
+        word = self.token.text
+        if self.token.kind is Kind.SIZE:
+            reason = "is a size in bytes"
+        elif self.token.kind is Kind.WORD and not self.at_name:
+            reason = "starts with an underscore" if word[0] == "_" else "is a reserved word"
+        else:
+            return None
+        return f"{word} {reason}; as a name it needs backticks: `{word}`."
+
+    def _spelling_hint(self) -> str | None:
+        if self.token.key in ("SELECT", "CREATE", "DROP", "LOAD", "SHOW", "DESCRIBE", "ALTER", "USE"):
+            return "If a new statement starts here, end the one before it with a semicolon."
+        keywords = {key.lower() for key in self._tried if key.isalpha()}
+        # A misspelt keyword is often taken for an alias, so that the error comes a token late.
+        for token in self.tokens[max(self.position - 1, 0) : self.position + 1][::-1]:
+            unknown = token.kind is Kind.WORD and token.key not in RESERVED and len(token.text) > 2
+            if unknown and (hint := did_you_mean(token.text, keywords - {token.text.lower()})):
+                return f"{hint[:-1]} in place of {token.text}?"
+        return None

@@ -1,0 +1,358 @@
+"""The grammar of expressions, with Hive's precedence."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from hive_kernel.core.datatypes import INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH
+from hive_kernel.core.errors import HiveError, ParseError, Span, UnsupportedError
+from hive_kernel.sql import tree
+from hive_kernel.sql.cursor import Cursor
+from hive_kernel.sql.tokens import Kind
+from hive_kernel.sql.tree import Call, Expression, Literal
+from hive_kernel.sql.types import SIMPLE_TYPES, parse_type
+
+# The grammar of what operators stand between: literals, names, calls, CASE and CAST.
+
+_TRIMS = {"BOTH": "trim", "LEADING": "ltrim", "TRAILING": "rtrim"}
+_RESERVED_FUNCTIONS = frozenset(
+    ["IF", "ARRAY", "MAP", "GROUPING", "FLOOR", "DAYOFWEEK", "LEFT", "RIGHT", *SIMPLE_TYPES]
+)
+_CASTS = {type_.name.upper(): type_ for type_ in (*SIMPLE_TYPES.values(), INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH)}
+_UNITS = ("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
+_INTERVAL_UNITS = {spelling: unit.lower() for unit in _UNITS for spelling in (unit, f"{unit}S")}
+
+
+class OperandParser(Cursor, ABC):
+    @abstractmethod
+    def expression(self) -> Expression: ...
+
+    @abstractmethod
+    def query(self) -> tree.Query: ...
+
+    @abstractmethod
+    def window_specification(self) -> tree.WindowSpecification: ...
+
+    @property
+    def at_subquery(self) -> bool:
+        return self.token.key == "(" and self.peek().key in ("SELECT", "WITH", "FROM")
+
+    def subquery(self) -> tree.Query:
+        self.expect("(")
+        query = self.query()
+        self.expect(")")
+        return query
+
+    def _inner_select(self) -> tree.Query:
+        """The subquery of an expression, which has less freedom than one in FROM."""
+        if self.at_subquery and self.peek().key != "SELECT":
+            self.advance()
+            raise self.unexpected("SELECT", "This subquery must start with SELECT. A WITH goes before the outer query.")
+        return self.subquery()
+
+    def _atom(self) -> Expression:
+        token = self.token
+        if token.kind is Kind.NUMBER:
+            return self._maybe_interval(Literal(self.advance().span, "number", token.text))
+        if token.kind is Kind.STRING:
+            return self._maybe_interval(self._strings())
+        if token.key == "(":
+            return self._maybe_interval(self._in_parentheses())
+        if token.kind is Kind.WORD and (special := self._keyword_expression()):
+            return special
+        following, is_name = self.peek().key, self.at_name
+        if following == "(" and (is_name or token.key in _RESERVED_FUNCTIONS):
+            return self._function_call(self.advance().text.lower(), token.start)
+        if not is_name:
+            raise self.unexpected("an expression", self._quoting_hint())
+        name = self.advance().text.lower()
+        if following == "." and self.peek(2).key == "(":
+            self.advance()
+            return self._function_call(f"{name}.{self.name()}", token.start)
+        return tree.Name(token.span, name, token.kind is Kind.QUOTED_NAME)
+
+    def _keyword_expression(self) -> Expression | None:
+        """The forms that a keyword opens."""
+        token, following = self.token, self.peek()
+        match token.key:
+            case "NULL":
+                return Literal(self.advance().span, "null", "")
+            case "TRUE" | "FALSE":
+                return Literal(self.advance().span, "boolean", token.key.lower())
+            case "DATE" | "TIMESTAMP" if following.kind is Kind.STRING:
+                kind, text = self.advance().key.lower(), self.string()
+                return Literal(self.span_from(token.start), kind, text)
+            case "CURRENT_DATE" | "CURRENT_TIMESTAMP":
+                self.advance()
+                self.accept("(", ")")
+                return self._call_from(token.start, token.key.lower())
+            case "EXISTS":
+                self.advance()
+                query = self._inner_select()
+                return tree.Subquery(self.span_from(token.start), "exists", query)
+            case "INTERVAL":
+                self.advance()
+                return self._interval(token.start, self._interval_value())
+            case "CASE":
+                return self._case()
+            case "CAST":
+                return self._cast()
+            case "EXTRACT":
+                return self._extract()
+            case key if key[0] == "_" and following.key.startswith(("0X", "-")):
+                return self._charset_literal()
+        return None
+
+    def _strings(self) -> Literal:
+        start, parts = self.token.start, []
+        while self.token.kind is Kind.STRING:
+            parts.append(self.advance().text)
+        span = self.span_from(start)
+        return Literal(span, "string", "".join(parts), self.text[span.start : span.end])
+
+    def _charset_literal(self) -> Literal:
+        """`_UTF-8 0xE982B5`"""
+        start = self.token.start
+        while self.advance().end == self.token.start and not self.at_end:
+            pass
+        charset, digits = self.text[start + 1 : self.span_from(start).end], self.token.key.removeprefix("0X")
+        try:
+            # Some of Python's codecs can give half of a surrogate pair, which encoding refuses.
+            text = bytes.fromhex(digits).decode(charset, "replace").encode().decode()
+        except (LookupError, ValueError):
+            raise self.unexpected(f"hexadecimal bytes in a character set called {charset}") from None
+        self.advance()
+        return Literal(self.span_from(start), "string", text)
+
+    def _in_parentheses(self) -> Expression:
+        start = self.token.start
+        if self.at_subquery:
+            query = self._inner_select()
+            return tree.Subquery(self.span_from(start), "scalar", query)
+        items = self.parenthesized(self.expression)
+        return items[0] if len(items) == 1 else self._call_from(start, "struct", *items)
+
+    def _function_call(self, name: str, start: int) -> Expression:
+        self.expect("(")
+        if name == "trim" and self.token.key in _TRIMS and self.peek().kind is not Kind.SYMBOL:
+            return self._trim(start, _TRIMS[self.advance().key], [] if self.at("FROM") else [self.expression()])
+        quantifier = self.accept_any("DISTINCT", "ALL")
+        arguments = () if self.at(")") and quantifier != "DISTINCT" else self.separated(self.starred_expression)
+        if name == "trim" and len(arguments) == 1 and self.at("FROM"):
+            return self._trim(start, name, arguments)
+        if name == "floor" and self.accept("TO"):
+            name = f"floor_{self.expect_any(*_UNITS, 'QUARTER', 'WEEK').lower()}"
+        skipping = self._null_treatment(name)
+        self.expect(")")
+        arguments += skipping or self._null_treatment(name)
+        if name.upper() in _CASTS:
+            if len(arguments) != 1 or quantifier:
+                raise HiveError(f"{name}() takes one argument", code=10015, span=self.span_from(start))
+            return tree.Cast(self.span_from(start), arguments[0], _CASTS[name.upper()])
+        over = self.window_specification() if self.accept("OVER") else None
+        return Call(self.span_from(start), name, arguments, quantifier == "DISTINCT", over)
+
+    def _null_treatment(self, name: str) -> tuple[Expression, ...]:
+        """`IGNORE NULLS`, as the second argument that says the same in Hive 2."""
+        if self.token.key not in ("IGNORE", "RESPECT") or self.peek().key != "NULLS":
+            return ()
+        if name not in ("first_value", "last_value"):
+            raise self.unexpected("OVER", "Only first_value and last_value can skip NULLs.")
+        skips = self.advance().key == "IGNORE"
+        return (Literal(self.advance().span, "boolean", str(skips).lower()),)
+
+    def _trim(self, start: int, name: str, unwanted: Sequence[Expression]) -> Expression:
+        """The end of `TRIM(BOTH 'x' FROM text)`."""
+        self.expect("FROM")
+        text = self.expression()
+        self.expect(")")
+        return self._call_from(start, name, text, *unwanted)
+
+    def starred_expression(self) -> Expression:
+        return tree.Star(self.advance().span) if self.token.key == "*" else self.expression()
+
+    def _case(self) -> Expression:
+        start = self.advance().start
+        subject = [] if self.at("WHEN") else [self.expression()]
+        operands: list[Expression] = []
+        self.expect("WHEN")
+        while not operands or self.accept("WHEN"):
+            operands.append(self.expression())
+            self.expect("THEN")
+            operands.append(self.expression())
+        if self.accept("ELSE"):
+            operands.append(self.expression())
+        self.expect("END")
+        return self._call_from(start, "case" if subject else "when", *subject, *operands)
+
+    def _cast(self) -> Expression:
+        start = self.advance().start
+        self.expect("(")
+        operand = self.expression()
+        self.expect("AS")
+        target = parse_type(self)
+        if not target.is_primitive:
+            raise ParseError("CAST takes only a primitive type", span=self.span_from(start))
+        self.expect(")")
+        return tree.Cast(self.span_from(start), operand, target)
+
+    def _extract(self) -> Expression:
+        start = self.advance().start
+        self.expect("(")
+        unit = self.expect_any(*_UNITS, "QUARTER", "WEEK", "DAYOFWEEK").lower()
+        self.expect("FROM")
+        operand = self.expression()
+        self.expect(")")
+        return self._call_from(start, "weekofyear" if unit == "week" else unit, operand)
+
+    def _interval_value(self) -> Expression:
+        if self.token.kind in (Kind.STRING, Kind.NUMBER):
+            token = self.advance()
+            return Literal(token.span, token.kind.name.lower(), token.text)
+        return self._in_parentheses()
+
+    def _maybe_interval(self, value: Expression) -> Expression:
+        """`30 days`, with no INTERVAL before it."""
+        is_amount = isinstance(value, Literal) and self.token.key in _INTERVAL_UNITS
+        return self._interval(value.span.start, value) if is_amount else value
+
+    def _interval(self, start: int, value: Expression) -> Expression:
+        unit = _INTERVAL_UNITS[self.expect_any(*_INTERVAL_UNITS)]
+        if unit in ("year", "day") and self.accept("TO"):
+            last = "MONTH" if unit == "year" else "SECOND"
+            self.expect_any(last, f"{last}S")
+            unit += f" to {last.lower()}"
+        return self._call_from(start, "internal_interval", Literal(Span(start, start), "string", unit), value)
+
+    def _call_from(self, start: int, name: str, *arguments: Expression) -> Expression:
+        return Call(self.span_from(start), name, arguments)
+
+
+# The grammar of expressions, with Hive's precedence.
+
+_OR, _AND, _NOT, _EQUALITY, _RELATION, _BIT_OR, _BIT_AND, _CONCAT, _SUM, _PRODUCT, _XOR = range(11)
+_BINARY = {
+    "OR": (_OR, "or"),
+    "AND": (_AND, "and"),
+    "==": (_EQUALITY, "="),
+    "!=": (_EQUALITY, "<>"),
+    "IS": (_EQUALITY, "is"),
+    **{symbol: (_EQUALITY, symbol) for symbol in ("=", "<=>", "<>")},
+    **{key: (_RELATION, key.lower()) for key in ("<", "<=", ">", ">=", "LIKE", "RLIKE", "IN", "BETWEEN")},
+    "REGEXP": (_RELATION, "rlike"),
+    "|": (_BIT_OR, "|"),
+    "&": (_BIT_AND, "&"),
+    "||": (_CONCAT, "concat"),
+    **{symbol: (_SUM, symbol) for symbol in "+-"},
+    **{key: (_PRODUCT, key.lower()) for key in ("*", "/", "%", "DIV")},
+    "^": (_XOR, "^"),
+}
+_NEGATABLE = ("LIKE", "RLIKE", "REGEXP", "IN", "BETWEEN")
+_QUANTIFIABLE = ("like", "=", "<>", "<", "<=", ">", ">=")
+_PREFIXES = {"-": "negative", "+": "positive", "~": "~"}
+
+
+class ExpressionParser(OperandParser):
+    def expression(self, loosest: int = _OR) -> Expression:
+        """An expression whose operators all bind at least as tightly as `loosest`."""
+        if self.token.kind in (Kind.NUMBER, Kind.STRING) and self.peek().key in (",", ")"):
+            return self._atom()  # Long lists of values are made of these.
+        start, depth, previous = self.token.start, self.depth, _OR
+        self.deepen()
+        if loosest <= _NOT and self.token.key in ("NOT", "!"):
+            self.advance()
+            left = self._call_from(start, "not", self.expression(_NOT))
+        else:
+            left = self._tested(start, self._unary())
+        while True:
+            negated = self.token.key in ("NOT", "!") and self.peek().key in _NEGATABLE
+            level, name = _BINARY.get(self.peek().key if negated else self.token.key, (-1, ""))
+            if level < loosest:
+                self.depth = depth
+                return left
+            if level == previous == _RELATION:
+                raise self.unexpected("AND or OR", "Comparisons do not chain. Write a < b AND b < c.")
+            previous = level
+            self.deepen()
+            self.advance()
+            if negated:
+                self.advance()
+            left = self._operation(start, left, level, name)
+            if negated:
+                left = self._call_from(start, "not", left)
+
+    def _operation(self, start: int, left: Expression, level: int, name: str) -> Expression:
+        if name == "is":
+            return self._distinct_from(start, left)
+        if self.token.key in ("ANY", "SOME", "ALL") and self.peek().key == "(" and name in _QUANTIFIABLE:
+            return self._quantified(start, left, name)
+        if name == "in":
+            return self._in(start, left)
+        operands = [left, self.expression(level + 1)]
+        if name == "between":
+            self.expect("AND")
+            operands.append(self.expression(level + 1))
+        while level <= _AND and self.accept(name.upper()):
+            operands.append(self.expression(level + 1))
+        return self._call_from(start, name, *operands)
+
+    def _in(self, start: int, left: Expression) -> Expression:
+        """A subquery is a list of values, however many parentheses are round it."""
+        items = (self._in_parentheses(),) if self.at_subquery else self.parenthesized(self.expression)
+        match items:
+            case [tree.Subquery(kind="scalar", query=query)]:
+                return tree.Subquery(self.span_from(start), "in", query, left)
+        return self._call_from(start, "in", left, *items)
+
+    def _distinct_from(self, start: int, left: Expression) -> Expression:
+        negated = self.accept("NOT")
+        self.expect("DISTINCT", "FROM")
+        same = self._call_from(start, "<=>", left, self.expression(_EQUALITY + 1))
+        return same if negated else self._call_from(start, "not", same)
+
+    def _quantified(self, start: int, left: Expression, name: str) -> Expression:
+        """`LIKE ANY (pattern, ...)`, and the comparisons with a subquery that are IN by another name."""
+        every = self.advance().key == "ALL"
+        if name == "like":
+            patterns = self.parenthesized(self.expression)
+            return self._call_from(start, "likeall" if every else "likeany", left, *patterns)
+        query = self._inner_select()
+        if name != ("<>" if every else "="):
+            hint = "Compare with the subquery's min or max instead."
+            message = "Of comparisons with ANY and ALL, only = ANY and <> ALL are supported"
+            raise UnsupportedError(message, hint=hint, span=self.span_from(start))
+        member = tree.Subquery(self.span_from(start), "in", query, left)
+        return self._call_from(start, "not", member) if every else member
+
+    def _tested(self, start: int, operand: Expression) -> Expression:
+        """`operand IS ...`, which in Hive binds more tightly than any binary operator."""
+        if self.token.key != "IS" or "DISTINCT" in (self.peek().key, self.peek(2).key):
+            return operand
+        self.advance()
+        negated = self.accept("NOT")
+        if self.accept_any("NULL", "UNKNOWN"):
+            return self._call_from(start, "isnotnull" if negated else "isnull", operand)
+        if self.token.key not in ("TRUE", "FALSE"):
+            raise self.unexpected("NULL", "IS goes with NULL; compare other values with = or <>.")
+        same = self._call_from(start, "<=>", operand, self._atom())
+        return self._call_from(start, "not", same) if negated else same
+
+    def _unary(self) -> Expression:
+        start = self.token.start
+        if self.token.key in _PREFIXES:
+            self.deepen()
+            return self._call_from(start, _PREFIXES[self.advance().key], self._unary())
+        operand = self._atom()
+        while self.token.key in (".", "["):
+            self.deepen()
+            if self.advance().key == "[":
+                index = self.expression()
+                self.expect("]")
+                operand = self._call_from(start, "index", operand, index)
+            elif isinstance(operand, tree.Name | tree.Dot) and self.accept("*"):
+                return tree.Star(self.span_from(start), operand.name)
+            else:
+                name = self.name()
+                operand = tree.Dot(self.span_from(start), operand, name)
+        return operand

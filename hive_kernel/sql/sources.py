@@ -1,0 +1,362 @@
+"""The grammar of a query's clauses: FROM, GROUP BY, ordering and windows."""
+
+from __future__ import annotations
+
+from itertools import compress, product
+
+from hive_kernel.core.errors import HiveError, ParseError, UnsupportedError
+from hive_kernel.core.wording import counted
+from hive_kernel.sql import tree
+from hive_kernel.sql.cursor import MAX_DEPTH
+from hive_kernel.sql.expressions import ExpressionParser
+from hive_kernel.sql.quoting import RESERVED, SET_OPERATORS
+from hive_kernel.sql.tokens import Kind, Token
+from hive_kernel.sql.tree import (
+    UNORDERED,
+    Expression,
+    Frame,
+    GroupBy,
+    JoinKind,
+    Ordering,
+    OrderItem,
+    Source,
+    WindowSpecification,
+)
+
+# The grammar of GROUP BY, of the ordering clauses and of windows.
+
+MAX_CUBE_KEYS = 12
+
+
+def parse_group_by(parser: ExpressionParser) -> GroupBy | None:
+    if not _accept_by(parser, "GROUP"):
+        return None
+    if parser.accept("(", ")"):
+        return GroupBy(())
+    if style := parser.accept_any("ROLLUP", "CUBE"):
+        return _with_sets(parser.parenthesized(parser.expression), style)
+    keys = () if parser.at("GROUPING", "SETS") else _expressions(parser)
+    if parser.accept("WITH"):
+        return _with_sets(keys, parser.expect_any("ROLLUP", "CUBE"))
+    if parser.accept("GROUPING", "SETS"):
+        return GroupBy(keys, parser.parenthesized(lambda: _grouping_set(parser)))
+    return GroupBy(keys)
+
+
+def parse_ordering(parser: ExpressionParser) -> Ordering:
+    if parser.at_end:
+        return UNORDERED
+    order_by = _order_items(parser) if _accept_by(parser, "ORDER") else ()
+    cluster_by = _expressions(parser) if _accept_by(parser, "CLUSTER") else ()
+    distribute_by = _expressions(parser) if _accept_by(parser, "DISTRIBUTE") else ()
+    sort_by = _order_items(parser) if _accept_by(parser, "SORT") else ()
+    for first, second, clash in [
+        ("CLUSTER", "DISTRIBUTE", cluster_by and distribute_by),
+        ("CLUSTER", "SORT", cluster_by and sort_by),
+        ("CLUSTER", "ORDER", cluster_by and order_by),
+        ("ORDER", "DISTRIBUTE", order_by and distribute_by),
+        ("SORT", "ORDER", sort_by and order_by),
+    ]:
+        if clash:
+            raise HiveError(f"Cannot have both {first} BY and {second} BY clauses")
+    if cluster_by:
+        distribute_by, sort_by = cluster_by, tuple(map(OrderItem, cluster_by))
+    if not parser.accept("LIMIT"):
+        return Ordering(order_by, distribute_by, sort_by)
+    limit, offset = parser.integer(), 0
+    if parser.accept(","):
+        limit, offset = parser.integer(), limit
+    elif parser.accept("OFFSET"):
+        offset = parser.integer()
+    return Ordering(order_by, distribute_by, sort_by, limit, offset)
+
+
+def parse_window(parser: ExpressionParser) -> WindowSpecification:
+    if not parser.accept("("):
+        return WindowSpecification(parser.name())
+    base = parser.name() if parser.at_name and parser.peek().key != "BY" else None
+    partition_by, order_by = _parse_partitioning(parser)
+    frame = _frame(parser, unit.lower()) if (unit := parser.accept_any("ROWS", "RANGE")) else None
+    parser.expect(")")
+    return WindowSpecification(base, partition_by, order_by, frame)
+
+
+def _parse_partitioning(parser: ExpressionParser) -> tuple[tuple[Expression, ...], tuple[OrderItem, ...]]:
+    """`[PARTITION BY ...] [ORDER BY ...]`, or the same with DISTRIBUTE, SORT or CLUSTER."""
+    if _accept_by(parser, "CLUSTER"):
+        keys = _expressions(parser)
+        return keys, tuple(map(OrderItem, keys))
+    opening, closing = ("DISTRIBUTE", "SORT") if parser.token.key in ("DISTRIBUTE", "SORT") else ("PARTITION", "ORDER")
+    partition_by = _expressions(parser) if _accept_by(parser, opening) else ()
+    return partition_by, _order_items(parser) if _accept_by(parser, closing) else ()
+
+
+def _accept_by(parser: ExpressionParser, word: str) -> bool:
+    if found := parser.accept(word):
+        parser.expect("BY")
+    return found
+
+
+def _wraps_whole_list(parser: ExpressionParser) -> bool:
+    """Whether `(a, b)` or `(a DESC)` comes next, as Hive allows after any BY."""
+    if parser.token.key != "(":
+        return False
+    ahead, open_count = 0, 1
+    while open_count and parser.peek(ahead).kind is not Kind.END:
+        ahead += 1
+        key = parser.peek(ahead).key
+        if open_count == 1 and key in (",", "ASC", "DESC", "SELECT"):
+            return key != "SELECT"
+        open_count += {"(": 1, ")": -1}.get(key, 0)
+    return False
+
+
+def _expressions(parser: ExpressionParser) -> tuple[Expression, ...]:
+    return (parser.parenthesized if _wraps_whole_list(parser) else parser.separated)(parser.expression)
+
+
+def _order_items(parser: ExpressionParser) -> tuple[OrderItem, ...]:
+    def item() -> OrderItem:
+        expression = parser.expression()
+        descending = parser.accept_any("ASC", "DESC") == "DESC"
+        nulls_first = parser.expect_any("FIRST", "LAST") == "FIRST" if parser.accept("NULLS") else None
+        return OrderItem(expression, descending, nulls_first)
+
+    return (parser.parenthesized if _wraps_whole_list(parser) else parser.separated)(item)
+
+
+def _grouping_set(parser: ExpressionParser) -> tuple[Expression, ...]:
+    if parser.accept("(", ")"):
+        return ()
+    return parser.parenthesized(parser.expression) if _wraps_whole_list(parser) else (parser.expression(),)
+
+
+def _with_sets(keys: tuple[Expression, ...], style: str) -> GroupBy:
+    if style == "ROLLUP":
+        return GroupBy(keys, tuple(keys[:count] for count in range(len(keys), -1, -1)))
+    if len(keys) > MAX_CUBE_KEYS:
+        raise HiveError(f"CUBE takes at most {MAX_CUBE_KEYS} keys", span=keys[MAX_CUBE_KEYS].span)
+    return GroupBy(keys, tuple(tuple(compress(keys, kept)) for kept in product([1, 0], repeat=len(keys))))
+
+
+def _frame(parser: ExpressionParser, unit: str) -> Frame:
+    first = parser.token.start
+    between = parser.accept("BETWEEN")
+    start = _boundary(parser, "PRECEDING")
+    if between:
+        parser.expect("AND")
+    frame = Frame(unit, start, _boundary(parser, "FOLLOWING") if between else 0)
+    if frame.start is not None and frame.end is not None and frame.start > frame.end:
+        message = "Window range invalid, start boundary is greater than end boundary"
+        raise HiveError(message, span=parser.span_from(first))
+    return frame
+
+
+def _boundary(parser: ExpressionParser, unbounded_side: str) -> int | None:
+    if parser.accept("CURRENT"):
+        parser.expect("ROW")
+        return 0
+    if parser.accept("UNBOUNDED"):
+        parser.expect(unbounded_side)
+        return None
+    span = parser.token.span
+    if (amount := parser.integer()) == 0:
+        raise HiveError("Window Frame Boundary Amount must be a positive integer", span=span, hint="Write CURRENT ROW.")
+    return -amount if parser.expect_any("PRECEDING", "FOLLOWING") == "PRECEDING" else amount
+
+
+# The grammar of FROM: tables, samples, subqueries, lateral views and joins.
+
+_UNRESERVED_CLAUSES = {"SORT", "CLUSTER", "DISTRIBUTE", "LIMIT", "QUALIFY", "ANTI"}
+_EXPRESSION_OPENINGS = {"NOT", "CASE", "CAST", "IF", "EXISTS", "FLOOR", "TRUE", "FALSE"}
+
+
+def parse_from(parser: ExpressionParser) -> Source:
+    if parser.accept("UNIQUEJOIN"):
+        return tree.UniqueJoin(parser.separated(lambda: _unique_join_side(parser)))
+    depth = parser.depth
+    source = parse_lateral_views(parser, _first_source(parser))
+    while True:
+        by_comma = parser.at(",")
+        if (kind := _join_kind(parser)) is None:
+            break
+        parser.deepen()
+        right = parse_lateral_views(parser, parse_table_or_subquery(parser))
+        if by_comma and parser.token.key in ("ON", "USING"):
+            raise parser.unexpected("WHERE", "Write JOIN in place of the comma, or put the condition in WHERE.")
+        if parser.accept("USING"):
+            source = tree.Join(source, right, kind, using=parser.parenthesized(parser.name))
+        else:
+            source = tree.Join(source, right, kind, parser.expression() if parser.accept("ON") else None)
+    parser.depth = depth
+    return source
+
+
+def parse_lateral_views(parser: ExpressionParser, source: Source) -> Source:
+    while parser.accept("LATERAL"):
+        parser.deepen()
+        parser.expect("VIEW")
+        outer = parser.accept("OUTER")
+        call = parser.expression()
+        if not isinstance(call, tree.Call):
+            raise ParseError("LATERAL VIEW needs a table function, such as explode(...)", span=call.span)
+        if not parser.at_name:
+            raise parser.unexpected("a name for the view", "Write LATERAL VIEW explode(...) v AS item.")
+        alias = parser.alias()
+        columns = parser.separated(parser.alias) if parser.accept("AS") else ()
+        source = tree.LateralView(source, call, alias, columns, outer)
+    return source
+
+
+def parse_alias(parser: ExpressionParser) -> str | None:
+    """`[[AS] name]`, where a bare name must not be the start of the next clause."""
+    if parser.accept("AS"):
+        return parser.alias()
+    return parser.alias() if parser.at_name and not _at_clause(parser) else None
+
+
+def _at_clause(parser: ExpressionParser) -> bool:
+    """Whether a word that is not reserved opens a clause here."""
+    key, following = parser.token.key, parser.peek()
+    if key in ("SORT", "CLUSTER", "DISTRIBUTE"):
+        return following.key == "BY"
+    if key == "LIMIT":
+        return following.kind is Kind.NUMBER or following.key == "-"
+    if key == "QUALIFY":
+        if following.kind is Kind.WORD and following.key in RESERVED | _UNRESERVED_CLAUSES:
+            return following.key in _EXPRESSION_OPENINGS
+        return following.kind is not Kind.END and following.key not in (",", ")")
+    return key == "ANTI" and following.key == "JOIN"
+
+
+def _join_kind(parser: ExpressionParser) -> JoinKind | None:
+    if parser.accept_any(",", "JOIN"):
+        return JoinKind.INNER
+    word = parser.accept_any("INNER", "CROSS", "LEFT", "RIGHT", "FULL", "ANTI")
+    if word is None:
+        return None
+    if word == "LEFT":
+        word = parser.accept_any("SEMI", "ANTI") or word
+    if word in ("LEFT", "RIGHT", "FULL"):
+        parser.accept("OUTER")
+    parser.expect("JOIN")
+    return JoinKind.INNER if word == "CROSS" else JoinKind(word.lower())
+
+
+def _first_source(parser: ExpressionParser) -> Source:
+    """Only here does Hive take a join in parentheses."""
+    if not (parser.at("(") and _holds_join(parser)):
+        return parse_table_or_subquery(parser)
+    parser.deepen()
+    parser.advance()
+    joined = parse_from(parser)
+    parser.expect(")")
+    return joined
+
+
+def parse_table_or_subquery(parser: ExpressionParser) -> Source:
+    if not parser.at("("):
+        return _partitioned_call(parser) if (parser.peek().key, parser.peek(2).key) == ("(", "ON") else _table(parser)
+    if parser.peek().key == "VALUES":
+        return _values(parser)
+    if _holds_join(parser):
+        raise parser.unexpected("a table or a subquery", "Join the tables one after another, with no parentheses.")
+    if parser.peek().key == "(" and _after_parentheses(parser, 1).key not in SET_OPERATORS:
+        raise parser.unexpected("a subquery", "A subquery in FROM takes only one pair of parentheses.")
+    start = parser.token.start
+    return tree.QuerySource(parser.subquery(), _required_alias(parser), parser.span_from(start))
+
+
+def _values(parser: ExpressionParser) -> Source:
+    """`(VALUES (1, 'a'), ...) t [(name, ...)]`, as a SELECT for each row."""
+    start = parser.token.start
+    parser.expect("(", "VALUES")
+    rows = parser.separated(lambda: parser.parenthesized(parser.expression))
+    parser.expect(")")
+    alias, span = _required_alias(parser), parser.span_from(start)
+    names = parser.parenthesized(parser.name) if parser.at("(") else [f"col{n + 1}" for n in range(len(rows[0]))]
+    if misfit := next((row for row in rows if len(row) != len(names)), None):
+        raise HiveError(
+            f"This row has {counted(len(misfit), 'value')} for {counted(len(names), 'column')}", span=misfit[0].span
+        )
+    selects = tuple(tree.Select(tuple(map(tree.SelectItem, row, zip(names)))) for row in rows)
+    return tree.QuerySource(tree.SetOperation("union", True, selects, span), alias, span)
+
+
+def _required_alias(parser: ExpressionParser) -> str:
+    if (alias := parse_alias(parser)) is None:
+        raise parser.unexpected("a name for the subquery", "A subquery in FROM needs an alias: (SELECT ...) t.")
+    return alias
+
+
+def _holds_join(parser: ExpressionParser) -> bool:
+    """Whether the parenthesis here opens `(a JOIN b)` rather than a query: only a query has an alias."""
+    if parser.peek().key != "(":
+        return parser.peek().key not in ("SELECT", "FROM", "WITH", "MAP", "REDUCE", "VALUES")
+    after = _after_parentheses(parser, 0)
+    return after.key != "AS" and (after.kind not in (Kind.WORD, Kind.QUOTED_NAME) or after.key in RESERVED)
+
+
+def _after_parentheses(parser: ExpressionParser, ahead: int) -> Token:
+    """The token that follows the pair which opens this far ahead."""
+    open_count = 1
+    while open_count and parser.peek(ahead).kind is not Kind.END:
+        if open_count > MAX_DEPTH:
+            raise parser.too_deep()
+        ahead += 1
+        open_count += {"(": 1, ")": -1}.get(parser.peek(ahead).key, 0)
+    return parser.peek(ahead + 1)
+
+
+def _table(parser: ExpressionParser) -> tree.TableSource:
+    name = parser.table_name()
+    if parser.at("(") and parser.peek().kind is Kind.STRING:
+        hint = "Set them on the table, with ALTER TABLE ... SET TBLPROPERTIES."
+        raise UnsupportedError("Properties after a table's name are not supported", hint=hint, span=name.span)
+    sample = _sample(parser) if parser.accept("TABLESAMPLE") else None
+    return tree.TableSource(name, parse_alias(parser), sample)
+
+
+def _partitioned_call(parser: ExpressionParser) -> tree.PartitionedCall:
+    def argument() -> tree.Expression:
+        parser.name()  # Hive goes by their order, whatever they are called.
+        parser.expect("(")
+        value = parser.expression()
+        parser.expect(")")
+        return value
+
+    span, name = parser.token.span, parser.name()
+    parser.expect("(", "ON")
+    parser.deepen()
+    source, keys = parse_table_or_subquery(parser), _parse_partitioning(parser)
+    arguments = () if parser.at(")") else parser.separated(argument)
+    parser.expect(")")
+    return tree.PartitionedCall(name, span, source, *keys, arguments, None if parser.at("AS") else parse_alias(parser))
+
+
+def _sample(parser: ExpressionParser) -> tree.BucketSample | tree.SizeSample:
+    parser.expect("(")
+    sample: tree.BucketSample | tree.SizeSample
+    if parser.accept("BUCKET"):
+        bucket = parser.integer()
+        parser.expect("OUT", "OF")
+        out_of = parser.integer()
+        sample = tree.BucketSample(bucket, out_of, parser.separated(parser.expression) if parser.accept("ON") else ())
+        if len(sample.on) > 2:
+            raise HiveError("Cannot SAMPLE on more than two columns", span=sample.on[2].span)
+    elif parser.token.kind is Kind.SIZE:
+        size = parser.advance().text.upper()
+        sample = tree.SizeSample(int(size[:-1]) * 1024 ** "BKMG".index(size[-1]), "bytes")
+    elif parser.peek().key == "ROWS":
+        sample = tree.SizeSample(parser.integer(), parser.advance().key.lower())
+    elif parser.token.kind is Kind.NUMBER and parser.token.text[-1].isdigit():
+        sample = tree.SizeSample(float(parser.advance().text), parser.expect_any("PERCENT", "ROWS").lower())
+    else:
+        raise parser.unexpected("BUCKET x OUT OF y, n PERCENT, n ROWS or a size such as 10M")
+    parser.expect(")")
+    return sample
+
+
+def _unique_join_side(parser: ExpressionParser) -> tree.UniqueJoinSide:
+    preserve = parser.accept("PRESERVE")
+    return tree.UniqueJoinSide(_table(parser), parser.parenthesized(parser.expression), preserve)

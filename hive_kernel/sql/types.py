@@ -1,0 +1,92 @@
+"""The grammar of type names."""
+
+from __future__ import annotations
+
+from hive_kernel.core import datatypes
+from hive_kernel.core.datatypes import ArrayType, BoundedText, DataType, DecimalType, MapType, StructType, UnionType
+from hive_kernel.core.errors import HiveError, ParseError, did_you_mean, pointing_at
+from hive_kernel.sql.cursor import Cursor
+
+SIMPLE_TYPES: dict[str, DataType] = {
+    "INTEGER": datatypes.INT,
+    **{
+        type_.name.upper(): type_
+        for type_ in vars(datatypes).values()
+        if isinstance(type_, datatypes.SimpleType) and type_ != datatypes.VOID and not type_.is_interval
+    },
+}
+TYPE_WORDS = frozenset([*SIMPLE_TYPES, "DECIMAL", "CHAR", "VARCHAR", "ARRAY", "MAP", "STRUCT", "UNIONTYPE"])
+_OTHER_DIALECTS = {
+    "NUMBER": "DECIMAL(p,s)",
+    "NUMERIC": "DECIMAL(p,s)",
+    "REAL": "FLOAT",
+    "LONG": "BIGINT",
+    "TEXT": "STRING",
+    "VARCHAR2": "VARCHAR(n)",
+    "NVARCHAR": "VARCHAR(n)",
+    "BOOL": "BOOLEAN",
+    "BLOB": "BINARY",
+}
+
+
+def parse_type(cursor: Cursor) -> DataType:
+    cursor.deepen()
+    with pointing_at(cursor.token.span):
+        type_ = _nested_type(cursor) or _primitive_type(cursor)
+    cursor.depth -= 1
+    return type_
+
+
+def _primitive_type(cursor: Cursor) -> DataType:
+    word = cursor.token.key
+    if cursor.accept("DECIMAL"):
+        sizes = cursor.parenthesized(cursor.integer) if cursor.at("(") else ()
+        if len(sizes) > 2:
+            raise ParseError("DECIMAL takes a precision and a scale, and no more")
+        return DecimalType(*sizes)
+    if cursor.accept_any("CHAR", "VARCHAR"):
+        if not cursor.accept("("):
+            raise cursor.unexpected("a length", f"Write {word}(20), or use STRING, which has no limit.")
+        length = cursor.integer()
+        cursor.expect(")")
+        return BoundedText(word.lower(), length)
+    if word == "DATETIME":
+        raise HiveError("DATETIME type isn't supported yet.", code=10099, hint="Hive calls it TIMESTAMP.")
+    if word not in SIMPLE_TYPES:
+        hint = f"Hive calls it {_OTHER_DIALECTS[word]}." if word in _OTHER_DIALECTS else None
+        raise cursor.unexpected("a type", hint or did_you_mean(word, map(str.lower, TYPE_WORDS)))
+    cursor.advance()
+    if word == "DOUBLE":
+        cursor.accept("PRECISION")
+    if cursor.at("("):
+        raise cursor.unexpected("the end of the type", f"{word} takes no width in Hive: write just {word}.")
+    return SIMPLE_TYPES[word]
+
+
+def _nested_type(cursor: Cursor) -> DataType | None:
+    if not (word := cursor.accept_any("ARRAY", "MAP", "STRUCT", "UNIONTYPE")):
+        return None
+    cursor.expect("<")
+    type_: DataType
+    if word == "ARRAY":
+        type_ = ArrayType(parse_type(cursor))
+    elif word == "MAP":
+        key = _primitive_type(cursor)
+        cursor.expect(",")
+        type_ = MapType(key, parse_type(cursor))
+    elif word == "STRUCT":
+        names, types = zip(*cursor.separated(lambda: _struct_field(cursor)), strict=True)
+        type_ = StructType(names, types)
+    else:
+        type_ = UnionType(cursor.separated(lambda: parse_type(cursor)))
+    cursor.expect(">")
+    return type_
+
+
+def _struct_field(cursor: Cursor) -> tuple[str, DataType]:
+    name = cursor.name(keep_case=True)
+    cursor.expect(":")
+    type_ = parse_type(cursor)
+    if cursor.accept("COMMENT"):
+        cursor.string()  # Hive keeps no comment on a field either.
+    return name, type_

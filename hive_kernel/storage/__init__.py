@@ -1,0 +1,1 @@
+"""Stored data: file formats, the metastore, and the warehouse's folder."""

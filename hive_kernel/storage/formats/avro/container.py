@@ -1,0 +1,268 @@
+"""Avro's object container file: a header with the schema, then blocks of rows between sync marks."""
+
+from __future__ import annotations
+
+import io
+import os
+import zlib
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import chain, pairwise, repeat
+from typing import Any, BinaryIO, NamedTuple
+
+import fastavro
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from cramjam import DecompressionError
+from fastavro.schema import SchemaParseException
+
+from hive_kernel.compute.casts import cast_quietly
+from hive_kernel.compute.columns.buffers import Bytes, bytes_of, strings_of
+from hive_kernel.compute.columns.column import Column, Numbers
+from hive_kernel.compute.columns.masks import known
+from hive_kernel.compute.columns.nested import elements_of, fields_of
+from hive_kernel.compute.columns.selection import Mask
+from hive_kernel.compute.java.times.moments import Moments, days_of, to_instant
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import BINARY, BOOLEAN, DATE, STRING, TIMESTAMP, DecimalType
+from hive_kernel.core.errors import ExecutionError, UnsupportedError
+from hive_kernel.storage.formats.avro.schemas import TIMESTAMP_SCALES, Schema, branches_of, type_of
+from hive_kernel.storage.formats.big_endian import decimals_to_bytes
+from hive_kernel.storage.formats.binaries import binary, concatenated, contents_of, heads_of, joined_runs, lengths_of
+from hive_kernel.storage.formats.failures import DamageError
+from hive_kernel.storage.formats.sync_marks import SYNC_BYTES
+from hive_kernel.storage.formats.ticks import ticks_of
+from hive_kernel.storage.formats.to_arrow import refuse_null_keys
+
+# Avro's binary encoding of whole columns.
+
+Parts = list[pa.Array]  # Large binaries, which side by side spell each value. Joining them once is the cheapest.
+
+_NULL = {"type": "null"}
+
+
+class _Cells(NamedTuple):
+    """So many bytes from the start of each row."""
+
+    octets: Bytes
+    sizes: Numbers | int
+
+
+class _Lead(NamedTuple):
+    """What comes before a union's value, and what stands for NULL if anything can."""
+
+    tag: bytes
+    valid: Mask | None
+    null: bytes | None = None
+
+    def before(self, cells: _Cells) -> pa.Array:
+        tag, null = (np.frombuffer(own, np.uint8) for own in (self.tag, self.null or b""))
+        rows, width = cells.octets.shape
+        octets = np.empty((rows, max(len(tag) + width, len(null))), np.uint8)
+        octets[:, : len(tag)], octets[:, len(tag) : len(tag) + width] = tag, cells.octets
+        sizes = np.broadcast_to(len(tag) + cells.sizes, rows)
+        if self.valid is None or self.null is None:
+            return heads_of(octets, sizes, self.valid)
+        octets[~self.valid, : len(null)] = null
+        return heads_of(octets, np.where(self.valid, sizes, len(null)))
+
+    def emptied(self, part: pa.Array) -> pa.Array:
+        return (
+            part if self.valid is None else pc.if_else(Column.from_numpy(BOOLEAN, self.valid).array, part, binary(b""))
+        )
+
+
+class Encoder:
+    """Spells each value, and gives NULL for one that the schema has no room for."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def rows(self, columns: Sequence[Column], schema: Schema) -> pa.Array:
+        parts = []
+        for column, field in zip(columns, schema["fields"], strict=True):
+            own = self._value(cast_quietly(column, type_of(field["type"]), self._context), field["type"])
+            if any(part.null_count for part in own):
+                raise ExecutionError(
+                    f"A value of {field['name']} does not fit the table's Avro schema",
+                    hint='A NULL needs a type such as ["null", "int"]. '
+                    "An enum takes only its symbols, and a fixed only its size.",
+                )
+            parts += own
+        return concatenated(*parts)
+
+    def _value(self, column: Column, schema: Schema) -> Parts:
+        if schema["type"] != "union":
+            return self._branch(column, schema, _Lead(b"", column.valid()))
+        branches, tags = branches_of(schema), [_number(at) for at in range(len(schema["branches"]))]
+        null = tags[schema["branches"].index(_NULL)] if _NULL in schema["branches"] else None
+        own = [tags[schema["branches"].index(branch)] for branch in branches]
+        if len(branches) == 1:
+            return self._branch(column, branches[0], _Lead(own[0], column.valid(), null))
+        chosen, *members = fields_of(column)
+        choices = [
+            concatenated(*self._branch(member, branch, _Lead(tag, member.valid(), null)))
+            for tag, member, branch in zip(own, members, branches, strict=True)
+        ]
+        return [pc.if_else(chosen.array.is_valid(), pc.choose(chosen.array, *choices), binary(null))]
+
+    def _branch(self, column: Column, schema: Schema, lead: _Lead) -> Parts:
+        kind = schema["type"]
+        if kind == "null":
+            return [pa.repeat(binary(lead.tag), len(column))]
+        if kind == "record":
+            pairs = zip(fields_of(column), schema["fields"], strict=True)
+            members = [part for member, field in pairs for part in self._value(member, field["type"])]
+            return [lead.before(_nothing(len(column))), *map(lead.emptied, members)]
+        if kind in ("array", "map"):
+            return self._lists(column, schema, lead)
+        return self._primitive(column, schema, lead)
+
+    def _primitive(self, column: Column, schema: Schema, lead: _Lead) -> Parts:
+        kind, type_ = schema["type"], column.type
+        if type_ == TIMESTAMP:
+            instants, scale = to_instant(column, self._context.zone), TIMESTAMP_SCALES[schema["logicalType"]]
+            if np.any(Moments.counted_in(instants).nanos % 10 ** (9 - scale) * known(instants)):
+                self._context.notify(
+                    f"Avro keeps {scale} digits of a second, so finer ones were dropped. ORC keeps all."
+                )
+            ticks = ticks_of(instants, scale)
+            return [lead.before(_varint_cells(ticks.fill_null(0).to_numpy()))]
+        if kind in ("int", "long"):
+            return [lead.before(_varint_cells(days_of(column) if type_ == DATE else column.values()))]
+        if kind in ("boolean", "float", "double"):
+            values = np.ascontiguousarray(column.values(), column.values().dtype.newbyteorder("<"))
+            return [lead.before(_Cells(values[:, None].view(np.uint8), values.itemsize))]
+        if kind == "enum":
+            symbols = schema["symbols"]
+            raw = _varints(np.arange(len(symbols))).take(pc.index_in(column.array, pa.array(symbols, STRING.arrow)))
+        elif isinstance(type_, DecimalType):
+            raw = decimals_to_bytes(column, schema["size"] if kind == "fixed" else 1)
+        else:
+            raw = column.array.view(BINARY.arrow)
+        if kind == "fixed":
+            raw = pc.if_else(pc.equal(pc.binary_length(raw), schema["size"]), raw, binary(None))
+        start = _nothing(len(raw)) if kind in ("enum", "fixed") else _varint_cells(lengths_of(raw))
+        return [lead.before(start), lead.emptied(raw)]
+
+    def _lists(self, column: Column, schema: Schema, lead: _Lead) -> Parts:
+        """A count and that many items, where there are any; then a count of zero."""
+        elements, sizes = elements_of(column)
+        if schema["type"] == "array":
+            items = self._value(elements, schema["items"])
+        else:
+            keys, values = fields_of(elements)
+            refuse_null_keys(keys)
+            items = [*self._value(keys, {"type": "string"}), *self._value(values, schema["values"])]
+        zeros = strings_of(BINARY, np.zeros(len(sizes), np.uint8), np.append(0, np.cumsum(sizes > 0)))
+        return [lead.before(_varint_cells(sizes)), joined_runs(concatenated(*items), sizes), zeros]
+
+
+def _varints(numbers: Numbers) -> pa.Array:
+    return _Lead(b"", None).before(_varint_cells(numbers))
+
+
+def _varint_cells(numbers: Numbers) -> _Cells:
+    """The sign goes into the lowest bit, and each byte takes seven bits and says whether another follows."""
+    numbers = numbers.astype(np.int64, copy=False)
+    rest = ((numbers << 1) ^ (numbers >> 63)).view(np.uint64)
+    width = max(int(rest.max(initial=0)).bit_length() + 6, 7) // 7
+    cells, sizes = np.empty((len(numbers), width), np.uint8), np.ones(len(numbers), np.uint8)
+    for place in range(width):
+        group = rest.astype(np.uint8) & 0x7F
+        rest >>= 7
+        goes_on = (rest > 0).view(np.uint8)
+        cells[:, place] = group | goes_on << 7
+        sizes += goes_on
+    return _Cells(cells, sizes)
+
+
+def _nothing(rows: int) -> _Cells:
+    return _Cells(np.empty((rows, 0), np.uint8), 0)
+
+
+@cache
+def _number(number: int) -> bytes:
+    return bytes(contents_of(_varints(np.array([number]))))
+
+
+# Avro's object container file: a header with the schema, then blocks of rows between sync marks.
+
+CODECS: dict[str, Callable[[memoryview], bytes | memoryview]] = {
+    "null": memoryview,
+    "deflate": lambda data: zlib.compress(data, wbits=-zlib.MAX_WBITS),
+    "snappy": lambda data: pa.compress(data, "snappy", asbytes=True) + zlib.crc32(data).to_bytes(4),
+}
+_ROWS_IN_A_BLOCK = 512
+_HEADER: Any = {"type": "map", "values": "bytes"}
+_LIBRARY_ERRORS = (
+    *(ValueError, TypeError, LookupError, EOFError, OverflowError),
+    *(SchemaParseException, zlib.error, DecompressionError),
+)
+
+
+class Block(NamedTuple):
+    offset: int
+    rows: int
+    contents: bytes
+
+
+def write_header(stream: BinaryIO, schema: str, codec: str) -> bytes:
+    """Gives the sync mark."""
+    stream.write(b"Obj\x01")
+    fastavro.schemaless_writer(stream, _HEADER, {"avro.schema": schema.encode(), "avro.codec": codec.encode()})
+    stream.write(sync := os.urandom(SYNC_BYTES))
+    return sync
+
+
+def blocks_of(rows: pa.Array, codec: str, sync: bytes) -> bytes:
+    (contents, offsets), pack = bytes_of(rows), CODECS[codec]
+    firsts = np.append(np.arange(0, len(rows), _ROWS_IN_A_BLOCK), len(rows))
+    blocks = [pack(contents.data[start:end]) for start, end in pairwise(offsets[firsts].tolist())]
+    counts, lengths = (_varints(own).to_pylist() for own in (np.diff(firsts), np.array(list(map(len, blocks)))))
+    return b"".join(chain.from_iterable(zip(counts, lengths, blocks, repeat(sync))))
+
+
+def header_length(head: bytes) -> int:
+    try:
+        fastavro.block_reader(stream := io.BytesIO(head))
+    except _LIBRARY_ERRORS as error:
+        raise DamageError(str(error)) from error
+    return stream.tell()
+
+
+def read_blocks(data: bytes) -> tuple[bytes, list[Block]]:
+    """The writer's schema, and the blocks unpacked."""
+    try:
+        file: Any = fastavro.block_reader(io.BytesIO(data))
+        _check_codec(file.codec)
+        blocks = [Block(block.offset, block.num_records, block.bytes_.getvalue()) for block in file]
+    except _LIBRARY_ERRORS as error:
+        raise DamageError(str(error)) from error
+    if not all(0 <= block.rows <= len(block.contents) for block in blocks):
+        raise DamageError("a block has an impossible count of rows")
+    return file.metadata["avro.schema"].encode(), blocks
+
+
+def _check_codec(codec: str) -> None:
+    """fastavro needs further packages for some codecs, and reports their absence as it reports damage."""
+    try:
+        fastavro.writer(io.BytesIO(), "int", [0], codec=codec)
+    except ValueError as error:
+        raise UnsupportedError(f"Avro's {codec} codec is not available: {error}") from error
+
+
+def rows_of(block: Block, as_array: Any) -> list[Any]:
+    """With their count before them and a zero after, a block's rows are one array, which one call decodes."""
+    framed = io.BytesIO()
+    fastavro.schemaless_writer(framed, "long", block.rows)
+    framed.writelines([block.contents, b"\0"])
+    framed.seek(0)
+    try:
+        rows: Any = fastavro.schemaless_reader(framed, as_array, handle_unicode_errors="replace")
+    except _LIBRARY_ERRORS as error:
+        raise DamageError(str(error)) from error
+    if len(rows) != block.rows:
+        raise DamageError("a block has more rows than it says")
+    return list(rows)

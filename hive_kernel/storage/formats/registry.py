@@ -1,0 +1,102 @@
+"""Which of our modules stands for each of Hive's Java classes. A module is imported when first used."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any
+
+from hive_kernel.core.errors import ExecutionError, HiveError, UnsupportedError
+from hive_kernel.storage.formats import storage as names
+from hive_kernel.storage.formats.base import FileFormat, SerDe
+from hive_kernel.storage.formats.failures import DDL_FAILED
+from hive_kernel.storage.formats.storage import Storage
+
+# The settings that change what a file reads as, besides the time zone.
+READ_SETTINGS = ("hive.lazysimple.extended_boolean_literal", "hive.parquet.timestamp.skip.conversion")
+
+_FORMATS = {
+    names.TEXTFILE.input_format: "text:TextFile",
+    names.SEQUENCEFILE.input_format: "hadoop:SequenceFile",
+    names.RCFILE.input_format: "hadoop:RcFile",
+    names.ORC.input_format: "orc:OrcFile",
+    names.PARQUET.input_format: "parquet:ParquetFile",
+    names.AVRO.input_format: "avro:AvroFile",
+}
+_SERDES = {
+    names.LAZY_SIMPLE: "serdes.delimited:Delimited",
+    names.LAZY_BINARY: "serdes.lazy_binary:LazyBinary",
+    names.COLUMNAR: "serdes.delimited:TextColumns",
+    names.BINARY_COLUMNAR: "serdes.delimited:BinaryColumns",
+    names.OPEN_CSV: "serdes.open_csv:OpenCsv",
+    names.REGEX: "serdes.regex:Regex",
+    names.CONTRIB_REGEX: "serdes.regex:ContribRegex",
+    names.MULTI_DELIMIT: "serdes.delimited:MultiDelimit",
+    "org.apache.hadoop.hive.serde2.MultiDelimitSerDe": "serdes.delimited:MultiDelimit",
+    names.JSON: "serdes.json:Json",
+    "org.apache.hadoop.hive.serde2.JsonSerDe": "serdes.json:Json",
+    names.OPENX_JSON: "serdes.json:OpenxJson",
+    names.ORC.serde: "orc:OrcSerDe",
+    names.PARQUET.serde: "parquet:ParquetSerDe",
+    names.AVRO.serde: "avro:AvroSerDe",
+}
+_OUTPUT_FORMATS = {
+    **{storage.output_format: storage.output_format for storage in names.STORED_AS.values()},
+    "org.apache.hadoop.hive.ql.io.IgnoreKeyTextOutputFormat": names.TEXTFILE.output_format,
+    "org.apache.hadoop.mapred.SequenceFileOutputFormat": names.SEQUENCEFILE.output_format,
+}
+_NOT_HIVES_OUTPUT = re.compile(r"(java|org\.apache\.hadoop\.mapred(uce)?)\..*|org\.apache\..*InputFormat")
+
+
+def format_of(storage: Storage) -> FileFormat:
+    """What reads and writes files that are stored so."""
+    if storage.input_format not in _FORMATS:
+        raise _unknown_class(storage.input_format, _FORMATS)
+    file_format: FileFormat = _instance(_FORMATS[storage.input_format])
+    return file_format
+
+
+def serde_of(storage: Storage) -> SerDe:
+    if storage.serde not in _SERDES:
+        hint = _nearest(storage.serde, _SERDES) or "SerDes written in Java cannot be loaded here."
+        raise ExecutionError(f"{DDL_FAILED} Cannot validate serde: {storage.serde}", hint=hint)
+    serde: SerDe = _instance(_SERDES[storage.serde])
+    return serde
+
+
+def storage_of_classes(input_format: str, output_format: str) -> Storage:
+    """INPUTFORMAT and OUTPUTFORMAT, with Hive's own output format in the place of Hadoop's."""
+    if output_format not in _OUTPUT_FORMATS and _NOT_HIVES_OUTPUT.fullmatch(output_format):
+        hint = f"For text it is '{names.TEXTFILE.output_format}'."
+        raise HiveError("Output Format must implement HiveOutputFormat", code=10055, hint=hint)
+    for name, known in (input_format, _FORMATS), (output_format, _OUTPUT_FORMATS):
+        if name not in known:
+            raise _unknown_class(name, known)
+    return Storage(input_format, _OUTPUT_FORMATS[output_format])
+
+
+def _unknown_class(name: str, known: Collection[str]) -> HiveError:
+    if hint := _nearest(name, known):
+        return HiveError(f"Cannot find class '{name}'", hint=hint)
+    # Hive has only Apache's classes, until it is given a jar.
+    return (UnsupportedError if name.startswith("org.apache.") else HiveError)(
+        f"Cannot find class '{name}'",
+        hint="Formats written in Java cannot be loaded here. "
+        "STORED AS takes TEXTFILE, ORC, PARQUET, AVRO, SEQUENCEFILE and RCFILE.",
+    )
+
+
+def _nearest(name: str, known: Collection[str]) -> str | None:
+    """Class names share long packages, so only their last parts are compared."""
+    from difflib import get_close_matches
+
+    by_last_part = {full.rpartition(".")[2].lower(): full for full in reversed(list(known))}
+    matches = get_close_matches(name.rpartition(".")[2].lower(), by_last_part, n=1, cutoff=0.88)
+    return f"Did you mean '{by_last_part[matches[0]]}'? Capitals matter." if matches else None
+
+
+@cache
+def _instance(name: str) -> Any:
+    return resolve_name(f"hive_kernel.storage.formats.{name}")()

@@ -1,0 +1,52 @@
+"""What text files and SequenceFiles ask of a SerDe: a row from each record, and a record from each row."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.core.context import Context
+from hive_kernel.core.errors import UnsupportedError
+from hive_kernel.core.notices import Notice
+from hive_kernel.storage.formats.base import Decoded, Layout, SerDe
+from hive_kernel.storage.formats.misreads.sample import Sample
+from hive_kernel.storage.formats.registry import serde_of
+from hive_kernel.storage.formats.spans import Spans
+
+
+class RowSerDe(SerDe, ABC):
+    is_binary = False
+
+    @abstractmethod
+    def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
+        """The stored ones of the named columns, with a row for each record."""
+
+    @abstractmethod
+    def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
+        """A large binary for each row."""
+
+    def overlooks_gaps(self, layout: Layout) -> bool:
+        """Whether `decode` may be given records that have any bytes between them, and not only line ends."""
+        return self.is_binary
+
+    def diagnose(self, sample: Sample, layout: Layout) -> Notice | None:
+        """What is wrong with a text file as a whole, which says more than any notice about its values."""
+        return None
+
+
+def row_serde_of(layout: Layout) -> RowSerDe:
+    serde = serde_of(layout.storage)
+    if not isinstance(serde, RowSerDe):
+        raise mismatched(layout)
+    return serde
+
+
+def mismatched(layout: Layout) -> UnsupportedError:
+    storage = layout.storage
+    return UnsupportedError(
+        f"{storage.serde} does not work with {storage.input_format}",
+        hint="STORED AS chooses a SerDe that fits the format: leave ROW FORMAT SERDE out.",
+    )

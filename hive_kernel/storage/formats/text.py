@@ -1,0 +1,194 @@
+"""TEXTFILE: a row to a line, in whatever way the table's SerDe spells one."""
+
+from __future__ import annotations
+
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from os import SEEK_END
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from hive_kernel.compute.columns.byte_bitmap import ByteBitmap
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.combining import concatenate
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import STRING
+from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.memory import reserve
+from hive_kernel.core.settings import Settings
+from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, FileFormat, Layout, Split, in_batches, split_count
+from hive_kernel.storage.formats.binaries import concatenated, contents_of
+from hive_kernel.storage.formats.compression import codec_of_file, output_codec
+from hive_kernel.storage.formats.encodings import encoding_of, from_utf8, to_utf8
+from hive_kernel.storage.formats.failures import DamageError, reading
+from hive_kernel.storage.formats.misreads.files import not_text
+from hive_kernel.storage.formats.misreads.sample import Sample
+from hive_kernel.storage.formats.serdes.rows import row_serde_of
+from hive_kernel.storage.formats.spans import Spans
+
+# Finding the lines of a text file. One ends at LF, CRLF or CR, and the last needs no end.
+
+_LF, _CR = ord("\n"), ord("\r")
+
+
+def lines_of(data: bytes, *, starts_file: bool = False) -> Spans:
+    octets = np.frombuffer(data, np.uint8)
+    ends = breaks = ByteBitmap.of(b"\n", octets).positions
+    if _CR in data:
+        returns = ByteBitmap.of(b"\r", octets).positions
+        if len(alone := returns[octets.take(returns + 1, mode="clip") != _LF]):
+            breaks = np.sort(np.concatenate([breaks, alone]))
+        ends = breaks - ((octets[breaks] == _LF) & (octets.take(breaks - 1, mode="clip") == _CR))
+    first = len(BOM_UTF8) if starts_file and data.startswith(BOM_UTF8) else 0
+    starts = np.concatenate([[first], breaks + 1])
+    if starts[-1] == len(data):
+        return Spans(data, starts[:-1], ends)
+    return Spans(data, starts, np.append(ends, len(data)))
+
+
+def _read_lines_between(stream: BinaryIO, start: int, stop: int) -> tuple[int, bytes]:
+    """The whole lines that start in this range of bytes, and where the first of them starts."""
+    start, stop = _next_line(stream, start), _next_line(stream, stop)
+    stream.seek(start)
+    return start, stream.read(stop - start)
+
+
+def _fewest_lines_at_an_end(path: Path, size: int) -> int:
+    """How many end in a file's first so many bytes, or in its last."""
+    with path.open("rb") as stream:
+        first = stream.read(size).count(b"\n")
+        stream.seek(-size, SEEK_END)
+        return min(first, stream.read().count(b"\n"))
+
+
+def _next_line(stream: BinaryIO, offset: int) -> int:
+    if offset == 0:
+        return 0
+    return stream.seek(offset - 1) + len(stream.readline())
+
+
+# TEXTFILE: a row to a line, in whatever way the table's SerDe spells one.
+
+PIECE_BYTES = 2**24
+_BYTES_OF_SKIPPED = 2**20
+_COPIES_TO_DECODE = 6
+
+
+class TextFile(FileFormat):
+    def pieces(self, path: Path, layout: Layout) -> Sequence[Split]:
+        size = path.stat().st_size
+        is_wide = (encoding_of(layout) or "").startswith(("utf-16", "utf-32"))
+        if size <= PIECE_BYTES or is_wide or codec_of_file(path):
+            return [Split(path)]
+        count, skipped = split_count(size, PIECE_BYTES), max(_skipped(layout))
+        # A header must lie in the first piece, and a footer in the last.
+        if skipped > 1 and _fewest_lines_at_an_end(path, min(size // count, _BYTES_OF_SKIPPED)) <= skipped:
+            return [Split(path)]
+        return [Split(path, part) for part in pairwise(size * cut // count for cut in range(count + 1))]
+
+    def read(self, piece: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
+        offset, data, ends_file = _contents(piece)
+        every_line = lines_of(to_utf8(data, encoding_of(layout)), starts_file=offset == 0)
+        header, footer = _skipped(layout)
+        header, footer = header * (offset == 0), footer * ends_file
+        lines = every_line[header : max(len(every_line) - footer, 0)]
+        serde = row_serde_of(layout)
+        sample = Sample(piece.path, lines, every_line[:header], offset == 0, ends_file)
+        misread = None
+        if len(lines) and not serde.is_binary:
+            misread = not_text(sample, layout) or serde.diagnose(sample, layout)
+        with reading(piece.path, layout.storage.serde.rpartition(".")[2]):
+            batch = _decoded(lines, layout, names, context)
+        if misread:
+            batch = Decoded(batch.columns, batch.length, (misread,))
+        return batch.with_offsets(lines.starts + offset) if BLOCK_OFFSET in names else batch
+
+    def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
+        codec, parts = output_codec(context.settings), _file_parts(layout, columns, context)
+        if encoding := encoding_of(layout):
+            parts = from_utf8(parts, encoding, context)
+        stream.writelines([codec.compress(_whole(parts))] if codec else parts)
+
+    def suffix(self, layout: Layout, settings: Settings) -> str:
+        codec = output_codec(settings)
+        return codec.suffix if codec else ""
+
+
+def encode_lines(layout: Layout, columns: Sequence[Column], context: Context) -> bytes:
+    """A line for each row, as TRANSFORM feeds them to a script."""
+    return _whole(_encoded(layout, columns, context))
+
+
+def _whole(parts: Iterable[bytes | memoryview]) -> bytes:
+    held = list(parts)
+    with reserve(2 * sum(map(len, held))):  # Whoever wants them whole makes another copy.
+        return b"".join(held)
+
+
+def decode_lines(data: bytes, layout: Layout, context: Context) -> Decoded:
+    """A row for each line, as TRANSFORM reads what a script prints."""
+    try:
+        return _decoded(lines_of(data), layout, layout.names, context)
+    except DamageError as error:
+        raise ExecutionError(f"Cannot read the script's output: {error}", hint=error.hint) from None
+
+
+def _decoded(lines: Spans, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
+    """A compressed file cannot be read in pieces, but it can be decoded in them."""
+
+    def decode(some: Spans) -> Decoded:
+        with reserve(_COPIES_TO_DECODE * len(some.data)):
+            return row_serde_of(layout).decode(some, layout, names, context)
+
+    if len(lines.data) <= 2 * PIECE_BYTES or not len(lines):
+        return decode(lines)
+    batches = list(map(decode, lines.in_runs(PIECE_BYTES)))
+    columns = {name: concatenate([batch.columns[name] for batch in batches]) for name in batches[0].columns}
+    return Decoded(columns, len(lines), tuple(notice for batch in batches for notice in batch.notices))
+
+
+def _contents(piece: Split) -> tuple[int, bytes, bool]:
+    """Where a piece's lines start, their bytes, and whether they are the file's last."""
+    if isinstance(piece.part, tuple):
+        with piece.path.open("rb") as stream:
+            return *_read_lines_between(stream, *piece.part), not stream.read(1)
+    if (codec := codec_of_file(piece.path)) is None:
+        return 0, piece.path.read_bytes(), True
+    with reserve(piece.path.stat().st_size), reading(piece.path, f"a {codec.suffix} file"):
+        return 0, codec.decompress(piece.path.read_bytes()), True
+
+
+def _skipped(layout: Layout) -> tuple[int, int]:
+    """How many lines of each file are its header, and how many its footer."""
+    counts = []
+    for name in "skip.header.line.count", "skip.footer.line.count":
+        value = layout.options.get(name, "0")
+        try:
+            counts.append(max(int(value), 0))
+        except ValueError:
+            message = f'java.io.IOException: NumberFormatException: For input string: "{value}"'
+            raise ExecutionError(message, hint=f"The table's property {name} takes a number of lines.") from None
+    return counts[0], counts[1]
+
+
+def _file_parts(layout: Layout, columns: Sequence[Column], context: Context) -> Iterator[bytes | memoryview]:
+    """The rows, between as many other lines as reading will skip, so that it skips no row."""
+    header, footer = _skipped(layout) if columns and len(columns[0]) else (0, 0)
+    if header:
+        titles = Layout(layout.names, [STRING] * len(columns), layout.storage, layout.properties)
+        yield from _encoded(titles, [Column.of(STRING, [name]) for name in layout.names], context)
+        yield b"\n" * (header - 1)
+    yield from _encoded(layout, columns, context)
+    yield b"\n" * footer
+
+
+def _encoded(layout: Layout, columns: Sequence[Column], context: Context) -> Iterator[memoryview]:
+    serde = row_serde_of(layout)
+
+    def lines(chunk: Sequence[Column]) -> memoryview:
+        return contents_of(concatenated(serde.encode(layout, chunk, context), b"\n"))
+
+    return in_batches(lines, columns)

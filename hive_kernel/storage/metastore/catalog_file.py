@@ -1,0 +1,211 @@
+"""`metastore.db`: its schema and version, and its lock, which keeps readers and a commit apart.
+
+SQLite's rollback journal gives just the lock that is needed, on every platform: many readers or one
+writer, let go when its process dies.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from hive_kernel.core.errors import ExecutionError
+
+FORMAT_VERSION = 1
+MAX_WAIT_SECONDS = 600
+BUSY_HINT = "Another session is still running a statement here. Interrupt it, or wait for it."
+
+_APPLICATION_ID = int.from_bytes(b"HvQL")
+_SCHEMA = (
+    "CREATE TABLE commits (count INTEGER NOT NULL)",
+    "INSERT INTO commits VALUES (0)",
+    "CREATE TABLE databases (name TEXT PRIMARY KEY, record TEXT NOT NULL)",
+    "CREATE TABLE tables (name TEXT PRIMARY KEY, record TEXT NOT NULL)",
+    "CREATE TABLE partitions (owner TEXT, name TEXT, record TEXT NOT NULL, PRIMARY KEY (owner, name))",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+LOCATION = "CASE WHEN json_valid(record) THEN json_extract(record, '$.location') END"
+IS_ARCHIVED = "instr(record, '\"archiving_level\"')"
+# These only save time, so they are no part of the format: a writer adds them to a file that lacks them.
+_ACCELERATORS = (
+    f"CREATE INDEX IF NOT EXISTS table_locations ON tables ({LOCATION})",
+    f"CREATE INDEX IF NOT EXISTS partition_locations ON partitions ({LOCATION})",
+    f"CREATE INDEX IF NOT EXISTS archived_partitions ON partitions (owner) WHERE {IS_ARCHIVED}",
+    "CREATE TABLE IF NOT EXISTS listings (location TEXT PRIMARY KEY, version TEXT, files INTEGER, size INTEGER)",
+)
+# Below FULL a power cut may damage the file. A journal that is kept is the quickest, since freeing its blocks costs
+# more than all the flushes; and its commit lasts at once, where a deleted one's needs EXTRA. The last is for macOS.
+_DURABILITY = ("synchronous = FULL", "journal_mode = PERSIST", "journal_size_limit = 1000000", "fullfsync = ON")
+_ELSEWHERE = "or name another folder in HIVE_KERNEL_WAREHOUSE."
+_READ_ONLY = f"Make the folder writable, or copy it to a place that is, {_ELSEWHERE}"
+_HINTS = {
+    sqlite3.SQLITE_BUSY: BUSY_HINT,
+    sqlite3.SQLITE_FULL: "Free some space on its disk and run the statement again. Nothing was changed.",
+    sqlite3.SQLITE_IOERR: "Its disk is full or failing. Nothing was changed.",
+    sqlite3.SQLITE_READONLY: _READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: _READ_ONLY,
+    sqlite3.SQLITE_PERM: _READ_ONLY,
+}
+
+
+class CatalogFile:
+    """Reads as empty until the first writer makes it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connection: sqlite3.Connection | None = None
+        self._has_schema = False
+        self._is_schema_pending = False
+        self._changes_when_locked = 0
+        # Changes when the file is another than before, whatever its number of commits.
+        self.identity = 0
+
+    def lock_shared(self) -> int:
+        """Keep writers out, and give the number of commits so far."""
+        if not self._connect(create=False):
+            return 0
+        self.run("BEGIN")
+        return self._commits() if self._check_schema() else 0
+
+    def lock_exclusive(self) -> int:
+        """Keep everyone out, and give the number of commits so far."""
+        self._connect(create=True)
+        self.run("BEGIN EXCLUSIVE")
+        if not self._check_schema():
+            for statement in _SCHEMA:  # It is committed with the first change, and shares its flushes.
+                self.run(statement)
+            self._has_schema = self._is_schema_pending = True
+        for statement in _ACCELERATORS:
+            self.run(statement)
+        self._changes_when_locked = self._changes()
+        return self._commits()
+
+    @property
+    def has_changes(self) -> bool:
+        """Whether a record has been written or deleted since the writer's lock was taken."""
+        return self._changes() != self._changes_when_locked
+
+    def commit(self) -> None:
+        self.run("UPDATE commits SET count = count + 1")
+        self.run("COMMIT")
+
+    def unlock(self) -> None:
+        """Let go of either lock, and of any change that was not committed."""
+        if self._is_schema_pending:
+            self._has_schema = self._is_schema_pending = False
+        if self._connection and self._connection.in_transaction:
+            self._connection.execute("ROLLBACK")  # Unlike `rollback()`, this is compiled only once.
+
+    def contents(self) -> bytes:
+        """Through SQLite, since closing a second handle on the file would let go of its lock."""
+        assert self._connection is not None
+        return self._connection.serialize()
+
+    def select(self, query: str, *parameters: str) -> list[Any]:
+        return self.run(query, parameters) if self._has_schema else []
+
+    def run(self, statement: str, parameters: Sequence[str] = ()) -> list[Any]:
+        assert self._connection is not None
+        started = time.monotonic()
+        while True:  # SQLite's own wait cannot be interrupted, so it is kept short and repeated.
+            try:
+                return self._connection.execute(statement, parameters).fetchall()
+            except sqlite3.DatabaseError as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() - started > MAX_WAIT_SECONDS:
+                    raise self._failure(error) from None
+
+    def run_for_each(self, statement: str, rows: Iterable[Sequence[str]]) -> None:
+        assert self._connection is not None
+        try:
+            self._connection.executemany(statement, rows)
+        except sqlite3.DatabaseError as error:
+            raise self._failure(error) from None
+
+    def damaged(self, reason: object) -> ExecutionError:
+        hint = (
+            "Move it away, and start afresh. The data is still in dfs/ beside it, "
+            "where CREATE TABLE and MSCK REPAIR TABLE find it again."
+        )
+        return ExecutionError(f"The metastore {self.path} is damaged: {reason}", hint=hint)
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection, self._has_schema = None, False
+
+    def _connect(self, *, create: bool) -> bool:
+        """Open the file, again if someone has deleted or replaced it."""
+        if self._connection and self.identity == _inode(self.path):
+            return True
+        self.close()
+        self.identity = _inode(self.path)
+        if not (create or self.identity):
+            return False
+        try:
+            self._connection = sqlite3.connect(self.path, timeout=0.05, isolation_level=None, check_same_thread=False)
+        except sqlite3.OperationalError as error:
+            raise ExecutionError(f"The metastore {self.path} cannot be opened: {error}", hint=_READ_ONLY) from None
+        self.identity = _inode(self.path)
+        for setting in _DURABILITY:
+            self.run(f"PRAGMA {setting}")
+        return True
+
+    def _check_schema(self) -> bool:
+        if self._has_schema or not self.run("SELECT 1 FROM sqlite_master LIMIT 1"):
+            return self._has_schema
+        if self.run("PRAGMA application_id") != [(_APPLICATION_ID,)]:
+            raise self.damaged("it is another program's database")
+        [(version,)] = self.run("PRAGMA user_version")
+        if version > FORMAT_VERSION:
+            message = f"The metastore {self.path} has format {version}, which is newer than {FORMAT_VERSION}"
+            raise ExecutionError(message, hint=f"Upgrade hiveql-notebook, {_ELSEWHERE}")
+        self._has_schema = True
+        return True
+
+    def _changes(self) -> int:
+        assert self._connection is not None
+        return self._connection.total_changes
+
+    def _commits(self) -> int:
+        match self.run("SELECT count FROM commits"):
+            case [(int(count),)]:
+                return count
+        raise self.damaged("its count of commits is missing")
+
+    def _failure(self, error: sqlite3.DatabaseError) -> Exception:
+        if hint := _HINTS.get(_code(error)):
+            return ExecutionError(f"The metastore {self.path} cannot be used: {error}", hint=hint)
+        is_our_bug = isinstance(error, sqlite3.ProgrammingError)
+        return error if is_our_bug else self.damaged(error)
+
+
+def as_key(location: str) -> str:
+    """A file's name need not be UTF-8, but SQLite's text must be."""
+    return location.encode(errors="replace").decode()
+
+
+def is_catalog(path: Path) -> bool:
+    """By the application id in SQLite's header."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return int.from_bytes(stream.read(72)[68:]) == _APPLICATION_ID
+
+
+def _code(error: sqlite3.Error) -> int:
+    """The primary result code, without the extended code's detail."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _inode(path: Path) -> int:
+    try:
+        return os.stat(path).st_ino or 1  # Some network drives number every file 0.
+    except (FileNotFoundError, NotADirectoryError):
+        return 0
+    except OSError as error:
+        raise ExecutionError(f"The metastore {path} cannot be opened: {error.strerror}", hint=_READ_ONLY) from None

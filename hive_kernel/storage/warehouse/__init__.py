@@ -1,0 +1,7 @@
+"""The one door to stored data."""
+
+from hive_kernel.storage.warehouse.files import DataFile
+from hive_kernel.storage.warehouse.folder import Warehouse
+from hive_kernel.storage.warehouse.transaction import Transaction
+
+__all__ = ["DataFile", "Transaction", "Warehouse"]

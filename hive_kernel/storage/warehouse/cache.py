@@ -1,0 +1,144 @@
+"""Decoded columns, kept within a budget. Results are never kept."""
+
+from __future__ import annotations
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.core.memory import ALWAYS_AFFORDABLE, evictable, memory_limit
+from hive_kernel.core.notices import Notice
+from hive_kernel.storage.formats.base import Decoded, Layout
+from hive_kernel.storage.warehouse.files import DataFile
+
+_SHARE_OF_MEMORY = 4
+_OVERHEAD = 1000  # bytes that an entry or a column costs besides its values
+_WORTH_FREEING = 1 << 20
+_LARGEST_COMPARED = 1 << 16
+
+
+@dataclass
+class CachedPiece:
+    length: int
+    columns: dict[str, Column] = field(default_factory=dict)
+    # Each notice, with the columns whose reading gave it.
+    notices: dict[Notice, set[str]] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class CachedFile:
+    key: Hashable
+    file: DataFile
+    layout: Layout
+    pieces: Sequence[Any]
+    # Its bytes, for as long as it is too new for its version to tell that they are the same.
+    contents: bytes | None = None
+    decoded: dict[int, CachedPiece] = field(default_factory=dict)
+    size: int = _OVERHEAD
+    statement: int = 0  # the last that used it
+    definition: tuple[object, object] = (None, None)  # the table and partition last found to have this layout
+
+    def is_true_of(self, file: DataFile) -> bool:
+        return self.file.version == file.version and (self.contents is None or self.contents == file.contents())
+
+
+class ColumnCache:
+    """Evicts the files used longest ago, but never one that the running statement has used.
+
+    A statement that wants more than the whole budget evicts nothing: it keeps what fits in the free room and
+    streams the rest, so that a second run finds both the other tables and its own start.
+    """
+
+    def __init__(self) -> None:
+        self.budget: int | None = None  # in bytes; by default a share of the memory
+        self.size = 0
+        self._files: OrderedDict[Hashable, CachedFile] = OrderedDict()
+        self._lock = threading.Lock()
+        self._statement = 0
+        self._wanted = 0
+        evictable.add(self)
+
+    def begin_statement(self) -> None:
+        self._statement += 1
+        self._wanted = 0
+
+    def find(self, key: Hashable, file: DataFile, share: float) -> CachedFile | None:
+        """The entry for this version of a file, of which the statement is going to read this share."""
+        with self._lock:
+            self._wanted += int(file.size * share)
+            if (entry := self._files.get(key)) is None:
+                return None
+            if not entry.is_true_of(file):
+                self._evict(entry)
+                return None
+            if file.is_settled:
+                entry.contents = None
+            entry.statement = self._statement
+            self._files.move_to_end(key)
+            return entry
+
+    def add(self, key: Hashable, file: DataFile, layout: Layout, pieces: Sequence[Any]) -> CachedFile:
+        contents = None if file.is_settled or file.size > _LARGEST_COMPARED else file.contents()
+        entry = CachedFile(key, file, layout, pieces, contents, statement=self._statement)
+        entry.size += len(contents or b"")
+        with self._lock:
+            if outdated := self._files.get(key):
+                self._evict(outdated)
+            if (file.is_settled or contents is not None) and self._make_room(entry.size):
+                self._files[key] = entry
+                self.size += entry.size
+        return entry
+
+    def recall(
+        self, entry: CachedFile, number: int, names: Sequence[str]
+    ) -> tuple[CachedPiece | None, tuple[Notice, ...]]:
+        """What is kept of a piece, with the notices that reading these columns gave."""
+        piece = entry.decoded.get(number)
+        if piece is None or not piece.notices:
+            return piece, ()
+        with self._lock:
+            return piece, tuple(each for each, read in piece.notices.items() if not read or read.intersection(names))
+
+    def keep(self, entry: CachedFile, number: int, batch: Decoded) -> None:
+        """Keep these columns of a piece, if there is room."""
+        size = batch.nbytes + _OVERHEAD * len(batch.columns)
+        with self._lock:
+            if not self._make_room(size) or self._files.get(entry.key) is not entry:
+                return
+            piece = entry.decoded.setdefault(number, CachedPiece(batch.length))
+            for notice in batch.notices:
+                piece.notices[notice] = piece.notices.get(notice, set()) | set(batch.columns)
+            piece.columns.update(batch.columns)
+            entry.size += size
+            self.size += size
+
+    def free_deleted(self) -> None:
+        with self._lock:
+            for entry in [entry for entry in self._files.values() if entry.size > _WORTH_FREEING]:
+                if not entry.file.path.exists():
+                    self._evict(entry)
+
+    def clear(self) -> None:
+        with self._lock:
+            for entry in self._files.values():
+                entry.decoded.clear()  # A running statement holds the entry itself.
+            self._files.clear()
+            self.size = 0
+
+    def _make_room(self, size: int) -> bool:
+        if self.budget is None and self.size + size <= ALWAYS_AFFORDABLE:
+            return True
+        budget = memory_limit() // _SHARE_OF_MEMORY if self.budget is None else self.budget
+        while self.size + size > budget:
+            oldest = next(iter(self._files.values()), None)
+            if oldest is None or oldest.statement == self._statement or self._wanted > budget:
+                return False
+            self._evict(oldest)
+        return True
+
+    def _evict(self, entry: CachedFile) -> None:
+        del self._files[entry.key]
+        self.size -= entry.size

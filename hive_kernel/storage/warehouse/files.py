@@ -1,0 +1,190 @@
+"""The data files in a directory as Hive sees them, Hadoop's patterns of paths, and the file system's errors."""
+
+from __future__ import annotations
+
+import errno
+import os
+import re
+import shutil
+import time
+from collections.abc import Container, Iterator
+from fnmatch import fnmatchcase
+from itertools import islice
+from operator import attrgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from hive_kernel.core.errors import ExecutionError, HiveError, OnError
+from hive_kernel.storage.warehouse.locations import child, path_in
+
+# The data files in a directory, as Hive sees them.
+
+# A file system's clock ticks coarsely, so a file written just now can change again and keep its time.
+_FINE_TICK_NS = 20_000_000
+_COARSE_TICK_NS = 2_000_000_000
+
+
+class DataFile(NamedTuple):
+    filename: str
+    size: int
+    location: str  # as INPUT__FILE__NAME prints it
+    version: tuple[int, ...] = ()
+    # Whether the file is old enough for any change to give it another version.
+    is_settled: bool = False
+
+    @property
+    def path(self) -> Path:
+        return Path(self.filename)
+
+    def contents(self) -> bytes:
+        with open(self.filename, "rb", buffering=0) as stream:
+            return stream.readall()
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(("_", "."))
+
+
+def legible(name: str) -> str:
+    """A file's name need not be UTF-8, but a STRING must be."""
+    return name if name.isascii() else name.encode(errors="replace").decode()
+
+
+def names_in(folder: Path) -> list[str]:
+    """A directory of our own that cannot be listed has none."""
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def visible_entries(folder: Path | str) -> list[os.DirEntry[str]]:
+    """In order of name. A directory that is not there has none."""
+    try:
+        with os.scandir(folder) as entries:
+            return sorted([entry for entry in entries if not is_hidden(entry.name)], key=attrgetter("name"))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def hidden_data(folder: Path) -> list[str]:
+    """The hidden files that may hold rows: not markers such as `_SUCCESS`, nor what a file system keeps for itself."""
+    names = (name for name in names_in(folder) if is_hidden(name) and not name.endswith((".crc", ".DS_Store")))
+    return sorted(name for name in names if (folder / name).is_file() and (folder / name).stat().st_size)
+
+
+def holds_files(path: Path) -> bool:
+    """Whether it is a file, or has one at any depth, hidden or not."""
+    return path.is_file() or any(names for _, _, names in os.walk(path))
+
+
+def data_files(
+    folder: str, uri: str, subdirectories: list[str] | None = None, pruned: Container[str] = ()
+) -> Iterator[DataFile]:
+    """A directory's files. Its subdirectories are named in the list, or searched unless their URIs are pruned."""
+    entries = visible_entries(folder)
+    if not entries and os.path.isfile(folder):
+        yield _data_file(folder, os.stat(folder), uri)
+    for entry in entries:
+        if entry.is_file():
+            yield _data_file(entry.path, entry.stat(), f"{uri}/{entry.name}")
+        elif entry.is_dir() and subdirectories is not None:
+            subdirectories.append(entry.name)
+        elif entry.is_dir(follow_symlinks=False) and (below := f"{uri}/{entry.name}") not in pruned:
+            yield from data_files(entry.path, below, pruned=pruned)
+
+
+def copy_contents(source: Path, target: Path) -> None:
+    """Copy a file or a directory through any links, and without its permissions: the copy is ours."""
+    if source.is_dir():
+        if target.is_relative_to(source.resolve()):
+            raise OSError(0, "Cannot copy a directory that holds the warehouse", str(source))
+        target.mkdir()
+        for path in source.iterdir():
+            copy_contents(path, target / path.name)
+    elif source.is_file():
+        shutil.copyfile(source, target)
+    else:
+        raise OSError(0, "Not a file that can be copied", str(source))
+
+
+def _data_file(filename: str, status: os.stat_result, uri: str) -> DataFile:
+    modified = status.st_mtime_ns
+    tick = _FINE_TICK_NS if modified % 10**9 else _COARSE_TICK_NS
+    version = (status.st_size, modified, status.st_ctime_ns, status.st_ino)
+    return DataFile(filename, status.st_size, legible(uri), version, abs(time.time_ns() - modified) > tick)
+
+
+# The file system's refusals, as errors that name the file and the way out.
+
+_FULL = "Free some space on that disk and run the statement again."
+_FORBIDDEN = "Check the permissions of that file and its folder, and that no other program holds it open."
+_HINTS = {
+    errno.ENOSPC: _FULL,
+    errno.EDQUOT: _FULL,
+    errno.EACCES: _FORBIDDEN,
+    errno.EPERM: _FORBIDDEN,
+    errno.EROFS: "Copy the folder to a disk that can be written.",
+    errno.ENAMETOOLONG: "A name has at most 255 bytes, and a partition's value is part of one.",
+    errno.ENOTDIR: "A file stands where a directory is needed.",
+}
+
+
+def file_failure(error: OSError, fallback: object) -> ExecutionError:
+    """`fallback` is the place to name if the error names none."""
+    message = f"java.io.IOException: {error.strerror or error}: {error.filename or fallback}"
+    return ExecutionError(message, hint=_HINTS.get(error.errno or 0))
+
+
+def explaining_failures(place: object) -> OnError[OSError]:
+    def explain(error: OSError) -> None:
+        raise file_failure(error, place) from error
+
+    return OnError(OSError, explain)
+
+
+# Hadoop's patterns of paths: `*`, `?`, `[a-z]`, `[^a]` and `{one,other}`.
+
+MAX_ALTERNATIVES = 10_000
+MAX_BRACES = 100
+
+_INNERMOST_BRACES = re.compile(r"\{([^{}]*)\}")
+_WILDCARD = re.compile(r"[*?\[]")
+
+
+def matching(dfs: Path, pattern: str) -> list[str]:
+    """The locations that exist and match, in order. A name that exists as it is written is no pattern."""
+    if os.path.lexists(path_in(dfs, pattern)):
+        return [pattern]
+    alternatives = (
+        list(islice(_alternatives(pattern), MAX_ALTERNATIVES + 1)) if pattern.count("{") <= MAX_BRACES else None
+    )
+    if alternatives is None or len(alternatives) > MAX_ALTERNATIVES:
+        raise HiveError(f"Illegal file pattern: over {MAX_BRACES} braces, or {MAX_ALTERNATIVES:,} paths")
+    return sorted({location for each in alternatives for location in _matches(dfs, each)})
+
+
+def _alternatives(pattern: str) -> Iterator[str]:
+    if (braces := _INNERMOST_BRACES.search(pattern)) is None:
+        yield pattern
+        return
+    for choice in braces[1].split(","):
+        yield from _alternatives(pattern[: braces.start()] + choice + pattern[braces.end() :])
+
+
+def _matches(dfs: Path, pattern: str) -> list[str]:
+    root, _, rest = pattern.partition("/")
+    found = [f"{root}/"]
+    for part in filter(None, rest.split("/")):
+        if part in (".", ".."):  # Braces can spell these after the path was checked.
+            return []
+        found = [child(folder, name) for folder in found for name in _names(path_in(dfs, folder), part)]
+    return found
+
+
+def _names(folder: Path, pattern: str) -> list[str]:
+    if os.path.lexists(folder / pattern):
+        return [pattern]
+    if not (_WILDCARD.search(pattern) and folder.is_dir()):
+        return []
+    return [path.name for path in folder.iterdir() if fnmatchcase(path.name, pattern.replace("[^", "[!"))]

@@ -1,0 +1,245 @@
+"""A warehouse folder, which several sessions may share."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+from hive_kernel.core.context import Context
+from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.host import allow_interrupts, defer_interrupts
+from hive_kernel.storage.formats.base import Decoded
+from hive_kernel.storage.metastore import Metastore
+from hive_kernel.storage.metastore.catalog_file import CatalogFile
+from hive_kernel.storage.metastore.model import Listing, Partition, Table, TableKind
+from hive_kernel.storage.warehouse import listings
+from hive_kernel.storage.warehouse.cache import ColumnCache
+from hive_kernel.storage.warehouse.files import DataFile, explaining_failures, hidden_data, legible
+from hive_kernel.storage.warehouse.journal import Journal, make_lasting_directory
+from hive_kernel.storage.warehouse.layout import Directory, file_layout
+from hive_kernel.storage.warehouse.layout.archives import UnpackedArchives
+from hive_kernel.storage.warehouse.locations import filename_in, path_in, uri_of
+from hive_kernel.storage.warehouse.reading import readers
+from hive_kernel.storage.warehouse.scratch import FileLock, Scratch
+from hive_kernel.storage.warehouse.transaction import Transaction
+from hive_kernel.storage.warehouse.unregistered_partitions import notify_unregistered
+
+_ALREADY_LOCKED = nullcontext()
+
+
+class Warehouse:
+    """Nothing is made on disk until something is written. `reading` and `writing` may nest in any order."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        self.dfs = self.folder / "dfs"
+        # Where it is set, no statement changes anything outside this folder.
+        self.confined_to: Path | None = None
+        self._work = self.folder / "work"
+        self._writer_lock = FileLock(self._work / "writer.lock")
+        self.cache = ColumnCache()
+        self._file = CatalogFile(self.folder / "metastore.db")
+        self.metastore = Metastore(self._file, self.reading)
+        self._turn = threading.RLock()  # Threads of one session take turns.
+        self._reader: int | None = None  # the thread that holds a lock on the file
+        self._transaction: Transaction | None = None
+        self._is_exclusive = False  # whether the transaction has begun to change things
+        self._seen = (0, 0)  # the file and the commit that the metastore's memory is true of
+        self._scratch: Scratch | None = None
+        self._unpacked = UnpackedArchives()
+
+    def reading(self) -> AbstractContextManager[None]:
+        """A statement's view: no other session commits until it ends."""
+        return _ALREADY_LOCKED if self._reader == threading.get_ident() else self._reading()
+
+    @contextmanager
+    def writing(self) -> Iterator[Transaction]:
+        """The transaction, which commits when the outermost block ends and is undone if that raises.
+
+        Writers take turns for the whole of the block, so what is read inside it is still true at the commit.
+        Readers are kept out only from the first change.
+        """
+        with self._turn:
+            if self._transaction:
+                yield self._transaction
+                return
+            allow_interrupts()
+            reader = self._reader
+            try:
+                self._file.unlock()  # The writer whose turn it is may be waiting for this reader.
+                with explaining_failures(self.folder):
+                    make_lasting_directory(self._work)
+                    self._writer_lock.acquire()
+                    yield from self._transact(ends_statement=reader is None)
+            finally:
+                self._writer_lock.release()
+                self._reader = reader
+                if reader:
+                    self._lock_shared()
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """A new directory for files that a transaction is going to place. What is left in it is removed."""
+        with explaining_failures(self.folder), self._own_scratch().staging() as folder:
+            yield folder
+
+    def temporary_location(self) -> str:
+        """A place for a temporary table, which is removed when the session ends."""
+        return self._own_scratch().new_table_location()
+
+    def path_of(self, location: str) -> Path:
+        return path_in(self.dfs, location)
+
+    def files_of(
+        self, table: Table, partition: Partition | None, context: Context, pruned: Iterable[str] = ()
+    ) -> Sequence[DataFile]:
+        """The files that a scan reads, in order of name. `pruned` are the paths of subdirectories to leave out."""
+        layout = file_layout(owner := partition or table)
+        directory = layout.directory(self.dfs, self._unpacked)
+        files = layout.files(table, directory, context, pruned)
+        if not files and (reason := self._why_no_files(table, owner, Path(directory.filename))):
+            text = f"{table.name} has no rows in {uri_of(owner.location)}: {reason}."
+            context.notify(text, topic=f"{table.qualified_name}: no files")
+        return files
+
+    def files_under(self, location: str) -> Sequence[DataFile]:
+        return Directory(filename_in(self.dfs, location), uri_of(location)).files()
+
+    def readable(self, owner: Table | Partition) -> Directory:
+        return file_layout(owner).directory(self.dfs, self._unpacked)
+
+    def mention_strays(self, table: Table, read: Sequence[Partition], context: Context) -> None:
+        """Give a notice if a scan of these partitions passes by directories that were added without MSCK."""
+        with explaining_failures(table.location):
+            notify_unregistered(self.dfs, table, self.metastore.partitions(table), read, context)
+
+    def read(
+        self, file: DataFile, table: Table, partition: Partition | None, names: Sequence[str], context: Context
+    ) -> Sequence[Callable[[], Decoded]]:
+        """For each piece of a file, a function that any thread may call to get these columns."""
+        return readers(self.cache, file, table, partition, names, context)
+
+    def close(self) -> None:
+        """Drop the temporary tables and let go of the files. The warehouse opens again if it is used."""
+        with self._turn:
+            if self._scratch:
+                self._scratch.close()
+            self._scratch = None
+            self.metastore.temporary_tables.clear()
+            self.metastore.forget()
+            self.cache.clear()
+            self._unpacked.clear()
+            self._file.close()
+
+    def _why_no_files(self, table: Table, owner: Table | Partition, folder: Path) -> str | None:
+        """None for a directory that is simply empty."""
+        if hidden := hidden_data(folder):
+            return f"Hive skips names that start with _ or a dot, such as {legible(hidden[0])}"
+        if table.kind is not TableKind.EXTERNAL:
+            return None
+        if not folder.exists():
+            return "there is no such directory"
+        if listings.recall(self.metastore, owner.location, folder) == Listing():
+            return "there was no such directory, so CREATE TABLE made an empty one"
+        return None
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with self._turn:
+            try:
+                self._lock_shared()
+                self._reader = threading.get_ident()
+                self.cache.begin_statement()
+                yield
+            finally:
+                self._reader = None
+                self._file.unlock()
+
+    def _lock_shared(self) -> None:
+        while Journal.exists(self.folder, (commits := self._file.lock_shared()) + 1):
+            self._lock_exclusive()  # No writer can be at work, so one has died.
+            self._file.unlock()
+        self._catch_up(commits)
+
+    def _lock_exclusive(self) -> int:
+        """Keep everyone out, and undo a commit that was cut short."""
+        self._file.unlock()
+        commits = self._file.lock_exclusive()
+        if Journal.exists(self.folder, commits + 1):
+            with explaining_failures(self.folder):
+                Journal(self.folder, commits + 1).undo()
+        self._catch_up(commits)
+        return commits
+
+    def _catch_up(self, commits: int) -> None:
+        if self._seen != (state := (self._file.identity, commits)):
+            self.metastore.forget()
+            self._seen = state
+
+    def _transact(self, *, ends_statement: bool) -> Iterator[Transaction]:
+        """The caller holds the writer's lock."""
+        temporary_tables = dict(self.metastore.temporary_tables)
+        try:
+            self._lock_shared()
+            self._reader = threading.get_ident()
+            if ends_statement:
+                self.cache.begin_statement()
+            self._transaction = transaction = Transaction(
+                self.folder, self.dfs, self.metastore, self._seen[1] + 1, self.confined_to, self._exclude_readers
+            )
+            yield transaction
+            transaction.journal.flush_changes()
+            if ends_statement:
+                defer_interrupts()
+            if is_changed := self._is_exclusive and (transaction.journal.has_steps or self._file.has_changes):
+                self._file.commit()
+        except BaseException:
+            self._abandon(temporary_tables)
+            raise
+        else:
+            self._seen = (self._seen[0], self._seen[1] + is_changed)
+            self._tidy(transaction.journal)
+        finally:
+            self._transaction, self._is_exclusive = None, False
+            self._file.unlock()
+
+    def _exclude_readers(self) -> None:
+        if self._is_exclusive:
+            return
+        commits = self._seen[1]
+        if self._lock_exclusive() != commits:  # The folder was replaced, or an older release wrote to it.
+            hint = "Nothing was written. Run the statement again."
+            raise ExecutionError(f"The warehouse {self.folder} changed while this statement ran", hint=hint)
+        self._is_exclusive = True
+
+    def _abandon(self, temporary_tables: dict[str, Table]) -> None:
+        """Put things back as the file says: outside a guard, an interrupt can come just after the commit."""
+        before = self._seen
+        try:
+            if self._transaction and self._is_exclusive:
+                self.metastore.forget()
+                self._transaction.journal.close()
+                self._lock_exclusive()
+                self._finish_left_over()
+        finally:
+            if self._seen[1] == before[1] or not self._is_exclusive:
+                self.metastore.temporary_tables = temporary_tables
+
+    def _tidy(self, journal: Journal) -> None:
+        if journal.has_steps:
+            journal.finish()
+            self.cache.free_deleted()
+
+    def _own_scratch(self) -> Scratch:
+        if self._scratch is None or not self._scratch.exists():
+            with self.writing():
+                self._scratch = Scratch(self.folder)
+                self._finish_left_over()
+        return self._scratch
+
+    def _finish_left_over(self) -> None:
+        for journal in Journal.left_over(self.folder, self._seen[1]):
+            journal.finish()

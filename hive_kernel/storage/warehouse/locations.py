@@ -1,0 +1,128 @@
+"""Locations: `/a/b` is a path inside the warehouse's `dfs/`, and `file:/a/b` one on the real file system."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import posixpath
+import re
+from pathlib import Path
+
+from hive_kernel.core.errors import HiveError, UnsupportedError
+from hive_kernel.core.users import current_user
+from hive_kernel.storage.metastore.catalog import WAREHOUSE_LOCATION
+from hive_kernel.storage.metastore.model import Database
+
+DFS_URI = "hdfs://localhost:9000"
+# Beside `dfs/` in a confined warehouse: its copies of the `file:` locations that it has changed.
+PRIVATE_COPIES = "private"
+
+# A scheme has two letters or more, so that C:/data is a path.
+_URI = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]+):(?=/)(?://([^/]*))?)?(.*)", re.DOTALL)
+_REMOTE_SCHEMES = re.compile(r"s3[an]?|gs|oss|cosn|adl|abfss?|wasbs?|viewfs|s?webhdfs|https?|s?ftp")
+_BEFORE_A_DRIVE = re.compile(r"^/(?=[A-Za-z]:/)")
+
+
+def location_of(text: str, *, local: bool = False) -> str:
+    """The location that a statement's path names. Without a scheme it is in `dfs/` unless it is `local`."""
+    parts = _URI.fullmatch(text)
+    assert parts is not None
+    scheme, host, path = (parts[1] or "").lower(), parts[2], parts[3]
+    if not text:
+        raise HiveError("Can not create a Path from an empty string")
+    if "\0" in text:
+        raise HiveError("Invalid path: it holds a NUL character")
+    if scheme == "file" and host not in (None, "", "localhost"):
+        raise HiveError(
+            f"Wrong FS: {text}, expected: file:///", hint=f"Write file:///{host}{path}, with three slashes."
+        )
+    if scheme == "file" or (local and not scheme):
+        return local_location(Path(_BEFORE_A_DRIVE.sub("", path)))
+    if local:
+        raise HiveError(f'Source file system should be "file" if "local" is specified: {text}', code=10028)
+    if scheme not in ("", "hdfs"):
+        hint = "No host is contacted. Download the files, and name them with LOCAL or file:///."
+        kind = UnsupportedError if _REMOTE_SCHEMES.fullmatch(scheme) else HiveError
+        raise kind(f"No FileSystem for scheme: {scheme}", hint=hint)
+    return _dfs_location(posixpath.join("/" if scheme else f"/user/{current_user()}", path), text)
+
+
+def local_location(path: Path) -> str:
+    absolute = Path(os.path.normpath(Path(os.path.expanduser(path)).absolute()))
+    return "file:/" + absolute.as_posix().removeprefix("/")
+
+
+def local_twin(text: str) -> str | None:
+    """The `file://` URI of a path that was looked for in `dfs/`, where this computer has one of that name."""
+    return local_location(Path(text)).replace("file:", "file://", 1) if os.path.lexists(text) else None
+
+
+def _dfs_location(path: str, text: str) -> str:
+    inside = posixpath.normpath(path.lstrip("/") or ".")
+    if inside.partition("/")[0] == "..":
+        raise HiveError(f"Invalid path '{text}': it leads out of the file system's root")
+    if "\\" in inside or ":" in inside:
+        hint = "For a file on this computer write LOCAL or file:///, with forward slashes."
+        raise HiveError(f"Pathname {text} is not a valid DFS filename", hint=hint)
+    return "/" if inside == "." else f"/{inside}"
+
+
+def is_local(location: str) -> bool:
+    return location.startswith("file:")
+
+
+def path_in(dfs: Path, location: str) -> Path:
+    """The real path of a location, in a warehouse with this `dfs/`."""
+    return Path(filename_in(dfs, location))
+
+
+def filename_in(dfs: Path, location: str) -> str:
+    """The same as text, which is far quicker to make for each of a query's files."""
+    if is_local(location):
+        return _private_filename(dfs, location) or _BEFORE_A_DRIVE.sub("", location.removeprefix("file:"))
+    return f"{dfs}{location}"
+
+
+def private_folder(dfs: Path, location: str) -> Path:
+    """Where a confined warehouse keeps its copy of a `file:` location, once it has one."""
+    return dfs.parent / PRIVATE_COPIES / hashlib.sha256(os.fsencode(location)).hexdigest()[:16]
+
+
+def _private_filename(dfs: Path, location: str) -> str | None:
+    if not os.path.isdir(dfs.parent / PRIVATE_COPIES):
+        return None
+    parts = location.split("/")
+    for depth in range(1, len(parts)):  # The outermost copy has taken in those that were made inside it.
+        if (folder := private_folder(dfs, "/".join(parts[: depth + 1]))).is_dir():
+            return str(folder.joinpath("copy", *parts[depth:]))
+    return None
+
+
+def uri_of(location: str) -> str:
+    """A location as DESCRIBE FORMATTED and INPUT__FILE__NAME print it."""
+    return DFS_URI + location if location.startswith("/") else location
+
+
+def child(location: str, name: str) -> str:
+    return f"{location.rstrip('/')}/{name}"
+
+
+def parent(location: str) -> str:
+    above = location.rpartition("/")[0]
+    return above if above not in ("", "file:") else f"{above}/"
+
+
+def base_name(location: str) -> str:
+    return location.rpartition("/")[2]
+
+
+def is_within(location: str, folder: str) -> bool:
+    return location == folder or location.startswith(child(folder, ""))
+
+
+def database_location(name: str) -> str:
+    return child(WAREHOUSE_LOCATION, f"{name}.db")
+
+
+def table_location(database: Database, name: str) -> str:
+    return child(database.location, name.replace("/", "-47-"))  # as Hive encodes it

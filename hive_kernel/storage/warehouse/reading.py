@@ -1,0 +1,134 @@
+"""A file's columns in its table's types, from the cache where they are there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from hive_kernel.compute.casts import can_cast, cast_quietly
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.core.context import Context
+from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.memory import require_free
+from hive_kernel.core.notices import Notice
+from hive_kernel.core.threads import THREADS
+from hive_kernel.sql.quoting import backticked_if_needed
+from hive_kernel.storage.formats import READ_SETTINGS, format_of
+from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, Layout
+from hive_kernel.storage.formats.storage import AVRO, ORC, PARQUET
+from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table
+from hive_kernel.storage.metastore.partitions import partition_clause
+from hive_kernel.storage.warehouse.cache import CachedFile, ColumnCache
+from hive_kernel.storage.warehouse.files import DataFile, explaining_failures
+from hive_kernel.storage.warehouse.statistics import BOOKKEEPING
+
+
+def layout_of(table: Table, partition: Partition | None = None) -> Layout:
+    """How the files of a table, or of one of its partitions, are to be read."""
+    source = partition or table
+    return Layout(
+        [column.name for column in source.columns],
+        [column.type for column in source.columns],
+        source.storage,
+        {key: value for key, value in table.properties.items() if key not in BOOKKEEPING},
+        table.qualified_name,
+        dict(zip((column.name for column in table.partition_columns), partition.values, strict=True))
+        if partition
+        else {},
+    )
+
+
+def readers(
+    cache: ColumnCache,
+    file: DataFile,
+    table: Table,
+    partition: Partition | None,
+    names: Sequence[str],
+    context: Context,
+) -> list[Callable[[], Decoded]]:
+    if partition and partition.columns != table.columns:
+        partition = _as_hive_reads(table, partition)
+    key = (file.filename, table.qualified_name, context.zone, *map(context.settings.get, READ_SETTINGS))
+    with explaining_failures(file.filename):
+        entry = cache.find(key, file, len(names) / max(len(table.columns), 1))
+        if entry is None or entry.definition != (table, partition):  # Quick where they are the same objects.
+            layout = layout_of(table, partition)
+            if entry is None or entry.layout != layout:
+                entry = cache.add(key, file, layout, format_of(layout.storage).pieces(file.path, layout))
+    entry.definition = table, partition
+    pieces = [partial(_read, cache, entry, number, context) for number in range(len(entry.pieces))]
+    if partition is None or partition.columns == table.columns:
+        return [partial(read, names) for read in pieces]
+    return [partial(_read_evolved, read, table, partition, names, context) for read in pieces]
+
+
+def _as_hive_reads(table: Table, partition: Partition) -> Partition:
+    """ORC and Avro are read with the table's columns, and Parquet by their names. The rest use their own."""
+    input_format = partition.storage.input_format
+    if input_format in (ORC.input_format, AVRO.input_format):
+        return replace(partition, columns=table.columns)
+    if input_format == PARQUET.input_format:
+        pairs = zip(table.columns, partition.columns, strict=False)
+        return replace(partition, columns=tuple(replace(old, name=new.name) for new, old in pairs))
+    return partition
+
+
+def _read(cache: ColumnCache, entry: CachedFile, number: int, context: Context, names: Sequence[str]) -> Decoded:
+    known, notices = cache.recall(entry, number, names)
+    missing = [name for name in names if known is None or name not in known.columns]
+    if known and not missing:
+        return Decoded({name: known.columns[name] for name in names}, known.length, notices)
+    with explaining_failures(entry.file.filename):
+        batch = format_of(entry.layout.storage).read(entry.pieces[number], entry.layout, missing, context)
+    cache.keep(entry, number, batch)
+    # The pieces that are read next may be as large, and take as much again while they are decoded.
+    following = min(len(entry.pieces) - 1, THREADS)
+    require_free((2 * following or 1) * batch.nbytes)
+    if known is None:
+        return batch
+    columns = {**known.columns, **batch.columns}
+    return Decoded({name: columns[name] for name in names}, batch.length, (*notices, *batch.notices))
+
+
+def _read_evolved(
+    read: Callable[[Sequence[str]], Decoded], table: Table, partition: Partition, names: Sequence[str], context: Context
+) -> Decoded:
+    """A partition is read with the columns that it was made with, which pair up by position."""
+    stored = {new.name: old.name for new, old in zip(table.columns, partition.columns, strict=False)}
+    stored[BLOCK_OFFSET] = BLOCK_OFFSET
+    batch = read([stored[name] for name in names if name in stored])
+    definitions = {column.name: column for column in table.columns}
+    columns = {
+        name: _converted(batch.columns[stored[name]], definitions.get(name), context)
+        if name in stored
+        else Column.constant(definitions[name].type, None, batch.length)
+        for name in names
+    }
+    # Fields beyond an older partition's columns are the table's newer ones, and no misreading.
+    is_narrower = len(partition.columns) < len(table.columns)
+    notices = (each for each in batch.notices if not (is_narrower and (each.topic or "").endswith("long lines")))
+    return Decoded(columns, batch.length, (*notices, *_absence(table, partition, names, stored)))
+
+
+def _converted(column: Column, wanted: ColumnDefinition | None, context: Context) -> Column:
+    if wanted is None or column.type == wanted.type:
+        return column
+    if not can_cast(column.type, wanted.type):
+        raise ExecutionError(
+            f"A partition holds {wanted.name} as {column.type}, which cannot be read as {wanted.type}",
+            hint="Repeat the ALTER TABLE with CASCADE, which changes the partitions too.",
+        )
+    return cast_quietly(column, wanted.type, context)
+
+
+def _absence(table: Table, partition: Partition, names: Sequence[str], stored: Mapping[str, str]) -> list[Notice]:
+    absent = [column for column in table.columns if column.name in names and column.name not in stored]
+    if not absent:
+        return []
+    older = partition_clause(table, partition.values)
+    newer = table.columns[len(partition.columns) :]
+    added = ", ".join(f"{backticked_if_needed(column.name)} {column.type}" for column in newer)
+    text = f"{absent[0].name} was added without CASCADE, so it is NULL in older partitions, such as {older}."
+    fix = f"ALTER TABLE {table.quoted_name} {older} ADD COLUMNS ({added});"
+    return [Notice(text, fix, topic=f"{table.qualified_name}: no cascade")]

@@ -1,0 +1,109 @@
+"""A session's own corner of the warehouse, for staged files and temporary tables."""
+
+from __future__ import annotations
+
+import errno
+import itertools
+import os
+import sqlite3
+import time
+import uuid
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from hive_kernel.core.errors import ExecutionError
+from hive_kernel.storage.metastore import catalog_file
+from hive_kernel.storage.warehouse.files import names_in
+from hive_kernel.storage.warehouse.journal import destroy
+
+# Locks on files, which the system releases when their process dies. SQLite gives them on every platform.
+
+_SECONDS_BETWEEN_TRIES = 0.005
+
+
+class FileLock:
+    """Acquire it inside the `try` whose `finally` releases it, so that no interrupt can fall between the two."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connection: sqlite3.Connection | None = None
+
+    def try_acquire(self) -> bool:
+        self.release()
+        try:
+            self._connection = sqlite3.connect(self.path, timeout=0, isolation_level=None, check_same_thread=False)
+            self._connection.execute("PRAGMA journal_mode = OFF")
+            self._connection.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            self.release()
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                return False
+            raise OSError(errno.EACCES, str(error), str(self.path)) from error
+        return True
+
+    def acquire(self) -> None:
+        started = time.monotonic()
+        while not self.try_acquire():
+            if time.monotonic() - started > catalog_file.MAX_WAIT_SECONDS:
+                raise ExecutionError(f"The warehouse is locked: {self.path}", hint=catalog_file.BUSY_HINT)
+            time.sleep(_SECONDS_BETWEEN_TRIES)
+
+    def release(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+
+# A session's own corner of the warehouse, for staged files and temporary tables.
+
+_TEMPORARY_TABLES = "tmp/hive"
+
+
+class Scratch:
+    """Gone when its session ends. A lock shows that it lives, so others can sweep up after a crash."""
+
+    def __init__(self, warehouse: Path) -> None:
+        """The caller holds the writer's lock, so nobody sweeps before this one's own lock is taken."""
+        for name in names_in(work := warehouse / "work"):
+            if name.startswith("session-") and name.endswith(".lock"):
+                with suppress(OSError):
+                    if (abandoned := FileLock(work / name)).try_acquire():
+                        _remove(abandoned)
+        self._name = f"session-{uuid.uuid4().hex}"
+        self._staging = work / self._name
+        self._staging.mkdir(parents=True)
+        self._numbers = itertools.count()
+        self._free: list[Path] = []
+        lock = FileLock(self._staging.with_suffix(".lock"))
+        self.close = weakref.finalize(self, _remove, lock)
+        lock.acquire()
+
+    def exists(self) -> bool:
+        return os.path.exists(self._staging)
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """An empty directory. It is emptied afterwards and used again, since removing one can be slow."""
+        # A transaction that is undone puts its files back where they were staged.
+        self._free = [folder for folder in self._free if not names_in(folder)]
+        folder = self._free.pop() if self._free else self._staging / str(next(self._numbers))
+        try:
+            if not os.path.isdir(folder):
+                os.mkdir(folder)
+            yield folder
+        finally:
+            for name in names_in(folder):
+                destroy(folder / name)
+        self._free.append(folder)  # Not after an interrupt, whose thread may yet write there.
+
+    def new_table_location(self) -> str:
+        return f"/{_TEMPORARY_TABLES}/{self._name}/_tmp_space.db/{next(self._numbers)}"
+
+
+def _remove(lock: FileLock) -> None:
+    destroy(lock.path.parents[1] / "dfs" / _TEMPORARY_TABLES / lock.path.stem)
+    destroy(lock.path.with_suffix(""))
+    lock.release()
+    destroy(lock.path)

@@ -1,0 +1,182 @@
+"""Rows to staged files: a directory for each partition, and in it a file for each reducer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from hive_kernel.compute.casts import as_text
+from hive_kernel.compute.casts.printing import printed
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.groups import Groups
+from hive_kernel.compute.columns.keys import Codes, combine
+from hive_kernel.compute.columns.selection import Indices, Selection
+from hive_kernel.core.cancellation import check_cancelled
+from hive_kernel.core.context import Context
+from hive_kernel.core.errors import HiveError
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.threads import parallel_map
+from hive_kernel.storage.formats import format_of
+from hive_kernel.storage.formats.base import Layout
+from hive_kernel.storage.formats.storage import Storage
+from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, Table, TableKind
+from hive_kernel.storage.warehouse.layout.list_bucketing import Subdirectories
+from hive_kernel.storage.warehouse.placing import Arrival
+from hive_kernel.storage.warehouse.statistics import RowCount
+
+_ROWS_A_FILE_FOR_THREADS = 5000
+
+
+class _File(NamedTuple):
+    partition: int
+    number: int  # among its partition's
+    rows: Indices | None  # None stands for all
+
+
+class Partitioning(NamedTuple):
+    """Each row's partition, and each partition's values."""
+
+    groups: Groups
+    values: Sequence[tuple[str, ...]]
+
+
+def partitioning(
+    static: Sequence[str], dynamic: Sequence[Column], length: int, default: str = DEFAULT_PARTITION
+) -> Partitioning:
+    """NULL and the empty string both go to the default partition."""
+    if not dynamic:
+        return Partitioning(Groups.single(length), [tuple(static)])
+    groups = Groups.by(dynamic)
+    first_rows = Selection(groups.first_rows())
+    texts = [[text or default for text in _spelled(key.take(first_rows))] for key in dynamic]
+    numbers: dict[tuple[str, ...], int] = {}
+    merged = [numbers.setdefault((*static, *values), len(numbers)) for values in zip(*texts, strict=True)]
+    if len(numbers) < groups.count:
+        groups = Groups(np.array(merged).take(groups.codes), len(numbers))
+    return Partitioning(groups, list(numbers))
+
+
+def stage_rows(
+    staging: Path,
+    layout: Layout,
+    columns: Sequence[Column],
+    partitions: Partitioning,
+    reducers: Groups,
+    *,
+    every_reducer: bool,
+    below: Subdirectories | None = None,
+    context: Context,
+) -> list[Arrival]:
+    """Write the files. With `every_reducer`, one with no row for a partition writes an empty file.
+
+    Rows go into the subdirectories `below` their partitions' if there are any, where no file is empty.
+    """
+    file_format = format_of(layout.storage)
+    suffix = file_format.suffix(layout, context.settings)
+    count = len(partitions.values)
+    folders = [staging] if count == 1 else [staging / str(number) for number in range(count)]
+
+    def write(file: _File) -> int:
+        check_cancelled()
+        folder, (subdirectory, reducer) = folders[file.partition], divmod(file.number, reducers.count)
+        if below:
+            (folder := folder / below.paths[subdirectory]).mkdir(parents=True, exist_ok=True)
+        with open(f"{folder}/{reducer:06}_0{suffix}", "xb") as stream:
+            file_format.write(stream, layout, _taken(columns, file.rows), context)
+            return stream.tell()
+
+    for folder in set(folders) - {staging}:
+        folder.mkdir()
+    writers = _crossed(below.groups, reducers) if below else reducers
+    files, sizes = _files(partitions.groups, writers, every_reducer and not below), [0] * count
+    for file, size in zip(files, _written(write, files, len(columns[0])), strict=True):
+        sizes[file.partition] += size
+    counts = zip(partitions.groups.sizes().tolist(), sizes, strict=True)
+    return [
+        Arrival(values, folder, RowCount(rows, max(size - rows, 0)))
+        for values, folder, (rows, size) in zip(partitions.values, folders, counts, strict=True)
+    ]
+
+
+def _written(write: Callable[[_File], int], files: Sequence[_File], rows: int) -> list[int]:
+    """Threads pay only where the files are large enough for their work to be done outside Python."""
+    if len(files) < 2 or rows < _ROWS_A_FILE_FOR_THREADS * len(files):
+        return [write(file) for file in files]
+    return parallel_map(write, files)
+
+
+def _spelled(values: Column) -> list[str | None]:
+    """As they print, but for the zeros that pad a decimal."""
+    return (as_text if values.type.name == "decimal" else printed)(values).to_list()
+
+
+def _files(partitions: Groups, writers: Groups, every_writer: bool) -> list[_File]:
+    if partitions.count == writers.count == 1:
+        return [_File(0, 0, None)]
+    groups = _crossed(partitions, writers)
+    order, sizes = groups.order(), groups.sizes()
+    ends = np.cumsum(sizes)
+    numbers = range(groups.count) if every_writer else np.flatnonzero(sizes).tolist()
+    return [_File(*divmod(n, writers.count), order[ends[n] - sizes[n] : ends[n]]) for n in numbers]
+
+
+def _crossed(outer: Groups, inner: Groups) -> Groups:
+    return Groups(*combine([Codes(outer.codes, outer.count), Codes(inner.codes, inner.count)], ordered=True))
+
+
+def _taken(columns: Sequence[Column], rows: Indices | None) -> Sequence[Column]:
+    if rows is None:
+        return columns
+    selection = Selection(rows)
+    return [column.take(selection) for column in columns]
+
+
+# Where an INSERT or a CREATE TABLE AS sends its rows.
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableTarget:
+    table: Table
+    # The leading partition columns whose values the statement gives; the others are dynamic.
+    static_partition: Mapping[str, str] = field(default_factory=dict)
+    # Whether those values are already spelled as the partition's name has them.
+    is_spelled: bool = False
+    overwrite: bool = False
+    if_not_exists: bool = False
+    creates_table: bool = False
+
+    @property
+    def is_dynamic(self) -> bool:
+        return len(self.static_partition) < len(self.table.partition_columns)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DirectoryTarget:
+    path: str
+    local: bool
+    storage: Storage
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Rows ready to store: the target's columns in its order and types, then any dynamic partition keys."""
+
+    target: TableTarget | DirectoryTarget
+    names: Sequence[str]
+    columns: Sequence[Column]
+    # Each row's reducer, which writes a file of its own. A bucketed table has a reducer for each bucket.
+    reducers: Groups
+
+
+def require_not_a_view(table: Table) -> None:
+    if table.kind in (TableKind.VIEW, TableKind.MATERIALIZED_VIEW):
+        raise HiveError("A view cannot be used as target table for LOAD or INSERT", code=10090)
+
+
+def require_dynamic_partitions(settings: Settings) -> None:
+    if not settings.flag("hive.exec.dynamic.partition"):
+        raise HiveError("Dynamic partition is disabled", code=10095, hint="SET hive.exec.dynamic.partition=true;")

@@ -1,0 +1,79 @@
+"""Results reach pandas whole, and frames come back with the same values."""
+
+import datetime
+import math
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hive_kernel import HiveError
+from hive_kernel.compute.casts.pandas_bridge import from_pandas, to_pandas
+from hive_kernel.compute.casts.printing import printed
+
+
+@pytest.mark.parametrize(
+    ("expression", "wanted"),
+    [
+        ("9007199254740993", 9007199254740993),
+        ("12345678901234567890.123456789", Decimal("12345678901234567890.123456789")),
+        ("DATE '9999-12-31'", datetime.date(9999, 12, 31)),
+        ("TIMESTAMP '2020-01-02 03:04:05.123456789'", pd.Timestamp("2020-01-02 03:04:05.123456789")),
+        ("TIMESTAMP '9999-12-31 23:59:59.5'", pd.Timestamp("9999-12-31 23:59:59.5")),
+        ("TIMESTAMP '9999-12-31 23:59:59.123456789'", "9999-12-31 23:59:59.123456789"),
+        ("INTERVAL '1' DAY", pd.Timedelta(days=1)),
+        ("array(1, NULL)", [1, None]),
+        ("map('a', 1)", [("a", 1)]),
+        ("map(NULL, 1)", [{"key": None, "value": 1}]),
+        ("named_struct('at', TIMESTAMP '2020-01-02 00:00:00')", {"at": pd.Timestamp("2020-01-02")}),
+    ],
+)
+def test_values_and_nulls_survive(session, expression, wanted):
+    frame = session.sql(
+        f"SELECT if(n = 1, {expression}, NULL) AS v FROM (SELECT explode(array(1, 2)) AS n) t"
+    ).to_pandas()
+    assert frame["v"][0] == wanted
+    assert frame["v"][1] is pd.NA
+
+
+def test_nan_is_not_null_and_names_may_repeat(session):
+    frame = session.sql("SELECT cast('NaN' AS DOUBLE) AS a, cast(NULL AS DOUBLE) AS a").to_pandas()
+    assert list(frame.columns) == ["a", "a"]
+    assert math.isnan(frame.iloc[0, 0])
+    assert frame.iloc[0, 1] is pd.NA
+
+
+def test_a_frame_gets_hive_types_and_keeps_them():
+    frame = pd.DataFrame(
+        {
+            "N": np.array([1, 2**64 - 1], np.uint64),
+            "x": [0.5, np.nan],
+            "kind": pd.Categorical(["a", None]),
+            "at": pd.to_datetime(["2020-01-02 03:04:05", None]).tz_localize("Asia/Shanghai"),
+            "items": [[1, 2], None],
+            "pair": [{"A": Decimal("1.5")}, None],
+        },
+        index=pd.Index(["p", "q"], name="id"),
+    )
+    names, columns = from_pandas(frame)
+    for pair in [(names, columns), from_pandas(to_pandas(names, columns))]:
+        assert [(name, str(column.type), printed(column).to_list()) for name, column in zip(*pair, strict=True)] == [
+            ("id", "string", ["p", "q"]),
+            ("n", "decimal(20,0)", ["1", "18446744073709551615"]),
+            ("x", "double", ["0.5", None]),
+            ("kind", "string", ["a", None]),
+            ("at", "timestamp", ["2020-01-02 03:04:05", None]),
+            ("items", "array<bigint>", ["[1,2]", None]),
+            ("pair", "struct<a:decimal(2,1)>", ['{"a":1.5}', None]),
+        ]
+
+
+def test_a_map_comes_back_as_a_map(session):
+    _, (column,) = from_pandas(session.sql("SELECT map('a', 1, 'b', NULL)").to_pandas())
+    assert (str(column.type), printed(column).value) == ("map<string,int>", '{"a":1,"b":null}')
+
+
+def test_a_column_of_mixed_values_is_named():
+    with pytest.raises(HiveError, match="'mixed' has no Hive type"):
+        from_pandas(pd.DataFrame({"mixed": [1, "a"]}))
