@@ -65,7 +65,7 @@ def run_source(source: SourceText, environment: Environment, on_progress: Progre
     context = environment.new_context()
     context.on_progress = on_progress
     try:
-        with RaisedRecursionLimit(), within_memory(context.growths):
+        with RaisedRecursionLimit(), within_memory(context.output_estimates):
             outcome = _run_statement(source, environment, context)
     except KeyboardInterrupt as interrupt:
         # One that lands in `__enter__` or `__exit__` leaves its block open, locks and all, while a frame holds it.

@@ -22,16 +22,16 @@ class Context:
     database: str = "default"
     started_ns: int = field(default_factory=time.time_ns)
     notices: list[Notice] = field(default_factory=list)
-    # Called with the chunks done and the chunks in all, from the statement's own thread.
+    # Called with the batches done and the batches in all, from the statement's own thread.
     on_progress: Callable[[int, int], None] | None = None
     # What ADD has named, each with its kind: file, jar or archive.
     resources: Mapping[Path, str] = field(default_factory=dict)
     # In an exercise, the one folder that the programs it starts may change.
     confined_to: Path | None = None
-    # What each non-deterministic call keeps between chunks, by the call's identity.
+    # What each non-deterministic call keeps between batches, by the call's identity.
     call_states: dict[int, dict[str, Any]] = field(default_factory=dict)
     # What may be to blame if the memory runs out.
-    growths: list[OutputEstimate] = field(default_factory=list)
+    output_estimates: list[OutputEstimate] = field(default_factory=list)
 
     @property
     def zone(self) -> tzinfo:

@@ -16,7 +16,7 @@ MAX_TYPE_DEPTH = 40  # Parquet's reader gives up a little further in.
 
 
 class DataType:
-    """A Hive type. `str` gives Hive's spelling, and `name` that spelling without parameters."""
+    """A Hive type. `str` gives it as Hive writes it, and `name` leaves out the parameters."""
 
     name: str
     arrow: pa.DataType

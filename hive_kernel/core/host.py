@@ -1,4 +1,12 @@
-"""Everything that changes the host process, which is the user's: each change is small, and most last one statement."""
+"""Everything that touches the host process. The process is the user's, so each change is small, and most are undone.
+
+The garbage collector     is paused while modules load and a statement is planned.
+The recursion limit       is raised for one statement.
+The SIGINT handler        is replaced from a statement's commit until it is reported. An interrupt is then only noted,
+                          and is delivered when the next statement begins.
+The allocators            are told once to keep freed memory, and to release it when a reservation would fail.
+IPython                   has two methods wrapped where it has no hook, and one transformer of its generated code.
+"""
 
 from __future__ import annotations
 
@@ -17,14 +25,14 @@ from typing import Any, ParamSpec, TypeVar
 
 from hive_kernel.core.errors import HiveError
 
-# Importing the engine, and the modules that declare its functions, statements and handlers.
-
 _LARGE_BLOCK = 31 << 20
+# Each level that the parser allows takes a few frames to bind, rewrite and run.
+_RECURSION_LIMIT = 12_000
 _BARE_CALL = re.compile(r"""^\s*get_ipython\(\)\.run_line_magic\('hive', ['"]""")
 
 
 class PausedGarbageCollector:
-    """For work that makes many objects and little garbage, so that Python is spared looking for it."""
+    """For work that makes many objects and little garbage."""
 
     def __enter__(self) -> None:
         self._was_collecting = gc.isenabled()
@@ -52,7 +60,7 @@ def load_all_in(package: str) -> None:
 
 
 def _age_young_objects() -> None:
-    """What an import makes lasts. This puts it in the oldest generation, without two searches on the way there."""
+    """Move what was imported straight to the collector's oldest generation, which saves two collections."""
     if not gc.get_freeze_count():  # The program's own frozen objects stay so.
         gc.freeze()
         gc.unfreeze()
@@ -60,7 +68,7 @@ def _age_young_objects() -> None:
 
 @cache
 def keep_freed_memory() -> None:
-    """Spares each batch the faulting in of its temporary arrays.
+    """Saves each batch the page faults for its temporary arrays.
 
     glibc hands those back to the system until it has seen a larger block freed (M_MMAP_THRESHOLD in mallopt(3)).
     """
@@ -88,18 +96,12 @@ def mark_bare_calls(lines: list[str]) -> list[str]:
     return [_BARE_CALL.sub(r"\g<0>--bare ", line) for line in lines]
 
 
-# Room on Python's stack for deeply nested statements.
-
-# Each level that the parser allows takes a few frames to bind, rewrite and run.
-_FRAMES = 12_000
-
-
 class RaisedRecursionLimit:
-    """Raises the recursion limit for one statement only, since the process is the user's."""
+    """For one statement, which may nest deeply."""
 
     def __enter__(self) -> None:
         self._before = sys.getrecursionlimit()
-        sys.setrecursionlimit(max(self._before, _FRAMES))
+        sys.setrecursionlimit(max(self._before, _RECURSION_LIMIT))
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         sys.setrecursionlimit(self._before)
@@ -107,11 +109,6 @@ class RaisedRecursionLimit:
             hint = "Store a part of it in a table first, with CREATE TEMPORARY TABLE ... AS."
             raise HiveError("the statement nests too deeply, with its views and WITH queries", hint=hint) from None
 
-
-# Deferring an interrupt that comes too late to stop a statement.
-#
-# From the moment at which a statement commits until its result has been reported, an interrupt is only noted. It is
-# delivered when the next statement begins. If there is none, there is nothing left for it to stop.
 
 Handler = Callable[[int, FrameType | None], object]
 Arguments = ParamSpec("Arguments")

@@ -1,4 +1,8 @@
-"""Staying within the memory: its limit, reservations against what is free, and the error when one is refused."""
+"""Memory reservations: a step reserves its estimated bytes before it allocates them, or is refused.
+
+Linux kills a process that takes too much, and raises no error. Each reservation is checked against what the system says
+is free, so errors of estimate never add up.
+"""
 
 from __future__ import annotations
 
@@ -20,56 +24,15 @@ from hive_kernel.core.errors import ExecutionError, OnError
 from hive_kernel.core.host import release_freed_memory
 from hive_kernel.core.wording import in_bytes
 
-# What a user is told when the memory does not suffice.
-
-_LEAST_ROWS_BLAMED = 10_000
-
-
-class RefusedMemoryError(MemoryError):
-    """A claim for more than is free."""
-
-    def __init__(self, needed: float, free: float) -> None:
-        super().__init__(f"It needs about {in_bytes(needed)} more, and {in_bytes(free)} is free.")
-
-
-@dataclass
-class OutputEstimate:
-    """The rows that a join or a table function has been given so far, and those that it makes of them."""
-
-    subject: str
-    hint: str
-    given: int = 0
-    made: int = 0
-    is_estimate: bool = False
-
-    def spell_made(self) -> str:
-        return f"about {float(f'{self.made:.2g}'):,.0f}" if self.is_estimate else f"{self.made:,}"
-
-
-def within_memory(growths: Sequence[OutputEstimate] = ()) -> OnError[MemoryError]:
-    """Memory that is denied fails the statement, as a full heap does in Hive."""
-    return OnError(MemoryError, partial(_fail, growths))
-
-
-def _fail(growths: Sequence[OutputEstimate], error: MemoryError) -> None:
-    # IPython keeps the last error, which must not keep the rows that filled the memory.
-    error.__traceback__ = error.__context__ = None
-    gc.collect()
-    release_freed_memory()
-    message = "the statement ran out of memory"
-    hint = "Read fewer rows or columns, or aggregate before you join or sort."
-    most = max(growths, key=lambda growth: growth.made - growth.given, default=None)
-    if most and most.made > max(2 * most.given, _LEAST_ROWS_BLAMED):
-        message = f"{most.subject} would give {most.spell_made()} rows or more, too many for the memory"
-        hint = most.hint
-    figures = f".\n{error}" if isinstance(error, RefusedMemoryError) else ""
-    raise ExecutionError(message + figures, hint=hint) from None
-
-
-# What the operating system says of this process's memory.
-
-# Work on fewer bytes never has to find out how many there are.
+# For fewer bytes than this, the system is never asked how many are free.
 ALWAYS_AFFORDABLE = 32 << 20
+# A smaller reservation is granted without being counted. This much headroom is kept free for all such steps.
+NEGLIGIBLE = 1 << 20
+_HEADROOM_SHARE, _MAX_HEADROOM = 0.1, 256 << 20
+_MAX_BYTES_FILLED_PER_SECOND = 20e9
+_RETAINED_SHARE = 1 / 16
+_MIN_ROWS_BLAMED = 10_000
+_GRANTED = nullcontext()
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _PROCESS = Path("/proc/self")
@@ -144,26 +107,16 @@ def _text_of(path: Path) -> str:
         return ""
 
 
-# Asking for memory before taking it.
-
-NEGLIGIBLE = 1 << 20
-
-# Kept free for all the steps that are too small to ask.
-_RESERVED_SHARE, _MOST_RESERVED = 0.1, 256 << 20
-_MOST_BYTES_FILLED_A_SECOND = 20e9
-_GRANTED = nullcontext()
-
-
 class Evictable(Protocol):
     def clear(self) -> None: ...
 
 
-# What is emptied before a claim is refused.
+# What is emptied before a reservation is refused.
 evictable: WeakSet[Evictable] = WeakSet()
 
 
 def reserve(size: float) -> AbstractContextManager[None]:
-    """Goes around a step that takes about so many more bytes, and refuses it unless they are free."""
+    """Wraps a step that allocates about so many more bytes, and refuses it unless they are free."""
     return _GRANTED if size < NEGLIGIBLE else _Reservation(size)
 
 
@@ -185,7 +138,7 @@ class _Reservation:
 
 
 class _MemoryPool:
-    """Asks the system again only once a quarter of what was free has been claimed, or all could have been filled."""
+    """Asks the system again only once a quarter of what was free is reserved, or all could have been filled."""
 
     def __init__(self) -> None:
         self.open: dict[_Reservation, int] = {}  # each with the memory that was in use when it was admitted
@@ -198,18 +151,18 @@ class _MemoryPool:
             self._allowance -= request.size
             if self._allowance > 0 and time.monotonic() < self._expiry:
                 return
-            reserve = min(_RESERVED_SHARE * memory_limit(), _MOST_RESERVED)
+            headroom = min(_HEADROOM_SHARE * memory_limit(), _MAX_HEADROOM)
             for reading in _readings(is_hopeless=request.size > memory_limit()):
-                if (free := reading.free - reserve - self._promised(reading, request.thread)) >= request.size:
+                if (free := reading.free - headroom - self._promised(reading, request.thread)) >= request.size:
                     left = free - request.size
                     self._allowance = left / 4
-                    self._expiry = time.monotonic() + left / _MOST_BYTES_FILLED_A_SECOND
+                    self._expiry = time.monotonic() + left / _MAX_BYTES_FILLED_PER_SECOND
                     self.open[request] = reading.used
                     return
         raise RefusedMemoryError(request.size, max(free, 0))
 
     def _promised(self, now: Reading, thread: int) -> float:
-        """What other threads have claimed, and not yet taken."""
+        """What other threads have reserved, and not yet allocated."""
         others = [(request.size, used) for request, used in self.open.copy().items() if request.thread != thread]
         return sum(min(size, max(size + used - now.used, 0)) for size, used in others)
 
@@ -230,27 +183,65 @@ def _readings(*, is_hopeless: bool) -> Iterator[Reading]:
         yield read_memory()
 
 
-# How much may stay in memory only because a copy of the part that is wanted would take time.
-
-_SHARE_OF_MEMORY = 1 / 16
-
-
 class Sized(Protocol):
     @property
     def nbytes(self) -> int: ...
 
 
 class RetentionBudget:
+    """Rows taken from a batch point into it, and so keep it alive. Up to this budget, that is cheaper than a copy."""
+
     def __init__(self) -> None:
         self._allowed: set[int] = set()
         self._bytes = 0
 
     def allows(self, whole: Sized) -> bool:
-        """Whether it may stay. What is asked about again, as a join's held side is, counts once."""
+        """Whether it may stay in memory. One that is asked about again, as a join's build side is, counts once."""
         if id(whole) not in self._allowed:
             total = self._bytes + whole.nbytes
-            if total > ALWAYS_AFFORDABLE and total > memory_limit() * _SHARE_OF_MEMORY:
+            if total > ALWAYS_AFFORDABLE and total > memory_limit() * _RETAINED_SHARE:
                 return False
             self._bytes = total
             self._allowed.add(id(whole))
         return True
+
+
+class RefusedMemoryError(MemoryError):
+    """A reservation of more than is free."""
+
+    def __init__(self, needed: float, free: float) -> None:
+        super().__init__(f"It needs about {in_bytes(needed)} more, and {in_bytes(free)} is free.")
+
+
+@dataclass
+class OutputEstimate:
+    """The rows into and out of a join or a table function so far. The one that grew most is named in the error."""
+
+    subject: str
+    hint: str
+    input_rows: int = 0
+    output_rows: int = 0
+    is_sampled: bool = False
+
+    def format_output_rows(self) -> str:
+        return f"about {float(f'{self.output_rows:.2g}'):,.0f}" if self.is_sampled else f"{self.output_rows:,}"
+
+
+def within_memory(estimates: Sequence[OutputEstimate] = ()) -> OnError[MemoryError]:
+    """Memory that is denied fails the statement, as a full heap does in Hive."""
+    return OnError(MemoryError, partial(_fail, estimates))
+
+
+def _fail(estimates: Sequence[OutputEstimate], error: MemoryError) -> None:
+    # IPython keeps the last error, which must not keep the rows that filled the memory.
+    error.__traceback__ = error.__context__ = None
+    gc.collect()
+    release_freed_memory()
+    message = "the statement ran out of memory"
+    hint = "Read fewer rows or columns, or aggregate before you join or sort."
+    worst = max(estimates, key=lambda each: each.output_rows - each.input_rows, default=None)
+    if worst and worst.output_rows > max(2 * worst.input_rows, _MIN_ROWS_BLAMED):
+        message = f"{worst.subject} would give {worst.format_output_rows()} rows or more, too many for the memory"
+        hint = worst.hint
+    figures = f".\n{error}" if isinstance(error, RefusedMemoryError) else ""
+    raise ExecutionError(message + figures, hint=hint) from None

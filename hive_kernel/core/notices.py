@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Notice:
-    """One line on why a result may surprise, with the statement that mends it where there is one."""
+    """One line on why a result may surprise, with the statement that fixes it where there is one."""
 
     text: str
     fix: str | None = None

@@ -1,4 +1,4 @@
-"""Sharing out work that NumPy, Arrow and pandas do without Python's lock."""
+"""Parallel execution of work that NumPy, Arrow and pandas do without the GIL."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Counts, sizes and lists as messages spell them."""
+"""Counts, sizes and lists as messages write them."""
 
 from __future__ import annotations
 

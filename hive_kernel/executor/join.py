@@ -66,10 +66,10 @@ class _HashJoin:
 
     def _probed(self) -> Sequence[Batch]:
         node, execution, source = self._node, self._with_runtime_filters(), self._node.inputs[self._probe_side]
-        growth = OutputEstimate(
-            "the join", _why_so_many(self._join), len(self._build), is_estimate=bool(self._join.residual)
+        estimate = OutputEstimate(
+            "the join", _why_so_many(self._join), len(self._build), is_sampled=bool(self._join.residual)
         )
-        guard = OutputGuard(node, execution, growth)
+        guard = OutputGuard(node, execution, estimate)
         is_null_safe = any(key.null_safe for key in self._join.keys)
         if is_null_safe or not HashIndex.can_hold(build_keys := self._as_integers(self._build_keys)):
             # Such keys get their codes from both sides together, so the probe side is held too.

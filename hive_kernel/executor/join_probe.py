@@ -37,7 +37,7 @@ class HashTable(NamedTuple):
     node: HashJoinExec
     frame: pd.DataFrame
     index: HashIndex  # type: ignore[assignment]
-    bands: Sequence[Range]
+    ranges: Sequence[Range]
     context: Context
 
 
@@ -48,11 +48,11 @@ class Probe:
         self.table, self.frame, self.keys = table, frame, keys
         self._residual, self._build_length = table.node.join.residual, len(table.frame)
         self._probe_columns, self._build_columns = Columns(frame), Columns(table.frame)
-        self._banded: RangePairs | None = None
+        self._in_ranges: RangePairs | None = None
         sorted_rows = self._build_length + len(frame)
-        if table.bands and self._equal_pairs > tuning.min_pairs_per_row_for_range_join * sorted_rows:
-            banded = RangePairs(table.bands, self._inputs(), table.context)
-            self._banded = banded if banded.count * _COST_OF_A_RANGE_PAIR < self._equal_pairs else None
+        if table.ranges and self._equal_pairs > tuning.min_pairs_per_row_for_range_join * sorted_rows:
+            in_ranges = RangePairs(table.ranges, self._inputs(), table.context)
+            self._in_ranges = in_ranges if in_ranges.count * _COST_OF_A_RANGE_PAIR < self._equal_pairs else None
 
     def count_matches(self) -> int:
         """Exact if equal keys are the whole condition, else from a sample. Too few to matter may count as none."""
@@ -69,7 +69,7 @@ class Probe:
 
     def count_parts(self, pairs: int) -> int:
         """Into how many this batch can be cut, for each to try so many pairs and pay for sorting the build side."""
-        to_repay_a_sort = tuning.min_pairs_per_row_for_range_join * self._build_length if self.table.bands else 0
+        to_repay_a_sort = tuning.min_pairs_per_row_for_range_join * self._build_length if self.table.ranges else 0
         return self._count_candidates() // max(pairs, to_repay_a_sort)
 
     def matches(self) -> Iterator[Pairs]:
@@ -89,7 +89,7 @@ class Probe:
     def in_order(self, batches: Sequence[Pairs]) -> Pairs:
         """The batches as one, by probe row and then by build row."""
         probe_rows, build_rows = batches[0] if len(batches) == 1 else map(np.concatenate, zip(*batches, strict=True))
-        if self._banded is None or probe_rows is None:
+        if self._in_ranges is None or probe_rows is None:
             return probe_rows, build_rows
         bits = self._build_length.bit_length()
         packed = np.left_shift(probe_rows, bits, dtype=np.int64) | build_rows
@@ -108,17 +108,17 @@ class Probe:
         return [build, probe] if self.table.node.build_side is Side.LEFT else [probe, build]
 
     def _count_candidates(self) -> int:
-        return self._banded.count if self._banded else self._equal_pairs
+        return self._in_ranges.count if self._in_ranges else self._equal_pairs
 
     def _candidates(self) -> Iterator[Pairs]:
-        if self._banded is None:
+        if self._in_ranges is None:
             return self.table.index.pairs(self.keys, tuning.join_pairs_per_batch)
-        return self._probe_first(self._banded.in_batches(tuning.join_pairs_per_batch))
+        return self._probe_first(self._in_ranges.in_batches(tuning.join_pairs_per_batch))
 
     def _sample(self, one_in: int) -> Iterable[Pairs]:
-        if self._banded is None:
+        if self._in_ranges is None:
             return [self.table.index.sample(self.keys, one_in)]
-        return self._probe_first(self._banded.sample(one_in))
+        return self._probe_first(self._in_ranges.sample(one_in))
 
     def _probe_first(self, batches: Iterable[Sequence[Indices]]) -> Iterator[Pairs]:
         build_side = self.table.node.build_side
@@ -136,7 +136,7 @@ class Probe:
     def _meets_few_rows(self) -> bool:
         count, length = self._build_length, len(self.frame)
         are_few = 0 < count * tuning.min_probe_rows_per_constant <= length and count * length <= _MAX_PAIRS_AT_ONCE
-        return are_few and not self.table.node.join.keys and self._banded is None
+        return are_few and not self.table.node.join.keys and self._in_ranges is None
 
     def _matches_of_each_build_row(self, condition: Expr) -> Pairs:
         """A second path: as constants, a few build rows make a join ON instr() or LIKE three times as fast."""

@@ -37,10 +37,10 @@ Count = Callable[[pd.DataFrame], Counted]
 class OutputGuard:
     """Builds the batches of one operator if they fit in memory, and otherwise refuses before it starts."""
 
-    def __init__(self, node: Exec, execution: Execution, growth: OutputEstimate) -> None:
-        self._node, self._execution, self._growth = node, execution, growth
+    def __init__(self, node: Exec, execution: Execution, estimate: OutputEstimate) -> None:
+        self._node, self._execution, self._estimate = node, execution, estimate
         self._lock = threading.Lock()
-        execution.context.growths.append(growth)
+        execution.context.output_estimates.append(estimate)
 
     def batches(self, inputs: Sequence[Batch], count: Count, *, may_grow: bool = True) -> Sequence[Batch]:
         """Batches that are going to be held together are all counted first."""
@@ -64,12 +64,12 @@ class OutputGuard:
         return [partial(_built_part, whole, start, stop) for start, stop in pairwise(cuts)]
 
     def _require_memory(self, width: int) -> None:
-        require_free(max(self._growth.made - self._growth.given, 0) * _BYTES_PER_VALUE * (width + 1))
+        require_free(max(self._estimate.output_rows - self._estimate.input_rows, 0) * _BYTES_PER_VALUE * (width + 1))
 
     def _tallied(self, counted: Counted) -> Counted:
         with self._lock:
-            self._growth.given += counted.input_rows
-            self._growth.made += counted.output_rows
+            self._estimate.input_rows += counted.input_rows
+            self._estimate.output_rows += counted.output_rows
         return counted
 
     def _deferred(self, counted: Counted) -> Batch:

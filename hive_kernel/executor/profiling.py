@@ -65,7 +65,7 @@ def analyze(plan: Plan, stages: StagePlan, warehouse: Warehouse, context: Contex
 def _count(plan: Plan, stages: StagePlan, execution: _Profiled) -> None:
     for root in plan.inputs if isinstance(plan, MultiInsert) else [plan]:
         execution.rows_of(root)
-    unclaimed = dict(execution.seconds)
+    unassigned = dict(execution.seconds)
     for operator in stages.expected().operators():
         if operator.rows is not None:
             # A seeded rand() starts again, and so partitions the rows as it did in the run.
@@ -74,7 +74,7 @@ def _count(plan: Plan, stages: StagePlan, execution: _Profiled) -> None:
             loads = _loads(rows, operator.shuffle, counting) if operator.shuffle else None
             count = sum(map(len, counting.rows_of(rows)))
             skipped = _skipped(operator.scan, execution.warehouse) if operator.scan else None
-            operator.counted = Counted(count, unclaimed.pop(operator.rows, None), loads, skipped)
+            operator.counted = Counted(count, unassigned.pop(operator.rows, None), loads, skipped)
 
 
 def _skipped(scan: Scan, warehouse: Warehouse) -> Skipped | None:

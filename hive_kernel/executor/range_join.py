@@ -1,4 +1,4 @@
-"""Joins ON a range, such as `price BETWEEN low AND high`, or ON one of several keys, without trying every pair.
+"""The range join: ON `price BETWEEN low AND high`, or ON one of several keys, without trying every pair.
 
 One side's values are sorted, so that each row of the other side need meet only a run of them.
 """
@@ -27,7 +27,7 @@ from hive_kernel.core.datatypes import DOUBLE
 from hive_kernel.core.lazy import lazy
 from hive_kernel.planner.logical.nodes import Join
 
-_MOST_BANDS = 16  # Each is checked against all before it.
+_MAX_RANGES = 16  # Each is checked against all before it.
 
 
 class End(NamedTuple):
@@ -51,11 +51,11 @@ class JoinInput(NamedTuple):
 
 
 class _Runs:
-    """A band's values in order within each key, and for each row of the other side the run that it may match."""
+    """A range's values in order within each key, and for each row of the other side the run that it may match."""
 
-    def __init__(self, band: Range, sides: Sequence[JoinInput], context: Context) -> None:
-        self._side, own, other = band.side, sides[band.side], sides[1 - band.side]
-        values = own.evaluate(band.value)
+    def __init__(self, range_: Range, sides: Sequence[JoinInput], context: Context) -> None:
+        self._side, own, other = range_.side, sides[range_.side], sides[1 - range_.side]
+        values = own.evaluate(range_.value)
         self._length, self._order = len(values), sort_order(list(map(SortColumn, [*own.keys, values])))
         if (valid := valid_in_all(*own.keys, values)) is not None:
             self._order = self._order[valid.take(self._order)]
@@ -64,14 +64,14 @@ class _Runs:
             ordered=True,
         )
         self._starts, self._stops = self._equal_runs(keys)
-        for expression in dict.fromkeys(end.expression for end in band.ends):
+        for expression in dict.fromkeys(end.expression for end in range_.ends):
             end = other.evaluate(expression)
             starts, stops = self._equal_runs(
                 combine([keys, _ranked(values.take(self._order), end, context)], ordered=True)
             )
-            if End(expression, is_upper=True) in band.ends:
+            if End(expression, is_upper=True) in range_.ends:
                 self._stops = np.minimum(self._stops, stops)
-            if End(expression, is_upper=False) in band.ends:
+            if End(expression, is_upper=False) in range_.ends:
                 self._starts = np.maximum(self._starts, starts)
             if (valid := end.valid()) is not None:
                 self._stops *= valid
@@ -108,10 +108,10 @@ class _Runs:
 
 
 class RangePairs:
-    """Every pair of equal keys in a band, and some on its edges."""
+    """Every pair of equal keys in a range, and some on its edges."""
 
-    def __init__(self, bands: Sequence[Range], sides: Sequence[JoinInput], context: Context) -> None:
-        self._runs = [_Runs(band, sides, context) for band in bands]
+    def __init__(self, ranges: Sequence[Range], sides: Sequence[JoinInput], context: Context) -> None:
+        self._runs = [_Runs(range_, sides, context) for range_ in ranges]
         self.count = sum(int(runs.sizes.sum()) for runs in self._runs)
 
     def in_batches(self, batch: int) -> Iterator[Sequence[Indices]]:
@@ -130,14 +130,14 @@ class RangePairs:
 
 
 def ranges_of(join: Join) -> Sequence[Range]:
-    """Bands of which every match lies in one: a single band, or one for each branch of an OR. None may be known."""
-    if band := _narrowest(join.residual, join):
-        return [band]
+    """Ranges of which every match lies in one: a single range, or one for each branch of an OR. None may be known."""
+    if range_ := _narrowest(join.residual, join):
+        return [range_]
     for condition in conjuncts(join.residual):
-        if condition.is_call("or") and len(condition.operands) <= _MOST_BANDS:
-            bands = [band for branch in condition.operands if (band := _narrowest(branch, join))]
-            if len(bands) == len(condition.operands):
-                return bands
+        if condition.is_call("or") and len(condition.operands) <= _MAX_RANGES:
+            ranges = [range_ for branch in condition.operands if (range_ := _narrowest(branch, join))]
+            if len(ranges) == len(condition.operands):
+                return ranges
     return []
 
 
@@ -150,9 +150,9 @@ def _narrowest(conditions: Expr | None, join: Join) -> Range | None:
                 is_across = value.references <= own.field_set and not end.expression.references & own.field_set
                 if is_across and value.references and end.expression.references:
                     ends[side, value].append(end)
-    bands = [Range(side, value, its) for (side, value), its in ends.items()]
-    closed = [band for band in bands if len({end.is_upper for end in band.ends}) == 2]
-    return next(iter(closed or ([] if join.keys else bands)), None)
+    ranges = [Range(side, value, its) for (side, value), its in ends.items()]
+    closed = [range_ for range_ in ranges if len({end.is_upper for end in range_.ends}) == 2]
+    return next(iter(closed or ([] if join.keys else ranges)), None)
 
 
 def _ordered_pairs(condition: Expr) -> list[Sequence[Expr]]:

@@ -26,7 +26,7 @@ def leave_free(monkeypatch):
 
     def leave_free(size):
         monkeypatch.setattr(memory, "read_memory", lambda: Reading(0, size() if callable(size) else size))
-        monkeypatch.setattr(memory, "_MOST_RESERVED", 0)
+        monkeypatch.setattr(memory, "_MAX_HEADROOM", 0)
         monkeypatch.setattr(memory, "ALWAYS_AFFORDABLE", 0)
         monkeypatch.setattr(memory, "_pool", memory._MemoryPool())
 
@@ -34,8 +34,8 @@ def leave_free(monkeypatch):
 
 
 @pytest.fixture
-def ten_chunks(session, tune):
-    """`t` has 1,000 rows, read in ten chunks."""
+def ten_batches(session, tune):
+    """`t` has 1,000 rows, read in ten batches."""
     session.sql("CREATE TABLE t (n INT)")
     for _ in range(10):
         session.sql("INSERT INTO t SELECT n FROM (SELECT posexplode(split(space(99), ' ')) AS (n, s)) numbers")
@@ -65,7 +65,7 @@ MULTIPLIED = {
     ],
 )
 def test_rows_that_must_be_held_are_all_counted_and_none_built(
-    ten_chunks, rows, leave_free, monkeypatch, statement, source
+    ten_batches, rows, leave_free, monkeypatch, statement, source
 ):
     built = []
     monkeypatch.setattr(output_guard, "_built", lambda counted: built.append(counted) or counted.build())
@@ -78,7 +78,7 @@ def test_rows_that_must_be_held_are_all_counted_and_none_built(
 
 
 @pytest.mark.parametrize("source", [source for source in MULTIPLIED if "FULL" not in source and "<>" not in source])
-def test_rows_that_stream_need_fit_only_a_chunk_at_a_time(ten_chunks, rows, leave_free, source):
+def test_rows_that_stream_need_fit_only_a_batch_at_a_time(ten_batches, rows, leave_free, source):
     leave_free(15 * MB)
     assert rows(f"SET hive.auto.convert.join=true; SELECT count(*), max(a.n) FROM {source}") == ["1000000\t99"]
     assert rows(f"SELECT count(DISTINCT a.n) FROM {source}") == ["100"]
@@ -177,7 +177,7 @@ def test_a_long_value_that_is_repeated_costs_nothing_until_it_is_laid_out(sessio
             lay_out()
 
 
-def test_the_cache_makes_way_unless_that_is_hopeless(ten_chunks, session, leave_free):
+def test_the_cache_makes_way_unless_that_is_hopeless(ten_batches, session, leave_free):
     session.sql("SELECT sum(n) FROM t")
     cache = session.environment.warehouse.cache
     leave_free(lambda: MB if cache.size else 50 * MB)
@@ -188,8 +188,8 @@ def test_the_cache_makes_way_unless_that_is_hopeless(ten_chunks, session, leave_
     assert not cache.size
 
 
-def test_what_one_thread_has_claimed_is_not_free_for_another(leave_free):
-    def claim_elsewhere():
+def test_what_one_thread_has_reserved_is_not_free_for_another(leave_free):
+    def reserve_elsewhere():
         outcomes = []
 
         def ask():
@@ -204,8 +204,8 @@ def test_what_one_thread_has_claimed_is_not_free_for_another(leave_free):
 
     leave_free(10 * MB)
     with memory.reserve(6 * MB):
-        assert claim_elsewhere() == "refused"
-    assert claim_elsewhere() == "granted"
+        assert reserve_elsewhere() == "refused"
+    assert reserve_elsewhere() == "granted"
 
 
 def test_the_error_keeps_nothing_of_what_filled_the_memory(session, monkeypatch):

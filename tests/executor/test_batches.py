@@ -1,4 +1,4 @@
-"""A table is gone through a chunk at a time: what a statement keeps of it does not grow with the table."""
+"""A table is gone through a batch at a time: what a statement keeps of it does not grow with the table."""
 
 import weakref
 
@@ -9,7 +9,7 @@ from hive_kernel.core.threads import THREADS
 from hive_kernel.executor import aggregate, output_guard, scan
 from hive_kernel.executor.frames import Columns
 
-CHUNKS, ROWS_A_CHUNK = 40, 100
+BATCHES, BATCH_ROWS = 40, 100
 
 
 @pytest.fixture
@@ -17,13 +17,13 @@ def table(session):
     session.sql("CREATE TABLE t (n INT, k INT, x DECIMAL(6,1), s STRING) PARTITIONED BY (p INT)")
     session.sql("SET hive.exec.dynamic.partition.mode=nonstrict")
     session.sql(f"""INSERT INTO t PARTITION (p)
-        SELECT n % {ROWS_A_CHUNK}, nullif(n * n % 23, 4), n % 31 / 2, md5(CAST(n % 701 AS STRING)), n DIV {ROWS_A_CHUNK}
-        FROM (SELECT posexplode(split(space({CHUNKS * ROWS_A_CHUNK - 1}), ' ')) AS (n, e)) numbers""")
+        SELECT n % {BATCH_ROWS}, nullif(n * n % 23, 4), n % 31 / 2, md5(CAST(n % 701 AS STRING)), n DIV {BATCH_ROWS}
+        FROM (SELECT posexplode(split(space({BATCHES * BATCH_ROWS - 1}), ' ')) AS (n, e)) numbers""")
 
 
 @pytest.fixture
 def make_memory_scarce(session, monkeypatch, tune):
-    """A chunk for each file, and room for few. Gives the list of how many were alive as each was read."""
+    """A batch for each file, and room for few. Gives the list of how many were alive as each was read."""
 
     def make_memory_scarce():
         texts, alive, read = [], [], scan._read
@@ -41,7 +41,7 @@ def make_memory_scarce(session, monkeypatch, tune):
         tune(small_file_bytes_per_batch=1, batch_bytes=0)
         monkeypatch.setattr(memory, "ALWAYS_AFFORDABLE", 0)
         monkeypatch.setattr(memory, "memory_limit", lambda: 0)
-        monkeypatch.setattr(aggregate, "_rows_per_round", lambda node: ROWS_A_CHUNK)
+        monkeypatch.setattr(aggregate, "_rows_per_round", lambda node: BATCH_ROWS)
         return alive
 
     return make_memory_scarce
@@ -76,24 +76,24 @@ FEW = "(SELECT explode(array(5, 5, 7)) AS m) few"
         "SELECT s, count(*) FROM t GROUP BY s ORDER BY s LIMIT 4",
     ],
 )
-def test_few_chunks_are_alive_at_once_and_the_answer_is_the_same(table, rows, make_memory_scarce, query):
+def test_few_batches_are_alive_at_once_and_the_answer_is_the_same(table, rows, make_memory_scarce, query):
     rows("SET hive.auto.convert.join=true")
-    in_one_chunk = rows(query)
+    in_one_batch = rows(query)
     alive = make_memory_scarce()
-    assert rows(query) == in_one_chunk
-    assert len(alive) == CHUNKS
+    assert rows(query) == in_one_batch
+    assert len(alive) == BATCHES
     assert 1 <= max(alive) <= 3 * THREADS + 4
 
 
 @pytest.mark.parametrize("early_rows", [8, 64])
-def test_chunks_with_few_distinct_values_are_folded_as_they_are_read(table, rows, monkeypatch, tune, early_rows):
+def test_batches_with_few_distinct_values_are_aggregated_as_they_are_read(table, rows, monkeypatch, tune, early_rows):
     query = "SELECT p % 2, count(DISTINCT n DIV 50), collect_list(DISTINCT 9 - n DIV 40), sum(x) FROM t GROUP BY p % 2"
-    in_one_chunk, lengths, fold = rows(query), [], aggregate._partial
+    in_one_batch, lengths, reduce = rows(query), [], aggregate._partial
     tune(small_file_bytes_per_batch=1)
     tune(partial_aggregate_trial_rows=early_rows, batch_bytes=0)
-    monkeypatch.setattr(aggregate, "_partial", lambda *given: lengths.append(len(given[1])) or fold(*given))
-    assert rows(query) == in_one_chunk
-    assert lengths == [ROWS_A_CHUNK] * CHUNKS
+    monkeypatch.setattr(aggregate, "_partial", lambda *given: lengths.append(len(given[1])) or reduce(*given))
+    assert rows(query) == in_one_batch
+    assert lengths == [BATCH_ROWS] * BATCHES
 
 
 MANY = "(SELECT posexplode(split(space(99), ' ')) AS (m, e)) many"
@@ -101,15 +101,15 @@ MANY = "(SELECT posexplode(split(space(99), ' ')) AS (m, e)) many"
 
 def test_a_few_picked_rows_with_many_matches_are_joined_in_even_parts(table, rows, monkeypatch, tune):
     query = f"SELECT /*+ MAPJOIN(many) */ count(*), sum(n * m) FROM t JOIN {MANY} WHERE p + n * 0 = 7"
-    in_one_chunk, made, build = rows(query), [], output_guard._built
+    in_one_batch, made, build = rows(query), [], output_guard._built
     tune(small_file_bytes_per_batch=1)
     tune(batch_rows=1000)
     monkeypatch.setattr(output_guard, "_built", lambda counted: made.append(counted.output_rows) or build(counted))
-    assert rows(query) == in_one_chunk
+    assert rows(query) == in_one_batch
     assert made == [100, *[1000] * 10]
 
 
-def test_a_limit_above_such_a_join_still_reads_one_chunk(table, rows, make_memory_scarce):
+def test_a_limit_above_such_a_join_still_reads_one_batch(table, rows, make_memory_scarce):
     alive = make_memory_scarce()
     assert len(rows(f"SELECT /*+ MAPJOIN(many) */ s, m FROM t JOIN {MANY} LIMIT 3")) == 3
     assert len(alive) == 1

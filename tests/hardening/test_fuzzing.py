@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hive_kernel import HiveError
-from hive_kernel.commands.dml import queries
+from hive_kernel.commands import scripts
 from hive_kernel.sql.script import split_script
 from tests.hardening import calls
 from tests.hardening.fuzzing import REACHES_OUT, fault_of, faults, fuzz
@@ -54,7 +54,7 @@ def test_the_fuzzer_notices_a_fault(monkeypatch, failure, kind):
     def fail(*_):
         raise failure
 
-    monkeypatch.setattr(queries, "statistics_of", fail)
+    monkeypatch.setattr(scripts, "is_interrupt_pending", fail)
     [fault] = fuzz(["CREATE TABLE t AS SELECT 1 AS n"], Random(0), 0)
     assert fault.kind.startswith(kind)
 

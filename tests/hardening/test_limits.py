@@ -37,87 +37,90 @@ def framed(call, rows):
 
 # Each row of the page: the constant or setting that holds it, and any cheap script of a given size.
 LIMITS = {
-    "Characters in a statement": ("syntax.script:MAX_STATEMENT_LENGTH", lambda n: f"SELECT '{'a' * (n - 9)}'"),
-    "Levels of nesting": ("syntax.cursor:MAX_DEPTH", lambda n: f"SELECT {'(' * n}1{')' * n}"),
-    "SELECTs in a statement": ("planner.binding.select:MAX_SELECTS", lambda n: listed("SELECT 1", n, " UNION ALL ")),
+    "Characters in a statement": ("sql.script:MAX_STATEMENT_LENGTH", lambda n: f"SELECT '{'a' * (n - 9)}'"),
+    "Levels of nesting": ("sql.cursor:MAX_DEPTH", lambda n: f"SELECT {'(' * n}1{')' * n}"),
+    "SELECTs in a statement": (
+        "planner.logical.binding.select:MAX_SELECTS",
+        lambda n: listed("SELECT 1", n, " UNION ALL "),
+    ),
     "Variables inside variables": (
-        "syntax.variables:_MAX_DEPTH",
+        "sql.script:_MAX_DEPTH",
         lambda n: f"SET hive.variable.substitute.depth={n}; SET hivevar:a=${{a}}; SELECT ${{a}}",
     ),
     "Parts that macros expand to": (
-        "planner.binding.expressions:MAX_MACRO_EXPANSION",
+        "planner.logical.binding.expressions:MAX_MACRO_EXPANSION",
         lambda n: (
             f"""CREATE TEMPORARY MACRO m(x INT) x + x;
             SELECT {"m(" * n.bit_length()}n{")" * n.bit_length()} FROM {numbers(1)}"""
         ),
     ),
     "Files that SOURCE nests": ("commands.scripts:MAX_SOURCE_DEPTH", lambda _: "SOURCE itself.hql"),
-    "Keys of a CUBE": ("syntax.clauses:MAX_CUBE_KEYS", lambda n: f"SELECT 1 GROUP BY CUBE ({listed('{n}', n)})"),
+    "Keys of a CUBE": ("sql.sources:MAX_CUBE_KEYS", lambda n: f"SELECT 1 GROUP BY CUBE ({listed('{n}', n)})"),
     "Keys of a ROLLUP or of grouping sets": (
-        "planner.binding.grouping:MAX_GROUPING_SET_KEYS",
+        "planner.logical.binding.grouping:MAX_GROUPING_SET_KEYS",
         lambda n: f"SELECT 1 FROM {numbers(1)} GROUP BY ROLLUP ({listed('n + {n}', n)})",
     ),
     "Operators that EXPLAIN prints": ("planner.stages.explain:MAX_OPERATORS_PRINTED", None),
     "Reducers of a job": (
-        "planner.sizing:MAX_REDUCERS",
+        "planner.logical.hive_settings:MAX_REDUCERS",
         lambda n: f"SET mapreduce.job.reduces={n}; SELECT n FROM {numbers(2)} DISTRIBUTE BY n",
     ),
     "Buckets of a table": (
-        "commands.defining.clauses:MAX_BUCKETS",
+        "commands.definitions.clauses:MAX_BUCKETS",
         lambda n: f"CREATE TABLE t (n INT) CLUSTERED BY (n) INTO {n} BUCKETS",
     ),
     "Characters in the name of a table or database": (
-        "commands.defining.clauses:MAX_NAME_LENGTH",
+        "commands.definitions.clauses:MAX_NAME_LENGTH",
         lambda n: f"CREATE DATABASE {'d' * n}",
     ),
-    "Levels of a nested type": ("datatypes:MAX_TYPE_DEPTH", lambda n: f"SELECT {'array(' * n}1{')' * n}"),
-    "Digits of a DECIMAL": ("datatypes:MAX_PRECISION", "SELECT cast(1 AS DECIMAL({}))".format),
-    "Length of a CHAR": ("datatypes:MAX_CHAR_LENGTH", "SELECT cast(1 AS CHAR({}))".format),
-    "Length of a VARCHAR": ("datatypes:MAX_VARCHAR_LENGTH", "SELECT cast(1 AS VARCHAR({}))".format),
+    "Levels of a nested type": ("core.datatypes:MAX_TYPE_DEPTH", lambda n: f"SELECT {'array(' * n}1{')' * n}"),
+    "Digits of a DECIMAL": ("core.datatypes:MAX_PRECISION", "SELECT cast(1 AS DECIMAL({}))".format),
+    "Length of a CHAR": ("core.datatypes:MAX_CHAR_LENGTH", "SELECT cast(1 AS CHAR({}))".format),
+    "Length of a VARCHAR": ("core.datatypes:MAX_VARCHAR_LENGTH", "SELECT cast(1 AS VARCHAR({}))".format),
     "Dynamic partitions of one task": ("hive.exec.max.dynamic.partitions.pernode", partitions),
     "Dynamic partitions of one INSERT": (
         "hive.exec.max.dynamic.partitions",
         lambda n: f"SET hive.exec.max.dynamic.partitions.pernode={n}; {partitions(n)}",
     ),
-    "Bytes of text that one call makes": ("functions.room:MOST_BYTES", "SELECT space({})".format),
-    "Elements in a column of arrays": ("columns.room:_MOST_ELEMENTS", None),
+    "Bytes of text that one call makes": ("compute.functions.options:MOST_BYTES", "SELECT space({})".format),
+    "Elements in a column of arrays": ("compute.columns.sizes:_MOST_ELEMENTS", None),
     "Rows in all the sliding frames of `collect_list`": (
-        "functions.windows.aggregating:_MOST_COLLECTED_ROWS",
+        "compute.functions.windows:_MOST_COLLECTED_ROWS",
         lambda n: framed("collect_list(n)", n),
     ),
     "Rows in all the sliding frames of a percentile or a Python UDAF": (
-        "functions.windows.aggregating:_MOST_FRAMED_ROWS",
+        "compute.functions.windows:_MOST_FRAMED_ROWS",
         lambda n: framed("percentile(n, 0.5)", n),
     ),
     "Pairs of characters that `levenshtein` compares": (
-        "functions.strings.measuring:_MOST_COMPARISONS",
+        "compute.functions.strings.letters:_MOST_COMPARISONS",
         lambda n: f"SELECT levenshtein(space(100000), space({-(-n // 100_000)}))",
     ),
     "Characters in a date pattern": (
-        "columns.times.patterns:_LONGEST_PATTERN",
+        "compute.java.times.patterns:_LONGEST_PATTERN",
         "SELECT from_unixtime(0, repeat('d', {}))".format,
     ),
     "Groups nested in a regular expression": (
-        "columns.java_regex.translation:_DEEPEST_NESTING",
+        "compute.java.regex.translation:_DEEPEST_NESTING",
         lambda n: f"SELECT 'a' RLIKE '{'(' * n}a{')' * n}'",
     ),
     "Parts of a regular expression": (
-        "columns.java_regex.translation:_LARGEST_SIZE",
+        "compute.java.regex.translation:_LARGEST_SIZE",
         "SELECT 'a' RLIKE 'a{{{}}}'".format,
     ),
-    "Seconds for a regular expression that backtracks": ("columns.java_regex.backtracking:SECONDS_ALLOWED", None),
+    "Seconds for a regular expression that backtracks": ("compute.java.regex:SECONDS_ALLOWED", None),
     "Paths that the braces of a glob give": (
-        "warehouse.globs:MAX_ALTERNATIVES",
+        "storage.warehouse.files:MAX_ALTERNATIVES",
         lambda n: f"dfs -ls /{'{a,b}' * n.bit_length()}",
     ),
-    "Braces in a glob": ("warehouse.globs:MAX_BRACES", None),
-    "Bytes that `dfs -cat` prints": ("commands.dfs.looking:MAX_PRINTED_BYTES", None),
-    "Bytes that a compressed file or block unpacks to": ("formats.compression:LARGEST_UNPACKED", None),
-    "Seconds of waiting for another session's write": ("metastore.catalog_file:MAX_WAIT_SECONDS", None),
-    "Scale of the sample tables": ("samples.database:MAX_SCALE", None),
+    "Braces in a glob": ("storage.warehouse.files:MAX_BRACES", None),
+    "Bytes that `dfs -cat` prints": ("commands.dfs.reading:MAX_PRINTED_BYTES", None),
+    "Bytes that a compressed file or block unpacks to": ("storage.formats.compression:LARGEST_UNPACKED", None),
+    "Seconds of waiting for another session's write": ("storage.metastore.catalog_file:MAX_WAIT_SECONDS", None),
+    "Scale of the sample tables": ("session.samples:MAX_SCALE", None),
     "Rows that `!upload` sends to a server": ("remote.uploading:MAX_ROWS", None),
     "Levels of a pasted plan": ("remote.plans:MAX_DEPTH", None),
-    "Bytes of a notebook that is graded": ("classroom.grading.notebooks:MAX_BYTES", None),
+    "Bytes of a notebook that is graded": ("classroom.grading:MAX_BYTES", None),
 }
 
 

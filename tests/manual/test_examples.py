@@ -26,16 +26,16 @@ from tests.remote.test_secrets import certified
 SHELLS = ("", "sh", "console")
 # These install, need Java or take minutes, so only their modules and options are checked.
 CONTRIBUTORS_COMMAND = re.compile(r"(?:\.venv/bin/)?python (?:-m|start\.py)|pip install|bash \.ci/run")
-_IN_ORDER = "ddl.test_definitions:test_the_examples_in_the_manual_run"
+_IN_ORDER = "commands.test_definitions:test_the_examples_in_the_manual_run"
 # The test that runs all of a page's blocks in a language. `runs` adds those of this module.
 TESTS = {
     ("docs/hive-3-and-4.md", "sql"): _IN_ORDER,
     ("docs/settings.md", "sql"): _IN_ORDER,
     ("docs/statements.md", "sql"): _IN_ORDER,
-    ("docs/explorers.md", "%explore"): "explorers.test_magic:test_every_explorer_opens_bare_and_as_documented",
+    ("docs/explorers.md", "%explore"): "explore.test_magic:test_every_explorer_opens_bare_and_as_documented",
     ("docs/notebook.md", "python"): "notebook.test_magics:test_the_manuals_example",
     ("docs/notebook.md", "sql"): "notebook.test_magics:test_the_manuals_example",
-    ("docs/python-functions.md", "python"): "aggregates.test_python_functions:test_the_manuals_examples_run",
+    ("docs/python-functions.md", "python"): "compute.test_python_functions:test_the_manuals_examples_run",
 }
 
 

@@ -66,7 +66,7 @@ class TestHiveKernel(jupyter_kernel_test.KernelTests):
 
     def test_an_interrupt_just_after_the_commit_is_too_late(self):
         self.outputs(
-            "%%python\nimport signal\nfrom hive_kernel.metastore.catalog_file import CatalogFile\n"
+            "%%python\nimport signal\nfrom hive_kernel.storage.metastore.catalog_file import CatalogFile\n"
             "commit = CatalogFile.commit\n"
             "def commit_and_interrupt(file):\n"
             "    CatalogFile.commit = commit; commit(file); signal.raise_signal(signal.SIGINT)\n"

@@ -150,7 +150,7 @@ def test_a_killed_writer_is_undone_and_swept_up(original, tmp_path):
     folder = shutil.copytree(original, tmp_path / "killed")
     program = (
         "import sys; from hive_kernel import Session\n"
-        "from hive_kernel.metastore.catalog_file import CatalogFile\n"
+        "from hive_kernel.storage.metastore.catalog_file import CatalogFile\n"
         "session = Session(sys.argv[1], samples=False)\n"
         "session.sql('CREATE TEMPORARY TABLE gone AS SELECT 1 AS a')\n"
         "CatalogFile.commit = lambda self: (print('moved', flush=True), input())\n"

@@ -14,8 +14,6 @@ import tzlocal
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings.catalog import ZONE, catalog
 
-# Time zones by the names that a setting may give them.
-
 _OFFSET = re.compile(r"(?:GMT|UTC)?([+-])(0?\d|1[0-8])(?::([0-5]\d))?", re.ASCII)
 
 
@@ -35,9 +33,6 @@ def named_zone(name: str) -> tzinfo:
     except (ZoneInfoNotFoundError, ValueError, OSError):
         hint = "Name a zone such as Asia/Shanghai, UTC or GMT+8, or LOCAL for the system's."
         raise HiveError(f"Invalid time zone displacement value: {name}", hint=hint) from None
-
-
-# A session's settings: Hive's own, and ours under `hive_kernel.`.
 
 
 class Settings:
@@ -83,9 +78,9 @@ class Settings:
         return self._changed
 
     def copy(self) -> Settings:
-        twin = copy.copy(self)
-        twin._changed = dict(self._changed)
-        return twin
+        copied = copy.copy(self)
+        copied._changed = dict(self._changed)
+        return copied
 
     @property
     def zone(self) -> tzinfo:

@@ -8,8 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-# The settings that are ours and not Hive's.
-
 
 class OwnSetting(NamedTuple):
     default: str
@@ -29,8 +27,6 @@ OWN_SETTINGS = {
     ),
 }
 
-
-# Every setting that exists: Hive 2.3's as recorded from it, those of its other releases, and ours.
 
 ZONE = "hive.local.time.zone"
 

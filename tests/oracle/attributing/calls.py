@@ -225,7 +225,7 @@ DEPARTURES = [
         lambda case: case.call.type_name == "decimal" and re.search(r"[eE]-\d{3}$", case.given[0]),
     ),
     Departure(
-        "The hour that clocks show twice",
+        "A computed TIMESTAMP in the hour that clocks show twice",
         f"{_COMPARISONS}|[-+]|cast|hash|.*unix_timestamp",
         _VALUE,
         _has_lost_its_instant,
