@@ -23,7 +23,7 @@ from pandas.api.indexers import check_array_indexer
 from pandas.api.types import is_integer, is_list_like, is_scalar, pandas_dtype
 
 from hive_kernel.compute.casts import cast_quietly
-from hive_kernel.compute.casts.pandas_bridge import exported, from_arrow
+from hive_kernel.compute.casts.pandas_bridge import from_arrow, to_arrow
 from hive_kernel.compute.columns.column import Column, Constant, Numbers
 from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.comparing import AT_LEAST, AT_MOST, EQUAL, GREATER, LESS, UNEQUAL, Relation, compare
@@ -151,7 +151,7 @@ class HiveArray(ExtensionArray):
         self.column, self._length, self._dtype = column, len(column), dtype or _dtype_of(column.type)
 
     def to_arrow_backed(self) -> ExtensionArray:
-        return pd.arrays.ArrowExtensionArray(exported(self.column))
+        return pd.arrays.ArrowExtensionArray(to_arrow(self.column))
 
     # Construction
 
@@ -264,7 +264,7 @@ class HiveArray(ExtensionArray):
         return iter(self.to_arrow_backed())
 
     def __arrow_array__(self, type: pa.DataType | None = None) -> pa.Array:
-        array = exported(self.column)
+        array = to_arrow(self.column)
         return array if type is None else array.cast(type)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Numbers:
@@ -355,7 +355,7 @@ _dtype_of = lru_cache(maxsize=1024)(HiveDtype)
 
 
 def _arrow_dtype(type_: DataType) -> pd.ArrowDtype:
-    return pd.ArrowDtype(exported(Column.of(type_, [])).type)
+    return pd.ArrowDtype(to_arrow(Column.of(type_, [])).type)
 
 
 def _column_of(scalars: Any, type_: DataType | None) -> Column:

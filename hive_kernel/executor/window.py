@@ -11,7 +11,7 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.comparing import run_numbers
 from hive_kernel.compute.columns.keys import encode
 from hive_kernel.compute.columns.selection import Selection
-from hive_kernel.compute.columns.sorting import SortColumn, possible_leaders, sort_codes, sort_order
+from hive_kernel.compute.columns.sorting import SortColumn, sort_codes, sort_order, top_n_candidates
 from hive_kernel.compute.expressions.evaluator import Evaluator
 from hive_kernel.compute.functions.kinds import WindowFunction
 from hive_kernel.compute.functions.window_frames import Frames, Runs, Window
@@ -55,7 +55,7 @@ def _possible_leaders(frame: pd.DataFrame, node: nodes.Window, rank_limit: int, 
     evaluate = execution.evaluator(frame)
     keys = list(map(evaluate, node.partition_by)) or [Column.constant(BIGINT, 0, len(frame))]
     expression, descending, nulls_first = node.order_by[0]
-    rows = possible_leaders(encode(keys), SortColumn(evaluate(expression), descending, nulls_first), rank_limit)
+    rows = top_n_candidates(encode(keys), SortColumn(evaluate(expression), descending, nulls_first), rank_limit)
     return frame if rows is None else take(frame, rows)
 
 

@@ -8,7 +8,7 @@ from decimal import Decimal, localcontext
 import pytest
 
 from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.columns.decimals import calculated
+from hive_kernel.compute.columns.decimals import calculate
 from hive_kernel.compute.columns.mapping import map_values
 from hive_kernel.core.datatypes import BINARY, INT, STRING, DecimalType
 
@@ -78,7 +78,7 @@ def test_long_arithmetic(operation, digits):
         left[0] = right[0] if digits[0] == digits[1] else Decimal(-1)
         expected = [value if abs(value) < 10 ** (38 - target.scale) else None for value in map(operation, left, right)]
     columns = Column.of(DecimalType(38, 2), [*left, None]), Column.of(DecimalType(38, 1), [*right, 1])
-    assert calculated(operation, *columns, target).to_list() == [*expected, None]
+    assert calculate(operation, *columns, target).to_list() == [*expected, None]
 
 
 @pytest.mark.parametrize("distinct", [10, 10**9])

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from hive_kernel.compute.columns import slicing
+from hive_kernel.compute.columns import mapping
 from hive_kernel.compute.columns.column import Column, Constant
 from hive_kernel.compute.columns.selection import Selection
 from hive_kernel.core.datatypes import BIGINT, STRING, ArrayType, StructType
@@ -38,9 +38,9 @@ def test_work_in_portions_gives_the_same_rows(rows, monkeypatch, tune):
         SELECT upper(s), split(s, ' ')[1], CAST(n AS DECIMAL(30, 2)) / 7, if(n % 3 = 0, concat(s, rand(1)), NULL),
             CAST(n AS TIMESTAMP), named_struct('s', s).s
         FROM t DISTRIBUTE BY s"""
-    at_once, pieces, join = rows(query), [], slicing.concatenate
+    at_once, pieces, join = rows(query), [], mapping.concatenate
     tune(max_bytes_per_call=0)
     tune(bytes_per_slice=100_000)
-    monkeypatch.setattr(slicing, "concatenate", lambda parts: pieces.append(len(parts)) or join(parts))
+    monkeypatch.setattr(mapping, "concatenate", lambda parts: pieces.append(len(parts)) or join(parts))
     assert rows(query) == at_once
     assert max(pieces) > 5

@@ -10,7 +10,14 @@ import pytest
 
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.java.times import parse_dates, parse_timestamps, print_temporal
-from hive_kernel.compute.java.times.calendar import MONDAY, civil, day_number, from_held, to_held, week_of_year
+from hive_kernel.compute.java.times.calendar import (
+    MONDAY,
+    civil,
+    day_number,
+    from_proleptic,
+    to_proleptic,
+    week_of_year,
+)
 from hive_kernel.compute.java.times.formatting import format_moments
 from hive_kernel.compute.java.times.lenient import read_by_pattern
 from hive_kernel.compute.java.times.moments import Moments
@@ -32,7 +39,7 @@ def test_every_day_around_the_julian_calendar_comes_back():
     days = np.arange(-719_162, -140_000)
     assert (day_number(civil(days).months, civil(days).day) == days).all()
     real = (days < -141_437) | (days >= -141_427)
-    assert (to_held(from_held(days)) == days)[real].all()
+    assert (to_proleptic(from_proleptic(days)) == days)[real].all()
 
 
 @pytest.mark.parametrize("years", [(2020, 2020), (1970, 2200), (1583, 9999), (1, 1500)])

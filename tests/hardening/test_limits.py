@@ -83,7 +83,7 @@ LIMITS = {
         lambda n: f"SET hive.exec.max.dynamic.partitions.pernode={n}; {partitions(n)}",
     ),
     "Bytes of text that one call makes": ("compute.functions.options:MOST_BYTES", "SELECT space({})".format),
-    "Elements in a column of arrays": ("compute.columns.sizes:_MOST_ELEMENTS", None),
+    "Elements in a column of arrays": ("compute.columns.sizes:_MAX_ELEMENTS", None),
     "Rows in all the sliding frames of `collect_list`": (
         "compute.functions.windows:_MOST_COLLECTED_ROWS",
         lambda n: framed("collect_list(n)", n),
@@ -152,7 +152,7 @@ def test_a_condition_does_not_double_at_each_subquery(rows):
 
 
 def test_one_long_array_is_not_copied_to_every_row(session, monkeypatch):
-    monkeypatch.setattr("hive_kernel.compute.columns.sizes._MOST_ELEMENTS", 99)
+    monkeypatch.setattr("hive_kernel.compute.columns.sizes._MAX_ELEMENTS", 99)
     with pytest.raises(HiveError, match="would hold 100 elements"):
         session.sql(f"CREATE TABLE t AS SELECT collect_list(n) OVER () FROM {numbers(10)}")
 

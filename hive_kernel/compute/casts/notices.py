@@ -22,9 +22,9 @@ from hive_kernel.core.wording import counted
 # Notices about conversions that give a value, as in Hive, but seldom the one that was meant.
 
 YEAR_10000 = 253_402_300_800
-LONGEST_EXAMPLE = 40
+MAX_EXAMPLE_LENGTH = 40
 # From here on, a DOUBLE cannot hold every integer.
-LEAST_INEXACT = 2**53
+MIN_INEXACT_INTEGER = 2**53
 _USUAL_UNIX_TIMES = range(315_532_800, 4_102_444_800)  # 1980 to 2100
 
 
@@ -36,7 +36,7 @@ def rollover_reporter(text: Column, target: DataType, context: Context, pattern:
         texts = {*examples, *sample_texts(text)}
         fix = seconds_conversion(texts) if target == BIGINT else time_conversion(texts, target)
         context.notify(
-            f"{examples[0][:LONGEST_EXAMPLE]!r} does not exist when read as {pattern}, "
+            f"{examples[0][:MAX_EXAMPLE_LENGTH]!r} does not exist when read as {pattern}, "
             f"and Hive makes another date of it in place of NULL.{order_caution(texts)}",
             fix,
             topic=f"rollover {pattern}",
@@ -55,12 +55,12 @@ def check_time_unit(numbers: Column, context: Context) -> None:
             text = f"An integer becomes a TIMESTAMP as milliseconds, so {values[0]} falls in 1970. For seconds write:"
             context.notify(text, "cast(... AS BIGINT) * 1000", topic="time unit")
     elif all(YEAR_10000 <= value < 2**63 for value in values):
-        name, count = units_a_second(int(max(values)))
+        name, count = likely_time_unit(int(max(values)))
         text = f"A {numbers.type.name.upper()} becomes a TIMESTAMP as seconds, and these look like {name}."
         context.notify(text, f"cast(... AS DECIMAL(19,0)) / {count}", topic="time unit")
 
 
-def units_a_second(count: int) -> tuple[str, int]:
+def likely_time_unit(count: int) -> tuple[str, int]:
     """The unit in which so great a count since 1970 is a time before the year 10000."""
     units = {"milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
     return next(unit for unit in units.items() if count // unit[1] < YEAR_10000)
@@ -69,15 +69,18 @@ def units_a_second(count: int) -> tuple[str, int]:
 def check_compared_digits(exact: Column, doubles: Column, context: Context) -> None:
     """For one side of a comparison of a string with an exact number, which Hive makes in DOUBLE."""
     values = doubles.values()
-    if np.fmin.reduce(values, initial=0) > -LEAST_INEXACT and np.fmax.reduce(values, initial=0) < LEAST_INEXACT:
+    if (
+        np.fmin.reduce(values, initial=0) > -MIN_INEXACT_INTEGER
+        and np.fmax.reduce(values, initial=0) < MIN_INEXACT_INTEGER
+    ):
         return
-    rows = np.flatnonzero(np.abs(values) >= LEAST_INEXACT)
+    rows = np.flatnonzero(np.abs(values) >= MIN_INEXACT_INTEGER)
     for value, double in zip(*(sample_of(each.take(rows)).to_list() for each in (exact, doubles)), strict=True):
         digits = str(value).strip().partition(".")[0]
         if double is not None and digits.removeprefix("-").isdecimal() and Decimal(digits) != Decimal(double):
             context.notify(
                 f"A string and a number are compared as DOUBLEs, which lose the last digits of "
-                f"{digits[:LONGEST_EXAMPLE]}, so different values can match. Convert the string:",
+                f"{digits[:MAX_EXAMPLE_LENGTH]}, so different values can match. Convert the string:",
                 "cast(... AS DECIMAL(38,0))" if len(digits) <= 38 else None,
                 topic="compared as doubles",
             )
@@ -117,7 +120,7 @@ def report_losses(before: Column, after: Column, context: Context) -> None:
 
 def _notice(lost: set[str], before: Column, target: DataType) -> Notice:
     example, count, source = min(lost), len(lost), before.type
-    shown = example if len(example) <= LONGEST_EXAMPLE else f"{example[:LONGEST_EXAMPLE]}..."
+    shown = example if len(example) <= MAX_EXAMPLE_LENGTH else f"{example[:MAX_EXAMPLE_LENGTH]}..."
     shown = repr(shown) if source.is_text else shown
     number = f"Over {_MOST_COUNTED:,}" if count > _MOST_COUNTED else f"{count:,}"
     subject = shown if count == 1 else f"{number} different values, such as {shown},"

@@ -7,8 +7,9 @@ import numpy as np
 from hive_kernel.compute.casts.parsing import parse_decimals
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column, Numbers
+from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.decimals import Exact, Rounding, rescale
-from hive_kernel.compute.columns.masks import both, mend
+from hive_kernel.compute.columns.selection import both
 from hive_kernel.compute.java.numbers import decimals_of, rounded_digits
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, TIMESTAMP, TINYINT, DataType, DecimalType
@@ -100,4 +101,4 @@ def _floating_to_decimal(column: Column, target: DecimalType) -> Column:
         return through_text(column)
     digits, sure = rounded_digits(column.values(), target.scale, Rounding.HALF_UP)
     draft = rescale(decimals_of(digits, target.scale, column.valid()), target)
-    return mend(draft, ~sure, through_text, column)
+    return patch_rows(draft, ~sure, through_text, column)

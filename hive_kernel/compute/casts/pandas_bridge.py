@@ -49,7 +49,7 @@ _SIMPLE_TYPES: dict[pa.DataType, DataType] = {
 
 def to_pandas(names: Sequence[str], columns: Sequence[Column]) -> pd.DataFrame:
     """A DataFrame over the same Arrow buffers, in which NULL is `pd.NA` and differs from NaN."""
-    arrays = (pd.arrays.ArrowExtensionArray(exported(column)) for column in columns)
+    arrays = (pd.arrays.ArrowExtensionArray(to_arrow(column)) for column in columns)
     frame = pd.DataFrame(dict(enumerate(arrays)), copy=False)
     frame.columns = pd.Index(names)
     return frame
@@ -73,14 +73,14 @@ def from_pandas(frame: pd.DataFrame) -> tuple[list[str], list[Column]]:
     return names, columns
 
 
-def exported(column: Column) -> pa.Array:
+def to_arrow(column: Column) -> pa.Array:
     """The values in the Arrow type that pandas and its users expect for them."""
     type_ = column.type
     if type_ in (TIMESTAMP, INTERVAL_DAY_TIME):
         return _exported_time(column)
     if type_.is_interval:
         return printed(column).array
-    return column.array if type_.is_primitive else nested_array(column, exported)
+    return column.array if type_.is_primitive else nested_array(column, to_arrow)
 
 
 def _exported_time(column: Column) -> pa.Array:

@@ -16,9 +16,9 @@ import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.buffers import bytes_of
 from hive_kernel.compute.columns.column import Column, Numbers
+from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.decimals import Rounding, rescale
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.columns.masks import mend
 from hive_kernel.compute.columns.text_bytes import fixed_text
 from hive_kernel.compute.java.numbers import decimals_of, rounded_digits
 from hive_kernel.core.datatypes import BOOLEAN, DOUBLE, MAX_PRECISION, DataType, DecimalType
@@ -70,7 +70,7 @@ def parse_floating(text: Column, target: DataType) -> Column:
         return parsed
     hexadecimal = Column(text.type, pc.ascii_rtrim(_matching(trimmed, f"{_HEXADECIMAL}[dDfF]?"), "dDfF"))
     is_hexadecimal = Column(BOOLEAN, hexadecimal.array.is_valid()).values()
-    return mend(parsed, is_hexadecimal, lambda rest: map_values(_read_hexadecimal, target, rest), hexadecimal)
+    return patch_rows(parsed, is_hexadecimal, lambda rest: map_values(_read_hexadecimal, target, rest), hexadecimal)
 
 
 def _read_hexadecimal(text: str) -> float:
@@ -95,7 +95,7 @@ def parse_decimals(text: Column, target: DecimalType) -> Column:
         # A longer text may lie just short of the half that its double stands for.
         sure &= is_short | (digits == rounded_digits(np.nextafter(values, 0), scale, Rounding.HALF_UP)[0])
     draft = rescale(decimals_of(digits, scale, doubles.valid()), target)
-    return mend(draft, ~sure, lambda rest: _parse_long_decimals(rest, target), text)
+    return patch_rows(draft, ~sure, lambda rest: _parse_long_decimals(rest, target), text)
 
 
 def _parse_long_decimals(text: Column, target: DecimalType) -> Column:
@@ -107,7 +107,7 @@ def _parse_long_decimals(text: Column, target: DecimalType) -> Column:
     short = pc.if_else(pc.less_equal(pc.binary_length(plain), MAX_PRECISION), plain, fixed_text(None))
     cut = short.cast(pa.decimal128(MAX_PRECISION, target.scale + 1), safe=False)
     draft = rescale(Column(DecimalType(MAX_PRECISION, target.scale + 1), cut), target)
-    return mend(draft, Column(BOOLEAN, short.is_null()).values(), lambda rest: _parse_each(rest, target), text)
+    return patch_rows(draft, Column(BOOLEAN, short.is_null()).values(), lambda rest: _parse_each(rest, target), text)
 
 
 def _parse_each(text: Column, target: DecimalType) -> Column:

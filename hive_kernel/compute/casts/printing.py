@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.column import Column, Constant
+from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.columns.masks import mend
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of
 from hive_kernel.compute.columns.text_bytes import fixed_text, joined
 from hive_kernel.compute.java.numbers import print_decimal, print_floating
@@ -83,7 +83,7 @@ def _as_json(column: Column) -> pa.Array:
     text = print_decimal(column, padded=False) if isinstance(type_, DecimalType) else printed(column)
     if type_.is_text:
         special = Column(BOOLEAN, pc.match_substring_regex(text.array, r'[\x00-\x1f"\\]')).values()
-        text = mend(text, special, _escaped, text)
+        text = patch_rows(text, special, _escaped, text)
     quoted = joined('"', text.array, '"') if type_.is_text or type_.is_temporal else text.array
     return quoted.fill_null(fixed_text("null"))
 
@@ -94,4 +94,4 @@ def _escaped(text: Column) -> Column:
     for character, letter in _ESCAPE_LETTERS.items():
         array = pc.replace_substring(array, character, f"\\{letter}")
     text, has_others = Column(STRING, array), Column(BOOLEAN, pc.match_substring_regex(array, r"[\x00-\x1f]")).values()
-    return mend(text, has_others, partial(map_values, lambda value: value.translate(_RARE_ESCAPES), STRING), text)
+    return patch_rows(text, has_others, partial(map_values, lambda value: value.translate(_RARE_ESCAPES), STRING), text)

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.buffers import bitmap, mask_of
 from hive_kernel.compute.columns.selection import Indices, Mask, Selection, gather
-from hive_kernel.compute.columns.sizes import require_room, size_of_rows, width_of
+from hive_kernel.compute.columns.sizes import check_element_count, size_of_rows, width_of
 from hive_kernel.core.datatypes import STRING, DataType
 from hive_kernel.core.memory import NEGLIGIBLE, RetentionBudget, reserve
 from hive_kernel.core.threads import map_slices
@@ -337,7 +337,7 @@ class Gathered(Column):
             return _array_of(self.type, self._values, None)
         values, rows = base.array, selection.arrow
         if len(rows) > len(values) and pa.types.is_list(values.type):  # Repeats of long arrays multiply.
-            require_room(pc.sum(pc.list_value_length(values).take(rows), min_count=0).as_py())
+            check_element_count(pc.sum(pc.list_value_length(values).take(rows), min_count=0).as_py())
         # Arrow's buffers grow by doubling, and the threads' parts are copied once more.
         with reserve(0 if len(rows) * values.get_total_buffer_size() < NEGLIGIBLE else 2 * self.size_in_full()):
             if len(rows) < tuning.min_rows_for_threads:
@@ -367,3 +367,8 @@ def valid_in_all(*columns: Column) -> Mask | None:
     """The rows where no column is NULL, or None where that is all of them."""
     masks = [mask for column in columns if (mask := column.valid()) is not None]
     return np.logical_and.reduce(masks) if masks else None
+
+
+def known(column: Column) -> Mask:
+    """The rows that are not NULL, as a mask even where that is all of them."""
+    return np.ones(len(column), np.bool_) if (valid := column.valid()) is None else valid

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.column import Column, Constant, Gathered
-from hive_kernel.compute.columns.scaled import Scaled, digits_of
-from hive_kernel.compute.columns.selection import Indices, Selection
-from hive_kernel.core.datatypes import DataType
+from hive_kernel.compute.columns.scaled import Scaled, digits_of, is_scaled
+from hive_kernel.compute.columns.selection import Indices, Mask, Selection
+from hive_kernel.core.datatypes import VOID, DataType
 from hive_kernel.core.memory import reserve
 
 
@@ -77,3 +78,22 @@ def _origin(column: Column) -> tuple[Column, Selection | None]:
     if isinstance(column, Constant):
         return column.single, Selection(np.zeros(len(column), np.int8))
     return column.origin() if isinstance(column, Gathered) else (column, None)
+
+
+def pick(condition: Column, then: Column, otherwise: Column) -> Column:
+    """For each row, the value of one of two columns; NULL where the condition is."""
+    if then.type == VOID:
+        return then
+    if is_scaled(then.type) and (first := digits_of(then)) and (second := digits_of(otherwise)):
+        return Scaled(then.type, pick(condition, first, second))
+    return Column(then.type, pc.if_else(condition.array, then.datum, otherwise.datum))
+
+
+def patch_rows(draft: Column, doubtful: Mask, exact: Callable[[Column], Column], source: Column) -> Column:
+    """A quick method's `draft`, with what `exact` makes of `source` at the rows where it may be wrong."""
+    if not doubtful.any():
+        return draft
+    if doubtful.all():
+        return exact(source)
+    kept, redone = np.flatnonzero(~doubtful), np.flatnonzero(doubtful)
+    return scatter(draft.type, len(draft), [(kept, draft.take(kept)), (redone, exact(source.take(redone)))])

@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hive_kernel.compute.columns.column import Column, Constant, Numbers, valid_in_all
-from hive_kernel.compute.columns.masks import both
 from hive_kernel.compute.columns.scaled import Scaled, array_of_words, digits_of, with_bounds, words_of
-from hive_kernel.compute.columns.selection import Mask
+from hive_kernel.compute.columns.selection import Mask, both
 from hive_kernel.core.datatypes import BIGINT, MAX_PRECISION, DataType, DecimalType
 from hive_kernel.core.tuning import tuning
 
@@ -75,7 +74,7 @@ class Exact:
         else:
             digits = digits.astype(object, copy=False)
             column = Column(type_, array_of_words(type_, _low_words(digits), digits >> 64, valid))
-        return column if length is None else repeated(column, length)
+        return column if length is None else broadcast(column, length)
 
     def wrapped(self) -> Numbers:
         """The low 64 bits of the digits, which is what Java's `longValue` keeps."""
@@ -165,7 +164,7 @@ class Exact:
         return Exact(digits, scale, bound, _valid_in_both(self, other, len(digits)))
 
 
-def repeated(column: Column, length: int) -> Column:
+def broadcast(column: Column, length: int) -> Column:
     """A result at its operands' length, where they were constants and so gave a single row."""
     return column if len(column) == length else Constant(column, length)
 
@@ -289,7 +288,7 @@ def rescale(column: Column, target: DataType) -> Column:
     return exact.to_column(target, len(column))
 
 
-def calculated(operation: Callable[[Any, Any], Any], left: Column, right: Column, target: DecimalType) -> Column:
+def calculate(operation: Callable[[Any, Any], Any], left: Column, right: Column, target: DecimalType) -> Column:
     """Integers or decimals added, subtracted or multiplied, as `operation` does."""
     if (
         len(left) >= tuning.min_rows_for_long_division

@@ -9,7 +9,7 @@ import numpy as np
 from hive_kernel.compute.columns.column import Column, repeated
 from hive_kernel.compute.columns.keys import Codes, densify, encode
 from hive_kernel.compute.columns.selection import Indices, Mask
-from hive_kernel.compute.columns.sorting import BYTES_TO_SORT_A_ROW, order_of
+from hive_kernel.compute.columns.sorting import SORT_BYTES_PER_ROW, order_of
 from hive_kernel.core.memory import reserve
 
 _HEAD = 2**13
@@ -56,7 +56,7 @@ class Groups:
 
     def order(self) -> Indices:
         """The row numbers, group by group, each group's rows as they stood."""
-        with reserve(len(self.codes) * BYTES_TO_SORT_A_ROW):
+        with reserve(len(self.codes) * SORT_BYTES_PER_ROW):
             return order_of(Codes(self.codes, self.count))
 
     def where(self, rows: Mask | Indices | None) -> Groups:

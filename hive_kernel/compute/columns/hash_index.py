@@ -156,7 +156,7 @@ class HashIndex:
         return bool((self._delegates == np.arange(1, len(self._keys) + 1, dtype=np.int32)).all())
 
     @property
-    def rows_a_key(self) -> float:
+    def rows_per_key(self) -> float:
         return 1 if self.is_unique else len(self._keys) / int(np.count_nonzero(self._sizes))
 
     def _packed(self, keys: Sequence[Column]) -> Numbers:

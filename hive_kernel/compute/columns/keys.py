@@ -44,10 +44,10 @@ def _integers_in_parts(values: Numbers) -> tuple[Indices, Numbers]:
 
 def _texts_in_parts(strings: pa.Array) -> tuple[Indices, pa.Array]:
     """Each row's code, and each code's string or NULL."""
-    return _in_parts(strings, _text_digests, pa.concat_arrays, hashed)
+    return _in_parts(strings, _text_digests, pa.concat_arrays, encode_array)
 
 
-def hashed(array: pa.Array) -> tuple[Indices, pa.Array]:
+def encode_array(array: pa.Array) -> tuple[Indices, pa.Array]:
     """The same for any Arrow array, from one table."""
     encoded = pc.dictionary_encode(array, null_encoding="encode")
     return encoded.indices.to_numpy(), encoded.dictionary
@@ -259,7 +259,7 @@ def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
         return _rank_texts(array)
     with reserve(len(array) * _BYTES_TO_HASH + column.nbytes * _COPIES_TO_HASH_TEXT if variety > _VARIED else 0):
         is_partitioned = len(array) >= tuning.min_rows_for_threads and variety > _VARIED
-        codes, distinct = _texts_in_parts(array) if is_partitioned else hashed(array)
+        codes, distinct = _texts_in_parts(array) if is_partitioned else encode_array(array)
     if not ordered:
         return Codes(codes, len(distinct))
     if is_long_text:

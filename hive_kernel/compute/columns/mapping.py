@@ -9,10 +9,14 @@ from typing import Any
 import numpy as np
 
 from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.selection import Indices, Selection
+from hive_kernel.compute.columns.sizes import width_of
 from hive_kernel.core.cancellation import check_cancelled
-from hive_kernel.core.datatypes import BIGINT, DOUBLE, INT, DataType
+from hive_kernel.core.datatypes import BIGINT, DOUBLE, INT, DataType, DecimalType
+from hive_kernel.core.memory import reserve
+from hive_kernel.core.tuning import tuning
 
 # Running Python on a column as few times as will do, for what has no vector form.
 
@@ -84,3 +88,31 @@ def sample_of(column: Column) -> Column:
 def sample_texts(text: Column) -> list[str]:
     """The distinct strings of a sample, in order, without NULL and blanks."""
     return sorted(value for value in set(sample_of(text).to_list()) if value and not value.isspace())
+
+
+_BYTES_A_NUMBER = 24
+_BYTES_A_BULKY_VALUE = 128
+_COPIES_OF_TEXT = 2
+
+
+def in_slices(
+    compute: Callable[[Sequence[Column], int], Column], columns: Sequence[Column], length: int, returns: DataType
+) -> Column:
+    """`compute(columns, length)`, once the memory for it is free."""
+    is_bulky = isinstance(returns, DecimalType) or any(
+        width_of(type_.arrow) is None for type_ in (returns, *(column.type for column in columns))
+    )
+    # A constant is never laid out, unless as a part of each row's result.
+    texts = (column for column in columns if column.type.is_text and (returns.is_text or not column.is_constant))
+    text = sum(column.size_in_full() for column in texts)
+    size = length * (_BYTES_A_BULKY_VALUE if is_bulky else _BYTES_A_NUMBER) + _COPIES_OF_TEXT * text
+    if size <= tuning.max_bytes_per_call or not is_bulky:
+        with reserve(size):
+            return compute(columns, length)
+    rows, portions = max(int(length * tuning.bytes_per_slice / size), 1), []
+    for start in range(0, length, rows):
+        check_cancelled()
+        stop = min(start + rows, length)
+        with reserve(tuning.max_bytes_per_call / 2):
+            portions.append(compute([column.slice(start, stop) for column in columns], stop - start))
+    return concatenate(portions)

@@ -82,3 +82,9 @@ def sort_in_place(numbers: npt.NDArray[Any]) -> npt.NDArray[Any]:
         numbers.partition(cuts)
     map_slices(lambda part: numbers[part].sort(), len(numbers))
     return numbers
+
+
+def both(first: Mask | None, second: Mask | None) -> Mask | None:
+    if first is None or second is None:
+        return second if first is None else first
+    return first & second

@@ -43,10 +43,10 @@ def _size_of_ranges(array: pa.Array, starts: Indices, stops: Indices) -> float:
 
 # The most that one column of arrays can hold.
 
-_MOST_ELEMENTS = 2**31 - 1
+_MAX_ELEMENTS = 2**31 - 1
 
 
-def require_room(elements: int) -> None:
-    if elements > _MOST_ELEMENTS:
+def check_element_count(elements: int) -> None:
+    if elements > _MAX_ELEMENTS:
         hint = "Filter the rows first, or make the arrays shorter."
         raise ExecutionError(f"these arrays would hold {elements:,} elements; the limit is 2^31 - 1", hint=hint)

@@ -22,7 +22,7 @@ from hive_kernel.compute.columns.text_keys import leading_bits
 from hive_kernel.core.memory import reserve
 from hive_kernel.core.tuning import tuning
 
-BYTES_TO_SORT_A_ROW = 32
+SORT_BYTES_PER_ROW = 32
 
 _PACKED_BITS = 63
 _LEAST_ROUGH_BITS = 12
@@ -44,7 +44,7 @@ def sort_order(keys: Sequence[SortColumn], limit: int | None = None) -> Indices:
     """The row numbers in sorted order, ties as they stood; only the first `limit` where one is given."""
     if (count := len(keys[0].column)) <= tuning.min_rows_for_approximate_sort:
         return order_of(sort_codes(keys), limit)
-    with reserve(count * BYTES_TO_SORT_A_ROW):
+    with reserve(count * SORT_BYTES_PER_ROW):
         return _order_of_many(keys, count, limit)
 
 
@@ -60,7 +60,7 @@ def _order_of_many(keys: Sequence[SortColumn], count: int, limit: int | None) ->
     return order_of(sort_codes(keys), limit)
 
 
-def possible_leaders(groups: Codes, key: SortColumn, count: int) -> Indices | None:
+def top_n_candidates(groups: Codes, key: SortColumn, count: int) -> Indices | None:
     """Each group's first `count` rows by this key, and some that come next. None where that would leave most."""
     if groups.span * count * tuning.rows_per_top_n_sample > len(groups.codes) or not (
         rough := _rough_codes(key, _PACKED_BITS - 2)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from hive_kernel.compute.casts import cast_quietly
-from hive_kernel.compute.casts.notices import LEAST_INEXACT
+from hive_kernel.compute.casts.notices import MIN_INEXACT_INTEGER
 from hive_kernel.compute.expressions.evaluator import TAKE_INSTANTS, Evaluator, instant_of
 from hive_kernel.compute.expressions.nodes import Call, Cast, Expr, Field, Literal, Member, Origin
 from hive_kernel.compute.functions import built_ins
@@ -31,7 +31,7 @@ def typed_arguments(
     known = [argument_of(item) for item in arguments]
     parameters, returns = function.typing(CallSite(function.name, known, context.settings))
     if returns == BOOLEAN and set(parameters) == {DOUBLE} and _may_be_long_ids(arguments, context):
-        return tuple(folded(Cast(item, DOUBLE, guards_digits=True), context) for item in arguments), returns
+        return tuple(fold_constants(Cast(item, DOUBLE, guards_digits=True), context) for item in arguments), returns
     return tuple(cast_to(item, type_, context) for item, type_ in zip(arguments, parameters, strict=True)), returns
 
 
@@ -40,9 +40,9 @@ def _may_be_long_ids(arguments: Sequence[Expr], context: Context) -> bool:
 
     def may_be_long(item: Expr) -> bool:
         if isinstance(item, Literal):
-            return abs(cast_quietly(item.column, DOUBLE, context).value or 0) >= LEAST_INEXACT
+            return abs(cast_quietly(item.column, DOUBLE, context).value or 0) >= MIN_INEXACT_INTEGER
         if isinstance(item.type, DecimalType):
-            return bool(10 ** (item.type.precision - item.type.scale) > LEAST_INEXACT)
+            return bool(10 ** (item.type.precision - item.type.scale) > MIN_INEXACT_INTEGER)
         return item.type.is_text or item.type == BIGINT
 
     is_exact = all(item.type.is_text or (item.type.is_numeric and not item.type.is_floating) for item in arguments)
@@ -55,13 +55,13 @@ def call(function: ScalarFunction | str, arguments: Sequence[Expr], context: Con
     operands, returns = typed_arguments(function, arguments, context)
     if function.name in TAKE_INSTANTS and function is built_ins()[function.name]:
         operands = tuple(_keeping_instant(operand, context) for operand in operands)
-    return folded(Call(function, operands, returns), context)
+    return fold_constants(Call(function, operands, returns), context)
 
 
 def _keeping_instant(expression: Expr, context: Context) -> Expr:
     if instant_of(expression) is None:
         return expression
-    kept = folded(Cast(expression, INSTANT), context)
+    kept = fold_constants(Cast(expression, INSTANT), context)
     if isinstance(expression, Literal) and isinstance(kept, Literal):  # EXPLAIN should show a constant as a time.
         return expression if cast_quietly(expression.column, INSTANT, context).value == kept.column.value else kept
     return kept
@@ -89,10 +89,12 @@ def aggregate_of(
 def cast_to(expression: Expr, target: DataType, context: Context) -> Expr:
     if expression.type == target:
         return expression
-    return folded(Cast(_keeping_instant(expression, context) if target.is_numeric else expression, target), context)
+    return fold_constants(
+        Cast(_keeping_instant(expression, context) if target.is_numeric else expression, target), context
+    )
 
 
-def folded(expression: Expr, context: Context) -> Expr:
+def fold_constants(expression: Expr, context: Context) -> Expr:
     """A literal in place of an expression whose operands are all literals."""
     if not expression.is_deterministic or not all(isinstance(item, Literal) for item in expression.operands):
         return expression

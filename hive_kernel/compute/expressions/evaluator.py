@@ -11,9 +11,9 @@ from hive_kernel.compute.casts import cast
 from hive_kernel.compute.casts.notices import check_compared_digits
 from hive_kernel.compute.columns.column import Column, Constant
 from hive_kernel.compute.columns.groups import Groups
+from hive_kernel.compute.columns.mapping import in_slices
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of
 from hive_kernel.compute.columns.selection import Indices, Selection
-from hive_kernel.compute.columns.slicing import in_slices
 from hive_kernel.compute.expressions.nodes import Call, Cast, Expr, Field, Literal, Member
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import INSTANT, TIMESTAMP, ArrayType

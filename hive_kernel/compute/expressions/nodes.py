@@ -23,8 +23,8 @@ class Expr:
         "_hash",
         "_identity",
         "is_cheap",
+        "is_compact",
         "is_deterministic",
-        "is_modest",
         "operands",
         "references",
         "size",
@@ -37,7 +37,7 @@ class Expr:
         self._identity = (tag, type_, self.operands)
         self._hash = hash((tag, self.operands))
         self.is_deterministic = self.is_cheap = True
-        self.is_modest = True  # Its values are not much longer than its columns'.
+        self.is_compact = True  # Its values are not much longer than its columns'.
         # The nodes that a walk visits. Shared operands can make it double at each level.
         self.size = 1
         references: set[Field] = set()
@@ -45,7 +45,7 @@ class Expr:
             references |= operand.references
             self.is_deterministic &= operand.is_deterministic
             self.is_cheap &= operand.is_cheap
-            self.is_modest &= operand.is_modest
+            self.is_compact &= operand.is_compact
             self.size += operand.size
         self.references: frozenset[Field] = frozenset(references)
 
@@ -86,7 +86,7 @@ class Field(Expr):
     def __init__(self, name: str, type_: DataType) -> None:
         self.number, self.name, self.type, self.operands = next(_field_ids), name, type_, ()
         self.label = f"{name}#{self.number}"
-        self.is_deterministic, self.is_cheap, self.is_modest, self.size = True, True, True, 1
+        self.is_deterministic, self.is_cheap, self.is_compact, self.size = True, True, True, 1
 
     @property
     def references(self) -> frozenset[Field]:  # type: ignore[override]
@@ -119,7 +119,7 @@ class Literal(Expr):
         self.origin = origin
         self.folded_from = folded_from
         super().__init__(column.type, spelled := repr(self.column.value))
-        self.is_modest = len(spelled) <= _LONGEST_MODEST_LITERAL
+        self.is_compact = len(spelled) <= _LONGEST_MODEST_LITERAL
 
     @staticmethod
     def of(type_: DataType, value: object) -> Literal:
@@ -139,7 +139,7 @@ class Call(Expr):
         self.function = function
         self.is_deterministic &= function.deterministic
         self.is_cheap &= function.name in _CHEAP_FUNCTIONS
-        self.is_modest &= not function.grows
+        self.is_compact &= not function.grows
 
     def with_operands(self, operands: Sequence[Expr]) -> Expr:
         return Call(self.function, operands, self.type)

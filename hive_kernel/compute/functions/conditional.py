@@ -8,9 +8,8 @@ import numpy as np
 
 from hive_kernel.compute.casts import cast
 from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.columns.combining import concatenate, scatter
+from hive_kernel.compute.columns.combining import concatenate, pick, scatter
 from hive_kernel.compute.columns.comparing import equal_but_for_nan
-from hive_kernel.compute.columns.masks import pick
 from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.compute.functions.coercion import common_type, comparison_type, union_type
 from hive_kernel.compute.functions.kinds import Branch

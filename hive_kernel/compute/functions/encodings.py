@@ -17,9 +17,9 @@ import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.buffers import Bytes
 from hive_kernel.compute.columns.byte_bitmap import ByteBitmap
-from hive_kernel.compute.columns.column import Column, Constant, Numbers
+from hive_kernel.compute.columns.column import Column, Constant, Numbers, known
+from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.columns.masks import known, mend
 from hive_kernel.compute.columns.nested import owners, runs
 from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.compute.columns.text_bytes import TextBytes, text_of
@@ -74,7 +74,7 @@ def from_base64(text: Column) -> Column:
     data = np.frombuffer(binascii.a2b_base64(source.data.tobytes().replace(b"=", b"A")), np.uint8)
     groups = TextBytes(text_of(BINARY, data, source.offsets // 4 * 3, None))
     draft = groups.cut(groups.starts, groups.ends - missing * regular, regular)
-    return mend(draft, ~regular, lambda rest: map_values(_from_irregular_base64, BINARY, rest), text)
+    return patch_rows(draft, ~regular, lambda rest: map_values(_from_irregular_base64, BINARY, rest), text)
 
 
 def _padding(text: TextBytes) -> Indices:

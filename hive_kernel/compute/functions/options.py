@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.column import Column, known
 from hive_kernel.compute.columns.combining import scatter
 from hive_kernel.compute.columns.groups import Groups
-from hive_kernel.compute.columns.masks import known
 from hive_kernel.core.datatypes import BIGINT, DataType
 from hive_kernel.core.errors import ExecutionError
 from hive_kernel.core.memory import require_free

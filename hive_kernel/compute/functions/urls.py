@@ -9,8 +9,7 @@ import pyarrow.compute as pc
 
 from hive_kernel.compute.casts.parsing import JAVA_BLANKS
 from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.columns.masks import both
-from hive_kernel.compute.columns.selection import Indices, Mask
+from hive_kernel.compute.columns.selection import Indices, Mask, both
 from hive_kernel.compute.columns.text_bytes import TextBytes, joined
 from hive_kernel.compute.functions.kinds import Generated
 from hive_kernel.compute.functions.options import per_setting

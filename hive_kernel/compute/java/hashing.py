@@ -14,14 +14,13 @@ import pyarrow.compute as pc
 from hive_kernel.compute.columns.buffers import Bytes, bytes_of, windows
 from hive_kernel.compute.columns.column import Column, Constant, Numbers
 from hive_kernel.compute.columns.decimals import Exact, Rounding, trimmed
-from hive_kernel.compute.columns.mapping import map_values
+from hive_kernel.compute.columns.mapping import in_slices, map_values
 from hive_kernel.compute.columns.nested import elements_of, fields_of
 from hive_kernel.compute.columns.scaled import digits_of, is_scaled, quarters_of
 from hive_kernel.compute.columns.selection import Indices
-from hive_kernel.compute.columns.slicing import in_slices
+from hive_kernel.compute.java.numbers import vint
 from hive_kernel.compute.java.random import JavaRandom
 from hive_kernel.compute.java.times import to_instant
-from hive_kernel.compute.java.vint import vint
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BINARY, STRING, TIMESTAMP, VOID, ArrayType, MapType, UnionType
 from hive_kernel.core.tuning import tuning

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.column import Column, Numbers
+from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.decimals import Rounding
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.columns.masks import mend
 from hive_kernel.compute.columns.scaled import Scaled
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.columns.text_bytes import joined, text_where
@@ -83,7 +83,7 @@ _SPECIAL_NAMES = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 _MOST_PLAIN_SCALE = 6
 
 
-def spell_floating(value: float) -> str:
+def format_double(value: float) -> str:
     """`print_floating` of one DOUBLE."""
     return repr(value) if _is_plain(abs(value)) else _spell_scientific(value, np.finfo(np.float64))
 
@@ -105,7 +105,7 @@ def print_floating(column: Column) -> Column:
     text = column.array.cast(STRING.arrow)
     if (whole := values == np.trunc(values)).any():
         text = joined(text, text_where(whole, ".0"))
-    return mend(Column(STRING, text), ~plain, _print_scientific, column)
+    return patch_rows(Column(STRING, text), ~plain, _print_scientific, column)
 
 
 def _print_scientific(column: Column) -> Column:
@@ -118,9 +118,11 @@ def _print_scientific(column: Column) -> Column:
     mantissas = pc.list_element(pc.split_pattern(pa.array(sizes).cast(STRING.arrow), "e"), 0)
     digits = pc.ascii_ltrim(pc.replace_substring(mantissas, ".", ""), "0")
     exponents = np.searchsorted(_powers_of_ten(values.dtype), sizes, "right") + (_POWERS.start - 1)
-    shortest = mend(_with_exponent(values < 0, digits, exponents), is_whole, _print_scientific, column)
+    shortest = patch_rows(_with_exponent(values < 0, digits, exponents), is_whole, _print_scientific, column)
     is_usual = is_whole | ((sizes >= limits.tiny) & (sizes < 2.0**63) & (np.frexp(sizes)[0] != 0.5))
-    return mend(shortest, ~is_usual, partial(map_values, partial(_spell_scientific, limits=limits), STRING), column)
+    return patch_rows(
+        shortest, ~is_usual, partial(map_values, partial(_spell_scientific, limits=limits), STRING), column
+    )
 
 
 def _with_exponent(negative: Numbers, digits: pa.Array, exponents: Numbers) -> Column:
@@ -181,3 +183,11 @@ def shifted(values: Numbers, places: int) -> Numbers:
     """`values` * 10**`places` with one rounding: a negative power of ten is never exact, so it divides."""
     power = 10.0 ** min(abs(places), _LARGEST_EXACT_POWER)
     return values * power if places >= 0 else values / power
+
+
+def vint(number: int) -> bytes:
+    if -112 <= number <= 127:
+        return number.to_bytes(signed=True)
+    size = max(number, ~number)
+    length = (size.bit_length() + 7) // 8
+    return ((-120 if number < 0 else -112) - length).to_bytes(signed=True) + size.to_bytes(length)

@@ -52,7 +52,7 @@ def _is_tiny(plan: Plan) -> bool:
 def _multiplies(node: Plan) -> bool:
     if isinstance(node, Generate | Transform | Window) or (isinstance(node, Aggregate) and node.grouping_sets):
         return True
-    return not all(expression.is_modest for expression in node.expressions())
+    return not all(expression.is_compact for expression in node.expressions())
 
 
 def _is_plain_text(scan: Scan) -> bool:

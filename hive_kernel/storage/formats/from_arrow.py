@@ -12,8 +12,7 @@ import pyarrow.compute as pc
 from hive_kernel.compute.casts import can_cast, cast_quietly
 from hive_kernel.compute.casts.pandas_bridge import from_arrow
 from hive_kernel.compute.columns.buffers import valid_of
-from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.columns.masks import known
+from hive_kernel.compute.columns.column import Column, known
 from hive_kernel.compute.columns.nested import lists_of, structs_of
 from hive_kernel.compute.columns.scaled import Scaled, words_of
 from hive_kernel.compute.columns.selection import Indices

@@ -16,7 +16,7 @@ import pyarrow as pa
 from hive_kernel.compute.columns.buffers import strings_of
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.selection import Indices
-from hive_kernel.compute.java.vint import vint
+from hive_kernel.compute.java.numbers import vint
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY
 from hive_kernel.core.errors import UnsupportedError

@@ -12,9 +12,8 @@ import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.buffers import Bytes, bytes_of, strings_of, valid_of, windows
 from hive_kernel.compute.columns.byte_bitmap import NOWHERE, ByteBitmap, Nearby
-from hive_kernel.compute.columns.masks import both
 from hive_kernel.compute.columns.nested import runs
-from hive_kernel.compute.columns.selection import Indices, Mask
+from hive_kernel.compute.columns.selection import Indices, Mask, both
 from hive_kernel.core.datatypes import BINARY
 from hive_kernel.core.lazy import lazy
 from hive_kernel.storage.formats.binaries import concatenated

@@ -9,7 +9,7 @@ from hive_kernel.compute.columns.buffers import Bytes
 from hive_kernel.compute.columns.column import Numbers
 from hive_kernel.compute.columns.nested import runs
 from hive_kernel.compute.columns.selection import Indices
-from hive_kernel.compute.java.vint import vint
+from hive_kernel.compute.java.numbers import vint
 from hive_kernel.storage.formats.big_endian import big_endian, big_endian_at
 from hive_kernel.storage.formats.binaries import contents_of
 from hive_kernel.storage.formats.failures import DamageError

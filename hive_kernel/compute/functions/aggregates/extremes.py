@@ -10,10 +10,9 @@ from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.comparing import UNEQUAL, compare
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.keys import as_integers, densify, encode_column
-from hive_kernel.compute.columns.masks import both
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.compute.columns.scaled import Scaled, is_scaled
-from hive_kernel.compute.columns.selection import Indices, Mask, Selection
+from hive_kernel.compute.columns.selection import Indices, Mask, Selection, both
 from hive_kernel.compute.columns.text_keys import leading_bits
 from hive_kernel.compute.functions.aggregates.reductions import (
     ArgumentError,

@@ -11,9 +11,8 @@ from hive_kernel.compute.casts import cast
 from hive_kernel.compute.columns.column import Column, valid_in_all
 from hive_kernel.compute.columns.decimals import Exact
 from hive_kernel.compute.columns.groups import Groups
-from hive_kernel.compute.columns.masks import both
 from hive_kernel.compute.columns.scaled import digits_of, quarters_of
-from hive_kernel.compute.columns.selection import Indices, Selection
+from hive_kernel.compute.columns.selection import Indices, Selection, both
 from hive_kernel.compute.functions.aggregates.reductions import (
     RowSets,
     counts,

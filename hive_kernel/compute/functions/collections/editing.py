@@ -13,9 +13,8 @@ from hive_kernel.compute.columns.column import Column, valid_in_all
 from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.keys import Codes, combine, densify
-from hive_kernel.compute.columns.masks import both
 from hive_kernel.compute.columns.nested import fields_of, lists_of, owners, runs
-from hive_kernel.compute.columns.selection import Mask
+from hive_kernel.compute.columns.selection import Mask, both
 from hive_kernel.compute.columns.sorting import SortColumn, order_of, sort_codes
 from hive_kernel.compute.functions.coercion import common_type
 from hive_kernel.compute.functions.collections.lists import Lists, alike_in_rows, array_at, beside_each, equal, or_null

@@ -15,7 +15,7 @@ from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.keys import Codes, combine, encode
 from hive_kernel.compute.columns.nested import lists_of, owners, runs
 from hive_kernel.compute.columns.selection import Indices, Mask, Selection
-from hive_kernel.compute.columns.sizes import require_room
+from hive_kernel.compute.columns.sizes import check_element_count
 from hive_kernel.compute.columns.sorting import order_of
 from hive_kernel.compute.functions.signatures import CallSite
 from hive_kernel.core.datatypes import ArrayType, DataType, MapType
@@ -49,7 +49,7 @@ class Lists(NamedTuple):
         total = int(self.sizes.sum())
         if total == len(self.pool) and (self.starts[1:] - self.starts[:-1] == self.sizes[:-1]).all():
             return self.pool
-        require_room(total)
+        check_element_count(total)
         return self.pool.take(runs(self.starts, self.sizes))
 
     def keeping(self, type_: DataType, kept: Mask) -> Column:
@@ -71,7 +71,7 @@ def array_at(call: CallSite, position: int) -> ArrayType:
 def interleaved(columns: Sequence[Column]) -> Column:
     """The first row of each column, then the second row of each, and so on."""
     first, width = columns[0], len(columns)
-    require_room(width * len(first))
+    check_element_count(width * len(first))
     if width == 1 or len(first) <= 1:
         return concatenate(columns)
     if first.type.is_integral or first.type.is_floating:

@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.column import Column, Numbers
+from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.decimals import Exact, Rounding
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.columns.masks import mend
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.columns.text_bytes import TextBytes, joined, text_of, text_where
 from hive_kernel.compute.functions.java_values import double_to_string
@@ -203,4 +203,4 @@ def _formatted(numbers: Column, layout: int | str) -> Column:
 
     if layout > MOST_PLACES:
         return one_by_one(numbers)
-    return mend(*fixed_point(numbers, layout, Rounding.HALF_EVEN, grouped=True), one_by_one, numbers)
+    return patch_rows(*fixed_point(numbers, layout, Rounding.HALF_EVEN, grouped=True), one_by_one, numbers)

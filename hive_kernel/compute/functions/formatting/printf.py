@@ -19,9 +19,9 @@ import pyarrow.compute as pc
 from hive_kernel.compute.casts.numbers import convert_number
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column, Constant
+from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.decimals import Rounding
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.columns.masks import mend
 from hive_kernel.compute.columns.text_bytes import joined
 from hive_kernel.compute.functions.formatting.numbers import MOST_PLACES, fixed_point
 from hive_kernel.compute.functions.java_values import double_to_string, hash_codes, to_strings
@@ -275,7 +275,7 @@ def _fractions(values: Column, specifier: Specifier) -> Column:
     if specifier.conversion != "f" or specifier.flags.strip("-,") or specifier.places > MOST_PLACES:
         return one_by_one(values)
     draft, doubtful = fixed_point(values, specifier.places, Rounding.HALF_UP, grouped="," in specifier.flags)
-    return mend(draft, doubtful, one_by_one, values)
+    return patch_rows(draft, doubtful, one_by_one, values)
 
 
 def _character(code: int) -> str:

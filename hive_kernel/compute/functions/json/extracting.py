@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from hive_kernel.compute.casts.parsing import parse_floating
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.columns.masks import mend
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.columns.text_bytes import TextBytes
 from hive_kernel.compute.functions.json.documents import Step, value_at
@@ -62,7 +62,7 @@ def _members_at(documents: Column, paths: Sequence[Sequence[Step]]) -> list[Colu
             starts, ends, valid, is_string = found[number]
             valid = valid if source.valid is None else valid & source.valid
             usual = _as_hive_writes(source.cut(starts, ends, valid), is_string & valid)
-        return mend(usual, is_other, lambda others: parsed(others, steps, dict), documents)
+        return patch_rows(usual, is_other, lambda others: parsed(others, steps, dict), documents)
 
     return list(map(member, paths, nodes))
 
@@ -80,8 +80,8 @@ def _as_hive_writes(members: Column, is_string: Mask) -> Column:
     if not changing.any():
         return members
     fractions = changing & matching("^-?[0-9]+[.eE]")
-    values = mend(members, fractions, lambda numbers: printed(parse_floating(numbers, DOUBLE)), members)
-    return mend(values, changing & ~fractions, lambda rest: parsed(rest, [], object), members)
+    values = patch_rows(members, fractions, lambda numbers: printed(parse_floating(numbers, DOUBLE)), members)
+    return patch_rows(values, changing & ~fractions, lambda rest: parsed(rest, [], object), members)
 
 
 # `get_json_object` and `json_tuple`.

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from hive_kernel.compute.columns.buffers import Bytes, bytes_of, strings_of
 from hive_kernel.compute.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.compute.columns.comparing import broadcastable
-from hive_kernel.compute.columns.masks import both
+from hive_kernel.compute.columns.selection import both
 from hive_kernel.compute.columns.text_bytes import fixed_text, joined, text_where
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import CallSite, Signature, converting

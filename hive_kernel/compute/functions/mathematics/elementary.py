@@ -14,9 +14,9 @@ import numpy as np
 from hive_kernel.compute.casts import can_cast
 from hive_kernel.compute.columns import comparing
 from hive_kernel.compute.columns.column import Column, Numbers, valid_in_all
+from hive_kernel.compute.columns.combining import pick
 from hive_kernel.compute.columns.decimals import Exact, Rounding
-from hive_kernel.compute.columns.masks import both, pick
-from hive_kernel.compute.columns.selection import Mask
+from hive_kernel.compute.columns.selection import Mask, both
 from hive_kernel.compute.functions.coercion import common_type, comparison_type
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import (

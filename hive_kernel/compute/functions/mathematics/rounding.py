@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from hive_kernel.compute.casts.numbers import convert_number, truncated
 from hive_kernel.compute.columns.column import Column, Numbers
-from hive_kernel.compute.columns.decimals import Exact, Rounding, narrowest_type, repeated, rescale
+from hive_kernel.compute.columns.combining import patch_rows
+from hive_kernel.compute.columns.decimals import Exact, Rounding, broadcast, narrowest_type, rescale
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.columns.masks import mend
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import NUMBER_OR_TEXT, CallSite, Signature, converting
 from hive_kernel.compute.java.numbers import rounded_digits, shifted
@@ -74,7 +74,7 @@ def _rounded(number: Column, places: Column | None, returns: DataType, rounding:
     if isinstance(returns, DecimalType):
         return rounded.to_column(returns, len(number))
     whole = Column.from_numpy(BIGINT, rounded.rescaled(0).wrapped(), exact.valid)
-    return repeated(convert_number(whole, returns), len(number))
+    return broadcast(convert_number(whole, returns), len(number))
 
 
 def _rounded_doubles(number: Column, scale: int, rounding: Rounding) -> Column:
@@ -92,7 +92,7 @@ def _rounded_doubles(number: Column, scale: int, rounding: Rounding) -> Column:
     rounded = shifted(digits, -scale) + 0.0
     np.copyto(rounded, values, where=kept)
     draft = Column.from_numpy(DOUBLE, rounded, number.valid())
-    return mend(draft, ~(sure | kept), lambda rest: map_values(exactly, DOUBLE, rest), number)
+    return patch_rows(draft, ~(sure | kept), lambda rest: map_values(exactly, DOUBLE, rest), number)
 
 
 def _to_integer(call: CallSite) -> Signature:
@@ -147,7 +147,7 @@ def sign(number: Column, *, returns: DataType) -> Column:
     """1 for a positive number, 0 for zero, and otherwise -1."""
     if returns == INT:
         exact = Exact.of(number)
-        return repeated(Column.from_numpy(INT, np.sign(exact.digits).astype(np.int32), exact.valid), len(number))
+        return broadcast(Column.from_numpy(INT, np.sign(exact.digits).astype(np.int32), exact.valid), len(number))
     values = number.values()
     return Column.from_numpy(DOUBLE, np.where(values > 0, 1.0, -1.0) * (values != 0) + 0.0, number.valid())
 

@@ -11,10 +11,9 @@ import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.compute.columns.comparing import broadcastable, datums
-from hive_kernel.compute.columns.decimals import Exact, calculated, narrowest_type, quotient
-from hive_kernel.compute.columns.masks import both
+from hive_kernel.compute.columns.decimals import Exact, calculate, narrowest_type, quotient
 from hive_kernel.compute.columns.scaled import is_scaled
-from hive_kernel.compute.columns.selection import Mask
+from hive_kernel.compute.columns.selection import Mask, both
 from hive_kernel.compute.functions.coercion import as_decimal, common_type
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import Argument, CallSite, Signature, converting
@@ -114,7 +113,7 @@ def _sum(call: CallSite) -> Signature:
 def add(left: Column, right: Column, *, returns: DataType, context: Context) -> Column:
     """The sum of two numbers, or a date or a time moved on by an interval."""
     if isinstance(returns, DecimalType):
-        return calculated(operator.add, left, right, returns)
+        return calculate(operator.add, left, right, returns)
     if returns.is_numeric:
         return Column(returns, pc.add(*datums(left, right)))
     return temporal.add(left, right, returns, context)
@@ -124,7 +123,7 @@ def add(left: Column, right: Column, *, returns: DataType, context: Context) -> 
 def subtract(left: Column, right: Column, *, returns: DataType, context: Context) -> Column:
     """The difference of two numbers or two times, or a date or a time moved back by an interval."""
     if isinstance(returns, DecimalType):
-        return calculated(operator.sub, left, right, returns)
+        return calculate(operator.sub, left, right, returns)
     if returns.is_numeric:
         return Column(returns, pc.subtract(*datums(left, right)))
     return temporal.subtract(left, right, returns, context)
@@ -134,7 +133,7 @@ def subtract(left: Column, right: Column, *, returns: DataType, context: Context
 def multiply(left: Column, right: Column, *, returns: DataType) -> Column:
     """The product of two numbers. That of decimals is NULL where it would have more than 38 digits."""
     if isinstance(returns, DecimalType):
-        return calculated(operator.mul, left, right, returns)
+        return calculate(operator.mul, left, right, returns)
     return Column(returns, pc.multiply(*datums(left, right)))
 
 

@@ -11,9 +11,8 @@ from hive_kernel.compute.casts.numbers import truncated
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.compute.columns.combining import scatter
-from hive_kernel.compute.columns.masks import both
 from hive_kernel.compute.columns.nested import elements_of, lists_of
-from hive_kernel.compute.columns.selection import Selection
+from hive_kernel.compute.columns.selection import Selection, both
 from hive_kernel.compute.columns.text_bytes import fixed_text, joined
 from hive_kernel.compute.functions.options import are_constant, require_room_for_text
 from hive_kernel.compute.functions.registry import scalar

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from hive_kernel.compute.casts import cast
 from hive_kernel.compute.columns.column import Column, valid_in_all
+from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.columns.masks import mend
 from hive_kernel.compute.columns.text_bytes import TextBytes, text_of
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import PRIMITIVE_AS_TEXT, TEXT, TEXT_LIKE, method, takes
@@ -41,7 +41,7 @@ def _recased(
         return Column(STRING, for_ascii(text.array))
     special = Column(BOOLEAN, pc.match_substring_regex(text.array, _SPECIAL_CASES)).values()
     draft = Column(STRING, for_unicode(text.array))
-    return mend(draft, special, lambda rest: map_values(exactly, STRING, rest), text)
+    return patch_rows(draft, special, lambda rest: map_values(exactly, STRING, rest), text)
 
 
 def in_capitals(text: Column) -> Column:
@@ -72,7 +72,7 @@ def initcap(text: Column) -> Column:
     if source.is_ascii:
         return draft
     doubtful = Column(BOOLEAN, pc.match_substring_regex(small.array, _WORD_START_BEYOND_ASCII)).values()
-    return mend(draft, doubtful, partial(map_values, partial(_WORD_START.sub, _in_title_case), STRING), small)
+    return patch_rows(draft, doubtful, partial(map_values, partial(_WORD_START.sub, _in_title_case), STRING), small)
 
 
 def _in_title_case(letter: re.Match[str]) -> str:

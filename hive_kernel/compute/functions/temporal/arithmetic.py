@@ -6,8 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hive_kernel.compute.casts import cast_quietly
-from hive_kernel.compute.columns.column import Column, valid_in_all
-from hive_kernel.compute.columns.masks import known
+from hive_kernel.compute.columns.column import Column, known, valid_in_all
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.functions.java_values import to_strings
 from hive_kernel.compute.functions.registry import scalar

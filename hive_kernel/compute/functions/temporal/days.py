@@ -8,8 +8,7 @@ from functools import partial
 import numpy as np
 
 from hive_kernel.compute.columns.column import Column, Numbers
-from hive_kernel.compute.columns.masks import both
-from hive_kernel.compute.columns.selection import Mask
+from hive_kernel.compute.columns.selection import Mask, both
 from hive_kernel.compute.functions.java_values import to_strings
 from hive_kernel.compute.functions.mathematics.rounding import cut_decimal_type, cut_number
 from hive_kernel.compute.functions.options import per_setting

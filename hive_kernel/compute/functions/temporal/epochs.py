@@ -9,10 +9,15 @@ from datetime import UTC, tzinfo
 import numpy as np
 
 from hive_kernel.compute.casts import can_cast
-from hive_kernel.compute.casts.notices import LONGEST_EXAMPLE, YEAR_10000, is_blank, rollover_reporter, units_a_second
-from hive_kernel.compute.columns.column import Column, Constant, Numbers
+from hive_kernel.compute.casts.notices import (
+    MAX_EXAMPLE_LENGTH,
+    YEAR_10000,
+    is_blank,
+    likely_time_unit,
+    rollover_reporter,
+)
+from hive_kernel.compute.columns.column import Column, Constant, Numbers, known
 from hive_kernel.compute.columns.mapping import sample_rows, sample_texts
-from hive_kernel.compute.columns.masks import known
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.functions.options import or_default, per_setting
 from hive_kernel.compute.functions.registry import scalar
@@ -77,7 +82,7 @@ def _check_writing(pattern: str, moments: Moments, context: Context) -> None:
 
 def _check_seconds(seconds: Numbers, context: Context) -> None:
     if (most := int(seconds.max(initial=0))) >= YEAR_10000:
-        name, count = units_a_second(most)
+        name, count = likely_time_unit(most)
         text = f"from_unixtime takes seconds, and these look like {name}: they give years past 9999."
         context.notify(text, f"from_unixtime(... DIV {count})", topic="from_unixtime")
 
@@ -257,7 +262,7 @@ def _report_unread(text: Column, valid: Mask, pattern: str, context: Context) ->
     unread = [value for value in sample_texts(text.take(np.flatnonzero(known(text) & ~valid))) if not is_blank(value)]
     if unread:
         texts = {*unread, *sample_texts(text)}
-        example = unread[0][:LONGEST_EXAMPLE]
+        example = unread[0][:MAX_EXAMPLE_LENGTH]
         notice = f"Text such as {example!r} does not fit the pattern {pattern!r}, so its Unix time is NULL."
         fix = seconds_conversion(texts) if any(map(str.isdecimal, example)) else None
         context.notify(notice + order_caution(texts), fix, topic=f"unread {pattern}")

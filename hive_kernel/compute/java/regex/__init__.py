@@ -17,12 +17,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.columns.masks import mend
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of, runs
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.columns.text_bytes import TextBytes, text_of
-from hive_kernel.compute.java.regex.characters import NOT_ASCII, spelled
+from hive_kernel.compute.java.regex.characters import NOT_ASCII, format_class
 from hive_kernel.compute.java.regex.translation import Translation, translate
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.datatypes import BOOLEAN, STRING, ArrayType, DataType, StructType
@@ -132,7 +132,7 @@ def rows_with(text: Column, members: int) -> Mask:
     source, ascii_members = TextBytes(text), members & ~NOT_ASCII
     if source.is_ascii and int(source.data.min(initial=0xFF)) >= ascii_members.bit_length():
         return np.zeros(len(text), np.bool_)
-    return Column(BOOLEAN, pc.match_substring_regex(text.array, spelled(members))).values()
+    return Column(BOOLEAN, pc.match_substring_regex(text.array, format_class(members))).values()
 
 
 def matches(text: Column, pattern: str, *, whole: bool = False) -> Column:
@@ -285,7 +285,7 @@ def _run(
     if quick is None or whole.quick is None or not _fits_re2(whole.quick):
         return backtrack(text)
     draft = Column(returns, quick(whole.quick))
-    return mend(draft, rows_with(text, whole.doubtful), backtrack, text) if whole.doubtful else draft
+    return patch_rows(draft, rows_with(text, whole.doubtful), backtrack, text) if whole.doubtful else draft
 
 
 @lru_cache(256)

@@ -87,11 +87,11 @@ def named(name: str, unicode: bool) -> int | None:
 def in_either_case(members: int, unicode: bool) -> int:
     members |= (members & _UPPER) << 32 | (members & _LOWER) >> 32
     if unicode:
-        members |= _matching(f"(?i){spelled(members)}")
+        members |= _matching(f"(?i){format_class(members)}")
     return members
 
 
-def spelled(members: int) -> str:
+def format_class(members: int) -> str:
     """The set in the syntax that RE2 and the `regex` library share."""
     negated = members < 0
     spans = list(_ranges((~members if negated else members) & ~_SURROGATES))

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hive_kernel.compute.java.regex import characters
-from hive_kernel.compute.java.regex.characters import LINE_ENDS, NEWLINE, NOT_ASCII, spelled
+from hive_kernel.compute.java.regex.characters import LINE_ENDS, NEWLINE, NOT_ASCII, format_class
 from hive_kernel.core.errors import ExecutionError, UnsupportedError
 
 # Reading the parts of a Java pattern that stand for one character: escapes and bracketed classes.
@@ -197,7 +197,7 @@ def _wrapped(opening: str, piece: Piece, closing: str) -> Piece:
 
 
 def _one_of(members: int) -> Piece:
-    spelling = spelled(members)
+    spelling = format_class(members)
     is_single = members > 0 and members.bit_count() == 1 and not spelling.startswith("[^")
     return Piece(spelling, spelling, literal=chr(members.bit_length() - 1) if is_single else None, members=members)
 
@@ -261,7 +261,7 @@ class _Parser(Reader):
             case ".":
                 return _one_of(characters.EVERYTHING if "s" in self.flags else ~self._line_ends)
             case "^" if "m" in self.flags:
-                return _anchor(rf"(?<!{spelled(~self._line_ends)}){self._outside_crlf}(?!\Z)")
+                return _anchor(rf"(?<!{format_class(~self._line_ends)}){self._outside_crlf}(?!\Z)")
             case "^":
                 return _anchor(r"\A", r"\A")
             case "$":
@@ -279,7 +279,7 @@ class _Parser(Reader):
         return "" if "d" in self.flags else _OUTSIDE_CRLF
 
     def _end_of_line(self, of_any_line: bool) -> Piece:
-        ending = r"\n" if "d" in self.flags else rf"\r\n|{spelled(LINE_ENDS)}"
+        ending = r"\n" if "d" in self.flags else rf"\r\n|{format_class(LINE_ENDS)}"
         ahead = rf"{ending}|\Z" if of_any_line else rf"(?:{ending})?\Z"
         return _anchor(f"(?={ahead}){self._outside_crlf}", r"\z", LINE_ENDS)
 
@@ -331,7 +331,7 @@ class _Parser(Reader):
                 "Z": self._end_of_line(False),
                 "b": _anchor(_BOUNDARY, r"\b", NOT_ASCII),
                 "B": _anchor(f"(?!{_BOUNDARY})", r"\B", NOT_ASCII),
-                "R": Piece(rf"(?:\r\n|{spelled(characters.shorthand('v', False))})", None),
+                "R": Piece(rf"(?:\r\n|{format_class(characters.shorthand('v', False))})", None),
                 "X": Piece(r"\X", None),
             }[letter[0]]
         return _one_of(self.cased(1 << self.escaped_character()))

@@ -1,7 +1,7 @@
 """Java's calendar, Julian until October 1582 and Gregorian since, on days counted from 1970.
 
 A column holds each date where Arrow, pandas and Python look for it, which is on a calendar that was always
-Gregorian. Arithmetic is done on Java's count; `from_held` and `to_held` go between the two.
+Gregorian. Arithmetic is done on Java's count; `from_proleptic` and `to_proleptic` go between the two.
 """
 
 from __future__ import annotations
@@ -71,14 +71,14 @@ def day_number(months: Numbers, day: Numbers | int = 1) -> Numbers:
     return np.where(days < FIRST_GREGORIAN_DAY, _julian_start(months.astype(np.int64)) + (day - 1), days)
 
 
-def from_held(days: Numbers) -> Numbers:
+def from_proleptic(days: Numbers) -> Numbers:
     if not _reaches_julian(days):
         return days
     date = _gregorian_civil(days)
     return day_number(date.months, date.day)
 
 
-def to_held(days: Numbers) -> Numbers:
+def to_proleptic(days: Numbers) -> Numbers:
     if not _reaches_julian(days):
         return days
     date = civil(days)

@@ -10,7 +10,7 @@ import numpy as np
 from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.scaled import Scaled, array_of_words, digits_of, words_of
 from hive_kernel.compute.columns.selection import Mask
-from hive_kernel.compute.java.times.calendar import FIRST_GREGORIAN_DAY, from_held, to_held
+from hive_kernel.compute.java.times.calendar import FIRST_GREGORIAN_DAY, from_proleptic, to_proleptic
 from hive_kernel.compute.java.times.zones import DAY, existing_seconds, instant_seconds, wall_seconds
 from hive_kernel.core.datatypes import BIGINT, DATE, INSTANT, TIMESTAMP, DataType
 
@@ -51,7 +51,7 @@ class Moments(NamedTuple):
         moments = Moments.counted_in(column)
         if not moments._reach_julian():
             return moments
-        return moments.on_days(from_held(moments.days))
+        return moments.on_days(from_proleptic(moments.days))
 
     @staticmethod
     def instants_of(column: Column, zone: tzinfo) -> Moments:
@@ -111,7 +111,7 @@ class Moments(NamedTuple):
 
     def timestamps(self) -> Column:
         """The reverse of `of`."""
-        return (self.on_days(to_held(self.days)) if self._reach_julian() else self).counted_as(TIMESTAMP)
+        return (self.on_days(to_proleptic(self.days)) if self._reach_julian() else self).counted_as(TIMESTAMP)
 
     def timestamps_in(self, zone: tzinfo) -> Column:
         """What the zone's clocks show at each instant. An hour that they show twice is not told apart."""
@@ -128,7 +128,7 @@ class Moments(NamedTuple):
 def days_of(column: Column) -> Numbers:
     """Days since 1970 by Java's calendar, of a DATE or TIMESTAMP column."""
     if column.type == DATE:
-        return from_held(column.values())
+        return from_proleptic(column.values())
     return whole_units(column, DAY)
 
 
@@ -141,7 +141,7 @@ def whole_units(timestamps: Column, seconds_long: int) -> Numbers:
 
 def dates_of(days: Numbers, valid: Mask | None) -> Column:
     """The reverse of `days_of`."""
-    return Column.from_numpy(DATE, np.ascontiguousarray(to_held(days), np.int32), valid)
+    return Column.from_numpy(DATE, np.ascontiguousarray(to_proleptic(days), np.int32), valid)
 
 
 def date_of(timestamps: Column) -> Column:

@@ -11,8 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.buffers import Bytes, by_place, bytes_of
-from hive_kernel.compute.columns.column import Column, Numbers
-from hive_kernel.compute.columns.masks import known
+from hive_kernel.compute.columns.column import Column, Numbers, known
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.java.times.calendar import day_number, month_length
 from hive_kernel.compute.java.times.moments import Moments, dates_of

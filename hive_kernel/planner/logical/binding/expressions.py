@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from hive_kernel.compute.casts import can_cast
-from hive_kernel.compute.expressions.building import call, cast_to, folded, keys_match, typed_arguments
+from hive_kernel.compute.expressions.building import call, cast_to, fold_constants, keys_match, typed_arguments
 from hive_kernel.compute.expressions.nodes import COMPARISONS, Expr, Field, Literal, Member
 from hive_kernel.compute.functions.aggregates.reductions import ArgumentError
 from hive_kernel.compute.functions.kinds import AggregateFunction, Function, ScalarFunction, SpecialForm, TableFunction
@@ -207,7 +207,7 @@ class Clause:
                 error = unknown_column(base, self.scope, self.aliases, 10004 if self.grouping is None else 10025)
                 error.hint, error.span = hint, node.base.span
                 raise error
-        return folded(_member(self._bind(node.base), node.name), self.binder.context)
+        return fold_constants(_member(self._bind(node.base), node.name), self.binder.context)
 
     def _subquery(self, node: tree.Subquery) -> Expr:
         if self.subqueries is None:

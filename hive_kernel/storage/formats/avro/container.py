@@ -19,8 +19,7 @@ from fastavro.schema import SchemaParseException
 
 from hive_kernel.compute.casts import cast_quietly
 from hive_kernel.compute.columns.buffers import Bytes, bytes_of, strings_of
-from hive_kernel.compute.columns.column import Column, Numbers
-from hive_kernel.compute.columns.masks import known
+from hive_kernel.compute.columns.column import Column, Numbers, known
 from hive_kernel.compute.columns.nested import elements_of, fields_of
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.java.times.moments import Moments, days_of, to_instant

@@ -17,8 +17,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import orc
 
-from hive_kernel.compute.columns.column import Column, Numbers
-from hive_kernel.compute.columns.masks import known
+from hive_kernel.compute.columns.column import Column, Numbers, known
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.java.times import to_wall_clock
 from hive_kernel.compute.java.times.moments import Moments

@@ -15,8 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hive_kernel.compute.casts import parts_of
-from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.columns.masks import known
+from hive_kernel.compute.columns.column import Column, known
 from hive_kernel.compute.java.times import to_wall_clock
 from hive_kernel.compute.java.times.moments import Moments
 from hive_kernel.core.context import Context

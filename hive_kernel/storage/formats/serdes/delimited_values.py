@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.byte_bitmap import ByteBitmap
 from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.columns.masks import both, mend
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of, owners, structs_of
+from hive_kernel.compute.columns.selection import both
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BINARY, TINYINT, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.storage.formats.base import Decoded, Layout
@@ -114,7 +115,7 @@ def _unescaped(raw: pa.Array, spans: Spans, escape: int) -> pa.Array:
         return pattern.sub(lambda match: _LINE_ENDS.get(match[1], match[1]), value)
 
     column, has_escape = Column(BINARY, raw), spans.holding(spans.marks(escape))
-    return mend(column, has_escape, lambda rest: map_values(unescape, BINARY, rest), column).array
+    return patch_rows(column, has_escape, lambda rest: map_values(unescape, BINARY, rest), column).array
 
 
 # Writing LazySimpleSerDe's text: a column of any type as the bytes of one field.

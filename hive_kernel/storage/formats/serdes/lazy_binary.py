@@ -11,14 +11,13 @@ import pyarrow.compute as pc
 from hive_kernel.compute.casts import cast_quietly
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.buffers import Bytes, strings_of
-from hive_kernel.compute.columns.column import Column, Numbers
+from hive_kernel.compute.columns.column import Column, Numbers, known
 from hive_kernel.compute.columns.combining import scatter
 from hive_kernel.compute.columns.decimals import Exact, Rounding
-from hive_kernel.compute.columns.masks import both, known
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of, runs, structs_of
-from hive_kernel.compute.columns.selection import Indices, Mask
+from hive_kernel.compute.columns.selection import Indices, Mask, both
+from hive_kernel.compute.java.numbers import vint
 from hive_kernel.compute.java.times.moments import dates_of, days_of, to_instant, to_wall_clock
-from hive_kernel.compute.java.vint import vint
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import (
     BIGINT,

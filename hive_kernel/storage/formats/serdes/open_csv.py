@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.byte_bitmap import Bits, ByteBitmap
 from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.columns.masks import mend
+from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, STRING
@@ -140,7 +140,7 @@ class OpenCsv(RowSerDe):
             raw = Column(BINARY, regular.values(at))
             cells = (row[at] if at < len(row) else None for row in parsed)
             rest = [cell and cell.encode(errors="surrogateescape") for cell in cells]
-            raw = mend(raw, ~regular.rows, lambda _: Column.of(BINARY, rest), raw)
+            raw = patch_rows(raw, ~regular.rows, lambda _: Column.of(BINARY, rest), raw)
             return read_primitive(raw.array, layout.types[at], watch, context)
 
         notice = _unclosed(lines, parsed, layout) or uneven_lines(regular.fields, layout, among=regular.rows)

@@ -16,8 +16,8 @@ import pyarrow.compute as pc
 from hive_kernel.compute.casts import parts_of
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.columns.masks import mend
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, BOOLEAN, STRING, ArrayType, DataType, MapType, StructType, UnionType
@@ -49,7 +49,7 @@ class Writer:
     def lines(self, columns: Sequence[Column]) -> pa.Array:
         lines = printed(self._object(self._layout.names, columns, None))
         suspects = Column(BOOLEAN, pc.match_substring_regex(lines.array, _NOT_FINITE)).values()
-        quoted = mend(lines, suspects, lambda some: map_values(_quote_not_finite, STRING, some), lines)
+        quoted = patch_rows(lines, suspects, lambda some: map_values(_quote_not_finite, STRING, some), lines)
         return quoted.array.view(BINARY.arrow)
 
     def _object(self, names: Sequence[str], fields: Sequence[Column], struct: Column | None) -> Column:
