@@ -12,7 +12,7 @@ from hive_kernel.commands.scripts import decoded_script, read_script
 from hive_kernel.core.context import Context
 from hive_kernel.core.host import allow_interrupts, guarded
 from hive_kernel.session import Session
-from hive_kernel.sql.commands.session import Assignment
+from hive_kernel.sql.commands.session import SetValue
 from hive_kernel.sql.quoting import backticked
 
 
@@ -52,7 +52,7 @@ def _prepare(console: Console, options: Options, initial_scripts: list[str]) -> 
         # Not as a script, in which a value's semicolons and quotes would be read as HiveQL's.
         context = Context(environment.settings)
         if environment.route(f"SET {name}={value}", context) is None:
-            execute(Assignment(name, value), environment, context)
+            execute(SetValue(name, value), environment, context)
         for notice in context.notices:
             printer.say(f"Notice: {notice}")
     if options.database:

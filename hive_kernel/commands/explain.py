@@ -30,7 +30,7 @@ from hive_kernel.planner.stages import plan_stages
 from hive_kernel.planner.stages.explain import document_of, text_of
 from hive_kernel.planner.stages.graph import StagePlan
 from hive_kernel.sql import parse_statement
-from hive_kernel.sql.commands.queries import Change, Explain
+from hive_kernel.sql.commands.queries import Explain, RowChange
 from hive_kernel.storage.metastore.partitions import partition_name
 
 # Advice is a promise, so each cure is tried before it is offered.
@@ -155,7 +155,7 @@ class Question:
         for name, value in settings.items():
             changed.set(name, value)
         if statement is not None:
-            if not isinstance(parsed := parse_statement(statement), Planned | Change):
+            if not isinstance(parsed := parse_statement(statement), Planned | RowChange):
                 raise HiveError("Only a query, or a statement that writes its rows, can be tried")
             explain = replace(explain, statement=parsed, text=statement)
         if analyzed is not None:
@@ -189,7 +189,7 @@ class Explanation(Result):
 
 @handles(Explain)
 def run_explain(explain: Explain, environment: Environment, context: Context) -> Result:
-    if not isinstance(explain.statement, Planned | Change):
+    if not isinstance(explain.statement, Planned | RowChange):
         if counting := explain.options & {"ANALYZE", "DEPENDENCY"}:
             raise UnsupportedError(f"EXPLAIN {min(counting)} takes only a query, or a statement that writes its rows")
         with environment.warehouse.reading():
@@ -204,9 +204,9 @@ def run_explain(explain: Explain, environment: Environment, context: Context) ->
 
 
 def _planned(explain: Explain, environment: Environment, context: Context) -> Plan:
-    assert isinstance(explain.statement, Planned | Change)
+    assert isinstance(explain.statement, Planned | RowChange)
     bound: Plan | None
-    if isinstance(explain.statement, Change):
+    if isinstance(explain.statement, RowChange):
         bound = bind_rewrite(explain.statement, binder_for(environment, context))
         context.notify(_REWRITES)
     elif (bound := bind_statement(explain.statement, environment, context)) is None:

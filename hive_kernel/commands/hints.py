@@ -14,11 +14,10 @@ from hive_kernel.planner.logical.binding import Mentions, bind_insert, bind_resu
 from hive_kernel.planner.logical.binding.changes import bind_rewrite
 from hive_kernel.planner.logical.binding.mistakes import UnknownFunctionError
 from hive_kernel.sql import parse_query, parse_statement
-from hive_kernel.sql.commands.queries import Change, Explain, Insert, QueryStatement
+from hive_kernel.sql.commands.queries import Explain, Insert, QueryStatement, RowChange
 from hive_kernel.sql.commands.tables import CreateTableAs
 from hive_kernel.sql.commands.views import CreateView
-from hive_kernel.sql.dialects import foreign_hint
-from hive_kernel.sql.dialects.repairs import Repair, habit_repairs
+from hive_kernel.sql.repairs import Repair, common_repairs, foreign_hint
 from hive_kernel.sql.script import split_script
 
 _LONGEST_STATEMENT = 5000
@@ -59,7 +58,7 @@ class _Trials:
 
     def spelling_hint(self, text: str, error: UnknownFunctionError) -> str | None:
         """The closest function that takes these arguments. Another database's function is no misspelling."""
-        from hive_kernel.sql.dialects.translation import is_foreign_function
+        from hive_kernel.sql.translation import is_foreign_function
 
         assert error.span is not None
         start, end = error.span
@@ -75,9 +74,9 @@ class _Trials:
     def _candidates(self, text: str, error: HiveError) -> Iterator[Repair]:
         if error.span is None or error.statement is not None:
             return
-        yield from habit_repairs(text, error.span)
+        yield from common_repairs(text, error.span)
         if "(" in text or isinstance(error, ParseError):
-            from hive_kernel.sql.dialects.translation import translations  # Loading sqlglot takes a while.
+            from hive_kernel.sql.translation import translations
 
             functions = self._environment.functions
             yield from translations(text, error.span, lambda name: functions.find(name) is not None, self._item_type)
@@ -105,7 +104,7 @@ class _Trials:
                         bind_result(parse_query(" " * statement.query.start + statement.query.text), binder)
                     case Insert():
                         bind_insert(statement, binder)
-                    case Change():
+                    case RowChange():
                         bind_rewrite(statement, binder)
         except HiveError as error:
             return error

@@ -18,7 +18,7 @@ from hive_kernel.core.errors import ExecutionError, HiveError, ParseError
 from hive_kernel.core.host import PausedGarbageCollector, RaisedRecursionLimit, allow_interrupts, is_interrupt_pending
 from hive_kernel.core.memory import within_memory
 from hive_kernel.sql import parse_statement
-from hive_kernel.sql.commands.session import Assignment, Source
+from hive_kernel.sql.commands.session import RunScript, SetValue
 from hive_kernel.sql.script import SourceText, split_script
 from hive_kernel.storage.warehouse.locations import location_of, path_in
 
@@ -77,7 +77,7 @@ def run_source(source: SourceText, environment: Environment, on_progress: Progre
         yield from _run_file(outcome, environment, on_progress)
 
 
-def _run_statement(source: SourceText, environment: Environment, context: Context) -> Result | Source:
+def _run_statement(source: SourceText, environment: Environment, context: Context) -> Result | RunScript:
     started = time.perf_counter()
     text, unset = source.text, None
     try:
@@ -91,7 +91,7 @@ def _run_statement(source: SourceText, environment: Environment, context: Contex
             return routed
         with PausedGarbageCollector():
             statement = parse_statement(text)
-        if isinstance(statement, Source):
+        if isinstance(statement, RunScript):
             return statement
         result = execute(statement, environment, context)
     except HiveError as error:
@@ -101,7 +101,7 @@ def _run_statement(source: SourceText, environment: Environment, context: Contex
             improve_hint(error, text, environment)
         error.within(text, source.line)
         raise
-    if unset and not isinstance(statement, Assignment):
+    if unset and not isinstance(statement, SetValue):
         context.notices.append(unset)
     if is_interrupt_pending():
         context.notify("The interrupt came too late to stop this statement, which ran to its end.")
@@ -111,7 +111,7 @@ def _run_statement(source: SourceText, environment: Environment, context: Contex
     return result
 
 
-def _run_file(source: Source, environment: Environment, on_progress: Progress) -> Iterator[Result]:
+def _run_file(source: RunScript, environment: Environment, on_progress: Progress) -> Iterator[Result]:
     path = source.path
     if len(environment.sourcing) >= MAX_SOURCE_DEPTH:
         raise HiveError(f"SOURCE nests more than {MAX_SOURCE_DEPTH} files deep", hint=f"Does {path} run itself?")

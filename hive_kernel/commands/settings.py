@@ -20,7 +20,7 @@ from hive_kernel.core.settings import checks
 from hive_kernel.core.settings.catalog import HONOURED, OWN_SETTINGS, catalog
 from hive_kernel.core.settings.secrets import is_hidden, is_secret
 from hive_kernel.core.users import current_user
-from hive_kernel.sql.commands.session import Assignment, ListSettings, Reset, ShowConf, ShowSetting
+from hive_kernel.sql.commands.session import ListSettings, Reset, SetValue, ShowConf, ShowSetting
 from hive_kernel.sql.script import substitute
 from hive_kernel.sql.tokens import QUOTED
 
@@ -114,8 +114,8 @@ _VARIABLES = ("hivevar:", "system:")
 _SETTINGS = ("hiveconf:", "metaconf:")
 
 
-@handles(Assignment)
-def assign(statement: Assignment, environment: Environment, context: Context) -> Result:
+@handles(SetValue)
+def assign(statement: SetValue, environment: Environment, context: Context) -> Result:
     name, value = statement.name, statement.value
     if name.startswith("env:"):
         raise HiveError("env:* variables can not be set.", hint=f"SET hivevar:{name[4:]}=... makes a variable.")

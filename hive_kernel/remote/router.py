@@ -19,9 +19,9 @@ from hive_kernel.core.notices import Notice
 from hive_kernel.remote.address import PASSWORD_HINT, PASSWORD_VARIABLE, Address, parse_url
 from hive_kernel.remote.plans import PASTED, read_plan
 from hive_kernel.remote.uploading import upload
+from hive_kernel.sql.commands import parse_raw_statement
 from hive_kernel.sql.commands.session import Dfs
 from hive_kernel.sql.cursor import Cursor
-from hive_kernel.sql.statements import parse_raw_statement
 
 if TYPE_CHECKING:
     from hive_kernel.remote.server import Server

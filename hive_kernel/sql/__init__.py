@@ -1,18 +1,18 @@
-"""HiveQL text to syntax trees."""
+"""The parser: HiveQL text to syntax trees."""
 
 from __future__ import annotations
 
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.host import load_all_in
+from hive_kernel.sql.commands import parse_raw_statement, parse_tokenized_statement
 from hive_kernel.sql.cursor import Cursor
 from hive_kernel.sql.queries import Parser
-from hive_kernel.sql.statements import parse_raw_statement, parse_tokenized_statement
 from hive_kernel.sql.tree import Expression, Query, Statement
 from hive_kernel.sql.types import parse_type
 
 
 def parse_statement(text: str) -> Statement:
-    """One statement, given without its semicolon."""
+    """Parse one statement, given without its semicolon."""
     load_all_in(f"{__name__}.commands")
     if (raw := parse_raw_statement(text)) is not None:
         return raw

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hive_kernel.core.errors import Span
-from hive_kernel.sql.definitions import BucketClause, ColumnClause, ConstraintClause, SkewClause
-from hive_kernel.sql.partitions import PartitionSpec
+from hive_kernel.sql.definitions import BucketClause, ColumnClause, ConstraintClause, PartitionSpec, SkewClause
 from hive_kernel.sql.storage import StorageClause
 from hive_kernel.sql.tree import Statement, TableName
 

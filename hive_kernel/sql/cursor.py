@@ -1,11 +1,11 @@
-"""A place in a statement's tokens, and the small steps that every rule of the grammar takes."""
+"""The base of the recursive-descent parser: a position in the tokens, and methods to match and consume them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import TypeVar
 
-from hive_kernel.core.errors import HiveError, ParseError, Span, did_you_mean
+from hive_kernel.core.errors import HiveError, ParseError, Span, closest
 from hive_kernel.sql.quoting import RESERVED
 from hive_kernel.sql.tokens import Kind, Token, tokenize
 from hive_kernel.sql.tree import TableName
@@ -16,7 +16,7 @@ MAX_DEPTH = 1000
 
 
 class Cursor:
-    """Keywords and symbols are matched by their `key`: `accept("IF", "EXISTS")` takes both or neither."""
+    """Keywords and symbols are matched by their `key`: `accept("IF", "EXISTS")` consumes both or neither."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -24,7 +24,7 @@ class Cursor:
         self.position = 0
         self.token = self.tokens[0]
         self.depth = 0
-        self.bare_aliases: list[Span] = []  # which a view's text puts in backticks
+        self.bare_aliases: list[Span] = []  # aliases without backticks; a view's stored text adds them
         self._tried: list[str] = []  # the keywords looked for at this token, for "did you mean"
 
     def peek(self, ahead: int = 1) -> Token:
@@ -48,7 +48,7 @@ class Cursor:
         return not following or all(self.peek(ahead).key == later for ahead, later in enumerate(following, 1))
 
     def accept(self, key: str, *following: str) -> bool:
-        if self.token.key != key:  # As `at` would say. Most attempts end here.
+        if self.token.key != key:  # The test of `at`, inlined because most attempts end here.
             self._tried.append(key)
             return False
         if following and not self.at(key, *following):
@@ -59,7 +59,7 @@ class Cursor:
         return True
 
     def accept_any(self, *keys: str) -> str | None:
-        """Take whichever of these comes next, and give it."""
+        """Consume and return the next token's key, if it is one of these."""
         if self.token.key in keys:
             return self.advance().key
         self._tried.extend(keys)
@@ -135,13 +135,13 @@ class Cursor:
         return items
 
     def finished(self, parsed: Item) -> Item:
-        """`parsed`, provided that no token is left over."""
+        """Return `parsed`, or raise if any token is left."""
         if not self.at_end:
             raise self.unexpected("the end of the statement")
         return parsed
 
     def deepen(self) -> None:
-        """Count a level of the tree; the caller puts `depth` back."""
+        """Count one more level of nesting. The caller restores `depth`."""
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise self.too_deep()
@@ -150,13 +150,13 @@ class Cursor:
         return ParseError(f"the statement nests more than {MAX_DEPTH} levels deep", span=self.token.span)
 
     def span_from(self, start: int) -> Span:
-        """From `start` to the end of the last token taken."""
+        """From `start` to the end of the last token consumed."""
         return Span(start, self.tokens[self.position - 1].end)
 
     def unexpected(self, wanted: str, hint: str | None = None, span: Span | None = None) -> ParseError:
         near = self.token.text if self.at_end else self.text[self.token.start : self.token.end][:40]
         message = f"cannot recognize input near '{near}': expected {wanted}"
-        return ParseError(message, span=span or self.token.span, hint=hint or self._spelling_hint())
+        return ParseError(message, span=span or self.token.span, hint=hint or self._typo_hint())
 
     def _quoting_hint(self) -> str | None:
         word = self.token.text
@@ -168,13 +168,13 @@ class Cursor:
             return None
         return f"{word} {reason}; as a name it needs backticks: `{word}`."
 
-    def _spelling_hint(self) -> str | None:
+    def _typo_hint(self) -> str | None:
         if self.token.key in ("SELECT", "CREATE", "DROP", "LOAD", "SHOW", "DESCRIBE", "ALTER", "USE"):
             return "If a new statement starts here, end the one before it with a semicolon."
         keywords = {key.lower() for key in self._tried if key.isalpha()}
-        # A misspelt keyword is often taken for an alias, so that the error comes a token late.
+        # A misspelled keyword is often parsed as an alias, so the error comes one token late.
         for token in self.tokens[max(self.position - 1, 0) : self.position + 1][::-1]:
             unknown = token.kind is Kind.WORD and token.key not in RESERVED and len(token.text) > 2
-            if unknown and (hint := did_you_mean(token.text, keywords - {token.text.lower()})):
-                return f"{hint[:-1]} in place of {token.text}?"
+            if unknown and (matches := closest(token.text, keywords - {token.text.lower()})):
+                return f"Did you mean {matches[0]} in place of {token.text}?"
         return None

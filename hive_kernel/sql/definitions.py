@@ -1,19 +1,32 @@
-"""The clauses that CREATE and ALTER share: columns, buckets, skew, comments and properties."""
+"""The grammar of clauses that several statements share: columns, constraints, buckets, skew and PARTITION (...)."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.errors import HiveError, ParseError, Span, UnsupportedError
 from hive_kernel.sql.cursor import Cursor
-from hive_kernel.sql.partitions import as_written, parse_partition_value
 from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.tokens import Kind
 from hive_kernel.sql.tree import TableName
 from hive_kernel.sql.types import parse_type
 
-# The grammar of constraints: Hive 2's keys, and Hive 3's NOT NULL, UNIQUE and CHECK.
+# Each named column's value as text, or None where the statement gives none.
+PartitionSpec = dict[str, str | None]
+
+
+class NumberText(str):
+    """The value of an unquoted number as text. `literal` is the number as it was written."""
+
+    __slots__ = ("literal",)
+    literal: str
+
+    def __new__(cls, literal: str) -> Self:
+        number = super().__new__(cls, _normalize_number(literal.upper()))
+        number.literal = literal
+        return number
 
 
 @dataclass(frozen=True)
@@ -27,83 +40,6 @@ class ConstraintClause:
     condition: str | None = None
     enabled: bool = True
     rely: bool = False
-
-
-def _at_constraint(parser: Parser) -> bool:
-    """UNIQUE and CHECK are not reserved, so either may also name a column."""
-    word = parser.token.key
-    return word in ("CONSTRAINT", "PRIMARY", "FOREIGN") or (word in ("UNIQUE", "CHECK") and parser.peek().key == "(")
-
-
-def parse_constraint(parser: Parser) -> ConstraintClause:
-    """A constraint that stands by itself and lists its columns."""
-    name = parser.name() if parser.accept("CONSTRAINT") else None
-    span = parser.token.span
-    kind = parser.expect_any("PRIMARY", "FOREIGN", "UNIQUE", "CHECK")
-    if kind == "CHECK":
-        return _with_traits(parser, ConstraintClause(kind, (), span, name, condition=_condition(parser)))
-    if kind != "UNIQUE":
-        parser.expect("KEY")
-        kind += " KEY"
-    constraint = ConstraintClause(kind, parser.parenthesized(parser.name), span, name)
-    return _with_traits(parser, _with_parent(parser, constraint) if kind == "FOREIGN KEY" else constraint)
-
-
-def _parse_column_constraint(parser: Parser, column: str) -> ConstraintClause | None:
-    """The constraint after a column's type, if there is one."""
-    if parser.token.key not in ("CONSTRAINT", "NOT", "PRIMARY", "UNIQUE", "CHECK", "REFERENCES"):
-        return None
-    name = parser.name() if parser.accept("CONSTRAINT") else None
-    constraint = ConstraintClause("UNIQUE", (column,), parser.token.span, name)
-    if parser.at("REFERENCES"):
-        return _with_traits(parser, _with_parent(parser, replace(constraint, kind="FOREIGN KEY")))
-    match parser.expect_any("NOT", "PRIMARY", "UNIQUE", "CHECK"):
-        case "NOT":
-            constraint = replace(constraint, kind=f"NOT {parser.expect_any('NULL')}")
-        case "PRIMARY":
-            constraint = replace(constraint, kind=f"PRIMARY {parser.expect_any('KEY')}")
-        case "CHECK":
-            constraint = replace(constraint, kind="CHECK", condition=_condition(parser))
-    return _with_traits(parser, constraint)
-
-
-def _with_parent(parser: Parser, constraint: ConstraintClause) -> ConstraintClause:
-    parser.expect("REFERENCES")
-    return replace(constraint, parent=parser.table_name(), parent_columns=parser.parenthesized(parser.name))
-
-
-def _condition(parser: Parser) -> str:
-    parser.expect("(")
-    start = parser.token.start
-    parser.expression()
-    text = parser.text[start : parser.span_from(start).end]
-    parser.expect(")")
-    return text
-
-
-def _with_traits(parser: Parser, constraint: ConstraintClause) -> ConstraintClause:
-    if constraint.kind in ("NOT NULL", "CHECK"):
-        enabled = parser.accept_any("ENABLE", "ENFORCED", "DISABLE") != "DISABLE"
-        enabled = enabled and not parser.accept("NOT", "ENFORCED")
-    elif parser.accept("DISABLE") or parser.accept("NOT", "ENFORCED"):
-        enabled = False
-    else:
-        hint = f"Hive never enforces {constraint.kind}, and has you say so: add DISABLE NOVALIDATE."
-        if parser.at("ENABLE"):
-            raise _not_yet(parser, hint)
-        raise parser.unexpected("DISABLE", hint)
-    if parser.at("VALIDATE"):
-        raise _not_yet(parser, "Hive never checks the rows that are already there: write NOVALIDATE.")
-    parser.accept("NOVALIDATE")
-    return replace(constraint, enabled=enabled, rely=parser.accept_any("RELY", "NORELY") == "RELY")
-
-
-def _not_yet(parser: Parser, hint: str) -> HiveError:
-    message = f"Invalid Constraint syntax {parser.token.key} feature not supported yet"
-    return HiveError(message, code=10326, hint=hint, span=parser.token.span)
-
-
-# The clauses that CREATE and ALTER share: columns, buckets, skew, comments and properties.
 
 
 @dataclass(frozen=True)
@@ -132,9 +68,64 @@ class SkewClause:
     span: Span
 
 
+def parse_partition_spec(cursor: Cursor) -> PartitionSpec:
+    """`PARTITION (name [= constant], ...)`"""
+    spec: PartitionSpec = {}
+
+    def entry() -> None:
+        span, name = cursor.token.span, cursor.name()
+        if name in spec:
+            raise HiveError(f"Partition column {name} is named twice", span=span)
+        spec[name] = parse_partition_value(cursor) if cursor.accept_any("=", "==") else None
+
+    cursor.expect("PARTITION")
+    cursor.parenthesized(entry)
+    return spec
+
+
+def parse_optional_partition(cursor: Cursor) -> PartitionSpec:
+    return parse_partition_spec(cursor) if cursor.at("PARTITION") else {}
+
+
+def parse_partition_value(cursor: Cursor) -> str:
+    if cursor.accept_any("DATE", "TIMESTAMP") or cursor.token.kind is Kind.STRING:
+        text = cursor.string()
+        while cursor.token.kind is Kind.STRING:
+            text += cursor.string()
+        return text
+    if word := cursor.accept_any("TRUE", "FALSE"):
+        return word.lower()
+    if cursor.at("NULL"):
+        hint = "Rows with a NULL are in the partition '__HIVE_DEFAULT_PARTITION__'."
+        raise HiveError("Cannot add partition column of type void", code=10248, hint=hint, span=cursor.token.span)
+    if cursor.token.kind is not Kind.NUMBER:
+        raise cursor.unexpected("a constant", "A partition's value is a plain constant, such as '2024-01-31'.")
+    return NumberText(cursor.advance().text)
+
+
+def as_written(value: str) -> str:
+    return value.literal if isinstance(value, NumberText) else value
+
+
+def parse_constraint(parser: Parser) -> ConstraintClause:
+    """A table constraint, which lists its columns."""
+    name = parser.name() if parser.accept("CONSTRAINT") else None
+    span = parser.token.span
+    kind = parser.expect_any("PRIMARY", "FOREIGN", "UNIQUE", "CHECK")
+    if kind == "CHECK":
+        return _with_constraint_options(parser, ConstraintClause(kind, (), span, name, condition=_condition(parser)))
+    if kind != "UNIQUE":
+        parser.expect("KEY")
+        kind += " KEY"
+    constraint = ConstraintClause(kind, parser.parenthesized(parser.name), span, name)
+    return _with_constraint_options(parser, _with_parent(parser, constraint) if kind == "FOREIGN KEY" else constraint)
+
+
 def parse_columns(parser: Parser) -> tuple[tuple[ColumnClause, ...], tuple[ConstraintClause, ...]]:
     """`(column or constraint, ...)`: the columns, and the constraints of both kinds."""
-    items = parser.parenthesized(lambda: parse_constraint(parser) if _at_constraint(parser) else _listed(parser))
+    items = parser.parenthesized(
+        lambda: parse_constraint(parser) if _at_constraint(parser) else _column_in_list(parser)
+    )
     columns = tuple(item for item in items if isinstance(item, ColumnClause))
     inline = (constraint for column in columns for constraint in column.constraints)
     return columns, (*inline, *(item for item in items if isinstance(item, ConstraintClause)))
@@ -156,15 +147,6 @@ def parse_column(parser: Parser) -> ColumnClause:
             constraints.append(constraint)
         else:
             return ColumnClause(name, type_, span, parse_comment(parser), default, tuple(constraints))
-
-
-def _listed(parser: Parser) -> ColumnClause:
-    column = parse_column(parser)
-    if parser.token.key == "AUTO_INCREMENT":
-        raise parser.unexpected("',' or ')'", "Hive has no AUTO_INCREMENT. Number rows with row_number().")
-    if parser.at_name and parser.peek().kind is Kind.WORD:
-        raise parser.unexpected("',' or ')'", f"Is a comma missing after the column {column.name}?")
-    return column
 
 
 def parse_buckets(cursor: Cursor) -> BucketClause | None:
@@ -211,7 +193,7 @@ def parse_skewed_values(cursor: Cursor, *, grouped: bool) -> tuple[str, ...]:
 
     def value() -> str:
         if cursor.accept("NULL"):
-            return "tok_null"  # The name of its token, so that NULL gets no directory of its own.
+            return "tok_null"  # Hive stores the parser's token name, so NULL gets no directory of its own.
         return as_written(parse_partition_value(cursor)).lower()
 
     return cursor.parenthesized(value) if grouped else (value(),)
@@ -242,8 +224,86 @@ def parse_if_not_exists(cursor: Cursor) -> bool:
 
 
 def accept_phrase(cursor: Cursor, first: str, *rest: str) -> bool:
-    """Take a phrase whose first word commits to the rest, so that an error points at the wrong word."""
+    """Consume a phrase if its first word is next. The rest is then required, so an error points at the wrong word."""
     if not cursor.accept(first):
         return False
     cursor.expect(*rest)
     return True
+
+
+def _normalize_number(literal: str) -> str:
+    """Normalize a number's text, so that `month = 07` names the partition `month=7`."""
+    digits = literal.rstrip("YSLBD")
+    if "E" in digits or (literal.endswith("D") and not literal.endswith("BD")):
+        return repr(float(digits))
+    whole, _, fraction = digits.partition(".")
+    return f"{whole.lstrip('0') or '0'}.{fraction}".rstrip("0").removesuffix(".")
+
+
+def _at_constraint(parser: Parser) -> bool:
+    """UNIQUE and CHECK are not reserved, so either may also name a column."""
+    word = parser.token.key
+    return word in ("CONSTRAINT", "PRIMARY", "FOREIGN") or (word in ("UNIQUE", "CHECK") and parser.peek().key == "(")
+
+
+def _parse_column_constraint(parser: Parser, column: str) -> ConstraintClause | None:
+    """The constraint after a column's type, if there is one."""
+    if parser.token.key not in ("CONSTRAINT", "NOT", "PRIMARY", "UNIQUE", "CHECK", "REFERENCES"):
+        return None
+    name = parser.name() if parser.accept("CONSTRAINT") else None
+    constraint = ConstraintClause("UNIQUE", (column,), parser.token.span, name)
+    if parser.at("REFERENCES"):
+        return _with_constraint_options(parser, _with_parent(parser, replace(constraint, kind="FOREIGN KEY")))
+    match parser.expect_any("NOT", "PRIMARY", "UNIQUE", "CHECK"):
+        case "NOT":
+            constraint = replace(constraint, kind=f"NOT {parser.expect_any('NULL')}")
+        case "PRIMARY":
+            constraint = replace(constraint, kind=f"PRIMARY {parser.expect_any('KEY')}")
+        case "CHECK":
+            constraint = replace(constraint, kind="CHECK", condition=_condition(parser))
+    return _with_constraint_options(parser, constraint)
+
+
+def _with_parent(parser: Parser, constraint: ConstraintClause) -> ConstraintClause:
+    parser.expect("REFERENCES")
+    return replace(constraint, parent=parser.table_name(), parent_columns=parser.parenthesized(parser.name))
+
+
+def _condition(parser: Parser) -> str:
+    parser.expect("(")
+    start = parser.token.start
+    parser.expression()
+    text = parser.text[start : parser.span_from(start).end]
+    parser.expect(")")
+    return text
+
+
+def _with_constraint_options(parser: Parser, constraint: ConstraintClause) -> ConstraintClause:
+    if constraint.kind in ("NOT NULL", "CHECK"):
+        enabled = parser.accept_any("ENABLE", "ENFORCED", "DISABLE") != "DISABLE"
+        enabled = enabled and not parser.accept("NOT", "ENFORCED")
+    elif parser.accept("DISABLE") or parser.accept("NOT", "ENFORCED"):
+        enabled = False
+    else:
+        hint = f"Hive never enforces {constraint.kind}, and has you say so: add DISABLE NOVALIDATE."
+        if parser.at("ENABLE"):
+            raise _unsupported_option(parser, hint)
+        raise parser.unexpected("DISABLE", hint)
+    if parser.at("VALIDATE"):
+        raise _unsupported_option(parser, "Hive never checks the rows that are already there: write NOVALIDATE.")
+    parser.accept("NOVALIDATE")
+    return replace(constraint, enabled=enabled, rely=parser.accept_any("RELY", "NORELY") == "RELY")
+
+
+def _unsupported_option(parser: Parser, hint: str) -> HiveError:
+    message = f"Invalid Constraint syntax {parser.token.key} feature not supported yet"
+    return HiveError(message, code=10326, hint=hint, span=parser.token.span)
+
+
+def _column_in_list(parser: Parser) -> ColumnClause:
+    column = parse_column(parser)
+    if parser.token.key == "AUTO_INCREMENT":
+        raise parser.unexpected("',' or ')'", "Hive has no AUTO_INCREMENT. Number rows with row_number().")
+    if parser.at_name and parser.peek().kind is Kind.WORD:
+        raise parser.unexpected("',' or ')'", f"Is a comma missing after the column {column.name}?")
+    return column

@@ -13,18 +13,39 @@ from hive_kernel.sql.tokens import Kind
 from hive_kernel.sql.tree import Call, Expression, Literal
 from hive_kernel.sql.types import SIMPLE_TYPES, parse_type
 
-# The grammar of what operators stand between: literals, names, calls, CASE and CAST.
-
 _TRIMS = {"BOTH": "trim", "LEADING": "ltrim", "TRAILING": "rtrim"}
 _RESERVED_FUNCTIONS = frozenset(
     ["IF", "ARRAY", "MAP", "GROUPING", "FLOOR", "DAYOFWEEK", "LEFT", "RIGHT", *SIMPLE_TYPES]
 )
 _CASTS = {type_.name.upper(): type_ for type_ in (*SIMPLE_TYPES.values(), INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH)}
 _UNITS = ("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
-_INTERVAL_UNITS = {spelling: unit.lower() for unit in _UNITS for spelling in (unit, f"{unit}S")}
+_INTERVAL_UNITS = {keyword: unit.lower() for unit in _UNITS for keyword in (unit, f"{unit}S")}
+
+_OR, _AND, _NOT, _EQUALITY, _RELATION, _BIT_OR, _BIT_AND, _CONCAT, _SUM, _PRODUCT, _XOR = range(11)
+_BINARY = {
+    "OR": (_OR, "or"),
+    "AND": (_AND, "and"),
+    "==": (_EQUALITY, "="),
+    "!=": (_EQUALITY, "<>"),
+    "IS": (_EQUALITY, "is"),
+    **{symbol: (_EQUALITY, symbol) for symbol in ("=", "<=>", "<>")},
+    **{key: (_RELATION, key.lower()) for key in ("<", "<=", ">", ">=", "LIKE", "RLIKE", "IN", "BETWEEN")},
+    "REGEXP": (_RELATION, "rlike"),
+    "|": (_BIT_OR, "|"),
+    "&": (_BIT_AND, "&"),
+    "||": (_CONCAT, "concat"),
+    **{symbol: (_SUM, symbol) for symbol in "+-"},
+    **{key: (_PRODUCT, key.lower()) for key in ("*", "/", "%", "DIV")},
+    "^": (_XOR, "^"),
+}
+_NEGATABLE = ("LIKE", "RLIKE", "REGEXP", "IN", "BETWEEN")
+_QUANTIFIABLE = ("like", "=", "<>", "<", "<=", ">", ">=")
+_PREFIXES = {"-": "negative", "+": "positive", "~": "~"}
 
 
 class OperandParser(Cursor, ABC):
+    """The operands of operators: literals, names, calls, CASE and CAST."""
+
     @abstractmethod
     def expression(self) -> Expression: ...
 
@@ -45,7 +66,7 @@ class OperandParser(Cursor, ABC):
         return query
 
     def _inner_select(self) -> tree.Query:
-        """The subquery of an expression, which has less freedom than one in FROM."""
+        """A subquery in an expression. Unlike one in FROM, it must start with SELECT."""
         if self.at_subquery and self.peek().key != "SELECT":
             self.advance()
             raise self.unexpected("SELECT", "This subquery must start with SELECT. A WITH goes before the outer query.")
@@ -73,7 +94,7 @@ class OperandParser(Cursor, ABC):
         return tree.Name(token.span, name, token.kind is Kind.QUOTED_NAME)
 
     def _keyword_expression(self) -> Expression | None:
-        """The forms that a keyword opens."""
+        """The expressions that start with a keyword."""
         token, following = self.token, self.peek()
         match token.key:
             case "NULL":
@@ -154,7 +175,7 @@ class OperandParser(Cursor, ABC):
         return Call(self.span_from(start), name, arguments, quantifier == "DISTINCT", over)
 
     def _null_treatment(self, name: str) -> tuple[Expression, ...]:
-        """`IGNORE NULLS`, as the second argument that says the same in Hive 2."""
+        """`IGNORE NULLS`, turned into the second argument that means the same in Hive 2."""
         if self.token.key not in ("IGNORE", "RESPECT") or self.peek().key != "NULLS":
             return ()
         if name not in ("first_value", "last_value"):
@@ -229,46 +250,24 @@ class OperandParser(Cursor, ABC):
         return Call(self.span_from(start), name, arguments)
 
 
-# The grammar of expressions, with Hive's precedence.
-
-_OR, _AND, _NOT, _EQUALITY, _RELATION, _BIT_OR, _BIT_AND, _CONCAT, _SUM, _PRODUCT, _XOR = range(11)
-_BINARY = {
-    "OR": (_OR, "or"),
-    "AND": (_AND, "and"),
-    "==": (_EQUALITY, "="),
-    "!=": (_EQUALITY, "<>"),
-    "IS": (_EQUALITY, "is"),
-    **{symbol: (_EQUALITY, symbol) for symbol in ("=", "<=>", "<>")},
-    **{key: (_RELATION, key.lower()) for key in ("<", "<=", ">", ">=", "LIKE", "RLIKE", "IN", "BETWEEN")},
-    "REGEXP": (_RELATION, "rlike"),
-    "|": (_BIT_OR, "|"),
-    "&": (_BIT_AND, "&"),
-    "||": (_CONCAT, "concat"),
-    **{symbol: (_SUM, symbol) for symbol in "+-"},
-    **{key: (_PRODUCT, key.lower()) for key in ("*", "/", "%", "DIV")},
-    "^": (_XOR, "^"),
-}
-_NEGATABLE = ("LIKE", "RLIKE", "REGEXP", "IN", "BETWEEN")
-_QUANTIFIABLE = ("like", "=", "<>", "<", "<=", ">", ">=")
-_PREFIXES = {"-": "negative", "+": "positive", "~": "~"}
-
-
 class ExpressionParser(OperandParser):
-    def expression(self, loosest: int = _OR) -> Expression:
-        """An expression whose operators all bind at least as tightly as `loosest`."""
+    """The operators, parsed by precedence climbing."""
+
+    def expression(self, min_precedence: int = _OR) -> Expression:
+        """An expression whose operators all bind at least as tightly as `min_precedence`."""
         if self.token.kind in (Kind.NUMBER, Kind.STRING) and self.peek().key in (",", ")"):
-            return self._atom()  # Long lists of values are made of these.
+            return self._atom()  # A shortcut for long lists of literals.
         start, depth, previous = self.token.start, self.depth, _OR
         self.deepen()
-        if loosest <= _NOT and self.token.key in ("NOT", "!"):
+        if min_precedence <= _NOT and self.token.key in ("NOT", "!"):
             self.advance()
             left = self._call_from(start, "not", self.expression(_NOT))
         else:
-            left = self._tested(start, self._unary())
+            left = self._is_test(start, self._unary())
         while True:
             negated = self.token.key in ("NOT", "!") and self.peek().key in _NEGATABLE
             level, name = _BINARY.get(self.peek().key if negated else self.token.key, (-1, ""))
-            if level < loosest:
+            if level < min_precedence:
                 self.depth = depth
                 return left
             if level == previous == _RELATION:
@@ -298,7 +297,7 @@ class ExpressionParser(OperandParser):
         return self._call_from(start, name, *operands)
 
     def _in(self, start: int, left: Expression) -> Expression:
-        """A subquery is a list of values, however many parentheses are round it."""
+        """`IN ((SELECT ...))` is a subquery, however many parentheses surround it."""
         items = (self._in_parentheses(),) if self.at_subquery else self.parenthesized(self.expression)
         match items:
             case [tree.Subquery(kind="scalar", query=query)]:
@@ -312,7 +311,7 @@ class ExpressionParser(OperandParser):
         return same if negated else self._call_from(start, "not", same)
 
     def _quantified(self, start: int, left: Expression, name: str) -> Expression:
-        """`LIKE ANY (pattern, ...)`, and the comparisons with a subquery that are IN by another name."""
+        """`LIKE ANY (pattern, ...)`, and `= ANY` and `<> ALL` with a subquery, which mean IN and NOT IN."""
         every = self.advance().key == "ALL"
         if name == "like":
             patterns = self.parenthesized(self.expression)
@@ -325,7 +324,7 @@ class ExpressionParser(OperandParser):
         member = tree.Subquery(self.span_from(start), "in", query, left)
         return self._call_from(start, "not", member) if every else member
 
-    def _tested(self, start: int, operand: Expression) -> Expression:
+    def _is_test(self, start: int, operand: Expression) -> Expression:
         """`operand IS ...`, which in Hive binds more tightly than any binary operator."""
         if self.token.key != "IS" or "DISTINCT" in (self.peek().key, self.peek(2).key):
             return operand

@@ -9,9 +9,7 @@ from typing import NamedTuple
 from hive_kernel.core.datatypes import STRING, DataType
 from hive_kernel.core.errors import HiveError, UnsupportedError
 from hive_kernel.sql import tree
-from hive_kernel.sql.expressions import ExpressionParser
-from hive_kernel.sql.quoting import SET_OPERATORS
-from hive_kernel.sql.sources import (
+from hive_kernel.sql.clauses import (
     parse_alias,
     parse_from,
     parse_group_by,
@@ -19,6 +17,8 @@ from hive_kernel.sql.sources import (
     parse_ordering,
     parse_window,
 )
+from hive_kernel.sql.expressions import ExpressionParser
+from hive_kernel.sql.quoting import SET_OPERATORS
 from hive_kernel.sql.storage import parse_row_format
 from hive_kernel.sql.tokens import Kind
 from hive_kernel.sql.tree import UNORDERED, Query, Select, SelectItem, Source
@@ -35,7 +35,7 @@ class _SelectClause(NamedTuple):
 
 
 class Parser(ExpressionParser):
-    """The whole grammar of queries, which the parsers of other statements are handed."""
+    """The complete query parser, which is passed to the grammar rule of every statement."""
 
     def query(self) -> Query:
         tables = self.common_tables()

@@ -1,11 +1,10 @@
-"""Writing names and strings so that they parse back as they were."""
+"""Reserved words, and the quoting of names and strings so that they parse back unchanged."""
 
 from __future__ import annotations
 
 import re
 
-# The words that Hive 2.3 refuses as bare names, and those that combine queries.
-
+# The words that Hive 2.3 refuses as bare names.
 _RESERVED = """
     ALL ALTER AND ARRAY AS AUTHORIZATION BETWEEN BIGINT BINARY BOOLEAN BOTH BY CASE CAST CHAR COLUMN
     COMMIT CONF CONSTRAINT CREATE CROSS CUBE CURRENT CURRENT_DATE CURRENT_TIMESTAMP CURSOR DATABASE DATE
@@ -21,9 +20,6 @@ _RESERVED = """
 
 RESERVED = frozenset(_RESERVED.split())
 SET_OPERATORS = {"UNION": "union", "INTERSECT": "intersect", "EXCEPT": "except", "MINUS": "except"}
-
-
-# Writing names and strings so that they parse back as they were.
 
 _BARE_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", ";": "\\;", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
@@ -42,5 +38,5 @@ def backticked_if_needed(name: str) -> str:
 
 
 def quoted_table_name(qualified: str) -> str:
-    """`database.table` for a statement. Neither part of a table's name can hold a full stop."""
+    """`database.table`, quoted for a statement. Neither part of a table's name can contain a dot."""
     return ".".join(map(backticked_if_needed, qualified.split(".")))

@@ -1,4 +1,4 @@
-"""Cutting a script into statements, and putting values in place of `${name}` in each."""
+"""Splitting a script into statements, and substituting `${name}` variables in each before it is parsed."""
 
 from __future__ import annotations
 
@@ -9,25 +9,28 @@ from typing import NamedTuple
 from hive_kernel.core.errors import HiveError, ParseError, Span
 from hive_kernel.sql.tokens import IN_QUOTES
 
-# Cutting a script into statements.
-
 MAX_STATEMENT_LENGTH = 5_000_000
 
 _COMMENT = r"--[^\n]*|/\*(?!\+).*?\*/"
 _GAP = re.compile(rf"(?:[\s;\ufeff]+|{_COMMENT})*+", re.DOTALL)
-# What is never closed runs to the next semicolon, so that its end is looked for only once.
+# An unclosed quote or comment ends at the next semicolon, so that its end is searched for only once.
 _UNCLOSED = r"""(?:['"`]|/\*(?!\+))[^;]*+"""
 _SQL = re.compile(rf"""(?:[^;'"`/\\-]++|{IN_QUOTES}|{_COMMENT}|{_UNCLOSED}|\\;|[^;])*+""", re.DOTALL)
-# In SET, dfs and their kin a quote closes on its line or is plain text, and /* is part of a path.
+# In commands such as SET and dfs, a quote that does not close on its line is plain text, and /* is part of a path.
 _COMMAND = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|(?<=\s)--\s[^\n]*|\\;|[^;])*+""")
 _SHELL = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|\\;|[^;\n])*+""")
-# A JDBC URL has semicolons of its own, and what follows them may be what asks for encryption.
+# A JDBC URL contains semicolons, and the options after them may be the ones that turn on encryption.
 _CONNECT = re.compile(r"(?:[^;\n]|;(?=[^\s;]))*+")
 _CONNECT_OPENING = re.compile(r"!\s*connect\b", re.IGNORECASE)
 _COMMAND_OPENING = re.compile(r"(?:set|reset|dfs|add|source)\b", re.IGNORECASE)
 _TRAILING_COMMENT = re.compile(r"(?<=\s)--\s")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PROMPT = re.compile(r"(?:hive(?: \(\w+\))?|beeline|\d+: jdbc:hive2:\S*)>")
+
+_REFERENCE = re.compile(r"\$\{([^}$ ]+)\}")
+
+# Hive's depth limit is a setting. This cap keeps a huge value from hanging the session.
+_MAX_SUBSTITUTION_DEPTH = 1000
 
 
 class SourceText(NamedTuple):
@@ -40,7 +43,7 @@ class SourceText(NamedTuple):
 
 
 def split_script(script: str) -> Iterator[SourceText]:
-    """The statements of a script. Comments between them go; comments inside them stay."""
+    """The statements of a script. Comments between statements are dropped, and comments inside them are kept."""
     position, line = 0, 1
     while (start := _end_of(_GAP, script, position)) < len(script):
         line += script.count("\n", position, start)
@@ -50,9 +53,25 @@ def split_script(script: str) -> Iterator[SourceText]:
         text = script[start:position].rstrip()
         if body is not _SQL:
             text = _without_trailing_comment(text).replace("\\;", ";")
-        _refuse_unfit(text, line)
+        _check_statement_text(text, line)
         yield SourceText(text, line, terminated=body is _SHELL or position < len(script), is_sql=body is _SQL)
         line += script.count("\n", start, position)
+
+
+def substitute(text: str, value_of: Callable[[str], str | None], depth: int) -> str:
+    """Replace each reference that has a value, then those in the values, and so on `depth` times."""
+    depth = min(depth, _MAX_SUBSTITUTION_DEPTH)
+    work_left = 4 * MAX_STATEMENT_LENGTH
+    for _ in range(depth + 1):
+        if (replaced := _substitute_once(text, value_of)) is None:
+            return text
+        text = replaced
+        if (work_left := work_left - len(text)) < 0:
+            raise _too_long()
+    raise HiveError(
+        f"Variable substitution depth is deeper than {depth}",
+        hint="A variable's value names that variable, directly or through others.",
+    )
 
 
 def _end_of(pattern: re.Pattern[str], script: str, start: int) -> int:
@@ -67,7 +86,7 @@ def _without_trailing_comment(command: str) -> str:
     return command[: comment.start()].rstrip() if comment else command
 
 
-def _refuse_unfit(text: str, line: int) -> None:
+def _check_statement_text(text: str, line: int) -> None:
     if len(text) > MAX_STATEMENT_LENGTH:
         hint = "Put that much data in a file, and LOAD it."
         raise ParseError(f"the statement is longer than {MAX_STATEMENT_LENGTH:,} characters", hint=hint)
@@ -79,30 +98,6 @@ def _refuse_unfit(text: str, line: int) -> None:
         hint = f"{prompt[0]} is a prompt, pasted with the statement. Run just:\n  {cleaned}"
         error = ParseError("cannot recognize input near a prompt", span=Span(*prompt.span()), hint=hint)
         raise error.within(text, line)
-
-
-# Putting values in place of `${name}`, which happens to a statement's text before it is parsed.
-
-_REFERENCE = re.compile(r"\$\{([^}$ ]+)\}")
-
-# Hive's own limit on depth is a setting, which must not be a way to hang.
-_MAX_DEPTH = 1000
-
-
-def substitute(text: str, value_of: Callable[[str], str | None], depth: int) -> str:
-    """Replace each reference that has a value, then those in the values, and so on `depth` times."""
-    depth = min(depth, _MAX_DEPTH)
-    work_left = 4 * MAX_STATEMENT_LENGTH
-    for _ in range(depth + 1):
-        if (replaced := _substitute_once(text, value_of)) is None:
-            return text
-        text = replaced
-        if (work_left := work_left - len(text)) < 0:
-            raise _too_long()
-    raise HiveError(
-        f"Variable substitution depth is deeper than {depth}",
-        hint="A variable's value names that variable, directly or through others.",
-    )
 
 
 def _substitute_once(text: str, value_of: Callable[[str], str | None]) -> str | None:

@@ -20,7 +20,7 @@ _DELIMITERS = (
 
 @dataclass(frozen=True)
 class StorageClause:
-    """What a statement says of a format. DELIMITED's options are among the SerDe's properties."""
+    """A statement's format clauses. DELIMITED's options are stored as SerDe properties."""
 
     delimited: bool = False
     serde: str | None = None

@@ -1,4 +1,4 @@
-"""A statement's tokens, by Hive's rules. There are no keywords: the grammar decides what a word is."""
+"""The tokenizer, with Hive's rules. There is no keyword token: the grammar decides what a word is."""
 
 from __future__ import annotations
 
@@ -19,15 +19,15 @@ IN_QUOTES = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*+`"""
 QUOTED = re.compile(rf"--[^\n]*|/\*.*?\*/|{IN_QUOTES}", re.DOTALL)  # comments too
 _OPENINGS = frozenset(["'", '"', "`", "/*"])
 _FRACTION = r"(?i:\d+(?:\.\d*(?:E[+-]?\d+|E\w*)?|E[+-]\d+)(?:BD|D)?)"
-_COMMONEST = r"[A-Za-z][\w$]*|[,()]"
-# Digits run on into letters, as in 10L and 2nd_try, but a fraction does not; and DESCRIBE takes $elem$.
+_MOST_FREQUENT = r"[A-Za-z][\w$]*|[,()]"
+# Letters after digits are part of the token (10L, 2nd_try), except after a fraction. DESCRIBE uses $elem$.
 _TOKEN = re.compile(
-    rf"(?=\S)(?:{_COMMONEST}|(?:`[^`]*`)++|{QUOTED.pattern}|{_FRACTION}|[\w$]+|<=>|[<>!=]=|<>|\|\||/\*|\S)",
+    rf"(?=\S)(?:{_MOST_FREQUENT}|(?:`[^`]*`)++|{QUOTED.pattern}|{_FRACTION}|[\w$]+|<=>|[<>!=]=|<>|\|\||/\*|\S)",
     re.DOTALL | re.ASCII,
 )
-_FOREIGN = re.compile(r"[^\t\n\r -~]+")
+_NON_ASCII = re.compile(r"[^\t\n\r -~]+")
 _QUOTED_OR_REST = re.compile(rf"""{QUOTED.pattern}|(['"`]|/\*).*""", re.DOTALL)
-_LONGEST_LINE_CLEANED = 2000
+_MAX_CLEANED_LINE_LENGTH = 2000
 _LOOK_ALIKES = str.maketrans("‘’′“”。、•–—−", "'''\"\".,*---", "\ufeff\u200b")
 
 
@@ -56,7 +56,7 @@ class Token(NamedTuple):
 
 def tokenize(text: str) -> list[Token]:
     if not text.isascii():
-        _refuse_foreign_characters(text)
+        _refuse_non_ascii(text)
     tokens: list[Token] = []
     for match in _TOKEN.finditer(text):
         if (raw := match[0]) in _OPENINGS:
@@ -106,8 +106,8 @@ def _without_quoted(text: str) -> str:
     return _QUOTED_OR_REST.sub(lambda match: match[0] if match[1] else " " * len(match[0]), text)
 
 
-def _refuse_foreign_characters(text: str) -> None:
-    if not (match := _FOREIGN.search(_without_quoted(text))):
+def _refuse_non_ascii(text: str) -> None:
+    if not (match := _NON_ASCII.search(_without_quoted(text))):
         return
     character = match[0][0]
     if character.isalpha() and not unicodedata.normalize("NFKC", character).isascii():
@@ -116,17 +116,17 @@ def _refuse_foreign_characters(text: str) -> None:
         name = unicodedata.name(character, f"U+{ord(character):04X}").lower()
         line = text[text.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0]
         hint = f"This is a {name}, which often comes with pasted text."
-        if len(line) <= _LONGEST_LINE_CLEANED:
-            hint += f" The cleaned line:\n  {_cleaned(line)}"
+        if len(line) <= _MAX_CLEANED_LINE_LENGTH:
+            hint += f" The cleaned line:\n  {_clean_line(line)}"
     span = Span(match.start(), match.start() + 1)
     raise ParseError(f"character '{character}' not supported here", span=span, hint=hint)
 
 
-def _cleaned(line: str) -> str:
+def _clean_line(line: str) -> str:
     """The line with ASCII in place of its look-alikes, but for those inside proper quotes."""
-    pieces = re.split(f"({QUOTED.pattern})", line)
-    pieces[::2] = [unicodedata.normalize("NFKC", piece.translate(_LOOK_ALIKES)) for piece in pieces[::2]]
-    return "".join(pieces).strip()
+    parts = re.split(f"({QUOTED.pattern})", line)
+    parts[::2] = [unicodedata.normalize("NFKC", part.translate(_LOOK_ALIKES)) for part in parts[::2]]
+    return "".join(parts).strip()
 
 
 def _unclosed_error(opening: str, span: Span) -> ParseError:

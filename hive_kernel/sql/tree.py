@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Statement:
-    """What a script holds between two semicolons."""
+    """The base class of every statement's syntax tree."""
 
 
 class TableName(NamedTuple):
@@ -46,7 +46,7 @@ class Expression:
 class Literal(Expression):
     kind: str  # null, boolean, number, string, date or timestamp
     text: str
-    spelling: str = ""  # a string as it was written, with its quotes and backslashes
+    source_text: str = ""  # a string as it was written, with its quotes and backslashes
 
 
 @dataclass(slots=True, eq=False)
@@ -191,7 +191,8 @@ class JoinKind(StrEnum):
     FULL = "full"
     SEMI = "semi"
     ANTI = "anti"
-    # The planner's own, for subqueries: each left row once, with whether it matched; or with its one match.
+    # Only the planner makes these, for subqueries. Both give each left row once: a mark join adds whether it matched,
+    # and a single join adds its one match.
     MARK = "mark"
     SINGLE = "single"
 
@@ -217,7 +218,7 @@ class UniqueJoin(Source):
 
 
 class SharedSource(Source):
-    """Stands for the FROM that leads a multi-insert."""
+    """A placeholder for the FROM clause at the start of a multi-insert."""
 
 
 class SelectItem(NamedTuple):
@@ -246,7 +247,7 @@ class GroupBy:
 
 @dataclass(frozen=True)
 class Ordering:
-    """The clauses that may end any query. CLUSTER BY is held as the two that it stands for."""
+    """The clauses that may end any query. CLUSTER BY is stored as DISTRIBUTE BY plus SORT BY."""
 
     order_by: tuple[OrderItem, ...] = ()
     distribute_by: tuple[Expression, ...] = ()

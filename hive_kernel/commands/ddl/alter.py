@@ -17,7 +17,7 @@ from hive_kernel.core.errors import HiveError
 from hive_kernel.core.users import current_user
 from hive_kernel.core.wording import counted, first_few
 from hive_kernel.sql.alterations import Alteration, Target
-from hive_kernel.sql.partitions import PartitionSpec
+from hive_kernel.sql.definitions import PartitionSpec
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.storage.metastore.model import Partition, Table, TableKind
 from hive_kernel.storage.metastore.partitions import partition_name, require_partition_columns

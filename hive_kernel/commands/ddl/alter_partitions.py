@@ -29,7 +29,7 @@ from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.wording import counted
 from hive_kernel.sql import alterations as alter
-from hive_kernel.sql.partitions import PartitionSpec, as_written
+from hive_kernel.sql.definitions import PartitionSpec, as_written
 from hive_kernel.storage.metastore.model import Partition, Table, TableKind
 from hive_kernel.storage.metastore.partitions import (
     default_partition,

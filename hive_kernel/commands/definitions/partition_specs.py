@@ -13,7 +13,7 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import STRING, TIMESTAMP
 from hive_kernel.core.errors import HiveError, PartitionSpecError
 from hive_kernel.core.wording import first_few
-from hive_kernel.sql.partitions import NumberText, as_written
+from hive_kernel.sql.definitions import NumberText, as_written
 from hive_kernel.sql.quoting import quoted
 from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, ColumnDefinition, Partition, Table

@@ -20,14 +20,14 @@ from hive_kernel.core.wording import counted
 from hive_kernel.planner.logical.binding import Binder, bind_stored
 from hive_kernel.planner.logical.binding.changes import Outcome, bind_outcomes, changed_table
 from hive_kernel.planner.logical.nodes import Sink, Values
-from hive_kernel.sql.commands.queries import Change
+from hive_kernel.sql.commands.queries import RowChange
 from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.metastore.partitions import partition_values
 from hive_kernel.storage.warehouse.writing import TableTarget, partitioning
 
 
-@handles(Change)
-def change_rows(change: Change, environment: Environment, context: Context) -> Result:
+@handles(RowChange)
+def change_rows(change: RowChange, environment: Environment, context: Context) -> Result:
     binder = binder_for(environment, context)
     with environment.warehouse.writing():
         table = changed_table(change, binder)

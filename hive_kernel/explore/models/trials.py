@@ -32,9 +32,9 @@ from hive_kernel.planner.logical.rules import optimized
 from hive_kernel.planner.logical.rules.partition_pruning import bucket_numbers
 from hive_kernel.planner.physical import physical_plan
 from hive_kernel.sql import parse_expression, parse_query, tree
+from hive_kernel.sql.clauses import parse_alias
 from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.quoting import backticked_if_needed
-from hive_kernel.sql.sources import parse_alias
 from hive_kernel.sql.tree import Call
 from hive_kernel.storage.metastore.model import Table, TableKind
 from hive_kernel.storage.warehouse import DataFile

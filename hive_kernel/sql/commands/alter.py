@@ -7,6 +7,7 @@ from collections.abc import Callable
 from hive_kernel.core.errors import HiveError
 from hive_kernel.sql import alterations as alter
 from hive_kernel.sql.alterations import Alteration, Comparison, Target
+from hive_kernel.sql.commands import statement
 from hive_kernel.sql.commands.views import CreateView, parse_view_query
 from hive_kernel.sql.definitions import (
     accept_phrase,
@@ -18,17 +19,58 @@ from hive_kernel.sql.definitions import (
     parse_if_exists,
     parse_if_not_exists,
     parse_location,
+    parse_partition_spec,
+    parse_partition_value,
     parse_skew,
     parse_skewed_values,
     refuse_replication,
 )
-from hive_kernel.sql.partitions import parse_partition_spec, parse_partition_value
 from hive_kernel.sql.queries import Parser
-from hive_kernel.sql.statements import statement
 from hive_kernel.sql.storage import StorageClause, parse_drivers, parse_properties
 from hive_kernel.sql.types import TYPE_WORDS
 
-# The grammar of what follows ADD and DROP where a table or a view gains or loses partitions.
+_CHANGE_HINT = "In Hive it is CHANGE old_name new_name type."
+_OTHER_DIALECTS = {
+    "MODIFY": _CHANGE_HINT,
+    "ALTER": _CHANGE_HINT,
+    "RECOVER": "In Hive it is MSCK REPAIR TABLE name.",
+    "COMMENT": "In Hive it is SET TBLPROPERTIES ('comment' = '...').",
+}
+
+
+@statement("ALTER TABLE")
+def parse_alter_table(parser: Parser) -> Alteration:
+    parser.expect("ALTER", "TABLE")
+    target = Target(parser.table_name())
+    if parser.accept("PARTITION", "COLUMN"):
+        parser.expect("(")
+        column = parse_column(parser)
+        parser.expect(")")
+        return alter.ChangePartitionColumn(target, column)
+    target = _with_partition(parser, target)
+    rules = _RULES_FOR_TABLE_OR_PARTITION if target.partition else _RULES_FOR_TABLE_OR_PARTITION | _RULES_FOR_TABLE_ONLY
+    for word, rule in rules.items():
+        if parser.at(word):
+            return rule(parser, target)
+    raise parser.unexpected("a change, such as ADD, DROP, RENAME or SET", _OTHER_DIALECTS.get(parser.token.key))
+
+
+@statement("ALTER VIEW")
+def parse_alter_view(parser: Parser) -> Alteration | CreateView:
+    parser.expect("ALTER", "VIEW")
+    target = Target(parser.table_name(), view=True)
+    parser.accept("AS")
+    if parser.accept("SET"):
+        parser.expect("TBLPROPERTIES")
+        return alter.SetProperties(target, parse_properties(parser))
+    match parser.token.key:
+        case "UNSET":
+            return _unset(parser, target)
+        case "RENAME":
+            return _rename(parser, target)
+        case "ADD" | "DROP":
+            return (_parse_add_partitions if parser.advance().key == "ADD" else _parse_drop_partitions)(parser, target)
+    return CreateView(name=target.table, query=parse_view_query(parser), or_replace=True, must_exist=True)
 
 
 def _parse_add_partitions(parser: Parser, target: Target) -> Alteration:
@@ -57,52 +99,6 @@ def _parse_drop_partitions(parser: Parser, target: Target) -> Alteration:
     parser.accept("PURGE")  # It skips HDFS's trash, and dfs/ has none.
     refuse_replication(parser)
     return alter.DropPartitions(target, filters, if_exists, ignore_protection)
-
-
-# The grammar of ALTER TABLE and ALTER VIEW.
-
-_CHANGE_HINT = "In Hive it is CHANGE old_name new_name type."
-_OTHER_DIALECTS = {
-    "MODIFY": _CHANGE_HINT,
-    "ALTER": _CHANGE_HINT,
-    "RECOVER": "In Hive it is MSCK REPAIR TABLE name.",
-    "COMMENT": "In Hive it is SET TBLPROPERTIES ('comment' = '...').",
-}
-
-
-@statement("ALTER TABLE")
-def parse_alter_table(parser: Parser) -> Alteration:
-    parser.expect("ALTER", "TABLE")
-    target = Target(parser.table_name())
-    if parser.accept("PARTITION", "COLUMN"):
-        parser.expect("(")
-        column = parse_column(parser)
-        parser.expect(")")
-        return alter.ChangePartitionColumn(target, column)
-    target = _with_partition(parser, target)
-    rules = _ANYWHERE if target.partition else _ANYWHERE | _ON_WHOLE_TABLES
-    for word, rule in rules.items():
-        if parser.at(word):
-            return rule(parser, target)
-    raise parser.unexpected("a change, such as ADD, DROP, RENAME or SET", _OTHER_DIALECTS.get(parser.token.key))
-
-
-@statement("ALTER VIEW")
-def parse_alter_view(parser: Parser) -> Alteration | CreateView:
-    parser.expect("ALTER", "VIEW")
-    target = Target(parser.table_name(), view=True)
-    parser.accept("AS")
-    if parser.accept("SET"):
-        parser.expect("TBLPROPERTIES")
-        return alter.SetProperties(target, parse_properties(parser))
-    match parser.token.key:
-        case "UNSET":
-            return _unset(parser, target)
-        case "RENAME":
-            return _rename(parser, target)
-        case "ADD" | "DROP":
-            return (_parse_add_partitions if parser.advance().key == "ADD" else _parse_drop_partitions)(parser, target)
-    return CreateView(name=target.table, query=parse_view_query(parser), or_replace=True, must_exist=True)
 
 
 def _with_partition(parser: Parser, target: Target) -> Target:
@@ -205,7 +201,7 @@ def _unset(parser: Parser, target: Target) -> Alteration:
         return alter.SetSerde(target, removed=parser.parenthesized(parser.string))
     parser.expect("TBLPROPERTIES")
     if_exists = parse_if_exists(parser)
-    if parser.peek(2).key == "=":  # Hive takes SET's list too, for its keys.
+    if parser.peek(2).key == "=":  # Hive also accepts SET's `'key' = 'value'` list, and uses its keys.
         return alter.UnsetProperties(target, tuple(parse_properties(parser)), if_exists)
     return alter.UnsetProperties(target, parser.parenthesized(parser.string), if_exists)
 
@@ -240,7 +236,7 @@ def _update_statistics(parser: Parser, target: Target) -> Alteration:
     parser.expect("SET")
     values = parse_properties(parser)
     if column:
-        parse_comment(parser)  # Hive keeps it nowhere.
+        parse_comment(parser)  # Hive does not store it.
     return alter.UpdateStatistics(target, column, values)
 
 
@@ -254,7 +250,7 @@ def _compact(parser: Parser, target: Target) -> Alteration:
     kind = parser.string().lower()
     accept_phrase(parser, "AND", "WAIT")
     if accept_phrase(parser, "WITH", "OVERWRITE", "TBLPROPERTIES"):
-        parse_properties(parser)  # They are for a compaction, and the result says that none is run.
+        parse_properties(parser)  # Unused: no compaction is run, and the result says so.
     return alter.Compact(target, kind)
 
 
@@ -281,7 +277,7 @@ def _exchange(parser: Parser, target: Target) -> Alteration:
     return alter.ExchangePartition(target, parser.table_name())
 
 
-_ANYWHERE: dict[str, Callable[[Parser, Target], Alteration]] = {
+_RULES_FOR_TABLE_OR_PARTITION: dict[str, Callable[[Parser, Target], Alteration]] = {
     "ADD": _add,
     "REPLACE": _add,
     "CHANGE": _change,
@@ -296,7 +292,7 @@ _ANYWHERE: dict[str, Callable[[Parser, Target], Alteration]] = {
     "CLUSTERED": lambda parser, target: alter.SetBuckets(target, parse_buckets(parser)),
     "INTO": lambda parser, target: alter.SetBucketCount(target, parse_bucket_count(parser)),
 }
-_ON_WHOLE_TABLES: dict[str, Callable[[Parser, Target], Alteration]] = {
+_RULES_FOR_TABLE_ONLY: dict[str, Callable[[Parser, Target], Alteration]] = {
     "DROP": _drop,
     "UNSET": _unset,
     "TOUCH": _touch,

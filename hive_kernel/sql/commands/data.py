@@ -6,10 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hive_kernel.core.errors import Span
-from hive_kernel.sql.definitions import refuse_replication
-from hive_kernel.sql.partitions import PartitionSpec, parse_optional_partition, parse_partition_spec
+from hive_kernel.sql.commands import statement
+from hive_kernel.sql.definitions import (
+    PartitionSpec,
+    parse_optional_partition,
+    parse_partition_spec,
+    refuse_replication,
+)
 from hive_kernel.sql.queries import Parser
-from hive_kernel.sql.statements import statement
 from hive_kernel.sql.tree import Statement, TableName
 
 

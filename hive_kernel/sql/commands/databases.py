@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from hive_kernel.sql.commands import statement
 from hive_kernel.sql.definitions import (
     accept_phrase,
     parse_comment,
@@ -13,7 +14,6 @@ from hive_kernel.sql.definitions import (
     parse_location,
 )
 from hive_kernel.sql.queries import Parser
-from hive_kernel.sql.statements import statement
 from hive_kernel.sql.storage import parse_properties
 from hive_kernel.sql.tree import Statement
 

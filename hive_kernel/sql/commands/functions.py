@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.errors import ParseError
+from hive_kernel.sql.commands import raw_statement, statement
 from hive_kernel.sql.definitions import parse_if_exists
 from hive_kernel.sql.queries import Parser
-from hive_kernel.sql.statements import raw_statement, statement
 from hive_kernel.sql.tokens import Kind
 from hive_kernel.sql.tree import Expression, Statement, TableName
 from hive_kernel.sql.types import parse_type
@@ -134,7 +134,7 @@ def parse_reload(parser: Parser) -> ReloadFunctions:
 @raw_statement(r"(add|list|delete)\s+(file|jar|archive)s?(?:\s+(.*))?")
 def parse_resource_command(match: re.Match[str]) -> ResourceCommand:
     verb, kind, rest = match[1].lower(), match[2].lower(), match[3] or ""
-    paths = tuple("".join(spellings) for spellings in re.findall(r"""'([^']+)'|"([^"]+)"|(\S+)""", rest))
+    paths = tuple("".join(groups) for groups in re.findall(r"""'([^']+)'|"([^"]+)"|(\S+)""", rest))
     if verb == "add" and not paths:
         raise ParseError("Usage: add [FILE|JAR|ARCHIVE] <value> [<value>]*")
     return ResourceCommand(verb, kind, paths)

@@ -5,12 +5,18 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from hive_kernel.sql.commands import statement
 from hive_kernel.sql.commands.inspection import parse_table_in_database
 from hive_kernel.sql.commands.tables import parse_table_properties
-from hive_kernel.sql.definitions import accept_phrase, parse_comment, parse_if_exists, parse_location
-from hive_kernel.sql.partitions import PartitionSpec, parse_optional_partition
+from hive_kernel.sql.definitions import (
+    PartitionSpec,
+    accept_phrase,
+    parse_comment,
+    parse_if_exists,
+    parse_location,
+    parse_optional_partition,
+)
 from hive_kernel.sql.queries import Parser
-from hive_kernel.sql.statements import statement
 from hive_kernel.sql.storage import StorageClause, parse_properties, parse_storage
 from hive_kernel.sql.tree import Statement, TableName
 

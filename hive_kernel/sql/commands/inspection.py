@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from hive_kernel.core.errors import HiveError, UnsupportedError
-from hive_kernel.sql.partitions import PartitionSpec, parse_optional_partition
+from hive_kernel.sql.commands import statement
+from hive_kernel.sql.definitions import PartitionSpec, parse_optional_partition
 from hive_kernel.sql.queries import Parser
-from hive_kernel.sql.statements import statement
 from hive_kernel.sql.tokens import Kind
 from hive_kernel.sql.tree import Statement, TableName
 

@@ -1,4 +1,4 @@
-"""The grammar of SELECT, INSERT, UPDATE, DELETE and MERGE as statements, and of EXPLAIN."""
+"""The grammar of the statements SELECT, INSERT, UPDATE, DELETE, MERGE and EXPLAIN."""
 
 from __future__ import annotations
 
@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from hive_kernel.core.errors import HiveError, Span, UnsupportedError
 from hive_kernel.sql import tree
-from hive_kernel.sql.partitions import PartitionSpec, parse_optional_partition
+from hive_kernel.sql.clauses import parse_alias, parse_from, parse_table_or_subquery
+from hive_kernel.sql.commands import parse_tokenized_statement, statement
+from hive_kernel.sql.definitions import PartitionSpec, parse_optional_partition
 from hive_kernel.sql.queries import Parser
-from hive_kernel.sql.sources import parse_alias, parse_from, parse_table_or_subquery
-from hive_kernel.sql.statements import parse_tokenized_statement, statement
 from hive_kernel.sql.storage import StorageClause, parse_storage
 from hive_kernel.sql.tree import Statement
 
-# SELECT and INSERT as statements.
+_EXPLAIN_OPTIONS = ("EXTENDED", "FORMATTED", "DEPENDENCY", "ANALYZE")
+_UNSUPPORTED_EXPLAIN_OPTIONS = ("LOGICAL", "AUTHORIZATION", "VECTORIZATION", "REWRITE", "CBO", "AST", "LOCKS")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,40 @@ class Insert(tree.Statement):
     common_tables: Mapping[str, tree.Query] = field(default_factory=dict)
 
 
+class Assignment(NamedTuple):
+    value: tree.Expression
+    span: Span  # of the column's name
+
+
+class WhenMatched(NamedTuple):
+    condition: tree.Expression | None
+    assignments: Mapping[str, Assignment] | None  # None deletes
+
+
+class WhenNotMatched(NamedTuple):
+    condition: tree.Expression | None
+    columns: tuple[str, ...]
+    values: tuple[tree.Expression, ...]
+
+
+@dataclass(frozen=True)
+class RowChange(tree.Statement):
+    """UPDATE, DELETE or MERGE. The first two are represented as a MERGE with no source."""
+
+    target: tree.TableSource
+    matched: tuple[WhenMatched, ...]
+    source: tree.Source | None = None
+    on: tree.Expression | None = None
+    not_matched: WhenNotMatched | None = None
+
+
+@dataclass(frozen=True)
+class Explain(Statement):
+    statement: Statement
+    text: str  # of the statement explained
+    options: frozenset[str]  # in capitals
+
+
 @statement("SELECT", "WITH", "FROM", "INSERT", "(", "MAP", "REDUCE")
 def parse_query_or_insert(parser: Parser) -> QueryStatement | Insert:
     tables = parser.common_tables()
@@ -63,6 +98,52 @@ def parse_query_or_insert(parser: Parser) -> QueryStatement | Insert:
             return _multi_insert(parser, source, tables)
         query = parser.set_operations(parser.select(source))
     return QueryStatement(tree.With(tables, query) if tables else query)
+
+
+@statement("UPDATE")
+def parse_update(parser: Parser) -> RowChange:
+    parser.expect("UPDATE")
+    target, assignments = _unaliased_table(parser), _assignments(parser)
+    return RowChange(target, (WhenMatched(_condition(parser, "WHERE"), assignments),))
+
+
+@statement("DELETE FROM")
+def parse_delete(parser: Parser) -> RowChange:
+    parser.expect("DELETE", "FROM")
+    target = _unaliased_table(parser)
+    return RowChange(target, (WhenMatched(_condition(parser, "WHERE"), None),))
+
+
+@statement("MERGE INTO")
+def parse_merge(parser: Parser) -> RowChange:
+    parser.expect("MERGE", "INTO")
+    target = tree.TableSource(parser.table_name(), parse_alias(parser))
+    parser.expect("USING")
+    source = parse_table_or_subquery(parser)
+    parser.expect("ON")
+    on = parser.expression()
+    matched: list[WhenMatched] = []
+    while parser.at("WHEN", "MATCHED"):
+        matched.append(_when_matched(parser, matched))
+    not_matched = _when_not_matched(parser) if parser.at("WHEN") or not matched else None
+    if parser.at("WHEN", "MATCHED"):
+        raise parser.unexpected("the end of the statement", "WHEN NOT MATCHED comes last.")
+    return RowChange(target, tuple(matched), source, on, not_matched)
+
+
+@statement("EXPLAIN")
+def parse_explain(parser: Parser) -> Explain:
+    parser.expect("EXPLAIN")
+    options = set()
+    while not parser.at("ANALYZE", "TABLE") and (option := parser.accept_any(*_EXPLAIN_OPTIONS)):
+        options.add(option)
+    if parser.token.key in _UNSUPPORTED_EXPLAIN_OPTIONS:
+        hint = f"EXPLAIN takes {', '.join(_EXPLAIN_OPTIONS)}."
+        raise UnsupportedError(f"EXPLAIN {parser.token.key} is not supported", span=parser.token.span, hint=hint)
+    if parser.at("EXPLAIN"):
+        raise parser.unexpected("a statement to explain")
+    text = parser.text[parser.token.start :]
+    return Explain(parse_tokenized_statement(parser), text, frozenset(options))
 
 
 def _multi_insert(parser: Parser, source: tree.Source, tables: Mapping[str, tree.Query]) -> Insert:
@@ -98,65 +179,6 @@ def _destination(parser: Parser) -> IntoTable | IntoDirectory:
     table = parser.table_name()
     partition = parse_optional_partition(parser)
     return IntoTable(table, True, partition, if_not_exists=parser.accept("IF", "NOT", "EXISTS"))
-
-
-# UPDATE, DELETE and MERGE. The first two are held as a MERGE with no source.
-
-
-class Assignment(NamedTuple):
-    value: tree.Expression
-    span: Span  # of the column's name
-
-
-class WhenMatched(NamedTuple):
-    condition: tree.Expression | None
-    assignments: Mapping[str, Assignment] | None  # None deletes
-
-
-class WhenNotMatched(NamedTuple):
-    condition: tree.Expression | None
-    columns: tuple[str, ...]
-    values: tuple[tree.Expression, ...]
-
-
-@dataclass(frozen=True)
-class Change(tree.Statement):
-    target: tree.TableSource
-    matched: tuple[WhenMatched, ...]
-    source: tree.Source | None = None
-    on: tree.Expression | None = None
-    not_matched: WhenNotMatched | None = None
-
-
-@statement("UPDATE")
-def parse_update(parser: Parser) -> Change:
-    parser.expect("UPDATE")
-    target, assignments = _unaliased_table(parser), _assignments(parser)
-    return Change(target, (WhenMatched(_condition(parser, "WHERE"), assignments),))
-
-
-@statement("DELETE FROM")
-def parse_delete(parser: Parser) -> Change:
-    parser.expect("DELETE", "FROM")
-    target = _unaliased_table(parser)
-    return Change(target, (WhenMatched(_condition(parser, "WHERE"), None),))
-
-
-@statement("MERGE INTO")
-def parse_merge(parser: Parser) -> Change:
-    parser.expect("MERGE", "INTO")
-    target = tree.TableSource(parser.table_name(), parse_alias(parser))
-    parser.expect("USING")
-    source = parse_table_or_subquery(parser)
-    parser.expect("ON")
-    on = parser.expression()
-    matched: list[WhenMatched] = []
-    while parser.at("WHEN", "MATCHED"):
-        matched.append(_when_matched(parser, matched))
-    not_matched = _when_not_matched(parser) if parser.at("WHEN") or not matched else None
-    if parser.at("WHEN", "MATCHED"):
-        raise parser.unexpected("the end of the statement", "WHEN NOT MATCHED comes last.")
-    return Change(target, tuple(matched), source, on, not_matched)
 
 
 def _unaliased_table(parser: Parser) -> tree.TableSource:
@@ -208,31 +230,3 @@ def _when_not_matched(parser: Parser) -> WhenNotMatched:
     columns = parser.parenthesized(parser.name) if parser.at("(") else ()
     parser.expect("VALUES")
     return WhenNotMatched(condition, columns, parser.parenthesized(parser.expression))
-
-
-# EXPLAIN.
-
-_OPTIONS = ("EXTENDED", "FORMATTED", "DEPENDENCY", "ANALYZE")
-_CLUSTER_OPTIONS = ("LOGICAL", "AUTHORIZATION", "VECTORIZATION", "REWRITE", "CBO", "AST", "LOCKS")
-
-
-@dataclass(frozen=True)
-class Explain(Statement):
-    statement: Statement
-    text: str  # of the statement explained
-    options: frozenset[str]  # in capitals
-
-
-@statement("EXPLAIN")
-def parse_explain(parser: Parser) -> Explain:
-    parser.expect("EXPLAIN")
-    options = set()
-    while not parser.at("ANALYZE", "TABLE") and (option := parser.accept_any(*_OPTIONS)):
-        options.add(option)
-    if parser.token.key in _CLUSTER_OPTIONS:
-        hint = f"EXPLAIN takes {', '.join(_OPTIONS)}."
-        raise UnsupportedError(f"EXPLAIN {parser.token.key} is not supported", span=parser.token.span, hint=hint)
-    if parser.at("EXPLAIN"):
-        raise parser.unexpected("a statement to explain")
-    text = parser.text[parser.token.start :]
-    return Explain(parse_tokenized_statement(parser), text, frozenset(options))

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from hive_kernel.core.errors import HiveError
+from hive_kernel.sql.commands import statement
 from hive_kernel.sql.definitions import (
     BucketClause,
     ColumnClause,
@@ -23,7 +24,6 @@ from hive_kernel.sql.definitions import (
     refuse_replication,
 )
 from hive_kernel.sql.queries import Parser
-from hive_kernel.sql.statements import statement
 from hive_kernel.sql.storage import StorageClause, parse_properties, parse_storage
 from hive_kernel.sql.tokens import Kind
 from hive_kernel.sql.tree import Query, Statement, TableName
@@ -35,7 +35,7 @@ _MYSQL_OPTIONS = ("ENGINE", "CHARSET", "DEFAULT", "AUTO_INCREMENT")
 
 @dataclass(frozen=True, kw_only=True)
 class TableClauses:
-    """What every form of CREATE TABLE may say."""
+    """The clauses that every form of CREATE TABLE may have."""
 
     name: TableName
     temporary: bool = False
@@ -101,9 +101,9 @@ def parse_create_table(parser: Parser) -> CreateTable | CreateTableLike | Create
         return CreateTableLike(**vars(clauses), model=model)
     if parser.accept("AS"):
         query = parse_defining_query(parser)
-        _refuse_beside_query(clauses)
+        _check_ctas_clauses(clauses)
         return CreateTableAs(**vars(clauses), query=query)
-    if hint := _hint_for_leftover(parser):
+    if hint := _hint_for_trailing_token(parser):
         raise parser.unexpected("the end of the statement", hint)
     return CreateTable(**vars(clauses))
 
@@ -154,7 +154,7 @@ def _partition_column(parser: Parser) -> ColumnClause:
     return parse_column(parser)
 
 
-def _refuse_beside_query(clauses: TableClauses) -> None:
+def _check_ctas_clauses(clauses: TableClauses) -> None:
     hint = "CREATE the table first, then fill it with INSERT."
     if clauses.columns:
         message = "CREATE TABLE AS SELECT command cannot specify the list of columns for the target table"
@@ -166,7 +166,7 @@ def _refuse_beside_query(clauses: TableClauses) -> None:
         raise HiveError("CREATE-TABLE-AS-SELECT cannot create external table", code=10070, hint=hint)
 
 
-def _hint_for_leftover(parser: Parser) -> str | None:
+def _hint_for_trailing_token(parser: Parser) -> str | None:
     word = parser.token.key
     if parser.token.kind is not Kind.WORD:
         return "A name with a hyphen in it is not valid: use an underscore." if word == "-" else None

@@ -7,14 +7,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hive_kernel.core.errors import HiveError
+from hive_kernel.sql.commands import statement
 from hive_kernel.sql.commands.tables import TableClauses, parse_defining_query, parse_table_properties
 from hive_kernel.sql.definitions import accept_phrase, parse_comment, parse_if_not_exists, parse_location
 from hive_kernel.sql.queries import Parser
-from hive_kernel.sql.statements import statement
 from hive_kernel.sql.storage import parse_storage
 from hive_kernel.sql.tree import Statement, TableName
-
-# CREATE VIEW.
 
 
 class QueryText(NamedTuple):
@@ -35,6 +33,27 @@ class CreateView(Statement):
     comment: str | None = None
     partition_columns: tuple[str, ...] = ()
     properties: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CreateMaterializedView(Statement):
+    table: TableClauses
+    query: QueryText
+    rewrite: bool
+    partitioned_on: tuple[str, ...]
+    distributed_on: tuple[str, ...]
+    sorted_on: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Rebuild(Statement):
+    name: TableName
+
+
+@dataclass(frozen=True)
+class SetRewrite(Statement):
+    name: TableName
+    enabled: bool
 
 
 @statement("CREATE VIEW", "CREATE OR REPLACE VIEW")
@@ -67,30 +86,6 @@ def parse_view_query(parser: Parser) -> QueryText:
     start = parser.token.start
     parse_defining_query(parser)
     return QueryText(parser.text[start : parser.span_from(start).end], start)
-
-
-# CREATE and ALTER MATERIALIZED VIEW.
-
-
-@dataclass(frozen=True, kw_only=True)
-class CreateMaterializedView(Statement):
-    table: TableClauses
-    query: QueryText
-    rewrite: bool
-    partitioned_on: tuple[str, ...]
-    distributed_on: tuple[str, ...]
-    sorted_on: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Rebuild(Statement):
-    name: TableName
-
-
-@dataclass(frozen=True)
-class SetRewrite(Statement):
-    name: TableName
-    enabled: bool
 
 
 @statement("CREATE MATERIALIZED VIEW")

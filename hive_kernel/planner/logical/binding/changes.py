@@ -37,7 +37,7 @@ from hive_kernel.planner.logical.nodes import (
     extended,
     filtered,
 )
-from hive_kernel.sql.commands.queries import Assignment, Change, WhenNotMatched
+from hive_kernel.sql.commands.queries import Assignment, RowChange, WhenNotMatched
 from hive_kernel.sql.tree import JoinKind
 from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.warehouse.writing import TableTarget
@@ -55,7 +55,7 @@ class Outcome(IntEnum):
     INSERTED = 3
 
 
-def changed_table(change: Change, binder: Binder) -> Table:
+def changed_table(change: RowChange, binder: Binder) -> Table:
     with pointing_at(change.target.table.span):
         table = binder.warehouse.metastore.table(change.target.table, binder.context.database)
         if table.view_text is not None:
@@ -72,13 +72,13 @@ def changed_table(change: Change, binder: Binder) -> Table:
     return table
 
 
-def bind_outcomes(change: Change, table: Table, binder: Binder) -> list[Sink]:
+def bind_outcomes(change: RowChange, table: Table, binder: Binder) -> list[Sink]:
     """The queries whose rows, taken together, say what the table becomes."""
     sinks = [_existing_rows(change, table, binder)] if change.matched else []
     return [*sinks, _added_rows(change, change.not_matched, table, binder)] if change.not_matched else sinks
 
 
-def bind_rewrite(change: Change, binder: Binder) -> Sink:
+def bind_rewrite(change: RowChange, binder: Binder) -> Sink:
     """Those queries and the write that follows them as one plan, which EXPLAIN shows."""
     table = changed_table(change, binder)
     parts = [as_project(sink.input) for sink in bind_outcomes(change, table, binder)]
@@ -91,7 +91,7 @@ def bind_rewrite(change: Change, binder: Binder) -> Sink:
     return bind_stored(rows, values, TableTarget(table=table, overwrite=bool(change.matched)), binder)
 
 
-def _existing_rows(change: Change, table: Table, binder: Binder) -> Sink:
+def _existing_rows(change: RowChange, table: Table, binder: Binder) -> Sink:
     """Each row in the partitions that may change, with its new values and then its `Outcome`."""
     plan, scope = bind_source(change.target, binder)
     old = {entry.name: entry.field for entry in scope.starred()}
@@ -133,7 +133,7 @@ def _numbered(plan: Plan, within: tuple[Expr, ...], order: tuple[SortKey, ...], 
     return Window(plan, within, order, {number: numbering}), number
 
 
-def _added_rows(change: Change, insert: WhenNotMatched, table: Table, binder: Binder) -> Sink:
+def _added_rows(change: RowChange, insert: WhenNotMatched, table: Table, binder: Binder) -> Sink:
     """The rows that MERGE inserts, laid out as `_existing_rows` lays out the others."""
     assert change.on is not None
     target, source = bind_source(change.target, binder), bind_source(change.source, binder)

@@ -18,8 +18,8 @@ from hive_kernel.planner.logical.binding.binder import Binder
 from hive_kernel.planner.logical.binding.scope import Entry, Scope
 from hive_kernel.planner.logical.hive_settings import Check
 from hive_kernel.sql import tree
-from hive_kernel.sql.dialects.repairs import UNQUOTED_DATE
 from hive_kernel.sql.quoting import backticked_if_needed
+from hive_kernel.sql.repairs import UNQUOTED_DATE
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, Table
 
 _MOST_NAMES_LISTED = 30
@@ -148,6 +148,6 @@ def check_backslashes(name: str, node: tree.Call, context: Context) -> None:
     # A lone '.' or '|' has a notice of its own, with or without its backslash.
     if not isinstance(pattern, tree.Literal) or (len(pattern.text) == 1 and not pattern.text.isalpha()):
         return
-    meant = _DROPPED_ESCAPE.sub(lambda part: f"\\{part[1]}" if part[1] else part[0], pattern.spelling)
-    if meant != pattern.spelling:
-        context.notify(f"A string literal drops the single backslash in {pattern.spelling}. Write {meant}.")
+    meant = _DROPPED_ESCAPE.sub(lambda part: f"\\{part[1]}" if part[1] else part[0], pattern.source_text)
+    if meant != pattern.source_text:
+        context.notify(f"A string literal drops the single backslash in {pattern.source_text}. Write {meant}.")

@@ -1,7 +1,8 @@
-"""Other databases' SQL in HiveQL, by way of sqlglot. Importing this module loads sqlglot.
+"""Translation of other databases' SQL to HiveQL, with sqlglot. Importing this module loads sqlglot.
 
-The rest of a failing statement is HiveQL, which another dialect would misread: `"a"`, `x[1]`, `7/2`, `a || b`.
-So only the failing call is read in other dialects, and a foreign clause is read by sqlglot's lenient Hive parser.
+The rest of a failing statement is HiveQL, which another dialect would misread: `"a"`, `x[1]`, `7/2`, `a || b`. So only
+the failing call is parsed in other dialects, and a foreign clause is parsed by sqlglot's lenient Hive parser. The
+`_corrected_*` functions cover the forms for which sqlglot writes no HiveQL, or HiveQL that gives other rows.
 """
 
 from __future__ import annotations
@@ -18,11 +19,9 @@ from sqlglot import exp
 from hive_kernel.core.datatypes import DATE, DOUBLE, FLOAT, STRING, TIMESTAMP, DataType, DecimalType
 from hive_kernel.core.errors import HiveError, Span
 from hive_kernel.sql import parse_expression
-from hive_kernel.sql.dialects.repairs import Repair
 from hive_kernel.sql.quoting import quoted
+from hive_kernel.sql.repairs import Repair
 from hive_kernel.sql.tokens import Kind, Token, tokenize
-
-# Where sqlglot has no HiveQL for a form, or HiveQL that binds and gives other rows.
 
 TypeOf = Callable[[exp.Expr], DataType | None]
 
@@ -34,29 +33,60 @@ _UNTRANSLATED = re.compile("[A-Za-z]")
 _PATTERN_FUNCTIONS = re.compile(r"(?:DATE_FORMAT|UNIX_TIMESTAMP|FROM_UNIXTIME|TO_DATE)\(")
 # The forms whose translations have been checked on rows. Many others bind and are wrong: sqlglot leaves
 # element_at's position counted from 1, starts MySQL's weekday on Sunday, and gives -1 for a NULL's cardinality.
-_FAITHFUL = (
+_VERIFIED_FORMS = (
     *(exp.Cast, exp.Coalesce, exp.If, exp.Nvl2, exp.SafeDivide, exp.Rand),
     *(exp.Length, exp.StrPosition, exp.Substring, exp.RegexpLike),
     *(exp.CurrentDate, exp.CurrentTimestamp, exp.Extract, exp.LastDay, exp.DateTrunc, exp.TimestampTrunc),
     *(exp.StrToDate, exp.StrToTime, exp.TimeToStr),
 )
 
+# If two dialects parse a call differently, the first translation that binds is offered.
+_DIALECTS = ("postgres", "mysql", "tsql", "sqlite", "snowflake", "oracle", "bigquery", "trino", "duckdb", "spark")
+# Hive has these names too, with other arguments. Any other function of Hive's that fails is simply misused.
+_SHARED_NAMES = ("cast", "date_add", "date_sub", "datediff", "isnull", "substring", "to_date")
+_FOREIGN_CLAUSE = re.compile(r"::|\b(?:ILIKE|FETCH\s+(?:FIRST|NEXT)|DISTINCT\s+ON|FILTER\s*\(|OFFSET)", re.IGNORECASE)
+# Syntax that sqlglot's Hive parser or generator silently drops.
+_MISREAD = re.compile(r"\b(?:PERCENT|TIES|TABLESAMPLE)\b|::\s*(?:VAR)?CHAR\s*\(", re.IGNORECASE)
+_TOP = re.compile(r"(SELECT\s+(?:DISTINCT\s+)?)TOP\s*(?:(\d+)\s|\((\d+)\))\s*(.*)", re.IGNORECASE | re.DOTALL)
+_MASK = re.compile(r"\bmasked_(\d+)_\b", re.IGNORECASE)
+_REASON = "That is another database's SQL."
+_LEAVES = (exp.Literal, exp.Null, exp.Boolean, exp.Star, exp.Column, exp.Var, exp.DataType)
+
 
 def hiveql(node: exp.Expr) -> str:
     return node.sql("hive", unsupported_level=sqlglot.ErrorLevel.RAISE)
+
+
+def is_foreign_function(name: str) -> bool:
+    parsers = (sqlglot.Dialect.get_or_raise(dialect).parser_class for dialect in _DIALECTS)
+    return any(name.upper() in parser.FUNCTIONS or name.upper() in parser.FUNCTION_PARSERS for parser in parsers)
+
+
+def translations(
+    text: str, at: Span, is_known: Callable[[str], bool], type_in: Callable[[str, Span], DataType | None]
+) -> Iterator[Repair]:
+    """Candidates for what fails at `at`. `type_in` gives the type of the expression at a span of a statement."""
+    try:
+        tokens = tokenize(text)
+    except HiveError:
+        return
+    for call in _calls_around(tokens, at):
+        if (name := call[0].text.lower()) in _SHARED_NAMES or not is_known(name):
+            yield from _call_translations(text, call, type_in)
+    yield from _clause_translations(text, tokens)
 
 
 def _corrected_call(node: exp.Expr, name: str, type_of: TypeOf) -> str | None:
     """HiveQL with the value of a call of `name`, or None where none is known."""
     match node:
         case exp.GroupConcat():
-            return _joined_strings(node, "''" if name == "listagg" else "','", type_of)
+            return _group_concat(node, "''" if name == "listagg" else "','", type_of)
         case exp.TsOrDsAdd() if name in ("date_add", "date_sub"):
             return None  # That is Hive's own function, with any third argument dropped.
         case exp.DateAdd() | exp.DateSub() | exp.TsOrDsAdd() | exp.TimestampAdd() | exp.TimestampSub():
-            return _shifted(node, type_of)
+            return _date_addition(node, type_of)
         case exp.TimestampDiff() | exp.DateDiff() | exp.TsOrDsDiff():
-            return _difference(node, type_of, whole_units=name in ("timestampdiff", "timestamp_diff"))
+            return _date_difference(node, type_of, whole_units=name in ("timestampdiff", "timestamp_diff"))
         case exp.ArrayAgg() if not node.find(exp.Order):
             if isinstance(node.this, exp.Distinct):
                 return f"collect_set({hiveql(node.this.expressions[0])})"
@@ -73,11 +103,11 @@ def _corrected_call(node: exp.Expr, name: str, type_of: TypeOf) -> str | None:
             return f"to_date({hiveql(node.this)})" if node.text("unit").upper() == "DAY" else None
         case exp.Cast() if node.to.this in exp.DataType.INTEGER_TYPES:
             type_ = type_of(node.this)
-            if type_ in (FLOAT, DOUBLE) or isinstance(type_, DecimalType):  # Hive cuts where the others round.
+            if type_ in (FLOAT, DOUBLE) or isinstance(type_, DecimalType):  # Hive truncates where the others round.
                 node.set("this", exp.func("round", node.this))
             if node.to.this in exp.DataType.UNSIGNED_INTEGER_TYPES:
                 node = exp.Cast(this=node.this, to=exp.DataType.build("bigint"))
-    if not isinstance(node, _FAITHFUL):
+    if not isinstance(node, _VERIFIED_FORMS):
         return None
     sql = hiveql(_with_decimal_places(node))
     if pattern := node.args.get("format"):
@@ -100,7 +130,7 @@ def _corrected_query(query: exp.Expr) -> str | None:
         filtered.replace(aggregate)
     for select in reversed(list(query.find_all(exp.Select))):
         if (distinct := select.args.get("distinct")) and distinct.args.get("on"):
-            if (first_rows := _first_row_of_each(select.copy())) is None:
+            if (first_rows := _rewrite_distinct_on(select.copy())) is None:
                 return None
             query = first_rows if select is query else query
             select.replace(first_rows)
@@ -116,7 +146,7 @@ def _with_decimal_places(node: exp.Expr) -> exp.Expr:
     return node
 
 
-def _joined_strings(node: exp.GroupConcat, default_separator: str, type_of: TypeOf) -> str | None:
+def _group_concat(node: exp.GroupConcat, default_separator: str, type_of: TypeOf) -> str | None:
     value, keys = node.this, []
     if isinstance(value, exp.Order):
         value, keys = value.this, value.expressions
@@ -133,7 +163,7 @@ def _joined_strings(node: exp.GroupConcat, default_separator: str, type_of: Type
     return f"if(count({sql}) = 0, NULL, concat_ws({separator}, {items}))"
 
 
-def _shifted(node: exp.Expr, type_of: TypeOf) -> str | None:
+def _date_addition(node: exp.Expr, type_of: TypeOf) -> str | None:
     """sqlglot's date_add drops a time of day, and its add_months moves a month's last day to another's."""
     start, amount = node.this, node.expression
     unit = (amount if isinstance(amount, exp.Interval) else node).text("unit").upper()
@@ -152,7 +182,7 @@ def _shifted(node: exp.Expr, type_of: TypeOf) -> str | None:
     return f"{sql} {'-' if subtracts else '+'} INTERVAL {count} {unit}"
 
 
-def _difference(node: exp.Expr, type_of: TypeOf, *, whole_units: bool) -> str | None:
+def _date_difference(node: exp.Expr, type_of: TypeOf, *, whole_units: bool) -> str | None:
     """TIMESTAMPDIFF counts the whole units that have passed, and DATEDIFF the boundaries that were crossed."""
     unit = node.text("unit").upper()
     ends = [_without_conversion(part) for part in (node.this, node.expression)]
@@ -165,7 +195,7 @@ def _difference(node: exp.Expr, type_of: TypeOf, *, whole_units: bool) -> str | 
             sql if type_ == TIMESTAMP else f"CAST({sql} AS TIMESTAMP)"
             for sql, type_ in zip((end, start), types, strict=True)
         )
-        if unit in _SECONDS:  # By the wall clock, so that a change of the clocks does not count.
+        if unit in _SECONDS:  # By local time, so that a daylight saving change does not count.
             days = f"datediff({end}, {start}) * 86400L"
             parts = (f"({name}({end}) - {name}({start})) * {_SECONDS[name.upper()]}" for name in ("hour", "minute"))
             return f"({days} + {' + '.join(parts)} + second({end}) - second({start})) DIV {_SECONDS[unit]}"
@@ -186,7 +216,7 @@ def _without_conversion(node: exp.Expr) -> exp.Expr:
     return node.this if isinstance(node, exp.TimeStrToTime) else node
 
 
-def _first_row_of_each(select: exp.Select) -> exp.Select | None:
+def _rewrite_distinct_on(select: exp.Select) -> exp.Select | None:
     """DISTINCT ON. sqlglot's own rewrite loses the outer ORDER BY, and has names that Hive refuses."""
     names = [item.alias_or_name for item in select.selects]
     if select.is_star or not all(names) or len(set(names)) < len(names) or select.args.get("group"):
@@ -216,40 +246,6 @@ def _first_row_of_each(select: exp.Select) -> exp.Select | None:
     return outer
 
 
-# Other databases' SQL in HiveQL, by way of sqlglot. Importing this module loads sqlglot.
-
-# Where two read a call differently, the first that binds is offered.
-_DIALECTS = ("postgres", "mysql", "tsql", "sqlite", "snowflake", "oracle", "bigquery", "trino", "duckdb", "spark")
-# Hive has these names too, with other arguments. Any other function of Hive's that fails is simply misused.
-_SHARED_NAMES = ("cast", "date_add", "date_sub", "datediff", "isnull", "substring", "to_date")
-_FOREIGN_CLAUSE = re.compile(r"::|\b(?:ILIKE|FETCH\s+(?:FIRST|NEXT)|DISTINCT\s+ON|FILTER\s*\(|OFFSET)", re.IGNORECASE)
-# What sqlglot's Hive parser or generator drops without a word.
-_MISREAD = re.compile(r"\b(?:PERCENT|TIES|TABLESAMPLE)\b|::\s*(?:VAR)?CHAR\s*\(", re.IGNORECASE)
-_TOP = re.compile(r"(SELECT\s+(?:DISTINCT\s+)?)TOP\s*(?:(\d+)\s|\((\d+)\))\s*(.*)", re.IGNORECASE | re.DOTALL)
-_MASK = re.compile(r"\bmasked_(\d+)_\b", re.IGNORECASE)
-_REASON = "That is another database's SQL."
-_LEAVES = (exp.Literal, exp.Null, exp.Boolean, exp.Star, exp.Column, exp.Var, exp.DataType)
-
-
-def is_foreign_function(name: str) -> bool:
-    parsers = (sqlglot.Dialect.get_or_raise(dialect).parser_class for dialect in _DIALECTS)
-    return any(name.upper() in parser.FUNCTIONS or name.upper() in parser.FUNCTION_PARSERS for parser in parsers)
-
-
-def translations(
-    text: str, at: Span, is_known: Callable[[str], bool], type_in: Callable[[str, Span], DataType | None]
-) -> Iterator[Repair]:
-    """Candidates for what fails at `at`. `type_in` gives the type of the expression at a span of a statement."""
-    try:
-        tokens = tokenize(text)
-    except HiveError:
-        return
-    for call in _calls_around(tokens, at):
-        if (name := call[0].text.lower()) in _SHARED_NAMES or not is_known(name):
-            yield from _call_translations(text, call, type_in)
-    yield from _clause_translations(text, tokens)
-
-
 def _calls_around(tokens: Sequence[Token], at: Span) -> Iterator[Sequence[Token]]:
     """The tokens of each `name(...)` that holds `at`, from the inside out."""
     opened: list[int] = []
@@ -274,7 +270,7 @@ def _call_translations(
     def unmasked(sql: str) -> str:
         def argument(match: re.Match[str]) -> str:
             source = masks[int(match[1])]
-            return source if _stands_alone(sql[: match.start()], sql[match.end() :]) else _enclosed(source)
+            return source if _stands_alone(sql[: match.start()], sql[match.end() :]) else _parenthesize(source)
 
         return _MASK.sub(argument, sql)
 
@@ -288,13 +284,13 @@ def _call_translations(
     # Trino's to_char has a 24-hour HH, where the commoner ones have a 12-hour one.
     for dialect in ("postgres",) if call[0].key == "TO_CHAR" else _DIALECTS:
         sql = None
-        with _attempt():
+        with _ignoring_sqlglot_errors():
             node = sqlglot.parse_one(masked, read=dialect)
             if _keeps_arguments(node, masked, operands):
                 sql = _corrected_call(node, call[0].text.lower(), type_of)
         if sql and sql not in seen and _is_expression(sql):
             seen.add(sql)
-            sql = unmasked(sql) if _stands_alone(before, after) else _enclosed(unmasked(sql))
+            sql = unmasked(sql) if _stands_alone(before, after) else _parenthesize(unmasked(sql))
             yield Repair(before + sql + after, reason)
 
 
@@ -303,7 +299,7 @@ def _keeps_arguments(node: exp.Expr, source: str, words: set[str]) -> bool:
     if isinstance(node, exp.Anonymous):
         return False
     call = None
-    with _attempt():
+    with _ignoring_sqlglot_errors():
         call = sqlglot.parse_one("unknown" + source[source.index("(") :], read="hive")
     if call is None:  # It has keywords, and so a grammar of its own.
         return True
@@ -314,8 +310,8 @@ def _keeps_arguments(node: exp.Expr, source: str, words: set[str]) -> bool:
 
 
 def _masked(text: str, call: Sequence[Token]) -> tuple[str, list[str]]:
-    """The call with a plain name in place of each argument that is HiveQL with parts, and those arguments."""
-    pieces, masks = [f"{call[0].text}("], list[str]()
+    """The call with a placeholder name for each argument that is a compound HiveQL expression, and those arguments."""
+    parts, masks = [f"{call[0].text}("], list[str]()
     argument: list[Token] = []
     depth, previous = 0, "("
     for token in call[2:]:
@@ -326,12 +322,12 @@ def _masked(text: str, call: Sequence[Token]) -> tuple[str, list[str]]:
             elif previous != "AS" and _has_parts(source):
                 masks.append(source)
                 source = f"masked_{masks.index(source)}_"
-            pieces += [source, token.text]
+            parts += [source, token.text]
             argument, previous = [], token.key
         else:
             depth += (token.key == "(") - (token.key == ")")
             argument.append(token)
-    return " ".join([*pieces, text[argument[0].start : argument[-1].end] if argument else ""]), masks
+    return " ".join([*parts, text[argument[0].start : argument[-1].end] if argument else ""]), masks
 
 
 def _has_parts(source: str) -> bool:
@@ -346,8 +342,8 @@ def _is_expression(source: str) -> bool:
     return True
 
 
-def _enclosed(sql: str) -> str:
-    """An expression that can stand beside any operator."""
+def _parenthesize(sql: str) -> str:
+    """Add parentheses if needed, so that the expression can be the operand of any operator."""
     depth, outside = 0, 0
     for token in tokenize(sql)[:-1]:
         outside += depth == 0 and token.key != "("
@@ -372,7 +368,7 @@ def _clause_translations(text: str, tokens: Sequence[Token]) -> Iterator[Repair]
         return
     masked, calls = _without_calls(text, tokens)
     sql = None
-    with _attempt():
+    with _ignoring_sqlglot_errors():
         sql = _corrected_query(sqlglot.parse_one(masked, read="hive"))
     if sql:
         sql = re.sub(rf"(?i){_MASK.pattern}\(\)", lambda match: calls[int(match[1])], sql)
@@ -381,8 +377,8 @@ def _clause_translations(text: str, tokens: Sequence[Token]) -> Iterator[Repair]
 
 
 def _without_calls(text: str, tokens: Sequence[Token]) -> tuple[str, list[str]]:
-    """The text with a stand-in for each call that is HiveQL, and those calls. sqlglot would rewrite some."""
-    pieces, calls, done = [], list[str](), 0
+    """The text with a placeholder for each call that is HiveQL, and those calls. sqlglot would rewrite some."""
+    parts, calls, done = [], list[str](), 0
     for token in tokens:
         if token.start < done or token.kind is not Kind.WORD or token.key in ("ILIKE", "NOT"):
             continue
@@ -391,14 +387,14 @@ def _without_calls(text: str, tokens: Sequence[Token]) -> tuple[str, list[str]]:
             continue
         source = text[token.start : call[-1].end]
         if _is_expression(source) and not re.match(r"(?i)\s*FILTER\b", text[call[-1].end :]):
-            pieces += [text[done : token.start], f"masked_{len(calls)}_()"]
+            parts += [text[done : token.start], f"masked_{len(calls)}_()"]
             calls.append(source)
             done = call[-1].end
-    return "".join([*pieces, text[done:]]), calls
+    return "".join([*parts, text[done:]]), calls
 
 
 @contextmanager
-def _attempt() -> Iterator[None]:
+def _ignoring_sqlglot_errors() -> Iterator[None]:
     """Whatever sqlglot raises or logs, the user's own error is the one to report."""
     logger = logging.getLogger("sqlglot")
     was_disabled, logger.disabled = logger.disabled, True

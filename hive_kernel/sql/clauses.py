@@ -1,4 +1,4 @@
-"""The grammar of a query's clauses: FROM, GROUP BY, ordering and windows."""
+"""The grammar of a query's clauses: FROM with its joins and samples, GROUP BY, ordering and windows."""
 
 from __future__ import annotations
 
@@ -23,9 +23,10 @@ from hive_kernel.sql.tree import (
     WindowSpecification,
 )
 
-# The grammar of GROUP BY, of the ordering clauses and of windows.
-
 MAX_CUBE_KEYS = 12
+
+_UNRESERVED_CLAUSES = {"SORT", "CLUSTER", "DISTRIBUTE", "LIMIT", "QUALIFY", "ANTI"}
+_EXPRESSION_OPENINGS = {"NOT", "CASE", "CAST", "IF", "EXISTS", "FLOOR", "TRUE", "FALSE"}
 
 
 def parse_group_by(parser: ExpressionParser) -> GroupBy | None:
@@ -79,6 +80,63 @@ def parse_window(parser: ExpressionParser) -> WindowSpecification:
     frame = _frame(parser, unit.lower()) if (unit := parser.accept_any("ROWS", "RANGE")) else None
     parser.expect(")")
     return WindowSpecification(base, partition_by, order_by, frame)
+
+
+def parse_from(parser: ExpressionParser) -> Source:
+    if parser.accept("UNIQUEJOIN"):
+        return tree.UniqueJoin(parser.separated(lambda: _unique_join_side(parser)))
+    depth = parser.depth
+    source = parse_lateral_views(parser, _first_source(parser))
+    while True:
+        by_comma = parser.at(",")
+        if (kind := _join_kind(parser)) is None:
+            break
+        parser.deepen()
+        right = parse_lateral_views(parser, parse_table_or_subquery(parser))
+        if by_comma and parser.token.key in ("ON", "USING"):
+            raise parser.unexpected("WHERE", "Write JOIN in place of the comma, or put the condition in WHERE.")
+        if parser.accept("USING"):
+            source = tree.Join(source, right, kind, using=parser.parenthesized(parser.name))
+        else:
+            source = tree.Join(source, right, kind, parser.expression() if parser.accept("ON") else None)
+    parser.depth = depth
+    return source
+
+
+def parse_lateral_views(parser: ExpressionParser, source: Source) -> Source:
+    while parser.accept("LATERAL"):
+        parser.deepen()
+        parser.expect("VIEW")
+        outer = parser.accept("OUTER")
+        call = parser.expression()
+        if not isinstance(call, tree.Call):
+            raise ParseError("LATERAL VIEW needs a table function, such as explode(...)", span=call.span)
+        if not parser.at_name:
+            raise parser.unexpected("a name for the view", "Write LATERAL VIEW explode(...) v AS item.")
+        alias = parser.alias()
+        columns = parser.separated(parser.alias) if parser.accept("AS") else ()
+        source = tree.LateralView(source, call, alias, columns, outer)
+    return source
+
+
+def parse_alias(parser: ExpressionParser) -> str | None:
+    """`[[AS] name]`, where a bare name must not be the start of the next clause."""
+    if parser.accept("AS"):
+        return parser.alias()
+    return parser.alias() if parser.at_name and not _at_clause(parser) else None
+
+
+def parse_table_or_subquery(parser: ExpressionParser) -> Source:
+    if not parser.at("("):
+        return _partitioned_call(parser) if (parser.peek().key, parser.peek(2).key) == ("(", "ON") else _table(parser)
+    if parser.peek().key == "VALUES":
+        return _values(parser)
+    if _holds_join(parser):
+        raise parser.unexpected("a table or a subquery", "Join the tables one after another, with no parentheses.")
+    if parser.peek().key == "(" and _after_parentheses(parser, 1).key not in SET_OPERATORS:
+        raise parser.unexpected("a subquery", "A subquery in FROM takes only one pair of parentheses.")
+    start = parser.token.start
+    return tree.QuerySource(parser.subquery(), _required_alias(parser), parser.span_from(start))
 
 
 def _parse_partitioning(parser: ExpressionParser) -> tuple[tuple[Expression, ...], tuple[OrderItem, ...]]:
@@ -165,56 +223,6 @@ def _boundary(parser: ExpressionParser, unbounded_side: str) -> int | None:
     return -amount if parser.expect_any("PRECEDING", "FOLLOWING") == "PRECEDING" else amount
 
 
-# The grammar of FROM: tables, samples, subqueries, lateral views and joins.
-
-_UNRESERVED_CLAUSES = {"SORT", "CLUSTER", "DISTRIBUTE", "LIMIT", "QUALIFY", "ANTI"}
-_EXPRESSION_OPENINGS = {"NOT", "CASE", "CAST", "IF", "EXISTS", "FLOOR", "TRUE", "FALSE"}
-
-
-def parse_from(parser: ExpressionParser) -> Source:
-    if parser.accept("UNIQUEJOIN"):
-        return tree.UniqueJoin(parser.separated(lambda: _unique_join_side(parser)))
-    depth = parser.depth
-    source = parse_lateral_views(parser, _first_source(parser))
-    while True:
-        by_comma = parser.at(",")
-        if (kind := _join_kind(parser)) is None:
-            break
-        parser.deepen()
-        right = parse_lateral_views(parser, parse_table_or_subquery(parser))
-        if by_comma and parser.token.key in ("ON", "USING"):
-            raise parser.unexpected("WHERE", "Write JOIN in place of the comma, or put the condition in WHERE.")
-        if parser.accept("USING"):
-            source = tree.Join(source, right, kind, using=parser.parenthesized(parser.name))
-        else:
-            source = tree.Join(source, right, kind, parser.expression() if parser.accept("ON") else None)
-    parser.depth = depth
-    return source
-
-
-def parse_lateral_views(parser: ExpressionParser, source: Source) -> Source:
-    while parser.accept("LATERAL"):
-        parser.deepen()
-        parser.expect("VIEW")
-        outer = parser.accept("OUTER")
-        call = parser.expression()
-        if not isinstance(call, tree.Call):
-            raise ParseError("LATERAL VIEW needs a table function, such as explode(...)", span=call.span)
-        if not parser.at_name:
-            raise parser.unexpected("a name for the view", "Write LATERAL VIEW explode(...) v AS item.")
-        alias = parser.alias()
-        columns = parser.separated(parser.alias) if parser.accept("AS") else ()
-        source = tree.LateralView(source, call, alias, columns, outer)
-    return source
-
-
-def parse_alias(parser: ExpressionParser) -> str | None:
-    """`[[AS] name]`, where a bare name must not be the start of the next clause."""
-    if parser.accept("AS"):
-        return parser.alias()
-    return parser.alias() if parser.at_name and not _at_clause(parser) else None
-
-
 def _at_clause(parser: ExpressionParser) -> bool:
     """Whether a word that is not reserved opens a clause here."""
     key, following = parser.token.key, parser.peek()
@@ -244,7 +252,7 @@ def _join_kind(parser: ExpressionParser) -> JoinKind | None:
 
 
 def _first_source(parser: ExpressionParser) -> Source:
-    """Only here does Hive take a join in parentheses."""
+    """Hive accepts a join in parentheses only as the first source."""
     if not (parser.at("(") and _holds_join(parser)):
         return parse_table_or_subquery(parser)
     parser.deepen()
@@ -252,19 +260,6 @@ def _first_source(parser: ExpressionParser) -> Source:
     joined = parse_from(parser)
     parser.expect(")")
     return joined
-
-
-def parse_table_or_subquery(parser: ExpressionParser) -> Source:
-    if not parser.at("("):
-        return _partitioned_call(parser) if (parser.peek().key, parser.peek(2).key) == ("(", "ON") else _table(parser)
-    if parser.peek().key == "VALUES":
-        return _values(parser)
-    if _holds_join(parser):
-        raise parser.unexpected("a table or a subquery", "Join the tables one after another, with no parentheses.")
-    if parser.peek().key == "(" and _after_parentheses(parser, 1).key not in SET_OPERATORS:
-        raise parser.unexpected("a subquery", "A subquery in FROM takes only one pair of parentheses.")
-    start = parser.token.start
-    return tree.QuerySource(parser.subquery(), _required_alias(parser), parser.span_from(start))
 
 
 def _values(parser: ExpressionParser) -> Source:
@@ -275,9 +270,9 @@ def _values(parser: ExpressionParser) -> Source:
     parser.expect(")")
     alias, span = _required_alias(parser), parser.span_from(start)
     names = parser.parenthesized(parser.name) if parser.at("(") else [f"col{n + 1}" for n in range(len(rows[0]))]
-    if misfit := next((row for row in rows if len(row) != len(names)), None):
+    if bad_row := next((row for row in rows if len(row) != len(names)), None):
         raise HiveError(
-            f"This row has {counted(len(misfit), 'value')} for {counted(len(names), 'column')}", span=misfit[0].span
+            f"This row has {counted(len(bad_row), 'value')} for {counted(len(names), 'column')}", span=bad_row[0].span
         )
     selects = tuple(tree.Select(tuple(map(tree.SelectItem, row, zip(names)))) for row in rows)
     return tree.QuerySource(tree.SetOperation("union", True, selects, span), alias, span)
@@ -298,7 +293,7 @@ def _holds_join(parser: ExpressionParser) -> bool:
 
 
 def _after_parentheses(parser: ExpressionParser, ahead: int) -> Token:
-    """The token that follows the pair which opens this far ahead."""
+    """The token after the pair of parentheses that opens `ahead` tokens from here."""
     open_count = 1
     while open_count and parser.peek(ahead).kind is not Kind.END:
         if open_count > MAX_DEPTH:
@@ -319,7 +314,7 @@ def _table(parser: ExpressionParser) -> tree.TableSource:
 
 def _partitioned_call(parser: ExpressionParser) -> tree.PartitionedCall:
     def argument() -> tree.Expression:
-        parser.name()  # Hive goes by their order, whatever they are called.
+        parser.name()  # Hive ignores the names of the arguments, and uses their order.
         parser.expect("(")
         value = parser.expression()
         parser.expect(")")
