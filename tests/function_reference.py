@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from hive_kernel.compute.functions import built_ins
-from hive_kernel.compute.functions.kinds import Function
+from hive_kernel.compute.functions.registry import Function
 from hive_kernel.compute.functions.scope import paragraphs_of
 
 PAGE = Path(__file__).parents[1] / "docs" / "functions.md"

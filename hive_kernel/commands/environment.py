@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from hive_kernel.commands.result import Result
-from hive_kernel.compute.functions.kinds import Function
 from hive_kernel.compute.functions.python.loading import load_function
+from hive_kernel.compute.functions.registry import Function
 from hive_kernel.compute.functions.scope import FunctionScope
 from hive_kernel.core.context import Context
 from hive_kernel.core.settings import Settings

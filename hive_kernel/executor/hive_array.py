@@ -26,7 +26,7 @@ from hive_kernel.compute.casts import cast_quietly
 from hive_kernel.compute.casts.pandas_bridge import from_arrow, to_arrow
 from hive_kernel.compute.columns.column import Column, Constant, Numbers
 from hive_kernel.compute.columns.combining import concatenate
-from hive_kernel.compute.columns.comparing import AT_LEAST, AT_MOST, EQUAL, GREATER, LESS, UNEQUAL, Relation, compare
+from hive_kernel.compute.columns.comparing import AT_LEAST, AT_MOST, EQUAL, GREATER, LESS, UNEQUAL, Comparison, compare
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.selection import Indices, Mask, Selection
 from hive_kernel.core.context import Context
@@ -112,7 +112,7 @@ class HiveDtype(ExtensionDtype):
         return self.name
 
 
-def _comparison(relation: Relation, on_arrow: Callable[[Any, Any], Any]) -> Callable[[HiveArray, Any], Any]:
+def _comparison(relation: Comparison, on_arrow: Callable[[Any, Any], Any]) -> Callable[[HiveArray, Any], Any]:
     """Arrow cannot compare nested values, so Hive's order serves for those."""
     on_primitives = _delegated(on_arrow)
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from hive_kernel.compute.casts.notices import check_sort_key
 from hive_kernel.compute.columns.sorting import SortColumn, sort_order
-from hive_kernel.compute.functions.text_order import check_sort_key
 from hive_kernel.compute.java.hashing import Partitioner
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import stack, take

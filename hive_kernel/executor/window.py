@@ -13,8 +13,8 @@ from hive_kernel.compute.columns.keys import encode
 from hive_kernel.compute.columns.selection import Selection
 from hive_kernel.compute.columns.sorting import SortColumn, sort_codes, sort_order, top_n_candidates
 from hive_kernel.compute.expressions.evaluator import Evaluator
-from hive_kernel.compute.functions.kinds import WindowFunction
-from hive_kernel.compute.functions.window_frames import Frames, Runs, Window
+from hive_kernel.compute.functions.registry import WindowFunction
+from hive_kernel.compute.functions.window_frames import Frames, Runs, SortedWindow
 from hive_kernel.compute.functions.windows import FramedAggregate
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
@@ -59,7 +59,7 @@ def _possible_leaders(frame: pd.DataFrame, node: nodes.Window, rank_limit: int, 
     return frame if rows is None else take(frame, rows)
 
 
-def _sort(node: nodes.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
+def _sort(node: nodes.Window, evaluate: Evaluator) -> tuple[SortedWindow, Selection]:
     partition_keys = [SortColumn(evaluate(key)) for key in node.partition_by]
     order_keys = [SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.order_by]
     partitions = (
@@ -77,7 +77,7 @@ def _sort(node: nodes.Window, evaluate: Evaluator) -> tuple[Window, Selection]:
         return Runs.of_equal(run_numbers([partitions, *keys]))
 
     streams = all(map(_can_stream, node.calls.values()))
-    return Window(Runs.of_equal(partitions.values()), sorted_keys, peers, streams), order
+    return SortedWindow(Runs.of_equal(partitions.values()), sorted_keys, peers, streams), order
 
 
 def _ranks(keys: Sequence[SortColumn]) -> Column:

@@ -12,9 +12,9 @@ from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.functions import built_ins, windows
 from hive_kernel.compute.functions.aggregates import percentiles
-from hive_kernel.compute.functions.kinds import AggregateFunction
+from hive_kernel.compute.functions.registry import AggregateFunction
 from hive_kernel.compute.functions.signatures import Argument, CallSite
-from hive_kernel.compute.functions.window_frames import Frames, Runs, Window
+from hive_kernel.compute.functions.window_frames import Frames, Runs, SortedWindow
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, DOUBLE, INT, STRING, DecimalType
 from hive_kernel.core.settings import Settings
@@ -76,7 +76,7 @@ def test_a_frame_gives_what_a_group_of_its_rows_would(name, extent, tune):
     tune(min_partition_rows_for_own_call=30)
     random, function = np.random.default_rng(2), built_ins()[name]
     partitions = Runs.of_equal(np.repeat(np.arange(5), [7, 70, 4, 20, 19]))
-    frames = Frames(Window(partitions, [], lambda: partitions), Frame("rows", *extent))
+    frames = Frames(SortedWindow(partitions, [], lambda: partitions), Frame("rows", *extent))
     members = [np.arange(start, end) for start, end in zip(frames.start, frames.end, strict=True)]
     groups, rows = Groups(np.repeat(np.arange(ROWS), list(map(len, members))), ROWS), np.concatenate(members)
     for returns, arguments in calls_of(name, random):

@@ -50,7 +50,7 @@ def test_a_sound_pattern_earns_none(session, expression):
 
 def test_a_catastrophic_pattern_answers_or_is_stopped(rows, monkeypatch):
     assert rows("SELECT concat(repeat('a', 5000), '!') RLIKE '^(a+)+$'") == ["false"]
-    monkeypatch.setattr(regex, "SECONDS_ALLOWED", 0.05)
+    monkeypatch.setattr(regex, "MAX_SECONDS", 0.05)
     for call in ("{} RLIKE {}", "split({}, {})"):
         with pytest.raises(HiveError, match="was stopped"):
             rows("SELECT " + call.format("concat(repeat('a', 80), '!')", "'^(?=a)(a|aa)+$'"))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from random import Random
 
 from hive_kernel.compute.functions import built_ins
-from hive_kernel.compute.functions.kinds import ScalarFunction
+from hive_kernel.compute.functions.registry import ScalarFunction
 from tests.hardening.mutation import NUMBERS, STRINGS, TOKEN, VALUES
 
 COLUMNS = {

@@ -82,33 +82,30 @@ LIMITS = {
         "hive.exec.max.dynamic.partitions",
         lambda n: f"SET hive.exec.max.dynamic.partitions.pernode={n}; {partitions(n)}",
     ),
-    "Bytes of text that one call makes": ("compute.functions.options:MOST_BYTES", "SELECT space({})".format),
+    "Bytes of text that one call makes": ("compute.columns.sizes:MAX_TEXT_BYTES", "SELECT space({})".format),
     "Elements in a column of arrays": ("compute.columns.sizes:_MAX_ELEMENTS", None),
     "Rows in all the sliding frames of `collect_list`": (
-        "compute.functions.windows:_MOST_COLLECTED_ROWS",
+        "compute.functions.windows:_MAX_COLLECTED_ROWS",
         lambda n: framed("collect_list(n)", n),
     ),
     "Rows in all the sliding frames of a percentile or a Python UDAF": (
-        "compute.functions.windows:_MOST_FRAMED_ROWS",
+        "compute.functions.windows:_MAX_FRAMED_ROWS",
         lambda n: framed("percentile(n, 0.5)", n),
     ),
     "Pairs of characters that `levenshtein` compares": (
-        "compute.functions.strings.letters:_MOST_COMPARISONS",
+        "compute.functions.strings.letters:_MAX_COMPARISONS",
         lambda n: f"SELECT levenshtein(space(100000), space({-(-n // 100_000)}))",
     ),
     "Characters in a date pattern": (
-        "compute.java.times.patterns:_LONGEST_PATTERN",
+        "compute.java.times.patterns:_MAX_PATTERN_LENGTH",
         "SELECT from_unixtime(0, repeat('d', {}))".format,
     ),
     "Groups nested in a regular expression": (
-        "compute.java.regex.translation:_DEEPEST_NESTING",
+        "compute.java.regex.translation:_MAX_NESTING",
         lambda n: f"SELECT 'a' RLIKE '{'(' * n}a{')' * n}'",
     ),
-    "Parts of a regular expression": (
-        "compute.java.regex.translation:_LARGEST_SIZE",
-        "SELECT 'a' RLIKE 'a{{{}}}'".format,
-    ),
-    "Seconds for a regular expression that backtracks": ("compute.java.regex:SECONDS_ALLOWED", None),
+    "Parts of a regular expression": ("compute.java.regex.translation:_MAX_SIZE", "SELECT 'a' RLIKE 'a{{{}}}'".format),
+    "Seconds for a regular expression that backtracks": ("compute.java.regex:MAX_SECONDS", None),
     "Paths that the braces of a glob give": (
         "storage.warehouse.files:MAX_ALTERNATIVES",
         lambda n: f"dfs -ls /{'{a,b}' * n.bit_length()}",

@@ -32,6 +32,6 @@ def test_every_path_is_found(rows, pattern):
 
 
 def test_paths_past_the_limit_are_refused(rows, monkeypatch):
-    monkeypatch.setattr(windows, "_MOST_COLLECTED_ROWS", 9)
+    monkeypatch.setattr(windows, "_MAX_COLLECTED_ROWS", 9)
     with pytest.raises(HiveError, match="the limit is 9"):
         rows(QUERY.format("A+"))

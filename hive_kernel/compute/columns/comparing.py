@@ -20,22 +20,22 @@ from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.core.datatypes import BOOLEAN, VOID
 
 
-class Relation(NamedTuple):
+class Comparison(NamedTuple):
     """One comparison, as each library spells it."""
 
     on_numbers: Callable[[Numbers, Numbers], Mask]
     on_arrays: Callable[..., pa.Array]
 
 
-EQUAL = Relation(np.equal, pc.equal)
-UNEQUAL = Relation(np.not_equal, pc.not_equal)
-LESS = Relation(np.less, pc.less)
-AT_MOST = Relation(np.less_equal, pc.less_equal)
-GREATER = Relation(np.greater, pc.greater)
-AT_LEAST = Relation(np.greater_equal, pc.greater_equal)
+EQUAL = Comparison(np.equal, pc.equal)
+UNEQUAL = Comparison(np.not_equal, pc.not_equal)
+LESS = Comparison(np.less, pc.less)
+AT_MOST = Comparison(np.less_equal, pc.less_equal)
+GREATER = Comparison(np.greater, pc.greater)
+AT_LEAST = Comparison(np.greater_equal, pc.greater_equal)
 
 
-def compare(relation: Relation, left: Column, right: Column) -> Column:
+def compare(relation: Comparison, left: Column, right: Column) -> Column:
     """A BOOLEAN column, which is NULL where either side is."""
     if left.type == VOID or not len(left):
         return Column.constant(BOOLEAN, None, len(left))

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.memory import require_free
 
 _ROWS_ALL_MEASURED = 1024
 _MOST_ROWS_A_MEASURED = 61  # A prime, since a join repeats rows in a cycle.
@@ -50,3 +51,20 @@ def check_element_count(elements: int) -> None:
     if elements > _MAX_ELEMENTS:
         hint = "Filter the rows first, or make the arrays shorter."
         raise ExecutionError(f"these arrays would hold {elements:,} elements; the limit is 2^31 - 1", hint=hint)
+
+
+# The most text that one call may build.
+
+# What one call may build from one chunk of rows.
+MAX_TEXT_BYTES = 1 << 30
+_COPIES_WHILE_BUILT = 2
+
+
+def check_text_size(size: float) -> None:
+    """Refuse to build `size` bytes of text where that could exhaust the memory."""
+    if size > MAX_TEXT_BYTES:
+        raise ExecutionError(
+            f"This would make {size / 2**30:,.1f} GiB of text; the limit is {MAX_TEXT_BYTES >> 30} GiB",
+            hint="Check the length or count that it is given.",
+        )
+    require_free(_COPIES_WHILE_BUILT * size)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 
 from hive_kernel.compute.columns.column import Column, Constant
-from hive_kernel.compute.functions.kinds import ScalarFunction
+from hive_kernel.compute.functions.registry import ScalarFunction
 from hive_kernel.core.datatypes import DataType
 
 COMPARISONS = frozenset(["=", "<=>", "<>", "<", "<=", ">", ">="])

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from hive_kernel.compute.functions.kinds import Function
-from hive_kernel.compute.functions.registry import BUILT_INS
+from hive_kernel.compute.functions.registry import BUILT_INS, Function
 from hive_kernel.core.host import load_all_in
 
 

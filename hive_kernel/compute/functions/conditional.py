@@ -12,9 +12,8 @@ from hive_kernel.compute.columns.combining import concatenate, pick, scatter
 from hive_kernel.compute.columns.comparing import equal_but_for_nan
 from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.compute.functions.coercion import common_type, comparison_type, union_type
-from hive_kernel.compute.functions.kinds import Branch
 from hive_kernel.compute.functions.operators.comparison import require_conditions
-from hive_kernel.compute.functions.registry import scalar
+from hive_kernel.compute.functions.registry import Branch, scalar
 from hive_kernel.compute.functions.signatures import CallSite, Signature
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BOOLEAN, VOID, DataType

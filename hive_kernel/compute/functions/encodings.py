@@ -19,11 +19,10 @@ from hive_kernel.compute.columns.buffers import Bytes
 from hive_kernel.compute.columns.byte_bitmap import ByteBitmap
 from hive_kernel.compute.columns.column import Column, Constant, Numbers, known
 from hive_kernel.compute.columns.combining import patch_rows
-from hive_kernel.compute.columns.mapping import map_values
+from hive_kernel.compute.columns.mapping import map_values, per_option
 from hive_kernel.compute.columns.nested import owners, runs
 from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.compute.columns.text_bytes import TextBytes, text_of
-from hive_kernel.compute.functions.options import per_setting
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import BYTES, INTEGER, TEXT, TEXT_LIKE, method, takes
 from hive_kernel.core.datatypes import BIGINT, BINARY, STRING, DataType
@@ -121,7 +120,7 @@ def encode(text: Column, charset: Column) -> Column:
     def in_charset(values: Column, name: str, errors: str) -> Column:
         if _codec_of(name) == "utf-8":
             return as_bytes(values)
-        return map_values(lambda value: encoded(value, name, errors), BINARY, values)
+        return map_values(lambda value: encode_text(value, name, errors), BINARY, values)
 
     return _per_charset(in_charset, BINARY, text, charset)
 
@@ -134,7 +133,7 @@ def decode(data: Column, charset: Column) -> Column:
         if _codec_of(name) == "utf-8":
             with suppress(pa.ArrowInvalid):
                 return Column(STRING, values.array.cast(STRING.arrow))
-        return map_values(lambda raw: decoded(raw, name, errors), STRING, values)
+        return map_values(lambda raw: decode_text(raw, name, errors), STRING, values)
 
     return _per_charset(from_charset, STRING, data, charset)
 
@@ -142,10 +141,10 @@ def decode(data: Column, charset: Column) -> Column:
 def _per_charset(convert: Callable[..., Column], returns: DataType, values: Column, charset: Column) -> Column:
     """Hive is strict only with a constant. With any other it replaces what cannot be converted."""
     errors = "strict" if charset.is_constant else "replace"
-    return per_setting(partial(convert, errors=errors), returns, values, charset)
+    return per_option(partial(convert, errors=errors), returns, values, charset)
 
 
-def encoded(text: str, charset: str, errors: str = "strict") -> bytes:
+def encode_text(text: str, charset: str, errors: str = "strict") -> bytes:
     codec = _codec_of(charset)
     try:
         if codec == "utf-16":  # Java writes big-endian on every machine
@@ -155,7 +154,7 @@ def encoded(text: str, charset: str, errors: str = "strict") -> bytes:
         raise ExecutionError(f"UnmappableCharacterException: {charset} cannot hold {text[:60]!r}") from None
 
 
-def decoded(data: bytes, charset: str, errors: str = "strict") -> str:
+def decode_text(data: bytes, charset: str, errors: str = "strict") -> str:
     codec = _codec_of(charset)
     if codec in ("utf-16", "utf-32") and not data.startswith((b"\xff\xfe", "\ufeff".encode(f"{codec}-be"))):
         codec += "-be"
@@ -178,7 +177,7 @@ _KEY_SIZES = (16, 24, 32)
 )
 def aes_encrypt(message: Column, key: Column) -> Column:
     """`message` encrypted with AES. NULL unless the key has 16, 24 or 32 bytes."""
-    return per_setting(_encrypted, BINARY, as_bytes(message), as_bytes(key))
+    return per_option(_encrypted, BINARY, as_bytes(message), as_bytes(key))
 
 
 @scalar(
@@ -188,7 +187,7 @@ def aes_encrypt(message: Column, key: Column) -> Column:
 )
 def aes_decrypt(secret: Column, key: Column) -> Column:
     """What `aes_encrypt` was given. NULL where the key is not the one that was used."""
-    return per_setting(_decrypted, BINARY, secret, as_bytes(key))
+    return per_option(_decrypted, BINARY, secret, as_bytes(key))
 
 
 def _encrypted(messages: Column, key: bytes) -> Column:
@@ -253,7 +252,7 @@ def sha2(message: Column, bits: Column) -> Column:
     def of_size(messages: Column, size: int) -> Column:
         return digests(messages, _SHA_2[size]) if size in _SHA_2 else Column.constant(STRING, None, len(messages))
 
-    return per_setting(of_size, STRING, message, bits)
+    return per_option(of_size, STRING, message, bits)
 
 
 @scalar("crc32", method(_MESSAGE, returns=BIGINT), example=("crc32('Hive')", "2086606022"))

@@ -9,8 +9,7 @@ import numpy as np
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.nested import fields_of, owners, runs
 from hive_kernel.compute.functions.collections.lists import Lists, interleaved
-from hive_kernel.compute.functions.kinds import Generated
-from hive_kernel.compute.functions.registry import table
+from hive_kernel.compute.functions.registry import Generated, table
 from hive_kernel.compute.functions.signatures import CallSite, Signature
 from hive_kernel.core.datatypes import BIGINT, INT, VOID, ArrayType, DataType, MapType, StructType
 from hive_kernel.core.errors import ExecutionError, FunctionArgumentError, HiveError

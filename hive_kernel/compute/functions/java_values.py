@@ -67,17 +67,17 @@ def wrapped(number: int, bits: int) -> int:
     return (number + half) % (2 * half) - half
 
 
-def hash_map_slots(hashes: Numbers, map_sizes: Numbers, least_capacity: int = 16) -> Numbers:
+def hash_map_slots(hashes: Numbers, map_sizes: Numbers, min_capacity: int = 16) -> Numbers:
     """Where a `HashMap` puts each key, given how many keys its map has. It lists them in that order."""
     unsigned = hashes.astype(np.int64) & 0xFFFFFFFF
-    capacities = 2 ** np.ceil(np.log2(np.maximum(map_sizes / 0.75, least_capacity))).astype(np.int64)
+    capacities = 2 ** np.ceil(np.log2(np.maximum(map_sizes / 0.75, min_capacity))).astype(np.int64)
     slots: Numbers = (unsigned ^ (unsigned >> 16)) & (capacities - 1)
     return slots
 
 
-def hash_map_order(hashes: Numbers, sizes: Indices, least_capacity: int = 16) -> Indices:
+def hash_map_order(hashes: Numbers, sizes: Indices, min_capacity: int = 16) -> Indices:
     """The order in which `HashMap`s of these sizes list their keys, which are given end to end."""
-    slots = hash_map_slots(hashes, sizes.repeat(sizes), least_capacity)
+    slots = hash_map_slots(hashes, sizes.repeat(sizes), min_capacity)
     return np.argsort(owners(sizes) << 32 | slots, kind="stable")
 
 

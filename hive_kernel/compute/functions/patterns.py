@@ -11,12 +11,11 @@ import pyarrow.compute as pc
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.combining import scatter
 from hive_kernel.compute.columns.groups import Groups
-from hive_kernel.compute.columns.mapping import map_values
+from hive_kernel.compute.columns.mapping import are_constant, map_values, or_default, per_option
 from hive_kernel.compute.columns.nested import elements_of, lists_of, owners, runs, structs_of
 from hive_kernel.compute.columns.selection import Indices, Selection
 from hive_kernel.compute.columns.text_bytes import TextBytes
 from hive_kernel.compute.functions.java_values import as_hash_maps, to_strings
-from hive_kernel.compute.functions.options import are_constant, or_default, per_setting
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import INTEGER, PRIMITIVE_AS_TEXT, TEXT, TEXT_LIKE, method, takes
 from hive_kernel.compute.java import regex
@@ -42,13 +41,13 @@ _ESCAPE = re.compile(r"\\(?=[%_])")
 def like(text: Column, pattern: Column) -> Column:
     """Whether all of `text` fits the pattern, in which `%` is any run of characters and `_` is any one."""
     if pattern.is_constant or tuning.min_rows_per_like_pattern * Groups.by([pattern]).count <= len(text):
-        return per_setting(_like, BOOLEAN, text, pattern)
+        return per_option(_like, BOOLEAN, text, pattern)
     # Where nearly every row has its own pattern, as in `a LIKE concat('%', b, '%')`, Python is quicker.
     involved = ~Column(BOOLEAN, pc.match_substring_regex(pattern.array, r"^%?[^%_\\]*%?$")).values()
     simple, others = np.flatnonzero(~involved), np.flatnonzero(involved)
     pieces = [
         (simple, map_values(_fits_simple, BOOLEAN, text.take(simple), pattern.take(simple))),
-        (others, per_setting(_like, BOOLEAN, text.take(others), pattern.take(others))),
+        (others, per_option(_like, BOOLEAN, text.take(others), pattern.take(others))),
     ]
     return scatter(BOOLEAN, len(text), pieces)
 
@@ -142,7 +141,7 @@ def _check_separator(pattern: Column, context: Context) -> None:
 
 @scalar(
     "rlike regexp",
-    takes(TEXT, TEXT.checked_by(regex.group_count).spelled_if_constant(), returns=BOOLEAN),
+    takes(TEXT, TEXT.checked_by(regex.group_count).as_text_if_constant(), returns=BOOLEAN),
     usage="text RLIKE pattern",
     example=(r"'room 12' RLIKE '\\d+$'", "true"),
 )
@@ -152,7 +151,7 @@ def rlike(text: Column, pattern: Column) -> Column:
     def search(values: Column, expression: str) -> Column:
         return regex.matches(values, expression or r"[^\s\S]")
 
-    return per_setting(search, BOOLEAN, text, to_strings(pattern))
+    return per_option(search, BOOLEAN, text, to_strings(pattern))
 
 
 @scalar(
@@ -162,7 +161,7 @@ def rlike(text: Column, pattern: Column) -> Column:
 )
 def regexp_extract(text: Column, pattern: Column, group: Column | None = None) -> Column:
     """A group of the first match (by default group 1; 0 is the whole match), or '' if nothing matches."""
-    return per_setting(regex.extract, STRING, text, pattern, or_default(group, INT, 1, text))
+    return per_option(regex.extract, STRING, text, pattern, or_default(group, INT, 1, text))
 
 
 @scalar(
@@ -172,7 +171,7 @@ def regexp_extract(text: Column, pattern: Column, group: Column | None = None) -
 )
 def regexp_extract_all(text: Column, pattern: Column, group: Column | None = None) -> Column:
     """An array of one group (by default group 1; 0 is the whole match) of every match."""
-    return per_setting(regex.extract_all, STRINGS, text, pattern, or_default(group, INT, 1, text))
+    return per_option(regex.extract_all, STRINGS, text, pattern, or_default(group, INT, 1, text))
 
 
 @scalar(
@@ -183,7 +182,7 @@ def regexp_extract_all(text: Column, pattern: Column, group: Column | None = Non
 )
 def regexp_replace(text: Column, pattern: Column, replacement: Column, *, context: Context) -> Column:
     """`text` with every match replaced. In the replacement `$1` stands for the first group."""
-    replaced = per_setting(regex.replace, STRING, text, pattern, replacement)
+    replaced = per_option(regex.replace, STRING, text, pattern, replacement)
     # Replacing '^' or '$' adds a prefix or a suffix, and replacing '.' with '*' hides a value.
     if pattern.is_constant and pattern.value not in ("^", "$") and replacement.slice(0, 1).to_list() != ["*"]:
         _check_separator(pattern, context)
@@ -197,13 +196,13 @@ _STRING_MAP = MapType(STRING, STRING)
 
 @scalar(
     "split",
-    takes(PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT.checked_by(regex.group_count).spelled_if_constant(), returns=STRINGS),
+    takes(PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT.checked_by(regex.group_count).as_text_if_constant(), returns=STRINGS),
     example=("split('a,b,,c', ',')", '["a","b","","c"]'),
 )
 def split(text: Column, pattern: Column, *, context: Context) -> Column:
     r"""The pieces between the matches of a regular expression. To split at a dot, write `'\\.'`."""
     pattern = to_strings(pattern)
-    pieces = per_setting(regex.split, STRINGS, text, pattern)
+    pieces = per_option(regex.split, STRINGS, text, pattern)
     _check_separator(pattern, context)
     return pieces
 
@@ -222,7 +221,7 @@ def str_to_map(
         separator = or_default(given, STRING, default, text)
         _check_separator(separator, context)
         separators.append(Column(STRING, separator.array.fill_null(default)) if separator.has_nulls else separator)
-    maps = per_setting(_to_map, _STRING_MAP, text, *separators)
+    maps = per_option(_to_map, _STRING_MAP, text, *separators)
     if maps.has_nulls:
         maps = Column(_STRING_MAP, maps.array.fill_null([]))
     # Hive folds a call of constants into a HashMap.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from hive_kernel.compute.functions import built_ins
-from hive_kernel.compute.functions.kinds import Example, Function
+from hive_kernel.compute.functions.registry import Example, Function
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.sql.tree import Expression
 
@@ -22,7 +22,7 @@ class Macro:
     body: Expression
 
 
-class Catalog(Protocol):
+class PermanentFunctions(Protocol):
     """The permanent functions, which a layer above this one keeps."""
 
     def find(self, name: str) -> Function | None: ...
@@ -33,7 +33,7 @@ class Catalog(Protocol):
 class FunctionScope:
     """A session's own functions and macros, then the built-in ones, then the permanent ones."""
 
-    def __init__(self, permanent: Catalog | None = None) -> None:
+    def __init__(self, permanent: PermanentFunctions | None = None) -> None:
         self.temporary: dict[str, Function | Macro] = {}
         self._permanent = permanent
 

@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.mapping import per_option
 from hive_kernel.compute.columns.text_bytes import text_of
-from hive_kernel.compute.functions.options import per_setting
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import PLAIN_STRING, TEXT, method, takes
 from hive_kernel.core.context import Context
@@ -79,4 +79,4 @@ def in_file(text: Column, path: Column, *, context: Context) -> Column:
         listed = Column(BOOLEAN, pc.is_in(values.array, Column.of(STRING, lines).array))
         return Column.from_numpy(BOOLEAN, listed.values(), values.valid())
 
-    return per_setting(is_listed, BOOLEAN, text, path)
+    return per_option(is_listed, BOOLEAN, text, path)

@@ -137,7 +137,7 @@ class Parameter(NamedTuple):
         """The same, with a constant string tried before any row is read. `check` raises where it will not do."""
         return self._replace(check=check)
 
-    def spelled_if_constant(self) -> Parameter:
+    def as_text_if_constant(self) -> Parameter:
         """The same, for a kernel that calls `to_strings`: Hive reads a constant so, and a CHAR's padding counts."""
         return self._replace(kept_if_constant=("char", "binary", "boolean"))
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from hive_kernel.compute.functions.kinds import Example, SpecialForm
-from hive_kernel.compute.functions.registry import register
+from hive_kernel.compute.functions.registry import Example, SpecialForm, register
 from hive_kernel.compute.functions.signatures import CallSite, Signature, Typing
 from hive_kernel.core.errors import HiveError
 

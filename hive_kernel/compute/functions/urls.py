@@ -9,11 +9,10 @@ import pyarrow.compute as pc
 
 from hive_kernel.compute.casts.parsing import JAVA_BLANKS
 from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.mapping import per_option
 from hive_kernel.compute.columns.selection import Indices, Mask, both
 from hive_kernel.compute.columns.text_bytes import TextBytes, joined
-from hive_kernel.compute.functions.kinds import Generated
-from hive_kernel.compute.functions.options import per_setting
-from hive_kernel.compute.functions.registry import scalar, table
+from hive_kernel.compute.functions.registry import Generated, scalar, table
 from hive_kernel.compute.functions.signatures import TEXT_LIKE, method, string_tuple
 from hive_kernel.compute.java import regex
 from hive_kernel.core.datatypes import BOOLEAN, STRING
@@ -129,12 +128,12 @@ class _Urls:
 def parse_url(url: Column, part: Column, key: Column | None = None) -> Column:
     """A URL's PROTOCOL, HOST, PATH, QUERY, REF, FILE, AUTHORITY or USERINFO; or one `key` of its QUERY."""
     if key is None:
-        return per_setting(lambda urls, name: _Urls(urls).part(name), STRING, url, part)
+        return per_option(lambda urls, name: _Urls(urls).part(name), STRING, url, part)
 
     def parameter(urls: Column, name: str, its_key: str) -> Column:
         return _Urls(urls).parameter(its_key) if name == "QUERY" else Column.constant(STRING, None, len(urls))
 
-    return per_setting(parameter, STRING, url, part, key)
+    return per_option(parameter, STRING, url, part, key)
 
 
 @table(
@@ -151,4 +150,4 @@ def parse_url_tuple(url: Column, *parts: Column) -> Generated:
         parsed = whole if urls is url else _Urls(urls)
         return parsed.parameter(name.removeprefix("QUERY:")) if name.startswith("QUERY:") else parsed.part(name)
 
-    return Generated(np.arange(len(url)), [per_setting(part, STRING, url, name) for name in parts])
+    return Generated(np.arange(len(url)), [per_option(part, STRING, url, name) for name in parts])

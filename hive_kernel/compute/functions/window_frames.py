@@ -118,7 +118,7 @@ class Runs:
 
 
 @dataclass(frozen=True)
-class Window:
+class SortedWindow:
     """Rows sorted by partition and then by `order`."""
 
     partitions: Runs
@@ -140,7 +140,7 @@ class Window:
 class Frames:
     """Each row's frame, from `start` up to but not including `end`."""
 
-    window: Window
+    window: SortedWindow
     extent: Frame
 
     @property

@@ -19,12 +19,11 @@ from hive_kernel.compute.columns.selection import Indices, Mask, Selection
 from hive_kernel.compute.functions.aggregates.reductions import (
     ArgumentError,
     first_occurrences,
-    kept,
+    keep_rows,
     require_count,
     wrong_type,
 )
-from hive_kernel.compute.functions.kinds import AggregateFunction, Kernel, Steps, WindowFunction
-from hive_kernel.compute.functions.registry import window
+from hive_kernel.compute.functions.registry import AggregateFunction, Kernel, Steps, WindowFunction, window
 from hive_kernel.compute.functions.signatures import CallSite, Signature, Typing
 from hive_kernel.compute.functions.window_frames import Frames, Runs
 from hive_kernel.core.cancellation import check_cancelled
@@ -194,8 +193,8 @@ def last_value(frames: Frames, value: Column, skip_nulls: Column | None = None) 
 
 # Any aggregate, over each row's frame.
 
-_MOST_FRAMED_ROWS = 2 * 10**9
-_MOST_COLLECTED_ROWS = 5 * 10**7
+_MAX_FRAMED_ROWS = 2 * 10**9
+_MAX_COLLECTED_ROWS = 5 * 10**7
 
 
 @dataclass(frozen=True)
@@ -227,7 +226,7 @@ class FramedAggregate:
 
     def _of_groups(self, groups: Groups, arguments: Sequence[Column]) -> Column:
         if self.distinct:
-            groups, arguments = kept(first_occurrences(groups, arguments), groups, *arguments)
+            groups, arguments = keep_rows(first_occurrences(groups, arguments), groups, *arguments)
         return self.function.kernel(groups, *arguments, returns=self.returns, context=self.context)
 
     def _spelled_out(self, starts: Indices, sizes: Indices, arguments: Sequence[Column]) -> Column:
@@ -266,7 +265,7 @@ class FramedAggregate:
 
 
 def _require_room_for_frames(name: str, sizes: Indices, *, collects: bool) -> None:
-    limit = _MOST_COLLECTED_ROWS if collects else _MOST_FRAMED_ROWS
+    limit = _MAX_COLLECTED_ROWS if collects else _MAX_FRAMED_ROWS
     if (total := sizes.sum()) > limit:
         raise ExecutionError(
             f"the frames of {name} hold {total:,} rows in all; the limit is {limit:,}",

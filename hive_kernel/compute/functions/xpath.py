@@ -10,9 +10,8 @@ from typing import Any
 
 from hive_kernel.compute.casts.numbers import convert_number
 from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.columns.mapping import map_values
+from hive_kernel.compute.columns.mapping import map_values, per_option
 from hive_kernel.compute.functions.java_values import double_to_string
-from hive_kernel.compute.functions.options import per_setting
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import PRIMITIVE_AS_TEXT, TEXT_LIKE, method, takes
 from hive_kernel.compute.java.regex import STRINGS
@@ -79,7 +78,7 @@ def _evaluated(xml: Column, path: Column, convert: Callable[[Any], Any], returns
         except etree.XMLSyntaxError as error:
             raise ExecutionError(f"Error loading expression '{text}': the XML is not well formed: {error}") from None
 
-    return per_setting(on_path, returns, xml, path)
+    return per_option(on_path, returns, xml, path)
 
 
 def _root_of(root: Any) -> Any:

@@ -18,7 +18,7 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.compute.expressions.nodes import Expr, Field
-from hive_kernel.compute.functions.kinds import AggregateFunction, TableFunction
+from hive_kernel.compute.functions.registry import AggregateFunction, TableFunction
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.errors import HiveError, ParseError

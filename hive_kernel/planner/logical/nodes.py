@@ -11,7 +11,7 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.expressions.building import all_of
 from hive_kernel.compute.expressions.nodes import Expr, Field
 from hive_kernel.compute.functions import built_ins
-from hive_kernel.compute.functions.kinds import AggregateFunction, TableFunction, WindowFunction
+from hive_kernel.compute.functions.registry import AggregateFunction, TableFunction, WindowFunction
 from hive_kernel.core.datatypes import BIGINT, DataType
 from hive_kernel.sql.tree import Frame, JoinKind, SizeSample
 from hive_kernel.storage.formats.storage import Storage

@@ -8,7 +8,7 @@ from functools import partial
 
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.expressions.nodes import Call, Expr, Field
-from hive_kernel.compute.functions.kinds import Kernel, ScalarFunction
+from hive_kernel.compute.functions.registry import Kernel, ScalarFunction
 from hive_kernel.compute.functions.signatures import converting
 from hive_kernel.compute.java.hashing import Partitioner
 from hive_kernel.core.context import Context

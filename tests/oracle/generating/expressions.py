@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 from hive_kernel.compute.functions import built_ins
-from hive_kernel.compute.functions.kinds import ScalarFunction
+from hive_kernel.compute.functions.registry import ScalarFunction
 from tests.oracle.generating.values import CAST_TARGETS, COLUMNS, LITERALS, MEANINGS, SIZES, table_rows
 from tests.oracle.reference_hive import Answer
 from tests.oracle.replay import Execute

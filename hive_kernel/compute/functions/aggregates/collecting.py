@@ -18,18 +18,17 @@ from hive_kernel.compute.functions.aggregates.reductions import (
     ArgumentError,
     extremes,
     first_occurrences,
-    kept,
+    keep_rows,
     leading_rows,
-    number,
+    numeric_argument,
     require_count,
+    require_integer_constant,
     sorted_in_groups,
     where_any,
-    whole_constant,
     wrong_type,
 )
 from hive_kernel.compute.functions.java_values import hash_map_slots
-from hive_kernel.compute.functions.kinds import Kernel, Steps
-from hive_kernel.compute.functions.registry import aggregate
+from hive_kernel.compute.functions.registry import Kernel, Steps, aggregate
 from hive_kernel.compute.functions.signatures import CallSite, Signature
 from hive_kernel.compute.java.hashing import hive_hash
 from hive_kernel.core.context import Context
@@ -61,7 +60,7 @@ def _typing(call: CallSite) -> Signature:
 @aggregate("collect_list", _typing, example=(f"SELECT collect_list(x) {_VALUES}", '["b","a","b"]'))
 def collect_list(groups: Groups, value: Column) -> Column:
     """An array of the values that are not NULL, in the order that the rows arrive."""
-    groups, (value,) = kept(value.valid(), groups, value)
+    groups, (value,) = keep_rows(value.valid(), groups, value)
     elements = value if groups.count == 1 else value.take(groups.order())
     return lists_of(ArrayType(value.type), elements, groups.sizes())
 
@@ -71,7 +70,7 @@ def _partial_set(groups: Groups, value: Column) -> Sequence[Column]:
 
 
 def _sets(groups: Groups, value: Column) -> Sequence[Column]:
-    groups, (value,) = kept(first_occurrences(groups, [value]), groups, value)
+    groups, (value,) = keep_rows(first_occurrences(groups, [value]), groups, value)
     return [collect_list(groups, value)]
 
 
@@ -94,9 +93,9 @@ def _collect_max_typing(call: CallSite) -> Signature:
     key = call.types[0]
     if not key.is_primitive:
         raise wrong_type(call, 0, "primitive type")
-    number(call, 1)
+    numeric_argument(call, 1)
     if len(call.arguments) == 3:
-        whole_constant(call, 2, least=1)
+        require_integer_constant(call, 2, least=1)
     return Signature([key, DOUBLE, INT][: len(call.arguments)], MapType(key, DOUBLE))
 
 
@@ -117,7 +116,7 @@ def collect_max(
     A key that comes more than once keeps its greatest value. Hive itself does not have this function.
     """
     context.notify("Hive 2.3 has no collect_max: on a cluster it comes from the Brickhouse library.")
-    groups, (key, value) = kept(valid_in_all(key, value), groups, key, value)
+    groups, (key, value) = keep_rows(valid_in_all(key, value), groups, key, value)
     most = _KEYS_KEPT if count is None or not len(count) else count.value
     groups, entries = _greatest(groups, key, value, most)
     return lists_of(returns, structs_of(returns.entry, entries), groups.sizes())
@@ -126,14 +125,14 @@ def collect_max(
 def _greatest(groups: Groups, key: Column, value: Column, most: int) -> tuple[Groups, Sequence[Column]]:
     if len(key) > _SAMPLED * most * groups.count > 0:
         # Nothing can win that is below all of a sample's winners.
-        sample, (keys, values) = kept(np.arange(0, len(key), _SAMPLED), groups, key, value)
+        sample, (keys, values) = keep_rows(np.arange(0, len(key), _SAMPLED), groups, key, value)
         winners, (_, values) = _greatest(sample, keys, values, most)
         least = np.where(winners.sizes() < most, -np.inf, extremes(winners, np.minimum, values.values(), np.inf))
-        groups, (key, value) = kept(~(value.values() < least.take(groups.codes)), groups, key, value)
+        groups, (key, value) = keep_rows(~(value.values() < least.take(groups.codes)), groups, key, value)
     order = sorted_in_groups(groups, [SortColumn(value, descending=True), SortColumn(key)])
-    groups, (key, value) = kept(order, groups, key, value)
-    groups, (key, value) = kept(first_occurrences(groups, [key]), groups, key, value)
-    return kept(leading_rows(groups, most), groups, key, value)
+    groups, (key, value) = keep_rows(order, groups, key, value)
+    groups, (key, value) = keep_rows(first_occurrences(groups, [key]), groups, key, value)
+    return keep_rows(leading_rows(groups, most), groups, key, value)
 
 
 # The commonest runs of words.
@@ -148,13 +147,13 @@ def _signature(call: CallSite, second: DataType) -> Signature:
         hint = "sentences(text) and split(text, ' ') give such arrays."
         raise wrong_type(call, 0, "array<string> or array<array<string>>", hint)
     for position in range(2, len(call.arguments)):
-        whole_constant(call, position, least=1)
+        require_integer_constant(call, position, least=1)
     return Signature([call.types[0], second, INT, INT][: len(call.arguments)], _RESULT)
 
 
 def _ngrams_typing(call: CallSite) -> Signature:
     require_count(call, 3, 4)
-    whole_constant(call, 1, least=1)
+    require_integer_constant(call, 1, least=1)
     return _signature(call, INT)
 
 
@@ -222,17 +221,17 @@ def _spans(groups: Groups, sentences: Column, width: int) -> tuple[Groups, Colum
 
 
 def _commonest(groups: Groups, words: Sequence[Column], k: int) -> Column:
-    groups, words = kept(valid_in_all(*words), groups, *words)
+    groups, words = keep_rows(valid_in_all(*words), groups, *words)
     if not len(groups.codes):
         return Column.constant(_RESULT, None, groups.count)
     alike = Groups.by([Column.from_numpy(BIGINT, groups.codes), *words])
     firsts = alike.first_rows()
-    groups, words = kept(firsts, groups, *words)
+    groups, words = keep_rows(firsts, groups, *words)
     frequency = Column.from_numpy(BIGINT, alike.sizes())
     # Of those that tie for the last place, Hive keeps the ones that come last in its hash table.
     ties = [Column.from_numpy(BIGINT, order) for order in (_hash_slots(groups, words), firsts)]
     ranked = sorted_in_groups(groups, [SortColumn(key, descending=True) for key in (frequency, *ties)])
-    groups, (frequency, *words) = kept(ranked.take(leading_rows(groups, k)), groups, frequency, *words)
+    groups, (frequency, *words) = keep_rows(ranked.take(leading_rows(groups, k)), groups, frequency, *words)
     order = sorted_in_groups(groups, [SortColumn(frequency, descending=True), *map(SortColumn, words)])
     across = (order[:, None] + len(order) * np.arange(len(words))).ravel()
     ngram = lists_of(_WORDS, concatenate(words).take(across), np.full(len(order), len(words)))

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.compute.casts.notices import check_extreme_of_groups
 from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.comparing import UNEQUAL, compare
 from hive_kernel.compute.columns.groups import Groups
@@ -19,15 +20,13 @@ from hive_kernel.compute.functions.aggregates.reductions import (
     RowSets,
     counts,
     extremes,
-    kept,
+    keep_rows,
     require_count,
     where_any,
 )
 from hive_kernel.compute.functions.coercion import holds_map
-from hive_kernel.compute.functions.kinds import Kernel, Steps
-from hive_kernel.compute.functions.registry import aggregate
+from hive_kernel.compute.functions.registry import Kernel, Steps, aggregate
 from hive_kernel.compute.functions.signatures import CallSite, Signature
-from hive_kernel.compute.functions.text_order import check_extreme_of_groups
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, BOOLEAN, VOID, ArrayType, StructType
 from hive_kernel.core.tuning import tuning
@@ -78,7 +77,7 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
             valid = both(valid, prefixes == best_of(prefixes).take(sets.codes))
         elif isinstance(value.type, StructType) and value.type.types[0].is_primitive:
             valid = both(valid, _led_by_the_best(sets, fields_of(value)[0], greatest=greatest))
-        sets, (value,) = kept(valid, sets, value)
+        sets, (value,) = keep_rows(valid, sets, value)
         valid = None
     if not len(value):
         return Column.constant(value.type, None, sets.count)

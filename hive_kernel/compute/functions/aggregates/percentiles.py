@@ -15,14 +15,14 @@ from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.compute.columns.sorting import SortColumn
 from hive_kernel.compute.functions.aggregates.reductions import (
     ArgumentError,
-    kept,
+    keep_rows,
     leading_rows,
-    number,
+    numeric_argument,
     require_count,
+    require_integer_constant,
     sorted_in_groups,
     values_in_order,
     where_any,
-    whole_constant,
     wrong_type,
 )
 from hive_kernel.compute.functions.coercion import converts_implicitly
@@ -165,10 +165,10 @@ def _joined(histograms: Histograms, bins: Runs) -> Histograms:
 
 def _typing(call: CallSite) -> Signature:
     require_count(call, 2)
-    number(call, 0)
+    numeric_argument(call, 0)
     if call.types[1] != INT:
         raise wrong_type(call, 1, "int")
-    whole_constant(call, 1, least=2)
+    require_integer_constant(call, 1, least=2)
     return Signature([DOUBLE, INT], ArrayType(_BIN))
 
 
@@ -182,7 +182,7 @@ def _typing(call: CallSite) -> Signature:
 )
 def histogram_numeric(groups: Groups, value: Column, bins: Column) -> Column:
     """An approximate histogram of at most `bins` unevenly spaced bins: `x` is a centre and `y` a height."""
-    groups, (value,) = kept(value.valid(), groups, value)
+    groups, (value,) = keep_rows(value.valid(), groups, value)
     most_bins = bins.value if len(value) else 0
     if _is_replayed(len(value), most_bins):
         centres, heights, sizes = _streamed_histograms(groups, value, most_bins)
@@ -242,9 +242,9 @@ def percentile(groups: Groups, value: Column, fraction: Column) -> Column:
 
     `fraction` is from 0 to 1, or an array of such.
     """
-    groups, (value, fraction) = kept(value.valid(), groups, value, fraction)
+    groups, (value, fraction) = keep_rows(value.valid(), groups, value, fraction)
     if fraction.type == DOUBLE and fraction.has_nulls:
-        groups, (value, fraction) = kept(fraction.valid(), groups, value, fraction)
+        groups, (value, fraction) = keep_rows(fraction.valid(), groups, value, fraction)
     values, sizes = values_in_order(groups, value), groups.sizes()
     firsts = np.cumsum(sizes) - sizes
 
@@ -260,7 +260,7 @@ def percentile(groups: Groups, value: Column, fraction: Column) -> Column:
 
 def _approximate_typing(call: CallSite) -> Signature:
     require_count(call, 2, 3)
-    number(call, 0)
+    numeric_argument(call, 0)
     given, constant = call.types[1], call.arguments[1].constant
     element = given.element if isinstance(given, ArrayType) else given
     if element.is_integral or not element.is_numeric:
@@ -275,7 +275,7 @@ def _approximate_typing(call: CallSite) -> Signature:
                 hint="For the two ends there are min and max.",
             )
     if len(call.arguments) == 3:
-        whole_constant(call, 2, least=1)
+        require_integer_constant(call, 2, least=1)
     returns = DOUBLE if given.is_primitive else _FRACTIONS
     return Signature([DOUBLE, returns, INT][: len(call.arguments)], returns)
 
@@ -291,7 +291,7 @@ def percentile_approx(groups: Groups, value: Column, fraction: Column, bins: Col
     `fraction` is a constant between 0 and 1, or an array of such.
     Even on few rows it differs from `percentile`.
     """
-    groups, (value, fraction) = kept(value.valid(), groups, value, fraction)
+    groups, (value, fraction) = keep_rows(value.valid(), groups, value, fraction)
     most_bins = _DEFAULT_BINS if bins is None or not len(value) else bins.value
     if _is_replayed(len(value), most_bins):
         histograms = _streamed_histograms(groups, value, most_bins)

@@ -122,7 +122,7 @@ def _doublings(operation: np.ufunc, values: Numbers, sizes: Indices) -> Iterator
 # Picking and ordering the rows of groups.
 
 
-def kept(rows: Numbers | None, groups: Groups, *columns: Column) -> tuple[Groups, Sequence[Column]]:
+def keep_rows(rows: Numbers | None, groups: Groups, *columns: Column) -> tuple[Groups, Sequence[Column]]:
     """The groups and the columns with only these rows, by mask or by number; None keeps all."""
     if rows is None:
         return groups, columns
@@ -191,7 +191,7 @@ def wrong_type(call: CallSite, position: int, wanted: str, hint: str | None = No
     )
 
 
-def number(call: CallSite, position: int, *, or_text: bool = False) -> DataType:
+def numeric_argument(call: CallSite, position: int, *, or_text: bool = False) -> DataType:
     """The type in which an argument is added up: its own if it is numeric, else DOUBLE."""
     given = call.types[position]
     if given.is_numeric:
@@ -203,7 +203,7 @@ def number(call: CallSite, position: int, *, or_text: bool = False) -> DataType:
     raise wrong_type(call, position, wanted, hint if given.name == "boolean" else None)
 
 
-def whole_constant(call: CallSite, position: int, *, least: int) -> None:
+def require_integer_constant(call: CallSite, position: int, *, least: int) -> None:
     """Require a constant integer, such as a number of bins."""
     argument = call.arguments[position]
     if not argument.type.is_integral:

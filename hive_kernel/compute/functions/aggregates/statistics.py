@@ -10,10 +10,9 @@ import numpy as np
 from hive_kernel.compute.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.selection import Indices, Mask, Selection
-from hive_kernel.compute.functions.aggregates.reductions import RowSets, counts, number, require_count, totals
+from hive_kernel.compute.functions.aggregates.reductions import RowSets, counts, numeric_argument, require_count, totals
 from hive_kernel.compute.functions.aggregates.sums import AVERAGE, COUNT, average_type
-from hive_kernel.compute.functions.kinds import Kernel, Steps
-from hive_kernel.compute.functions.registry import aggregate
+from hive_kernel.compute.functions.registry import Kernel, Steps, aggregate
 from hive_kernel.compute.functions.signatures import CallSite, Signature, Typing
 from hive_kernel.compute.functions.window_frames import Frames, Runs
 from hive_kernel.core.datatypes import BIGINT, DOUBLE, STRING, DataType
@@ -145,7 +144,7 @@ def _typing(variables: int) -> Typing:
         # Hive's two functions of a sample take a STRING, but no CHAR or VARCHAR.
         takes_text = variables == 1 and (call.types == [STRING] or not call.name.endswith("_samp"))
         for position in range(variables):
-            number(call, position, or_text=takes_text)
+            numeric_argument(call, position, or_text=takes_text)
         return Signature([DOUBLE] * variables, DOUBLE)
 
     return resolve
@@ -268,7 +267,7 @@ _statistic(
 
 def _pair_types(call: CallSite) -> list[DataType]:
     require_count(call, 2)
-    return [number(call, 0), number(call, 1)]
+    return [numeric_argument(call, 0), numeric_argument(call, 1)]
 
 
 @aggregate(

@@ -16,14 +16,13 @@ from hive_kernel.compute.columns.selection import Indices, Selection, both
 from hive_kernel.compute.functions.aggregates.reductions import (
     RowSets,
     counts,
-    number,
+    numeric_argument,
     require_count,
     totals,
     where_any,
     wrong_type,
 )
-from hive_kernel.compute.functions.kinds import Kernel, Steps
-from hive_kernel.compute.functions.registry import aggregate
+from hive_kernel.compute.functions.registry import Kernel, Steps, aggregate
 from hive_kernel.compute.functions.signatures import CallSite, Signature
 from hive_kernel.compute.functions.window_frames import Frames
 from hive_kernel.core.context import Context
@@ -107,7 +106,7 @@ def _finish_sum(total: Column, counted: Column, *, returns: DataType) -> Column:
 
 def _sum_typing(call: CallSite) -> Signature:
     require_count(call, 1)
-    given = call.types[0] if call.types[0].is_text else number(call, 0, or_text=True)
+    given = call.types[0] if call.types[0].is_text else numeric_argument(call, 0, or_text=True)
     if isinstance(given, DecimalType):
         return Signature([given], DecimalType(min(given.precision + 10, MAX_PRECISION), given.scale))
     return Signature([given], BIGINT if given.is_integral else DOUBLE)
@@ -180,7 +179,7 @@ def average_type(given: DataType) -> DataType:
 
 def _average_typing(call: CallSite) -> Signature:
     require_count(call, 1)
-    given = number(call, 0, or_text=True)
+    given = numeric_argument(call, 0, or_text=True)
     return Signature([given], average_type(given))
 
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from hive_kernel.compute.casts import parts_of
 from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.mapping import are_constant
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.compute.columns.selection import Selection
 from hive_kernel.compute.functions.coercion import common_type
 from hive_kernel.compute.functions.collections.lists import alike_in_rows, interleaved
 from hive_kernel.compute.functions.java_values import as_hash_maps
-from hive_kernel.compute.functions.options import are_constant
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import CallSite, Signature
 from hive_kernel.core.datatypes import INT, STRING, TINYINT, VOID, ArrayType, DataType, MapType, StructType, UnionType

@@ -15,11 +15,11 @@ import pyarrow.compute as pc
 from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.decimals import Exact, Rounding
-from hive_kernel.compute.columns.mapping import map_values
+from hive_kernel.compute.columns.mapping import map_values, per_option
 from hive_kernel.compute.columns.selection import Mask
+from hive_kernel.compute.columns.sizes import check_text_size
 from hive_kernel.compute.columns.text_bytes import TextBytes, joined, text_of, text_where
 from hive_kernel.compute.functions.java_values import double_to_string
-from hive_kernel.compute.functions.options import per_setting, require_room_for_text
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import NUMBER, PLAIN_STRING, CallSite, Parameter, Signature, takes
 from hive_kernel.compute.java.numbers import rounded_digits, shifted
@@ -28,7 +28,7 @@ from hive_kernel.core.errors import ExecutionError
 
 # Numbers with a fixed count of digits after the point, for a whole column at once.
 
-MOST_PLACES = 15
+MAX_FIXED_PLACES = 15
 _MOST_DIGITS = 10**18
 _POWERS_OF_TEN = 10 ** np.arange(1, 19)
 
@@ -188,7 +188,7 @@ def format_number(number: Column, places: Column) -> Column:
     """`number` with commas and `places` digits after the point, or in a pattern such as '#,##0.0%'."""
     if number.type == VOID:
         return Column.constant(STRING, None, len(number))
-    return per_setting(_formatted, STRING, number, places)
+    return per_option(_formatted, STRING, number, places)
 
 
 def _formatted(numbers: Column, layout: int | str) -> Column:
@@ -196,11 +196,11 @@ def _formatted(numbers: Column, layout: int | str) -> Column:
         return map_values(_parsed(layout), STRING, numbers)
     if layout < 0:
         raise ExecutionError(f"Argument 2 of function FORMAT_NUMBER must be >= 0, but {layout} was found")
-    require_room_for_text(layout * len(numbers))
+    check_text_size(layout * len(numbers))
 
     def one_by_one(rest: Column) -> Column:
         return map_values(_DecimalFormat(layout, layout), STRING, rest)
 
-    if layout > MOST_PLACES:
+    if layout > MAX_FIXED_PLACES:
         return one_by_one(numbers)
     return patch_rows(*fixed_point(numbers, layout, Rounding.HALF_EVEN, grouped=True), one_by_one, numbers)

@@ -21,14 +21,14 @@ from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column, Constant
 from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.decimals import Rounding
-from hive_kernel.compute.columns.mapping import map_values
+from hive_kernel.compute.columns.mapping import map_values, per_option_of_many
+from hive_kernel.compute.columns.sizes import check_text_size
 from hive_kernel.compute.columns.text_bytes import joined
-from hive_kernel.compute.functions.formatting.numbers import MOST_PLACES, fixed_point
+from hive_kernel.compute.functions.formatting.numbers import MAX_FIXED_PLACES, fixed_point
 from hive_kernel.compute.functions.java_values import double_to_string, hash_codes, to_strings
-from hive_kernel.compute.functions.options import per_setting_of_many, require_room_for_text
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import PRIMITIVE, TEXT, takes
-from hive_kernel.compute.functions.strings.letters import in_capitals
+from hive_kernel.compute.functions.strings.letters import to_upper
 from hive_kernel.compute.java.times.calendar import civil
 from hive_kernel.compute.java.times.formatting import format_moments, padded, text_of
 from hive_kernel.compute.java.times.moments import MILLISECOND, Moments
@@ -114,7 +114,7 @@ class Specifier(NamedTuple):
     width: int
     precision: int | None
     conversion: str  # in lower case
-    in_capitals: bool
+    is_upper: bool
 
     @staticmethod
     def of(match: re.Match[str]) -> Specifier:
@@ -208,7 +208,7 @@ _FIXED_TEXTS = {"%": "%", "n": "\n"}
 )
 def printf(layout: Column, *values: Column, context: Context) -> Column:
     """The values in a layout of Java's `String.format`: %s, %d, %05d, %.2f, %x, %2$s and the rest."""
-    return per_setting_of_many(partial(_formatted, zone=context.zone), STRING, values, layout)
+    return per_option_of_many(partial(_formatted, zone=context.zone), STRING, values, layout)
 
 
 def _formatted(values: Sequence[Column], length: int, layout: str, zone: tzinfo) -> Column:
@@ -216,7 +216,7 @@ def _formatted(values: Sequence[Column], length: int, layout: str, zone: tzinfo)
     copied, used, position = 0, 0, 0
     for match in _SPECIFIER.finditer(layout):
         specifier = Specifier.of(match)
-        require_room_for_text(length * max(specifier.width, specifier.places))
+        check_text_size(length * max(specifier.width, specifier.places))
         if specifier.conversion in _FIXED_TEXTS:
             text: Column = Column.constant(STRING, _FIXED_TEXTS[specifier.conversion], length)
         else:
@@ -272,7 +272,7 @@ def _fractions(values: Column, specifier: Specifier) -> Column:
     def one_by_one(rest: Column) -> Column:
         return map_values(specifier.floating, STRING, rest)
 
-    if specifier.conversion != "f" or specifier.flags.strip("-,") or specifier.places > MOST_PLACES:
+    if specifier.conversion != "f" or specifier.flags.strip("-,") or specifier.places > MAX_FIXED_PLACES:
         return one_by_one(values)
     draft, doubtful = fixed_point(values, specifier.places, Rounding.HALF_UP, grouped="," in specifier.flags)
     return patch_rows(draft, doubtful, one_by_one, values)
@@ -289,7 +289,7 @@ def _justified(text: Column, specifier: Specifier) -> pa.Array:
     if specifier.precision is not None:
         cut = pc.utf8_slice_codeunits(array, 0, specifier.precision)
         array = cut if specifier.conversion in "bhs" else pc.coalesce(text.array, cut)
-    if specifier.in_capitals:
-        array = in_capitals(Column(STRING, array)).array
+    if specifier.is_upper:
+        array = to_upper(Column(STRING, array)).array
     pad = pc.utf8_rpad if "-" in specifier.flags else pc.utf8_lpad
     return pad(array, specifier.width) if specifier.width else array

@@ -12,15 +12,12 @@ from hive_kernel.compute.casts.parsing import parse_floating
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.combining import patch_rows
-from hive_kernel.compute.columns.mapping import map_values
+from hive_kernel.compute.columns.mapping import map_values, per_option
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.columns.text_bytes import TextBytes
-from hive_kernel.compute.functions.json.documents import Step, value_at
-from hive_kernel.compute.functions.json.paths import misread_path, parse_path, plain_path
+from hive_kernel.compute.functions.json.documents import PathStep, misread_path, parse_path, plain_path, value_at
 from hive_kernel.compute.functions.json.templates import Template
-from hive_kernel.compute.functions.kinds import Generated
-from hive_kernel.compute.functions.options import per_setting
-from hive_kernel.compute.functions.registry import scalar, table
+from hive_kernel.compute.functions.registry import Generated, scalar, table
 from hive_kernel.compute.functions.signatures import TEXT_LIKE, method, string_tuple
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BOOLEAN, DOUBLE, STRING
@@ -39,11 +36,11 @@ _WRITTEN_AS_READ = (
 )
 
 
-def parsed(documents: Column, steps: Sequence[Step], root: type | tuple[type, ...]) -> Column:
+def parsed(documents: Column, steps: Sequence[PathStep], root: type | tuple[type, ...]) -> Column:
     return map_values(partial(value_at, steps=steps, root=root), STRING, documents)
 
 
-def _members_at(documents: Column, paths: Sequence[Sequence[Step]]) -> list[Column]:
+def _members_at(documents: Column, paths: Sequence[Sequence[PathStep]]) -> list[Column]:
     """What each path leads to in a column of objects: by their usual template, and in the others by parsing."""
     if len(documents) < tuning.min_rows_for_json_template or not paths:
         return [parsed(documents, steps, dict) for steps in paths]
@@ -55,7 +52,7 @@ def _members_at(documents: Column, paths: Sequence[Sequence[Step]]) -> list[Colu
     fits, found = template.match(source.data, source.starts, source.ends, {node for node in nodes if node is not None})
     is_other = ~fits if source.valid is None else ~fits & source.valid
 
-    def member(steps: Sequence[Step], number: int | None) -> Column:
+    def member(steps: Sequence[PathStep], number: int | None) -> Column:
         if number is None:
             usual: Column = Column.constant(STRING, None, len(documents))
         else:
@@ -105,7 +102,7 @@ def get_json_object(json: Column, path: Column, *, context: Context) -> Column:
             context.notify(f"The blanks in the path {quoted(written)} count as part of a key.", quoted(meant), "blanks")
         return found
 
-    return per_setting(at_path, STRING, json, path)
+    return per_option(at_path, STRING, json, path)
 
 
 @table(
@@ -117,16 +114,16 @@ def get_json_object(json: Column, path: Column, *, context: Context) -> Column:
 def json_tuple(json: Column, *keys: Column, context: Context) -> Generated:
     """One row with a column for each key of a JSON object."""
     names = [key.value for key in keys if key.is_constant and not key.has_nulls]
-    known = dict(zip(names, _members_at(json, [[Step(name)] for name in names]), strict=True))
+    known = dict(zip(names, _members_at(json, [[PathStep(name)] for name in names]), strict=True))
     for name, found in known.items():
         if (meant := plain_path(name)) and _finds_more(json, meant, found):
             text = f"json_tuple takes keys and not paths, so {quoted(name)} gives NULL."
             context.notify(text, f"get_json_object(..., {quoted(meant)})", "json_tuple")
 
     def member(documents: Column, key: str) -> Column:
-        return known[key] if documents is json and key in known else _members_at(documents, [[Step(key)]])[0]
+        return known[key] if documents is json and key in known else _members_at(documents, [[PathStep(key)]])[0]
 
-    return Generated(np.arange(len(json)), [per_setting(member, STRING, json, key) for key in keys])
+    return Generated(np.arange(len(json)), [per_option(member, STRING, json, key) for key in keys])
 
 
 def _at_path(documents: Column, path: str) -> Column:

@@ -17,7 +17,7 @@ from hive_kernel.compute.columns.buffers import Bytes, windows
 from hive_kernel.compute.columns.byte_bitmap import ByteBitmap
 from hive_kernel.compute.columns.column import Numbers
 from hive_kernel.compute.columns.selection import Indices, Mask
-from hive_kernel.compute.functions.json.documents import Step
+from hive_kernel.compute.functions.json.documents import PathStep
 from hive_kernel.core.tuning import tuning
 
 # Where JSON's numbers and its words `true`, `false` and `null` end, by one automaton that runs in every row.
@@ -107,7 +107,7 @@ class Template(NamedTuple):
                 return Template(between, tree)
         return None
 
-    def node_at(self, steps: Sequence[Step]) -> Any:
+    def node_at(self, steps: Sequence[PathStep]) -> Any:
         """A part of the tree, or None. A path that gathers from an array stops at that array."""
         node: Any = self.tree
         for part in (part for key, indexes in steps for part in (key, *indexes)):

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from hive_kernel.compute.casts import can_cast
+from hive_kernel.compute.casts.notices import check_extreme_of_rows
 from hive_kernel.compute.columns import comparing
 from hive_kernel.compute.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.compute.columns.combining import pick
@@ -28,7 +29,6 @@ from hive_kernel.compute.functions.signatures import (
     method,
     takes,
 )
-from hive_kernel.compute.functions.text_order import check_extreme_of_rows
 from hive_kernel.compute.java.hashing import hive_hash
 from hive_kernel.compute.java.random import JavaRandom
 from hive_kernel.core.context import Context
@@ -256,7 +256,7 @@ def _contenders(call: CallSite) -> Signature:
     return Signature([shared] * len(call.arguments), shared)
 
 
-def _extreme(beats: comparing.Relation, values: Sequence[Column]) -> Column:
+def _extreme(beats: comparing.Comparison, values: Sequence[Column]) -> Column:
     def better(best: Column, other: Column) -> Column:
         wins = comparing.compare(beats, other, best)
         return pick(wins, other, best)

@@ -159,16 +159,16 @@ _MAX_TRUNCATED_PLACES = 40
 _SPLITTER = 2.0**27 + 1
 
 
-def cut_decimal_type(call: CallSite) -> DecimalType:
+def truncated_decimal_type(call: CallSite) -> DecimalType:
     """Hive prints a constant's result with no zeros at its end, and a column's with 18 places."""
     constants = [argument.constant for argument in call.arguments if argument.constant is not None]
     if len(constants) < len(call.arguments) or any(constant.has_nulls for constant in constants):
         return _WIDEST
-    cut = cut_number(constants[0], int(constants[1].value) if constants[1:] else 0, _WIDEST)
+    cut = truncate_number(constants[0], int(constants[1].value) if constants[1:] else 0, _WIDEST)
     return _WIDEST if cut.has_nulls else narrowest_type(cut.value)
 
 
-def cut_number(numbers: Column, places: int, returns: DataType) -> Column:
+def truncate_number(numbers: Column, places: int, returns: DataType) -> Column:
     places = max(-_MAX_TRUNCATED_PLACES, min(places, _MAX_TRUNCATED_PLACES))
     if numbers.type.is_floating:
         doubles = _cut_doubles(numbers.values().astype(np.float64), places)

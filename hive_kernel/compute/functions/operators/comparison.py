@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.compute.casts import cast, cast_quietly
+from hive_kernel.compute.casts.notices import check_comparison
 from hive_kernel.compute.columns import comparing
 from hive_kernel.compute.columns.column import Column, Constant
 from hive_kernel.compute.columns.combining import concatenate
@@ -18,10 +19,8 @@ from hive_kernel.compute.columns.comparing import EQUAL, compare
 from hive_kernel.compute.columns.keys import as_integers, encode_column
 from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.compute.functions.coercion import common_type, comparison_type
-from hive_kernel.compute.functions.kinds import Branch
-from hive_kernel.compute.functions.registry import scalar
+from hive_kernel.compute.functions.registry import Branch, scalar
 from hive_kernel.compute.functions.signatures import ANYTHING, PRIMITIVE, Argument, CallSite, Signature, takes
-from hive_kernel.compute.functions.text_order import check_comparison
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BOOLEAN, FLOAT, MAX_CHAR_LENGTH, STRING, VOID, BoundedText, DataType, DecimalType
 from hive_kernel.core.tuning import tuning
@@ -176,7 +175,7 @@ def same(left: Column, right: Column) -> Column:
     return Column(BOOLEAN, pc.coalesce(result.array, pc.and_(is_null(left).array, is_null(right).array)))
 
 
-def _ordered(relation: comparing.Relation, left: Column, right: Column, context: Context) -> Column:
+def _ordered(relation: comparing.Comparison, left: Column, right: Column, context: Context) -> Column:
     check_comparison(left, right, context)
     return compare(relation, left, right)
 

@@ -22,8 +22,8 @@ from hive_kernel.compute.columns.column import Column, valid_in_all
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.mapping import per_distinct
 from hive_kernel.compute.columns.nested import fields_of, lists_of, owners, structs_of
-from hive_kernel.compute.functions.aggregates.reductions import kept
-from hive_kernel.compute.functions.kinds import Generated
+from hive_kernel.compute.functions.aggregates.reductions import keep_rows
+from hive_kernel.compute.functions.registry import Generated
 from hive_kernel.core.cancellation import run_on_caller
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import STRING, ArrayType, DataType, MapType, StructType
@@ -126,8 +126,8 @@ class UserCode:
         return per_distinct(compute, arguments)
 
     def each_group(self, groups: Groups, *arguments: Column, returns: DataType, context: Context) -> Column:
-        groups, passed = kept(valid_in_all(*self._never_null(arguments)), groups, *arguments)
-        groups, passed = kept(groups.order(), groups, *passed)
+        groups, passed = keep_rows(valid_in_all(*self._never_null(arguments)), groups, *arguments)
+        groups, passed = keep_rows(groups.order(), groups, *passed)
         lists = list(map(_to_python, passed))
         edges = pairwise([0, *np.cumsum(groups.sizes()).tolist()])
         members = ([values[start:end] for values in lists] for start, end in edges)
@@ -175,7 +175,7 @@ class UserCode:
         except (Exception, SystemExit) as error:
             call = f"{self.name}({', '.join(map(reprlib.repr, row))})"
             hint = "NULL reaches Python as None." if "NoneType" in str(error) else None
-            raise ExecutionError(f"{call} raised {described(error)}", hint=hint) from error
+            raise ExecutionError(f"{call} raised {describe_error(error)}", hint=hint) from error
 
     def _column(self, values: Sequence[Any], returns: DataType, context: Context) -> Column:
         try:
@@ -187,7 +187,7 @@ class UserCode:
             ) from None
 
 
-def described(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """An exception from a user's code, with the line of that code which it came through."""
     summary = traceback.format_exception_only(error)[-1].strip()
     if isinstance(error, SyntaxError):

@@ -16,8 +16,8 @@ from typing import Any, Literal, TypeVar, overload
 
 from hive_kernel.compute.casts import can_cast
 from hive_kernel.compute.functions.coercion import converts_implicitly
-from hive_kernel.compute.functions.kinds import AggregateFunction, Function, Kernel, ScalarFunction, TableFunction
 from hive_kernel.compute.functions.python.calling import UserCode
+from hive_kernel.compute.functions.registry import AggregateFunction, Function, Kernel, ScalarFunction, TableFunction
 from hive_kernel.compute.functions.scope import FunctionScope
 from hive_kernel.compute.functions.signatures import CallSite, Signature, Typing
 from hive_kernel.core import datatypes

@@ -13,9 +13,9 @@ from pathlib import Path
 from types import ModuleType
 
 from hive_kernel.compute.functions import built_ins
-from hive_kernel.compute.functions.kinds import Function
-from hive_kernel.compute.functions.python.calling import described
+from hive_kernel.compute.functions.python.calling import describe_error
 from hive_kernel.compute.functions.python.declaring import declaration_of, python_function
+from hive_kernel.compute.functions.registry import Function
 from hive_kernel.core.errors import ExecutionError, HiveError, UnsupportedError, did_you_mean
 
 PYTHON_WAY = (
@@ -52,7 +52,7 @@ def _load_module(name: str, source: str, files: Sequence[Path]) -> ModuleType:
     except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
             raise _not_found(source) from None
-        raise ExecutionError(f"Loading {name} raised {described(error)}") from error
+        raise ExecutionError(f"Loading {name} raised {describe_error(error)}") from error
 
 
 def _run_file(path: Path) -> ModuleType:

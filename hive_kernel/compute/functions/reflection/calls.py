@@ -2,90 +2,20 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
-from datetime import date, datetime, timedelta
-from decimal import Decimal
 from functools import partial
 
 from hive_kernel.compute.casts import cast
-from hive_kernel.compute.casts.parsing import JAVA_BLANKS
 from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.functions.encodings import as_bytes, encoded
+from hive_kernel.compute.columns.mapping import per_option_of_many
 from hive_kernel.compute.functions.java_values import to_strings
-from hive_kernel.compute.functions.options import per_setting, per_setting_of_many
-from hive_kernel.compute.functions.reflection.classes import CLASSES
-from hive_kernel.compute.functions.reflection.methods import Method, OnColumns, find, methods
+from hive_kernel.compute.functions.reflection.methods import CLASSES, INSTANCE_METHODS, Method, find
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import PLAIN_STRING, PRIMITIVE, CallSite, Signature, takes
-from hive_kernel.compute.functions.strings.letters import character_length
-from hive_kernel.compute.java import regex
 from hive_kernel.compute.java.times.moments import Moments
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, INT, SMALLINT, STRING, TINYINT, DataType
+from hive_kernel.core.datatypes import BIGINT, DOUBLE, FLOAT, INT, SMALLINT, STRING, TINYINT, DataType
 from hive_kernel.core.errors import ExecutionError, HiveError, did_you_mean
-
-# The methods of strings, numbers and dates that `reflect2` can call. The first parameter is `this`.
-
-_DATE_PARTS: dict[str, Callable[[date], int]] = {
-    "getYear": lambda day: day.year - 1900,
-    "getMonth": lambda day: day.month - 1,
-    "getDate": lambda day: day.day,
-    "getDay": lambda day: day.isoweekday() % 7,
-}
-
-
-def _substring(text: str, start: int, end: int | None = None) -> str:
-    end = len(text) if end is None else end
-    if not 0 <= start <= end <= len(text):
-        raise IndexError(f"begin {start}, end {end}, length {len(text)}")
-    return text[start:end]
-
-
-def _difference(left: str, right: str) -> int:
-    unequal = (ord(one) - ord(other) for one, other in zip(left, right, strict=False) if one != other)
-    return next(unequal, len(left) - len(right))
-
-
-def _of_timestamp(part: Callable[[datetime], int], seconds: Decimal) -> int:
-    return part(datetime(1970, 1, 1) + timedelta(seconds=math.floor(seconds)))
-
-
-_INSTANCE_METHODS = methods(
-    {
-        "int length(String)": OnColumns(character_length),
-        "boolean isEmpty(String)": lambda text: not text,
-        "String concat(String, String)": str.__add__,
-        "boolean contains(String, String)": str.__contains__,
-        "boolean startsWith(String, String)": str.startswith,
-        "boolean endsWith(String, String)": str.endswith,
-        "boolean equals(String, String)": str.__eq__,
-        "boolean equalsIgnoreCase(String, String)": lambda left, right: left.lower() == right.lower(),
-        "int compareTo(String, String)": _difference,
-        "int compareToIgnoreCase(String, String)": lambda left, right: _difference(left.lower(), right.lower()),
-        "int indexOf(String, String)": str.find,
-        "int indexOf(String, String, int)": lambda text, sought, start: text.find(sought, max(start, 0)),
-        "int lastIndexOf(String, String)": str.rfind,
-        "int codePointAt(String, int)": lambda text, place: ord(_substring(text, place, place + 1)),
-        "String replace(String, String, String)": str.replace,
-        "String substring(String, int)": _substring,
-        "String substring(String, int, int)": _substring,
-        "String toUpperCase(String)": str.upper,
-        "String toLowerCase(String)": str.lower,
-        "String trim(String)": lambda text: text.strip(JAVA_BLANKS),
-        "boolean matches(String, String)": OnColumns(partial(per_setting, partial(regex.matches, whole=True), BOOLEAN)),
-        "String replaceAll(String, String, String)": OnColumns(partial(per_setting, regex.replace, STRING)),
-        "byte[] getBytes(String)": OnColumns(as_bytes),
-        "byte[] getBytes(String, String)": partial(encoded, errors="replace"),
-        **{f"int {name}(Date)": part for name, part in _DATE_PARTS.items()},
-        **{f"int {name}(Timestamp)": partial(_of_timestamp, part) for name, part in _DATE_PARTS.items()},
-        "int getHours(Timestamp)": partial(_of_timestamp, lambda time: time.hour),
-        "int getMinutes(Timestamp)": partial(_of_timestamp, lambda time: time.minute),
-        "int getSeconds(Timestamp)": partial(_of_timestamp, lambda time: time.second),
-        "int getNanos(Timestamp)": lambda seconds: int((seconds - math.floor(seconds)) * 10**9),
-    }
-)
-
 
 # `reflect`, `java_method` and `reflect2`.
 
@@ -116,7 +46,7 @@ def reflect(class_name: Column, method_name: Column, *arguments: Column, context
     The common methods of Math, String, Integer, Long, Double, Boolean, System's clocks, UUID, URLEncoder,
     URLDecoder and DigestUtils are known.
     """
-    return per_setting_of_many(partial(_static_call, context), STRING, arguments, class_name, method_name)
+    return per_option_of_many(partial(_static_call, context), STRING, arguments, class_name, method_name)
 
 
 def _static_call(context: Context, arguments: Sequence[Column], length: int, owner: str, name: str) -> Column:
@@ -157,7 +87,7 @@ def reflect2(value: Column, method_name: Column, *arguments: Column, context: Co
 
 def _instance_method(name: str, types: Sequence[DataType]) -> Bound:
     this, *parameters = types
-    if method := find(_INSTANCE_METHODS, name, types):
+    if method := find(INSTANCE_METHODS, name, types):
         return method.returns, lambda _, *columns: method(columns, len(columns[0]), _fail)
     if not parameters:
         if name == "toString":

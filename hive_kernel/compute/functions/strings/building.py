@@ -11,10 +11,11 @@ from hive_kernel.compute.casts.numbers import truncated
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.compute.columns.combining import scatter
+from hive_kernel.compute.columns.mapping import are_constant
 from hive_kernel.compute.columns.nested import elements_of, lists_of
 from hive_kernel.compute.columns.selection import Selection, both
+from hive_kernel.compute.columns.sizes import check_text_size
 from hive_kernel.compute.columns.text_bytes import fixed_text, joined
-from hive_kernel.compute.functions.options import are_constant, require_room_for_text
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import (
     INTEGER,
@@ -150,7 +151,7 @@ _LATIN_1_SIZE = 256
 
 def _repeated(text: Column, counts: Numbers) -> Column:
     counts = np.maximum(counts, 0, dtype=np.int64)
-    require_room_for_text(float(np.dot(octet_length(text).values(), counts.astype(np.float64))))
+    check_text_size(float(np.dot(octet_length(text).values(), counts.astype(np.float64))))
     return Column(STRING, pc.binary_repeat(text.array, counts))
 
 
@@ -175,7 +176,7 @@ def _padded(text: Column, width: Column, fill: Column, on_left: bool) -> Column:
         if (least := width.values()[is_padded].min(initial=0)) < 0:
             raise ExecutionError(f"String index out of range: {least}", hint="A width cannot be negative.")
     if len(text) and are_constant(width, fill) and (width.value or 0) > 0 and len(fill.value or "") == 1:
-        require_room_for_text(len(text) * width.value * len(fill.value.encode()))
+        check_text_size(len(text) * width.value * len(fill.value.encode()))
         pad = pc.utf8_lpad if on_left else pc.utf8_rpad
         fits = character_length(text).values().max() <= width.value
         return Column(STRING, pad((text if fits else left(text, width)).array, width.value, fill.value))

@@ -44,14 +44,14 @@ def _recased(
     return patch_rows(draft, special, lambda rest: map_values(exactly, STRING, rest), text)
 
 
-def in_capitals(text: Column) -> Column:
+def to_upper(text: Column) -> Column:
     return _recased(text, pc.ascii_upper, pc.utf8_upper, str.upper)
 
 
 @scalar("upper ucase", _KEEPS_TEXT_TYPE, example=("upper('Hive')", "HIVE"))
 def upper(text: Column, *, returns: DataType, context: Context) -> Column:
     """`text` in capitals."""
-    return cast(in_capitals(text), returns, context)
+    return cast(to_upper(text), returns, context)
 
 
 @scalar("lower lcase", _KEEPS_TEXT_TYPE, example=("lower('Hive')", "hive"))
@@ -90,7 +90,7 @@ def reverse(text: Column) -> Column:
 _MEASURABLE = takes(TEXT.or_binary(), returns=INT, type_code=10014)
 _SOUNDS = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123012-02245501262301-202")
 _SOUNDEX_LENGTH = 4
-_MOST_COMPARISONS = 10**10  # Nothing can stop one that is under way.
+_MAX_COMPARISONS = 10**10  # Nothing can stop one that is under way.
 
 
 @scalar("octet_length", _MEASURABLE, example=("octet_length('né')", "3"))
@@ -131,8 +131,8 @@ def levenshtein(first: Column, second: Column) -> Column:
     from rapidfuzz.process import cpdist
 
     comparisons = np.multiply(*(character_length(side).values() for side in (first, second)), dtype=np.int64)
-    if comparisons.max(initial=0) > _MOST_COMPARISONS:
-        raise ExecutionError(f"levenshtein would compare over {_MOST_COMPARISONS:,} pairs of characters in one row")
+    if comparisons.max(initial=0) > _MAX_COMPARISONS:
+        raise ExecutionError(f"levenshtein would compare over {_MAX_COMPARISONS:,} pairs of characters in one row")
     firsts, seconds = (side.array.fill_null("").to_numpy(zero_copy_only=False) for side in (first, second))
     distances = cpdist(firsts, seconds, scorer=Levenshtein.distance, dtype=np.int32)
     return Column.from_numpy(INT, distances.ravel(), valid_in_all(first, second))

@@ -6,11 +6,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.column import Column, Numbers, valid_in_all
-from hive_kernel.compute.columns.mapping import map_values
+from hive_kernel.compute.columns.mapping import are_constant, map_values, or_default
 from hive_kernel.compute.columns.nested import elements_of, owners
 from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.compute.columns.text_bytes import TextBytes, text_of
-from hive_kernel.compute.functions.options import are_constant, or_default
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import (
     POSITION,

@@ -12,12 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.column import Column, Numbers, valid_in_all
-from hive_kernel.compute.columns.mapping import map_values
+from hive_kernel.compute.columns.mapping import are_constant, map_values, or_default, per_option
 from hive_kernel.compute.columns.nested import elements_of, lists_of
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.columns.text_bytes import TextBytes, fixed_text
 from hive_kernel.compute.functions.java_values import to_strings
-from hive_kernel.compute.functions.options import are_constant, or_default, per_setting
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import (
     BYTES,
@@ -91,13 +90,13 @@ def right(text: Column, count: Column) -> Column:
 
 @scalar(
     "substring_index",
-    takes(TEXT, TEXT.spelled_if_constant(), INTEGER),
+    takes(TEXT, TEXT.as_text_if_constant(), INTEGER),
     example=("substring_index('www.apache.org', '.', 2)", "www.apache"),
 )
 def substring_index(text: Column, delimiter: Column, count: Column) -> Column:
     """What comes before the `count`th delimiter; for a negative count, after that one from the end."""
     delimiter = to_strings(delimiter)
-    parts = per_setting(_up_to_delimiter, STRING, text, delimiter, count)
+    parts = per_option(_up_to_delimiter, STRING, text, delimiter, count)
     if not (delimiter.has_nulls or count.has_nulls):
         return parts
     # Hive stops at an empty argument before it sees that a later one is NULL.
@@ -128,7 +127,7 @@ def _trimmed(trim: Callable[[pa.Array, str], pa.Array], text: Column, unwanted: 
     def strip(values: Column, members: str) -> Column:
         return Column(STRING, trim(values.array, members))
 
-    return per_setting(strip, STRING, text, or_default(unwanted, STRING, " ", text))
+    return per_option(strip, STRING, text, or_default(unwanted, STRING, " ", text))
 
 
 _TRIMMING = method(TEXT, TEXT, least=1)

@@ -98,7 +98,7 @@ def _interval(call: CallSite) -> Signature:
         raise call.wrong_arguments("The amount of an interval cannot be a constant NULL")
     is_months = unit.constant.value.startswith(("year", "month"))
     is_count = amount.type.is_integral and " " not in unit.constant.value
-    amount_type = BIGINT if is_count else PRIMITIVE_AS_TEXT.spelled_if_constant().type_at(call, 1)
+    amount_type = BIGINT if is_count else PRIMITIVE_AS_TEXT.as_text_if_constant().type_at(call, 1)
     return Signature([STRING, amount_type], INTERVAL_YEAR_MONTH if is_months else INTERVAL_DAY_TIME)
 
 

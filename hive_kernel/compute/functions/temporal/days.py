@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 
 from hive_kernel.compute.columns.column import Column, Numbers
+from hive_kernel.compute.columns.mapping import per_option
 from hive_kernel.compute.columns.selection import Mask, both
 from hive_kernel.compute.functions.java_values import to_strings
-from hive_kernel.compute.functions.mathematics.rounding import cut_decimal_type, cut_number
-from hive_kernel.compute.functions.options import per_setting
+from hive_kernel.compute.functions.mathematics.rounding import truncate_number, truncated_decimal_type
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import (
     ANYTHING,
@@ -127,7 +127,7 @@ def last_day(date: Column, *, context: Context) -> Column:
 
 @scalar(
     "next_day",
-    takes(TIME.or_null(), TEXT.or_null().spelled_if_constant()),
+    takes(TIME.or_null(), TEXT.or_null().as_text_if_constant()),
     example=("next_day('2024-03-15', 'MON')", "2024-03-18"),
 )
 def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
@@ -139,7 +139,7 @@ def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
             return Column.constant(STRING, None, len(dates))
         return _moved_as_text(lambda days: days + 7 - weekday(days, wanted), dates, context)
 
-    return per_setting(following, STRING, date, to_strings(day_name))
+    return per_option(following, STRING, date, to_strings(day_name))
 
 
 def _two_times(call: CallSite) -> Signature:
@@ -203,7 +203,7 @@ def _trunc(call: CallSite) -> Signature:
         return method(TIME, TEXT)(call)
     if rest:
         _require_places(call)
-    returns = cut_decimal_type(call) if isinstance(value, DecimalType) else value
+    returns = truncated_decimal_type(call) if isinstance(value, DecimalType) else value
     return Signature([value, *(INT for _ in rest)], returns)
 
 
@@ -237,12 +237,12 @@ def trunc(value: Column, unit: Column | None = None, *, returns: DataType, conte
 
     if returns == STRING:
         assert unit is not None
-        return per_setting(first_days, STRING, value, unit)
+        return per_option(first_days, STRING, value, unit)
     # Hive passes over NULL places, which leaves 0 unless a row before has set them.
     places = Column.constant(INT, 0, len(value)) if unit is None else unit
     if places.has_nulls:
         places = Column(INT, places.array.fill_null(0))
-    return per_setting(partial(cut_number, returns=returns), returns, value, places)
+    return per_option(partial(truncate_number, returns=returns), returns, value, places)
 
 
 def _timestamp(call: CallSite) -> Signature:

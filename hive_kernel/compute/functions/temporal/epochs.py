@@ -17,9 +17,8 @@ from hive_kernel.compute.casts.notices import (
     rollover_reporter,
 )
 from hive_kernel.compute.columns.column import Column, Constant, Numbers, known
-from hive_kernel.compute.columns.mapping import sample_rows, sample_texts
+from hive_kernel.compute.columns.mapping import or_default, per_option, sample_rows, sample_texts
 from hive_kernel.compute.columns.selection import Mask
-from hive_kernel.compute.functions.options import or_default, per_setting
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import TEXT, TIME, CallSite, Signature, converting, takes
 from hive_kernel.compute.functions.temporal.fields import read_moments
@@ -150,7 +149,7 @@ def _shifted(shift: Callable[[Moments, tzinfo], Moments], times: Column, zones: 
             context.notify(f"{text} Name one as 'Asia/Shanghai' or 'GMT+8'.", topic="zone")
         return shift(Moments.of(timestamps), zone or UTC).existing(context.zone).timestamps()
 
-    return per_setting(in_zone, TIMESTAMP, times, zones)
+    return per_option(in_zone, TIMESTAMP, times, zones)
 
 
 @scalar(
@@ -194,7 +193,7 @@ def date_format(time: Column, pattern: Column, *, context: Context) -> Column:
         _check_writing(spelling, moments, context)
         return format_moments(moments, compiled, context.zone)
 
-    return per_setting(write, STRING, time, pattern)
+    return per_option(write, STRING, time, pattern)
 
 
 def _from_unixtime(call: CallSite) -> Signature:
@@ -221,7 +220,7 @@ def from_unixtime(seconds: Column, pattern: Column | None = None, *, context: Co
         _check_writing(spelling, moments, context)
         return format_moments(moments, compile_pattern(spelling), context.zone, instants)
 
-    return per_setting(write, STRING, seconds, or_default(pattern, STRING, _USUAL_PATTERN, seconds))
+    return per_option(write, STRING, seconds, or_default(pattern, STRING, _USUAL_PATTERN, seconds))
 
 
 def _to_unix_timestamp(call: CallSite) -> Signature:
@@ -250,7 +249,7 @@ def to_unix_timestamp(time: Column, pattern: Column | None = None, *, context: C
         return _whole_seconds(instants)
 
     if time.type == STRING:
-        return per_setting(read, BIGINT, time, or_default(pattern, STRING, _USUAL_PATTERN, time))
+        return per_option(read, BIGINT, time, or_default(pattern, STRING, _USUAL_PATTERN, time))
     return _whole_seconds(Moments.instants_of(time, context.zone))
 
 

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from regex import Match
 
 # A column may take this long, and longer by the amount of text that has been searched so far.
-SECONDS_ALLOWED = 2.0
+MAX_SECONDS = 2.0
 _SECONDS_PER_CHARACTER = 2e-5
 _CHARACTERS_PER_SEARCH = 10
 
@@ -50,7 +50,7 @@ class Matcher:
             self._compiled = regex.compile(translate(pattern).whole.exact)
         except regex.error as error:
             raise UnsupportedError(f"The regular expression {pattern} is not supported: {error}") from None
-        self._deadline = time.monotonic() + SECONDS_ALLOWED
+        self._deadline = time.monotonic() + MAX_SECONDS
 
     def first(self, text: str) -> Match[str] | None:
         try:
@@ -96,7 +96,7 @@ class Matcher:
         check_cancelled()
         now = time.monotonic()
         # Time saved on earlier texts does not pile up, since nothing interrupts a search in a worker thread.
-        self._deadline = min(self._deadline, now + SECONDS_ALLOWED)
+        self._deadline = min(self._deadline, now + MAX_SECONDS)
         self._deadline += (len(text) + _CHARACTERS_PER_SEARCH) * _SECONDS_PER_CHARACTER
         return max(self._deadline - now, 0)
 

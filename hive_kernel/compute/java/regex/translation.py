@@ -133,8 +133,8 @@ def _unquoted(match: re.Match[str]) -> str:
 
 # A Java pattern, respelt for the `regex` library and, where it means the same there, for RE2.
 
-_DEEPEST_NESTING = 100
-_LARGEST_SIZE = 100_000
+_MAX_NESTING = 100
+_MAX_SIZE = 100_000
 _WORD = r"[\p{L}\p{Nd}_]"
 _BOUNDARY = f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))"
 _OUTSIDE_CRLF = r"(?!(?<=\r)\n)"
@@ -166,8 +166,8 @@ def translate(source: str) -> Translation:
     whole = parser.alternatives()
     if parser.peek():
         raise parser.error("Unmatched closing ')'")
-    if whole.size > _LARGEST_SIZE:
-        reason = f"has over {_LARGEST_SIZE:,} parts once its counts are multiplied out"
+    if whole.size > _MAX_SIZE:
+        reason = f"has over {_MAX_SIZE:,} parts once its counts are multiplied out"
         raise UnsupportedError(f"The regular expression {source[:200]} {reason}")
     return Translation(whole, parser.group_count, parser.group_numbers)
 
@@ -285,8 +285,8 @@ class _Parser(Reader):
 
     def _group(self) -> Piece:
         self._depth += 1
-        if self._depth > _DEEPEST_NESTING:
-            raise self.error(f"Groups nest more than {_DEEPEST_NESTING} deep")
+        if self._depth > _MAX_NESTING:
+            raise self.error(f"Groups nest more than {_MAX_NESTING} deep")
         outer_flags = self.flags
         opening = self._opening()
         group = _wrapped(opening, self.alternatives(), ")")

@@ -30,8 +30,8 @@ from hive_kernel.compute.java.times.patterns import (
     DATE_LETTERS,
     TIME_LETTERS,
     ZONE_LETTERS,
-    Field,
     Pattern,
+    PatternField,
     compile_pattern,
 )
 from hive_kernel.compute.java.times.zones import instant_seconds, local_time, zone_text
@@ -137,7 +137,7 @@ def _runs(pattern: Pattern) -> list[tuple[str, Pattern]]:
     runs: list[tuple[str, Pattern]] = []
     for part in pattern:
         letters = runs[-1][0] if runs else DATE_LETTERS
-        if isinstance(part, Field):
+        if isinstance(part, PatternField):
             letters = next(kind for kind in (DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS, "S") if part.letter in kind)
         earlier = runs.pop()[1] if runs and runs[-1][0] == letters else ()
         runs.append((letters, (*earlier, part)))
@@ -168,7 +168,7 @@ def _pieces(run: Pattern, length: int, numbers_for: Callable[[str], Numbers]) ->
     ]
 
 
-def _field_piece(field: Field, numbers: Numbers) -> _Piece:
+def _field_piece(field: PatternField, numbers: Numbers) -> _Piece:
     if not field.is_number:
         return named([name if field.width >= 4 else name[:3] for name in _NAMES[field.letter]], numbers)
     return padded(numbers % 100 if field in (("y", 2), ("Y", 2)) else numbers, field.width)

@@ -29,7 +29,7 @@ from hive_kernel.compute.java.times.parsing import (
     integers,
     seconds_of,
 )
-from hive_kernel.compute.java.times.patterns import ZONE_LETTERS, Field, Pattern
+from hive_kernel.compute.java.times.patterns import ZONE_LETTERS, Pattern, PatternField
 from hive_kernel.compute.java.times.zones import DAY, zone_offset, zone_regex
 
 # The numbers read for each pattern letter, in the order that the pattern gives them.
@@ -48,7 +48,7 @@ def read_by_pattern(
 
     As in `read_timestamps`, two quick readers come before the general one, which is five times slower.
     """
-    if not any(isinstance(part, Field) for part in pattern):
+    if not any(isinstance(part, PatternField) for part in pattern):
         prefix = "".join(part for part in pattern if isinstance(part, str))
         fits = pc.starts_with(text.array, prefix).fill_null(False).to_numpy(zero_copy_only=False)
         return _assembled({}, fits & bool(prefix), zone)
@@ -90,7 +90,7 @@ def _read_unpadded(text: Column, pattern: Pattern) -> _Found | None:
             return None
     cursor = Cursor(text)
     numbers = cursor.read(layout)
-    for field, number in zip((part for part in pattern if isinstance(part, Field)), numbers, strict=True):
+    for field, number in zip((part for part in pattern if isinstance(part, PatternField)), numbers, strict=True):
         if field.letter == "y":  # The general reader looks into a short year.
             cursor.fits &= number > 99
     return _found(pattern, numbers, cursor.fits)
@@ -101,11 +101,11 @@ def _found(pattern: Pattern, numbers: Sequence[Numbers], fits: Mask) -> _Found |
         return None
     if not fits.all():  # so that rubbish does not widen the range of days
         numbers = [np.where(fits, number, number[fits.argmax()]) for number in numbers]
-    fields = [part for part in pattern if isinstance(part, Field)]
+    fields = [part for part in pattern if isinstance(part, PatternField)]
     return _by_letter(fields, numbers, [True] * len(fields)), fits
 
 
-def _usual_width(field: Field) -> int:
+def _usual_width(field: PatternField) -> int:
     """Zero for a field that has none."""
     if field.is_number:
         return field.width if 2 <= field.width <= 4 else 0
@@ -114,7 +114,7 @@ def _usual_width(field: Field) -> int:
     return len(_NAMES[field.letter][0][:3]) if field.width <= 3 else 0
 
 
-def _read_part(grid: Grid, part: Field | str, start: int, width: int) -> tuple[list[Numbers], Mask]:
+def _read_part(grid: Grid, part: PatternField | str, start: int, width: int) -> tuple[list[Numbers], Mask]:
     if isinstance(part, str) or part.is_number:
         return grid.read([part.encode() if isinstance(part, str) else width], start)
     if part.letter not in ZONE_LETTERS:
@@ -126,12 +126,12 @@ def _read_part(grid: Grid, part: Field | str, start: int, width: int) -> tuple[l
 
 
 def _read_freely(text: Column, pattern: Pattern, zone: tzinfo | None, on_rollover: OnRollover | None = None) -> Moments:
-    fields = [part for part in pattern if isinstance(part, Field)]
+    fields = [part for part in pattern if isinstance(part, PatternField)]
     groups, fits = captured(text, _regex(pattern))
     texts = list(groups.values())
     numbers = [_number(field, found, zone) for field, found in zip(fields, texts, strict=True)]
     lengths = [pc.binary_length(found).fill_null(0).to_numpy() for found in texts]
-    cramped = (_is_cramped(pattern, place) for place, part in enumerate(pattern) if isinstance(part, Field))
+    cramped = (_is_cramped(pattern, place) for place, part in enumerate(pattern) if isinstance(part, PatternField))
     for field, is_cramped, length, following in zip(fields, cramped, lengths, texts[1:], strict=False):
         if is_cramped:  # Java never gives digits back to the next field, as a regular expression does
             is_digit = pc.ascii_is_decimal(pc.utf8_slice_codeunits(following, 0, 1)).fill_null(False)
@@ -149,7 +149,7 @@ def _read_freely(text: Column, pattern: Pattern, zone: tzinfo | None, on_rollove
 def _is_cramped(pattern: Pattern, place: int) -> bool:
     """Whether a number runs straight into another, so that only its width says where it ends."""
     pair = pattern[place : place + 2]
-    return len(pair) == 2 and all(isinstance(part, Field) and part.is_number for part in pair)
+    return len(pair) == 2 and all(isinstance(part, PatternField) and part.is_number for part in pair)
 
 
 @lru_cache(maxsize=256)
@@ -173,7 +173,7 @@ def _regex(pattern: Pattern) -> str:
     return "".join(pieces)
 
 
-def _number(field: Field, found: pa.Array, zone: tzinfo | None) -> Numbers:
+def _number(field: PatternField, found: pa.Array, zone: tzinfo | None) -> Numbers:
     if field.is_number:
         return integers(found).astype(np.int32).astype(np.int64)
     distinct = found.fill_null("").dictionary_encode()
@@ -187,7 +187,9 @@ def _number(field: Field, found: pa.Array, zone: tzinfo | None) -> Numbers:
     return np.asarray(np.array(numbers, np.int64).take(distinct.indices.to_numpy()))
 
 
-def _by_letter(fields: Sequence[Field], numbers: Sequence[Numbers], have_two_digits: Sequence[Mask | bool]) -> Fields:
+def _by_letter(
+    fields: Sequence[PatternField], numbers: Sequence[Numbers], have_two_digits: Sequence[Mask | bool]
+) -> Fields:
     """A letter that comes twice keeps its last value. A two-digit year is put in the century around today."""
     found: Fields = {}
     for field, number, has_two_digits in zip(fields, numbers, have_two_digits, strict=True):

@@ -123,11 +123,11 @@ def _wrong_case(letters: list[str], place: int, width: int) -> str | None:
 
 DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS = "GyYMLwWDdFEu", "aHkKhms", "zZX"
 _LETTERS = DATE_LETTERS + TIME_LETTERS + ZONE_LETTERS + "S"
-_LONGEST_PATTERN = 1000
+_MAX_PATTERN_LENGTH = 1000
 _TOKEN = re.compile(r"(([A-Za-z])\2*)|''|'((?:[^']|'')*+)'|[^A-Za-z']+|'")
 
 
-class Field(NamedTuple):
+class PatternField(NamedTuple):
     """A letter and how often it is repeated."""
 
     letter: str
@@ -138,15 +138,15 @@ class Field(NamedTuple):
         return self.letter not in "GEazZX" and not (self.letter in "ML" and self.width >= 3)
 
 
-Pattern = tuple[Field | str, ...]
+Pattern = tuple[PatternField | str, ...]
 
 
 @lru_cache(maxsize=256)
 def compile_pattern(pattern: str) -> Pattern:
     """The fields of a pattern, and the text between them."""
-    if len(pattern) > _LONGEST_PATTERN:
-        raise ExecutionError(f"A date pattern may have {_LONGEST_PATTERN} characters, not {len(pattern)}")
-    parts: list[Field | str] = []
+    if len(pattern) > _MAX_PATTERN_LENGTH:
+        raise ExecutionError(f"A date pattern may have {_MAX_PATTERN_LENGTH} characters, not {len(pattern)}")
+    parts: list[PatternField | str] = []
     for token in _TOKEN.finditer(pattern):
         if token[0] == "'":
             raise ExecutionError(f"Unterminated quote in the date pattern {pattern}")
@@ -157,7 +157,7 @@ def compile_pattern(pattern: str) -> Pattern:
         elif token[1].startswith("XXXX"):
             raise ExecutionError(f"invalid ISO 8601 format: length={len(token[1])}")
         else:
-            parts.append(Field(token[2], len(token[1])))
+            parts.append(PatternField(token[2], len(token[1])))
     return tuple(parts)
 
 
@@ -172,4 +172,4 @@ def _hint_for_letter(pattern: str) -> str:
 
 
 def letters_of(pattern: Pattern) -> str:
-    return "".join(part.letter for part in pattern if isinstance(part, Field))
+    return "".join(part.letter for part in pattern if isinstance(part, PatternField))

@@ -17,7 +17,7 @@ import numpy as np
 
 from hive_kernel.compute.columns.column import Numbers
 from hive_kernel.compute.java.times.calendar import DAYS_IN_400_YEARS
-from hive_kernel.compute.java.times.patterns import Field
+from hive_kernel.compute.java.times.patterns import PatternField
 
 DAY = 86_400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -189,7 +189,7 @@ def _namings_of(zone: tzinfo | None) -> list[_Naming]:
     return [naming for naming in _namings() if name in naming.zones]
 
 
-def zone_text(field: Field, time: datetime) -> str:
+def zone_text(field: PatternField, time: datetime) -> str:
     offset = time.utcoffset() or timedelta()
     hours, minutes = divmod(abs(offset) // timedelta(minutes=1), 60)
     signed = f"{'-' if offset < timedelta() else '+'}{hours:02}"
@@ -206,7 +206,7 @@ def zone_text(field: Field, time: datetime) -> str:
     return f"GMT{signed}:{minutes:02}"
 
 
-def zone_regex(field: Field) -> str:
+def zone_regex(field: PatternField) -> str:
     if field.letter == "X":
         return f"Z|{_HOURS}{['', _MINUTES, ':' + _MINUTES][field.width - 1]}"
     names = "|".join(dict.fromkeys(rf"\Q{name}\E" for naming in _namings() for name in naming.names))

@@ -9,7 +9,7 @@ from enum import IntEnum
 from hive_kernel.compute.expressions.building import all_of, call, conjuncts, predicate, typed_arguments
 from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
 from hive_kernel.compute.functions import built_ins
-from hive_kernel.compute.functions.kinds import WindowFunction
+from hive_kernel.compute.functions.registry import WindowFunction
 from hive_kernel.core.datatypes import BOOLEAN, INT
 from hive_kernel.core.errors import HiveError, did_you_mean, pointing_at
 from hive_kernel.planner.logical.binding.binder import Binder

@@ -9,7 +9,7 @@ from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
 from hive_kernel.compute.functions import built_ins
 from hive_kernel.compute.functions.coercion import union_type
 from hive_kernel.compute.functions.java_values import as_hash_maps
-from hive_kernel.compute.functions.kinds import TableFunction
+from hive_kernel.compute.functions.registry import TableFunction
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, DataType, MapType, StructType
 from hive_kernel.core.errors import HiveError, Span

@@ -7,11 +7,23 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from hive_kernel.compute.casts import can_cast
-from hive_kernel.compute.expressions.building import call, cast_to, fold_constants, keys_match, typed_arguments
+from hive_kernel.compute.expressions.building import (
+    call,
+    cast_to,
+    fold_constants,
+    keys_match,
+    literal_column,
+    typed_arguments,
+)
 from hive_kernel.compute.expressions.nodes import COMPARISONS, Expr, Field, Literal, Member
 from hive_kernel.compute.functions.aggregates.reductions import ArgumentError
-from hive_kernel.compute.functions.kinds import AggregateFunction, Function, ScalarFunction, SpecialForm, TableFunction
-from hive_kernel.compute.functions.literals import literal_column
+from hive_kernel.compute.functions.registry import (
+    AggregateFunction,
+    Function,
+    ScalarFunction,
+    SpecialForm,
+    TableFunction,
+)
 from hive_kernel.compute.functions.scope import Macro
 from hive_kernel.core.datatypes import BOOLEAN, VOID, ArrayType, DataType, StructType
 from hive_kernel.core.errors import FunctionArgumentError, HiveError, did_you_mean

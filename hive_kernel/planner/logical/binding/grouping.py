@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from hive_kernel.compute.expressions.building import call, cast_to, typed_arguments
 from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
-from hive_kernel.compute.functions.kinds import AggregateFunction
+from hive_kernel.compute.functions.registry import AggregateFunction
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import INT, TINYINT
 from hive_kernel.core.errors import HiveError

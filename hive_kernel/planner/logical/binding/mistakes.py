@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from hive_kernel.compute.expressions.building import all_of, argument_of, predicate
 from hive_kernel.compute.expressions.nodes import Expr, Literal
 from hive_kernel.compute.functions import built_ins
-from hive_kernel.compute.functions.kinds import Function
 from hive_kernel.compute.functions.operators.comparison import is_never_equal
 from hive_kernel.compute.functions.python.loading import hive_classes
+from hive_kernel.compute.functions.registry import Function
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, VOID
 from hive_kernel.core.errors import HiveError, UnsupportedError, did_you_mean

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
-from hive_kernel.compute.functions.kinds import AggregateFunction, TableFunction
+from hive_kernel.compute.functions.registry import AggregateFunction, TableFunction
 from hive_kernel.core.datatypes import STRING
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings

@@ -15,7 +15,7 @@ from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.compute.expressions.building import cast_to, predicate
 from hive_kernel.compute.expressions.evaluator import Evaluator
 from hive_kernel.compute.expressions.nodes import Call, Expr, Field, Literal
-from hive_kernel.compute.functions.kinds import Kernel, ScalarFunction
+from hive_kernel.compute.functions.registry import Kernel, ScalarFunction
 from hive_kernel.compute.functions.signatures import fixed
 from hive_kernel.core.datatypes import BOOLEAN, STRING, VOID, DataType
 from hive_kernel.core.errors import ExecutionError, HiveError, did_you_mean, pointing_at

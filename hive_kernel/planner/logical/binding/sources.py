@@ -9,7 +9,7 @@ from dataclasses import replace
 from hive_kernel.compute.casts.pandas_bridge import from_pandas
 from hive_kernel.compute.expressions.building import all_of, any_of, call, keys_match, predicate, typed_arguments
 from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
-from hive_kernel.compute.functions.kinds import TableFunction
+from hive_kernel.compute.functions.registry import TableFunction
 from hive_kernel.compute.functions.special_forms import MATCH_PATH, NOOP
 from hive_kernel.compute.functions.windows import path_finder
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, INT, STRING, StructType

@@ -12,7 +12,7 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.expressions.building import aggregate_of, all_of, call, conjuncts, keys_match, predicate
 from hive_kernel.compute.expressions.nodes import Call, Expr, Field, Literal
-from hive_kernel.compute.functions.kinds import Kernel, ScalarFunction
+from hive_kernel.compute.functions.registry import Kernel, ScalarFunction
 from hive_kernel.compute.functions.signatures import fixed
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BOOLEAN

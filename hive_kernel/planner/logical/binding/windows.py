@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from hive_kernel.compute.expressions.building import typed_arguments
 from hive_kernel.compute.expressions.nodes import Expr, Field
 from hive_kernel.compute.functions.coercion import holds_map
-from hive_kernel.compute.functions.kinds import AggregateFunction, Function, WindowFunction
+from hive_kernel.compute.functions.registry import AggregateFunction, Function, WindowFunction
 from hive_kernel.compute.functions.scope import Macro
 from hive_kernel.core.datatypes import BINARY, VOID
 from hive_kernel.core.errors import HiveError, did_you_mean

@@ -112,4 +112,4 @@ class _Reader(ArrowReader):
 
     def map_order(self, keys: Column, sizes: Indices) -> Indices:
         """Hive reads each into a HashMap that is made to size and keyed by Hadoop's Writables."""
-        return hash_map_order(writable_hash_codes(keys), sizes, least_capacity=1)
+        return hash_map_order(writable_hash_codes(keys), sizes, min_capacity=1)

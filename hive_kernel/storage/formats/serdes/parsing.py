@@ -18,7 +18,7 @@ from hive_kernel.compute.columns.buffers import windows
 from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.decimals import Exact
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.java.times.patterns import Field, compile_pattern
+from hive_kernel.compute.java.times.patterns import PatternField, compile_pattern
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, BOOLEAN, DATE, STRING, TIMESTAMP, DataType, DecimalType
 from hive_kernel.core.errors import UnsupportedError
@@ -131,11 +131,11 @@ def _from_millis(value: str) -> datetime:
 def _parser(pattern: str) -> Callable[[str], datetime]:
     """Joda reads up to as many digits as there are letters S, and keeps three. `strptime` reads up to six."""
     format_, parts = _strptime_format(pattern), compile_pattern(pattern)
-    at = next((at for at, part in enumerate(parts) if isinstance(part, Field) and part.letter == "S"), None)
+    at = next((at for at, part in enumerate(parts) if isinstance(part, PatternField) and part.letter == "S"), None)
     if at is None:
         return lambda value: datetime.strptime(value, format_)
     before, fraction = "".join(map(_shape, parts[:at])), parts[at]
-    assert isinstance(fraction, Field)
+    assert isinstance(fraction, PatternField)
     shape = re.compile(rf"({before})([0-9]{{1,{fraction.width}}})({''.join(map(_shape, parts[at + 1 :]))})", re.I)
 
     def parse(value: str) -> datetime:
@@ -146,9 +146,9 @@ def _parser(pattern: str) -> Callable[[str], datetime]:
     return parse
 
 
-def _shape(part: Field | str) -> str:
+def _shape(part: PatternField | str) -> str:
     """A regular expression that finds where the part ends, and leaves checking it to `strptime`."""
-    if not isinstance(part, Field):
+    if not isinstance(part, PatternField):
         return re.escape(part)
     if part.is_number:
         most = 2 if part in (("y", 2), ("Y", 2)) else max(part.width, _MOST_DIGITS.get(part.letter, 2))
@@ -159,7 +159,7 @@ def _shape(part: Field | str) -> str:
 def _strptime_format(pattern: str) -> str:
     parts = []
     for part in compile_pattern(pattern):
-        if not isinstance(part, Field):
+        if not isinstance(part, PatternField):
             parts.append(part.replace("%", "%%"))
         elif part.letter in _DIRECTIVES:
             parts.append("%" + _DIRECTIVES[part.letter][: part.width][-1])
