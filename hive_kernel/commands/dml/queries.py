@@ -137,12 +137,14 @@ def describe_query(text: str, environment: Environment, context: Context) -> Que
     try:
         parser = Parser(text)
         query = parser.finished(parser.query())
-        mentions = Mentions(spellings={span: backticked(text[span.start : span.end]) for span in parser.bare_aliases})
+        mentions = Mentions(
+            qualified_names={span: backticked(text[span.start : span.end]) for span in parser.bare_aliases}
+        )
         sink = bind_result(query, replace(binder_for(environment, context), frames=None, mentions=mentions))
     except HiveError as error:
         raise error.within(text) from None
     columns = tuple(ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True))
-    return QueryDescription(columns, mentions.spelled_out(text), mentions.tables)
+    return QueryDescription(columns, mentions.expand_names(text), mentions.tables)
 
 
 def statistics_of(plan: Plan, stages: StagePlan) -> Statistics:

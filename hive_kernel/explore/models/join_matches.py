@@ -18,8 +18,8 @@ from hive_kernel.core.datatypes import BIGINT
 from hive_kernel.core.notices import Notice
 from hive_kernel.explore.models import trials
 from hive_kernel.explore.models.trials import Row, Snapshot, Source, Trial, printed_at, selecting
-from hive_kernel.planner.logical.join_conditions import joined_on
 from hive_kernel.planner.logical.nodes import Filter, Join, Plan, Values, references_of
+from hive_kernel.planner.logical.rules.predicate_pushdown import with_join_conditions
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.tree import JoinKind
 
@@ -101,7 +101,7 @@ def matching_of(snapshot: Snapshot, question: JoinQuestion) -> Matching:
         sink = trial.bound(replace(question, kind="inner").query(trial))
         inner, names = topmost_join(sink), dict(zip(sink.columns, sink.names, strict=True))
         where = [node for node in sink.walk() if isinstance(node, Filter) and node.input is inner]
-        keyed = joined_on(inner, conjuncts(inner.residual))
+        keyed = with_join_conditions(inner, conjuncts(inner.residual))
         tested = references_of(test for node in (inner, *where) for test in node.expressions())
         keys = [key.left for key in keyed.keys], [key.right for key in keyed.keys]
         read = [_read(trial, inner.inputs[at], keys[at], tested, names) for at in (0, 1)]

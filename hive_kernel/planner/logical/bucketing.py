@@ -1,4 +1,4 @@
-"""Which steps need no shuffle, as where the way that tables are bucketed and sorted makes one unnecessary."""
+"""When a table's bucketing and sort order make a shuffle unnecessary, for a join or a GROUP BY."""
 
 from __future__ import annotations
 

@@ -32,7 +32,7 @@ _BYTES_PER_VALUE = 8
 
 
 def is_large(plan: Plan) -> bool:
-    """Whether its inputs repay sampling and cost-based planning."""
+    """Whether its inputs are large enough to be worth sampling and cost-based planning."""
     return sum(map(_input_bytes, plan.walk())) >= tuning.min_bytes_to_optimize
 
 
@@ -42,7 +42,7 @@ def _input_bytes(node: Plan) -> int:
 
 class _TableSample(NamedTuple):
     ends: Sequence[Decoded]  # its first split and its last
-    rows: float  # that the table has, if the rest of it is like its first split
+    rows: float  # in the whole table, extrapolated from its first split
 
     def column(self, field: Field) -> Column:
         """Evenly spaced rows."""
@@ -70,7 +70,7 @@ class Estimator:
         """
         if self._is_sampled:
             return
-        self._is_sampled, self._context = True, replace(self._context, notices=[])  # The run gives any that are due.
+        self._is_sampled, self._context = True, replace(self._context, notices=[])  # Execution repeats them.
         tables = {scan: self._ends_of(scan) for scan in scans_of(pruned) if scan.size}
         every_reader = [read for _, readers, _ in tables.values() for read in readers]
         batches = iter(run_cancellable(lambda: parallel_map(operator.call, every_reader)))
@@ -114,10 +114,10 @@ class Estimator:
             case Limit():
                 return min(inputs[0], plan.count)
             case Join():
-                return self._joined(plan, *inputs)
+                return self._join_rows(plan, *inputs)
         return sum(inputs)
 
-    def _joined(self, join: Join, left: float, right: float) -> float:
+    def _join_rows(self, join: Join, left: float, right: float) -> float:
         """One side's key is taken to be unique in its table, and the other's to refer to it."""
         if join.kind not in (JoinKind.INNER, JoinKind.LEFT, JoinKind.RIGHT, JoinKind.FULL):
             return left * (_DEFAULT_SELECTIVITY if join.kind is JoinKind.SEMI else 1)

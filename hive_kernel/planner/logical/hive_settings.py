@@ -1,4 +1,4 @@
-"""What Hive's settings decide about a plan: its reducers, and what strict mode refuses."""
+"""Hive's settings in planning: the number of reducers, strict mode's checks, and which settings were read."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from hive_kernel.core.settings import Settings
 from hive_kernel.core.wording import in_bytes
 from hive_kernel.planner.logical.nodes import Plan, scans_of
 
-# How many reducers Hive gives a job.
-
 MAX_REDUCERS = 100_000
+
+_REDUCER_SETTINGS = ("mapreduce.job.reduces", "hive.exec.reducers.bytes.per.reducer")
 
 
 class Reducers(NamedTuple):
@@ -32,19 +32,16 @@ def reducers_for(plan: Plan, settings: Settings) -> Reducers:
         raise HiveError(message, hint="SET mapreduce.job.reduces=-1; lets the size of the input decide.")
     if asked > 0:
         return Reducers(asked, "set by mapreduce.job.reduces")
-    each, most = (settings.number("hive.exec.reducers.bytes.per.reducer"), settings.number("hive.exec.reducers.max"))
+    each, maximum = (settings.number("hive.exec.reducers.bytes.per.reducer"), settings.number("hive.exec.reducers.max"))
     size = input_bytes(plan)
     needed = max(1, math.ceil(size / max(each, 1)))
-    if needed > most > 0:
-        return Reducers(most, "the most that hive.exec.reducers.max allows")
+    if needed > maximum > 0:
+        return Reducers(maximum, "the most that hive.exec.reducers.max allows")
     return Reducers(needed, f"{in_bytes(size)} of input, at {in_bytes(each)} for hive.exec.reducers.bytes.per.reducer")
 
 
-# What Hive's strict mode refuses.
-
-
-class Check(Enum):
-    """The setting that turns a check on, what it disables, and the way round."""
+class StrictCheck(Enum):
+    """A check of strict mode: the setting that turns it on, what it forbids, and the hint."""
 
     ORDER = "large.query", "Order by-s without limit", "Add a LIMIT."
     PARTITIONS = (
@@ -63,13 +60,10 @@ class Check(Enum):
             raise HiveError(f"{subject} are disabled for safety reasons.{detail}", hint=f"{hint} Or SET {off};")
 
 
-# Settings that remember which of them were read, so that the plan viewer can offer just those.
-
-_REDUCER_SETTINGS = ("mapreduce.job.reduces", "hive.exec.reducers.bytes.per.reducer")
-
-
 @dataclass
 class TrackedSettings:
+    """Records which settings were read, so that the plan viewer can offer just those."""
+
     untracked: Settings
     names_read: dict[str, None] = field(default_factory=dict)
 

@@ -1,4 +1,4 @@
-"""Which join Hive chooses: a shuffle, map, bucket map or sort-merge bucket join."""
+"""Join strategy selection, as Hive does it: a shuffle, map, bucket map or sort-merge bucket join."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from hive_kernel.planner.logical.nodes import Filter, Join, Plan, Project, Scan,
 from hive_kernel.sql.tree import JoinKind
 
 _FROM_SUBQUERIES = (JoinKind.MARK, JoinKind.SINGLE)
-_ALL_SMALL = "hive.auto.convert.join.noconditionaltask.size"
-_ONE_SMALL = "hive.mapjoin.smalltable.filesize"
-_SORT_MERGE = (
+_TOTAL_SIZE_SETTING = "hive.auto.convert.join.noconditionaltask.size"
+_TABLE_SIZE_SETTING = "hive.mapjoin.smalltable.filesize"
+_SORT_MERGE_REASON = (
     "Sort-merge bucket join: every side is bucketed and sorted by the key, so a mapper merges"
     " matching files with no shuffle and no hash table."
 )
@@ -102,7 +102,7 @@ class JoinGroup:
         return f"the result of {' and '.join(dict.fromkeys(tables))}" if tables else "the given rows"
 
     def streamable(self) -> list[int]:
-        """The inputs that can be the big table of a map join: a mapper must see all of every other."""
+        """The inputs that can be the big table of a map join: the probe side, for which every other is a build side."""
         candidates, is_open = [0], True
         for position, (join, _) in enumerate(self.links, 1):
             if join.kind is JoinKind.FULL:
@@ -132,10 +132,10 @@ def only_narrows(node: Project) -> bool:
 
 
 def choose_join(group: JoinGroup, settings: TrackedSettings) -> JoinChoice:
-    return _hinted(group, settings) or _automatic(group, settings)
+    return _choose_by_hint(group, settings) or _choose_automatically(group, settings)
 
 
-def _hinted(group: JoinGroup, settings: TrackedSettings) -> JoinChoice | None:
+def _choose_by_hint(group: JoinGroup, settings: TrackedSettings) -> JoinChoice | None:
     if not (small := group.hinted("map_join")) or settings.flag("hive.ignore.mapjoin.hint"):
         return None
     if not (big := [position for position in range(len(group.inputs)) if position not in small]):
@@ -151,7 +151,7 @@ def _hinted(group: JoinGroup, settings: TrackedSettings) -> JoinChoice | None:
         _refuse_if("hive.enforce.bucketmapjoin", 10136, f"Bucketed mapjoin cannot be performed: {unbucketed}", settings)
     if merges:
         if (obstacle := why_not_bucketed(group.inputs, group.keys, sorted_too=True)) is None:
-            return JoinChoice(JoinStrategy.SORT_MERGE, _SORT_MERGE, big[0])
+            return JoinChoice(JoinStrategy.SORT_MERGE, _SORT_MERGE_REASON, big[0])
         message = f"Sort merge bucketed join could not be performed: {obstacle}"
         _refuse_if("hive.enforce.sortmergebucketmapjoin", 10135, message, settings)
         reasons.append(f"No sort-merge join: {obstacle}.")
@@ -168,18 +168,18 @@ def _refuse_if(setting: str, code: int, message: str, settings: TrackedSettings)
         raise HiveError(message, code=code, hint=f"For a plain map join, SET {setting}=false;")
 
 
-def _automatic(group: JoinGroup, settings: TrackedSettings) -> JoinChoice:
+def _choose_automatically(group: JoinGroup, settings: TrackedSettings) -> JoinChoice:
     known = [unshuffled_bytes(plan, settings) for plan in group.inputs]
     streamable, notes = group.streamable(), _ignored_requests(group, settings)
     streamable.sort(key=lambda position: (known[position] is None, known[position] or 0), reverse=True)
     if streamable and _may_merge(group, settings):
         if (obstacle := why_not_bucketed(group.inputs, group.keys, sorted_too=True)) is None:
-            return JoinChoice(JoinStrategy.SORT_MERGE, _SORT_MERGE, streamable[0])
+            return JoinChoice(JoinStrategy.SORT_MERGE, _SORT_MERGE_REASON, streamable[0])
         notes += f" No sort-merge join: {obstacle}."
     if not streamable:
-        return _shuffle(group, settings, f"Shuffle join: a full outer join cannot be a map join.{notes}")
+        return _shuffle_choice(group, settings, f"Shuffle join: a full outer join cannot be a map join.{notes}")
     if not settings.flag("hive.auto.convert.join"):
-        return _shuffle(group, settings, f"Shuffle join: hive.auto.convert.join is off.{notes}")
+        return _shuffle_choice(group, settings, f"Shuffle join: hive.auto.convert.join is off.{notes}")
 
     def others(big: int) -> tuple[str, list[int | None]]:
         small = [position for position in range(len(known)) if position != big]
@@ -187,26 +187,26 @@ def _automatic(group: JoinGroup, settings: TrackedSettings) -> JoinChoice:
 
     for big in streamable if settings.flag("hive.auto.convert.join.noconditionaltask") else ():
         names, sizes = others(big)
-        if None not in sizes and (size := sum(filter(None, sizes))) <= settings.number(_ALL_SMALL):
-            reason = f"Map join: {names} is {in_bytes(size)}, within {_ALL_SMALL}.{notes}"
+        if None not in sizes and (size := sum(filter(None, sizes))) <= settings.number(_TOTAL_SIZE_SETTING):
+            reason = f"Map join: {names} is {in_bytes(size)}, within {_TOTAL_SIZE_SETTING}.{notes}"
             return JoinChoice(JoinStrategy.MAP, reason, big)
-    limit, candidates = settings.number(_ONE_SMALL), []
+    limit, candidates = settings.number(_TABLE_SIZE_SETTING), []
     for big in streamable:
         names, sizes = others(big)
         if sum(filter(None, sizes)) <= limit:
             size = sum(input_bytes(plan) for position, plan in enumerate(group.inputs) if position != big)
             condition = f"as {names} is {in_bytes(size)}," if None not in sizes else f"if {names} turns out to be"
-            reason = f"Map join, {condition} under {_ONE_SMALL}.{notes}"
+            reason = f"Map join, {condition} under {_TABLE_SIZE_SETTING}.{notes}"
             candidates.append(JoinChoice(JoinStrategy.MAP, reason, big, is_likely=size <= limit))
     if candidates:
-        fallback = _shuffle(group, settings, "Shuffle join, if no side is small enough for a map join.")
+        fallback = _shuffle_choice(group, settings, "Shuffle join, if no side is small enough for a map join.")
         return fallback._replace(candidates=candidates)
     names, sizes = others(streamable[0])
-    too_big = f"Shuffle join: {names} is {in_bytes(sum(filter(None, sizes)))}, over {_ONE_SMALL}.{notes}"
-    return _shuffle(group, settings, too_big)
+    too_big = f"Shuffle join: {names} is {in_bytes(sum(filter(None, sizes)))}, over {_TABLE_SIZE_SETTING}.{notes}"
+    return _shuffle_choice(group, settings, too_big)
 
 
-def _shuffle(group: JoinGroup, settings: TrackedSettings, reason: str) -> JoinChoice:
+def _shuffle_choice(group: JoinGroup, settings: TrackedSettings, reason: str) -> JoinChoice:
     handles_skew = bool(group.keys[0]) and group.is_inner and settings.flag("hive.optimize.skewjoin")
     return JoinChoice(JoinStrategy.SKEW if handles_skew else JoinStrategy.SHUFFLE, reason)
 

@@ -1,4 +1,4 @@
-"""The typed plan: immutable nodes, each of which knows the fields that it gives."""
+"""The logical plan's nodes. Each is immutable, and knows its output fields."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Plan:
         raise NotImplementedError
 
     def expressions(self) -> Iterator[Expr]:
-        """All that this node evaluates on its inputs."""
+        """The expressions that this node evaluates on its inputs."""
         return iter(())
 
     def with_inputs(self, inputs: Sequence[Plan]) -> Self:
@@ -58,9 +58,9 @@ class Plan:
 
     def _with(self, **changes: object) -> Self:
         """As `replace`, in a third of its time: each rule rebuilds the plan from its scans up."""
-        twin, own = object.__new__(type(self)), vars(self)
-        vars(twin).update({name: own[name] for name in self.__dataclass_fields__}, **changes)
-        return twin
+        clone, own = object.__new__(type(self)), vars(self)
+        vars(clone).update({name: own[name] for name in self.__dataclass_fields__}, **changes)
+        return clone
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +124,7 @@ class Scan(Plan):
 
 @dataclass(frozen=True, eq=False)
 class Values(Plan):
-    """Rows that the statement spells out; with no FROM, one row of no columns."""
+    """Literal rows; with no FROM, one row of no columns."""
 
     columns: Mapping[Field, Column]
     length: int
@@ -178,9 +178,9 @@ class Join(Plan):
     residual: Expr | None = None
     mark: Field | None = None
     hints: JoinHints = field(default_factory=JoinHints)
-    # Made of IN or EXISTS, which Hive joins apart from the joins in FROM.
+    # Made of IN or EXISTS, which Hive never merges with the joins in FROM.
     of_subquery: bool = False
-    # What a SINGLE join says, and hints, where a row has a second match.
+    # A SINGLE join's error and hint, for when a row has a second match.
     second_match: tuple[str, str] = (
         "Scalar subquery expression returns more than one row.",
         "Aggregate it, as in (SELECT max(x) ...), or compare with IN.",
@@ -283,7 +283,7 @@ class Generate(Unary):
     arguments: tuple[Expr, ...]
     returns: DataType
     outputs: tuple[Field, ...]
-    lateral: bool = True  # as against the whole of a SELECT list
+    lateral: bool = True  # False where the call is the whole SELECT list
     outer: bool = False
 
     @property
@@ -439,7 +439,7 @@ def scans_of(plan: Plan) -> list[Scan]:
 
 
 def is_repeatable(plan: Plan) -> bool:
-    """Whether no `rand` or script makes its rows depend on when, or in what order, they are worked out."""
+    """Whether no `rand` or script makes its rows depend on when, or in what order, they are computed."""
     return all(
         not isinstance(node, Transform) and all(expression.is_deterministic for expression in node.expressions())
         for node in plan.walk()
@@ -450,6 +450,6 @@ def references_of(expressions: Iterable[Expr]) -> frozenset[Field]:
     return _NO_FIELDS.union(*[expression.references for expression in expressions])
 
 
-def in_order_made(fields: Iterable[Field]) -> list[Field]:
-    """A set of fields has another order in each run."""
+def in_creation_order(fields: Iterable[Field]) -> list[Field]:
+    """Sorted by creation, since a set's order differs from run to run."""
     return sorted(fields, key=lambda field: field.number)

@@ -175,7 +175,7 @@ def declared(columns: Iterable[ColumnDefinition]) -> str:
 
 
 def created(new: Table, clauses: TableClauses | None = None) -> Attributes:
-    """`clauses` add what the statement says and the table's record does not tell from a default."""
+    """`clauses` add what the statement says and the table's record cannot distinguish from a default."""
     storage, buckets = new.storage, new.bucketing
     facts = {
         "bucket columns:": buckets and ", ".join(buckets.columns),

@@ -217,7 +217,7 @@ def _receiver(rows: Plan) -> Operator:
 
 
 @compile_plan.register
-def compile_arrange(node: Sort, compilation: Compilation) -> Pipeline:
+def compile_sort(node: Sort, compilation: Compilation) -> Pipeline:
     pipeline = compile_plan(node.input, compilation)
     if node.implied:
         return pipeline
@@ -237,7 +237,7 @@ def compile_arrange(node: Sort, compilation: Compilation) -> Pipeline:
         reason = "Equal DISTRIBUTE BY keys go to one reducer" if node.distribute_by else "Rows go to reducers at random"
         reason += ", and each reducer sorts its own." if node.sort_by else "."
     sent = pipeline.send(node.sort_by, Shuffle(node.distribute_by, reducers, node.bucketing_version), reason, node.top)
-    if node.top and sent.sender:  # Each mapper keeps its best rows in a heap, and sends only those.
+    if node.top and sent.sender:  # Each mapper keeps its top rows in a heap, and sends only those.
         sent.sender.share, sent.sender.assumes_one_task = Limit(node, node.top), True
     sorted_by = [frozenset([key]) for key in (sort_keys or node.distribute_by)] if is_ascending else []
     return receive([sent], _receiver(node), sorted_by)

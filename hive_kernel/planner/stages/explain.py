@@ -11,7 +11,7 @@ from hive_kernel.planner.logical.join_strategy import JoinStrategy
 from hive_kernel.planner.stages.graph import Stage, StageKind, StagePlan, VertexKind
 from hive_kernel.planner.stages.operators import Attributes, Counted, Operator
 
-# Hive prints what follows a union or a lateral view once for each branch, which can double again and again.
+# Hive prints what follows a union or a lateral view once for each branch, so the text can grow exponentially.
 MAX_OPERATORS_PRINTED = 100_000
 _INDENTED_TWICE = ("table:", "tables:", "files:", "Add Partition Operator:", "Show Columns Operator:")
 

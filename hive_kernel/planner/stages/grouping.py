@@ -116,7 +116,7 @@ def _in_two_shuffles(
     """Each reducer of the first shuffle aggregates what it gets; those of the second merge the results."""
     first = Shuffle(tuple(spread_by), settings.reducers(node))
     sent = pipeline.send([*map(SortKey, (*keys, *distinct))], first, reason)
-    numbered, reducer = _numbered(sent.rows, first)
+    numbered, reducer = _with_reducer_field(sent.rows, first)
     fields: dict[Field, Expr] = {field_for(key): key for key in keys}
     partials = Aggregate(numbered, {**fields, reducer: reducer})
     mode = GroupByMode.PARTIALS if settings.flag("hive.map.aggr") else GroupByMode.PARTIAL1
@@ -138,12 +138,12 @@ def _with_reducer_numbers(pipeline: Pipeline) -> tuple[Plan, Field] | None:
     shuffle = pipeline.shuffles[0]
     if not (shuffle.keys and all(_keeps_its_value(key, received) for key in shuffle.keys)):
         return None
-    numbered, reducer = _numbered(received, shuffle)
-    rows = _carrying(pipeline.rows, numbered, reducer)
+    numbered, reducer = _with_reducer_field(received, shuffle)
+    rows = _propagate_field(pipeline.rows, numbered, reducer)
     return (rows, reducer) if rows else None
 
 
-def _numbered(rows: Plan, shuffle: Shuffle) -> tuple[Project, Field]:
+def _with_reducer_field(rows: Plan, shuffle: Shuffle) -> tuple[Project, Field]:
     """The rows with a field for the reducer that the shuffle sends each to. EXPLAIN ANALYZE counts with it."""
 
     def reducer_of(*keys: Column, length: int, context: Context, state: dict[str, Partitioner]) -> Column:
@@ -166,13 +166,13 @@ def _keeps_its_value(key: Expr, received: Plan) -> bool:
     return key.is_deterministic and key.references <= received.field_set and not pads_first
 
 
-def _carrying(plan: Plan, numbered: Project, reducer: Field) -> Plan | None:
+def _propagate_field(plan: Plan, numbered: Project, reducer: Field) -> Plan | None:
     """`plan` with the field that `numbered` adds to a node below it. None where a step between would lose it."""
     if plan is numbered.input:
         return numbered
     if (
         not isinstance(plan, Filter | Project | Generate | Window)
-        or (below := _carrying(plan.input, numbered, reducer)) is None
+        or (below := _propagate_field(plan.input, numbered, reducer)) is None
     ):
         return None
     if isinstance(plan, Project):

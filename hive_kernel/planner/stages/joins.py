@@ -9,6 +9,7 @@ from functools import partial
 from hive_kernel.compute.expressions.building import all_of, any_of, conjuncts, predicate
 from hive_kernel.compute.expressions.nodes import Expr, Literal
 from hive_kernel.core.datatypes import BIGINT
+from hive_kernel.planner.logical.binding.subqueries import IN_IS_UNKNOWN
 from hive_kernel.planner.logical.hive_settings import Reducers, TrackedSettings
 from hive_kernel.planner.logical.join_strategy import JoinChoice, JoinGroup, JoinStrategy, choose_join
 from hive_kernel.planner.logical.nodes import Aggregate, Filter, Join, JoinKey, Plan, Project, SortKey, count_by
@@ -102,7 +103,7 @@ def _shuffle_join(
     if group.keys[0]:
         reducers, reason = settings.reducers(group.node), "Rows with equal keys must meet on one reducer."
     else:
-        reducers = Reducers(1, "the join has no key to deal rows by")
+        reducers = Reducers(1, "the join has no key to partition rows by")
         reason = "A cross product sends every row to one reducer."
     hot = _HotKeys(group, settings.number("hive.skewjoin.key")) if choice.strategy is JoinStrategy.SKEW else None
     inputs = []
@@ -132,12 +133,12 @@ def _hot_key_join(group: JoinGroup, sides: Sequence[Pipeline], hot: _HotKeys, bi
 
 
 class _HotKeys:
-    """The keys that have `least` rows in an input that reducers buffer. The streamed input is never looked at."""
+    """The keys with at least `min_rows` rows in an input that reducers buffer. The streamed input is not checked."""
 
-    def __init__(self, group: JoinGroup, least: int) -> None:
+    def __init__(self, group: JoinGroup, min_rows: int) -> None:
         self._group = group
         self._frequent = {
-            position: _having_count(rows, keys, ">=", least)
+            position: _having_count(rows, keys, ">=", min_rows)
             for position, (rows, keys) in enumerate(zip(group.inputs, group.keys, strict=True))
             if position != group.streamed
         }
@@ -172,7 +173,7 @@ def not_in_as_outer_join(node: Filter) -> Filter | None:
         return None
     anti, counts = beneath_projections(check.left), beneath_projections(check.right)
     tests = conjuncts(node.predicate)
-    others = [test for test in tests if not (test.is_call("not") and test.operands[0].is_call("null_in_the_way"))]
+    others = [test for test in tests if not (test.is_call("not") and test.operands[0].is_call(IN_IS_UNKNOWN.name))]
     if not (others != tests and isinstance(anti, Join) and anti.keys and isinstance(counts, Aggregate)):
         return None
     nulls = Filter(counts.input, any_of(predicate("isnull", item) for item in counts.expressions()))

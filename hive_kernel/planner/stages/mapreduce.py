@@ -257,7 +257,7 @@ def _merge_files(jobs: list[Stage], sink: Operator) -> list[Stage]:
 
 
 def _in_order(ends: Sequence[Stage]) -> list[Stage]:
-    """Every stage after those that it waits for, and named. As in Hive, the one that delivers is Stage-0."""
+    """Every stage after those that it waits for, and named. As in Hive, the one that delivers the result is Stage-0."""
     ordered: dict[Stage, None] = {}
     for end in ends:
         _add_after_dependencies(end, ordered)

@@ -1,4 +1,4 @@
-"""What binding a query knows of its surroundings."""
+"""The binder's state: the catalog, and the WITH queries, views and outer clauses that are in scope."""
 
 from __future__ import annotations
 
@@ -27,15 +27,15 @@ if TYPE_CHECKING:
 
 @dataclass
 class Mentions:
-    """What a query's text names. A view keeps its text with each name spelled out in full."""
+    """What a query's text names. A view stores its text with every name fully qualified."""
 
     tables: list[Table] = field(default_factory=list)
-    spellings: dict[Span, str] = field(default_factory=dict)
+    qualified_names: dict[Span, str] = field(default_factory=dict)
     call_types: dict[Span, DataType] = field(default_factory=dict)
 
-    def spelled_out(self, text: str) -> str:
-        for span in sorted(self.spellings, reverse=True):
-            text = text[: span.start] + self.spellings[span] + text[span.end :]
+    def expand_names(self, text: str) -> str:
+        for span in sorted(self.qualified_names, reverse=True):
+            text = text[: span.start] + self.qualified_names[span] + text[span.end :]
         return text
 
 
@@ -51,7 +51,7 @@ class EnclosingClause(Protocol):
 
 
 class CommonTable(NamedTuple):
-    """A query that WITH names, the others that it may name, and the surroundings of that WITH."""
+    """A query that WITH names, the others that it may refer to, and the binder of that WITH."""
 
     query: tree.Query
     known: Mapping[str, CommonTable]
@@ -71,17 +71,17 @@ class Binder:
     # The views, macros and WITH queries being expanded, none of which may name itself.
     expanding: tuple[str, ...] = ()
     shared_source: Relation | None = None
-    # Counts the SELECTs bound. Each use of a view or a WITH query is bound anew, which can double and double.
+    # Counts the SELECTs bound. Each use of a view or a WITH query is bound anew, so the count can grow exponentially.
     selects: Iterator[int] = field(default_factory=itertools.count)
     macro_calls: Iterator[int] = field(default_factory=itertools.count)
     # The text partition columns read so far, each with its table. Only an outer join makes one NULL.
     text_partition_columns: dict[Field, Table] = field(default_factory=dict)
 
-    def spell(self, span: Span | None, *names: tuple[str | None, str]) -> None:
+    def record_names(self, span: Span | None, *names: tuple[str | None, str]) -> None:
         """Note that the text at `span` stands for these qualified names."""
         if self.mentions is not None and span is not None:
             quoted = (".".join(backticked(part) for part in name if part) for name in names)
-            self.mentions.spellings[span] = ", ".join(quoted)
+            self.mentions.qualified_names[span] = ", ".join(quoted)
 
 
 @singledispatch

@@ -105,7 +105,7 @@ def _existing_rows(change: RowChange, table: Table, binder: Binder) -> Sink:
     plan = filtered(plan, [part for part in parts if part.references <= partition_fields and part.is_deterministic])
     row_id = None
     if change.source and not binder.context.settings.flag("hive.merge.cardinality.check"):
-        plan, row_id = _numbered(plan, (), (), binder)
+        plan, row_id = _with_row_number(plan, (), (), binder)
     if change.source:
         marked, kind = extended(source.plan, {matched: true}), JoinKind.LEFT if row_id else JoinKind.SINGLE
         plan = Join(plan, marked, kind, residual=on, second_match=_SECOND_MATCH)
@@ -115,17 +115,19 @@ def _existing_rows(change: RowChange, table: Table, binder: Binder) -> Sink:
     for test, (_, assignments) in zip(tests, change.matched, strict=True):
         choices += [test, Literal.of(INT, int(Outcome.DELETED if assignments is None else Outcome.UPDATED))]
         is_updated = predicate("=", outcome, Literal.of(INT, int(Outcome.UPDATED)))
-        for name, value in _assigned(assignments or {}, table, clause).items():
+        for name, value in _bind_assignments(assignments or {}, table, clause).items():
             new[name] = call("if", [is_updated, value, old[name]], binder.context)
     decided = call("when", [*choices, Literal.of(INT, int(Outcome.KEPT))], binder.context)
     plan = extended(subqueries.joined_to(plan, [decided, *new.values()]), {outcome: decided})
     if row_id:  # Of a row's several matches, one that changes it counts.
-        plan, rank = _numbered(plan, (row_id,), (SortKey(outcome, descending=True),), binder)
+        plan, rank = _with_row_number(plan, (row_id,), (SortKey(outcome, descending=True),), binder)
         plan = filtered(plan, [predicate("=", rank, Literal.of(INT, 1))])
     return _sink(plan, new, outcome, table, binder)
 
 
-def _numbered(plan: Plan, within: tuple[Expr, ...], order: tuple[SortKey, ...], binder: Binder) -> tuple[Plan, Field]:
+def _with_row_number(
+    plan: Plan, within: tuple[Expr, ...], order: tuple[SortKey, ...], binder: Binder
+) -> tuple[Plan, Field]:
     """`plan` with a row_number()."""
     function, number = built_ins()["row_number"], Field("row_number", INT)
     assert isinstance(function, WindowFunction)
@@ -134,7 +136,7 @@ def _numbered(plan: Plan, within: tuple[Expr, ...], order: tuple[SortKey, ...], 
 
 
 def _added_rows(change: RowChange, insert: WhenNotMatched, table: Table, binder: Binder) -> Sink:
-    """The rows that MERGE inserts, laid out as `_existing_rows` lays out the others."""
+    """The rows that MERGE inserts, with the same columns as those of `_existing_rows`."""
     assert change.on is not None
     target, source = bind_source(change.target, binder), bind_source(change.source, binder)
     on = Clause(binder, target.scope.beside(source.scope)).condition(change.on)
@@ -149,7 +151,7 @@ def _added_rows(change: RowChange, insert: WhenNotMatched, table: Table, binder:
     return _sink(plan, new, Literal.of(INT, int(Outcome.INSERTED)), table, binder)
 
 
-def _assigned(assignments: Mapping[str, Assignment], table: Table, clause: Clause) -> dict[str, Expr]:
+def _bind_assignments(assignments: Mapping[str, Assignment], table: Table, clause: Clause) -> dict[str, Expr]:
     columns, values = {column.name: column for column in table.columns}, {}
     for name, (value, span) in assignments.items():
         with pointing_at(span):

@@ -1,4 +1,4 @@
-"""Queries made of queries: WITH, UNION, INTERSECT and EXCEPT."""
+"""Compound queries: WITH, UNION, INTERSECT and EXCEPT."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ from hive_kernel.core.errors import HiveError, Span
 from hive_kernel.core.wording import counted
 from hive_kernel.planner.logical.binding.binder import Binder, bind_query
 from hive_kernel.planner.logical.binding.mistakes import crossed_names
-from hive_kernel.planner.logical.binding.ordering import ordered
 from hive_kernel.planner.logical.binding.scope import Entry, Relation, Scope
+from hive_kernel.planner.logical.binding.select import bind_ordering
 from hive_kernel.planner.logical.binding.sources import with_common_tables
 from hive_kernel.planner.logical.nodes import Aggregate, AggregateCall, Filter, Generate, Plan, Project, Union, scans_of
 from hive_kernel.sql import tree
@@ -31,7 +31,7 @@ def bind_with(query: tree.With, binder: Binder) -> Relation:
 
 @bind_query.register
 def bind_ordered(query: tree.Ordered, binder: Binder) -> Relation:
-    return ordered(bind_query(query.query, binder), query.ordering, binder)
+    return bind_ordering(bind_query(query.query, binder), query.ordering, binder)
 
 
 @bind_query.register
@@ -45,12 +45,12 @@ def bind_set_operation(query: tree.SetOperation, binder: Binder) -> Relation:
         plan = _union(operands, fields, binder.context)
         plan = plan if query.keeps_duplicates else Aggregate(plan, {field: field for field in fields})
     else:
-        plan = _by_counting(query, operands, fields, binder.context)
+        plan = _intersect_or_except(query, operands, fields, binder.context)
     return Relation(plan, Scope(Entry(None, field.name, field) for field in fields))
 
 
 def _check_order(query: tree.SetOperation, operands: Sequence[Relation], context: Context) -> None:
-    """Two readings of one table with its columns swapped are meant, as in listing each edge both ways."""
+    """Warn of swapped columns, unless both sides read the same tables, as in listing each edge both ways."""
     first = operands[0]
     for operand in operands[1:]:
         if crossed := crossed_names(operand.names, first.names):
@@ -106,7 +106,7 @@ def _as_copied(value: Expr, source: Plan) -> Expr:
     return value
 
 
-def _by_counting(
+def _intersect_or_except(
     query: tree.SetOperation, operands: Sequence[Relation], fields: Sequence[Field], context: Context
 ) -> Plan:
     """INTERSECT and EXCEPT as Hive runs them: count each distinct row on either side, and compare."""

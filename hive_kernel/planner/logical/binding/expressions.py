@@ -129,7 +129,7 @@ class Clause:
                 raise HiveError("Invalid column reference '*'", span=star.span, hint="* needs a FROM.")
             hint = did_you_mean(star.table, self.scope.tables)
             raise HiveError(f"Invalid table alias '{star.table}'", code=10009, span=star.span, hint=hint)
-        self.binder.spell(star.span, *((entry.table, entry.name) for entry in entries))
+        self.binder.record_names(star.span, *((entry.table, entry.name) for entry in entries))
         return entries
 
     def function_of(self, node: tree.Call) -> Function | Macro:
@@ -186,7 +186,7 @@ class Clause:
             raise
 
     def _column(self, node: tree.Expression, entry: Entry) -> Expr:
-        self.binder.spell(node.span, (entry.table, entry.name))
+        self.binder.record_names(node.span, (entry.table, entry.name))
         return self.constants.get(entry.field, entry.field)
 
     def _name(self, node: tree.Name) -> Expr:
@@ -233,7 +233,7 @@ class Clause:
 
     def _call(self, node: tree.Call) -> Expr:
         if node.name == "grouping" and self.grouping is not None:
-            return self.grouping.left_out(self._ungrouped().arguments(node.arguments))
+            return self.grouping.grouping_bits(self._ungrouped().arguments(node.arguments))
         function = self.function_of(node)
         if isinstance(function, SpecialForm):
             typed_arguments(function, [], self.binder.context)  # This says where it belongs.

@@ -25,7 +25,7 @@ class Grouping:
         self._ungrouped = {entry.field: entry for entry in scope.entries}
         self._keys = {key: field_for(key) for key in keys}
         self._calls: dict[AggregateCall, Field] = {}
-        self._sets = tuple(dict.fromkeys(map(self._identify, sets or ())))
+        self._sets = tuple(dict.fromkeys(map(self._grouping_id_of, sets or ())))
         self._identifier = Field("grouping__id", INT) if self._sets else None
 
     def is_key(self, expression: Expr) -> bool:
@@ -64,19 +64,19 @@ class Grouping:
             raise HiveError("Expression not in GROUP BY key 'grouping__id'", code=10025, hint=hint)
         return self._identifier
 
-    def left_out(self, keys: Sequence[Expr]) -> Expr:
+    def grouping_bits(self, keys: Sequence[Expr]) -> Expr:
         """`grouping(keys)`: a bit for each, set where the row's grouping set leaves it out."""
         if not keys or not all(map(self.is_key, keys)):
             raise HiveError("Expression in GROUPING function not present in GROUP BY", code=10409)
         bits: Expr = Literal.of(INT, 0)
         for key in keys if self._identifier else ():
             place = list(self._keys)[::-1].index(key)
-            bit = self._apply("&", self._apply("shiftright", self.identifier(), place), 1)
-            bits = call("+", [self._apply("*", bits, 2), bit], self._context)
+            bit = self._call_with("&", self._call_with("shiftright", self.identifier(), place), 1)
+            bits = call("+", [self._call_with("*", bits, 2), bit], self._context)
         return cast_to(bits, TINYINT if len(keys) < 8 else INT, self._context)
 
     def expressions(self) -> list[Expr]:
-        """All that is evaluated before grouping."""
+        """The expressions that are evaluated before grouping."""
         return [*self._keys, *(argument for aggregate in self._calls for argument in aggregate.arguments)]
 
     def applied_to(self, plan: Plan) -> Aggregate:
@@ -85,10 +85,10 @@ class Grouping:
         calls = {field: aggregate for aggregate, field in self._calls.items()}
         return Aggregate(plan, keys, calls, self._sets, self._identifier)
 
-    def _apply(self, name: str, operand: Expr, number: int) -> Expr:
+    def _call_with(self, name: str, operand: Expr, number: int) -> Expr:
         return call(name, [operand, Literal.of(INT, number)], self._context)
 
-    def _identify(self, members: Sequence[Expr]) -> int:
+    def _grouping_id_of(self, members: Sequence[Expr]) -> int:
         if len(self._keys) > MAX_GROUPING_SET_KEYS:
             raise HiveError(f"Grouping sets take at most {MAX_GROUPING_SET_KEYS} keys")
         if not all(map(self.is_key, members)):

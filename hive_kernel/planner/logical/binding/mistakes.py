@@ -1,4 +1,4 @@
-"""What to say about the slips that learners make in expressions."""
+"""Errors and notices for the mistakes that learners often make in expressions."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, VOID
 from hive_kernel.core.errors import HiveError, UnsupportedError, did_you_mean
 from hive_kernel.planner.logical.binding.binder import Binder
 from hive_kernel.planner.logical.binding.scope import Entry, Scope
-from hive_kernel.planner.logical.hive_settings import Check
+from hive_kernel.planner.logical.hive_settings import StrictCheck
 from hive_kernel.sql import tree
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.repairs import UNQUOTED_DATE
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, Table
 
-_MOST_NAMES_LISTED = 30
+_MAX_NAMES_LISTED = 30
 # Built-in functions that Hive 2.3 lacks, with what it has instead.
 _NEWER_FUNCTIONS = {
     "array_join": "concat_ws(',', items)",
@@ -35,10 +35,10 @@ _NEWER_FUNCTIONS = {
     **dict.fromkeys(["cosh", "likeall", "likeany", "murmur_hash", "quote", "regexp_extract_all", "sinh", "tanh"], None),
     **dict.fromkeys(["to_epoch_milli", "width_bucket"], None),
 }
-# What to say of a function where no translation of the call binds.
+# Hints for other dialects' functions, used where no translation of the call binds.
 _JOINED_STRINGS = "Hive joins strings with concat_ws(',', collect_list(x)), in no set order."
 _DATE_PATTERNS = "with a Java pattern such as 'dd/MM/yyyy', which has no % in it."
-_INSTEAD = {
+_FUNCTION_HINTS = {
     **dict.fromkeys(["group_concat", "groupconcat", "listagg", "string_agg"], _JOINED_STRINGS),
     "count_distinct": "In Hive this is written count(DISTINCT x).",
     "median": "Hive has percentile(x, 0.5) for whole numbers, and percentile_approx(x, 0.5) for others.",
@@ -54,22 +54,30 @@ _DROPPED_ESCAPE = re.compile(r"(\\[dDwWsSbBp.|()\[{*+?^$])|\\\\(?:\\\\|.)|\\.|\[
 
 class UnknownFunctionError(HiveError):
     def __init__(self, call: tree.Call) -> None:
-        super().__init__(f"Invalid function '{call.name}'", code=10011, span=call.span, hint=_INSTEAD.get(call.name))
+        super().__init__(
+            f"Invalid function '{call.name}'", code=10011, span=call.span, hint=_FUNCTION_HINTS.get(call.name)
+        )
         self.name = call.name
+
+
+class UnknownColumnError(HiveError):
+    def __init__(self, name: str, listed: str, code: int, hint: str | None) -> None:
+        message = f"Invalid table alias or column reference '{name}': (possible column names are: {listed})"
+        super().__init__(message, code=code, hint=hint)
+        self.name = name
 
 
 def unknown_column(name: str, scope: Scope, aliases: Iterable[str], code: int) -> HiveError:
     names = list(dict.fromkeys([*(entry.name for entry in scope.starred()), *aliases]))
-    listed = ", ".join(names[:_MOST_NAMES_LISTED]) + (", ..." if len(names) > _MOST_NAMES_LISTED else "")
+    listed = ", ".join(names[:_MAX_NAMES_LISTED]) + (", ..." if len(names) > _MAX_NAMES_LISTED else "")
     if name in scope.tables:
         message = f"Invalid column reference '{name}'"
         return HiveError(message, code=10002, hint=f"{name} is a table. Its columns are {listed}.")
-    message = f"Invalid table alias or column reference '{name}': (possible column names are: {listed})"
-    return HiveError(message, code=code, hint=did_you_mean(name, [*names, *scope.tables]))
+    return UnknownColumnError(name, listed, code, did_you_mean(name, [*names, *scope.tables]))
 
 
 def qualifier_hint(name: str, scope: Scope) -> str | None:
-    """Before a full stop stands a table or a struct, so no other column is worth suggesting."""
+    """Only a table or a struct can come before a dot, so no other column is worth suggesting."""
     structs = [entry.name for entry in scope.starred() if not entry.field.type.is_primitive]
     known = f"The tables here are called {', '.join(sorted(scope.tables))}." if scope.tables else None
     return did_you_mean(name, [*scope.tables, *structs]) or known
@@ -108,7 +116,7 @@ def check_null_partition(test: tree.Call, column: Entry, table: Table, binder: B
 
 
 def crossed_names(names: Sequence[str], wanted: Sequence[str]) -> list[tuple[str, str]]:
-    """Each column that stands in the place of another, though both have places of their own, with that other."""
+    """The (name, wanted name) at each position where columns with the right names are in the wrong order."""
     pairs = [(name, place) for name, place in zip(names, wanted, strict=True) if name != place]
     misplaced, unfilled = {name for name, _ in pairs}, {place for _, place in pairs}
     return [(name, place) for name, place in pairs if name in unfilled and place in misplaced]
@@ -120,7 +128,7 @@ def check_comparison(name: str, operands: Sequence[Expr], context: Context) -> N
         test = "IS NULL" if name == "=" else "IS NOT NULL"
         context.notify(f"x {name} NULL is NULL for every row, never true. Write x {test}.")
     if types in ({BIGINT, STRING}, {BIGINT, DOUBLE}):
-        Check.TYPES.refuse_if_on(context.settings)
+        StrictCheck.TYPES.refuse_if_on(context.settings)
 
 
 def never_equal(name: str, operands: Sequence[Expr], context: Context) -> Expr | None:
@@ -138,7 +146,7 @@ def never_equal(name: str, operands: Sequence[Expr], context: Context) -> Expr |
 
 def check_release(function: Function, name: str, context: Context) -> None:
     if name in _NEWER_FUNCTIONS and function is built_ins()[name]:
-        instead = f" There, write {spelling}." if (spelling := _NEWER_FUNCTIONS[name]) else ""
+        instead = f" There, write {equivalent}." if (equivalent := _NEWER_FUNCTIONS[name]) else ""
         context.notify(f"Hive 2.3 has no {name}, so this would fail on a cluster that runs it.{instead}")
 
 

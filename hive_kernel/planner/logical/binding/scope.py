@@ -23,7 +23,7 @@ class Entry(NamedTuple):
     field: Field
     visibility: Visibility = Visibility.PLAIN
     is_partition_column: bool = False  # which the `*` of `hash(*)` leaves out
-    is_listed: bool = False  # by a SELECT with no `*`, which must name its columns apart to be a subquery
+    is_listed: bool = False  # by a SELECT with no `*`, whose names must be distinct if it is a subquery
     is_ambiguous: bool = False
 
 
@@ -41,9 +41,9 @@ class Scope:
             return None
         if len(named) == 1 and not (only := named[0]).is_ambiguous and only.visibility is Visibility.PLAIN:
             return only if table in (None, only.table) else None
-        if twin := next((entry for entry in named if entry.is_ambiguous and table in (None, entry.table)), None):
-            hint = f"{twin.table} has two columns of that name. Give one an alias."
-            raise HiveError(f"Ambiguous column reference {name} in {twin.table}", code=10007, span=span, hint=hint)
+        if duplicate := next((entry for entry in named if entry.is_ambiguous and table in (None, entry.table)), None):
+            hint = f"{duplicate.table} has two columns of that name. Give one an alias."
+            raise HiveError(f"Ambiguous column reference {name} in {duplicate.table}", code=10007, span=span, hint=hint)
         if table is not None:
             return next((entry for entry in named if entry.table == table), None)
         found = [entry for entry in named if entry.visibility is not Visibility.QUALIFIED]

@@ -1,4 +1,4 @@
-"""One SELECT, clause by clause in the order in which they take effect."""
+"""Binding one SELECT, clause by clause in the order in which they take effect."""
 
 from __future__ import annotations
 
@@ -15,119 +15,36 @@ from hive_kernel.core.settings import Settings
 from hive_kernel.planner.logical.binding.binder import Binder, bind_query
 from hive_kernel.planner.logical.binding.expressions import Clause
 from hive_kernel.planner.logical.binding.grouping import Grouping
-from hive_kernel.planner.logical.binding.ordering import ordered, position_of
+from hive_kernel.planner.logical.binding.mistakes import UnknownColumnError
 from hive_kernel.planner.logical.binding.scope import Entry, Relation, Scope, constants_of
-from hive_kernel.planner.logical.binding.sources import bind_source, generated
+from hive_kernel.planner.logical.binding.sources import bind_generate, bind_source
 from hive_kernel.planner.logical.binding.subqueries import Subqueries
 from hive_kernel.planner.logical.binding.windows import Windows
+from hive_kernel.planner.logical.hive_settings import StrictCheck
 from hive_kernel.planner.logical.nodes import (
     DELIMITED_JSON,
     Aggregate,
     Filter,
+    Limit,
     Plan,
     Project,
     Scan,
+    Sort,
     SortKey,
     Transform,
     field_for,
-    in_order_made,
+    in_creation_order,
     references_of,
 )
 from hive_kernel.sql import tree
 from hive_kernel.sql.storage import StorageClause
 from hive_kernel.storage.formats.storage import Storage
 
-# The SELECT list: what `*` stands for, and what each column is called.
+MAX_SELECTS = 5000
+
+_POSITION_ERRORS = {"Group": 10220, "Order": 10221}
 
 _PLAIN_NAME = re.compile(r"\w+")
-
-
-class Selected(NamedTuple):
-    table: str | None
-    name: str
-    expression: Expr
-
-
-def _bind_select_list(select: tree.Select, clause: Clause, *, reads_a_table: bool) -> list[Selected]:
-    selected: list[Selected] = []
-    window_calls: dict[int, Field] = {}  # those without an alias, by their place in `selected`
-    # Hive numbers unnamed columns by their place in its own tree, where a hint comes first.
-    for place, (node, aliases) in enumerate(select.items, 1 if select.hints else 0):
-        if (entries := _matching_columns(node, clause)) is not None:
-            selected.extend(_columns(entries, node, clause))
-            continue
-        if len(aliases) > 1:
-            raise HiveError("AS clause has an invalid number of aliases", span=node.span)
-        expression = clause.bind(node)
-        if aliases:
-            is_kept = not (reads_a_table and _looks_made_up(aliases[0], clause))
-            inherited = None if is_kept else _source_column(node, clause, selected)
-            selected.append(Selected(None, inherited or aliases[0], expression))
-        elif isinstance(node, tree.Name | tree.Dot):
-            entry = clause.entry_of(node)
-            selected.append(Selected(entry.table if entry else None, node.name, expression))
-        else:
-            is_window_call = isinstance(node, tree.Call) and node.over and not select.distinct
-            if is_window_call and isinstance(expression, Field) and expression not in window_calls.values():
-                window_calls[len(selected)] = expression
-            inherited = _source_column(node, clause, selected) if reads_a_table else None
-            selected.append(
-                Selected(None, inherited or _made_up(node, place, clause.binder.context.settings), expression)
-            )
-    for position, field in window_calls.items():
-        if clause.windows is not None and clause.windows.computes_last(field):
-            selected[position] = Selected(None, field.name, field)
-    return selected
-
-
-def _matching_columns(node: tree.Expression, clause: Clause) -> list[Entry] | None:
-    """The columns that a `*` stands for, or a quoted regular expression where the settings allow one."""
-    if isinstance(node, tree.Star):
-        return clause.expand(node)
-    if not isinstance(node, tree.Name | tree.Dot) or _PLAIN_NAME.fullmatch(node.name):
-        return None
-    if (clause.binder.context.settings.get("hive.support.quoted.identifiers") or "").lower() != "none":
-        return None
-    table = node.base.name if isinstance(node, tree.Dot) and isinstance(node.base, tree.Name) else None
-    try:
-        pattern = re.compile(node.name, re.IGNORECASE)
-    except re.error as error:
-        raise HiveError(f"Invalid column reference '{node.name}': {error}", code=10002, span=node.span) from None
-    if not (entries := [entry for entry in clause.scope.starred(table) if pattern.fullmatch(entry.name)]):
-        raise HiveError(f"Invalid column reference '{node.name}'", code=10002, span=node.span)
-    clause.binder.spell(node.span, *((entry.table, entry.name) for entry in entries))
-    return entries
-
-
-def _columns(entries: Sequence[Entry], node: tree.Expression, clause: Clause) -> Iterator[Selected]:
-    for table, name, field, *_ in entries:
-        yield Selected(table, name, clause.grouping.regroup(field, node) if clause.grouping else field)
-
-
-def _looks_made_up(name: str, clause: Clause) -> bool:
-    """Hive goes by the prefix alone, and so drops an alias such as `_count` too. That is not copied."""
-    label = clause.binder.context.settings.get("hive.autogen.columnalias.prefix.label") or ""
-    return name.startswith(label) and name[len(label) :].isdigit()
-
-
-def _source_column(node: tree.Expression, clause: Clause, earlier: Sequence[Selected]) -> str | None:
-    """In place of a name such as `_c1`, a table's column or a cast of it keeps its own, if no earlier item has it."""
-    entry = clause.entry_of(node.operand if isinstance(node, tree.Cast) else node)
-    return entry.name if entry and all(item.name != entry.name for item in earlier) else None
-
-
-def _made_up(node: tree.Expression, place: int, settings: Settings) -> str:
-    if isinstance(node, tree.Call) and settings.flag("hive.autogen.columnalias.prefix.includefuncname"):
-        words = [part.name if isinstance(part, tree.Call | tree.Name | tree.Dot) else "" for part in node.walk()]
-        if node.name.isidentifier():
-            return f"{'_'.join(filter(str.isidentifier, words))[:20]}_{place}"
-    label = settings.get("hive.autogen.columnalias.prefix.label")
-    return f"{label}{place}"
-
-
-# One SELECT, clause by clause in the order in which they take effect.
-
-MAX_SELECTS = 5000
 
 
 @bind_query.register
@@ -139,7 +56,7 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     subqueries = Subqueries(binder.context)
     rows = Clause(binder, scope, subqueries, constants=constants_of(plan))
     if select.where is not None:
-        plan = subqueries.filtered(plan, _before_select(rows, select.where, select, condition=True))
+        plan = subqueries.filtered(plan, _bind_before_select(rows, select.where, select, condition=True))
     first = select.items[0].expression
     if isinstance(first, tree.Call) and isinstance(binder.functions.find(first.name), TableFunction):
         return _table_function(select, first, plan, rows)
@@ -155,22 +72,22 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
         clause.aliases = _grouped_aliases(select, clause)
     reads_a_table = isinstance(plan.input if isinstance(plan, Filter) else plan, Scan) and grouping is None
     selected = _bind_select_list(select, clause, reads_a_table=reads_a_table and not select.distinct)
-    having = _after_select(select.having, replace(clause, windows=None), selected) if select.having else None
-    qualify = _after_select(select.qualify, clause, selected) if select.qualify else None
+    having = _bind_after_select(select.having, replace(clause, windows=None), selected) if select.having else None
+    qualify = _bind_after_select(select.qualify, clause, selected) if select.qualify else None
     order_by = [] if select.transform else _order_by(select, clause, selected)
 
     if grouping is not None:
         plan = grouping.applied_to(subqueries.joined_to(plan, grouping.expressions()))
     if having is not None:
-        plan = _kept(plan, having, selected, subqueries)
+        plan = _filter_after_select(plan, having, selected, subqueries)
     plan = windows.applied_to(plan, clause)
     if qualify is not None:
-        plan = _kept(plan, qualify, selected, subqueries)
+        plan = _filter_after_select(plan, qualify, selected, subqueries)
     plan = subqueries.joined_to(plan, [*(item.expression for item in selected), *(key.expression for key in order_by)])
     if select.transform is not None:
-        return ordered(_transform(plan, selected, select.transform, binder), select.ordering, binder)
+        return bind_ordering(_transform(plan, selected, select.transform, binder), select.ordering, binder)
     relation, order_by = _projected(plan, selected, order_by, select)
-    return ordered(relation, select.ordering, binder, order_by)
+    return bind_ordering(relation, select.ordering, binder, order_by)
 
 
 def _has_windows(select: tree.Select) -> bool:
@@ -198,7 +115,7 @@ def _is_usable_column(name: str, clause: Clause) -> bool:
     return any(clause.grouping is None or clause.grouping.is_key(column) for column in columns)
 
 
-def _kept(plan: Plan, condition: Expr, selected: Sequence[Selected], subqueries: Subqueries) -> Plan:
+def _filter_after_select(plan: Plan, condition: Expr, selected: Sequence[Selected], subqueries: Subqueries) -> Plan:
     """HAVING or QUALIFY. A subquery that is selected too needs its value, which no semi join gives."""
     shared = condition.references & references_of(item.expression for item in selected)
     return subqueries.filtered(subqueries.joined_to(plan, shared), condition)
@@ -214,14 +131,13 @@ def _refuse_misuse(select: tree.Select) -> None:
             raise HiveError("Unsupported SubQuery Expression in SELECT DISTINCT", code=10249, span=node.span)
 
 
-def _before_select(clause: Clause, node: tree.Expression, select: tree.Select, *, condition: bool = False) -> Expr:
+def _bind_before_select(clause: Clause, node: tree.Expression, select: tree.Select, *, condition: bool = False) -> Expr:
     """An expression of WHERE or GROUP BY, where the SELECT list's aliases are not known yet."""
     try:
         return clause.condition(node) if condition else clause.bind(node)
-    except HiveError as error:
-        for alias in (alias for item in select.items for alias in item.aliases):
-            if error.code == 10004 and f"reference '{alias}'" in error.message:
-                error.hint = f"{alias} is made by SELECT, which runs later. Repeat its expression, or use a subquery."
+    except UnknownColumnError as error:
+        if error.code == 10004 and any(error.name in item.aliases for item in select.items):
+            error.hint = f"{error.name} is made by SELECT, which runs later. Repeat its expression, or use a subquery."
         raise
 
 
@@ -235,8 +151,8 @@ def _grouping(select: tree.Select, rows: Clause) -> Grouping | None:
         return None
 
     def key(node: tree.Expression) -> Expr:
-        if (position := position_of(node, "Group", len(select.items), context.settings)) is None:
-            return _before_select(rows, node, select)
+        if (position := _select_position(node, "Group", len(select.items), context.settings)) is None:
+            return _bind_before_select(rows, node, select)
         if any(isinstance(item.expression, tree.Star) for item in select.items):
             raise HiveError("Position in GROUP BY is not supported when using SELECT *", code=10219, span=node.span)
         return rows.bind(select.items[position].expression)
@@ -255,8 +171,8 @@ def _has_aggregates(select: tree.Select, binder: Binder) -> bool:
     return any(_is_aggregate(node, binder) for root in roots for node in root.walk())
 
 
-def _after_select(node: tree.Expression, clause: Clause, selected: Sequence[Selected]) -> Expr:
-    """HAVING and QUALIFY know the SELECT list's aliases, but for those that hide a column they could mean."""
+def _bind_after_select(node: tree.Expression, clause: Clause, selected: Sequence[Selected]) -> Expr:
+    """HAVING and QUALIFY know the SELECT list's aliases, except those that hide a column they could mean."""
     usable = (item for item in selected if item.table is None and not _is_usable_column(item.name, clause))
     return replace(clause, aliases={item.name: item.expression for item in usable}).condition(node)
 
@@ -273,7 +189,7 @@ def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected])
     }
     clause, keys = replace(clause, aliases=aliases), []
     for node, descending, nulls_first in select.ordering.order_by:
-        position = position_of(node, "Order", len(selected), clause.binder.context.settings)
+        position = _select_position(node, "Order", len(selected), clause.binder.context.settings)
         if position is not None and any(isinstance(item.expression, tree.Star) for item in select.items):
             raise HiveError("Position in ORDER BY is not supported when using SELECT *", code=10219, span=node.span)
         try:
@@ -297,7 +213,7 @@ def _projected(
     fields = list(outputs)
     computed = {value: field for field, value in reversed(outputs.items()) if not isinstance(value, Literal)}
     keys = [key._replace(expression=key.expression.rewrite(computed.get)) for key in order_by]
-    unselected = in_order_made(references_of(key.expression for key in keys).difference(outputs))
+    unselected = in_creation_order(references_of(key.expression for key in keys).difference(outputs))
     plan = Project(plan, {**outputs, **{field: field for field in unselected if field in plan.field_set}})
     if select.distinct:
         if unselected:
@@ -332,28 +248,155 @@ def _table_function(select: tree.Select, node: tree.Call, plan: Plan, rows: Clau
             message = f"{name} BY is not supported with a UDTF in the SELECT clause"
             raise HiveError(message, code=code, span=node.span, hint=hint)
     grouping = _grouping(select, rows)  # as in explode(ngrams(...))
-    generate = generated(plan, node, select.items[0].aliases, replace(rows, subqueries=None, grouping=grouping))
+    generate = bind_generate(plan, node, select.items[0].aliases, replace(rows, subqueries=None, grouping=grouping))
     if grouping is not None:
         generate = replace(generate, input=grouping.applied_to(plan))
     scope = Scope(Entry(None, field.name, field) for field in generate.outputs)
-    return ordered(Relation(replace(generate, lateral=False), scope), ordering, rows.binder)
+    return bind_ordering(Relation(replace(generate, lateral=False), scope), ordering, rows.binder)
 
 
 def _transform(plan: Plan, selected: Sequence[Selected], transform: tree.Transform, binder: Binder) -> Relation:
     outputs = tuple(Field(*column) for column in transform.columns or [("key", STRING), ("value", STRING)])
     if len({field.name for field in outputs}) < len(outputs):
         raise HiveError("Column alias already exists in the AS clause of TRANSFORM", code=10074)
-    sent = _piped_as(transform.input_format, binder, last_takes_rest=False)
+    sent = _script_format(transform.input_format, binder, last_takes_rest=False)
     if not (transform.input_format.delimited or transform.input_format.serde):
         sent = replace(sent, serde=DELIMITED_JSON)
-    received = _piped_as(transform.output_format, binder, last_takes_rest=not transform.columns)
+    received = _script_format(transform.output_format, binder, last_takes_rest=not transform.columns)
     piped = Transform(plan, tuple(item.expression for item in selected), transform.command, outputs, sent, received)
     return Relation(piped, Scope(Entry(None, field.name, field) for field in outputs))
 
 
-def _piped_as(clause: StorageClause, binder: Binder, *, last_takes_rest: bool) -> Storage:
+def _script_format(clause: StorageClause, binder: Binder, *, last_takes_rest: bool) -> Storage:
     """A script reads and writes lines with tabs between the values, unless ROW FORMAT says otherwise."""
     if clause.delimited or clause.serde:
         return binder.storage_of(replace(clause, stored_as="TEXTFILE"))
     rest = {"serialization.last.column.takes.rest": "true"} if last_takes_rest else {}
     return Storage(serde_properties={"field.delim": "\t", **rest})
+
+
+# ORDER, SORT, DISTRIBUTE and CLUSTER BY, LIMIT, and columns named by their position.
+
+
+def _select_position(node: tree.Expression, clause: str, count: int, settings: Settings) -> int | None:
+    """The index in the SELECT list that a number in GROUP BY or ORDER BY stands for, where it does."""
+    if not (isinstance(node, tree.Literal) and node.kind == "number" and node.text.isdigit()):
+        return None
+    names = f"hive.{clause.lower()}by.position.alias", "hive.groupby.orderby.position.alias"
+    if not any(map(settings.flag, names)):
+        return None
+    if not 1 <= int(node.text[:10]) <= count:
+        message = f"Invalid position alias in {clause} By: {node.text} does not exist"
+        hint = f"The SELECT list is indexed from 1 to {count}."
+        raise HiveError(message, code=_POSITION_ERRORS[clause], span=node.span, hint=hint)
+    return int(node.text) - 1
+
+
+def bind_ordering(
+    relation: Relation, ordering: tree.Ordering, binder: Binder, order_by: Sequence[SortKey] = ()
+) -> Relation:
+    """Apply the BY clauses and LIMIT. Their keys name the query's own columns, unless `order_by` is given."""
+    plan, scope = relation
+    clause, settings = Clause(binder, scope), binder.context.settings
+
+    def sort_key(item: tree.OrderItem, by_position: bool) -> SortKey:
+        position = _select_position(item[0], "Order", len(scope.entries), settings) if by_position else None
+        return SortKey(clause.bind(item[0]) if position is None else scope.entries[position].field, *item[1:])
+
+    if ordering.distribute_by or ordering.sort_by:
+        sort_by = tuple(sort_key(item, by_position=False) for item in ordering.sort_by)
+        plan = Sort(plan, tuple(map(clause.bind, ordering.distribute_by)), sort_by)
+    if ordering.order_by:
+        if ordering.limit is None:
+            StrictCheck.ORDER.refuse_if_on(settings)
+        keys = order_by or [sort_key(item, by_position=True) for item in ordering.order_by]
+        plan = Sort(plan, (), tuple(keys), reducers=1, is_total=True)
+    if ordering.limit is not None:
+        plan = Limit(plan, ordering.limit, ordering.offset)
+    return Relation(plan, scope)
+
+
+# The SELECT list: what `*` stands for, and what each column is called.
+
+
+class Selected(NamedTuple):
+    table: str | None
+    name: str
+    expression: Expr
+
+
+def _bind_select_list(select: tree.Select, clause: Clause, *, reads_a_table: bool) -> list[Selected]:
+    selected: list[Selected] = []
+    window_calls: dict[int, Field] = {}  # those without an alias, by their place in `selected`
+    # Hive numbers unnamed columns by their place in its own tree, where a hint comes first.
+    for place, (node, aliases) in enumerate(select.items, 1 if select.hints else 0):
+        if (entries := _matching_columns(node, clause)) is not None:
+            selected.extend(_columns(entries, node, clause))
+            continue
+        if len(aliases) > 1:
+            raise HiveError("AS clause has an invalid number of aliases", span=node.span)
+        expression = clause.bind(node)
+        if aliases:
+            is_kept = not (reads_a_table and _looks_generated(aliases[0], clause))
+            inherited = None if is_kept else _source_column(node, clause, selected)
+            selected.append(Selected(None, inherited or aliases[0], expression))
+        elif isinstance(node, tree.Name | tree.Dot):
+            entry = clause.entry_of(node)
+            selected.append(Selected(entry.table if entry else None, node.name, expression))
+        else:
+            is_window_call = isinstance(node, tree.Call) and node.over and not select.distinct
+            if is_window_call and isinstance(expression, Field) and expression not in window_calls.values():
+                window_calls[len(selected)] = expression
+            inherited = _source_column(node, clause, selected) if reads_a_table else None
+            selected.append(
+                Selected(None, inherited or _generated_name(node, place, clause.binder.context.settings), expression)
+            )
+    for position, field in window_calls.items():
+        if clause.windows is not None and clause.windows.computes_last(field):
+            selected[position] = Selected(None, field.name, field)
+    return selected
+
+
+def _matching_columns(node: tree.Expression, clause: Clause) -> list[Entry] | None:
+    """The columns that a `*` stands for, or a quoted regular expression where the settings allow one."""
+    if isinstance(node, tree.Star):
+        return clause.expand(node)
+    if not isinstance(node, tree.Name | tree.Dot) or _PLAIN_NAME.fullmatch(node.name):
+        return None
+    if (clause.binder.context.settings.get("hive.support.quoted.identifiers") or "").lower() != "none":
+        return None
+    table = node.base.name if isinstance(node, tree.Dot) and isinstance(node.base, tree.Name) else None
+    try:
+        pattern = re.compile(node.name, re.IGNORECASE)
+    except re.error as error:
+        raise HiveError(f"Invalid column reference '{node.name}': {error}", code=10002, span=node.span) from None
+    if not (entries := [entry for entry in clause.scope.starred(table) if pattern.fullmatch(entry.name)]):
+        raise HiveError(f"Invalid column reference '{node.name}'", code=10002, span=node.span)
+    clause.binder.record_names(node.span, *((entry.table, entry.name) for entry in entries))
+    return entries
+
+
+def _columns(entries: Sequence[Entry], node: tree.Expression, clause: Clause) -> Iterator[Selected]:
+    for table, name, field, *_ in entries:
+        yield Selected(table, name, clause.grouping.regroup(field, node) if clause.grouping else field)
+
+
+def _looks_generated(name: str, clause: Clause) -> bool:
+    """Hive goes by the prefix alone, and so drops an alias such as `_count` too. That is not copied."""
+    label = clause.binder.context.settings.get("hive.autogen.columnalias.prefix.label") or ""
+    return name.startswith(label) and name[len(label) :].isdigit()
+
+
+def _source_column(node: tree.Expression, clause: Clause, earlier: Sequence[Selected]) -> str | None:
+    """In place of a name such as `_c1`, a table's column or a cast of it keeps its own, if no earlier item has it."""
+    entry = clause.entry_of(node.operand if isinstance(node, tree.Cast) else node)
+    return entry.name if entry and all(item.name != entry.name for item in earlier) else None
+
+
+def _generated_name(node: tree.Expression, place: int, settings: Settings) -> str:
+    if isinstance(node, tree.Call) and settings.flag("hive.autogen.columnalias.prefix.includefuncname"):
+        words = [part.name if isinstance(part, tree.Call | tree.Name | tree.Dot) else "" for part in node.walk()]
+        if node.name.isidentifier():
+            return f"{'_'.join(filter(str.isidentifier, words))[:20]}_{place}"
+    label = settings.get("hive.autogen.columnalias.prefix.label")
+    return f"{label}{place}"

@@ -49,113 +49,6 @@ from hive_kernel.storage.warehouse.writing import (
     require_not_a_view,
 )
 
-# Hive 3's NOT NULL and CHECK constraints, which fail a write that breaks them.
-
-
-def _constrained(rows: Plan, target: TableTarget, binder: Binder) -> Plan:
-    """`rows`, whose fields are named as the table's columns, behind a filter that drops none but may fail."""
-    table, given = target.table, target.static_partition
-    if not table.constraints:
-        return rows
-    static: dict[str, Expr] = {
-        column.name: Literal(typed_values([given[column.name]], column.type, binder.context))
-        for column in table.partition_columns
-        if column.name in given
-    }
-    scope = Scope(Entry(table.name, field.name, field) for field in rows.fields)
-    clause = Clause(binder, scope, aliases=static)
-    return filtered(rows, [_enforced(rule, test) for rule, test in _rules(table, clause)])
-
-
-def _rules(table: Table, clause: Clause) -> Iterator[tuple[str, Expr]]:
-    for constraint in (constraint for constraint in table.constraints if constraint.enabled):
-        if constraint.condition is not None:
-            yield f"CHECK ({constraint.condition})", clause.condition(parse_expression(constraint.condition))
-        elif constraint.kind == "NOT NULL" and (entry := clause.scope.find(None, constraint.columns[0])):
-            yield f"{entry.name} NOT NULL", predicate("isnotnull", entry.field)
-
-
-def _enforced(rule: str, test: Expr) -> Expr:
-    typing, kernel = fixed([BOOLEAN], BOOLEAN, 1, variadic=False), Kernel(partial(_enforce, rule))
-    # Not deterministic, so that no rewrite moves it to rows that are never written.
-    function = ScalarFunction(name="enforce_constraint", typing=typing, kernel=kernel, deterministic=False)
-    return Call(function, [test], BOOLEAN)
-
-
-def _enforce(rule: str, test: Column) -> Column:
-    if broken := test.array.false_count:
-        hint = f"{rule} is broken by {counted(broken, 'row')}. Nothing was written."
-        raise ExecutionError("Either CHECK or NOT NULL constraint violated!", hint=hint)
-    return Column.constant(BOOLEAN, True, len(test))
-
-
-# VALUES. Hive writes them to a text file and casts them from there, so `1.50` keeps its zero.
-
-
-def _bind_values(values: tree.Values, columns: Sequence[ColumnDefinition], binder: Binder) -> Relation:
-    width = len(values.rows[0])
-    for number, row in enumerate(values.rows, 1):
-        if len(row) > width:
-            raise HiveError(f"Row {number} has {len(row)} values, but the first has {width}", span=row[width].span)
-        if len(row) < width:
-            binder.context.notify("Some rows of VALUES are shorter than the first; Hive fills them up with NULL.")
-    # A width that does not fit the table is the caller's to refuse.
-    targets = [*columns, *[ColumnDefinition("extra", STRING)] * width][:width]
-    fields = {}
-    for position, target in enumerate(targets):
-        cells = [row[position] if position < len(row) else None for row in values.rows]
-        fields[Field(target.name, target.type)] = _column(cells, target, binder)
-    return Relation(Values(fields, len(values.rows)), Scope(Entry(None, field.name, field) for field in fields))
-
-
-def is_default(node: tree.Expression | None) -> bool:
-    """Whether this is the word DEFAULT, which is not reserved and so parses as a name."""
-    return isinstance(node, tree.Name) and node.name == "default" and not node.quoted
-
-
-def _column(cells: Sequence[tree.Expression | None], target: ColumnDefinition, binder: Binder) -> Column:
-    texts: dict[int, str] = {}
-    pieces: list[tuple[Indices, Column]] = []
-    for row, cell in enumerate(cells):
-        if is_default(cell):
-            cell = parse_expression(target.default) if target.default else None
-        if cell is None or (isinstance(cell, tree.Literal) and cell.kind == "null"):
-            continue
-        if (text := _text_of(cell, target.type)) is not None:
-            texts[row] = text
-            continue
-        if isinstance(cell, tree.Name):
-            hint = f"A string goes in quotes: '{cell.name}'."
-            raise HiveError("A column is not supported in insert/values", code=10293, span=cell.span, hint=hint)
-        with pointing_at(cell.span):
-            value = checked_cast(Clause(binder, Scope()).bind(cell), target.type, binder)
-        pieces.append((np.array([row]), Evaluator({}, 1, binder.context)(value)))
-    if texts:
-        written = cast(Column.of_texts(list(texts.values())), target.type, binder.context)
-        if len(texts) == len(cells):
-            return written
-        pieces.append((np.array(list(texts)), written))
-    return scatter(target.type, len(cells), pieces)
-
-
-def _text_of(cell: tree.Expression, target: DataType) -> str | None:
-    """A plain literal as Hive writes it down, or None for anything that has to be computed."""
-    if not can_cast(STRING, target):
-        return None
-    if isinstance(cell, tree.Call) and cell.name == "negative":
-        operand = cell.arguments[0]
-        digits = _text_of(operand, target) if isinstance(operand, tree.Literal) and operand.kind == "number" else None
-        return digits and f"-{digits}"
-    if not isinstance(cell, tree.Literal):
-        return None
-    if cell.kind == "boolean" and target != BOOLEAN:
-        return "TRUE" if cell.text == "true" else ""
-    is_plain_number = cell.kind == "number" and not cell.text[-1].isalpha() and target != BOOLEAN
-    return cell.text if is_plain_number or cell.kind == "string" else None
-
-
-# Where a query's rows go: to the user, into a table, or into a directory.
-
 
 def bind_result(query: tree.Query, binder: Binder) -> Sink:
     relation = bind_query(query, binder)
@@ -165,16 +58,16 @@ def bind_result(query: tree.Query, binder: Binder) -> Sink:
 def bind_insert(insert: Insert, binder: Binder) -> Sink | MultiInsert:
     binder = with_common_tables(binder, insert.common_tables)
     if insert.source is None:
-        return _branch(*insert.branches[0], binder)
+        return _bind_branch(*insert.branches[0], binder)
     source = bind_source(insert.source, binder)
     binder = replace(binder, shared_source=Relation(SharedInput(source.plan.fields), source.scope))
-    sinks = tuple(_branch(destination, query, binder) for destination, query in insert.branches)
-    _refuse_repeats([sink.target for sink in sinks])
+    sinks = tuple(_bind_branch(destination, query, binder) for destination, query in insert.branches)
+    _check_distinct_targets([sink.target for sink in sinks])
     return MultiInsert(source.plan, sinks)
 
 
 def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder: Binder) -> Sink:
-    """Rows on their way into a table: cast to its types, and dealt into its buckets."""
+    """Rows on their way into a table: cast to its types, and partitioned into its buckets."""
     table, outputs = target.table, {}
     columns = table.columns + table.partition_columns[len(target.static_partition) :]
     for position, (column, value) in enumerate(zip(columns, values, strict=True)):
@@ -184,7 +77,7 @@ def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder:
         if position < len(table.columns):  # A dynamic partition is named by the value as it comes.
             value = cast_to(value, column.type, binder.context)
         outputs[Field(column.name, value.type)] = value
-    plan = _constrained(Project(plan, outputs), target, binder)
+    plan = _with_constraints(Project(plan, outputs), target, binder)
     if bucketing := table.bucketing:
         named = {field.name: field for field in outputs}
         sort_by = tuple(SortKey(named[key.name], key.descending) for key in bucketing.sorted_by)
@@ -196,7 +89,7 @@ def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder:
     return Sink(plan, tuple(outputs), tuple(column.name for column in columns), target)
 
 
-def _branch(destination: IntoTable | IntoDirectory, query: tree.Query, binder: Binder) -> Sink:
+def _bind_branch(destination: IntoTable | IntoDirectory, query: tree.Query, binder: Binder) -> Sink:
     if isinstance(destination, IntoDirectory):
         with pointing_at(destination.span):
             storage = binder.storage_of(destination.storage)
@@ -213,7 +106,7 @@ def _branch(destination: IntoTable | IntoDirectory, query: tree.Query, binder: B
         fields = {column.name: field for column, field in zip(given, relation.fields, strict=True)}
         values = [fields.get(column.name) or default_of(column, binder) for column in wanted]
         if not isinstance(query, tree.Values):
-            _refuse_nested_misfits(table, wanted, values)
+            _check_nested_types(table, wanted, values)
             _check_order(relation.names, [column.name for column in given], binder)
         return bind_stored(relation.plan, values, target, binder)
 
@@ -225,8 +118,8 @@ def _check_order(names: Sequence[str], wanted: Sequence[str], binder: Binder) ->
         binder.context.notify(f"INSERT pairs columns by position, not by name: {moves}. Select in this order: {order}.")
 
 
-def _refuse_nested_misfits(table: Table, columns: Sequence[ColumnDefinition], values: Sequence[Expr]) -> None:
-    """Hive converts only primitives: an array, a map or a struct must have the column's very type."""
+def _check_nested_types(table: Table, columns: Sequence[ColumnDefinition], values: Sequence[Expr]) -> None:
+    """Hive converts only primitives: an array, a map or a struct must have exactly the column's type."""
     for position, (column, value) in enumerate(zip(columns, values, strict=True)):
         if not column.type.is_primitive and str(value.type).lower() != str(column.type).lower():
             hint = (
@@ -308,7 +201,7 @@ def _static_partition(into: IntoTable, table: Table, binder: Binder) -> dict[str
     return {name: spec[name] or "" for name in names[: -len(dynamic)]}
 
 
-def _refuse_repeats(targets: Sequence[TableTarget | DirectoryTarget | None]) -> None:
+def _check_distinct_targets(targets: Sequence[TableTarget | DirectoryTarget | None]) -> None:
     """Two branches of a multi-insert must not name the same place. Where dynamic partitions go is not known yet."""
     places: list[tuple[str, ...]] = []
     for target in targets:
@@ -319,3 +212,108 @@ def _refuse_repeats(targets: Sequence[TableTarget | DirectoryTarget | None]) -> 
     for position, place in enumerate(places):
         if place in places[:position]:
             raise HiveError(f"The same output cannot be present multiple times: {'/'.join(place)}", code=10087)
+
+
+# VALUES. Hive writes them to a text file and casts them from there, so `1.50` keeps its zero.
+
+
+def _bind_values(values: tree.Values, columns: Sequence[ColumnDefinition], binder: Binder) -> Relation:
+    width = len(values.rows[0])
+    for number, row in enumerate(values.rows, 1):
+        if len(row) > width:
+            raise HiveError(f"Row {number} has {len(row)} values, but the first has {width}", span=row[width].span)
+        if len(row) < width:
+            binder.context.notify("Some rows of VALUES are shorter than the first; Hive fills them up with NULL.")
+    # A width that does not fit the table is the caller's to refuse.
+    targets = [*columns, *[ColumnDefinition("extra", STRING)] * width][:width]
+    fields = {}
+    for position, target in enumerate(targets):
+        cells = [row[position] if position < len(row) else None for row in values.rows]
+        fields[Field(target.name, target.type)] = _values_column(cells, target, binder)
+    return Relation(Values(fields, len(values.rows)), Scope(Entry(None, field.name, field) for field in fields))
+
+
+def is_default(node: tree.Expression | None) -> bool:
+    """Whether this is the word DEFAULT, which is not reserved and so parses as a name."""
+    return isinstance(node, tree.Name) and node.name == "default" and not node.quoted
+
+
+def _values_column(cells: Sequence[tree.Expression | None], target: ColumnDefinition, binder: Binder) -> Column:
+    texts: dict[int, str] = {}
+    parts: list[tuple[Indices, Column]] = []
+    for row, cell in enumerate(cells):
+        if is_default(cell):
+            cell = parse_expression(target.default) if target.default else None
+        if cell is None or (isinstance(cell, tree.Literal) and cell.kind == "null"):
+            continue
+        if (text := _text_of(cell, target.type)) is not None:
+            texts[row] = text
+            continue
+        if isinstance(cell, tree.Name):
+            hint = f"A string goes in quotes: '{cell.name}'."
+            raise HiveError("A column is not supported in insert/values", code=10293, span=cell.span, hint=hint)
+        with pointing_at(cell.span):
+            value = checked_cast(Clause(binder, Scope()).bind(cell), target.type, binder)
+        parts.append((np.array([row]), Evaluator({}, 1, binder.context)(value)))
+    if texts:
+        written = cast(Column.of_texts(list(texts.values())), target.type, binder.context)
+        if len(texts) == len(cells):
+            return written
+        parts.append((np.array(list(texts)), written))
+    return scatter(target.type, len(cells), parts)
+
+
+def _text_of(cell: tree.Expression, target: DataType) -> str | None:
+    """A plain literal as Hive writes it down, or None for anything that has to be computed."""
+    if not can_cast(STRING, target):
+        return None
+    if isinstance(cell, tree.Call) and cell.name == "negative":
+        operand = cell.arguments[0]
+        digits = _text_of(operand, target) if isinstance(operand, tree.Literal) and operand.kind == "number" else None
+        return digits and f"-{digits}"
+    if not isinstance(cell, tree.Literal):
+        return None
+    if cell.kind == "boolean" and target != BOOLEAN:
+        return "TRUE" if cell.text == "true" else ""
+    is_plain_number = cell.kind == "number" and not cell.text[-1].isalpha() and target != BOOLEAN
+    return cell.text if is_plain_number or cell.kind == "string" else None
+
+
+# Hive 3's NOT NULL and CHECK constraints, which fail a write that breaks them.
+
+
+def _with_constraints(rows: Plan, target: TableTarget, binder: Binder) -> Plan:
+    """`rows`, whose fields are named as the table's columns, behind a filter that drops none but may fail."""
+    table, given = target.table, target.static_partition
+    if not table.constraints:
+        return rows
+    static: dict[str, Expr] = {
+        column.name: Literal(typed_values([given[column.name]], column.type, binder.context))
+        for column in table.partition_columns
+        if column.name in given
+    }
+    scope = Scope(Entry(table.name, field.name, field) for field in rows.fields)
+    clause = Clause(binder, scope, aliases=static)
+    return filtered(rows, [_constraint_call(rule, test) for rule, test in _constraint_tests(table, clause)])
+
+
+def _constraint_tests(table: Table, clause: Clause) -> Iterator[tuple[str, Expr]]:
+    for constraint in (constraint for constraint in table.constraints if constraint.enabled):
+        if constraint.condition is not None:
+            yield f"CHECK ({constraint.condition})", clause.condition(parse_expression(constraint.condition))
+        elif constraint.kind == "NOT NULL" and (entry := clause.scope.find(None, constraint.columns[0])):
+            yield f"{entry.name} NOT NULL", predicate("isnotnull", entry.field)
+
+
+def _constraint_call(rule: str, test: Expr) -> Expr:
+    typing, kernel = fixed([BOOLEAN], BOOLEAN, 1, variadic=False), Kernel(partial(_enforce, rule))
+    # Not deterministic, so that no rewrite moves it to rows that are never written.
+    function = ScalarFunction(name="enforce_constraint", typing=typing, kernel=kernel, deterministic=False)
+    return Call(function, [test], BOOLEAN)
+
+
+def _enforce(rule: str, test: Column) -> Column:
+    if broken := test.array.false_count:
+        hint = f"{rule} is broken by {counted(broken, 'row')}. Nothing was written."
+        raise ExecutionError("Either CHECK or NOT NULL constraint violated!", hint=hint)
+    return Column.constant(BOOLEAN, True, len(test))

@@ -1,4 +1,4 @@
-"""FROM: subqueries, lateral views and joins."""
+"""Binding FROM: tables, views, subqueries, lateral views, joins and partitioned table functions."""
 
 from __future__ import annotations
 
@@ -40,58 +40,126 @@ from hive_kernel.storage.formats.base import BLOCK_OFFSET
 from hive_kernel.storage.metastore.model import Table, TableKind
 from hive_kernel.storage.warehouse.freshness import mention_staleness
 
-# Partitioned table functions, each of which is a window over its source.
-
-_SIGNATURE = "MatchPath takes a pattern, then one or more pairs of a symbol and its test, then a SELECT list"
-_EXAMPLE = "Write arg1('LATE.LATE+'), arg2('LATE'), arg3(delay > 15), arg4('day, size(tpath) AS days')."
+_MATCH_PATH_SIGNATURE = "MatchPath takes a pattern, then one or more pairs of a symbol and its test, then a SELECT list"
+_MATCH_PATH_EXAMPLE = "Write arg1('LATE.LATE+'), arg2('LATE'), arg3(delay > 15), arg4('day, size(tpath) AS days')."
 
 
-def _bind_partitioned(node: tree.PartitionedCall, source: Relation, binder: Binder) -> Relation:
-    function, clause = binder.functions.find(node.name), Clause(binder, source.scope)
-    if function not in (NOOP, MATCH_PATH):
-        hint = did_you_mean(node.name, [NOOP.name, MATCH_PATH.name])
-        raise HiveError(f"Unknown Table Function {node.name}", span=node.span, hint=hint)
-    window = Window(source.plan, *keys_of(node.partition_by, node.order_by, clause), {})
-    arguments = list(map(clause.bind, node.arguments))
+def bind_source(source: tree.Source | None, binder: Binder, hints: Sequence[tree.Hint] = ()) -> Relation:
+    match source:
+        case None:
+            return Relation(Values({}, 1), Scope())
+        case tree.TableSource():
+            return _bind_table(source, binder)
+        case tree.QuerySource():
+            return bind_query(source.query, binder).aliased(source.alias)
+        case tree.Join():
+            return _bind_join(source, binder, hints)
+        case tree.LateralView():
+            plan, scope = bind_source(source.source, binder, hints)
+            generate = bind_generate(plan, source.call, source.columns, Clause(binder, scope))
+            added = [Entry(source.alias, field.name, field) for field in generate.outputs]
+            return Relation(replace(generate, outer=source.outer), scope.with_lateral_view(added))
+        case tree.PartitionedCall():
+            return _bind_partitioned(source, bind_source(source.source, binder), binder)
+        case tree.UniqueJoin():
+            return _bind_unique_join(source, binder)
+    assert isinstance(source, tree.SharedSource) and binder.shared_source is not None
+    return binder.shared_source
+
+
+def bind_generate(plan: Plan, node: tree.Call, aliases: Sequence[str], clause: Clause) -> Generate:
+    """`plan`'s rows beside those that a table function gives for them."""
     with pointing_at(node.span):
-        rows = Relation(window, Scope(source.scope.starred()))
-        plan, scope = rows if function is NOOP else _matched(window, rows.scope, arguments, binder)
-    return Relation(plan, Scope(Entry(node.alias, entry.name, entry.field) for entry in scope.entries))
+        function = clause.function_of(node)
+        if not isinstance(function, TableFunction):
+            hint = f"Make its result an array, and write explode({node.name}(...))."
+            raise HiveError(f"LATERAL VIEW needs a table function, which {node.name} is not", hint=hint)
+        if node.distinct:
+            raise HiveError(f"Distinct keyword is not supported in {node.name}, which is no aggregate")
+        arguments, returns = typed_arguments(function, clause.arguments(node.arguments), clause.binder.context)
+        assert isinstance(returns, StructType)
+        if aliases and len(aliases) != len(returns.names):
+            message = (
+                "The number of aliases supplied in the AS clause does not match the number of columns output"
+                f" by the UDTF expected {len(returns.names)} aliases but got {len(aliases)}"
+            )
+            raise HiveError(message, code=10083, hint=f"{node.name} gives {', '.join(returns.names)} here.")
+        if len(set(aliases)) < len(aliases):
+            raise HiveError(f"Column alias already exists: {max(aliases, key=aliases.count)}", code=10074)
+    outputs = tuple(map(Field, aliases or [name.lower() for name in returns.names], returns.types))
+    return Generate(plan, function, arguments, returns, outputs)
 
 
-def _matched(window: Window, scope: Scope, arguments: Sequence[Expr], binder: Binder) -> Relation:
-    if len(arguments) < 4 or len(arguments) % 2:
-        raise HiveError(_SIGNATURE, hint=_EXAMPLE)
-    pattern, *symbols, selected = map(_text_of, [arguments[0], *arguments[1:-1:2], arguments[-1]])
-    if any(test.type != BOOLEAN for test in arguments[2::2]):
-        raise HiveError(f"{_SIGNATURE}. A test must be a boolean expression", hint=_EXAMPLE)
-    members = [part for entry in scope.entries for part in (Literal.of(STRING, entry.name), entry.field)]
-    finder, row = path_finder(pattern, symbols), call("named_struct", members, binder.context)
-    found = WindowCall(finder, *typed_arguments(finder, [row, *arguments[2::2]], binder.context), WHOLE_PARTITION)
-    path = Field("tpath", found.type)
-    matched = Filter(replace(window, calls={path: found}), predicate("isnotnull", path))
-    outputs = _select_list(selected, Scope([*scope.entries, Entry(None, path.name, path)]), binder)
-    return Relation(Project(matched, outputs), Scope(Entry(None, field.name, field) for field in outputs))
+def _bind_join(source: tree.Join, binder: Binder, hints: Sequence[tree.Hint]) -> Relation:
+    left, right = bind_source(source.left, binder, hints), bind_source(source.right, binder, hints)
+    for side in (source.left, source.right):
+        if isinstance(side, tree.LateralView):
+            hint = "Put the table and its LATERAL VIEW in a subquery, and join that."
+            message = "JOIN with a LATERAL VIEW is not supported"
+            raise HiveError(message, code=10085, span=side.call.span, hint=hint)
+    scope = left.scope.beside(right.scope)
+    pairs = [(_using_column(left.scope, name), _using_column(right.scope, name)) for name in source.using]
+    conditions = [keys_match("=", first.field, second.field, binder.context) for first, second in pairs]
+    if source.on is not None:
+        conditions.append(Clause(binder, scope, join=JoinCondition(source.on, left.scope)).condition(source.on))
+    for padded, kind in (right, tree.JoinKind.LEFT), (left, tree.JoinKind.RIGHT):
+        for field in padded.fields if source.kind in (kind, tree.JoinKind.FULL) else ():
+            binder.text_partition_columns.pop(field, None)
+    hinted = JoinHints(*(_hinted_sides(hints, name, left, right) for name in ("mapjoin", "streamtable")))
+    plan: Plan = Join(left.plan, right.plan, source.kind, residual=all_of(conditions), hints=hinted)
+    if source.kind in (JoinKind.SEMI, JoinKind.ANTI):
+        return Relation(plan, left.scope)
+    if not pairs:
+        return Relation(plan, scope)
+    values = [_using_value(source.kind, first.field, second.field, binder) for first, second in pairs]
+    merged = {Field(name, value.type): value for name, value in zip(source.using, values, strict=True)}
+    sides = [
+        entry._replace(visibility=Visibility.QUALIFIED) if entry.name in source.using else entry
+        for entry in scope.entries
+    ]
+    return Relation(extended(plan, merged), Scope([*(Entry(None, field.name, field) for field in merged), *sides]))
 
 
-def _text_of(argument: Expr) -> str:
-    if not (isinstance(argument, Literal) and argument.type == STRING and not argument.column.has_nulls):
-        raise HiveError(f"{_SIGNATURE}. All but the tests must be constant strings", hint=_EXAMPLE)
-    return str(argument.column.value)
+def _hinted_sides(hints: Sequence[tree.Hint], name: str, left: Relation, right: Relation) -> tuple[bool, bool]:
+    aliases = {alias for hint in hints if hint.name == name for alias in hint.aliases}
+    on_left, on_right = (bool(side.scope.tables) and side.scope.tables <= aliases for side in (left, right))
+    return on_left, on_right
 
 
-def _select_list(text: str, scope: Scope, binder: Binder) -> dict[Field, Expr]:
-    clause, outputs = Clause(replace(binder, mentions=None), scope), {}
-    try:
-        parser = Parser(re.sub(r"(?i)^\s*select\s", "", text))
-        for place, (node, aliases) in enumerate(parser.finished(parser.separated(parser.select_item))):
-            value = clause.bind(node)
-            name = aliases[0] if aliases else node.name if isinstance(node, tree.Name | tree.Dot) else f"_c{place}"
-            outputs[Field(name, value.type)] = value
-    except HiveError as error:
-        error.message, error.span = f"{error.message} in '{text}'", None  # Its span is inside the string.
-        raise
-    return outputs
+def _using_column(scope: Scope, name: str) -> Entry:
+    if (entry := scope.find(None, name)) is None:
+        raise HiveError(f"Invalid column reference '{name}'", code=10002, hint="USING needs it on both sides.")
+    return entry
+
+
+def _using_value(kind: JoinKind, left: Field, right: Field, binder: Binder) -> Expr:
+    if kind is JoinKind.FULL:
+        return call("coalesce", [left, right], binder.context)
+    return right if kind is JoinKind.RIGHT else left
+
+
+def _bind_unique_join(source: tree.UniqueJoin, binder: Binder) -> Relation:
+    """Full joins, keeping the keys that every table has or that a PRESERVE table has."""
+    context, scope = binder.context, Scope()
+    plan: Plan | None = None
+    keys: list[Expr] = []
+    present = [Field("present", BOOLEAN) for _ in source.sides]
+    for side, marker in zip(source.sides, present, strict=True):
+        relation = bind_source(side.source, binder)
+        own = [Clause(binder, relation.scope).bind(key) for key in side.keys]
+        marked, scope = (extended(relation.plan, {marker: Literal.of(BOOLEAN, True)}), scope.beside(relation.scope))
+        if plan is None:
+            plan, keys = marked, own
+            continue
+        if len(own) != len(keys):
+            raise HiveError("Number of keys in UNIQUEJOIN tables does not match", span=side.keys[0].span)
+        pairs = list(zip(keys, own, strict=True))
+        plan = Join(plan, marked, JoinKind.FULL, residual=all_of(call("=", pair, context) for pair in pairs))
+        keys = [call("coalesce", pair, context) for pair in pairs]
+    assert plan is not None
+    found = [predicate("isnotnull", marker) for marker in present]
+    preserved = [test for test, side in zip(found, source.sides, strict=True) if side.preserve]
+    return Relation(Filter(plan, any_of([all_of(found), *preserved])), scope)
 
 
 # What a name in FROM stands for: a WITH query, a view, a table or a notebook's DataFrame.
@@ -109,7 +177,7 @@ def _bind_table(source: tree.TableSource, binder: Binder) -> Relation:
     if relation is None:
         with pointing_at(name.span):
             table = binder.warehouse.metastore.table(name, binder.context.database)
-        binder.spell(name.span, (table.database, table.name))
+        binder.record_names(name.span, (table.database, table.name))
         if binder.mentions is not None:
             binder.mentions.tables.append(table)
         if table.kind is not TableKind.VIEW:
@@ -119,8 +187,8 @@ def _bind_table(source: tree.TableSource, binder: Binder) -> Relation:
                 if entry.is_partition_column and entry.field.type.is_text:
                     binder.text_partition_columns[entry.field] = table
             with pointing_at(name.span):
-                return _sampled(scan, source.sample, binder)
-        relation = _view(table, binder, name.span)
+                return _with_sample(scan, source.sample, binder)
+        relation = _bind_view(table, binder, name.span)
     if source.sample is not None:
         binder.context.notify(f"Hive samples only stored tables, so every row of {name} is read.")
     return relation.aliased(alias)
@@ -149,7 +217,7 @@ def _data_frame(name: str, binder: Binder) -> Relation | None:
     return Relation(Values(fields, len(frame)), Scope(Entry(name, field.name, field) for field in fields))
 
 
-def _view(view: Table, binder: Binder, span: Span | None) -> Relation:
+def _bind_view(view: Table, binder: Binder, span: Span | None) -> Relation:
     if view.qualified_name in binder.expanding:
         cycle = " -> ".join([*binder.expanding, view.qualified_name])
         raise HiveError(f"Recursive view {view.qualified_name} detected (cycle: {cycle})", span=span)
@@ -183,7 +251,7 @@ def _scan(table: Table, alias: str) -> Relation:
     return Relation(Scan(table, alias, (*stored, *virtual)), Scope(entries))
 
 
-def _sampled(relation: Relation, sample: tree.BucketSample | tree.SizeSample | None, binder: Binder) -> Relation:
+def _with_sample(relation: Relation, sample: tree.BucketSample | tree.SizeSample | None, binder: Binder) -> Relation:
     scan, scope = relation
     assert isinstance(scan, Scan)
     if isinstance(sample, tree.BucketSample):
@@ -217,122 +285,54 @@ def _bucket_sample(scan: Scan, scope: Scope, sample: tree.BucketSample, binder: 
     return Filter(scan, test)
 
 
-# FROM: subqueries, lateral views and joins.
+# Partitioned table functions, each of which is a window over its source.
 
 
-def bind_source(source: tree.Source | None, binder: Binder, hints: Sequence[tree.Hint] = ()) -> Relation:
-    match source:
-        case None:
-            return Relation(Values({}, 1), Scope())
-        case tree.TableSource():
-            return _bind_table(source, binder)
-        case tree.QuerySource():
-            return bind_query(source.query, binder).aliased(source.alias)
-        case tree.Join():
-            return _join(source, binder, hints)
-        case tree.LateralView():
-            plan, scope = bind_source(source.source, binder, hints)
-            generate = generated(plan, source.call, source.columns, Clause(binder, scope))
-            added = [Entry(source.alias, field.name, field) for field in generate.outputs]
-            return Relation(replace(generate, outer=source.outer), scope.with_lateral_view(added))
-        case tree.PartitionedCall():
-            return _bind_partitioned(source, bind_source(source.source, binder), binder)
-        case tree.UniqueJoin():
-            return _unique_join(source, binder)
-    assert isinstance(source, tree.SharedSource) and binder.shared_source is not None
-    return binder.shared_source
-
-
-def generated(plan: Plan, node: tree.Call, aliases: Sequence[str], clause: Clause) -> Generate:
-    """`plan`'s rows beside those that a table function gives for them."""
+def _bind_partitioned(node: tree.PartitionedCall, source: Relation, binder: Binder) -> Relation:
+    function, clause = binder.functions.find(node.name), Clause(binder, source.scope)
+    if function not in (NOOP, MATCH_PATH):
+        hint = did_you_mean(node.name, [NOOP.name, MATCH_PATH.name])
+        raise HiveError(f"Unknown Table Function {node.name}", span=node.span, hint=hint)
+    window = Window(source.plan, *keys_of(node.partition_by, node.order_by, clause), {})
+    arguments = list(map(clause.bind, node.arguments))
     with pointing_at(node.span):
-        function = clause.function_of(node)
-        if not isinstance(function, TableFunction):
-            hint = f"Make its result an array, and write explode({node.name}(...))."
-            raise HiveError(f"LATERAL VIEW needs a table function, which {node.name} is not", hint=hint)
-        if node.distinct:
-            raise HiveError(f"Distinct keyword is not supported in {node.name}, which is no aggregate")
-        arguments, returns = typed_arguments(function, clause.arguments(node.arguments), clause.binder.context)
-        assert isinstance(returns, StructType)
-        if aliases and len(aliases) != len(returns.names):
-            message = (
-                "The number of aliases supplied in the AS clause does not match the number of columns output"
-                f" by the UDTF expected {len(returns.names)} aliases but got {len(aliases)}"
-            )
-            raise HiveError(message, code=10083, hint=f"{node.name} gives {', '.join(returns.names)} here.")
-        if len(set(aliases)) < len(aliases):
-            raise HiveError(f"Column alias already exists: {max(aliases, key=aliases.count)}", code=10074)
-    outputs = tuple(map(Field, aliases or [name.lower() for name in returns.names], returns.types))
-    return Generate(plan, function, arguments, returns, outputs)
+        rows = Relation(window, Scope(source.scope.starred()))
+        plan, scope = rows if function is NOOP else _bind_match_path(window, rows.scope, arguments, binder)
+    return Relation(plan, Scope(Entry(node.alias, entry.name, entry.field) for entry in scope.entries))
 
 
-def _join(source: tree.Join, binder: Binder, hints: Sequence[tree.Hint]) -> Relation:
-    left, right = bind_source(source.left, binder, hints), bind_source(source.right, binder, hints)
-    for side in (source.left, source.right):
-        if isinstance(side, tree.LateralView):
-            hint = "Put the table and its LATERAL VIEW in a subquery, and join that."
-            message = "JOIN with a LATERAL VIEW is not supported"
-            raise HiveError(message, code=10085, span=side.call.span, hint=hint)
-    scope = left.scope.beside(right.scope)
-    pairs = [(_used(left.scope, name), _used(right.scope, name)) for name in source.using]
-    conditions = [keys_match("=", first.field, second.field, binder.context) for first, second in pairs]
-    if source.on is not None:
-        conditions.append(Clause(binder, scope, join=JoinCondition(source.on, left.scope)).condition(source.on))
-    for padded, kind in (right, tree.JoinKind.LEFT), (left, tree.JoinKind.RIGHT):
-        for field in padded.fields if source.kind in (kind, tree.JoinKind.FULL) else ():
-            binder.text_partition_columns.pop(field, None)
-    hinted = JoinHints(*(_hinted_sides(hints, name, left, right) for name in ("mapjoin", "streamtable")))
-    plan: Plan = Join(left.plan, right.plan, source.kind, residual=all_of(conditions), hints=hinted)
-    if source.kind in (JoinKind.SEMI, JoinKind.ANTI):
-        return Relation(plan, left.scope)
-    if not pairs:
-        return Relation(plan, scope)
-    values = [_merged(source.kind, first.field, second.field, binder) for first, second in pairs]
-    merged = {Field(name, value.type): value for name, value in zip(source.using, values, strict=True)}
-    sides = [
-        entry._replace(visibility=Visibility.QUALIFIED) if entry.name in source.using else entry
-        for entry in scope.entries
-    ]
-    return Relation(extended(plan, merged), Scope([*(Entry(None, field.name, field) for field in merged), *sides]))
+def _bind_match_path(window: Window, scope: Scope, arguments: Sequence[Expr], binder: Binder) -> Relation:
+    if len(arguments) < 4 or len(arguments) % 2:
+        raise HiveError(_MATCH_PATH_SIGNATURE, hint=_MATCH_PATH_EXAMPLE)
+    pattern, *symbols, selected = map(_text_of, [arguments[0], *arguments[1:-1:2], arguments[-1]])
+    if any(test.type != BOOLEAN for test in arguments[2::2]):
+        raise HiveError(f"{_MATCH_PATH_SIGNATURE}. A test must be a boolean expression", hint=_MATCH_PATH_EXAMPLE)
+    members = [part for entry in scope.entries for part in (Literal.of(STRING, entry.name), entry.field)]
+    finder, row = path_finder(pattern, symbols), call("named_struct", members, binder.context)
+    found = WindowCall(finder, *typed_arguments(finder, [row, *arguments[2::2]], binder.context), WHOLE_PARTITION)
+    path = Field("tpath", found.type)
+    matched = Filter(replace(window, calls={path: found}), predicate("isnotnull", path))
+    outputs = _select_list(selected, Scope([*scope.entries, Entry(None, path.name, path)]), binder)
+    return Relation(Project(matched, outputs), Scope(Entry(None, field.name, field) for field in outputs))
 
 
-def _hinted_sides(hints: Sequence[tree.Hint], name: str, left: Relation, right: Relation) -> tuple[bool, bool]:
-    aliases = {alias for hint in hints if hint.name == name for alias in hint.aliases}
-    on_left, on_right = (bool(side.scope.tables) and side.scope.tables <= aliases for side in (left, right))
-    return on_left, on_right
+def _text_of(argument: Expr) -> str:
+    if not (isinstance(argument, Literal) and argument.type == STRING and not argument.column.has_nulls):
+        raise HiveError(
+            f"{_MATCH_PATH_SIGNATURE}. All but the tests must be constant strings", hint=_MATCH_PATH_EXAMPLE
+        )
+    return str(argument.column.value)
 
 
-def _used(scope: Scope, name: str) -> Entry:
-    if (entry := scope.find(None, name)) is None:
-        raise HiveError(f"Invalid column reference '{name}'", code=10002, hint="USING needs it on both sides.")
-    return entry
-
-
-def _merged(kind: JoinKind, left: Field, right: Field, binder: Binder) -> Expr:
-    if kind is JoinKind.FULL:
-        return call("coalesce", [left, right], binder.context)
-    return right if kind is JoinKind.RIGHT else left
-
-
-def _unique_join(source: tree.UniqueJoin, binder: Binder) -> Relation:
-    """Full joins, keeping the keys that every table has or that a PRESERVE table has."""
-    context, scope = binder.context, Scope()
-    plan: Plan | None = None
-    keys: list[Expr] = []
-    present = [Field("present", BOOLEAN) for _ in source.sides]
-    for side, marker in zip(source.sides, present, strict=True):
-        relation = bind_source(side.source, binder)
-        own = [Clause(binder, relation.scope).bind(key) for key in side.keys]
-        marked, scope = (extended(relation.plan, {marker: Literal.of(BOOLEAN, True)}), scope.beside(relation.scope))
-        if plan is None:
-            plan, keys = marked, own
-            continue
-        if len(own) != len(keys):
-            raise HiveError("Number of keys in UNIQUEJOIN tables does not match", span=side.keys[0].span)
-        pairs = list(zip(keys, own, strict=True))
-        plan = Join(plan, marked, JoinKind.FULL, residual=all_of(call("=", pair, context) for pair in pairs))
-        keys = [call("coalesce", pair, context) for pair in pairs]
-    assert plan is not None
-    found = [predicate("isnotnull", marker) for marker in present]
-    preserved = [test for test, side in zip(found, source.sides, strict=True) if side.preserve]
-    return Relation(Filter(plan, any_of([all_of(found), *preserved])), scope)
+def _select_list(text: str, scope: Scope, binder: Binder) -> dict[Field, Expr]:
+    clause, outputs = Clause(replace(binder, mentions=None), scope), {}
+    try:
+        parser = Parser(re.sub(r"(?i)^\s*select\s", "", text))
+        for place, (node, aliases) in enumerate(parser.finished(parser.separated(parser.select_item))):
+            value = clause.bind(node)
+            name = aliases[0] if aliases else node.name if isinstance(node, tree.Name | tree.Dot) else f"_c{place}"
+            outputs[Field(name, value.type)] = value
+    except HiveError as error:
+        error.message, error.span = f"{error.message} in '{text}'", None  # Its span is inside the string.
+        raise
+    return outputs

@@ -1,4 +1,4 @@
-"""OVER: the window calls of one SELECT, gathered by how they partition and order."""
+"""OVER: the window calls of one SELECT, grouped by their PARTITION BY and ORDER BY."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
-"""Read, compute and carry only the columns that something uses.
+"""Column pruning (projection pushdown): read, compute and carry only the columns that are used.
 
-SELECT a FROM (SELECT a, upper(b) AS c FROM t) s
-becomes   SELECT a FROM t, whose column b is never decoded
+Before:  SELECT a FROM (SELECT a, upper(b) AS c FROM t) s
+After:   SELECT a FROM t, whose column b is never decoded
 """
 
 from __future__ import annotations

@@ -1,22 +1,25 @@
-"""Filter as early as the answer allows, and find each join's keys.
+"""Predicate pushdown: filter as early as possible, and extract each join's equality keys.
 
-FROM a, b WHERE a.k = b.k AND a.k > 5
-becomes   (a WHERE k > 5) JOIN (b WHERE k > 5) ON a.k = b.k
+Before:  FROM a, b WHERE a.k = b.k AND a.k > 5
+After:   (a WHERE k > 5) JOIN (b WHERE k > 5) ON a.k = b.k
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from hive_kernel.compute.expressions.building import all_of, any_of, conjuncts
-from hive_kernel.compute.expressions.nodes import Expr, Field
+from hive_kernel.compute.expressions.building import all_of, any_of, conjuncts, predicate
+from hive_kernel.compute.expressions.nodes import Cast, Expr, Field
+from hive_kernel.compute.functions.coercion import as_decimal
 from hive_kernel.core.context import Context
-from hive_kernel.planner.logical.join_conditions import conditions_of, joined_on
+from hive_kernel.core.datatypes import MAX_PRECISION, DecimalType
 from hive_kernel.planner.logical.nodes import (
     Aggregate,
     Filter,
     Generate,
     Join,
+    JoinKey,
     MultiInsert,
     Plan,
     Project,
@@ -31,8 +34,8 @@ from hive_kernel.storage.warehouse import Warehouse
 # The sides that a WHERE condition may move into, and those that an ON condition may.
 _WHERE_REACHES = {JoinKind.INNER: (0, 1), JoinKind.RIGHT: (1,), JoinKind.FULL: ()}
 _ON_REACHES = {JoinKind.INNER: (0, 1), JoinKind.SEMI: (0, 1), JoinKind.RIGHT: (0,), JoinKind.FULL: ()}
-# A condition takes in the expression of each column that it names, and so can double at every subquery.
-_LARGEST_GROWN = 2000
+# Pushing a predicate through a projection inlines each column's expression, which can double it every time.
+_MAX_PREDICATE_SIZE = 2000
 
 
 def push_filters(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
@@ -55,7 +58,7 @@ class _Pusher:
             return plan.with_inputs([self._into_branch(plan, branch, conditions) for branch in plan.branches])
         if not conditions:
             return plan.map_inputs(lambda source: self.push(source, ()))
-        moved = {item: _below(plan, item) if self._enabled else None for item in conditions}
+        moved = {item: _pushed_below(plan, item) if self._enabled else None for item in conditions}
         passing = [below for below in moved.values() if below is not None]
         inner = plan.map_inputs(lambda source: self.push(source, passing))
         return filtered(inner, [item for item, below in moved.items() if below is None])
@@ -87,15 +90,15 @@ class _Pusher:
                 yield item
 
         on_reaches = _ON_REACHES.get(join.kind, (1,))
-        own = [part for whole in conditions_of(join) for part in _factored(whole)]
+        own = [part for whole in join_conditions(join) for part in _factored(whole)]
         on = list(kept_after_moving(own, on_reaches))
         above = list(kept_after_moving(conditions, _WHERE_REACHES.get(join.kind, (0,)) if self._enabled else ()))
         if join.kind is JoinKind.INNER:
             on += [item for item in above if self._enabled or _relates_columns(item)]
             above = [item for item in above if item not in on]
-        keyed = joined_on(join, on)
+        keyed = with_join_conditions(join, on)
         if self._enabled:
-            carried = [list(_carried_over(sides[1 - side], keyed, side)) for side in on_reaches]
+            carried = [list(_transitive_predicates(sides[1 - side], keyed, side)) for side in on_reaches]
             for side, items in zip(on_reaches, carried, strict=True):
                 sides[side].extend(items)
         return filtered(keyed.with_inputs([self.push(*pair) for pair in zip(join.inputs, sides, strict=True)]), above)
@@ -111,9 +114,9 @@ class _Pusher:
         return MultiInsert(self.push(node.source, conditions), tuple(sinks))
 
 
-def _below(node: Plan, condition: Expr) -> Expr | None:
+def _pushed_below(node: Plan, condition: Expr) -> Expr | None:
     """The condition on a node's input that does what this one does on its output, if there is one."""
-    largest = max(condition.size, _LARGEST_GROWN)
+    largest = max(condition.size, _MAX_PREDICATE_SIZE)
     if isinstance(node, Project):
         condition = condition.substitute(node.outputs)
     elif isinstance(node, Aggregate) and node.keys and not node.grouping_sets:
@@ -140,7 +143,7 @@ def _factored(condition: Expr) -> list[Expr]:
 
 
 def _implied_for(condition: Expr, side: Plan) -> list[Expr]:
-    """What an OR over both sides of a join asks of one side in any case."""
+    """The predicate on one side of a join that an OR over both sides implies."""
     if not (condition.is_call("or") and condition.is_deterministic):
         return []
     branches = [
@@ -149,13 +152,40 @@ def _implied_for(condition: Expr, side: Plan) -> list[Expr]:
     return [any_of(map(all_of, branches))] if all(branches) else []
 
 
-def _carried_over(conditions: Iterable[Expr], join: Join, side: int) -> Iterator[Expr]:
-    """What the conditions on the other side's keys say of this side's, which equal them."""
+def _transitive_predicates(conditions: Iterable[Expr], join: Join, side: int) -> Iterator[Expr]:
+    """The other side's predicates on its join keys, rewritten for this side's equal keys."""
     pairs = [(key.left, key.right) if side else (key.right, key.left) for key in join.keys]
     # Equal doubles can still differ to a function: 0.0 and -0.0.
-    twins = {other: own for other, own in pairs if isinstance(other, Field) and not own.type.is_floating}
+    equivalents = {other: own for other, own in pairs if isinstance(other, Field) and not own.type.is_floating}
     for condition in conditions:
-        if condition.references and condition.references.issubset(twins):
-            twin = condition.substitute(twins)
-            if twin.is_deterministic:
-                yield twin
+        if condition.references and condition.references.issubset(equivalents):
+            inferred = condition.substitute(equivalents)
+            if inferred.is_deterministic:
+                yield inferred
+
+
+def join_conditions(join: Join) -> list[Expr]:
+    keys = [predicate("<=>" if key.null_safe else "=", key.left, key.right) for key in join.keys]
+    return keys + conjuncts(join.residual)
+
+
+def with_join_conditions(join: Join, conditions: Iterable[Expr]) -> Join:
+    """The join with these conditions in place of its own; each equality between its sides is a key."""
+    keys, rest = [], []
+    for condition in dict.fromkeys(conditions):
+        if key := _as_key(condition, join):
+            keys.append(key)
+        else:
+            rest.append(condition)
+    return replace(join, keys=tuple(keys), residual=all_of(rest) if rest else None)
+
+
+def _as_key(condition: Expr, join: Join) -> JoinKey | None:
+    if condition.is_call("=", "<=>") and all(operand.references for operand in condition.operands):
+        for left, right in (condition.operands, condition.operands[::-1]):
+            if left.references <= join.left.field_set and right.references <= join.right.field_set:
+                if left.type != right.type:  # Decimals that no one type holds both of.
+                    shared = DecimalType(MAX_PRECISION, max(as_decimal(side.type).scale for side in (left, right)))
+                    left, right = Cast(left, shared), Cast(right, shared)
+                return JoinKey(left, right, null_safe=condition.is_call("<=>"))
+    return None

@@ -1,7 +1,10 @@
-"""Settle how many reducers each sort or distribution has, wherever the rows' order or files show it.
+"""Reducer assignment and top-N pushdown: count a shuffle's reducers, where row order or files reveal them.
 
-SET mapreduce.job.reduces=3; SELECT k, count(*) FROM t GROUP BY k
-becomes   the same groups, dealt to three reducers by the hash of k and sorted within each
+Before:  SET mapreduce.job.reduces=3; SELECT k, count(*) FROM t GROUP BY k
+After:   the same groups, hash-partitioned by k over three reducers and sorted within each
+
+Before:  ORDER BY x LIMIT 10
+After:   a sort that keeps only its first 10 rows
 """
 
 from __future__ import annotations
@@ -30,18 +33,18 @@ from hive_kernel.sql.tree import JoinKind
 
 
 def assign_reducers(plan: Plan, context: Context) -> Plan:
-    return _assigned(plan, context, shows=False)
+    return _assign(plan, context, is_visible=False)
 
 
-def _assigned(plan: Plan, context: Context, shows: bool) -> Plan:
-    """`shows` is whether only row-by-row steps lie between this node and the result."""
-    passes_on = isinstance(plan, Sink) or (shows and isinstance(plan, Project | Filter))
-    plan = plan.map_inputs(lambda source: _assigned(source, context, passes_on))
+def _assign(plan: Plan, context: Context, is_visible: bool) -> Plan:
+    """`is_visible` is whether only row-by-row steps lie between this node and the result."""
+    passes_on = isinstance(plan, Sink) or (is_visible and isinstance(plan, Project | Filter))
+    plan = plan.map_inputs(lambda source: _assign(source, context, passes_on))
     if isinstance(plan, Sort) and plan.reducers is None:
         return replace(plan, reducers=reducers_for(plan, context.settings).number)
     if isinstance(plan, Limit) and isinstance(plan.input, Sort) and plan.input.sort_by:
         return replace(plan, input=replace(plan.input, top=plan.offset + plan.count))
-    if not (shows and isinstance(plan, Aggregate | Window | Join)):
+    if not (is_visible and isinstance(plan, Aggregate | Window | Join)):
         return plan
     if (count := reducers_for(plan, context.settings).number) == 1 or not (keys := _shuffle_keys(plan, context)):
         return plan
@@ -49,7 +52,7 @@ def _assigned(plan: Plan, context: Context, shows: bool) -> Plan:
 
 
 def _shuffle_keys(plan: Aggregate | Window | Join, context: Context) -> tuple[Expr, ...]:
-    """What the node's rows were dealt to reducers by, in terms of its output."""
+    """The keys that partitioned the node's rows over the reducers, in terms of its output."""
     if isinstance(plan, Aggregate):
         return (*plan.keys, *filter(None, [plan.grouping_id]))
     if isinstance(plan, Window):
