@@ -1,1 +1,1 @@
-"""What each statement does, a topic to a module. Importing a module declares its handlers."""
+"""The handler of each statement, with a module for each topic. Importing a module registers its handlers."""

@@ -18,7 +18,7 @@ _HANDLERS: dict[type[Statement], Handler[Any]] = {}
 
 
 def handles(*kinds: type[Parsed]) -> Callable[[Handler[Parsed]], Handler[Parsed]]:
-    """Declare the function that runs statements of these kinds."""
+    """Register the function that runs statements of these kinds."""
 
     def declare(handler: Handler[Parsed]) -> Handler[Parsed]:
         _HANDLERS.update(dict.fromkeys(kinds, handler))

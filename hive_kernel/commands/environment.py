@@ -16,10 +16,13 @@ from hive_kernel.core.settings import Settings
 from hive_kernel.storage.metastore.model import Database, StoredFunction, Table
 from hive_kernel.storage.warehouse import Warehouse
 
-# The permanent functions, which the metastore keeps by name and a session loads when it first calls them.
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class StoredFunctions:
+    """The permanent functions. The metastore stores their names, and a session loads each on its first call."""
+
     def __init__(self, warehouse: Warehouse, current_database: Callable[[], str]) -> None:
         self._warehouse = warehouse
         self._current_database = current_database
@@ -47,12 +50,6 @@ class StoredFunctions:
         self._loaded.clear()
 
 
-# What a session keeps from one statement to the next.
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-
 class Catalog(Protocol):
     """The names that a metastore knows, here or on a server."""
 
@@ -62,7 +59,7 @@ class Catalog(Protocol):
 
 
 class Remote(Protocol):
-    """The server that `!connect` has put in the warehouse's place."""
+    """The server that runs statements instead of the local warehouse, after `!connect`."""
 
     database: str
 
@@ -80,22 +77,22 @@ class Environment:
     settings: Settings = field(default_factory=Settings)
     functions: FunctionScope = field(init=False)
     database: str = "default"
-    # By the whole of each name: `hivevar:day`, `system:user.name`.
+    # Keyed by full name: `hivevar:day`, `system:user.name`.
     variables: dict[str, str] = field(default_factory=dict)
-    # Variables whose values are worked out when they are used, by their bare names.
+    # Variables that are computed when they are used, keyed by bare name.
     computed_variables: dict[str, Callable[[], str]] = field(default_factory=dict)
     # The notebook's DataFrame of this name, and the HiveQL text that stands for `${py:name}`.
     frames: Callable[[str], pd.DataFrame | None] = _nothing
     python_value: Callable[[str], str | None] = _nothing
-    # The settings that have already been said to have no effect.
+    # The settings for which a "no effect" notice has already been given.
     idle_settings: set[str] = field(default_factory=set)
     # What ADD has named, each with its kind: file, jar or archive.
     resources: dict[Path, str] = field(default_factory=dict)
     # The files that SOURCE is running, outermost first.
     sourcing: list[str] = field(default_factory=list)
-    # Told each statement as it is written, before it runs.
+    # Called with the text of each statement before it runs.
     on_statement: Callable[[str], None] = _nothing
-    # Runs a statement that is not for the warehouse, and gives None for one that is.
+    # Runs a statement on the server if it belongs there. Returns None for a local statement.
     route: Callable[[str, Context], Result | None] = _nothing
     server: Remote | None = None
 
@@ -104,7 +101,7 @@ class Environment:
         self.functions = FunctionScope(self.stored_functions)
 
     def new_context(self, settings: Settings | None = None, database: str | None = None) -> Context:
-        """For one statement, by default with the session's own settings and database."""
+        """The context for one statement, by default with the session's own settings and database."""
         return Context(
             settings or self.settings,
             database or self.database,

@@ -39,8 +39,6 @@ from hive_kernel.storage.metastore.model import StoredFunction
 from hive_kernel.storage.warehouse.confinement import require_own_function
 from hive_kernel.storage.warehouse.locations import location_of
 
-# ADD, LIST and DELETE of the files that functions and scripts need.
-
 
 @handles(ResourceCommand)
 def run_resource_command(statement: ResourceCommand, environment: Environment, context: Context) -> Result:
@@ -54,25 +52,6 @@ def run_resource_command(statement: ResourceCommand, environment: Environment, c
     for path in chosen:
         del resources[path]
     return Result(summary=f"Took {counted(len(chosen), kind)} off the session's list")
-
-
-def _resource_location(text: str) -> str:
-    """Unlike a table's location, a resource with no scheme is on the real file system."""
-    return location_of(text, local=not text.lower().startswith("hdfs:"))
-
-
-def _add(paths: list[Path], kind: str, environment: Environment, context: Context) -> Result:
-    for path in paths:
-        if not os.path.exists(path):  # noqa: PTH110 - Path.exists() may raise
-            hint = PYTHON_WAY if kind == "jar" else f"Paths start from {Path.cwd()}."
-            raise ExecutionError(f"{path} does not exist", hint=hint)
-    if kind == "jar":
-        context.notify(f"A jar has no effect. {PYTHON_WAY}")
-    environment.resources.update(dict.fromkeys(paths, kind))
-    return Result(summary=f"Added {', '.join(path.name for path in paths)}")
-
-
-# Creating, dropping, listing and describing functions and macros.
 
 
 @handles(CreateFunction)
@@ -91,24 +70,6 @@ def create_function(statement: CreateFunction, environment: Environment, context
     return Result(summary=f"Created the temporary function {name}")
 
 
-def _store_function(statement: CreateFunction, environment: Environment) -> Result:
-    name = statement.name
-    stored = StoredFunction(statement.source, tuple(_resource_location(path) for _, path in statement.resources))
-    qualified = f"{name.database or environment.database}.{name.name}"
-    try:
-        environment.stored_functions.load(qualified, stored)
-    except HiveError as error:
-        if not stored.locations and environment.resources:
-            error.hint = "A permanent function outlasts ADD FILE, so it names its own: ... USING FILE 'path'."
-        raise
-    with environment.warehouse.writing() as transaction:
-        database = transaction.metastore.database(name.database or environment.database, name.span)
-        if name.name in database.functions:
-            raise ExecutionError(f"Function {name.name} already exists", hint=f"Run DROP FUNCTION {name}; first.")
-        transaction.put_database(replace(database, functions={**database.functions, name.name: stored}))
-    return Result(summary=f"Created the function {qualified}")
-
-
 @handles(DropFunction)
 def drop_function(statement: DropFunction, environment: Environment, context: Context) -> Result:
     name = statement.name
@@ -123,16 +84,6 @@ def drop_function(statement: DropFunction, environment: Environment, context: Co
     if not passes_over_absence(statement.if_exists, context):
         raise HiveError(f"Invalid function {name}", code=10011, span=name.span)
     return Result(summary=f"There is no {'temporary' if statement.temporary else 'permanent'} function {name}")
-
-
-def _drop_stored_function(name: tree.TableName, environment: Environment) -> bool:
-    with environment.warehouse.writing() as transaction:
-        database = transaction.metastore.find_database(name.database or environment.database)
-        if database is None or name.name not in database.functions:
-            return False
-        others = {key: stored for key, stored in database.functions.items() if key != name.name}
-        transaction.put_database(replace(database, functions=others))
-    return True
 
 
 @handles(ReloadFunctions)
@@ -170,14 +121,6 @@ def show_functions(statement: ShowFunctions, environment: Environment, context: 
     return Result.listing(["tab_name"], [[name] for name in names])
 
 
-def _matching_regex(names: list[str], pattern: str) -> list[str]:
-    try:
-        regex.group_count(pattern)
-    except ExecutionError:  # Hive lists nothing for a faulty regular expression.
-        return []
-    return list(compress(names, regex.matches(Column.of(STRING, names), pattern, whole=True).to_list()))
-
-
 @handles(DescribeFunction)
 def describe_function(statement: DescribeFunction, environment: Environment, context: Context) -> Result:
     name, functions = statement.name, environment.functions
@@ -191,3 +134,55 @@ def describe_function(statement: DescribeFunction, environment: Environment, con
         kind = "TEMPORARY" if name in functions.temporary else "BUILTIN" if name in built_ins() else "PERSISTENT"
         lines.append(f"Function type:{kind}")
     return Result.listing(["tab_name"], [[line] for line in lines])
+
+
+def _resource_location(text: str) -> str:
+    """Unlike a table's location, a resource with no scheme is on the real file system."""
+    return location_of(text, local=not text.lower().startswith("hdfs:"))
+
+
+def _add(paths: list[Path], kind: str, environment: Environment, context: Context) -> Result:
+    for path in paths:
+        if not os.path.exists(path):  # noqa: PTH110 - Path.exists() may raise
+            hint = PYTHON_WAY if kind == "jar" else f"Paths start from {Path.cwd()}."
+            raise ExecutionError(f"{path} does not exist", hint=hint)
+    if kind == "jar":
+        context.notify(f"A jar has no effect. {PYTHON_WAY}")
+    environment.resources.update(dict.fromkeys(paths, kind))
+    return Result(summary=f"Added {', '.join(path.name for path in paths)}")
+
+
+def _store_function(statement: CreateFunction, environment: Environment) -> Result:
+    name = statement.name
+    stored = StoredFunction(statement.source, tuple(_resource_location(path) for _, path in statement.resources))
+    qualified = f"{name.database or environment.database}.{name.name}"
+    try:
+        environment.stored_functions.load(qualified, stored)
+    except HiveError as error:
+        if not stored.locations and environment.resources:
+            error.hint = "A permanent function outlasts ADD FILE, so it names its own: ... USING FILE 'path'."
+        raise
+    with environment.warehouse.writing() as transaction:
+        database = transaction.metastore.database(name.database or environment.database, name.span)
+        if name.name in database.functions:
+            raise ExecutionError(f"Function {name.name} already exists", hint=f"Run DROP FUNCTION {name}; first.")
+        transaction.put_database(replace(database, functions={**database.functions, name.name: stored}))
+    return Result(summary=f"Created the function {qualified}")
+
+
+def _drop_stored_function(name: tree.TableName, environment: Environment) -> bool:
+    with environment.warehouse.writing() as transaction:
+        database = transaction.metastore.find_database(name.database or environment.database)
+        if database is None or name.name not in database.functions:
+            return False
+        others = {key: stored for key, stored in database.functions.items() if key != name.name}
+        transaction.put_database(replace(database, functions=others))
+    return True
+
+
+def _matching_regex(names: list[str], pattern: str) -> list[str]:
+    try:
+        regex.group_count(pattern)
+    except ExecutionError:  # Hive lists nothing for a faulty regular expression.
+        return []
+    return list(compress(names, regex.matches(Column.of(STRING, names), pattern, whole=True).to_list()))

@@ -20,21 +20,21 @@ from hive_kernel.sql.commands.views import CreateView
 from hive_kernel.sql.repairs import Repair, common_repairs, foreign_hint
 from hive_kernel.sql.script import split_script
 
-_LONGEST_STATEMENT = 5000
-_MOST_TRIALS = 40
+_MAX_STATEMENT_LENGTH = 5000
+_MAX_TRIALS = 40
 
 
 def improve_hint(error: HiveError, text: str, environment: Environment) -> None:
     """Give the error of the statement `text` a better hint, where there is one."""
     is_elsewhere = error.statement is not None or environment.server or isinstance(error, ExecutionError)
-    if error.span is None or is_elsewhere or len(text) > _LONGEST_STATEMENT:
+    if error.span is None or is_elsewhere or len(text) > _MAX_STATEMENT_LENGTH:
         return
     trials = _Trials(environment)
-    if repairs := trials.repaired(text, error):
+    if repairs := trials.find_repairs(text, error):
         reasons = " ".join(dict.fromkeys(repair.reason for repair in repairs))
         error.hint = f"{reasons} In HiveQL it may be written:\n{textwrap.indent(repairs[-1].text, '  ')}"
     elif isinstance(error, UnknownFunctionError):
-        error.hint = error.hint or trials.spelling_hint(text, error)
+        error.hint = error.hint or trials.typo_hint(text, error)
     elif isinstance(error, ParseError):
         error.hint = foreign_hint(text, error.span) or error.hint
 
@@ -44,20 +44,20 @@ class _Trials:
         self._environment = environment
         self._tried: set[str] = set()
 
-    def repaired(self, text: str, error: HiveError) -> list[Repair]:
-        """The repairs, each of the one before, that end in a statement which binds."""
+    def find_repairs(self, text: str, error: HiveError) -> list[Repair]:
+        """A chain of repairs, each applied to the result of the one before, that ends in a statement which binds."""
         self._tried.add(text)
         for repair in self._candidates(text, error):
-            if repair.text in self._tried or len(self._tried) > _MOST_TRIALS:
+            if repair.text in self._tried or len(self._tried) > _MAX_TRIALS:
                 continue
-            if (next_error := self._error_of(repair.text)) is None:
+            if (next_error := self._try_bind(repair.text)) is None:
                 return [repair]
-            if later := self.repaired(repair.text, next_error):
+            if later := self.find_repairs(repair.text, next_error):
                 return [repair, *later]
         return []
 
-    def spelling_hint(self, text: str, error: UnknownFunctionError) -> str | None:
-        """The closest function that takes these arguments. Another database's function is no misspelling."""
+    def typo_hint(self, text: str, error: UnknownFunctionError) -> str | None:
+        """Suggest the closest function that takes these arguments. Another database's function is not a typo."""
         from hive_kernel.sql.translation import is_foreign_function
 
         assert error.span is not None
@@ -66,7 +66,7 @@ class _Trials:
             if name.replace("_", "") != error.name.replace("_", "") and is_foreign_function(error.name):
                 continue
             call = name + text[text.index("(", start) : end]
-            failure = self._error_of(text[:start] + call + text[end:])
+            failure = self._try_bind(text[:start] + call + text[end:])
             if failure is None or failure.span != (start, start + len(call)):
                 return f"Did you mean {name}?"
         return None
@@ -83,11 +83,11 @@ class _Trials:
 
     def _item_type(self, text: str, array: Span) -> DataType | None:
         mentions = Mentions()
-        self._error_of(text, mentions)
+        self._try_bind(text, mentions)
         return type_.element if isinstance(type_ := mentions.call_types.get(array), ArrayType) else None
 
-    def _error_of(self, text: str, mentions: Mentions | None = None) -> HiveError | None:
-        """Why a statement does not bind. One that holds no query is only parsed."""
+    def _try_bind(self, text: str, mentions: Mentions | None = None) -> HiveError | None:
+        """The error from binding a statement, if any. A statement without a query is only parsed."""
         environment = self._environment
         binder = replace(binder_for(environment, environment.new_context()), mentions=mentions)
         try:

@@ -21,7 +21,7 @@ from hive_kernel.sql.commands.views import CreateView
 from hive_kernel.sql.tree import Statement
 from hive_kernel.storage.metastore.model import Table
 
-# Hive gives these a stage, and says nothing of it.
+# Hive shows a stage for these, with no details.
 _UNDESCRIBED = (
     databases.CreateDatabase
     | databases.AlterDatabase

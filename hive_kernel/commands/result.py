@@ -21,8 +21,8 @@ from hive_kernel.core.wording import counted
 if TYPE_CHECKING:
     import pandas as pd
 
-_NULL_SPELLED = pc.JoinOptions(null_handling="replace", null_replacement="NULL")
-_COPIES_OF_A_BATCH = 4
+_NULL_AS_TEXT = pc.JoinOptions(null_handling="replace", null_replacement="NULL")
+_COPIES_PER_BATCH = 4
 
 
 @dataclass
@@ -77,7 +77,7 @@ class Result:
             return "".join(batches)
 
     def text_in_batches(self) -> Iterator[str]:
-        """The same text in parts, so that the first comes at once and the whole need never be held."""
+        """The same text in batches, so that output starts at once and the whole text is never in memory."""
         if self.layout is not None:
             yield "".join(f"{line}\n" for line in self.layout)
         elif self.row_count > tuning.printed_rows_per_batch:
@@ -100,6 +100,6 @@ class Result:
 def _lines(columns: Sequence[Column]) -> str:
     cells = list(map(printed, columns))
     arrays = [column.array for column in cells]
-    with reserve(_COPIES_OF_A_BATCH * sum(array.nbytes for array in arrays)):
-        lines = pc.binary_join_element_wise(*arrays, fixed_text("\t"), options=_NULL_SPELLED)
+    with reserve(_COPIES_PER_BATCH * sum(array.nbytes for array in arrays)):
+        lines = pc.binary_join_element_wise(*arrays, fixed_text("\t"), options=_NULL_AS_TEXT)
         return "\n".join(lines.to_pylist()) + "\n"

@@ -1,4 +1,4 @@
-"""Running a script, one statement after another."""
+"""Reading a script and running it, one statement after another."""
 
 from __future__ import annotations
 
@@ -22,7 +22,9 @@ from hive_kernel.sql.commands.session import RunScript, SetValue
 from hive_kernel.sql.script import SourceText, split_script
 from hive_kernel.storage.warehouse.locations import location_of, path_in
 
-# Reading a script from a file, for SOURCE, `%hive -f` and `hiveql`.
+Progress = Callable[[int, int], None] | None
+
+MAX_SOURCE_DEPTH = 40
 
 
 @within_memory()
@@ -45,13 +47,6 @@ def decoded_script(script: bytes, name: str) -> str:
         raise ExecutionError(f"{name} is not in UTF-8.", hint="Save it again with that encoding.") from None
 
 
-# Running a script, one statement after another.
-
-Progress = Callable[[int, int], None] | None
-
-MAX_SOURCE_DEPTH = 40
-
-
 def run_script(script: str, environment: Environment, on_progress: Progress = None) -> Iterator[Result]:
     """Each statement's result as soon as it has run. The first error ends the script."""
     for source in split_script(script):
@@ -68,7 +63,7 @@ def run_source(source: SourceText, environment: Environment, on_progress: Progre
         with RaisedRecursionLimit(), within_memory(context.output_estimates):
             outcome = _run_statement(source, environment, context)
     except KeyboardInterrupt as interrupt:
-        # One that lands in `__enter__` or `__exit__` leaves its block open, locks and all, while a frame holds it.
+        # An interrupt inside `__enter__` or `__exit__` leaves that block's locks held while a frame refers to it.
         traceback.clear_frames(interrupt.__traceback__)
         raise
     if isinstance(outcome, Result):
@@ -120,7 +115,8 @@ def _run_file(source: RunScript, environment: Environment, on_progress: Progress
     try:
         yield from run_script(script, environment, on_progress)
     except HiveError as error:
-        if error.statement is not None and " (in the file " not in error.message:
+        if error.statement is not None and error.script_path is None:
+            error.script_path = path
             error.message += f" (in the file {path})"
         raise
     finally:

@@ -35,6 +35,7 @@ class HiveError(Exception):
         self.span = span
         self.statement: str | None = None
         self.first_line = 1
+        self.script_path: str | None = None  # the innermost file that SOURCE was running
 
     def within(self, statement: str, first_line: int = 1) -> Self:
         """Name the text that `span` points into, unless an inner script already has."""

@@ -1,4 +1,4 @@
-"""What every alteration starts from: its table, looked up inside the transaction that changes it."""
+"""The shared part of ALTER TABLE and ALTER VIEW: the table, looked up inside the transaction that changes it."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Job:
 
     @property
     def is_partial(self) -> bool:
-        """Whether PARTITION (...) leaves a column out, or a value."""
+        """Whether PARTITION (...) omits a column or a value."""
         return None in self.spec.values() or len(self.spec) < len(self.table.partition_columns)
 
     def require_whole_spec(self, change: str) -> None:
@@ -47,7 +47,7 @@ class Job:
             raise HiveError(f"Alter table partition type {change} does not allow partial partition spec", code=10299)
 
     def partitions(self) -> Sequence[Partition]:
-        """Those that the statement names."""
+        """The partitions that the statement names."""
         if self.is_partial:
             require_dynamic_partitions(self.context.settings)
         return named_partitions(self.table, self.spec, self.transaction.metastore, self.context)
@@ -76,7 +76,7 @@ class Job:
         self.summary = f"Altered {counted(len(partitions), 'partition')} of {self.table.qualified_name}"
 
     def mention_partitions_left(self, what: str, fix: str | None) -> None:
-        """Say that a change to the table has not reached the partitions that it already has."""
+        """Give a notice that a change to the table does not apply to its existing partitions."""
         if not self.spec and (partitions := self.transaction.metastore.partitions(self.table)):
             names = first_few([partition_name(self.table, each.values) for each in partitions])
             self.context.notify(f"Only new partitions get this change. These keep their {what}: {names}.", fix)
@@ -89,7 +89,7 @@ class Job:
 
 
 def alters(kind: type[Change]) -> Callable[[Callable[[Change, Job], None]], Callable[[Change, Job], None]]:
-    """Declare the function that makes one kind of change."""
+    """Register the function that makes one kind of change."""
 
     def declare(change: Callable[[Change, Job], None]) -> Callable[[Change, Job], None]:
         @handles(kind)

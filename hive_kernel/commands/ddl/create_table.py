@@ -1,4 +1,4 @@
-"""CREATE TABLE, with its own columns or LIKE another."""
+"""CREATE TABLE, with its own columns or LIKE another, and the constraints that CREATE and ALTER define."""
 
 from __future__ import annotations
 
@@ -38,9 +38,9 @@ from hive_kernel.storage.warehouse import Transaction, listings
 from hive_kernel.storage.warehouse.files import visible_entries
 from hive_kernel.storage.warehouse.locations import is_local, local_twin, uri_of
 
-# Defining constraints and defaults.
-
 _NAME_PREFIXES = {"PRIMARY KEY": "pk", "FOREIGN KEY": "fk", "UNIQUE": "uk", "NOT NULL": "nn", "CHECK": "ck"}
+
+_FORMAT_PROPERTIES = ("orc.", "parquet.", "avro.", "serialization.", "input.regex", "bucketing_version")
 
 
 def with_constraints(
@@ -52,7 +52,7 @@ def with_constraints(
 
 
 def check_expressions(table: Table, environment: Environment, context: Context) -> None:
-    """Refuse a DEFAULT or a CHECK that no INSERT could work out. The table is already in the catalog."""
+    """Refuse a DEFAULT or a CHECK that no INSERT could evaluate. The table is already in the catalog."""
     defaults = [
         f"CAST(({each.default}) AS {each.type})" for each in table.columns if each.default and each.type.is_primitive
     ]
@@ -62,6 +62,40 @@ def check_expressions(table: Table, environment: Environment, context: Context) 
         if constraint.condition:
             query = f"SELECT 1 FROM {table.quoted_name} WHERE {constraint.condition}"
             describe_query(query, environment, context)
+
+
+@handles(CreateTable)
+def create_table(statement: CreateTable, environment: Environment, context: Context) -> Result:
+    with environment.warehouse.writing() as transaction:
+        if is_there(statement, environment, context):
+            return _already_exists_result(statement)
+        table = described_table(statement, defined_columns(statement.columns, context), environment, context)
+        table = with_constraints(
+            settled(table, environment, context), statement.constraints, transaction.metastore, context
+        )
+        result = _create(table, statement.location, transaction, environment, context)
+        check_expressions(table, environment, context)
+    return result
+
+
+@handles(CreateTableLike)
+def create_table_like(statement: CreateTableLike, environment: Environment, context: Context) -> Result:
+    with environment.warehouse.writing() as transaction:
+        if is_there(statement, environment, context):
+            return _already_exists_result(statement)
+        with unchecked_until_run():
+            model = transaction.metastore.table(statement.model, context.database)
+        table = described_table(statement, model.columns, environment, context)
+        copied = _copied_properties(model, context)
+        table = replace(
+            table,
+            partition_columns=model.partition_columns,
+            bucketing=model.bucketing,
+            skew=model.skew and model.skew.definition,
+            storage=_copied_storage(model, statement.storage, table.storage),
+            properties={**copied, **table.properties},
+        )
+        return _create(settled(table, environment, context), statement.location, transaction, environment, context)
 
 
 def _constraint(clause: ConstraintClause, table: Table, metastore: Metastore, context: Context) -> Constraint:
@@ -99,47 +133,8 @@ def _parent(clause: ConstraintClause, table: Table, metastore: Metastore, contex
     return parent.qualified_name
 
 
-# CREATE TABLE, with its own columns or LIKE another.
-
-_FORMAT_PROPERTIES = ("orc.", "parquet.", "avro.", "serialization.", "input.regex", "bucketing_version")
-
-
-@handles(CreateTable)
-def create_table(statement: CreateTable, environment: Environment, context: Context) -> Result:
-    with environment.warehouse.writing() as transaction:
-        if is_there(statement, environment, context):
-            return _left_alone(statement)
-        table = described_table(statement, defined_columns(statement.columns, context), environment, context)
-        table = with_constraints(
-            settled(table, environment, context), statement.constraints, transaction.metastore, context
-        )
-        result = _create(table, statement.location, transaction, environment, context)
-        check_expressions(table, environment, context)
-    return result
-
-
-@handles(CreateTableLike)
-def create_table_like(statement: CreateTableLike, environment: Environment, context: Context) -> Result:
-    with environment.warehouse.writing() as transaction:
-        if is_there(statement, environment, context):
-            return _left_alone(statement)
-        with unchecked_until_run():
-            model = transaction.metastore.table(statement.model, context.database)
-        table = described_table(statement, model.columns, environment, context)
-        copied = _copied_properties(model, context)
-        table = replace(
-            table,
-            partition_columns=model.partition_columns,
-            bucketing=model.bucketing,
-            skew=model.skew and model.skew.definition,
-            storage=_copied_storage(model, statement.storage, table.storage),
-            properties={**copied, **table.properties},
-        )
-        return _create(settled(table, environment, context), statement.location, transaction, environment, context)
-
-
 def _copied_storage(model: Table, clause: StorageClause, resolved: Storage) -> Storage:
-    """The model's, but for what the clause says."""
+    """The storage of the LIKE table, overridden by what the clause says."""
     if model.kind is TableKind.VIEW:
         return resolved
     storage = resolved if clause.stored_as or clause.input_format else model.storage
@@ -149,14 +144,14 @@ def _copied_storage(model: Table, clause: StorageClause, resolved: Storage) -> S
 
 
 def _copied_properties(model: Table, context: Context) -> dict[str, str]:
-    """LIKE copies only those that say how to read and write, and those that a setting lists."""
+    """LIKE copies only the properties of the file format, and those that a setting lists."""
     listed = (context.settings.get("hive.ddl.createtablelike.properties.whitelist") or "").split(",")
     return {
         key: value for key, value in model.properties.items() if key.startswith(_FORMAT_PROPERTIES) or key in listed
     }
 
 
-def _left_alone(statement: TableClauses) -> Result:
+def _already_exists_result(statement: TableClauses) -> Result:
     return Result(summary=f"Table {statement.name} is already there, and was left as it is")
 
 
@@ -168,8 +163,8 @@ def _create(
     is_missing = not transaction.exists(table.location)
     transaction.make_directory(table.location)
     if is_missing and path is not None and table.kind is TableKind.EXTERNAL:
-        _mention_local_twin(table, path, context)
-        listings.remember(transaction, table.location, Listing())  # A scan says so, if it is still untouched.
+        _notify_of_local_path(table, path, context)
+        listings.remember(transaction, table.location, Listing())  # So that a scan can say that it is still empty.
     if not table.partition_columns and not table.temporary:
         table = replace(table, properties=with_first_statistics(table, transaction))
     transaction.put_table(table)
@@ -180,15 +175,15 @@ def _create(
     return Result(summary=f"Created {kind}table {table.qualified_name}")
 
 
-def _mention_local_twin(table: Table, path: str, context: Context) -> None:
-    """A LOCATION without a scheme is in `dfs/`, where someone may have meant a folder or a file on this computer."""
-    if is_local(table.location) or (twin := local_twin(path)) is None:
+def _notify_of_local_path(table: Table, path: str, context: Context) -> None:
+    """A LOCATION without a scheme is in `dfs/`, but the user may have meant a path on this computer."""
+    if is_local(table.location) or (local_uri := local_twin(path)) is None:
         return
     is_folder = Path(path).is_dir()
     noun = "folder" if is_folder else "file"
     text = f"{uri_of(table.location)} is new and empty. It is not the {noun} of that name on this computer."
     if is_folder:
-        context.notify(text, f"ALTER TABLE {table.quoted_name} SET LOCATION {quoted(twin)};")
+        context.notify(text, f"ALTER TABLE {table.quoted_name} SET LOCATION {quoted(local_uri)};")
     elif table.partition_columns:
         context.notify(text)
     else:

@@ -26,7 +26,7 @@ def create_database(statement: CreateDatabase, environment: Environment, context
         if transaction.metastore.find_database(name):
             if statement.if_not_exists:
                 return Result(summary=f"Database {name} is already there")
-            raise ddl_failure(f"Database {name} already exists", "CREATE DATABASE IF NOT EXISTS passes over it.")
+            raise ddl_failure(f"Database {name} already exists", "CREATE DATABASE IF NOT EXISTS skips it.")
         transaction.make_directory(location)
         transaction.put_database(
             Database(
@@ -67,8 +67,8 @@ def drop_database(statement: DropDatabase, environment: Environment, context: Co
             message = f"InvalidOperationException(message:Database {name} is not empty. One or more tables exist.)"
             hint = f"DROP DATABASE {backticked_if_needed(name)} CASCADE; drops its tables with it."
             raise ddl_failure(message, hint)
-        while tables := metastore.tables(name):  # A temporary table may hide a lasting one.
-            # Those that keep their files go last, so that it is still known whose they are.
+        while tables := metastore.tables(name):  # A temporary table may hide a permanent one.
+            # Tables that keep their files are dropped last, so that the owner of those files is still known.
             for table in sorted(tables, key=owns_files, reverse=True):
                 remove_table(table, transaction, context)
         transaction.discard(database.location, f"tables that {name} did not manage", context)

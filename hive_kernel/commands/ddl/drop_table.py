@@ -1,4 +1,4 @@
-"""DROP TABLE and DROP VIEW, and what goes with a table or a partition."""
+"""DROP TABLE and DROP VIEW, and the removal of a table's or a partition's files and dependents."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def drop_table(statement: DropTable, environment: Environment, context: Context)
             right = f"DROP {actual.upper()} {quoted_table_name(str(name))};"
             if not statement.if_exists:
                 raise ddl_failure(message, f"Write {right}", name.span)
-            context.notify(f"{name} is no {noun}, so nothing was dropped.", right)
+            context.notify(f"{name} is not a {noun}, so nothing was dropped.", right)
             return absent
         remove_table(table, transaction, context)
     kept = f", and kept its files in {uri_of(table.location)}" if table.kind is TableKind.EXTERNAL else ""
@@ -47,7 +47,7 @@ def drop_table(statement: DropTable, environment: Environment, context: Context)
 
 
 def passes_over_absence(if_exists: bool, context: Context) -> bool:
-    """Whether dropping what is not there is no error."""
+    """Whether dropping something that does not exist is allowed."""
     return if_exists or context.settings.flag("hive.exec.drop.ignorenonexistent")
 
 
@@ -63,8 +63,8 @@ def remove_table(table: Table, transaction: Transaction, context: Context) -> No
     partitions = metastore.partitions(table)
     require_droppable(table, partitions)
     for index in table.indexes:
-        if holder := metastore.find_table(table.database, index.table, temporary=False):
-            remove_table(holder, transaction, context)
+        if index_table := metastore.find_table(table.database, index.table, temporary=False):
+            remove_table(index_table, transaction, context)
     if owns_files(table):
         elsewhere = (each for each in _locations(partitions) if not is_within(each, table.location))
         transaction.delete_all((*elsewhere, table.location), context, owner=table)
@@ -79,7 +79,7 @@ def remove_partitions(
 ) -> None:
     transaction.drop_partitions(table, partitions)
     removed = _locations(partitions)
-    left = transaction.metastore.archived_partitions(table)  # An archive goes whole or stays whole.
+    left = transaction.metastore.archived_partitions(table)  # An archive cannot be dropped in part.
     require_changeable(table, (each for each in left if file_layout(each).stored_location in removed), "Drop")
     if owns_files(table):
         transaction.delete_all(removed, context, owner=table)

@@ -44,8 +44,6 @@ from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import ColumnDefinition, Index, Partition, Table, TableKind
 from hive_kernel.storage.warehouse.locations import location_of
 
-# What each kind of index keeps in its table: for every value, the files and offsets of its rows.
-
 _LONGS = ArrayType(BIGINT)
 _FILE = ColumnDefinition("_bucketname", STRING)
 # An EWAH bitmap of one set bit: its bits, its words used and held, the words, and its last marker.
@@ -53,14 +51,105 @@ _FIRST_ROW_OF_BLOCK = [1, 2, 4, 1 << 33, 1, 0]
 _AGGREGATE = re.compile(r"\s*(\w+)\s*\(\s*(\*|\w+)\s*\)\s*")
 _AGGREGATES_HINT = "Give the index IDXPROPERTIES ('AGGREGATES' = 'count(a),sum(b)'), each of one column or of *."
 
+_HANDLERS = {
+    "org.apache.hadoop.hive.ql.index.compact.CompactIndexHandler": "compact",
+    "org.apache.hadoop.hive.ql.index.bitmap.BitmapIndexHandler": "bitmap",
+    "org.apache.hadoop.hive.ql.index.AggregateIndexHandler": "aggregate",
+}
+_HEADINGS = ("idx_name", "tab_name", "col_names", "idx_tab_name", "idx_type", "comment")
+
 
 class _Aggregate(NamedTuple):
     function: str
     column: str | None  # None stands for *
 
 
-def _own_columns(kind: str, properties: Mapping[str, str]) -> list[ColumnDefinition]:
-    """Those that follow the indexed columns."""
+@handles(CreateIndex)
+def create_index(statement: CreateIndex, environment: Environment, context: Context) -> Result:
+    kind = _HANDLERS.get(statement.handler, statement.handler.lower())
+    if kind not in _HANDLERS.values():
+        hint = "Write AS 'COMPACT', 'BITMAP' or 'AGGREGATE'."
+        raise HiveError("class name provided for index handler not found.", hint=hint)
+    if not statement.deferred:
+        raise ddl_failure('Please specify deferred rebuild using " WITH DEFERRED REBUILD ".')
+    with environment.warehouse.writing() as transaction:
+        table = transaction.metastore.table(statement.table, context.database)
+        if table.kind is TableKind.VIEW or table.temporary:
+            noun = "TEMPORARY TABLE" if table.temporary else "VIRTUAL VIEW"
+            raise ddl_failure(f"tableName={table.qualified_name} is a {noun}. Index on {noun} is not supported.")
+        if any(index.name == statement.name for index in table.indexes):
+            raise ddl_failure(f"Index {statement.name} already exists on table {table.qualified_name}")
+        index_table = _new_index_table(statement, kind, table, transaction.metastore, context)
+        index = Index(
+            name=statement.name,
+            kind=kind,
+            columns=tuple(column.name for column in index_table.columns[: len(statement.columns)]),
+            table=index_table.name,
+            comment=statement.comment,
+            properties=statement.properties,
+        )
+        transaction.make_directory(index_table.location)
+        transaction.put_table(index_table)
+        transaction.put_table(replace(table, indexes=(*table.indexes, index)))
+    return Result(summary=f"Created index {index.name}, whose table {index_table.name} is empty until REBUILD")
+
+
+@handles(RebuildIndex)
+def rebuild_index(statement: RebuildIndex, environment: Environment, context: Context) -> Result:
+    with environment.warehouse.writing() as transaction:
+        metastore = transaction.metastore
+        table = metastore.table(statement.table, context.database)
+        index = _index(table, statement.name)
+        index_table = metastore.table(TableName(table.database, index.table), table.database)
+        keys = _indexed_columns(index.columns, table)
+        # An ALTER may have changed the keys, or the aggregates.
+        index_table = replace(index_table, columns=(*keys, *_extra_columns(index.kind, index.properties)))
+        transaction.put_table(index_table)
+        select = named_partitions if statement.partition else matching_partitions
+        partitions = select(table, statement.partition, metastore, context)
+        for partition in partitions if table.partition_columns else [None]:
+            entries = _index_entries(index, keys, table, partition, environment, context)
+            overwrite(index_table, partition.values if partition else (), entries, transaction, environment, context)
+    return Result(summary=f"Rebuilt index {index.name} in {index_table.qualified_name}")
+
+
+@handles(SetIndexProperties)
+def set_index_properties(statement: SetIndexProperties, environment: Environment, context: Context) -> Result:
+    with environment.warehouse.writing() as transaction:
+        with unchecked_until_run():
+            table = transaction.metastore.table(statement.table, context.database)
+            old = _index(table, statement.name)
+        new = replace(old, properties={**old.properties, **statement.properties})
+        transaction.put_table(replace(table, indexes=tuple(new if each is old else each for each in table.indexes)))
+    return Result(summary=f"Altered index {new.name}")
+
+
+@handles(DropIndex)
+def drop_index(statement: DropIndex, environment: Environment, context: Context) -> Result:
+    name = statement.table
+    with environment.warehouse.writing() as transaction:
+        metastore = transaction.metastore
+        found = metastore.find_table(name.database or context.database, name.name)
+        is_there = found and any(index.name == statement.name for index in found.indexes)
+        if not is_there and passes_over_absence(statement.if_exists, context):
+            return Result(summary=f"There is no index {statement.name} on {name}")
+        table = metastore.table(name, context.database)
+        index = _index(table, statement.name)
+        remove_table(metastore.table(TableName(table.database, index.table), table.database), transaction, context)
+        transaction.put_table(replace(table, indexes=tuple(each for each in table.indexes if each is not index)))
+    return Result(summary=f"Dropped index {index.name}")
+
+
+@handles(ShowIndexes)
+def show_indexes(statement: ShowIndexes, environment: Environment, context: Context) -> Result:
+    with unchecked_until_run():
+        table = environment.warehouse.metastore.table(statement.table, context.database)
+    lines = [_index_line(index, table) for index in sorted(table.indexes, key=lambda index: index.name)]
+    return laid_out(_HEADINGS, [padded(*_HEADINGS), "", "", *lines] if statement.formatted else lines)
+
+
+def _extra_columns(kind: str, properties: Mapping[str, str]) -> list[ColumnDefinition]:
+    """The columns of an index table that follow the indexed columns."""
     if kind == "bitmap":
         return [_FILE, ColumnDefinition("_offset", BIGINT), ColumnDefinition("_bitmaps", _LONGS)]
     names = (f"_{each.function}_of_{each.column or 'all'}" for each in _aggregates(kind, properties))
@@ -84,7 +173,7 @@ def _index_entries(
     names = list(dict.fromkeys([*(key.name for key in keys), *arguments, BLOCK_OFFSET]))
     rows = read_files(table, partition, names, environment, context)
     if not any(rows.lengths):
-        return [Column.of(each.type, []) for each in (*keys, *_own_columns(index.kind, index.properties))]
+        return [Column.of(each.type, []) for each in (*keys, *_extra_columns(index.kind, index.properties))]
     columns = dict(zip(names, rows.columns, strict=True))
     files = Column.of(STRING, [file.location for file in rows.files]).take(owners(np.array(rows.lengths)))
     places, offsets = [*(columns[key.name] for key in keys), files], columns[BLOCK_OFFSET]
@@ -101,7 +190,7 @@ def _aggregates(kind: str, properties: Mapping[str, str]) -> list[_Aggregate]:
     aggregates = []
     for text in listed.split(",") if listed else ():
         if (call := _AGGREGATE.fullmatch(text.lower())) is None:
-            raise ddl_failure(f"{text.strip()!r} in AGGREGATES is no aggregate of a column", _AGGREGATES_HINT)
+            raise ddl_failure(f"{text.strip()!r} in AGGREGATES is not an aggregate of a column", _AGGREGATES_HINT)
         aggregates.append(_Aggregate(call[1], None if call[2] == "*" else call[2]))
     return aggregates
 
@@ -142,47 +231,7 @@ def _totals(
         raise error.within(text) from None
 
 
-# Indexes: each is a table that gives, for every value, the files and offsets of its rows.
-
-_HANDLERS = {
-    "org.apache.hadoop.hive.ql.index.compact.CompactIndexHandler": "compact",
-    "org.apache.hadoop.hive.ql.index.bitmap.BitmapIndexHandler": "bitmap",
-    "org.apache.hadoop.hive.ql.index.AggregateIndexHandler": "aggregate",
-}
-_HEADINGS = ("idx_name", "tab_name", "col_names", "idx_tab_name", "idx_type", "comment")
-
-
-@handles(CreateIndex)
-def create_index(statement: CreateIndex, environment: Environment, context: Context) -> Result:
-    kind = _HANDLERS.get(statement.handler, statement.handler.lower())
-    if kind not in _HANDLERS.values():
-        hint = "Write AS 'COMPACT', 'BITMAP' or 'AGGREGATE'."
-        raise HiveError("class name provided for index handler not found.", hint=hint)
-    if not statement.deferred:
-        raise ddl_failure('Please specify deferred rebuild using " WITH DEFERRED REBUILD ".')
-    with environment.warehouse.writing() as transaction:
-        table = transaction.metastore.table(statement.table, context.database)
-        if table.kind is TableKind.VIEW or table.temporary:
-            noun = "TEMPORARY TABLE" if table.temporary else "VIRTUAL VIEW"
-            raise ddl_failure(f"tableName={table.qualified_name} is a {noun}. Index on {noun} is not supported.")
-        if any(index.name == statement.name for index in table.indexes):
-            raise ddl_failure(f"Index {statement.name} already exists on table {table.qualified_name}")
-        holder = _index_table(statement, kind, table, transaction.metastore, context)
-        index = Index(
-            name=statement.name,
-            kind=kind,
-            columns=tuple(column.name for column in holder.columns[: len(statement.columns)]),
-            table=holder.name,
-            comment=statement.comment,
-            properties=statement.properties,
-        )
-        transaction.make_directory(holder.location)
-        transaction.put_table(holder)
-        transaction.put_table(replace(table, indexes=(*table.indexes, index)))
-    return Result(summary=f"Created index {index.name}, whose table {holder.name} is empty until REBUILD")
-
-
-def _index_table(statement: CreateIndex, kind: str, table: Table, metastore: Metastore, context: Context) -> Table:
+def _new_index_table(statement: CreateIndex, kind: str, table: Table, metastore: Metastore, context: Context) -> Table:
     name = statement.index_table or TableName(None, f"{table.database}__{table.name}_{statement.name}__")
     if name.database not in (None, table.database):
         message = f"Index on different database ({name.database}) from base table ({table.database}) is not supported."
@@ -190,7 +239,7 @@ def _index_table(statement: CreateIndex, kind: str, table: Table, metastore: Met
     if metastore.find_table(table.database, name.name):
         raise ddl_failure(f"Table name {table.database}.{name.name} already exists. Choose another name.")
     keys = _indexed_columns(statement.columns, table)
-    check_columns(columns := (*keys, *_own_columns(kind, statement.properties)), table.partition_columns)
+    check_columns(columns := (*keys, *_extra_columns(kind, statement.properties)), table.partition_columns)
     blank = new_table(name._replace(database=table.database), metastore, context)
     return replace(
         blank,
@@ -204,65 +253,11 @@ def _index_table(statement: CreateIndex, kind: str, table: Table, metastore: Met
 
 
 def _indexed_columns(names: Sequence[str], table: Table) -> list[ColumnDefinition]:
-    """In the table's order, as Hive has them."""
+    """The indexed columns in the table's order, as in Hive."""
     columns = [column for column in table.columns if column.name in names]
     if len(columns) != len(names):
         raise ddl_failure("Check the index columns, they should appear in the table being indexed.")
     return columns
-
-
-@handles(RebuildIndex)
-def rebuild_index(statement: RebuildIndex, environment: Environment, context: Context) -> Result:
-    with environment.warehouse.writing() as transaction:
-        metastore = transaction.metastore
-        table = metastore.table(statement.table, context.database)
-        index = _index(table, statement.name)
-        holder = metastore.table(TableName(table.database, index.table), table.database)
-        keys = _indexed_columns(index.columns, table)
-        # An ALTER may have changed the keys, or the aggregates.
-        holder = replace(holder, columns=(*keys, *_own_columns(index.kind, index.properties)))
-        transaction.put_table(holder)
-        select = named_partitions if statement.partition else matching_partitions
-        partitions = select(table, statement.partition, metastore, context)
-        for partition in partitions if table.partition_columns else [None]:
-            entries = _index_entries(index, keys, table, partition, environment, context)
-            overwrite(holder, partition.values if partition else (), entries, transaction, environment, context)
-    return Result(summary=f"Rebuilt index {index.name} in {holder.qualified_name}")
-
-
-@handles(SetIndexProperties)
-def set_index_properties(statement: SetIndexProperties, environment: Environment, context: Context) -> Result:
-    with environment.warehouse.writing() as transaction:
-        with unchecked_until_run():
-            table = transaction.metastore.table(statement.table, context.database)
-            old = _index(table, statement.name)
-        new = replace(old, properties={**old.properties, **statement.properties})
-        transaction.put_table(replace(table, indexes=tuple(new if each is old else each for each in table.indexes)))
-    return Result(summary=f"Altered index {new.name}")
-
-
-@handles(DropIndex)
-def drop_index(statement: DropIndex, environment: Environment, context: Context) -> Result:
-    name = statement.table
-    with environment.warehouse.writing() as transaction:
-        metastore = transaction.metastore
-        found = metastore.find_table(name.database or context.database, name.name)
-        is_there = found and any(index.name == statement.name for index in found.indexes)
-        if not is_there and passes_over_absence(statement.if_exists, context):
-            return Result(summary=f"There is no index {statement.name} on {name}")
-        table = metastore.table(name, context.database)
-        index = _index(table, statement.name)
-        remove_table(metastore.table(TableName(table.database, index.table), table.database), transaction, context)
-        transaction.put_table(replace(table, indexes=tuple(each for each in table.indexes if each is not index)))
-    return Result(summary=f"Dropped index {index.name}")
-
-
-@handles(ShowIndexes)
-def show_indexes(statement: ShowIndexes, environment: Environment, context: Context) -> Result:
-    with unchecked_until_run():
-        table = environment.warehouse.metastore.table(statement.table, context.database)
-    lines = [_index_line(index, table) for index in sorted(table.indexes, key=lambda index: index.name)]
-    return laid_out(_HEADINGS, [padded(*_HEADINGS), "", "", *lines] if statement.formatted else lines)
 
 
 def _index_line(index: Index, table: Table) -> str:

@@ -28,7 +28,7 @@ from hive_kernel.storage.warehouse import Transaction
 from hive_kernel.storage.warehouse.freshness import fingerprint
 from hive_kernel.storage.warehouse.writing import TableTarget
 
-# CREATE VIEW and ALTER VIEW ... AS.
+_NO_REWRITING = "Queries here are never rewritten to use a materialized view: name it in FROM."
 
 
 @handles(CreateView)
@@ -57,7 +57,7 @@ def create_view(statement: CreateView, environment: Environment, context: Contex
 def defined_view(statement: CreateView, environment: Environment, context: Context) -> Table:
     """The view's record, checked but not stored."""
     blank = new_table(statement.name, environment.warehouse.metastore, context)
-    query = _lasting_query(statement.query, environment, context)
+    query = _describe_view_query(statement.query, environment, context)
     columns, text = query.columns, query.expanded_text
     check_columns(columns, ())
     if statement.columns:
@@ -82,8 +82,53 @@ def defined_view(statement: CreateView, environment: Environment, context: Conte
     )
 
 
-def _lasting_query(query: QueryText, environment: Environment, context: Context) -> QueryDescription:
-    """A query that the catalog is to keep, and which other sessions can therefore run."""
+@handles(CreateMaterializedView)
+def create_materialized_view(statement: CreateMaterializedView, environment: Environment, context: Context) -> Result:
+    clauses = statement.table
+    if not (clauses.storage.stored_as or clauses.storage.input_format or clauses.storage.serde):
+        usual = "TEXTFILE" if clauses.storage.delimited else "ORC"
+        clauses = replace(clauses, storage=replace(clauses.storage, stored_as=usual))
+    with environment.warehouse.writing() as transaction:
+        query = _describe_view_query(statement.query, environment, context)
+        if (table := define_table(clauses, query.columns, environment, context)) is None:
+            return Result(summary=f"{clauses.name} is already there, and was left as it is")
+        view = replace(
+            _with_layout(table, statement),
+            kind=TableKind.MATERIALIZED_VIEW,
+            view_text=statement.query.text,
+            expanded_view_text=query.expanded_text,
+        )
+        transaction.make_directory(view.location)
+        rows = _fill(view, transaction, environment, context)
+    if statement.rewrite:
+        context.notify(_NO_REWRITING)
+        if not all(table.kind is TableKind.VIEW or table.is_transactional for table in query.tables):
+            context.notify("Hive 3 and 4 want DISABLE REWRITE, unless all the tables read are transactional.")
+    return Result(summary=f"Created materialized view {view.qualified_name} with {counted(rows, 'row')}")
+
+
+@handles(Rebuild)
+def rebuild(statement: Rebuild, environment: Environment, context: Context) -> Result:
+    with environment.warehouse.writing() as transaction:
+        view = _find_materialized_view(statement.name, transaction, context)
+        rows = _fill(view, transaction, environment, context)
+    return Result(summary=f"Rebuilt materialized view {view.qualified_name} with {counted(rows, 'row')}")
+
+
+@handles(SetRewrite)
+def set_rewrite(statement: SetRewrite, environment: Environment, context: Context) -> Result:
+    with environment.warehouse.writing() as transaction:
+        view = _find_materialized_view(statement.name, transaction, context)
+        assert view.materialization is not None
+        changed = replace(view.materialization, rewrite=statement.enabled)
+        transaction.put_table(replace(view, materialization=changed))
+    if statement.enabled:
+        context.notify(_NO_REWRITING)
+    return Result(summary=f"Altered materialized view {view.qualified_name}")
+
+
+def _describe_view_query(query: QueryText, environment: Environment, context: Context) -> QueryDescription:
+    """Describe a query that the catalog will store, and which other sessions must be able to run."""
     try:
         described = describe_query(query.text, environment, context)
     except HiveError as error:
@@ -91,12 +136,12 @@ def _lasting_query(query: QueryText, environment: Environment, context: Context)
             error.statement = None
             error.span = error.span and Span(query.start + error.span.start, query.start + error.span.end)
         raise
-    _require_lasting(described.tables)
+    _require_permanent(described.tables)
     # Hive numbers the unnamed columns of the text that it keeps, in which each * is written out.
     return described._replace(columns=describe_query(described.expanded_text, environment, context).columns)
 
 
-def _require_lasting(tables: Iterable[Table]) -> None:
+def _require_permanent(tables: Iterable[Table]) -> None:
     for table in tables:
         if table.temporary:
             hint = "A view outlives the session, and a temporary table does not."
@@ -127,61 +172,11 @@ def _require_replaceable(old: Table, new: Table, metastore: Metastore) -> None:
 
 
 def _refuse_recursion(view: Table, environment: Environment, context: Context) -> None:
-    """With the new definition in the catalog, the binder meets any cycle that it closes."""
+    """With the new definition in the catalog, the binder finds any cycle that it creates."""
     describe_query(view.expanded_view_text or "", environment, context)
 
 
-# CREATE and ALTER MATERIALIZED VIEW: a table that remembers the query that fills it.
-
-_NO_REWRITING = "Queries here are never rewritten to use a materialized view: name it in FROM."
-
-
-@handles(CreateMaterializedView)
-def create(statement: CreateMaterializedView, environment: Environment, context: Context) -> Result:
-    clauses = statement.table
-    if not (clauses.storage.stored_as or clauses.storage.input_format or clauses.storage.serde):
-        usual = "TEXTFILE" if clauses.storage.delimited else "ORC"
-        clauses = replace(clauses, storage=replace(clauses.storage, stored_as=usual))
-    with environment.warehouse.writing() as transaction:
-        query = _lasting_query(statement.query, environment, context)
-        if (table := define_table(clauses, query.columns, environment, context)) is None:
-            return Result(summary=f"{clauses.name} is already there, and was left as it is")
-        view = replace(
-            _laid_out(table, statement),
-            kind=TableKind.MATERIALIZED_VIEW,
-            view_text=statement.query.text,
-            expanded_view_text=query.expanded_text,
-        )
-        transaction.make_directory(view.location)
-        rows = _fill(view, transaction, environment, context)
-    if statement.rewrite:
-        context.notify(_NO_REWRITING)
-        if not all(table.kind is TableKind.VIEW or table.is_transactional for table in query.tables):
-            context.notify("Hive 3 and 4 want DISABLE REWRITE, unless all the tables read are transactional.")
-    return Result(summary=f"Created materialized view {view.qualified_name} with {counted(rows, 'row')}")
-
-
-@handles(Rebuild)
-def rebuild(statement: Rebuild, environment: Environment, context: Context) -> Result:
-    with environment.warehouse.writing() as transaction:
-        view = _named(statement.name, transaction, context)
-        rows = _fill(view, transaction, environment, context)
-    return Result(summary=f"Rebuilt materialized view {view.qualified_name} with {counted(rows, 'row')}")
-
-
-@handles(SetRewrite)
-def set_rewrite(statement: SetRewrite, environment: Environment, context: Context) -> Result:
-    with environment.warehouse.writing() as transaction:
-        view = _named(statement.name, transaction, context)
-        assert view.materialization is not None
-        changed = replace(view.materialization, rewrite=statement.enabled)
-        transaction.put_table(replace(view, materialization=changed))
-    if statement.enabled:
-        context.notify(_NO_REWRITING)
-    return Result(summary=f"Altered materialized view {view.qualified_name}")
-
-
-def _named(name: TableName, transaction: Transaction, context: Context) -> Table:
+def _find_materialized_view(name: TableName, transaction: Transaction, context: Context) -> Table:
     view = transaction.metastore.table(name, context.database)
     if view.kind is not TableKind.MATERIALIZED_VIEW:
         hint = "SHOW MATERIALIZED VIEWS lists them."
@@ -189,7 +184,7 @@ def _named(name: TableName, transaction: Transaction, context: Context) -> Table
     return view
 
 
-def _laid_out(table: Table, statement: CreateMaterializedView) -> Table:
+def _with_layout(table: Table, statement: CreateMaterializedView) -> Table:
     """The table with the columns of PARTITIONED ON moved to its end, and with the order of its rows."""
     columns = {column.name: column for column in table.columns}
     for name in (*statement.partitioned_on, *statement.distributed_on, *statement.sorted_on):
@@ -206,12 +201,12 @@ def _laid_out(table: Table, statement: CreateMaterializedView) -> Table:
 
 
 def _fill(view: Table, transaction: Transaction, environment: Environment, context: Context) -> int:
-    """Put the query's rows in place of the view's own, note what they came from, and count them."""
+    """Replace the view's rows with the query's, record the sources' fingerprints, and return the row count."""
     assert view.materialization is not None
     binder = replace(binder_for(environment, context), frames=None)
-    sink = _bound(view, view.materialization, binder)
+    sink = _bind_rebuild(view, view.materialization, binder)
     tables = {scan.table.qualified_name: scan.table for scan in scans_of(sink)}
-    _require_lasting(tables.values())
+    _require_permanent(tables.values())
     sources = {name: fingerprint(table, environment.warehouse, context) for name, table in tables.items()}
     output = run_sink(sink, binder)
     transaction.put_table(replace(view, materialization=replace(view.materialization, sources=sources)))
@@ -220,7 +215,7 @@ def _fill(view: Table, transaction: Transaction, environment: Environment, conte
     return len(output.columns[0])
 
 
-def _bound(view: Table, layout: Materialization, binder: Binder) -> Sink:
+def _bind_rebuild(view: Table, layout: Materialization, binder: Binder) -> Sink:
     text = view.expanded_view_text or ""
     try:
         query = bind_result(parse_query(text), binder)

@@ -27,13 +27,13 @@ _NAMES = {"table": re.compile(r"[\w/]+", re.ASCII), "database": re.compile(r"\w+
 
 
 def ddl_failure(message: str, hint: str | None = None, span: Span | None = None) -> ExecutionError:
-    """What Hive gives for a definition that compiles and that its metastore then refuses."""
+    """Hive's error for a definition that compiles, but that its metastore then refuses."""
     return ExecutionError(f"{DDL_FAILED} {message}", hint=hint, span=span)
 
 
 @contextmanager
 def unchecked_until_run() -> Iterator[None]:
-    """For what Hive does not look at as it compiles, and so refuses as a failure of its DDL task."""
+    """Report errors as failures of the DDL task, for checks that Hive makes at run time and not at compile time."""
     try:
         yield
     except HiveError as error:
@@ -80,7 +80,7 @@ def require_columns(names: Iterable[str], columns: Sequence[ColumnDefinition], s
     known = [column.name for column in columns]
     for name in names:
         if name not in known:
-            hint = did_you_mean(name, known) or "It must be one of the table's columns, and no partition column."
+            hint = did_you_mean(name, known) or "It must be one of the table's columns, and not a partition column."
             raise HiveError(f"Invalid column reference '{name}'", code=10002, hint=hint, span=span)
 
 
@@ -113,15 +113,12 @@ def defined_skew(clause: SkewClause | None, columns: Sequence[ColumnDefinition])
     return Skew(clause.columns, clause.values, clause.as_directories)
 
 
-# From ROW FORMAT and STORED AS to the classes and properties that the metastore keeps.
-
-
 def resolve_storage(clause: StorageClause, settings: Settings, *, managed: bool = False) -> Storage:
     """What the clause says, and the session's defaults for what it leaves out."""
     if clause.input_format is not None and clause.output_format is not None:
         storage = storage_of_classes(clause.input_format, clause.output_format)
     else:
-        storage = _named(clause.stored_as or _default_format(settings, managed), settings)
+        storage = _storage_by_name(clause.stored_as or _default_format(settings, managed), settings)
     return replace(storage, serde=clause.serde or storage.serde, serde_properties=_serde_properties(clause))
 
 
@@ -132,7 +129,7 @@ def _default_format(settings: Settings, managed: bool) -> str:
     return (settings.get("hive.default.fileformat") or "TextFile").upper()
 
 
-def _named(name: str, settings: Settings) -> Storage:
+def _storage_by_name(name: str, settings: Settings) -> Storage:
     if name not in STORED_AS:
         hint = did_you_mean(name, map(str.lower, STORED_AS))
         if name in ("CSV", "TSV", "TEXT", "TXT"):

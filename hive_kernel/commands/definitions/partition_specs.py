@@ -28,18 +28,18 @@ def partition_column(table: Table, name: str) -> ColumnDefinition:
 
 
 def stored_value(column: ColumnDefinition, text: str, context: Context) -> str:
-    """A value in the one spelling that its type gives it, so that `01` and `1` name one partition."""
+    """Normalize a value for its type, so that `01` and `1` name the same partition."""
     if not context.settings.flag("hive.typecheck.on.insert"):
         return as_written(text)
     if text == DEFAULT_PARTITION or column.type.name == "string":
         return str(text)
-    is_cut = column.type.is_integral and isinstance(text, NumberText)  # As by CAST: an unquoted 5.5 names 5.
-    typed = typed_values([text.partition(".")[0] if is_cut else text], column.type, context)
+    is_truncated = column.type.is_integral and isinstance(text, NumberText)  # As by CAST: an unquoted 5.5 names 5.
+    typed = typed_values([text.partition(".")[0] if is_truncated else text], column.type, context)
     value: str | None = (as_text if column.type.name == "decimal" else printed)(typed).to_list()[0]
     if value is None:
         message = f"Cannot add partition column {column.name} of type string as it cannot be converted to type"
-        raise HiveError(f"{message} {column.type}", code=10248, hint=f"'{text}' is no {column.type}.")
-    # Hive spells a given timestamp as Java does, though not one that a dynamic insert makes.
+        raise HiveError(f"{message} {column.type}", code=10248, hint=f"'{text}' is not a valid {column.type}.")
+    # Hive formats a static timestamp value as Java does, but not one that a dynamic insert makes.
     return f"{value}.0" if column.type == TIMESTAMP and "." not in value else value
 
 
@@ -52,7 +52,7 @@ def given_values(table: Table, spec: Spec, context: Context) -> dict[str, str]:
 def all_values(
     table: Table, spec: Spec, context: Context, refusal: Callable[..., HiveError] = PartitionSpecError
 ) -> tuple[str, ...]:
-    """The values of a spec that must name exactly one partition. Hive's class of `refusal` goes by the statement."""
+    """The values of a spec that must name exactly one partition. Hive's error class, `refusal`, varies by statement."""
     given = given_values(table, spec, context)
     if not all(given.get(column.name) for column in table.partition_columns):
         names = [column.name for column in table.partition_columns]
@@ -73,7 +73,7 @@ def require_allowed_values(values: Sequence[str], context: Context) -> None:
 
 
 def mention_unreadable_values(table: Table, partitions: Sequence[Sequence[str]], context: Context) -> None:
-    """A partition is named by its value as it came, and reads as NULL if that does not fit the column's type."""
+    """Give a notice for values that do not fit their column's type. They name a partition, but read as NULL."""
     for column, texts in zip(table.partition_columns, zip(*partitions, strict=True), strict=False):
         given = sorted(set(texts) - {default_partition(context)})
         typed = typed_values(given, column.type, context).to_list()
@@ -99,7 +99,7 @@ def filter_partitions(table: Table, partitions: Sequence[Partition], spec: Spec,
 
 
 def named_partitions(table: Table, spec: Spec, metastore: Metastore, context: Context) -> Sequence[Partition]:
-    """The partitions that match, of which there must be one at least."""
+    """The partitions that match. There must be at least one."""
     if not (found := matching_partitions(table, spec, metastore, context)):
         raise partition_not_found(table, format_spec(spec))
     return found

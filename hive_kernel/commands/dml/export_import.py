@@ -81,7 +81,7 @@ def _export_location(statement: Export | Import) -> str:
     try:
         return location_of(statement.path.text)
     except HiveError as error:
-        error.code = 10320  # Hive's for any path that it cannot open
+        error.code = 10320  # Hive's code for any path that it cannot open
         raise
 
 
@@ -153,22 +153,22 @@ def _new_table(
 
 
 def _require_compatible(statement: Import, table: Table, exported: Table, transaction: Transaction) -> None:
-    is_whole = not table.partition_columns
+    is_unpartitioned = not table.partition_columns
     is_elsewhere = statement.location is not None and location_of(statement.location) != table.location
     faults = {
         "External table cannot overwrite existing table. Drop existing table first.": statement.external
-        and (is_whole or table.kind is not TableKind.EXTERNAL),
-        "Location does not match": is_whole and is_elsewhere,
+        and (is_unpartitioned or table.kind is not TableKind.EXTERNAL),
+        "Location does not match": is_unpartitioned and is_elsewhere,
         "Column Schema does not match": _signature(table.columns) != _signature(exported.columns),
         "Partition Schema does not match": _signature(table.partition_columns)
         != _signature(exported.partition_columns),
         "Table format or SerDe does not match": table.kind is TableKind.VIEW or table.storage != exported.storage,
         "Table bucketing spec does not match": table.bucketing != exported.bucketing,
     }
-    if fault := next((text for text, is_so in faults.items() if is_so), None):
+    if fault := next((text for text, applies in faults.items() if applies), None):
         message = f"The existing table is not compatible with the import spec. {fault}"
         raise HiveError(message, code=10120, hint="IMPORT TABLE new_name FROM ... makes a table of its own.")
-    if is_whole:
+    if is_unpartitioned:
         _require_no_data(table.location, transaction)
 
 
@@ -184,23 +184,23 @@ def _require_no_data(location: str, transaction: Transaction) -> None:
 def _import_files(
     statement: Import, table: Table, owner: Table | Partition, folder: str, transaction: Transaction
 ) -> None:
-    """An external table that is given no LOCATION reads the files where they lie."""
-    lies_in_export = table.kind is TableKind.EXTERNAL and statement.location is None
+    """An external table without a LOCATION reads the files in place, in the export."""
+    reads_in_place = table.kind is TableKind.EXTERNAL and statement.location is None
     if isinstance(owner, Table):
-        transaction.put_table(replace(table, properties=_filled(table, folder, transaction)))
+        transaction.put_table(replace(table, properties=_copy_in(table, folder, transaction)))
         return
     if transaction.metastore.find_partition(table, owner.values):
         raise HiveError(f"Partition already exists {partition_name(table, owner.values)}", code=10118)
     home = table if statement.location is None else replace(table, location=location_of(statement.location))
-    partition = transaction.new_partition(home, owner.values, folder if lies_in_export else None)
+    partition = transaction.new_partition(home, owner.values, folder if reads_in_place else None)
     partition = replace(
         partition, columns=owner.columns, storage=owner.storage, bucketing=owner.bucketing, skew=owner.skew
     )
-    transaction.put_partitions(table, [replace(partition, properties=_filled(partition, folder, transaction))])
+    transaction.put_partitions(table, [replace(partition, properties=_copy_in(partition, folder, transaction))])
 
 
-def _filled(owner: Table | Partition, folder: str, transaction: Transaction) -> dict[str, str]:
-    """Copy the files in, and give their owner's new properties."""
+def _copy_in(owner: Table | Partition, folder: str, transaction: Transaction) -> dict[str, str]:
+    """Copy the files in, and return their owner's new properties."""
     if owner.location != folder:
         _require_no_data(owner.location, transaction)
         _copy_files([(transaction.path_of(folder), owner.location)], transaction)

@@ -32,7 +32,7 @@ def change_rows(change: RowChange, environment: Environment, context: Context) -
     with environment.warehouse.writing():
         table = changed_table(change, binder)
         parts = [run_sink(sink, binder).columns for sink in bind_outcomes(change, table, binder)]
-        *columns, outcome = (concatenate(pieces) for pieces in zip(*parts, strict=True))
+        *columns, outcome = (concatenate(batches) for batches in zip(*parts, strict=True))
         outcomes = outcome.values()
         outputs = [run_sink(sink, binder) for sink in _rewrites(table, columns, outcomes, binder)]
         if outputs:
@@ -46,27 +46,27 @@ def _rewrites(table: Table, columns: Sequence[Column], outcomes: Indices, binder
     """A write for each partition with a change. One that only gains rows keeps its files."""
     stored, keys = columns[: len(table.columns)], columns[len(table.columns) :]
     partitions, specs = partitioning((), keys, len(outcomes))
-    spellings = _spellings(table, binder)
+    by_value = _partitions_by_value(table, binder)
     for rows, texts in zip(np.split(partitions.order(), np.cumsum(partitions.sizes())), specs, strict=False):
         own = outcomes[rows]
         if not own.any():
             continue
         overwrite = bool(np.isin(own, [Outcome.UPDATED, Outcome.DELETED]).any())
         written = rows[own != Outcome.DELETED if overwrite else own == Outcome.INSERTED]
-        first, *twins = spellings.get(texts, [texts])
+        first, *duplicates = by_value.get(texts, [texts])
         yield _write(table, first, [column.take(written) for column in stored], overwrite, binder)
-        for twin in twins if overwrite else ():
-            yield _write(table, twin, [column.slice(0, 0) for column in stored], overwrite, binder)
+        for duplicate in duplicates if overwrite else ():
+            yield _write(table, duplicate, [column.slice(0, 0) for column in stored], overwrite, binder)
 
 
-def _spellings(table: Table, binder: Binder) -> dict[tuple[str, ...], list[tuple[str, ...]]]:
-    """The partitions that hold each value. For an INT column, both `month=07` and `month=7` hold 7."""
-    spellings: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+def _partitions_by_value(table: Table, binder: Binder) -> dict[tuple[str, ...], list[tuple[str, ...]]]:
+    """The partitions for each value. For an INT column, both `month=07` and `month=7` hold 7."""
+    by_value: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
     if table.partition_columns and (partitions := binder.warehouse.metastore.partitions(table)):
         groups, texts = partitioning((), partition_values(table, partitions, binder.context), len(partitions))
         for partition, group in zip(partitions, groups.codes, strict=True):
-            spellings.setdefault(texts[group], []).append(partition.values)
-    return spellings
+            by_value.setdefault(texts[group], []).append(partition.values)
+    return by_value
 
 
 def _write(table: Table, partition: Sequence[str], columns: Sequence[Column], overwrite: bool, binder: Binder) -> Sink:

@@ -37,24 +37,6 @@ from hive_kernel.sql.quoting import backticked
 from hive_kernel.storage.metastore.model import ColumnDefinition, Table
 from hive_kernel.storage.warehouse.writing import Delivery, TableTarget
 
-# Which of a query's columns Hive knows to be constant before it reads a row.
-
-
-def _folded_fields(node: Plan) -> set[Field]:
-    """The fields that are worked out from literals, or that a filter sets equal to one."""
-    folded = _folded_fields(node.input) if isinstance(node, Unary) else set()
-    if isinstance(node, Project):
-        outputs = node.outputs.items()
-        return {field for field, value in outputs if value.is_deterministic and value.references <= folded}
-    for condition in conjuncts(node.predicate if isinstance(node, Filter) else None):
-        if condition.is_call("=") and any(isinstance(side, Literal) for side in condition.operands):
-            sides = [side.operands[0] if isinstance(side, Cast) else side for side in condition.operands]
-            folded.update(side for side in sides if isinstance(side, Field) and side.type.is_numeric)
-    return folded
-
-
-# SELECT, INSERT and CREATE TABLE AS: bind, rewrite, run, and show or store.
-
 Planned = QueryStatement | Insert | CreateTableAs
 
 
@@ -92,25 +74,12 @@ def run_sink(sink: Sink, binder: Binder) -> Output:
     return run_plan(physical_plan(plan, estimator), warehouse, context)[0]
 
 
-def _as_fetched(output: Output) -> Sequence[Column]:
-    """With no job to pass through, a constant decimal is never padded to its type's scale."""
-    if not any(isinstance(column.type, DecimalType) for column in output.columns):
-        return output.columns
-    folded = _folded_fields(output.sink.input)
-    return [
-        Column(replace(column.type, padded=False), column.array)
-        if field in folded and isinstance(column.type, DecimalType)
-        else column
-        for field, column in zip(output.sink.columns, output.columns, strict=True)
-    ]
-
-
 def deliveries_of(outputs: Sequence[Output]) -> list[Delivery]:
     return [Delivery(sink.target, sink.names, columns, reducers) for sink, columns, reducers in outputs if sink.target]
 
 
 def bind_statement(statement: Planned, environment: Environment, context: Context) -> Plan | None:
-    """The plan as it is written. None where IF NOT EXISTS leaves nothing to do."""
+    """The logical plan before optimization. None if IF NOT EXISTS leaves nothing to do."""
     binder = binder_for(environment, context)
     if isinstance(statement, Insert):
         return bind_insert(statement, binder)
@@ -155,3 +124,29 @@ def statistics_of(plan: Plan, stages: StagePlan) -> Statistics:
         partitions_read=read,
         partitions_total=read + sum(len(scan.skipped_partitions) for scan in scans),
     )
+
+
+def _constant_fields(node: Plan) -> set[Field]:
+    """The fields that Hive's constant folding knows: computed from literals, or set equal to one by a filter."""
+    constant = _constant_fields(node.input) if isinstance(node, Unary) else set()
+    if isinstance(node, Project):
+        outputs = node.outputs.items()
+        return {field for field, value in outputs if value.is_deterministic and value.references <= constant}
+    for condition in conjuncts(node.predicate if isinstance(node, Filter) else None):
+        if condition.is_call("=") and any(isinstance(side, Literal) for side in condition.operands):
+            sides = [side.operands[0] if isinstance(side, Cast) else side for side in condition.operands]
+            constant.update(side for side in sides if isinstance(side, Field) and side.type.is_numeric)
+    return constant
+
+
+def _as_fetched(output: Output) -> Sequence[Column]:
+    """When no MapReduce job runs, Hive does not pad a constant decimal to its type's scale."""
+    if not any(isinstance(column.type, DecimalType) for column in output.columns):
+        return output.columns
+    constant = _constant_fields(output.sink.input)
+    return [
+        Column(replace(column.type, padded=False), column.array)
+        if field in constant and isinstance(column.type, DecimalType)
+        else column
+        for field, column in zip(output.sink.columns, output.columns, strict=True)
+    ]

@@ -1,4 +1,4 @@
-"""The last step of INSERT and CREATE TABLE AS: rows become files, and the files join their tables."""
+"""The last step of INSERT and CREATE TABLE AS: write the rows to files, check Hive's limits, and commit the files."""
 
 from __future__ import annotations
 
@@ -43,11 +43,14 @@ from hive_kernel.storage.warehouse.writing import (
     stage_rows,
 )
 
-# What Hive refuses to write, whether the files come from a query or from LOAD DATA.
+_MAX_PARTITIONS = "hive.exec.max.dynamic.partitions"
+_MAX_PARTITIONS_PER_NODE = "hive.exec.max.dynamic.partitions.pernode"
+_MAX_FILES = "hive.exec.max.created.files"
 
-_IN_ALL = "hive.exec.max.dynamic.partitions"
-_FOR_EACH_TASK = "hive.exec.max.dynamic.partitions.pernode"
-_FILES = "hive.exec.max.created.files"
+# Moves staged files into place, and returns a summary of what it did.
+Placement = Callable[[Transaction], str]
+# The partitions that a statement has put rows in so far, each with its table's name.
+Written = set[tuple[str, tuple[str, ...]]]
 
 
 def destination_values(table: Table, spec: Spec, count: int, context: Context) -> tuple[str, ...]:
@@ -59,30 +62,45 @@ def destination_values(table: Table, spec: Spec, count: int, context: Context) -
     return tuple(given[name] for name in names)
 
 
+def store(
+    deliveries: Sequence[Delivery], environment: Environment, context: Context, *, inline: bool = False
+) -> Result:
+    """Store all the outputs or none. Their files are written before readers are locked out."""
+    warehouse = environment.warehouse
+    with warehouse.writing() as transaction, ExitStack() as stack:
+        stagings = [stack.enter_context(warehouse.staging()) for _ in deliveries]
+        stage = partial(_stage, written=set(), context=context)
+        placements = run_cancellable(lambda: list(map(stage, deliveries, stagings)), inline=inline)
+        # As in Hive, dynamic partitions are placed last. That matters when two branches overwrite one partition.
+        order = sorted(range(len(deliveries)), key=lambda at: _is_dynamic(deliveries[at]))
+        summaries = {at: placements[at](transaction) for at in order}
+        return Result(summary="; ".join(summaries[at] for at in range(len(deliveries))))
+
+
 def _require_within_limits(partitions: Partitioning, reducers: Groups, is_bucketed: bool, context: Context) -> None:
     """Hive's limits on a dynamic insert. Each reducer stands for a task."""
     settings, count = context.settings, partitions.groups.count
     files = pd.unique(partitions.groups.codes * reducers.count + reducers.codes) if reducers.count > 1 else None
-    most_in_a_task = count if files is None else int(np.bincount(files % reducers.count, minlength=1).max())
+    max_per_task = count if files is None else int(np.bincount(files % reducers.count, minlength=1).max())
     if not count and settings.flag("hive.error.on.empty.partition"):
         raise ExecutionError("This query creates no partitions.", hint="SET hive.error.on.empty.partition=false;")
     cause = f"The last column(s) of the query make {count:,} partitions. If that is meant, run"
-    if most_in_a_task > (limit := settings.number(_FOR_EACH_TASK)):
+    if max_per_task > (limit := settings.number(_MAX_PARTITIONS_PER_NODE)):
         message = f"Fatal error occurred when node tried to create too many dynamic partitions (over {limit})"
-        in_all = f" SET {_IN_ALL}={count};" if count > settings.number(_IN_ALL) else ""
-        raise ExecutionError(message, code=20004, hint=f"{cause} SET {_FOR_EACH_TASK}={count};{in_all}")
-    if count > (limit := settings.number(_IN_ALL)):
+        in_all = f" SET {_MAX_PARTITIONS}={count};" if count > settings.number(_MAX_PARTITIONS) else ""
+        raise ExecutionError(message, code=20004, hint=f"{cause} SET {_MAX_PARTITIONS_PER_NODE}={count};{in_all}")
+    if count > (limit := settings.number(_MAX_PARTITIONS)):
         message = f"Number of dynamic partitions created is {count}, which is more than {limit}."
-        hint = f"{cause} SET {_IN_ALL}={count};"
+        hint = f"{cause} SET {_MAX_PARTITIONS}={count};"
         raise ExecutionError(f"return code 1 from org.apache.hadoop.hive.ql.exec.MoveTask. {message}", hint=hint)
     created = count * reducers.count if is_bucketed or files is None else len(files)
-    if created > (limit := settings.number(_FILES)):
+    if created > (limit := settings.number(_MAX_FILES)):
         message = f"total number of created files now is {created}, which exceeds {limit}"
-        raise ExecutionError(message, hint=f"SET {_FILES}={created};")
+        raise ExecutionError(message, hint=f"SET {_MAX_FILES}={created};")
 
 
 def _require_mutable(transaction: Transaction, table: Table, arrivals: Sequence[Arrival], overwrite: bool) -> None:
-    """Nothing OFFLINE is written, nor is anything added to immutable data or to another format's."""
+    """Refuse to write to anything OFFLINE, or to append to immutable data or to files of another format."""
     found = (transaction.metastore.find_partition(table, each.values) for each in arrivals if each.values)
     partitions = [partition for partition in found if partition]
     require_online(table, partitions)
@@ -96,29 +114,6 @@ def _require_mutable(transaction: Transaction, table: Table, arrivals: Sequence[
     if any(file_sizes(transaction, owner.location) for owner in (partitions if table.partition_columns else [table])):
         message = f"Inserting into a non-empty immutable table is not allowed {table.name}"
         raise HiveError(message, code=10256, hint="INSERT OVERWRITE replaces its rows.")
-
-
-# The last step of INSERT and CREATE TABLE AS: rows become files, and the files join their tables.
-
-# Puts staged files in their place, and says what it did.
-Placement = Callable[[Transaction], str]
-# The partitions that a statement has put rows in so far, each with its table's name.
-Written = set[tuple[str, tuple[str, ...]]]
-
-
-def store(
-    deliveries: Sequence[Delivery], environment: Environment, context: Context, *, inline: bool = False
-) -> Result:
-    """Store all the deliveries or none. Their files are written before readers are kept out."""
-    warehouse = environment.warehouse
-    with warehouse.writing() as transaction, ExitStack() as stack:
-        stagings = [stack.enter_context(warehouse.staging()) for _ in deliveries]
-        stage = partial(_stage, written=set(), context=context)
-        placements = run_cancellable(lambda: list(map(stage, deliveries, stagings)), inline=inline)
-        # As in Hive, dynamic partitions are placed last, which tells where two branches overwrite one partition.
-        order = sorted(range(len(deliveries)), key=lambda at: _is_dynamic(deliveries[at]))
-        summaries = {at: placements[at](transaction) for at in order}
-        return Result(summary="; ".join(summaries[at] for at in range(len(deliveries))))
 
 
 def _is_dynamic(delivery: Delivery) -> bool:
@@ -178,7 +173,9 @@ def _stage_for_table(
 def _place_in_table(
     target: TableTarget, arrivals: Sequence[Arrival], written: Written, context: Context, transaction: Transaction
 ) -> str:
-    table = _created(target.table, transaction) if target.creates_table else _as_it_is_now(target.table, transaction)
+    table = (
+        _create_table(target.table, transaction) if target.creates_table else _current_table(target.table, transaction)
+    )
     if (
         target.if_not_exists
         and table.partition_columns
@@ -210,17 +207,17 @@ def _note_written(target: TableTarget, arrivals: Sequence[Arrival], written: Wri
     written.update((name, each.values) for each in arrivals if each.counted and each.counted.rows)
 
 
-def _created(table: Table, transaction: Transaction) -> Table:
+def _create_table(table: Table, transaction: Transaction) -> Table:
     transaction.metastore.database(table.database)
-    namesake = transaction.metastore.find_table(table.database, table.name, temporary=table.temporary)
-    if namesake and namesake.temporary == table.temporary:
+    existing = transaction.metastore.find_table(table.database, table.name, temporary=table.temporary)
+    if existing and existing.temporary == table.temporary:
         raise HiveError(f"Table already exists: {table.qualified_name}")
     transaction.put_table(table)
     return table
 
 
-def _as_it_is_now(table: Table, transaction: Transaction) -> Table:
-    """The table's present record, provided that files written for the earlier one still fit it.
+def _current_table(table: Table, transaction: Transaction) -> Table:
+    """The table's current record, provided that files written for the earlier one still fit it.
 
     No other session can have changed it, but a Python function in the query can.
     """

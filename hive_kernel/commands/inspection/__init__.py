@@ -1,1 +1,1 @@
-"""SHOW and DESCRIBE, in the layouts that Hive prints."""
+"""SHOW, DESCRIBE and ANALYZE, with the output that Hive prints."""

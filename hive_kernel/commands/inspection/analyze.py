@@ -1,4 +1,4 @@
-"""ANALYZE TABLE."""
+"""ANALYZE TABLE, and the column statistics that it computes."""
 
 from __future__ import annotations
 
@@ -39,9 +39,7 @@ from hive_kernel.storage.warehouse.statistics import (
     with_statistics,
 )
 
-# A column's statistics, by the headings under which DESCRIBE FORMATTED shows them.
-
-# Each heading, by the key that UPDATE STATISTICS gives it.
+# The heading that DESCRIBE FORMATTED shows for each statistic, keyed by its name in UPDATE STATISTICS.
 HEADINGS = {
     "lowValue": "min",
     "highValue": "max",
@@ -74,7 +72,7 @@ def statistics_of(column: Column) -> dict[str, str]:
 
 
 def combined_statistics(parts: Sequence[Mapping[str, str]], type_: DataType, context: Context) -> dict[str, str]:
-    """A table's from its partitions', as in Hive: counts of rows add up, and of the rest the extreme is taken."""
+    """Combine the partitions' statistics as Hive does: row counts are summed, and the rest take the extreme value."""
     found = {}
     for heading in HEADINGS.values():
         kind = type_ if heading in ("min", "max") else DOUBLE if heading == "avg_col_len" else BIGINT
@@ -93,22 +91,9 @@ def updated_statistics(owner: Table | Partition, name: str, values: Mapping[str,
         raise HiveError(f"Unknown stat {key}", hint=f"The statistics of a column are {', '.join(HEADINGS)}.")
     for key, value in values.items():
         if key.startswith(("num", "max")) and not value.removeprefix("-").isdecimal():
-            raise HiveError(f"{key} must be a whole number, and '{value}' is none")
+            raise HiveError(f"{key} must be a whole number, and '{value}' is not")
     given = {HEADINGS[key]: value for key, value in values.items()}
     return _statistics_fields(owner, {name: {**owner.column_statistics.get(name, {}), **given}})
-
-
-def _statistics_fields(owner: Table | Partition, found: Mapping[str, Mapping[str, str]]) -> dict[str, Any]:
-    """The fields of its record that change when these columns get these statistics."""
-    properties = with_accurate_columns(owner.properties, {*accurate_columns(owner.properties), *found})
-    return {"column_statistics": {**owner.column_statistics, **found}, "properties": properties}
-
-
-def _has_length(type_: DataType) -> bool:
-    return type_.is_text or type_ == BINARY
-
-
-# ANALYZE TABLE.
 
 
 @handles(Analyze)
@@ -124,8 +109,8 @@ def analyze(statement: Analyze, environment: Environment, context: Context) -> R
         def found(partition: Partition | None) -> dict[str, Any]:
             check_cancelled()
             if columns:
-                return _of_columns(table, partition, columns, environment, context)
-            properties = _of_files(table, partition, statement.scan != "NOSCAN", environment, context)
+                return _analyze_columns(table, partition, columns, environment, context)
+            properties = _analyze_files(table, partition, statement.scan != "NOSCAN", environment, context)
             return {"properties": with_accurate_columns(properties, accurate_columns((partition or table).properties))}
 
         if not (table.partition_columns or statement.partition):
@@ -134,6 +119,16 @@ def analyze(statement: Analyze, environment: Environment, context: Context) -> R
         partitions = _partitions(statement, table, transaction.metastore, context)
         transaction.put_partitions(table, [replace(each, **found(each)) for each in partitions])
     return Result(summary=f"Analyzed {counted(len(partitions), 'partition')} of {table.qualified_name}")
+
+
+def _statistics_fields(owner: Table | Partition, found: Mapping[str, Mapping[str, str]]) -> dict[str, Any]:
+    """The fields of its record that change when these columns get these statistics."""
+    properties = with_accurate_columns(owner.properties, {*accurate_columns(owner.properties), *found})
+    return {"column_statistics": {**owner.column_statistics, **found}, "properties": properties}
+
+
+def _has_length(type_: DataType) -> bool:
+    return type_.is_text or type_ == BINARY
 
 
 def _columns(statement: Analyze, table: Table) -> Sequence[ColumnDefinition]:
@@ -169,7 +164,7 @@ def _partitions(statement: Analyze, table: Table, metastore: Metastore, context:
     return found
 
 
-def _of_files(
+def _analyze_files(
     table: Table, partition: Partition | None, scan: bool, environment: Environment, context: Context
 ) -> dict[str, str]:
     properties = (partition or table).properties
@@ -181,7 +176,7 @@ def _of_files(
     return with_statistics(properties, sizes, RowCount(rows, max(sum(sizes) - rows, 0)))
 
 
-def _of_columns(
+def _analyze_columns(
     table: Table,
     partition: Partition | None,
     columns: Sequence[ColumnDefinition],

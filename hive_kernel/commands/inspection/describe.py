@@ -41,202 +41,13 @@ from hive_kernel.storage.warehouse.statistics import (
     with_accurate_columns,
 )
 
-# What DESCRIBE FORMATTED shows below the columns.
-
-_HEADINGS = {
+_CONSTRAINT_HEADINGS = {
     "PRIMARY KEY": "# Primary Key",
     "FOREIGN KEY": "# Foreign Keys",
     "UNIQUE": "# Unique Constraints",
     "NOT NULL": "# Not Null Constraints",
     "CHECK": "# Check Constraints",
 }
-
-
-def _detail_lines(table: Table, partition: Partition | None, zone: tzinfo, dfs: Path) -> Iterator[str]:
-    owner = partition or table
-    noun = "Partition" if partition else "Table"
-    times = {"CreateTime": _java_date(owner.created, zone), "LastAccessTime": "UNKNOWN"}
-    location = {"Location": uri_of(owner.location)} if owner.location else {"Location": "null"} if partition else {}
-    if partition:
-        names = {"Partition Value": java_list(partition.values), "Database": table.database, "Table": table.name}
-        facts = names | times | location
-    else:
-        names = {"Database": table.database, "Owner": table.owner}
-        facts = names | times | {"Retention": "0"} | location | {"Table Type": table.kind.value}
-    yield from _section(f"# Detailed {noun} Information", facts)
-    yield from property_lines(f"{noun} Parameters:", owner.properties)
-    if partition and table.kind is TableKind.VIEW:
-        return
-    yield from _section("# Storage Information", _storage_facts(table, owner) | _skew_facts(owner, dfs))
-    yield from property_lines("Storage Desc Params:", owner.storage.serde_properties)
-    if table.view_text is not None and not partition:
-        texts = {"View Original Text": table.view_text, "View Expanded Text": table.expanded_view_text or ""}
-        rewrite = "Yes" if table.rewrite_enabled else "No"
-        yield from _section("# View Information", texts | {"View Rewrite Enabled": rewrite})
-    if constraints := list(_constraint_lines(table)):
-        yield from ("", "# Constraints", *constraints)
-
-
-def _section(heading: str, facts: Mapping[str, str]) -> Iterator[str]:
-    yield from ("", heading)
-    for label, value in facts.items():
-        first, *rest = value.replace("\t", " ").split("\n")
-        yield padded(f"{label}:", first)
-        yield from (padded("", line) for line in rest)
-
-
-def _storage_facts(table: Table, owner: Table | Partition) -> dict[str, str]:
-    storage, buckets = owner.storage, owner.bucketing
-    return {
-        "SerDe Library": "null" if table.kind is TableKind.VIEW else storage.serde,
-        "InputFormat": storage.input_format,
-        "OutputFormat": storage.output_format,
-        "Compressed": "No",  # Hive's flag, which nothing sets: compression is told by each file.
-        "Num Buckets": str(buckets.count if buckets else -1),
-        "Bucket Columns": java_list(buckets.columns if buckets else ()),
-        "Sort Columns": sort_orders(buckets),
-    }
-
-
-def _skew_facts(owner: Table | Partition, dfs: Path) -> dict[str, str]:
-    if (skew := owner.skew) is None:
-        return {}
-    facts = {"Stored As SubDirectories": "Yes"} if skew.as_directories else {}
-    facts["Skewed Columns"] = java_list(sorted(skew.columns))
-    facts["Skewed Values"] = java_list(map(java_list, sorted(skew.values)))
-    if locations := file_layout(owner).skewed_locations(dfs):
-        facts["Skewed Value to Path"] = facts["Skewed Value to Truncated Path"] = skewed_paths(locations)
-    return facts
-
-
-def _constraint_lines(table: Table) -> Iterator[str]:
-    for kind, heading in _HEADINGS.items():
-        if constraints := [each for each in table.constraints if each.kind == kind]:
-            yield from _section(heading, {"Table": table.qualified_name})
-            for constraint in constraints:
-                yield from (padded("Constraint Name:", constraint.name), *_constrained(constraint))
-    if defaults := [column for column in table.columns if column.default is not None]:
-        yield from _section("# Default Constraints", {"Table": table.qualified_name})
-        yield from (padded(f"Column Name:{each.name}", f"Default Value:{each.default}") for each in defaults)
-
-
-def _constrained(constraint: Constraint) -> Sequence[str]:
-    if constraint.condition:
-        return [padded("Check Value:", constraint.condition)]
-    if not constraint.parent:
-        return [padded("Column Names:", *constraint.columns)]
-    pairs = enumerate(zip(constraint.parent_columns, constraint.columns, strict=True), 1)
-    return [
-        padded(f"Parent Column Name:{constraint.parent}.{theirs}", f"Column Name:{ours}", f"Key Sequence:{number}")
-        for number, (theirs, ours) in pairs
-    ]
-
-
-def _java_date(seconds: int, zone: tzinfo) -> str:
-    moment = datetime.fromtimestamp(seconds, zone)
-    weekday, month, *_ = moment.ctime().split()  # In English, whatever the locale.
-    return f"{weekday} {month} {moment:%d %H:%M:%S %Z %Y}"
-
-
-# What DESCRIBE EXTENDED shows below the columns: the metastore's record, as Thrift prints it.
-
-
-def _record_lines(table: Table, partition: Partition | None, dfs: Path) -> Iterator[str]:
-    yield ""
-    if partition:
-        yield f"Detailed Partition Information\t{_partition(table, partition, dfs)}\t"
-    else:
-        yield f"Detailed Table Information\t{_table(table, dfs)}\t"
-    if constraints := "\n".join(_constraints(table)):
-        yield f"Constraints\t{constraints}"
-
-
-def _constraints(table: Table) -> Iterator[str]:
-    for each in table.constraints:
-        if not each.parent:
-            subject = f"{each.kind.title()} for {table.qualified_name}:{each.condition or java_list(each.columns)}"
-            yield f"{subject}, Constraint Name: {each.name}"
-    if foreign := [_foreign_key(each) for each in table.constraints if each.parent]:
-        yield f"Foreign Keys for {table.qualified_name}:[ {', '.join(foreign)}]"
-
-
-def _foreign_key(key: Constraint) -> str:
-    columns = (
-        f"(Parent Column Name: {key.parent}.{theirs}, Column Name: {ours}, Key Sequence: {number})"
-        for number, (theirs, ours) in enumerate(zip(key.parent_columns, key.columns, strict=True), 1)
-    )
-    return f"{{Constraint Name: {key.name}, {', '.join(columns)}}}"
-
-
-def _table(table: Table, dfs: Path) -> str:
-    return _record(
-        "Table",
-        tableName=table.name,
-        dbName=table.database,
-        owner=table.owner,
-        createTime=table.created,
-        lastAccessTime=0,
-        retention=0,
-        sd=_storage(table, table, dfs),
-        partitionKeys=_fields(table.partition_columns),
-        parameters=java_map(table.properties),
-        viewOriginalText=table.view_text,
-        viewExpandedText=table.expanded_view_text,
-        tableType=table.kind.value,
-        rewriteEnabled=str(table.rewrite_enabled).lower(),
-    )
-
-
-def _partition(table: Table, partition: Partition, dfs: Path) -> str:
-    return _record(
-        "Partition",
-        values=java_list(partition.values),
-        dbName=table.database,
-        tableName=table.name,
-        createTime=partition.created,
-        lastAccessTime=0,
-        sd=_storage(table, partition, dfs),
-        parameters=java_map(partition.properties),
-    )
-
-
-def _storage(table: Table, owner: Table | Partition, dfs: Path) -> str:
-    storage, buckets, skew = owner.storage, owner.bucketing, owner.skew or Skew((), ())
-    serde = None if table.kind is TableKind.VIEW else storage.serde
-    return _record(
-        "StorageDescriptor",
-        cols=_fields(owner.columns + table.partition_columns),
-        location=uri_of(owner.location) if owner.location else None,
-        inputFormat=storage.input_format,
-        outputFormat=storage.output_format,
-        compressed="false",
-        numBuckets=buckets.count if buckets else -1,
-        serdeInfo=_record(
-            "SerDeInfo", name=None, serializationLib=serde, parameters=java_map(storage.serde_properties)
-        ),
-        bucketCols=java_list(buckets.columns if buckets else ()),
-        sortCols=sort_orders(buckets),
-        parameters="{}",
-        skewedInfo=_record(
-            "SkewedInfo",
-            skewedColNames=java_list(skew.columns),
-            skewedColValues=java_list(map(java_list, skew.values)),
-            skewedColValueLocationMaps=skewed_paths(file_layout(owner).skewed_locations(dfs)),
-        ),
-        storedAsSubDirectories=str(skew.as_directories).lower(),
-    )
-
-
-def _fields(columns: Iterable[ColumnDefinition]) -> str:
-    return java_list(_record("FieldSchema", name=each.name, type=each.type, comment=each.comment) for each in columns)
-
-
-def _record(kind: str, /, **fields: object) -> str:
-    pairs = (f"{name}:{'null' if value is None else value}" for name, value in fields.items())
-    return f"{kind}({', '.join(pairs)})"
-
-
-# DESCRIBE, of a database, a table, a partition or a column.
 
 _NAMES = ("col_name", "data_type", "comment")
 _HEADER = (padded("# col_name", *_NAMES[1:]), "")
@@ -278,14 +89,199 @@ def describe(statement: Describe, environment: Environment, context: Context) ->
     return laid_out(_NAMES, lines)
 
 
+def _detail_lines(table: Table, partition: Partition | None, zone: tzinfo, dfs: Path) -> Iterator[str]:
+    """What DESCRIBE FORMATTED shows below the columns."""
+    owner = partition or table
+    noun = "Partition" if partition else "Table"
+    times = {"CreateTime": _java_date(owner.created, zone), "LastAccessTime": "UNKNOWN"}
+    location = {"Location": uri_of(owner.location)} if owner.location else {"Location": "null"} if partition else {}
+    if partition:
+        names = {"Partition Value": java_list(partition.values), "Database": table.database, "Table": table.name}
+        facts = names | times | location
+    else:
+        names = {"Database": table.database, "Owner": table.owner}
+        facts = names | times | {"Retention": "0"} | location | {"Table Type": table.kind.value}
+    yield from _section(f"# Detailed {noun} Information", facts)
+    yield from property_lines(f"{noun} Parameters:", owner.properties)
+    if partition and table.kind is TableKind.VIEW:
+        return
+    yield from _section("# Storage Information", _storage_facts(table, owner) | _skew_facts(owner, dfs))
+    yield from property_lines("Storage Desc Params:", owner.storage.serde_properties)
+    if table.view_text is not None and not partition:
+        texts = {"View Original Text": table.view_text, "View Expanded Text": table.expanded_view_text or ""}
+        rewrite = "Yes" if table.rewrite_enabled else "No"
+        yield from _section("# View Information", texts | {"View Rewrite Enabled": rewrite})
+    if constraints := list(_constraint_lines(table)):
+        yield from ("", "# Constraints", *constraints)
+
+
+def _section(heading: str, facts: Mapping[str, str]) -> Iterator[str]:
+    yield from ("", heading)
+    for label, value in facts.items():
+        first, *rest = value.replace("\t", " ").split("\n")
+        yield padded(f"{label}:", first)
+        yield from (padded("", line) for line in rest)
+
+
+def _storage_facts(table: Table, owner: Table | Partition) -> dict[str, str]:
+    storage, buckets = owner.storage, owner.bucketing
+    return {
+        "SerDe Library": "null" if table.kind is TableKind.VIEW else storage.serde,
+        "InputFormat": storage.input_format,
+        "OutputFormat": storage.output_format,
+        "Compressed": "No",  # Nothing in Hive sets this flag: compression is a property of each file.
+        "Num Buckets": str(buckets.count if buckets else -1),
+        "Bucket Columns": java_list(buckets.columns if buckets else ()),
+        "Sort Columns": sort_orders(buckets),
+    }
+
+
+def _skew_facts(owner: Table | Partition, dfs: Path) -> dict[str, str]:
+    if (skew := owner.skew) is None:
+        return {}
+    facts = {"Stored As SubDirectories": "Yes"} if skew.as_directories else {}
+    facts["Skewed Columns"] = java_list(sorted(skew.columns))
+    facts["Skewed Values"] = java_list(map(java_list, sorted(skew.values)))
+    if locations := file_layout(owner).skewed_locations(dfs):
+        facts["Skewed Value to Path"] = facts["Skewed Value to Truncated Path"] = skewed_paths(locations)
+    return facts
+
+
+def _constraint_lines(table: Table) -> Iterator[str]:
+    for kind, heading in _CONSTRAINT_HEADINGS.items():
+        if constraints := [each for each in table.constraints if each.kind == kind]:
+            yield from _section(heading, {"Table": table.qualified_name})
+            for constraint in constraints:
+                yield from (padded("Constraint Name:", constraint.name), *_constraint_details(constraint))
+    if defaults := [column for column in table.columns if column.default is not None]:
+        yield from _section("# Default Constraints", {"Table": table.qualified_name})
+        yield from (padded(f"Column Name:{each.name}", f"Default Value:{each.default}") for each in defaults)
+
+
+def _constraint_details(constraint: Constraint) -> Sequence[str]:
+    if constraint.condition:
+        return [padded("Check Value:", constraint.condition)]
+    if not constraint.parent:
+        return [padded("Column Names:", *constraint.columns)]
+    pairs = enumerate(zip(constraint.parent_columns, constraint.columns, strict=True), 1)
+    return [
+        padded(f"Parent Column Name:{constraint.parent}.{theirs}", f"Column Name:{ours}", f"Key Sequence:{number}")
+        for number, (theirs, ours) in pairs
+    ]
+
+
+def _java_date(seconds: int, zone: tzinfo) -> str:
+    moment = datetime.fromtimestamp(seconds, zone)
+    weekday, month, *_ = moment.ctime().split()  # In English, whatever the locale.
+    return f"{weekday} {month} {moment:%d %H:%M:%S %Z %Y}"
+
+
+def _record_lines(table: Table, partition: Partition | None, dfs: Path) -> Iterator[str]:
+    """What DESCRIBE EXTENDED shows below the columns: the metastore's record, as Thrift prints it."""
+    yield ""
+    if partition:
+        yield f"Detailed Partition Information\t{_thrift_partition(table, partition, dfs)}\t"
+    else:
+        yield f"Detailed Table Information\t{_thrift_table(table, dfs)}\t"
+    if constraints := "\n".join(_constraints(table)):
+        yield f"Constraints\t{constraints}"
+
+
+def _constraints(table: Table) -> Iterator[str]:
+    for each in table.constraints:
+        if not each.parent:
+            subject = f"{each.kind.title()} for {table.qualified_name}:{each.condition or java_list(each.columns)}"
+            yield f"{subject}, Constraint Name: {each.name}"
+    if foreign := [_foreign_key(each) for each in table.constraints if each.parent]:
+        yield f"Foreign Keys for {table.qualified_name}:[ {', '.join(foreign)}]"
+
+
+def _foreign_key(key: Constraint) -> str:
+    columns = (
+        f"(Parent Column Name: {key.parent}.{theirs}, Column Name: {ours}, Key Sequence: {number})"
+        for number, (theirs, ours) in enumerate(zip(key.parent_columns, key.columns, strict=True), 1)
+    )
+    return f"{{Constraint Name: {key.name}, {', '.join(columns)}}}"
+
+
+def _thrift_table(table: Table, dfs: Path) -> str:
+    return _thrift_record(
+        "Table",
+        tableName=table.name,
+        dbName=table.database,
+        owner=table.owner,
+        createTime=table.created,
+        lastAccessTime=0,
+        retention=0,
+        sd=_thrift_storage(table, table, dfs),
+        partitionKeys=_thrift_fields(table.partition_columns),
+        parameters=java_map(table.properties),
+        viewOriginalText=table.view_text,
+        viewExpandedText=table.expanded_view_text,
+        tableType=table.kind.value,
+        rewriteEnabled=str(table.rewrite_enabled).lower(),
+    )
+
+
+def _thrift_partition(table: Table, partition: Partition, dfs: Path) -> str:
+    return _thrift_record(
+        "Partition",
+        values=java_list(partition.values),
+        dbName=table.database,
+        tableName=table.name,
+        createTime=partition.created,
+        lastAccessTime=0,
+        sd=_thrift_storage(table, partition, dfs),
+        parameters=java_map(partition.properties),
+    )
+
+
+def _thrift_storage(table: Table, owner: Table | Partition, dfs: Path) -> str:
+    storage, buckets, skew = owner.storage, owner.bucketing, owner.skew or Skew((), ())
+    serde = None if table.kind is TableKind.VIEW else storage.serde
+    return _thrift_record(
+        "StorageDescriptor",
+        cols=_thrift_fields(owner.columns + table.partition_columns),
+        location=uri_of(owner.location) if owner.location else None,
+        inputFormat=storage.input_format,
+        outputFormat=storage.output_format,
+        compressed="false",
+        numBuckets=buckets.count if buckets else -1,
+        serdeInfo=_thrift_record(
+            "SerDeInfo", name=None, serializationLib=serde, parameters=java_map(storage.serde_properties)
+        ),
+        bucketCols=java_list(buckets.columns if buckets else ()),
+        sortCols=sort_orders(buckets),
+        parameters="{}",
+        skewedInfo=_thrift_record(
+            "SkewedInfo",
+            skewedColNames=java_list(skew.columns),
+            skewedColValues=java_list(map(java_list, skew.values)),
+            skewedColValueLocationMaps=skewed_paths(file_layout(owner).skewed_locations(dfs)),
+        ),
+        storedAsSubDirectories=str(skew.as_directories).lower(),
+    )
+
+
+def _thrift_fields(columns: Iterable[ColumnDefinition]) -> str:
+    return java_list(
+        _thrift_record("FieldSchema", name=each.name, type=each.type, comment=each.comment) for each in columns
+    )
+
+
+def _thrift_record(kind: str, /, **fields: object) -> str:
+    pairs = (f"{name}:{'null' if value is None else value}" for name, value in fields.items())
+    return f"{kind}({', '.join(pairs)})"
+
+
 def _schema_lines(table: Table, partition: Partition | None, style: str | None, context: Context) -> Iterator[str]:
-    apart = context.settings.flag("hive.display.partition.cols.separately")
+    separately = context.settings.flag("hive.display.partition.cols.separately")
     header = (padded(*_NAMES), "") if style == "PRETTY" else _HEADER
     yield from header if style in ("FORMATTED", "PRETTY") else ()
     yield from column_lines((partition or table).columns)
-    if style != "FORMATTED" or not apart:
+    if style != "FORMATTED" or not separately:
         yield from column_lines(table.partition_columns)
-    if table.partition_columns and apart:
+    if table.partition_columns and separately:
         yield from ("", "# Partition Information", *header, *column_lines(table.partition_columns))
 
 
@@ -307,7 +303,7 @@ def _with_column_totals(table: Table, name: str, partitions: Sequence[Partition]
         found, is_accurate = statistics_of(partition_values(table, partitions, context)[keys.index(name)]), True
     else:
         parts = [partition.column_statistics.get(name, {}) for partition in partitions]
-        found = combined_statistics(parts, _inside(_row_type(table), name), context)
+        found = combined_statistics(parts, _child_type(_row_type(table), name), context)
         is_accurate = all(name in accurate_columns(partition.properties) for partition in partitions)
     properties = with_accurate_columns({}, [name]) if is_accurate else {ACCURATE: "{}"}
     return replace(table, columns=columns, column_statistics={name: found}, properties=properties)
@@ -316,8 +312,8 @@ def _with_column_totals(table: Table, name: str, partitions: Sequence[Partition]
 def _describe_path(owner: Table | Partition, path: Sequence[str], formatted: bool) -> Result:
     type_ = _row_type(owner)
     for step in path:
-        type_ = _inside(type_, step)
-    fields = _parts(type_).items() if isinstance(type_, StructType) else [(path[-1], type_)]
+        type_ = _child_type(type_, step)
+    fields = _children(type_).items() if isinstance(type_, StructType) else [(path[-1], type_)]
     rows = [(name, str(each).lower()) for name, each in fields]  # A SerDe forgets the case of a struct's fields.
     is_marked = isinstance(owner, Table) and ACCURATE in owner.properties
     accuracy = [padded(ACCURATE, java_escaped(owner.properties[ACCURATE]))] if is_marked else []
@@ -335,8 +331,8 @@ def _row_type(owner: Table | Partition) -> DataType:
     return StructType(*zip(*((column.name, column.type) for column in owner.columns), strict=True))
 
 
-def _parts(type_: DataType) -> dict[str, DataType]:
-    """What each step that a path may take from this type leads to."""
+def _children(type_: DataType) -> dict[str, DataType]:
+    """The child types, keyed by the step of a DESCRIBE path that leads to each."""
     match type_:
         case StructType(names, types):
             return dict(zip(map(str.lower, names), types, strict=True))
@@ -347,8 +343,8 @@ def _parts(type_: DataType) -> dict[str, DataType]:
     return {}
 
 
-def _inside(type_: DataType, step: str) -> DataType:
-    if step not in (parts := _parts(type_)):
+def _child_type(type_: DataType, step: str) -> DataType:
+    if step not in (parts := _children(type_)):
         listed = ", ".join(f"{position}:{name}" for position, name in enumerate(parts))
         raise ddl_failure(f"cannot find field {step} from [{listed}]", did_you_mean(step, parts))
     return parts[step]

@@ -38,8 +38,6 @@ from hive_kernel.storage.warehouse.layout import file_layout
 from hive_kernel.storage.warehouse.locations import uri_of
 from hive_kernel.storage.warehouse.statistics import BOOKKEEPING, LAST_CHANGE
 
-# The SHOW statements that list names and properties.
-
 _KINDS = {"TABLES": set(TableKind), "VIEWS": {TableKind.VIEW}, "MATERIALIZED": {TableKind.MATERIALIZED_VIEW}}
 _THRIFT_TYPES = {
     "tinyint": "byte",
@@ -50,6 +48,8 @@ _THRIFT_TYPES = {
     "array": "list",
 }
 _TYPE_WORD = re.compile(r"\b\w+\b(?!:)")
+
+_OMITTED_PROPERTIES = {"comment", SORTED_BY_BUCKET_COLUMNS, *BOOKKEEPING} - {LAST_CHANGE}
 
 
 @handles(show.ShowDatabases)
@@ -113,6 +113,41 @@ def show_table_status(statement: show.ShowTableStatus, environment: Environment,
     return laid_out(("tab_name",), lines)
 
 
+def matching(names: Iterable[str], pattern: str | None, context: Context) -> list[str]:
+    """In Hive's patterns `*` is any text, `.` is any character, and `|` separates alternatives."""
+    if pattern is None:
+        return list(names)
+    globs = [re.sub(r"[\[?]", r"[\g<0>]", part).replace(".", "?") for part in pattern.lower().strip().split("|")]
+    found = [name for name in names if any(fnmatchcase(name, glob) for glob in globs)]
+    if not found and "%" in pattern:
+        context.notify(f"In SHOW, any text is * and not %. Try {quoted(pattern.replace('%', '*'))}.")
+    return found
+
+
+@handles(ShowCreateTable)
+def show_create_table(statement: ShowCreateTable, environment: Environment, context: Context) -> Result:
+    table = environment.warehouse.metastore.table(statement.table, context.database)
+    if table.kind is TableKind.INDEX:
+        message = f"SHOW CREATE TABLE does not support tables of type INDEX_TABLE. {table.name} is one"
+        raise HiveError(message, code=10144, span=statement.table.span)
+    name = backticked(str(statement.table))
+    if table.kind is TableKind.VIEW:
+        return laid_out(("createtab_stmt",), [f"CREATE VIEW {name} AS {table.expanded_view_text}"])
+    return laid_out(("createtab_stmt",), _table_lines(name, table))
+
+
+@handles(ShowCreateDatabase)
+def show_create_database(statement: ShowCreateDatabase, environment: Environment, context: Context) -> Result:
+    database = environment.warehouse.metastore.database(statement.name)
+    lines = [f"CREATE DATABASE {backticked(database.name)}"]
+    if database.comment is not None:
+        lines += ["COMMENT", f"  {quoted(database.comment)}"]
+    lines += ["LOCATION", f"  {quoted(uri_of(database.location))}"]
+    if database.properties:
+        lines += ["WITH DBPROPERTIES (", _properties(database.properties)]
+    return laid_out(("createdb_stmt",), lines)
+
+
 def _status_lines(table: Table, partition: Partition | None) -> Iterator[str]:
     owner = file_layout(partition or table).shown
     yield f"tableName:{table.name}"
@@ -152,46 +187,6 @@ def _tables(database: str | None, environment: Environment, context: Context) ->
         return metastore.tables(metastore.database(database or context.database).name)
 
 
-def matching(names: Iterable[str], pattern: str | None, context: Context) -> list[str]:
-    """In Hive's patterns `*` is any text, `.` is any character, and `|` separates alternatives."""
-    if pattern is None:
-        return list(names)
-    globs = [re.sub(r"[\[?]", r"[\g<0>]", part).replace(".", "?") for part in pattern.lower().strip().split("|")]
-    found = [name for name in names if any(fnmatchcase(name, glob) for glob in globs)]
-    if not found and "%" in pattern:
-        context.notify(f"In SHOW, any text is * and not %. Try {quoted(pattern.replace('%', '*'))}.")
-    return found
-
-
-# SHOW CREATE TABLE and SHOW CREATE DATABASE: statements that make the same thing again.
-
-_SAID_OTHERWISE = {"comment", SORTED_BY_BUCKET_COLUMNS, *BOOKKEEPING} - {LAST_CHANGE}
-
-
-@handles(ShowCreateTable)
-def show_create_table(statement: ShowCreateTable, environment: Environment, context: Context) -> Result:
-    table = environment.warehouse.metastore.table(statement.table, context.database)
-    if table.kind is TableKind.INDEX:
-        message = f"SHOW CREATE TABLE does not support tables of type INDEX_TABLE. {table.name} is one"
-        raise HiveError(message, code=10144, span=statement.table.span)
-    name = backticked(str(statement.table))
-    if table.kind is TableKind.VIEW:
-        return laid_out(("createtab_stmt",), [f"CREATE VIEW {name} AS {table.expanded_view_text}"])
-    return laid_out(("createtab_stmt",), _table_lines(name, table))
-
-
-@handles(ShowCreateDatabase)
-def show_create_database(statement: ShowCreateDatabase, environment: Environment, context: Context) -> Result:
-    database = environment.warehouse.metastore.database(statement.name)
-    lines = [f"CREATE DATABASE {backticked(database.name)}"]
-    if database.comment is not None:
-        lines += ["COMMENT", f"  {quoted(database.comment)}"]
-    lines += ["LOCATION", f"  {quoted(uri_of(database.location))}"]
-    if database.properties:
-        lines += ["WITH DBPROPERTIES (", _properties(database.properties)]
-    return laid_out(("createdb_stmt",), lines)
-
-
 def _table_lines(name: str, table: Table) -> Iterator[str]:
     kind = "TEMPORARY " * table.temporary + "EXTERNAL " * (table.kind is TableKind.EXTERNAL)
     yield f"CREATE {kind}TABLE {name}("
@@ -211,8 +206,8 @@ def _table_lines(name: str, table: Table) -> Iterator[str]:
     yield from ("STORED AS INPUTFORMAT ", f"  {quoted(storage.input_format)} ")
     yield from ("OUTPUTFORMAT ", f"  {quoted(storage.output_format)}")
     yield from ("LOCATION", f"  {quoted(uri_of(table.location))}", "TBLPROPERTIES (")
-    said = _SAID_OTHERWISE | ({"EXTERNAL"} if table.kind is TableKind.EXTERNAL else set())
-    yield _properties({key: value for key, value in table.properties.items() if key not in said})
+    omitted = _OMITTED_PROPERTIES | ({"EXTERNAL"} if table.kind is TableKind.EXTERNAL else set())
+    yield _properties({key: value for key, value in table.properties.items() if key not in omitted})
 
 
 def _column(column: ColumnDefinition, table: Table) -> str:
@@ -221,7 +216,7 @@ def _column(column: ColumnDefinition, table: Table) -> str:
         words += ["DEFAULT", column.default]
     for constraint in table.constraints:
         if constraint.kind == "NOT NULL" and constraint.columns == (column.name,):
-            words += ["CONSTRAINT", backticked(constraint.name), "NOT NULL", _traits(constraint)]
+            words += ["CONSTRAINT", backticked(constraint.name), "NOT NULL", _constraint_options(constraint)]
     if column.comment is not None:
         words += ["COMMENT", quoted(column.comment)]
     return " ".join(words)
@@ -234,10 +229,10 @@ def _constraints(table: Table) -> Iterator[str]:
             if constraint.parent:
                 columns = ", ".join(map(backticked, constraint.parent_columns))
                 body += f" REFERENCES {backticked(constraint.parent)} ({columns})"
-            yield f"CONSTRAINT {backticked(constraint.name)} {constraint.kind} {body} {_traits(constraint)}"
+            yield f"CONSTRAINT {backticked(constraint.name)} {constraint.kind} {body} {_constraint_options(constraint)}"
 
 
-def _traits(constraint: Constraint) -> str:
+def _constraint_options(constraint: Constraint) -> str:
     return f"{'ENABLE' if constraint.enabled else 'DISABLE'} NOVALIDATE{' RELY' * constraint.rely}"
 
 
@@ -261,5 +256,5 @@ def _properties(properties: Mapping[str, str]) -> str:
 
 
 def _items(items: Iterable[str]) -> str:
-    """One to a line, and the parenthesis that closes them."""
+    """One item per line, and the closing parenthesis."""
     return ", \n".join(f"  {item}" for item in items) + ")"

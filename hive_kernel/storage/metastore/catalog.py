@@ -1,4 +1,4 @@
-"""The catalog: looking things up in it, and changing it under the writer's lock."""
+"""The catalog: lookups, which are cached until some process commits, and changes, made under the writer's lock."""
 
 from __future__ import annotations
 
@@ -15,8 +15,6 @@ from hive_kernel.storage.metastore.model import Database, Listing, Partition, Ta
 from hive_kernel.storage.metastore.partitions import partition_name
 from hive_kernel.storage.metastore.records import from_json, to_json
 
-# Looking things up in the catalog, which is kept in memory until some process commits.
-
 Record = TypeVar("Record")
 
 WAREHOUSE_LOCATION = "/user/hive/warehouse"
@@ -26,8 +24,8 @@ DEFAULT_DATABASE = Database(
 
 
 @dataclass
-class Remembered:
-    """What has been read from the file. A table goes by its qualified name, and is None if absent."""
+class CachedRecords:
+    """The records read from the file. Tables are keyed by qualified name, with None for one that does not exist."""
 
     databases: dict[str, Database] | None = None
     tables: dict[str, Table | None] = field(default_factory=dict)
@@ -35,7 +33,7 @@ class Remembered:
 
 
 class OnDemand(Protocol):
-    """A database that is listed from the start, and made when someone first looks into it."""
+    """A lazily created database: it is listed from the start, and created on its first use."""
 
     database: Database
     table_names: Collection[str]
@@ -44,21 +42,21 @@ class OnDemand(Protocol):
 
 
 class Metastore:
-    """Each lookup takes the view that `reading` gives: a fresh one, or that of the statement around it."""
+    """Each lookup runs under `reading`: in the statement's snapshot, or in one of its own outside a statement."""
 
     def __init__(self, file: CatalogFile, reading: Callable[[], AbstractContextManager[None]]) -> None:
         self.file = file
-        self.remembered = Remembered()
+        self.cached = CachedRecords()
         self.temporary_tables: dict[str, Table] = {}
         self.on_demand: dict[str, OnDemand] = {}
         self._reading = reading
 
     def forget(self) -> None:
-        self.remembered = Remembered()
+        self.cached = CachedRecords()
 
     def databases(self) -> Sequence[Database]:
-        promised = {name: each.database for name, each in self.on_demand.items()}
-        return [database for _, database in sorted((promised | self._databases()).items())]
+        on_demand_databases = {name: each.database for name, each in self.on_demand.items()}
+        return [database for _, database in sorted((on_demand_databases | self._databases()).items())]
 
     def find_database(self, name: str) -> Database | None:
         self._provide(name)
@@ -71,7 +69,7 @@ class Metastore:
         return database
 
     def tables(self, database: str) -> Sequence[Table]:
-        """In order of name. A temporary table hides a lasting one of its name."""
+        """In order of name. A temporary table hides a permanent one with the same name."""
         self._provide(database)
         with self._reading():
             # "/" is the character after ".".
@@ -82,13 +80,13 @@ class Metastore:
             return [table for table in found if table]
 
     def find_table(self, database: str, name: str, *, temporary: bool = True) -> Table | None:
-        """`temporary=False` looks past this session's temporary tables."""
+        """`temporary=False` ignores this session's temporary tables."""
         qualified = f"{database}.{name}"
         if temporary and qualified in self.temporary_tables:
             return self.temporary_tables[qualified]
         self._provide(database)
         with self._reading():
-            known = self.remembered.tables
+            known = self.cached.tables
             if qualified not in known:
                 found = self._records(Table, "SELECT record FROM tables WHERE name = ?", qualified)
                 known[qualified] = found[0] if found else None
@@ -97,7 +95,7 @@ class Metastore:
     def table(self, name: TableName, current_database: str) -> Table:
         database = name.database or current_database
         if (table := self.find_table(database, name.name)) is None:
-            hint = self._whereabouts(database, name.name)
+            hint = self._missing_table_hint(database, name.name)
             raise HiveError(f"Table not found '{name}'", code=10001, hint=hint, span=name.span)
         return table
 
@@ -112,7 +110,7 @@ class Metastore:
         if not table.partition_columns or table.temporary:
             return ()
         with self._reading():
-            known, owner = self.remembered.partitions, table.qualified_name
+            known, owner = self.cached.partitions, table.qualified_name
             if owner not in known:
                 query = "SELECT record FROM partitions WHERE owner = ? ORDER BY name"
                 known[owner] = tuple(self._records(Partition, query, owner))
@@ -149,7 +147,7 @@ class Metastore:
             return next((Listing(*row) for row in self.file.select(query, as_key(location), version)), None)
 
     def table_names(self, database: str) -> Collection[str]:
-        """Known without making a database that is made on demand."""
+        """The names of a database's tables. This does not create an on-demand database."""
         if database in self.on_demand and database not in self._databases():
             return self.on_demand[database].table_names
         return [table.name for table in self.tables(database)]
@@ -163,10 +161,10 @@ class Metastore:
 
     def _databases(self) -> dict[str, Database]:
         with self._reading():
-            if self.remembered.databases is None:
+            if self.cached.databases is None:
                 stored = self._records(Database, "SELECT record FROM databases")
-                self.remembered.databases = {each.name: each for each in (DEFAULT_DATABASE, *stored)}
-            return self.remembered.databases
+                self.cached.databases = {each.name: each for each in (DEFAULT_DATABASE, *stored)}
+            return self.cached.databases
 
     def _records(self, kind: type[Record], query: str, *parameters: str) -> list[Record]:
         rows = self.file.select(query, *parameters)
@@ -175,7 +173,7 @@ class Metastore:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise self.file.damaged(f"the record of a {kind.__name__.lower()} cannot be read ({error!r})") from None
 
-    def _whereabouts(self, database: str, name: str) -> str:
+    def _missing_table_hint(self, database: str, name: str) -> str:
         if self.find_database(database) is None:
             guess = self._similar_database(database) or "SHOW DATABASES; lists them."
             return f"There is no database {database}. {guess}"
@@ -186,11 +184,11 @@ class Metastore:
         return did_you_mean(name, names) or f"SHOW TABLES IN {database}; lists the tables that there are."
 
 
-# Changing the catalog, under the writer's lock. No change here touches a data file.
-
-
 class CatalogChanges:
-    """Each `put` adds or replaces. The metastore's lookups see a change at once."""
+    """Changes to the catalog, which never touch a data file.
+
+    Each `put` adds or replaces, and lookups see it at once.
+    """
 
     def __init__(self, metastore: Metastore, before_change: Callable[[], None]) -> None:
         self.metastore = metastore
@@ -198,12 +196,12 @@ class CatalogChanges:
 
     def put_database(self, database: Database) -> None:
         self._write("REPLACE INTO databases VALUES (?, ?)", (database.name, to_json(database)))
-        self.metastore.remembered.databases = None
+        self.metastore.cached.databases = None
 
     def drop_database(self, database: Database) -> None:
         """The caller drops its tables first."""
         self._write("DELETE FROM databases WHERE name = ?", (database.name,))
-        self.metastore.remembered.databases = None
+        self.metastore.cached.databases = None
 
     def drop_everything(self) -> None:
         for records in ("databases", "tables", "partitions", "listings"):
@@ -215,7 +213,7 @@ class CatalogChanges:
             self.metastore.temporary_tables[table.qualified_name] = table
             return
         self._write("REPLACE INTO tables VALUES (?, ?)", (table.qualified_name, to_json(table)))
-        self.metastore.remembered.tables[table.qualified_name] = table
+        self.metastore.cached.tables[table.qualified_name] = table
 
     def drop_table(self, table: Table) -> None:
         """Drop a table with its partitions."""
@@ -224,8 +222,8 @@ class CatalogChanges:
             return
         self._write("DELETE FROM tables WHERE name = ?", (table.qualified_name,))
         self._write("DELETE FROM partitions WHERE owner = ?", (table.qualified_name,))
-        self.metastore.remembered.tables[table.qualified_name] = None
-        self.metastore.remembered.partitions.pop(table.qualified_name, None)
+        self.metastore.cached.tables[table.qualified_name] = None
+        self.metastore.cached.partitions.pop(table.qualified_name, None)
 
     def rename_table(self, old: Table, new: Table) -> None:
         """Replace a table with one of another name, which takes over its partitions as they are."""
@@ -237,19 +235,19 @@ class CatalogChanges:
     def put_partitions(self, table: Table, partitions: Iterable[Partition]) -> None:
         rows = [(table.qualified_name, partition_name(table, each.values), to_json(each)) for each in partitions]
         self._write_each("REPLACE INTO partitions VALUES (?, ?, ?)", rows)
-        self.metastore.remembered.partitions.pop(table.qualified_name, None)
+        self.metastore.cached.partitions.pop(table.qualified_name, None)
 
     def drop_partitions(self, table: Table, partitions: Iterable[Partition]) -> None:
         rows = [(table.qualified_name, partition_name(table, each.values)) for each in partitions]
         self._write_each("DELETE FROM partitions WHERE owner = ? AND name = ?", rows)
-        self.metastore.remembered.partitions.pop(table.qualified_name, None)
+        self.metastore.cached.partitions.pop(table.qualified_name, None)
 
     def put_listing(self, location: str, version: str, listing: Listing) -> None:
         row = (as_key(location), version, str(listing.files), str(listing.size))
         self._write("REPLACE INTO listings VALUES (?, ?, ?, ?)", row)
 
     def drop_listings(self, folders: Iterable[str]) -> None:
-        """Those of these directories and of all below them."""
+        """Drop the stored listings of these directories and of all directories below them."""
         rows = [(folder, f"{folder}/", f"{folder}0") for folder in map(as_key, folders)]
         self._write_each("DELETE FROM listings WHERE location = ? OR (location > ? AND location < ?)", rows)
 

@@ -1,7 +1,7 @@
-"""`metastore.db`: its schema and version, and its lock, which keeps readers and a commit apart.
+"""`metastore.db`: its schema and version, and the lock that separates readers from a commit.
 
-SQLite's rollback journal gives just the lock that is needed, on every platform: many readers or one
-writer, let go when its process dies.
+SQLite's rollback journal gives the lock that is needed on every platform: many readers or one writer, released when the
+process dies.
 """
 
 from __future__ import annotations
@@ -31,15 +31,16 @@ _SCHEMA = (
 )
 LOCATION = "CASE WHEN json_valid(record) THEN json_extract(record, '$.location') END"
 IS_ARCHIVED = "instr(record, '\"archiving_level\"')"
-# These only save time, so they are no part of the format: a writer adds them to a file that lacks them.
-_ACCELERATORS = (
+# These only save time, so they are not part of the format: a writer adds them to a file that lacks them.
+_OPTIONAL_SCHEMA = (
     f"CREATE INDEX IF NOT EXISTS table_locations ON tables ({LOCATION})",
     f"CREATE INDEX IF NOT EXISTS partition_locations ON partitions ({LOCATION})",
     f"CREATE INDEX IF NOT EXISTS archived_partitions ON partitions (owner) WHERE {IS_ARCHIVED}",
     "CREATE TABLE IF NOT EXISTS listings (location TEXT PRIMARY KEY, version TEXT, files INTEGER, size INTEGER)",
 )
-# Below FULL a power cut may damage the file. A journal that is kept is the quickest, since freeing its blocks costs
-# more than all the flushes; and its commit lasts at once, where a deleted one's needs EXTRA. The last is for macOS.
+# With less than FULL, a power cut may damage the file. PERSIST is the fastest journal mode, because freeing a journal's
+# blocks costs more than all the flushes. Its commits are also durable at once, where DELETE mode needs synchronous =
+# EXTRA. fullfsync is for macOS.
 _DURABILITY = ("synchronous = FULL", "journal_mode = PERSIST", "journal_size_limit = 1000000", "fullfsync = ON")
 _ELSEWHERE = "or name another folder in HIVE_KERNEL_WAREHOUSE."
 _READ_ONLY = f"Make the folder writable, or copy it to a place that is, {_ELSEWHERE}"
@@ -54,7 +55,7 @@ _HINTS = {
 
 
 class CatalogFile:
-    """Reads as empty until the first writer makes it."""
+    """The SQLite file. It reads as empty until the first writer creates it."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -62,25 +63,25 @@ class CatalogFile:
         self._has_schema = False
         self._is_schema_pending = False
         self._changes_when_locked = 0
-        # Changes when the file is another than before, whatever its number of commits.
+        # Changes when the file is replaced, even by one with the same number of commits.
         self.identity = 0
 
     def lock_shared(self) -> int:
-        """Keep writers out, and give the number of commits so far."""
+        """Take the readers' lock, and return the number of commits so far."""
         if not self._connect(create=False):
             return 0
         self.run("BEGIN")
         return self._commits() if self._check_schema() else 0
 
     def lock_exclusive(self) -> int:
-        """Keep everyone out, and give the number of commits so far."""
+        """Take the exclusive lock, and return the number of commits so far."""
         self._connect(create=True)
         self.run("BEGIN EXCLUSIVE")
         if not self._check_schema():
             for statement in _SCHEMA:  # It is committed with the first change, and shares its flushes.
                 self.run(statement)
             self._has_schema = self._is_schema_pending = True
-        for statement in _ACCELERATORS:
+        for statement in _OPTIONAL_SCHEMA:
             self.run(statement)
         self._changes_when_locked = self._changes()
         return self._commits()
@@ -95,14 +96,14 @@ class CatalogFile:
         self.run("COMMIT")
 
     def unlock(self) -> None:
-        """Let go of either lock, and of any change that was not committed."""
+        """Release either lock, and roll back any change that was not committed."""
         if self._is_schema_pending:
             self._has_schema = self._is_schema_pending = False
         if self._connection and self._connection.in_transaction:
             self._connection.execute("ROLLBACK")  # Unlike `rollback()`, this is compiled only once.
 
     def contents(self) -> bytes:
-        """Through SQLite, since closing a second handle on the file would let go of its lock."""
+        """The file's bytes, read through SQLite: closing a second handle on the file would release its lock."""
         assert self._connection is not None
         return self._connection.serialize()
 
@@ -139,7 +140,7 @@ class CatalogFile:
         self._connection, self._has_schema = None, False
 
     def _connect(self, *, create: bool) -> bool:
-        """Open the file, again if someone has deleted or replaced it."""
+        """Open the file, or reopen it if someone has deleted or replaced it."""
         if self._connection and self.identity == _inode(self.path):
             return True
         self.close()
@@ -190,7 +191,7 @@ def as_key(location: str) -> str:
 
 
 def is_catalog(path: Path) -> bool:
-    """By the application id in SQLite's header."""
+    """Whether a file is a metastore, judging by the application id in SQLite's header."""
     if not path.is_file():
         return False
     with path.open("rb") as stream:

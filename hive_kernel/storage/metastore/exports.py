@@ -59,14 +59,14 @@ def export_text(table: Table, partitions: Sequence[Partition]) -> str:
 
 
 def parse_export(text: str) -> tuple[Table, list[Partition]]:
-    """Raises ValueError for text that is no export. Locations are left empty."""
+    """Raises ValueError if the text is not an export's metadata. Locations are left empty."""
     try:
         document = json.loads(text)
-        return _table(_plain("rec", json.loads(document["table"]))), [
-            _partition(_plain("rec", json.loads(each))) for each in document["partitions"]
+        return _table(_untagged("rec", json.loads(document["table"]))), [
+            _partition(_untagged("rec", json.loads(each))) for each in document["partitions"]
         ]
     except (LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise ValueError(f"it lacks or garbles {error}") from None
+        raise ValueError(f"a field is missing or invalid: {error}") from None
 
 
 def _compact(record: Field) -> str:
@@ -118,17 +118,17 @@ def _descriptor(owner: Table | Partition) -> Field:
     )
 
 
-def _plain(kind: str, value: Any) -> Any:
+def _untagged(kind: str, value: Any) -> Any:
     """Thrift's JSON without its type tags: a record becomes a dict by field number."""
     match kind:
         case "rec":
-            return {int(number): _plain(*field.popitem()) for number, field in value.items()}
+            return {int(number): _untagged(*field.popitem()) for number, field in value.items()}
         case "lst":
-            return tuple(_plain(value[0], item) for item in value[2:])
+            return tuple(_untagged(value[0], item) for item in value[2:])
         case "map":
-            return {key: _plain(value[1], item) for key, item in value[3].items()}
+            return {key: _untagged(value[1], item) for key, item in value[3].items()}
     if not isinstance(value, str if kind == "str" else int):
-        raise ValueError(f"{value!r} is no {kind}")
+        raise ValueError(f"{value!r} is not of type {kind}")
     return value
 
 
@@ -137,29 +137,31 @@ def _table(fields: Mapping[int, Any]) -> Table:
         database=fields[2],
         name=fields[1],
         kind=TableKind(fields[12]),
-        partition_columns=_defined(fields.get(8, ())),
+        partition_columns=_parse_columns(fields.get(8, ())),
         properties=dict(fields.get(9, {})),
-        **_shape(fields[7]),
+        **_descriptor_fields(fields[7]),
     )
 
 
 def _partition(fields: Mapping[int, Any]) -> Partition:
-    return Partition(values=tuple(fields[1]), location="", properties=dict(fields.get(7, {})), **_shape(fields[6]))
+    return Partition(
+        values=tuple(fields[1]), location="", properties=dict(fields.get(7, {})), **_descriptor_fields(fields[6])
+    )
 
 
-def _shape(descriptor: Mapping[int, Any]) -> dict[str, Any]:
+def _descriptor_fields(descriptor: Mapping[int, Any]) -> dict[str, Any]:
     """The fields that a table and a partition both take from a storage descriptor."""
     serde, order = descriptor[7], tuple(SortedColumn(key[1], not key[2]) for key in descriptor.get(9, ()))
     skew = descriptor.get(11, {})
     return {
         "skew": Skew(skew[1], skew[2], bool(descriptor.get(12))) if skew.get(1) else None,
-        "columns": _defined(descriptor[1]),
+        "columns": _parse_columns(descriptor[1]),
         "storage": Storage(descriptor[3], descriptor[4], serde.get(2, ""), dict(serde.get(3, {}))),
         "bucketing": Bucketing(descriptor[8], descriptor[6], order) if descriptor.get(8) else None,
     }
 
 
-def _defined(columns: Sequence[Mapping[int, str]]) -> tuple[ColumnDefinition, ...]:
+def _parse_columns(columns: Sequence[Mapping[int, str]]) -> tuple[ColumnDefinition, ...]:
     return tuple(
         ColumnDefinition(each[1], parse_type_name(_FIELD_NAME.sub(r"`\1`:", each[2])), each.get(3)) for each in columns
     )

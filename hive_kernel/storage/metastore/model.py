@@ -63,7 +63,7 @@ class Bucketing:
     sorted_by: tuple[SortedColumn, ...] = ()
 
     def lines_up_with(self, out_of: int) -> bool:
-        """Whether dealing the same keys `out_of` ways keeps each share to some of these buckets."""
+        """Whether a sample `OUT OF out_of` on the same keys can skip buckets: one count must divide the other."""
         return 0 in (self.count % out_of, out_of % self.count)
 
     def may_hold(self, bucket: int, share: int, out_of: int) -> bool:
@@ -80,18 +80,18 @@ class SkewedLocation:
 
 @dataclass(frozen=True)
 class Skew:
-    """Two are equal if they send rows to the same directories."""
+    """SKEWED BY. Two are equal if they send rows to the same directories."""
 
     columns: tuple[str, ...]
     values: tuple[tuple[str, ...], ...]
     as_directories: bool = False
     relocated: tuple[SkewedLocation, ...] = field(default=(), compare=False)  # by SET SKEWED LOCATION
-    # Whether every file was written by this definition, so that the directories can be trusted.
+    # Whether every file was written under this definition, so that directories can be pruned.
     is_thorough: bool = field(default=False, compare=False)
 
     @property
     def definition(self) -> Skew:
-        """Without what is known of one directory's files."""
+        """The SKEWED BY clause alone, without the facts about one directory's files."""
         return Skew(self.columns, self.values, self.as_directories)
 
 
@@ -119,7 +119,7 @@ class Index:
 
 @dataclass(frozen=True)
 class Materialization:
-    """How a materialized view is built, and the fingerprint that each of its tables had when it last was."""
+    """How a materialized view is built, and each source table's fingerprint at the last build."""
 
     rewrite: bool
     distributed_on: tuple[str, ...] = ()
@@ -151,7 +151,7 @@ class Table:
     temporary: bool = False
     owner: str = ""
     created: int = 0
-    # A view's query as written, and with every table qualified and every `*` spelled out.
+    # A view's query as written, and with every table qualified and every `*` expanded.
     view_text: str | None = None
     expanded_view_text: str | None = None
     materialization: Materialization | None = None
@@ -167,7 +167,7 @@ class Table:
 
     @property
     def quoted_name(self) -> str:
-        """The qualified name as a statement has to spell it."""
+        """The qualified name, quoted for use in a statement."""
         return quoted_table_name(self.qualified_name)
 
     @property

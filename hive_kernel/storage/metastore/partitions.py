@@ -14,7 +14,7 @@ from hive_kernel.sql.quoting import backticked_if_needed, quoted
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, Partition, Table
 
 _ESCAPED_BY_HIVE = re.compile(r"""[\x00-\x1f"#%'*/:=?\\\x7f{\[\]^]""")
-_WHOLE = re.compile(r"[+-]?[0-9]+")
+_INTEGER = re.compile(r"[+-]?[0-9]+")
 _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})")
 
 
@@ -43,7 +43,7 @@ def require_partition_columns(table: Table, given: Iterable[str]) -> None:
 
 
 def require_values_first(table: Table, spec: Mapping[str, str | None]) -> None:
-    """A spec names every partition column, and those without a value are the table's last."""
+    """Check that a spec names every partition column, and that the dynamic ones (without a value) come last."""
     require_partition_columns(table, spec)
     names, dynamic = [each.name for each in table.partition_columns], [name for name in spec if spec[name] is None]
     if any(spec.get(name) is None for name in names[: len(names) - len(dynamic)]):
@@ -55,7 +55,7 @@ def require_values_first(table: Table, spec: Mapping[str, str | None]) -> None:
 
 
 def default_partition(context: Context) -> str:
-    """The value of the partition that takes NULL and the empty string."""
+    """The partition value that stands for NULL and the empty string."""
     return context.settings.get("hive.exec.default.partition.name") or DEFAULT_PARTITION
 
 
@@ -81,8 +81,10 @@ def typed_values(texts: Sequence[str], type_: DataType, context: Context, defaul
     """The default partition reads as its own name in a text column, and as NULL in any other."""
     if type_.is_text and not default_is_null:
         return cast_quietly(Column.of_texts(texts), type_, context)
-    is_whole = type_.is_integral  # Unlike CAST, Hive takes no fraction and no space here.
-    known = [None if text == DEFAULT_PARTITION or (is_whole and not _WHOLE.fullmatch(text)) else text for text in texts]
+    is_integral = type_.is_integral  # Unlike CAST, Hive takes no fraction and no space here.
+    known = [
+        None if text == DEFAULT_PARTITION or (is_integral and not _INTEGER.fullmatch(text)) else text for text in texts
+    ]
     if type_.name == "boolean":
         return Column.of(type_, [{"true": True, "false": False}.get(text.lower()) for text in texts])
     return cast_quietly(Column.of_texts(known), type_, context)

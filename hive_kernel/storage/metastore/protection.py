@@ -1,4 +1,4 @@
-"""NO_DROP and OFFLINE, kept in a property as Hive 1 kept them."""
+"""The protection modes NO_DROP and OFFLINE, stored in a property as Hive 1 stored them."""
 
 from __future__ import annotations
 

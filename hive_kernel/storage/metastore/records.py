@@ -1,4 +1,4 @@
-"""The model's dataclasses as JSON, guided by their annotations.
+"""The JSON encoding of the model's dataclasses, derived from their annotations.
 
 A field that has its default is left out, so a field added later with a default needs no new format version.
 """
@@ -44,34 +44,34 @@ def _codec(hint: Any) -> _Codec:
     if hint is DataType:
         return _Codec(_encode_type, _decode_type)
     if origin is Alternatives:
-        return _optional(_codec(arguments[0]))
+        return _optional_codec(_codec(arguments[0]))
     if origin is tuple and arguments[-1] is Ellipsis:
         encode, decode = _codec(arguments[0])
         return _Codec(lambda items: [*map(encode, items)], lambda items: tuple(map(decode, items)))
     if origin is tuple:
         return _Codec(list, tuple)
     if origin is not None:
-        return _mapping(_codec(arguments[1]))
+        return _mapping_codec(_codec(arguments[1]))
     if dataclasses.is_dataclass(hint):
-        return _record(hint)
+        return _dataclass_codec(hint)
     return _Codec(lambda value: value, hint if issubclass(hint, Enum) else lambda value: value)
 
 
-def _optional(codec: _Codec) -> _Codec:
+def _optional_codec(codec: _Codec) -> _Codec:
     return _Codec(
         lambda value: None if value is None else codec.encode(value),
         lambda value: None if value is None else codec.decode(value),
     )
 
 
-def _mapping(codec: _Codec) -> _Codec:
+def _mapping_codec(codec: _Codec) -> _Codec:
     return _Codec(
         lambda entries: {key: codec.encode(value) for key, value in entries.items()},
         lambda entries: {key: codec.decode(value) for key, value in entries.items()},
     )
 
 
-def _record(kind: Any) -> _Codec:
+def _dataclass_codec(kind: Any) -> _Codec:
     codecs = {name: _codec(hint) for name, hint in get_type_hints(kind).items()}
     defaults = {
         field.name: field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
@@ -89,7 +89,7 @@ def _record(kind: Any) -> _Codec:
 
 
 def _encode_type(type_: DataType) -> Any:
-    """Not Hive's spelling, which is ambiguous where a struct's field has an odd name."""
+    """A JSON tree, because Hive's type syntax is ambiguous if a struct's field name has special characters."""
     match type_:
         case DecimalType(precision, scale):
             return [type_.name, precision, scale]

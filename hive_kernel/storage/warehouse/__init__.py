@@ -1,4 +1,4 @@
-"""The one door to stored data."""
+"""The warehouse: all reading and writing of stored data goes through this package."""
 
 from hive_kernel.storage.warehouse.files import DataFile
 from hive_kernel.storage.warehouse.folder import Warehouse

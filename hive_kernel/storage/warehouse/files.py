@@ -17,11 +17,27 @@ from typing import NamedTuple
 from hive_kernel.core.errors import ExecutionError, HiveError, OnError
 from hive_kernel.storage.warehouse.locations import child, path_in
 
-# The data files in a directory, as Hive sees them.
-
-# A file system's clock ticks coarsely, so a file written just now can change again and keep its time.
+# A file system's clock has a coarse resolution, so a file written just now can change again and keep its time.
 _FINE_TICK_NS = 20_000_000
 _COARSE_TICK_NS = 2_000_000_000
+
+_DISK_FULL_HINT = "Free some space on that disk and run the statement again."
+_PERMISSION_HINT = "Check the permissions of that file and its folder, and that no other program holds it open."
+_HINTS = {
+    errno.ENOSPC: _DISK_FULL_HINT,
+    errno.EDQUOT: _DISK_FULL_HINT,
+    errno.EACCES: _PERMISSION_HINT,
+    errno.EPERM: _PERMISSION_HINT,
+    errno.EROFS: "Copy the folder to a disk that can be written.",
+    errno.ENAMETOOLONG: "A name has at most 255 bytes, and a partition's value is part of one.",
+    errno.ENOTDIR: "There is a file where a directory is needed.",
+}
+
+MAX_ALTERNATIVES = 10_000
+MAX_BRACES = 100
+
+_INNERMOST_BRACES = re.compile(r"\{([^{}]*)\}")
+_WILDCARD = re.compile(r"[*?\[]")
 
 
 class DataFile(NamedTuple):
@@ -29,7 +45,7 @@ class DataFile(NamedTuple):
     size: int
     location: str  # as INPUT__FILE__NAME prints it
     version: tuple[int, ...] = ()
-    # Whether the file is old enough for any change to give it another version.
+    # Whether the file is old enough that any change will alter `version`.
     is_settled: bool = False
 
     @property
@@ -51,7 +67,7 @@ def legible(name: str) -> str:
 
 
 def names_in(folder: Path) -> list[str]:
-    """A directory of our own that cannot be listed has none."""
+    """The names in one of the warehouse's directories. Empty if it cannot be listed."""
     try:
         return os.listdir(folder)
     except OSError:
@@ -59,7 +75,7 @@ def names_in(folder: Path) -> list[str]:
 
 
 def visible_entries(folder: Path | str) -> list[os.DirEntry[str]]:
-    """In order of name. A directory that is not there has none."""
+    """The entries that are not hidden, in order of name. Empty if the directory does not exist."""
     try:
         with os.scandir(folder) as entries:
             return sorted([entry for entry in entries if not is_hidden(entry.name)], key=attrgetter("name"))
@@ -81,7 +97,11 @@ def holds_files(path: Path) -> bool:
 def data_files(
     folder: str, uri: str, subdirectories: list[str] | None = None, pruned: Container[str] = ()
 ) -> Iterator[DataFile]:
-    """A directory's files. Its subdirectories are named in the list, or searched unless their URIs are pruned."""
+    """A directory's data files.
+
+    If `subdirectories` is a list, their names are appended to it. Otherwise they are searched, except those whose URIs
+    are in `pruned`.
+    """
     entries = visible_entries(folder)
     if not entries and os.path.isfile(folder):
         yield _data_file(folder, os.stat(folder), uri)
@@ -95,7 +115,7 @@ def data_files(
 
 
 def copy_contents(source: Path, target: Path) -> None:
-    """Copy a file or a directory through any links, and without its permissions: the copy is ours."""
+    """Copy a file or a directory, following links. Permissions are not copied, as the warehouse owns the copy."""
     if source.is_dir():
         if target.is_relative_to(source.resolve()):
             raise OSError(0, "Cannot copy a directory that holds the warehouse", str(source))
@@ -108,30 +128,8 @@ def copy_contents(source: Path, target: Path) -> None:
         raise OSError(0, "Not a file that can be copied", str(source))
 
 
-def _data_file(filename: str, status: os.stat_result, uri: str) -> DataFile:
-    modified = status.st_mtime_ns
-    tick = _FINE_TICK_NS if modified % 10**9 else _COARSE_TICK_NS
-    version = (status.st_size, modified, status.st_ctime_ns, status.st_ino)
-    return DataFile(filename, status.st_size, legible(uri), version, abs(time.time_ns() - modified) > tick)
-
-
-# The file system's refusals, as errors that name the file and the way out.
-
-_FULL = "Free some space on that disk and run the statement again."
-_FORBIDDEN = "Check the permissions of that file and its folder, and that no other program holds it open."
-_HINTS = {
-    errno.ENOSPC: _FULL,
-    errno.EDQUOT: _FULL,
-    errno.EACCES: _FORBIDDEN,
-    errno.EPERM: _FORBIDDEN,
-    errno.EROFS: "Copy the folder to a disk that can be written.",
-    errno.ENAMETOOLONG: "A name has at most 255 bytes, and a partition's value is part of one.",
-    errno.ENOTDIR: "A file stands where a directory is needed.",
-}
-
-
 def file_failure(error: OSError, fallback: object) -> ExecutionError:
-    """`fallback` is the place to name if the error names none."""
+    """Turn an OSError into an error with a hint. `fallback` is the path to name if the error names none."""
     message = f"java.io.IOException: {error.strerror or error}: {error.filename or fallback}"
     return ExecutionError(message, hint=_HINTS.get(error.errno or 0))
 
@@ -143,17 +141,11 @@ def explaining_failures(place: object) -> OnError[OSError]:
     return OnError(OSError, explain)
 
 
-# Hadoop's patterns of paths: `*`, `?`, `[a-z]`, `[^a]` and `{one,other}`.
-
-MAX_ALTERNATIVES = 10_000
-MAX_BRACES = 100
-
-_INNERMOST_BRACES = re.compile(r"\{([^{}]*)\}")
-_WILDCARD = re.compile(r"[*?\[]")
-
-
 def matching(dfs: Path, pattern: str) -> list[str]:
-    """The locations that exist and match, in order. A name that exists as it is written is no pattern."""
+    """The existing locations that match a Hadoop glob, in order.
+
+    A glob may have `*`, `?`, `[a-z]`, `[^a]` and `{one,other}`. A name that exists as written is taken literally.
+    """
     if os.path.lexists(path_in(dfs, pattern)):
         return [pattern]
     alternatives = (
@@ -162,6 +154,13 @@ def matching(dfs: Path, pattern: str) -> list[str]:
     if alternatives is None or len(alternatives) > MAX_ALTERNATIVES:
         raise HiveError(f"Illegal file pattern: over {MAX_BRACES} braces, or {MAX_ALTERNATIVES:,} paths")
     return sorted({location for each in alternatives for location in _matches(dfs, each)})
+
+
+def _data_file(filename: str, status: os.stat_result, uri: str) -> DataFile:
+    modified = status.st_mtime_ns
+    tick = _FINE_TICK_NS if modified % 10**9 else _COARSE_TICK_NS
+    version = (status.st_size, modified, status.st_ctime_ns, status.st_ino)
+    return DataFile(filename, status.st_size, legible(uri), version, abs(time.time_ns() - modified) > tick)
 
 
 def _alternatives(pattern: str) -> Iterator[str]:
@@ -176,13 +175,13 @@ def _matches(dfs: Path, pattern: str) -> list[str]:
     root, _, rest = pattern.partition("/")
     found = [f"{root}/"]
     for part in filter(None, rest.split("/")):
-        if part in (".", ".."):  # Braces can spell these after the path was checked.
+        if part in (".", ".."):  # Expanding braces can produce these after the path was checked.
             return []
-        found = [child(folder, name) for folder in found for name in _names(path_in(dfs, folder), part)]
+        found = [child(folder, name) for folder in found for name in _matching_names(path_in(dfs, folder), part)]
     return found
 
 
-def _names(folder: Path, pattern: str) -> list[str]:
+def _matching_names(folder: Path, pattern: str) -> list[str]:
     if os.path.lexists(folder / pattern):
         return [pattern]
     if not (_WILDCARD.search(pattern) and folder.is_dir()):

@@ -1,4 +1,4 @@
-"""Whether a materialized view still holds what its query would give."""
+"""Staleness of materialized views: whether a source table has changed since the last build."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from hive_kernel.storage.warehouse.folder import Warehouse
 
 
 def fingerprint(table: Table, warehouse: Warehouse, context: Context) -> str:
-    """Changes with any of a table's files, even one that `dfs` or another program has changed."""
-    quiet = Context(context.settings)  # The notices of a listing are for whoever reads the table.
+    """A hash that changes with any of a table's files, even one changed by `dfs` or by another program."""
+    quiet = Context(context.settings)  # Notices about the files belong to queries that read the table.
     partitions = warehouse.metastore.partitions(table) if table.partition_columns else [None]
     files = [
         (partition and partition.values, file.path.name, file.size, file.path.stat().st_mtime_ns)

@@ -1,12 +1,12 @@
-"""File changes that can be undone, by another process if this one dies.
+"""An undo log for file changes, which another process can roll back if this one dies.
 
-Each step is written down and then taken. The metastore alone decides whether the steps stand: a journal
-is named for the commit that it belongs to, and is undone if the metastore has not counted that commit.
+Each step is logged before it is taken. The metastore alone decides whether the steps are committed: a journal is named
+after its commit's number, and is undone if the metastore has not counted that commit.
 
-A power cut may keep any of the changes that were not flushed, and lose the others. So files move in rounds, none
-of whose moves depends on another. A round is written down only when all before it has been flushed, and taken only
-when its line has been. Whatever is lost, each line but the last is then wholly true, and each move of the last
-shows by its target whether it was made.
+A power cut may keep any of the changes that were not flushed, and lose the others. So files move in rounds, and no move
+depends on another in its round. A round is logged only after all earlier ones are flushed, and runs only after its own
+line is flushed. Whatever is lost, every line but the last is then complete on disk, and for each move of the last line,
+its target shows whether it was made.
 """
 
 from __future__ import annotations
@@ -28,74 +28,21 @@ from typing import BinaryIO
 from hive_kernel.core.errors import ExecutionError
 from hive_kernel.storage.warehouse.files import names_in
 
-# Making what has been written outlast a power cut.
-#
-# A file's bytes last once the file is flushed, and its name once the directory that holds it is.
-
-# Flushes wait for the disk and not for a core, and a file system serves those that wait together at once.
-_AT_ONCE = 16
+# A flush waits for the disk and not for a core, and a file system serves concurrent flushes together.
+_FLUSH_THREADS = 16
 # Windows cannot open a directory, and some shared folders cannot flush one. Nothing more can be done there.
 # A staging directory may have been removed since its files left it.
 _NOT_FLUSHABLE = (errno.EACCES, errno.EINVAL, errno.ENOENT)
 
-
-def flush(paths: Iterable[Path | str]) -> None:
-    """Flush these files and directories, in no order."""
-    if not (waiting := list(paths)):
-        return
-    last = waiting.pop()
-    if len(waiting) < _AT_ONCE:
-        for path in waiting:
-            _flush(path)
-    else:
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
-            list(pool.map(_flush, waiting))
-    _flush(last, is_last=True)
-
-
-def tree(path: Path | str) -> Iterator[str]:
-    """A file, or a directory with all that it holds. A link is only a name, and has nothing to flush."""
-    if not stat.S_ISLNK(mode := os.lstat(path).st_mode):
-        yield str(path)
-        for name in os.listdir(path) if stat.S_ISDIR(mode) else ():
-            yield from tree(os.path.join(path, name))
-
-
-def make_lasting_directory(path: Path) -> None:
-    if not os.path.isdir(path):
-        make_lasting_directory(path.parent)
-        path.mkdir(exist_ok=True)
-        flush([path.parent])
-
-
-def _flush(path: Path | str, *, is_last: bool = False) -> None:
-    try:
-        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-            if sys.platform == "darwin" and is_last:  # There fsync stops at the drive's cache, which this empties.
-                import fcntl
-
-                with suppress(OSError):  # Network drives lack it.
-                    fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-        finally:
-            os.close(descriptor)
-    except OSError as error:
-        if error.errno not in _NOT_FLUSHABLE:
-            raise
-
-
-# File changes that can be undone, by another process if this one dies.
-
 Move = tuple[Path, Path]  # a source and its target
 
-# Names what is destroyed however the commit ends, such as a half-made copy. Scans pass over it.
-_SPARE = ".hive-kernel-spare-"
+# Starts the names of files that are deleted however the commit ends, such as a partial copy. Scans skip them.
+_TEMPORARY_PREFIX = ".hive-kernel-spare-"
 _PREFIX = "commit-"
 
 
 class Journal:
-    """The steps of one commit. `before_change` is called before the first is written down."""
+    """The steps of one commit. `before_change` is called before the first is logged."""
 
     def __init__(self, warehouse: Path, commit: int, before_change: Callable[[], None] = lambda: None) -> None:
         self._before_change = before_change
@@ -103,11 +50,11 @@ class Journal:
         self._path = _filename(warehouse, commit)
         self._stream: BinaryIO | None = None
         self._unflushed: set[str] = set()
-        self._spares: list[Path] = []
+        self._temporaries: list[Path] = []
 
     @staticmethod
     def left_over(warehouse: Path, commits: int) -> list[Journal]:
-        """The journals of commits that were counted, whose writers died before they had tidied up."""
+        """The journals of successful commits whose writers died before cleaning up."""
         numbers = (name[len(_PREFIX) :] for name in names_in(warehouse / "work") if name.startswith(_PREFIX))
         return [Journal(warehouse, int(each)) for each in numbers if each.isdecimal() and int(each) <= commits]
 
@@ -130,38 +77,38 @@ class Journal:
         self.move_all([(source, target)])
 
     def move_all(self, moves: Sequence[Move]) -> None:
-        """Make one round of moves. No source or target may be, or lie in, another."""
+        """Run one round of moves. No source or target may equal or contain another."""
         if not moves:
             return
         for _, target in moves:
             _require_free(target)
             self.make_directory(os.path.dirname(target))
         self._open()
-        self._unflushed.add(os.path.dirname(self._path))  # It names the journal, and the holding places.
+        self._unflushed.add(os.path.dirname(self._path))  # This directory holds the journal and the temporary paths.
         self.flush_changes()
         self._record("move", *chain.from_iterable(moves))
         flush([self._path])
-        to_another_disk = [move for move in moves if not _renamed(*move)]
+        to_another_disk = [move for move in moves if not _try_rename(*move)]
         self._unflushed.update(map(os.path.dirname, chain.from_iterable(moves)))
-        self.place([(self._copied(source, target), target) for source, target in to_another_disk])
-        self.move_all([(source, self._spare_beside(source)) for source, _ in to_another_disk])
+        self.place([(self._copy_beside(source, target), target) for source, target in to_another_disk])
+        self.move_all([(source, self._temporary_beside(source)) for source, _ in to_another_disk])
 
     def place(self, moves: Sequence[Move]) -> None:
-        """Move what has just been written, and so has yet to be flushed."""
+        """Move newly written files, which are flushed first."""
         self._unflushed.update(path for source, _ in moves for path in tree(source))
         self.move_all(moves)
 
     def flush_changes(self) -> None:
-        """Make every step so far outlast a power cut."""
+        """Make every step so far durable."""
         flush(self._unflushed)
         self._unflushed.clear()
 
     def new_holding_place(self) -> Path:
-        """A free name whose contents last until the commit is finished or wholly undone."""
-        return self._spare_beside(Path(self._path))
+        """An unused path whose contents are kept until the commit is finished or completely undone."""
+        return self._temporary_beside(Path(self._path))
 
     def undo(self) -> None:
-        """Take every step back, the last first. This can be cut short and begun again."""
+        """Undo every step, the last first. This can be interrupted and started again."""
         self.close()
         for offset, step, paths in reversed(self._steps()):
             if step == "move":
@@ -171,17 +118,17 @@ class Journal:
             elif step == "mkdir":
                 _remove_if_empty(paths[0])  # It may never have been made, or someone may have put a file in it.
             elif step == "spare":
-                _destroy_spare(paths[0])
+                _destroy_temporary(paths[0])
             os.truncate(self._path, offset)
-            if step == "move":  # An earlier round may give these targets their old files, which have to stay.
+            if step == "move":  # Undoing an earlier round may restore old files to these targets, and they must stay.
                 flush([self._path])
         os.unlink(self._path)
 
     def finish(self) -> None:
-        """Tidy up after a commit that stands. This needs no lock."""
+        """Clean up after a successful commit. This needs no lock."""
         self.close()
-        for spare in self._spares if self.has_steps else self._recorded_spares():
-            _destroy_spare(spare)
+        for temporary in self._temporaries if self.has_steps else self._recorded_temporaries():
+            _destroy_temporary(temporary)
         with suppress(OSError):
             os.unlink(self._path)
 
@@ -193,22 +140,22 @@ class Journal:
     def has_steps(self) -> bool:
         return self._stream is not None
 
-    def _copied(self, source: Path, target: Path) -> Path:
+    def _copy_beside(self, source: Path, target: Path) -> Path:
         """A copy beside the target, for a source on another disk. A link is copied as a link."""
-        spare = self._spare_beside(target)
+        temporary = self._temporary_beside(target)
         if source.is_dir() and not source.is_symlink():
-            shutil.copytree(source, spare, symlinks=True)
+            shutil.copytree(source, temporary, symlinks=True)
         else:
-            shutil.copy2(source, spare, follow_symlinks=False)
-        return spare
+            shutil.copy2(source, temporary, follow_symlinks=False)
+        return temporary
 
-    def _spare_beside(self, path: Path) -> Path:
-        spare = path.with_name(_SPARE + uuid.uuid4().hex)
-        self._record("spare", spare)
-        self._spares.append(spare)
-        return spare
+    def _temporary_beside(self, path: Path) -> Path:
+        temporary = path.with_name(_TEMPORARY_PREFIX + uuid.uuid4().hex)
+        self._record("spare", temporary)  # the name of this step in the file
+        self._temporaries.append(temporary)
+        return temporary
 
-    def _recorded_spares(self) -> list[Path]:
+    def _recorded_temporaries(self) -> list[Path]:
         return [paths[0] for _, step, paths in self._steps() if step == "spare"]
 
     def _open(self) -> BinaryIO:
@@ -224,9 +171,9 @@ class Journal:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), self._path)
 
     def _steps(self) -> list[tuple[int, str, list[Path]]]:
-        """Each step with its offset in the file. A line without its end was never acted on."""
+        """Each step with its offset in the file. An incomplete last line was never acted on."""
         try:
-            # What a power cut has lost of the end may read as zeros.
+            # After a power cut, the lost end of the file may read as zeros.
             lines = Path(self._path).read_bytes().partition(b"\0")[0].split(b"\n")[:-1]
         except FileNotFoundError:
             return []
@@ -242,8 +189,40 @@ class Journal:
         return steps
 
 
+def flush(paths: Iterable[Path | str]) -> None:
+    """Make these files and directories durable, in any order.
+
+    A file's bytes survive a power cut once the file is flushed, and its name once its directory is flushed.
+    """
+    if not (pending := list(paths)):
+        return
+    last = pending.pop()
+    if len(pending) < _FLUSH_THREADS:
+        for path in pending:
+            _flush(path)
+    else:
+        with ThreadPoolExecutor(_FLUSH_THREADS) as pool:
+            list(pool.map(_flush, pending))
+    _flush(last, is_last=True)
+
+
+def tree(path: Path | str) -> Iterator[str]:
+    """The paths to flush for a file or a whole directory. A link is only a name, and has nothing to flush."""
+    if not stat.S_ISLNK(mode := os.lstat(path).st_mode):
+        yield str(path)
+        for name in os.listdir(path) if stat.S_ISDIR(mode) else ():
+            yield from tree(os.path.join(path, name))
+
+
+def make_lasting_directory(path: Path) -> None:
+    if not os.path.isdir(path):
+        make_lasting_directory(path.parent)
+        path.mkdir(exist_ok=True)
+        flush([path.parent])
+
+
 def destroy(path: Path) -> None:
-    """Remove something of our own for good, as far as that is possible. No link is followed."""
+    """Permanently remove one of the warehouse's own paths, ignoring errors. No link is followed."""
     with suppress(OSError):
         if not stat.S_ISDIR(os.lstat(path).st_mode):
             os.unlink(path)
@@ -253,8 +232,25 @@ def destroy(path: Path) -> None:
             os.rmdir(path)
 
 
-def _destroy_spare(path: Path) -> None:
-    if path.name.startswith(_SPARE):
+def _flush(path: Path | str, *, is_last: bool = False) -> None:
+    try:
+        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+            if sys.platform == "darwin" and is_last:  # On macOS, fsync stops at the drive's cache.
+                import fcntl
+
+                with suppress(OSError):  # Network drives lack it.
+                    fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        if error.errno not in _NOT_FLUSHABLE:
+            raise
+
+
+def _destroy_temporary(path: Path) -> None:
+    if path.name.startswith(_TEMPORARY_PREFIX):
         destroy(path)
 
 
@@ -267,9 +263,9 @@ def _require_free(path: Path) -> None:
         raise FileExistsError(errno.EEXIST, "File exists", str(path))
 
 
-def _renamed(source: Path, target: Path) -> bool:
-    """False where the target is on another disk, which no rename reaches."""
-    _require_free(target)  # Again, since a file system may take two of a round's targets for one name.
+def _try_rename(source: Path, target: Path) -> bool:
+    """Rename, or return False if the target is on another disk."""
+    _require_free(target)  # Checked again, since a file system may treat two targets as one name.
     try:
         os.rename(source, target)
     except OSError as error:

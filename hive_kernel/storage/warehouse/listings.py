@@ -1,4 +1,4 @@
-"""How many files a directory holds, and their size, remembered so that an INSERT need not measure them all again."""
+"""A cache of each directory's file count and size, so that an INSERT need not list all the files again."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ def measure(folder: Path) -> Listing:
 
 
 def recall(metastore: Metastore, location: str, folder: Path) -> Listing | None:
-    """What was remembered, if no name in the directory has changed since."""
+    """The cached listing, if no name in the directory has changed since it was stored."""
     try:
         return metastore.find_listing(location, _version(folder))
     except OSError:
@@ -29,7 +29,7 @@ def remember(transaction: Transaction, location: str, listing: Listing) -> None:
     folder = transaction.path_of(location)
     with suppress(OSError):  # Only its owner may set a directory's time.
         status = folder.stat()
-        # The clock ticks coarsely. With the time set back, even a change within this tick gives another.
+        # The clock's resolution is coarse. With the time set back, even a change within this tick alters it.
         os.utime(folder, ns=(status.st_atime_ns, status.st_mtime_ns - 1))
         transaction.put_listing(location, _version(folder), listing)
 

@@ -77,7 +77,7 @@ def path_in(dfs: Path, location: str) -> Path:
 
 
 def filename_in(dfs: Path, location: str) -> str:
-    """The same as text, which is far quicker to make for each of a query's files."""
+    """`path_in` as a string, which is much faster to build for each file of a query."""
     if is_local(location):
         return _private_filename(dfs, location) or _BEFORE_A_DRIVE.sub("", location.removeprefix("file:"))
     return f"{dfs}{location}"
@@ -92,7 +92,7 @@ def _private_filename(dfs: Path, location: str) -> str | None:
     if not os.path.isdir(dfs.parent / PRIVATE_COPIES):
         return None
     parts = location.split("/")
-    for depth in range(1, len(parts)):  # The outermost copy has taken in those that were made inside it.
+    for depth in range(1, len(parts)):  # The outermost copy includes the copies that were made inside it.
         if (folder := private_folder(dfs, "/".join(parts[: depth + 1]))).is_dir():
             return str(folder.joinpath("copy", *parts[depth:]))
     return None

@@ -1,4 +1,4 @@
-"""Giving staged files their place in a table, and bringing its records up to date."""
+"""Moving staged files into a table, and updating its statistics and partitions."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from hive_kernel.storage.warehouse.transaction import Transaction
 
 Owner = TypeVar("Owner", Table, Partition)
 
-# Such a name is only ever written in this case.
+# These names are always in lower case, so the directory need not be listed to find a clash of case.
 _REDUCER_FILE = re.compile(r"\d{6}_0(\.[a-z0-9_]+)?")
 
 
@@ -35,7 +35,7 @@ class Arrival(NamedTuple):
 
 
 class FreeNames:
-    """Names for new files in one directory, which differ from its others in more than case."""
+    """Unused names for new files in one directory. Names that differ only in case count as the same."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
@@ -118,7 +118,7 @@ def _add(
     overwrite: bool,
     context: Context,
 ) -> list[Owner]:
-    """Place the files, and give each owner's new record."""
+    """Place the files, and return each owner's new record."""
     if overwrite:
         transaction.empty((owner.location for owner in owners), context, owner=table, keep_hidden=True)
     pairs = list(zip(owners, arrivals, strict=True))
@@ -131,7 +131,7 @@ def _add(
     for location, listing in totals.items():
         listings.remember(transaction, location, listing)
     return [
-        _after_arrival(table, owner, arrival, not kept[owner.location].files, totals[owner.location], context)
+        _updated_record(table, owner, arrival, not kept[owner.location].files, totals[owner.location], context)
         for owner, arrival in pairs
     ]
 
@@ -141,18 +141,18 @@ def _listing(transaction: Transaction, location: str) -> Listing:
     return listings.recall(transaction.metastore, location, folder) or listings.measure(folder)
 
 
-def _after_arrival(
+def _updated_record(
     table: Table, owner: Owner, arrival: Arrival, was_empty: bool, listing: Listing, context: Context
 ) -> Owner:
     before, total = RowCount(0, 0) if was_empty else known_rows(owner.properties), None
     if before is not None and arrival.counted is not None and context.settings.flag("hive.stats.autogather"):
         total = RowCount(before.rows + arrival.counted.rows, before.raw_size + arrival.counted.raw_size)
     properties = with_totals(owner.properties, listing, total)
-    return replace(owner, properties=properties, skew=_skew_after_arrival(table, owner, was_empty=was_empty))
+    return replace(owner, properties=properties, skew=_updated_skew(table, owner, was_empty=was_empty))
 
 
-def _skew_after_arrival(table: Table, owner: Table | Partition, *, was_empty: bool) -> Skew | None:
-    """The table's definition has dealt the new files, and the owner's those that were there."""
+def _updated_skew(table: Table, owner: Table | Partition, *, was_empty: bool) -> Skew | None:
+    """The new files follow the table's skew definition, and the old files follow the owner's."""
     old, new = None if was_empty else file_layout(owner).skew, file_layout(table).skew
     if new is None:
         return old or table.skew

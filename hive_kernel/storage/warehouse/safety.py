@@ -25,7 +25,7 @@ _ELSEWHERE = (
 
 
 class Safety:
-    """The rules for one commit. Paths are judged by where they really are, whatever links lead there."""
+    """The checks for one commit. They use real paths, after following links."""
 
     def __init__(self, warehouse: Path, dfs: Path, commit: int, confined_to: Path | None = None) -> None:
         self._warehouse, self._dfs, self._commit = warehouse, dfs, commit
@@ -41,7 +41,7 @@ class Safety:
         return f"{os.path.realpath(os.path.dirname(path))}{os.sep}".startswith(self._ours)
 
     def place_in_trash(self, path: Path) -> Path:
-        """The trash repeats the whole of each path, so that it is plain where a file came from."""
+        """A free path in the trash. It repeats the whole original path, to show where a file came from."""
         real = real_path(path)
         place = self.trash.joinpath(real.drive.strip(":\\"), *real.parts[1:])
         while os.path.lexists(place):
@@ -49,7 +49,7 @@ class Safety:
         return place
 
     def protection_of(self, path: Path) -> str | None:
-        """What it is or holds that must never be deleted."""
+        """The protected place, such as the home folder, that this path is or contains."""
         return self._protected_places.get(_identity(path.lstat()))
 
     def require_removable(self, path: Path) -> None:
@@ -69,7 +69,7 @@ class Safety:
 
     @cached_property
     def _protected_places(self) -> dict[tuple[int, int], str]:
-        """By identity and not by name, since a file system may know one folder by several spellings."""
+        """Keyed by device and inode, since one folder may have several names."""
         places = {
             f"{self._dfs}{WAREHOUSE_LOCATION}": "the warehouse",
             os.path.expanduser("~"): "your home folder",
@@ -83,6 +83,34 @@ class Safety:
         return protected
 
 
+class SharedFiles:
+    """The tables, other than `owner`, that have files in directories which a statement removes.
+
+    Hive destroys those files, but here they go to the trash. With no owner, the statement has named the directories
+    themselves, so only tables below them count.
+    """
+
+    def __init__(self, metastore: Metastore, dfs: Path, folders: Iterable[Path], owner: Table | None) -> None:
+        self.tables: dict[Path, str] = {}  # by their directories
+        for folder in map(real_path, folders):
+            if not folder.is_relative_to(dfs):  # Everything outside goes to the trash anyway.
+                continue
+            for folder_location in (f"/{folder.relative_to(dfs).as_posix()}", local_location(folder)):
+                for name, location in metastore.located_within(folder_location, besides=owner):
+                    if (owner or location != folder_location) and holds_files(path := path_in(dfs, location)):
+                        self.tables[path] = name
+        self._holders = {above: name for path, name in self.tables.items() for above in (path, *path.parents)}
+
+    def table_in(self, path: Path) -> str | None:
+        """A table that would lose files with this file or directory."""
+        return self._holders.get(path) or self.tables.get(path.parent)
+
+
+def real_path(path: Path) -> Path:
+    """Resolve the links in the parent directories, but not the last component."""
+    return Path(os.path.realpath(path.parent), path.name)
+
+
 def _with_ancestors(folder: str) -> Iterator[str]:
     yield folder
     if (above := os.path.dirname(folder)) != folder:
@@ -91,33 +119,3 @@ def _with_ancestors(folder: str) -> Iterator[str]:
 
 def _identity(status: os.stat_result) -> tuple[int, int]:
     return status.st_dev, status.st_ino
-
-
-def real_path(path: Path) -> Path:
-    """Through the links that lead to it, but not through one that it is."""
-    return Path(os.path.realpath(path.parent), path.name)
-
-
-# The files of other tables in a directory that a statement removes. Hive destroys them; here they go to the trash.
-
-
-class SharedFiles:
-    """Which tables other than `owner` keep files in these directories.
-
-    With no owner the statement has named the directories themselves, so only tables below them count.
-    """
-
-    def __init__(self, metastore: Metastore, dfs: Path, folders: Iterable[Path], owner: Table | None) -> None:
-        self.tables: dict[Path, str] = {}  # by their directories
-        for folder in map(real_path, folders):
-            if not folder.is_relative_to(dfs):  # Everything outside goes to the trash anyway.
-                continue
-            for spelling in (f"/{folder.relative_to(dfs).as_posix()}", local_location(folder)):
-                for name, location in metastore.located_within(spelling, besides=owner):
-                    if (owner or location != spelling) and holds_files(path := path_in(dfs, location)):
-                        self.tables[path] = name
-        self._holders = {above: name for path, name in self.tables.items() for above in (path, *path.parents)}
-
-    def table_in(self, path: Path) -> str | None:
-        """A table that would lose files with this file or directory."""
-        return self._holders.get(path) or self.tables.get(path.parent)

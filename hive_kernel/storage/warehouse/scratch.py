@@ -1,4 +1,4 @@
-"""A session's own corner of the warehouse, for staged files and temporary tables."""
+"""A session's private directories in the warehouse, for staged files and temporary tables, and file locks."""
 
 from __future__ import annotations
 
@@ -18,13 +18,16 @@ from hive_kernel.storage.metastore import catalog_file
 from hive_kernel.storage.warehouse.files import names_in
 from hive_kernel.storage.warehouse.journal import destroy
 
-# Locks on files, which the system releases when their process dies. SQLite gives them on every platform.
+_RETRY_SECONDS = 0.005
 
-_SECONDS_BETWEEN_TRIES = 0.005
+_TEMPORARY_TABLES = "tmp/hive"
 
 
 class FileLock:
-    """Acquire it inside the `try` whose `finally` releases it, so that no interrupt can fall between the two."""
+    """A lock that the system releases when its process dies. SQLite provides it on every platform.
+
+    Acquire it inside the `try` whose `finally` releases it, so that no interrupt can fall between the two.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -48,7 +51,7 @@ class FileLock:
         while not self.try_acquire():
             if time.monotonic() - started > catalog_file.MAX_WAIT_SECONDS:
                 raise ExecutionError(f"The warehouse is locked: {self.path}", hint=catalog_file.BUSY_HINT)
-            time.sleep(_SECONDS_BETWEEN_TRIES)
+            time.sleep(_RETRY_SECONDS)
 
     def release(self) -> None:
         if self._connection:
@@ -56,21 +59,16 @@ class FileLock:
         self._connection = None
 
 
-# A session's own corner of the warehouse, for staged files and temporary tables.
-
-_TEMPORARY_TABLES = "tmp/hive"
-
-
 class Scratch:
-    """Gone when its session ends. A lock shows that it lives, so others can sweep up after a crash."""
+    """Removed when its session ends. A lock shows that the session is alive, so others can clean up after a crash."""
 
     def __init__(self, warehouse: Path) -> None:
-        """The caller holds the writer's lock, so nobody sweeps before this one's own lock is taken."""
+        """The caller holds the writer's lock, so nobody cleans up before this session's own lock is taken."""
         for name in names_in(work := warehouse / "work"):
             if name.startswith("session-") and name.endswith(".lock"):
                 with suppress(OSError):
-                    if (abandoned := FileLock(work / name)).try_acquire():
-                        _remove(abandoned)
+                    if (orphan := FileLock(work / name)).try_acquire():
+                        _remove(orphan)
         self._name = f"session-{uuid.uuid4().hex}"
         self._staging = work / self._name
         self._staging.mkdir(parents=True)
@@ -96,7 +94,7 @@ class Scratch:
         finally:
             for name in names_in(folder):
                 destroy(folder / name)
-        self._free.append(folder)  # Not after an interrupt, whose thread may yet write there.
+        self._free.append(folder)  # Not reused after an interrupt, since a thread may still write there.
 
     def new_table_location(self) -> str:
         return f"/{_TEMPORARY_TABLES}/{self._name}/_tmp_space.db/{next(self._numbers)}"

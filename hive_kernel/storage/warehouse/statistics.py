@@ -22,25 +22,25 @@ class RowCount(NamedTuple):
 
 
 def known_rows(properties: Mapping[str, str]) -> RowCount | None:
-    """The counts that the properties give, unless something has been written uncounted since."""
+    """The row count and raw size in the properties, unless uncounted rows have been written since."""
     counts = [properties.get(name, "") for name in ("numRows", "rawDataSize")]
     is_accurate = "BASIC_STATS" in properties.get(ACCURATE, "") and all(map(str.isdecimal, counts))
     return RowCount(*map(int, counts)) if is_accurate else None
 
 
 def accurate_columns(properties: Mapping[str, str]) -> list[str]:
-    """Those whose statistics have been computed or given since rows were last written."""
+    """The columns whose statistics have been computed or set since rows were last written."""
     with suppress(ValueError, LookupError, TypeError):  # Anyone may set the property to anything.
         return [str(name) for name in json.loads(properties[ACCURATE])["COLUMN_STATS"]]
     return []
 
 
 def with_accurate_columns(properties: Mapping[str, str], names: Collection[str]) -> dict[str, str]:
-    marks: dict[str, object] = {"BASIC_STATS": "true"} if known_rows(properties) else {}
+    flags: dict[str, object] = {"BASIC_STATS": "true"} if known_rows(properties) else {}
     if names:
-        marks["COLUMN_STATS"] = dict.fromkeys(sorted(names), "true")
+        flags["COLUMN_STATS"] = dict.fromkeys(sorted(names), "true")
     others = {key: value for key, value in properties.items() if key != ACCURATE}
-    return {**properties, ACCURATE: json.dumps(marks, separators=(",", ":"), ensure_ascii=False)} if marks else others
+    return {**properties, ACCURATE: json.dumps(flags, separators=(",", ":"), ensure_ascii=False)} if flags else others
 
 
 def with_statistics(properties: Mapping[str, str], sizes: Sequence[int], count: RowCount | None) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""One statement's changes to the catalog and the files, which stand or fall together."""
+"""One statement's changes to the catalog and the files, which are committed or rolled back together."""
 
 from __future__ import annotations
 
@@ -24,8 +24,8 @@ from hive_kernel.storage.warehouse.safety import Safety, SharedFiles, real_path
 from hive_kernel.storage.warehouse.statistics import LAST_CHANGE
 
 _REFUSED_BY_WINDOWS = re.compile(r"[<>|]|[. ]\Z")
-# A number or a time needs no further escape and has no other case, so its siblings need not be listed.
-_HAS_NO_TWIN = re.compile(r"[a-z0-9_]+=([0-9_+. -]|%3A)*[0-9]")
+# A number or a time needs no more escaping and cannot clash by case, so its directory need not be listed.
+_ALWAYS_PORTABLE = re.compile(r"[a-z0-9_]+=([0-9_+. -]|%3A)*[0-9]")
 _LETTERS_OF_A_VALUE = re.compile(r"(?<!%)(?<!%[0-9A-F])[A-Za-z](?=[^=]*\Z)")
 
 
@@ -59,15 +59,15 @@ class Transaction(CatalogChanges):
         self.journal.make_directory(self._writable(location))
 
     def place(self, staged: Path, location: str) -> None:
-        """Give a staged file or directory its name, which must be free."""
+        """Move a staged file or directory to a location, which must be free."""
         self.place_all([(staged, location)])
 
     def place_all(self, placements: Iterable[tuple[Path, str]]) -> None:
-        """The same for many, which share their flushes."""
+        """Like `place`, for many paths at once, which share their flushes."""
         self.journal.place([(staged, self._writable(location)) for staged, location in placements])
 
     def move(self, source: str, target: str, context: Context, *, owner: Table | None = None) -> None:
-        """Move to a name that is free. A source that is not there is passed over."""
+        """Move to a location that is free. A missing source is skipped."""
         if source == target or not self.exists(source):
             return
         if is_within(target, source):
@@ -79,7 +79,7 @@ class Transaction(CatalogChanges):
         self._move_all([(source, destination)], self._safety.is_ours(destination), context)
 
     def new_staging(self) -> Path:
-        """An empty directory for files that are going to be placed. It goes when the transaction ends."""
+        """An empty directory for files that are going to be placed. It is removed when the transaction ends."""
         (folder := self.journal.new_holding_place()).mkdir()
         return folder
 
@@ -97,7 +97,7 @@ class Transaction(CatalogChanges):
             self._remove(present, self._shared_files(present, owner).table_in, context)
 
     def discard(self, location: str, whose: str, context: Context) -> None:
-        """Remove a directory whose files, if it has any, are not the statement's to destroy."""
+        """Remove a directory. Any files in it belong to `whose`, and go to the trash."""
         if self.exists(location):
             self.drop_listings([location])
             is_kept = (path := real_path(self.path_of(location))).is_relative_to(self.dfs) and holds_files(path)
@@ -106,7 +106,7 @@ class Transaction(CatalogChanges):
     def empty(
         self, locations: Iterable[str], context: Context, *, owner: Table | None = None, keep_hidden: bool = False
     ) -> None:
-        """Delete what these directories hold, where they are there."""
+        """Delete the contents of these directories. Missing directories are skipped."""
         folders = list(filter(self.exists, locations))
         entries = [
             child(location, name)
@@ -118,7 +118,7 @@ class Transaction(CatalogChanges):
             self._remove(entries, self._shared_files(folders, owner).table_in, context)
 
     def new_partition(self, table: Table, values: Sequence[str], location: str | None = None) -> Partition:
-        """The record of a partition in the table's present shape. Nothing is put or made yet."""
+        """A new partition's record, with the table's current definition. Nothing is stored or created yet."""
         now = int(time.time())
         return Partition(
             values=tuple(values),
@@ -156,14 +156,14 @@ class Transaction(CatalogChanges):
         self.delete_all(copies, context)
 
     def _remove(self, locations: Sequence[str], whose: Callable[[Path], str | None], context: Context) -> None:
-        """The one way in which anything is deleted. `whose` names anyone else who has files in a path."""
+        """Every deletion goes through here. `whose` names any other owner of files in a path."""
         paths = [self.path_to_change(location) for location in locations]
         for path in paths:
             self._safety.require_removable(path)
-        self.journal.move_all([(path, self._last_place(path, whose(path), context)) for path in _outermost(paths)])
+        self.journal.move_all([(path, self._deletion_target(path, whose(path), context)) for path in _outermost(paths)])
 
-    def _last_place(self, path: Path, whose: str | None, context: Context) -> Path:
-        """Where a deleted path goes: out of the way until the commit stands, or to the trash for good."""
+    def _deletion_target(self, path: Path, whose: str | None, context: Context) -> Path:
+        """Where a deleted path goes: to a temporary path until the commit, or permanently to the trash."""
         is_ours = self._safety.is_ours(path)
         if (is_ours and not whose) or _is_empty_directory(path):
             return self.journal.new_holding_place()
@@ -176,11 +176,11 @@ class Transaction(CatalogChanges):
         return self._safety.place_in_trash(path)
 
     def _shared_files(self, locations: Iterable[str], owner: Table | None) -> SharedFiles:
-        self._before_change()  # That gives an older warehouse the indexes for this search.
+        self._before_change()  # This adds the indexes for this search to an older warehouse.
         return SharedFiles(self.metastore, self.dfs, map(self.path_of, locations), owner)
 
     def _copy_shared_to_trash(self, location: str, owner: Table, context: Context) -> None:
-        """Files that move with another table's directory are lost to their own, and would be dropped with that one."""
+        """Other tables lose the files that move with `owner`'s directory, and dropping `owner` would delete them."""
         shared = self._shared_files([location], owner)
         for path in _outermost(shared.tables):
             copy_contents(path, copy := self.journal.new_holding_place())
@@ -198,25 +198,25 @@ class Transaction(CatalogChanges):
         return sorted(entry.name for entry in path.iterdir())
 
     def _names(self, folder: str) -> tuple[set[str], set[str]]:
-        """Those that a directory holds or has been promised, as they are and as Windows and macOS compare them."""
+        """A directory's existing and reserved names: as they are, and as Windows and macOS compare them."""
         if folder not in self._names_in:
             path = self.path_of(folder)
             present = set(os.listdir(path)) if path.is_dir() else set()
-            self._names_in[folder] = present, set(map(_folded, present))
+            self._names_in[folder] = present, set(map(_casefolded, present))
         return self._names_in[folder]
 
     def _portable_name(self, folder: str, name: str) -> str:
-        if _HAS_NO_TWIN.fullmatch(name):
+        if _ALWAYS_PORTABLE.fullmatch(name):
             return name
         names, folded = self._names(folder)
         if name not in names:
             name = escape(name, _REFUSED_BY_WINDOWS)
-        if name not in names and _folded(name) in folded:
+        if name not in names and _casefolded(name) in folded:
             name = escape(name, _LETTERS_OF_A_VALUE)
-        while name not in names and _folded(name) in folded:  # They differ only in letters that have no escape.
+        while name not in names and _casefolded(name) in folded:  # They differ only in letters that have no escape.
             name += "%00"
         names.add(name)
-        folded.add(_folded(name))
+        folded.add(_casefolded(name))
         return name
 
     def path_of(self, location: str) -> Path:
@@ -239,12 +239,12 @@ class Transaction(CatalogChanges):
         return path
 
 
-def _folded(name: str) -> str:
+def _casefolded(name: str) -> str:
     return unicodedata.normalize("NFD", name).casefold()
 
 
 def _outermost(paths: Iterable[Path]) -> Iterator[Path]:
-    """Where they really are, each once, and without those that go with another."""
+    """The real paths, each once, without those that are inside another."""
     last = None
     for path in sorted(map(real_path, paths), key=lambda path: path.parts):
         if last is None or path.parts[: len(last.parts)] != last.parts:

@@ -1,4 +1,4 @@
-"""Directories that look like partitions, but that nobody has told the metastore of."""
+"""The notice about directories that look like partitions but are not registered in the metastore."""
 
 from __future__ import annotations
 
@@ -16,17 +16,17 @@ from hive_kernel.storage.warehouse.locations import filename_in, path_in
 def notify_unregistered(
     dfs: Path, table: Table, known: Sequence[Partition], read: Sequence[Partition], context: Context
 ) -> None:
-    """Only the directories above the partitions being read are listed, and so never a pruned one."""
+    """Only the parents of the partitions being read are listed, so a pruned directory never is."""
     root, depth = table.location.rstrip("/"), len(table.partition_columns)
     folders = [{root}, *_levels(read, depth)[:-1]]
-    strays = [
+    unregistered = [
         location.removeprefix(f"{root}/")
-        for column, above, claimed in zip(table.partition_columns, folders, _levels(known, depth), strict=True)
-        for location in sorted(_entries(dfs, above, root, f"{column.name}=") - claimed)
+        for column, above, registered in zip(table.partition_columns, folders, _levels(known, depth), strict=True)
+        for location in sorted(_entries(dfs, above, root, f"{column.name}=") - registered)
         if any(data_files(filename_in(dfs, location), location))
     ]
-    if strays:
-        text = f"{table.name} has files in {first_few(strays)}, but no such partition, so they were not read."
+    if unregistered:
+        text = f"{table.name} has files in {first_few(unregistered)}, but no such partition, so they were not read."
         context.notify(text, f"MSCK REPAIR TABLE {table.quoted_name};")
 
 

@@ -23,13 +23,13 @@ _RECURSIVE = "mapreduce.input.fileinputformat.input.dir.recursive"
 
 
 class Directory(NamedTuple):
-    """A real directory in which files can be read, and the URI by which they go."""
+    """A real directory from which files can be read, and the URI that Hive shows for it."""
 
     filename: str
     uri: str
 
     def files(self, subdirectories: list[str] | None = None, pruned: Iterable[str] = ()) -> list[DataFile]:
-        """Its subdirectories are named in the list, or else searched unless their paths are pruned."""
+        """The data files. `subdirectories` is as for `data_files`, and `pruned` holds relative paths."""
         try:
             return list(data_files(self.filename, self.uri, subdirectories, {f"{self.uri}/{path}" for path in pruned}))
         except OSError as error:
@@ -45,7 +45,7 @@ class FileLayout(Generic[Owner]):
 
     @property
     def stored_location(self) -> str:
-        """What is on disk for it, which other partitions may share."""
+        """The directory or archive on disk, which other partitions may share."""
         return self.owner.location
 
     @property
@@ -63,7 +63,7 @@ class FileLayout(Generic[Owner]):
         return list_bucketing.skewed_locations(dfs, self.owner)
 
     def paths_without(self, values: Container[tuple[str, ...]], *, others: bool) -> list[str]:
-        """The subdirectories that hold none of these skewed values; nor, where `others` are wanted, any of those."""
+        """The subdirectories that a scan can skip if it wants these skewed values and, with `others`, unskewed ones."""
         if self.skew is None:
             return []
         paths = [list_bucketing.directory_of(self.skew, each) for each in self.skew.values if each not in values]
@@ -73,7 +73,7 @@ class FileLayout(Generic[Owner]):
         return Directory(filename_in(dfs, self.owner.location), uri_of(self.owner.location))
 
     def files(self, table: Table, directory: Directory, context: Context, pruned: Iterable[str]) -> Sequence[DataFile]:
-        """Those that a scan reads, in order of name. `pruned` are the paths of subdirectories to leave out."""
+        """The files that a scan reads, in order of name. `pruned` are the paths of subdirectories to leave out."""
         if context.settings.flag(_RECURSIVE):
             return directory.files(pruned=pruned)
         skipped: list[str] = []
@@ -88,7 +88,7 @@ class FileLayout(Generic[Owner]):
         return None
 
     def require_changeable(self, table: Table, action: str) -> None:
-        """Refuse an action on its files that the layout cannot take."""
+        """Refuse an action on the files, if the layout does not allow it."""
 
 
 class _ListBucketed(FileLayout[Owner]):
@@ -146,7 +146,7 @@ def file_layout(owner: Owner) -> FileLayout[Owner]:
 
 
 def is_container(name: str) -> bool:
-    """Whether an entry of a partition's directory holds other partitions' files, and is none itself."""
+    """Whether an entry in a partition directory is an archive of partitions, and not a partition."""
     return name == archives.ARCHIVE
 
 

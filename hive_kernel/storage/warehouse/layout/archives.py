@@ -1,6 +1,10 @@
 """Archived partitions, whose files are in a `data.har` in their own directory or in one above it.
 
-Such a partition's record keeps its old location, and says in its properties how many columns name the archive.
+Such a partition's record keeps its old location. Its properties say how many partition columns name the archive.
+
+The format is Hadoop's archive, version 3: the files end to end in `part-0`, and an index of where each starts. A line
+of `_index` is `NAME file PART START LENGTH FACTS` or `NAME dir FACTS 0 0 CHILD ...`, in the order of the names' hashes.
+Each word is URL-encoded. `_masterindex` gives the version, and the index's range of hashes and bytes.
 """
 
 from __future__ import annotations
@@ -25,50 +29,8 @@ from hive_kernel.storage.warehouse.locations import child, is_local, parent, uri
 ARCHIVE = "data.har"
 _IS_ARCHIVED, _LEVEL = "is_archived", "archiving_level"
 
-
-def archived_values(partition: Partition) -> tuple[str, ...]:
-    """The values that name its archive. None at all if it has none."""
-    return partition.values[: int(partition.properties.get(_LEVEL, 0))]
-
-
-def with_archive(partition: Partition, level: int) -> Partition:
-    return replace(partition, properties={**partition.properties, _IS_ARCHIVED: "true", _LEVEL: str(level)})
-
-
-def without_archive(partition: Partition) -> Partition:
-    kept = {key: value for key, value in partition.properties.items() if key not in (_IS_ARCHIVED, _LEVEL)}
-    return replace(partition, properties=kept)
-
-
-def directory_at(partition: Partition, level: int) -> str:
-    """The directory that the first `level` of its values name."""
-    location = partition.location
-    for _ in partition.values[level:]:
-        location = parent(location)
-    return location
-
-
-def stored_location(partition: Partition) -> str:
-    """Its directory, or the archive that has taken that one's place."""
-    level = len(archived_values(partition))
-    return child(directory_at(partition, level), ARCHIVE) if level else partition.location
-
-
-def as_shown(partition: Partition) -> Partition:
-    """The record as Hive has it, whose location is inside the archive."""
-    if not archived_values(partition):
-        return partition
-    archive = uri_of(stored_location(partition))
-    uri = "har://" + (
-        "file-localhost" + archive.removeprefix("file:") if is_local(archive) else archive.replace("://", "-", 1)
-    )
-    properties = {**partition.properties, "original_location": uri_of(partition.location)}
-    return replace(partition, location=uri + _path_in_archive(partition), properties=properties)
-
-
-def archive_conflict(table: Table, values: tuple[str, ...], action: str) -> HiveError:
-    hint = f"ALTER TABLE {table.quoted_name} UNARCHIVE {partition_clause(table, values)};"
-    return HiveError(f"{action} conflict with existing archive: {partition_name(table, values)}", hint=hint)
+_PART = "part-0"
+_COPY_BYTES = 1 << 20
 
 
 class UnpackedArchives:
@@ -93,23 +55,55 @@ class UnpackedArchives:
         self._home, self._folders = None, {}
 
 
-def _path_in_archive(partition: Partition) -> str:
-    return partition.location.removeprefix(directory_at(partition, len(archived_values(partition))).rstrip("/"))
+def archived_values(partition: Partition) -> tuple[str, ...]:
+    """The partition values that name its archive. Empty if it is not archived."""
+    return partition.values[: int(partition.properties.get(_LEVEL, 0))]
 
 
-# Hadoop's archive, version 3: a directory's files end to end in `part-0`, and an index of where each starts.
-#
-# A line of `_index` is `NAME file PART START LENGTH FACTS` or `NAME dir FACTS 0 0 CHILD ...`, in the order of the
-# names' hashes. Each word is URL-encoded. `_masterindex` gives the version, and the index's range of hashes and bytes.
+def with_archive(partition: Partition, level: int) -> Partition:
+    return replace(partition, properties={**partition.properties, _IS_ARCHIVED: "true", _LEVEL: str(level)})
 
-_PART = "part-0"
-_BLOCK = 1 << 20
+
+def without_archive(partition: Partition) -> Partition:
+    kept = {key: value for key, value in partition.properties.items() if key not in (_IS_ARCHIVED, _LEVEL)}
+    return replace(partition, properties=kept)
+
+
+def directory_at(partition: Partition, level: int) -> str:
+    """The directory that the first `level` of its values name."""
+    location = partition.location
+    for _ in partition.values[level:]:
+        location = parent(location)
+    return location
+
+
+def stored_location(partition: Partition) -> str:
+    """The partition's directory, or the archive that replaced it."""
+    level = len(archived_values(partition))
+    return child(directory_at(partition, level), ARCHIVE) if level else partition.location
+
+
+def as_shown(partition: Partition) -> Partition:
+    """The record as Hive has it, whose location is inside the archive."""
+    if not archived_values(partition):
+        return partition
+    archive = uri_of(stored_location(partition))
+    uri = "har://" + (
+        "file-localhost" + archive.removeprefix("file:") if is_local(archive) else archive.replace("://", "-", 1)
+    )
+    properties = {**partition.properties, "original_location": uri_of(partition.location)}
+    return replace(partition, location=uri + _path_in_archive(partition), properties=properties)
+
+
+def archive_conflict(table: Table, values: tuple[str, ...], action: str) -> HiveError:
+    hint = f"ALTER TABLE {table.quoted_name} UNARCHIVE {partition_clause(table, values)};"
+    return HiveError(f"{action} conflict with existing archive: {partition_name(table, values)}", hint=hint)
 
 
 def pack(source: Path, archive: Path) -> None:
     """Fill an empty directory with the archive of another."""
     with (archive / _PART).open("xb") as part:
-        lines = sorted(_packed(source, "/", part))
+        lines = sorted(_pack_entry(source, "/", part))
     index = "".join(f"{' '.join(words)} \n" for _, words in lines).encode()
     (archive / "_index").write_bytes(index)
     (archive / "_masterindex").write_bytes(f"3 \n0 {lines[-1][0]} 0 {len(index)} \n".encode())
@@ -129,7 +123,11 @@ def unpack(archive: Path, target: Path) -> None:
         raise ExecutionError(f"The archive {archive} is damaged: {error}") from None
 
 
-def _packed(path: Path, name: str, part: BinaryIO) -> Iterator[tuple[int, list[str]]]:
+def _path_in_archive(partition: Partition) -> str:
+    return partition.location.removeprefix(directory_at(partition, len(archived_values(partition))).rstrip("/"))
+
+
+def _pack_entry(path: Path, name: str, part: BinaryIO) -> Iterator[tuple[int, list[str]]]:
     """Append each file to the part, and give each line of the index with its hash."""
     status = path.stat()
     facts = f"{status.st_mtime_ns // 10**6} {status.st_mode & 0o777} {_encoded(current_user())} supergroup"
@@ -137,7 +135,7 @@ def _packed(path: Path, name: str, part: BinaryIO) -> Iterator[tuple[int, list[s
         children = sorted(entry.name for entry in path.iterdir())
         words = [name, "dir", facts, "0", "0", *children]
         for entry in children:
-            yield from _packed(path / entry, f"{name.rstrip('/')}/{entry}", part)
+            yield from _pack_entry(path / entry, f"{name.rstrip('/')}/{entry}", part)
     elif path.is_file():
         start = part.tell()
         with path.open("rb") as stream:
@@ -152,7 +150,7 @@ def _extract(part: Path, start: int, length: int, target: Path) -> None:
     with part.open("rb") as source, target.open("xb") as stream:
         source.seek(start)
         while (left := length - stream.tell()) > 0:
-            if not stream.write(source.read(min(left, _BLOCK))):
+            if not stream.write(source.read(min(left, _COPY_BYTES))):
                 raise ValueError(f"{part.name} ends before {target.name} does")
 
 
@@ -164,7 +162,7 @@ def _inside(folder: Path, name: str) -> Path:
 
 
 def _hash(name: str) -> int:
-    """Java's for a string, without its sign."""
+    """Java's `String.hashCode`, without the sign bit."""
     units = struct.iter_unpack(">H", name.encode("utf-16-be", "surrogatepass"))
     return reduce(lambda total, unit: (31 * total + unit[0]) & 0x7FFFFFFF, units, 0)
 

@@ -34,7 +34,7 @@ def directory_of(skew: Skew, values: Sequence[str]) -> str:
 
 
 def subdirectories(owner: Table | Partition, columns: Sequence[Column]) -> Subdirectories | None:
-    """Where these rows of its columns go. As in Hive, a value is known by its text, so 5 is not `05`."""
+    """The subdirectory of each row. As in Hive, values are compared as text, so 5 is not `05`."""
     if (skew := list_bucketing_of(owner)) is None:
         return None
     named = {definition.name: column for definition, column in zip(owner.columns, columns, strict=False)}

@@ -33,21 +33,26 @@ def check_partitions(statement: CheckPartitions, environment: Environment, conte
         say_hive_lacks(f"MSCK ... {statement.action} PARTITIONS", context)
     with environment.warehouse.writing() as transaction:
         table = transaction.metastore.table(statement.table, context.database)
-        asked = [all_values(table, spec, context, ddl_failure) for spec in statement.partitions]
+        requested = [all_values(table, spec, context, ddl_failure) for spec in statement.partitions]
         if not (table.partition_columns and table.location):
             return Result(summary=f"{table.qualified_name} has no partition directories to check")
         known, found = (
-            _named_partitions(table, asked, transaction) if asked else _all_partitions(table, transaction, context)
+            _named_partitions(table, requested, transaction)
+            if requested
+            else _all_partitions(table, transaction, context)
         )
         missing = [partition for partition in known if not transaction.exists(file_layout(partition).stored_location)]
-        end = "/" if asked else ""  # Hive's, after a name that it took from the statement.
+        end = "/" if requested else ""  # Hive prints this after a name that came from the statement.
         lines: list[str] = []
         if statement.repair and statement.action != "DROP":
             found, lines = _add(table, found, end, transaction, context)
         if statement.repair and statement.action in ("DROP", "SYNC"):
             require_droppable_partitions(table, missing)
             transaction.drop_partitions(table, missing)
-            lines += [f"Repair: Dropped partition from metastore {_named(table, each.values)}" for each in missing]
+            lines += [
+                f"Repair: Dropped partition from metastore {_table_and_partition(table, each.values)}"
+                for each in missing
+            ]
         elif statement.repair and missing:
             text = "MSCK REPAIR only adds partitions: those whose directories are gone are still listed."
             context.notify(text, f"ALTER TABLE {table.quoted_name} DROP {partition_clause(table, missing[0].values)};")
@@ -62,16 +67,16 @@ def check_partitions(statement: CheckPartitions, environment: Environment, conte
 
 
 def _named_partitions(
-    table: Table, asked: Sequence[tuple[str, ...]], transaction: Transaction
+    table: Table, requested: Sequence[tuple[str, ...]], transaction: Transaction
 ) -> tuple[Sequence[Partition], Found]:
-    """As in Hive, one that the metastore lacks is found whether or not it has a directory."""
-    known = {values: transaction.metastore.find_partition(table, values) for values in asked}
+    """As in Hive, a partition that the metastore lacks counts as found, even without a directory."""
+    known = {values: transaction.metastore.find_partition(table, values) for values in requested}
     found = {values: transaction.partition_location(table, values) for values in known if known[values] is None}
     return [partition for partition in known.values() if partition], found
 
 
 def _all_partitions(table: Table, transaction: Transaction, context: Context) -> tuple[Sequence[Partition], Found]:
-    """Those that the metastore knows, and the directories of those that it does not."""
+    """The registered partitions, and the directories of unregistered ones."""
     known = transaction.metastore.partitions(table)
     values, locations = {each.values for each in known}, {each.location for each in known}
     found = _search(table, table.location, (), transaction, context)
@@ -87,7 +92,7 @@ def _search(
     column, entries = (table.partition_columns[len(values)].name, visible_entries(transaction.path_of(location)))
     if values and not entries:
         _refuse_or_skip(f"MSCK is missing partition columns under {uri_of(location)}", context)
-    strangers = []
+    misnamed = []
     for entry in entries:
         name, _, value = legible(entry.name).partition("=")
         below = child(location, entry.name)
@@ -96,16 +101,14 @@ def _search(
         elif unescape(name) == column and value and "=" not in value:
             yield from _search(table, below, (*values, unescape(value).rstrip("\0")), transaction, context)
         elif not is_container(entry.name):
-            strangers.append(entry.name)
-    if strangers:
-        context.notify(
-            f"MSCK passed over {strangers[0]}/, which is not named {column}=VALUE with a lower-case {column}."
-        )
+            misnamed.append(entry.name)
+    if misnamed:
+        context.notify(f"MSCK skipped {misnamed[0]}/, which is not named {column}=VALUE with a lower-case {column}.")
 
 
 def _refuse_or_skip(problem: str, context: Context) -> None:
     if _validation(context) == "throw":
-        raise ddl_failure(problem, f"Move it away, or pass over it with SET {_VALIDATION}=skip;")
+        raise ddl_failure(problem, f"Move it away, or skip it with SET {_VALIDATION}=skip;")
 
 
 def _validation(context: Context) -> str:
@@ -117,10 +120,11 @@ def _add(table: Table, found: Found, end: str, transaction: Transaction, context
     checks = _validation(context) != "ignore"
     refused = [values for values in found if checks and any(escape(value) != value for value in values)]
     lines = [
-        f"Repair: Cannot add partition {_named(table, each)} due to invalid characters in the name" for each in refused
+        f"Repair: Cannot add partition {_table_and_partition(table, each)} due to invalid characters in the name"
+        for each in refused
     ]
     if refused and _validation(context) == "throw":
-        raise ddl_failure(lines[0], f"To add it all the same, run SET {_VALIDATION}=ignore;")
+        raise ddl_failure(lines[0], f"To add it anyway, run SET {_VALIDATION}=ignore;")
     added = {values: found[values] for values in sorted(found.keys() - refused)}
     mention_unreadable_values(table, list(added), context)
     partitions = [transaction.new_partition(table, values, location) for values, location in added.items()]
@@ -133,12 +137,18 @@ def _add(table: Table, found: Found, end: str, transaction: Transaction, context
             for each in partitions
         ),
     )
-    return added, lines + [f"Repair: Added partition to metastore {_named(table, values)}{end}" for values in added]
+    return added, lines + [
+        f"Repair: Added partition to metastore {_table_and_partition(table, values)}{end}" for values in added
+    ]
 
 
 def _heading(heading: str, table: Table, partitions: Sequence[tuple[str, ...]], end: str = "") -> list[str]:
-    return ["\t".join([heading, *(_named(table, values) + end for values in partitions)])] if partitions else []
+    return (
+        ["\t".join([heading, *(_table_and_partition(table, values) + end for values in partitions)])]
+        if partitions
+        else []
+    )
 
 
-def _named(table: Table, values: Sequence[str]) -> str:
+def _table_and_partition(table: Table, values: Sequence[str]) -> str:
     return f"{table.name}:{partition_name(table, values)}"

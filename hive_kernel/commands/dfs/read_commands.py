@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from hive_kernel.commands.dfs.running import Call, command
+from hive_kernel.commands.dfs import Call, command
 from hive_kernel.core.errors import UnsupportedError
 from hive_kernel.core.users import current_user
 from hive_kernel.core.wording import in_bytes
@@ -111,12 +111,12 @@ def _formatted_status(call: Call, location: str, layout: str) -> str:
 def find_entries(call: Call) -> Iterator[str]:
     words = [word for word in call.arguments if word != "-print"]
     paths, test = (words[:-2], words[-2:]) if words[-2:-1] in (["-name"], ["-iname"]) else (words, ["-name", "*"])
-    if strange := next((path for path in paths if path.startswith("-")), None):
-        raise UnsupportedError(f"find: Unexpected argument: {strange}", hint="It takes one -name or -iname.")
-    fold = str.lower if test[0] == "-iname" else str
+    if unexpected := next((path for path in paths if path.startswith("-")), None):
+        raise UnsupportedError(f"find: Unexpected argument: {unexpected}", hint="It takes one -name or -iname.")
+    normalize = str.lower if test[0] == "-iname" else str
     for location in call.matches(paths):
         found = (location, *_descendants(call, location))
-        yield from (each for each in found if fnmatchcase(fold(base_name(each)), fold(test[1])))
+        yield from (each for each in found if fnmatchcase(normalize(base_name(each)), normalize(test[1])))
 
 
 @command("test", "d e f s z", "<path>")

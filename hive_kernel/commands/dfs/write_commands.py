@@ -1,4 +1,4 @@
-"""The `dfs` commands that make, copy, move and delete. Each is whole or not at all."""
+"""The `dfs` commands that create, copy, move and delete. Each is atomic."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from hive_kernel.commands.dfs.reading import file_at
-from hive_kernel.commands.dfs.running import Call, command
+from hive_kernel.commands.dfs import Call, command
+from hive_kernel.commands.dfs.read_commands import file_at
 from hive_kernel.storage.warehouse.files import copy_contents, visible_entries
 from hive_kernel.storage.warehouse.locations import base_name, child, is_within, location_of, parent
 
@@ -116,7 +116,7 @@ def _pairs(call: Call) -> list[tuple[str, str]]:
 
 @contextmanager
 def _new_file(call: Call, location: str, *, replacing: bool = False) -> Iterator[Path]:
-    """A path to fill, which then takes its place at the location."""
+    """A staging path to write, which is then moved to the location."""
     replacing = replacing and call.path(location).is_file()
     if not replacing:
         _require_free(call, location)
