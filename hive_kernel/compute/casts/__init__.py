@@ -1,4 +1,4 @@
-"""CAST, and the conversions that Hive makes unasked. A value that does not convert becomes NULL."""
+"""CAST, and Hive's implicit conversions. A value that does not convert becomes NULL."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ def parts_of(type_: DataType) -> tuple[DataType, ...]:
 
 
 def cast(column: Column, target: DataType, context: Context) -> Column:
-    """The column as `target`, with a notice where values became NULL, or times that were hardly meant."""
+    """The column as `target`, with a notice where values became NULL or times look unintended."""
     if column.type == target:
         return column
     if isinstance(column, Constant):
@@ -115,7 +115,7 @@ def cast_quietly(column: Column, target: DataType, context: Context) -> Column:
 
 
 def as_text(column: Column) -> Column:
-    """A primitive column as a STRING, which for three types is not how it prints."""
+    """A primitive column cast to STRING. For BOOLEAN, DECIMAL and CHAR, that differs from how it prints."""
     if column.type.is_text:
         return column if column.type == STRING else Column(STRING, column.array)
     if column.type == BOOLEAN:

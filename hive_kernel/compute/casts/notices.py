@@ -1,4 +1,4 @@
-"""Notices about casts: values that became NULL, and values that are Hive's but seldom what was meant."""
+"""Notices about types: casts that gave NULL or an unintended value, and numbers that were ordered as text."""
 
 from __future__ import annotations
 
@@ -23,13 +23,20 @@ from hive_kernel.core.datatypes import BIGINT, DataType, DecimalType
 from hive_kernel.core.notices import Notice
 from hive_kernel.core.wording import counted
 
-# Notices about conversions that give a value, as in Hive, but seldom the one that was meant.
-
 YEAR_10000 = 253_402_300_800
 MAX_EXAMPLE_LENGTH = 40
 # From here on, a DOUBLE cannot hold every integer.
 MIN_INEXACT_INTEGER = 2**53
 _USUAL_UNIX_TIMES = range(315_532_800, 4_102_444_800)  # 1980 to 2100
+
+_MAX_COUNTED = 1000
+# Common placeholders for a missing value. NULL is the wanted result for these, so they get no notice.
+_BLANKS = frozenset(["", "null", "\\n"])
+_lock = threading.Lock()
+
+# A string with a leading zero is a code, such as a postcode, so its order as text is intended.
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,27})(\.\d{1,10})?", re.ASCII)
+_DOUBLE_DIGITS = 15
 
 
 def rollover_reporter(text: Column, target: DataType, context: Context, pattern: str = "yyyy-MM-dd") -> OnRollover:
@@ -65,7 +72,7 @@ def check_time_unit(numbers: Column, context: Context) -> None:
 
 
 def likely_time_unit(count: int) -> tuple[str, int]:
-    """The unit in which so great a count since 1970 is a time before the year 10000."""
+    """The unit, and its count per second, in which this large count since 1970 falls before the year 10000."""
     units = {"milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
     return next(unit for unit in units.items() if count // unit[1] < YEAR_10000)
 
@@ -91,25 +98,17 @@ def check_compared_digits(exact: Column, doubles: Column, context: Context) -> N
             return
 
 
-# Telling the user that a cast turned values into NULL, which Hive does in silence.
-
-_MOST_COUNTED = 1000
-# What stands for "no value" in many files: NULL is what the user wants of these.
-_BLANKS = frozenset(["", "null", "\\n"])
-_lock = threading.Lock()
-
-
 def is_blank(text: str) -> bool:
     return text.strip().lower() in _BLANKS
 
 
 def report_losses(before: Column, after: Column, context: Context) -> None:
-    """Keep one notice for each pair of types, however many chunks the rows come in."""
+    """Reports values that a cast made NULL, which Hive does silently. One notice per type pair covers all batches."""
     kept, known = after.valid(), before.valid()
     if kept is None or not (lost := ~kept if known is None else known & ~kept).any():
         return
     distinct = pc.unique(before.take(np.flatnonzero(lost)).array)
-    least = distinct.take(pc.bottom_k_unstable(distinct, _MOST_COUNTED + len(_BLANKS) + 1))
+    least = distinct.take(pc.bottom_k_unstable(distinct, _MAX_COUNTED + len(_BLANKS) + 1))
     values = {text for text in printed(Column(before.type, least)).to_list() if not is_blank(text)}
     if not values:
         return
@@ -118,15 +117,50 @@ def report_losses(before: Column, after: Column, context: Context) -> None:
         values = state["values"] = values | state.get("values", set())
         if state.get("notice") in context.notices:
             context.notices.remove(state["notice"])
-        notice = state["notice"] = _notice(values, before, after.type)
+        notice = state["notice"] = _loss_notice(values, before, after.type)
         context.notify(notice.text, notice.fix)
 
 
-def _notice(lost: set[str], before: Column, target: DataType) -> Notice:
+def date_conversion(example: str, target: DataType) -> str | None:
+    """The expression that reads dates which are written as this one is."""
+    return time_conversion([example], target)
+
+
+def check_sort_key(key: Column, context: Context) -> None:
+    """Warns if an ORDER BY key holds numbers as strings, where their order as text differs."""
+    if samples := _sampled_numbers([key]):
+        _report_first_inversion(pairwise(sorted(set(filter(None, samples[0])))), samples, context)
+
+
+def check_comparison(left: Column, right: Column, context: Context) -> None:
+    if samples := _sampled_numbers([right, left]):  # A constant is usually on the right, and the fastest to rule out.
+        pairs = sorted({(one, other) for other, one in zip(*samples, strict=True) if one and other})
+        _report_first_inversion(pairs, samples, context)
+
+
+def check_extreme_of_rows(values: Sequence[Column], context: Context, *, greatest: bool) -> None:
+    """As `check_sort_key`, for `greatest` and `least`."""
+    if samples := _sampled_numbers(values):
+        _check_extremes((row for row in zip(*samples, strict=True) if all(row)), samples, context, greatest=greatest)
+
+
+def check_extreme_of_groups(groups: Groups, value: Column, context: Context, *, greatest: bool) -> None:
+    """As `check_sort_key`, for `max` and `min`."""
+    if samples := _sampled_numbers([value]):
+        rows = sample_rows(len(value))
+        codes = [0] * len(rows) if groups.count == 1 else groups.codes[rows].tolist()
+        members = defaultdict(list)
+        for code, text in zip(codes, samples[0], strict=True):
+            if text:
+                members[code].append(text)
+        _check_extremes(members.values(), samples, context, greatest=greatest)
+
+
+def _loss_notice(lost: set[str], before: Column, target: DataType) -> Notice:
     example, count, source = min(lost), len(lost), before.type
     shown = example if len(example) <= MAX_EXAMPLE_LENGTH else f"{example[:MAX_EXAMPLE_LENGTH]}..."
     shown = repr(shown) if source.is_text else shown
-    number = f"Over {_MOST_COUNTED:,}" if count > _MOST_COUNTED else f"{count:,}"
+    number = f"Over {_MAX_COUNTED:,}" if count > _MAX_COUNTED else f"{count:,}"
     subject = shown if count == 1 else f"{number} different values, such as {shown},"
     text = f"{subject} became NULL when converted to {str(target).upper()}"
     if target.is_temporal:
@@ -139,46 +173,6 @@ def _notice(lost: set[str], before: Column, target: DataType) -> Notice:
     if source.is_text and re.fullmatch(r"\s+-?\d+\s*|-?\d+\s+", example):
         return Notice(f"{text}: an integer may have no blanks around it.", f"cast(trim(...) AS {str(target).upper()})")
     return Notice(f"{text}.")
-
-
-def date_conversion(example: str, target: DataType) -> str | None:
-    """The expression that reads dates which are written as this one is."""
-    return time_conversion([example], target)
-
-
-# With a leading zero it is a code, such as a postcode, and its order as text is the one that is wanted.
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,27})(\.\d{1,10})?", re.ASCII)
-_DIGITS_OF_A_DOUBLE = 15
-
-
-def check_sort_key(key: Column, context: Context) -> None:
-    """For a key of ORDER BY."""
-    if samples := _sampled_numbers([key]):
-        _report_first(pairwise(sorted(set(filter(None, samples[0])))), samples, context)
-
-
-def check_comparison(left: Column, right: Column, context: Context) -> None:
-    if samples := _sampled_numbers([right, left]):  # A constant is mostly on the right, and the quickest to rule out.
-        pairs = sorted({(one, other) for other, one in zip(*samples, strict=True) if one and other})
-        _report_first(pairs, samples, context)
-
-
-def check_extreme_of_rows(values: Sequence[Column], context: Context, *, greatest: bool) -> None:
-    """For `greatest` and `least`."""
-    if samples := _sampled_numbers(values):
-        _check_extremes((row for row in zip(*samples, strict=True) if all(row)), samples, context, greatest=greatest)
-
-
-def check_extreme_of_groups(groups: Groups, value: Column, context: Context, *, greatest: bool) -> None:
-    """For `max` and `min`."""
-    if samples := _sampled_numbers([value]):
-        rows = sample_rows(len(value))
-        codes = [0] * len(rows) if groups.count == 1 else groups.codes[rows].tolist()
-        members = defaultdict(list)
-        for code, text in zip(codes, samples[0], strict=True):
-            if text:
-                members[code].append(text)
-        _check_extremes(members.values(), samples, context, greatest=greatest)
 
 
 def _sampled_numbers(columns: Sequence[Column]) -> list[list[str]]:
@@ -201,14 +195,14 @@ def _check_extremes(
     sets: Iterable[Sequence[str]], samples: list[list[str]], context: Context, *, greatest: bool
 ) -> None:
     pick = max if greatest else min
-    _report_first(((pick(texts), pick(texts, key=Decimal)) for texts in sets), samples, context)
+    _report_first_inversion(((pick(texts), pick(texts, key=Decimal)) for texts in sets), samples, context)
 
 
-def _report_first(pairs: Iterable[tuple[str, str]], samples: list[list[str]], context: Context) -> None:
+def _report_first_inversion(pairs: Iterable[tuple[str, str]], samples: list[list[str]], context: Context) -> None:
     """Reports the first pair whose order as text is the opposite of its order as numbers."""
     for low, high in map(sorted, pairs):
         if Decimal(low) > Decimal(high):
-            is_long = any(len(text) > _DIGITS_OF_A_DOUBLE for sample in samples for text in sample)
+            is_long = any(len(text) > _DOUBLE_DIGITS for sample in samples for text in sample)
             context.notify(
                 f"These numbers are strings, so they are ordered as text: '{low}' is less than '{high}'. "
                 "To order them as numbers, convert each:",

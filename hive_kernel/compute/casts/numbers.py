@@ -70,9 +70,9 @@ def number_to_instants(column: Column, context: Context) -> Column:
 
 
 def _exact_seconds(doubles: Column) -> Column:
-    """Most are milliseconds divided by 1000, which need not be printed to find their digits."""
-    digits, sure = rounded_digits(doubles.values(), 3, Rounding.HALF_UP)
-    if (sure & (digits / 1000 == doubles.values())).all():
+    """Doubles as exact seconds. Most are milliseconds / 1000, whose digits can be found without printing them."""
+    digits, is_exact = rounded_digits(doubles.values(), 3, Rounding.HALF_UP)
+    if (is_exact & (digits / 1000 == doubles.values())).all():
         return decimals_of(digits, 3, doubles.valid())
     return convert_number(doubles, _SECONDS)
 
@@ -99,6 +99,6 @@ def _floating_to_decimal(column: Column, target: DecimalType) -> Column:
 
     if column.type == FLOAT:
         return through_text(column)
-    digits, sure = rounded_digits(column.values(), target.scale, Rounding.HALF_UP)
-    draft = rescale(decimals_of(digits, target.scale, column.valid()), target)
-    return patch_rows(draft, ~sure, through_text, column)
+    digits, is_exact = rounded_digits(column.values(), target.scale, Rounding.HALF_UP)
+    result = rescale(decimals_of(digits, target.scale, column.valid()), target)
+    return patch_rows(result, ~is_exact, through_text, column)

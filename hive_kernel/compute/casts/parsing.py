@@ -1,7 +1,7 @@
-"""Reading numbers from text by Java's rules. What is not a number is NULL.
+"""Parsing numbers from text by Java's rules. What is not a number is NULL.
 
-Arrow reads a whole column of clean numbers quickly but refuses one with any other, so each reader tries that
-first, and otherwise picks out by pattern the rows that Java accepts.
+Arrow parses a whole column of clean numbers quickly, but fails if one value is bad. So each parser tries that first,
+and otherwise selects by regular expression the rows that Java accepts.
 """
 
 from __future__ import annotations
@@ -88,30 +88,30 @@ def parse_decimals(text: Column, target: DecimalType) -> Column:
         text = Column(text.type, _matching(pc.ascii_trim(text.array, " "), _NUMBER))
         doubles = Column(DOUBLE, text.array.cast(DOUBLE.arrow))
     values, is_short = doubles.values(), np.diff(bytes_of(text.array)[1]) <= _DIGITS_IN_ANY_DOUBLE
-    # Trailing zeros would take room in a double, so they are added to the integers afterwards.
+    # Trailing zeros would use up a double's precision, so they are added to the integers afterwards.
     scale = _places_needed(values, target.scale) if is_short.all() else target.scale
-    digits, sure = rounded_digits(values, scale, Rounding.HALF_UP)
+    digits, is_exact = rounded_digits(values, scale, Rounding.HALF_UP)
     if not is_short.all():
-        # A longer text may lie just short of the half that its double stands for.
-        sure &= is_short | (digits == rounded_digits(np.nextafter(values, 0), scale, Rounding.HALF_UP)[0])
-    draft = rescale(decimals_of(digits, scale, doubles.valid()), target)
-    return patch_rows(draft, ~sure, lambda rest: _parse_long_decimals(rest, target), text)
+        # A longer text may lie just below the halfway point that its double rounds to.
+        is_exact &= is_short | (digits == rounded_digits(np.nextafter(values, 0), scale, Rounding.HALF_UP)[0])
+    result = rescale(decimals_of(digits, scale, doubles.valid()), target)
+    return patch_rows(result, ~is_exact, lambda rest: _parse_long_decimals(rest, target), text)
 
 
 def _parse_long_decimals(text: Column, target: DecimalType) -> Column:
     """Arrow reads plain digits exactly, but cuts where it should round and checks no overflow."""
-    room = MAX_PRECISION - target.scale - 1
-    if room < 1:
+    whole_digits = MAX_PRECISION - target.scale - 1
+    if whole_digits < 1:
         return _parse_each(text, target)
-    plain = _matching(text.array, rf"-?\d{{1,{room}}}(\.\d+)?")
+    plain = _matching(text.array, rf"-?\d{{1,{whole_digits}}}(\.\d+)?")
     short = pc.if_else(pc.less_equal(pc.binary_length(plain), MAX_PRECISION), plain, fixed_text(None))
     cut = short.cast(pa.decimal128(MAX_PRECISION, target.scale + 1), safe=False)
-    draft = rescale(Column(DecimalType(MAX_PRECISION, target.scale + 1), cut), target)
-    return patch_rows(draft, Column(BOOLEAN, short.is_null()).values(), lambda rest: _parse_each(rest, target), text)
+    result = rescale(Column(DecimalType(MAX_PRECISION, target.scale + 1), cut), target)
+    return patch_rows(result, Column(BOOLEAN, short.is_null()).values(), lambda rest: _parse_each(rest, target), text)
 
 
 def _parse_each(text: Column, target: DecimalType) -> Column:
-    return map_values(lambda spelled: read_decimal(spelled, target), target, text)
+    return map_values(lambda value: read_decimal(value, target), target, text)
 
 
 def read_decimal(text: str, target: DecimalType) -> decimal.Decimal | None:
@@ -122,12 +122,12 @@ def read_decimal(text: str, target: DecimalType) -> decimal.Decimal | None:
     return value if fits else None
 
 
-def _places_needed(values: Numbers, most: int) -> int:
-    """A few places after the point where no value has more, and otherwise `most`."""
-    if most <= _FEW_PLACES:
-        return most
+def _places_needed(values: Numbers, max_places: int) -> int:
+    """A few places after the point where no value has more, and otherwise `max_places`."""
+    if max_places <= _FEW_PLACES:
+        return max_places
     digits, _ = rounded_digits(values, _FEW_PLACES, Rounding.HALF_UP)
-    return _FEW_PLACES if (digits / 10**_FEW_PLACES == values).all() else most
+    return _FEW_PLACES if (digits / 10**_FEW_PLACES == values).all() else max_places
 
 
 def _matching(array: pa.Array, pattern: str) -> pa.Array:

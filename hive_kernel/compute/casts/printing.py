@@ -45,11 +45,11 @@ def printed(column: Column) -> Column:
     if isinstance(type_, BoundedText) and type_.name == "char":
         return Column(STRING, pc.utf8_rpad(column.array, type_.length, " "))
     if type_ == BINARY:
-        return _decoded(column)
+        return _decode_utf8(column)
     return Column(STRING, column.array.cast(STRING.arrow) if type_.is_primitive else _print_nested(column))
 
 
-def _decoded(column: Column) -> Column:
+def _decode_utf8(column: Column) -> Column:
     try:
         return Column(STRING, column.array.cast(STRING.arrow))
     except pa.ArrowInvalid:
@@ -71,10 +71,10 @@ def _print_nested(column: Column) -> pa.Array:
     fields = [_as_json(field) for field in fields_of(column)]
     if isinstance(type_, StructType):
         labels = [pa.scalar(f'{"," * bool(at)}"{name}":', STRING.arrow) for at, name in enumerate(type_.names)]
-        pieces = [piece for pair in zip(labels, fields, strict=True) for piece in pair]
+        parts = [part for pair in zip(labels, fields, strict=True) for part in pair]
     else:
-        pieces = [fields[0], ":", pc.choose(fields_of(column)[0].array, *fields[1:])]
-    return pc.if_else(column.array.is_valid(), joined("{", *pieces, "}"), fixed_text(None))
+        parts = [fields[0], ":", pc.choose(fields_of(column)[0].array, *fields[1:])]
+    return pc.if_else(column.array.is_valid(), joined("{", *parts, "}"), fixed_text(None))
 
 
 def _as_json(column: Column) -> pa.Array:
@@ -83,12 +83,12 @@ def _as_json(column: Column) -> pa.Array:
     text = print_decimal(column, padded=False) if isinstance(type_, DecimalType) else printed(column)
     if type_.is_text:
         special = Column(BOOLEAN, pc.match_substring_regex(text.array, r'[\x00-\x1f"\\]')).values()
-        text = patch_rows(text, special, _escaped, text)
+        text = patch_rows(text, special, _escape, text)
     quoted = joined('"', text.array, '"') if type_.is_text or type_.is_temporal else text.array
     return quoted.fill_null(fixed_text("null"))
 
 
-def _escaped(text: Column) -> Column:
+def _escape(text: Column) -> Column:
     """Arrow does the common escapes, and Python the others."""
     array = text.array
     for character, letter in _ESCAPE_LETTERS.items():

@@ -1,4 +1,4 @@
-"""Strings as the bytes and offsets that Arrow holds them in, for NumPy to work on."""
+"""NumPy views of Arrow's buffers: the bytes and offsets of strings, and validity bitmaps."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def windows(data: npt.NDArray[Any], kind: str) -> npt.NDArray[Any]:
 
 
 def by_place(data: Bytes, offsets: Indices, width: int) -> Bytes:
-    """Strings turned on their side: item `i` holds every string's byte `i`, or zero where it has none."""
+    """Transposes strings: item `i` holds byte `i` of every string, or zero where a string is shorter."""
     lengths = offsets[1:] - offsets[:-1]
     shortest, longest = int(lengths.min(initial=1 << 62)), int(lengths.max(initial=0))
     places, filled = np.zeros((width, len(lengths)), np.uint8), min(width, longest)

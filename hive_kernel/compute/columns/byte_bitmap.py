@@ -1,4 +1,4 @@
-"""A set of positions in a long run of bytes, held as one bit for each."""
+"""A bitmap over a byte buffer, one bit per byte, for finding delimiters and other bytes quickly."""
 
 from __future__ import annotations
 
@@ -18,28 +18,28 @@ NOWHERE = 1 << 62
 
 
 class Nearby(NamedTuple):
-    """The marks among the 57 or more bytes from each origin, a bit for each byte."""
+    """The part of a bitmap that starts at each origin: at least 57 bits, in one word."""
 
     origins: Indices
     bits: Numbers
 
     def past(self, count: int) -> Nearby:
-        """Without the first `count` of them."""
+        """With the first `count` set bits cleared."""
         bits = self.bits
         for _ in range(min(count, 64)):
             bits = bits & (bits - 1)
         return Nearby(self.origins, bits)
 
     def first(self) -> Indices:
-        """Meaningless where there is none."""
-        return self.origins + _low_zeros(self.bits)
+        """The position of the first set bit. Undefined where none is set."""
+        return self.origins + _trailing_zeros(self.bits)
 
 
 class ByteBitmap:
-    """Counts the marks before a position, or finds the next one, in a few steps however far away it is."""
+    """A set of byte positions, with constant-time rank (`count_before`) and successor (`next`) queries."""
 
     def __init__(self, data: Numbers, test: Callable[[Numbers], Mask], reach: int = 0) -> None:
-        """`test` marks the bytes of a block, and may read `reach` bytes beyond those that it answers for."""
+        """`test` says which bytes of a block are in the set. It may look ahead by `reach` bytes."""
         bits = np.zeros(8 * (len(data) // 64 + 2), np.uint8)
         for start in range(0, len(data) - reach, tuning.cache_block_bytes):
             packed = np.packbits(test(data[start : start + tuning.cache_block_bytes + reach]), bitorder="little")
@@ -66,9 +66,9 @@ class ByteBitmap:
     @staticmethod
     def at(positions: Indices, length: int) -> ByteBitmap:
         """These positions among `length` bytes."""
-        marked = np.zeros(length, np.bool_)
-        marked[positions] = True
-        return ByteBitmap(marked, lambda block: block)
+        is_set = np.zeros(length, np.bool_)
+        is_set[positions] = True
+        return ByteBitmap(is_set, lambda block: block)
 
     @lazy
     def is_empty(self) -> bool:
@@ -76,11 +76,11 @@ class ByteBitmap:
 
     @lazy
     def positions(self) -> Indices:
-        for bits in 64, 8:  # Where no word, or no byte, has two marks, most bits need never be looked at.
+        for bits in 64, 8:  # Where no word, or no byte, has two bits set, most bits need not be read.
             groups = self._words.view(f"<u{bits // 8}")
             if (filled := np.count_nonzero(groups)) == self._count and 2 * filled < len(self._words) * 8:
                 places = np.flatnonzero(groups != 0)
-                found: Indices = places * bits + _low_zeros(groups.take(places))
+                found: Indices = places * bits + _trailing_zeros(groups.take(places))
                 return found
         return np.flatnonzero(np.unpackbits(self._words.view(np.uint8), bitorder="little").view(np.bool_))
 
@@ -90,20 +90,20 @@ class ByteBitmap:
         return counts
 
     def next(self, positions: Indices) -> Indices:
-        """The first mark at or after each position, or NOWHERE."""
+        """The first set position at or after each position, or NOWHERE."""
         if self.is_empty:
             return np.full(len(positions), NOWHERE)
         rest = self._from(positions)
-        return np.where(rest, positions + _low_zeros(rest), self._first_after_word.take(positions >> 6))
+        return np.where(rest, positions + _trailing_zeros(rest), self._first_after_word.take(positions >> 6))
 
     def numbered(self, numbers: Indices) -> Indices:
-        """The marks that have so many before them. Each must exist."""
+        """The select query: the set position with each of these ranks, counted from 0. Each must exist."""
         places = self._counts_through_word.searchsorted(numbers, "right")
         words = self._words.take(places)
         passed = numbers - self._counts_through_word.take(places) + np.bitwise_count(words)
         for count in range(passed.max(initial=0)):
             words &= words - (passed > count)
-        found: Indices = 64 * places + _low_zeros(words)
+        found: Indices = 64 * places + _trailing_zeros(words)
         return found
 
     def near(self, positions: Indices) -> Nearby:
@@ -128,15 +128,15 @@ class ByteBitmap:
     @lazy
     def _first_after_word(self) -> Indices:
         words = self._words[1:]
-        firsts = np.where(words, 64 * np.arange(1, len(words) + 1) + _low_zeros(words), NOWHERE)
+        firsts = np.where(words, 64 * np.arange(1, len(words) + 1) + _trailing_zeros(words), NOWHERE)
         return np.append(np.minimum.accumulate(firsts[::-1])[::-1], NOWHERE)
 
 
 class Bits(ByteBitmap):
-    """Marks that combine as sets do, for reasoning about a whole buffer's quotes and separators 64 bytes at a time."""
+    """A bitmap with set operations, which process a buffer's quotes and separators 64 bytes at a time."""
 
-    def __init__(self, marks: ByteBitmap | Numbers) -> None:
-        self._words = marks._words if isinstance(marks, ByteBitmap) else marks
+    def __init__(self, bitmap: ByteBitmap | Numbers) -> None:
+        self._words = bitmap._words if isinstance(bitmap, ByteBitmap) else bitmap
 
     def __and__(self, other: ByteBitmap) -> Bits:
         return Bits(self._words & other._words)
@@ -148,7 +148,7 @@ class Bits(ByteBitmap):
         return Bits(self._words & ~other._words)
 
     def flipped(self, positions: Indices) -> Bits:
-        """Unmarked at those of these distinct positions that are marked, and marked at the others."""
+        """With the bits at these distinct positions inverted."""
         flips = np.zeros_like(self._words)
         np.add.at(flips, positions >> 6, np.uint64(1) << (positions & 63).view(np.uint64))
         return Bits(self._words ^ flips)
@@ -166,7 +166,7 @@ class Bits(ByteBitmap):
         return Bits(words)
 
     def enclosed(self) -> Bits:
-        """The bytes from the first mark up to the second, from the third up to the fourth, and so on."""
+        """The bytes from the first set bit up to the second, from the third up to the fourth, and so on."""
         words = self._words.copy()
         for distance in 1, 2, 4, 8, 16, 32:
             words ^= words << distance
@@ -174,6 +174,6 @@ class Bits(ByteBitmap):
         return Bits(words)
 
 
-def _low_zeros(words: Numbers) -> Numbers:
+def _trailing_zeros(words: Numbers) -> Numbers:
     zeros: Numbers = np.bitwise_count(~words & (words - 1))
     return zeros

@@ -1,8 +1,8 @@
 """An immutable column of one Hive type.
 
-Whoever reads a column sees one form, `array`, whose Arrow type is `type.arrow`. Behind it a constant is
-one value, and rows taken from another column stay row numbers until someone needs the values. Where those
-row numbers outnumber the column they point into, that column is a dictionary, and work is done on it alone.
+Readers see one representation: `array`, whose Arrow type is `type.arrow`. It is materialized lazily. A constant is
+stored as one value, and rows taken from another column stay row numbers until their values are needed. If there are
+many more row numbers than source rows, the column is dictionary-encoded, and work is done on the dictionary.
 """
 
 from __future__ import annotations
@@ -25,8 +25,8 @@ from hive_kernel.core.tuning import tuning
 
 Numbers = npt.NDArray[Any]
 
-_MOST_ROWS_KEPT_FOR_ONE = 3
-_REPEATS_WORTH_A_COPY = 4
+_MAX_RETAINED_ROWS_PER_ROW = 3
+_MIN_REPEATS_TO_COPY = 4
 
 _DTYPES: dict[str, type[np.generic]] = {
     "boolean": np.bool_,
@@ -47,7 +47,7 @@ class Column:
     is_constant = False
 
     def __init__(self, type_: DataType, array: pa.Array | None) -> None:
-        assert array is None or array.type == type_.arrow, f"{type_} is not held as {array.type}"
+        assert array is None or array.type == type_.arrow, f"{type_} is not stored as {array.type}"
         self.type = type_
         self._array = array
         self._bounds: tuple[int, int] | None = None
@@ -55,7 +55,7 @@ class Column:
 
     @staticmethod
     def of(type_: DataType, values: Iterable[Any]) -> Column:
-        """A column of Python values in the held form: a TIMESTAMP is a Decimal, a MAP a list of pairs."""
+        """A column of Python values in the stored form: a TIMESTAMP is a Decimal, a MAP a list of pairs."""
         return Column(type_, pa.array(values, type_.arrow))
 
     @staticmethod
@@ -84,12 +84,12 @@ class Column:
 
     @property
     def datum(self) -> pa.Array | pa.Scalar:
-        """What to hand to `pyarrow.compute`, which is quicker on a scalar than on its repeats."""
+        """The operand for `pyarrow.compute`: an array, or for a constant a scalar, which is faster."""
         return self.array
 
     @property
     def value(self) -> Any:
-        """The first row as a Python value: all there is to know of a constant."""
+        """The first row as a Python value. For a constant, that is the value of every row."""
         try:
             return self.array[0].as_py()
         except OverflowError:  # Python has no date outside the years 1 to 9999.
@@ -104,9 +104,9 @@ class Column:
         return int(self.array.nbytes)
 
     def size_in_full(self) -> float:
-        """About the bytes of `array`, told without making it."""
+        """An estimate of the bytes of `array`, without materializing it."""
         width = width_of(self.type.arrow)
-        return self._size_of_varied() if width is None else width * len(self)
+        return self._variable_width_size() if width is None else width * len(self)
 
     def valid(self) -> Mask | None:
         """Which rows are not NULL, or None where that is all of them."""
@@ -121,8 +121,8 @@ class Column:
             return self._values
         array = self.array
         if self.type.name == "boolean" and len(array):
-            truths = mask_of(array.buffers()[1], array)
-            return truths if (valid := self.valid()) is None else truths & valid
+            booleans = mask_of(array.buffers()[1], array)
+            return booleans if (valid := self.valid()) is None else booleans & valid
         if self.type.name == "date":
             array = array.view(pa.int32())
         numbers: Numbers = (array.fill_null(0) if array.null_count else array).to_numpy(zero_copy_only=False)
@@ -131,14 +131,14 @@ class Column:
         return numbers
 
     def bounds(self) -> tuple[int, int]:
-        """Two integers between which all of `values()` lie; not always the closest two."""
+        """A lower and an upper bound for `values()`; not always the tightest."""
         if self._bounds is None:
             values = self.values()
             self._bounds = (int(values.min()), int(values.max())) if len(values) else (0, 0)
         return self._bounds
 
     def dictionary(self) -> tuple[Column, Selection] | None:
-        """A far shorter column and the rows of it that make this one, where that is how it is held."""
+        """The dictionary and each row's index into it, if this column is dictionary-encoded."""
         return None
 
     def take(self, rows: Selection | Indices) -> Column:
@@ -148,7 +148,7 @@ class Column:
         return Column(self.type, self.array[start:stop])
 
     def compact(self, retention: RetentionBudget) -> Column:
-        """The same values, copied out of a far longer column unless there is leeway to keep that alive."""
+        """The same values, copied out of a much longer source column unless the budget allows retaining that."""
         return self
 
     def to_list(self) -> list[Any]:
@@ -158,7 +158,7 @@ class Column:
     def _build(self) -> pa.Array:
         raise NotImplementedError
 
-    def _size_of_varied(self) -> float:
+    def _variable_width_size(self) -> float:
         return self.nbytes
 
     def __len__(self) -> int:
@@ -169,7 +169,7 @@ class Column:
 
 
 class Plain(Column):
-    """Numbers or truths with no NULL, which stay with NumPy until someone asks for Arrow."""
+    """Numbers or booleans with no NULL, stored in NumPy until the Arrow array is needed."""
 
     __slots__ = ()
 
@@ -193,15 +193,6 @@ class Plain(Column):
 
     def __len__(self) -> int:
         return len(self.values())
-
-
-def _with_days(type_: pa.DataType) -> pa.DataType:
-    """The type with each date as its number of days, which `Column.of` takes too."""
-    if pa.types.is_list(type_):
-        return pa.list_(_with_days(type_.value_type))
-    if pa.types.is_struct(type_):
-        return pa.struct([field.with_type(_with_days(field.type)) for field in type_])
-    return pa.int32() if type_ == pa.date32() else type_
 
 
 class Constant(Column):
@@ -251,7 +242,7 @@ class Constant(Column):
         with reserve(self.size_in_full()):
             return self.single.array.take(np.zeros(self._length, np.int8))
 
-    def _size_of_varied(self) -> float:
+    def _variable_width_size(self) -> float:
         return self.single.nbytes * self._length
 
     def __len__(self) -> int:
@@ -312,7 +303,7 @@ class Gathered(Column):
 
     def take(self, rows: Selection | Indices) -> Column:
         """Rows about to be repeated are copied first, and so can serve as a dictionary."""
-        is_repeated = len(rows) >= max(_REPEATS_WORTH_A_COPY * len(self), tuning.min_rows_for_dictionary)
+        is_repeated = len(rows) >= max(_MIN_REPEATS_TO_COPY * len(self), tuning.min_rows_for_dictionary)
         if is_repeated and len(self) and not self.dictionary():
             return Column(self.type, self.array).take(rows)
         return super().take(rows)
@@ -327,7 +318,7 @@ class Gathered(Column):
 
     def compact(self, retention: RetentionBudget) -> Column:
         base, selection = self.origin()
-        if len(base) <= _MOST_ROWS_KEPT_FOR_ONE * len(selection) or retention.allows(base):
+        if len(base) <= _MAX_RETAINED_ROWS_PER_ROW * len(selection) or retention.allows(base):
             return self
         return Column(self.type, self.array)
 
@@ -344,7 +335,7 @@ class Gathered(Column):
                 return pc.take(values, rows, boundscheck=False)
             return pa.concat_arrays(map_slices(lambda part: pc.take(values, rows[part], boundscheck=False), len(rows)))
 
-    def _size_of_varied(self) -> float:
+    def _variable_width_size(self) -> float:
         base, selection = self.origin()
         return size_of_rows(base.array, selection.rows)
 
@@ -353,14 +344,8 @@ class Gathered(Column):
 
 
 def repeated(single: Numbers, length: int) -> Numbers:
-    """One number seen as many. Several times quicker than `np.broadcast_to`."""
+    """A view that repeats one number. Several times faster than `np.broadcast_to`."""
     return np.ndarray(length, single.dtype, single, strides=(0,))
-
-
-def _array_of(type_: DataType, values: Numbers, valid: Mask | None) -> pa.Array:
-    numbers = np.ascontiguousarray(values, _DTYPES[type_.name])
-    data = bitmap(numbers) if type_.name == "boolean" else pa.py_buffer(numbers)
-    return pa.Array.from_buffers(type_.arrow, len(values), [bitmap(valid), data])
 
 
 def valid_in_all(*columns: Column) -> Mask | None:
@@ -372,3 +357,18 @@ def valid_in_all(*columns: Column) -> Mask | None:
 def known(column: Column) -> Mask:
     """The rows that are not NULL, as a mask even where that is all of them."""
     return np.ones(len(column), np.bool_) if (valid := column.valid()) is None else valid
+
+
+def _with_days(type_: pa.DataType) -> pa.DataType:
+    """The type with each date as its number of days, which `Column.of` takes too."""
+    if pa.types.is_list(type_):
+        return pa.list_(_with_days(type_.value_type))
+    if pa.types.is_struct(type_):
+        return pa.struct([field.with_type(_with_days(field.type)) for field in type_])
+    return pa.int32() if type_ == pa.date32() else type_
+
+
+def _array_of(type_: DataType, values: Numbers, valid: Mask | None) -> pa.Array:
+    numbers = np.ascontiguousarray(values, _DTYPES[type_.name])
+    data = bitmap(numbers) if type_.name == "boolean" else pa.py_buffer(numbers)
+    return pa.Array.from_buffers(type_.arrow, len(values), [bitmap(valid), data])

@@ -1,4 +1,4 @@
-"""Making one column of several, without losing a compact form that all of them have."""
+"""Combining several columns into one: end to end, or row by row. Compact encodings are kept where possible."""
 
 from __future__ import annotations
 
@@ -27,34 +27,55 @@ def concatenate(columns: Sequence[Column]) -> Column:
         digits = [fitted for column in columns if (fitted := digits_of(column)) is not None]
         if len(digits) == len(columns):
             return Scaled(first.type, concatenate(digits))
-    if not (first.type.is_numeric or first.type.is_temporal) and (shared := _over_shared_bases(columns)):
+    if not (first.type.is_numeric or first.type.is_temporal) and (shared := _concatenate_as_dictionary(columns)):
         return shared
     if first.type.is_integral and not any(column.has_nulls for column in columns):
         values = [column.values() for column in columns]
         with reserve(sum(each.nbytes for each in values)):
             return Column.from_numpy(first.type, np.concatenate(values))
-    return _copied_together(columns)
+    return _concatenate_arrays(columns)
 
 
-def _copied_together(columns: Sequence[Column]) -> Column:
+def scatter(type_: DataType, length: int, parts: Sequence[tuple[Indices, Column]]) -> Column:
+    """A column with each part's values at that part's rows, and NULL at the other rows."""
+    if not parts:
+        return Column.constant(type_, None, length)
+    sources, filled = np.full(length, -1), 0
+    for rows, values in parts:
+        sources[rows] = filled if values.is_constant else np.arange(filled, filled + len(rows))
+        filled += 1 if values.is_constant else len(rows)
+    values = concatenate([part.single if isinstance(part, Constant) else part for _, part in parts])
+    return values.take(Selection(sources, nullable=sum(len(rows) for rows, _ in parts) < length))
+
+
+def pick(condition: Column, then: Column, otherwise: Column) -> Column:
+    """For each row, the value of one of two columns; NULL where the condition is."""
+    if then.type == VOID:
+        return then
+    if is_scaled(then.type) and (first := digits_of(then)) and (second := digits_of(otherwise)):
+        return Scaled(then.type, pick(condition, first, second))
+    return Column(then.type, pc.if_else(condition.array, then.datum, otherwise.datum))
+
+
+def patch_rows(approximate: Column, inexact: Mask, exact: Callable[[Column], Column], source: Column) -> Column:
+    """Corrects a fast path's result: the `inexact` rows are computed again, by `exact` from `source`."""
+    if not inexact.any():
+        return approximate
+    if inexact.all():
+        return exact(source)
+    kept, redone = np.flatnonzero(~inexact), np.flatnonzero(inexact)
+    return scatter(
+        approximate.type, len(approximate), [(kept, approximate.take(kept)), (redone, exact(source.take(redone)))]
+    )
+
+
+def _concatenate_arrays(columns: Sequence[Column]) -> Column:
     arrays = [column.array for column in columns]
     with reserve(sum(column.size_in_full() for column in columns)):
         return Column(columns[0].type, pa.concat_arrays(arrays))
 
 
-def scatter(type_: DataType, length: int, pieces: Sequence[tuple[Indices, Column]]) -> Column:
-    """A column with each piece's values at that piece's rows, and NULL at the rows that no piece names."""
-    if not pieces:
-        return Column.constant(type_, None, length)
-    sources, filled = np.full(length, -1), 0
-    for rows, values in pieces:
-        sources[rows] = filled if values.is_constant else np.arange(filled, filled + len(rows))
-        filled += 1 if values.is_constant else len(rows)
-    values = concatenate([piece.single if isinstance(piece, Constant) else piece for _, piece in pieces])
-    return values.take(Selection(sources, nullable=sum(len(rows) for rows, _ in pieces) < length))
-
-
-def _over_shared_bases(columns: Sequence[Column]) -> Column | None:
+def _concatenate_as_dictionary(columns: Sequence[Column]) -> Column | None:
     """The columns as row numbers into their joined bases, where that copies fewer values."""
     origins = [_origin(column) for column in columns]
     bases = list({id(base): base for base, _ in origins}.values())
@@ -70,7 +91,7 @@ def _over_shared_bases(columns: Sequence[Column]) -> Column | None:
             if selection and selection.nullable:
                 shifted[own < 0] = -1
     nullable = any(selection and selection.nullable for _, selection in origins)
-    joined = bases[0] if len(bases) == 1 else _copied_together(bases)
+    joined = bases[0] if len(bases) == 1 else _concatenate_arrays(bases)
     return joined.take(Selection(rows, nullable=nullable))
 
 
@@ -78,22 +99,3 @@ def _origin(column: Column) -> tuple[Column, Selection | None]:
     if isinstance(column, Constant):
         return column.single, Selection(np.zeros(len(column), np.int8))
     return column.origin() if isinstance(column, Gathered) else (column, None)
-
-
-def pick(condition: Column, then: Column, otherwise: Column) -> Column:
-    """For each row, the value of one of two columns; NULL where the condition is."""
-    if then.type == VOID:
-        return then
-    if is_scaled(then.type) and (first := digits_of(then)) and (second := digits_of(otherwise)):
-        return Scaled(then.type, pick(condition, first, second))
-    return Column(then.type, pc.if_else(condition.array, then.datum, otherwise.datum))
-
-
-def patch_rows(draft: Column, doubtful: Mask, exact: Callable[[Column], Column], source: Column) -> Column:
-    """A quick method's `draft`, with what `exact` makes of `source` at the rows where it may be wrong."""
-    if not doubtful.any():
-        return draft
-    if doubtful.all():
-        return exact(source)
-    kept, redone = np.flatnonzero(~doubtful), np.flatnonzero(doubtful)
-    return scatter(draft.type, len(draft), [(kept, draft.take(kept)), (redone, exact(source.take(redone)))])

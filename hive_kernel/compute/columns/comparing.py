@@ -21,7 +21,7 @@ from hive_kernel.core.datatypes import BOOLEAN, VOID
 
 
 class Comparison(NamedTuple):
-    """One comparison, as each library spells it."""
+    """One comparison operator, as a NumPy function and as an Arrow kernel."""
 
     on_numbers: Callable[[Numbers, Numbers], Mask]
     on_arrays: Callable[..., pa.Array]
@@ -35,17 +35,17 @@ GREATER = Comparison(np.greater, pc.greater)
 AT_LEAST = Comparison(np.greater_equal, pc.greater_equal)
 
 
-def compare(relation: Comparison, left: Column, right: Column) -> Column:
+def compare(comparison: Comparison, left: Column, right: Column) -> Column:
     """A BOOLEAN column, which is NULL where either side is."""
     if left.type == VOID or not len(left):
         return Column.constant(BOOLEAN, None, len(left))
     if (numbers := _comparable_numbers(left, right)) is None:
-        return Column(BOOLEAN, relation.on_arrays(*datums(left, right)))
-    return Column.from_numpy(BOOLEAN, relation.on_numbers(*numbers), valid_in_all(left, right))
+        return Column(BOOLEAN, comparison.on_arrays(*datums(left, right)))
+    return Column.from_numpy(BOOLEAN, comparison.on_numbers(*numbers), valid_in_all(left, right))
 
 
 def equal_but_for_nan(left: Column, right: Column) -> Mask:
-    """Where two columns are equal as Java's `==` has it, to which NaN equals nothing. So does NULL."""
+    """Where two columns are equal by Java's `==`: NaN equals nothing. Neither does NULL."""
     equal = compare(EQUAL, left, right).values()
     return equal & ~np.isnan(left.values()) if left.type.is_floating else equal
 
@@ -62,12 +62,12 @@ def run_numbers(columns: Sequence[Column]) -> Indices:
 
 
 def datums(left: Column, right: Column) -> tuple[pa.Array | pa.Scalar, pa.Array | pa.Scalar]:
-    """Two operands for an Arrow kernel, of which one at least is an array so that the result is one."""
+    """Two operands for an Arrow kernel. At least one is an array, so that the result is an array."""
     return (left.array, right.datum) if right.is_constant else (left.datum, right.array)
 
 
 def broadcastable(column: Column) -> Numbers:
-    """The column's numbers, of which a constant gives one for NumPy to repeat."""
+    """The column's numbers; for a constant, one number that NumPy broadcasts."""
     return column.values()[:1] if column.is_constant else column.values()
 
 

@@ -1,4 +1,4 @@
-"""Exact decimal arithmetic, on 64-bit integers where bounds prove that they fit and on Python's where not."""
+"""Exact decimal arithmetic. It uses 64-bit integers where bounds prove that results fit, and Python's otherwise."""
 
 from __future__ import annotations
 
@@ -17,8 +17,13 @@ from hive_kernel.compute.columns.selection import Mask, both
 from hive_kernel.core.datatypes import BIGINT, MAX_PRECISION, DataType, DecimalType
 from hive_kernel.core.tuning import tuning
 
-_LARGEST_SHORT = 2**63 - 1
+_MAX_INT64 = 2**63 - 1
 _LOW_WORD = 2**64 - 1
+
+# Below these limits, the error of one floating-point estimate fits in 64 bits.
+_MAX_WIDE = 2.0**110
+_MAX_DIVISOR = 2**61
+_WORD = 2.0**64
 
 
 class Rounding(Enum):
@@ -31,9 +36,9 @@ class Rounding(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Exact:
-    """The numbers `digits` / 10**`scale`. No digits, even a NULL's, are further from zero than `bound`.
+    """The numbers `digits` / 10**`scale`, where `abs(digits) <= bound`, even in NULL rows.
 
-    A constant has one entry, which NumPy repeats against the other operand.
+    A constant has one entry, which NumPy broadcasts against the other operand.
     """
 
     digits: Numbers
@@ -62,13 +67,13 @@ class Exact:
         fitted = self.rescaled(type_.arrow.scale)
         digits, bound, valid = fitted.digits, fitted.bound, fitted.valid
         largest = 10**type_.arrow.precision - 1
-        if bound > min(largest, _LARGEST_SHORT):
+        if bound > min(largest, _MAX_INT64):
             bound = _magnitude(digits)
         if bound > largest:
             fits = (digits <= largest) & (digits >= -largest)
             digits, valid = digits * fits, both(valid, fits)
             bound = _magnitude(digits)
-        if bound <= _LARGEST_SHORT:
+        if bound <= _MAX_INT64:
             short = Column.from_numpy(BIGINT, digits.astype(np.int64, copy=False), valid)
             column: Column = Scaled(type_, with_bounds(short, -bound, bound))
         else:
@@ -97,10 +102,10 @@ class Exact:
         factor = 10 ** abs(scale - self.scale)
         if scale > self.scale:
             bound = self.bound * factor
-            if bound > _LARGEST_SHORT:
+            if bound > _MAX_INT64:
                 bound = _magnitude(self.digits) * factor
-            return Exact(self._holding(max(bound, factor)) * factor, scale, bound, self.valid)
-        digits = _quotient(self._holding(self.bound + factor), factor, rounding)
+            return Exact(self._digits_for(max(bound, factor)) * factor, scale, bound, self.valid)
+        digits = _quotient(self._digits_for(self.bound + factor), factor, rounding)
         return Exact(digits, scale, self.bound // factor + 1, self.valid)
 
     def within_precision(self) -> Exact:
@@ -113,10 +118,10 @@ class Exact:
         return Exact(self.digits, self.scale, self.bound, both(self.valid, fits))
 
     def __neg__(self) -> Exact:
-        return Exact(-self._holding(self.bound), self.scale, self.bound, self.valid)
+        return Exact(-self._digits_for(self.bound), self.scale, self.bound, self.valid)
 
     def __abs__(self) -> Exact:
-        return Exact(np.abs(self._holding(self.bound)), self.scale, self.bound, self.valid)
+        return Exact(np.abs(self._digits_for(self.bound)), self.scale, self.bound, self.valid)
 
     def __add__(self, other: Exact) -> Exact:
         left, right = aligned(self, other)
@@ -128,7 +133,7 @@ class Exact:
 
     def __mul__(self, other: Exact) -> Exact:
         bound = self.bound * other.bound
-        if bound > _LARGEST_SHORT:
+        if bound > _MAX_INT64:
             bound = _magnitude(self.digits) * _magnitude(other.digits)
         return self._combined(np.multiply, other, self.scale + other.scale, bound)
 
@@ -142,30 +147,78 @@ class Exact:
         """The quotient to `scale` digits; NULL for a zero divisor."""
         shift = max(scale + other.scale, self.scale)
         dividend, divisor = self.rescaled(shift), other.as_divisor().rescaled(shift - scale)
-        room = dividend.bound + divisor.bound
-        dividends, divisors = dividend._holding(room), divisor._holding(room)
+        needed = dividend.bound + divisor.bound
+        dividends, divisors = dividend._digits_for(needed), divisor._digits_for(needed)
         digits = _quotient(dividends * np.sign(divisors), np.abs(divisors), rounding)
         return Exact(digits, scale, dividend.bound + 1, _valid_in_both(dividend, divisor, len(digits)))
 
     def as_divisor(self) -> Exact:
-        """With a NULL one in place of each zero."""
+        """With each zero replaced by 1 and marked as NULL."""
         if self.digits.all():
             return self
         usable = self.digits != 0
         return Exact(np.where(usable, self.digits, 1), self.scale, max(self.bound, 1), both(self.valid, usable))
 
-    def _holding(self, bound: int) -> Numbers:
-        """The digits, in a form that has room for `bound` too."""
-        is_short = max(bound, self.bound) <= _LARGEST_SHORT
+    def _digits_for(self, bound: int) -> Numbers:
+        """The digits, in a dtype that can also hold `bound`."""
+        is_short = max(bound, self.bound) <= _MAX_INT64
         return self.digits.astype(np.int64 if is_short else object, copy=False)
 
     def _combined(self, operation: np.ufunc, other: Exact, scale: int, bound: int) -> Exact:
-        digits = operation(self._holding(bound), other._holding(bound))
+        digits = operation(self._digits_for(bound), other._digits_for(bound))
         return Exact(digits, scale, bound, _valid_in_both(self, other, len(digits)))
 
 
+class _Wide(NamedTuple):
+    """Numbers of up to 33 digits, computed without Python's integers, which are ten times slower.
+
+    A quotient of two prices has 18 digits after the point, so it seldom fits in 64 bits. Each number is stored as its
+    low 64 bits, which wrapping arithmetic keeps exact, and a double, which is precise enough to give the high bits.
+    """
+
+    low: Numbers
+    estimate: Numbers
+
+    @staticmethod
+    def of(column: Column, shift: int) -> _Wide | None:
+        """The digits of integers or decimals times 10**shift, or None where one is too long."""
+        if (short := column if column.type.is_integral else digits_of(column)) is not None:
+            low, estimate = short.values().astype(np.int64, copy=False), short.values().astype(np.float64)
+        else:
+            low, high = words_of(column.array)
+            # Read with its sign, the low word leaves nothing to cancel in a small negative number.
+            estimate = (high + (low < 0)) * _WORD + low
+        if (valid := column.valid()) is not None:
+            low, estimate = low * valid, estimate * valid
+        if shift:
+            low, estimate = (low.view(np.uint64) * (10**shift % 2**64)).view(np.int64), estimate * 10.0**shift
+        wide = _Wide(low, estimate)
+        return wide if wide.magnitude < _MAX_WIDE else None
+
+    @property
+    def magnitude(self) -> float:
+        return float(max(self.estimate.max(initial=0), -self.estimate.min(initial=0)))
+
+    @property
+    def high(self) -> Numbers:
+        words: Numbers = np.rint((self.estimate - self.low.view(np.uint64)) / _WORD).astype(np.int64)
+        return words
+
+    def divided(self, divisors: Numbers) -> _Wide:
+        """Rounded half up. Doubles estimate each quotient, and its exact remainder corrects it."""
+        signs, sizes = np.sign(self.estimate).astype(np.int64), np.abs(divisors)
+        estimates = np.floor(np.abs(self.estimate) / sizes)
+        low = (estimates - np.floor(estimates / _WORD) * _WORD).astype(np.uint64).view(np.int64)
+        corrections = (self.low * signs - low * sizes + sizes // 2) // sizes
+        signs *= np.sign(divisors)
+        return _Wide((low + corrections) * signs, (estimates + corrections) * signs)
+
+
+_ONE = Exact(np.ones(1, np.int64), 0, 1)
+
+
 def broadcast(column: Column, length: int) -> Column:
-    """A result at its operands' length, where they were constants and so gave a single row."""
+    """A result at its operands' length. Constant operands give a single row, which is repeated."""
     return column if len(column) == length else Constant(column, length)
 
 
@@ -176,7 +229,7 @@ def aligned(left: Exact, right: Exact) -> tuple[Exact, Exact]:
 
 
 def trimmed(value: Decimal) -> tuple[int, int]:
-    """One number's digits and scale with no zeros at the end of its fraction, which is how Hive holds it."""
+    """One number's digits and scale without trailing zeros in the fraction, which is how Hive stores it."""
     whole, _, fraction = f"{value:f}".partition(".")
     fraction = fraction.rstrip("0")
     return int(whole + fraction), len(fraction)
@@ -185,6 +238,44 @@ def trimmed(value: Decimal) -> tuple[int, int]:
 def narrowest_type(value: Decimal) -> DecimalType:
     digits, scale = trimmed(value)
     return DecimalType(max(len(str(abs(digits))), scale), scale)
+
+
+def rescale(column: Column, target: DataType) -> Column:
+    """Integers or decimals as another decimal type. Where only the precision grows, no row is read."""
+    source, wanted = column.type.arrow, target.arrow
+    if isinstance(column, Scaled) and source.scale == wanted.scale and source.precision <= wanted.precision:
+        return Scaled(target, column.digits)
+    is_wide = not (column.type.is_integral or isinstance(column, Scaled))
+    if is_wide and wanted.scale < source.scale and (rounded := _wide_quotient(column, _ONE, target)) is not None:
+        return rounded
+    exact = Exact.of(column)
+    bound = exact.bound * 10 ** (wanted.scale - exact.scale) if wanted.scale >= exact.scale else 0
+    if _MAX_INT64 < bound < 10**wanted.precision and not column.is_constant:
+        # Nothing rounds or overflows, so Arrow's faster 128-bit integers give the same result as Python's.
+        decimals = exact.to_column(DecimalType(MAX_PRECISION, 0)) if column.type.is_integral else column
+        return Column(target, decimals.array.cast(wanted, safe=False))
+    return exact.to_column(target, len(column))
+
+
+def calculate(operation: Callable[[Any, Any], Any], left: Column, right: Column, target: DecimalType) -> Column:
+    """Integers or decimals added, subtracted or multiplied, as `operation` does."""
+    if (
+        len(left) >= tuning.min_rows_for_long_division
+        and (result := _wide_result(operation, left, right, target)) is not None
+    ):
+        return result
+    exact: Exact = operation(Exact.of(left), Exact.of(right))
+    return (exact.within_precision() if operation is operator.mul else exact).to_column(target, len(left))
+
+
+def quotient(dividend: Column, divisor: Column, target: DecimalType) -> Column:
+    """Integers or decimals divided, and rounded half up; NULL for a zero divisor."""
+    divisors = Exact.of(divisor)
+    if dividend.type.is_integral:
+        dividend = rescale(dividend, DecimalType(MAX_PRECISION, 0))
+    if (result := _wide_quotient(dividend, divisors, target)) is not None:
+        return result
+    return Exact.of(dividend).divided(divisors, target.scale).to_column(target, len(dividend))
 
 
 def _quotient(dividends: Numbers, divisors: Numbers | int, rounding: Rounding) -> Numbers:
@@ -216,146 +307,53 @@ def _low_words(digits: Numbers) -> Numbers:
     return (digits & _LOW_WORD).astype(np.uint64).view(np.int64)
 
 
-# Arithmetic on numbers of up to 33 digits without Python's integers, which are ten times slower.
-#
-# A quotient of two prices has 18 digits after the point, and so seldom fits in 64 bits. Here a long number is
-# its low 64 bits, which wrapping arithmetic keeps exactly, and a double, which is close enough for the rest.
-
-# Below these, what a double's error leaves over after one estimate fits in 64 bits.
-_LARGEST_LONG = 2.0**110
-_LARGEST_DIVISOR = 2**61
-_WORD = 2.0**64
-
-
-class Long(NamedTuple):
-    low: Numbers
-    rough: Numbers
-
-    @staticmethod
-    def of(column: Column, shift: int) -> Long | None:
-        """The digits of integers or decimals times 10**shift, or None where one is too long."""
-        if (short := column if column.type.is_integral else digits_of(column)) is not None:
-            low, rough = short.values().astype(np.int64, copy=False), short.values().astype(np.float64)
-        else:
-            low, high = words_of(column.array)
-            # Read with its sign, the low word leaves nothing to cancel in a small negative number.
-            rough = (high + (low < 0)) * _WORD + low
-        if (valid := column.valid()) is not None:
-            low, rough = low * valid, rough * valid
-        if shift:
-            low, rough = (low.view(np.uint64) * (10**shift % 2**64)).view(np.int64), rough * 10.0**shift
-        long = Long(low, rough)
-        return long if long.magnitude < _LARGEST_LONG else None
-
-    @property
-    def magnitude(self) -> float:
-        return float(max(self.rough.max(initial=0), -self.rough.min(initial=0)))
-
-    @property
-    def high(self) -> Numbers:
-        words: Numbers = np.rint((self.rough - self.low.view(np.uint64)) / _WORD).astype(np.int64)
-        return words
-
-    def divided(self, divisors: Numbers) -> Long:
-        """Rounded half up. Doubles estimate each quotient, and its exact remainder corrects it."""
-        signs, sizes = np.sign(self.rough).astype(np.int64), np.abs(divisors)
-        estimates = np.floor(np.abs(self.rough) / sizes)
-        low = (estimates - np.floor(estimates / _WORD) * _WORD).astype(np.uint64).view(np.int64)
-        corrections = (self.low * signs - low * sizes + sizes // 2) // sizes
-        signs *= np.sign(divisors)
-        return Long((low + corrections) * signs, (estimates + corrections) * signs)
-
-
-# Changing a decimal column's type, and arithmetic on two: each by the quickest way that is exact.
-
-_ONE = Exact(np.ones(1, np.int64), 0, 1)
-
-
-def rescale(column: Column, target: DataType) -> Column:
-    """Integers or decimals as another decimal type. Where only the precision grows, no row is read."""
-    source, wanted = column.type.arrow, target.arrow
-    if isinstance(column, Scaled) and source.scale == wanted.scale and source.precision <= wanted.precision:
-        return Scaled(target, column.digits)
-    is_long = not (column.type.is_integral or isinstance(column, Scaled))
-    if is_long and wanted.scale < source.scale and (rounded := _long_quotient(column, _ONE, target)) is not None:
-        return rounded
-    exact = Exact.of(column)
-    bound = exact.bound * 10 ** (wanted.scale - exact.scale) if wanted.scale >= exact.scale else 0
-    if _LARGEST_SHORT < bound < 10**wanted.precision and not column.is_constant:
-        # Nothing rounds or overflows, so Arrow's 128-bit integers do what Python's would, sooner.
-        decimals = exact.to_column(DecimalType(MAX_PRECISION, 0)) if column.type.is_integral else column
-        return Column(target, decimals.array.cast(wanted, safe=False))
-    return exact.to_column(target, len(column))
-
-
-def calculate(operation: Callable[[Any, Any], Any], left: Column, right: Column, target: DecimalType) -> Column:
-    """Integers or decimals added, subtracted or multiplied, as `operation` does."""
-    if (
-        len(left) >= tuning.min_rows_for_long_division
-        and (quick := _long_result(operation, left, right, target)) is not None
-    ):
-        return quick
-    exact: Exact = operation(Exact.of(left), Exact.of(right))
-    return (exact.within_precision() if operation is operator.mul else exact).to_column(target, len(left))
-
-
-def _long_result(
+def _wide_result(
     operation: Callable[[Any, Any], Any], left: Column, right: Column, target: DecimalType
 ) -> Column | None:
-    """The result by `Long`, where 64 bits may not hold it and nothing needs rounding."""
+    """The result by `_Wide`, where 64 bits may not hold it and nothing needs rounding."""
     scales = [0 if column.type.is_integral else column.type.arrow.scale for column in (left, right)]
     is_product = operation is operator.mul
     if target.scale != (sum(scales) if is_product else max(scales)):
         return None
     left_shift, right_shift = (0 if is_product else target.scale - scale for scale in scales)
-    at_most = operator.mul if is_product else operator.add
-    if at_most(_bound(left) * 10**left_shift, _bound(right) * 10**right_shift) <= _LARGEST_SHORT:
+    combine_bounds = operator.mul if is_product else operator.add
+    if combine_bounds(_bound(left) * 10**left_shift, _bound(right) * 10**right_shift) <= _MAX_INT64:
         return None
-    if (first := Long.of(left, left_shift)) is None or (second := Long.of(right, right_shift)) is None:
+    if (first := _Wide.of(left, left_shift)) is None or (second := _Wide.of(right, right_shift)) is None:
         return None
-    if (magnitude := at_most(first.magnitude, second.magnitude)) >= _LARGEST_LONG:
+    if (magnitude := combine_bounds(first.magnitude, second.magnitude)) >= _MAX_WIDE:
         return None
-    return _column_of(Long(*map(operation, first, second)), magnitude, valid_in_all(left, right), target)
+    return _column_of(_Wide(*map(operation, first, second)), magnitude, valid_in_all(left, right), target)
 
 
 def _bound(column: Column) -> int:
-    """What no digits exceed, as far as is known without reading long ones."""
+    """An upper bound on the digits' magnitude, found without reading 128-bit values."""
     if column.is_constant:
         return Exact.of(column).bound
     short = column.digits if isinstance(column, Scaled) else column
     return max(map(abs, short.bounds())) if short.type.is_integral else 10**column.type.arrow.precision
 
 
-def quotient(dividend: Column, divisor: Column, target: DecimalType) -> Column:
-    """Integers or decimals divided, and rounded half up; NULL for a zero divisor."""
-    divisors = Exact.of(divisor)
-    if dividend.type.is_integral:
-        dividend = rescale(dividend, DecimalType(MAX_PRECISION, 0))
-    if (quick := _long_quotient(dividend, divisors, target)) is not None:
-        return quick
-    return Exact.of(dividend).divided(divisors, target.scale).to_column(target, len(dividend))
-
-
-def _long_quotient(dividend: Column, divisor: Exact, target: DataType) -> Column | None:
-    """The quotient by `Long`, where that pays and its limits allow."""
+def _wide_quotient(dividend: Column, divisor: Exact, target: DataType) -> Column | None:
+    """The quotient by `_Wide`, where that is faster and within its limits."""
     if len(dividend) < tuning.min_rows_for_long_division:
         return None
     shift = target.arrow.scale + divisor.scale - dividend.type.arrow.scale
-    if isinstance(dividend, Scaled) and Exact.of(dividend).bound * 10 ** max(shift, 0) < _LARGEST_DIVISOR:
+    if isinstance(dividend, Scaled) and Exact.of(dividend).bound * 10 ** max(shift, 0) < _MAX_DIVISOR:
         return None
     divisor = divisor.as_divisor().rescaled(divisor.scale + max(-shift, 0))
-    if divisor.bound > _LARGEST_DIVISOR or (long := Long.of(dividend, max(shift, 0))) is None:
+    if divisor.bound > _MAX_DIVISOR or (wide := _Wide.of(dividend, max(shift, 0))) is None:
         return None
-    long = long.divided(divisor.digits.astype(np.int64, copy=False))
+    wide = wide.divided(divisor.digits.astype(np.int64, copy=False))
     valid = both(
         dividend.valid(), None if divisor.valid is None else np.broadcast_to(divisor.valid, len(dividend)).copy()
     )
-    return _column_of(long, long.magnitude, valid, target)
+    return _column_of(wide, wide.magnitude, valid, target)
 
 
-def _column_of(long: Long, magnitude: float, valid: Mask | None, target: DataType) -> Column | None:
+def _column_of(wide: _Wide, magnitude: float, valid: Mask | None, target: DataType) -> Column | None:
     """None where a number of this magnitude may be too long for the type."""
-    if (bound := int(magnitude * 1.001) + 1) <= _LARGEST_SHORT:
-        return Exact(long.low, target.arrow.scale, bound, valid).to_column(target)
+    if (bound := int(magnitude * 1.001) + 1) <= _MAX_INT64:
+        return Exact(wide.low, target.arrow.scale, bound, valid).to_column(target)
     fits = bound < 10**target.arrow.precision
-    return Column(target, array_of_words(target, long.low, long.high, valid)) if fits else None
+    return Column(target, array_of_words(target, wide.low, wide.high, valid)) if fits else None

@@ -1,4 +1,4 @@
-"""Rows sorted into numbered groups."""
+"""The assignment of rows to numbered groups, for aggregation and DISTINCT."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.compute.columns.sorting import SORT_BYTES_PER_ROW, order_of
 from hive_kernel.core.memory import reserve
 
-_HEAD = 2**13
+_HEAD_ROWS = 2**13
 _FIRST_GROUP = np.frombuffer(bytes(8), np.int64)
 
 
@@ -44,8 +44,8 @@ class Groups:
 
     def first_rows(self) -> Indices:
         """The first row of each group, or -1 where it has none."""
-        if 64 * self.count < _HEAD < len(self.codes):  # A few groups mostly all show up early.
-            early = Groups(self.codes[:_HEAD], self.count).first_rows()
+        if 64 * self.count < _HEAD_ROWS < len(self.codes):  # With few groups, all usually occur in the first rows.
+            early = Groups(self.codes[:_HEAD_ROWS], self.count).first_rows()
             if (early >= 0).all():
                 return early
         with reserve(self.codes.itemsize * (self.count + len(self.codes))):
@@ -55,7 +55,7 @@ class Groups:
         return first
 
     def order(self) -> Indices:
-        """The row numbers, group by group, each group's rows as they stood."""
+        """The row numbers, group by group, each group's rows in input order."""
         with reserve(len(self.codes) * SORT_BYTES_PER_ROW):
             return order_of(Codes(self.codes, self.count))
 
@@ -65,5 +65,5 @@ class Groups:
 
 
 def distinct_rows(columns: Sequence[Column]) -> Indices:
-    """The first row of each distinct key, in the order that they stood."""
+    """The first row of each distinct key, in input order."""
     return np.sort(Groups.by(columns).first_rows())

@@ -1,4 +1,4 @@
-"""Keys to integer codes: the one primitive under grouping, joins, DISTINCT, sorting and windows.
+"""Encoding keys as integer codes (factorization), on which grouping, joins, DISTINCT, sorting and windows rest.
 
 Equal keys get equal codes. NULL is a key like any other here; a join leaves its NULL keys out itself.
 """
@@ -25,82 +25,17 @@ from hive_kernel.core.memory import reserve
 from hive_kernel.core.threads import parallel_map
 from hive_kernel.core.tuning import tuning
 
-# Codes for many varied keys, hashed a part at a time.
-#
-# One hash table of them all would be far larger than the processor's cache, and only one thread could fill it.
-# Equal keys have equal digests, and so share a part. A poor digest costs time, but never confuses two keys.
-# This is a second path, since it groups millions of strings over twice as fast.
-
 Keys: TypeAlias = Any  # an array of NumPy's or of Arrow's
 
-_PART_BITS = 6
+_PARTITION_BITS = 6
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
-
-def _integers_in_parts(values: Numbers) -> tuple[Indices, Numbers]:
-    """Each row's code, and each code's integer."""
-    return _in_parts(values, lambda some: some.astype(np.uint64), np.concatenate, pd.factorize)
-
-
-def _texts_in_parts(strings: pa.Array) -> tuple[Indices, pa.Array]:
-    """Each row's code, and each code's string or NULL."""
-    return _in_parts(strings, _text_digests, pa.concat_arrays, encode_array)
-
-
-def encode_array(array: pa.Array) -> tuple[Indices, pa.Array]:
-    """The same for any Arrow array, from one table."""
-    encoded = pc.dictionary_encode(array, null_encoding="encode")
-    return encoded.indices.to_numpy(), encoded.dictionary
-
-
-def _in_parts(
-    keys: Keys,
-    digests: Callable[[Keys], Numbers],
-    joined: Callable[[list[Keys]], Keys],
-    encode: Callable[[Keys], tuple[Indices, Keys]],
-) -> tuple[Indices, Keys]:
-    def deal(start: int) -> list[tuple[Indices, Keys]]:
-        """Each part's share of some rows, and their keys."""
-        some = keys[start : start + tuning.thread_block_rows]
-        parts = (digests(some) * _MIXER >> (64 - _PART_BITS)).astype(np.uint8)
-        order, sizes = parts.argsort(kind="stable"), np.bincount(parts, minlength=1 << _PART_BITS)
-        rows, dealt = order + start, some.take(order)
-        return [(rows[first:stop], dealt[first:stop]) for first, stop in pairwise([0, *accumulate(sizes.tolist())])]
-
-    def encode_part(shares: Sequence[tuple[Indices, Keys]]) -> tuple[Indices, Indices, Keys]:
-        return np.concatenate([rows for rows, _ in shares]), *encode(joined([own for _, own in shares]))
-
-    def place(part: int) -> None:
-        rows, own, _ = encoded[part]
-        codes[rows] = own + np.int64(firsts[part])
-
-    encoded = parallel_map(
-        encode_part, zip(*parallel_map(deal, range(0, len(keys), tuning.thread_block_rows)), strict=True)
-    )
-    distinct = [own for _, _, own in encoded]
-    codes, firsts = np.empty(len(keys), np.int64), [0, *accumulate(map(len, distinct))]
-    parallel_map(place, range(len(encoded)))
-    return codes, joined(distinct)
-
-
-def _text_digests(strings: pa.Array) -> Numbers:
-    """Of the length, and of the first, middle and last eight bytes."""
-    data, offsets = bytes_of(strings)
-    starts, ends = offsets[:-1], offsets[1:]
-    digests, spare = (ends - starts).view(np.uint64), np.maximum(ends - starts - 8, 0)
-    for positions in starts, starts + (spare >> 1), starts + spare:
-        digests = digests * _MIXER + words_at(data, positions, ends)
-    return digests if (valid := valid_of(strings)) is None else digests * valid
-
-
-# Keys to integer codes: the one primitive under grouping, joins, DISTINCT, sorting and windows.
-
-_MOST_CODES = 2**62
-# Shares of a sample that are distinct values.
-_VARIED, _SELDOM_REPEATING = 0.25, 0.95
-# The bytes that a row takes at the peak of each.
-_BYTES_TO_CODE, _BYTES_TO_HASH = 16, 56
-_BYTES_A_SLOT = 9
+_MAX_CODES = 2**62
+# Thresholds on the fraction of distinct values in a sample.
+_HIGH_CARDINALITY, _NEARLY_UNIQUE = 0.25, 0.95
+# Peak memory use.
+_CODE_BYTES_PER_ROW, _HASH_BYTES_PER_ROW = 16, 56
+_BYTES_PER_SLOT = 9
 _COPIES_TO_HASH_TEXT = 3.2
 
 
@@ -125,11 +60,11 @@ def combine(parts: Sequence[Codes], *, ordered: bool) -> Codes:
     """One code for several, the first the most significant."""
     combined = parts[0]
     for part in parts[1:]:
-        if combined.span * part.span > _MOST_CODES:
+        if combined.span * part.span > _MAX_CODES:
             combined = densify(combined, ordered=ordered)
-        if combined.span * part.span > _MOST_CODES:
+        if combined.span * part.span > _MAX_CODES:
             part = densify(part, ordered=ordered)
-        with reserve(len(part.codes) * _BYTES_TO_CODE):
+        with reserve(len(part.codes) * _CODE_BYTES_PER_ROW):
             codes = np.multiply(combined.codes, part.span, dtype=np.int64)
         codes += part.codes
         combined = Codes(codes, combined.span * part.span)
@@ -140,14 +75,14 @@ def densify(sparse: Codes, *, ordered: bool) -> Codes:
     """The same grouping, with every code in use."""
     if not sparse.is_addressable:
         return _factorize(sparse.codes, ordered)
-    with reserve(sparse.span * _BYTES_A_SLOT + len(sparse.codes) * _BYTES_TO_CODE):
+    with reserve(sparse.span * _BYTES_PER_SLOT + len(sparse.codes) * _CODE_BYTES_PER_ROW):
         return _renumbered(sparse)
 
 
 def _renumbered(sparse: Codes) -> Codes:
     used = np.zeros(sparse.span, np.bool_)
     used[sparse.codes[: tuning.key_sample_rows]] = True
-    if len(sparse.codes) > tuning.key_sample_rows and not used.all():  # A few codes mostly all show up early.
+    if len(sparse.codes) > tuning.key_sample_rows and not used.all():  # Few codes usually all occur early.
         used[sparse.codes] = True
     present = np.flatnonzero(used)
     if len(present) == sparse.span:
@@ -158,7 +93,7 @@ def _renumbered(sparse: Codes) -> Codes:
 
 
 def encode_column(column: Column, *, ordered: bool = False) -> Codes:
-    with reserve(len(column) * _BYTES_TO_CODE):
+    with reserve(len(column) * _CODE_BYTES_PER_ROW):
         return _encode_column(column, ordered)
 
 
@@ -196,7 +131,7 @@ def first_rows_in(known: Column, column: Column) -> Column:
 
 def _encode_integers(column: Column, ordered: bool) -> Codes:
     low, high = column.bounds()
-    if high - low >= _MOST_CODES:
+    if high - low >= _MAX_CODES:
         return _factorize(column.values(), ordered)
     return Codes(np.subtract(column.values(), low, dtype=np.int64), high - low + 1)
 
@@ -207,36 +142,39 @@ def _nulls_first(codes: Codes, column: Column) -> Codes:
 
 
 def _factorize(values: Numbers, ordered: bool) -> Codes:
-    may_sort, may_share = ordered and len(values) > tuning.key_sample_rows, len(values) >= tuning.min_rows_for_threads
-    variety = _variety(values) if may_sort or may_share else 0
-    with reserve(len(values) * (_BYTES_TO_HASH if variety > _VARIED else _BYTES_TO_CODE)):
-        if may_sort and variety > _SELDOM_REPEATING:
+    may_sort, may_partition = (
+        ordered and len(values) > tuning.key_sample_rows,
+        len(values) >= tuning.min_rows_for_threads,
+    )
+    distinct_fraction = _distinct_fraction(values) if may_sort or may_partition else 0
+    with reserve(len(values) * (_HASH_BYTES_PER_ROW if distinct_fraction > _HIGH_CARDINALITY else _CODE_BYTES_PER_ROW)):
+        if may_sort and distinct_fraction > _NEARLY_UNIQUE:
             return _rank_by_sorting(values)
-        if may_share and variety > _VARIED:
-            codes, distinct = _integers_in_parts(values)
+        if may_partition and distinct_fraction > _HIGH_CARDINALITY:
+            codes, distinct = _encode_integers_partitioned(values)
             return Codes(gather(_rank_by_sorting(distinct).codes, codes) if ordered else codes, len(distinct))
         codes, distinct = pd.factorize(values, sort=ordered)
     return Codes(codes, len(distinct))
 
 
 def seldom_repeat(values: Numbers) -> bool:
-    return _variety(values) > _SELDOM_REPEATING
+    return _distinct_fraction(values) > _NEARLY_UNIQUE
 
 
-def _variety(values: Numbers) -> float:
+def _distinct_fraction(values: Numbers) -> float:
     return len(pd.unique(values[: tuning.key_sample_rows])) / max(min(len(values), tuning.key_sample_rows), 1)
 
 
 def _rank_by_sorting(values: Numbers) -> Codes:
     """Where nearly all values differ, hashing them first would leave as much to sort."""
-    # The quick sort of packed numbers settles the high bits, and leaves little for the adaptive one to do.
+    # A fast sort of packed numbers orders the high bits, which leaves little work for the stable, adaptive sort.
     rows = (1 << len(values).bit_length()) - 1
     order = sort_in_place(values.astype(np.int64, copy=False) & ~rows | np.arange(len(values))) & rows
     nearly = gather(values, order)
-    mended = np.argsort(nearly, kind="stable")
-    order, rising = gather(order, mended), gather(nearly, mended)
+    correction = np.argsort(nearly, kind="stable")
+    order, ordered_values = gather(order, correction), gather(nearly, correction)
     codes = np.zeros(len(values), np.int64)
-    codes[order[1:]] = np.cumsum(rising[1:] != rising[:-1])
+    codes[order[1:]] = np.cumsum(ordered_values[1:] != ordered_values[:-1])
     return Codes(codes, int(codes[order[-1]]) + 1)
 
 
@@ -250,16 +188,20 @@ def sortable_bits(values: Numbers) -> Numbers:
 def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
     array = column.array
     is_long_text = len(array) > tuning.key_sample_rows and not is_scaled(column.type)
-    variety = len(array[: tuning.key_sample_rows].unique()) / tuning.key_sample_rows if is_long_text else 0
-    if variety > _VARIED and text_numbers(array[: tuning.key_sample_rows].drop_null()):
-        with reserve(len(array) * _BYTES_TO_CODE + column.nbytes):
+    distinct_fraction = len(array[: tuning.key_sample_rows].unique()) / tuning.key_sample_rows if is_long_text else 0
+    if distinct_fraction > _HIGH_CARDINALITY and text_numbers(array[: tuning.key_sample_rows].drop_null()):
+        with reserve(len(array) * _CODE_BYTES_PER_ROW + column.nbytes):
             if numbers := text_numbers(array.drop_null()):
-                return _around_nulls(array, Codes(*numbers))
-    if ordered and variety > _SELDOM_REPEATING:
+                return _add_null_codes(array, Codes(*numbers))
+    if ordered and distinct_fraction > _NEARLY_UNIQUE:
         return _rank_texts(array)
-    with reserve(len(array) * _BYTES_TO_HASH + column.nbytes * _COPIES_TO_HASH_TEXT if variety > _VARIED else 0):
-        is_partitioned = len(array) >= tuning.min_rows_for_threads and variety > _VARIED
-        codes, distinct = _texts_in_parts(array) if is_partitioned else encode_array(array)
+    with reserve(
+        len(array) * _HASH_BYTES_PER_ROW + column.nbytes * _COPIES_TO_HASH_TEXT
+        if distinct_fraction > _HIGH_CARDINALITY
+        else 0
+    ):
+        is_partitioned = len(array) >= tuning.min_rows_for_threads and distinct_fraction > _HIGH_CARDINALITY
+        codes, distinct = _encode_texts_partitioned(array) if is_partitioned else encode_array(array)
     if not ordered:
         return Codes(codes, len(distinct))
     if is_long_text:
@@ -271,12 +213,12 @@ def _encode_by_hashing(column: Column, ordered: bool) -> Codes:
 
 
 def _rank_texts(array: pa.Array) -> Codes:
-    with reserve(len(array) * _BYTES_TO_HASH):
+    with reserve(len(array) * _HASH_BYTES_PER_ROW):
         ranks = text_ranks(array.drop_null())
-    return _around_nulls(array, Codes(ranks, int(ranks.max(initial=0)) + 1))
+    return _add_null_codes(array, Codes(ranks, int(ranks.max(initial=0)) + 1))
 
 
-def _around_nulls(array: pa.Array, known: Codes) -> Codes:
+def _add_null_codes(array: pa.Array, known: Codes) -> Codes:
     """Codes for all the rows, NULL first, from those of the rows that are not NULL."""
     if (valid := valid_of(array)) is None:
         return known
@@ -291,6 +233,70 @@ def _encode_lists(column: Column, ordered: bool) -> Codes:
     codes = encode_column(elements, ordered=ordered).codes
     if isinstance(column.type, MapType):  # The order of its entries does not count.
         codes = codes.take(np.lexsort((codes, owners(sizes))))
-    spelled = codes.astype(">u8")
+    big_endian = codes.astype(">u8")
     offsets = 8 * np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
-    return _encode_by_hashing(Column(BINARY, strings_of(BINARY, spelled.view(np.uint8), offsets)), ordered)
+    return _encode_by_hashing(Column(BINARY, strings_of(BINARY, big_endian.view(np.uint8), offsets)), ordered)
+
+
+def _encode_integers_partitioned(values: Numbers) -> tuple[Indices, Numbers]:
+    """Each row's code, and each code's integer."""
+    return _encode_partitioned(values, lambda some: some.astype(np.uint64), np.concatenate, pd.factorize)
+
+
+def _encode_texts_partitioned(strings: pa.Array) -> tuple[Indices, pa.Array]:
+    """Each row's code, and each code's string or NULL."""
+    return _encode_partitioned(strings, _text_hashes, pa.concat_arrays, encode_array)
+
+
+def encode_array(array: pa.Array) -> tuple[Indices, pa.Array]:
+    """Each row's code and each code's value, for any Arrow array, from a single hash table."""
+    encoded = pc.dictionary_encode(array, null_encoding="encode")
+    return encoded.indices.to_numpy(), encoded.dictionary
+
+
+def _encode_partitioned(
+    keys: Keys,
+    hashes: Callable[[Keys], Numbers],
+    concat: Callable[[list[Keys]], Keys],
+    encode: Callable[[Keys], tuple[Indices, Keys]],
+) -> tuple[Indices, Keys]:
+    """Encodes high-cardinality keys by hash partitioning: a second path, over twice as fast on millions of strings.
+
+    A single hash table would be much larger than the CPU cache, and only one thread could fill it. Equal keys have
+    equal hashes, and so fall in the same partition. A poor hash costs time, but never confuses two keys.
+    """
+
+    def partition(start: int) -> list[tuple[Indices, Keys]]:
+        """For each partition, its rows from one block, and their keys."""
+        some = keys[start : start + tuning.thread_block_rows]
+        parts = (hashes(some) * _MIXER >> (64 - _PARTITION_BITS)).astype(np.uint8)
+        order, sizes = parts.argsort(kind="stable"), np.bincount(parts, minlength=1 << _PARTITION_BITS)
+        rows, partitioned = order + start, some.take(order)
+        return [
+            (rows[first:stop], partitioned[first:stop]) for first, stop in pairwise([0, *accumulate(sizes.tolist())])
+        ]
+
+    def encode_partition(blocks: Sequence[tuple[Indices, Keys]]) -> tuple[Indices, Indices, Keys]:
+        return np.concatenate([rows for rows, _ in blocks]), *encode(concat([own for _, own in blocks]))
+
+    def place(part: int) -> None:
+        rows, own, _ = encoded[part]
+        codes[rows] = own + np.int64(firsts[part])
+
+    encoded = parallel_map(
+        encode_partition, zip(*parallel_map(partition, range(0, len(keys), tuning.thread_block_rows)), strict=True)
+    )
+    distinct = [own for _, _, own in encoded]
+    codes, firsts = np.empty(len(keys), np.int64), [0, *accumulate(map(len, distinct))]
+    parallel_map(place, range(len(encoded)))
+    return codes, concat(distinct)
+
+
+def _text_hashes(strings: pa.Array) -> Numbers:
+    """A hash of each string's length and of its first, middle and last eight bytes."""
+    data, offsets = bytes_of(strings)
+    starts, ends = offsets[:-1], offsets[1:]
+    hashes, spare = (ends - starts).view(np.uint64), np.maximum(ends - starts - 8, 0)
+    for positions in starts, starts + (spare >> 1), starts + spare:
+        hashes = hashes * _MIXER + words_at(data, positions, ends)
+    return hashes if (valid := valid_of(strings)) is None else hashes * valid

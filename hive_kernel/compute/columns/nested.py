@@ -56,15 +56,11 @@ def runs(starts: Indices | int, sizes: Indices) -> Indices:
     return rows
 
 
-def _nulls(valid: Mask | None) -> pa.Array | None:
-    return None if valid is None else pa.array(~valid)
-
-
-# Nested columns in Arrow's own nested types, which pandas and the writers of files expect.
-
-
 def nested_array(column: Column, export: Callable[[Column], pa.Array]) -> pa.Array:
-    """A list, map or struct of the column's exported parts. A union is a struct of its tag and alternatives."""
+    """The column in Arrow's own list, map or struct type, for pandas and file writers. `export` converts its parts.
+
+    A union becomes a struct of its tag and alternatives.
+    """
     nulls = column.array.is_null() if column.has_nulls else None
     if not isinstance(column.type, ArrayType | MapType):
         names = [field.name for field in column.type.arrow]
@@ -75,3 +71,7 @@ def nested_array(column: Column, export: Callable[[Column], pa.Array]) -> pa.Arr
     if isinstance(column.type, MapType) and not items.field(0).null_count:
         return pa.MapArray.from_arrays(offsets, items.field(0), items.field(1), mask=nulls)
     return pa.ListArray.from_arrays(offsets, items, mask=nulls)
+
+
+def _nulls(valid: Mask | None) -> pa.Array | None:
+    return None if valid is None else pa.array(~valid)

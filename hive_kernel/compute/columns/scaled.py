@@ -1,6 +1,6 @@
 """Decimals, timestamps and day-time intervals as 64-bit integers, while their digits fit.
 
-Integer arithmetic is several times quicker than Arrow's 128-bit decimals. The short form stays inside
+Integer arithmetic is several times faster than Arrow's 128-bit decimals. This form stays inside
 `columns`: everyone else reads `array`, which is the type's one Arrow form.
 """
 
@@ -76,7 +76,7 @@ def digits_of(column: Column) -> Column | None:
 
 
 def words_of(array: pa.Array) -> tuple[Numbers, Numbers]:
-    """The low and the high 64 bits of each 128-bit decimal; anything at all where it is NULL."""
+    """The low and the high 64 bits of each 128-bit decimal; undefined where it is NULL."""
     words = np.frombuffer(array.buffers()[1] or b"", np.int64, 2 * len(array), 16 * array.offset)
     return words[::2], words[1::2]
 
@@ -95,6 +95,6 @@ def array_of_words(type_: DataType, low: Numbers, high: Numbers, valid: Mask | N
 
 
 def with_bounds(column: Column, low: int, high: int) -> Column:
-    """A new column of integers, told its bounds so that nobody has to scan it for them."""
+    """Records the bounds of a new integer column, so that it need not be scanned for them."""
     column._bounds = (min(low, 0), max(high, 0)) if column.has_nulls else (low, high)
     return column

@@ -1,4 +1,4 @@
-"""Row numbers, shared by all the columns that a filter, join or sort picks from."""
+"""Selection vectors and masks: the rows that a filter, join or sort picks, shared by all columns."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Selection:
 
     @staticmethod
     def share(rows: Indices) -> Selection:
-        """One that `shared` finds again while it lives: `DataFrame.take` hands each column only the row numbers."""
+        """A selection that `shared` can find while it lives: `DataFrame.take` passes each column only the indices."""
         rows = rows.astype(np.intp, copy=False)
         if (selection := _SHARED.get(id(rows))) is None:
             selection = _SHARED[id(rows)] = Selection(rows)
@@ -53,7 +53,7 @@ class Selection:
         return self._arrow
 
     def after(self, earlier: Selection) -> Selection:
-        """One selection that does what `earlier` and then this one do, worked out once for all columns."""
+        """The composition of `earlier` and then this selection, computed once for all columns."""
         if (composed := self._compositions.get(earlier)) is None:
             rows = gather(earlier.rows, self.rows) if len(earlier) else self.rows.copy()
             if self.nullable:
@@ -67,7 +67,7 @@ _SHARED: WeakValueDictionary[int, Selection] = WeakValueDictionary()
 
 
 def gather(values: npt.NDArray[Any], rows: Indices) -> npt.NDArray[Any]:
-    """`values[rows]`. Scattered rows keep a core waiting on memory, so many are shared among threads."""
+    """`values[rows]`. Random access is limited by memory latency, so large inputs are divided among threads."""
     with reserve(len(rows) * values.itemsize):
         if len(rows) < tuning.min_rows_for_threads:
             return values.take(rows)
@@ -77,7 +77,7 @@ def gather(values: npt.NDArray[Any], rows: Indices) -> npt.NDArray[Any]:
 
 
 def sort_in_place(numbers: npt.NDArray[Any]) -> npt.NDArray[Any]:
-    """Many numbers are first dealt into a range for each thread."""
+    """Sorts in parallel: a large input is first partitioned into one range for each thread."""
     if cuts := [part.start for part in slices_of(len(numbers))[1:]]:
         numbers.partition(cuts)
     map_slices(lambda part: numbers[part].sort(), len(numbers))
@@ -85,6 +85,7 @@ def sort_in_place(numbers: npt.NDArray[Any]) -> npt.NDArray[Any]:
 
 
 def both(first: Mask | None, second: Mask | None) -> Mask | None:
+    """The intersection of two masks, where None stands for every row."""
     if first is None or second is None:
         return second if first is None else first
     return first & second

@@ -25,7 +25,7 @@ from hive_kernel.core.tuning import tuning
 SORT_BYTES_PER_ROW = 32
 
 _PACKED_BITS = 63
-_LEAST_ROUGH_BITS = 12
+_MIN_PREFIX_BITS = 12
 
 
 class SortColumn(NamedTuple):
@@ -36,45 +36,33 @@ class SortColumn(NamedTuple):
 
 
 def sort_codes(keys: Sequence[SortColumn]) -> Codes:
-    """Codes that rise in the order that the keys ask for."""
+    """Codes whose ascending order is the order that the keys ask for."""
     return combine([_directed(encode_column(key.column, ordered=True), key) for key in keys], ordered=True)
 
 
 def sort_order(keys: Sequence[SortColumn], limit: int | None = None) -> Indices:
-    """The row numbers in sorted order, ties as they stood; only the first `limit` where one is given."""
+    """The row numbers in sorted order, ties in input order; only the first `limit` where one is given."""
     if (count := len(keys[0].column)) <= tuning.min_rows_for_approximate_sort:
         return order_of(sort_codes(keys), limit)
     with reserve(count * SORT_BYTES_PER_ROW):
-        return _order_of_many(keys, count, limit)
-
-
-def _order_of_many(keys: Sequence[SortColumn], count: int, limit: int | None) -> Indices:
-    if limit is not None and limit < count and (rough := _rough_codes(keys[0], _PACKED_BITS - 2)):
-        return _sorted_among(np.flatnonzero(rough.codes <= np.partition(rough.codes, limit)[limit]), keys, limit)
-    if limit is None and (rough := _up_to_a_double(keys, _PACKED_BITS - 2 - count.bit_length())):
-        order = order_of(rough)
-        is_tied = np.diff(gather(rough.codes, order)) == 0
-        tied = np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied))
-        order[tied] = _sorted_among(order.take(tied), keys, None)
-        return order
-    return order_of(sort_codes(keys), limit)
+        return _sort_by_prefixes(keys, count, limit)
 
 
 def top_n_candidates(groups: Codes, key: SortColumn, count: int) -> Indices | None:
-    """Each group's first `count` rows by this key, and some that come next. None where that would leave most."""
+    """A superset of each group's first `count` rows by this key. None where it would include most rows."""
     if groups.span * count * tuning.rows_per_top_n_sample > len(groups.codes) or not (
-        rough := _rough_codes(key, _PACKED_BITS - 2)
+        prefixes := _prefix_codes(key, _PACKED_BITS - 2)
     ):
         return None
-    owners, codes = groups.codes[:: tuning.rows_per_top_n_sample], rough.codes[:: tuning.rows_per_top_n_sample]
+    owners, codes = groups.codes[:: tuning.rows_per_top_n_sample], prefixes.codes[:: tuning.rows_per_top_n_sample]
     sizes = np.bincount(owners, minlength=groups.span)
-    last_of_leaders = codes.take(np.lexsort((codes, owners))).take(sizes.cumsum() - sizes + count - 1, mode="clip")
-    bounds = np.where(sizes >= count, last_of_leaders, rough.span)
-    return np.flatnonzero(rough.codes <= bounds.take(groups.codes))
+    cutoffs = codes.take(np.lexsort((codes, owners))).take(sizes.cumsum() - sizes + count - 1, mode="clip")
+    bounds = np.where(sizes >= count, cutoffs, prefixes.span)
+    return np.flatnonzero(prefixes.codes <= bounds.take(groups.codes))
 
 
 def order_of(codes: Codes, limit: int | None = None) -> Indices:
-    """The row numbers in the order of their codes, ties as they stood."""
+    """The row numbers in the order of their codes, ties in input order."""
     if limit is None and codes.span <= 1 << 16:  # NumPy sorts 8 and 16 bits by radix, several times as fast.
         return codes.codes.astype(np.uint8 if codes.span <= 1 << 8 else np.uint16).argsort(kind="stable")
     count = len(codes.codes)
@@ -92,24 +80,36 @@ def order_of(codes: Codes, limit: int | None = None) -> Indices:
     return packed
 
 
+def _sort_by_prefixes(keys: Sequence[SortColumn], count: int, limit: int | None) -> Indices:
+    if limit is not None and limit < count and (prefixes := _prefix_codes(keys[0], _PACKED_BITS - 2)):
+        return _sorted_among(np.flatnonzero(prefixes.codes <= np.partition(prefixes.codes, limit)[limit]), keys, limit)
+    if limit is None and (prefixes := _codes_through_first_double(keys, _PACKED_BITS - 2 - count.bit_length())):
+        order = order_of(prefixes)
+        is_tied = np.diff(gather(prefixes.codes, order)) == 0
+        tied = np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied))
+        order[tied] = _sorted_among(order.take(tied), keys, None)
+        return order
+    return order_of(sort_codes(keys), limit)
+
+
 def _sorted_among(rows: Indices, keys: Sequence[SortColumn], limit: int | None) -> Indices:
     among = Selection(rows)
     return rows.take(order_of(sort_codes([key._replace(column=key.column.take(among)) for key in keys]), limit))
 
 
-def _up_to_a_double(keys: Sequence[SortColumn], bits: int) -> Codes | None:
+def _codes_through_first_double(keys: Sequence[SortColumn], bits: int) -> Codes | None:
     """Codes for the keys before the first that is a double, and for that one's leading bits."""
     place = next((place for place, key in enumerate(keys) if key.column.type.is_floating), None)
     if place is None or not seldom_repeat(keys[place].column.values()):
         return None
     earlier = [densify(sort_codes(keys[:place]), ordered=True)] if place else []
     bits -= sum(codes.span.bit_length() for codes in earlier)
-    rough = _rough_codes(keys[place], bits) if bits >= _LEAST_ROUGH_BITS else None
-    return rough and combine([*earlier, rough], ordered=True)
+    prefixes = _prefix_codes(keys[place], bits) if bits >= _MIN_PREFIX_BITS else None
+    return prefixes and combine([*earlier, prefixes], ordered=True)
 
 
-def _rough_codes(key: SortColumn, bits: int) -> Codes | None:
-    """A value's leading bits, which cost far less than its rank, and leave few rows to be told apart."""
+def _prefix_codes(key: SortColumn, bits: int) -> Codes | None:
+    """Codes from each value's leading bits. They cost much less than ranks, and leave few ties to resolve."""
     if key.column.type.is_floating:
         numbers = sortable_bits(key.column.values())
     elif (integers := as_integers(key.column)) is not None:
@@ -124,9 +124,9 @@ def _rough_codes(key: SortColumn, bits: int) -> Codes | None:
     return _directed(Codes(codes if valid is None else codes * valid, ((high - low) >> dropped) + 3), key)
 
 
-def _directed(rising: Codes, key: SortColumn) -> Codes:
+def _directed(ascending: Codes, key: SortColumn) -> Codes:
     """Codes that put NULL first, turned to the direction that the key asks for."""
-    codes, span = rising
+    codes, span = ascending
     if key.descending:
         codes = np.subtract(span - 1, codes, dtype=np.int64)
     if key.nulls_first == key.descending and (valid := key.column.valid()) is not None:

@@ -1,4 +1,4 @@
-"""Columns of text as runs of UTF-8 bytes: searching them, and putting them together from pieces."""
+"""Vectorized search and slicing on the UTF-8 bytes of a text column, and concatenation of strings."""
 
 from __future__ import annotations
 
@@ -16,11 +16,9 @@ from hive_kernel.core.datatypes import BINARY, STRING, DataType
 from hive_kernel.core.lazy import lazy
 from hive_kernel.core.tuning import tuning
 
-# A column of text as one run of UTF-8 bytes, which NumPy searches and cuts far faster than row by row.
-
 
 class TextBytes:
-    """Row `i` is `data[starts[i]:ends[i]]`. A NULL row may hold any bytes."""
+    """A text column as one byte buffer: row `i` is `data[starts[i]:ends[i]]`. A NULL row may hold any bytes."""
 
     def __init__(self, column: Column) -> None:
         self.type = BINARY if column.type == BINARY else STRING
@@ -51,7 +49,7 @@ class TextBytes:
         starts = self._character_starts.positions
         return np.where(characters < len(starts), starts.take(characters, mode="clip"), len(self.data))
 
-    def marks(self, needle: bytes) -> ByteBitmap:
+    def occurrences(self, needle: bytes) -> ByteBitmap:
         """Where `needle` starts, whether or not it ends in the same row."""
         if needle not in self._searches:
             self._searches[needle] = ByteBitmap.of(needle, self.data)
@@ -59,13 +57,13 @@ class TextBytes:
 
     def first(self, needle: bytes, earliest: Indices | None = None) -> Indices:
         """Where `needle` first starts in each row, at or after `earliest`; the row's end if it does not."""
-        found = self.marks(needle).next(self.starts if earliest is None else earliest)
+        found = self.occurrences(needle).next(self.starts if earliest is None else earliest)
         return np.where(found <= self.ends - len(needle), found, self.ends)
 
     def may_have(self, needle: bytes) -> Mask:
-        """The rows that have `needle` and, if it is long, few others.
+        """A prefilter: all rows that contain `needle` and, if it is long, few others.
 
-        Wherever it lies, seven bytes cover an aligned word of four, and words compare faster than bytes.
+        Any seven bytes contain an aligned four-byte word, and words compare faster than bytes.
         """
         if len(needle) < 7:
             return np.ones(len(self.ends), np.bool_)
@@ -93,18 +91,15 @@ def text_of(type_: DataType, data: Numbers, offsets: Indices, valid: Mask | None
     return Column(type_, strings_of(type_, data, offsets, valid))
 
 
-# Putting strings together from pieces.
-
-
 @cache
 def fixed_text(text: str | None) -> pa.Scalar:
-    """A string that is written in our code, as Arrow's kernels take it."""
+    """A constant string as an Arrow scalar."""
     return pa.scalar(text, STRING.arrow)
 
 
-def joined(*pieces: pa.Array | str) -> pa.Array:
-    """The pieces of each row end to end; NULL where one is."""
-    datums = [fixed_text(piece) if isinstance(piece, str) else piece for piece in pieces]
+def joined(*parts: pa.Array | str) -> pa.Array:
+    """Concatenates the parts row by row; NULL where any part is NULL."""
+    datums = [fixed_text(part) if isinstance(part, str) else part for part in parts]
     return pc.binary_join_element_wise(*datums, fixed_text(""))
 
 

@@ -1,4 +1,4 @@
-"""Making expressions: typing a call, casting its arguments and folding what is constant."""
+"""Building expressions: parsing literals, typing calls, casting their arguments, and constant folding."""
 
 from __future__ import annotations
 
@@ -37,6 +37,36 @@ from hive_kernel.core.datatypes import (
 )
 from hive_kernel.core.errors import ExecutionError, HiveError
 
+_INTEGER_SUFFIXES = {"Y": TINYINT, "S": SMALLINT, "L": BIGINT}
+_MAX_INTEGER_DIGITS = 19
+# 38 digits, all before the point or all after it at most; a larger number becomes infinity.
+_HIVE_DECIMAL = decimal.Context(MAX_PRECISION, decimal.ROUND_HALF_UP, Emin=-1, Emax=MAX_PRECISION - 1, traps=[])
+_TIME_LITERALS = {
+    "date": (DATE, re.compile(r"\d{4}-\d\d?-\d\d?"), "DATE '2020-01-31'"),
+    "timestamp": (
+        TIMESTAMP,
+        re.compile(r"\s*\d{4}-\d\d?-\d\d? \d+:\d+:\d+(\.\d{1,9})?\s*"),
+        "TIMESTAMP '2020-01-31 23:59:00'",
+    ),
+}
+
+
+def literal_column(kind: str, text: str, context: Context) -> Column:
+    """The one-row column for a literal of the kind null, boolean, number, string, date or timestamp."""
+    if kind == "string":
+        return Column.of_texts([text])
+    if kind == "number":
+        return _number_literal(text)
+    if kind == "boolean":
+        return Column.of(BOOLEAN, [text == "true"])
+    if kind == "null":
+        return Column.of(VOID, [None])
+    type_, syntax, example = _TIME_LITERALS[kind]
+    column = cast_quietly(Column.of(STRING, [text]), type_, context)
+    if column.has_nulls or not syntax.fullmatch(text):
+        raise HiveError(f"Unable to convert time literal '{text}' to time value.", hint=f"Write it as {example}.")
+    return column
+
 
 def argument_of(expression: Expr) -> Argument:
     if not isinstance(expression, Literal):
@@ -57,20 +87,6 @@ def typed_arguments(
     return tuple(cast_to(item, type_, context) for item, type_ in zip(arguments, parameters, strict=True)), returns
 
 
-def _may_be_long_ids(arguments: Sequence[Expr], context: Context) -> bool:
-    """Whether these are strings and exact numbers, of which two may be too long for a DOUBLE to tell apart."""
-
-    def may_be_long(item: Expr) -> bool:
-        if isinstance(item, Literal):
-            return abs(cast_quietly(item.column, DOUBLE, context).value or 0) >= MIN_INEXACT_INTEGER
-        if isinstance(item.type, DecimalType):
-            return bool(10 ** (item.type.precision - item.type.scale) > MIN_INEXACT_INTEGER)
-        return item.type.is_text or item.type == BIGINT
-
-    is_exact = all(item.type.is_text or (item.type.is_numeric and not item.type.is_floating) for item in arguments)
-    return is_exact and may_be_long(arguments[0]) and any(map(may_be_long, arguments[1:]))
-
-
 def call(function: ScalarFunction | str, arguments: Sequence[Expr], context: Context) -> Expr:
     """A call of a function, or of the built-in that has this name."""
     function = _built_in(function) if isinstance(function, str) else function
@@ -78,15 +94,6 @@ def call(function: ScalarFunction | str, arguments: Sequence[Expr], context: Con
     if function.name in TAKE_INSTANTS and function is built_ins()[function.name]:
         operands = tuple(_keeping_instant(operand, context) for operand in operands)
     return fold_constants(Call(function, operands, returns), context)
-
-
-def _keeping_instant(expression: Expr, context: Context) -> Expr:
-    if instant_of(expression) is None:
-        return expression
-    kept = fold_constants(Cast(expression, INSTANT), context)
-    if isinstance(expression, Literal) and isinstance(kept, Literal):  # EXPLAIN should show a constant as a time.
-        return expression if cast_quietly(expression.column, INSTANT, context).value == kept.column.value else kept
-    return kept
 
 
 def keys_match(name: str, left: Expr, right: Expr, context: Context) -> Expr:
@@ -117,19 +124,13 @@ def cast_to(expression: Expr, target: DataType, context: Context) -> Expr:
 
 
 def fold_constants(expression: Expr, context: Context) -> Expr:
-    """A literal in place of an expression whose operands are all literals."""
+    """Replaces an expression whose operands are all literals with its value."""
     if not expression.is_deterministic or not all(isinstance(item, Literal) for item in expression.operands):
         return expression
     try:
         return Literal(Evaluator({}, 1, context)(expression), _origin_of(expression), expression)
     except ExecutionError as error:  # Hive blames the arguments of a call that fails while it compiles
         raise HiveError(f"Wrong arguments: {error.message}", code=10014, hint=error.hint) from None
-
-
-def _origin_of(expression: Expr) -> Origin:
-    is_inherited = any(isinstance(item, Literal) and item.origin is Origin.EXTRACTED for item in expression.operands)
-    extracts = isinstance(expression, Member) or expression.is_call("index")
-    return Origin.EXTRACTED if extracts or is_inherited else Origin.FOLDED
 
 
 def conjuncts(predicate: Expr | None) -> list[Expr]:
@@ -155,6 +156,35 @@ def predicate(name: str, *operands: Expr) -> Expr:
     return Call(_built_in(name), operands, BOOLEAN)
 
 
+def _may_be_long_ids(arguments: Sequence[Expr], context: Context) -> bool:
+    """Whether these are strings and exact numbers, of which two may be too long for a DOUBLE to distinguish."""
+
+    def may_be_long(item: Expr) -> bool:
+        if isinstance(item, Literal):
+            return abs(cast_quietly(item.column, DOUBLE, context).value or 0) >= MIN_INEXACT_INTEGER
+        if isinstance(item.type, DecimalType):
+            return bool(10 ** (item.type.precision - item.type.scale) > MIN_INEXACT_INTEGER)
+        return item.type.is_text or item.type == BIGINT
+
+    is_exact = all(item.type.is_text or (item.type.is_numeric and not item.type.is_floating) for item in arguments)
+    return is_exact and may_be_long(arguments[0]) and any(map(may_be_long, arguments[1:]))
+
+
+def _keeping_instant(expression: Expr, context: Context) -> Expr:
+    if instant_of(expression) is None:
+        return expression
+    kept = fold_constants(Cast(expression, INSTANT), context)
+    if isinstance(expression, Literal) and isinstance(kept, Literal):  # EXPLAIN should show a constant as a time.
+        return expression if cast_quietly(expression.column, INSTANT, context).value == kept.column.value else kept
+    return kept
+
+
+def _origin_of(expression: Expr) -> Origin:
+    is_inherited = any(isinstance(item, Literal) and item.origin is Origin.EXTRACTED for item in expression.operands)
+    extracts = isinstance(expression, Member) or expression.is_call("index")
+    return Origin.EXTRACTED if extracts or is_inherited else Origin.FOLDED
+
+
 def _joined(name: str, predicates: Sequence[Expr], neutral: bool) -> Expr:
     if not predicates:
         return Literal.of(BOOLEAN, neutral)
@@ -167,47 +197,16 @@ def _built_in(name: str) -> ScalarFunction:
     return function
 
 
-_INTEGER_SUFFIXES = {"Y": TINYINT, "S": SMALLINT, "L": BIGINT}
-_MAX_INTEGER_DIGITS = 19
-# 38 digits, all before the point or all after it at most; a larger number becomes infinity.
-_HIVE_DECIMAL = decimal.Context(MAX_PRECISION, decimal.ROUND_HALF_UP, Emin=-1, Emax=MAX_PRECISION - 1, traps=[])
-_TIME_LITERALS = {
-    "date": (DATE, re.compile(r"\d{4}-\d\d?-\d\d?"), "DATE '2020-01-31'"),
-    "timestamp": (
-        TIMESTAMP,
-        re.compile(r"\s*\d{4}-\d\d?-\d\d? \d+:\d+:\d+(\.\d{1,9})?\s*"),
-        "TIMESTAMP '2020-01-31 23:59:00'",
-    ),
-}
-
-
-def literal_column(kind: str, text: str, context: Context) -> Column:
-    """One row, for a literal of the kind null, boolean, number, string, date or timestamp."""
-    if kind == "string":
-        return Column.of_texts([text])
-    if kind == "number":
-        return _number_literal(text)
-    if kind == "boolean":
-        return Column.of(BOOLEAN, [text == "true"])
-    if kind == "null":
-        return Column.of(VOID, [None])
-    type_, spelling, example = _TIME_LITERALS[kind]
-    column = cast_quietly(Column.of(STRING, [text]), type_, context)
-    if column.has_nulls or not spelling.fullmatch(text):
-        raise HiveError(f"Unable to convert time literal '{text}' to time value.", hint=f"Write it as {example}.")
-    return column
-
-
 @lru_cache(maxsize=256)
 def _number_literal(text: str) -> Column:
     if text.isdecimal():
         for type_ in (INT, BIGINT):
-            if _fits(text, type_):
+            if _integer_fits(text, type_):
                 return Column.of(type_, [int(text.lstrip("0") or 0)])
     if text.endswith("BD"):
         return _decimal_literal(text[:-2]) or Column.of(DecimalType(1, 0), [None])
     if suffixed := _INTEGER_SUFFIXES.get(text[-1]):
-        if not _fits(text[:-1], suffixed):
+        if not _integer_fits(text[:-1], suffixed):
             raise _invalid_number(text, f"It is too large for a {suffixed.name.upper()}.")
         return Column.of(suffixed, [int(text[:-1].lstrip("0") or 0)])
     if text[-1] in "ysl" or text[-2:].upper() == "BD":
@@ -216,7 +215,7 @@ def _number_literal(text: str) -> Column:
     return (None if is_double else _decimal_literal(text)) or Column.of(DOUBLE, [float(text.rstrip("Dd"))])
 
 
-def _fits(digits: str, type_: DataType) -> bool:
+def _integer_fits(digits: str, type_: DataType) -> bool:
     digits = digits.lstrip("0")
     return len(digits) <= _MAX_INTEGER_DIGITS and int(digits or 0).bit_length() < type_.arrow.bit_width
 

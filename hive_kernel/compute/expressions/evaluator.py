@@ -1,4 +1,4 @@
-"""Evaluating expressions on columns. Folding, pruning and the executor all come here."""
+"""Evaluating expressions on columns, for constant folding, partition pruning and the executor."""
 
 from __future__ import annotations
 
@@ -20,17 +20,17 @@ from hive_kernel.core.datatypes import INSTANT, TIMESTAMP, ArrayType
 from hive_kernel.core.memory import reserve
 from hive_kernel.core.tuning import tuning
 
-# Keeping the instant of a computed TIMESTAMP for the operation that is written around it.
-#
-# A TIMESTAMP is what a clock shows, and clocks that go back show an hour twice. So that `t + INTERVAL '1' HOUR - t` is
-# always an hour, the binder casts the sum to INSTANT, and the evaluator then never turns it into a time on the clock.
+# A TIMESTAMP is a wall-clock time, and one hour repeats when clocks go back. So that `t + INTERVAL '1' HOUR - t` is
+# always an hour, the binder casts the sum to INSTANT, and the evaluator never converts it to a wall-clock time.
 
 TAKE_INSTANTS = frozenset(["+", "-", "unix_timestamp", "to_unix_timestamp"])
 _GIVE_INSTANTS = ("+", "-", "current_timestamp")
 
+_BRANCH_BYTES_PER_ROW = 32
+
 
 def instant_of(expression: Expr) -> Expr | None:
-    """The same computation with an INSTANT for its result, where a TIMESTAMP is worked out from one."""
+    """The same computation with an INSTANT for its result, where a TIMESTAMP is computed from one."""
     if expression.type != TIMESTAMP:
         return None
     if isinstance(expression, Literal) and expression.folded_from is not None:
@@ -42,19 +42,14 @@ def instant_of(expression: Expr) -> Expr | None:
     return None
 
 
-# Evaluating expressions on columns. Folding, pruning and the executor all come here.
-
-_BYTES_TO_BRANCH_A_ROW = 32
-
-
 class Evaluator:
-    """Evaluates expressions on one set of rows, and each that they have in common once."""
+    """Evaluates expressions on one batch of rows. A common subexpression is evaluated once."""
 
     def __init__(self, columns: Mapping[str, Column], length: int, context: Context) -> None:
         self._columns = columns
         self.length = length
         self._context = context
-        self._known: dict[Expr, Column] = {}
+        self._cache: dict[Expr, Column] = {}
 
     def __call__(self, expression: Expr) -> Column:
         if isinstance(expression, Field):
@@ -63,9 +58,9 @@ class Evaluator:
             return Constant(expression.column, self.length)
         if not expression.is_deterministic:
             return self._compute(expression)
-        if (column := self._known.get(expression)) is None:
+        if (column := self._cache.get(expression)) is None:
             column = self._on_dictionary(expression)
-            column = self._known[expression] = self._compute(expression) if column is None else column
+            column = self._cache[expression] = self._compute(expression) if column is None else column
         return column
 
     def on_rows(self, expression: Expr, rows: Indices) -> Column:
@@ -76,7 +71,7 @@ class Evaluator:
         return Evaluator(columns, len(rows), self._context)(expression)
 
     def _on_dictionary(self, expression: Expr) -> Column | None:
-        """An expression of one column, worked out on that column's dictionary where it has one."""
+        """An expression of one column, computed on that column's dictionary where it has one."""
         if len(expression.references) != 1 or self.length < tuning.min_rows_for_dictionary:
             return None
         (field,) = expression.references
@@ -100,7 +95,7 @@ class Evaluator:
         if expression.type is INSTANT and isinstance(expression, Cast):
             expression = instant_of(expression.operands[0]) or expression
         if isinstance(expression, Call) and expression.function.lazy:
-            with reserve(self.length * _BYTES_TO_BRANCH_A_ROW):
+            with reserve(self.length * _BRANCH_BYTES_PER_ROW):
                 return self._apply(expression, [_Branch(self, operand) for operand in expression.operands], self.length)
         operands = list(map(self, expression.operands))
         if self.length < tuning.min_rows_to_reserve:

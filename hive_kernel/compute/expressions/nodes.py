@@ -12,12 +12,12 @@ from hive_kernel.core.datatypes import DataType
 
 COMPARISONS = frozenset(["=", "<=>", "<>", "<", "<=", ">", ">="])
 _CHEAP_FUNCTIONS = COMPARISONS | {"between", "in", "isnull", "isnotnull", "not", "and", "or"}
-_LONGEST_MODEST_LITERAL = 1000
+_MAX_COMPACT_LITERAL_LENGTH = 1000
 _field_ids = itertools.count()
 
 
 class Expr:
-    """What is asked of a node again and again is worked out once, when it is built."""
+    """An expression node. Properties that are often needed are computed once, when it is built."""
 
     __slots__ = (
         "_hash",
@@ -37,7 +37,7 @@ class Expr:
         self._identity = (tag, type_, self.operands)
         self._hash = hash((tag, self.operands))
         self.is_deterministic = self.is_cheap = True
-        self.is_compact = True  # Its values are not much longer than its columns'.
+        self.is_compact = True  # Its results are not much larger than its input columns.
         # The nodes that a walk visits. Shared operands can make it double at each level.
         self.size = 1
         references: set[Field] = set()
@@ -90,13 +90,13 @@ class Field(Expr):
 
     @property
     def references(self) -> frozenset[Field]:  # type: ignore[override]
-        """Not kept, since only the collector could free a field that held itself."""
+        """Not stored, since that reference cycle would keep a field alive until garbage collection."""
         return frozenset([self])
 
     def substitute(self, replacements: Mapping[Field, Expr]) -> Expr:
         return replacements.get(self, self)
 
-    # It equals only itself, which Python's own methods say far faster than ours.
+    # A field equals only itself, and Python's built-in methods check that much faster.
     __hash__, __eq__ = object.__hash__, object.__eq__
 
     def __repr__(self) -> str:
@@ -118,8 +118,8 @@ class Literal(Expr):
         self.column = Constant(column)
         self.origin = origin
         self.folded_from = folded_from
-        super().__init__(column.type, spelled := repr(self.column.value))
-        self.is_compact = len(spelled) <= _LONGEST_MODEST_LITERAL
+        super().__init__(column.type, text := repr(self.column.value))
+        self.is_compact = len(text) <= _MAX_COMPACT_LITERAL_LENGTH
 
     @staticmethod
     def of(type_: DataType, value: object) -> Literal:
@@ -149,7 +149,7 @@ class Call(Expr):
 
 
 class Cast(Expr):
-    """It `guards_digits` where it makes a DOUBLE only to compare exact values: digits that are lost get a notice."""
+    """A conversion. With `guards_digits`, it makes a DOUBLE only to compare exact values, and reports lost digits."""
 
     __slots__ = ("guards_digits",)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import reduce
 
 import numpy as np
@@ -15,7 +14,7 @@ from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of,
 from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.compute.columns.text_bytes import TextBytes
 from hive_kernel.compute.java.hashing import hive_hash
-from hive_kernel.compute.java.numbers import java_scientific, print_decimal
+from hive_kernel.compute.java.numbers import print_decimal
 from hive_kernel.core.datatypes import BINARY, BOOLEAN, INT, STRING, TIMESTAMP, DecimalType
 
 
@@ -28,13 +27,6 @@ def to_strings(column: Column) -> Column:
     if column.type == TIMESTAMP:
         return Column(STRING, pc.replace_substring_regex(printed(column).array, r":\d\d$", r"\0.0"))
     return printed(column)
-
-
-def double_to_string(value: float) -> str:
-    """`Double.toString` of one number."""
-    if not math.isfinite(value):
-        return repr(value).replace("inf", "Infinity").replace("nan", "NaN")
-    return repr(value) if not value or 1e-3 <= abs(value) < 1e7 else java_scientific(value, np.finfo(np.float64))
 
 
 def hash_codes(column: Column) -> Numbers:

@@ -232,7 +232,7 @@ def _to_map(text: Column, between_pairs: str, within_pair: str) -> Column:
     pairs, rows = _without_trailing_empties(*elements_of(regex.split(text, between_pairs)))
     if not len(pairs):  # Hive then never looks at the second pattern, which may be no valid one.
         return lists_of(_STRING_MAP, Column.of(_STRING_MAP.entry, []), np.zeros(len(text), np.int64))
-    halves, counts = elements_of(regex.split(pairs, within_pair, most_splits=1))
+    halves, counts = elements_of(regex.split(pairs, within_pair, max_splits=1))
     key_places = counts.cumsum() - counts
     value_places = np.where(counts == 2, key_places + 1, -1)
     # A repeated key keeps its first place and takes its last value.

@@ -68,8 +68,8 @@ class _Urls:
     def _between(self, starts: Indices, ends: Indices, present: Mask | None = None) -> Column:
         return self._source.cut(np.minimum(starts, ends), ends, both(self._valid, present))
 
-    def _next(self, mark: bytes, start: Indices, limit: Indices) -> Indices:
-        found: Indices = np.minimum(self._source.marks(mark).next(start), limit)
+    def _next(self, separator: bytes, start: Indices, limit: Indices) -> Indices:
+        found: Indices = np.minimum(self._source.occurrences(separator).next(start), limit)
         return found
 
     def _has(self, text: bytes, positions: Indices) -> Mask:

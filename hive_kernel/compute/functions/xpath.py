@@ -11,9 +11,9 @@ from typing import Any
 from hive_kernel.compute.casts.numbers import convert_number
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.mapping import map_values, per_option
-from hive_kernel.compute.functions.java_values import double_to_string
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import PRIMITIVE_AS_TEXT, TEXT_LIKE, method, takes
+from hive_kernel.compute.java.numbers import format_double
 from hive_kernel.compute.java.regex import STRINGS
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, INT, SMALLINT, STRING, DataType
@@ -98,7 +98,7 @@ def _as_string(result: Any) -> str:
     if isinstance(result, list):
         return _as_string(result[0]) if result else ""
     if isinstance(result, float):
-        text = double_to_string(result + 0.0)
+        text = format_double(result + 0.0)
         return f"{Decimal(text).normalize():f}" if math.isfinite(result) else text
     if isinstance(result, bool):
         return str(result).lower()

@@ -25,95 +25,18 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BINARY, STRING, TIMESTAMP, VOID, ArrayType, MapType, UnionType
 from hive_kernel.core.tuning import tuning
 
-# The 32-bit MurmurHash3, with the seed that Hive 3 gives it.
+# The seed that Hive 3 gives MurmurHash3.
+
+_MURMUR_SEED = 104729
 
 Words = npt.NDArray[np.uint32]
-_SEED = 104729
-
-
-def _murmur_of_words(values: Numbers) -> npt.NDArray[np.int32]:
-    """The hash of each number's big-endian bytes."""
-    data = values.astype(values.dtype.newbyteorder(">")).view(np.uint8)
-    return _murmur_of_bytes(data, np.arange(len(values) + 1) * values.itemsize)
-
-
-def _murmur_of_bytes(data: Bytes, offsets: Indices) -> npt.NDArray[np.int32]:
-    """The hash of each run of bytes."""
-    padded = np.concatenate([data, np.zeros(4, np.uint8)])
-    firsts = range(0, max(len(offsets) - 1, 1), tuning.cache_block_rows)
-    return np.concatenate([_murmur(padded, offsets[first : first + tuning.cache_block_rows + 1]) for first in firsts])
-
-
-def _murmur(padded: Bytes, offsets: Indices) -> npt.NDArray[np.int32]:
-    """All rows take their next four bytes together."""
-    word_at = windows(padded, "<u4")
-    starts, sizes = offsets[:-1], np.diff(offsets)
-    hashes = np.full(len(sizes), _SEED, np.uint32)
-    done = int(sizes.min()) & ~3 if len(sizes) else 0
-    for place in range(0, done, 4):
-        hashes = _mixed(hashes, word_at[starts + place])
-    rows = np.flatnonzero(sizes >= done + 4)
-    while len(rows):
-        hashes[rows] = _mixed(hashes[rows], word_at[starts[rows] + done])
-        done += 4
-        rows = rows[sizes[rows] >= done + 4]
-    hashes ^= _scrambled(_tails(padded.view(np.int8), starts + (sizes & ~3), sizes & 3))
-    hashes ^= sizes.astype(np.uint32)
-    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):
-        hashes ^= hashes >> shift
-        hashes *= factor
-    return hashes.view(np.int32)
-
-
-def _murmur_of_decimals(column: Column) -> npt.NDArray[np.int32]:
-    return _murmur_of_bytes(*bytes_of(map_values(_decimal_bytes, BINARY, column).array))
-
-
-def _murmur_of_timestamps(column: Column) -> npt.NDArray[np.int32]:
-    return _murmur_of_bytes(*bytes_of(map_values(_timestamp_bytes, BINARY, column).array))
-
-
-def _decimal_bytes(value: Decimal) -> bytes:
-    """Java's `BigInteger.toByteArray` of the digits."""
-    digits, _ = trimmed(value)
-    return digits.to_bytes(max(digits, ~digits).bit_length() // 8 + 1, signed=True)
-
-
-def _timestamp_bytes(value: Decimal) -> bytes:
-    """As Hive serialises it: 31 bits of seconds, any fraction with its digits reversed, then the rest."""
-    seconds, nanoseconds = divmod(int(value.scaleb(9)), 10**9)
-    high, low = divmod(seconds, 2**31)
-    fraction = int(f"{nanoseconds:09}"[::-1])
-    rest = vint(~fraction) + vint(high) if high else fraction and vint(fraction)
-    return (low | 2**31).to_bytes(4) + rest if rest else low.to_bytes(4)
-
-
-def _tails(signed: npt.NDArray[np.int8], starts: Indices, sizes: Indices) -> Words:
-    """The last one to three bytes as a word. Hive extends their signs, which the original does not."""
-    words = np.zeros(len(starts), np.int32)
-    for place in range(int(sizes.max(initial=0))):
-        words ^= (signed[starts + place] * (sizes > place)).astype(np.int32) << 8 * place
-    return words.view(np.uint32)
-
-
-def _mixed(hashes: Words, words: Words) -> Words:
-    return _rotated(hashes ^ _scrambled(words), 13) * np.uint32(5) + np.uint32(0xE6546B64)
-
-
-def _scrambled(words: Words) -> Words:
-    return _rotated(words * np.uint32(0xCC9E2D51), 15) * np.uint32(0x1B873593)
-
-
-def _rotated(words: Words, bits: int) -> Words:
-    return words << np.uint32(bits) | words >> np.uint32(32 - bits)
-
-
-# Hive's hash, which places rows in buckets and reducers: Java's `hashCode`, or Murmur3 from Hive 3 on.
 
 Hashes = npt.NDArray[np.int32]
 
-_INVERSE = pow(31, -1, 2**32) - 2**32
-_LINE = 256
+_INVERSE_OF_31 = pow(31, -1, 2**32) - 2**32
+_POWER_BLOCK = 256
+
+_SEED_OF_UNKEYED_ROWS = 12345
 
 
 def hive_hash(columns: Sequence[Column], version: int = 1, zone: tzinfo | None = None) -> Hashes:
@@ -130,6 +53,25 @@ def hive_hash(columns: Sequence[Column], version: int = 1, zone: tzinfo | None =
 def bucket_of(columns: Sequence[Column], count: int, version: int = 1, zone: tzinfo | None = None) -> Indices:
     """The bucket, or the reducer, of each row."""
     return (hive_hash(columns, version, zone) & np.int32(2**31 - 1)) % np.int32(count)
+
+
+class Partitioner:
+    """Assigns rows to reducers by the keys' hash; with no keys, by the random numbers that a Hive mapper draws."""
+
+    def __init__(self, reducers: int, bucketing_version: int, context: Context) -> None:
+        self._reducers, self._version, self._context = reducers, bucketing_version, context
+        self._random = JavaRandom(_SEED_OF_UNKEYED_ROWS)
+
+    def __call__(self, keys: Sequence[Column], length: int) -> Column:
+        """The reducers of the next rows."""
+        return in_slices(self._partition, keys, length, BIGINT)
+
+    def _partition(self, keys: Sequence[Column], length: int) -> Column:
+        if keys:
+            chosen = bucket_of(keys, self._reducers, self._version, self._context.zone)
+        else:
+            chosen = (self._random.integers(length) & np.int32(2**31 - 1)) % self._reducers
+        return Column.from_numpy(BIGINT, chosen.astype(np.int64))
 
 
 def _hash_column(column: Column, version: int, zone: tzinfo | None) -> Hashes:
@@ -157,7 +99,7 @@ def _hash_code(column: Column) -> Hashes:
     if is_scaled(type_):
         return _hash_decimals(column) if type_.is_numeric else _hash_times(column)
     values = _bits(column) if type_.is_floating else column.values()
-    return _folded(values) if values.itemsize == 8 else values.astype(np.int32)
+    return _long_hash_code(values) if values.itemsize == 8 else values.astype(np.int32)
 
 
 def _murmur_hashes(column: Column) -> Hashes:
@@ -201,7 +143,7 @@ def _hash_decimals(column: Column) -> Hashes:
     (signs, limbs), scale = _signs_and_limbs(column), column.type.arrow.scale
     scales = np.full(len(column), scale, np.int32)
     for zeros in [8] * (scale // 8) + [4, 2, 1]:
-        # What ten divides so many times, two does as well.
+        # A multiple of 10**zeros is also a multiple of 2**zeros, which is cheaper to test.
         rows = np.flatnonzero((scales >= zeros) & (limbs[-1] & (2**zeros - 1) == 0))
         quotients, remainders = [], np.zeros(1, np.uint64)
         for limb in limbs:
@@ -217,7 +159,7 @@ def _hash_decimals(column: Column) -> Hashes:
 
 
 def _signs_and_limbs(column: Column) -> tuple[Numbers, list[Numbers]]:
-    """The size of each decimal's digits as one 64-bit number, or in parts of 32 bits from the highest."""
+    """Each decimal's sign, and its magnitude as one 64-bit number or as 32-bit limbs, highest first."""
     if (digits := digits_of(column)) is not None:
         return np.sign(digits.values()), [np.abs(digits.values()).view(np.uint64)]
     limbs = [part.view(np.uint64) for part in quarters_of(pc.abs(column.array))]
@@ -233,20 +175,21 @@ def _hash_times(column: Column) -> Hashes:
     whole = exact.rescaled(0, Rounding.FLOOR if column.type == TIMESTAMP else Rounding.DOWN)
     seconds, nanoseconds = whole.wrapped(), (exact - whole).wrapped()
     if column.type == TIMESTAMP:
-        return _folded(seconds << 30 | nanoseconds)
-    return (np.int32(17 * 37) + _folded(seconds)) * np.int32(37) + nanoseconds.astype(np.int32)
+        return _long_hash_code(seconds << 30 | nanoseconds)
+    return (np.int32(17 * 37) + _long_hash_code(seconds)) * np.int32(37) + nanoseconds.astype(np.int32)
 
 
-def _folded(longs: Numbers) -> Hashes:
+def _long_hash_code(longs: Numbers) -> Hashes:
     return _low_bits(longs ^ (longs >> 32))
 
 
 def _polynomial(terms: Numbers, sizes: Indices, from_one: bool = False) -> Hashes:
     """`hash = 31 * hash + term` over each run of terms."""
-    # In 32 bits 31 has an inverse, so all terms can be weighed by their places, and each sum then set right.
-    lines = -(-len(terms) // _LINE)
+    # 31 has an inverse modulo 2**32, so each term is weighted by its global position, and each sum is then rescaled.
+    blocks = -(-len(terms) // _POWER_BLOCK)
     weights = np.outer(
-        _powers(pow(_INVERSE, _LINE, 2**32), lines), _powers(_INVERSE, _LINE) * np.int32(_INVERSE)
+        _powers(pow(_INVERSE_OF_31, _POWER_BLOCK, 2**32), blocks),
+        _powers(_INVERSE_OF_31, _POWER_BLOCK) * np.int32(_INVERSE_OF_31),
     ).ravel()[: len(terms)]
     weights *= terms
     factors = _powers(31, int(sizes.max(initial=0)) + 1).take(sizes)
@@ -266,25 +209,78 @@ def _sums(terms: Hashes, sizes: Indices) -> Hashes:
     return sums
 
 
-# Hive's partitioner: which reducer each row is sent to.
+def _murmur_of_words(values: Numbers) -> npt.NDArray[np.int32]:
+    """The hash of each number's big-endian bytes."""
+    data = values.astype(values.dtype.newbyteorder(">")).view(np.uint8)
+    return _murmur_of_bytes(data, np.arange(len(values) + 1) * values.itemsize)
 
-_SEED_OF_UNKEYED_ROWS = 12345
+
+def _murmur_of_bytes(data: Bytes, offsets: Indices) -> npt.NDArray[np.int32]:
+    """The hash of each run of bytes."""
+    padded = np.concatenate([data, np.zeros(4, np.uint8)])
+    firsts = range(0, max(len(offsets) - 1, 1), tuning.cache_block_rows)
+    return np.concatenate([_murmur(padded, offsets[first : first + tuning.cache_block_rows + 1]) for first in firsts])
 
 
-class Partitioner:
-    """Goes by the keys' hash; with no keys, by the same random numbers that one of Hive's mappers draws."""
+def _murmur(padded: Bytes, offsets: Indices) -> npt.NDArray[np.int32]:
+    """The 32-bit MurmurHash3, vectorized: each step mixes the next four bytes of every row."""
+    word_at = windows(padded, "<u4")
+    starts, sizes = offsets[:-1], np.diff(offsets)
+    hashes = np.full(len(sizes), _MURMUR_SEED, np.uint32)
+    done = int(sizes.min()) & ~3 if len(sizes) else 0
+    for place in range(0, done, 4):
+        hashes = _mix(hashes, word_at[starts + place])
+    rows = np.flatnonzero(sizes >= done + 4)
+    while len(rows):
+        hashes[rows] = _mix(hashes[rows], word_at[starts[rows] + done])
+        done += 4
+        rows = rows[sizes[rows] >= done + 4]
+    hashes ^= _scramble(_tails(padded.view(np.int8), starts + (sizes & ~3), sizes & 3))
+    hashes ^= sizes.astype(np.uint32)
+    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):
+        hashes ^= hashes >> shift
+        hashes *= factor
+    return hashes.view(np.int32)
 
-    def __init__(self, reducers: int, bucketing_version: int, context: Context) -> None:
-        self._reducers, self._version, self._context = reducers, bucketing_version, context
-        self._random = JavaRandom(_SEED_OF_UNKEYED_ROWS)
 
-    def __call__(self, keys: Sequence[Column], length: int) -> Column:
-        """The reducers of the next rows."""
-        return in_slices(self._partition, keys, length, BIGINT)
+def _murmur_of_decimals(column: Column) -> npt.NDArray[np.int32]:
+    return _murmur_of_bytes(*bytes_of(map_values(_decimal_bytes, BINARY, column).array))
 
-    def _partition(self, keys: Sequence[Column], length: int) -> Column:
-        if keys:
-            chosen = bucket_of(keys, self._reducers, self._version, self._context.zone)
-        else:
-            chosen = (self._random.integers(length) & np.int32(2**31 - 1)) % self._reducers
-        return Column.from_numpy(BIGINT, chosen.astype(np.int64))
+
+def _murmur_of_timestamps(column: Column) -> npt.NDArray[np.int32]:
+    return _murmur_of_bytes(*bytes_of(map_values(_timestamp_bytes, BINARY, column).array))
+
+
+def _decimal_bytes(value: Decimal) -> bytes:
+    """Java's `BigInteger.toByteArray` of the digits."""
+    digits, _ = trimmed(value)
+    return digits.to_bytes(max(digits, ~digits).bit_length() // 8 + 1, signed=True)
+
+
+def _timestamp_bytes(value: Decimal) -> bytes:
+    """As Hive serialises it: 31 bits of seconds, any fraction with its digits reversed, then the rest."""
+    seconds, nanoseconds = divmod(int(value.scaleb(9)), 10**9)
+    high, low = divmod(seconds, 2**31)
+    fraction = int(f"{nanoseconds:09}"[::-1])
+    rest = vint(~fraction) + vint(high) if high else fraction and vint(fraction)
+    return (low | 2**31).to_bytes(4) + rest if rest else low.to_bytes(4)
+
+
+def _tails(signed: npt.NDArray[np.int8], starts: Indices, sizes: Indices) -> Words:
+    """The last one to three bytes as a word. Hive extends their signs, which the original does not."""
+    words = np.zeros(len(starts), np.int32)
+    for place in range(int(sizes.max(initial=0))):
+        words ^= (signed[starts + place] * (sizes > place)).astype(np.int32) << 8 * place
+    return words.view(np.uint32)
+
+
+def _mix(hashes: Words, words: Words) -> Words:
+    return _rotate_left(hashes ^ _scramble(words), 13) * np.uint32(5) + np.uint32(0xE6546B64)
+
+
+def _scramble(words: Words) -> Words:
+    return _rotate_left(words * np.uint32(0xCC9E2D51), 15) * np.uint32(0x1B873593)
+
+
+def _rotate_left(words: Words, bits: int) -> Words:
+    return words << np.uint32(bits) | words >> np.uint32(32 - bits)

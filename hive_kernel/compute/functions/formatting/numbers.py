@@ -19,10 +19,9 @@ from hive_kernel.compute.columns.mapping import map_values, per_option
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.columns.sizes import check_text_size
 from hive_kernel.compute.columns.text_bytes import TextBytes, joined, text_of, text_where
-from hive_kernel.compute.functions.java_values import double_to_string
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import NUMBER, PLAIN_STRING, CallSite, Parameter, Signature, takes
-from hive_kernel.compute.java.numbers import rounded_digits, shifted
+from hive_kernel.compute.java.numbers import format_double, rounded_digits, shifted
 from hive_kernel.core.datatypes import INT, STRING, VOID
 from hive_kernel.core.errors import ExecutionError
 
@@ -112,7 +111,7 @@ class _DecimalFormat:
             number *= 10**self.shift
             if math.isinf(number):
                 return f"{prefix}∞{suffix}"
-            size, exact = Decimal(double_to_string(abs(number))), Decimal(abs(number))
+            size, exact = Decimal(format_double(abs(number))), Decimal(abs(number))
         else:
             size = exact = Decimal(number).copy_abs().scaleb(self.shift, _EXACTLY)
         if self.exponent_digits:

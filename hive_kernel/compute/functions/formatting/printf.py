@@ -25,10 +25,11 @@ from hive_kernel.compute.columns.mapping import map_values, per_option_of_many
 from hive_kernel.compute.columns.sizes import check_text_size
 from hive_kernel.compute.columns.text_bytes import joined
 from hive_kernel.compute.functions.formatting.numbers import MAX_FIXED_PLACES, fixed_point
-from hive_kernel.compute.functions.java_values import double_to_string, hash_codes, to_strings
+from hive_kernel.compute.functions.java_values import hash_codes, to_strings
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import PRIMITIVE, TEXT, takes
 from hive_kernel.compute.functions.strings.letters import to_upper
+from hive_kernel.compute.java.numbers import format_double
 from hive_kernel.compute.java.times.calendar import civil
 from hive_kernel.compute.java.times.formatting import format_moments, padded, text_of
 from hive_kernel.compute.java.times.moments import MILLISECOND, Moments
@@ -152,7 +153,7 @@ class Specifier(NamedTuple):
         if self.conversion == "a":
             return self._signed(negative, self._hexadecimal(abs(number)), "0x")
         # Java rounds the digits that the number prints as, not its exact value.
-        size = Decimal(double_to_string(abs(number)))
+        size = Decimal(format_double(abs(number)))
         if self.conversion == "g":
             digits = max(self.places, 1)
             size = decimal.Context(digits, ROUND_HALF_UP).plus(size)

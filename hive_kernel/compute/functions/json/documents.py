@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
-from hive_kernel.compute.functions.java_values import double_to_string
+from hive_kernel.compute.java.numbers import format_double
 from hive_kernel.core.notices import Notice
 from hive_kernel.sql.quoting import quoted
 
@@ -70,7 +70,7 @@ def _written(value: Any, nested: bool = True) -> str:
     if isinstance(value, list):
         return f"[{','.join(map(_written, value))}]"
     if isinstance(value, float):
-        text = double_to_string(value)
+        text = format_double(value)
         return f'"{text}"' if nested and text.endswith("Infinity") else text
     if isinstance(value, str):
         quoted = json.encoder.encode_basestring(value)

@@ -109,17 +109,17 @@ def _up_to_delimiter(text: Column, delimiter: str, count: int) -> Column:
     if not (delimiter and count):
         return source.cut(source.starts, source.starts, source.valid)
     needle = delimiter.encode()
-    marks = source.marks(needle)
+    occurrences = source.occurrences(needle)
     first, beyond = (
-        marks.count_before(source.starts),
-        marks.count_before(np.maximum(source.ends - len(needle) + 1, 0)),
+        occurrences.count_before(source.starts),
+        occurrences.count_before(np.maximum(source.ends - len(needle) + 1, 0)),
     )
     enough = np.flatnonzero(beyond - first >= abs(count))
     starts, ends = source.starts.copy(), source.ends.copy()
     if count > 0:
-        ends[enough] = marks.positions[first[enough] + count - 1]
+        ends[enough] = occurrences.positions[first[enough] + count - 1]
     else:  # Hive steps over only the first character of the delimiter
-        starts[enough] = marks.positions[beyond[enough] + count] + len(delimiter[0].encode())
+        starts[enough] = occurrences.positions[beyond[enough] + count] + len(delimiter[0].encode())
     return source.cut(starts, ends, source.valid)
 
 

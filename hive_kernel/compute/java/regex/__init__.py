@@ -28,26 +28,29 @@ from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.datatypes import BOOLEAN, STRING, ArrayType, DataType, StructType
 from hive_kernel.core.errors import ExecutionError, UnsupportedError
 
-# Matching one value at a time with the `regex` library, against a clock.
-
 if TYPE_CHECKING:
     from regex import Match
 
-# A column may take this long, and longer by the amount of text that has been searched so far.
+# The time limit for one column. It grows with the amount of text that has been searched.
 MAX_SECONDS = 2.0
 _SECONDS_PER_CHARACTER = 2e-5
 _CHARACTERS_PER_SEARCH = 10
 
+STRINGS = ArrayType(STRING)
+_GROUP_OPENING = re.compile(r"\(\?P<g(\d+)>")
+_REPLACEMENT_PART = re.compile(r"(?s)\\(.)|\$([0-9]+)|\$\{(\w+)\}|([^\\$]+)|.")
+_MAX_RE2_REWRITE_GROUPS = 9
+
 
 class Matcher:
-    """Java's `Matcher`, for the values of one column."""
+    """Java's `Matcher` for the values of one column: it uses the `regex` library, with a time limit."""
 
     def __init__(self, pattern: str) -> None:
         import regex
 
         self._pattern = pattern
         try:
-            self._compiled = regex.compile(translate(pattern).whole.exact)
+            self._compiled = regex.compile(translate(pattern).whole.for_regex)
         except regex.error as error:
             raise UnsupportedError(f"The regular expression {pattern} is not supported: {error}") from None
         self._deadline = time.monotonic() + MAX_SECONDS
@@ -80,11 +83,11 @@ class Matcher:
             copied = match.end()
         return "".join(pieces) + text[copied:]
 
-    def split(self, text: str, most_splits: int | None) -> list[str]:
+    def split(self, text: str, max_splits: int | None) -> list[str]:
         pieces: list[str] = []
         copied = 0
         for match in self.all(text):
-            if len(pieces) == most_splits:
+            if len(pieces) == max_splits:
                 break
             if match.end():  # a match of nothing at the start gives no empty piece
                 pieces.append(text[copied : match.start()])
@@ -95,7 +98,7 @@ class Matcher:
         """The time that is left, once this text has added its share."""
         check_cancelled()
         now = time.monotonic()
-        # Time saved on earlier texts does not pile up, since nothing interrupts a search in a worker thread.
+        # Time saved on earlier texts does not accumulate, since nothing interrupts a search in a worker thread.
         self._deadline = min(self._deadline, now + MAX_SECONDS)
         self._deadline += (len(text) + _CHARACTERS_PER_SEARCH) * _SECONDS_PER_CHARACTER
         return max(self._deadline - now, 0)
@@ -105,14 +108,6 @@ class Matcher:
             f"The regular expression {self._pattern} was stopped: it takes too long on {text[:60]!r}",
             hint="A repeat inside a repeat, such as (a+)+ or (.*)*, tries every way to divide the text.",
         )
-
-
-# Java's regular expressions on columns of text.
-
-STRINGS = ArrayType(STRING)
-_GROUP_OPENING = re.compile(r"\(\?P<g(\d+)>")
-_REPLACEMENT_PART = re.compile(r"(?s)\\(.)|\$([0-9]+)|\$\{(\w+)\}|([^\\$]+)|.")
-_LAST_GROUP_RE2_REWRITES = 9
 
 
 def group_count(pattern: str) -> int:
@@ -144,7 +139,7 @@ def matches(text: Column, pattern: str, *, whole: bool = False) -> Column:
         text,
         pattern,
         BOOLEAN,
-        lambda spelling: pc.match_substring_regex(text.array, _capturing(spelling, ())),
+        lambda re2_pattern: pc.match_substring_regex(text.array, _capturing(re2_pattern, ())),
         lambda matcher, value: matcher.first(value) is not None,
     )
 
@@ -178,9 +173,9 @@ def extract_all(text: Column, pattern: str, group: int) -> Column:
     """A group of every match, as an array; empty where the group takes no part."""
     if not 0 <= group <= group_count(pattern):
         _refuse_on_match(text, pattern, _no_group(group, pattern))
-    if not TextBytes(text).marks(b"\0").is_empty:
+    if not TextBytes(text).occurrences(b"\0").is_empty:
         return _run(text, pattern, STRINGS, None, lambda m, value: [each[group] or "" for each in m.all(value)])
-    # With each match fenced by a character that the text lacks, every second piece is one.
+    # Surround each match with a character that the text lacks and split there: every second part is a match.
     pieces, sizes = elements_of(split(replace(text, pattern, f"\0${group}\0"), "\0"))
     return lists_of(STRINGS, pieces.take(np.flatnonzero(runs(0, sizes) & 1)), sizes // 2, text.valid())
 
@@ -189,7 +184,7 @@ def replace(text: Column, pattern: str, replacement: str) -> Column:
     """Java's `replaceAll`: `$1` or `${name}` in the replacement is a group, and a backslash escapes."""
     translation = translate(pattern)
     try:
-        parts = _parts_of(replacement, pattern, translation)
+        parts = _parse_replacement(replacement, pattern, translation)
     except ExecutionError as error:
         _refuse_on_match(text, pattern, error)
         return Column(STRING, text.array)
@@ -198,30 +193,30 @@ def replace(text: Column, pattern: str, replacement: str) -> Column:
         plain = "".join(map(str, parts))
         return Column(STRING, pc.replace_substring(text.array, translation.whole.literal, plain))
 
-    def quick(spelling: str) -> pa.Array:
+    def with_re2(re2_pattern: str) -> pa.Array:
         places = {number: f"\\{place}" for place, number in enumerate([0, *numbers])}
         rewrite = "".join(places[part] if isinstance(part, int) else part.replace("\\", r"\\") for part in parts)
-        return pc.replace_substring_regex(text.array, _capturing(spelling, numbers), rewrite)
+        return pc.replace_substring_regex(text.array, _capturing(re2_pattern, numbers), rewrite)
 
     # RE2 skips a match of nothing that touches the match before it; Java does not.
-    is_portable = not translation.whole.may_be_empty and len(numbers) <= _LAST_GROUP_RE2_REWRITES
-    return _run(text, pattern, STRING, quick if is_portable else None, lambda m, value: m.replace(value, parts))
+    is_portable = not translation.whole.may_be_empty and len(numbers) <= _MAX_RE2_REWRITE_GROUPS
+    return _run(text, pattern, STRING, with_re2 if is_portable else None, lambda m, value: m.replace(value, parts))
 
 
-def split(text: Column, pattern: str, most_splits: int | None = None) -> Column:
+def split(text: Column, pattern: str, max_splits: int | None = None) -> Column:
     """The pieces between matches, as an array. Empty pieces at the end are kept."""
     whole = translate(pattern).whole
     if whole.literal:
-        return Column(STRINGS, pc.split_pattern(text.array, whole.literal, max_splits=most_splits))
-    if whole.literal == "" and most_splits is None:
+        return Column(STRINGS, pc.split_pattern(text.array, whole.literal, max_splits=max_splits))
+    if whole.literal == "" and max_splits is None:
         return _characters(text)
 
-    def quick(spelling: str) -> pa.Array:
-        return pc.split_pattern_regex(text.array, _capturing(spelling, ()), max_splits=most_splits)
+    def with_re2(re2_pattern: str) -> pa.Array:
+        return pc.split_pattern_regex(text.array, _capturing(re2_pattern, ()), max_splits=max_splits)
 
     # Arrow searches what is left of a value as if it were all of it.
     is_portable = not (whole.may_be_empty or whole.is_anchored)
-    return _run(text, pattern, STRINGS, quick if is_portable else None, lambda m, value: m.split(value, most_splits))
+    return _run(text, pattern, STRINGS, with_re2 if is_portable else None, lambda m, value: m.split(value, max_splits))
 
 
 def _characters(text: Column) -> Column:
@@ -242,17 +237,17 @@ def _captures(text: Column, pattern: str, numbers: Sequence[int]) -> Column:
     """These groups of the first match as a struct, which is NULL where there is no match."""
     type_ = StructType(tuple(f"g{number}" for number in numbers), (STRING,) * len(numbers))
 
-    def quick(spelling: str) -> pa.Array:
-        spelling = _capturing(f"(?P<g0>{spelling})", numbers)
-        spans, source = pc.extract_regex_span(text.array, spelling), TextBytes(text)
+    def with_re2(re2_pattern: str) -> pa.Array:
+        re2_pattern = _capturing(f"(?P<g0>{re2_pattern})", numbers)
+        spans, source = pc.extract_regex_span(text.array, re2_pattern), TextBytes(text)
         fields = [_spanned(source, span) for span in spans.flatten()]
         return pa.StructArray.from_arrays(fields, type_.names, mask=spans.is_null())
 
-    def exact(matcher: Matcher, value: str) -> tuple[str | None, ...] | None:
+    def with_matcher(matcher: Matcher, value: str) -> tuple[str | None, ...] | None:
         match = matcher.first(value)
         return None if match is None else tuple(match[number] for number in numbers)
 
-    return _run(text, pattern, type_, quick, exact)
+    return _run(text, pattern, type_, with_re2, with_matcher)
 
 
 def _spanned(source: TextBytes, spans: pa.Array) -> pa.Array:
@@ -263,42 +258,44 @@ def _spanned(source: TextBytes, spans: pa.Array) -> pa.Array:
     return source.cut(starts, starts + lengths, valid).array
 
 
-def _capturing(spelling: str, numbers: Collection[int]) -> str:
+def _capturing(re2_pattern: str, numbers: Collection[int]) -> str:
     """The pattern with only these groups capturing, since each costs RE2 time."""
-    return _GROUP_OPENING.sub(lambda opening: opening[0] if int(opening[1]) in numbers else "(?:", spelling)
+    return _GROUP_OPENING.sub(lambda opening: opening[0] if int(opening[1]) in numbers else "(?:", re2_pattern)
 
 
 def _run(
     text: Column,
     pattern: str,
     returns: DataType,
-    quick: Callable[[str], pa.Array] | None,
-    exact: Callable[[Matcher, str], Any],
+    with_re2: Callable[[str], pa.Array] | None,
+    with_matcher: Callable[[Matcher, str], Any],
 ) -> Column:
-    """`quick` of RE2's spelling where that is sure to be right, and `exact` of each value elsewhere."""
+    """Runs `with_re2` on the RE2 pattern where that agrees with Java, and `with_matcher` on each other value."""
     whole = translate(pattern).whole
 
     def backtrack(values: Column) -> Column:
         matcher = Matcher(pattern)
-        return map_values(lambda value: exact(matcher, value), returns, values)
+        return map_values(lambda value: with_matcher(matcher, value), returns, values)
 
-    if quick is None or whole.quick is None or not _fits_re2(whole.quick):
+    if with_re2 is None or whole.for_re2 is None or not _fits_re2(whole.for_re2):
         return backtrack(text)
-    draft = Column(returns, quick(whole.quick))
-    return patch_rows(draft, rows_with(text, whole.doubtful), backtrack, text) if whole.doubtful else draft
+    result = Column(returns, with_re2(whole.for_re2))
+    return (
+        patch_rows(result, rows_with(text, whole.re2_may_differ), backtrack, text) if whole.re2_may_differ else result
+    )
 
 
 @lru_cache(256)
-def _fits_re2(spelling: str) -> bool:
+def _fits_re2(re2_pattern: str) -> bool:
     """RE2 refuses a count over 1000 and a program over its memory limit."""
     try:
-        pc.match_substring_regex("", spelling)
+        pc.match_substring_regex("", re2_pattern)
     except pa.ArrowInvalid:
         return False
     return True
 
 
-def _parts_of(replacement: str, pattern: str, translation: Translation) -> list[str | int]:
+def _parse_replacement(replacement: str, pattern: str, translation: Translation) -> list[str | int]:
     """A replacement's texts and group numbers."""
     parts: list[str | int] = []
     for match in _REPLACEMENT_PART.finditer(replacement):

@@ -1,4 +1,4 @@
-"""Java's classes of characters, as sets that any engine reads alike.
+"""Java's character classes, as explicit sets that mean the same in any engine.
 
 A set is an integer whose bit `n` says whether it has the code point `n`. So `|` is union, `&` is
 intersection and `~` is complement.

@@ -1,4 +1,4 @@
-"""A Java pattern, respelt for the `regex` library and, where it means the same there, for RE2."""
+"""Translating a Java regular expression for the `regex` library and, where it means the same there, for RE2."""
 
 from __future__ import annotations
 
@@ -14,14 +14,50 @@ from hive_kernel.compute.java.regex import characters
 from hive_kernel.compute.java.regex.characters import LINE_ENDS, NEWLINE, NOT_ASCII, format_class
 from hive_kernel.core.errors import ExecutionError, UnsupportedError
 
-# Reading the parts of a Java pattern that stand for one character: escapes and bracketed classes.
-
 _QUOTED = re.compile(r"(?s)\\Q(.*?)(?:\\E|\Z)|\\.")
 _CONTROLS = dict(zip("tnrfae", "\t\n\r\f\a\x1b", strict=True))
 
+_MAX_NESTING = 100
+_MAX_SIZE = 100_000
+_WORD = r"[\p{L}\p{Nd}_]"
+_BOUNDARY = f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))"
+_OUTSIDE_CRLF = r"(?!(?<=\r)\n)"
 
-class Reader:
-    """A position in a pattern, and the flags that hold there."""
+
+@dataclass(frozen=True)
+class Fragment:
+    """A part of a pattern. The group numbered `n` is named `gn` in both translations."""
+
+    for_regex: str
+    for_re2: str | None  # None for look-around and back-references, since RE2 cannot backtrack
+    may_be_empty: bool = False
+    literal: str | None = None  # the one text that it matches
+    members: int | None = None  # the class, where it matches one character of a class
+    is_anchored: bool = False  # whether it looks at what surrounds its match
+    size: int = 1  # how many parts it has once its counts are written out, as the engines do
+    re2_may_differ: int = 0  # the characters on which RE2 may differ from Java
+
+
+class Translation(NamedTuple):
+    whole: Fragment
+    group_count: int
+    group_numbers: Mapping[str, int]
+
+
+@lru_cache(256)
+def translate(source: str) -> Translation:
+    parser = _Parser(source)
+    whole = parser.alternatives()
+    if parser.peek():
+        raise parser.error("Unmatched closing ')'")
+    if whole.size > _MAX_SIZE:
+        reason = f"has over {_MAX_SIZE:,} parts once its counts are multiplied out"
+        raise UnsupportedError(f"The regular expression {source[:200]} {reason}")
+    return Translation(whole, parser.group_count, parser.group_numbers)
+
+
+class _Scanner:
+    """A position in a pattern and the flags in effect there. It parses escapes and character classes."""
 
     def __init__(self, source: str) -> None:
         self.source = source
@@ -131,124 +167,85 @@ def _unquoted(match: re.Match[str]) -> str:
     return match[0] if match[1] is None else "".join(f"\\x{{{ord(character):x}}}" for character in match[1])
 
 
-# A Java pattern, respelt for the `regex` library and, where it means the same there, for RE2.
-
-_MAX_NESTING = 100
-_MAX_SIZE = 100_000
-_WORD = r"[\p{L}\p{Nd}_]"
-_BOUNDARY = f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))"
-_OUTSIDE_CRLF = r"(?!(?<=\r)\n)"
-
-
-@dataclass(frozen=True)
-class Piece:
-    """A part of a pattern. The group numbered `n` is named `gn` in both spellings."""
-
-    exact: str  # for the `regex` library
-    quick: str | None  # for RE2, which cannot backtrack and so has no look-around or back-references
-    may_be_empty: bool = False
-    literal: str | None = None  # the one text that it matches
-    members: int | None = None  # the class, where it matches one character of a class
-    is_anchored: bool = False  # whether it looks at what surrounds its match
-    size: int = 1  # how many parts it has once its counts are written out, as the engines do
-    doubtful: int = 0  # RE2 may differ from Java on text that has one of these characters
-
-
-class Translation(NamedTuple):
-    whole: Piece
-    group_count: int
-    group_numbers: Mapping[str, int]
-
-
-@lru_cache(256)
-def translate(source: str) -> Translation:
-    parser = _Parser(source)
-    whole = parser.alternatives()
-    if parser.peek():
-        raise parser.error("Unmatched closing ')'")
-    if whole.size > _MAX_SIZE:
-        reason = f"has over {_MAX_SIZE:,} parts once its counts are multiplied out"
-        raise UnsupportedError(f"The regular expression {source[:200]} {reason}")
-    return Translation(whole, parser.group_count, parser.group_numbers)
-
-
-def _joined(pieces: Sequence[Piece], separator: str) -> Piece:
-    if len(pieces) == 1:
-        return pieces[0]
-    quick = [piece.quick for piece in pieces if piece.quick is not None]
-    literals = [piece.literal for piece in pieces if piece.literal is not None]
-    doubtful = 0
-    for piece in pieces:
-        doubtful |= piece.doubtful
-    return Piece(
-        separator.join(piece.exact for piece in pieces),
-        separator.join(quick) if len(quick) == len(pieces) else None,
-        may_be_empty=(any if separator else all)(piece.may_be_empty for piece in pieces),
-        literal="".join(literals) if len(literals) == len(pieces) and not separator else None,
-        is_anchored=any(piece.is_anchored for piece in pieces),
-        size=sum(piece.size for piece in pieces),
-        doubtful=doubtful,
+def _joined(fragments: Sequence[Fragment], separator: str) -> Fragment:
+    if len(fragments) == 1:
+        return fragments[0]
+    for_re2 = [fragment.for_re2 for fragment in fragments if fragment.for_re2 is not None]
+    literals = [fragment.literal for fragment in fragments if fragment.literal is not None]
+    re2_may_differ = 0
+    for fragment in fragments:
+        re2_may_differ |= fragment.re2_may_differ
+    return Fragment(
+        separator.join(fragment.for_regex for fragment in fragments),
+        separator.join(for_re2) if len(for_re2) == len(fragments) else None,
+        may_be_empty=(any if separator else all)(fragment.may_be_empty for fragment in fragments),
+        literal="".join(literals) if len(literals) == len(fragments) and not separator else None,
+        is_anchored=any(fragment.is_anchored for fragment in fragments),
+        size=sum(fragment.size for fragment in fragments),
+        re2_may_differ=re2_may_differ,
     )
 
 
-def _wrapped(opening: str, piece: Piece, closing: str) -> Piece:
-    quick = None if piece.quick is None else opening + piece.quick + closing
-    return replace(piece, exact=opening + piece.exact + closing, quick=quick, literal=None, members=None)
+def _wrapped(opening: str, fragment: Fragment, closing: str) -> Fragment:
+    for_re2 = None if fragment.for_re2 is None else opening + fragment.for_re2 + closing
+    return replace(
+        fragment, for_regex=opening + fragment.for_regex + closing, for_re2=for_re2, literal=None, members=None
+    )
 
 
-def _one_of(members: int) -> Piece:
-    spelling = format_class(members)
-    is_single = members > 0 and members.bit_count() == 1 and not spelling.startswith("[^")
-    return Piece(spelling, spelling, literal=chr(members.bit_length() - 1) if is_single else None, members=members)
+def _one_of(members: int) -> Fragment:
+    syntax = format_class(members)
+    is_single = members > 0 and members.bit_count() == 1 and not syntax.startswith("[^")
+    return Fragment(syntax, syntax, literal=chr(members.bit_length() - 1) if is_single else None, members=members)
 
 
-def _anchor(exact: str, quick: str | None = None, doubtful: int = 0) -> Piece:
-    return Piece(exact, quick, may_be_empty=True, is_anchored=True, doubtful=doubtful)
+def _anchor(for_regex: str, for_re2: str | None = None, re2_may_differ: int = 0) -> Fragment:
+    return Fragment(for_regex, for_re2, may_be_empty=True, is_anchored=True, re2_may_differ=re2_may_differ)
 
 
-class _Parser(Reader):
+class _Parser(_Scanner):
     def __init__(self, source: str) -> None:
         super().__init__(source)
         self.group_count = 0
         self.group_numbers: dict[str, int] = {}
         self._depth = 0
 
-    def alternatives(self) -> Piece:
+    def alternatives(self) -> Fragment:
         choices = [self._sequence()]
         while self.skip("|"):
             choices.append(self._sequence())
         return _joined(choices, "|")
 
-    def _sequence(self) -> Piece:
-        pieces = []
+    def _sequence(self) -> Fragment:
+        fragments = []
         while self.peek() not in ("", "|", ")"):
             if flags := self.take(r"\(\?([idmsuxU]*)(?:-([idmsuxU]*))?\)"):
                 self.flags = self.flags.union(flags[1]).difference(flags[2] or "")
             else:
-                pieces.append(self._repeated(self._atom()))
-        return _joined(pieces, "")
+                fragments.append(self._repeated(self._atom()))
+        return _joined(fragments, "")
 
-    def _repeated(self, piece: Piece) -> Piece:
+    def _repeated(self, fragment: Fragment) -> Fragment:
         if self.peek() not in ("?", "*", "+", "{"):
-            return piece
+            return fragment
         repeat = self.take(r"([?*+]|\{([0-9]{1,10})(?:,([0-9]{0,10}))?\})([?+]?)")
         if repeat is None:
             raise self.error("Illegal repetition")
-        least = int(repeat[2] or repeat[1] == "+")
-        if least > int(repeat[3] or least):
+        min_count = int(repeat[2] or repeat[1] == "+")
+        if min_count > int(repeat[3] or min_count):
             raise self.error("Illegal repetition range")
         # The engines disagree on what a loop does once its body has matched nothing.
-        is_portable = repeat[4] != "+" and (repeat[1] == "?" or not piece.may_be_empty)
-        looped = _wrapped("(?:", piece, f"){repeat[0]}")
-        may_be_empty = piece.may_be_empty or not least
+        is_portable = repeat[4] != "+" and (repeat[1] == "?" or not fragment.may_be_empty)
+        looped = _wrapped("(?:", fragment, f"){repeat[0]}")
+        may_be_empty = fragment.may_be_empty or not min_count
         return replace(
             looped,
-            quick=looped.quick if is_portable else None,
+            for_re2=looped.for_re2 if is_portable else None,
             may_be_empty=may_be_empty,
-            size=piece.size * max(least, 1),
+            size=fragment.size * max(min_count, 1),
         )
 
-    def _atom(self) -> Piece:
+    def _atom(self) -> Fragment:
         if self.peek() == "{":  # Java repeats nothing here
             return _joined([], "")
         match character := self.advance():
@@ -278,12 +275,12 @@ class _Parser(Reader):
     def _outside_crlf(self) -> str:
         return "" if "d" in self.flags else _OUTSIDE_CRLF
 
-    def _end_of_line(self, of_any_line: bool) -> Piece:
+    def _end_of_line(self, of_any_line: bool) -> Fragment:
         ending = r"\n" if "d" in self.flags else rf"\r\n|{format_class(LINE_ENDS)}"
         ahead = rf"{ending}|\Z" if of_any_line else rf"(?:{ending})?\Z"
         return _anchor(f"(?={ahead}){self._outside_crlf}", r"\z", LINE_ENDS)
 
-    def _group(self) -> Piece:
+    def _group(self) -> Fragment:
         self._depth += 1
         if self._depth > _MAX_NESTING:
             raise self.error(f"Groups nest more than {_MAX_NESTING} deep")
@@ -294,8 +291,8 @@ class _Parser(Reader):
             raise self.error("Unclosed group")
         self.flags, self._depth = outer_flags, self._depth - 1
         if opening.endswith(("=", "!")):
-            return replace(_anchor(group.exact), size=group.size)
-        return replace(group, quick=None) if opening == "(?>" else group
+            return replace(_anchor(group.for_regex), size=group.size)
+        return replace(group, for_re2=None) if opening == "(?>" else group
 
     def _opening(self) -> str:
         if special := self.take(r"\?(?:<?[=!]|>)"):
@@ -311,7 +308,7 @@ class _Parser(Reader):
             raise self.error("Unknown inline modifier")
         return f"(?P<g{self.group_count}>"
 
-    def _escape(self) -> Piece:
+    def _escape(self) -> Fragment:
         if (members := self.escaped_class()) is not None:
             return _one_of(members)
         if name := self.take(r"k<(\w+)>"):
@@ -331,12 +328,12 @@ class _Parser(Reader):
                 "Z": self._end_of_line(False),
                 "b": _anchor(_BOUNDARY, r"\b", NOT_ASCII),
                 "B": _anchor(f"(?!{_BOUNDARY})", r"\B", NOT_ASCII),
-                "R": Piece(rf"(?:\r\n|{format_class(characters.shorthand('v', False))})", None),
-                "X": Piece(r"\X", None),
+                "R": Fragment(rf"(?:\r\n|{format_class(characters.shorthand('v', False))})", None),
+                "X": Fragment(r"\X", None),
             }[letter[0]]
         return _one_of(self.cased(1 << self.escaped_character()))
 
-    def _reference(self, number: int) -> Piece:
+    def _reference(self, number: int) -> Fragment:
         if number > self.group_count:
             return _anchor("(?!)")
         return _anchor(f"(?{'i' * ('i' in self.flags)}:(?P=g{number}))")

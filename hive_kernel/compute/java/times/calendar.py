@@ -1,7 +1,7 @@
 """Java's calendar, Julian until October 1582 and Gregorian since, on days counted from 1970.
 
-A column holds each date where Arrow, pandas and Python look for it, which is on a calendar that was always
-Gregorian. Arithmetic is done on Java's count; `from_proleptic` and `to_proleptic` go between the two.
+A column stores dates in the proleptic Gregorian calendar, as Arrow, pandas and Python do. Arithmetic uses Java's count
+of days; `from_proleptic` and `to_proleptic` convert between the two.
 """
 
 from __future__ import annotations
@@ -41,7 +41,7 @@ class Civil(NamedTuple):
 
 
 def table_of(values: Numbers) -> tuple[Numbers, Numbers | None]:
-    """Every integer in the values' range and the place of each value, where that is shorter than they are."""
+    """A lookup table's keys (the values' whole range) and each value's index, where that is shorter than the values."""
     if len(values) >= tuning.min_rows_for_calendar_table:
         low, high = int(values.min()), int(values.max())
         if high - low < len(values) // 2:
@@ -50,7 +50,7 @@ def table_of(values: Numbers) -> tuple[Numbers, Numbers | None]:
 
 
 def tabulated(function: Callable[[Numbers], Numbers], values: Numbers) -> Numbers:
-    """`function(values)`, by look-up where they lie close: a million dates are a few thousand days."""
+    """`function(values)`, by a lookup table where their range is small: a million dates are a few thousand days."""
     entries, places = table_of(values)
     return function(entries) if places is None else function(entries).take(places)
 
@@ -82,8 +82,8 @@ def to_proleptic(days: Numbers) -> Numbers:
     if not _reaches_julian(days):
         return days
     date = civil(days)
-    held: Numbers = _gregorian_start(date.months) + date.day - 1
-    return held
+    proleptic: Numbers = _gregorian_start(date.months) + date.day - 1
+    return proleptic
 
 
 def month_length(months: Numbers) -> Numbers:
@@ -108,9 +108,9 @@ def weekday(days: Numbers, first: int = MONDAY) -> Numbers:
     return np.asarray((days + (3 - first)) % 7)
 
 
-def week_of_year(days: Numbers, first: int, least_days: int) -> tuple[Numbers, Numbers]:
-    """The year that each day's week belongs to and its number there. Week 1 has `least_days` in its year."""
-    deciding = days - weekday(days, first) + (7 - least_days)
+def week_of_year(days: Numbers, first: int, min_days: int) -> tuple[Numbers, Numbers]:
+    """The year that each day's week belongs to and its number there. Week 1 has `min_days` in its year."""
+    deciding = days - weekday(days, first) + (7 - min_days)
     year = civil(deciding).year
     return year, (deciding - day_number(year * 12)) // 7 + 1
 

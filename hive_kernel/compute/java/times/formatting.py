@@ -1,4 +1,8 @@
-"""Writing times as Hive prints them, and by a SimpleDateFormat pattern."""
+"""Formatting dates, timestamps and intervals: as Hive prints them, and by a SimpleDateFormat pattern.
+
+Each run of date fields is formatted once per day in the range, and each run of time fields once per second, where those
+are fewer than the rows.
+"""
 
 from __future__ import annotations
 
@@ -37,13 +41,8 @@ from hive_kernel.compute.java.times.patterns import (
 from hive_kernel.compute.java.times.zones import instant_seconds, local_time, zone_text
 from hive_kernel.core.datatypes import DATE, INTERVAL_YEAR_MONTH, STRING, TIMESTAMP
 
-# Writing times by a SimpleDateFormat pattern.
-#
-# Each run of date fields is written once for each day in the range, and each run of time fields once for each
-# second, where those are fewer than the rows.
-
-# A piece of every row: a matrix of bytes where all are equally wide, which is far quicker to join.
-_Piece: TypeAlias = Bytes | pa.Array
+# One segment of every row's text: a byte matrix where all are equally wide, which is much faster to join.
+_Segment: TypeAlias = Bytes | pa.Array
 
 _DATE_NUMBERS: dict[str, Callable[[Numbers, Civil], Numbers]] = {
     "G": lambda _, date: np.clip(date.year, 0, 1),
@@ -72,41 +71,51 @@ _MONTHS = ["", *MONTH_NAMES]
 _NAMES = {"G": ["BC", "AD"], "a": ["AM", "PM"], "E": ["", *DAY_NAMES], "M": _MONTHS, "L": _MONTHS}
 _FOUR_DIGITS = (np.arange(10_000)[:, None] // [1000, 100, 10, 1] % 10 + ord("0")).astype(np.uint8)
 
+DATE_PATTERN = compile_pattern("yyyy-MM-dd")
+TIME_PATTERN = compile_pattern("HH:mm:ss")
+TIMESTAMP_PATTERN = (*DATE_PATTERN, " ", *TIME_PATTERN)
+
+
+def print_temporal(column: Column) -> Column:
+    if column.type == DATE:
+        return format_days(days_of(column), column.valid(), DATE_PATTERN)
+    if column.type == TIMESTAMP:
+        return _print_timestamps(Moments.of(column))
+    if column.type == INTERVAL_YEAR_MONTH:
+        months = column.values().astype(np.int64)
+        years, rest = np.divmod(np.abs(months), 12)
+        segments = [_signs(months < 0), padded(years, 1), repeated("-", len(column)), padded(rest, 1)]
+        return text_of(segments, len(column), column.valid())
+    size, is_negative = magnitude(Moments.counted_in(column))
+    segments = [_signs(is_negative), padded(size.days, 1), *_format_segments(size, (" ", *TIME_PATTERN, "."))]
+    return text_of([*segments, _nine_digits(size)], len(column), size.valid)
+
+
+def magnitude(intervals: Moments) -> tuple[Moments, Mask]:
+    """Day-time intervals without their signs, and which of them had one."""
+    is_negative = intervals.seconds < 0
+    sign: Numbers = np.where(is_negative, -1, 1)
+    return Moments.carried(intervals.seconds * sign, intervals.nanos * sign, intervals.valid), is_negative
+
 
 def format_days(days: Numbers, valid: Mask | None, pattern: Pattern) -> Column:
-    """By a pattern of date fields alone. Many rows are left as numbers into the few distinct texts."""
+    """Formats by a pattern of date fields only. A long result is dictionary-encoded."""
     entries, places = table_of(days)
-    pieces = _date_pieces(entries, pattern)
+    segments = _date_segments(entries, pattern)
     if places is None:
-        return text_of(pieces, len(days), valid)
+        return text_of(segments, len(days), valid)
     rows = places if valid is None else np.where(valid, places, -1)
-    return text_of(pieces, len(entries), None).take(Selection(rows, nullable=valid is not None))
+    return text_of(segments, len(entries), None).take(Selection(rows, nullable=valid is not None))
 
 
 def format_moments(moments: Moments, pattern: Pattern, zone: tzinfo = UTC, instants: Numbers | None = None) -> Column:
-    """Times on the wall clock of `zone`. Only `instants` can tell apart the two hours that it shows alike."""
+    """Times on the wall clock of `zone`. Only `instants` can distinguish the hour that repeats when clocks go back."""
     if [letters for letters, _ in _runs(pattern)] == [DATE_LETTERS]:
         return format_days(moments.days, moments.valid, pattern)
-    return text_of(_pieces_of(moments, pattern, zone, instants), len(moments.seconds), moments.valid)
+    return text_of(_format_segments(moments, pattern, zone, instants), len(moments.seconds), moments.valid)
 
 
-def _pieces_of(moments: Moments, pattern: Pattern, zone: tzinfo = UTC, instants: Numbers | None = None) -> list[_Piece]:
-    pieces: list[_Piece] = []
-    for letters, run in _runs(pattern):
-        if letters == DATE_LETTERS:
-            pieces += _looked_up(moments.days, run, _date_pieces)
-        elif letters == TIME_LETTERS:
-            pieces += _looked_up(moments.second_of_day, run, _time_pieces)
-        elif letters == ZONE_LETTERS:
-            instants = instant_seconds(moments.seconds, zone) if instants is None else instants
-            pieces += _zone_pieces(instants, run, zone)
-        else:
-            millis = np.broadcast_to(moments.nanos // MILLISECOND, len(moments.seconds))
-            pieces += _pieces(run, len(millis), dict.fromkeys("S", millis).__getitem__)
-    return pieces
-
-
-def padded(numbers: Numbers, width: int) -> _Piece:
+def padded(numbers: Numbers, width: int) -> _Segment:
     """Numbers with zeros in front, to at least `width` digits."""
     low, high = (int(numbers.min()), int(numbers.max())) if len(numbers) else (0, 0)
     longest = max(width, len(str(high)))
@@ -127,8 +136,26 @@ def repeated(text: str, length: int) -> Bytes:
     return np.frombuffer(text.encode(), np.uint8)[None].repeat(length, axis=0)
 
 
-def text_of(pieces: Sequence[_Piece], length: int, valid: Mask | None) -> Column:
-    return Column(STRING, _as_strings(_joined(pieces or [repeated("", length)]), valid))
+def text_of(segments: Sequence[_Segment], length: int, valid: Mask | None) -> Column:
+    return Column(STRING, _as_strings(_joined(segments or [repeated("", length)]), valid))
+
+
+def _format_segments(
+    moments: Moments, pattern: Pattern, zone: tzinfo = UTC, instants: Numbers | None = None
+) -> list[_Segment]:
+    segments: list[_Segment] = []
+    for letters, run in _runs(pattern):
+        if letters == DATE_LETTERS:
+            segments += _format_by_table(moments.days, run, _date_segments)
+        elif letters == TIME_LETTERS:
+            segments += _format_by_table(moments.second_of_day, run, _time_segments)
+        elif letters == ZONE_LETTERS:
+            instants = instant_seconds(moments.seconds, zone) if instants is None else instants
+            segments += _zone_segments(instants, run, zone)
+        else:
+            millis = np.broadcast_to(moments.nanos // MILLISECOND, len(moments.seconds))
+            segments += _run_segments(run, len(millis), dict.fromkeys("S", millis).__getitem__)
+    return segments
 
 
 @lru_cache(maxsize=256)
@@ -144,7 +171,9 @@ def _runs(pattern: Pattern) -> list[tuple[str, Pattern]]:
     return runs
 
 
-def _looked_up(values: Numbers, run: Pattern, write: Callable[[Numbers, Pattern], list[_Piece]]) -> list[_Piece]:
+def _format_by_table(
+    values: Numbers, run: Pattern, write: Callable[[Numbers, Pattern], list[_Segment]]
+) -> list[_Segment]:
     entries, places = table_of(values)
     if places is None:
         return write(entries, run)
@@ -152,29 +181,29 @@ def _looked_up(values: Numbers, run: Pattern, write: Callable[[Numbers, Pattern]
     return [table.take(places, axis=0) if isinstance(table, np.ndarray) else table.take(places)]
 
 
-def _date_pieces(days: Numbers, run: Pattern) -> list[_Piece]:
+def _date_segments(days: Numbers, run: Pattern) -> list[_Segment]:
     date = civil(days)
-    return _pieces(run, len(days), lambda letter: _DATE_NUMBERS[letter](days, date))
+    return _run_segments(run, len(days), lambda letter: _DATE_NUMBERS[letter](days, date))
 
 
-def _time_pieces(seconds: Numbers, run: Pattern) -> list[_Piece]:
-    return _pieces(run, len(seconds), lambda letter: _TIME_NUMBERS[letter](seconds))
+def _time_segments(seconds: Numbers, run: Pattern) -> list[_Segment]:
+    return _run_segments(run, len(seconds), lambda letter: _TIME_NUMBERS[letter](seconds))
 
 
-def _pieces(run: Pattern, length: int, numbers_for: Callable[[str], Numbers]) -> list[_Piece]:
+def _run_segments(run: Pattern, length: int, numbers_for: Callable[[str], Numbers]) -> list[_Segment]:
     return [
-        repeated(part, length) if isinstance(part, str) else _field_piece(part, numbers_for(part.letter))
+        repeated(part, length) if isinstance(part, str) else _field_segment(part, numbers_for(part.letter))
         for part in run
     ]
 
 
-def _field_piece(field: PatternField, numbers: Numbers) -> _Piece:
+def _field_segment(field: PatternField, numbers: Numbers) -> _Segment:
     if not field.is_number:
         return named([name if field.width >= 4 else name[:3] for name in _NAMES[field.letter]], numbers)
     return padded(numbers % 100 if field in (("y", 2), ("Y", 2)) else numbers, field.width)
 
 
-def _zone_pieces(instants: Numbers, run: Pattern, zone: tzinfo) -> list[_Piece]:
+def _zone_segments(instants: Numbers, run: Pattern, zone: tzinfo) -> list[_Segment]:
     """Written once for each offset that occurs."""
     offsets = Moments(instants).on_wall(zone).seconds - instants
     _, examples, codes = np.unique(offsets, return_index=True, return_inverse=True)
@@ -183,58 +212,29 @@ def _zone_pieces(instants: Numbers, run: Pattern, zone: tzinfo) -> list[_Piece]:
     return [named(texts, codes)]
 
 
-def _joined(pieces: Sequence[_Piece]) -> _Piece:
-    if all(isinstance(piece, np.ndarray) for piece in pieces):
-        return np.concatenate(pieces, axis=1)
-    return pc.binary_join_element_wise(*map(_as_strings, pieces), pa.scalar("", STRING.arrow))
+def _joined(segments: Sequence[_Segment]) -> _Segment:
+    if all(isinstance(segment, np.ndarray) for segment in segments):
+        return np.concatenate(segments, axis=1)
+    return pc.binary_join_element_wise(*map(_as_strings, segments), pa.scalar("", STRING.arrow))
 
 
-def _as_strings(piece: _Piece, valid: Mask | None = None) -> pa.Array:
-    if not isinstance(piece, np.ndarray):
-        return piece if valid is None else strings_of(STRING, *bytes_of(piece), valid)
-    return strings_of(STRING, piece.ravel(), np.arange(len(piece) + 1) * piece.shape[1], valid)
-
-
-# Dates, timestamps and intervals as Hive prints them.
-
-DATE_PATTERN = compile_pattern("yyyy-MM-dd")
-TIME_PATTERN = compile_pattern("HH:mm:ss")
-TIMESTAMP_PATTERN = (*DATE_PATTERN, " ", *TIME_PATTERN)
-
-
-def print_temporal(column: Column) -> Column:
-    if column.type == DATE:
-        return format_days(days_of(column), column.valid(), DATE_PATTERN)
-    if column.type == TIMESTAMP:
-        return _print_timestamps(Moments.of(column))
-    if column.type == INTERVAL_YEAR_MONTH:
-        months = column.values().astype(np.int64)
-        years, rest = np.divmod(np.abs(months), 12)
-        pieces = [_signs(months < 0), padded(years, 1), repeated("-", len(column)), padded(rest, 1)]
-        return text_of(pieces, len(column), column.valid())
-    size, is_negative = magnitude(Moments.counted_in(column))
-    pieces = [_signs(is_negative), padded(size.days, 1), *_pieces_of(size, (" ", *TIME_PATTERN, "."))]
-    return text_of([*pieces, _nine_digits(size)], len(column), size.valid)
-
-
-def magnitude(intervals: Moments) -> tuple[Moments, Mask]:
-    """Day-time intervals without their signs, and which of them had one."""
-    is_negative = intervals.seconds < 0
-    sign: Numbers = np.where(is_negative, -1, 1)
-    return Moments.carried(intervals.seconds * sign, intervals.nanos * sign, intervals.valid), is_negative
+def _as_strings(segment: _Segment, valid: Mask | None = None) -> pa.Array:
+    if not isinstance(segment, np.ndarray):
+        return segment if valid is None else strings_of(STRING, *bytes_of(segment), valid)
+    return strings_of(STRING, segment.ravel(), np.arange(len(segment) + 1) * segment.shape[1], valid)
 
 
 def _print_timestamps(moments: Moments) -> Column:
     length = len(moments.seconds)
     if not np.any(moments.nanos):
-        return text_of(_pieces_of(moments, TIMESTAMP_PATTERN), length, moments.valid)
-    pieces = [*_pieces_of(moments, (*TIMESTAMP_PATTERN, ".")), _nine_digits(moments)]
-    return Column(STRING, pc.ascii_rtrim(pc.ascii_rtrim(text_of(pieces, length, moments.valid).array, "0"), "."))
+        return text_of(_format_segments(moments, TIMESTAMP_PATTERN), length, moments.valid)
+    segments = [*_format_segments(moments, (*TIMESTAMP_PATTERN, ".")), _nine_digits(moments)]
+    return Column(STRING, pc.ascii_rtrim(pc.ascii_rtrim(text_of(segments, length, moments.valid).array, "0"), "."))
 
 
-def _nine_digits(moments: Moments) -> _Piece:
+def _nine_digits(moments: Moments) -> _Segment:
     return padded(np.broadcast_to(moments.nanos, len(moments.seconds)), 9)
 
 
-def _signs(is_negative: Mask) -> _Piece:
+def _signs(is_negative: Mask) -> _Segment:
     return named(["", "-"], is_negative.view(np.int8))

@@ -1,4 +1,4 @@
-"""Reading times by a SimpleDateFormat pattern, as leniently as Java does.
+"""Parsing times by a SimpleDateFormat pattern, as leniently as Java does.
 
 Month 13 is next January, blanks before a field are skipped, and whatever follows the last field is ignored.
 """
@@ -46,20 +46,20 @@ def read_by_pattern(
 ) -> Moments:
     """Instants, where a `zone` is given for text that names none; otherwise times on the wall clock.
 
-    As in `read_timestamps`, two quick readers come before the general one, which is five times slower.
+    As in `read_timestamps`, two fast parsers come before the general one, which is five times slower.
     """
     if not any(isinstance(part, PatternField) for part in pattern):
         prefix = "".join(part for part in pattern if isinstance(part, str))
         fits = pc.starts_with(text.array, prefix).fill_null(False).to_numpy(zero_copy_only=False)
-        return _assembled({}, fits & bool(prefix), zone)
+        return _to_moments({}, fits & bool(prefix), zone)
 
     def read(rows: Column, *readers: Callable[[Column, Pattern], _Found | None]) -> Moments:
         if not readers:
-            return _read_freely(rows, pattern, zone, on_rollover)
+            return _read_by_regex(rows, pattern, zone, on_rollover)
         if (found := readers[0](rows, pattern)) is None:
             return read(rows, *readers[1:])
         check_rollover(rows, *found, on_rollover)
-        return completed(_assembled(*found, zone), rows, lambda rest: read(rest, *readers[1:]))
+        return completed(_to_moments(*found, zone), rows, lambda rest: read(rest, *readers[1:]))
 
     return read(text, _read_fixed, _read_unpadded)
 
@@ -91,7 +91,7 @@ def _read_unpadded(text: Column, pattern: Pattern) -> _Found | None:
     cursor = Cursor(text)
     numbers = cursor.read(layout)
     for field, number in zip((part for part in pattern if isinstance(part, PatternField)), numbers, strict=True):
-        if field.letter == "y":  # The general reader looks into a short year.
+        if field.letter == "y":  # The general parser handles a short year.
             cursor.fits &= number > 99
     return _found(pattern, numbers, cursor.fits)
 
@@ -99,7 +99,7 @@ def _read_unpadded(text: Column, pattern: Pattern) -> _Found | None:
 def _found(pattern: Pattern, numbers: Sequence[Numbers], fits: Mask) -> _Found | None:
     if not fits.any():
         return None
-    if not fits.all():  # so that rubbish does not widen the range of days
+    if not fits.all():  # so that rows that did not parse do not widen the range of days
         numbers = [np.where(fits, number, number[fits.argmax()]) for number in numbers]
     fields = [part for part in pattern if isinstance(part, PatternField)]
     return _by_letter(fields, numbers, [True] * len(fields)), fits
@@ -125,15 +125,17 @@ def _read_part(grid: Grid, part: PatternField | str, start: int, width: int) -> 
     return [offsets], fits & (sign > 0) & (hours < 24) & (minutes < 60)
 
 
-def _read_freely(text: Column, pattern: Pattern, zone: tzinfo | None, on_rollover: OnRollover | None = None) -> Moments:
+def _read_by_regex(
+    text: Column, pattern: Pattern, zone: tzinfo | None, on_rollover: OnRollover | None = None
+) -> Moments:
     fields = [part for part in pattern if isinstance(part, PatternField)]
     groups, fits = captured(text, _regex(pattern))
     texts = list(groups.values())
     numbers = [_number(field, found, zone) for field, found in zip(fields, texts, strict=True)]
     lengths = [pc.binary_length(found).fill_null(0).to_numpy() for found in texts]
-    cramped = (_is_cramped(pattern, place) for place, part in enumerate(pattern) if isinstance(part, PatternField))
-    for field, is_cramped, length, following in zip(fields, cramped, lengths, texts[1:], strict=False):
-        if is_cramped:  # Java never gives digits back to the next field, as a regular expression does
+    adjacent = (_is_adjacent(pattern, place) for place, part in enumerate(pattern) if isinstance(part, PatternField))
+    for field, is_adjacent, length, following in zip(fields, adjacent, lengths, texts[1:], strict=False):
+        if is_adjacent:  # Java never gives digits back to the next field, as a regular expression does
             is_digit = pc.ascii_is_decimal(pc.utf8_slice_codeunits(following, 0, 1)).fill_null(False)
             fits &= (length == field.width) | ~is_digit.to_numpy(zero_copy_only=False)
     has_two_digits = [(length == 2) & (number >= 0) for length, number in zip(lengths, numbers, strict=True)]
@@ -143,10 +145,10 @@ def _read_freely(text: Column, pattern: Pattern, zone: tzinfo | None, on_rollove
         # '15-01-24' is read as a day in the year 15.
         if on_rollover and field.letter == "y" and field.width > 2 and (short := fits & (length <= 2)).any():
             on_rollover(text.take(np.flatnonzero(short)))
-    return _assembled(by_letter, fits, zone)
+    return _to_moments(by_letter, fits, zone)
 
 
-def _is_cramped(pattern: Pattern, place: int) -> bool:
+def _is_adjacent(pattern: Pattern, place: int) -> bool:
     """Whether a number runs straight into another, so that only its width says where it ends."""
     pair = pattern[place : place + 2]
     return len(pair) == 2 and all(isinstance(part, PatternField) and part.is_number for part in pair)
@@ -154,23 +156,23 @@ def _is_cramped(pattern: Pattern, place: int) -> bool:
 
 @lru_cache(maxsize=256)
 def _regex(pattern: Pattern) -> str:
-    pieces = ["^"]
+    segments = ["^"]
     for place, part in enumerate(pattern):
         if isinstance(part, str):
-            pieces.append("".join(rf"\x{{{ord(character):x}}}" for character in part))
+            segments.append("".join(rf"\x{{{ord(character):x}}}" for character in part))
             continue
         blanks = r"[ \t]*"
         if part.letter in ZONE_LETTERS:
             body = zone_regex(part)
         elif not part.is_number:
             body = "(?i:" + "|".join(f"{name}|{name[:3]}" for name in _NAMES[part.letter]) + ")"
-        elif _is_cramped(pattern, place):
+        elif _is_adjacent(pattern, place):
             blanks, width = "", min(part.width, 18)  # a blank uses up one of its places
             body = rf"\d{{1,{width}}}" + (rf"|[- \t]\d{{1,{width - 1}}}" if width > 1 else "")
         else:
             body = r"-?\d{1,18}"
-        pieces.append(rf"{blanks}(?P<f{place}>{body})")
-    return "".join(pieces)
+        segments.append(rf"{blanks}(?P<f{place}>{body})")
+    return "".join(segments)
 
 
 def _number(field: PatternField, found: pa.Array, zone: tzinfo | None) -> Numbers:
@@ -202,7 +204,7 @@ def _by_letter(
     return found
 
 
-def _assembled(fields: Fields, fits: Mask, zone: tzinfo | None) -> Moments:
+def _to_moments(fields: Fields, fits: Mask, zone: tzinfo | None) -> Moments:
     zero = np.zeros(len(fits), np.int16)
     seconds = _days(fields, zero) * DAY
     if fields.keys() & set("HkKhams"):

@@ -16,7 +16,7 @@ from hive_kernel.core.datatypes import BIGINT, DATE, INSTANT, TIMESTAMP, DataTyp
 
 BILLION = 10**9
 MILLISECOND = 10**6  # in nanoseconds
-_MOST_SCALED_SECONDS = 2**63 // BILLION - 1
+_MAX_SCALED_SECONDS = 2**63 // BILLION - 1
 
 
 class Moments(NamedTuple):
@@ -39,7 +39,7 @@ class Moments(NamedTuple):
         low, high = words_of(column.array)
         if valid is not None:
             low, high = low * valid, high * valid
-        # Doubles come close, and the low word alone tells by how much they missed.
+        # Doubles give an estimate, and the low word gives its exact error.
         near = (((high + (low < 0)) * 2.0**64 + low) / BILLION).astype(np.int64)
         return Moments.carried(near, low - near * BILLION, valid)
 
@@ -104,7 +104,7 @@ class Moments(NamedTuple):
         seconds = self.seconds if self.valid is None else self.seconds * self.valid
         low = seconds * BILLION
         low += self.nanos
-        if max(-seconds.min(initial=0), seconds.max(initial=0)) < _MOST_SCALED_SECONDS:
+        if max(-seconds.min(initial=0), seconds.max(initial=0)) < _MAX_SCALED_SECONDS:
             return Scaled(type_, Column.from_numpy(BIGINT, low, self.valid))
         high = np.rint((seconds * float(BILLION) - low) / 2.0**64).astype(np.int64) - (low < 0)
         return Column(type_, array_of_words(type_, low, high, self.valid))
@@ -114,7 +114,7 @@ class Moments(NamedTuple):
         return (self.on_days(to_proleptic(self.days)) if self._reach_julian() else self).counted_as(TIMESTAMP)
 
     def timestamps_in(self, zone: tzinfo) -> Column:
-        """What the zone's clocks show at each instant. An hour that they show twice is not told apart."""
+        """What the zone's clocks show at each instant. The two passes through a repeated hour give the same times."""
         return self.on_wall(zone).timestamps()
 
     def instants_as(self, type_: DataType, zone: tzinfo) -> Column:

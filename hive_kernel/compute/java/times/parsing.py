@@ -18,13 +18,32 @@ from hive_kernel.compute.java.times.moments import Moments, dates_of
 from hive_kernel.compute.java.times.zones import DAY
 from hive_kernel.core.datatypes import INTERVAL_YEAR_MONTH, DataType
 
-# Finding numbers in text: at fixed places, as most dates come; in turn; or, slowest, by a pattern.
-
 ZERO = np.uint8(ord("0"))
+
+# A callback for texts with a field out of range, such as 30 February, that were rolled over to another time.
+OnRollover = Callable[[Column], None]
+
+_FIELD_RANGES = {"M": (1, 12), "d": (1, 31), "D": (1, 366), "m": (0, 59), "s": (0, 59), "S": (0, 999)}
+_FIELD_RANGES |= {"H": (0, 23), "h": (0, 23), "K": (0, 23), "k": (0, 24)}
+_DATE_LENGTH, _TIMESTAMP_LENGTH, _MAX_LENGTH = 10, 19, 29
+_DATE_LAYOUT: list[int | bytes] = [4, b"-", 2, b"-", 2]
+_TIME_LAYOUT: list[int | bytes] = [b" ", 2, b":", 2, b":", 2]
+_BLANKS = r"[\x00- ]*"
+# java.sql.Timestamp checks the month and the day against 12 and 31 only, and the time not at all.
+_TIMESTAMP = (
+    rf"^{_BLANKS}(?P<year>\d{{4}}|\+\d{{3}})-(?P<month>[+\d]?\d)-(?P<day>[+\d]?\d)"
+    r"(?: (?P<hour>[+-]?\d{1,9}):(?P<minute>[+-]?\d{1,9}):(?P<second>[+-]?\d{1,9})"
+    rf"(?:\.(?P<fraction>\d{{1,9}}|\d{{9}}.*))?)?{_BLANKS}$"
+)
+_YEAR_MONTH = r"^\s*(?P<sign>[+-]?)(?P<years>\d{1,9})-(?P<months>0*(?:1[01]|\d))\s*$"
+_DAY_TIME = (
+    r"^\s*(?P<sign>[+-]?)(?P<days>\d{1,10}) (?P<hour>0*(?:2[0-3]|1?\d)):(?P<minute>0*[1-5]?\d)"
+    r":(?P<second>0*[1-5]?\d)(?:\.(?P<fraction>\d+))?\s*$"
+)
 
 
 class Grid:
-    """The first bytes of each row: `places[i]` holds every row's byte `i`, or zero where it has none."""
+    """Parses fixed-width fields. `places[i]` holds byte `i` of every row, or zero where a row is shorter."""
 
     def __init__(self, text: Column, width: int) -> None:
         data, offsets = bytes_of(text.array)
@@ -56,7 +75,7 @@ class Grid:
 
 
 class Cursor:
-    """A place in each row, for numbers whose widths vary. `fits` has the rows that held all that was read."""
+    """Parses numbers of varying width, with a position in each row. `fits` marks the rows that have parsed so far."""
 
     def __init__(self, text: Column) -> None:
         data, offsets = bytes_of(text.array)
@@ -93,13 +112,82 @@ class Cursor:
         return number
 
 
-def _number_of(digits: Bytes) -> Numbers:
-    """Rows of up to nine digits, the most significant first, as numbers."""
-    number: Numbers = digits[0].astype(np.int16 if len(digits) <= 4 else np.int32)
-    for digit in digits[1:]:
-        number *= 10
-        number += digit
-    return number
+def parse_dates(text: Column, on_rollover: OnRollover | None = None) -> Column:
+    grid = Grid(text, _DATE_LENGTH)
+    date, fits = grid.read(_DATE_LAYOUT)
+    partial_result = _checked(text, date, fits & (grid.lengths == _DATE_LENGTH), on_rollover)
+    moments = completed(partial_result, text, partial(read_timestamps, on_rollover=on_rollover))
+    return dates_of(moments.days, moments.valid)
+
+
+def parse_timestamps(text: Column, zone: tzinfo | None = None, on_rollover: OnRollover | None = None) -> Column:
+    """A time that the clocks of `zone` skip is moved past the gap."""
+    moments = read_timestamps(text, on_rollover)
+    return (moments if zone is None else moments.existing(zone)).timestamps()
+
+
+def read_timestamps(text: Column, on_rollover: OnRollover | None = None) -> Moments:
+    """Each of three parsers takes the rows that the one before could not.
+
+    The last reads every form, but alone it makes a query on 200,000 times such as '2024-1-5 9:30:00' five times slower.
+    """
+    grid = Grid(text, _MAX_LENGTH)
+    date, fits = grid.read(_DATE_LAYOUT)
+    time, has_time = grid.read(_TIME_LAYOUT, _DATE_LENGTH)
+    nanos, is_whole = _plain_fraction(grid)
+    fits &= (has_time & is_whole) | (grid.lengths == _DATE_LENGTH)
+    partial_result = _checked(text, [*date, *(number * has_time for number in time)], fits, on_rollover)
+    return completed(
+        partial_result._replace(nanos=nanos), text, partial(_read_unpadded_timestamps, on_rollover=on_rollover)
+    )
+
+
+def parse_intervals(text: Column, type_: DataType) -> Column:
+    groups, fits = captured(text, _YEAR_MONTH if type_ == INTERVAL_YEAR_MONTH else _DAY_TIME)
+    sign = np.where(groups["sign"].to_numpy(zero_copy_only=False) == "-", -1, 1)
+    if type_ == INTERVAL_YEAR_MONTH:
+        months = sign * (integers(groups["years"]) * 12 + integers(groups["months"]))
+        return Column.from_numpy(type_, months.astype(np.int32), fits)
+    days, *time = (integers(groups[name]) for name in ("days", "hour", "minute", "second"))
+    seconds, nanos = days * DAY + seconds_of(*time), nanoseconds(groups["fraction"])
+    return Moments.carried(sign * seconds, sign * nanos, fits).counted_as(type_)
+
+
+def seconds_of(hour: Numbers, minute: Numbers, second: Numbers) -> Numbers:
+    seconds: Numbers = hour * np.int32(3600) + minute * np.int32(60) + second
+    return seconds
+
+
+def completed(partial_result: Moments, text: Column, read: Callable[[Column], Moments]) -> Moments:
+    """A fast parser's result, completed by `read` on the rows that it could not parse."""
+    seconds, nanos, fits = partial_result
+    assert fits is not None
+    present = text.valid()
+    if present is None and fits.all():
+        return Moments(seconds, nanos)
+    rows = np.flatnonzero(~fits if present is None else present & ~fits)
+    fits = fits if present is None else fits & present
+    if len(rows):
+        rest = read(text.take(rows))
+        nanos = np.zeros(len(seconds), np.int64) + nanos
+        seconds[rows], nanos[rows], fits[rows] = rest.seconds, rest.nanos, rest.valid is None or rest.valid
+    return Moments(seconds * fits, nanos * fits, fits)
+
+
+def check_rollover(text: Column, fields: Mapping[str, Numbers], fits: Mask, on_rollover: OnRollover | None) -> None:
+    """Looks in the rows that fit for a field, named by its pattern letter, that is out of its range."""
+    if on_rollover is None:
+        return
+    rolled = np.zeros(len(fits), np.bool_)
+    for letter in fields.keys() & _FIELD_RANGES.keys():
+        low, most = _FIELD_RANGES[letter]
+        rolled |= (fields[letter] < low) | (fields[letter] > most)
+    if fields.keys() >= {"y", "M", "d"}:
+        year, month, day = fields["y"], fields["M"], fields["d"]
+        if len(rows := np.flatnonzero(((day == 31) | ((day > 28) & (month == 2))) & fits & ~rolled)):
+            rolled[rows] = day[rows] > month_length(year[rows] * np.int64(12) + (month[rows] - 1))
+    if (rolled := rolled & fits).any() and len(rows := np.flatnonzero(rolled & known(text))):
+        on_rollover(text.take(rows))
 
 
 def captured(text: Column, pattern: str) -> tuple[dict[str, pa.Array], Mask]:
@@ -121,104 +209,13 @@ def nanoseconds(fractions: pa.Array) -> Numbers:
     return integers(pc.utf8_slice_codeunits(pc.ascii_rpad(fractions, 9, "0"), 0, 9))
 
 
-# Text to dates, timestamps and intervals, as CAST reads it. What does not parse is NULL.
-
-# Is given the texts that name no time, such as 30 February, and that were read as a later or an earlier one.
-OnRollover = Callable[[Column], None]
-
-_FIELD_RANGES = {"M": (1, 12), "d": (1, 31), "D": (1, 366), "m": (0, 59), "s": (0, 59), "S": (0, 999)}
-_FIELD_RANGES |= {"H": (0, 23), "h": (0, 23), "K": (0, 23), "k": (0, 24)}
-_DATE_LENGTH, _TIMESTAMP_LENGTH, _LONGEST = 10, 19, 29
-_DATE_LAYOUT: list[int | bytes] = [4, b"-", 2, b"-", 2]
-_TIME_LAYOUT: list[int | bytes] = [b" ", 2, b":", 2, b":", 2]
-_BLANKS = r"[\x00- ]*"
-# java.sql.Timestamp checks the month and the day against 12 and 31 only, and the time not at all.
-_TIMESTAMP = (
-    rf"^{_BLANKS}(?P<year>\d{{4}}|\+\d{{3}})-(?P<month>[+\d]?\d)-(?P<day>[+\d]?\d)"
-    r"(?: (?P<hour>[+-]?\d{1,9}):(?P<minute>[+-]?\d{1,9}):(?P<second>[+-]?\d{1,9})"
-    rf"(?:\.(?P<fraction>\d{{1,9}}|\d{{9}}.*))?)?{_BLANKS}$"
-)
-_YEAR_MONTH = r"^\s*(?P<sign>[+-]?)(?P<years>\d{1,9})-(?P<months>0*(?:1[01]|\d))\s*$"
-_DAY_TIME = (
-    r"^\s*(?P<sign>[+-]?)(?P<days>\d{1,10}) (?P<hour>0*(?:2[0-3]|1?\d)):(?P<minute>0*[1-5]?\d)"
-    r":(?P<second>0*[1-5]?\d)(?:\.(?P<fraction>\d+))?\s*$"
-)
-
-
-def parse_dates(text: Column, on_rollover: OnRollover | None = None) -> Column:
-    grid = Grid(text, _DATE_LENGTH)
-    date, fits = grid.read(_DATE_LAYOUT)
-    draft = _checked(text, date, fits & (grid.lengths == _DATE_LENGTH), on_rollover)
-    moments = completed(draft, text, partial(read_timestamps, on_rollover=on_rollover))
-    return dates_of(moments.days, moments.valid)
-
-
-def parse_timestamps(text: Column, zone: tzinfo | None = None, on_rollover: OnRollover | None = None) -> Column:
-    """A time that the clocks of `zone` skip is moved past the gap."""
-    moments = read_timestamps(text, on_rollover)
-    return (moments if zone is None else moments.existing(zone)).timestamps()
-
-
-def read_timestamps(text: Column, on_rollover: OnRollover | None = None) -> Moments:
-    """Each of three readers takes the rows that the one before could not.
-
-    The last reads every form, but alone it makes a query on 200,000 times such as '2024-1-5 9:30:00' five times slower.
-    """
-    grid = Grid(text, _LONGEST)
-    date, fits = grid.read(_DATE_LAYOUT)
-    time, has_time = grid.read(_TIME_LAYOUT, _DATE_LENGTH)
-    nanos, is_whole = _plain_fraction(grid)
-    fits &= (has_time & is_whole) | (grid.lengths == _DATE_LENGTH)
-    draft = _checked(text, [*date, *(number * has_time for number in time)], fits, on_rollover)
-    return completed(draft._replace(nanos=nanos), text, partial(_read_unpadded_timestamps, on_rollover=on_rollover))
-
-
-def parse_intervals(text: Column, type_: DataType) -> Column:
-    groups, fits = captured(text, _YEAR_MONTH if type_ == INTERVAL_YEAR_MONTH else _DAY_TIME)
-    sign = np.where(groups["sign"].to_numpy(zero_copy_only=False) == "-", -1, 1)
-    if type_ == INTERVAL_YEAR_MONTH:
-        months = sign * (integers(groups["years"]) * 12 + integers(groups["months"]))
-        return Column.from_numpy(type_, months.astype(np.int32), fits)
-    days, *time = (integers(groups[name]) for name in ("days", "hour", "minute", "second"))
-    seconds, nanos = days * DAY + seconds_of(*time), nanoseconds(groups["fraction"])
-    return Moments.carried(sign * seconds, sign * nanos, fits).counted_as(type_)
-
-
-def seconds_of(hour: Numbers, minute: Numbers, second: Numbers) -> Numbers:
-    seconds: Numbers = hour * np.int32(3600) + minute * np.int32(60) + second
-    return seconds
-
-
-def completed(draft: Moments, text: Column, read: Callable[[Column], Moments]) -> Moments:
-    """A quick reader's `draft`, with what `read` makes of the rows that it could not."""
-    seconds, nanos, fits = draft
-    assert fits is not None
-    present = text.valid()
-    if present is None and fits.all():
-        return Moments(seconds, nanos)
-    rows = np.flatnonzero(~fits if present is None else present & ~fits)
-    fits = fits if present is None else fits & present
-    if len(rows):
-        rest = read(text.take(rows))
-        nanos = np.zeros(len(seconds), np.int64) + nanos
-        seconds[rows], nanos[rows], fits[rows] = rest.seconds, rest.nanos, rest.valid is None or rest.valid
-    return Moments(seconds * fits, nanos * fits, fits)
-
-
-def check_rollover(text: Column, fields: Mapping[str, Numbers], fits: Mask, on_rollover: OnRollover | None) -> None:
-    """Looks in the rows that fit for a field, named by its pattern letter, that is out of its range."""
-    if on_rollover is None:
-        return
-    rolled = np.zeros(len(fits), np.bool_)
-    for letter in fields.keys() & _FIELD_RANGES.keys():
-        least, most = _FIELD_RANGES[letter]
-        rolled |= (fields[letter] < least) | (fields[letter] > most)
-    if fields.keys() >= {"y", "M", "d"}:
-        year, month, day = fields["y"], fields["M"], fields["d"]
-        if len(rows := np.flatnonzero(((day == 31) | ((day > 28) & (month == 2))) & fits & ~rolled)):
-            rolled[rows] = day[rows] > month_length(year[rows] * np.int64(12) + (month[rows] - 1))
-    if (rolled := rolled & fits).any() and len(rows := np.flatnonzero(rolled & known(text))):
-        on_rollover(text.take(rows))
+def _number_of(digits: Bytes) -> Numbers:
+    """Rows of up to nine digits, the most significant first, as numbers."""
+    number: Numbers = digits[0].astype(np.int16 if len(digits) <= 4 else np.int32)
+    for digit in digits[1:]:
+        number *= 10
+        number += digit
+    return number
 
 
 def _checked(text: Column, numbers: Sequence[Numbers], fits: Mask, on_rollover: OnRollover | None) -> Moments:
@@ -234,7 +231,7 @@ def _checked(text: Column, numbers: Sequence[Numbers], fits: Mask, on_rollover: 
 def _plain_fraction(grid: Grid) -> tuple[Numbers | int, Mask]:
     """The nanoseconds, and the rows that end with the seconds or with up to nine digits after them."""
     is_whole = grid.lengths == _TIMESTAMP_LENGTH
-    first, count = _TIMESTAMP_LENGTH + 1, min(grid.longest, _LONGEST) - _TIMESTAMP_LENGTH - 1
+    first, count = _TIMESTAMP_LENGTH + 1, min(grid.longest, _MAX_LENGTH) - _TIMESTAMP_LENGTH - 1
     if count <= 0:
         return 0, is_whole
     digits = grid.places[first : first + count] - ZERO
@@ -250,8 +247,8 @@ def _read_unpadded_timestamps(text: Column, on_rollover: OnRollover | None = Non
     is_date = cursor.fits & cursor.is_at_end
     time = [number * ~is_date for number in cursor.read(_TIME_LAYOUT)]
     fits = (is_date | (cursor.fits & cursor.is_at_end)) & (date[0] > 999)
-    draft = _checked(text, [*date, *time], fits, on_rollover)
-    return completed(draft, text, partial(_read_any_timestamps, on_rollover=on_rollover))
+    partial_result = _checked(text, [*date, *time], fits, on_rollover)
+    return completed(partial_result, text, partial(_read_any_timestamps, on_rollover=on_rollover))
 
 
 def _read_any_timestamps(text: Column, on_rollover: OnRollover | None = None) -> Moments:

@@ -1,4 +1,4 @@
-"""Java's SimpleDateFormat patterns, taken apart."""
+"""Parsing Java's SimpleDateFormat patterns, and fixing those in another system's style or in the wrong case."""
 
 from __future__ import annotations
 
@@ -7,8 +7,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hive_kernel.core.errors import ExecutionError
-
-# The Java date pattern that was meant by one in another system's style, or with letters in the wrong case.
 
 # MySQL's and strftime's codes. Weeks and microseconds are left out: Java's letters for them give other values.
 _PERCENT_CODES = {
@@ -51,6 +49,49 @@ _ORACLE_CODES = {"hh24": "HH", "hh12": "hh", "mi": "mm", "mon": "MMM", "month": 
 _QUOTED = r"'[^']*'"
 _HOURS = frozenset("HhKk")
 _DATE_NUMBERS = frozenset("yYdD")
+
+DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS = "GyYMLwWDdFEu", "aHkKhms", "zZX"
+_LETTERS = DATE_LETTERS + TIME_LETTERS + ZONE_LETTERS + "S"
+_MAX_PATTERN_LENGTH = 1000
+_TOKEN = re.compile(r"(([A-Za-z])\2*)|''|'((?:[^']|'')*+)'|[^A-Za-z']+|'")
+
+
+class PatternField(NamedTuple):
+    """A letter and how often it is repeated."""
+
+    letter: str
+    width: int
+
+    @property
+    def is_number(self) -> bool:
+        return self.letter not in "GEazZX" and not (self.letter in "ML" and self.width >= 3)
+
+
+Pattern = tuple[PatternField | str, ...]
+
+
+@lru_cache(maxsize=256)
+def compile_pattern(pattern: str) -> Pattern:
+    """The fields of a pattern, and the text between them."""
+    if len(pattern) > _MAX_PATTERN_LENGTH:
+        raise ExecutionError(f"A date pattern may have {_MAX_PATTERN_LENGTH} characters, not {len(pattern)}")
+    parts: list[PatternField | str] = []
+    for token in _TOKEN.finditer(pattern):
+        if token[0] == "'":
+            raise ExecutionError(f"Unterminated quote in the date pattern {pattern}")
+        if not token[1]:
+            parts.append((token[0] if token[3] is None else token[3]).replace("''", "'"))
+        elif token[2] not in _LETTERS:
+            raise ExecutionError(f"Illegal pattern character '{token[2]}'", hint=_hint_for_letter(pattern))
+        elif token[1].startswith("XXXX"):
+            raise ExecutionError(f"invalid ISO 8601 format: length={len(token[1])}")
+        else:
+            parts.append(PatternField(token[2], len(token[1])))
+    return tuple(parts)
+
+
+def letters_of(pattern: Pattern) -> str:
+    return "".join(part.letter for part in pattern if isinstance(part, PatternField))
 
 
 class PatternFix(NamedTuple):
@@ -119,48 +160,6 @@ def _wrong_case(letters: list[str], place: int, width: int) -> str | None:
     return None
 
 
-# Java's SimpleDateFormat patterns, taken apart.
-
-DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS = "GyYMLwWDdFEu", "aHkKhms", "zZX"
-_LETTERS = DATE_LETTERS + TIME_LETTERS + ZONE_LETTERS + "S"
-_MAX_PATTERN_LENGTH = 1000
-_TOKEN = re.compile(r"(([A-Za-z])\2*)|''|'((?:[^']|'')*+)'|[^A-Za-z']+|'")
-
-
-class PatternField(NamedTuple):
-    """A letter and how often it is repeated."""
-
-    letter: str
-    width: int
-
-    @property
-    def is_number(self) -> bool:
-        return self.letter not in "GEazZX" and not (self.letter in "ML" and self.width >= 3)
-
-
-Pattern = tuple[PatternField | str, ...]
-
-
-@lru_cache(maxsize=256)
-def compile_pattern(pattern: str) -> Pattern:
-    """The fields of a pattern, and the text between them."""
-    if len(pattern) > _MAX_PATTERN_LENGTH:
-        raise ExecutionError(f"A date pattern may have {_MAX_PATTERN_LENGTH} characters, not {len(pattern)}")
-    parts: list[PatternField | str] = []
-    for token in _TOKEN.finditer(pattern):
-        if token[0] == "'":
-            raise ExecutionError(f"Unterminated quote in the date pattern {pattern}")
-        if not token[1]:
-            parts.append((token[0] if token[3] is None else token[3]).replace("''", "'"))
-        elif token[2] not in _LETTERS:
-            raise ExecutionError(f"Illegal pattern character '{token[2]}'", hint=_hint_for_letter(pattern))
-        elif token[1].startswith("XXXX"):
-            raise ExecutionError(f"invalid ISO 8601 format: length={len(token[1])}")
-        else:
-            parts.append(PatternField(token[2], len(token[1])))
-    return tuple(parts)
-
-
 def _hint_for_letter(pattern: str) -> str:
     fixed, reasons = fix_pattern(pattern)
     if fixed is None:
@@ -169,7 +168,3 @@ def _hint_for_letter(pattern: str) -> str:
         java = fixed if "w" in fixed else replace_letter(fixed, "Y", "y")
         return f"{reasons[0]}: write {java!r}."
     return "Put letters that stand for themselves in single quotes: \"yyyy-MM-dd'T'HH:mm:ss\"."
-
-
-def letters_of(pattern: Pattern) -> str:
-    return "".join(part.letter for part in pattern if isinstance(part, PatternField))

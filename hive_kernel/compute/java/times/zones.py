@@ -1,4 +1,4 @@
-"""A zone's offset from UTC at many moments at once, by Java's rules."""
+"""Time zones by Java's rules: their offsets from UTC at many instants at once, and their names in patterns."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _CYCLE = DAYS_IN_400_YEARS * DAY
 # zoneinfo does not list a zone's changes, so they are searched for, about a year at a time.
 # No zone has changed twice within one step, which is six days.
 _BLOCK, _STEP = 1 << 25, 1 << 19
-_SLOT_BITS, _UNSETTLED = 15, 1 << 30
+_SLOT_BITS, _HAS_TRANSITION = 15, 1 << 30
 _CUSTOM = re.compile(r"GMT([+-])([01]?\d|2[0-3])(?::?([0-5]\d))?", re.ASCII)
 _SHORT_NAMES = {
     "ACT": "Australia/Darwin",
@@ -57,16 +57,8 @@ _SHORT_NAMES = {
 }
 _ZONE_NAME = re.compile(r"[A-Z][\w+-]{0,30}(/[A-Z][\w+-]{0,30}){0,2}", re.ASCII)
 
-
-def java_zone(name: str) -> tzinfo | None:
-    """The zone that `TimeZone.getTimeZone` knows by this name."""
-    if custom := _CUSTOM.fullmatch(name):
-        offset = timedelta(hours=int(custom[2]), minutes=int(custom[3] or 0))
-        return timezone(-offset if custom[1] == "-" else offset)
-    try:
-        return ZoneInfo(_SHORT_NAMES.get(name, name)) if _ZONE_NAME.fullmatch(name) else None
-    except (KeyError, ValueError, OSError):
-        return None
+_SIGNED = re.compile(r"(?:GMT)?([+-])(\d\d?):?(\d\d)?", re.IGNORECASE)
+_HOURS, _MINUTES = r"[+-](?:[01]\d|2[0-3])", r"[0-5]\d"
 
 
 class _Steps(NamedTuple):
@@ -82,19 +74,39 @@ class _History(NamedTuple):
     past_gaps: _Steps
 
 
+class _Naming(NamedTuple):
+    """What Java calls some zones, and their seconds east of UTC today."""
+
+    offset: int
+    saving: int
+    names: list[str]  # of standard time, in full and in short, and then of daylight time
+    zones: list[str]
+
+
+def java_zone(name: str) -> tzinfo | None:
+    """The zone that `TimeZone.getTimeZone` knows by this name."""
+    if custom := _CUSTOM.fullmatch(name):
+        offset = timedelta(hours=int(custom[2]), minutes=int(custom[3] or 0))
+        return timezone(-offset if custom[1] == "-" else offset)
+    try:
+        return ZoneInfo(_SHORT_NAMES.get(name, name)) if _ZONE_NAME.fullmatch(name) else None
+    except (KeyError, ValueError, OSError):
+        return None
+
+
 def wall_seconds(instants: Numbers, zone: tzinfo) -> Numbers:
     """What the zone's clocks show at each instant."""
-    return _shifted(instants, zone, attrgetter("to_wall"))
+    return _apply_offsets(instants, zone, attrgetter("to_wall"))
 
 
 def instant_seconds(walls: Numbers, zone: tzinfo) -> Numbers:
     """When the zone's clocks show each time: the later where they do so twice, and past a gap where never."""
-    return _shifted(walls, zone, attrgetter("to_instant"))
+    return _apply_offsets(walls, zone, attrgetter("to_instant"))
 
 
 def existing_seconds(walls: Numbers, zone: tzinfo) -> Numbers:
     """With any time that the zone's clocks skip moved on by the length of the gap."""
-    return _shifted(walls, zone, attrgetter("past_gaps"))
+    return _apply_offsets(walls, zone, attrgetter("past_gaps"))
 
 
 def local_time(instant: int, zone: tzinfo) -> datetime:
@@ -107,14 +119,50 @@ def local_time(instant: int, zone: tzinfo) -> datetime:
     return (_EPOCH + timedelta(seconds=instant)).astimezone(zone)
 
 
-def _shifted(seconds: Numbers, zone: tzinfo, steps_in: Callable[[_History], _Steps]) -> Numbers:
+def zone_text(field: PatternField, time: datetime) -> str:
+    """A zone as the pattern letter z, Z or X formats it."""
+    offset = time.utcoffset() or timedelta()
+    hours, minutes = divmod(abs(offset) // timedelta(minutes=1), 60)
+    signed = f"{'-' if offset < timedelta() else '+'}{hours:02}"
+    if field.letter == "Z":
+        return f"{signed}{minutes:02}"
+    if field.letter == "X":
+        return signed + ["", f"{minutes:02}", f":{minutes:02}"][field.width - 1] if offset else "Z"
+    for naming in _namings_of(time.tzinfo):
+        # To zoneinfo, Ireland's summer is its standard time.
+        is_daylight = (time.dst() or timedelta()) > timedelta() or (
+            naming.saving > 0 and offset.total_seconds() == naming.offset + naming.saving
+        )
+        return naming.names[2 * is_daylight + (field.width < 4)]
+    return f"GMT{signed}:{minutes:02}"
+
+
+def zone_regex(field: PatternField) -> str:
+    if field.letter == "X":
+        return f"Z|{_HOURS}{['', _MINUTES, ':' + _MINUTES][field.width - 1]}"
+    names = "|".join(dict.fromkeys(rf"\Q{name}\E" for naming in _namings() for name in naming.names))
+    return rf"{_HOURS}{_MINUTES}|(?i:GMT[+-](?:[01]?\d|2[0-3]):{_MINUTES}|{names})"
+
+
+def zone_offset(text: str, own: tzinfo) -> int:
+    """The seconds east of UTC that a match of `zone_regex` stands for."""
+    if signed := _SIGNED.fullmatch(text):
+        return int(signed[1] + "60") * (60 * int(signed[2]) + int(signed[3] or 0))
+    for naming in (*_namings_of(own), *_namings()):
+        for place, name in enumerate(naming.names):
+            if name.upper() == text.upper():
+                return naming.offset + naming.saving * (place >= 2)
+    return 0
+
+
+def _apply_offsets(seconds: Numbers, zone: tzinfo, steps_in: Callable[[_History], _Steps]) -> Numbers:
     if not len(seconds):
         return seconds
     low, high = int(seconds.min()), int(seconds.max())
     if low < _YEAR_1900 - DAY or high > _YEAR_2100 + _CYCLE:
-        folded = np.where(seconds > _YEAR_2100, _YEAR_2100 + (seconds - _YEAR_2100) % _CYCLE, seconds)
-        folded = np.maximum(folded, _YEAR_1900 - DAY)
-        return np.asarray(_shifted(folded, zone, steps_in) + (seconds - folded))
+        mapped = np.where(seconds > _YEAR_2100, _YEAR_2100 + (seconds - _YEAR_2100) % _CYCLE, seconds)
+        mapped = np.maximum(mapped, _YEAR_1900 - DAY)
+        return np.asarray(_apply_offsets(mapped, zone, steps_in) + (seconds - mapped))
     changes, shifts = steps_in(_history(zone, (low - DAY) // _BLOCK, (high + DAY) // _BLOCK))
     if not len(changes):
         return np.asarray(seconds + shifts[0]) if shifts[0] else seconds
@@ -122,11 +170,11 @@ def _shifted(seconds: Numbers, zone: tzinfo, steps_in: Callable[[_History], _Ste
         return np.asarray(seconds + shifts.take(changes.searchsorted(seconds, "right")))
     # Most rows look their shift up by slots of a few hours, and only those in a slot with a change search.
     periods = changes.searchsorted(np.arange(low, high + 1 + (1 << _SLOT_BITS), 1 << _SLOT_BITS), "right")
-    by_slot = np.where(periods[:-1] == periods[1:], shifts.take(periods[:-1]), _UNSETTLED)
+    by_slot = np.where(periods[:-1] == periods[1:], shifts.take(periods[:-1]), _HAS_TRANSITION)
     scratch: Numbers = seconds - low
     scratch >>= _SLOT_BITS
     found = by_slot.take(scratch)
-    near = np.flatnonzero(found == _UNSETTLED)
+    near = np.flatnonzero(found == _HAS_TRANSITION)
     found[near] = shifts.take(changes.searchsorted(seconds[near], "right"))
     np.add(seconds, found, out=scratch)
     return scratch
@@ -162,21 +210,6 @@ def _offset(instant: int, zone: tzinfo) -> int:
     return int((local_time(instant, zone).utcoffset() or timedelta()).total_seconds())
 
 
-# Time zones as the pattern letters z, Z and X spell them.
-
-_SIGNED = re.compile(r"(?:GMT)?([+-])(\d\d?):?(\d\d)?", re.IGNORECASE)
-_HOURS, _MINUTES = r"[+-](?:[01]\d|2[0-3])", r"[0-5]\d"
-
-
-class _Naming(NamedTuple):
-    """What Java calls some zones, and their seconds east of UTC today."""
-
-    offset: int
-    saving: int
-    names: list[str]  # of standard time, in full and in short, and then of daylight time
-    zones: list[str]
-
-
 @cache
 def _namings() -> list[_Naming]:
     """A name that several share is read as the first one's, unless it is the session's own."""
@@ -187,38 +220,3 @@ def _namings_of(zone: tzinfo | None) -> list[_Naming]:
     """One, or none for a zone that is only an offset."""
     name = str(zone)
     return [naming for naming in _namings() if name in naming.zones]
-
-
-def zone_text(field: PatternField, time: datetime) -> str:
-    offset = time.utcoffset() or timedelta()
-    hours, minutes = divmod(abs(offset) // timedelta(minutes=1), 60)
-    signed = f"{'-' if offset < timedelta() else '+'}{hours:02}"
-    if field.letter == "Z":
-        return f"{signed}{minutes:02}"
-    if field.letter == "X":
-        return signed + ["", f"{minutes:02}", f":{minutes:02}"][field.width - 1] if offset else "Z"
-    for naming in _namings_of(time.tzinfo):
-        # To zoneinfo, Ireland's summer is its standard time.
-        is_daylight = (time.dst() or timedelta()) > timedelta() or (
-            naming.saving > 0 and offset.total_seconds() == naming.offset + naming.saving
-        )
-        return naming.names[2 * is_daylight + (field.width < 4)]
-    return f"GMT{signed}:{minutes:02}"
-
-
-def zone_regex(field: PatternField) -> str:
-    if field.letter == "X":
-        return f"Z|{_HOURS}{['', _MINUTES, ':' + _MINUTES][field.width - 1]}"
-    names = "|".join(dict.fromkeys(rf"\Q{name}\E" for naming in _namings() for name in naming.names))
-    return rf"{_HOURS}{_MINUTES}|(?i:GMT[+-](?:[01]?\d|2[0-3]):{_MINUTES}|{names})"
-
-
-def zone_offset(text: str, own: tzinfo) -> int:
-    """The seconds east of UTC that a match of `zone_regex` stands for."""
-    if signed := _SIGNED.fullmatch(text):
-        return int(signed[1] + "60") * (60 * int(signed[2]) + int(signed[3] or 0))
-    for naming in (*_namings_of(own), *_namings()):
-        for place, name in enumerate(naming.names):
-            if name.upper() == text.upper():
-                return naming.offset + naming.saving * (place >= 2)
-    return 0
