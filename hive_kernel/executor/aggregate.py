@@ -151,7 +151,6 @@ def _collected_input(node: HashAggregateExec, execution: Execution) -> pd.DataFr
     batches = execution.batches(node.input)
     if has_partials and not node.keys:
         batches = execution.split(batches)
-    batches = execution.coalesced(batches)
     if node.limit:
         batches = _with_least_keys(batches, node.keys[0], node.limit, execution)
     if len(batches) == 1 or not has_partials:

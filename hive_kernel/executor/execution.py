@@ -118,15 +118,17 @@ class Execution:
         """With a pipeline breaker's one long frame cut up again, for a step that is costly enough to repay threads."""
         return [part for batch in batches for part in _cut(batch)] if self.is_parallel else batches
 
-    def coalesced(self, batches: Sequence[Batch]) -> Sequence[Batch]:
-        """As one batch, if a filter has left so few rows: each batch costs every later operator some calls."""
+    def coalesced(self, node: Exec, batches: Sequence[Batch]) -> Sequence[Batch]:
+        """As one batch, if the node has left so few rows: each batch costs every later operator some calls."""
+        if len(batches) == 1 or node in self.limited:
+            return batches
         frames: list[pd.DataFrame] = []
-        while len(frames) < len(batches) > 1:
+        while len(frames) < len(batches):
             frames += self.run_all(self.map(self.compact, batches[len(frames) : 8 * len(frames) + THREADS]))
             share = len(frames) / len(batches)
             if sum(map(len, frames)) > share * tuning.batch_rows or _bytes_in(frames) > share * tuning.batch_bytes:
                 return [*map(Computed, frames), *batches[len(frames) :]]
-        return [Computed(stack(frames))] if frames else batches
+        return [Computed(stack(frames))]
 
     def compacted(self, batches: Sequence[Batch]) -> Sequence[Batch]:
         """For batches whose rows are going to stay in memory while the others are computed."""

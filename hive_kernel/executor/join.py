@@ -53,7 +53,7 @@ class _HashJoin:
 
     def batches(self) -> Sequence[Batch]:
         if not (self._join.preserves[self._build_side] or self._tests_build_side):
-            return self._probed()
+            return self._execution.coalesced(self._node, self._probed())
         # Which build rows match nothing is known only after the last probe.
         self._execution.will_collect(self._node)
         frames = self._execution.collect(self._probed())
@@ -78,8 +78,6 @@ class _HashJoin:
             table = self._hash_table([build_codes])
             return guard.batches([Computed(whole)], lambda frame: self._count(table, frame, [probe_codes]))
         table, batches = self._hash_table(build_keys), execution.split(execution.batches(source))
-        if node not in execution.limited:
-            batches = execution.coalesced(batches)
 
         def count(frame: pd.DataFrame) -> Counted:
             return self._count(table, frame, self._as_integers(self._keys(frame, self._probe_side)))

@@ -31,7 +31,8 @@ def run_filter(node: FilterExec, execution: Execution) -> Sequence[Batch]:
         return where(frame, evaluate(node.predicate).values())
 
     batches = execution.batches(node.input)
-    return execution.map(keep_true, batches if node.predicate.is_cheap else execution.split(batches))
+    batches = batches if node.predicate.is_cheap else execution.split(batches)
+    return execution.coalesced(node, execution.map(keep_true, batches))
 
 
 @operator(ProjectExec)

@@ -39,7 +39,9 @@ class _Split(NamedTuple):
 def run_scan(node: ScanExec, execution: Execution) -> Sequence[Batch]:
     not_stored = {FILE_NAME, *(column.name for column in node.scan.table.partition_columns)}
     names = [field.name for field in node.scan.fields if field.name not in not_stored]
-    return [partial(_read, node, splits, names, execution) for splits in _combined(node.scan, names, execution)]
+    batches = [partial(_read, node, splits, names, execution) for splits in _combined(node.scan, names, execution)]
+    is_filtered = node.predicate or any(field in node.scan.fields for field, _ in execution.runtime_filters)
+    return execution.coalesced(node, batches) if is_filtered else batches
 
 
 def _combined(scan: Scan, names: Sequence[str], execution: Execution) -> Iterator[list[_Split]]:

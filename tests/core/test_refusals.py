@@ -40,7 +40,7 @@ def ten_batches(session, tune):
     for _ in range(10):
         session.sql("INSERT INTO t SELECT n FROM (SELECT posexplode(split(space(99), ' ')) AS (n, s)) numbers")
     tune(small_file_bytes_per_batch=1)
-    tune(batch_rows=100)
+    tune(batch_rows=100, partial_aggregate_trial_rows=100)
 
 
 MULTIPLIED = {

@@ -7,7 +7,6 @@ import pytest
 from hive_kernel.core import memory
 from hive_kernel.core.threads import THREADS
 from hive_kernel.executor import aggregate, output_guard, scan
-from hive_kernel.executor.frames import Columns
 
 BATCHES, BATCH_ROWS = 40, 100
 
@@ -26,17 +25,17 @@ def make_memory_scarce(session, monkeypatch, tune):
     """A batch for each file, and room for few. Gives the list of how many were alive as each was read."""
 
     def make_memory_scarce():
-        texts, alive, read = [], [], scan._read
+        texts, alive, read = [], [], scan._decode
 
         def watched(*arguments):
-            frame = read(*arguments)
-            texts.extend(weakref.ref(column.array) for column in Columns(frame).values() if column.type.is_text)
+            columns, length = read(*arguments)
+            texts.extend(weakref.ref(column.array) for column in columns.values() if column.type.is_text)
             alive.append(sum(text() is not None for text in texts))
-            return frame
+            return columns, length
 
         session.environment.warehouse.cache.budget = 0
         session.environment.warehouse.cache.clear()
-        monkeypatch.setattr(scan, "_read", watched)
+        monkeypatch.setattr(scan, "_decode", watched)
         tune(max_inline_rows=0)
         tune(small_file_bytes_per_batch=1, batch_bytes=0)
         monkeypatch.setattr(memory, "ALWAYS_AFFORDABLE", 0)

@@ -1,4 +1,4 @@
-"""Physical optimizations. All but the first are made only for large inputs, on which a user would miss them.
+"""Physical optimizations. All but the first two are made only for large inputs, on which a user would miss them.
 
 Narrowing         A scan or a join gives only the columns that the projection above it reads.
 Filtered scans    A scan applies the WHERE clause above it, before it builds a frame.
@@ -72,10 +72,10 @@ class OptimizingPlanner(PhysicalPlanner):
 
     def _filter(self, node: Filter, required: Required) -> Exec:
         source, predicate = node.input, node.predicate
-        if not (self._is_large and predicate.is_deterministic):
-            return FilterExec(self.translate(source), predicate)
         if isinstance(source, Scan):
             return ScanExec(source, source.fields, predicate)
+        if not (self._is_large and predicate.is_deterministic):
+            return FilterExec(self.translate(source), predicate)
         if isinstance(source, Window):
             return FilterExec(WindowExec(self._plain(source.input), source, _rank_limit(source, predicate)), predicate)
         if required.order and isinstance(source, Sort) and source.implied:
@@ -129,7 +129,8 @@ def _scanned_as(operator: Exec, key: Expr) -> list[Field]:
         return []
     match operator:
         case ScanExec():
-            return [key] if is_large(operator.scan) else []
+            is_deterministic = operator.predicate is None or operator.predicate.is_deterministic
+            return [key] if is_deterministic and is_large(operator.scan) else []
         case FilterExec() if operator.predicate.is_deterministic:
             return _scanned_as(operator.input, key)
         case ProjectExec() if all(value.is_deterministic for value in operator.outputs.values()):

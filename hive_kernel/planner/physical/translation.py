@@ -155,7 +155,9 @@ class PhysicalPlanner:
         calls = {
             field: call._replace(arguments=tuple(map(input_for, call.arguments))) for field, call in node.calls.items()
         }
-        source = self._project(self.translate(node.input, ANY_ORDER), inputs)
+        source = self.translate(node.input, ANY_ORDER)
+        # In the input's own order, so that a projection that would only reorder them can be left out.
+        source = self._project(source, {field: inputs[field] for field in source.fields if field in inputs} | inputs)
         return HashAggregateExec(
             source, tuple(node.keys), calls, node.grouping_sets, node.grouping_id, sorts_groups, limit
         )
