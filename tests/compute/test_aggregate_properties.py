@@ -1,4 +1,4 @@
-"""Seeded checks that the quick routes give what the plain ones do."""
+"""Seeded checks that the fast paths give what the plain ones do."""
 
 import math
 from decimal import Decimal
@@ -53,7 +53,7 @@ def assert_same(left, right):
 
 
 @pytest.mark.parametrize("name", IN_STEPS)
-def test_chunks_merge_to_the_answer_for_the_whole(name):
+def test_batches_merge_to_the_answer_for_the_whole(name):
     random, function = np.random.default_rng(1), built_ins()[name]
     calls = list(calls_of(name, random))
     assert calls
@@ -81,12 +81,12 @@ def test_a_frame_gives_what_a_group_of_its_rows_would(name, extent, tune):
     groups, rows = Groups(np.repeat(np.arange(ROWS), list(map(len, members))), ROWS), np.concatenate(members)
     for returns, arguments in calls_of(name, random):
         plain = function.kernel(groups, *(column.take(rows) for column in arguments), returns=returns, context=CONTEXT)
-        quick = windows.FramedAggregate(function, returns, CONTEXT, distinct=False).over(frames, arguments)
-        assert_same(quick, plain)
+        fast = windows.FramedAggregate(function, returns, CONTEXT, distinct=False).over(frames, arguments)
+        assert_same(fast, plain)
 
 
 def test_a_large_histogram_keeps_every_row_and_their_mean(monkeypatch):
-    monkeypatch.setattr(percentiles, "_MOST_REPLAYED_STEPS", 0)
+    monkeypatch.setattr(percentiles, "_MAX_REPLAYED_STEPS", 0)
     random = np.random.default_rng(3)
     values, groups = random.normal(size=3000), Groups(random.integers(0, 3, 3000), 3)
     result = percentiles.histogram_numeric(groups, Column.from_numpy(DOUBLE, values), Column.constant(INT, 5, 3000))

@@ -45,11 +45,11 @@ def test_a_list_of_ten_thousand_items(rows):
     assert rows(f"SELECT n IN ({items}) FROM (SELECT explode(array(19998L, 7L)) AS n) t") == ["true", "false"]
 
 
-def test_a_seeded_sequence_does_not_depend_on_chunks():
+def test_a_seeded_sequence_does_not_depend_on_batches():
     def drawn(*lengths):
         state = {}
-        chunks = [random_fraction(Column.constant(BIGINT, 42, n), length=n, state=state) for n in lengths]
-        return np.concatenate([chunk.values() for chunk in chunks])
+        batches = [random_fraction(Column.constant(BIGINT, 42, n), length=n, state=state) for n in lengths]
+        return np.concatenate([batch.values() for batch in batches])
 
     assert (drawn(30_000) == drawn(1, 0, 8192, 21_807)).all()
     assert drawn(1)[0] == 0.7275636800328681

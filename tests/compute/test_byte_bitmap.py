@@ -1,4 +1,4 @@
-"""Positions held as bits, and the fields that they cut, beside Python's own search and split."""
+"""Positions stored as bits, and the fields that they cut, beside Python's own search and split."""
 
 import numpy as np
 from hypothesis import given, settings
@@ -17,9 +17,9 @@ rows = st.lists(st.lists(values, min_size=1, max_size=80), max_size=6)
 @given(st.lists(values))
 def test_positions_are_found_however_dense(gaps):
     data = np.frombuffer(b",".join(gaps), np.uint8)
-    marks, expected = ByteBitmap.of(b",", data), np.flatnonzero(data == ord(","))
-    assert marks.positions.tolist() == expected.tolist()
-    assert marks.numbered(np.arange(len(expected))).tolist() == expected.tolist()
+    bitmap, expected = ByteBitmap.of(b",", data), np.flatnonzero(data == ord(","))
+    assert bitmap.positions.tolist() == expected.tolist()
+    assert bitmap.numbered(np.arange(len(expected))).tolist() == expected.tolist()
 
 
 @settings(derandomize=True, deadline=None)

@@ -1,4 +1,4 @@
-"""The array functions against Python's lists, in each form that a column is held in."""
+"""The array functions against Python's lists, in each form that a column is stored in."""
 
 import random
 

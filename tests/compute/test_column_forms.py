@@ -1,4 +1,4 @@
-"""An answer does not depend on how its arguments are held: whole, sliced, gathered, constant or empty."""
+"""An answer does not depend on how its arguments are stored: whole, sliced, gathered, constant or empty."""
 
 import numpy as np
 import pytest

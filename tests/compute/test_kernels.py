@@ -103,15 +103,15 @@ def test_the_index_finds_every_pair(draws, seed, tune):
     if seed % 2:
         tune(min_rows_for_bloom_filter=1)
     rng = random.Random(seed)
-    held = [random_column(rng, draw).slice(0, ROWS // 10 ** (seed % 3)) for draw in draws]
+    build_keys = [random_column(rng, draw).slice(0, ROWS // 10 ** (seed % 3)) for draw in draws]
     asked = [random_column(rng, draw) for draw in draws]
     expected = [
         (at, other)
         for at, key in enumerate(rows_of(asked))
-        for other, own in enumerate(rows_of(held))
+        for other, own in enumerate(rows_of(build_keys))
         if key == own and (0, 0) not in key
     ]
-    index = HashIndex(held)
+    index = HashIndex(build_keys)
     found = [
         pair
         for own, others in index.pairs(asked, batch=100)

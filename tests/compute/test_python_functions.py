@@ -35,7 +35,7 @@ def test_null_reaches_only_the_parameters_that_allow_it(session, rows):
     assert rows(f"SELECT tag(g, x) FROM {ROWS}") == ["a:1", "a:3", "NULL", "None:5"]
 
 
-def test_values_arrive_as_python_would_spell_them(session):
+def test_values_arrive_as_python_would_write_them(session):
     seen = []
     session.udf(name="keep")(lambda *values: seen.extend(values))
     session.sql(

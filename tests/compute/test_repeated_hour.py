@@ -5,11 +5,11 @@ import pytest
 FIRST_HALF_PAST_ONE, SECOND_HALF_PAST_ONE = 1699173000, 1699176600  # on 5 November 2023 in Los Angeles
 
 
-@pytest.mark.parametrize("rows_a_file", [10, 120_000])
-def test_the_hour_that_clocks_show_twice_is_always_the_later(rows, tmp_path, rows_a_file):
+@pytest.mark.parametrize("rows_per_file", [10, 120_000])
+def test_the_hour_that_clocks_show_twice_is_always_the_later(rows, tmp_path, rows_per_file):
     (tmp_path / "data").mkdir()
     for name in "ab":
-        (tmp_path / "data" / name).write_text("".join(f"{n},{FIRST_HALF_PAST_ONE}\n" for n in range(rows_a_file)))
+        (tmp_path / "data" / name).write_text("".join(f"{n},{FIRST_HALF_PAST_ONE}\n" for n in range(rows_per_file)))
     rows("CREATE TABLE t (id INT, a DOUBLE) ROW FORMAT DELIMITED FIELDS TERMINATED BY ','")
     rows("LOAD DATA LOCAL INPATH 'data' INTO TABLE t")
     for inner in [

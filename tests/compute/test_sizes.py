@@ -1,4 +1,4 @@
-"""A column knows its size before it is laid out, and work in portions gives what work at once does."""
+"""A column knows its size before it is materialized, and work in slices gives what work at once does."""
 
 import random
 
@@ -32,15 +32,15 @@ def test_so_is_a_constants():
     assert constant.size_in_full() == pytest.approx(constant.array.nbytes, rel=0.1)
 
 
-def test_work_in_portions_gives_the_same_rows(rows, monkeypatch, tune):
+def test_work_in_slices_gives_the_same_rows(rows, monkeypatch, tune):
     rows("CREATE TABLE t AS SELECT n, concat('r ', n) s FROM (SELECT posexplode(split(space(4999), ' ')) AS (n, e)) u")
     query = """SET mapreduce.job.reduces=3;
         SELECT upper(s), split(s, ' ')[1], CAST(n AS DECIMAL(30, 2)) / 7, if(n % 3 = 0, concat(s, rand(1)), NULL),
             CAST(n AS TIMESTAMP), named_struct('s', s).s
         FROM t DISTRIBUTE BY s"""
-    at_once, pieces, join = rows(query), [], mapping.concatenate
+    at_once, slices, join = rows(query), [], mapping.concatenate
     tune(max_bytes_per_call=0)
     tune(bytes_per_slice=100_000)
-    monkeypatch.setattr(mapping, "concatenate", lambda parts: pieces.append(len(parts)) or join(parts))
+    monkeypatch.setattr(mapping, "concatenate", lambda parts: slices.append(len(parts)) or join(parts))
     assert rows(query) == at_once
-    assert max(pieces) > 5
+    assert max(slices) > 5

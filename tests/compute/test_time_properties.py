@@ -70,7 +70,7 @@ def test_zones_agree_with_zoneinfo(name, start, step):
 
 
 @pytest.mark.parametrize(
-    "spelling",
+    "text_form",
     [
         "yyyyMMddHHmmssZ",
         "dd/MMM/yyyy:HH:mm:ss Z",
@@ -79,8 +79,8 @@ def test_zones_agree_with_zoneinfo(name, start, step):
         "YYYY-ww-u HH:mm:ss X",
     ],
 )
-def test_a_pattern_reads_what_it_writes(spelling):
-    zone, pattern = ZoneInfo("America/New_York"), compile_pattern(spelling)
+def test_a_pattern_reads_what_it_writes(text_form):
+    zone, pattern = ZoneInfo("America/New_York"), compile_pattern(text_form)
     instants = np.random.default_rng(2).integers(1_570_000_000, 1_610_000_000, 3000)
     text = format_moments(Moments(instants).on_wall(zone), pattern, zone, instants)
     read = read_by_pattern(text, pattern, UTC)

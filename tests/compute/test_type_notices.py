@@ -32,9 +32,9 @@ def test_a_guarded_cast_is_quiet(notices):
 
 
 @pytest.mark.parametrize(
-    "spelling",
+    "text_form",
     ["20200131", "2020/1/31", "31/01/2020", "01/31/2020 10:30", "31-Jan-2020", "2020年1月31日", "1580500000000"],
 )
-def test_the_offered_conversion_reads_the_date(notices, rows, spelling):
-    (notice,) = notices("cast(s AS DATE)", spelling)
+def test_the_offered_conversion_reads_the_date(notices, rows, text_form):
+    (notice,) = notices("cast(s AS DATE)", text_form)
     assert rows(f"SELECT {notice.fix.replace('...', 's')} FROM raw WHERE s IS NOT NULL") == ["2020-01-31"]

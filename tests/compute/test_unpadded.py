@@ -1,4 +1,4 @@
-"""The quick readers of numbers whose widths vary agree with the regular expressions behind them."""
+"""The fast parsers of numbers whose widths vary agree with the regular expressions behind them."""
 
 import random
 
@@ -32,7 +32,7 @@ def test_casts():
     assert listed(parsing.read_timestamps(text)) == listed(parsing._read_any_timestamps(text))
 
 
-@pytest.mark.parametrize("spelling", ["yyyy-M-d H:m:s", "yyyy-MM-dd", "yyyyM-d", "S-d-M h:", "yyy-D-", "yy-M-d"])
-def test_patterns(spelling):
-    text, pattern = Column.of(STRING, list(texts())), compile_pattern(spelling)
-    assert listed(lenient.read_by_pattern(text, pattern)) == listed(lenient._read_freely(text, pattern, None))
+@pytest.mark.parametrize("text_form", ["yyyy-M-d H:m:s", "yyyy-MM-dd", "yyyyM-d", "S-d-M h:", "yyy-D-", "yy-M-d"])
+def test_patterns(text_form):
+    text, pattern = Column.of(STRING, list(texts())), compile_pattern(text_form)
+    assert listed(lenient.read_by_pattern(text, pattern)) == listed(lenient._read_by_regex(text, pattern, None))

@@ -22,7 +22,6 @@ from hive_kernel.core.tuning import tuning
 
 # A TIMESTAMP is a wall-clock time, and one hour repeats when clocks go back. So that `t + INTERVAL '1' HOUR - t` is
 # always an hour, the binder casts the sum to INSTANT, and the evaluator never converts it to a wall-clock time.
-
 TAKE_INSTANTS = frozenset(["+", "-", "unix_timestamp", "to_unix_timestamp"])
 _GIVE_INSTANTS = ("+", "-", "current_timestamp")
 

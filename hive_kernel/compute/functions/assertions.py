@@ -15,8 +15,8 @@ def _assertion(call: CallSite) -> Signature:
     call.require_count(1, 1)
     if not can_cast(call.types[0], BOOLEAN) or isinstance(call.types[0], BoundedText):
         raise call.wrong_type(0, "boolean")
-    is_cut_first = call.types[0].is_floating or call.types[0].is_integral  # so 0.5 is false here, unlike in CAST
-    return Signature([INT if is_cut_first else BOOLEAN], VOID)
+    is_truncated = call.types[0].is_floating or call.types[0].is_integral  # so 0.5 is false here, unlike in CAST
+    return Signature([INT if is_truncated else BOOLEAN], VOID)
 
 
 @scalar("assert_true", _assertion, deterministic=False, example=("assert_true(1 < 2)", "NULL"))

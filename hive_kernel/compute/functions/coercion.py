@@ -1,4 +1,4 @@
-"""Which types Hive converts unasked, and which type two others meet in."""
+"""Hive's implicit conversions, and the common type of two types."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The functions that choose. Each evaluates an argument only on the rows that need it."""
+"""Conditional functions: CASE, IF, COALESCE and NULLIF. An argument is evaluated only on the rows that need it."""
 
 from __future__ import annotations
 
@@ -37,8 +37,8 @@ def _choose(tests: Iterable[Test], results: Sequence[Branch], returns: DataType,
         undecided = undecided ^ chosen[-1]
     choices = list(zip([*chosen, undecided], results, strict=False))
     if not all(result.is_cheap for result in results):
-        pieces = [(np.flatnonzero(rows), result) for rows, result in choices]
-        return scatter(returns, length, [(rows, result(rows)) for rows, result in pieces if len(rows)])
+        parts = [(np.flatnonzero(rows), result) for rows, result in choices]
+        return scatter(returns, length, [(rows, result(rows)) for rows, result in parts if len(rows)])
     columns = [result() for result in results]
     if len(columns) == len(chosen):
         columns.append(Column.constant(returns, None, length))
@@ -90,7 +90,7 @@ def _searched(call: CallSite) -> Signature:
 )
 def case_when(*branches: Branch, returns: DataType, length: int) -> Column:
     """The result of the first condition that is true; with none, the ELSE result or NULL."""
-    tests = (_test_of(condition, lambda truths, _: truths.values()) for condition in branches[:-1:2])
+    tests = (_test_of(condition, lambda conditions, _: conditions.values()) for condition in branches[:-1:2])
     return _choose(tests, _results(branches), returns, length)
 
 

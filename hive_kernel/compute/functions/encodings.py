@@ -28,7 +28,15 @@ from hive_kernel.compute.functions.signatures import BYTES, INTEGER, TEXT, TEXT_
 from hive_kernel.core.datatypes import BIGINT, BINARY, STRING, DataType
 from hive_kernel.core.errors import ExecutionError
 
-# Values as the bytes that they are made of.
+_NOT_BASE_64 = re.compile(r"(?s)=.*|[^A-Za-z0-9+/=]")
+
+_NOT_CHARSETS = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7")
+
+_AES_BLOCK_BYTES = 16
+_AES_KEY_SIZES = (16, 24, 32)
+
+_MESSAGE = TEXT_LIKE.or_binary()
+_SHA_2 = {1: "sha1", 0: "sha256", 224: "sha224", 256: "sha256", 384: "sha384", 512: "sha512"}
 
 
 def as_bytes(column: Column) -> Column:
@@ -38,23 +46,18 @@ def as_bytes(column: Column) -> Column:
     return column if column.type == BINARY else Column(BINARY, column.array.view(BINARY.arrow))
 
 
-def _filled_out(data: Column, endings: Sequence[bytes], choices: Indices) -> Column:
+def _append_padding(data: Column, endings: Sequence[bytes], choices: Indices) -> Column:
     """Each value with the ending that its row chooses."""
     chosen, nothing = Column.of(BINARY, endings).take(choices), pa.scalar(b"", BINARY.arrow)
     return Column(BINARY, pc.binary_join_element_wise(data.array, chosen.array, nothing))
 
 
-# Bytes as base 64 text, and back.
-
-_NOT_BASE_64 = re.compile(r"(?s)=.*|[^A-Za-z0-9+/=]")
-
-
 @scalar("base64", method(BYTES.or_null()), example=("base64(cast('Hive' AS BINARY))", "SGl2ZQ=="))
 def to_base64(data: Column) -> Column:
     """Bytes as base 64 text."""
-    # With each value filled out to whole groups of three bytes, one call encodes them all.
+    # With each value padded to whole groups of three bytes, one call encodes them all.
     missing = -np.diff(TextBytes(data).offsets) % 3
-    filled = TextBytes(_filled_out(data, [b"", b"\0", b"\0\0"], missing))
+    filled = TextBytes(_append_padding(data, [b"", b"\0", b"\0\0"], missing))
     digits = np.frombuffer(bytearray(binascii.b2a_base64(filled.data.data, newline=False)), np.uint8)
     offsets = filled.offsets // 3 * 4
     missing *= offsets[1:] > offsets[:-1]
@@ -67,13 +70,13 @@ def from_base64(text: Column) -> Column:
     """The bytes that base 64 text stands for. Characters that have no place in it are skipped."""
     given = TextBytes(text)
     missing = _padding(given)
-    strays = ByteBitmap(given.data, _is_no_digit).count_before(given.offsets)
-    regular = (np.diff(given.offsets) % 4 == 0) & (np.diff(strays) == missing) & known(text)
+    non_digits = ByteBitmap(given.data, _is_not_base64_digit).count_before(given.offsets)
+    regular = (np.diff(given.offsets) % 4 == 0) & (np.diff(non_digits) == missing) & known(text)
     source = given if regular.all() else TextBytes(given.cut(given.starts, given.ends, regular))
     data = np.frombuffer(binascii.a2b_base64(source.data.tobytes().replace(b"=", b"A")), np.uint8)
     groups = TextBytes(text_of(BINARY, data, source.offsets // 4 * 3, None))
-    draft = groups.cut(groups.starts, groups.ends - missing * regular, regular)
-    return patch_rows(draft, ~regular, lambda rest: map_values(_from_irregular_base64, BINARY, rest), text)
+    result = groups.cut(groups.starts, groups.ends - missing * regular, regular)
+    return patch_rows(result, ~regular, lambda rest: map_values(_from_irregular_base64, BINARY, rest), text)
 
 
 def _padding(text: TextBytes) -> Indices:
@@ -84,7 +87,7 @@ def _padding(text: TextBytes) -> Indices:
     return np.where(last & (text.ends > text.starts), 1 + second, 0)
 
 
-def _is_no_digit(block: Bytes) -> Mask:
+def _is_not_base64_digit(block: Bytes) -> Mask:
     is_letter, is_numeral = (block | 0x20) - ord("a") < 26, block - ord("/") < 11  # `/` comes just before `0`
     return np.asarray(~(is_letter | is_numeral | (block == ord("+"))))
 
@@ -92,11 +95,6 @@ def _is_no_digit(block: Bytes) -> Mask:
 def _from_irregular_base64(text: str) -> bytes:
     digits = _NOT_BASE_64.sub("", text.replace("-", "+").replace("_", "/"))
     return binascii.a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + "==")
-
-
-# Text as the bytes of a character set, and back.
-
-_NOT_CHARSETS = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7")
 
 
 @lru_cache(32)
@@ -164,12 +162,6 @@ def decode_text(data: bytes, charset: str, errors: str = "strict") -> str:
         raise ExecutionError(f"MalformedInputException: the bytes {data[:30].hex()} are not {charset}") from None
 
 
-# AES as Hive uses it: ECB with PKCS #5 padding. Blocks are independent, so one call does a whole column.
-
-_BLOCK = 16
-_KEY_SIZES = (16, 24, 32)
-
-
 @scalar(
     "aes_encrypt",
     takes(TEXT.or_binary(), TEXT.or_binary(), returns=BINARY),
@@ -177,7 +169,7 @@ _KEY_SIZES = (16, 24, 32)
 )
 def aes_encrypt(message: Column, key: Column) -> Column:
     """`message` encrypted with AES. NULL unless the key has 16, 24 or 32 bytes."""
-    return per_option(_encrypted, BINARY, as_bytes(message), as_bytes(key))
+    return per_option(_encrypt, BINARY, as_bytes(message), as_bytes(key))
 
 
 @scalar(
@@ -187,44 +179,41 @@ def aes_encrypt(message: Column, key: Column) -> Column:
 )
 def aes_decrypt(secret: Column, key: Column) -> Column:
     """What `aes_encrypt` was given. NULL where the key is not the one that was used."""
-    return per_option(_decrypted, BINARY, secret, as_bytes(key))
+    return per_option(_decrypt, BINARY, secret, as_bytes(key))
 
 
-def _encrypted(messages: Column, key: bytes) -> Column:
-    if len(key) not in _KEY_SIZES:
+def _encrypt(messages: Column, key: bytes) -> Column:
+    if len(key) not in _AES_KEY_SIZES:
         return Column.constant(BINARY, None, len(messages))
-    paddings = [bytes([size]) * size for size in range(_BLOCK, 0, -1)]
-    padded = TextBytes(_filled_out(messages, paddings, np.diff(TextBytes(messages).offsets) % _BLOCK))
-    return text_of(BINARY, _through_aes(padded.data, key, encrypt=True), padded.offsets, padded.valid)
+    paddings = [bytes([size]) * size for size in range(_AES_BLOCK_BYTES, 0, -1)]
+    padded = TextBytes(_append_padding(messages, paddings, np.diff(TextBytes(messages).offsets) % _AES_BLOCK_BYTES))
+    return text_of(BINARY, _apply_aes(padded.data, key, encrypt=True), padded.offsets, padded.valid)
 
 
-def _decrypted(secrets: Column, key: bytes) -> Column:
-    if len(key) not in _KEY_SIZES:
+def _decrypt(secrets: Column, key: bytes) -> Column:
+    if len(key) not in _AES_KEY_SIZES:
         return Column.constant(BINARY, None, len(secrets))
     given = TextBytes(secrets)
-    sound = ((given.ends - given.starts) % _BLOCK == 0) & (True if given.valid is None else given.valid)
-    blocks = TextBytes(given.cut(given.starts, given.ends, sound))
-    plain = TextBytes(text_of(BINARY, _through_aes(blocks.data, key, encrypt=False), blocks.offsets, None))
+    is_valid_row = ((given.ends - given.starts) % _AES_BLOCK_BYTES == 0) & (
+        True if given.valid is None else given.valid
+    )
+    blocks = TextBytes(given.cut(given.starts, given.ends, is_valid_row))
+    plain = TextBytes(text_of(BINARY, _apply_aes(blocks.data, key, encrypt=False), blocks.offsets, None))
     filled, padding = plain.starts < plain.ends, np.zeros(len(secrets), np.int64)
     padding[filled] = plain.data[plain.ends[filled] - 1]
-    sound &= ~filled | ((padding >= 1) & (padding <= _BLOCK))
-    padding *= sound
+    is_valid_row &= ~filled | ((padding >= 1) & (padding <= _AES_BLOCK_BYTES))
+    padding *= is_valid_row
     rows = owners(padding)
-    sound[rows[plain.data[runs(plain.ends - padding, padding)] != padding[rows]]] = False
-    return plain.cut(plain.starts, plain.ends - padding, sound)
+    is_valid_row[rows[plain.data[runs(plain.ends - padding, padding)] != padding[rows]]] = False
+    return plain.cut(plain.starts, plain.ends - padding, is_valid_row)
 
 
-def _through_aes(data: Numbers, key: bytes, encrypt: bool) -> Numbers:
+def _apply_aes(data: Numbers, key: bytes, encrypt: bool) -> Numbers:
+    """AES as Hive uses it: ECB with PKCS #5 padding. Blocks are independent, so one call handles a whole column."""
     from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
     cipher = Cipher(algorithms.AES(key), modes.ECB())
     return np.frombuffer((cipher.encryptor() if encrypt else cipher.decryptor()).update(data.data), np.uint8)
-
-
-# Checksums and message digests.
-
-_MESSAGE = TEXT_LIKE.or_binary()
-_SHA_2 = {1: "sha1", 0: "sha256", 224: "sha224", 256: "sha256", 384: "sha384", 512: "sha512"}
 
 
 def digests(message: Column, algorithm: str) -> Column:

@@ -30,7 +30,7 @@ def _only_argument(call: CallSite) -> DataType:
     return call.types[0]
 
 
-def _refusal(call: CallSite, wanted: str) -> HiveError:
+def _wrong_argument(call: CallSite, wanted: str) -> HiveError:
     hint = f"Cut the text up first: {call.name}(split(..., ','))." if call.types[0].is_text else None
     return FunctionArgumentError(f"{call.name}() takes {wanted} as a parameter", hint=hint)
 
@@ -41,7 +41,7 @@ def _explode(call: CallSite) -> Signature:
         return Signature([collection], StructType(("col",), (collection.element,)))
     if isinstance(collection, MapType):
         return Signature([collection], collection.entry)
-    raise _refusal(call, "an array or a map")
+    raise _wrong_argument(call, "an array or a map")
 
 
 @table("explode", _explode, count_rows=_count_elements, example=("SELECT explode(array('a', 'b'))", "a\nb"))
@@ -54,7 +54,7 @@ def explode(collection: Column) -> Generated:
 
 def _posexplode(call: CallSite) -> Signature:
     if not isinstance(array := _only_argument(call), ArrayType):
-        raise _refusal(call, "an array")
+        raise _wrong_argument(call, "an array")
     return Signature([array], StructType(("pos", "val"), (INT, array.element)))
 
 
@@ -71,7 +71,7 @@ def posexplode(array: Column) -> Generated:
 def _inline(call: CallSite) -> Signature:
     array = _only_argument(call)
     if not (isinstance(array, ArrayType) and isinstance(array.element, StructType)):
-        raise _refusal(call, "an array of structs")
+        raise _wrong_argument(call, "an array of structs")
     return Signature([array], array.element)
 
 
@@ -114,7 +114,7 @@ def _count_stacked(rows: Column, *values: Column) -> int:
 
 @table("stack", _stack, count_rows=_count_stacked, example=("SELECT stack(2, 'a', 1, 'b', 2)", "a\t1\nb\t2"))
 def stack(rows: Column, *values: Column, returns: StructType) -> Generated:
-    """The values laid out in so many rows, with NULLs to fill the last."""
+    """The values arranged in `rows` rows, with NULLs to fill the last."""
     length, width = len(rows), len(returns.types)
     height = rows.value if length else 1
     if height > len(values):

@@ -46,7 +46,7 @@ _KEEP = -1
 _DEFAULT_COUNT = 4
 _JAVA_FIRST_YEAR = 1900
 _YEARS = range(1, 10_000)
-_MARKS = "[upper], [lower], [digit], [other], [number], [day], [month], [year]"
+_REPLACEMENT_USAGE = "[upper], [lower], [digit], [other], [number], [day], [month], [year]"
 _WIDEST: dict[str, DataType] = {
     "char": BoundedText("char", MAX_CHAR_LENGTH),
     "varchar": BoundedText("varchar", MAX_VARCHAR_LENGTH),
@@ -54,10 +54,10 @@ _WIDEST: dict[str, DataType] = {
 }
 
 # Which characters of a value of some length (or an array of lengths) are masked: from where, and up to where.
-Stretch = Callable[[Any], tuple[Any, Any]]
+Span = Callable[[Any], tuple[Any, Any]]
 
 
-class _Marks(NamedTuple):
+class _Replacements(NamedTuple):
     """What each kind of character, and each part of a date, becomes. -1 keeps it."""
 
     upper: int = ord("X")
@@ -70,97 +70,107 @@ class _Marks(NamedTuple):
     year: int = 0
 
     @staticmethod
-    def of(options: Sequence[Column]) -> _Marks:
-        values = dict(zip(_Marks._fields, map(_constant, options), strict=False))
-        marks = {
-            name: _code_of(value) if name in _Marks._fields[:4] else _whole(value)
+    def of(options: Sequence[Column]) -> _Replacements:
+        values = dict(zip(_Replacements._fields, map(_constant, options), strict=False))
+        replacements = {
+            name: _code_of(value) if name in _Replacements._fields[:4] else _to_int(value)
             for name, value in values.items()
             if value is not None
         }
         limits = {"number": range(10), "day": {_KEEP, *range(1, 32)}, "month": range(_KEEP, 12)}
-        return _Marks(**{name: mark for name, mark in marks.items() if mark in limits.get(name, [mark])})
+        return _Replacements(
+            **{
+                name: replacement
+                for name, replacement in replacements.items()
+                if replacement in limits.get(name, [replacement])
+            }
+        )
 
 
 class _Changes(dict[int, int | None]):
     """A table for `str.translate` that is filled as characters are met."""
 
-    def __init__(self, marks: _Marks) -> None:
-        self._by_category = {"Lu": marks.upper, "Ll": marks.lower, "Nd": marks.digit}
-        self._other = marks.other
+    def __init__(self, replacements: _Replacements) -> None:
+        self._by_category = {"Lu": replacements.upper, "Ll": replacements.lower, "Nd": replacements.digit}
+        self._other = replacements.other
 
     def __missing__(self, code: int) -> int:
-        mark = self._by_category.get(unicodedata.category(chr(code)), self._other)
-        self[code] = changed = code if mark == _KEEP else mark
+        replacement = self._by_category.get(unicodedata.category(chr(code)), self._other)
+        self[code] = changed = code if replacement == _KEEP else replacement
         return changed
 
 
 def _constant(option: Column) -> Any:
-    """An integer, or any other value as Java spells it. None stands for the default."""
+    """An integer, or any other value as Java's `toString` gives it. None stands for the default."""
     if not len(option):
         return None
     return option.value if option.type in (SMALLINT, INT, BIGINT) else to_strings(option).value or None
 
 
-def _code_of(mark: Any) -> int:
-    if isinstance(mark, str):
-        return ord(mark[0])
-    return _KEEP if wrapped(mark, 32) == _KEEP else ord(chr(mark & 0xFFFF).encode(errors="replace").decode())
+def _code_of(replacement: Any) -> int:
+    if isinstance(replacement, str):
+        return ord(replacement[0])
+    return (
+        _KEEP if wrapped(replacement, 32) == _KEEP else ord(chr(replacement & 0xFFFF).encode(errors="replace").decode())
+    )
 
 
-def _whole(value: Any) -> int:
+def _to_int(value: Any) -> int:
     if isinstance(value, str) and not (re.fullmatch(r"[+-]?[0-9]{1,19}", value) and -(2**31) <= int(value) < 2**31):
         raise ExecutionError(f'NumberFormatException For input string: "{value}"')
     return wrapped(int(value), 32)
 
 
-def _masked(values: Column, stretch: Stretch | None, options: Sequence[Column], returns: DataType) -> Column:
-    marks = _Marks.of(options)
+def _mask(values: Column, span: Span | None, options: Sequence[Column], returns: DataType) -> Column:
+    replacements = _Replacements.of(options)
     if values.type.is_text:
-        return _masked_text(printed(values), stretch, _Changes(marks), returns)
+        return _mask_text(printed(values), span, _Changes(replacements), returns)
     if values.type.is_integral:
-        return map_values(partial(_masked_number, stretch, marks.number, returns.arrow.bit_width), returns, values)
+        return map_values(partial(_mask_number, span, replacements.number, returns.arrow.bit_width), returns, values)
     if values.type == DATE:
-        return _masked_dates(values, marks)
+        return _mask_dates(values, replacements)
     return Column.constant(returns, None, len(values))
 
 
-def _masked_text(text: Column, stretch: Stretch | None, changes: _Changes, returns: DataType) -> Column:
-    if stretch is None:
-        masked = _changed(text, changes)
+def _mask_text(text: Column, span: Span | None, changes: _Changes, returns: DataType) -> Column:
+    if span is None:
+        masked = _translate(text, changes)
     else:
         lengths, valid = character_length(text).values().astype(np.int64), text.valid()
-        start, stop = stretch(lengths)
+        start, stop = span(lengths)
         before, after = characters(text, 0, start, valid), characters(text, stop, lengths, valid)
-        hidden = _changed(characters(text, start, stop - start, valid), changes)
+        hidden = _translate(characters(text, start, stop - start, valid), changes)
         masked = Column(STRING, joined(before.array, hidden.array, after.array))
     return Column(returns, pc.ascii_rtrim(masked.array, " ") if returns.name == "char" else masked.array)
 
 
-def _changed(text: Column, changes: _Changes) -> Column:
+def _translate(text: Column, changes: _Changes) -> Column:
     if TextBytes(text).is_ascii and all((changes[code] or 0) < 128 for code in range(128)):
         return translate_ascii(text, {code: changes[code] for code in range(128)})
     return map_values(lambda value: value.translate(changes), STRING, text)
 
 
-def _masked_number(stretch: Stretch | None, mark: int, bits: int, number: int) -> int:
+def _mask_number(span: Span | None, replacement: int, bits: int, number: int) -> int:
     digits = str(abs(number)) if number else ""
-    start, stop = stretch(len(digits)) if stretch else (0, len(digits))
-    masked = int("0" + digits[:start] + str(mark) * len(digits[start:stop]) + digits[stop:])
+    start, stop = span(len(digits)) if span else (0, len(digits))
+    masked = int("0" + digits[:start] + str(replacement) * len(digits[start:stop]) + digits[stop:])
     return wrapped(-masked if number < 0 else masked, bits)
 
 
-def _masked_dates(dates: Column, marks: _Marks) -> Column:
-    if marks.year != _KEEP and _JAVA_FIRST_YEAR + marks.year not in _YEARS:
+def _mask_dates(dates: Column, replacements: _Replacements) -> Column:
+    if replacements.year != _KEEP and _JAVA_FIRST_YEAR + replacements.year not in _YEARS:
         return Column.constant(DATE, None, len(dates))
     date = civil(days_of(dates))
-    year = date.year if marks.year == _KEEP else np.full(len(dates), _JAVA_FIRST_YEAR + marks.year)
-    month = date.month - 1 if marks.month == _KEEP else marks.month
-    return dates_of(day_number(year * 12 + month, date.day if marks.day == _KEEP else marks.day), dates.valid())
+    year = date.year if replacements.year == _KEEP else np.full(len(dates), _JAVA_FIRST_YEAR + replacements.year)
+    month = date.month - 1 if replacements.month == _KEEP else replacements.month
+    return dates_of(
+        day_number(year * 12 + month, date.day if replacements.day == _KEEP else replacements.day), dates.valid()
+    )
 
 
 def _count(options: Sequence[Column]) -> int:
     count = _constant(options[0]) if options else None
-    return _DEFAULT_COUNT if count is None else max(_whole(count), 0)
+    return _DEFAULT_COUNT if count is None else max(_to_int(count), 0)
 
 
 def _widest(call: CallSite) -> DataType:
@@ -168,66 +178,66 @@ def _widest(call: CallSite) -> DataType:
 
 
 def _masking(call: CallSite) -> Signature:
-    """Hive passes over an option that is not written as a constant."""
+    """Hive ignores an option that is not written as a constant."""
     (value, *_), returns = takes(PRIMITIVE, ANYTHING, returns=_widest, least=1, variadic=True)(call)
     return Signature([value, *(each.type if each.runs_as_constant else VOID for each in call.arguments[1:])], returns)
 
 
-@scalar("mask", _masking, usage=f"mask(value, {_MARKS})", example=("mask('Ab-12')", "Xx-nn"))
-def mask(value: Column, *marks: Column, returns: DataType) -> Column:
-    """Capitals become X, small letters x and digits n, unless other marks are given; -1 keeps that kind.
+@scalar("mask", _masking, usage=f"mask(value, {_REPLACEMENT_USAGE})", example=("mask('Ab-12')", "Xx-nn"))
+def mask(value: Column, *replacements: Column, returns: DataType) -> Column:
+    """Capitals become X, small letters x and digits n, unless other replacements are given; -1 keeps that kind.
 
     An integer's digits become `number` (1), and a date's parts `day` (1), `month` (0) and `year` (0 is 1900).
     """
-    return _masked(value, None, marks, returns)
+    return _mask(value, None, replacements, returns)
 
 
 @scalar(
     "mask_first_n",
     _masking,
-    usage=f"mask_first_n(value, [n], {_MARKS})",
+    usage=f"mask_first_n(value, [n], {_REPLACEMENT_USAGE})",
     example=("mask_first_n('1234-5678', 4)", "nnnn-5678"),
 )
 def mask_first_n(value: Column, *options: Column, returns: DataType) -> Column:
     """As `mask`, for the first `n` characters only (by default 4)."""
     count = _count(options)
-    return _masked(value, lambda _: (0, count), options[1:], returns)
+    return _mask(value, lambda _: (0, count), options[1:], returns)
 
 
 @scalar(
     "mask_last_n",
     _masking,
-    usage=f"mask_last_n(value, [n], {_MARKS})",
+    usage=f"mask_last_n(value, [n], {_REPLACEMENT_USAGE})",
     example=("mask_last_n('1234-5678', 4)", "1234-nnnn"),
 )
 def mask_last_n(value: Column, *options: Column, returns: DataType) -> Column:
     """As `mask`, for the last `n` characters only (by default 4)."""
     count = _count(options)
-    return _masked(value, lambda length: (np.maximum(length - count, 0), length), options[1:], returns)
+    return _mask(value, lambda length: (np.maximum(length - count, 0), length), options[1:], returns)
 
 
 @scalar(
     "mask_show_first_n",
     _masking,
-    usage=f"mask_show_first_n(value, [n], {_MARKS})",
+    usage=f"mask_show_first_n(value, [n], {_REPLACEMENT_USAGE})",
     example=("mask_show_first_n('1234-5678', 2)", "12nn-nnnn"),
 )
 def mask_show_first_n(value: Column, *options: Column, returns: DataType) -> Column:
     """As `mask`, for all but the first `n` characters (by default 4)."""
     count = _count(options)
-    return _masked(value, lambda length: (count, np.maximum(length, count)), options[1:], returns)
+    return _mask(value, lambda length: (count, np.maximum(length, count)), options[1:], returns)
 
 
 @scalar(
     "mask_show_last_n",
     _masking,
-    usage=f"mask_show_last_n(value, [n], {_MARKS})",
+    usage=f"mask_show_last_n(value, [n], {_REPLACEMENT_USAGE})",
     example=("mask_show_last_n('1234-5678', 2)", "nnnn-nn78"),
 )
 def mask_show_last_n(value: Column, *options: Column, returns: DataType) -> Column:
     """As `mask`, for all but the last `n` characters (by default 4)."""
     count = _count(options)
-    return _masked(value, lambda length: (0, np.maximum(length - count, 0)), options[1:], returns)
+    return _mask(value, lambda length: (0, np.maximum(length - count, 0)), options[1:], returns)
 
 
 @scalar("mask_hash", _masking, usage="mask_hash(value)", example=("length(mask_hash('Ann'))", "32"))

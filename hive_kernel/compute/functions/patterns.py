@@ -25,11 +25,21 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, INT, STRING, MapType
 from hive_kernel.core.tuning import tuning
 
-# LIKE, whose patterns have only `%` for any run of characters and `_` for one.
-
 # A backslash escapes a wildcard and nothing else, not even a backslash.
 _WILDCARD = re.compile(r"(?<!\\)([%_])")
 _ESCAPE = re.compile(r"\\(?=[%_])")
+
+_MANY_PATTERNS = takes(TEXT_LIKE, least=2, variadic=True, returns=BOOLEAN)
+
+_LONE_METACHARACTERS = {
+    ".": "matches any character",
+    "|": "is a choice between nothing and nothing",
+    "||": "is a choice between nothing and nothing",
+    "^": "is the start of the text",
+    "$": "is the end of the text",
+}
+
+_STRING_MAP = MapType(STRING, STRING)
 
 
 @scalar(
@@ -42,17 +52,14 @@ def like(text: Column, pattern: Column) -> Column:
     """Whether all of `text` fits the pattern, in which `%` is any run of characters and `_` is any one."""
     if pattern.is_constant or tuning.min_rows_per_like_pattern * Groups.by([pattern]).count <= len(text):
         return per_option(_like, BOOLEAN, text, pattern)
-    # Where nearly every row has its own pattern, as in `a LIKE concat('%', b, '%')`, Python is quicker.
-    involved = ~Column(BOOLEAN, pc.match_substring_regex(pattern.array, r"^%?[^%_\\]*%?$")).values()
-    simple, others = np.flatnonzero(~involved), np.flatnonzero(involved)
+    # Where nearly every row has its own pattern, as in `a LIKE concat('%', b, '%')`, Python is faster.
+    is_complex = ~Column(BOOLEAN, pc.match_substring_regex(pattern.array, r"^%?[^%_\\]*%?$")).values()
+    simple, others = np.flatnonzero(~is_complex), np.flatnonzero(is_complex)
     pieces = [
-        (simple, map_values(_fits_simple, BOOLEAN, text.take(simple), pattern.take(simple))),
+        (simple, map_values(_matches_simple, BOOLEAN, text.take(simple), pattern.take(simple))),
         (others, per_option(_like, BOOLEAN, text.take(others), pattern.take(others))),
     ]
     return scatter(BOOLEAN, len(text), pieces)
-
-
-_MANY_PATTERNS = takes(TEXT_LIKE, least=2, variadic=True, returns=BOOLEAN)
 
 
 @scalar(
@@ -71,7 +78,7 @@ def like_all(text: Column, *patterns: Column) -> Column:
     return Column(BOOLEAN, reduce(pc.and_, (like(text, pattern).array for pattern in patterns)))
 
 
-def _fits_simple(value: str, pattern: str) -> bool:
+def _matches_simple(value: str, pattern: str) -> bool:
     """For a pattern whose only wildcards are a `%` at either end."""
     core = pattern.strip("%")
     if pattern.startswith("%"):
@@ -95,18 +102,18 @@ def _like(text: Column, pattern: str) -> Column:
     for wildcard, literal in zip(wildcards, literals[1:], strict=True):
         expression += (".*" if wildcard == "%" else ".") + re.escape(literal)
     if len(text) < tuning.min_rows_for_byte_search or literals[0]:
-        return _fits(text, expression)
-    # Finding a long text is several times quicker than running the expression, and rules out most rows.
+        return _matches_regex(text, expression)
+    # Finding a long text is several times faster than running the expression, and rules out most rows.
     # Without it, filters like those of TPC-H's Q13 and Q16 take 1.3 and 2.5 times as long.
     source, matched = TextBytes(text), np.ones(len(text), np.bool_)
     for literal in literals:
         matched &= source.may_have(literal.encode())
     candidates = text if matched.all() else text.take(np.flatnonzero(matched))
-    matched[matched] = _fits(candidates, expression).values()
+    matched[matched] = _matches_regex(candidates, expression).values()
     return Column.from_numpy(BOOLEAN, matched, source.valid)
 
 
-def _fits(text: Column, expression: str) -> Column:
+def _matches_regex(text: Column, expression: str) -> Column:
     """As in Hive, the wildcards of a pattern that needs an expression do not match a line break."""
     if regex.rows_with(text, LINE_ENDS).any():
         return regex.matches(text, expression, whole=True)
@@ -115,28 +122,14 @@ def _fits(text: Column, expression: str) -> Column:
     return regex.matches(text, start.removesuffix(".*") if start.endswith(".*") else rf"{start}\z")
 
 
-# The notice for a separator that, as a regular expression, quietly does something else.
-
-_LONE_METACHARACTERS = {
-    ".": "matches any character",
-    "|": "is a choice between nothing and nothing",
-    "||": "is a choice between nothing and nothing",
-    "^": "is the start of the text",
-    "$": "is the end of the text",
-}
-
-
 def _check_separator(pattern: Column, context: Context) -> None:
     """Warn of a separator such as '.' that was surely meant as plain text."""
     if pattern.is_constant and (meaning := _LONE_METACHARACTERS.get(pattern.value)):
-        mended = "".join(rf"\\{character}" for character in pattern.value)
+        escaped = "".join(rf"\\{character}" for character in pattern.value)
         context.notify(
             f"'{pattern.value}' is read as a regular expression, where it {meaning}. "
-            f"For the text itself write '{mended}'."
+            f"For the text itself write '{escaped}'."
         )
-
-
-# Testing, extracting and replacing by Java's regular expressions.
 
 
 @scalar(
@@ -187,11 +180,6 @@ def regexp_replace(text: Column, pattern: Column, replacement: Column, *, contex
     if pattern.is_constant and pattern.value not in ("^", "$") and replacement.slice(0, 1).to_list() != ["*"]:
         _check_separator(pattern, context)
     return replaced
-
-
-# Splitting text into arrays and maps, at separators that are regular expressions.
-
-_STRING_MAP = MapType(STRING, STRING)
 
 
 @scalar(

@@ -1,4 +1,4 @@
-"""The decorators that declare a built-in function, and the table that they fill."""
+"""The kinds of function, the decorators that declare a built-in one, and the registry that they fill."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Kernel(Generic[Output]):
     """An implementation, which is handed only the extras that it names as keyword-only parameters.
 
     The extras are `returns` (the result's type), `context` and, for scalars, `length` (the number of rows)
-    and `state` (a dict that a non-deterministic call keeps between chunks).
+    and `state` (a dict that a non-deterministic call keeps between batches).
     """
 
     body: Callable[..., Output]
@@ -74,7 +74,7 @@ class ScalarFunction(Function):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SpecialForm(Function):
-    """Has a place of its own in the grammar, where the binder works it out. Its typing refuses a call elsewhere."""
+    """Has a place of its own in the grammar, where the binder handles it. Its typing refuses a call elsewhere."""
 
 
 class Branch(Protocol):
@@ -89,14 +89,14 @@ class Branch(Protocol):
 
 
 class Steps(NamedTuple):
-    """An aggregate in three steps, so that a table can be aggregated a chunk at a time."""
+    """An aggregate as partial, merge and final steps, so that a table can be aggregated one batch at a time."""
 
     partial: Kernel[Sequence[Column]]  # (groups, *arguments) -> states
     merge: Kernel[Sequence[Column]]  # (groups, *states) -> states
     final: Kernel[Column]  # (*states) -> result
 
     def at_once(self, *arguments: Any, **extras: Any) -> Column:
-        """The result, where one chunk is all there is."""
+        """The result, where there is only one batch."""
         return self.final(*self.partial(*arguments, **extras), **extras)
 
 
@@ -106,9 +106,9 @@ class AggregateFunction(Function):
 
     kernel: Kernel[Column]
     steps: Steps | None = None
-    # Whether the kernel takes a window's `Frames` in place of `Groups`: quicker than a group for each frame.
+    # Whether the kernel takes a window's `Frames` in place of `Groups`: faster than a group for each frame.
     slides: bool = False
-    # The same, but quicker only for many frames, or for those that start where their partition does.
+    # The same, but faster only for many frames, or for those that start where their partition does.
     accumulates: bool = False
 
 
@@ -137,9 +137,9 @@ class TableFunction(Function):
 
 
 def register(function: Function) -> None:
-    for spelling in (function.name, *function.aliases):
-        assert spelling not in BUILT_INS, f"{spelling} is declared twice"
-        BUILT_INS[spelling] = function
+    for name_or_alias in (function.name, *function.aliases):
+        assert name_or_alias not in BUILT_INS, f"{name_or_alias} is declared twice"
+        BUILT_INS[name_or_alias] = function
 
 
 class Declarer:
@@ -161,7 +161,7 @@ class Declarer:
     ) -> Callable[[Body], Body]:
         """`names` are the name and its aliases, split by spaces; `traits` are fields of the kind.
 
-        `takes` is a list of types, which goes with `returns`, or a rule that works both out from the call.
+        `takes` is a list of types, which goes with `returns`, or a rule that derives both from the call.
         With a list, a parameter that has a default is optional and `*rest` repeats the last type.
         """
         name, *aliases = names.split()
@@ -173,14 +173,14 @@ class Declarer:
             else:
                 assert returns is not None
                 typing = fixed(takes, returns, least, variadic=rest is not None)
-            spelled = [*parameters[:least], *(f"[{optional}]" for optional in parameters[least:])]
+            shown = [*parameters[:least], *(f"[{optional}]" for optional in parameters[least:])]
             function = self._kind(
                 name=name,
                 aliases=tuple(aliases),
                 typing=typing,
                 kernel=kernel,
                 family=body.__module__.removeprefix(f"{__package__}.").partition(".")[0],
-                usage=usage or f"{name}({', '.join([*spelled, f'{rest}...'] if rest else spelled)})",
+                usage=usage or f"{name}({', '.join([*shown, f'{rest}...'] if rest else shown)})",
                 description=inspect.cleandoc(body.__doc__ or ""),
                 example=Example(*example),
                 **traits,

@@ -10,8 +10,6 @@ from hive_kernel.compute.functions.registry import Example, Function
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.sql.tree import Expression
 
-# The functions that one session can call.
-
 
 @dataclass(frozen=True)
 class Macro:
@@ -43,9 +41,6 @@ class FunctionScope:
 
     def names(self) -> list[str]:
         return sorted({*self.temporary, *built_ins(), *(self._permanent.names() if self._permanent else ())})
-
-
-# Help on a function, from its declaration.
 
 
 def query_of(example: Example) -> str:

@@ -1,4 +1,4 @@
-"""Functions that tell of the session and its surroundings."""
+"""Functions that describe the session and its environment."""
 
 from __future__ import annotations
 

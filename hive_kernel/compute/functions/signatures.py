@@ -1,4 +1,4 @@
-"""How a function says which arguments it takes and what it gives for them."""
+"""Function signatures: the arguments that a function takes, its result type, and Hive's errors for a bad call."""
 
 from __future__ import annotations
 
@@ -68,10 +68,12 @@ class CallSite:
             return self.wrong_arguments(reason)
         return HiveError(f"Arguments length mismatch: {reason}", code=code)
 
-    def wrong_type(self, position: int, wanted: str) -> HiveError:
+    def wrong_type(self, position: int, wanted: str, code: int | None = 10016) -> HiveError:
         given = self.arguments[position].type
         reason = f"argument {position + 1} of {self.name} must be {wanted}, not {given}"
-        return HiveError(f"Argument type mismatch: {reason}", code=10016)
+        if code == 10014:
+            return self.wrong_arguments(reason)
+        return HiveError(f"Argument type mismatch: {reason}", code=code)
 
     def wrong_arguments(self, reason: str | None = None) -> HiveError:
         reason = reason or f"No matching method for {self.name} with ({', '.join(map(str, self.types))})"
@@ -96,7 +98,7 @@ def fixed(parameters: Sequence[DataType], returns: DataType, least: int, variadi
 
 
 def converting(parameters: Sequence[DataType], returns: DataType, least: int | None = None) -> Typing:
-    """Typing as Hive's older functions do it: implicit conversions only, and Error 10014 for any misfit."""
+    """Typing as Hive's older functions do it: implicit conversions only, and Error 10014 for any mismatch."""
 
     def resolve(call: CallSite) -> Signature:
         count = len(call.arguments)
@@ -108,9 +110,6 @@ def converting(parameters: Sequence[DataType], returns: DataType, least: int | N
         return Signature(parameters[:count], returns)
 
     return resolve
-
-
-# Typing a call by a list of parameters, with the error codes that Hive gives for a misfit.
 
 
 class Parameter(NamedTuple):
@@ -134,7 +133,7 @@ class Parameter(NamedTuple):
         return self._replace(is_constant=True)
 
     def checked_by(self, check: Callable[[str], object]) -> Parameter:
-        """The same, with a constant string tried before any row is read. `check` raises where it will not do."""
+        """The same, with a constant string tried before any row is read. `check` raises if it is invalid."""
         return self._replace(check=check)
 
     def as_text_if_constant(self) -> Parameter:
@@ -150,15 +149,12 @@ class Parameter(NamedTuple):
         return Parameter(f"{self.wanted} or binary", lambda type_: type_ == BINARY or self.accepts(type_), BINARY)
 
     def type_at(self, call: CallSite, position: int, code: int | None = 10016) -> DataType:
-        """The type that this argument is cast to. One that will not do is refused with `code`."""
+        """The type that this argument is cast to. A wrong type is refused with `code`."""
         given = call.arguments[position].type
         if self.accepts(given):
             is_kept = given.name in self.kept_if_constant and call.arguments[position].runs_as_constant
             return given if is_kept else self._type_for(given)
-        error = call.wrong_type(position, self.wanted)
-        error.code = code
-        if code == 10014:
-            error.message = error.message.replace("Argument type mismatch", "Wrong arguments")
+        error = call.wrong_type(position, self.wanted, code)
         if self.hint_for_integer and given.is_integral:
             error.hint = self.hint_for_integer
         elif self.target is not None and given.is_primitive:
@@ -173,7 +169,7 @@ class Parameter(NamedTuple):
 
 
 TEXT = Parameter("a string", lambda type_: type_.is_text, STRING)
-# What Hive converts to a string unasked.
+# What Hive implicitly converts to a string.
 TEXT_LIKE = Parameter(
     "a string", lambda type_: type_.is_text or type_.is_numeric or type_.is_temporal, STRING
 ).or_null()
@@ -235,7 +231,7 @@ def takes(
 def method(
     *parameters: Parameter, returns: DataType | Callable[[CallSite], DataType] = STRING, least: int | None = None
 ) -> Typing:
-    """Typing of the functions that Hive finds as Java methods, where any misfit is Error 10014."""
+    """Typing of the functions that Hive finds as Java methods, where any mismatch is Error 10014."""
     return takes(*parameters, returns=returns, least=least, count_code=10014, type_code=10014)
 
 

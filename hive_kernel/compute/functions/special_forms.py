@@ -1,4 +1,4 @@
-"""What SHOW FUNCTIONS lists as functions, though each can stand only in a place of its own."""
+"""Syntax that SHOW FUNCTIONS lists as functions, though each is allowed in only one place in a query."""
 
 from __future__ import annotations
 

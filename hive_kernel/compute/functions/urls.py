@@ -1,4 +1,4 @@
-"""Taking URLs apart as `java.net.URL` does, for a whole column at once."""
+"""Parsing URLs as `java.net.URL` does, for a whole column at once."""
 
 from __future__ import annotations
 

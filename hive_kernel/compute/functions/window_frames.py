@@ -1,4 +1,4 @@
-"""Sorted rows, and the run of them that each row's window covers."""
+"""Window partitions, peer groups and frames: the range of sorted rows that each row's window covers."""
 
 from __future__ import annotations
 
@@ -16,54 +16,6 @@ from hive_kernel.compute.columns.sorting import SortColumn
 from hive_kernel.core.datatypes import DATE, TIMESTAMP
 from hive_kernel.core.tuning import tuning
 from hive_kernel.sql.tree import Frame
-
-# Where a RANGE frame's `n PRECEDING` or `n FOLLOWING` falls.
-
-
-def _rows_at_distance(partitions: Groups, key: SortColumn, offset: int) -> Indices:
-    """Looking back, the first row within that distance; looking ahead, the first row beyond it.
-
-    Hive finds either end of a frame this way, so `AND 1 PRECEDING` leaves out the keys exactly 1 away.
-    What a row whose key is NULL gets means nothing.
-    """
-    column, after = key.column, offset > 0
-    levels = Groups.by([column], ordered=True)
-    has_null = int(column.has_nulls)
-    ranks = levels.codes - has_null
-    values, distance = _measures(column.take(levels.first_rows()[has_null:]), offset)
-    if not len(values):
-        return ranks
-    if key.descending:
-        reached = len(values) - np.searchsorted(values, values - distance, "left" if after else "right")
-    else:
-        reached = np.searchsorted(values, values + distance, "right" if after else "left")
-    # One rising number for each row: its partition, and then its key's place, with one at each end for NULL.
-    base = partitions.codes * (len(values) + 2) + 1
-    places = len(values) - 1 - ranks if key.descending else ranks
-    if has_null:
-        nulls_first = not key.descending if key.nulls_first is None else key.nulls_first
-        places = np.where(ranks < 0, -1 if nulls_first else len(values), places)
-    return np.searchsorted(base + places, base + reached.take(ranks))
-
-
-def _measures(column: Column, offset: int) -> tuple[Numbers, int]:
-    """The keys as numbers that cannot overflow, and the offset in their units.
-
-    Hive cuts a timestamp to whole seconds, and the difference between two decimals to a whole number.
-    """
-    if column.type.is_floating:
-        return column.values().astype(np.float64), offset
-    if column.type == DATE:
-        return column.values().astype(np.int64), offset
-    exact = Exact.of(column)
-    if column.type == TIMESTAMP:
-        exact = exact.rescaled(0, Rounding.FLOOR)
-    reach = (abs(offset) + 1) * 10**exact.scale - 1
-    roomy = exact.bound + reach < 2**63
-    return exact.digits if roomy else exact.digits.astype(object), reach if offset > 0 else -reach
-
-
-# Sorted rows, and the run of them that each row's window covers.
 
 
 class Runs:
@@ -101,7 +53,7 @@ class Runs:
         return self.spread(self.firsts + self.sizes)
 
     def accumulate(self, operation: np.ufunc, values: Numbers) -> Numbers:
-        """Running results, afresh in each run. Rows go in one by one, so doubles round as in Hive."""
+        """Cumulative results, restarted in each run. Rows are added in order, so doubles round as in Hive."""
         result = np.empty_like(values)
         long = self.sizes > tuning.min_partition_rows_for_own_call
         for first, size in zip(self.firsts[long].tolist(), self.sizes[long].tolist(), strict=True):
@@ -124,7 +76,7 @@ class SortedWindow:
     partitions: Runs
     order: Sequence[SortColumn]
     find_peers: Callable[[], Runs]
-    # Whether Hive would work out all the calls on this window as the rows go by, without holding a partition.
+    # Whether Hive would stream all the calls on this window, without buffering a partition.
     streams: bool = False
 
     @cached_property
@@ -201,3 +153,46 @@ class Frames:
         else:
             for_null = own if offset > 0 else partitions.start
         return np.where(valid, rows, for_null)
+
+
+def _rows_at_distance(partitions: Groups, key: SortColumn, offset: int) -> Indices:
+    """The edge of a RANGE frame: for PRECEDING, the first row within the distance; for FOLLOWING, the first beyond it.
+
+    Hive finds either end of a frame this way, so `AND 1 PRECEDING` leaves out the keys exactly 1 away. The result is
+    undefined for a row whose key is NULL.
+    """
+    column, after = key.column, offset > 0
+    levels = Groups.by([column], ordered=True)
+    has_null = int(column.has_nulls)
+    ranks = levels.codes - has_null
+    values, distance = _measures(column.take(levels.first_rows()[has_null:]), offset)
+    if not len(values):
+        return ranks
+    if key.descending:
+        reached = len(values) - np.searchsorted(values, values - distance, "left" if after else "right")
+    else:
+        reached = np.searchsorted(values, values + distance, "right" if after else "left")
+    # One rising number for each row: its partition, and then its key's place, with one at each end for NULL.
+    base = partitions.codes * (len(values) + 2) + 1
+    places = len(values) - 1 - ranks if key.descending else ranks
+    if has_null:
+        nulls_first = not key.descending if key.nulls_first is None else key.nulls_first
+        places = np.where(ranks < 0, -1 if nulls_first else len(values), places)
+    return np.searchsorted(base + places, base + reached.take(ranks))
+
+
+def _measures(column: Column, offset: int) -> tuple[Numbers, int]:
+    """The keys as numbers that cannot overflow, and the offset in their units.
+
+    Hive cuts a timestamp to whole seconds, and the difference between two decimals to a whole number.
+    """
+    if column.type.is_floating:
+        return column.values().astype(np.float64), offset
+    if column.type == DATE:
+        return column.values().astype(np.int64), offset
+    exact = Exact.of(column)
+    if column.type == TIMESTAMP:
+        exact = exact.rescaled(0, Rounding.FLOOR)
+    reach = (abs(offset) + 1) * 10**exact.scale - 1
+    fits_int64 = exact.bound + reach < 2**63
+    return exact.digits if fits_int64 else exact.digits.astype(object), reach if offset > 0 else -reach

@@ -32,7 +32,10 @@ from hive_kernel.core.datatypes import BOOLEAN, DATE, DOUBLE, INT, ArrayType, Da
 from hive_kernel.core.errors import ExecutionError, HiveError
 from hive_kernel.core.tuning import tuning
 
-# The functions that number a partition's rows.
+_MAX_FRAMED_ROWS = 2 * 10**9
+_MAX_COLLECTED_ROWS = 5 * 10**7
+
+# Ranking functions.
 
 
 def example(call: str, *printed: object) -> tuple[str, str]:
@@ -109,7 +112,7 @@ def ntile(frames: Frames, tiles: Column) -> Column:
     return _from_one(np.maximum(place // (size + 1), later))
 
 
-# The functions that fetch a value from another row.
+# Value functions, which read another row.
 
 
 def _take_where(value: Column, rows: Indices, found: Mask) -> Column:
@@ -139,8 +142,8 @@ def _shifted(value: Column, rows: Indices, found: Mask, default: Column | None) 
     if default is None:
         return _take_where(value, rows, found)
     inside, outside = np.flatnonzero(found), np.flatnonzero(~found)
-    pieces = [(inside, value.take(rows.take(inside))), (outside, default.take(outside))]
-    return scatter(value.type, len(rows), pieces)
+    parts = [(inside, value.take(rows.take(inside))), (outside, default.take(outside))]
+    return scatter(value.type, len(rows), parts)
 
 
 @window("lag", _shift_typing, example=example("lag(x)", "NULL", 10, 20, 20))
@@ -191,10 +194,7 @@ def last_value(frames: Frames, value: Column, skip_nulls: Column | None = None) 
     return _take_where(value, rows, rows >= frames.start)
 
 
-# Any aggregate, over each row's frame.
-
-_MAX_FRAMED_ROWS = 2 * 10**9
-_MAX_COLLECTED_ROWS = 5 * 10**7
+# Aggregates over frames.
 
 
 @dataclass(frozen=True)
@@ -219,9 +219,9 @@ class FramedAggregate:
         starts, sizes = frames.start.take(alike.firsts), frames.sizes().take(alike.firsts)
         is_wide = sizes.sum() > max(tuning.min_wide_frame_rows * frames.count, tuning.framed_rows_per_batch)
         if is_wide and self.function.steps is not None and not self.distinct:
-            results = self._merged(self.function.steps, starts, sizes, arguments)
+            results = self._by_segment_tree(self.function.steps, starts, sizes, arguments)
         else:
-            results = self._spelled_out(starts, sizes, arguments)
+            results = self._by_materializing(starts, sizes, arguments)
         return results.take(alike.groups.codes)
 
     def _of_groups(self, groups: Groups, arguments: Sequence[Column]) -> Column:
@@ -229,9 +229,9 @@ class FramedAggregate:
             groups, arguments = keep_rows(first_occurrences(groups, arguments), groups, *arguments)
         return self.function.kernel(groups, *arguments, returns=self.returns, context=self.context)
 
-    def _spelled_out(self, starts: Indices, sizes: Indices, arguments: Sequence[Column]) -> Column:
-        """Each frame as a group of its own."""
-        _require_room_for_frames(self.function.name, sizes, collects=self.function.name == "collect_list")
+    def _by_materializing(self, starts: Indices, sizes: Indices, arguments: Sequence[Column]) -> Column:
+        """Copies each frame's rows into a group of its own."""
+        _check_frame_rows(self.function.name, sizes, collects=self.function.name == "collect_list")
         batches = Runs.of_equal(np.cumsum(sizes) // tuning.framed_rows_per_batch).firsts
         results = []
         for first, last in pairwise([*batches, len(sizes)]):
@@ -240,18 +240,18 @@ class FramedAggregate:
             results.append(self._of_groups(groups, _take(arguments, runs(starts[first:last], sizes[first:last]))))
         return concatenate(results)
 
-    def _merged(self, steps: Steps, starts: Indices, sizes: Indices, arguments: Sequence[Column]) -> Column:
+    def _by_segment_tree(self, steps: Steps, starts: Indices, sizes: Indices, arguments: Sequence[Column]) -> Column:
         """Each frame from the states of blocks of 1, 2, 4... rows: a segment tree, a level at a time."""
         extras = {"returns": self.returns, "context": self.context}
         length, count = len(arguments[0]), len(starts)
         blocks = steps.partial(Groups(np.arange(length), length), *arguments, **extras)
 
-        def joined(*pieces: tuple[Indices, Sequence[Column]]) -> Sequence[Column]:
-            groups = Groups(np.concatenate([frames for frames, _ in pieces]), count)
-            states = zip(*(state for _, state in pieces), strict=True)
+        def joined(*parts: tuple[Indices, Sequence[Column]]) -> Sequence[Column]:
+            groups = Groups(np.concatenate([frames for frames, _ in parts]), count)
+            states = zip(*(state for _, state in parts), strict=True)
             return steps.merge(groups, *map(concatenate, states), **extras)
 
-        # Each frame is eaten from both ends, and the two halves are kept apart so that rows stay in order.
+        # Each frame is consumed from both ends, and the two halves are kept apart so that rows stay in order.
         low, high, every = starts, starts + sizes, np.arange(count)
         heads = tails = joined((every[:0], _take(blocks, every[:0])))
         while (unfinished := low < high).any():
@@ -264,7 +264,7 @@ class FramedAggregate:
         return steps.final(*joined((every, heads), (every, tails)), **extras)
 
 
-def _require_room_for_frames(name: str, sizes: Indices, *, collects: bool) -> None:
+def _check_frame_rows(name: str, sizes: Indices, *, collects: bool) -> None:
     limit = _MAX_COLLECTED_ROWS if collects else _MAX_FRAMED_ROWS
     if (total := sizes.sum()) > limit:
         raise ExecutionError(
@@ -286,12 +286,12 @@ def _without_repeats(partitions: Groups, arguments: Sequence[Column]) -> list[Co
     return [argument.take(selection) for argument in arguments]
 
 
-# The runs of rows that `matchpath` finds.
+# Pattern matching, for `matchpath`.
 
 
-class _Step(NamedTuple):
+class _PatternStep(NamedTuple):
     symbol: int
-    least: int  # rows that it must take
+    min_rows: int
     repeats: bool
 
 
@@ -304,7 +304,7 @@ def path_finder(pattern: str, symbols: Sequence[str]) -> WindowFunction:
         if (symbol := part[:-1] if repeats else part).lower() not in places:
             hint = f"The pattern joins {', '.join(symbols)} with dots and no spaces; each may end in * or +."
             raise HiveError(f"Unknown Symbol {symbol}", hint=hint)
-        steps.append(_Step(places[symbol.lower()], int(not part.endswith("*")), repeats))
+        steps.append(_PatternStep(places[symbol.lower()], int(not part.endswith("*")), repeats))
     return WindowFunction(name="matchpath", typing=_typing, kernel=Kernel(partial(_paths, steps)))
 
 
@@ -312,15 +312,15 @@ def _typing(call: CallSite) -> Signature:
     return Signature([call.types[0], *[BOOLEAN] * len(call.types[1:])], ArrayType(call.types[0]))
 
 
-def _paths(steps: Sequence[_Step], frames: Frames, rows: Column, *tests: Column, returns: DataType) -> Column:
+def _paths(steps: Sequence[_PatternStep], frames: Frames, rows: Column, *tests: Column, returns: DataType) -> Column:
     """Every row's path grows at once, a step at a time. As in Hive, no step gives rows back to a later one."""
     starts, stops = frames.window.rows, frames.window.partitions.end
     ends, matches = starts, np.ones(frames.count, np.bool_)
-    for symbol, least, repeats in steps:
+    for symbol, min_rows, repeats in steps:
         failing = np.append(np.flatnonzero(~tests[symbol].values()), frames.count)
         passing = np.minimum(failing.take(failing.searchsorted(ends)), stops) - ends
-        matches &= passing >= least
+        matches &= passing >= min_rows
         ends = ends + (passing if repeats else np.minimum(passing, 1))
     sizes = np.maximum(ends - starts, 1) * matches  # A path always holds the row that it starts from.
-    _require_room_for_frames("matchpath", sizes, collects=True)
+    _check_frame_rows("matchpath", sizes, collects=True)
     return lists_of(returns, rows.take(runs(starts, sizes)), sizes, matches)

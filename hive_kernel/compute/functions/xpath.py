@@ -28,7 +28,7 @@ _TOKEN = re.compile(
 _NUMBER = re.compile(r"\s*-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)\s*", re.ASCII)
 
 
-def _from_the_top(path: str) -> str:
+def _make_absolute(path: str) -> str:
     """lxml starts a relative path at the root element, and Java at the document above it.
 
     So each path outside a predicate gains a slash. Hive knows no prefix, and a name with one matches nothing.
@@ -37,7 +37,7 @@ def _from_the_top(path: str) -> str:
         return "/*"
     depth, after_operand, within_path = 0, False, False
 
-    def respelled(token: re.Match[str]) -> str:
+    def rewrite(token: re.Match[str]) -> str:
         nonlocal depth, after_operand, within_path
         if token["exponent"]:
             raise ValueError("a number has no exponent")
@@ -49,13 +49,15 @@ def _from_the_top(path: str) -> str:
         after_operand = bool(token["value"]) or text in (")", "]") or (is_step and text != "@")
         return f"/{text}" if starts_path else text
 
-    return _TOKEN.sub(respelled, path)
+    return _TOKEN.sub(rewrite, path)
 
 
-def _evaluated(xml: Column, path: Column, convert: Callable[[Any], Any], returns: DataType, context: Context) -> Column:
+def _evaluate_path(
+    xml: Column, path: Column, convert: Callable[[Any], Any], returns: DataType, context: Context
+) -> Column:
     """`convert` of the path's result in each document; NULL where either text is empty.
 
-    As in Hive, a malformed path gives no text, and fails where a number or a truth is wanted.
+    As in Hive, a malformed path gives no text, and fails where a number or a boolean is wanted.
     """
     from lxml import etree
 
@@ -68,7 +70,7 @@ def _evaluated(xml: Column, path: Column, convert: Callable[[Any], Any], returns
         if not text:
             return Column.constant(returns, None, len(documents))
         try:
-            select = etree.XPath(_from_the_top(text), regexp=False, smart_strings=False)
+            select = etree.XPath(_make_absolute(text), regexp=False, smart_strings=False)
             return map_values(evaluate, returns, documents)
         except (etree.XPathError, ValueError) as error:  # the second for a control character
             if returns not in (STRING, STRINGS):
@@ -133,14 +135,14 @@ def _as_texts(result: Any) -> list[str]:
 )
 def xpath(xml: Column, path: Column, *, context: Context) -> Column:
     """An array of the texts and attributes that the path selects. Elements have no value and are left out."""
-    texts = _evaluated(xml, path, _as_texts, STRINGS, context)
+    texts = _evaluate_path(xml, path, _as_texts, STRINGS, context)
     return Column(STRINGS, texts.array.fill_null([]))
 
 
 @scalar("xpath_string", method(TEXT_LIKE, TEXT_LIKE), example=("xpath_string('<a><b>x</b></a>', 'a/b')", "x"))
 def xpath_string(xml: Column, path: Column, *, context: Context) -> Column:
     """The text of the first node that the path selects; the empty string if it selects none."""
-    return _evaluated(xml, path, _as_string, STRING, context)
+    return _evaluate_path(xml, path, _as_string, STRING, context)
 
 
 @scalar(
@@ -150,12 +152,12 @@ def xpath_string(xml: Column, path: Column, *, context: Context) -> Column:
 )
 def xpath_boolean(xml: Column, path: Column, *, context: Context) -> Column:
     """Whether the path is true or selects a node."""
-    return _evaluated(xml, path, _as_boolean, BOOLEAN, context)
+    return _evaluate_path(xml, path, _as_boolean, BOOLEAN, context)
 
 
 def _declare_number(names: str, type_: DataType, shown: str) -> None:
     def xpath_number(xml: Column, path: Column, *, context: Context) -> Column:
-        numbers = _evaluated(xml, path, _as_number, DOUBLE, context)
+        numbers = _evaluate_path(xml, path, _as_number, DOUBLE, context)
         return numbers if type_ == DOUBLE else convert_number(numbers, type_)
 
     otherwise = "NaN" if type_.is_floating else "0"

@@ -26,7 +26,6 @@ from hive_kernel.core.datatypes import BIGINT, BINARY, STRING, TIMESTAMP, VOID, 
 from hive_kernel.core.tuning import tuning
 
 # The seed that Hive 3 gives MurmurHash3.
-
 _MURMUR_SEED = 104729
 
 Words = npt.NDArray[np.uint32]

@@ -45,9 +45,13 @@ from hive_kernel.core.datatypes import (
     UnionType,
 )
 
-_KEYS_KEPT = 20
-_SAMPLED = 32
+_DEFAULT_KEY_COUNT = 20
+_SAMPLE_STEP = 32
 _VALUES = "FROM (SELECT explode(array('b', NULL, 'a', 'b')) AS x) t"
+
+_WORDS = ArrayType(STRING)
+_ESTIMATE = StructType(("ngram", "estfrequency"), (_WORDS, DOUBLE))
+_RESULT = ArrayType(_ESTIMATE)
 
 
 def _typing(call: CallSite) -> Signature:
@@ -117,15 +121,15 @@ def collect_max(
     """
     context.notify("Hive 2.3 has no collect_max: on a cluster it comes from the Brickhouse library.")
     groups, (key, value) = keep_rows(valid_in_all(key, value), groups, key, value)
-    most = _KEYS_KEPT if count is None or not len(count) else count.value
+    most = _DEFAULT_KEY_COUNT if count is None or not len(count) else count.value
     groups, entries = _greatest(groups, key, value, most)
     return lists_of(returns, structs_of(returns.entry, entries), groups.sizes())
 
 
 def _greatest(groups: Groups, key: Column, value: Column, most: int) -> tuple[Groups, Sequence[Column]]:
-    if len(key) > _SAMPLED * most * groups.count > 0:
+    if len(key) > _SAMPLE_STEP * most * groups.count > 0:
         # Nothing can win that is below all of a sample's winners.
-        sample, (keys, values) = keep_rows(np.arange(0, len(key), _SAMPLED), groups, key, value)
+        sample, (keys, values) = keep_rows(np.arange(0, len(key), _SAMPLE_STEP), groups, key, value)
         winners, (_, values) = _greatest(sample, keys, values, most)
         least = np.where(winners.sizes() < most, -np.inf, extremes(winners, np.minimum, values.values(), np.inf))
         groups, (key, value) = keep_rows(~(value.values() < least.take(groups.codes)), groups, key, value)
@@ -133,13 +137,6 @@ def _greatest(groups: Groups, key: Column, value: Column, most: int) -> tuple[Gr
     groups, (key, value) = keep_rows(order, groups, key, value)
     groups, (key, value) = keep_rows(first_occurrences(groups, [key]), groups, key, value)
     return keep_rows(leading_rows(groups, most), groups, key, value)
-
-
-# The commonest runs of words.
-
-_WORDS = ArrayType(STRING)
-_ESTIMATE = StructType(("ngram", "estfrequency"), (_WORDS, DOUBLE))
-_RESULT = ArrayType(_ESTIMATE)
 
 
 def _signature(call: CallSite, second: DataType) -> Signature:
@@ -173,7 +170,7 @@ def _context_typing(call: CallSite) -> Signature:
     example=("ngrams(split('to be or not to be', ' '), 2, 1)", '[{"ngram":["to","be"],"estfrequency":2.0}]'),
 )
 def ngrams(groups: Groups, sentences: Column, n: Column, k: Column, precision: Column | None = None) -> Column:
-    """The `k` commonest runs of `n` words, in an array of words or an array of such arrays.
+    """The `k` most frequent runs of `n` words, in an array of words or an array of such arrays.
 
     The counts are exact, so `precision`, with which Hive trades memory for accuracy, changes nothing.
     """
@@ -181,7 +178,7 @@ def ngrams(groups: Groups, sentences: Column, n: Column, k: Column, precision: C
         return Column.constant(_RESULT, None, groups.count)
     groups, words, starts = _spans(groups, sentences, n.value)
     blanks = [words.take(starts + place) for place in range(n.value if len(starts) else 0)]
-    return _commonest(groups, blanks, k.value)
+    return _most_frequent(groups, blanks, k.value)
 
 
 @aggregate(
@@ -195,7 +192,7 @@ def ngrams(groups: Groups, sentences: Column, n: Column, k: Column, precision: C
 def context_ngrams(
     groups: Groups, sentences: Column, pattern: Column, k: Column, precision: Column | None = None
 ) -> Column:
-    """The `k` commonest ways in which the words fill the NULLs of `pattern`, an array of words."""
+    """The `k` most frequent ways in which the words fill the NULLs of `pattern`, an array of words."""
     if not len(sentences):
         return Column.constant(_RESULT, None, groups.count)
     groups, words, starts = _spans(groups, sentences, len(pattern.value))
@@ -204,7 +201,7 @@ def context_ngrams(
             fits = Column(BOOLEAN, pc.equal(words.array, word)).values().take(starts + place)
             groups, starts = groups.where(fits), starts[fits]
     blanks = [words.take(starts + place) for place, word in enumerate(pattern.value) if word is None]
-    return _commonest(groups, blanks, k.value)
+    return _most_frequent(groups, blanks, k.value)
 
 
 def _spans(groups: Groups, sentences: Column, width: int) -> tuple[Groups, Column, Indices]:
@@ -220,7 +217,7 @@ def _spans(groups: Groups, sentences: Column, width: int) -> tuple[Groups, Colum
     return Groups(np.repeat(codes, spans), groups.count), words, starts
 
 
-def _commonest(groups: Groups, words: Sequence[Column], k: int) -> Column:
+def _most_frequent(groups: Groups, words: Sequence[Column], k: int) -> Column:
     groups, words = keep_rows(valid_in_all(*words), groups, *words)
     if not len(groups.codes):
         return Column.constant(_RESULT, None, groups.count)

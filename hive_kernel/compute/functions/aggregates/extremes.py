@@ -49,7 +49,7 @@ def _checked_extreme(sets: RowSets, value: Column, context: Context, *, greatest
 def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
     is_bytes = value.type.is_text or value.type == BINARY
     numbers = value if value.type.is_floating else as_integers(value)
-    # Arrow compares strings and long decimals itself, which is far quicker than ranking them.
+    # Arrow compares strings and long decimals itself, which is far faster than ranking them.
     is_for_arrow = numbers is None and value.type.is_primitive and value.type != VOID and not value.dictionary()
     if is_for_arrow and isinstance(sets, Groups) and sets.count == 1:
         return Column(value.type, pa.repeat((pc.max if greatest else pc.min)(value.array), 1))
@@ -76,7 +76,7 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
             prefixes = _prefixes(value)
             valid = both(valid, prefixes == best_of(prefixes).take(sets.codes))
         elif isinstance(value.type, StructType) and value.type.types[0].is_primitive:
-            valid = both(valid, _led_by_the_best(sets, fields_of(value)[0], greatest=greatest))
+            valid = both(valid, _has_best_first_field(sets, fields_of(value)[0], greatest=greatest))
         sets, (value,) = keep_rows(valid, sets, value)
         valid = None
     if not len(value):
@@ -92,7 +92,7 @@ def _extreme(sets: RowSets, value: Column, *, greatest: bool) -> Column:
     return value.take(rows if filled is None else Selection(np.where(filled, rows, -1), nullable=True))
 
 
-def _led_by_the_best(groups: Groups, leader: Column, *, greatest: bool) -> Mask:
+def _has_best_first_field(groups: Groups, leader: Column, *, greatest: bool) -> Mask:
     """The structs whose first field does not rule them out."""
     return ~compare(UNEQUAL, leader, _extreme(groups, leader, greatest=greatest).take(groups.codes)).values()
 
@@ -124,7 +124,7 @@ def _with_nulls_last(value: Column) -> Column:
 
 
 def _steps(*, greatest: bool) -> Steps:
-    """The best of each chunk, and then the best of those."""
+    """The best of each batch, and then the best of those."""
 
     def best(groups: Groups, value: Column, *, context: Context) -> list[Column]:
         return [_checked_extreme(groups, value, context, greatest=greatest)]

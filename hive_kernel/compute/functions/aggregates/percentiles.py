@@ -34,13 +34,15 @@ from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.datatypes import BIGINT, DOUBLE, INT, VOID, ArrayType, DataType, StructType
 from hive_kernel.core.errors import ExecutionError, HiveError
 
-# Hive's streaming histogram (Ben-Haim and Tom-Tov), which merges its two closest bins when full.
-
 _BIN = StructType(("x", "y"), (DOUBLE, DOUBLE))
-_HIVES_SEED = 31183
-_MOST_REPLAYED_STEPS = 5_000_000
-_STEPS_FOR_A_ROW = 30
-_CELLS_FOR_A_BIN = 64
+_HIVE_SEED = 31183
+_MAX_REPLAYED_STEPS = 5_000_000
+_STEPS_PER_ROW = 30
+_CELLS_PER_BIN = 64
+
+_FRACTIONS = ArrayType(DOUBLE)
+_DEFAULT_BINS = 10_000
+_VALUES = "FROM (SELECT explode(array(1, 2, 3, 10)) AS x) t"
 
 
 class Histograms(NamedTuple):
@@ -59,9 +61,9 @@ class Histograms(NamedTuple):
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
 
 
-def _is_replayed(rows: int, most_bins: int) -> bool:
+def _is_replayed(rows: int, max_bins: int) -> bool:
     """Whether to follow Hive row by row. That has no vector form, and each row looks at every bin."""
-    return (rows - most_bins) * (most_bins + _STEPS_FOR_A_ROW) <= _MOST_REPLAYED_STEPS
+    return (rows - max_bins) * (max_bins + _STEPS_PER_ROW) <= _MAX_REPLAYED_STEPS
 
 
 def _exact_histograms(groups: Groups, value: Column) -> Histograms:
@@ -73,25 +75,26 @@ def _exact_histograms(groups: Groups, value: Column) -> Histograms:
     return Histograms(values.take(bins.firsts), bins.sizes.astype(np.float64), bins_each)
 
 
-def _streamed_histograms(groups: Groups, value: Column, most_bins: int) -> Histograms:
+def _streamed_histograms(groups: Groups, value: Column, max_bins: int) -> Histograms:
     """What Hive holds after it has seen each group's values in the order that they arrive."""
     exact = _exact_histograms(groups, value)
-    if exact.sizes.max(initial=0) <= most_bins:
+    if exact.sizes.max(initial=0) <= max_bins:
         return exact
     centres: list[float] = []
     heights: list[float] = []
     for values in np.split(value.values().take(groups.order()), np.cumsum(groups.sizes())[:-1]):
         check_cancelled()
-        own_centres, own_heights = _stream(values.tolist(), most_bins)
+        own_centres, own_heights = _stream(values.tolist(), max_bins)
         centres += own_centres
         heights += own_heights
-    return Histograms(np.array(centres), np.array(heights), np.minimum(exact.sizes, most_bins))
+    return Histograms(np.array(centres), np.array(heights), np.minimum(exact.sizes, max_bins))
 
 
-def _stream(values: list[float], most_bins: int) -> tuple[list[float], list[float]]:
+def _stream(values: list[float], max_bins: int) -> tuple[list[float], list[float]]:
+    """Hive's streaming histogram (Ben-Haim and Tom-Tov), which merges its two closest bins when it is full."""
     centres: list[float] = []
     heights: list[float] = []
-    random = _java_doubles(_HIVES_SEED)
+    random = _java_doubles(_HIVE_SEED)
     for value in values:
         place = bisect_left(centres, value)
         if place < len(centres) and centres[place] == value:
@@ -99,7 +102,7 @@ def _stream(values: list[float], most_bins: int) -> tuple[list[float], list[floa
             continue
         centres.insert(place, value)
         heights.insert(place, 1.0)
-        if len(centres) > most_bins:
+        if len(centres) > max_bins:
             place = _closest_pair(centres, random)
             left, right, height = heights[place], heights[place + 1], sum(heights[place : place + 2])
             centre = centres[place] * (left / height) + centres[place + 1] / height * right
@@ -127,10 +130,10 @@ def _java_doubles(seed: int) -> Iterator[float]:
         yield from random.fractions(256).tolist()
 
 
-def _coarsened(exact: Histograms, most_bins: int) -> Histograms:
+def _coarsen(exact: Histograms, max_bins: int) -> Histograms:
     """Neighbouring bins joined many pairs at a time, the closest first, until each group has few enough."""
-    histograms, parity = _joined(exact, _cells(exact, most_bins * _CELLS_FOR_A_BIN)), 1
-    while (surplus := histograms.sizes - most_bins).max(initial=0) > 0:
+    histograms, parity = _merge_bins(exact, _cells(exact, max_bins * _CELLS_PER_BIN)), 1
+    while (surplus := histograms.sizes - max_bins).max(initial=0) > 0:
         centres, sizes, owners = histograms.centres, histograms.sizes, histograms.owners
         # Pairs must not overlap, so a round looks at those that start at an even place, or at an odd one.
         parity, places = 1 - parity, runs(0, sizes)
@@ -141,13 +144,13 @@ def _coarsened(exact: Histograms, most_bins: int) -> Histograms:
         allowed = np.clip(surplus, 0, np.maximum(sizes // 4, 1))
         opens = np.ones(len(centres), np.bool_)
         opens[pairs.take(leading_rows(candidates, allowed)) + 1] = False
-        histograms = _joined(histograms, Runs(opens))
+        histograms = _merge_bins(histograms, Runs(opens))
     return histograms
 
 
 @np.errstate(all="ignore")
 def _cells(exact: Histograms, count: int) -> Runs:
-    """A head start: runs of bins within both one of `count` equal widths and one of as many shares."""
+    """A first, cheap merge: the runs of bins that share one of `count` equal widths and one of `count` quantiles."""
     centres, sizes = exact.centres, exact.sizes
     low, high = (centres.take(ends, mode="clip") for ends in (exact.firsts, exact.firsts + sizes - 1))
     by_width = np.floor((centres - np.repeat(low, sizes)) * np.repeat(count / (high - low), sizes))
@@ -155,7 +158,7 @@ def _cells(exact: Histograms, count: int) -> Runs:
     return Runs.of_equal(exact.owners, by_width, by_share)
 
 
-def _joined(histograms: Histograms, bins: Runs) -> Histograms:
+def _merge_bins(histograms: Histograms, bins: Runs) -> Histograms:
     weighted = np.add.reduceat(histograms.centres * histograms.heights, bins.firsts)
     heights = np.add.reduceat(histograms.heights, bins.firsts)
     centres = np.where(bins.sizes > 1, weighted / heights, histograms.centres.take(bins.firsts))
@@ -183,20 +186,13 @@ def _typing(call: CallSite) -> Signature:
 def histogram_numeric(groups: Groups, value: Column, bins: Column) -> Column:
     """An approximate histogram of at most `bins` unevenly spaced bins: `x` is a centre and `y` a height."""
     groups, (value,) = keep_rows(value.valid(), groups, value)
-    most_bins = bins.value if len(value) else 0
-    if _is_replayed(len(value), most_bins):
-        centres, heights, sizes = _streamed_histograms(groups, value, most_bins)
+    max_bins = bins.value if len(value) else 0
+    if _is_replayed(len(value), max_bins):
+        centres, heights, sizes = _streamed_histograms(groups, value, max_bins)
     else:
-        centres, heights, sizes = _coarsened(_exact_histograms(groups, value), most_bins)
+        centres, heights, sizes = _coarsen(_exact_histograms(groups, value), max_bins)
     elements = structs_of(_BIN, [Column.from_numpy(DOUBLE, centres), Column.from_numpy(DOUBLE, heights)])
     return lists_of(ArrayType(_BIN), elements, sizes, where_any(sizes))
-
-
-# percentile and percentile_approx.
-
-_FRACTIONS = ArrayType(DOUBLE)
-_DEFAULT_BINS = 10_000
-_VALUES = "FROM (SELECT explode(array(1, 2, 3, 10)) AS x) t"
 
 
 class NoMatchingMethodError(HiveError):
@@ -292,9 +288,9 @@ def percentile_approx(groups: Groups, value: Column, fraction: Column, bins: Col
     Even on few rows it differs from `percentile`.
     """
     groups, (value, fraction) = keep_rows(value.valid(), groups, value, fraction)
-    most_bins = _DEFAULT_BINS if bins is None or not len(value) else bins.value
-    if _is_replayed(len(value), most_bins):
-        histograms = _streamed_histograms(groups, value, most_bins)
+    max_bins = _DEFAULT_BINS if bins is None or not len(value) else bins.value
+    if _is_replayed(len(value), max_bins):
+        histograms = _streamed_histograms(groups, value, max_bins)
     else:
         histograms = _exact_histograms(groups, value)
     centres, heights, firsts = histograms.centres, histograms.heights, histograms.firsts

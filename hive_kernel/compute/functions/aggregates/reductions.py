@@ -18,12 +18,10 @@ from hive_kernel.core.datatypes import DOUBLE, TIMESTAMP, DataType
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.tuning import tuning
 
-# Adding up, counting and picking extremes, over groups and over window frames alike.
-
 RowSets = Groups | Frames
 
 # Up to here doubles are added in Hive's order. On large tables its own order varies with its splits.
-_ONE_MAPPERS_ROWS = 1 << 16
+_MAX_ROWS_ADDED_IN_ORDER = 1 << 16
 
 
 def counts(sets: RowSets, counted: Mask | None) -> Indices:
@@ -47,7 +45,7 @@ def totals(sets: RowSets, values: Numbers) -> Numbers:
     """Each set's sum: of doubles, of Python's integers, or of others, which wrap at 64 bits as Java's do."""
     floating = values.dtype.kind == "f"
     wide = np.promote_types(values.dtype, np.float64 if floating else np.int64)
-    if isinstance(sets, Groups) and sets.count == 1 and (not floating or len(values) > _ONE_MAPPERS_ROWS):
+    if isinstance(sets, Groups) and sets.count == 1 and (not floating or len(values) > _MAX_ROWS_ADDED_IN_ORDER):
         return np.array([values.sum(dtype=wide)], wide)
     values = values.astype(wide, copy=False)
     if isinstance(sets, Frames):
@@ -59,7 +57,7 @@ def totals(sets: RowSets, values: Numbers) -> Numbers:
 
 @np.errstate(all="ignore")
 def extremes(sets: RowSets, pick: np.ufunc, values: Numbers, worst: float) -> Numbers:
-    """The value of each set that `pick` prefers. What an empty set gets means nothing."""
+    """The value of each set that `pick` prefers. The result for an empty set is undefined."""
     if isinstance(sets, Frames):
         return _frame_extremes(sets, pick, values)
     best = np.full(sets.count, worst, values.dtype)
@@ -119,7 +117,7 @@ def _doublings(operation: np.ufunc, values: Numbers, sizes: Indices) -> Iterator
         width *= 2
 
 
-# Picking and ordering the rows of groups.
+# Selecting and ordering the rows of groups.
 
 
 def keep_rows(rows: Numbers | None, groups: Groups, *columns: Column) -> tuple[Groups, Sequence[Column]]:
@@ -168,7 +166,7 @@ def leading_rows(groups: Groups, count: int | Indices) -> Indices:
     return runs(np.cumsum(sizes) - sizes, np.minimum(sizes, count))
 
 
-# The checks that several aggregates make of their arguments.
+# Argument checks.
 
 
 class ArgumentError(HiveError):

@@ -17,10 +17,8 @@ from hive_kernel.compute.functions.signatures import CallSite, Signature, Typing
 from hive_kernel.compute.functions.window_frames import Frames, Runs
 from hive_kernel.core.datatypes import BIGINT, DOUBLE, STRING, DataType
 
-# The counts, means and spreads from which variance, covariance and regression are worked out.
 
-
-class Moments(NamedTuple):
+class CentralMoments(NamedTuple):
     """Each group's count, means, and sums of products of distances from the means. One variable is `y`."""
 
     size: Numbers
@@ -38,7 +36,7 @@ def _state(fields: Sequence[Numbers]) -> Sequence[Column]:
 def _fields(
     count: Numbers, origins: Sequence[Numbers], distances: Sequence[Numbers], add: Callable[[Numbers], Numbers]
 ) -> list[Numbers]:
-    """The fields of `Moments`, for one variable or two.
+    """The fields of `CentralMoments`, for one variable or two.
 
     Each is measured from one of the set's own values, so large numbers lose nothing and equal ones give zero.
     """
@@ -123,19 +121,16 @@ def _around_anchors(values: Sequence[Numbers], starts: Indices, ends: Indices, w
     return _fields(ends - starts, [own.take(anchors) for own in values], distances, add)
 
 
-def _merged(groups: Groups, *state: Column) -> Sequence[Column]:
+def _merge_states(groups: Groups, *state: Column) -> Sequence[Column]:
     """The spread between the parts' means, plus the spread inside each part."""
     filled = np.flatnonzero(state[0].values())
-    parts, groups = Moments(*(field.values().take(filled) for field in state)), groups.where(filled)
+    parts, groups = CentralMoments(*(field.values().take(filled) for field in state)), groups.where(filled)
     means = [parts.mean_y] if len(state) == 3 else [parts.mean_y, parts.mean_x]
     fields = _spread(groups, means, parts.size)
-    for position, name in enumerate(Moments._fields[: len(state)]):
+    for position, name in enumerate(CentralMoments._fields[: len(state)]):
         if name in ("yy", "xx", "xy"):
             fields[position] = fields[position] + totals(groups, parts[position])
     return _state(fields)
-
-
-# Variance, covariance, correlation and linear regression.
 
 
 def _typing(variables: int) -> Typing:
@@ -155,17 +150,17 @@ def _example(call: str, printed: str) -> tuple[str, str]:
 
 
 # The result for each group, and for which groups with rows it is defined.
-Formula = Callable[[Moments], tuple[Numbers, Mask | bool]]
+Formula = Callable[[CentralMoments], tuple[Numbers, Mask | bool]]
 
 
 def _statistic(names: str, arguments: str, printed: str, description: str, formula: Formula) -> None:
     @np.errstate(all="ignore")
     def final(*state: Column) -> Column:
-        moments = Moments(*(field.values() for field in state))
+        moments = CentralMoments(*(field.values() for field in state))
         values, defined = formula(moments)
         return Column.from_numpy(DOUBLE, values, (moments.size > 0) & defined)
 
-    steps = Steps(Kernel(_of_groups), Kernel(_merged), Kernel(final))
+    steps = Steps(Kernel(_of_groups), Kernel(_merge_states), Kernel(final))
 
     def compute(sets: RowSets, *variables: Column) -> Column:
         if isinstance(sets, Frames):
@@ -179,7 +174,7 @@ def _statistic(names: str, arguments: str, printed: str, description: str, formu
     aggregate(names, typing, steps=steps, accumulates=True, usage=usage, example=_example(usage, printed))(compute)
 
 
-def _sample_variance(m: Moments) -> Numbers:
+def _sample_variance(m: CentralMoments) -> Numbers:
     variance: Numbers = m.yy / np.maximum(m.size - 1, 1)
     return variance
 

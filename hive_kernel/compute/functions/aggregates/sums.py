@@ -53,7 +53,7 @@ def count(sets: RowSets, *values: Column) -> Column:
     return COUNT.at_once(sets, *values)
 
 
-def _added(sets: RowSets, value: Column) -> Column:
+def _sum_values(sets: RowSets, value: Column) -> Column:
     """Each set's sum in the widest type of its kind: zero for no values, NULL where a decimal overflows."""
     if isinstance(value.type, DecimalType):
         return _exact_totals(sets, value).to_column(DecimalType(MAX_PRECISION, value.type.scale))
@@ -86,13 +86,13 @@ def _long_totals(sets: RowSets, value: Column) -> Exact:
 def _partial_sum(sets: RowSets, value: Column, *, context: Context) -> Sequence[Column]:
     """Text that is not a number adds nothing but still counts, so that its sum is 0 and not NULL."""
     numbers = cast(value, DOUBLE, context) if value.type.is_text else value
-    return [_added(sets, numbers), *_count_rows(sets, value)]
+    return [_sum_values(sets, numbers), *_count_rows(sets, value)]
 
 
 def _merge_sums(groups: Groups, total: Column, counted: Column) -> Sequence[Column]:
-    merged = _added(groups, total)
-    if (sound := total.valid()) is not None:
-        overflowed = counts(groups, ~sound) > 0
+    merged = _sum_values(groups, total)
+    if (valid_totals := total.valid()) is not None:
+        overflowed = counts(groups, ~valid_totals) > 0
         merged = merged.take(Selection(np.where(overflowed, -1, np.arange(groups.count)), nullable=True))
     return [merged, *_add_counts(groups, counted)]
 
@@ -151,12 +151,12 @@ def _sum_or_zero_typing(call: CallSite) -> Signature:
 )
 def sum_or_zero(sets: RowSets, value: Column) -> Column:
     """The sum of BIGINT values, and 0 where there are none. Hive's optimizer adds up counts with it."""
-    return _added(sets, value)
+    return _sum_values(sets, value)
 
 
 def _sum_for_average(sets: RowSets, value: Column) -> Sequence[Column]:
     if not value.type.is_integral:
-        return [_added(sets, value), *_count_rows(sets, value)]
+        return [_sum_values(sets, value), *_count_rows(sets, value)]
     # Hive averages integers as doubles, so they never wrap. Small ones add up the same as they are.
     small = max(map(abs, value.bounds())) * len(value) < 2**53
     sums = totals(sets, value.values() if small else value.values().astype(np.float64))

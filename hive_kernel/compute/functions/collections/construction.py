@@ -12,18 +12,16 @@ from hive_kernel.compute.columns.mapping import are_constant
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.compute.columns.selection import Selection
 from hive_kernel.compute.functions.coercion import common_type
-from hive_kernel.compute.functions.collections.lists import alike_in_rows, interleaved
+from hive_kernel.compute.functions.collections.lists import group_equal_elements, interleaved
 from hive_kernel.compute.functions.java_values import as_hash_maps
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import CallSite, Signature
 from hive_kernel.core.datatypes import INT, STRING, TINYINT, VOID, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.core.errors import ExecutionError
 
-# Making arrays, maps, structs and unions.
-
 
 def _shared_type(call: CallSite, positions: Sequence[int]) -> DataType:
-    """With nothing but NULLs to go by, Hive says STRING."""
+    """If all are NULL, Hive's type is STRING."""
     shared: DataType = VOID
     for position in positions:
         if (wider := common_type([shared, call.arguments[position].type])) is None:
@@ -68,8 +66,8 @@ def map_(*pairs: Column, returns: MapType, length: int) -> Column:
         return Column.constant(returns, [], length)
     keys, values, width = interleaved(pairs[::2]), interleaved(_as_parts(pairs[1::2])), len(pairs) // 2
     sizes = np.full(length, width)
-    if not _surely_differ(pairs[::2]):
-        groups = alike_in_rows(keys, sizes)
+    if not _are_distinct_constants(pairs[::2]):
+        groups = group_equal_elements(keys, sizes)
         last, first = np.empty(groups.count, np.int64), np.sort(groups.first_rows())
         last[groups.codes] = np.arange(len(keys))
         keys, values = keys.take(first), values.take(last.take(groups.codes.take(first)))
@@ -77,7 +75,7 @@ def map_(*pairs: Column, returns: MapType, length: int) -> Column:
     return lists_of(returns, structs_of(returns.entry, [keys, values]), sizes)
 
 
-def _surely_differ(keys: Sequence[Column]) -> bool:
+def _are_distinct_constants(keys: Sequence[Column]) -> bool:
     return len(keys) == 1 or len({key.value for key in keys if key.is_constant}) == len(keys)
 
 
@@ -138,9 +136,6 @@ def create_union(tag: Column, *alternatives: Column, returns: DataType) -> Colum
     return structs_of(returns, [Column.from_numpy(TINYINT, tags.astype(np.int8)), *fields])
 
 
-# Reading a union, which no operator can look into.
-
-
 def _extract_union(call: CallSite) -> Signature:
     if len(call.arguments) == 1 and (opened := _without_unions(call.types[0])) != call.types[0]:
         return Signature(call.types, opened)
@@ -155,7 +150,7 @@ def _extract_union(call: CallSite) -> Signature:
 def extract_union(value: Column, tag: Column | None = None, *, returns: DataType) -> Column:
     """One alternative of a union; with no tag, the value with each union as a struct of tag_0, tag_1, ..."""
     if tag is None:
-        return _opened(value, returns)
+        return _unions_as_structs(value, returns)
     return fields_of(value)[1 + tag.value] if len(value) else Column.of(returns, [])
 
 
@@ -168,11 +163,11 @@ def _without_unions(type_: DataType) -> DataType:
     return type(type_)(*parts) if isinstance(type_, ArrayType | MapType) else type_
 
 
-def _opened(column: Column, target: DataType) -> Column:
+def _unions_as_structs(column: Column, target: DataType) -> Column:
     if column.type == target:
         return column
     if isinstance(target, StructType):
         fields = fields_of(column)[-len(target.types) :]
-        return structs_of(target, list(map(_opened, fields, target.types)), column.valid())
+        return structs_of(target, list(map(_unions_as_structs, fields, target.types)), column.valid())
     elements, sizes = elements_of(column)
-    return lists_of(target, _opened(elements, _without_unions(elements.type)), sizes, column.valid())
+    return lists_of(target, _unions_as_structs(elements, _without_unions(elements.type)), sizes, column.valid())

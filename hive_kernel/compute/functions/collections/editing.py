@@ -17,15 +17,20 @@ from hive_kernel.compute.columns.nested import fields_of, lists_of, owners, runs
 from hive_kernel.compute.columns.selection import Mask, both
 from hive_kernel.compute.columns.sorting import SortColumn, order_of, sort_codes
 from hive_kernel.compute.functions.coercion import common_type
-from hive_kernel.compute.functions.collections.lists import Lists, alike_in_rows, array_at, beside_each, equal, or_null
+from hive_kernel.compute.functions.collections.lists import (
+    Lists,
+    array_at,
+    equal,
+    group_equal_elements,
+    or_null,
+    repeat_per_element,
+)
 from hive_kernel.compute.functions.collections.lookup import array_and_element, size
 from hive_kernel.compute.functions.java_values import to_strings
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import INTEGER, TEXT_LIKE, CallSite, Signature
 from hive_kernel.core.datatypes import STRING, TIMESTAMP, ArrayType, MapType, StructType, UnionType
 from hive_kernel.core.errors import HiveError, UnsupportedError, did_you_mean
-
-# Sorting arrays, and their least and greatest elements.
 
 _DIRECTIONS = ("asc", "desc")
 
@@ -53,7 +58,7 @@ def _sort_array(call: CallSite) -> Signature:
 
 @scalar("sort_array", _sort_array, example=("sort_array(array(3, NULL, 1))", "[null,1,3]"))
 def sort_array(array: Column) -> Column:
-    """The array in rising order, NULLs first."""
+    """The array in ascending order, NULLs first."""
     return _sorted(array, _sort_keys)
 
 
@@ -79,7 +84,7 @@ def _sort_array_by(call: CallSite) -> Signature:
 
 
 def _sort_fields(struct: StructType, words: Sequence[str]) -> tuple[list[int], bool]:
-    """The places of the named fields, and whether a last word asks for falling order."""
+    """The places of the named fields, and whether a last word asks for descending order."""
     names, known = [word.lower() for word in words], [name.lower() for name in struct.names]
     direction = names.pop() if len(names) > 1 and names[-1] in _DIRECTIONS else "asc"
     for name in names:
@@ -141,7 +146,7 @@ def array_max(array: Column) -> Column:
 
 def _alike(lists: Lists) -> tuple[Groups, Mask]:
     """A group for each distinct element of each row, and which elements are the first of theirs."""
-    groups = alike_in_rows(lists.elements(), lists.sizes)
+    groups = group_equal_elements(lists.elements(), lists.sizes)
     is_first = np.zeros(len(groups.codes), np.bool_)
     is_first[groups.first_rows()] = True
     return groups, is_first
@@ -208,7 +213,7 @@ def _with_element(call: CallSite) -> Signature:
 def array_remove(array: Column, value: Column) -> Column:
     """The array without the elements that equal the value."""
     lists = _unless_null(array, value)
-    return lists.keeping(array.type, ~equal(lists.elements(), beside_each(value, lists.sizes)))
+    return lists.keeping(array.type, ~equal(lists.elements(), repeat_per_element(value, lists.sizes)))
 
 
 @scalar("array_append", _with_element, example=("array_append(array(1, 2), 3)", "[1,2,3]"))
@@ -257,7 +262,7 @@ def array_join(array: Column, separator: Column, for_null: Column | None = None)
     # Hive 4 writes a TIMESTAMP as it prints, without the ".0" of Java's.
     strings = printed(elements) if elements.type == TIMESTAMP else to_strings(elements)
     if for_null is not None:
-        strings = Column(STRING, pc.coalesce(strings.array, beside_each(for_null, lists.sizes).datum))
+        strings = Column(STRING, pc.coalesce(strings.array, repeat_per_element(for_null, lists.sizes).datum))
     array = lists_of(ArrayType(STRING), strings, lists.sizes, lists.valid)
     texts = array_compact(array).array.cast(pa.large_list(STRING.arrow))
     return Column(STRING, pc.binary_join(texts, separator.datum))

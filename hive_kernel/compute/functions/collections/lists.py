@@ -88,7 +88,7 @@ def or_null(values: Column, rows: Indices) -> Column:
     return values.take(Selection(rows, nullable=True))
 
 
-def alike_in_rows(elements: Column, sizes: Indices) -> Groups:
+def group_equal_elements(elements: Column, sizes: Indices) -> Groups:
     """A group for each distinct element of each row. Rows are in order already, so sorting beats hashing."""
     if not len(elements):
         return Groups(np.arange(0), 0)
@@ -110,16 +110,20 @@ def equal(left: Column, right: Column) -> Mask:
     return same if (valid := left.valid()) is None else same & valid
 
 
-def beside_each(values: Column, sizes: Indices) -> Column:
+def repeat_per_element(values: Column, sizes: Indices) -> Column:
     """Each row's value, once for each of its elements."""
     if isinstance(values, Constant):
         return Constant(values.single, int(sizes.sum()))
     return values.take(owners(sizes))
 
 
-def first_marked(marks: Mask, sizes: Indices) -> Indices:
-    """For each row, the place among all the elements of its first marked one; -1 where it has none."""
-    marked, first = np.flatnonzero(marks)[::-1], np.full(len(sizes), -1)
-    rows = sizes.cumsum().searchsorted(marked, "right") if 8 * len(marked) < len(sizes) else owners(sizes).take(marked)
-    first[rows] = marked  # of several writes to one slot the last stays
+def first_true(mask: Mask, sizes: Indices) -> Indices:
+    """For each row, the place among all the elements of its first true one; -1 where it has none."""
+    true_places, first = np.flatnonzero(mask)[::-1], np.full(len(sizes), -1)
+    rows = (
+        sizes.cumsum().searchsorted(true_places, "right")
+        if 8 * len(true_places) < len(sizes)
+        else owners(sizes).take(true_places)
+    )
+    first[rows] = true_places  # of several writes to one slot the last stays
     return first

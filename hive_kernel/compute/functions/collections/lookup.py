@@ -9,7 +9,14 @@ from hive_kernel.compute.columns.comparing import equal_but_for_nan
 from hive_kernel.compute.columns.nested import fields_of, lists_of
 from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.compute.functions.coercion import converts_implicitly, holds_map
-from hive_kernel.compute.functions.collections.lists import Lists, array_at, beside_each, equal, first_marked, or_null
+from hive_kernel.compute.functions.collections.lists import (
+    Lists,
+    array_at,
+    equal,
+    first_true,
+    or_null,
+    repeat_per_element,
+)
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import CallSite, Signature
 from hive_kernel.core.datatypes import BOOLEAN, INT, VOID, ArrayType, DataType, MapType
@@ -50,7 +57,7 @@ def index(collection: Column, key: Column) -> Column:
 def _value_for(maps: Column, key: Column) -> Column:
     lists = Lists.of(maps)
     keys, values = fields_of(lists.elements())
-    return or_null(values, first_marked(equal_but_for_nan(keys, beside_each(key, lists.sizes)), lists.sizes))
+    return or_null(values, first_true(equal_but_for_nan(keys, repeat_per_element(key, lists.sizes)), lists.sizes))
 
 
 def _size(call: CallSite) -> Signature:
@@ -114,7 +121,7 @@ def _positions(array: Column, value: Column) -> Indices:
         for place in reversed(range(len(lists.pool) if len(array) and not array.has_nulls else 0)):
             positions[equal(value, Constant(lists.pool.slice(place, place + 1), len(array)))] = place + 1
         return positions
-    first = first_marked(equal(lists.elements(), beside_each(value, lists.sizes)), lists.sizes)
+    first = first_true(equal(lists.elements(), repeat_per_element(value, lists.sizes)), lists.sizes)
     return np.where(first < 0, 0, first + 1 - (lists.sizes.cumsum() - lists.sizes))
 
 

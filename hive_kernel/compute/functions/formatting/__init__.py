@@ -1,1 +1,1 @@
-"""Functions that lay out numbers and other values as text, as Java does."""
+"""Functions that format numbers and other values as text, as Java does."""

@@ -1,4 +1,4 @@
-"""`printf`, which is Java's `String.format`. Each specifier is worked out for a whole column."""
+"""`printf`, which is Java's `String.format`. Each specifier is applied to a whole column."""
 
 from __future__ import annotations
 
@@ -38,8 +38,7 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, TIMESTAMP, DecimalType
 from hive_kernel.core.errors import ExecutionError
 
-# The `%t` conversions of `printf`, most of which a SimpleDateFormat pattern can spell.
-
+# The SimpleDateFormat pattern for each `%t` conversion that has one.
 _PATTERNS = {
     "H": "HH",
     "I": "hh",
@@ -72,25 +71,6 @@ _PATTERNS = {
 }
 _TIME_PARTS = frozenset([*_PATTERNS, "C", "Q", "s"])
 
-
-def _time_part(times: Column, letter: str, zone: tzinfo) -> Column:
-    """What `%t` and this letter give for timestamps, or for milliseconds since 1970."""
-    if times.type == TIMESTAMP:
-        instants = Moments.instants_of(times, zone)
-    else:
-        instants = Moments(times.values() // 1000, times.values() % 1000 * MILLISECOND, times.valid())
-    if letter in "Qs":
-        counts = instants.milliseconds if letter == "Q" else instants.truncated_seconds
-        return printed(Column.from_numpy(BIGINT, counts, instants.valid))
-    walls = instants.on_wall(zone)
-    if letter == "C":
-        return text_of([padded(civil(walls.days).year_of_era // 100, 2)], len(times), walls.valid)
-    text = format_moments(walls, compile_pattern(_PATTERNS[letter]), zone, instants.seconds)
-    return Column(STRING, pc.ascii_lower(text.array)) if letter == "p" else text
-
-
-# One `%` specifier of Java's `Formatter`, and how it writes one number.
-
 _SPECIFIER = re.compile(r"%(?:([0-9]{1,9})\$)?([-#+ 0,(<]*)([0-9]{1,9})?(?:\.([0-9]{1,9}))?([tT]?.?)", re.DOTALL)
 # The flags that each conversion allows; with a point, it allows a precision too.
 _ALLOWED = {
@@ -108,8 +88,12 @@ _DEFAULT_PRECISION = 6
 _HEXADECIMAL_PLACES = 13
 _HALF_UP = decimal.Context(MAX_PREC, ROUND_HALF_UP)
 
+_FIXED_TEXTS = {"%": "%", "n": "\n"}
+
 
 class Specifier(NamedTuple):
+    """One `%` specifier of Java's `Formatter`, and how it formats one number."""
+
     text: str
     flags: str
     width: int
@@ -196,11 +180,6 @@ class Specifier(NamedTuple):
         return prefix + (digits.rjust(self.width - len(prefix), "0") if "0" in self.flags else digits)
 
 
-# `printf`, which is Java's `String.format`. Each specifier is worked out for a whole column.
-
-_FIXED_TEXTS = {"%": "%", "n": "\n"}
-
-
 @scalar(
     "printf",
     takes(TEXT.or_null(), PRIMITIVE, least=1, variadic=True),
@@ -209,10 +188,10 @@ _FIXED_TEXTS = {"%": "%", "n": "\n"}
 )
 def printf(layout: Column, *values: Column, context: Context) -> Column:
     """The values in a layout of Java's `String.format`: %s, %d, %05d, %.2f, %x, %2$s and the rest."""
-    return per_option_of_many(partial(_formatted, zone=context.zone), STRING, values, layout)
+    return per_option_of_many(partial(_format, zone=context.zone), STRING, values, layout)
 
 
-def _formatted(values: Sequence[Column], length: int, layout: str, zone: tzinfo) -> Column:
+def _format(values: Sequence[Column], length: int, layout: str, zone: tzinfo) -> Column:
     pieces: list[pa.Array] = []
     copied, used, position = 0, 0, 0
     for match in _SPECIFIER.finditer(layout):
@@ -226,16 +205,16 @@ def _formatted(values: Sequence[Column], length: int, layout: str, zone: tzinfo)
                 position = int(match[1] or used)
             if not 1 <= position <= len(values):
                 raise ExecutionError(f"MissingFormatArgumentException Format specifier '{match[0]}'")
-            text = _converted(values[position - 1], specifier, zone)
-        pieces += [pa.scalar(layout[copied : match.start()], STRING.arrow), _justified(text, specifier)]
+            text = _convert(values[position - 1], specifier, zone)
+        pieces += [pa.scalar(layout[copied : match.start()], STRING.arrow), _justify(text, specifier)]
         copied = match.end()
     ending = Column.constant(STRING, layout[copied:], length)
     return Column(STRING, joined(*pieces, ending.datum)) if pieces else ending
 
 
-def _converted(values: Column, specifier: Specifier, zone: tzinfo) -> Column:
+def _convert(values: Column, specifier: Specifier, zone: tzinfo) -> Column:
     if values.is_constant and len(values) > 1:
-        return Constant(_converted(values.slice(0, 1), specifier, zone), len(values))
+        return Constant(_convert(values.slice(0, 1), specifier, zone), len(values))
     if isinstance(values.type, DecimalType):
         values = convert_number(values, DOUBLE)
     type_, conversion = values.type, specifier.conversion
@@ -275,8 +254,8 @@ def _fractions(values: Column, specifier: Specifier) -> Column:
 
     if specifier.conversion != "f" or specifier.flags.strip("-,") or specifier.places > MAX_FIXED_PLACES:
         return one_by_one(values)
-    draft, doubtful = fixed_point(values, specifier.places, Rounding.HALF_UP, grouped="," in specifier.flags)
-    return patch_rows(draft, doubtful, one_by_one, values)
+    result, inexact = fixed_point(values, specifier.places, Rounding.HALF_UP, grouped="," in specifier.flags)
+    return patch_rows(result, inexact, one_by_one, values)
 
 
 def _character(code: int) -> str:
@@ -285,7 +264,7 @@ def _character(code: int) -> str:
     return chr(code).encode(errors="replace").decode()
 
 
-def _justified(text: Column, specifier: Specifier) -> pa.Array:
+def _justify(text: Column, specifier: Specifier) -> pa.Array:
     array = text.array.fill_null("null")
     if specifier.precision is not None:
         cut = pc.utf8_slice_codeunits(array, 0, specifier.precision)
@@ -294,3 +273,19 @@ def _justified(text: Column, specifier: Specifier) -> pa.Array:
         array = to_upper(Column(STRING, array)).array
     pad = pc.utf8_rpad if "-" in specifier.flags else pc.utf8_lpad
     return pad(array, specifier.width) if specifier.width else array
+
+
+def _time_part(times: Column, letter: str, zone: tzinfo) -> Column:
+    """What `%t` and this letter give for timestamps, or for milliseconds since 1970."""
+    if times.type == TIMESTAMP:
+        instants = Moments.instants_of(times, zone)
+    else:
+        instants = Moments(times.values() // 1000, times.values() % 1000 * MILLISECOND, times.valid())
+    if letter in "Qs":
+        counts = instants.milliseconds if letter == "Q" else instants.truncated_seconds
+        return printed(Column.from_numpy(BIGINT, counts, instants.valid))
+    walls = instants.on_wall(zone)
+    if letter == "C":
+        return text_of([padded(civil(walls.days).year_of_era // 100, 2)], len(times), walls.valid)
+    text = format_moments(walls, compile_pattern(_PATTERNS[letter]), zone, instants.seconds)
+    return Column(STRING, pc.ascii_lower(text.array)) if letter == "p" else text

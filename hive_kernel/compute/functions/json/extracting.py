@@ -1,4 +1,8 @@
-"""`get_json_object` and `json_tuple`."""
+"""`get_json_object` and `json_tuple`.
+
+Python's parser reads any document. Documents of one shape are matched to a template instead, which is six times as
+fast: on a log of millions of rows, that saves seconds in every query.
+"""
 
 from __future__ import annotations
 
@@ -24,66 +28,13 @@ from hive_kernel.core.datatypes import BOOLEAN, DOUBLE, STRING
 from hive_kernel.core.tuning import tuning
 from hive_kernel.sql.quoting import quoted
 
-# What paths lead to in a whole column of JSON documents.
-#
-# Python's parser reads any document. Those that one program wrote are matched to a template instead, which is six
-# times as fast: on a log of millions of rows, that saves seconds in every query.
-
 # Integers, booleans, and the short fractions that Java prints without an exponent.
-_WRITTEN_AS_READ = (
+_UNCHANGED_BY_HIVE = (
     r"^(0|-?[1-9][0-9]*|true|false"
     r"|-?[1-9][0-9]{0,6}\.(0|[0-9]{0,7}[1-9])|-?0\.0{0,2}[1-9]([0-9]{0,9}[1-9])?)$"
 )
 
-
-def parsed(documents: Column, steps: Sequence[PathStep], root: type | tuple[type, ...]) -> Column:
-    return map_values(partial(value_at, steps=steps, root=root), STRING, documents)
-
-
-def _members_at(documents: Column, paths: Sequence[Sequence[PathStep]]) -> list[Column]:
-    """What each path leads to in a column of objects: by their usual template, and in the others by parsing."""
-    if len(documents) < tuning.min_rows_for_json_template or not paths:
-        return [parsed(documents, steps, dict) for steps in paths]
-    source = TextBytes(documents)
-    template = Template.usual(source.data, source.starts, source.ends, least_share=0.5)
-    nodes = [template and template.node_at(steps) for steps in paths]
-    if template is None or not all(isinstance(node, int | None) for node in nodes):
-        return [parsed(documents, steps, dict) for steps in paths]
-    fits, found = template.match(source.data, source.starts, source.ends, {node for node in nodes if node is not None})
-    is_other = ~fits if source.valid is None else ~fits & source.valid
-
-    def member(steps: Sequence[PathStep], number: int | None) -> Column:
-        if number is None:
-            usual: Column = Column.constant(STRING, None, len(documents))
-        else:
-            starts, ends, valid, is_string = found[number]
-            valid = valid if source.valid is None else valid & source.valid
-            usual = _as_hive_writes(source.cut(starts, ends, valid), is_string & valid)
-        return patch_rows(usual, is_other, lambda others: parsed(others, steps, dict), documents)
-
-    return list(map(member, paths, nodes))
-
-
-def _as_hive_writes(members: Column, is_string: Mask) -> Column:
-    """Hive parses a value and writes it again, which changes fractions, arrays and objects."""
-    only_strings = np.count_nonzero(is_string) == len(members) - members.array.null_count
-    if only_strings or (TextBytes(members).data - ord("0")).max(initial=0) <= 9:
-        return members
-
-    def matching(pattern: str) -> Mask:
-        return Column(BOOLEAN, pc.match_substring_regex(members.array, pattern).fill_null(True)).values()
-
-    changing = ~(is_string | matching(_WRITTEN_AS_READ))
-    if not changing.any():
-        return members
-    fractions = changing & matching("^-?[0-9]+[.eE]")
-    values = patch_rows(members, fractions, lambda numbers: printed(parse_floating(numbers, DOUBLE)), members)
-    return patch_rows(values, changing & ~fractions, lambda rest: parsed(rest, [], object), members)
-
-
-# `get_json_object` and `json_tuple`.
-
-_DOCUMENTS_TRIED = 24
+_SAMPLE_DOCUMENTS = 24
 
 
 @scalar(
@@ -128,15 +79,60 @@ def json_tuple(json: Column, *keys: Column, context: Context) -> Generated:
 
 def _at_path(documents: Column, path: str) -> Column:
     if path == "$":
-        return parsed(documents, [], (dict, list))
+        return _parse_each(documents, [], (dict, list))
     if (steps := parse_path(path)) is None:
         return Column.constant(STRING, None, len(documents))
-    return parsed(documents, steps, list) if steps[0].key is None else _members_at(documents, [steps])[0]
+    return _parse_each(documents, steps, list) if steps[0].key is None else _members_at(documents, [steps])[0]
 
 
 def _finds_more(documents: Column, path: str, found: Column) -> bool:
     """Whether nothing was found, though this path leads to a value in one of the first documents."""
     if found.array.null_count < len(found):
         return False
-    tried = _at_path(documents.slice(0, min(len(documents), _DOCUMENTS_TRIED)), path)
+    tried = _at_path(documents.slice(0, min(len(documents), _SAMPLE_DOCUMENTS)), path)
     return bool(tried.array.null_count < len(tried))
+
+
+def _parse_each(documents: Column, steps: Sequence[PathStep], root: type | tuple[type, ...]) -> Column:
+    return map_values(partial(value_at, steps=steps, root=root), STRING, documents)
+
+
+def _members_at(documents: Column, paths: Sequence[Sequence[PathStep]]) -> list[Column]:
+    """What each path leads to in a column of objects: by their usual template, and in the others by parsing."""
+    if len(documents) < tuning.min_rows_for_json_template or not paths:
+        return [_parse_each(documents, steps, dict) for steps in paths]
+    source = TextBytes(documents)
+    template = Template.usual(source.data, source.starts, source.ends, min_share=0.5)
+    nodes = [template and template.node_at(steps) for steps in paths]
+    if template is None or not all(isinstance(node, int | None) for node in nodes):
+        return [_parse_each(documents, steps, dict) for steps in paths]
+    fits, found = template.match(source.data, source.starts, source.ends, {node for node in nodes if node is not None})
+    is_other = ~fits if source.valid is None else ~fits & source.valid
+
+    def member(steps: Sequence[PathStep], number: int | None) -> Column:
+        if number is None:
+            usual: Column = Column.constant(STRING, None, len(documents))
+        else:
+            starts, ends, valid, is_string = found[number]
+            valid = valid if source.valid is None else valid & source.valid
+            usual = _as_hive_writes(source.cut(starts, ends, valid), is_string & valid)
+        return patch_rows(usual, is_other, lambda others: _parse_each(others, steps, dict), documents)
+
+    return list(map(member, paths, nodes))
+
+
+def _as_hive_writes(members: Column, is_string: Mask) -> Column:
+    """Hive parses a value and writes it again, which changes fractions, arrays and objects."""
+    only_strings = np.count_nonzero(is_string) == len(members) - members.array.null_count
+    if only_strings or (TextBytes(members).data - ord("0")).max(initial=0) <= 9:
+        return members
+
+    def matching(pattern: str) -> Mask:
+        return Column(BOOLEAN, pc.match_substring_regex(members.array, pattern).fill_null(True)).values()
+
+    changing = ~(is_string | matching(_UNCHANGED_BY_HIVE))
+    if not changing.any():
+        return members
+    fractions = changing & matching("^-?[0-9]+[.eE]")
+    values = patch_rows(members, fractions, lambda numbers: printed(parse_floating(numbers, DOUBLE)), members)
+    return patch_rows(values, changing & ~fractions, lambda rest: _parse_each(rest, [], object), members)

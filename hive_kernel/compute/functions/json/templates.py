@@ -1,6 +1,6 @@
-"""Reading JSON objects that one program wrote, which differ only in their strings, numbers and words.
+"""A fast path for JSON objects of one shape, which differ only in their strings, numbers and literals.
 
-What stands between those values is the same text in each, so it is compared and not parsed.
+The text between those values is the same in each object, so it is compared and not parsed.
 """
 
 from __future__ import annotations
@@ -20,15 +20,14 @@ from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.compute.functions.json.documents import PathStep
 from hive_kernel.core.tuning import tuning
 
-# Where JSON's numbers and its words `true`, `false` and `null` end, by one automaton that runs in every row.
-
-LONGEST = 32
+_MAX_SCALAR_BYTES = 32
 
 _WORD = 8
 _DIGITS = "0123456789"
 _AFTER_INTEGER = {".": "point", "eE": "e"}
 _LITERALS = "true", "false", "null"
-# Where each state goes on some characters. On any other, one of the `_WHOLE` states has ended, and the rest fail.
+# A finite automaton for JSON's numbers, `true`, `false` and `null`. On a character that is not listed, an `_ACCEPTING`
+# state goes to "ended", and any other to "failed".
 _STATES: dict[str, dict[str, str]] = {
     "failed": {},
     "ended": {},
@@ -44,46 +43,16 @@ _STATES: dict[str, dict[str, str]] = {
     **{word[:at]: {word[at]: word[: at + 1]} for word in _LITERALS for at in range(1, len(word))},
     **{word: {} for word in _LITERALS},
 }
-_WHOLE = "ended", "zero", "integer", "fraction", "exponent", *_LITERALS
+_ACCEPTING = "ended", "zero", "integer", "fraction", "exponent", *_LITERALS
 _ROWS = {name: 256 * number for number, name in enumerate(_STATES)}
 
-
-def _transitions() -> Numbers:
-    """By a state's row plus a byte, the next state's row."""
-    table = np.repeat([_ROWS["ended" if name in _WHOLE else "failed"] for name in _STATES], 256).astype(np.uint16)
-    for name, moves in _STATES.items():
-        for characters, following in moves.items():
-            table[[_ROWS[name] + byte for byte in characters.encode()]] = _ROWS[following]
-    return table
-
-
-_TRANSITIONS = _transitions()
-
-
-def _bare_ends(data: Bytes, starts: Indices) -> tuple[Indices, Mask]:
-    """Where each ends, and which are well formed. `data` must have `LONGEST` bytes to spare."""
-    states, sizes = np.full(len(starts), _ROWS["start"], np.uint16), np.zeros(len(starts), np.uint8)
-    words = windows(data, "<u8")
-    for place in range(LONGEST):
-        if place % _WORD == 0:
-            octets = words[starts + place].view(np.uint8)
-        states = _TRANSITIONS.take(states + octets[place % _WORD :: _WORD], mode="wrap")
-        goes_on = states > _ROWS["ended"]
-        if not np.count_nonzero(goes_on):
-            break
-        sizes += goes_on.view(np.uint8)
-    return starts + sizes, states == _ROWS["ended"]
-
-
-# Reading JSON objects that one program wrote, which differ only in their strings, numbers and words.
-
 _SAMPLES = 16
-_LONGEST_DOCUMENT = 2**11
+_MAX_DOCUMENT_BYTES = 2**11
 
 _TOKEN = re.compile(rb'"[^"]*"\s*:|("[^"]*"|[-+.\w]+)')  # a key, or else a value
 
 
-class Values(NamedTuple):
+class ValueSpans(NamedTuple):
     """Where one value stands in each document, less a string's quotes, and where it is not `null`."""
 
     starts: Indices
@@ -97,13 +66,13 @@ class Template(NamedTuple):
     tree: dict[str, Any]  # the object, with each value's number in its place
 
     @staticmethod
-    def usual(data: Bytes, starts: Indices, ends: Indices, least_share: float) -> Template | None:
-        """The one that this share of a sample of the documents has."""
+    def usual(data: Bytes, starts: Indices, ends: Indices, min_share: float) -> Template | None:
+        """The template that at least `min_share` of a sample of the documents have, if there is one."""
         rows = np.linspace(0, len(starts) - 1, _SAMPLES).astype(np.int64)
         sample = (data[start:end] for start, end in zip(starts[rows], ends[rows], strict=True))
-        found = Counter(_between_values(bytes(own)) for own in sample if len(own) <= _LONGEST_DOCUMENT)
+        found = Counter(_between_values(bytes(own)) for own in sample if len(own) <= _MAX_DOCUMENT_BYTES)
         for between, count in found.most_common(1):
-            if count >= least_share * _SAMPLES and (tree := _tree_of(between)) is not None:
+            if count >= min_share * _SAMPLES and (tree := _tree_of(between)) is not None:
                 return Template(between, tree)
         return None
 
@@ -121,7 +90,7 @@ class Template(NamedTuple):
 
     def match(
         self, data: Bytes, starts: Indices, ends: Indices, wanted: Collection[int]
-    ) -> tuple[Mask, dict[int, Values]]:
+    ) -> tuple[Mask, dict[int, ValueSpans]]:
         """The documents that fit, with no backslash, and their values of these numbers. The others' are empty."""
         step = len(starts) // (int(ends[-1] - starts[0]) // tuning.json_block_bytes + 1) + 1
         parts = [slice(first, first + step) for first in range(0, len(starts), step)]
@@ -131,20 +100,49 @@ class Template(NamedTuple):
 
     def _match(
         self, data: Bytes, starts: Indices, ends: Indices, wanted: Collection[int]
-    ) -> tuple[Mask, dict[int, Values]]:
+    ) -> tuple[Mask, dict[int, ValueSpans]]:
         first, size = starts[0], ends[-1] - starts[0]
         # A document that does not fit may be read past its end.
-        data = np.append(data[first : first + size], np.zeros(max(map(len, self.between)) + 2 * LONGEST, np.uint8))
+        data = np.append(
+            data[first : first + size], np.zeros(max(map(len, self.between)) + 2 * _MAX_SCALAR_BYTES, np.uint8)
+        )
         quotes, at, values = ByteBitmap.of(b'"', data), starts - first, {}
         fits = ByteBitmap.of(b"\\", data).next(at) >= ends - first
         for number, text in enumerate(self.between[:-1]):
-            fits &= _spell(data, at, text)
+            fits &= _has_text_at(data, at, text)
             value, at = _values_at(data, at + len(text), quotes, fits)
             at = np.minimum(at, size)
             if number in wanted:
                 values[number] = value
-        fits &= _spell(data, at, self.between[-1]) & (at + (first + len(self.between[-1])) == ends)
+        fits &= _has_text_at(data, at, self.between[-1]) & (at + (first + len(self.between[-1])) == ends)
         return fits, {number: _placed(value, first, fits, starts) for number, value in values.items()}
+
+
+def _transitions() -> Numbers:
+    """The transition table: at a state's row plus a byte, the next state's row."""
+    table = np.repeat([_ROWS["ended" if name in _ACCEPTING else "failed"] for name in _STATES], 256).astype(np.uint16)
+    for name, moves in _STATES.items():
+        for characters, following in moves.items():
+            table[[_ROWS[name] + byte for byte in characters.encode()]] = _ROWS[following]
+    return table
+
+
+_TRANSITIONS = _transitions()
+
+
+def _unquoted_ends(data: Bytes, starts: Indices) -> tuple[Indices, Mask]:
+    """Where each unquoted value ends, and which are well formed. `data` must be padded by `_MAX_SCALAR_BYTES`."""
+    states, sizes = np.full(len(starts), _ROWS["start"], np.uint16), np.zeros(len(starts), np.uint8)
+    words = windows(data, "<u8")
+    for place in range(_MAX_SCALAR_BYTES):
+        if place % _WORD == 0:
+            octets = words[starts + place].view(np.uint8)
+        states = _TRANSITIONS.take(states + octets[place % _WORD :: _WORD], mode="wrap")
+        goes_on = states > _ROWS["ended"]
+        if not np.count_nonzero(goes_on):
+            break
+        sizes += goes_on.view(np.uint8)
+    return starts + sizes, states == _ROWS["ended"]
 
 
 def _between_values(document: bytes) -> tuple[bytes, ...]:
@@ -161,7 +159,7 @@ def _tree_of(between: tuple[bytes, ...]) -> dict[str, Any] | None:
     return tree if isinstance(tree, dict) else None
 
 
-def _spell(data: Bytes, at: Indices, text: bytes) -> Mask:
+def _has_text_at(data: Bytes, at: Indices, text: bytes) -> Mask:
     """Whether `text` starts at each place. Fetching many bytes costs as much as fetching one word."""
     width = -(-len(text) // _WORD) * _WORD
     found = windows(data, f"V{width}")[at].view(np.uint64).reshape(len(at), -1)
@@ -172,36 +170,36 @@ def _spell(data: Bytes, at: Indices, text: bytes) -> Mask:
     return same
 
 
-def _values_at(data: Bytes, starts: Indices, quotes: ByteBitmap, fits: Mask) -> tuple[Values, Indices]:
+def _values_at(data: Bytes, starts: Indices, quotes: ByteBitmap, fits: Mask) -> tuple[ValueSpans, Indices]:
     """The values that start here, and where what follows them starts. It clears `fits` where there is none."""
     firsts = data.take(starts)
     if not np.count_nonzero(is_string := firsts == ord('"')):
-        ends, is_whole = _bare_ends(data, starts)
+        ends, is_whole = _unquoted_ends(data, starts)
         fits &= is_whole
-        return Values(starts, ends, firsts != ord("n"), is_string), ends
+        return ValueSpans(starts, ends, firsts != ord("n"), is_string), ends
     starts = starts + is_string
-    ends = _next_mark(quotes, starts)
+    ends = _next_position(quotes, starts)
     if len(bare := np.flatnonzero(~is_string)):
-        ends[bare], is_whole = _bare_ends(data, starts[bare])
+        ends[bare], is_whole = _unquoted_ends(data, starts[bare])
         fits[bare] &= is_whole
-    return Values(starts, ends, firsts != ord("n"), is_string), ends + is_string
+    return ValueSpans(starts, ends, firsts != ord("n"), is_string), ends + is_string
 
 
-def _next_mark(marks: ByteBitmap, positions: Indices) -> Indices:
-    """`marks.next(positions)`, where that is mostly near."""
-    nearby = marks.near(positions)
+def _next_position(bitmap: ByteBitmap, positions: Indices) -> Indices:
+    """`bitmap.next(positions)`, where that is mostly near."""
+    nearby = bitmap.near(positions)
     found, is_far = nearby.first(), nearby.bits == 0
     if len(far := np.flatnonzero(is_far)):
-        found[far] = marks.next(positions[far])
+        found[far] = bitmap.next(positions[far])
     return found
 
 
-def _placed(values: Values, shift: int, fits: Mask, document_starts: Indices) -> Values:
+def _placed(values: ValueSpans, shift: int, fits: Mask, document_starts: Indices) -> ValueSpans:
     starts, ends = values.starts + shift, values.ends + shift
     if not fits.all():
         starts, ends = np.where(fits, starts, document_starts), np.where(fits, ends, document_starts)
-    return Values(starts, ends, values.valid & fits, values.is_string & fits)
+    return ValueSpans(starts, ends, values.valid & fits, values.is_string & fits)
 
 
-def _joined(parts: Iterable[Values]) -> Values:
-    return Values(*map(np.concatenate, zip(*parts, strict=True)))
+def _joined(parts: Iterable[ValueSpans]) -> ValueSpans:
+    return ValueSpans(*map(np.concatenate, zip(*parts, strict=True)))

@@ -29,12 +29,12 @@ _ALL_ONES = np.uint64(2**64 - 1)
 _DIGITS_THAT_ALWAYS_FIT = 12
 
 
-def _spelled(numbers: Unsigned, bases: Unsigned) -> pa.Array:
-    """Each number in its base. All rows give up their last digit together."""
+def _format_in_base(numbers: Unsigned, bases: Unsigned) -> pa.Array:
+    """Each number in its base. Each step takes the last digit of every row."""
     if len(bases) == 1 and bases[0] in (2, 10, 16):
         integers = Column.from_numpy(BIGINT, numbers.view(np.int64))
-        spell = {2: binary_digits, 16: hexadecimal}.get(int(bases[0]))
-        return spell(integers).array if spell else pa.array(numbers).cast(STRING.arrow)
+        formatter = {2: binary_digits, 16: hexadecimal}.get(int(bases[0]))
+        return formatter(integers).array if formatter else pa.array(numbers).cast(STRING.arrow)
     places: list[Bytes] = []
     while not places or numbers.any():
         quotients = numbers // bases
@@ -104,20 +104,20 @@ def convert_base(number: Column, from_base: Column, to_base: Column) -> Column:
     """
     sources, targets = broadcastable(from_base), broadcastable(to_base)
     usable = (sources >= 2) & (sources <= 36) & (np.abs(targets) >= 2) & (np.abs(targets) <= 36)
-    numbers, negative = _read(number.array, np.clip(sources, 2, 36).astype(np.uint64))
+    numbers, negative = _parse_in_base(number.array, np.clip(sources, 2, 36).astype(np.uint64))
     is_signed, has_top_bit = targets < 0, numbers.view(np.int64) < 0
     unsigned = np.where(negative, np.where(has_top_bit, _ALL_ONES, -numbers), numbers)
     numbers = np.where(is_signed, np.where(has_top_bit, -numbers, numbers), unsigned)
     bases = np.clip(np.abs(targets), 2, 36).astype(np.uint64)
-    text = joined(text_where(is_signed & (negative | has_top_bit), "-"), _spelled(numbers, bases))
+    text = joined(text_where(is_signed & (negative | has_top_bit), "-"), _format_in_base(numbers, bases))
     return _where_valid(
         text,
         both(valid_in_all(number, from_base, to_base), None if usable.all() else np.broadcast_to(usable, len(number))),
     )
 
 
-def _read(text: pa.Array, bases: Unsigned) -> tuple[Unsigned, Numbers]:
-    """The sizes of numbers, and which of them have a minus sign. All rows read their next digit together."""
+def _parse_in_base(text: pa.Array, bases: Unsigned) -> tuple[Unsigned, Numbers]:
+    """The magnitudes, and which numbers have a minus sign. Each step reads the next digit of every row."""
     data, offsets = bytes_of(text)
     data, ends = np.append(data, np.uint8(0)), offsets[1:]
     negative = (data.take(offsets[:-1]) == ord("-")) & (offsets[:-1] < ends)

@@ -42,7 +42,7 @@ _OPERAND = NUMBER_OR_TEXT.cast_to(DOUBLE)
 _FACTORIALS = np.array([math.factorial(number) for number in range(21)])
 
 
-def _computed(function: Callable[..., Numbers], *columns: Column, outside: Mask | None = None) -> Column:
+def _compute(function: Callable[..., Numbers], *columns: Column, outside: Mask | None = None) -> Column:
     """`function` of the columns' numbers; NULL where one of them is, or is `outside` the domain."""
     valid = valid_in_all(*columns)
     if outside is not None and outside.any():
@@ -66,16 +66,16 @@ def pi(*, length: int) -> Column:
 @scalar("sqrt", _ONE_DOUBLE, example=("sqrt(16)", "4.0"))
 def square_root(number: Column) -> Column:
     """The square root; NULL for a negative number."""
-    return _computed(np.sqrt, number, outside=number.values() < 0)
+    return _compute(np.sqrt, number, outside=number.values() < 0)
 
 
 @scalar("cbrt", takes(NUMBER.cast_to(DOUBLE), returns=DOUBLE), example=("cbrt(-8)", "-2.0"))
 def cube_root(number: Column) -> Column:
     """The cube root."""
-    return _computed(lambda numbers: _polished_cube_roots(numbers, np.cbrt(numbers)), number)
+    return _compute(lambda numbers: _exact_cube_roots(numbers, np.cbrt(numbers)), number)
 
 
-def _polished_cube_roots(numbers: Numbers, roots: Numbers) -> Numbers:
+def _exact_cube_roots(numbers: Numbers, roots: Numbers) -> Numbers:
     """Some C libraries give 3.0000000000000004 for 27, where Java's root is exact."""
     whole = np.rint(roots)
     return np.where(whole * whole * whole == numbers, whole, roots)
@@ -93,31 +93,31 @@ def power(base: Column, exponent: Column) -> Column:
             powers[(np.abs(bases) == 1) & ~np.isfinite(exponents)] = np.nan
         return powers
 
-    return _computed(as_in_java, base, exponent)
+    return _compute(as_in_java, base, exponent)
 
 
 @scalar("exp", _ONE_DOUBLE, example=("exp(0)", "1.0"))
 def exponential(number: Column) -> Column:
     """e raised to this power."""
-    return _computed(np.exp, number)
+    return _compute(np.exp, number)
 
 
 @scalar("ln", _ONE_DOUBLE, example=("ln(1)", "0.0"))
 def natural_logarithm(number: Column) -> Column:
     """The logarithm to base e; NULL unless the number is above zero."""
-    return _computed(np.log, number, outside=number.values() <= 0)
+    return _compute(np.log, number, outside=number.values() <= 0)
 
 
 @scalar("log10", _ONE_DOUBLE, example=("log10(1000)", "3.0"))
 def common_logarithm(number: Column) -> Column:
     """The logarithm to base 10; NULL unless the number is above zero."""
-    return _computed(np.log10, number, outside=number.values() <= 0)
+    return _compute(np.log10, number, outside=number.values() <= 0)
 
 
 @scalar("log2", _ONE_DOUBLE, example=("log2(8)", "3.0"))
 def binary_logarithm(number: Column) -> Column:
     """The logarithm to base 2; NULL unless the number is above zero."""
-    return _computed(lambda numbers: np.log(numbers) / math.log(2), number, outside=number.values() <= 0)
+    return _compute(lambda numbers: np.log(numbers) / math.log(2), number, outside=number.values() <= 0)
 
 
 @scalar("log", converting([DOUBLE, DOUBLE], DOUBLE, least=1), usage="log([base], number)", example=("log(2, 8)", "3.0"))
@@ -126,7 +126,7 @@ def logarithm(first: Column, second: Column | None = None) -> Column:
     if second is None:
         return natural_logarithm(first)
     outside = (first.values() <= 1) | (second.values() <= 0)
-    return _computed(lambda bases, numbers: np.log(numbers) / np.log(bases), first, second, outside=outside)
+    return _compute(lambda bases, numbers: np.log(numbers) / np.log(bases), first, second, outside=outside)
 
 
 @scalar("factorial", (INT,), returns=BIGINT, example=("factorial(5)", "120"))
@@ -140,67 +140,67 @@ def factorial(number: Column) -> Column:
 @scalar("degrees", _ONE_DOUBLE, example=("degrees(pi())", "180.0"))
 def degrees(radians: Column) -> Column:
     """An angle in radians, in degrees."""
-    return _computed(lambda angles: angles * (180 / math.pi), radians)
+    return _compute(lambda angles: angles * (180 / math.pi), radians)
 
 
 @scalar("radians", _ONE_DOUBLE, example=("radians(180)", "3.141592653589793"))
 def radians(degrees: Column) -> Column:
     """An angle in degrees, in radians."""
-    return _computed(lambda angles: angles * (math.pi / 180), degrees)
+    return _compute(lambda angles: angles * (math.pi / 180), degrees)
 
 
 @scalar("sin", _ONE_DOUBLE, example=("sin(0)", "0.0"))
 def sine(radians: Column) -> Column:
     """The sine of an angle."""
-    return _computed(np.sin, radians)
+    return _compute(np.sin, radians)
 
 
 @scalar("cos", _ONE_DOUBLE, example=("cos(0)", "1.0"))
 def cosine(radians: Column) -> Column:
     """The cosine of an angle."""
-    return _computed(np.cos, radians)
+    return _compute(np.cos, radians)
 
 
 @scalar("tan", _ONE_DOUBLE, example=("tan(0)", "0.0"))
 def tangent(radians: Column) -> Column:
     """The tangent of an angle."""
-    return _computed(np.tan, radians)
+    return _compute(np.tan, radians)
 
 
 @scalar("asin", _ONE_DOUBLE, example=("asin(1)", "1.5707963267948966"))
 def arc_sine(number: Column) -> Column:
     """The angle that has this sine, in radians; NaN outside -1 to 1."""
-    return _computed(np.arcsin, number)
+    return _compute(np.arcsin, number)
 
 
 @scalar("acos", _ONE_DOUBLE, example=("acos(1)", "0.0"))
 def arc_cosine(number: Column) -> Column:
     """The angle that has this cosine, in radians; NaN outside -1 to 1."""
-    return _computed(np.arccos, number)
+    return _compute(np.arccos, number)
 
 
 @scalar("atan", _ONE_DOUBLE, example=("atan(1)", "0.7853981633974483"))
 def arc_tangent(number: Column) -> Column:
     """The angle that has this tangent, in radians."""
-    return _computed(np.arctan, number)
+    return _compute(np.arctan, number)
 
 
 @scalar("sinh", _ONE_DOUBLE, example=("sinh(0)", "0.0"))
 def hyperbolic_sine(number: Column) -> Column:
     """The hyperbolic sine."""
-    return _computed(np.sinh, number)
+    return _compute(np.sinh, number)
 
 
 @scalar("cosh", _ONE_DOUBLE, example=("cosh(0)", "1.0"))
 def hyperbolic_cosine(number: Column) -> Column:
     """The hyperbolic cosine."""
-    return _computed(np.cosh, number)
+    return _compute(np.cosh, number)
 
 
 @scalar("tanh", _ONE_DOUBLE, example=("tanh(0)", "0.0"))
 def hyperbolic_tangent(number: Column) -> Column:
     """The hyperbolic tangent."""
-    return _computed(np.tanh, number)
+    return _compute(np.tanh, number)
 
 
 # Random numbers and hashes.
@@ -235,7 +235,7 @@ def murmur_hash(*values: Column, length: int, context: Context) -> Column:
 # The greatest and the least of several values, and a value's place among equal ranges.
 
 
-def _contenders(call: CallSite) -> Signature:
+def _comparable_values(call: CallSite) -> Signature:
     call.require_count(2, None)
 
     def meet(left: DataType, right: DataType) -> DataType:
@@ -264,14 +264,14 @@ def _extreme(beats: comparing.Comparison, values: Sequence[Column]) -> Column:
     return reduce(better, values)
 
 
-@scalar("greatest", _contenders, example=("greatest(1, 5, 3)", "5"))
+@scalar("greatest", _comparable_values, example=("greatest(1, 5, 3)", "5"))
 def greatest(*values: Column, context: Context) -> Column:
     """The greatest of the values; NULL if any of them is NULL."""
     check_extreme_of_rows(values, context, greatest=True)
     return _extreme(comparing.GREATER, values)
 
 
-@scalar("least", _contenders, example=("least('b', 'a', 'c')", "a"))
+@scalar("least", _comparable_values, example=("least('b', 'a', 'c')", "a"))
 def least(*values: Column, context: Context) -> Column:
     """The least of the values; NULL if any of them is NULL."""
     check_extreme_of_rows(values, context, greatest=False)

@@ -1,4 +1,4 @@
-"""Rounding, sizes and signs."""
+"""Rounding, truncation, absolute values and signs."""
 
 from __future__ import annotations
 
@@ -18,8 +18,12 @@ from hive_kernel.compute.java.numbers import rounded_digits, shifted
 from hive_kernel.core.datatypes import BIGINT, DOUBLE, INT, MAX_PRECISION, STRING, VOID, DataType, DecimalType
 
 # No double has a digit this far from the point, so more places change nothing.
-_MOST_PLACES = 400
+_MAX_PLACES = 400
 _PYTHON_ROUNDINGS = {Rounding.HALF_UP: decimal.ROUND_HALF_UP, Rounding.HALF_EVEN: decimal.ROUND_HALF_EVEN}
+
+_WIDEST = DecimalType(38, 18)
+_MAX_TRUNCATED_PLACES = 40
+_SPLITTER = 2.0**27 + 1
 
 
 def _number_type(call: CallSite) -> DataType:
@@ -50,21 +54,21 @@ def _to_places(call: CallSite) -> Signature:
 @scalar("round", _to_places, example=("round(2.345, 2)", "2.35"))
 def round_half_up(number: Column, places: Column | None = None, *, returns: DataType) -> Column:
     """The number to `places` digits after the point (before it, if negative). A half goes away from zero."""
-    return _rounded(number, places, returns, Rounding.HALF_UP)
+    return _round(number, places, returns, Rounding.HALF_UP)
 
 
 @scalar("bround", _to_places, example=("bround(2.5)", "2"))
 def round_half_even(number: Column, places: Column | None = None, *, returns: DataType) -> Column:
     """Like round, but a half goes to the even neighbour, as bankers round."""
-    return _rounded(number, places, returns, Rounding.HALF_EVEN)
+    return _round(number, places, returns, Rounding.HALF_EVEN)
 
 
-def _rounded(number: Column, places: Column | None, returns: DataType, rounding: Rounding) -> Column:
+def _round(number: Column, places: Column | None, returns: DataType, rounding: Rounding) -> Column:
     if returns == VOID or not len(number) or (places is not None and places.has_nulls):
         return Column.constant(returns, None, len(number))
-    scale = 0 if places is None else min(max(places.value, -_MOST_PLACES), _MOST_PLACES)
+    scale = 0 if places is None else min(max(places.value, -_MAX_PLACES), _MAX_PLACES)
     if returns.is_floating:
-        return convert_number(_rounded_doubles(convert_number(number, DOUBLE), scale, rounding), returns)
+        return convert_number(_round_doubles(convert_number(number, DOUBLE), scale, rounding), returns)
     if returns.is_integral and scale >= 0:
         return number
     if isinstance(returns, DecimalType) and scale >= 0 and rounding is Rounding.HALF_UP:
@@ -77,22 +81,22 @@ def _rounded(number: Column, places: Column | None, returns: DataType, rounding:
     return broadcast(convert_number(whole, returns), len(number))
 
 
-def _rounded_doubles(number: Column, scale: int, rounding: Rounding) -> Column:
-    context = decimal.Context(prec=2 * _MOST_PLACES, rounding=_PYTHON_ROUNDINGS[rounding])
+def _round_doubles(number: Column, scale: int, rounding: Rounding) -> Column:
+    context = decimal.Context(prec=2 * _MAX_PLACES, rounding=_PYTHON_ROUNDINGS[rounding])
     unit = decimal.Decimal(f"1e{-scale}")
 
     def exactly(value: float) -> float:
         return float(context.quantize(decimal.Decimal(repr(value)), unit)) + 0.0
 
     values = number.values()
-    digits, sure = rounded_digits(values, scale, rounding)
+    digits, is_exact = rounded_digits(values, scale, rounding)
     # A double prints with at most 17 digits, so rounding further to the right leaves it as it is.
-    kept = ~sure & ~(np.abs(values) < float(f"1e{17 - scale}"))
+    kept = ~is_exact & ~(np.abs(values) < float(f"1e{17 - scale}"))
     # Adding zero turns -0.0 into 0.0, the only zero that Java's BigDecimal has.
     rounded = shifted(digits, -scale) + 0.0
     np.copyto(rounded, values, where=kept)
-    draft = Column.from_numpy(DOUBLE, rounded, number.valid())
-    return patch_rows(draft, ~(sure | kept), lambda rest: map_values(exactly, DOUBLE, rest), number)
+    result = Column.from_numpy(DOUBLE, rounded, number.valid())
+    return patch_rows(result, ~(is_exact | kept), lambda rest: map_values(exactly, DOUBLE, rest), number)
 
 
 def _to_integer(call: CallSite) -> Signature:
@@ -118,7 +122,7 @@ def ceiling(number: Column, *, returns: DataType) -> Column:
     return Column.from_numpy(BIGINT, truncated(np.ceil(number.values()), np.int64), number.valid())
 
 
-def _size(call: CallSite) -> Signature:
+def _absolute_typing(call: CallSite) -> Signature:
     call.require_count(1, 1)
     (type_,) = call.types
     if not (type_.is_numeric or type_ == STRING):
@@ -128,7 +132,7 @@ def _size(call: CallSite) -> Signature:
     return Signature([type_], type_)
 
 
-@scalar("abs", _size, example=("abs(-3)", "3"))
+@scalar("abs", _absolute_typing, example=("abs(-3)", "3"))
 def absolute(number: Column) -> Column:
     """The number without its sign."""
     if isinstance(number.type, DecimalType):
@@ -152,13 +156,6 @@ def sign(number: Column, *, returns: DataType) -> Column:
     return Column.from_numpy(DOUBLE, np.where(values > 0, 1.0, -1.0) * (values != 0) + 0.0, number.valid())
 
 
-# Cutting numbers to so many digits, for `trunc`.
-
-_WIDEST = DecimalType(38, 18)
-_MAX_TRUNCATED_PLACES = 40
-_SPLITTER = 2.0**27 + 1
-
-
 def truncated_decimal_type(call: CallSite) -> DecimalType:
     """Hive prints a constant's result with no zeros at its end, and a column's with 18 places."""
     constants = [argument.constant for argument in call.arguments if argument.constant is not None]
@@ -171,7 +168,7 @@ def truncated_decimal_type(call: CallSite) -> DecimalType:
 def truncate_number(numbers: Column, places: int, returns: DataType) -> Column:
     places = max(-_MAX_TRUNCATED_PLACES, min(places, _MAX_TRUNCATED_PLACES))
     if numbers.type.is_floating:
-        doubles = _cut_doubles(numbers.values().astype(np.float64), places)
+        doubles = _truncate_doubles(numbers.values().astype(np.float64), places)
         return Column.from_numpy(numbers.type, doubles.astype(numbers.values().dtype), numbers.valid())
     if numbers.type.is_integral:
         values, unit = numbers.values(), 10 ** max(-places, 0)
@@ -181,7 +178,7 @@ def truncate_number(numbers: Column, places: int, returns: DataType) -> Column:
     return exact.rescaled(min(places, exact.scale), Rounding.DOWN).to_column(returns, len(numbers))
 
 
-def _cut_doubles(values: Numbers, places: int) -> Numbers:
+def _truncate_doubles(values: Numbers, places: int) -> Numbers:
     """Hive cuts a double's exact binary value, so that 1.15, which is a little less, gives 1.14."""
     power = 10.0 ** abs(places)
     with np.errstate(all="ignore"):

@@ -1,4 +1,4 @@
-"""Arithmetic and bitwise operators. Integers wrap round when they overflow, and a decimal becomes NULL."""
+"""Arithmetic and bitwise operators. Integers wrap around when they overflow, and a decimal becomes NULL."""
 
 from __future__ import annotations
 
@@ -32,10 +32,9 @@ from hive_kernel.core.datatypes import (
 )
 from hive_kernel.core.errors import ExecutionError
 
-# The types of arithmetic's results.
-
 DecimalRule = Callable[[DecimalType, DecimalType], DecimalType]
-_LEAST_KEPT_SCALE = 6
+_MIN_SCALE = 6
+_DIVISION_HINT = "DIV fails on a zero divisor, where / gives NULL. Write `a DIV nullif(b, 0)` for a NULL."
 
 
 def sum_type(left: DecimalType, right: DecimalType) -> DecimalType:
@@ -47,7 +46,7 @@ def product_type(left: DecimalType, right: DecimalType) -> DecimalType:
 
 
 def quotient_type(left: DecimalType, right: DecimalType) -> DecimalType:
-    return _fitted(_whole_digits(left) + right.scale, max(_LEAST_KEPT_SCALE, left.scale + right.precision + 1))
+    return _fitted(_whole_digits(left) + right.scale, max(_MIN_SCALE, left.scale + right.precision + 1))
 
 
 def remainder_type(left: DecimalType, right: DecimalType) -> DecimalType:
@@ -88,14 +87,12 @@ def _whole_digits(type_: DecimalType) -> int:
 
 
 def _fitted(whole_digits: int, scale: int) -> DecimalType:
-    """Past 38 digits, those after the point give way, down to six."""
-    scale = min(scale, max(MAX_PRECISION - whole_digits, _LEAST_KEPT_SCALE))
+    """Past 38 digits, the scale is reduced, but not below six."""
+    scale = min(scale, max(MAX_PRECISION - whole_digits, _MIN_SCALE))
     return DecimalType(min(whole_digits + scale, MAX_PRECISION), scale)
 
 
-# Arithmetic. Integers wrap round when they overflow, and a decimal that overflows is NULL.
-
-_DIVISION_HINT = "DIV fails on a zero divisor, where / gives NULL. Write `a DIV nullif(b, 0)` for a NULL."
+# Arithmetic operators.
 
 
 def _sum(call: CallSite) -> Signature:
@@ -246,7 +243,7 @@ def _truncating_quotient(dividend: Column, divisors: Numbers) -> Numbers:
     return quotients
 
 
-# Operators and functions on the bits of integers.
+# Bitwise operators and functions.
 
 
 def _integers(call: CallSite) -> Signature:

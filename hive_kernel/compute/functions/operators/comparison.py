@@ -25,10 +25,16 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BOOLEAN, FLOAT, MAX_CHAR_LENGTH, STRING, VOID, BoundedText, DataType, DecimalType
 from hive_kernel.core.tuning import tuning
 
-# AND, OR and NOT. A condition is evaluated only on the rows that the ones before it leave undecided.
+# If fewer than one row in this many is undecided, selecting those costs less than even a cheap test of all rows.
+_SHORT_CIRCUIT_RATIO = 30
 
-# Of many rows, picking out one in this many costs less than even a cheap test of them all.
-_FEW = 30
+_INTEGER = re.compile(r"[+-]?\d{1,19}", re.ASCII)
+# What Commons Lang's `isNumber` takes. Without a point, a leading zero means octal.
+_JAVA_NUMBER = re.compile(
+    r"[+-]?(0[xX][\da-fA-F]+|0[0-7]*|(?!0\d[^.]*$)(\d+[lL]|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?[dDfF]?))", re.ASCII
+)
+
+_ANY_VALUE = takes(ANYTHING, returns=BOOLEAN)
 
 
 def require_conditions(call: CallSite, positions: Iterable[int]) -> None:
@@ -44,14 +50,14 @@ def _conditions(call: CallSite) -> Signature:
 
 
 def _kleene(conditions: Sequence[Branch], length: int, decisive: bool) -> Column:
-    """Three-valued AND, where false is `decisive`, or OR."""
+    """Three-valued AND (false is `decisive`) or OR. Each condition is evaluated only on rows still undecided."""
     result = conditions[0]()
     for condition in conditions[1:]:
         undecided = ~result.values() if decisive else result.values()
         if not decisive and (known := result.valid()) is not None:
             undecided = undecided | ~known
         if condition.is_cheap and (
-            length < tuning.min_rows_to_short_circuit or _FEW * np.count_nonzero(undecided) > length
+            length < tuning.min_rows_to_short_circuit or _SHORT_CIRCUIT_RATIO * np.count_nonzero(undecided) > length
         ):
             other = condition()
         else:
@@ -67,12 +73,12 @@ def _kleene(conditions: Sequence[Branch], length: int, decisive: bool) -> Column
 
 def _on_rows(condition: Branch, rows: Indices, length: int) -> Column:
     """The condition on these rows, and false on the others."""
-    answers, truths, known = condition(rows), np.zeros(length, np.bool_), None
-    truths[rows] = answers.values()
+    answers, results, known = condition(rows), np.zeros(length, np.bool_), None
+    results[rows] = answers.values()
     if answers.has_nulls:
         known = np.ones(length, np.bool_)
         known[rows] = answers.valid()
-    return Column.from_numpy(BOOLEAN, truths, known)
+    return Column.from_numpy(BOOLEAN, results, known)
 
 
 @scalar("and", _conditions, lazy=True, usage="a AND b", example=("true AND NULL", "NULL"))
@@ -91,15 +97,6 @@ def or_(*conditions: Branch, length: int) -> Column:
 def not_(condition: Column) -> Column:
     """True for false and false for true; NULL stays NULL."""
     return Column(BOOLEAN, pc.invert(condition.array))
-
-
-# Comparisons and tests for NULL.
-
-_INTEGER = re.compile(r"[+-]?\d{1,19}", re.ASCII)
-# What Commons Lang's `isNumber` takes. Without a point, a leading zero means octal.
-_JAVA_NUMBER = re.compile(
-    r"[+-]?(0[xX][\da-fA-F]+|0[0-7]*|(?!0\d[^.]*$)(\d+[lL]|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?[dDfF]?))", re.ASCII
-)
 
 
 def compared_in(call: CallSite, first: int, second: int) -> DataType:
@@ -229,9 +226,6 @@ def between(value: Column, low: Column, high: Column, *, context: Context) -> Co
     return Column(BOOLEAN, pc.and_(above, below))
 
 
-_ANY_VALUE = takes(ANYTHING, returns=BOOLEAN)
-
-
 @scalar("isnull", _ANY_VALUE, usage="a IS NULL", example=("'' IS NULL", "false"))
 def is_null(value: Column) -> Column:
     """Whether the value is NULL."""
@@ -244,9 +238,6 @@ def is_null(value: Column) -> Column:
 def is_not_null(value: Column) -> Column:
     """Whether the value is anything but NULL."""
     return not_(is_null(value)) if value.has_nulls else Column.constant(BOOLEAN, True, len(value))
-
-
-# IN with a list of values.
 
 
 def _list(call: CallSite) -> Signature:

@@ -1,4 +1,4 @@
-"""Making a Hive function of a Python function or class."""
+"""The `udf`, `udaf` and `udtf` decorators, which make a Hive function of a Python function or class."""
 
 from __future__ import annotations
 
@@ -26,8 +26,6 @@ from hive_kernel.core.errors import HiveError
 from hive_kernel.core.wording import counted
 from hive_kernel.sql import parse_type_name
 
-# Hive types for Python's annotations.
-
 _SIMPLE_TYPES: dict[Any, DataType] = {
     str: datatypes.STRING,
     int: datatypes.BIGINT,
@@ -42,66 +40,13 @@ _SEQUENCES = (list, collections.abc.Sequence, collections.abc.Iterable)
 _MAPPINGS = (dict, collections.abc.Mapping)
 
 # A Hive type's name, such as "array<string>", or a Python annotation, such as list[str].
-_TypeSpelling = Any
-
-
-def _annotations_of(body: Callable[..., Any]) -> dict[str, Any]:
-    try:
-        return typing.get_type_hints(body)
-    except (NameError, SyntaxError, TypeError) as error:
-        hint = "An annotation is a Python type. Hive's own type names go in the decorator: returns='int'."
-        raise HiveError(f"The annotations of {body.__name__} cannot be read: {error}", hint=hint) from None
-
-
-def _without_none(annotation: Any) -> Any:
-    """`X` for `X | None`."""
-    if typing.get_origin(annotation) not in (typing.Union, types.UnionType):
-        return annotation
-    members = [member for member in typing.get_args(annotation) if member is not type(None)]
-    return members[0] if len(members) == 1 else annotation
-
-
-def _item_of(annotation: Any) -> Any:
-    """`X` for `list[X]` or `Iterator[X]`; Any where it does not say."""
-    return next(iter(typing.get_args(_without_none(annotation))), Any)
-
-
-def _parameter_type(spelling: _TypeSpelling) -> DataType | None:
-    """None where any type will do."""
-    return None if _without_none(spelling) in (Any, object, list, dict) else hive_type(spelling)
-
-
-def hive_type(spelling: _TypeSpelling) -> DataType:
-    if isinstance(spelling, str):
-        return parse_type_name(spelling)
-    annotation = _without_none(spelling)
-    origin, members = typing.get_origin(annotation), typing.get_args(annotation)
-    if annotation in _SIMPLE_TYPES:
-        return _SIMPLE_TYPES[annotation]
-    if origin in _SEQUENCES and members:
-        return ArrayType(hive_type(members[0]))
-    if origin in _MAPPINGS and members:
-        return MapType(hive_type(members[0]), hive_type(members[1]))
-    if origin is tuple and members and ... not in members:
-        names = tuple(f"col{position}" for position in range(1, len(members) + 1))
-        return StructType(names, tuple(map(hive_type, members)))
-    if _has_fields(annotation):
-        fields = _annotations_of(annotation)
-        return StructType(tuple(map(str.lower, fields)), tuple(map(hive_type, fields.values())))
-    raise HiveError(
-        f"No Hive type stands for the annotation {inspect.formatannotation(annotation)}",
-        hint="Use str, int, float, bool, Decimal, date, list[X], dict[K, V] or a NamedTuple.",
-    )
-
-
-def _has_fields(annotation: Any) -> bool:
-    is_named_tuple = hasattr(annotation, "_fields") and bool(annotation.__annotations__)
-    return is_named_tuple or dataclasses.is_dataclass(annotation) or typing.is_typeddict(annotation)
-
-
-# Making a Hive function of a Python function or class.
+_TypeSpec = Any
 
 Kind = Literal["udf", "udaf", "udtf"]
+
+Body = TypeVar("Body", bound=Callable[..., Any])
+
+_ATTRIBUTE = "__hive_declaration__"
 
 
 @dataclass(frozen=True)
@@ -109,8 +54,8 @@ class Declaration:
     """What a decorator says of a function. Annotations fill in whatever it leaves out."""
 
     kind: Kind
-    takes: Sequence[_TypeSpelling] | None = None
-    returns: _TypeSpelling = None
+    takes: Sequence[_TypeSpec] | None = None
+    returns: _TypeSpec = None
     deterministic: bool = True
 
     @staticmethod
@@ -135,7 +80,7 @@ def python_function(name: str, body: Callable[..., Any], declaration: Declaratio
         raise HiveError(
             f"{name} has {counted(len(parameters), 'parameter')}, but takes= lists {len(declaration.takes)}"
         )
-    takes = [_parameter_type(spelling) for spelling in declaration.takes or annotations]
+    takes = [_parameter_type(spec) for spec in declaration.takes or annotations]
     nullable = [item in (Any, object) or _without_none(item) is not item for item in annotations]
     code = UserCode(name, body, lambda position: nullable[min(position, len(nullable) - 1)])
     shared: dict[str, Any] = {
@@ -153,6 +98,62 @@ def python_function(name: str, body: Callable[..., Any], declaration: Declaratio
     return ScalarFunction(kernel=kernel, deterministic=declaration.deterministic, **shared)
 
 
+@dataclass(frozen=True)
+class Decorator:
+    """Used bare or with arguments. It gives the function back, still callable from Python."""
+
+    kind: Kind
+    # A session's decorators also create the temporary function.
+    scope: FunctionScope | None = None
+
+    @overload
+    def __call__(self, body: Body, /) -> Body: ...
+
+    @overload
+    def __call__(
+        self,
+        /,
+        *,
+        name: str | None = None,
+        takes: Sequence[_TypeSpec] | None = None,
+        returns: _TypeSpec = None,
+        deterministic: bool = True,
+    ) -> Callable[[Body], Body]: ...
+
+    def __call__(
+        self,
+        body: Body | None = None,
+        /,
+        *,
+        name: str | None = None,
+        takes: Sequence[_TypeSpec] | None = None,
+        returns: _TypeSpec = None,
+        deterministic: bool = True,
+    ) -> Body | Callable[[Body], Body]:
+        declaration = Declaration(self.kind, takes, returns, deterministic)
+
+        def decorate(body: Body) -> Body:
+            if not callable(body):
+                raise TypeError(f"{self.kind} takes its options by keyword: @{self.kind}(returns='int')")
+            function = python_function((name or body.__name__).lower(), body, declaration)
+            if self.scope is not None:
+                self.scope.temporary[function.name] = function
+            if hasattr(body, "__dict__") and not inspect.ismethod(body):
+                setattr(body, _ATTRIBUTE, declaration)
+            return body
+
+        return decorate if body is None else decorate(body)
+
+
+def declaration_of(body: Callable[..., Any]) -> Declaration:
+    return getattr(body, _ATTRIBUTE, None) or Declaration.inferred(body)
+
+
+udf = Decorator("udf")
+udaf = Decorator("udaf")
+udtf = Decorator("udtf")
+
+
 def _positional_parameters(body: Callable[..., Any]) -> list[Parameter]:
     try:
         parameters = inspect.signature(body).parameters.values()
@@ -162,10 +163,10 @@ def _positional_parameters(body: Callable[..., Any]) -> list[Parameter]:
 
 
 def _result_type(declaration: Declaration, annotation: Any) -> DataType:
-    spelling = declaration.returns
-    if spelling is None:
-        spelling = _item_of(annotation) if declaration.kind == "udtf" else annotation
-    returns = STRING if spelling in (None, Any) else hive_type(spelling)
+    spec = declaration.returns
+    if spec is None:
+        spec = _item_of(annotation) if declaration.kind == "udtf" else annotation
+    returns = STRING if spec in (None, Any) else hive_type(spec)
     if declaration.kind == "udtf" and not isinstance(returns, StructType):
         return StructType(("col",), (returns,))
     return returns
@@ -192,64 +193,55 @@ def _serves_as(given: DataType, target: DataType) -> bool:
     return converts_implicitly(given, target)
 
 
-# `udf`, `udaf` and `udtf`: the decorators that say what a Python function is to Hive.
-
-Body = TypeVar("Body", bound=Callable[..., Any])
-
-_ATTRIBUTE = "__hive_declaration__"
-
-
-@dataclass(frozen=True)
-class Decorator:
-    """Used bare or with arguments. It gives the function back, still callable from Python."""
-
-    kind: Kind
-    # A session's decorators also create the temporary function.
-    scope: FunctionScope | None = None
-
-    @overload
-    def __call__(self, body: Body, /) -> Body: ...
-
-    @overload
-    def __call__(
-        self,
-        /,
-        *,
-        name: str | None = None,
-        takes: Sequence[_TypeSpelling] | None = None,
-        returns: _TypeSpelling = None,
-        deterministic: bool = True,
-    ) -> Callable[[Body], Body]: ...
-
-    def __call__(
-        self,
-        body: Body | None = None,
-        /,
-        *,
-        name: str | None = None,
-        takes: Sequence[_TypeSpelling] | None = None,
-        returns: _TypeSpelling = None,
-        deterministic: bool = True,
-    ) -> Body | Callable[[Body], Body]:
-        declaration = Declaration(self.kind, takes, returns, deterministic)
-
-        def decorate(body: Body) -> Body:
-            if not callable(body):
-                raise TypeError(f"{self.kind} takes its options by keyword: @{self.kind}(returns='int')")
-            function = python_function((name or body.__name__).lower(), body, declaration)
-            if self.scope is not None:
-                self.scope.temporary[function.name] = function
-            if hasattr(body, "__dict__") and not inspect.ismethod(body):
-                setattr(body, _ATTRIBUTE, declaration)
-            return body
-
-        return decorate if body is None else decorate(body)
+def _annotations_of(body: Callable[..., Any]) -> dict[str, Any]:
+    try:
+        return typing.get_type_hints(body)
+    except (NameError, SyntaxError, TypeError) as error:
+        hint = "An annotation is a Python type. Hive's own type names go in the decorator: returns='int'."
+        raise HiveError(f"The annotations of {body.__name__} cannot be read: {error}", hint=hint) from None
 
 
-def declaration_of(body: Callable[..., Any]) -> Declaration:
-    return getattr(body, _ATTRIBUTE, None) or Declaration.inferred(body)
+def _without_none(annotation: Any) -> Any:
+    """`X` for `X | None`."""
+    if typing.get_origin(annotation) not in (typing.Union, types.UnionType):
+        return annotation
+    members = [member for member in typing.get_args(annotation) if member is not type(None)]
+    return members[0] if len(members) == 1 else annotation
 
 
-udf = Decorator("udf")
-udaf = Decorator("udaf")
-udtf = Decorator("udtf")
+def _item_of(annotation: Any) -> Any:
+    """`X` for `list[X]` or `Iterator[X]`; Any where it does not say."""
+    return next(iter(typing.get_args(_without_none(annotation))), Any)
+
+
+def _parameter_type(spec: _TypeSpec) -> DataType | None:
+    """None where any type will do."""
+    return None if _without_none(spec) in (Any, object, list, dict) else hive_type(spec)
+
+
+def hive_type(spec: _TypeSpec) -> DataType:
+    if isinstance(spec, str):
+        return parse_type_name(spec)
+    annotation = _without_none(spec)
+    origin, members = typing.get_origin(annotation), typing.get_args(annotation)
+    if annotation in _SIMPLE_TYPES:
+        return _SIMPLE_TYPES[annotation]
+    if origin in _SEQUENCES and members:
+        return ArrayType(hive_type(members[0]))
+    if origin in _MAPPINGS and members:
+        return MapType(hive_type(members[0]), hive_type(members[1]))
+    if origin is tuple and members and ... not in members:
+        names = tuple(f"col{position}" for position in range(1, len(members) + 1))
+        return StructType(names, tuple(map(hive_type, members)))
+    if _has_fields(annotation):
+        fields = _annotations_of(annotation)
+        return StructType(tuple(map(str.lower, fields)), tuple(map(hive_type, fields.values())))
+    raise HiveError(
+        f"No Hive type stands for the annotation {inspect.formatannotation(annotation)}",
+        hint="Use str, int, float, bool, Decimal, date, list[X], dict[K, V] or a NamedTuple.",
+    )
+
+
+def _has_fields(annotation: Any) -> bool:
+    is_named_tuple = hasattr(annotation, "_fields") and bool(annotation.__annotations__)
+    return is_named_tuple or dataclasses.is_dataclass(annotation) or typing.is_typeddict(annotation)

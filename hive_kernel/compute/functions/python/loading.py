@@ -22,12 +22,12 @@ PYTHON_WAY = (
     "There is no Java here. Write the function in Python, and then:"
     " ADD FILE my_functions.py; CREATE TEMPORARY FUNCTION f AS 'my_functions.f';"
 )
-_HIVES_PACKAGE = "org.apache.hadoop.hive.ql.udf."
+_HIVE_UDF_PACKAGE = "org.apache.hadoop.hive.ql.udf."
 
 
 def load_function(name: str, source: str, files: Sequence[Path]) -> Function:
     """The function that `source` names, looked for among the added `files` first."""
-    if source.startswith(_HIVES_PACKAGE) and (built_in := hive_classes().get(source[len(_HIVES_PACKAGE) :])):
+    if source.startswith(_HIVE_UDF_PACKAGE) and (built_in := hive_classes().get(source[len(_HIVE_UDF_PACKAGE) :])):
         if built_in not in built_ins():
             raise UnsupportedError(f"{source} is the function {built_in}, which is not built here")
         return built_ins()[built_in]

@@ -17,8 +17,6 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, DOUBLE, FLOAT, INT, SMALLINT, STRING, TINYINT, DataType
 from hive_kernel.core.errors import ExecutionError, HiveError, did_you_mean
 
-# `reflect`, `java_method` and `reflect2`.
-
 _NUMBER_CONVERSIONS = {
     "byteValue": TINYINT,
     "shortValue": SMALLINT,
@@ -29,7 +27,7 @@ _NUMBER_CONVERSIONS = {
 }
 _PYTHON_WAY = "No Java runs here. Write it in Python and declare it with CREATE TEMPORARY FUNCTION."
 
-# A method of whole columns: its result's type, and what works it out from the context and the arguments.
+# A method of whole columns: its result's type, and the function that computes it from the context and the arguments.
 Bound = tuple[DataType, Callable[..., Column]]
 
 
@@ -107,9 +105,9 @@ def _milliseconds(context: Context, times: Column) -> Column:
     return Column.from_numpy(BIGINT, Moments.instants_of(times, context.zone).milliseconds, times.valid())
 
 
-def _no_method(name: str, types: Sequence[DataType], namesakes: Sequence[Method]) -> HiveError:
+def _no_method(name: str, types: Sequence[DataType], overloads: Sequence[Method]) -> HiveError:
     wanted = f"{name}({', '.join(map(str, types))})"
-    if not namesakes:
+    if not overloads:
         return HiveError(f"The Java method {wanted} is not known", code=10014, hint=_PYTHON_WAY)
-    choices = " or ".join(f"({', '.join(map(str, method.parameters))})" for method in namesakes)
+    choices = " or ".join(f"({', '.join(map(str, method.parameters))})" for method in overloads)
     return HiveError(f"Failed to find method {wanted}", hint=f"It takes exactly {choices}: CAST the arguments.")

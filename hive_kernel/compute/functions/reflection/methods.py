@@ -1,4 +1,4 @@
-"""How the tables describe a Java method, and how a call finds one."""
+"""The Java methods that `reflect` and `reflect2` can call, and how a call finds one."""
 
 from __future__ import annotations
 
@@ -43,6 +43,32 @@ _TYPES: Mapping[str, DataType] = {
     "Date": datatypes.DATE,
 }
 
+_BITS = {"byte": 8, "short": 16, "int": 32, "long": 64}
+_FUNCTIONS_OF_A_DOUBLE = {
+    **{
+        name: getattr(np, name)
+        for name in ["sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "expm1", "log", "log10", "log1p"]
+    },
+    **{name: getattr(np, name) for name in ["sqrt", "cbrt", "floor", "ceil", "rint"]},
+    "asin": np.arcsin,
+    "acos": np.arccos,
+    "atan": np.arctan,
+    "signum": np.sign,
+    "toRadians": np.radians,
+    "toDegrees": np.degrees,
+}
+_FUNCTIONS_OF_TWO_DOUBLES = {"pow": np.power, "atan2": np.arctan2, "hypot": np.hypot}
+
+_UNSAFE_IN_A_URL = re.compile(r"[^A-Za-z0-9.*_ -]+")
+_PERCENT_ESCAPES = re.compile(r"(?:%[0-9a-fA-F]{2})+|%")
+
+_DATE_PARTS: dict[str, Callable[[date], int]] = {
+    "getYear": lambda day: day.year - 1900,
+    "getMonth": lambda day: day.month - 1,
+    "getDate": lambda day: day.day,
+    "getDay": lambda day: day.isoweekday() % 7,
+}
+
 
 class OnColumns(NamedTuple):
     """A method's body that takes whole columns, and never throws. Any other takes one row's values."""
@@ -71,7 +97,7 @@ class Method(NamedTuple):
     body: Body
 
     def __call__(self, arguments: Sequence[Column], length: int, on_failure: Callable[[str], None]) -> Column:
-        """The result for each row. Where Java would throw, `on_failure` hears why, and the row is NULL."""
+        """The result for each row. Where Java would throw, `on_failure` gets the reason, and the row is NULL."""
         if isinstance(body := self.body, OnColumns):
             return body.compute(*arguments)
 
@@ -101,33 +127,14 @@ def find(candidates: Sequence[Method], name: str, types: Sequence[DataType]) -> 
     return next((method for method in candidates if method[:2] == (name, tuple(types))), None)
 
 
-# The static methods of `Math` and of the classes that box numbers.
-
-_BITS = {"byte": 8, "short": 16, "int": 32, "long": 64}
-_FUNCTIONS_OF_A_DOUBLE = {
-    **{
-        name: getattr(np, name)
-        for name in ["sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "expm1", "log", "log10", "log1p"]
-    },
-    **{name: getattr(np, name) for name in ["sqrt", "cbrt", "floor", "ceil", "rint"]},
-    "asin": np.arcsin,
-    "acos": np.arccos,
-    "atan": np.arctan,
-    "signum": np.sign,
-    "toRadians": np.radians,
-    "toDegrees": np.degrees,
-}
-_FUNCTIONS_OF_TWO_DOUBLES = {"pow": np.power, "atan2": np.arctan2, "hypot": np.hypot}
-
-
-def _rounded(returns: DataType, numbers: Column) -> Column:
+def _round(returns: DataType, numbers: Column) -> Column:
     with np.errstate(invalid="ignore"):
         whole = np.floor(numbers.values())
         whole += numbers.values() - whole >= 0.5
     return convert_number(Column.from_numpy(numbers.type, whole, numbers.valid()), returns)
 
 
-def _parsed(bits: int, text: str, radix: int = 10) -> int:
+def _parse_integer(bits: int, text: str, radix: int = 10) -> int:
     if not re.fullmatch(r"[+-]?[0-9a-zA-Z]+", text) or not radix or wrapped(int(text, radix), bits) != int(text, radix):
         raise ValueError(f'NumberFormatException For input string: "{text}"')
     return int(text, radix)
@@ -137,7 +144,7 @@ def _in_radix(number: int, radix: int) -> str:
     return np.base_repr(number, radix if 2 <= radix <= 36 else 10).lower()
 
 
-def _compared(left: float, right: float) -> int:
+def _compare(left: float, right: float) -> int:
     return (left > right) - (left < right)
 
 
@@ -148,12 +155,12 @@ def _ordering(type_: str) -> dict[str, Body]:
     }
 
 
-def _unsigned(spell: Callable[[Column], Column]) -> OnColumns:
+def _unsigned(formatter: Callable[[Column], Column]) -> OnColumns:
     """An integer's digits, in small letters; a negative one as its own type's bits."""
 
     def compute(integers: Column) -> Column:
         bits = integers.values().view(f"u{integers.values().itemsize}").astype(np.int64)
-        return Column(STRING, pc.ascii_lower(spell(Column.from_numpy(BIGINT, bits, integers.valid())).array))
+        return Column(STRING, pc.ascii_lower(formatter(Column.from_numpy(BIGINT, bits, integers.valid())).array))
 
     return OnColumns(compute)
 
@@ -169,7 +176,7 @@ def _exact_arithmetic(type_: str) -> dict[str, Body]:
 
 def _integer_class(type_: str) -> list[Method]:
     """`Integer` for "int", `Long` for "long", and so on."""
-    bits, parse = _BITS[type_], partial(_parsed, _BITS[type_])
+    bits, parse = _BITS[type_], partial(_parse_integer, _BITS[type_])
     declarations: dict[str, Body] = {
         **{
             f"{type_} {name}(String{radix})": parse
@@ -186,8 +193,8 @@ def _integer_class(type_: str) -> list[Method]:
             f"String toOctalString({type_})": lambda number: f"{number % 2**bits:o}",
             f"String toBinaryString({type_})": _unsigned(binary_digits),
             f"int bitCount({type_})": lambda number: (number % 2**bits).bit_count(),
-            f"int signum({type_})": lambda number: _compared(number, 0),
-            f"int compare({type_}, {type_})": _compared,
+            f"int signum({type_})": lambda number: _compare(number, 0),
+            f"int compare({type_}, {type_})": _compare,
             f"{type_} sum({type_}, {type_})": on_numbers(np.add),
         }
     return methods(declarations)
@@ -214,27 +221,21 @@ _MATH_CLASS = methods(
         **_exact_arithmetic("int") | _exact_arithmetic("long"),
         "float abs(float)": on_numbers(np.abs),
         "double abs(double)": on_numbers(np.abs),
-        "int round(float)": OnColumns(partial(_rounded, INT)),
-        "long round(double)": OnColumns(partial(_rounded, BIGINT)),
+        "int round(float)": OnColumns(partial(_round, INT)),
+        "long round(double)": OnColumns(partial(_round, BIGINT)),
         "double random()": random.random,
     }
 )
 
 
-# The classes whose static methods `reflect` can call.
-
-_UNSAFE_IN_A_URL = re.compile(r"[^A-Za-z0-9.*_ -]+")
-_PERCENT_ESCAPES = re.compile(r"(?:%[0-9a-fA-F]{2})+|%")
-
-
-def _url_encoded(text: str, charset: str = "UTF-8") -> str:
+def _url_encode(text: str, charset: str = "UTF-8") -> str:
     def escaped(run: re.Match[str]) -> str:
         return "".join(f"%{byte:02X}" for byte in encode_text(run[0], charset, "replace"))
 
     return _UNSAFE_IN_A_URL.sub(escaped, text).replace(" ", "+")
 
 
-def _url_decoded(text: str, charset: str = "UTF-8") -> str:
+def _url_decode(text: str, charset: str = "UTF-8") -> str:
     def unescaped(run: re.Match[str]) -> str:
         if run[0] == "%":
             raise ValueError(f"URLDecoder: Illegal hex characters in escape (%) pattern of {text[:60]!r}")
@@ -247,6 +248,7 @@ def _is_true(text: str) -> bool:
     return text.lower() == "true"
 
 
+# The static methods that `reflect` can call.
 CLASSES: Mapping[str, Sequence[Method]] = {
     "java.lang.Math": _MATH_CLASS,
     "java.lang.StrictMath": _MATH_CLASS,
@@ -266,10 +268,10 @@ CLASSES: Mapping[str, Sequence[Method]] = {
         }
     ),
     "java.net.URLEncoder": methods(
-        dict.fromkeys(["String encode(String)", "String encode(String, String)"], _url_encoded)
+        dict.fromkeys(["String encode(String)", "String encode(String, String)"], _url_encode)
     ),
     "java.net.URLDecoder": methods(
-        dict.fromkeys(["String decode(String)", "String decode(String, String)"], _url_decoded)
+        dict.fromkeys(["String decode(String)", "String decode(String, String)"], _url_decode)
     ),
     "org.apache.commons.codec.digest.DigestUtils": methods(
         {
@@ -278,16 +280,6 @@ CLASSES: Mapping[str, Sequence[Method]] = {
             for message in ("String", "byte[]")
         }
     ),
-}
-
-
-# The methods of strings, numbers and dates that `reflect2` can call. The first parameter is `this`.
-
-_DATE_PARTS: dict[str, Callable[[date], int]] = {
-    "getYear": lambda day: day.year - 1900,
-    "getMonth": lambda day: day.month - 1,
-    "getDate": lambda day: day.day,
-    "getDay": lambda day: day.isoweekday() % 7,
 }
 
 
@@ -307,6 +299,7 @@ def _of_timestamp(part: Callable[[datetime], int], seconds: Decimal) -> int:
     return part(datetime(1970, 1, 1) + timedelta(seconds=math.floor(seconds)))
 
 
+# The methods that `reflect2` can call. The first parameter is `this`.
 INSTANCE_METHODS = methods(
     {
         "int length(String)": OnColumns(character_length),

@@ -51,7 +51,8 @@ from hive_kernel.core.datatypes import (
 )
 from hive_kernel.core.errors import ExecutionError
 
-# Making one string of several, and choosing among several.
+_PADDING = takes(PRIMITIVE_AS_TEXT, INTEGER, PRIMITIVE_AS_TEXT, count_code=10014)
+_LATIN_1_SIZE = 256
 
 
 def _concatenation(call: CallSite) -> Signature:
@@ -65,7 +66,7 @@ def _concatenation(call: CallSite) -> Signature:
         length, all_char = sum(type_.length for type_ in bounded), all(t.name == "char" for t in bounded)
         if length <= (MAX_CHAR_LENGTH if all_char else MAX_VARCHAR_LENGTH):
             returns = BoundedText("char" if all_char else "varchar", length)
-    # A cast would spell a boolean in capitals.
+    # A cast would write a boolean in capitals.
     return Signature([BOOLEAN if type_ == BOOLEAN else STRING for type_ in types], returns)
 
 
@@ -143,13 +144,7 @@ def quote(text: Column) -> Column:
     return Column(STRING, pc.binary_join_element_wise(mark, escaped, mark, fixed_text("")))
 
 
-# Making text of repeated characters.
-
-_PADDING = takes(PRIMITIVE_AS_TEXT, INTEGER, PRIMITIVE_AS_TEXT, count_code=10014)
-_LATIN_1_SIZE = 256
-
-
-def _repeated(text: Column, counts: Numbers) -> Column:
+def _repeat(text: Column, counts: Numbers) -> Column:
     counts = np.maximum(counts, 0, dtype=np.int64)
     check_text_size(float(np.dot(octet_length(text).values(), counts.astype(np.float64))))
     return Column(STRING, pc.binary_repeat(text.array, counts))
@@ -158,7 +153,7 @@ def _repeated(text: Column, counts: Numbers) -> Column:
 @scalar("repeat", method(TEXT_LIKE, INTEGER.or_null()), grows=True, example=("repeat('ab', 3)", "ababab"))
 def repeat(text: Column, count: Column) -> Column:
     """`text`, `count` times over."""
-    repeated = _repeated(text, count.values())
+    repeated = _repeat(text, count.values())
     if not count.has_nulls:
         return repeated
     return Column(STRING, pc.if_else(count.array.is_valid(), repeated.array, None))
@@ -170,7 +165,7 @@ def space(count: Column) -> Column:
     return repeat(Column.constant(STRING, " ", len(count)), count)
 
 
-def _padded(text: Column, width: Column, fill: Column, on_left: bool) -> Column:
+def _pad(text: Column, width: Column, fill: Column, on_left: bool) -> Column:
     if len(text) and width.bounds()[0] < 0:
         is_padded = both(text.valid(), character_length(fill).values() > 0)
         if (least := width.values()[is_padded].min(initial=0)) < 0:
@@ -182,7 +177,7 @@ def _padded(text: Column, width: Column, fill: Column, on_left: bool) -> Column:
         return Column(STRING, pad((text if fits else left(text, width)).array, width.value, fill.value))
     fill_lengths = character_length(fill).values()
     missing = np.maximum(width.values() - character_length(text).values(), 0)
-    enough = _repeated(fill, -(-missing // np.maximum(fill_lengths, 1)))
+    enough = _repeat(fill, -(-missing // np.maximum(fill_lengths, 1)))
     padding = characters(enough, 0, missing, both(valid_in_all(width), fill_lengths > 0)).array
     kept = left(text, width).array
     return Column(STRING, joined(padding, kept) if on_left else joined(kept, padding))
@@ -191,13 +186,13 @@ def _padded(text: Column, width: Column, fill: Column, on_left: bool) -> Column:
 @scalar("lpad", _PADDING, grows=True, example=("lpad('7', 3, '0')", "007"))
 def left_pad(text: Column, width: Column, fill: Column) -> Column:
     """Pad `text` on the left to `width` characters, cutting it if it is longer."""
-    return _padded(text, width, fill, on_left=True)
+    return _pad(text, width, fill, on_left=True)
 
 
 @scalar("rpad", _PADDING, grows=True, example=("rpad('a', 4, 'xy')", "axyx"))
 def right_pad(text: Column, width: Column, fill: Column) -> Column:
     """Pad `text` on the right to `width` characters, cutting it if it is longer."""
-    return _padded(text, width, fill, on_left=False)
+    return _pad(text, width, fill, on_left=False)
 
 
 def _character_code(call: CallSite) -> Signature:

@@ -1,4 +1,4 @@
-"""The case, order and count of a string's characters, and how like another it is."""
+"""Changing the case and order of characters, measuring strings, and measuring their similarity."""
 
 from __future__ import annotations
 
@@ -21,8 +21,6 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, BOOLEAN, INT, STRING, DataType
 from hive_kernel.core.errors import ExecutionError
 
-# Changing the case and the order of a string's characters.
-
 _KEEPS_TEXT_TYPE = takes(PRIMITIVE_AS_TEXT, returns=lambda call: call.types[0] if call.types[0].is_text else STRING)
 # Arrow changes one character into one, whatever its neighbours; these need more, as ß does to become SS.
 _SPECIAL_CASES = "[ßİŉǰΐΣΰևẖ-ẚ\u1f50-\u1fff\ufb00-\ufb17]"
@@ -30,8 +28,13 @@ _SPECIAL_CASES = "[ßİŉǰΐΣΰևẖ-ẚ\u1f50-\u1fff\ufb00-\ufb17]"
 _WORD_START = re.compile(r"(?<![\S\x85\xa0\u2007\u202f])\S")
 _WORD_START_BEYOND_ASCII = r"(?:^|[\x00- ])[^\x00-\x7f]|[\x{1680}\x{2000}-\x{205f}\x{3000}]"
 
+_MEASURABLE = takes(TEXT.or_binary(), returns=INT, type_code=10014)
+_SOUNDS = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123012-02245501262301-202")
+_SOUNDEX_LENGTH = 4
+_MAX_COMPARISONS = 10**10  # A running comparison cannot be cancelled.
 
-def _recased(
+
+def _change_case(
     text: Column,
     for_ascii: Callable[[pa.Array], pa.Array],
     for_unicode: Callable[[pa.Array], pa.Array],
@@ -40,12 +43,12 @@ def _recased(
     if TextBytes(text).is_ascii:
         return Column(STRING, for_ascii(text.array))
     special = Column(BOOLEAN, pc.match_substring_regex(text.array, _SPECIAL_CASES)).values()
-    draft = Column(STRING, for_unicode(text.array))
-    return patch_rows(draft, special, lambda rest: map_values(exactly, STRING, rest), text)
+    result = Column(STRING, for_unicode(text.array))
+    return patch_rows(result, special, lambda rest: map_values(exactly, STRING, rest), text)
 
 
 def to_upper(text: Column) -> Column:
-    return _recased(text, pc.ascii_upper, pc.utf8_upper, str.upper)
+    return _change_case(text, pc.ascii_upper, pc.utf8_upper, str.upper)
 
 
 @scalar("upper ucase", _KEEPS_TEXT_TYPE, example=("upper('Hive')", "HIVE"))
@@ -57,22 +60,22 @@ def upper(text: Column, *, returns: DataType, context: Context) -> Column:
 @scalar("lower lcase", _KEEPS_TEXT_TYPE, example=("lower('Hive')", "hive"))
 def lower(text: Column, *, returns: DataType, context: Context) -> Column:
     """`text` in small letters."""
-    return cast(_recased(text, pc.ascii_lower, pc.utf8_lower, str.lower), returns, context)
+    return cast(_change_case(text, pc.ascii_lower, pc.utf8_lower, str.lower), returns, context)
 
 
 @scalar("initcap", takes(TEXT), example=("initcap('the OLD mill-house')", "The Old Mill-house"))
 def initcap(text: Column) -> Column:
     """`text` with a capital at its start and after white space, and small letters elsewhere."""
-    small = _recased(text, pc.ascii_lower, pc.utf8_lower, str.lower)
+    small = _change_case(text, pc.ascii_lower, pc.utf8_lower, str.lower)
     data = (source := TextBytes(small)).data
     starts_word = np.append(True, (data - ord("\t") < 5) | (data - 0x1C < 5))  # ASCII's two runs of spaces
     starts_word[source.starts] = True
     raised = starts_word[:-1] & (data - ord("a") < 26)
-    draft = text_of(STRING, data - raised * np.uint8(ord("a") - ord("A")), source.offsets, source.valid)
+    result = text_of(STRING, data - raised * np.uint8(ord("a") - ord("A")), source.offsets, source.valid)
     if source.is_ascii:
-        return draft
-    doubtful = Column(BOOLEAN, pc.match_substring_regex(small.array, _WORD_START_BEYOND_ASCII)).values()
-    return patch_rows(draft, doubtful, partial(map_values, partial(_WORD_START.sub, _in_title_case), STRING), small)
+        return result
+    inexact = Column(BOOLEAN, pc.match_substring_regex(small.array, _WORD_START_BEYOND_ASCII)).values()
+    return patch_rows(result, inexact, partial(map_values, partial(_WORD_START.sub, _in_title_case), STRING), small)
 
 
 def _in_title_case(letter: re.Match[str]) -> str:
@@ -83,14 +86,6 @@ def _in_title_case(letter: re.Match[str]) -> str:
 def reverse(text: Column) -> Column:
     """The characters in reverse order."""
     return Column(STRING, (pc.ascii_reverse if TextBytes(text).is_ascii else pc.utf8_reverse)(text.array))
-
-
-# The length of a string, its first byte, and how like another it is.
-
-_MEASURABLE = takes(TEXT.or_binary(), returns=INT, type_code=10014)
-_SOUNDS = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123012-02245501262301-202")
-_SOUNDEX_LENGTH = 4
-_MAX_COMPARISONS = 10**10  # Nothing can stop one that is under way.
 
 
 @scalar("octet_length", _MEASURABLE, example=("octet_length('né')", "3"))

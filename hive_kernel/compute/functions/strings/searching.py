@@ -24,7 +24,7 @@ from hive_kernel.compute.java.regex import split
 from hive_kernel.core.datatypes import BOOLEAN, INT, STRING
 from hive_kernel.core.tuning import tuning
 
-_MOST_BYTES_SOUGHT_TOGETHER = 64
+_MAX_VECTORIZED_NEEDLE_BYTES = 64
 
 
 @scalar("instr", takes(PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT, returns=INT), example=("instr('banana', 'an')", "2"))
@@ -71,7 +71,7 @@ def _positions(source: TextBytes, found: Indices) -> Numbers:
 def _are_short(needles: TextBytes) -> bool:
     """Whether each that is not NULL has a byte, and none so many that a step for each would be slow."""
     sizes = np.diff(needles.offsets)[slice(None) if needles.valid is None else needles.valid]
-    return bool(len(sizes) and sizes.min() > 0 and sizes.max() <= _MOST_BYTES_SOUGHT_TOGETHER)
+    return bool(len(sizes) and sizes.min() > 0 and sizes.max() <= _MAX_VECTORIZED_NEEDLE_BYTES)
 
 
 def _first_of_each(source: TextBytes, needles: TextBytes, earliest: Indices) -> Indices:
@@ -80,13 +80,13 @@ def _first_of_each(source: TextBytes, needles: TextBytes, earliest: Indices) -> 
     initials = needles.data.take(needles.starts, mode="clip")
     places = np.flatnonzero(source.data == initials.repeat(np.diff(source.offsets)))
     rows = owners(np.diff(places.searchsorted(source.offsets)))
-    hopeful, matched = (places >= earliest[rows]) & (places <= (source.ends - sizes)[rows]), 1
-    while len(kept := np.flatnonzero(hopeful)):
+    is_candidate, matched = (places >= earliest[rows]) & (places <= (source.ends - sizes)[rows]), 1
+    while len(kept := np.flatnonzero(is_candidate)):
         places, rows = places[kept], rows[kept]
         is_whole = sizes[rows] <= matched
         np.minimum.at(found, rows[is_whole], places[is_whole])
         wanted = needles.data.take(needles.starts[rows] + matched, mode="clip")
-        hopeful = ~is_whole & (source.data.take(places + matched, mode="clip") == wanted)
+        is_candidate = ~is_whole & (source.data.take(places + matched, mode="clip") == wanted)
         matched += 1
     return found
 

@@ -32,9 +32,41 @@ from hive_kernel.compute.functions.signatures import (
 from hive_kernel.compute.java.regex import STRINGS, split
 from hive_kernel.core.datatypes import BINARY, INT, STRING, VOID, ArrayType
 
-# Taking a part of a string.
+if TYPE_CHECKING:
+    from regex import Pattern
 
 _ALL_THE_REST = 2**31 - 1
+
+_TEXT_AND_COUNT = method(TEXT_LIKE, INTEGER.or_null())
+
+_TRIMMING = method(TEXT, TEXT, least=1)
+
+_SENTENCES = ArrayType(STRINGS)
+
+# The rules of Java's `BreakIterator` for words and sentences.
+_KANJI = r"\u3005\u4e00-\u9fa5\uf900-\ufa2d"
+_KATAKANA, _HIRAGANA = r"\u30a1-\u30fa\u30fd\u30fe", r"\u3041-\u3094\u309d\u309e"
+_KANA_MARKS = r"\u3099-\u309c\u30fb\u30fc"
+_MARKS = r"[\p{Mn}\p{Me}\p{Cf}]*"
+_LETTERS = rf"(?:[\p{{L}}\p{{Mc}}--[{_KANJI}{_KATAKANA}{_HIRAGANA}{_KANA_MARKS}]]{_MARKS})+"
+_DIGITS = rf"(?:\p{{N}}{_MARKS})+"
+_WORD = rf"""{_LETTERS}(?:[\p{{Pd}}\p{{Pc}}\u2027"'.]{_LETTERS})*[\u0964\u0965]?"""
+_NUMBER = rf"""{_DIGITS}(?:["',\u066b.]{_DIGITS})*"""
+_FROM_NUMBER = rf"(?:{_NUMBER}{_WORD})*(?:{_NUMBER}[%&\xa2\u066a\u2030\u2031]?)?"
+_TOKEN = (
+    rf"[{_KATAKANA}{_KANA_MARKS}]+|[{_HIRAGANA}{_KANA_MARKS}]+|[{_KANJI}]+"
+    rf"|(?:{_WORD}|[\p{{Sc}}#.--\xa2]|(?=\p{{N}})){_FROM_NUMBER}"
+)
+
+_SPACE, _CLOSING = r"[\t\r\f\n\u2028\p{Zs}]", r"""\p{Pe}\p{Pf}"'"""
+_PERIOD, _OTHER_STOPS = r".\uff0e", r"!?\u3002\uff01\uff1f"
+_OPENING = rf"""[[^\p{{L}}\p{{N}}{_SPACE}{_CLOSING}{_PERIOD}{_OTHER_STOPS},\u2029]"']"""
+_SENTENCE_END = (
+    rf"[{_OTHER_STOPS}][{_OTHER_STOPS}{_PERIOD}{_CLOSING}]*{_SPACE}*|[\u0964\u0965]{_SPACE}*|\u2029"
+    # A period ends a sentence only before what looks like the start of another.
+    rf"|(?<![{_PERIOD}])[{_PERIOD}][{_PERIOD}{_CLOSING}]*"
+    rf"(?:{_SPACE}+(?=[\p{{L}}--\p{{Ll}}])|{_SPACE}{{2,}}(?=\p{{L}})|{_SPACE}*(?={_OPENING}+\p{{L}}))"
+)
 
 
 def characters(text: Column, skipped: Numbers | int, count: Numbers | int, valid: Mask | None) -> Column:
@@ -68,9 +100,6 @@ def substr(text: Column, start: Column, count: Column | None = None) -> Column:
         return Column(text.type, sliced.view(text.type.arrow))
     starts = start.values()
     return characters(text, starts - (starts > 0), count.values(), valid_in_all(text, start, count))
-
-
-_TEXT_AND_COUNT = method(TEXT_LIKE, INTEGER.or_null())
 
 
 @scalar("left", _TEXT_AND_COUNT, example=("left('planet', 4)", "plan"))
@@ -123,64 +152,29 @@ def _up_to_delimiter(text: Column, delimiter: str, count: int) -> Column:
     return source.cut(starts, ends, source.valid)
 
 
-def _trimmed(trim: Callable[[pa.Array, str], pa.Array], text: Column, unwanted: Column | None) -> Column:
+def _trim(trim: Callable[[pa.Array, str], pa.Array], text: Column, unwanted: Column | None) -> Column:
     def strip(values: Column, members: str) -> Column:
         return Column(STRING, trim(values.array, members))
 
     return per_option(strip, STRING, text, or_default(unwanted, STRING, " ", text))
 
 
-_TRIMMING = method(TEXT, TEXT, least=1)
-
-
 @scalar("trim", _TRIMMING, example=("trim('  a b ')", "a b"))
 def trim(text: Column, unwanted: Column | None = None) -> Column:
     """`text` without the spaces, or any of the `unwanted` characters, at its ends. Tabs stay."""
-    return _trimmed(pc.ascii_trim if unwanted is None else pc.utf8_trim, text, unwanted)
+    return _trim(pc.ascii_trim if unwanted is None else pc.utf8_trim, text, unwanted)
 
 
 @scalar("ltrim", _TRIMMING, example=("ltrim('  a')", "a"))
 def left_trim(text: Column, unwanted: Column | None = None) -> Column:
     """`text` without the spaces, or any of the `unwanted` characters, at its start."""
-    return _trimmed(pc.ascii_ltrim if unwanted is None else pc.utf8_ltrim, text, unwanted)
+    return _trim(pc.ascii_ltrim if unwanted is None else pc.utf8_ltrim, text, unwanted)
 
 
 @scalar("rtrim", _TRIMMING, example=("rtrim('a  ')", "a"))
 def right_trim(text: Column, unwanted: Column | None = None) -> Column:
     """`text` without the spaces, or any of the `unwanted` characters, at its end."""
-    return _trimmed(pc.ascii_rtrim if unwanted is None else pc.utf8_rtrim, text, unwanted)
-
-
-# Dividing prose into sentences and words, by the rules of Java's `BreakIterator`.
-
-if TYPE_CHECKING:
-    from regex import Pattern
-
-_SENTENCES = ArrayType(STRINGS)
-
-_KANJI = r"\u3005\u4e00-\u9fa5\uf900-\ufa2d"
-_KATAKANA, _HIRAGANA = r"\u30a1-\u30fa\u30fd\u30fe", r"\u3041-\u3094\u309d\u309e"
-_KANA_MARKS = r"\u3099-\u309c\u30fb\u30fc"
-_MARKS = r"[\p{Mn}\p{Me}\p{Cf}]*"
-_LETTERS = rf"(?:[\p{{L}}\p{{Mc}}--[{_KANJI}{_KATAKANA}{_HIRAGANA}{_KANA_MARKS}]]{_MARKS})+"
-_DIGITS = rf"(?:\p{{N}}{_MARKS})+"
-_WORD = rf"""{_LETTERS}(?:[\p{{Pd}}\p{{Pc}}\u2027"'.]{_LETTERS})*[\u0964\u0965]?"""
-_NUMBER = rf"""{_DIGITS}(?:["',\u066b.]{_DIGITS})*"""
-_FROM_NUMBER = rf"(?:{_NUMBER}{_WORD})*(?:{_NUMBER}[%&\xa2\u066a\u2030\u2031]?)?"
-_TOKEN = (
-    rf"[{_KATAKANA}{_KANA_MARKS}]+|[{_HIRAGANA}{_KANA_MARKS}]+|[{_KANJI}]+"
-    rf"|(?:{_WORD}|[\p{{Sc}}#.--\xa2]|(?=\p{{N}})){_FROM_NUMBER}"
-)
-
-_SPACE, _CLOSING = r"[\t\r\f\n\u2028\p{Zs}]", r"""\p{Pe}\p{Pf}"'"""
-_PERIOD, _OTHER_STOPS = r".\uff0e", r"!?\u3002\uff01\uff1f"
-_OPENING = rf"""[[^\p{{L}}\p{{N}}{_SPACE}{_CLOSING}{_PERIOD}{_OTHER_STOPS},\u2029]"']"""
-_SENTENCE_END = (
-    rf"[{_OTHER_STOPS}][{_OTHER_STOPS}{_PERIOD}{_CLOSING}]*{_SPACE}*|[\u0964\u0965]{_SPACE}*|\u2029"
-    # A period ends a sentence only before what looks like the start of another.
-    rf"|(?<![{_PERIOD}])[{_PERIOD}][{_PERIOD}{_CLOSING}]*"
-    rf"(?:{_SPACE}+(?=[\p{{L}}--\p{{Ll}}])|{_SPACE}{{2,}}(?=\p{{L}})|{_SPACE}*(?={_OPENING}+\p{{L}}))"
-)
+    return _trim(pc.ascii_rtrim if unwanted is None else pc.utf8_rtrim, text, unwanted)
 
 
 @scalar(

@@ -32,7 +32,7 @@ from hive_kernel.core.errors import ExecutionError
 _MONTHS_IN = {"year": 12, "month": 1}
 _SECONDS_IN = {"day": DAY, "hour": 3600, "minute": 60, "second": 1}
 _SECONDS = DecimalType(19, 9)
-_SPELLINGS = {"year to month": "'1-6'", "day to second": "'1 12:30:00'", "second": "'1.5'"}
+_EXAMPLE_AMOUNTS = {"year to month": "'1-6'", "day to second": "'1 12:30:00'", "second": "'1.5'"}
 
 
 def signature(call: CallSite) -> Signature | None:
@@ -52,14 +52,14 @@ def signature(call: CallSite) -> Signature | None:
 def add(left: Column, right: Column, returns: DataType, context: Context) -> Column:
     if not right.type.is_interval:
         left, right = right, left
-    return _moved(left, right, 1, returns, context)
+    return _add_interval(left, right, 1, returns, context)
 
 
 def subtract(left: Column, right: Column, returns: DataType, context: Context) -> Column:
-    return _moved(left, right, -1, returns, context)
+    return _add_interval(left, right, -1, returns, context)
 
 
-def _moved(start: Column, step: Column, sign: int, returns: DataType, context: Context) -> Column:
+def _add_interval(start: Column, step: Column, sign: int, returns: DataType, context: Context) -> Column:
     """Timestamps move as instants do, so that a day later is 24 hours later even where the clocks change."""
     valid = valid_in_all(start, step)
     if step.is_constant and len(step):
@@ -89,7 +89,7 @@ def _elapsed(column: Column, context: Context) -> Moments:
 
 def _interval(call: CallSite) -> Signature:
     call.require_count(2, 2)
-    (unit, amount), units = call.arguments, {*_MONTHS_IN, *_SECONDS_IN, *_SPELLINGS}
+    (unit, amount), units = call.arguments, {*_MONTHS_IN, *_SECONDS_IN, *_EXAMPLE_AMOUNTS}
     if unit.constant is None or unit.type != STRING or unit.constant.value not in units:
         raise call.wrong_type(0, f"a constant among {', '.join(sorted(units))}")
     if not (amount.type.is_text or amount.type.is_integral or amount.type.name == "decimal"):
@@ -119,11 +119,11 @@ def interval(unit: Column, amount: Column, *, returns: DataType, context: Contex
         intervals = Column(returns, cast_quietly(amount, _SECONDS, context).array.cast(returns.arrow))
     else:
         intervals = _whole_units(name, cast_quietly(amount, BIGINT, context), returns)
-    unread = np.flatnonzero(known(amount) & ~(known(intervals) & _is_spelled_right(name, amount, context)))
+    unread = np.flatnonzero(known(amount) & ~(known(intervals) & _is_valid_amount(name, amount, context)))
     if len(unread):
         raise ExecutionError(
             f"Invalid interval: '{amount.take(unread).value}' {name.upper()}",
-            hint=f"Write it as INTERVAL {_SPELLINGS.get(name, '3')} {name.upper()}.",
+            hint=f"Write it as INTERVAL {_EXAMPLE_AMOUNTS.get(name, '3')} {name.upper()}.",
         )
     return intervals
 
@@ -134,12 +134,12 @@ def _whole_units(name: str, counts: Column, returns: DataType) -> Column:
     return Moments(counts.values() * _SECONDS_IN[name], 0, counts.valid()).counted_as(returns)
 
 
-def _is_spelled_right(name: str, amount: Column, context: Context) -> Mask:
+def _is_valid_amount(name: str, amount: Column, context: Context) -> Mask:
     """Units are counted in Java's `int`, and only seconds may have a fraction."""
     if " " in name:
         return np.ones(len(amount), np.bool_)
     counts = cast_quietly(cast_quietly(amount, _SECONDS, context), INT, context)
     if amount.type == BIGINT:
         return known(counts)
-    spelling = r"^\S+$" if name == "second" else r"^[+-]?\d+$"
-    return known(counts) & Column(BOOLEAN, pc.match_substring_regex(amount.array, spelling)).values()
+    syntax = r"^\S+$" if name == "second" else r"^[+-]?\d+$"
+    return known(counts) & Column(BOOLEAN, pc.match_substring_regex(amount.array, syntax)).values()

@@ -41,10 +41,10 @@ from hive_kernel.compute.java.times.zones import DAY
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BOOLEAN, DATE, DOUBLE, INT, STRING, TIMESTAMP, VOID, DataType, DecimalType
 
-# Moving dates along the calendar, and measuring between them.
-
 _WEEKDAYS = {name[:length].upper(): day for day, name in enumerate(DAY_NAMES) for length in (2, 3, None)}
-_DAYS_A_MONTH = 31
+_DAYS_PER_MONTH = 31
+
+_MONTHS_PER_UNIT = {"MONTH": 1, "MON": 1, "MM": 1, "QUARTER": 3, "Q": 3, "YEAR": 12, "YYYY": 12, "YY": 12}
 
 
 def _moved_as_text(move: Callable[[Numbers], Numbers], date: Column, context: Context) -> Column:
@@ -143,7 +143,7 @@ def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
 
 
 def _two_times(call: CallSite) -> Signature:
-    """Hive passes over a third argument that is not a constant."""
+    """Hive ignores a third argument that is not a constant."""
     (end, start, *_), _ = takes(TIME, TIME, ANYTHING, least=2)(call)
     if any(each.runs_as_constant and each.type not in (BOOLEAN, VOID) for each in call.arguments[2:]):
         raise call.wrong_type(2, "a boolean")
@@ -162,7 +162,7 @@ def months_between(end: Column, start: Column, rounded: Column | None = None, *,
     (month, day, is_last), (other_month, other_day, other_is_last) = (_in_month(one.days), _in_month(other.days))
     seconds = (day - other_day) * DAY + (one.second_of_day - other.second_of_day)
     seconds = seconds * ((day != other_day) & ~(is_last & other_is_last))
-    months = _within_era(month) - _within_era(other_month) + seconds / (_DAYS_A_MONTH * DAY)
+    months = _within_era(month) - _within_era(other_month) + seconds / (_DAYS_PER_MONTH * DAY)
     if rounded is None or rounded.type == VOID or rounded.values().all():
         months = np.round(months, 8)
     valid = both(one.valid, other.valid)
@@ -189,11 +189,6 @@ def _in_month(days: Numbers) -> tuple[Numbers, Numbers, Mask]:
     return (months, day, is_last) if places is None else (months[places], day[places], is_last[places])
 
 
-# Cutting times back to the start of a unit. `trunc` takes a number as well.
-
-_MONTHS_LONG = {"MONTH": 1, "MON": 1, "MM": 1, "QUARTER": 3, "Q": 3, "YEAR": 12, "YYYY": 12, "YY": 12}
-
-
 def _trunc(call: CallSite) -> Signature:
     call.require_count(1, 2, 10014)
     value, *rest = call.types
@@ -208,15 +203,15 @@ def _trunc(call: CallSite) -> Signature:
 
 
 def _require_places(call: CallSite) -> None:
-    """A constant need only be spelled as an int, as the DECIMAL 2.0 is."""
+    """A constant need only print as an int, as the DECIMAL 2.0 is."""
     type_, constant = call.types[1], call.arguments[1].constant
     if type_.is_numeric and constant is None:
         if not type_.is_integral:
             raise call.wrong_type(1, "an integer")
         return
-    spelled = to_strings(constant).value or "" if type_.is_numeric and constant is not None else ""
-    if not (spelled.removeprefix("-").isdecimal() and -(2**31) <= int(spelled) < 2**31):
-        raise call.wrong_arguments(f"trunc takes an integer after a number, not {spelled or type_}")
+    shown = to_strings(constant).value or "" if type_.is_numeric and constant is not None else ""
+    if not (shown.removeprefix("-").isdecimal() and -(2**31) <= int(shown) < 2**31):
+        raise call.wrong_arguments(f"trunc takes an integer after a number, not {shown or type_}")
 
 
 @scalar(
@@ -229,16 +224,16 @@ def trunc(value: Column, unit: Column | None = None, *, returns: DataType, conte
     """The first day of the date's month ('MM'), quarter ('Q') or year ('YY'); or a number cut short."""
 
     def first_days(dates: Column, name: str) -> Column:
-        if name not in _MONTHS_LONG:
+        if name not in _MONTHS_PER_UNIT:
             text = f"trunc gives NULL for the unit {name[:20]!r}: it knows 'MM', 'Q' and 'YY', in capitals."
             context.notify(text, topic="trunc")
             return Column.constant(STRING, None, len(dates))
-        return _moved_as_text(partial(period_start, months_long=_MONTHS_LONG[name]), dates, context)
+        return _moved_as_text(partial(period_start, months_long=_MONTHS_PER_UNIT[name]), dates, context)
 
     if returns == STRING:
         assert unit is not None
         return per_option(first_days, STRING, value, unit)
-    # Hive passes over NULL places, which leaves 0 unless a row before has set them.
+    # Hive ignores NULL places, which leaves 0 unless a row before has set them.
     places = Column.constant(INT, 0, len(value)) if unit is None else unit
     if places.has_nulls:
         places = Column(INT, places.array.fill_null(0))

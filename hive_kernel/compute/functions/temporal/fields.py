@@ -21,8 +21,6 @@ from hive_kernel.compute.java.times.zones import DAY
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import DATE, INT, INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH, STRING, TIMESTAMP, DataType
 
-# How the date functions read a string: Hive has a strict way and a lenient one.
-
 
 def read_days(column: Column, context: Context) -> tuple[Numbers, Mask | None]:
     """The days that the values fall on, and which of them have one. A string need only start as a date."""
@@ -45,9 +43,6 @@ def read_moments(column: Column, context: Context) -> Moments:
         moments = completed(moments, column, lambda rest: read_by_pattern(rest, DATE_PATTERN, None, on_rollover))
         report_losses(column, moments.counted_as(TIMESTAMP), context)
     return moments.existing(context.zone)
-
-
-# The parts of a date, a time or an interval.
 
 
 def _part_of(*types: DataType) -> Typing:
