@@ -31,8 +31,8 @@ def run_top_n(node: TopNExec, execution: Execution) -> Sequence[Batch]:
 def _sorted(frame: pd.DataFrame, node: SortExec, execution: Execution) -> pd.DataFrame:
     evaluate = execution.evaluator(frame)
     keys = [SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.keys]
-    for key in keys if node.is_written else ():
-        check_sort_key(key.column, execution.context)
+    for at in node.requested:
+        check_sort_key(keys[at].column, [key.column for key in keys[:at]], execution.context)
     return take(frame, sort_order(keys, node.limit))
 
 

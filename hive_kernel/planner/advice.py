@@ -99,15 +99,24 @@ def diagnose(plan: Plan, stages: StagePlan, context: Context) -> list[Advice]:
 def undone_outer_joins(plan: Plan, context: Context) -> Iterator[Advice]:
     """WHERE conditions that no NULL-padded row can meet."""
     for node in plan.walk():
-        if not (isinstance(node, Filter) and isinstance(join := node.input, Join)):
+        if not isinstance(node, Filter):
             continue
-        for side in _OPTIONAL_SIDES.get(join.kind, ()):
+        for join, side in _optional_sides(node.input):
             for condition in conjuncts(node.predicate):
-                if _rejects_padding(condition, join.inputs[side], context):
+                if _rejects_padding(condition, side, context):
                     text = f"WHERE {format_expression(condition)} drops the outer join's unmatched rows."
                     cure = "To keep them, move the condition into ON."
                     move = cures.move_condition_to_on({scan.alias for scan in scans_of(join)})
                     yield Advice(Topic.OUTER_JOIN_UNDONE, text, cure, node, format_expression(condition), [move])
+
+
+def _optional_sides(plan: Plan) -> Iterator[tuple[Join, Plan]]:
+    """The outer joins of a FROM clause, each with an input that it pads with NULLs."""
+    pending = [plan]
+    while pending:
+        if isinstance(join := pending.pop(), Join):
+            yield from ((join, join.inputs[side]) for side in _OPTIONAL_SIDES.get(join.kind, ()))
+            pending.extend(join.inputs)
 
 
 def _rejects_padding(condition: Expr, side: Plan, context: Context) -> bool:

@@ -126,10 +126,14 @@ def date_conversion(example: str, target: DataType) -> str | None:
     return time_conversion([example], target)
 
 
-def check_sort_key(key: Column, context: Context) -> None:
-    """Warns if an ORDER BY key holds numbers as strings, where their order as text differs."""
+def check_sort_key(key: Column, earlier: Sequence[Column], context: Context) -> None:
+    """Warns if an ORDER BY key holds numbers as strings, and misorders rows that tie on the `earlier` keys."""
     if samples := _sampled_numbers([key]):
-        _report_first_inversion(pairwise(sorted(set(filter(None, samples[0])))), samples, context)
+        ties = defaultdict(set)
+        for text, *others in zip(samples[0], *(sample_of(each).to_list() for each in earlier), strict=True):
+            if text:
+                ties[repr(others)].add(text)
+        _report_first_inversion((pair for texts in ties.values() for pair in pairwise(sorted(texts))), samples, context)
 
 
 def check_comparison(left: Column, right: Column, context: Context) -> None:
@@ -165,6 +169,8 @@ def _loss_notice(lost: set[str], before: Column, target: DataType) -> Notice:
     text = f"{subject} became NULL when converted to {str(target).upper()}"
     if target.is_temporal:
         wanted = "yyyy-MM-dd" if target.name == "date" else "yyyy-MM-dd HH:mm:ss"
+        if not any(re.search(r"\d", value) for value in lost):  # No conversion makes a time of a word.
+            return Notice(f"{text}: Hive reads only {wanted}.")
         texts = {example, *sample_texts(printed(sample_of(before)))}
         return Notice(f"{text}: Hive reads only {wanted}.{order_caution(texts)}", time_conversion(texts, target))
     if isinstance(target, DecimalType) and (source.is_numeric or re.fullmatch(r"-?\d+\.?\d*", example)):

@@ -200,7 +200,8 @@ class SortExec(UnaryExec):
 
     keys: tuple[SortKey, ...]
     limit: int | None
-    is_written: bool  # in ORDER BY or SORT BY, and so owed a notice if its order may surprise
+    # The places of the keys whose order was asked for, and so is owed a notice if it may surprise. Others only group.
+    requested: tuple[int, ...]
 
 
 class TopNExec(SortExec):

@@ -168,7 +168,9 @@ class PhysicalPlanner:
         if node.reducers > 1 and node.top is None:
             source = RepartitionExec(source, node.distribute_by, node.reducers, node.bucketing_version)
             keys = (SortKey(REDUCER), *keys)
-        return sort(source, keys, node.top, is_written=not (node.implied or node.buckets)) if keys else source
+        grouping = (REDUCER, *node.distribute_by)
+        requested = tuple(at for at, key in enumerate(keys) if key.expression not in grouping)
+        return sort(source, keys, node.top, () if node.implied or node.buckets else requested) if keys else source
 
     def _union_branch(self, union: Union, branch: Project) -> Exec:
         return project(self.translate(branch), dict(zip(union.outputs, branch.fields, strict=True)))
@@ -185,13 +187,13 @@ def select(source: Exec, fields: Iterable[Field]) -> Exec:
     return project(source, {field: field for field in fields})
 
 
-def sort(source: Exec, keys: tuple[SortKey, ...], limit: int | None, *, is_written: bool = False) -> Exec:
+def sort(source: Exec, keys: tuple[SortKey, ...], limit: int | None, requested: tuple[int, ...] = ()) -> Exec:
     if limit is None or limit > tuning.max_top_n_rows:
-        return SortExec(source, keys, limit, is_written)
+        return SortExec(source, keys, limit, requested)
     if all(key.expression.is_deterministic for key in keys):
-        return TopNExec(source, keys, limit, is_written)
+        return TopNExec(source, keys, limit, requested)
     # Each batch's top rows are sorted a second time, when a key such as rand() has to be the same.
     computed = [(field_for(key.expression), key) for key in keys]
     outputs = {**{field: field for field in source.fields}, **{field: key.expression for field, key in computed}}
     keys = tuple(key._replace(expression=field) for field, key in computed)
-    return select(TopNExec(ProjectExec(source, outputs), keys, limit, is_written), source.fields)
+    return select(TopNExec(ProjectExec(source, outputs), keys, limit, requested), source.fields)

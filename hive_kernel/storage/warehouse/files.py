@@ -99,8 +99,8 @@ def data_files(
 ) -> Iterator[DataFile]:
     """A directory's data files.
 
-    If `subdirectories` is a list, their names are appended to it. Otherwise they are searched, except those whose URIs
-    are in `pruned`.
+    If `subdirectories` is a list, the names of those that are not empty are appended to it. Otherwise they are
+    searched, except those whose URIs are in `pruned`.
     """
     entries = visible_entries(folder)
     if not entries and os.path.isfile(folder):
@@ -109,7 +109,8 @@ def data_files(
         if entry.is_file():
             yield _data_file(entry.path, entry.stat(), f"{uri}/{entry.name}")
         elif entry.is_dir() and subdirectories is not None:
-            subdirectories.append(entry.name)
+            if not os.access(entry.path, os.R_OK) or visible_entries(entry.path):
+                subdirectories.append(entry.name)
         elif entry.is_dir(follow_symlinks=False) and (below := f"{uri}/{entry.name}") not in pruned:
             yield from data_files(entry.path, below, pruned=pruned)
 
