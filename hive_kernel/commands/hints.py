@@ -12,7 +12,7 @@ from hive_kernel.core.datatypes import ArrayType, DataType
 from hive_kernel.core.errors import ExecutionError, HiveError, ParseError, Span, closest
 from hive_kernel.planner.logical.binding import Mentions, bind_insert, bind_result
 from hive_kernel.planner.logical.binding.changes import bind_rewrite
-from hive_kernel.planner.logical.binding.mistakes import UnknownFunctionError
+from hive_kernel.planner.logical.binding.mistakes import UnknownColumnError, UnknownFunctionError
 from hive_kernel.sql import parse_query, parse_statement
 from hive_kernel.sql.commands.queries import Explain, Insert, QueryStatement, RowChange
 from hive_kernel.sql.commands.tables import CreateTableAs
@@ -35,6 +35,8 @@ def improve_hint(error: HiveError, text: str, environment: Environment) -> None:
         error.hint = f"{reasons} In HiveQL it may be written:\n{textwrap.indent(repairs[-1].text, '  ')}"
     elif isinstance(error, UnknownFunctionError):
         error.hint = error.hint or trials.typo_hint(text, error)
+    elif isinstance(error, UnknownColumnError) and error.guesses:
+        error.hint = trials.column_hint(text, error)
     elif isinstance(error, ParseError):
         error.hint = foreign_hint(text, error.span) or error.hint
 
@@ -68,6 +70,16 @@ class _Trials:
             call = name + text[text.index("(", start) : end]
             failure = self._try_bind(text[:start] + call + text[end:])
             if failure is None or failure.span != (start, start + len(call)):
+                return f"Did you mean {name}?"
+        return None
+
+    def column_hint(self, text: str, error: UnknownColumnError) -> str | None:
+        """The closest column that may stand there: not one that GROUP BY or DISTINCT has taken away."""
+        assert error.span is not None
+        start, end = error.span
+        for name, reference in error.guesses.items():
+            failure = self._try_bind(text[:start] + reference + text[end:])
+            if failure is None or (failure.span and failure.span.start != start):
                 return f"Did you mean {name}?"
         return None
 

@@ -133,10 +133,10 @@ def closest(name: str, candidates: Iterable[str]) -> list[str]:
     return difflib.get_close_matches(name.lower(), list(candidates), cutoff=0.7)
 
 
-def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:
+def did_you_mean(name: str, candidates: Iterable[str], quote: Callable[[str], str] = str) -> str | None:
     """A hint that names the closest candidate, where one is close."""
     matches = closest(name, candidates)
-    return f"Did you mean {matches[0]}?" if matches else None
+    return f"Did you mean {quote(matches[0])}?" if matches else None
 
 
 def terminal_width(text: str) -> int:

@@ -6,6 +6,7 @@ from hive_kernel.core import datatypes
 from hive_kernel.core.datatypes import ArrayType, BoundedText, DataType, DecimalType, MapType, StructType, UnionType
 from hive_kernel.core.errors import HiveError, ParseError, did_you_mean, pointing_at
 from hive_kernel.sql.cursor import Cursor
+from hive_kernel.sql.quoting import backticked_if_needed
 
 SIMPLE_TYPES: dict[str, DataType] = {
     "INTEGER": datatypes.INT,
@@ -90,3 +91,18 @@ def _struct_field(cursor: Cursor) -> tuple[str, DataType]:
     if cursor.accept("COMMENT"):
         cursor.string()  # Hive keeps no comment on a field either.
     return name, type_
+
+
+def format_type(type_: DataType) -> str:
+    """The type as text that parses back, which `str` is not where a struct's field is named by a keyword."""
+    match type_:
+        case StructType(names, types):
+            fields = zip(map(backticked_if_needed, names), map(format_type, types), strict=True)
+            return f"struct<{','.join(map(':'.join, fields))}>"
+        case ArrayType(element):
+            return f"array<{format_type(element)}>"
+        case MapType(key, value):
+            return f"map<{key},{format_type(value)}>"
+        case UnionType(alternatives):
+            return f"uniontype<{','.join(map(format_type, alternatives))}>"
+    return str(type_)

@@ -4,8 +4,6 @@ import re
 
 import pytest
 
-from hive_kernel import HiveError
-
 TIME = "TIMESTAMP '2019-12-30 15:04:05.678'"
 
 
@@ -29,19 +27,6 @@ def fix_for(session):
         return notice.fix and notice.fix.replace("...", column)
 
     return fix
-
-
-@pytest.fixture
-def advice_on(session):
-    """A query's notices, or the hint of its error."""
-
-    def advice(query):
-        try:
-            return " ".join(map(str, session.sql(query).notices))
-        except HiveError as error:
-            return error.hint
-
-    return advice
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ def test_a_line_too_long_for_the_memory(load, converted, monkeypatch):
         yield
 
     with monkeypatch.context() as patch:
-        patch.setattr(decoding, "claim", refusing)
+        patch.setattr(decoding, "reserve", refusing)
         with pytest.raises(HiveError, match="needs more memory") as caught:
             load(f"(a INT) {JSON}", '{"n":2,"data":[{"a":1},{"a":2}],"more":[{"a":3}]}')
     assert converted(f"{caught.value.hint.splitlines()[1]} data") == ["1", "2"]

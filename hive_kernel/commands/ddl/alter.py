@@ -18,7 +18,6 @@ from hive_kernel.core.users import current_user
 from hive_kernel.core.wording import counted, first_few
 from hive_kernel.sql.alterations import Alteration, Target
 from hive_kernel.sql.definitions import PartitionSpec
-from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.storage.metastore.model import Partition, Table, TableKind
 from hive_kernel.storage.metastore.partitions import partition_name, require_partition_columns
 from hive_kernel.storage.warehouse import Transaction
@@ -80,12 +79,6 @@ class Job:
         if not self.spec and (partitions := self.transaction.metastore.partitions(self.table)):
             names = first_few([partition_name(self.table, each.values) for each in partitions])
             self.context.notify(f"Only new partitions get this change. These keep their {what}: {names}.", fix)
-
-    @property
-    def for_every_partition(self) -> str:
-        """The start of an ALTER TABLE that reaches all the partitions."""
-        columns = ", ".join(backticked_if_needed(column.name) for column in self.table.partition_columns)
-        return f"ALTER TABLE {self.table.quoted_name} PARTITION ({columns})"
 
 
 def alters(kind: type[Change]) -> Callable[[Callable[[Change, Job], None]], Callable[[Change, Job], None]]:

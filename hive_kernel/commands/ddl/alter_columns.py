@@ -19,19 +19,19 @@ from hive_kernel.sql.definitions import ColumnClause
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.storage.formats import storage
 from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table
+from hive_kernel.storage.metastore.partitions import cascade_statement
 from hive_kernel.storage.warehouse.statistics import accurate_columns, with_accurate_columns
 
 Columns = tuple[ColumnDefinition, ...]
 
 _GUARD = "hive.metastore.disallow.incompatible.col.type.changes"
-_REPLACEABLE = (storage.LAZY_SIMPLE, storage.COLUMNAR, storage.ORC.serde, storage.PARQUET.serde)
 _MAY_BE_INCOMPATIBLE = "SerDe may be incompatible"
 
 
 @alters(alter.AddColumns)
 def add_columns(statement: alter.AddColumns, job: Job) -> None:
     table, given = job.table, defined_columns(statement.columns, job.context)
-    if statement.replace and table.storage.serde not in _REPLACEABLE:
+    if statement.replace and table.storage.serde not in storage.REPLACEABLE_SERDES:
         raise ddl_failure(f"Replace columns is not supported for table {table.qualified_name}. {_MAY_BE_INCOMPATIBLE}.")
     if statement.replace and len(given) < len(table.columns) and is_evolving_orc(table, job.context):
         message = f"Replacing columns cannot drop columns for table {table.qualified_name}. {_MAY_BE_INCOMPATIBLE}"
@@ -61,7 +61,8 @@ def change_column(statement: alter.ChangeColumn, job: Job) -> None:
 
     _change(changed, {old_name: new.name}, statement.cascade, job)
     _add_constraints((statement.column,), job)
-    if (statement.first or statement.after) and table.properties.get("totalSize") != "0":
+    has_moved = _position(old_name, table.columns, table) != _position(new.name, changed(table.columns), table)
+    if has_moved and table.properties.get("totalSize") != "0":
         job.context.notify(
             "The files are as they were, and are read by position: their values do not move with the name."
         )
@@ -86,8 +87,9 @@ def _position(name: str, columns: Columns, table: Table) -> int:
     if name in names:
         return names.index(name)
     is_partition_column = any(column.name == name for column in table.partition_columns)
-    hint = f"A partition column keeps its name. PARTITION COLUMN ({name} type) changes its type."
-    raise ddl_failure(f"Invalid column reference {name}", hint if is_partition_column else did_you_mean(name, names))
+    hint = f"A partition column keeps its name. PARTITION COLUMN ({backticked_if_needed(name)} type) changes its type."
+    guess = did_you_mean(name, names, backticked_if_needed)
+    raise ddl_failure(f"Invalid column reference {name}", hint if is_partition_column else guess)
 
 
 def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], cascade: bool, job: Job) -> None:
@@ -117,10 +119,7 @@ def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], casc
         partitions = job.transaction.metastore.partitions(job.table)
         job.save_partitions(replace(each, **_following(each, job.table.columns, renamed)) for each in partitions)
     elif [column.type for column in before.columns] != [column.type for column in job.table.columns]:
-        listed = ", ".join(f"{backticked_if_needed(column.name)} {column.type}" for column in job.table.columns)
-        fix = f"{job.for_every_partition} REPLACE COLUMNS ({listed});"
-        can_replace = before.storage.serde in _REPLACEABLE
-        job.mention_partitions_left("old columns, since there was no CASCADE", fix if can_replace else None)
+        job.mention_partitions_left("old columns, since there was no CASCADE", cascade_statement(job.table))
 
 
 def _following(owner: Table | Partition, columns: Columns, renamed: Mapping[str, str]) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from hive_kernel.storage.formats.registry import serde_of
 from hive_kernel.storage.formats.serdes.properties import warn_of_ignored
 from hive_kernel.storage.formats.storage import ORC, RCFILE, Storage
 from hive_kernel.storage.metastore.model import Bucketing, Partition, Table, TableKind
+from hive_kernel.storage.metastore.partitions import alter_all_partitions
 from hive_kernel.storage.warehouse.layout import file_layout, require_changeable
 from hive_kernel.storage.warehouse.locations import location_of
 from hive_kernel.storage.warehouse.placing import file_sizes
@@ -82,7 +83,9 @@ def set_serde(statement: alter.SetSerde, job: Job) -> None:
     warn_of_ignored(statement.properties, layout_of(job.table, partition), job.context)
     if statement.properties and not statement.serde:
         pairs = ", ".join(f"{quoted(key)} = {quoted(value)}" for key, value in statement.properties.items())
-        job.mention_partitions_left("SerDe properties", f"{job.for_every_partition} SET SERDEPROPERTIES ({pairs});")
+        job.mention_partitions_left(
+            "SerDe properties", f"{alter_all_partitions(job.table)} SET SERDEPROPERTIES ({pairs});"
+        )
 
 
 def _has_files(owner: Table | Partition, job: Job) -> bool:

@@ -23,6 +23,7 @@ from hive_kernel.core.datatypes import VOID, DataType
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.users import current_user
 from hive_kernel.sql.commands.tables import CreateTableAs, TableClauses
+from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.tree import TableName
 from hive_kernel.storage.formats.registry import serde_of
 from hive_kernel.storage.formats.serdes.properties import initial_properties, warn_of_ignored
@@ -112,7 +113,7 @@ def define_table(
     for column in columns:
         if _holds_void(column.type):
             message = "CREATE-TABLE-AS-SELECT creates a VOID type, please use CAST to specify the type"
-            hint = f"Write CAST(NULL AS STRING) AS {column.name}, or whichever type it should have."
+            hint = f"Write CAST(NULL AS STRING) AS {backticked_if_needed(column.name)}, or the type it should have."
             raise HiveError(f"{message}, near field: {column.name}", code=10305, hint=hint)
     table = settled(described_table(statement, tuple(columns), environment, context), environment, context)
     if statement.location is not None and visible_entries(environment.warehouse.path_of(table.location)):

@@ -27,6 +27,7 @@ from hive_kernel.core.errors import HiveError
 from hive_kernel.core.threads import parallel_map
 from hive_kernel.core.wording import counted
 from hive_kernel.sql.commands.inspection import Analyze
+from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.storage.formats.storage import RCFILE
 from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table, TableKind
@@ -152,7 +153,7 @@ def _columns(statement: Analyze, table: Table) -> Sequence[ColumnDefinition]:
 def _partitions(statement: Analyze, table: Table, metastore: Metastore, context: Context) -> Sequence[Partition]:
     spec = statement.partition
     if not spec and statement.columns is None:
-        names = ", ".join(column.name for column in table.partition_columns)
+        names = ", ".join(backticked_if_needed(column.name) for column in table.partition_columns)
         hint = f"Add PARTITION ({names}) to analyze them all."
         raise HiveError("Table is partitioned and partition specification is needed", code=10115, hint=hint)
     if statement.columns is None and not statement.scan:

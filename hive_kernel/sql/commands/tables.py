@@ -24,6 +24,7 @@ from hive_kernel.sql.definitions import (
     refuse_replication,
 )
 from hive_kernel.sql.queries import Parser
+from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.storage import StorageClause, parse_properties, parse_storage
 from hive_kernel.sql.tokens import Kind
 from hive_kernel.sql.tree import Query, Statement, TableName
@@ -148,7 +149,7 @@ def _with_structure(parser: Parser, clauses: TableClauses) -> TableClauses:
 
 def _partition_column(parser: Parser) -> ColumnClause:
     if parser.at_name and parser.peek().key in (",", ")"):
-        name = parser.name()
+        name = backticked_if_needed(parser.name())
         hint = f"A partition column is declared here with its type, and not among the others: {name} STRING."
         raise parser.unexpected("a type", hint)
     return parse_column(parser)

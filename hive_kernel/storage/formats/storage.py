@@ -66,3 +66,7 @@ STORED_AS = {
 
 def is_true(properties: Mapping[str, str], name: str) -> bool:
     return properties.get(name, "").lower() == "true"
+
+
+# Those whose tables take REPLACE COLUMNS.
+REPLACEABLE_SERDES = (LAZY_SIMPLE, COLUMNAR, ORC.serde, PARQUET.serde)

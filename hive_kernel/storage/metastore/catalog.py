@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
 from hive_kernel.core.errors import HiveError, Span, did_you_mean
+from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.tree import TableName
 from hive_kernel.storage.metastore.catalog_file import IS_ARCHIVED, LOCATION, CatalogFile, as_key
 from hive_kernel.storage.metastore.model import Database, Listing, Partition, Table
@@ -157,7 +158,7 @@ class Metastore:
             self.on_demand[database].provide(self._databases().get(database))
 
     def _similar_database(self, name: str) -> str | None:
-        return did_you_mean(name, (database.name for database in self.databases()))
+        return did_you_mean(name, (database.name for database in self.databases()), backticked_if_needed)
 
     def _databases(self) -> dict[str, Database]:
         with self._reading():
@@ -179,9 +180,11 @@ class Metastore:
             return f"There is no database {database}. {guess}"
         for other in self.databases():
             if name in self.table_names(other.name):
-                return f"There is one in another database: write {other.name}.{name}, or run USE {other.name};"
+                home, table = backticked_if_needed(other.name), backticked_if_needed(name)
+                return f"There is one in another database: write {home}.{table}, or run USE {home};"
         names = self.table_names(database)
-        return did_you_mean(name, names) or f"SHOW TABLES IN {database}; lists the tables that there are."
+        listing = f"SHOW TABLES IN {backticked_if_needed(database)}; lists the tables that there are."
+        return did_you_mean(name, names, backticked_if_needed) or listing
 
 
 class CatalogChanges:

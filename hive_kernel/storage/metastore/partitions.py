@@ -11,6 +11,8 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.errors import HiveError, PartitionSpecError, did_you_mean
 from hive_kernel.sql.quoting import backticked_if_needed, quoted
+from hive_kernel.sql.types import format_type
+from hive_kernel.storage.formats.storage import REPLACEABLE_SERDES
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, Partition, Table
 
 _ESCAPED_BY_HIVE = re.compile(r"""[\x00-\x1f"#%'*/:=?\\\x7f{\[\]^]""")
@@ -29,6 +31,19 @@ def partition_clause(table: Table, values: Sequence[str]) -> str:
     pairs = zip(table.partition_columns, values, strict=False)
     listed = ", ".join(f"{backticked_if_needed(column.name)}={quoted(value)}" for column, value in pairs)
     return f"PARTITION ({listed})"
+
+
+def alter_all_partitions(table: Table) -> str:
+    """The start of an ALTER TABLE that reaches all the partitions."""
+    columns = ", ".join(backticked_if_needed(column.name) for column in table.partition_columns)
+    return f"ALTER TABLE {table.quoted_name} PARTITION ({columns})"
+
+
+def cascade_statement(table: Table) -> str | None:
+    """What gives every partition the table's columns, if its SerDe allows that."""
+    columns = ", ".join(f"{backticked_if_needed(column.name)} {format_type(column.type)}" for column in table.columns)
+    is_allowed = table.storage.serde in REPLACEABLE_SERDES
+    return f"{alter_all_partitions(table)} REPLACE COLUMNS ({columns});" if is_allowed else None
 
 
 def require_partition_columns(table: Table, given: Iterable[str]) -> None:

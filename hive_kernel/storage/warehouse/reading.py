@@ -14,11 +14,12 @@ from hive_kernel.core.memory import require_free
 from hive_kernel.core.notices import Notice
 from hive_kernel.core.threads import THREADS
 from hive_kernel.sql.quoting import backticked_if_needed
+from hive_kernel.sql.types import format_type
 from hive_kernel.storage.formats import READ_SETTINGS, format_of
 from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, Layout
 from hive_kernel.storage.formats.storage import AVRO, ORC, PARQUET
 from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table
-from hive_kernel.storage.metastore.partitions import partition_clause
+from hive_kernel.storage.metastore.partitions import cascade_statement, partition_clause
 from hive_kernel.storage.warehouse.cache import CachedFile, ColumnCache
 from hive_kernel.storage.warehouse.files import DataFile, explaining_failures
 from hive_kernel.storage.warehouse.statistics import BOOKKEEPING
@@ -128,7 +129,7 @@ def _absence(table: Table, partition: Partition, names: Sequence[str], stored: M
         return []
     older = partition_clause(table, partition.values)
     newer = table.columns[len(partition.columns) :]
-    added = ", ".join(f"{backticked_if_needed(column.name)} {column.type}" for column in newer)
+    added = ", ".join(f"{backticked_if_needed(column.name)} {format_type(column.type)}" for column in newer)
     text = f"{absent[0].name} was added without CASCADE, so it is NULL in older partitions, such as {older}."
-    fix = f"ALTER TABLE {table.quoted_name} {older} ADD COLUMNS ({added});"
+    fix = cascade_statement(table) or f"ALTER TABLE {table.quoted_name} {older} ADD COLUMNS ({added});"
     return [Notice(text, fix, topic=f"{table.qualified_name}: no cascade")]

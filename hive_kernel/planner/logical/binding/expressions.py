@@ -30,6 +30,7 @@ from hive_kernel.core.errors import FunctionArgumentError, HiveError, did_you_me
 from hive_kernel.planner.logical.binding.binder import Binder
 from hive_kernel.planner.logical.binding.grouping import Grouping
 from hive_kernel.planner.logical.binding.mistakes import (
+    UnknownColumnError,
     check_backslashes,
     check_comparison,
     check_null_partition,
@@ -38,12 +39,14 @@ from hive_kernel.planner.logical.binding.mistakes import (
     never_equal,
     qualifier_hint,
     unknown_column,
+    unknown_column_of,
     unknown_function,
 )
 from hive_kernel.planner.logical.binding.scope import Entry, Scope
 from hive_kernel.planner.logical.binding.subqueries import Subqueries
 from hive_kernel.planner.logical.binding.windows import Windows
 from hive_kernel.sql import tree
+from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION
 
 MAX_MACRO_EXPANSION = 20_000
@@ -127,7 +130,7 @@ class Clause:
         if not (entries := self.scope.starred(star.table)):
             if star.table is None:
                 raise HiveError("Invalid column reference '*'", span=star.span, hint="* needs a FROM.")
-            hint = did_you_mean(star.table, self.scope.tables)
+            hint = did_you_mean(star.table, self.scope.tables, backticked_if_needed)
             raise HiveError(f"Invalid table alias '{star.table}'", code=10009, span=star.span, hint=hint)
         self.binder.record_names(star.span, *((entry.table, entry.name) for entry in entries))
         return entries
@@ -209,14 +212,14 @@ class Clause:
             base, enclosing = node.base.name, self.binder.enclosing
             if base not in self.aliases and self.scope.find(None, base, node.base.span) is None:
                 if base in self.scope.tables:
-                    hint = did_you_mean(node.name, [entry.name for entry in self.scope.starred(base)])
-                    raise HiveError(f"Invalid column reference '{node.name}'", code=10002, hint=hint)
+                    raise unknown_column_of(base, node.name, self.scope)
                 if enclosing and enclosing.knows(base):
                     return enclosing.bind(node)
-                hint = qualifier_hint(base, self.scope)
+                hint = qualifier_hint(base, node.name, self.scope)
                 if self.is_join_condition:
                     raise HiveError(f"Invalid table alias '{base}'", code=10009, span=node.base.span, hint=hint)
-                error = unknown_column(base, self.scope, self.aliases, 10004 if self.grouping is None else 10025)
+                code = 10004 if self.grouping is None else 10025
+                error = UnknownColumnError(unknown_column(base, self.scope, self.aliases, code).message, base, code, {})
                 error.hint, error.span = hint, node.base.span
                 raise error
         return fold_constants(_member(self._bind(node.base), node.name), self.binder.context)
@@ -332,6 +335,6 @@ def _member(operand: Expr, name: str) -> Expr:
         raise HiveError(message, code=10042, hint=f"Write m['{name}']." if struct.name == "map" else None)
     names = [known.lower() for known in struct.names]
     if name not in names:
-        raise HiveError(f"cannot find field {name} in {struct}", hint=did_you_mean(name, names))
+        raise HiveError(f"cannot find field {name} in {struct}", hint=did_you_mean(name, names, backticked_if_needed))
     type_ = struct.types[position := names.index(name)]
     return Member(operand, name, position, ArrayType(type_) if in_array else type_)

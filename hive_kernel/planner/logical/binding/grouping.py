@@ -13,6 +13,7 @@ from hive_kernel.core.errors import HiveError
 from hive_kernel.planner.logical.binding.scope import Entry, Scope
 from hive_kernel.planner.logical.nodes import Aggregate, AggregateCall, Plan, field_for
 from hive_kernel.sql import tree
+from hive_kernel.sql.quoting import backticked_if_needed
 
 MAX_GROUPING_SET_KEYS = 31  # GROUPING__ID is an int
 
@@ -108,7 +109,8 @@ class Grouping:
         name = column.name
         mentions = (part for part in node.walk() if isinstance(part, tree.Name | tree.Dot) and part.name == name)
         mention = next(mentions, node)
-        hint = f"A group has many values of {name}. Add it to GROUP BY, or aggregate it, as in max({name})."
+        written = backticked_if_needed(name) if isinstance(mention, tree.Name) else column.reference
+        hint = f"A group has many values of {name}. Add it to GROUP BY, or aggregate it, as in max({written})."
         if any(isinstance(key, Literal) and key.type == INT for key in self._keys):
             hint = "A number in GROUP BY is a constant. Name the column, or "
             hint += "SET hive.groupby.position.alias=true;"

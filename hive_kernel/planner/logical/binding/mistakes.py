@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from hive_kernel.compute.expressions.building import all_of, argument_of, predicate
 from hive_kernel.compute.expressions.nodes import Expr, Literal
@@ -13,7 +13,7 @@ from hive_kernel.compute.functions.python.loading import hive_classes
 from hive_kernel.compute.functions.registry import Function
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, VOID
-from hive_kernel.core.errors import HiveError, UnsupportedError, did_you_mean
+from hive_kernel.core.errors import HiveError, UnsupportedError, closest, did_you_mean
 from hive_kernel.planner.logical.binding.binder import Binder
 from hive_kernel.planner.logical.binding.scope import Entry, Scope
 from hive_kernel.planner.logical.hive_settings import StrictCheck
@@ -61,10 +61,11 @@ class UnknownFunctionError(HiveError):
 
 
 class UnknownColumnError(HiveError):
-    def __init__(self, name: str, listed: str, code: int, hint: str | None) -> None:
-        message = f"Invalid table alias or column reference '{name}': (possible column names are: {listed})"
-        super().__init__(message, code=code, hint=hint)
-        self.name = name
+    """`guesses` are the names to offer, best first, each with the text that would take the span's place."""
+
+    def __init__(self, message: str, name: str, code: int, guesses: Mapping[str, str]) -> None:
+        super().__init__(message, code=code, hint=f"Did you mean {next(iter(guesses))}?" if guesses else None)
+        self.name, self.guesses = name, guesses
 
 
 def unknown_column(name: str, scope: Scope, aliases: Iterable[str], code: int) -> HiveError:
@@ -73,14 +74,25 @@ def unknown_column(name: str, scope: Scope, aliases: Iterable[str], code: int) -
     if name in scope.tables:
         message = f"Invalid column reference '{name}'"
         return HiveError(message, code=10002, hint=f"{name} is a table. Its columns are {listed}.")
-    return UnknownColumnError(name, listed, code, did_you_mean(name, [*names, *scope.tables]))
+    guesses = []
+    for close in closest(name, names):  # Where two tables have the column, it needs a table's name.
+        guesses += [backticked_if_needed(close), *(each.reference for each in scope.starred() if each.name == close)]
+    message = f"Invalid table alias or column reference '{name}': (possible column names are: {listed})"
+    return UnknownColumnError(message, name, code, {guess: guess for guess in guesses})
 
 
-def qualifier_hint(name: str, scope: Scope) -> str | None:
+def unknown_column_of(table: str, name: str, scope: Scope) -> HiveError:
+    references = {entry.name: entry.reference for entry in scope.starred(table)}
+    guesses = {backticked_if_needed(close): references[close] for close in closest(name, references)}
+    return UnknownColumnError(f"Invalid column reference '{name}'", name, 10002, guesses)
+
+
+def qualifier_hint(name: str, member: str, scope: Scope) -> str | None:
     """Only a table or a struct can come before a dot, so no other column is worth suggesting."""
     structs = [entry.name for entry in scope.starred() if not entry.field.type.is_primitive]
     known = f"The tables here are called {', '.join(sorted(scope.tables))}." if scope.tables else None
-    return did_you_mean(name, [*scope.tables, *structs]) or known
+    tables = [entry.table for entry in scope.entries if entry.table and entry.name == member]
+    return did_you_mean(name, [*tables, *structs], backticked_if_needed) or known
 
 
 def unknown_function(node: tree.Call) -> HiveError:

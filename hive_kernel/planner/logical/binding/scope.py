@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hive_kernel.compute.expressions.nodes import Field, Literal, Origin
 from hive_kernel.core.errors import HiveError, Span
 from hive_kernel.planner.logical.nodes import Plan, Project
+from hive_kernel.sql.quoting import backticked_if_needed
 
 
 class Visibility(Enum):
@@ -25,6 +26,11 @@ class Entry(NamedTuple):
     is_partition_column: bool = False  # which the `*` of `hash(*)` leaves out
     is_listed: bool = False  # by a SELECT with no `*`, whose names must be distinct if it is a subquery
     is_ambiguous: bool = False
+
+    @property
+    def reference(self) -> str:
+        """How a statement names it, with its table."""
+        return ".".join(backticked_if_needed(part) for part in (self.table, self.name) if part)
 
 
 class Scope:
@@ -48,7 +54,7 @@ class Scope:
             return next((entry for entry in named if entry.table == table), None)
         found = [entry for entry in named if entry.visibility is not Visibility.QUALIFIED]
         if len({entry.field for entry in found}) > 1:
-            choices = " or ".join(f"{entry.table}.{name}" for entry in found if entry.table)
+            choices = " or ".join(entry.reference for entry in found if entry.table)
             hint = f"Say which: {choices}." if choices else "Give the columns different aliases."
             raise HiveError(f"Column {name} Found in more than One Tables/Subqueries", code=code, span=span, hint=hint)
         return found[0] if found else None

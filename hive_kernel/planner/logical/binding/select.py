@@ -137,6 +137,7 @@ def _bind_before_select(clause: Clause, node: tree.Expression, select: tree.Sele
         return clause.condition(node) if condition else clause.bind(node)
     except UnknownColumnError as error:
         if error.code == 10004 and any(error.name in item.aliases for item in select.items):
+            error.guesses = {}
             error.hint = f"{error.name} is made by SELECT, which runs later. Repeat its expression, or use a subquery."
         raise
 

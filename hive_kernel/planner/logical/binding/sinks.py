@@ -161,7 +161,7 @@ def listed_columns(
         if name not in known:
             place = f"regular columns of {table.qualified_name} nor dynamic partition columns"
             message = f"'{name}' in insert schema specification is not found among {place}"
-            raise HiveError(message, hint=did_you_mean(name, known))
+            raise HiveError(message, hint=did_you_mean(name, known, backticked_if_needed))
     return tuple(known[name] for name in names)
 
 
@@ -181,7 +181,7 @@ def _static_partition(into: IntoTable, table: Table, binder: Binder) -> dict[str
         into.partition,
         binder.context.settings,
     )
-    blanks = ", ".join(f"{name} = ..." for name in names)
+    blanks = ", ".join(f"{backticked_if_needed(name)} = ..." for name in names)
     example = f"Write PARTITION ({blanks}), or leave a value out to take it from the query."
     if names and not spec:
         raise HiveError("Need to specify partition columns because the destination table is partitioned", hint=example)
