@@ -18,10 +18,9 @@ from jupyter_client.manager import run_kernel
 
 from benchmarks.measuring import milliseconds, print_table
 from hive_kernel import Session, explore
-from hive_kernel.display.plans.page import Page
-from hive_kernel.display.plans.trials import Trials
+from hive_kernel.display.plans.page import Page, Trials
 from hive_kernel.display.plans.widget import PlanViewer
-from hive_kernel.session.completion.candidates import complete
+from hive_kernel.session.completion import complete
 
 QUERY = """
 SELECT p.category, sum(o.amount) FROM samples.orders o JOIN samples.products p ON o.product_id = p.product_id

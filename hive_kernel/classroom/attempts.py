@@ -1,4 +1,4 @@
-"""Running an answer in a sandbox, and noting what it gave, planned and left behind."""
+"""Running an answer in a sandbox, and recording its rows, its plans, and the tables and files that it leaves."""
 
 from __future__ import annotations
 
@@ -22,57 +22,12 @@ from hive_kernel.storage.metastore.partitions import partition_name
 from hive_kernel.storage.warehouse.files import explaining_failures
 from hive_kernel.storage.warehouse.locations import location_of
 
-# A copy of the samples, or of their variant, in a warehouse that is thrown away after one use.
-#
-# Nothing outside it is changed: see `warehouse/confinement.py`.
-
 # Each file's contents, and None for a directory, by its path in the warehouse's folder.
 _Image = Mapping[Path, bytes | None]
 
 
-def sandbox(*, varied: bool) -> AbstractContextManager[Session]:
-    return _session_on(_image(varied))
-
-
-def sample_rows(table: str, *, varied: bool) -> Result:
-    with sandbox(varied=varied) as session:
-        return session.sql(f"SELECT * FROM {table}")
-
-
-@contextmanager
-def _session_on(image: _Image) -> Iterator[Session]:
-    with TemporaryDirectory(prefix="hive-exercise-", ignore_cleanup_errors=True) as folder:
-        for path, contents in image.items():
-            if contents is None:
-                (folder / path).mkdir()
-            else:
-                (folder / path).write_bytes(contents)
-        with Session(folder) as session:
-            warehouse = session.environment.warehouse
-            warehouse.confined_to = warehouse.folder
-            session.sql(f"USE {DATABASE}")
-            yield session
-
-
-@cache
-def _image(varied: bool) -> _Image:
-    """The samples are made once and kept in memory, since copying them is far quicker."""
-    with _session_on(_image(False) if varied else {}) as session:
-        if varied:
-            session.sql(Path(__file__).with_name("variant.hql").read_text(encoding="utf-8"))
-        session.close()
-        folder = session.environment.warehouse.folder
-        return {
-            path.relative_to(folder): path.read_bytes() if path.is_file() else None
-            for path in sorted(folder.rglob("*"))
-        }
-
-
-# Running an answer in a sandbox, and noting what it gave, planned and left behind.
-
-
-def attempt(exercise: Exercise, answer: Sequence[Block], *, varied: bool, lender: Environment | None = None) -> Outcome:
-    """Run an answer after the exercise's setup. It may call the temporary functions of `lender`."""
+def attempt(exercise: Exercise, answer: Sequence[Block], *, varied: bool, caller: Environment | None = None) -> Outcome:
+    """Run an answer after the exercise's setup. It may call the temporary functions of `caller`."""
     with sandbox(varied=varied) as session:
         environment = session.environment
         environment.computed_variables["sheet"] = exercise.path.parent.as_posix
@@ -80,14 +35,14 @@ def attempt(exercise: Exercise, answer: Sequence[Block], *, varied: bool, lender
             _run(session, exercise.setup + (exercise.variant.blocks if varied else ()), Outcome())
         except HiveError as error:
             raise exercise.fault(f"the {'variant' if varied else 'setup'} fails.\n{error}") from None
-        if lender:
-            environment.functions.temporary.update(lender.functions.temporary)
+        if caller:
+            environment.functions.temporary.update(caller.functions.temporary)
         outcome = Outcome()
         try:
             if checks := [check for check in exercise.checks_on(varied=varied) if not check.is_about_rows]:
                 counting = any(check.needs_counts for check in checks)
                 _run(session, answer, outcome, "EXPLAIN ANALYZE" if counting else "EXPLAIN")
-                _take_stock(environment, outcome)
+                _record_tables_and_files(environment, outcome)
             else:
                 _run(session, answer, outcome)
             if exercise.compare:
@@ -157,7 +112,7 @@ def _compare(session: Session, blocks: Sequence[Block], outcome: Outcome) -> Non
     outcome.notices += looked.notices
 
 
-def _take_stock(environment: Environment, outcome: Outcome) -> None:
+def _record_tables_and_files(environment: Environment, outcome: Outcome) -> None:
     metastore, dfs = environment.warehouse.metastore, environment.warehouse.dfs
     with environment.warehouse.reading():
         outcome.tables = {
@@ -169,3 +124,45 @@ def _take_stock(environment: Environment, outcome: Outcome) -> None:
         }
     files = (path for path in dfs.rglob("*") if path.is_file())
     outcome.files = {f"/{path.relative_to(dfs).as_posix()}": path.stat().st_size for path in files}
+
+
+# The sandbox.
+
+
+def sandbox(*, varied: bool) -> AbstractContextManager[Session]:
+    """A session on a throwaway copy of the samples, or of their variant. It is confined to that warehouse."""
+    return _session_on(_image(varied))
+
+
+def sample_rows(table: str, *, varied: bool) -> Result:
+    with sandbox(varied=varied) as session:
+        return session.sql(f"SELECT * FROM {table}")
+
+
+@contextmanager
+def _session_on(image: _Image) -> Iterator[Session]:
+    with TemporaryDirectory(prefix="hive-exercise-", ignore_cleanup_errors=True) as folder:
+        for path, contents in image.items():
+            if contents is None:
+                (folder / path).mkdir()
+            else:
+                (folder / path).write_bytes(contents)
+        with Session(folder) as session:
+            warehouse = session.environment.warehouse
+            warehouse.confined_to = warehouse.folder
+            session.sql(f"USE {DATABASE}")
+            yield session
+
+
+@cache
+def _image(varied: bool) -> _Image:
+    """The samples are made once and kept in memory, since copying them is far quicker."""
+    with _session_on(_image(False) if varied else {}) as session:
+        if varied:
+            session.sql(Path(__file__).with_name("variant.hql").read_text(encoding="utf-8"))
+        session.close()
+        folder = session.environment.warehouse.folder
+        return {
+            path.relative_to(folder): path.read_bytes() if path.is_file() else None
+            for path in sorted(folder.rglob("*"))
+        }

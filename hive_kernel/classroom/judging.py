@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from hive_kernel.classroom.attempts import attempt, sample_rows
-from hive_kernel.classroom.checks.phrases import Check, Finding
+from hive_kernel.classroom.checks import Check, Finding
 from hive_kernel.classroom.model import Block, Exercise
 from hive_kernel.classroom.outcome import Difference, Outcome, difference
 from hive_kernel.commands.environment import Environment
@@ -59,10 +59,10 @@ class Verdict:
         return self.on_variant or self.first
 
 
-def judge(exercise: Exercise, answer: Sequence[Block], lender: Environment | None = None) -> Verdict:
-    first, second = _round(exercise, answer, False, lender), None
+def judge(exercise: Exercise, answer: Sequence[Block], caller: Environment | None = None) -> Verdict:
+    first, second = _round(exercise, answer, False, caller), None
     if first.passed and exercise.solution.blocks and has_variant(exercise):
-        second = _round(exercise, answer, True, lender)
+        second = _round(exercise, answer, True, caller)
     last = second or first
     if last.passed:
         return Verdict(Grade.RIGHT if exercise.solution.blocks else Grade.UNCHECKED, first, second)
@@ -82,8 +82,8 @@ def added_rows(exercise: Exercise) -> Mapping[str, tuple[Result, Sequence[int]]]
     return {name: _added_to(name) for name in names if _added_to(name)[1]}
 
 
-def faults_of(exercise: Exercise) -> list[str]:
-    """What keeps an exercise from being sound: its solution must pass, and each of its mistakes must not."""
+def validate(exercise: Exercise) -> list[str]:
+    """The problems with an exercise: its solution must pass, and each of its mistakes must not."""
     if not exercise.solution.blocks:
         return ["it has no solution"]
     last = judge(exercise, exercise.solution.blocks).last
@@ -103,7 +103,7 @@ def _added_to(table: str) -> tuple[Result, Sequence[int]]:
 
 
 @lru_cache(maxsize=128)
-def _solved(exercise: Exercise, varied: bool) -> Outcome:
+def _run_solution(exercise: Exercise, varied: bool) -> Outcome:
     outcome = attempt(exercise, exercise.solution.blocks, varied=varied)
     if outcome.error:
         raise exercise.fault(f"the solution fails{' on the variant' * varied}.\n{outcome.error}")
@@ -114,13 +114,13 @@ def _solved(exercise: Exercise, varied: bool) -> Outcome:
 
 
 @lru_cache(maxsize=32)
-def _mistaken(exercise: Exercise, mistake: tuple[Block, ...], varied: bool) -> Round:
+def _run_mistake(exercise: Exercise, mistake: tuple[Block, ...], varied: bool) -> Round:
     return _round(exercise, mistake, varied, None)
 
 
-def _round(exercise: Exercise, answer: Sequence[Block], varied: bool, lender: Environment | None) -> Round:
-    wanted = _solved(exercise, varied).rows if exercise.solution.blocks else None
-    outcome = attempt(exercise, answer, varied=varied, lender=lender)
+def _round(exercise: Exercise, answer: Sequence[Block], varied: bool, caller: Environment | None) -> Round:
+    wanted = _run_solution(exercise, varied).rows if exercise.solution.blocks else None
+    outcome = attempt(exercise, answer, varied=varied, caller=caller)
     if outcome.error:
         return Round(outcome, wanted, Difference(), [])
     findings = [(check, check.judge(outcome, wanted)) for check in exercise.checks_on(varied=varied)]
@@ -129,7 +129,7 @@ def _round(exercise: Exercise, answer: Sequence[Block], varied: bool, lender: En
 
 def _advice(exercise: Exercise, failed: Round, *, varied: bool) -> str:
     for mistake in exercise.mistakes:
-        if mistake.prose and _fail_alike(failed, _mistaken(exercise, mistake.blocks, varied)):
+        if mistake.prose and _fail_alike(failed, _run_mistake(exercise, mistake.blocks, varied)):
             return mistake.prose
     return ""
 

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from markupsafe import Markup
 
 from hive_kernel.classroom.attempts import is_blank
-from hive_kernel.classroom.checks.phrases import Check
+from hive_kernel.classroom.checks import Check
 from hive_kernel.classroom.judging import Grade, Round, Verdict, added_rows, judge
-from hive_kernel.classroom.model import MARKDOWN, SQL, Block, Exercise, Sheet, SheetError
-from hive_kernel.classroom.sheets import find_exercise, find_sheet, lessons, names_sheet
+from hive_kernel.classroom.model import SQL, Block, Exercise, Sheet, SheetError
+from hive_kernel.classroom.sheets import MARKDOWN, find_exercise, find_sheet, lessons, names_sheet
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
 from hive_kernel.core.wording import counted
@@ -31,9 +31,87 @@ from hive_kernel.display.tables import (
 )
 from hive_kernel.display.theme import themed
 
-# An exercise as the learner sees it: the question, its hints, its solution, and lists of exercises.
+_MISPLACED_MAGIC = re.compile(r"(?m)^(%hint|%solution|%%hive)\b")
 
 _FILE_LINES = 8
+
+_DIFFERENT_ROWS = 6
+_OWN_ROWS = 20
+_TABLE_NOT_FOUND = 10001
+_SHADES = {Grade.RIGHT: "hq-right", Grade.UNCHECKED: None}
+_CHECK_SYMBOLS = {True: ("✓", "hq-met"), False: ("✗", "hq-unmet"), None: ("○", None)}
+_ON_ITS_OWN = (
+    "An answer runs on a fresh copy of the samples. It sees no table or setting from another cell, "
+    "so put all that it needs in this one."
+)
+
+
+class Learner:
+    """One learner's progress: the hints that they have had, and each answer's grade."""
+
+    def __init__(self) -> None:
+        self.grades: dict[str, Grade] = {}
+        self._hints_given = Counter[str]()
+        self._current = ""
+
+    def browse(self, name: str) -> Output:
+        """The lessons, a sheet's exercises, or one question."""
+        if not name:
+            lists = overview(map(find_sheet, lessons()), self.grades)
+            return card(lists, remark("`%exercise 5` lists the exercises of lesson 5."))
+        if names_sheet(name):
+            sheet = find_sheet(name)
+            first = f"{name.removesuffix('.md')}.{next(iter(sheet.exercises))}"
+            return card(contents(sheet, self.grades), _how_to_answer(first))
+        return card(self._question(self._turn_to(name), with_checks=True), _how_to_answer(name))
+
+    def answer(self, name: str, script: str, caller: Environment) -> Output:
+        """The question, with the verdict on the lines under a magic's own."""
+        exercise = self._turn_to(name)
+        if is_blank(script):
+            invitation = remark("Write your answer in this cell, under its first line, and run it again.")
+            return card(self._question(exercise, with_checks=True), invitation)
+        if misplaced := _MISPLACED_MAGIC.search(script):
+            advice = remark(f"`{misplaced[1]}` cannot go inside an answer. Use it in a cell of its own.")
+            return card(self._question(exercise, with_checks=True), advice)
+        verdict = judge(exercise, [Block(SQL, script, line=2)], caller)
+        self.grades[exercise.name] = verdict.grade
+        shown = self._question(exercise, with_checks=verdict.grade == Grade.ERROR)
+        return card(shown, _feedback(exercise, verdict, has_settings=bool(caller.settings.changed)))
+
+    def hint(self, name: str) -> Output:
+        """Those so far, and the next."""
+        exercise = self._turn_to(name or self._current)
+        self._hints_given[exercise.name] += 1
+        given = self._hints_given[exercise.name]
+        parts = [hints(exercise, given)] if exercise.hints else []
+        if given >= len(exercise.hints):
+            last_resort = f" `%solution {self._current}` shows an answer." if exercise.solution.blocks else ""
+            parts.append(remark(f"There are no more hints.{last_resort}"))
+        return card(*parts)
+
+    def solution(self, name: str) -> Output:
+        exercise = self._turn_to(name or self._current)
+        if not exercise.solution.blocks:
+            return card(remark("This sheet was handed out without its solutions."))
+        return card(solution(exercise))
+
+    def _turn_to(self, name: str) -> Exercise:
+        if not name:
+            raise SheetError("No exercise is named", hint="Put its name on this line, such as 5.1.")
+        exercise = find_exercise(name)
+        self._current = name
+        return exercise
+
+    def _question(self, exercise: Exercise, *, with_checks: bool) -> Output:
+        return question(exercise, self._hints_given[exercise.name], with_checks=with_checks)
+
+
+def _how_to_answer(name: str) -> Output:
+    return remark(f"To answer, start a cell with `%%exercise {name}` and write under that line.")
+
+
+# Showing a question, its hints, its solution, and lists of exercises.
 
 
 def card(*parts: Output) -> Output:
@@ -50,11 +128,11 @@ def inline(markdown: str) -> Markup:
     return Markup(MARKDOWN.renderInline(visible(markdown)))
 
 
-def folded(summary: Content, *content: Content, is_open: bool = False) -> Markup:
+def collapsible(summary: Content, *content: Content, is_open: bool = False) -> Markup:
     return tag("details", tag("summary", summary), content, open="" if is_open else None)
 
 
-def listed(block: Block) -> Markup:
+def block_html(block: Block) -> Markup:
     """Code whole, and the start of a file under its path."""
     lines = block.text.rstrip("\n").split("\n")
     if not block.is_file:
@@ -71,7 +149,7 @@ def question(exercise: Exercise, hints_given: int, *, with_checks: bool) -> Outp
         "div",
         _title(f"Exercise {exercise.name}", exercise.title),
         prose(exercise.question),
-        map(listed, files),
+        map(block_html, files),
         _requirements(checks) if checks else None,
         _code("What is set up for you", code),
         _code("The query that checks your work", exercise.compare),
@@ -87,7 +165,7 @@ def remark(markdown: str) -> Output:
 
 
 def hints(exercise: Exercise, count: int) -> Output:
-    """The first so many."""
+    """The first `count` hints."""
     total, given = len(exercise.hints), list(enumerate(exercise.hints[:count], 1))
     html = joined(tag("div", _title(f"Hint {number} of {total}"), prose(text)) for number, text in given)
     return Output(html, "\n".join(f"Hint {number} of {total}: {text}" for number, text in given))
@@ -95,7 +173,7 @@ def hints(exercise: Exercise, count: int) -> Output:
 
 def solution(exercise: Exercise) -> Output:
     blocks, comment = exercise.solution
-    html = tag("div", _title(f"Solution to {exercise.name}", exercise.title), map(listed, blocks), prose(comment))
+    html = tag("div", _title(f"Solution to {exercise.name}", exercise.title), map(block_html, blocks), prose(comment))
     return Output(html, "\n".join([*(block.text for block in blocks), comment]).rstrip())
 
 
@@ -128,14 +206,14 @@ def _requirements(checks: Iterable[Check]) -> Markup:
 
 
 def _code(summary: str, blocks: Sequence[Block]) -> Markup | None:
-    return folded(summary, map(listed, blocks)) if blocks else None
+    return collapsible(summary, map(block_html, blocks)) if blocks else None
 
 
 def _hints(exercise: Exercise, number: int, given: int) -> Markup | None:
     """Each holds the next, so they open one at a time, with no kernel and on GitHub too."""
     if number > len(exercise.hints):
         return None
-    return folded(
+    return collapsible(
         f"Hint {number} of {len(exercise.hints)}",
         tag("div", prose(exercise.hints[number - 1]), class_="hq-hint"),
         _hints(exercise, number + 1, given),
@@ -143,17 +221,7 @@ def _hints(exercise: Exercise, number: int, given: int) -> Markup | None:
     )
 
 
-# A verdict as the learner sees it.
-
-_DIFFERENT_ROWS = 6
-_OWN_ROWS = 20
-_TABLE_NOT_FOUND = 10001
-_SHADES = {Grade.RIGHT: "hq-right", Grade.UNCHECKED: None}
-_MARKS = {True: ("✓", "hq-met"), False: ("✗", "hq-unmet"), None: ("○", None)}
-_ON_ITS_OWN = (
-    "An answer runs on a fresh copy of the samples. It sees no table or setting from another cell, "
-    "so put all that it needs in this one."
-)
+# Showing a verdict.
 
 
 def _feedback(exercise: Exercise, verdict: Verdict, *, has_settings: bool) -> Output:
@@ -252,7 +320,7 @@ def _different_rows(run: Round) -> Output | None:
 def _checklist(run: Round) -> Output | None:
     items, lines = [], []
     for check, (met, seen) in run.findings:
-        (mark, colour), instead = _MARKS[met], f": {seen}" if met is False else ""
+        (mark, colour), instead = _CHECK_SYMBOLS[met], f": {seen}" if met is False else ""
         items.append(tag("div", tag("b", mark, class_=colour), " ", inline(check.text), instead))
         lines.append(f"{mark} {check.text}{instead}")
     return Output(tag("div", items, class_="hq-checks"), "\n".join(lines)) if items else None
@@ -263,8 +331,8 @@ def _variant(exercise: Exercise) -> Output:
         [tag("p", "More rows in ", tag("code", name), ":"), _table(result, _rows_at(result, places[:_OWN_ROWS]))]
         for name, (result, places) in added_rows(exercise).items()
     ]
-    own = [prose(exercise.variant.prose), map(listed, exercise.variant.blocks)]
-    return Output(folded("How the variant differs", additions, own), "")
+    own = [prose(exercise.variant.prose), map(block_html, exercise.variant.blocks)]
+    return Output(collapsible("How the variant differs", additions, own), "")
 
 
 def _own_rows(result: Result | None, *, is_open: bool) -> Output | None:
@@ -273,7 +341,9 @@ def _own_rows(result: Result | None, *, is_open: bool) -> Output | None:
     rows = printed_rows(result.columns, 0, _OWN_ROWS)
     cut = footer(f"The first {len(rows)}") if len(rows) < result.row_count else None
     summary = f"Your result: {counted(result.row_count, 'row')}"
-    return Output(folded(summary, _table(result, rows), cut, is_open=is_open), text_table(result.names, rows) * is_open)
+    return Output(
+        collapsible(summary, _table(result, rows), cut, is_open=is_open), text_table(result.names, rows) * is_open
+    )
 
 
 def _table(result: Result, rows: Sequence[Row]) -> Markup:
@@ -282,71 +352,3 @@ def _table(result: Result, rows: Sequence[Row]) -> Markup:
 
 def _rows_at(result: Result, places: Sequence[int]) -> list[Row]:
     return [printed_rows(result.columns, place, place + 1)[0] for place in places]
-
-
-# One learner's way through the exercises: the hints that they have had, and how each answer did.
-
-_STRAY_MAGIC = re.compile(r"(?m)^(%hint|%solution|%%hive)\b")
-
-
-class Learner:
-    def __init__(self) -> None:
-        self.grades: dict[str, Grade] = {}
-        self._hints_given = Counter[str]()
-        self._current = ""
-
-    def browse(self, name: str) -> Output:
-        """The lessons, a sheet's exercises, or one question."""
-        if not name:
-            lists = overview(map(find_sheet, lessons()), self.grades)
-            return card(lists, remark("`%exercise 5` lists the exercises of lesson 5."))
-        if names_sheet(name):
-            sheet = find_sheet(name)
-            first = f"{name.removesuffix('.md')}.{next(iter(sheet.exercises))}"
-            return card(contents(sheet, self.grades), _how_to_answer(first))
-        return card(self._question(self._turn_to(name), with_checks=True), _how_to_answer(name))
-
-    def answer(self, name: str, script: str, lender: Environment) -> Output:
-        """The question, with the verdict on the lines under a magic's own."""
-        exercise = self._turn_to(name)
-        if is_blank(script):
-            invitation = remark("Write your answer in this cell, under its first line, and run it again.")
-            return card(self._question(exercise, with_checks=True), invitation)
-        if stray := _STRAY_MAGIC.search(script):
-            advice = remark(f"`{stray[1]}` cannot go inside an answer. Use it in a cell of its own.")
-            return card(self._question(exercise, with_checks=True), advice)
-        verdict = judge(exercise, [Block(SQL, script, line=2)], lender)
-        self.grades[exercise.name] = verdict.grade
-        shown = self._question(exercise, with_checks=verdict.grade == Grade.ERROR)
-        return card(shown, _feedback(exercise, verdict, has_settings=bool(lender.settings.changed)))
-
-    def hint(self, name: str) -> Output:
-        """Those so far, and the next."""
-        exercise = self._turn_to(name or self._current)
-        self._hints_given[exercise.name] += 1
-        given = self._hints_given[exercise.name]
-        parts = [hints(exercise, given)] if exercise.hints else []
-        if given >= len(exercise.hints):
-            last_resort = f" `%solution {self._current}` shows an answer." if exercise.solution.blocks else ""
-            parts.append(remark(f"There are no more hints.{last_resort}"))
-        return card(*parts)
-
-    def solution(self, name: str) -> Output:
-        exercise = self._turn_to(name or self._current)
-        if not exercise.solution.blocks:
-            return card(remark("This sheet was handed out without its solutions."))
-        return card(solution(exercise))
-
-    def _turn_to(self, name: str) -> Exercise:
-        if not name:
-            raise SheetError("No exercise is named", hint="Put its name on this line, such as 5.1.")
-        exercise = find_exercise(name)
-        self._current = name
-        return exercise
-
-    def _question(self, exercise: Exercise, *, with_checks: bool) -> Output:
-        return question(exercise, self._hints_given[exercise.name], with_checks=with_checks)
-
-
-def _how_to_answer(name: str) -> Output:
-    return remark(f"To answer, start a cell with `%%exercise {name}` and write under that line.")

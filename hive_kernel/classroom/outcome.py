@@ -20,10 +20,13 @@ from hive_kernel.planner.stages.graph import Stage, StagePlan
 from hive_kernel.planner.stages.operators import Operator
 from hive_kernel.storage.metastore.model import Table
 
-# What running an answer leaves to be judged.
-
 # Where an answer starts, so that it can write `staff` or `samples.staff`.
 DATABASE = "samples"
+
+# A result that is longer than the solution's by this much is wrong, and is not gone through.
+_MAX_SURPLUS = 100_000
+# Sums of doubles differ in their last digits with the order in which they are added.
+_DIGITS = {"double": 12, "float": 6}
 
 
 class TableState(NamedTuple):
@@ -58,11 +61,6 @@ class Outcome:
 
 
 # Comparing two results by their values, whatever the types and the order of the rows.
-
-# A result that is longer than the solution's by this much is wrong, and is not gone through.
-_MAX_SURPLUS = 100_000
-# Sums of doubles differ in their last digits with the order in which they are added.
-_DIGITS = {"double": 12, "float": 6}
 
 
 class Difference(NamedTuple):

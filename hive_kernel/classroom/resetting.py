@@ -28,7 +28,7 @@ def reset_warehouse(session: Session) -> Path:
     with warehouse.writing() as transaction:
         trash = _new_trash(warehouse)
         (trash / _CATALOG).write_bytes(warehouse.metastore.file.contents())
-        _keep_safe(trash)
+        _flush_copies(trash)
         transaction.drop_everything()
         # Temporary tables belong to the sessions that are still running.
         temporary = warehouse.dfs / "tmp"
@@ -48,7 +48,7 @@ def reset_samples(session: Session) -> Path:
         for location in _sample_locations(warehouse.metastore):
             if (path := warehouse.path_of(location)).exists():
                 _copy(path, trash / path.relative_to(warehouse.folder))
-        _keep_safe(trash)
+        _flush_copies(trash)
         _set_aside_changed_files(warehouse, transaction.journal, trash)
         session.reset_samples()
     return trash
@@ -67,7 +67,7 @@ def _new_trash(warehouse: Warehouse) -> Path:
     return Path(mkdtemp(prefix=time.strftime("%Y-%m-%d_%H.%M.%S_reset_"), dir=trash))
 
 
-def _keep_safe(trash: Path) -> None:
+def _flush_copies(trash: Path) -> None:
     """Copies must be on the disk before their originals go."""
     flush([*tree(trash), trash.parent, trash.parent.parent])
 

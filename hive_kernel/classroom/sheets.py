@@ -1,30 +1,22 @@
-"""Finding a sheet or an exercise by its name: `5.1` is shipped, and `week3.1` is in `week3.md`."""
+"""Finding and parsing sheets of exercises. The name `5.1` is of a shipped lesson, and `week3.1` is in `week3.md`."""
 
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 
+from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from hive_kernel.classroom.checks.phrases import Check, find_check, nearest_phrase
-from hive_kernel.classroom.model import (
-    PYTHON,
-    SQL,
-    Block,
-    Exercise,
-    Passage,
-    Section,
-    Sheet,
-    SheetError,
-    line_of,
-    sections_of,
-)
+from hive_kernel.classroom.checks import Check, find_check, nearest_phrase
+from hive_kernel.classroom.model import PYTHON, SQL, Block, Exercise, Passage, Sheet, SheetError
 from hive_kernel.core.errors import did_you_mean
 
-# A sheet's Markdown to its exercises.
+_LISTING = "%exercise lists the lessons."
 
 _HEADING = re.compile(r"([\w-]+)\.\s+(.+)")
 _PARTS = ("setup", "variant", "hints", "checks", "compare", "solution", "mistake")
@@ -32,6 +24,73 @@ _SHARED = ("setup", "variant")
 _SECRET = ("solution", "mistake", "variant")
 _LABELS = {"": SQL, "sql": SQL, "hql": SQL, "hive": SQL, "hiveql": SQL, "python": PYTHON}
 _LISTS = ("bullet_list", "ordered_list")
+
+# HTML in a sheet stays text.
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_MAX_HEADING_LEVEL = 3
+
+
+@cache
+def lessons() -> dict[str, Path]:
+    """The shipped sheets, by their lessons' numbers."""
+    paths = sorted(Path(__file__).with_name("lessons").glob("*.md"))
+    return {str(int(path.name[:2])): path for path in paths}
+
+
+def sheet_path(name: str) -> Path:
+    if name in lessons():
+        return lessons()[name]
+    return Path(name if name.endswith(".md") else f"{name}.md").absolute()
+
+
+def find_sheet(name: str) -> Sheet:
+    path = sheet_path(name)
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        if name.isdecimal():
+            raise SheetError(f"There is no lesson {name}", hint=_LISTING) from None
+        raise SheetError(f"There is no file {path}", hint=f"Put the sheet there. {_LISTING}") from None
+    except UnicodeDecodeError:
+        raise SheetError(f"{path} is not in UTF-8", hint="Save it again with that encoding.") from None
+    except OSError as error:
+        raise SheetError(f"{path} cannot be read: {error.strerror}") from None
+    return _parsed(path, name if name in lessons() else path.stem, text)
+
+
+def find_exercise(name: str) -> Exercise:
+    sheet_name, _, number = name.rpartition(".")
+    if not sheet_name:
+        hint = f"Write 5.1 for the first of lesson 5, or week3.1 for the first in week3.md. {_LISTING}"
+        raise SheetError(f"{name or 'Nothing'} is not the name of an exercise", hint=hint)
+    sheet = find_sheet(sheet_name)
+    if number not in sheet.exercises:
+        names = ", ".join(exercise.name for exercise in sheet.exercises.values())
+        raise SheetError(f"There is no exercise {name}", hint=f"That sheet has {names}.")
+    return sheet.exercises[number]
+
+
+def full_name(exercise: Exercise) -> str:
+    """A name that finds it from any working directory."""
+    return f"{exercise.path}.{exercise.name.rpartition('.')[2]}"
+
+
+def names_sheet(name: str) -> bool:
+    return name.endswith(".md") or "." not in Path(name).name
+
+
+def exercises_named(name: str) -> list[Exercise]:
+    """One exercise, or all of a sheet's."""
+    return list(find_sheet(name).exercises.values()) if names_sheet(name) else [find_exercise(name)]
+
+
+@lru_cache(maxsize=64)
+def _parsed(path: Path, name: str, text: str) -> Sheet:
+    """Until its text changes a sheet has the same exercises, whose solutions need not be run again."""
+    return SheetReader(path, name).read(text)
+
+
+# Parsing a sheet's Markdown into exercises.
 
 
 class SheetReader:
@@ -137,70 +196,50 @@ class SheetReader:
 
 def _handout(sections: Sequence[Section]) -> str:
     kept = (each for each in sections if not (each.level == 3 and each.heading.lower() in _SECRET))
-    pieces = (piece for each in kept for piece in (f"{'#' * each.level} {each.heading}".strip(), each.text()))
-    return "\n\n".join(filter(None, pieces)) + "\n"
+    texts = (text for each in kept for text in (f"{'#' * each.level} {each.heading}".strip(), each.text()))
+    return "\n\n".join(filter(None, texts)) + "\n"
 
 
-# Finding a sheet or an exercise by its name: `5.1` is shipped, and `week3.1` is in `week3.md`.
-
-_LISTING = "%exercise lists the lessons."
+# Splitting a Markdown file at its headings.
 
 
-@cache
-def lessons() -> dict[str, Path]:
-    """The shipped sheets, by their lessons' numbers."""
-    paths = sorted(Path(__file__).with_name("lessons").glob("*.md"))
-    return {str(int(path.name[:2])): path for path in paths}
+@dataclass
+class Section:
+    """A heading and what follows it, up to the next. What comes before the first has level 0."""
+
+    level: int
+    heading: str
+    line: int
+    lines: Sequence[str]  # of the whole file
+    nodes: list[SyntaxTreeNode] = field(default_factory=list)
+
+    def text(self, nodes: Sequence[SyntaxTreeNode] | None = None) -> str:
+        """The Markdown of these nodes, or of all."""
+        return "\n\n".join(map(self._source, self.nodes if nodes is None else nodes))
+
+    def item_text(self, item: SyntaxTreeNode) -> str:
+        """A list item's Markdown, without its bullet or number."""
+        source = self._source(item)
+        width = source.index(item.markup) + len(item.markup)
+        first, _, rest = source[width:].partition("\n")
+        return f"{first.strip()}\n{textwrap.dedent(rest)}".strip()
+
+    def _source(self, node: SyntaxTreeNode) -> str:
+        assert node.map
+        return "\n".join(self.lines[slice(*node.map)]).rstrip()
 
 
-def sheet_path(name: str) -> Path:
-    if name in lessons():
-        return lessons()[name]
-    return Path(name if name.endswith(".md") else f"{name}.md").absolute()
+def line_of(node: SyntaxTreeNode) -> int:
+    assert node.map
+    return node.map[0] + 1
 
 
-def find_sheet(name: str) -> Sheet:
-    path = sheet_path(name)
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except FileNotFoundError:
-        if name.isdecimal():
-            raise SheetError(f"There is no lesson {name}", hint=_LISTING) from None
-        raise SheetError(f"There is no file {path}", hint=f"Put the sheet there. {_LISTING}") from None
-    except UnicodeDecodeError:
-        raise SheetError(f"{path} is not in UTF-8", hint="Save it again with that encoding.") from None
-    except OSError as error:
-        raise SheetError(f"{path} cannot be read: {error.strerror}") from None
-    return _parsed(path, name if name in lessons() else path.stem, text)
-
-
-def find_exercise(name: str) -> Exercise:
-    sheet_name, _, number = name.rpartition(".")
-    if not sheet_name:
-        hint = f"Write 5.1 for the first of lesson 5, or week3.1 for the first in week3.md. {_LISTING}"
-        raise SheetError(f"{name or 'Nothing'} is not the name of an exercise", hint=hint)
-    sheet = find_sheet(sheet_name)
-    if number not in sheet.exercises:
-        names = ", ".join(exercise.name for exercise in sheet.exercises.values())
-        raise SheetError(f"There is no exercise {name}", hint=f"That sheet has {names}.")
-    return sheet.exercises[number]
-
-
-def full_name(exercise: Exercise) -> str:
-    """A name that finds it from any working directory."""
-    return f"{exercise.path}.{exercise.name.rpartition('.')[2]}"
-
-
-def names_sheet(name: str) -> bool:
-    return name.endswith(".md") or "." not in Path(name).name
-
-
-def exercises_named(name: str) -> list[Exercise]:
-    """One exercise, or all of a sheet's."""
-    return list(find_sheet(name).exercises.values()) if names_sheet(name) else [find_exercise(name)]
-
-
-@lru_cache(maxsize=64)
-def _parsed(path: Path, name: str, text: str) -> Sheet:
-    """Until its text changes a sheet has the same exercises, whose solutions need not be run again."""
-    return SheetReader(path, name).read(text)
+def sections_of(text: str) -> list[Section]:
+    lines = text.split("\n")
+    sections = [Section(0, "", 1, lines)]
+    for node in SyntaxTreeNode(MARKDOWN.parse(text)).children:
+        if node.type == "heading" and (level := int(node.tag[1])) <= _MAX_HEADING_LEVEL:
+            sections.append(Section(level, node.children[0].content, line_of(node), lines))
+        else:
+            sections[-1].nodes.append(node)
+    return sections

@@ -15,6 +15,47 @@ from io import TextIOWrapper
 from hive_kernel.cli import subcommands
 from hive_kernel.core.errors import HiveError, ParseError
 
+# As a shell reports a program that a signal has ended.
+INTERRUPTED, PIPE_CLOSED = 130, 141
+_GENERIC_ERROR = 40000  # Hive's code for an error in compiling that has no code of its own.
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and give its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    try:
+        return _reporting_errors(list(sys.argv[1:] if arguments is None else arguments))
+    except KeyboardInterrupt:
+        print("Interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes its streams as it exits, which would fail once more.
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return PIPE_CLOSED
+
+
+def _reporting_errors(arguments: list[str]) -> int:
+    try:
+        if arguments and arguments[0] in subcommands.names():
+            return subcommands.load(arguments[0]).main(arguments[1:])
+        options = _parse_options(arguments)
+        from hive_kernel.cli.driver import run
+
+        return run(options)
+    except HiveError as error:
+        print(error, file=sys.stderr)
+        return exit_status(error)
+
+
+def exit_status(error: HiveError) -> int:
+    """Hive exits with the error's code, of which a shell sees the last byte. Here that is never 0."""
+    in_compiling = error.kind in (HiveError.kind, ParseError.kind)
+    return (error.code or (_GENERIC_ERROR if in_compiling else 1)) % 256 or 1
+
+
 # The `hive` command's options, and Beeline's for a server.
 
 
@@ -82,8 +123,8 @@ def _parser() -> argparse.ArgumentParser:
         (("-d", "--define", "--hivevar"), "variables", "set the variable ${NAME}"),
         (("--hiveconf",), "settings", "change a setting"),
     ]:
-        for spellings, shown in [(names, purpose), (_with_one_dash(names), argparse.SUPPRESS)]:
-            add(*spellings, dest=destination, action="append", default=[], type=_pair, metavar="NAME=VALUE", help=shown)
+        for flags, shown in [(names, purpose), (_with_one_dash(names), argparse.SUPPRESS)]:
+            add(*flags, dest=destination, action="append", default=[], type=_pair, metavar="NAME=VALUE", help=shown)
     add("--database", metavar="NAME", help="start in this database")
     add("-database", help=argparse.SUPPRESS)
     add("-S", "--silent", action="store_true", help="print only rows, notices and errors")
@@ -108,46 +149,3 @@ def _pair(text: str) -> tuple[str, str]:
     if not (name and equals):
         raise argparse.ArgumentTypeError("it takes NAME=VALUE, with no space round the =")
     return name, value
-
-
-# `hiveql`, which takes the `hive` command's place.
-
-# As a shell reports a program that a signal has ended.
-INTERRUPTED, PIPE_CLOSED = 130, 141
-_GENERIC_ERROR = 40000  # Hive's code for an error in compiling that has no code of its own.
-
-
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Run the command, and give its exit status."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
-    try:
-        return _reporting_errors(list(sys.argv[1:] if arguments is None else arguments))
-    except KeyboardInterrupt:
-        print("Interrupted", file=sys.stderr)
-        return INTERRUPTED
-    except BrokenPipeError:
-        # Python flushes its streams as it exits, which would fail once more.
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        return PIPE_CLOSED
-
-
-def _reporting_errors(arguments: list[str]) -> int:
-    try:
-        if arguments and arguments[0] in subcommands.names():
-            return subcommands.load(arguments[0]).main(arguments[1:])
-        options = _parse_options(arguments)
-        from hive_kernel.cli.running import run
-
-        return run(options)
-    except HiveError as error:
-        print(error, file=sys.stderr)
-        return exit_status(error)
-
-
-def exit_status(error: HiveError) -> int:
-    """Hive exits with the error's code, of which a shell sees the last byte. Here that is never 0."""
-    in_compiling = error.kind in (HiveError.kind, ParseError.kind)
-    return (error.code or (_GENERIC_ERROR if in_compiling else 1)) % 256 or 1

@@ -18,14 +18,48 @@ from hive_kernel.remote.router import CONNECTION_COMMAND
 from hive_kernel.session import Session
 from hive_kernel.sql.script import split_script
 
-# Rows on standard output, and all else on standard error.
+QUIT = re.compile(r"quit|exit|!(?:q|quit|exit)", re.IGNORECASE)
 
 _PROGRESS_SECONDS = 1
 # What Hive's client runs by itself, with no header and no timing.
 _CLIENT_COMMAND = re.compile(r"!|(?:set|reset|dfs|add|list|delete\s+(?:file|jar|archive)s?)\b", re.IGNORECASE)
 
 
+class Quit(BaseException):
+    """`quit` or `exit`, at any depth of SOURCE."""
+
+
+class Console:
+    def __init__(self, session: Session) -> None:
+        self.session, self.environment = session, session.environment
+        self.printer = Printer(self.environment.settings)
+        self.environment.on_statement = self._begin
+        session.router.on_page = self.printer.rows
+
+    @guarded
+    def run(self, script: str) -> HiveError | None:
+        """Raises the first error. Where the settings ignore errors, gives the last statement's, if any."""
+        failure = None
+        for source in split_script(script):
+            failure = None
+            try:
+                for result in run_source(source, self.environment, self.printer.progress):
+                    self.printer.end(result)
+            except HiveError as error:
+                if not self.environment.settings.flag("hive.cli.errors.ignore"):
+                    raise
+                self.printer.say(failure := error)
+        return failure
+
+    def _begin(self, statement: str) -> None:
+        if QUIT.fullmatch(statement):
+            raise Quit
+        self.printer.begin(statement)
+
+
 class Printer:
+    """Prints rows on standard output, and all else on standard error."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.silent = self.verbose = False
@@ -99,40 +133,3 @@ def _write(text: str) -> None:
         raise
     except OSError as error:
         raise ExecutionError(f"The rows could not be written: {error.strerror}") from None
-
-
-# Running statements for the command line, whether they come from a script or from the prompt.
-
-QUIT = re.compile(r"quit|exit|!(?:q|quit|exit)", re.IGNORECASE)
-
-
-class Quit(BaseException):
-    """`quit` or `exit`, at any depth of SOURCE."""
-
-
-class Console:
-    def __init__(self, session: Session) -> None:
-        self.session, self.environment = session, session.environment
-        self.printer = Printer(self.environment.settings)
-        self.environment.on_statement = self._begin
-        session.router.on_page = self.printer.rows
-
-    @guarded
-    def run(self, script: str) -> HiveError | None:
-        """Raises the first error. Where the settings pass over errors, gives the last statement's, if any."""
-        failure = None
-        for source in split_script(script):
-            failure = None
-            try:
-                for result in run_source(source, self.environment, self.printer.progress):
-                    self.printer.end(result)
-            except HiveError as error:
-                if not self.environment.settings.flag("hive.cli.errors.ignore"):
-                    raise
-                self.printer.say(failure := error)
-        return failure
-
-    def _begin(self, statement: str) -> None:
-        if QUIT.fullmatch(statement):
-            raise Quit
-        self.printer.begin(statement)

@@ -19,15 +19,13 @@ from hive_kernel.cli.console import QUIT, Console
 from hive_kernel.commands.environment import Environment
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings.secrets import may_hold_secret
-from hive_kernel.session.completion import help_at
-from hive_kernel.session.completion.candidates import complete
-from hive_kernel.session.completion.reading import is_finished
+from hive_kernel.session.completion import complete, help_at, is_finished
 
 _HISTORY_FILE = "~/.hiveql_history"
 _GREETING = "End a statement with a semicolon. Tab completes, name? gives help, and Ctrl-D leaves."
 
 
-def converse(console: Console) -> None:
+def run_prompt(console: Console) -> None:
     """Run what is typed, until Ctrl-D or `quit`. An error or Ctrl-C ends only its own statement."""
     environment = console.environment
     prompt = PromptSession[str](

@@ -21,21 +21,21 @@ _WIDTH, _HEIGHT = 720, 290
 _LEFT, _RIGHT, _TOP, _BOTTOM = 70, _WIDTH - 20, 36, _HEIGHT - 46
 _SLANTED_WIDTH = 22
 _MAX_LABEL_LENGTH = 19
-_LARGEST = 1e300  # Beyond it, the axis's own arithmetic overflows.
+_MAX_MAGNITUDE = 1e300  # Beyond it, the axis's own arithmetic overflows.
 
 Series = Sequence[float | None]
 
 
 @dataclass(frozen=True)
 class _Axis:
-    """Round numbers that take in zero and all the values."""
+    """Round numbers that cover zero and all the values."""
 
     ticks: Sequence[float]
 
     @classmethod
     def around(cls, values: Sequence[float]) -> _Axis:
         low, high = min([0, *values]), max([0, *values])
-        rough = max((high - low) / 6, 1 / _LARGEST) if high > low else 1
+        rough = max((high - low) / 6, 1 / _MAX_MAGNITUDE) if high > low else 1
         if all(value % 1 == 0 for value in values):  # There is no half of a count.
             rough = max(rough, 1)
         unit = 10.0 ** math.floor(math.log10(rough))
@@ -56,7 +56,7 @@ def chart_of(result: Result, kind: str) -> Markup:
     labels = ["NULL" if cell is None else cell for [cell] in printed_rows(result.columns[:1], 0, result.row_count)]
     axis = _Axis.around([value for values in series for value in values if value is not None])
     slot, names = (_RIGHT - _LEFT) / max(len(labels), 1), [name for name, _ in numeric]
-    height = _HEIGHT + _room_for(labels, slot)
+    height = _HEIGHT + _label_height(labels, slot)
     return picture(
         _WIDTH,
         height,
@@ -81,7 +81,7 @@ def _require_drawable(result: Result, kind: str, series_count: int) -> None:
 
 
 def _finite(value: float | Decimal | None) -> float | None:
-    return float(value) if value is not None and abs(float(value)) < _LARGEST else None
+    return float(value) if value is not None and abs(float(value)) < _MAX_MAGNITUDE else None
 
 
 def _grid(axis: _Axis) -> Iterator[Markup]:
@@ -115,30 +115,30 @@ def _lines(series: Sequence[Series], axis: _Axis, slot: float) -> Iterator[Marku
 
 
 def _labels(labels: Sequence[str], slot: float) -> Iterator[Markup]:
-    """Level where they all fit side by side, and otherwise slanted, as many as there is room for."""
-    is_level = _are_level(labels, slot)
-    for row in range(0, len(labels), 1 if is_level else math.ceil(_SLANTED_WIDTH / slot)):
+    """Horizontal where they all fit side by side. Otherwise slanted, and only as many as fit."""
+    is_horizontal = _fit_horizontally(labels, slot)
+    for row in range(0, len(labels), 1 if is_horizontal else math.ceil(_SLANTED_WIDTH / slot)):
         x, y = _LEFT + slot * (row + 0.5), _BOTTOM + 16
-        if is_level:
+        if is_horizontal:
             yield tag("text", labels[row], x=x, y=y, text_anchor="middle")
         else:
             place = f"translate({x + 3:.1f} {y - 3}) rotate(-40)"
             yield tag("text", shortened(labels[row], _MAX_LABEL_LENGTH), transform=place, text_anchor="end")
 
 
-def _are_level(labels: Sequence[str], slot: float) -> bool:
+def _fit_horizontally(labels: Sequence[str], slot: float) -> bool:
     return all(text_width(label) + 6 < slot for label in labels)
 
 
-def _room_for(labels: Sequence[str], slot: float) -> float:
-    if _are_level(labels, slot):
+def _label_height(labels: Sequence[str], slot: float) -> float:
+    if _fit_horizontally(labels, slot):
         return 0
     return 0.64 * max(text_width(shortened(label, _MAX_LABEL_LENGTH)) for label in labels) - 8
 
 
 def _legend(names: Sequence[str]) -> Iterator[Markup]:
-    x, room = _LEFT, ((_RIGHT - _LEFT) // len(names) - 28) // LETTER_WIDTH
-    for number, name in enumerate(shortened(name, room) for name in names):
+    x, max_letters = _LEFT, ((_RIGHT - _LEFT) // len(names) - 28) // LETTER_WIDTH
+    for number, name in enumerate(shortened(name, max_letters) for name in names):
         yield tag("rect", x=x, y=9, width=10, height=10, rx=2, fill=series_colour(number))
         yield tag("text", name, x=x + 15, y=18)
         x += 28 + text_width(name)

@@ -27,19 +27,19 @@ class Progress:
 
     def __init__(self) -> None:
         self._identity: str | None = None
-        self._chunks: tuple[int, int] | None = None
+        self._progress: tuple[int, int] | None = None
         self._started = time.monotonic()
         # This tells the kernel which cell an output from another thread belongs to.
         self._context = contextvars.copy_context()
 
     def report(self, done: int, total: int) -> None:
-        self._chunks = (done, total)
+        self._progress = (done, total)
 
     def tick(self) -> None:
         if (seconds := time.monotonic() - self._started) < _QUIET_SECONDS:
             return
         text = f"Running for {seconds:.0f} s"
-        done, total = self._chunks or (None, None)
+        done, total = self._progress or (None, None)
         bar = tag("progress", value=done, max=total, style="vertical-align:middle")
         is_shown, self._identity = self._identity is not None, self._identity or uuid.uuid4().hex
         output = Output(themed(bar, " ", tag("small", text)), text)

@@ -19,37 +19,11 @@ from hive_kernel.display.plans import TOO_LARGE, can_draw, show_plan
 from hive_kernel.display.tables import Row, costs, footer, notices, printed_rows, table, text_table, typed_table
 from hive_kernel.display.theme import themed
 
-# What SHOW, DESCRIBE and dfs print: a plain table, or lines of text.
+# A listing is read whole, so it is cut far later than a query's rows.
+_LISTING_LINES = 2_000
 
 _MAX_LINE_LENGTH = 20_000
 _HEADINGS_OF_TEXT = ("DFS Output", "output")  # what dfs and a shell command print
-
-
-def listing(names: Sequence[str], rows: Sequence[Row], lines: Sequence[str]) -> Markup:
-    """`lines` are the same rows as Hive lays them out."""
-    cells = [[shortened(cell or "", _MAX_LINE_LENGTH) for cell in row] for row in rows]
-    if len(names) == 1 and (names[0] in _HEADINGS_OF_TEXT or not all(_is_name(line) for [line] in cells)):
-        return tag("pre", "\n".join(shortened(line, _MAX_LINE_LENGTH) for line in lines))
-    return table((tag("th", name) for name in names), _rows(cells, names[0]))
-
-
-def _is_name(line: str) -> bool:
-    return len(line.split()) == 1
-
-
-def _rows(rows: Sequence[Sequence[str]], first_name: str) -> Iterator[Markup]:
-    """Hive's `# Section` lines become headings, and its blank lines and repeated headers go."""
-    for first, *rest in rows:
-        if first.startswith("# ") and not any(rest):
-            yield tag("tr", tag("th", first[2:], colspan=1 + len(rest)))
-        elif (first or any(rest)) and first != f"# {first_name}":
-            yield tag("tr", (tag("td", cell) for cell in (first, *rest)))
-
-
-# Showing a result. A subclass of Result gets a display of its own with `@show.register`.
-
-# A listing is read whole, so it is cut far later than a query's rows.
-_LISTING_LINES = 2_000
 
 
 @dataclass(frozen=True)
@@ -134,3 +108,27 @@ def _framed(result: Result, view: View, html: Content, text: str, extent: str | 
     line = " · ".join(filter(None, parts))
     whole = themed(html, footer(line) if line else None, notices(result.notices), styles=("table",))
     return Output(whole, "\n".join(filter(None, [text, line, *map(str, result.notices)])))
+
+
+# Listings, which SHOW, DESCRIBE and dfs print: a plain table, or lines of text.
+
+
+def listing(names: Sequence[str], rows: Sequence[Row], lines: Sequence[str]) -> Markup:
+    """`lines` are the same rows as Hive formats them."""
+    cells = [[shortened(cell or "", _MAX_LINE_LENGTH) for cell in row] for row in rows]
+    if len(names) == 1 and (names[0] in _HEADINGS_OF_TEXT or not all(_is_name(line) for [line] in cells)):
+        return tag("pre", "\n".join(shortened(line, _MAX_LINE_LENGTH) for line in lines))
+    return table((tag("th", name) for name in names), _rows(cells, names[0]))
+
+
+def _is_name(line: str) -> bool:
+    return len(line.split()) == 1
+
+
+def _rows(rows: Sequence[Sequence[str]], first_name: str) -> Iterator[Markup]:
+    """Hive's `# Section` lines become headings, and its blank lines and repeated headers go."""
+    for first, *rest in rows:
+        if first.startswith("# ") and not any(rest):
+            yield tag("tr", tag("th", first[2:], colspan=1 + len(rest)))
+        elif (first or any(rest)) and first != f"# {first_name}":
+            yield tag("tr", (tag("td", cell) for cell in (first, *rest)))

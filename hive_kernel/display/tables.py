@@ -1,4 +1,4 @@
-"""Rows as an HTML table, and as aligned text."""
+"""Rows as an HTML table and as aligned text, and the notices, errors and footer around them."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def value(text: str | None) -> Markup:
         return value(text[:MAX_CELL_LENGTH]) + tag("em", f"… {len(text):,} characters in all")
     if text.isprintable():
         return escape(text)
-    return joined(tag("em", piece) if at % 2 else piece for at, piece in enumerate(CONTROLS.split(text)))
+    return joined(tag("em", part) if at % 2 else part for at, part in enumerate(CONTROLS.split(text)))
 
 
 def table(headings: Content, rows: Content) -> Markup:
@@ -70,8 +70,10 @@ def _is_plain(row: Row) -> bool:
 
 @lru_cache(maxsize=1_000)
 def column_heading(name: str, type_: DataType) -> Markup:
-    spelled = str(type_)
-    label = tag("small", shortened(spelled, _MAX_TYPE_LENGTH), title=spelled if spelled[_MAX_TYPE_LENGTH:] else None)
+    type_name = str(type_)
+    label = tag(
+        "small", shortened(type_name, _MAX_TYPE_LENGTH), title=type_name if type_name[_MAX_TYPE_LENGTH:] else None
+    )
     return tag("th", name, tag("br"), label, align="right" if type_.is_numeric else None)
 
 
@@ -87,9 +89,6 @@ def _as_text(cell: str | None) -> str:
     if cell is None:
         return "NULL"
     return f"'{cell}'" if cell in ("", "NULL") else visible(shortened(cell, MAX_CELL_LENGTH))
-
-
-# What is said around a result: its notices, and a footer on what it took.
 
 
 def notices(given: Iterable[Notice]) -> Markup:

@@ -35,7 +35,7 @@ COLOURS = {
     "warn": Colour("#f57c00", "#ffb74d", "warn-color1"),
     "bad": Colour("#d32f2f", "#e57373", "error-color1"),
 }
-# For telling series, buckets or reducers apart. Each shows on both papers.
+# To distinguish series, buckets or reducers. Each is visible on light and on dark.
 SERIES = ("#3d8bd9", "#f0932b", "#2fa889", "#d9567b", "#9572d1", "#b59a2a", "#45b3cc", "#8a8f98")
 LETTER_WIDTH = 7
 

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from typing import Literal
 
-from hive_kernel.core.errors import UnsupportedError
+from hive_kernel.compute.columns.groups import Groups
+from hive_kernel.core.errors import HiveError, UnsupportedError
 from hive_kernel.display.outputs import Output
-from hive_kernel.explore.models import defaults, tables, trials
+from hive_kernel.explore.models import inputs
 from hive_kernel.explore.models.buckets import placement_of
+from hive_kernel.explore.models.inputs import Source
 from hive_kernel.explore.models.join_matches import KINDS, JoinQuestion, matching_of
 from hive_kernel.explore.models.join_strategies import TASKS_SHOWN, steps_of
 from hive_kernel.explore.models.partitions import pruning_of
 from hive_kernel.explore.models.shuffles import arrangements_of, salting_of
-from hive_kernel.explore.models.trials import Snapshot, Source
-from hive_kernel.explore.views.buckets import HASHES, MOST_FILES, draw_placement
+from hive_kernel.explore.models.trials import Snapshot, Trial
+from hive_kernel.explore.models.warehouse import catalog_of, file_named, file_names, starting_table, stored_as
+from hive_kernel.explore.views.buckets import HASHES, MAX_FILES, draw_placement
 from hive_kernel.explore.views.controls import Buttons, Explorer, Menu, NumberBox, Slider, State, TextBox
 from hive_kernel.explore.views.join_matches import draw_matching
 from hive_kernel.explore.views.join_strategies import STEPS, STRATEGIES, draw_steps
@@ -21,32 +24,36 @@ from hive_kernel.explore.views.partitions import draw_pruning
 from hive_kernel.explore.views.shuffles import draw_arrangements, draw_salting
 from hive_kernel.explore.views.warehouse import draw_warehouse
 from hive_kernel.session import Session
+from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.tree import TableName
 
 __all__ = ["Explorer", "buckets", "joins", "partitions", "shuffle", "warehouse"]
 
-_MOST_BUCKETS, _MOST_REDUCERS, _MOST_SALT = 100_000, 64, 10_000
+_MAX_BUCKETS, _MAX_REDUCERS, _MAX_SALT = 100_000, 64, 10_000
 _FILES_LISTED = 500
+
+_ROWS_SAMPLED = 200
+_COLUMNS_SAMPLED = 20
 
 
 def warehouse(session: Session, table: str = "", *, file: str = "", row: int = 1) -> Explorer:
     """Databases, tables, columns and directories, and a file's bytes beside its rows."""
-    snapshot, _ = _opened(session)
-    start = tables.starting_table(snapshot, table)
-    first_file = file and tables.file_named(snapshot, start, file)
+    snapshot, _ = _open_snapshot(session)
+    start = starting_table(snapshot, table)
+    first_file = file and file_named(snapshot, start, file)
 
     def draw(database: str, table: str, file: str, row: int) -> Output:
-        stored = tables.stored_as(snapshot, TableName(database, table), file, row) if table else None
-        return draw_warehouse(tables.catalog_of(snapshot), database, stored)
+        stored = stored_as(snapshot, TableName(database, table), file, row) if table else None
+        return draw_warehouse(catalog_of(snapshot), database, stored)
 
     def files(state: State) -> list[str]:
-        names = tables.file_names(snapshot, TableName(state["database"], state["table"]))
+        names = file_names(snapshot, TableName(state["database"], state["table"]))
         return [name for at, name in enumerate(names) if at < _FILES_LISTED or name == first_file]
 
     return Explorer(
         draw,
-        database=Menu("Database", start.database, lambda state: list(tables.catalog_of(snapshot))),
-        table=Menu("Table", start.name, lambda state: tables.catalog_of(snapshot).get(state["database"], [])),
+        database=Menu("Database", start.database, lambda state: list(catalog_of(snapshot))),
+        table=Menu("Table", start.name, lambda state: catalog_of(snapshot).get(state["database"], [])),
         file=Menu("File", first_file, files),
         row=NumberBox("From row", row, 1, 10**12),
         hidden=lambda state: () if state["file"] else ("file", "row"),
@@ -55,7 +62,7 @@ def warehouse(session: Session, table: str = "", *, file: str = "", row: int = 1
 
 def partitions(session: Session, table: str = "samples.page_views", *, where: str = "") -> Explorer:
     """Which directories a WHERE reads, and the bytes that it saves."""
-    snapshot, [source] = _opened(session, table)
+    snapshot, [source] = _open_snapshot(session, table)
     return Explorer(
         lambda where: draw_pruning(pruning_of(snapshot, source, where)),
         where=TextBox("WHERE", where, "Type a condition, and press Enter", "880px"),
@@ -72,9 +79,9 @@ def buckets(
     sample: str = "",
 ) -> Explorer:
     """Each key's hash, remainder and file, and the files that a TABLESAMPLE reads."""
-    snapshot, [source] = _opened(session, table)
+    snapshot, [source] = _open_snapshot(session, table)
     with snapshot.trial() as trial:
-        key, stored = key or defaults.bucket_key(trial, source), trial.stored_table(source)
+        key, stored = key or _default_bucket_key(trial, source), trial.stored_table(source)
     versions = {"hive2": 1, "hive3": 2}
     own_count = stored.bucketing.count if stored and stored.bucketing else 4
     own_hash = "hive3" if stored and stored.bucketing_version == 2 else "hive2"
@@ -85,7 +92,7 @@ def buckets(
     return Explorer(
         draw,
         key=TextBox("CLUSTERED BY", key, width="19em"),
-        count=Slider("Buckets", own_count if count is None else count, MOST_FILES, _MOST_BUCKETS),
+        count=Slider("Buckets", own_count if count is None else count, MAX_FILES, _MAX_BUCKETS),
         sample=TextBox("TABLESAMPLE BUCKET", sample, "1 OUT OF 4", "21em"),
         hash=Buttons("Hash", hash or own_hash, {name: HASHES[version] for name, version in versions.items()}),
     )
@@ -105,11 +112,11 @@ def joins(
     reducers: int = 3,
 ) -> Explorer:
     """Lines between matching rows, for each kind of join; and the rows that each strategy moves."""
-    snapshot, [first, second] = _opened(session, left, right)
+    snapshot, [first, second] = _open_snapshot(session, left, right)
     if first.alias == second.alias:
         first, second = first._replace(given_alias="a"), second._replace(given_alias="b")
     with snapshot.trial() as trial:
-        on = defaults.join_condition(trial, first, second) if on is None else on
+        on = _default_join_condition(trial, first, second) if on is None else on
 
     def draw(strategy: str, step: int, reducers: int, **rest: str) -> Output:
         question = JoinQuestion((first, second), **rest)
@@ -125,7 +132,7 @@ def joins(
         clause=Buttons("goes in", clause, {"on": "ON", "where": "WHERE"}),
         strategy=Buttons("Show", strategy, {"none": "Matches", **STRATEGIES}),
         step=Buttons("Step", step, STEPS),
-        reducers=Slider("Reducers", reducers, TASKS_SHOWN, _MOST_REDUCERS),
+        reducers=Slider("Reducers", reducers, TASKS_SHOWN, _MAX_REDUCERS),
         hidden=lambda state: {"none": ("step", "reducers"), "shuffle": ()}.get(state["strategy"], ("reducers",)),
     )
 
@@ -137,10 +144,10 @@ def shuffle(
     if not table:
         table, usual_key = ("samples.staff", "dept_id") if salt is None else ("samples.skewed_orders", "city")
         key = key or usual_key
-    snapshot, [source] = _opened(session, table)
+    snapshot, [source] = _open_snapshot(session, table)
     with snapshot.trial() as trial:
-        key = key or defaults.repeating_key(trial, source)
-        sort = sort or defaults.sort_key(trial, source, key)
+        key = key or _default_shuffle_key(trial, source)
+        sort = sort or _default_sort_key(trial, source, key)
 
     def draw(view: str, key: str, sort: str, reducers: int, salt: int) -> Output:
         if view == "clauses":
@@ -152,16 +159,69 @@ def shuffle(
         view=Buttons("", "clauses" if salt is None else "skew", {"clauses": "BY clauses", "skew": "Skew"}),
         key=TextBox("Key", key, width="14em"),
         sort=TextBox("Sort by", sort, width="16em"),
-        salt=Slider("Salt", 8 if salt is None else salt, 32, _MOST_SALT),
-        reducers=Slider("Reducers", reducers, 12, _MOST_REDUCERS),
+        salt=Slider("Salt", 8 if salt is None else salt, 32, _MAX_SALT),
+        reducers=Slider("Reducers", reducers, 12, _MAX_REDUCERS),
         hidden=lambda state: ["salt" if state["view"] == "clauses" else "sort"],
     )
 
 
-def _opened(session: Session, *names: str) -> tuple[Snapshot, list[Source]]:
+def _open_snapshot(session: Session, *names: str) -> tuple[Snapshot, list[Source]]:
     if session.router.server:
         hint = "An explorer is drawn from the files of the local warehouse. !close goes back to that."
         raise UnsupportedError("Explorers do not work on a server", hint=hint)
     snapshot = Snapshot(session.environment)
     with snapshot.trial() as trial:
-        return snapshot, [trials.source(trial.expanded(name)) for name in names]
+        return snapshot, [inputs.source(trial.expanded(name)) for name in names]
+
+
+# Where an explorer starts when it is given only a table.
+
+
+def _default_bucket_key(trial: Trial, source: Source) -> str:
+    return ", ".join(map(backticked_if_needed, _bucket_columns(trial, source) or _primitive_columns(trial, source)[:1]))
+
+
+def _default_shuffle_key(trial: Trial, source: Source) -> str:
+    """The column with the fewest values, but more than one, since rows that share a key show a shuffle."""
+    names = [backticked_if_needed(name) for name in _primitive_columns(trial, source)[:_COLUMNS_SAMPLED]]
+    columns = trial.query(f"SELECT {', '.join(names)} FROM {source} LIMIT {_ROWS_SAMPLED}").columns
+    counts = [Groups.by([column]).count for column in columns]
+    return min(zip(names, counts, strict=True), key=lambda pair: (pair[1] < 2, pair[1]))[0]
+
+
+def _default_sort_key(trial: Trial, source: Source, key: str) -> str:
+    """A number that is not an id, if there is one."""
+    types = trial.columns_of(source)
+    best = min(
+        _primitive_columns(trial, source), key=lambda name: (name == key, not types[name].is_numeric, _is_id(name))
+    )
+    return backticked_if_needed(best)
+
+
+def _default_join_condition(trial: Trial, left: Source, right: Source) -> str:
+    others = trial.columns_of(right)
+    if not (
+        shared := [name for name in _primitive_columns(trial, left) if name in others and others[name].is_primitive]
+    ):
+        raise HiveError(
+            f"{left.name} and {right.name} have no column of the same name to join on",
+            hint=f"Say how they match: --on {left.alias}.x = {right.alias}.y",
+        )
+    bucketed = _bucket_columns(trial, left)
+    name = backticked_if_needed(min(shared, key=lambda name: (name not in bucketed, not _is_id(name))))
+    return f"{left.alias}.{name} = {right.alias}.{name}"
+
+
+def _primitive_columns(trial: Trial, source: Source) -> list[str]:
+    """The columns that are not nested, if there are any."""
+    types = trial.columns_of(source)
+    return [name for name, type_ in types.items() if type_.is_primitive] or list(types)
+
+
+def _bucket_columns(trial: Trial, source: Source) -> tuple[str, ...]:
+    table = trial.stored_table(source)
+    return table.bucketing.columns if table and table.bucketing else ()
+
+
+def _is_id(name: str) -> bool:
+    return name == "id" or name.endswith("_id")

@@ -1,7 +1,7 @@
 """Statements that run on a cluster's HiveServer2, and plans that come from one.
 
-`router` decides what goes where. `server` runs a statement as an `operation`, over a `line` to an `address`,
-and `values` turns the answer into the same columns that a local statement gives.
+`router` decides what goes where. `server` runs a statement over a `connection` to an `address`,
+and `results` turns the answer into the same columns that a local statement gives.
 """
 
 from hive_kernel.remote.connection import ConnectionFailedError, ServerError

@@ -99,7 +99,7 @@ def _pairs(text: str | None) -> dict[str, str]:
 
 
 def _checked(given: Mapping[str, str]) -> dict[str, str]:
-    """The options with their defaults. None is passed over, since it may be what asks for encryption."""
+    """The options with their defaults. None is ignored, since it may be what asks for encryption."""
     options = {name: choices[0] for name, choices in _OPTIONS.items() if choices}
     for name, value in given.items():
         if name in _JAVA_OPTIONS:

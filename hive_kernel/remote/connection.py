@@ -24,19 +24,34 @@ from hive_kernel.core.errors import ExecutionError, HiveError
 from hive_kernel.core.users import current_user
 from hive_kernel.remote.address import PASSWORD_HINT, Address
 
-# What goes wrong on a server, and on the way to it.
-
-_WRAPPING = re.compile(r"(?:(?:[\w$]+\.)+\w+Exception: |Error while \w+ statement: |Error running query: |FAILED: )*")
+_ERROR_PREFIXES = re.compile(
+    r"(?:(?:[\w$]+\.)+\w+Exception: |Error while \w+ statement: |Error running query: |FAILED: )*"
+)
 _HIVE_HEADLINE = re.compile(r"(\w+Exception|Execution Error,) (?:\[Error (?P<code>\d{1,9})\]: )?")
 _SPARK_HEADLINE = re.compile(r"\[[\w.]+\] (?:[\w$]+\.)+(\w+Exception):\s+")
 _STACK_TRACE = re.compile(r"\n\s+at [\w$./<>]+\(")
-_HINTS = {
+_ERROR_HINTS = {
     "Invalid SessionHandle": "The server has ended this session, perhaps for being idle. !connect again.",
     **dict.fromkeys(
         ["[Error 10001]", "[TABLE_OR_VIEW_NOT_FOUND]"],
         "This ran on the server. !upload NAME copies a local table or a DataFrame there.",
     ),
 }
+
+# A server that is silent for this long on a call that needs no work counts as gone.
+TIMEOUT_SECONDS = 60.0
+_POLL_SECONDS = 0.1  # On Windows, Ctrl-C does not end a wait.
+_FAILURES = (hiveserver2.TStatusCode.ERROR_STATUS, hiveserver2.TStatusCode.INVALID_HANDLE_STATUS)
+_NO_PASSWORD = "anonymous"  # What Hive's own driver sends: SASL refuses an empty one.
+
+_Reply = Future[Any]
+
+PAGE_ROWS = 10_000
+_RUNNING_STATES = (TOperationState.INITIALIZED_STATE, TOperationState.PENDING_STATE, TOperationState.RUNNING_STATE)
+_FIRST_PAUSE, _MAX_PAUSE = 0.005, 0.5
+_FETCH_ROWS, _FETCH_LOG = 0, 1
+_LOG_LINES = 1000
+_JOB_PROGRESS = re.compile(rb"map = (\d+)%,\s+reduce = (\d+)%")
 
 
 class ConnectionFailedError(HiveError):
@@ -49,11 +64,11 @@ class ServerError(ExecutionError):
     """A statement that the server refused or failed, in the server's words."""
 
     @classmethod
-    def saying(cls, report: str | None) -> ServerError:
+    def from_report(cls, report: str | None) -> ServerError:
         """Without the wrapping and the Java stack, so that Hive's errors start as the local ones do."""
         text = _STACK_TRACE.split(report or "The server gave no reason", maxsplit=1)[0]
-        text = _WRAPPING.sub("", text, count=1).strip()
-        hint = next((hint for sign, hint in _HINTS.items() if sign in text), None)
+        text = _ERROR_PREFIXES.sub("", text, count=1).strip()
+        hint = next((hint for sign, hint in _ERROR_HINTS.items() if sign in text), None)
         if not (headline := _HIVE_HEADLINE.match(text) or _SPARK_HEADLINE.match(text)):
             return cls(text, hint=hint)
         code = headline.groupdict().get("code")
@@ -62,21 +77,11 @@ class ServerError(ExecutionError):
         return error
 
 
-# One connection to HiveServer2, on which each call is made once.
-
-# A server that is silent for this long on a call that needs no work counts as gone.
-PATIENCE_SECONDS = 60.0
-_WAKING_SECONDS = 0.1  # On Windows, Ctrl-C does not end a wait.
-_FAILURES = (hiveserver2.TStatusCode.ERROR_STATUS, hiveserver2.TStatusCode.INVALID_HANDLE_STATUS)
-_NO_PASSWORD = "anonymous"  # What Hive's own driver sends: SASL refuses an empty one.
-
 # With no handler, Thrift's tracebacks would be printed beside our own message.
 logging.getLogger("thrift").addHandler(logging.NullHandler())
 
-_Reply = Future[Any]
 
-
-class Line:
+class Connection:
     """Calls run in order on a thread of their own, so that an interrupt never cuts a message in half."""
 
     def __init__(self, address: Address, password: str | None) -> None:
@@ -87,33 +92,33 @@ class Line:
         self._jobs = SimpleQueue[tuple[Callable[[], Any], _Reply] | None]()
         threading.Thread(target=self._work, name=f"HiveServer2 {address}", daemon=True).start()
         try:
-            self.wait(self.later(self._open), PATIENCE_SECONDS)
+            self.wait(self.submit(self._open), TIMEOUT_SECONDS)
         except BaseException:
             self.close()
             raise
 
-    def another(self) -> Line:
-        return Line(self.address, self._password)
+    def open_another(self) -> Connection:
+        return Connection(self.address, self._password)
 
     def call(self, method: str, **fields: Any) -> Any:
         """For what the server answers at once."""
-        return self.wait(self.send(method, **fields), PATIENCE_SECONDS)
+        return self.wait(self.send(method, **fields), TIMEOUT_SECONDS)
 
     def send(self, method: str, **fields: Any) -> _Reply:
-        return self.later(lambda: self.exchange(method, **fields))
+        return self.submit(lambda: self.exchange(method, **fields))
 
-    def later(self, job: Callable[[], Any]) -> _Reply:
-        """Run a job on the line's thread, after all that was sent before it."""
+    def submit(self, job: Callable[[], Any]) -> _Reply:
+        """Run a job on the connection's thread, after all that was sent before it."""
         reply = _Reply()
         self._jobs.put((job, reply))
         return reply
 
-    def wait(self, reply: _Reply, patience: float = float("inf")) -> Any:
-        deadline = time.monotonic() + patience
-        while not wait([reply], _WAKING_SECONDS).done:
+    def wait(self, reply: _Reply, timeout: float = float("inf")) -> Any:
+        deadline = time.monotonic() + timeout
+        while not wait([reply], _POLL_SECONDS).done:
             if time.monotonic() > deadline:
                 self.is_lost = True
-                raise ConnectionFailedError(f"{self.address} gave no answer in {patience:.0f} seconds")
+                raise ConnectionFailedError(f"{self.address} gave no answer in {timeout:.0f} seconds")
         return reply.result()
 
     def exchange(self, method: str, **fields: Any) -> Any:
@@ -129,7 +134,7 @@ class Line:
             raise self._failure(error, is_opening=method == "OpenSession") from None
         if response.status.statusCode in _FAILURES:
             report = response.status.errorMessage or ""
-            raise ServerError.saying(self._discreet(report) if method == "OpenSession" else report)
+            raise ServerError.from_report(self._redact(report) if method == "OpenSession" else report)
         return response
 
     def close(self) -> None:
@@ -173,9 +178,9 @@ class Line:
         if "read 0 bytes" in reason or isinstance(cause, EOFError):
             reason = "the server hung up"
         what = f"Could not connect to {self.address}" if is_opening else f"The connection to {self.address} was lost"
-        return ConnectionFailedError(f"{what}: {self._discreet(reason)}", hint=_hint(cause, reason, self.address))
+        return ConnectionFailedError(f"{what}: {self._redact(reason)}", hint=_hint(cause, reason, self.address))
 
-    def _discreet(self, reason: str) -> str:
+    def _redact(self, reason: str) -> str:
         """A refused login may be quoted, as text or as bytes. Stars would show where the password stood."""
         if self._password and (self._password in reason or repr(self._password.encode())[2:-1] in reason):
             return "the reason is not shown"
@@ -196,46 +201,39 @@ def _hint(cause: object, reason: str, address: Address) -> str:
     return "Check the host and port, and that ssl, auth and transportMode are as the server has them."
 
 
-# A statement's life on the server: started once, watched, read in pages, and then closed or cancelled.
-
-PAGE_ROWS = 10_000
-_UNDER_WAY = (TOperationState.INITIALIZED_STATE, TOperationState.PENDING_STATE, TOperationState.RUNNING_STATE)
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.005, 0.5
-_ROWS, _LOG = 0, 1
-_LOG_LINES = 1000
-_JOB_PROGRESS = re.compile(rb"map = (\d+)%,\s+reduce = (\d+)%")
+# A statement's life on the server: started once, polled, fetched in pages, and then closed or cancelled.
 
 
 class Operation:
-    def __init__(self, line: Line, method: str, **fields: Any) -> None:
-        self._line = line
-        self._start: _Reply = line.send(method, **fields)
+    def __init__(self, connection: Connection, method: str, **fields: Any) -> None:
+        self._connection = connection
+        self._start: _Reply = connection.send(method, **fields)
 
     @property
     def _handle(self) -> Any:
         """Hive compiles a statement before it answers, which may take any time."""
-        return self._line.wait(self._start).operationHandle
+        return self._connection.wait(self._start).operationHandle
 
     def finish(self, on_progress: Callable[[int, int], None] | None = None) -> bool:
         """Wait for the statement's end, and say whether it has rows to fetch."""
         pause = _FIRST_PAUSE
-        while (status := self._status()).operationState in _UNDER_WAY:
+        while (status := self._status()).operationState in _RUNNING_STATES:
             if on_progress and (percent := self._percent_done()) is not None:
                 on_progress(percent, 100)
-            time.sleep(pause := min(2 * pause, _LONGEST_PAUSE))
+            time.sleep(pause := min(2 * pause, _MAX_PAUSE))
         if status.operationState != TOperationState.FINISHED_STATE:
             ending = "The statement was cancelled on the server, or ran out of time there"
-            raise ServerError.saying(status.errorMessage or ending)
+            raise ServerError.from_report(status.errorMessage or ending)
         return bool(self._handle.hasResultSet if status.hasResultSet is None else status.hasResultSet)
 
     def descriptions(self) -> Sequence[Any]:
         """A TColumnDesc for each column."""
-        schema = self._line.call("GetResultSetMetadata", operationHandle=self._handle).schema
+        schema = self._connection.call("GetResultSetMetadata", operationHandle=self._handle).schema
         return schema.columns if schema else []
 
     def page(self, rows: int) -> Sequence[Any]:
         """Up to this many more rows, as each column's values and NULL bits. Nothing, at the end."""
-        return self._fetch(_ROWS, rows, float("inf"))  # Hive runs a query that needs no job as it is read.
+        return self._fetch(_FETCH_ROWS, rows, float("inf"))  # Hive runs a query that needs no job as it is read.
 
     def text_rows(self) -> list[tuple[str, ...]]:
         """Every row, for an answer that is short."""
@@ -244,11 +242,11 @@ class Operation:
         return [tuple(map(_text, row)) for row in rows]
 
     def _status(self) -> Any:
-        return self._line.call("GetOperationStatus", operationHandle=self._handle)
+        return self._connection.call("GetOperationStatus", operationHandle=self._handle)
 
-    def _fetch(self, kind: int, rows: int, patience: float) -> Sequence[Any]:
-        reply = self._line.send("FetchResults", operationHandle=self._handle, maxRows=rows, fetchType=kind)
-        results = self._line.wait(reply, patience).results
+    def _fetch(self, kind: int, rows: int, timeout: float) -> Sequence[Any]:
+        reply = self._connection.send("FetchResults", operationHandle=self._handle, maxRows=rows, fetchType=kind)
+        results = self._connection.wait(reply, timeout).results
         columns = [next(filter(None, vars(union).values())) for union in (results and results.columns) or ()]
         # Hive's `hasMoreRows` cannot be relied on, so the end is a page with no rows.
         return columns if columns and columns[0].values else []
@@ -256,7 +254,7 @@ class Operation:
     def _percent_done(self) -> int | None:
         """How far the MapReduce job is that the server's log last spoke of."""
         with suppress(ServerError):  # A server need not keep a log.
-            for log in self._fetch(_LOG, _LOG_LINES, PATIENCE_SECONDS):
+            for log in self._fetch(_FETCH_LOG, _LOG_LINES, TIMEOUT_SECONDS):
                 if reports := _JOB_PROGRESS.findall(b"\n".join(log.values)):
                     return sum(map(int, reports[-1])) // 2
         return None
@@ -265,12 +263,12 @@ class Operation:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        line = self._line
+        connection = self._connection
         # Closing cancels too, so a statement is stopped even if the user interrupts the cancelling.
-        line.later(lambda: line.exchange("CloseOperation", operationHandle=self._handle))
+        connection.submit(lambda: connection.exchange("CloseOperation", operationHandle=self._handle))
         if kind is KeyboardInterrupt:
-            # On a line of its own, as a server may hold back the answer to a call for seconds.
-            with suppress(HiveError), closing(line.another()) as second:
+            # On a connection of its own, as a server may hold back the answer to a call for seconds.
+            with suppress(HiveError), closing(connection.open_another()) as second:
                 second.call("CancelOperation", operationHandle=self._handle)
 
 

@@ -33,7 +33,7 @@ _GROUP_BY_MODES = {mode.value: mode for mode in GroupByMode}
 _LINKS = ("children", "OperatorId:", "OutputOperators:")
 
 
-class _UnfitError(Exception):
+class _NotAPlanError(Exception):
     """JSON that is not a MapReduce plan, with the reason."""
 
 
@@ -46,11 +46,11 @@ def read_plan(text: str) -> Result:
         return Result(["Explain"], [lines])
     try:
         document = json.JSONDecoder(strict=False).raw_decode(text, start)[0]
-        stages = _stage_plan(_plain(document, MAX_DEPTH))
+        stages = _stage_plan(_normalize(document, MAX_DEPTH))
     except (ValueError, RecursionError) as error:
         hint = "Paste all that EXPLAIN FORMATTED printed, with no line broken."
         raise ParseError(f"the plan is not whole JSON: {error}", hint=hint) from None
-    except _UnfitError as reason:
+    except _NotAPlanError as reason:
         return Result(["Explain"], [lines], notices=[Notice(f"This plan is shown as text, since {reason}.")])
     return Explanation(names=["Explain"], columns=[lines], stages=stages)
 
@@ -60,15 +60,15 @@ def _unboxed(text: str) -> str:
     return "\n".join(line.removeprefix("| ").removesuffix("|").rstrip() for line in lines)
 
 
-def _plain(value: Any, depth: int) -> Any:
+def _normalize(value: Any, depth: int) -> Any:
     """JSON in the form of our own attributes: text, mappings and lists of mappings."""
     if not depth:
-        raise _UnfitError(f"it nests more than {MAX_DEPTH} deep")
+        raise _NotAPlanError(f"it nests more than {MAX_DEPTH} deep")
     if isinstance(value, dict):
-        return {_plain(label, depth): _plain(inner, depth - 1) for label, inner in value.items()}
+        return {_normalize(label, depth): _normalize(inner, depth - 1) for label, inner in value.items()}
     if not isinstance(value, list):
         return (value if isinstance(value, str) else json.dumps(value)).encode(errors="replace").decode()
-    items = [_plain(item, depth - 1) for item in value]
+    items = [_normalize(item, depth - 1) for item in value]
     if items and all(isinstance(item, str) for item in items):
         return ", ".join(items)
     return [item if isinstance(item, dict) else {"": item} for item in items]
@@ -76,7 +76,7 @@ def _plain(value: Any, depth: int) -> Any:
 
 def _mapping(value: Any, what: str) -> Mapping[str, Any]:
     if not isinstance(value, dict):
-        raise _UnfitError(f"it has no {what} in the form that Hive gives")
+        raise _NotAPlanError(f"it has no {what} in the form that Hive gives")
     return value
 
 
@@ -92,14 +92,14 @@ def _stage_plan(document: Mapping[str, Any]) -> StagePlan:
     # Hive describes no work for some kinds of stage.
     stages = {name: _stage(name, works.get(name) or {"Stage": {}}) for name in {**dependencies, **works}}
     if not 0 < len(stages) <= MAX_STAGES:
-        raise _UnfitError(f"it has more than {MAX_STAGES:,} stages" if stages else "it has no stages")
+        raise _NotAPlanError(f"it has more than {MAX_STAGES:,} stages" if stages else "it has no stages")
     for name, facts in dependencies.items():
         _link(stages[name], _mapping(facts, "stage dependencies"), stages)
     before = {stage: [*stage.depends_on, *filter(None, [stage.started_by])] for stage in stages.values()}
     try:
         ordered = list(TopologicalSorter(before).static_order())
     except CycleError:
-        raise _UnfitError("its stages wait for one another") from None
+        raise _NotAPlanError("its stages wait for one another") from None
     for stage in ordered:
         _infer(stage)
     return StagePlan(ordered)
@@ -109,7 +109,7 @@ def _link(stage: Stage, facts: Mapping[str, Any], stages: Mapping[str, Stage]) -
     def named(fact: str) -> list[Stage]:
         names = dict.fromkeys(re.findall(r"[^\s,]+", str(facts.get(fact, ""))))
         if not names.keys() <= stages.keys():
-            raise _UnfitError(f"{stage.name} names a stage that is not in it")
+            raise _NotAPlanError(f"{stage.name} names a stage that is not in it")
         return [stages[name] for name in names]
 
     stage.depends_on, stage.consists_of = named("DEPENDENT STAGES"), named("CONDITIONAL CHILD TASKS")
@@ -159,7 +159,7 @@ def _jobs_before(stage: Stage) -> list[Stage]:
 def _stage(name: str, work: Any) -> Stage:
     label, body = _labelled(work, "stages")
     if label in _OTHER_ENGINES:
-        raise _UnfitError(f"it is for {label}, and only MapReduce's plans are drawn")
+        raise _NotAPlanError(f"it is for {label}, and only MapReduce's plans are drawn")
     kind, trees, rest = _STAGE_KINDS.get(label, StageKind.OTHER), _Trees(), dict(body)
     roots: dict[VertexKind, list[Operator]] = {}
     if kind is StageKind.LOCAL:

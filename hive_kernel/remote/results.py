@@ -1,4 +1,4 @@
-"""Rows that came from a server."""
+"""Fetching a statement's rows from a server, a page at a time, as the columns that a local statement gives."""
 
 from __future__ import annotations
 
@@ -30,6 +30,14 @@ if TYPE_CHECKING:
 
 MAX_ROWS = "hive_kernel.remote.max.rows"
 
+Page = Sequence[Column]
+
+# Objects stay pairs and numbers stay text, so that no key and no digit is lost.
+_JSON = json.JSONDecoder(object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=str)
+# Hive leaves a map's keys bare unless they are text: {1:"a",null:"b"}.
+_STRING_OR_BARE_KEY = re.compile(r'"(?:\\.|[^"\\])*+"|(?<=[{,])([^\[\]{},:"]++)(?=:)')
+_NULL_KEY = "\ud800"  # Half of a surrogate pair, which no text from a server holds.
+
 
 @dataclass(repr=False, kw_only=True)
 class Fetched(Result):
@@ -52,21 +60,57 @@ def _cut_at(rows: int) -> Notice:
     return Notice(text, f"SET {MAX_ROWS}=0;")
 
 
-# A server's values as the columns that a local statement gives.
+class Reader:
+    def __init__(
+        self, operation: Operation, nested_types: Mapping[int, DataType], context: Context, from_spark: bool
+    ) -> None:
+        self._operation, self._context, self._from_spark = operation, context, from_spark
+        descriptions = operation.descriptions()
+        self._names = [description.columnName for description in descriptions]
+        self._types = [nested_types.get(at, type_) for at, type_ in enumerate(described_types(descriptions))]
 
-# Objects stay pairs and numbers stay text, so that no key and no digit is lost.
-_JSON = json.JSONDecoder(object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=str)
-# Hive leaves a map's keys bare unless they are text: {1:"a",null:"b"}.
-_STRING_OR_BARE_KEY = re.compile(r'"(?:\\.|[^"\\])*+"|(?<=[{,])([^\[\]{},:"]++)(?=:)')
-_NULL_KEY = "\ud800"  # Half of a surrogate pair, which no text from a server holds.
+    def pages(self, limit: int | None = None) -> Iterator[Page]:
+        rows = 0
+        while rows != limit and (sent := self._operation.page(min(PAGE_ROWS, limit - rows) if limit else PAGE_ROWS)):
+            page = [decode_page(values, type_ or STRING) for values, type_ in zip(sent, self._types, strict=True)]
+            if limit:
+                page = [column.slice(0, limit - rows) for column in page]
+            rows += len(page[0])
+            if limit and self._context.on_progress:
+                self._context.on_progress(rows, limit)
+            yield page
+
+    def capped(self, limit: int) -> Fetched:
+        """The first `limit` rows, or all of them if that is 0."""
+        result = self.result(list(self.pages(limit if limit > 0 else None)))
+        if result.row_count == limit > 0 and self._operation.page(1):
+            result.is_cut, result.notices = True, [_cut_at(limit), *result.notices]
+        return result
+
+    def result(self, pages: Sequence[Page]) -> Fetched:
+        columns, notices = [], []
+        for at, (name, type_) in enumerate(zip(self._names, self._types, strict=True)):
+            column = concatenate([page[at] for page in pages]) if pages else Column.of(type_ or STRING, [])
+            if type_ is None:
+                notices.append(Notice(f"The server did not tell what {name} is made of, so it is left as text."))
+            elif column.type != type_:
+                try:
+                    column = parse_column(column, type_, self._context, from_spark=self._from_spark)
+                except TypeMismatchError:
+                    notices.append(Notice(f"A value of {name} cannot be read as {type_}, so all are left as text."))
+            columns.append(column)
+        return Fetched(names=self._names, columns=columns, notices=notices)
 
 
-class MisfitError(ValueError):
+# Decoding a server's values.
+
+
+class TypeMismatchError(ValueError):
     """Text that does not hold a value of the type that the server named."""
 
 
-def received(sent: Any, type_: DataType) -> Column:
-    """A page of one column, as Thrift carries it: a STRING, unless it is a number, a truth or binary."""
+def decode_page(sent: Any, type_: DataType) -> Column:
+    """A page of one column, as Thrift carries it: a STRING, unless it is a number, a boolean or binary."""
     count = len(sent.values)
     if type_ == VOID:
         return Column.of(VOID, [None] * count)
@@ -78,8 +122,8 @@ def received(sent: Any, type_: DataType) -> Column:
     return Column(type_, pa.array(sent.values, type_.arrow, mask=nulls))
 
 
-def typed(column: Column, type_: DataType, context: Context, *, from_spark: bool = False) -> Column:
-    """What `received` gave, as its own type. Raises MisfitError rather than turn a value into NULL."""
+def parse_column(column: Column, type_: DataType, context: Context, *, from_spark: bool = False) -> Column:
+    """What `decode_page` gave, as its own type. Raises TypeMismatchError rather than turn a value into NULL."""
     if type_.is_primitive:
         return _primitive(column, type_, context)
     values = [None if text is None else _parsed(text) for text in column.to_list()]
@@ -89,7 +133,7 @@ def typed(column: Column, type_: DataType, context: Context, *, from_spark: bool
 def _primitive(text: Column, type_: DataType, context: Context) -> Column:
     column = cast_quietly(text, type_, context)
     if column.array.null_count > text.array.null_count:
-        raise MisfitError
+        raise TypeMismatchError
     return column
 
 
@@ -101,7 +145,7 @@ def _parsed(text: str) -> Any:
     try:
         return _JSON.decode(_STRING_OR_BARE_KEY.sub(_quoted_key, text))
     except ValueError:
-        raise MisfitError from None
+        raise TypeMismatchError from None
 
 
 def _quoted_key(match: re.Match[str]) -> str:
@@ -117,7 +161,7 @@ class _Builder:
     def column(self, values: Sequence[Any], type_: DataType) -> Column:
         shape = (str, bool) if type_.is_primitive else list if isinstance(type_, ArrayType) else tuple
         if not all(value is None or isinstance(value, shape) for value in values):
-            raise MisfitError
+            raise TypeMismatchError
         if type_.is_primitive:
             return self._leaves(values, type_)
         valid = np.array([value is not None for value in values], np.bool_)
@@ -138,7 +182,7 @@ class _Builder:
             rows = [{"tag": tag, f"field{tag}": row[tag]} if (tag := min(row, default="")) else {} for row in rows]
             type_ = type_.layout
         if any(len(row) > len(type_.names) for row in rows):
-            raise MisfitError
+            raise TypeMismatchError
         fields = zip(type_.names, type_.types, strict=True)
         return [self.column([row.get(name.lower()) for row in rows], own) for name, own in fields]
 
@@ -146,56 +190,9 @@ class _Builder:
         texts = [str(value) if isinstance(value, bool) else value for value in values]
         if type_ == BINARY:
             if not self._from_spark and any(text is not None for text in texts):
-                raise MisfitError  # Hive prints the bytes bare, so where they end is a guess.
+                raise TypeMismatchError  # Hive prints the bytes bare, so where they end is a guess.
             try:
                 return Column.of(BINARY, [text and b64decode(text, validate=True) for text in texts])
             except ValueError:
-                raise MisfitError from None
+                raise TypeMismatchError from None
         return _primitive(Column.of(STRING, texts), type_, self._context)
-
-
-# Fetching a finished statement's rows, a page at a time.
-
-Page = Sequence[Column]
-
-
-class Reader:
-    def __init__(
-        self, operation: Operation, nested_types: Mapping[int, DataType], context: Context, from_spark: bool
-    ) -> None:
-        self._operation, self._context, self._from_spark = operation, context, from_spark
-        descriptions = operation.descriptions()
-        self._names = [description.columnName for description in descriptions]
-        self._types = [nested_types.get(at, type_) for at, type_ in enumerate(described_types(descriptions))]
-
-    def pages(self, most: int | None = None) -> Iterator[Page]:
-        rows = 0
-        while rows != most and (sent := self._operation.page(min(PAGE_ROWS, most - rows) if most else PAGE_ROWS)):
-            page = [received(values, type_ or STRING) for values, type_ in zip(sent, self._types, strict=True)]
-            if most:
-                page = [column.slice(0, most - rows) for column in page]
-            rows += len(page[0])
-            if most and self._context.on_progress:
-                self._context.on_progress(rows, most)
-            yield page
-
-    def capped(self, most: int) -> Fetched:
-        """The first `most` rows, or all of them if that is 0."""
-        result = self.result(list(self.pages(most if most > 0 else None)))
-        if result.row_count == most > 0 and self._operation.page(1):
-            result.is_cut, result.notices = True, [_cut_at(most), *result.notices]
-        return result
-
-    def result(self, pages: Sequence[Page]) -> Fetched:
-        columns, notices = [], []
-        for at, (name, type_) in enumerate(zip(self._names, self._types, strict=True)):
-            column = concatenate([page[at] for page in pages]) if pages else Column.of(type_ or STRING, [])
-            if type_ is None:
-                notices.append(Notice(f"The server did not tell what {name} is made of, so it is left as text."))
-            elif column.type != type_:
-                try:
-                    column = typed(column, type_, self._context, from_spark=self._from_spark)
-                except MisfitError:
-                    notices.append(Notice(f"A value of {name} cannot be read as {type_}, so all are left as text."))
-            columns.append(column)
-        return Fetched(names=self._names, columns=columns, notices=notices)

@@ -39,7 +39,7 @@ def _ask_at_terminal(prompt: str) -> str | None:
 
 
 class Router:
-    """Stands before the local warehouse. While `server` is set, even to a lost one, nothing falls through."""
+    """Sees each statement first. While `server` is set, even if its connection is lost, no query runs locally."""
 
     def __init__(self, environment: Environment) -> None:
         self._environment = environment
@@ -83,7 +83,7 @@ class Router:
         self.server = self._environment.server = server
         self._environment.variables |= {f"hivevar:{name}": value for name, value in address.variables.items()}
         summary = f"Connected to {server.product} at {address}, in the database {server.database}"
-        return Result(summary=summary, notices=_exposures(address, password))
+        return Result(summary=summary, notices=_security_notices(address, password))
 
     def close(self) -> None:
         if server := self.server:
@@ -142,7 +142,7 @@ def _as_plan(result: Result) -> Result:
     return plan
 
 
-def _exposures(address: Address, password: str | None) -> list[Notice]:
+def _security_notices(address: Address, password: str | None) -> list[Notice]:
     if address.encrypted and not address.verified:
         return [Notice("The server's certificate was not checked, so anyone on the way could pose as it.")]
     if password and not address.encrypted:

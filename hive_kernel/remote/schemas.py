@@ -34,8 +34,15 @@ _NESTED = range(10, 14)
 _DECIMAL = 15
 _BOUNDED = {18: "varchar", 19: "char"}
 _FIELD_NAME = re.compile(r"(?<=[<,])\s*([^<>,:`]+):")
-_SPARK_SPELLINGS = {"timestamp_ntz": "timestamp", "void": "string", " not null": ""}
-_SPARK_SPELLING = re.compile(rf"(?:{'|'.join(_SPARK_SPELLINGS)})(?=[>,]|\Z)", re.IGNORECASE)
+_SPARK_TYPE_NAMES = {"timestamp_ntz": "timestamp", "void": "string", " not null": ""}
+_SPARK_TYPE_NAME = re.compile(rf"(?:{'|'.join(_SPARK_TYPE_NAMES)})(?=[>,]|\Z)", re.IGNORECASE)
+
+# Runs a statement on the server, and gives its rows as text.
+Ask = Callable[[str], Sequence[Sequence[str]]]
+
+_TEMPORAL_KEY = re.compile(r"(?<=map<)(?:date|timestamp|timestamp_ntz)(?=,)")
+_MICROSECONDS = "'yyyy-MM-dd HH:mm:ss.SSSSSS'"
+_JSON_OPTIONS = f"map('timestampFormat', {_MICROSECONDS}, 'timestampNTZFormat', {_MICROSECONDS})"
 
 
 def described_types(descriptions: Sequence[Any]) -> list[DataType | None]:
@@ -56,9 +63,9 @@ def _described(entry: Any) -> DataType | None:
     return _SIMPLE_TYPES.get(entry.type, STRING)
 
 
-def named_type(name: str) -> DataType | None:
-    """A type as a server spells it, with no quotes round a field's name. None for one that Hive lacks."""
-    name = _SPARK_SPELLING.sub(lambda word: _SPARK_SPELLINGS[word[0].lower()], name)
+def parse_server_type(name: str) -> DataType | None:
+    """A type as a server writes it, with no quotes around a field's name. None for one that Hive lacks."""
+    name = _SPARK_TYPE_NAME.sub(lambda word: _SPARK_TYPE_NAMES[word[0].lower()], name)
     try:
         return parse_type_name(_with_quoted_fields(name))
     except HiveError:
@@ -69,14 +76,7 @@ def _with_quoted_fields(type_name: str) -> str:
     return _FIELD_NAME.sub(lambda field: f"{backticked(field[1])}:", type_name)
 
 
-# Learning what a query's arrays, maps and structs are made of, which each server tells its own way.
-
-# Runs a statement on the server, and gives its rows as text.
-Ask = Callable[[str], Sequence[Sequence[str]]]
-
-_TEMPORAL_KEY = re.compile(r"(?<=map<)(?:date|timestamp|timestamp_ntz)(?=,)")
-_MICROSECONDS = "'yyyy-MM-dd HH:mm:ss.SSSSSS'"
-_JSON_OPTIONS = f"map('timestampFormat', {_MICROSECONDS}, 'timestampNTZFormat', {_MICROSECONDS})"
+# Finding the element types of a query's arrays, maps and structs, which each server reports differently.
 
 
 class JsonQuery(NamedTuple):
@@ -85,12 +85,12 @@ class JsonQuery(NamedTuple):
 
 
 def spark_query(query: str, ask: Ask) -> JsonQuery:
-    """The query with its nested columns as JSON. Spark's own spelling escapes no quote in a string."""
+    """The query with its nested columns as JSON. Spark's own text format escapes no quote in a string."""
     try:
         described = ask(f"DESCRIBE QUERY {query}")
     except ServerError:  # Running the query will say what is wrong, in the user's own terms.
         return JsonQuery(query, {})
-    types = {at: named_type(row[1]) for at, row in enumerate(described)}
+    types = {at: parse_server_type(row[1]) for at, row in enumerate(described)}
     nested = {at: type_ for at, type_ in types.items() if type_ and not type_.is_primitive}
     if not nested:
         return JsonQuery(query, {})
@@ -116,5 +116,5 @@ def hive_types(query: str, ask: Ask) -> dict[int, DataType]:
         return {}
     works = (work for stage in stages for work in [stage, *stage.values()] if "Create Table" in work)
     columns: list[str] = next((work["Create Table"].get("columns:", []) for work in works), [])
-    types = {at: named_type(column.partition(" ")[2]) for at, column in enumerate(columns)}
+    types = {at: parse_server_type(column.partition(" ")[2]) for at, column in enumerate(columns)}
     return {at: type_ for at, type_ in types.items() if type_ and not type_.is_primitive}

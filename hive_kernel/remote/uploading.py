@@ -25,13 +25,13 @@ if TYPE_CHECKING:
     from hive_kernel.remote.server import Server
 
 MAX_ROWS = 100_000
-_STATEMENT_LENGTH = 1_000_000
+_MAX_STATEMENT_LENGTH = 1_000_000
 _DYNAMIC_PARTITIONS = {"hive.exec.dynamic.partition": "true", "hive.exec.dynamic.partition.mode": "nonstrict"}
 
 
 def upload(source: TableName, target: TableName, server: Server, environment: Environment, context: Context) -> Result:
     """Make a new ORC table with the same columns, partitions and rows. One that is there is never touched."""
-    rows = run_query(f"SELECT * FROM {_spelled(source)} LIMIT {MAX_ROWS + 1}", environment, context)
+    rows = run_query(f"SELECT * FROM {_quoted_name(source)} LIMIT {MAX_ROWS + 1}", environment, context)
     if rows.row_count > MAX_ROWS:
         hint = "Write it out with INSERT OVERWRITE LOCAL DIRECTORY, and put the files on the cluster."
         raise UnsupportedError(f"{source} has more than the {MAX_ROWS:,} rows that !upload sends", hint=hint)
@@ -39,7 +39,7 @@ def upload(source: TableName, target: TableName, server: Server, environment: En
     keys = len(table.partition_columns) if table else 0
     if table and table.bucketing:
         context.notify(f"The copy is not bucketed, as {source} is: servers differ in how they hash.")
-    name, created = _spelled(target), ""
+    name, created = _quoted_name(target), ""
     creation = f"CREATE TABLE {name} {_definition(rows, keys)} STORED AS ORC"
     server.catalog.forget()
     if target.database and all(target.database != known.name for known in server.catalog.databases()):
@@ -70,12 +70,12 @@ def insertions(name: str, rows: Result, keys: int) -> Iterator[tuple[str, int]]:
     for done, row in enumerate(zip(*map(_literals, rows.columns), strict=True), 1):
         batch.append(f"struct({','.join(row)})")
         length += len(batch[-1])
-        if length > _STATEMENT_LENGTH or done == rows.row_count:
+        if length > _MAX_STATEMENT_LENGTH or done == rows.row_count:
             yield f"{opening}{','.join(batch)}))", done
             batch, length = [], 0
 
 
-def _spelled(name: TableName) -> str:
+def _quoted_name(name: TableName) -> str:
     return ".".join(backticked(part) for part in (name.database, name.name) if part)
 
 
@@ -100,18 +100,18 @@ def _literals(column: Column) -> list[str]:
     """An expression for each value, of just the column's type, since Hive converts nothing in a struct."""
     type_, valid, null = column.type, column.array.is_valid().to_pylist(), _null(column.type)
     if type_ == BINARY:
-        spelled = [f"unhex('{(value or b'').hex()}')" for value in column.to_list()]
+        literals = [f"unhex('{(value or b'').hex()}')" for value in column.to_list()]
     elif type_.is_primitive:
         texts = (_string(text or "") for text in as_text(column).to_list())
-        spelled = [text if type_ == STRING else f"cast({text} AS {type_})" for text in texts]
+        literals = [text if type_ == STRING else f"cast({text} AS {type_})" for text in texts]
     elif isinstance(type_, StructType):
-        spelled = [_struct(type_, row) for row in zip(*map(_literals, fields_of(column)), strict=True)]
+        literals = [_struct(type_, row) for row in zip(*map(_literals, fields_of(column)), strict=True)]
     else:
         elements, sizes = elements_of(column)
         parts = fields_of(elements) if isinstance(type_, MapType) else [elements]
         items = map(",".join, zip(*map(_literals, parts), strict=True))
-        spelled = [f"{type_.name}({','.join(islice(items, size))})" for size in sizes]
-    return [text if is_valid else null for text, is_valid in zip(spelled, valid, strict=True)]
+        literals = [f"{type_.name}({','.join(islice(items, size))})" for size in sizes]
+    return [text if is_valid else null for text, is_valid in zip(literals, valid, strict=True)]
 
 
 def _null(type_: DataType) -> str:

@@ -1,4 +1,4 @@
-"""The way in from Python."""
+"""`Session`, the entry point from Python."""
 
 from __future__ import annotations
 

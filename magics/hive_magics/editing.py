@@ -11,8 +11,7 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from hive_kernel.commands.environment import Environment
 from hive_kernel.core.host import wrap_method
-from hive_kernel.session.completion import environment_for, help_at, inspection_reply
-from hive_kernel.session.completion.candidates import complete
+from hive_kernel.session.completion import complete, environment_for, help_at, inspection_reply
 
 _CELL_MAGIC = re.compile(r"\s*%%(?:hive\s|exercise .*\n)")
 _LINE_MAGIC = re.compile(r"\s*(?:\w+\s*=\s*)?%hive\s")

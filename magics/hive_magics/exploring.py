@@ -1,4 +1,4 @@
-"""`%explore`, which opens an explorer on the notebook's session."""
+"""`%explore NAME TABLES --option value`, whose names and options are those of `hive_kernel.explore`."""
 
 from __future__ import annotations
 
@@ -13,9 +13,17 @@ from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_exp
 from hive_kernel import Session, explore
 from hive_kernel.commands.environment import Environment
 from hive_kernel.core.errors import did_you_mean
-from hive_kernel.session.completion.candidates import Candidate, Completions, complete
+from hive_kernel.session.completion import Candidate, Completions, complete
 from hive_kernel.sql.tokens import QUOTED
 from hive_magics.magic import HiveMagics
+
+EXPLORERS: dict[str, Callable[..., explore.Explorer]] = {
+    each.__name__: each
+    for each in (explore.warehouse, explore.partitions, explore.buckets, explore.joins, explore.shuffle)
+}
+
+# An option, or else something in quotes, which may look like one.
+_OPTION = re.compile(rf"(?<!\S)--([a-z]*)(?![^\s=])=?|{QUOTED.pattern}", re.DOTALL)
 
 
 @magics_class
@@ -55,17 +63,6 @@ class ExploreMagics(Magics):
         explorer_for(f"{line}\n{cell}", self._hive.session).show()
 
 
-# `%explore NAME TABLES --option value`. The names and options are those of `hive_kernel.explore`.
-
-EXPLORERS: dict[str, Callable[..., explore.Explorer]] = {
-    each.__name__: each
-    for each in (explore.warehouse, explore.partitions, explore.buckets, explore.joins, explore.shuffle)
-}
-
-# An option, or else something in quotes, which may look like one.
-_OPTION = re.compile(rf"(?<!\S)--([a-z]*)(?![^\s=])=?|{QUOTED.pattern}", re.DOTALL)
-
-
 def explorer_for(text: str, session: Session) -> explore.Explorer:
     name, tables, options = _split(text)
     if (opener := EXPLORERS.get(name or "warehouse")) is None:
@@ -78,8 +75,8 @@ def explorer_for(text: str, session: Session) -> explore.Explorer:
     given = {}
     for option, value in options:
         if option not in known:
-            spelled = [f"--{each}" for each in known]
-            hint = did_you_mean(f"--{option}", spelled) or f"It has {', '.join(spelled)}."
+            flags = [f"--{each}" for each in known]
+            hint = did_you_mean(f"--{option}", flags) or f"It has {', '.join(flags)}."
             raise UsageError(f"%explore {name} has no option --{option}. {hint}")
         given[option] = _value(option, value.strip(), known[option])
     return opener(session, *names, **given)
@@ -104,14 +101,14 @@ def complete_explorer(before: str, environment: Environment) -> Completions:
 
 def _split(text: str) -> tuple[str, str, list[tuple[str, str]]]:
     """The explorer's name, its tables, and its options, each of whose values runs up to the next."""
-    marks = [match for match in _OPTION.finditer(text) if match[1]]
-    ends = [*(mark.start() for mark in marks), len(text)]
+    matches = [match for match in _OPTION.finditer(text) if match[1]]
+    ends = [*(found.start() for found in matches), len(text)]
     head = re.match(r"\s*(\S*)(.*)", text[: ends[0]], re.DOTALL)
     assert head is not None
     return (
         head[1].lower(),
         head[2],
-        [(mark[1], text[mark.end() : end]) for mark, end in zip(marks, ends[1:], strict=True)],
+        [(found[1], text[found.end() : end]) for found, end in zip(matches, ends[1:], strict=True)],
     )
 
 

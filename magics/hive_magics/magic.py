@@ -1,4 +1,4 @@
-"""Running a magic's HiveQL, and showing or handing over its results."""
+"""The `%%hive` magic: parsing its options, running its HiveQL, and showing or returning the results."""
 
 from __future__ import annotations
 
@@ -30,12 +30,10 @@ from hive_kernel.core.errors import ExecutionError, HiveError, did_you_mean
 from hive_kernel.core.host import guarded
 from hive_kernel.display import View, show
 from hive_kernel.display.charts import MAX_ROWS
-from hive_kernel.display.plans import paired
+from hive_kernel.display.plans import pair_plans
 from hive_kernel.display.progress import Progress
 from hive_kernel.session.completion import help_at
 from hive_kernel.sql.quoting import quoted
-
-# The options at the start of a magic's line. What follows them is HiveQL, and is left as it is.
 
 # `-- ` with a space starts a comment.
 _OPTION = re.compile(r"\s*(--?[a-z]+)(?![^\s=])")
@@ -44,6 +42,8 @@ _TARGET = re.compile(r"\s*([^\W\d]\w*)\s*<<")
 _SHORT = {"-f": "--file", "-n": "--rows"}
 _FLAGS = ("--page", "--show", "--bare")
 _WITH_VALUES = ("--file", "--rows", "--chart")
+
+_COLLECTIONS = (list, tuple, set, frozenset, range, np.ndarray, pd.Series, pd.Index)
 
 
 @dataclass(frozen=True)
@@ -97,74 +97,6 @@ def _value_of(name: str, line: str, position: int) -> tuple[str, int]:
         raise UsageError(f"{name} needs a value after it.")
     return "".join(value.groups("")), value.end()
 
-
-# The notebook's variables as HiveQL sees them: DataFrames as tables, and other values as literals.
-
-_COLLECTIONS = (list, tuple, set, frozenset, range, np.ndarray, pd.Series, pd.Index)
-
-
-def _frame_named(name: str, variables: Mapping[str, object]) -> pd.DataFrame | None:
-    """A table's name comes in lower case, so `Sales` answers to it where there is no `sales`."""
-    if isinstance(exact := variables.get(name), pd.DataFrame):
-        return exact
-    frames = {key: value for key, value in variables.items() if isinstance(value, pd.DataFrame) and key.lower() == name}
-    if len(frames) > 1:
-        hint = "HiveQL's names ignore case. Give one of them another name."
-        raise HiveError(f"{name} could be the DataFrame {' or '.join(frames)}", hint=hint)
-    return next(iter(frames.values()), None)
-
-
-def _literal_named(name: str, variables: Mapping[str, object], zone: tzinfo) -> str:
-    """What `${py:name}` becomes. A collection gives its items with commas between."""
-    if name not in variables:
-        hint = did_you_mean(name, variables) or "It takes a variable's name, and not an expression."
-        raise HiveError(f"${{py:{name}}} names no Python variable", hint=hint)
-    value = variables[name]
-    items = list(value) if isinstance(value, _COLLECTIONS) else [value]
-    if not items:
-        raise HiveError(f"${{py:{name}}} is empty, and HiveQL has no empty list")
-    try:
-        return ", ".join(_literal(item, zone) for item in items)
-    except TypeError as error:
-        hint = "It takes text, numbers, dates, None, and lists of those. Select from a DataFrame by its name."
-        raise HiveError(f"${{py:{name}}} holds a {error}, which has no literal", hint=hint) from None
-
-
-def _literal(value: object, zone: tzinfo) -> str:
-    if isinstance(value, np.datetime64):
-        value = pd.Timestamp(value)
-    elif isinstance(value, np.generic) and not isinstance(value, np.timedelta64):
-        value = value.item()
-    if value is None or value is pd.NA or value is pd.NaT:
-        return "NULL"
-    match value:
-        case bool():
-            return str(value).upper()
-        case int() | float() | Decimal():
-            # The space keeps `1-${py:n}` from becoming a comment.
-            return f" {number}" if (number := _number(value)).startswith("-") else number
-        case str():
-            # In octal, so that the text can never be taken for a variable.
-            return quoted(value).replace("${", r"$\173")
-        case bytes():
-            return f"unhex('{value.hex()}')"
-        case datetime():
-            local = value.astimezone(zone).replace(tzinfo=None) if value.tzinfo else value
-            return f"TIMESTAMP '{local.isoformat(' ')}'"
-        case date():
-            return f"DATE '{value.isoformat()}'"
-    raise TypeError(type(value).__name__)
-
-
-def _number(value: int | float | Decimal) -> str:
-    if isinstance(value, int):
-        return f"{value:d}" if abs(value) < 2**63 else f"{value:d}BD"
-    if not math.isfinite(value):
-        return f"CAST('{Decimal(value)}' AS DOUBLE)"
-    return f"{value:f}BD" if isinstance(value, Decimal) else f"{value!r}D"
-
-
-# Running a magic's HiveQL, and showing or handing over its results.
 
 _PLAIN = Arguments()
 
@@ -311,7 +243,7 @@ class HiveMagics(Magics):
         try:
             with progress if hasattr(self.shell, "kernel") else nullcontext():
                 results = chain.from_iterable(self.session.run(each, progress.report) for each in scripts)
-                for result in paired(results):
+                for result in pair_plans(results):
                     if result.columns:
                         self._last = self.shell.user_ns["_hive"] = result
                     receive(result)
@@ -339,3 +271,67 @@ class HiveMagics(Magics):
     def _close_session(self, change: object) -> None:
         if session := self.__dict__.pop("session", None):
             session.close()
+
+
+# The notebook's variables as HiveQL sees them: DataFrames as tables, and other values as literals.
+
+
+def _frame_named(name: str, variables: Mapping[str, object]) -> pd.DataFrame | None:
+    """A table's name comes in lower case, so `Sales` answers to it where there is no `sales`."""
+    if isinstance(exact := variables.get(name), pd.DataFrame):
+        return exact
+    frames = {key: value for key, value in variables.items() if isinstance(value, pd.DataFrame) and key.lower() == name}
+    if len(frames) > 1:
+        hint = "HiveQL's names ignore case. Give one of them another name."
+        raise HiveError(f"{name} could be the DataFrame {' or '.join(frames)}", hint=hint)
+    return next(iter(frames.values()), None)
+
+
+def _literal_named(name: str, variables: Mapping[str, object], zone: tzinfo) -> str:
+    """What `${py:name}` becomes. A collection gives its items with commas between."""
+    if name not in variables:
+        hint = did_you_mean(name, variables) or "It takes a variable's name, and not an expression."
+        raise HiveError(f"${{py:{name}}} names no Python variable", hint=hint)
+    value = variables[name]
+    items = list(value) if isinstance(value, _COLLECTIONS) else [value]
+    if not items:
+        raise HiveError(f"${{py:{name}}} is empty, and HiveQL has no empty list")
+    try:
+        return ", ".join(_literal(item, zone) for item in items)
+    except TypeError as error:
+        hint = "It takes text, numbers, dates, None, and lists of those. Select from a DataFrame by its name."
+        raise HiveError(f"${{py:{name}}} holds a {error}, which has no literal", hint=hint) from None
+
+
+def _literal(value: object, zone: tzinfo) -> str:
+    if isinstance(value, np.datetime64):
+        value = pd.Timestamp(value)
+    elif isinstance(value, np.generic) and not isinstance(value, np.timedelta64):
+        value = value.item()
+    if value is None or value is pd.NA or value is pd.NaT:
+        return "NULL"
+    match value:
+        case bool():
+            return str(value).upper()
+        case int() | float() | Decimal():
+            # The space keeps `1-${py:n}` from becoming a comment.
+            return f" {number}" if (number := _number(value)).startswith("-") else number
+        case str():
+            # In octal, so that the text can never be taken for a variable.
+            return quoted(value).replace("${", r"$\173")
+        case bytes():
+            return f"unhex('{value.hex()}')"
+        case datetime():
+            local = value.astimezone(zone).replace(tzinfo=None) if value.tzinfo else value
+            return f"TIMESTAMP '{local.isoformat(' ')}'"
+        case date():
+            return f"DATE '{value.isoformat()}'"
+    raise TypeError(type(value).__name__)
+
+
+def _number(value: int | float | Decimal) -> str:
+    if isinstance(value, int):
+        return f"{value:d}" if abs(value) < 2**63 else f"{value:d}BD"
+    if not math.isfinite(value):
+        return f"CAST('{Decimal(value)}' AS DOUBLE)"
+    return f"{value:f}BD" if isinstance(value, Decimal) else f"{value!r}D"

@@ -4,7 +4,7 @@ import io
 import nbformat
 import pytest
 
-from hive_kernel.classroom.grading import Marks, grade_notebook, write_csv
+from hive_kernel.classroom.grading import Report, grade_notebook, write_csv
 from hive_kernel.classroom.sheets import exercises_named
 from hive_kernel.cli import main
 
@@ -53,14 +53,14 @@ def test_answers_after_a_cell_that_ends_its_kernel_still_count(sheet, tmp_path):
     sheet(SHEET)
     hand_in(tmp_path / "a.ipynb", ["%%python\nimport os\nos._exit(1)", "%%exercise week.2\nSELECT 2"])
     marks = grade_notebook(tmp_path / "a.ipynb", exercises_named("week.2"), 300)
-    assert marks == Marks({"week.2": "right"}, ["cell 1 ended its kernel"])
+    assert marks == Report({"week.2": "right"}, ["cell 1 ended its kernel"])
 
 
 def test_a_notebook_that_never_ends_is_stopped(sheet, tmp_path):
     sheet(SHEET)
     hand_in(tmp_path / "a.ipynb", ["%%python\nwhile True: print(1)", "%%exercise week.2\nSELECT 2"])
     marks = grade_notebook(tmp_path / "a.ipynb", exercises_named("week.2"), 1)
-    assert marks == Marks({"week.2": "not run"}, ["cell 1 ran out of time", "the time was up before cell 2"])
+    assert marks == Report({"week.2": "not run"}, ["cell 1 ran out of time", "the time was up before cell 2"])
 
 
 @pytest.mark.parametrize("contents", [b"", b"\xff\xfe\x00", b"[]", b"[" * 100_000, b'{"worksheets": []}'], ids=len)
@@ -72,7 +72,7 @@ def test_what_is_not_a_notebook_gets_a_note(tmp_path, contents):
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@a", " =1", "\t=1", "\r=1", "a;=1", "a\n=1", 'a;"=1'])
 @pytest.mark.parametrize("delimiter", ",;")
 def test_no_cell_is_a_formula(name, delimiter):
-    write_csv(stream := io.StringIO(), [], [(name, Marks({}))])
+    write_csv(stream := io.StringIO(), [], [(name, Report({}))])
     cells = [cell for row in csv.reader(stream.getvalue().splitlines(), delimiter=delimiter) for cell in row]
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
 

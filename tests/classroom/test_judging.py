@@ -1,7 +1,7 @@
 import pytest
 
 from hive_kernel.classroom.attempts import attempt
-from hive_kernel.classroom.checks.phrases import find_check
+from hive_kernel.classroom.checks import find_check
 from hive_kernel.classroom.judging import Grade
 from hive_kernel.classroom.model import SQL, Block
 from hive_kernel.classroom.outcome import difference

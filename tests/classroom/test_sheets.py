@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from hive_kernel.classroom.checks.phrases import PHRASES, find_check
-from hive_kernel.classroom.judging import Grade, faults_of
+from hive_kernel.classroom.checks import PHRASES, find_check
+from hive_kernel.classroom.judging import Grade, validate
 from hive_kernel.classroom.model import SheetError
 from hive_kernel.classroom.sheets import SheetReader, find_exercise
 from hive_kernel.cli import main
@@ -20,7 +20,7 @@ SOLUTION = "### Solution\n```sql\nSELECT 1\n```\n"
 def test_the_manuals_sheet_is_sound_also_as_windows_saves_it(sheet, verdict_on):
     sheet("\ufeff" + EXAMPLE.replace("\n", "\r\n"))
     exercise = find_exercise("week.1")
-    assert faults_of(exercise) == []
+    assert validate(exercise) == []
     assert exercise.hints == ("How many rows can `LIMIT 1` give?", "Rank the parcels with a window.")
     verdict = verdict_on("week.1", "SELECT id FROM parcels WHERE id = 2")
     assert (verdict.grade, verdict.advice) == (Grade.FRAGILE, "Two parcels can weigh the same.")

@@ -5,8 +5,7 @@ import json
 
 from lxml import etree, html
 
-from hive_kernel.display.plans.page import Page
-from hive_kernel.display.plans.trials import Trials
+from hive_kernel.display.plans.page import Page, Trials
 from hive_kernel.display.plans.widget import PlanViewer
 
 

@@ -5,9 +5,9 @@ from itertools import combinations, pairwise
 
 import pytest
 
+from hive_kernel.display.plans.geometry import Rect, abbreviate, truncate
 from hive_kernel.display.plans.graph import Graph
-from hive_kernel.display.plans.layout import laid_out
-from hive_kernel.display.plans.shapes import Rect, brief, cut
+from hive_kernel.display.plans.layout import layout_graph
 from hive_kernel.display.plans.widget import CONTROLS
 
 SOURCES = [
@@ -50,7 +50,7 @@ def test_a_random_plan_is_drawn_whole_and_clear(samples, seed):
     explanation = question.what_if(switches)
     assert set(explanation.stages.settings) <= set(CONTROLS)
     graph = Graph(explanation)
-    layout = laid_out(graph, chance.choice([520, 1090]))
+    layout = layout_graph(graph, chance.choice([520, 1090]))
 
     frames = [layout.places[box.head] for box in graph.boxes.values()]
     nodes = [node for box in graph.boxes.values() for node in box.nodes or [box.head]]
@@ -72,11 +72,11 @@ def test_a_random_plan_is_drawn_whole_and_clear(samples, seed):
     [(99_999, "99,999"), (100_000, "100k"), (999_499, "999k"), (999_500, "1M"), (1_250_000_000, "1.25G")],
 )
 def test_a_count_is_short(number, text):
-    assert brief(number) == text
+    assert abbreviate(number) == text
 
 
 def test_a_chinese_character_takes_the_room_of_two_letters():
-    assert [cut(text, 6) for text in ("abcdef", "abcdefg", "北京市", "北京市区")] == [
+    assert [truncate(text, 6) for text in ("abcdef", "abcdefg", "北京市", "北京市区")] == [
         "abcdef",
         "abcde…",
         "北京市",

@@ -7,7 +7,7 @@ from IPython.utils.capture import capture_output
 from lxml import html
 
 from hive_kernel import HiveError
-from hive_kernel.display.plans import paired
+from hive_kernel.display.plans import pair_plans
 from hive_kernel.display.plans.widget import CONTROLS
 from tests.display.pages import Viewer, pictures_in
 
@@ -141,7 +141,7 @@ def test_two_plans_are_compared_from_python(cell):
 
 
 def test_a_plan_is_shown_though_the_next_statement_fails(session):
-    results = paired(session.run("EXPLAIN SELECT 1; EXPLAIN SELECT missing"))
+    results = pair_plans(session.run("EXPLAIN SELECT 1; EXPLAIN SELECT missing"))
     assert next(results).stages
     with pytest.raises(HiveError):
         next(results)

@@ -8,12 +8,13 @@ import pytest
 
 from hive_kernel import explore
 from hive_kernel.explore.models.buckets import placement_of
+from hive_kernel.explore.models.inputs import source
 from hive_kernel.explore.models.join_matches import KINDS, JoinQuestion, matching_of
 from hive_kernel.explore.models.join_strategies import steps_of
 from hive_kernel.explore.models.partitions import pruning_of
 from hive_kernel.explore.models.shuffles import arrangements_of, salting_of
-from hive_kernel.explore.models.tables import stored_as
-from hive_kernel.explore.models.trials import Snapshot, source
+from hive_kernel.explore.models.trials import Snapshot
+from hive_kernel.explore.models.warehouse import stored_as
 from hive_kernel.explore.views.shuffles import draw_salting
 from hive_kernel.sql.tree import TableName
 

@@ -2,9 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hive_kernel.session.completion import help_at
-from hive_kernel.session.completion.candidates import complete
-from hive_kernel.session.completion.reading import is_finished
+from hive_kernel.session.completion import complete, help_at, is_finished
 
 
 def at_the_bar(text):

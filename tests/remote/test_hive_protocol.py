@@ -98,7 +98,7 @@ def test_a_write_is_never_sent_again_and_nothing_falls_to_the_warehouse(serve, s
 
 
 def test_a_server_that_goes_silent_is_given_up(hive, session, monkeypatch):
-    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(connection, "TIMEOUT_SECONDS", 0.2)
     released = threading.Event()
     hive._get_operation_status = lambda request: released.wait() and {}
     with pytest.raises(ConnectionFailedError, match="gave no answer"):

@@ -49,7 +49,7 @@ def test_a_certificate_is_checked_before_a_password_is_sent(serve, session, tmp_
 
 
 def test_tls_is_never_given_up_for_plain_text(serve, session, monkeypatch):
-    monkeypatch.setattr("hive_kernel.remote.connection.PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr("hive_kernel.remote.connection.TIMEOUT_SECONDS", 0.3)
     server = serve()
     with pytest.raises(ConnectionFailedError):
         session.connect(f"{server.url};ssl=true", "ann", PASSWORD)

@@ -12,8 +12,7 @@ import pytest
 
 from hive_kernel import HiveError, Session
 from hive_kernel.remote import ConnectionFailedError
-from hive_kernel.session.completion import help_at
-from hive_kernel.session.completion.candidates import complete
+from hive_kernel.session.completion import complete, help_at
 from tests.notebook.conftest import cell, shell  # noqa: F401
 from tests.remote.spark import Spark, obstacle
 

@@ -1,6 +1,6 @@
 """`hiveql NAME ARGUMENTS` calls `main(ARGUMENTS)` in the module here that has that name.
 
-`main` gives the exit status. A HiveError, Ctrl-C and a closed pipe are dealt with for it. The first line of
+`main` gives the exit status. A HiveError, Ctrl-C and a closed pipe are handled for it. The first line of
 the module's docstring is its line in `hiveql --help`.
 """
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Sequence
 
-from hive_kernel.classroom.judging import faults_of, has_variant
+from hive_kernel.classroom.judging import has_variant, validate
 from hive_kernel.classroom.model import Exercise, SheetError
 from hive_kernel.classroom.sheets import find_sheet
 from hive_kernel.core.wording import counted
@@ -28,7 +28,7 @@ def main(arguments: Sequence[str]) -> int:
 
 def _report(exercise: Exercise) -> bool:
     try:
-        faults = faults_of(exercise)
+        faults = validate(exercise)
     except SheetError as error:
         faults = [error.message, *filter(None, [error.hint])]
     if faults:

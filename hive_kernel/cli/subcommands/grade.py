@@ -9,8 +9,8 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
-from hive_kernel.classroom.grading import Marks, grade_notebook, notebooks_in, write_csv
-from hive_kernel.classroom.judging import faults_of
+from hive_kernel.classroom.grading import Report, grade_notebook, notebooks_in, write_csv
+from hive_kernel.classroom.judging import validate
 from hive_kernel.classroom.model import Exercise, SheetError
 from hive_kernel.classroom.sheets import exercises_named
 from hive_kernel.display.markup import visible
@@ -25,17 +25,17 @@ def main(arguments: Sequence[str]) -> int:
         parser.error("-o takes a name that ends with .csv")
     if not (notebooks := notebooks_in(given.folder)):
         parser.error(f"{given.folder} is not a folder with notebooks in it")
-    exercises = _sound_exercises(given.exercises)
+    exercises = _validated_exercises(given.exercises)
 
-    def graded() -> Iterator[tuple[str, Marks]]:
+    def graded() -> Iterator[tuple[str, Report]]:
         for number, path in enumerate(notebooks, 1):
             name = path.relative_to(given.folder).as_posix()
-            marks = grade_notebook(path, exercises, given.seconds)
+            report = grade_notebook(path, exercises, given.seconds)
             if given.output:
-                score = f"{marks.score} of {len(exercises)}"
-                line = ", ".join([f"[{number}/{len(notebooks)}] {visible(name)}: {score}", *marks.notes])
+                score = f"{report.score} of {len(exercises)}"
+                line = ", ".join([f"[{number}/{len(notebooks)}] {visible(name)}: {score}", *report.notes])
                 print(line, file=sys.stderr)
-            yield name, marks
+            yield name, report
 
     try:
         output = _opened(given.output)
@@ -60,17 +60,17 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _sound_exercises(names: Sequence[str]) -> list[Exercise]:
+def _validated_exercises(names: Sequence[str]) -> list[Exercise]:
     """A fault in a sheet would otherwise cost every learner a mark."""
     exercises: dict[str, Exercise] = {}
     for exercise in (each for name in names for each in exercises_named(name)):
         if exercises.setdefault(exercise.name, exercise).path != exercise.path:
             raise SheetError(f"Two sheets have an exercise {exercise.name}", hint="Rename one of the files.")
-        if faults := faults_of(exercise):
+        if faults := validate(exercise):
             raise exercise.fault("; ".join(faults), "Grading needs a sheet that hiveql exercises finds sound.")
     return list(exercises.values())
 
 
 def _opened(path: Path | None) -> AbstractContextManager[TextIO]:
-    """Never over an old file, which may have marks changed by hand. Excel needs the mark to read UTF-8."""
+    """Never over an old file, which may have grades changed by hand. Excel needs the BOM to read UTF-8."""
     return path.open("x", encoding="utf-8-sig", newline="") if path else nullcontext(sys.stdout)

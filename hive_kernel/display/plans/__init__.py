@@ -1,7 +1,7 @@
 """The plan viewer.
 
-`graph` picks what to show of a plan; `layout` places it; `drawing` draws it; `page` puts
-totals, `notes` and `cards` around the picture; and `widget` adds the `controls`, whose `trials` replan.
+`graph` picks what to show of a plan and `labels` names it; `layout` places it; `drawing` draws it; `page` puts
+totals, advice and `cards` around the picture; and `widget` adds the what-if controls.
 """
 
 from __future__ import annotations
@@ -16,17 +16,16 @@ from hive_kernel.commands.result import Result
 from hive_kernel.core.notices import Notice
 from hive_kernel.display.live import publish_widget
 from hive_kernel.display.outputs import publish
-from hive_kernel.display.plans.page import Page
-from hive_kernel.display.plans.trials import Trials
+from hive_kernel.display.plans.page import Page, Trials
 
-_MOST_OPERATORS = 500
-_MOST_STAGES = 150
-TOO_LARGE = Notice(f"A plan of more than {_MOST_OPERATORS} operators or {_MOST_STAGES} stages is shown as text.")
+_MAX_OPERATORS = 500
+_MAX_STAGES = 150
+TOO_LARGE = Notice(f"A plan of more than {_MAX_OPERATORS} operators or {_MAX_STAGES} stages is shown as text.")
 
 
 def can_draw(explanation: Explanation) -> bool:
     plans = [each.stages for each in (explanation.compared_with, explanation) if each]
-    return all(len(plan.stages) <= _MOST_STAGES and len(plan.operators()) <= _MOST_OPERATORS for plan in plans)
+    return all(len(plan.stages) <= _MAX_STAGES and len(plan.operators()) <= _MAX_OPERATORS for plan in plans)
 
 
 def show_plan(explanation: Explanation) -> None:
@@ -41,10 +40,7 @@ def show_plan(explanation: Explanation) -> None:
     publish(page.still(identity, opens_on_text), identity)
 
 
-# Two EXPLAINs in one cell are compared.
-
-
-def paired(results: Iterable[Result]) -> Iterator[Result]:
+def pair_plans(results: Iterable[Result]) -> Iterator[Result]:
     """The results, but as one for two plans between which no statement gives rows."""
     pending: list[Result] = []  # a plan, and the results without rows that have followed it
     try:

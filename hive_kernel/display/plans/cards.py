@@ -1,4 +1,4 @@
-"""All that is known of one operator, shuffle or stage, for when it is selected."""
+"""The card that shows the details of a selected operator, shuffle or stage."""
 
 from __future__ import annotations
 
@@ -10,16 +10,16 @@ from markupsafe import Markup
 
 from hive_kernel.core.wording import counted, in_bytes
 from hive_kernel.display.markup import Content, shortened, tag
-from hive_kernel.display.plans.drawing import MOST_MARKS, title_of
+from hive_kernel.display.plans.drawing import MAX_GAUGE_CELLS, title_of
 from hive_kernel.display.plans.graph import Node, choice_of
-from hive_kernel.display.plans.wording import Family
+from hive_kernel.display.plans.labels import Family
 from hive_kernel.planner.logical.nodes import Scan
 from hive_kernel.planner.stages.explain import extended_attributes
 from hive_kernel.planner.stages.operators import Loads
 from hive_kernel.storage.metastore.partitions import partition_name
 
-_MOST_LISTED = 8
-_LONGEST_VALUE = 600
+_MAX_LISTED = 8
+_MAX_VALUE_LENGTH = 600
 
 
 def card(node: Node) -> Iterator[Content]:
@@ -76,16 +76,16 @@ def _counts(node: Node) -> Iterator[tuple[str, str]]:
             yield "set aside", f"{loads.rows_set_aside:,} rows, for the skew join"
         if idle := loads.rows_by_reducer.count(0):
             yield "idle", f"{idle:,} of {counted(len(loads.rows_by_reducer), 'reducer')}"
-        if len(loads.rows_by_reducer) > MOST_MARKS:
-            yield "each bar", f"the busiest of {-(-len(loads.rows_by_reducer) // MOST_MARKS)} reducers"
+        if len(loads.rows_by_reducer) > MAX_GAUGE_CELLS:
+            yield "each bar", f"the busiest of {-(-len(loads.rows_by_reducer) // MAX_GAUGE_CELLS)} reducers"
 
 
 def _loads(loads: Loads, inputs: int) -> Iterator[Markup]:
     rows = loads.rows_by_reducer
     total = sum(rows) + loads.rows_set_aside
-    busiest = sorted(range(len(rows)), key=lambda reducer: -rows[reducer])[:_MOST_LISTED]
+    busiest = sorted(range(len(rows)), key=lambda reducer: -rows[reducer])[:_MAX_LISTED]
     if len(rows) > 1:
-        title = "Reducers" if len(rows) <= _MOST_LISTED else "Busiest reducers"
+        title = "Reducers" if len(rows) <= _MAX_LISTED else "Busiest reducers"
         yield _section(title, _shares([(f"reducer {each}", rows[each]) for each in busiest], total))
     if keys := [
         (f"{'NULL' if key is None else shortened(key, 24)} → {reducer}", count)
@@ -95,11 +95,11 @@ def _loads(loads: Loads, inputs: int) -> Iterator[Markup]:
 
 
 def _shares(parts: Sequence[tuple[str, int]], total: int) -> Markup:
-    most = max(count for _, count in parts) or 1
+    largest = max(count for _, count in parts) or 1
     rows = [
         (
             tag("span", name),
-            tag("i", style=f"width:{count / most:.1%}"),
+            tag("i", style=f"width:{count / largest:.1%}"),
             tag("span", f"{count:,}"),
             tag("small", f"{count / (total or 1):.0%}"),
         )
@@ -114,10 +114,10 @@ def _directories(scan: Scan) -> Iterator[Markup]:
         sizes[partition.values if partition else ()] += file.size
     read = [
         f"{partition_name(scan.table, each.values)}  {in_bytes(sizes[each.values])}"
-        for each in scan.partitions[:_MOST_LISTED]
+        for each in scan.partitions[:_MAX_LISTED]
     ]
-    skipped = [partition_name(scan.table, each.values) for each in scan.skipped_partitions[:_MOST_LISTED]]
-    buckets = [each.file.path.name for each in scan.skipped_buckets[:_MOST_LISTED]]
+    skipped = [partition_name(scan.table, each.values) for each in scan.skipped_partitions[:_MAX_LISTED]]
+    buckets = [each.file.path.name for each in scan.skipped_buckets[:_MAX_LISTED]]
     for title, names, total in (
         ("Partitions read", read, len(scan.partitions)),
         ("Partitions skipped", skipped, len(scan.skipped_partitions)),
@@ -134,7 +134,7 @@ def _section(title: str, body: Content) -> Markup:
 
 def _facts(facts: Mapping[str, Any]) -> Markup:
     rows = [
-        (tag("span", label.rstrip(":")), tag("span", shortened(_flat(value), _LONGEST_VALUE)))
+        (tag("span", label.rstrip(":")), tag("span", shortened(_flat(value), _MAX_VALUE_LENGTH)))
         for label, value in facts.items()
     ]
     return tag("div", rows, class_="hq-facts")

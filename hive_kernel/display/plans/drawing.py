@@ -1,4 +1,4 @@
-"""A plan as SVG shapes."""
+"""Drawing a plan that has been laid out, as SVG shapes."""
 
 from __future__ import annotations
 
@@ -11,9 +11,7 @@ from markupsafe import Markup
 
 from hive_kernel.core.wording import counted, in_bytes
 from hive_kernel.display.markup import Content, tag
-from hive_kernel.display.plans.graph import Band, Graph, Node, choice_of
-from hive_kernel.display.plans.layout import Layout
-from hive_kernel.display.plans.shapes import (
+from hive_kernel.display.plans.geometry import (
     BARS_HEIGHT,
     CELL,
     GAUGE_WIDTH,
@@ -25,21 +23,165 @@ from hive_kernel.display.plans.shapes import (
     Edge,
     Point,
     Rect,
-    brief,
-    cut,
+    abbreviate,
     lines_of,
+    truncate,
 )
+from hive_kernel.display.plans.graph import Band, Graph, Node, choice_of
+from hive_kernel.display.plans.layout import Layout
 from hive_kernel.planner.logical.nodes import Scan
 from hive_kernel.planner.stages.operators import Loads
 
-# The small charts inside a node: a bar for each reducer, and a cell for each partition.
+_MIN_THICKNESS, _MAX_THICKNESS = 1.5, 14
+# Each is drawn with a pen, in a square of 12.
+_ICONS = {
+    "read": "M1 3c0-2.7 10-2.7 10 0s-10 2.7-10 0v6c0 2.7 10 2.7 10 0V3M1 6c0 2.7 10 2.7 10 0",
+    "filter": "M.5 1.5h11L7.5 6.5V11l-3-1.5v-3z",
+    "select": "M1 1.5h10v9H1zM4.3 1.5v9M7.7 1.5v9",
+    "group": "M10 3V1H2l4.5 5L2 11h8V9",
+    "join": "M1 2l10 8V2L1 10z",
+    "union": "M1.5 1v5.5a4.5 4.5 0 0 0 9 0V1",
+    "fork": "M6 1v4M6 5l-4.5 6M6 5l4.5 6M6 5v6",
+    "send": "M6 1v7M3 5l3 3 3-3M1 11h10",
+    "write": "M2 .5h5l3 3v8H2zM7 .5v3h3",
+    "shuffle": "M0 3h2.5l6 6H12M0 9h2.5l6-6H12M10 1l2 2-2 2M10 7l2 2-2 2",
+    "stage": "M1.5 1.5h9v9h-9z",
+}
 
-MOST_MARKS = 56
-_WIDEST_BAR = 44
-_SWAMPED = 2  # times an even share of the rows
-_FEW_ROWS = 20
+_RADIUS = 8
+
+MAX_GAUGE_CELLS = 56
+_MAX_BAR_WIDTH = 44
+_OVERLOAD_FACTOR = 2  # times an even share of the rows
+_MIN_OVERLOAD_ROWS = 20
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The most rows on any edge and at any reducer. Plans that are compared share one."""
+
+    rows: int
+    load: int
+
+    @classmethod
+    def of(cls, graphs: Sequence[Graph]) -> Scale:
+        nodes = [node for graph in graphs for node in graph.nodes]
+        loads = [max(node.loads.rows_by_reducer) for node in nodes if node.loads]
+        return cls(max([1, *(node.rows or 0 for node in nodes)]), max([1, *loads]))
+
+    def thickness(self, rows: int | None) -> float:
+        return _MIN_THICKNESS + (_MAX_THICKNESS - _MIN_THICKNESS) * sqrt((rows or 0) / max(self.rows, 50))
+
+
+def draw_graph(graph: Graph, layout: Layout, scale: Scale, marks: Mapping[Node, str]) -> Markup:
+    """Nodes are numbered as in the graph. `marks` has a word for each that the other plan lacks."""
+    frames = [_frame(box.head, layout.places[box.head]) for box in graph.boxes.values() if box.bands]
+    bands = [_band(band, rect) for band, rect in layout.bands]
+    edges = [_edge(edge, scale) for edge in layout.edges]
+    heads = {box.head for box in graph.boxes.values() if box.bands}
+    nodes = [
+        tag(
+            "g",
+            _head(node, layout.places[node]) if node in heads else _node(node, layout.places[node], scale),
+            _badges(node, layout.places[node], marks.get(node)),
+            class_=f"node {node.kind.family}{' marked' if node in marks else ''}",
+            data_node=number,
+            aria_label=_screen_reader_label(node),
+        )
+        for number, node in enumerate(graph.nodes)
+    ]
+    return tag("g", frames, bands, edges, nodes, class_="hq-drawing")
+
+
+def title_of(node: Node) -> str:
+    return node.kind.title if node.operator or node.senders else f"{node.stage.name} · {node.kind.title}"
+
+
+def _screen_reader_label(node: Node) -> str:
+    rows = [] if node.rows is None else [f"{node.rows:,} rows"]
+    return ", ".join([title_of(node), *lines_of(node), *rows, *(advice.topic for advice in node.advice)])
+
+
+def _frame(head: Node, rect: Rect) -> Markup:
+    return _rectangle(rect, "frame optional" if choice_of(head.stage) else "frame", 9)
+
+
+def _head(node: Node, rect: Rect) -> Iterator[Markup]:
+    """The middle is left free, for an edge to come down through."""
+    yield _rectangle(rect._replace(height=HEAD_HEIGHT), "hit", 9)
+    yield tag("text", truncate(node.stage.name, 30), x=rect.x + 11, y=rect.y + 17.5, class_="title")
+    yield tag("text", truncate(node.kind.title, 16), x=rect.right - 11, y=rect.y + 17.5, class_="note end")
+
+
+def _band(band: Band, rect: Rect) -> Iterator[Markup]:
+    if band.label:
+        yield _rectangle(Rect(rect.x + 4, rect.y, rect.width - 8, rect.height - 4), f"band {band.label}", 6)
+        yield tag("text", band.label.upper(), x=rect.x + 11, y=rect.y + 13, class_=f"side {band.label}")
+
+
+def _node(node: Node, rect: Rect, scale: Scale) -> Iterator[Content]:
+    x, y = rect.x + TEXT_INSET, rect.y + 16.5
+    yield _rectangle(rect, "card", 6)
+    yield tag(
+        "path", d=_ICONS[node.kind.family], transform=f"translate({rect.x + 9:g} {rect.y + 6.5:g})", class_="icon"
+    )
+    yield tag("text", truncate(title_of(node), 26 if node.rows is None else 17), x=x, y=y, class_="title")
+    if node.rows is not None:
+        rows = f"{abbreviate(node.rows)} row{'' if node.rows == 1 else 's'}"
+        yield tag("text", rows, x=rect.right - 8, y=y, class_="note end")
+    lines = lines_of(node)
+    for number, line in enumerate(lines, 1):
+        yield tag("text", line, x=x, y=y + LINE_HEIGHT * number + 0.5, class_="gist")
+    top = rect.y + TITLE_HEIGHT + LINE_HEIGHT * len(lines) - 3
+    area = Rect(x, top, GAUGE_WIDTH + rect.width - NODE_WIDTH, rect.bottom - top)
+    if scan := node.scan:
+        yield _scan_gauge(scan, area)
+    elif node.senders:
+        yield _reducer_gauge(node, area, scale.load)
+
+
+def _badges(node: Node, rect: Rect, mark: str | None) -> Iterator[Markup]:
+    if node.advice:
+        yield tag("circle", cx=rect.x, cy=rect.y + 1, r=7.5, class_="alert")
+        yield tag("text", "!", x=rect.x, y=rect.y + 5, class_="alert-text")
+    if mark:
+        yield _rectangle(Rect(rect.right - 42, rect.y - 8, 35, 12), "mark", 6)
+        yield tag("text", mark, x=rect.right - 24.5, y=rect.y + 1, class_="mark-text")
+
+
+def _edge(edge: Edge, scale: Scale) -> Markup:
+    if edge.source.operator or edge.source.senders:
+        return arrow(edge.points, scale.thickness(edge.rows), "edge")
+    return arrow(edge.points, _MIN_THICKNESS, "edge order")
+
+
+def arrow(points: Sequence[Point], width: float, class_: str) -> Markup:
+    steps = [f"M{_format_points(points[0])}"]
+    for before, corner, after in zip(points, points[1:], points[2:], strict=False):
+        radius = min(_RADIUS, dist(before, corner) / 2, dist(corner, after) / 2)
+        start, end = _towards(corner, before, radius), _towards(corner, after, radius)
+        steps.append(f"L{_format_points(start)}Q{_format_points(corner, end)}")
+    before, tip = points[-2:]
+    length, half = 5 + width / 4, 3 + width / 2
+    x, y = _towards(tip, before, length)
+    wings = [(x - half, y), (x + half, y)] if before[0] == tip[0] else [(x, y - half), (x, y + half)]
+    steps.append(f"L{_format_points(_towards(tip, before, length - 0.5))}")
+    line = tag("path", d="".join(steps), stroke_width=width)
+    return tag("g", line, tag("polygon", points=_format_points(tip, *wings)), class_=class_)
+
+
+def _towards(start: Point, end: Point, length: float) -> Point:
+    part = length / dist(start, end)
+    return start[0] + (end[0] - start[0]) * part, start[1] + (end[1] - start[1]) * part
+
+
+def _format_points(*points: Point) -> str:
+    return " ".join(f"{round(x, 1):g},{round(y, 1):g}" for x, y in points)
+
+
+# Gauges, the small charts inside a node: a bar for each reducer, and a cell for each partition.
 
 
 def _scan_gauge(scan: Scan, area: Rect) -> Iterator[Markup]:
@@ -65,54 +207,56 @@ def _scan_gauge(scan: Scan, area: Rect) -> Iterator[Markup]:
                 yield _rectangle(cell._replace(y=cell.bottom - height, height=height), "read")
 
 
-def _reducer_gauge(node: Node, area: Rect, most: int) -> Iterator[Markup]:
+def _reducer_gauge(node: Node, area: Rect, max_load: int) -> Iterator[Markup]:
     """Until rows are counted, the reducers are empty slots."""
     if loads := node.loads:
-        yield from _bars(loads, area, most)
+        yield from _bars(loads, area, max_load)
     elif reducers := node.reducers:
         yield _caption(f"to {counted(reducers.number, 'reducer')}", area.x, area.y + 9)
-        slots = _cells(min(reducers.number, MOST_MARKS), area._replace(y=area.y + LINE_HEIGHT + 1), _WIDEST_BAR)
+        slots = _cells(min(reducers.number, MAX_GAUGE_CELLS), area._replace(y=area.y + LINE_HEIGHT + 1), _MAX_BAR_WIDTH)
         yield from (_rectangle(slot, "slot", 1.5) for slot in slots)
 
 
-def _bars(loads: Loads, area: Rect, most: int) -> Iterator[Markup]:
+def _bars(loads: Loads, area: Rect, max_load: int) -> Iterator[Markup]:
     """Where one bar stands for several reducers, it is as high as the busiest of them."""
     rows = loads.rows_by_reducer
     busiest, floor = max(rows), area.y + 2 + (BARS_HEIGHT if len(rows) > 1 else CELL)
     if len(rows) == 1:
         track = Rect(area.x, floor - CELL, min(area.width, GAUGE_WIDTH), CELL)
         yield _rectangle(track, "track", 1.5)
-        yield _rectangle(track._replace(width=_share(busiest, most, track.width)), "bar", 1.5)
+        yield _rectangle(track._replace(width=_bar_length(busiest, max_load, track.width)), "bar", 1.5)
     else:
         heights = [max(run) for run in _runs(rows)]
-        tracks = _cells(len(heights), area._replace(y=floor - BARS_HEIGHT), _WIDEST_BAR, BARS_HEIGHT)
+        tracks = _cells(len(heights), area._replace(y=floor - BARS_HEIGHT), _MAX_BAR_WIDTH, BARS_HEIGHT)
         for load, track in zip(heights, tracks, strict=True):
-            height = _share(load, most, BARS_HEIGHT)
-            is_swamped = load >= max(_SWAMPED * sum(rows) / len(rows), most / 4, _FEW_ROWS)
+            height = _bar_length(load, max_load, BARS_HEIGHT)
+            is_overloaded = load >= max(_OVERLOAD_FACTOR * sum(rows) / len(rows), max_load / 4, _MIN_OVERLOAD_ROWS)
             yield _rectangle(track, "track", 1.5)
-            yield _rectangle(track._replace(y=floor - height, height=height), "bar top" if is_swamped else "bar", 1.5)
-    words = f"{len(rows):,} reducers · busiest {brief(busiest)}" if len(rows) > 1 else "all to 1 reducer"
+            yield _rectangle(
+                track._replace(y=floor - height, height=height), "bar top" if is_overloaded else "bar", 1.5
+            )
+    words = f"{len(rows):,} reducers · busiest {abbreviate(busiest)}" if len(rows) > 1 else "all to 1 reducer"
     yield _caption(words, area.x, floor + LINE_HEIGHT + 1, "note ink")
     if loads.hottest_keys:
         yield _caption(_about_keys(loads), area.x, floor + 2 * LINE_HEIGHT + 1)
 
 
-def _share(load: int, most: int, length: float) -> float:
+def _bar_length(load: int, max_load: int, length: float) -> float:
     """Even one row leaves a mark, so that only an idle reducer is empty."""
-    return max(1.5, length * load / most) if load else 0
+    return max(1.5, length * load / max_load) if load else 0
 
 
 def _about_keys(loads: Loads) -> str:
     if loads.rows_set_aside:
-        return f"{brief(loads.rows_set_aside)} hot rows set aside"
+        return f"{abbreviate(loads.rows_set_aside)} hot rows set aside"
     key, rows, _ = loads.hottest_keys[0]
-    name = "NULL" if key is None else cut(key, 9) or "''"
-    return f"hottest key: {name} ({brief(rows)})" if rows > 1 else "no key repeats"
+    name = "NULL" if key is None else truncate(key, 9) or "''"
+    return f"hottest key: {name} ({abbreviate(rows)})" if rows > 1 else "no key repeats"
 
 
 def _runs(items: Sequence[T]) -> list[Sequence[T]]:
     """Neighbours put together, until there are few enough to draw."""
-    size = -(-len(items) // MOST_MARKS)
+    size = -(-len(items) // MAX_GAUGE_CELLS)
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
@@ -127,147 +271,3 @@ def _caption(text: str, x: float, y: float, class_: str = "note") -> Markup:
 
 def _rectangle(rect: Rect, class_: str, radius: float | None = None) -> Markup:
     return tag("rect", class_=class_, rx=radius, **rect._asdict())
-
-
-# A plan as SVG shapes.
-
-_THINNEST, _THICKEST = 1.5, 14
-# Each is drawn with a pen, in a square of 12.
-_ICONS = {
-    "read": "M1 3c0-2.7 10-2.7 10 0s-10 2.7-10 0v6c0 2.7 10 2.7 10 0V3M1 6c0 2.7 10 2.7 10 0",
-    "filter": "M.5 1.5h11L7.5 6.5V11l-3-1.5v-3z",
-    "select": "M1 1.5h10v9H1zM4.3 1.5v9M7.7 1.5v9",
-    "group": "M10 3V1H2l4.5 5L2 11h8V9",
-    "join": "M1 2l10 8V2L1 10z",
-    "union": "M1.5 1v5.5a4.5 4.5 0 0 0 9 0V1",
-    "fork": "M6 1v4M6 5l-4.5 6M6 5l4.5 6M6 5v6",
-    "send": "M6 1v7M3 5l3 3 3-3M1 11h10",
-    "write": "M2 .5h5l3 3v8H2zM7 .5v3h3",
-    "shuffle": "M0 3h2.5l6 6H12M0 9h2.5l6-6H12M10 1l2 2-2 2M10 7l2 2-2 2",
-    "stage": "M1.5 1.5h9v9h-9z",
-}
-
-_RADIUS = 8
-
-
-@dataclass(frozen=True)
-class Scale:
-    """The most rows on any edge and at any reducer. Plans that are compared share one."""
-
-    rows: int
-    load: int
-
-    @classmethod
-    def of(cls, graphs: Sequence[Graph]) -> Scale:
-        nodes = [node for graph in graphs for node in graph.nodes]
-        loads = [max(node.loads.rows_by_reducer) for node in nodes if node.loads]
-        return cls(max([1, *(node.rows or 0 for node in nodes)]), max([1, *loads]))
-
-    def thickness(self, rows: int | None) -> float:
-        return _THINNEST + (_THICKEST - _THINNEST) * sqrt((rows or 0) / max(self.rows, 50))
-
-
-def drawn(graph: Graph, layout: Layout, scale: Scale, marks: Mapping[Node, str]) -> Markup:
-    """Nodes are numbered as in the graph. `marks` has a word for each that the other plan lacks."""
-    frames = [_frame(box.head, layout.places[box.head]) for box in graph.boxes.values() if box.bands]
-    bands = [_band(band, rect) for band, rect in layout.bands]
-    edges = [_edge(edge, scale) for edge in layout.edges]
-    heads = {box.head for box in graph.boxes.values() if box.bands}
-    nodes = [
-        tag(
-            "g",
-            _head(node, layout.places[node]) if node in heads else _node(node, layout.places[node], scale),
-            _badges(node, layout.places[node], marks.get(node)),
-            class_=f"node {node.kind.family}{' marked' if node in marks else ''}",
-            data_node=number,
-            aria_label=spoken(node),
-        )
-        for number, node in enumerate(graph.nodes)
-    ]
-    return tag("g", frames, bands, edges, nodes, class_="hq-drawing")
-
-
-def title_of(node: Node) -> str:
-    return node.kind.title if node.operator or node.senders else f"{node.stage.name} · {node.kind.title}"
-
-
-def spoken(node: Node) -> str:
-    rows = [] if node.rows is None else [f"{node.rows:,} rows"]
-    return ", ".join([title_of(node), *lines_of(node), *rows, *(advice.topic for advice in node.advice)])
-
-
-def _frame(head: Node, rect: Rect) -> Markup:
-    return _rectangle(rect, "frame optional" if choice_of(head.stage) else "frame", 9)
-
-
-def _head(node: Node, rect: Rect) -> Iterator[Markup]:
-    """The middle is left free, for an edge to come down through."""
-    yield _rectangle(rect._replace(height=HEAD_HEIGHT), "hit", 9)
-    yield tag("text", cut(node.stage.name, 30), x=rect.x + 11, y=rect.y + 17.5, class_="title")
-    yield tag("text", cut(node.kind.title, 16), x=rect.right - 11, y=rect.y + 17.5, class_="note end")
-
-
-def _band(band: Band, rect: Rect) -> Iterator[Markup]:
-    if band.label:
-        yield _rectangle(Rect(rect.x + 4, rect.y, rect.width - 8, rect.height - 4), f"band {band.label}", 6)
-        yield tag("text", band.label.upper(), x=rect.x + 11, y=rect.y + 13, class_=f"side {band.label}")
-
-
-def _node(node: Node, rect: Rect, scale: Scale) -> Iterator[Content]:
-    x, y = rect.x + TEXT_INSET, rect.y + 16.5
-    yield _rectangle(rect, "card", 6)
-    yield tag(
-        "path", d=_ICONS[node.kind.family], transform=f"translate({rect.x + 9:g} {rect.y + 6.5:g})", class_="icon"
-    )
-    yield tag("text", cut(title_of(node), 26 if node.rows is None else 17), x=x, y=y, class_="title")
-    if node.rows is not None:
-        rows = f"{brief(node.rows)} row{'' if node.rows == 1 else 's'}"
-        yield tag("text", rows, x=rect.right - 8, y=y, class_="note end")
-    lines = lines_of(node)
-    for number, line in enumerate(lines, 1):
-        yield tag("text", line, x=x, y=y + LINE_HEIGHT * number + 0.5, class_="gist")
-    top = rect.y + TITLE_HEIGHT + LINE_HEIGHT * len(lines) - 3
-    area = Rect(x, top, GAUGE_WIDTH + rect.width - NODE_WIDTH, rect.bottom - top)
-    if scan := node.scan:
-        yield _scan_gauge(scan, area)
-    elif node.senders:
-        yield _reducer_gauge(node, area, scale.load)
-
-
-def _badges(node: Node, rect: Rect, mark: str | None) -> Iterator[Markup]:
-    if node.advice:
-        yield tag("circle", cx=rect.x, cy=rect.y + 1, r=7.5, class_="alert")
-        yield tag("text", "!", x=rect.x, y=rect.y + 5, class_="alert-text")
-    if mark:
-        yield _rectangle(Rect(rect.right - 42, rect.y - 8, 35, 12), "mark", 6)
-        yield tag("text", mark, x=rect.right - 24.5, y=rect.y + 1, class_="mark-text")
-
-
-def _edge(edge: Edge, scale: Scale) -> Markup:
-    if edge.source.operator or edge.source.senders:
-        return arrow(edge.points, scale.thickness(edge.rows), "edge")
-    return arrow(edge.points, _THINNEST, "edge order")
-
-
-def arrow(points: Sequence[Point], width: float, class_: str) -> Markup:
-    steps = [f"M{_format_points(points[0])}"]
-    for before, corner, after in zip(points, points[1:], points[2:], strict=False):
-        radius = min(_RADIUS, dist(before, corner) / 2, dist(corner, after) / 2)
-        start, end = _towards(corner, before, radius), _towards(corner, after, radius)
-        steps.append(f"L{_format_points(start)}Q{_format_points(corner, end)}")
-    before, tip = points[-2:]
-    length, half = 5 + width / 4, 3 + width / 2
-    x, y = _towards(tip, before, length)
-    wings = [(x - half, y), (x + half, y)] if before[0] == tip[0] else [(x, y - half), (x, y + half)]
-    steps.append(f"L{_format_points(_towards(tip, before, length - 0.5))}")
-    line = tag("path", d="".join(steps), stroke_width=width)
-    return tag("g", line, tag("polygon", points=_format_points(tip, *wings)), class_=class_)
-
-
-def _towards(start: Point, end: Point, length: float) -> Point:
-    part = length / dist(start, end)
-    return start[0] + (end[0] - start[0]) * part, start[1] + (end[1] - start[1]) * part
-
-
-def _format_points(*points: Point) -> str:
-    return " ".join(f"{round(x, 1):g},{round(y, 1):g}" for x, y in points)

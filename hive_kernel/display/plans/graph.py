@@ -1,4 +1,4 @@
-"""What the picture shows of a plan: the stages that would run, their operators, and the rows between."""
+"""The graph that the viewer draws: the stages that would run, their operators, and the row flows between them."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from hive_kernel.commands.explain import Explanation
-from hive_kernel.display.plans import wording
+from hive_kernel.display.plans import labels
 from hive_kernel.planner.advice import Advice
 from hive_kernel.planner.logical.hive_settings import Reducers
 from hive_kernel.planner.logical.nodes import Scan
@@ -24,8 +24,8 @@ class Node:
     """Anything that can be selected: an operator, a shuffle (which has senders), or else a whole stage."""
 
     stage: Stage
-    kind: wording.Kind
-    gist: Sequence[str] = ()
+    kind: labels.Kind
+    summary: Sequence[str] = ()
     operator: Operator | None = None
     senders: Sequence[Operator] = ()
     target: Vertex | None = None  # of a shuffle
@@ -88,7 +88,7 @@ class Link(NamedTuple):
     @property
     def rows(self) -> int | None:
         """What leaves a skew join for another stage is not its result, but the rows that it set aside."""
-        return (self.target if self.source.kind.family is wording.Family.JOIN else self.source).rows
+        return (self.target if self.source.kind.family is labels.Family.JOIN else self.source).rows
 
 
 class Graph:
@@ -99,14 +99,14 @@ class Graph:
         self._drawn = set(_drawn(stages))
         for stage in filter(self._drawn.__contains__, stages):
             self._add(stage)
-        self.folded = [stage for stage in stages if stage not in self.boxes]
+        self.hidden = [stage for stage in stages if stage not in self.boxes]
         self.nodes = [node for box in self.boxes.values() for node in (box.head, *box.nodes)]
         self.shuffles = [node for node in self.nodes if node.senders]
         self.links = list(self._links())
         for source, target in self.links:
             target.fed_by.append(source)
             if target.operator and target.operator.reads:
-                target.gist = [f"from {', '.join(each.stage.name for each in target.fed_by)}"]
+                target.summary = [f"from {', '.join(each.stage.name for each in target.fed_by)}"]
         for advice in explanation.advice:
             if subject := self._subject_of(advice):
                 subject.advice.append(advice)
@@ -160,7 +160,7 @@ def _drawn(stages: Sequence[Stage]) -> Iterator[Stage]:
 
 
 def _drawn_before(stage: Stage, drawn: set[Stage]) -> Iterator[Stage]:
-    """The nearest drawn stages that this one waits for, through any that are folded away."""
+    """The nearest drawn stages that this one waits for, through any that are hidden."""
     pending, seen = [stage], {stage}
     for later in pending:
         for earlier in filter(None, [later.started_by, *later.depends_on]):
@@ -173,7 +173,7 @@ def _drawn_before(stage: Stage, drawn: set[Stage]) -> Iterator[Stage]:
 
 
 def _box(stage: Stage) -> Box:
-    head, bands = Node(stage, wording.stage_kind(stage), wording.destination(stage)), list[Band]()
+    head, bands = Node(stage, labels.stage_kind(stage), labels.destination(stage)), list[Band]()
     for vertex in stage.vertices:
         if stage.kind is StageKind.LOCAL:
             bands += [_band(vertex.kind, stage, [root]) for root in vertex.roots]
@@ -189,7 +189,7 @@ def _box(stage: Stage) -> Box:
 def _band(side: VertexKind, stage: Stage, roots: Sequence[Operator]) -> Band:
     beside = {operator: list(walk(operator.side_inputs)) for operator in walk(roots)}
     operators = dict.fromkeys([*beside, *(each for others in beside.values() for each in others)])
-    nodes = {each: Node(stage, wording.operator_kind(each), wording.gist(each), each) for each in operators}
+    nodes = {each: Node(stage, labels.operator_kind(each), labels.summary(each), each) for each in operators}
     for operator, node in nodes.items():
         for child in operator.children:
             nodes[child].parents.append(node)
@@ -203,7 +203,7 @@ def _band(side: VertexKind, stage: Stage, roots: Sequence[Operator]) -> Band:
 def _shuffle(stage: Stage, senders: Sequence[Operator], target: Vertex) -> Node:
     counts = [each.counted.rows for each in senders if each.counted]
     rows = sum(counts) if counts else None
-    return Node(stage, wording.SHUFFLE, [wording.shuffle_gist(senders)], senders=senders, target=target, rows=rows)
+    return Node(stage, labels.SHUFFLE, [labels.shuffle_summary(senders)], senders=senders, target=target, rows=rows)
 
 
 def _rows_between(earlier: Box, later: Box) -> Iterator[Link]:
@@ -224,8 +224,8 @@ def _delivered(earlier: Box, later: Box, taken: set[Node]) -> Node | None:
     if later.head.stage.kind not in (StageKind.FETCH, StageKind.MOVE):
         return None
     files = [node for node, each in earlier.operators if _writes(each) and node not in taken]
-    same_table = [node for node in files if node.gist == later.head.gist]
-    no_table = [node for node in files if not node.gist]
+    same_table = [node for node in files if node.summary == later.head.summary]
+    no_table = [node for node in files if not node.summary]
     return next((nodes[0] for nodes in (files, same_table, no_table) if len(nodes) == 1), None)
 
 

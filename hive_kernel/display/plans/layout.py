@@ -17,8 +17,8 @@ from math import dist
 from statistics import fmean
 from typing import NamedTuple
 
+from hive_kernel.display.plans.geometry import CLEARANCE, HEAD_HEIGHT, NODE_WIDTH, Edge, Point, Rect, height_of
 from hive_kernel.display.plans.graph import Band, Box, Graph, Link, Node
-from hive_kernel.display.plans.shapes import CLEARANCE, HEAD_HEIGHT, NODE_WIDTH, Edge, Point, Rect, height_of
 
 _GUTTER = 3 * CLEARANCE  # two tracks for edges
 _STAGE_GAP = 2 * CLEARANCE  # one
@@ -29,14 +29,14 @@ _MARGIN = 6
 _GAP = 16
 _BENDING_GAP = 34
 _LANE = NODE_WIDTH + 12
-_LEAST_OVERLAP = 60
+_MIN_OVERLAP = 60
 
 # An operator; or an edge from a parent to a child, where it passes a row.
 Slot = Node | tuple[Node, Node, int]
 
 # In pixels of detour: what a bend is worth, and running along another edge for one step.
-_BEND = 40
-_OVERLAP = 300
+_BEND_COST = 40
+_OVERLAP_COST = 300
 _INSET = 9
 
 # The corners from a node to the nearest track outside its stage.
@@ -62,9 +62,9 @@ class Layout:
         self.width, self.height = max(self.width, x + other.width), max(self.height, y + other.height)
 
 
-def laid_out(graph: Graph, room: float) -> Layout:
-    inner = _in_columns(list(_units(graph)), room)
-    inner.edges += routed(graph, inner.places)
+def layout_graph(graph: Graph, max_width: float) -> Layout:
+    inner = _in_columns(list(_units(graph)), max_width)
+    inner.edges += _route_edges(graph, inner.places)
     xs, ys = zip(
         (0, 0), (inner.width, inner.height), *(point for edge in inner.edges for point in edge.points), strict=True
     )
@@ -96,7 +96,7 @@ def _units(graph: Graph) -> Iterator[Layout]:
             yield unit
 
 
-def _in_columns(units: Sequence[Layout], room: float) -> Layout:
+def _in_columns(units: Sequence[Layout], max_width: float) -> Layout:
     floors = [0.0, *accumulate(unit.height + _STAGE_GAP for unit in units)]
     tallest = max(unit.height for unit in units) + _STAGE_GAP
     for limit in sorted({low - high for high in floors for low in floors if low - high >= tallest}):
@@ -105,7 +105,7 @@ def _in_columns(units: Sequence[Layout], room: float) -> Layout:
             if floors[at + 1] - floors[starts[-1]] > limit:
                 starts.append(at)
         columns = [units[start:stop] for start, stop in pairwise([*starts, len(units)])]
-        if sum(max(unit.width for unit in column) + _GUTTER for column in columns) - _GUTTER <= room:
+        if sum(max(unit.width for unit in column) + _GUTTER for column in columns) - _GUTTER <= max_width:
             return _in_a_row([_stacked(column) for column in columns], _GUTTER)
     return _stacked(units)
 
@@ -114,7 +114,7 @@ def _stage(box: Box) -> Layout:
     if not box.bands:
         rect = Rect(0, 0, NODE_WIDTH + 2 * _PADDING, height_of(box.head) + 1)
         return Layout({box.head: rect}, width=rect.width, height=rect.height, axis=rect.centre)
-    arrangements = [arranged(band) for band in box.bands]
+    arrangements = [_arrange_band(band) for band in box.bands]
     inner = max(each.width for each in arrangements)
     whole = Layout(width=inner + 2 * _PADDING, height=HEAD_HEIGHT, axis=inner / 2 + _PADDING)
     for band, (width, height, places, edges) in zip(box.bands, arrangements, strict=True):
@@ -151,14 +151,14 @@ def _stacked(parts: Sequence[Layout]) -> Layout:
     return whole
 
 
-class Arranged(NamedTuple):
+class _BandLayout(NamedTuple):
     width: float
     height: float
     places: dict[Node, Rect]
     edges: list[Edge]
 
 
-def arranged(band: Band) -> Arranged:
+def _arrange_band(band: Band) -> _BandLayout:
     """An edge that passes a row has a lane of its own there, so that it runs behind no operator."""
     ranks = _ranks(band)
     chains: list[tuple[Node, list[Slot]]] = [
@@ -197,7 +197,7 @@ def arranged(band: Band) -> Arranged:
             slots[slot] = Rect(lefts[slot] - leftmost, y, NODE_WIDTH, height_of(slot) if isinstance(slot, Node) else 0)
         y = max(slots[slot].bottom for slot in row)
     edges = [Edge(parent, _path([slots[slot] for slot in chain]), parent.rows) for parent, chain in chains]
-    return Arranged(max(rect.right for rect in slots.values()), y, {node: slots[node] for node in band.nodes}, edges)
+    return _BandLayout(max(rect.right for rect in slots.values()), y, {node: slots[node] for node in band.nodes}, edges)
 
 
 def _ranks(band: Band) -> dict[Node, int]:
@@ -222,7 +222,7 @@ def _lefts(row: Mapping[Slot, Sequence[Slot]], placed: Mapping[Slot, float]) -> 
 def _straight(lefts: Sequence[float]) -> float | None:
     """Where one upright line goes through all these slots, if one does."""
     start, end = max(lefts), min(lefts) + NODE_WIDTH
-    return (start + end) / 2 if end - start >= _LEAST_OVERLAP else None
+    return (start + end) / 2 if end - start >= _MIN_OVERLAP else None
 
 
 def _path(slots: Sequence[Rect]) -> list[Point]:
@@ -236,7 +236,7 @@ def _path(slots: Sequence[Rect]) -> list[Point]:
     return [*points, (slots[-1].centre, slots[-1].y)]
 
 
-def routed(graph: Graph, places: Mapping[Node, Rect]) -> Iterator[Edge]:
+def _route_edges(graph: Graph, places: Mapping[Node, Rect]) -> Iterator[Edge]:
     stubs = {
         link: (
             list(_stubs(link.source, graph.boxes[link.source.stage], places, None)),
@@ -312,7 +312,7 @@ class _Tracks:
                 push(cost + _cost([before, here, *rest]), [*way, *rest], is_whole=True)
             for step in self._steps(here):
                 other = self._taken.get(frozenset([here, step]), link)
-                overlap = 0 if other.source is link.source or other.target is link.target else _OVERLAP
+                overlap = 0 if other.source is link.source or other.target is link.target else _OVERLAP_COST
                 push(cost + _cost([before, here, step]) + overlap, [*way, step])
 
     def _open_steps(self, point: Point) -> list[Point]:
@@ -327,7 +327,7 @@ def _neighbours(lines: set[float]) -> dict[float, list[float]]:
 
 
 def _cost(way: Sequence[Point]) -> float:
-    return sum(dist(*step) for step in pairwise(way)) + _BEND * (len(_corners(way)) - 2)
+    return sum(dist(*step) for step in pairwise(way)) + _BEND_COST * (len(_corners(way)) - 2)
 
 
 def _corners(way: Sequence[Point]) -> list[Point]:

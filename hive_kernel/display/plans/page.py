@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -14,91 +15,32 @@ from markupsafe import Markup
 
 from hive_kernel.commands.explain import Explanation
 from hive_kernel.core.wording import counted, in_bytes
-from hive_kernel.display.markup import Content, joined, tag
+from hive_kernel.display.markup import Content, joined, shortened, tag
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.plans.cards import card, reasons
-from hive_kernel.display.plans.drawing import Scale, drawn, title_of
+from hive_kernel.display.plans.drawing import Scale, draw_graph, title_of
 from hive_kernel.display.plans.graph import Graph, Node
-from hive_kernel.display.plans.layout import laid_out
-from hive_kernel.display.plans.wording import Family
+from hive_kernel.display.plans.labels import Family
+from hive_kernel.display.plans.layout import layout_graph
 from hive_kernel.display.tables import notices
 from hive_kernel.display.theme import picture, themed
 from hive_kernel.planner.stages.graph import StageKind
 
-# The words around a picture: its advice, the reasons that matter most, and what a screen reader says.
+# The widest pictures that are still read with ease when they are shrunk to a notebook's width.
+_MAX_WIDTH = 1090
+_MAX_WIDTH_IN_A_PAIR = 520
+_MIN_ZOOM = 0.72
+_MAX_WIDTH_BESIDE_NOTES = 700
+
+_PASS_THROUGH = (Family.STAGE, Family.READ, Family.SELECT, Family.SEND, Family.WRITE)
 
 _ROUTINE = (Family.FILTER, Family.SELECT, Family.SEND)
 
-
-class Trial(NamedTuple):
-    """How a plan in the viewer differs from the one that was asked for."""
-
-    settings: Mapping[str, str] = MappingProxyType({})
-    statement: str | None = None
-
-
-def _advice_list(graph: Graph, tried: Trial | None) -> Iterator[Markup]:
-    """With `tried`, which gave this plan, a cure gets a button that asks for the same and the cure."""
-    for advice in graph.explanation.advice:
-        script, button = as_script(advice.settings, advice.statement), None
-        if script and tried is not None:
-            settings = json.dumps({**tried.settings, **advice.settings})
-            button = tag("button", "Try it", data_try=settings, data_statement=advice.statement or tried.statement)
-        topic = tag("b", f"{advice.topic[0].upper()}{advice.topic[1:]}.")
-        code = tag("code", script, class_="hq-cure") if script else None
-        yield tag("p", topic, f" {advice.text} {advice.cure} ", button, code, class_="hq-warning")
-
-
-def as_script(settings: Mapping[str, str], statement: str | None) -> str:
-    return "\n".join(filter(None, [as_statements(settings), statement]))
-
-
-def as_statements(settings: Mapping[str, str | None]) -> str:
-    return " ".join(f"RESET {name};" if value is None else f"SET {name}={value};" for name, value in settings.items())
-
-
-def _reason_list(graph: Graph, *, is_open: bool) -> Markup:
-    """For a reader who selects nothing, or has only the still picture."""
-    items = [tag("li", tag("b", name), tag("br"), why) for name, why in dict.fromkeys(_reasons(graph))]
-    if not items:
-        return Markup()
-    summary = tag("summary", "Why this plan")
-    return tag("details", summary, tag("ul", items), class_="hq-why", open="" if is_open else None)
-
-
-def _described(graph: Graph) -> str:
-    stages = (
-        title_of(box.head) + (f" ({', '.join(node.kind.title for node in box.nodes)})" if box.bands else "")
-        for box in graph.boxes.values()
-    )
-    return f"The plan: {'; '.join(stages)}"
-
-
-def _reasons(graph: Graph) -> Iterator[tuple[str, str]]:
-    for node in graph.nodes:
-        is_routine = node.kind.family in _ROUTINE or (node.operator and node.kind.family is Family.WRITE)
-        if not is_routine and (why := reasons(node)):
-            place = f"{node.stage.name} · " if node.operator or node.senders else ""
-            yield f"{place}{title_of(node)}", why
-    if graph.folded:
-        names = ", ".join(stage.name for stage in graph.folded)
-        why = f"{names}: choices that Hive makes as it runs, and the other ways that it could go."
-        yield f"{counted(len(graph.folded), 'stage')} only in Hive's text", why
-
-
-# One plan or two, with their totals, advice and text: as a still output, and as the viewer's page.
-
-# The widest pictures that are still read with ease when they are shrunk to a notebook's width.
-_ROOM = 1090
-_ROOM_IN_A_PAIR = 520
-_LEAST_ZOOM = 0.72
-_WIDEST_WITH_NOTES_BESIDE = 700
-
-_PLUMBING = (Family.STAGE, Family.READ, Family.SELECT, Family.SEND, Family.WRITE)
+_MAX_CAPTION_LENGTH = 220
 
 
 class Side(NamedTuple):
-    """A plan, and where it is one of two, what sets it apart."""
+    """A plan, and where it is one of two, how it differs from the other."""
 
     explanation: Explanation
     title: str = ""
@@ -122,10 +64,12 @@ class Page:
         self._is_pair, self._panels, scale = len(sides) > 1, list[_Panel](), Scale.of(graphs)
         self._differs = totals(graphs[0]) != totals(graphs[-1])
         for side, graph, other, word in zip(sides, graphs, reversed(graphs), ("gone", "new"), strict=False):
-            layout = laid_out(graph, _ROOM_IN_A_PAIR if self._is_pair else _ROOM)
-            marks = dict.fromkeys(lacking(graph, other), word)
+            layout = layout_graph(graph, _MAX_WIDTH_IN_A_PAIR if self._is_pair else _MAX_WIDTH)
+            marks = dict.fromkeys(unmatched_nodes(graph, other), word)
             self._differs |= bool(marks)
-            self._panels.append(_Panel(side, graph, drawn(graph, layout, scale, marks), layout.width, layout.height))
+            self._panels.append(
+                _Panel(side, graph, draw_graph(graph, layout, scale, marks), layout.width, layout.height)
+            )
 
     def still(self, identity: str, opens_on_text: bool) -> Output:
         """Needs no kernel, no script and no stylesheet."""
@@ -168,7 +112,7 @@ class Page:
             yield self._columns(lambda panel: _reason_list(panel.graph, is_open=False))
         else:
             [panel] = self._panels
-            why = _reason_list(panel.graph, is_open=panel.width <= _WIDEST_WITH_NOTES_BESIDE)
+            why = _reason_list(panel.graph, is_open=panel.width <= _MAX_WIDTH_BESIDE_NOTES)
             yield tag("div", sheet(panel), why, class_="hq-beside")
 
     def _columns(self, content: Callable[[_Panel], Content]) -> Markup:
@@ -190,14 +134,14 @@ def _caption(panel: _Panel) -> Markup | None:
 
 
 def _image(panel: _Panel) -> Markup:
-    description = _described(panel.graph)
+    description = _alt_text(panel.graph)
     image = picture(panel.width, panel.height, panel.shapes, description=description, styles=("plan-picture",))
-    return tag("div", tag("div", image, style=_least_width(panel)), class_="hq-sheet")
+    return tag("div", tag("div", image, style=_min_width_style(panel)), class_="hq-sheet")
 
 
-def _least_width(panel: _Panel) -> str:
+def _min_width_style(panel: _Panel) -> str:
     """A picture that would shrink past reading scrolls instead."""
-    return f"min-width:{panel.width * _LEAST_ZOOM:.0f}px"
+    return f"min-width:{panel.width * _MIN_ZOOM:.0f}px"
 
 
 def _sheet(panel: _Panel) -> Markup:
@@ -206,9 +150,9 @@ def _sheet(panel: _Panel) -> Markup:
         "svg",
         panel.shapes,
         viewBox=f"0 0 {width} {height}",
-        style=f"width:{width}px;{_least_width(panel)}",
+        style=f"width:{width}px;{_min_width_style(panel)}",
         role="group",
-        aria_label=_described(panel.graph),
+        aria_label=_alt_text(panel.graph),
     )
     cards = [tag("template", card(node), data_card=number) for number, node in enumerate(panel.graph.nodes)]
     return tag("div", svg, cards, class_="hq-sheet")
@@ -262,19 +206,133 @@ def figures(graphs: Sequence[Graph]) -> Iterator[Markup]:
             yield tag("span", was, tag("b", as_text(after)), " ", label, " \u2002", class_=f"hq-figure{trend}")
 
 
-def lacking(graph: Graph, other: Graph) -> Iterator[Node]:
+def unmatched_nodes(graph: Graph, other: Graph) -> Iterator[Node]:
     """The steps of `graph` that have no match in `other`. Those that only pass rows along are left out."""
-    unmatched = Counter(map(_likeness, other.nodes))
+    unmatched = Counter(map(_match_key, other.nodes))
     for node in reversed(graph.nodes):
-        unmatched[_likeness(node)] -= 1
-        if unmatched[_likeness(node)] < 0 and (node.scan or node.kind.family not in _PLUMBING):
+        unmatched[_match_key(node)] -= 1
+        if unmatched[_match_key(node)] < 0 and (node.scan or node.kind.family not in _PASS_THROUGH):
             yield node
 
 
-def _likeness(node: Node) -> tuple[Hashable, ...]:
+def _match_key(node: Node) -> tuple[Hashable, ...]:
     # A filter that has moved past a join, or that is on another table, is another filter.
     parents = node.parents if node.kind.family is Family.FILTER else []
     places = [parent.scan.alias if parent.scan else parent.kind.family for parent in parents]
     # A shuffle for a join is not that of a GROUP BY.
     receivers = [root.kind for root in node.target.roots] if node.target else []
-    return (node.kind.title, *node.gist, *places, *receivers)
+    return (node.kind.title, *node.summary, *places, *receivers)
+
+
+# The text around a picture: its advice, the main reasons, and what a screen reader says.
+
+
+class Trial(NamedTuple):
+    """How a plan in the viewer differs from the one that was asked for."""
+
+    settings: Mapping[str, str] = MappingProxyType({})
+    statement: str | None = None
+
+
+def _advice_list(graph: Graph, tried: Trial | None) -> Iterator[Markup]:
+    """With `tried`, which gave this plan, a cure gets a button that asks for the same and the cure."""
+    for advice in graph.explanation.advice:
+        script, button = as_script(advice.settings, advice.statement), None
+        if script and tried is not None:
+            settings = json.dumps({**tried.settings, **advice.settings})
+            button = tag("button", "Try it", data_try=settings, data_statement=advice.statement or tried.statement)
+        topic = tag("b", f"{advice.topic[0].upper()}{advice.topic[1:]}.")
+        code = tag("code", script, class_="hq-cure") if script else None
+        yield tag("p", topic, f" {advice.text} {advice.cure} ", button, code, class_="hq-warning")
+
+
+def as_script(settings: Mapping[str, str], statement: str | None) -> str:
+    return "\n".join(filter(None, [as_statements(settings), statement]))
+
+
+def as_statements(settings: Mapping[str, str | None]) -> str:
+    return " ".join(f"RESET {name};" if value is None else f"SET {name}={value};" for name, value in settings.items())
+
+
+def _reason_list(graph: Graph, *, is_open: bool) -> Markup:
+    """For a reader who selects nothing, or has only the still picture."""
+    items = [tag("li", tag("b", name), tag("br"), why) for name, why in dict.fromkeys(_reasons(graph))]
+    if not items:
+        return Markup()
+    summary = tag("summary", "Why this plan")
+    return tag("details", summary, tag("ul", items), class_="hq-why", open="" if is_open else None)
+
+
+def _alt_text(graph: Graph) -> str:
+    stages = (
+        title_of(box.head) + (f" ({', '.join(node.kind.title for node in box.nodes)})" if box.bands else "")
+        for box in graph.boxes.values()
+    )
+    return f"The plan: {'; '.join(stages)}"
+
+
+def _reasons(graph: Graph) -> Iterator[tuple[str, str]]:
+    for node in graph.nodes:
+        is_routine = node.kind.family in _ROUTINE or (node.operator and node.kind.family is Family.WRITE)
+        if not is_routine and (why := reasons(node)):
+            place = f"{node.stage.name} · " if node.operator or node.senders else ""
+            yield f"{place}{title_of(node)}", why
+    if graph.hidden:
+        names = ", ".join(stage.name for stage in graph.hidden)
+        why = f"{names}: choices that Hive makes as it runs, and the other ways that it could go."
+        yield f"{counted(len(graph.hidden), 'stage')} only in Hive's text", why
+
+
+# What-if trials.
+
+
+class Trials:
+    """The plans to show when other settings or a cure are tried on one plan, or on two that are compared."""
+
+    def __init__(self, explanation: Explanation) -> None:
+        self._asked = [*filter(None, [explanation.compared_with]), explanation]
+        self.is_counted = any(map(_is_counted, self._asked))
+        self._untouched = cache(self._recounted)
+
+    def as_asked(self) -> list[Side]:
+        return _compared(*self._asked) if len(self._asked) > 1 else [Side(self._asked[0], tried=Trial())]
+
+    def sides(self, trial: Trial, is_counted: bool) -> list[Side]:
+        """One plan goes beside itself as the trial changes it. Two that are compared both take its settings."""
+        settings, statement = trial
+        if len(self._asked) > 1:
+            return _compared(*(_replan(each, settings, is_counted) for each in self._asked))
+        before = self._untouched(is_counted)
+        if not (settings or statement) or before.question is None:
+            return [Side(before, tried=Trial())]
+        was = as_statements({name: before.question.settings.get(name) for name in settings})
+        after = before.question.what_if(settings, statement=statement)
+        return [Side(before, "Before", was, Trial()), Side(after, "After", as_script(settings, statement), trial)]
+
+    def _recounted(self, is_counted: bool) -> Explanation:
+        return _replan(self._asked[0], {}, is_counted)
+
+
+def _is_counted(explanation: Explanation) -> bool:
+    return bool(explanation.question and "ANALYZE" in explanation.question.explain.options)
+
+
+def _replan(explanation: Explanation, settings: Mapping[str, str], is_counted: bool) -> Explanation:
+    if explanation.question is None or (not settings and is_counted == _is_counted(explanation)):
+        return explanation
+    return explanation.question.what_if(settings, analyzed=is_counted)
+
+
+def _compared(first: Explanation, second: Explanation) -> list[Side]:
+    """Each is captioned with what the other does not share: its settings, its statement, or both."""
+    captions = ["", ""]
+    if first.question and second.question:
+        questions = (first.question, second.question)
+        names = dict.fromkeys(name for each in questions for name in each.settings.changed)
+        differing = [name for name in names if len({each.settings.get(name) for each in questions}) > 1]
+        texts = [" ".join(each.explain.text.split()) for each in questions]
+        for at, question in enumerate(questions):
+            settings = as_statements({name: question.settings.get(name) for name in differing})
+            text = shortened(texts[at], _MAX_CAPTION_LENGTH) if texts[0] != texts[1] else ""
+            captions[at] = f"{settings} {text}".strip()
+    return [Side(first, "First", captions[0]), Side(second, "Second", captions[1])]

@@ -1,4 +1,7 @@
-"""The live viewer. All its HTML is made here; `viewer.js` selects, switches tabs and reports the controls."""
+"""The live viewer, with a what-if control for each setting that the planner read.
+
+All its HTML is made here; `viewer.js` selects, switches tabs and reports the controls.
+"""
 
 from __future__ import annotations
 
@@ -17,12 +20,11 @@ from hive_kernel.core.settings import Settings
 from hive_kernel.core.wording import in_bytes
 from hive_kernel.display.markup import tag
 from hive_kernel.display.outputs import publish
-from hive_kernel.display.plans.page import Page, Side, Trial
-from hive_kernel.display.plans.trials import Trials
+from hive_kernel.display.plans.page import Page, Side, Trial, Trials
 from hive_kernel.display.tables import failure
 from hive_kernel.display.theme import themed
 
-# The what-if controls: a switch or a slider for each setting that the planner looked at.
+_SIZES = tuple(10**power for power in range(1, 10))
 
 
 def _reducers(value: str) -> str:
@@ -44,7 +46,6 @@ class Control(NamedTuple):
     is_main: bool = False
 
 
-_SIZES = tuple(10**power for power in range(1, 10))
 CONTROLS = {
     "mapreduce.job.reduces": Control("Reducers", (-1, 1, 2, 3, 4, 6, 8, 12, 16, 32, 100, 1000), _reducers, True),
     "hive.auto.convert.join": Control("Map joins", is_main=True),
@@ -116,9 +117,6 @@ def _control(name: str, control: Control, settings: Settings, tried: str | None)
         parts = [tag("input", type="checkbox", role="switch", checked="" if value == "true" else None), control.label]
     changed = " hq-changed" if tried else ""
     return tag("label", parts, class_=f"hq-control{changed}", title=name, data_key=name, data_own=own)
-
-
-# The live viewer. All its HTML is made here; `viewer.js` selects, switches tabs and reports the controls.
 
 
 class PlanViewer(anywidget.AnyWidget):

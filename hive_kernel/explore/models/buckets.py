@@ -13,8 +13,9 @@ from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.compute.java.hashing import bucket_of, hive_hash
 from hive_kernel.core.notices import Notice
-from hive_kernel.explore.models import trials
-from hive_kernel.explore.models.trials import Row, Snapshot, Source, Trial, file_buckets, numbered_by_file, printed_at
+from hive_kernel.explore.models import inputs
+from hive_kernel.explore.models.inputs import Source
+from hive_kernel.explore.models.trials import Row, Snapshot, Trial, file_buckets, numbered_by_file, printed_at
 from hive_kernel.planner.logical.bucketing import table_columns
 from hive_kernel.planner.logical.nodes import FILE_NAME, scans_of
 from hive_kernel.storage.metastore.model import Bucketing, Table
@@ -35,7 +36,7 @@ class Hashed(NamedTuple):
 
 class Bucket(NamedTuple):
     rows: int
-    files: Sequence[DataFile]  # none where the bucketing is only imagined
+    files: Sequence[DataFile]  # none where the bucketing is hypothetical
 
 
 class Sample(NamedTuple):
@@ -60,16 +61,16 @@ class Placement:
 
 def placement_of(snapshot: Snapshot, source: Source, key: str, count: int, version: int, sample: str) -> Placement:
     with snapshot.trial() as trial:
-        keys, table = trials.expressions(trial.expanded(key)), trial.stored_table(source)
+        keys, table = inputs.expressions(trial.expanded(key)), trial.stored_table(source)
         trial.require_row_wise(*keys)
-        asked = trials.sample(trial.expanded(sample)) if sample.strip() else None
+        asked = inputs.sample(trial.expanded(sample)) if sample.strip() else None
         listed = ", ".join([*keys, FILE_NAME] if table else keys)
         sink, columns, _ = trial.query(f"SELECT {listed} FROM {source}")
         hashed, found = columns[: len(keys)], table_columns(sink.input, sink.columns[: len(keys)])
         is_declared = bool(table and found and _declares(table, found[1], count, version))
         numbers = file_buckets(found[0]) if found and is_declared else {}
         by_hash = bucket_of(hashed, count, version, trial.context.zone)
-        homes = numbered_by_file(columns[-1], numbers) if numbers else by_hash
+        row_buckets = numbered_by_file(columns[-1], numbers) if numbers else by_hash
         taken = None
         if asked and numbers:
             taken = _sample_of_files(trial, source, numbers, count, *asked)
@@ -77,7 +78,7 @@ def placement_of(snapshot: Snapshot, source: Source, key: str, count: int, versi
             bucketing, (x, y) = Bucketing(keys, count), asked
             can_skip = bucketing.lines_up_with(y) and not is_declared
             is_read = [not can_skip or bucketing.may_hold(number, x - 1, y) for number in range(count)]
-            picked = homes[bucket_of(hashed, y, version, trial.context.zone) == x - 1]
+            picked = row_buckets[bucket_of(hashed, y, version, trial.context.zone) == x - 1]
             taken = Sample(x, y, is_read, _counts(picked, count))
         files: list[list[DataFile]] = [[] for _ in range(count)]
         for file, number in numbers.items():
@@ -86,10 +87,10 @@ def placement_of(snapshot: Snapshot, source: Source, key: str, count: int, versi
             keys=keys,
             version=version,
             examples=_examples(trial, hashed, count, version, asked or (1, 1)),
-            buckets=list(map(Bucket, _counts(homes, count), files)),
+            buckets=list(map(Bucket, _counts(row_buckets, count), files)),
             is_declared=is_declared,
             is_on_disk=bool(numbers),
-            misplaced_rows=int(np.count_nonzero(homes != by_hash)),
+            misplaced_rows=int(np.count_nonzero(row_buckets != by_hash)),
             sample=taken,
             notices=trial.notices,
         )

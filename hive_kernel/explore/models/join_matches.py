@@ -16,14 +16,13 @@ from hive_kernel.compute.expressions.building import conjuncts
 from hive_kernel.compute.expressions.nodes import Expr, Field
 from hive_kernel.core.datatypes import BIGINT
 from hive_kernel.core.notices import Notice
-from hive_kernel.explore.models import trials
-from hive_kernel.explore.models.trials import Row, Snapshot, Source, Trial, printed_at, selecting
+from hive_kernel.explore.models import inputs
+from hive_kernel.explore.models.inputs import Source
+from hive_kernel.explore.models.trials import Row, Snapshot, Trial, printed_at, selecting
 from hive_kernel.planner.logical.nodes import Filter, Join, Plan, Values, references_of
 from hive_kernel.planner.logical.rules.predicate_pushdown import with_join_conditions
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.tree import JoinKind
-
-# The join that an explorer is asked about.
 
 KINDS = {
     "inner": "JOIN",
@@ -33,6 +32,14 @@ KINDS = {
     "semi": "LEFT SEMI JOIN",
     "anti": "LEFT ANTI JOIN",
 }
+
+MAX_ROWS = 16
+_MAX_COLUMNS = 3
+_SHARED_KEYS, _UNMATCHED_KEYS, _ROWS_PER_KEY = 4, 2, 3
+_ROWS_WITHOUT_KEYS = 5
+
+# The row of each side, with None where the join padded it or does not give that side.
+Pair = tuple[int | None, int | None]
 
 
 @dataclass(frozen=True)
@@ -45,7 +52,7 @@ class JoinQuestion:
 
     def query(self, trial: Trial, select: str = "*") -> str:
         on, extra = (
-            [trials.condition(trial.expanded(text))] if text.strip() else [] for text in (self.on, self.condition)
+            [inputs.condition(trial.expanded(text))] if text.strip() else [] for text in (self.on, self.condition)
         )
         on, where = (on + extra, []) if self.clause == "on" else (on, extra)
         lines = [f"SELECT {select}", f"FROM {self.sources[0]} {KINDS[self.kind]} {self.sources[1]}"]
@@ -56,17 +63,6 @@ class JoinQuestion:
 def topmost_join(plan: Plan) -> Join:
     """The question's own: its conditions hold no subquery, and any join in a view lies beneath it."""
     return next(node for node in plan.walk() if isinstance(node, Join))
-
-
-# Which rows of two tables match, and what each kind of join makes of that.
-
-MOST_ROWS = 16
-_MOST_COLUMNS = 3
-_SHARED_KEYS, _LONE_KEYS, _ROWS_A_KEY = 4, 2, 3
-_ROWS_WITHOUT_KEYS = 5
-
-# The row of each side, with None where the join padded it or does not give that side.
-Pair = tuple[int | None, int | None]
 
 
 class Side(NamedTuple):
@@ -138,7 +134,7 @@ class _Read(NamedTuple):
         return Values({**values, number: Column.of(BIGINT, range(len(rows)))}, len(rows))
 
     def side(self, rows: Indices, codes: Indices, names: Mapping[Field, str]) -> Side:
-        shown = list(self.columns)[:_MOST_COLUMNS]
+        shown = list(self.columns)[:_MAX_COLUMNS]
         return Side(
             names=[names.get(field, field.name) for field in shown],
             rows=printed_at([self.columns[field] for field in shown], rows),
@@ -148,7 +144,7 @@ class _Read(NamedTuple):
 
 
 def _read(trial: Trial, plan: Plan, keys: Sequence[Expr], tested: frozenset[Field], named: Container[Field]) -> _Read:
-    """The keys' columns, the others that the conditions test, and one that tells the rows apart."""
+    """The keys' columns, the others that the conditions test, and one that distinguishes the rows."""
     in_keys = references_of(keys)
     used = sorted((field for field in plan.fields if field in tested), key=lambda field: field not in in_keys)
     spare = [field for field in plan.fields if field not in tested and field in named]
@@ -170,7 +166,7 @@ def _key_codes(join: Join, read: Sequence[_Read]) -> list[Indices]:
 
 def _excerpt(codes: Sequence[Indices], *, has_keys: bool) -> list[Indices]:
     """Rows of the same few keys from both sides, so that a key with no partner here has none at all."""
-    if max(map(len, codes)) <= MOST_ROWS:
+    if max(map(len, codes)) <= MAX_ROWS:
         return [np.arange(len(side)) for side in codes]
     if not has_keys:
         return [np.arange(min(len(side), _ROWS_WITHOUT_KEYS)) for side in codes]
@@ -180,9 +176,9 @@ def _excerpt(codes: Sequence[Indices], *, has_keys: bool) -> list[Indices]:
     shared[0] = False
     picked = []
     for side, present in zip(codes, (left, right), strict=True):
-        limits = dict.fromkeys(np.flatnonzero(shared)[:_SHARED_KEYS], _ROWS_A_KEY)
-        limits.update(dict.fromkeys(np.flatnonzero(present & ~shared)[:_LONE_KEYS], 1))
-        rows = [np.flatnonzero(side == slot - 1)[:most] for slot, most in limits.items()]
+        limits = dict.fromkeys(np.flatnonzero(shared)[:_SHARED_KEYS], _ROWS_PER_KEY)
+        limits.update(dict.fromkeys(np.flatnonzero(present & ~shared)[:_UNMATCHED_KEYS], 1))
+        rows = [np.flatnonzero(side == slot - 1)[:limit] for slot, limit in limits.items()]
         picked.append(np.concatenate([np.arange(0), *rows]))
     return picked
 

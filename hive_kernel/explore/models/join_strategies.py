@@ -48,7 +48,8 @@ from hive_kernel.planner.stages.graph import StagePlan
 from hive_kernel.planner.stages.operators import Shuffle
 from hive_kernel.storage.metastore.model import Bucketing
 
-# Asking the planner for a join strategy, as a user would, and reading off what it chose.
+TASKS_SHOWN = 8
+_FILES_SHOWN = 5
 
 _SETTINGS: Mapping[str, Mapping[str, str]] = {
     "shuffle": {"hive.auto.convert.join": "false"},
@@ -57,7 +58,7 @@ _SETTINGS: Mapping[str, Mapping[str, str]] = {
     "merge": {"hive.auto.convert.sortmerge.join": "true", "hive.optimize.bucketmapjoin.sortedmerge": "true"},
 }
 # Whatever the session has turned on must not choose another strategy than the one asked for.
-_OTHERWISE = {
+_OTHER_STRATEGIES_OFF = {
     "hive.optimize.bucketmapjoin": "false",
     "hive.optimize.bucketmapjoin.sortedmerge": "false",
     "hive.optimize.skewjoin": "false",
@@ -68,6 +69,91 @@ _STRATEGIES = {
     JoinStrategy.BUCKET_MAP: "bucket",
     JoinStrategy.SORT_MERGE: "merge",
 }
+
+_KEYS_NAMED = 8
+_ROWS_SEARCHED_FOR_KEYS = 2_000
+
+
+class File(NamedTuple):
+    """One file; or, as the last of too many, all the rest."""
+
+    name: str
+    rows: int
+    keys: Keys
+
+
+class Share(NamedTuple):
+    """What a task is given of one side."""
+
+    rows_by_file: Sequence[int]
+    keys: Keys
+
+
+class Task(NamedTuple):
+    shares: Sequence[Share]
+    rows_joined: int | None
+
+
+@dataclass(frozen=True)
+class Steps:
+    asked: str
+    choice: Choice
+    names: Sequence[str]
+    files: Sequence[Sequence[File]]  # of each side
+    tasks: Sequence[Task]  # the first few
+    task_count: int
+    rows_joined: int  # 0 where the join is not run
+    rows_moved: Mapping[str, int]  # by each strategy that the planner will use
+    notices: Sequence[Notice]
+
+
+def steps_of(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: int, *, joins: bool) -> Steps:
+    """The join itself, which can be far larger than its inputs, is run only if `joins`."""
+    with snapshot.trial() as trial:
+        choices = {name: choose(snapshot, question, name, reducers) for name in _SETTINGS}
+        movement = _movement_of(trial, choice := choices[strategy])
+        possible = {name: other for name, other in choices.items() if other.strategy == name}
+        moved = {name: _movement_of(trial, other).rows_moved for name, other in possible.items() if name != strategy}
+        tasks = [_task(movement, task, joins) for task in range(min(movement.tasks, TASKS_SHOWN))]
+        shown = sum(task.rows_joined or 0 for task in tasks)
+        names = [source.table.name for source in question.sources]
+        return Steps(
+            asked=strategy,
+            choice=choice,
+            names=names if len(set(names)) > 1 else [source.alias for source in question.sources],
+            files=list(map(_files, movement.inputs)),
+            tasks=tasks,
+            task_count=movement.tasks,
+            rows_joined=trial.count(choice.result) if joins and len(tasks) < movement.tasks else shown,
+            rows_moved=moved | {choice.strategy: movement.rows_moved},
+            notices=trial.notices,
+        )
+
+
+def _files(side: Input) -> list[File]:
+    names = list(side.names[:_FILES_SHOWN])
+    if len(side.names) > _FILES_SHOWN:
+        names[-1] = f"{len(side.names) - _FILES_SHOWN + 1:,} more files"
+    boxes = np.minimum(side.files.codes, _FILES_SHOWN - 1)
+    rows = [np.flatnonzero(boxes == at) for at in range(len(names))]
+    return [File(name, len(own), side.first_keys(own)) for name, own in zip(names, rows, strict=True)]
+
+
+def _task(movement: Movement, number: int, joins: bool) -> Task:
+    received, is_sorted = [movement.received(number, side) for side in (0, 1)], movement.choice.big is None
+    shares = [
+        Share(_merge_last_files(side.files.where(rows).sizes().tolist()), side.first_keys(rows, in_order=is_sorted))
+        for side, rows in zip(movement.inputs, received, strict=True)
+    ]
+    return Task(shares, movement.rows_joined(received) if joins else None)
+
+
+def _merge_last_files(sizes: list[int]) -> list[int]:
+    last = min(len(sizes), _FILES_SHOWN) - 1
+    return [*sizes[:last], sum(sizes[last:])]
+
+
+# Asking the planner for a strategy, as a user would, and reading what it chose.
 
 
 @dataclass(frozen=True)
@@ -87,7 +173,7 @@ class Choice:
 
 def choose(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: int) -> Choice:
     settings = {**_SETTINGS[strategy], **({"mapreduce.job.reduces": str(reducers)} if strategy == "shuffle" else {})}
-    with snapshot.trial({**LENIENT, **_OTHERWISE, **settings}) as trial:
+    with snapshot.trial({**LENIENT, **_OTHER_STRATEGIES_OFF, **settings}) as trial:
         query = question.query(trial)
         plan = trial.optimized(trial.bound(query))
         if sum(isinstance(node, Join) for node in plan.walk()) > 1:
@@ -115,13 +201,13 @@ def choose(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: 
         reason=f"The buckets do not fit: {obstacle}." if obstacle else joiner.reason or "",
         join=join,
         result=next(node for node in plan.walk() if isinstance(node, Filter | Join)),
-        inputs=[_as_it_arrives(side, join, stages) for side in join.inputs],
+        inputs=[_join_input(side, join, stages) for side in join.inputs],
         shuffles=[operator.shuffle for operator in stage.operators() if operator.shuffle],
         big=joiner.big_table,
     )
 
 
-def _as_it_arrives(side: Plan, join: Join, stages: StagePlan) -> Plan:
+def _join_input(side: Plan, join: Join, stages: StagePlan) -> Plan:
     """A side after all that Hive does to it before the join, such as dropping its NULL keys."""
     nodes = {each.rows: list(each.rows.walk()) for each in stages.operators() if each.rows}
     before = [rows for rows in nodes if side in nodes[rows] and join not in nodes[rows]]
@@ -134,10 +220,7 @@ def _small_side(join: Join) -> int | None:
     return 1 - max(streamable, key=lambda side: input_bytes(join.inputs[side])) if streamable else None
 
 
-# The rows that a join strategy takes from each file to each task.
-
-_KEYS_NAMED = 8
-_ROWS_SEARCHED_FOR_KEYS = 2_000
+# The rows that a strategy moves from each file to each task.
 
 
 class Keys(NamedTuple):
@@ -244,7 +327,7 @@ def _input(trial: Trial, choice: Choice, side: int, tested: frozenset[Field], ke
         files, names, buckets = Groups.single(length), [name], list[int | None]([None])
     else:
         scan, source = found[0], Field(FILE_NAME, STRING)
-        (*columns, sources), _ = trial.evaluate(_passing_on(plan, source), [*fields, *keys, source])
+        (*columns, sources), _ = trial.evaluate(_with_file_name(plan, source), [*fields, *keys, source])
         positions = {each.file: at for at, each in enumerate(scan.files)}
         files = Groups(numbered_by_file(sources, positions), len(positions))
         names = [path_under(scan.table, file) for file in positions]
@@ -252,9 +335,9 @@ def _input(trial: Trial, choice: Choice, side: int, tested: frozenset[Field], ke
     return Input(dict(zip(fields, columns, strict=False)), columns[len(fields) :], files, names, buckets)
 
 
-def _passing_on(plan: Plan, source: Field) -> Plan:
+def _with_file_name(plan: Plan, source: Field) -> Plan:
     """The same rows, each with its file's name. A mapper's own grouping is then file by file."""
-    plan = plan.map_inputs(lambda below: _passing_on(below, source))
+    plan = plan.map_inputs(lambda below: _with_file_name(below, source))
     match plan:
         case Scan():
             return replace(plan, columns=(*plan.columns, source))
@@ -263,88 +346,3 @@ def _passing_on(plan: Plan, source: Field) -> Plan:
         case Aggregate():
             return replace(plan, keys={**plan.keys, source: source})
     return plan
-
-
-# One strategy in full, and what the others would move.
-
-TASKS_SHOWN = 8
-_FILES_SHOWN = 5
-
-
-class File(NamedTuple):
-    """One file; or, as the last of too many, all the rest."""
-
-    name: str
-    rows: int
-    keys: Keys
-
-
-class Share(NamedTuple):
-    """What a task is given of one side."""
-
-    rows_by_file: Sequence[int]
-    keys: Keys
-
-
-class Task(NamedTuple):
-    shares: Sequence[Share]
-    rows_joined: int | None
-
-
-@dataclass(frozen=True)
-class Steps:
-    asked: str
-    choice: Choice
-    names: Sequence[str]
-    files: Sequence[Sequence[File]]  # of each side
-    tasks: Sequence[Task]  # the first few
-    task_count: int
-    rows_joined: int  # 0 where the join is not run
-    rows_moved: Mapping[str, int]  # by each strategy that the planner will use
-    notices: Sequence[Notice]
-
-
-def steps_of(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: int, *, joins: bool) -> Steps:
-    """The join itself, which can be far larger than its inputs, is run only if `joins`."""
-    with snapshot.trial() as trial:
-        choices = {name: choose(snapshot, question, name, reducers) for name in _SETTINGS}
-        movement = _movement_of(trial, choice := choices[strategy])
-        possible = {name: other for name, other in choices.items() if other.strategy == name}
-        moved = {name: _movement_of(trial, other).rows_moved for name, other in possible.items() if name != strategy}
-        tasks = [_task(movement, task, joins) for task in range(min(movement.tasks, TASKS_SHOWN))]
-        shown = sum(task.rows_joined or 0 for task in tasks)
-        names = [source.table.name for source in question.sources]
-        return Steps(
-            asked=strategy,
-            choice=choice,
-            names=names if len(set(names)) > 1 else [source.alias for source in question.sources],
-            files=list(map(_files, movement.inputs)),
-            tasks=tasks,
-            task_count=movement.tasks,
-            rows_joined=trial.count(choice.result) if joins and len(tasks) < movement.tasks else shown,
-            rows_moved=moved | {choice.strategy: movement.rows_moved},
-            notices=trial.notices,
-        )
-
-
-def _files(side: Input) -> list[File]:
-    names = list(side.names[:_FILES_SHOWN])
-    if len(side.names) > _FILES_SHOWN:
-        names[-1] = f"{len(side.names) - _FILES_SHOWN + 1:,} more files"
-    boxes = np.minimum(side.files.codes, _FILES_SHOWN - 1)
-    rows = [np.flatnonzero(boxes == at) for at in range(len(names))]
-    return [File(name, len(own), side.first_keys(own)) for name, own in zip(names, rows, strict=True)]
-
-
-def _task(movement: Movement, number: int, joins: bool) -> Task:
-    received, is_sorted = [movement.received(number, side) for side in (0, 1)], movement.choice.big is None
-    shares = [
-        Share(_gathered(side.files.where(rows).sizes().tolist()), side.first_keys(rows, in_order=is_sorted))
-        for side, rows in zip(movement.inputs, received, strict=True)
-    ]
-    return Task(shares, movement.rows_joined(received) if joins else None)
-
-
-def _gathered(sizes: list[int]) -> list[int]:
-    last = min(len(sizes), _FILES_SHOWN) - 1
-    return [*sizes[:last], sum(sizes[last:])]

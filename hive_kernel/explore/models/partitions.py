@@ -10,8 +10,9 @@ from hive_kernel.compute.columns.sorting import SortColumn, sort_order
 from hive_kernel.compute.expressions.formatting import format_expression
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.notices import Notice
-from hive_kernel.explore.models import trials
-from hive_kernel.explore.models.trials import Snapshot, Source, Trial
+from hive_kernel.explore.models import inputs
+from hive_kernel.explore.models.inputs import Source
+from hive_kernel.explore.models.trials import Snapshot, Trial
 from hive_kernel.planner.logical.nodes import Filter, Scan, scans_of
 from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.metastore.partitions import partition_name, partition_values
@@ -28,7 +29,7 @@ class Pruning:
     query: str
     table: Table
     directories: Sequence[Directory]
-    # The part of the condition that directories' names settle, and the part that each row is tested for.
+    # The part of the condition that the directories' names decide, and the part that each row is tested for.
     on_directories: str | None
     on_rows: str | None
     rows_read: int
@@ -49,7 +50,7 @@ def pruning_of(snapshot: Snapshot, source: Source, where: str) -> Pruning:
     with snapshot.trial({}) as trial:
         rest = f"FROM {source}"
         if where.strip():
-            rest += f"\nWHERE {trials.condition(trial.expanded(where), subqueries=True)}"
+            rest += f"\nWHERE {inputs.condition(trial.expanded(where), subqueries=True)}"
         # With no column to decode, the run is quick on any table.
         plan = trial.optimized(trial.bound(f"SELECT 1 {rest}"))
         if not (scans := scans_of(plan)):

@@ -10,8 +10,9 @@ import numpy as np
 
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.core.notices import Notice
-from hive_kernel.explore.models import trials
-from hive_kernel.explore.models.trials import LENIENT, Snapshot, Source, Trial, printed_at
+from hive_kernel.explore.models import inputs
+from hive_kernel.explore.models.inputs import Source
+from hive_kernel.explore.models.trials import LENIENT, Snapshot, Trial, printed_at
 
 ROWS_SHOWN = 18
 HOT_KEYS = 5
@@ -60,8 +61,8 @@ class Salting:
 
 def arrangements_of(snapshot: Snapshot, source: Source, key: str, sort: str, reducers: int) -> Arrangements:
     with snapshot.trial({**LENIENT, "mapreduce.job.reduces": str(reducers)}) as trial:
-        key = trials.expression(trial.expanded(key))
-        value, descending = trials.sort_key(trial.expanded(sort))
+        key = inputs.expression(trial.expanded(key))
+        value, descending = inputs.sort_key(trial.expanded(sort))
         trial.require_row_wise(key, value)
         rows, direction = f"SELECT {key} AS k, {value} AS v FROM {source}", " DESC" if descending else ""
         is_whole = len(trial.query(f"{rows} LIMIT {ROWS_SHOWN + 1}").columns[0]) <= ROWS_SHOWN
@@ -90,7 +91,7 @@ def _arranged(trial: Trial, query: str) -> list[list[Placed]]:
 
 def salting_of(snapshot: Snapshot, source: Source, key: str, reducers: int, salt: int) -> Salting:
     with snapshot.trial({**LENIENT, "mapreduce.job.reduces": str(reducers)}) as trial:
-        key = trials.expression(trial.expanded(key))
+        key = inputs.expression(trial.expanded(key))
         trial.require_row_wise(key)
         loads = []
         for salted in "", f", floor(rand(1) * {salt})":

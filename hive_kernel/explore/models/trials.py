@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,121 +20,22 @@ from hive_kernel.compute.expressions.nodes import Expr, Field
 from hive_kernel.compute.functions.registry import AggregateFunction, TableFunction
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import DataType
-from hive_kernel.core.errors import HiveError, ParseError
+from hive_kernel.core.errors import HiveError
 from hive_kernel.core.host import RaisedRecursionLimit
 from hive_kernel.core.notices import Notice
 from hive_kernel.executor import Output, run_plan
+from hive_kernel.explore.models.inputs import Source
 from hive_kernel.planner.logical.binding import bind_result
 from hive_kernel.planner.logical.estimates import Estimator
 from hive_kernel.planner.logical.nodes import Plan, Project, Scan, Sink, Transform, count_by
 from hive_kernel.planner.logical.rules import optimized
 from hive_kernel.planner.logical.rules.partition_pruning import bucket_numbers
 from hive_kernel.planner.physical import physical_plan
-from hive_kernel.sql import parse_expression, parse_query, tree
-from hive_kernel.sql.clauses import parse_alias
-from hive_kernel.sql.queries import Parser
-from hive_kernel.sql.quoting import backticked_if_needed
+from hive_kernel.sql import parse_expression, parse_query
 from hive_kernel.sql.tree import Call
 from hive_kernel.storage.metastore.model import Table, TableKind
 from hive_kernel.storage.warehouse import DataFile
 from hive_kernel.storage.warehouse.locations import child, uri_of
-
-# What a learner types into an explorer. Each piece must parse as just one thing before it joins a query.
-
-Parsed = TypeVar("Parsed")
-
-_ONE_THING = "Each box holds one thing, such as one condition, and no further clause or statement."
-
-
-class Source(NamedTuple):
-    """A table, view or DataFrame, with any alias."""
-
-    table: tree.TableName
-    given_alias: str | None = None
-
-    @property
-    def name(self) -> str:
-        return ".".join(backticked_if_needed(part) for part in self.table[:2] if part)
-
-    @property
-    def alias(self) -> str:
-        return backticked_if_needed(self.given_alias or self.table.name)
-
-    def __str__(self) -> str:
-        return f"{self.name} {self.alias}" if self.given_alias else self.name
-
-
-def source(text: str) -> Source:
-    def named(parser: Parser) -> Source:
-        return Source(parser.table_name()._replace(span=None), parse_alias(parser))
-
-    return _whole(text, named, "Give just the table and any alias. The rest goes in options, such as --where.")
-
-
-def condition(text: str, *, subqueries: bool = False) -> str:
-    """Fit to stand beside an AND."""
-
-    def operand(parser: Parser) -> str:
-        written, node = _expression(parser, subqueries)
-        is_bare = node.span == (parser.tokens[0].start, parser.tokens[parser.position - 1].end)
-        return f"({written})" if is_bare and isinstance(node, tree.Call) and node.name == "or" else written
-
-    return _whole(text, operand)
-
-
-def expression(text: str) -> str:
-    return _whole(text, lambda parser: _expression(parser)[0])
-
-
-def expressions(text: str) -> tuple[str, ...]:
-    return _whole(text, lambda parser: parser.separated(lambda: _expression(parser)[0]))
-
-
-def sort_key(text: str) -> tuple[str, bool]:
-    """An expression, and whether DESC follows it."""
-    return _whole(text, lambda parser: (_expression(parser)[0], parser.accept_any("ASC", "DESC") == "DESC"))
-
-
-def sample(text: str) -> tuple[int, int]:
-    """`1 OUT OF 4`, as in TABLESAMPLE."""
-
-    def numbers(parser: Parser) -> tuple[int, int]:
-        parser.accept("BUCKET")
-        bucket = parser.integer()
-        parser.expect("OUT", "OF")
-        if not 1 <= bucket <= (out_of := parser.integer()) < 2**31:
-            raise HiveError("In BUCKET x OUT OF y, x is from 1 to y", span=parser.span_from(0))
-        return bucket, out_of
-
-    return _whole(text, numbers)
-
-
-def _expression(parser: Parser, subqueries: bool = False) -> tuple[str, tree.Expression]:
-    """Its text ends at its last token, so that no comment can swallow what is put after it."""
-    start = parser.token.start
-    node = parser.expression()
-    for part in () if subqueries else node.walk():
-        if isinstance(part, tree.Subquery):
-            raise HiveError("This explorer takes no subquery", span=part.span, hint="Put it in a view.")
-    return parser.text[slice(*parser.span_from(start))], node
-
-
-def _whole(text: str, rule: Callable[[Parser], Parsed], hint: str = _ONE_THING) -> Parsed:
-    try:
-        parser = Parser(text)
-        parsed = rule(parser)
-        if not parser.at_end:
-            raise ParseError(
-                f"cannot recognize input near '{parser.token.text[:40]}': expected nothing more",
-                span=parser.token.span,
-                hint=hint,
-            )
-        return parsed
-    except HiveError as error:
-        raise error.within(text) from None
-
-
-# Planning and running queries beside a session, with settings of their own, and storing nothing.
 
 # Strict mode would refuse the queries that an explorer makes for itself.
 LENIENT = {"hive.mapred.mode": "nonstrict"}
@@ -180,7 +80,7 @@ class Trial:
             for call in (node for node in parse_expression(key).walk() if isinstance(node, Call)):
                 function = self.environment.functions.find(call.name)
                 if call.over or isinstance(function, AggregateFunction | TableFunction):
-                    message = f"A key is worked out one row at a time, and {call.name} is not"
+                    message = f"A key is computed one row at a time, and {call.name} is not"
                     raise HiveError(message, span=call.span, hint="Put it in a view.").within(key)
 
     def bound(self, query: str) -> Sink:
@@ -234,7 +134,7 @@ def printed_at(columns: Sequence[Column], rows: Indices) -> list[Row]:
     return list(zip(*(printed(column.take(rows)).to_list() for column in columns), strict=True))
 
 
-# Telling a table's files apart.
+# Mapping a table's rows to its files and buckets.
 
 
 def path_under(table: Table, file: DataFile) -> str:

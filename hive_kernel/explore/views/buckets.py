@@ -13,7 +13,7 @@ from hive_kernel.display.outputs import Output
 from hive_kernel.display.tables import notices
 from hive_kernel.display.theme import series_colour
 from hive_kernel.explore.models.buckets import Placement
-from hive_kernel.explore.models.trials import Source
+from hive_kernel.explore.models.inputs import Source
 from hive_kernel.explore.views.shapes import (
     GREY,
     ROW_HEIGHT,
@@ -30,7 +30,7 @@ from hive_kernel.explore.views.shapes import (
 from hive_kernel.planner.stages.operators import format_key
 
 HASHES = {1: "Hive 2 (Java's hashCode)", 2: "Hive 3 (Murmur3)"}
-MOST_FILES = 32
+MAX_FILES = 32
 
 _TOP = 44
 # Where each hash's columns end: first the one that is not in use.
@@ -41,7 +41,7 @@ _BAR_LEFT, _BAR_WIDTH = _FILES_LEFT + 78, 70
 
 def draw_placement(placement: Placement, source: Source) -> Output:
     finding, count = _finding(placement), len(placement.buckets)
-    shown = min(count, MOST_FILES)
+    shown = min(count, MAX_FILES)
     height = max(ROW_HEIGHT * max(len(placement.examples), 4), 18 * shown)
     pitch = min(64, height / shown)
     top = _TOP + (height - pitch * shown) / 2
@@ -149,7 +149,7 @@ def _key(placement: Placement, row: int, files: Sequence[float]) -> Markup:
     return tag(
         "g",
         patch(0, y - ROW_HEIGHT / 2 + 1, _SHEET_RIGHT, ROW_HEIGHT - 2, colour, 0.18),
-        label(7, y, format_key(example.key), room=145),
+        label(7, y, format_key(example.key), max_width=145),
         numbers,
         link((_SHEET_RIGHT, y), (_FILES_LEFT, files[bucket]), colour) if bucket < len(files) else None,
         class_=None if example.is_sampled else "faded",

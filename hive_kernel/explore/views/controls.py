@@ -76,24 +76,26 @@ class Menu(Control):
 
 @dataclass(frozen=True)
 class Slider(Control):
-    usual_most: int
-    most: int
+    usual_maximum: int
+    maximum: int
 
     def check(self, name: str, value: Any) -> None:
-        if not (isinstance(value, int) and 1 <= value <= self.most):
-            raise HiveError(f"{name} is a number from 1 to {self.most:,}, and not {value}")
+        if not (isinstance(value, int) and 1 <= value <= self.maximum):
+            raise HiveError(f"{name} is a number from 1 to {self.maximum:,}, and not {value}")
 
     def widget(self) -> Any:
         import ipywidgets
 
-        return ipywidgets.IntSlider(self.value, min=1, max=max(self.usual_most, self.value), layout={"width": "19em"})
+        return ipywidgets.IntSlider(
+            self.value, min=1, max=max(self.usual_maximum, self.value), layout={"width": "19em"}
+        )
 
 
 class NumberBox(Slider):
     def widget(self) -> Any:
         import ipywidgets
 
-        return ipywidgets.BoundedIntText(self.value, min=1, max=self.most, layout={"width": "11em"})
+        return ipywidgets.BoundedIntText(self.value, min=1, max=self.maximum, layout={"width": "11em"})
 
 
 class Explorer:

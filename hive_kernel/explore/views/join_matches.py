@@ -18,8 +18,8 @@ from hive_kernel.explore.views.shapes import GREY, ROW_HEIGHT, WIDTH, drawing, l
 from hive_kernel.sql.tree import JoinKind
 
 _TOP, _LINKS, _GAP = 22, 84, 30
-_MOST_RESULT_ROWS = 24
-_TESTS = (JoinKind.SEMI, JoinKind.ANTI)
+_MAX_RESULT_ROWS = 24
+_SEMI_AND_ANTI = (JoinKind.SEMI, JoinKind.ANTI)
 _COLOURS = [colour for colour in SERIES if colour != GREY]
 
 _PADDING = 7
@@ -107,7 +107,7 @@ def _finding(matching: Matching, question: JoinQuestion) -> str:
     if left == right:
         left, right = (source.alias for source in question.sources)
     gives = f"{KINDS[question.kind]} gives {counted(len(matching.joined), 'row')}"
-    if matching.kind in _TESTS:
+    if matching.kind in _SEMI_AND_ANTI:
         parts = [f"each row of {left} that has {'a' if matching.kind is JoinKind.SEMI else 'no'} match, once"]
     else:
         alone = [sum(pair[1 - side] is None for pair in matching.joined) for side in (0, 1)]
@@ -126,10 +126,10 @@ def _grids(matching: Matching) -> tuple[Grid, Grid, Grid]:
     flipped = [row[::-1] for row in left.rows]
     rows = [
         _row_or_nulls(flipped, first, len(left.names)) + _row_or_nulls(right.rows, second, len(right.names))
-        for first, second in matching.joined[:_MOST_RESULT_ROWS]
+        for first, second in matching.joined[:_MAX_RESULT_ROWS]
     ]
     half = (WIDTH - _LINKS - _GAP) / 2
-    names = [*left.names[::-1], *(() if matching.kind in _TESTS else right.names)]
+    names = [*left.names[::-1], *(() if matching.kind in _SEMI_AND_ANTI else right.names)]
     left_width = half * len(left.names) / (len(left.names) + len(right.names))
     longest = max(len(left.rows), len(right.rows))
     left_top, right_top = (_TOP + ROW_HEIGHT * (longest - len(side.rows)) // 2 for side in matching.sides)
@@ -157,7 +157,7 @@ def _side(
     extent = f" ({len(side.rows)} of {side.total_rows:,})" if len(side.rows) < side.total_rows else ""
     title = " ".join(filter(None, [source.table.name, source.given_alias]))
     yield (label(grid.x + 7, grid.y - 13, f"{title}{extent}", "muted", grid.width + _GAP - 14) + grid.heading())
-    is_only_tested = at == 1 and matching.kind in _TESTS
+    is_only_tested = at == 1 and matching.kind in _SEMI_AND_ANTI
     used = {pair[at] for pair in (matching.matches if is_only_tested else matching.kept)}
     for number, key in enumerate(side.keys):
         yield grid.row(number, colours.get(key), "" if number in used else "faded")
@@ -185,6 +185,6 @@ def _result(matching: Matching, grid: Grid, colours: dict[int | None, str]) -> I
         if pair not in kept:
             y = grid.middle(number)
             yield rule((grid.x + 3, y), (grid.right - 3, y), "strike")
-    if matching.kind not in _TESTS:
+    if matching.kind not in _SEMI_AND_ANTI:
         seam = grid.edges[len(matching.sides[0].names)]
         yield rule((seam, grid.y), (seam, grid.bottom), "seam")

@@ -47,7 +47,7 @@ _KEYLESS = "ON holds no equality, so there is no key: every row must meet every 
 _COLOURS = (BLUE, ORANGE)
 _TITLE, _FILE, _TASK, _GAP = 22, 44, 72, 5
 _FILES_RIGHT, _TASKS_LEFT, _TASKS_RIGHT, _JOINED_LEFT = 250, 400, 764, 788
-_WIDEST_CHIP = 84
+_MAX_CHIP_WIDTH = 84
 
 
 def draw_steps(steps: Steps, step: int) -> Output:
@@ -97,7 +97,7 @@ def _finding(steps: Steps, step: int) -> str:
 def _comparison(steps: Steps, y: float) -> Iterator[Markup]:
     yield shapes.rule((0, y), (WIDTH, y))
     yield label(0, y + 22, "Rows moved", "strong") + label(0, y + 39, "by each strategy", "note")
-    most, width = max(1, *steps.rows_moved.values()), 168
+    largest, width = max(1, *steps.rows_moved.values()), 168
     for at, (name, title) in enumerate(STRATEGIES.items()):
         x, rows = WIDTH - width - (width + 24) * (len(STRATEGIES) - 1 - at), steps.rows_moved.get(name)
         style, colour = ("strong", ORANGE) if name == steps.choice.strategy else ("muted", GREY)
@@ -106,7 +106,7 @@ def _comparison(steps: Steps, y: float) -> Iterator[Markup]:
             yield label(x + width, y + 22, "not possible", "absent end")
         else:
             yield label(x + width, y + 22, f"{rows:,}", f"{style} end")
-            yield patch(x, y + 35, width * rows / most, 8, colour)
+            yield patch(x, y + 35, width * rows / largest, 8, colour)
 
 
 def _files(steps: Steps, side: int, tops: Sequence[float]) -> Iterator[Markup]:
@@ -130,12 +130,12 @@ def _links(steps: Steps, places: Sequence[Sequence[float]], tops: Sequence[float
         for place, rows in zip(places[side], share.rows_by_file, strict=True)
         if rows
     ]
-    most = max((rows for side, rows, _ in flows if side != steps.choice.big), default=1)
+    largest = max((rows for side, rows, _ in flows if side != steps.choice.big), default=1)
     for side, rows, ends in flows:
         if side == steps.choice.big:
             yield link(*ends, _COLOURS[side], 1.3, "dashed")
         elif step > 1:
-            yield link(*ends, _COLOURS[side], 1 + 4 * rows / most, "moved" if step == 2 else "faded")
+            yield link(*ends, _COLOURS[side], 1 + 4 * rows / largest, "moved" if step == 2 else "faded")
 
 
 def _lane(top: float, side: int) -> float:
@@ -167,11 +167,11 @@ def _task(steps: Steps, number: int, y: float, step: int) -> Iterator[Markup]:
 def _chips(x: float, y: float, right: float, keys: Keys, colour: str) -> Iterator[Markup]:
     has_more = keys.has_more
     for key in map(format_key, keys.named):
-        width = 10 + text_width(shapes.fitted(key or "empty", _WIDEST_CHIP))
+        width = 10 + text_width(shapes.fitted(key or "empty", _MAX_CHIP_WIDTH))
         if x + width > right - 12:
             has_more = True
             break
-        yield patch(x, y - 8, width, 16, colour, 0.28) + label(x + width / 2, y, key, "middle", _WIDEST_CHIP)
+        yield patch(x, y - 8, width, 16, colour, 0.28) + label(x + width / 2, y, key, "middle", _MAX_CHIP_WIDTH)
         x += width + 3
     if has_more:
         yield label(x, y, "…", "muted")

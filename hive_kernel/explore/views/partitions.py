@@ -14,8 +14,8 @@ from hive_kernel.display.theme import text_width
 from hive_kernel.explore.models.partitions import Directory, Pruning
 from hive_kernel.explore.views.shapes import BLUE, WIDTH, drawing, frame, label, output, patch, remark, share
 
-_MOST_NAMED, _MOST_DRAWN = 96, 1_500
-_MOST_LINES = 40
+_MAX_NAMED, _MAX_DRAWN = 96, 1_500
+_MAX_LINES = 40
 _TOP, _GAP, _TILE_HEIGHT, _DOT = 74, 4, 24, 11
 
 # A parent directory's name, and the directories in it.
@@ -25,12 +25,12 @@ Line = tuple[str, Sequence[Directory]]
 def draw_pruning(pruning: Pruning) -> Output:
     finding, directories = _finding(pruning), pruning.directories
     shown = _drawn(directories)
-    tiles, bottom = _tiles(_lines(shown), named=len(shown) <= _MOST_NAMED)
+    tiles, bottom = _tiles(_lines(shown), named=len(shown) <= _MAX_NAMED)
     left_out = f"{len(shown):,} of the {len(directories):,} are drawn, among them the first that is read."
     return output(
         finding,
         drawing(bottom + 4, _meter(pruning), tiles, description=finding),
-        remark("Each square is a partition.") if len(shown) > _MOST_NAMED else None,
+        remark("Each square is a partition.") if len(shown) > _MAX_NAMED else None,
         remark(left_out) if len(shown) < len(directories) else None,
         _test("Settled by the directories' names", pruning.on_directories),
         _test("Tested on every row that is read", pruning.on_rows),
@@ -71,10 +71,10 @@ def _meter(pruning: Pruning) -> Iterator[Markup]:
 
 
 def _drawn(directories: Sequence[Directory]) -> Sequence[Directory]:
-    """Of too many, a run that takes in the first to be read."""
+    """If there are too many, a run of them that includes the first that is read."""
     first = next((at for at, directory in enumerate(directories) if directory.is_read), 0)
-    start = max(0, min(first, len(directories) - _MOST_DRAWN))
-    return directories[start : start + _MOST_DRAWN]
+    start = max(0, min(first, len(directories) - _MAX_DRAWN))
+    return directories[start : start + _MAX_DRAWN]
 
 
 def _lines(directories: Sequence[Directory]) -> list[Line]:
@@ -84,7 +84,7 @@ def _lines(directories: Sequence[Directory]) -> list[Line]:
             ("/".join(parent), list(group))
             for parent, group in groupby(directories, key=lambda each: each.name.split("/")[:depth])
         ]
-        if len(lines) <= _MOST_LINES:
+        if len(lines) <= _MAX_LINES:
             return list(lines)
     return [("", directories)]
 

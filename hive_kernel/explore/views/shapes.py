@@ -42,28 +42,28 @@ def drawing(height: float, *shapes: Content, description: str) -> Markup:
     return tag("div", picture(WIDTH, height, shapes, description=description, styles=("explorer-picture",)))
 
 
-def fitted(text: str, room: float) -> str:
+def fitted(text: str, max_width: float) -> str:
     """On one line, and cut to this many pixels."""
-    room = max(room, 0)
-    text = visible(text[: int(room)]).translate(_BLANKS)
-    if text_width(text) <= room:
+    max_width = max(max_width, 0)
+    text = visible(text[: int(max_width)]).translate(_BLANKS)
+    if text_width(text) <= max_width:
         return text
-    text = text[: int(room / text_width("m"))]
-    while text and text_width(f"{text}…") > room:
+    text = text[: int(max_width / text_width("m"))]
+    while text and text_width(f"{text}…") > max_width:
         text = text[:-1]
     return f"{text}…"
 
 
-def ending(path: str, room: float) -> str:
-    """A path cut at its start, since it is the end that tells one from another."""
-    return fitted(visible(path).translate(_BLANKS)[::-1], room)[::-1]
+def ending(path: str, max_width: float) -> str:
+    """A path cut at its start, since paths differ at their ends."""
+    return fitted(visible(path).translate(_BLANKS)[::-1], max_width)[::-1]
 
 
-def label(x: float, y: float, text: str | None, style: str = "", room: float = WIDTH) -> Markup:
+def label(x: float, y: float, text: str | None, style: str = "", max_width: float = WIDTH) -> Markup:
     """Text whose middle is at the height `y`. NULL and the empty string are set apart, as in a result."""
     if not text:
         text, style = "NULL" if text is None else "empty", f"{style} absent"
-    return tag("text", fitted(text, room), x=x, y=y + 4, class_=style.strip() or None)
+    return tag("text", fitted(text, max_width), x=x, y=y + 4, class_=style.strip() or None)
 
 
 def frame(x: float, y: float, width: float, height: float, style: str = "frame") -> Markup:
@@ -71,7 +71,7 @@ def frame(x: float, y: float, width: float, height: float, style: str = "frame")
 
 
 def patch(x: float, y: float, width: float, height: float, colour: str, strength: float = 1) -> Markup:
-    """A block of colour. A faint one shows on both papers, with ordinary text on it."""
+    """A block of colour. A faint one is visible on light and on dark, with ordinary text on it."""
     opacity = None if strength == 1 else strength
     return tag("rect", x=x, y=y, width=width, height=height, rx=2, fill=colour, fill_opacity=opacity)
 
@@ -90,7 +90,7 @@ def link(start: Point, end: Point, colour: str, width: float = 1.6, style: str =
 def legend(x: float, y: float, entries: Iterable[tuple[str | None, str]]) -> Iterable[Markup]:
     """A line of names, each after a square of its colour."""
     for name, colour in entries:
-        yield patch(x, y - 5, 10, 10, colour) + label(x + 15, y, name, room=110)
+        yield patch(x, y - 5, 10, 10, colour) + label(x + 15, y, name, max_width=110)
         x += 32 + min(110, text_width(name or "empty"))
 
 

@@ -9,8 +9,8 @@ from markupsafe import Markup
 from hive_kernel.core.wording import counted
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.theme import series_colour
+from hive_kernel.explore.models.inputs import Source
 from hive_kernel.explore.models.shuffles import ROWS_SHOWN, Arrangements, Loads, Placed, Salting
-from hive_kernel.explore.models.trials import Source
 from hive_kernel.explore.views.shapes import (
     GREY,
     WIDTH,
@@ -83,7 +83,7 @@ def _row(row: Placed, x: float, y: float, values: int) -> Markup:
     return (
         patch(x, y, width, _LINE - 2, colour, 0.14)
         + patch(x, y, width * (row.value_rank + 1) / values, _LINE - 2, colour, 0.36)
-        + label(x + 5, middle, row.key, room=width / 2)
+        + label(x + 5, middle, row.key, max_width=width / 2)
         + label(x + width - 5, middle, row.value, "end", width / 2 - 8)
     )
 

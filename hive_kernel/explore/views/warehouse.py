@@ -13,13 +13,13 @@ from hive_kernel.display.markup import Content, joined, shortened, tag, visible
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.tables import column_heading, failure, table, value
 from hive_kernel.display.theme import text_width
-from hive_kernel.explore.models.tables import BYTES_A_LINE, Contents, Stored, window
 from hive_kernel.explore.models.trials import Row
+from hive_kernel.explore.models.warehouse import MAX_BYTES_PER_LINE, Contents, Stored, window
 from hive_kernel.explore.views.shapes import BLUE, WIDTH, drawing, ending, frame, label, output, patch, remark, rule
 from hive_kernel.storage.formats.storage import STORED_AS
 from hive_kernel.storage.metastore.model import Table, TableKind
 
-_TOP, _LINE, _MOST_LINES = 50, 19, 14
+_TOP, _LINE, _MAX_LINES = 50, 19, 14
 _TABLES, _COLUMNS, _METASTORE_RIGHT, _DISK = 130, 286, 520, 536
 _KINDS = {
     TableKind.MANAGED: "a managed table",
@@ -28,11 +28,11 @@ _KINDS = {
     TableKind.MATERIALIZED_VIEW: "a materialized view",
 }
 
-_BYTES_ACROSS = 16
-_LONGEST_VALUE = 60
+_BYTES_PER_DUMP_LINE = 16
+_MAX_VALUE_LENGTH = 60
 _ESCAPES = {"\t": "\\t", "\n": "\\n", "\r": "\\r"}
 # Decoding turns each byte that is not UTF-8 into one of these surrogates.
-_UNSEEN = re.compile("([\x00-\x1f\x7f\ufeff\udc80-\udcff])")
+_INVISIBLE = re.compile("([\x00-\x1f\x7f\ufeff\udc80-\udcff])")
 
 
 def draw_warehouse(catalog: Mapping[str, Sequence[str]], database: str, stored: Stored | None) -> Output:
@@ -95,7 +95,7 @@ def _mark(left: float, right: float, line: int) -> Markup:
 
 
 def _names(left: float, right: float, names: Sequence[str], chosen: str) -> Iterator[Markup]:
-    shown = window(len(names), names.index(chosen) if chosen in names else 0, _MOST_LINES - 1)
+    shown = window(len(names), names.index(chosen) if chosen in names else 0, _MAX_LINES - 1)
     lines = [(f"{shown.start:,} more", "absent")] * bool(shown.start)
     lines += [(names[at], "strong" if names[at] == chosen else "") for at in shown]
     lines += [(f"{len(names) - shown.stop:,} more", "absent")] * (shown.stop < len(names))
@@ -106,16 +106,20 @@ def _names(left: float, right: float, names: Sequence[str], chosen: str) -> Iter
 
 def _columns(table: Table) -> Iterator[Markup]:
     """Partition columns are always listed, since it is they that name the directories."""
-    stored = table.columns[: max(1, _MOST_LINES - len(table.partition_columns))]
+    stored = table.columns[: max(1, _MAX_LINES - len(table.partition_columns))]
     buckets = table.bucketing.columns if table.bucketing else ()
     lines = [(each.name, f"{each.type}{' · buckets' * (each.name in buckets)}", "") for each in stored]
     lines += [(f"{len(table.columns) - len(stored):,} more", "", "absent")] * (len(stored) < len(table.columns))
     lines += [(each.name, f"{each.type} · partition", "") for each in table.partition_columns]
-    room = _METASTORE_RIGHT - _COLUMNS - 24
+    max_width = _METASTORE_RIGHT - _COLUMNS - 24
     for line, (name, type_, style) in enumerate(lines):
-        taken = min(text_width(name), room * 0.6)
+        taken = min(text_width(name), max_width * 0.6)
         shape = label(_COLUMNS + 12, _middle(line), name, style, taken)
-        yield (shape + label(_METASTORE_RIGHT - 12, _middle(line), type_, "note end", room - taken) if type_ else shape)
+        yield (
+            shape + label(_METASTORE_RIGHT - 12, _middle(line), type_, "note end", max_width - taken)
+            if type_
+            else shape
+        )
 
 
 def _tree(stored: Stored) -> Iterator[Markup]:
@@ -155,7 +159,7 @@ def contents_table(contents: Contents) -> Markup:
 def _cells(row: Row, contents: Contents) -> Iterator[Markup]:
     for cell, column in zip(row, contents.columns, strict=False):
         align = "right" if column.type.is_numeric else None
-        yield tag("td", value(cell and shortened(cell, _LONGEST_VALUE)), align=align)
+        yield tag("td", value(cell and shortened(cell, _MAX_VALUE_LENGTH)), align=align)
 
 
 def _caption(contents: Contents) -> str:
@@ -173,13 +177,15 @@ def _caption(contents: Contents) -> str:
 def _line(line: bytes, contents: Contents) -> Markup:
     fields = line.split(contents.delimiter) if contents.delimiter else [line]
     mark = tag("b", _format_bytes(contents.delimiter))
-    return tag("div", tag("code", mark.join(map(_format_bytes, fields)), "…" if len(line) == BYTES_A_LINE else None))
+    return tag(
+        "div", tag("code", mark.join(map(_format_bytes, fields)), "…" if len(line) == MAX_BYTES_PER_LINE else None)
+    )
 
 
 def _format_bytes(data: bytes) -> Markup:
     """With an escape for each character that would not be seen."""
-    pieces = _UNSEEN.split(data.decode(errors="surrogateescape"))
-    parts: list[Content] = [tag("small", _escape(piece)) if at % 2 else piece for at, piece in enumerate(pieces)]
+    runs = _INVISIBLE.split(data.decode(errors="surrogateescape"))
+    parts: list[Content] = [tag("small", _escape(run)) if at % 2 else run for at, run in enumerate(runs)]
     return joined(parts)
 
 
@@ -190,7 +196,7 @@ def _escape(character: str) -> str:
 
 
 def _dump(data: bytes) -> Iterator[Markup]:
-    for start in range(0, len(data), _BYTES_ACROSS):
-        part = data[start : start + _BYTES_ACROSS]
+    for start in range(0, len(data), _BYTES_PER_DUMP_LINE):
+        part = data[start : start + _BYTES_PER_DUMP_LINE]
         text = "".join(chr(byte) if 32 <= byte < 127 else "·" for byte in part)
-        yield tag("code", tag("small", part.hex(" ").ljust(3 * _BYTES_ACROSS)), " ", text)
+        yield tag("code", tag("small", part.hex(" ").ljust(3 * _BYTES_PER_DUMP_LINE)), " ", text)

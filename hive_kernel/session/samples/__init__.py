@@ -1,4 +1,7 @@
-"""The database `samples` and its raw files: invented data, shaped for the lessons."""
+"""The database `samples` and its raw files: invented data for the lessons.
+
+It is created on first use, and again when another scale is set.
+"""
 
 from __future__ import annotations
 
@@ -12,14 +15,11 @@ from hive_kernel.compute.casts.pandas_bridge import from_arrow, to_pandas
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
 from hive_kernel.session.samples.files import write_files
-from hive_kernel.session.samples.sample import Sample
-from hive_kernel.session.samples.tables import TABLES, script_for
+from hive_kernel.session.samples.tables import TABLES, Sample, script_for
 from hive_kernel.storage.metastore.model import Database
 from hive_kernel.storage.warehouse import Warehouse
 from hive_kernel.storage.warehouse.files import explaining_failures
 from hive_kernel.storage.warehouse.locations import database_location
-
-# Making the database `samples` when someone first looks into it, and again at another scale.
 
 # The setting, and the database's property that records it. A database without that is someone's own.
 SCALE = "hive_kernel.samples.scale"

@@ -13,9 +13,16 @@ from typing import Any
 from hive_kernel.compute.casts.pandas_bridge import from_arrow
 from hive_kernel.core.context import Context
 from hive_kernel.core.settings import Settings
-from hive_kernel.session.samples.sample import Sample, pick, seeded, whole
-from hive_kernel.session.samples.shop import PAGE_VIEWS, PRODUCT_COUNT
-from hive_kernel.session.samples.tables import POEMS, TABLES
+from hive_kernel.session.samples.tables import (
+    PAGE_VIEWS,
+    POEMS,
+    PRODUCT_COUNT,
+    TABLES,
+    Sample,
+    integers,
+    seeded,
+    weighted_choice,
+)
 from hive_kernel.storage.formats.base import Layout
 from hive_kernel.storage.formats.dialect import COLLECTION_DELIMITER
 from hive_kernel.storage.formats.storage import Storage
@@ -56,7 +63,7 @@ def _delimited(sample: Sample) -> bytes:
 def _sales(day: int) -> bytes:
     """Sale, seller (one of `staff`), product and quantity."""
     random, count = seeded(10 + day), 12
-    columns = (whole(random, 6, 9, count), whole(random, 1, PRODUCT_COUNT, count), whole(random, 1, 5, count))
+    columns = (integers(random, 6, 9, count), integers(random, 1, PRODUCT_COUNT, count), integers(random, 1, 5, count))
     rows = enumerate(zip(*columns, strict=True), start=100 * day + 1)
     return "".join(f"{sale},{seller},{product},{units}\n" for sale, (seller, product, units) in rows).encode()
 
@@ -65,10 +72,10 @@ def _ratings() -> bytes:
     """User, product, stars and Unix time, with a delimiter of two characters."""
     random, count = seeded(20), 30
     columns = (
-        whole(random, 1, 12, count),
-        whole(random, 1, PRODUCT_COUNT, count),
-        pick(random, [1, 1, 2, 4, 3], count) + 1,
-        whole(random, 1_709_251_200, 1_709_856_000, count),
+        integers(random, 1, 12, count),
+        integers(random, 1, PRODUCT_COUNT, count),
+        weighted_choice(random, [1, 1, 2, 4, 3], count) + 1,
+        integers(random, 1_709_251_200, 1_709_856_000, count),
     )
     return "".join("::".join(map(str, row)) + "\n" for row in zip(*columns, strict=True)).encode()
 

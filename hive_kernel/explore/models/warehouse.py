@@ -13,7 +13,7 @@ import numpy as np
 
 from hive_kernel.core.errors import HiveError, did_you_mean
 from hive_kernel.core.notices import Notice
-from hive_kernel.explore.models import trials
+from hive_kernel.explore.models import inputs
 from hive_kernel.explore.models.trials import Row, Snapshot, Trial, path_under, printed_at
 from hive_kernel.planner.logical.nodes import ScannedFile
 from hive_kernel.sql.tree import TableName
@@ -29,73 +29,12 @@ from hive_kernel.storage.warehouse.files import explaining_failures, is_hidden, 
 from hive_kernel.storage.warehouse.locations import child, is_within, uri_of
 from hive_kernel.storage.warehouse.reading import layout_of
 
-# Some rows of one file, and the bytes that they were read from.
+_ENTRIES_PER_DIRECTORY = 7
 
 ROWS_SHOWN = 8
 COLUMNS_SHOWN = 30
-BYTES_A_LINE = 256
+MAX_BYTES_PER_LINE = 256
 _FIRST_BYTES = 128
-
-
-@dataclass(frozen=True)
-class Contents:
-    source: ScannedFile
-    first_bytes: bytes
-    columns: Sequence[ColumnDefinition]
-    first_row: int
-    rows: Sequence[Row]
-    # Each row's own line, where the file is plain UTF-8 text; and the byte between its fields.
-    lines: Sequence[bytes] | None = None
-    delimiter: bytes = b""
-    # A file that cannot be read still has bytes to show.
-    failure: HiveError | None = None
-
-
-def _contents_of(trial: Trial, table: Table, source: ScannedFile, first_row: int) -> Contents:
-    """`first_row` counts from 1. Only the pieces of the file up to those rows are decoded."""
-    path, columns = source.file.path, table.columns[:COLUMNS_SHOWN]
-    with explaining_failures(path), path.open("rb") as stream:
-        first_bytes = stream.read(_FIRST_BYTES)
-    try:
-        layout = layout_of(table, source.partition)
-        is_plain = isinstance(format_of(layout.storage), TextFile) and not (codec_of_file(path) or encoding_of(layout))
-        names = [column.name for column in columns] + [BLOCK_OFFSET] * is_plain
-        rows = _rows(trial, table, source, names, first_row - 1)
-    except HiveError as error:
-        return Contents(source, first_bytes, columns, first_row, [], failure=error)
-    if not is_plain:
-        return Contents(source, first_bytes, columns, first_row, rows)
-    lines = _lines_at(path, [int(row[-1] or 0) for row in rows])
-    delimiter = Dialect.of(layout.options).separators[:1] if layout.storage.serde == LAZY_SIMPLE else b""
-    return Contents(source, first_bytes, columns, first_row, [row[:-1] for row in rows], lines, delimiter)
-
-
-def _rows(trial: Trial, table: Table, source: ScannedFile, names: Sequence[str], skipped: int) -> list[Row]:
-    rows: list[Row] = []
-    for read in trial.environment.warehouse.read(source.file, table, source.partition, names, trial.context):
-        batch = read()
-        for notice in batch.notices:
-            trial.context.notify(notice.text, notice.fix, notice.topic)
-        wanted = np.arange(min(skipped, batch.length), min(skipped + ROWS_SHOWN - len(rows), batch.length))
-        rows += printed_at([batch.columns[name] for name in names], wanted)
-        skipped = max(0, skipped - batch.length)
-        if len(rows) == ROWS_SHOWN:
-            break
-    return rows
-
-
-def _lines_at(path: Path, offsets: Sequence[int]) -> list[bytes]:
-    lines = []
-    with explaining_failures(path), path.open("rb") as stream:
-        for offset in offsets:
-            stream.seek(offset)
-            lines += stream.read(BYTES_A_LINE).splitlines(keepends=True)[:1] or [b""]
-    return lines
-
-
-# A table as the metastore has it, as directories on disk, and as the bytes of one file.
-
-_ENTRIES_A_DIRECTORY = 7
 
 
 class Entry(NamedTuple):
@@ -131,7 +70,7 @@ def starting_table(snapshot: Snapshot, text: str) -> TableName:
     """The table or the database that is named; or else the current database. A blank name is no table."""
     catalog = catalog_of(snapshot)
     with snapshot.trial() as trial:
-        name = trials.source(trial.expanded(text)).table if text else TableName(None, snapshot.database)
+        name = inputs.source(trial.expanded(text)).table if text else TableName(None, snapshot.database)
         is_table = text and (name.database or name.name in catalog.get(snapshot.database, ()))
         if not is_table and name.name in catalog:
             return TableName(name.name, next(iter(catalog[name.name]), ""))
@@ -208,7 +147,7 @@ class _Tree:
             entries = sorted(listing, key=lambda entry: entry.name)
         places = [child(location, legible(entry.name)) for entry in entries]
         on_the_way = next((at for at, place in enumerate(places) if is_within(self.chosen, uri_of(place))), None)
-        shown = window(len(entries), on_the_way or 0, _ENTRIES_A_DIRECTORY)
+        shown = window(len(entries), on_the_way or 0, _ENTRIES_PER_DIRECTORY)
         if shown.start:
             yield Entry(depth, f"{shown.start:,} more", "more")
         for at in shown:
@@ -235,3 +174,62 @@ def window(length: int, middle: int, size: int) -> range:
     start = max(0, min(middle - size // 2, length - size))
     stop = min(length, start + size)
     return range(0 if start == 1 else start, length if stop == length - 1 else stop)
+
+
+# Some rows of one file, and the bytes that they were read from.
+
+
+@dataclass(frozen=True)
+class Contents:
+    source: ScannedFile
+    first_bytes: bytes
+    columns: Sequence[ColumnDefinition]
+    first_row: int
+    rows: Sequence[Row]
+    # Each row's own line, where the file is plain UTF-8 text; and the byte between its fields.
+    lines: Sequence[bytes] | None = None
+    delimiter: bytes = b""
+    # A file that cannot be read still has bytes to show.
+    failure: HiveError | None = None
+
+
+def _contents_of(trial: Trial, table: Table, source: ScannedFile, first_row: int) -> Contents:
+    """`first_row` counts from 1. Only the splits of the file up to those rows are decoded."""
+    path, columns = source.file.path, table.columns[:COLUMNS_SHOWN]
+    with explaining_failures(path), path.open("rb") as stream:
+        first_bytes = stream.read(_FIRST_BYTES)
+    try:
+        layout = layout_of(table, source.partition)
+        is_plain = isinstance(format_of(layout.storage), TextFile) and not (codec_of_file(path) or encoding_of(layout))
+        names = [column.name for column in columns] + [BLOCK_OFFSET] * is_plain
+        rows = _rows(trial, table, source, names, first_row - 1)
+    except HiveError as error:
+        return Contents(source, first_bytes, columns, first_row, [], failure=error)
+    if not is_plain:
+        return Contents(source, first_bytes, columns, first_row, rows)
+    lines = _lines_at(path, [int(row[-1] or 0) for row in rows])
+    delimiter = Dialect.of(layout.options).separators[:1] if layout.storage.serde == LAZY_SIMPLE else b""
+    return Contents(source, first_bytes, columns, first_row, [row[:-1] for row in rows], lines, delimiter)
+
+
+def _rows(trial: Trial, table: Table, source: ScannedFile, names: Sequence[str], skipped: int) -> list[Row]:
+    rows: list[Row] = []
+    for read in trial.environment.warehouse.read(source.file, table, source.partition, names, trial.context):
+        batch = read()
+        for notice in batch.notices:
+            trial.context.notify(notice.text, notice.fix, notice.topic)
+        wanted = np.arange(min(skipped, batch.length), min(skipped + ROWS_SHOWN - len(rows), batch.length))
+        rows += printed_at([batch.columns[name] for name in names], wanted)
+        skipped = max(0, skipped - batch.length)
+        if len(rows) == ROWS_SHOWN:
+            break
+    return rows
+
+
+def _lines_at(path: Path, offsets: Sequence[int]) -> list[bytes]:
+    lines = []
+    with explaining_failures(path), path.open("rb") as stream:
+        for offset in offsets:
+            stream.seek(offset)
+            lines += stream.read(MAX_BYTES_PER_LINE).splitlines(keepends=True)[:1] or [b""]
+    return lines

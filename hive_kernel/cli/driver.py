@@ -1,4 +1,4 @@
-"""What the options ask for, in the order in which `hive` does it."""
+"""Runs what the options ask for, in the order of Hive's own CliDriver."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def run(options: Options) -> int:
 
 
 def _run(options: Options, is_interactive: bool) -> int:
-    # Read first, so that a file that is missing is told before anything has run.
+    # Read first, so that a missing file is reported before anything has run.
     initial_scripts = [read_script(name, pipes_too=True) for name in options.initial_files or _hiverc_files()]
     script = options.script if options.file is None else read_script(options.file, pipes_too=True)
     with Session(options.warehouse) as session:
@@ -31,9 +31,9 @@ def _run(options: Options, is_interactive: bool) -> int:
         try:
             _prepare(console, options, initial_scripts)
             if is_interactive:
-                from hive_kernel.cli.prompt import converse
+                from hive_kernel.cli.prompt import run_prompt
 
-                converse(console)
+                run_prompt(console)
                 return 0
             allow_interrupts()  # Reading the input may wait.
             failure = console.run(decoded_script(sys.stdin.buffer.read(), "The input") if script is None else script)

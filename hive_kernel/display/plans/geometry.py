@@ -1,4 +1,4 @@
-"""The sizes of things in the picture, and text cut to fit them."""
+"""The picture's geometry: sizes, rectangles, and text truncated to fit them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hive_kernel.display.plans.graph import Node
-from hive_kernel.display.plans.wording import Family
+from hive_kernel.display.plans.labels import Family
 
 NODE_WIDTH = 204
 HEAD_HEIGHT = 26
@@ -76,32 +76,32 @@ def height_of(node: Node) -> float:
 
 
 def lines_of(node: Node) -> list[str]:
-    """A node's gist in two lines at most. A condition may take both."""
-    room = int((NODE_WIDTH - TEXT_INSET - 6) / LETTER_WIDTH)
-    phrases = [" ".join(phrase[: 3 * room].split()) for phrase in node.gist[:2] if phrase]
+    """A node's summary in two lines at most. A condition may take both."""
+    max_letters = int((NODE_WIDTH - TEXT_INSET - 6) / LETTER_WIDTH)
+    phrases = [" ".join(phrase[: 3 * max_letters].split()) for phrase in node.summary[:2] if phrase]
     if (
         len(phrases) == 1
         and node.kind.family in (Family.FILTER, Family.JOIN, Family.SHUFFLE)
-        and cut(phrases[0], room) != phrases[0]
+        and truncate(phrases[0], max_letters) != phrases[0]
     ):
-        first = cut(phrases[0], room + 1)[:-1]
+        first = truncate(phrases[0], max_letters + 1)[:-1]
         first = first.rpartition(" ")[0] or first
         phrases = [first, phrases[0][len(first) :].lstrip()]
-    return [cut(phrase, room) for phrase in phrases]
+    return [truncate(phrase, max_letters) for phrase in phrases]
 
 
 @lru_cache(maxsize=1024)
-def cut(text: str, room: int) -> str:
-    """At most `room` letters wide, where a Chinese character is as wide as two."""
-    widths = [2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text[: room + 1]]
-    if sum(widths) <= room:
+def truncate(text: str, max_letters: int) -> str:
+    """At most `max_letters` letters wide, where a Chinese character is as wide as two."""
+    widths = [2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text[: max_letters + 1]]
+    if sum(widths) <= max_letters:
         return text
-    while sum(widths) >= room:
+    while sum(widths) >= max_letters:
         widths.pop()
     return f"{text[: len(widths)]}…"
 
 
-def brief(number: int) -> str:
+def abbreviate(number: int) -> str:
     """A count in six characters at most: 5,000, 250k, 1.2M."""
     if number < 100_000:
         return f"{number:,}"

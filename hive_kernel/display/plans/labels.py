@@ -33,7 +33,7 @@ class Kind(NamedTuple):
     title: str
     family: Family
     does: str | None = None
-    labels: tuple[str, ...] = ()  # of the attributes that say most in a line
+    labels: tuple[str, ...] = ()  # of the attributes that go in its summary
 
 
 _OPERATORS = {
@@ -41,7 +41,7 @@ _OPERATORS = {
     OperatorKind.FILTER: Kind(
         "Filter", Family.FILTER, "Keeps the rows for which a condition is true.", ("predicate:",)
     ),
-    OperatorKind.SELECT: Kind("Select", Family.SELECT, "Picks columns and works out expressions.", ("expressions:",)),
+    OperatorKind.SELECT: Kind("Select", Family.SELECT, "Picks columns and computes expressions.", ("expressions:",)),
     OperatorKind.GROUP_BY: Kind("Group By", Family.GROUP, "Gives one row for each key, with its aggregates."),
     OperatorKind.REDUCE_SINK: Kind(
         "Reduce Output", Family.SEND, "Gives each row a key, and hands it to the shuffle.", ("key expressions:",)
@@ -57,7 +57,7 @@ _OPERATORS = {
     OperatorKind.HASH_TABLE_SINK: Kind(
         "HashTable Sink", Family.SEND, "Builds the hash table that a map join looks in."
     ),
-    OperatorKind.PTF: Kind("Window (PTF)", Family.GROUP, "Works out window functions over each partition's rows."),
+    OperatorKind.PTF: Kind("Window (PTF)", Family.GROUP, "Computes window functions over each partition's rows."),
     OperatorKind.LIMIT: Kind("Limit", Family.FILTER, "Stops after a number of rows.", ("Number of rows:",)),
     OperatorKind.UNION: Kind("Union", Family.UNION, "Passes on the rows of all its inputs."),
     OperatorKind.UDTF: Kind("UDTF", Family.FORK, "Makes any number of rows from each row.", ("function name:",)),
@@ -118,37 +118,37 @@ def stage_kind(stage: Stage) -> Kind:
     return _STAGES.get(stage.kind) or Kind(stage.title.removesuffix(" Operator"), Family.STAGE)
 
 
-def gist(operator: Operator) -> list[str]:
-    """The phrases that tell this operator from others of its kind."""
+def summary(operator: Operator) -> list[str]:
+    """The phrases that distinguish this operator from others of its kind."""
     attributes, kind = operator.attributes, operator_kind(operator)
     if scan := operator.scan:
         return [scan.table.name + ("" if scan.alias == scan.table.name else f" {scan.alias}")]
     if operator.kind is OperatorKind.GROUP_BY:
-        keys = untyped(attributes.get("keys:", ""))
-        return [*filter(None, [untyped(attributes.get("aggregations:", "")), keys and f"by {keys}"])]
+        keys = without_types(attributes.get("keys:", ""))
+        return [*filter(None, [without_types(attributes.get("aggregations:", "")), keys and f"by {keys}"])]
     if operator.kind is OperatorKind.PTF:
-        calls = [name for name in found(attributes, "name:") if name != "windowingtablefunction"]
-        return [untyped(", ".join(calls))]
+        calls = [name for name in find_values(attributes, "name:") if name != "windowingtablefunction"]
+        return [without_types(", ".join(calls))]
     if operator.kind is OperatorKind.FILE_SINK:
-        return found(attributes, "name:")
+        return find_values(attributes, "name:")
     if "condition map:" in attributes:
-        return [_join_gist(attributes)]
-    return [_unwrapped(untyped(attributes[label])) for label in kind.labels if label in attributes]
+        return [_join_summary(attributes)]
+    return [_unwrapped(without_types(attributes[label])) for label in kind.labels if label in attributes]
 
 
-def shuffle_gist(senders: Sequence[Operator]) -> str:
-    partition_keys = (untyped(each.attributes.get("Map-reduce partition columns:", "")) for each in senders)
+def shuffle_summary(senders: Sequence[Operator]) -> str:
+    partition_keys = (without_types(each.attributes.get("Map-reduce partition columns:", "")) for each in senders)
     if keys := " = ".join(filter(None, dict.fromkeys(partition_keys))):
         return "at random" if keys == "rand()" else f"by {keys}"
-    order = untyped(senders[0].attributes.get("key expressions:", ""))
+    order = without_types(senders[0].attributes.get("key expressions:", ""))
     return order and f"sorted by {order}"
 
 
 def destination(stage: Stage) -> list[str]:
-    return [*found(stage.attributes, "name:"), *found(stage.attributes, "destination:")]
+    return [*find_values(stage.attributes, "name:"), *find_values(stage.attributes, "destination:")]
 
 
-def untyped(expressions: object) -> str:
+def without_types(expressions: object) -> str:
     """Without Hive's `(type: int)`, and with `count(*)` as it is written."""
     return _NOISE.sub(lambda match: "count(*)" if match[2] else match[1] or "", str(expressions))
 
@@ -159,19 +159,19 @@ def _unwrapped(condition: str) -> str:
     return condition[1:-1] if condition.startswith("(") and all(depths) else condition
 
 
-def found(attributes: Any, label: str) -> list[str]:
+def find_values(attributes: Any, label: str) -> list[str]:
     """The text under this label, at any depth."""
     if isinstance(attributes, list):
-        return [text for item in attributes for text in found(item, label)]
+        return [text for item in attributes for text in find_values(item, label)]
     if not isinstance(attributes, Mapping):
         return []
     own = [attributes[label]] if isinstance(attributes.get(label), str) else []
-    return own + found(list(attributes.values()), label)
+    return own + find_values(list(attributes.values()), label)
 
 
-def _join_gist(attributes: Attributes) -> str:
-    kinds = (condition.partition("Join")[0].strip().lower() for condition in found(attributes, ""))
+def _join_summary(attributes: Attributes) -> str:
+    kinds = (condition.partition("Join")[0].strip().lower() for condition in find_values(attributes, ""))
     kind = ", ".join(dict.fromkeys("full outer" if kind == "outer" else kind for kind in kinds))
     sides = attributes.get("keys:")
-    keys = " = ".join(dict.fromkeys(map(untyped, sides.values()))) if isinstance(sides, Mapping) else ""
+    keys = " = ".join(dict.fromkeys(map(without_types, sides.values()))) if isinstance(sides, Mapping) else ""
     return f"{kind} on {keys}".strip() if keys else f"{kind}, with no key"

@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
+import difflib
+import operator
+import re
 from collections.abc import Callable, Sequence
 from functools import wraps
+from typing import NamedTuple, TypeVar
 
-from hive_kernel.classroom.checks.phrases import (
-    PHRASES,
-    Check,
-    Evidence,
-    Finding,
-    Judge,
-    allows,
-    find_check,
-    names_in,
-    nearest_phrase,
-    phrase,
-)
 from hive_kernel.classroom.outcome import DATABASE, Outcome, TableState, difference, keys_of
+from hive_kernel.commands.result import Result
 from hive_kernel.compute.expressions.nodes import Call
 from hive_kernel.core.wording import counted, in_bytes
 from hive_kernel.planner.logical.join_strategy import JoinStrategy
@@ -27,34 +20,16 @@ from hive_kernel.storage.formats.storage import STORED_AS
 from hive_kernel.storage.metastore.model import TableKind
 from hive_kernel.storage.warehouse.locations import is_within
 
-__all__ = ["PHRASES", "Check", "Finding", "find_check", "nearest_phrase"]
+_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_BOUNDS = {"at most": operator.le, "at least": operator.ge, "": operator.eq}
+_PLACEHOLDERS = {
+    "AMOUNT": rf"((?:at most |at least )?(?:\d[\d,]*|{'|'.join(_WORDS)}))",
+    "NAMES": r"(\w+(?:(?:, and |, | and )\w+)*)",
+    "NAME": r"([\w.]+)",
+    "TEXT": r"(.+)",
+}
 
-
-# Checks on the rows that are left out of the comparison unless an exercise asks: order, and names.
-
-
-@phrase("rows in order of NAMES", "rows in order of salary, name", is_about_rows=True)
-@phrase("rows in the solution's order", "rows in the solution's order", is_about_rows=True)
-def in_order(evidence: Evidence, names: str = "") -> Finding:
-    """The solution gives the direction. Rows that tie on these columns may come in any order."""
-    given, wanted = evidence.outcome.rows, evidence.wanted
-    if given is None or wanted is None or difference(given, wanted):
-        return Finding(None)
-    if unknown := set(names_in(names) if names else ()) - set(wanted.names):
-        return Finding(False, f"the solution has no column {min(unknown)}")
-    places = [at for at, name in enumerate(wanted.names) if not names or name in names_in(names)]
-    pairs = zip(*(keys_of([result.columns[at] for at in places]) for result in (given, wanted)), strict=True)
-    astray = next((number for number, (one, other) in enumerate(pairs, 1) if one != other), None)
-    return Finding(astray is None, f"row {astray} is the first that is out of place")
-
-
-@phrase("columns named NAMES", "columns named job, total", is_about_rows=True)
-def named(evidence: Evidence, names: str) -> Finding:
-    given = list(evidence.outcome.rows.names) if evidence.outcome.rows else []
-    return Finding(given == names_in(names), f"they are {', '.join(given) or 'missing'}")
-
-
-# Checks on how Hive would run an answer.
+PHRASES: list[Phrase] = []
 
 _JOINS: dict[str, Callable[[Operator], bool]] = {
     "sort-merge bucket join": lambda each: each.strategy is JoinStrategy.SORT_MERGE,
@@ -72,6 +47,110 @@ _FEATURES: dict[str, Callable[[Operator], bool]] = {
     "lateral view": lambda each: each.kind is OperatorKind.LATERAL_VIEW_FORWARD,
     "grouping set": lambda each: isinstance(each.rows, Aggregate) and bool(each.rows.grouping_sets),
 }
+
+_KINDS = {"managed": TableKind.MANAGED, "external": TableKind.EXTERNAL, "a view": TableKind.VIEW}
+
+
+class Finding(NamedTuple):
+    met: bool | None  # None where it cannot be told
+    seen: str = ""  # what the answer does instead
+
+
+class Evidence(NamedTuple):
+    outcome: Outcome
+    wanted: Result | None  # the solution's rows
+
+
+Judge = Callable[..., Finding]
+Declared = TypeVar("Declared", bound=Judge)
+
+
+class Phrase(NamedTuple):
+    pattern: re.Pattern[str]
+    example: str
+    judge: Judge
+    needs_counts: bool
+    is_about_rows: bool
+
+
+class Check(NamedTuple):
+    text: str
+    phrase: Phrase
+    arguments: tuple[str, ...]
+
+    @property
+    def needs_counts(self) -> bool:
+        return self.phrase.needs_counts
+
+    @property
+    def is_about_rows(self) -> bool:
+        return self.phrase.is_about_rows
+
+    def judge(self, outcome: Outcome, wanted: Result | None) -> Finding:
+        return self.phrase.judge(Evidence(outcome, wanted), *self.arguments)
+
+
+def phrase(
+    pattern: str, example: str, *, needs_counts: bool = False, is_about_rows: bool = False
+) -> Callable[[Declared], Declared]:
+    """Declare a check. Its function is given the evidence, and then the text of each group."""
+    expanded = re.sub(rf"\b(?:{'|'.join(_PLACEHOLDERS)})\b", lambda name: _PLACEHOLDERS[name[0]], pattern)
+
+    def declare(judge: Declared) -> Declared:
+        PHRASES.append(Phrase(re.compile(expanded, re.I), example, judge, needs_counts, is_about_rows))
+        return judge
+
+    return declare
+
+
+def find_check(text: str) -> Check | None:
+    plain = " ".join(text.replace("`", "").split()).removesuffix(".")
+    for each in PHRASES:
+        if match := each.pattern.fullmatch(plain):
+            return Check(text, each, match.groups(""))
+    return None
+
+
+def nearest_phrase(text: str) -> str:
+    return difflib.get_close_matches(text, [each.example for each in PHRASES], n=1, cutoff=0)[0]
+
+
+def allows(amount: str, count: float) -> bool:
+    """Whether a count is what `one`, `at most 3` or `at least 1,000` asks for."""
+    bound, _, number = amount.lower().rpartition(" ")
+    limit = _WORDS.index(number) if number in _WORDS else int(number.replace(",", ""))
+    return bool(_BOUNDS[bound](count, limit))
+
+
+def names_in(text: str) -> list[str]:
+    return re.split(", and |, | and ", text.lower())
+
+
+# Checks on the order of the rows and the names of the columns, which count only if an exercise asks.
+
+
+@phrase("rows in order of NAMES", "rows in order of salary, name", is_about_rows=True)
+@phrase("rows in the solution's order", "rows in the solution's order", is_about_rows=True)
+def in_order(evidence: Evidence, names: str = "") -> Finding:
+    """The solution gives the direction. Rows that tie on these columns may come in any order."""
+    given, wanted = evidence.outcome.rows, evidence.wanted
+    if given is None or wanted is None or difference(given, wanted):
+        return Finding(None)
+    if unknown := set(names_in(names) if names else ()) - set(wanted.names):
+        return Finding(False, f"the solution has no column {min(unknown)}")
+    places = [at for at, name in enumerate(wanted.names) if not names or name in names_in(names)]
+    pairs = zip(*(keys_of([result.columns[at] for at in places]) for result in (given, wanted)), strict=True)
+    misplaced = next((number for number, (one, other) in enumerate(pairs, 1) if one != other), None)
+    return Finding(misplaced is None, f"row {misplaced} is the first that is out of place")
+
+
+@phrase("columns named NAMES", "columns named job, total", is_about_rows=True)
+def named(evidence: Evidence, names: str) -> Finding:
+    given = list(evidence.outcome.rows.names) if evidence.outcome.rows else []
+    return Finding(given == names_in(names), f"they are {', '.join(given) or 'missing'}")
+
+
+# Checks on how Hive would run an answer.
 
 
 @phrase(f"uses (a|no) ({'|'.join(_FEATURES)})", "uses a map join")
@@ -153,8 +232,6 @@ def _functions_called(outcome: Outcome) -> set[str]:
 
 # Checks on the tables and files that an answer leaves.
 
-_KINDS = {"managed": TableKind.MANAGED, "external": TableKind.EXTERNAL, "a view": TableKind.VIEW}
-
 
 def _find(evidence: Evidence, name: str) -> TableState | None:
     return evidence.outcome.tables.get((name if "." in name else f"{DATABASE}.{name}").lower())
@@ -209,9 +286,9 @@ def has_partition_count(state: TableState, amount: str) -> Finding:
 def has_partitions(state: TableState, names: str) -> Finding:
     """These and no others."""
     wanted, seen = {name.strip() for name in names.split(",")}, set(state.partitions)
-    faults = [f"it lacks {name}" for name in sorted(wanted - seen)]
-    faults += [f"it also has {name}" for name in sorted(seen - wanted)]
-    return Finding(not faults, "; ".join(faults[:3]))
+    problems = [f"it lacks {name}" for name in sorted(wanted - seen)]
+    problems += [f"it also has {name}" for name in sorted(seen - wanted)]
+    return Finding(not problems, "; ".join(problems[:3]))
 
 
 @phrase("NAME is clustered by NAMES into AMOUNT buckets?", "sales is clustered by id into 4 buckets")
@@ -234,8 +311,8 @@ def is_sorted(state: TableState, names: str) -> Finding:
 @_of_table
 def is_stored_as(state: TableState, name: str) -> Finding:
     seen = state.table.storage.input_format
-    spelled = next((word for word, storage in STORED_AS.items() if storage.input_format == seen), seen)
-    return Finding(seen == STORED_AS[name.upper()].input_format, f"it is stored as {spelled}")
+    format_name = next((word for word, storage in STORED_AS.items() if storage.input_format == seen), seen)
+    return Finding(seen == STORED_AS[name.upper()].input_format, f"it is stored as {format_name}")
 
 
 @phrase("NAME has the property NAME ?= ?TEXT", "sales has the property orc.compress=SNAPPY")
