@@ -32,6 +32,8 @@ class Context:
     call_states: dict[int, dict[str, Any]] = field(default_factory=dict)
     # What may be to blame if the memory runs out.
     output_estimates: list[OutputEstimate] = field(default_factory=list)
+    # Where bytes that are not valid text became U+FFFD. Such text must not be stored.
+    replaced_bytes: list[Notice] = field(default_factory=list)
 
     @property
     def zone(self) -> tzinfo:

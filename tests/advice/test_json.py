@@ -123,7 +123,7 @@ def test_sound_files_are_read_in_silence(load, definition, text):
     "script",
     [
         f"CREATE TABLE t (a INT, b INT) ROW FORMAT SERDE '{LAZY_SIMPLE}' WITH SERDEPROPERTIES ('field.delimiter'=',')",
-        f"CREATE TABLE t (a INT, b INT) ROW FORMAT SERDE '{OPEN_CSV}' WITH SERDEPROPERTIES ('seperatorChar'=',')",
+        f"CREATE TABLE t (a STRING, b STRING) ROW FORMAT SERDE '{OPEN_CSV}' WITH SERDEPROPERTIES ('seperatorChar'=',')",
         "CREATE TABLE t (a INT, b INT); ALTER TABLE t SET SERDEPROPERTIES ('Field.Delim'=',')",
         "CREATE TABLE t (a INT, b INT) TBLPROPERTIES ('feild.delim'=',')",
         "CREATE TABLE t (a INT, b INT); ALTER TABLE t SET TBLPROPERTIES ('fields.delim'=',')",

@@ -50,7 +50,7 @@ EXPLAINED = {
     "too large": ("(a INT)", "13800138000\n", "`a` BIGINT"),
     "fraction": ("(a INT)", "1.5\n", "lose their fraction"),
     "day first": ("(d DATE)", "01/03/2019\n15/07/2020\n", "dd/MM/yyyy"),
-    "date with time": ("(d DATE)", "2019-03-01 10:00:00\n", "`d` TIMESTAMP"),
+    "date with time": ("(d DATE)", "2019-03-01 10:00:00\n", "cast(d AS TIMESTAMP)"),
     "spreadsheet days": ("(d DATE)", "43525\n", "1899-12-30"),
     "one and zero": ("(b BOOLEAN)", "1\n0\n", "extended_boolean_literal"),
     "items": ("(a ARRAY<STRING>)", "x|y\nz|w\n", "'colelction.delim' = '|'"),
@@ -99,7 +99,8 @@ def test_stays_quiet(load, definition, contents):
 def test_the_statement_mends_it(session, load, definition, contents, cause):
     (notice,) = load(definition, contents).notices
     assert cause in notice.text
-    mended = session.sql(f"{notice.fix} SELECT * FROM t")
+    session.sql(notice.fix)
+    mended = session.sql("SELECT * FROM t")
     assert (mended.to_text(), mended.notices) == (ROWS, [])
 
 

@@ -11,7 +11,7 @@ from hive_kernel.commands.ddl.alter import Job, alters
 from hive_kernel.commands.ddl.create_table import check_expressions, with_constraints
 from hive_kernel.commands.definitions.clauses import check_columns, ddl_failure, defined_columns, require_columns
 from hive_kernel.commands.definitions.partition_specs import stored_value
-from hive_kernel.commands.definitions.tables import is_evolving_orc
+from hive_kernel.commands.definitions.tables import is_evolving_orc, typed_view
 from hive_kernel.compute.functions.coercion import converts_implicitly
 from hive_kernel.core.errors import HiveError, did_you_mean
 from hive_kernel.sql import alterations as alter
@@ -167,6 +167,10 @@ def _require_compatible(old: Columns, new: Columns, job: Job) -> None:
         )
         was, now = clashes[0]
         hint = f"The files hold {was.type} in that place. To read it as {now.type}: SET {_GUARD}=false;"
+        if job.table.storage.serde == storage.OPEN_CSV:
+            hint = "OpenCSVSerde makes every column a STRING."
+            if all(column.type.is_primitive for column in new):
+                hint += f" A view can give it a type: {typed_view(job.table, new)}"
         raise ddl_failure(f"Unable to alter table. {message} : {','.join(now.name for _, now in clashes)}", hint)
 
 

@@ -23,11 +23,11 @@ from hive_kernel.core.datatypes import VOID, DataType
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.users import current_user
 from hive_kernel.sql.commands.tables import CreateTableAs, TableClauses
-from hive_kernel.sql.quoting import backticked_if_needed
+from hive_kernel.sql.quoting import backticked_if_needed, quoted_table_name
 from hive_kernel.sql.tree import TableName
 from hive_kernel.storage.formats.registry import serde_of
 from hive_kernel.storage.formats.serdes.properties import initial_properties, warn_of_ignored
-from hive_kernel.storage.formats.storage import ORC
+from hive_kernel.storage.formats.storage import OPEN_CSV, ORC
 from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table, TableKind
 from hive_kernel.storage.warehouse import Transaction
@@ -47,6 +47,8 @@ def settled(table: Table, environment: Environment, context: Context) -> Table:
     kind = table.kind
     if kind in (TableKind.MANAGED, TableKind.EXTERNAL):
         kind = TableKind.EXTERNAL if table.has_flag("EXTERNAL") else TableKind.MANAGED
+    if table.storage.serde == OPEN_CSV:
+        _mention_ignored_types(table, context)
     if (kind, columns := _serde_columns(table, environment)) != (table.kind, table.columns):
         table = replace(table, kind=kind, columns=columns)
     if not table.columns:
@@ -65,6 +67,27 @@ def is_evolving_orc(table: Table, context: Context) -> bool:
     """Whether old files are read through the new schema, which needs each column to keep its place."""
     evolves = context.settings.flag("hive.exec.schema.evolution") or table.is_transactional
     return evolves and table.storage.input_format == ORC.input_format
+
+
+def _mention_ignored_types(table: Table, context: Context) -> None:
+    if typed := [column for column in table.columns if not column.type.is_text]:
+        text = (
+            f"OpenCSVSerde makes every column a STRING, so {typed[0].name} is no {str(typed[0].type).upper()}, "
+            "and is compared and ordered as text."
+        )
+        can_cast = all(column.type.is_primitive for column in typed)
+        context.notify(text, typed_view(table, table.columns) if can_cast else None)
+
+
+def typed_view(table: Table, columns: Sequence[ColumnDefinition]) -> str:
+    """The statement that makes a view with these types over a table of strings."""
+    selected = []
+    for column in columns:
+        name = backticked_if_needed(column.name)
+        selected.append(name if column.type.is_text else f"cast({name} AS {str(column.type).upper()}) AS {name}")
+    selected += [backticked_if_needed(column.name) for column in table.partition_columns]
+    view = quoted_table_name(f"{table.qualified_name}_typed")
+    return f"CREATE OR REPLACE VIEW {view} AS SELECT {', '.join(selected)} FROM {table.quoted_name};"
 
 
 def _serde_columns(table: Table, environment: Environment) -> tuple[ColumnDefinition, ...]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import filecmp
 import uuid
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from hive_kernel.commands.definitions.clauses import say_hive_lacks
@@ -20,6 +21,7 @@ from hive_kernel.sql import parse_query
 from hive_kernel.sql.commands.data import Load
 from hive_kernel.sql.commands.queries import Insert, IntoTable
 from hive_kernel.storage.formats.failures import stored_as_in
+from hive_kernel.storage.formats.misreads.stored import ReplacedBytesError
 from hive_kernel.storage.formats.storage import STORED_AS, Storage
 from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.metastore.partitions import partition_clause, partition_name, require_values_first
@@ -186,7 +188,13 @@ def _deal_into_buckets(
     with environment.warehouse.writing() as transaction:
         transaction.place(folder, raw.location)
         transaction.put_table(raw)
-        result = execute(Insert(((destination, query),)), environment, context)
+        try:
+            result = execute(Insert(((destination, query),)), environment, context)
+        except ReplacedBytesError as error:
+            error.hint = "LOAD the file into a table without buckets that names its encoding, and INSERT from that."
+            raise
+        # A fix would name the temporary table, and the rows have been converted already.
+        context.notices[:] = [replace(n, fix=None) if raw.name in (n.fix or "") else n for n in context.notices]
         transaction.drop_table(raw)
         transaction.delete(raw.location, context)
     return result

@@ -22,6 +22,7 @@ from hive_kernel.core.errors import HiveError, pointing_at
 from hive_kernel.core.wording import counted
 from hive_kernel.sql.commands.data import Truncate
 from hive_kernel.storage.formats import format_of
+from hive_kernel.storage.formats.misreads.stored import require_original_bytes
 from hive_kernel.storage.formats.storage import ORC, RCFILE
 from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import Partition, Table, TableKind
@@ -164,6 +165,7 @@ def _blank_columns(
         Column.constant(column.type, None, len(column)) if at in blanked else column
         for at, column in enumerate(rows.columns)
     ]
+    require_original_bytes(columns, context)
     with environment.warehouse.writing() as transaction:
         folder = transaction.new_staging()
         for file, span in zip(rows.files, pairwise(accumulate(rows.lengths, initial=0)), strict=True):

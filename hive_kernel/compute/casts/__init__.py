@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pyarrow.compute as pc
 
-from hive_kernel.compute.casts.notices import check_time_unit, report_losses, rollover_reporter
+from hive_kernel.compute.casts.notices import check_time_unit, note_replaced_bytes, report_losses, rollover_reporter
 from hive_kernel.compute.casts.numbers import convert_number, instants_to_number, number_to_instants
 from hive_kernel.compute.casts.parsing import parse_number
 from hive_kernel.compute.casts.printing import printed
@@ -98,6 +98,8 @@ def cast_quietly(column: Column, target: DataType, context: Context) -> Column:
     if not target.is_primitive:
         return _cast_nested(column, target, context)
     if target.is_text:
+        if source == BINARY:
+            note_replaced_bytes(column, context)
         return _bounded(as_text(column), target)
     if source.is_text:
         return _from_text(column, target, context)

@@ -10,6 +10,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.compute.casts.printing import printed
@@ -19,7 +20,7 @@ from hive_kernel.compute.columns.mapping import sample_of, sample_rows, sample_t
 from hive_kernel.compute.java.times.parsing import OnRollover
 from hive_kernel.compute.java.times.pattern_inference import order_caution, seconds_conversion, time_conversion
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BIGINT, DataType, DecimalType
+from hive_kernel.core.datatypes import BIGINT, STRING, DataType, DecimalType
 from hive_kernel.core.notices import Notice
 from hive_kernel.core.wording import counted
 
@@ -179,6 +180,15 @@ def _loss_notice(lost: set[str], before: Column, target: DataType) -> Notice:
     if source.is_text and re.fullmatch(r"\s+-?\d+\s*|-?\d+\s+", example):
         return Notice(f"{text}: an integer may have no blanks around it.", f"cast(trim(...) AS {str(target).upper()})")
     return Notice(f"{text}.")
+
+
+def note_replaced_bytes(binaries: Column, context: Context) -> None:
+    """For a BINARY that is becoming text. Hive keeps any bytes in a STRING."""
+    try:
+        binaries.array.cast(STRING.arrow)
+    except pa.ArrowInvalid:
+        text = "A BINARY that is not UTF-8 was converted to text. Store it as BINARY, or as hex() or base64() of it."
+        context.replaced_bytes.append(Notice(text))
 
 
 def _sampled_numbers(columns: Sequence[Column]) -> list[list[str]]:

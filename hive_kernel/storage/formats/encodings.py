@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from hive_kernel.core.context import Context
 from hive_kernel.storage.formats.base import Layout
 from hive_kernel.storage.formats.failures import refused
+from hive_kernel.storage.formats.misreads.sample import misread
 
 
 def encoding_of(layout: Layout) -> str | None:
@@ -23,8 +25,18 @@ def encoding_of(layout: Layout) -> str | None:
     return None if encoding == "utf-8" else encoding
 
 
-def to_utf8(data: bytes, encoding: str | None) -> bytes:
-    return data if encoding is None else data.decode(encoding, "replace").encode(errors="replace")
+def to_utf8(data: bytes, layout: Layout, context: Context) -> bytes:
+    if (encoding := encoding_of(layout)) is None:
+        return data
+    try:
+        return data.decode(encoding).encode(errors="replace")
+    except UnicodeDecodeError as error:
+        text = (
+            f"{layout.table} holds bytes that are not {encoding} text ({data[error.start : error.end].hex(' ').upper()}"
+            " in hex), so different values can count as one. Set serialization.encoding to the one that its files have."
+        )
+        context.replaced_bytes.append(replace(misread(layout, "encoding", text), replaces_bytes=True))
+        return data.decode(encoding, "replace").encode(errors="replace")
 
 
 def from_utf8(parts: Iterable[bytes | memoryview], encoding: str, context: Context) -> Iterator[bytes]:

@@ -34,8 +34,8 @@ from hive_kernel.core.datatypes import (
 from hive_kernel.core.errors import ExecutionError
 from hive_kernel.core.notices import Notice
 from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, Layout
-from hive_kernel.storage.formats.binaries import decoded
 from hive_kernel.storage.formats.compacting import entries_and_rows, repeats_often
+from hive_kernel.storage.formats.misreads.files import stored_text
 from hive_kernel.storage.formats.misreads.sample import misread
 
 ARROW_ERRORS = (pa.ArrowException, OSError, UnicodeError)  # what its readers raise on a file that they cannot decode
@@ -133,7 +133,7 @@ class ArrowReader:
             return from_arrow(array.view(pa.int64() if arrow.bit_width == pa.int64().bit_width else pa.int32()))
         if arrow in _TEXT_TYPES or pa.types.is_fixed_size_binary(arrow):
             raw = array.cast(BINARY.arrow)
-            return Column(BINARY, raw) if type_ == BINARY else decoded(raw)[0]
+            return Column(BINARY, raw) if type_ == BINARY else stored_text(raw, self.context)
         if pa.types.is_decimal64(arrow):
             return Scaled(DecimalType(arrow.precision, arrow.scale), Column(BIGINT, array.view(BIGINT.arrow)))
         if pa.types.is_decimal128(arrow) and 0 <= arrow.scale <= arrow.precision <= _DIGITS_IN_ANY_BIGINT:

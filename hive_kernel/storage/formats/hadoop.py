@@ -127,8 +127,8 @@ class SequenceFile(FileFormat):
             head, data, start = header_and_rest(piece)
             records, offsets = _records(head, data)
             serde = row_serde_of(layout)
-            if not serde.is_binary and (encoding := encoding_of(layout)):
-                records = Spans.of_array(_each(partial(to_utf8, encoding=encoding), records.to_list()))
+            if not serde.is_binary and encoding_of(layout):
+                records = Spans.of_array(_each(partial(to_utf8, layout=layout, context=context), records.to_list()))
             if not serde.overlooks_gaps(layout):
                 records = records.as_lines()
             batch = serde.decode(records, layout, names, context)

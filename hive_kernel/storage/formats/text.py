@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from io import SEEK_END, BytesIO
 from itertools import pairwise
-from os import SEEK_END
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,6 +19,7 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import STRING
 from hive_kernel.core.errors import ExecutionError
 from hive_kernel.core.memory import reserve
+from hive_kernel.core.notices import Notice
 from hive_kernel.core.settings import Settings
 from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, FileFormat, Layout, Split, in_batches, split_count
 from hive_kernel.storage.formats.binaries import concatenated, contents_of
@@ -25,7 +27,8 @@ from hive_kernel.storage.formats.compression import codec_of_file, output_codec
 from hive_kernel.storage.formats.encodings import encoding_of, from_utf8, to_utf8
 from hive_kernel.storage.formats.failures import DamageError, reading
 from hive_kernel.storage.formats.misreads.files import not_text
-from hive_kernel.storage.formats.misreads.sample import Sample
+from hive_kernel.storage.formats.misreads.lines import skipped_rows
+from hive_kernel.storage.formats.misreads.sample import Misread, Sample
 from hive_kernel.storage.formats.serdes.rows import row_serde_of
 from hive_kernel.storage.formats.spans import Spans
 
@@ -75,6 +78,7 @@ def _next_line(stream: BinaryIO, offset: int) -> int:
 PIECE_BYTES = 2**24
 _BYTES_OF_SKIPPED = 2**20
 _COPIES_TO_DECODE = 6
+SAMPLE_BYTES = 2**15
 
 
 class TextFile(FileFormat):
@@ -90,21 +94,7 @@ class TextFile(FileFormat):
         return [Split(path, part) for part in pairwise(size * cut // count for cut in range(count + 1))]
 
     def read(self, piece: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
-        offset, data, ends_file = _contents(piece)
-        every_line = lines_of(to_utf8(data, encoding_of(layout)), starts_file=offset == 0)
-        header, footer = _skipped(layout)
-        header, footer = header * (offset == 0), footer * ends_file
-        lines = every_line[header : max(len(every_line) - footer, 0)]
-        serde = row_serde_of(layout)
-        sample = Sample(piece.path, lines, every_line[:header], offset == 0, ends_file)
-        misread = None
-        if len(lines) and not serde.is_binary:
-            misread = not_text(sample, layout) or serde.diagnose(sample, layout)
-        with reading(piece.path, layout.storage.serde.rpartition(".")[2]):
-            batch = _decoded(lines, layout, names, context)
-        if misread:
-            batch = Decoded(batch.columns, batch.length, (misread,))
-        return batch.with_offsets(lines.starts + offset) if BLOCK_OFFSET in names else batch
+        return _read(piece.path, *_contents(piece), layout, names, context)
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         codec, parts = output_codec(context.settings), _file_parts(layout, columns, context)
@@ -115,6 +105,41 @@ class TextFile(FileFormat):
     def suffix(self, layout: Layout, settings: Settings) -> str:
         codec = output_codec(settings)
         return codec.suffix if codec else ""
+
+
+def read_sample(path: Path, layout: Layout, context: Context) -> Decoded:
+    """Every column of a file's first and last lines."""
+    with BytesIO(_contents(Split(path))[1]) if codec_of_file(path) else path.open("rb") as stream:
+        size = stream.seek(0, SEEK_END)
+        head = min(size, SAMPLE_BYTES)
+        parts = (0, head), (max(head, size - SAMPLE_BYTES), size)
+        data = b"".join(_read_lines_between(stream, *part)[1] for part in parts)
+    batch = _read(path, 0, data, True, layout, layout.names, context)
+    return replace(batch, notices=(*batch.notices, *context.replaced_bytes))
+
+
+def _read(
+    path: Path, offset: int, data: bytes, ends_file: bool, layout: Layout, names: Sequence[str], context: Context
+) -> Decoded:
+    every_line = lines_of(to_utf8(data, layout, context), starts_file=offset == 0)
+    header, footer = _skipped(layout)
+    header, footer = header * (offset == 0), footer * ends_file
+    end = max(len(every_line) - footer, header)
+    lines, serde = every_line[header:end], row_serde_of(layout)
+    sample = Sample(path, lines, every_line[:header], every_line[end:], offset == 0, ends_file)
+    foreign = misread = None
+    if len(lines) and not serde.is_binary:
+        misread = (foreign := not_text(sample, layout)) or serde.diagnose(sample, layout)
+    if (header or footer) and not misread:
+        misread = skipped_rows(sample, layout, lambda line: serde.cells(line, layout))
+    with reading(path, layout.storage.serde.rpartition(".")[2]):
+        batch = _decoded(lines, layout, names, context)
+    if misread:
+        # It says more than any notice about values, except that bytes were replaced.
+        garbled = tuple(each for each in batch.notices if isinstance(each, Misread) and each.replaces_bytes)
+        misread = replace(misread, is_about_rows=True, replaces_bytes=bool(foreign and garbled))
+        batch = Decoded(batch.columns, batch.length, (misread,) if foreign else (misread, *garbled))
+    return batch.with_offsets(lines.starts + offset) if BLOCK_OFFSET in names else batch
 
 
 def encode_lines(layout: Layout, columns: Sequence[Column], context: Context) -> bytes:
@@ -131,9 +156,12 @@ def _whole(parts: Iterable[bytes | memoryview]) -> bytes:
 def decode_lines(data: bytes, layout: Layout, context: Context) -> Decoded:
     """A row for each line, as TRANSFORM reads what a script prints."""
     try:
-        return _decoded(lines_of(data), layout, layout.names, context)
+        batch = _decoded(lines_of(data), layout, layout.names, context)
     except DamageError as error:
         raise ExecutionError(f"Cannot read the script's output: {error}", hint=error.hint) from None
+    if any(isinstance(each, Misread) and each.replaces_bytes for each in batch.notices):
+        context.replaced_bytes.append(Notice("The script printed text that is not UTF-8. Make it print UTF-8."))
+    return batch
 
 
 def _decoded(lines: Spans, layout: Layout, names: Sequence[str], context: Context) -> Decoded:

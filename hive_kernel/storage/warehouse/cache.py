@@ -12,6 +12,7 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.memory import ALWAYS_AFFORDABLE, evictable, memory_limit
 from hive_kernel.core.notices import Notice
 from hive_kernel.storage.formats.base import Decoded, Layout
+from hive_kernel.storage.formats.misreads.sample import Misread
 from hive_kernel.storage.warehouse.files import DataFile
 
 _SHARE_OF_MEMORY = 4
@@ -24,7 +25,7 @@ _LARGEST_COMPARED = 1 << 16
 class CachedPiece:
     length: int
     columns: dict[str, Column] = field(default_factory=dict)
-    # Each notice, with the columns whose reading gave it.
+    # Each notice, with the columns whose reading gave it; none where any reading does.
     notices: dict[Notice, set[str]] = field(default_factory=dict)
 
 
@@ -110,7 +111,8 @@ class ColumnCache:
                 return
             piece = entry.decoded.setdefault(number, CachedPiece(batch.length))
             for notice in batch.notices:
-                piece.notices[notice] = piece.notices.get(notice, set()) | set(batch.columns)
+                read = () if isinstance(notice, Misread) and notice.is_about_rows else batch.columns
+                piece.notices.setdefault(notice, set()).update(read)
             piece.columns.update(batch.columns)
             entry.size += size
             self.size += size

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
 from hive_kernel.core.context import Context
@@ -18,11 +19,12 @@ from hive_kernel.storage.metastore.model import Listing, Partition, Table, Table
 from hive_kernel.storage.warehouse import listings
 from hive_kernel.storage.warehouse.cache import ColumnCache
 from hive_kernel.storage.warehouse.files import DataFile, explaining_failures, hidden_data, legible
+from hive_kernel.storage.warehouse.fixes import TableFile
 from hive_kernel.storage.warehouse.journal import Journal, make_lasting_directory
 from hive_kernel.storage.warehouse.layout import Directory, file_layout
 from hive_kernel.storage.warehouse.layout.archives import UnpackedArchives
 from hive_kernel.storage.warehouse.locations import filename_in, path_in, uri_of
-from hive_kernel.storage.warehouse.reading import readers
+from hive_kernel.storage.warehouse.reading import layout_of, readers
 from hive_kernel.storage.warehouse.scratch import FileLock, Scratch
 from hive_kernel.storage.warehouse.transaction import Transaction
 from hive_kernel.storage.warehouse.unregistered_partitions import notify_unregistered
@@ -120,7 +122,13 @@ class Warehouse:
         self, file: DataFile, table: Table, partition: Partition | None, names: Sequence[str], context: Context
     ) -> Sequence[Callable[[], Decoded]]:
         """For each piece of a file, a function that any thread may call to get these columns."""
-        return readers(self.cache, file, table, partition, names, context)
+        return readers(self.cache, file, table, partition, names, partial(self._neighbours, table, partition), context)
+
+    def _neighbours(self, table: Table, partition: Partition | None, everywhere: bool) -> Iterator[TableFile]:
+        others = self.metastore.partitions(table) if partition and everywhere else ()
+        for each in [partition, *(other for other in others if partition and other.values != partition.values)]:
+            layout = layout_of(table, each)
+            yield from (TableFile(file, layout) for file in self.readable(each or table).files())
 
     def close(self) -> None:
         """Drop the temporary tables and let go of the files. The warehouse opens again if it is used."""

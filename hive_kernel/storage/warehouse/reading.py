@@ -17,11 +17,13 @@ from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.types import format_type
 from hive_kernel.storage.formats import READ_SETTINGS, format_of
 from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, Layout
+from hive_kernel.storage.formats.misreads.sample import Misread
 from hive_kernel.storage.formats.storage import AVRO, ORC, PARQUET
-from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table
+from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table, TableKind
 from hive_kernel.storage.metastore.partitions import cascade_statement, partition_clause
 from hive_kernel.storage.warehouse.cache import CachedFile, ColumnCache
 from hive_kernel.storage.warehouse.files import DataFile, explaining_failures
+from hive_kernel.storage.warehouse.fixes import Neighbours, TableFile, with_safe_fix
 from hive_kernel.storage.warehouse.statistics import BOOKKEEPING
 
 
@@ -46,6 +48,7 @@ def readers(
     table: Table,
     partition: Partition | None,
     names: Sequence[str],
+    neighbours: Neighbours,
     context: Context,
 ) -> list[Callable[[], Decoded]]:
     if partition and partition.columns != table.columns:
@@ -58,7 +61,17 @@ def readers(
             if entry is None or entry.layout != layout:
                 entry = cache.add(key, file, layout, format_of(layout.storage).pieces(file.path, layout))
     entry.definition = table, partition
-    pieces = [partial(_read, cache, entry, number, context) for number in range(len(entry.pieces))]
+    own, may_move = TableFile(file, entry.layout), table.kind is TableKind.MANAGED and not table.bucketing
+
+    def read_piece(number: int, wanted: Sequence[str]) -> Decoded:
+        batch = _read(cache, entry, number, context, wanted)
+        if not batch.notices:
+            return batch
+        notices = tuple(with_safe_fix(each, own, neighbours, may_move, context) for each in batch.notices)
+        context.replaced_bytes.extend(each for each in notices if isinstance(each, Misread) and each.replaces_bytes)
+        return Decoded(batch.columns, batch.length, notices)
+
+    pieces = [partial(read_piece, number) for number in range(len(entry.pieces))]
     if partition is None or partition.columns == table.columns:
         return [partial(read, names) for read in pieces]
     return [partial(_read_evolved, read, table, partition, names, context) for read in pieces]
@@ -80,8 +93,10 @@ def _read(cache: ColumnCache, entry: CachedFile, number: int, context: Context, 
     missing = [name for name in names if known is None or name not in known.columns]
     if known and not missing:
         return Decoded({name: known.columns[name] for name in names}, known.length, notices)
+    own = replace(context, replaced_bytes=[])  # The cache must remember them with this piece.
     with explaining_failures(entry.file.filename):
-        batch = format_of(entry.layout.storage).read(entry.pieces[number], entry.layout, missing, context)
+        batch = format_of(entry.layout.storage).read(entry.pieces[number], entry.layout, missing, own)
+    batch = batch.after(next(iter(own.replaced_bytes), None))
     cache.keep(entry, number, batch)
     # The pieces that are read next may be as large, and take as much again while they are decoded.
     following = min(len(entry.pieces) - 1, THREADS)

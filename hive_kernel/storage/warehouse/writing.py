@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +18,13 @@ from hive_kernel.compute.columns.keys import Codes, combine
 from hive_kernel.compute.columns.selection import Indices, Selection
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import STRING
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
 from hive_kernel.core.threads import parallel_map
 from hive_kernel.storage.formats import format_of
 from hive_kernel.storage.formats.base import Layout
+from hive_kernel.storage.formats.misreads.stored import require_original_bytes
 from hive_kernel.storage.formats.storage import Storage
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, Table, TableKind
 from hive_kernel.storage.warehouse.layout.list_bucketing import Subdirectories
@@ -75,6 +78,7 @@ def stage_rows(
 
     Rows go into the subdirectories `below` their partitions' if there are any, where no file is empty.
     """
+    require_original_bytes(chain(columns, (Column.of(STRING, list(each)) for each in partitions.values)), context)
     file_format = format_of(layout.storage)
     suffix = file_format.suffix(layout, context.settings)
     count = len(partitions.values)

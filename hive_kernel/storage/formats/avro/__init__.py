@@ -65,7 +65,7 @@ class AvroFile(FileFormat):
             text, blocks = read_blocks(head + data)
             schema, counts = expanded(text), [block.rows for block in blocks]
             places = reader.places(names, [field["name"] for field in schema["fields"]])
-            decoded = read_by_rows(blocks, schema, list(places.values())) if places else []
+            decoded = read_by_rows(blocks, schema, list(places.values()), context) if places else []
             defaults = _defaults(layout, [name for name in names if name not in places], reader)
         arrays = {name: (array, None) for name, array in zip(places, decoded, strict=True)}
         batch = reader.batch(names, arrays, sum(counts), 0)

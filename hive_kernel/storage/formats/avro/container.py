@@ -30,6 +30,7 @@ from hive_kernel.storage.formats.avro.schemas import TIMESTAMP_SCALES, Schema, b
 from hive_kernel.storage.formats.big_endian import decimals_to_bytes
 from hive_kernel.storage.formats.binaries import binary, concatenated, contents_of, heads_of, joined_runs, lengths_of
 from hive_kernel.storage.formats.failures import DamageError
+from hive_kernel.storage.formats.misreads.sample import Misread, shown
 from hive_kernel.storage.formats.sync_marks import SYNC_BYTES
 from hive_kernel.storage.formats.ticks import ticks_of
 from hive_kernel.storage.formats.to_arrow import refuse_null_keys
@@ -252,14 +253,20 @@ def _check_codec(codec: str) -> None:
         raise UnsupportedError(f"Avro's {codec} codec is not available: {error}") from error
 
 
-def rows_of(block: Block, as_array: Any) -> list[Any]:
+def rows_of(block: Block, as_array: Any, context: Context) -> list[Any]:
     """With their count before them and a zero after, a block's rows are one array, which one call decodes."""
     framed = io.BytesIO()
     fastavro.schemaless_writer(framed, "long", block.rows)
     framed.writelines([block.contents, b"\0"])
     framed.seek(0)
     try:
-        rows: Any = fastavro.schemaless_reader(framed, as_array, handle_unicode_errors="replace")
+        try:
+            rows: Any = fastavro.schemaless_reader(framed, as_array)
+        except UnicodeDecodeError as error:
+            text = f"An Avro string, {shown(error.object)}, is not UTF-8, so different values can count as one."
+            context.replaced_bytes.append(Misread(text, topic="Avro strings", replaces_bytes=True))
+            framed.seek(0)
+            rows = fastavro.schemaless_reader(framed, as_array, handle_unicode_errors="replace")
     except _LIBRARY_ERRORS as error:
         raise DamageError(str(error)) from error
     if len(rows) != block.rows:

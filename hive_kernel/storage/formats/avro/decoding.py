@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from hive_kernel.core.cancellation import check_cancelled
+from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import DATE, TIMESTAMP, DecimalType
 from hive_kernel.storage.formats.avro.container import Block, rows_of
 from hive_kernel.storage.formats.avro.schemas import PRIMITIVES, Schema, branches_of, type_of
@@ -22,14 +23,15 @@ from hive_kernel.storage.formats.spans import Spans
 _BLOCKS_AT_ONCE = 16
 
 
-def read_by_rows(blocks: Sequence[Block], schema: Schema, wanted: Sequence[int]) -> list[pa.Array]:
+def read_by_rows(blocks: Sequence[Block], schema: Schema, wanted: Sequence[int], context: Context) -> list[pa.Array]:
     """The wanted fields of every row."""
     fields = [schema["fields"][at] for at in wanted]
     parts: list[list[pa.Array]] = [[] for _ in fields]
     as_array = fastavro.parse_schema({"type": "array", "items": _bare(schema, set())})
     for first in range(0, max(len(blocks), 1), _BLOCKS_AT_ONCE):
         check_cancelled()
-        rows = list(chain.from_iterable(rows_of(block, as_array) for block in blocks[first : first + _BLOCKS_AT_ONCE]))
+        some = blocks[first : first + _BLOCKS_AT_ONCE]
+        rows = list(chain.from_iterable(rows_of(block, as_array, context) for block in some))
         for chunks, field in zip(parts, fields, strict=True):
             chunks.append(array_of(list(map(itemgetter(field["name"]), rows)), field["type"]))
     return list(map(pa.concat_arrays, parts))

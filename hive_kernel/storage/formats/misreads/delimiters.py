@@ -8,18 +8,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from hive_kernel.core.notices import Notice
 from hive_kernel.storage.formats.base import Layout
 from hive_kernel.storage.formats.dialect import field_delimiter
-from hive_kernel.storage.formats.misreads.sample import (
-    Sample,
-    literal,
-    misread,
-    set_serde,
-    set_serde_properties,
-    shown,
-    texts_of,
-)
+from hive_kernel.storage.formats.misreads.sample import Alteration, Misread, Sample, literal, misread, shown, texts_of
 from hive_kernel.storage.formats.storage import JSON, MULTI_DELIMIT, OPEN_CSV, REGEX
 
 _COMMON = ("::", "||", "\t", "\x01", ",", ";", "|", "，")
@@ -29,21 +20,21 @@ _JSON = re.compile(r'\s*\{\s*".*\}\s*')
 _QUOTES_EXAMINED = 200
 
 
-def wrong_delimiter(sample: Sample, layout: Layout, separator: str) -> Notice | None:
+def wrong_delimiter(sample: Sample, layout: Layout, separator: str) -> Misread | None:
     width, lines = len(layout.names), sample.filled
     if not lines or (width == 1 and layout.types[0].is_text):
         return None
     if all(map(_JSON.fullmatch, lines)) and not sample.was_written_by_hive:
         text = f"{sample.path.name} holds JSON, which the table cuts as delimited text: {shown(lines[0])}."
-        return misread(layout, "delimiter", text, set_serde(layout, JSON, {}))
+        return misread(layout, "delimiter", text, Alteration({}, JSON))
     if {line.count(separator) + 1 for line in lines} == {width} and b'"' not in sample.lines.data:
         return None
     if (likely := likely_delimiter(lines, width, separator)) is None:
         return _aligned_with_spaces(sample, layout, separator)
     text = cut_elsewhere(sample, literal(separator) + _why(field_delimiter(layout.options), separator), likely)
     if len(likely.encode()) > 1 or layout.storage.serde.endswith("MultiDelimitSerDe"):
-        return misread(layout, "delimiter", text, set_serde(layout, MULTI_DELIMIT, {"field.delim": likely}))
-    return misread(layout, "delimiter", text, set_serde_properties(layout, {"field.delim": likely}))
+        return misread(layout, "delimiter", text, Alteration({"field.delim": likely}, MULTI_DELIMIT))
+    return misread(layout, "delimiter", text, Alteration({"field.delim": likely}))
 
 
 def cut_elsewhere(sample: Sample, declared: str, likely: str) -> str:
@@ -69,7 +60,7 @@ def likely_delimiter(lines: Sequence[str], width: int, separator: str) -> str | 
     return next((candidate for candidate in exact if candidate in _COMMON), None)
 
 
-def quoted_fields(sample: Sample, layout: Layout, separator: str) -> Notice | None:
+def quoted_fields(sample: Sample, layout: Layout, separator: str) -> Misread | None:
     lines = sample.lines
     if b'"' not in lines.data or sample.was_written_by_hive or len(layout.names) == 1:
         return None
@@ -85,11 +76,11 @@ def quoted_fields(sample: Sample, layout: Layout, separator: str) -> Notice | No
                 f"{literal(separator)} inside: {shown(line)}. "
                 "OpenCSVSerde reads them, but makes every column a STRING."
             )
-            return misread(layout, "quotes", text, set_serde(layout, OPEN_CSV, {"separatorChar": separator}))
+            return misread(layout, "quotes", text, Alteration({"separatorChar": separator}, OPEN_CSV))
     return None
 
 
-def spaced_fields(sample: Sample, layout: Layout, split: Callable[[str], Sequence[str]]) -> Notice | None:
+def spaced_fields(sample: Sample, layout: Layout, split: Callable[[str], Sequence[str]]) -> Misread | None:
     """A space after every delimiter stays in the text, where it is hard to see and equals nothing."""
     rows = [split(line) for line in sample.filled]
     if not rows or not any(type_.is_text for type_ in layout.types[1:]):
@@ -101,7 +92,7 @@ def spaced_fields(sample: Sample, layout: Layout, split: Callable[[str], Sequenc
     if layout.storage.serde == OPEN_CSV:
         return misread(layout, "delimiter", f"{text} Select trim() of each column.")
     delimiter = line[len(rows[0][0]) :].partition(" ")[0]
-    return misread(layout, "delimiter", text, set_serde(layout, MULTI_DELIMIT, {"field.delim": f"{delimiter} "}))
+    return misread(layout, "delimiter", text, Alteration({"field.delim": f"{delimiter} "}, MULTI_DELIMIT))
 
 
 def _usual_count(lines: Sequence[str], delimiter: str) -> int | None:
@@ -120,7 +111,7 @@ def _why(declared: str, separator: str) -> str:
     return ""
 
 
-def _aligned_with_spaces(sample: Sample, layout: Layout, separator: str) -> Notice | None:
+def _aligned_with_spaces(sample: Sample, layout: Layout, separator: str) -> Misread | None:
     width, lines = len(layout.names), sample.filled
     if width == 1 or sample.was_written_by_hive or any(len(line.split()) != width for line in lines):
         return None
@@ -129,4 +120,4 @@ def _aligned_with_spaces(sample: Sample, layout: Layout, separator: str) -> Noti
         return None
     text = f"{sample.path.name} has runs of blanks between its fields: {shown(uneven[0])}."
     pattern = r"\s*" + r"\s+".join([r"(\S+)"] * width) + r"\s*"
-    return misread(layout, "delimiter", text, set_serde(layout, REGEX, {"input.regex": pattern}))
+    return misread(layout, "delimiter", text, Alteration({"input.regex": pattern}, REGEX))

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from dataclasses import replace
 
 import pyarrow as pa
 
-from hive_kernel.core.notices import Notice
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.core.context import Context
 from hive_kernel.storage.formats.base import Layout
+from hive_kernel.storage.formats.binaries import decoded
 from hive_kernel.storage.formats.failures import stored_as
-from hive_kernel.storage.formats.misreads.sample import Sample, misread, set_file_format, set_serde_properties, shown
+from hive_kernel.storage.formats.misreads.sample import Alteration, Misread, Sample, misread, shown
+from hive_kernel.storage.formats.storage import RCFILE
 
 _SAVE_AS_CSV = "Save it as CSV (UTF-8) and load that."
 _FOREIGN = {
@@ -24,32 +28,55 @@ _FOREIGN_SIGNATURE = re.compile(b"|".join(b"(%b)" % signature for signature in _
 _HEAD_BYTES = 64
 
 
-def not_text(sample: Sample, layout: Layout) -> Notice | None:
+def not_text(sample: Sample, layout: Layout) -> Misread | None:
     if not sample.starts_file:
         return None
     head, name = sample.lines.data[:_HEAD_BYTES], sample.path.name
     if found := stored_as(head):
         text = f"{name} is in the {found} format, but the table reads it as text."
-        return misread(layout, "format", text, set_file_format(layout, found))
+        return misread(layout, "format", text, Alteration({}, file_format=found))
     if foreign := _FOREIGN_SIGNATURE.match(head):
         what = next(what for what, found in zip(_FOREIGN.values(), foreign.groups(), strict=True) if found)
         return misread(layout, "format", f"{name} is read as text, but it is {what}")
     if encoding := _utf16(head):
         text = f"{name} is UTF-16 text, which Hive garbles. Save it as UTF-8 for a cluster; here this will do:"
-        return misread(layout, "encoding", text, set_serde_properties(layout, {"serialization.encoding": encoding}))
+        return misread(layout, "encoding", text, Alteration({"serialization.encoding": encoding}))
     return None
 
 
-def not_utf8(raw: pa.Array, layout: Layout, name: str) -> Notice:
+def not_utf8(raw: pa.Array, layout: Layout, name: str) -> Misread:
     """For large binaries of which one is not. The encoding is a guess, so the notice shows how that reads in it."""
-    high = (value for value in raw.drop_null().to_pylist() if not value.isascii())
-    value = next(value for value in high if value.decode(errors="ignore").encode() != value)
+    value = _first_not_utf8(raw)
     encoding = "GBK" if _looks_chinese(value) else "windows-1252"
     text = (
-        f"{name} is read from text that is not UTF-8, such as {shown(value)}. "
+        f"{name} is read from text that is not UTF-8, such as {shown(value)}, so different values can count as one. "
         f"In {encoding} that reads {shown(value.decode(encoding, 'replace'))}; name the file's encoding."
     )
-    return misread(layout, "encoding", text, set_serde_properties(layout, {"serialization.encoding": encoding}))
+    follows_encoding = layout.storage.input_format != RCFILE.input_format
+    fix = Alteration({"serialization.encoding": encoding}) if follows_encoding else None
+    return replace(misread(layout, "encoding", text, fix), replaces_bytes=True)
+
+
+def stored_not_utf8(value: bytes) -> Misread:
+    """For the formats that have no encoding to name."""
+    text = (
+        f"A stored string, {shown(value)}, is not UTF-8, so different values can count as one. "
+        "Its bytes are kept in a column that is declared BINARY, which decode() reads in any encoding."
+    )
+    return Misread(text, topic="strings that are not UTF-8", replaces_bytes=True)
+
+
+def stored_text(raw: pa.Array, context: Context) -> Column:
+    """Large binaries of a binary format as a STRING column."""
+    text, is_garbled = decoded(raw)
+    if is_garbled:
+        context.replaced_bytes.append(stored_not_utf8(_first_not_utf8(raw)))
+    return text
+
+
+def _first_not_utf8(raw: pa.Array) -> bytes:
+    values: list[bytes] = raw.drop_null().to_pylist()
+    return next(value for value in values if not value.isascii() and value.decode(errors="ignore").encode() != value)
 
 
 def _utf16(head: bytes) -> str | None:

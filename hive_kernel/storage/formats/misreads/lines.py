@@ -5,25 +5,28 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 import numpy as np
 
 from hive_kernel.compute.columns.selection import Mask
-from hive_kernel.core.notices import Notice
 from hive_kernel.storage.formats.base import Layout
 from hive_kernel.storage.formats.misreads.delimiters import spaced_fields
-from hive_kernel.storage.formats.misreads.sample import Sample, misread, set_table_properties, shown, texts_of
+from hive_kernel.storage.formats.misreads.sample import Alteration, Misread, Sample, misread, shown, texts_of
 from hive_kernel.storage.formats.misreads.values import NO_VALUE
 from hive_kernel.storage.formats.spans import Fields
 
 Split = Callable[[str], Sequence[str]]
 
 _MOST_HEADER_LINES = 8
+_BYTES_SEARCHED = 2**20
+_CHINESE = re.compile("[\u4e00-\u9fff]")
+_CHINESE_HEADING = re.compile("(名|名称|名字|号|城市|地址|地区|性别|部门|日期|时间|类型|类别|备注|状态|国家|电话)$")
 _NUMERIC = re.compile(r"\W{0,3}\d")
 _TOTAL = re.compile(r"\W*((grand |sub)?totals?|sum|合计|总计|\d+ rows?( selected| affected)?)\W*", re.IGNORECASE)
 
 
-def stray_lines(sample: Sample, layout: Layout, split: Split) -> Notice | None:
+def stray_lines(sample: Sample, layout: Layout, split: Split) -> Misread | None:
     if sample.was_written_by_hive or not (sample.starts_file or sample.ends_file):
         return None
     rows = [[cell.strip() for cell in split(line)] for line in sample.first]
@@ -35,7 +38,7 @@ def stray_lines(sample: Sample, layout: Layout, split: Split) -> Notice | None:
 
 def uneven_lines(
     fields: Fields, layout: Layout, *, takes_rest: bool = False, among: Mask | bool = True
-) -> Notice | None:
+) -> Misread | None:
     """Lines that all lack the last columns are let pass: ADD COLUMNS leaves a table's files so."""
     width, lines = len(layout.names), fields.rows
     if layout.table is None:
@@ -56,7 +59,7 @@ def uneven_lines(
     return misread(layout, "long lines", text)
 
 
-def blank_lines(blank: Mask, layout: Layout) -> Notice:
+def blank_lines(blank: Mask, layout: Layout) -> Misread:
     text = f"No values in {_some(blank, layout)}. Even a blank line is a row, and count(*) counts it."
     return misread(layout, "blank lines", text)
 
@@ -80,7 +83,7 @@ def _numeric_positions(rows: Sequence[Sequence[str]], layout: Layout) -> list[in
 
 def _header(
     sample: Sample, layout: Layout, rows: Sequence[Sequence[str]], numeric: Sequence[int], split: Split
-) -> Notice | None:
+) -> Misread | None:
     def is_data(row: Sequence[str]) -> bool:
         return any(_NUMERIC.match(row[at]) for at in numeric if at < len(row))
 
@@ -92,36 +95,80 @@ def _header(
         return sum(map(bool, row)) <= 1 < sum(map(bool, rows[-1])) and not (len(row) > 1 and is_data(row))
 
     leading = rows[: min(_MOST_HEADER_LINES, max(len(rows) - 1, 1))]
-    count = max((at + 1 for at, row in enumerate(leading) if _names_columns(row, layout)), default=0)
-    if any(is_data(row) and not is_title(row) for row in rows[: max(count - 1, 0)]):
-        text = f"{sample.path.name} repeats its header among its rows: {shown(sample.first[count - 1])}."
-        return misread(layout, "header", text)
+    count = next((at + 1 for at, row in enumerate(leading) if _names_columns(row, layout)), 0)
+    if any((is_data(row) or not numeric) and not is_title(row) for row in rows[: max(count - 1, 0)]):
+        return _repeated_header(sample, layout, sample.first[count - 1])
+    if not (count or len(sample.skipped)) and _is_chinese_header(rows):
+        count = 1
     while count < len(leading) and (is_heading(rows[count]) or is_title(rows[count])):
         count += 1
     if example := next((line for line in sample.first[:count] if line.strip()), None):
         example = next((line for line in sample.first[:count] if _letters(line)), example)
         what = "a header or title" if count == 1 else f"{count} lines of header or title"
         text = f"{sample.path.name} starts with {what}, read as data: {shown(example)}."
-        return misread(layout, "header", text, _skipping(layout, "header", len(sample.skipped) + count))
-    return _skipped_header(sample, layout, numeric, split) if len(sample.skipped) else None
+        return misread(layout, "header", text, _skipping("header", len(sample.skipped) + count))
+    return _skipped_header(sample, layout, split) if len(sample.skipped) else None
 
 
-def _skipped_header(sample: Sample, layout: Layout, numeric: Sequence[int], split: Split) -> Notice | None:
-    """The last skipped line may be a row, or show that the file's columns stand in other places."""
+def _is_chinese_header(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row is all Chinese, and has the usual words of headings or stands over a column with none."""
+    first, *body = rows
+    if len(first) < 2 or not body or not all(map(_CHINESE.search, first)):
+        return False
+    has_usual_words = [2 * sum(bool(_CHINESE_HEADING.search(cell)) for cell in row) > len(row) for row in rows]
+    columns = (list(filter(None, column)) for column in zip(*body, strict=False))
+    is_over_plain = any(len(column) > 1 and all(map(str.isascii, column)) for column in columns)
+    return is_over_plain or (has_usual_words[0] and not any(has_usual_words[1:]))
+
+
+def _repeated_header(sample: Sample, layout: Layout, line: str) -> Misread:
+    text = f"{sample.path.name} repeats its header among its rows: {shown(line)}. Leave such rows out with WHERE."
+    return misread(layout, "repeated header", text)
+
+
+def skipped_rows(sample: Sample, layout: Layout, split: Split) -> Misread | None:
+    """The table skips lines of every file, even of one that has no header or footer."""
+    rows = [split(line) for line in sample.first]
+    numeric = _numeric_positions(rows, layout)
+    numeric = numeric if rows else [at for at, type_ in enumerate(layout.types) if type_.is_numeric]
+
+    def is_row(line: str) -> bool:
+        row = split(line)
+        if not line or _names_columns(row, layout) or _TOTAL.fullmatch(next(filter(None, row), "")):
+            return False
+        if len(row) < len(layout.names) or any(a.lower() == b for a, b in zip(row, layout.names, strict=False)):
+            return False
+        if numbers := [row[at] for at in numeric if row[at].lower() not in NO_VALUE]:
+            return all(map(_NUMERIC.match, numbers))
+        if sample.was_written_by_hive:  # INSERT would have put the columns' names there.
+            return True
+        return any(a == b and a.lower() not in NO_VALUE for other in rows for a, b in zip(row, other, strict=False))
+
+    for end, inward in ("header", texts_of(sample.skipped)[::-1]), ("footer", texts_of(sample.footer)):
+        if hidden := list(takewhile(is_row, inward)):
+            text = f"The table skips a {end}, but in {sample.path.name} it looks like a row: {shown(hidden[0])}."
+            return misread(layout, end, text, _skipping(end, len(inward) - len(hidden)))
+    return None
+
+
+def _skipped_header(sample: Sample, layout: Layout, split: Split) -> Misread | None:
+    """The last skipped line may come again, or show that the file's columns stand in other places."""
     line, name = texts_of(sample.skipped[-1:])[0], sample.path.name
-    row = split(line)
-    if numeric and len(row) >= len(layout.names) and all(_NUMERIC.match(row[at]) for at in numeric):
-        text = f"The table skips a header, but in {name} it looks like a row: {shown(line)}."
-        return misread(layout, "header", text, _skipping(layout, "header", len(sample.skipped) - 1))
+    row, lines = split(line), sample.lines
+    if len(row) > 1 and any(map(str.isalpha, line)) and not sample.was_written_by_hive:
+        again = re.compile(re.escape(line.encode()) + rb"(?![^\r\n])")
+        found = again.search(lines.data, lines.starts[0], min(lines.ends[-1], _BYTES_SEARCHED))
+        if found and lines.data[found.start() - 1] in b"\r\n\xbf":  # The last ends a byte order mark.
+            return _repeated_header(sample, layout, line)
     headings = list(map(_letters, row))
     for at, column in enumerate(layout.names):
         if _letters(column) in headings and headings[at : at + 1] != [_letters(column)]:
-            found = headings.index(_letters(column))
+            place = headings.index(_letters(column))
             text = (
-                f"{column} is column {at + 1} of the table but field {found + 1} "
+                f"{column} is column {at + 1} of the table but field {place + 1} "
                 f"of {name}: {shown(line)}. Hive matches by position, so declare them in that order."
             )
-            return misread(layout, "header", text)
+            return misread(layout, "column order", text)
     return None
 
 
@@ -135,15 +182,15 @@ def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))
 
 
-def _footer(sample: Sample, layout: Layout, split: Split) -> Notice | None:
+def _footer(sample: Sample, layout: Layout, split: Split) -> Misread | None:
     last = texts_of(sample.lines[-1:])[0]
     label = next((cell for cell in split(last) if cell), "")
     if len(sample.lines) < 2 or len(layout.names) < 2 or not _TOTAL.fullmatch(label):
         return None
     text = f"{sample.path.name} ends with a total, which Hive reads as one more row: {shown(last)}."
     skipped = int(layout.options.get("skip.footer.line.count", "0"))
-    return misread(layout, "footer", text, _skipping(layout, "footer", skipped + 1))
+    return misread(layout, "footer", text, _skipping("footer", skipped + 1))
 
 
-def _skipping(layout: Layout, end: str, count: int) -> str:
-    return set_table_properties(layout, {f"skip.{end}.line.count": str(count)})
+def _skipping(end: str, count: int) -> Alteration:
+    return Alteration({f"skip.{end}.line.count": str(count)})

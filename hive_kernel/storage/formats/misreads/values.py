@@ -8,17 +8,20 @@ from collections.abc import Callable, Iterable, Set
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.compute.casts.notices import date_conversion
+from hive_kernel.compute.casts import cast_quietly
 from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.java.times.pattern_inference import patterns_for, time_conversion
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BOOLEAN, STRING, TIMESTAMP, DataType, DecimalType
+from hive_kernel.core.datatypes import BOOLEAN, MAX_PRECISION, STRING, TIMESTAMP, BoundedText, DataType, DecimalType
 from hive_kernel.core.notices import Notice
+from hive_kernel.core.settings import Settings
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.storage.formats.base import Decoded, Layout
-from hive_kernel.storage.formats.binaries import contents_of
+from hive_kernel.storage.formats.binaries import contents_of, lengths_of
 from hive_kernel.storage.formats.dialect import COLLECTION_DELIMITER
 from hive_kernel.storage.formats.misreads.files import not_utf8
 from hive_kernel.storage.formats.misreads.sample import (
+    Alteration,
     change_column,
     literal,
     misread,
@@ -35,7 +38,32 @@ NO_VALUE = frozenset(["", "\\n", "null", "(null)", "none", "nil", "na", "n/a", "
 _ITEM_DELIMITERS = "|,;#$&:_-/ "
 _KEY_DELIMITERS = ":=#-"
 _VALUES_EXAMINED = 24
+_VALUES_TRIED = 100
+_TYPE_GUARD = "hive.metastore.disallow.incompatible.col.type.changes"  # It forbids BOOLEAN to STRING.
 _FROM_SPREADSHEET = "date_add('1899-12-30', cast(... AS INT))"
+_GROUPED = r"\d{1,3}(,\d{3})+"
+_SIGN_OR_UNIT = r"[$€£¥￥%℃° \xa0]{0,3}"
+# Each has its cause, the pattern of the values, the expression that converts them, and the same in Python.
+_NUMBER_FORMS: list[tuple[str, str, str, Callable[[str], str]]] = [
+    (
+        "a number may hold no comma",
+        rf"[+-]?(\d+|(?!0){_GROUPED})(\.\d+)?",
+        "replace(..., ',', '')",
+        lambda value: value.replace(",", ""),
+    ),
+    (
+        "Hive wants a decimal point, not a comma",
+        r"[+-]?(\d+|\d{1,3}([. ]\d{3})+)(,\d+)?",
+        "translate(..., ',. ', '.')",
+        lambda value: value.translate(str.maketrans(",", ".", ". ")),
+    ),
+    (
+        "a number may hold no unit, currency sign or grouping",
+        rf"[+-]?{_SIGN_OR_UNIT}-?(\d+|\d{{1,3}}([,' \xa0\u202f]\d{{3}})+)(\.\d+)?{_SIGN_OR_UNIT}",
+        "regexp_replace(..., '[^0-9.-]', '')",
+        lambda value: re.sub("[^0-9.-]", "", value),
+    ),
+]
 
 
 class ValueWatch:
@@ -52,19 +80,31 @@ class ValueWatch:
     def parsed(self, text: Column, column: Column) -> None:
         type_, array = column.type, text.array
         if type_.is_text:
+            if isinstance(type_, BoundedText) and lengths_of(array).max(initial=0) > type_.length:
+                self._report_cut(array, type_)
             return
         if (valid := column.valid()) is not None and valid.sum() < len(array) - array.null_count:
             lost = array.filter(~valid).drop_null()
             means_nothing = pc.is_in(pc.ascii_lower(pc.ascii_trim(lost, " ")), pa.array(NO_VALUE, STRING.arrow))
             if len(lost := lost.filter(pc.invert(means_nothing))):
                 lost = _telling_first(lost) if type_.is_temporal else lost
-                cause, fix = self._explain(lost[0].as_py(), type_)
+                cause, fix = self._explain(_spread(lost), _spread(array.filter(valid)), type_)
                 self._report(lost, len(array), f"are NULL as {str(type_).upper()}: {cause}", fix)
                 return
-        if type_.is_integral and b"." in bytes(contents_of(array)):
+        is_bare_decimal = isinstance(type_, DecimalType) and type_.scale == 0
+        if (type_.is_integral or is_bare_decimal) and b"." in bytes(contents_of(array)):
             cut = array.filter(pc.match_substring_regex(array, r"\.0*[1-9]"))
-            if len(cut):
+            if len(cut) and is_bare_decimal:
+                fate = f"are rounded, since {str(type_).upper()} keeps no digits after the point."
+                self._report(cut, len(array), fate, self._as(_decimal_for(cut)))
+            elif len(cut):
                 self._report(cut, len(array), f"lose their fraction as {type_.name.upper()}.", self._as("DOUBLE"))
+
+    def _report_cut(self, array: pa.Array, type_: BoundedText) -> None:
+        is_cut = pc.greater(pc.utf8_length(pc.ascii_rtrim(array, " ")), type_.length)
+        if len(cut := array.filter(is_cut)):
+            text = f"{self._name}: values such as {shown(cut[0].as_py())} are cut to fit {str(type_).upper()}."
+            self.notices.append(misread(self._layout, f"values of {self._name}", text, self._as("STRING")))
 
     def unsplit(self, spans: Spans, type_: DataType, *, of_keys: bool = False) -> None:
         """No value of a nested column holds its separator, so see whether they share another."""
@@ -83,7 +123,7 @@ class ValueWatch:
                     f"Column {self._name} is not split: {shown(holders[0])} seems to use {shown(candidate)}, "
                     f"which needs {clause} TERMINATED BY."
                 )
-                fix = set_serde_properties(self._layout, {name: candidate})
+                fix = Alteration({name: candidate})
                 self.notices.append(misread(self._layout, name, text, fix))
                 return
 
@@ -96,44 +136,50 @@ class ValueWatch:
     def _as(self, type_: str) -> str | None:
         return None if self._is_nested else change_column(self._layout, self._name, type_)
 
-    def _explain(self, value: str, type_: DataType) -> tuple[str, str | None]:
-        """Why `value` is NULL, and the statement that mends it."""
-        if value != value.strip():
-            return self._convert("blanks stand around them", f"cast(trim(...) AS {str(type_).upper()})")
+    def _explain(self, lost: list[str], kept: list[str], type_: DataType) -> tuple[str, str | None]:
+        """Why the `lost` values are NULL, and a fix that is right for them and for those that were `kept`."""
+        values, declared = lost + kept, str(type_).upper()
+
+        def all_are(pattern: str) -> bool:
+            return all(re.fullmatch(pattern, value) for value in values)
+
+        def fits(texts: Iterable[str]) -> bool:
+            return not cast_quietly(Column.of(STRING, list(texts)), type_, Context(Settings())).has_nulls
+
+        if type_ == BOOLEAN and all_are("(?i)true|false|[tf10]"):
+            return "Hive reads only true and false.", "SET hive.lazysimple.extended_boolean_literal=true;"
+        if type_ == BOOLEAN:  # CAST would make true of any text.
+            fix = self._as("STRING")
+            fix = fix and f"SET {_TYPE_GUARD}=false; {fix} RESET {_TYPE_GUARD};"
+            return "Hive reads only true and false. Read the column as a STRING.", fix
+        trimmed = [value.strip(" ") for value in lost]
+        is_iso = all(re.fullmatch(r"\d{4}-(0\d|1[0-2])-[\d :.]+", value) for value in trimmed)
+        if not set(trimmed) & set(lost) and (is_iso or not type_.is_temporal) and fits(trimmed):
+            return self._convert("blanks stand around them", f"cast(trim(...) AS {declared})")
         if type_.is_temporal:
-            return self._explain_date(value, type_)
-        if type_ == BOOLEAN:
-            cause = "Hive reads only true and false"
-            if value.lower() in ("t", "f", "1", "0"):
-                return f"{cause}.", "SET hive.lazysimple.extended_boolean_literal=true;"
-            return f"{cause}. Read the column as a STRING.", self._as("STRING")
-        if re.fullmatch(r"[+-]?\d+(\.\d*)?", value, re.ASCII):
-            wider = "STRING" if len(value) > 18 else "BIGINT"
-            wider = f"DECIMAL(38,{type_.scale})" if isinstance(type_, DecimalType) else wider
+            return self._explain_dates(values, type_)
+        if all_are(r"[+-]?[0-9]+(\.[0-9]*)?"):
+            wider = "STRING" if max(map(len, values)) > 18 else "BIGINT"
+            has_fractions = isinstance(type_, DecimalType) or not all_are(r"[^.]*")
+            wider = _decimal_for(pa.array(values), getattr(type_, "scale", 0)) if has_fractions else wider
             return "they are too large for it.", self._as(wider)
-        spelled = str(type_).upper()
-        if re.fullmatch(r"[+-]?\d+,(\d\d?|\d{4,})|[+-]?\d{1,3}([. ]\d{3})+,\d+", value):
-            conversion = f"cast(translate(..., ',. ', '.') AS {spelled})"
-            return self._convert("Hive wants a decimal point, not a comma", conversion)
-        if re.fullmatch(r"[+-]?\d{1,3},\d{3}", value):
-            conversion = f"cast(replace(..., ',', '') AS {spelled}), or '.' for '' if it is a decimal comma"
-            return self._convert("a number may hold no comma", conversion)
-        if re.fullmatch(r"[^\w(]{0,3}\d[\d,' \xa0\u202f]*(\.\d+)?\s?[^\w)]?", value):
-            conversion = f"cast(regexp_replace(..., '[^0-9.-]', '') AS {spelled})"
-            return self._convert("a number may hold no unit, currency sign or grouping", conversion)
+        for cause, pattern, conversion, convert in _NUMBER_FORMS:
+            if all_are(pattern) and fits(map(convert, values)):
+                could_be_decimal = "," in lost[0] and all_are(r"[+-]?\d{1,3}(,\d{3})?")
+                caution = " (check that it is not a decimal comma)" * could_be_decimal
+                return self._convert(cause + caution, f"cast({conversion} AS {declared})")
         return "they are not numbers of that type.", self._as("STRING")
 
-    def _explain_date(self, value: str, type_: DataType) -> tuple[str, str | None]:
+    def _explain_dates(self, values: list[str], type_: DataType) -> tuple[str, str | None]:
         cause = f"Hive reads only {'yyyy-MM-dd HH:mm:ss' if type_ == TIMESTAMP else 'yyyy-MM-dd'}"
-        if type_ != TIMESTAMP and re.fullmatch(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?", value):
-            return f"{cause}, and these have a time of day.", self._as("TIMESTAMP")
-        if re.fullmatch(r"[2-5][0-9]{4}", value):
+        if all(re.fullmatch(r"[2-5][0-9]{4}", value) for value in values):
             return self._convert(f"{cause}, and these are a spreadsheet's days", _FROM_SPREADSHEET)
-        if (conversion := date_conversion(value, type_)) is None:
-            return f"{cause}. Read the column as a STRING.", self._as("STRING")
-        if ambiguous := re.match(r"(0?\d|1[0-2])[-/.](0?\d|1[0-2])[-/.]", value):
-            cause += f" (check whether {ambiguous[1]} is the month or the day)"
-        return self._convert(cause, conversion)
+        patterns = patterns_for(values)
+        if type_ != TIMESTAMP and patterns == ["yyyy-MM-dd HH:mm:ss"]:
+            return self._convert(f"{cause}, and these have a time of day", "cast(... AS TIMESTAMP)")
+        if (conversion := time_conversion(values, type_)) is None:
+            return f"{cause}, and no one pattern reads them all. Read the column as a STRING.", self._as("STRING")
+        return self._convert(cause + " (check that the month comes before the day)" * (len(patterns) > 1), conversion)
 
     def _convert(self, cause: str, conversion: str) -> tuple[str, str | None]:
         expression = conversion.replace("...", backticked_if_needed(self._name))
@@ -150,6 +196,20 @@ def watched(
         columns[layout.names[at]] = read(at, watch)
         notices += watch.notices
     return Decoded(columns, length, tuple(notices))
+
+
+def _spread(texts: pa.Array) -> list[str]:
+    """The first values, and as many from all over."""
+    step = max(len(texts) // _VALUES_TRIED, 1)
+    return list(dict.fromkeys(texts[:_VALUES_TRIED].to_pylist() + texts[::step].to_pylist()))
+
+
+def _decimal_for(numbers: pa.Array, least_scale: int = 0) -> str:
+    """A type that keeps every digit of these."""
+    parts = (pc.replace_substring_regex(numbers, rest, "") for rest in (r"\..*", r"^[^.]*\.?"))
+    whole, fraction = (pc.max(pc.binary_length(part)).as_py() for part in parts)
+    scale = max(fraction, least_scale)
+    return f"DECIMAL({MAX_PRECISION},{scale})" if max(whole, 10) + scale <= MAX_PRECISION else "STRING"
 
 
 def _telling_first(dates: pa.Array) -> pa.Array:
@@ -177,6 +237,8 @@ def warn_of_unguarded(characters: Set[int], name: str, layout: Layout, context: 
         fate = f"the delimiter {literal(chr(min(characters)))}, so it will read back cut in two"
     text = f"A value of {name} holds {fate}."
     if layout.table and properties and layout.storage.serde == LAZY_SIMPLE:
-        context.notify(f"{text} Escape it, and write the rows again:", set_serde_properties(layout, properties))
+        caution = " Backslashes that are stored already will then be read as escapes." * ("escape.delim" in properties)
+        fix = set_serde_properties(layout, properties)
+        context.notify(f"{text} Escape it, and write the rows again.{caution}", fix)
     else:
         context.notify(text)

@@ -15,14 +15,13 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, STRING
 from hive_kernel.core.errors import ExecutionError
-from hive_kernel.core.notices import Notice
 from hive_kernel.storage.formats.base import Decoded, Layout, SerDe
 from hive_kernel.storage.formats.binaries import binary, concatenated
 from hive_kernel.storage.formats.dialect import NEWER_COLLECTION_DELIMITER, Dialect
 from hive_kernel.storage.formats.failures import refused
 from hive_kernel.storage.formats.misreads.delimiters import quoted_fields, wrong_delimiter
 from hive_kernel.storage.formats.misreads.lines import stray_lines, uneven_lines
-from hive_kernel.storage.formats.misreads.sample import Sample
+from hive_kernel.storage.formats.misreads.sample import Misread, Sample
 from hive_kernel.storage.formats.registry import serde_of
 from hive_kernel.storage.formats.serdes.delimited_values import read_cells, write_field
 from hive_kernel.storage.formats.serdes.lazy_binary import decode, encode
@@ -71,12 +70,15 @@ class Delimited(RowSerDe):
         is_flat = all(type_.is_primitive for type_ in layout.types)
         return is_flat and len(self.separator(layout)) == 1 and self.dialect(layout).escape is None
 
-    def diagnose(self, sample: Sample, layout: Layout) -> Notice | None:
+    def cells(self, line: str, layout: Layout) -> Sequence[str]:
+        return line.split(self.separator(layout).decode(errors="replace"))
+
+    def diagnose(self, sample: Sample, layout: Layout) -> Misread | None:
         separator = self.separator(layout).decode(errors="replace")
         return (
             wrong_delimiter(sample, layout, separator)
             or quoted_fields(sample, layout, separator)
-            or stray_lines(sample, layout, lambda line: line.split(separator))
+            or stray_lines(sample, layout, lambda line: self.cells(line, layout))
         )
 
 

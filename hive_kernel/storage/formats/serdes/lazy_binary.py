@@ -37,9 +37,10 @@ from hive_kernel.core.datatypes import (
 )
 from hive_kernel.storage.formats.base import Decoded, Layout
 from hive_kernel.storage.formats.big_endian import big_endian, big_endian_at, decimals_from_bytes, decimals_to_bytes
-from hive_kernel.storage.formats.binaries import binary, concatenated, decoded, joined_runs, lengths_of
+from hive_kernel.storage.formats.binaries import binary, concatenated, joined_runs, lengths_of
 from hive_kernel.storage.formats.compacting import on_distinct
 from hive_kernel.storage.formats.failures import DamageError
+from hive_kernel.storage.formats.misreads.files import stored_text
 from hive_kernel.storage.formats.serdes.rows import RowSerDe
 from hive_kernel.storage.formats.spans import Spans
 from hive_kernel.storage.formats.ticks import timestamps_of
@@ -114,7 +115,7 @@ def decode(spans: Spans, type_: DataType, context: Context) -> Column:
     if type_ == BINARY:
         return Column(BINARY, _binaries(spans))
     if type_.is_text:
-        text = on_distinct(_binaries(spans), lambda raw: decoded(raw)[0])
+        text = on_distinct(_binaries(spans), lambda raw: stored_text(raw, context))
         return cast_quietly(text, type_, context)
     if not spans.data:
         raise DamageError("a value is empty")

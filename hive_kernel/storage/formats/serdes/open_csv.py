@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +19,19 @@ from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, STRING
-from hive_kernel.core.notices import Notice
 from hive_kernel.storage.formats.base import FROM_DESERIALIZER, Decoded, Layout, SerDeColumn
 from hive_kernel.storage.formats.binaries import binary, concatenated, contents_of
 from hive_kernel.storage.formats.misreads.delimiters import cut_elsewhere, likely_delimiter
 from hive_kernel.storage.formats.misreads.lines import stray_lines, uneven_lines
-from hive_kernel.storage.formats.misreads.sample import Sample, literal, misread, set_serde_properties, shown
+from hive_kernel.storage.formats.misreads.sample import (
+    Alteration,
+    Misread,
+    Sample,
+    literal,
+    misread,
+    set_serde_properties,
+    shown,
+)
 from hive_kernel.storage.formats.misreads.values import ValueWatch, warn_of_unguarded, watched
 from hive_kernel.storage.formats.serdes.parsing import read_primitive
 from hive_kernel.storage.formats.serdes.rows import RowSerDe
@@ -122,15 +132,20 @@ class RegularLines:
 
 # OpenCSVSerde: fields that may stand in quotes, every one of them a STRING. A row is still one line.
 
+_ESCAPE = re.compile(rb"\\(.?)")
+_MOST_EXAMINED = 200
+
 
 class OpenCsv(RowSerDe):
     def columns(self, layout: Layout, read_file: Callable[[str], bytes]) -> list[SerDeColumn]:
         return [SerDeColumn(name, STRING, FROM_DESERIALIZER) for name in layout.names]
 
     def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
-        if not (positions := layout.positions(names)):
-            return Decoded({}, len(records))
         characters = Characters.of(layout)
+        if not (positions := layout.positions(names)):
+            lines = _with_odd_quotes(records, characters)
+            parsed = [parse_line(line, characters) for line in lines]
+            return Decoded({}, len(records)).after(_unclosed(lines, parsed, layout))
         regular = RegularLines(records, characters)
         others = np.flatnonzero(~regular.rows)
         lines = [line.decode(errors="surrogateescape") for line in records[others].to_list()]
@@ -144,7 +159,8 @@ class OpenCsv(RowSerDe):
             return read_primitive(raw.array, layout.types[at], watch, context)
 
         notice = _unclosed(lines, parsed, layout) or uneven_lines(regular.fields, layout, among=regular.rows)
-        return watched(read, positions, len(records), layout).after(notice)
+        batch = watched(read, positions, len(records), layout)
+        return batch.after(_dropped_backslash(records, characters, layout)).after(notice)
 
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
         separator, quote, escape = (character.encode() for character in Characters.of(layout))
@@ -163,21 +179,49 @@ class OpenCsv(RowSerDe):
             fields.append(concatenated(quote, text, quote).fill_null(binary(b"")))
         return concatenated(*fields, separator=separator)
 
-    def diagnose(self, sample: Sample, layout: Layout) -> Notice | None:
+    def diagnose(self, sample: Sample, layout: Layout) -> Misread | None:
         characters, lines = Characters.of(layout), sample.filled
         likely = lines and len(layout.names) > 1 and likely_delimiter(lines, len(layout.names), characters.separator)
         if likely and len(likely) == 1:
             text = cut_elsewhere(sample, literal(characters.separator), likely)
-            return misread(layout, "delimiter", text, set_serde_properties(layout, {"separatorChar": likely}))
-        return stray_lines(sample, layout, lambda line: [cell or "" for cell in parse_line(line, characters)])
+            return misread(layout, "delimiter", text, Alteration({"separatorChar": likely}))
+        return stray_lines(sample, layout, lambda line: self.cells(line, layout))
+
+    def cells(self, line: str, layout: Layout) -> Sequence[str]:
+        return [cell or "" for cell in parse_line(line, Characters.of(layout))]
 
 
-def _unclosed(lines: Sequence[str], parsed: Sequence[Sequence[str | None]], layout: Layout) -> Notice | None:
+def _with_odd_quotes(records: Spans, characters: Characters) -> list[str]:
+    if not characters.quote.isascii() or ord(characters.quote) not in records.data:
+        return []
+    quotes = records.marks(ord(characters.quote))
+    odd = np.flatnonzero((quotes.count_before(records.ends) - quotes.count_before(records.starts)) & 1)
+    return [line.decode(errors="surrogateescape") for line in records[odd[:_MOST_EXAMINED]].to_list()]
+
+
+def _dropped_backslash(records: Spans, characters: Characters, layout: Layout) -> Misread | None:
+    """One that escapes a quote or another backslash is meant to go."""
+    if characters.reading_escape != "\\" or not len(records) or b"\\" not in records.data:
+        return None
+    escapes = _ESCAPE.finditer(records.data, records.data.find(b"\\", records.starts[0]), records.ends[-1])
+    for escape in islice(escapes, _MOST_EXAMINED):
+        if escape.start() >= records.starts[0] and escape[1] not in (b"\\", characters.quote.encode()):
+            row = int(np.searchsorted(records.ends, escape.start()))
+            text = (
+                f"OpenCSVSerde drops the backslashes in {shown(records[row : row + 1].to_list()[0])}. "
+                "To keep them, make escapeChar a character that the data does not hold."
+            )
+            return misread(layout, "backslashes", text, Alteration({"escapeChar": "\0"}))
+    return None
+
+
+def _unclosed(lines: Sequence[str], parsed: Sequence[Sequence[str | None]], layout: Layout) -> Misread | None:
     for line, fields in zip(lines, parsed, strict=True):
         if fields[-1] is None:
             text = (
                 f"A quote is never closed in {shown(line.encode(errors='surrogateescape'))}, "
-                "so the rest of that row is NULL. Hive ends a row at every line break, even inside quotes."
+                "so the rest of that row is NULL. Hive ends a row at every line break, even inside quotes, "
+                "and count(*) counts each part."
             )
-            return misread(layout, "quotes", text)
+            return replace(misread(layout, "unclosed quote", text), is_about_rows=True)
     return None

@@ -189,7 +189,8 @@ def read_short_numbers(spans: Spans, type_: DataType) -> Column | None:
     if lengths.min() < 1 or lengths.max() > 2 * _WORD or not first.replace(b".", b"", 1).isdigit():
         return None
     scale = len(first.partition(b".")[2])
-    if scale >= _WORD or (scale and type_.is_integral) or (numbers := _last_digits(spans, scale)) is None:
+    keeps_fraction = isinstance(type_, DecimalType) and type_.scale > 0  # Losing one earns a notice.
+    if scale >= _WORD or (scale and not keeps_fraction) or (numbers := _last_digits(spans, scale)) is None:
         return None
     if len(long := np.flatnonzero(lengths > _WORD)):
         if (leading := _last_digits(Spans(spans.data, spans.starts[long], spans.ends[long] - _WORD), 0)) is None:

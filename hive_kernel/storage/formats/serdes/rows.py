@@ -10,9 +10,8 @@ import pyarrow as pa
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import UnsupportedError
-from hive_kernel.core.notices import Notice
 from hive_kernel.storage.formats.base import Decoded, Layout, SerDe
-from hive_kernel.storage.formats.misreads.sample import Sample
+from hive_kernel.storage.formats.misreads.sample import Misread, Sample
 from hive_kernel.storage.formats.registry import serde_of
 from hive_kernel.storage.formats.spans import Spans
 
@@ -32,7 +31,11 @@ class RowSerDe(SerDe, ABC):
         """Whether `decode` may be given records that have any bytes between them, and not only line ends."""
         return self.is_binary
 
-    def diagnose(self, sample: Sample, layout: Layout) -> Notice | None:
+    def cells(self, line: str, layout: Layout) -> Sequence[str]:
+        """A line's fields, roughly, for notices. A SerDe that has no delimiter gives the line."""
+        return [line]
+
+    def diagnose(self, sample: Sample, layout: Layout) -> Misread | None:
         """What is wrong with a text file as a whole, which says more than any notice about its values."""
         return None
 
