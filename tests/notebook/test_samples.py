@@ -87,6 +87,17 @@ def test_the_scale_changes_only_the_large_tables(fresh):
         fresh.sql("SET hive_kernel.samples.scale=1001; SELECT * FROM orders")
 
 
+def test_another_scale_keeps_a_learners_changes_in_the_trash(fresh):
+    trash = fresh.environment.warehouse.folder / "trash"
+    fresh.sql(
+        "SELECT count(*) FROM samples.logins; SET hive_kernel.samples.scale=2; SELECT count(*) FROM samples.logins"
+    )
+    assert not trash.exists()
+    fresh.sql("INSERT INTO samples.logins (user_id) VALUES (987654321); RESET hive_kernel.samples.scale")
+    assert fresh.sql("SELECT count(*) FROM samples.logins WHERE user_id = 987654321").to_text() == "0\n"
+    assert sum(b"987654321" in file.read_bytes() for file in trash.rglob("*") if file.is_file()) == 1
+
+
 def test_a_reset_restores_ours_and_keeps_the_learners(fresh):
     fresh.sql("USE samples; DROP TABLE staff; CREATE TABLE mine AS SELECT 1 AS a")
     raw = Path(fresh.sql("SELECT '${samples}/staff.csv'").to_text().strip())

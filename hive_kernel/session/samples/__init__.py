@@ -5,6 +5,7 @@ It is created on first use, and again when another scale is set.
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -12,11 +13,12 @@ from pathlib import Path
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.scripts import run_script
 from hive_kernel.compute.casts.pandas_bridge import from_arrow, to_pandas
+from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
 from hive_kernel.session.samples.files import write_files
 from hive_kernel.session.samples.tables import TABLES, Sample, script_for
-from hive_kernel.storage.metastore.model import Database
+from hive_kernel.storage.metastore.model import Database, Table, TableKind
 from hive_kernel.storage.warehouse import Warehouse
 from hive_kernel.storage.warehouse.files import explaining_failures
 from hive_kernel.storage.warehouse.locations import database_location
@@ -24,6 +26,8 @@ from hive_kernel.storage.warehouse.locations import database_location
 # The setting, and the database's property that records it. A database without that is someone's own.
 SCALE = "hive_kernel.samples.scale"
 MAX_SCALE = 1_000
+# The database's property that tells whether the large tables' files are still those that were generated.
+_FINGERPRINT = "hive_kernel.samples.fingerprint"
 
 
 class Samples:
@@ -82,13 +86,28 @@ class Samples:
                     return
                 is_rescaled = stored is not None and stored.properties[SCALE] != str(scale)
                 database = stored or self.database
+                if is_rescaled and not again and database.properties.get(_FINGERPRINT) != self._fingerprint():
+                    for table in self._large_tables():
+                        transaction.discard(table.location, table.qualified_name, Context(self._settings))
                 transaction.make_directory(database.location)
-                transaction.put_database(replace(database, properties={**database.properties, SCALE: str(scale)}))
+                transaction.put_database(database)
                 for sample in TABLES:
                     if again or stored is None or (is_rescaled and sample.scales):
                         self._make_table(sample, scale)
+                made = {SCALE: str(scale), _FINGERPRINT: self._fingerprint()}
+                transaction.put_database(replace(database, properties={**database.properties, **made}))
             finally:
                 self._is_making = False
+
+    def _large_tables(self) -> list[Table]:
+        """Those that another scale replaces. An external one in a sample's place keeps its files anyway."""
+        found = (self._warehouse.metastore.find_table(self.database.name, each.name) for each in TABLES if each.scales)
+        return [table for table in found if table and table.kind is TableKind.MANAGED]
+
+    def _fingerprint(self) -> str:
+        files = (file for table in self._large_tables() for file in self._warehouse.files_under(table.location))
+        facts = [(file.location, file.size, file.path.stat().st_mtime_ns) for file in files]
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def _make_table(self, sample: Sample, scale: int) -> None:
         """Through HiveQL, so that the files and statistics are just what a learner's own would be."""
