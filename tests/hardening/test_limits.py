@@ -44,7 +44,7 @@ LIMITS = {
         lambda n: listed("SELECT 1", n, " UNION ALL "),
     ),
     "Variables inside variables": (
-        "sql.script:_MAX_DEPTH",
+        "sql.script:_MAX_SUBSTITUTION_DEPTH",
         lambda n: f"SET hive.variable.substitute.depth={n}; SET hivevar:a=${{a}}; SELECT ${{a}}",
     ),
     "Parts that macros expand to": (
@@ -55,7 +55,7 @@ LIMITS = {
         ),
     ),
     "Files that SOURCE nests": ("commands.scripts:MAX_SOURCE_DEPTH", lambda _: "SOURCE itself.hql"),
-    "Keys of a CUBE": ("sql.sources:MAX_CUBE_KEYS", lambda n: f"SELECT 1 GROUP BY CUBE ({listed('{n}', n)})"),
+    "Keys of a CUBE": ("sql.clauses:MAX_CUBE_KEYS", lambda n: f"SELECT 1 GROUP BY CUBE ({listed('{n}', n)})"),
     "Keys of a ROLLUP or of grouping sets": (
         "planner.logical.binding.grouping:MAX_GROUPING_SET_KEYS",
         lambda n: f"SELECT 1 FROM {numbers(1)} GROUP BY ROLLUP ({listed('n + {n}', n)})",
@@ -111,13 +111,13 @@ LIMITS = {
         lambda n: f"dfs -ls /{'{a,b}' * n.bit_length()}",
     ),
     "Braces in a glob": ("storage.warehouse.files:MAX_BRACES", None),
-    "Bytes that `dfs -cat` prints": ("commands.dfs.reading:MAX_PRINTED_BYTES", None),
+    "Bytes that `dfs -cat` prints": ("commands.dfs.read_commands:MAX_PRINTED_BYTES", None),
     "Bytes that a compressed file or block unpacks to": ("storage.formats.compression:LARGEST_UNPACKED", None),
     "Seconds of waiting for another session's write": ("storage.metastore.catalog_file:MAX_WAIT_SECONDS", None),
     "Scale of the sample tables": ("session.samples:MAX_SCALE", None),
     "Rows that `!upload` sends to a server": ("remote.uploading:MAX_ROWS", None),
     "Levels of a pasted plan": ("remote.plans:MAX_DEPTH", None),
-    "Bytes of a notebook that is graded": ("classroom.grading:MAX_BYTES", None),
+    "Bytes of a notebook that is graded": ("classroom.grading:MAX_FILE_BYTES", None),
 }
 
 
