@@ -21,7 +21,7 @@ from hive_kernel.core.host import RaisedRecursionLimit
 from hive_kernel.core.settings import Settings
 from hive_kernel.executor.profiling import analyze
 from hive_kernel.planner.advice import Advice, Topic, diagnose
-from hive_kernel.planner.cures import Cure, Source
+from hive_kernel.planner.fixes import Fix, Source
 from hive_kernel.planner.logical.binding.changes import bind_rewrite
 from hive_kernel.planner.logical.hive_settings import reducers_for
 from hive_kernel.planner.logical.nodes import Plan, Transform, scans_of
@@ -33,15 +33,15 @@ from hive_kernel.sql import parse_statement
 from hive_kernel.sql.commands.queries import Explain, RowChange
 from hive_kernel.storage.metastore.partitions import partition_name
 
-# Advice is a promise, so each cure is tried before it is offered.
+# Advice is a promise, so each fix is tried before it is offered.
 
-_MOST_TRIALS = 12  # for one piece of advice
-_LEAST_GAIN = 0.1  # as a share of the rows that the advice is about
+_MAX_TRIALS = 12  # for one piece of advice
+_MIN_GAIN = 0.1  # as a share of the rows that the advice is about
 _SEVERAL_REDUCERS = {"mapreduce.job.reduces": "8"}
 
 
 class Diagnosis(NamedTuple):
-    """A statement's plans, and their advice before any cure is tried."""
+    """A statement's plans, and their advice before any fix is tried."""
 
     plan: Plan
     stages: StagePlan
@@ -57,7 +57,7 @@ class Diagnosis(NamedTuple):
 
 
 @dataclass
-class CureTrials:
+class FixTrials:
     text: str
     settings: Settings
     original: Diagnosis
@@ -66,44 +66,44 @@ class CureTrials:
     _tried: dict[object, Diagnosis | None] = field(default_factory=dict)
 
     def advice(self) -> list[Advice]:
-        cured = map(self._with_cure, {advice.text: advice for advice in self.original.advice}.values())
+        fixed = map(self._with_fix, {advice.text: advice for advice in self.original.advice}.values())
         # Many filters have to wait for a join. That is worth a word only if something can be done.
-        return [advice for advice in cured if advice.cure or advice.topic is not Topic.LATE_FILTER]
+        return [advice for advice in fixed if advice.fix or advice.topic is not Topic.LATE_FILTER]
 
-    def _with_cure(self, advice: Advice) -> Advice:
+    def _with_fix(self, advice: Advice) -> Advice:
         if advice.load is not None and any(isinstance(node, Transform) for node in self.original.plan.walk()):
-            return _adding(advice, "No cure was tried, since that would run the query's script again.")
-        for cure in islice(self._candidates(advice), _MOST_TRIALS):
-            if cured := self._trial(advice, cure):
-                return cured
+            return _adding(advice, "No fix was tried, since that would run the query's script again.")
+        for fix in islice(self._candidates(advice), _MAX_TRIALS):
+            if fixed := self._trial(advice, fix):
+                return fixed
         is_about_load = advice.load is not None and advice.proposers
-        return _adding(advice, "None of the usual cures lowers the load here.") if is_about_load else advice
+        return _adding(advice, "None of the usual fixes lowers the load here.") if is_about_load else advice
 
-    def _candidates(self, advice: Advice) -> Iterator[Cure]:
+    def _candidates(self, advice: Advice) -> Iterator[Fix]:
         source = Source(self.text)
-        for cure in (cure for propose in advice.proposers for cure in propose(source)):
-            changes = {name: value for name, value in cure.settings.items() if self.settings.get(name) != value}
-            if changes or cure.statement:
-                yield replace(cure, settings=changes)
+        for fix in (fix for propose in advice.proposers for fix in propose(source)):
+            changes = {name: value for name, value in fix.settings.items() if self.settings.get(name) != value}
+            if changes or fix.statement:
+                yield replace(fix, settings=changes)
 
-    def _trial(self, advice: Advice, cure: Cure) -> Advice | None:
-        """A cure passes if its statement binds, the advice no longer applies, and any load that was counted falls."""
-        counts, text, settings = advice.load is not None, cure.text, cure.settings
+    def _trial(self, advice: Advice, fix: Fix) -> Advice | None:
+        """A fix passes if its statement binds, the advice no longer applies, and any load that was counted falls."""
+        counts, text, settings = advice.load is not None, fix.text, fix.settings
         before: Diagnosis | None = self.original
-        if counts and cure.spreads and advice.about and reducers_for(advice.about, self.settings).number == 1:
-            # The original gets them too, so that more reducers alone do not pass for a cure.
+        if counts and fix.spreads and advice.about and reducers_for(advice.about, self.settings).number == 1:
+            # The original gets them too, so that more reducers alone do not pass for a fix.
             before, settings = self._replanned(_SEVERAL_REDUCERS, None, counts), {**_SEVERAL_REDUCERS, **settings}
             text += " That needs several reducers."
-        after = self._replanned(settings, cure.statement, counts)
+        after = self._replanned(settings, fix.statement, counts)
         if before is None or after is None or after.occurrences(advice) >= self.original.occurrences(advice):
             return None
         if advice.load is not None:
             was, now = before.busiest_reducers, after.busiest_reducers
-            if sum(was) - sum(now) <= _LEAST_GAIN * advice.load:
+            if sum(was) - sum(now) <= _MIN_GAIN * advice.load:
                 return None
             jobs = ", summed over the jobs" if max(len(was), len(now)) > 1 else ""
             text += f" The busiest reducer's rows then fall from {sum(was):,} to {sum(now):,}{jobs}."
-        return replace(advice, cure=text, settings=settings, statement=cure.statement)
+        return replace(advice, fix=text, settings=settings, statement=fix.statement)
 
     def _replanned(self, settings: Mapping[str, str], statement: str | None, counts: bool) -> Diagnosis | None:
         if (key := (frozenset(settings.items()), statement, counts)) not in self._tried:
@@ -115,7 +115,7 @@ class CureTrials:
 
 
 def _adding(advice: Advice, sentence: str) -> Advice:
-    return replace(advice, cure=f"{advice.cure} {sentence}".lstrip())
+    return replace(advice, fix=f"{advice.fix} {sentence}".lstrip())
 
 
 # EXPLAIN: the plan that would run, or with ANALYZE the plan that ran and what it counted.
@@ -176,11 +176,11 @@ class Explanation(Result):
 
     @cached_property
     def advice(self) -> Sequence[Advice]:
-        """Worked out when it is first asked for, since trying a cure may run the query again."""
+        """Computed when it is first asked for, since trying a fix may run the query again."""
         if (question := self.question) is None or self.diagnosis is None:
             return []
         with RaisedRecursionLimit():
-            return CureTrials(question.explain.text, question.settings, self.diagnosis, question.diagnose).advice()
+            return FixTrials(question.explain.text, question.settings, self.diagnosis, question.diagnose).advice()
 
     def beside(self, other: Explanation) -> Explanation:
         """`other`, but shown with this plan to its left and their differences marked."""

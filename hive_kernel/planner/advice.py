@@ -1,4 +1,4 @@
-"""What in a plan would hurt on a cluster, or is not what its author meant; each with the cures that are worth a try."""
+"""Advice on a plan: what would be slow on a cluster or is probably a mistake, and the fixes worth trying."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from hive_kernel.compute.expressions.evaluator import Evaluator
 from hive_kernel.compute.expressions.formatting import format_expression
 from hive_kernel.compute.expressions.nodes import Cast, Expr, Field
 from hive_kernel.core.context import Context
-from hive_kernel.planner import cures
-from hive_kernel.planner.cures import Proposer, by_settings
+from hive_kernel.planner import fixes
+from hive_kernel.planner.fixes import Proposer, by_settings
 from hive_kernel.planner.logical.join_strategy import JoinGroup
 from hive_kernel.planner.logical.nodes import (
     Aggregate,
@@ -33,9 +33,9 @@ from hive_kernel.planner.stages.joins import beneath_projections
 from hive_kernel.planner.stages.operators import HotKey, Operator, OperatorKind
 from hive_kernel.sql.tree import JoinKind
 
-_LEAST_ROWS_FOR_SKEW = 100
-_LEAST_SHARE_OF_A_HOT_KEY = 0.15
-_LEAST_MULTIPLE_OF_THE_MEAN = 3
+_MIN_ROWS_FOR_SKEW = 100
+_MIN_HOT_KEY_SHARE = 0.15
+_MIN_MULTIPLE_OF_MEAN = 3
 _OPTIONAL_SIDES = {JoinKind.LEFT: (1,), JoinKind.RIGHT: (0,), JoinKind.FULL: (0, 1)}
 
 _PUSHDOWN = by_settings("Turn predicate pushdown on.", {"hive.optimize.ppd": "true"})
@@ -44,7 +44,7 @@ _ON_MAPPERS = by_settings("Aggregate on the mappers first.", {"hive.map.aggr": "
 _IN_TWO_JOBS = by_settings(
     "Spread the rows over the reducers in a first job.", {"hive.groupby.skewindata": "true"}, spreads=True
 )
-_BRANCHES_APART = by_settings(
+_SEPARATE_SHUFFLES = by_settings(
     "Give each branch a shuffle of its own, so that it can aggregate on the mappers first.",
     {"hive.multigroupby.singlereducer": "false", "hive.map.aggr": "true"},
 )
@@ -66,16 +66,16 @@ class Topic(StrEnum):
 class Advice:
     topic: Topic
     text: str
-    # Until a cure has passed its trial: what only the author can decide, or why little can be done. May be empty.
-    cure: str
+    # Until a fix has passed its trial: what only the author can decide, or why little can be done. May be empty.
+    fix: str
     # The rows that it is about: those of the operators whose `rows` are these.
     about: Plan | None
-    # Tells it from other advice on the topic, in this plan and in one that a cure has changed.
+    # Distinguishes it from other advice on the topic, in this plan and in one that a fix has changed.
     subject: Hashable = None
     proposers: Sequence[Proposer] = ()
     # Where it is about a reducer's load, and that has been counted: the rows that cause it.
     load: int | None = None
-    # The cure that passed: its settings, and the statement to run in place of this one.
+    # The fix that passed: its settings, and the statement to run in place of this one.
     settings: Mapping[str, str] = field(default_factory=dict)
     statement: str | None = None
 
@@ -85,10 +85,10 @@ class Advice:
 
 
 def diagnose(plan: Plan, stages: StagePlan, context: Context) -> list[Advice]:
-    """Advice whose cures have not been tried yet."""
+    """Advice whose fixes have not been tried yet."""
     found, expected = list(undone_outer_joins(plan, context)), stages.expected()
     for node in plan.walk():
-        for rule in (_unpruned, _product, _mixed_keys, _total_order, _late_filter):
+        for rule in (_unpruned, _cross_product, _mixed_keys, _total_order, _late_filter):
             found.extend(rule(node, context))
         found.extend(_count_distinct(node, expected, context))
     for vertex, senders in expected.shuffles():
@@ -105,9 +105,9 @@ def undone_outer_joins(plan: Plan, context: Context) -> Iterator[Advice]:
             for condition in conjuncts(node.predicate):
                 if _rejects_padding(condition, side, context):
                     text = f"WHERE {format_expression(condition)} drops the outer join's unmatched rows."
-                    cure = "To keep them, move the condition into ON."
-                    move = cures.move_condition_to_on({scan.alias for scan in scans_of(join)})
-                    yield Advice(Topic.OUTER_JOIN_UNDONE, text, cure, node, format_expression(condition), [move])
+                    fix = "To keep them, move the condition into ON."
+                    move = fixes.move_condition_to_on({scan.alias for scan in scans_of(join)})
+                    yield Advice(Topic.OUTER_JOIN_UNDONE, text, fix, node, format_expression(condition), [move])
 
 
 def _optional_sides(plan: Plan) -> Iterator[tuple[Join, Plan]]:
@@ -133,11 +133,11 @@ def _unpruned(node: Plan, context: Context) -> Iterator[Advice]:
         text = f"All {len(node.partitions)} partitions of {node.table.name} are read."
         columns = " or ".join(column.name for column in node.table.partition_columns)
         pushdown = "" if context.settings.flag("hive.optimize.ppd") else ", and turn hive.optimize.ppd on"
-        cure = f"If you need only some, filter on {columns} in WHERE{pushdown}."
-        yield Advice(Topic.NO_PARTITION_FILTER, text, cure, node, node.table.name, [_PUSHDOWN])
+        fix = f"If you need only some, filter on {columns} in WHERE{pushdown}."
+        yield Advice(Topic.NO_PARTITION_FILTER, text, fix, node, node.table.name, [_PUSHDOWN])
 
 
-def _product(node: Plan, context: Context) -> Iterator[Advice]:
+def _cross_product(node: Plan, context: Context) -> Iterator[Advice]:
     if isinstance(node, Join) and not node.keys and node.kind is not JoinKind.SINGLE:
         sides = [beneath_projections(side) for side in node.inputs]
         if not any(isinstance(side, Aggregate) and not side.keys for side in sides):
@@ -162,15 +162,15 @@ def _text_and_number(key: JoinKey) -> Sequence[Expr]:
 def _casts(key: JoinKey) -> list[Proposer]:
     """Only of integers: as text, 1.0 would no longer match '1'."""
     numbers = (side for side in _text_and_number(key) if side.type.is_integral)
-    return [cures.cast_key_to_string(side.name) for side in numbers if isinstance(side, Field)]
+    return [fixes.cast_key_to_string(side.name) for side in numbers if isinstance(side, Field)]
 
 
 def _total_order(node: Plan, context: Context) -> Iterator[Advice]:
     is_unlimited = isinstance(node, Sort) and node.is_total and node.top is None
     if is_unlimited and scans_of(node) and not any(isinstance(part, Aggregate | Limit) for part in node.walk()):
         text = "ORDER BY without LIMIT sends every row through one reducer."
-        cure = "Add a LIMIT, or use DISTRIBUTE BY ... SORT BY ... if order within each file will do."
-        yield Advice(Topic.TOTAL_ORDER, text, cure, node)
+        fix = "Add a LIMIT, or use DISTRIBUTE BY ... SORT BY ... if order within each file will do."
+        yield Advice(Topic.TOTAL_ORDER, text, fix, node)
 
 
 def _count_distinct(node: Plan, stages: StagePlan, context: Context) -> Iterator[Advice]:
@@ -185,14 +185,14 @@ def _count_distinct(node: Plan, stages: StagePlan, context: Context) -> Iterator
         sent = (each for vertex, senders in stages.shuffles() if vertex.roots[0].rows is node for each in senders)
         load = next((each.counted.rows for each in sent if each.counted), None)
         text = f"{' and '.join(counts)} {'send' if counts[1:] else 'sends'} every distinct value to one reducer."
-        if load is None or load >= _LEAST_ROWS_FOR_SKEW:
+        if load is None or load >= _MIN_ROWS_FOR_SKEW:
             yield Advice(Topic.COUNT_DISTINCT, text, "", node, None, [*_two_steps(node), _IN_TWO_JOBS], load)
 
 
 def _two_steps(node: Plan | None) -> list[Proposer]:
     """The rewrite may read the input more than once, so that must give the same rows each time."""
     has_distinct = isinstance(node, Aggregate) and any(call.distinct for call in node.calls.values())
-    return [cures.count_distinct_in_two_steps] if node and has_distinct and is_repeatable(node) else []
+    return [fixes.count_distinct_in_two_steps] if node and has_distinct and is_repeatable(node) else []
 
 
 def _late_filter(node: Plan, context: Context) -> Iterator[Advice]:
@@ -203,50 +203,50 @@ def _late_filter(node: Plan, context: Context) -> Iterator[Advice]:
             continue
         text = f"{format_expression(condition)} is about one table, but is not applied when that table is read."
         if not condition.is_deterministic:
-            cure = "Hive never moves a call such as rand(). Filter in a subquery on that table."
+            fix = "Hive never moves a call such as rand(). Filter in a subquery on that table."
         elif isinstance(below, Window | Limit):
-            cure = "No filter moves past a window or a LIMIT. To apply it first, put it in the subquery."
+            fix = "No filter moves past a window or a LIMIT. To apply it first, put it in the subquery."
         else:
-            cure = ""
-        yield Advice(Topic.LATE_FILTER, text, cure, node, format_expression(condition), [_PUSHDOWN])
+            fix = ""
+        yield Advice(Topic.LATE_FILTER, text, fix, node, format_expression(condition), [_PUSHDOWN])
 
 
 def _skew(sender: Operator, receiver: Operator) -> Iterator[Advice]:
     """A key with far more rows than the others, which only counting can show."""
     if not (sender.counted and (loads := sender.counted.loads) and loads.hottest_keys):
         return
-    rows, (key, most, _) = sender.counted.rows, (hot := loads.hottest_keys[0])
-    is_hot = most >= _LEAST_SHARE_OF_A_HOT_KEY * rows and most * loads.keys >= _LEAST_MULTIPLE_OF_THE_MEAN * rows
-    if rows < _LEAST_ROWS_FOR_SKEW or not is_hot or loads.rows_set_aside:
+    rows, (key, hot_rows, _) = sender.counted.rows, (hot := loads.hottest_keys[0])
+    is_hot = hot_rows >= _MIN_HOT_KEY_SHARE * rows and hot_rows * loads.keys >= _MIN_MULTIPLE_OF_MEAN * rows
+    if rows < _MIN_ROWS_FOR_SKEW or not is_hot or loads.rows_set_aside:
         return
-    share = f"{most:,} of {rows:,} rows ({most / rows:.0%})"
+    share = f"{hot_rows:,} of {rows:,} rows ({hot_rows / rows:.0%})"
     text = f"The key {'NULL' if key is None else key} has {share}, all on one reducer."
-    topic, (cure, proposers) = Topic.NULL_KEY if key is None else Topic.HOT_KEY, _skew_cures(sender, receiver, hot)
-    yield Advice(topic, text, cure, sender.rows, (receiver.kind, key), proposers, most)
+    topic, (fix, proposers) = Topic.NULL_KEY if key is None else Topic.HOT_KEY, _skew_fixes(sender, receiver, hot)
+    yield Advice(topic, text, fix, sender.rows, (receiver.kind, key), proposers, hot_rows)
 
 
-def _skew_cures(sender: Operator, receiver: Operator, hot: HotKey) -> tuple[str, list[Proposer]]:
-    """What stands in the way of a cure, and those to try."""
+def _skew_fixes(sender: Operator, receiver: Operator, hot: HotKey) -> tuple[str, list[Proposer]]:
+    """Why the usual fix does not apply, if it does not; and the fixes to try."""
     if receiver.kind is OperatorKind.JOIN and isinstance(receiver.rows, Join):
-        return _join_cures(JoinGroup.ending_with(receiver.rows), sender, hot)
+        return _join_fixes(JoinGroup.ending_with(receiver.rows), sender, hot)
     if receiver.kind is OperatorKind.GROUP_BY:
         return "", [_ON_MAPPERS, _IN_TWO_JOBS, *_two_steps(receiver.rows)]
     if any(child.kind is OperatorKind.PTF for child in receiver.children):
         return "A window needs all the rows of a partition on one reducer, so a salt would change its results.", []
     if isinstance(receiver.rows, Sort) and receiver.rows.buckets:
         return "The rows of a key belong in one bucket, and one reducer writes each bucket.", []
-    return "", [cures.salt_distribution, _BRANCHES_APART]
+    return "", [fixes.salt_distribution, _SEPARATE_SHUFFLES]
 
 
-def _join_cures(group: JoinGroup, sender: Operator, hot: HotKey) -> tuple[str, list[Proposer]]:
+def _join_fixes(group: JoinGroup, sender: Operator, hot: HotKey) -> tuple[str, list[Proposer]]:
     if not group.is_inner:
         keys = [key for side in group.keys for key in side]
         # NULL may also be one part of a longer key.
         may_salt = (hot.key is None or len(group.keys[0]) > 1) and all(key.is_deterministic for key in keys)
-        salt = [cures.salt_null_keys] if may_salt else []
+        salt = [fixes.salt_null_keys] if may_salt else []
         casts = [cast for join, _ in group.links for key in join.keys for cast in _casts(key) if hot.key is None]
-        return "A skew join takes only inner joins.", [*casts, *salt, _MAP_JOIN, cures.salt_outer_join]
+        return "A skew join takes only inner joins.", [*casts, *salt, _MAP_JOIN, fixes.salt_outer_join]
     settings = {"hive.optimize.skewjoin": "true", "hive.skewjoin.key": str(hot.rows // 2)}
     if sender.shuffle and sender.shuffle.is_streamed:
-        return "", [cures.stream_another_table(settings), _MAP_JOIN]
+        return "", [fixes.stream_another_table(settings), _MAP_JOIN]
     return "", [by_settings("Let a skew join take the hot keys.", settings), _MAP_JOIN]

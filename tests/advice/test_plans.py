@@ -1,4 +1,4 @@
-"""Each cure that the plan viewer offers is taken from its page and run: the rows are right, and the load falls."""
+"""Each fix that the plan viewer offers is taken from its page and run: the rows are right, and the load falls."""
 
 import re
 
@@ -43,7 +43,7 @@ def load_of(explanation):
 
 def offered(explanation):
     """The scripts on the page, as a reader would copy them."""
-    return [code.text for code in still_of(explanation).find_class("hq-cure")]
+    return [code.text for code in still_of(explanation).find_class("hq-fix")]
 
 
 def apply(session, script, query):
@@ -58,7 +58,7 @@ def topics(session, statement):
     return [advice.topic for advice in session.sql(statement).advice]
 
 
-# Settings, the query, and what its cure must hold.
+# Settings, the query, and what its fix must hold.
 SKEWED = {
     **{f"NULL keys, {kind}": (CLUSTER, with_users(kind), "isnull") for kind in ("LEFT", "RIGHT", "FULL")},
     "NULL keys, by default": ("", with_users("FULL"), "mapreduce.job.reduces=8"),
@@ -123,15 +123,15 @@ SKEWED = {
 
 
 @pytest.mark.parametrize(("settings", "query", "part"), SKEWED.values(), ids=SKEWED)
-def test_a_cure_for_skew_keeps_the_rows_and_lowers_the_load_as_it_says(samples, settings, query, part):
+def test_a_fix_for_skew_keeps_the_rows_and_lowers_the_load_as_it_says(samples, settings, query, part):
     before = samples.sql(f"{settings} EXPLAIN ANALYZE {query}")
     rows, script = rows_of(samples, query), offered(before)[-1]
     assert part in script
-    cured = apply(samples, script, query)
-    assert rows_of(samples, cured) == rows != []
-    after = samples.sql(f"EXPLAIN ANALYZE {cured}")
+    fixed = apply(samples, script, query)
+    assert rows_of(samples, fixed) == rows != []
+    after = samples.sql(f"EXPLAIN ANALYZE {fixed}")
     was, now = (
-        int(number.replace(",", "")) for number in re.search(r"from (\S+) to (\S*\d)", before.advice[-1].cure).groups()
+        int(number.replace(",", "")) for number in re.search(r"from (\S+) to (\S*\d)", before.advice[-1].fix).groups()
     )
     assert load_of(after) == now < 0.7 * was <= load_of(before)
 
@@ -149,12 +149,12 @@ def test_the_branches_of_a_multi_insert_are_given_a_shuffle_each(samples):
 
 INCURABLE = {
     "a full join's hot key": (with_cities("FULL"), "only inner joins"),
-    "a full join's NULLs that match": (with_users("FULL", "o.user_id <=> u.user_id"), "None of the usual cures"),
-    "a salt that * would show": (f"SELECT * {ORDERS} LEFT JOIN cities c ON o.city = c.city", "None of the usual cures"),
+    "a full join's NULLs that match": (with_users("FULL", "o.user_id <=> u.user_id"), "None of the usual fixes"),
+    "a salt that * would show": (f"SELECT * {ORDERS} LEFT JOIN cities c ON o.city = c.city", "None of the usual fixes"),
     "a window": (f"SELECT rank() OVER (PARTITION BY city ORDER BY amount) {ORDERS}", "would change its results"),
     "two counts beside count(*)": (
         f"SELECT city, count(DISTINCT user_code), count(DISTINCT amount), count(*) {ORDERS} GROUP BY city",
-        "None of the usual cures",
+        "None of the usual fixes",
     ),
     "a script": (f"SELECT TRANSFORM(city) USING 'cat' AS c FROM (SELECT city {ORDERS} CLUSTER BY city) t", "script"),
 }
@@ -164,11 +164,11 @@ INCURABLE = {
 def test_nothing_is_offered_where_nothing_helps(samples, query, why):
     explanation = samples.sql(f"{CLUSTER} {NOTHING_IS_SMALL} EXPLAIN ANALYZE {query}")
     [advice] = explanation.advice
-    assert why in advice.cure
+    assert why in advice.fix
     assert offered(explanation) == []
 
 
-def test_plain_explain_tries_a_cure_without_running_anything(samples):
+def test_plain_explain_tries_a_fix_without_running_anything(samples):
     query = "SELECT count(DISTINCT user_id) FROM orders WHERE assert_true(user_id < 0) IS NULL"
     [script] = offered(samples.sql(f"EXPLAIN {query}"))
     assert topics(samples, f"EXPLAIN {apply(samples, script, query)}") == []

@@ -45,7 +45,7 @@ def test_take_the_pictures(open_notebook):
 
     notebook.output(4).get_by_role("button", name="Try it").click()
     expect(notebook.output(4).get_by_role("button", name="Shuffle")).to_have_count(2)
-    keep(notebook, "plan-cure", 4)
+    keep(notebook, "plan-fix", 4)
 
     notebook.use_theme("dark")
     keep(notebook, "plan-compared", 3)

@@ -89,7 +89,7 @@ def test_a_temporary_table_belongs_to_its_session(session, tmp_path):
         assert other.sql("SHOW TABLES").row_count == 0
 
 
-def test_columns_added_without_cascade_name_the_partitions_and_the_cure(session, rows):
+def test_columns_added_without_cascade_name_the_partitions_and_the_fix(session, rows):
     [notice] = session.sql(LOGS + "ALTER TABLE logs ADD COLUMNS (note STRING)").notices
     assert "y=2023/m=12, y=2024/m=1" in notice.text
     session.sql(notice.fix)

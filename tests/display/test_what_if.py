@@ -60,14 +60,14 @@ def test_a_slider_has_a_stop_for_the_sessions_own_value(samples):
     assert json.loads(slider.get("data-stops"))[int(slider.get("value"))] == ["7", "7"]
 
 
-def test_counting_finds_a_hot_key_and_its_advice_cures_it(samples):
+def test_counting_finds_a_hot_key_and_its_advice_fixes_it(samples):
     viewer = Viewer(samples.sql(f"SET hive.map.aggr=false; {GROUPED}"))
     assert not viewer.all("hq-warning")
-    [cure] = viewer.ask({}, counted=True).page.xpath("//@data-try")
-    assert "5,000 → 10 rows shuffled" in viewer.ask(json.loads(cure), counted=True).texts("hq-figure")
+    [fix] = viewer.ask({}, counted=True).page.xpath("//@data-try")
+    assert "5,000 → 10 rows shuffled" in viewer.ask(json.loads(fix), counted=True).texts("hq-figure")
 
 
-def test_try_it_shows_a_rewritten_statement_and_a_second_cure_keeps_the_first(samples):
+def test_try_it_shows_a_rewritten_statement_and_a_second_fix_keeps_the_first(samples):
     samples.sql("SET hive.map.aggr=false; SET hive.auto.convert.join=false; SET mapreduce.job.reduces=8")
     query = "SELECT o.city, count(*) FROM skewed_orders o LEFT JOIN users u ON o.user_id = u.user_id GROUP BY o.city"
     viewer = Viewer(samples.sql(f"EXPLAIN ANALYZE {query}"))
@@ -79,10 +79,10 @@ def test_try_it_shows_a_rewritten_statement_and_a_second_cure_keeps_the_first(sa
     assert "2,622 → 666 on the busiest reducer" in viewer.texts("hq-figure")
 
 
-def test_a_cure_for_one_of_two_plans_is_not_applied_to_both(samples):
+def test_a_fix_for_one_of_two_plans_is_not_applied_to_both(samples):
     first = samples.sql(f"SET hive.map.aggr=false; {GROUPED.replace('EXPLAIN', 'EXPLAIN ANALYZE')}")
     viewer = Viewer(first.beside(samples.sql(JOINED)))
-    assert viewer.texts("hq-cure") == ["SET hive.map.aggr=true;"]
+    assert viewer.texts("hq-fix") == ["SET hive.map.aggr=true;"]
     assert not viewer.page.xpath("//@data-try")
 
 

@@ -27,7 +27,7 @@ def lines(session, script):
     return session.sql(script).to_text().splitlines()
 
 
-def spelled(cells):
+def as_line(cells):
     return "\t".join("NULL" if cell is None else cell for cell in cells)
 
 
@@ -113,7 +113,7 @@ def test_a_drawn_join_is_the_querys_result(session, seed):
                 ]
                 for pair in matching.kept
             ]
-            rows = [spelled([*row[0][::-1], *(row[1] if row[1:] else ())]) for row in drawn]
+            rows = [as_line([*row[0][::-1], *(row[1] if row[1:] else ())]) for row in drawn]
             assert sorted(rows) == sorted(lines(session, matching.query)), matching.query
 
 
@@ -165,7 +165,7 @@ def test_each_clause_orders_rows_as_its_query_does(sampled, snapshot):
     assert [len(each.reducers) for each in found.each] == [1, 3, 3, 3, 3]
     for clauses, reducers in found.each:
         script = f"SET mapreduce.job.reduces=3; SELECT dept_id, salary FROM staff {' '.join(clauses)}"
-        assert [spelled(row[:2]) for rows in reducers for row in rows] == lines(sampled, script)
+        assert [as_line(row[:2]) for rows in reducers for row in rows] == lines(sampled, script)
     sampled.sql("RESET mapreduce.job.reduces")
 
 

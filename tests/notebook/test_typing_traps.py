@@ -1,4 +1,4 @@
-"""What a learner pastes or mistypes into a cell gets its cause and its cure."""
+"""What a learner pastes or mistypes into a cell gets its cause and its fix."""
 
 import pytest
 
@@ -6,7 +6,7 @@ from hive_kernel import HiveError
 
 
 @pytest.mark.parametrize(
-    ("text", "cause", "cure"),
+    ("text", "cause", "fix"),
     [
         ("hive> SELECT 1", "hive> is a prompt", "SELECT 1"),
         ("SELECT \u2018a\u2019", "left single quotation mark", "SELECT 'a'"),
@@ -20,11 +20,11 @@ from hive_kernel import HiveError
         ("SET hive.map.agr=true", "Did you mean", "hive.map.aggr"),
     ],
 )
-def test_the_hint_has_the_cause_and_the_cure(cell, text, cause, cure):
+def test_the_hint_has_the_cause_and_the_fix(cell, text, cause, fix):
     with pytest.raises(HiveError) as raised:
         cell(f"%%hive\n{text}")
     assert cause in raised.value.hint
-    assert cure in raised.value.hint
+    assert fix in raised.value.hint
 
 
 def test_comments_may_stand_anywhere_and_hold_anything(cell):

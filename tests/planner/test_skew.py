@@ -1,4 +1,4 @@
-"""Each cure for skew lightens the busiest reducer, as EXPLAIN ANALYZE counts it, and keeps the answer."""
+"""Each fix for skew lightens the busiest reducer, as EXPLAIN ANALYZE counts it, and keeps the answer."""
 
 import pytest
 
@@ -6,7 +6,7 @@ BY_CITY = "SELECT city, sum(amount) FROM skewed_orders GROUP BY city"
 WITH_CITIES = "SELECT o.order_id, c.region FROM skewed_orders o JOIN cities c ON o.city = c.city"
 WITH_USERS = "SELECT o.order_id, u.name FROM skewed_orders o LEFT JOIN users u ON {}"
 ROWS = 5000
-CURES = {
+FIXES = {
     "map-side aggregation": (BY_CITY, f"SET hive.map.aggr=true; {BY_CITY}"),
     "two jobs": (BY_CITY, f"SET hive.groupby.skewindata=true; {BY_CITY}"),
     "a salt": (
@@ -48,9 +48,9 @@ def run(session, script):
     return sorted(session.sql(query).to_text().split("\n")), busiest / ROWS
 
 
-@pytest.mark.parametrize("cure", CURES)
-def test_the_largest_share_falls(samples, cure):
-    (rows, share), (cured_rows, cured_share) = (run(samples, script) for script in CURES[cure])
+@pytest.mark.parametrize("fix", FIXES)
+def test_the_largest_share_falls(samples, fix):
+    (rows, share), (fixed_rows, fixed_share) = (run(samples, script) for script in FIXES[fix])
     assert share > 0.4
-    assert cured_share < 0.25
-    assert cured_rows == rows
+    assert fixed_share < 0.25
+    assert fixed_rows == rows

@@ -1,6 +1,6 @@
 """HiveServer2's protocol on loopback, with real Hive's recorded answers.
 
-It is for what Spark's server cannot show: Hive's own spellings, logins, TLS, and a failure at a chosen call.
+It is for what Spark's server cannot show: Hive's own formats, logins, TLS, and a failure at a chosen call.
 """
 
 import re

@@ -63,7 +63,7 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
             result = Result(outputs[0].sink.names, outputs[0].columns if stages.jobs else _as_fetched(outputs[0]))
         result.statistics = statistics_of(plan, stages)
         for advice in undone_outer_joins(bound, context):  # As written: pushdown moves a WHERE into views.
-            context.notify(f"{advice.text} {advice.cure}", topic=advice.topic)
+            context.notify(f"{advice.text} {advice.fix}", topic=advice.topic)
     return result
 
 

@@ -30,7 +30,7 @@ def card(node: Node) -> Iterator[Content]:
     if why := reasons(node):
         yield _section("Why", tag("p", why))
     for advice in node.advice:
-        yield tag("p", advice.text, " ", advice.cure, class_="hq-warning")
+        yield tag("p", advice.text, " ", advice.fix, class_="hq-warning")
     if facts := dict(_counts(node)):
         yield _section("Counted", _facts(facts))
     if loads := node.loads:

@@ -45,7 +45,7 @@ class Side(NamedTuple):
     explanation: Explanation
     title: str = ""
     caption: str = ""
-    # None where two statements are compared, since a cure for one has not been tried on the other.
+    # None where two statements are compared, since a fix for one has not been tried on the other.
     tried: Trial | None = None
 
 
@@ -235,15 +235,15 @@ class Trial(NamedTuple):
 
 
 def _advice_list(graph: Graph, tried: Trial | None) -> Iterator[Markup]:
-    """With `tried`, which gave this plan, a cure gets a button that asks for the same and the cure."""
+    """With `tried`, which gave this plan, a fix gets a button that asks for the same and the fix."""
     for advice in graph.explanation.advice:
         script, button = as_script(advice.settings, advice.statement), None
         if script and tried is not None:
             settings = json.dumps({**tried.settings, **advice.settings})
             button = tag("button", "Try it", data_try=settings, data_statement=advice.statement or tried.statement)
         topic = tag("b", f"{advice.topic[0].upper()}{advice.topic[1:]}.")
-        code = tag("code", script, class_="hq-cure") if script else None
-        yield tag("p", topic, f" {advice.text} {advice.cure} ", button, code, class_="hq-warning")
+        code = tag("code", script, class_="hq-fix") if script else None
+        yield tag("p", topic, f" {advice.text} {advice.fix} ", button, code, class_="hq-warning")
 
 
 def as_script(settings: Mapping[str, str], statement: str | None) -> str:
@@ -287,7 +287,7 @@ def _reasons(graph: Graph) -> Iterator[tuple[str, str]]:
 
 
 class Trials:
-    """The plans to show when other settings or a cure are tried on one plan, or on two that are compared."""
+    """The plans to show when other settings or a fix are tried on one plan, or on two that are compared."""
 
     def __init__(self, explanation: Explanation) -> None:
         self._asked = [*filter(None, [explanation.compared_with]), explanation]

@@ -127,7 +127,7 @@ class PlanViewer(anywidget.AnyWidget):
     html = Unicode().tag(sync=True)
     identity = Unicode().tag(sync=True)
     first_tab = Unicode().tag(sync=True)
-    # {"settings": {name: value}, "counted": bool}, and where a cure has rewritten it, "statement": text
+    # {"settings": {name: value}, "counted": bool}, and where a fix has rewritten it, "statement": text
     trial = Dict().tag(sync=True)
 
     def __init__(self, explanation: Explanation, page: Page, identity: str, opens_on_text: bool) -> None:

@@ -1,4 +1,4 @@
-"""Cures that might help a statement: other settings, or its text rewritten.
+"""Candidate fixes for the advice on a plan: other settings, or a rewrite of the statement.
 
 Each rewrite is proposed at every place where it is valid. Which of those helps, if any, is found by trying them.
 """
@@ -25,7 +25,7 @@ _AFTER_WHERE = {"GROUP", "ORDER", "SORT", "DISTRIBUTE", "CLUSTER", "LIMIT", "UNI
 
 
 @dataclass(frozen=True)
-class Cure:
+class Fix:
     text: str
     settings: Mapping[str, str] = field(default_factory=dict)
     # What to run in place of the statement, where settings are not enough.
@@ -64,15 +64,15 @@ class Source:
         return text.strip()
 
 
-# Gives the cures of one kind for a statement.
-Proposer = Callable[[Source], Iterator[Cure]]
+# Gives the fixes of one kind for a statement.
+Proposer = Callable[[Source], Iterator[Fix]]
 
 
 def by_settings(text: str, settings: Mapping[str, str], *, spreads: bool = False) -> Proposer:
-    return lambda source: iter([Cure(text, settings, spreads=spreads)])
+    return lambda source: iter([Fix(text, settings, spreads=spreads)])
 
 
-def salt_null_keys(source: Source) -> Iterator[Cure]:
+def salt_null_keys(source: Source) -> Iterator[Fix]:
     """ON a.k = b.k   becomes   ON a.k = b.k AND if(isnull(a.k), <random>, 0) = if(isnull(b.k), <random>, 0)"""
     text = "NULL matches nothing, so those rows can go to any reducer: add a join key that is random for them."
     edits = {}
@@ -85,10 +85,10 @@ def salt_null_keys(source: Source) -> Iterator[Cure]:
             edits[equality.span] = f"{source.of(equality)} AND {left} = {right}"
     # Joins on one key share a shuffle, so it may take all of them.
     for chosen in [*({span: salted} for span, salted in edits.items()), edits] if edits else ():
-        yield Cure(text, statement=source.edited(chosen), spreads=True)
+        yield Fix(text, statement=source.edited(chosen), spreads=True)
 
 
-def salt_outer_join(source: Source) -> Iterator[Cure]:
+def salt_outer_join(source: Source) -> Iterator[Fix]:
     """a LEFT JOIN b ON a.k = b.k
     becomes   a LEFT JOIN (b, once for each salt) b ON a.k = b.k AND <a random salt> = b.join_salt
 
@@ -103,7 +103,7 @@ def salt_outer_join(source: Source) -> Iterator[Cure]:
                 yield from _with_copies(copied, join, source)
 
 
-def _with_copies(copied: tree.TableSource, join: tree.Join, source: Source) -> Iterator[Cure]:
+def _with_copies(copied: tree.TableSource, join: tree.Join, source: Source) -> Iterator[Fix]:
     (_, name, span), alias = copied.table, copied.alias or copied.table.name
     assert span is not None
     text = f"Salt the join: give each row one of {_COPIES} salts at random, and copy {name} once for each."
@@ -116,19 +116,19 @@ def _with_copies(copied: tree.TableSource, join: tree.Join, source: Source) -> I
                 salt = f"if(isnull({source.of(key)}), 0, floor(rand(1) * {_COPIES}))"
                 salted = f"{source.of(equality)} AND {salt} = {quoted}.join_salt"
                 edits = {span: copies if copied.alias else f"{copies} {quoted}", equality.span: salted}
-                yield Cure(text, statement=source.edited(edits), spreads=True)
+                yield Fix(text, statement=source.edited(edits), spreads=True)
 
 
 def cast_key_to_string(name: str) -> Proposer:
     """ON a.code = b.id   becomes   ON a.code = CAST(b.id AS STRING)"""
 
-    def propose(source: Source) -> Iterator[Cure]:
+    def propose(source: Source) -> Iterator[Fix]:
         text = f"Cast {name} to STRING. The keys then match as text, so '007' no longer matches 7."
         conditions = [join.on for join in _find(source.statement, tree.Join)]
         conditions += [select.where for select in _find(source.statement, tree.Select)]
         for side in (side for each in conditions for equality in _equalities(each) for side in equality.arguments):
             if _column_name(side) == name:
-                yield Cure(text, statement=source.edited({side.span: f"CAST({source.of(side)} AS STRING)"}))
+                yield Fix(text, statement=source.edited({side.span: f"CAST({source.of(side)} AS STRING)"}))
 
     return propose
 
@@ -136,25 +136,25 @@ def cast_key_to_string(name: str) -> Proposer:
 def stream_another_table(settings: Mapping[str, str]) -> Proposer:
     """SELECT ... FROM a JOIN b   becomes   SELECT /*+ STREAMTABLE(a) */ ... FROM a JOIN b"""
 
-    def propose(source: Source) -> Iterator[Cure]:
+    def propose(source: Source) -> Iterator[Fix]:
         text = "Let a skew join take the hot keys. It never looks at the streamed table, so stream another."
         for select in _find(source.statement, tree.Select):
             if isinstance(select.source, tree.Join) and not (select.hints or select.transform):
                 keyword = source.keyword_before("SELECT", select.items[0].expression)
                 for alias in _joined_aliases(select.source):
                     hinted = f"SELECT /*+ STREAMTABLE({backticked_if_needed(alias)}) */"
-                    yield Cure(text, settings, source.edited({keyword.span: hinted}))
+                    yield Fix(text, settings, source.edited({keyword.span: hinted}))
 
     return propose
 
 
-def salt_distribution(source: Source) -> Iterator[Cure]:
+def salt_distribution(source: Source) -> Iterator[Fix]:
     """DISTRIBUTE BY k   becomes   DISTRIBUTE BY k, <random>"""
     text = "If the rows of a key need not stay together, add a random salt to the key."
     for ordering in _find(source.statement, tree.Ordering):
         for last in ordering.distribute_by[-1:]:
             salted = f"{source.of(last)}, {_SALT.format(seed=1)}"
-            yield Cure(text, statement=source.edited({last.span: salted}), spreads=True)
+            yield Fix(text, statement=source.edited({last.span: salted}), spreads=True)
 
 
 def move_condition_to_on(aliases: set[str]) -> Proposer:
@@ -163,7 +163,7 @@ def move_condition_to_on(aliases: set[str]) -> Proposer:
     The join is the one that reads the tables with these aliases.
     """
 
-    def propose(source: Source) -> Iterator[Cure]:
+    def propose(source: Source) -> Iterator[Fix]:
         for select in _find(source.statement, tree.Select):
             joins = (join for join in _joins(select.source) if _table_aliases(join) == aliases)
             if select.where is None or (on := next((join.on for join in joins), None)) is None:
@@ -175,12 +175,12 @@ def move_condition_to_on(aliases: set[str]) -> Proposer:
                 else:
                     edits = {Span(source.keyword_before("WHERE", moved).start, moved.span.end): ""}
                 statement = source.edited({**edits, on.span: source.all_of([on, moved])})
-                yield Cure("To keep them, move the condition into ON.", statement=statement)
+                yield Fix("To keep them, move the condition into ON.", statement=statement)
 
     return propose
 
 
-def count_distinct_in_two_steps(source: Source) -> Iterator[Cure]:
+def count_distinct_in_two_steps(source: Source) -> Iterator[Fix]:
     """SELECT k, count(DISTINCT a) FROM t GROUP BY k
     becomes   SELECT k, count(v1) FROM (SELECT k, a AS v1 FROM t GROUP BY k, a) t GROUP BY k
 
@@ -189,7 +189,7 @@ def count_distinct_in_two_steps(source: Source) -> Iterator[Cure]:
     text = "Group by the values in a subquery, which many reducers share, and then count its rows."
     for select in _find(source.statement, tree.Select):
         if edits := _two_steps(select, source):
-            yield Cure(text, {"hive.map.aggr": "true"}, source.edited(edits), spreads=True)
+            yield Fix(text, {"hive.map.aggr": "true"}, source.edited(edits), spreads=True)
 
 
 def _two_steps(select: tree.Select, source: Source) -> dict[Span, str] | None:
