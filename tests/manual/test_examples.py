@@ -16,7 +16,7 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.functions import built_ins
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.core.datatypes import STRING
-from hive_kernel.sql import statements
+from hive_kernel.sql import commands as grammar
 from hive_kernel.sql.tree import Statement
 from tests.classroom.test_grading import hand_in
 from tests.manual.pages import PAGES, ROOT, blocks, examples
@@ -222,14 +222,14 @@ def test_a_function_and_a_statement_can_be_added_as_described(page, rows, monkey
     rows("SELECT 1")  # The real ones declare themselves first.
     monkeypatch.setitem(built_ins(), "shout", None)
     del built_ins()["shout"]
-    monkeypatch.setattr(statements, "OPENINGS", dict(statements.OPENINGS))
+    monkeypatch.setattr(grammar, "OPENINGS", dict(grammar.OPENINGS))
     monkeypatch.setattr(dispatch, "_HANDLERS", dict(dispatch._HANDLERS))
     names = {
         "__name__": "hive_kernel.compute.functions.strings",
         "ShowTime": type("ShowTime", (Statement,), {}),
         "STRING": STRING,
         "pc": pc,
-        **{each.__name__: each for each in (Column, Result, dispatch.handles, statements.statement)},
+        **{each.__name__: each for each in (Column, Result, dispatch.handles, grammar.statement)},
         "scalar": scalar,
     }
     for code in examples(page, "python"):

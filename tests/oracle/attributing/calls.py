@@ -289,7 +289,7 @@ DEPARTURES = [
         lambda case: "." in case.given[0] and re.sub(r",?\[]", "", case.hives) == re.sub(r",?\[]", "", case.ours),
     ),
     Departure(
-        "`floor_day` and its kin before a zone took up standard time",
+        "`floor_day` and similar functions before a zone took up standard time",
         "floor_.*",
         _VALUE,
         lambda case: case.ours < "1900",
