@@ -35,6 +35,7 @@ from hive_kernel.sql.commands.functions import (
     ResourceCommand,
     ShowFunctions,
 )
+from hive_kernel.sql.quoting import quoted_table_name
 from hive_kernel.storage.metastore.model import StoredFunction
 from hive_kernel.storage.warehouse.confinement import require_own_function
 from hive_kernel.storage.warehouse.locations import location_of
@@ -165,7 +166,8 @@ def _store_function(statement: CreateFunction, environment: Environment) -> Resu
     with environment.warehouse.writing() as transaction:
         database = transaction.metastore.database(name.database or environment.database, name.span)
         if name.name in database.functions:
-            raise ExecutionError(f"Function {name.name} already exists", hint=f"Run DROP FUNCTION {name}; first.")
+            hint = f"Run DROP FUNCTION {quoted_table_name(str(name))}; first."
+            raise ExecutionError(f"Function {name.name} already exists", hint=hint)
         transaction.put_database(replace(database, functions={**database.functions, name.name: stored}))
     return Result(summary=f"Created the function {qualified}")
 

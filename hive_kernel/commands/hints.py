@@ -79,7 +79,7 @@ class _Trials:
         start, end = error.span
         for name, reference in error.guesses.items():
             failure = self._try_bind(text[:start] + reference + text[end:])
-            if failure is None or (failure.span and failure.span.start != start):
+            if failure is None or (failure.span.start != start if failure.span else failure.code != error.code):
                 return f"Did you mean {name}?"
         return None
 

@@ -72,6 +72,8 @@ def _nested_type(cursor: Cursor) -> DataType | None:
     if word == "ARRAY":
         type_ = ArrayType(parse_type(cursor))
     elif word == "MAP":
+        if cursor.token.key in ("ARRAY", "MAP", "STRUCT", "UNIONTYPE"):
+            raise cursor.unexpected("a primitive type", "A map's key cannot be of a nested type.")
         key = _primitive_type(cursor)
         cursor.expect(",")
         type_ = MapType(key, parse_type(cursor))

@@ -12,6 +12,8 @@ def tables(session):
     session.sql("""
         CREATE TABLE staff AS SELECT 1 id, 'al' name, 5 salary, 'mon' `date`, named_struct('from', 7) home;
         CREATE TABLE teams AS SELECT 1 id, 'tools' title;
+        CREATE TABLE days (n INT) PARTITIONED BY (`date` INT);
+        ALTER TABLE days ADD PARTITION (`date` = 1) PARTITION (`date` = 2);
         CREATE TABLE `order` AS SELECT 3 n""")
 
 
@@ -33,6 +35,8 @@ def tables(session):
         ("SELECT salary + 1 FROM staff ORDER BY {}", "c0", "6"),
         ("SELECT {0} FROM staff WHERE {0} > 1", "salry", "5"),
         ("INSERT INTO staff (home, {}) SELECT home, 'tue' FROM staff; SELECT max(`date`) FROM staff", "dat", "tue"),
+        ("ALTER TABLE staff CLUSTERED BY ({}) INTO 1 BUCKETS; SELECT id FROM staff", "dat", "1"),
+        ("ALTER TABLE days DROP PARTITION ({} = 1); SHOW PARTITIONS days", "dat", "date=2"),
         ("ALTER TABLE staff CHANGE {} day STRING; SELECT day FROM staff", "dat", "mon"),
     ],
 )
@@ -57,6 +61,9 @@ def test_the_offered_name_gives_the_rows(advice_on, rows, query, misspelt, row):
         "SELECT upper(name) AS names FROM staff WHERE names = 'AL'",
         "SELECT titl FROM staff s LEFT SEMI JOIN teams t ON s.id = t.id",
         "SELECT 1 FROM staff s JOIN staff u ON titl = 'x' JOIN teams t ON t.id = s.id",
+        "CREATE TABLE m (m MAP<ARRAY<INT>, INT>)",
+        "CREATE TABLE a (bucketed INT) CLUSTERED BY (bucketed) INTO 1 BUCKETS STORED AS ORC "
+        "TBLPROPERTIES ('transactional' = 'true'); UPDATE a SET bucketd = 1",
         "CREATE DATABASE d; USE d; SELECT * FROM staf",
     ],
 )
@@ -64,3 +71,7 @@ def test_a_name_that_is_out_of_scope_is_not_offered(session, query):
     with pytest.raises(HiveError) as refusal:
         session.sql(query)
     assert "Did you mean" not in str(refusal.value)
+
+
+def test_a_name_is_offered_though_the_statement_has_another_fault(advice_on):
+    assert advice_on("SET hive.mapred.mode=strict; SELECT salry FROM staff ORDER BY id") == "Did you mean salary?"

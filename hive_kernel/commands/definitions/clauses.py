@@ -11,6 +11,7 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.errors import ExecutionError, HiveError, Span, did_you_mean
 from hive_kernel.core.settings import Settings
 from hive_kernel.sql.definitions import BucketClause, ColumnClause, SkewClause
+from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.storage import StorageClause
 from hive_kernel.storage.formats.failures import DDL_FAILED
 from hive_kernel.storage.formats.registry import storage_of_classes
@@ -80,7 +81,10 @@ def require_columns(names: Iterable[str], columns: Sequence[ColumnDefinition], s
     known = [column.name for column in columns]
     for name in names:
         if name not in known:
-            hint = did_you_mean(name, known) or "It must be one of the table's columns, and not a partition column."
+            hint = (
+                did_you_mean(name, known, backticked_if_needed)
+                or "It must be one of the table's columns, and not a partition column."
+            )
             raise HiveError(f"Invalid column reference '{name}'", code=10002, hint=hint, span=span)
 
 

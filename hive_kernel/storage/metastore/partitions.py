@@ -53,7 +53,8 @@ def require_partition_columns(table: Table, given: Iterable[str]) -> None:
             hint = "Only CREATE TABLE ... PARTITIONED BY makes a table partitioned."
             raise PartitionSpecError(f"table is not partitioned but partition spec exists: {name}", hint=hint)
         if name not in names:
-            hint = did_you_mean(name, names) or f"{table.name} is partitioned by {', '.join(names)}."
+            listing = f"{table.name} is partitioned by {', '.join(names)}."
+            hint = did_you_mean(name, names, backticked_if_needed) or listing
             raise PartitionSpecError(f"Partition spec contains non-partition columns: {name}", hint=hint)
 
 

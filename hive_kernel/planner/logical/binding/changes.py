@@ -38,6 +38,7 @@ from hive_kernel.planner.logical.nodes import (
     filtered,
 )
 from hive_kernel.sql.commands.queries import Assignment, RowChange, WhenNotMatched
+from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.tree import JoinKind
 from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.warehouse.writing import TableTarget
@@ -161,7 +162,8 @@ def _bind_assignments(assignments: Mapping[str, Assignment], table: Table, claus
                 raise HiveError(f"Updating values of bucketing columns is not supported. Column {name}.", code=10302)
             if name not in columns:
                 message = f"Target column {name} of set clause is not found in table {table.qualified_name}"
-                raise HiveError(message, hint=did_you_mean(name, columns))
+                settable = set(columns).difference(table.bucketing.columns if table.bucketing else ())
+                raise HiveError(message, hint=did_you_mean(name, settable, backticked_if_needed))
             bound = default_of(columns[name], clause.binder) if is_default(value) else clause.bind(value)
             values[name] = checked_cast(bound, columns[name].type, clause.binder)
     return values

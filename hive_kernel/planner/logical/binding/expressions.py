@@ -46,7 +46,7 @@ from hive_kernel.planner.logical.binding.scope import Entry, Scope
 from hive_kernel.planner.logical.binding.subqueries import Subqueries
 from hive_kernel.planner.logical.binding.windows import Windows
 from hive_kernel.sql import tree
-from hive_kernel.sql.quoting import backticked_if_needed
+from hive_kernel.sql.quoting import backticked_if_needed, quoted
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION
 
 MAX_MACRO_EXPANSION = 20_000
@@ -332,7 +332,11 @@ def _member(operand: Expr, name: str) -> Expr:
     struct = operand.type.element if isinstance(operand.type, ArrayType) else operand.type
     if not isinstance(struct, StructType):
         message = f". Operator is only supported on struct or list of struct types '{name}'"
-        raise HiveError(message, code=10042, hint=f"Write m['{name}']." if struct.name == "map" else None)
+        raise HiveError(
+            message,
+            code=10042,
+            hint=f"Mind the key's capitals. Write m[{quoted(name)}]." if struct.name == "map" else None,
+        )
     names = [known.lower() for known in struct.names]
     if name not in names:
         raise HiveError(f"cannot find field {name} in {struct}", hint=did_you_mean(name, names, backticked_if_needed))
