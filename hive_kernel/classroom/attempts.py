@@ -19,7 +19,7 @@ from hive_kernel.planner.stages.graph import StagePlan
 from hive_kernel.session import Session
 from hive_kernel.sql.script import SourceText, split_script
 from hive_kernel.storage.metastore.partitions import partition_name
-from hive_kernel.storage.warehouse.files import explaining_failures
+from hive_kernel.storage.warehouse.files import explain_os_errors
 from hive_kernel.storage.warehouse.locations import location_of
 
 # Each file's contents, and None for a directory, by its path in the warehouse's folder.
@@ -71,7 +71,7 @@ def _run(session: Session, blocks: Sequence[Block], outcome: Outcome, explain: s
             _run_python(block, session)
         else:
             path = session.environment.warehouse.path_of(location_of(block.label))
-            with explaining_failures(block.label):
+            with explain_os_errors(block.label):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(block.text.encode())
 

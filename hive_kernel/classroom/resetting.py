@@ -15,7 +15,7 @@ from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.catalog_file import is_catalog
 from hive_kernel.storage.metastore.model import TableKind
 from hive_kernel.storage.warehouse import Warehouse
-from hive_kernel.storage.warehouse.files import explaining_failures
+from hive_kernel.storage.warehouse.files import explain_os_errors
 from hive_kernel.storage.warehouse.journal import Journal, flush, tree
 from hive_kernel.storage.warehouse.locations import is_local, table_location
 
@@ -55,7 +55,7 @@ def reset_samples(session: Session) -> Path:
 
 
 def _existing(warehouse: Warehouse) -> Warehouse:
-    with explaining_failures(warehouse.folder):
+    with explain_os_errors(warehouse.folder):
         if not is_catalog(warehouse.folder / _CATALOG):
             hint = f"Name the folder that holds {_CATALOG}. Nothing was changed."
             raise ExecutionError(f"{warehouse.folder} is not a warehouse", hint=hint)

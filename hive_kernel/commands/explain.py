@@ -33,11 +33,14 @@ from hive_kernel.sql import parse_statement
 from hive_kernel.sql.commands.queries import Explain, RowChange
 from hive_kernel.storage.metastore.partitions import partition_name
 
-# Advice is a promise, so each fix is tried before it is offered.
-
 _MAX_TRIALS = 12  # for one piece of advice
 _MIN_GAIN = 0.1  # as a share of the rows that the advice is about
 _SEVERAL_REDUCERS = {"mapreduce.job.reduces": "8"}
+
+_REWRITES = (
+    "This is the plan that runs here: it marks each row as kept (0), updated (1), deleted (2) or inserted (3), and "
+    "writes again the partitions that have a change. Hive writes only the changed rows, as delta files."
+)
 
 
 class Diagnosis(NamedTuple):
@@ -72,12 +75,12 @@ class FixTrials:
 
     def _with_fix(self, advice: Advice) -> Advice:
         if advice.load is not None and any(isinstance(node, Transform) for node in self.original.plan.walk()):
-            return _adding(advice, "No fix was tried, since that would run the query's script again.")
+            return _with_sentence(advice, "No fix was tried, since that would run the query's script again.")
         for fix in islice(self._candidates(advice), _MAX_TRIALS):
             if fixed := self._trial(advice, fix):
                 return fixed
         is_about_load = advice.load is not None and advice.proposers
-        return _adding(advice, "None of the usual fixes lowers the load here.") if is_about_load else advice
+        return _with_sentence(advice, "None of the usual fixes lowers the load here.") if is_about_load else advice
 
     def _candidates(self, advice: Advice) -> Iterator[Fix]:
         source = Source(self.text)
@@ -92,9 +95,9 @@ class FixTrials:
         before: Diagnosis | None = self.original
         if counts and fix.spreads and advice.about and reducers_for(advice.about, self.settings).number == 1:
             # The original gets them too, so that more reducers alone do not pass for a fix.
-            before, settings = self._replanned(_SEVERAL_REDUCERS, None, counts), {**_SEVERAL_REDUCERS, **settings}
+            before, settings = self._replan_cached(_SEVERAL_REDUCERS, None, counts), {**_SEVERAL_REDUCERS, **settings}
             text += " That needs several reducers."
-        after = self._replanned(settings, fix.statement, counts)
+        after = self._replan_cached(settings, fix.statement, counts)
         if before is None or after is None or after.occurrences(advice) >= self.original.occurrences(advice):
             return None
         if advice.load is not None:
@@ -105,7 +108,7 @@ class FixTrials:
             text += f" The busiest reducer's rows then fall from {sum(was):,} to {sum(now):,}{jobs}."
         return replace(advice, fix=text, settings=settings, statement=fix.statement)
 
-    def _replanned(self, settings: Mapping[str, str], statement: str | None, counts: bool) -> Diagnosis | None:
+    def _replan_cached(self, settings: Mapping[str, str], statement: str | None, counts: bool) -> Diagnosis | None:
         if (key := (frozenset(settings.items()), statement, counts)) not in self._tried:
             try:
                 self._tried[key] = self.replan(settings, statement, counts)
@@ -114,21 +117,9 @@ class FixTrials:
         return self._tried[key]
 
 
-def _adding(advice: Advice, sentence: str) -> Advice:
-    return replace(advice, fix=f"{advice.fix} {sentence}".lstrip())
-
-
-# EXPLAIN: the plan that would run, or with ANALYZE the plan that ran and what it counted.
-
-_REWRITES = (
-    "This is the plan that runs here: it marks each row as kept (0), updated (1), deleted (2) or inserted (3), and "
-    "writes again the partitions that have a change. Hive writes only the changed rows, as delta files."
-)
-
-
 @dataclass(frozen=True)
 class Question:
-    """All that it takes to explain a statement again, as things stood when it was asked."""
+    """Everything needed to explain a statement again, with the settings that it was first explained under."""
 
     explain: Explain
     environment: Environment
@@ -143,10 +134,10 @@ class Question:
         The session is left alone.
         """
         with RaisedRecursionLimit():
-            return _explained(*self._changed(settings, statement, analyzed))
+            return _explain(*self._changed(settings, statement, analyzed))
 
     def diagnose(self, settings: Mapping[str, str], statement: str | None, analyzed: bool) -> Diagnosis:
-        return _diagnosed(*self._changed(settings, statement, analyzed))
+        return _diagnose(*self._changed(settings, statement, analyzed))
 
     def _changed(
         self, settings: Mapping[str, str], statement: str | None, analyzed: bool | None
@@ -193,17 +184,21 @@ def run_explain(explain: Explain, environment: Environment, context: Context) ->
         if counting := explain.options & {"ANALYZE", "DEPENDENCY"}:
             raise UnsupportedError(f"EXPLAIN {min(counting)} takes only a query, or a statement that writes its rows")
         with environment.warehouse.reading():
-            lines = _printed(jobless_plan(explain.statement, environment, context), explain)
+            lines = _format_plan(jobless_plan(explain.statement, environment, context), explain)
     elif "DEPENDENCY" in explain.options:
         with environment.warehouse.reading():
-            plan = _planned(explain, environment, context)
+            plan = _plan(explain, environment, context)
         lines = [json.dumps(_dependencies(plan), separators=(",", ":"), ensure_ascii=False)]
     else:
-        return _explained(explain, environment, context)
+        return _explain(explain, environment, context)
     return Result.listing(["Explain"], [[line] for line in lines])
 
 
-def _planned(explain: Explain, environment: Environment, context: Context) -> Plan:
+def _with_sentence(advice: Advice, sentence: str) -> Advice:
+    return replace(advice, fix=f"{advice.fix} {sentence}".lstrip())
+
+
+def _plan(explain: Explain, environment: Environment, context: Context) -> Plan:
     assert isinstance(explain.statement, Planned | RowChange)
     bound: Plan | None
     if isinstance(explain.statement, RowChange):
@@ -214,20 +209,20 @@ def _planned(explain: Explain, environment: Environment, context: Context) -> Pl
     return optimized(bound, environment.warehouse, context)
 
 
-def _diagnosed(explain: Explain, environment: Environment, context: Context) -> Diagnosis:
+def _diagnose(explain: Explain, environment: Environment, context: Context) -> Diagnosis:
     with environment.warehouse.reading():
-        plan = _planned(explain, environment, context)
+        plan = _plan(explain, environment, context)
         stages = plan_stages(plan, context.settings)
         if "ANALYZE" in explain.options:
             analyze(plan, stages, environment.warehouse, context)
     return Diagnosis(plan, stages, diagnose(plan, stages, context))
 
 
-def _explained(explain: Explain, environment: Environment, context: Context) -> Explanation:
-    plan, stages, _ = diagnosis = _diagnosed(explain, environment, context)
+def _explain(explain: Explain, environment: Environment, context: Context) -> Explanation:
+    plan, stages, _ = diagnosis = _diagnose(explain, environment, context)
     return Explanation(
         names=["Explain"],
-        columns=[Column.of_texts(_printed(stages, explain))],
+        columns=[Column.of_texts(_format_plan(stages, explain))],
         statistics=statistics_of(plan, stages),
         stages=stages,
         diagnosis=diagnosis,
@@ -235,7 +230,7 @@ def _explained(explain: Explain, environment: Environment, context: Context) -> 
     )
 
 
-def _printed(stages: StagePlan, explain: Explain) -> list[str]:
+def _format_plan(stages: StagePlan, explain: Explain) -> list[str]:
     document = document_of(stages, extended="EXTENDED" in explain.options, numbered="FORMATTED" in explain.options)
     return [json.dumps(document, ensure_ascii=False)] if "FORMATTED" in explain.options else text_of(document)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 
-from hive_kernel.commands.ddl.drop_table import passes_over_absence
+from hive_kernel.commands.ddl.drop_table import ignores_missing
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.dml.queries import binder_for
 from hive_kernel.commands.environment import Environment
@@ -82,7 +82,7 @@ def drop_function(statement: DropFunction, environment: Environment, context: Co
         return Result(summary=f"Dropped {name}")
     if str(name) in built_ins():
         raise HiveError(f"Cannot drop native function {name}", code=10301, span=name.span)
-    if not passes_over_absence(statement.if_exists, context):
+    if not ignores_missing(statement.if_exists, context):
         raise HiveError(f"Invalid function {name}", code=10011, span=name.span)
     return Result(summary=f"There is no {'temporary' if statement.temporary else 'permanent'} function {name}")
 

@@ -14,7 +14,7 @@ _JAVA_ESCAPES = {"\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", "\r": "\\r"
 _JAVA_ESCAPED = re.compile(r'[\x00-\x1f"\\]')
 
 
-def laid_out(names: Sequence[str], lines: Iterable[str]) -> Result:
+def listing_result(names: Sequence[str], lines: Iterable[str]) -> Result:
     """A listing from lines with tabs between their cells. Hive prints a missing cell as a space."""
     rows = [line.split("\t", len(names) - 1) for text in lines for line in text.split("\n")]
     rows = [[*row, *" " * (len(names) - len(row))] for row in rows]
@@ -32,7 +32,7 @@ def column_lines(columns: Iterable[ColumnDefinition]) -> Iterator[str]:
 
 
 def commented(cells: str, comment: str) -> str:
-    """A row that ends in a comment, whose later lines stand below its first."""
+    """A row that ends in a comment, whose later lines are aligned below its first."""
     blanks = re.sub(r"[^\t]", " ", cells)
     lines = re.split(r"\r\n|\r|\n", comment.rstrip("\r\n"))
     return f"{cells}\t" + f"\n{blanks}\t".join(map(padded, lines))

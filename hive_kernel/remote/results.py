@@ -23,7 +23,7 @@ from hive_kernel.core.datatypes import BINARY, STRING, VOID, ArrayType, DataType
 from hive_kernel.core.notices import Notice
 from hive_kernel.remote.connection import PAGE_ROWS, Operation
 from hive_kernel.remote.schemas import described_types
-from hive_kernel.storage.formats.binaries import decoded
+from hive_kernel.storage.formats.arrays import decoded
 
 if TYPE_CHECKING:
     import pandas as pd

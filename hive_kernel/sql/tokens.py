@@ -19,10 +19,10 @@ IN_QUOTES = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*+`"""
 QUOTED = re.compile(rf"--[^\n]*|/\*.*?\*/|{IN_QUOTES}", re.DOTALL)  # comments too
 _OPENINGS = frozenset(["'", '"', "`", "/*"])
 _FRACTION = r"(?i:\d+(?:\.\d*(?:E[+-]?\d+|E\w*)?|E[+-]\d+)(?:BD|D)?)"
-_MOST_FREQUENT = r"[A-Za-z][\w$]*|[,()]"
+_FREQUENT_TOKENS = r"[A-Za-z][\w$]*|[,()]"
 # Letters after digits are part of the token (10L, 2nd_try), except after a fraction. DESCRIBE uses $elem$.
 _TOKEN = re.compile(
-    rf"(?=\S)(?:{_MOST_FREQUENT}|(?:`[^`]*`)++|{QUOTED.pattern}|{_FRACTION}|[\w$]+|<=>|[<>!=]=|<>|\|\||/\*|\S)",
+    rf"(?=\S)(?:{_FREQUENT_TOKENS}|(?:`[^`]*`)++|{QUOTED.pattern}|{_FRACTION}|[\w$]+|<=>|[<>!=]=|<>|\|\||/\*|\S)",
     re.DOTALL | re.ASCII,
 )
 _NON_ASCII = re.compile(r"[^\t\n\r -~]+")

@@ -10,7 +10,7 @@ import pytest
 
 from hive_kernel.storage.formats import format_of, storage
 from hive_kernel.storage.formats.avro.container import Block, read_blocks
-from hive_kernel.storage.formats.avro.schemas import expanded, type_of
+from hive_kernel.storage.formats.avro.schemas import parse_avro_schema, type_of
 from hive_kernel.storage.formats.base import Layout, Split
 
 SEEDS = range(60)
@@ -103,7 +103,7 @@ def container(schema, blocks):
 def test_writes_the_rows_that_it_read(context, tmp_path, seed):
     maker, path = Maker(seed), tmp_path / "f"
     path.write_bytes(original := container(declared := maker.record(), maker.blocks(declared)))
-    fields = expanded(text := json.dumps(declared))["fields"]
+    fields = parse_avro_schema(text := json.dumps(declared))["fields"]
     names, types = [field["name"] for field in fields], [type_of(field["type"]) for field in fields]
     layout, avro = Layout(names, types, storage.AVRO, {"avro.schema.literal": text}), format_of(storage.AVRO)
     avro.write(

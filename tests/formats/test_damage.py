@@ -10,7 +10,7 @@ from pyarrow import orc
 from hive_kernel import HiveError
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.storage.formats import format_of
-from hive_kernel.storage.warehouse.reading import layout_of
+from hive_kernel.storage.warehouse.readers import layout_of
 from tests.formats.exchange import CASES, FIXTURES
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 25))
@@ -36,8 +36,8 @@ def test_mutations(session, context, tmp_path, name):
     for _ in range(ROUNDS):
         path.write_bytes(mutated(original.read_bytes(), generator))
         try:
-            for piece in file_format.pieces(path, layout):
-                batch = file_format.read(piece, layout, layout.names, context)
+            for split in file_format.splits(path, layout):
+                batch = file_format.read(split, layout, layout.names, context)
                 assert batch.length < MOST_ROWS
                 assert {len(printed(column)) for column in batch.columns.values()} == {batch.length}
         except HiveError as error:

@@ -12,9 +12,14 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.datatypes import BINARY, STRING, DecimalType
 from hive_kernel.storage.formats import format_of, storage
 from hive_kernel.storage.formats.base import Layout
-from hive_kernel.storage.formats.big_endian import decimals_from_bytes, decimals_to_bytes
+from hive_kernel.storage.formats.binary_numbers import (
+    Reader,
+    decimals_from_bytes,
+    decimals_to_bytes,
+    packed_vints,
+    vints_at,
+)
 from hive_kernel.storage.formats.spans import Spans
-from hive_kernel.storage.formats.writables import Reader, packed_vints, vints_at
 from tests.formats.test_reading import read_all
 
 

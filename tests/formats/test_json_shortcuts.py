@@ -23,7 +23,7 @@ from hive_kernel.core.datatypes import (
 )
 from hive_kernel.storage.formats import storage
 from hive_kernel.storage.formats.base import Layout
-from hive_kernel.storage.formats.failures import DamageError
+from hive_kernel.storage.formats.errors import DamageError
 from hive_kernel.storage.formats.registry import serde_of
 from hive_kernel.storage.formats.serdes.json import decoding
 from hive_kernel.storage.formats.text import lines_of

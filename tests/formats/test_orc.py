@@ -12,7 +12,7 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.datatypes import BIGINT, BINARY, BOOLEAN, DATE, DOUBLE, STRING, TIMESTAMP, ArrayType, DecimalType
 from hive_kernel.storage.formats import format_of, storage
 from hive_kernel.storage.formats.base import Layout
-from hive_kernel.storage.formats.orc import writing
+from hive_kernel.storage.formats.orc import writer
 from hive_kernel.storage.formats.orc.footers import STATISTICS, File
 from hive_kernel.storage.formats.protobuf import parse
 from tests.formats.test_reading import read_all
@@ -49,7 +49,7 @@ def test_joined_stripes_are_what_one_would_be(context, tmp_path, monkeypatch, co
     }
     columns = [Column.of(type_, [None] * 900 + [make() for _ in range(2100)]) for type_, make in makers.items()]
     written(tmp_path / "whole", columns, context, compression)
-    monkeypatch.setattr(writing, "STRIPE_BYTES", 30_000)
+    monkeypatch.setattr(writer, "STRIPE_BYTES", 30_000)
     layout = written(tmp_path / "joined", columns, context, compression)
     whole, joined = orc.ORCFile(tmp_path / "whole"), orc.ORCFile(tmp_path / "joined")
     assert whole.nstripes == 1 and joined.nstripes == joined.nstripe_statistics > 5
@@ -64,7 +64,7 @@ def test_joined_stripes_are_what_one_would_be(context, tmp_path, monkeypatch, co
 
 @pytest.mark.parametrize("last_seconds", [0, 1, 13])
 def test_early_fractions_are_written_as_java_writes_them(context, tmp_path, monkeypatch, last_seconds):
-    monkeypatch.setattr(writing, "STRIPE_BYTES", 3000)
+    monkeypatch.setattr(writer, "STRIPE_BYTES", 3000)
     generator = random.Random(last_seconds)
     units = (10 ** generator.randrange(10) for _ in range(500))
     times = [generator.randint(-(10**18), 10**18) // unit * unit for unit in units]

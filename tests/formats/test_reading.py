@@ -18,18 +18,18 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.scaled import Scaled
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, FLOAT, SMALLINT, STRING, DecimalType
-from hive_kernel.storage.formats import format_of, parquet, storage, sync_marks, text
+from hive_kernel.storage.formats import format_of, parquet, storage, sync_markers, text
 from hive_kernel.storage.formats.base import BLOCK_OFFSET, Layout
+from hive_kernel.storage.formats.binary_numbers import packed_vints, vints_in
 from hive_kernel.storage.formats.storage import JSON, MULTI_DELIMIT, OPENX_JSON, Storage
 from hive_kernel.storage.formats.text import decode_lines
-from hive_kernel.storage.formats.writables import packed_vints, vints_in
 
 COMMAS = Storage(serde_properties={"field.delim": ","})
 
 
 def read_all(path, layout, context, names=None):
     file_format, names = format_of(layout.storage), names or layout.names
-    batches = [file_format.read(piece, layout, names, context) for piece in file_format.pieces(path, layout)]
+    batches = [file_format.read(split, layout, names, context) for split in file_format.splits(path, layout)]
     return [concatenate([batch.columns[name] for batch in batches]).to_list() for name in names]
 
 
@@ -59,14 +59,14 @@ def test_short_numbers(context, spelling, odd_one):
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
-def test_pieces_hold_each_line_once(context, tmp_path, monkeypatch, ending):
-    monkeypatch.setattr(text, "PIECE_BYTES", 37)
+def test_splits_hold_each_line_once(context, tmp_path, monkeypatch, ending):
+    monkeypatch.setattr(text, "SPLIT_BYTES", 37)
     lines = [f"{number},{'x' * (number % 11)}" for number in range(200)]
     path = tmp_path / "data"
     path.write_bytes(data := ending.join(["id,name", *lines, "end"]).encode())
     skips = {"skip.header.line.count": "1", "skip.footer.line.count": "1"}
     layout = Layout(["id", "name"], [BIGINT, STRING], COMMAS, skips)
-    assert len(format_of(COMMAS).pieces(path, layout)) > 10
+    assert len(format_of(COMMAS).splits(path, layout)) > 10
     ids, offsets = read_all(path, layout, context, ["id", BLOCK_OFFSET])
     assert ids == list(range(200))
     assert all(data.startswith(line.encode(), offset) for line, offset in zip(lines, offsets, strict=True))
@@ -75,7 +75,7 @@ def test_pieces_hold_each_line_once(context, tmp_path, monkeypatch, ending):
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("width", [0, 100])
 def test_a_compressed_file_is_decoded_in_runs_of_lines(context, tmp_path, monkeypatch, ending, width):
-    monkeypatch.setattr(text, "PIECE_BYTES", 37)
+    monkeypatch.setattr(text, "SPLIT_BYTES", 37)
     names = ["x" * (number % 11 + width * (number % 7 == 0)) for number in range(200)]
     lines = ["id,name", *(f"{number},{name}" for number, name in enumerate(names)), "end"]
     (path := tmp_path / "data.gz").write_bytes(gzip.compress(ending.join(lines).encode()))
@@ -85,12 +85,12 @@ def test_a_compressed_file_is_decoded_in_runs_of_lines(context, tmp_path, monkey
 
 
 @pytest.mark.parametrize("width", [1, 300])
-def test_skipped_lines_may_be_longer_than_a_piece(context, tmp_path, monkeypatch, width):
-    monkeypatch.setattr(text, "PIECE_BYTES", 100)
+def test_skipped_lines_may_be_longer_than_a_split(context, tmp_path, monkeypatch, width):
+    monkeypatch.setattr(text, "SPLIT_BYTES", 100)
     (tmp_path / "f").write_text("\n".join(map(str, [*["x" * width] * 3, *range(200), *["y" * width] * 2])))
     layout = Layout(["id"], [BIGINT], COMMAS, {"skip.header.line.count": "3", "skip.footer.line.count": "2"})
     assert read_all(tmp_path / "f", layout, context) == [list(range(200))]
-    assert (len(format_of(COMMAS).pieces(tmp_path / "f", layout)) > 1) == (width == 1)
+    assert (len(format_of(COMMAS).splits(tmp_path / "f", layout)) > 1) == (width == 1)
 
 
 @pytest.mark.parametrize("copies", [1, 300])
@@ -100,7 +100,7 @@ def test_a_decimal_too_large_is_noticed(load, copies):
 
 @pytest.mark.parametrize("name", ["TEXTFILE", "SEQUENCEFILE", "RCFILE", "ORC", "PARQUET", "AVRO", "JSONFILE"])
 def test_many_rows_read_back(context, tmp_path, monkeypatch, name):
-    monkeypatch.setattr(parquet, "ROWS_IN_A_PIECE", 5000)
+    monkeypatch.setattr(parquet, "ROWS_PER_SPLIT", 5000)
     generator = random.Random(2)
     makers = {
         BIGINT: lambda: generator.randint(-(2**63), 2**63 - 1) >> generator.randrange(64),
@@ -120,13 +120,13 @@ def test_many_rows_read_back(context, tmp_path, monkeypatch, name):
 
 
 @pytest.mark.parametrize("name", ["SEQUENCEFILE", "RCFILE", "AVRO"])
-def test_pieces_between_sync_marks(context, tmp_path, monkeypatch, name):
+def test_splits_between_sync_marks(context, tmp_path, monkeypatch, name):
     layout, path = Layout(["id"], [BIGINT], storage.STORED_AS[name]), tmp_path / "000000_0"
     with path.open("wb") as stream:
         format_of(layout.storage).write(stream, layout, [Column.of(BIGINT, range(140_000))], context)
     whole = read_all(path, layout, context, ["id", BLOCK_OFFSET])
-    monkeypatch.setattr(sync_marks, "PIECE_BYTES", 150_000)
-    assert len(format_of(layout.storage).pieces(path, layout)) > 1
+    monkeypatch.setattr(sync_markers, "SPLIT_BYTES", 150_000)
+    assert len(format_of(layout.storage).splits(path, layout)) > 1
     assert read_all(path, layout, context, ["id", BLOCK_OFFSET]) == whole
     assert whole[0] == list(range(140_000))
 
@@ -142,8 +142,8 @@ def test_parquet_keeps_the_compact_forms(context, tmp_path):
     prices = pa.array([Decimal("1.25"), None] * 5000, pa.decimal128(9, 2))
     pq.write_table(pa.table({"Price": prices, "flag": pa.array(["a", None] * 5000, pa.string_view())}), tmp_path / "f")
     layout = Layout(["price", "flag"], [DecimalType(9, 2), STRING], storage.PARQUET)
-    (piece,) = format_of(layout.storage).pieces(tmp_path / "f", layout)
-    price, flag = format_of(layout.storage).read(piece, layout, layout.names, context).columns.values()
+    (split,) = format_of(layout.storage).splits(tmp_path / "f", layout)
+    price, flag = format_of(layout.storage).read(split, layout, layout.names, context).columns.values()
     assert isinstance(price, Scaled) and price.array == prices
     assert flag.dictionary()[0].to_list() == ["a", None]
 

@@ -87,7 +87,7 @@ def test_only_a_plan_that_cannot_take_long_stays_on_the_callers_thread(rows, mon
 def test_a_python_function_runs_on_the_callers_thread_however_many_read(
     session, rows, monkeypatch, tune, most_brief_rows
 ):
-    monkeypatch.setattr(text, "PIECE_BYTES", 100)
+    monkeypatch.setattr(text, "SPLIT_BYTES", 100)
     tune(max_inline_rows=most_brief_rows)
     rows("CREATE TABLE t AS SELECT n FROM (SELECT posexplode(split(space(999), ' ')) AS (n, s)) numbers")
     connection = sqlite3.connect(":memory:")  # It refuses any other thread.

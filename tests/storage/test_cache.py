@@ -15,9 +15,9 @@ def decoded(monkeypatch):
     """Each read of a text file, as `directory/file`, since the last call."""
     reads, read = [], TextFile.read
 
-    def recorded(self, piece, *arguments):
-        reads.append(f"{piece.path.parent.name}/{piece.path.name}")
-        return read(self, piece, *arguments)
+    def recorded(self, split, *arguments):
+        reads.append(f"{split.path.parent.name}/{split.path.name}")
+        return read(self, split, *arguments)
 
     def drain():
         drained, reads[:] = sorted(reads), []

@@ -18,8 +18,8 @@ from hive_kernel.core.datatypes import (
     StructType,
     UnionType,
 )
+from hive_kernel.storage.metastore.catalog_file import from_json, to_json
 from hive_kernel.storage.metastore.model import Bucketing, ColumnDefinition, Skew, SortedColumn, Table, TableKind
-from hive_kernel.storage.metastore.records import from_json, to_json
 from tests.oracle.replay import DATA
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from hive_kernel.commands.definitions.partition_specs import named_partition, named_partitions
-from hive_kernel.commands.definitions.tables import settled
+from hive_kernel.commands.definitions.tables import checked_table
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
@@ -21,14 +21,14 @@ from hive_kernel.sql.definitions import PartitionSpec
 from hive_kernel.storage.metastore.model import Partition, Table, TableKind
 from hive_kernel.storage.metastore.partitions import partition_name, require_partition_columns
 from hive_kernel.storage.warehouse import Transaction
+from hive_kernel.storage.warehouse.staging import require_dynamic_partitions
 from hive_kernel.storage.warehouse.statistics import LAST_CHANGE
-from hive_kernel.storage.warehouse.writing import require_dynamic_partitions
 
 Change = TypeVar("Change", bound=Alteration)
 
 
 @dataclass
-class Job:
+class AlterContext:
     table: Table
     spec: PartitionSpec
     transaction: Transaction
@@ -57,12 +57,12 @@ class Job:
     def save(self, **changes: Any) -> None:
         """Change these fields of the table."""
         table = replace(self.table, **changes)
-        table = replace(table, properties=stamped(table.properties))
-        self.table = settled(table, self.environment, self.context)
+        table = replace(table, properties=with_modification_time(table.properties))
+        self.table = checked_table(table, self.environment, self.context)
         self.transaction.put_table(self.table)
 
     def save_partitions(self, partitions: Iterable[Partition]) -> None:
-        changed = [replace(each, properties=stamped(each.properties)) for each in partitions]
+        changed = [replace(each, properties=with_modification_time(each.properties)) for each in partitions]
         self.transaction.put_partitions(self.table, changed)
 
     def edit(self, changes: Callable[[Table | Partition], Mapping[str, Any]]) -> None:
@@ -74,17 +74,19 @@ class Job:
         self.save_partitions(replace(each, **changes(each)) for each in partitions)
         self.summary = f"Altered {counted(len(partitions), 'partition')} of {self.table.qualified_name}"
 
-    def mention_partitions_left(self, what: str, fix: str | None) -> None:
+    def notify_unchanged_partitions(self, what: str, fix: str | None) -> None:
         """Give a notice that a change to the table does not apply to its existing partitions."""
         if not self.spec and (partitions := self.transaction.metastore.partitions(self.table)):
             names = first_few([partition_name(self.table, each.values) for each in partitions])
             self.context.notify(f"Only new partitions get this change. These keep their {what}: {names}.", fix)
 
 
-def alters(kind: type[Change]) -> Callable[[Callable[[Change, Job], None]], Callable[[Change, Job], None]]:
+def alters(
+    kind: type[Change],
+) -> Callable[[Callable[[Change, AlterContext], None]], Callable[[Change, AlterContext], None]]:
     """Register the function that makes one kind of change."""
 
-    def declare(change: Callable[[Change, Job], None]) -> Callable[[Change, Job], None]:
+    def declare(change: Callable[[Change, AlterContext], None]) -> Callable[[Change, AlterContext], None]:
         @handles(kind)
         def handler(statement: Change, environment: Environment, context: Context) -> Result:
             target = statement.target
@@ -93,7 +95,10 @@ def alters(kind: type[Change]) -> Callable[[Callable[[Change, Job], None]], Call
                 _require_right_keyword(table, target)
                 require_partition_columns(table, target.partition or ())
                 summary = f"Altered {'view' if target.view else 'table'} {table.qualified_name}"
-                change(statement, job := Job(table, target.partition or {}, transaction, environment, context, summary))
+                change(
+                    statement,
+                    job := AlterContext(table, target.partition or {}, transaction, environment, context, summary),
+                )
             return Result(summary=job.summary)
 
         return change
@@ -101,7 +106,7 @@ def alters(kind: type[Change]) -> Callable[[Callable[[Change, Job], None]], Call
     return declare
 
 
-def stamped(properties: Mapping[str, str]) -> dict[str, str]:
+def with_modification_time(properties: Mapping[str, str]) -> dict[str, str]:
     now = str(int(time.time()))
     return {**properties, "last_modified_by": current_user(), "last_modified_time": now, LAST_CHANGE: now}
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from hive_kernel.commands.ddl.alter import Job, alters
+from hive_kernel.commands.ddl.alter import AlterContext, alters
 from hive_kernel.commands.ddl.create_table import check_expressions, with_constraints
 from hive_kernel.commands.definitions.clauses import check_columns, ddl_failure, defined_columns, require_columns
 from hive_kernel.commands.definitions.partition_specs import stored_value
@@ -24,12 +24,12 @@ from hive_kernel.storage.warehouse.statistics import accurate_columns, with_accu
 
 Columns = tuple[ColumnDefinition, ...]
 
-_GUARD = "hive.metastore.disallow.incompatible.col.type.changes"
+_TYPE_CHECK_SETTING = "hive.metastore.disallow.incompatible.col.type.changes"
 _MAY_BE_INCOMPATIBLE = "SerDe may be incompatible"
 
 
 @alters(alter.AddColumns)
-def add_columns(statement: alter.AddColumns, job: Job) -> None:
+def add_columns(statement: alter.AddColumns, job: AlterContext) -> None:
     table, given = job.table, defined_columns(statement.columns, job.context)
     if statement.replace and table.storage.serde not in storage.REPLACEABLE_SERDES:
         raise ddl_failure(f"Replace columns is not supported for table {table.qualified_name}. {_MAY_BE_INCOMPATIBLE}.")
@@ -41,7 +41,7 @@ def add_columns(statement: alter.AddColumns, job: Job) -> None:
 
 
 @alters(alter.ChangeColumn)
-def change_column(statement: alter.ChangeColumn, job: Job) -> None:
+def change_column(statement: alter.ChangeColumn, job: AlterContext) -> None:
     table, old_name = job.table, statement.old_name
     [new] = defined_columns([statement.column], job.context)
     if table.skew and old_name in table.skew.columns:
@@ -69,7 +69,7 @@ def change_column(statement: alter.ChangeColumn, job: Job) -> None:
 
 
 @alters(alter.ChangePartitionColumn)
-def change_partition_column(statement: alter.ChangePartitionColumn, job: Job) -> None:
+def change_partition_column(statement: alter.ChangePartitionColumn, job: AlterContext) -> None:
     [new], columns = defined_columns([statement.column], job.context), job.table.partition_columns
     require_columns([new.name], columns, statement.column.span)
     at = [column.name for column in columns].index(new.name)
@@ -92,7 +92,7 @@ def _position(name: str, columns: Columns, table: Table) -> int:
     raise ddl_failure(f"Invalid column reference {name}", hint if is_partition_column else guess)
 
 
-def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], cascade: bool, job: Job) -> None:
+def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], cascade: bool, job: AlterContext) -> None:
     before = job.table
     if cascade and job.spec:
         raise HiveError("Alter table partition type does not support cascade", code=10300, hint="Leave CASCADE out.")
@@ -106,9 +106,9 @@ def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], casc
             raise ddl_failure(f"Partition column name {name} conflicts with table columns.")
         check_columns(columns, before.partition_columns)
         if isinstance(owner, Partition):
-            return _following(owner, columns, renamed)
+            return _updated_fields(owner, columns, renamed)
         _require_compatible(owner.columns, columns, job)
-        return _following(owner, columns, renamed) | _following_on_table(owner, columns, renamed)
+        return _updated_fields(owner, columns, renamed) | _updated_table_fields(owner, columns, renamed)
 
     job.edit(fields)
     if before.bucketing and not job.table.bucketing:
@@ -117,13 +117,13 @@ def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], casc
         return
     if cascade:
         partitions = job.transaction.metastore.partitions(job.table)
-        job.save_partitions(replace(each, **_following(each, job.table.columns, renamed)) for each in partitions)
+        job.save_partitions(replace(each, **_updated_fields(each, job.table.columns, renamed)) for each in partitions)
     elif [column.type for column in before.columns] != [column.type for column in job.table.columns]:
-        job.mention_partitions_left("old columns, since there was no CASCADE", cascade_statement(job.table))
+        job.notify_unchanged_partitions("old columns, since there was no CASCADE", cascade_statement(job.table))
 
 
-def _following(owner: Table | Partition, columns: Columns, renamed: Mapping[str, str]) -> dict[str, Any]:
-    """The new columns, and the fields that name columns brought into line with them."""
+def _updated_fields(owner: Table | Partition, columns: Columns, renamed: Mapping[str, str]) -> dict[str, Any]:
+    """The new columns, with the buckets, skew and statistics updated to match them."""
     types, bucketing = {column.name: column.type for column in columns}, owner.bucketing
     if bucketing:
         sorted_by = tuple(replace(key, name=renamed.get(key.name, key.name)) for key in bucketing.sorted_by)
@@ -144,7 +144,7 @@ def _following(owner: Table | Partition, columns: Columns, renamed: Mapping[str,
     return fields
 
 
-def _following_on_table(table: Table, columns: Columns, renamed: Mapping[str, str]) -> dict[str, Any]:
+def _updated_table_fields(table: Table, columns: Columns, renamed: Mapping[str, str]) -> dict[str, Any]:
     names = {column.name for column in columns + table.partition_columns}
     constraints = (replace(each, columns=_renamed(each.columns, renamed)) for each in table.constraints)
     return {
@@ -157,8 +157,8 @@ def _renamed(names: tuple[str, ...], renamed: Mapping[str, str]) -> tuple[str, .
     return tuple(renamed.get(name, name) for name in names)
 
 
-def _require_compatible(old: Columns, new: Columns, job: Job) -> None:
-    if not job.context.settings.flag(_GUARD):
+def _require_compatible(old: Columns, new: Columns, job: AlterContext) -> None:
+    if not job.context.settings.flag(_TYPE_CHECK_SETTING):
         return
     clashes = [(was, now) for was, now in zip(old, new, strict=False) if not converts_implicitly(was.type, now.type)]
     if clashes:
@@ -166,7 +166,7 @@ def _require_compatible(old: Columns, new: Columns, job: Job) -> None:
             "The following columns have types incompatible with the existing columns in their respective positions"
         )
         was, now = clashes[0]
-        hint = f"The files hold {was.type} in that place. To read it as {now.type}: SET {_GUARD}=false;"
+        hint = f"The files hold {was.type} in that place. To read it as {now.type}: SET {_TYPE_CHECK_SETTING}=false;"
         if job.table.storage.serde == storage.OPEN_CSV:
             hint = "OpenCSVSerde makes every column a STRING."
             if all(column.type.is_primitive for column in new):
@@ -174,7 +174,7 @@ def _require_compatible(old: Columns, new: Columns, job: Job) -> None:
         raise ddl_failure(f"Unable to alter table. {message} : {','.join(now.name for _, now in clashes)}", hint)
 
 
-def _add_constraints(clauses: tuple[ColumnClause, ...], job: Job) -> None:
+def _add_constraints(clauses: tuple[ColumnClause, ...], job: AlterContext) -> None:
     if given := [constraint for clause in clauses for constraint in clause.constraints]:
         job.save(constraints=with_constraints(job.table, given, job.transaction.metastore, job.context).constraints)
     check_expressions(job.table, job.environment, job.context)

@@ -8,16 +8,16 @@ from itertools import compress, product, takewhile
 
 import numpy as np
 
-from hive_kernel.commands.ddl.alter import Job, alters
-from hive_kernel.commands.ddl.drop_table import passes_over_absence, remove_empty_parents, remove_partitions
+from hive_kernel.commands.ddl.alter import AlterContext, alters
+from hive_kernel.commands.ddl.drop_table import ignores_missing, remove_empty_parents, remove_partitions
 from hive_kernel.commands.definitions.clauses import ddl_failure
 from hive_kernel.commands.definitions.partition_specs import (
     all_values,
     format_spec,
     given_values,
     matching_partitions,
-    mention_unreadable_values,
     named_partitions,
+    notify_unreadable_values,
     partition_column,
     partition_not_found,
     require_allowed_values,
@@ -50,8 +50,6 @@ from hive_kernel.storage.warehouse.layout.archives import (
 from hive_kernel.storage.warehouse.locations import child, is_within, location_of, parent, uri_of
 from hive_kernel.storage.warehouse.placing import place_files
 
-# Adding, dropping, renaming and exchanging partitions.
-
 # Hive adds these to a directory's name while it packs or unpacks an archive.
 _ARCHIVING = ("_INTERMEDIATE_ORIGINAL", "_INTERMEDIATE_ARCHIVED", "_INTERMEDIATE_EXTRACTED")
 _RELATIONS = {
@@ -65,7 +63,7 @@ _RELATIONS = {
 
 
 @alters(alter.AddPartitions)
-def add_partitions(statement: alter.AddPartitions, job: Job) -> None:
+def add_partitions(statement: alter.AddPartitions, job: AlterContext) -> None:
     table, transaction = job.table, job.transaction
     added: dict[tuple[str, ...], Partition] = {}
     for spec, path in statement.partitions:
@@ -74,7 +72,7 @@ def add_partitions(statement: alter.AddPartitions, job: Job) -> None:
             if statement.if_not_exists:
                 continue
             message = f"AlreadyExistsException(message:Partition already exists: {partition_name(table, values)})"
-            raise ddl_failure(message, "ADD IF NOT EXISTS PARTITION passes over it.")
+            raise ddl_failure(message, "ADD IF NOT EXISTS PARTITION skips it.")
         if path is not None and table.kind is TableKind.VIEW:
             raise HiveError("LOCATION clause illegal for view partition")
         partition = transaction.new_partition(table, values, None if path is None else _location(path, table))
@@ -84,62 +82,32 @@ def add_partitions(statement: alter.AddPartitions, job: Job) -> None:
             partition = replace(partition, properties=with_first_statistics(partition, transaction))
         added[values] = partition
     transaction.put_partitions(table, added.values())
-    mention_unreadable_values(table, list(added), job.context)
+    notify_unreadable_values(table, list(added), job.context)
     job.summary = f"Added {counted(len(added), 'partition')} to {table.qualified_name}"
 
 
-def _location(path: str, table: Table) -> str:
-    """A relative path starts from the table's own directory."""
-    is_relative = path and not path.startswith("/") and ":/" not in path
-    return location_of(f"{uri_of(table.location)}/{path}" if is_relative else path)
-
-
-def _new_values(spec: PartitionSpec, job: Job) -> tuple[str, ...]:
-    for value, reserved in product(filter(None, spec.values()), (default_partition(job.context), *_ARCHIVING)):
-        if reserved in value:
-            details = f"(User value: {value} Reserved substring: {reserved})"
-            raise HiveError(f"Partition value contains a reserved substring {details}", code=10111)
-    values = all_values(job.table, spec, job.context)
-    require_allowed_values(values, job.context)
-    return values
-
-
 @alters(alter.DropPartitions)
-def drop_partitions(statement: alter.DropPartitions, job: Job) -> None:
+def drop_partitions(statement: alter.DropPartitions, job: AlterContext) -> None:
     table, partitions = job.table, job.transaction.metastore.partitions(job.table)
-    doomed = np.zeros(len(partitions), bool)
+    to_drop = np.zeros(len(partitions), bool)
     for comparisons in statement.filters:
         chosen = np.logical_and.reduce([_satisfying(each, partitions, job) for each in comparisons])
         if not chosen.any():
             wanted = " and ".join(f"({each.column} {each.operator} {each.value})" for each in comparisons)
-            if not passes_over_absence(statement.if_exists, job.context):
+            if not ignores_missing(statement.if_exists, job.context):
                 raise partition_not_found(table, wanted)
             if not statement.if_exists:
                 job.context.notify(f"No partition matches {wanted}.", f"SHOW PARTITIONS {table.quoted_name};")
-        doomed |= chosen
-    dropped = list(compress(partitions, doomed))
+        to_drop |= chosen
+    dropped = list(compress(partitions, to_drop))
     if not statement.ignore_protection:
         require_droppable_partitions(table, dropped)
     remove_partitions(table, dropped, job.transaction, job.context)
     job.summary = f"Dropped {counted(len(dropped), 'partition')} of {table.qualified_name}"
 
 
-def _satisfying(comparison: alter.Comparison, partitions: Sequence[Partition], job: Job) -> Mask:
-    """Values are compared in their column's type. The default partition has no order."""
-    column = partition_column(job.table, comparison.column)
-    at = job.table.partition_columns.index(column)
-    texts = [partition.values[at] for partition in partitions]
-    if comparison.value == default_partition(job.context):
-        if comparison.operator not in ("=", "<>"):
-            raise HiveError(f"Cannot use {comparison.operator} in partition spec with the default partition")
-        return np.array([(text == comparison.value) == (comparison.operator == "=") for text in texts], bool)
-    wanted = [stored_value(column, comparison.value, job.context)] * len(texts)
-    left, right = (typed_values(each, column.type, job.context) for each in (texts, wanted))
-    return np.array(comparing.compare(_RELATIONS[comparison.operator], left, right).to_list(), bool)
-
-
 @alters(alter.RenamePartition)
-def rename_partition(statement: alter.RenamePartition, job: Job) -> None:
+def rename_partition(statement: alter.RenamePartition, job: AlterContext) -> None:
     table, old, values = job.table, _partition_as_written(job), _new_values(statement.new_partition, job)
     require_changeable(table, [old], "Rename")
     if job.transaction.metastore.find_partition(table, values):
@@ -151,21 +119,8 @@ def rename_partition(statement: alter.RenamePartition, job: Job) -> None:
     job.summary = f"Renamed {partition_name(table, old.values)} to {partition_name(table, values)}"
 
 
-def _partition_as_written(job: Job) -> Partition:
-    """Not as its types spell it, so that a partition such as `month=07` can be given its proper name."""
-    values = [as_written(job.spec.get(column.name) or "") for column in job.table.partition_columns]
-    metastore = job.transaction.metastore
-    found = all(values) and metastore.find_partition(job.table, values)
-    if not (
-        found := found or metastore.find_partition(job.table, all_values(job.table, job.spec, job.context, HiveError))
-    ):
-        message = f"Rename partition: source partition [{partition_name(job.table, values)}] does not exist."
-        raise ddl_failure(message, f"SHOW PARTITIONS {job.table.quoted_name}; lists those that there are.")
-    return found
-
-
 @alters(alter.ExchangePartition)
-def exchange_partition(statement: alter.ExchangePartition, job: Job) -> None:
+def exchange_partition(statement: alter.ExchangePartition, job: AlterContext) -> None:
     table, metastore = job.table, job.transaction.metastore
     source = metastore.table(statement.source, job.context.database)
     require_partition_columns(source, job.spec)
@@ -189,25 +144,9 @@ def exchange_partition(statement: alter.ExchangePartition, job: Job) -> None:
     job.summary = f"Moved {counted(len(partitions), 'partition')} from {source.name} to {table.name}"
 
 
-def _schema(table: Table) -> list[list[object]]:
-    return [[(each.name, each.type) for each in columns] for columns in (table.columns, table.partition_columns)]
-
-
-def _moved(partition: Partition, table: Table, job: Job) -> Partition:
-    """Move a partition's directory to its usual place in a table."""
-    location = job.transaction.partition_location(table, partition.values)
-    if location != partition.location and job.transaction.exists(location):
-        hint = "Move or remove that directory with dfs, or make it a partition with MSCK REPAIR TABLE."
-        raise ddl_failure(f"New location for this partition already exists: {uri_of(location)}", hint)
-    job.transaction.move(partition.location, location, job.context, owner=table)
-    return replace(partition, location=location)
-
-
-# ARCHIVE and UNARCHIVE: the files of a partition, or of all that share their first values, as one Hadoop archive.
-
-
 @alters(alter.Archive)
-def archive_or_unarchive(statement: alter.Archive, job: Job) -> None:
+def archive_or_unarchive(statement: alter.Archive, job: AlterContext) -> None:
+    """Pack or unpack a Hadoop archive of a partition, or of all the partitions that share their first values."""
     if not job.context.settings.flag("hive.archive.enabled"):
         raise HiveError("Archiving methods are currently disabled.", code=10107, hint="SET hive.archive.enabled=true;")
     table, level, verb = job.table, _level(job), "UNARCHIVE" if statement.undo else "ARCHIVE"
@@ -221,7 +160,64 @@ def archive_or_unarchive(statement: alter.Archive, job: Job) -> None:
     job.summary = f"{verb.title()}d {counted(len(changed), 'partition')} of {table.qualified_name}"
 
 
-def _level(job: Job) -> int:
+def _location(path: str, table: Table) -> str:
+    """A relative path starts from the table's own directory."""
+    is_relative = path and not path.startswith("/") and ":/" not in path
+    return location_of(f"{uri_of(table.location)}/{path}" if is_relative else path)
+
+
+def _new_values(spec: PartitionSpec, job: AlterContext) -> tuple[str, ...]:
+    for value, reserved in product(filter(None, spec.values()), (default_partition(job.context), *_ARCHIVING)):
+        if reserved in value:
+            details = f"(User value: {value} Reserved substring: {reserved})"
+            raise HiveError(f"Partition value contains a reserved substring {details}", code=10111)
+    values = all_values(job.table, spec, job.context)
+    require_allowed_values(values, job.context)
+    return values
+
+
+def _satisfying(comparison: alter.Comparison, partitions: Sequence[Partition], job: AlterContext) -> Mask:
+    """Values are compared in their column's type. The default partition has no order."""
+    column = partition_column(job.table, comparison.column)
+    at = job.table.partition_columns.index(column)
+    texts = [partition.values[at] for partition in partitions]
+    if comparison.value == default_partition(job.context):
+        if comparison.operator not in ("=", "<>"):
+            raise HiveError(f"Cannot use {comparison.operator} in partition spec with the default partition")
+        return np.array([(text == comparison.value) == (comparison.operator == "=") for text in texts], bool)
+    wanted = [stored_value(column, comparison.value, job.context)] * len(texts)
+    left, right = (typed_values(each, column.type, job.context) for each in (texts, wanted))
+    return np.array(comparing.compare(_RELATIONS[comparison.operator], left, right).to_list(), bool)
+
+
+def _partition_as_written(job: AlterContext) -> Partition:
+    """Look the partition up by its literal text first, so that one such as `month=07` can be renamed properly."""
+    values = [as_written(job.spec.get(column.name) or "") for column in job.table.partition_columns]
+    metastore = job.transaction.metastore
+    found = all(values) and metastore.find_partition(job.table, values)
+    if not (
+        found := found or metastore.find_partition(job.table, all_values(job.table, job.spec, job.context, HiveError))
+    ):
+        message = f"Rename partition: source partition [{partition_name(job.table, values)}] does not exist."
+        raise ddl_failure(message, f"SHOW PARTITIONS {job.table.quoted_name}; lists those that there are.")
+    return found
+
+
+def _schema(table: Table) -> list[list[object]]:
+    return [[(each.name, each.type) for each in columns] for columns in (table.columns, table.partition_columns)]
+
+
+def _moved(partition: Partition, table: Table, job: AlterContext) -> Partition:
+    """Move a partition's directory to its usual place in a table."""
+    location = job.transaction.partition_location(table, partition.values)
+    if location != partition.location and job.transaction.exists(location):
+        hint = "Move or remove that directory with dfs, or make it a partition with MSCK REPAIR TABLE."
+        raise ddl_failure(f"New location for this partition already exists: {uri_of(location)}", hint)
+    job.transaction.move(partition.location, location, job.context, owner=table)
+    return replace(partition, location=location)
+
+
+def _level(job: AlterContext) -> int:
     """How many of the partition columns the statement gives, which must be the first."""
     if not job.spec:
         raise HiveError("ARCHIVE can only be run on partitions", code=10110, hint="End it with PARTITION (...).")
@@ -233,7 +229,7 @@ def _level(job: Job) -> int:
     return level
 
 
-def _archive(partitions: Sequence[Partition], level: int, job: Job) -> list[Partition]:
+def _archive(partitions: Sequence[Partition], level: int, job: AlterContext) -> list[Partition]:
     table, transaction, directory = job.table, job.transaction, directory_at(partitions[0], level)
     for partition in partitions:
         if len(values := archived_values(partition)) == level:
@@ -256,7 +252,7 @@ def _archive(partitions: Sequence[Partition], level: int, job: Job) -> list[Part
     return [with_archive(partition, level) for partition in partitions]
 
 
-def _unarchive(partitions: Sequence[Partition], level: int, job: Job) -> list[Partition]:
+def _unarchive(partitions: Sequence[Partition], level: int, job: AlterContext) -> list[Partition]:
     transaction, archived = job.transaction, [partition for partition in partitions if archived_values(partition)]
     if not archived:
         raise ddl_failure(f"Partition {partition_name(job.table, partitions[0].values)} is not archived.")

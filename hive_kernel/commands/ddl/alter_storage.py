@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from hive_kernel.commands.ddl.alter import Job, alters
+from hive_kernel.commands.ddl.alter import AlterContext, alters
 from hive_kernel.commands.definitions.clauses import (
+    as_ddl_failure,
     check_bucket_count,
     ddl_failure,
     defined_buckets,
     resolve_storage,
-    unchecked_until_run,
 )
 from hive_kernel.commands.definitions.tables import is_evolving_orc, require_directory
-from hive_kernel.commands.dml.rewriting import as_written, overwrite, read_files
+from hive_kernel.commands.dml.rewrites import overwrite, read_files, with_stored_columns
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.wording import counted
 from hive_kernel.sql import alterations as alter
@@ -27,12 +27,12 @@ from hive_kernel.storage.metastore.partitions import alter_all_partitions
 from hive_kernel.storage.warehouse.layout import file_layout, require_changeable
 from hive_kernel.storage.warehouse.locations import location_of
 from hive_kernel.storage.warehouse.placing import file_sizes
-from hive_kernel.storage.warehouse.reading import layout_of
+from hive_kernel.storage.warehouse.readers import layout_of
 from hive_kernel.storage.warehouse.statistics import with_statistics
 
 
 @alters(alter.SetLocation)
-def set_location(statement: alter.SetLocation, job: Job) -> None:
+def set_location(statement: alter.SetLocation, job: AlterContext) -> None:
     path = statement.location
     if not path.startswith("/") and ":/" not in path:
         raise ddl_failure(f"{path} is not absolute. Please specify a complete absolute uri.")
@@ -47,11 +47,11 @@ def set_location(statement: alter.SetLocation, job: Job) -> None:
         return {"location": location, "properties": properties, "skew": owner.skew and owner.skew.definition}
 
     job.edit(fields)
-    job.mention_partitions_left("directories", None)
+    job.notify_unchanged_partitions("directories", None)
 
 
 @alters(alter.SetFileFormat)
-def set_file_format(statement: alter.SetFileFormat, job: Job) -> None:
+def set_file_format(statement: alter.SetFileFormat, job: AlterContext) -> None:
     storage, name = resolve_storage(statement.format, job.context.settings), job.table.qualified_name
     # Unlike CREATE TABLE, ALTER keeps an older name of an output format as it is written.
     storage = replace(storage, output_format=statement.format.output_format or storage.output_format)
@@ -67,7 +67,7 @@ def set_file_format(statement: alter.SetFileFormat, job: Job) -> None:
 
 
 @alters(alter.SetSerde)
-def set_serde(statement: alter.SetSerde, job: Job) -> None:
+def set_serde(statement: alter.SetSerde, job: AlterContext) -> None:
     if statement.serde not in (None, ORC.serde) and is_evolving_orc(job.table, job.context):
         message = f"Changing SerDe (from OrcSerde) is not supported for table {job.table.qualified_name}"
         raise ddl_failure(f"{message}. File format may be incompatible")
@@ -83,16 +83,16 @@ def set_serde(statement: alter.SetSerde, job: Job) -> None:
     warn_of_ignored(statement.properties, layout_of(job.table, partition), job.context)
     if statement.properties and not statement.serde:
         pairs = ", ".join(f"{quoted(key)} = {quoted(value)}" for key, value in statement.properties.items())
-        job.mention_partitions_left(
+        job.notify_unchanged_partitions(
             "SerDe properties", f"{alter_all_partitions(job.table)} SET SERDEPROPERTIES ({pairs});"
         )
 
 
-def _has_files(owner: Table | Partition, job: Job) -> bool:
+def _has_files(owner: Table | Partition, job: AlterContext) -> bool:
     return _holds_files(job) and bool(file_sizes(job.transaction, owner.location))
 
 
-def _holds_files(job: Job) -> bool:
+def _holds_files(job: AlterContext) -> bool:
     """Whether the statement changes what holds files, which a partitioned table itself does not."""
     return bool(job.spec) or not job.table.partition_columns
 
@@ -103,20 +103,20 @@ def _storage_field(storage: Storage) -> dict[str, Any]:
 
 
 @alters(alter.SetBuckets)
-def set_buckets(statement: alter.SetBuckets, job: Job) -> None:
+def set_buckets(statement: alter.SetBuckets, job: AlterContext) -> None:
     job.require_whole_spec("add cluster sort column")
     if statement.buckets:
         check_bucket_count(statement.buckets.count)
 
     def fields(owner: Table | Partition) -> dict[str, Any]:
-        with unchecked_until_run():
+        with as_ddl_failure():
             return _bucket_field(owner, defined_buckets(statement.buckets, owner.columns), job)
 
     job.edit(fields)
 
 
 @alters(alter.SetBucketCount)
-def set_bucket_count(statement: alter.SetBucketCount, job: Job) -> None:
+def set_bucket_count(statement: alter.SetBucketCount, job: AlterContext) -> None:
     def fields(owner: Table | Partition) -> dict[str, Any]:
         return _bucket_field(owner, replace(_require_buckets(owner), count=statement.count), job)
 
@@ -133,19 +133,19 @@ def _require_buckets(owner: Table | Partition) -> Bucketing:
 
 
 @alters(alter.NotSorted)
-def set_unsorted(statement: alter.NotSorted, job: Job) -> None:
+def set_unsorted(statement: alter.NotSorted, job: AlterContext) -> None:
     job.require_whole_spec("add cluster sort column")
     job.edit(lambda owner: {"bucketing": owner.bucketing and replace(owner.bucketing, sorted_by=())})
 
 
-def _bucket_field(owner: Table | Partition, bucketing: Bucketing | None, job: Job) -> dict[str, Any]:
+def _bucket_field(owner: Table | Partition, bucketing: Bucketing | None, job: AlterContext) -> dict[str, Any]:
     if bucketing and bucketing != owner.bucketing and _has_files(owner, job):
         job.context.notify("The rows that are there stay in their old files until INSERT OVERWRITE writes them again.")
     return {"bucketing": bucketing}
 
 
 @alters(alter.Concatenate)
-def concatenate(statement: alter.Concatenate, job: Job) -> None:
+def concatenate(statement: alter.Concatenate, job: AlterContext) -> None:
     table, partition = job.table, _single_partition(job)
     owner = partition or table
     if owner.storage.input_format not in (ORC.input_format, RCFILE.input_format):
@@ -157,7 +157,7 @@ def concatenate(statement: alter.Concatenate, job: Job) -> None:
         raise HiveError(f"can not do merge because source table {table.qualified_name} is indexed.")
     if table.kind is TableKind.EXTERNAL:
         raise HiveError("Concatenate/Merge can only be performed on managed tables")
-    shaped, partition = as_written(table, partition)
+    shaped, partition = with_stored_columns(table, partition)
     rows = read_files(shaped, partition, [column.name for column in shaped.columns], job.environment, job.context)
     if len(rows.files) > 1:
         values, below = partition.values if partition else (), file_layout(owner).subdirectories(rows.columns)
@@ -166,7 +166,7 @@ def concatenate(statement: alter.Concatenate, job: Job) -> None:
 
 
 @alters(alter.Compact)
-def compact(statement: alter.Compact, job: Job) -> None:
+def compact(statement: alter.Compact, job: AlterContext) -> None:
     if statement.kind not in ("major", "minor"):
         raise HiveError("Invalid compaction type, supported values are 'major' and 'minor'", code=10282)
     if not job.table.is_transactional:
@@ -175,7 +175,7 @@ def compact(statement: alter.Compact, job: Job) -> None:
     job.summary = "Nothing to compact: UPDATE and DELETE rewrite their files here, and leave no deltas"
 
 
-def _single_partition(job: Job) -> Partition | None:
+def _single_partition(job: AlterContext) -> Partition | None:
     if not _holds_files(job):
         hint = "Name one with PARTITION (...) after the table's name."
         raise HiveError(

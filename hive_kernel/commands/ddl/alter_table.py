@@ -1,4 +1,4 @@
-"""Changes to a table's name, properties, protection and constraints."""
+"""Changes to a table's name, properties, protection, constraints and skewed values."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from hive_kernel.commands.ddl.alter import Job, alters, stamped
+from hive_kernel.commands.ddl.alter import AlterContext, alters, with_modification_time
 from hive_kernel.commands.ddl.create_table import check_expressions, with_constraints
 from hive_kernel.commands.definitions.clauses import (
+    as_ddl_failure,
     ddl_failure,
     defined_skew,
+    notify_not_in_hive_2,
     require_valid_name,
-    say_hive_lacks,
-    unchecked_until_run,
 )
 from hive_kernel.commands.definitions.partition_specs import all_values
 from hive_kernel.commands.inspection.analyze import updated_statistics
@@ -24,24 +24,24 @@ from hive_kernel.storage.formats.serdes.properties import warn_of_ignored
 from hive_kernel.storage.metastore.model import Partition, SkewedLocation, Table, TableKind
 from hive_kernel.storage.metastore.protection import with_protection
 from hive_kernel.storage.warehouse.locations import is_within, location_of, table_location, uri_of
-from hive_kernel.storage.warehouse.reading import layout_of
+from hive_kernel.storage.warehouse.readers import layout_of
 from hive_kernel.storage.warehouse.statistics import ACCURATE
 
 _COUNTS = ("numRows", "rawDataSize")
 
 
 @alters(alter.RenameTable)
-def rename_table(statement: alter.RenameTable, job: Job) -> None:
+def rename_table(statement: alter.RenameTable, job: AlterContext) -> None:
     old, name, metastore = job.table, statement.new_name, job.transaction.metastore
-    with unchecked_until_run():
+    with as_ddl_failure():
         database = metastore.database(name.database or job.context.database, name.span)
     require_valid_name(name.name, "table", name.span)
-    new = replace(old, database=database.name, name=name.name, properties=stamped(old.properties))
+    new = replace(old, database=database.name, name=name.name, properties=with_modification_time(old.properties))
     job.summary = f"Renamed {old.qualified_name} to {new.qualified_name}"
     if new.qualified_name == old.qualified_name:
         return
-    namesake = metastore.find_table(new.database, new.name, temporary=old.temporary)
-    if namesake and namesake.temporary == old.temporary:
+    existing = metastore.find_table(new.database, new.name, temporary=old.temporary)
+    if existing and existing.temporary == old.temporary:
         raise ddl_failure(f"Unable to alter table. new table {new.qualified_name} already exists", span=name.span)
     if old.kind is TableKind.INDEX or (old.indexes and new.database != old.database):
         hint = "DROP INDEX first, and create the index again afterwards."
@@ -52,25 +52,8 @@ def rename_table(statement: alter.RenameTable, job: Job) -> None:
         _move_directory(new, table_location(database, new.name), job)
 
 
-def _move_directory(table: Table, location: str, job: Job) -> None:
-    transaction = job.transaction
-    if location != table.location and transaction.exists(location):
-        hint = f"Files of an earlier table are still in {uri_of(location)}. Move or remove them with dfs."
-        raise ddl_failure(
-            f"Unable to alter table. New location for this table {table.qualified_name} already exists", hint
-        )
-    transaction.move(table.location, location, job.context, owner=table)
-    moved = [
-        replace(each, location=location + each.location.removeprefix(table.location))
-        for each in transaction.metastore.partitions(table)
-        if is_within(each.location, table.location)
-    ]
-    transaction.put_table(replace(table, location=location))
-    transaction.put_partitions(table, moved)
-
-
 @alters(alter.SetProperties)
-def set_properties(statement: alter.SetProperties, job: Job) -> None:
+def set_properties(statement: alter.SetProperties, job: AlterContext) -> None:
     given = statement.properties
     _save_properties(_merged(job.table.properties, given), job)
     warn_of_ignored(given, layout_of(job.table), job.context, of_table=True)
@@ -83,23 +66,17 @@ def set_properties(statement: alter.SetProperties, job: Job) -> None:
 
 
 @alters(alter.UnsetProperties)
-def unset_properties(statement: alter.UnsetProperties, job: Job) -> None:
+def unset_properties(statement: alter.UnsetProperties, job: AlterContext) -> None:
     properties = job.table.properties
     for key in statement.keys:
         if key not in properties and not statement.if_exists:
-            hint = did_you_mean(key, properties) or "UNSET TBLPROPERTIES IF EXISTS passes over it."
+            hint = did_you_mean(key, properties) or "UNSET TBLPROPERTIES IF EXISTS skips it."
             raise HiveError(f"The following property {key} does not exist in {job.table.name}", code=10215, hint=hint)
     _save_properties({key: value for key, value in properties.items() if key not in statement.keys}, job)
 
 
-def _save_properties(properties: dict[str, str], job: Job) -> None:
-    if job.table.is_transactional and not replace(job.table, properties=properties).is_transactional:
-        raise ddl_failure("Unable to alter table. TBLPROPERTIES with 'transactional'='true' cannot be unset")
-    job.save(properties=properties)
-
-
 @alters(alter.UpdateStatistics)
-def update_statistics(statement: alter.UpdateStatistics, job: Job) -> None:
+def update_statistics(statement: alter.UpdateStatistics, job: AlterContext) -> None:
     column, values = statement.column, statement.values
     if column is not None:
         job.edit(lambda owner: updated_statistics(owner, column, values))
@@ -109,24 +86,14 @@ def update_statistics(statement: alter.UpdateStatistics, job: Job) -> None:
     job.edit(lambda owner: {"properties": _merged(owner.properties, values)})
 
 
-def _merged(properties: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
-    """A count that the user gives is not known to be accurate."""
-    merged = {**properties, **given}
-    for key in given.keys() & _COUNTS:
-        if not given[key].removeprefix("-").isdecimal():
-            raise HiveError(f"AlterTable {key} failed with value {given[key]}")
-        merged.pop(ACCURATE, None)
-    return merged
-
-
 @alters(alter.SetOwner)
-def set_owner(statement: alter.SetOwner, job: Job) -> None:
-    say_hive_lacks("ALTER TABLE ... SET OWNER", job.context)
+def set_owner(statement: alter.SetOwner, job: AlterContext) -> None:
+    notify_not_in_hive_2("ALTER TABLE ... SET OWNER", job.context)
     job.save(owner=statement.owner)
 
 
 @alters(alter.Touch)
-def touch(statement: alter.Touch, job: Job) -> None:
+def touch(statement: alter.Touch, job: AlterContext) -> None:
     if not statement.partitions:
         job.save()
     for spec in statement.partitions:
@@ -139,21 +106,21 @@ def touch(statement: alter.Touch, job: Job) -> None:
 
 
 @alters(alter.Protect)
-def protect(statement: alter.Protect, job: Job) -> None:
-    say_hive_lacks(statement.protection.removesuffix("_CASCADE"), job.context, "Hive 1")
+def protect(statement: alter.Protect, job: AlterContext) -> None:
+    notify_not_in_hive_2(statement.protection.removesuffix("_CASCADE"), job.context, "Hive 1")
     job.edit(lambda owner: {"properties": with_protection(owner.properties, statement.protection, statement.enable)})
 
 
 @alters(alter.AddConstraint)
-def add_constraint(statement: alter.AddConstraint, job: Job) -> None:
-    with unchecked_until_run():
+def add_constraint(statement: alter.AddConstraint, job: AlterContext) -> None:
+    with as_ddl_failure():
         table = with_constraints(job.table, [statement.constraint], job.transaction.metastore, job.context)
     job.transaction.put_table(table)
     check_expressions(table, job.environment, job.context)
 
 
 @alters(alter.DropConstraint)
-def drop_constraint(statement: alter.DropConstraint, job: Job) -> None:
+def drop_constraint(statement: alter.DropConstraint, job: AlterContext) -> None:
     table = job.table
     kept = tuple(each for each in table.constraints if each.name != statement.name)
     if kept == table.constraints:
@@ -162,23 +129,20 @@ def drop_constraint(statement: alter.DropConstraint, job: Job) -> None:
     job.transaction.put_table(replace(table, constraints=kept))
 
 
-# Changes to a table's skewed values and their directories. None moves a row.
-
-
 @alters(alter.SetSkew)
-def set_skew(statement: alter.SetSkew, job: Job) -> None:
+def set_skew(statement: alter.SetSkew, job: AlterContext) -> None:
     job.save(skew=defined_skew(statement.skew, job.table.columns))
 
 
 @alters(alter.NotStoredAsDirectories)
-def unset_skew_directories(statement: alter.NotStoredAsDirectories, job: Job) -> None:
+def unset_skew_directories(statement: alter.NotStoredAsDirectories, job: AlterContext) -> None:
     if job.table.skew is None:
         raise HiveError(f"This operation is only valid on skewed table. {job.table.qualified_name}", code=10196)
     job.save(skew=replace(job.table.skew.definition, as_directories=False))
 
 
 @alters(alter.SetSkewedLocations)
-def set_skewed_locations(statement: alter.SetSkewedLocations, job: Job) -> None:
+def set_skewed_locations(statement: alter.SetSkewedLocations, job: AlterContext) -> None:
     job.require_whole_spec("alter skew location")
     for path in statement.locations.values():
         if ":/" not in path:
@@ -196,3 +160,36 @@ def set_skewed_locations(statement: alter.SetSkewedLocations, job: Job) -> None:
         return {"skew": replace(skew, relocated=tuple(SkewedLocation(*each) for each in locations.items()))}
 
     job.edit(fields)
+
+
+def _move_directory(table: Table, location: str, job: AlterContext) -> None:
+    transaction = job.transaction
+    if location != table.location and transaction.exists(location):
+        hint = f"Files of an earlier table are still in {uri_of(location)}. Move or remove them with dfs."
+        raise ddl_failure(
+            f"Unable to alter table. New location for this table {table.qualified_name} already exists", hint
+        )
+    transaction.move(table.location, location, job.context, owner=table)
+    moved = [
+        replace(each, location=location + each.location.removeprefix(table.location))
+        for each in transaction.metastore.partitions(table)
+        if is_within(each.location, table.location)
+    ]
+    transaction.put_table(replace(table, location=location))
+    transaction.put_partitions(table, moved)
+
+
+def _save_properties(properties: dict[str, str], job: AlterContext) -> None:
+    if job.table.is_transactional and not replace(job.table, properties=properties).is_transactional:
+        raise ddl_failure("Unable to alter table. TBLPROPERTIES with 'transactional'='true' cannot be unset")
+    job.save(properties=properties)
+
+
+def _merged(properties: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
+    """A count that the user gives is not known to be accurate."""
+    merged = {**properties, **given}
+    for key in given.keys() & _COUNTS:
+        if not given[key].removeprefix("-").isdecimal():
+            raise HiveError(f"AlterTable {key} failed with value {given[key]}")
+        merged.pop(ACCURATE, None)
+    return merged

@@ -8,17 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from hive_kernel.commands.definitions.clauses import (
+    as_ddl_failure,
     ddl_failure,
     defined_columns,
+    notify_not_in_hive_2,
     require_columns,
-    say_hive_lacks,
-    unchecked_until_run,
 )
 from hive_kernel.commands.definitions.tables import (
+    already_defined,
+    checked_table,
     described_table,
-    is_there,
     require_directory,
-    settled,
     with_first_statistics,
 )
 from hive_kernel.commands.dispatch import handles
@@ -34,9 +34,9 @@ from hive_kernel.sql.storage import StorageClause
 from hive_kernel.storage.formats.storage import Storage
 from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import Constraint, Listing, Table, TableKind
-from hive_kernel.storage.warehouse import Transaction, listings
+from hive_kernel.storage.warehouse import Transaction, placing
 from hive_kernel.storage.warehouse.files import visible_entries
-from hive_kernel.storage.warehouse.locations import is_local, local_twin, uri_of
+from hive_kernel.storage.warehouse.locations import is_local, local_uri_if_exists, uri_of
 
 _NAME_PREFIXES = {"PRIMARY KEY": "pk", "FOREIGN KEY": "fk", "UNIQUE": "uk", "NOT NULL": "nn", "CHECK": "ck"}
 
@@ -67,11 +67,11 @@ def check_expressions(table: Table, environment: Environment, context: Context) 
 @handles(CreateTable)
 def create_table(statement: CreateTable, environment: Environment, context: Context) -> Result:
     with environment.warehouse.writing() as transaction:
-        if is_there(statement, environment, context):
+        if already_defined(statement, environment, context):
             return _already_exists_result(statement)
         table = described_table(statement, defined_columns(statement.columns, context), environment, context)
         table = with_constraints(
-            settled(table, environment, context), statement.constraints, transaction.metastore, context
+            checked_table(table, environment, context), statement.constraints, transaction.metastore, context
         )
         result = _create(table, statement.location, transaction, environment, context)
         check_expressions(table, environment, context)
@@ -81,9 +81,9 @@ def create_table(statement: CreateTable, environment: Environment, context: Cont
 @handles(CreateTableLike)
 def create_table_like(statement: CreateTableLike, environment: Environment, context: Context) -> Result:
     with environment.warehouse.writing() as transaction:
-        if is_there(statement, environment, context):
+        if already_defined(statement, environment, context):
             return _already_exists_result(statement)
-        with unchecked_until_run():
+        with as_ddl_failure():
             model = transaction.metastore.table(statement.model, context.database)
         table = described_table(statement, model.columns, environment, context)
         copied = _copied_properties(model, context)
@@ -95,7 +95,9 @@ def create_table_like(statement: CreateTableLike, environment: Environment, cont
             storage=_copied_storage(model, statement.storage, table.storage),
             properties={**copied, **table.properties},
         )
-        return _create(settled(table, environment, context), statement.location, transaction, environment, context)
+        return _create(
+            checked_table(table, environment, context), statement.location, transaction, environment, context
+        )
 
 
 def _constraint(clause: ConstraintClause, table: Table, metastore: Metastore, context: Context) -> Constraint:
@@ -106,7 +108,7 @@ def _constraint(clause: ConstraintClause, table: Table, metastore: Metastore, co
     if clause.kind == "PRIMARY KEY" and any(each.kind == clause.kind for each in table.constraints):
         raise ddl_failure(f"Primary key already exists for: {table.qualified_name}", span=clause.span)
     if not clause.kind.endswith("KEY"):
-        say_hive_lacks(clause.kind, context)
+        notify_not_in_hive_2(clause.kind, context)
     numbered = (f"{_NAME_PREFIXES[clause.kind]}_{table.name}_{number}" for number in itertools.count(1))
     return Constraint(
         name=clause.name or next(name for name in numbered if name not in taken),
@@ -124,7 +126,7 @@ def _parent(clause: ConstraintClause, table: Table, metastore: Metastore, contex
     if clause.parent is None:
         return None
     is_itself = (clause.parent.database or context.database, clause.parent.name) == (table.database, table.name)
-    with unchecked_until_run():
+    with as_ddl_failure():
         parent = table if is_itself else metastore.table(clause.parent, context.database)
         require_columns(clause.parent_columns, parent.columns + parent.partition_columns, clause.span)
     if len(clause.parent_columns) != len(clause.columns):
@@ -164,7 +166,7 @@ def _create(
     transaction.make_directory(table.location)
     if is_missing and path is not None and table.kind is TableKind.EXTERNAL:
         _notify_of_local_path(table, path, context)
-        listings.remember(transaction, table.location, Listing())  # So that a scan can say that it is still empty.
+        placing.cache_listing(transaction, table.location, Listing())  # So that a scan can say that it is still empty.
     if not table.partition_columns and not table.temporary:
         table = replace(table, properties=with_first_statistics(table, transaction))
     transaction.put_table(table)
@@ -177,7 +179,7 @@ def _create(
 
 def _notify_of_local_path(table: Table, path: str, context: Context) -> None:
     """A LOCATION without a scheme is in `dfs/`, but the user may have meant a path on this computer."""
-    if is_local(table.location) or (local_uri := local_twin(path)) is None:
+    if is_local(table.location) or (local_uri := local_uri_if_exists(path)) is None:
         return
     is_folder = Path(path).is_dir()
     noun = "folder" if is_folder else "file"

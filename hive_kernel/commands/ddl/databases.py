@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from hive_kernel.commands.ddl.drop_table import owns_files, remove_table
-from hive_kernel.commands.definitions.clauses import ddl_failure, require_valid_name, say_hive_lacks
+from hive_kernel.commands.definitions.clauses import ddl_failure, notify_not_in_hive_2, require_valid_name
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
@@ -47,7 +47,7 @@ def alter_database(statement: AlterDatabase, environment: Environment, context: 
         if statement.owner:
             database = replace(database, owner_type=statement.owner[0], owner=statement.owner[1])
         if statement.location is not None:
-            say_hive_lacks("ALTER DATABASE ... SET LOCATION", context)
+            notify_not_in_hive_2("ALTER DATABASE ... SET LOCATION", context)
             database = replace(database, location=location_of(statement.location))
         transaction.put_database(replace(database, properties={**database.properties, **statement.properties}))
     return Result(summary=f"Altered database {database.name}")

@@ -26,10 +26,10 @@ def drop_table(statement: DropTable, environment: Environment, context: Context)
     name, noun = statement.name, statement.noun
     metastore, database = environment.warehouse.metastore, name.database or context.database
     absent = Result(summary=f"There is no {noun} {database}.{name.name}")
-    if passes_over_absence(statement.if_exists, context) and not metastore.find_table(database, name.name):
+    if ignores_missing(statement.if_exists, context) and not metastore.find_table(database, name.name):
         return absent
     with environment.warehouse.writing() as transaction:
-        if passes_over_absence(statement.if_exists, context) and not metastore.find_table(database, name.name):
+        if ignores_missing(statement.if_exists, context) and not metastore.find_table(database, name.name):
             return absent  # Another session was quicker.
         table = metastore.table(name, database)
         if table.kind is TableKind.INDEX:
@@ -46,7 +46,7 @@ def drop_table(statement: DropTable, environment: Environment, context: Context)
     return Result(summary=f"Dropped {noun} {table.qualified_name}{kept if not owns_files(table) else ''}")
 
 
-def passes_over_absence(if_exists: bool, context: Context) -> bool:
+def ignores_missing(if_exists: bool, context: Context) -> bool:
     """Whether dropping something that does not exist is allowed."""
     return if_exists or context.settings.flag("hive.exec.drop.ignorenonexistent")
 

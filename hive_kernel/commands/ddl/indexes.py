@@ -9,21 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hive_kernel.commands.ddl.drop_table import passes_over_absence, remove_table
+from hive_kernel.commands.ddl.drop_table import ignores_missing, remove_table
 from hive_kernel.commands.definitions.clauses import (
+    as_ddl_failure,
     check_columns,
     ddl_failure,
     require_columns,
     resolve_storage,
-    unchecked_until_run,
 )
 from hive_kernel.commands.definitions.partition_specs import matching_partitions, named_partitions
 from hive_kernel.commands.definitions.tables import new_table
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.dml.queries import binder_for, run_sink
-from hive_kernel.commands.dml.rewriting import overwrite, read_files
+from hive_kernel.commands.dml.rewrites import overwrite, read_files
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.listings import commented, laid_out, padded
+from hive_kernel.commands.listings import commented, listing_result, padded
 from hive_kernel.commands.result import Result
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.groups import Groups, distinct_rows
@@ -116,7 +116,7 @@ def rebuild_index(statement: RebuildIndex, environment: Environment, context: Co
 @handles(SetIndexProperties)
 def set_index_properties(statement: SetIndexProperties, environment: Environment, context: Context) -> Result:
     with environment.warehouse.writing() as transaction:
-        with unchecked_until_run():
+        with as_ddl_failure():
             table = transaction.metastore.table(statement.table, context.database)
             old = _index(table, statement.name)
         new = replace(old, properties={**old.properties, **statement.properties})
@@ -131,7 +131,7 @@ def drop_index(statement: DropIndex, environment: Environment, context: Context)
         metastore = transaction.metastore
         found = metastore.find_table(name.database or context.database, name.name)
         is_there = found and any(index.name == statement.name for index in found.indexes)
-        if not is_there and passes_over_absence(statement.if_exists, context):
+        if not is_there and ignores_missing(statement.if_exists, context):
             return Result(summary=f"There is no index {statement.name} on {name}")
         table = metastore.table(name, context.database)
         index = _index(table, statement.name)
@@ -142,10 +142,10 @@ def drop_index(statement: DropIndex, environment: Environment, context: Context)
 
 @handles(ShowIndexes)
 def show_indexes(statement: ShowIndexes, environment: Environment, context: Context) -> Result:
-    with unchecked_until_run():
+    with as_ddl_failure():
         table = environment.warehouse.metastore.table(statement.table, context.database)
     lines = [_index_line(index, table) for index in sorted(table.indexes, key=lambda index: index.name)]
-    return laid_out(_HEADINGS, [padded(*_HEADINGS), "", "", *lines] if statement.formatted else lines)
+    return listing_result(_HEADINGS, [padded(*_HEADINGS), "", "", *lines] if statement.formatted else lines)
 
 
 def _extra_columns(kind: str, properties: Mapping[str, str]) -> list[ColumnDefinition]:

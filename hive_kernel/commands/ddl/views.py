@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from hive_kernel.commands.ddl.drop_table import remove_partitions
-from hive_kernel.commands.definitions.clauses import check_columns, unchecked_until_run
+from hive_kernel.commands.definitions.clauses import as_ddl_failure, check_columns
 from hive_kernel.commands.definitions.tables import already_exists, define_table, new_table
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.dml.queries import QueryDescription, binder_for, deliveries_of, describe_query, run_sink
@@ -26,7 +26,7 @@ from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import ColumnDefinition, Materialization, Table, TableKind
 from hive_kernel.storage.warehouse import Transaction
 from hive_kernel.storage.warehouse.freshness import fingerprint
-from hive_kernel.storage.warehouse.writing import TableTarget
+from hive_kernel.storage.warehouse.staging import TableTarget
 
 _NO_REWRITING = "Queries here are never rewritten to use a materialized view: name it in FROM."
 
@@ -62,7 +62,7 @@ def defined_view(statement: CreateView, environment: Environment, context: Conte
     check_columns(columns, ())
     if statement.columns:
         columns, text = _with_given_names(statement, query, blank)
-        with unchecked_until_run():
+        with as_ddl_failure():
             check_columns(columns, ())
     regular = len(columns) - len(statement.partition_columns)
     if regular < 0 or tuple(column.name for column in columns[regular:]) != statement.partition_columns:

@@ -13,7 +13,7 @@ from hive_kernel.core.settings import Settings
 from hive_kernel.sql.definitions import BucketClause, ColumnClause, SkewClause
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.storage import StorageClause
-from hive_kernel.storage.formats.failures import DDL_FAILED
+from hive_kernel.storage.formats.errors import DDL_FAILED
 from hive_kernel.storage.formats.registry import storage_of_classes
 from hive_kernel.storage.formats.storage import LAZY_SIMPLE, RCFILE, STORED_AS, Storage
 from hive_kernel.storage.metastore.model import Bucketing, ColumnDefinition, Skew, SortedColumn
@@ -33,7 +33,7 @@ def ddl_failure(message: str, hint: str | None = None, span: Span | None = None)
 
 
 @contextmanager
-def unchecked_until_run() -> Iterator[None]:
+def as_ddl_failure() -> Iterator[None]:
     """Report errors as failures of the DDL task, for checks that Hive makes at run time and not at compile time."""
     try:
         yield
@@ -43,7 +43,7 @@ def unchecked_until_run() -> Iterator[None]:
         raise ddl_failure(error.message, error.hint, error.span) from None
 
 
-def say_hive_lacks(feature: str, context: Context, releases: str = "Hive 3") -> None:
+def notify_not_in_hive_2(feature: str, context: Context, releases: str = "Hive 3") -> None:
     context.notify(f"{feature} comes from {releases}: Hive 2.3 refuses it.")
 
 
@@ -56,7 +56,7 @@ def require_valid_name(name: str, kind: str, span: Span | None = None) -> None:
 
 def defined_columns(clauses: Sequence[ColumnClause], context: Context) -> tuple[ColumnDefinition, ...]:
     if any(clause.default is not None for clause in clauses):
-        say_hive_lacks("DEFAULT", context)
+        notify_not_in_hive_2("DEFAULT", context)
     return tuple(ColumnDefinition(each.name, each.type, each.comment, each.default) for each in clauses)
 
 

@@ -72,7 +72,7 @@ def require_allowed_values(values: Sequence[str], context: Context) -> None:
             raise ddl_failure(f"{message} by whitelist pattern '{allowed}'")
 
 
-def mention_unreadable_values(table: Table, partitions: Sequence[Sequence[str]], context: Context) -> None:
+def notify_unreadable_values(table: Table, partitions: Sequence[Sequence[str]], context: Context) -> None:
     """Give a notice for values that do not fit their column's type. They name a partition, but read as NULL."""
     for column, texts in zip(table.partition_columns, zip(*partitions, strict=True), strict=False):
         given = sorted(set(texts) - {default_partition(context)})

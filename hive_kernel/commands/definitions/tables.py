@@ -1,4 +1,4 @@
-"""The record of a new table, and what must hold of any table."""
+"""The metastore record of a new table, and the checks on any table that is created or altered."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from hive_kernel.commands.definitions.clauses import (
     defined_buckets,
     defined_columns,
     defined_skew,
+    notify_not_in_hive_2,
     require_valid_name,
     resolve_storage,
-    say_hive_lacks,
 )
 from hive_kernel.commands.environment import Environment
 from hive_kernel.compute.casts import parts_of
@@ -34,21 +34,22 @@ from hive_kernel.storage.warehouse import Transaction
 from hive_kernel.storage.warehouse.files import file_failure, visible_entries
 from hive_kernel.storage.warehouse.locations import location_of, parent, table_location, uri_of
 from hive_kernel.storage.warehouse.placing import file_sizes
-from hive_kernel.storage.warehouse.reading import layout_of
+from hive_kernel.storage.warehouse.readers import layout_of
 from hive_kernel.storage.warehouse.statistics import LAST_CHANGE, RowCount, with_statistics
 
-# What must hold of a table, whether it is being created or altered.
+# The property by which Hive notes that a table is sorted first by the columns that it is clustered by.
+SORTED_BY_BUCKET_COLUMNS = "SORTBUCKETCOLSPREFIX"
 
 
-def settled(table: Table, environment: Environment, context: Context) -> Table:
-    """The table, checked, with the kind that its properties give it and the columns that its SerDe does."""
+def checked_table(table: Table, environment: Environment, context: Context) -> Table:
+    """Check a table. Return it with the kind that its properties give it, and the columns that its SerDe does."""
     if table.kind is TableKind.VIEW:
         return table
     kind = table.kind
     if kind in (TableKind.MANAGED, TableKind.EXTERNAL):
         kind = TableKind.EXTERNAL if table.has_flag("EXTERNAL") else TableKind.MANAGED
     if table.storage.serde == OPEN_CSV:
-        _mention_ignored_types(table, context)
+        _notify_of_ignored_types(table, context)
     if (kind, columns := _serde_columns(table, environment)) != (table.kind, table.columns):
         table = replace(table, kind=kind, columns=columns)
     if not table.columns:
@@ -69,16 +70,6 @@ def is_evolving_orc(table: Table, context: Context) -> bool:
     return evolves and table.storage.input_format == ORC.input_format
 
 
-def _mention_ignored_types(table: Table, context: Context) -> None:
-    if typed := [column for column in table.columns if not column.type.is_text]:
-        text = (
-            f"OpenCSVSerde makes every column a STRING, so {typed[0].name} is no {str(typed[0].type).upper()}, "
-            "and is compared and ordered as text."
-        )
-        can_cast = all(column.type.is_primitive for column in typed)
-        context.notify(text, typed_view(table, table.columns) if can_cast else None)
-
-
 def typed_view(table: Table, columns: Sequence[ColumnDefinition]) -> str:
     """The statement that makes a view with these types over a table of strings."""
     selected = []
@@ -90,55 +81,18 @@ def typed_view(table: Table, columns: Sequence[ColumnDefinition]) -> str:
     return f"CREATE OR REPLACE VIEW {view} AS SELECT {', '.join(selected)} FROM {table.quoted_name};"
 
 
-def _serde_columns(table: Table, environment: Environment) -> tuple[ColumnDefinition, ...]:
-    def read_file(path: str) -> bytes:
-        try:
-            return environment.warehouse.path_of(location_of(path)).read_bytes()
-        except OSError as error:
-            raise file_failure(error, path) from error
-
-    if (dictated := serde_of(table.storage).columns(layout_of(table), read_file)) is None:
-        return table.columns
-    written = {column.name: column for column in table.columns}
-    return tuple(
-        replace(written[name], type=type_, comment=comment or written[name].comment)
-        if name in written
-        else ColumnDefinition(name, type_, comment)
-        for name, type_, comment in dictated
-    )
-
-
-def _check_transactional(table: Table, context: Context) -> None:
-    if table.kind is TableKind.EXTERNAL:
-        message = f"{table.qualified_name} cannot be declared transactional because it's an external table"
-        raise ddl_failure(f"MetaException(message:{message})")
-    if table.is_insert_only:
-        say_hive_lacks("An insert-only table", context)
-    elif table.storage.input_format != ORC.input_format:
-        message = "The table must be bucketed and stored using an ACID compliant format (such as ORC)"
-        raise ddl_failure(f"MetaException(message:{message})", "Create it with STORED AS ORC.")
-    elif table.bucketing is None:
-        say_hive_lacks("A transactional table without buckets", context)
-
-
-# The record of a new table, from the clauses that every form of CREATE TABLE shares.
-
-# The property by which Hive notes that a table is sorted first by the columns that it is clustered by.
-SORTED_BY_BUCKET_COLUMNS = "SORTBUCKETCOLSPREFIX"
-
-
 def define_table(
     statement: TableClauses, columns: Sequence[ColumnDefinition], environment: Environment, context: Context
 ) -> Table | None:
     """The table for a query's columns, checked but not stored. None where IF NOT EXISTS finds one."""
-    if is_there(statement, environment, context):
+    if already_defined(statement, environment, context):
         return None
     for column in columns:
         if _holds_void(column.type):
             message = "CREATE-TABLE-AS-SELECT creates a VOID type, please use CAST to specify the type"
             hint = f"Write CAST(NULL AS STRING) AS {backticked_if_needed(column.name)}, or the type it should have."
             raise HiveError(f"{message}, near field: {column.name}", code=10305, hint=hint)
-    table = settled(described_table(statement, tuple(columns), environment, context), environment, context)
+    table = checked_table(described_table(statement, tuple(columns), environment, context), environment, context)
     if statement.location is not None and visible_entries(environment.warehouse.path_of(table.location)):
         message = "CREATE-TABLE-AS-SELECT cannot create table with location to a non-empty directory"
         raise HiveError(f"{message}: {uri_of(table.location)}", code=10304)
@@ -162,7 +116,7 @@ def new_table(name: TableName, metastore: Metastore, context: Context) -> Table:
 
 
 def already_exists(name: TableName, *, is_compiling: bool = False) -> HiveError:
-    hint = f"To start again, drop {name} first. With IF NOT EXISTS the statement passes over it."
+    hint = f"To start again, drop {name} first. With IF NOT EXISTS the statement does nothing."
     if is_compiling:
         return HiveError(f"Table already exists: {name}", hint=hint, span=name.span)
     return ddl_failure(f"AlreadyExistsException(message:Table {name.name} already exists)", hint, name.span)
@@ -180,8 +134,8 @@ def with_first_statistics(owner: Table | Partition, transaction: Transaction) ->
     return with_statistics(owner.properties, sizes, None if sizes else RowCount(0, 0))
 
 
-def is_there(statement: TableClauses, environment: Environment, context: Context) -> bool:
-    """Whether IF NOT EXISTS finds the table. A temporary table and a lasting one may share a name."""
+def already_defined(statement: TableClauses, environment: Environment, context: Context) -> bool:
+    """Whether IF NOT EXISTS finds the table. A temporary table and a permanent one may share a name."""
     name, metastore = statement.name, environment.warehouse.metastore
     database = metastore.database(name.database or context.database, name.span).name
     found = metastore.find_table(database, name.name, temporary=statement.temporary)
@@ -190,10 +144,6 @@ def is_there(statement: TableClauses, environment: Environment, context: Context
     if found and found.temporary == statement.temporary:
         raise already_exists(name, is_compiling=isinstance(statement, CreateTableAs))
     return False
-
-
-def _holds_void(type_: DataType) -> bool:
-    return type_ == VOID or any(map(_holds_void, parts_of(type_)))
 
 
 def described_table(
@@ -232,3 +182,48 @@ def described_table(
     warn_of_ignored(statement.storage.serde_properties, layout_of(table), context)
     warn_of_ignored(statement.properties, layout_of(table), context, of_table=True)
     return table
+
+
+def _notify_of_ignored_types(table: Table, context: Context) -> None:
+    if typed := [column for column in table.columns if not column.type.is_text]:
+        text = (
+            f"OpenCSVSerde makes every column a STRING, so {typed[0].name} is no {str(typed[0].type).upper()}, "
+            "and is compared and ordered as text."
+        )
+        can_cast = all(column.type.is_primitive for column in typed)
+        context.notify(text, typed_view(table, table.columns) if can_cast else None)
+
+
+def _serde_columns(table: Table, environment: Environment) -> tuple[ColumnDefinition, ...]:
+    def read_file(path: str) -> bytes:
+        try:
+            return environment.warehouse.path_of(location_of(path)).read_bytes()
+        except OSError as error:
+            raise file_failure(error, path) from error
+
+    if (serde_columns := serde_of(table.storage).columns(layout_of(table), read_file)) is None:
+        return table.columns
+    written = {column.name: column for column in table.columns}
+    return tuple(
+        replace(written[name], type=type_, comment=comment or written[name].comment)
+        if name in written
+        else ColumnDefinition(name, type_, comment)
+        for name, type_, comment in serde_columns
+    )
+
+
+def _check_transactional(table: Table, context: Context) -> None:
+    if table.kind is TableKind.EXTERNAL:
+        message = f"{table.qualified_name} cannot be declared transactional because it's an external table"
+        raise ddl_failure(f"MetaException(message:{message})")
+    if table.is_insert_only:
+        notify_not_in_hive_2("An insert-only table", context)
+    elif table.storage.input_format != ORC.input_format:
+        message = "The table must be bucketed and stored using an ACID compliant format (such as ORC)"
+        raise ddl_failure(f"MetaException(message:{message})", "Create it with STORED AS ORC.")
+    elif table.bucketing is None:
+        notify_not_in_hive_2("A transactional table without buckets", context)
+
+
+def _holds_void(type_: DataType) -> bool:
+    return type_ == VOID or any(map(_holds_void, parts_of(type_)))

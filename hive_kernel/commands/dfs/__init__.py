@@ -18,8 +18,8 @@ from hive_kernel.sql.commands.session import Dfs, Shell
 from hive_kernel.storage.metastore.catalog import WAREHOUSE_LOCATION
 from hive_kernel.storage.warehouse import Warehouse
 from hive_kernel.storage.warehouse.confinement import require_read_only
-from hive_kernel.storage.warehouse.files import explaining_failures, legible, matching
-from hive_kernel.storage.warehouse.locations import is_local, local_twin, location_of
+from hive_kernel.storage.warehouse.files import explain_os_errors, printable_name
+from hive_kernel.storage.warehouse.locations import expand_glob, is_local, local_uri_if_exists, location_of
 
 _COMMANDS: dict[str, Command] = {}
 
@@ -47,8 +47,8 @@ class Call:
         found = []
         for pattern in patterns:
             location = location_of(pattern, local=local)
-            if not (locations := matching(self.warehouse.dfs, location)) and not may_be_absent:
-                local_uri = None if is_local(location) else local_twin(pattern)
+            if not (locations := expand_glob(self.warehouse.dfs, location)) and not may_be_absent:
+                local_uri = None if is_local(location) else local_uri_if_exists(pattern)
                 hint = local_uri and f"That is a path in the warehouse's dfs/. The one on this computer is {local_uri}"
                 raise self.failure(pattern, "No such file or directory", hint)
             found += locations
@@ -92,8 +92,8 @@ def run_dfs(statement: Dfs, environment: Environment, context: Context) -> Resul
     call = _parse_call(statement.words or ("-help",), warehouse, context)
     action, writes = _COMMANDS[call.name].action, _COMMANDS[call.name].writes
     _make_default_directories(warehouse)
-    with explaining_failures(warehouse.dfs), warehouse.writing() if writes else warehouse.reading():
-        lines = [legible(line) for line in action(call) or ()]
+    with explain_os_errors(warehouse.dfs), warehouse.writing() if writes else warehouse.reading():
+        lines = [printable_name(line) for line in action(call) or ()]
     if statement.piped_to:
         return _output("output", _run_in_shell(statement.piped_to, lines, context))
     return _output("DFS Output", lines)

@@ -15,7 +15,7 @@ from hive_kernel.core.errors import UnsupportedError
 from hive_kernel.core.users import current_user
 from hive_kernel.core.wording import in_bytes
 from hive_kernel.storage.formats.compression import codec_of_file
-from hive_kernel.storage.formats.failures import reading
+from hive_kernel.storage.formats.errors import reading
 from hive_kernel.storage.warehouse.locations import base_name, child
 
 MAX_PRINTED_BYTES = 50_000_000

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hive_kernel.commands.definitions.partition_specs import given_values, matching_partitions
-from hive_kernel.commands.definitions.tables import new_table, settled
+from hive_kernel.commands.definitions.tables import checked_table, new_table
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
@@ -69,7 +69,9 @@ def import_table(statement: Import, environment: Environment, context: Context) 
         if table := transaction.metastore.find_table(name.database or context.database, name.name):
             _require_compatible(statement, table, exported, transaction)
         else:
-            table = settled(_new_table(statement, name, exported, source, transaction, context), environment, context)
+            table = checked_table(
+                _new_table(statement, name, exported, source, transaction, context), environment, context
+            )
             transaction.make_directory(table.location)
             transaction.put_table(table)
         for owner, folder in folders:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from hive_kernel.commands.definitions.clauses import say_hive_lacks
+from hive_kernel.commands.definitions.clauses import notify_not_in_hive_2
 from hive_kernel.commands.definitions.partition_specs import require_allowed_values
 from hive_kernel.commands.dispatch import execute, handles
 from hive_kernel.commands.dml.storing import destination_values
@@ -20,18 +20,26 @@ from hive_kernel.core.wording import counted, first_few
 from hive_kernel.sql import parse_query
 from hive_kernel.sql.commands.data import Load
 from hive_kernel.sql.commands.queries import Insert, IntoTable
-from hive_kernel.storage.formats.failures import stored_as_in
+from hive_kernel.storage.formats.errors import stored_as_in
 from hive_kernel.storage.formats.misreads.stored import ReplacedBytesError
 from hive_kernel.storage.formats.storage import STORED_AS, Storage
 from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.metastore.partitions import partition_clause, partition_name, require_values_first
 from hive_kernel.storage.metastore.protection import require_online
 from hive_kernel.storage.warehouse import Transaction, Warehouse
-from hive_kernel.storage.warehouse.files import copy_contents, is_hidden, matching, visible_entries
+from hive_kernel.storage.warehouse.files import copy_contents, is_hidden, visible_entries
 from hive_kernel.storage.warehouse.layout import file_layout
-from hive_kernel.storage.warehouse.locations import base_name, child, is_local, local_twin, location_of, uri_of
-from hive_kernel.storage.warehouse.placing import Arrival, FreeNames, add_to_table
-from hive_kernel.storage.warehouse.writing import require_not_a_view
+from hive_kernel.storage.warehouse.locations import (
+    base_name,
+    child,
+    expand_glob,
+    is_local,
+    local_uri_if_exists,
+    location_of,
+    uri_of,
+)
+from hive_kernel.storage.warehouse.placing import StagedFiles, UniqueNames, add_to_table
+from hive_kernel.storage.warehouse.staging import require_not_a_view
 
 _BUCKETING_CHECK = "hive.strict.checks.bucketing"
 # Hive looks at the first bytes of a file for these formats alone.
@@ -54,12 +62,12 @@ def load_data(statement: Load, environment: Environment, context: Context) -> Re
             _check_format(paths, (table if statement.overwrite else partition or table).storage, context)
         if not any(path.stat().st_size for path in paths):
             context.notify(f"{first_few([path.name for path in paths])}: 0 bytes, so no row was loaded.")
-        if table.bucketing and _must_deal_into_buckets(context):
-            folder = _gathered(statement, sources, transaction, context)
-            return _deal_into_buckets(statement, table, folder, environment, context)
+        if table.bucketing and _must_rebucket(context):
+            folder = _stage_files(statement, sources, transaction, context)
+            return _load_into_buckets(statement, table, folder, environment, context)
         if not statement.overwrite and (owner := partition if values else table):
-            _mention_repeats(paths, warehouse.path_of(owner.location), table, context)
-        arrival = Arrival(values, _gathered(statement, sources, transaction, context))
+            _notify_of_repeats(paths, warehouse.path_of(owner.location), table, context)
+        arrival = StagedFiles(values, _stage_files(statement, sources, transaction, context))
         add_to_table(transaction, table, [arrival], statement.overwrite, context)
     place = f" ({partition_name(table, values)})" if values else ""
     verb = "Loaded" if statement.local else "Moved"
@@ -82,11 +90,11 @@ def _sources(statement: Load, warehouse: Warehouse) -> list[str]:
     """The files that the path matches, or those in the one directory that it does."""
     text = statement.path.text
     location = location_of(text, local=statement.local)
-    sources = [each for each in matching(warehouse.dfs, location) if not is_hidden(base_name(each))]
+    sources = [each for each in expand_glob(warehouse.dfs, location) if not is_hidden(base_name(each))]
     if len(sources) == 1 and (folder := warehouse.path_of(sources[0])).is_dir():
         sources = [child(sources[0], entry.name) for entry in visible_entries(folder)]
     if not sources:
-        hint = _why_none(statement, location, warehouse.path_of(location))
+        hint = _no_files_hint(statement, location, warehouse.path_of(location))
         raise HiveError(f"Invalid path '{text}': No files matching path {uri_of(location)}", hint=hint)
     for source in sources:
         if warehouse.path_of(source).is_dir():
@@ -97,12 +105,12 @@ def _sources(statement: Load, warehouse: Warehouse) -> list[str]:
     return sources
 
 
-def _why_none(statement: Load, location: str, path: Path) -> str:
+def _no_files_hint(statement: Load, location: str, path: Path) -> str:
     if is_hidden(path.name) and path.exists():
-        return "Hive passes over a name that starts with _ or a dot. Rename it."
+        return "Hive skips a name that starts with _ or a dot. Rename it."
     if path.is_dir():
         return "That directory holds no files."
-    if not is_local(location) and local_twin(statement.path.text):
+    if not is_local(location) and local_uri_if_exists(statement.path.text):
         return "That file is on this computer, so write LOAD DATA LOCAL INPATH."
     if guess := did_you_mean(path.name, (entry.name for entry in visible_entries(path.parent))):
         return guess
@@ -128,11 +136,13 @@ def _check_format(paths: Sequence[Path], storage: Storage, context: Context) -> 
         context.notify(f"{cause} {way}")
 
 
-def _mention_repeats(paths: Sequence[Path], folder: Path, table: Table, context: Context) -> None:
+def _notify_of_repeats(paths: Sequence[Path], folder: Path, table: Table, context: Context) -> None:
     repeated = [
         path.name
         for path in paths
-        if path.parent != folder and (twin := folder / path.name).is_file() and filecmp.cmp(path, twin, shallow=False)
+        if path.parent != folder
+        and (existing := folder / path.name).is_file()
+        and filecmp.cmp(path, existing, shallow=False)
     ]
     if repeated:
         more = f" and {counted(len(repeated) - 1, 'other file')} were" if repeated[1:] else " was"
@@ -142,10 +152,10 @@ def _mention_repeats(paths: Sequence[Path], folder: Path, table: Table, context:
         )
 
 
-def _gathered(statement: Load, sources: Sequence[str], transaction: Transaction, context: Context) -> Path:
+def _stage_files(statement: Load, sources: Sequence[str], transaction: Transaction, context: Context) -> Path:
     """A staged directory of the files. LOCAL copies them; otherwise they leave their old place."""
-    folder, names = transaction.new_staging(), FreeNames()
-    targets = [(source, folder / names.claim(base_name(source))) for source in sources]
+    folder, names = transaction.new_staging(), UniqueNames()
+    targets = [(source, folder / names.reserve(base_name(source))) for source in sources]
     if statement.local:
         for source, target in targets:
             copy_contents(transaction.path_of(source), target)
@@ -154,7 +164,7 @@ def _gathered(statement: Load, sources: Sequence[str], transaction: Transaction,
     return folder
 
 
-def _must_deal_into_buckets(context: Context) -> bool:
+def _must_rebucket(context: Context) -> bool:
     """With its check turned off, Hive 2 takes the files as they are, trusting that each is a bucket."""
     settings = context.settings
     mode = (settings.get("hive.mapred.mode") or "").lower()
@@ -169,11 +179,11 @@ def _must_deal_into_buckets(context: Context) -> bool:
     return True
 
 
-def _deal_into_buckets(
+def _load_into_buckets(
     statement: Load, table: Table, folder: Path, environment: Environment, context: Context
 ) -> Result:
-    """As Hive 3 does: a temporary table is laid over the files, and its rows are inserted."""
-    say_hive_lacks("LOAD DATA into a bucketed table", context)
+    """As Hive 3 does: define a temporary table on the files, and insert its rows."""
+    notify_not_in_hive_2("LOAD DATA into a bucketed table", context)
     raw = Table(
         database=table.database,
         name=f"loading_{uuid.uuid4().hex}",

@@ -23,7 +23,7 @@ from hive_kernel.planner.logical.nodes import Sink, Values
 from hive_kernel.sql.commands.queries import RowChange
 from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.metastore.partitions import partition_values
-from hive_kernel.storage.warehouse.writing import TableTarget, partitioning
+from hive_kernel.storage.warehouse.staging import TableTarget, partitioning
 
 
 @handles(RowChange)
@@ -74,5 +74,5 @@ def _write(table: Table, partition: Sequence[str], columns: Sequence[Column], ov
     fields = [Field(column.name, column.type) for column in table.columns]
     values = Values(dict(zip(fields, columns, strict=True)), len(columns[0]))
     return bind_stored(
-        values, fields, TableTarget(table=table, static_partition=spec, is_spelled=True, overwrite=overwrite), binder
+        values, fields, TableTarget(table=table, static_partition=spec, is_normalized=True, overwrite=overwrite), binder
     )

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from hive_kernel.commands.definitions.clauses import ddl_failure, say_hive_lacks
-from hive_kernel.commands.definitions.partition_specs import all_values, mention_unreadable_values
+from hive_kernel.commands.definitions.clauses import ddl_failure, notify_not_in_hive_2
+from hive_kernel.commands.definitions.partition_specs import all_values, notify_unreadable_values
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
@@ -16,7 +16,7 @@ from hive_kernel.storage.metastore.model import Partition, Table
 from hive_kernel.storage.metastore.partitions import escape, partition_clause, partition_name, unescape
 from hive_kernel.storage.metastore.protection import require_droppable_partitions
 from hive_kernel.storage.warehouse import Transaction
-from hive_kernel.storage.warehouse.files import legible, visible_entries
+from hive_kernel.storage.warehouse.files import printable_name, visible_entries
 from hive_kernel.storage.warehouse.layout import file_layout, is_container
 from hive_kernel.storage.warehouse.locations import child, uri_of
 from hive_kernel.storage.warehouse.placing import file_sizes
@@ -30,7 +30,7 @@ Found = Mapping[tuple[str, ...], str]  # each partition's values, and its locati
 @handles(CheckPartitions)
 def check_partitions(statement: CheckPartitions, environment: Environment, context: Context) -> Result:
     if statement.action:
-        say_hive_lacks(f"MSCK ... {statement.action} PARTITIONS", context)
+        notify_not_in_hive_2(f"MSCK ... {statement.action} PARTITIONS", context)
     with environment.warehouse.writing() as transaction:
         table = transaction.metastore.table(statement.table, context.database)
         requested = [all_values(table, spec, context, ddl_failure) for spec in statement.partitions]
@@ -94,7 +94,7 @@ def _search(
         _refuse_or_skip(f"MSCK is missing partition columns under {uri_of(location)}", context)
     misnamed = []
     for entry in entries:
-        name, _, value = legible(entry.name).partition("=")
+        name, _, value = printable_name(entry.name).partition("=")
         below = child(location, entry.name)
         if not entry.is_dir():
             _refuse_or_skip(f"MSCK finds a file rather than a directory when it searches for {uri_of(below)}", context)
@@ -126,7 +126,7 @@ def _add(table: Table, found: Found, end: str, transaction: Transaction, context
     if refused and _validation(context) == "throw":
         raise ddl_failure(lines[0], f"To add it anyway, run SET {_VALIDATION}=ignore;")
     added = {values: found[values] for values in sorted(found.keys() - refused)}
-    mention_unreadable_values(table, list(added), context)
+    notify_unreadable_values(table, list(added), context)
     partitions = [transaction.new_partition(table, values, location) for values, location in added.items()]
     for partition in partitions:
         transaction.make_directory(partition.location)

@@ -35,7 +35,7 @@ from hive_kernel.sql.commands.tables import CreateTableAs
 from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.quoting import backticked
 from hive_kernel.storage.metastore.model import ColumnDefinition, Table
-from hive_kernel.storage.warehouse.writing import Delivery, TableTarget
+from hive_kernel.storage.warehouse.staging import Delivery, TableTarget
 
 Planned = QueryStatement | Insert | CreateTableAs
 

@@ -15,7 +15,7 @@ from hive_kernel.commands.definitions.partition_specs import (
     filter_partitions,
     format_spec,
     given_values,
-    mention_unreadable_values,
+    notify_unreadable_values,
     require_allowed_values,
 )
 from hive_kernel.commands.environment import Environment
@@ -32,9 +32,9 @@ from hive_kernel.storage.metastore.protection import require_online
 from hive_kernel.storage.warehouse import Transaction
 from hive_kernel.storage.warehouse.layout import file_layout, require_changeable
 from hive_kernel.storage.warehouse.locations import location_of, uri_of
-from hive_kernel.storage.warehouse.placing import Arrival, add_to_table, file_sizes, place_files
-from hive_kernel.storage.warehouse.reading import layout_of
-from hive_kernel.storage.warehouse.writing import (
+from hive_kernel.storage.warehouse.placing import StagedFiles, add_to_table, file_sizes, place_files
+from hive_kernel.storage.warehouse.readers import layout_of
+from hive_kernel.storage.warehouse.staging import (
     Delivery,
     DirectoryTarget,
     Partitioning,
@@ -99,9 +99,11 @@ def _require_within_limits(partitions: Partitioning, reducers: Groups, is_bucket
         raise ExecutionError(message, hint=f"SET {_MAX_FILES}={created};")
 
 
-def _require_mutable(transaction: Transaction, table: Table, arrivals: Sequence[Arrival], overwrite: bool) -> None:
+def _require_mutable(
+    transaction: Transaction, table: Table, all_staged: Sequence[StagedFiles], overwrite: bool
+) -> None:
     """Refuse to write to anything OFFLINE, or to append to immutable data or to files of another format."""
-    found = (transaction.metastore.find_partition(table, each.values) for each in arrivals if each.values)
+    found = (transaction.metastore.find_partition(table, each.values) for each in all_staged if each.values)
     partitions = [partition for partition in found if partition]
     require_online(table, partitions)
     for partition in () if overwrite else partitions:
@@ -131,13 +133,13 @@ def _stage_for_directory(delivery: Delivery, target: DirectoryTarget, staging: P
     names = [f"_col{position}" for position in range(len(delivery.columns))]
     layout = Layout(names, [column.type for column in delivery.columns], target.storage)
     whole = partitioning((), (), length)
-    [arrival] = stage_rows(
+    [staged] = stage_rows(
         staging, layout, delivery.columns, whole, delivery.reducers, every_reducer=True, context=context
     )
 
     def place(transaction: Transaction) -> str:
         transaction.empty([location], context)
-        place_files(transaction, [(arrival.folder, location)])
+        place_files(transaction, [(staged.folder, location)])
         return f"Wrote {counted(length, 'row')} to {uri_of(location)}"
 
     return place
@@ -149,7 +151,7 @@ def _stage_for_table(
     table = target.table
     stored, dynamic = delivery.columns[: len(table.columns)], delivery.columns[len(table.columns) :]
     spec = target.static_partition
-    static = tuple(spec.values()) if target.is_spelled else destination_values(table, spec, len(spec), context)
+    static = tuple(spec.values()) if target.is_normalized else destination_values(table, spec, len(spec), context)
     partitions = partitioning(static, dynamic, len(stored[0]), default_partition(context))
     require_allowed_values([value for values in partitions.values for value in values], context)
     if dynamic:
@@ -157,7 +159,7 @@ def _stage_for_table(
     every_reducer = not dynamic or table.bucketing is not None
     # As in Hive, CREATE TABLE AS makes no directories for skewed values.
     layout, below = layout_of(table), None if target.creates_table else file_layout(table).subdirectories(stored)
-    arrivals = stage_rows(
+    all_staged = stage_rows(
         staging,
         layout,
         stored,
@@ -167,11 +169,11 @@ def _stage_for_table(
         below=below,
         context=context,
     )
-    return partial(_place_in_table, target, arrivals, written, context)
+    return partial(_place_in_table, target, all_staged, written, context)
 
 
 def _place_in_table(
-    target: TableTarget, arrivals: Sequence[Arrival], written: Written, context: Context, transaction: Transaction
+    target: TableTarget, all_staged: Sequence[StagedFiles], written: Written, context: Context, transaction: Transaction
 ) -> str:
     table = (
         _create_table(target.table, transaction) if target.creates_table else _current_table(target.table, transaction)
@@ -179,32 +181,32 @@ def _place_in_table(
     if (
         target.if_not_exists
         and table.partition_columns
-        and transaction.metastore.find_partition(table, arrivals[0].values)
+        and transaction.metastore.find_partition(table, all_staged[0].values)
     ):
-        return f"Left {table.qualified_name} as it was, since {partition_name(table, arrivals[0].values)} exists"
+        return f"Left {table.qualified_name} as it was, since {partition_name(table, all_staged[0].values)} exists"
     if target.is_dynamic:  # As in Hive, even if no row goes there.
         archived = transaction.metastore.archived_partitions(table)
         require_changeable(table, filter_partitions(table, archived, target.static_partition, context), "Insert")
-        mention_unreadable_values(table, [arrival.values for arrival in arrivals], context)
-    _note_written(target, arrivals, written, context)
-    _require_mutable(transaction, table, arrivals, target.overwrite)
-    add_to_table(transaction, table, arrivals, target.overwrite or target.creates_table, context)
-    rows = counted(sum(arrival.counted.rows for arrival in arrivals if arrival.counted), "row")
+        notify_unreadable_values(table, [staged.values for staged in all_staged], context)
+    _note_written(target, all_staged, written, context)
+    _require_mutable(transaction, table, all_staged, target.overwrite)
+    add_to_table(transaction, table, all_staged, target.overwrite or target.creates_table, context)
+    rows = counted(sum(staged.counted.rows for staged in all_staged if staged.counted), "row")
     if target.creates_table:
         return f"Created table {table.qualified_name} with {rows}"
-    places = f"{counted(len(arrivals), 'partition')} of " if table.partition_columns else ""
+    places = f"{counted(len(all_staged), 'partition')} of " if table.partition_columns else ""
     return f"Wrote {rows} to {places}{table.qualified_name}"
 
 
-def _note_written(target: TableTarget, arrivals: Sequence[Arrival], written: Written, context: Context) -> None:
+def _note_written(target: TableTarget, all_staged: Sequence[StagedFiles], written: Written, context: Context) -> None:
     name = target.table.qualified_name
-    again = [partition_name(target.table, each.values) for each in arrivals if (name, each.values) in written]
+    again = [partition_name(target.table, each.values) for each in all_staged if (name, each.values) in written]
     if again and target.overwrite:
         context.notify(
             f"Two branches wrote {first_few(again)} of {name}, and one overwrote the other's rows, as in Hive. "
             "To keep both, write one INSERT with UNION ALL."
         )
-    written.update((name, each.values) for each in arrivals if each.counted and each.counted.rows)
+    written.update((name, each.values) for each in all_staged if each.counted and each.counted.rows)
 
 
 def _create_table(table: Table, transaction: Transaction) -> Table:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from hive_kernel.commands.definitions.clauses import require_columns
 from hive_kernel.commands.definitions.partition_specs import format_spec, matching_partitions
 from hive_kernel.commands.dispatch import handles
-from hive_kernel.commands.dml.rewriting import read_files
+from hive_kernel.commands.dml.rewrites import read_files
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
 from hive_kernel.compute.casts import cast_quietly

@@ -17,7 +17,7 @@ from hive_kernel.commands.listings import (
     java_escaped,
     java_list,
     java_map,
-    laid_out,
+    listing_result,
     padded,
     property_lines,
     skewed_paths,
@@ -86,7 +86,7 @@ def describe(statement: Describe, environment: Environment, context: Context) ->
         lines += _detail_lines(table, partition, context.zone, environment.warehouse.dfs)
     elif style == "EXTENDED":
         lines += _record_lines(table, partition, environment.warehouse.dfs)
-    return laid_out(_NAMES, lines)
+    return listing_result(_NAMES, lines)
 
 
 def _detail_lines(table: Table, partition: Partition | None, zone: tzinfo, dfs: Path) -> Iterator[str]:
@@ -318,13 +318,13 @@ def _describe_path(owner: Table | Partition, path: Sequence[str], formatted: boo
     is_marked = isinstance(owner, Table) and ACCURATE in owner.properties
     accuracy = [padded(ACCURATE, java_escaped(owner.properties[ACCURATE]))] if is_marked else []
     if not formatted:
-        return laid_out(_NAMES, [*(padded(*row, FROM_DESERIALIZER) for row in rows), *accuracy])
+        return listing_result(_NAMES, [*(padded(*row, FROM_DESERIALIZER) for row in rows), *accuracy])
     found = owner.column_statistics.get(".".join(path), {})
     values = [found.get(heading, "") for heading in HEADINGS.values()]
     names = (*_NAMES[:2], *HEADINGS.values(), _NAMES[2])
     keys = {each.name: each.comment or "" for each in owner.partition_columns} if isinstance(owner, Table) else {}
     lines = (padded(*row, *values, keys.get(path[0], FROM_DESERIALIZER)) for row in rows)
-    return laid_out(names, [padded("# col_name", *names[1:]), "", *lines, *accuracy])
+    return listing_result(names, [padded("# col_name", *names[1:]), "", *lines, *accuracy])
 
 
 def _row_type(owner: Table | Partition) -> DataType:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from hive_kernel.commands.definitions.clauses import ddl_failure, say_hive_lacks
+from hive_kernel.commands.definitions.clauses import ddl_failure, notify_not_in_hive_2
 from hive_kernel.commands.definitions.partition_specs import (
     format_spec,
     matching_partitions,
@@ -16,7 +16,7 @@ from hive_kernel.commands.definitions.partition_specs import (
 from hive_kernel.commands.definitions.tables import SORTED_BY_BUCKET_COLUMNS
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.listings import laid_out, padded
+from hive_kernel.commands.listings import listing_result, padded
 from hive_kernel.commands.result import Result
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError
@@ -55,23 +55,23 @@ _OMITTED_PROPERTIES = {"comment", SORTED_BY_BUCKET_COLUMNS, *BOOKKEEPING} - {LAS
 @handles(show.ShowDatabases)
 def show_databases(statement: show.ShowDatabases, environment: Environment, context: Context) -> Result:
     names = [database.name for database in environment.warehouse.metastore.databases()]
-    return laid_out(("database_name",), matching(names, statement.pattern, context))
+    return listing_result(("database_name",), matching(names, statement.pattern, context))
 
 
 @handles(show.ShowTables)
 def show_tables(statement: show.ShowTables, environment: Environment, context: Context) -> Result:
     tables = _tables(statement.database, environment, context)
     names = [table.name for table in tables if table.kind in _KINDS[statement.kind]]
-    return laid_out(("tab_name",), matching(names, statement.pattern, context))
+    return listing_result(("tab_name",), matching(names, statement.pattern, context))
 
 
 @handles(show.ShowColumns)
 def show_columns(statement: show.ShowColumns, environment: Environment, context: Context) -> Result:
     table = environment.warehouse.metastore.table(statement.table, context.database)
     if statement.pattern is not None:
-        say_hive_lacks("SHOW COLUMNS with a pattern", context)
+        notify_not_in_hive_2("SHOW COLUMNS with a pattern", context)
     names = [column.name for column in table.columns + table.partition_columns]
-    return laid_out(("field",), map(padded, matching(names, statement.pattern, context)))
+    return listing_result(("field",), map(padded, matching(names, statement.pattern, context)))
 
 
 @handles(show.ShowPartitions)
@@ -84,7 +84,7 @@ def show_partitions(statement: show.ShowPartitions, environment: Environment, co
         partitions = matching_partitions(table, statement.partition, metastore, context)
     names = [partition_name(table, each.values) for each in partitions]
     decodes = context.settings.flag("hive.decode.partition.name")
-    return laid_out(("partition",), map(unescape, names) if decodes else names)
+    return listing_result(("partition",), map(unescape, names) if decodes else names)
 
 
 @handles(show.ShowProperties)
@@ -94,7 +94,7 @@ def show_properties(statement: show.ShowProperties, environment: Environment, co
         lines = [f"{name}\t{value}" for name, value in sorted(table.properties.items())]
     else:
         lines = [table.properties.get(key, f"Table {table.qualified_name} does not have property: {key}")]
-    return laid_out(("prpt_name", "prpt_value"), lines)
+    return listing_result(("prpt_name", "prpt_value"), lines)
 
 
 @handles(show.ShowTableStatus)
@@ -110,7 +110,7 @@ def show_table_status(statement: show.ShowTableStatus, environment: Environment,
                 raise partition_not_found(table, format_spec(spec))
             partition = named_partition(table, spec, metastore, context) if spec else None
             lines += [*_status_lines(table, partition), *_file_lines(table, partition, environment, context), ""]
-    return laid_out(("tab_name",), lines)
+    return listing_result(("tab_name",), lines)
 
 
 def matching(names: Iterable[str], pattern: str | None, context: Context) -> list[str]:
@@ -132,8 +132,8 @@ def show_create_table(statement: ShowCreateTable, environment: Environment, cont
         raise HiveError(message, code=10144, span=statement.table.span)
     name = backticked(str(statement.table))
     if table.kind is TableKind.VIEW:
-        return laid_out(("createtab_stmt",), [f"CREATE VIEW {name} AS {table.expanded_view_text}"])
-    return laid_out(("createtab_stmt",), _table_lines(name, table))
+        return listing_result(("createtab_stmt",), [f"CREATE VIEW {name} AS {table.expanded_view_text}"])
+    return listing_result(("createtab_stmt",), _table_lines(name, table))
 
 
 @handles(ShowCreateDatabase)
@@ -145,7 +145,7 @@ def show_create_database(statement: ShowCreateDatabase, environment: Environment
     lines += ["LOCATION", f"  {quoted(uri_of(database.location))}"]
     if database.properties:
         lines += ["WITH DBPROPERTIES (", _properties(database.properties)]
-    return laid_out(("createdb_stmt",), lines)
+    return listing_result(("createdb_stmt",), lines)
 
 
 def _status_lines(table: Table, partition: Partition | None) -> Iterator[str]:

@@ -76,7 +76,7 @@ def placement_of(snapshot: Snapshot, source: Source, key: str, count: int, versi
             taken = _sample_of_files(trial, source, numbers, count, *asked)
         elif asked:
             bucketing, (x, y) = Bucketing(keys, count), asked
-            can_skip = bucketing.lines_up_with(y) and not is_declared
+            can_skip = bucketing.is_compatible_with_sample(y) and not is_declared
             is_read = [not can_skip or bucketing.may_hold(number, x - 1, y) for number in range(count)]
             picked = row_buckets[bucket_of(hashed, y, version, trial.context.zone) == x - 1]
             taken = Sample(x, y, is_read, _counts(picked, count))

@@ -25,9 +25,9 @@ from hive_kernel.storage.formats.encodings import encoding_of
 from hive_kernel.storage.formats.storage import LAZY_SIMPLE
 from hive_kernel.storage.formats.text import TextFile
 from hive_kernel.storage.metastore.model import ColumnDefinition, Table, TableKind
-from hive_kernel.storage.warehouse.files import explaining_failures, is_hidden, legible
+from hive_kernel.storage.warehouse.files import explain_os_errors, is_hidden, printable_name
 from hive_kernel.storage.warehouse.locations import child, is_within, uri_of
-from hive_kernel.storage.warehouse.reading import layout_of
+from hive_kernel.storage.warehouse.readers import layout_of
 
 _ENTRIES_PER_DIRECTORY = 7
 
@@ -123,10 +123,10 @@ def stored_as(snapshot: Snapshot, name: TableName, file: str, first_row: int) ->
         if table.kind is not TableKind.VIEW:
             known = [each.location for each in partitions] if table.partition_columns else [root]
             read = {each.file.location for each in files.values()}
-            with explaining_failures(root):
+            with explain_os_errors(root):
                 tree = list(_Tree(trial, known, read, chosen.file.location if chosen else "").under(root))
             if table.partition_columns:
-                warehouse.mention_strays(table, partitions, trial.context)
+                warehouse.notify_unregistered_partitions(table, partitions, trial.context)
         contents = _contents_of(trial, table, chosen, first_row) if chosen else None
         return Stored(table, len(partitions), files, root, tree, contents, trial.notices)
 
@@ -145,7 +145,7 @@ class _Tree:
             return
         with os.scandir(path) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
-        places = [child(location, legible(entry.name)) for entry in entries]
+        places = [child(location, printable_name(entry.name)) for entry in entries]
         on_the_way = next((at for at, place in enumerate(places) if is_within(self.chosen, uri_of(place))), None)
         shown = window(len(entries), on_the_way or 0, _ENTRIES_PER_DIRECTORY)
         if shown.start:
@@ -153,7 +153,7 @@ class _Tree:
         for at in shown:
             entry, is_chosen = entries[at], at == on_the_way
             kind, size = ("file", entry.stat().st_size) if entry.is_file() else ("directory", None)
-            yield Entry(depth, legible(entry.name), kind, size, is_chosen, self._ignored(entry, places[at]))
+            yield Entry(depth, printable_name(entry.name), kind, size, is_chosen, self._ignored(entry, places[at]))
             if is_chosen:
                 yield from self.under(places[at], depth + 1)
         if shown.stop < len(entries):
@@ -196,7 +196,7 @@ class Contents:
 def _contents_of(trial: Trial, table: Table, source: ScannedFile, first_row: int) -> Contents:
     """`first_row` counts from 1. Only the splits of the file up to those rows are decoded."""
     path, columns = source.file.path, table.columns[:COLUMNS_SHOWN]
-    with explaining_failures(path), path.open("rb") as stream:
+    with explain_os_errors(path), path.open("rb") as stream:
         first_bytes = stream.read(_FIRST_BYTES)
     try:
         layout = layout_of(table, source.partition)
@@ -228,7 +228,7 @@ def _rows(trial: Trial, table: Table, source: ScannedFile, names: Sequence[str],
 
 def _lines_at(path: Path, offsets: Sequence[int]) -> list[bytes]:
     lines = []
-    with explaining_failures(path), path.open("rb") as stream:
+    with explain_os_errors(path), path.open("rb") as stream:
         for offset in offsets:
             stream.seek(offset)
             lines += stream.read(MAX_BYTES_PER_LINE).splitlines(keepends=True)[:1] or [b""]

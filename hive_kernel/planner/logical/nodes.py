@@ -17,7 +17,7 @@ from hive_kernel.sql.tree import Frame, JoinKind, SizeSample
 from hive_kernel.storage.formats.storage import Storage
 from hive_kernel.storage.metastore.model import Partition, Table
 from hive_kernel.storage.warehouse import DataFile
-from hive_kernel.storage.warehouse.writing import DirectoryTarget, TableTarget
+from hive_kernel.storage.warehouse.staging import DirectoryTarget, TableTarget
 
 # How a script gets its rows by default: as delimited text, with nested values in JSON.
 DELIMITED_JSON = "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe"

@@ -18,7 +18,7 @@ from hive_kernel.planner.stages.operators import Attributes, Operator, OperatorK
 from hive_kernel.planner.stages.tree import Node, OperatorTree, Output
 from hive_kernel.storage.formats.storage import SEQUENCEFILE
 from hive_kernel.storage.warehouse.locations import uri_of
-from hive_kernel.storage.warehouse.writing import DirectoryTarget, TableTarget
+from hive_kernel.storage.warehouse.staging import DirectoryTarget, TableTarget
 
 
 def cut_into_jobs(tree: OperatorTree, settings: Settings) -> list[Stage]:

@@ -20,7 +20,7 @@ from hive_kernel.session.samples.files import write_files
 from hive_kernel.session.samples.tables import TABLES, Sample, script_for
 from hive_kernel.storage.metastore.model import Database, Table, TableKind
 from hive_kernel.storage.warehouse import Warehouse
-from hive_kernel.storage.warehouse.files import explaining_failures
+from hive_kernel.storage.warehouse.files import explain_os_errors
 from hive_kernel.storage.warehouse.locations import database_location
 
 # The setting, and the database's property that records it. A database without that is someone's own.
@@ -69,7 +69,7 @@ class Samples:
 
     def _write_files(self, *, again: bool) -> Path:
         folder = self._warehouse.folder / "samples"
-        with explaining_failures(folder):
+        with explain_os_errors(folder):
             write_files(folder, again=again)
         return folder
 

@@ -1,4 +1,4 @@
-"""What every file format is given, and what it gives back."""
+"""The interfaces of a file format and a SerDe, and the types that they take and return."""
 
 from __future__ import annotations
 
@@ -25,6 +25,10 @@ from hive_kernel.storage.formats.storage import Storage
 
 BLOCK_OFFSET = "block__offset__inside__file"
 FROM_DESERIALIZER = "from deserializer"  # the comment on a column that the metastore does not describe
+
+_ROWS_PER_BATCH = 2**16
+_MAX_PENDING_BATCHES = 8 * THREADS
+_COPIES_PER_BATCH = 4
 
 
 @dataclass(frozen=True)
@@ -61,11 +65,11 @@ class Layout:
 
     @cached_property
     def options(self) -> Mapping[str, str]:
-        """What a SerDe is told: a table's property wins over the SerDe's own of that name."""
+        """The SerDe's options. A table property overrides a SerDe property of the same name."""
         return {**self.storage.serde_properties, **self.properties}
 
     def positions(self, names: Sequence[str]) -> list[int]:
-        """Where the stored ones of `names` stand."""
+        """The positions of these columns, without the virtual one."""
         position = {name: at for at, name in enumerate(self.names)}
         return [position[name] for name in names if name != BLOCK_OFFSET]
 
@@ -84,28 +88,23 @@ class Split:
     part: Hashable = None
 
 
-def split_count(size: int, most: int) -> int:
-    """How many pieces of at most this size a file needs."""
-    return math.ceil(size / most)
-
-
 class SerDe:
-    """What a SerDe says of a table's definition. One that only some file formats can hold says no more."""
+    """How a SerDe checks a table's definition. The SerDes of ORC, Parquet and Avro do nothing else."""
 
     def columns(self, layout: Layout, read_file: Callable[[str], bytes]) -> Sequence[SerDeColumn] | None:
-        """The columns that it dictates, or None to keep the declared ones. Refuses what it cannot hold."""
+        """The columns that the SerDe imposes, or None to keep the declared ones. Raises for types it cannot store."""
         return None
 
 
 class FileFormat(ABC):
     """Reads and writes one kind of file. It keeps no state, so threads may share it."""
 
-    def pieces(self, path: Path, layout: Layout) -> Sequence[Split]:
-        """At least one piece, in the order of their rows."""
+    def splits(self, path: Path, layout: Layout) -> Sequence[Split]:
+        """The file's splits in row order. There is at least one."""
         return [Split(path)]
 
     @abstractmethod
-    def read(self, piece: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
+    def read(self, split: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
         """The named columns in the layout's types. `BLOCK_OFFSET` names that virtual column."""
 
     @abstractmethod
@@ -117,25 +116,23 @@ class FileFormat(ABC):
         return ""
 
 
-# Encoding a file's rows a chunk at a time, on threads.
-
-_ROWS_IN_A_CHUNK = 2**16
-_CHUNKS_HELD = 8 * THREADS
-_COPIES_OF_A_CHUNK = 4
+def split_count(size: int, max_size: int) -> int:
+    """How many splits a file needs, if each has at most `max_size`."""
+    return math.ceil(size / max_size)
 
 
-def in_batches(encode: Callable[[Sequence[Column]], Outcome], columns: Sequence[Column]) -> Iterator[Outcome]:
-    """The outcomes in order, of which only a few are held at once. There is none where there are no rows."""
+def encode_in_batches(encode: Callable[[Sequence[Column]], Outcome], columns: Sequence[Column]) -> Iterator[Outcome]:
+    """Encode the rows in batches on threads, and yield the results in order. Only a few are in memory at once."""
     length = len(columns[0]) if columns else 0
-    if 0 < length <= _ROWS_IN_A_CHUNK:
-        yield encode(columns) if length < tuning.min_rows_to_reserve else _encoded(encode, columns)
+    if 0 < length <= _ROWS_PER_BATCH:
+        yield encode(columns) if length < tuning.min_rows_to_reserve else _encode_with_reservation(encode, columns)
         return
-    starts = range(0, length, _ROWS_IN_A_CHUNK)
-    chunks = ([column.slice(start, start + _ROWS_IN_A_CHUNK) for column in columns] for start in starts)
-    while some := list(islice(chunks, _CHUNKS_HELD)):
-        yield from parallel_map(partial(_encoded, encode), some)
+    starts = range(0, length, _ROWS_PER_BATCH)
+    batches = ([column.slice(start, start + _ROWS_PER_BATCH) for column in columns] for start in starts)
+    while pending := list(islice(batches, _MAX_PENDING_BATCHES)):
+        yield from parallel_map(partial(_encode_with_reservation, encode), pending)
 
 
-def _encoded(encode: Callable[[Sequence[Column]], Outcome], chunk: Sequence[Column]) -> Outcome:
-    with reserve(_COPIES_OF_A_CHUNK * sum(column.size_in_full() for column in chunk)):
-        return encode(chunk)
+def _encode_with_reservation(encode: Callable[[Sequence[Column]], Outcome], batch: Sequence[Column]) -> Outcome:
+    with reserve(_COPIES_PER_BATCH * sum(column.size_in_full() for column in batch)):
+        return encode(batch)

@@ -1,4 +1,4 @@
-"""LazySimpleSerDe's options: separators, the escape character and how NULL is spelled."""
+"""LazySimpleSerDe's options: separators, the escape character and the text for NULL."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from hive_kernel.compute.casts import parts_of
 from hive_kernel.core.datatypes import DataType, MapType
-from hive_kernel.storage.formats.failures import refused
+from hive_kernel.storage.formats.errors import refused
 from hive_kernel.storage.formats.storage import is_true
 
 COLLECTION_DELIMITER = "colelction.delim"  # Hive's own spelling
@@ -53,10 +53,10 @@ class Dialect:
         )
 
     def check_depth(self, type_: DataType) -> None:
-        if _levels(type_) >= (most := len(self.separators)):
+        if _levels(type_) >= (limit := len(self.separators)):
             raise refused(
-                f"Number of levels of nesting supported for LazySimpleSerde is {most - 1} Unable to work "
-                f"with level {most}. Use {_EXTEND if most == 8 else _EXTEND_FURTHER} serde property for "
+                f"Number of levels of nesting supported for LazySimpleSerde is {limit - 1} Unable to work "
+                f"with level {limit}. Use {_EXTEND if limit == 8 else _EXTEND_FURTHER} serde property for "
                 "tables using LazySimpleSerde."
             )
 

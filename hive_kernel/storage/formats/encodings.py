@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from hive_kernel.core.context import Context
 from hive_kernel.storage.formats.base import Layout
-from hive_kernel.storage.formats.failures import refused
-from hive_kernel.storage.formats.misreads.sample import misread
+from hive_kernel.storage.formats.errors import refused
+from hive_kernel.storage.formats.misreads import misread
 
 
 def encoding_of(layout: Layout) -> str | None:

@@ -33,15 +33,15 @@ from hive_kernel.core.datatypes import (
 )
 from hive_kernel.core.errors import ExecutionError
 from hive_kernel.core.notices import Notice
+from hive_kernel.storage.formats.arrays import entries_and_rows, repeats_often
 from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, Layout
-from hive_kernel.storage.formats.compacting import entries_and_rows, repeats_often
+from hive_kernel.storage.formats.misreads import misread
 from hive_kernel.storage.formats.misreads.files import stored_text
-from hive_kernel.storage.formats.misreads.sample import misread
 
 ARROW_ERRORS = (pa.ArrowException, OSError, UnicodeError)  # what its readers raise on a file that they cannot decode
 
-_DECLARE_AS_HELD = "Declare the column with the type that the file has: ALTER TABLE ... CHANGE."
-_DIGITS_IN_ANY_BIGINT = 18
+_DECLARE_STORED_TYPE = "Declare the column with the type that the file has: ALTER TABLE ... CHANGE."
+_MAX_SAFE_BIGINT_DIGITS = 18
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 _LIST_TYPES = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
 
@@ -50,17 +50,17 @@ class ArrowReader:
     """Converts one file's arrays. A format overrides how it holds timestamps and orders maps.
 
     No Arrow timestamp has both Hive's range and its nanoseconds, so a format may decode a column twice.
-    The second array, the `twin`, is walked in step with the first.
+    The second array, `nanos`, has the same shape as the first and supplies the nanoseconds.
     """
 
-    stores_ticks = False  # whether a timestamp is an annotated integer, which an integer column reads as it stands
+    stores_ticks = False  # whether a timestamp is an annotated integer, which an integer column reads unchanged
 
     def __init__(self, path: Path, layout: Layout, context: Context) -> None:
         self.path, self.layout, self.context = path, layout, context
         self._notices: list[Notice] = []
 
-    def timestamps(self, array: pa.Array, twin: pa.Array | None) -> Column | None:
-        """The column, where `array` is this format's way to hold timestamps."""
+    def timestamps(self, array: pa.Array, nanos: pa.Array | None) -> Column | None:
+        """The timestamps in `array`, or None if it is not this format's representation of them."""
         return None
 
     def map_order(self, keys: Column, sizes: Indices) -> Indices | None:
@@ -69,7 +69,7 @@ class ArrowReader:
     def batch(
         self, names: Sequence[str], arrays: dict[str, tuple[pa.Array, pa.Array | None]], length: int, offset: int
     ) -> Decoded:
-        """The named columns, of which those that the file lacks are NULL."""
+        """The named columns. Those that the file lacks are NULL."""
         columns: dict[str, Column] = {}
         for at in self.layout.positions(names):
             name, type_ = self.layout.names[at], self.layout.types[at]
@@ -78,33 +78,33 @@ class ArrowReader:
                 continue
             try:
                 columns[name] = self.column(*arrays[name], type_)
-            except _MisfitError:
+            except _TypeMismatchError:
                 raise ExecutionError(
                     f"java.io.IOException: {self.path} holds {name} as {arrays[name][0].type}, "
                     f"which cannot be read as {type_}",
-                    hint=_DECLARE_AS_HELD,
+                    hint=_DECLARE_STORED_TYPE,
                 ) from None
         if BLOCK_OFFSET in names:
             columns[BLOCK_OFFSET] = Column.constant(BIGINT, offset, length)
         return Decoded(columns, length, tuple(self._notices))
 
     def places(self, names: Sequence[str], stored: Sequence[str], *, by_position: bool = False) -> dict[str, int]:
-        """Which of the file's columns each of the named ones is, where it has one."""
+        """The position in the file of each named column that the file has."""
         own = self.layout.names
         found = _places(own, stored, by_position)
         places = {own[at]: found[at] for at in self.layout.positions(names) if at in found}
-        spare = [name for at, name in enumerate(stored) if at not in found.values()]
-        if spare and (absent := [name for name in names if name not in places and name != BLOCK_OFFSET]):
+        unread = [name for at, name in enumerate(stored) if at not in found.values()]
+        if unread and (absent := [name for name in names if name not in places and name != BLOCK_OFFSET]):
             text = (
                 f"{absent[0]} is NULL because {self.path.name} has no column of that name, and this format "
-                f"finds columns by name. The file's {', '.join(spare[:10])} went unread."
+                f"finds columns by name. The file's {', '.join(unread[:10])} went unread."
             )
             self._notices.append(misread(self.layout, "column names", text))
         return places
 
-    def column(self, array: pa.Array, twin: pa.Array | None, type_: DataType) -> Column:
+    def column(self, array: pa.Array, nanos: pa.Array | None, type_: DataType) -> Column:
         if isinstance(array, pa.ExtensionArray):
-            return self.column(array.storage, None if twin is None else twin.storage, type_)
+            return self.column(array.storage, None if nanos is None else nanos.storage, type_)
         if pa.types.is_null(array.type):
             return Column.constant(type_, None, len(array))
         if array.type in _TEXT_TYPES and repeats_often(array):
@@ -113,21 +113,21 @@ class ArrowReader:
             entries, rows = entries_and_rows(array)
             return self.column(entries, None, type_).take(rows)
         if type_.is_primitive:
-            return self._converted(self._primitive(array, twin, type_), type_)
+            return self._converted(self._primitive(array, nanos, type_), type_)
         if isinstance(type_, ArrayType | MapType):
-            return self._lists(array, twin, type_)
+            return self._lists(array, nanos, type_)
         if isinstance(type_, UnionType) and pa.types.is_union(array.type):
-            return self._union(array, twin, type_)
+            return self._union(array, nanos, type_)
         layout = type_.layout if isinstance(type_, UnionType) else type_
         assert isinstance(layout, StructType)
-        return structs_of(type_, self._members(array, twin, layout), valid_of(array))
+        return structs_of(type_, self._members(array, nanos, layout), valid_of(array))
 
-    def _primitive(self, array: pa.Array, twin: pa.Array | None, type_: DataType) -> Column:
+    def _primitive(self, array: pa.Array, nanos: pa.Array | None, type_: DataType) -> Column:
         arrow = array.type
-        is_one_count = self.stores_ticks and (twin is None or twin.type == arrow)
+        is_one_count = self.stores_ticks and (nanos is None or nanos.type == arrow)
         if is_one_count and pa.types.is_timestamp(arrow) and type_.is_integral:
             return Column(BIGINT, array.view(pa.int64()))
-        if (timestamps := self.timestamps(array, twin)) is not None:
+        if (timestamps := self.timestamps(array, nanos)) is not None:
             return timestamps
         if pa.types.is_time(arrow) or pa.types.is_duration(arrow):  # Hive has neither, and sees the stored integer.
             return from_arrow(array.view(pa.int64() if arrow.bit_width == pa.int64().bit_width else pa.int32()))
@@ -136,7 +136,7 @@ class ArrowReader:
             return Column(BINARY, raw) if type_ == BINARY else stored_text(raw, self.context)
         if pa.types.is_decimal64(arrow):
             return Scaled(DecimalType(arrow.precision, arrow.scale), Column(BIGINT, array.view(BIGINT.arrow)))
-        if pa.types.is_decimal128(arrow) and 0 <= arrow.scale <= arrow.precision <= _DIGITS_IN_ANY_BIGINT:
+        if pa.types.is_decimal128(arrow) and 0 <= arrow.scale <= arrow.precision <= _MAX_SAFE_BIGINT_DIGITS:
             digits = Column.from_numpy(BIGINT, np.ascontiguousarray(words_of(array)[0]), valid_of(array))
             return Scaled(DecimalType(arrow.precision, arrow.scale), digits)
         if arrow == DATE.arrow:
@@ -144,14 +144,14 @@ class ArrowReader:
         try:
             return from_arrow(array)
         except TypeError:
-            raise _MisfitError from None
+            raise _TypeMismatchError from None
 
     def _converted(self, column: Column, type_: DataType) -> Column:
         """As by CAST, except that a number too large for an integer type is NULL, as Hive has it in ORC."""
         if column.type == type_:
             return column
         if not can_cast(column.type, type_):
-            raise _MisfitError
+            raise _TypeMismatchError
         converted = cast_quietly(column, type_, self.context)
         if type_.is_integral and (column.type.is_integral or column.type.is_floating or column.type == TIMESTAMP):
             fits = converted.values() == cast_quietly(column, BIGINT, self.context).values()
@@ -160,40 +160,40 @@ class ArrowReader:
             if not fits.all():
                 converted = Column.from_numpy(type_, converted.values(), fits & known(converted))
         if converted.has_nulls and (known(column) & ~known(converted)).any():
-            held, declared = str(column.type).upper(), str(type_).upper()
-            text = f"{self.path.name} holds {held} values that do not fit the table's {declared}, so they are NULL."
-            self._notices.append(misread(self.layout, f"{held} as {declared}", f"{text} {_DECLARE_AS_HELD}"))
+            stored, declared = str(column.type).upper(), str(type_).upper()
+            text = f"{self.path.name} holds {stored} values that do not fit the table's {declared}, so they are NULL."
+            self._notices.append(misread(self.layout, f"{stored} as {declared}", f"{text} {_DECLARE_STORED_TYPE}"))
         return converted
 
-    def _lists(self, array: pa.Array, twin: pa.Array | None, type_: ArrayType | MapType) -> Column:
+    def _lists(self, array: pa.Array, nanos: pa.Array | None, type_: ArrayType | MapType) -> Column:
         array = _as_list(array)
-        items, twins = array.flatten(), None if twin is None else _as_list(twin).flatten()
+        items, child_nanos = array.flatten(), None if nanos is None else _as_list(nanos).flatten()
         sizes = pc.list_value_length(array).fill_null(0).to_numpy()
         if isinstance(type_, ArrayType):
-            return lists_of(type_, self.column(items, twins, type_.element), sizes, valid_of(array))
-        pair = self._members(items, twins, type_.entry, by_position=True)
+            return lists_of(type_, self.column(items, child_nanos, type_.element), sizes, valid_of(array))
+        pair = self._members(items, child_nanos, type_.entry, by_position=True)
         entries, order = structs_of(type_.entry, pair), self.map_order(pair[0], sizes)
         return lists_of(type_, entries if order is None else entries.take(order), sizes, valid_of(array))
 
     def _members(
-        self, array: pa.Array, twin: pa.Array | None, type_: StructType, *, by_position: bool = False
+        self, array: pa.Array, nanos: pa.Array | None, type_: StructType, *, by_position: bool = False
     ) -> list[Column]:
         if not pa.types.is_struct(array.type):
-            raise _MisfitError
-        members, twins = array.flatten(), [None] * len(array.type) if twin is None else twin.flatten()
+            raise _TypeMismatchError
+        members, child_nanos = array.flatten(), [None] * len(array.type) if nanos is None else nanos.flatten()
         places = _places(type_.names, [field.name for field in array.type], by_position)
         return [
-            self.column(members[places[at]], twins[places[at]], member)
+            self.column(members[places[at]], child_nanos[places[at]], member)
             if at in places
             else Column.constant(member, None, len(array))
             for at, member in enumerate(type_.types)
         ]
 
-    def _union(self, array: pa.Array, twin: pa.Array | None, type_: UnionType) -> Column:
+    def _union(self, array: pa.Array, nanos: pa.Array | None, type_: UnionType) -> Column:
         if len(array.type) != len(type_.alternatives):
-            raise _MisfitError
+            raise _TypeMismatchError
         members = [
-            self.column(array.field(tag), None if twin is None else twin.field(tag), alternative)
+            self.column(array.field(tag), None if nanos is None else nanos.field(tag), alternative)
             for tag, alternative in enumerate(type_.alternatives)
         ]
         return structs_of(type_, [Column(TINYINT, array.type_codes), *members])
@@ -205,8 +205,8 @@ def whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
     return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
 
 
-class _MisfitError(Exception):
-    """The file's type is of another shape than the table's."""
+class _TypeMismatchError(Exception):
+    """The file's type cannot be converted to the table's."""
 
 
 def _places(wanted: Sequence[str], stored: Sequence[str], by_position: bool) -> dict[int, int]:
@@ -221,5 +221,5 @@ def _as_list(array: pa.Array) -> pa.Array:
     if pa.types.is_map(arrow):
         return array.cast(pa.list_(pa.struct([arrow.key_field, arrow.item_field])))
     if not isinstance(arrow, _LIST_TYPES):
-        raise _MisfitError
+        raise _TypeMismatchError
     return array

@@ -1,4 +1,4 @@
-"""Hadoop's own file formats, SequenceFile and RCFile."""
+"""Hadoop's own file formats, SequenceFile and RCFile, which share the end of their header and their sync markers."""
 
 from __future__ import annotations
 
@@ -20,22 +20,42 @@ from hive_kernel.compute.java.numbers import vint
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY
 from hive_kernel.core.errors import UnsupportedError
-from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, FileFormat, Layout, Split, in_batches
-from hive_kernel.storage.formats.big_endian import big_endian, big_endian_at
-from hive_kernel.storage.formats.binaries import concatenated, contents_of, lengths_of
+from hive_kernel.storage.formats.arrays import concatenated, contents_of, lengths_of
+from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, FileFormat, Layout, Split, encode_in_batches
+from hive_kernel.storage.formats.binary_numbers import (
+    Reader,
+    big_endian,
+    big_endian_at,
+    packed_vints,
+    sized,
+    vint_sizes,
+    vints,
+    vints_in,
+)
 from hive_kernel.storage.formats.compression import Codec, chosen_compression, codec_named, output_codec
 from hive_kernel.storage.formats.encodings import encoding_of, from_utf8, to_utf8
-from hive_kernel.storage.formats.failures import DamageError, reading, stored_as
+from hive_kernel.storage.formats.errors import DamageError, reading, stored_as
+from hive_kernel.storage.formats.serdes import row_serde_of
 from hive_kernel.storage.formats.serdes.delimited import columnar_serde_of
-from hive_kernel.storage.formats.serdes.rows import row_serde_of
 from hive_kernel.storage.formats.spans import Spans
-from hive_kernel.storage.formats.sync_marks import SYNC_BYTES, header_and_rest, splits_between_marks
-from hive_kernel.storage.formats.writables import Reader, packed_vints, sized, vint_sizes, vints, vints_in
-
-# What SequenceFiles and RCFiles share: the end of their header, and the sync marks between records.
+from hive_kernel.storage.formats.sync_markers import SYNC_BYTES, header_and_rest, splits_between_markers
 
 _SYNC_ESCAPE = -1
 _SYNC_ESCAPE_BYTES = 4
+
+_KEY_START = 8
+
+_LENGTH = struct.Struct(">i")
+
+_SEQUENCE_MAGIC = b"SEQ\x06"
+_TEXT, _BYTES = b"org.apache.hadoop.io.Text", b"org.apache.hadoop.io.BytesWritable"
+_EMPTY_KEY = bytes(4)
+_COMPRESSION_TYPE = "mapreduce.output.fileoutputformat.compress.type"
+
+_RCFILE_MAGIC = b"RCF\x01"
+_COLUMN_COUNT = "hive.io.rcfile.column.number"
+# A run of NULLs takes no space, so only this limit stops a corrupt count from filling the memory.
+_MAX_ROWS_PER_GROUP = 2**24
 
 
 @dataclass(frozen=True)
@@ -59,32 +79,15 @@ class Header:
     def sync_record(self) -> bytes:
         return _SYNC_ESCAPE.to_bytes(_SYNC_ESCAPE_BYTES, signed=True) + self.sync
 
-    def pass_sync(self, reader: Reader) -> None:
+    def skip_sync(self, reader: Reader) -> None:
         if reader.take(SYNC_BYTES) != self.sync:
-            raise DamageError("File is corrupt! A sync mark differs from the header's")
+            raise DamageError("File is corrupt! A sync marker differs from the header's")
 
-    def unpacked(self, data: bytes) -> bytes:
+    def decompress(self, data: bytes) -> bytes:
         return self.codec.decompress(data) if self.codec else data
 
-    def packed(self, data: bytes) -> bytes:
+    def compress(self, data: bytes) -> bytes:
         return self.codec.compress(data) if self.codec else data
-
-
-def _pieces_of(path: Path, read_header: Callable[[Reader], object]) -> list[Split]:
-    """Pieces that each start with a record."""
-
-    def header_length(head: bytes) -> int:
-        read_header(reader := Reader(head))
-        return reader.at
-
-    return splits_between_marks(path, header_length, -_SYNC_ESCAPE_BYTES)
-
-
-# Where a SequenceFile's records start. Each is its length and its key's, then the key and the value.
-
-_KEY_START = 8
-
-_LENGTH = struct.Struct(">i")
 
 
 class Records(NamedTuple):
@@ -93,43 +96,20 @@ class Records(NamedTuple):
     key_lengths: Indices
 
 
-def _record_places(reader: Reader, header: Header) -> Records:
-    data, at, places = reader.data, reader.at, []
-    unpack, last = _LENGTH.unpack_from, len(data) - _KEY_START
-    while at <= last:
-        if (length := unpack(data, at)[0]) >= 0:
-            places.append(at)
-            at += _KEY_START + length
-        else:
-            reader.at = at + _LENGTH.size
-            header.pass_sync(reader)
-            at = reader.at
-    if at != len(data):
-        raise DamageError("it ends in the middle of a record")
-    starts, octets = np.array(places, np.int64), np.frombuffer(data, np.uint8)
-    return Records(starts, big_endian_at(octets, starts, "u4"), big_endian_at(octets, starts + _LENGTH.size, "u4"))
-
-
-# SEQUENCEFILE: Hadoop's records of a key, which Hive ignores, and a value, which is a row.
-
-_SEQUENCE_MAGIC = b"SEQ\x06"
-_TEXT, _BYTES = b"org.apache.hadoop.io.Text", b"org.apache.hadoop.io.BytesWritable"
-_EMPTY_KEY = bytes(4)
-_COMPRESSION_TYPE = "mapreduce.output.fileoutputformat.compress.type"
-
-
 class SequenceFile(FileFormat):
-    def pieces(self, path: Path, layout: Layout) -> Sequence[Split]:
-        return _pieces_of(path, _read_sequence_header)
+    """Records of a key, which Hive ignores, and a value, which is a row."""
 
-    def read(self, piece: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
-        with reading(piece.path, "SEQUENCEFILE"):
-            head, data, start = header_and_rest(piece)
+    def splits(self, path: Path, layout: Layout) -> Sequence[Split]:
+        return _record_splits(path, _read_sequence_header)
+
+    def read(self, split: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
+        with reading(split.path, "SEQUENCEFILE"):
+            head, data, start = header_and_rest(split)
             records, offsets = _records(head, data)
             serde = row_serde_of(layout)
             if not serde.is_binary and encoding_of(layout):
                 records = Spans.of_array(_each(partial(to_utf8, layout=layout, context=context), records.to_list()))
-            if not serde.overlooks_gaps(layout):
+            if not serde.allows_gaps(layout):
                 records = records.as_lines()
             batch = serde.decode(records, layout, names, context)
         return batch.with_offsets(offsets + start) if BLOCK_OFFSET in names else batch
@@ -142,16 +122,85 @@ class SequenceFile(FileFormat):
         classes = sized(_BYTES) + sized(_BYTES if serde.is_binary else _TEXT)
         stream.write(_SEQUENCE_MAGIC + classes + bytes([header.codec is not None, in_blocks]) + bytes(header))
 
-        def encode(chunk: Sequence[Column]) -> bytes | memoryview:
-            rows = serde.encode(layout, chunk, context)
+        def encode(batch_columns: Sequence[Column]) -> bytes | memoryview:
+            rows = serde.encode(layout, batch_columns, context)
             if not serde.is_binary and (encoding := encoding_of(layout)):
                 rows = _each(lambda row: b"".join(from_utf8([row], encoding, context)), rows.to_pylist())
             lengths = lengths_of(rows)
             values = big_endian(lengths, "i4") if serde.is_binary else vints(lengths), rows
-            return _block(concatenated(*values), header) if in_blocks else _plain_records(values, header)
+            return _encode_block(concatenated(*values), header) if in_blocks else _plain_records(values, header)
 
-        for number, records in enumerate(in_batches(encode, columns)):
+        for number, records in enumerate(encode_in_batches(encode, columns)):
             stream.writelines([header.sync_record if in_blocks or number else b"", records])
+
+
+class _StoredColumn(NamedTuple):
+    packed: memoryview
+    coded_lengths: bytes
+
+
+class _Group(NamedTuple):
+    offset: int
+    rows: int
+    columns: Sequence[_StoredColumn]
+
+
+class RcFile(FileFormat):
+    """Row groups, each stored column by column after a key that gives every cell's length."""
+
+    def splits(self, path: Path, layout: Layout) -> Sequence[Split]:
+        return _record_splits(path, _read_rcfile_header)
+
+    def read(self, split: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
+        serde = columnar_serde_of(layout)
+        with reading(split.path, "RCFILE"):
+            head, data, start = header_and_rest(split)
+            reader = Reader(data)
+            header = _read_rcfile_header(Reader(head) if head else reader) if head or data else Header(None, {})
+            groups = list(_read_groups(reader, header))
+            counts = [group.rows for group in groups]
+            cells = {at: _cells(groups, at, header) for at in layout.positions(names)}
+            batch = serde.decode(cells, sum(counts), layout, context)
+        offsets = start + np.array([group.offset for group in groups], np.int64)
+        return batch.with_offsets(offsets.repeat(counts)) if BLOCK_OFFSET in names else batch
+
+    def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
+        serde = columnar_serde_of(layout)
+        header = Header(output_codec(context.settings), {_COLUMN_COUNT: str(len(columns))})
+        stream.write(_RCFILE_MAGIC + bytes([header.codec is not None]) + bytes(header))
+        groups = encode_in_batches(
+            lambda batch_columns: _encode_group(serde.encode(layout, batch_columns, context), header), columns
+        )
+        for number, group in enumerate(groups):
+            stream.writelines([header.sync_record if number else b"", *group])
+
+
+def _record_splits(path: Path, read_header: Callable[[Reader], object]) -> list[Split]:
+    """Splits that each start with a record."""
+
+    def header_length(head: bytes) -> int:
+        read_header(reader := Reader(head))
+        return reader.at
+
+    return splits_between_markers(path, header_length, -_SYNC_ESCAPE_BYTES)
+
+
+def _find_records(reader: Reader, header: Header) -> Records:
+    """Where a SequenceFile's records start. Each is its length and its key's length, then the key and the value."""
+    data, at, places = reader.data, reader.at, []
+    unpack, last = _LENGTH.unpack_from, len(data) - _KEY_START
+    while at <= last:
+        if (length := unpack(data, at)[0]) >= 0:
+            places.append(at)
+            at += _KEY_START + length
+        else:
+            reader.at = at + _LENGTH.size
+            header.skip_sync(reader)
+            at = reader.at
+    if at != len(data):
+        raise DamageError("it ends in the middle of a record")
+    starts, octets = np.array(places, np.int64), np.frombuffer(data, np.uint8)
+    return Records(starts, big_endian_at(octets, starts, "u4"), big_endian_at(octets, starts + _LENGTH.size, "u4"))
 
 
 def _read_sequence_header(reader: Reader) -> tuple[Header, bytes, bool]:
@@ -179,12 +228,12 @@ def _records(head: bytes, data: bytes) -> tuple[Spans, Indices]:
 
 
 def _read_records(reader: Reader, header: Header) -> tuple[Spans, Indices]:
-    offsets, lengths, key_lengths = _record_places(reader, header)
+    offsets, lengths, key_lengths = _find_records(reader, header)
     if (key_lengths > lengths).any():
         raise DamageError("a record has an impossible length")
     values = Spans(reader.data, offsets + _KEY_START + key_lengths, offsets + _KEY_START + lengths)
     if header.codec:
-        values = Spans.of_array(_each(header.unpacked, values.to_list()))
+        values = Spans.of_array(_each(header.decompress, values.to_list()))
     return values, offsets
 
 
@@ -193,11 +242,11 @@ def _read_blocks(reader: Reader, header: Header) -> tuple[Spans, Indices]:
     while not reader.is_done:
         offset = reader.at
         reader.int32()
-        header.pass_sync(reader)
+        header.skip_sync(reader)
         count = reader.vint()
         _, _, packed_lengths, packed_values = (reader.sized() for _ in range(4))
-        parts.append(header.unpacked(packed_values))
-        lengths.append(vints_in(header.unpacked(packed_lengths)))
+        parts.append(header.decompress(packed_values))
+        lengths.append(vints_in(header.decompress(packed_lengths)))
         fits = ((lengths[-1] >= 0) & (lengths[-1] <= len(parts[-1]))).all()
         if not fits or len(lengths[-1]) != count or lengths[-1].sum() != len(parts[-1]):
             raise DamageError("a block's lengths do not match its values")
@@ -206,68 +255,23 @@ def _read_blocks(reader: Reader, header: Header) -> tuple[Spans, Indices]:
 
 
 def _plain_records(parts: Sequence[pa.Array], header: Header) -> memoryview:
-    """Records whose values are these parts side by side."""
+    """Records whose values are these parts, concatenated row by row."""
     if header.codec:
-        parts = [_each(header.packed, concatenated(*parts).to_pylist())]
+        parts = [_each(header.compress, concatenated(*parts).to_pylist())]
     fields = np.zeros((len(parts[0]), 3), ">i4")  # the record's length, the key's length, and the key
     fields[:, 0], fields[:, 1] = sum(lengths_of(part) for part in parts) + len(_EMPTY_KEY), len(_EMPTY_KEY)
     starts = strings_of(BINARY, fields.reshape(-1).view(np.uint8), np.arange(len(fields) + 1) * fields.strides[0])
     return contents_of(concatenated(starts, *parts))
 
 
-def _block(values: pa.Array, header: Header) -> bytes:
+def _encode_block(values: pa.Array, header: Header) -> bytes:
     count, lengths = len(values), packed_vints(lengths_of(values))
     parts = vint(len(_EMPTY_KEY)) * count, _EMPTY_KEY * count, lengths, bytes(contents_of(values))
-    return vint(count) + b"".join(sized(header.packed(part)) for part in parts)
+    return vint(count) + b"".join(sized(header.compress(part)) for part in parts)
 
 
 def _each(convert: Callable[[bytes], bytes], records: Sequence[bytes]) -> pa.Array:
     return pa.array(map(convert, records), BINARY.arrow)
-
-
-# RCFILE: groups of rows, each stored a column at a time after a key that gives every cell's length.
-
-_RCFILE_MAGIC = b"RCF\x01"
-_COLUMN_COUNT = "hive.io.rcfile.column.number"
-# A run of NULLs takes no room, so only this stops a damaged count from filling the memory.
-_MOST_ROWS_IN_A_GROUP = 2**24
-
-
-class _StoredColumn(NamedTuple):
-    packed: memoryview
-    coded_lengths: bytes
-
-
-class _Group(NamedTuple):
-    offset: int
-    rows: int
-    columns: Sequence[_StoredColumn]
-
-
-class RcFile(FileFormat):
-    def pieces(self, path: Path, layout: Layout) -> Sequence[Split]:
-        return _pieces_of(path, _read_rcfile_header)
-
-    def read(self, piece: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
-        serde = columnar_serde_of(layout)
-        with reading(piece.path, "RCFILE"):
-            head, data, start = header_and_rest(piece)
-            reader = Reader(data)
-            header = _read_rcfile_header(Reader(head) if head else reader) if head or data else Header(None, {})
-            groups = list(_read_groups(reader, header))
-            counts = [group.rows for group in groups]
-            cells = {at: _cells(groups, at, header) for at in layout.positions(names)}
-            batch = serde.decode(cells, sum(counts), layout, context)
-        offsets = start + np.array([group.offset for group in groups], np.int64)
-        return batch.with_offsets(offsets.repeat(counts)) if BLOCK_OFFSET in names else batch
-
-    def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
-        serde = columnar_serde_of(layout)
-        header = Header(output_codec(context.settings), {_COLUMN_COUNT: str(len(columns))})
-        stream.write(_RCFILE_MAGIC + bytes([header.codec is not None]) + bytes(header))
-        groups = in_batches(lambda chunk: _group(serde.encode(layout, chunk, context), header), columns)
-        for number, group in enumerate(groups):
-            stream.writelines([header.sync_record if number else b"", *group])
 
 
 def _read_rcfile_header(reader: Reader) -> Header:
@@ -283,17 +287,17 @@ def _read_groups(reader: Reader, header: Header) -> Iterator[_Group]:
     while not reader.is_done:
         offset = reader.at
         if reader.int32() == _SYNC_ESCAPE:
-            header.pass_sync(reader)
+            header.skip_sync(reader)
             continue
-        reader.int32()  # the key's length, unpacked
-        key = Reader(header.unpacked(reader.take(reader.int32())))
+        reader.int32()  # the key's uncompressed length
+        key = Reader(header.decompress(reader.take(reader.int32())))
         rows, columns = key.vint(), []
         while not key.is_done:
             packed_length, _ = key.vint(), key.vint()
             columns.append(_StoredColumn(reader.view(packed_length), key.sized()))
-        if not columns or not 0 <= rows <= _MOST_ROWS_IN_A_GROUP:
+        if not columns or not 0 <= rows <= _MAX_ROWS_PER_GROUP:
             raise DamageError("a row group has an impossible size")
-        _runs(columns[0].coded_lengths, rows)  # Even a count of rows must not trust that number alone.
+        _decode_runs(columns[0].coded_lengths, rows)  # Check `rows`, since count(*) reads no column.
         yield _Group(offset, rows, columns)
 
 
@@ -305,8 +309,8 @@ def _cells(groups: Sequence[_Group], position: int, header: Header) -> Spans:
             lengths.append(np.zeros(group.rows, np.int64))
             continue
         stored = group.columns[position]
-        parts.append(header.unpacked(bytes(stored.packed)) if header.codec else stored.packed)
-        lengths.append(np.repeat(*_runs(stored.coded_lengths, group.rows)))
+        parts.append(header.decompress(bytes(stored.packed)) if header.codec else stored.packed)
+        lengths.append(np.repeat(*_decode_runs(stored.coded_lengths, group.rows)))
         if lengths[-1].max(initial=0) > len(parts[-1]) or lengths[-1].sum() != len(parts[-1]):
             raise DamageError("a column's lengths do not match its values")
     stored_in = np.array([position < len(group.columns) for group in groups], np.bool_)
@@ -314,8 +318,8 @@ def _cells(groups: Sequence[_Group], position: int, header: Header) -> Spans:
     return spans.only(stored_in.repeat([group.rows for group in groups]))
 
 
-def _runs(coded: bytes, rows: int) -> tuple[Indices, Indices]:
-    """Lengths and how often each stands. A negative entry, ~n, repeats the one before it n more times."""
+def _decode_runs(coded: bytes, rows: int) -> tuple[Indices, Indices]:
+    """Run-length decoding: the lengths and their counts. A negative entry, ~n, repeats the previous one n times."""
     lengths = vints_in(coded)
     repeating, repeats = np.flatnonzero(lengths < 0), np.ones(len(lengths), np.int64)
     repeats[repeating], lengths[repeating] = ~lengths[repeating], lengths[repeating - 1]
@@ -324,19 +328,19 @@ def _runs(coded: bytes, rows: int) -> tuple[Indices, Indices]:
     return lengths, repeats
 
 
-def _coded(lengths: Indices) -> bytes:
+def _encode_runs(lengths: Indices) -> bytes:
     firsts = np.flatnonzero(np.diff(lengths, prepend=-1))
     entries = np.column_stack([lengths[firsts], -np.diff(firsts, append=len(lengths))]).reshape(-1)
     return packed_vints(entries[entries != ~0])
 
 
-def _group(columns: Sequence[pa.Array], header: Header) -> list[bytes]:
+def _encode_group(columns: Sequence[pa.Array], header: Header) -> list[bytes]:
     plain = [bytes(contents_of(cells)) for cells in columns]
-    packed = list(map(header.packed, plain))
+    packed = list(map(header.compress, plain))
     key = vint(len(columns[0])) + b"".join(
-        vint(len(stored)) + vint(len(values)) + sized(_coded(lengths_of(cells)))
+        vint(len(stored)) + vint(len(values)) + sized(_encode_runs(lengths_of(cells)))
         for cells, values, stored in zip(columns, plain, packed, strict=True)
     )
-    packed_key = header.packed(key)
+    packed_key = header.compress(key)
     sizes = len(key) + sum(map(len, packed)), len(key), len(packed_key)
     return [*(size.to_bytes(4) for size in sizes), packed_key, *packed]

@@ -1,11 +1,11 @@
-"""As much of Protocol Buffers as it takes to rewrite ORC's footers."""
+"""The subset of Protocol Buffers that is needed to rewrite ORC's footers."""
 
 from __future__ import annotations
 
 import struct
 from typing import Any
 
-from hive_kernel.storage.formats.failures import DamageError
+from hive_kernel.storage.formats.errors import DamageError
 
 Message = dict[int, list[Any]]  # by field number: integers, doubles, or the bytes of strings and inner messages
 

@@ -1,4 +1,4 @@
-"""Which of our modules stands for each of Hive's Java classes. A module is imported when first used."""
+"""The registry of formats and SerDes, by Hive's Java class names. A module is imported when first used."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any
 from hive_kernel.core.errors import ExecutionError, HiveError, UnsupportedError
 from hive_kernel.storage.formats import storage as names
 from hive_kernel.storage.formats.base import FileFormat, SerDe
-from hive_kernel.storage.formats.failures import DDL_FAILED
+from hive_kernel.storage.formats.errors import DDL_FAILED
 from hive_kernel.storage.formats.storage import Storage
 
 # The settings that change what a file reads as, besides the time zone.
@@ -51,7 +51,7 @@ _NOT_HIVES_OUTPUT = re.compile(r"(java|org\.apache\.hadoop\.mapred(uce)?)\..*|or
 
 
 def format_of(storage: Storage) -> FileFormat:
-    """What reads and writes files that are stored so."""
+    """The reader and writer for this storage's files."""
     if storage.input_format not in _FORMATS:
         raise _unknown_class(storage.input_format, _FORMATS)
     file_format: FileFormat = _instance(_FORMATS[storage.input_format])

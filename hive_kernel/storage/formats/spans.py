@@ -1,4 +1,4 @@
-"""Ranges of one buffer of bytes: lines, their fields, the items of those. Nothing is copied until asked."""
+"""Zero-copy ranges of one byte buffer: lines, their fields, and the items in those."""
 
 from __future__ import annotations
 
@@ -16,7 +16,9 @@ from hive_kernel.compute.columns.nested import runs
 from hive_kernel.compute.columns.selection import Indices, Mask, both
 from hive_kernel.core.datatypes import BINARY
 from hive_kernel.core.lazy import lazy
-from hive_kernel.storage.formats.binaries import concatenated
+from hive_kernel.storage.formats.arrays import concatenated
+
+_MAX_FAR_FRACTION = 0.05
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class Spans:
         return strings_of(BINARY, self.octets, np.array([self.starts[0], self.ends[-1]]))
 
     def in_runs(self, size: int) -> Iterator[Spans]:
-        """The rows in runs of about so many bytes, each over a copy of its own."""
+        """The rows in batches of about `size` bytes, each with its own copy of the data."""
         firsts = np.unique(self.starts.searchsorted(np.arange(0, len(self.data), size)))
         for first, stop in pairwise([*firsts[firsts < len(self)], len(self)]):
             rows = self[first:stop]
@@ -94,14 +96,14 @@ class Spans:
         lines = Spans.of_array(concatenated(self.to_array(), b"\n"))
         return Spans(lines.data, lines.starts, lines.ends - 1)
 
-    def holding(self, marks: ByteBitmap) -> Mask:
-        """The rows that have one of these marks."""
-        if marks.is_empty:
+    def holding(self, separators: ByteBitmap) -> Mask:
+        """The rows that contain one of the bytes in this bitmap."""
+        if separators.is_empty:
             return np.zeros(len(self), np.bool_)
-        return marks.count_before(self.ends) > marks.count_before(self.starts)
+        return separators.count_before(self.ends) > separators.count_before(self.starts)
 
     def without(self, text: bytes) -> Spans:
-        """NULL in the rows that spell `text`."""
+        """NULL in the rows that equal `text`."""
         rows = np.flatnonzero(self.lengths == len(text))
         for place, byte in enumerate(text):
             rows = rows[self.octets[self.starts[rows] + place] == byte]
@@ -111,46 +113,32 @@ class Spans:
         kept[rows] = False
         return self.only(kept)
 
-    def marks(self, byte: int, escape: int | None = None) -> ByteBitmap:
-        """Where `byte` stands in the whole buffer, unless `escape` stands before it."""
+    def bitmap_of(self, byte: int, escape: int | None = None) -> ByteBitmap:
+        """Where `byte` occurs in the whole buffer, unless `escape` comes before it."""
         if escape is None or escape not in self.data:
             return ByteBitmap.of(bytes([byte]), self.octets)
-        found, escaped = self.octets == byte, _acting_escapes(self.octets, escape) + 1
+        found, escaped = self.octets == byte, _active_escapes(self.octets, escape) + 1
         found[escaped[escaped < len(found)]] = False
         return ByteBitmap(found, lambda block: block)
 
-    def items(self, marks: Indices) -> tuple[Spans, Indices]:
-        """The parts between marks, end to end, and how many each row has. An empty row has none."""
-        first, last = np.searchsorted(marks, self.starts), np.searchsorted(marks, self.ends)
+    def items(self, separators: Indices) -> tuple[Spans, Indices]:
+        """The items between separators, flattened, and how many each row has. An empty row has none."""
+        first, last = np.searchsorted(separators, self.starts), np.searchsorted(separators, self.ends)
         filled = both(self.valid, self.ends > self.starts)
         sizes = (last - first + 1) * filled
         following = runs(first, sizes)
-        padded = np.concatenate([[-1], marks, [len(self.data)]])
+        padded = np.concatenate([[-1], separators, [len(self.data)]])
         starts = np.maximum(padded[following] + 1, np.repeat(self.starts, sizes))
         return Spans(self.data, starts, np.minimum(padded[following + 1], np.repeat(self.ends, sizes))), sizes
 
 
-def _acting_escapes(data: Bytes, escape: int) -> Indices:
-    """Where the escape character stands and is not itself escaped: the first, third... of each run."""
-    places = np.flatnonzero(data == escape)
-    order = np.arange(len(places))
-    run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, order, 0))
-    acting: Indices = places[(order - run_starts) % 2 == 0]
-    return acting
-
-
-# Rows cut into fields, without listing where each separator stands.
-
-_MOST_SHARE_FAR = 0.05
-
-
 class Fields:
-    """Rows cut at marks that are `width` bytes wide. A field is worked out only when it is asked for."""
+    """Rows split at separators of `width` bytes. Each field is found on demand, without listing all the separators."""
 
-    def __init__(self, rows: Spans, marks: ByteBitmap, width: int = 1) -> None:
-        self.rows, self._marks, self.width = rows, marks, width
-        self._marks_before = self._marks.count_before(rows.starts)
-        self.counts: Indices = self._marks.count_before(rows.ends) - self._marks_before + 1
+    def __init__(self, rows: Spans, separators: ByteBitmap, width: int = 1) -> None:
+        self.rows, self._separators, self.width = rows, separators, width
+        self._separators_before = self._separators.count_before(rows.starts)
+        self.counts: Indices = self._separators.count_before(rows.ends) - self._separators_before + 1
         self.fewest = int(self.counts.min(initial=NOWHERE))
         self._starts: dict[int, Indices] = {0: rows.starts}
         self._ends: dict[int, Indices] = {}
@@ -167,10 +155,10 @@ class Fields:
         return spans if position < self.fewest else spans.only(position < self.counts)
 
     def have_values_from(self, position: int) -> Mask:
-        """The rows with anything but marks in this field or a later one."""
-        spare = np.maximum(self.counts - position, 0)
-        tails = np.maximum(self.rows.ends - spare * self.width, self.rows.starts)
-        have: Mask = self._marks.count_before(tails) - self._marks_before >= position
+        """The rows with anything but separators in this field or a later one."""
+        remaining = np.maximum(self.counts - position, 0)
+        tails = np.maximum(self.rows.ends - remaining * self.width, self.rows.starts)
+        have: Mask = self._separators.count_before(tails) - self._separators_before >= position
         return have
 
     def _end_of(self, position: int) -> Indices:
@@ -184,20 +172,29 @@ class Fields:
         return ends if is_last is None else np.where(is_last, self.rows.ends, ends)
 
     def _find_nearby(self, position: int, is_last: Mask | None) -> Indices:
-        """Mostly among the marks that were near the field last found, or else near an earlier field's start."""
-        for earlier, seen in self._sights(position):
+        """Search the bitmap near the last field found, or else near an earlier field's start."""
+        for earlier, seen in self._search_starts(position):
             nearby = seen.past(position - earlier)
             is_far = nearby.bits == 0
             far = np.flatnonzero(is_far if is_last is None else is_far & ~is_last)
-            if len(far) <= _MOST_SHARE_FAR * len(is_far):
+            if len(far) <= _MAX_FAR_FRACTION * len(is_far):
                 break
         self._latest, ends = (position, nearby), nearby.first()
         if len(far):
-            ends[far] = self._marks.numbered(self._marks_before.take(far) + position)
+            ends[far] = self._separators.numbered(self._separators_before.take(far) + position)
         return ends
 
-    def _sights(self, position: int) -> Iterator[tuple[int, Nearby]]:
+    def _search_starts(self, position: int) -> Iterator[tuple[int, Nearby]]:
         if self._latest and self._latest[0] <= position:
             yield self._latest
         earlier = max(known for known in self._starts if known <= position)
-        yield earlier, self._marks.near(self._starts[earlier])
+        yield earlier, self._separators.near(self._starts[earlier])
+
+
+def _active_escapes(data: Bytes, escape: int) -> Indices:
+    """The positions of escape characters that are not themselves escaped: the first, third... of each run."""
+    places = np.flatnonzero(data == escape)
+    order = np.arange(len(places))
+    run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, order, 0))
+    active: Indices = places[(order - run_starts) % 2 == 0]
+    return active

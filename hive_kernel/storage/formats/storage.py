@@ -1,4 +1,4 @@
-"""How a table's rows are laid out in files, in the terms that Hive's metastore uses."""
+"""A table's storage descriptor: its input format, output format and SerDe, by Hive's class names."""
 
 from __future__ import annotations
 

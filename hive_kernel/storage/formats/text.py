@@ -1,4 +1,7 @@
-"""TEXTFILE: a row to a line, in whatever way the table's SerDe spells one."""
+"""TEXTFILE: one row per line, encoded by the table's SerDe.
+
+A line ends at LF, CRLF or CR, and the last needs no line end.
+"""
 
 from __future__ import annotations
 
@@ -21,20 +24,57 @@ from hive_kernel.core.errors import ExecutionError
 from hive_kernel.core.memory import reserve
 from hive_kernel.core.notices import Notice
 from hive_kernel.core.settings import Settings
-from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, FileFormat, Layout, Split, in_batches, split_count
-from hive_kernel.storage.formats.binaries import concatenated, contents_of
+from hive_kernel.storage.formats.arrays import concatenated, contents_of
+from hive_kernel.storage.formats.base import (
+    BLOCK_OFFSET,
+    Decoded,
+    FileFormat,
+    Layout,
+    Split,
+    encode_in_batches,
+    split_count,
+)
 from hive_kernel.storage.formats.compression import codec_of_file, output_codec
 from hive_kernel.storage.formats.encodings import encoding_of, from_utf8, to_utf8
-from hive_kernel.storage.formats.failures import DamageError, reading
+from hive_kernel.storage.formats.errors import DamageError, reading
+from hive_kernel.storage.formats.misreads import Misread, Sample
 from hive_kernel.storage.formats.misreads.files import not_text
 from hive_kernel.storage.formats.misreads.lines import skipped_rows
-from hive_kernel.storage.formats.misreads.sample import Misread, Sample
-from hive_kernel.storage.formats.serdes.rows import row_serde_of
+from hive_kernel.storage.formats.serdes import row_serde_of
 from hive_kernel.storage.formats.spans import Spans
 
-# Finding the lines of a text file. One ends at LF, CRLF or CR, and the last needs no end.
-
 _LF, _CR = ord("\n"), ord("\r")
+
+SPLIT_BYTES = 2**24
+_MAX_SKIPPED_BYTES = 2**20
+_COPIES_TO_DECODE = 6
+SAMPLE_BYTES = 2**15
+
+
+class TextFile(FileFormat):
+    def splits(self, path: Path, layout: Layout) -> Sequence[Split]:
+        size = path.stat().st_size
+        is_wide = (encoding_of(layout) or "").startswith(("utf-16", "utf-32"))
+        if size <= SPLIT_BYTES or is_wide or codec_of_file(path):
+            return [Split(path)]
+        count, skipped = split_count(size, SPLIT_BYTES), max(_skipped(layout))
+        # A header must be in the first split, and a footer in the last.
+        if skipped > 1 and _fewest_lines_at_an_end(path, min(size // count, _MAX_SKIPPED_BYTES)) <= skipped:
+            return [Split(path)]
+        return [Split(path, part) for part in pairwise(size * cut // count for cut in range(count + 1))]
+
+    def read(self, split: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
+        return _read(split.path, *_contents(split), layout, names, context)
+
+    def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
+        codec, parts = output_codec(context.settings), _file_parts(layout, columns, context)
+        if encoding := encoding_of(layout):
+            parts = from_utf8(parts, encoding, context)
+        stream.writelines([codec.compress(_join(parts))] if codec else parts)
+
+    def suffix(self, layout: Layout, settings: Settings) -> str:
+        codec = output_codec(settings)
+        return codec.suffix if codec else ""
 
 
 def lines_of(data: bytes, *, starts_file: bool = False) -> Spans:
@@ -52,6 +92,33 @@ def lines_of(data: bytes, *, starts_file: bool = False) -> Spans:
     return Spans(data, starts, np.append(ends, len(data)))
 
 
+def read_sample(path: Path, layout: Layout, context: Context) -> Decoded:
+    """Every column of a file's first and last lines."""
+    with BytesIO(_contents(Split(path))[1]) if codec_of_file(path) else path.open("rb") as stream:
+        size = stream.seek(0, SEEK_END)
+        head = min(size, SAMPLE_BYTES)
+        parts = (0, head), (max(head, size - SAMPLE_BYTES), size)
+        data = b"".join(_read_lines_between(stream, *part)[1] for part in parts)
+    batch = _read(path, 0, data, True, layout, layout.names, context)
+    return replace(batch, notices=(*batch.notices, *context.replaced_bytes))
+
+
+def encode_lines(layout: Layout, columns: Sequence[Column], context: Context) -> bytes:
+    """A line for each row, as TRANSFORM feeds them to a script."""
+    return _join(_encode(layout, columns, context))
+
+
+def decode_lines(data: bytes, layout: Layout, context: Context) -> Decoded:
+    """A row for each line, as TRANSFORM reads what a script prints."""
+    try:
+        batch = _decode_in_batches(lines_of(data), layout, layout.names, context)
+    except DamageError as error:
+        raise ExecutionError(f"Cannot read the script's output: {error}", hint=error.hint) from None
+    if any(isinstance(each, Misread) and each.replaces_bytes for each in batch.notices):
+        context.replaced_bytes.append(Notice("The script printed text that is not UTF-8. Make it print UTF-8."))
+    return batch
+
+
 def _read_lines_between(stream: BinaryIO, start: int, stop: int) -> tuple[int, bytes]:
     """The whole lines that start in this range of bytes, and where the first of them starts."""
     start, stop = _next_line(stream, start), _next_line(stream, stop)
@@ -60,7 +127,7 @@ def _read_lines_between(stream: BinaryIO, start: int, stop: int) -> tuple[int, b
 
 
 def _fewest_lines_at_an_end(path: Path, size: int) -> int:
-    """How many end in a file's first so many bytes, or in its last."""
+    """The smaller of the line counts in a file's first `size` bytes and in its last."""
     with path.open("rb") as stream:
         first = stream.read(size).count(b"\n")
         stream.seek(-size, SEEK_END)
@@ -71,51 +138,6 @@ def _next_line(stream: BinaryIO, offset: int) -> int:
     if offset == 0:
         return 0
     return stream.seek(offset - 1) + len(stream.readline())
-
-
-# TEXTFILE: a row to a line, in whatever way the table's SerDe spells one.
-
-PIECE_BYTES = 2**24
-_BYTES_OF_SKIPPED = 2**20
-_COPIES_TO_DECODE = 6
-SAMPLE_BYTES = 2**15
-
-
-class TextFile(FileFormat):
-    def pieces(self, path: Path, layout: Layout) -> Sequence[Split]:
-        size = path.stat().st_size
-        is_wide = (encoding_of(layout) or "").startswith(("utf-16", "utf-32"))
-        if size <= PIECE_BYTES or is_wide or codec_of_file(path):
-            return [Split(path)]
-        count, skipped = split_count(size, PIECE_BYTES), max(_skipped(layout))
-        # A header must lie in the first piece, and a footer in the last.
-        if skipped > 1 and _fewest_lines_at_an_end(path, min(size // count, _BYTES_OF_SKIPPED)) <= skipped:
-            return [Split(path)]
-        return [Split(path, part) for part in pairwise(size * cut // count for cut in range(count + 1))]
-
-    def read(self, piece: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
-        return _read(piece.path, *_contents(piece), layout, names, context)
-
-    def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
-        codec, parts = output_codec(context.settings), _file_parts(layout, columns, context)
-        if encoding := encoding_of(layout):
-            parts = from_utf8(parts, encoding, context)
-        stream.writelines([codec.compress(_whole(parts))] if codec else parts)
-
-    def suffix(self, layout: Layout, settings: Settings) -> str:
-        codec = output_codec(settings)
-        return codec.suffix if codec else ""
-
-
-def read_sample(path: Path, layout: Layout, context: Context) -> Decoded:
-    """Every column of a file's first and last lines."""
-    with BytesIO(_contents(Split(path))[1]) if codec_of_file(path) else path.open("rb") as stream:
-        size = stream.seek(0, SEEK_END)
-        head = min(size, SAMPLE_BYTES)
-        parts = (0, head), (max(head, size - SAMPLE_BYTES), size)
-        data = b"".join(_read_lines_between(stream, *part)[1] for part in parts)
-    batch = _read(path, 0, data, True, layout, layout.names, context)
-    return replace(batch, notices=(*batch.notices, *context.replaced_bytes))
 
 
 def _read(
@@ -133,7 +155,7 @@ def _read(
     if (header or footer) and not misread:
         misread = skipped_rows(sample, layout, lambda line: serde.cells(line, layout))
     with reading(path, layout.storage.serde.rpartition(".")[2]):
-        batch = _decoded(lines, layout, names, context)
+        batch = _decode_in_batches(lines, layout, names, context)
     if misread:
         # It says more than any notice about values, except that bytes were replaced.
         garbled = tuple(each for each in batch.notices if isinstance(each, Misread) and each.replaces_bytes)
@@ -142,51 +164,35 @@ def _read(
     return batch.with_offsets(lines.starts + offset) if BLOCK_OFFSET in names else batch
 
 
-def encode_lines(layout: Layout, columns: Sequence[Column], context: Context) -> bytes:
-    """A line for each row, as TRANSFORM feeds them to a script."""
-    return _whole(_encoded(layout, columns, context))
+def _join(parts: Iterable[bytes | memoryview]) -> bytes:
+    pending = list(parts)
+    with reserve(2 * sum(map(len, pending))):  # The caller makes another copy.
+        return b"".join(pending)
 
 
-def _whole(parts: Iterable[bytes | memoryview]) -> bytes:
-    held = list(parts)
-    with reserve(2 * sum(map(len, held))):  # Whoever wants them whole makes another copy.
-        return b"".join(held)
+def _decode_in_batches(lines: Spans, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
+    """A compressed file is one split, but it can be decoded in batches."""
 
+    def decode(batch_lines: Spans) -> Decoded:
+        with reserve(_COPIES_TO_DECODE * len(batch_lines.data)):
+            return row_serde_of(layout).decode(batch_lines, layout, names, context)
 
-def decode_lines(data: bytes, layout: Layout, context: Context) -> Decoded:
-    """A row for each line, as TRANSFORM reads what a script prints."""
-    try:
-        batch = _decoded(lines_of(data), layout, layout.names, context)
-    except DamageError as error:
-        raise ExecutionError(f"Cannot read the script's output: {error}", hint=error.hint) from None
-    if any(isinstance(each, Misread) and each.replaces_bytes for each in batch.notices):
-        context.replaced_bytes.append(Notice("The script printed text that is not UTF-8. Make it print UTF-8."))
-    return batch
-
-
-def _decoded(lines: Spans, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
-    """A compressed file cannot be read in pieces, but it can be decoded in them."""
-
-    def decode(some: Spans) -> Decoded:
-        with reserve(_COPIES_TO_DECODE * len(some.data)):
-            return row_serde_of(layout).decode(some, layout, names, context)
-
-    if len(lines.data) <= 2 * PIECE_BYTES or not len(lines):
+    if len(lines.data) <= 2 * SPLIT_BYTES or not len(lines):
         return decode(lines)
-    batches = list(map(decode, lines.in_runs(PIECE_BYTES)))
+    batches = list(map(decode, lines.in_runs(SPLIT_BYTES)))
     columns = {name: concatenate([batch.columns[name] for batch in batches]) for name in batches[0].columns}
     return Decoded(columns, len(lines), tuple(notice for batch in batches for notice in batch.notices))
 
 
-def _contents(piece: Split) -> tuple[int, bytes, bool]:
-    """Where a piece's lines start, their bytes, and whether they are the file's last."""
-    if isinstance(piece.part, tuple):
-        with piece.path.open("rb") as stream:
-            return *_read_lines_between(stream, *piece.part), not stream.read(1)
-    if (codec := codec_of_file(piece.path)) is None:
-        return 0, piece.path.read_bytes(), True
-    with reserve(piece.path.stat().st_size), reading(piece.path, f"a {codec.suffix} file"):
-        return 0, codec.decompress(piece.path.read_bytes()), True
+def _contents(split: Split) -> tuple[int, bytes, bool]:
+    """Where a split's lines start, their bytes, and whether they are the file's last."""
+    if isinstance(split.part, tuple):
+        with split.path.open("rb") as stream:
+            return *_read_lines_between(stream, *split.part), not stream.read(1)
+    if (codec := codec_of_file(split.path)) is None:
+        return 0, split.path.read_bytes(), True
+    with reserve(split.path.stat().st_size), reading(split.path, f"a {codec.suffix} file"):
+        return 0, codec.decompress(split.path.read_bytes()), True
 
 
 def _skipped(layout: Layout) -> tuple[int, int]:
@@ -203,20 +209,20 @@ def _skipped(layout: Layout) -> tuple[int, int]:
 
 
 def _file_parts(layout: Layout, columns: Sequence[Column], context: Context) -> Iterator[bytes | memoryview]:
-    """The rows, between as many other lines as reading will skip, so that it skips no row."""
+    """The rows, with as many header and footer lines as reading will skip, so that it skips no row."""
     header, footer = _skipped(layout) if columns and len(columns[0]) else (0, 0)
     if header:
         titles = Layout(layout.names, [STRING] * len(columns), layout.storage, layout.properties)
-        yield from _encoded(titles, [Column.of(STRING, [name]) for name in layout.names], context)
+        yield from _encode(titles, [Column.of(STRING, [name]) for name in layout.names], context)
         yield b"\n" * (header - 1)
-    yield from _encoded(layout, columns, context)
+    yield from _encode(layout, columns, context)
     yield b"\n" * footer
 
 
-def _encoded(layout: Layout, columns: Sequence[Column], context: Context) -> Iterator[memoryview]:
+def _encode(layout: Layout, columns: Sequence[Column], context: Context) -> Iterator[memoryview]:
     serde = row_serde_of(layout)
 
-    def lines(chunk: Sequence[Column]) -> memoryview:
-        return contents_of(concatenated(serde.encode(layout, chunk, context), b"\n"))
+    def lines(batch_columns: Sequence[Column]) -> memoryview:
+        return contents_of(concatenated(serde.encode(layout, batch_columns, context), b"\n"))
 
-    return in_batches(lines, columns)
+    return encode_in_batches(lines, columns)

@@ -1,4 +1,4 @@
-"""From columns to the Arrow arrays that the ORC and Parquet writers take. Days are counted as Java counts."""
+"""From columns to the Arrow arrays that the ORC and Parquet writers take. Days are counted by Java's calendar."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from hive_kernel.compute.java.times.moments import Moments, days_of, to_instant
 from hive_kernel.core.datatypes import DATE, INT, TIMESTAMP, VOID, ArrayType, MapType, UnionType
 from hive_kernel.core.errors import ExecutionError
 from hive_kernel.storage.formats.base import Layout
-from hive_kernel.storage.formats.ticks import ticks_of
+from hive_kernel.storage.formats.binary_numbers import ticks_of
 
 Export = Callable[[Column], pa.Array]
 
@@ -39,7 +39,7 @@ def table_of(layout: Layout, columns: Sequence[Column], instants: Export = arrow
 
 
 def instants_in(columns: Sequence[Column]) -> Iterator[Column]:
-    """The timestamps at every depth, counted as Java counts."""
+    """The timestamps at every depth, counted by Java's calendar."""
     for column in columns:
         if column.type == TIMESTAMP:
             yield to_instant(column, UTC)

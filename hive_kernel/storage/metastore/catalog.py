@@ -11,10 +11,9 @@ from typing import Protocol, TypeVar
 from hive_kernel.core.errors import HiveError, Span, did_you_mean
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.tree import TableName
-from hive_kernel.storage.metastore.catalog_file import IS_ARCHIVED, LOCATION, CatalogFile, as_key
+from hive_kernel.storage.metastore.catalog_file import IS_ARCHIVED, LOCATION, CatalogFile, as_key, from_json, to_json
 from hive_kernel.storage.metastore.model import Database, Listing, Partition, Table
 from hive_kernel.storage.metastore.partitions import partition_name
-from hive_kernel.storage.metastore.records import from_json, to_json
 
 Record = TypeVar("Record")
 

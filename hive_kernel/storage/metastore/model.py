@@ -62,7 +62,7 @@ class Bucketing:
     count: int
     sorted_by: tuple[SortedColumn, ...] = ()
 
-    def lines_up_with(self, out_of: int) -> bool:
+    def is_compatible_with_sample(self, out_of: int) -> bool:
         """Whether a sample `OUT OF out_of` on the same keys can skip buckets: one count must divide the other."""
         return 0 in (self.count % out_of, out_of % self.count)
 

@@ -1,4 +1,4 @@
-"""Decoded columns, kept within a budget. Results are never kept."""
+"""An LRU cache of decoded columns, with a memory budget. Query results are never cached."""
 
 from __future__ import annotations
 
@@ -12,17 +12,17 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.memory import ALWAYS_AFFORDABLE, evictable, memory_limit
 from hive_kernel.core.notices import Notice
 from hive_kernel.storage.formats.base import Decoded, Layout
-from hive_kernel.storage.formats.misreads.sample import Misread
+from hive_kernel.storage.formats.misreads import Misread
 from hive_kernel.storage.warehouse.files import DataFile
 
-_SHARE_OF_MEMORY = 4
-_OVERHEAD = 1000  # bytes that an entry or a column costs besides its values
-_WORTH_FREEING = 1 << 20
-_LARGEST_COMPARED = 1 << 16
+_MEMORY_DIVISOR = 4
+_OVERHEAD_BYTES = 1000  # bytes that an entry or a column costs besides its values
+_MIN_BYTES_TO_FREE = 1 << 20
+_MAX_COMPARED_BYTES = 1 << 16
 
 
 @dataclass
-class CachedPiece:
+class CachedSplit:
     length: int
     columns: dict[str, Column] = field(default_factory=dict)
     # Each notice, with the columns whose reading gave it; none where any reading does.
@@ -34,23 +34,23 @@ class CachedFile:
     key: Hashable
     file: DataFile
     layout: Layout
-    pieces: Sequence[Any]
-    # Its bytes, for as long as it is too new for its version to tell that they are the same.
+    splits: Sequence[Any]
+    # The file's bytes, kept while it is too new for its version alone to show a change.
     contents: bytes | None = None
-    decoded: dict[int, CachedPiece] = field(default_factory=dict)
-    size: int = _OVERHEAD
+    decoded: dict[int, CachedSplit] = field(default_factory=dict)
+    size: int = _OVERHEAD_BYTES
     statement: int = 0  # the last that used it
     definition: tuple[object, object] = (None, None)  # the table and partition last found to have this layout
 
-    def is_true_of(self, file: DataFile) -> bool:
+    def matches(self, file: DataFile) -> bool:
         return self.file.version == file.version and (self.contents is None or self.contents == file.contents())
 
 
 class ColumnCache:
-    """Evicts the files used longest ago, but never one that the running statement has used.
+    """Evicts the least recently used files, but never one that the running statement has used.
 
-    A statement that wants more than the whole budget evicts nothing: it keeps what fits in the free room and
-    streams the rest, so that a second run finds both the other tables and its own start.
+    A statement that wants more than the whole budget evicts nothing: it keeps what fits in the free space and streams
+    the rest, so that a second run finds both the other tables and its own first splits.
     """
 
     def __init__(self) -> None:
@@ -72,7 +72,7 @@ class ColumnCache:
             self._wanted += int(file.size * share)
             if (entry := self._files.get(key)) is None:
                 return None
-            if not entry.is_true_of(file):
+            if not entry.matches(file):
                 self._evict(entry)
                 return None
             if file.is_settled:
@@ -81,45 +81,45 @@ class ColumnCache:
             self._files.move_to_end(key)
             return entry
 
-    def add(self, key: Hashable, file: DataFile, layout: Layout, pieces: Sequence[Any]) -> CachedFile:
-        contents = None if file.is_settled or file.size > _LARGEST_COMPARED else file.contents()
-        entry = CachedFile(key, file, layout, pieces, contents, statement=self._statement)
+    def add(self, key: Hashable, file: DataFile, layout: Layout, splits: Sequence[Any]) -> CachedFile:
+        contents = None if file.is_settled or file.size > _MAX_COMPARED_BYTES else file.contents()
+        entry = CachedFile(key, file, layout, splits, contents, statement=self._statement)
         entry.size += len(contents or b"")
         with self._lock:
             if outdated := self._files.get(key):
                 self._evict(outdated)
-            if (file.is_settled or contents is not None) and self._make_room(entry.size):
+            if (file.is_settled or contents is not None) and self._make_space(entry.size):
                 self._files[key] = entry
                 self.size += entry.size
         return entry
 
     def recall(
         self, entry: CachedFile, number: int, names: Sequence[str]
-    ) -> tuple[CachedPiece | None, tuple[Notice, ...]]:
-        """What is kept of a piece, with the notices that reading these columns gave."""
-        piece = entry.decoded.get(number)
-        if piece is None or not piece.notices:
-            return piece, ()
+    ) -> tuple[CachedSplit | None, tuple[Notice, ...]]:
+        """The cached columns of a split, with the notices that reading these columns gave."""
+        split = entry.decoded.get(number)
+        if split is None or not split.notices:
+            return split, ()
         with self._lock:
-            return piece, tuple(each for each, read in piece.notices.items() if not read or read.intersection(names))
+            return split, tuple(each for each, read in split.notices.items() if not read or read.intersection(names))
 
     def keep(self, entry: CachedFile, number: int, batch: Decoded) -> None:
-        """Keep these columns of a piece, if there is room."""
-        size = batch.nbytes + _OVERHEAD * len(batch.columns)
+        """Cache these columns of a split, if they fit in the budget."""
+        size = batch.nbytes + _OVERHEAD_BYTES * len(batch.columns)
         with self._lock:
-            if not self._make_room(size) or self._files.get(entry.key) is not entry:
+            if not self._make_space(size) or self._files.get(entry.key) is not entry:
                 return
-            piece = entry.decoded.setdefault(number, CachedPiece(batch.length))
+            split = entry.decoded.setdefault(number, CachedSplit(batch.length))
             for notice in batch.notices:
                 read = () if isinstance(notice, Misread) and notice.is_about_rows else batch.columns
-                piece.notices.setdefault(notice, set()).update(read)
-            piece.columns.update(batch.columns)
+                split.notices.setdefault(notice, set()).update(read)
+            split.columns.update(batch.columns)
             entry.size += size
             self.size += size
 
     def free_deleted(self) -> None:
         with self._lock:
-            for entry in [entry for entry in self._files.values() if entry.size > _WORTH_FREEING]:
+            for entry in [entry for entry in self._files.values() if entry.size > _MIN_BYTES_TO_FREE]:
                 if not entry.file.path.exists():
                     self._evict(entry)
 
@@ -130,10 +130,10 @@ class ColumnCache:
             self._files.clear()
             self.size = 0
 
-    def _make_room(self, size: int) -> bool:
+    def _make_space(self, size: int) -> bool:
         if self.budget is None and self.size + size <= ALWAYS_AFFORDABLE:
             return True
-        budget = memory_limit() // _SHARE_OF_MEMORY if self.budget is None else self.budget
+        budget = memory_limit() // _MEMORY_DIVISOR if self.budget is None else self.budget
         while self.size + size > budget:
             oldest = next(iter(self._files.values()), None)
             if oldest is None or oldest.statement == self._statement or self._wanted > budget:

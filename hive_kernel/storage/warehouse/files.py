@@ -1,21 +1,17 @@
-"""The data files in a directory as Hive sees them, Hadoop's patterns of paths, and the file system's errors."""
+"""The data files in a directory as Hive sees them, and readable errors for failures of the file system."""
 
 from __future__ import annotations
 
 import errno
 import os
-import re
 import shutil
 import time
 from collections.abc import Container, Iterator
-from fnmatch import fnmatchcase
-from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from hive_kernel.core.errors import ExecutionError, HiveError, OnError
-from hive_kernel.storage.warehouse.locations import child, path_in
+from hive_kernel.core.errors import ExecutionError, OnError
 
 # A file system's clock has a coarse resolution, so a file written just now can change again and keep its time.
 _FINE_TICK_NS = 20_000_000
@@ -32,12 +28,6 @@ _HINTS = {
     errno.ENAMETOOLONG: "A name has at most 255 bytes, and a partition's value is part of one.",
     errno.ENOTDIR: "There is a file where a directory is needed.",
 }
-
-MAX_ALTERNATIVES = 10_000
-MAX_BRACES = 100
-
-_INNERMOST_BRACES = re.compile(r"\{([^{}]*)\}")
-_WILDCARD = re.compile(r"[*?\[]")
 
 
 class DataFile(NamedTuple):
@@ -61,7 +51,7 @@ def is_hidden(name: str) -> bool:
     return name.startswith(("_", "."))
 
 
-def legible(name: str) -> str:
+def printable_name(name: str) -> str:
     """A file's name need not be UTF-8, but a STRING must be."""
     return name if name.isascii() else name.encode(errors="replace").decode()
 
@@ -135,56 +125,15 @@ def file_failure(error: OSError, fallback: object) -> ExecutionError:
     return ExecutionError(message, hint=_HINTS.get(error.errno or 0))
 
 
-def explaining_failures(place: object) -> OnError[OSError]:
+def explain_os_errors(place: object) -> OnError[OSError]:
     def explain(error: OSError) -> None:
         raise file_failure(error, place) from error
 
     return OnError(OSError, explain)
 
 
-def matching(dfs: Path, pattern: str) -> list[str]:
-    """The existing locations that match a Hadoop glob, in order.
-
-    A glob may have `*`, `?`, `[a-z]`, `[^a]` and `{one,other}`. A name that exists as written is taken literally.
-    """
-    if os.path.lexists(path_in(dfs, pattern)):
-        return [pattern]
-    alternatives = (
-        list(islice(_alternatives(pattern), MAX_ALTERNATIVES + 1)) if pattern.count("{") <= MAX_BRACES else None
-    )
-    if alternatives is None or len(alternatives) > MAX_ALTERNATIVES:
-        raise HiveError(f"Illegal file pattern: over {MAX_BRACES} braces, or {MAX_ALTERNATIVES:,} paths")
-    return sorted({location for each in alternatives for location in _matches(dfs, each)})
-
-
 def _data_file(filename: str, status: os.stat_result, uri: str) -> DataFile:
     modified = status.st_mtime_ns
     tick = _FINE_TICK_NS if modified % 10**9 else _COARSE_TICK_NS
     version = (status.st_size, modified, status.st_ctime_ns, status.st_ino)
-    return DataFile(filename, status.st_size, legible(uri), version, abs(time.time_ns() - modified) > tick)
-
-
-def _alternatives(pattern: str) -> Iterator[str]:
-    if (braces := _INNERMOST_BRACES.search(pattern)) is None:
-        yield pattern
-        return
-    for choice in braces[1].split(","):
-        yield from _alternatives(pattern[: braces.start()] + choice + pattern[braces.end() :])
-
-
-def _matches(dfs: Path, pattern: str) -> list[str]:
-    root, _, rest = pattern.partition("/")
-    found = [f"{root}/"]
-    for part in filter(None, rest.split("/")):
-        if part in (".", ".."):  # Expanding braces can produce these after the path was checked.
-            return []
-        found = [child(folder, name) for folder in found for name in _matching_names(path_in(dfs, folder), part)]
-    return found
-
-
-def _matching_names(folder: Path, pattern: str) -> list[str]:
-    if os.path.lexists(folder / pattern):
-        return [pattern]
-    if not (_WILDCARD.search(pattern) and folder.is_dir()):
-        return []
-    return [path.name for path in folder.iterdir() if fnmatchcase(path.name, pattern.replace("[^", "[!"))]
+    return DataFile(filename, status.st_size, printable_name(uri), version, abs(time.time_ns() - modified) > tick)

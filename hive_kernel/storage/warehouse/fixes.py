@@ -16,7 +16,7 @@ from hive_kernel.sql.quoting import quoted_table_name
 from hive_kernel.storage.formats import format_of
 from hive_kernel.storage.formats.base import Decoded, Layout
 from hive_kernel.storage.formats.compression import codec_of_file
-from hive_kernel.storage.formats.misreads.sample import (
+from hive_kernel.storage.formats.misreads import (
     Alteration,
     Misread,
     create_table,
@@ -26,9 +26,9 @@ from hive_kernel.storage.formats.misreads.sample import (
 )
 from hive_kernel.storage.formats.storage import TEXTFILE
 from hive_kernel.storage.formats.text import SAMPLE_BYTES, encode_lines, read_sample
-from hive_kernel.storage.warehouse.files import DataFile, legible
+from hive_kernel.storage.warehouse.files import DataFile, printable_name
 
-_MOST_FILES_TRIED = 64
+_MAX_FILES_TRIED = 64
 
 
 class TableFile(NamedTuple):
@@ -46,12 +46,12 @@ def with_safe_fix(notice: Notice, own: TableFile, neighbours: Neighbours, may_mo
         return notice
     state = context.call_states.setdefault(hash((notice.topic, notice.fix)), {})
     if "notice" not in state:
-        state["notice"] = _tried(notice, notice.alteration, own, neighbours, may_move, context)
+        state["notice"] = _try_fix(notice, notice.alteration, own, neighbours, may_move, context)
     tried: Notice = state["notice"]
     return tried
 
 
-def _tried(
+def _try_fix(
     notice: Misread, alteration: Alteration, own: TableFile, neighbours: Neighbours, may_move: bool, context: Context
 ) -> Notice:
     fixed = _sample(own.file, alteration.applied(own.layout), context)
@@ -59,7 +59,7 @@ def _tried(
         return replace(notice, fix=None)
     alike, harmed = [own.file], []
     others = (each for each in neighbours(alteration.is_of_table(own.layout)) if each.file.path != own.file.path)
-    for file, layout in islice(others, _MOST_FILES_TRIED):
+    for file, layout in islice(others, _MAX_FILES_TRIED):
         if not _is_text(layout) or (before := _sample(file, layout, context)) is None:
             continue
         if any(isinstance(each, Misread) and each.alteration == alteration for each in before.notices):
@@ -71,11 +71,13 @@ def _tried(
     if not harmed:
         return notice
     text = (
-        f"{notice.text} {legible(harmed[0].path.name)} is written another way, and altering the table would "
-        f"misread it, so {legible(own.file.path.name)} needs a table of its own."
+        f"{notice.text} {printable_name(harmed[0].path.name)} is written another way, and altering the table would "
+        f"misread it, so {printable_name(own.file.path.name)} needs a table of its own."
     )
     can_insert = may_move and _reads_back(fixed, own.layout, context)
-    return replace(notice, text=text, fix="\n  ".join(_moving(alike, own.layout, alteration)) if can_insert else None)
+    return replace(
+        notice, text=text, fix="\n  ".join(_move_statements(alike, own.layout, alteration)) if can_insert else None
+    )
 
 
 def _is_text(layout: Layout) -> bool:
@@ -96,7 +98,7 @@ def _sample(file: DataFile, layout: Layout, context: Context) -> Decoded | None:
         if _is_text(layout):
             return read_sample(file.path, layout, _quiet(context))
         file_format = format_of(layout.storage)
-        return file_format.read(file_format.pieces(file.path, layout)[0], layout, layout.names, _quiet(context))
+        return file_format.read(file_format.splits(file.path, layout)[0], layout, layout.names, _quiet(context))
     except (HiveError, OSError):
         return None
 
@@ -117,7 +119,7 @@ def _reads_back(rows: Decoded, layout: Layout, context: Context) -> bool:
     return not trial.notices
 
 
-def _moving(files: Sequence[DataFile], layout: Layout, alteration: Alteration) -> Iterator[str]:
+def _move_statements(files: Sequence[DataFile], layout: Layout, alteration: Alteration) -> Iterator[str]:
     """Statements that move the files, unchanged, to a table that reads them, and insert their rows."""
     stem = re.sub(r"\W+", "_", "_".join([*layout.partition.values(), files[0].path.stem]), flags=re.ASCII).lower()
     table, raw = quoted_table_name(layout.table or ""), quoted_table_name(f"{layout.table}_{stem}")

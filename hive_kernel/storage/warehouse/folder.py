@@ -16,15 +16,15 @@ from hive_kernel.storage.formats.base import Decoded
 from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.catalog_file import CatalogFile
 from hive_kernel.storage.metastore.model import Listing, Partition, Table, TableKind
-from hive_kernel.storage.warehouse import listings
+from hive_kernel.storage.warehouse import placing
 from hive_kernel.storage.warehouse.cache import ColumnCache
-from hive_kernel.storage.warehouse.files import DataFile, explaining_failures, hidden_data, legible
+from hive_kernel.storage.warehouse.files import DataFile, explain_os_errors, hidden_data, printable_name
 from hive_kernel.storage.warehouse.fixes import TableFile
-from hive_kernel.storage.warehouse.journal import Journal, make_lasting_directory
+from hive_kernel.storage.warehouse.journal import Journal, make_durable_directory
 from hive_kernel.storage.warehouse.layout import Directory, file_layout
 from hive_kernel.storage.warehouse.layout.archives import UnpackedArchives
 from hive_kernel.storage.warehouse.locations import filename_in, path_in, uri_of
-from hive_kernel.storage.warehouse.reading import layout_of, readers
+from hive_kernel.storage.warehouse.readers import layout_of, readers
 from hive_kernel.storage.warehouse.scratch import FileLock, Scratch
 from hive_kernel.storage.warehouse.transaction import Transaction
 from hive_kernel.storage.warehouse.unregistered_partitions import notify_unregistered
@@ -45,16 +45,16 @@ class Warehouse:
         self.cache = ColumnCache()
         self._file = CatalogFile(self.folder / "metastore.db")
         self.metastore = Metastore(self._file, self.reading)
-        self._turn = threading.RLock()  # Threads of one session take turns.
+        self._thread_lock = threading.RLock()  # The threads of one session use it one at a time.
         self._reader: int | None = None  # the thread that holds a lock on the file
         self._transaction: Transaction | None = None
         self._is_exclusive = False  # whether the transaction has begun to change things
-        self._seen = (0, 0)  # the file and the commit that the metastore's memory is true of
+        self._seen = (0, 0)  # the file identity and commit count that the metastore's cache is valid for
         self._scratch: Scratch | None = None
         self._unpacked = UnpackedArchives()
 
     def reading(self) -> AbstractContextManager[None]:
-        """A statement's view: no other session commits until it ends."""
+        """A statement's snapshot: no other session commits until it ends."""
         return _ALREADY_LOCKED if self._reader == threading.get_ident() else self._reading()
 
     @contextmanager
@@ -64,16 +64,16 @@ class Warehouse:
         Writers take turns for the whole of the block, so what is read inside it is still true at the commit.
         Readers are kept out only from the first change.
         """
-        with self._turn:
+        with self._thread_lock:
             if self._transaction:
                 yield self._transaction
                 return
             allow_interrupts()
             reader = self._reader
             try:
-                self._file.unlock()  # The writer whose turn it is may be waiting for this reader.
-                with explaining_failures(self.folder):
-                    make_lasting_directory(self._work)
+                self._file.unlock()  # The current writer may be waiting for this reader.
+                with explain_os_errors(self.folder):
+                    make_durable_directory(self._work)
                     self._writer_lock.acquire()
                     yield from self._transact(ends_statement=reader is None)
             finally:
@@ -85,7 +85,7 @@ class Warehouse:
     @contextmanager
     def staging(self) -> Iterator[Path]:
         """A new directory for files that a transaction is going to place. What is left in it is removed."""
-        with explaining_failures(self.folder), self._own_scratch().staging() as folder:
+        with explain_os_errors(self.folder), self._own_scratch().staging() as folder:
             yield folder
 
     def temporary_location(self) -> str:
@@ -113,15 +113,15 @@ class Warehouse:
     def readable(self, owner: Table | Partition) -> Directory:
         return file_layout(owner).directory(self.dfs, self._unpacked)
 
-    def mention_strays(self, table: Table, read: Sequence[Partition], context: Context) -> None:
-        """Give a notice if a scan of these partitions passes by directories that were added without MSCK."""
-        with explaining_failures(table.location):
+    def notify_unregistered_partitions(self, table: Table, read: Sequence[Partition], context: Context) -> None:
+        """Give a notice if a scan of these partitions skips directories that were added without MSCK."""
+        with explain_os_errors(table.location):
             notify_unregistered(self.dfs, table, self.metastore.partitions(table), read, context)
 
     def read(
         self, file: DataFile, table: Table, partition: Partition | None, names: Sequence[str], context: Context
     ) -> Sequence[Callable[[], Decoded]]:
-        """For each piece of a file, a function that any thread may call to get these columns."""
+        """For each split of a file, a function that any thread may call to get these columns."""
         return readers(self.cache, file, table, partition, names, partial(self._neighbours, table, partition), context)
 
     def _neighbours(self, table: Table, partition: Partition | None, everywhere: bool) -> Iterator[TableFile]:
@@ -131,8 +131,8 @@ class Warehouse:
             yield from (TableFile(file, layout) for file in self.readable(each or table).files())
 
     def close(self) -> None:
-        """Drop the temporary tables and let go of the files. The warehouse opens again if it is used."""
-        with self._turn:
+        """Drop the temporary tables and close the files. The warehouse opens again if it is used."""
+        with self._thread_lock:
             if self._scratch:
                 self._scratch.close()
             self._scratch = None
@@ -145,18 +145,18 @@ class Warehouse:
     def _why_no_files(self, table: Table, owner: Table | Partition, folder: Path) -> str | None:
         """None for a directory that is simply empty."""
         if hidden := hidden_data(folder):
-            return f"Hive skips names that start with _ or a dot, such as {legible(hidden[0])}"
+            return f"Hive skips names that start with _ or a dot, such as {printable_name(hidden[0])}"
         if table.kind is not TableKind.EXTERNAL:
             return None
         if not folder.exists():
             return "there is no such directory"
-        if listings.recall(self.metastore, owner.location, folder) == Listing():
+        if placing.cached_listing(self.metastore, owner.location, folder) == Listing():
             return "there was no such directory, so CREATE TABLE made an empty one"
         return None
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
-        with self._turn:
+        with self._thread_lock:
             try:
                 self._lock_shared()
                 self._reader = threading.get_ident()
@@ -168,21 +168,21 @@ class Warehouse:
 
     def _lock_shared(self) -> None:
         while Journal.exists(self.folder, (commits := self._file.lock_shared()) + 1):
-            self._lock_exclusive()  # No writer can be at work, so one has died.
+            self._lock_exclusive()  # No writer can be active, so this journal's writer has died.
             self._file.unlock()
-        self._catch_up(commits)
+        self._refresh_metastore(commits)
 
     def _lock_exclusive(self) -> int:
-        """Keep everyone out, and undo a commit that was cut short."""
+        """Take the exclusive lock, and undo a commit that was interrupted."""
         self._file.unlock()
         commits = self._file.lock_exclusive()
         if Journal.exists(self.folder, commits + 1):
-            with explaining_failures(self.folder):
+            with explain_os_errors(self.folder):
                 Journal(self.folder, commits + 1).undo()
-        self._catch_up(commits)
+        self._refresh_metastore(commits)
         return commits
 
-    def _catch_up(self, commits: int) -> None:
+    def _refresh_metastore(self, commits: int) -> None:
         if self._seen != (state := (self._file.identity, commits)):
             self.metastore.forget()
             self._seen = state
@@ -205,11 +205,11 @@ class Warehouse:
             if is_changed := self._is_exclusive and (transaction.journal.has_steps or self._file.has_changes):
                 self._file.commit()
         except BaseException:
-            self._abandon(temporary_tables)
+            self._roll_back(temporary_tables)
             raise
         else:
             self._seen = (self._seen[0], self._seen[1] + is_changed)
-            self._tidy(transaction.journal)
+            self._clean_up(transaction.journal)
         finally:
             self._transaction, self._is_exclusive = None, False
             self._file.unlock()
@@ -223,8 +223,8 @@ class Warehouse:
             raise ExecutionError(f"The warehouse {self.folder} changed while this statement ran", hint=hint)
         self._is_exclusive = True
 
-    def _abandon(self, temporary_tables: dict[str, Table]) -> None:
-        """Put things back as the file says: outside a guard, an interrupt can come just after the commit."""
+    def _roll_back(self, temporary_tables: dict[str, Table]) -> None:
+        """Restore the state that the metastore file records. An interrupt may have come just after the commit."""
         before = self._seen
         try:
             if self._transaction and self._is_exclusive:
@@ -236,7 +236,7 @@ class Warehouse:
             if self._seen[1] == before[1] or not self._is_exclusive:
                 self.metastore.temporary_tables = temporary_tables
 
-    def _tidy(self, journal: Journal) -> None:
+    def _clean_up(self, journal: Journal) -> None:
         if journal.has_steps:
             journal.finish()
             self.cache.free_deleted()

@@ -31,7 +31,7 @@ def changed_sources(view: Table, warehouse: Warehouse, context: Context) -> list
     return changed
 
 
-def mention_staleness(table: Table, warehouse: Warehouse, context: Context) -> None:
+def notify_if_stale(table: Table, warehouse: Warehouse, context: Context) -> None:
     if changed := changed_sources(table, warehouse, context):
         context.notify(
             f"{table.name} is a materialized view, and was built before {', '.join(changed)} last changed.",

@@ -103,7 +103,7 @@ class Journal:
         flush(self._unflushed)
         self._unflushed.clear()
 
-    def new_holding_place(self) -> Path:
+    def new_temporary_path(self) -> Path:
         """An unused path whose contents are kept until the commit is finished or completely undone."""
         return self._temporary_beside(Path(self._path))
 
@@ -214,9 +214,9 @@ def tree(path: Path | str) -> Iterator[str]:
             yield from tree(os.path.join(path, name))
 
 
-def make_lasting_directory(path: Path) -> None:
+def make_durable_directory(path: Path) -> None:
     if not os.path.isdir(path):
-        make_lasting_directory(path.parent)
+        make_durable_directory(path.parent)
         path.mkdir(exist_ok=True)
         flush([path.parent])
 

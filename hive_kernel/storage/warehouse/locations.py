@@ -1,4 +1,4 @@
-"""Locations: `/a/b` is a path inside the warehouse's `dfs/`, and `file:/a/b` one on the real file system."""
+"""Locations and their globs. `/a/b` is a path inside the warehouse's `dfs/`, and `file:/a/b` one on the real disk."""
 
 from __future__ import annotations
 
@@ -6,12 +6,21 @@ import hashlib
 import os
 import posixpath
 import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 
 from hive_kernel.core.errors import HiveError, UnsupportedError
 from hive_kernel.core.users import current_user
 from hive_kernel.storage.metastore.catalog import WAREHOUSE_LOCATION
 from hive_kernel.storage.metastore.model import Database
+
+MAX_ALTERNATIVES = 10_000
+MAX_BRACES = 100
+
+_INNERMOST_BRACES = re.compile(r"\{([^{}]*)\}")
+_WILDCARD = re.compile(r"[*?\[]")
 
 DFS_URI = "hdfs://localhost:9000"
 # Beside `dfs/` in a confined warehouse: its copies of the `file:` locations that it has changed.
@@ -21,6 +30,21 @@ PRIVATE_COPIES = "private"
 _URI = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]+):(?=/)(?://([^/]*))?)?(.*)", re.DOTALL)
 _REMOTE_SCHEMES = re.compile(r"s3[an]?|gs|oss|cosn|adl|abfss?|wasbs?|viewfs|s?webhdfs|https?|s?ftp")
 _BEFORE_A_DRIVE = re.compile(r"^/(?=[A-Za-z]:/)")
+
+
+def expand_glob(dfs: Path, pattern: str) -> list[str]:
+    """The existing locations that match a Hadoop glob, in order.
+
+    A glob may have `*`, `?`, `[a-z]`, `[^a]` and `{one,other}`. A name that exists as written is taken literally.
+    """
+    if os.path.lexists(path_in(dfs, pattern)):
+        return [pattern]
+    alternatives = (
+        list(islice(_alternatives(pattern), MAX_ALTERNATIVES + 1)) if pattern.count("{") <= MAX_BRACES else None
+    )
+    if alternatives is None or len(alternatives) > MAX_ALTERNATIVES:
+        raise HiveError(f"Illegal file pattern: over {MAX_BRACES} braces, or {MAX_ALTERNATIVES:,} paths")
+    return sorted({location for each in alternatives for location in _matches(dfs, each)})
 
 
 def location_of(text: str, *, local: bool = False) -> str:
@@ -52,19 +76,9 @@ def local_location(path: Path) -> str:
     return "file:/" + absolute.as_posix().removeprefix("/")
 
 
-def local_twin(text: str) -> str | None:
+def local_uri_if_exists(text: str) -> str | None:
     """The `file://` URI of a path that was looked for in `dfs/`, where this computer has one of that name."""
     return local_location(Path(text)).replace("file:", "file://", 1) if os.path.lexists(text) else None
-
-
-def _dfs_location(path: str, text: str) -> str:
-    inside = posixpath.normpath(path.lstrip("/") or ".")
-    if inside.partition("/")[0] == "..":
-        raise HiveError(f"Invalid path '{text}': it leads out of the file system's root")
-    if "\\" in inside or ":" in inside:
-        hint = "For a file on this computer write LOCAL or file:///, with forward slashes."
-        raise HiveError(f"Pathname {text} is not a valid DFS filename", hint=hint)
-    return "/" if inside == "." else f"/{inside}"
 
 
 def is_local(location: str) -> bool:
@@ -86,16 +100,6 @@ def filename_in(dfs: Path, location: str) -> str:
 def private_folder(dfs: Path, location: str) -> Path:
     """Where a confined warehouse keeps its copy of a `file:` location, once it has one."""
     return dfs.parent / PRIVATE_COPIES / hashlib.sha256(os.fsencode(location)).hexdigest()[:16]
-
-
-def _private_filename(dfs: Path, location: str) -> str | None:
-    if not os.path.isdir(dfs.parent / PRIVATE_COPIES):
-        return None
-    parts = location.split("/")
-    for depth in range(1, len(parts)):  # The outermost copy includes the copies that were made inside it.
-        if (folder := private_folder(dfs, "/".join(parts[: depth + 1]))).is_dir():
-            return str(folder.joinpath("copy", *parts[depth:]))
-    return None
 
 
 def uri_of(location: str) -> str:
@@ -126,3 +130,49 @@ def database_location(name: str) -> str:
 
 def table_location(database: Database, name: str) -> str:
     return child(database.location, name.replace("/", "-47-"))  # as Hive encodes it
+
+
+def _alternatives(pattern: str) -> Iterator[str]:
+    if (braces := _INNERMOST_BRACES.search(pattern)) is None:
+        yield pattern
+        return
+    for choice in braces[1].split(","):
+        yield from _alternatives(pattern[: braces.start()] + choice + pattern[braces.end() :])
+
+
+def _matches(dfs: Path, pattern: str) -> list[str]:
+    root, _, rest = pattern.partition("/")
+    found = [f"{root}/"]
+    for part in filter(None, rest.split("/")):
+        if part in (".", ".."):  # Expanding braces can produce these after the path was checked.
+            return []
+        found = [child(folder, name) for folder in found for name in _matching_names(path_in(dfs, folder), part)]
+    return found
+
+
+def _matching_names(folder: Path, pattern: str) -> list[str]:
+    if os.path.lexists(folder / pattern):
+        return [pattern]
+    if not (_WILDCARD.search(pattern) and folder.is_dir()):
+        return []
+    return [path.name for path in folder.iterdir() if fnmatchcase(path.name, pattern.replace("[^", "[!"))]
+
+
+def _dfs_location(path: str, text: str) -> str:
+    inside = posixpath.normpath(path.lstrip("/") or ".")
+    if inside.partition("/")[0] == "..":
+        raise HiveError(f"Invalid path '{text}': it leads out of the file system's root")
+    if "\\" in inside or ":" in inside:
+        hint = "For a file on this computer write LOCAL or file:///, with forward slashes."
+        raise HiveError(f"Pathname {text} is not a valid DFS filename", hint=hint)
+    return "/" if inside == "." else f"/{inside}"
+
+
+def _private_filename(dfs: Path, location: str) -> str | None:
+    if not os.path.isdir(dfs.parent / PRIVATE_COPIES):
+        return None
+    parts = location.split("/")
+    for depth in range(1, len(parts)):  # The outermost copy includes the copies that were made inside it.
+        if (folder := private_folder(dfs, "/".join(parts[: depth + 1]))).is_dir():
+            return str(folder.joinpath("copy", *parts[depth:]))
+    return None

@@ -6,14 +6,15 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
+from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import Listing, Partition, Skew, Table
-from hive_kernel.storage.warehouse import listings
 from hive_kernel.storage.warehouse.files import data_files
 from hive_kernel.storage.warehouse.layout import file_layout, require_changeable
 from hive_kernel.storage.warehouse.locations import child, filename_in
@@ -26,7 +27,7 @@ Owner = TypeVar("Owner", Table, Partition)
 _REDUCER_FILE = re.compile(r"\d{6}_0(\.[a-z0-9_]+)?")
 
 
-class Arrival(NamedTuple):
+class StagedFiles(NamedTuple):
     """A staged directory of files for one partition, or for a table that has none."""
 
     values: tuple[str, ...]
@@ -34,7 +35,7 @@ class Arrival(NamedTuple):
     counted: RowCount | None = None  # None where the files were not read
 
 
-class FreeNames:
+class UniqueNames:
     """Unused names for new files in one directory. Names that differ only in case count as the same."""
 
     def __init__(self, folder: Path | None = None) -> None:
@@ -42,7 +43,7 @@ class FreeNames:
         self._taken: set[str] = set()
         self._is_listed = False
 
-    def claim(self, wanted: str) -> str:
+    def reserve(self, wanted: str) -> str:
         """`a.txt`, or the next of `a_copy_1.txt`, `a_copy_2.txt` and so on, which is found by bisection."""
         if self._folder and not (self._is_listed or _REDUCER_FILE.fullmatch(wanted)):
             self._taken.update(name.casefold() for name in os.listdir(self._folder))
@@ -63,49 +64,77 @@ class FreeNames:
         return name.casefold() not in self._taken and not (self._folder and os.path.lexists(self._folder / name))
 
 
+def measure_listing(folder: Path) -> Listing:
+    """Count a directory's files and bytes. The result is cached, so that an INSERT need not list them all again."""
+    sizes = [file.size for file in data_files(str(folder), "")]
+    return Listing(len(sizes), sum(sizes))
+
+
+def cached_listing(metastore: Metastore, location: str, folder: Path) -> Listing | None:
+    """The cached listing, if no name in the directory has changed since it was stored."""
+    try:
+        return metastore.find_listing(location, _directory_version(folder))
+    except OSError:
+        return None
+
+
+def cache_listing(transaction: Transaction, location: str, listing: Listing) -> None:
+    folder = transaction.path_of(location)
+    with suppress(OSError):  # Only its owner may set a directory's time.
+        status = folder.stat()
+        # The clock's resolution is coarse. With the time set back, even a change within this tick alters it.
+        os.utime(folder, ns=(status.st_atime_ns, status.st_mtime_ns - 1))
+        transaction.put_listing(location, _directory_version(folder), listing)
+
+
 def place_files(transaction: Transaction, folders: Iterable[tuple[Path, str]]) -> None:
     """Move each staged directory's files to its location, beside those that are there."""
-    names: dict[str, FreeNames] = {}
+    names: dict[str, UniqueNames] = {}
     transaction.place_all(each for pair in folders for each in _placements(transaction, *pair, names))
 
 
-def _placements(
-    transaction: Transaction, folder: Path, location: str, names: dict[str, FreeNames]
-) -> Iterator[tuple[Path, str]]:
-    if not transaction.exists(location):
-        yield folder, location
-        return
-    if location not in names:
-        names[location] = FreeNames(transaction.path_of(location))
-    for name in sorted(os.listdir(folder)):
-        if os.path.isdir(path := folder / name):
-            yield from _placements(transaction, path, child(location, name), names)
-        else:
-            yield path, child(location, names[location].claim(name))
-
-
 def add_to_table(
-    transaction: Transaction, table: Table, arrivals: Sequence[Arrival], overwrite: bool, context: Context
+    transaction: Transaction, table: Table, all_staged: Sequence[StagedFiles], overwrite: bool, context: Context
 ) -> None:
     """Add files to a table, making any partition that is new."""
     if not table.partition_columns:
-        transaction.put_table(*_add(transaction, table, [table], arrivals, overwrite, context))
+        transaction.put_table(*_add(transaction, table, [table], all_staged, overwrite, context))
         return
-    partitions = [_receiving_partition(transaction, table, arrival, overwrite) for arrival in arrivals]
-    transaction.put_partitions(table, _add(transaction, table, partitions, arrivals, overwrite, context))
+    partitions = [_receiving_partition(transaction, table, staged, overwrite) for staged in all_staged]
+    transaction.put_partitions(table, _add(transaction, table, partitions, all_staged, overwrite, context))
 
 
 def file_sizes(transaction: Transaction, location: str) -> list[int]:
     return [file.size for file in data_files(filename_in(transaction.dfs, location), location)]
 
 
-def _receiving_partition(transaction: Transaction, table: Table, arrival: Arrival, overwrite: bool) -> Partition:
+def _directory_version(folder: Path) -> str:
+    status = folder.stat()
+    return f"{status.st_ino}:{status.st_mtime_ns}"
+
+
+def _placements(
+    transaction: Transaction, folder: Path, location: str, names: dict[str, UniqueNames]
+) -> Iterator[tuple[Path, str]]:
+    if not transaction.exists(location):
+        yield folder, location
+        return
+    if location not in names:
+        names[location] = UniqueNames(transaction.path_of(location))
+    for name in sorted(os.listdir(folder)):
+        if os.path.isdir(path := folder / name):
+            yield from _placements(transaction, path, child(location, name), names)
+        else:
+            yield path, child(location, names[location].reserve(name))
+
+
+def _receiving_partition(transaction: Transaction, table: Table, staged: StagedFiles, overwrite: bool) -> Partition:
     """As in Hive, an old partition keeps its columns, and takes its table's format unless LOAD adds to it."""
-    if (partition := transaction.metastore.find_partition(table, arrival.values)) is None:
-        return transaction.new_partition(table, arrival.values)
+    if (partition := transaction.metastore.find_partition(table, staged.values)) is None:
+        return transaction.new_partition(table, staged.values)
     require_changeable(table, [partition], "Insert")
     transaction.make_directory(partition.location)  # If it has gone: two partitions may share it.
-    if arrival.counted is None and not overwrite:
+    if staged.counted is None and not overwrite:
         return partition
     return replace(partition, storage=table.storage, bucketing=table.bucketing)
 
@@ -114,39 +143,39 @@ def _add(
     transaction: Transaction,
     table: Table,
     owners: Sequence[Owner],
-    arrivals: Sequence[Arrival],
+    all_staged: Sequence[StagedFiles],
     overwrite: bool,
     context: Context,
 ) -> list[Owner]:
     """Place the files, and return each owner's new record."""
     if overwrite:
         transaction.empty((owner.location for owner in owners), context, owner=table, keep_hidden=True)
-    pairs = list(zip(owners, arrivals, strict=True))
+    pairs = list(zip(owners, all_staged, strict=True))
     kept = {owner.location: _listing(transaction, owner.location) for owner in owners}
     totals = dict(kept)
-    for owner, arrival in pairs:
+    for owner, staged in pairs:
         check_cancelled()
-        totals[owner.location] += listings.measure(arrival.folder)
-    place_files(transaction, ((arrival.folder, owner.location) for owner, arrival in pairs))
+        totals[owner.location] += measure_listing(staged.folder)
+    place_files(transaction, ((staged.folder, owner.location) for owner, staged in pairs))
     for location, listing in totals.items():
-        listings.remember(transaction, location, listing)
+        cache_listing(transaction, location, listing)
     return [
-        _updated_record(table, owner, arrival, not kept[owner.location].files, totals[owner.location], context)
-        for owner, arrival in pairs
+        _updated_record(table, owner, staged, not kept[owner.location].files, totals[owner.location], context)
+        for owner, staged in pairs
     ]
 
 
 def _listing(transaction: Transaction, location: str) -> Listing:
     folder = transaction.path_of(location)
-    return listings.recall(transaction.metastore, location, folder) or listings.measure(folder)
+    return cached_listing(transaction.metastore, location, folder) or measure_listing(folder)
 
 
 def _updated_record(
-    table: Table, owner: Owner, arrival: Arrival, was_empty: bool, listing: Listing, context: Context
+    table: Table, owner: Owner, staged: StagedFiles, was_empty: bool, listing: Listing, context: Context
 ) -> Owner:
     before, total = RowCount(0, 0) if was_empty else known_rows(owner.properties), None
-    if before is not None and arrival.counted is not None and context.settings.flag("hive.stats.autogather"):
-        total = RowCount(before.rows + arrival.counted.rows, before.raw_size + arrival.counted.raw_size)
+    if before is not None and staged.counted is not None and context.settings.flag("hive.stats.autogather"):
+        total = RowCount(before.rows + staged.counted.rows, before.raw_size + staged.counted.raw_size)
     properties = with_totals(owner.properties, listing, total)
     return replace(owner, properties=properties, skew=_updated_skew(table, owner, was_empty=was_empty))
 

@@ -80,7 +80,7 @@ class Transaction(CatalogChanges):
 
     def new_staging(self) -> Path:
         """An empty directory for files that are going to be placed. It is removed when the transaction ends."""
-        (folder := self.journal.new_holding_place()).mkdir()
+        (folder := self.journal.new_temporary_path()).mkdir()
         return folder
 
     def take(self, sources: Iterable[tuple[str, Path]], context: Context) -> None:
@@ -147,7 +147,7 @@ class Transaction(CatalogChanges):
             self._safety.require_removable(path := self.path_to_change(source))
             if become_ours and not self._safety.is_ours(path):
                 # What is in dfs/ can be destroyed, so the user's original goes to the trash.
-                copy_contents(path, copy := self.journal.new_holding_place())
+                copy_contents(path, copy := self.journal.new_temporary_path())
                 copies[source] = copy, destination
             else:
                 renames.append((path, destination))
@@ -166,7 +166,7 @@ class Transaction(CatalogChanges):
         """Where a deleted path goes: to a temporary path until the commit, or permanently to the trash."""
         is_ours = self._safety.is_ours(path)
         if (is_ours and not whose) or _is_empty_directory(path):
-            return self.journal.new_holding_place()
+            return self.journal.new_temporary_path()
         reason = (
             f"This removed files of {whose} too." if is_ours else "Files outside the warehouse are never destroyed."
         )
@@ -183,7 +183,7 @@ class Transaction(CatalogChanges):
         """Other tables lose the files that move with `owner`'s directory, and dropping `owner` would delete them."""
         shared = self._shared_files([location], owner)
         for path in _outermost(shared.tables):
-            copy_contents(path, copy := self.journal.new_holding_place())
+            copy_contents(path, copy := self.journal.new_temporary_path())
             self.journal.place([(copy, self._safety.place_in_trash(path))])
             context.notify(
                 f"This moved the files of {shared.table_in(path)} too, which no longer finds them. "

@@ -41,7 +41,7 @@ from hive_kernel.sql.commands.queries import Assignment, RowChange, WhenNotMatch
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.tree import JoinKind
 from hive_kernel.storage.metastore.model import Table
-from hive_kernel.storage.warehouse.writing import TableTarget
+from hive_kernel.storage.warehouse.staging import TableTarget
 
 _SECOND_MATCH = (
     "Cardinality Violation in Merge statement: a row of the table matches more than one row of the source",

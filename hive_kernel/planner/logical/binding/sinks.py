@@ -42,7 +42,7 @@ from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.storage.metastore.model import ColumnDefinition, Table, TableKind
 from hive_kernel.storage.metastore.partitions import require_values_first, typed_values
 from hive_kernel.storage.warehouse.locations import location_of
-from hive_kernel.storage.warehouse.writing import (
+from hive_kernel.storage.warehouse.staging import (
     DirectoryTarget,
     TableTarget,
     require_dynamic_partitions,

@@ -38,7 +38,7 @@ from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.tree import JoinKind
 from hive_kernel.storage.formats.base import BLOCK_OFFSET
 from hive_kernel.storage.metastore.model import Table, TableKind
-from hive_kernel.storage.warehouse.freshness import mention_staleness
+from hive_kernel.storage.warehouse.freshness import notify_if_stale
 
 _MATCH_PATH_SIGNATURE = "MatchPath takes a pattern, then one or more pairs of a symbol and its test, then a SELECT list"
 _MATCH_PATH_EXAMPLE = "Write arg1('LATE.LATE+'), arg2('LATE'), arg3(delay > 15), arg4('day, size(tpath) AS days')."
@@ -181,7 +181,7 @@ def _bind_table(source: tree.TableSource, binder: Binder) -> Relation:
         if binder.mentions is not None:
             binder.mentions.tables.append(table)
         if table.kind is not TableKind.VIEW:
-            mention_staleness(table, binder.warehouse, binder.context)
+            notify_if_stale(table, binder.warehouse, binder.context)
             scan = _scan(table, alias)
             for entry in scan.scope.entries:
                 if entry.is_partition_column and entry.field.type.is_text:
@@ -277,7 +277,7 @@ def _bucket_sample(scan: Scan, scope: Scope, sample: tree.BucketSample, binder: 
     if not keys:
         hint = "Say what to hash, as in BUCKET 1 OUT OF 4 ON id, or ON rand()."
         raise HiveError(f"Sampling expression needed for non-bucketed table {scan.table.name}", code=10060, hint=hint)
-    if bucketing and keys == own and bucketing.lines_up_with(sample.out_of):
+    if bucketing and keys == own and bucketing.is_compatible_with_sample(sample.out_of):
         scan = replace(scan, bucket_sample=(sample.bucket - 1, sample.out_of))
     test: Expr = call("hash" if scan.table.bucketing_version == 1 else "murmur_hash", keys, binder.context)
     for operator, number in ("&", 2**31 - 1), ("%", sample.out_of), ("=", sample.bucket - 1):

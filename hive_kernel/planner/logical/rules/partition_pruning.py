@@ -44,7 +44,7 @@ def prune_files(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
         return plan.map_inputs(lambda source: prune_files(source, warehouse, context))
     if scan.table.partition_columns:
         scan, conditions = _with_partitions(scan, conditions, warehouse, context)
-        warehouse.mention_strays(scan.table, scan.partitions, context)
+        warehouse.notify_unregistered_partitions(scan.table, scan.partitions, context)
     require_online(scan.table, scan.partitions)
     read: list[ScannedFile] = []
     skipped: list[ScannedFile] = []

@@ -24,7 +24,7 @@ from hive_kernel.storage.formats.avro.container import (
     write_header,
 )
 from hive_kernel.storage.formats.avro.decoding import array_of, read_by_rows
-from hive_kernel.storage.formats.avro.schemas import Schema, expanded, schema_text, type_of
+from hive_kernel.storage.formats.avro.schemas import Schema, parse_avro_schema, schema_text, type_of
 from hive_kernel.storage.formats.base import (
     BLOCK_OFFSET,
     Decoded,
@@ -33,13 +33,13 @@ from hive_kernel.storage.formats.base import (
     SerDe,
     SerDeColumn,
     Split,
-    in_batches,
+    encode_in_batches,
 )
+from hive_kernel.storage.formats.binary_numbers import timestamps_of
 from hive_kernel.storage.formats.compression import chosen_compression
-from hive_kernel.storage.formats.failures import DamageError, reading, refused
+from hive_kernel.storage.formats.errors import DamageError, reading, refused
 from hive_kernel.storage.formats.from_arrow import ArrowReader
-from hive_kernel.storage.formats.sync_marks import SYNC_BYTES, header_and_rest, splits_between_marks
-from hive_kernel.storage.formats.ticks import timestamps_of
+from hive_kernel.storage.formats.sync_markers import SYNC_BYTES, header_and_rest, splits_between_markers
 
 
 class AvroSerDe(SerDe):
@@ -48,22 +48,22 @@ class AvroSerDe(SerDe):
         text = read_file(url) if url and not _option(layout, "avro.schema.literal") else _schema_text(layout)
         return [
             SerDeColumn(field["name"].lower(), type_of(field["type"]), field.get("doc", ""))
-            for field in _declared(text)["fields"]
+            for field in _parse_declared_schema(text)["fields"]
         ]
 
 
 class AvroFile(FileFormat):
-    def pieces(self, path: Path, layout: Layout) -> Sequence[Split]:
-        return splits_between_marks(path, header_length, SYNC_BYTES)
+    def splits(self, path: Path, layout: Layout) -> Sequence[Split]:
+        return splits_between_markers(path, header_length, SYNC_BYTES)
 
-    def read(self, piece: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
-        reader = _Reader(piece.path, layout, context)
-        head, data, start = header_and_rest(piece)
+    def read(self, split: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
+        reader = _Reader(split.path, layout, context)
+        head, data, start = header_and_rest(split)
         if not (head or data):
             return reader.batch(names, {}, 0, 0)
-        with reading(piece.path, "AVRO"):
+        with reading(split.path, "AVRO"):
             text, blocks = read_blocks(head + data)
-            schema, counts = expanded(text), [block.rows for block in blocks]
+            schema, counts = parse_avro_schema(text), [block.rows for block in blocks]
             places = reader.places(names, [field["name"] for field in schema["fields"]])
             decoded = read_by_rows(blocks, schema, list(places.values()), context) if places else []
             defaults = _defaults(layout, [name for name in names if name not in places], reader)
@@ -80,35 +80,35 @@ class AvroFile(FileFormat):
         if context.settings.flag("hive.exec.compress.output"):
             asked = context.settings.get("avro.output.codec") or "deflate"
             codec = chosen_compression("avro.output.codec", asked, {name.upper(): name for name in CODECS})
-        schema = _declared(text)
+        schema = _parse_declared_schema(text)
         sync = write_header(stream, text, codec)
 
-        def encode(chunk: Sequence[Column]) -> bytes:
-            return blocks_of(encoder.rows(chunk, schema), codec, sync)
+        def encode(batch_columns: Sequence[Column]) -> bytes:
+            return blocks_of(encoder.rows(batch_columns, schema), codec, sync)
 
-        stream.writelines(in_batches(encode, columns))
+        stream.writelines(encode_in_batches(encode, columns))
 
 
 class _Reader(ArrowReader):
     stores_ticks = True
 
-    def timestamps(self, array: pa.Array, twin: pa.Array | None) -> Column | None:
+    def timestamps(self, array: pa.Array, nanos: pa.Array | None) -> Column | None:
         if not pa.types.is_timestamp(array.type):
             return None
         instants = timestamps_of(Column(BIGINT, array.view(pa.int64())), 3 if array.type.unit == "ms" else 6)
         return to_wall_clock(instants, self.context.zone)
 
     def map_order(self, keys: Column, sizes: Indices) -> Indices:
-        """Hive reads each into a default HashMap that is keyed by Strings."""
+        """Hive reads each map into a default HashMap with String keys."""
         return hash_map_order(hash_codes(keys), sizes)
 
 
 def _defaults(layout: Layout, absent: Sequence[str], reader: ArrowReader) -> dict[str, Column]:
-    """What the table's schema gives the columns that an older file lacks."""
+    """The defaults from the table's schema, for the columns that an older file lacks."""
     if not absent or (literal := _option(layout, "avro.schema.literal")) is None:
         return {}
     defaults = {}
-    for field in _declared(literal)["fields"]:
+    for field in _parse_declared_schema(literal)["fields"]:
         if (name := field["name"].lower()) in absent and field.get("default") is not None:
             array = array_of([field["default"]], field["type"])
             defaults[name] = reader.column(array, None, layout.types[layout.names.index(name)])
@@ -125,8 +125,8 @@ def _schema_text(layout: Layout) -> str:
     return literal or schema_text(layout.table or "default.baseRecord", layout.names, layout.types)
 
 
-def _declared(text: str | bytes) -> Schema:
+def _parse_declared_schema(text: str | bytes) -> Schema:
     try:
-        return expanded(text)
+        return parse_avro_schema(text)
     except DamageError as error:
         raise refused(str(error), "avro.schema.literal takes the JSON of a record's schema.") from None

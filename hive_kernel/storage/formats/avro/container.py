@@ -1,4 +1,7 @@
-"""Avro's object container file: a header with the schema, then blocks of rows between sync marks."""
+"""Avro's object container file, and the binary encoding of whole columns for it.
+
+The file is a header with the schema, then blocks of rows between sync markers.
+"""
 
 from __future__ import annotations
 
@@ -26,31 +29,41 @@ from hive_kernel.compute.java.times.moments import Moments, days_of, to_instant
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, BOOLEAN, DATE, STRING, TIMESTAMP, DecimalType
 from hive_kernel.core.errors import ExecutionError, UnsupportedError
+from hive_kernel.storage.formats.arrays import binary, concatenated, contents_of, heads_of, joined_runs, lengths_of
 from hive_kernel.storage.formats.avro.schemas import TIMESTAMP_SCALES, Schema, branches_of, type_of
-from hive_kernel.storage.formats.big_endian import decimals_to_bytes
-from hive_kernel.storage.formats.binaries import binary, concatenated, contents_of, heads_of, joined_runs, lengths_of
-from hive_kernel.storage.formats.failures import DamageError
-from hive_kernel.storage.formats.misreads.sample import Misread, shown
-from hive_kernel.storage.formats.sync_marks import SYNC_BYTES
-from hive_kernel.storage.formats.ticks import ticks_of
+from hive_kernel.storage.formats.binary_numbers import decimals_to_bytes, ticks_of
+from hive_kernel.storage.formats.errors import DamageError
+from hive_kernel.storage.formats.misreads import Misread, shown
+from hive_kernel.storage.formats.sync_markers import SYNC_BYTES
 from hive_kernel.storage.formats.to_arrow import refuse_null_keys
 
-# Avro's binary encoding of whole columns.
-
-Parts = list[pa.Array]  # Large binaries, which side by side spell each value. Joining them once is the cheapest.
+# Large binaries that, concatenated row by row, encode each value. Concatenating once is cheapest.
+Parts = list[pa.Array]
 
 _NULL = {"type": "null"}
 
+CODECS: dict[str, Callable[[memoryview], bytes | memoryview]] = {
+    "null": memoryview,
+    "deflate": lambda data: zlib.compress(data, wbits=-zlib.MAX_WBITS),
+    "snappy": lambda data: pa.compress(data, "snappy", asbytes=True) + zlib.crc32(data).to_bytes(4),
+}
+_ROWS_PER_BLOCK = 512
+_HEADER: Any = {"type": "map", "values": "bytes"}
+_LIBRARY_ERRORS = (
+    *(ValueError, TypeError, LookupError, EOFError, OverflowError),
+    *(SchemaParseException, zlib.error, DecompressionError),
+)
+
 
 class _Cells(NamedTuple):
-    """So many bytes from the start of each row."""
+    """A matrix of bytes, of which the first `sizes` in each row are used."""
 
     octets: Bytes
     sizes: Numbers | int
 
 
-class _Lead(NamedTuple):
-    """What comes before a union's value, and what stands for NULL if anything can."""
+class _Prefix(NamedTuple):
+    """The tag that comes before a union's value, and the encoding of NULL if the union allows it."""
 
     tag: bytes
     valid: Mask | None
@@ -74,7 +87,7 @@ class _Lead(NamedTuple):
 
 
 class Encoder:
-    """Spells each value, and gives NULL for one that the schema has no room for."""
+    """Encodes columns. A value that does not fit the schema is encoded as NULL, which `rows` reports."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -94,32 +107,32 @@ class Encoder:
 
     def _value(self, column: Column, schema: Schema) -> Parts:
         if schema["type"] != "union":
-            return self._branch(column, schema, _Lead(b"", column.valid()))
+            return self._branch(column, schema, _Prefix(b"", column.valid()))
         branches, tags = branches_of(schema), [_number(at) for at in range(len(schema["branches"]))]
         null = tags[schema["branches"].index(_NULL)] if _NULL in schema["branches"] else None
         own = [tags[schema["branches"].index(branch)] for branch in branches]
         if len(branches) == 1:
-            return self._branch(column, branches[0], _Lead(own[0], column.valid(), null))
+            return self._branch(column, branches[0], _Prefix(own[0], column.valid(), null))
         chosen, *members = fields_of(column)
         choices = [
-            concatenated(*self._branch(member, branch, _Lead(tag, member.valid(), null)))
+            concatenated(*self._branch(member, branch, _Prefix(tag, member.valid(), null)))
             for tag, member, branch in zip(own, members, branches, strict=True)
         ]
         return [pc.if_else(chosen.array.is_valid(), pc.choose(chosen.array, *choices), binary(null))]
 
-    def _branch(self, column: Column, schema: Schema, lead: _Lead) -> Parts:
+    def _branch(self, column: Column, schema: Schema, prefix: _Prefix) -> Parts:
         kind = schema["type"]
         if kind == "null":
-            return [pa.repeat(binary(lead.tag), len(column))]
+            return [pa.repeat(binary(prefix.tag), len(column))]
         if kind == "record":
             pairs = zip(fields_of(column), schema["fields"], strict=True)
             members = [part for member, field in pairs for part in self._value(member, field["type"])]
-            return [lead.before(_nothing(len(column))), *map(lead.emptied, members)]
+            return [prefix.before(_nothing(len(column))), *map(prefix.emptied, members)]
         if kind in ("array", "map"):
-            return self._lists(column, schema, lead)
-        return self._primitive(column, schema, lead)
+            return self._lists(column, schema, prefix)
+        return self._primitive(column, schema, prefix)
 
-    def _primitive(self, column: Column, schema: Schema, lead: _Lead) -> Parts:
+    def _primitive(self, column: Column, schema: Schema, prefix: _Prefix) -> Parts:
         kind, type_ = schema["type"], column.type
         if type_ == TIMESTAMP:
             instants, scale = to_instant(column, self._context.zone), TIMESTAMP_SCALES[schema["logicalType"]]
@@ -128,12 +141,12 @@ class Encoder:
                     f"Avro keeps {scale} digits of a second, so finer ones were dropped. ORC keeps all."
                 )
             ticks = ticks_of(instants, scale)
-            return [lead.before(_varint_cells(ticks.fill_null(0).to_numpy()))]
+            return [prefix.before(_varint_cells(ticks.fill_null(0).to_numpy()))]
         if kind in ("int", "long"):
-            return [lead.before(_varint_cells(days_of(column) if type_ == DATE else column.values()))]
+            return [prefix.before(_varint_cells(days_of(column) if type_ == DATE else column.values()))]
         if kind in ("boolean", "float", "double"):
             values = np.ascontiguousarray(column.values(), column.values().dtype.newbyteorder("<"))
-            return [lead.before(_Cells(values[:, None].view(np.uint8), values.itemsize))]
+            return [prefix.before(_Cells(values[:, None].view(np.uint8), values.itemsize))]
         if kind == "enum":
             symbols = schema["symbols"]
             raw = _varints(np.arange(len(symbols))).take(pc.index_in(column.array, pa.array(symbols, STRING.arrow)))
@@ -144,9 +157,9 @@ class Encoder:
         if kind == "fixed":
             raw = pc.if_else(pc.equal(pc.binary_length(raw), schema["size"]), raw, binary(None))
         start = _nothing(len(raw)) if kind in ("enum", "fixed") else _varint_cells(lengths_of(raw))
-        return [lead.before(start), lead.emptied(raw)]
+        return [prefix.before(start), prefix.emptied(raw)]
 
-    def _lists(self, column: Column, schema: Schema, lead: _Lead) -> Parts:
+    def _lists(self, column: Column, schema: Schema, prefix: _Prefix) -> Parts:
         """A count and that many items, where there are any; then a count of zero."""
         elements, sizes = elements_of(column)
         if schema["type"] == "array":
@@ -156,50 +169,7 @@ class Encoder:
             refuse_null_keys(keys)
             items = [*self._value(keys, {"type": "string"}), *self._value(values, schema["values"])]
         zeros = strings_of(BINARY, np.zeros(len(sizes), np.uint8), np.append(0, np.cumsum(sizes > 0)))
-        return [lead.before(_varint_cells(sizes)), joined_runs(concatenated(*items), sizes), zeros]
-
-
-def _varints(numbers: Numbers) -> pa.Array:
-    return _Lead(b"", None).before(_varint_cells(numbers))
-
-
-def _varint_cells(numbers: Numbers) -> _Cells:
-    """The sign goes into the lowest bit, and each byte takes seven bits and says whether another follows."""
-    numbers = numbers.astype(np.int64, copy=False)
-    rest = ((numbers << 1) ^ (numbers >> 63)).view(np.uint64)
-    width = max(int(rest.max(initial=0)).bit_length() + 6, 7) // 7
-    cells, sizes = np.empty((len(numbers), width), np.uint8), np.ones(len(numbers), np.uint8)
-    for place in range(width):
-        group = rest.astype(np.uint8) & 0x7F
-        rest >>= 7
-        goes_on = (rest > 0).view(np.uint8)
-        cells[:, place] = group | goes_on << 7
-        sizes += goes_on
-    return _Cells(cells, sizes)
-
-
-def _nothing(rows: int) -> _Cells:
-    return _Cells(np.empty((rows, 0), np.uint8), 0)
-
-
-@cache
-def _number(number: int) -> bytes:
-    return bytes(contents_of(_varints(np.array([number]))))
-
-
-# Avro's object container file: a header with the schema, then blocks of rows between sync marks.
-
-CODECS: dict[str, Callable[[memoryview], bytes | memoryview]] = {
-    "null": memoryview,
-    "deflate": lambda data: zlib.compress(data, wbits=-zlib.MAX_WBITS),
-    "snappy": lambda data: pa.compress(data, "snappy", asbytes=True) + zlib.crc32(data).to_bytes(4),
-}
-_ROWS_IN_A_BLOCK = 512
-_HEADER: Any = {"type": "map", "values": "bytes"}
-_LIBRARY_ERRORS = (
-    *(ValueError, TypeError, LookupError, EOFError, OverflowError),
-    *(SchemaParseException, zlib.error, DecompressionError),
-)
+        return [prefix.before(_varint_cells(sizes)), joined_runs(concatenated(*items), sizes), zeros]
 
 
 class Block(NamedTuple):
@@ -209,7 +179,7 @@ class Block(NamedTuple):
 
 
 def write_header(stream: BinaryIO, schema: str, codec: str) -> bytes:
-    """Gives the sync mark."""
+    """Write the header, and return the sync marker."""
     stream.write(b"Obj\x01")
     fastavro.schemaless_writer(stream, _HEADER, {"avro.schema": schema.encode(), "avro.codec": codec.encode()})
     stream.write(sync := os.urandom(SYNC_BYTES))
@@ -217,9 +187,9 @@ def write_header(stream: BinaryIO, schema: str, codec: str) -> bytes:
 
 
 def blocks_of(rows: pa.Array, codec: str, sync: bytes) -> bytes:
-    (contents, offsets), pack = bytes_of(rows), CODECS[codec]
-    firsts = np.append(np.arange(0, len(rows), _ROWS_IN_A_BLOCK), len(rows))
-    blocks = [pack(contents.data[start:end]) for start, end in pairwise(offsets[firsts].tolist())]
+    (contents, offsets), compress = bytes_of(rows), CODECS[codec]
+    firsts = np.append(np.arange(0, len(rows), _ROWS_PER_BLOCK), len(rows))
+    blocks = [compress(contents.data[start:end]) for start, end in pairwise(offsets[firsts].tolist())]
     counts, lengths = (_varints(own).to_pylist() for own in (np.diff(firsts), np.array(list(map(len, blocks)))))
     return b"".join(chain.from_iterable(zip(counts, lengths, blocks, repeat(sync))))
 
@@ -233,7 +203,7 @@ def header_length(head: bytes) -> int:
 
 
 def read_blocks(data: bytes) -> tuple[bytes, list[Block]]:
-    """The writer's schema, and the blocks unpacked."""
+    """The writer's schema, and the decompressed blocks."""
     try:
         file: Any = fastavro.block_reader(io.BytesIO(data))
         _check_codec(file.codec)
@@ -243,14 +213,6 @@ def read_blocks(data: bytes) -> tuple[bytes, list[Block]]:
     if not all(0 <= block.rows <= len(block.contents) for block in blocks):
         raise DamageError("a block has an impossible count of rows")
     return file.metadata["avro.schema"].encode(), blocks
-
-
-def _check_codec(codec: str) -> None:
-    """fastavro needs further packages for some codecs, and reports their absence as it reports damage."""
-    try:
-        fastavro.writer(io.BytesIO(), "int", [0], codec=codec)
-    except ValueError as error:
-        raise UnsupportedError(f"Avro's {codec} codec is not available: {error}") from error
 
 
 def rows_of(block: Block, as_array: Any, context: Context) -> list[Any]:
@@ -272,3 +234,39 @@ def rows_of(block: Block, as_array: Any, context: Context) -> list[Any]:
     if len(rows) != block.rows:
         raise DamageError("a block has more rows than it says")
     return list(rows)
+
+
+def _varints(numbers: Numbers) -> pa.Array:
+    return _Prefix(b"", None).before(_varint_cells(numbers))
+
+
+def _varint_cells(numbers: Numbers) -> _Cells:
+    """Zigzag varints: the sign is the lowest bit, and each byte has seven bits and a continuation flag."""
+    numbers = numbers.astype(np.int64, copy=False)
+    rest = ((numbers << 1) ^ (numbers >> 63)).view(np.uint64)
+    width = max(int(rest.max(initial=0)).bit_length() + 6, 7) // 7
+    cells, sizes = np.empty((len(numbers), width), np.uint8), np.ones(len(numbers), np.uint8)
+    for place in range(width):
+        group = rest.astype(np.uint8) & 0x7F
+        rest >>= 7
+        continues = (rest > 0).view(np.uint8)
+        cells[:, place] = group | continues << 7
+        sizes += continues
+    return _Cells(cells, sizes)
+
+
+def _nothing(rows: int) -> _Cells:
+    return _Cells(np.empty((rows, 0), np.uint8), 0)
+
+
+@cache
+def _number(number: int) -> bytes:
+    return bytes(contents_of(_varints(np.array([number]))))
+
+
+def _check_codec(codec: str) -> None:
+    """fastavro needs further packages for some codecs, and reports their absence as it reports damage."""
+    try:
+        fastavro.writer(io.BytesIO(), "int", [0], codec=codec)
+    except ValueError as error:
+        raise UnsupportedError(f"Avro's {codec} codec is not available: {error}") from error

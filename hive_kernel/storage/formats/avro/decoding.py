@@ -16,21 +16,21 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import DATE, TIMESTAMP, DecimalType
 from hive_kernel.storage.formats.avro.container import Block, rows_of
 from hive_kernel.storage.formats.avro.schemas import PRIMITIVES, Schema, branches_of, type_of
-from hive_kernel.storage.formats.big_endian import decimals_from_bytes
-from hive_kernel.storage.formats.failures import DamageError
+from hive_kernel.storage.formats.binary_numbers import decimals_from_bytes
+from hive_kernel.storage.formats.errors import DamageError
 from hive_kernel.storage.formats.spans import Spans
 
-_BLOCKS_AT_ONCE = 16
+_BLOCKS_PER_BATCH = 16
 
 
 def read_by_rows(blocks: Sequence[Block], schema: Schema, wanted: Sequence[int], context: Context) -> list[pa.Array]:
     """The wanted fields of every row."""
     fields = [schema["fields"][at] for at in wanted]
     parts: list[list[pa.Array]] = [[] for _ in fields]
-    as_array = fastavro.parse_schema({"type": "array", "items": _bare(schema, set())})
-    for first in range(0, max(len(blocks), 1), _BLOCKS_AT_ONCE):
+    as_array = fastavro.parse_schema({"type": "array", "items": _physical_schema(schema, set())})
+    for first in range(0, max(len(blocks), 1), _BLOCKS_PER_BATCH):
         check_cancelled()
-        some = blocks[first : first + _BLOCKS_AT_ONCE]
+        some = blocks[first : first + _BLOCKS_PER_BATCH]
         rows = list(chain.from_iterable(rows_of(block, as_array, context) for block in some))
         for chunks, field in zip(parts, fields, strict=True):
             chunks.append(array_of(list(map(itemgetter(field["name"]), rows)), field["type"]))
@@ -77,7 +77,7 @@ def union_of(tags: pa.Array, members: Sequence[pa.Array]) -> pa.Array:
 
 
 def _union(values: Sequence[Any], branches: Sequence[Schema]) -> pa.Array:
-    """`_bare` had each value put under the name of its branch. A schema's default is of the first branch."""
+    """`_physical_schema` had each value put under the name of its branch. A schema's default is of the first branch."""
     names = list(map(_branch_name, range(len(branches))))
     named = [
         value if isinstance(value, dict) and not value.keys().isdisjoint(names) else {names[0]: value}
@@ -88,14 +88,14 @@ def _union(values: Sequence[Any], branches: Sequence[Schema]) -> pa.Array:
     return union_of(pa.array(tags, pa.int8()), members)
 
 
-def _bare(schema: Schema, seen: set[str]) -> Any:
-    """What fastavro is given. Without logical types it leaves dates and decimals to our vector code."""
+def _physical_schema(schema: Schema, seen: set[str]) -> Any:
+    """The schema for fastavro. It has no logical types, so that our vectorized code converts dates and decimals."""
     kind = schema["type"]
     if kind == "union":
-        return _bare_branches(schema, seen)
+        return _physical_branches(schema, seen)
     if kind in ("array", "map"):
         part = "items" if kind == "array" else "values"
-        return {"type": kind, part: _bare(schema[part], seen)}
+        return {"type": kind, part: _physical_schema(schema[part], seen)}
     if kind not in ("record", "enum", "fixed"):
         return kind
     if schema["name"] in seen:
@@ -103,13 +103,18 @@ def _bare(schema: Schema, seen: set[str]) -> Any:
     seen.add(schema["name"])
     own: Schema = {key: schema[key] for key in ("type", "name", "symbols", "size") if key in schema}
     if kind == "record":
-        own["fields"] = [{"name": field["name"], "type": _bare(field["type"], seen)} for field in schema["fields"]]
+        own["fields"] = [
+            {"name": field["name"], "type": _physical_schema(field["type"], seen)} for field in schema["fields"]
+        ]
     return own
 
 
-def _bare_branches(union: Schema, seen: set[str]) -> list[Any]:
-    """fastavro does not say which branch a value came from, but a record of one field is spelled as that field is."""
-    branches, tags = [_bare(branch, seen) for branch in union["branches"]], count()
+def _physical_branches(union: Schema, seen: set[str]) -> list[Any]:
+    """fastavro does not say which branch a value came from, so each is wrapped in a record of one field.
+
+    Such a record has the same encoding as its field.
+    """
+    branches, tags = [_physical_schema(branch, seen) for branch in union["branches"]], count()
     for at, branch in enumerate(branches if len(branches_of(union)) > 1 else []):
         if branch != "null":
             seen.add(name := _branch_name(len(seen)))

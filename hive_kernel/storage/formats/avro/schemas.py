@@ -27,9 +27,9 @@ from hive_kernel.core.datatypes import (
     StructType,
     UnionType,
 )
-from hive_kernel.storage.formats.failures import DamageError, refused
+from hive_kernel.storage.formats.errors import DamageError, refused
 
-# A dictionary with a "type", whose named types stand in full. A union's is "union", with "branches".
+# A dictionary with a "type", whose named types are written out in full. A union's is "union", with "branches".
 Schema = dict[str, Any]
 
 TIMESTAMP_SCALES = {"timestamp-millis": 3, "timestamp-micros": 6}
@@ -50,8 +50,8 @@ _NAMES = {type_.name: name for name, type_ in reversed(PRIMITIVES.items())} | {"
 
 
 @lru_cache(64)
-def expanded(text: str | bytes) -> Schema:
-    """A record's schema, from its JSON. It is shared, so nobody may change it."""
+def parse_avro_schema(text: str | bytes) -> Schema:
+    """A record's schema, from its JSON. The result is cached, so callers must not change it."""
     from fastavro.schema import SchemaParseException, UnknownType, parse_schema
 
     try:
@@ -79,7 +79,7 @@ def _expand(schema: Any, named: dict[str, Schema]) -> Schema:
 
 
 def branches_of(schema: Schema) -> list[Schema]:
-    """What a value may be besides null."""
+    """The branches of a schema other than null."""
     branches = schema["branches"] if schema["type"] == "union" else [schema]
     return [branch for branch in branches if branch["type"] != "null"] or [{"type": "null"}]
 
@@ -117,10 +117,10 @@ def _record(name: str, names: Sequence[str], types: Sequence[DataType], numbers:
 
 def _nullable(type_: DataType, numbers: Iterator[int]) -> list[Any]:
     types = type_.alternatives if isinstance(type_, UnionType) else (type_,)
-    return ["null", *(_spelled(each, numbers) for each in types if each != VOID)]
+    return ["null", *(_avro_type(each, numbers) for each in types if each != VOID)]
 
 
-def _spelled(type_: DataType, numbers: Iterator[int]) -> Any:
+def _avro_type(type_: DataType, numbers: Iterator[int]) -> Any:
     if isinstance(type_, StructType):
         return _record(f"record_{next(numbers)}", type_.names, type_.types, numbers)
     if isinstance(type_, ArrayType):

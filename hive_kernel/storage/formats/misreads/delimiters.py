@@ -1,4 +1,4 @@
-"""Lines that the table cuts in the wrong places: another delimiter, or fields in quotes."""
+"""Notices for lines that the table splits in the wrong places: another delimiter, or fields in quotes."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ import numpy as np
 
 from hive_kernel.storage.formats.base import Layout
 from hive_kernel.storage.formats.dialect import field_delimiter
-from hive_kernel.storage.formats.misreads.sample import Alteration, Misread, Sample, literal, misread, shown, texts_of
+from hive_kernel.storage.formats.misreads import Alteration, Misread, Sample, literal, misread, shown, texts_of
 from hive_kernel.storage.formats.storage import JSON, MULTI_DELIMIT, OPEN_CSV, REGEX
 
 _COMMON = ("::", "||", "\t", "\x01", ",", ";", "|", "，")
-_RARE = (" ", ":", "#", "^", "~", "$")  # These stand inside values too, so they must fit the table exactly.
+_RARE = (" ", ":", "#", "^", "~", "$")  # These also occur inside values, so they must fit the table exactly.
 _QUOTED = re.compile(r'"[^"]*"')
 _JSON = re.compile(r'\s*\{\s*".*\}\s*')
-_QUOTES_EXAMINED = 200
+_MAX_QUOTED_LINES_EXAMINED = 200
 
 
 def wrong_delimiter(sample: Sample, layout: Layout, separator: str) -> Misread | None:
@@ -31,25 +31,27 @@ def wrong_delimiter(sample: Sample, layout: Layout, separator: str) -> Misread |
         return None
     if (likely := likely_delimiter(lines, width, separator)) is None:
         return _aligned_with_spaces(sample, layout, separator)
-    text = cut_elsewhere(sample, literal(separator) + _why(field_delimiter(layout.options), separator), likely)
+    text = wrong_delimiter_text(
+        sample, literal(separator) + _delimiter_remark(field_delimiter(layout.options), separator), likely
+    )
     if len(likely.encode()) > 1 or layout.storage.serde.endswith("MultiDelimitSerDe"):
         return misread(layout, "delimiter", text, Alteration({"field.delim": likely}, MULTI_DELIMIT))
     return misread(layout, "delimiter", text, Alteration({"field.delim": likely}))
 
 
-def cut_elsewhere(sample: Sample, declared: str, likely: str) -> str:
+def wrong_delimiter_text(sample: Sample, declared: str, likely: str) -> str:
     name, line = sample.path.name, next(line for line in sample.filled if likely in line)
     return f"The table cuts lines at {declared}, but {name} seems to use {shown(likely)}: {shown(line)}."
 
 
 def likely_delimiter(lines: Sequence[str], width: int, separator: str) -> str | None:
-    """A delimiter that cuts the lines into `width` fields better than `separator` does."""
+    """A delimiter that splits the lines into `width` fields better than `separator` does."""
     bare = [_QUOTED.sub("", line) for line in lines]
     declared = _usual_count(bare, separator)
     if declared == width:
         return None
     if declared is not None and declared > width:
-        # More fields than columns is no reason to doubt the delimiter, unless it stands doubled.
+        # Extra fields are no reason to doubt the delimiter, unless it is doubled.
         is_doubled = 2 * separator in _COMMON and _usual_count(bare, 2 * separator) == width > 1
         return 2 * separator if is_doubled else None
     counts = {candidate: _usual_count(bare, candidate) for candidate in _COMMON + _RARE}
@@ -64,12 +66,12 @@ def quoted_fields(sample: Sample, layout: Layout, separator: str) -> Misread | N
     lines = sample.lines
     if b'"' not in lines.data or sample.was_written_by_hive or len(layout.names) == 1:
         return None
-    quotes, edge = lines.marks(ord('"')).positions, re.escape(separator)
+    quotes, edge = lines.bitmap_of(ord('"')).positions, re.escape(separator)
     before = lines.octets[quotes - 1]
     opening = quotes[(quotes == 0) | np.isin(before, [separator.encode()[-1], *b"\r\n \xbf"])]
     rows = np.unique(np.searchsorted(lines.ends, opening))
     field = re.compile(rf'(^|{edge}) ?"([^"]|"")*("(?={edge}|$)|$)')
-    for line in texts_of(lines[rows[rows < len(lines)][:_QUOTES_EXAMINED]]):
+    for line in texts_of(lines[rows[rows < len(lines)][:_MAX_QUOTED_LINES_EXAMINED]]):
         if field.search(line):
             text = (
                 f"{sample.path.name} has fields in quotes, which ROW FORMAT DELIMITED keeps, and cuts at any "
@@ -81,7 +83,7 @@ def quoted_fields(sample: Sample, layout: Layout, separator: str) -> Misread | N
 
 
 def spaced_fields(sample: Sample, layout: Layout, split: Callable[[str], Sequence[str]]) -> Misread | None:
-    """A space after every delimiter stays in the text, where it is hard to see and equals nothing."""
+    """A space after every delimiter stays in the value, where it is hard to see and makes comparisons fail."""
     rows = [split(line) for line in sample.filled]
     if not rows or not any(type_.is_text for type_ in layout.types[1:]):
         return None
@@ -101,7 +103,7 @@ def _usual_count(lines: Sequence[str], delimiter: str) -> int | None:
     return count if 2 * lines_with_it > len(lines) else None
 
 
-def _why(declared: str, separator: str) -> str:
+def _delimiter_remark(declared: str, separator: str) -> str:
     if declared in ("", "1"):
         return " (the default)"
     if declared == "/t":

@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.context import Context
+from hive_kernel.storage.formats.arrays import decoded
 from hive_kernel.storage.formats.base import Layout
-from hive_kernel.storage.formats.binaries import decoded
-from hive_kernel.storage.formats.failures import stored_as
-from hive_kernel.storage.formats.misreads.sample import Alteration, Misread, Sample, misread, shown
+from hive_kernel.storage.formats.errors import stored_as
+from hive_kernel.storage.formats.misreads import Alteration, Misread, Sample, misread, shown
 from hive_kernel.storage.formats.storage import RCFILE
 
 _SAVE_AS_CSV = "Save it as CSV (UTF-8) and load that."
@@ -45,7 +45,7 @@ def not_text(sample: Sample, layout: Layout) -> Misread | None:
 
 
 def not_utf8(raw: pa.Array, layout: Layout, name: str) -> Misread:
-    """For large binaries of which one is not. The encoding is a guess, so the notice shows how that reads in it."""
+    """For large binaries of which one is not UTF-8. The encoding is a guess, so the notice shows the result."""
     value = _first_not_utf8(raw)
     encoding = "GBK" if _looks_chinese(value) else "windows-1252"
     text = (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import takewhile
 
@@ -11,22 +12,22 @@ import numpy as np
 
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.storage.formats.base import Layout
+from hive_kernel.storage.formats.misreads import Alteration, Misread, Sample, misread, shown, texts_of
 from hive_kernel.storage.formats.misreads.delimiters import spaced_fields
-from hive_kernel.storage.formats.misreads.sample import Alteration, Misread, Sample, misread, shown, texts_of
 from hive_kernel.storage.formats.misreads.values import NO_VALUE
 from hive_kernel.storage.formats.spans import Fields
 
-Split = Callable[[str], Sequence[str]]
+SplitLine = Callable[[str], Sequence[str]]
 
-_MOST_HEADER_LINES = 8
-_BYTES_SEARCHED = 2**20
+_MAX_HEADER_LINES = 8
+_MAX_BYTES_SEARCHED = 2**20
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _CHINESE_HEADING = re.compile("(名|名称|名字|号|城市|地址|地区|性别|部门|日期|时间|类型|类别|备注|状态|国家|电话)$")
 _NUMERIC = re.compile(r"\W{0,3}\d")
 _TOTAL = re.compile(r"\W*((grand |sub)?totals?|sum|合计|总计|\d+ rows?( selected| affected)?)\W*", re.IGNORECASE)
 
 
-def stray_lines(sample: Sample, layout: Layout, split: Split) -> Misread | None:
+def non_data_lines(sample: Sample, layout: Layout, split: SplitLine) -> Misread | None:
     if sample.was_written_by_hive or not (sample.starts_file or sample.ends_file):
         return None
     rows = [[cell.strip() for cell in split(line)] for line in sample.first]
@@ -39,38 +40,38 @@ def stray_lines(sample: Sample, layout: Layout, split: Split) -> Misread | None:
 def uneven_lines(
     fields: Fields, layout: Layout, *, takes_rest: bool = False, among: Mask | bool = True
 ) -> Misread | None:
-    """Lines that all lack the last columns are let pass: ADD COLUMNS leaves a table's files so."""
+    """No notice if every line lacks the last columns, since ADD COLUMNS leaves a table's files that way."""
     width, lines = len(layout.names), fields.rows
     if layout.table is None:
         return None
     if width > 1 and (blank := (lines.lengths == (fields.counts - 1) * fields.width) & among).any():
         return blank_lines(blank, layout)
-    most = fields.counts.max(initial=0)
-    if fields.fewest < most and (short := (fields.counts < width) & among).any():
-        text = f"Too few fields in {_some(short, layout)}, so the last columns are NULL there"
+    max_fields = fields.counts.max(initial=0)
+    if fields.fewest < max_fields and (short := (fields.counts < width) & among).any():
+        text = f"Too few fields in {_count_text(short, layout)}, so the last columns are NULL there"
         return misread(layout, "short lines", f"{text}: {shown(lines[short][:1].to_list()[0])}.")
     # Delimiters that only end a line hide nothing.
-    if takes_rest or most <= width or not (long := fields.have_values_from(width) & among).any():
+    if takes_rest or max_fields <= width or not (long := fields.have_values_from(width) & among).any():
         return None
     text = (
-        f"More fields than columns in {_some(long, layout)}, and the rest is dropped: "
+        f"More fields than columns in {_count_text(long, layout)}, and the rest is dropped: "
         f"{shown(lines[long][:1].to_list()[0])}. A column is not declared, or a value holds the delimiter."
     )
-    return misread(layout, "long lines", text)
+    return replace(misread(layout, "long lines", text), is_about_extra_fields=True)
 
 
 def blank_lines(blank: Mask, layout: Layout) -> Misread:
-    text = f"No values in {_some(blank, layout)}. Even a blank line is a row, and count(*) counts it."
+    text = f"No values in {_count_text(blank, layout)}. Even a blank line is a row, and count(*) counts it."
     return misread(layout, "blank lines", text)
 
 
-def _some(lines: Mask, layout: Layout) -> str:
+def _count_text(lines: Mask, layout: Layout) -> str:
     return f"{np.count_nonzero(lines):,} of {len(lines):,} lines of {layout.table}"
 
 
 def _numeric_positions(rows: Sequence[Sequence[str]], layout: Layout) -> list[int]:
     """The columns whose values, below where a header may be, start with a digit."""
-    body = rows[min(len(rows) // 2, _MOST_HEADER_LINES) :]
+    body = rows[min(len(rows) // 2, _MAX_HEADER_LINES) :]
     positions: list[int] = []
     if len(layout.names) == 1 and layout.types[0].is_text:  # Such a table is meant to take any line.
         return positions
@@ -82,7 +83,7 @@ def _numeric_positions(rows: Sequence[Sequence[str]], layout: Layout) -> list[in
 
 
 def _header(
-    sample: Sample, layout: Layout, rows: Sequence[Sequence[str]], numeric: Sequence[int], split: Split
+    sample: Sample, layout: Layout, rows: Sequence[Sequence[str]], numeric: Sequence[int], split: SplitLine
 ) -> Misread | None:
     def is_data(row: Sequence[str]) -> bool:
         return any(_NUMERIC.match(row[at]) for at in numeric if at < len(row))
@@ -94,7 +95,7 @@ def _header(
     def is_title(row: Sequence[str]) -> bool:
         return sum(map(bool, row)) <= 1 < sum(map(bool, rows[-1])) and not (len(row) > 1 and is_data(row))
 
-    leading = rows[: min(_MOST_HEADER_LINES, max(len(rows) - 1, 1))]
+    leading = rows[: min(_MAX_HEADER_LINES, max(len(rows) - 1, 1))]
     count = next((at + 1 for at, row in enumerate(leading) if _names_columns(row, layout)), 0)
     if any((is_data(row) or not numeric) and not is_title(row) for row in rows[: max(count - 1, 0)]):
         return _repeated_header(sample, layout, sample.first[count - 1])
@@ -111,7 +112,7 @@ def _header(
 
 
 def _is_chinese_header(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether the first row is all Chinese, and has the usual words of headings or stands over a column with none."""
+    """Whether the first row is all Chinese, and has typical heading words or is above a column without Chinese."""
     first, *body = rows
     if len(first) < 2 or not body or not all(map(_CHINESE.search, first)):
         return False
@@ -126,7 +127,7 @@ def _repeated_header(sample: Sample, layout: Layout, line: str) -> Misread:
     return misread(layout, "repeated header", text)
 
 
-def skipped_rows(sample: Sample, layout: Layout, split: Split) -> Misread | None:
+def skipped_rows(sample: Sample, layout: Layout, split: SplitLine) -> Misread | None:
     """The table skips lines of every file, even of one that has no header or footer."""
     rows = [split(line) for line in sample.first]
     numeric = _numeric_positions(rows, layout)
@@ -151,13 +152,13 @@ def skipped_rows(sample: Sample, layout: Layout, split: Split) -> Misread | None
     return None
 
 
-def _skipped_header(sample: Sample, layout: Layout, split: Split) -> Misread | None:
-    """The last skipped line may come again, or show that the file's columns stand in other places."""
+def _skipped_header(sample: Sample, layout: Layout, split: SplitLine) -> Misread | None:
+    """Check whether the last skipped line is repeated, or shows that the file's columns are in another order."""
     line, name = texts_of(sample.skipped[-1:])[0], sample.path.name
     row, lines = split(line), sample.lines
     if len(row) > 1 and any(map(str.isalpha, line)) and not sample.was_written_by_hive:
         again = re.compile(re.escape(line.encode()) + rb"(?![^\r\n])")
-        found = again.search(lines.data, lines.starts[0], min(lines.ends[-1], _BYTES_SEARCHED))
+        found = again.search(lines.data, lines.starts[0], min(lines.ends[-1], _MAX_BYTES_SEARCHED))
         if found and lines.data[found.start() - 1] in b"\r\n\xbf":  # The last ends a byte order mark.
             return _repeated_header(sample, layout, line)
     headings = list(map(_letters, row))
@@ -182,7 +183,7 @@ def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))
 
 
-def _footer(sample: Sample, layout: Layout, split: Split) -> Misread | None:
+def _footer(sample: Sample, layout: Layout, split: SplitLine) -> Misread | None:
     last = texts_of(sample.lines[-1:])[0]
     label = next((cell for cell in split(last) if cell), "")
     if len(sample.lines) < 2 or len(layout.names) < 2 or not _TOTAL.fullmatch(label):

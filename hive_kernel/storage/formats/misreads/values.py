@@ -1,4 +1,4 @@
-"""Values that their column's type cannot read: other spellings of numbers, dates, truth values and lists."""
+"""Notices for values that their column's type cannot read: other formats of numbers, dates, booleans and lists."""
 
 from __future__ import annotations
 
@@ -16,11 +16,10 @@ from hive_kernel.core.datatypes import BOOLEAN, MAX_PRECISION, STRING, TIMESTAMP
 from hive_kernel.core.notices import Notice
 from hive_kernel.core.settings import Settings
 from hive_kernel.sql.quoting import backticked_if_needed
+from hive_kernel.storage.formats.arrays import contents_of, lengths_of
 from hive_kernel.storage.formats.base import Decoded, Layout
-from hive_kernel.storage.formats.binaries import contents_of, lengths_of
 from hive_kernel.storage.formats.dialect import COLLECTION_DELIMITER
-from hive_kernel.storage.formats.misreads.files import not_utf8
-from hive_kernel.storage.formats.misreads.sample import (
+from hive_kernel.storage.formats.misreads import (
     Alteration,
     change_column,
     literal,
@@ -29,6 +28,7 @@ from hive_kernel.storage.formats.misreads.sample import (
     shown,
     texts_of,
 )
+from hive_kernel.storage.formats.misreads.files import not_utf8
 from hive_kernel.storage.formats.spans import Spans
 from hive_kernel.storage.formats.storage import LAZY_SIMPLE, TEXTFILE
 
@@ -37,8 +37,8 @@ NO_VALUE = frozenset(["", "\\n", "null", "(null)", "none", "nil", "na", "n/a", "
 
 _ITEM_DELIMITERS = "|,;#$&:_-/ "
 _KEY_DELIMITERS = ":=#-"
-_VALUES_EXAMINED = 24
-_VALUES_TRIED = 100
+_MAX_VALUES_EXAMINED = 24
+_MAX_VALUES_TRIED = 100
 _TYPE_GUARD = "hive.metastore.disallow.incompatible.col.type.changes"  # It forbids BOOLEAN to STRING.
 _FROM_SPREADSHEET = "date_add('1899-12-30', cast(... AS INT))"
 _GROUPED = r"\d{1,3}(,\d{3})+"
@@ -65,9 +65,11 @@ _NUMBER_FORMS: list[tuple[str, str, str, Callable[[str], str]]] = [
     ),
 ]
 
+_LINE_ENDS = frozenset(b"\r\n")
+
 
 class ValueWatch:
-    """Looks at one column's text and what was made of it."""
+    """Compares one column's text with the parsed values, and collects notices about what was lost."""
 
     def __init__(self, layout: Layout, position: int) -> None:
         self._layout, self._name = layout, layout.names[position]
@@ -87,16 +89,16 @@ class ValueWatch:
             lost = array.filter(~valid).drop_null()
             means_nothing = pc.is_in(pc.ascii_lower(pc.ascii_trim(lost, " ")), pa.array(NO_VALUE, STRING.arrow))
             if len(lost := lost.filter(pc.invert(means_nothing))):
-                lost = _telling_first(lost) if type_.is_temporal else lost
-                cause, fix = self._explain(_spread(lost), _spread(array.filter(valid)), type_)
+                lost = _unambiguous_first(lost) if type_.is_temporal else lost
+                cause, fix = self._explain(_sample_values(lost), _sample_values(array.filter(valid)), type_)
                 self._report(lost, len(array), f"are NULL as {str(type_).upper()}: {cause}", fix)
                 return
         is_bare_decimal = isinstance(type_, DecimalType) and type_.scale == 0
         if (type_.is_integral or is_bare_decimal) and b"." in bytes(contents_of(array)):
             cut = array.filter(pc.match_substring_regex(array, r"\.0*[1-9]"))
             if len(cut) and is_bare_decimal:
-                fate = f"are rounded, since {str(type_).upper()} keeps no digits after the point."
-                self._report(cut, len(array), fate, self._as(_decimal_for(cut)))
+                outcome = f"are rounded, since {str(type_).upper()} keeps no digits after the point."
+                self._report(cut, len(array), outcome, self._as(_decimal_for(cut)))
             elif len(cut):
                 self._report(cut, len(array), f"lose their fraction as {type_.name.upper()}.", self._as("DOUBLE"))
 
@@ -107,9 +109,9 @@ class ValueWatch:
             self.notices.append(misread(self._layout, f"values of {self._name}", text, self._as("STRING")))
 
     def unsplit(self, spans: Spans, type_: DataType, *, of_keys: bool = False) -> None:
-        """No value of a nested column holds its separator, so see whether they share another."""
+        """No value of a nested column contains its separator, so check whether they all use another one."""
         name, clause = ("mapkey.delim", "MAP KEYS") if of_keys else (COLLECTION_DELIMITER, "COLLECTION ITEMS")
-        sample = spans[:_VALUES_EXAMINED]
+        sample = spans[:_MAX_VALUES_EXAMINED]
         values = [value for value in texts_of(sample if sample.valid is None else sample[sample.valid]) if value]
         candidates = _KEY_DELIMITERS if of_keys else _ITEM_DELIMITERS
         if type_.name != "struct":  # One item is a whole array or map, so only strong signs count.
@@ -127,10 +129,10 @@ class ValueWatch:
                 self.notices.append(misread(self._layout, name, text, fix))
                 return
 
-    def _report(self, values: pa.Array, total: int, fate: str, fix: str | None) -> None:
+    def _report(self, values: pa.Array, total: int, outcome: str, fix: str | None) -> None:
         if not self.notices:
             example = shown(values[0].as_py())
-            text = f"{self._name}: {len(values):,} of {total:,} values, such as {example}, {fate}"
+            text = f"{self._name}: {len(values):,} of {total:,} values, such as {example}, {outcome}"
             self.notices.append(misread(self._layout, f"values of {self._name}", text, fix))
 
     def _as(self, type_: str) -> str | None:
@@ -189,38 +191,13 @@ class ValueWatch:
 def watched(
     read: Callable[[int, ValueWatch], Column], positions: Iterable[int], length: int, layout: Layout
 ) -> Decoded:
-    """The column that `read` makes for each position, with what its watch noticed."""
+    """The column that `read` makes for each position, with the notices that its watch collected."""
     columns, notices = {}, []
     for at in positions:
         watch = ValueWatch(layout, at)
         columns[layout.names[at]] = read(at, watch)
         notices += watch.notices
     return Decoded(columns, length, tuple(notices))
-
-
-def _spread(texts: pa.Array) -> list[str]:
-    """The first values, and as many from all over."""
-    step = max(len(texts) // _VALUES_TRIED, 1)
-    return list(dict.fromkeys(texts[:_VALUES_TRIED].to_pylist() + texts[::step].to_pylist()))
-
-
-def _decimal_for(numbers: pa.Array, least_scale: int = 0) -> str:
-    """A type that keeps every digit of these."""
-    parts = (pc.replace_substring_regex(numbers, rest, "") for rest in (r"\..*", r"^[^.]*\.?"))
-    whole, fraction = (pc.max(pc.binary_length(part)).as_py() for part in parts)
-    scale = max(fraction, least_scale)
-    return f"DECIMAL({MAX_PRECISION},{scale})" if max(whole, 10) + scale <= MAX_PRECISION else "STRING"
-
-
-def _telling_first(dates: pa.Array) -> pa.Array:
-    """With those first in which a number above 12 shows which is the day."""
-    is_telling = pc.match_substring_regex(dates, r"^(\d\d?[-/.])?(1[3-9]|[23]\d)[-/.]")
-    return dates.take(pc.array_sort_indices(is_telling, "descending"))
-
-
-# Values that will not read back as they were written.
-
-_LINE_ENDS = frozenset(b"\r\n")
 
 
 def warn_of_unguarded(characters: Set[int], name: str, layout: Layout, context: Context) -> None:
@@ -231,14 +208,34 @@ def warn_of_unguarded(characters: Set[int], name: str, layout: Layout, context: 
         return
     properties = {} if "escape.delim" in layout.options else {"escape.delim": "\\"}
     if characters & _LINE_ENDS:
-        fate = "a line break, so its row will read back as several"
+        outcome = "a line break, so its row will read back as several"
         properties["serialization.escape.crlf"] = "true"
     else:
-        fate = f"the delimiter {literal(chr(min(characters)))}, so it will read back cut in two"
-    text = f"A value of {name} holds {fate}."
+        outcome = f"the delimiter {literal(chr(min(characters)))}, so it will read back cut in two"
+    text = f"A value of {name} holds {outcome}."
     if layout.table and properties and layout.storage.serde == LAZY_SIMPLE:
         caution = " Backslashes that are stored already will then be read as escapes." * ("escape.delim" in properties)
         fix = set_serde_properties(layout, properties)
         context.notify(f"{text} Escape it, and write the rows again.{caution}", fix)
     else:
         context.notify(text)
+
+
+def _sample_values(texts: pa.Array) -> list[str]:
+    """The first values, and as many from all over."""
+    step = max(len(texts) // _MAX_VALUES_TRIED, 1)
+    return list(dict.fromkeys(texts[:_MAX_VALUES_TRIED].to_pylist() + texts[::step].to_pylist()))
+
+
+def _decimal_for(numbers: pa.Array, min_scale: int = 0) -> str:
+    """A type that keeps every digit of these."""
+    parts = (pc.replace_substring_regex(numbers, rest, "") for rest in (r"\..*", r"^[^.]*\.?"))
+    whole, fraction = (pc.max(pc.binary_length(part)).as_py() for part in parts)
+    scale = max(fraction, min_scale)
+    return f"DECIMAL({MAX_PRECISION},{scale})" if max(whole, 10) + scale <= MAX_PRECISION else "STRING"
+
+
+def _unambiguous_first(dates: pa.Array) -> pa.Array:
+    """Sort first the dates in which a number above 12 shows which part is the day."""
+    is_unambiguous = pc.match_substring_regex(dates, r"^(\d\d?[-/.])?(1[3-9]|[23]\d)[-/.]")
+    return dates.take(pc.array_sort_indices(is_unambiguous, "descending"))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from hive_kernel.core.errors import UnsupportedError
-from hive_kernel.storage.formats.failures import DamageError
+from hive_kernel.storage.formats.errors import DamageError
 from hive_kernel.storage.formats.protobuf import Message, number_in, parse, serialize
 
 _FOOTER_LENGTH, _COMPRESSION, _BLOCK_SIZE, _METADATA_LENGTH = 1, 2, 3, 5  # PostScript
@@ -58,7 +58,7 @@ class File:
 
     @property
     def stripe_statistics(self) -> bytes:
-        """Still packed. Those of several files, end to end, are those of all their stripes."""
+        """Still compressed. Concatenating those of several files gives those of all their stripes."""
         length = number_in(self._postscript, _METADATA_LENGTH)
         return bytes(self._source.read_at(length, self._footer_start - length))
 
@@ -83,7 +83,7 @@ class File:
             rest = rest[length:]
         return Stripe(number_in(information, _STRIPE_ROWS), footer, streams)
 
-    def remade(
+    def rebuild(
         self, stripes: Iterable[Stripe], changes: Message, stripe_statistics: bytes = b""
     ) -> Iterator[bytes | memoryview]:
         """The bytes of a file like this one, with other stripes and these changes to its footer."""
@@ -94,7 +94,7 @@ class File:
                 serialize({_STREAM_KIND: [kind], _STREAM_COLUMN: [column], _STREAM_LENGTH: [len(packed)]})
                 for kind, column, packed in stripe.streams
             ]
-            footer = self.packed(serialize(stripe.footer | {_STREAMS: listed}))
+            footer = self.frame(serialize(stripe.footer | {_STREAMS: listed}))
             yield from (*(stream.packed for stream in stripe.streams), footer)
             size = sum(len(stream.packed) for stream in stripe.streams)
             index = sum(len(stream.packed) for stream in stripe.streams if stream.kind == ROW_INDEX)
@@ -102,26 +102,28 @@ class File:
             informations.append(serialize({_OFFSET: [offset], **lengths, _STRIPE_ROWS: [stripe.rows]}))
             offset, rows = offset + size + len(footer), rows + stripe.rows
         contents: Message = {_CONTENT_LENGTH: [offset], _STRIPES: informations, _ROWS: [rows]}
-        footer = self.packed(serialize(self.footer | changes | contents))
+        footer = self.frame(serialize(self.footer | changes | contents))
         lengths = {_FOOTER_LENGTH: [len(footer)], _METADATA_LENGTH: [len(stripe_statistics)]}
         postscript = serialize(self._postscript | lengths)
         yield from (stripe_statistics, footer, postscript, bytes([len(postscript)]))
 
-    def unpacked(self, data: bytes) -> bytes:
+    def decompress(self, data: bytes) -> bytes:
         if not (kind := number_in(self._postscript, _COMPRESSION)):
             return data
         parts, at = [], 0
         while at < len(data):
             length, is_plain = divmod(int.from_bytes(data[at : at + _CHUNK_HEADER], "little"), 2)
             chunk, at = data[at + _CHUNK_HEADER : at + _CHUNK_HEADER + length], at + _CHUNK_HEADER + length
-            parts.append(chunk if is_plain else _unpack(chunk, kind, number_in(self._postscript, _BLOCK_SIZE)))
+            parts.append(
+                chunk if is_plain else _decompress_chunk(chunk, kind, number_in(self._postscript, _BLOCK_SIZE))
+            )
         return b"".join(parts)
 
     def _message_at(self, start: int, length: int) -> Message:
-        return parse(self.unpacked(self._source.read_at(length, start)))
+        return parse(self.decompress(self._source.read_at(length, start)))
 
-    def packed(self, data: bytes) -> bytes:
-        """In a compressed file, as chunks that are marked as plain."""
+    def frame(self, data: bytes) -> bytes:
+        """Frame data for this file: if it is compressed, as chunks that are marked as uncompressed."""
         size = number_in(self._postscript, _BLOCK_SIZE)
         if not number_in(self._postscript, _COMPRESSION):
             return data
@@ -138,18 +140,18 @@ def check_ending(source: pa.NativeFile) -> None:
         raise DamageError("it does not end with an ORC postscript")
 
 
-def _unpack(chunk: bytes, kind: int, block_size: int) -> bytes:
+def _decompress_chunk(chunk: bytes, kind: int, block_size: int) -> bytes:
     import cramjam
 
-    unpackers: dict[int, Callable[[], object]] = {
+    decompressors: dict[int, Callable[[], object]] = {
         1: lambda: zlib.decompress(chunk, -zlib.MAX_WBITS),
         2: lambda: cramjam.snappy.decompress_raw(chunk),
         4: lambda: cramjam.lz4.decompress_block(chunk, block_size),
         5: lambda: cramjam.zstd.decompress(chunk),
     }
-    if kind not in unpackers:
+    if kind not in decompressors:
         raise UnsupportedError("ORC's LZO and Brotli codecs are not supported")
     try:
-        return bytes(unpackers[kind]())  # type: ignore[call-overload, no-any-return]
+        return bytes(decompressors[kind]())  # type: ignore[call-overload, no-any-return]
     except (zlib.error, cramjam.DecompressionError) as error:
         raise DamageError(f"a footer does not unpack: {error}") from error

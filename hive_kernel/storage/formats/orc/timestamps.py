@@ -1,4 +1,4 @@
-"""ORC's timestamps, which pyarrow mistreats: its nanoseconds end in 2262, and before 1970 it writes them negative.
+"""ORC's timestamps, which pyarrow gets wrong: its nanoseconds end in 2262, and before 1970 it writes them negative.
 
 ORC keeps a timestamp as two streams of integers, seconds and nanoseconds. So pyarrow is given one stream at a
 time. The seconds are signed, as a BIGINT's stream is. The nanoseconds are unsigned, which changes how runs are
@@ -23,7 +23,8 @@ from hive_kernel.compute.java.times import to_wall_clock
 from hive_kernel.compute.java.times.moments import Moments
 from hive_kernel.compute.java.times.zones import java_zone
 from hive_kernel.core.datatypes import BIGINT
-from hive_kernel.storage.formats.failures import DamageError
+from hive_kernel.storage.formats.binary_numbers import timestamps_of
+from hive_kernel.storage.formats.errors import DamageError
 from hive_kernel.storage.formats.orc.footers import (
     DATA,
     ENCODINGS,
@@ -41,12 +42,11 @@ from hive_kernel.storage.formats.orc.footers import (
     Stripe,
 )
 from hive_kernel.storage.formats.protobuf import Message, number_in, parse, serialize
-from hive_kernel.storage.formats.ticks import timestamps_of
 
 _START_OF_2015 = 1_420_070_400 * 10**9  # ORC counts from there
 _DIRECT = 0  # the encoding of file version 0.11
 _ZEROS_V1, _ZEROS_V2 = b"\x7d\0\0", b"\xc0\x7f\0\0"  # a run of zeros in each run-length encoding
-_ZEROS_IN_A_RUN = 128
+_ZEROS_PER_RUN = 128
 _CPP_WRITER = 1
 _NANOSECOND_FACTORS = np.array([1, *(10**zeros for zeros in range(2, 9))])
 UNSIGNED_MARK = serialize({1: [b"hive_kernel.unsigned_nanoseconds"], 2: [b"true"]})  # a UserMetadataItem
@@ -64,12 +64,12 @@ class TimestampReader:
     def seconds_and_nanoseconds(
         self, columns: Sequence[int], types: Sequence[pa.DataType]
     ) -> list[tuple[pa.Array, pa.Array]]:
-        """Each of these columns twice. In the first, timestamps are durations, which tells them from real BIGINTs."""
+        """Each column twice. In the first, timestamps are typed as durations, to distinguish them from BIGINTs."""
         file, stripe = self._file, self._stripe
         retyped = [type_ | {KIND: [LONG]} if at in file.timed else type_ for at, type_ in enumerate(file.types)]
         as_integers: Message = {TYPES: list(map(serialize, retyped))}
         seconds = self._read(stripe, as_integers, columns)
-        most_values = seconds.nbytes // pa.int64().byte_width
+        max_values = seconds.nbytes // pa.int64().byte_width
         if _has_signed_nanoseconds(file):
             streams = [
                 stream._replace(kind=DATA) if stream.column in file.timed and stream.kind == SECONDARY else stream
@@ -78,7 +78,7 @@ class TimestampReader:
             ]
             nanoseconds = self._read(stripe._replace(streams=streams), as_integers, columns)
         else:
-            streams = [self._without_seconds(stream, most_values) for stream in stripe.streams]
+            streams = [self._without_seconds(stream, max_values) for stream in stripe.streams]
             nanoseconds = self._read(Stripe(stripe.rows, stripe.footer | {WRITER_ZONE: [b"GMT"]}, streams), {}, columns)
         return [
             (whole.view(_as_durations(types[at])), fractions)
@@ -100,28 +100,28 @@ class TimestampReader:
         return to_wall_clock(timestamps_of(whole_seconds, 0, Column.from_numpy(BIGINT, fractions)), self._zone)
 
     def _read(self, stripe: Stripe, changes: Message, columns: Sequence[int]) -> pa.RecordBatch:
-        data = b"".join(self._file.remade([stripe], changes))
+        data = b"".join(self._file.rebuild([stripe], changes))
         return orc.ORCFile(pa.BufferReader(data)).read_stripe(0, list(columns))
 
     def _without_seconds(self, stream: Stream, count: int) -> Stream:
-        """The stream, or at least so many zeros if it holds the seconds of timestamps."""
+        """The stream, or at least `count` zeros if it holds the seconds of timestamps."""
         if stream.kind != DATA or stream.column not in self._file.timed:
             return stream
         if stream.column >= len(encodings := self._stripe.footer.get(ENCODINGS, [])):
             raise DamageError("a column has no encoding")
         run = _ZEROS_V1 if number_in(parse(encodings[stream.column]), KIND) == _DIRECT else _ZEROS_V2
-        return stream._replace(packed=self._file.packed(run * (count // _ZEROS_IN_A_RUN + 1)))
+        return stream._replace(packed=self._file.frame(run * (count // _ZEROS_PER_RUN + 1)))
 
 
 class TimestampWriter:
-    """Writes as if from a zone so many hours west of Greenwich."""
+    """Writes as if from a zone `hours_west` of Greenwich."""
 
     def __init__(self, hours_west: int) -> None:
         self._hours_west = hours_west
 
     @staticmethod
     def fitting(timestamps: Sequence[Moments]) -> TimestampWriter | None:
-        """One in whose zone no time is rounded up to the very start of 1970, which would read a second late."""
+        """A writer in whose zone no time rounds up to exactly 1970, since that would be read one second late."""
         for hours in _HOURS_WEST:
             instants = ((each.seconds + hours * _HOUR, each.nanos) for each in timestamps)
             if not any((_is_rounded_up(seconds, nanos) & (seconds == -1)).any() for seconds, nanos in instants):
@@ -139,7 +139,10 @@ class TimestampWriter:
         return Column.from_numpy(BIGINT, nanos, instants.valid()).array.view(pa.timestamp("ns"))
 
     def spliced(self, seconds: File, nanoseconds: File) -> Stripe:
-        """The stripe of the one file with the fractions of the other, and no index, which would point astray."""
+        """The stripe of `seconds` with the fractions of `nanoseconds`.
+
+        The row index is dropped: its offsets are wrong.
+        """
         stripe = seconds.stripe(0)
         fractions = {column: packed for kind, column, packed in nanoseconds.stripe(0).streams if kind == SECONDARY}
         streams = [

@@ -1,4 +1,8 @@
-"""LazyBinarySerDe: Hive's compact binary rows. A row is spelled as a struct of its columns is."""
+"""LazyBinarySerDe: Hive's compact binary rows, decoded and encoded a whole column at a time.
+
+A row is encoded as a struct of its columns. Inside a struct or a list, text follows its length as a vint, and a nested
+value follows its length in four bytes. A bitmap before the members says which are not NULL.
+"""
 
 from __future__ import annotations
 
@@ -35,77 +39,40 @@ from hive_kernel.core.datatypes import (
     StructType,
     UnionType,
 )
+from hive_kernel.storage.formats.arrays import binary, concatenated, joined_runs, lengths_of, on_distinct
 from hive_kernel.storage.formats.base import Decoded, Layout
-from hive_kernel.storage.formats.big_endian import big_endian, big_endian_at, decimals_from_bytes, decimals_to_bytes
-from hive_kernel.storage.formats.binaries import binary, concatenated, joined_runs, lengths_of
-from hive_kernel.storage.formats.compacting import on_distinct
-from hive_kernel.storage.formats.failures import DamageError
+from hive_kernel.storage.formats.binary_numbers import (
+    big_endian,
+    big_endian_at,
+    decimals_from_bytes,
+    decimals_to_bytes,
+    timestamps_of,
+    vints,
+    vints_at,
+)
+from hive_kernel.storage.formats.errors import DamageError
 from hive_kernel.storage.formats.misreads.files import stored_text
-from hive_kernel.storage.formats.serdes.rows import RowSerDe
+from hive_kernel.storage.formats.serdes import RowSerDe
 from hive_kernel.storage.formats.spans import Spans
-from hive_kernel.storage.formats.ticks import timestamps_of
-from hive_kernel.storage.formats.writables import vints, vints_at
-
-# TimestampWritable: 31 bits of seconds, and a flag that more follows.
-#
-# What follows is the nanoseconds' nine digits in reverse, so that trailing zeros take no room. Where that
-# number is negated, the rest of the seconds' bits come after it.
 
 _LOW_BITS = 2**31 - 1
-_FARTHEST_HIGH_BITS = 2**10
-
-
-def _instant_ends(octets: Bytes, starts: Indices) -> Indices:
-    return _parts(octets, starts)[2]
-
-
-def _read_instants(octets: Bytes, starts: Indices, valid: Mask | None) -> Column:
-    seconds, reversed_fraction, _ = _parts(octets, starts)
-    seconds = seconds if valid is None else seconds * valid
-    if np.abs(seconds >> 31).max(initial=0) > _FARTHEST_HIGH_BITS:
-        raise DamageError("a timestamp is out of range")
-    fractions = Column.from_numpy(BIGINT, _reversed(reversed_fraction))
-    return timestamps_of(Column.from_numpy(BIGINT, seconds, valid), 0, fractions)
-
-
-def _write_instants(instants: Column) -> pa.Array:
-    exact = Exact.of(instants)
-    whole = exact.rescaled(0, Rounding.FLOOR)
-    seconds, fraction = whole.digits.astype(np.int64), _reversed((exact - whole).digits.astype(np.int64))
-    is_far = seconds >> 31 != 0
-    has_more = is_far | (fraction != 0)
-    return concatenated(
-        big_endian(seconds & _LOW_BITS | has_more.astype(np.int64) << 31, "u4"),
-        pc.if_else(has_more, vints(np.where(is_far, ~fraction, fraction)), binary(b"")),
-        pc.if_else(is_far, vints(seconds >> 31), binary(b"")),
-    )
-
-
-def _parts(octets: Bytes, starts: Indices) -> tuple[Numbers, Numbers, Indices]:
-    first = big_endian_at(octets, starts, "i4").astype(np.int64)
-    fraction, after_fraction = vints_at(octets, starts + 4)
-    high, after_high = vints_at(octets, after_fraction)
-    has_more = first < 0
-    is_far = has_more & (fraction < 0)
-    ends = np.where(is_far, after_high, np.where(has_more, after_fraction, starts + 4))
-    return first & _LOW_BITS | (high * is_far) << 31, np.where(is_far, ~fraction, fraction) * has_more, ends
-
-
-def _reversed(numbers: Numbers) -> Numbers:
-    result = np.zeros_like(numbers)
-    for _ in range(9 if numbers.any() else 0):
-        numbers, digit = np.divmod(numbers, 10)
-        result = result * 10 + digit
-    return result
-
-
-# Reading LazyBinary values, all rows at once.
-#
-# Inside a struct or a list, text comes after its length as a variable-length integer, and a nested value after
-# its length in four bytes. Bits before the members say which are not NULL.
+_MAX_HIGH_BITS = 2**10
 
 _FIXED_WIDTH = {"boolean": "i1", "tinyint": "i1", "smallint": "i2", "float": "f4", "double": "f8"}
-_FARTHEST_DAY = 10**8
+_MAX_DAYS = 10**8
+
+
+class LazyBinary(RowSerDe):
+    is_binary = True
+
+    def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
+        positions = layout.positions(names)
+        members = _members_of(records, layout.types[: max(positions, default=-1) + 1])
+        columns = {layout.names[at]: decode(members[at], layout.types[at], context) for at in positions}
+        return Decoded(columns, len(records))
+
+    def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
+        return _encode_members(columns, context)
 
 
 def decode(spans: Spans, type_: DataType, context: Context) -> Column:
@@ -130,6 +97,66 @@ def decode(spans: Spans, type_: DataType, context: Context) -> Column:
     return structs_of(type_, [decode(member, own, context) for member, own in members], spans.valid)
 
 
+def encode(column: Column, context: Context) -> pa.Array:
+    """Large binaries with no length before them; NULL where the value is."""
+    type_ = column.type
+    if type_ in (BINARY, VOID) or not len(column):
+        return column.array if type_ == BINARY else pa.nulls(len(column), BINARY.arrow)
+    if type_.is_text:
+        return printed(column).array.view(BINARY.arrow)
+    encoded = _encode_all(column, context)
+    return pc.if_else(column.array.is_valid(), encoded, binary(None)) if column.has_nulls else encoded
+
+
+def _instant_ends(octets: Bytes, starts: Indices) -> Indices:
+    return _timestamp_parts(octets, starts)[2]
+
+
+def _read_instants(octets: Bytes, starts: Indices, valid: Mask | None) -> Column:
+    seconds, reversed_fraction, _ = _timestamp_parts(octets, starts)
+    seconds = seconds if valid is None else seconds * valid
+    if np.abs(seconds >> 31).max(initial=0) > _MAX_HIGH_BITS:
+        raise DamageError("a timestamp is out of range")
+    fractions = Column.from_numpy(BIGINT, _reverse_digits(reversed_fraction))
+    return timestamps_of(Column.from_numpy(BIGINT, seconds, valid), 0, fractions)
+
+
+def _write_instants(instants: Column) -> pa.Array:
+    exact = Exact.of(instants)
+    whole = exact.rescaled(0, Rounding.FLOOR)
+    seconds, fraction = whole.digits.astype(np.int64), _reverse_digits((exact - whole).digits.astype(np.int64))
+    is_far = seconds >> 31 != 0
+    has_more = is_far | (fraction != 0)
+    return concatenated(
+        big_endian(seconds & _LOW_BITS | has_more.astype(np.int64) << 31, "u4"),
+        pc.if_else(has_more, vints(np.where(is_far, ~fraction, fraction)), binary(b"")),
+        pc.if_else(is_far, vints(seconds >> 31), binary(b"")),
+    )
+
+
+def _timestamp_parts(octets: Bytes, starts: Indices) -> tuple[Numbers, Numbers, Indices]:
+    """Decode a TimestampWritable into its seconds, its reversed fraction and its end.
+
+    It has 31 bits of seconds and a flag that more follows. What follows is the nanoseconds' nine digits in reverse, so
+    that trailing zeros take no space. If that number is negated, the remaining bits of the seconds come after it.
+    """
+    first = big_endian_at(octets, starts, "i4").astype(np.int64)
+    fraction, after_fraction = vints_at(octets, starts + 4)
+    high, after_high = vints_at(octets, after_fraction)
+    has_more = first < 0
+    is_far = has_more & (fraction < 0)
+    ends = np.where(is_far, after_high, np.where(has_more, after_fraction, starts + 4))
+    return first & _LOW_BITS | (high * is_far) << 31, np.where(is_far, ~fraction, fraction) * has_more, ends
+
+
+def _reverse_digits(numbers: Numbers) -> Numbers:
+    result = np.zeros_like(numbers)
+    for _ in range(9 if numbers.any() else 0):
+        numbers, digit = np.divmod(numbers, 10)
+        result = result * 10 + digit
+    return result
+
+
 def _binaries(spans: Spans) -> pa.Array:
     """An RCFile's cells lie end to end, and need no copy."""
     if spans.lengths.sum() < len(spans.data):
@@ -138,7 +165,7 @@ def _binaries(spans: Spans) -> pa.Array:
 
 
 def _members_of(structs: Spans, types: Sequence[DataType]) -> list[Spans]:
-    """Each eight members follow a byte of their bits. Those that a struct ends before are NULL."""
+    """Every eight members follow one byte of their validity bits. Members past a struct's end are NULL."""
     if not structs.data:
         return [structs.only(np.zeros(len(structs), np.bool_))] * len(types)
     members, at = [], structs.starts
@@ -185,7 +212,7 @@ def _primitive(spans: Spans, type_: DataType, context: Context) -> Column:
     if isinstance(type_, DecimalType):
         return _decimals(spans, numbers, vints_at(octets, ends)[1], type_)
     if type_ == DATE:
-        return dates_of(numbers.clip(-_FARTHEST_DAY, _FARTHEST_DAY), valid)
+        return dates_of(numbers.clip(-_MAX_DAYS, _MAX_DAYS), valid)
     return Column.from_numpy(type_, numbers if type_.name == "bigint" else numbers.astype(np.int32), valid)
 
 
@@ -193,15 +220,15 @@ def _decimals(spans: Spans, scales: Numbers, starts: Indices, type_: DecimalType
     """Each has a scale of its own, since Hive drops trailing zeros."""
     digits = Spans(spans.data, np.minimum(starts, spans.ends), spans.ends, spans.valid)
     known = scales if spans.valid is None else scales[spans.valid]
-    least, most = int(known.min()), int(known.max())
-    if least < 0 or most > MAX_PRECISION:
+    lowest, highest = int(known.min()), int(known.max())
+    if lowest < 0 or highest > MAX_PRECISION:
         raise DamageError("a decimal has an impossible scale")
-    if least == most:
-        return decimals_from_bytes(digits, least, type_)
+    if lowest == highest:
+        return decimals_from_bytes(digits, lowest, type_)
     scales = scales if spans.valid is None else np.where(spans.valid, scales, -1)
-    groups = {scale: np.flatnonzero(scales == scale) for scale in range(least, most + 1)}
-    pieces = [(rows, decimals_from_bytes(digits[rows], scale, type_)) for scale, rows in groups.items() if len(rows)]
-    return scatter(type_, len(spans), pieces)
+    groups = {scale: np.flatnonzero(scales == scale) for scale in range(lowest, highest + 1)}
+    by_scale = [(rows, decimals_from_bytes(digits[rows], scale, type_)) for scale, rows in groups.items() if len(rows)]
+    return scatter(type_, len(spans), by_scale)
 
 
 def _lists(spans: Spans, type_: ArrayType | MapType, context: Context) -> Column:
@@ -239,20 +266,6 @@ def _union(spans: Spans, type_: UnionType, context: Context) -> Column:
     return structs_of(type_, [Column.from_numpy(TINYINT, tags), *alternatives], valid)
 
 
-# Writing LazyBinary values, all rows at once.
-
-
-def encode(column: Column, context: Context) -> pa.Array:
-    """Large binaries with no length before them; NULL where the value is."""
-    type_ = column.type
-    if type_ in (BINARY, VOID) or not len(column):
-        return column.array if type_ == BINARY else pa.nulls(len(column), BINARY.arrow)
-    if type_.is_text:
-        return printed(column).array.view(BINARY.arrow)
-    encoded = _encode_all(column, context)
-    return pc.if_else(column.array.is_valid(), encoded, binary(None)) if column.has_nulls else encoded
-
-
 def _encode_members(members: Sequence[Column], context: Context) -> pa.Array:
     parts = []
     for first in range(0, len(members), 8):
@@ -263,7 +276,7 @@ def _encode_members(members: Sequence[Column], context: Context) -> pa.Array:
 
 
 def _encode_all(column: Column, context: Context) -> pa.Array:
-    """Something for every row, NULL or not."""
+    """An encoding for every row, even a NULL one."""
     type_ = column.type
     if type_.name in _FIXED_WIDTH:
         return big_endian(column.values(), _FIXED_WIDTH[type_.name])
@@ -282,7 +295,7 @@ def _encode_all(column: Column, context: Context) -> pa.Array:
 
 
 def _framed(column: Column, context: Context) -> pa.Array:
-    """Values as they stand among others: after their length if it varies freely, and nothing for NULL."""
+    """Values as they appear inside a struct or list: after their length if it varies, and empty for NULL."""
     encoded = encode(column, context)
     if column.type.is_text or column.type == BINARY:
         encoded = _after_length(encoded)
@@ -306,19 +319,3 @@ def _encoded_lists(column: Column, context: Context) -> pa.Array:
     bitmaps = Spans.of_lengths(np.packbits(bits, bitorder="little").tobytes(), byte_counts)
     items = concatenated(*(_framed(part, context) for part in parts))
     return concatenated(vints(sizes), bitmaps.to_array(), joined_runs(items, sizes))
-
-
-# LazyBinarySerDe: Hive's compact binary rows. A row is spelled as a struct of its columns is.
-
-
-class LazyBinary(RowSerDe):
-    is_binary = True
-
-    def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
-        positions = layout.positions(names)
-        members = _members_of(records, layout.types[: max(positions, default=-1) + 1])
-        columns = {layout.names[at]: decode(members[at], layout.types[at], context) for at in positions}
-        return Decoded(columns, len(records))
-
-    def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
-        return _encode_members(columns, context)

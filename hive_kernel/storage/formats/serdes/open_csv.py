@@ -1,4 +1,4 @@
-"""OpenCSVSerde: fields that may stand in quotes, every one of them a STRING. A row is still one line."""
+"""OpenCSVSerde: fields that may be quoted, each of them a STRING. A row is still one line."""
 
 from __future__ import annotations
 
@@ -19,11 +19,9 @@ from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, STRING
+from hive_kernel.storage.formats.arrays import binary, concatenated, contents_of
 from hive_kernel.storage.formats.base import FROM_DESERIALIZER, Decoded, Layout, SerDeColumn
-from hive_kernel.storage.formats.binaries import binary, concatenated, contents_of
-from hive_kernel.storage.formats.misreads.delimiters import cut_elsewhere, likely_delimiter
-from hive_kernel.storage.formats.misreads.lines import stray_lines, uneven_lines
-from hive_kernel.storage.formats.misreads.sample import (
+from hive_kernel.storage.formats.misreads import (
     Alteration,
     Misread,
     Sample,
@@ -32,12 +30,15 @@ from hive_kernel.storage.formats.misreads.sample import (
     set_serde_properties,
     shown,
 )
+from hive_kernel.storage.formats.misreads.delimiters import likely_delimiter, wrong_delimiter_text
+from hive_kernel.storage.formats.misreads.lines import non_data_lines, uneven_lines
 from hive_kernel.storage.formats.misreads.values import ValueWatch, warn_of_unguarded, watched
+from hive_kernel.storage.formats.serdes import RowSerDe
 from hive_kernel.storage.formats.serdes.parsing import read_primitive
-from hive_kernel.storage.formats.serdes.rows import RowSerDe
 from hive_kernel.storage.formats.spans import Fields, Spans
 
-# How opencsv 2.3, which Hive uses, reads a line.
+_ESCAPE = re.compile(rb"\\(.?)")
+_MAX_EXAMINED = 200
 
 
 class Characters(NamedTuple):
@@ -55,37 +56,11 @@ class Characters(NamedTuple):
         return "\\" if self.escape == '"' else self.escape
 
 
-def parse_line(line: str, characters: Characters) -> list[str | None]:
-    """A line's fields. The last is None where its quote is never closed."""
-    separator, quote, escape = characters.separator, characters.quote, characters.reading_escape
-    fields: list[str | None] = []
-    field, in_quotes, in_field, is_escaped = "", False, False, False
-    for at, character in enumerate(line):
-        following = line[at + 1 : at + 2]
-        if is_escaped:
-            field, is_escaped = field + character, False
-        elif character == escape:
-            is_escaped = (in_quotes or in_field) and following in (quote, escape)
-        elif character == quote:
-            is_escaped = (in_quotes or in_field) and following == quote
-            in_field = not in_field
-            if not is_escaped:
-                in_quotes = not in_quotes
-                if at > 2 and line[at - 1] != separator and following not in ("", separator):
-                    field = "" if field.isspace() else field + quote
-        elif character == separator and not in_quotes:
-            fields.append(field)
-            field, in_field = "", False
-        else:
-            field, in_field = field + character, True
-    return [*fields, None if in_quotes else field]
-
-
-# A shortcut for regular lines of CSV: quotes enclose whole fields, and only there is anything doubled or escaped.
-
-
 class RegularLines:
-    """Which `rows` are regular, and `fields`, which are right in those."""
+    """A vectorized fast path for regular lines: quotes enclose whole fields, and escapes occur only inside them.
+
+    `rows` says which lines are regular, and `fields` is valid for those.
+    """
 
     def __init__(self, lines: Spans, characters: Characters) -> None:
         separator, quote, escape = map(ord, (characters.separator, characters.quote, characters.reading_escape))
@@ -93,7 +68,7 @@ class RegularLines:
         if max(separator, quote, escape) >= 0x80 or len({separator, quote, escape}) < 3:
             self.fields, self.rows = Fields(lines, ByteBitmap.at(np.arange(0), len(lines.data))), lines.lengths == 0
             return
-        separators = lines.marks(separator)
+        separators = lines.bitmap_of(separator)
         if quote in lines.data or escape in lines.data:
             self._has_quotes = True
             separators, self.rows = self._outside_quotes(lines, Bits(separators))
@@ -116,24 +91,18 @@ class RegularLines:
         return values
 
     def _outside_quotes(self, lines: Spans, separators: Bits) -> tuple[Bits, Mask]:
-        """The separators that cut, and the regular lines."""
-        quotes = Bits(lines.marks(self._quote, self._escape))
+        """The separators outside quotes, and the regular lines."""
+        quotes = Bits(lines.bitmap_of(self._quote, self._escape))
         starts_odd, ends_odd = (quotes.count_before(places) & 1 for places in (lines.starts, lines.ends))
         # A quote that is never closed must not reach into the next line.
         quoted = quotes.flipped(lines.starts[np.diff(starts_odd, prepend=0) != 0]).enclosed()
         edges = separators | quotes  # Of a doubled quote, the first closes and the second opens.
         opening = (quotes & quoted) - edges.following().flipped(lines.starts)
         closing = quotes - quoted - edges.flipped(lines.ends).preceding()
-        strays = opening | closing
+        misplaced = opening | closing
         if self._escape in lines.data:
-            strays |= Bits(lines.marks(self._escape)) - quoted
-        return separators - quoted, (starts_odd == ends_odd) & ~lines.holding(strays)
-
-
-# OpenCSVSerde: fields that may stand in quotes, every one of them a STRING. A row is still one line.
-
-_ESCAPE = re.compile(rb"\\(.?)")
-_MOST_EXAMINED = 200
+            misplaced |= Bits(lines.bitmap_of(self._escape)) - quoted
+        return separators - quoted, (starts_odd == ends_odd) & ~lines.holding(misplaced)
 
 
 class OpenCsv(RowSerDe):
@@ -183,28 +152,54 @@ class OpenCsv(RowSerDe):
         characters, lines = Characters.of(layout), sample.filled
         likely = lines and len(layout.names) > 1 and likely_delimiter(lines, len(layout.names), characters.separator)
         if likely and len(likely) == 1:
-            text = cut_elsewhere(sample, literal(characters.separator), likely)
+            text = wrong_delimiter_text(sample, literal(characters.separator), likely)
             return misread(layout, "delimiter", text, Alteration({"separatorChar": likely}))
-        return stray_lines(sample, layout, lambda line: self.cells(line, layout))
+        return non_data_lines(sample, layout, lambda line: self.cells(line, layout))
 
     def cells(self, line: str, layout: Layout) -> Sequence[str]:
         return [cell or "" for cell in parse_line(line, Characters.of(layout))]
 
 
+def parse_line(line: str, characters: Characters) -> list[str | None]:
+    """A line's fields, by the rules of opencsv 2.3, which Hive uses. The last is None if its quote is never closed."""
+    separator, quote, escape = characters.separator, characters.quote, characters.reading_escape
+    fields: list[str | None] = []
+    field, in_quotes, in_field, is_escaped = "", False, False, False
+    for at, character in enumerate(line):
+        following = line[at + 1 : at + 2]
+        if is_escaped:
+            field, is_escaped = field + character, False
+        elif character == escape:
+            is_escaped = (in_quotes or in_field) and following in (quote, escape)
+        elif character == quote:
+            is_escaped = (in_quotes or in_field) and following == quote
+            in_field = not in_field
+            if not is_escaped:
+                in_quotes = not in_quotes
+                if at > 2 and line[at - 1] != separator and following not in ("", separator):
+                    field = "" if field.isspace() else field + quote
+        elif character == separator and not in_quotes:
+            fields.append(field)
+            field, in_field = "", False
+        else:
+            field, in_field = field + character, True
+    return [*fields, None if in_quotes else field]
+
+
 def _with_odd_quotes(records: Spans, characters: Characters) -> list[str]:
     if not characters.quote.isascii() or ord(characters.quote) not in records.data:
         return []
-    quotes = records.marks(ord(characters.quote))
+    quotes = records.bitmap_of(ord(characters.quote))
     odd = np.flatnonzero((quotes.count_before(records.ends) - quotes.count_before(records.starts)) & 1)
-    return [line.decode(errors="surrogateescape") for line in records[odd[:_MOST_EXAMINED]].to_list()]
+    return [line.decode(errors="surrogateescape") for line in records[odd[:_MAX_EXAMINED]].to_list()]
 
 
 def _dropped_backslash(records: Spans, characters: Characters, layout: Layout) -> Misread | None:
-    """One that escapes a quote or another backslash is meant to go."""
+    """A backslash that escapes a quote or another backslash is meant to be dropped."""
     if characters.reading_escape != "\\" or not len(records) or b"\\" not in records.data:
         return None
     escapes = _ESCAPE.finditer(records.data, records.data.find(b"\\", records.starts[0]), records.ends[-1])
-    for escape in islice(escapes, _MOST_EXAMINED):
+    for escape in islice(escapes, _MAX_EXAMINED):
         if escape.start() >= records.starts[0] and escape[1] not in (b"\\", characters.quote.encode()):
             row = int(np.searchsorted(records.ends, escape.start()))
             text = (

@@ -1,4 +1,4 @@
-"""Primitive values from their text in a file. The rules are stricter than CAST's; a misfit is NULL."""
+"""Parsing primitive values from a file's text. The rules are stricter than CAST's, and an invalid value is NULL."""
 
 from __future__ import annotations
 
@@ -22,19 +22,30 @@ from hive_kernel.compute.java.times.patterns import PatternField, compile_patter
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, BOOLEAN, DATE, STRING, TIMESTAMP, DataType, DecimalType
 from hive_kernel.core.errors import UnsupportedError
-from hive_kernel.storage.formats.binaries import contents_of, decoded, lengths_of
-from hive_kernel.storage.formats.compacting import on_distinct
+from hive_kernel.storage.formats.arrays import contents_of, decoded, lengths_of, on_distinct
 from hive_kernel.storage.formats.misreads.values import ValueWatch
 from hive_kernel.storage.formats.spans import Spans
 
 _BASE64 = re.compile(rb"[\w+/=\- \t\r\n]*")
 _URL_SAFE_ALPHABET = bytes.maketrans(b"-_", b"+/")
 
+_MILLIS = "millis"
+_EPOCH = datetime(1970, 1, 1)
+# The `strptime` directive for each length of a pattern letter's run. The last also serves longer runs.
+_DIRECTIVES = {"y": "YyY", "Y": "YyY", "M": "mmbB", "E": "aaaA", **dict(zip("dDHhmsSaZX", "djHIMSfpzz", strict=True))}
+_MAX_DIGITS = {"y": 4, "Y": 4, "D": 3}
+
+_WORD = 8
+_MIN_FAST_PATH_ROWS = 256
+_EVERY_BYTE = 0x0101010101010101
+_LAST_BYTES = np.array([2**64 - 256 ** (_WORD - count) for count in range(_WORD + 1)], np.uint64)
+_POINT = ord(".") ^ ord("0")
+
 
 def read_primitive(
     raw: pa.Array, type_: DataType, watch: ValueWatch, context: Context, timestamp_formats: Sequence[str] = ()
 ) -> Column:
-    """A column from the large binaries that spell its values."""
+    """Parse a column from the text of its values, given as large binaries."""
 
     def convert(values: pa.Array) -> Column:
         text, is_garbled = decoded(values)
@@ -71,6 +82,35 @@ def parse_binary(raw: pa.Array) -> Column:
     return map_values(_from_base64, BINARY, Column(BINARY, raw))
 
 
+def read_short_numbers(spans: Spans, type_: DataType) -> Column | None:
+    """A fast path for the most common numbers in a text file: unsigned, with at most sixteen characters.
+
+    Eight digits are loaded as one 64-bit word and combined in three multiplications (SWAR), with no string made.
+    Returns None unless every value fits the type and is plain digits, with any decimal point in the same place.
+    """
+    if not (type_.is_integral or isinstance(type_, DecimalType)):
+        return None
+    if len(spans) < _MIN_FAST_PATH_ROWS or spans.valid is not None:
+        return None
+    lengths, first = spans.lengths, spans[:1].to_list()[0]
+    if lengths.min() < 1 or lengths.max() > 2 * _WORD or not first.replace(b".", b"", 1).isdigit():
+        return None
+    scale = len(first.partition(b".")[2])
+    keeps_fraction = isinstance(type_, DecimalType) and type_.scale > 0  # Losing one earns a notice.
+    if scale >= _WORD or (scale and not keeps_fraction) or (numbers := _last_digits(spans, scale)) is None:
+        return None
+    if len(long := np.flatnonzero(lengths > _WORD)):
+        if (leading := _last_digits(Spans(spans.data, spans.starts[long], spans.ends[long] - _WORD), 0)) is None:
+            return None
+        numbers[long] += leading * 10 ** (_WORD - bool(scale))
+    largest = int(numbers.max())
+    if isinstance(type_, DecimalType):
+        decimals = Exact(numbers, scale, largest).to_column(type_)
+        return None if decimals.has_nulls else decimals
+    kind = type_.arrow.to_pandas_dtype()
+    return Column.from_numpy(type_, numbers.astype(kind, copy=False)) if largest <= np.iinfo(kind).max else None
+
+
 def _from_base64(value: bytes) -> bytes:
     if not _BASE64.fullmatch(value):
         return value
@@ -98,17 +138,8 @@ def _where(array: pa.Array, condition: pa.Array) -> Column:
     return Column(STRING, pc.if_else(condition, array, pa.scalar(None, STRING.arrow)))
 
 
-# The SerDe property timestamp.formats: Joda patterns, tried before Hive's own spelling.
-
-_MILLIS = "millis"
-_EPOCH = datetime(1970, 1, 1)
-# By a letter repeated so many times; the last entry serves longer runs too.
-_DIRECTIVES = {"y": "YyY", "Y": "YyY", "M": "mmbB", "E": "aaaA", **dict(zip("dDHhmsSaZX", "djHIMSfpzz", strict=True))}
-_MOST_DIGITS = {"y": 4, "Y": 4, "D": 3}
-
-
 def _parse_formatted(text: Column, patterns: Sequence[str], usual: Column, zone: tzinfo) -> Column:
-    """By the first pattern that fits each value, and as `usual` has it where none does."""
+    """Parse with the Joda patterns of timestamp.formats. A value that fits none keeps its value in `usual`."""
     parsers = [_from_millis if pattern.lower() == _MILLIS else _parser(pattern) for pattern in patterns]
 
     def read(value: str) -> Decimal | None:
@@ -151,8 +182,8 @@ def _shape(part: PatternField | str) -> str:
     if not isinstance(part, PatternField):
         return re.escape(part)
     if part.is_number:
-        most = 2 if part in (("y", 2), ("Y", 2)) else max(part.width, _MOST_DIGITS.get(part.letter, 2))
-        return f"[0-9]{{1,{most}}}"
+        max_digits = 2 if part in (("y", 2), ("Y", 2)) else max(part.width, _MAX_DIGITS.get(part.letter, 2))
+        return f"[0-9]{{1,{max_digits}}}"
     return "(?:Z|[-+][0-9:]+)" if part.letter in "ZX" else "[a-z]+"
 
 
@@ -168,44 +199,8 @@ def _strptime_format(pattern: str) -> str:
     return "".join(parts)
 
 
-# A shortcut for the commonest numbers in a text file: unsigned, and sixteen characters at most.
-#
-# Eight are loaded as one 64-bit word and combined in three multiplications, with no string made.
-
-_WORD = 8
-_LEAST_ROWS = 256
-_EVERY_BYTE = 0x0101010101010101
-_LAST_BYTES = np.array([2**64 - 256 ** (_WORD - count) for count in range(_WORD + 1)], np.uint64)
-_POINT = ord(".") ^ ord("0")
-
-
-def read_short_numbers(spans: Spans, type_: DataType) -> Column | None:
-    """The column, or None unless every value fits the type and is plain digits, with a point in one place or none."""
-    if not (type_.is_integral or isinstance(type_, DecimalType)):
-        return None
-    if len(spans) < _LEAST_ROWS or spans.valid is not None:
-        return None
-    lengths, first = spans.lengths, spans[:1].to_list()[0]
-    if lengths.min() < 1 or lengths.max() > 2 * _WORD or not first.replace(b".", b"", 1).isdigit():
-        return None
-    scale = len(first.partition(b".")[2])
-    keeps_fraction = isinstance(type_, DecimalType) and type_.scale > 0  # Losing one earns a notice.
-    if scale >= _WORD or (scale and not keeps_fraction) or (numbers := _last_digits(spans, scale)) is None:
-        return None
-    if len(long := np.flatnonzero(lengths > _WORD)):
-        if (leading := _last_digits(Spans(spans.data, spans.starts[long], spans.ends[long] - _WORD), 0)) is None:
-            return None
-        numbers[long] += leading * 10 ** (_WORD - bool(scale))
-    largest = int(numbers.max())
-    if isinstance(type_, DecimalType):
-        decimals = Exact(numbers, scale, largest).to_column(type_)
-        return None if decimals.has_nulls else decimals
-    kind = type_.arrow.to_pandas_dtype()
-    return Column.from_numpy(type_, numbers.astype(kind, copy=False)) if largest <= np.iinfo(kind).max else None
-
-
 def _last_digits(spans: Spans, scale: int) -> Numbers | None:
-    """The number that the last eight characters of each row spell, without its point."""
+    """The value of the last eight characters of each row, without the decimal point."""
     words = _words_ending_at(spans) ^ np.uint64(ord("0") * _EVERY_BYTE)
     words &= _LAST_BYTES.take(spans.lengths, mode="clip")
     if scale and not _drop_point(words, scale):

@@ -11,7 +11,7 @@ from hive_kernel.core.datatypes import BINARY, DataType, StructType
 from hive_kernel.storage.formats import storage
 from hive_kernel.storage.formats.base import Layout
 from hive_kernel.storage.formats.dialect import COLLECTION_DELIMITER, NEWER_COLLECTION_DELIMITER
-from hive_kernel.storage.formats.misreads.sample import literal, set_serde_properties, set_table_properties
+from hive_kernel.storage.formats.misreads import literal, set_serde_properties, set_table_properties
 
 BINARY_FORMAT = "json.binary.format"
 MAPPING = "mapping."
@@ -39,9 +39,9 @@ _READ: Mapping[str, Collection[str]] = {
     storage.OPENX_JSON: (*_OF_JSON, "ignore.malformed.json", "case.insensitive", "dots.in.keys"),
     ".JsonSerDe": _OF_JSON,
 }
-# What is done anyway.
+# Properties that are not read, with the value that matches what is always done.
 _IMPLIED = {"explicit.null": "true", "text.ignore.extra.fields": "true", "case.insensitive": "true"}
-_LEAST_LIKENESS = 0.8
+_MIN_SIMILARITY = 0.8
 
 
 def initial_properties(serde: str, types: Iterable[DataType]) -> dict[str, str]:
@@ -51,7 +51,7 @@ def initial_properties(serde: str, types: Iterable[DataType]) -> dict[str, str]:
 
 
 def warn_of_ignored(given: Mapping[str, str], layout: Layout, context: Context, *, of_table: bool = False) -> None:
-    """For properties that were just given. A table may have any of its own, so there only misspellings count."""
+    """Give a notice for each new property that has no effect. A table may have any property, so only typos count."""
     serde, options = layout.storage.serde, layout.options
     known, serde_name = set(_read_by(serde)), serde.rpartition(".")[2]
     if serde == storage.OPENX_JSON:
@@ -65,8 +65,8 @@ def warn_of_ignored(given: Mapping[str, str], layout: Layout, context: Context, 
             continue
         text, fix = f"{serde_name} does not read the property {literal(name)} here, so it has no effect.", None
         # Any two mappings look alike, so only their capitals are corrected.
-        likeness = 1 if name.lower().startswith(MAPPING) else _LEAST_LIKENESS
-        close = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=likeness)
+        similarity = 1 if name.lower().startswith(MAPPING) else _MIN_SIMILARITY
+        close = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=similarity)
         if close and (meant := by_lower_case[close[0]]) not in options:
             text += f" Did you mean {literal(meant)}?"
             fix = (set_table_properties if of_table else set_serde_properties)(layout, {meant: value})

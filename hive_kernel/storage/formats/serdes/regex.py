@@ -18,13 +18,13 @@ from hive_kernel.core.datatypes import BINARY, BOOLEAN, STRING, DataType
 from hive_kernel.core.errors import ExecutionError, UnsupportedError
 from hive_kernel.core.notices import Notice
 from hive_kernel.core.wording import counted
+from hive_kernel.storage.formats.arrays import binary, concatenated, decoded
 from hive_kernel.storage.formats.base import Decoded, Layout
-from hive_kernel.storage.formats.binaries import binary, concatenated, decoded
-from hive_kernel.storage.formats.failures import refused
-from hive_kernel.storage.formats.misreads.sample import misread, shown
+from hive_kernel.storage.formats.errors import refused
+from hive_kernel.storage.formats.misreads import misread, shown
 from hive_kernel.storage.formats.misreads.values import ValueWatch, watched
+from hive_kernel.storage.formats.serdes import RowSerDe
 from hive_kernel.storage.formats.serdes.parsing import parse
-from hive_kernel.storage.formats.serdes.rows import RowSerDe
 from hive_kernel.storage.formats.spans import Spans
 from hive_kernel.storage.formats.storage import is_true
 
@@ -46,7 +46,7 @@ class Regex(RowSerDe):
             raise ExecutionError(
                 "SerDeException: Number of matching groups doesn't match the number of columns",
                 hint=f"input.regex has {counted(count, 'group')} and the table {wanted}. "
-                "Write (?:...) for a group that is no column.",
+                "Write (?:...) for a group that is not a column.",
             )
         if not (positions := layout.positions(names)) or not len(records):
             return Decoded({layout.names[at]: Column.of(layout.types[at], []) for at in positions}, len(records))
@@ -97,7 +97,7 @@ def _pattern(layout: Layout) -> str:
 
 
 def _typed(text: Column, type_: DataType, context: Context) -> Column:
-    """By Java's `valueOf` methods."""
+    """Convert text as Java's `valueOf` methods do."""
     if type_ == BOOLEAN:
         return Column(BOOLEAN, pc.equal(pc.ascii_lower(text.array), "true"))
     if type_.is_integral:
@@ -109,8 +109,8 @@ def _typed(text: Column, type_: DataType, context: Context) -> Column:
 def _unmatched(lines: Column, groups: Sequence[Column], pattern: str, layout: Layout) -> Notice | None:
     if (valid := groups[0].valid()) is None:
         return None
-    suspects = lines.take(np.flatnonzero(~valid))
-    missed = suspects.array.filter(pc.invert(regex.matches(suspects, pattern, whole=True).array))
+    candidates = lines.take(np.flatnonzero(~valid))
+    missed = candidates.array.filter(pc.invert(regex.matches(candidates, pattern, whole=True).array))
     if not len(missed):
         return None
     text = f"{len(missed):,} of {len(lines):,} lines do not match input.regex whole, so their rows are NULL"

@@ -13,7 +13,7 @@ from typing import Generic, NamedTuple, TypeVar, cast
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.context import Context
 from hive_kernel.storage.metastore.model import Partition, Skew, Table
-from hive_kernel.storage.warehouse.files import DataFile, data_files, explaining_failures, file_failure
+from hive_kernel.storage.warehouse.files import DataFile, data_files, explain_os_errors, file_failure
 from hive_kernel.storage.warehouse.layout import archives, list_bucketing
 from hive_kernel.storage.warehouse.locations import filename_in, path_in, uri_of
 
@@ -128,7 +128,7 @@ class _Archived(FileLayout[Partition]):
         return archives.without_archive(self.owner)
 
     def directory(self, dfs: Path, unpacked: archives.UnpackedArchives) -> Directory:
-        with explaining_failures(archive := path_in(dfs, self.stored_location)):
+        with explain_os_errors(archive := path_in(dfs, self.stored_location)):
             return Directory(unpacked.folder_of(self.owner, archive), self.shown.location)
 
     def files(self, table: Table, directory: Directory, context: Context, pruned: Iterable[str]) -> Sequence[DataFile]:

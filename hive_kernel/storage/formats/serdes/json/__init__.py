@@ -1,7 +1,4 @@
-"""JsonSerDe: a JSON object to a line, whose keys name the columns in any case.
-
-pyarrow reads the lines where it can (`typed`), and Python reads all others (`parsed`).
-"""
+"""JsonSerDe: one JSON object per line, whose keys name the columns, in any case."""
 
 from __future__ import annotations
 
@@ -23,33 +20,31 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, BOOLEAN, STRING, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.core.errors import ExecutionError
 from hive_kernel.sql.quoting import quoted_table_name
+from hive_kernel.storage.formats.arrays import decoded
 from hive_kernel.storage.formats.base import FROM_DESERIALIZER, Decoded, Layout, SerDeColumn
-from hive_kernel.storage.formats.binaries import decoded
-from hive_kernel.storage.formats.failures import reading, refused
+from hive_kernel.storage.formats.errors import reading, refused
+from hive_kernel.storage.formats.misreads import Sample
 from hive_kernel.storage.formats.misreads.files import not_utf8
-from hive_kernel.storage.formats.misreads.sample import Sample
+from hive_kernel.storage.formats.serdes import RowSerDe
 from hive_kernel.storage.formats.serdes.json import decoding
+from hive_kernel.storage.formats.serdes.json.decoding import JsonOptions
 from hive_kernel.storage.formats.serdes.json.notices import HEAD_BYTES, malformed_line
-from hive_kernel.storage.formats.serdes.json.options import Options
-from hive_kernel.storage.formats.serdes.rows import RowSerDe
 from hive_kernel.storage.formats.spans import Spans
-
-# Rows as lines of JSON.
 
 _NOT_FINITE = "-?Infinity|NaN"
 _STRING_OR_NOT_FINITE = re.compile(rf'"(?:[^"\\]|\\.)*"|({_NOT_FINITE})')
 
 
-class Writer:
+class _Writer:
     """Prints rows as a query does, once their types are changed to those that print as proper JSON."""
 
-    def __init__(self, layout: Layout, options: Options) -> None:
+    def __init__(self, layout: Layout, options: JsonOptions) -> None:
         self._layout, self._options = layout, options
 
     def lines(self, columns: Sequence[Column]) -> pa.Array:
         lines = printed(self._object(self._layout.names, columns, None))
-        suspects = Column(BOOLEAN, pc.match_substring_regex(lines.array, _NOT_FINITE)).values()
-        quoted = patch_rows(lines, suspects, lambda some: map_values(_quote_not_finite, STRING, some), lines)
+        candidates = Column(BOOLEAN, pc.match_substring_regex(lines.array, _NOT_FINITE)).values()
+        quoted = patch_rows(lines, candidates, lambda some: map_values(_quote_not_finite, STRING, some), lines)
         return quoted.array.view(BINARY.arrow)
 
     def _object(self, names: Sequence[str], fields: Sequence[Column], struct: Column | None) -> Column:
@@ -92,19 +87,11 @@ class Writer:
             ) from None
 
 
-def _quote_not_finite(line: str) -> str:
-    """JSON has no such numbers, so Hive writes them as strings."""
-    return _STRING_OR_NOT_FINITE.sub(lambda match: f'"{match[1]}"' if match[1] else match[0], line)
-
-
-# JsonSerDe: a JSON object to a line, whose keys name the columns in any case.
-
-
 class Json(RowSerDe):
-    """HCatalog's, which Hive 3 took in."""
+    """HCatalog's JsonSerDe, which became part of Hive 3."""
 
-    def options(self, layout: Layout) -> Options:
-        return Options.of_hive(layout.options)
+    def options(self, layout: Layout) -> JsonOptions:
+        return JsonOptions.of_hive(layout.options)
 
     def columns(self, layout: Layout, read_file: Callable[[str], bytes]) -> list[SerDeColumn]:
         self.options(layout)
@@ -113,7 +100,7 @@ class Json(RowSerDe):
         return [SerDeColumn(*column, FROM_DESERIALIZER) for column in zip(layout.names, layout.types, strict=True)]
 
     def diagnose(self, sample: Sample, layout: Layout) -> None:
-        """Refuses an array before any memory is claimed for it: its one line may be the whole of a large file."""
+        """Refuse a top-level array before memory is reserved for it: its one line may be a whole large file."""
         start, end = sample.lines.starts[0], sample.lines.ends[0]
         head = sample.lines.data[start : min(end, start + HEAD_BYTES)].strip()
         if head.startswith(b"[") and not self.options(layout).ignores_malformed:
@@ -131,14 +118,19 @@ class Json(RowSerDe):
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
         for type_ in layout.types:
             _check_type(type_)
-        return Writer(layout, self.options(layout)).lines(columns)
+        return _Writer(layout, self.options(layout)).lines(columns)
 
 
 class OpenxJson(Json):
-    """The OpenX project's, which has more properties."""
+    """The OpenX project's JsonSerDe, which has more properties."""
 
-    def options(self, layout: Layout) -> Options:
-        return Options.of_openx(layout.options)
+    def options(self, layout: Layout) -> JsonOptions:
+        return JsonOptions.of_openx(layout.options)
+
+
+def _quote_not_finite(line: str) -> str:
+    """JSON has no such numbers, so Hive writes them as strings."""
+    return _STRING_OR_NOT_FINITE.sub(lambda match: f'"{match[1]}"' if match[1] else match[0], line)
 
 
 def _check_type(type_: DataType) -> None:

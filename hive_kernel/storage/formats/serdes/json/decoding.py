@@ -1,13 +1,13 @@
-"""JSON lines to columns, by Python's parser or, where it gives the same, by pyarrow's."""
+"""JSON lines to columns, by Python's parser or, where it gives the same values, by pyarrow's."""
 
 from __future__ import annotations
 
 import base64
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,28 +24,72 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, BOOLEAN, STRING, ArrayType, DataType, MapType, StructType
 from hive_kernel.core.memory import RefusedMemoryError, reserve
 from hive_kernel.core.notices import Notice
+from hive_kernel.storage.formats.arrays import contents_of
 from hive_kernel.storage.formats.base import Decoded, Layout
-from hive_kernel.storage.formats.binaries import contents_of
-from hive_kernel.storage.formats.failures import DamageError
+from hive_kernel.storage.formats.dialect import timestamp_formats
+from hive_kernel.storage.formats.errors import DamageError, refused
 from hive_kernel.storage.formats.from_arrow import ArrowReader, whole
+from hive_kernel.storage.formats.misreads import shown
 from hive_kernel.storage.formats.misreads.lines import blank_lines
-from hive_kernel.storage.formats.misreads.sample import shown
 from hive_kernel.storage.formats.misreads.values import ValueWatch, watched
 from hive_kernel.storage.formats.serdes.json import notices
 from hive_kernel.storage.formats.serdes.json.notices import not_base64
-from hive_kernel.storage.formats.serdes.json.options import Options
 from hive_kernel.storage.formats.serdes.parsing import read_primitive
+from hive_kernel.storage.formats.serdes.properties import BINARY_FORMAT, MAPPING
 from hive_kernel.storage.formats.spans import Spans
+from hive_kernel.storage.formats.storage import is_true
 
-# Primitive values from their text in JSON. Both readers come here, so they give the same values and notices.
+Object = dict[str, Any]
+
+_BYTES_PER_TOKEN = 120  # of the Python object for a key, a value or a container
+_COPIES_OF_TEXT = 3
+
+_MAX_BLOCK_BYTES = 2**31 - 1
+_NOT_FINITE = r"[:,\[]\s*-?(?:Inf|NaN)"  # pyarrow accepts more forms of these than Python
+
+
+@dataclass(frozen=True)
+class JsonOptions:
+    timestamp_formats: tuple[str, ...]
+    uses_base64: bool
+    ignores_malformed: bool = False
+    ignores_case: bool = True
+    has_dots_in_keys: bool = False
+    mappings: Mapping[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def of_hive(properties: Mapping[str, str]) -> JsonOptions:
+        # A new table with a BINARY column is given the property. One without it holds plain text.
+        binary_format = properties.get(BINARY_FORMAT, "rawstring").lower()
+        if binary_format not in ("base64", "rawstring"):
+            raise refused(f"{BINARY_FORMAT} is base64 or rawstring, not {binary_format}")
+        return JsonOptions(timestamp_formats(properties), uses_base64=binary_format == "base64")
+
+    @staticmethod
+    def of_openx(properties: Mapping[str, str]) -> JsonOptions:
+        return replace(
+            JsonOptions.of_hive(properties),
+            ignores_malformed=is_true(properties, "ignore.malformed.json"),
+            ignores_case="case.insensitive" not in properties or is_true(properties, "case.insensitive"),
+            has_dots_in_keys=is_true(properties, "dots.in.keys"),
+            mappings={name.removeprefix(MAPPING): key for name, key in properties.items() if name.startswith(MAPPING)},
+        )
+
+    def key(self, name: str) -> str:
+        """The key of a column, or of a struct's field at any depth."""
+        key = self.mappings.get(name.lower(), name.lower())
+        return key.lower() if self.ignores_case else key
 
 
 @dataclass(frozen=True)
 class ValueReader:
-    """Reads the primitives of one column, and tells `watch` what became of them."""
+    """Parses one column's primitives, and reports to `watch` those that did not parse.
+
+    Both readers use it, so they give the same values and notices.
+    """
 
     layout: Layout
-    options: Options
+    options: JsonOptions
     watch: ValueWatch
     context: Context
 
@@ -61,21 +105,6 @@ class ValueReader:
         return column
 
 
-def _from_base64(text: bytes) -> bytes | None:
-    try:
-        return base64.b64decode(b"".join(text.split()), validate=True)
-    except ValueError:
-        return None
-
-
-# Lines of JSON that Python parses: slow, but for any text at all.
-
-Object = dict[str, Any]
-
-_BYTES_PER_TOKEN = 120  # of the Python object for a key, a value or a container
-_COPIES_OF_TEXT = 3
-
-
 class _Number(str):
     """A JSON number as it was written, so that a DECIMAL loses no digit."""
 
@@ -86,8 +115,9 @@ _DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_consta
 
 
 def read_with_python(
-    lines: Spans, positions: Sequence[int], layout: Layout, options: Options, context: Context
+    lines: Spans, positions: Sequence[int], layout: Layout, options: JsonOptions, context: Context
 ) -> Decoded:
+    """The general reader: slow, but it takes any text."""
     tokens = sum(lines.data.count(sign) for sign in b",:[{")
     try:
         with reserve(_BYTES_PER_TOKEN * tokens + _COPIES_OF_TEXT * len(lines.data)):
@@ -99,7 +129,40 @@ def read_with_python(
         raise notices.line_too_long(lines.data[start : start + notices.HEAD_BYTES], lines.lengths.max()) from None
 
 
-def _read(lines: Spans, positions: Sequence[int], layout: Layout, options: Options, context: Context) -> Decoded:
+def read_with_arrow(
+    lines: Spans, positions: Sequence[int], layout: Layout, options: JsonOptions, context: Context
+) -> Decoded | None:
+    """The fast path, ten times as fast as Python, for values that already have their columns' types.
+
+    Returns None if `read_with_python` might give another value, an error, or a notice about lines or keys.
+    """
+    wanted = StructType(tuple(layout.names[at] for at in positions), tuple(layout.types[at] for at in positions))
+    form = _arrow_type(wanted, options)
+    if form is None or options.has_dots_in_keys or not len(lines) or not _are_braced(lines):
+        return None
+    risks = [_NOT_FINITE, _case_variants(set(_keys_in(form)))] if options.ignores_case else [_NOT_FINITE]
+    if pc.match_substring_regex(lines.whole().view(STRING.arrow), "|".join(risks))[0].as_py():
+        return None
+    if (table := _table_in(contents_of(lines.whole()), pa.schema(form))) is None or table.num_rows != len(lines):
+        return None
+    arrays = dict(zip(positions, map(whole, table.columns), strict=True))
+    if any(_may_lack_key(array) for array in arrays.values()):
+        return None
+
+    def column(at: int, watch: ValueWatch) -> Column:
+        return _from_arrow_json(arrays[at], layout.types[at], ValueReader(layout, options, watch, context))
+
+    return watched(column, positions, len(lines), layout)
+
+
+def _from_base64(text: bytes) -> bytes | None:
+    try:
+        return base64.b64decode(b"".join(text.split()), validate=True)
+    except ValueError:
+        return None
+
+
+def _read(lines: Spans, positions: Sequence[int], layout: Layout, options: JsonOptions, context: Context) -> Decoded:
     objects, misread = _parse(lines, layout, options)
     wanted = [layout.names[at] for at in positions]
     members, absent = _members(objects, wanted, layout.names, "", layout, options)
@@ -113,17 +176,17 @@ def _read(lines: Spans, positions: Sequence[int], layout: Layout, options: Optio
     return batch.after(blank_lines(is_blank, layout) if is_blank.any() else None).after(misread)
 
 
-def _parse(lines: Spans, layout: Layout, options: Options) -> tuple[list[Object | None], Notice | None]:
+def _parse(lines: Spans, layout: Layout, options: JsonOptions) -> tuple[list[Object | None], Notice | None]:
     """Each line's first object, as in Hive. A blank line has none."""
     objects: list[Object | None] = []
-    malformed, crowded = [], []
+    malformed, multiple = [], []
     for line in lines.to_list():
         value, text = None, line.decode(errors="replace").strip()
         if text.startswith("{"):
             with suppress(ValueError, RecursionError):
                 value, end = _DECODER.raw_decode(text)
                 if text.find("{", end) >= 0:
-                    crowded.append(text)
+                    multiple.append(text)
         if text and value is None:
             if not options.ignores_malformed:
                 raise notices.malformed_line(text)
@@ -131,7 +194,7 @@ def _parse(lines: Spans, layout: Layout, options: Options) -> tuple[list[Object 
             malformed.append(text)
         objects.append(value)
     total = len(lines)
-    return objects, notices.lines_ignored(malformed, total, layout) or notices.objects_dropped(crowded, total, layout)
+    return objects, notices.lines_ignored(malformed, total, layout) or notices.objects_dropped(multiple, total, layout)
 
 
 def _members(
@@ -140,7 +203,7 @@ def _members(
     declared: Sequence[str],
     parent: str,
     layout: Layout,
-    options: Options,
+    options: JsonOptions,
 ) -> tuple[dict[str, list[Any]], Notice | None]:
     """The values of the wanted columns or fields, and the notice for those that no object has."""
     rows = [own or {} for own in objects]
@@ -168,8 +231,8 @@ def _values(objects: Sequence[Object], keys: Sequence[str]) -> list[Any]:
 
 def _column(values: Sequence[Any], type_: DataType, name: str, reader: ValueReader) -> Column:
     if type_.is_primitive:
-        texts = (value if value is None or isinstance(value, str) else _spelled(value) for value in values)
-        # JSON can spell half of a surrogate pair.
+        texts = (value if value is None or isinstance(value, str) else _to_json(value) for value in values)
+        # JSON can encode half of a surrogate pair.
         raw = pa.array([None if text is None else text.encode(errors="replace") for text in texts], BINARY.arrow)
         return reader.read(raw, type_)
     _check_shape(values, type_, name)
@@ -194,47 +257,17 @@ def _check_shape(values: Sequence[Any], type_: DataType, name: str) -> None:
     for value in values:
         if value is not None and not isinstance(value, shape):
             raise DamageError(
-                f"{name} is declared {type_}, but holds {shown(_spelled(value))}",
+                f"{name} is declared {type_}, but holds {shown(_to_json(value))}",
                 "An array needs an ARRAY, and an object a STRUCT or a MAP. A STRING takes either.",
             )
 
 
-def _spelled(value: Any) -> str:
+def _to_json(value: Any) -> str:
     if isinstance(value, list):
-        return f"[{','.join(map(_spelled, value))}]"
+        return f"[{','.join(map(_to_json, value))}]"
     if isinstance(value, dict):
-        return "{" + ",".join(f"{_spelled(key)}:{_spelled(member)}" for key, member in value.items()) + "}"
+        return "{" + ",".join(f"{_to_json(key)}:{_to_json(member)}" for key, member in value.items()) + "}"
     return value if isinstance(value, _Number) else json.dumps(value, ensure_ascii=False)
-
-
-# Lines of JSON whose values have their columns' types, which pyarrow reads ten times as fast as Python.
-#
-# It declines any lines for which `parsed` might give another value, an error, or a notice about lines or keys.
-
-_LARGEST_BLOCK = 2**31 - 1
-_NOT_FINITE = r"[:,\[]\s*-?(?:Inf|NaN)"  # pyarrow takes more spellings of these than Python
-
-
-def read_with_arrow(
-    lines: Spans, positions: Sequence[int], layout: Layout, options: Options, context: Context
-) -> Decoded | None:
-    wanted = StructType(tuple(layout.names[at] for at in positions), tuple(layout.types[at] for at in positions))
-    form = _arrow_form(wanted, options)
-    if form is None or options.has_dots_in_keys or not len(lines) or not _are_braced(lines):
-        return None
-    risks = [_NOT_FINITE, _other_spellings(set(_keys_in(form)))] if options.ignores_case else [_NOT_FINITE]
-    if pc.match_substring_regex(lines.whole().view(STRING.arrow), "|".join(risks))[0].as_py():
-        return None
-    if (table := _table_in(contents_of(lines.whole()), pa.schema(form))) is None or table.num_rows != len(lines):
-        return None
-    arrays = dict(zip(positions, map(whole, table.columns), strict=True))
-    if any(_may_lack_key(array) for array in arrays.values()):
-        return None
-
-    def column(at: int, watch: ValueWatch) -> Column:
-        return _from_arrow_json(arrays[at], layout.types[at], ValueReader(layout, options, watch, context))
-
-    return watched(column, positions, len(lines), layout)
 
 
 def _from_arrow_json(array: pa.Array, type_: DataType, reader: ValueReader) -> Column:
@@ -254,7 +287,7 @@ def _table_in(text: memoryview, schema: pa.Schema) -> pa.Table | None:
     try:
         table = pa.json.read_json(
             pa.BufferReader(text),
-            pa.json.ReadOptions(use_threads=False, block_size=min(len(text) + 1, _LARGEST_BLOCK)),
+            pa.json.ReadOptions(use_threads=False, block_size=min(len(text) + 1, _MAX_BLOCK_BYTES)),
             # Arrow would make a whole column of each other key, and a map may have new ones in every row.
             pa.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
         )
@@ -265,13 +298,13 @@ def _table_in(text: memoryview, schema: pa.Schema) -> pa.Table | None:
 
 
 def _are_braced(lines: Spans) -> bool:
-    """pyarrow heeds no line ends, so a blank line and one with two objects would pass for two rows."""
+    """pyarrow ignores line ends, so a blank line and a line with two objects would look like two rows."""
     firsts, lasts = (lines.octets.take(places, mode="clip") for places in (lines.starts, lines.ends - 1))
     return bool((firsts == ord("{")).all() and (lasts == ord("}")).all())
 
 
 def _may_lack_key(member: pa.Array) -> bool:
-    """pyarrow does not tell a key that is absent from one that is null."""
+    """pyarrow does not distinguish an absent key from a null one."""
     if member.null_count == len(member):
         return True
     while pa.types.is_list(member.type):
@@ -282,32 +315,32 @@ def _may_lack_key(member: pa.Array) -> bool:
 def _keys_in(form: pa.DataType) -> Iterator[str]:
     while pa.types.is_list(form):
         form = form.value_type
-    for field in form if pa.types.is_struct(form) else ():
-        yield field.name
-        yield from _keys_in(field.type)
+    for member in form if pa.types.is_struct(form) else ():
+        yield member.name
+        yield from _keys_in(member.type)
 
 
-def _other_spellings(keys: Collection[str]) -> str:
+def _case_variants(keys: Collection[str]) -> str:
     """A pattern for one of these keys with a capital, or with an escape that could hide one."""
     are_words = all(re.fullmatch(r"\w+", key, re.ASCII) for key in keys)
-    spellings = [r'\\u(?:00[0-7]|212)[^"]*' if are_words else r'\\[^"]*']  # U+212A is a capital of k.
-    spellings += (
+    variants = [r'\\u(?:00[0-7]|212)[^"]*' if are_words else r'\\[^"]*']  # U+212A is a capital of k.
+    variants += (
         rf'"{re.escape(key[:at])}(?:{letter.upper()}|[^\x00-\x7f{letter}])(?i:{re.escape(key[at + 1 :])})'
         for key in keys
         for at, letter in enumerate(key)
         if letter != letter.upper()
     )
-    return rf'(?:{"|".join(spellings)})"\s*:'
+    return rf'(?:{"|".join(variants)})"\s*:'
 
 
-def _arrow_form(type_: DataType, options: Options) -> pa.DataType | None:
+def _arrow_type(type_: DataType, options: JsonOptions) -> pa.DataType | None:
     """None for a map, which pyarrow cannot read, and for two fields with one key."""
     if isinstance(type_, ArrayType):
-        element = _arrow_form(type_.element, options)
+        element = _arrow_type(type_.element, options)
         return None if element is None else pa.list_(element)
     if isinstance(type_, StructType):
         fields = zip(type_.names, type_.types, strict=True)
-        forms = {options.key(name): _arrow_form(own, options) for name, own in fields}
+        forms = {options.key(name): _arrow_type(own, options) for name, own in fields}
         return None if None in forms.values() or len(forms) < len(type_.names) else pa.struct(forms)
     if type_.is_numeric or type_ == BOOLEAN:
         return type_.arrow

@@ -1,4 +1,4 @@
-"""What to say of JSON that a table reads otherwise than its author meant."""
+"""Errors and notices for JSON that a table reads differently from what its author meant."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence, Set
 
 from hive_kernel.core.notices import Notice
 from hive_kernel.storage.formats.base import Layout
-from hive_kernel.storage.formats.failures import DamageError
-from hive_kernel.storage.formats.misreads.sample import misread, set_serde, set_serde_properties, shown
+from hive_kernel.storage.formats.errors import DamageError
+from hive_kernel.storage.formats.misreads import misread, set_serde, set_serde_properties, shown
 from hive_kernel.storage.formats.serdes.properties import BINARY_FORMAT, MAPPING
 from hive_kernel.storage.formats.storage import OPENX_JSON
 
@@ -17,7 +17,7 @@ HEAD_BYTES = 400  # of a line, for a message to show
 _PYTHON = f'"{sys.executable}"' if " " in sys.executable else sys.executable
 _COMMAND = f"{_PYTHON} -m hive_kernel.cli jsonl IN.json OUT.json"
 _CONVERT = "This command puts each object on a line of its own; load its output with OVERWRITE:"
-_KEYS_SHOWN = 10
+_MAX_KEYS_SHOWN = 10
 
 
 def malformed_line(line: str | bytes) -> DamageError:
@@ -60,7 +60,7 @@ def key_absent(parent: str, absent: Mapping[str, str], unread: Set[str], layout:
     name = next((name for name in absent if _letters(name) in alike), next(iter(absent)))
     text = (
         f"{parent}{name} is NULL because no line has the key {shown(absent[name])}. "
-        f"No {'field' if parent else 'column'} reads {', '.join(keys[:_KEYS_SHOWN])}."
+        f"No {'field' if parent else 'column'} reads {', '.join(keys[:_MAX_KEYS_SHOWN])}."
     )
     fix = set_serde(layout, OPENX_JSON, mappings) if mappings else None
     if mappings and layout.storage.serde == OPENX_JSON:

@@ -1,4 +1,4 @@
-"""TRUNCATE, and what the statements that rewrite one directory's rows share."""
+"""Statements that rewrite a directory's files without a query: TRUNCATE, and helpers for CONCATENATE and indexes."""
 
 from __future__ import annotations
 
@@ -31,11 +31,9 @@ from hive_kernel.storage.warehouse import DataFile, Transaction
 from hive_kernel.storage.warehouse.layout import file_layout, require_changeable
 from hive_kernel.storage.warehouse.layout.list_bucketing import Subdirectories
 from hive_kernel.storage.warehouse.placing import add_to_table, file_sizes, place_files
-from hive_kernel.storage.warehouse.reading import layout_of
+from hive_kernel.storage.warehouse.readers import layout_of
+from hive_kernel.storage.warehouse.staging import partitioning, stage_rows
 from hive_kernel.storage.warehouse.statistics import RowCount, with_statistics
-from hive_kernel.storage.warehouse.writing import partitioning, stage_rows
-
-# The rows of one directory, for statements that work on files and not on a query.
 
 
 class StoredRows(NamedTuple):
@@ -57,8 +55,8 @@ def read_files(
     return StoredRows(files, [sum(batch.length for batch in of_file) for of_file in by_file], columns)
 
 
-def as_written(table: Table, partition: Partition | None) -> tuple[Table, Partition | None]:
-    """Both with every column that the files may hold, so that writing them again loses none.
+def with_stored_columns(table: Table, partition: Partition | None) -> tuple[Table, Partition | None]:
+    """The table and partition with every column that the files may hold, so that a rewrite loses none.
 
     INSERT writes the table's columns even into a partition that was made with fewer.
     """
@@ -66,8 +64,8 @@ def as_written(table: Table, partition: Partition | None) -> tuple[Table, Partit
         return table, None
     columns = table.columns
     if partition.storage.input_format != ORC.input_format:  # Read by position, in the partition's types.
-        held = partition.columns + table.columns[len(partition.columns) :]
-        columns = tuple(replace(column, name=f"_col{at}") for at, column in enumerate(held))
+        stored = partition.columns + table.columns[len(partition.columns) :]
+        columns = tuple(replace(column, name=f"_col{at}") for at, column in enumerate(stored))
     shaped = replace(
         table, columns=columns, storage=partition.storage, bucketing=partition.bucketing, skew=partition.skew
     )
@@ -99,9 +97,6 @@ def overwrite(
             context=context,
         )
         add_to_table(transaction, table, run_cancellable(stage), True, context)
-
-
-# TRUNCATE TABLE: the rows go, and the table and its partitions stay.
 
 
 @handles(Truncate)
@@ -157,7 +152,7 @@ def _blank_columns(
         raise HiveError("A column on which a partition/table is bucketed cannot be truncated.")
     if (skew := file_layout(owner).skew) and set(names) & set(skew.columns):
         raise HiveError("A column on which a partition/table is list bucketed cannot be truncated.")
-    shaped, partition = as_written(table, partition)
+    shaped, partition = with_stored_columns(table, partition)
     layout = layout_of(shaped, partition)
     rows = read_files(shaped, partition, layout.names, environment, context)
     blanked = {at for at, column in enumerate(owner.columns) if column.name in names}

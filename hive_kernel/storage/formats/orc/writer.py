@@ -22,15 +22,70 @@ from hive_kernel.storage.formats.orc.timestamps import UNSIGNED_MARK, TimestampW
 from hive_kernel.storage.formats.protobuf import Message, number_in, parse, read_varint, serialize, varint
 from hive_kernel.storage.formats.to_arrow import fits_arrow, instants_in, table_of
 
-# The statistics of an ORC file's columns, from those of its parts.
-
 Rules = dict[int, Callable[[list[Any]], Any]]  # how each field of a message is merged
 
 _COUNT, _HAS_NULL = 1, 10
 _INTEGERS, _DOUBLES, _STRINGS, _TRUTHS, _DECIMALS, _DATES, _BINARIES, _TIMESTAMPS = range(2, 10)
 
+STRIPE_BYTES = 2**24  # as Arrow holds the rows
+_COPIES_PER_STRIPE = 3
+_NEVER_FULL = 2**40
 
-def _signed(coded: int) -> int:
+
+class Writer:
+    def __init__(self, layout: Layout, compression: str) -> None:
+        self._layout, self._compression = layout, compression
+
+    def file(self, columns: Sequence[Column]) -> Iterable[bytes | memoryview]:
+        if not all(map(_suits_pyarrow, instants_in(columns))):
+            spliced = list(self._spliced(columns))
+            files = [file for file, _ in spliced]
+            # pyarrow saw only whole seconds, so no reader may skip rows by the ranges that it found.
+            changes = _merged_statistics(files, without=[_TIMESTAMPS]) | {INDEX_STRIDE: [0]}
+            changes[USER_METADATA] = [UNSIGNED_MARK]
+            return files[0].rebuild([stripe for _, stripe in spliced], changes)
+        table = table_of(self._layout, columns)
+        parts = self._parts(table, _rows_per_stripe(table))
+        if len(parts) == 1:
+            return [memoryview(parts[0])]
+        joined = list(map(_open, parts))
+        statistics = b"".join(file.stripe_statistics for file in joined)
+        return joined[0].rebuild((file.stripe(0) for file in joined), _merged_statistics(joined), statistics)
+
+    def _spliced(self, columns: Sequence[Column]) -> Iterator[tuple[File, Stripe]]:
+        """Stripes whose seconds and nanoseconds were written separately, each with the file that describes it."""
+        if (times := TimestampWriter.fitting(list(map(Moments.counted_in, instants_in(columns))))) is None:
+            if (length := len(columns[0])) == 1:
+                raise ExecutionError(
+                    "ORC cannot hold a row with a timestamp in the last second of every hour of 1969's last afternoon",
+                    hint="Store the table as PARQUET.",
+                )
+            for half in (0, length // 2), (length // 2, length):
+                yield from self._spliced([column.slice(*half) for column in columns])
+            return
+        export = partial(table_of, self._layout, columns)
+        rows = _rows_per_stripe(table := export(times.seconds))
+        seconds, nanoseconds = (map(_open, self._parts(own, rows)) for own in (table, export(times.nanoseconds)))
+        for file, fractions in zip(seconds, nanoseconds, strict=True):
+            yield file, times.spliced(file, fractions)
+
+    def _parts(self, table: pa.Table, rows: int) -> list[pa.Buffer]:
+        slices = (table.slice(start, rows) for start in range(0, max(len(table), 1), rows))
+        return parallel_map(self._part, slices)
+
+    def _part(self, table: pa.Table) -> pa.Buffer:
+        with reserve(_COPIES_PER_STRIPE * table.nbytes):
+            orc.write_table(
+                table,
+                stream := pa.BufferOutputStream(),
+                compression=self._compression,
+                stripe_size=_NEVER_FULL,
+                dictionary_key_size_threshold=0.8,
+            )
+        return stream.getvalue()
+
+
+def _zigzag_decode(coded: int) -> int:
     return coded >> 1 ^ -(coded & 1)
 
 
@@ -40,19 +95,19 @@ def _range(key: Callable[[Any], Any] | None = None, first: int = 1) -> Rules:
 
 # The sums of integers and decimals may overflow, so readers do without them.
 _RULES: dict[int, Rules] = {
-    _INTEGERS: _range(_signed),
+    _INTEGERS: _range(_zigzag_decode),
     _DOUBLES: _range() | {3: sum},
     _STRINGS: _range() | {3: sum},
     _TRUTHS: {1: lambda counts: varint(sum(read_varint(count, 0)[0] for count in counts))},
     _DECIMALS: _range(lambda text: Decimal(text.decode())),
-    _DATES: _range(_signed),
+    _DATES: _range(_zigzag_decode),
     _BINARIES: {1: sum},
-    _TIMESTAMPS: _range(_signed, first=3),
+    _TIMESTAMPS: _range(_zigzag_decode, first=3),
 }
 
 
 def _merged_statistics(files: Sequence[File], without: Collection[int] = ()) -> Message:
-    """The change to a footer that describes all of these files, less some kinds of statistics."""
+    """The footer's statistics for all of these files together, `without` some kinds."""
     columns = zip(*(map(parse, file.footer[STATISTICS]) for file in files), strict=True)
     return {STATISTICS: [serialize(_merged(parts, without)) for parts in columns]}
 
@@ -71,71 +126,11 @@ def _merged(parts: Sequence[Message], without: Collection[int]) -> Message:
     return merged
 
 
-# Writing ORC. pyarrow writes a file on one thread, so each stripe is made as a file, and these are joined.
-
-STRIPE_BYTES = 2**24  # as Arrow holds the rows
-_COPIES_OF_A_STRIPE = 3
-_NEVER_FULL = 2**40
-
-
-class Writer:
-    def __init__(self, layout: Layout, compression: str) -> None:
-        self._layout, self._compression = layout, compression
-
-    def file(self, columns: Sequence[Column]) -> Iterable[bytes | memoryview]:
-        if not all(map(_suits_pyarrow, instants_in(columns))):
-            spliced = list(self._spliced(columns))
-            files = [file for file, _ in spliced]
-            # pyarrow saw only whole seconds, so no reader may skip rows by the ranges that it found.
-            changes = _merged_statistics(files, without=[_TIMESTAMPS]) | {INDEX_STRIDE: [0]}
-            changes[USER_METADATA] = [UNSIGNED_MARK]
-            return files[0].remade([stripe for _, stripe in spliced], changes)
-        table = table_of(self._layout, columns)
-        parts = self._parts(table, _rows_in_a_stripe(table))
-        if len(parts) == 1:
-            return [memoryview(parts[0])]
-        joined = list(map(_opened, parts))
-        statistics = b"".join(file.stripe_statistics for file in joined)
-        return joined[0].remade((file.stripe(0) for file in joined), _merged_statistics(joined), statistics)
-
-    def _spliced(self, columns: Sequence[Column]) -> Iterator[tuple[File, Stripe]]:
-        """Stripes whose seconds and nanoseconds were written apart, each with the file that describes it."""
-        if (times := TimestampWriter.fitting(list(map(Moments.counted_in, instants_in(columns))))) is None:
-            if (length := len(columns[0])) == 1:
-                raise ExecutionError(
-                    "ORC cannot hold a row with a timestamp in the last second of every hour of 1969's last afternoon",
-                    hint="Store the table as PARQUET.",
-                )
-            for half in (0, length // 2), (length // 2, length):
-                yield from self._spliced([column.slice(*half) for column in columns])
-            return
-        export = partial(table_of, self._layout, columns)
-        rows = _rows_in_a_stripe(table := export(times.seconds))
-        seconds, nanoseconds = (map(_opened, self._parts(own, rows)) for own in (table, export(times.nanoseconds)))
-        for file, twin in zip(seconds, nanoseconds, strict=True):
-            yield file, times.spliced(file, twin)
-
-    def _parts(self, table: pa.Table, rows: int) -> list[pa.Buffer]:
-        slices = (table.slice(start, rows) for start in range(0, max(len(table), 1), rows))
-        return parallel_map(self._part, slices)
-
-    def _part(self, table: pa.Table) -> pa.Buffer:
-        with reserve(_COPIES_OF_A_STRIPE * table.nbytes):
-            orc.write_table(
-                table,
-                stream := pa.BufferOutputStream(),
-                compression=self._compression,
-                stripe_size=_NEVER_FULL,
-                dictionary_key_size_threshold=0.8,
-            )
-        return stream.getvalue()
-
-
-def _opened(part: pa.Buffer) -> File:
+def _open(part: pa.Buffer) -> File:
     return File(pa.BufferReader(part))
 
 
-def _rows_in_a_stripe(table: pa.Table) -> int:
+def _rows_per_stripe(table: pa.Table) -> int:
     return int(len(table) // (table.nbytes // STRIPE_BYTES + 1) + 1)
 
 

@@ -23,7 +23,7 @@ _UNDECODED = (
 
 
 class DamageError(Exception):
-    """Bytes that break their format's rules. `reading` turns it into an error that names the file."""
+    """Corrupt data: bytes that break their format's rules. `reading` turns it into an error that names the file."""
 
     def __init__(self, reason: str, hint: str | None = None) -> None:
         super().__init__(reason)

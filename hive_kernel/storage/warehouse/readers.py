@@ -1,4 +1,4 @@
-"""A file's columns in its table's types, from the cache where they are there."""
+"""Reading a file's columns in its table's types, through the cache and with schema evolution."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.types import format_type
 from hive_kernel.storage.formats import READ_SETTINGS, format_of
 from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, Layout
-from hive_kernel.storage.formats.misreads.sample import Misread
+from hive_kernel.storage.formats.misreads import Misread
 from hive_kernel.storage.formats.storage import AVRO, ORC, PARQUET
 from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table, TableKind
 from hive_kernel.storage.metastore.partitions import cascade_statement, partition_clause
 from hive_kernel.storage.warehouse.cache import CachedFile, ColumnCache
-from hive_kernel.storage.warehouse.files import DataFile, explaining_failures
+from hive_kernel.storage.warehouse.files import DataFile, explain_os_errors
 from hive_kernel.storage.warehouse.fixes import Neighbours, TableFile, with_safe_fix
 from hive_kernel.storage.warehouse.statistics import BOOKKEEPING
 
@@ -54,16 +54,16 @@ def readers(
     if partition and partition.columns != table.columns:
         partition = _as_hive_reads(table, partition)
     key = (file.filename, table.qualified_name, context.zone, *map(context.settings.get, READ_SETTINGS))
-    with explaining_failures(file.filename):
+    with explain_os_errors(file.filename):
         entry = cache.find(key, file, len(names) / max(len(table.columns), 1))
         if entry is None or entry.definition != (table, partition):  # Quick where they are the same objects.
             layout = layout_of(table, partition)
             if entry is None or entry.layout != layout:
-                entry = cache.add(key, file, layout, format_of(layout.storage).pieces(file.path, layout))
+                entry = cache.add(key, file, layout, format_of(layout.storage).splits(file.path, layout))
     entry.definition = table, partition
     own, may_move = TableFile(file, entry.layout), table.kind is TableKind.MANAGED and not table.bucketing
 
-    def read_piece(number: int, wanted: Sequence[str]) -> Decoded:
+    def read_split(number: int, wanted: Sequence[str]) -> Decoded:
         batch = _read(cache, entry, number, context, wanted)
         if not batch.notices:
             return batch
@@ -71,10 +71,10 @@ def readers(
         context.replaced_bytes.extend(each for each in notices if isinstance(each, Misread) and each.replaces_bytes)
         return Decoded(batch.columns, batch.length, notices)
 
-    pieces = [partial(read_piece, number) for number in range(len(entry.pieces))]
+    splits = [partial(read_split, number) for number in range(len(entry.splits))]
     if partition is None or partition.columns == table.columns:
-        return [partial(read, names) for read in pieces]
-    return [partial(_read_evolved, read, table, partition, names, context) for read in pieces]
+        return [partial(read, names) for read in splits]
+    return [partial(_read_evolved, read, table, partition, names, context) for read in splits]
 
 
 def _as_hive_reads(table: Table, partition: Partition) -> Partition:
@@ -93,13 +93,13 @@ def _read(cache: ColumnCache, entry: CachedFile, number: int, context: Context, 
     missing = [name for name in names if known is None or name not in known.columns]
     if known and not missing:
         return Decoded({name: known.columns[name] for name in names}, known.length, notices)
-    own = replace(context, replaced_bytes=[])  # The cache must remember them with this piece.
-    with explaining_failures(entry.file.filename):
-        batch = format_of(entry.layout.storage).read(entry.pieces[number], entry.layout, missing, own)
+    own = replace(context, replaced_bytes=[])  # The cache must remember them with this split.
+    with explain_os_errors(entry.file.filename):
+        batch = format_of(entry.layout.storage).read(entry.splits[number], entry.layout, missing, own)
     batch = batch.after(next(iter(own.replaced_bytes), None))
     cache.keep(entry, number, batch)
-    # The pieces that are read next may be as large, and take as much again while they are decoded.
-    following = min(len(entry.pieces) - 1, THREADS)
+    # The next splits may be as large, and need as much memory again while they are decoded.
+    following = min(len(entry.splits) - 1, THREADS)
     require_free((2 * following or 1) * batch.nbytes)
     if known is None:
         return batch
@@ -116,18 +116,20 @@ def _read_evolved(
     batch = read([stored[name] for name in names if name in stored])
     definitions = {column.name: column for column in table.columns}
     columns = {
-        name: _converted(batch.columns[stored[name]], definitions.get(name), context)
+        name: _convert(batch.columns[stored[name]], definitions.get(name), context)
         if name in stored
         else Column.constant(definitions[name].type, None, batch.length)
         for name in names
     }
-    # Fields beyond an older partition's columns are the table's newer ones, and no misreading.
+    # Fields beyond an older partition's columns belong to the table's newer columns, so nothing is misread.
     is_narrower = len(partition.columns) < len(table.columns)
-    notices = (each for each in batch.notices if not (is_narrower and (each.topic or "").endswith("long lines")))
-    return Decoded(columns, batch.length, (*notices, *_absence(table, partition, names, stored)))
+    notices = (
+        each for each in batch.notices if not (is_narrower and isinstance(each, Misread) and each.is_about_extra_fields)
+    )
+    return Decoded(columns, batch.length, (*notices, *_missing_column_notices(table, partition, names, stored)))
 
 
-def _converted(column: Column, wanted: ColumnDefinition | None, context: Context) -> Column:
+def _convert(column: Column, wanted: ColumnDefinition | None, context: Context) -> Column:
     if wanted is None or column.type == wanted.type:
         return column
     if not can_cast(column.type, wanted.type):
@@ -138,7 +140,9 @@ def _converted(column: Column, wanted: ColumnDefinition | None, context: Context
     return cast_quietly(column, wanted.type, context)
 
 
-def _absence(table: Table, partition: Partition, names: Sequence[str], stored: Mapping[str, str]) -> list[Notice]:
+def _missing_column_notices(
+    table: Table, partition: Partition, names: Sequence[str], stored: Mapping[str, str]
+) -> list[Notice]:
     absent = [column for column in table.columns if column.name in names and column.name not in stored]
     if not absent:
         return []

@@ -1,7 +1,8 @@
-"""Arrow's arrays of large binaries, which hold what a value or a row is spelled as."""
+"""Helpers for the Arrow arrays that hold encoded values and rows: large binaries and dictionaries."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -11,8 +12,33 @@ import pyarrow.compute as pc
 from hive_kernel.compute.columns.buffers import Bytes, bytes_of, strings_of
 from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.mapping import map_values
-from hive_kernel.compute.columns.selection import Indices, Mask
+from hive_kernel.compute.columns.selection import Indices, Mask, Selection
 from hive_kernel.core.datatypes import BINARY, STRING
+
+_SAMPLE_ROWS = 2048
+_MIN_REPEATS = 3
+
+
+def repeats_often(array: pa.Array) -> bool:
+    """Whether a long array starts with so few distinct values that dictionary encoding is worthwhile."""
+    return len(array) > 2 * _SAMPLE_ROWS and len(pc.unique(array[:_SAMPLE_ROWS])) * _MIN_REPEATS < _SAMPLE_ROWS
+
+
+def entries_and_rows(encoded: pa.DictionaryArray) -> tuple[pa.Array, Selection]:
+    """A dictionary's entries, and each row's index into them. NULL becomes one more entry."""
+    entries, codes = encoded.dictionary, encoded.indices
+    if codes.null_count:
+        codes = codes.fill_null(len(entries))
+        entries = pa.concat_arrays([entries, pa.nulls(1, entries.type)])
+    return entries, Selection(codes.to_numpy())
+
+
+def on_distinct(array: pa.Array, convert: Callable[[pa.Array], Column]) -> Column:
+    """`convert(array)`, computed on the dictionary and kept dictionary-encoded if the values repeat often."""
+    if not repeats_often(array):
+        return convert(array)
+    entries, rows = entries_and_rows(array.dictionary_encode())
+    return convert(entries).take(rows)
 
 
 def contents_of(array: pa.Array) -> memoryview:
@@ -32,7 +58,7 @@ def concatenated(*parts: pa.Array | bytes, separator: bytes = b"") -> pa.Array:
 
 
 def joined_runs(items: pa.Array, sizes: Indices, separator: bytes = b"", valid: Mask | None = None) -> pa.Array:
-    """A value for each run of so many items."""
+    """Join each run of `sizes` items into one value."""
     offsets = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=offsets[1:])
     lists = pa.LargeListArray.from_arrays(offsets, items, mask=None if valid is None else pa.array(~valid))
@@ -45,7 +71,7 @@ def binary(value: bytes | None) -> pa.Scalar:
 
 
 def heads_of(cells: Bytes, sizes: Numbers, valid: Mask | None = None) -> pa.Array:
-    """A large binary of so many bytes from the start of each row."""
+    """A large binary of the first `sizes` bytes of each row."""
     rows, width = cells.shape
     if sizes.min(initial=width) == width:
         return strings_of(BINARY, cells.reshape(-1), np.arange(rows + 1) * width, valid)

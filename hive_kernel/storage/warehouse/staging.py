@@ -1,4 +1,4 @@
-"""Rows to staged files: a directory for each partition, and in it a file for each reducer."""
+"""The targets of a write, and writing its rows to staged files: a directory per partition, and a file per reducer."""
 
 from __future__ import annotations
 
@@ -28,10 +28,10 @@ from hive_kernel.storage.formats.misreads.stored import require_original_bytes
 from hive_kernel.storage.formats.storage import Storage
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, Table, TableKind
 from hive_kernel.storage.warehouse.layout.list_bucketing import Subdirectories
-from hive_kernel.storage.warehouse.placing import Arrival
+from hive_kernel.storage.warehouse.placing import StagedFiles
 from hive_kernel.storage.warehouse.statistics import RowCount
 
-_ROWS_A_FILE_FOR_THREADS = 5000
+_MIN_ROWS_PER_FILE_FOR_THREADS = 5000
 
 
 class _File(NamedTuple):
@@ -47,108 +47,13 @@ class Partitioning(NamedTuple):
     values: Sequence[tuple[str, ...]]
 
 
-def partitioning(
-    static: Sequence[str], dynamic: Sequence[Column], length: int, default: str = DEFAULT_PARTITION
-) -> Partitioning:
-    """NULL and the empty string both go to the default partition."""
-    if not dynamic:
-        return Partitioning(Groups.single(length), [tuple(static)])
-    groups = Groups.by(dynamic)
-    first_rows = Selection(groups.first_rows())
-    texts = [[text or default for text in _spelled(key.take(first_rows))] for key in dynamic]
-    numbers: dict[tuple[str, ...], int] = {}
-    merged = [numbers.setdefault((*static, *values), len(numbers)) for values in zip(*texts, strict=True)]
-    if len(numbers) < groups.count:
-        groups = Groups(np.array(merged).take(groups.codes), len(numbers))
-    return Partitioning(groups, list(numbers))
-
-
-def stage_rows(
-    staging: Path,
-    layout: Layout,
-    columns: Sequence[Column],
-    partitions: Partitioning,
-    reducers: Groups,
-    *,
-    every_reducer: bool,
-    below: Subdirectories | None = None,
-    context: Context,
-) -> list[Arrival]:
-    """Write the files. With `every_reducer`, one with no row for a partition writes an empty file.
-
-    Rows go into the subdirectories `below` their partitions' if there are any, where no file is empty.
-    """
-    require_original_bytes(chain(columns, (Column.of(STRING, list(each)) for each in partitions.values)), context)
-    file_format = format_of(layout.storage)
-    suffix = file_format.suffix(layout, context.settings)
-    count = len(partitions.values)
-    folders = [staging] if count == 1 else [staging / str(number) for number in range(count)]
-
-    def write(file: _File) -> int:
-        check_cancelled()
-        folder, (subdirectory, reducer) = folders[file.partition], divmod(file.number, reducers.count)
-        if below:
-            (folder := folder / below.paths[subdirectory]).mkdir(parents=True, exist_ok=True)
-        with open(f"{folder}/{reducer:06}_0{suffix}", "xb") as stream:
-            file_format.write(stream, layout, _taken(columns, file.rows), context)
-            return stream.tell()
-
-    for folder in set(folders) - {staging}:
-        folder.mkdir()
-    writers = _crossed(below.groups, reducers) if below else reducers
-    files, sizes = _files(partitions.groups, writers, every_reducer and not below), [0] * count
-    for file, size in zip(files, _written(write, files, len(columns[0])), strict=True):
-        sizes[file.partition] += size
-    counts = zip(partitions.groups.sizes().tolist(), sizes, strict=True)
-    return [
-        Arrival(values, folder, RowCount(rows, max(size - rows, 0)))
-        for values, folder, (rows, size) in zip(partitions.values, folders, counts, strict=True)
-    ]
-
-
-def _written(write: Callable[[_File], int], files: Sequence[_File], rows: int) -> list[int]:
-    """Threads pay only where the files are large enough for their work to be done outside Python."""
-    if len(files) < 2 or rows < _ROWS_A_FILE_FOR_THREADS * len(files):
-        return [write(file) for file in files]
-    return parallel_map(write, files)
-
-
-def _spelled(values: Column) -> list[str | None]:
-    """As they print, but for the zeros that pad a decimal."""
-    return (as_text if values.type.name == "decimal" else printed)(values).to_list()
-
-
-def _files(partitions: Groups, writers: Groups, every_writer: bool) -> list[_File]:
-    if partitions.count == writers.count == 1:
-        return [_File(0, 0, None)]
-    groups = _crossed(partitions, writers)
-    order, sizes = groups.order(), groups.sizes()
-    ends = np.cumsum(sizes)
-    numbers = range(groups.count) if every_writer else np.flatnonzero(sizes).tolist()
-    return [_File(*divmod(n, writers.count), order[ends[n] - sizes[n] : ends[n]]) for n in numbers]
-
-
-def _crossed(outer: Groups, inner: Groups) -> Groups:
-    return Groups(*combine([Codes(outer.codes, outer.count), Codes(inner.codes, inner.count)], ordered=True))
-
-
-def _taken(columns: Sequence[Column], rows: Indices | None) -> Sequence[Column]:
-    if rows is None:
-        return columns
-    selection = Selection(rows)
-    return [column.take(selection) for column in columns]
-
-
-# Where an INSERT or a CREATE TABLE AS sends its rows.
-
-
 @dataclass(frozen=True, kw_only=True)
 class TableTarget:
     table: Table
     # The leading partition columns whose values the statement gives; the others are dynamic.
     static_partition: Mapping[str, str] = field(default_factory=dict)
-    # Whether those values are already spelled as the partition's name has them.
-    is_spelled: bool = False
+    # Whether those values are already normalized, as in the partition's name.
+    is_normalized: bool = False
     overwrite: bool = False
     if_not_exists: bool = False
     creates_table: bool = False
@@ -176,6 +81,65 @@ class Delivery:
     reducers: Groups
 
 
+def partitioning(
+    static: Sequence[str], dynamic: Sequence[Column], length: int, default: str = DEFAULT_PARTITION
+) -> Partitioning:
+    """NULL and the empty string both go to the default partition."""
+    if not dynamic:
+        return Partitioning(Groups.single(length), [tuple(static)])
+    groups = Groups.by(dynamic)
+    first_rows = Selection(groups.first_rows())
+    texts = [[text or default for text in _partition_texts(key.take(first_rows))] for key in dynamic]
+    numbers: dict[tuple[str, ...], int] = {}
+    merged = [numbers.setdefault((*static, *values), len(numbers)) for values in zip(*texts, strict=True)]
+    if len(numbers) < groups.count:
+        groups = Groups(np.array(merged).take(groups.codes), len(numbers))
+    return Partitioning(groups, list(numbers))
+
+
+def stage_rows(
+    staging: Path,
+    layout: Layout,
+    columns: Sequence[Column],
+    partitions: Partitioning,
+    reducers: Groups,
+    *,
+    every_reducer: bool,
+    below: Subdirectories | None = None,
+    context: Context,
+) -> list[StagedFiles]:
+    """Write the files. With `every_reducer`, one with no row for a partition writes an empty file.
+
+    Rows go into the subdirectories `below` their partitions' if there are any, where no file is empty.
+    """
+    require_original_bytes(chain(columns, (Column.of(STRING, list(each)) for each in partitions.values)), context)
+    file_format = format_of(layout.storage)
+    suffix = file_format.suffix(layout, context.settings)
+    count = len(partitions.values)
+    folders = [staging] if count == 1 else [staging / str(number) for number in range(count)]
+
+    def write(file: _File) -> int:
+        check_cancelled()
+        folder, (subdirectory, reducer) = folders[file.partition], divmod(file.number, reducers.count)
+        if below:
+            (folder := folder / below.paths[subdirectory]).mkdir(parents=True, exist_ok=True)
+        with open(f"{folder}/{reducer:06}_0{suffix}", "xb") as stream:
+            file_format.write(stream, layout, _take_rows(columns, file.rows), context)
+            return stream.tell()
+
+    for folder in set(folders) - {staging}:
+        folder.mkdir()
+    writers = _crossed(below.groups, reducers) if below else reducers
+    files, sizes = _files(partitions.groups, writers, every_reducer and not below), [0] * count
+    for file, size in zip(files, _write_all(write, files, len(columns[0])), strict=True):
+        sizes[file.partition] += size
+    counts = zip(partitions.groups.sizes().tolist(), sizes, strict=True)
+    return [
+        StagedFiles(values, folder, RowCount(rows, max(size - rows, 0)))
+        for values, folder, (rows, size) in zip(partitions.values, folders, counts, strict=True)
+    ]
+
+
 def require_not_a_view(table: Table) -> None:
     if table.kind in (TableKind.VIEW, TableKind.MATERIALIZED_VIEW):
         raise HiveError("A view cannot be used as target table for LOAD or INSERT", code=10090)
@@ -184,3 +148,36 @@ def require_not_a_view(table: Table) -> None:
 def require_dynamic_partitions(settings: Settings) -> None:
     if not settings.flag("hive.exec.dynamic.partition"):
         raise HiveError("Dynamic partition is disabled", code=10095, hint="SET hive.exec.dynamic.partition=true;")
+
+
+def _write_all(write: Callable[[_File], int], files: Sequence[_File], rows: int) -> list[int]:
+    """Threads help only if the files are large enough that most of the work happens outside Python."""
+    if len(files) < 2 or rows < _MIN_ROWS_PER_FILE_FOR_THREADS * len(files):
+        return [write(file) for file in files]
+    return parallel_map(write, files)
+
+
+def _partition_texts(values: Column) -> list[str | None]:
+    """The values as they print, but without the zeros that pad a decimal."""
+    return (as_text if values.type.name == "decimal" else printed)(values).to_list()
+
+
+def _files(partitions: Groups, writers: Groups, every_writer: bool) -> list[_File]:
+    if partitions.count == writers.count == 1:
+        return [_File(0, 0, None)]
+    groups = _crossed(partitions, writers)
+    order, sizes = groups.order(), groups.sizes()
+    ends = np.cumsum(sizes)
+    numbers = range(groups.count) if every_writer else np.flatnonzero(sizes).tolist()
+    return [_File(*divmod(n, writers.count), order[ends[n] - sizes[n] : ends[n]]) for n in numbers]
+
+
+def _crossed(outer: Groups, inner: Groups) -> Groups:
+    return Groups(*combine([Codes(outer.codes, outer.count), Codes(inner.codes, inner.count)], ordered=True))
+
+
+def _take_rows(columns: Sequence[Column], rows: Indices | None) -> Sequence[Column]:
+    if rows is None:
+        return columns
+    selection = Selection(rows)
+    return [column.take(selection) for column in columns]
