@@ -2,6 +2,7 @@
 
 import pytest
 
+COMMAS = "ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"
 JOINED = "FROM t LEFT JOIN t u ON t.n = u.n"
 
 
@@ -38,3 +39,23 @@ def test_no_conversion_is_offered_for_a_word_among_dates(session):
     (notice,) = session.sql("SELECT to_date(if(n = 1, 'never', '2024-01-05')) FROM t").notices
     assert "'never' became NULL" in notice.text
     assert notice.fix is None
+
+
+@pytest.mark.parametrize(
+    ("definition", "text"),
+    [
+        (f"(id INT, a STRING, b STRING) {COMMAS}", "1,a,b\n2,c,d\n"),
+        ("(a INT, b INT)", "\x01\n\x0110\n10\x01\n1\x012\n"),
+        ("(a STRING, b STRING)", "a1\x01x\n\x01\nb1\x01y\n"),
+        (f"(a STRING, n INT) {COMMAS} TBLPROPERTIES ('skip.footer.line.count' = '1')", "x,1\ny,2\nTRAILER,2\n"),
+    ],
+)
+def test_a_sound_file_is_quiet(session, tmp_path, definition, text):
+    (tmp_path / "rows.txt").write_text(text)
+    session.sql(f"CREATE TABLE f {definition}; LOAD DATA LOCAL INPATH 'rows.txt' INTO TABLE f")
+    assert session.sql("SELECT * FROM f").notices == []
+
+
+def test_an_inserted_row_of_empty_strings_is_no_blank_line(session):
+    session.sql(f"CREATE TABLE f (a STRING, b STRING) {COMMAS}; INSERT INTO f VALUES ('', ''), ('x', 'y')")
+    assert session.sql("SELECT * FROM f").notices == []

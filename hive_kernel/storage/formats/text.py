@@ -156,6 +156,9 @@ def _read(
         misread = skipped_rows(sample, layout, lambda line: serde.cells(line, layout))
     with reading(path, layout.storage.serde.rpartition(".")[2]):
         batch = _decode_in_batches(lines, layout, names, context)
+    if sample.was_written_by_hive:  # A row of empty strings was inserted as such.
+        notices = (each for each in batch.notices if not (isinstance(each, Misread) and each.is_about_blank_lines))
+        batch = replace(batch, notices=tuple(notices))
     if misread:
         # It says more than any notice about values, except that bytes were replaced.
         garbled = tuple(each for each in batch.notices if isinstance(each, Misread) and each.replaces_bytes)

@@ -84,6 +84,7 @@ class Alteration:
 class Misread(Notice):
     alteration: Alteration | None = field(default=None, compare=False)  # what `fix` does, if it can be tried
     replaces_bytes: bool = False  # whether some became U+FFFD
+    is_about_blank_lines: bool = False
     is_about_extra_fields: bool = False  # whether lines have more fields than there are columns
     is_about_rows: bool = False  # whether it applies regardless of which columns are read
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.storage.formats.base import Layout
+from hive_kernel.storage.formats.dialect import field_delimiter
 from hive_kernel.storage.formats.misreads import Alteration, Misread, Sample, misread, shown, texts_of
 from hive_kernel.storage.formats.misreads.delimiters import spaced_fields
 from hive_kernel.storage.formats.misreads.values import NO_VALUE
@@ -45,7 +46,10 @@ def uneven_lines(
     if layout.table is None:
         return None
     if width > 1 and (blank := (lines.lengths == (fields.counts - 1) * fields.width) & among).any():
-        return blank_lines(blank, layout)
+        if field_delimiter(layout.options) in ("", "1", "\x01"):  # No spreadsheet pads with it: such lines are rows.
+            blank &= fields.counts < width
+        if blank.any():
+            return blank_lines(blank, layout)
     max_fields = fields.counts.max(initial=0)
     if fields.fewest < max_fields and (short := (fields.counts < width) & among).any():
         text = f"Too few fields in {_count_text(short, layout)}, so the last columns are NULL there"
@@ -62,7 +66,7 @@ def uneven_lines(
 
 def blank_lines(blank: Mask, layout: Layout) -> Misread:
     text = f"No values in {_count_text(blank, layout)}. Even a blank line is a row, and count(*) counts it."
-    return misread(layout, "blank lines", text)
+    return replace(misread(layout, "blank lines", text), is_about_blank_lines=True)
 
 
 def _count_text(lines: Mask, layout: Layout) -> str:
@@ -71,6 +75,7 @@ def _count_text(lines: Mask, layout: Layout) -> str:
 
 def _numeric_positions(rows: Sequence[Sequence[str]], layout: Layout) -> list[int]:
     """The columns whose values, below where a header may be, start with a digit."""
+    rows = [row for row in rows if not _is_footer(row)]
     body = rows[min(len(rows) // 2, _MAX_HEADER_LINES) :]
     positions: list[int] = []
     if len(layout.names) == 1 and layout.types[0].is_text:  # Such a table is meant to take any line.
@@ -103,7 +108,7 @@ def _header(
         count = 1
     while count < len(leading) and (is_heading(rows[count]) or is_title(rows[count])):
         count += 1
-    if example := next((line for line in sample.first[:count] if line.strip()), None):
+    if example := next((line for line in sample.first[:count] if any(map(str.strip, split(line)))), None):
         example = next((line for line in sample.first[:count] if _letters(line)), example)
         what = "a header or title" if count == 1 else f"{count} lines of header or title"
         text = f"{sample.path.name} starts with {what}, read as data: {shown(example)}."
@@ -135,7 +140,7 @@ def skipped_rows(sample: Sample, layout: Layout, split: SplitLine) -> Misread | 
 
     def is_row(line: str) -> bool:
         row = split(line)
-        if not line or _names_columns(row, layout) or _TOTAL.fullmatch(next(filter(None, row), "")):
+        if not line or _names_columns(row, layout) or _is_footer(row):
             return False
         if len(row) < len(layout.names) or any(a.lower() == b for a, b in zip(row, layout.names, strict=False)):
             return False
@@ -173,7 +178,14 @@ def _skipped_header(sample: Sample, layout: Layout, split: SplitLine) -> Misread
     return None
 
 
+def _is_footer(row: Sequence[str]) -> bool:
+    label = next(filter(None, row), "")
+    return bool(_TOTAL.fullmatch(label)) or label.lower().startswith(("footer", "trailer"))
+
+
 def _names_columns(row: Sequence[str], layout: Layout) -> bool:
+    if row and row[0].isdecimal() and layout.types[0].is_numeric:  # As in 1,a,b for the columns id, a and b.
+        return False
     names = {_letters(name) for name in layout.names}
     return 2 * len(names.intersection(map(_letters, row[: len(names) + 1]))) > len(names)
 
