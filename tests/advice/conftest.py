@@ -40,13 +40,15 @@ def applied_fixes(request, _applied):
 @pytest.fixture(autouse=True)
 def _watch_fixes(monkeypatch, _applied):
     offered = []
-    create = Notice.__init__
 
-    def create_and_record(notice, *arguments, **options):
-        create(notice, *arguments, **options)
-        if notice.fix:
-            pattern = ".+".join(map(re.escape, notice.fix.rstrip(";").split("...")))
-            offered.append((pattern, set(_stack())))
+    def recorded(create):
+        def create_and_record(notice, *arguments, **options):
+            create(notice, *arguments, **options)
+            if notice.fix:
+                pattern = ".+".join(map(re.escape, notice.fix.rstrip(";").split("...")))
+                offered.append((pattern, set(_stack())))
+
+        return create_and_record
 
     def watched(run, position):
         def run_and_record(*arguments, **options):
@@ -58,7 +60,8 @@ def _watch_fixes(monkeypatch, _applied):
 
         return run_and_record
 
-    monkeypatch.setattr(Notice, "__init__", create_and_record)
+    for kind in (Notice, *Notice.__subclasses__()):
+        monkeypatch.setattr(kind, "__init__", recorded(kind.__init__))
     monkeypatch.setattr(Session, "sql", watched(Session.sql, 1))
     monkeypatch.setattr(subprocess, "run", watched(subprocess.run, 0))  # Some fixes are shell commands.
 

@@ -22,8 +22,12 @@ P = """CREATE TABLE p (a INT) PARTITIONED BY (k INT);
     INSERT INTO p PARTITION (k=1) VALUES (1); INSERT INTO p PARTITION (k=2) VALUES (2);"""
 DYNAMIC = f"{P} SET hive.exec.dynamic.partition.mode=nonstrict;"
 FILE = "INSERT OVERWRITE DIRECTORY '/in' SELECT 7;"
+LINES = """INSERT OVERWRITE DIRECTORY '/in' SELECT explode(array('{}', '{}', '{}'));
+    dfs -mv /in/000000_0 /in/rows.csv;"""
 REGEX = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.RegexSerDe'"
 MULTI = "ROW FORMAT SERDE 'org.apache.hadoop.hive.contrib.serde2.MultiDelimitSerDe'"
+CSV = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'"
+COMMAS = "ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"
 SET = r"SET \S+;"
 STATEMENT = r"\b[A-Z]{3,} [^\n;]*;"
 LAST_LINE = r"\n  (.*)$"
@@ -351,6 +355,35 @@ FILES = {
         T_ROWS,
         dots="'/out'",
     ),
+    "a total under one row": Case(
+        f"{LINES.format('id,name', '3,c', 'total,1')} CREATE TABLE t (id STRING, name STRING) {COMMAS} LOCATION '/in' "
+        "TBLPROPERTIES ('skip.header.line.count' = '1');",
+        OF_T,
+        LAST_LINE,
+        "{fix} {wrong}",
+        ["3\tc"],
+    ),
+    "another separator under OpenCSVSerde": Case(
+        f"{LINES.format('1|a', '2|b', '3|c')} CREATE TABLE t (id STRING, name STRING) {CSV} LOCATION '/in';",
+        OF_T,
+        LAST_LINE,
+        "{fix} {wrong}",
+        ["1\ta", "2\tb", "3\tc"],
+    ),
+    **{
+        f"a written {name}": Case(
+            f"CREATE TABLE t (a STRING, b STRING) {stored};",
+            f"INSERT OVERWRITE TABLE t SELECT '{written}', 'z'",
+            LAST_LINE,
+            f"{{fix}} {{wrong}}; SELECT a = '{written}', b FROM t",
+            ["true\tz"],
+        )
+        for name, stored, written in [
+            ("delimiter", COMMAS, "x,y"),
+            ("line break", COMMAS, r"x\ny"),
+            ("backslash", CSV, r"x\\y"),
+        ]
+    },
     "dfs without a dash": Case(FILE, "dfs cat /in/*", r"dfs -\w+", "{fix} /in/*", ["7"]),
 }
 
