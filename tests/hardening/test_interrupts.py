@@ -123,9 +123,9 @@ def test_a_forked_process_does_not_wait_for_its_parents_threads():
 
 
 def interrupt_and_wait():
-    """From inside an errand, until its caller has abandoned it."""
+    """From inside a task, until its caller has cancelled it."""
     _thread.interrupt_main()
-    while not cancellation._current.errand.is_abandoned:
+    while not cancellation._current.task.is_cancelled:
         time.sleep(0.001)
 
 
@@ -149,7 +149,7 @@ def test_a_python_loop_over_rows_stops_early():
     assert 0 < len(seen) <= 1000
 
 
-def test_a_regular_expression_stops_at_its_next_value_but_only_in_that_errand():
+def test_a_regular_expression_stops_at_its_next_value_but_only_in_that_task():
     matcher, stopped = Matcher(r"(a)\1"), threading.Event()
 
     def work():
