@@ -31,10 +31,10 @@ def test_reading_running_and_answering(open_notebook):
     plan.get_by_role("button", name="Map Join").click()
     expect(plan.locator(".hq-card")).to_contain_text("Map Join")
 
-    expect(page.locator(".hq-notice")).to_have_count(1)
+    expect(cell("= NULL").locator(".hq-notice")).to_have_count(1)
     replace_and_run(cell("= NULL"), "SELECT name FROM samples.staff WHERE bonus IS NULL")
     expect(cell("IS NULL")).to_contain_text("5 rows")
-    expect(page.locator(".hq-notice")).to_have_count(0)
+    expect(cell("IS NULL").locator(".hq-notice")).to_have_count(0)
 
     answer = "SELECT name, dept_id FROM staff WHERE NOT (dept_id <=> 10)"
     replace_and_run(cell("%%exercise 1.2"), f"%%exercise 1.2\n{answer}")

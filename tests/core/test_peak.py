@@ -9,7 +9,7 @@ import pytest
 
 LIMIT = 600 << 20
 RUN = """
-import json, psutil, resource, sys
+import json, psutil, re, sys
 from hive_kernel import HiveError, Session
 
 with Session(sys.argv[1], samples=False) as session:
@@ -21,7 +21,9 @@ with Session(sys.argv[1], samples=False) as session:
             outcomes.append(error.message)
             if "would give" in error.message:
                 left.append(psutil.Process().memory_info().rss)
-print(json.dumps([outcomes, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10, max(left)]))
+# Not ru_maxrss, which starts at the size of the parent process.
+peak = int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]) << 10
+print(json.dumps([outcomes, peak, max(left)]))
 """
 TABLE = """CREATE TABLE t AS SELECT n AS id, rand(1) AS x, md5(CAST(n AS STRING)) AS s
     FROM (SELECT posexplode(split(space(19999), ' ')) AS (n, e)) numbers"""
