@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
+from hive_kernel.core.cancellation import run_on_caller
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import ExecutionError
 from hive_kernel.core.host import allow_interrupts, defer_interrupts
@@ -125,7 +126,8 @@ class Warehouse:
         return readers(self.cache, file, table, partition, names, partial(self._neighbours, table, partition), context)
 
     def _neighbours(self, table: Table, partition: Partition | None, everywhere: bool) -> Iterator[TableFile]:
-        others = self.metastore.partitions(table) if partition and everywhere else ()
+        # A worker thread would wait forever for the lock that the statement's own thread holds.
+        others = run_on_caller(partial(self.metastore.partitions, table)) if partition and everywhere else ()
         for each in [partition, *(other for other in others if partition and other.values != partition.values)]:
             layout = layout_of(table, each)
             yield from (TableFile(file, layout) for file in self.readable(each or table).files())
