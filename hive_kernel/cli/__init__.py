@@ -72,6 +72,7 @@ class Options:
     url: str | None
     user: str | None
     warehouse: str | None
+    hive: str
 
 
 class _Parser(argparse.ArgumentParser):
@@ -125,6 +126,7 @@ def _parser() -> argparse.ArgumentParser:
     ]:
         for flags, shown in [(names, purpose), (_with_one_dash(names), argparse.SUPPRESS)]:
             add(*flags, dest=destination, action="append", default=[], type=_pair, metavar="NAME=VALUE", help=shown)
+    add("--hive", default="2.3", metavar="VERSION", help="answer as this Hive: 2.3 (the default), 3.1 or 4")
     add("--database", metavar="NAME", help="start in this database")
     add("-database", help=argparse.SUPPRESS)
     add("-S", "--silent", action="store_true", help="print only rows, notices and errors")

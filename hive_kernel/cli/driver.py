@@ -26,7 +26,7 @@ def _run(options: Options, is_interactive: bool) -> int:
     # Read first, so that a missing file is reported before anything has run.
     initial_scripts = [read_script(name, pipes_too=True) for name in options.initial_files or _hiverc_files()]
     script = options.script if options.file is None else read_script(options.file, pipes_too=True)
-    with Session(options.warehouse) as session:
+    with Session(options.warehouse, hive=options.hive) as session:
         console = Console(session)
         try:
             _prepare(console, options, initial_scripts)

@@ -14,6 +14,8 @@ from hive_kernel.commands.scripts import run_script
 from hive_kernel.compute.functions.python.declaring import Decorator
 from hive_kernel.core.host import InterruptGuard, guarded
 from hive_kernel.core.notices import Notice
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import Version
 from hive_kernel.remote import Router
 from hive_kernel.session.samples import Samples
 from hive_kernel.storage.warehouse import Warehouse
@@ -47,11 +49,17 @@ def _open_warehouse(folder: Path) -> Warehouse:
 
 
 class Session:
-    """Runs HiveQL on a warehouse, and keeps the database, settings and functions between statements."""
+    """Runs HiveQL on a warehouse, and keeps the database, settings and functions between statements.
 
-    def __init__(self, warehouse: str | os.PathLike[str] | None = None, samples: bool = True) -> None:
+    `hive` is the Hive whose answers it gives: 2.3, 3.1 or 4.
+    """
+
+    def __init__(
+        self, warehouse: str | os.PathLike[str] | None = None, samples: bool = True, hive: str = "2.3"
+    ) -> None:
+        settings = Settings(Version.named(hive))
         folder = warehouse or os.environ.get("HIVE_KERNEL_WAREHOUSE") or "hive-warehouse"
-        self.environment = Environment(_open_warehouse(Path(folder)))
+        self.environment = Environment(_open_warehouse(Path(folder)), settings=settings)
         self._samples = Samples(self.environment.warehouse, self.environment.settings)
         if samples:
             self.environment.warehouse.metastore.on_demand["samples"] = self._samples

@@ -40,9 +40,9 @@ def logged_in_user(*, length: int) -> Column:
 
 
 @scalar("version", method(), example=("split(version(), ' ')[0]", "2.3.9"))
-def version(*, length: int) -> Column:
+def version(*, length: int, context: Context) -> Column:
     """The version of Hive whose answers these are, and then the name of the build."""
-    return Column.constant(STRING, "2.3.9 rhiveql-notebook", length)
+    return Column.constant(STRING, f"{context.settings.version.release} rhiveql-notebook", length)
 
 
 @scalar("uuid", method(), deterministic=False, example=("length(uuid())", "36"))

@@ -12,7 +12,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import tzlocal
 
 from hive_kernel.core.errors import HiveError
-from hive_kernel.core.settings.catalog import ZONE, catalog
+from hive_kernel.core.settings.catalog import VERSION, ZONE, catalog
+from hive_kernel.core.versions import Difference, Version
 
 _OFFSET = re.compile(r"(?:GMT|UTC)?([+-])(0?\d|1[0-8])(?::([0-5]\d))?", re.ASCII)
 
@@ -38,11 +39,21 @@ def named_zone(name: str) -> tzinfo:
 class Settings:
     """The values that differ from the defaults, in front of those. Old and new names are one setting."""
 
-    def __init__(self) -> None:
-        self._defaults = catalog().defaults
-        self._renamed = catalog().renamed
+    def __init__(self, version: Version = Version.V2) -> None:
+        self._initial_version = version
         self._changed: dict[str, str] = {}
         self._system_zone = _system_zone()
+        self._select(version)
+
+    def has(self, difference: Difference) -> bool:
+        """Whether this rule holds in the chosen Hive."""
+        if difference.setting and self.get(difference.setting) is not None:
+            return self.flag(difference.setting)
+        return self.version in difference.versions
+
+    def _select(self, version: Version) -> None:
+        self.version, self.catalog = version, catalog(version)
+        self._defaults, self._renamed = self.catalog.defaults, self.catalog.renamed
 
     def current_name(self, name: str) -> str:
         return self._renamed.get(name, name)
@@ -68,9 +79,14 @@ class Settings:
 
     def set(self, name: str, value: str) -> None:
         """Set a value unchecked; `settings.checks` has what SET asks first."""
+        if name == VERSION:
+            self._select(Version.named(value))
+            value = self.version.value
         self._changed[self.current_name(name)] = value
 
     def reset(self, name: str) -> None:
+        if name == VERSION:
+            self._select(self._initial_version)
         self._changed.pop(self.current_name(name), None)
 
     @property

@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from hive_kernel.core.versions import DIFFERENCES, Version
+
 
 class OwnSetting(NamedTuple):
     default: str
@@ -15,7 +17,10 @@ class OwnSetting(NamedTuple):
     description: str
 
 
+VERSION = "hive_kernel.version"
+
 OWN_SETTINGS = {
+    VERSION: OwnSetting(Version.V2, "STRING", "The Hive whose answers are given: 2.3, 3.1 or 4."),
     "hive_kernel.remote.max.rows": OwnSetting(
         "100000", "INT", "The most rows of a query that are fetched from a server, or 0 for all."
     ),
@@ -42,7 +47,7 @@ ALWAYS_ON = frozenset(
 
 _OTHER_RELEASES = """
     hive.acid.direct.insert.enabled hive.auto.convert.anti.join hive.create.as.acid
-    hive.create.as.external.legacy hive.create.as.insert.only hive.default.nulls.last
+    hive.create.as.external.legacy hive.create.as.insert.only
     hive.external.table.purge.default hive.load.data.owner
     hive.mapjoin.cache.numrows hive.mapjoin.maxsize hive.materializedview.rebuild.incremental
     hive.metastore.local hive.metastore.warehouse.external.dir hive.optimize.cp
@@ -64,10 +69,14 @@ class Catalog(NamedTuple):
 
 
 @cache
-def catalog() -> Catalog:
+def catalog(version: Version = Version.V2) -> Catalog:
     recorded = json.loads(Path(__file__).with_name("catalog.json").read_bytes())
     recorded["defaults"] |= {ZONE: "LOCAL"} | {name: own.default for name, own in OWN_SETTINGS.items()}
     recorded["types"] |= {ZONE: "STRING"} | {name: own.type for name, own in OWN_SETTINGS.items()}
+    recorded["defaults"][VERSION] = version.value
+    for difference in DIFFERENCES:
+        if difference.setting and version in difference.versions:
+            recorded["defaults"][difference.setting] = "true"
     return Catalog(**recorded)
 
 
@@ -79,6 +88,7 @@ _NAMES = """
     hive.autogen.columnalias.prefix.includefuncname hive.autogen.columnalias.prefix.label hive.cbo.enable
     hive.cli.errors.ignore hive.cli.print.current.db hive.cli.print.header hive.cli.prompt hive.compat
     hive.compute.query.using.stats hive.ddl.createtablelike.properties.whitelist hive.decode.partition.name
+    hive.default.nulls.last
     hive.default.fileformat hive.default.fileformat.managed hive.default.rcfile.serde hive.default.serde
     hive.display.partition.cols.separately hive.enforce.bucketmapjoin hive.enforce.sortmergebucketmapjoin
     hive.error.on.empty.partition hive.exec.compress.output

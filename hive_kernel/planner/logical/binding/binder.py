@@ -13,10 +13,13 @@ from hive_kernel.compute.functions.scope import FunctionScope
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.errors import Span
+from hive_kernel.core.versions import NULLS_SORT_LAST
 from hive_kernel.planner.logical.binding.scope import Relation
+from hive_kernel.planner.logical.nodes import SortKey
 from hive_kernel.sql import tree
 from hive_kernel.sql.quoting import backticked
 from hive_kernel.sql.storage import StorageClause
+from hive_kernel.sql.tree import OrderItem
 from hive_kernel.storage.formats.storage import Storage
 from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.warehouse import Warehouse
@@ -76,6 +79,12 @@ class Binder:
     macro_calls: Iterator[int] = field(default_factory=itertools.count)
     # The text partition columns read so far, each with its table. Only an outer join makes one NULL.
     text_partition_columns: dict[Field, Table] = field(default_factory=dict)
+
+    def sort_key(self, expression: Expr, written: OrderItem) -> SortKey:
+        nulls_first = written.nulls_first
+        if nulls_first is None and self.context.settings.has(NULLS_SORT_LAST):
+            nulls_first = written.descending
+        return SortKey(expression, written.descending, nulls_first)
 
     def record_names(self, span: Span | None, *names: tuple[str | None, str]) -> None:
         """Note that the text at `span` stands for these qualified names."""

@@ -189,7 +189,8 @@ def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected])
         name: items[0].expression for name, items in meanings.items() if len({i.table for i in items} - {None}) < 2
     }
     clause, keys = replace(clause, aliases=aliases), []
-    for node, descending, nulls_first in select.ordering.order_by:
+    for written in select.ordering.order_by:
+        node = written.expression
         position = _select_position(node, "Order", len(selected), clause.binder.context.settings)
         if position is not None and any(isinstance(item.expression, tree.Star) for item in select.items):
             raise HiveError("Position in ORDER BY is not supported when using SELECT *", code=10219, span=node.span)
@@ -198,7 +199,7 @@ def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected])
         except HiveError as error:  # To Hive's ORDER BY, a column that is not grouped is simply unknown.
             error.code = 10004 if error.code == 10025 else error.code
             raise
-        keys.append(SortKey(expression, descending, nulls_first))
+        keys.append(clause.binder.sort_key(expression, written))
     return keys
 
 
@@ -302,7 +303,7 @@ def bind_ordering(
 
     def sort_key(item: tree.OrderItem, by_position: bool) -> SortKey:
         position = _select_position(item[0], "Order", len(scope.entries), settings) if by_position else None
-        return SortKey(clause.bind(item[0]) if position is None else scope.entries[position].field, *item[1:])
+        return clause.binder.sort_key(clause.bind(item[0]) if position is None else scope.entries[position].field, item)
 
     if ordering.distribute_by or ordering.sort_by:
         sort_by = tuple(sort_key(item, by_position=False) for item in ordering.sort_by)

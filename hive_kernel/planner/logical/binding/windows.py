@@ -100,7 +100,7 @@ def keys_of(
     partitioning: Sequence[tree.Expression], ordering: Sequence[tree.OrderItem], clause: Clause
 ) -> tuple[tuple[Expr, ...], tuple[SortKey, ...]]:
     partition_by = tuple(map(clause.bind, partitioning))
-    order_by = tuple(SortKey(clause.bind(item[0]), *item[1:]) for item in ordering)
+    order_by = tuple(clause.binder.sort_key(clause.bind(item[0]), item) for item in ordering)
     for key in (*partition_by, *(item.expression for item in order_by)):
         if holds_map(key.type):
             raise HiveError(f"Partition Expression {key!r} is not a comparable expression", hint="Maps have no order.")

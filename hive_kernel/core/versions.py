@@ -1,0 +1,81 @@
+"""The three Hives, and every difference between them, each declared once.
+
+Code asks `settings.has(NULLS_SORT_LAST)`, and never which version is running. The manual's table, the hints and
+`%%hive --versions` are made from these declarations.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from hive_kernel.core.errors import HiveError
+
+
+class Version(StrEnum):
+    V2 = "2.3"
+    V3 = "3.1"
+    V4 = "4"
+
+    @property
+    def release(self) -> str:
+        """The release whose answers are given."""
+        return {Version.V2: "2.3.9", Version.V3: "3.1.3", Version.V4: "4.0.1"}[self]
+
+    @staticmethod
+    def named(name: object) -> Version:
+        """By its name or its release's, or by the first number alone."""
+        for version in Version:
+            if f"{version.release}.".startswith(f"{name}."):
+                return version
+        raise HiveError(f"There is no Hive {name} here", hint=f"Choose one of {', '.join(Version)}.")
+
+
+ONLY_2, ONLY_3, ONLY_4 = (frozenset([version]) for version in Version)
+UNTIL_3, SINCE_3 = ONLY_2 | ONLY_3, ONLY_3 | ONLY_4
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """A rule that holds in some of the Hives."""
+
+    name: str
+    versions: frozenset[Version]
+    sentence: str  # for a learner: what holds in those versions, and what holds in the others
+    # Hive's own setting for it, which is true where it holds. A Hive that has the setting obeys it.
+    setting: str | None = None
+
+
+DIFFERENCES: list[Difference] = []
+
+
+def _declare(name: str, versions: frozenset[Version], sentence: str, setting: str | None = None) -> Difference:
+    DIFFERENCES.append(difference := Difference(name, versions, sentence, setting))
+    return difference
+
+
+# The language
+
+NULLS_SORT_LAST = _declare(
+    "nulls_sort_last",
+    ONLY_4,
+    "NULL is the largest value in ORDER BY and windows, so it comes first under DESC. Elsewhere it is the smallest.",
+    setting="hive.default.nulls.last",
+)
+
+# Queries and windows
+
+
+# Types and casts
+
+
+# Dates and times
+
+
+# Functions
+
+
+# Tables and files
+
+
+# Statements and their output
