@@ -22,12 +22,13 @@ from IPython.core import page
 from IPython.core.error import StdinNotImplementedError, UsageError
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import Magics, line_cell_magic, magics_class, needs_local_scope, no_var_expand
-from traitlets import Bool, Int, Unicode, observe
+from traitlets import Bool, CUnicode, Int, TraitError, Unicode, observe, validate
 
 from hive_kernel import Result, Session
 from hive_kernel.commands.scripts import read_script
 from hive_kernel.core.errors import ExecutionError, HiveError, did_you_mean
 from hive_kernel.core.host import guarded
+from hive_kernel.core.versions import Version
 from hive_kernel.display import View, show
 from hive_kernel.display.charts import MAX_ROWS
 from hive_kernel.display.plans import pair_plans
@@ -116,6 +117,7 @@ class HiveMagics(Magics):
     max_rows = Int(50, min=1, help="The most rows that a table shows. A DataFrame is never cut.").tag(config=True)
     footer = Bool(True, help="Whether to show rows, time, jobs and partitions under a result.").tag(config=True)
     warehouse = Unicode("", help="The warehouse's folder. Changing it starts a new session.").tag(config=True)
+    hive = CUnicode("2.3", help="The Hive whose answers are given: 2.3, 3.1 or 4.").tag(config=True)
 
     shell: Any  # IPython declares most of its parts as optional.
 
@@ -130,7 +132,7 @@ class HiveMagics(Magics):
 
     @cached_property
     def session(self) -> Session:
-        session = Session(self.warehouse)
+        session = Session(self.warehouse, hive=self.hive)
         environment = session.environment
         environment.frames = lambda name: _frame_named(name, self._variables())
         environment.python_value = lambda name: _literal_named(name, self._variables(), environment.settings.zone)
@@ -140,8 +142,8 @@ class HiveMagics(Magics):
 
     @no_var_expand
     @needs_local_scope
-    @line_cell_magic
-    def hive(self, line: str, cell: str | None = None, local_ns: Mapping[str, Any] | None = None) -> object:
+    @line_cell_magic("hive")  # type: ignore[arg-type]
+    def run_magic(self, line: str, cell: str | None = None, local_ns: Mapping[str, Any] | None = None) -> object:
         """Run HiveQL: any number of statements, with semicolons between.
 
         ::
@@ -266,6 +268,18 @@ class HiveMagics(Magics):
 
     def _forget_screen(self) -> None:
         self._on_screen = None
+
+    @validate("hive")
+    def _name_version(self, proposal: Mapping[str, Any]) -> str:
+        try:
+            return Version.named(proposal["value"]).value
+        except HiveError as error:
+            raise TraitError(f"{error.message}. {error.hint}") from None
+
+    @observe("hive")
+    def _switch_version(self, change: Mapping[str, Any]) -> None:
+        if "session" in vars(self):
+            self.session.environment.settings.set_default_version(Version(change["new"]))
 
     @observe("warehouse")
     def _close_session(self, change: object) -> None:

@@ -6,7 +6,7 @@ import pytest
 import hive_kernel
 from hive_kernel import HiveError
 from hive_kernel.core.settings import Settings
-from hive_kernel.core.settings.catalog import HONOURED, OWN_SETTINGS, ZONE, catalog
+from hive_kernel.core.settings.catalog import HONOURED, OWN_SETTINGS, VERSION, ZONE, catalog
 from hive_kernel.core.settings.checks import is_known
 
 SOURCE = Path(hive_kernel.__file__).parent
@@ -31,7 +31,7 @@ def test_the_settings_said_to_be_honoured_are_those_that_the_source_reads():
         catalog().renamed.get(name, name)
         for name in re.findall(r'"((?:hive|mapre|orc|parquet|avro)\w*\.[\w.-]+)"', source)
     }
-    assert set(filter(is_known, literals)) - {ZONE} == {*HONOURED, *OWN_SETTINGS} - {ZONE, *SPELT_IN_PIECES}
+    assert set(filter(is_known, literals)) - {ZONE} == {*HONOURED, *OWN_SETTINGS} - {ZONE, VERSION, *SPELT_IN_PIECES}
 
 
 def test_the_manual_names_every_setting_that_has_an_effect():

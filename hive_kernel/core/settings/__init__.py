@@ -40,7 +40,7 @@ class Settings:
     """The values that differ from the defaults, in front of those. Old and new names are one setting."""
 
     def __init__(self, version: Version = Version.V2) -> None:
-        self._initial_version = version
+        self._default_version = version
         self._changed: dict[str, str] = {}
         self._system_zone = _system_zone()
         self._select(version)
@@ -50,6 +50,11 @@ class Settings:
         if difference.setting and self.get(difference.setting) is not None:
             return self.flag(difference.setting)
         return self.version in difference.versions
+
+    def set_default_version(self, version: Version) -> None:
+        """Switch to this Hive, and make it the one that RESET goes back to."""
+        self._default_version = version
+        self.reset(VERSION)
 
     def _select(self, version: Version) -> None:
         self.version, self.catalog = version, catalog(version)
@@ -86,7 +91,7 @@ class Settings:
 
     def reset(self, name: str) -> None:
         if name == VERSION:
-            self._select(self._initial_version)
+            self._select(self._default_version)
         self._changed.pop(self.current_name(name), None)
 
     @property
