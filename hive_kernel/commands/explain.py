@@ -146,7 +146,7 @@ class Question:
         for name, value in settings.items():
             changed.set(name, value)
         if statement is not None:
-            if not isinstance(parsed := parse_statement(statement), Planned | RowChange):
+            if not isinstance(parsed := parse_statement(statement, changed), Planned | RowChange):
                 raise HiveError("Only a query, or a statement that writes its rows, can be tried")
             explain = replace(explain, statement=parsed, text=statement)
         if analyzed is not None:

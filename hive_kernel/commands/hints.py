@@ -106,7 +106,7 @@ class _Trials:
             sources = list(split_script(text))
             if len(sources) != 1:
                 return HiveError("not one statement")
-            statement = parse_statement(text if sources[0].is_sql else sources[0].text)
+            statement = parse_statement(text if sources[0].is_sql else sources[0].text, environment.settings)
             statement = statement.statement if isinstance(statement, Explain) else statement
             with environment.warehouse.reading():
                 match statement:

@@ -85,7 +85,7 @@ def _run_statement(source: SourceText, environment: Environment, context: Contex
             routed.statistics.seconds = time.perf_counter() - started
             return routed
         with PausedGarbageCollector():
-            statement = parse_statement(text)
+            statement = parse_statement(text, context.settings)
         if isinstance(statement, RunScript):
             return statement
         result = execute(statement, environment, context)

@@ -62,6 +62,11 @@ NULLS_SORT_LAST = _declare(
     "NULL is the largest value in ORDER BY and windows, so it comes first under DESC. Elsewhere it is the smallest.",
     setting="hive.default.nulls.last",
 )
+EXACT_SYNTAX = _declare(
+    "exact_syntax",
+    SINCE_3,
+    "Only the chosen Hive's own syntax is accepted. As 2.3, this kernel also takes some of the newer Hives' syntax.",
+)
 
 # Queries and windows
 

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from hive_kernel.core.errors import HiveError, ParseError, Span, closest
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import EXACT_SYNTAX, Difference, Version
 from hive_kernel.sql.quoting import RESERVED
 from hive_kernel.sql.tokens import Kind, Token, tokenize
 from hive_kernel.sql.tree import TableName
@@ -18,14 +20,24 @@ MAX_DEPTH = 1000
 class Cursor:
     """Keywords and symbols are matched by their `key`: `accept("IF", "EXISTS")` consumes both or neither."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, settings: Settings | None = None) -> None:
         self.text = text
+        self.settings = settings  # None for stored text, which any Hive may have written
         self.tokens = tokenize(text)
         self.position = 0
         self.token = self.tokens[0]
         self.depth = 0
         self.bare_aliases: list[Span] = []  # aliases without backticks; a view's stored text adds them
         self._tried: list[str] = []  # the keywords looked for at this token, for "did you mean"
+
+    def has(self, difference: Difference) -> bool:
+        """Whether this rule holds. Stored text follows the default Hive, which refuses the least."""
+        return self.settings.has(difference) if self.settings else Version.V2 in difference.versions
+
+    def require(self, syntax: Difference, instead: str = "", *, lenient: bool = False) -> None:
+        """Refuse the next token, unless the chosen Hive has this syntax. The default Hive takes it too if `lenient`."""
+        if self.settings and not self.has(syntax) and (not lenient or self.has(EXACT_SYNTAX)):
+            raise self.unexpected(f"the syntax of Hive {self.settings.version}", f"{syntax.sentence} {instead}".strip())
 
     def peek(self, ahead: int = 1) -> Token:
         try:

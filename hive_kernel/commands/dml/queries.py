@@ -104,7 +104,7 @@ def run_query(text: str, environment: Environment, context: Context) -> Result:
 def describe_query(text: str, environment: Environment, context: Context) -> QueryDescription:
     """What a view keeps of its query. A view outlives the notebook, so it cannot name a DataFrame."""
     try:
-        parser = Parser(text)
+        parser = Parser(text, context.settings)
         query = parser.finished(parser.query())
         mentions = Mentions(
             qualified_names={span: backticked(text[span.start : span.end]) for span in parser.bare_aliases}
