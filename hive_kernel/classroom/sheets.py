@@ -14,10 +14,13 @@ from markdown_it.tree import SyntaxTreeNode
 
 from hive_kernel.classroom.checks import Check, find_check, nearest_phrase
 from hive_kernel.classroom.model import PYTHON, SQL, Block, Exercise, Passage, Sheet, SheetError
-from hive_kernel.core.errors import did_you_mean
+from hive_kernel.core.errors import HiveError, did_you_mean
+from hive_kernel.core.settings.catalog import VERSION
+from hive_kernel.core.versions import Version
 
 _LISTING = "%exercise lists the lessons."
 
+_HIVE_LINE = re.compile(r"^Hive: *(\S+) *$", re.MULTILINE)
 _HEADING = re.compile(r"([\w-]+)\.\s+(.+)")
 _PARTS = ("setup", "variant", "hints", "checks", "compare", "solution", "mistake")
 _SHARED = ("setup", "variant")
@@ -97,6 +100,7 @@ class SheetReader:
     def __init__(self, path: Path, name: str) -> None:
         self._path = path
         self._name = name
+        self._choice: tuple[Block, ...] = ()  # the whole sheet's
 
     def read(self, text: str) -> Sheet:
         sections = sections_of(text)
@@ -107,6 +111,7 @@ class SheetReader:
             raise self._fault(1, "there is no exercise", "Each starts with a heading: ## 1. Its title")
         shared = self._parts([each for each in sections[: starts[0]] if each.level == 3], _SHARED)
         exercises: dict[str, Exercise] = {}
+        self._choice = self._choice_of_hive([each for each in sections[: starts[0]] if each.level != 3])
         for start, stop in zip(starts, [*starts[1:], len(sections)], strict=True):
             number, exercise = self._exercise(sections[start], sections[start + 1 : stop], shared)
             if number in exercises:
@@ -132,13 +137,24 @@ class SheetReader:
             line=head.line,
             question=head.text(),
             hints=tuple(text for text, _ in self._items(parts["hints"])),
-            setup=self._passage(shared["setup"] + parts["setup"]).blocks,
+            setup=(self._choice_of_hive([head]) or self._choice)
+            + self._passage(shared["setup"] + parts["setup"]).blocks,
             variant=self._passage(shared["variant"] + parts["variant"]),
             solution=self._passage(parts["solution"]),
             compare=self._passage(parts["compare"]).blocks,
             checks=tuple(self._check(*item) for item in self._items(parts["checks"])),
             mistakes=tuple(self._passage([section]) for section in parts["mistake"]),
         )
+
+    def _choice_of_hive(self, sections: Sequence[Section]) -> tuple[Block, ...]:
+        """A line such as `Hive: 4` becomes the first statement of the setup."""
+        for section in sections:
+            if line := _HIVE_LINE.search(section.text([node for node in section.nodes if node.type == "paragraph"])):
+                try:
+                    return (Block(SQL, f"SET {VERSION}={Version.named(line[1])};\n", section.line),)
+                except HiveError as error:
+                    raise self._fault(section.line, error.message, error.hint) from None
+        return ()
 
     def _parts(self, sections: Sequence[Section], allowed: Sequence[str]) -> dict[str, list[Section]]:
         parts: dict[str, list[Section]] = {name: [] for name in allowed}

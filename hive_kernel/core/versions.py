@@ -6,6 +6,7 @@ Code asks `settings.has(NULLS_SORT_LAST)`, and never which version is running. T
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -35,6 +36,12 @@ ONLY_2, ONLY_3, ONLY_4 = (frozenset([version]) for version in Version)
 UNTIL_3, SINCE_3 = ONLY_2 | ONLY_3, ONLY_3 | ONLY_4
 
 
+def in_words(versions: Iterable[Version]) -> str:
+    """As in "3.1 and 4"."""
+    *earlier, last = sorted(versions)
+    return f"{', '.join(earlier)} and {last}" if earlier else last
+
+
 @dataclass(frozen=True, eq=False)
 class Difference:
     """A rule that holds in some of the Hives."""
@@ -44,6 +51,10 @@ class Difference:
     sentence: str  # for a learner: what holds in those versions, and what holds in the others
     # Hive's own setting for it, which is true where it holds. A Hive that has the setting obeys it.
     setting: str | None = None
+
+    @property
+    def explanation(self) -> str:
+        return f"In Hive {in_words(self.versions)}: {self.sentence}"
 
 
 DIFFERENCES: list[Difference] = []

@@ -11,6 +11,7 @@ from typing import Concatenate, Generic, ParamSpec, Self
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
 from hive_kernel.commands.scripts import run_script
+from hive_kernel.commands.version_comparison import Comparison, compare_versions
 from hive_kernel.compute.functions.python.declaring import Decorator
 from hive_kernel.core.host import InterruptGuard, guarded
 from hive_kernel.core.notices import Notice
@@ -85,6 +86,10 @@ class Session:
         # Not around the `yield`: the caller's own code can always be interrupted.
         while (result := guard.call(lambda: next(results, None))) is not None:
             yield result
+
+    def compare_versions(self, script: str) -> list[Comparison]:
+        """Run a script as each Hive, writing nothing, and give each statement's answers and why they differ."""
+        return compare_versions(script, self.environment)
 
     @_OnNewOrOwn
     def connect(self, url: str, user: str | None = None, password: str | None = None) -> Session:

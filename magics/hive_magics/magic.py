@@ -31,8 +31,10 @@ from hive_kernel.core.host import guarded
 from hive_kernel.core.versions import Version
 from hive_kernel.display import View, show
 from hive_kernel.display.charts import MAX_ROWS
+from hive_kernel.display.outputs import publish
 from hive_kernel.display.plans import pair_plans
 from hive_kernel.display.progress import Progress
+from hive_kernel.display.versions import comparisons_output
 from hive_kernel.session.completion import help_at
 from hive_kernel.sql.quoting import quoted
 
@@ -41,7 +43,7 @@ _OPTION = re.compile(r"\s*(--?[a-z]+)(?![^\s=])")
 _VALUE = re.compile(r"""[ \t=]+(?:"([^"]*)"|'([^']*)'|(\S+))""")
 _TARGET = re.compile(r"\s*([^\W\d]\w*)\s*<<")
 _SHORT = {"-f": "--file", "-n": "--rows"}
-_FLAGS = ("--page", "--show", "--bare")
+_FLAGS = ("--page", "--show", "--versions", "--bare")
 _WITH_VALUES = ("--file", "--rows", "--chart")
 
 _COLLECTIONS = (list, tuple, set, frozenset, range, np.ndarray, pd.Series, pd.Index)
@@ -56,6 +58,7 @@ class Arguments:
     chart: str | None = None
     page: bool = False
     show: bool = False
+    versions: bool = False
     bare: bool = False  # Nothing takes the magic's value.
 
 
@@ -75,6 +78,8 @@ def _parse_line(line: str) -> Arguments:
         raise UsageError(f"--rows takes a number from 1 up, and not {rows}.")
     if chart is not None and chart not in MAX_ROWS:
         raise UsageError(f"--chart takes {' or '.join(MAX_ROWS)}, and not {chart}.")
+    if "--versions" in given and (target or given.keys() & {"--chart", "--page", "--show"}):
+        raise UsageError("--versions shows three answers, so they cannot be kept, paged or drawn.")
     return Arguments(
         script=line[position:].strip(),
         target=target,
@@ -83,6 +88,7 @@ def _parse_line(line: str) -> Arguments:
         chart=chart,
         page="--page" in given,
         show="--show" in given,
+        versions="--versions" in given,
         bare="--bare" in given,
     )
 
@@ -162,6 +168,7 @@ class HiveMagics(Magics):
             --page                   show every row, a page at a time
             --chart bar|line         draw the later columns of numbers against the first
             --show                   show the rows even though they are kept
+            --versions               run as Hive 2.3, 3.1 and 4, write nothing, and show where they differ
 
         In the HiveQL::
 
@@ -189,6 +196,10 @@ class HiveMagics(Magics):
             self._keep(script, arguments)
             return None
         view = self._view(arguments)
+        if arguments.versions:
+            script = f"{read_script(arguments.file)}\n;{script}" if arguments.file else script
+            publish(comparisons_output(self.session.compare_versions(script), view.max_rows))
+            return None
         self._on_screen = self._execute(script, arguments.file, lambda result: show(result, view))
         return self._on_screen
 
@@ -200,7 +211,7 @@ class HiveMagics(Magics):
             return self._recall(arguments)
         if arguments.target:
             self._keep(arguments.script, arguments)
-        elif arguments.bare:
+        elif arguments.bare or arguments.versions:
             self.run(arguments.script, arguments)
         else:
             rows = self._quietly(arguments.script, arguments)

@@ -7,6 +7,9 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
 from hive_kernel import HiveError, Session
+from hive_kernel.classroom.judging import judge
+from hive_kernel.classroom.model import SQL, Block
+from hive_kernel.classroom.sheets import find_sheet
 
 RELEASE = "SELECT split(version(), ' ')[0]"
 
@@ -42,3 +45,16 @@ def test_a_difference_follows_the_version_or_hives_own_setting(on_each):
     query = "SELECT n FROM (SELECT explode(array(1, NULL)) AS n) t ORDER BY n DESC LIMIT 1"
     assert on_each(query) == ["1\n", "1\n", "NULL\n"]
     assert on_each(f"SET hive.default.nulls.last=false; {query}")[2] == "1\n"
+
+
+def test_a_line_in_a_sheet_or_in_a_question(tmp_path):
+    def exercise(number, line):
+        return f"## {number}. Which\n\nGive the release.\n\n{line}\n\n### Solution\n\n```sql\n{RELEASE}\n```\n"
+
+    (sheet := tmp_path / "week.md").write_text(f"# Week\n\nHive: 3.1\n\n{exercise(1, '')}{exercise(2, 'Hive: 4')}")
+    first, second = find_sheet(str(sheet)).exercises.values()
+    assert judge(first, [Block(SQL, "SELECT '3.1.3'", 1)]).grade == "right"
+    assert judge(second, [Block(SQL, "SELECT '4.0.1'", 1)]).grade == "right"
+    sheet.write_text(f"Hive: 5\n\n{exercise(1, '')}")
+    with pytest.raises(HiveError, match="no Hive 5 here"):
+        find_sheet(str(sheet))

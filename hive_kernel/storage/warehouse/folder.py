@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -31,6 +31,10 @@ from hive_kernel.storage.warehouse.transaction import Transaction
 from hive_kernel.storage.warehouse.unregistered_partitions import notify_unregistered
 
 _ALREADY_LOCKED = nullcontext()
+
+
+class _RollbackError(Exception):
+    pass
 
 
 class Warehouse:
@@ -82,6 +86,15 @@ class Warehouse:
                 self._reader = reader
                 if reader:
                     self._lock_shared()
+
+    @contextmanager
+    def rolled_back(self) -> Iterator[None]:
+        """A transaction that never commits: statements inside see their own changes, and nobody else ever does."""
+        with suppress(_RollbackError), self.writing():
+            yield
+            raise _RollbackError
+        if self._scratch:
+            self._scratch.clear_staging()
 
     @contextmanager
     def staging(self) -> Iterator[Path]:

@@ -96,6 +96,10 @@ class Scratch:
                 destroy(folder / name)
         self._free.append(folder)  # Not reused after an interrupt, since a thread may still write there.
 
+    def clear_staging(self) -> None:
+        for name in names_in(self._staging):
+            destroy(self._staging / name)
+
     def new_table_location(self) -> str:
         return f"/{_TEMPORARY_TABLES}/{self._name}/_tmp_space.db/{next(self._numbers)}"
 
