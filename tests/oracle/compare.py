@@ -1,7 +1,7 @@
 """Run generated expressions and queries on the product and on real Hive, and print how they differ.
 
 python -m tests.oracle.compare --seed 1 --expressions 2000 --queries 50
-python -m tests.oracle.compare --sweep 'index|date_.*'
+python -m tests.oracle.compare --hive 4 --sweep 'index|date_.*'
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from tests.oracle.comparing import Respect, answers, compared, differing_rows
 from tests.oracle.generating.combinations import combinations
 from tests.oracle.generating.expressions import Expression, Expressions
 from tests.oracle.generating.queries import Queries, Query
-from tests.oracle.reference_hive import Answer
+from tests.oracle.reference_hive import Answer, add_hive_option
 from tests.oracle.replay import TIMEZONE, Engine, Execute, product, reference
 
 BATCH = 40
@@ -37,19 +37,26 @@ class Difference(NamedTuple):
     detail: str
 
 
-def expression_differences(seed: int, count: int, engine: Engine, tally: Counter[str]) -> Iterator[Difference]:
-    with _on_awkward_table(seed, engine) as (generator, hive):
+class Engines(NamedTuple):
+    """The product and what it is compared with, as one version of Hive."""
+
+    other: Engine
+    hive: str
+
+
+def expression_differences(seed: int, count: int, engines: Engines, tally: Counter[str]) -> Iterator[Difference]:
+    with _on_awkward_table(seed, engines) as (generator, hive):
         yield from _call_differences((generator.make() for _ in range(count)), generator, hive, tally)
 
 
-def combination_differences(seed: int, names: str, engine: Engine, tally: Counter[str]) -> Iterator[Difference]:
-    with _on_awkward_table(seed, engine) as (generator, hive):
+def combination_differences(seed: int, names: str, engines: Engines, tally: Counter[str]) -> Iterator[Difference]:
+    with _on_awkward_table(seed, engines) as (generator, hive):
         yield from _call_differences(combinations(generator, names), generator, hive, tally)
 
 
 @contextmanager
-def _on_awkward_table(seed: int, engine: Engine) -> Iterator[tuple[Expressions, Execute]]:
-    with tempfile.TemporaryDirectory() as folder, product() as ours, engine() as hive:
+def _on_awkward_table(seed: int, engines: Engines) -> Iterator[tuple[Expressions, Execute]]:
+    with tempfile.TemporaryDirectory() as folder, product(engines.hive) as ours, engines.other(engines.hive) as hive:
         generator = Expressions(seed, Path(folder), ours, hive("SHOW FUNCTIONS").rows)
         for statement in (generator.setup, faults.SETUP):
             assert not (error := hive(statement).error), error
@@ -85,8 +92,8 @@ def _described(expression: Expression, hives: Answer, respect: Respect, detail: 
     return f"{expression.name}: {respect}", expression.sql, f"({types}) {detail}"
 
 
-def query_differences(seed: int, count: int, engine: Engine, tally: Counter[str]) -> Iterator[Difference]:
-    with product() as ours, engine() as hive:
+def query_differences(seed: int, count: int, engines: Engines, tally: Counter[str]) -> Iterator[Difference]:
+    with product(engines.hive) as ours, engines.other(engines.hive) as hive:
 
         def smallest(query: Query, label: str) -> Difference | None:
             mine, hives = ours(query.sql), hive(query.sql)
@@ -104,16 +111,18 @@ def query_differences(seed: int, count: int, engine: Engine, tally: Counter[str]
         yield from filter(None, (smallest(generator.make(), "queries") for _ in range(count)))
 
 
-def _differences(options: argparse.Namespace, engine: Engine, tally: Counter[str]) -> Iterator[tuple[int, Difference]]:
+def _differences(
+    options: argparse.Namespace, engines: Engines, tally: Counter[str]
+) -> Iterator[tuple[int, Difference]]:
     if options.sweep:
-        yield from zip(repeat(options.seed), combination_differences(options.seed, options.sweep, engine, tally))
+        yield from zip(repeat(options.seed), combination_differences(options.seed, options.sweep, engines, tally))
         return
     for search, total, share in [
         (expression_differences, options.expressions, EXPRESSIONS_A_TABLE),
         (query_differences, options.queries, QUERIES_A_TABLE),
     ]:
         for seed, done in enumerate(range(0, total, share), options.seed):
-            yield from zip(repeat(seed), search(seed, min(share, total - done), engine, tally))
+            yield from zip(repeat(seed), search(seed, min(share, total - done), engines, tally))
 
 
 def _print_groups(groups: dict[str, list[tuple[int, Difference]]], shown: int) -> None:
@@ -131,12 +140,13 @@ def main(engine: Engine = reference) -> int:
     parser.add_argument("--sweep", metavar="NAMES", help="instead, try every type on the functions that match this")
     parser.add_argument("--show", type=int, default=3, help="how many cases of each kind of unlisted difference")
     parser.add_argument("--show-listed", type=int, default=0, help="how many cases of each listed one")
+    add_hive_option(parser)
     options = parser.parse_args()
     os.environ["TZ"] = TIMEZONE
     tally: Counter[str] = Counter()
     listed: dict[str, list[tuple[int, Difference]]] = defaultdict(list)
     unlisted: dict[str, list[tuple[int, Difference]]] = defaultdict(list)
-    for seed, found in _differences(options, engine, tally):
+    for seed, found in _differences(options, Engines(engine, options.hive), tally):
         (listed[found.row] if found.row else unlisted[found.kind]).append((seed, found))
     for label, count in sorted(tally.items()):
         print(f"{count:>7,} {label}")

@@ -1,7 +1,8 @@
 """Record what real Hive answers to each script NAME.hql, as NAME.json beside it.
 
-    python -m tests.oracle.record tests/recordings/NAME.hql
+    python -m tests.oracle.record tests/recordings/NAME.hql [--hive 4]
 
+A recording names the Hive that made it, unless that is 2.3, and is replayed as that one.
 A comment line before a statement says how its answer is held:
     -- expect: ordered       these rows in this order (the default is any order)
     -- expect: count         this many rows
@@ -18,7 +19,7 @@ import re
 import sys
 from pathlib import Path
 
-from tests.oracle.reference_hive import Answer, split_statements
+from tests.oracle.reference_hive import Answer, add_hive_option, split_statements
 from tests.oracle.refusals import refusal_of
 from tests.oracle.replay import Step, difference, plan_shape, reference, session_of
 
@@ -50,13 +51,15 @@ def record(sql: str, directive: str, answer: Answer) -> Step:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("scripts", nargs="+", type=Path)
+    add_hive_option(parser)
     options = parser.parse_args()
+    heading = "" if options.hive == parser.get_default("hive") else f'"hive": "{options.hive}", '
     failed = False
     for script in options.scripts:
         # A directive becomes a quoted prefix, so that splitting keeps it with its statement.
         text = DIRECTIVE.sub(lambda match: f"`@{match[1]}`", script.read_text())
         steps, faults = [], []
-        with session_of(reference) as execute:
+        with session_of(reference, options.hive) as execute:
             for statement in split_statements(text):
                 directive, sql = re.fullmatch(r"(?s)(?:`@([^`]*)`)?\s*(.*)", statement).groups("")
                 try:
@@ -68,7 +71,7 @@ def main() -> int:
             print(f"NOT RECORDED {script}", *faults, sep="\n  ")
         else:
             lines = ",\n".join(json.dumps(step, ensure_ascii=False) for step in steps)
-            script.with_suffix(".json").write_text(f'{{"steps": [\n{lines}\n]}}\n')
+            script.with_suffix(".json").write_text(f'{{{heading}"steps": [\n{lines}\n]}}\n')
     return failed
 
 

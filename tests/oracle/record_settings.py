@@ -10,7 +10,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from tests.oracle.reference_hive import JARS
+from tests.oracle.releases import JARS
 from tests.oracle.replay import Execute, reference
 
 CATALOG = Path(__file__).resolve().parents[2] / "hive_kernel" / "settings" / "catalog.json"

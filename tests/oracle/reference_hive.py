@@ -1,32 +1,26 @@
-#!/usr/bin/env python3
-"""Apache Hive 2.3.9 on local MapReduce, started from the jars in the pyspark 3.5.6 distribution.
+"""Apache Hive 2.3.9, 3.1.3 or 4.0.1, with its jobs and metastore in one process.
 
-reference_hive.py -e "SELECT 1/2; EXPLAIN SELECT 1"    print what Hive answers
-reference_hive.py -f script.hql --types --log          with column types and Hive's job log
+python -m tests.oracle.reference_hive -e "SELECT 1/2; EXPLAIN SELECT 1"    print what Hive 2.3 answers
+python -m tests.oracle.reference_hive --hive 4 -f a.hql --types --log      Hive 4, with column types and the job log
 """
 
 from __future__ import annotations
 
 import argparse
-import hashlib
 import json
 import os
 import re
 import select
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-PYSPARK = "pyspark==3.5.6"
-JAVA_SOURCES = sorted((Path(__file__).resolve().parent / "java").glob("*.java"))
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "reference-hive"
-JARS = CACHE / "pyspark" / "jars"
-OPENED = ("lang", "net", "nio", "util", "util.concurrent", "util.concurrent.atomic", "util.regex")
+from tests.oracle.releases import RELEASES
+
 TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|--[^\n]*|\\;|.""", re.DOTALL)
 
 
@@ -43,22 +37,24 @@ class Answer:
 class ReferenceHive:
     """One Hive process with an empty metastore; everything it stores goes at `close`."""
 
-    def __init__(self, timezone: str | None = None, timeout: float = 120) -> None:
+    def __init__(self, timezone: str | None = None, timeout: float = 120, hive: str = "2.3") -> None:
+        release = RELEASES[hive]
+        installed = release.install()
         self.timeout = timeout
         self.home = Path(tempfile.mkdtemp(prefix="reference-hive-"))
         self.warehouse = self.home / "warehouse"
-        (self.home / "hive-site.xml").write_text(_site_xml(self.home))
+        (self.home / "hive-site.xml").write_text(_site_xml(self.home, release.settings))
         command = [
-            "java",
+            *installed.java,
             "-Xmx4g",
             "-XX:+UseSerialGC",
             "-Dfile.encoding=UTF-8",
             f"-Djava.io.tmpdir={self.home}",
             *([f"-Duser.timezone={timezone}"] if timezone else []),
-            *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in OPENED),
             "-cp",
-            os.pathsep.join([str(self.home), str(_install()), f"{JARS}/*"]),
+            os.pathsep.join([str(self.home), *installed.class_path]),
             "StatementServer",
+            *installed.schema_scripts,
         ]
         with (self.home / "stderr.log").open("w") as log:
             self._java = subprocess.Popen(
@@ -113,23 +109,9 @@ def split_statements(script: str) -> Iterator[str]:
             statement += token
 
 
-def _install() -> Path:
-    """Fetch the jars and compile the server where that is still to do; return the classes' folder."""
-    if not JARS.is_dir():
-        pip = [sys.executable, "-m", "pip"] if shutil.which("pip") is None else ["pip"]
-        subprocess.run([*pip, "install", "-q", "--no-deps", "--target", CACHE, PYSPARK], check=True)
-    version = hashlib.sha256(b"".join(source.read_bytes() for source in JAVA_SOURCES)).hexdigest()[:12]
-    classes = CACHE / f"classes-{version}"
-    if not (classes / "StatementServer.class").exists():
-        javac = ["javac", "-proc:none", "-nowarn", "-cp", f"{JARS}/*", "-d", classes]
-        subprocess.run([*javac, *JAVA_SOURCES], check=True)
-    return classes
-
-
-def _site_xml(home: Path) -> str:
+def _site_xml(home: Path, of_release: dict[str, str]) -> str:
     settings = {
         "javax.jdo.option.ConnectionURL": "jdbc:derby:memory:metastore;create=true",
-        "datanucleus.schema.autoCreateAll": "true",
         "hive.metastore.schema.verification": "false",
         "hive.metastore.warehouse.dir": f"file://{home}/warehouse",
         "hive.exec.scratchdir": f"{home}/scratch",
@@ -140,11 +122,10 @@ def _site_xml(home: Path) -> str:
         "hive.exec.counters.pull.interval": "5",
         "hive.exec.submit.local.task.via.child": "false",
         "hive.resultset.use.unique.column.names": "false",
-        # The distribution has no Calcite.
-        "hive.cbo.enable": "false",
-        # The notes' default, "nonstrict": Hive 2.3 alone turns these two checks on.
-        "hive.strict.checks.cartesian.product": "false",
-        "hive.strict.checks.type.safety": "false",
+        "hive.user.install.directory": f"{home}/install",
+        "tez.staging-dir": f"{home}/staging",
+        "hive.metastore.event.db.notification.api.auth": "false",
+        **of_release,
     }
     properties = "".join(
         f"<property><name>{name}</name><value>{escape(value)}</value></property>" for name, value in settings.items()
@@ -152,16 +133,21 @@ def _site_xml(home: Path) -> str:
     return f"<configuration>{properties}</configuration>"
 
 
+def add_hive_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--hive", choices=RELEASES, default="2.3", help="which Hive; 2.3 by default")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("-e", metavar="STATEMENTS")
     source.add_argument("-f", metavar="FILE", type=Path)
+    add_hive_option(parser)
     parser.add_argument("--types", action="store_true", help="print each result's column names and types")
     parser.add_argument("--log", action="store_true", help="print Hive's job log")
     parser.add_argument("--timezone", help="such as Asia/Shanghai; the system's by default")
     options = parser.parse_args()
-    with ReferenceHive(options.timezone) as hive:
+    with ReferenceHive(options.timezone, hive=options.hive) as hive:
         for statement in split_statements(options.e or options.f.read_text()):
             answer = hive.sql(statement)
             print(f"hive> {statement};")

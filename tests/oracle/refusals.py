@@ -20,7 +20,7 @@ def refusal_of(error: str) -> dict[str, str]:
         return {"departure": "Java exception"}
     if _ACCIDENT.search(headline):
         return {"departure": "accident"}
-    if "MapRedTask" in headline:
+    if "MapRedTask" in headline or "TezTask" in headline:
         return {"refusal": _IN_A_JOB}
     return {"refusal": parts["kind"] + (f" {parts['code']}" if parts["code"] else "")}
 

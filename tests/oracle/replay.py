@@ -34,11 +34,11 @@ PLAN_LINES = (
 
 Step = dict[str, Any]
 Execute = Callable[[str], Answer]
-Engine = Callable[[], AbstractContextManager[Execute]]
+Engine = Callable[..., AbstractContextManager[Execute]]  # given which Hive to be, or else 2.3
 
 
 @contextmanager
-def product() -> Iterator[Execute]:
+def product(hive: str = "2.3") -> Iterator[Execute]:
     def execute(sql: str) -> Answer:
         try:
             result = session.sql(sql)
@@ -48,33 +48,33 @@ def product() -> Iterator[Execute]:
             return Answer(error=str(error))
         return Answer(result.to_text().split("\n")[:-1], [list(column) for column in result.schema])
 
-    with tempfile.TemporaryDirectory() as home, Session(home, samples=False) as session:
+    with tempfile.TemporaryDirectory() as home, Session(home, samples=False, hive=hive) as session:
         yield execute
 
 
 @cache
-def _reference_process() -> ReferenceHive:
-    hive = ReferenceHive(TIMEZONE)
-    atexit.register(hive.close)
-    return hive
+def _reference_process(hive: str) -> ReferenceHive:
+    process = ReferenceHive(TIMEZONE, hive=hive)
+    atexit.register(process.close)
+    return process
 
 
 @contextmanager
-def reference() -> Iterator[Execute]:
-    hive = _reference_process()
+def reference(hive: str = "2.3") -> Iterator[Execute]:
+    process = _reference_process(hive)
     try:
-        hive.reset()
-        yield hive.sql
+        process.reset()
+        yield process.sql
     except (TimeoutError, RuntimeError):
-        hive.close()
+        process.close()
         _reference_process.cache_clear()
         raise
 
 
 @contextmanager
-def session_of(engine: Engine) -> Iterator[Execute]:
+def session_of(engine: Engine, hive: str = "2.3") -> Iterator[Execute]:
     """An empty warehouse, with the two variables that scripts use for paths filled in."""
-    with tempfile.TemporaryDirectory() as scratch, engine() as execute:
+    with tempfile.TemporaryDirectory() as scratch, engine(hive) as execute:
         data, scratch = DATA.as_posix(), Path(scratch).as_posix()
         yield lambda sql: execute(sql.replace("${hivevar:data}", data).replace("${hivevar:scratch}", scratch))
 
@@ -137,7 +137,7 @@ def _same_number(wanted: str, got: str) -> bool:
 
 def replay(script: Path, engine: Engine = product) -> list[str]:
     """Each statement of a recording whose answer differs, with how."""
-    steps: list[Step] = json.loads(script.read_text(encoding="utf-8"))["steps"]
-    with session_of(engine) as execute:
-        faults = [(step["sql"], difference(step, execute(step["sql"]))) for step in steps]
+    recording = json.loads(script.read_text(encoding="utf-8"))
+    with session_of(engine, recording.get("hive", "2.3")) as execute:
+        faults = [(step["sql"], difference(step, execute(step["sql"]))) for step in recording["steps"]]
     return [f"{sql}\n    {fault}" for sql, fault in faults if fault]
