@@ -17,7 +17,7 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError, Span
 from hive_kernel.core.notices import Notice
 from hive_kernel.core.settings import checks
-from hive_kernel.core.settings.catalog import HONOURED, OWN_SETTINGS, catalog
+from hive_kernel.core.settings.catalog import HONOURED, OWN_SETTINGS
 from hive_kernel.core.settings.secrets import is_hidden, is_secret
 from hive_kernel.core.users import current_user
 from hive_kernel.sql.commands.session import ListSettings, Reset, SetValue, ShowConf, ShowSetting
@@ -85,8 +85,8 @@ def assign(statement: SetValue, environment: Environment, context: Context) -> R
 
 @handles(ShowSetting)
 def show_setting(statement: ShowSetting, environment: Environment, context: Context) -> Result:
-    name = statement.name
-    if is_hidden(name):
+    name, known = statement.name, environment.settings.catalog
+    if is_hidden(name, known):
         return _lines([f"{name} is a hidden config"])
     if name.startswith((*_VARIABLES, *_SETTINGS, "env:")):
         if (value := _value_of(name, environment)) is None:
@@ -94,28 +94,34 @@ def show_setting(statement: ShowSetting, environment: Environment, context: Cont
     elif (value := _setting_value(name, environment)) is None and (value := _value_of(name, environment)) is None:
         if " " in name:
             context.notify("SET needs = between a name and its value.", f"SET {'='.join(name.split(None, 1))};")
-        elif not checks.is_known(name) and (hint := checks.spelling_hint(name)):
+        elif not checks.is_known(name, known) and (hint := checks.spelling_hint(name, known)):
             context.notify(hint)
         return _lines([f"{name} is undefined"])
+    if name == "hive.execution.engine" and value == "tez":
+        context.notify("Tez is not built here: EXPLAIN shows the jobs of MapReduce, which give the same rows.")
     return _lines([f"{name}={value}"])
 
 
 @handles(ListSettings)
 def list_settings(statement: ListSettings, environment: Environment, context: Context) -> Result:
     """Hive lists the process's environment too, which would put its secrets into a saved notebook."""
+    known = environment.settings.catalog
     values = {
         name: value
-        for name, value in catalog().defaults.items()
+        for name, value in known.defaults.items()
         if statement.verbose or name.startswith(("hive.", "hive_kernel."))
     }
     values |= {**environment.settings.changed, **environment.variables}
-    return _lines([_shown(name, value) for name, value in sorted(values.items()) if not is_hidden(name)])
+    return _lines([_shown(name, value) for name, value in sorted(values.items()) if not is_hidden(name, known)])
 
 
 @handles(Reset)
 def reset(statement: Reset, environment: Environment, context: Context) -> Result:
     """As in Hive, a bare RESET leaves variables and the user's own names alone."""
-    names = statement.names or [name for name in environment.settings.changed if checks.is_known(name)]
+    changed = environment.settings.changed
+    names = statement.names or [
+        name for name in changed if name.startswith("hive.") or checks.is_known(name, environment.settings.catalog)
+    ]
     for name in names:
         environment.settings.reset(name)
     return Result(summary=f"Reset {', '.join(statement.names) or 'every setting'}")
@@ -123,16 +129,16 @@ def reset(statement: Reset, environment: Environment, context: Context) -> Resul
 
 @handles(ShowConf)
 def show_conf(statement: ShowConf, environment: Environment, context: Context) -> Result:
-    name = statement.name
-    if name not in catalog().types:
-        raise ddl_failure(f"invalid configuration name {name}", checks.spelling_hint(name))
+    name, known = statement.name, environment.settings.catalog
+    if name not in known.types:
+        raise ddl_failure(f"invalid configuration name {name}", checks.spelling_hint(name, known))
     if name in OWN_SETTINGS:
         description = OWN_SETTINGS[name].description
     else:
-        choices = catalog().choices.get(name)
+        choices = known.choices.get(name)
         description = f"Expects one of [{', '.join(choices)}]. " if choices else ""
         description += "Honoured here." if name in HONOURED else "Accepted, with no effect here."
-    row = (catalog().defaults.get(name, ""), catalog().types[name], description)
+    row = (known.defaults.get(name, ""), known.types[name], description)
     return Result.listing(("default", "type", "desc"), [row])
 
 
@@ -180,12 +186,12 @@ def _setting_value(name: str, environment: Environment) -> str | None:
 
 
 def _assign_setting(name: str, value: str, environment: Environment, context: Context) -> None:
-    checks.check_assignment(name, value)
+    checks.check_assignment(name, value, environment.settings.catalog)
     name = environment.settings.current_name(name)
     environment.settings.set(name, value)
-    if mistake := checks.mistake_in(name, value):
+    if mistake := checks.mistake_in(name, value, environment.settings.catalog):
         context.notices.append(mistake)
-    elif name not in environment.idle_settings and (idle := checks.lack_of_effect(name)):
+    elif name not in environment.idle_settings and (idle := checks.lack_of_effect(name, environment.settings)):
         environment.idle_settings.add(name)
         context.notices.append(idle)
 

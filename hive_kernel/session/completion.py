@@ -14,7 +14,7 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.compute.functions.scope import help_lines
 from hive_kernel.core.datatypes import DataType, StructType
 from hive_kernel.core.errors import HiveError
-from hive_kernel.core.settings.catalog import HONOURED, OWN_SETTINGS, catalog
+from hive_kernel.core.settings.catalog import HONOURED, OWN_SETTINGS, Catalog
 from hive_kernel.core.settings.checks import STRICT_MODES, is_known, lack_of_effect
 from hive_kernel.session.samples import Samples
 from hive_kernel.sql.quoting import RESERVED, backticked_if_needed
@@ -109,7 +109,7 @@ def _offers(script: str, cursor: int, environment: Environment) -> tuple[str, It
     if setting := _SETTING.fullmatch(place.before):
         return setting[1], _settings(environment)
     if value := _SETTING_VALUE.fullmatch(place.before):
-        return value[2], (Candidate(choice, "value") for choice in _choices(value[1]))
+        return value[2], (Candidate(choice, "value") for choice in _choices(value[1], environment.settings.catalog))
     name = name_before(place.before)
     qualifier, _, typed = name.rpartition(".")
     lead = " " + " ".join(place.before.removesuffix(name).lower().split()[-2:])
@@ -162,14 +162,16 @@ def _functions(environment: Environment) -> Iterator[Candidate]:
 
 def _settings(environment: Environment) -> Iterator[Candidate]:
     """Those that change something here come first."""
-    for name in [*sorted(HONOURED), *OWN_SETTINGS, *environment.settings.changed, *sorted(catalog().types)]:
+    known = environment.settings.catalog
+    honoured = (name for name in sorted(HONOURED) if is_known(name, known))
+    for name in [*honoured, *OWN_SETTINGS, *environment.settings.changed, *sorted(known.types)]:
         yield Candidate(name, "setting", environment.settings.get(name) or "")
 
 
-def _choices(name: str) -> Iterable[str]:
-    if catalog().types.get(name) == "BOOLEAN":
+def _choices(name: str, known: Catalog) -> Iterable[str]:
+    if known.types.get(name) == "BOOLEAN":
         return ("true", "false")
-    return ("strict", "nonstrict") if name in STRICT_MODES else catalog().choices.get(name, ())
+    return ("strict", "nonstrict") if name in STRICT_MODES else known.choices.get(name, ())
 
 
 def environment_for(cell: str, own: Environment) -> Environment:
@@ -231,10 +233,10 @@ def _table(table: Table) -> str:
 
 
 def _setting(name: str, environment: Environment) -> str | None:
-    if not is_known(name := environment.settings.current_name(name)):
+    if not is_known(name := environment.settings.current_name(name), environment.settings.catalog):
         return None
-    now, default = environment.settings.get(name) or "", catalog().defaults.get(name, "")
-    remark = OWN_SETTINGS[name].description if name in OWN_SETTINGS else lack_of_effect(name)
+    now, default = environment.settings.get(name) or "", environment.settings.catalog.defaults.get(name, "")
+    remark = OWN_SETTINGS[name].description if name in OWN_SETTINGS else lack_of_effect(name, environment.settings)
     return f"{name}={now}\nDefault: {default or 'none'}\n{remark or ''}".rstrip()
 
 

@@ -15,7 +15,8 @@ SPELT_IN_PIECES = (
     "hive.groupby.position.alias",
     "hive.orderby.position.alias",
     "hive.strict.checks.cartesian.product",
-    "hive.strict.checks.large.query",
+    "hive.strict.checks.no.partition.filter",
+    "hive.strict.checks.orderby.no.limit",
     "hive.strict.checks.type.safety",
 )
 
@@ -31,7 +32,8 @@ def test_the_settings_said_to_be_honoured_are_those_that_the_source_reads():
         catalog().renamed.get(name, name)
         for name in re.findall(r'"((?:hive|mapre|orc|parquet|avro)\w*\.[\w.-]+)"', source)
     }
-    assert set(filter(is_known, literals)) - {ZONE} == {*HONOURED, *OWN_SETTINGS} - {ZONE, VERSION, *SPELT_IN_PIECES}
+    read = {name for name in literals if is_known(name, catalog())} - {"hive.execution.engine"}  # only to say so
+    assert read - {ZONE} == {*HONOURED, *OWN_SETTINGS} - {ZONE, VERSION, *SPELT_IN_PIECES}
 
 
 def test_the_manual_names_every_setting_that_has_an_effect():

@@ -35,7 +35,7 @@ OWN_SETTINGS = {
 
 ZONE = "hive.local.time.zone"
 
-# Hive 2.3 accepts these without knowing them, since it always does what they used to turn on.
+# Every Hive accepts these without knowing them, since it always does what they used to turn on.
 ALWAYS_ON = frozenset(
     [
         "hive.enforce.bucketing",
@@ -45,6 +45,7 @@ ALWAYS_ON = frozenset(
     ]
 )
 
+# Scripts from other Hives set these. Our 2.3 is lenient and accepts them.
 _OTHER_RELEASES = """
     hive.acid.direct.insert.enabled hive.auto.convert.anti.join hive.create.as.acid
     hive.create.as.external.legacy hive.create.as.insert.only
@@ -54,7 +55,7 @@ _OTHER_RELEASES = """
     hive.optimize.countdistinct hive.optimize.multigroupby.common.distincts hive.optimize.pruner
     hive.optimize.shared.work hive.optimize.sort.dynamic.partition.threshold hive.optimize.topnkey
     hive.query.reexecution.enabled hive.query.results.cache.enabled hive.remove.orderby.in.subquery
-    hive.stats.jdbc.timeout hive.strict.checks.no.partition.filter hive.strict.checks.orderby.no.limit
+    hive.stats.jdbc.timeout
     hive.strict.managed.tables hive.tez.cartesian-product.enabled hive.txn.stats.enabled
     hive.vectorized.execution.ptf.enabled hive.vectorized.input.format.excludes
 """
@@ -66,18 +67,29 @@ class Catalog(NamedTuple):
     types: Mapping[str, str]  # as SHOW CONF names them: INT, LONG, FLOAT, BOOLEAN or STRING
     choices: Mapping[str, Sequence[str]]
     renamed: Mapping[str, str]  # the old names of Hadoop, ORC and Hive, each with its new one
+    tolerated: frozenset[str]  # names that this Hive lacks, but SET accepts
+
+
+def file_of(version: Version) -> Path:
+    """Hive 2.3's file has every setting, and the others have what differs from it."""
+    return Path(__file__).with_name("catalog.json" if version is Version.V2 else f"catalog-{version}.json")
 
 
 @cache
 def catalog(version: Version = Version.V2) -> Catalog:
-    recorded = json.loads(Path(__file__).with_name("catalog.json").read_bytes())
+    recorded = json.loads(file_of(Version.V2).read_bytes())
+    tolerated = HONOURED | OF_OTHER_RELEASES
+    if version is not Version.V2:
+        tolerated = frozenset()
+        for part, changes in json.loads(file_of(version).read_bytes()).items():
+            recorded[part] = {name: value for name, value in (recorded[part] | changes).items() if value is not None}
     recorded["defaults"] |= {ZONE: "LOCAL"} | {name: own.default for name, own in OWN_SETTINGS.items()}
     recorded["types"] |= {ZONE: "STRING"} | {name: own.type for name, own in OWN_SETTINGS.items()}
     recorded["defaults"][VERSION] = version.value
     for difference in DIFFERENCES:
         if difference.setting and version in difference.versions:
             recorded["defaults"][difference.setting] = "true"
-    return Catalog(**recorded)
+    return Catalog(**recorded, tolerated=tolerated | ALWAYS_ON)
 
 
 # The settings of Hive and Hadoop that change something here. A test holds this list to the source.
@@ -109,6 +121,7 @@ _NAMES = """
     hive.optimize.sort.dynamic.partition hive.orderby.position.alias hive.parquet.timestamp.skip.conversion
     hive.session.silent hive.skewjoin.key hive.stats.autogather hive.strict.checks.bucketing
     hive.strict.checks.cartesian.product hive.strict.checks.large.query hive.strict.checks.type.safety
+    hive.strict.checks.no.partition.filter hive.strict.checks.orderby.no.limit
     hive.support.quoted.identifiers hive.table.parameters.default hive.test.currenttimestamp
     hive.transform.escape.input hive.txn.manager hive.typecheck.on.insert hive.variable.substitute
     hive.variable.substitute.depth mapreduce.input.fileinputformat.input.dir.recursive mapreduce.job.reduces

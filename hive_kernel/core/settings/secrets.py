@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hive_kernel.core.settings.catalog import catalog
+from hive_kernel.core.settings.catalog import Catalog, catalog
 
 _SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|pa?swd|pwd|secret|token|credentials?|jwt"
@@ -38,9 +38,9 @@ def may_hold_secret(text: str) -> bool:
 
 def is_secret(name: str, value: str) -> bool:
     """Whether a setting's or a variable's value must not be shown unasked."""
-    return bool(_NAMES_A_SECRET.search(name)) or is_hidden(name) or may_hold_secret(value)
+    return bool(_NAMES_A_SECRET.search(name)) or is_hidden(name, catalog()) or may_hold_secret(value)
 
 
-def is_hidden(name: str) -> bool:
+def is_hidden(name: str, known: Catalog) -> bool:
     """Whether Hive refuses to show this setting even when it is asked to."""
-    return name in catalog().defaults["hive.conf.hidden.list"].split(",")
+    return name in known.defaults["hive.conf.hidden.list"].split(",")

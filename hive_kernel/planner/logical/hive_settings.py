@@ -43,9 +43,9 @@ def reducers_for(plan: Plan, settings: Settings) -> Reducers:
 class StrictCheck(Enum):
     """A check of strict mode: the setting that turns it on, what it forbids, and the hint."""
 
-    ORDER = "large.query", "Order by-s without limit", "Add a LIMIT."
+    ORDER = "orderby.no.limit", "Order by-s without limit", "Add a LIMIT."
     PARTITIONS = (
-        "large.query",
+        "no.partition.filter",
         "Queries against partitioned tables without a partition filter",
         "Filter on a partition column in WHERE.",
     )
@@ -55,6 +55,8 @@ class StrictCheck(Enum):
     def refuse_if_on(self, settings: Settings, detail: str = "") -> None:
         suffix, subject, hint = self.value
         setting, mode = f"hive.strict.checks.{suffix}", (settings.get("hive.mapred.mode") or "").lower()
+        if settings.get(setting) is None:
+            setting = "hive.strict.checks.large.query"  # Hive 2.3 has one setting for ORDER and PARTITIONS.
         if mode != "nonstrict" if mode else settings.flag(setting):
             off = "hive.mapred.mode=nonstrict" if mode else f"{setting}=false"
             raise HiveError(f"{subject} are disabled for safety reasons.{detail}", hint=f"{hint} Or SET {off};")
