@@ -1,4 +1,4 @@
-"""The Jupyter kernel `hive`: an IPython kernel that runs each cell as HiveQL, unless it is marked as Python."""
+"""The Jupyter kernels `hive`, `hive3` and `hive4`: an IPython kernel that runs each cell as HiveQL, unless it is marked as Python."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from ipykernel.zmqshell import ZMQInteractiveShell
 from traitlets import Type
 
 from hive_kernel import load_ipython_extension
+from hive_kernel.core.versions import Version
 from hive_kernel.session import Session
 from hive_kernel.session.completion import complete, environment_for, help_at, inspection_reply, is_finished
 
@@ -48,19 +49,26 @@ class HiveKernel(IPythonKernel):
     # Neither JupyterLab nor Pygments knows Hive, so these name the nearest SQL that they do know.
     language_info = {  # noqa: RUF012
         "name": "sql",
-        "version": "2.3.9",
         "mimetype": "text/x-sql",
         "file_extension": ".hql",
         "codemirror_mode": "mysql",
         "pygments_lexer": "mysql",
     }
-    banner = "HiveQL Notebook. End a statement with a semicolon. %%hive? gives help."
     shell_class = Type(HiveShell)
     shell: HiveShell
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         load_ipython_extension(self.shell)
+        self.language_info = {**self.language_info, "version": self._release}
+
+    @property
+    def banner(self) -> str:
+        return f"HiveQL Notebook, as Hive {self._release}. End a statement with a semicolon. %%hive? gives help."
+
+    @property
+    def _release(self) -> str:
+        return Version(self.shell.magics_manager.registry["HiveMagics"].hive).release
 
     @property
     def hive(self) -> Session:

@@ -6,9 +6,9 @@ from hive_kernel.classroom.sheets import exercises_named, lessons
 SHIPPED = [exercise for lesson in lessons() for exercise in exercises_named(lesson)]
 
 
-def test_each_of_thirteen_lessons_has_at_least_four():
+def test_each_of_fourteen_lessons_has_at_least_four():
     names = {exercise.name for exercise in SHIPPED}
-    assert names >= {f"{lesson}.{number}" for lesson in range(1, 14) for number in range(1, 5)}
+    assert names >= {f"{lesson}.{number}" for lesson in range(1, 15) for number in range(1, 5)}
 
 
 @pytest.mark.parametrize("exercise", SHIPPED, ids=lambda exercise: exercise.name)

@@ -43,11 +43,11 @@ class Kernel:
 
 
 @contextmanager
-def kernel_for(path, folder):
-    """The kernel that the tutorial names, with none of the user's own configuration."""
+def kernel_for(path, folder, name=""):
+    """By default the kernel that the tutorial names, with none of the user's own configuration."""
     variables = {**os.environ, "IPYTHONDIR": str(folder / ".ipython")}
     variables.pop("HIVE_KERNEL_WAREHOUSE", None)
-    client = NotebookClient(read(path), timeout=120, record_timing=False)
+    client = NotebookClient(read(path), kernel_name=name, timeout=120, record_timing=False)
     with client.setup_kernel(cwd=folder, env=variables):
         kernel, finished = Kernel(client), threading.Event()
         watcher = threading.Thread(target=kernel.watch_memory, args=[finished])

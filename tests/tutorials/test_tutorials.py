@@ -1,4 +1,4 @@
-"""Each tutorial, run twice on one live kernel.
+"""Each tutorial, run twice on its own live kernel, and once on each other Hive's.
 
 A cell tagged `trap` must get a hint or an error, and one tagged `raises-exception` must fail.
 """
@@ -45,9 +45,17 @@ def fails(cell):
     return any(output.output_type == "error" or output.get("name") == "stderr" for output in cell.outputs)
 
 
-def tables_of(notebook):
+def tables_in(cell):
     """Not an explorer's, which may show bytes that differ between versions of a library."""
-    return [TABLE.findall(html_of(cell)) for cell in code_cells(notebook) if "%explore" not in cell.source]
+    return [] if "%explore" in cell.source else TABLE.findall(html_of(cell))
+
+
+def tables_of(notebook):
+    return [tables_in(cell) for cell in code_cells(notebook)]
+
+
+def shown_by(cell):
+    return tables_in(cell), fails(cell), bool(HINT.search(html_of(cell)))
 
 
 def test_only_traps_get_hints_or_errors(runs):
@@ -61,6 +69,23 @@ def test_the_saved_rows_are_those_of_any_run(runs):
     """The prose speaks of these rows. Where they change, read it again, and run `tests.tutorials.save`."""
     assert tables_of(runs.first) == tables_of(runs.saved)
     assert tables_of(runs.second) == tables_of(runs.saved)
+
+
+@each_tutorial
+@pytest.mark.parametrize(("version", "kernel_name"), [("3.1", "hive3"), ("4", "hive4")])
+def test_another_hive_shows_the_same_or_the_prose_says_that_it_differs(path, version, kernel_name, tmp_path):
+    """A cell is tagged `differs-in-4` if its rows, hint or error do, and then the text beside it names that Hive."""
+    saved = read(path)
+    with kernel_for(path, tmp_path, kernel_name) as kernel:
+        run = settled(kernel.run_all())
+    pairs = [(at, cell) for at, cell in enumerate(saved.cells) if cell.cell_type == "code"]
+    differing = [at for at, cell in pairs if shown_by(cell) != shown_by(run.cells[at])]
+    assert [saved.cells[at].source for at in differing] == [
+        cell.source for _, cell in pairs if has_tag(cell, f"differs-in-{version}")
+    ]
+    for at in differing:
+        prose = " ".join(cell.source for cell in saved.cells[at - 1 : at + 2] if cell.cell_type == "markdown")
+        assert re.search(rf"Hive (?:3\.1 and )?{re.escape(version)}\b", prose), saved.cells[at].source
 
 
 def test_the_kernel_fits_in_binder(runs):

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
+from jupyter_client.manager import run_kernel
 
 from hive_kernel import HiveError, Session
 from hive_kernel.classroom.judging import judge
@@ -58,3 +59,15 @@ def test_a_line_in_a_sheet_or_in_a_question(tmp_path):
     sheet.write_text(f"Hive: 5\n\n{exercise(1, '')}")
     with pytest.raises(HiveError, match="no Hive 5 here"):
         find_sheet(str(sheet))
+
+
+@pytest.mark.parametrize(("kernel_name", "release"), [("hive", "2.3.9"), ("hive3", "3.1.3"), ("hive4", "4.0.1")])
+def test_each_kernel_is_its_own_hive(tmp_path, monkeypatch, kernel_name, release):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    messages = []
+    with run_kernel(kernel_name=kernel_name, cwd=tmp_path) as kernel:
+        about = kernel.kernel_info(reply=True)["content"]
+        kernel.execute_interactive(f"RESET; {RELEASE}", output_hook=messages.append)
+    assert about["language_info"]["version"] == release
+    assert f"as Hive {release}." in about["banner"]
+    assert release in str([message["content"].get("data") for message in messages])
