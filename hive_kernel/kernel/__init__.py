@@ -1,4 +1,4 @@
-"""The Jupyter kernels `hive`, `hive3` and `hive4`: an IPython kernel that runs each cell as HiveQL, unless it is marked as Python."""
+"""The Jupyter kernels: an IPython kernel that runs each cell as HiveQL, unless it is marked as Python."""
 
 from __future__ import annotations
 

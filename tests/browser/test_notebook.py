@@ -47,3 +47,11 @@ def test_tab_and_shift_tab_work_in_a_python_notebook(open_notebook):
     notebook.page.keyboard.type(", lpad")
     notebook.page.keyboard.press("Shift+Tab")
     expect(notebook.page.locator(".jp-Tooltip")).to_contain_text("lpad(")
+
+
+def test_the_kernel_of_hive_4_compares_itself_with_the_others(open_notebook):
+    query = "SELECT name FROM samples.staff ORDER BY bonus DESC, name LIMIT 1"
+    notebook = open_notebook([query, f"%%hive --versions\n{query}"], kernel="hive4").run_all()
+    expect(notebook.output(0).locator("td")).to_have_text(["Carmen"])
+    expect(notebook.output(1).locator("mark")).to_have_text(["Amara", "Carmen"])
+    expect(notebook.output(1)).to_contain_text("NULL is the largest value")
