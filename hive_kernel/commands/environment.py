@@ -98,7 +98,7 @@ class Environment:
 
     def __post_init__(self) -> None:
         self.stored_functions = StoredFunctions(self.warehouse, lambda: self.database)
-        self.functions = FunctionScope(self.stored_functions)
+        self.functions = FunctionScope(self.settings, self.stored_functions)
 
     def new_context(self, settings: Settings | None = None, database: str | None = None) -> Context:
         """The context for one statement, by default with the session's own settings and database."""

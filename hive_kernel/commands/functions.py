@@ -16,6 +16,7 @@ from hive_kernel.commands.result import Result
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.expressions.nodes import Expr, Field
 from hive_kernel.compute.functions import built_ins
+from hive_kernel.compute.functions.availability import hive_names, where_available
 from hive_kernel.compute.functions.python.loading import PYTHON_WAY, load_function
 from hive_kernel.compute.functions.scope import Macro, help_lines
 from hive_kernel.compute.java import regex
@@ -80,7 +81,7 @@ def drop_function(statement: DropFunction, environment: Environment, context: Co
         dropped = _drop_stored_function(name, environment)
     if dropped:
         return Result(summary=f"Dropped {name}")
-    if str(name) in built_ins():
+    if str(name) in hive_names(context.settings):
         raise HiveError(f"Cannot drop native function {name}", code=10301, span=name.span)
     if not ignores_missing(statement.if_exists, context):
         raise HiveError(f"Invalid function {name}", code=10011, span=name.span)
@@ -113,8 +114,7 @@ def create_macro(statement: CreateMacro, environment: Environment, context: Cont
 
 @handles(ShowFunctions)
 def show_functions(statement: ShowFunctions, environment: Environment, context: Context) -> Result:
-    unlisted = {name for name, function in built_ins().items() if not function.listed}
-    names = [name for name in environment.functions.names() if name not in unlisted]
+    names = environment.functions.listed_names()
     if statement.like or statement.pattern is None:
         names = matching(names, statement.pattern, context)
     else:
@@ -127,7 +127,9 @@ def describe_function(statement: DescribeFunction, environment: Environment, con
     name, functions = statement.name, environment.functions
     function = functions.find(name)
     if function is None:
-        if hint := did_you_mean(name, functions.names()):
+        if name in hive_names(context.settings):
+            return Result.listing(["tab_name"], [[f"Hive's function {name} is not built here."]])
+        if hint := where_available(name) or did_you_mean(name, functions.names()):
             context.notify(hint)
         return Result.listing(["tab_name"], [[f"Function '{name}' does not exist."]])
     lines = help_lines(function, extended=statement.extended)

@@ -29,6 +29,8 @@ def improve_hint(error: HiveError, text: str, environment: Environment) -> None:
     is_elsewhere = error.statement is not None or environment.server or isinstance(error, ExecutionError)
     if error.span is None or is_elsewhere or len(text) > _MAX_STATEMENT_LENGTH:
         return
+    if isinstance(error, UnknownFunctionError) and error.is_in_another_hive:
+        return
     trials = _Trials(environment)
     if repairs := trials.find_repairs(text, error):
         reasons = " ".join(dict.fromkeys(repair.reason for repair in repairs))

@@ -90,6 +90,19 @@ EXACT_SYNTAX = _declare(
 
 # Functions
 
+FUNCTIONS_OF_HIVE_3 = _declare(
+    "functions_of_hive_3",
+    SINCE_3,
+    "There are new functions, such as width_bucket and murmur_hash, and one that this Hive lacks is an error."
+    " The default 2.3 runs every function that is built here, with a notice if Hive 2.3 lacks it.",
+)
+FUNCTIONS_OF_HIVE_4 = _declare(
+    "functions_of_hive_4",
+    ONLY_4,
+    "There are new functions, such as array_distinct, array_join, typeof and json_read, and trim, ltrim and rtrim"
+    " take the characters to remove. The earlier Hives lack these.",
+)
+
 
 # Tables and files
 

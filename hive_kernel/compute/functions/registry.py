@@ -56,7 +56,7 @@ class Function:
     usage: str = ""
     description: str = ""
     example: Example | None = None
-    # SHOW FUNCTIONS leaves out one that no release of Hive has.
+    # SHOW FUNCTIONS leaves out one that comes from a library, and not from Hive.
     listed: bool = True
 
 

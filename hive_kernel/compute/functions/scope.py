@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from hive_kernel.compute.functions import built_ins
+from hive_kernel.compute.functions.availability import hive_names, takes_other_functions
 from hive_kernel.compute.functions.registry import Example, Function
 from hive_kernel.core.datatypes import DataType
+from hive_kernel.core.settings import Settings
 from hive_kernel.sql.tree import Expression
 
 
@@ -31,16 +33,28 @@ class PermanentFunctions(Protocol):
 class FunctionScope:
     """A session's own functions and macros, then the built-in ones, then the permanent ones."""
 
-    def __init__(self, permanent: PermanentFunctions | None = None) -> None:
+    def __init__(self, settings: Settings, permanent: PermanentFunctions) -> None:
         self.temporary: dict[str, Function | Macro] = {}
-        self._permanent = permanent
+        self._settings, self._permanent = settings, permanent
 
     def find(self, name: str) -> Function | Macro | None:
-        function = self.temporary.get(name) or built_ins().get(name)
-        return self._permanent.find(name) if function is None and self._permanent else function
+        built_in = built_ins().get(name)
+        # A permanent function may have the name of a built-in one that the chosen Hive lacks.
+        hives = built_in if name in hive_names(self._settings) else None
+        found = self.temporary.get(name) or hives or self._permanent.find(name)
+        return built_in if found is None and takes_other_functions(self._settings) else found
 
     def names(self) -> list[str]:
-        return sorted({*self.temporary, *built_ins(), *(self._permanent.names() if self._permanent else ())})
+        """Of the functions that can be called."""
+        known = built_ins().keys()
+        usable = known if takes_other_functions(self._settings) else known & hive_names(self._settings)
+        return sorted({*self.temporary, *usable, *self._permanent.names()})
+
+    def listed_names(self) -> list[str]:
+        """What SHOW FUNCTIONS lists."""
+        if takes_other_functions(self._settings):
+            return [name for name in self.names() if name not in built_ins() or built_ins()[name].listed]
+        return sorted(hive_names(self._settings).union(self.names()))
 
 
 def query_of(example: Example) -> str:

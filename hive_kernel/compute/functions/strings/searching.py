@@ -34,7 +34,7 @@ def instr(text: Column, sought: Column) -> Column:
 
 
 @scalar(
-    "locate",
+    "locate position",
     takes(PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT, POSITION, returns=INT, least=2),
     example=("locate('an', 'banana', 3)", "4"),
 )

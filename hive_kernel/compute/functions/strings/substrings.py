@@ -16,6 +16,7 @@ from hive_kernel.compute.columns.mapping import are_constant, map_values, or_def
 from hive_kernel.compute.columns.nested import elements_of, lists_of
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.columns.text_bytes import TextBytes, fixed_text
+from hive_kernel.compute.functions.availability import takes_other_functions
 from hive_kernel.compute.functions.java_values import to_strings
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import (
@@ -31,6 +32,7 @@ from hive_kernel.compute.functions.signatures import (
 )
 from hive_kernel.compute.java.regex import STRINGS, split
 from hive_kernel.core.datatypes import BINARY, INT, STRING, VOID, ArrayType
+from hive_kernel.core.versions import FUNCTIONS_OF_HIVE_4, in_words
 
 if TYPE_CHECKING:
     from regex import Pattern
@@ -39,7 +41,6 @@ _ALL_THE_REST = 2**31 - 1
 
 _TEXT_AND_COUNT = method(TEXT_LIKE, INTEGER.or_null())
 
-_TRIMMING = method(TEXT, TEXT, least=1)
 
 _SENTENCES = ArrayType(STRINGS)
 
@@ -88,7 +89,7 @@ def _substring(call: CallSite) -> Signature:
     return method(subject, INTEGER.or_null(), INTEGER.or_null(), returns=returns, least=2)(call)
 
 
-@scalar("substr substring", _substring, example=("substr('planet', 2, 3)", "lan"))
+@scalar("substr substring mid", _substring, example=("substr('planet', 2, 3)", "lan"))
 def substr(text: Column, start: Column, count: Column | None = None) -> Column:
     """`count` characters from `start`, or all the rest. The first is at 1 and the last at -1."""
     count = or_default(count, INT, _ALL_THE_REST, text)
@@ -152,6 +153,16 @@ def _up_to_delimiter(text: Column, delimiter: str, count: int) -> Column:
     return source.cut(starts, ends, source.valid)
 
 
+def _trimming(call: CallSite) -> Signature:
+    if len(call.arguments) == 2 and not (
+        takes_other_functions(call.settings) or call.settings.has(FUNCTIONS_OF_HIVE_4)
+    ):
+        error = call.wrong_count(f"{call.name} takes 1 argument, got 2", 10014)
+        error.hint = f"It takes the characters to remove in Hive {in_words(FUNCTIONS_OF_HIVE_4.versions)}."
+        raise error
+    return method(TEXT, TEXT, least=1)(call)
+
+
 def _trim(trim: Callable[[pa.Array, str], pa.Array], text: Column, unwanted: Column | None) -> Column:
     def strip(values: Column, members: str) -> Column:
         return Column(STRING, trim(values.array, members))
@@ -159,19 +170,19 @@ def _trim(trim: Callable[[pa.Array, str], pa.Array], text: Column, unwanted: Col
     return per_option(strip, STRING, text, or_default(unwanted, STRING, " ", text))
 
 
-@scalar("trim", _TRIMMING, example=("trim('  a b ')", "a b"))
+@scalar("trim", _trimming, example=("trim('  a b ')", "a b"))
 def trim(text: Column, unwanted: Column | None = None) -> Column:
     """`text` without the spaces, or any of the `unwanted` characters, at its ends. Tabs stay."""
     return _trim(pc.ascii_trim if unwanted is None else pc.utf8_trim, text, unwanted)
 
 
-@scalar("ltrim", _TRIMMING, example=("ltrim('  a')", "a"))
+@scalar("ltrim", _trimming, example=("ltrim('  a')", "a"))
 def left_trim(text: Column, unwanted: Column | None = None) -> Column:
     """`text` without the spaces, or any of the `unwanted` characters, at its start."""
     return _trim(pc.ascii_ltrim if unwanted is None else pc.utf8_ltrim, text, unwanted)
 
 
-@scalar("rtrim", _TRIMMING, example=("rtrim('a  ')", "a"))
+@scalar("rtrim", _trimming, example=("rtrim('a  ')", "a"))
 def right_trim(text: Column, unwanted: Column | None = None) -> Column:
     """`text` without the spaces, or any of the `unwanted` characters, at its end."""
     return _trim(pc.ascii_rtrim if unwanted is None else pc.utf8_rtrim, text, unwanted)

@@ -137,7 +137,9 @@ class Clause:
 
     def function_of(self, node: tree.Call) -> Function | Macro:
         if (function := self.binder.functions.find(node.name)) is None:
-            raise unknown_function(node)
+            raise unknown_function(node, self.binder.context)
+        if not isinstance(function, Macro):
+            check_release(function, node.name, self.binder.context)
         return function
 
     def entry_of(self, node: tree.Expression) -> Entry | None:
@@ -266,7 +268,6 @@ class Clause:
             check_comparison(function.name, arguments, self.binder.context)
             if (self.join and self.join.has_key(node, arguments)) or self._correlates_nested(function, arguments):
                 return keys_match(function.name, arguments[0], arguments[1], self.binder.context)
-        check_release(function, node.name, self.binder.context)
         check_backslashes(function.name, node, self.binder.context)
         return call(function, arguments, self.binder.context)
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from hive_kernel.compute.expressions.building import all_of, argument_of, predicate
 from hive_kernel.compute.expressions.nodes import Expr, Literal
 from hive_kernel.compute.functions import built_ins
+from hive_kernel.compute.functions.availability import hive_names, where_available
 from hive_kernel.compute.functions.operators.comparison import is_never_equal
-from hive_kernel.compute.functions.python.loading import hive_classes
 from hive_kernel.compute.functions.registry import Function
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, VOID
@@ -23,17 +23,15 @@ from hive_kernel.sql.repairs import UNQUOTED_DATE
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, Table
 
 _MAX_NAMES_LISTED = 30
-# Built-in functions that Hive 2.3 lacks, with what it has instead.
-_NEWER_FUNCTIONS = {
+# What every Hive has in place of a function that some or all of them lack.
+_EQUIVALENTS = {
     "array_join": "concat_ws(',', items)",
     "current_schema": "current_database()",
     "ifnull": "nvl(x, otherwise)",
     "left": "substr(x, 1, n)",
+    "mid": "substr(x, start, n)",
+    "position": "locate(sought, x)",
     "right": "substr(x, -n)",
-    **dict.fromkeys(["array_append", "array_compact", "array_distinct", "array_except", "array_intersect"], None),
-    **dict.fromkeys(["array_max", "array_min", "array_position", "array_remove", "array_slice", "array_union"], None),
-    **dict.fromkeys(["cosh", "likeall", "likeany", "murmur_hash", "quote", "regexp_extract_all", "sinh", "tanh"], None),
-    **dict.fromkeys(["to_epoch_milli", "width_bucket"], None),
 }
 # Hints for other dialects' functions, used where no translation of the call binds.
 _JOINED_STRINGS = "Hive joins strings with concat_ws(',', collect_list(x)), in no set order."
@@ -54,9 +52,11 @@ _DROPPED_ESCAPE = re.compile(r"(\\[dDwWsSbBp.|()\[{*+?^$])|\\\\(?:\\\\|.)|\\.|\[
 
 class UnknownFunctionError(HiveError):
     def __init__(self, call: tree.Call) -> None:
-        super().__init__(
-            f"Invalid function '{call.name}'", code=10011, span=call.span, hint=_FUNCTION_HINTS.get(call.name)
-        )
+        available = where_available(call.name)
+        instead = f"Write {_EQUIVALENTS[call.name]}." if call.name in _EQUIVALENTS else _FUNCTION_HINTS.get(call.name)
+        hint = " ".join(filter(None, [available, instead])) or None
+        super().__init__(f"Invalid function '{call.name}'", code=10011, span=call.span, hint=hint)
+        self.is_in_another_hive = available is not None
         self.name = call.name
 
 
@@ -95,8 +95,8 @@ def qualifier_hint(name: str, member: str, scope: Scope) -> str | None:
     return did_you_mean(name, [*tables, *structs], backticked_if_needed) or known
 
 
-def unknown_function(node: tree.Call) -> HiveError:
-    if node.name in hive_classes().values():
+def unknown_function(node: tree.Call, context: Context) -> HiveError:
+    if node.name in hive_names(context.settings):
         return UnsupportedError(f"Hive's function {node.name} is not built here", span=node.span)
     return UnknownFunctionError(node)
 
@@ -157,9 +157,10 @@ def never_equal(name: str, operands: Sequence[Expr], context: Context) -> Expr |
 
 
 def check_release(function: Function, name: str, context: Context) -> None:
-    if name in _NEWER_FUNCTIONS and function is built_ins()[name]:
-        instead = f" There, write {equivalent}." if (equivalent := _NEWER_FUNCTIONS[name]) else ""
-        context.notify(f"Hive 2.3 has no {name}, so this would fail on a cluster that runs it.{instead}")
+    if function is built_ins().get(name) and function.listed and name not in hive_names(context.settings):
+        instead = f" There, write {_EQUIVALENTS[name]}." if name in _EQUIVALENTS else ""
+        available = where_available(name) or "No other Hive here has it either."
+        context.notify(f"Hive 2.3 has no {name}, so this would fail on a cluster that runs it.{instead} {available}")
 
 
 def check_backslashes(name: str, node: tree.Call, context: Context) -> None:
