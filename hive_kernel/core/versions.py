@@ -87,6 +87,56 @@ EXACT_SYNTAX = _declare(
 
 # Dates and times
 
+TIMESTAMPS_HAVE_NO_ZONE = _declare(
+    "timestamps_have_no_zone",
+    SINCE_3,
+    "A TIMESTAMP has no zone: every day has 24 hours, and a cast to or from a number counts in UTC. "
+    "Elsewhere it follows the local zone and its summer time.",
+)
+UNIX_TIME_IN_UTC = _declare(
+    "unix_time_in_utc",
+    ONLY_3,
+    "from_unixtime, unix_timestamp and date_format work in UTC. Elsewhere they use the local zone.",
+)
+PROLEPTIC_CALENDAR = _declare(
+    "proleptic_calendar",
+    SINCE_3,
+    "The Gregorian calendar holds for all years. Elsewhere days before 15 October 1582 follow the Julian calendar.",
+)
+JAVA_TIME_CLASSES = _declare(
+    "java_time_classes",
+    SINCE_3,
+    "Times are read by java.time: a T may stand before the time, a date alone has the hour 0, the parts of a number "
+    "are refused, and a repeated hour is taken as its first pass. Elsewhere they are read by java.sql.",
+)
+STRICT_DATES = _declare(
+    "strict_dates",
+    ONLY_4,
+    "A date that does not exist, such as '2023-02-30', is NULL. Elsewhere it runs on into the next month.",
+)
+STRICT_DATE_PATTERNS = _declare(
+    "strict_date_patterns",
+    ONLY_4,
+    "Date patterns are DateTimeFormatter's, unless hive.datetime.formatter is SIMPLE: text must fit exactly, u is the "
+    "year, and yy counts from 2000. Elsewhere they are SimpleDateFormat's, which is lenient, and u is the weekday.",
+)
+STRICT_TIMESTAMP_CONVERSION = _declare(
+    "strict_timestamp_conversion",
+    ONLY_4,
+    "Casts between numbers and dates or timestamps are refused. Elsewhere they count from 1970.",
+    setting="hive.strict.timestamp.conversion",
+)
+DATE_PLUS_INTEGER = _declare(
+    "date_plus_integer",
+    ONLY_4,
+    "An INT can be added to a DATE or taken from it, as so many days. Elsewhere that needs date_add or date_sub.",
+)
+ADD_MONTHS_PATTERN = _declare(
+    "add_months_pattern",
+    SINCE_3,
+    "add_months takes a pattern for its result as a third argument. Elsewhere it takes two arguments.",
+)
+
 
 # Functions
 

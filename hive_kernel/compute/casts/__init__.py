@@ -4,7 +4,13 @@ from __future__ import annotations
 
 import pyarrow.compute as pc
 
-from hive_kernel.compute.casts.notices import check_time_unit, note_replaced_bytes, report_losses, rollover_reporter
+from hive_kernel.compute.casts.notices import (
+    check_dropped_time,
+    check_time_unit,
+    note_replaced_bytes,
+    report_losses,
+    rollover_reporter,
+)
 from hive_kernel.compute.casts.numbers import convert_number, instants_to_number, number_to_instants
 from hive_kernel.compute.casts.parsing import parse_number
 from hive_kernel.compute.casts.printing import printed
@@ -15,6 +21,7 @@ from hive_kernel.compute.java import times
 from hive_kernel.compute.java.numbers import print_decimal
 from hive_kernel.compute.java.times.moments import Moments
 from hive_kernel.compute.java.times.parsing import OnRollover
+from hive_kernel.compute.java.times.rules import calendar_of, time_rules, timestamp_zone
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import (
     BINARY,
@@ -32,6 +39,9 @@ from hive_kernel.core.datatypes import (
     StructType,
     UnionType,
 )
+from hive_kernel.core.errors import HiveError
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import STRICT_TIMESTAMP_CONVERSION
 
 _FALSE_WORDS = r"(?i)^(|false|off|no|0)$"
 
@@ -55,6 +65,22 @@ def can_cast(source: DataType, target: DataType) -> bool:
     return target != DATE or source == TIMESTAMP
 
 
+def check_time_cast(source: DataType, target: DataType, settings: Settings) -> None:
+    """Refuses a cast between a time and a number, where the chosen Hive does."""
+    if source.is_numeric and target == TIMESTAMP:
+        kinds, instead = (
+            "NUMERIC types to TIMESTAMP",
+            "For seconds since 1970, write cast(from_unixtime(...) AS TIMESTAMP).",
+        )
+    elif source.is_temporal and (target == BOOLEAN or (target.is_numeric and not isinstance(target, DecimalType))):
+        kinds, instead = "DATE/TIMESTAMP types to NUMERIC", "For seconds since 1970, write unix_timestamp(...)."
+    else:
+        return
+    if settings.has(rule := STRICT_TIMESTAMP_CONVERSION):
+        hint = f"{instead} Or allow the cast, as older Hives do: SET {rule.setting}=false;"
+        raise HiveError(f"Wrong arguments: Casting {kinds} is prohibited ({rule.setting})", code=10014, hint=hint)
+
+
 def parts_of(type_: DataType) -> tuple[DataType, ...]:
     """The types that a nested type is made of."""
     if isinstance(type_, ArrayType):
@@ -75,6 +101,8 @@ def cast(column: Column, target: DataType, context: Context) -> Column:
     if column.type.is_text and target.is_temporal and len(column):
         text = as_text(column)
         converted = _parse_times(text, target, context, rollover_reporter(text, target, context))
+        if target == TIMESTAMP:
+            check_dropped_time(text, context)
     else:
         converted = cast_quietly(column, target, context)
     if column.type.is_numeric and target in (TIMESTAMP, INSTANT):
@@ -103,17 +131,24 @@ def cast_quietly(column: Column, target: DataType, context: Context) -> Column:
         return _bounded(as_text(column), target)
     if source.is_text:
         return _from_text(column, target, context)
+    if not (source.is_temporal or source == INSTANT or target in (TIMESTAMP, INSTANT)):
+        return convert_number(column, target)
+    return _cast_time(column, target, context)
+
+
+def _cast_time(column: Column, target: DataType, context: Context) -> Column:
+    """A cast from a time or to one, but for text."""
+    source = column.type
     if source == DATE:
         return times.midnight_of(column) if target == TIMESTAMP else Column.constant(target, None, len(column))
+    zone, calendar = timestamp_zone(context.settings), calendar_of(context.settings)
     if source in (TIMESTAMP, INSTANT):
         if target == DATE:
             return times.date_of(column)
         if target == INSTANT:
-            return Moments.instants_of(column, context.zone).counted_as(INSTANT)
-        return instants_to_number(times.to_instant(column, context.zone), target)
-    if target in (TIMESTAMP, INSTANT):
-        return Moments.counted_in(number_to_instants(column, context)).instants_as(target, context.zone)
-    return convert_number(column, target)
+            return Moments.instants_of(column, zone, calendar).counted_as(INSTANT)
+        return instants_to_number(times.to_instant(column, zone, calendar), target)
+    return Moments.counted_in(number_to_instants(column, context)).instants_as(target, zone, calendar)
 
 
 def as_text(column: Column) -> Column:
@@ -149,8 +184,8 @@ def _from_text(column: Column, target: DataType, context: Context) -> Column:
 
 def _parse_times(text: Column, target: DataType, context: Context, on_rollover: OnRollover | None = None) -> Column:
     if target == DATE:
-        return times.parse_dates(text, on_rollover)
-    return times.parse_timestamps(text, context.zone, on_rollover)
+        return times.parse_dates(text, time_rules(context.settings), on_rollover)
+    return times.parse_timestamps(text, time_rules(context.settings), on_rollover)
 
 
 def _cast_nested(column: Column, target: DataType, context: Context) -> Column:

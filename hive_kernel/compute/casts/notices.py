@@ -22,6 +22,7 @@ from hive_kernel.compute.java.times.pattern_inference import order_caution, seco
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, STRING, DataType, DecimalType
 from hive_kernel.core.notices import Notice
+from hive_kernel.core.versions import JAVA_TIME_CLASSES, STRICT_DATES
 from hive_kernel.core.wording import counted
 
 YEAR_10000 = 253_402_300_800
@@ -39,11 +40,18 @@ _lock = threading.Lock()
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,27})(\.\d{1,10})?", re.ASCII)
 _DOUBLE_DIGITS = 15
 
+_DAY = r"\s*\d+-\d\d?-\d\d?"
+_HAS_TIME = re.compile(rf"{_DAY}( +|T)\d\d?:\d")
+_ZONE = r" ?([+-]\d\d?:\d\d|Z|UTC|GMT([+-]\d\d?:\d\d)?|\w+/[\w/+-]+)"
+_TIME_THAT_HIVE_KEEPS = re.compile(rf"{_DAY}( \d\d?:\d\d?:\d\d?(\.\d+)?({_ZONE})?|T\d\d:\d\d(:\d\d(\.\d+)?)?)\s*")
+
 
 def rollover_reporter(text: Column, target: DataType, context: Context, pattern: str = "yyyy-MM-dd") -> OnRollover:
     """Reports dates of `text` that do not exist. The fix gives a DATE, a TIMESTAMP, or a BIGINT of Unix time."""
 
     def report(rolled: Column) -> None:
+        if target != BIGINT and context.settings.has(STRICT_DATES):
+            return  # It became NULL, which `report_losses` tells.
         examples = sample_texts(rolled)
         texts = {*examples, *sample_texts(text)}
         fix = seconds_conversion(texts) if target == BIGINT else time_conversion(texts, target)
@@ -55,6 +63,20 @@ def rollover_reporter(text: Column, target: DataType, context: Context, pattern:
         )
 
     return report
+
+
+def check_dropped_time(text: Column, context: Context) -> None:
+    """For text that is read as a TIMESTAMP."""
+    if not context.settings.has(JAVA_TIME_CLASSES):
+        return
+    for value in sample_texts(text):
+        if _HAS_TIME.match(value) and not _TIME_THAT_HIVE_KEEPS.fullmatch(value):
+            context.notify(
+                f"A real Hive {context.settings.version} loses the time of {value[:MAX_EXAMPLE_LENGTH]!r}, "
+                "since it is not written yyyy-MM-dd HH:mm:ss. Here the time is kept.",
+                topic="dropped time",
+            )
+            return
 
 
 def check_time_unit(numbers: Column, context: Context) -> None:
@@ -118,7 +140,7 @@ def report_losses(before: Column, after: Column, context: Context) -> None:
         values = state["values"] = values | state.get("values", set())
         if state.get("notice") in context.notices:
             context.notices.remove(state["notice"])
-        notice = state["notice"] = _loss_notice(values, before, after.type)
+        notice = state["notice"] = _loss_notice(values, before, after.type, context.settings.has(STRICT_DATES))
         context.notify(notice.text, notice.fix)
 
 
@@ -161,7 +183,7 @@ def check_extreme_of_groups(groups: Groups, value: Column, context: Context, *, 
         _check_extremes(members.values(), samples, context, greatest=greatest)
 
 
-def _loss_notice(lost: set[str], before: Column, target: DataType) -> Notice:
+def _loss_notice(lost: set[str], before: Column, target: DataType, is_strict: bool) -> Notice:
     example, count, source = min(lost), len(lost), before.type
     shown = example if len(example) <= MAX_EXAMPLE_LENGTH else f"{example[:MAX_EXAMPLE_LENGTH]}..."
     shown = repr(shown) if source.is_text else shown
@@ -173,6 +195,8 @@ def _loss_notice(lost: set[str], before: Column, target: DataType) -> Notice:
         if not any(re.search(r"\d", value) for value in lost):  # No conversion makes a time of a word.
             return Notice(f"{text}: Hive reads only {wanted}.")
         texts = {example, *sample_texts(printed(sample_of(before)))}
+        if re.fullmatch(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?", example) and is_strict:
+            return Notice(f"{text}: it does not exist. Older Hives let it run on into the next month or day.")
         return Notice(f"{text}: Hive reads only {wanted}.{order_caution(texts)}", time_conversion(texts, target))
     if isinstance(target, DecimalType) and (source.is_numeric or re.fullmatch(r"-?\d+\.?\d*", example)):
         digits = counted(target.precision - target.scale, "digit")

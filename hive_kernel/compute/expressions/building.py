@@ -18,6 +18,7 @@ from hive_kernel.compute.expressions.nodes import Call, Cast, Expr, Field, Liter
 from hive_kernel.compute.functions import built_ins
 from hive_kernel.compute.functions.registry import AggregateFunction, Function, ScalarFunction
 from hive_kernel.compute.functions.signatures import Argument, CallSite
+from hive_kernel.compute.java.times.parsing import WHOLE_TIMESTAMP
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import (
     BIGINT,
@@ -36,6 +37,7 @@ from hive_kernel.core.datatypes import (
     DecimalType,
 )
 from hive_kernel.core.errors import ExecutionError, HiveError
+from hive_kernel.core.versions import JAVA_TIME_CLASSES
 
 _INTEGER_SUFFIXES = {"Y": TINYINT, "S": SMALLINT, "L": BIGINT}
 _MAX_INTEGER_DIGITS = 19
@@ -49,6 +51,7 @@ _TIME_LITERALS = {
         "TIMESTAMP '2020-01-31 23:59:00'",
     ),
 }
+_JAVA_TIME_LITERALS = {"date": re.compile(".*"), "timestamp": re.compile(WHOLE_TIMESTAMP)}
 
 
 def literal_column(kind: str, text: str, context: Context) -> Column:
@@ -63,6 +66,8 @@ def literal_column(kind: str, text: str, context: Context) -> Column:
         return Column.of(VOID, [None])
     type_, syntax, example = _TIME_LITERALS[kind]
     column = cast_quietly(Column.of(STRING, [text]), type_, context)
+    if context.settings.has(JAVA_TIME_CLASSES):
+        syntax = _JAVA_TIME_LITERALS[kind]
     if column.has_nulls or not syntax.fullmatch(text):
         raise HiveError(f"Unable to convert time literal '{text}' to time value.", hint=f"Write it as {example}.")
     return column

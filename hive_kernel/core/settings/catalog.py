@@ -127,6 +127,7 @@ _NAMES = """
     hive.variable.substitute.depth mapreduce.input.fileinputformat.input.dir.recursive mapreduce.job.reduces
     mapreduce.output.fileoutputformat.compress.codec mapreduce.output.fileoutputformat.compress.type orc.compress
     avro.output.codec parquet.compression
+    hive.datetime.formatter hive.datetime.formatter.resolver.style hive.strict.timestamp.conversion
 """
 
 HONOURED = frozenset(_NAMES.split())

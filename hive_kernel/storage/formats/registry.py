@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
+from hive_kernel.compute.java.times.rules import time_rules
 from hive_kernel.core.errors import ExecutionError, HiveError, UnsupportedError
+from hive_kernel.core.settings import Settings
 from hive_kernel.storage.formats import storage as names
 from hive_kernel.storage.formats.base import FileFormat, SerDe
 from hive_kernel.storage.formats.errors import DDL_FAILED
 from hive_kernel.storage.formats.storage import Storage
 
-# The settings that change what a file reads as, besides the time zone.
-READ_SETTINGS = ("hive.lazysimple.extended_boolean_literal", "hive.parquet.timestamp.skip.conversion")
+_READ_SETTINGS = ("hive.lazysimple.extended_boolean_literal", "hive.parquet.timestamp.skip.conversion")
 
 _FORMATS = {
     names.TEXTFILE.input_format: "text:TextFile",
@@ -100,3 +101,8 @@ def _nearest(name: str, known: Collection[str]) -> str | None:
 @cache
 def _instance(name: str) -> Any:
     return resolve_name(f"hive_kernel.storage.formats.{name}")()
+
+
+def reading_rules(settings: Settings) -> Hashable:
+    """All that changes what a file reads as, besides its table. Columns are cached under this."""
+    return settings.zone, time_rules(settings), *map(settings.get, _READ_SETTINGS)

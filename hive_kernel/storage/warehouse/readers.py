@@ -15,7 +15,7 @@ from hive_kernel.core.notices import Notice
 from hive_kernel.core.threads import THREADS
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.types import format_type
-from hive_kernel.storage.formats import READ_SETTINGS, format_of
+from hive_kernel.storage.formats import format_of, reading_rules
 from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, Layout
 from hive_kernel.storage.formats.misreads import Misread
 from hive_kernel.storage.formats.storage import AVRO, ORC, PARQUET
@@ -53,7 +53,7 @@ def readers(
 ) -> list[Callable[[], Decoded]]:
     if partition and partition.columns != table.columns:
         partition = _as_hive_reads(table, partition)
-    key = (file.filename, table.qualified_name, context.zone, *map(context.settings.get, READ_SETTINGS))
+    key = (file.filename, table.qualified_name, reading_rules(context.settings))
     with explain_os_errors(file.filename):
         entry = cache.find(key, file, len(names) / max(len(table.columns), 1))
         if entry is None or entry.definition != (table, partition):  # Quick where they are the same objects.

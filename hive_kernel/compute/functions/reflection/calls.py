@@ -13,6 +13,7 @@ from hive_kernel.compute.functions.reflection.methods import CLASSES, INSTANCE_M
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import PLAIN_STRING, PRIMITIVE, CallSite, Signature, takes
 from hive_kernel.compute.java.times.moments import Moments
+from hive_kernel.compute.java.times.rules import calendar_of, timestamp_zone
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, DOUBLE, FLOAT, INT, SMALLINT, STRING, TINYINT, DataType
 from hive_kernel.core.errors import ExecutionError, HiveError, did_you_mean
@@ -102,7 +103,11 @@ def _fail(reason: str) -> None:
 
 
 def _milliseconds(context: Context, times: Column) -> Column:
-    return Column.from_numpy(BIGINT, Moments.instants_of(times, context.zone).milliseconds, times.valid())
+    return Column.from_numpy(
+        BIGINT,
+        Moments.instants_of(times, timestamp_zone(context.settings), calendar_of(context.settings)).milliseconds,
+        times.valid(),
+    )
 
 
 def _no_method(name: str, types: Sequence[DataType], overloads: Sequence[Method]) -> HiveError:

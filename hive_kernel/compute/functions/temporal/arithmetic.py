@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -13,6 +15,7 @@ from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import PRIMITIVE_AS_TEXT, CallSite, Signature
 from hive_kernel.compute.java.times.calendar import months_later, tabulated
 from hive_kernel.compute.java.times.moments import Moments, dates_of, days_of
+from hive_kernel.compute.java.times.rules import calendar_of, time_rules, timestamp_zone
 from hive_kernel.compute.java.times.zones import DAY
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import (
@@ -28,6 +31,7 @@ from hive_kernel.core.datatypes import (
     DecimalType,
 )
 from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.versions import DATE_PLUS_INTEGER
 
 _MONTHS_IN = {"year": 12, "month": 1}
 _SECONDS_IN = {"day": DAY, "hour": 3600, "minute": 60, "second": 1}
@@ -38,6 +42,8 @@ _EXAMPLE_AMOUNTS = {"year to month": "'1-6'", "day to second": "'1 12:30:00'", "
 def signature(call: CallSite) -> Signature | None:
     """The types of a sum or a difference, where Hive has one for these operands."""
     left, right = call.types
+    if (left, right) == (DATE, INT) and call.settings.has(DATE_PLUS_INTEGER):
+        return Signature(call.types, DATE)
     if call.name == "+" and left.is_interval and right.is_temporal:
         left, right = right, left
     if left.is_interval and left == right:
@@ -50,7 +56,7 @@ def signature(call: CallSite) -> Signature | None:
 
 
 def add(left: Column, right: Column, returns: DataType, context: Context) -> Column:
-    if not right.type.is_interval:
+    if right.type.is_temporal:
         left, right = right, left
     return _add_interval(left, right, 1, returns, context)
 
@@ -61,7 +67,9 @@ def subtract(left: Column, right: Column, returns: DataType, context: Context) -
 
 def _add_interval(start: Column, step: Column, sign: int, returns: DataType, context: Context) -> Column:
     """Timestamps move as instants do, so that a day later is 24 hours later even where the clocks change."""
-    valid = valid_in_all(start, step)
+    valid, (calendar, zone, *_) = valid_in_all(start, step), time_rules(context.settings)
+    if step.type == INT:
+        return dates_of(days_of(start, calendar) + sign * step.values(), valid, calendar)
     if step.is_constant and len(step):
         step = step.slice(0, 1)
     if step.type != INTERVAL_YEAR_MONTH:
@@ -69,22 +77,23 @@ def _add_interval(start: Column, step: Column, sign: int, returns: DataType, con
         if not step.type.is_interval:
             one, other = (each._replace(seconds=each.truncated_seconds) for each in (one, other))
         moved = Moments.carried(one.seconds + sign * other.seconds, one.nanos + sign * other.nanos, valid)
-        return moved.instants_as(returns, context.zone)
+        return moved.instants_as(returns, zone, calendar)
     months = sign * step.values()
     if returns == INTERVAL_YEAR_MONTH:
         return Column.from_numpy(returns, start.values() + months, valid)
     instants = None if returns == DATE else _elapsed(start, context)
-    days = days_of(start) if instants is None else instants.days
-    days = tabulated(lambda each: months_later(each, months), days) if len(step) == 1 else months_later(days, months)
+    days = days_of(start, calendar) if instants is None else instants.days
+    later = partial(months_later, count=months, calendar=calendar)
+    days = tabulated(later, days) if len(step) == 1 else later(days)
     if instants is None:
-        return dates_of(days, valid)
-    return instants._replace(valid=valid).on_days(days).instants_as(returns, context.zone)
+        return dates_of(days, valid, calendar)
+    return instants._replace(valid=valid).on_days(days).instants_as(returns, zone, calendar)
 
 
 def _elapsed(column: Column, context: Context) -> Moments:
     if column.type.is_interval:
         return Moments.counted_in(column)
-    return Moments.instants_of(column, context.zone)
+    return Moments.instants_of(column, timestamp_zone(context.settings), calendar_of(context.settings))
 
 
 def _interval(call: CallSite) -> Signature:

@@ -27,6 +27,7 @@ from hive_kernel.compute.functions.signatures import (
 from hive_kernel.compute.functions.temporal.fields import read_days, read_moments
 from hive_kernel.compute.java.times.calendar import (
     DAY_NAMES,
+    Calendar,
     civil,
     day_number,
     month_length,
@@ -35,11 +36,16 @@ from hive_kernel.compute.java.times.calendar import (
     tabulated,
     weekday,
 )
-from hive_kernel.compute.java.times.formatting import DATE_PATTERN, format_days
+from hive_kernel.compute.java.times.formatting import DATE_PATTERN, format_days, format_moments
 from hive_kernel.compute.java.times.moments import Moments, dates_of, whole_units
+from hive_kernel.compute.java.times.patterns import compile_pattern
+from hive_kernel.compute.java.times.rules import calendar_of, time_rules
 from hive_kernel.compute.java.times.zones import DAY
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BOOLEAN, DATE, DOUBLE, INT, STRING, TIMESTAMP, VOID, DataType, DecimalType
+from hive_kernel.core.versions import ADD_MONTHS_PATTERN
+
+Move = Callable[[Numbers, Calendar], Numbers]  # from days to other days
 
 _WEEKDAYS = {name[:length].upper(): day for day, name in enumerate(DAY_NAMES) for length in (2, 3, None)}
 _DAYS_PER_MONTH = 31
@@ -47,18 +53,18 @@ _DAYS_PER_MONTH = 31
 _MONTHS_PER_UNIT = {"MONTH": 1, "MON": 1, "MM": 1, "QUARTER": 3, "Q": 3, "YEAR": 12, "YYYY": 12, "YY": 12}
 
 
-def _moved_as_text(move: Callable[[Numbers], Numbers], date: Column, context: Context) -> Column:
+def _moved_as_text(move: Move, date: Column, context: Context, *, takes_t: bool = False) -> Column:
     """Several of Hive's date functions give a string, not a DATE."""
-    days, valid = read_days(date, context)
-    return format_days(tabulated(move, days), valid, DATE_PATTERN)
+    (days, valid), calendar = read_days(date, context, takes_t=takes_t), calendar_of(context.settings)
+    return format_days(tabulated(lambda each: move(each, calendar), days), valid, DATE_PATTERN, calendar)
 
 
-def _days_for_numpy(column: Column, context: Context) -> tuple[Numbers, Mask | None]:
+def _days_for_numpy(column: Column, context: Context, *, takes_t: bool = False) -> tuple[Numbers, Mask | None]:
     """As `read_days`, but a constant that is a date gives one day for NumPy to repeat."""
     if column.is_constant and len(column) > 1:
-        days, valid = read_days(column.slice(0, 1), context)
+        days, valid = read_days(column.slice(0, 1), context, takes_t=takes_t)
         return np.broadcast_to(days, len(column)), None if valid is None else valid.repeat(len(column))
-    return read_days(column, context)
+    return read_days(column, context, takes_t=takes_t)
 
 
 @scalar(
@@ -68,7 +74,7 @@ def _days_for_numpy(column: Column, context: Context) -> tuple[Numbers, Mask | N
 )
 def to_date(time: Column, *, context: Context) -> Column:
     """The date of a timestamp, or the date that a string starts with."""
-    return time if time.type == DATE else dates_of(*read_days(time, context))
+    return time if time.type == DATE else dates_of(*read_days(time, context), calendar_of(context.settings))
 
 
 def _date_and_days(call: CallSite) -> Signature:
@@ -80,14 +86,14 @@ def _date_and_days(call: CallSite) -> Signature:
 def date_add(date: Column, days: Column, *, context: Context) -> Column:
     """The date so many days later."""
     start, valid = _days_for_numpy(date, context)
-    return dates_of(start + days.values(), both(valid, days.valid()))
+    return dates_of(start + days.values(), both(valid, days.valid()), calendar_of(context.settings))
 
 
 @scalar("date_sub", _date_and_days, example=("date_sub('2024-03-01', 1)", "2024-02-29"))
 def date_sub(date: Column, days: Column, *, context: Context) -> Column:
     """The date so many days earlier."""
     start, valid = _days_for_numpy(date, context)
-    return dates_of(start - days.values(), both(valid, days.valid()))
+    return dates_of(start - days.values(), both(valid, days.valid()), calendar_of(context.settings))
 
 
 def _two_dates(call: CallSite) -> Signature:
@@ -99,30 +105,48 @@ def _two_dates(call: CallSite) -> Signature:
 @scalar("datediff", _two_dates, example=("datediff('2024-03-01', '2024-02-01')", "29"))
 def datediff(end: Column, start: Column, *, context: Context) -> Column:
     """The days from `start` to `end`. Times of day do not count."""
-    (last, has_last), (first, has_first) = _days_for_numpy(end, context), _days_for_numpy(start, context)
+    (last, has_last), (first, has_first) = (_days_for_numpy(each, context, takes_t=True) for each in (end, start))
     return Column.from_numpy(INT, (last - first).astype(np.int32, copy=False), both(has_last, has_first))
 
 
-@scalar("add_months", takes(TIME.or_null(), INTEGER.or_null()), example=("add_months('2024-02-29', 1)", "2024-03-31"))
-def add_months(date: Column, months: Column, *, context: Context) -> Column:
-    """The date so many months later. The last day of a month goes to the last day of the other."""
+def _add_months(call: CallSite) -> Signature:
+    pattern = [TEXT.constant().checked_by(compile_pattern)] if call.settings.has(ADD_MONTHS_PATTERN) else []
+    return takes(TIME.or_null(), INTEGER.or_null(), *pattern, least=2)(call)
+
+
+@scalar("add_months", _add_months, example=("add_months('2024-02-29', 1)", "2024-03-31"))
+def add_months(date: Column, months: Column, pattern: Column | None = None, *, context: Context) -> Column:
+    """The date so many months later. The last day of a month goes to the last day of the other.
+
+    From Hive 3 on, the result can be written in a `pattern` of Java's SimpleDateFormat.
+    """
+    calendar = calendar_of(context.settings)
+    if pattern is not None and len(pattern) and not pattern.has_nulls:
+        moments = read_moments(date, context)
+        moved = moments.on_days(_months_on(moments.days, calendar, months.values()))
+        moved = moved._replace(valid=both(moments.valid, months.valid()))
+        return format_moments(moved, compile_pattern(pattern.value), calendar=calendar)
     if months.is_constant and not months.has_nulls:
-        return _moved_as_text(lambda days: _months_on(days, months.value), date, context)
-    days, valid = _days_for_numpy(date, context)
-    return format_days(_months_on(days, months.values()), both(valid, months.valid()), DATE_PATTERN)
+        return _moved_as_text(partial(_months_on, months=months.value), date, context, takes_t=True)
+    days, valid = _days_for_numpy(date, context, takes_t=True)
+    return format_days(_months_on(days, calendar, months.values()), both(valid, months.valid()), DATE_PATTERN, calendar)
 
 
-def _months_on(days: Numbers, months: Numbers | int) -> Numbers:
-    month, day, is_last = _in_month(days)
+def _months_on(days: Numbers, calendar: Calendar, months: Numbers | int) -> Numbers:
+    month, day, is_last = _in_month(days, calendar)
     month = np.add(month, months, dtype=np.int64)
-    length = tabulated(month_length, month)
-    return day_number(month, np.where(is_last, length, np.minimum(day, length)))
+    length = tabulated(partial(month_length, calendar=calendar), month)
+    return day_number(month, np.where(is_last, length, np.minimum(day, length)), calendar)
+
+
+def _month_end(days: Numbers, calendar: Calendar) -> Numbers:
+    return day_number(civil(days, calendar).months + 1, 1, calendar) - 1
 
 
 @scalar("last_day", takes(TIME.or_null()), example=("last_day('2024-02-10')", "2024-02-29"))
 def last_day(date: Column, *, context: Context) -> Column:
     """The last day of the date's month."""
-    return _moved_as_text(lambda days: day_number(civil(days).months + 1) - 1, date, context)
+    return _moved_as_text(_month_end, date, context)
 
 
 @scalar(
@@ -137,7 +161,7 @@ def next_day(date: Column, day_name: Column, *, context: Context) -> Column:
         if (wanted := _WEEKDAYS.get(name.upper())) is None:
             context.notify(f"next_day gives NULL for {name[:20]!r}: name a day as 'MON' or 'MONDAY'.", topic="day")
             return Column.constant(STRING, None, len(dates))
-        return _moved_as_text(lambda days: days + 7 - weekday(days, wanted), dates, context)
+        return _moved_as_text(lambda days, _: days + 7 - weekday(days, wanted), dates, context)
 
     return per_option(following, STRING, date, to_strings(day_name))
 
@@ -159,7 +183,9 @@ def months_between(end: Column, start: Column, rounded: Column | None = None, *,
     one, other = (
         read_moments(column.slice(0, 1) if column.is_constant else column, context) for column in (end, start)
     )
-    (month, day, is_last), (other_month, other_day, other_is_last) = (_in_month(one.days), _in_month(other.days))
+    calendar = calendar_of(context.settings)
+    month, day, is_last = _in_month(one.days, calendar)
+    other_month, other_day, other_is_last = _in_month(other.days, calendar)
     seconds = (day - other_day) * DAY + (one.second_of_day - other.second_of_day)
     seconds = seconds * ((day != other_day) & ~(is_last & other_is_last))
     months = _within_era(month) - _within_era(other_month) + seconds / (_DAYS_PER_MONTH * DAY)
@@ -177,16 +203,20 @@ def _within_era(months: Numbers) -> Numbers:
     return np.where(months < 12, (1 - months // 12) * 12 + months % 12, months)
 
 
-def _in_month(days: Numbers) -> tuple[Numbers, Numbers, Mask]:
+def _in_month(days: Numbers, calendar: Calendar) -> tuple[Numbers, Numbers, Mask]:
     """Each month and day, and whether that is the month's last."""
     entries, places = table_of(days)
-    date = civil(entries)
+    date = civil(entries, calendar)
     months, day, is_last = (
         date.months.astype(np.int32),
         date.day.astype(np.int32),
-        date.day == month_length(date.months),
+        date.day == month_length(date.months, calendar),
     )
     return (months, day, is_last) if places is None else (months[places], day[places], is_last[places])
+
+
+def _first_days(months_long: int) -> Move:
+    return lambda days, calendar: period_start(days, months_long, calendar)
 
 
 def _trunc(call: CallSite) -> Signature:
@@ -228,7 +258,7 @@ def trunc(value: Column, unit: Column | None = None, *, returns: DataType, conte
             text = f"trunc gives NULL for the unit {name[:20]!r}: it knows 'MM', 'Q' and 'YY', in capitals."
             context.notify(text, topic="trunc")
             return Column.constant(STRING, None, len(dates))
-        return _moved_as_text(partial(period_start, months_long=_MONTHS_PER_UNIT[name]), dates, context)
+        return _moved_as_text(_first_days(_MONTHS_PER_UNIT[name]), dates, context)
 
     if returns == STRING:
         assert unit is not None
@@ -248,12 +278,13 @@ def _timestamp(call: CallSite) -> Signature:
     return Signature([TIMESTAMP], TIMESTAMP)
 
 
-def _declare_floor(unit: str, seconds_long: int, first_day: Callable[[Numbers], Numbers] | None, gives: str) -> None:
+def _declare_floor(unit: str, seconds_long: int, first_day: Move | None, gives: str) -> None:
     def floor(timestamp: Column, *, context: Context) -> Column:
-        counts = whole_units(timestamp, seconds_long)
-        counts = counts if first_day is None else tabulated(first_day, counts)
+        calendar, zone, *_ = time_rules(context.settings)
+        counts = whole_units(timestamp, seconds_long, calendar)
+        counts = counts if first_day is None else tabulated(lambda days: first_day(days, calendar), counts)
         floors = Moments(counts * seconds_long, 0, timestamp.valid())
-        return (floors.existing(context.zone) if seconds_long == DAY else floors).timestamps()
+        return (floors.existing(zone) if seconds_long == DAY else floors).timestamps(calendar)
 
     floor.__doc__ = f"The start of the timestamp's {unit}, also written FLOOR(timestamp TO {unit.upper()})."
     scalar(f"floor_{unit}", _timestamp, example=(f"floor_{unit}(TIMESTAMP '2024-05-15 17:45:30.5')", gives))(floor)
@@ -263,7 +294,7 @@ _declare_floor("second", 1, None, "2024-05-15 17:45:30")
 _declare_floor("minute", 60, None, "2024-05-15 17:45:00")
 _declare_floor("hour", 3600, None, "2024-05-15 17:00:00")
 _declare_floor("day", DAY, None, "2024-05-15 00:00:00")
-_declare_floor("week", DAY, lambda days: days - weekday(days), "2024-05-13 00:00:00")
-_declare_floor("month", DAY, partial(period_start, months_long=1), "2024-05-01 00:00:00")
-_declare_floor("quarter", DAY, partial(period_start, months_long=3), "2024-04-01 00:00:00")
-_declare_floor("year", DAY, partial(period_start, months_long=12), "2024-01-01 00:00:00")
+_declare_floor("week", DAY, lambda days, _: days - weekday(days), "2024-05-13 00:00:00")
+_declare_floor("month", DAY, _first_days(1), "2024-05-01 00:00:00")
+_declare_floor("quarter", DAY, _first_days(3), "2024-04-01 00:00:00")
+_declare_floor("year", DAY, _first_days(12), "2024-01-01 00:00:00")

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Sequence
-from datetime import UTC, tzinfo
+from collections.abc import Callable
+from datetime import UTC
+from functools import partial
 
 import numpy as np
+import pyarrow.compute as pc
 
 from hive_kernel.compute.casts import can_cast
 from hive_kernel.compute.casts.notices import (
@@ -17,27 +18,41 @@ from hive_kernel.compute.casts.notices import (
     rollover_reporter,
 )
 from hive_kernel.compute.columns.column import Column, Constant, Numbers, known
-from hive_kernel.compute.columns.mapping import or_default, per_option, sample_rows, sample_texts
+from hive_kernel.compute.columns.mapping import or_default, per_option, sample_texts
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import TEXT, TIME, CallSite, Signature, converting, takes
 from hive_kernel.compute.functions.temporal.fields import read_moments
-from hive_kernel.compute.java.times.calendar import SUNDAY, civil, tabulated, week_of_year
+from hive_kernel.compute.functions.temporal.pattern_checks import (
+    check_format_pattern,
+    check_parse_pattern,
+    check_strict_reading,
+)
+from hive_kernel.compute.java.times.calendar import PROLEPTIC
 from hive_kernel.compute.java.times.formatting import format_moments
 from hive_kernel.compute.java.times.lenient import read_by_pattern
 from hive_kernel.compute.java.times.moments import BILLION, MILLISECOND, Moments, dates_of
-from hive_kernel.compute.java.times.parsing import read_timestamps
+from hive_kernel.compute.java.times.parsing import WHOLE_TIMESTAMP, read_timestamps
 from hive_kernel.compute.java.times.pattern_inference import order_caution, reads_all, seconds_conversion
-from hive_kernel.compute.java.times.patterns import compile_pattern, fix_pattern, letters_of, replace_letter
-from hive_kernel.compute.java.times.zones import java_zone
+from hive_kernel.compute.java.times.patterns import Pattern, compile_pattern
+from hive_kernel.compute.java.times.rules import (
+    FORMATTER,
+    TimeRules,
+    calendar_of,
+    has_strict_patterns,
+    time_rules,
+    unix_zone,
+)
+from hive_kernel.compute.java.times.strict import compile_strict, read_strictly
+from hive_kernel.compute.java.times.zones import DAY, Zone, ZoneId, java_zone, local_time, zone_id
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BIGINT, DATE, STRING, TIMESTAMP, VOID, DataType
-from hive_kernel.core.errors import ExecutionError, HiveError
-
-_AFTERNOON = re.compile(r"\d( ?)PM$", re.IGNORECASE)
-_TWELVE_O_CLOCK = re.compile(r"(?<![:\d])12:\d\d")
+from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DATE, INSTANT, INT, STRING, TIMESTAMP, VOID, DataType
+from hive_kernel.core.errors import ExecutionError, HiveError, UnsupportedError
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import JAVA_TIME_CLASSES, TIMESTAMPS_HAVE_NO_ZONE, UNIX_TIME_IN_UTC
 
 _FIXED_CLOCK = "hive.test.currenttimestamp"
+_RESOLVER_STYLE = "hive.datetime.formatter.resolver.style"
 
 _DEFAULT_PATTERN = "yyyy-MM-dd HH:mm:ss"
 
@@ -62,6 +77,8 @@ def current_date(*, context: Context, length: int) -> Column:
 @scalar("current_timestamp", (), returns=TIMESTAMP, example=("current_timestamp = current_timestamp", "true"))
 def current_timestamp(*, returns: DataType, context: Context, length: int) -> Column:
     """The time at the start of the query, the same for every row."""
+    if context.settings.has(TIMESTAMPS_HAVE_NO_ZONE):
+        return Constant(now(context).on_wall(context.zone).counted_as(returns), length)
     return Constant(now(context).instants_as(returns, context.zone), length)
 
 
@@ -72,14 +89,14 @@ def _time_and_zone(call: CallSite) -> Signature:
     return Signature([TIMESTAMP, STRING], TIMESTAMP)
 
 
-def _convert_zone(
-    shift: Callable[[Moments, tzinfo], Moments], times: Column, zones: Column, context: Context
-) -> Column:
+def _convert_zone(shift: Callable[[Moments, Zone], Moments], times: Column, zones: Column, context: Context) -> Column:
     def in_zone(timestamps: Column, name: str) -> Column:
         if (zone := java_zone(name)) is None:
             text = f"Java knows no time zone {name[:40]!r}, and takes it for UTC."
             context.notify(f"{text} Name one as 'Asia/Shanghai' or 'GMT+8'.", topic="zone")
-        return shift(Moments.of(timestamps), zone or UTC).existing(context.zone).timestamps()
+        rules = time_rules(context.settings)
+        named = UTC if zone is None else ZoneId(zone) if rules.is_java_time else zone
+        return shift(Moments.of(timestamps, rules.calendar), named).existing(rules.zone).timestamps(rules.calendar)
 
     return per_option(in_zone, TIMESTAMP, times, zones)
 
@@ -108,17 +125,19 @@ def to_utc_timestamp(timestamp: Column, zone: Column, *, context: Context) -> Co
     "date_format", takes(TIME, TEXT.constant()), example=("date_format('2024-03-15', 'EEE d MMM yy')", "Fri 15 Mar 24")
 )
 def date_format(time: Column, pattern: Column, *, context: Context) -> Column:
-    """A date or a time, written in a pattern of Java's SimpleDateFormat."""
+    """A date or a time, written in a pattern of Java's SimpleDateFormat, or in Hive 4 DateTimeFormatter."""
 
     def write(times: Column, pattern_text: str) -> Column:
         try:
-            compiled = compile_pattern(pattern_text)
+            compiled = _formatting_pattern(pattern_text, context.settings)
         except ExecutionError as error:
             context.notify(f"date_format gives NULL: {error.message}. {error.hint or ''}".rstrip())
             return Column.constant(STRING, None, len(times))
         moments = read_moments(times, context)
-        _check_format_pattern(pattern_text, moments, context)
-        return format_moments(moments, compiled, context.zone)
+        check_format_pattern(pattern_text, moments, context)
+        zone = unix_zone(context.settings)
+        moments = moments.existing(zone) if isinstance(zone, ZoneId) else moments
+        return format_moments(moments, compiled, zone, calendar=calendar_of(context.settings))
 
     return per_option(write, STRING, time, pattern)
 
@@ -130,6 +149,10 @@ def _from_unixtime(call: CallSite) -> Signature:
             "It takes whole seconds: write cast(... AS BIGINT), or cast(... AS BIGINT) DIV 1000 for milliseconds."
         )
         raise error
+    if has_strict_patterns(call.settings) and call.types and call.types[0] not in (INT, BIGINT):
+        raise call.wrong_arguments(f"from_unixtime takes an INT or a BIGINT, not {call.types[0]}")
+    if has_strict_patterns(call.settings) and len(call.types) == 2:
+        TEXT.type_at(call, 1)
     if len(call.arguments) == 2 and call.types[0].name in ("tinyint", "smallint"):
         raise call.wrong_arguments(f"Ambiguous method for from_unixtime: cast the {call.types[0]} to BIGINT")
     return converting([BIGINT, STRING], STRING, least=1)(call)
@@ -143,10 +166,12 @@ def from_unixtime(seconds: Column, pattern: Column | None = None, *, context: Co
         _check_seconds(counts.values(), context)
         millis = counts.values() * 1000  # wraps, as in Java
         instants = millis // 1000
-        moments = Moments(instants, 0, counts.valid()).on_wall(context.zone)
-        _check_format_pattern(pattern_text, moments, context)
-        return format_moments(moments, compile_pattern(pattern_text), context.zone, instants)
+        moments = Moments(instants, 0, counts.valid()).on_wall(zone := unix_zone(context.settings))
+        check_format_pattern(pattern_text, moments, context)
+        compiled = _formatting_pattern(pattern_text, context.settings)
+        return format_moments(moments, compiled, zone, instants, calendar_of(context.settings))
 
+    _check_utc(context)
     return per_option(write, STRING, seconds, or_default(pattern, STRING, _DEFAULT_PATTERN, seconds))
 
 
@@ -165,19 +190,54 @@ def _to_unix_timestamp(call: CallSite) -> Signature:
 )
 def to_unix_timestamp(time: Column, pattern: Column | None = None, *, context: Context) -> Column:
     """Seconds since 1970 of a time in the session's zone; a string is yyyy-MM-dd HH:mm:ss by default."""
+    zone, calendar = unix_zone(context.settings), calendar_of(context.settings)
+    if time.type == INSTANT and context.settings.has(TIMESTAMPS_HAVE_NO_ZONE):
+        time = Column(TIMESTAMP, time.array)
+    if time.type != STRING:
+        instants = Moments.instants_of(time, zone, calendar)
+        is_floored = context.settings.has(JAVA_TIME_CLASSES)
+        return Column.from_numpy(BIGINT, instants.seconds, instants.valid) if is_floored else _whole_seconds(instants)
+    if pattern is None and has_strict_patterns(context.settings):
+        return _read_whole_timestamps(time, zone, context)
+    read = _read_strictly if has_strict_patterns(context.settings) else _read_leniently
+    return per_option(
+        partial(read, zone=zone, context=context), BIGINT, time, or_default(pattern, STRING, _DEFAULT_PATTERN, time)
+    )
 
-    def read(text: Column, pattern_text: str) -> Column:
-        compiled = compile_pattern(pattern_text)
-        if _check_parse_pattern(pattern_text, text, context):
-            return _whole_seconds(read_by_pattern(text, compiled, context.zone))
-        instants = read_by_pattern(text, compiled, context.zone, rollover_reporter(text, BIGINT, context, pattern_text))
-        if instants.valid is not None:
-            _report_unread(text, instants.valid, pattern_text, context)
-        return _whole_seconds(instants)
 
-    if time.type == STRING:
-        return per_option(read, BIGINT, time, or_default(pattern, STRING, _DEFAULT_PATTERN, time))
-    return _whole_seconds(Moments.instants_of(time, context.zone))
+def _read_leniently(text: Column, pattern: str, zone: Zone, context: Context) -> Column:
+    compiled, is_mistaken = compile_pattern(pattern), check_parse_pattern(pattern, text, context)
+    on_rollover = None if is_mistaken else rollover_reporter(text, BIGINT, context, pattern)
+    instants = read_by_pattern(text, compiled, zone, on_rollover, calendar_of(context.settings))
+    if instants.valid is not None and not is_mistaken:
+        _report_unread(text, instants.valid, pattern, context)
+    return _whole_seconds(instants)
+
+
+def _read_strictly(text: Column, pattern: str, zone: Zone, context: Context) -> Column:
+    if (style := (context.settings.get(_RESOLVER_STYLE) or "SMART").upper()) != "SMART":
+        raise UnsupportedError(f"{_RESOLVER_STYLE}={style} is not supported", hint=f"RESET {_RESOLVER_STYLE};")
+    try:
+        forms = compile_strict(pattern)
+    except ExecutionError as error:
+        context.notify(f"The Unix time is NULL: {error.message}. {error.hint or ''}".rstrip())
+        return Column.constant(BIGINT, None, len(text))
+    is_mistaken = check_parse_pattern(pattern, text, context)
+    instants = read_strictly(
+        text, forms, zone, None if is_mistaken else rollover_reporter(text, BIGINT, context, pattern)
+    )
+    if instants.valid is not None and not is_mistaken:
+        _report_unread(text, instants.valid, pattern, context)
+    check_strict_reading(pattern, instants, context)
+    return _whole_seconds(instants)
+
+
+def _read_whole_timestamps(text: Column, zone: Zone, context: Context) -> Column:
+    walls = read_timestamps(text, TimeRules(PROLEPTIC, is_java_time=True, is_strict=True))
+    valid = Column(BOOLEAN, pc.match_substring_regex(text.array, WHOLE_TIMESTAMP)).values()
+    valid = valid if walls.valid is None else valid & walls.valid
+    _report_unread(text, valid, _DEFAULT_PATTERN, context)
+    return Column.from_numpy(BIGINT, walls.as_instants(zone).seconds, valid)
 
 
 def _whole_seconds(instants: Moments) -> Column:
@@ -191,6 +251,8 @@ def _report_unread(text: Column, valid: Mask, pattern: str, context: Context) ->
         example = unread[0][:MAX_EXAMPLE_LENGTH]
         notice = f"Text such as {example!r} does not fit the pattern {pattern!r}, so its Unix time is NULL."
         fix = seconds_conversion(texts) if any(map(str.isdecimal, example)) else None
+        if fix is None and has_strict_patterns(context.settings) and reads_all(pattern, unread):
+            notice, fix = f"{notice} To read it as older Hives do, first run:", f"SET {FORMATTER}=SIMPLE;"
         context.notify(notice + order_caution(texts), fix, topic=f"unread {pattern}")
 
 
@@ -215,45 +277,6 @@ def to_epoch_milli(timestamp: Column) -> Column:
     return Column.from_numpy(BIGINT, moments.milliseconds, moments.valid)
 
 
-def _check_parse_pattern(pattern: str, text: Column, context: Context) -> bool:
-    """Whether the pattern has a mistake. Its fix is offered only if it reads a sample of the text."""
-    fixed, reasons = fix_pattern(pattern)
-    texts = [value for value in sample_texts(text) if not value.isalpha()]
-    if fixed is not None:
-        letters = letters_of(compile_pattern(fixed))
-        afternoon = next(filter(None, map(_AFTERNOON.search, texts)), None)
-        if _lacks_week(letters):
-            reasons += ("YYYY is the year of the week, and makes Java ignore the month and day",)
-        if afternoon and letters.endswith(("H", "h", "m", "s", "S", "a")) and re.search("H|h(?!.*a)", letters):
-            reasons += ("PM counts only with hh for the hour and a for AM or PM",)
-            fixed = replace_letter(fixed, "H", "h") + ("" if "a" in letters else f"{afternoon[1]}a")
-        elif _lacks_noon(letters) and (reasons or any(map(_TWELVE_O_CLOCK.search, texts))):
-            reasons += ("hh is the hour from 1 to 12, and takes 12:00 for midnight",)
-            fixed = replace_letter(fixed, "h", "H")
-        fixed = replace_letter(fixed, "Y", "y") if _lacks_week(letters) else fixed
-    if reasons:
-        _report(pattern, reasons, fixed if fixed and reads_all(fixed, texts) else None, context)
-    return bool(reasons)
-
-
-def _check_format_pattern(pattern: str, moments: Moments, context: Context) -> None:
-    """YYYY and hh are right for most times, so they get a notice only where they change one."""
-    fixed, reasons = fix_pattern(pattern)
-    if fixed is not None and "%" not in pattern:
-        letters = letters_of(compile_pattern(fixed))
-        if _lacks_week(letters) and tabulated(_is_in_next_years_week, _known(moments).days).any():
-            reasons += ("YYYY is the year of the week, so the last days of December got the next year",)
-        if _lacks_noon(letters):
-            seconds = _known(moments).seconds
-            hours = seconds[sample_rows(len(seconds))] // 3600 % 24
-            if ((hours == 0) | (hours > 12)).any():
-                reasons += ("hh is the hour from 1 to 12, and the hour from 0 to 23 is HH",)
-            fixed = replace_letter(fixed, "h", "H")
-        fixed = replace_letter(fixed, "Y", "y") if _lacks_week(letters) else fixed
-    if reasons:
-        _report(pattern, reasons, fixed, context)
-
-
 def _check_seconds(seconds: Numbers, context: Context) -> None:
     if (most := int(seconds.max(initial=0))) >= YEAR_10000:
         name, count = likely_time_unit(most)
@@ -261,22 +284,15 @@ def _check_seconds(seconds: Numbers, context: Context) -> None:
         context.notify(text, f"from_unixtime(... DIV {count})", topic="from_unixtime")
 
 
-def _known(moments: Moments) -> Moments:
-    return moments if moments.valid is None else Moments(moments.seconds[np.flatnonzero(moments.valid)])
+def _check_utc(context: Context) -> None:
+    """Quiet where the local zone is UTC too."""
+    if not context.settings.has(UNIX_TIME_IN_UTC):
+        return
+    if any(local_time(context.started_ns // BILLION + days * DAY, context.zone).utcoffset() for days in (0, 182)):
+        name = zone_id(context.zone)
+        text = f"Hive {context.settings.version} counts Unix time in UTC, and not in the local zone. For local time:"
+        context.notify(text, f"from_utc_timestamp(from_unixtime(...), '{name}')", topic="unix time in UTC")
 
 
-def _lacks_week(letters: str) -> bool:
-    return "Y" in letters and "w" not in letters
-
-
-def _lacks_noon(letters: str) -> bool:
-    return "h" in letters and "a" not in letters
-
-
-def _is_in_next_years_week(days: Numbers) -> Numbers:
-    differs: Numbers = week_of_year(days, SUNDAY, 1)[0] != civil(days).year
-    return differs
-
-
-def _report(pattern: str, reasons: Sequence[str], fixed: str | None, context: Context) -> None:
-    context.notify(f"In {pattern!r}, {'; '.join(reasons)}.", fixed and repr(fixed), topic=f"pattern {pattern}")
+def _formatting_pattern(pattern: str, settings: Settings) -> Pattern:
+    return compile_strict(pattern)[0] if has_strict_patterns(settings) else compile_pattern(pattern)

@@ -3,30 +3,47 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from hive_kernel.compute.casts.notices import report_losses, rollover_reporter
+from hive_kernel.compute.casts.notices import check_dropped_time, report_losses, rollover_reporter
 from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.functions.coercion import converts_implicitly
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import TIME, CallSite, Signature, Typing, takes
-from hive_kernel.compute.java.times.calendar import MONDAY, SUNDAY, civil, tabulated, week_of_year, weekday
+from hive_kernel.compute.java.times.calendar import MONDAY, SUNDAY, Calendar, civil, tabulated, week_of_year, weekday
 from hive_kernel.compute.java.times.formatting import DATE_PATTERN, TIME_PATTERN, TIMESTAMP_PATTERN, magnitude
 from hive_kernel.compute.java.times.lenient import read_by_pattern
 from hive_kernel.compute.java.times.moments import Moments, dates_of, days_of, whole_units
-from hive_kernel.compute.java.times.parsing import completed, read_timestamps
+from hive_kernel.compute.java.times.parsing import (
+    captured,
+    completed,
+    integers,
+    read_dates,
+    read_timestamps,
+    seconds_of,
+)
+from hive_kernel.compute.java.times.rules import calendar_of, time_rules
 from hive_kernel.compute.java.times.zones import DAY
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import DATE, INT, INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH, STRING, TIMESTAMP, DataType
+from hive_kernel.core.versions import JAVA_TIME_CLASSES
+
+_TIME_OF_DAY = r"^\s*(?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d{1,9})?)?\s*$"
 
 
-def read_days(column: Column, context: Context) -> tuple[Numbers, Mask | None]:
+def read_days(column: Column, context: Context, *, takes_t: bool = False) -> tuple[Numbers, Mask | None]:
     """The days that the values fall on, and which of them have one. A string need only start as a date."""
+    rules = time_rules(context.settings)
     if column.type.is_temporal:
-        return days_of(column), column.valid()
-    moments = read_by_pattern(column, DATE_PATTERN, None, rollover_reporter(column, DATE, context))
+        return days_of(column, rules.calendar), column.valid()
+    on_rollover = rollover_reporter(column, DATE, context)
+    if rules.is_java_time:
+        moments = read_dates(column, rules, on_rollover, takes_t=takes_t or rules.is_strict)
+    else:
+        moments = read_by_pattern(column, DATE_PATTERN, None, on_rollover, rules.calendar)
     days = moments.days
     if moments.valid is not None:
         report_losses(column, dates_of(days, moments.valid), context)
@@ -35,22 +52,31 @@ def read_days(column: Column, context: Context) -> tuple[Numbers, Mask | None]:
 
 def read_moments(column: Column, context: Context) -> Moments:
     """Times on the wall clock. A string that is not a whole timestamp is read for its date alone."""
+    rules = time_rules(context.settings)
     if column.type.is_temporal:
-        return Moments.of(column)
+        return Moments.of(column, rules.calendar)
     on_rollover = rollover_reporter(column, TIMESTAMP, context)
-    moments = read_timestamps(column, on_rollover)
+    moments = read_timestamps(column, rules, on_rollover)
+    check_dropped_time(column, context)
     if moments.valid is not None:
-        moments = completed(moments, column, lambda rest: read_by_pattern(rest, DATE_PATTERN, None, on_rollover))
+        if not rules.is_java_time:
+            read_date = partial(read_by_pattern, pattern=DATE_PATTERN, on_rollover=on_rollover, calendar=rules.calendar)
+            moments = completed(moments, column, read_date)
         report_losses(column, moments.counted_as(TIMESTAMP), context)
-    return moments.existing(context.zone)
+    return moments.existing(rules.zone)
 
 
 def _part_of(*types: DataType) -> Typing:
-    """Any of these types, or a timestamp; what else can be a string is read as one."""
+    """Any of these types, or a timestamp; what else can be a string is read as one, but by java.time only text."""
 
     def resolve(call: CallSite) -> Signature:
+        is_checked = call.name not in ("weekofyear", "dayofweek") and call.settings.has(JAVA_TIME_CLASSES)
+        if is_checked:
+            call.require_count(1, 1)
         if len(call.types) == 1 and call.types[0] in (TIMESTAMP, *types):
             return Signature(call.types, INT)
+        if is_checked:
+            return Signature([TIME.or_null().type_at(call, 0)], INT)
         if len(call.types) == 1 and converts_implicitly(call.types[0], STRING):
             return Signature([STRING], INT)
         raise call.wrong_arguments()
@@ -58,9 +84,9 @@ def _part_of(*types: DataType) -> Typing:
     return resolve
 
 
-def _of_date(part: Callable[[Numbers], Numbers], date: Column, context: Context) -> Column:
-    days, valid = read_days(date, context)
-    return Column.from_numpy(INT, tabulated(lambda each: part(each).astype(np.int32), days), valid)
+def _of_date(part: Callable[[Numbers, Calendar], Numbers], date: Column, context: Context) -> Column:
+    (days, valid), calendar = read_days(date, context), calendar_of(context.settings)
+    return Column.from_numpy(INT, tabulated(lambda each: part(each, calendar).astype(np.int32), days), valid)
 
 
 def _of_time(unit: int, cycle: int, time: Column, context: Context) -> Column:
@@ -80,12 +106,27 @@ def _of_time(unit: int, cycle: int, time: Column, context: Context) -> Column:
 
 
 def _read_times(text: Column, context: Context) -> Moments:
+    rules = time_rules(context.settings)
+    if text.type == DATE:
+        return Moments.of(text)
     on_rollover = rollover_reporter(text, TIMESTAMP, context, "yyyy-MM-dd HH:mm:ss")
-    moments = read_by_pattern(text, TIMESTAMP_PATTERN, None, on_rollover)
+    if rules.is_java_time:
+        moments = read_timestamps(text, rules, on_rollover)
+        check_dropped_time(text, context)
+    else:
+        moments = read_by_pattern(text, TIMESTAMP_PATTERN, None, on_rollover)
     if moments.valid is not None:
-        moments = completed(moments, text, lambda rest: read_by_pattern(rest, TIME_PATTERN, None, on_rollover))
+        if rules.is_strict:
+            moments = completed(moments, text, _read_times_of_day)
+        elif not rules.is_java_time:
+            moments = completed(moments, text, lambda rest: read_by_pattern(rest, TIME_PATTERN, None, on_rollover))
         report_losses(text, moments.counted_as(TIMESTAMP), context)
-    return moments.existing(context.zone)
+    return moments.existing(rules.zone)
+
+
+def _read_times_of_day(text: Column) -> Moments:
+    groups, fits = captured(text, _TIME_OF_DAY)
+    return Moments(seconds_of(*map(integers, groups.values())), 0, fits)
 
 
 @scalar("year", _part_of(DATE, INTERVAL_YEAR_MONTH), example=("year('2024-03-15')", "2024"))
@@ -93,13 +134,13 @@ def year(date: Column, *, context: Context) -> Column:
     """The year of a date, or the whole years in an interval."""
     if date.type == INTERVAL_YEAR_MONTH:
         return Column.from_numpy(INT, (date.values() / 12).astype(np.int32), date.valid())
-    return _of_date(lambda days: civil(days).year_of_era, date, context)
+    return _of_date(lambda days, calendar: civil(days, calendar).year_of_era, date, context)
 
 
 @scalar("quarter", takes(TIME.or_null(), returns=INT), example=("quarter('2024-05-15')", "2"))
 def quarter(date: Column, *, context: Context) -> Column:
     """The quarter of the year, from 1 to 4."""
-    return _of_date(lambda days: (civil(days).month + 2) // 3, date, context)
+    return _of_date(lambda days, calendar: (civil(days, calendar).month + 2) // 3, date, context)
 
 
 @scalar("month", _part_of(DATE, INTERVAL_YEAR_MONTH), example=("month('2024-03-15')", "3"))
@@ -107,13 +148,13 @@ def month(date: Column, *, context: Context) -> Column:
     """The month of a date, from 1 to 12, or the months that an interval has besides its years."""
     if date.type == INTERVAL_YEAR_MONTH:
         return Column.from_numpy(INT, np.fmod(date.values(), 12), date.valid())
-    return _of_date(lambda days: civil(days).month, date, context)
+    return _of_date(lambda days, calendar: civil(days, calendar).month, date, context)
 
 
 @scalar("weekofyear", _part_of(DATE), example=("weekofyear('2021-01-03')", "53"))
 def week(date: Column, *, context: Context) -> Column:
     """The ISO week: weeks start on Monday, and week 1 holds the year's first Thursday."""
-    return _of_date(lambda days: week_of_year(days, MONDAY, 4)[1], date, context)
+    return _of_date(lambda days, calendar: week_of_year(days, MONDAY, 4, calendar)[1], date, context)
 
 
 @scalar("day dayofmonth", _part_of(DATE, INTERVAL_DAY_TIME), example=("day('2024-03-15')", "15"))
@@ -121,18 +162,18 @@ def day(date: Column, *, context: Context) -> Column:
     """The day of the month, or the whole days in an interval."""
     if date.type == INTERVAL_DAY_TIME:
         return _of_time(DAY, 2**31, date, context)
-    return _of_date(lambda days: civil(days).day, date, context)
+    return _of_date(lambda days, calendar: civil(days, calendar).day, date, context)
 
 
 @scalar("dayofweek", _part_of(DATE), example=("dayofweek('2024-03-17')", "1"))
 def day_of_week(date: Column, *, context: Context) -> Column:
     """The day of the week, from 1 for Sunday to 7 for Saturday."""
-    return _of_date(lambda days: weekday(days, SUNDAY) + 1, date, context)
+    return _of_date(lambda days, _: weekday(days, SUNDAY) + 1, date, context)
 
 
 @scalar("hour", _part_of(INTERVAL_DAY_TIME), example=("hour('2024-03-15 17:45:30')", "17"))
 def hour(time: Column, *, context: Context) -> Column:
-    """The hour of a timestamp, an interval, or a string with a whole time in it. A bare date gives NULL."""
+    """The hour of a timestamp, an interval, or a string with a time in it. In Hive 2.3 a bare date gives NULL."""
     return _of_time(3600, 24, time, context)
 
 

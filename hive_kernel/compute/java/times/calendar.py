@@ -1,12 +1,13 @@
-"""Java's calendar, Julian until October 1582 and Gregorian since, on days counted from 1970.
+"""Calendars, on days counted from 1970.
 
-A column stores dates in the proleptic Gregorian calendar, as Arrow, pandas and Python do. Arithmetic uses Java's count
-of days; `from_proleptic` and `to_proleptic` convert between the two.
+A column stores dates in the proleptic Gregorian calendar, as Arrow, pandas and Python do. Arithmetic uses the count of
+days of the chosen Hive's calendar; `from_proleptic` and `to_proleptic` convert between the two.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,17 @@ MONTH_NAMES = "January February March April May June July August September Octob
 DAY_NAMES = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 # From 1 March of the year 0 to 1970. Years are counted from March, which puts the leap day last.
 _GREGORIAN_EPOCH, _JULIAN_EPOCH = 719_468, 719_470
+
+
+class Calendar(Enum):
+    HYBRID = auto()  # java.util's: Julian until October 1582, and Gregorian since
+    PROLEPTIC = auto()  # java.time's: always Gregorian
+
+    def reaches_julian(self, days: Numbers, day_length: int = 1) -> bool:
+        return self is Calendar.HYBRID and bool(days.min(initial=0) < FIRST_GREGORIAN_DAY * day_length)
+
+
+HYBRID, PROLEPTIC = Calendar.HYBRID, Calendar.PROLEPTIC
 
 
 class Civil(NamedTuple):
@@ -55,52 +67,52 @@ def tabulated(function: Callable[[Numbers], Numbers], values: Numbers) -> Number
     return function(entries) if places is None else function(entries).take(places)
 
 
-def civil(days: Numbers) -> Civil:
+def civil(days: Numbers, calendar: Calendar = HYBRID) -> Civil:
     gregorian = _gregorian_civil(days)
-    if not _reaches_julian(days):
+    if not calendar.reaches_julian(days):
         return gregorian
     julian = _civil_from_march(0, days.astype(np.int64) + _JULIAN_EPOCH)
     return Civil(*np.where(days < FIRST_GREGORIAN_DAY, julian, gregorian))
 
 
-def day_number(months: Numbers, day: Numbers | int = 1) -> Numbers:
+def day_number(months: Numbers, day: Numbers | int = 1, calendar: Calendar = HYBRID) -> Numbers:
     """The day of a month that is counted as `Civil.months` is. One past the month's end runs on."""
     days: Numbers = tabulated(_gregorian_start, months) + (day - 1)
-    if not _reaches_julian(days):
+    if not calendar.reaches_julian(days):
         return days
     return np.where(days < FIRST_GREGORIAN_DAY, _julian_start(months.astype(np.int64)) + (day - 1), days)
 
 
-def from_proleptic(days: Numbers) -> Numbers:
-    if not _reaches_julian(days):
+def from_proleptic(days: Numbers, calendar: Calendar = HYBRID) -> Numbers:
+    if not calendar.reaches_julian(days):
         return days
     date = _gregorian_civil(days)
     return day_number(date.months, date.day)
 
 
-def to_proleptic(days: Numbers) -> Numbers:
-    if not _reaches_julian(days):
+def to_proleptic(days: Numbers, calendar: Calendar = HYBRID) -> Numbers:
+    if not calendar.reaches_julian(days):
         return days
     date = civil(days)
     proleptic: Numbers = _gregorian_start(date.months) + date.day - 1
     return proleptic
 
 
-def month_length(months: Numbers) -> Numbers:
-    lengths: Numbers = day_number(months + 1) - day_number(months)
+def month_length(months: Numbers, calendar: Calendar = HYBRID) -> Numbers:
+    lengths: Numbers = day_number(months + 1, 1, calendar) - day_number(months, 1, calendar)
     return np.where(lengths < 28, 31, lengths)  # October 1582 skipped ten days, and still ended on the 31st
 
 
-def months_later(days: Numbers, count: Numbers | int) -> Numbers:
+def months_later(days: Numbers, count: Numbers | int, calendar: Calendar = HYBRID) -> Numbers:
     """The same day of a later month, or the last day of one that is too short."""
-    date = civil(days)
+    date = civil(days, calendar)
     months = date.months + count
-    return day_number(months, np.minimum(date.day, month_length(months)))
+    return day_number(months, np.minimum(date.day, month_length(months, calendar)), calendar)
 
 
-def period_start(days: Numbers, months_long: int) -> Numbers:
+def period_start(days: Numbers, months_long: int, calendar: Calendar = HYBRID) -> Numbers:
     """The first day of the month, the quarter or the year."""
-    return day_number(civil(days).months // months_long * months_long)
+    return day_number(civil(days, calendar).months // months_long * months_long, 1, calendar)
 
 
 def weekday(days: Numbers, first: int = MONDAY) -> Numbers:
@@ -108,15 +120,11 @@ def weekday(days: Numbers, first: int = MONDAY) -> Numbers:
     return np.asarray((days + (3 - first)) % 7)
 
 
-def week_of_year(days: Numbers, first: int, min_days: int) -> tuple[Numbers, Numbers]:
+def week_of_year(days: Numbers, first: int, min_days: int, calendar: Calendar = HYBRID) -> tuple[Numbers, Numbers]:
     """The year that each day's week belongs to and its number there. Week 1 has `min_days` in its year."""
     deciding = days - weekday(days, first) + (7 - min_days)
-    year = civil(deciding).year
-    return year, (deciding - day_number(year * 12)) // 7 + 1
-
-
-def _reaches_julian(days: Numbers) -> bool:
-    return bool(days.min(initial=0) < FIRST_GREGORIAN_DAY)
+    year = civil(deciding, calendar).year
+    return year, (deciding - day_number(year * 12, 1, calendar)) // 7 + 1
 
 
 def _gregorian_civil(days: Numbers) -> Civil:

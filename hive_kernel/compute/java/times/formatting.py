@@ -7,8 +7,8 @@ are fewer than the rows.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from datetime import UTC, tzinfo
-from functools import lru_cache
+from datetime import UTC
+from functools import lru_cache, partial
 from typing import TypeAlias
 
 import numpy as np
@@ -20,8 +20,12 @@ from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.selection import Mask, Selection
 from hive_kernel.compute.java.times.calendar import (
     DAY_NAMES,
+    HYBRID,
+    MONDAY,
     MONTH_NAMES,
+    PROLEPTIC,
     SUNDAY,
+    Calendar,
     Civil,
     civil,
     day_number,
@@ -29,34 +33,43 @@ from hive_kernel.compute.java.times.calendar import (
     week_of_year,
     weekday,
 )
-from hive_kernel.compute.java.times.moments import MILLISECOND, Moments, days_of
+from hive_kernel.compute.java.times.moments import BILLION, MILLISECOND, Moments, days_of
 from hive_kernel.compute.java.times.patterns import (
     DATE_LETTERS,
+    FRACTION_LETTERS,
     TIME_LETTERS,
     ZONE_LETTERS,
     Pattern,
     PatternField,
     compile_pattern,
 )
-from hive_kernel.compute.java.times.zones import instant_seconds, local_time, zone_text
+from hive_kernel.compute.java.times.zones import Zone, instant_seconds, local_time, zone_text
 from hive_kernel.core.datatypes import DATE, INTERVAL_YEAR_MONTH, STRING, TIMESTAMP
 
 # One segment of every row's text: a byte matrix where all are equally wide, which is much faster to join.
 _Segment: TypeAlias = Bytes | pa.Array
 
-_DATE_NUMBERS: dict[str, Callable[[Numbers, Civil], Numbers]] = {
-    "G": lambda _, date: np.clip(date.year, 0, 1),
-    "y": lambda _, date: date.year_of_era,
-    "Y": lambda days, _: week_of_year(days, SUNDAY, 1)[0],
-    "M": lambda _, date: date.month,
-    "L": lambda _, date: date.month,
-    "w": lambda days, _: week_of_year(days, SUNDAY, 1)[1],
-    "W": lambda days, date: (date.day + 12 - weekday(days, SUNDAY)) // 7,
-    "D": lambda days, date: days - day_number(date.year * 12) + 1,
-    "d": lambda _, date: date.day,
-    "F": lambda _, date: (date.day + 6) // 7,
-    "E": lambda days, _: weekday(days) + 1,
-    "u": lambda days, _: weekday(days) + 1,
+_DATE_NUMBERS: dict[str, Callable[[Numbers, Civil, Calendar], Numbers]] = {
+    "G": lambda _, date, __: np.clip(date.year, 0, 1),
+    "y": lambda _, date, __: date.year_of_era,
+    "Y": lambda days, _, calendar: week_of_year(days, SUNDAY, 1, calendar)[0],
+    "M": lambda _, date, __: date.month,
+    "L": lambda _, date, __: date.month,
+    "w": lambda days, _, calendar: week_of_year(days, SUNDAY, 1, calendar)[1],
+    "W": lambda days, date, _: (date.day + 12 - weekday(days, SUNDAY)) // 7,
+    "D": lambda days, date, calendar: days - day_number(date.year * 12, 1, calendar) + 1,
+    "d": lambda _, date, __: date.day,
+    "F": lambda _, date, __: (date.day + 6) // 7,
+    "E": lambda days, *_: weekday(days) + 1,
+    "u": lambda days, *_: weekday(days) + 1,
+    # Fields that SimpleDateFormat lacks
+    "Q": lambda _, date, __: (date.month + 2) // 3,
+    "e": lambda days, *_: weekday(days, SUNDAY) + 1,
+    "C": lambda _, date, __: (date.day - 1) % 7 + 1,  # the day in a week that starts with the month
+    "I": lambda days, _, calendar: week_of_year(days, MONDAY, 4, calendar)[0],  # the ISO week's year
+    "J": lambda days, _, calendar: week_of_year(days, MONDAY, 4, calendar)[1],  # the ISO week
+    "j": lambda days, date, calendar: (days - day_number(date.year * 12, 1, calendar)) // 7 + 1,  # weeks from 1 January
+    "o": lambda _, date, __: date.year,  # with a year 0, and negative ones
 }
 _TIME_NUMBERS: dict[str, Callable[[Numbers], Numbers]] = {
     "a": lambda seconds: seconds // 43_200,
@@ -66,6 +79,14 @@ _TIME_NUMBERS: dict[str, Callable[[Numbers], Numbers]] = {
     "h": lambda seconds: (seconds // 3600 - 1) % 12 + 1,
     "m": lambda seconds: seconds // 60 % 60,
     "s": lambda seconds: seconds % 60,
+    "T": lambda seconds: seconds,
+}
+_FRACTION_NUMBERS: dict[str, Callable[[Moments, int], Numbers | int]] = {
+    "S": lambda moments, _: moments.nanos // MILLISECOND,
+    "f": lambda moments, width: moments.nanos // 10 ** (9 - width),  # the first digits after the point
+    "n": lambda moments, _: moments.nanos,
+    "A": lambda moments, _: moments.second_of_day * 1000 + moments.nanos // MILLISECOND,
+    "N": lambda moments, _: moments.second_of_day * BILLION + moments.nanos,
 }
 _MONTHS = ["", *MONTH_NAMES]
 _NAMES = {"G": ["BC", "AD"], "a": ["AM", "PM"], "E": ["", *DAY_NAMES], "M": _MONTHS, "L": _MONTHS}
@@ -78,9 +99,9 @@ TIMESTAMP_PATTERN = (*DATE_PATTERN, " ", *TIME_PATTERN)
 
 def print_temporal(column: Column) -> Column:
     if column.type == DATE:
-        return format_days(days_of(column), column.valid(), DATE_PATTERN)
+        return format_days(days_of(column, PROLEPTIC), column.valid(), DATE_PATTERN, PROLEPTIC)
     if column.type == TIMESTAMP:
-        return _print_timestamps(Moments.of(column))
+        return _print_timestamps(Moments.counted_in(column))
     if column.type == INTERVAL_YEAR_MONTH:
         months = column.values().astype(np.int64)
         years, rest = np.divmod(np.abs(months), 12)
@@ -98,21 +119,23 @@ def magnitude(intervals: Moments) -> tuple[Moments, Mask]:
     return Moments.carried(intervals.seconds * sign, intervals.nanos * sign, intervals.valid), is_negative
 
 
-def format_days(days: Numbers, valid: Mask | None, pattern: Pattern) -> Column:
+def format_days(days: Numbers, valid: Mask | None, pattern: Pattern, calendar: Calendar) -> Column:
     """Formats by a pattern of date fields only. A long result is dictionary-encoded."""
     entries, places = table_of(days)
-    segments = _date_segments(entries, pattern)
+    segments = _date_segments(entries, pattern, calendar)
     if places is None:
         return text_of(segments, len(days), valid)
     rows = places if valid is None else np.where(valid, places, -1)
     return text_of(segments, len(entries), None).take(Selection(rows, nullable=valid is not None))
 
 
-def format_moments(moments: Moments, pattern: Pattern, zone: tzinfo = UTC, instants: Numbers | None = None) -> Column:
+def format_moments(
+    moments: Moments, pattern: Pattern, zone: Zone = UTC, instants: Numbers | None = None, calendar: Calendar = HYBRID
+) -> Column:
     """Times on the wall clock of `zone`. Only `instants` can distinguish the hour that repeats when clocks go back."""
     if [letters for letters, _ in _runs(pattern)] == [DATE_LETTERS]:
-        return format_days(moments.days, moments.valid, pattern)
-    return text_of(_format_segments(moments, pattern, zone, instants), len(moments.seconds), moments.valid)
+        return format_days(moments.days, moments.valid, pattern, calendar)
+    return text_of(_format_segments(moments, pattern, zone, instants, calendar), len(moments.seconds), moments.valid)
 
 
 def padded(numbers: Numbers, width: int) -> _Segment:
@@ -141,20 +164,23 @@ def text_of(segments: Sequence[_Segment], length: int, valid: Mask | None) -> Co
 
 
 def _format_segments(
-    moments: Moments, pattern: Pattern, zone: tzinfo = UTC, instants: Numbers | None = None
+    moments: Moments,
+    pattern: Pattern,
+    zone: Zone = UTC,
+    instants: Numbers | None = None,
+    calendar: Calendar = PROLEPTIC,
 ) -> list[_Segment]:
     segments: list[_Segment] = []
     for letters, run in _runs(pattern):
         if letters == DATE_LETTERS:
-            segments += _format_by_table(moments.days, run, _date_segments)
+            segments += _format_by_table(moments.days, run, partial(_date_segments, calendar=calendar))
         elif letters == TIME_LETTERS:
             segments += _format_by_table(moments.second_of_day, run, _time_segments)
         elif letters == ZONE_LETTERS:
             instants = instant_seconds(moments.seconds, zone) if instants is None else instants
             segments += _zone_segments(instants, run, zone)
         else:
-            millis = np.broadcast_to(moments.nanos // MILLISECOND, len(moments.seconds))
-            segments += _run_segments(run, len(millis), dict.fromkeys("S", millis).__getitem__)
+            segments += _fraction_segments(moments, run)
     return segments
 
 
@@ -165,7 +191,9 @@ def _runs(pattern: Pattern) -> list[tuple[str, Pattern]]:
     for part in pattern:
         letters = runs[-1][0] if runs else DATE_LETTERS
         if isinstance(part, PatternField):
-            letters = next(kind for kind in (DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS, "S") if part.letter in kind)
+            letters = next(
+                kind for kind in (DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS, FRACTION_LETTERS) if part.letter in kind
+            )
         earlier = runs.pop()[1] if runs and runs[-1][0] == letters else ()
         runs.append((letters, (*earlier, part)))
     return runs
@@ -181,29 +209,45 @@ def _format_by_table(
     return [table.take(places, axis=0) if isinstance(table, np.ndarray) else table.take(places)]
 
 
-def _date_segments(days: Numbers, run: Pattern) -> list[_Segment]:
-    date = civil(days)
-    return _run_segments(run, len(days), lambda letter: _DATE_NUMBERS[letter](days, date))
+def _date_segments(days: Numbers, run: Pattern, calendar: Calendar) -> list[_Segment]:
+    date = civil(days, calendar)
+    return _run_segments(run, len(days), lambda field: date_field(field.letter, days, date, calendar))
 
 
 def _time_segments(seconds: Numbers, run: Pattern) -> list[_Segment]:
-    return _run_segments(run, len(seconds), lambda letter: _TIME_NUMBERS[letter](seconds))
+    return _run_segments(run, len(seconds), lambda field: _TIME_NUMBERS[field.letter](seconds))
 
 
-def _run_segments(run: Pattern, length: int, numbers_for: Callable[[str], Numbers]) -> list[_Segment]:
+def _fraction_segments(moments: Moments, run: Pattern) -> list[_Segment]:
+    length = len(moments.seconds)
+    return _run_segments(
+        run, length, lambda field: np.broadcast_to(_FRACTION_NUMBERS[field.letter](moments, field.width), length)
+    )
+
+
+def _run_segments(run: Pattern, length: int, numbers_for: Callable[[PatternField], Numbers]) -> list[_Segment]:
     return [
-        repeated(part, length) if isinstance(part, str) else _field_segment(part, numbers_for(part.letter))
-        for part in run
+        repeated(part, length) if isinstance(part, str) else _field_segment(part, numbers_for(part)) for part in run
     ]
 
 
 def _field_segment(field: PatternField, numbers: Numbers) -> _Segment:
     if not field.is_number:
-        return named([name if field.width >= 4 else name[:3] for name in _NAMES[field.letter]], numbers)
-    return padded(numbers % 100 if field in (("y", 2), ("Y", 2)) else numbers, field.width)
+        return named(names_of(field), numbers)
+    is_cut = field.last_digits or (field.letter in "yY" and field.width == 2)
+    return padded(numbers % 10**field.width if is_cut else numbers, field.width)
 
 
-def _zone_segments(instants: Numbers, run: Pattern, zone: tzinfo) -> list[_Segment]:
+def date_field(letter: str, days: Numbers, date: Civil, calendar: Calendar) -> Numbers:
+    return _DATE_NUMBERS[letter](days, date, calendar)
+
+
+def names_of(field: PatternField) -> Sequence[str]:
+    """The text for each number of a field that is written in words."""
+    return field.names or [name if field.width >= 4 else name[:3] for name in _NAMES[field.letter]]
+
+
+def _zone_segments(instants: Numbers, run: Pattern, zone: Zone) -> list[_Segment]:
     """Written once for each offset that occurs."""
     offsets = Moments(instants).on_wall(zone).seconds - instants
     _, examples, codes = np.unique(offsets, return_index=True, return_inverse=True)

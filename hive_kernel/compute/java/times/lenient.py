@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from datetime import tzinfo
 from functools import lru_cache
 
 import numpy as np
@@ -16,7 +15,15 @@ import pyarrow.compute as pc
 
 from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.selection import Mask
-from hive_kernel.compute.java.times.calendar import DAY_NAMES, MONTH_NAMES, SUNDAY, day_number, weekday
+from hive_kernel.compute.java.times.calendar import (
+    DAY_NAMES,
+    HYBRID,
+    MONTH_NAMES,
+    SUNDAY,
+    Calendar,
+    day_number,
+    weekday,
+)
 from hive_kernel.compute.java.times.moments import MILLISECOND, Moments
 from hive_kernel.compute.java.times.parsing import (
     ZERO,
@@ -30,7 +37,7 @@ from hive_kernel.compute.java.times.parsing import (
     seconds_of,
 )
 from hive_kernel.compute.java.times.patterns import ZONE_LETTERS, Pattern, PatternField
-from hive_kernel.compute.java.times.zones import DAY, zone_offset, zone_regex
+from hive_kernel.compute.java.times.zones import DAY, Zone, zone_offset, zone_regex
 
 # The numbers read for each pattern letter, in the order that the pattern gives them.
 Fields = dict[str, Numbers]
@@ -42,7 +49,11 @@ _YEARS_BACK = 80
 
 
 def read_by_pattern(
-    text: Column, pattern: Pattern, zone: tzinfo | None = None, on_rollover: OnRollover | None = None
+    text: Column,
+    pattern: Pattern,
+    zone: Zone | None = None,
+    on_rollover: OnRollover | None = None,
+    calendar: Calendar = HYBRID,
 ) -> Moments:
     """Instants, where a `zone` is given for text that names none; otherwise times on the wall clock.
 
@@ -51,15 +62,15 @@ def read_by_pattern(
     if not any(isinstance(part, PatternField) for part in pattern):
         prefix = "".join(part for part in pattern if isinstance(part, str))
         fits = pc.starts_with(text.array, prefix).fill_null(False).to_numpy(zero_copy_only=False)
-        return _to_moments({}, fits & bool(prefix), zone)
+        return _to_moments({}, fits & bool(prefix), zone, calendar)
 
     def read(rows: Column, *readers: Callable[[Column, Pattern], _Found | None]) -> Moments:
         if not readers:
-            return _read_by_regex(rows, pattern, zone, on_rollover)
+            return _read_by_regex(rows, pattern, zone, on_rollover, calendar)
         if (found := readers[0](rows, pattern)) is None:
             return read(rows, *readers[1:])
         check_rollover(rows, *found, on_rollover)
-        return completed(_to_moments(*found, zone), rows, lambda rest: read(rest, *readers[1:]))
+        return completed(_to_moments(*found, zone, calendar), rows, lambda rest: read(rest, *readers[1:]))
 
     return read(text, _read_fixed, _read_unpadded)
 
@@ -110,7 +121,7 @@ def _usual_width(field: PatternField) -> int:
     if field.is_number:
         return field.width if 2 <= field.width <= 4 else 0
     if field.letter in ZONE_LETTERS:
-        return {("Z", 1): 5, ("X", 2): 5, ("X", 3): 6}.get(field, 0)
+        return {("Z", 1): 5, ("X", 2): 5, ("X", 3): 6}.get((field.letter, field.width), 0)
     return len(_NAMES[field.letter][0][:3]) if field.width <= 3 else 0
 
 
@@ -126,7 +137,11 @@ def _read_part(grid: Grid, part: PatternField | str, start: int, width: int) -> 
 
 
 def _read_by_regex(
-    text: Column, pattern: Pattern, zone: tzinfo | None, on_rollover: OnRollover | None = None
+    text: Column,
+    pattern: Pattern,
+    zone: Zone | None,
+    on_rollover: OnRollover | None = None,
+    calendar: Calendar = HYBRID,
 ) -> Moments:
     fields = [part for part in pattern if isinstance(part, PatternField)]
     groups, fits = captured(text, _regex(pattern))
@@ -145,7 +160,7 @@ def _read_by_regex(
         # '15-01-24' is read as a day in the year 15.
         if on_rollover and field.letter == "y" and field.width > 2 and (short := fits & (length <= 2)).any():
             on_rollover(text.take(np.flatnonzero(short)))
-    return _to_moments(by_letter, fits, zone)
+    return _to_moments(by_letter, fits, zone, calendar)
 
 
 def _is_adjacent(pattern: Pattern, place: int) -> bool:
@@ -175,7 +190,7 @@ def _regex(pattern: Pattern) -> str:
     return "".join(segments)
 
 
-def _number(field: PatternField, found: pa.Array, zone: tzinfo | None) -> Numbers:
+def _number(field: PatternField, found: pa.Array, zone: Zone | None) -> Numbers:
     if field.is_number:
         return integers(found).astype(np.int32).astype(np.int64)
     distinct = found.fill_null("").dictionary_encode()
@@ -204,9 +219,9 @@ def _by_letter(
     return found
 
 
-def _to_moments(fields: Fields, fits: Mask, zone: tzinfo | None) -> Moments:
+def _to_moments(fields: Fields, fits: Mask, zone: Zone | None, calendar: Calendar) -> Moments:
     zero = np.zeros(len(fits), np.int16)
-    seconds = _days(fields, zero) * DAY
+    seconds = _days(fields, zero, calendar) * DAY
     if fields.keys() & set("HkKhams"):
         seconds += seconds_of(_hours(fields, zero), fields.get("m", zero), fields.get("s", zero))
     nanos = fields["S"] * np.int64(MILLISECOND) if "S" in fields else 0
@@ -224,7 +239,7 @@ def _hours(fields: Fields, zero: Numbers) -> Numbers:
     return np.asarray(hours + 12 * (fields["a"] - 1)) if clock in "Kh" and "a" in fields else hours
 
 
-def _days(fields: Fields, zero: Numbers) -> Numbers:
+def _days(fields: Fields, zero: Numbers, calendar: Calendar) -> Numbers:
     """Of the ways in which the fields name a day, Java takes the one that was completed last."""
     year_letter = _last_of(fields, "yY")
     year = fields[year_letter] if year_letter else zero + 1970
@@ -235,8 +250,8 @@ def _days(fields: Fields, zero: Numbers) -> Numbers:
     way = "w" if year_letter == "Y" else _last_of(fields, "dDwWF" if "u" in fields else "dD")
     way = way or _last_of(fields, "wWF") or ("F" if "u" in fields else "d")
     if way in "dD":
-        return day_number(month if way == "d" else january, fields.get(way, 1))
-    first, number = day_number(january if way == "w" else month), fields.get("u", zero + 7)
+        return day_number(month if way == "d" else january, fields.get(way, 1), calendar)
+    first, number = day_number(january if way == "w" else month, 1, calendar), fields.get("u", zero + 7)
     if year_letter == "Y":  # only with a week's year does a weekday out of range run into other weeks
         since_sunday = number % 7 + (number - 1) // 7 * 7
     else:

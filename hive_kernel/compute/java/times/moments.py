@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import tzinfo
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,8 @@ import numpy as np
 from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.scaled import Scaled, array_of_words, digits_of, words_of
 from hive_kernel.compute.columns.selection import Mask
-from hive_kernel.compute.java.times.calendar import FIRST_GREGORIAN_DAY, from_proleptic, to_proleptic
-from hive_kernel.compute.java.times.zones import DAY, existing_seconds, instant_seconds, wall_seconds
+from hive_kernel.compute.java.times.calendar import HYBRID, PROLEPTIC, Calendar, from_proleptic, to_proleptic
+from hive_kernel.compute.java.times.zones import DAY, Zone, existing_seconds, instant_seconds, wall_seconds
 from hive_kernel.core.datatypes import BIGINT, DATE, INSTANT, TIMESTAMP, DataType
 
 BILLION = 10**9
@@ -20,7 +19,7 @@ _MAX_SCALED_SECONDS = 2**63 // BILLION - 1
 
 
 class Moments(NamedTuple):
-    """Seconds since 1970 by Java's calendar, or in an interval, and the nanoseconds that follow each."""
+    """Seconds since 1970 by some calendar, or in an interval, and the nanoseconds that follow each."""
 
     seconds: Numbers
     nanos: Numbers | int = 0
@@ -44,19 +43,19 @@ class Moments(NamedTuple):
         return Moments.carried(near, low - near * BILLION, valid)
 
     @staticmethod
-    def of(column: Column) -> Moments:
+    def of(column: Column, calendar: Calendar = HYBRID) -> Moments:
         """The times on the wall clock in a DATE or TIMESTAMP column."""
         if column.type == DATE:
-            return Moments(np.multiply(days_of(column), DAY, dtype=np.int64), 0, column.valid())
+            return Moments(np.multiply(days_of(column, calendar), DAY, dtype=np.int64), 0, column.valid())
         moments = Moments.counted_in(column)
-        if not moments._reach_julian():
+        if not calendar.reaches_julian(moments.seconds, DAY):
             return moments
-        return moments.on_days(from_proleptic(moments.days))
+        return moments.on_days(from_proleptic(moments.days, calendar))
 
     @staticmethod
-    def instants_of(column: Column, zone: tzinfo) -> Moments:
+    def instants_of(column: Column, zone: Zone, calendar: Calendar = HYBRID) -> Moments:
         """When the zone's clocks show each time in a DATE or TIMESTAMP column; or a column of INSTANTs."""
-        return Moments.counted_in(column) if column.type == INSTANT else Moments.of(column).as_instants(zone)
+        return Moments.counted_in(column) if column.type == INSTANT else Moments.of(column, calendar).as_instants(zone)
 
     @staticmethod
     def carried(seconds: Numbers, nanos: Numbers | int, valid: Mask | None) -> Moments:
@@ -90,13 +89,13 @@ class Moments(NamedTuple):
         """The same times of day, on other days."""
         return self._replace(seconds=days * DAY + self.second_of_day)
 
-    def as_instants(self, zone: tzinfo) -> Moments:
+    def as_instants(self, zone: Zone) -> Moments:
         return self._replace(seconds=instant_seconds(self.seconds, zone))
 
-    def on_wall(self, zone: tzinfo) -> Moments:
+    def on_wall(self, zone: Zone) -> Moments:
         return self._replace(seconds=wall_seconds(self.seconds, zone))
 
-    def existing(self, zone: tzinfo) -> Moments:
+    def existing(self, zone: Zone) -> Moments:
         return self._replace(seconds=existing_seconds(self.seconds, zone))
 
     def counted_as(self, type_: DataType) -> Column:
@@ -109,54 +108,52 @@ class Moments(NamedTuple):
         high = np.rint((seconds * float(BILLION) - low) / 2.0**64).astype(np.int64) - (low < 0)
         return Column(type_, array_of_words(type_, low, high, self.valid))
 
-    def timestamps(self) -> Column:
+    def timestamps(self, calendar: Calendar = HYBRID) -> Column:
         """The reverse of `of`."""
-        return (self.on_days(to_proleptic(self.days)) if self._reach_julian() else self).counted_as(TIMESTAMP)
+        is_julian = calendar.reaches_julian(self.seconds, DAY)
+        return (self.on_days(to_proleptic(self.days)) if is_julian else self).counted_as(TIMESTAMP)
 
-    def timestamps_in(self, zone: tzinfo) -> Column:
+    def timestamps_in(self, zone: Zone, calendar: Calendar = HYBRID) -> Column:
         """What the zone's clocks show at each instant. The two passes through a repeated hour give the same times."""
-        return self.on_wall(zone).timestamps()
+        return self.on_wall(zone).timestamps(calendar)
 
-    def instants_as(self, type_: DataType, zone: tzinfo) -> Column:
+    def instants_as(self, type_: DataType, zone: Zone, calendar: Calendar = HYBRID) -> Column:
         """The reverse of `instants_of`, for a TIMESTAMP or an INSTANT."""
-        return self.timestamps_in(zone) if type_ == TIMESTAMP else self.counted_as(type_)
-
-    def _reach_julian(self) -> bool:
-        return bool(self.seconds.min(initial=0) < FIRST_GREGORIAN_DAY * DAY)
+        return self.timestamps_in(zone, calendar) if type_ == TIMESTAMP else self.counted_as(type_)
 
 
-def days_of(column: Column) -> Numbers:
-    """Days since 1970 by Java's calendar, of a DATE or TIMESTAMP column."""
+def days_of(column: Column, calendar: Calendar = HYBRID) -> Numbers:
+    """Days since 1970 by the calendar, of a DATE or TIMESTAMP column."""
     if column.type == DATE:
-        return from_proleptic(column.values())
-    return whole_units(column, DAY)
+        return from_proleptic(column.values(), calendar)
+    return whole_units(column, DAY, calendar)
 
 
-def whole_units(timestamps: Column, seconds_long: int) -> Numbers:
+def whole_units(timestamps: Column, seconds_long: int, calendar: Calendar = HYBRID) -> Numbers:
     """How many units of so many seconds lie between 1970 and each timestamp."""
     if (digits := digits_of(timestamps)) is None:
-        return Moments.of(timestamps).seconds // seconds_long
+        return Moments.of(timestamps, calendar).seconds // seconds_long
     return digits.values() // (seconds_long * BILLION)
 
 
-def dates_of(days: Numbers, valid: Mask | None) -> Column:
+def dates_of(days: Numbers, valid: Mask | None, calendar: Calendar = HYBRID) -> Column:
     """The reverse of `days_of`."""
-    return Column.from_numpy(DATE, np.ascontiguousarray(to_proleptic(days), np.int32), valid)
+    return Column.from_numpy(DATE, np.ascontiguousarray(to_proleptic(days, calendar), np.int32), valid)
 
 
 def date_of(timestamps: Column) -> Column:
-    return dates_of(days_of(timestamps), timestamps.valid())
+    return dates_of(days_of(timestamps, PROLEPTIC), timestamps.valid(), PROLEPTIC)
 
 
 def midnight_of(dates: Column) -> Column:
-    return Moments.of(dates).timestamps()
+    return Moments.of(dates, PROLEPTIC).timestamps(PROLEPTIC)
 
 
-def to_instant(timestamps: Column, zone: tzinfo) -> Column:
+def to_instant(timestamps: Column, zone: Zone, calendar: Calendar = HYBRID) -> Column:
     """The seconds since 1970 in UTC at which the zone's clocks show each timestamp."""
-    return Moments.instants_of(timestamps, zone).counted_as(TIMESTAMP)
+    return Moments.instants_of(timestamps, zone, calendar).counted_as(TIMESTAMP)
 
 
-def to_wall_clock(instants: Column, zone: tzinfo) -> Column:
+def to_wall_clock(instants: Column, zone: Zone, calendar: Calendar = HYBRID) -> Column:
     """The reverse of `to_instant`."""
-    return Moments.counted_in(instants).timestamps_in(zone)
+    return Moments.counted_in(instants).timestamps_in(zone, calendar)

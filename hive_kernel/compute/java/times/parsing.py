@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import tzinfo
 from functools import partial
 
 import numpy as np
@@ -13,14 +12,16 @@ import pyarrow.compute as pc
 from hive_kernel.compute.columns.buffers import Bytes, by_place, bytes_of
 from hive_kernel.compute.columns.column import Column, Numbers, known
 from hive_kernel.compute.columns.selection import Mask
-from hive_kernel.compute.java.times.calendar import day_number, month_length
+from hive_kernel.compute.java.times.calendar import PROLEPTIC, day_number, month_length
 from hive_kernel.compute.java.times.moments import Moments, dates_of
+from hive_kernel.compute.java.times.rules import TimeRules
 from hive_kernel.compute.java.times.zones import DAY
-from hive_kernel.core.datatypes import INTERVAL_YEAR_MONTH, DataType
+from hive_kernel.core.datatypes import BOOLEAN, INTERVAL_YEAR_MONTH, DataType
 
+_MAX_STRICT_YEAR = 9999
 ZERO = np.uint8(ord("0"))
 
-# A callback for texts with a field out of range, such as 30 February, that were rolled over to another time.
+# A callback for texts with a field out of range, such as 30 February, that were rolled over or made NULL.
 OnRollover = Callable[[Column], None]
 
 _FIELD_RANGES = {"M": (1, 12), "d": (1, 31), "D": (1, 366), "m": (0, 59), "s": (0, 59), "S": (0, 999)}
@@ -35,6 +36,13 @@ _TIMESTAMP = (
     r"(?: (?P<hour>[+-]?\d{1,9}):(?P<minute>[+-]?\d{1,9}):(?P<second>[+-]?\d{1,9})"
     rf"(?:\.(?P<fraction>\d{{1,9}}|\d{{9}}.*))?)?{_BLANKS}$"
 )
+_ISO_DATE = rf"^{_BLANKS}(?P<year>-?\d{{1,9}})-(?P<month>\d\d?)-(?P<day>\d\d?)"
+_ISO_TIME = r"(?P<hour>\d\d?):(?P<minute>\d\d?)(?::(?P<second>\d\d?)(?:\.(?P<fraction>\d+))?)?"
+# What java.time takes for a whole timestamp.
+WHOLE_TIMESTAMP = (
+    rf"^{_BLANKS}-?\d+-\d\d?-\d\d?(?: \d\d?:\d\d?:\d\d?|T\d\d:\d\d|T\d\d:\d\d:\d\d)(?:\.\d{{1,9}})?{_BLANKS}$"
+)
+_DEFAULT_RULES = TimeRules()
 _YEAR_MONTH = r"^\s*(?P<sign>[+-]?)(?P<years>\d{1,9})-(?P<months>0*(?:1[01]|\d))\s*$"
 _DAY_TIME = (
     r"^\s*(?P<sign>[+-]?)(?P<days>\d{1,10}) (?P<hour>0*(?:2[0-3]|1?\d)):(?P<minute>0*[1-5]?\d)"
@@ -112,21 +120,37 @@ class Cursor:
         return number
 
 
-def parse_dates(text: Column, on_rollover: OnRollover | None = None) -> Column:
-    grid = Grid(text, _DATE_LENGTH)
+def parse_dates(text: Column, rules: TimeRules = _DEFAULT_RULES, on_rollover: OnRollover | None = None) -> Column:
+    moments = read_dates(text, rules, on_rollover)
+    return dates_of(moments.days, moments.valid, rules.calendar)
+
+
+def parse_timestamps(text: Column, rules: TimeRules = _DEFAULT_RULES, on_rollover: OnRollover | None = None) -> Column:
+    """A time that the zone's clocks skip is moved past the gap."""
+    return read_timestamps(text, rules, on_rollover).existing(rules.zone).timestamps(rules.calendar)
+
+
+def read_dates(
+    text: Column, rules: TimeRules, on_rollover: OnRollover | None = None, *, takes_t: bool = True
+) -> Moments:
+    """With java.time, a time of day after the date is skipped unread. Only `takes_t` lets it follow a T."""
+
+    def read_rest(rest: Column) -> Moments:
+        if not rules.is_java_time:
+            return read_timestamps(rest, rules, on_rollover)
+        time = r"|T\d\d:\d\d(?::\d\d(?:\.\d+)?)?" if takes_t else ""
+        groups, fits = captured(rest, f"{_ISO_DATE}(?:{_ignored_ending(rules)}{time})?{_BLANKS}$")
+        return _checked(rest, list(map(integers, groups.values())), fits, rules, on_rollover)
+
+    grid = Grid(text, _DATE_LENGTH + 1)
     date, fits = grid.read(_DATE_LAYOUT)
-    partial_result = _checked(text, date, fits & (grid.lengths == _DATE_LENGTH), on_rollover)
-    moments = completed(partial_result, text, partial(read_timestamps, on_rollover=on_rollover))
-    return dates_of(moments.days, moments.valid)
+    is_whole = grid.lengths == _DATE_LENGTH
+    if rules.is_java_time:
+        is_whole |= grid.places[_DATE_LENGTH] == ord(" ")
+    return completed(_checked(text, date, fits & is_whole, rules, on_rollover), text, read_rest)
 
 
-def parse_timestamps(text: Column, zone: tzinfo | None = None, on_rollover: OnRollover | None = None) -> Column:
-    """A time that the clocks of `zone` skip is moved past the gap."""
-    moments = read_timestamps(text, on_rollover)
-    return (moments if zone is None else moments.existing(zone)).timestamps()
-
-
-def read_timestamps(text: Column, on_rollover: OnRollover | None = None) -> Moments:
+def read_timestamps(text: Column, rules: TimeRules = _DEFAULT_RULES, on_rollover: OnRollover | None = None) -> Moments:
     """Each of three parsers takes the rows that the one before could not.
 
     The last reads every form, but alone it makes a query on 200,000 times such as '2024-1-5 9:30:00' five times slower.
@@ -136,10 +160,9 @@ def read_timestamps(text: Column, on_rollover: OnRollover | None = None) -> Mome
     time, has_time = grid.read(_TIME_LAYOUT, _DATE_LENGTH)
     nanos, is_whole = _plain_fraction(grid)
     fits &= (has_time & is_whole) | (grid.lengths == _DATE_LENGTH)
-    partial_result = _checked(text, [*date, *(number * has_time for number in time)], fits, on_rollover)
-    return completed(
-        partial_result._replace(nanos=nanos), text, partial(_read_unpadded_timestamps, on_rollover=on_rollover)
-    )
+    partial_result = _checked(text, [*date, *(number * has_time for number in time)], fits, rules, on_rollover)
+    read_rest = partial(_read_unpadded_timestamps, rules=rules, on_rollover=on_rollover)
+    return completed(partial_result._replace(nanos=nanos), text, read_rest)
 
 
 def parse_intervals(text: Column, type_: DataType) -> Column:
@@ -175,9 +198,17 @@ def completed(partial_result: Moments, text: Column, read: Callable[[Column], Mo
 
 
 def check_rollover(text: Column, fields: Mapping[str, Numbers], fits: Mask, on_rollover: OnRollover | None) -> None:
-    """Looks in the rows that fit for a field, named by its pattern letter, that is out of its range."""
-    if on_rollover is None:
-        return
+    if on_rollover is not None:
+        _report(text, _out_of_range(fields, fits), on_rollover)
+
+
+def _report(text: Column, rolled: Mask, on_rollover: OnRollover | None) -> None:
+    if on_rollover and rolled.any() and len(rows := np.flatnonzero(rolled & known(text))):
+        on_rollover(text.take(rows))
+
+
+def _out_of_range(fields: Mapping[str, Numbers], fits: Mask) -> Mask:
+    """The rows that fit, but have a field, named by its pattern letter, that is out of its range."""
     rolled = np.zeros(len(fits), np.bool_)
     for letter in fields.keys() & _FIELD_RANGES.keys():
         low, most = _FIELD_RANGES[letter]
@@ -185,9 +216,8 @@ def check_rollover(text: Column, fields: Mapping[str, Numbers], fits: Mask, on_r
     if fields.keys() >= {"y", "M", "d"}:
         year, month, day = fields["y"], fields["M"], fields["d"]
         if len(rows := np.flatnonzero(((day == 31) | ((day > 28) & (month == 2))) & fits & ~rolled)):
-            rolled[rows] = day[rows] > month_length(year[rows] * np.int64(12) + (month[rows] - 1))
-    if (rolled := rolled & fits).any() and len(rows := np.flatnonzero(rolled & known(text))):
-        on_rollover(text.take(rows))
+            rolled[rows] = day[rows] > month_length(year[rows] * np.int64(12) + (month[rows] - 1), PROLEPTIC)
+    return rolled & fits
 
 
 def captured(text: Column, pattern: str) -> tuple[dict[str, pa.Array], Mask]:
@@ -218,13 +248,19 @@ def _number_of(digits: Bytes) -> Numbers:
     return number
 
 
-def _checked(text: Column, numbers: Sequence[Numbers], fits: Mask, on_rollover: OnRollover | None) -> Moments:
+def _checked(
+    text: Column, numbers: Sequence[Numbers], fits: Mask, rules: TimeRules, on_rollover: OnRollover | None
+) -> Moments:
     """Moments from a year, a month and a day, and perhaps an hour, a minute and a second."""
     year, month, day, *time = numbers
-    fits = fits & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
-    check_rollover(text, dict(zip("yMdHms", numbers, strict=False)), fits, on_rollover)
+    if not rules.is_java_time:
+        fits = fits & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
+    if rules.is_strict or on_rollover:
+        rolled = _out_of_range(dict(zip("yMdHms", numbers, strict=False)), fits)
+        _report(text, rolled, on_rollover)
+        fits = fits & ~rolled & (np.abs(year) <= _MAX_STRICT_YEAR) if rules.is_strict else fits
     months = year * np.int32(12) + (month - 1)
-    seconds = day_number(months if fits.all() else np.where(fits, months, 1970 * 12), day) * DAY
+    seconds = day_number(months if fits.all() else np.where(fits, months, 1970 * 12), day, rules.calendar) * DAY
     return Moments(seconds + seconds_of(*time) if time else seconds, 0, fits)
 
 
@@ -241,17 +277,31 @@ def _plain_fraction(grid: Grid) -> tuple[Numbers | int, Mask]:
     return _number_of(digits * is_digit) * np.int64(10 ** (9 - count)), is_whole | is_fraction
 
 
-def _read_unpadded_timestamps(text: Column, on_rollover: OnRollover | None = None) -> Moments:
+def _read_unpadded_timestamps(text: Column, rules: TimeRules, on_rollover: OnRollover | None) -> Moments:
     cursor = Cursor(text)
     date = cursor.read(_DATE_LAYOUT)
     is_date = cursor.fits & cursor.is_at_end
     time = [number * ~is_date for number in cursor.read(_TIME_LAYOUT)]
     fits = (is_date | (cursor.fits & cursor.is_at_end)) & (date[0] > 999)
-    partial_result = _checked(text, [*date, *time], fits, on_rollover)
-    return completed(partial_result, text, partial(_read_any_timestamps, on_rollover=on_rollover))
+    partial_result = _checked(text, [*date, *time], fits, rules, on_rollover)
+    return completed(partial_result, text, partial(_read_any_timestamps, rules=rules, on_rollover=on_rollover))
 
 
-def _read_any_timestamps(text: Column, on_rollover: OnRollover | None = None) -> Moments:
-    groups, fits = captured(text, _TIMESTAMP)
+def _read_any_timestamps(
+    text: Column, rules: TimeRules = _DEFAULT_RULES, on_rollover: OnRollover | None = None
+) -> Moments:
+    groups, fits = captured(text, _iso_timestamp(rules) if rules.is_java_time else _TIMESTAMP)
+    if rules.is_java_time and not rules.is_strict:  # It finds no date before a T, unless the whole is a timestamp.
+        has_t, is_whole = (pc.match_substring_regex(text.array, form) for form in (r"^\s*[\d-]+T", WHOLE_TIMESTAMP))
+        fits &= ~Column(BOOLEAN, pc.and_not(has_t, is_whole)).values()
     nanos = nanoseconds(groups.pop("fraction"))
-    return _checked(text, list(map(integers, groups.values())), fits, on_rollover)._replace(nanos=nanos)
+    return _checked(text, list(map(integers, groups.values())), fits, rules, on_rollover)._replace(nanos=nanos)
+
+
+def _iso_timestamp(rules: TimeRules) -> str:
+    """Where Hive finds a date but no whole time, it gives midnight. Here any time that was written is kept."""
+    return rf"{_ISO_DATE}(?:(?: +|T){_ISO_TIME}(?s:\D.*)?|{_ignored_ending(rules)})?{_BLANKS}$"
+
+
+def _ignored_ending(rules: TimeRules) -> str:
+    return r"(?s:\D.*)" if rules.is_strict else "(?s: .*)"

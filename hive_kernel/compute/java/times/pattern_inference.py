@@ -9,7 +9,9 @@ from datetime import UTC
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.java.times.lenient import read_by_pattern
 from hive_kernel.compute.java.times.patterns import compile_pattern
+from hive_kernel.compute.java.times.strict import compile_strict, read_strictly
 from hive_kernel.core.datatypes import STRING, TIMESTAMP, DataType
+from hive_kernel.core.errors import ExecutionError
 
 # Each form of text, and the patterns that it can be in. `{0}` is the form's first group.
 _DATES = {
@@ -29,10 +31,17 @@ _OFFSET_LETTERS = {1: "XXX", 3: "X", 5: "XX", 6: "XXX"}  # by the offset's lengt
 _FRACTION = "(:[0-9]+)([.][0-9]+)"
 
 
-def reads_all(pattern: str, texts: Collection[str]) -> bool:
+def reads_all(pattern: str, texts: Collection[str], *, strict: bool = False) -> bool:
     """Whether the pattern reads each text, with no field out of its range."""
     rolled: list[Column] = []
-    valid = read_by_pattern(Column.of(STRING, list(texts)), compile_pattern(pattern), UTC, rolled.append).valid
+    column = Column.of(STRING, list(texts))
+    try:
+        if strict:
+            valid = read_strictly(column, compile_strict(pattern), UTC, rolled.append).valid
+        else:
+            valid = read_by_pattern(column, compile_pattern(pattern), UTC, rolled.append).valid
+    except ExecutionError:  # It is no pattern of this kind.
+        return False
     return not rolled and (valid is None or bool(valid.all()))
 
 
@@ -40,7 +49,15 @@ def patterns_for(texts: Collection[str]) -> list[str]:
     """The patterns that read all the texts but for fractions of a second: two where day and month could swap."""
     dates = [re.sub(_FRACTION, r"\1", text) for text in _with_digits(texts)]
     forms = set(map(_patterns_by_form, dates))
-    return [pattern for pattern in forms.pop() if reads_all(pattern, dates)] if len(forms) == 1 else []
+    patterns = [pattern for pattern in forms.pop() if reads_all(pattern, dates)] if len(forms) == 1 else []
+    return [_for_any_hive(pattern, dates) for pattern in patterns]
+
+
+def _for_any_hive(pattern: str, dates: Collection[str]) -> str:
+    """The pattern with the widths that the strict parser needs for these dates. The lenient one takes any."""
+    unpadded = re.sub(r"(?<![A-Za-z])([MdHh])\1(?![A-Za-z])", r"\1", pattern)
+    variants = [variant for each in (pattern, unpadded) for variant in (each, each.replace("MMM", "MMMM"))]
+    return next((variant for variant in variants if reads_all(variant, dates, strict=True)), pattern)
 
 
 def seconds_conversion(texts: Collection[str]) -> str | None:

@@ -50,8 +50,10 @@ _QUOTED = r"'[^']*'"
 _HOURS = frozenset("HhKk")
 _DATE_NUMBERS = frozenset("yYdD")
 
-DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS = "GyYMLwWDdFEu", "aHkKhms", "zZX"
-_LETTERS = DATE_LETTERS + TIME_LETTERS + ZONE_LETTERS + "S"
+_LETTERS = "GyYMLwWDdFEuaHkKhmsSzZX"
+# SimpleDateFormat's letters, and those of the fields that only other kinds of pattern have (see `formatting.py`).
+DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS = "GyYMLwWDdFEuQeCIJjo", "aHkKhmsT", "zZXxOV"
+FRACTION_LETTERS = "SfnAN"
 _MAX_PATTERN_LENGTH = 1000
 _TOKEN = re.compile(r"(([A-Za-z])\2*)|''|'((?:[^']|'')*+)'|[^A-Za-z']+|'")
 
@@ -61,10 +63,13 @@ class PatternField(NamedTuple):
 
     letter: str
     width: int
+    names: tuple[str, ...] = ()  # for each of its numbers, where they are not SimpleDateFormat's
+    last_digits: bool = False  # whether the digits that do not fit the width are dropped
 
     @property
     def is_number(self) -> bool:
-        return self.letter not in "GEazZX" and not (self.letter in "ML" and self.width >= 3)
+        is_named = self.letter in "GEa" or (self.letter in "ML" and self.width >= 3)
+        return not (is_named or self.names or self.letter in ZONE_LETTERS)
 
 
 Pattern = tuple[PatternField | str, ...]
@@ -73,20 +78,29 @@ Pattern = tuple[PatternField | str, ...]
 @lru_cache(maxsize=256)
 def compile_pattern(pattern: str) -> Pattern:
     """The fields of a pattern, and the text between them."""
+    parts = split_pattern(pattern)
+    for part in parts:
+        if isinstance(part, PatternField) and part.letter not in _LETTERS:
+            raise ExecutionError(f"Illegal pattern character '{part.letter}'", hint=hint_for_letter(pattern))
+        if isinstance(part, PatternField) and part.letter == "X" and part.width > 3:
+            raise ExecutionError(f"invalid ISO 8601 format: length={part.width}")
+    return parts
+
+
+def split_pattern(pattern: str, symbols: str = "") -> Pattern:
+    """A pattern's runs of one letter, and its text. Each of the `symbols` that is not quoted is a field too."""
     if len(pattern) > _MAX_PATTERN_LENGTH:
         raise ExecutionError(f"A date pattern may have {_MAX_PATTERN_LENGTH} characters, not {len(pattern)}")
     parts: list[PatternField | str] = []
     for token in _TOKEN.finditer(pattern):
         if token[0] == "'":
             raise ExecutionError(f"Unterminated quote in the date pattern {pattern}")
-        if not token[1]:
-            parts.append((token[0] if token[3] is None else token[3]).replace("''", "'"))
-        elif token[2] not in _LETTERS:
-            raise ExecutionError(f"Illegal pattern character '{token[2]}'", hint=_hint_for_letter(pattern))
-        elif token[1].startswith("XXXX"):
-            raise ExecutionError(f"invalid ISO 8601 format: length={len(token[1])}")
-        else:
+        if token[1]:
             parts.append(PatternField(token[2], len(token[1])))
+        elif token[3] is None and set(token[0]) & set(symbols):
+            parts += [PatternField(each, 1) if each in symbols else each for each in token[0]]
+        else:
+            parts.append((token[0] if token[3] is None else token[3]).replace("''", "'"))
     return tuple(parts)
 
 
@@ -160,7 +174,7 @@ def _wrong_case(letters: list[str], place: int, width: int) -> str | None:
     return None
 
 
-def _hint_for_letter(pattern: str) -> str:
+def hint_for_letter(pattern: str) -> str:
     fixed, reasons = fix_pattern(pattern)
     if fixed is None:
         return f"{reasons[0]}, such as 'yyyy-MM-dd HH:mm:ss'."

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from hive_kernel.compute.casts import can_cast
+from hive_kernel.compute.casts import can_cast, check_time_cast
 from hive_kernel.compute.expressions.building import (
     call,
     cast_to,
@@ -325,6 +325,7 @@ class Clause:
 def checked_cast(expression: Expr, target: DataType, binder: Binder) -> Expr:
     if not can_cast(expression.type, target):
         raise HiveError(f"Wrong arguments: cannot cast {expression.type} to {target}", code=10014)
+    check_time_cast(expression.type, target, binder.context.settings)
     return cast_to(expression, target, binder.context)
 
 

@@ -18,10 +18,14 @@ from hive_kernel.compute.columns.buffers import windows
 from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.decimals import Exact
 from hive_kernel.compute.columns.mapping import map_values
+from hive_kernel.compute.java.times.moments import dates_of
+from hive_kernel.compute.java.times.parsing import WHOLE_TIMESTAMP, read_dates
 from hive_kernel.compute.java.times.patterns import PatternField, compile_pattern
+from hive_kernel.compute.java.times.rules import time_rules
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, BOOLEAN, DATE, STRING, TIMESTAMP, DataType, DecimalType
 from hive_kernel.core.errors import UnsupportedError
+from hive_kernel.core.versions import JAVA_TIME_CLASSES, TIMESTAMPS_HAVE_NO_ZONE
 from hive_kernel.storage.formats.arrays import contents_of, decoded, lengths_of, on_distinct
 from hive_kernel.storage.formats.misreads.values import ValueWatch
 from hive_kernel.storage.formats.spans import Spans
@@ -65,13 +69,16 @@ def parse(text: Column, type_: DataType, context: Context, timestamp_formats: Se
     if type_ == DATE:
         with suppress(pa.ArrowInvalid):
             return Column(DATE, array.cast(DATE.arrow))
+        if (rules := time_rules(context.settings)).is_java_time:
+            moments = read_dates(text, rules, takes_t=False)
+            return dates_of(moments.days, moments.valid, rules.calendar)
         text = _where(array, pc.match_substring_regex(array, r"^\d{4}-\d\d?-\d\d?$"))
     elif type_ == TIMESTAMP:
-        usual = cast_quietly(_with_time_of_day(array), TIMESTAMP, context)
+        usual = cast_quietly(_with_time_of_day(array, context), TIMESTAMP, context)
         if not timestamp_formats:
             return usual
-
-        return _parse_formatted(text, timestamp_formats, usual, context.zone)
+        zone = UTC if context.settings.has(TIMESTAMPS_HAVE_NO_ZONE) else context.zone
+        return _parse_formatted(text, timestamp_formats, usual, zone)
     elif isinstance(type_, DecimalType) and b" " in bytes(contents_of(array)):
         text = _where(array, pc.invert(pc.match_substring(array, " ")))
     return cast_quietly(text, type_, context)
@@ -124,8 +131,10 @@ def _booleans(array: pa.Array, extended: bool) -> Column:
     return Column(BOOLEAN, pa.array([True, False] * 3).take(places))
 
 
-def _with_time_of_day(array: pa.Array) -> Column:
+def _with_time_of_day(array: pa.Array, context: Context) -> Column:
     """Unlike CAST, a file may not leave the time out, or give more than nine digits after the point."""
+    if context.settings.has(JAVA_TIME_CLASSES):
+        return _where(array, pc.match_substring_regex(array, WHOLE_TIMESTAMP))
     fits = pc.match_substring(array, ":")
     if lengths_of(array).max(initial=0) > len("2020-1-1 0:0:0.123456789"):
         fits = pc.and_not(fits, pc.match_substring_regex(array, r"\.\d{10}"))
@@ -182,7 +191,7 @@ def _shape(part: PatternField | str) -> str:
     if not isinstance(part, PatternField):
         return re.escape(part)
     if part.is_number:
-        max_digits = 2 if part in (("y", 2), ("Y", 2)) else max(part.width, _MAX_DIGITS.get(part.letter, 2))
+        max_digits = 2 if part.letter in "yY" and part.width == 2 else max(part.width, _MAX_DIGITS.get(part.letter, 2))
         return f"[0-9]{{1,{max_digits}}}"
     return "(?:Z|[-+][0-9:]+)" if part.letter in "ZX" else "[a-z]+"
 
