@@ -84,6 +84,70 @@ EXACT_SYNTAX = _declare(
 
 # Types and casts
 
+BIGINT_AND_STRING_DO_NOT_COMPARE = _declare(
+    "bigint_and_string_do_not_compare",
+    SINCE_3,
+    "Comparing a BIGINT with a STRING is refused, unless hive.strict.checks.type.safety is off. In 2.3 both are read"
+    " as DOUBLE, which can make two long ids equal.",
+)
+LOSSY_COMPARISONS_ARE_REFUSED = _declare(
+    "lossy_comparisons_are_refused",
+    ONLY_4,
+    "A BIGINT or a DECIMAL cannot be compared with any text, even '1', nor a BIGINT with a DOUBLE, unless"
+    " hive.strict.checks.type.safety is off. 3.1 refuses only a BIGINT with a STRING, and reads '1' as a number.",
+)
+INTEGER_CASTS_SKIP_BLANKS = _declare(
+    "integer_casts_skip_blanks", SINCE_3, "CAST(' 12 ' AS INT) is 12. In 2.3 the blanks make it NULL."
+)
+DECIMAL_CONSTANTS_KEEP_SCALE = _declare(
+    "decimal_constants_keep_scale",
+    ONLY_4,
+    "A constant DECIMAL keeps its type's scale, so CAST(1.5 AS DECIMAL(5,2)) prints as 1.50. Elsewhere it prints as"
+    " 1.5, and counts as DECIMAL(2,1) in arithmetic.",
+)
+DECIMAL_TEXT_KEEPS_ZEROS = _declare(
+    "decimal_text_keeps_zeros",
+    ONLY_4,
+    "A DECIMAL that is made a string keeps the zeros at its end, as in '2.50'. Elsewhere it is '2.5'.",
+)
+NULL_OPERAND_TAKES_OTHER_TYPE = _declare(
+    "null_operand_takes_other_type", SINCE_3, "An INT plus a bare NULL has the type INT. In 2.3 it has the type DOUBLE."
+)
+IN_COMPARES_AS_EQUALS = _declare(
+    "in_compares_as_equals",
+    SINCE_3,
+    "IN and CASE x WHEN compare as = does, so 3 IN ('03') is true. In 2.3 a number beside a string is compared as a"
+    " string.",
+)
+IN_TAKES_MIXED_CONSTANTS = _declare(
+    "in_takes_mixed_constants",
+    ONLY_4,
+    "An IN list may hold numbers beside strings that are no numbers. 3.1 reads such a string as NULL.",
+)
+NO_NUMBER_COMPARES_AS_NULL = _declare(
+    "no_number_compares_as_null", ONLY_4, "A number column = 'x' is NULL, so NOT of it is too. Elsewhere it is false."
+)
+BRANCHES_MIX_MORE_TYPES = _declare(
+    "branches_mix_more_types",
+    SINCE_3,
+    "CASE, IF, coalesce and array can mix a DATE with a TIMESTAMP, and a number with a CHAR or a VARCHAR. 2.3"
+    " refuses that.",
+)
+INTEGER_BRANCH_COUNTS_ITS_DIGITS = _declare(
+    "integer_branch_counts_its_digits",
+    ONLY_4,
+    "coalesce(price, 0) has the type of a DECIMAL price, as do CASE and IF. Elsewhere the type has room for any INT.",
+)
+CONDITIONS_ARE_CAST = _declare(
+    "conditions_are_cast",
+    ONLY_4,
+    "WHERE, AND, OR and NOT cast a number or a string to BOOLEAN, so 0 is false. Elsewhere they refuse it.",
+)
+NESTED_VALUES_COMPARE = _declare(
+    "nested_values_compare",
+    ONLY_4,
+    "=, <> and <=> take two arrays, maps or structs of one type. Elsewhere only a join's keys may be such values.",
+)
 
 # Dates and times
 
@@ -152,7 +216,59 @@ FUNCTIONS_OF_HIVE_4 = _declare(
     "There are new functions, such as array_distinct, array_join, typeof and json_read, and trim, ltrim and rtrim"
     " take the characters to remove. The earlier Hives lack these.",
 )
-
+CONCAT_CAPITALIZES_BOOLEANS = _declare(
+    "concat_capitalizes_booleans",
+    SINCE_3,
+    "concat writes a BOOLEAN as TRUE or FALSE, as CAST does. In 2.3 it writes true or false.",
+)
+ARC_OUTSIDE_DOMAIN_IS_NULL = _declare(
+    "arc_outside_domain_is_null", SINCE_3, "asin and acos of a number outside -1 to 1 are NULL. In 2.3 they are NaN."
+)
+SAMPLE_OF_ONE_HAS_NO_VARIANCE = _declare(
+    "sample_of_one_has_no_variance", SINCE_3, "var_samp and stddev_samp of a single value are NULL. In 2.3 they are 0."
+)
+MASK_HASH_IS_SHA_256 = _declare(
+    "mask_hash_is_sha_256", SINCE_3, "mask_hash gives the 64 digits of SHA-256. In 2.3 it gives the 32 digits of MD5."
+)
+STR_TO_MAP_KEEPS_ORDER = _declare(
+    "str_to_map_keeps_order",
+    SINCE_3,
+    "str_to_map keeps its keys in the order of the text. In 2.3 those of a constant are in the order of their hashes.",
+)
+LIKE_WILDCARDS_MATCH_LINE_BREAKS = _declare(
+    "like_wildcards_match_line_breaks",
+    ONLY_4,
+    "The % and _ of LIKE match a line break. Elsewhere only a % at the start or the end of plain text does.",
+)
+ROUND_TAKES_VARYING_PLACES = _declare(
+    "round_takes_varying_places",
+    SINCE_3,
+    "round and bround take their places from a column, unless the number is a DECIMAL. 2.3 needs a constant.",
+)
+TRUNC_NARROWS_CONSTANTS = _declare(
+    "trunc_narrows_constants",
+    ONLY_2,
+    "trunc of a constant DECIMAL has just the digits of its result. In 3.1 it is a DECIMAL(38,18).",
+)
+TRUNC_GIVES_PLACES_ASKED = _declare(
+    "trunc_gives_places_asked",
+    ONLY_4,
+    "trunc of a DECIMAL has as many places as were asked for. Elsewhere that of a column has 18.",
+)
+MASK_YEARS_COUNT_FROM_ZERO = _declare(
+    "mask_years_count_from_zero",
+    SINCE_3,
+    "The year that mask gives a date is the year itself, by default 0. In 2.3 it counts from 1900.",
+)
+MASK_HIDES_ZERO = _declare(
+    "mask_hides_zero", ONLY_4, "mask of the integer 0 is 1, like that of any one digit. Elsewhere it stays 0."
+)
+FUNCTIONS_TAKE_MORE_TYPES = _declare(
+    "functions_take_more_types",
+    ONLY_4,
+    "substr takes a BIGINT position, trim takes a bare NULL, and nvl takes any number of values. Elsewhere these are"
+    " refused.",
+)
 
 # Tables and files
 

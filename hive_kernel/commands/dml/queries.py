@@ -20,6 +20,7 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import DecimalType
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.host import PausedGarbageCollector
+from hive_kernel.core.versions import DECIMAL_CONSTANTS_KEEP_SCALE
 from hive_kernel.executor import Output, run_plan
 from hive_kernel.planner.advice import undone_outer_joins
 from hive_kernel.planner.logical.binding import Binder, Mentions, bind_insert, bind_result, bind_stored
@@ -60,7 +61,8 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
         if deliveries := deliveries_of(outputs):
             result = store(deliveries, environment, context, inline=physical.runs_inline)
         else:
-            result = Result(outputs[0].sink.names, outputs[0].columns if stages.jobs else _as_fetched(outputs[0]))
+            is_padded = stages.jobs or context.settings.has(DECIMAL_CONSTANTS_KEEP_SCALE)
+            result = Result(outputs[0].sink.names, outputs[0].columns if is_padded else _as_fetched(outputs[0]))
         result.statistics = statistics_of(plan, stages)
         for advice in undone_outer_joins(bound, context):  # As written: pushdown moves a WHERE into views.
             context.notify(f"{advice.text} {advice.fix}", topic=advice.topic)

@@ -12,7 +12,7 @@ from hive_kernel.compute.casts.notices import (
     rollover_reporter,
 )
 from hive_kernel.compute.casts.numbers import convert_number, instants_to_number, number_to_instants
-from hive_kernel.compute.casts.parsing import parse_number
+from hive_kernel.compute.casts.parsing import JAVA_BLANKS, parse_number
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column, Constant
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of, structs_of
@@ -41,7 +41,7 @@ from hive_kernel.core.datatypes import (
 )
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
-from hive_kernel.core.versions import STRICT_TIMESTAMP_CONVERSION
+from hive_kernel.core.versions import DECIMAL_TEXT_KEEPS_ZEROS, INTEGER_CASTS_SKIP_BLANKS, STRICT_TIMESTAMP_CONVERSION
 
 _FALSE_WORDS = r"(?i)^(|false|off|no|0)$"
 
@@ -128,7 +128,8 @@ def cast_quietly(column: Column, target: DataType, context: Context) -> Column:
     if target.is_text:
         if source == BINARY:
             note_replaced_bytes(column, context)
-        return _bounded(as_text(column), target)
+        keeps_zeros = isinstance(source, DecimalType) and context.settings.has(DECIMAL_TEXT_KEEPS_ZEROS)
+        return _bounded(print_decimal(column, padded=True) if keeps_zeros else as_text(column), target)
     if source.is_text:
         return _from_text(column, target, context)
     if not (source.is_temporal or source == INSTANT or target in (TIMESTAMP, INSTANT)):
@@ -170,6 +171,8 @@ def _bounded(text: Column, target: DataType) -> Column:
 
 
 def _from_text(column: Column, target: DataType, context: Context) -> Column:
+    if target.is_integral and context.settings.has(INTEGER_CASTS_SKIP_BLANKS):
+        column = Column(STRING, pc.ascii_trim(column.array, JAVA_BLANKS))
     if target.is_numeric:
         return parse_number(column, target)
     if target == BINARY:

@@ -96,6 +96,8 @@ def call(function: ScalarFunction | str, arguments: Sequence[Expr], context: Con
     """A call of a function, or of the built-in that has this name."""
     function = _built_in(function) if isinstance(function, str) else function
     operands, returns = typed_arguments(function, arguments, context)
+    if returns == VOID and function.name in ("+", "-", "*", "%", "pmod"):  # of two bare NULLs
+        return Literal.of(VOID, None)
     if function.name in TAKE_INSTANTS and function is built_ins()[function.name]:
         operands = tuple(_keeping_instant(operand, context) for operand in operands)
     return fold_constants(Call(function, operands, returns), context)

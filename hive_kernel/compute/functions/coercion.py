@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import reduce
 
 from hive_kernel.compute.casts import parts_of
 from hive_kernel.core.datatypes import (
@@ -18,6 +19,8 @@ from hive_kernel.core.datatypes import (
     DecimalType,
     StructType,
 )
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import BRANCHES_MIX_MORE_TYPES, IN_COMPARES_AS_EQUALS
 
 _NUMERIC_RANKS = {
     name: rank for rank, name in enumerate(["tinyint", "smallint", "int", "bigint", "decimal", "float", "double"])
@@ -61,6 +64,16 @@ def common_type(types: Iterable[DataType]) -> DataType | None:
     return shared
 
 
+def branch_type(types: Iterable[DataType], settings: Settings) -> DataType | None:
+    """`common_type`, with the further mixtures that the chosen Hive takes."""
+    distinct = list(dict.fromkeys(types))
+    if (shared := common_type(distinct)) is not None or not settings.has(BRANCHES_MIX_MORE_TYPES):
+        return shared
+    # Hive's type is the CHAR or VARCHAR, to whose length it cuts the numbers.
+    wider = [STRING if type_.is_text else TIMESTAMP if type_ == DATE else type_ for type_ in distinct]
+    return common_type(sorted(wider, key=lambda type_: type_ != STRING))
+
+
 def comparison_type(left: DataType, right: DataType) -> DataType | None:
     """The type in which two values are compared: a string beside a number is read as a DOUBLE."""
     if (shared := union_type(left, right)) is not None:
@@ -73,6 +86,15 @@ def comparison_type(left: DataType, right: DataType) -> DataType | None:
         if one == DATE:
             return STRING if other.is_numeric else None
     return DOUBLE
+
+
+def matching_type(types: Iterable[DataType], settings: Settings) -> DataType | None:
+    """The type in which IN, or CASE with a subject, compares values of these types."""
+    distinct = list(dict.fromkeys(types))
+    shared = branch_type(distinct, settings)
+    if shared is None or not shared.is_text or len(distinct) == 1 or not settings.has(IN_COMPARES_AS_EQUALS):
+        return shared
+    return reduce(lambda left, right: comparison_type(left, right) or STRING, distinct)
 
 
 def _common_type(left: DataType, right: DataType) -> DataType | None:

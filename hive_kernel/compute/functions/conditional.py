@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 
 import numpy as np
 
@@ -10,23 +11,43 @@ from hive_kernel.compute.casts import cast
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.combining import concatenate, pick, scatter
 from hive_kernel.compute.columns.comparing import equal_but_for_nan
+from hive_kernel.compute.columns.decimals import narrowest_type
 from hive_kernel.compute.columns.selection import Indices, Mask
-from hive_kernel.compute.functions.coercion import common_type, comparison_type, union_type
+from hive_kernel.compute.functions.coercion import branch_type, common_type, comparison_type, matching_type, union_type
 from hive_kernel.compute.functions.operators.comparison import require_conditions
 from hive_kernel.compute.functions.registry import Branch, scalar
-from hive_kernel.compute.functions.signatures import CallSite, Signature
+from hive_kernel.compute.functions.signatures import Argument, CallSite, Signature
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BOOLEAN, VOID, DataType
+from hive_kernel.core.datatypes import BOOLEAN, VOID, DataType, DecimalType
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import FUNCTIONS_TAKE_MORE_TYPES, INTEGER_BRANCH_COUNTS_ITS_DIGITS
 
 # Given the rows that are still undecided, those of them that pass.
 Test = Callable[[Mask], Mask]
 
 
-def _shared_type(call: CallSite, positions: Sequence[int]) -> DataType:
+def _shared_type(
+    call: CallSite, positions: Sequence[int], rule: Callable[[Iterable[DataType], Settings], DataType | None]
+) -> DataType:
     types = [call.arguments[position].type for position in positions]
-    if (shared := common_type(types)) is None:
+    if (shared := rule(types, call.settings)) is None:
         raise call.wrong_type(positions[-1], f"of a type that goes with {', '.join(map(str, types[:-1]))}")
     return shared
+
+
+def _result_type(call: CallSite, positions: Sequence[int]) -> DataType:
+    shared = _shared_type(call, positions, branch_type)
+    # It is Hive 4's optimizer that narrows the type. It does not know nvl, and never sees a call of constants.
+    is_optimized = call.name != "nvl" and not all(argument.runs_as_constant for argument in call.arguments)
+    if isinstance(shared, DecimalType) and is_optimized and call.settings.has(INTEGER_BRANCH_COUNTS_ITS_DIGITS):
+        return common_type(_narrowed(call.arguments[position]) for position in positions) or shared
+    return shared
+
+
+def _narrowed(argument: Argument) -> DataType:
+    if argument.type.is_integral and argument.constant is not None and not argument.constant.has_nulls:
+        return narrowest_type(Decimal(argument.constant.value))
+    return argument.type
 
 
 def _choose(tests: Iterable[Test], results: Sequence[Branch], returns: DataType, length: int) -> Column:
@@ -77,7 +98,7 @@ def _searched(call: CallSite) -> Signature:
     count = len(call.arguments)
     conditions = range(0, count - 1, 2)
     require_conditions(call, conditions)
-    returns = _shared_type(call, [position for position in range(count) if position not in conditions])
+    returns = _result_type(call, [position for position in range(count) if position not in conditions])
     return Signature([BOOLEAN if position in conditions else returns for position in range(count)], returns)
 
 
@@ -114,8 +135,8 @@ def _simple_case(call: CallSite) -> Signature:
     call.require_count(3, None)
     count = len(call.arguments)
     compared = [0, *range(1, count - 1, 2)]
-    subject = _shared_type(call, compared)
-    returns = _shared_type(call, sorted(set(range(count)) - set(compared)))
+    subject = _shared_type(call, compared, matching_type)
+    returns = _result_type(call, sorted(set(range(count)) - set(compared)))
     is_compared = set(compared).__contains__
     return Signature([subject if is_compared(position) else returns for position in range(count)], returns)
 
@@ -139,9 +160,9 @@ def case_of(subject: Branch, *branches: Branch, returns: DataType, length: int) 
 
 
 def _alternatives(call: CallSite) -> Signature:
-    if call.name == "nvl":
+    if call.name == "nvl" and not call.settings.has(FUNCTIONS_TAKE_MORE_TYPES):
         call.require_count(2, 2)
-    returns = _shared_type(call, range(len(call.arguments)))
+    returns = _result_type(call, range(len(call.arguments)))
     return Signature([returns] * len(call.arguments), returns)
 
 
@@ -160,10 +181,12 @@ def coalesce(*values: Branch, returns: DataType, length: int) -> Column:
     return result
 
 
-@scalar("nvl ifnull", _alternatives, lazy=True, example=("nvl(NULL, 'unknown')", "unknown"))
-def nvl(value: Branch, fallback: Branch, *, returns: DataType, length: int) -> Column:
+@scalar(
+    "nvl ifnull", _alternatives, lazy=True, usage="nvl(value, fallback)", example=("nvl(NULL, 'unknown')", "unknown")
+)
+def nvl(*values: Branch, returns: DataType, length: int) -> Column:
     """`value`, or `fallback` where it is NULL."""
-    return coalesce(value, fallback, returns=returns, length=length)
+    return coalesce(*values, returns=returns, length=length)
 
 
 def _nullif(call: CallSite) -> Signature:

@@ -41,11 +41,11 @@ from hive_kernel.core.datatypes import (
     DecimalType,
 )
 from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.versions import MASK_HASH_IS_SHA_256, MASK_HIDES_ZERO, MASK_YEARS_COUNT_FROM_ZERO
 
 _KEEP = -1
 _DEFAULT_COUNT = 4
 _JAVA_FIRST_YEAR = 1900
-_YEARS = range(1, 10_000)
 _REPLACEMENT_USAGE = "[upper], [lower], [digit], [other], [number], [day], [month], [year]"
 _WIDEST: dict[str, DataType] = {
     "char": BoundedText("char", MAX_CHAR_LENGTH),
@@ -121,14 +121,18 @@ def _to_int(value: Any) -> int:
     return wrapped(int(value), 32)
 
 
-def _mask(values: Column, span: Span | None, options: Sequence[Column], returns: DataType) -> Column:
+def _mask(values: Column, span: Span | None, options: Sequence[Column], returns: DataType, context: Context) -> Column:
     replacements = _Replacements.of(options)
     if values.type.is_text:
         return _mask_text(printed(values), span, _Changes(replacements), returns)
     if values.type.is_integral:
-        return map_values(partial(_mask_number, span, replacements.number, returns.arrow.bit_width), returns, values)
+        zero = "0" if context.settings.has(MASK_HIDES_ZERO) else ""
+        masked = partial(_mask_number, span, replacements.number, returns.arrow.bit_width, zero)
+        return map_values(masked, returns, values)
     if values.type == DATE:
-        return _mask_dates(values, replacements)
+        return _mask_dates(
+            values, replacements, 0 if context.settings.has(MASK_YEARS_COUNT_FROM_ZERO) else _JAVA_FIRST_YEAR
+        )
     return Column.constant(returns, None, len(values))
 
 
@@ -150,18 +154,18 @@ def _translate(text: Column, changes: _Changes) -> Column:
     return map_values(lambda value: value.translate(changes), STRING, text)
 
 
-def _mask_number(span: Span | None, replacement: int, bits: int, number: int) -> int:
-    digits = str(abs(number)) if number else ""
+def _mask_number(span: Span | None, replacement: int, bits: int, zero: str, number: int) -> int:
+    digits = str(abs(number)) if number else zero
     start, stop = span(len(digits)) if span else (0, len(digits))
     masked = int("0" + digits[:start] + str(replacement) * len(digits[start:stop]) + digits[stop:])
     return wrapped(-masked if number < 0 else masked, bits)
 
 
-def _mask_dates(dates: Column, replacements: _Replacements) -> Column:
-    if replacements.year != _KEEP and _JAVA_FIRST_YEAR + replacements.year not in _YEARS:
+def _mask_dates(dates: Column, replacements: _Replacements, first_year: int) -> Column:
+    if replacements.year != _KEEP and first_year + replacements.year not in range(bool(first_year), 10_000):
         return Column.constant(DATE, None, len(dates))
     date = civil(days_of(dates))
-    year = date.year if replacements.year == _KEEP else np.full(len(dates), _JAVA_FIRST_YEAR + replacements.year)
+    year = date.year if replacements.year == _KEEP else np.full(len(dates), first_year + replacements.year)
     month = date.month - 1 if replacements.month == _KEEP else replacements.month
     return dates_of(
         day_number(year * 12 + month, date.day if replacements.day == _KEEP else replacements.day), dates.valid()
@@ -184,12 +188,13 @@ def _masking(call: CallSite) -> Signature:
 
 
 @scalar("mask", _masking, usage=f"mask(value, {_REPLACEMENT_USAGE})", example=("mask('Ab-12')", "Xx-nn"))
-def mask(value: Column, *replacements: Column, returns: DataType) -> Column:
+def mask(value: Column, *replacements: Column, returns: DataType, context: Context) -> Column:
     """Capitals become X, small letters x and digits n, unless other replacements are given; -1 keeps that kind.
 
-    An integer's digits become `number` (1), and a date's parts `day` (1), `month` (0) and `year` (0 is 1900).
+    An integer's digits become `number` (1), and a date's parts `day` (1), `month` (0) and `year` (0, which in
+    Hive 2.3 is 1900).
     """
-    return _mask(value, None, replacements, returns)
+    return _mask(value, None, replacements, returns, context)
 
 
 @scalar(
@@ -198,10 +203,10 @@ def mask(value: Column, *replacements: Column, returns: DataType) -> Column:
     usage=f"mask_first_n(value, [n], {_REPLACEMENT_USAGE})",
     example=("mask_first_n('1234-5678', 4)", "nnnn-5678"),
 )
-def mask_first_n(value: Column, *options: Column, returns: DataType) -> Column:
+def mask_first_n(value: Column, *options: Column, returns: DataType, context: Context) -> Column:
     """As `mask`, for the first `n` characters only (by default 4)."""
     count = _count(options)
-    return _mask(value, lambda _: (0, count), options[1:], returns)
+    return _mask(value, lambda _: (0, count), options[1:], returns, context)
 
 
 @scalar(
@@ -210,10 +215,10 @@ def mask_first_n(value: Column, *options: Column, returns: DataType) -> Column:
     usage=f"mask_last_n(value, [n], {_REPLACEMENT_USAGE})",
     example=("mask_last_n('1234-5678', 4)", "1234-nnnn"),
 )
-def mask_last_n(value: Column, *options: Column, returns: DataType) -> Column:
+def mask_last_n(value: Column, *options: Column, returns: DataType, context: Context) -> Column:
     """As `mask`, for the last `n` characters only (by default 4)."""
     count = _count(options)
-    return _mask(value, lambda length: (np.maximum(length - count, 0), length), options[1:], returns)
+    return _mask(value, lambda length: (np.maximum(length - count, 0), length), options[1:], returns, context)
 
 
 @scalar(
@@ -222,10 +227,10 @@ def mask_last_n(value: Column, *options: Column, returns: DataType) -> Column:
     usage=f"mask_show_first_n(value, [n], {_REPLACEMENT_USAGE})",
     example=("mask_show_first_n('1234-5678', 2)", "12nn-nnnn"),
 )
-def mask_show_first_n(value: Column, *options: Column, returns: DataType) -> Column:
+def mask_show_first_n(value: Column, *options: Column, returns: DataType, context: Context) -> Column:
     """As `mask`, for all but the first `n` characters (by default 4)."""
     count = _count(options)
-    return _mask(value, lambda length: (count, np.maximum(length, count)), options[1:], returns)
+    return _mask(value, lambda length: (count, np.maximum(length, count)), options[1:], returns, context)
 
 
 @scalar(
@@ -234,15 +239,19 @@ def mask_show_first_n(value: Column, *options: Column, returns: DataType) -> Col
     usage=f"mask_show_last_n(value, [n], {_REPLACEMENT_USAGE})",
     example=("mask_show_last_n('1234-5678', 2)", "nnnn-nn78"),
 )
-def mask_show_last_n(value: Column, *options: Column, returns: DataType) -> Column:
+def mask_show_last_n(value: Column, *options: Column, returns: DataType, context: Context) -> Column:
     """As `mask`, for all but the last `n` characters (by default 4)."""
     count = _count(options)
-    return _mask(value, lambda length: (0, np.maximum(length - count, 0)), options[1:], returns)
+    return _mask(value, lambda length: (0, np.maximum(length - count, 0)), options[1:], returns, context)
 
 
 @scalar("mask_hash", _masking, usage="mask_hash(value)", example=("length(mask_hash('Ann'))", "32"))
 def mask_hash(value: Column, *unused: Column, returns: DataType, context: Context) -> Column:
-    """The MD5 digest of a string, which still joins and groups as the string did. NULL for other types."""
+    """A digest of a string, which still joins and groups as the string did. NULL for other types.
+
+    It is MD5 in Hive 2.3, and SHA-256 since.
+    """
     if not value.type.is_text:
         return Column.constant(returns, None, len(value))
-    return cast(digests(printed(value), "md5"), returns, context)
+    algorithm = "sha256" if context.settings.has(MASK_HASH_IS_SHA_256) else "md5"
+    return cast(digests(printed(value), algorithm), returns, context)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,21 +15,30 @@ from hive_kernel.compute.columns.mapping import are_constant, map_values, or_def
 from hive_kernel.compute.columns.nested import elements_of, lists_of, owners, runs, structs_of
 from hive_kernel.compute.columns.selection import Indices, Selection
 from hive_kernel.compute.columns.text_bytes import TextBytes
+from hive_kernel.compute.functions.availability import takes_other_functions
 from hive_kernel.compute.functions.java_values import as_hash_maps, to_strings
 from hive_kernel.compute.functions.registry import scalar
-from hive_kernel.compute.functions.signatures import INTEGER, PRIMITIVE_AS_TEXT, TEXT, TEXT_LIKE, method, takes
+from hive_kernel.compute.functions.signatures import (
+    INTEGER,
+    PRIMITIVE_AS_TEXT,
+    TEXT,
+    TEXT_LIKE,
+    CallSite,
+    Signature,
+    method,
+    takes,
+)
 from hive_kernel.compute.java import regex
 from hive_kernel.compute.java.regex import STRINGS
 from hive_kernel.compute.java.regex.characters import LINE_ENDS
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, INT, STRING, MapType
 from hive_kernel.core.tuning import tuning
+from hive_kernel.core.versions import LIKE_WILDCARDS_MATCH_LINE_BREAKS, STR_TO_MAP_KEEPS_ORDER
 
 # A backslash escapes a wildcard and nothing else, not even a backslash.
 _WILDCARD = re.compile(r"(?<!\\)([%_])")
 _ESCAPE = re.compile(r"\\(?=[%_])")
-
-_MANY_PATTERNS = takes(TEXT_LIKE, least=2, variadic=True, returns=BOOLEAN)
 
 _LONE_METACHARACTERS = {
     ".": "matches any character",
@@ -48,34 +57,40 @@ _STRING_MAP = MapType(STRING, STRING)
     usage="text LIKE pattern",
     example=("'planet' LIKE 'p_a%'", "true"),
 )
-def like(text: Column, pattern: Column) -> Column:
+def like(text: Column, pattern: Column, *, context: Context) -> Column:
     """Whether all of `text` fits the pattern, in which `%` is any run of characters and `_` is any one."""
+    fits = partial(_like, across_lines=context.settings.has(LIKE_WILDCARDS_MATCH_LINE_BREAKS))
     if pattern.is_constant or tuning.min_rows_per_like_pattern * Groups.by([pattern]).count <= len(text):
-        return per_option(_like, BOOLEAN, text, pattern)
+        return per_option(fits, BOOLEAN, text, pattern)
     # Where nearly every row has its own pattern, as in `a LIKE concat('%', b, '%')`, Python is faster.
     is_complex = ~Column(BOOLEAN, pc.match_substring_regex(pattern.array, r"^%?[^%_\\]*%?$")).values()
     simple, others = np.flatnonzero(~is_complex), np.flatnonzero(is_complex)
     pieces = [
         (simple, map_values(_matches_simple, BOOLEAN, text.take(simple), pattern.take(simple))),
-        (others, per_option(_like, BOOLEAN, text.take(others), pattern.take(others))),
+        (others, per_option(fits, BOOLEAN, text.take(others), pattern.take(others))),
     ]
     return scatter(BOOLEAN, len(text), pieces)
 
 
+def _many_patterns(call: CallSite) -> Signature:
+    text = TEXT_LIKE if takes_other_functions(call.settings) else TEXT.or_null()
+    return takes(text, least=2, variadic=True, returns=BOOLEAN)(call)
+
+
 @scalar(
-    "likeany", _MANY_PATTERNS, usage="text LIKE ANY (pattern, ...)", example=("'planet' LIKE ANY ('a%', 'p%')", "true")
+    "likeany", _many_patterns, usage="text LIKE ANY (pattern, ...)", example=("'planet' LIKE ANY ('a%', 'p%')", "true")
 )
-def like_any(text: Column, *patterns: Column) -> Column:
+def like_any(text: Column, *patterns: Column, context: Context) -> Column:
     """Whether `text` fits at least one of the patterns; NULL if any of them is NULL."""
-    return Column(BOOLEAN, reduce(pc.or_, (like(text, pattern).array for pattern in patterns)))
+    return Column(BOOLEAN, reduce(pc.or_, (like(text, pattern, context=context).array for pattern in patterns)))
 
 
 @scalar(
-    "likeall", _MANY_PATTERNS, usage="text LIKE ALL (pattern, ...)", example=("'planet' LIKE ALL ('p%', '%s')", "false")
+    "likeall", _many_patterns, usage="text LIKE ALL (pattern, ...)", example=("'planet' LIKE ALL ('p%', '%s')", "false")
 )
-def like_all(text: Column, *patterns: Column) -> Column:
+def like_all(text: Column, *patterns: Column, context: Context) -> Column:
     """Whether `text` fits every one of the patterns; NULL if any of them is NULL."""
-    return Column(BOOLEAN, reduce(pc.and_, (like(text, pattern).array for pattern in patterns)))
+    return Column(BOOLEAN, reduce(pc.and_, (like(text, pattern, context=context).array for pattern in patterns)))
 
 
 def _matches_simple(value: str, pattern: str) -> bool:
@@ -86,7 +101,7 @@ def _matches_simple(value: str, pattern: str) -> bool:
     return value.startswith(core) if pattern.endswith("%") else value == core
 
 
-def _like(text: Column, pattern: str) -> Column:
+def _like(text: Column, pattern: str, across_lines: bool) -> Column:
     parts = _WILDCARD.split(pattern)
     literals, wildcards = [_ESCAPE.sub("", part) for part in parts[::2]], parts[1::2]
     match literals, wildcards:
@@ -102,21 +117,20 @@ def _like(text: Column, pattern: str) -> Column:
     for wildcard, literal in zip(wildcards, literals[1:], strict=True):
         expression += (".*" if wildcard == "%" else ".") + re.escape(literal)
     if len(text) < tuning.min_rows_for_byte_search or literals[0]:
-        return _matches_regex(text, expression)
+        return _matches_regex(text, expression, across_lines)
     # Finding a long text is several times faster than running the expression, and rules out most rows.
     # Without it, filters like those of TPC-H's Q13 and Q16 take 1.3 and 2.5 times as long.
     source, matched = TextBytes(text), np.ones(len(text), np.bool_)
     for literal in literals:
         matched &= source.may_have(literal.encode())
     candidates = text if matched.all() else text.take(np.flatnonzero(matched))
-    matched[matched] = _matches_regex(candidates, expression).values()
+    matched[matched] = _matches_regex(candidates, expression, across_lines).values()
     return Column.from_numpy(BOOLEAN, matched, source.valid)
 
 
-def _matches_regex(text: Column, expression: str) -> Column:
-    """As in Hive, the wildcards of a pattern that needs an expression do not match a line break."""
+def _matches_regex(text: Column, expression: str, across_lines: bool) -> Column:
     if regex.rows_with(text, LINE_ENDS).any():
-        return regex.matches(text, expression, whole=True)
+        return regex.matches(text, "(?s)" * across_lines + expression, whole=True)
     # With no wildcard at its ends, RE2 can skip to the first text and stop at the last.
     start = expression.removeprefix(".*") if expression.startswith(".*") else rf"\A{expression}"
     return regex.matches(text, start.removesuffix(".*") if start.endswith(".*") else rf"{start}\z")
@@ -212,8 +226,9 @@ def str_to_map(
     maps = per_option(_to_map, _STRING_MAP, text, *separators)
     if maps.has_nulls:
         maps = Column(_STRING_MAP, maps.array.fill_null([]))
-    # Hive folds a call of constants into a HashMap.
-    return as_hash_maps(maps) if are_constant(text, *separators) else maps
+    # Hive 2.3 folds a call of constants into a HashMap.
+    is_hashed = are_constant(text, *separators) and not context.settings.has(STR_TO_MAP_KEEPS_ORDER)
+    return as_hash_maps(maps) if is_hashed else maps
 
 
 def _to_map(text: Column, between_pairs: str, within_pair: str) -> Column:

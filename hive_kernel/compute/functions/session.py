@@ -14,7 +14,7 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.mapping import per_option
 from hive_kernel.compute.columns.text_bytes import text_of
 from hive_kernel.compute.functions.registry import scalar
-from hive_kernel.compute.functions.signatures import PLAIN_STRING, TEXT, method, takes
+from hive_kernel.compute.functions.signatures import ANYTHING, PLAIN_STRING, TEXT, method, takes
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BOOLEAN, STRING
 from hive_kernel.core.errors import ExecutionError
@@ -25,6 +25,18 @@ from hive_kernel.core.users import current_user
 def current_database(*, context: Context, length: int) -> Column:
     """The database that USE chose."""
     return Column.constant(STRING, context.database, length)
+
+
+@scalar("current_catalog", method(), example=("current_catalog()", "hive"))
+def current_catalog(*, length: int) -> Column:
+    """The catalog that holds the databases. There is only one."""
+    return Column.constant(STRING, "hive", length)
+
+
+@scalar("typeof", takes(ANYTHING), example=("typeof(1 / 2)", "double"))
+def type_of(value: Column) -> Column:
+    """The name of the value's type."""
+    return Column.constant(STRING, str(value.type), len(value))
 
 
 @scalar("current_user", takes(), example=("current_user() IS NOT NULL", "true"))

@@ -52,14 +52,15 @@ class StrictCheck(Enum):
     PRODUCT = "cartesian.product", "Cartesian products", "Join ON an equality between the two sides."
     TYPES = "type.safety", "Unsafe compares between different types", "Cast one side to the other's type."
 
-    def refuse_if_on(self, settings: Settings, detail: str = "") -> None:
-        suffix, subject, hint = self.value
+    def refuse_if_on(self, settings: Settings, detail: str = "", *, hint: str = "", code: int | None = None) -> None:
+        suffix, subject, usual_hint = self.value
         setting, mode = f"hive.strict.checks.{suffix}", (settings.get("hive.mapred.mode") or "").lower()
         if settings.get(setting) is None:
             setting = "hive.strict.checks.large.query"  # Hive 2.3 has one setting for ORDER and PARTITIONS.
         if mode != "nonstrict" if mode else settings.flag(setting):
             off = "hive.mapred.mode=nonstrict" if mode else f"{setting}=false"
-            raise HiveError(f"{subject} are disabled for safety reasons.{detail}", hint=f"{hint} Or SET {off};")
+            message = f"{subject} are disabled for safety reasons.{detail}"
+            raise HiveError(message, code=code, hint=f"{hint or usual_hint} Or SET {off};")
 
 
 @dataclass

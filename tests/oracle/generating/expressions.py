@@ -61,6 +61,7 @@ _OPERATORS = {
     "named_struct": [("named_struct('n', {}, 's', {})", "a b")],
     "map": [("map({}, {})", "a b"), ("map({}, {}, {}, {})", "text a text b")],
     "internal_interval": [(f"(INTERVAL ({{}}) {unit})", "count") for unit in ["MONTH", "DAY", "SECOND"]],
+    "nvl": [("nvl({}, {})", "a b")],
     "cast": [(f"CAST({{}} AS {target})", "a") for target in CAST_TARGETS],
 }
 # Their answers depend on the machine or the moment.

@@ -15,7 +15,9 @@ from hive_kernel.compute.functions.aggregates.sums import AVERAGE, COUNT, averag
 from hive_kernel.compute.functions.registry import Kernel, Steps, aggregate
 from hive_kernel.compute.functions.signatures import CallSite, Signature, Typing
 from hive_kernel.compute.functions.window_frames import Frames, Runs
+from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, DOUBLE, STRING, DataType
+from hive_kernel.core.versions import SAMPLE_OF_ONE_HAS_NO_VARIANCE
 
 
 class CentralMoments(NamedTuple):
@@ -153,20 +155,23 @@ def _example(call: str, printed: str) -> tuple[str, str]:
 Formula = Callable[[CentralMoments], tuple[Numbers, Mask | bool]]
 
 
-def _statistic(names: str, arguments: str, printed: str, description: str, formula: Formula) -> None:
+def _statistic(
+    names: str, arguments: str, printed: str, description: str, formula: Formula, *, of_sample: bool = False
+) -> None:
     @np.errstate(all="ignore")
-    def final(*state: Column) -> Column:
+    def final(*state: Column, context: Context) -> Column:
         moments = CentralMoments(*(field.values() for field in state))
         values, defined = formula(moments)
-        return Column.from_numpy(DOUBLE, values, (moments.size > 0) & defined)
+        least = 2 if of_sample and context.settings.has(SAMPLE_OF_ONE_HAS_NO_VARIANCE) else 1
+        return Column.from_numpy(DOUBLE, values, (moments.size >= least) & defined)
 
     steps = Steps(Kernel(_of_groups), Kernel(_merge_states), Kernel(final))
 
-    def compute(sets: RowSets, *variables: Column) -> Column:
+    def compute(sets: RowSets, *variables: Column, context: Context) -> Column:
         if isinstance(sets, Frames):
             of_frames = of_running_frames if sets.extent.start is None else of_sliding_frames
-            return final(*of_frames(sets, *variables))
-        return final(*_of_groups(sets, *variables))
+            return final(*of_frames(sets, *variables), context=context)
+        return final(*_of_groups(sets, *variables), context=context)
 
     compute.__doc__ = description
     usage = f"{names.split()[0]}({arguments})"
@@ -190,8 +195,9 @@ _statistic(
     "var_samp",
     "x",
     "1.0",
-    "The sample variance, which divides by one less than the count. It is 0 for a single value.",
+    "The sample variance, which divides by one less than the count. For a single value, 0 in Hive 2.3 and NULL since.",
     lambda m: (_sample_variance(m), True),
+    of_sample=True,
 )
 _statistic(
     "stddev std stddev_pop",
@@ -206,6 +212,7 @@ _statistic(
     "1.0",
     "The sample standard deviation: the square root of `var_samp`.",
     lambda m: (np.sqrt(_sample_variance(m)), True),
+    of_sample=True,
 )
 _statistic(
     "covar_pop",

@@ -11,7 +11,7 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.mapping import are_constant
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.compute.columns.selection import Selection
-from hive_kernel.compute.functions.coercion import common_type
+from hive_kernel.compute.functions.coercion import branch_type
 from hive_kernel.compute.functions.collections.lists import group_equal_elements, interleaved
 from hive_kernel.compute.functions.java_values import as_hash_maps
 from hive_kernel.compute.functions.registry import scalar
@@ -24,7 +24,7 @@ def _shared_type(call: CallSite, positions: Sequence[int]) -> DataType:
     """If all are NULL, Hive's type is STRING."""
     shared: DataType = VOID
     for position in positions:
-        if (wider := common_type([shared, call.arguments[position].type])) is None:
+        if (wider := branch_type([shared, call.arguments[position].type], call.settings)) is None:
             raise call.wrong_type(position, f"of a type that goes with {shared}")
         shared = wider
     return STRING if shared == VOID else shared

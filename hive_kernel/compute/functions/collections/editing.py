@@ -16,6 +16,7 @@ from hive_kernel.compute.columns.keys import Codes, combine, densify
 from hive_kernel.compute.columns.nested import fields_of, lists_of, owners, runs
 from hive_kernel.compute.columns.selection import Mask, both
 from hive_kernel.compute.columns.sorting import SortColumn, order_of, sort_codes
+from hive_kernel.compute.functions.availability import takes_other_functions
 from hive_kernel.compute.functions.coercion import common_type
 from hive_kernel.compute.functions.collections.lists import (
     Lists,
@@ -29,7 +30,8 @@ from hive_kernel.compute.functions.collections.lookup import array_and_element, 
 from hive_kernel.compute.functions.java_values import to_strings
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import INTEGER, TEXT_LIKE, CallSite, Signature
-from hive_kernel.core.datatypes import STRING, TIMESTAMP, ArrayType, MapType, StructType, UnionType
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import STRING, TIMESTAMP, VOID, ArrayType, MapType, StructType, UnionType
 from hive_kernel.core.errors import HiveError, UnsupportedError, did_you_mean
 
 _DIRECTIONS = ("asc", "desc")
@@ -162,7 +164,8 @@ def array_distinct(array: Column) -> Column:
 def _two_arrays(call: CallSite) -> Signature:
     call.require_count(2, 2)
     first, second = array_at(call, 0), array_at(call, 1)
-    if (element := common_type([first.element, second.element])) is None:
+    is_alike = first == second or VOID in (first.element, second.element) or takes_other_functions(call.settings)
+    if not is_alike or (element := common_type([first.element, second.element])) is None:
         raise call.wrong_type(1, str(first))
     return Signature([ArrayType(element)] * 2, ArrayType(element))
 
@@ -255,15 +258,19 @@ def _array_join(call: CallSite) -> Signature:
 
 
 @scalar("array_join", _array_join, example=("array_join(array(1, NULL, 3), '-', '?')", "1-?-3"))
-def array_join(array: Column, separator: Column, for_null: Column | None = None) -> Column:
-    """The elements as one string. NULLs are left out, unless `for_null` stands in for them."""
+def array_join(array: Column, separator: Column, for_null: Column | None = None, *, context: Context) -> Column:
+    """The elements as one string. NULLs are left out, unless `for_null` stands in for them.
+
+    An empty array gives NULL, as in Hive 4. The default 2.3 gives the empty string.
+    """
     lists = Lists.of(array)
+    valid = lists.valid if takes_other_functions(context.settings) else both(lists.valid, lists.sizes > 0)
     elements = lists.elements()
     # Hive 4 writes a TIMESTAMP as it prints, without the ".0" of Java's.
     strings = printed(elements) if elements.type == TIMESTAMP else to_strings(elements)
     if for_null is not None:
         strings = Column(STRING, pc.coalesce(strings.array, repeat_per_element(for_null, lists.sizes).datum))
-    array = lists_of(ArrayType(STRING), strings, lists.sizes, lists.valid)
+    array = lists_of(ArrayType(STRING), strings, lists.sizes, valid)
     texts = array_compact(array).array.cast(pa.large_list(STRING.arrow))
     return Column(STRING, pc.binary_join(texts, separator.datum))
 

@@ -34,6 +34,7 @@ from hive_kernel.compute.java.random import JavaRandom
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BINARY, DATE, DOUBLE, INT, STRING, VOID, DataType
 from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.versions import ARC_OUTSIDE_DOMAIN_IS_NULL
 
 # Powers, logarithms and trigonometry, all on doubles.
 
@@ -167,16 +168,21 @@ def tangent(radians: Column) -> Column:
     return _compute(np.tan, radians)
 
 
+def _arc(function: Callable[..., Numbers], number: Column, context: Context) -> Column:
+    outside = ~(np.abs(number.values()) <= 1) if context.settings.has(ARC_OUTSIDE_DOMAIN_IS_NULL) else None
+    return _compute(function, number, outside=outside)
+
+
 @scalar("asin", _ONE_DOUBLE, example=("asin(1)", "1.5707963267948966"))
-def arc_sine(number: Column) -> Column:
-    """The angle that has this sine, in radians; NaN outside -1 to 1."""
-    return _compute(np.arcsin, number)
+def arc_sine(number: Column, *, context: Context) -> Column:
+    """The angle that has this sine, in radians; outside -1 to 1, NaN in Hive 2.3 and NULL since."""
+    return _arc(np.arcsin, number, context)
 
 
 @scalar("acos", _ONE_DOUBLE, example=("acos(1)", "0.0"))
-def arc_cosine(number: Column) -> Column:
-    """The angle that has this cosine, in radians; NaN outside -1 to 1."""
-    return _compute(np.arccos, number)
+def arc_cosine(number: Column, *, context: Context) -> Column:
+    """The angle that has this cosine, in radians; outside -1 to 1, NaN in Hive 2.3 and NULL since."""
+    return _arc(np.arccos, number, context)
 
 
 @scalar("atan", _ONE_DOUBLE, example=("atan(1)", "0.7853981633974483"))

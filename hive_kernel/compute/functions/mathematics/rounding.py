@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import decimal
+from functools import partial
 
 import numpy as np
 import pyarrow.compute as pc
@@ -11,11 +12,12 @@ from hive_kernel.compute.casts.numbers import convert_number, truncated
 from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.decimals import Exact, Rounding, broadcast, narrowest_type, rescale
-from hive_kernel.compute.columns.mapping import map_values
+from hive_kernel.compute.columns.mapping import map_values, per_option
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import NUMBER_OR_TEXT, CallSite, Signature, converting
 from hive_kernel.compute.java.numbers import rounded_digits, shifted
 from hive_kernel.core.datatypes import BIGINT, DOUBLE, INT, MAX_PRECISION, STRING, VOID, DataType, DecimalType
+from hive_kernel.core.versions import ROUND_TAKES_VARYING_PLACES, TRUNC_GIVES_PLACES_ASKED, TRUNC_NARROWS_CONSTANTS
 
 # No double has a digit this far from the point, so more places change nothing.
 _MAX_PLACES = 400
@@ -42,6 +44,9 @@ def _to_places(call: CallSite) -> Signature:
     call.require_count(1, 2)
     type_, places = _number_type(call), 0
     for argument in call.arguments[1:]:
+        may_vary = argument.constant is None and argument.type.is_integral and not isinstance(type_, DecimalType)
+        if may_vary and call.settings.has(ROUND_TAKES_VARYING_PLACES):
+            continue
         if argument.constant is None or not (argument.type.is_integral or argument.type == VOID):
             raise call.wrong_type(1, "an integer constant")
         places = argument.constant.value or 0
@@ -64,9 +69,14 @@ def round_half_even(number: Column, places: Column | None = None, *, returns: Da
 
 
 def _round(number: Column, places: Column | None, returns: DataType, rounding: Rounding) -> Column:
-    if returns == VOID or not len(number) or (places is not None and places.has_nulls):
+    if returns == VOID or not len(number):
         return Column.constant(returns, None, len(number))
-    scale = 0 if places is None else min(max(places.value, -_MAX_PLACES), _MAX_PLACES)
+    at_places = partial(_round_at, returns=returns, rounding=rounding)
+    return at_places(number, 0) if places is None else per_option(at_places, returns, number, places)
+
+
+def _round_at(number: Column, places: int, returns: DataType, rounding: Rounding) -> Column:
+    scale = min(max(places, -_MAX_PLACES), _MAX_PLACES)
     if returns.is_floating:
         return convert_number(_round_doubles(convert_number(number, DOUBLE), scale, rounding), returns)
     if returns.is_integral and scale >= 0:
@@ -157,7 +167,13 @@ def sign(number: Column, *, returns: DataType) -> Column:
 
 
 def truncated_decimal_type(call: CallSite) -> DecimalType:
-    """Hive prints a constant's result with no zeros at its end, and a column's with 18 places."""
+    if isinstance(type_ := call.types[0], DecimalType) and call.settings.has(TRUNC_GIVES_PLACES_ASKED):
+        asked = call.arguments[1].constant if call.arguments[1:] else None
+        whole_digits = type_.precision - type_.scale
+        scale = min(max(int(asked.value or 0) if asked is not None else 0, 0), MAX_PRECISION - whole_digits)
+        return DecimalType(max(whole_digits + scale, 1), scale)
+    if not call.settings.has(TRUNC_NARROWS_CONSTANTS):
+        return _WIDEST
     constants = [argument.constant for argument in call.arguments if argument.constant is not None]
     if len(constants) < len(call.arguments) or any(constant.has_nulls for constant in constants):
         return _WIDEST

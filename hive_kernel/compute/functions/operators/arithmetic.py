@@ -31,6 +31,7 @@ from hive_kernel.core.datatypes import (
     DecimalType,
 )
 from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.versions import DECIMAL_CONSTANTS_KEEP_SCALE, NULL_OPERAND_TAKES_OTHER_TYPE
 
 DecimalRule = Callable[[DecimalType, DecimalType], DecimalType]
 _MIN_SCALE = 6
@@ -59,26 +60,33 @@ def modulus_type(left: DecimalType, right: DecimalType) -> DecimalType:
 
 
 def _numeric_signature(call: CallSite, rule: DecimalRule) -> Signature:
-    """The wider operand's type, where text and NULL count as DOUBLE; for decimals, what `rule` says."""
+    """The wider operand's type, where text counts as DOUBLE; for decimals, what `rule` says."""
     call.require_count(2, 2, 10014)
     for position, type_ in enumerate(call.types):
         if not type_.is_primitive:
             raise call.wrong_type(position, "a number")
-    shared = common_type(DOUBLE if type_.is_text or type_ == VOID else type_ for type_ in call.types)
-    if shared is None or not shared.is_numeric:
+    types = [DOUBLE if type_.is_text else type_ for type_ in call.types]
+    if VOID in types:
+        has_decimal = any(isinstance(type_, DecimalType) for type_ in types)
+        if has_decimal or not call.settings.has(NULL_OPERAND_TAKES_OTHER_TYPE):
+            types.append(DOUBLE)
+    shared = common_type(types)
+    if shared is None or not (shared.is_numeric or shared == VOID):
         raise call.wrong_arguments()
     return _decimal_signature(call, rule) if isinstance(shared, DecimalType) else Signature([shared] * 2, shared)
 
 
 def _decimal_signature(call: CallSite, rule: DecimalRule) -> Signature:
     """The operands stay as they are, since exact arithmetic reads integers and decimals alike."""
-    return Signature(call.types, rule(*map(_operand_type, call.arguments)))
+    return Signature(call.types, rule(*(_operand_type(argument, call) for argument in call.arguments)))
 
 
-def _operand_type(argument: Argument) -> DecimalType:
+def _operand_type(argument: Argument, call: CallSite) -> DecimalType:
     """A constant counts only the digits that it has."""
     if argument.constant is None or argument.constant.has_nulls:
         return as_decimal(argument.type)
+    if isinstance(argument.type, DecimalType) and call.settings.has(DECIMAL_CONSTANTS_KEEP_SCALE):
+        return argument.type
     return narrowest_type(Decimal(argument.constant.value))
 
 

@@ -10,20 +10,34 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.compute.casts import cast, cast_quietly
+from hive_kernel.compute.casts import can_cast, cast, cast_quietly
 from hive_kernel.compute.casts.notices import check_comparison
+from hive_kernel.compute.casts.parsing import parse_floating
 from hive_kernel.compute.columns import comparing
 from hive_kernel.compute.columns.column import Column, Constant
 from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.comparing import EQUAL, compare
 from hive_kernel.compute.columns.keys import as_integers, encode_column
 from hive_kernel.compute.columns.selection import Indices, Mask
-from hive_kernel.compute.functions.coercion import common_type, comparison_type
+from hive_kernel.compute.functions.coercion import comparison_type, matching_type
 from hive_kernel.compute.functions.registry import Branch, scalar
 from hive_kernel.compute.functions.signatures import ANYTHING, PRIMITIVE, Argument, CallSite, Signature, takes
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BOOLEAN, FLOAT, MAX_CHAR_LENGTH, STRING, VOID, BoundedText, DataType, DecimalType
+from hive_kernel.core.datatypes import (
+    BOOLEAN,
+    DOUBLE,
+    FLOAT,
+    INT,
+    MAX_CHAR_LENGTH,
+    STRING,
+    VOID,
+    BoundedText,
+    DataType,
+    DecimalType,
+)
+from hive_kernel.core.settings import Settings
 from hive_kernel.core.tuning import tuning
+from hive_kernel.core.versions import CONDITIONS_ARE_CAST, IN_TAKES_MIXED_CONSTANTS, NESTED_VALUES_COMPARE
 
 # If fewer than one row in this many is undecided, selecting those costs less than even a cheap test of all rows.
 _SHORT_CIRCUIT_RATIO = 30
@@ -43,9 +57,14 @@ def require_conditions(call: CallSite, positions: Iterable[int]) -> None:
             raise call.wrong_type(position, "a condition (boolean)")
 
 
+def is_condition(type_: DataType, settings: Settings) -> bool:
+    """Whether WHERE, AND, OR and NOT take a value of this type."""
+    return type_ in (BOOLEAN, VOID) or ((type_.is_numeric or type_.is_text) and settings.has(CONDITIONS_ARE_CAST))
+
+
 def _conditions(call: CallSite) -> Signature:
-    call.require_count(2, None)
-    require_conditions(call, range(len(call.arguments)))
+    call.require_count(*((1, 1) if call.name == "not" else (2, None)))
+    require_conditions(call, [at for at, type_ in enumerate(call.types) if not is_condition(type_, call.settings)])
     return Signature([BOOLEAN] * len(call.arguments), BOOLEAN)
 
 
@@ -93,7 +112,7 @@ def or_(*conditions: Branch, length: int) -> Column:
     return _kleene(conditions, length, decisive=True)
 
 
-@scalar("not !", (BOOLEAN,), returns=BOOLEAN, usage="NOT a", example=("NOT 1 = 2", "true"))
+@scalar("not !", _conditions, usage="NOT a", example=("NOT 1 = 2", "true"))
 def not_(condition: Column) -> Column:
     """True for false and false for true; NULL stays NULL."""
     return Column(BOOLEAN, pc.invert(condition.array))
@@ -110,9 +129,13 @@ def compared_in(call: CallSite, first: int, second: int) -> DataType:
 def _pair(call: CallSite) -> Signature:
     call.require_count(2, 2)
     left, right = call.arguments
+    if not (left.type.is_primitive and right.type.is_primitive) and call.settings.has(NESTED_VALUES_COMPARE):
+        if left.type != right.type or call.name not in ("=", "<>", "<=>"):
+            raise call.wrong_arguments(f"{call.name} cannot compare {left.type} with {right.type}")
+        return Signature(call.types, BOOLEAN)
     shared = compared_in(call, 0, 1)
     if left.type != right.type:
-        shared = _column_type_for(left, right) or _column_type_for(right, left) or shared
+        shared = column_type_for(left, right) or column_type_for(right, left) or shared
     return Signature(call.types if _would_round(call, shared) else [shared, shared], BOOLEAN)
 
 
@@ -122,7 +145,7 @@ def _would_round(call: CallSite, shared: DataType) -> bool:
     return isinstance(shared, DecimalType) and shared.scale < max(scales) and VOID not in call.types
 
 
-def _column_type_for(column: Argument, other: Argument) -> DataType | None:
+def column_type_for(column: Argument, other: Argument) -> DataType | None:
     """Hive reads a literal that is compared with a column in that column's type, where it can."""
     if not column.is_column or other.constant is None or other.constant.has_nulls:
         return None
@@ -147,7 +170,7 @@ def is_never_equal(column: Argument, other: Argument, context: Context) -> bool:
     if column.type.is_floating:
         is_read = not cast_quietly(other.constant, column.type, context).has_nulls
     else:
-        is_read = not column.type.is_integral or _column_type_for(column, other) is not None
+        is_read = not column.type.is_integral or column_type_for(column, other) is not None
     return not (is_read or _JAVA_NUMBER.fullmatch(other.constant.value))
 
 
@@ -163,7 +186,7 @@ def unequal(left: Column, right: Column) -> Column:
     return compare(comparing.UNEQUAL, left, right)
 
 
-@scalar("<=>", _pair, usage="a <=> b", example=("NULL <=> NULL", "true"))
+@scalar("<=> is_not_distinct_from", _pair, usage="a <=> b", example=("NULL <=> NULL", "true"))
 def same(left: Column, right: Column) -> Column:
     """Whether two values are equal or both NULL. It is never NULL itself."""
     result = equal(left, right)
@@ -240,14 +263,52 @@ def is_not_null(value: Column) -> Column:
     return not_(is_null(value)) if value.has_nulls else Column.constant(BOOLEAN, True, len(value))
 
 
+def _truth_test(call: CallSite) -> Signature:
+    (type_,), _ = takes(PRIMITIVE)(call)
+    if not can_cast(type_, BOOLEAN):
+        raise call.wrong_type(0, "boolean")
+    return Signature([INT if type_.is_floating else BOOLEAN], BOOLEAN)  # Unlike CAST, these take 0.5 for false.
+
+
+@scalar("istrue", _truth_test, example=("istrue(NULL)", "false"))
+def is_true(condition: Column) -> Column:
+    """Whether the condition is true. It is never NULL."""
+    return Column.from_numpy(BOOLEAN, condition.values() != 0)
+
+
+@scalar("isfalse", _truth_test, example=("isfalse(1 = 2)", "true"))
+def is_false(condition: Column) -> Column:
+    """Whether the condition is false. It is never NULL."""
+    return Column.from_numpy(BOOLEAN, (condition.values() == 0) & is_not_null(condition).values())
+
+
+@scalar("isnottrue", _truth_test, example=("isnottrue(NULL)", "true"))
+def is_not_true(condition: Column) -> Column:
+    """Whether the condition is false or NULL."""
+    return not_(is_true(condition))
+
+
+@scalar("isnotfalse", _truth_test, example=("isnotfalse(NULL)", "true"))
+def is_not_false(condition: Column) -> Column:
+    """Whether the condition is true or NULL."""
+    return not_(is_false(condition))
+
+
 def _list(call: CallSite) -> Signature:
     call.require_count(2, None)
-    if (shared := common_type(dict.fromkeys(call.types))) is None:
+    if (shared := matching_type(call.types, call.settings)) is None:
         items = ", ".join(map(str, dict.fromkeys(call.types[1:])))
         raise call.wrong_arguments(
             f"The arguments for IN should be the same type! Types are: {{{call.types[0]} IN ({items})}}"
         )
+    has_words = shared == DOUBLE and any(map(_is_no_number, call.arguments[1:]))
+    if has_words and call.settings.has(IN_TAKES_MIXED_CONSTANTS):
+        shared = STRING
     return Signature([shared] * len(call.arguments), BOOLEAN)
+
+
+def _is_no_number(item: Argument) -> bool:
+    return item.type == STRING and item.constant is not None and parse_floating(item.constant, DOUBLE).has_nulls
 
 
 @scalar("in", _list, usage="a IN (b, c, ...)", example=("2 IN (1, NULL)", "NULL"))

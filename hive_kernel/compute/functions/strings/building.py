@@ -50,6 +50,7 @@ from hive_kernel.core.datatypes import (
     DataType,
 )
 from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.versions import CONCAT_CAPITALIZES_BOOLEANS
 
 _PADDING = takes(PRIMITIVE_AS_TEXT, INTEGER, PRIMITIVE_AS_TEXT, count_code=10014)
 _LATIN_1_SIZE = 256
@@ -66,8 +67,8 @@ def _concatenation(call: CallSite) -> Signature:
         length, all_char = sum(type_.length for type_ in bounded), all(t.name == "char" for t in bounded)
         if length <= (MAX_CHAR_LENGTH if all_char else MAX_VARCHAR_LENGTH):
             returns = BoundedText("char" if all_char else "varchar", length)
-    # A cast would write a boolean in capitals.
-    return Signature([BOOLEAN if type_ == BOOLEAN else STRING for type_ in types], returns)
+    is_small = BOOLEAN in types and not call.settings.has(CONCAT_CAPITALIZES_BOOLEANS)  # A cast writes capitals.
+    return Signature([BOOLEAN if is_small and type_ == BOOLEAN else STRING for type_ in types], returns)
 
 
 @scalar("concat", _concatenation, example=("concat('ab', '-', 1)", "ab-1"))
@@ -137,7 +138,7 @@ def field(value: Column, *candidates: Column) -> Column:
     return Column.from_numpy(INT, positions)
 
 
-@scalar("quote", takes(TEXT.or_null()), example=('quote("it\'s")', r"'it\'s'"))
+@scalar("quote", takes(PRIMITIVE_AS_TEXT, type_code=10014), example=('quote("it\'s")', r"'it\'s'"))
 def quote(text: Column) -> Column:
     """`text` as a string literal: in single quotes, with a backslash before each one inside."""
     escaped, mark = pc.replace_substring(text.array, "'", r"\'"), fixed_text("'")

@@ -11,12 +11,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.compute.casts.numbers import convert_number
 from hive_kernel.compute.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.compute.columns.mapping import are_constant, map_values, or_default, per_option
 from hive_kernel.compute.columns.nested import elements_of, lists_of
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.columns.text_bytes import TextBytes, fixed_text
 from hive_kernel.compute.functions.availability import takes_other_functions
+from hive_kernel.compute.functions.coercion import as_decimal
 from hive_kernel.compute.functions.java_values import to_strings
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import (
@@ -26,13 +28,14 @@ from hive_kernel.compute.functions.signatures import (
     TEXT,
     TEXT_LIKE,
     CallSite,
+    Parameter,
     Signature,
     method,
     takes,
 )
 from hive_kernel.compute.java.regex import STRINGS, split
-from hive_kernel.core.datatypes import BINARY, INT, STRING, VOID, ArrayType
-from hive_kernel.core.versions import FUNCTIONS_OF_HIVE_4, in_words
+from hive_kernel.core.datatypes import BIGINT, BINARY, INT, STRING, VOID, ArrayType
+from hive_kernel.core.versions import FUNCTIONS_OF_HIVE_4, FUNCTIONS_TAKE_MORE_TYPES, in_words
 
 if TYPE_CHECKING:
     from regex import Pattern
@@ -42,6 +45,7 @@ _ALL_THE_REST = 2**31 - 1
 _TEXT_AND_COUNT = method(TEXT_LIKE, INTEGER.or_null())
 
 
+_ANY_INTEGER = Parameter("an integer", lambda type_: type_.is_integral, INT, kept=("bigint",))
 _SENTENCES = ArrayType(STRINGS)
 
 # The rules of Java's `BreakIterator` for words and sentences.
@@ -86,13 +90,19 @@ def _substring(call: CallSite) -> Signature:
     # Of the methods that take a bare NULL, Hive finds the one for BINARY first only when there is a count.
     is_binary = call.types[:1] == [BINARY] or (call.types[:1] == [VOID] and len(call.types) == 3)
     subject, returns = (BYTES.or_null(), BINARY) if is_binary else (TEXT_LIKE, STRING)
-    return method(subject, INTEGER.or_null(), INTEGER.or_null(), returns=returns, least=2)(call)
+    position = (_ANY_INTEGER if call.settings.has(FUNCTIONS_TAKE_MORE_TYPES) else INTEGER).or_null()
+    return method(subject, position, position, returns=returns, least=2)(call)
+
+
+def _as_int(position: Column) -> Column:
+    """NULL where a BIGINT is too large."""
+    return position if position.type == INT else convert_number(convert_number(position, as_decimal(BIGINT)), INT)
 
 
 @scalar("substr substring mid", _substring, example=("substr('planet', 2, 3)", "lan"))
 def substr(text: Column, start: Column, count: Column | None = None) -> Column:
     """`count` characters from `start`, or all the rest. The first is at 1 and the last at -1."""
-    count = or_default(count, INT, _ALL_THE_REST, text)
+    start, count = _as_int(start), _as_int(or_default(count, INT, _ALL_THE_REST, text))
     if are_constant(start, count) and (start.value or 0) > 0 and (count.value or 0) > 0:
         first, stop = start.value - 1, start.value - 1 + count.value
         if text.type == STRING and not TextBytes(text).is_ascii:
@@ -160,7 +170,8 @@ def _trimming(call: CallSite) -> Signature:
         error = call.wrong_count(f"{call.name} takes 1 argument, got 2", 10014)
         error.hint = f"It takes the characters to remove in Hive {in_words(FUNCTIONS_OF_HIVE_4.versions)}."
         raise error
-    return method(TEXT, TEXT, least=1)(call)
+    text = TEXT.or_null() if call.settings.has(FUNCTIONS_TAKE_MORE_TYPES) else TEXT
+    return method(text, text, least=1)(call)
 
 
 def _trim(trim: Callable[[pa.Array, str], pa.Array], text: Column, unwanted: Column | None) -> Column:

@@ -17,6 +17,7 @@ from hive_kernel.compute.expressions.building import (
 )
 from hive_kernel.compute.expressions.nodes import COMPARISONS, Expr, Field, Literal, Member
 from hive_kernel.compute.functions.aggregates.reductions import ArgumentError
+from hive_kernel.compute.functions.operators.comparison import is_condition
 from hive_kernel.compute.functions.registry import (
     AggregateFunction,
     Function,
@@ -25,7 +26,7 @@ from hive_kernel.compute.functions.registry import (
     TableFunction,
 )
 from hive_kernel.compute.functions.scope import Macro
-from hive_kernel.core.datatypes import BOOLEAN, VOID, ArrayType, DataType, StructType
+from hive_kernel.core.datatypes import BOOLEAN, ArrayType, DataType, StructType
 from hive_kernel.core.errors import FunctionArgumentError, HiveError, did_you_mean
 from hive_kernel.planner.logical.binding.binder import Binder
 from hive_kernel.planner.logical.binding.grouping import Grouping
@@ -111,7 +112,7 @@ class Clause:
 
     def condition(self, node: tree.Expression) -> Expr:
         expression = self.bind(node)
-        if expression.type not in (BOOLEAN, VOID):
+        if not is_condition(expression.type, self.binder.context.settings):
             hint = "A condition is true or false, as in `x > 0` or `x IS NOT NULL`."
             raise HiveError(f"The condition has type {expression.type}, not boolean", span=node.span, hint=hint)
         return cast_to(expression, BOOLEAN, self.binder.context)
@@ -265,8 +266,9 @@ class Clause:
         if function.name in COMPARISONS:
             if (false := never_equal(function.name, arguments, self.binder.context)) is not None:
                 return false
-            check_comparison(function.name, arguments, self.binder.context)
-            if (self.join and self.join.has_key(node, arguments)) or self._correlates_nested(function, arguments):
+            are_keys = bool(self.join and self.join.has_key(node, arguments))
+            check_comparison(function.name, arguments, self.binder.context, are_keys=are_keys)
+            if are_keys or self._correlates_nested(function, arguments):
                 return keys_match(function.name, arguments[0], arguments[1], self.binder.context)
         check_backslashes(function.name, node, self.binder.context)
         return call(function, arguments, self.binder.context)

@@ -9,11 +9,17 @@ from hive_kernel.compute.expressions.building import all_of, argument_of, predic
 from hive_kernel.compute.expressions.nodes import Expr, Literal
 from hive_kernel.compute.functions import built_ins
 from hive_kernel.compute.functions.availability import hive_names, where_available
-from hive_kernel.compute.functions.operators.comparison import is_never_equal
+from hive_kernel.compute.functions.operators.comparison import column_type_for, is_never_equal
 from hive_kernel.compute.functions.registry import Function
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, VOID
+from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, VOID, DecimalType
 from hive_kernel.core.errors import HiveError, UnsupportedError, closest, did_you_mean
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import (
+    BIGINT_AND_STRING_DO_NOT_COMPARE,
+    LOSSY_COMPARISONS_ARE_REFUSED,
+    NO_NUMBER_COMPARES_AS_NULL,
+)
 from hive_kernel.planner.logical.binding.binder import Binder
 from hive_kernel.planner.logical.binding.scope import Entry, Scope
 from hive_kernel.planner.logical.hive_settings import StrictCheck
@@ -134,13 +140,31 @@ def crossed_names(names: Sequence[str], wanted: Sequence[str]) -> list[tuple[str
     return [(name, place) for name, place in pairs if name in unfilled and place in misplaced]
 
 
-def check_comparison(name: str, operands: Sequence[Expr], context: Context) -> None:
+def check_comparison(name: str, operands: Sequence[Expr], context: Context, *, are_keys: bool) -> None:
     types = {operand.type for operand in operands}
     if name in ("=", "<>") and VOID in types and not all(isinstance(item, Literal) for item in operands):
         test = "IS NULL" if name == "=" else "IS NOT NULL"
         context.notify(f"x {name} NULL is NULL for every row, never true. Write x {test}.")
-    if types in ({BIGINT, STRING}, {BIGINT, DOUBLE}):
-        StrictCheck.TYPES.refuse_if_on(context.settings)
+    if len(types) == 2 == len(operands) and any(type_.is_text or type_ == DOUBLE for type_ in types):
+        _check_type_safety(operands, context.settings, are_keys)
+
+
+def _check_type_safety(operands: Sequence[Expr], settings: Settings, are_keys: bool) -> None:
+    """Refuse a comparison that would read an exact number as a DOUBLE, where this Hive does."""
+    other, exact = sorted(operands, key=lambda each: each.type == BIGINT or isinstance(each.type, DecimalType))
+    is_bigint = exact.type == BIGINT
+    if not settings.has(BIGINT_AND_STRING_DO_NOT_COMPARE):
+        if is_bigint and other.type in (STRING, DOUBLE):
+            StrictCheck.TYPES.refuse_if_on(settings)
+        return
+    if settings.has(LOSSY_COMPARISONS_ARE_REFUSED):
+        is_unsafe = is_bigint or (isinstance(exact.type, DecimalType) and other.type.is_text)
+    else:
+        is_unsafe = is_bigint and other.type == STRING and not column_type_for(argument_of(exact), argument_of(other))
+    if is_unsafe and not are_keys:
+        wanted = "DECIMAL(38,10)" if isinstance(exact, Literal) and not is_bigint else str(exact.type).upper()
+        cast = f"the {exact.type.name} AS DOUBLE" if other.type == DOUBLE else f"the {other.type.name} AS {wanted}"
+        StrictCheck.TYPES.refuse_if_on(settings, hint=f"Write CAST({cast}).", code=10014)
 
 
 def never_equal(name: str, operands: Sequence[Expr], context: Context) -> Expr | None:
@@ -149,6 +173,8 @@ def never_equal(name: str, operands: Sequence[Expr], context: Context) -> Expr |
         return None
     for column, text in (operands, operands[::-1]):
         if is_never_equal(argument_of(column), argument_of(text), context):
+            if context.settings.has(NO_NUMBER_COMPARES_AS_NULL):
+                return None
             hint = " To find the rows with no value, write IS NULL." * (repr(text) == "''")
             type_ = str(column.type).upper()
             context.notify(f"Hive cannot read {text!r:.40} as {type_}, so this {name} is false for every row.{hint}")
