@@ -13,7 +13,9 @@ from hive_kernel.compute.functions.patterns import like
 from hive_kernel.compute.functions.strings.searching import instr, locate
 from hive_kernel.compute.functions.strings.substrings import substr
 from hive_kernel.compute.java import regex
+from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import DOUBLE, INT, STRING
+from hive_kernel.core.settings import Settings
 
 ROWS = 1200
 
@@ -75,7 +77,7 @@ def test_like(pattern, extra):
     values, column = texts(["a", ".", "special", "requests", "speci", extra])
     expression = re.escape(pattern).replace("%", ".*").replace("_", ".")
     expected = each(lambda value: pattern == "%%" or re.fullmatch(expression, value) is not None, values)
-    assert like(column, constant(pattern)).to_list() == expected
+    assert like(column, constant(pattern), context=Context(Settings())).to_list() == expected
 
 
 @pytest.mark.parametrize("pattern", [r"(a+)(b)?", r"(\w)\b", r"(.)$", r"^([^a])", r"(?i)(A|张){2}", r"(a|ab)+?,"])
