@@ -81,6 +81,130 @@ EXACT_SYNTAX = _declare(
 
 # Queries and windows
 
+RESERVED_WORDS_OF_HIVE_3 = _declare(
+    "reserved_words_of_hive_3",
+    SINCE_3,
+    "More words are reserved, and need backticks as names: any, application, dec, numeric, sync, time and unique."
+    " Hive 2.3 takes them bare.",
+)
+RESERVED_WORDS_OF_HIVE_4 = _declare(
+    "reserved_words_of_hive_4",
+    ONLY_4,
+    "Still more words are reserved, such as qualify and some. Older Hives take them as bare names.",
+)
+DOT_IN_BACKTICKS = _declare(
+    "dot_in_backticks",
+    UNTIL_3,
+    "One pair of backticks may hold both names, as in `db.table`. Hive 4 needs a pair for each: `db`.`table`.",
+)
+IS_NULL_BINDS_LAST = _declare(
+    "is_null_binds_last",
+    ONLY_4,
+    "IS NULL and IS TRUE test the whole comparison or sum before them. In older Hives a + b IS NULL means a + (b IS"
+    " NULL).",
+)
+IS_UNKNOWN = _declare("is_unknown", ONLY_4, "IS UNKNOWN is another way to write IS NULL. Older Hives lack it.")
+TRIM_FROM = _declare(
+    "trim_from",
+    ONLY_4,
+    "trim(BOTH 'x' FROM text) removes the characters that it is given. Older Hives trim only spaces.",
+)
+QUALIFY = _declare(
+    "qualify", ONLY_4, "QUALIFY keeps rows by a window function. Older Hives need a subquery, and a WHERE outside it."
+)
+QUANTIFIED_COMPARISONS = _declare(
+    "quantified_comparisons",
+    ONLY_4,
+    "A value can be compared with ANY, SOME or ALL of a subquery's values. Older Hives need IN, or the subquery's"
+    " min or max.",
+)
+TABLE_VALUES = _declare(
+    "table_values",
+    SINCE_3,
+    "TABLE (VALUES (1, 'a'), (2, 'b')) t (n, s) is a table, and a comma may come before LATERAL. Hive 2.3 needs"
+    " stack() or UNION ALL.",
+)
+VALUES_IS_A_QUERY = _declare(
+    "values_is_a_query",
+    ONLY_4,
+    "VALUES (1, 'a'), (2, 'b') is a query by itself. Older Hives need SELECT with UNION ALL.",
+)
+WITH_NAMES_COLUMNS = _declare(
+    "with_names_columns",
+    ONLY_4,
+    "WITH t (a, b) AS (...) names a query's columns. Older Hives need aliases in its SELECT list.",
+)
+NULL_TREATMENT = _declare(
+    "null_treatment",
+    ONLY_4,
+    "first_value and last_value take IGNORE NULLS. Older Hives need a second argument, as in last_value(x, true).",
+)
+WITHIN_GROUP = _declare(
+    "within_group",
+    ONLY_4,
+    "percentile_cont, percentile_disc and the ranks are aggregates, with WITHIN GROUP (ORDER BY ...). Older Hives"
+    " have only percentile and percentile_approx.",
+)
+FRAME_OF_ZERO_ROWS = _declare(
+    "frame_of_zero_rows",
+    ONLY_4,
+    "A window's frame may start or end at 0 PRECEDING or 0 FOLLOWING. Older Hives need CURRENT ROW.",
+)
+SUBQUERY_ORDER_IS_DROPPED = _declare(
+    "subquery_order_is_dropped",
+    SINCE_3,
+    "ORDER BY or SORT BY in a subquery, a WITH query or a view is dropped, unless it has a LIMIT. Hive 2.3 sorts.",
+    setting="hive.remove.orderby.in.subquery",
+)
+DISTRIBUTED_ORDER_IS_DROPPED = _declare(
+    "distributed_order_is_dropped",
+    ONLY_4,
+    "A subquery's SORT BY is dropped even after DISTRIBUTE BY. Older Hives sort there.",
+)
+GROUPING_ID_IS_BIGINT = _declare(
+    "grouping_id_is_bigint",
+    SINCE_3,
+    "GROUPING__ID and grouping() are BIGINT. In Hive 2.3 the first is INT and the second TINYINT.",
+)
+GROUPING_KEYS_CAN_BE_AGGREGATED = _declare(
+    "grouping_keys_can_be_aggregated",
+    ONLY_4,
+    "A key of ROLLUP, CUBE or GROUPING SETS can be an aggregate's argument too. Older Hives refuse that.",
+)
+DISTINCT_AFTER_GROUPING = _declare(
+    "distinct_after_grouping",
+    ONLY_4,
+    "SELECT DISTINCT can go with GROUP BY and aggregates. Older Hives need a subquery.",
+)
+COST_BASED_ANALYSIS = _declare(
+    "cost_based_analysis",
+    SINCE_3,
+    "The cost-based optimizer reads the query: ORDER BY 1 works with SELECT *, a result's second id column is id_1,"
+    " and some errors have other codes. As 2.3, queries are read without it.",
+)
+EVERY_REPEATED_NAME_IS_NUMBERED = _declare(
+    "every_repeated_name_is_numbered",
+    ONLY_4,
+    "A column that is selected twice is numbered too, as are those of a join on <=>. Older Hives repeat the name"
+    " there.",
+)
+STARRED_NAMES_ARE_AMBIGUOUS = _declare(
+    "starred_names_are_ambiguous",
+    ONLY_4,
+    "A name that a subquery's * gives twice is ambiguous outside it. Older Hives take the first column of that name.",
+)
+CONDITIONS_ARE_CAST = _declare(
+    "conditions_are_cast",
+    ONLY_4,
+    "A number or a string can be a condition, and is cast to BOOLEAN. Older Hives fail on it.",
+)
+CORRELATED_EXISTS_TAKES_AGGREGATES = _declare(
+    "correlated_exists_takes_aggregates",
+    frozenset([Version.V2, Version.V4]),
+    "EXISTS can test a correlated subquery that aggregates without GROUP BY, and is then always true. Hive 3.1"
+    " refuses it.",
+)
+
 
 # Types and casts
 

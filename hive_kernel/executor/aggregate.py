@@ -21,7 +21,7 @@ from hive_kernel.compute.columns.sorting import SortColumn, sort_order
 from hive_kernel.compute.expressions.nodes import Field
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BIGINT, INT
+from hive_kernel.core.datatypes import BIGINT
 from hive_kernel.core.memory import memory_limit, reserve
 from hive_kernel.core.threads import THREADS, parallel_map
 from hive_kernel.core.tuning import tuning
@@ -76,7 +76,7 @@ def _final(node: HashAggregateExec, frame: pd.DataFrame, left_out: int, context:
         for key in node.keys
     ]
     if node.grouping_id:
-        keys.append(Column.constant(INT, left_out, groups.count))
+        keys.append(Column.constant(node.grouping_id.type, left_out, groups.count))
     return frame_of(node.labels, [*keys, *_for_each_call(node, groups, result_of)], groups.count)
 
 

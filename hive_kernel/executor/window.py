@@ -23,6 +23,7 @@ from hive_kernel.core.memory import reserve
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import empty_frame, take
 from hive_kernel.executor.hive_array import HiveArray
+from hive_kernel.executor.sort import sort_column
 from hive_kernel.planner.logical import nodes
 from hive_kernel.planner.physical.nodes import WindowExec
 
@@ -37,7 +38,7 @@ def run_window(node: WindowExec, execution: Execution) -> Sequence[Batch]:
         frame = _possible_leaders(frame, node.window, node.rank_limit, execution)
     if not len(frame):
         return [Computed(empty_frame(node.fields))]
-    window, order = _sort(node.window, execution.evaluator(frame))
+    window, order = _sort(node.window, execution.evaluator(frame), execution.context)
     frame = take(frame, order.rows)
     evaluate = execution.evaluator(frame)
     frames = {call.frame: Frames(window, call.frame) for call in calls.values()}
@@ -54,14 +55,13 @@ def _possible_leaders(frame: pd.DataFrame, node: nodes.Window, rank_limit: int, 
     """Without most of the rows that cannot rank so high in their partitions."""
     evaluate = execution.evaluator(frame)
     keys = list(map(evaluate, node.partition_by)) or [Column.constant(BIGINT, 0, len(frame))]
-    expression, descending, nulls_first = node.order_by[0]
-    rows = top_n_candidates(encode(keys), SortColumn(evaluate(expression), descending, nulls_first), rank_limit)
+    rows = top_n_candidates(encode(keys), sort_column(node.order_by[0], evaluate, execution.context), rank_limit)
     return frame if rows is None else take(frame, rows)
 
 
-def _sort(node: nodes.Window, evaluate: Evaluator) -> tuple[SortedWindow, Selection]:
+def _sort(node: nodes.Window, evaluate: Evaluator, context: Context) -> tuple[SortedWindow, Selection]:
     partition_keys = [SortColumn(evaluate(key)) for key in node.partition_by]
-    order_keys = [SortColumn(evaluate(key.expression), key.descending, key.nulls_first) for key in node.order_by]
+    order_keys = [sort_column(key, evaluate, context) for key in node.order_by]
     partitions = (
         _ranks(partition_keys) if partition_keys else Column.from_numpy(BIGINT, np.zeros(evaluate.length, np.int64))
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import compress, product
 
 from hive_kernel.core.errors import HiveError, ParseError, UnsupportedError
+from hive_kernel.core.versions import EXACT_SYNTAX, FRAME_OF_ZERO_ROWS, TABLE_VALUES
 from hive_kernel.core.wording import counted
 from hive_kernel.sql import tree
 from hive_kernel.sql.cursor import MAX_DEPTH
@@ -24,6 +25,7 @@ from hive_kernel.sql.tree import (
 )
 
 MAX_CUBE_KEYS = 12
+NO_ANTI_JOIN = "No Hive has ANTI JOIN. Write WHERE NOT EXISTS (SELECT 1 FROM ... WHERE ...)."
 
 _UNRESERVED_CLAUSES = {"SORT", "CLUSTER", "DISTRIBUTE", "LIMIT", "QUALIFY", "ANTI"}
 _EXPRESSION_OPENINGS = {"NOT", "CASE", "CAST", "IF", "EXISTS", "FLOOR", "TRUE", "FALSE"}
@@ -36,7 +38,9 @@ def parse_group_by(parser: ExpressionParser) -> GroupBy | None:
         return GroupBy(())
     if style := parser.accept_any("ROLLUP", "CUBE"):
         return _with_sets(parser.parenthesized(parser.expression), style)
-    keys = () if parser.at("GROUPING", "SETS") else _expressions(parser)
+    if only_sets := parser.at("GROUPING", "SETS"):
+        parser.refuse_if_exact("an expression", "List the keys first: GROUP BY a, b GROUPING SETS (a, b).")
+    keys = () if only_sets else _expressions(parser)
     if parser.accept("WITH"):
         return _with_sets(keys, parser.expect_any("ROLLUP", "CUBE"))
     if parser.accept("GROUPING", "SETS"):
@@ -61,7 +65,8 @@ def parse_ordering(parser: ExpressionParser) -> Ordering:
         if clash:
             raise HiveError(f"Cannot have both {first} BY and {second} BY clauses")
     if cluster_by:
-        distribute_by, sort_by = cluster_by, tuple(map(OrderItem, cluster_by))
+        # CLUSTER BY puts NULL first in every Hive.
+        distribute_by, sort_by = cluster_by, tuple(OrderItem(key, nulls_first=True) for key in cluster_by)
     if not parser.accept("LIMIT"):
         return Ordering(order_by, distribute_by, sort_by)
     limit, offset = parser.integer(), 0
@@ -104,8 +109,15 @@ def parse_from(parser: ExpressionParser) -> Source:
 
 
 def parse_lateral_views(parser: ExpressionParser, source: Source) -> Source:
-    while parser.accept("LATERAL"):
+    while parser.at("LATERAL") or parser.at(",", "LATERAL"):
+        if parser.at(",") or parser.peek().key == "TABLE":
+            parser.require(TABLE_VALUES)
+        parser.accept(",")
+        parser.advance()
         parser.deepen()
+        if parser.at("TABLE"):
+            source = tree.LateralView(source, *_table_values(parser), outer=False)
+            continue
         parser.expect("VIEW")
         outer = parser.accept("OUTER")
         call = parser.expression()
@@ -114,9 +126,16 @@ def parse_lateral_views(parser: ExpressionParser, source: Source) -> Source:
         if not parser.at_name:
             raise parser.unexpected("a name for the view", "Write LATERAL VIEW explode(...) v AS item.")
         alias = parser.alias()
-        columns = parser.separated(parser.alias) if parser.accept("AS") else ()
+        columns = _lateral_columns(parser) if parser.accept("AS") else ()
         source = tree.LateralView(source, call, alias, columns, outer)
     return source
+
+
+def _lateral_columns(parser: ExpressionParser) -> tuple[str, ...]:
+    names = [parser.alias()]
+    while not parser.at(",", "LATERAL") and parser.accept(","):
+        names.append(parser.alias())
+    return tuple(names)
 
 
 def parse_alias(parser: ExpressionParser) -> str | None:
@@ -127,16 +146,44 @@ def parse_alias(parser: ExpressionParser) -> str | None:
 
 
 def parse_table_or_subquery(parser: ExpressionParser) -> Source:
+    start = parser.token.start
+    if parser.at("TABLE", "(", "VALUES"):
+        parser.require(TABLE_VALUES)
+        rows, alias, names = _table_values(parser)
+        return tree.QuerySource(tree.Select((tree.SelectItem(rows, names),)), alias, parser.span_from(start))
     if not parser.at("("):
         return _partitioned_call(parser) if (parser.peek().key, parser.peek(2).key) == ("(", "ON") else _table(parser)
-    if parser.peek().key == "VALUES":
-        return _values(parser)
     if _holds_join(parser):
         raise parser.unexpected("a table or a subquery", "Join the tables one after another, with no parentheses.")
     if parser.peek().key == "(" and _after_parentheses(parser, 1).key not in SET_OPERATORS:
         raise parser.unexpected("a subquery", "A subquery in FROM takes only one pair of parentheses.")
+    is_values = parser.peek().key == "VALUES"
+    query, alias = parser.subquery(), _required_alias(parser)
+    if is_values and parser.at("("):
+        parser.refuse_if_exact("no list of columns", "To name the columns, write TABLE (VALUES ...) t (a, b).")
+        query = tree.Renamed(query, parser.parenthesized(parser.name), parser.span_from(start))
+    return tree.QuerySource(query, alias, parser.span_from(start))
+
+
+def parse_values(parser: ExpressionParser) -> tree.Call:
+    """`VALUES (1 [AS n], 'a'), ...`, as the call of `inline` that gives its rows."""
     start = parser.token.start
-    return tree.QuerySource(parser.subquery(), _required_alias(parser), parser.span_from(start))
+    parser.expect("VALUES")
+    first = parser.parenthesized(lambda: (parser.expression(), parse_alias(parser)))
+    names = tuple(alias or f"col{place}" for place, (_, alias) in enumerate(first, 1))
+    rows = [tuple(cell for cell, _ in first)]
+    while parser.accept(","):
+        rows.append(row := parser.parenthesized(parser.expression))
+        if len(row) != len(names):
+            message = f"This row has {counted(len(row), 'value')} for {counted(len(names), 'column')}"
+            raise HiveError(message, span=row[0].span)
+    span = parser.span_from(start)
+    return tree.Call(span, "inline", (tree.Rows(span, names, tuple(rows)),))
+
+
+def parse_order_by(parser: ExpressionParser) -> tuple[OrderItem, ...]:
+    parser.expect("ORDER", "BY")
+    return _order_items(parser)
 
 
 def _parse_partitioning(parser: ExpressionParser) -> tuple[tuple[Expression, ...], tuple[OrderItem, ...]]:
@@ -218,7 +265,7 @@ def _boundary(parser: ExpressionParser, unbounded_side: str) -> int | None:
         parser.expect(unbounded_side)
         return None
     span = parser.token.span
-    if (amount := parser.integer()) == 0:
+    if (amount := parser.integer()) == 0 and parser.settings and not parser.has(FRAME_OF_ZERO_ROWS):
         raise HiveError("Window Frame Boundary Amount must be a positive integer", span=span, hint="Write CURRENT ROW.")
     return -amount if parser.expect_any("PRECEDING", "FOLLOWING") == "PRECEDING" else amount
 
@@ -234,7 +281,7 @@ def _at_clause(parser: ExpressionParser) -> bool:
         if following.kind is Kind.WORD and following.key in RESERVED | _UNRESERVED_CLAUSES:
             return following.key in _EXPRESSION_OPENINGS
         return following.kind is not Kind.END and following.key not in (",", ")")
-    return key == "ANTI" and following.key == "JOIN"
+    return key == "ANTI" and following.key == "JOIN" and not parser.has(EXACT_SYNTAX)
 
 
 def _join_kind(parser: ExpressionParser) -> JoinKind | None:
@@ -245,6 +292,8 @@ def _join_kind(parser: ExpressionParser) -> JoinKind | None:
         return None
     if word == "LEFT":
         word = parser.accept_any("SEMI", "ANTI") or word
+    if word == "ANTI":
+        parser.refuse_if_exact("a kind of join that Hive has", NO_ANTI_JOIN)
     if word in ("LEFT", "RIGHT", "FULL"):
         parser.accept("OUTER")
     parser.expect("JOIN")
@@ -262,20 +311,12 @@ def _first_source(parser: ExpressionParser) -> Source:
     return joined
 
 
-def _values(parser: ExpressionParser) -> Source:
-    """`(VALUES (1, 'a'), ...) t [(name, ...)]`, as a SELECT for each row."""
-    start = parser.token.start
-    parser.expect("(", "VALUES")
-    rows = parser.separated(lambda: parser.parenthesized(parser.expression))
+def _table_values(parser: ExpressionParser) -> tuple[tree.Call, str, tuple[str, ...]]:
+    """`TABLE (VALUES ...) t (name, ...)`"""
+    parser.expect("TABLE", "(")
+    rows = parse_values(parser)
     parser.expect(")")
-    alias, span = _required_alias(parser), parser.span_from(start)
-    names = parser.parenthesized(parser.name) if parser.at("(") else [f"col{n + 1}" for n in range(len(rows[0]))]
-    if bad_row := next((row for row in rows if len(row) != len(names)), None):
-        raise HiveError(
-            f"This row has {counted(len(bad_row), 'value')} for {counted(len(names), 'column')}", span=bad_row[0].span
-        )
-    selects = tuple(tree.Select(tuple(map(tree.SelectItem, row, zip(names)))) for row in rows)
-    return tree.QuerySource(tree.SetOperation("union", True, selects, span), alias, span)
+    return rows, _required_alias(parser), parser.parenthesized(parser.alias)
 
 
 def _required_alias(parser: ExpressionParser) -> str:
@@ -289,7 +330,7 @@ def _holds_join(parser: ExpressionParser) -> bool:
     if parser.peek().key != "(":
         return parser.peek().key not in ("SELECT", "FROM", "WITH", "MAP", "REDUCE", "VALUES")
     after = _after_parentheses(parser, 0)
-    return after.key != "AS" and (after.kind not in (Kind.WORD, Kind.QUOTED_NAME) or after.key in RESERVED)
+    return after.key != "AS" and (after.kind not in (Kind.WORD, Kind.QUOTED_NAME) or after.key in parser.reserved)
 
 
 def _after_parentheses(parser: ExpressionParser, ahead: int) -> Token:

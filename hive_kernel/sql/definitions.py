@@ -273,7 +273,7 @@ def _condition(parser: Parser) -> str:
     parser.expect("(")
     start = parser.token.start
     parser.expression()
-    text = parser.text[start : parser.span_from(start).end]
+    text = parser.portable_text(parser.span_from(start))
     parser.expect(")")
     return text
 

@@ -6,7 +6,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from hive_kernel.core.datatypes import INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH
-from hive_kernel.core.errors import HiveError, ParseError, Span, UnsupportedError
+from hive_kernel.core.errors import HiveError, ParseError, Span
+from hive_kernel.core.versions import (
+    IS_NULL_BINDS_LAST,
+    IS_UNKNOWN,
+    NULL_TREATMENT,
+    QUANTIFIED_COMPARISONS,
+    TRIM_FROM,
+    WITHIN_GROUP,
+)
 from hive_kernel.sql import tree
 from hive_kernel.sql.cursor import Cursor
 from hive_kernel.sql.tokens import Kind
@@ -40,6 +48,7 @@ _BINARY = {
 }
 _NEGATABLE = ("LIKE", "RLIKE", "REGEXP", "IN", "BETWEEN")
 _QUANTIFIABLE = ("like", "=", "<>", "<", "<=", ">", ">=")
+_OPPOSITES = {"<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _PREFIXES = {"-": "negative", "+": "positive", "~": "~"}
 
 
@@ -54,6 +63,9 @@ class OperandParser(Cursor, ABC):
 
     @abstractmethod
     def window_specification(self) -> tree.WindowSpecification: ...
+
+    @abstractmethod
+    def order_by(self) -> tuple[tree.OrderItem, ...]: ...
 
     @property
     def at_subquery(self) -> bool:
@@ -84,6 +96,8 @@ class OperandParser(Cursor, ABC):
             return special
         following, is_name = self.peek().key, self.at_name
         if following == "(" and (is_name or token.key in _RESERVED_FUNCTIONS):
+            if token.key in ("LEFT", "RIGHT"):
+                self.refuse_if_exact("an expression", "Write substr(x, 1, n) for left, and substr(x, -n) for right.")
             return self._function_call(self.advance().text.lower(), token.start)
         if not is_name:
             raise self.unexpected("an expression", self._quoting_hint())
@@ -157,6 +171,7 @@ class OperandParser(Cursor, ABC):
     def _function_call(self, name: str, start: int) -> Expression:
         self.expect("(")
         if name == "trim" and self.token.key in _TRIMS and self.peek().kind is not Kind.SYMBOL:
+            self.require(TRIM_FROM, lenient=True)
             return self._trim(start, _TRIMS[self.advance().key], [] if self.at("FROM") else [self.expression()])
         quantifier = self.accept_any("DISTINCT", "ALL")
         arguments = () if self.at(")") and quantifier != "DISTINCT" else self.separated(self.starred_expression)
@@ -171,20 +186,36 @@ class OperandParser(Cursor, ABC):
             if len(arguments) != 1 or quantifier:
                 raise HiveError(f"{name}() takes one argument", code=10015, span=self.span_from(start))
             return tree.Cast(self.span_from(start), arguments[0], _CASTS[name.upper()])
-        over = self.window_specification() if self.accept("OVER") else None
-        return Call(self.span_from(start), name, arguments, quantifier == "DISTINCT", over)
+        within_group = self._within_group()
+        over = self.window_specification() if not within_group and self.accept("OVER") else None
+        return Call(self.span_from(start), name, arguments, quantifier == "DISTINCT", over, within_group)
+
+    def _within_group(self) -> tuple[tree.OrderItem, ...]:
+        if self.token.key != "WITHIN" or (self.peek().key, self.peek(2).key) != ("GROUP", "("):
+            return ()
+        self.require(WITHIN_GROUP)
+        self.expect("WITHIN", "GROUP", "(")
+        keys = self.order_by()
+        self.expect(")")
+        return keys
 
     def _null_treatment(self, name: str) -> tuple[Expression, ...]:
         """`IGNORE NULLS`, turned into the second argument that means the same in Hive 2."""
         if self.token.key not in ("IGNORE", "RESPECT") or self.peek().key != "NULLS":
             return ()
+        self.require(NULL_TREATMENT, lenient=True)
         if name not in ("first_value", "last_value"):
-            raise self.unexpected("OVER", "Only first_value and last_value can skip NULLs.")
+            hint = "Only first_value and last_value can skip NULLs."
+            if self.has(NULL_TREATMENT):
+                message = f"Function {name} does not support null treatment."
+                raise HiveError(message, code=10426, span=self.token.span, hint=hint)
+            raise self.unexpected("OVER", hint)
         skips = self.advance().key == "IGNORE"
         return (Literal(self.advance().span, "boolean", str(skips).lower()),)
 
     def _trim(self, start: int, name: str, unwanted: Sequence[Expression]) -> Expression:
         """The end of `TRIM(BOTH 'x' FROM text)`."""
+        self.require(TRIM_FROM, lenient=True)
         self.expect("FROM")
         text = self.expression()
         self.expect(")")
@@ -263,8 +294,15 @@ class ExpressionParser(OperandParser):
             self.advance()
             left = self._call_from(start, "not", self.expression(_NOT))
         else:
-            left = self._is_test(start, self._unary())
+            left = self._unary()
+            if self._at_is_test and not self.has(IS_NULL_BINDS_LAST):
+                left = self._is_test(start, left)
         while True:
+            if self._at_is_test and self.has(IS_NULL_BINDS_LAST):
+                if min_precedence > _NOT:
+                    self.depth = depth
+                    return left
+                left = self._late_is_test(start, left)
             negated = self.token.key in ("NOT", "!") and self.peek().key in _NEGATABLE
             level, name = _BINARY.get(self.peek().key if negated else self.token.key, (-1, ""))
             if level < min_precedence:
@@ -311,25 +349,43 @@ class ExpressionParser(OperandParser):
         return same if negated else self._call_from(start, "not", same)
 
     def _quantified(self, start: int, left: Expression, name: str) -> Expression:
-        """`LIKE ANY (pattern, ...)`, and `= ANY` and `<> ALL` with a subquery, which mean IN and NOT IN."""
+        """`LIKE ANY (pattern, ...)`, or a comparison with a subquery. `x < ALL q` is `NOT x >= ANY q`."""
+        if name != "like":
+            self.require(QUANTIFIED_COMPARISONS, lenient=name == ("<>" if self.token.key == "ALL" else "="))
+        elif self.token.key == "SOME":
+            self.refuse_if_exact("ANY or ALL", "Write LIKE ANY.")
         every = self.advance().key == "ALL"
         if name == "like":
             patterns = self.parenthesized(self.expression)
             return self._call_from(start, "likeall" if every else "likeany", left, *patterns)
         query = self._inner_select()
-        if name != ("<>" if every else "="):
-            hint = "Compare with the subquery's min or max instead."
-            message = "Of comparisons with ANY and ALL, only = ANY and <> ALL are supported"
-            raise UnsupportedError(message, hint=hint, span=self.span_from(start))
-        member = tree.Subquery(self.span_from(start), "in", query, left)
-        return self._call_from(start, "not", member) if every else member
+        if name == ("=" if every else "<>"):
+            hint = "Of = and <>, Hive has = ANY and <> ALL. Compare with the subquery's min and max instead."
+            message = f"Invalid SubQuery expression Invalid operator:{name}"
+            raise HiveError(message, code=10250, hint=hint, span=self.span_from(start))
+        comparison = _OPPOSITES[name] if every else name
+        some = tree.Subquery(self.span_from(start), "in" if comparison == "=" else "any", query, left, comparison)
+        return self._call_from(start, "not", some) if every else some
+
+    @property
+    def _at_is_test(self) -> bool:
+        return self.token.key == "IS" and "DISTINCT" not in (self.peek().key, self.peek(2).key)
+
+    def _late_is_test(self, start: int, operand: Expression) -> Expression:
+        """An IS that binds less tightly than a comparison, so that only AND and OR can follow it."""
+        if isinstance(operand, Call):
+            self.implied_parentheses.append(self.span_from(start))
+        test = self._is_test(start, operand)
+        if _BINARY.get(self.token.key, (_OR,))[0] > _AND:
+            raise self.unexpected("AND or OR", f"Put the test in parentheses. {IS_NULL_BINDS_LAST.explanation}")
+        return test
 
     def _is_test(self, start: int, operand: Expression) -> Expression:
-        """`operand IS ...`, which in Hive binds more tightly than any binary operator."""
-        if self.token.key != "IS" or "DISTINCT" in (self.peek().key, self.peek(2).key):
-            return operand
+        """`operand IS [NOT] NULL`, UNKNOWN, TRUE or FALSE."""
         self.advance()
         negated = self.accept("NOT")
+        if self.token.key == "UNKNOWN":
+            self.require(IS_UNKNOWN, lenient=True)
         if self.accept_any("NULL", "UNKNOWN"):
             return self._call_from(start, "isnotnull" if negated else "isnull", operand)
         if self.token.key not in ("TRUE", "FALSE"):

@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 from hive_kernel.core.datatypes import STRING, DataType
 from hive_kernel.core.errors import HiveError, UnsupportedError
+from hive_kernel.core.versions import QUALIFY, VALUES_IS_A_QUERY, WITH_NAMES_COLUMNS
 from hive_kernel.sql import tree
 from hive_kernel.sql.clauses import (
     parse_alias,
     parse_from,
     parse_group_by,
     parse_lateral_views,
+    parse_order_by,
     parse_ordering,
+    parse_values,
     parse_window,
 )
 from hive_kernel.sql.expressions import ExpressionParser
@@ -45,6 +48,9 @@ class Parser(ExpressionParser):
     def window_specification(self) -> tree.WindowSpecification:
         return parse_window(self)
 
+    def order_by(self) -> tuple[tree.OrderItem, ...]:
+        return parse_order_by(self)
+
     def common_tables(self) -> dict[str, Query]:
         """`[WITH name AS (query), ...]`"""
         tables: dict[str, Query] = {}
@@ -53,8 +59,11 @@ class Parser(ExpressionParser):
             span, name = self.token.span, self.name()
             if name in tables:
                 raise HiveError(f"Ambiguous table alias '{name}'", code=10008, span=span)
+            if has_names := self.at("(") and not self.at_subquery:
+                self.require(WITH_NAMES_COLUMNS)
+            names = self.parenthesized(self.alias) if has_names else ()
             self.expect("AS")
-            tables[name] = self.subquery()
+            tables[name] = tree.Renamed(self.subquery(), names, span) if names else self.subquery()
 
         if self.accept("WITH"):
             self.separated(define)
@@ -105,10 +114,18 @@ class Parser(ExpressionParser):
             group_by=parse_group_by(self),
             having=self.expression() if self.accept("HAVING") else None,
             windows=self._named_windows(),
-            qualify=self.expression() if self.accept("QUALIFY") else None,
+            qualify=self._qualify() if self.at("QUALIFY") else None,
         )
 
+    def _qualify(self) -> tree.Expression:
+        self.require(QUALIFY, lenient=True)
+        self.advance()
+        return self.expression()
+
     def _operand(self) -> Query:
+        if self.at("VALUES"):
+            self.require(VALUES_IS_A_QUERY, lenient=self.position > 0)
+            return Select((SelectItem(parse_values(self)),))
         depth = self.depth
         self.deepen()
         operand = self.subquery() if self.at("(") else self.select(parse_from(self) if self.accept("FROM") else None)

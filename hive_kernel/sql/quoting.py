@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
+import json
 import re
+from pathlib import Path
 
-# The words that Hive 2.3 refuses as bare names.
-_RESERVED = """
-    ALL ALTER AND ARRAY AS AUTHORIZATION BETWEEN BIGINT BINARY BOOLEAN BOTH BY CASE CAST CHAR COLUMN
-    COMMIT CONF CONSTRAINT CREATE CROSS CUBE CURRENT CURRENT_DATE CURRENT_TIMESTAMP CURSOR DATABASE DATE
-    DECIMAL DELETE DESCRIBE DISTINCT DOUBLE DROP ELSE END EXCEPT EXCHANGE EXISTS EXTENDED EXTERNAL
-    EXTRACT FALSE FETCH FLOAT FLOOR FOLLOWING FOR FOREIGN FROM FULL FUNCTION GRANT GROUP GROUPING HAVING
-    IF IMPORT IN INNER INSERT INT INTEGER INTERSECT INTERVAL INTO IS JOIN LATERAL LEFT LESS LIKE LOCAL
-    MACRO MAP MERGE MINUS MORE NONE NOT NULL OF ON ONLY OR ORDER OUT OUTER OVER PARTIALSCAN PARTITION
-    PERCENT PRECEDING PRECISION PRESERVE PRIMARY PROCEDURE RANGE READS REDUCE REFERENCES REGEXP REVOKE
-    RIGHT RLIKE ROLLBACK ROLLUP ROW ROWS SELECT SET SMALLINT START TABLE TABLESAMPLE THEN TIMESTAMP TO
-    TRANSFORM TRIGGER TRUE TRUNCATE UNBOUNDED UNION UNIQUEJOIN UPDATE USER USING VALUES VARCHAR WHEN
-    WHERE WINDOW WITH
-"""
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import RESERVED_WORDS_OF_HIVE_3, RESERVED_WORDS_OF_HIVE_4, Version
 
-RESERVED = frozenset(_RESERVED.split())
+# The words that each Hive refuses as bare names, as `tests.oracle.record_reserved_words` found them.
+_RECORDED = json.loads(Path(__file__).with_name("reserved_words.json").read_text(encoding="utf-8"))
+RESERVED_IN = {Version(version): frozenset(words.split()) for version, words in _RECORDED.items()}
+RESERVED = frozenset.intersection(*RESERVED_IN.values())
+_EVER_RESERVED = frozenset.union(*RESERVED_IN.values())
 SET_OPERATORS = {"UNION": "union", "INTERSECT": "intersect", "EXCEPT": "except", "MINUS": "except"}
 
 _BARE_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", ";": "\\;", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+
+
+def reserved_words(settings: Settings) -> frozenset[str]:
+    if settings.has(RESERVED_WORDS_OF_HIVE_4):
+        return RESERVED_IN[Version.V4]
+    return RESERVED_IN[Version.V3 if settings.has(RESERVED_WORDS_OF_HIVE_3) else Version.V2]
 
 
 def quoted(text: str) -> str:
@@ -34,7 +35,7 @@ def backticked(name: str) -> str:
 
 
 def backticked_if_needed(name: str) -> str:
-    return name if _BARE_NAME.fullmatch(name) and name.upper() not in RESERVED else backticked(name)
+    return name if _BARE_NAME.fullmatch(name) and name.upper() not in _EVER_RESERVED else backticked(name)
 
 
 def quoted_table_name(qualified: str) -> str:

@@ -79,11 +79,23 @@ class Call(Expression):
     arguments: tuple[Expression, ...]
     distinct: bool = False
     over: WindowSpecification | None = None
+    within_group: tuple[OrderItem, ...] = ()
 
     def operands(self) -> tuple[Expression, ...]:
         if self.over is None:
-            return self.arguments
+            return (*self.arguments, *(key.expression for key in self.within_group))
         return (*self.arguments, *self.over.partition_by, *(key.expression for key in self.over.order_by))
+
+
+@dataclass(slots=True, eq=False)
+class Rows(Expression):
+    """The rows of VALUES outside an INSERT, as an array of structs."""
+
+    names: tuple[str, ...]
+    rows: tuple[tuple[Expression, ...], ...]
+
+    def operands(self) -> tuple[Expression, ...]:
+        return tuple(cell for row in self.rows for cell in row)
 
 
 @dataclass(slots=True, eq=False)
@@ -97,9 +109,10 @@ class Cast(Expression):
 
 @dataclass(slots=True, eq=False)
 class Subquery(Expression):
-    kind: str  # scalar, exists or in
+    kind: str  # scalar, exists, in or any
     query: Query
     operand: Expression | None = None
+    comparison: str = "="  # between the operand and any of the query's values
 
     def operands(self) -> tuple[Expression, ...]:
         return (self.operand,) if self.operand else ()
@@ -255,6 +268,10 @@ class Ordering:
     limit: int | None = None
     offset: int = 0
 
+    @property
+    def is_clustered(self) -> bool:
+        return bool(self.sort_by) and self.distribute_by == tuple(item.expression for item in self.sort_by)
+
 
 UNORDERED = Ordering()
 
@@ -286,6 +303,15 @@ class SetOperation(Query):
 class Ordered(Query):
     query: Query
     ordering: Ordering
+
+
+@dataclass(frozen=True)
+class Renamed(Query):
+    """A query with new names for its first columns."""
+
+    query: Query
+    names: tuple[str, ...]
+    span: Span
 
 
 @dataclass(frozen=True)

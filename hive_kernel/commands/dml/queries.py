@@ -23,7 +23,14 @@ from hive_kernel.core.host import PausedGarbageCollector
 from hive_kernel.core.versions import DECIMAL_CONSTANTS_KEEP_SCALE
 from hive_kernel.executor import Output, run_plan
 from hive_kernel.planner.advice import undone_outer_joins
-from hive_kernel.planner.logical.binding import Binder, Mentions, bind_insert, bind_result, bind_stored
+from hive_kernel.planner.logical.binding import (
+    Binder,
+    Mentions,
+    bind_insert,
+    bind_result,
+    bind_stored,
+    with_repeated_names_numbered,
+)
 from hive_kernel.planner.logical.estimates import Estimator
 from hive_kernel.planner.logical.nodes import Filter, Plan, Project, Sink, Unary, scans_of
 from hive_kernel.planner.logical.rules import optimized
@@ -85,7 +92,7 @@ def bind_statement(statement: Planned, environment: Environment, context: Contex
     binder = binder_for(environment, context)
     if isinstance(statement, Insert):
         return bind_insert(statement, binder)
-    sink = bind_result(statement.query, binder)
+    sink = with_repeated_names_numbered(bind_result(statement.query, binder), context.settings)
     if isinstance(statement, QueryStatement):
         return sink
     columns = [ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True)]
@@ -111,6 +118,7 @@ def describe_query(text: str, environment: Environment, context: Context) -> Que
         mentions = Mentions(
             qualified_names={span: backticked(text[span.start : span.end]) for span in parser.bare_aliases}
         )
+        mentions.qualified_names |= parser.implied_brackets()
         sink = bind_result(query, replace(binder_for(environment, context), frames=None, mentions=mentions))
     except HiveError as error:
         raise error.within(text) from None

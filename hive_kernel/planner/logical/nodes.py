@@ -231,6 +231,12 @@ class Aggregate(Unary):
     # Each grouping set's GROUPING__ID: a 1 for each key left out, the first key highest.
     grouping_sets: tuple[int, ...] = ()
     grouping_id: Field | None = None
+    nulls_last: bool = False  # in the order of the groups
+
+    @property
+    def group_order(self) -> tuple[SortKey, ...]:
+        keys = (*self.keys, *filter(None, [self.grouping_id]))
+        return tuple(SortKey(key, nulls_first=not self.nulls_last) for key in keys)
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -246,6 +252,7 @@ class SortKey(NamedTuple):
     expression: Expr
     descending: bool = False
     nulls_first: bool | None = None
+    warns_of_nulls: bool = False  # NULLs come before the largest values, and the query did not ask for that
 
 
 class WindowCall(NamedTuple):
@@ -324,6 +331,7 @@ class Sort(Unary):
     buckets: bool = False
     is_total: bool = False  # ORDER BY
     implied: bool = False  # shows the shuffle that its input, a GROUP BY, window or join, has anyway
+    is_dropped: bool = False  # a subquery's, whose `sort_by` the optimizer removes
     # Only this many rows are wanted, the first by `sort_by` of all reducers together.
     top: int | None = None
 

@@ -100,7 +100,7 @@ class OptimizingPlanner(PhysicalPlanner):
 
 
 def _group_order(node: Aggregate) -> tuple[SortKey, ...]:
-    return () if node.grouping_sets else tuple(map(SortKey, node.keys))
+    return () if node.grouping_sets else node.group_order
 
 
 def _rank_limit(window: Window, predicate: Expr) -> int | None:

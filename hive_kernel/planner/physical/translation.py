@@ -143,6 +143,8 @@ class PhysicalPlanner:
         return self._hash_aggregate(node)
 
     def _hash_aggregate(self, node: Aggregate, *, sorts_groups: bool = True, limit: int | None = None) -> Exec:
+        if sorts_groups and node.nulls_last and node.keys:
+            return sort(self._hash_aggregate(node, sorts_groups=False, limit=limit), node.group_order, None)
         inputs = dict(node.keys)
         shared: dict[Expr, Field] = {}
 

@@ -84,7 +84,7 @@ class Explain(Statement):
     options: frozenset[str]  # in capitals
 
 
-@statement("SELECT", "WITH", "FROM", "INSERT", "(", "MAP", "REDUCE")
+@statement("SELECT", "WITH", "FROM", "INSERT", "(", "MAP", "REDUCE", "VALUES")
 def parse_query_or_insert(parser: Parser) -> QueryStatement | Insert:
     tables = parser.common_tables()
     if parser.at("INSERT"):

@@ -31,7 +31,8 @@ from hive_kernel.compute.functions.signatures import CallSite, Signature
 from hive_kernel.compute.functions.window_frames import Runs
 from hive_kernel.compute.java.random import JavaRandom
 from hive_kernel.core.cancellation import check_cancelled
-from hive_kernel.core.datatypes import BIGINT, DOUBLE, INT, VOID, ArrayType, DataType, StructType
+from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, INT, VOID, ArrayType, DataType, StructType
 from hive_kernel.core.errors import ExecutionError, HiveError
 
 _BIN = StructType(("x", "y"), (DOUBLE, DOUBLE))
@@ -238,6 +239,21 @@ def percentile(groups: Groups, value: Column, fraction: Column) -> Column:
 
     `fraction` is from 0 to 1, or an array of such.
     """
+    return _exact(groups, value, fraction, _continuous_position)
+
+
+def _continuous_position(sizes: Indices, fractions: Numbers) -> Numbers:
+    return (sizes - 1) * fractions
+
+
+def _exact(
+    groups: Groups,
+    value: Column,
+    fraction: Column,
+    position_of: Callable[[Indices, Numbers], Numbers],
+    descending: Column | None = None,
+) -> Column:
+    """The value at a position in each sorted group, interpolated where that falls between two."""
     groups, (value, fraction) = keep_rows(value.valid(), groups, value, fraction)
     if fraction.type == DOUBLE and fraction.has_nulls:
         groups, (value, fraction) = keep_rows(fraction.valid(), groups, value, fraction)
@@ -245,13 +261,56 @@ def percentile(groups: Groups, value: Column, fraction: Column) -> Column:
     firsts = np.cumsum(sizes) - sizes
 
     def interpolate(asked: Indices, fractions: Numbers) -> Numbers:
-        position = (sizes.take(asked) - 1) * fractions
+        position = position_of(sizes.take(asked), fractions)
+        if descending is not None and len(value) and descending.value:
+            position = sizes.take(asked) - 1 - position
         below, above = np.floor(position), np.ceil(position)
         low, high = (values.take(firsts.take(asked) + place.astype(np.int64)) for place in (below, above))
         found: Numbers = np.where(low == high, low, (above - position) * low + (position - below) * high)
         return found.astype(np.float64)
 
     return _for_each_fraction(groups, fraction, interpolate)
+
+
+def _ordered_set_typing(call: CallSite) -> Signature:
+    require_count(call, 2, 3)
+    if not call.types[0].is_numeric:
+        raise wrong_type(call, 0, "numeric")
+    if len(call.types) == 3 and (call.types[2] != BOOLEAN or call.arguments[2].constant is None):
+        raise wrong_type(call, 2, "constant boolean")
+    given = call.types[1]
+    if not (given.element if isinstance(given, ArrayType) else given).is_numeric:
+        raise wrong_type(call, 1, "numeric")
+    returns = DOUBLE if given.is_primitive else _FRACTIONS
+    return Signature([DOUBLE, returns, BOOLEAN][: len(call.types)], returns)
+
+
+@aggregate("percentile_cont", _ordered_set_typing, example=(f"SELECT percentile_cont(x, 0.5) {_VALUES}", "2.5"))
+def percentile_cont(groups: Groups, value: Column, fraction: Column, descending: Column | None = None) -> Column:
+    """The exact percentile of any numbers, interpolated between the two nearest.
+
+    Hive 4 also writes it `percentile_cont(fraction) WITHIN GROUP (ORDER BY value [DESC])`.
+    """
+    return _exact(groups, value, fraction, _continuous_position, descending)
+
+
+@aggregate("percentile_disc", _ordered_set_typing, example=(f"SELECT percentile_disc(x, 0.6) {_VALUES}", "3.0"))
+def percentile_disc(
+    groups: Groups, value: Column, fraction: Column, descending: Column | None = None, *, context: Context
+) -> Column:
+    """The first value that this fraction of the values does not exceed.
+
+    Hive 4 also writes it `percentile_disc(fraction) WITHIN GROUP (ORDER BY value [DESC])`.
+    """
+
+    def position_of(sizes: Indices, fractions: Numbers) -> Numbers:
+        # Rounded, since 0.07 * 100 is a little over 7 in floating point.
+        position: Numbers = np.maximum(np.ceil(np.round(sizes * fractions, 9)) - 1, 0)
+        if (position != np.ceil(_continuous_position(sizes, fractions))).any():
+            context.notify("This is SQL's percentile_disc. Hive 4.0.1 has a bug here, and takes the next row's value.")
+        return position
+
+    return _exact(groups, value, fraction, position_of, descending)
 
 
 def _approximate_typing(call: CallSite) -> Signature:

@@ -17,6 +17,7 @@ from hive_kernel.core.versions import NULLS_SORT_LAST
 from hive_kernel.planner.logical.binding.scope import Relation
 from hive_kernel.planner.logical.nodes import SortKey
 from hive_kernel.sql import tree
+from hive_kernel.sql.cursor import with_replacements
 from hive_kernel.sql.quoting import backticked
 from hive_kernel.sql.storage import StorageClause
 from hive_kernel.sql.tree import OrderItem
@@ -37,9 +38,7 @@ class Mentions:
     call_types: dict[Span, DataType] = field(default_factory=dict)
 
     def expand_names(self, text: str) -> str:
-        for span in sorted(self.qualified_names, reverse=True):
-            text = text[: span.start] + self.qualified_names[span] + text[span.end :]
-        return text
+        return with_replacements(text, self.qualified_names)
 
 
 class EnclosingClause(Protocol):
@@ -73,6 +72,8 @@ class Binder:
     enclosing: EnclosingClause | None = None
     # The views, macros and WITH queries being expanded, none of which may name itself.
     expanding: tuple[str, ...] = ()
+    # Whether this is inside a subquery in FROM, a WITH query or a view.
+    is_nested: bool = False
     shared_source: Relation | None = None
     # Counts the SELECTs bound. Each use of a view or a WITH query is bound anew, so the count can grow exponentially.
     selects: Iterator[int] = field(default_factory=itertools.count)
@@ -81,10 +82,9 @@ class Binder:
     text_partition_columns: dict[Field, Table] = field(default_factory=dict)
 
     def sort_key(self, expression: Expr, written: OrderItem) -> SortKey:
-        nulls_first = written.nulls_first
-        if nulls_first is None and self.context.settings.has(NULLS_SORT_LAST):
-            nulls_first = written.descending
-        return SortKey(expression, written.descending, nulls_first)
+        if written.nulls_first is None and self.context.settings.has(NULLS_SORT_LAST):
+            return SortKey(expression, written.descending, written.descending, warns_of_nulls=written.descending)
+        return SortKey(expression, written.descending, written.nulls_first)
 
     def record_names(self, span: Span | None, *names: tuple[str | None, str]) -> None:
         """Note that the text at `span` stands for these qualified names."""

@@ -35,6 +35,16 @@ def bind_ordered(query: tree.Ordered, binder: Binder) -> Relation:
 
 
 @bind_query.register
+def bind_renamed(query: tree.Renamed, binder: Binder) -> Relation:
+    plan, scope = bind_query(query.query, binder)
+    if len(query.names) > len(scope.entries):
+        message = f"The query returns {counted(len(scope.entries), 'column')}, but {len(query.names)} names are given"
+        raise HiveError(message, span=query.span)
+    renamed = [entry._replace(name=name) for entry, name in zip(scope.entries, query.names, strict=False)]
+    return Relation(plan, Scope([*renamed, *scope.entries[len(renamed) :]]))
+
+
+@bind_query.register
 def bind_set_operation(query: tree.SetOperation, binder: Binder) -> Relation:
     operands = [bind_query(operand, binder) for operand in query.operands]
     names = operands[0].aliased("").names

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
 
 from hive_kernel.compute.casts import can_cast, check_time_cast
@@ -27,7 +28,9 @@ from hive_kernel.compute.functions.registry import (
 )
 from hive_kernel.compute.functions.scope import Macro
 from hive_kernel.core.datatypes import BOOLEAN, ArrayType, DataType, StructType
+from hive_kernel.core.datatypes import BOOLEAN, STRING, VOID, ArrayType, DataType, StructType
 from hive_kernel.core.errors import FunctionArgumentError, HiveError, did_you_mean
+from hive_kernel.core.versions import CONDITIONS_ARE_CAST, COST_BASED_ANALYSIS
 from hive_kernel.planner.logical.binding.binder import Binder
 from hive_kernel.planner.logical.binding.grouping import Grouping
 from hive_kernel.planner.logical.binding.mistakes import (
@@ -43,6 +46,7 @@ from hive_kernel.planner.logical.binding.mistakes import (
     unknown_column_of,
     unknown_function,
 )
+from hive_kernel.planner.logical.binding.ordered_sets import bind_ordered_set
 from hive_kernel.planner.logical.binding.scope import Entry, Scope
 from hive_kernel.planner.logical.binding.subqueries import Subqueries
 from hive_kernel.planner.logical.binding.windows import Windows
@@ -102,7 +106,9 @@ class Clause:
         return self.grouping is not None
 
     def knows(self, name: str) -> bool:
-        return self._knows_itself(name) or bool(self.binder.enclosing and self.binder.enclosing.knows(name))
+        """Whether a subquery of this clause can name it. The optimizer looks only one query out."""
+        enclosing = None if self.binder.context.settings.has(COST_BASED_ANALYSIS) else self.binder.enclosing
+        return self._knows_itself(name) or bool(enclosing and enclosing.knows(name))
 
     def bind(self, node: tree.Expression) -> Expr:
         expression = self._bind(node)
@@ -113,6 +119,8 @@ class Clause:
     def condition(self, node: tree.Expression) -> Expr:
         expression = self.bind(node)
         if not is_condition(expression.type, self.binder.context.settings):
+        expression = self._as_condition(self.bind(node))
+        if expression.type not in (BOOLEAN, VOID):
             hint = "A condition is true or false, as in `x > 0` or `x IS NOT NULL`."
             raise HiveError(f"The condition has type {expression.type}, not boolean", span=node.span, hint=hint)
         return cast_to(expression, BOOLEAN, self.binder.context)
@@ -151,6 +159,11 @@ class Clause:
             return self.scope.find(node.base.name, node.name)
         return None
 
+    def _as_condition(self, value: Expr) -> Expr:
+        context = self.binder.context
+        is_cast = (value.type.is_numeric or value.type.is_text) and context.settings.has(CONDITIONS_ARE_CAST)
+        return cast_to(value, BOOLEAN, context) if is_cast else value
+
     def _check_null_tests(self, root: tree.Expression) -> None:
         nodes = list(root.walk())
         if any(isinstance(node, tree.Literal) and node.text == DEFAULT_PARTITION for node in nodes):
@@ -184,6 +197,8 @@ class Clause:
                     return self._dot(node)
                 case tree.Cast():
                     return checked_cast(self._bind(node.operand), node.type, self.binder)
+                case tree.Rows():
+                    return self._rows(node)
                 case tree.Subquery():
                     return self._subquery(node)
             raise HiveError("* is not supported in current context")
@@ -227,6 +242,18 @@ class Clause:
                 raise error
         return fold_constants(_member(self._bind(node.base), node.name), self.binder.context)
 
+    def _rows(self, node: tree.Rows) -> Expr:
+        """Each column takes the type that an array of its values would."""
+        context, columns = self.binder.context, []
+        for cells in zip(*node.rows, strict=True):
+            values = self.arguments(cells)
+            shared = call("array", list({value.type: value for value in values}.values()), context).type
+            assert isinstance(shared, ArrayType)
+            columns.append([cast_to(value, shared.element, context) for value in values])
+        names = [Literal.of(STRING, name) for name in node.names]
+        members = ([*chain(*zip(names, row, strict=True))] for row in zip(*columns, strict=True))
+        return call("array", [call("named_struct", parts, context) for parts in members], context)
+
     def _subquery(self, node: tree.Subquery) -> Expr:
         if self.subqueries is None:
             raise HiveError(
@@ -240,6 +267,8 @@ class Clause:
     def _call(self, node: tree.Call) -> Expr:
         if node.name == "grouping" and self.grouping is not None:
             return self.grouping.grouping_bits(self._ungrouped().arguments(node.arguments))
+        if node.within_group:
+            return self._ordered_set(node)
         function = self.function_of(node)
         if isinstance(function, SpecialForm):
             typed_arguments(function, [], self.binder.context)  # This says where it belongs.
@@ -263,6 +292,8 @@ class Clause:
             hint = f"Write {node.name}(...) OVER (PARTITION BY ... ORDER BY ...)."
             raise HiveError(f"Missing over clause for function : {node.name}", code=10247, hint=hint)
         arguments = self.arguments(node.arguments)
+        if function.name in ("and", "or", "not"):
+            arguments = list(map(self._as_condition, arguments))
         if function.name in COMPARISONS:
             if (false := never_equal(function.name, arguments, self.binder.context)) is not None:
                 return false
@@ -282,6 +313,16 @@ class Clause:
     def _aggregate(self, node: tree.Call, function: AggregateFunction) -> Expr:
         if self.grouping is not None:
             return self.grouping.add(function, self.aggregated(node, self._ungrouped()), node.distinct)
+        return self._outer_aggregate(node)
+
+    def _ordered_set(self, node: tree.Call) -> Expr:
+        if self.grouping is None:
+            return self._outer_aggregate(node)
+        rows = self._ungrouped()
+        keys = [self.binder.sort_key(rows.bind(key.expression), key) for key in node.within_group]
+        return bind_ordered_set(node.name, rows.arguments(node.arguments), keys, self.grouping, self.binder.context)
+
+    def _outer_aggregate(self, node: tree.Call) -> Expr:
         if (enclosing := self.binder.enclosing) and enclosing.takes_aggregates:
             return enclosing.bind(node)
         hint = "Aggregates go in SELECT and HAVING, and not inside one another. WHERE runs before grouping."

@@ -8,14 +8,13 @@ from hive_kernel.compute.expressions.building import call, cast_to, typed_argume
 from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
 from hive_kernel.compute.functions.registry import AggregateFunction
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import INT, TINYINT
+from hive_kernel.core.datatypes import BIGINT, INT, TINYINT
 from hive_kernel.core.errors import HiveError
+from hive_kernel.core.versions import COST_BASED_ANALYSIS, GROUPING_ID_IS_BIGINT, GROUPING_KEYS_CAN_BE_AGGREGATED
 from hive_kernel.planner.logical.binding.scope import Entry, Scope
 from hive_kernel.planner.logical.nodes import Aggregate, AggregateCall, Plan, field_for
 from hive_kernel.sql import tree
 from hive_kernel.sql.quoting import backticked_if_needed
-
-MAX_GROUPING_SET_KEYS = 31  # GROUPING__ID is an int
 
 
 class Grouping:
@@ -26,15 +25,17 @@ class Grouping:
         self._ungrouped = {entry.field: entry for entry in scope.entries}
         self._keys = {key: field_for(key) for key in keys}
         self._calls: dict[AggregateCall, Field] = {}
+        self._id_type = BIGINT if context.settings.has(GROUPING_ID_IS_BIGINT) else INT
         self._sets = tuple(dict.fromkeys(map(self._grouping_id_of, sets or ())))
-        self._identifier = Field("grouping__id", INT) if self._sets else None
+        self._identifier = Field("grouping__id", self._id_type) if self._sets else None
 
     def is_key(self, expression: Expr) -> bool:
         return expression in self._keys
 
     def add(self, function: AggregateFunction, arguments: Sequence[Expr], distinct: bool) -> Field:
         """The field that will hold an aggregate's value."""
-        if self._sets and any(item in self._keys and item.references for item in arguments):
+        takes_a_key = self._sets and any(item in self._keys and item.references for item in arguments)
+        if takes_a_key and not self._context.settings.has(GROUPING_KEYS_CAN_BE_AGGREGATED):
             message = (
                 "Grouping sets aggregations (with rollups or cubes) are not allowed if aggregation function"
                 " parameters overlap with the aggregation functions columns"
@@ -74,7 +75,7 @@ class Grouping:
             place = list(self._keys)[::-1].index(key)
             bit = self._call_with("&", self._call_with("shiftright", self.identifier(), place), 1)
             bits = call("+", [self._call_with("*", bits, 2), bit], self._context)
-        return cast_to(bits, TINYINT if len(keys) < 8 else INT, self._context)
+        return cast_to(bits, TINYINT if len(keys) < 8 and self._id_type == INT else self._id_type, self._context)
 
     def expressions(self) -> list[Expr]:
         """The expressions that are evaluated before grouping."""
@@ -90,8 +91,8 @@ class Grouping:
         return call(name, [operand, Literal.of(INT, number)], self._context)
 
     def _grouping_id_of(self, members: Sequence[Expr]) -> int:
-        if len(self._keys) > MAX_GROUPING_SET_KEYS:
-            raise HiveError(f"Grouping sets take at most {MAX_GROUPING_SET_KEYS} keys")
+        if len(self._keys) > (bits := 31 if self._id_type == INT else 63):
+            raise HiveError(f"Grouping sets take at most {bits} keys")
         if not all(map(self.is_key, members)):
             raise HiveError("Grouping sets expression is not in GROUP BY key", code=10213)
         return sum(1 << place for place, key in enumerate(reversed(self._keys)) if key not in members)
@@ -116,6 +117,7 @@ class Grouping:
             hint += "SET hive.groupby.position.alias=true;"
         # After grouping Hive knows a table only if a key is its column, and then finds no such column in it.
         known = {entry.table for field, entry in self._ungrouped.items() if field in self._keys}
-        if isinstance(mention, tree.Dot) and column.table in known:
+        is_unknown = isinstance(mention, tree.Dot) and column.table in known
+        if is_unknown and not self._context.settings.has(COST_BASED_ANALYSIS):
             return HiveError(f"Invalid column reference '{name}'", code=10002, span=mention.span, hint=hint)
         return HiveError(f"Expression not in GROUP BY key '{name}'", code=10025, span=mention.span, hint=hint)

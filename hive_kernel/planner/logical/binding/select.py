@@ -12,13 +12,20 @@ from hive_kernel.compute.functions.registry import AggregateFunction, TableFunct
 from hive_kernel.core.datatypes import STRING
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import (
+    COST_BASED_ANALYSIS,
+    DISTINCT_AFTER_GROUPING,
+    DISTRIBUTED_ORDER_IS_DROPPED,
+    STARRED_NAMES_ARE_AMBIGUOUS,
+    SUBQUERY_ORDER_IS_DROPPED,
+)
 from hive_kernel.planner.logical.binding.binder import Binder, bind_query
 from hive_kernel.planner.logical.binding.expressions import Clause
 from hive_kernel.planner.logical.binding.grouping import Grouping
 from hive_kernel.planner.logical.binding.mistakes import UnknownColumnError
 from hive_kernel.planner.logical.binding.scope import Entry, Relation, Scope, constants_of
 from hive_kernel.planner.logical.binding.sources import bind_generate, bind_source
-from hive_kernel.planner.logical.binding.subqueries import Subqueries
+from hive_kernel.planner.logical.binding.subqueries import Subqueries, refuse_misplaced_subqueries
 from hive_kernel.planner.logical.binding.windows import Windows
 from hive_kernel.planner.logical.hive_settings import StrictCheck
 from hive_kernel.planner.logical.nodes import (
@@ -60,7 +67,7 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     first = select.items[0].expression
     if isinstance(first, tree.Call) and isinstance(binder.functions.find(first.name), TableFunction):
         return _table_function(select, first, plan, rows)
-    _refuse_misuse(select)
+    _refuse_misuse(select, binder)
 
     # A constant is a column like any other to GROUP BY and OVER.
     grouping = _grouping(select, replace(rows, constants={}) if rows.constants else rows)
@@ -71,6 +78,8 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     if select.having is not None and _has_windows(select):
         clause.aliases = _grouped_aliases(select, clause)
     reads_a_table = isinstance(plan.input if isinstance(plan, Filter) else plan, Scan) and grouping is None
+    if reads_a_table and binder.context.settings.has(COST_BASED_ANALYSIS):
+        reads_a_table = not _has_windows(select)
     selected = _bind_select_list(select, clause, reads_a_table=reads_a_table and not select.distinct)
     having = _bind_after_select(select.having, replace(clause, windows=None), selected) if select.having else None
     qualify = _bind_after_select(select.qualify, clause, selected) if select.qualify else None
@@ -86,7 +95,7 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     plan = subqueries.joined_to(plan, [*(item.expression for item in selected), *(key.expression for key in order_by)])
     if select.transform is not None:
         return bind_ordering(_transform(plan, selected, select.transform, binder), select.ordering, binder)
-    relation, order_by = _projected(plan, selected, order_by, select)
+    relation, order_by = _projected(plan, selected, order_by, select, binder.context.settings)
     return bind_ordering(relation, select.ordering, binder, order_by)
 
 
@@ -107,7 +116,7 @@ def _grouped_aliases(select: tree.Select, clause: Clause) -> dict[str, Expr]:
 def _is_aggregate(node: tree.Expression, binder: Binder) -> bool:
     if not isinstance(node, tree.Call) or node.over is not None:
         return False
-    return isinstance(binder.functions.find(node.name), AggregateFunction)
+    return bool(node.within_group) or isinstance(binder.functions.find(node.name), AggregateFunction)
 
 
 def _is_usable_column(name: str, clause: Clause) -> bool:
@@ -121,14 +130,11 @@ def _filter_after_select(plan: Plan, condition: Expr, selected: Sequence[Selecte
     return subqueries.filtered(subqueries.joined_to(plan, shared), condition)
 
 
-def _refuse_misuse(select: tree.Select) -> None:
-    if not select.distinct:
-        return
-    if select.group_by is not None:
-        raise HiveError("SELECT DISTINCT and GROUP BY can not be in the same query", hint="Keep one of the two.")
-    for node in (node for item in select.items for node in item.expression.walk()):
-        if isinstance(node, tree.Subquery):
-            raise HiveError("Unsupported SubQuery Expression in SELECT DISTINCT", code=10249, span=node.span)
+def _refuse_misuse(select: tree.Select, binder: Binder) -> None:
+    if select.distinct and select.group_by and not binder.context.settings.has(DISTINCT_AFTER_GROUPING):
+        hint = f"Keep one of the two. {DISTINCT_AFTER_GROUPING.explanation}"
+        raise HiveError("SELECT DISTINCT and GROUP BY can not be in the same query", hint=hint)
+    refuse_misplaced_subqueries(select, binder)
 
 
 def _bind_before_select(clause: Clause, node: tree.Expression, select: tree.Select, *, condition: bool = False) -> Expr:
@@ -145,8 +151,11 @@ def _bind_before_select(clause: Clause, node: tree.Expression, select: tree.Sele
 def _grouping(select: tree.Select, rows: Clause) -> Grouping | None:
     context, group_by = rows.binder.context, select.group_by
     if group_by is None:
-        if not select.distinct and _has_aggregates(select, rows.binder):
+        may_aggregate = not select.distinct or context.settings.has(DISTINCT_AFTER_GROUPING)
+        if may_aggregate and _has_aggregates(select, rows.binder):
             return Grouping(rows.scope, [], None, context)
+        if select.having is not None and select.distinct and context.settings.has(COST_BASED_ANALYSIS):
+            return Grouping(rows.scope, rows.arguments(item.expression for item in select.items), None, context)
         if select.having is not None:
             raise HiveError("HAVING specified without GROUP BY", span=select.having.span, hint="Use WHERE.")
         return None
@@ -188,11 +197,12 @@ def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected])
     aliases = {
         name: items[0].expression for name, items in meanings.items() if len({i.table for i in items} - {None}) < 2
     }
-    clause, keys = replace(clause, aliases=aliases), []
+    clause, settings, keys = replace(clause, aliases=aliases), clause.binder.context.settings, []
     for written in select.ordering.order_by:
         node = written.expression
-        position = _select_position(node, "Order", len(selected), clause.binder.context.settings)
-        if position is not None and any(isinstance(item.expression, tree.Star) for item in select.items):
+        position = _select_position(node, "Order", len(selected), settings)
+        has_star = any(isinstance(item.expression, tree.Star) for item in select.items)
+        if position is not None and has_star and not settings.has(COST_BASED_ANALYSIS):
             raise HiveError("Position in ORDER BY is not supported when using SELECT *", code=10219, span=node.span)
         try:
             expression = clause.bind(node) if position is None else selected[position].expression
@@ -204,7 +214,7 @@ def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected])
 
 
 def _projected(
-    plan: Plan, selected: Sequence[Selected], order_by: Sequence[SortKey], select: tree.Select
+    plan: Plan, selected: Sequence[Selected], order_by: Sequence[SortKey], select: tree.Select, settings: Settings
 ) -> tuple[Relation, list[SortKey]]:
     """The SELECT list's columns, with any others that ORDER BY needs; and ORDER BY in terms of those."""
     outputs: dict[Field, Expr] = {}
@@ -223,6 +233,7 @@ def _projected(
             raise HiveError(message, code=10004, hint="After SELECT DISTINCT, ORDER BY can name only selected columns.")
         plan = Aggregate(plan, {field: field for field in fields})
     listed = not any(isinstance(item.expression, tree.Star) for item in select.items)
+    listed = listed or settings.has(STARRED_NAMES_ARE_AMBIGUOUS)
     entries = [
         Entry(item.table, item.name, field, is_listed=listed) for item, field in zip(selected, fields, strict=True)
     ]
@@ -239,10 +250,9 @@ def _table_function(select: tree.Select, node: tree.Call, plan: Plan, rows: Clau
             span=node.span,
             hint=hint,
         )
-    is_clustered = ordering.sort_by and ordering.distribute_by == tuple(item[0] for item in ordering.sort_by)
     for name, code, present in [
         ("GROUP", 10077, select.group_by),
-        ("CLUSTER", 10079, is_clustered),
+        ("CLUSTER", 10079, ordering.is_clustered),
         ("DISTRIBUTE", 10080, ordering.distribute_by),
         ("SORT", 10078, ordering.sort_by),
     ]:
@@ -305,17 +315,25 @@ def bind_ordering(
         position = _select_position(item[0], "Order", len(scope.entries), settings) if by_position else None
         return clause.binder.sort_key(clause.bind(item[0]) if position is None else scope.entries[position].field, item)
 
+    is_dropped = binder.is_nested and _is_dropped_in_a_subquery(ordering, settings)
     if ordering.distribute_by or ordering.sort_by:
         sort_by = tuple(sort_key(item, by_position=False) for item in ordering.sort_by)
-        plan = Sort(plan, tuple(map(clause.bind, ordering.distribute_by)), sort_by)
+        plan = Sort(plan, tuple(map(clause.bind, ordering.distribute_by)), sort_by, is_dropped=is_dropped)
     if ordering.order_by:
-        if ordering.limit is None:
+        if ordering.limit is None and not is_dropped:
             StrictCheck.ORDER.refuse_if_on(settings)
         keys = order_by or [sort_key(item, by_position=True) for item in ordering.order_by]
-        plan = Sort(plan, (), tuple(keys), reducers=1, is_total=True)
+        plan = Sort(plan, (), tuple(keys), reducers=1, is_total=True, is_dropped=is_dropped)
     if ordering.limit is not None:
         plan = Limit(plan, ordering.limit, ordering.offset)
     return Relation(plan, scope)
+
+
+def _is_dropped_in_a_subquery(ordering: tree.Ordering, settings: Settings) -> bool:
+    if ordering.limit is not None or ordering.is_clustered or not (ordering.order_by or ordering.sort_by):
+        return False
+    is_kept = ordering.distribute_by and not settings.has(DISTRIBUTED_ORDER_IS_DROPPED)
+    return settings.has(SUBQUERY_ORDER_IS_DROPPED) and not is_kept
 
 
 # The SELECT list: what `*` stands for, and what each column is called.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain, count
 
 import numpy as np
 
@@ -12,13 +13,15 @@ from hive_kernel.compute.casts import can_cast, cast
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.combining import scatter
 from hive_kernel.compute.columns.selection import Indices
-from hive_kernel.compute.expressions.building import cast_to, predicate
+from hive_kernel.compute.expressions.building import cast_to, conjuncts, predicate
 from hive_kernel.compute.expressions.evaluator import Evaluator
 from hive_kernel.compute.expressions.nodes import Call, Expr, Field, Literal
 from hive_kernel.compute.functions.registry import Kernel, ScalarFunction
 from hive_kernel.compute.functions.signatures import fixed
 from hive_kernel.core.datatypes import BOOLEAN, STRING, VOID, DataType
 from hive_kernel.core.errors import ExecutionError, HiveError, did_you_mean, pointing_at
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import COST_BASED_ANALYSIS, EVERY_REPEATED_NAME_IS_NUMBERED
 from hive_kernel.core.wording import counted
 from hive_kernel.planner.logical.binding.binder import Binder, bind_query
 from hive_kernel.planner.logical.binding.expressions import Clause, checked_cast
@@ -26,6 +29,7 @@ from hive_kernel.planner.logical.binding.mistakes import crossed_names
 from hive_kernel.planner.logical.binding.scope import Entry, Relation, Scope
 from hive_kernel.planner.logical.binding.sources import bind_source, with_common_tables
 from hive_kernel.planner.logical.nodes import (
+    Join,
     MultiInsert,
     Plan,
     Project,
@@ -53,6 +57,26 @@ from hive_kernel.storage.warehouse.staging import (
 def bind_result(query: tree.Query, binder: Binder) -> Sink:
     relation = bind_query(query, binder)
     return Sink(relation.plan, relation.fields, relation.names)
+
+
+def with_repeated_names_numbered(sink: Sink, settings: Settings) -> Sink:
+    """`id, id` as `id, id_1`, where the cost-based optimizer takes the query."""
+    if len(set(sink.names)) == len(sink.names) or not settings.has(COST_BASED_ANALYSIS):
+        return sink
+    if not settings.has(EVERY_REPEATED_NAME_IS_NUMBERED) and any(map(_is_beyond_the_optimizer, sink.walk())):
+        return sink
+    names: dict[str, None] = {}
+    for name in sink.names:
+        candidates = chain([name], (f"{name}_{number}" for number in count(1)))
+        names[next(each for each in candidates if each not in names)] = None
+    return replace(sink, names=tuple(names))
+
+
+def _is_beyond_the_optimizer(plan: Plan) -> bool:
+    if isinstance(plan, Project):
+        selected = [(field.name, value) for field, value in plan.outputs.items()]
+        return len(set(selected)) < len(selected)
+    return isinstance(plan, Join) and any(part.is_call("<=>") for part in conjuncts(plan.residual))
 
 
 def bind_insert(insert: Insert, binder: Binder) -> Sink | MultiInsert:

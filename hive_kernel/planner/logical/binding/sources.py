@@ -34,6 +34,7 @@ from hive_kernel.planner.logical.nodes import (
     extended,
 )
 from hive_kernel.sql import parse_query, tree
+from hive_kernel.sql.clauses import NO_ANTI_JOIN
 from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.tree import JoinKind
 from hive_kernel.storage.formats.base import BLOCK_OFFSET
@@ -51,7 +52,7 @@ def bind_source(source: tree.Source | None, binder: Binder, hints: Sequence[tree
         case tree.TableSource():
             return _bind_table(source, binder)
         case tree.QuerySource():
-            return bind_query(source.query, binder).aliased(source.alias)
+            return bind_query(source.query, replace(binder, is_nested=True)).aliased(source.alias)
         case tree.Join():
             return _bind_join(source, binder, hints)
         case tree.LateralView():
@@ -97,6 +98,9 @@ def _bind_join(source: tree.Join, binder: Binder, hints: Sequence[tree.Hint]) ->
             hint = "Put the table and its LATERAL VIEW in a subquery, and join that."
             message = "JOIN with a LATERAL VIEW is not supported"
             raise HiveError(message, code=10085, span=side.call.span, hint=hint)
+    before = source.left.right if isinstance(source.left, tree.Join) else source.left
+    if isinstance(before, tree.TableSource) and before.alias == "anti" and source.kind is JoinKind.INNER:
+        binder.context.notify(f"ANTI is read as the alias of {before.table}, so this is an inner join. {NO_ANTI_JOIN}")
     scope = left.scope.beside(right.scope)
     pairs = [(_using_column(left.scope, name), _using_column(right.scope, name)) for name in source.using]
     conditions = [keys_match("=", first.field, second.field, binder.context) for first, second in pairs]
@@ -201,7 +205,7 @@ def _common_table(name: tree.TableName, binder: Binder) -> Relation | None:
     if key in binder.expanding:
         hint = "A WITH query cannot read itself. To read a table of the same name, write database.table."
         raise HiveError(f"Recursive cte {name.name} detected", span=name.span, hint=hint)
-    around = replace(common.binder, common_tables=common.known, expanding=(*binder.expanding, key))
+    around = replace(common.binder, common_tables=common.known, expanding=(*binder.expanding, key), is_nested=True)
     return bind_query(common.query, around)
 
 
@@ -230,6 +234,7 @@ def _bind_view(view: Table, binder: Binder, span: Span | None) -> Relation:
         selects=binder.selects,
         text_partition_columns=binder.text_partition_columns,
         expanding=(*binder.expanding, view.qualified_name),
+        is_nested=True,
     )
     try:
         relation = bind_query(parse_query(text), inner)

@@ -16,15 +16,25 @@ import numpy as np
 
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.groups import Groups
-from hive_kernel.compute.expressions.building import aggregate_of, all_of, call, conjuncts, keys_match, predicate
+from hive_kernel.compute.expressions.building import (
+    aggregate_of,
+    all_of,
+    call,
+    conjuncts,
+    keys_match,
+    predicate,
+    typed_arguments,
+)
 from hive_kernel.compute.expressions.nodes import Call, Expr, Field, Literal
-from hive_kernel.compute.functions.registry import Kernel, ScalarFunction
+from hive_kernel.compute.functions import built_ins
+from hive_kernel.compute.functions.registry import AggregateFunction, Kernel, ScalarFunction
 from hive_kernel.compute.functions.signatures import fixed
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BOOLEAN
 from hive_kernel.core.errors import HiveError, UnsupportedError, pointing_at
+from hive_kernel.core.versions import CORRELATED_EXISTS_TAKES_AGGREGATES, COST_BASED_ANALYSIS
 from hive_kernel.planner.logical.binding.binder import Binder, bind_query
-from hive_kernel.planner.logical.binding.scope import Relation
+from hive_kernel.planner.logical.binding.scope import Entry, Relation, Scope
 from hive_kernel.planner.logical.nodes import (
     Aggregate,
     AggregateCall,
@@ -66,6 +76,10 @@ class Subqueries:
         relation = bind_query(node.query, binder)
         if node.kind != "exists" and len(relation.fields) != 1:
             raise HiveError("Invalid SubQuery expression: SubQuery can contain only 1 item in Select List")
+        if node.kind == "any":
+            assert operand is not None
+            relation = _compared_with_any(operand, node.comparison, relation, self._context)
+            node = replace(node, kind="scalar")
         field = Field("subquery", relation.fields[0].type if node.kind == "scalar" else BOOLEAN)
         self._pending[field] = _Pending(node, operand, relation, binder)
         return field
@@ -148,6 +162,38 @@ class Subqueries:
         return Join(plan, inner.plan, JoinKind.SINGLE, residual=all_of(inner.conditions)), inner.value
 
 
+def _compared_with_any(operand: Expr, comparison: str, relation: Relation, context: Context) -> Relation:
+    """`operand > ANY (...)` as one row, which compares it with the least value. A NULL might have been less."""
+    (operand, value), _ = typed_arguments(built_ins()[comparison], [operand, *relation.fields], context)
+    wanted = ("min" if ">" in comparison else "max", [value]), ("count", []), ("count", [value])
+    calls = [AggregateCall(*aggregate_of(name, arguments, context)) for name, arguments in wanted]
+    extreme, rows, known = fields = [Field(each.function.name, each.type) for each in calls]
+    unknown = predicate("and", call(">", [rows, known], context), Literal.of(BOOLEAN, None))
+    found = predicate("or", call(comparison, [operand, extreme], context), unknown)
+    answer, has_rows = Field("any", BOOLEAN), call(">", [rows, Literal.of(rows.type, 0)], context)
+    totals = Aggregate(relation.plan, {}, dict(zip(fields, calls, strict=True)))
+    return Relation(Project(totals, {answer: all_of([has_rows, found])}), Scope([Entry(None, answer.name, answer)]))
+
+
+def refuse_misplaced_subqueries(select: tree.Select, binder: Binder) -> None:
+    """The places where Hive takes no subquery. The default Hive is lenient with all but the first."""
+    selected = [item.expression for item in select.items]
+    places: dict[str, Iterable[tree.Expression]] = {"SELECT DISTINCT": selected if select.distinct else ()}
+    if binder.context.settings.has(COST_BASED_ANALYSIS):
+        nodes = [node for root in (*selected, select.where, select.having) if root for node in root.walk()]
+        calls = (node for node in nodes if isinstance(node, tree.Call) and not node.over)
+        places |= {
+            "GROUP BY": select.group_by.keys if select.group_by else (),
+            "ORDER BY": (key.expression for key in select.ordering.order_by),
+            "an aggregate": (node for node in calls if isinstance(binder.functions.find(node.name), AggregateFunction)),
+            "the left side of IN": (node.operand for node in nodes if isinstance(node, tree.Subquery) and node.operand),
+        }
+    for place, roots in places.items():
+        for node in (node for root in roots for node in root.walk() if isinstance(node, tree.Subquery)):
+            hint = "Select it in a subquery in FROM, and use its alias here."
+            raise HiveError(f"Unsupported SubQuery Expression in {place}", code=10249, span=node.span, hint=hint)
+
+
 def _in_is_unknown(lists_null: Column, lists_any: Column, is_null: Column, *, context: Context) -> Column:
     if lists_null.values().any():
         context.notify(
@@ -187,7 +233,11 @@ def _decorrelate(plan: Plan, value: Expr, outer: Plan, kind: str, context: Conte
             having += conjuncts(top.predicate)
         (top,) = top.inputs
     if isinstance(top, Aggregate) and not top.keys:
-        if kind == "in" and any(item.function.name == "count" and item.arguments for item in top.calls.values()):
+        if kind == "exists" and not context.settings.has(CORRELATED_EXISTS_TAKES_AGGREGATES):
+            message = "Invalid SubQuery expression: EXISTS cannot take a correlated aggregate with no GROUP BY"
+            raise HiveError(message, code=10250, hint="An aggregate always gives a row. Write SELECT 1.")
+        counts = any(item.function.name == "count" and item.arguments for item in top.calls.values())
+        if kind == "in" and counts and not context.settings.has(COST_BASED_ANALYSIS):
             raise HiveError("Unsupported SubQuery Expression: IN cannot take a correlated count(x)", code=10249)
         totals = {field: _or_when_empty(field, item, context) for field, item in top.calls.items()}
         present = all_of(having).substitute(totals)

@@ -10,12 +10,15 @@ from hive_kernel.planner.logical.rules.join_order import order_joins
 from hive_kernel.planner.logical.rules.partition_pruning import prune_files
 from hive_kernel.planner.logical.rules.predicate_pushdown import push_filters
 from hive_kernel.planner.logical.rules.reducers import assign_reducers
+from hive_kernel.planner.logical.rules.subquery_sorts import drop_subquery_sorts
 from hive_kernel.storage.warehouse import Warehouse
 
 
 def optimized(plan: Plan, warehouse: Warehouse, context: Context, estimator: Estimator | None = None) -> Plan:
     """Each rule runs only if the plan has a node that it could change."""
     kinds = set(map(type, plan.walk()))
+    if Sort in kinds:
+        plan = drop_subquery_sorts(plan, context)
     if kinds & {Filter, Join}:
         plan = push_filters(plan, warehouse, context)
     if Scan in kinds:

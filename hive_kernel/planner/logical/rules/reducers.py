@@ -14,6 +14,7 @@ from dataclasses import replace
 from hive_kernel.compute.expressions.building import call
 from hive_kernel.compute.expressions.nodes import Expr
 from hive_kernel.core.context import Context
+from hive_kernel.core.versions import NULLS_SORT_LAST
 from hive_kernel.planner.logical.hive_settings import TrackedSettings, reducers_for
 from hive_kernel.planner.logical.join_strategy import JoinGroup, choose_join
 from hive_kernel.planner.logical.nodes import (
@@ -44,11 +45,14 @@ def _assign(plan: Plan, context: Context, is_visible: bool) -> Plan:
         return replace(plan, reducers=reducers_for(plan, context.settings).number)
     if isinstance(plan, Limit) and isinstance(plan.input, Sort) and plan.input.sort_by:
         return replace(plan, input=replace(plan.input, top=plan.offset + plan.count))
+    if isinstance(plan, Aggregate) and context.settings.has(NULLS_SORT_LAST):
+        plan = replace(plan, nulls_last=True)
     if not (is_visible and isinstance(plan, Aggregate | Window | Join)):
         return plan
     if (count := reducers_for(plan, context.settings).number) == 1 or not (keys := _shuffle_keys(plan, context)):
         return plan
-    return Sort(plan, keys, () if isinstance(plan, Window) else tuple(map(SortKey, keys)), count, implied=True)
+    order = plan.group_order if isinstance(plan, Aggregate) else tuple(map(SortKey, keys))
+    return Sort(plan, keys, () if isinstance(plan, Window) else order, count, implied=True)
 
 
 def _shuffle_keys(plan: Aggregate | Window | Join, context: Context) -> tuple[Expr, ...]:

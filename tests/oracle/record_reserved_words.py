@@ -1,0 +1,44 @@
+"""Record the words that each Hive refuses as a bare name.
+
+python -m tests.oracle.record_reserved_words
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from tests.oracle.releases import RELEASES
+from tests.oracle.replay import Execute, reference
+
+RECORD = Path(__file__).resolve().parents[2] / "hive_kernel" / "sql" / "reserved_words.json"
+# The lexer names a token after its keyword. These are second spellings of a token.
+SYNONYMS = {"DEC", "INTEGER", "NUMERIC"}
+
+
+def keywords() -> set[str]:
+    """Those of every release's lexer."""
+    words = set(SYNONYMS)
+    class_path = os.pathsep.join(entry for release in RELEASES.values() for entry in release.install().class_path)
+    folders = {Path(entry).parent for entry in class_path.split(os.pathsep)}
+    for jar in (jar for folder in folders for part in ("exec", "parser") for jar in folder.glob(f"hive-{part}-*.jar")):
+        with zipfile.ZipFile(jar) as archive:
+            for name in filter(re.compile(r"/HiveLexer\w*\.class$").search, archive.namelist()):
+                words.update(word.decode() for word in re.findall(rb"KW_([A-Z_0-9]+)", archive.read(name)))
+    return words
+
+
+def reserved(words: Iterable[str], execute: Execute) -> str:
+    return " ".join(word for word in sorted(words) if "ParseException" in (execute(f"USE {word}").error or ""))
+
+
+if __name__ == "__main__":
+    candidates, found = keywords(), {}
+    for version in RELEASES:
+        with reference(version) as hive:
+            found[version] = reserved(candidates, hive)
+    RECORD.write_text(json.dumps(found, indent=0) + "\n")
