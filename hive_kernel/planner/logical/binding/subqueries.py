@@ -165,7 +165,7 @@ class Subqueries:
 def _compared_with_any(operand: Expr, comparison: str, relation: Relation, context: Context) -> Relation:
     """`operand > ANY (...)` as one row, which compares it with the least value. A NULL might have been less."""
     (operand, value), _ = typed_arguments(built_ins()[comparison], [operand, *relation.fields], context)
-    wanted = ("min" if ">" in comparison else "max", [value]), ("count", []), ("count", [value])
+    wanted = ("min" if ">" in comparison else "max", (value,)), ("count", ()), ("count", (value,))
     calls = [AggregateCall(*aggregate_of(name, arguments, context)) for name, arguments in wanted]
     extreme, rows, known = fields = [Field(each.function.name, each.type) for each in calls]
     unknown = predicate("and", call(">", [rows, known], context), Literal.of(BOOLEAN, None))
