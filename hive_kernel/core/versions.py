@@ -171,6 +171,11 @@ GROUPING_KEYS_CAN_BE_AGGREGATED = _declare(
     ONLY_4,
     "A key of ROLLUP, CUBE or GROUPING SETS can be an aggregate's argument too. Older Hives refuse that.",
 )
+EMPTY_ROLLUP_HAS_A_TOTAL = _declare(
+    "empty_rollup_has_a_total",
+    SINCE_3,
+    "ROLLUP or CUBE of no rows still gives the row of the grand total. Hive 2.3 gives no row.",
+)
 DISTINCT_AFTER_GROUPING = _declare(
     "distinct_after_grouping",
     ONLY_4,
@@ -192,11 +197,6 @@ STARRED_NAMES_ARE_AMBIGUOUS = _declare(
     "starred_names_are_ambiguous",
     ONLY_4,
     "A name that a subquery's * gives twice is ambiguous outside it. Older Hives take the first column of that name.",
-)
-CONDITIONS_ARE_CAST = _declare(
-    "conditions_are_cast",
-    ONLY_4,
-    "A number or a string can be a condition, and is cast to BOOLEAN. Older Hives fail on it.",
 )
 CORRELATED_EXISTS_TAKES_AGGREGATES = _declare(
     "correlated_exists_takes_aggregates",

@@ -25,6 +25,7 @@ from hive_kernel.core.datatypes import BIGINT
 from hive_kernel.core.memory import memory_limit, reserve
 from hive_kernel.core.threads import THREADS, parallel_map
 from hive_kernel.core.tuning import tuning
+from hive_kernel.core.versions import EMPTY_ROLLUP_HAS_A_TOTAL
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import Columns, frame_of, stack, take, where
 from hive_kernel.planner.logical.nodes import AggregateCall
@@ -59,7 +60,8 @@ def _final(node: HashAggregateExec, frame: pd.DataFrame, left_out: int, context:
         groups = Groups.by([columns[key.label] for key in kept], ordered=node.sorts_groups)
         first_rows = Selection(groups.first_rows())
     else:
-        groups = Groups.single(len(frame)) if len(frame) or not node.keys else Groups(np.arange(0), 0)
+        has_total = len(frame) or not node.keys or context.settings.has(EMPTY_ROLLUP_HAS_A_TOTAL)
+        groups = Groups.single(len(frame)) if has_total else Groups(np.arange(0), 0)
 
     def result_of(field: Field, call: AggregateCall) -> Column:
         if call.function.steps and (states := _states(field, columns)):

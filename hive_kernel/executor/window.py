@@ -20,6 +20,7 @@ from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT
 from hive_kernel.core.memory import reserve
+from hive_kernel.core.versions import NULLS_SORT_LAST
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import empty_frame, take
 from hive_kernel.executor.hive_array import HiveArray
@@ -77,7 +78,8 @@ def _sort(node: nodes.Window, evaluate: Evaluator, context: Context) -> tuple[So
         return Runs.of_equal(run_numbers([partitions, *keys]))
 
     streams = all(map(_can_stream, node.calls.values()))
-    return SortedWindow(Runs.of_equal(partitions.values()), sorted_keys, peers, streams), order
+    nulls_sort_last = context.settings.has(NULLS_SORT_LAST)
+    return SortedWindow(Runs.of_equal(partitions.values()), sorted_keys, peers, streams, nulls_sort_last), order
 
 
 def _ranks(keys: Sequence[SortColumn]) -> Column:

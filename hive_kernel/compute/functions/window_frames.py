@@ -78,6 +78,8 @@ class SortedWindow:
     find_peers: Callable[[], Runs]
     # Whether Hive would stream all the calls on this window, without buffering a partition.
     streams: bool = False
+    # Whether NULL is the largest value by default.
+    nulls_sort_last: bool = False
 
     @cached_property
     def peers(self) -> Runs:
@@ -147,8 +149,9 @@ class Frames:
         if not is_measured:  # Any other text is too far away, but a NULL next to it is not.
             beside = np.clip(own - (offset < 0), partitions.start, partitions.end - 1)
             rows = np.where(valid.take(beside), own, own.take(beside))
-        # For a NULL key, Hive takes the NULLs to be where the direction would put them by default.
-        if key.descending:
+        # For a NULL key, Hive takes the NULLs to be where the direction would put them by default. Hive 4 takes
+        # them to be last.
+        if key.descending or self.window.nulls_sort_last:
             for_null = own if offset < 0 and not after else partitions.end
         else:
             for_null = own if offset > 0 else partitions.start

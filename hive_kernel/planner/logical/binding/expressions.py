@@ -27,10 +27,9 @@ from hive_kernel.compute.functions.registry import (
     TableFunction,
 )
 from hive_kernel.compute.functions.scope import Macro
-from hive_kernel.core.datatypes import BOOLEAN, ArrayType, DataType, StructType
-from hive_kernel.core.datatypes import BOOLEAN, STRING, VOID, ArrayType, DataType, StructType
+from hive_kernel.core.datatypes import BOOLEAN, STRING, ArrayType, DataType, StructType
 from hive_kernel.core.errors import FunctionArgumentError, HiveError, did_you_mean
-from hive_kernel.core.versions import CONDITIONS_ARE_CAST, COST_BASED_ANALYSIS
+from hive_kernel.core.versions import COST_BASED_ANALYSIS
 from hive_kernel.planner.logical.binding.binder import Binder
 from hive_kernel.planner.logical.binding.grouping import Grouping
 from hive_kernel.planner.logical.binding.mistakes import (
@@ -119,8 +118,6 @@ class Clause:
     def condition(self, node: tree.Expression) -> Expr:
         expression = self.bind(node)
         if not is_condition(expression.type, self.binder.context.settings):
-        expression = self._as_condition(self.bind(node))
-        if expression.type not in (BOOLEAN, VOID):
             hint = "A condition is true or false, as in `x > 0` or `x IS NOT NULL`."
             raise HiveError(f"The condition has type {expression.type}, not boolean", span=node.span, hint=hint)
         return cast_to(expression, BOOLEAN, self.binder.context)
@@ -158,11 +155,6 @@ class Clause:
         if isinstance(node, tree.Dot) and isinstance(node.base, tree.Name):
             return self.scope.find(node.base.name, node.name)
         return None
-
-    def _as_condition(self, value: Expr) -> Expr:
-        context = self.binder.context
-        is_cast = (value.type.is_numeric or value.type.is_text) and context.settings.has(CONDITIONS_ARE_CAST)
-        return cast_to(value, BOOLEAN, context) if is_cast else value
 
     def _check_null_tests(self, root: tree.Expression) -> None:
         nodes = list(root.walk())
@@ -292,8 +284,6 @@ class Clause:
             hint = f"Write {node.name}(...) OVER (PARTITION BY ... ORDER BY ...)."
             raise HiveError(f"Missing over clause for function : {node.name}", code=10247, hint=hint)
         arguments = self.arguments(node.arguments)
-        if function.name in ("and", "or", "not"):
-            arguments = list(map(self._as_condition, arguments))
         if function.name in COMPARISONS:
             if (false := never_equal(function.name, arguments, self.binder.context)) is not None:
                 return false

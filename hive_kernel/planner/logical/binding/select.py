@@ -207,7 +207,8 @@ def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected])
         try:
             expression = clause.bind(node) if position is None else selected[position].expression
         except HiveError as error:  # To Hive's ORDER BY, a column that is not grouped is simply unknown.
-            error.code = 10004 if error.code == 10025 else error.code
+            if error.code == 10025:
+                error.code = 10002 if isinstance(node, tree.Dot) and settings.has(COST_BASED_ANALYSIS) else 10004
             raise
         keys.append(clause.binder.sort_key(expression, written))
     return keys
