@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
 from functools import cached_property
 
 import pyarrow as pa
@@ -109,6 +110,23 @@ class BoundedText(DataType):
 
     def __str__(self) -> str:
         return f"{self.name}({self.length})"
+
+
+@dataclass(frozen=True, repr=False)
+class ZonedType(DataType):
+    """TIMESTAMP WITH LOCAL TIME ZONE, held as seconds since 1970 in UTC."""
+
+    # The zone in which values print. Only a query's result has another than UTC.
+    zone: tzinfo = field(default=UTC, compare=False)
+    name = "timestamp with local time zone"
+    arrow = TIMESTAMP.arrow
+    is_temporal = True
+
+    def __str__(self) -> str:
+        return self.name
+
+
+TIMESTAMPLOCALTZ = ZonedType()
 
 
 class _Nested(DataType):

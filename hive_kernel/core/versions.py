@@ -319,6 +319,17 @@ DATE_PLUS_INTEGER = _declare(
     ONLY_4,
     "An INT can be added to a DATE or taken from it, as so many days. Elsewhere that needs date_add or date_sub.",
 )
+CAST_FORMAT = _declare(
+    "cast_format",
+    ONLY_4,
+    "CAST(... AS DATE FORMAT 'DD/MM/YYYY') reads and writes times by SQL's patterns. "
+    "Elsewhere that needs unix_timestamp or date_format.",
+)
+LOCAL_TIME_ZONE_TYPE = _declare(
+    "local_time_zone_type",
+    SINCE_3,
+    "TIMESTAMP WITH LOCAL TIME ZONE holds an instant, and shows it in hive.local.time.zone. Hive 2.3 has no such type.",
+)
 ADD_MONTHS_PATTERN = _declare(
     "add_months_pattern",
     SINCE_3,

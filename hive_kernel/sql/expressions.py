@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from hive_kernel.core.datatypes import INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH
 from hive_kernel.core.errors import HiveError, ParseError, Span
 from hive_kernel.core.versions import (
+    CAST_FORMAT,
     IS_NULL_BINDS_LAST,
     IS_UNKNOWN,
+    LOCAL_TIME_ZONE_TYPE,
     NULL_TREATMENT,
     QUANTIFIED_COMPARISONS,
     TRIM_FROM,
@@ -115,7 +117,9 @@ class OperandParser(Cursor, ABC):
                 return Literal(self.advance().span, "null", "")
             case "TRUE" | "FALSE":
                 return Literal(self.advance().span, "boolean", token.key.lower())
-            case "DATE" | "TIMESTAMP" if following.kind is Kind.STRING:
+            case "DATE" | "TIMESTAMP" | "TIMESTAMPLOCALTZ" if following.kind is Kind.STRING:
+                if token.key == "TIMESTAMPLOCALTZ":
+                    self.require(LOCAL_TIME_ZONE_TYPE)
                 kind, text = self.advance().key.lower(), self.string()
                 return Literal(self.span_from(token.start), kind, text)
             case "CURRENT_DATE" | "CURRENT_TIMESTAMP":
@@ -246,6 +250,13 @@ class OperandParser(Cursor, ABC):
         target = parse_type(self)
         if not target.is_primitive:
             raise ParseError("CAST takes only a primitive type", span=self.span_from(start))
+        if self.at("FORMAT"):
+            self.require(CAST_FORMAT)
+            name = Literal(self.advance().span, "string", "string" if target.is_text else str(target))
+            pattern_start, pattern = self.token.start, self.string()
+            operand = self._call_from(
+                start, "cast_format", name, operand, Literal(self.span_from(pattern_start), "string", pattern)
+            )
         self.expect(")")
         return tree.Cast(self.span_from(start), operand, target)
 

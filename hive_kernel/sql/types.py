@@ -5,6 +5,7 @@ from __future__ import annotations
 from hive_kernel.core import datatypes
 from hive_kernel.core.datatypes import ArrayType, BoundedText, DataType, DecimalType, MapType, StructType, UnionType
 from hive_kernel.core.errors import HiveError, ParseError, did_you_mean, pointing_at
+from hive_kernel.core.versions import LOCAL_TIME_ZONE_TYPE
 from hive_kernel.sql.cursor import Cursor
 from hive_kernel.sql.quoting import backticked_if_needed
 
@@ -51,6 +52,13 @@ def _primitive_type(cursor: Cursor) -> DataType:
         length = cursor.integer()
         cursor.expect(")")
         return BoundedText(word.lower(), length)
+    if word == "TIMESTAMPLOCALTZ" or (
+        word == "TIMESTAMP" and cursor.peek().key == "WITH" and cursor.peek(2).key in ("LOCAL", "TIME")
+    ):
+        cursor.require(LOCAL_TIME_ZONE_TYPE)
+        if cursor.advance().key == "TIMESTAMP":
+            cursor.expect("WITH", "LOCAL", "TIME", "ZONE")
+        return datatypes.TIMESTAMPLOCALTZ
     if word == "DATETIME":
         raise HiveError("DATETIME type isn't supported yet.", code=10099, hint="Hive calls it TIMESTAMP.")
     if word not in SIMPLE_TYPES:

@@ -16,6 +16,7 @@ from hive_kernel.commands.result import Result, Statistics
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.expressions.building import conjuncts
 from hive_kernel.compute.expressions.nodes import Cast, Field, Literal
+from hive_kernel.compute.java.times.zoned import shown_in
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import DecimalType
 from hive_kernel.core.errors import HiveError
@@ -69,7 +70,8 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
             result = store(deliveries, environment, context, inline=physical.runs_inline)
         else:
             is_padded = stages.jobs or context.settings.has(DECIMAL_CONSTANTS_KEEP_SCALE)
-            result = Result(outputs[0].sink.names, outputs[0].columns if is_padded else _as_fetched(outputs[0]))
+            columns = outputs[0].columns if is_padded else _as_fetched(outputs[0])
+            result = Result(outputs[0].sink.names, [shown_in(column, context.zone) for column in columns])
         result.statistics = statistics_of(plan, stages)
         for advice in undone_outer_joins(bound, context):  # As written: pushdown moves a WHERE into views.
             context.notify(f"{advice.text} {advice.fix}", topic=advice.topic)

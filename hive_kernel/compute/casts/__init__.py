@@ -14,7 +14,7 @@ from hive_kernel.compute.casts.notices import (
 from hive_kernel.compute.casts.numbers import convert_number, instants_to_number, number_to_instants
 from hive_kernel.compute.casts.parsing import JAVA_BLANKS, parse_number
 from hive_kernel.compute.casts.printing import printed
-from hive_kernel.compute.columns.column import Column, Constant
+from hive_kernel.compute.columns.column import Column, Constant, known
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of, structs_of
 from hive_kernel.compute.columns.text_bytes import text_where
 from hive_kernel.compute.java import times
@@ -22,6 +22,7 @@ from hive_kernel.compute.java.numbers import print_decimal
 from hive_kernel.compute.java.times.moments import Moments
 from hive_kernel.compute.java.times.parsing import OnRollover
 from hive_kernel.compute.java.times.rules import calendar_of, time_rules, timestamp_zone
+from hive_kernel.compute.java.times.zoned import local_timestamps, parse_zoned, print_zoned, zoned
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import (
     BINARY,
@@ -30,6 +31,7 @@ from hive_kernel.core.datatypes import (
     INSTANT,
     STRING,
     TIMESTAMP,
+    TIMESTAMPLOCALTZ,
     VOID,
     ArrayType,
     BoundedText,
@@ -41,7 +43,12 @@ from hive_kernel.core.datatypes import (
 )
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
-from hive_kernel.core.versions import DECIMAL_TEXT_KEEPS_ZEROS, INTEGER_CASTS_SKIP_BLANKS, STRICT_TIMESTAMP_CONVERSION
+from hive_kernel.core.versions import (
+    DECIMAL_TEXT_KEEPS_ZEROS,
+    INTEGER_CASTS_SKIP_BLANKS,
+    JAVA_TIME_CLASSES,
+    STRICT_TIMESTAMP_CONVERSION,
+)
 
 _FALSE_WORDS = r"(?i)^(|false|off|no|0)$"
 
@@ -60,9 +67,11 @@ def can_cast(source: DataType, target: DataType) -> bool:
         return target != VOID and (source != BINARY or target.is_text)
     if BINARY in (source, target) or target.is_interval or target == VOID:
         return False
+    if target == TIMESTAMPLOCALTZ:
+        return source.is_temporal
     if source == DATE and isinstance(target, DecimalType):
         return False
-    return target != DATE or source == TIMESTAMP
+    return target != DATE or source.is_temporal
 
 
 def check_time_cast(source: DataType, target: DataType, settings: Settings) -> None:
@@ -128,6 +137,8 @@ def cast_quietly(column: Column, target: DataType, context: Context) -> Column:
     if target.is_text:
         if source == BINARY:
             note_replaced_bytes(column, context)
+        if source == TIMESTAMPLOCALTZ:
+            return _bounded(print_zoned(column, context.zone), target)
         keeps_zeros = isinstance(source, DecimalType) and context.settings.has(DECIMAL_TEXT_KEEPS_ZEROS)
         return _bounded(print_decimal(column, padded=True) if keeps_zeros else as_text(column), target)
     if source.is_text:
@@ -140,6 +151,12 @@ def cast_quietly(column: Column, target: DataType, context: Context) -> Column:
 def _cast_time(column: Column, target: DataType, context: Context) -> Column:
     """A cast from a time or to one, but for text."""
     source = column.type
+    if target == TIMESTAMPLOCALTZ:
+        return zoned(column, context.zone)
+    if source == TIMESTAMPLOCALTZ:
+        if not target.is_temporal:
+            return Column.constant(target, None, len(column))
+        return cast_quietly(local_timestamps(column, context.zone), target, context)
     if source == DATE:
         return times.midnight_of(column) if target == TIMESTAMP else Column.constant(target, None, len(column))
     zone, calendar = timestamp_zone(context.settings), calendar_of(context.settings)
@@ -148,7 +165,12 @@ def _cast_time(column: Column, target: DataType, context: Context) -> Column:
             return times.date_of(column)
         if target == INSTANT:
             return Moments.instants_of(column, zone, calendar).counted_as(INSTANT)
-        return instants_to_number(times.to_instant(column, zone, calendar), target)
+        instants = times.to_instant(column, zone, calendar)
+        numbers = instants_to_number(instants, target)
+        if target.is_integral and context.settings.has(JAVA_TIME_CLASSES):  # It does not wrap round.
+            fits = numbers.values() == Moments.counted_in(instants).seconds
+            return Column.from_numpy(target, numbers.values(), fits & known(numbers))
+        return numbers
     return Moments.counted_in(number_to_instants(column, context)).instants_as(target, zone, calendar)
 
 
@@ -186,6 +208,8 @@ def _from_text(column: Column, target: DataType, context: Context) -> Column:
 
 
 def _parse_times(text: Column, target: DataType, context: Context, on_rollover: OnRollover | None = None) -> Column:
+    if target == TIMESTAMPLOCALTZ:
+        return parse_zoned(text, context.zone)
     if target == DATE:
         return times.parse_dates(text, time_rules(context.settings), on_rollover)
     return times.parse_timestamps(text, time_rules(context.settings), on_rollover)

@@ -20,7 +20,7 @@ from hive_kernel.compute.columns.mapping import sample_of, sample_rows, sample_t
 from hive_kernel.compute.java.times.parsing import OnRollover
 from hive_kernel.compute.java.times.pattern_inference import order_caution, seconds_conversion, time_conversion
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BIGINT, STRING, DataType, DecimalType
+from hive_kernel.core.datatypes import BIGINT, STRING, TIMESTAMPLOCALTZ, DataType, DecimalType
 from hive_kernel.core.notices import Notice
 from hive_kernel.core.versions import JAVA_TIME_CLASSES, STRICT_DATES
 from hive_kernel.core.wording import counted
@@ -197,6 +197,8 @@ def _loss_notice(lost: set[str], before: Column, target: DataType, is_strict: bo
         texts = {example, *sample_texts(printed(sample_of(before)))}
         if re.fullmatch(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?", example) and is_strict:
             return Notice(f"{text}: it does not exist. Older Hives let it run on into the next month or day.")
+        if target == TIMESTAMPLOCALTZ:
+            return Notice(f"{text}: Hive reads only {wanted}, and then a zone such as +08:00 or Asia/Tokyo.")
         return Notice(f"{text}: Hive reads only {wanted}.{order_caution(texts)}", time_conversion(texts, target))
     if isinstance(target, DecimalType) and (source.is_numeric or re.fullmatch(r"-?\d+\.?\d*", example)):
         digits = counted(target.precision - target.scale, "digit")

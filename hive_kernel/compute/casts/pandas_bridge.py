@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 import pyarrow as pa
@@ -29,6 +30,7 @@ from hive_kernel.core.datatypes import (
     DecimalType,
     MapType,
     StructType,
+    ZonedType,
 )
 from hive_kernel.core.errors import HiveError
 
@@ -76,7 +78,7 @@ def from_pandas(frame: pd.DataFrame) -> tuple[list[str], list[Column]]:
 def to_arrow(column: Column) -> pa.Array:
     """The values in the Arrow type that pandas and its users expect for them."""
     type_ = column.type
-    if type_ in (TIMESTAMP, INTERVAL_DAY_TIME):
+    if type_ in (TIMESTAMP, INTERVAL_DAY_TIME) or isinstance(type_, ZonedType):
         return _exported_time(column)
     if type_.is_interval:
         return printed(column).array
@@ -86,6 +88,8 @@ def to_arrow(column: Column) -> pa.Array:
 def _exported_time(column: Column) -> pa.Array:
     """Nanoseconds where the range allows, else microseconds, else text: the first that loses nothing."""
     kind = pa.timestamp if column.type == TIMESTAMP else pa.duration
+    if isinstance(column.type, ZonedType):
+        kind = partial(pa.timestamp, tz=column.type.zone)
     if (nanoseconds := digits_of(column)) is not None:
         return nanoseconds.array.view(kind("ns"))
     seconds = Exact.of(column)

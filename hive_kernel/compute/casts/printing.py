@@ -15,7 +15,18 @@ from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of
 from hive_kernel.compute.columns.text_bytes import fixed_text, joined
 from hive_kernel.compute.java.numbers import print_decimal, print_floating
 from hive_kernel.compute.java.times import print_temporal
-from hive_kernel.core.datatypes import BINARY, BOOLEAN, STRING, ArrayType, BoundedText, DecimalType, MapType, StructType
+from hive_kernel.compute.java.times.zoned import print_zoned
+from hive_kernel.core.datatypes import (
+    BINARY,
+    BOOLEAN,
+    STRING,
+    ArrayType,
+    BoundedText,
+    DecimalType,
+    MapType,
+    StructType,
+    ZonedType,
+)
 
 _ESCAPE_LETTERS = {"\\": "\\", '"': '"', "\n": "n"}  # The backslash comes first, since each escape adds one.
 _RARE_ESCAPES = {
@@ -40,6 +51,8 @@ def printed(column: Column) -> Column:
         return print_floating(column)
     if isinstance(type_, DecimalType):
         return print_decimal(column, padded=type_.padded)
+    if isinstance(type_, ZonedType):
+        return print_zoned(column, type_.zone)
     if type_.is_temporal or type_.is_interval:
         return print_temporal(column)
     if isinstance(type_, BoundedText) and type_.name == "char":

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from hive_kernel.compute.casts import cast_quietly
+from hive_kernel.compute.casts import cast_quietly, check_time_cast
 from hive_kernel.compute.casts.notices import MIN_INEXACT_INTEGER
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.decimals import Exact, narrowest_type, trimmed
@@ -31,6 +31,7 @@ from hive_kernel.core.datatypes import (
     SMALLINT,
     STRING,
     TIMESTAMP,
+    TIMESTAMPLOCALTZ,
     TINYINT,
     VOID,
     DataType,
@@ -50,6 +51,7 @@ _TIME_LITERALS = {
         re.compile(r"\s*\d{4}-\d\d?-\d\d? \d+:\d+:\d+(\.\d{1,9})?\s*"),
         "TIMESTAMP '2020-01-31 23:59:00'",
     ),
+    "timestamplocaltz": (TIMESTAMPLOCALTZ, re.compile(".*:.*"), "TIMESTAMPLOCALTZ '2020-01-31 23:59:00 Asia/Tokyo'"),
 }
 _JAVA_TIME_LITERALS = {"date": re.compile(".*"), "timestamp": re.compile(WHOLE_TIMESTAMP)}
 
@@ -67,7 +69,7 @@ def literal_column(kind: str, text: str, context: Context) -> Column:
     type_, syntax, example = _TIME_LITERALS[kind]
     column = cast_quietly(Column.of(STRING, [text]), type_, context)
     if context.settings.has(JAVA_TIME_CLASSES):
-        syntax = _JAVA_TIME_LITERALS[kind]
+        syntax = _JAVA_TIME_LITERALS.get(kind, syntax)
     if column.has_nulls or not syntax.fullmatch(text):
         raise HiveError(f"Unable to convert time literal '{text}' to time value.", hint=f"Write it as {example}.")
     return column
@@ -87,6 +89,9 @@ def typed_arguments(
     """The arguments in the types that `function` takes, and the type that it gives."""
     known = [argument_of(item) for item in arguments]
     parameters, returns = function.typing(CallSite(function.name, known, context.settings))
+    if returns == BOOLEAN and DOUBLE in parameters:  # A time that is compared with a number becomes one.
+        for item, type_ in zip(arguments, parameters, strict=True):
+            check_time_cast(item.type, type_, context.settings)
     if returns == BOOLEAN and set(parameters) == {DOUBLE} and _may_be_long_ids(arguments, context):
         return tuple(fold_constants(Cast(item, DOUBLE, guards_digits=True), context) for item in arguments), returns
     return tuple(cast_to(item, type_, context) for item, type_ in zip(arguments, parameters, strict=True)), returns

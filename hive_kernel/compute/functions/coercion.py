@@ -13,6 +13,7 @@ from hive_kernel.core.datatypes import (
     MAX_PRECISION,
     STRING,
     TIMESTAMP,
+    TIMESTAMPLOCALTZ,
     VOID,
     BoundedText,
     DataType,
@@ -123,7 +124,9 @@ def union_type(left: DataType, right: DataType) -> DataType | None:
         return max(left, right, key=lambda type_: type_.length)
     if left.is_text and right.is_text:
         return STRING
-    return TIMESTAMP if left.is_temporal and right.is_temporal else None
+    if left.is_temporal and right.is_temporal:
+        return TIMESTAMPLOCALTZ if TIMESTAMPLOCALTZ in (left, right) else TIMESTAMP
+    return None
 
 
 def _wider_decimal(left: DecimalType, right: DecimalType) -> DecimalType:

@@ -12,7 +12,17 @@ from hive_kernel.compute.casts import can_cast
 from hive_kernel.compute.casts.parsing import parse_number
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.functions.coercion import converts_implicitly
-from hive_kernel.core.datatypes import BINARY, DATE, INT, STRING, VOID, DataType, StructType
+from hive_kernel.core.datatypes import (
+    BINARY,
+    DATE,
+    INT,
+    STRING,
+    TIMESTAMP,
+    TIMESTAMPLOCALTZ,
+    VOID,
+    DataType,
+    StructType,
+)
 from hive_kernel.core.errors import FunctionArgumentError, HiveError
 from hive_kernel.core.settings import Settings
 
@@ -165,6 +175,8 @@ class Parameter(NamedTuple):
         # Only text can be cast to BINARY, and a CHAR's padding would go with it.
         if self.target == BINARY and given not in (BINARY, VOID):
             return STRING
+        if given == TIMESTAMPLOCALTZ and TIMESTAMP.name in self.kept:
+            return TIMESTAMP
         return given if given.name in self.kept else self.target or given
 
 

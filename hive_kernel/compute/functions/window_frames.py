@@ -13,7 +13,7 @@ from hive_kernel.compute.columns.decimals import Exact, Rounding
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.compute.columns.sorting import SortColumn
-from hive_kernel.core.datatypes import DATE, TIMESTAMP
+from hive_kernel.core.datatypes import DATE
 from hive_kernel.core.tuning import tuning
 from hive_kernel.sql.tree import Frame
 
@@ -194,7 +194,7 @@ def _measures(column: Column, offset: int) -> tuple[Numbers, int]:
     if column.type == DATE:
         return column.values().astype(np.int64), offset
     exact = Exact.of(column)
-    if column.type == TIMESTAMP:
+    if column.type.is_temporal:
         exact = exact.rescaled(0, Rounding.FLOOR)
     reach = (abs(offset) + 1) * 10**exact.scale - 1
     fits_int64 = exact.bound + reach < 2**63

@@ -108,7 +108,7 @@ def _murmur_hashes(column: Column) -> Hashes:
     if type_.is_interval:
         return _murmur_of_words(_hash_code(column))
     if is_scaled(type_):
-        return _murmur_of_timestamps(column) if type_ == TIMESTAMP else _murmur_of_decimals(column)
+        return _murmur_of_timestamps(column) if type_.is_temporal else _murmur_of_decimals(column)
     values = column.values()
     if type_.is_floating:
         # Hive 3 takes the bits for an integer, and then hashes that integer as a floating number again.
@@ -171,9 +171,9 @@ def _low_bits(integers: Numbers) -> Hashes:
 
 def _hash_times(column: Column) -> Hashes:
     exact = Exact.of(column)
-    whole = exact.rescaled(0, Rounding.FLOOR if column.type == TIMESTAMP else Rounding.DOWN)
+    whole = exact.rescaled(0, Rounding.FLOOR if column.type.is_temporal else Rounding.DOWN)
     seconds, nanoseconds = whole.wrapped(), (exact - whole).wrapped()
-    if column.type == TIMESTAMP:
+    if column.type.is_temporal:
         return _long_hash_code(seconds << 30 | nanoseconds)
     return (np.int32(17 * 37) + _long_hash_code(seconds)) * np.int32(37) + nanoseconds.astype(np.int32)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -62,6 +62,10 @@ class Layout:
     properties: Mapping[str, str] = field(default_factory=dict)
     table: str | None = None
     partition: Mapping[str, str] = field(default_factory=dict)
+
+    def with_metadata(self, metadata: Mapping[str, str]) -> Layout:
+        """For one file, whose own metadata overrides the table's properties."""
+        return replace(self, properties={**self.properties, **metadata})
 
     @cached_property
     def options(self) -> Mapping[str, str]:

@@ -16,6 +16,7 @@ from hive_kernel.compute.columns.column import Column, known
 from hive_kernel.compute.columns.nested import lists_of, structs_of
 from hive_kernel.compute.columns.scaled import Scaled, words_of
 from hive_kernel.compute.columns.selection import Indices
+from hive_kernel.compute.java.times.calendar import HYBRID
 from hive_kernel.compute.java.times.moments import dates_of
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import (
@@ -54,6 +55,7 @@ class ArrowReader:
     """
 
     stores_ticks = False  # whether a timestamp is an annotated integer, which an integer column reads unchanged
+    calendar = HYBRID  # by which the file counts days
 
     def __init__(self, path: Path, layout: Layout, context: Context) -> None:
         self.path, self.layout, self.context = path, layout, context
@@ -140,7 +142,7 @@ class ArrowReader:
             digits = Column.from_numpy(BIGINT, np.ascontiguousarray(words_of(array)[0]), valid_of(array))
             return Scaled(DecimalType(arrow.precision, arrow.scale), digits)
         if arrow == DATE.arrow:
-            return dates_of(Column(DATE, array).values(), valid_of(array))
+            return dates_of(Column(DATE, array).values(), valid_of(array), self.calendar)
         try:
             return from_arrow(array)
         except TypeError:

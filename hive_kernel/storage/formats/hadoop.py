@@ -38,6 +38,7 @@ from hive_kernel.storage.formats.errors import DamageError, reading, stored_as
 from hive_kernel.storage.formats.serdes import row_serde_of
 from hive_kernel.storage.formats.serdes.delimited import columnar_serde_of
 from hive_kernel.storage.formats.spans import Spans
+from hive_kernel.storage.formats.stored_times import time_metadata
 from hive_kernel.storage.formats.sync_markers import SYNC_BYTES, header_and_rest, splits_between_markers
 
 _SYNC_ESCAPE = -1
@@ -105,7 +106,8 @@ class SequenceFile(FileFormat):
     def read(self, split: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
         with reading(split.path, "SEQUENCEFILE"):
             head, data, start = header_and_rest(split)
-            records, offsets = _records(head, data)
+            records, offsets, metadata = _records(head, data)
+            layout = layout.with_metadata(metadata)
             serde = row_serde_of(layout)
             if not serde.is_binary and encoding_of(layout):
                 records = Spans.of_array(_each(partial(to_utf8, layout=layout, context=context), records.to_list()))
@@ -117,7 +119,11 @@ class SequenceFile(FileFormat):
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         serde, asked = row_serde_of(layout), context.settings.get(_COMPRESSION_TYPE) or "RECORD"
         kind = chosen_compression(_COMPRESSION_TYPE, asked, {name: name for name in ("NONE", "RECORD", "BLOCK")})
-        header = Header(None if kind == "NONE" else output_codec(context.settings), {})
+        header = Header(
+            None if kind == "NONE" else output_codec(context.settings),
+            time_metadata(context) if serde.is_binary else {},
+        )
+        layout = layout.with_metadata(header.metadata)
         in_blocks = header.codec is not None and kind == "BLOCK"
         classes = sized(_BYTES) + sized(_BYTES if serde.is_binary else _TEXT)
         stream.write(_SEQUENCE_MAGIC + classes + bytes([header.codec is not None, in_blocks]) + bytes(header))
@@ -160,13 +166,14 @@ class RcFile(FileFormat):
             groups = list(_read_groups(reader, header))
             counts = [group.rows for group in groups]
             cells = {at: _cells(groups, at, header) for at in layout.positions(names)}
-            batch = serde.decode(cells, sum(counts), layout, context)
+            batch = serde.decode(cells, sum(counts), layout.with_metadata(header.metadata), context)
         offsets = start + np.array([group.offset for group in groups], np.int64)
         return batch.with_offsets(offsets.repeat(counts)) if BLOCK_OFFSET in names else batch
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         serde = columnar_serde_of(layout)
-        header = Header(output_codec(context.settings), {_COLUMN_COUNT: str(len(columns))})
+        header = Header(output_codec(context.settings), {_COLUMN_COUNT: str(len(columns)), **time_metadata(context)})
+        layout = layout.with_metadata(header.metadata)
         stream.write(_RCFILE_MAGIC + bytes([header.codec is not None]) + bytes(header))
         groups = encode_in_batches(
             lambda batch_columns: _encode_group(serde.encode(layout, batch_columns, context), header), columns
@@ -214,17 +221,17 @@ def _read_sequence_header(reader: Reader) -> tuple[Header, bytes, bool]:
     return Header.read(reader, is_compressed=bool(is_compressed)), value_class, bool(in_blocks)
 
 
-def _records(head: bytes, data: bytes) -> tuple[Spans, Indices]:
-    """Each row's bytes, and where in the file its record or block starts."""
+def _records(head: bytes, data: bytes) -> tuple[Spans, Indices, Mapping[str, str]]:
+    """Each row's bytes, where in the file its record or block starts, and the file's metadata."""
     if not (head or data):
-        return Spans.of_lengths(b"", np.zeros(0, np.int64)), np.zeros(0, np.int64)
+        return Spans.of_lengths(b"", np.zeros(0, np.int64)), np.zeros(0, np.int64), {}
     reader = Reader(data)
     header, value_class, in_blocks = _read_sequence_header(Reader(head) if head else reader)
     values, offsets = _read_blocks(reader, header) if in_blocks else _read_records(reader, header)
     starts = values.starts + (vint_sizes(values.octets, values.starts) if value_class == _TEXT and values.data else 4)
     if (starts > values.ends).any():
         raise DamageError("a record is shorter than its length field")
-    return Spans(values.data, starts, values.ends), offsets
+    return Spans(values.data, starts, values.ends), offsets, header.metadata
 
 
 def _read_records(reader: Reader, header: Header) -> tuple[Spans, Indices]:

@@ -17,7 +17,10 @@ import pyarrow.parquet as pq
 from hive_kernel.compute.casts import parts_of
 from hive_kernel.compute.columns.column import Column, known
 from hive_kernel.compute.java.times import to_wall_clock
+from hive_kernel.compute.java.times.calendar import PROLEPTIC, Calendar
 from hive_kernel.compute.java.times.moments import Moments
+from hive_kernel.compute.java.times.rules import calendar_of
+from hive_kernel.compute.java.times.zones import Zone
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, DataType, UnionType
 from hive_kernel.core.errors import UnsupportedError
@@ -28,12 +31,14 @@ from hive_kernel.storage.formats.errors import DamageError, reading, refused
 from hive_kernel.storage.formats.from_arrow import ARROW_ERRORS, ArrowReader, whole
 from hive_kernel.storage.formats.protobuf import read_varint
 from hive_kernel.storage.formats.storage import is_true
+from hive_kernel.storage.formats.stored_times import WRITER_PROLEPTIC, WRITER_ZONE, StoredTimes
 from hive_kernel.storage.formats.to_arrow import fits_arrow, instants_in, table_of
 
 ROWS_PER_SPLIT = 2**19
 
 _COMPRESSIONS = {"UNCOMPRESSED": "none", "SNAPPY": "snappy", "GZIP": "gzip", "ZSTD": "zstd"}
 _WALL_CLOCK_KEY = b"hive_kernel.wall_clock"
+_PROLEPTIC_KEY = b"writer.date.proleptic"
 _MAX_BYTES_PER_CODE = 3
 _INT96 = np.dtype([("nanoseconds", "<i8"), ("day", "<i4")])
 _JULIAN_DAY_OF_1970 = 2_440_588
@@ -94,6 +99,7 @@ class ParquetFile(FileFormat):
         places = reader.places(names, split.schema.names, by_position=by_position)
         with reading(split.path, "PARQUET", *ARROW_ERRORS):
             reader.is_utc = _holds_utc(metadata, context)
+            reader.zone, reader.calendar = _stored_times(metadata, context)
             leaves = _leaves(split.schema)
             # pyarrow keeps no dictionary once it is asked for large strings.
             coded = [at for at in places.values() if _is_dictionary_encoded(split, at, leaves[at][0])]
@@ -112,11 +118,18 @@ class ParquetFile(FileFormat):
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         asked = layout.options.get("parquet.compression") or context.settings.get("parquet.compression")
         compression = chosen_compression("parquet.compression", asked or "UNCOMPRESSED", _COMPRESSIONS)
-        if all(map(fits_arrow, instants_in(columns))):
-            _write(stream, table_of(layout, columns), compression=compression)
+        calendar = calendar_of(context.settings)
+        if all(map(fits_arrow, instants_in(columns, calendar))):
+            _write(stream, table_of(layout, columns, calendar), calendar, compression=compression)
             return
         # Statistics would order the bytes, and readers would then skip rows by ranges that are not those of the times.
-        _write(file := io.BytesIO(), table_of(layout, columns, _int96), compression=compression, write_statistics=False)
+        _write(
+            file := io.BytesIO(),
+            table_of(layout, columns, calendar, _int96),
+            calendar,
+            compression=compression,
+            write_statistics=False,
+        )
         with file.getbuffer() as data:
             declare_int96(data)
             stream.write(data)
@@ -124,6 +137,7 @@ class ParquetFile(FileFormat):
 
 class _Reader(ArrowReader):
     is_utc = False
+    zone: Zone = UTC
     stores_ticks = True
 
     def timestamps(self, array: pa.Array, nanos: pa.Array | None) -> Column | None:
@@ -137,7 +151,7 @@ class _Reader(ArrowReader):
             rest = Column.from_numpy(BIGINT, Column(BIGINT, nanos.view(pa.int64())).values() - ticks.values() * 1000)
         column = timestamps_of(ticks, scale, rest)
         is_instant = array.type.tz is not None if rest is None else self.is_utc
-        return to_wall_clock(column, self.context.zone if is_instant else UTC)
+        return to_wall_clock(column, self.zone if is_instant else UTC, self.calendar)
 
 
 class _Field(NamedTuple):
@@ -218,7 +232,7 @@ def declare_int96(file: memoryview) -> None:
                 footer[typed[_TYPE].start] = _INT96_TYPE << 1
 
 
-def _write(stream: BinaryIO, table: pa.Table, **options: Any) -> None:
+def _write(stream: BinaryIO, table: pa.Table, calendar: Calendar, **options: Any) -> None:
     with pq.ParquetWriter(
         stream,
         table.schema,
@@ -230,6 +244,8 @@ def _write(stream: BinaryIO, table: pa.Table, **options: Any) -> None:
     ) as writer:
         writer.write_table(table, ROWS_PER_SPLIT // 2)
         writer.add_key_value_metadata({_WALL_CLOCK_KEY: b"true"})
+        if calendar is PROLEPTIC:
+            writer.add_key_value_metadata({_PROLEPTIC_KEY: b"true"})
 
 
 def _int96(instants: Column) -> pa.Array:
@@ -281,6 +297,13 @@ def _holds_utc(metadata: Any, context: Context) -> bool:
         return True
     skips = context.settings.flag("hive.parquet.timestamp.skip.conversion")
     return not skips and _WALL_CLOCK_KEY not in (metadata.metadata or {})
+
+
+def _stored_times(metadata: Any, context: Context) -> StoredTimes:
+    stored, keys = metadata.metadata or {}, {WRITER_ZONE: WRITER_ZONE.encode(), WRITER_PROLEPTIC: _PROLEPTIC_KEY}
+    return StoredTimes.of_file(
+        {name: stored[key].decode(errors="replace") for name, key in keys.items() if key in stored}, context
+    )
 
 
 def _has_union(type_: DataType) -> bool:

@@ -1,4 +1,4 @@
-"""From columns to the Arrow arrays that the ORC and Parquet writers take. Days are counted by Java's calendar."""
+"""From columns to the Arrow arrays that the ORC and Parquet writers take."""
 
 from __future__ import annotations
 
@@ -12,11 +12,13 @@ import pyarrow as pa
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.nested import elements_of, fields_of, nested_array
 from hive_kernel.compute.columns.scaled import digits_of
+from hive_kernel.compute.java.times.calendar import Calendar
 from hive_kernel.compute.java.times.moments import Moments, days_of, to_instant
-from hive_kernel.core.datatypes import DATE, INT, TIMESTAMP, VOID, ArrayType, MapType, UnionType
+from hive_kernel.core.datatypes import DATE, INT, TIMESTAMP, TIMESTAMPLOCALTZ, VOID, ArrayType, MapType, UnionType
 from hive_kernel.core.errors import ExecutionError
 from hive_kernel.storage.formats.base import Layout
 from hive_kernel.storage.formats.binary_numbers import ticks_of
+from hive_kernel.storage.formats.stored_times import zoned_not_storable
 
 Export = Callable[[Column], pa.Array]
 
@@ -33,20 +35,22 @@ def arrow_timestamps(instants: Column) -> pa.Array:
     return ticks_of(instants, 6).view(pa.timestamp("us"))
 
 
-def table_of(layout: Layout, columns: Sequence[Column], instants: Export = arrow_timestamps) -> pa.Table:
+def table_of(
+    layout: Layout, columns: Sequence[Column], calendar: Calendar, instants: Export = arrow_timestamps
+) -> pa.Table:
     """`instants` is for a format with its own way to hold timestamps."""
-    return pa.table([_array(column, instants) for column in columns], names=list(layout.names))
+    return pa.table([_array(column, calendar, instants) for column in columns], names=list(layout.names))
 
 
-def instants_in(columns: Sequence[Column]) -> Iterator[Column]:
-    """The timestamps at every depth, counted by Java's calendar."""
+def instants_in(columns: Sequence[Column], calendar: Calendar) -> Iterator[Column]:
+    """The timestamps at every depth, counted by the calendar."""
     for column in columns:
         if column.type == TIMESTAMP:
-            yield to_instant(column, UTC)
+            yield to_instant(column, UTC, calendar)
         elif isinstance(column.type, ArrayType | MapType):
-            yield from instants_in([elements_of(column)[0]])
+            yield from instants_in([elements_of(column)[0]], calendar)
         elif not column.type.is_primitive:
-            yield from instants_in(fields_of(column))
+            yield from instants_in(fields_of(column), calendar)
 
 
 def refuse_null_keys(keys: Column) -> None:
@@ -57,19 +61,21 @@ def refuse_null_keys(keys: Column) -> None:
         )
 
 
-def _array(column: Column, instants: Export) -> pa.Array:
+def _array(column: Column, calendar: Calendar, instants: Export) -> pa.Array:
     type_ = column.type
     if type_ == TIMESTAMP:
-        return instants(to_instant(column, UTC))
+        return instants(to_instant(column, UTC, calendar))
+    if type_ == TIMESTAMPLOCALTZ:
+        raise zoned_not_storable()
     if type_ == DATE:
-        return Column.from_numpy(INT, days_of(column).astype(np.int32), column.valid()).array.view(DATE.arrow)
+        return Column.from_numpy(INT, days_of(column, calendar).astype(np.int32), column.valid()).array.view(DATE.arrow)
     if type_ == VOID:
         return pa.nulls(len(column), pa.string())
     if type_.is_primitive:
         return column.array
     if isinstance(type_, MapType):
         refuse_null_keys(fields_of(elements_of(column)[0])[0])
-    array = nested_array(column, partial(_array, instants=instants))
+    array = nested_array(column, partial(_array, calendar=calendar, instants=instants))
     if isinstance(type_, UnionType):
         tags, *alternatives = array.flatten()
         return pa.UnionArray.from_sparse(tags.fill_null(0), alternatives)

@@ -27,6 +27,7 @@ from hive_kernel.core.datatypes import (
     INTERVAL_YEAR_MONTH,
     STRING,
     TIMESTAMP,
+    TIMESTAMPLOCALTZ,
     DataType,
     DecimalType,
 )
@@ -42,6 +43,8 @@ _EXAMPLE_AMOUNTS = {"year to month": "'1-6'", "day to second": "'1 12:30:00'", "
 def signature(call: CallSite) -> Signature | None:
     """The types of a sum or a difference, where Hive has one for these operands."""
     left, right = call.types
+    if TIMESTAMPLOCALTZ in call.types:
+        return None
     if (left, right) == (DATE, INT) and call.settings.has(DATE_PLUS_INTEGER):
         return Signature(call.types, DATE)
     if call.name == "+" and left.is_interval and right.is_temporal:

@@ -40,13 +40,26 @@ from hive_kernel.compute.java.times.formatting import DATE_PATTERN, format_days,
 from hive_kernel.compute.java.times.moments import Moments, dates_of, whole_units
 from hive_kernel.compute.java.times.patterns import compile_pattern
 from hive_kernel.compute.java.times.rules import calendar_of, time_rules
+from hive_kernel.compute.java.times.zoned import local_timestamps, zoned
 from hive_kernel.compute.java.times.zones import DAY
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BOOLEAN, DATE, DOUBLE, INT, STRING, TIMESTAMP, VOID, DataType, DecimalType
+from hive_kernel.core.datatypes import (
+    BOOLEAN,
+    DATE,
+    DOUBLE,
+    INT,
+    STRING,
+    TIMESTAMP,
+    TIMESTAMPLOCALTZ,
+    VOID,
+    DataType,
+    DecimalType,
+)
 from hive_kernel.core.versions import ADD_MONTHS_PATTERN
 
 Move = Callable[[Numbers, Calendar], Numbers]  # from days to other days
 
+_PLAIN_TIME = TIME._replace(accepts=lambda type_: TIME.accepts(type_) and type_ != TIMESTAMPLOCALTZ)
 _WEEKDAYS = {name[:length].upper(): day for day, name in enumerate(DAY_NAMES) for length in (2, 3, None)}
 _DAYS_PER_MONTH = 31
 
@@ -79,7 +92,7 @@ def to_date(time: Column, *, context: Context) -> Column:
 
 def _date_and_days(call: CallSite) -> Signature:
     takes(PRIMITIVE, PRIMITIVE)(call)  # A nested type in either place is found first, and has a code of its own.
-    return takes(TIME, INTEGER, returns=DATE, type_code=10014)(call)
+    return takes(_PLAIN_TIME, INTEGER, returns=DATE, type_code=10014)(call)
 
 
 @scalar("date_add", _date_and_days, example=("date_add('2024-02-28', 2)", "2024-03-01"))
@@ -225,7 +238,7 @@ def _trunc(call: CallSite) -> Signature:
     if not value.is_numeric:
         if rest in ([], [VOID]):
             raise call.wrong_arguments("trunc takes a date and a unit, as in trunc(day, 'MM'), or a number")
-        return method(TIME, TEXT)(call)
+        return method(_PLAIN_TIME, TEXT)(call)
     if rest:
         _require_places(call)
     returns = truncated_decimal_type(call) if isinstance(value, DecimalType) else value
@@ -271,6 +284,8 @@ def trunc(value: Column, unit: Column | None = None, *, returns: DataType, conte
 
 
 def _timestamp(call: CallSite) -> Signature:
+    if call.types == [TIMESTAMPLOCALTZ]:
+        return Signature(call.types, TIMESTAMPLOCALTZ)
     if call.types not in ([TIMESTAMP], [VOID]):
         error = call.wrong_arguments()
         error.hint = "It takes a timestamp: write cast(... AS TIMESTAMP)."
@@ -280,6 +295,8 @@ def _timestamp(call: CallSite) -> Signature:
 
 def _declare_floor(unit: str, seconds_long: int, first_day: Move | None, gives: str) -> None:
     def floor(timestamp: Column, *, context: Context) -> Column:
+        if timestamp.type == TIMESTAMPLOCALTZ:
+            return zoned(floor(local_timestamps(timestamp, context.zone), context=context), context.zone)
         calendar, zone, *_ = time_rules(context.settings)
         counts = whole_units(timestamp, seconds_long, calendar)
         counts = counts if first_day is None else tabulated(lambda days: first_day(days, calendar), counts)

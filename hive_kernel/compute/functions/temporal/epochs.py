@@ -28,25 +28,28 @@ from hive_kernel.compute.functions.temporal.pattern_checks import (
     check_parse_pattern,
     check_strict_reading,
 )
-from hive_kernel.compute.java.times.calendar import PROLEPTIC
 from hive_kernel.compute.java.times.formatting import format_moments
 from hive_kernel.compute.java.times.lenient import read_by_pattern
 from hive_kernel.compute.java.times.moments import BILLION, MILLISECOND, Moments, dates_of
-from hive_kernel.compute.java.times.parsing import WHOLE_TIMESTAMP, read_timestamps
+from hive_kernel.compute.java.times.parsing import STRICT_RULES, WHOLE_TIMESTAMP, read_timestamps
 from hive_kernel.compute.java.times.pattern_inference import order_caution, reads_all, seconds_conversion
 from hive_kernel.compute.java.times.patterns import Pattern, compile_pattern
-from hive_kernel.compute.java.times.rules import (
-    FORMATTER,
-    TimeRules,
-    calendar_of,
-    has_strict_patterns,
-    time_rules,
-    unix_zone,
-)
+from hive_kernel.compute.java.times.rules import FORMATTER, calendar_of, has_strict_patterns, time_rules, unix_zone
 from hive_kernel.compute.java.times.strict import compile_strict, read_strictly
 from hive_kernel.compute.java.times.zones import DAY, Zone, ZoneId, java_zone, local_time, zone_id
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DATE, INSTANT, INT, STRING, TIMESTAMP, VOID, DataType
+from hive_kernel.core.datatypes import (
+    BIGINT,
+    BOOLEAN,
+    DATE,
+    INSTANT,
+    INT,
+    STRING,
+    TIMESTAMP,
+    TIMESTAMPLOCALTZ,
+    VOID,
+    DataType,
+)
 from hive_kernel.core.errors import ExecutionError, HiveError, UnsupportedError
 from hive_kernel.core.settings import Settings
 from hive_kernel.core.versions import JAVA_TIME_CLASSES, TIMESTAMPS_HAVE_NO_ZONE, UNIX_TIME_IN_UTC
@@ -182,7 +185,7 @@ def _to_unix_timestamp(call: CallSite) -> Signature:
     first, *rest = call.types
     if first.is_text and rest:
         return Signature([STRING, TEXT.or_null().type_at(call, 1, 10014)], BIGINT)
-    return Signature([TIME.type_at(call, 0, 10014), *rest], BIGINT)
+    return Signature([first if first == TIMESTAMPLOCALTZ else TIME.type_at(call, 0, 10014), *rest], BIGINT)
 
 
 @scalar(
@@ -233,7 +236,7 @@ def _read_strictly(text: Column, pattern: str, zone: Zone, context: Context) -> 
 
 
 def _read_whole_timestamps(text: Column, zone: Zone, context: Context) -> Column:
-    walls = read_timestamps(text, TimeRules(PROLEPTIC, is_java_time=True, is_strict=True))
+    walls = read_timestamps(text, STRICT_RULES)
     valid = Column(BOOLEAN, pc.match_substring_regex(text.array, WHOLE_TIMESTAMP)).values()
     valid = valid if walls.valid is None else valid & walls.valid
     _report_unread(text, valid, _DEFAULT_PATTERN, context)
@@ -266,11 +269,16 @@ def unix_timestamp(
     return to_unix_timestamp(time, pattern, context=context)
 
 
-@scalar(
-    "to_epoch_milli",
-    converting([TIMESTAMP], BIGINT),
-    example=("to_epoch_milli(TIMESTAMP '1970-01-01 00:00:01.5')", "1500"),
-)
+def _to_epoch_milli(call: CallSite) -> Signature:
+    if not call.settings.has(JAVA_TIME_CLASSES):
+        return converting([TIMESTAMP], BIGINT)(call)
+    call.require_count(1, 1)
+    if call.types[0] not in (TIMESTAMP, TIMESTAMPLOCALTZ):
+        raise call.wrong_type(0, "a timestamp")
+    return Signature(call.types, BIGINT)
+
+
+@scalar("to_epoch_milli", _to_epoch_milli, example=("to_epoch_milli(TIMESTAMP '1970-01-01 00:00:01.5')", "1500"))
 def to_epoch_milli(timestamp: Column) -> Column:
     """The milliseconds since 1970 of a time in UTC, whatever the session's zone."""
     moments = Moments.counted_in(timestamp)  # Hive 4 has no Julian calendar either.

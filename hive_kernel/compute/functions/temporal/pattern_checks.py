@@ -77,8 +77,8 @@ def check_strict_reading(pattern: str, instants: Moments, context: Context) -> N
     """For text that was read by a DateTimeFormatter pattern."""
     parts = split_pattern(pattern)
     if set(letters_of(parts)) & set("XxZO"):
-        notice = "reads the offset but then takes the time for a local one. Here the offset counts."
-        context.notify(f"With {pattern!r}, a real Hive {context.settings.version} {notice}", topic="offset")
+        notice = f"With {pattern!r}, Hive reads the offset, but takes the time for a local one. To use it, first run:"
+        context.notify(notice, f"SET {FORMATTER}=SIMPLE;", topic="offset")
     if PatternField("y", 2) in parts:
         seconds = _known(instants).seconds
         latest = seconds[sample_rows(len(seconds))].max(initial=0)

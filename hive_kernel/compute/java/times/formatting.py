@@ -84,6 +84,7 @@ _TIME_NUMBERS: dict[str, Callable[[Numbers], Numbers]] = {
 _FRACTION_NUMBERS: dict[str, Callable[[Moments, int], Numbers | int]] = {
     "S": lambda moments, _: moments.nanos // MILLISECOND,
     "f": lambda moments, width: moments.nanos // 10 ** (9 - width),  # the first digits after the point
+    "g": lambda moments, _: moments.nanos,  # all the digits after the point, without zeros at the end
     "n": lambda moments, _: moments.nanos,
     "A": lambda moments, _: moments.second_of_day * 1000 + moments.nanos // MILLISECOND,
     "N": lambda moments, _: moments.second_of_day * BILLION + moments.nanos,
@@ -234,6 +235,10 @@ def _run_segments(run: Pattern, length: int, numbers_for: Callable[[PatternField
 def _field_segment(field: PatternField, numbers: Numbers) -> _Segment:
     if not field.is_number:
         return named(names_of(field), numbers)
+    if field.letter == "g":
+        return pc.ascii_rpad(pc.ascii_rtrim(_as_strings(padded(numbers, 9)), "0"), 1, "0")
+    if field.has_plus and (is_long := numbers >= 10**field.width).any():
+        return _joined([named(["", "+"], is_long.view(np.int8)), padded(numbers, field.width)])
     is_cut = field.last_digits or (field.letter in "yY" and field.width == 2)
     return padded(numbers % 10**field.width if is_cut else numbers, field.width)
 

@@ -11,7 +11,7 @@ from hive_kernel.compute.columns.scaled import Scaled, array_of_words, digits_of
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.java.times.calendar import HYBRID, PROLEPTIC, Calendar, from_proleptic, to_proleptic
 from hive_kernel.compute.java.times.zones import DAY, Zone, existing_seconds, instant_seconds, wall_seconds
-from hive_kernel.core.datatypes import BIGINT, DATE, INSTANT, TIMESTAMP, DataType
+from hive_kernel.core.datatypes import BIGINT, DATE, INSTANT, TIMESTAMP, TIMESTAMPLOCALTZ, DataType
 
 BILLION = 10**9
 MILLISECOND = 10**6  # in nanoseconds
@@ -54,8 +54,10 @@ class Moments(NamedTuple):
 
     @staticmethod
     def instants_of(column: Column, zone: Zone, calendar: Calendar = HYBRID) -> Moments:
-        """When the zone's clocks show each time in a DATE or TIMESTAMP column; or a column of INSTANTs."""
-        return Moments.counted_in(column) if column.type == INSTANT else Moments.of(column, calendar).as_instants(zone)
+        """When the zone's clocks show each time in a DATE or TIMESTAMP column; or a column of instants."""
+        if column.type in (INSTANT, TIMESTAMPLOCALTZ):
+            return Moments.counted_in(column)
+        return Moments.of(column, calendar).as_instants(zone)
 
     @staticmethod
     def carried(seconds: Numbers, nanos: Numbers | int, valid: Mask | None) -> Moments:

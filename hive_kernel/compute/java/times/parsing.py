@@ -42,7 +42,7 @@ _ISO_TIME = r"(?P<hour>\d\d?):(?P<minute>\d\d?)(?::(?P<second>\d\d?)(?:\.(?P<fra
 WHOLE_TIMESTAMP = (
     rf"^{_BLANKS}-?\d+-\d\d?-\d\d?(?: \d\d?:\d\d?:\d\d?|T\d\d:\d\d|T\d\d:\d\d:\d\d)(?:\.\d{{1,9}})?{_BLANKS}$"
 )
-_DEFAULT_RULES = TimeRules()
+_DEFAULT_RULES, STRICT_RULES = TimeRules(), TimeRules(PROLEPTIC, is_java_time=True, is_strict=True)
 _YEAR_MONTH = r"^\s*(?P<sign>[+-]?)(?P<years>\d{1,9})-(?P<months>0*(?:1[01]|\d))\s*$"
 _DAY_TIME = (
     r"^\s*(?P<sign>[+-]?)(?P<days>\d{1,10}) (?P<hour>0*(?:2[0-3]|1?\d)):(?P<minute>0*[1-5]?\d)"
@@ -304,4 +304,4 @@ def _iso_timestamp(rules: TimeRules) -> str:
 
 
 def _ignored_ending(rules: TimeRules) -> str:
-    return r"(?s:\D.*)" if rules.is_strict else "(?s: .*)"
+    return r"(?s:\D.*)" if rules.is_strict else "(?s:[ -].*)"

@@ -53,7 +53,7 @@ _DATE_NUMBERS = frozenset("yYdD")
 _LETTERS = "GyYMLwWDdFEuaHkKhmsSzZX"
 # SimpleDateFormat's letters, and those of the fields that only other kinds of pattern have (see `formatting.py`).
 DATE_LETTERS, TIME_LETTERS, ZONE_LETTERS = "GyYMLwWDdFEuQeCIJjo", "aHkKhmsT", "zZXxOV"
-FRACTION_LETTERS = "SfnAN"
+FRACTION_LETTERS = "SfgnAN"
 _MAX_PATTERN_LENGTH = 1000
 _TOKEN = re.compile(r"(([A-Za-z])\2*)|''|'((?:[^']|'')*+)'|[^A-Za-z']+|'")
 
@@ -65,6 +65,7 @@ class PatternField(NamedTuple):
     width: int
     names: tuple[str, ...] = ()  # for each of its numbers, where they are not SimpleDateFormat's
     last_digits: bool = False  # whether the digits that do not fit the width are dropped
+    has_plus: bool = False  # whether a number that does not fit the width gets a sign
 
     @property
     def is_number(self) -> bool:

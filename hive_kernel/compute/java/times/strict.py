@@ -102,11 +102,16 @@ def _translated(field: PatternField, pattern: str) -> PatternField:
         raise ExecutionError(f"Invalid pattern {letter * width}")
     letter = _FIELD_LETTERS.get(letter, letter)
     field = PatternField("E" if letter == "e" and width > 2 else letter, width)
-    return _SYNONYMS.get(field, field)._replace(names=_NAMES.get(field, ()), last_digits=(letter, width) == ("o", 2))
+    return _SYNONYMS.get(field, field)._replace(
+        names=_NAMES.get(field, ()), last_digits=(letter, width) == ("o", 2), has_plus=letter in "yoY" and width >= 4
+    )
 
 
 def read_strictly(text: Column, forms: tuple[Pattern, ...], zone: Zone, on_rollover: OnRollover | None) -> Moments:
-    """Instants, in `zone` where the text names none. A day up to 31 that its month lacks is the month's last."""
+    """Instants, in `zone` where the text names none: Hive reads an offset, but does not use it.
+
+    A day up to 31 that its month lacks is the month's last.
+    """
     pattern, *others = forms
     parts = (_regex(part, f"f{place}") for place, part in enumerate(pattern))
     groups, fits = captured(text, f"(?i)^(?P<start>){''.join(parts)}$")
@@ -116,7 +121,7 @@ def read_strictly(text: Column, forms: tuple[Pattern, ...], zone: Zone, on_rollo
         if isinstance(part, str):
             continue
         if part.letter in ZONE_LETTERS:
-            zones = Column(STRING, groups[f"f{place}"])
+            zones = Column(STRING, groups[f"f{place}"]) if part.letter in "zV" else zones
             continue
         number = _number(part, groups[f"f{place}"])
         fits &= fields.setdefault(part.letter, number) == number

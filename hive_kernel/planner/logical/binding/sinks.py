@@ -13,7 +13,7 @@ from hive_kernel.compute.casts import can_cast, cast
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.combining import scatter
 from hive_kernel.compute.columns.selection import Indices
-from hive_kernel.compute.expressions.building import cast_to, conjuncts, predicate
+from hive_kernel.compute.expressions.building import conjuncts, predicate
 from hive_kernel.compute.expressions.evaluator import Evaluator
 from hive_kernel.compute.expressions.nodes import Call, Expr, Field, Literal
 from hive_kernel.compute.functions.registry import Kernel, ScalarFunction
@@ -99,7 +99,7 @@ def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder:
             hint = f"Columns pair up by position, and this one goes into {column.name}."
             raise _unconvertible(table, position, value, column, hint)
         if position < len(table.columns):  # A dynamic partition is named by the value as it comes.
-            value = cast_to(value, column.type, binder.context)
+            value = checked_cast(value, column.type, binder)
         outputs[Field(column.name, value.type)] = value
     plan = _with_constraints(Project(plan, outputs), target, binder)
     if bucketing := table.bucketing:

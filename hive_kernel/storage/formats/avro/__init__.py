@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from datetime import UTC
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +14,7 @@ from hive_kernel.compute.columns.column import Column, Constant
 from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.compute.functions.java_values import hash_codes, hash_map_order
 from hive_kernel.compute.java.times import to_wall_clock
+from hive_kernel.compute.java.times.zones import Zone
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT
 from hive_kernel.storage.formats.avro.container import (
@@ -39,6 +41,7 @@ from hive_kernel.storage.formats.binary_numbers import timestamps_of
 from hive_kernel.storage.formats.compression import chosen_compression
 from hive_kernel.storage.formats.errors import DamageError, reading, refused
 from hive_kernel.storage.formats.from_arrow import ArrowReader
+from hive_kernel.storage.formats.stored_times import WRITER_ZONE, StoredTimes, time_metadata
 from hive_kernel.storage.formats.sync_markers import SYNC_BYTES, header_and_rest, splits_between_markers
 
 
@@ -62,8 +65,9 @@ class AvroFile(FileFormat):
         if not (head or data):
             return reader.batch(names, {}, 0, 0)
         with reading(split.path, "AVRO"):
-            text, blocks = read_blocks(head + data)
-            schema, counts = parse_avro_schema(text), [block.rows for block in blocks]
+            metadata, blocks = read_blocks(head + data)
+            reader.zone, reader.calendar = StoredTimes.of_file(metadata, context)
+            schema, counts = parse_avro_schema(metadata["avro.schema"].encode()), [block.rows for block in blocks]
             places = reader.places(names, [field["name"] for field in schema["fields"]])
             decoded = read_by_rows(blocks, schema, list(places.values()), context) if places else []
             defaults = _defaults(layout, [name for name in names if name not in places], reader)
@@ -76,12 +80,13 @@ class AvroFile(FileFormat):
         return batch.with_offsets(offsets.repeat(counts)) if BLOCK_OFFSET in names else batch
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
-        text, codec, encoder = _schema_text(layout), "null", Encoder(context)
+        text, codec, metadata = _schema_text(layout), "null", time_metadata(context)
+        encoder = Encoder(StoredTimes.of_file(metadata, context), context)
         if context.settings.flag("hive.exec.compress.output"):
             asked = context.settings.get("avro.output.codec") or "deflate"
             codec = chosen_compression("avro.output.codec", asked, {name.upper(): name for name in CODECS})
         schema = _parse_declared_schema(text)
-        sync = write_header(stream, text, codec)
+        sync = write_header(stream, text, codec, metadata)
 
         def encode(batch_columns: Sequence[Column]) -> bytes:
             return blocks_of(encoder.rows(batch_columns, schema), codec, sync)
@@ -91,12 +96,13 @@ class AvroFile(FileFormat):
 
 class _Reader(ArrowReader):
     stores_ticks = True
+    zone: Zone = UTC
 
     def timestamps(self, array: pa.Array, nanos: pa.Array | None) -> Column | None:
         if not pa.types.is_timestamp(array.type):
             return None
         instants = timestamps_of(Column(BIGINT, array.view(pa.int64())), 3 if array.type.unit == "ms" else 6)
-        return to_wall_clock(instants, self.context.zone)
+        return to_wall_clock(instants, self.zone, self.calendar)
 
     def map_order(self, keys: Column, sizes: Indices) -> Indices:
         """Hive reads each map into a default HashMap with String keys."""

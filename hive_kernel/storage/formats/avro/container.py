@@ -8,7 +8,7 @@ from __future__ import annotations
 import io
 import os
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import chain, pairwise, repeat
 from typing import Any, BinaryIO, NamedTuple
@@ -34,6 +34,7 @@ from hive_kernel.storage.formats.avro.schemas import TIMESTAMP_SCALES, Schema, b
 from hive_kernel.storage.formats.binary_numbers import decimals_to_bytes, ticks_of
 from hive_kernel.storage.formats.errors import DamageError
 from hive_kernel.storage.formats.misreads import Misread, shown
+from hive_kernel.storage.formats.stored_times import StoredTimes
 from hive_kernel.storage.formats.sync_markers import SYNC_BYTES
 from hive_kernel.storage.formats.to_arrow import refuse_null_keys
 
@@ -89,8 +90,8 @@ class _Prefix(NamedTuple):
 class Encoder:
     """Encodes columns. A value that does not fit the schema is encoded as NULL, which `rows` reports."""
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, times: StoredTimes, context: Context) -> None:
+        self._times, self._context = times, context
 
     def rows(self, columns: Sequence[Column], schema: Schema) -> pa.Array:
         parts = []
@@ -135,7 +136,7 @@ class Encoder:
     def _primitive(self, column: Column, schema: Schema, prefix: _Prefix) -> Parts:
         kind, type_ = schema["type"], column.type
         if type_ == TIMESTAMP:
-            instants, scale = to_instant(column, self._context.zone), TIMESTAMP_SCALES[schema["logicalType"]]
+            instants, scale = to_instant(column, *self._times), TIMESTAMP_SCALES[schema["logicalType"]]
             if np.any(Moments.counted_in(instants).nanos % 10 ** (9 - scale) * known(instants)):
                 self._context.notify(
                     f"Avro keeps {scale} digits of a second, so finer ones were dropped. ORC keeps all."
@@ -143,7 +144,11 @@ class Encoder:
             ticks = ticks_of(instants, scale)
             return [prefix.before(_varint_cells(ticks.fill_null(0).to_numpy()))]
         if kind in ("int", "long"):
-            return [prefix.before(_varint_cells(days_of(column) if type_ == DATE else column.values()))]
+            return [
+                prefix.before(
+                    _varint_cells(days_of(column, self._times.calendar) if type_ == DATE else column.values())
+                )
+            ]
         if kind in ("boolean", "float", "double"):
             values = np.ascontiguousarray(column.values(), column.values().dtype.newbyteorder("<"))
             return [prefix.before(_Cells(values[:, None].view(np.uint8), values.itemsize))]
@@ -178,10 +183,11 @@ class Block(NamedTuple):
     contents: bytes
 
 
-def write_header(stream: BinaryIO, schema: str, codec: str) -> bytes:
+def write_header(stream: BinaryIO, schema: str, codec: str, metadata: Mapping[str, str]) -> bytes:
     """Write the header, and return the sync marker."""
     stream.write(b"Obj\x01")
-    fastavro.schemaless_writer(stream, _HEADER, {"avro.schema": schema.encode(), "avro.codec": codec.encode()})
+    entries = {"avro.schema": schema, "avro.codec": codec, **metadata}
+    fastavro.schemaless_writer(stream, _HEADER, {key: text.encode() for key, text in entries.items()})
     stream.write(sync := os.urandom(SYNC_BYTES))
     return sync
 
@@ -202,8 +208,8 @@ def header_length(head: bytes) -> int:
     return stream.tell()
 
 
-def read_blocks(data: bytes) -> tuple[bytes, list[Block]]:
-    """The writer's schema, and the decompressed blocks."""
+def read_blocks(data: bytes) -> tuple[Mapping[str, str], list[Block]]:
+    """The metadata, which has the writer's schema, and the decompressed blocks."""
     try:
         file: Any = fastavro.block_reader(io.BytesIO(data))
         _check_codec(file.codec)
@@ -212,7 +218,7 @@ def read_blocks(data: bytes) -> tuple[bytes, list[Block]]:
         raise DamageError(str(error)) from error
     if not all(0 <= block.rows <= len(block.contents) for block in blocks):
         raise DamageError("a block has an impossible count of rows")
-    return file.metadata["avro.schema"].encode(), blocks
+    return file.metadata, blocks
 
 
 def rows_of(block: Block, as_array: Any, context: Context) -> list[Any]:

@@ -18,6 +18,7 @@ from hive_kernel.core.datatypes import (
     INT,
     STRING,
     TIMESTAMP,
+    TIMESTAMPLOCALTZ,
     VOID,
     ArrayType,
     BoundedText,
@@ -28,6 +29,7 @@ from hive_kernel.core.datatypes import (
     UnionType,
 )
 from hive_kernel.storage.formats.errors import DamageError, refused
+from hive_kernel.storage.formats.stored_times import zoned_not_storable
 
 # A dictionary with a "type", whose named types are written out in full. A union's is "union", with "branches".
 Schema = dict[str, Any]
@@ -133,6 +135,8 @@ def _avro_type(type_: DataType, numbers: Iterator[int]) -> Any:
         return {"type": "bytes", "logicalType": "decimal", "precision": type_.precision, "scale": type_.scale}
     if isinstance(type_, BoundedText):
         return {"type": "string", "logicalType": type_.name, "maxLength": type_.length}
+    if type_ == TIMESTAMPLOCALTZ:
+        raise zoned_not_storable()
     if type_.is_temporal:
         kind, logical = ("int", "date") if type_ == DATE else ("long", "timestamp-millis")
         return {"type": kind, "logicalType": logical}

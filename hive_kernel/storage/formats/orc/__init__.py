@@ -14,6 +14,7 @@ from pyarrow import orc
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.compute.functions.java_values import hash_map_order, writable_hash_codes
+from hive_kernel.compute.java.times.rules import calendar_of
 from hive_kernel.core.context import Context
 from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, FileFormat, Layout, SerDe, Split
 from hive_kernel.storage.formats.compression import chosen_compression
@@ -59,6 +60,8 @@ class OrcFile(FileFormat):
             footers = cache(partial(File, source))
             if timed or holds_unions:
                 _check_unions(footers(), stripe := footers().stripe(split.part))
+            if timed or any("date32" in str(types[at]) for at in plain):
+                reader.calendar = footers().calendar
             if timed:
                 reader.times = TimestampReader(footers(), stripe, context.zone)
                 arrays = dict(zip(timed, reader.times.seconds_and_nanoseconds(timed, types), strict=True))
@@ -74,7 +77,7 @@ class OrcFile(FileFormat):
         asked = options.get("orc.compress") or settings.get("orc.compress")
         asked = asked or settings.get("hive.exec.orc.default.compress") or "ZLIB"
         compression = chosen_compression("orc.compress", asked, _COMPRESSIONS)
-        stream.writelines(Writer(layout, compression).file(columns))
+        stream.writelines(Writer(layout, compression, calendar_of(settings)).file(columns))
 
 
 class _Reader(ArrowReader):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from hive_kernel.compute.java.times.calendar import HYBRID, PROLEPTIC, Calendar
 from hive_kernel.core.errors import UnsupportedError
 from hive_kernel.storage.formats.errors import DamageError
 from hive_kernel.storage.formats.protobuf import Message, number_in, parse, serialize
@@ -24,7 +25,8 @@ KIND, SUBTYPES = 1, 2  # Type; a ColumnEncoding has its kind first too
 _STREAM_KIND, _STREAM_COLUMN, _STREAM_LENGTH = 1, 2, 3  # Stream
 LONG, TIMESTAMP, UNION = 4, 9, 13  # kinds of type
 DATA, SECONDARY, ROW_INDEX = 1, 5, 6  # kinds of stream
-USER_METADATA, WRITER = 5, 9  # Footer
+USER_METADATA, WRITER, CALENDAR = 5, 9, 11  # Footer
+PROLEPTIC_GREGORIAN = 2  # CalendarKind
 _MAGIC = b"ORC"
 _CHUNK_HEADER = 3
 
@@ -55,6 +57,11 @@ class File:
     def timed(self) -> set[int]:
         """The columns, at any depth, that are timestamps."""
         return {at for at, type_ in enumerate(self.types) if number_in(type_, KIND) == TIMESTAMP}
+
+    @property
+    def calendar(self) -> Calendar:
+        """As in Hive 4, a file that names none has the hybrid one."""
+        return PROLEPTIC if number_in(self.footer, CALENDAR) == PROLEPTIC_GREGORIAN else HYBRID
 
     @property
     def stripe_statistics(self) -> bytes:

@@ -97,7 +97,9 @@ class TimestampReader:
         instants = since_2015.values() + int(datetime(2015, 1, 1, tzinfo=self._zone).timestamp())
         instants -= _is_rounded_up(instants, fractions)
         whole_seconds = Column.from_numpy(BIGINT, instants, since_2015.valid())
-        return to_wall_clock(timestamps_of(whole_seconds, 0, Column.from_numpy(BIGINT, fractions)), self._zone)
+        return to_wall_clock(
+            timestamps_of(whole_seconds, 0, Column.from_numpy(BIGINT, fractions)), self._zone, self._file.calendar
+        )
 
     def _read(self, stripe: Stripe, changes: Message, columns: Sequence[int]) -> pa.RecordBatch:
         data = b"".join(self._file.rebuild([stripe], changes))

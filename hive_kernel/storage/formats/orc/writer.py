@@ -12,12 +12,21 @@ import pyarrow as pa
 from pyarrow import orc
 
 from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.java.times.calendar import PROLEPTIC, Calendar
 from hive_kernel.compute.java.times.moments import Moments
 from hive_kernel.core.errors import ExecutionError
 from hive_kernel.core.memory import reserve
 from hive_kernel.core.threads import parallel_map
 from hive_kernel.storage.formats.base import Layout
-from hive_kernel.storage.formats.orc.footers import INDEX_STRIDE, STATISTICS, USER_METADATA, File, Stripe
+from hive_kernel.storage.formats.orc.footers import (
+    CALENDAR,
+    INDEX_STRIDE,
+    PROLEPTIC_GREGORIAN,
+    STATISTICS,
+    USER_METADATA,
+    File,
+    Stripe,
+)
 from hive_kernel.storage.formats.orc.timestamps import UNSIGNED_MARK, TimestampWriter
 from hive_kernel.storage.formats.protobuf import Message, number_in, parse, read_varint, serialize, varint
 from hive_kernel.storage.formats.to_arrow import fits_arrow, instants_in, table_of
@@ -33,28 +42,32 @@ _NEVER_FULL = 2**40
 
 
 class Writer:
-    def __init__(self, layout: Layout, compression: str) -> None:
-        self._layout, self._compression = layout, compression
+    def __init__(self, layout: Layout, compression: str, calendar: Calendar) -> None:
+        self._layout, self._compression, self._calendar = layout, compression, calendar
 
     def file(self, columns: Sequence[Column]) -> Iterable[bytes | memoryview]:
-        if not all(map(_suits_pyarrow, instants_in(columns))):
+        named: Message = {CALENDAR: [PROLEPTIC_GREGORIAN]} if self._calendar is PROLEPTIC else {}
+        if not all(map(_suits_pyarrow, instants_in(columns, self._calendar))):
             spliced = list(self._spliced(columns))
             files = [file for file, _ in spliced]
             # pyarrow saw only whole seconds, so no reader may skip rows by the ranges that it found.
             changes = _merged_statistics(files, without=[_TIMESTAMPS]) | {INDEX_STRIDE: [0]}
             changes[USER_METADATA] = [UNSIGNED_MARK]
-            return files[0].rebuild([stripe for _, stripe in spliced], changes)
-        table = table_of(self._layout, columns)
+            return files[0].rebuild([stripe for _, stripe in spliced], changes | named)
+        table = table_of(self._layout, columns, self._calendar)
         parts = self._parts(table, _rows_per_stripe(table))
-        if len(parts) == 1:
+        if len(parts) == 1 and not named:
             return [memoryview(parts[0])]
         joined = list(map(_open, parts))
         statistics = b"".join(file.stripe_statistics for file in joined)
-        return joined[0].rebuild((file.stripe(0) for file in joined), _merged_statistics(joined), statistics)
+        stripes = (file.stripe(0) for file in joined if len(table))
+        return joined[0].rebuild(stripes, _merged_statistics(joined) | named, statistics)
 
     def _spliced(self, columns: Sequence[Column]) -> Iterator[tuple[File, Stripe]]:
         """Stripes whose seconds and nanoseconds were written separately, each with the file that describes it."""
-        if (times := TimestampWriter.fitting(list(map(Moments.counted_in, instants_in(columns))))) is None:
+        if (
+            times := TimestampWriter.fitting(list(map(Moments.counted_in, instants_in(columns, self._calendar))))
+        ) is None:
             if (length := len(columns[0])) == 1:
                 raise ExecutionError(
                     "ORC cannot hold a row with a timestamp in the last second of every hour of 1969's last afternoon",
@@ -63,7 +76,7 @@ class Writer:
             for half in (0, length // 2), (length // 2, length):
                 yield from self._spliced([column.slice(*half) for column in columns])
             return
-        export = partial(table_of, self._layout, columns)
+        export = partial(table_of, self._layout, columns, self._calendar)
         rows = _rows_per_stripe(table := export(times.seconds))
         seconds, nanoseconds = (map(_open, self._parts(own, rows)) for own in (table, export(times.nanoseconds)))
         for file, fractions in zip(seconds, nanoseconds, strict=True):

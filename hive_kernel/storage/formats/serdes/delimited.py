@@ -46,6 +46,7 @@ from hive_kernel.storage.formats.serdes import RowSerDe, mismatched
 from hive_kernel.storage.formats.serdes.lazy_binary import decode, encode
 from hive_kernel.storage.formats.serdes.parsing import parse_binary, read_primitive, read_short_numbers
 from hive_kernel.storage.formats.spans import Fields, Spans
+from hive_kernel.storage.formats.stored_times import StoredTimes
 
 _LINE_ENDS = {b"r": b"\r", b"n": b"\n"}
 
@@ -272,16 +273,17 @@ class TextColumns(ColumnarSerDe):
 
 class BinaryColumns(ColumnarSerDe):
     def decode(self, cells: dict[int, Spans], length: int, layout: Layout, context: Context) -> Decoded:
-        columns = {}
+        columns, times = {}, StoredTimes.of_file(layout.options, context)
         for at, spans in cells.items():
             spans = spans.only(spans.lengths > 0)
             if layout.types[at] == STRING and (is_filled := spans.without(_EMPTY_STRING).valid) is not None:
                 spans = replace(spans, ends=spans.starts + spans.lengths * is_filled)
-            columns[layout.names[at]] = decode(spans, layout.types[at], context)
+            columns[layout.names[at]] = decode(spans, layout.types[at], times, context)
         return Decoded(columns, length)
 
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> list[pa.Array]:
-        return [_binary_cells(name, column, context) for name, column in zip(layout.names, columns, strict=True)]
+        times = StoredTimes.of_file(layout.options, context)
+        return [_binary_cells(*pair, times, context) for pair in zip(layout.names, columns, strict=True)]
 
 
 def read_cells(cells: dict[int, Spans], length: int, layout: Layout, dialect: Dialect, context: Context) -> Decoded:
@@ -330,8 +332,8 @@ def _escapes(dialect: Dialect, escape: bytes) -> dict[int, bytes]:
     return escapes
 
 
-def _binary_cells(name: str, column: Column, context: Context) -> pa.Array:
-    cells = encode(column, context)
+def _binary_cells(name: str, column: Column, times: StoredTimes, context: Context) -> pa.Array:
+    cells = encode(column, times)
     if pc.any(is_empty := pc.equal(pc.binary_length(cells), 0)).as_py():
         if column.type == BINARY:
             raise ExecutionError(

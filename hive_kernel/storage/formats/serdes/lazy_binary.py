@@ -30,6 +30,7 @@ from hive_kernel.core.datatypes import (
     DATE,
     MAX_PRECISION,
     TIMESTAMP,
+    TIMESTAMPLOCALTZ,
     TINYINT,
     VOID,
     ArrayType,
@@ -54,6 +55,7 @@ from hive_kernel.storage.formats.errors import DamageError
 from hive_kernel.storage.formats.misreads.files import stored_text
 from hive_kernel.storage.formats.serdes import RowSerDe
 from hive_kernel.storage.formats.spans import Spans
+from hive_kernel.storage.formats.stored_times import StoredTimes, zoned_not_storable
 
 _LOW_BITS = 2**31 - 1
 _MAX_HIGH_BITS = 2**10
@@ -68,14 +70,15 @@ class LazyBinary(RowSerDe):
     def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
         positions = layout.positions(names)
         members = _members_of(records, layout.types[: max(positions, default=-1) + 1])
-        columns = {layout.names[at]: decode(members[at], layout.types[at], context) for at in positions}
+        times = StoredTimes.of_file(layout.options, context)
+        columns = {layout.names[at]: decode(members[at], layout.types[at], times, context) for at in positions}
         return Decoded(columns, len(records))
 
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
-        return _encode_members(columns, context)
+        return _encode_members(columns, StoredTimes.of_file(layout.options, context))
 
 
-def decode(spans: Spans, type_: DataType, context: Context) -> Column:
+def decode(spans: Spans, type_: DataType, times: StoredTimes, context: Context) -> Column:
     """Values that fill their spans, with no length before them."""
     if type_ == VOID or not len(spans) or (spans.valid is not None and not spans.valid.any()):
         return Column.constant(type_, None, len(spans))
@@ -87,24 +90,24 @@ def decode(spans: Spans, type_: DataType, context: Context) -> Column:
     if not spans.data:
         raise DamageError("a value is empty")
     if type_.is_primitive:
-        return _primitive(spans, type_, context)
+        return _primitive(spans, type_, times)
     if isinstance(type_, ArrayType | MapType):
-        return _lists(spans, type_, context)
+        return _lists(spans, type_, times, context)
     if isinstance(type_, UnionType):
-        return _union(spans, type_, context)
+        return _union(spans, type_, times, context)
     assert isinstance(type_, StructType)
     members = zip(_members_of(spans, type_.types), type_.types, strict=True)
-    return structs_of(type_, [decode(member, own, context) for member, own in members], spans.valid)
+    return structs_of(type_, [decode(member, own, times, context) for member, own in members], spans.valid)
 
 
-def encode(column: Column, context: Context) -> pa.Array:
+def encode(column: Column, times: StoredTimes) -> pa.Array:
     """Large binaries with no length before them; NULL where the value is."""
     type_ = column.type
     if type_ in (BINARY, VOID) or not len(column):
         return column.array if type_ == BINARY else pa.nulls(len(column), BINARY.arrow)
     if type_.is_text:
         return printed(column).array.view(BINARY.arrow)
-    encoded = _encode_all(column, context)
+    encoded = _encode_all(column, times)
     return pc.if_else(column.array.is_valid(), encoded, binary(None)) if column.has_nulls else encoded
 
 
@@ -201,18 +204,20 @@ def _value_at(within: Spans, at: Indices, is_there: Mask, type_: DataType) -> Sp
     return Spans(within.data, np.where(valid, starts, nowhere), np.where(valid, ends, nowhere)).only(valid)
 
 
-def _primitive(spans: Spans, type_: DataType, context: Context) -> Column:
+def _primitive(spans: Spans, type_: DataType, times: StoredTimes) -> Column:
     octets, valid = spans.octets, spans.valid
     if type_.name in _FIXED_WIDTH:
         values = big_endian_at(octets, spans.starts, _FIXED_WIDTH[type_.name])
         return Column.from_numpy(type_, values != 0 if type_ == BOOLEAN else values, valid)
+    if type_ == TIMESTAMPLOCALTZ:
+        raise zoned_not_storable()
     if type_ == TIMESTAMP:
-        return to_wall_clock(_read_instants(octets, spans.starts, valid), context.zone)
+        return to_wall_clock(_read_instants(octets, spans.starts, valid), *times)
     numbers, ends = vints_at(octets, spans.starts)
     if isinstance(type_, DecimalType):
         return _decimals(spans, numbers, vints_at(octets, ends)[1], type_)
     if type_ == DATE:
-        return dates_of(numbers.clip(-_MAX_DAYS, _MAX_DAYS), valid)
+        return dates_of(numbers.clip(-_MAX_DAYS, _MAX_DAYS), valid, times.calendar)
     return Column.from_numpy(type_, numbers if type_.name == "bigint" else numbers.astype(np.int32), valid)
 
 
@@ -231,7 +236,7 @@ def _decimals(spans: Spans, scales: Numbers, starts: Indices, type_: DecimalType
     return scatter(type_, len(spans), by_scale)
 
 
-def _lists(spans: Spans, type_: ArrayType | MapType, context: Context) -> Column:
+def _lists(spans: Spans, type_: ArrayType | MapType, times: StoredTimes, context: Context) -> Column:
     """A count, a bit for each element (or each key and value), then those that are not NULL."""
     types = (type_.element,) if isinstance(type_, ArrayType) else (type_.key, type_.value)
     sizes, bitmaps = vints_at(spans.octets, spans.starts)
@@ -249,54 +254,56 @@ def _lists(spans: Spans, type_: ArrayType | MapType, context: Context) -> Column
             value, places = _value_at(spans[rows], at[rows], is_there, own), (part, firsts[rows] + index)
             starts[places], ends[places], valid[places], at[rows] = (value.starts, value.ends, is_there, value.ends)
     parts = [
-        decode(Spans(spans.data, starts[part], ends[part]).only(valid[part]), own, context)
+        decode(Spans(spans.data, starts[part], ends[part]).only(valid[part]), own, times, context)
         for part, own in enumerate(types)
     ]
     elements = parts[0] if isinstance(type_, ArrayType) else structs_of(type_.entry, parts)
     return lists_of(type_, elements, sizes, spans.valid)
 
 
-def _union(spans: Spans, type_: UnionType, context: Context) -> Column:
+def _union(spans: Spans, type_: UnionType, times: StoredTimes, context: Context) -> Column:
     tags = big_endian_at(spans.octets, spans.starts, "i1")
     alternatives = [
-        decode(_value_at(spans, spans.starts + 1, (tags == tag) & (spans.lengths > 1), own), own, context)
+        decode(_value_at(spans, spans.starts + 1, (tags == tag) & (spans.lengths > 1), own), own, times, context)
         for tag, own in enumerate(type_.alternatives)
     ]
     valid = both(spans.valid, (tags >= 0) & (tags < len(alternatives)))
     return structs_of(type_, [Column.from_numpy(TINYINT, tags), *alternatives], valid)
 
 
-def _encode_members(members: Sequence[Column], context: Context) -> pa.Array:
+def _encode_members(members: Sequence[Column], times: StoredTimes) -> pa.Array:
     parts = []
     for first in range(0, len(members), 8):
         eight = members[first : first + 8]
         bits = np.packbits(np.column_stack(list(map(known, eight))), axis=1, bitorder="little")
-        parts += [big_endian(bits[:, 0], "u1"), *(_framed(member, context) for member in eight)]
+        parts += [big_endian(bits[:, 0], "u1"), *(_framed(member, times) for member in eight)]
     return concatenated(*parts)
 
 
-def _encode_all(column: Column, context: Context) -> pa.Array:
+def _encode_all(column: Column, times: StoredTimes) -> pa.Array:
     """An encoding for every row, even a NULL one."""
     type_ = column.type
     if type_.name in _FIXED_WIDTH:
         return big_endian(column.values(), _FIXED_WIDTH[type_.name])
+    if type_ == TIMESTAMPLOCALTZ:
+        raise zoned_not_storable()
     if type_ == TIMESTAMP:
-        return _write_instants(to_instant(Column(TIMESTAMP, column.array), context.zone))
+        return _write_instants(to_instant(Column(TIMESTAMP, column.array), *times))
     if isinstance(type_, DecimalType):
         return concatenated(vint(type_.scale), _after_length(decimals_to_bytes(column)))
     if type_.is_primitive:
-        return vints(days_of(column) if type_ == DATE else column.values())
+        return vints(days_of(column, times.calendar) if type_ == DATE else column.values())
     if isinstance(type_, ArrayType | MapType):
-        return _encoded_lists(column, context)
+        return _encoded_lists(column, times)
     members = fields_of(column)
     if isinstance(type_, UnionType):
-        return concatenated(*(_framed(member, context) for member in members))
-    return _encode_members(members, context)
+        return concatenated(*(_framed(member, times) for member in members))
+    return _encode_members(members, times)
 
 
-def _framed(column: Column, context: Context) -> pa.Array:
+def _framed(column: Column, times: StoredTimes) -> pa.Array:
     """Values as they appear inside a struct or list: after their length if it varies, and empty for NULL."""
-    encoded = encode(column, context)
+    encoded = encode(column, times)
     if column.type.is_text or column.type == BINARY:
         encoded = _after_length(encoded)
     elif not column.type.is_primitive:
@@ -308,7 +315,7 @@ def _after_length(encoded: pa.Array) -> pa.Array:
     return concatenated(vints(lengths_of(encoded)), encoded)
 
 
-def _encoded_lists(column: Column, context: Context) -> pa.Array:
+def _encoded_lists(column: Column, times: StoredTimes) -> pa.Array:
     elements, sizes = elements_of(column)
     parts = fields_of(elements) if isinstance(column.type, MapType) else [elements]
     bit_counts = sizes.astype(np.int64) * len(parts)
@@ -317,5 +324,5 @@ def _encoded_lists(column: Column, context: Context) -> pa.Array:
     places = runs(8 * (np.cumsum(byte_counts) - byte_counts), bit_counts)
     bits[places] = np.column_stack(list(map(known, parts))).reshape(-1)
     bitmaps = Spans.of_lengths(np.packbits(bits, bitorder="little").tobytes(), byte_counts)
-    items = concatenated(*(_framed(part, context) for part in parts))
+    items = concatenated(*(_framed(part, times) for part in parts))
     return concatenated(vints(sizes), bitmaps.to_array(), joined_runs(items, sizes))
