@@ -41,7 +41,7 @@ from hive_kernel.storage.formats.binary_numbers import timestamps_of
 from hive_kernel.storage.formats.compression import chosen_compression
 from hive_kernel.storage.formats.errors import DamageError, reading, refused
 from hive_kernel.storage.formats.from_arrow import ArrowReader
-from hive_kernel.storage.formats.stored_times import WRITER_ZONE, StoredTimes, time_metadata
+from hive_kernel.storage.formats.stored_times import StoredTimes, time_metadata
 from hive_kernel.storage.formats.sync_markers import SYNC_BYTES, header_and_rest, splits_between_markers
 
 
