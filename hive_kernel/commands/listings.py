@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from hive_kernel.commands.result import Result
+from hive_kernel.core.datatypes import TIMESTAMPLOCALTZ
 from hive_kernel.storage.metastore.model import Bucketing, ColumnDefinition
 from hive_kernel.storage.warehouse.locations import uri_of
 
@@ -26,9 +27,10 @@ def padded(*cells: object) -> str:
     return "\t".join(str(cell).ljust(_WIDTH) for cell in cells)
 
 
-def column_lines(columns: Iterable[ColumnDefinition]) -> Iterator[str]:
+def column_lines(columns: Iterable[ColumnDefinition], zone: str = "") -> Iterator[str]:
     for column in columns:
-        yield commented(padded(column.name, column.type), column.comment or "")
+        type_ = f"{column.type}{zone}" if column.type == TIMESTAMPLOCALTZ else column.type
+        yield commented(padded(column.name, type_), column.comment or "")
 
 
 def commented(cells: str, comment: str) -> str:

@@ -278,13 +278,13 @@ NESTED_VALUES_COMPARE = _declare(
 TIMESTAMPS_HAVE_NO_ZONE = _declare(
     "timestamps_have_no_zone",
     SINCE_3,
-    "A TIMESTAMP has no zone: every day has 24 hours, and a cast to or from a number counts in UTC. "
-    "Elsewhere it follows the local zone and its summer time.",
+    "A TIMESTAMP has no zone, so every day has 24 hours. Elsewhere it follows the local zone and its summer time.",
 )
 UNIX_TIME_IN_UTC = _declare(
     "unix_time_in_utc",
     ONLY_3,
-    "from_unixtime, unix_timestamp and date_format work in UTC. Elsewhere they use the local zone.",
+    "from_unixtime, unix_timestamp, date_format and casts of a TIMESTAMP to seconds work in UTC. "
+    "Elsewhere they use the local zone.",
 )
 PROLEPTIC_CALENDAR = _declare(
     "proleptic_calendar",
@@ -294,8 +294,8 @@ PROLEPTIC_CALENDAR = _declare(
 JAVA_TIME_CLASSES = _declare(
     "java_time_classes",
     SINCE_3,
-    "Times are read by java.time: a T may stand before the time, a date alone has the hour 0, the parts of a number "
-    "are refused, and a repeated hour is taken as its first pass. Elsewhere they are read by java.sql.",
+    "Times are java.time's: a T may stand before the time, a date alone has the hour 0, year() refuses a number, "
+    "and an hour that repeats is taken as its first pass. Elsewhere they are java.sql's.",
 )
 STRICT_DATES = _declare(
     "strict_dates",
@@ -329,6 +329,11 @@ LOCAL_TIME_ZONE_TYPE = _declare(
     "local_time_zone_type",
     SINCE_3,
     "TIMESTAMP WITH LOCAL TIME ZONE holds an instant, and shows it in hive.local.time.zone. Hive 2.3 has no such type.",
+)
+DESCRIBE_NAMES_ZONE = _declare(
+    "describe_names_zone",
+    ONLY_3,
+    "DESCRIBE writes the local zone after TIMESTAMP WITH LOCAL TIME ZONE. Hive 4 writes the type alone.",
 )
 ADD_MONTHS_PATTERN = _declare(
     "add_months_pattern",

@@ -24,9 +24,11 @@ from hive_kernel.commands.listings import (
     sort_orders,
 )
 from hive_kernel.commands.result import Result
+from hive_kernel.compute.java.times.zones import zone_id
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import ArrayType, DataType, MapType, StructType
 from hive_kernel.core.errors import did_you_mean
+from hive_kernel.core.versions import DESCRIBE_NAMES_ZONE
 from hive_kernel.sql.commands.inspection import Describe, DescribeDatabase
 from hive_kernel.storage.formats.base import FROM_DESERIALIZER
 from hive_kernel.storage.metastore.model import ColumnDefinition, Constraint, Partition, Skew, Table, TableKind
@@ -278,7 +280,8 @@ def _schema_lines(table: Table, partition: Partition | None, style: str | None, 
     separately = context.settings.flag("hive.display.partition.cols.separately")
     header = (padded(*_NAMES), "") if style == "PRETTY" else _HEADER
     yield from header if style in ("FORMATTED", "PRETTY") else ()
-    yield from column_lines((partition or table).columns)
+    zone = f"('{zone_id(context.zone)}')" if context.settings.has(DESCRIBE_NAMES_ZONE) else ""
+    yield from column_lines((partition or table).columns, zone)
     if style != "FORMATTED" or not separately:
         yield from column_lines(table.partition_columns)
     if table.partition_columns and separately:

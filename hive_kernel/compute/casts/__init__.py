@@ -21,7 +21,7 @@ from hive_kernel.compute.java import times
 from hive_kernel.compute.java.numbers import print_decimal
 from hive_kernel.compute.java.times.moments import Moments
 from hive_kernel.compute.java.times.parsing import OnRollover
-from hive_kernel.compute.java.times.rules import calendar_of, time_rules, timestamp_zone
+from hive_kernel.compute.java.times.rules import calendar_of, time_rules, timestamp_zone, unix_zone
 from hive_kernel.compute.java.times.zoned import local_timestamps, parse_zoned, print_zoned, zoned
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import (
@@ -165,6 +165,7 @@ def _cast_time(column: Column, target: DataType, context: Context) -> Column:
             return times.date_of(column)
         if target == INSTANT:
             return Moments.instants_of(column, zone, calendar).counted_as(INSTANT)
+        zone = zone if isinstance(target, DecimalType) else unix_zone(context.settings)
         instants = times.to_instant(column, zone, calendar)
         numbers = instants_to_number(instants, target)
         if target.is_integral and context.settings.has(JAVA_TIME_CLASSES):  # It does not wrap round.

@@ -38,7 +38,7 @@ from hive_kernel.core.datatypes import (
     DecimalType,
 )
 from hive_kernel.core.errors import ExecutionError, HiveError
-from hive_kernel.core.versions import JAVA_TIME_CLASSES
+from hive_kernel.core.versions import JAVA_TIME_CLASSES, TIMESTAMPS_HAVE_NO_ZONE
 
 _INTEGER_SUFFIXES = {"Y": TINYINT, "S": SMALLINT, "L": BIGINT}
 _MAX_INTEGER_DIGITS = 19
@@ -183,7 +183,7 @@ def _may_be_long_ids(arguments: Sequence[Expr], context: Context) -> bool:
 
 
 def _keeping_instant(expression: Expr, context: Context) -> Expr:
-    if instant_of(expression) is None:
+    if instant_of(expression) is None or context.settings.has(TIMESTAMPS_HAVE_NO_ZONE):
         return expression
     kept = fold_constants(Cast(expression, INSTANT), context)
     if isinstance(expression, Literal) and isinstance(kept, Literal):  # EXPLAIN should show a constant as a time.

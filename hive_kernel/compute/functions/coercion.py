@@ -71,7 +71,8 @@ def branch_type(types: Iterable[DataType], settings: Settings) -> DataType | Non
     if (shared := common_type(distinct)) is not None or not settings.has(BRANCHES_MIX_MORE_TYPES):
         return shared
     # Hive's type is the CHAR or VARCHAR, to whose length it cuts the numbers.
-    wider = [STRING if type_.is_text else TIMESTAMP if type_ == DATE else type_ for type_ in distinct]
+    time = TIMESTAMPLOCALTZ if TIMESTAMPLOCALTZ in distinct else TIMESTAMP
+    wider = [STRING if type_.is_text else time if type_.is_temporal else type_ for type_ in distinct]
     return common_type(sorted(wider, key=lambda type_: type_ != STRING))
 
 

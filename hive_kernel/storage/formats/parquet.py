@@ -243,9 +243,9 @@ def _write(stream: BinaryIO, table: pa.Table, calendar: Calendar, **options: Any
         **options,
     ) as writer:
         writer.write_table(table, ROWS_PER_SPLIT // 2)
-        writer.add_key_value_metadata({_WALL_CLOCK_KEY: b"true"})
-        if calendar is PROLEPTIC:
-            writer.add_key_value_metadata({_PROLEPTIC_KEY: b"true"})
+        # Hive 3.1 shifts the times of a file that names no zone.
+        is_proleptic = b"true" if calendar is PROLEPTIC else b"false"
+        writer.add_key_value_metadata({_WALL_CLOCK_KEY: b"true", WRITER_ZONE: b"UTC", _PROLEPTIC_KEY: is_proleptic})
 
 
 def _int96(instants: Column) -> pa.Array:

@@ -37,6 +37,7 @@ from hive_kernel.compute.java.times.patterns import compile_pattern
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, TIMESTAMP, DecimalType
 from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.versions import JAVA_TIME_CLASSES
 
 # The SimpleDateFormat pattern for each `%t` conversion that has one.
 _PATTERNS = {
@@ -188,6 +189,8 @@ class Specifier(NamedTuple):
 )
 def printf(layout: Column, *values: Column, context: Context) -> Column:
     """The values in a layout of Java's `String.format`: %s, %d, %05d, %.2f, %x, %2$s and the rest."""
+    if context.settings.has(JAVA_TIME_CLASSES):  # Hive's own Timestamp class prints no ".0", and %t refuses it.
+        values = tuple(printed(value) if value.type == TIMESTAMP else value for value in values)
     return per_option_of_many(partial(_format, zone=context.zone), STRING, values, layout)
 
 

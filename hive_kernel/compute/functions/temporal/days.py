@@ -27,6 +27,8 @@ from hive_kernel.compute.functions.signatures import (
 from hive_kernel.compute.functions.temporal.fields import read_days, read_moments
 from hive_kernel.compute.java.times.calendar import (
     DAY_NAMES,
+    HYBRID,
+    PROLEPTIC,
     Calendar,
     civil,
     day_number,
@@ -281,6 +283,24 @@ def trunc(value: Column, unit: Column | None = None, *, returns: DataType, conte
     if places.has_nulls:
         places = Column(INT, places.array.fill_null(0))
     return per_option(partial(truncate_number, returns=returns), returns, value, places)
+
+
+def _date_or_timestamp(call: CallSite) -> Signature:
+    call.require_count(1, 1)
+    if call.types[0] not in (DATE, TIMESTAMP):
+        raise call.wrong_arguments(f"{call.name} only allows date or timestamp types")
+    return Signature(call.types, call.types[0])
+
+
+@scalar(
+    "datetime_legacy_hybrid_calendar",
+    _date_or_timestamp,
+    example=("datetime_legacy_hybrid_calendar(DATE '0601-03-07')", "0601-03-04"),
+)
+def legacy_hybrid_calendar(time: Column) -> Column:
+    """The same day or time as Hive 2 names it, by the Julian calendar before October 1582."""
+    moments = Moments.of(time, PROLEPTIC)
+    return dates_of(moments.days, moments.valid, HYBRID) if time.type == DATE else moments.timestamps(HYBRID)
 
 
 def _timestamp(call: CallSite) -> Signature:

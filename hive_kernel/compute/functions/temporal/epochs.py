@@ -36,23 +36,12 @@ from hive_kernel.compute.java.times.pattern_inference import order_caution, read
 from hive_kernel.compute.java.times.patterns import Pattern, compile_pattern
 from hive_kernel.compute.java.times.rules import FORMATTER, calendar_of, has_strict_patterns, time_rules, unix_zone
 from hive_kernel.compute.java.times.strict import compile_strict, read_strictly
-from hive_kernel.compute.java.times.zones import DAY, Zone, ZoneId, java_zone, local_time, zone_id
+from hive_kernel.compute.java.times.zones import Zone, ZoneId, java_zone
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import (
-    BIGINT,
-    BOOLEAN,
-    DATE,
-    INSTANT,
-    INT,
-    STRING,
-    TIMESTAMP,
-    TIMESTAMPLOCALTZ,
-    VOID,
-    DataType,
-)
+from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DATE, INT, STRING, TIMESTAMP, TIMESTAMPLOCALTZ, VOID, DataType
 from hive_kernel.core.errors import ExecutionError, HiveError, UnsupportedError
 from hive_kernel.core.settings import Settings
-from hive_kernel.core.versions import JAVA_TIME_CLASSES, TIMESTAMPS_HAVE_NO_ZONE, UNIX_TIME_IN_UTC
+from hive_kernel.core.versions import JAVA_TIME_CLASSES
 
 _FIXED_CLOCK = "hive.test.currenttimestamp"
 _RESOLVER_STYLE = "hive.datetime.formatter.resolver.style"
@@ -80,8 +69,6 @@ def current_date(*, context: Context, length: int) -> Column:
 @scalar("current_timestamp", (), returns=TIMESTAMP, example=("current_timestamp = current_timestamp", "true"))
 def current_timestamp(*, returns: DataType, context: Context, length: int) -> Column:
     """The time at the start of the query, the same for every row."""
-    if context.settings.has(TIMESTAMPS_HAVE_NO_ZONE):
-        return Constant(now(context).on_wall(context.zone).counted_as(returns), length)
     return Constant(now(context).instants_as(returns, context.zone), length)
 
 
@@ -174,7 +161,6 @@ def from_unixtime(seconds: Column, pattern: Column | None = None, *, context: Co
         compiled = _formatting_pattern(pattern_text, context.settings)
         return format_moments(moments, compiled, zone, instants, calendar_of(context.settings))
 
-    _check_utc(context)
     return per_option(write, STRING, seconds, or_default(pattern, STRING, _DEFAULT_PATTERN, seconds))
 
 
@@ -194,8 +180,6 @@ def _to_unix_timestamp(call: CallSite) -> Signature:
 def to_unix_timestamp(time: Column, pattern: Column | None = None, *, context: Context) -> Column:
     """Seconds since 1970 of a time in the session's zone; a string is yyyy-MM-dd HH:mm:ss by default."""
     zone, calendar = unix_zone(context.settings), calendar_of(context.settings)
-    if time.type == INSTANT and context.settings.has(TIMESTAMPS_HAVE_NO_ZONE):
-        time = Column(TIMESTAMP, time.array)
     if time.type != STRING:
         instants = Moments.instants_of(time, zone, calendar)
         is_floored = context.settings.has(JAVA_TIME_CLASSES)
@@ -290,16 +274,6 @@ def _check_seconds(seconds: Numbers, context: Context) -> None:
         name, count = likely_time_unit(most)
         text = f"from_unixtime takes seconds, and these look like {name}: they give years past 9999."
         context.notify(text, f"from_unixtime(... DIV {count})", topic="from_unixtime")
-
-
-def _check_utc(context: Context) -> None:
-    """Quiet where the local zone is UTC too."""
-    if not context.settings.has(UNIX_TIME_IN_UTC):
-        return
-    if any(local_time(context.started_ns // BILLION + days * DAY, context.zone).utcoffset() for days in (0, 182)):
-        name = zone_id(context.zone)
-        text = f"Hive {context.settings.version} counts Unix time in UTC, and not in the local zone. For local time:"
-        context.notify(text, f"from_utc_timestamp(from_unixtime(...), '{name}')", topic="unix time in UTC")
 
 
 def _formatting_pattern(pattern: str, settings: Settings) -> Pattern:

@@ -167,6 +167,11 @@ def zone_text(field: PatternField, time: datetime) -> str:
     return f"GMT{signed}:{minutes:02}"
 
 
+def is_utc(zone: tzinfo) -> bool:
+    """Whether its clocks show UTC all the time."""
+    return zone.utcoffset(None) == timedelta()
+
+
 def zone_id(zone: tzinfo | None) -> str:
     """The zone's name in java.time."""
     return str(zone).replace("UTC+", "GMT+").replace("UTC-", "GMT-")

@@ -38,6 +38,7 @@ from hive_kernel.planner.logical.binding.mistakes import (
     check_comparison,
     check_null_partition,
     check_release,
+    check_unix_time,
     check_unquoted_date,
     never_equal,
     qualifier_hint,
@@ -111,6 +112,7 @@ class Clause:
 
     def bind(self, node: tree.Expression) -> Expr:
         expression = self._bind(node)
+        check_unix_time(node, self.binder.context)
         if self.binder.text_partition_columns:
             self._check_null_tests(node)
         return expression if self.grouping is None else self.grouping.regroup(expression, node)

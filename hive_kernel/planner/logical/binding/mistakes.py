@@ -11,6 +11,7 @@ from hive_kernel.compute.functions import built_ins
 from hive_kernel.compute.functions.availability import hive_names, where_available
 from hive_kernel.compute.functions.operators.comparison import column_type_for, is_never_equal
 from hive_kernel.compute.functions.registry import Function
+from hive_kernel.compute.java.times.zones import is_utc, zone_id
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, VOID, DecimalType
 from hive_kernel.core.errors import HiveError, UnsupportedError, closest, did_you_mean
@@ -19,6 +20,7 @@ from hive_kernel.core.versions import (
     BIGINT_AND_STRING_DO_NOT_COMPARE,
     LOSSY_COMPARISONS_ARE_REFUSED,
     NO_NUMBER_COMPARES_AS_NULL,
+    UNIX_TIME_IN_UTC,
 )
 from hive_kernel.planner.logical.binding.binder import Binder
 from hive_kernel.planner.logical.binding.scope import Entry, Scope
@@ -187,6 +189,20 @@ def check_release(function: Function, name: str, context: Context) -> None:
         instead = f" There, write {_EQUIVALENTS[name]}." if name in _EQUIVALENTS else ""
         available = where_available(name) or "No other Hive here has it either."
         context.notify(f"Hive 2.3 has no {name}, so this would fail on a cluster that runs it.{instead} {available}")
+
+
+def check_unix_time(root: tree.Expression, context: Context) -> None:
+    """Warn of `from_unixtime` in UTC, unless it only undoes `unix_timestamp`, or its result is moved to a zone."""
+    if not context.settings.has(UNIX_TIME_IN_UTC):
+        return
+    calls = [node for node in root.walk() if isinstance(node, tree.Call) and node.arguments]
+    names = {node.name for node in calls}
+    if "from_unixtime" not in names or names & {"unix_timestamp", "to_unix_timestamp", "from_utc_timestamp"}:
+        return
+    if not is_utc(context.zone):
+        text = f"Hive {context.settings.version} counts Unix time in UTC, and not in the local zone. For local time:"
+        fix = f"from_utc_timestamp(from_unixtime(...), '{zone_id(context.zone)}')"
+        context.notify(text, fix, topic="unix time in UTC")
 
 
 def check_backslashes(name: str, node: tree.Call, context: Context) -> None:

@@ -25,6 +25,7 @@ from hive_kernel.core.datatypes import (
     BIGINT,
     BINARY,
     STRING,
+    TIMESTAMP,
     TINYINT,
     ArrayType,
     DataType,
@@ -46,7 +47,7 @@ from hive_kernel.storage.formats.serdes import RowSerDe, mismatched
 from hive_kernel.storage.formats.serdes.lazy_binary import decode, encode
 from hive_kernel.storage.formats.serdes.parsing import parse_binary, read_primitive, read_short_numbers
 from hive_kernel.storage.formats.spans import Fields, Spans
-from hive_kernel.storage.formats.stored_times import StoredTimes
+from hive_kernel.storage.formats.stored_times import StoredTimes, unnamed_zone
 
 _LINE_ENDS = {b"r": b"\r", b"n": b"\n"}
 
@@ -279,7 +280,8 @@ class BinaryColumns(ColumnarSerDe):
             if layout.types[at] == STRING and (is_filled := spans.without(_EMPTY_STRING).valid) is not None:
                 spans = replace(spans, ends=spans.starts + spans.lengths * is_filled)
             columns[layout.names[at]] = decode(spans, layout.types[at], times, context)
-        return Decoded(columns, length)
+        has_times = length and any(column.type == TIMESTAMP for column in columns.values())
+        return Decoded(columns, length).after(unnamed_zone(layout, context) if has_times else None)
 
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> list[pa.Array]:
         times = StoredTimes.of_file(layout.options, context)
