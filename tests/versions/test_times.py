@@ -41,6 +41,7 @@ def as_4(session):
         ("from_unixtime(1700000000000, 'yyyy')", ["55840", "55840", "+55840"]),
         ("cast(1000 AS TIMESTAMP)", ["1969-12-31 16:00:01", "1970-01-01 00:00:01", REFUSED]),
         ("TIMESTAMP '2024-01-15 12:00:00' > 5", ["true", "true", REFUSED]),
+        ("avg(TIMESTAMP '1970-01-01 00:00:00')", ["28800.0", "0.0", "0.0"]),
         ("DATE '2024-01-15' - 1", [REFUSED, REFUSED, "2024-01-14"]),
         ("add_months('2024-01-31 10:00:00', 1, 'MM-dd HH')", [REFUSED, "02-29 10", "02-29 10"]),
         ("cast('15/08/2024' AS DATE FORMAT 'DD/MM/YYYY')", [REFUSED, REFUSED, "2024-08-15"]),

@@ -42,6 +42,7 @@ from hive_kernel.core.versions import JAVA_TIME_CLASSES, TIMESTAMPS_HAVE_NO_ZONE
 
 _INTEGER_SUFFIXES = {"Y": TINYINT, "S": SMALLINT, "L": BIGINT}
 _MAX_INTEGER_DIGITS = 19
+_SECONDS = DecimalType(28, 9)
 # 38 digits, all before the point or all after it at most; a larger number becomes infinity.
 _HIVE_DECIMAL = decimal.Context(MAX_PRECISION, decimal.ROUND_HALF_UP, Emin=-1, Emax=MAX_PRECISION - 1, traps=[])
 _TIME_LITERALS = {
@@ -89,6 +90,12 @@ def typed_arguments(
     """The arguments in the types that `function` takes, and the type that it gives."""
     known = [argument_of(item) for item in arguments]
     parameters, returns = function.typing(CallSite(function.name, known, context.settings))
+    if not isinstance(function, ScalarFunction) and context.settings.has(TIMESTAMPS_HAVE_NO_ZONE):
+        # An aggregate adds up seconds in UTC, as the cast to DECIMAL counts them, and Hive 4's to DOUBLE does not.
+        arguments = [
+            cast_to(item, _SECONDS, context) if (item.type, type_) == (TIMESTAMP, DOUBLE) else item
+            for item, type_ in zip(arguments, parameters, strict=True)
+        ]
     if returns == BOOLEAN and DOUBLE in parameters:  # A time that is compared with a number becomes one.
         for item, type_ in zip(arguments, parameters, strict=True):
             check_time_cast(item.type, type_, context.settings)
