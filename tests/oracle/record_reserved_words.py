@@ -1,4 +1,4 @@
-"""Record the words that each Hive refuses as a bare name.
+"""Record the words that each Hive refuses as a bare name, and the other keywords, which it refuses as a macro's.
 
 python -m tests.oracle.record_reserved_words
 """
@@ -32,13 +32,18 @@ def keywords() -> set[str]:
     return words
 
 
-def reserved(words: Iterable[str], execute: Execute) -> str:
-    return " ".join(word for word in sorted(words) if "ParseException" in (execute(f"USE {word}").error or ""))
+def record(words: set[str], execute: Execute) -> dict[str, str]:
+    def refused(statement: str, tried: Iterable[str]) -> list[str]:
+        return [word for word in sorted(tried) if "ParseException" in (execute(f"{statement} {word}").error or "")]
+
+    reserved = refused("USE", words)
+    others = refused("DROP TEMPORARY MACRO IF EXISTS", words.difference(reserved))
+    return {"reserved": " ".join(reserved), "unreserved": " ".join(others)}
 
 
 if __name__ == "__main__":
     candidates, found = keywords(), {}
     for version in RELEASES:
         with reference(version) as hive:
-            found[version] = reserved(candidates, hive)
+            found[version] = record(candidates, hive)
     RECORD.write_text(json.dumps(found, indent=0) + "\n")

@@ -236,8 +236,7 @@ def _decorrelate(plan: Plan, value: Expr, outer: Plan, kind: str, context: Conte
         if kind == "exists" and not context.settings.has(CORRELATED_EXISTS_TAKES_AGGREGATES):
             message = "Invalid SubQuery expression: EXISTS cannot take a correlated aggregate with no GROUP BY"
             raise HiveError(message, code=10250, hint="An aggregate always gives a row. Write SELECT 1.")
-        counts = any(item.function.name == "count" and item.arguments for item in top.calls.values())
-        if kind == "in" and counts and not context.settings.has(COST_BASED_ANALYSIS):
+        if kind == "in" and any(item.function.name == "count" and item.arguments for item in top.calls.values()):
             raise HiveError("Unsupported SubQuery Expression: IN cannot take a correlated count(x)", code=10249)
         totals = {field: _or_when_empty(field, item, context) for field, item in top.calls.items()}
         present = all_of(having).substitute(totals)
