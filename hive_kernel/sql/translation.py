@@ -43,7 +43,7 @@ _VERIFIED_FORMS = (
 # If two dialects parse a call differently, the first translation that binds is offered.
 _DIALECTS = ("postgres", "mysql", "tsql", "sqlite", "snowflake", "oracle", "bigquery", "trino", "duckdb", "spark")
 # Hive has these names too, with other arguments. Any other function of Hive's that fails is simply misused.
-_SHARED_NAMES = ("cast", "date_add", "date_sub", "datediff", "isnull", "substring", "to_date")
+_SHARED_NAMES = ("cast", "date_add", "date_sub", "datediff", "isnull", "position", "substring", "to_date")
 _FOREIGN_CLAUSE = re.compile(r"::|\b(?:ILIKE|FETCH\s+(?:FIRST|NEXT)|DISTINCT\s+ON|FILTER\s*\(|OFFSET)", re.IGNORECASE)
 # Syntax that sqlglot's Hive parser or generator silently drops.
 _MISREAD = re.compile(r"\b(?:PERCENT|TIES|TABLESAMPLE)\b|::\s*(?:VAR)?CHAR\s*\(", re.IGNORECASE)
