@@ -2,7 +2,7 @@
 
 import pytest
 
-from hive_kernel import HiveError, UnsupportedError
+from hive_kernel import HiveError, Session, UnsupportedError
 
 ZONED = "TIMESTAMP WITH LOCAL TIME ZONE"
 NOON = f"cast('2024-01-15 12:00:00.5 UTC' AS {ZONED})"
@@ -111,6 +111,12 @@ def test_an_instant_is_shown_in_the_zone_of_the_day(as_4, session, rows):
     session.sql("SET hive.local.time.zone=UTC")
     assert rows("SELECT array(z) FROM t WHERE z > DATE '2024-01-15'") == ['["2024-01-15 11:00:00.0 UTC"]']
     assert str(session.sql("SELECT z FROM t").to_pandas().z[0]) == "2024-01-15 11:00:00+00:00"
+
+
+def test_a_table_of_instants_opens_again_as_any_hive(as_4, session, tmp_path):
+    session.sql(f"CREATE TABLE t AS SELECT {NOON} AS z")
+    with Session(tmp_path / "warehouse", samples=False) as later:
+        assert later.sql("SET hive.local.time.zone=UTC; SELECT z FROM t").to_text() == "2024-01-15 12:00:00.5 UTC\n"
 
 
 @pytest.mark.parametrize("stored_as", ["ORC", "PARQUET", "AVRO", "RCFILE"])

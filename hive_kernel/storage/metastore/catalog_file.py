@@ -25,7 +25,7 @@ from hive_kernel.core.errors import ExecutionError
 Record = TypeVar("Record")
 
 _COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
-_SIMPLE_TYPES = {each.name: each for each in vars(datatypes).values() if isinstance(each, datatypes.SimpleType)}
+_SIMPLE_TYPES = {each.name: each for each in vars(datatypes).values() if isinstance(each, datatypes.DataType)}
 
 FORMAT_VERSION = 1
 MAX_WAIT_SECONDS = 600

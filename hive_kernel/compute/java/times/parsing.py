@@ -36,7 +36,7 @@ _TIMESTAMP = (
     r"(?: (?P<hour>[+-]?\d{1,9}):(?P<minute>[+-]?\d{1,9}):(?P<second>[+-]?\d{1,9})"
     rf"(?:\.(?P<fraction>\d{{1,9}}|\d{{9}}.*))?)?{_BLANKS}$"
 )
-_ISO_DATE = rf"^{_BLANKS}(?P<year>-?\d{{1,9}})-(?P<month>\d\d?)-(?P<day>\d\d?)"
+_ISO_DATE = rf"^{_BLANKS}(?P<year>-?\d{{1,6}})-(?P<month>\d\d?)-(?P<day>\d\d?)"
 _ISO_TIME = r"(?P<hour>\d\d?):(?P<minute>\d\d?)(?::(?P<second>\d\d?)(?:\.(?P<fraction>\d+))?)?"
 # What java.time takes for a whole timestamp.
 WHOLE_TIMESTAMP = (
