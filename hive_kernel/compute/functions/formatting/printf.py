@@ -34,6 +34,7 @@ from hive_kernel.compute.java.times.calendar import civil
 from hive_kernel.compute.java.times.formatting import format_moments, padded, text_of
 from hive_kernel.compute.java.times.moments import MILLISECOND, Moments
 from hive_kernel.compute.java.times.patterns import compile_pattern
+from hive_kernel.compute.java.times.zoned import shown_in
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DOUBLE, STRING, TIMESTAMP, DecimalType
 from hive_kernel.core.errors import ExecutionError
@@ -190,7 +191,7 @@ class Specifier(NamedTuple):
 def printf(layout: Column, *values: Column, context: Context) -> Column:
     """The values in a layout of Java's `String.format`: %s, %d, %05d, %.2f, %x, %2$s and the rest."""
     if context.settings.has(JAVA_TIME_CLASSES):  # Hive's own Timestamp class prints no ".0", and %t refuses it.
-        values = tuple(printed(value) if value.type == TIMESTAMP else value for value in values)
+        values = tuple(printed(each) if each.type == TIMESTAMP else shown_in(each, context.zone) for each in values)
     return per_option_of_many(partial(_format, zone=context.zone), STRING, values, layout)
 
 
