@@ -246,7 +246,7 @@ IN_COMPARES_AS_EQUALS = _declare(
 IN_TAKES_MIXED_CONSTANTS = _declare(
     "in_takes_mixed_constants",
     ONLY_4,
-    "An IN list may hold numbers beside strings that are no numbers. 3.1 reads such a string as NULL.",
+    "A number IN (7, 'x') is false unless it is 7, as in 2.3. 3.1 reads the 'x' as NULL, and gives NULL.",
 )
 NO_NUMBER_COMPARES_AS_NULL = _declare(
     "no_number_compares_as_null", ONLY_4, "A number column = 'x' is NULL, so NOT of it is too. Elsewhere it is false."
@@ -272,6 +272,10 @@ NESTED_VALUES_COMPARE = _declare(
     ONLY_4,
     "=, <> and <=> take two arrays, maps or structs of one type. Elsewhere only a join's keys may be such values.",
 )
+DECIMAL_HAS_OTHER_NAMES = _declare(
+    "decimal_has_other_names", SINCE_3, "NUMERIC and DEC are other names for DECIMAL. 2.3 does not know them."
+)
+REAL_IS_FLOAT = _declare("real_is_float", ONLY_4, "REAL is another name for FLOAT. The earlier Hives do not know it.")
 
 # Dates and times
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hive_kernel.core import datatypes
 from hive_kernel.core.datatypes import ArrayType, BoundedText, DataType, DecimalType, MapType, StructType, UnionType
 from hive_kernel.core.errors import HiveError, ParseError, did_you_mean, pointing_at
-from hive_kernel.core.versions import LOCAL_TIME_ZONE_TYPE
+from hive_kernel.core.versions import DECIMAL_HAS_OTHER_NAMES, LOCAL_TIME_ZONE_TYPE, REAL_IS_FLOAT
 from hive_kernel.sql.cursor import Cursor
 from hive_kernel.sql.quoting import backticked_if_needed
 
@@ -20,8 +20,6 @@ SIMPLE_TYPES: dict[str, DataType] = {
 TYPE_WORDS = frozenset([*SIMPLE_TYPES, "DECIMAL", "CHAR", "VARCHAR", "ARRAY", "MAP", "STRUCT", "UNIONTYPE"])
 _OTHER_DIALECTS = {
     "NUMBER": "DECIMAL(p,s)",
-    "NUMERIC": "DECIMAL(p,s)",
-    "REAL": "FLOAT",
     "LONG": "BIGINT",
     "TEXT": "STRING",
     "VARCHAR2": "VARCHAR(n)",
@@ -41,7 +39,13 @@ def parse_type(cursor: Cursor) -> DataType:
 
 def _primitive_type(cursor: Cursor) -> DataType:
     word = cursor.token.key
-    if cursor.accept("DECIMAL"):
+    if word == "REAL":
+        cursor.require(REAL_IS_FLOAT, "Here it is called FLOAT.")
+        cursor.advance()
+        return datatypes.FLOAT
+    if word in ("NUMERIC", "DEC"):
+        cursor.require(DECIMAL_HAS_OTHER_NAMES, "Here it is called DECIMAL(p,s).")
+    if cursor.accept_any("DECIMAL", "NUMERIC", "DEC"):
         sizes = cursor.parenthesized(cursor.integer) if cursor.at("(") else ()
         if len(sizes) > 2:
             raise ParseError("DECIMAL takes a precision and a scale, and no more")

@@ -169,7 +169,7 @@ def tangent(radians: Column) -> Column:
 
 
 def _arc(function: Callable[..., Numbers], number: Column, context: Context) -> Column:
-    outside = ~(np.abs(number.values()) <= 1) if context.settings.has(ARC_OUTSIDE_DOMAIN_IS_NULL) else None
+    outside = np.abs(number.values()) > 1 if context.settings.has(ARC_OUTSIDE_DOMAIN_IS_NULL) else None
     return _compute(function, number, outside=outside)
 
 

@@ -302,7 +302,7 @@ def _list(call: CallSite) -> Signature:
             f"The arguments for IN should be the same type! Types are: {{{call.types[0]} IN ({items})}}"
         )
     has_words = shared == DOUBLE and any(map(_is_no_number, call.arguments[1:]))
-    if has_words and call.settings.has(IN_TAKES_MIXED_CONSTANTS):
+    if has_words and (call.types[0].is_text or call.settings.has(IN_TAKES_MIXED_CONSTANTS)):
         shared = STRING
     return Signature([shared] * len(call.arguments), BOOLEAN)
 
