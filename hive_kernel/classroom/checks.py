@@ -257,7 +257,8 @@ def exists(evidence: Evidence, name: str, wanted: str) -> Finding:
 @phrase(f"NAME is ({'|'.join(_KINDS)})", "sales is external")
 @_of_table
 def is_kind(state: TableState, kind: str) -> Finding:
-    seen = next((word for word, each in _KINDS.items() if each == state.table.kind), "of another kind")
+    own = TableKind.MANAGED if state.table.is_managed else state.table.kind
+    seen = next((word for word, each in _KINDS.items() if each == own), "of another kind")
     return Finding(seen == kind.lower(), f"it is {seen}")
 
 

@@ -13,7 +13,6 @@ from hive_kernel.session.samples import Samples
 from hive_kernel.session.samples.files import FILES
 from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.catalog_file import is_catalog
-from hive_kernel.storage.metastore.model import TableKind
 from hive_kernel.storage.warehouse import Warehouse
 from hive_kernel.storage.warehouse.files import explain_os_errors
 from hive_kernel.storage.warehouse.journal import Journal, flush, tree
@@ -77,7 +76,7 @@ def _sample_locations(metastore: Metastore) -> list[str]:
     database = metastore.database(Samples.database.name)
     locations = {table_location(database, name) for name in Samples.table_names}
     for table in metastore.tables(database.name):
-        if table.name in Samples.table_names and table.kind == TableKind.MANAGED:
+        if table.name in Samples.table_names and table.owns_files:
             locations |= {table.location, *(each.location for each in metastore.partitions(table))}
     return sorted(location for location in locations if not is_local(location))
 

@@ -14,9 +14,10 @@ from hive_kernel.commands.hints import improve_hint
 from hive_kernel.commands.result import Result
 from hive_kernel.commands.settings import unset_variable, with_values
 from hive_kernel.core.context import Context
-from hive_kernel.core.errors import ExecutionError, HiveError, ParseError
+from hive_kernel.core.errors import DdlError, ExecutionError, HiveError, ParseError
 from hive_kernel.core.host import PausedGarbageCollector, RaisedRecursionLimit, allow_interrupts, is_interrupt_pending
 from hive_kernel.core.memory import within_memory
+from hive_kernel.core.versions import DDL_RETURN_CODES
 from hive_kernel.sql import parse_statement
 from hive_kernel.sql.commands.session import RunScript, SetValue
 from hive_kernel.sql.script import SourceText, split_script
@@ -94,6 +95,8 @@ def _run_statement(source: SourceText, environment: Environment, context: Contex
             error.hint = str(unset)
         else:
             improve_hint(error, text, environment)
+        if isinstance(error, DdlError) and context.settings.has(DDL_RETURN_CODES):
+            error.show_return_code()
         error.within(text, source.line)
         raise
     if unset and not isinstance(statement, SetValue):

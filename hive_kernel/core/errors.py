@@ -98,6 +98,23 @@ class ExecutionError(HiveError):
     kind = "Execution Error,"
 
 
+class DdlError(ExecutionError):
+    """A definition that compiles, but that Hive's metastore then refuses."""
+
+    _TASK = "return code 1 from org.apache.hadoop.hive.ql.exec.DDLTask."
+
+    def __init__(
+        self, reason: str, *, return_code: int | None = None, hint: str | None = None, span: Span | None = None
+    ) -> None:
+        super().__init__(f"{self._TASK} {reason}", hint=hint, span=span)
+        self._return_code = return_code or 40000
+
+    def show_return_code(self) -> None:
+        """Word it as Hive 4 does."""
+        task = f"return code {self._return_code} from org.apache.hadoop.hive.ql.ddl.DDLTask."
+        self.message = self.message.replace(self._TASK, task, 1)
+
+
 class UnsupportedError(HiveError):
     """Something that Hive does and we do not."""
 

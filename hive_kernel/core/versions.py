@@ -416,5 +416,186 @@ FUNCTIONS_TAKE_MORE_TYPES = _declare(
 
 # Tables and files
 
+MURMUR_HASH = _declare(
+    "murmur_hash",
+    SINCE_3,
+    "Murmur3 picks the bucket in a new table, and the reducer for DISTRIBUTE BY. Hive 2.3 uses Java's hashCode, "
+    "which puts an INT in bucket `id mod n`.",
+)
+BUCKETS_FILLED_BY_OLD_HASH = _declare(
+    "buckets_filled_by_old_hash",
+    ONLY_3,
+    "By a bug that is not copied here, LOAD and some MapReduce INSERTs fill buckets by the hash of Hive 2.3, "
+    "while TABLESAMPLE uses Murmur3. The others use one hash for both.",
+)
+PLAIN_TABLES_ARE_EXTERNAL = _declare(
+    "plain_tables_are_external",
+    ONLY_4,
+    "A plain CREATE TABLE makes an external table with external.table.purge, so DROP still removes its files, "
+    "and only transactional tables are managed. Elsewhere it makes a managed table.",
+)
+PURGE_IS_IGNORED = _declare(
+    "purge_is_ignored",
+    ONLY_3,
+    "DROP keeps an external table's files even with external.table.purge. Hive 4 removes them, and so does this "
+    "kernel as 2.3.",
+)
+TRUNCATE_EXTERNAL = _declare(
+    "truncate_external",
+    ONLY_4,
+    "TRUNCATE empties an external table that has external.table.purge, and with FORCE any other. Elsewhere it is "
+    "only for managed tables.",
+)
+MANAGED_KEYWORDS = _declare(
+    "managed_keywords",
+    ONLY_4,
+    "There are CREATE MANAGED TABLE, CREATE TRANSACTIONAL TABLE and a database's MANAGEDLOCATION. Elsewhere a table "
+    "is made transactional by TBLPROPERTIES ('transactional'='true').",
+)
+EXTERNAL_AND_PARTITIONED_CTAS = _declare(
+    "external_and_partitioned_ctas",
+    ONLY_4,
+    "CREATE TABLE AS SELECT can make an external table, or one PARTITIONED BY some of the query's columns. "
+    "Elsewhere the table is created first, and filled with INSERT.",
+)
+CTAS_NUMBERS_REPEATED_NAMES = _declare(
+    "ctas_numbers_repeated_names",
+    ONLY_4,
+    "CREATE TABLE AS SELECT id, id names its columns id and id_1. Elsewhere it is refused.",
+)
+PARTITIONED_TEMPORARY_TABLES = _declare(
+    "partitioned_temporary_tables", ONLY_4, "A temporary table can have partitions. Elsewhere it cannot."
+)
+JSONFILE = _declare(
+    "jsonfile",
+    ONLY_4,
+    "There is STORED AS JSONFILE. Elsewhere write ROW FORMAT SERDE 'org.apache.hive.hcatalog.data.JsonSerDe'.",
+)
+MULTI_DELIMIT_IS_BUILT_IN = _declare(
+    "multi_delimit_is_built_in",
+    ONLY_4,
+    "MultiDelimitSerDe is in the package org.apache.hadoop.hive.serde2. Elsewhere it is in "
+    "org.apache.hadoop.hive.contrib.serde2.",
+)
+COLLECTION_DELIM_PROPERTY = _declare(
+    "collection_delim_property",
+    SINCE_3,
+    "COLLECTION ITEMS TERMINATED BY is kept in the property collection.delim. Hive 2.3 spells it colelction.delim.",
+)
+UNPADDED_BASE64 = _declare(
+    "unpadded_base64", ONLY_4, "A BINARY is written to a text file as Base64 without the final = that the others add."
+)
+DECIMAL_FIELDS_ARE_TRIMMED = _declare(
+    "decimal_fields_are_trimmed",
+    ONLY_4,
+    "A DECIMAL in a text file may have spaces around it. Elsewhere such a value is NULL.",
+)
+PARTITION_CLAUSE_IS_OPTIONAL = _declare(
+    "partition_clause_is_optional",
+    SINCE_3,
+    "Without PARTITION, INSERT and LOAD take each row's partition from its last columns. Hive 2.3 refuses them.",
+)
+LOAD_FILLS_BUCKETS = _declare(
+    "load_fills_buckets",
+    SINCE_3,
+    "LOAD into a bucketed table reads the rows and puts each in its bucket. Hive 2.3 refuses it, or with "
+    "hive.strict.checks.bucketing=false takes the files as they are.",
+)
+SIZE_SAMPLES_ARE_REFUSED = _declare(
+    "size_samples_are_refused",
+    ONLY_4,
+    "TABLESAMPLE by PERCENT or by bytes is refused on Tez, the default engine. Elsewhere it reads whole blocks.",
+)
+STRING_COLUMNS_STAY_TEXT = _declare(
+    "string_columns_stay_text",
+    ONLY_4,
+    "ALTER TABLE does not turn a STRING column into a number unasked. Elsewhere it may become a DOUBLE.",
+)
+INDEXES = _declare(
+    "indexes", ONLY_2, "There are indexes. Hive 3 removed them: ORC and Parquet keep their own inside each file."
+)
+COLUMN_CONSTRAINTS = _declare(
+    "column_constraints",
+    SINCE_3,
+    "There are NOT NULL, CHECK, UNIQUE and DEFAULT, with Hive's limits on them. Hive 2.3 has only primary and "
+    "foreign keys.",
+)
+TRANSACTIONS_WITHOUT_BUCKETS = _declare(
+    "transactions_without_buckets",
+    SINCE_3,
+    "A transactional table needs no buckets, and an insert-only one may have any format. Hive 2.3 wants bucketed ORC.",
+)
+TRANSACTION_MANAGER_IS_NEEDED = _declare(
+    "transaction_manager_is_needed",
+    SINCE_3,
+    "A transactional table is made, read and written only with hive.txn.manager set to DbTxnManager. As 2.3, this "
+    "kernel does not ask for that.",
+)
+MERGE_INSERTS_NAMED_COLUMNS = _declare(
+    "merge_inserts_named_columns",
+    ONLY_4,
+    "MERGE can name the columns that it inserts. Elsewhere it gives a value for every column.",
+)
+MATERIALIZED_VIEW_RULES = _declare(
+    "materialized_view_rules",
+    SINCE_3,
+    "A materialized view needs DISABLE REWRITE unless all its tables are transactional, no view may read one, "
+    "and its tables cannot be dropped. As 2.3, this kernel has none of these rules.",
+)
+
 
 # Statements and their output
+
+SHOW_USES_LIKE_PATTERNS = _declare(
+    "show_uses_like_patterns",
+    ONLY_4,
+    "In the patterns of SHOW TABLES, VIEWS, DATABASES and FUNCTIONS, % is any text and _ is any character, as in "
+    "LIKE. Elsewhere * is any text, and | separates patterns.",
+)
+SHOW_COLUMNS_IS_SORTED = _declare(
+    "show_columns_is_sorted", ONLY_3, "SHOW COLUMNS sorts the names. Elsewhere they are in the table's order."
+)
+SHOW_COLUMNS_PATTERN = _declare(
+    "show_columns_pattern", SINCE_3, "SHOW COLUMNS takes a pattern. In Hive 2.3 it always lists them all."
+)
+SHOW_FILTERS_AND_SORTS = _declare(
+    "show_filters_and_sorts",
+    ONLY_4,
+    "SHOW PARTITIONS takes WHERE, ORDER BY and LIMIT, and there are SHOW SORTED COLUMNS, SHOW EXTENDED TABLES and "
+    "SHOW TABLES WHERE table_type = '...'. The others have none of these.",
+)
+SHOW_NAMES_THE_PROPERTY = _declare(
+    "show_names_the_property",
+    ONLY_4,
+    "SHOW TBLPROPERTIES t ('key') gives the key and its value. Elsewhere it gives the value alone.",
+)
+SHOW_FUNCTIONS_NEEDS_LIKE = _declare(
+    "show_functions_needs_like",
+    ONLY_4,
+    "SHOW FUNCTIONS takes a pattern only after LIKE. Elsewhere one without LIKE is a regular expression.",
+)
+NEWER_DESCRIBE_LAYOUT = _declare(
+    "newer_describe_layout",
+    SINCE_3,
+    "DESCRIBE has no empty line under a heading, names the owner's type, and lists a column's statistics one below "
+    "the other. Hive 2.3 lists them side by side.",
+)
+DESCRIBE_LAYOUT_OF_4 = _declare(
+    "describe_layout_of_4",
+    ONLY_4,
+    "DESCRIBE shows a database's managed location, heads a view's text Original Query, and gives a column's "
+    "statistics in two columns. The others do not.",
+)
+MSCK_DROPS_PARTITIONS = _declare(
+    "msck_drops_partitions", SINCE_3, "MSCK REPAIR can DROP or SYNC PARTITIONS. In Hive 2.3 it only adds them."
+)
+ALTER_OWNER_AND_LOCATION = _declare(
+    "alter_owner_and_location",
+    SINCE_3,
+    "ALTER can set a table's owner and a database's location. In Hive 2.3 it cannot.",
+)
+DDL_RETURN_CODES = _declare(
+    "ddl_return_codes",
+    ONLY_4,
+    "A definition that fails while it runs has a return code of its own, such as 40000. Elsewhere the code is 1.",
+)

@@ -7,6 +7,7 @@ from typing import Self
 
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.errors import HiveError, ParseError, Span, UnsupportedError
+from hive_kernel.core.versions import COLUMN_CONSTRAINTS
 from hive_kernel.sql.cursor import Cursor
 from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.tokens import Kind
@@ -15,6 +16,8 @@ from hive_kernel.sql.types import parse_type
 
 # Each named column's value as text, or None where the statement gives none.
 PartitionSpec = dict[str, str | None]
+
+_OPENINGS = ("CONSTRAINT", "NOT", "PRIMARY", "UNIQUE", "CHECK", "REFERENCES")  # of a column's constraint
 
 
 class NumberText(str):
@@ -137,10 +140,16 @@ def parse_column(parser: Parser) -> ColumnClause:
     if not name or "." in name or ":" in name:
         raise ParseError("a column's name cannot be empty, or hold a full stop or a colon", span=span)
     type_ = parse_type(parser)
-    default, constraints = None, []
+    default, constraints = None, list[ConstraintClause]()
     while True:
+        if (default or constraints) and parser.has(COLUMN_CONSTRAINTS) and parser.token.key in ("DEFAULT", *_OPENINGS):
+            raise parser.unexpected("',' or ')'", "A column has one constraint or a DEFAULT, and no more.")
         if default is None and parser.accept("DEFAULT"):
             start = parser.token.start
+            if parser.has(COLUMN_CONSTRAINTS) and parser.token.key == "-":
+                raise parser.unexpected(
+                    "a constant", f"A negative DEFAULT needs a cast: CAST(-1 AS {str(type_).upper()})."
+                )
             parser.expression()
             default = parser.text[start : parser.span_from(start).end]
         elif constraint := _parse_column_constraint(parser, name):
@@ -248,7 +257,7 @@ def _at_constraint(parser: Parser) -> bool:
 
 def _parse_column_constraint(parser: Parser, column: str) -> ConstraintClause | None:
     """The constraint after a column's type, if there is one."""
-    if parser.token.key not in ("CONSTRAINT", "NOT", "PRIMARY", "UNIQUE", "CHECK", "REFERENCES"):
+    if parser.token.key not in _OPENINGS:
         return None
     name = parser.name() if parser.accept("CONSTRAINT") else None
     constraint = ConstraintClause("UNIQUE", (column,), parser.token.span, name)
@@ -288,6 +297,8 @@ def _with_constraint_options(parser: Parser, constraint: ConstraintClause) -> Co
         hint = f"Hive never enforces {constraint.kind}, and has you say so: add DISABLE NOVALIDATE."
         if parser.at("ENABLE"):
             raise _unsupported_option(parser, hint)
+        if parser.has(COLUMN_CONSTRAINTS):  # Since then, ENABLE may be left unsaid.
+            raise _unsupported_option(parser, hint, "ENABLE/ENFORCED")
         raise parser.unexpected("DISABLE", hint)
     if parser.at("VALIDATE"):
         raise _unsupported_option(parser, "Hive never checks the rows that are already there: write NOVALIDATE.")
@@ -295,8 +306,8 @@ def _with_constraint_options(parser: Parser, constraint: ConstraintClause) -> Co
     return replace(constraint, enabled=enabled, rely=parser.accept_any("RELY", "NORELY") == "RELY")
 
 
-def _unsupported_option(parser: Parser, hint: str) -> HiveError:
-    message = f"Invalid Constraint syntax {parser.token.key} feature not supported yet"
+def _unsupported_option(parser: Parser, hint: str, option: str | None = None) -> HiveError:
+    message = f"Invalid Constraint syntax {option or parser.token.key} feature not supported yet"
     return HiveError(message, code=10326, hint=hint, span=parser.token.span)
 
 

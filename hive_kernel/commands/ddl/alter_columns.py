@@ -8,12 +8,18 @@ from dataclasses import replace
 from typing import Any
 
 from hive_kernel.commands.ddl.alter import AlterContext, alters
-from hive_kernel.commands.ddl.create_table import check_expressions, with_constraints
+from hive_kernel.commands.ddl.create_table import (
+    check_expressions,
+    require_constraints_allowed,
+    require_typed_defaults,
+    with_constraints,
+)
 from hive_kernel.commands.definitions.clauses import check_columns, ddl_failure, defined_columns, require_columns
 from hive_kernel.commands.definitions.partition_specs import stored_value
 from hive_kernel.commands.definitions.tables import is_evolving_orc, typed_view
 from hive_kernel.compute.functions.coercion import converts_implicitly
 from hive_kernel.core.errors import HiveError, did_you_mean
+from hive_kernel.core.versions import STRING_COLUMNS_STAY_TEXT
 from hive_kernel.sql import alterations as alter
 from hive_kernel.sql.definitions import ColumnClause
 from hive_kernel.sql.quoting import backticked_if_needed
@@ -89,7 +95,7 @@ def _position(name: str, columns: Columns, table: Table) -> int:
     is_partition_column = any(column.name == name for column in table.partition_columns)
     hint = f"A partition column keeps its name. PARTITION COLUMN ({backticked_if_needed(name)} type) changes its type."
     guess = did_you_mean(name, names, backticked_if_needed)
-    raise ddl_failure(f"Invalid column reference {name}", hint if is_partition_column else guess)
+    raise ddl_failure(f"Invalid column reference {name}", hint if is_partition_column else guess, code=10002)
 
 
 def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], cascade: bool, job: AlterContext) -> None:
@@ -101,7 +107,7 @@ def _change(edit: Callable[[Columns], Columns], renamed: Mapping[str, str], casc
         columns = edit(owner.columns)
         for name, count in Counter(column.name for column in columns).most_common(1):
             if count > 1:
-                raise ddl_failure(f"Duplicate column name: {name}")
+                raise ddl_failure(f"Duplicate column name: {name}", code=10036)
         for name in {each.name for each in columns} & {each.name for each in before.partition_columns}:
             raise ddl_failure(f"Partition column name {name} conflicts with table columns.")
         check_columns(columns, before.partition_columns)
@@ -160,7 +166,12 @@ def _renamed(names: tuple[str, ...], renamed: Mapping[str, str]) -> tuple[str, .
 def _require_compatible(old: Columns, new: Columns, job: AlterContext) -> None:
     if not job.context.settings.flag(_TYPE_CHECK_SETTING):
         return
-    clashes = [(was, now) for was, now in zip(old, new, strict=False) if not converts_implicitly(was.type, now.type)]
+    keeps_text = job.context.settings.has(STRING_COLUMNS_STAY_TEXT)
+    clashes = [
+        (was, now)
+        for was, now in zip(old, new, strict=False)
+        if not converts_implicitly(was.type, now.type) or (keeps_text and was.type.is_text and now.type.is_numeric)
+    ]
     if clashes:
         message = (
             "The following columns have types incompatible with the existing columns in their respective positions"
@@ -171,10 +182,15 @@ def _require_compatible(old: Columns, new: Columns, job: AlterContext) -> None:
             hint = "OpenCSVSerde makes every column a STRING."
             if all(column.type.is_primitive for column in new):
                 hint += f" A view can give it a type: {typed_view(job.table, new)}"
-        raise ddl_failure(f"Unable to alter table. {message} : {','.join(now.name for _, now in clashes)}", hint)
+        raise ddl_failure(
+            f"Unable to alter table. {message} : {','.join(now.name for _, now in clashes)}", hint, code=40013
+        )
 
 
 def _add_constraints(clauses: tuple[ColumnClause, ...], job: AlterContext) -> None:
-    if given := [constraint for clause in clauses for constraint in clause.constraints]:
+    given = [constraint for clause in clauses for constraint in clause.constraints]
+    require_constraints_allowed(job.table, clauses, given, job.context)
+    require_typed_defaults(clauses, job.environment, job.context)
+    if given:
         job.save(constraints=with_constraints(job.table, given, job.transaction.metastore, job.context).constraints)
     check_expressions(job.table, job.environment, job.context)

@@ -114,7 +114,9 @@ def rename_partition(statement: alter.RenamePartition, job: AlterContext) -> Non
         raise ddl_failure(f"Unable to rename partition. Partition already exists: {partition_name(table, values)}")
     new = replace(old, values=values)
     job.transaction.drop_partitions(table, [old])
-    job.transaction.put_partitions(table, [new if table.kind is TableKind.EXTERNAL else _moved(new, table, job)])
+    job.transaction.put_partitions(
+        table, [new if table.kind is TableKind.EXTERNAL and not table.is_managed else _moved(new, table, job)]
+    )
     remove_empty_parents(table, [old], job.transaction, job.context)
     job.summary = f"Renamed {partition_name(table, old.values)} to {partition_name(table, values)}"
 

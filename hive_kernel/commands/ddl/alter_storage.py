@@ -155,7 +155,7 @@ def concatenate(statement: alter.Concatenate, job: AlterContext) -> None:
         raise HiveError("Merge can not perform on bucketized partition/table.")
     if table.indexes:
         raise HiveError(f"can not do merge because source table {table.qualified_name} is indexed.")
-    if table.kind is TableKind.EXTERNAL:
+    if table.kind is TableKind.EXTERNAL and not table.is_managed:
         raise HiveError("Concatenate/Merge can only be performed on managed tables")
     shaped, partition = with_stored_columns(table, partition)
     rows = read_files(shaped, partition, [column.name for column in shaped.columns], job.environment, job.context)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from hive_kernel.commands.ddl.alter import AlterContext, alters, with_modification_time
-from hive_kernel.commands.ddl.create_table import check_expressions, with_constraints
+from hive_kernel.commands.ddl.create_table import check_expressions, require_constraints_allowed, with_constraints
 from hive_kernel.commands.definitions.clauses import (
     as_ddl_failure,
     ddl_failure,
@@ -15,13 +15,15 @@ from hive_kernel.commands.definitions.clauses import (
     notify_not_in_hive_2,
     require_valid_name,
 )
+from hive_kernel.commands.definitions.kinds import managed_table_location, notify_of_purge, with_purge_rule
 from hive_kernel.commands.definitions.partition_specs import all_values
 from hive_kernel.commands.inspection.analyze import updated_statistics
 from hive_kernel.core.errors import HiveError, did_you_mean
+from hive_kernel.core.versions import ALTER_OWNER_AND_LOCATION
 from hive_kernel.sql import alterations as alter
 from hive_kernel.sql.quoting import quoted
 from hive_kernel.storage.formats.serdes.properties import warn_of_ignored
-from hive_kernel.storage.metastore.model import Partition, SkewedLocation, Table, TableKind
+from hive_kernel.storage.metastore.model import PURGE, Partition, SkewedLocation, Table, TableKind
 from hive_kernel.storage.metastore.protection import with_protection
 from hive_kernel.storage.warehouse.locations import is_within, location_of, table_location, uri_of
 from hive_kernel.storage.warehouse.readers import layout_of
@@ -42,20 +44,28 @@ def rename_table(statement: alter.RenameTable, job: AlterContext) -> None:
         return
     existing = metastore.find_table(new.database, new.name, temporary=old.temporary)
     if existing and existing.temporary == old.temporary:
-        raise ddl_failure(f"Unable to alter table. new table {new.qualified_name} already exists", span=name.span)
+        raise ddl_failure(
+            f"Unable to alter table. new table {new.qualified_name} already exists", span=name.span, code=40013
+        )
     if old.kind is TableKind.INDEX or (old.indexes and new.database != old.database):
         hint = "DROP INDEX first, and create the index again afterwards."
         raise ddl_failure(f"Unable to alter table. An index ties {old.qualified_name} to its place", hint)
     job.transaction.rename_table(old, new)
-    usual = table_location(metastore.database(old.database), old.name)
-    if old.kind is TableKind.MANAGED and old.location == usual:
+    source = metastore.database(old.database)
+    if old.is_managed and old.location == table_location(source, old.name):
         _move_directory(new, table_location(database, new.name), job)
+    elif old.is_transactional and old.location == managed_table_location(source, old.name):
+        _move_directory(new, managed_table_location(database, new.name), job)
 
 
 @alters(alter.SetProperties)
 def set_properties(statement: alter.SetProperties, job: AlterContext) -> None:
     given = statement.properties
+    if PURGE in given:
+        job.table = with_purge_rule(job.table, given, job.context)
     _save_properties(_merged(job.table.properties, given), job)
+    if "EXTERNAL" in given and PURGE not in given:
+        notify_of_purge(job.table, job.context)
     warn_of_ignored(given, layout_of(job.table), job.context, of_table=True)
     for key in given:
         if key != "EXTERNAL" and key.upper() == "EXTERNAL":
@@ -88,7 +98,7 @@ def update_statistics(statement: alter.UpdateStatistics, job: AlterContext) -> N
 
 @alters(alter.SetOwner)
 def set_owner(statement: alter.SetOwner, job: AlterContext) -> None:
-    notify_not_in_hive_2("ALTER TABLE ... SET OWNER", job.context)
+    notify_not_in_hive_2("ALTER TABLE ... SET OWNER", ALTER_OWNER_AND_LOCATION, job.context)
     job.save(owner=statement.owner)
 
 
@@ -107,12 +117,13 @@ def touch(statement: alter.Touch, job: AlterContext) -> None:
 
 @alters(alter.Protect)
 def protect(statement: alter.Protect, job: AlterContext) -> None:
-    notify_not_in_hive_2(statement.protection.removesuffix("_CASCADE"), job.context, "Hive 1")
+    job.context.notify(f"{statement.protection.removesuffix('_CASCADE')} comes from Hive 1: Hive 2.3 refuses it.")
     job.edit(lambda owner: {"properties": with_protection(owner.properties, statement.protection, statement.enable)})
 
 
 @alters(alter.AddConstraint)
 def add_constraint(statement: alter.AddConstraint, job: AlterContext) -> None:
+    require_constraints_allowed(job.table, (), [statement.constraint], job.context)
     with as_ddl_failure():
         table = with_constraints(job.table, [statement.constraint], job.transaction.metastore, job.context)
     job.transaction.put_table(table)

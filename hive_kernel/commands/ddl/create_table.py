@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,9 +11,11 @@ from hive_kernel.commands.definitions.clauses import (
     as_ddl_failure,
     ddl_failure,
     defined_columns,
+    invalid_constraint,
     notify_not_in_hive_2,
     require_columns,
 )
+from hive_kernel.commands.definitions.kinds import with_rules_of_hive
 from hive_kernel.commands.definitions.tables import (
     already_defined,
     checked_table,
@@ -27,8 +29,9 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError
+from hive_kernel.core.versions import COLUMN_CONSTRAINTS, PLAIN_TABLES_ARE_EXTERNAL
 from hive_kernel.sql.commands.tables import CreateTable, CreateTableLike, TableClauses
-from hive_kernel.sql.definitions import ConstraintClause
+from hive_kernel.sql.definitions import ColumnClause, ConstraintClause
 from hive_kernel.sql.quoting import quoted
 from hive_kernel.sql.storage import StorageClause
 from hive_kernel.storage.formats.storage import Storage
@@ -51,6 +54,34 @@ def with_constraints(
     return table
 
 
+def require_constraints_allowed(
+    table: Table, columns: Sequence[ColumnClause], constraints: Iterable[ConstraintClause], context: Context
+) -> None:
+    """Hive enforces nothing on a partition column, or on an external table, whose files others may write."""
+    if not context.settings.has(COLUMN_CONSTRAINTS):
+        return
+    enforced = [each.columns for each in constraints if each.enabled or each.kind == "CHECK"]
+    enforced += [(column.name,) for column in columns if column.default is not None]
+    if enforced and table.has_flag("EXTERNAL"):
+        reason = "Constraints are disallowed with External tables. Only RELY is allowed."
+        raise invalid_constraint(reason, "Make the table transactional, or leave the constraint out.")
+    if any(column.name in names for names in enforced for column in table.partition_columns):
+        raise invalid_constraint("NOT NULL,DEFAULT and CHECK Constraints are not allowed with partition columns.")
+
+
+def require_typed_defaults(columns: Sequence[ColumnClause], environment: Environment, context: Context) -> None:
+    """Hive converts no DEFAULT, not even an INT to a BIGINT."""
+    for column in columns if context.settings.has(COLUMN_CONSTRAINTS) else ():
+        if column.default is not None:
+            [value] = describe_query(f"SELECT {column.default}", environment, context).columns
+            if str(value.type) != str(column.type):
+                reason = f"Invalid type: {value.type} for default value: {column.default}."
+                raise invalid_constraint(
+                    f"{reason} Please make sure that the type is compatible with column type: {column.type}",
+                    f"Write DEFAULT CAST({column.default} AS {str(column.type).upper()})",
+                )
+
+
 def check_expressions(table: Table, environment: Environment, context: Context) -> None:
     """Refuse a DEFAULT or a CHECK that no INSERT could evaluate. The table is already in the catalog."""
     defaults = [
@@ -70,9 +101,14 @@ def create_table(statement: CreateTable, environment: Environment, context: Cont
         if already_defined(statement, environment, context):
             return _already_exists_result(statement)
         table = described_table(statement, defined_columns(statement.columns, context), environment, context)
-        table = with_constraints(
-            checked_table(table, environment, context), statement.constraints, transaction.metastore, context
+        require_constraints_allowed(
+            table, statement.columns + statement.partition_columns, statement.constraints, context
         )
+        table = checked_table(
+            with_rules_of_hive(table, statement, transaction.metastore, context), environment, context
+        )
+        table = with_constraints(table, statement.constraints, transaction.metastore, context)
+        require_typed_defaults(statement.columns, environment, context)
         result = _create(table, statement.location, transaction, environment, context)
         check_expressions(table, environment, context)
     return result
@@ -87,6 +123,8 @@ def create_table_like(statement: CreateTableLike, environment: Environment, cont
             model = transaction.metastore.table(statement.model, context.database)
         table = described_table(statement, model.columns, environment, context)
         copied = _copied_properties(model, context)
+        if context.settings.has(PLAIN_TABLES_ARE_EXTERNAL) and not statement.external:  # A managed model stays so.
+            copied |= {key: value for key, value in model.properties.items() if key.startswith("transactional")}
         table = replace(
             table,
             partition_columns=model.partition_columns,
@@ -95,6 +133,7 @@ def create_table_like(statement: CreateTableLike, environment: Environment, cont
             storage=_copied_storage(model, statement.storage, table.storage),
             properties={**copied, **table.properties},
         )
+        table = with_rules_of_hive(table, statement, transaction.metastore, context)
         return _create(
             checked_table(table, environment, context), statement.location, transaction, environment, context
         )
@@ -108,7 +147,7 @@ def _constraint(clause: ConstraintClause, table: Table, metastore: Metastore, co
     if clause.kind == "PRIMARY KEY" and any(each.kind == clause.kind for each in table.constraints):
         raise ddl_failure(f"Primary key already exists for: {table.qualified_name}", span=clause.span)
     if not clause.kind.endswith("KEY"):
-        notify_not_in_hive_2(clause.kind, context)
+        notify_not_in_hive_2(clause.kind, COLUMN_CONSTRAINTS, context)
     numbered = (f"{_NAME_PREFIXES[clause.kind]}_{table.name}_{number}" for number in itertools.count(1))
     return Constraint(
         name=clause.name or next(name for name in numbered if name not in taken),
@@ -164,7 +203,7 @@ def _create(
     require_directory(table.location, environment)
     is_missing = not transaction.exists(table.location)
     transaction.make_directory(table.location)
-    if is_missing and path is not None and table.kind is TableKind.EXTERNAL:
+    if is_missing and path is not None and table.kind is TableKind.EXTERNAL and not table.is_managed:
         _notify_of_local_path(table, path, context)
         placing.cache_listing(transaction, table.location, Listing())  # So that a scan can say that it is still empty.
     if not table.partition_columns and not table.temporary:
@@ -173,7 +212,7 @@ def _create(
     if table.partition_columns and visible_entries(environment.warehouse.path_of(table.location)):
         text = "The table's directory is not empty, but a new table has no partitions, and so no rows."
         context.notify(text, f"MSCK REPAIR TABLE {table.quoted_name};")
-    kind = "temporary " * table.temporary + "external " * (table.kind is TableKind.EXTERNAL)
+    kind = "temporary " * table.temporary + "external " * (table.kind is TableKind.EXTERNAL and not table.is_managed)
     return Result(summary=f"Created {kind}table {table.qualified_name}")
 
 

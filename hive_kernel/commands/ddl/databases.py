@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from hive_kernel.commands.ddl.drop_table import owns_files, remove_table
+from hive_kernel.commands.ddl.drop_table import remove_table
 from hive_kernel.commands.definitions.clauses import ddl_failure, notify_not_in_hive_2, require_valid_name
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
 from hive_kernel.core.context import Context
 from hive_kernel.core.users import current_user
+from hive_kernel.core.versions import ALTER_OWNER_AND_LOCATION
 from hive_kernel.sql.commands.databases import AlterDatabase, CreateDatabase, DropDatabase, Use
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.storage.metastore.model import Database
@@ -26,12 +27,13 @@ def create_database(statement: CreateDatabase, environment: Environment, context
         if transaction.metastore.find_database(name):
             if statement.if_not_exists:
                 return Result(summary=f"Database {name} is already there")
-            raise ddl_failure(f"Database {name} already exists", "CREATE DATABASE IF NOT EXISTS skips it.")
+            raise ddl_failure(f"Database {name} already exists", "CREATE DATABASE IF NOT EXISTS skips it.", code=10242)
         transaction.make_directory(location)
         transaction.put_database(
             Database(
                 name=name,
                 location=location,
+                managed_location=statement.managed_location and location_of(statement.managed_location),
                 comment=statement.comment,
                 owner=current_user(),
                 properties=statement.properties,
@@ -47,8 +49,10 @@ def alter_database(statement: AlterDatabase, environment: Environment, context: 
         if statement.owner:
             database = replace(database, owner_type=statement.owner[0], owner=statement.owner[1])
         if statement.location is not None:
-            notify_not_in_hive_2("ALTER DATABASE ... SET LOCATION", context)
+            notify_not_in_hive_2("ALTER DATABASE ... SET LOCATION", ALTER_OWNER_AND_LOCATION, context)
             database = replace(database, location=location_of(statement.location))
+        if statement.managed_location is not None:
+            database = replace(database, managed_location=location_of(statement.managed_location))
         transaction.put_database(replace(database, properties={**database.properties, **statement.properties}))
     return Result(summary=f"Altered database {database.name}")
 
@@ -69,7 +73,7 @@ def drop_database(statement: DropDatabase, environment: Environment, context: Co
             raise ddl_failure(message, hint)
         while tables := metastore.tables(name):  # A temporary table may hide a permanent one.
             # Tables that keep their files are dropped last, so that the owner of those files is still known.
-            for table in sorted(tables, key=owns_files, reverse=True):
+            for table in sorted(tables, key=lambda each: each.owns_files, reverse=True):
                 remove_table(table, transaction, context)
         transaction.discard(database.location, f"tables that {name} did not manage", context)
         transaction.drop_database(database)

@@ -10,6 +10,7 @@ from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
 from hive_kernel.core.context import Context
+from hive_kernel.core.versions import MATERIALIZED_VIEW_RULES
 from hive_kernel.sql.commands.tables import DropTable
 from hive_kernel.sql.quoting import quoted_table_name
 from hive_kernel.storage.metastore.model import Partition, Table, TableKind
@@ -41,20 +42,19 @@ def drop_table(statement: DropTable, environment: Environment, context: Context)
                 raise ddl_failure(message, f"Write {right}", name.span)
             context.notify(f"{name} is not a {noun}, so nothing was dropped.", right)
             return absent
+        if context.settings.has(MATERIALIZED_VIEW_RULES) and (views := metastore.materialized_views_of(table)):
+            names = ", ".join(view.qualified_name for view in views)
+            message = f"Cannot drop table as it is used in the following materialized views [{names}]"
+            hint = f"First run DROP MATERIALIZED VIEW {views[0].quoted_name};"
+            raise ddl_failure(f"MetaException(message:{message})", hint)
         remove_table(table, transaction, context)
     kept = f", and kept its files in {uri_of(table.location)}" if table.kind is TableKind.EXTERNAL else ""
-    return Result(summary=f"Dropped {noun} {table.qualified_name}{kept if not owns_files(table) else ''}")
+    return Result(summary=f"Dropped {noun} {table.qualified_name}{kept if not table.owns_files else ''}")
 
 
 def ignores_missing(if_exists: bool, context: Context) -> bool:
     """Whether dropping something that does not exist is allowed."""
     return if_exists or context.settings.flag("hive.exec.drop.ignorenonexistent")
-
-
-def owns_files(table: Table) -> bool:
-    if table.kind is TableKind.EXTERNAL:
-        return table.has_flag("external.table.purge")
-    return table.kind is not TableKind.VIEW
 
 
 def remove_table(table: Table, transaction: Transaction, context: Context) -> None:
@@ -65,7 +65,7 @@ def remove_table(table: Table, transaction: Transaction, context: Context) -> No
     for index in table.indexes:
         if index_table := metastore.find_table(table.database, index.table, temporary=False):
             remove_table(index_table, transaction, context)
-    if owns_files(table):
+    if table.owns_files:
         elsewhere = (each for each in _locations(partitions) if not is_within(each, table.location))
         transaction.delete_all((*elsewhere, table.location), context, owner=table)
     transaction.drop_table(table)
@@ -81,7 +81,7 @@ def remove_partitions(
     removed = _locations(partitions)
     left = transaction.metastore.archived_partitions(table)  # An archive cannot be dropped in part.
     require_changeable(table, (each for each in left if file_layout(each).stored_location in removed), "Drop")
-    if owns_files(table):
+    if table.owns_files:
         transaction.delete_all(removed, context, owner=table)
         remove_empty_parents(table, partitions, transaction, context)
 

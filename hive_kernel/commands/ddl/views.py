@@ -15,6 +15,7 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError, Span, did_you_mean
+from hive_kernel.core.versions import MATERIALIZED_VIEW_RULES
 from hive_kernel.core.wording import counted
 from hive_kernel.planner.logical.binding import Binder, bind_result, bind_stored
 from hive_kernel.planner.logical.nodes import Sink, Sort, SortKey, scans_of
@@ -58,6 +59,10 @@ def defined_view(statement: CreateView, environment: Environment, context: Conte
     """The view's record, checked but not stored."""
     blank = new_table(statement.name, environment.warehouse.metastore, context)
     query = _describe_view_query(statement.query, environment, context)
+    for table in query.tables if context.settings.has(MATERIALIZED_VIEW_RULES) else ():
+        if table.kind is TableKind.MATERIALIZED_VIEW:
+            hint = "Define the view on the tables that the materialized view reads."
+            raise HiveError(f"View definition references materialized view {table.name}", hint=hint)
     columns, text = query.columns, query.expanded_text
     check_columns(columns, ())
     if statement.columns:
@@ -92,6 +97,8 @@ def create_materialized_view(statement: CreateMaterializedView, environment: Env
         query = _describe_view_query(statement.query, environment, context)
         if (table := define_table(clauses, query.columns, environment, context)) is None:
             return Result(summary=f"{clauses.name} is already there, and was left as it is")
+        if statement.rewrite:
+            _check_rewriting(query.tables, context)
         view = replace(
             _with_layout(table, statement),
             kind=TableKind.MATERIALIZED_VIEW,
@@ -100,10 +107,6 @@ def create_materialized_view(statement: CreateMaterializedView, environment: Env
         )
         transaction.make_directory(view.location)
         rows = _fill(view, transaction, environment, context)
-    if statement.rewrite:
-        context.notify(_NO_REWRITING)
-        if not all(table.kind is TableKind.VIEW or table.is_transactional for table in query.tables):
-            context.notify("Hive 3 and 4 want DISABLE REWRITE, unless all the tables read are transactional.")
     return Result(summary=f"Created materialized view {view.qualified_name} with {counted(rows, 'row')}")
 
 
@@ -120,11 +123,24 @@ def set_rewrite(statement: SetRewrite, environment: Environment, context: Contex
     with environment.warehouse.writing() as transaction:
         view = _find_materialized_view(statement.name, transaction, context)
         assert view.materialization is not None
+        if statement.enabled and context.settings.has(MATERIALIZED_VIEW_RULES):
+            _check_rewriting(describe_query(view.expanded_view_text or "", environment, context).tables, context)
         changed = replace(view.materialization, rewrite=statement.enabled)
         transaction.put_table(replace(view, materialization=changed))
     if statement.enabled:
         context.notify(_NO_REWRITING)
     return Result(summary=f"Altered materialized view {view.qualified_name}")
+
+
+def _check_rewriting(tables: Iterable[Table], context: Context) -> None:
+    """Hive can tell that a view is up to date only if its tables are transactional."""
+    context.notify(_NO_REWRITING)
+    if all(table.kind is TableKind.VIEW or table.is_transactional for table in tables):
+        return
+    if context.settings.has(MATERIALIZED_VIEW_RULES):
+        message = "Automatic rewriting for materialized view cannot be enabled if the materialized view uses"
+        raise HiveError(f"{message} non-transactional tables", hint="Write DISABLE REWRITE after the view's name.")
+    context.notify("Hive 3 and 4 want DISABLE REWRITE, unless all the tables read are transactional.")
 
 
 def _describe_view_query(query: QueryText, environment: Environment, context: Context) -> QueryDescription:

@@ -8,14 +8,30 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from hive_kernel.core.context import Context
-from hive_kernel.core.errors import ExecutionError, HiveError, Span, did_you_mean
+from hive_kernel.core.errors import DdlError, HiveError, Span, did_you_mean
 from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import (
+    COLLECTION_DELIM_PROPERTY,
+    COLUMN_CONSTRAINTS,
+    EXACT_SYNTAX,
+    JSONFILE,
+    MULTI_DELIMIT_IS_BUILT_IN,
+    Difference,
+)
 from hive_kernel.sql.definitions import BucketClause, ColumnClause, SkewClause
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.storage import StorageClause
-from hive_kernel.storage.formats.errors import DDL_FAILED
+from hive_kernel.storage.formats.dialect import COLLECTION_DELIMITER, NEWER_COLLECTION_DELIMITER
 from hive_kernel.storage.formats.registry import storage_of_classes
-from hive_kernel.storage.formats.storage import LAZY_SIMPLE, RCFILE, STORED_AS, Storage
+from hive_kernel.storage.formats.storage import (
+    BUILT_IN_JSON,
+    BUILT_IN_MULTI_DELIMIT,
+    LAZY_SIMPLE,
+    MULTI_DELIMIT,
+    RCFILE,
+    STORED_AS,
+    Storage,
+)
 from hive_kernel.storage.metastore.model import Bucketing, ColumnDefinition, Skew, SortedColumn
 
 MAX_NAME_LENGTH = 128
@@ -27,9 +43,14 @@ _VIRTUAL_COLUMNS = frozenset(
 _NAMES = {"table": re.compile(r"[\w/]+", re.ASCII), "database": re.compile(r"\w+", re.ASCII)}
 
 
-def ddl_failure(message: str, hint: str | None = None, span: Span | None = None) -> ExecutionError:
-    """Hive's error for a definition that compiles, but that its metastore then refuses."""
-    return ExecutionError(f"{DDL_FAILED} {message}", hint=hint, span=span)
+def ddl_failure(
+    message: str, hint: str | None = None, span: Span | None = None, *, code: int | None = None
+) -> DdlError:
+    return DdlError(message, return_code=code, hint=hint, span=span)
+
+
+def invalid_constraint(reason: str, hint: str | None = None) -> HiveError:
+    return HiveError(f"Invalid Constraint syntax {reason}", code=10326, hint=hint)
 
 
 @contextmanager
@@ -40,11 +61,13 @@ def as_ddl_failure() -> Iterator[None]:
     except HiveError as error:
         if type(error) is not HiveError:
             raise
-        raise ddl_failure(error.message, error.hint, error.span) from None
+        raise ddl_failure(error.message, error.hint, error.span, code=error.code) from None
 
 
-def notify_not_in_hive_2(feature: str, context: Context, releases: str = "Hive 3") -> None:
-    context.notify(f"{feature} comes from {releases}: Hive 2.3 refuses it.")
+def notify_not_in_hive_2(feature: str, difference: Difference, context: Context) -> None:
+    """Our 2.3 accepts these features of Hive 3, and says so."""
+    if not context.settings.has(difference):
+        context.notify(f"{feature} comes from Hive 3: Hive 2.3 refuses it.")
 
 
 def require_valid_name(name: str, kind: str, span: Span | None = None) -> None:
@@ -56,7 +79,7 @@ def require_valid_name(name: str, kind: str, span: Span | None = None) -> None:
 
 def defined_columns(clauses: Sequence[ColumnClause], context: Context) -> tuple[ColumnDefinition, ...]:
     if any(clause.default is not None for clause in clauses):
-        notify_not_in_hive_2("DEFAULT", context)
+        notify_not_in_hive_2("DEFAULT", COLUMN_CONSTRAINTS, context)
     return tuple(ColumnDefinition(each.name, each.type, each.comment, each.default) for each in clauses)
 
 
@@ -123,7 +146,19 @@ def resolve_storage(clause: StorageClause, settings: Settings, *, managed: bool 
         storage = storage_of_classes(clause.input_format, clause.output_format)
     else:
         storage = _storage_by_name(clause.stored_as or _default_format(settings, managed), settings)
-    return replace(storage, serde=clause.serde or storage.serde, serde_properties=_serde_properties(clause))
+    properties = _serde_properties(clause)
+    if clause.delimited and COLLECTION_DELIMITER in properties and settings.has(COLLECTION_DELIM_PROPERTY):
+        properties[NEWER_COLLECTION_DELIMITER] = properties.pop(COLLECTION_DELIMITER)
+    _require_serde(clause.serde, settings)
+    return replace(storage, serde=clause.serde or storage.serde, serde_properties=properties)
+
+
+def _require_serde(serde: str | None, settings: Settings) -> None:
+    """MultiDelimitSerDe moved to another package, and each Hive has it in just one."""
+    if serde in (MULTI_DELIMIT, BUILT_IN_MULTI_DELIMIT) and settings.has(EXACT_SYNTAX):
+        own = BUILT_IN_MULTI_DELIMIT if settings.has(MULTI_DELIMIT_IS_BUILT_IN) else MULTI_DELIMIT
+        if serde != own:
+            raise ddl_failure(f"Cannot validate serde: {serde}", f"In this Hive it is '{own}'.")
 
 
 def _default_format(settings: Settings, managed: bool) -> str:
@@ -134,6 +169,10 @@ def _default_format(settings: Settings, managed: bool) -> str:
 
 
 def _storage_by_name(name: str, settings: Settings) -> Storage:
+    if name == "JSONFILE" and settings.has(JSONFILE):
+        return Storage(serde=BUILT_IN_JSON)
+    if name == "JSONFILE" and settings.has(EXACT_SYNTAX):
+        raise HiveError(f"Unrecognized file format in STORED AS clause: '{name}'", hint=JSONFILE.explanation)
     if name not in STORED_AS:
         hint = did_you_mean(name, map(str.lower, STORED_AS))
         if name in ("CSV", "TSV", "TEXT", "TXT"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,12 +17,18 @@ from hive_kernel.commands.definitions.clauses import (
     require_valid_name,
     resolve_storage,
 )
+from hive_kernel.commands.definitions.kinds import with_rules_of_hive
 from hive_kernel.commands.environment import Environment
 from hive_kernel.compute.casts import parts_of
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import VOID, DataType
-from hive_kernel.core.errors import HiveError
+from hive_kernel.core.errors import HiveError, UnsupportedError, did_you_mean
 from hive_kernel.core.users import current_user
+from hive_kernel.core.versions import (
+    CTAS_NUMBERS_REPEATED_NAMES,
+    PARTITIONED_TEMPORARY_TABLES,
+    TRANSACTIONS_WITHOUT_BUCKETS,
+)
 from hive_kernel.sql.commands.tables import CreateTableAs, TableClauses
 from hive_kernel.sql.quoting import backticked_if_needed, quoted_table_name
 from hive_kernel.sql.tree import TableName
@@ -30,6 +37,7 @@ from hive_kernel.storage.formats.serdes.properties import initial_properties, wa
 from hive_kernel.storage.formats.storage import OPEN_CSV, ORC
 from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table, TableKind
+from hive_kernel.storage.metastore.protection import require_transaction_manager
 from hive_kernel.storage.warehouse import Transaction
 from hive_kernel.storage.warehouse.files import file_failure, visible_entries
 from hive_kernel.storage.warehouse.locations import location_of, parent, table_location, uri_of
@@ -56,6 +64,8 @@ def checked_table(table: Table, environment: Environment, context: Context) -> T
         raise HiveError("Either list of columns or a custom serializer should be specified", code=10043)
     check_columns(table.columns, table.partition_columns)
     if table.temporary and table.partition_columns:
+        if context.settings.has(PARTITIONED_TEMPORARY_TABLES):
+            raise UnsupportedError("A temporary table with partitions is not built", hint="Leave TEMPORARY out.")
         raise HiveError("Partition columns are not supported on temporary tables")
     if table.properties.get("transactional", "true").lower() not in ("true", "false"):
         raise ddl_failure("MetaException(message:'transactional' property of TBLPROPERTIES may only have value 'true')")
@@ -87,12 +97,19 @@ def define_table(
     """The table for a query's columns, checked but not stored. None where IF NOT EXISTS finds one."""
     if already_defined(statement, environment, context):
         return None
+    if isinstance(statement, CreateTableAs) and context.settings.has(CTAS_NUMBERS_REPEATED_NAMES):
+        columns = _with_unique_names(columns)
     for column in columns:
         if _holds_void(column.type):
             message = "CREATE-TABLE-AS-SELECT creates a VOID type, please use CAST to specify the type"
             hint = f"Write CAST(NULL AS STRING) AS {backticked_if_needed(column.name)}, or the type it should have."
             raise HiveError(f"{message}, near field: {column.name}", code=10305, hint=hint)
-    table = checked_table(described_table(statement, tuple(columns), environment, context), environment, context)
+    keys = _partition_keys(statement.partitioned_on, columns)
+    regular = tuple(column for column in columns if column not in keys)
+    table = replace(described_table(statement, regular, environment, context), partition_columns=keys)
+    if isinstance(statement, CreateTableAs):
+        table = with_rules_of_hive(table, statement, environment.warehouse.metastore, context)
+    table = checked_table(table, environment, context)
     if statement.location is not None and visible_entries(environment.warehouse.path_of(table.location)):
         message = "CREATE-TABLE-AS-SELECT cannot create table with location to a non-empty directory"
         raise HiveError(f"{message}: {uri_of(table.location)}", code=10304)
@@ -184,6 +201,27 @@ def described_table(
     return table
 
 
+def _with_unique_names(columns: Sequence[ColumnDefinition]) -> list[ColumnDefinition]:
+    named: dict[str, ColumnDefinition] = {}
+    for column in columns:
+        names = (f"{column.name}_{number}" if number else column.name for number in itertools.count())
+        name = next(name for name in names if name not in named)
+        named[name] = replace(column, name=name)
+    return list(named.values())
+
+
+def _partition_keys(names: Sequence[str], columns: Sequence[ColumnDefinition]) -> tuple[ColumnDefinition, ...]:
+    """The columns of a query that PARTITIONED BY names."""
+    known = {column.name: column for column in columns}
+    if names and len(names) >= len(columns):
+        raise HiveError("Too many partition columns declared", hint="At least one column must stay in the files.")
+    for name in names:
+        if name not in known:
+            message = f"Table column name {name} in partition columns does not exist in the query"
+            raise HiveError(message, hint=did_you_mean(name, known, backticked_if_needed))
+    return tuple(known[name] for name in names)
+
+
 def _notify_of_ignored_types(table: Table, context: Context) -> None:
     if typed := [column for column in table.columns if not column.type.is_text]:
         text = (
@@ -216,13 +254,19 @@ def _check_transactional(table: Table, context: Context) -> None:
     if table.kind is TableKind.EXTERNAL:
         message = f"{table.qualified_name} cannot be declared transactional because it's an external table"
         raise ddl_failure(f"MetaException(message:{message})")
+    require_transaction_manager(table, context.settings)
+    needs_no_buckets = context.settings.has(TRANSACTIONS_WITHOUT_BUCKETS)
     if table.is_insert_only:
-        notify_not_in_hive_2("An insert-only table", context)
+        notify_not_in_hive_2("An insert-only table", TRANSACTIONS_WITHOUT_BUCKETS, context)
     elif table.storage.input_format != ORC.input_format:
-        message = "The table must be bucketed and stored using an ACID compliant format (such as ORC)"
+        bucketed = "" if needs_no_buckets else "bucketed and "
+        message = f"The table must be {bucketed}stored using an ACID compliant format (such as ORC)"
         raise ddl_failure(f"MetaException(message:{message})", "Create it with STORED AS ORC.")
     elif table.bucketing is None:
-        notify_not_in_hive_2("A transactional table without buckets", context)
+        notify_not_in_hive_2("A transactional table without buckets", TRANSACTIONS_WITHOUT_BUCKETS, context)
+    elif table.bucketing.sorted_by and needs_no_buckets:
+        message = f"Table {table.qualified_name} cannot support full ACID functionality since it is sorted."
+        raise ddl_failure(f"MetaException(message:{message})", "Leave SORTED BY out.")
 
 
 def _holds_void(type_: DataType) -> bool:

@@ -16,6 +16,7 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError, did_you_mean, pointing_at
+from hive_kernel.core.versions import LOAD_FILLS_BUCKETS, PARTITION_CLAUSE_IS_OPTIONAL
 from hive_kernel.core.wording import counted, first_few
 from hive_kernel.sql import parse_query
 from hive_kernel.sql.commands.data import Load
@@ -25,7 +26,7 @@ from hive_kernel.storage.formats.misreads.stored import ReplacedBytesError
 from hive_kernel.storage.formats.storage import STORED_AS, Storage
 from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.metastore.partitions import partition_clause, partition_name, require_values_first
-from hive_kernel.storage.metastore.protection import require_online
+from hive_kernel.storage.metastore.protection import require_online, require_transaction_manager
 from hive_kernel.storage.warehouse import Transaction, Warehouse
 from hive_kernel.storage.warehouse.files import copy_contents, is_hidden, visible_entries
 from hive_kernel.storage.warehouse.layout import file_layout
@@ -62,9 +63,9 @@ def load_data(statement: Load, environment: Environment, context: Context) -> Re
             _check_format(paths, (table if statement.overwrite else partition or table).storage, context)
         if not any(path.stat().st_size for path in paths):
             context.notify(f"{first_few([path.name for path in paths])}: 0 bytes, so no row was loaded.")
-        if table.bucketing and _must_rebucket(context):
+        if len(values) < len(table.partition_columns) or (table.bucketing and _must_rebucket(context)):
             folder = _stage_files(statement, sources, transaction, context)
-            return _load_into_buckets(statement, table, folder, environment, context)
+            return _load_by_inserting(statement, table, folder, environment, context)
         if not statement.overwrite and (owner := partition if values else table):
             _notify_of_repeats(paths, warehouse.path_of(owner.location), table, context)
         arrival = StagedFiles(values, _stage_files(statement, sources, transaction, context))
@@ -76,9 +77,12 @@ def load_data(statement: Load, environment: Environment, context: Context) -> Re
 
 def _destination(statement: Load, table: Table, context: Context) -> tuple[str, ...]:
     require_not_a_view(table)
+    require_transaction_manager(table, context.settings)
     if file_layout(table).skew:
         raise HiveError("A stored-as-directories table cannot be used as target for LOAD", code=10195)
     if table.partition_columns and not statement.partition:
+        if context.settings.has(PARTITION_CLAUSE_IS_OPTIONAL):
+            return ()
         message = "Need to specify partition columns because the destination table is partitioned"
         example = partition_clause(table, ["..."] * len(table.partition_columns))
         raise HiveError(message, code=10062, hint=f"End the statement with {example}.")
@@ -167,6 +171,8 @@ def _stage_files(statement: Load, sources: Sequence[str], transaction: Transacti
 def _must_rebucket(context: Context) -> bool:
     """With its check turned off, Hive 2 takes the files as they are, trusting that each is a bucket."""
     settings = context.settings
+    if settings.has(LOAD_FILLS_BUCKETS):
+        return True
     mode = (settings.get("hive.mapred.mode") or "").lower()
     if mode == "nonstrict" or not (mode or settings.flag(_BUCKETING_CHECK)):
         return False
@@ -179,15 +185,16 @@ def _must_rebucket(context: Context) -> bool:
     return True
 
 
-def _load_into_buckets(
+def _load_by_inserting(
     statement: Load, table: Table, folder: Path, environment: Environment, context: Context
 ) -> Result:
     """As Hive 3 does: define a temporary table on the files, and insert its rows."""
-    notify_not_in_hive_2("LOAD DATA into a bucketed table", context)
+    if table.bucketing:
+        notify_not_in_hive_2("LOAD DATA into a bucketed table", LOAD_FILLS_BUCKETS, context)
     raw = Table(
         database=table.database,
         name=f"loading_{uuid.uuid4().hex}",
-        columns=table.columns,
+        columns=table.columns + (() if statement.partition else table.partition_columns),
         storage=table.storage,
         properties=table.properties,
         location=environment.warehouse.temporary_location(),

@@ -11,6 +11,7 @@ from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
 from hive_kernel.core.context import Context
+from hive_kernel.core.versions import MSCK_DROPS_PARTITIONS
 from hive_kernel.sql.commands.data import CheckPartitions
 from hive_kernel.storage.metastore.model import Partition, Table
 from hive_kernel.storage.metastore.partitions import escape, partition_clause, partition_name, unescape
@@ -30,7 +31,7 @@ Found = Mapping[tuple[str, ...], str]  # each partition's values, and its locati
 @handles(CheckPartitions)
 def check_partitions(statement: CheckPartitions, environment: Environment, context: Context) -> Result:
     if statement.action:
-        notify_not_in_hive_2(f"MSCK ... {statement.action} PARTITIONS", context)
+        notify_not_in_hive_2(f"MSCK ... {statement.action} PARTITIONS", MSCK_DROPS_PARTITIONS, context)
     with environment.warehouse.writing() as transaction:
         table = transaction.metastore.table(statement.table, context.database)
         requested = [all_values(table, spec, context, ddl_failure) for spec in statement.partitions]

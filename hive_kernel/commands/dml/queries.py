@@ -100,7 +100,10 @@ def bind_statement(statement: Planned, environment: Environment, context: Contex
     columns = [ColumnDefinition(name, field.type) for name, field in zip(sink.names, sink.columns, strict=True)]
     if (table := define_table(statement, columns, environment, context)) is None:
         return None
-    return bind_stored(sink.input, sink.columns, TableTarget(table=table, creates_table=True), binder)
+    named = list(zip(sink.names, sink.columns, strict=True))
+    regular = [field for name, field in named if name not in statement.partitioned_on]
+    keys = [dict(named)[name] for name in statement.partitioned_on]
+    return bind_stored(sink.input, regular + keys, TableTarget(table=table, creates_table=True), binder)
 
 
 def binder_for(environment: Environment, context: Context) -> Binder:

@@ -19,6 +19,7 @@ from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.core.cancellation import run_cancellable
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError, pointing_at
+from hive_kernel.core.versions import TRUNCATE_EXTERNAL
 from hive_kernel.core.wording import counted
 from hive_kernel.sql.commands.data import Truncate
 from hive_kernel.storage.formats import format_of
@@ -126,7 +127,8 @@ def truncate_table(statement: Truncate, environment: Environment, context: Conte
 def _chosen_partitions(
     statement: Truncate, table: Table, metastore: Metastore, context: Context
 ) -> Sequence[Partition]:
-    if table.kind is not TableKind.MANAGED:
+    is_permitted = statement.force or (table.owns_files and context.settings.has(TRUNCATE_EXTERNAL))
+    if not (table.is_managed or (table.kind is TableKind.EXTERNAL and is_permitted)):
         hint = "An external table does not own its files. Use INSERT OVERWRITE, or dfs -rm."
         message = f"Cannot truncate non-managed table {table.name}."
         raise HiveError(message, code=10146, hint=hint if table.kind is TableKind.EXTERNAL else None)

@@ -8,6 +8,7 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 
 from hive_kernel.commands.definitions.clauses import ddl_failure
+from hive_kernel.commands.definitions.kinds import managed_location
 from hive_kernel.commands.definitions.partition_specs import named_partition
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
@@ -28,7 +29,7 @@ from hive_kernel.compute.java.times.zones import zone_id
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import ArrayType, DataType, MapType, StructType
 from hive_kernel.core.errors import did_you_mean
-from hive_kernel.core.versions import DESCRIBE_NAMES_ZONE
+from hive_kernel.core.versions import DESCRIBE_LAYOUT_OF_4, DESCRIBE_NAMES_ZONE, NEWER_DESCRIBE_LAYOUT
 from hive_kernel.sql.commands.inspection import Describe, DescribeDatabase
 from hive_kernel.storage.formats.base import FROM_DESERIALIZER
 from hive_kernel.storage.metastore.model import ColumnDefinition, Constraint, Partition, Skew, Table, TableKind
@@ -52,20 +53,23 @@ _CONSTRAINT_HEADINGS = {
 }
 
 _NAMES = ("col_name", "data_type", "comment")
-_HEADER = (padded("# col_name", *_NAMES[1:]), "")
 
 
 @handles(DescribeDatabase)
 def describe_database(statement: DescribeDatabase, environment: Environment, context: Context) -> Result:
     database = environment.warehouse.metastore.database(statement.name)
+    is_newest = context.settings.has(DESCRIBE_LAYOUT_OF_4)
     cells = {
         "db_name": database.name,
         "comment": java_escaped(database.comment or ""),
         "location": uri_of(database.location),
+        **({"managedlocation": uri_of(managed_location(database))} if is_newest else {}),
         "owner_name": database.owner,
         "owner_type": database.owner_type,
-        "parameters": java_map(database.properties) if statement.extended and database.properties else "",
+        **({"connector_name": "", "remote_dbname": ""} if is_newest else {}),
     }
+    if statement.extended or not is_newest:
+        cells["parameters"] = java_map(database.properties) if statement.extended and database.properties else ""
     return Result.listing(list(cells), [list(cells.values())])
 
 
@@ -80,28 +84,29 @@ def describe(statement: Describe, environment: Environment, context: Context) ->
         if statement.path:
             if style == "FORMATTED" and table.partition_columns and not partition:
                 table = _with_column_totals(table, statement.path[0], metastore.partitions(table), context)
-            return _describe_path(partition or table, statement.path, style == "FORMATTED")
+            return _describe_path(partition or table, statement.path, style == "FORMATTED", context)
         lines = list(_schema_lines(table, partition, style, context))
         if style in ("FORMATTED", "EXTENDED") and table.partition_columns and not partition:
             table = _with_totals(table, metastore.partitions(table))
     if style == "FORMATTED":
-        lines += _detail_lines(table, partition, context.zone, environment.warehouse.dfs)
+        lines += _detail_lines(table, partition, context, environment.warehouse.dfs)
     elif style == "EXTENDED":
         lines += _record_lines(table, partition, environment.warehouse.dfs)
     return listing_result(_NAMES, lines)
 
 
-def _detail_lines(table: Table, partition: Partition | None, zone: tzinfo, dfs: Path) -> Iterator[str]:
+def _detail_lines(table: Table, partition: Partition | None, context: Context, dfs: Path) -> Iterator[str]:
     """What DESCRIBE FORMATTED shows below the columns."""
     owner = partition or table
     noun = "Partition" if partition else "Table"
-    times = {"CreateTime": _java_date(owner.created, zone), "LastAccessTime": "UNKNOWN"}
+    times = {"CreateTime": _java_date(owner.created, context.zone), "LastAccessTime": "UNKNOWN"}
     location = {"Location": uri_of(owner.location)} if owner.location else {"Location": "null"} if partition else {}
     if partition:
         names = {"Partition Value": java_list(partition.values), "Database": table.database, "Table": table.name}
         facts = names | times | location
     else:
-        names = {"Database": table.database, "Owner": table.owner}
+        owner_type = {"OwnerType": "USER"} if context.settings.has(NEWER_DESCRIBE_LAYOUT) else {}
+        names = {"Database": table.database, **owner_type, "Owner": table.owner}
         facts = names | times | {"Retention": "0"} | location | {"Table Type": table.kind.value}
     yield from _section(f"# Detailed {noun} Information", facts)
     yield from property_lines(f"{noun} Parameters:", owner.properties)
@@ -110,11 +115,18 @@ def _detail_lines(table: Table, partition: Partition | None, zone: tzinfo, dfs: 
     yield from _section("# Storage Information", _storage_facts(table, owner) | _skew_facts(owner, dfs))
     yield from property_lines("Storage Desc Params:", owner.storage.serde_properties)
     if table.view_text is not None and not partition:
-        texts = {"View Original Text": table.view_text, "View Expanded Text": table.expanded_view_text or ""}
-        rewrite = "Yes" if table.rewrite_enabled else "No"
-        yield from _section("# View Information", texts | {"View Rewrite Enabled": rewrite})
+        yield from _section("# View Information", _view_facts(table, context))
     if constraints := list(_constraint_lines(table)):
         yield from ("", "# Constraints", *constraints)
+
+
+def _view_facts(view: Table, context: Context) -> dict[str, str]:
+    original, expanded = view.view_text or "", view.expanded_view_text or ""
+    rewrite = "Yes" if view.rewrite_enabled else "No"
+    if not context.settings.has(DESCRIBE_LAYOUT_OF_4):
+        return {"View Original Text": original, "View Expanded Text": expanded, "View Rewrite Enabled": rewrite}
+    facts = {"Original Query": original, "Expanded Query": expanded}
+    return facts | {"Rewrite Enabled": rewrite} if view.materialization else facts
 
 
 def _section(heading: str, facts: Mapping[str, str]) -> Iterator[str]:
@@ -278,7 +290,9 @@ def _thrift_record(kind: str, /, **fields: object) -> str:
 
 def _schema_lines(table: Table, partition: Partition | None, style: str | None, context: Context) -> Iterator[str]:
     separately = context.settings.flag("hive.display.partition.cols.separately")
-    header = (padded(*_NAMES), "") if style == "PRETTY" else _HEADER
+    header = [padded(*_NAMES) if style == "PRETTY" else padded("# col_name", *_NAMES[1:])]
+    if not context.settings.has(NEWER_DESCRIBE_LAYOUT):
+        header.append("")
     yield from header if style in ("FORMATTED", "PRETTY") else ()
     zone = f"('{zone_id(context.zone)}')" if context.settings.has(DESCRIBE_NAMES_ZONE) else ""
     yield from column_lines((partition or table).columns, zone)
@@ -312,7 +326,7 @@ def _with_column_totals(table: Table, name: str, partitions: Sequence[Partition]
     return replace(table, columns=columns, column_statistics={name: found}, properties=properties)
 
 
-def _describe_path(owner: Table | Partition, path: Sequence[str], formatted: bool) -> Result:
+def _describe_path(owner: Table | Partition, path: Sequence[str], formatted: bool, context: Context) -> Result:
     type_ = _row_type(owner)
     for step in path:
         type_ = _child_type(type_, step)
@@ -326,8 +340,15 @@ def _describe_path(owner: Table | Partition, path: Sequence[str], formatted: boo
     values = [found.get(heading, "") for heading in HEADINGS.values()]
     names = (*_NAMES[:2], *HEADINGS.values(), _NAMES[2])
     keys = {each.name: each.comment or "" for each in owner.partition_columns} if isinstance(owner, Table) else {}
-    lines = (padded(*row, *values, keys.get(path[0], FROM_DESERIALIZER)) for row in rows)
-    return listing_result(names, [padded("# col_name", *names[1:]), "", *lines, *accuracy])
+    comment = keys.get(path[0], FROM_DESERIALIZER)
+    if not context.settings.has(NEWER_DESCRIBE_LAYOUT):
+        lines = [padded(*row, *values, comment) for row in rows]
+        return listing_result(names, [padded("# col_name", *names[1:]), "", *lines, *accuracy])
+    is_newest = context.settings.has(DESCRIBE_LAYOUT_OF_4)
+    labels = (*names[:-1], "bit_vector" if is_newest else "bitVector", "comment")
+    lines = [padded(*pair) for row in rows for pair in zip(labels, (*row, *values, "", comment), strict=True)]
+    names = ("column_property", "value") if is_newest else tuple(map(str.lower, labels))
+    return listing_result(names, [*lines, *accuracy])
 
 
 def _row_type(owner: Table | Partition) -> DataType:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from hive_kernel.commands.definitions.clauses import ddl_failure, notify_not_in_hive_2
+from hive_kernel.commands.definitions.kinds import managed_location
 from hive_kernel.commands.definitions.partition_specs import (
     format_spec,
     matching_partitions,
@@ -15,15 +16,29 @@ from hive_kernel.commands.definitions.partition_specs import (
 )
 from hive_kernel.commands.definitions.tables import SORTED_BY_BUCKET_COLUMNS
 from hive_kernel.commands.dispatch import handles
+from hive_kernel.commands.dml.queries import binder_for, run_sink
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.listings import listing_result, padded
 from hive_kernel.commands.result import Result
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.expressions.nodes import Field
 from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import STRING
 from hive_kernel.core.errors import HiveError
+from hive_kernel.core.versions import (
+    DESCRIBE_LAYOUT_OF_4,
+    SHOW_COLUMNS_IS_SORTED,
+    SHOW_COLUMNS_PATTERN,
+    SHOW_NAMES_THE_PROPERTY,
+    SHOW_USES_LIKE_PATTERNS,
+)
+from hive_kernel.planner.logical.binding.expressions import Clause
+from hive_kernel.planner.logical.binding.scope import Entry, Scope
+from hive_kernel.planner.logical.nodes import Plan, Sink, Sort, SortKey, Values, filtered
 from hive_kernel.sql.commands import inspection as show
 from hive_kernel.sql.commands.inspection import ShowCreateDatabase, ShowCreateTable
 from hive_kernel.sql.quoting import backticked, backticked_if_needed, quoted
-from hive_kernel.sql.tree import TableName
+from hive_kernel.sql.tree import Ordering, TableName
 from hive_kernel.storage.metastore.model import (
     Bucketing,
     ColumnDefinition,
@@ -33,7 +48,12 @@ from hive_kernel.storage.metastore.model import (
     Table,
     TableKind,
 )
-from hive_kernel.storage.metastore.partitions import partition_name, require_partition_columns, unescape
+from hive_kernel.storage.metastore.partitions import (
+    partition_name,
+    partition_values,
+    require_partition_columns,
+    unescape,
+)
 from hive_kernel.storage.warehouse.layout import file_layout
 from hive_kernel.storage.warehouse.locations import uri_of
 from hive_kernel.storage.warehouse.statistics import BOOKKEEPING, LAST_CHANGE
@@ -47,6 +67,7 @@ _THRIFT_TYPES = {
     "boolean": "bool",
     "array": "list",
 }
+_LIKE_AS_GLOB = {"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": "[[]"}
 _TYPE_WORD = re.compile(r"\b\w+\b(?!:)")
 
 _OMITTED_PROPERTIES = {"comment", SORTED_BY_BUCKET_COLUMNS, *BOOKKEEPING} - {LAST_CHANGE}
@@ -61,17 +82,25 @@ def show_databases(statement: show.ShowDatabases, environment: Environment, cont
 @handles(show.ShowTables)
 def show_tables(statement: show.ShowTables, environment: Environment, context: Context) -> Result:
     tables = _tables(statement.database, environment, context)
-    names = [table.name for table in tables if table.kind in _KINDS[statement.kind]]
-    return listing_result(("tab_name",), matching(names, statement.pattern, context))
+    kinds = {table.name: table.kind for table in tables if table.kind in _KINDS[statement.kind]}
+    names = [
+        name for name in matching(kinds, statement.pattern, context) if statement.table_type in (None, kinds[name])
+    ]
+    if statement.extended:
+        lines = [padded("# Table Name", "Table Type"), *(padded(name, kinds[name]) for name in names)]
+        return listing_result(("tab_name", "table_type"), lines)
+    return listing_result(("tab_name",), names)
 
 
 @handles(show.ShowColumns)
 def show_columns(statement: show.ShowColumns, environment: Environment, context: Context) -> Result:
     table = environment.warehouse.metastore.table(statement.table, context.database)
     if statement.pattern is not None:
-        notify_not_in_hive_2("SHOW COLUMNS with a pattern", context)
+        notify_not_in_hive_2("SHOW COLUMNS with a pattern", SHOW_COLUMNS_PATTERN, context)
     names = [column.name for column in table.columns + table.partition_columns]
-    return listing_result(("field",), map(padded, matching(names, statement.pattern, context)))
+    if statement.sort or context.settings.has(SHOW_COLUMNS_IS_SORTED):
+        names.sort()
+    return listing_result(("field",), map(padded, _matching_stars(names, statement.pattern, context)))
 
 
 @handles(show.ShowPartitions)
@@ -80,9 +109,13 @@ def show_partitions(statement: show.ShowPartitions, environment: Environment, co
     with environment.warehouse.reading():
         table = metastore.table(statement.table, context.database)
         if not (table.partition_columns or statement.partition):
-            raise ddl_failure(f"Table {statement.table} is not a partitioned table", span=statement.table.span)
+            raise ddl_failure(
+                f"Table {statement.table} is not a partitioned table", span=statement.table.span, code=10241
+            )
         partitions = matching_partitions(table, statement.partition, metastore, context)
     names = [partition_name(table, each.values) for each in partitions]
+    if statement.ordering:
+        names = _chosen_partitions(statement, statement.ordering, table, partitions, environment, context)
     decodes = context.settings.flag("hive.decode.partition.name")
     return listing_result(("partition",), map(unescape, names) if decodes else names)
 
@@ -92,6 +125,8 @@ def show_properties(statement: show.ShowProperties, environment: Environment, co
     table, key = environment.warehouse.metastore.table(statement.table, context.database), statement.key
     if key is None:
         lines = [f"{name}\t{value}" for name, value in sorted(table.properties.items())]
+    elif key in table.properties and context.settings.has(SHOW_NAMES_THE_PROPERTY):
+        lines = [f"{key}\t{table.properties[key]}"]
     else:
         lines = [table.properties.get(key, f"Table {table.qualified_name} does not have property: {key}")]
     return listing_result(("prpt_name", "prpt_value"), lines)
@@ -114,7 +149,20 @@ def show_table_status(statement: show.ShowTableStatus, environment: Environment,
 
 
 def matching(names: Iterable[str], pattern: str | None, context: Context) -> list[str]:
-    """In Hive's patterns `*` is any text, `.` is any character, and `|` separates alternatives."""
+    if pattern is None or not context.settings.has(SHOW_USES_LIKE_PATTERNS):
+        return _matching_stars(names, pattern, context)
+    parts = re.findall(r"(?s)\\[%_]|.", pattern.lower())
+    glob = "".join(_LIKE_AS_GLOB.get(part, part[-1]) for part in parts)
+    found = [name for name in names if fnmatchcase(name, glob)]
+    if not found and "*" in pattern and "|" not in pattern:
+        context.notify(f"In Hive 4's SHOW, any text is % and not *. Try {quoted(pattern.replace('*', '%'))}.")
+    elif not found and "|" in pattern:
+        context.notify("Hive 4's SHOW takes one pattern: | does not separate alternatives.")
+    return found
+
+
+def _matching_stars(names: Iterable[str], pattern: str | None, context: Context) -> list[str]:
+    """In Hive's older patterns `*` is any text, `.` is any character, and `|` separates alternatives."""
     if pattern is None:
         return list(names)
     globs = [re.sub(r"[\[?]", r"[\g<0>]", part).replace(".", "?") for part in pattern.lower().strip().split("|")]
@@ -143,9 +191,34 @@ def show_create_database(statement: ShowCreateDatabase, environment: Environment
     if database.comment is not None:
         lines += ["COMMENT", f"  {quoted(database.comment)}"]
     lines += ["LOCATION", f"  {quoted(uri_of(database.location))}"]
+    if context.settings.has(DESCRIBE_LAYOUT_OF_4):
+        lines += ["MANAGEDLOCATION", f"  {quoted(uri_of(managed_location(database)))}"]
     if database.properties:
         lines += ["WITH DBPROPERTIES (", _properties(database.properties)]
     return listing_result(("createdb_stmt",), lines)
+
+
+def _chosen_partitions(
+    statement: show.ShowPartitions,
+    ordering: Ordering,
+    table: Table,
+    partitions: Sequence[Partition],
+    environment: Environment,
+    context: Context,
+) -> list[str]:
+    """The names that WHERE, ORDER BY and LIMIT leave: a query over the partitions' values."""
+    binder, name = binder_for(environment, context), Field("partition", STRING)
+    keys = [Field(column.name, column.type) for column in table.partition_columns]
+    columns = dict(zip(keys, partition_values(table, partitions, context), strict=True))
+    columns[name] = Column.of_texts([partition_name(table, each.values) for each in partitions])
+    clause = Clause(binder, Scope(Entry(table.name, key.name, key) for key in keys))
+    plan: Plan = filtered(
+        Values(columns, len(partitions)), [clause.condition(statement.where)] if statement.where else []
+    )
+    order = [SortKey(clause.bind(item.expression), item.descending, item.nulls_first) for item in ordering.order_by]
+    plan = Sort(plan, (), (*order, SortKey(name)), reducers=1, is_total=True)
+    names: list[str] = run_sink(Sink(plan, (name,), (name.name,)), binder).columns[0].array.to_pylist()
+    return names[: ordering.limit]
 
 
 def _status_lines(table: Table, partition: Partition | None) -> Iterator[str]:

@@ -47,8 +47,7 @@ ALWAYS_ON = frozenset(
 
 # Scripts from other Hives set these. Our 2.3 is lenient and accepts them.
 _OTHER_RELEASES = """
-    hive.acid.direct.insert.enabled hive.auto.convert.anti.join hive.create.as.acid
-    hive.create.as.external.legacy hive.create.as.insert.only
+    hive.acid.direct.insert.enabled hive.auto.convert.anti.join hive.create.as.external.legacy
     hive.external.table.purge.default hive.load.data.owner
     hive.mapjoin.cache.numrows hive.mapjoin.maxsize hive.materializedview.rebuild.incremental
     hive.metastore.local hive.metastore.warehouse.external.dir hive.optimize.cp
@@ -95,6 +94,7 @@ def catalog(version: Version = Version.V2) -> Catalog:
 # The settings of Hive and Hadoop that change something here. A test holds this list to the source.
 
 _NAMES = """
+    hive.create.as.acid hive.create.as.insert.only hive.support.concurrency
     hive.archive.enabled hive.auto.convert.join hive.auto.convert.join.noconditionaltask
     hive.auto.convert.join.noconditionaltask.size hive.auto.convert.sortmerge.join
     hive.autogen.columnalias.prefix.includefuncname hive.autogen.columnalias.prefix.label hive.cbo.enable

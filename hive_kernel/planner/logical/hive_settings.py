@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import MURMUR_HASH
 from hive_kernel.core.wording import in_bytes
 from hive_kernel.planner.logical.nodes import Plan, scans_of
 
@@ -38,6 +39,11 @@ def reducers_for(plan: Plan, settings: Settings) -> Reducers:
     if needed > maximum > 0:
         return Reducers(maximum, "the most that hive.exec.reducers.max allows")
     return Reducers(needed, f"{in_bytes(size)} of input, at {in_bytes(each)} for hive.exec.reducers.bytes.per.reducer")
+
+
+def shuffle_hash(settings: Settings) -> int:
+    """The `bucketing_version` of the hash that picks a row's reducer."""
+    return 2 if settings.has(MURMUR_HASH) else 1
 
 
 class StrictCheck(Enum):
@@ -81,6 +87,10 @@ class TrackedSettings:
     def word(self, name: str) -> str:
         self.names_read[name] = None
         return (self.untracked.get(name) or "").lower()
+
+    @property
+    def hash(self) -> int:
+        return shuffle_hash(self.untracked)
 
     def reducers(self, plan: Plan) -> Reducers:
         self.names_read.update(dict.fromkeys(_REDUCER_SETTINGS))

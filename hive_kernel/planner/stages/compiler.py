@@ -70,7 +70,9 @@ def _multi_insert(node: MultiInsert, compilation: Compilation) -> OperatorTree:
     for sink, own in zip(node.sinks, keys, strict=True):
         if own and own not in grouped and keys.count(own) > 1 and settings.flag("hive.multigroupby.singlereducer"):
             reason = "Several branches group by these keys, so one shuffle serves them all."
-            sent = source.send([*map(SortKey, own)], Shuffle(own, settings.reducers(node.source)), reason)
+            sent = source.send(
+                [*map(SortKey, own)], Shuffle(own, settings.reducers(node.source), settings.hash), reason
+            )
             received = receive([sent], _receiver(node.source), [frozenset([key]) for key in own])
             grouped[own] = received._replace(is_shared=True)
         compilation.shared = grouped.get(own, source)
@@ -252,7 +254,9 @@ def compile_window(node: Window, compilation: Compilation) -> Pipeline:
         reducers = Reducers(1, "the window has no PARTITION BY")
         reason = "With no PARTITION BY every row is in one partition, and so on one reducer."
     sort_by = [*map(SortKey, node.partition_by), *node.order_by]
-    sent = compile_plan(node.input, compilation).send(sort_by, Shuffle(node.partition_by, reducers), reason)
+    sent = compile_plan(node.input, compilation).send(
+        sort_by, Shuffle(node.partition_by, reducers, compilation.settings.hash), reason
+    )
     window = Operator(OperatorKind.PTF, node, partial(attributes.windowing, node))
     return receive([sent], _receiver(node.input)).then(window)
 

@@ -81,7 +81,8 @@ def _sorted_by(node: Aggregate) -> list[frozenset[Expr]]:
 
 
 def _shuffle(node: Aggregate, keys: Sequence[Expr], settings: TrackedSettings) -> Shuffle:
-    return Shuffle(tuple(keys), settings.reducers(node) if keys else Reducers(1, "there is only one group"))
+    reducers = settings.reducers(node) if keys else Reducers(1, "there is only one group")
+    return Shuffle(tuple(keys), reducers, settings.hash)
 
 
 def _partial_aggregate(
@@ -114,7 +115,7 @@ def _in_two_shuffles(
     reason: str,
 ) -> Pipeline:
     """Each reducer of the first shuffle aggregates what it gets; those of the second merge the results."""
-    first = Shuffle(tuple(spread_by), settings.reducers(node))
+    first = Shuffle(tuple(spread_by), settings.reducers(node), settings.hash)
     sent = pipeline.send([*map(SortKey, (*keys, *distinct))], first, reason)
     numbered, reducer = _with_reducer_field(sent.rows, first)
     fields: dict[Field, Expr] = {field_for(key): key for key in keys}

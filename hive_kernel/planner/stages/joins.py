@@ -109,7 +109,7 @@ def _shuffle_join(
     inputs = []
     for position, (side, keys) in enumerate(zip(sides, group.keys, strict=True)):
         kept = hot.share(side.rows, position, None) if hot else None
-        shuffle = Shuffle(keys, reducers, is_streamed=position == group.streamed, kept=kept)
+        shuffle = Shuffle(keys, reducers, settings.hash, is_streamed=position == group.streamed, kept=kept)
         inputs.append(side.send([*map(SortKey, keys)], shuffle, reason))
     pipeline = receive(inputs, join := _operator(group, choice))
     if hot:

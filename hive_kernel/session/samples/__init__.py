@@ -18,7 +18,7 @@ from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
 from hive_kernel.session.samples.files import write_files
 from hive_kernel.session.samples.tables import TABLES, Sample, script_for
-from hive_kernel.storage.metastore.model import Database, Table, TableKind
+from hive_kernel.storage.metastore.model import Database, Table
 from hive_kernel.storage.warehouse import Warehouse
 from hive_kernel.storage.warehouse.files import explain_os_errors
 from hive_kernel.storage.warehouse.locations import database_location
@@ -102,7 +102,7 @@ class Samples:
     def _large_tables(self) -> list[Table]:
         """Those that another scale replaces. An external one in a sample's place keeps its files anyway."""
         found = (self._warehouse.metastore.find_table(self.database.name, each.name) for each in TABLES if each.scales)
-        return [table for table in found if table and table.kind is TableKind.MANAGED]
+        return [table for table in found if table and table.owns_files]
 
     def _fingerprint(self) -> str:
         files = (file for table in self._large_tables() for file in self._warehouse.files_under(table.location))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hive_kernel.core.errors import HiveError
+from hive_kernel.core.versions import EXACT_SYNTAX
 from hive_kernel.sql import alterations as alter
 from hive_kernel.sql.alterations import Alteration, Comparison, Target
 from hive_kernel.sql.commands import statement
@@ -220,6 +221,8 @@ def _not(parser: Parser, target: Target) -> Alteration:
 
 
 def _protect(parser: Parser, target: Target) -> Alteration:
+    if parser.has(EXACT_SYNTAX):
+        raise parser.unexpected("another change", "NO_DROP and OFFLINE were removed after Hive 1.")
     enable = parser.advance().key == "ENABLE"
     protection = parser.expect_any("NO_DROP", "OFFLINE")
     if protection == "NO_DROP" and parser.accept("CASCADE"):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hive_kernel.core.errors import Span
+from hive_kernel.core.versions import TRUNCATE_EXTERNAL
 from hive_kernel.sql.commands import statement
 from hive_kernel.sql.definitions import (
     PartitionSpec,
@@ -36,6 +37,7 @@ class Truncate(Statement):
     table: TableName
     partition: PartitionSpec
     columns: tuple[str, ...]
+    force: bool
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,10 @@ def parse_load(parser: Parser) -> Load:
 def parse_truncate(parser: Parser) -> Truncate:
     parser.expect("TRUNCATE", "TABLE")
     table, partition = parser.table_name(), parse_optional_partition(parser)
-    return Truncate(table, partition, parser.parenthesized(parser.name) if parser.accept("COLUMNS") else ())
+    columns = parser.parenthesized(parser.name) if parser.accept("COLUMNS") else ()
+    if parser.token.key == "FORCE":
+        parser.require(TRUNCATE_EXTERNAL)
+    return Truncate(table, partition, columns, parser.accept("FORCE"))
 
 
 @statement("MSCK")

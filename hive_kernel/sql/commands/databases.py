@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from hive_kernel.core.versions import MANAGED_KEYWORDS
 from hive_kernel.sql.commands import statement
 from hive_kernel.sql.definitions import (
     accept_phrase,
@@ -24,6 +25,7 @@ class CreateDatabase(Statement):
     if_not_exists: bool
     comment: str | None
     location: str | None
+    managed_location: str | None
     properties: Mapping[str, str]
 
 
@@ -33,6 +35,7 @@ class AlterDatabase(Statement):
     properties: Mapping[str, str] = field(default_factory=dict)
     owner: tuple[str, str] | None = None  # USER, ROLE or GROUP, and the name
     location: str | None = None
+    managed_location: str | None = None
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,9 @@ def parse_create_database(parser: Parser) -> CreateDatabase:
     _skip_opening(parser)
     if_not_exists = parse_if_not_exists(parser)
     name, comment, location = parser.name(), parse_comment(parser), parse_location(parser)
+    managed_location = _managed_location(parser)
     properties = parse_properties(parser) if accept_phrase(parser, "WITH", "DBPROPERTIES") else {}
-    return CreateDatabase(name, if_not_exists, comment, location, properties)
+    return CreateDatabase(name, if_not_exists, comment, location, managed_location, properties)
 
 
 @statement("ALTER DATABASE", "ALTER SCHEMA")
@@ -64,6 +68,8 @@ def parse_alter_database(parser: Parser) -> AlterDatabase:
         hint = "Hive cannot rename a database. Move each table to a new one with ALTER TABLE ... RENAME TO."
         raise parser.unexpected("SET", hint)
     parser.expect("SET")
+    if (managed_location := _managed_location(parser)) is not None:
+        return AlterDatabase(name, managed_location=managed_location)
     match parser.expect_any("DBPROPERTIES", "OWNER", "LOCATION"):
         case "DBPROPERTIES":
             return AlterDatabase(name, properties=parse_properties(parser))
@@ -86,6 +92,14 @@ def parse_use(parser: Parser) -> Use:
     if parser.at("DATABASE"):
         raise parser.unexpected("a name", "Write just USE and the database's name.")
     return Use(parser.name())
+
+
+def _managed_location(parser: Parser) -> str | None:
+    if parser.token.key != "MANAGEDLOCATION":
+        return None
+    parser.require(MANAGED_KEYWORDS)
+    parser.advance()
+    return parser.string()
 
 
 def _skip_opening(parser: Parser) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.errors import ParseError
+from hive_kernel.core.versions import SHOW_FUNCTIONS_NEEDS_LIKE
 from hive_kernel.sql.commands import raw_statement, statement
 from hive_kernel.sql.definitions import parse_if_exists
 from hive_kernel.sql.queries import Parser
@@ -107,6 +108,8 @@ def parse_show_functions(parser: Parser) -> ShowFunctions:
     like = parser.accept("LIKE")
     if parser.at_end and not like:
         return ShowFunctions(None, like)
+    if not like and parser.has(SHOW_FUNCTIONS_NEEDS_LIKE):
+        raise parser.unexpected("LIKE", SHOW_FUNCTIONS_NEEDS_LIKE.explanation)
     return ShowFunctions(parser.string() if parser.token.kind is Kind.STRING else str(parser.table_name()), like)
 
 

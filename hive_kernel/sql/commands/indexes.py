@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from hive_kernel.core.versions import INDEXES
 from hive_kernel.sql.commands import statement
 from hive_kernel.sql.commands.inspection import parse_table_in_database
 from hive_kernel.sql.commands.tables import parse_table_properties
@@ -63,7 +64,9 @@ class ShowIndexes(Statement):
 
 @statement("CREATE INDEX")
 def parse_create_index(parser: Parser) -> CreateIndex:
-    parser.expect("CREATE", "INDEX")
+    parser.expect("CREATE")
+    parser.require(INDEXES)
+    parser.expect("INDEX")
     name = parser.name()
     parser.expect("ON")
     if not parser.accept("TABLE"):
@@ -88,7 +91,9 @@ def parse_create_index(parser: Parser) -> CreateIndex:
 
 @statement("ALTER INDEX")
 def parse_alter_index(parser: Parser) -> RebuildIndex | SetIndexProperties:
-    parser.expect("ALTER", "INDEX")
+    parser.expect("ALTER")
+    parser.require(INDEXES)
+    parser.expect("INDEX")
     name, table = _index_on_table(parser)
     partition = parse_optional_partition(parser)
     if parser.expect_any("REBUILD", "SET") == "REBUILD":
@@ -99,7 +104,9 @@ def parse_alter_index(parser: Parser) -> RebuildIndex | SetIndexProperties:
 
 @statement("DROP INDEX")
 def parse_drop_index(parser: Parser) -> DropIndex:
-    parser.expect("DROP", "INDEX")
+    parser.expect("DROP")
+    parser.require(INDEXES)
+    parser.expect("INDEX")
     if_exists = parse_if_exists(parser)
     return DropIndex(*_index_on_table(parser), if_exists)
 
@@ -107,6 +114,7 @@ def parse_drop_index(parser: Parser) -> DropIndex:
 @statement("SHOW INDEX", "SHOW INDEXES", "SHOW FORMATTED")
 def parse_show_indexes(parser: Parser) -> ShowIndexes:
     parser.expect("SHOW")
+    parser.require(INDEXES)
     formatted = parser.accept("FORMATTED")
     parser.expect_any("INDEX", "INDEXES")
     parser.expect("ON")

@@ -5,11 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from hive_kernel.core.errors import HiveError, UnsupportedError
+from hive_kernel.core.versions import SHOW_FILTERS_AND_SORTS
+from hive_kernel.sql.clauses import parse_ordering
 from hive_kernel.sql.commands import statement
 from hive_kernel.sql.definitions import PartitionSpec, parse_optional_partition
 from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.tokens import Kind
-from hive_kernel.sql.tree import Statement, TableName
+from hive_kernel.sql.tree import Expression, Ordering, Statement, TableName
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class ShowTables(Statement):
     kind: str  # TABLES, VIEWS or MATERIALIZED
     database: str | None
     pattern: str | None
+    extended: bool = False
+    table_type: str | None = None
 
 
 @dataclass(frozen=True)
@@ -35,12 +39,15 @@ class ShowTableStatus(Statement):
 class ShowColumns(Statement):
     table: TableName
     pattern: str | None
+    sort: bool
 
 
 @dataclass(frozen=True)
 class ShowPartitions(Statement):
     table: TableName
     partition: PartitionSpec
+    where: Expression | None = None
+    ordering: Ordering | None = None
 
 
 @dataclass(frozen=True)
@@ -88,12 +95,19 @@ def parse_show_databases(parser: Parser) -> ShowDatabases:
     return ShowDatabases(_pattern(parser) if parser.accept("LIKE") else None)
 
 
-@statement("SHOW TABLES", "SHOW VIEWS", "SHOW MATERIALIZED VIEWS")
+@statement("SHOW TABLES", "SHOW EXTENDED TABLES", "SHOW VIEWS", "SHOW MATERIALIZED VIEWS")
 def parse_show_tables(parser: Parser) -> ShowTables:
     parser.expect("SHOW")
+    extended = _accept_newer(parser, "EXTENDED")
     if (kind := parser.advance().key) == "MATERIALIZED":
         parser.expect("VIEWS")
-    return ShowTables(kind, _database(parser), _optional_pattern(parser))
+    database = _database(parser)
+    if kind != "TABLES" or not _accept_newer(parser, "WHERE"):
+        return ShowTables(kind, database, _optional_pattern(parser), extended)
+    if (name := parser.name()) != "table_type":
+        raise HiveError(f"Invalid column name {name}", hint="Tables can be chosen only by table_type.")
+    parser.expect("=")
+    return ShowTables(kind, database, None, extended, parser.string().upper())
 
 
 @statement("SHOW TABLE")
@@ -106,13 +120,15 @@ def parse_show_table_status(parser: Parser) -> ShowTableStatus:
     return ShowTableStatus(database, _pattern(parser), parse_optional_partition(parser))
 
 
-@statement("SHOW COLUMNS")
+@statement("SHOW COLUMNS", "SHOW SORTED COLUMNS")
 def parse_show_columns(parser: Parser) -> ShowColumns:
-    parser.expect("SHOW", "COLUMNS")
+    parser.expect("SHOW")
+    sort = _accept_newer(parser, "SORTED")
+    parser.expect("COLUMNS")
     parser.expect_any("FROM", "IN")
     table = parse_table_in_database(parser)
     has_pattern = parser.accept("LIKE") or parser.token.kind is Kind.STRING
-    return ShowColumns(table, parser.string() if has_pattern else None)
+    return ShowColumns(table, parser.string() if has_pattern else None, sort)
 
 
 @statement("SHOW PARTITIONS")
@@ -120,7 +136,15 @@ def parse_show_partitions(parser: Parser) -> ShowPartitions:
     parser.expect("SHOW", "PARTITIONS")
     if parser.token.key in ("TABLE", "FROM", "IN"):
         raise parser.unexpected("a table's name", "Write just SHOW PARTITIONS and the table's name.")
-    return ShowPartitions(parser.table_name(), parse_optional_partition(parser))
+    table, partition = parser.table_name(), parse_optional_partition(parser)
+    if parser.token.key not in ("WHERE", "ORDER", "LIMIT"):
+        return ShowPartitions(table, partition)
+    parser.require(SHOW_FILTERS_AND_SORTS)
+    where = parser.expression() if parser.accept("WHERE") else None
+    ordering = parse_ordering(parser)
+    if ordering.distribute_by or ordering.sort_by or ordering.offset:
+        raise parser.unexpected("nothing but ORDER BY and LIMIT n")
+    return ShowPartitions(table, partition, where, ordering)
 
 
 @statement("SHOW TBLPROPERTIES")
@@ -180,6 +204,13 @@ def parse_table_in_database(parser: Parser) -> TableName:
     if database and table.database:
         raise HiveError("Duplicates declaration for database name", span=table.span)
     return table._replace(database=database or table.database)
+
+
+def _accept_newer(parser: Parser, word: str) -> bool:
+    if parser.token.key != word:
+        return False
+    parser.require(SHOW_FILTERS_AND_SORTS)
+    return parser.accept(word)
 
 
 def _path_step(parser: Parser) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hive_kernel.core.errors import HiveError, Span, UnsupportedError
+from hive_kernel.core.versions import MERGE_INSERTS_NAMED_COLUMNS
 from hive_kernel.sql import tree
 from hive_kernel.sql.clauses import parse_alias, parse_from, parse_table_or_subquery
 from hive_kernel.sql.commands import parse_tokenized_statement, statement
@@ -216,10 +217,14 @@ def _when_matched(parser: Parser, earlier: list[WhenMatched]) -> WhenMatched:
     parser.expect("THEN")
     action = parser.expect_any("UPDATE", "DELETE")
     if any((clause.assignments is None) == (action == "DELETE") for clause in earlier):
-        raise HiveError(f"MERGE statement can have at most 1 WHEN MATCHED ... {action} clause", span=span)
+        raise HiveError(
+            f"MERGE statement can have at most 1 WHEN MATCHED ... {action} clause",
+            code=10405 if action == "DELETE" else 10406,
+            span=span,
+        )
     if earlier and earlier[0].condition is None:
         message = "MERGE statement with 2 WHEN MATCHED clauses must have AND <boolean predicate> on the first"
-        raise HiveError(message, span=span)
+        raise HiveError(message, code=10404, span=span)
     return WhenMatched(condition, _assignments(parser) if action == "UPDATE" else None)
 
 
@@ -227,6 +232,8 @@ def _when_not_matched(parser: Parser) -> WhenNotMatched:
     parser.expect("WHEN", "NOT", "MATCHED")
     condition = _condition(parser, "AND")
     parser.expect("THEN", "INSERT")
+    if parser.at("("):
+        parser.require(MERGE_INSERTS_NAMED_COLUMNS, lenient=True)
     columns = parser.parenthesized(parser.name) if parser.at("(") else ()
     parser.expect("VALUES")
     return WhenNotMatched(condition, columns, parser.parenthesized(parser.expression))

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from hive_kernel.core.errors import HiveError
+from hive_kernel.core.versions import EXTERNAL_AND_PARTITIONED_CTAS, MANAGED_KEYWORDS
 from hive_kernel.sql.commands import statement
 from hive_kernel.sql.definitions import (
     BucketClause,
@@ -41,11 +42,13 @@ class TableClauses:
     name: TableName
     temporary: bool = False
     external: bool = False
+    managed: bool = False  # by MANAGED or TRANSACTIONAL, either of which makes it transactional
     if_not_exists: bool = False
     columns: tuple[ColumnClause, ...] = ()
     constraints: tuple[ConstraintClause, ...] = ()
     comment: str | None = None
     partition_columns: tuple[ColumnClause, ...] = ()
+    partitioned_on: tuple[str, ...] = ()  # the columns of a query that become partition columns
     buckets: BucketClause | None = None
     skew: SkewClause | None = None
     storage: StorageClause = field(default_factory=StorageClause)
@@ -78,6 +81,7 @@ class DropTable(Statement):
 @statement(
     "CREATE TABLE",
     "CREATE EXTERNAL TABLE",
+    "CREATE MANAGED TABLE",
     "CREATE TRANSACTIONAL TABLE",
     "CREATE TEMPORARY TABLE",
     "CREATE TEMPORARY EXTERNAL TABLE",
@@ -85,11 +89,14 @@ class DropTable(Statement):
 def parse_create_table(parser: Parser) -> CreateTable | CreateTableLike | CreateTableAs:
     parser.expect("CREATE")
     temporary, external = parser.accept("TEMPORARY"), parser.accept("EXTERNAL")
-    implied = {"transactional": "true"} if parser.accept("TRANSACTIONAL") else {}
+    if parser.token.key in ("MANAGED", "TRANSACTIONAL"):
+        parser.require(MANAGED_KEYWORDS, lenient=parser.token.key == "TRANSACTIONAL")
+    managed = parser.accept_any("MANAGED", "TRANSACTIONAL") is not None
+    implied = {"transactional": "true"} if managed else {}
     parser.expect("TABLE")
     if_not_exists = parse_if_not_exists(parser)
     clauses = TableClauses(
-        name=parser.table_name(), temporary=temporary, external=external, if_not_exists=if_not_exists
+        name=parser.table_name(), temporary=temporary, external=external, managed=managed, if_not_exists=if_not_exists
     )
     model = parser.table_name() if parser.accept("LIKE") else None
     clauses = replace(
@@ -102,8 +109,11 @@ def parse_create_table(parser: Parser) -> CreateTable | CreateTableLike | Create
         return CreateTableLike(**vars(clauses), model=model)
     if parser.accept("AS"):
         query = parse_defining_query(parser)
-        _check_ctas_clauses(clauses)
+        _check_ctas_clauses(clauses, parser)
         return CreateTableAs(**vars(clauses), query=query)
+    if clauses.partitioned_on:
+        message = "Partition columns can only declared using their name and types in regular CREATE TABLE statements"
+        raise HiveError(message, hint=_partition_type_hint(clauses.partitioned_on[0]))
     if hint := _hint_for_trailing_token(parser):
         raise parser.unexpected("the end of the statement", hint)
     return CreateTable(**vars(clauses))
@@ -135,13 +145,16 @@ def _with_structure(parser: Parser, clauses: TableClauses) -> TableClauses:
     columns, constraints = parse_columns(parser) if parser.at("(") else ((), ())
     comment = parse_comment(parser)
     partitioned = accept_phrase(parser, "PARTITIONED", "BY")
-    partition_columns = parser.parenthesized(lambda: _partition_column(parser)) if partitioned else ()
+    by_name = partitioned and parser.has(EXTERNAL_AND_PARTITIONED_CTAS) and parser.peek(2).key in (",", ")")
+    partitioned_on = parser.parenthesized(parser.name) if by_name else ()
+    partition_columns = parser.parenthesized(lambda: _partition_column(parser)) if partitioned and not by_name else ()
     return replace(
         clauses,
         columns=columns,
         constraints=(*constraints, *(each for column in partition_columns for each in column.constraints)),
         comment=comment,
         partition_columns=partition_columns,
+        partitioned_on=partitioned_on,
         buckets=parse_buckets(parser),
         skew=parse_skew(parser),
     )
@@ -149,13 +162,18 @@ def _with_structure(parser: Parser, clauses: TableClauses) -> TableClauses:
 
 def _partition_column(parser: Parser) -> ColumnClause:
     if parser.at_name and parser.peek().key in (",", ")"):
-        name = backticked_if_needed(parser.name())
-        hint = f"A partition column is declared here with its type, and not among the others: {name} STRING."
-        raise parser.unexpected("a type", hint)
+        hint = _partition_type_hint(parser.name())
+        is_ctas = any(token.key == "SELECT" for token in parser.tokens)
+        raise parser.unexpected("a type", EXTERNAL_AND_PARTITIONED_CTAS.explanation if is_ctas else hint)
     return parse_column(parser)
 
 
-def _check_ctas_clauses(clauses: TableClauses) -> None:
+def _partition_type_hint(name: str) -> str:
+    example = f"{backticked_if_needed(name)} STRING"
+    return f"A partition column is declared here with its type, and not among the others: {example}."
+
+
+def _check_ctas_clauses(clauses: TableClauses, parser: Parser) -> None:
     hint = "CREATE the table first, then fill it with INSERT."
     if clauses.columns:
         message = "CREATE TABLE AS SELECT command cannot specify the list of columns for the target table"
@@ -163,8 +181,10 @@ def _check_ctas_clauses(clauses: TableClauses) -> None:
     if clauses.partition_columns or clauses.buckets:
         message = "CREATE-TABLE-AS-SELECT does not support partitioning in the target table"
         raise HiveError(message, code=10068, hint=hint)
-    if clauses.external:
-        raise HiveError("CREATE-TABLE-AS-SELECT cannot create external table", code=10070, hint=hint)
+    if clauses.external and not parser.has(EXTERNAL_AND_PARTITIONED_CTAS):
+        raise HiveError(
+            "CREATE-TABLE-AS-SELECT cannot create external table", code=10070, hint=f"{hint} Hive 4 can do it in one."
+        )
 
 
 def _hint_for_trailing_token(parser: Parser) -> str | None:

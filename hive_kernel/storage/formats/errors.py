@@ -8,9 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from hive_kernel.core.errors import ExecutionError, UnsupportedError
-
-DDL_FAILED = "return code 1 from org.apache.hadoop.hive.ql.exec.DDLTask."
+from hive_kernel.core.errors import DdlError, ExecutionError, UnsupportedError
 
 _SIGNATURES = {b"PAR1": "PARQUET", b"ORC": "ORC", b"Obj\x01": "AVRO", b"SEQ\x06": "SEQUENCEFILE", b"RCF\x01": "RCFILE"}
 _OLD_RCFILE = b"org.apache.hadoop.hive.ql.io.RCFile$KeyBuffer"
@@ -31,7 +29,7 @@ class DamageError(Exception):
 
 
 def refused(reason: str, hint: str | None = None) -> ExecutionError:
-    return ExecutionError(f"{DDL_FAILED} SerDeException {reason}", hint=hint)
+    return DdlError(f"SerDeException {reason}", hint=hint)
 
 
 def stored_as(head: bytes) -> str | None:

@@ -9,11 +9,11 @@ from pkgutil import resolve_name
 from typing import Any
 
 from hive_kernel.compute.java.times.rules import time_rules
-from hive_kernel.core.errors import ExecutionError, HiveError, UnsupportedError
+from hive_kernel.core.errors import DdlError, HiveError, UnsupportedError
 from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import DECIMAL_FIELDS_ARE_TRIMMED
 from hive_kernel.storage.formats import storage as names
 from hive_kernel.storage.formats.base import FileFormat, SerDe
-from hive_kernel.storage.formats.errors import DDL_FAILED
 from hive_kernel.storage.formats.storage import Storage
 
 _READ_SETTINGS = ("hive.lazysimple.extended_boolean_literal", "hive.parquet.timestamp.skip.conversion")
@@ -35,9 +35,9 @@ _SERDES = {
     names.REGEX: "serdes.regex:Regex",
     names.CONTRIB_REGEX: "serdes.regex:ContribRegex",
     names.MULTI_DELIMIT: "serdes.delimited:MultiDelimit",
-    "org.apache.hadoop.hive.serde2.MultiDelimitSerDe": "serdes.delimited:MultiDelimit",
+    names.BUILT_IN_MULTI_DELIMIT: "serdes.delimited:MultiDelimit",
     names.JSON: "serdes.json:Json",
-    "org.apache.hadoop.hive.serde2.JsonSerDe": "serdes.json:Json",
+    names.BUILT_IN_JSON: "serdes.json:Json",
     names.OPENX_JSON: "serdes.json:OpenxJson",
     names.ORC.serde: "orc:OrcSerDe",
     names.PARQUET.serde: "parquet:ParquetSerDe",
@@ -62,7 +62,7 @@ def format_of(storage: Storage) -> FileFormat:
 def serde_of(storage: Storage) -> SerDe:
     if storage.serde not in _SERDES:
         hint = _nearest(storage.serde, _SERDES) or "SerDes written in Java cannot be loaded here."
-        raise ExecutionError(f"{DDL_FAILED} Cannot validate serde: {storage.serde}", hint=hint)
+        raise DdlError(f"Cannot validate serde: {storage.serde}", hint=hint)
     serde: SerDe = _instance(_SERDES[storage.serde])
     return serde
 
@@ -105,4 +105,9 @@ def _instance(name: str) -> Any:
 
 def reading_rules(settings: Settings) -> Hashable:
     """All that changes what a file reads as, besides its table. Columns are cached under this."""
-    return settings.zone, time_rules(settings), *map(settings.get, _READ_SETTINGS)
+    return (
+        settings.zone,
+        time_rules(settings),
+        settings.has(DECIMAL_FIELDS_ARE_TRIMMED),
+        *map(settings.get, _READ_SETTINGS),
+    )

@@ -14,6 +14,8 @@ REGEX = "org.apache.hadoop.hive.serde2.RegexSerDe"
 CONTRIB_REGEX = "org.apache.hadoop.hive.contrib.serde2.RegexSerDe"
 MULTI_DELIMIT = "org.apache.hadoop.hive.contrib.serde2.MultiDelimitSerDe"
 JSON = "org.apache.hive.hcatalog.data.JsonSerDe"
+BUILT_IN_MULTI_DELIMIT = "org.apache.hadoop.hive.serde2.MultiDelimitSerDe"
+BUILT_IN_JSON = "org.apache.hadoop.hive.serde2.JsonSerDe"
 OPENX_JSON = "org.openx.data.jsonserde.JsonSerDe"
 
 

@@ -105,6 +105,12 @@ class Metastore:
             keyed = self._records(Table, "SELECT record FROM tables WHERE instr(record, 'FOREIGN KEY')")
         return [table for table in keyed if any(each.parent == parent.qualified_name for each in table.constraints)]
 
+    def materialized_views_of(self, source: Table) -> Sequence[Table]:
+        with self._reading():
+            views = self._records(Table, "SELECT record FROM tables WHERE instr(record, 'MATERIALIZED_VIEW')")
+        name = None if source.temporary else source.qualified_name
+        return [view for view in views if view.materialization and name in view.materialization.sources]
+
     def partitions(self, table: Table) -> Sequence[Partition]:
         """In order of name, as SHOW PARTITIONS lists them."""
         if not table.partition_columns or table.temporary:

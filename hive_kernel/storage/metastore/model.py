@@ -12,6 +12,8 @@ from hive_kernel.sql.quoting import quoted_table_name
 from hive_kernel.storage.formats.storage import Storage, is_true
 
 DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+PURGE = "external.table.purge"
+TRANSLATED = "TRANSLATED_TO_EXTERNAL"  # Hive 4's mark on a table that it made external unasked
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class StoredFunction:
 class Database:
     name: str
     location: str
+    managed_location: str | None = None  # Hive 4's place for the transactional tables
     comment: str | None = None
     owner: str = ""
     owner_type: str = "USER"
@@ -149,6 +152,7 @@ class Table:
     bucketing: Bucketing | None = None
     properties: Mapping[str, str] = field(default_factory=dict)
     temporary: bool = False
+    ignores_purge: bool = False  # It got that property from a Hive in which it has no effect.
     owner: str = ""
     created: int = 0
     # A view's query as written, and with every table qualified and every `*` expanded.
@@ -169,6 +173,18 @@ class Table:
     def quoted_name(self) -> str:
         """The qualified name, quoted for use in a statement."""
         return quoted_table_name(self.qualified_name)
+
+    @property
+    def owns_files(self) -> bool:
+        """Whether dropping it removes its files, whichever Hive drops it."""
+        if self.kind is TableKind.EXTERNAL:
+            return self.has_flag(PURGE) and not self.ignores_purge
+        return self.kind is not TableKind.VIEW
+
+    @property
+    def is_managed(self) -> bool:
+        """Whether its files move and go with it, as those of a plain table of Hive 4 do, though that is external."""
+        return self.kind is TableKind.MANAGED or (self.has_flag(TRANSLATED) and self.owns_files)
 
     @property
     def is_transactional(self) -> bool:

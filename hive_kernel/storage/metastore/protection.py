@@ -1,14 +1,34 @@
-"""The protection modes NO_DROP and OFFLINE, stored in a property as Hive 1 stored them."""
+"""What bars the use of a table: Hive 1's modes NO_DROP and OFFLINE, and the lack of a transaction manager."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
 from hive_kernel.core.errors import HiveError
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import TRANSACTION_MANAGER_IS_NEEDED
 from hive_kernel.storage.metastore.model import Partition, Table
 from hive_kernel.storage.metastore.partitions import partition_clause
 
 _PROPERTY = "PROTECT_MODE"
+TURN_ON_TRANSACTIONS = (
+    "SET hive.support.concurrency=true; SET hive.txn.manager=org.apache.hadoop.hive.ql.lockmgr.DbTxnManager;"
+)
+
+
+def has_transaction_manager(settings: Settings) -> bool:
+    return (settings.get("hive.txn.manager") or "").endswith("DbTxnManager")
+
+
+def require_transaction_manager(table: Table, settings: Settings) -> None:
+    if not (table.is_transactional and settings.has(TRANSACTION_MANAGER_IS_NEEDED)):
+        return
+    hint = f"First run {TURN_ON_TRANSACTIONS}"
+    if not has_transaction_manager(settings):
+        subject = f"This command is not allowed on an ACID table {table.qualified_name}"
+        raise HiveError(f"{subject} with a non-ACID transaction manager", code=10265, hint=hint)
+    if not settings.flag("hive.support.concurrency"):
+        raise HiveError("To use DbTxnManager you must set hive.support.concurrency=true", code=10264, hint=hint)
 
 
 def with_protection(properties: Mapping[str, str], protection: str, enable: bool) -> dict[str, str]:

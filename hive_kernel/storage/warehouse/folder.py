@@ -161,7 +161,7 @@ class Warehouse:
         """None for a directory that is simply empty."""
         if hidden := hidden_data(folder):
             return f"Hive skips names that start with _ or a dot, such as {printable_name(hidden[0])}"
-        if table.kind is not TableKind.EXTERNAL:
+        if table.kind is not TableKind.EXTERNAL or table.is_managed:
             return None
         if not folder.exists():
             return "there is no such directory"

@@ -19,7 +19,7 @@ from hive_kernel.storage.formats import format_of, reading_rules
 from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, Layout
 from hive_kernel.storage.formats.misreads import Misread
 from hive_kernel.storage.formats.storage import AVRO, ORC, PARQUET
-from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table, TableKind
+from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table
 from hive_kernel.storage.metastore.partitions import cascade_statement, partition_clause
 from hive_kernel.storage.warehouse.cache import CachedFile, ColumnCache
 from hive_kernel.storage.warehouse.files import DataFile, explain_os_errors
@@ -61,7 +61,7 @@ def readers(
             if entry is None or entry.layout != layout:
                 entry = cache.add(key, file, layout, format_of(layout.storage).splits(file.path, layout))
     entry.definition = table, partition
-    own, may_move = TableFile(file, entry.layout), table.kind is TableKind.MANAGED and not table.bucketing
+    own, may_move = TableFile(file, entry.layout), table.is_managed and not table.bucketing
 
     def read_split(number: int, wanted: Sequence[str]) -> Decoded:
         batch = _read(cache, entry, number, context, wanted)

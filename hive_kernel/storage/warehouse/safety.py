@@ -20,7 +20,7 @@ from hive_kernel.storage.warehouse.locations import PRIVATE_COPIES, local_locati
 _RECORDS = re.compile(r"metastore\.|(work|trash)(/|$)", re.IGNORECASE)
 _ELSEWHERE = (
     "Name a folder that holds nothing else. To drop a table there and keep the files, "
-    "first run ALTER TABLE name SET TBLPROPERTIES ('EXTERNAL' = 'TRUE');"
+    "first run ALTER TABLE name SET TBLPROPERTIES ('EXTERNAL' = 'TRUE', 'external.table.purge' = 'FALSE');"
 )
 
 

@@ -41,6 +41,7 @@ from hive_kernel.sql.commands.queries import Assignment, RowChange, WhenNotMatch
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.tree import JoinKind
 from hive_kernel.storage.metastore.model import Table
+from hive_kernel.storage.metastore.protection import has_transaction_manager, require_transaction_manager
 from hive_kernel.storage.warehouse.staging import TableTarget
 
 _SECOND_MATCH = (
@@ -60,15 +61,17 @@ def changed_table(change: RowChange, binder: Binder) -> Table:
     with pointing_at(change.target.table.span):
         table = binder.warehouse.metastore.table(change.target.table, binder.context.database)
         if table.view_text is not None:
-            raise HiveError(f"Cannot update or delete the rows of a view: {table.qualified_name}")
+            raise HiveError(f"Cannot update or delete the rows of a view: {table.qualified_name}", code=10402)
+        require_transaction_manager(table, binder.context.settings)
         if table.is_insert_only:
             message = f"Attempt to do update or delete on table {table.qualified_name} that is insert-only"
-            raise HiveError(message, hint="Create it without 'transactional_properties', or use INSERT OVERWRITE.")
+            raise HiveError(
+                message, code=10414, hint="Create it without 'transactional_properties', or use INSERT OVERWRITE."
+            )
         if not table.is_transactional:
             message = f"Attempt to do update or delete on table {table.qualified_name} that is not transactional"
             hint = "Create it STORED AS ORC TBLPROPERTIES ('transactional'='true'), or use INSERT OVERWRITE."
-            # Hive looks at its transaction manager first. A transactional table needs none here.
-            has_manager = (binder.context.settings.get("hive.txn.manager") or "").endswith("DbTxnManager")
+            has_manager = has_transaction_manager(binder.context.settings)  # Hive looks at that first.
             raise HiveError(message, code=10297 if has_manager else 10294, hint=hint)
     return table
 
@@ -163,7 +166,7 @@ def _bind_assignments(assignments: Mapping[str, Assignment], table: Table, claus
             if name not in columns:
                 message = f"Target column {name} of set clause is not found in table {table.qualified_name}"
                 settable = set(columns).difference(table.bucketing.columns if table.bucketing else ())
-                raise HiveError(message, hint=did_you_mean(name, settable, backticked_if_needed))
+                raise HiveError(message, code=10408, hint=did_you_mean(name, settable, backticked_if_needed))
             bound = default_of(columns[name], clause.binder) if is_default(value) else clause.bind(value)
             values[name] = checked_cast(bound, columns[name].type, clause.binder)
     return values

@@ -26,7 +26,7 @@ from hive_kernel.planner.logical.binding.select_list import Selected, bind_selec
 from hive_kernel.planner.logical.binding.sources import bind_generate, bind_source
 from hive_kernel.planner.logical.binding.subqueries import Subqueries, refuse_misplaced_subqueries
 from hive_kernel.planner.logical.binding.windows import Windows
-from hive_kernel.planner.logical.hive_settings import StrictCheck
+from hive_kernel.planner.logical.hive_settings import StrictCheck, shuffle_hash
 from hive_kernel.planner.logical.nodes import (
     DELIMITED_JSON,
     Aggregate,
@@ -316,7 +316,8 @@ def bind_ordering(
     is_dropped = binder.is_nested and _is_dropped_in_a_subquery(ordering, settings)
     if ordering.distribute_by or ordering.sort_by:
         sort_by = tuple(sort_key(item, by_position=False) for item in ordering.sort_by)
-        plan = Sort(plan, tuple(map(clause.bind, ordering.distribute_by)), sort_by, is_dropped=is_dropped)
+        distribute_by = tuple(map(clause.bind, ordering.distribute_by))
+        plan = Sort(plan, distribute_by, sort_by, bucketing_version=shuffle_hash(settings), is_dropped=is_dropped)
     if ordering.order_by:
         if ordering.limit is None and not is_dropped:
             StrictCheck.ORDER.refuse_if_on(settings)

@@ -21,13 +21,19 @@ from hive_kernel.compute.functions.signatures import fixed
 from hive_kernel.core.datatypes import BOOLEAN, STRING, VOID, DataType
 from hive_kernel.core.errors import ExecutionError, HiveError, did_you_mean, pointing_at
 from hive_kernel.core.settings import Settings
-from hive_kernel.core.versions import COST_BASED_ANALYSIS, EVERY_REPEATED_NAME_IS_NUMBERED
+from hive_kernel.core.versions import (
+    BUCKETS_FILLED_BY_OLD_HASH,
+    COST_BASED_ANALYSIS,
+    EVERY_REPEATED_NAME_IS_NUMBERED,
+    PARTITION_CLAUSE_IS_OPTIONAL,
+)
 from hive_kernel.core.wording import counted
 from hive_kernel.planner.logical.binding.binder import Binder, bind_query
 from hive_kernel.planner.logical.binding.expressions import Clause, checked_cast
 from hive_kernel.planner.logical.binding.mistakes import crossed_names
 from hive_kernel.planner.logical.binding.scope import Entry, Relation, Scope
 from hive_kernel.planner.logical.binding.sources import bind_source, with_common_tables
+from hive_kernel.planner.logical.hive_settings import shuffle_hash
 from hive_kernel.planner.logical.nodes import (
     Join,
     MultiInsert,
@@ -45,12 +51,18 @@ from hive_kernel.sql.commands.queries import Insert, IntoDirectory, IntoTable
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.storage.metastore.model import ColumnDefinition, Table, TableKind
 from hive_kernel.storage.metastore.partitions import require_values_first, typed_values
+from hive_kernel.storage.metastore.protection import require_transaction_manager
 from hive_kernel.storage.warehouse.locations import location_of
 from hive_kernel.storage.warehouse.staging import (
     DirectoryTarget,
     TableTarget,
     require_dynamic_partitions,
     require_not_a_view,
+)
+
+_OLD_HASH = (
+    "Murmur3 picks each row's bucket here. A real Hive 3.1 may use the older hash on LOAD and on MapReduce, "
+    "and then shows other rows in each file and in TABLESAMPLE."
 )
 
 
@@ -107,9 +119,11 @@ def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder:
         sort_by = tuple(SortKey(named[key.name], key.descending) for key in bucketing.sorted_by)
         keys = tuple(named[name] for name in bucketing.columns)
         plan = Sort(plan, keys, sort_by, bucketing.count, table.bucketing_version, buckets=True)
+        if table.bucketing_version == 2 and binder.context.settings.has(BUCKETS_FILLED_BY_OLD_HASH):
+            binder.context.notify(_OLD_HASH)
     elif len(columns) > len(table.columns) and binder.context.settings.flag("hive.optimize.sort.dynamic.partition"):
         keys = tuple(outputs)[len(table.columns) :]
-        plan = Sort(plan, keys, tuple(map(SortKey, keys)))
+        plan = Sort(plan, keys, tuple(map(SortKey, keys)), bucketing_version=shuffle_hash(binder.context.settings))
     return Sink(plan, tuple(outputs), tuple(column.name for column in columns), target)
 
 
@@ -192,6 +206,7 @@ def listed_columns(
 def _target(into: IntoTable, binder: Binder) -> TableTarget:
     table, settings = (binder.warehouse.metastore.table(into.table, binder.context.database), binder.context.settings)
     require_not_a_view(table)
+    require_transaction_manager(table, settings)
     if table.kind is TableKind.EXTERNAL and not settings.flag("hive.insert.into.external.tables"):
         raise HiveError(f"Inserting into a external table is not allowed {table.name}", code=10071)
     static = _static_partition(into, table, binder)
@@ -208,7 +223,12 @@ def _static_partition(into: IntoTable, table: Table, binder: Binder) -> dict[str
     blanks = ", ".join(f"{backticked_if_needed(name)} = ..." for name in names)
     example = f"Write PARTITION ({blanks}), or leave a value out to take it from the query."
     if names and not spec:
-        raise HiveError("Need to specify partition columns because the destination table is partitioned", hint=example)
+        if not settings.has(PARTITION_CLAUSE_IS_OPTIONAL):
+            raise HiveError(
+                "Need to specify partition columns because the destination table is partitioned", hint=example
+            )
+        require_dynamic_partitions(settings)  # Strict mode looks only at a PARTITION clause.
+        return {}
     require_values_first(table, spec)
     dynamic = [name for name in names if spec[name] is None]
     if not dynamic:

@@ -14,6 +14,7 @@ from hive_kernel.compute.functions.special_forms import MATCH_PATH, NOOP
 from hive_kernel.compute.functions.windows import path_finder
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, INT, STRING, StructType
 from hive_kernel.core.errors import HiveError, Span, did_you_mean, pointing_at
+from hive_kernel.core.versions import SIZE_SAMPLES_ARE_REFUSED
 from hive_kernel.planner.logical.binding.binder import Binder, CommonTable, bind_query
 from hive_kernel.planner.logical.binding.expressions import Clause, JoinCondition
 from hive_kernel.planner.logical.binding.scope import Entry, Relation, Scope, Visibility
@@ -265,6 +266,15 @@ def _with_sample(relation: Relation, sample: tree.BucketSample | tree.SizeSample
         return relation
     if sample.unit == "percent" and sample.amount > 100:
         raise HiveError("Sampling percentage should be between 0 and 100")
+    settings = binder.context.settings
+    if (
+        sample.unit != "rows"
+        and settings.has(SIZE_SAMPLES_ARE_REFUSED)
+        and settings.get("hive.execution.engine") != "mr"
+    ):
+        kind = "Percentage" if sample.unit == "percent" else "Total Length"
+        hint = "Sample with TABLESAMPLE (BUCKET 1 OUT OF 10 ON rand()), or first SET hive.execution.engine=mr;"
+        raise HiveError(f"{kind} sampling is not supported in org.apache.hadoop.hive.ql.io.HiveInputFormat", hint=hint)
     scan = replace(scan, size_sample=sample)
     return Relation(Limit(scan, int(sample.amount), sampling=True) if sample.unit == "rows" else scan, scope)
 

@@ -28,7 +28,7 @@ from hive_kernel.planner.logical.hive_settings import StrictCheck
 from hive_kernel.planner.logical.nodes import Filter, Plan, Scan, ScannedFile, filtered
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, Partition, Skew, Table
 from hive_kernel.storage.metastore.partitions import partition_values
-from hive_kernel.storage.metastore.protection import require_online
+from hive_kernel.storage.metastore.protection import require_online, require_transaction_manager
 from hive_kernel.storage.warehouse import DataFile, Warehouse
 from hive_kernel.storage.warehouse.layout import file_layout
 
@@ -46,6 +46,7 @@ def prune_files(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
         scan, conditions = _with_partitions(scan, conditions, warehouse, context)
         warehouse.notify_unregistered_partitions(scan.table, scan.partitions, context)
     require_online(scan.table, scan.partitions)
+    require_transaction_manager(scan.table, context.settings)
     read: list[ScannedFile] = []
     skipped: list[ScannedFile] = []
     for partition in scan.partitions if scan.table.partition_columns else [None]:

@@ -15,7 +15,7 @@ from hive_kernel.compute.expressions.building import call
 from hive_kernel.compute.expressions.nodes import Expr
 from hive_kernel.core.context import Context
 from hive_kernel.core.versions import NULLS_SORT_LAST
-from hive_kernel.planner.logical.hive_settings import TrackedSettings, reducers_for
+from hive_kernel.planner.logical.hive_settings import TrackedSettings, reducers_for, shuffle_hash
 from hive_kernel.planner.logical.join_strategy import JoinGroup, choose_join
 from hive_kernel.planner.logical.nodes import (
     Aggregate,
@@ -52,7 +52,8 @@ def _assign(plan: Plan, context: Context, is_visible: bool) -> Plan:
     if (count := reducers_for(plan, context.settings).number) == 1 or not (keys := _shuffle_keys(plan, context)):
         return plan
     order = plan.group_order if isinstance(plan, Aggregate) else tuple(map(SortKey, keys))
-    return Sort(plan, keys, () if isinstance(plan, Window) else order, count, implied=True)
+    sort_by = () if isinstance(plan, Window) else order
+    return Sort(plan, keys, sort_by, count, shuffle_hash(context.settings), implied=True)
 
 
 def _shuffle_keys(plan: Aggregate | Window | Join, context: Context) -> tuple[Expr, ...]:

@@ -34,6 +34,7 @@ from hive_kernel.core.datatypes import (
     UnionType,
 )
 from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.versions import UNPADDED_BASE64
 from hive_kernel.storage.formats.arrays import binary, concatenated, contents_of, joined_runs
 from hive_kernel.storage.formats.base import Decoded, Layout, SerDe
 from hive_kernel.storage.formats.dialect import NEWER_COLLECTION_DELIMITER, Dialect
@@ -125,8 +126,8 @@ class _FieldReader:
 class _FieldWriter:
     """Writes one column, and gathers in `unescaped` the separators and line ends that its values hold."""
 
-    def __init__(self, dialect: Dialect) -> None:
-        self._dialect = dialect
+    def __init__(self, dialect: Dialect, pads_base64: bool) -> None:
+        self._dialect, self._pads_base64 = dialect, pads_base64
         self.unescaped: set[int] = set()
 
     def write(self, column: Column, level: int = 1) -> pa.Array:
@@ -135,7 +136,8 @@ class _FieldWriter:
 
     def _primitive(self, column: Column, level: int) -> pa.Array:
         if column.type == BINARY:
-            return map_values(base64.b64encode, BINARY, column).array
+            padding = b"" if self._pads_base64 else b"="
+            return map_values(lambda value: base64.b64encode(value).rstrip(padding), BINARY, column).array
         text, dialect = printed(column).array.view(BINARY.arrow), self._dialect
         enclosing = dialect.separators[:level]
         if not column.type.is_text:
@@ -301,7 +303,7 @@ def write_field(
     column: Column, name: str, layout: Layout, dialect: Dialect, context: Context, *, may_hold_delimiter: bool
 ) -> pa.Array:
     """A large binary for each value, with a notice if one will not read back whole."""
-    writer = _FieldWriter(dialect)
+    writer = _FieldWriter(dialect, not context.settings.has(UNPADDED_BASE64))
     field = writer.write(column)
     if may_hold_delimiter:
         writer.unescaped.discard(dialect.separators[0])

@@ -25,7 +25,7 @@ from hive_kernel.compute.java.times.rules import time_rules
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, BOOLEAN, DATE, STRING, TIMESTAMP, DataType, DecimalType
 from hive_kernel.core.errors import UnsupportedError
-from hive_kernel.core.versions import JAVA_TIME_CLASSES, TIMESTAMPS_HAVE_NO_ZONE
+from hive_kernel.core.versions import DECIMAL_FIELDS_ARE_TRIMMED, JAVA_TIME_CLASSES, TIMESTAMPS_HAVE_NO_ZONE
 from hive_kernel.storage.formats.arrays import contents_of, decoded, lengths_of, on_distinct
 from hive_kernel.storage.formats.misreads.values import ValueWatch
 from hive_kernel.storage.formats.spans import Spans
@@ -80,6 +80,8 @@ def parse(text: Column, type_: DataType, context: Context, timestamp_formats: Se
         zone = UTC if context.settings.has(TIMESTAMPS_HAVE_NO_ZONE) else context.zone
         return _parse_formatted(text, timestamp_formats, usual, zone)
     elif isinstance(type_, DecimalType) and b" " in bytes(contents_of(array)):
+        if context.settings.has(DECIMAL_FIELDS_ARE_TRIMMED):
+            return cast_quietly(text, type_, context)
         text = _where(array, pc.invert(pc.match_substring(array, " ")))
     return cast_quietly(text, type_, context)
 
