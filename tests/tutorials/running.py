@@ -11,6 +11,7 @@ from nbclient import NotebookClient
 
 FOLDER = Path(__file__).parents[2] / "tutorials"
 TUTORIALS = sorted(FOLDER.glob("*.ipynb"))
+KERNELS = {"3.1": "hive3", "4": "hive4"}
 
 
 def read(path):
@@ -43,11 +44,15 @@ class Kernel:
 
 
 @contextmanager
-def kernel_for(path, folder, name=""):
-    """By default the kernel that the tutorial names, with none of the user's own configuration."""
+def kernel_for(path, folder, version=None):
+    """The kernel that the tutorial names, or its like for another Hive, with none of the user's own configuration."""
     variables = {**os.environ, "IPYTHONDIR": str(folder / ".ipython")}
     variables.pop("HIVE_KERNEL_WAREHOUSE", None)
-    client = NotebookClient(read(path), kernel_name=name, timeout=120, record_timing=False)
+    client = NotebookClient(read(path), timeout=120, record_timing=False)
+    if version and client.nb.metadata.kernelspec.name == "hive":
+        client.kernel_name = KERNELS[version]
+    elif version:
+        client.extra_arguments = [f"--HiveMagics.hive={version}"]
     with client.setup_kernel(cwd=folder, env=variables):
         kernel, finished = Kernel(client), threading.Event()
         watcher = threading.Thread(target=kernel.watch_memory, args=[finished])

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 
 from hive_kernel.classroom.sheets import find_sheet, lessons
-from tests.tutorials.running import FOLDER, TUTORIALS, code_cells, kernel_for, read
+from tests.tutorials.running import FOLDER, KERNELS, TUTORIALS, code_cells, kernel_for, read
 from tests.tutorials.save import settled
 
 BINDER_MEMORY = 1_000_000_000
@@ -72,11 +72,11 @@ def test_the_saved_rows_are_those_of_any_run(runs):
 
 
 @each_tutorial
-@pytest.mark.parametrize(("version", "kernel_name"), [("3.1", "hive3"), ("4", "hive4")])
-def test_another_hive_shows_the_same_or_the_prose_says_that_it_differs(path, version, kernel_name, tmp_path):
+@pytest.mark.parametrize("version", KERNELS)
+def test_another_hive_shows_the_same_or_the_prose_says_that_it_differs(path, version, tmp_path):
     """A cell is tagged `differs-in-4` if its rows, hint or error do, and then the text beside it names that Hive."""
     saved = read(path)
-    with kernel_for(path, tmp_path, kernel_name) as kernel:
+    with kernel_for(path, tmp_path, version) as kernel:
         run = settled(kernel.run_all())
     pairs = [(at, cell) for at, cell in enumerate(saved.cells) if cell.cell_type == "code"]
     differing = [at for at, cell in pairs if shown_by(cell) != shown_by(run.cells[at])]
