@@ -374,10 +374,11 @@ SAMPLE_OF_ONE_HAS_NO_VARIANCE = _declare(
 MASK_HASH_IS_SHA_256 = _declare(
     "mask_hash_is_sha_256", SINCE_3, "mask_hash gives the 64 digits of SHA-256. In 2.3 it gives the 32 digits of MD5."
 )
-STR_TO_MAP_KEEPS_ORDER = _declare(
-    "str_to_map_keeps_order",
+CONSTANT_MAPS_KEEP_ORDER = _declare(
+    "constant_maps_keep_order",
     SINCE_3,
-    "str_to_map keeps its keys in the order of the text. In 2.3 those of a constant are in the order of their hashes.",
+    "A constant map keeps its keys in the order written. In 2.3 it has the order of their hashes, if it comes from"
+    " str_to_map, is inside another value, or passes through a UNION.",
 )
 LIKE_WILDCARDS_MATCH_LINE_BREAKS = _declare(
     "like_wildcards_match_line_breaks",

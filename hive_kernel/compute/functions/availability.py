@@ -23,9 +23,13 @@ def takes_other_functions(settings: Settings) -> bool:
     return not settings.has(FUNCTIONS_OF_HIVE_3)
 
 
+def versions_with(name: str) -> frozenset[Version]:
+    return frozenset(version for version, names in _recorded().items() if name in names)
+
+
 def where_available(name: str) -> str | None:
     """A sentence that names the Hives that have this function, if any has."""
-    versions = frozenset(version for version, names in _recorded().items() if name in names)
+    versions = versions_with(name)
     return f"{name} is in Hive {in_words(versions)}." if versions else None
 
 

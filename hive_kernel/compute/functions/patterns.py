@@ -34,7 +34,7 @@ from hive_kernel.compute.java.regex.characters import LINE_ENDS
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, INT, STRING, MapType
 from hive_kernel.core.tuning import tuning
-from hive_kernel.core.versions import LIKE_WILDCARDS_MATCH_LINE_BREAKS, STR_TO_MAP_KEEPS_ORDER
+from hive_kernel.core.versions import CONSTANT_MAPS_KEEP_ORDER, LIKE_WILDCARDS_MATCH_LINE_BREAKS
 
 # A backslash escapes a wildcard and nothing else, not even a backslash.
 _WILDCARD = re.compile(r"(?<!\\)([%_])")
@@ -227,7 +227,7 @@ def str_to_map(
     if maps.has_nulls:
         maps = Column(_STRING_MAP, maps.array.fill_null([]))
     # Hive 2.3 folds a call of constants into a HashMap.
-    is_hashed = are_constant(text, *separators) and not context.settings.has(STR_TO_MAP_KEEPS_ORDER)
+    is_hashed = are_constant(text, *separators) and not context.settings.has(CONSTANT_MAPS_KEEP_ORDER)
     return as_hash_maps(maps) if is_hashed else maps
 
 

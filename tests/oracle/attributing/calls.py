@@ -154,6 +154,19 @@ _VALUE, _TYPE = (Respect.VALUE,), (Respect.TYPE,)
 _WE_REFUSE, _HIVE_REFUSES = (Respect.WE_REFUSE,), (Respect.HIVE_REFUSES,)
 
 DEPARTURES = [
+    Departure(
+        "A CHAR or a VARCHAR mixed with a number or a time",
+        "when|case|if|nvl|coalesce|array|map",
+        _TYPE,
+        lambda case: _mixes_text(case) and {"char", "varchar"} & set(case.types) and "string" in case.call.type,
+    ),
+    Departure(
+        "`NOT BETWEEN` with a NULL upper end",
+        "between",
+        _VALUE,
+        lambda case: " NOT BETWEEN " in case.call.sql and (case.given[2], case.hives) == ("NULL", "NULL"),
+    ),
+    Departure("`sq_count_check`, which Hive's plans call", "sq_count_check", _TYPE, lambda case: True),
     Departure("`cast('false' AS BOOLEAN)`", "cast|assert_true", _VALUE + _WE_REFUSE, _is_false_word),
     Departure(
         "`<=>` of a number or a date and a string",

@@ -16,8 +16,10 @@ from hive_kernel.compute.functions.collections.lists import group_equal_elements
 from hive_kernel.compute.functions.java_values import as_hash_maps
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import CallSite, Signature
+from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import INT, STRING, TINYINT, VOID, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.versions import CONSTANT_MAPS_KEEP_ORDER
 
 
 def _shared_type(call: CallSite, positions: Sequence[int]) -> DataType:
@@ -30,8 +32,10 @@ def _shared_type(call: CallSite, positions: Sequence[int]) -> DataType:
     return STRING if shared == VOID else shared
 
 
-def _as_parts(values: Sequence[Column]) -> list[Column]:
-    """Hive copies a constant map that goes into another value to a HashMap, which has an order of its own."""
+def _as_parts(values: Sequence[Column], context: Context) -> Sequence[Column]:
+    """Hive 2.3 copies a constant map that goes into another value to a HashMap, which has an order of its own."""
+    if context.settings.has(CONSTANT_MAPS_KEEP_ORDER):
+        return values
     return [as_hash_maps(value) if value.is_constant and isinstance(value.type, MapType) else value for value in values]
 
 
@@ -41,11 +45,11 @@ def _array(call: CallSite) -> Signature:
 
 
 @scalar("array", _array, example=("array(1, 2, NULL)", "[1,2,null]"))
-def array(*values: Column, returns: DataType, length: int) -> Column:
+def array(*values: Column, returns: DataType, length: int, context: Context) -> Column:
     """An array of the values, converted to one type."""
     if not values:
         return Column.constant(returns, [], length)
-    return lists_of(returns, interleaved(_as_parts(values)), np.full(length, len(values), np.int32))
+    return lists_of(returns, interleaved(_as_parts(values, context)), np.full(length, len(values), np.int32))
 
 
 def _map(call: CallSite) -> Signature:
@@ -60,11 +64,11 @@ def _map(call: CallSite) -> Signature:
 
 
 @scalar("map", _map, usage="map(key, value, ...)", example=("map('a', 1, 'b', 2)", '{"a":1,"b":2}'))
-def map_(*pairs: Column, returns: MapType, length: int) -> Column:
+def map_(*pairs: Column, returns: MapType, length: int, context: Context) -> Column:
     """A map of the keys and values. A key that comes twice keeps its first place and its last value."""
     if not (pairs and length):
         return Column.constant(returns, [], length)
-    keys, values, width = interleaved(pairs[::2]), interleaved(_as_parts(pairs[1::2])), len(pairs) // 2
+    keys, values, width = interleaved(pairs[::2]), interleaved(_as_parts(pairs[1::2], context)), len(pairs) // 2
     sizes = np.full(length, width)
     if not _are_distinct_constants(pairs[::2]):
         groups = group_equal_elements(keys, sizes)
@@ -85,11 +89,11 @@ def _struct(call: CallSite) -> Signature:
 
 
 @scalar("struct", _struct, example=("struct(1, 'a')", '{"col1":1,"col2":"a"}'))
-def struct(*values: Column, returns: DataType, length: int) -> Column:
+def struct(*values: Column, returns: DataType, length: int, context: Context) -> Column:
     """A struct of the values, whose fields are named col1, col2 and so on."""
     if not values:
         return Column.constant(returns, {}, length)
-    return structs_of(returns, _as_parts(values) if are_constant(*values) else values)
+    return structs_of(returns, _as_parts(values, context) if are_constant(*values) else values)
 
 
 def _named_struct(call: CallSite) -> Signature:
@@ -111,9 +115,9 @@ def _named_struct(call: CallSite) -> Signature:
     usage="named_struct(name, value, ...)",
     example=("named_struct('id', 1, 'city', 'Oslo')", '{"id":1,"city":"Oslo"}'),
 )
-def named_struct(*pairs: Column, returns: DataType, length: int) -> Column:
+def named_struct(*pairs: Column, returns: DataType, length: int, context: Context) -> Column:
     """A struct with these field names and values."""
-    return struct(*pairs[1::2], returns=returns, length=length)
+    return struct(*pairs[1::2], returns=returns, length=length, context=context)
 
 
 def _create_union(call: CallSite) -> Signature:

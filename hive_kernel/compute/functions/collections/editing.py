@@ -209,7 +209,12 @@ def array_except(left: Column, right: Column) -> Column:
 
 
 def _with_element(call: CallSite) -> Signature:
-    return Signature(array_and_element(call), call.types[0])
+    array, element = array_and_element(call)
+    if call.types[1] != element and not takes_other_functions(call.settings):
+        error = call.wrong_type(1, str(element))
+        error.hint = f"Convert it with CAST(... AS {str(element).upper()})." if element.is_primitive else None
+        raise error
+    return Signature([array, element], call.types[0])
 
 
 @scalar("array_remove", _with_element, example=("array_remove(array(1, 2, 1), 1)", "[2]"))

@@ -13,6 +13,7 @@ from hive_kernel.compute.functions.registry import TableFunction
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, DataType, MapType, StructType
 from hive_kernel.core.errors import HiveError, Span
+from hive_kernel.core.versions import CONSTANT_MAPS_KEEP_ORDER
 from hive_kernel.core.wording import counted
 from hive_kernel.planner.logical.binding.binder import Binder, bind_query
 from hive_kernel.planner.logical.binding.mistakes import crossed_names
@@ -101,18 +102,19 @@ def _union(
     for position, operand in enumerate(operands):
         pairs = zip([*operand.fields, *(tags[position] if tags else ())], fields, strict=True)
         outputs = {
-            Field(field.name, field.type): cast_to(_as_copied(value, operand.plan), field.type, context)
+            Field(field.name, field.type): cast_to(_as_copied(value, operand.plan, context), field.type, context)
             for value, field in pairs
         }
         branches.append(Project(operand.plan, outputs))
     return Union(tuple(branches), tuple(fields))
 
 
-def _as_copied(value: Expr, source: Plan) -> Expr:
-    """Hive's union copies a constant map to a HashMap, which has an order of its own."""
+def _as_copied(value: Expr, source: Plan, context: Context) -> Expr:
+    """Hive 2.3's union copies a constant map to a HashMap, which has an order of its own."""
     if isinstance(value.type, MapType) and isinstance(value, Field) and isinstance(source, Project):
         selected = source.outputs[value]
-        return Literal(as_hash_maps(selected.column)) if isinstance(selected, Literal) else value
+        if isinstance(selected, Literal) and not context.settings.has(CONSTANT_MAPS_KEEP_ORDER):
+            return Literal(as_hash_maps(selected.column))
     return value
 
 
