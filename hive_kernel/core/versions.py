@@ -318,6 +318,12 @@ STRICT_TIMESTAMP_CONVERSION = _declare(
     "Casts between numbers and dates or timestamps are refused. Elsewhere they count from 1970.",
     setting="hive.strict.timestamp.conversion",
 )
+CHECKED_TIME_ARGUMENTS = _declare(
+    "checked_time_arguments",
+    ONLY_4,
+    "from_unixtime takes only an INT or a BIGINT, and datediff and CAST AS DATE refuse a number with Error 10016. "
+    "Elsewhere from_unixtime takes a bare NULL too, and the error is 10014.",
+)
 DATE_PLUS_INTEGER = _declare(
     "date_plus_integer",
     ONLY_4,

@@ -57,7 +57,7 @@ from hive_kernel.core.datatypes import (
     DataType,
     DecimalType,
 )
-from hive_kernel.core.versions import ADD_MONTHS_PATTERN
+from hive_kernel.core.versions import ADD_MONTHS_PATTERN, CHECKED_TIME_ARGUMENTS
 
 Move = Callable[[Numbers, Calendar], Numbers]  # from days to other days
 
@@ -113,7 +113,8 @@ def date_sub(date: Column, days: Column, *, context: Context) -> Column:
 
 def _two_dates(call: CallSite) -> Signature:
     call.require_count(2, 2)
-    codes = (10014 if type_.is_primitive else 10016 for type_ in call.types)
+    is_checked = call.settings.has(CHECKED_TIME_ARGUMENTS)
+    codes = (10014 if type_.is_primitive and not is_checked else 10016 for type_ in call.types)
     return Signature([TIME.type_at(call, position, code) for position, code in enumerate(codes)], INT)
 
 

@@ -21,7 +21,7 @@ from hive_kernel.compute.columns.column import Column, Constant, Numbers, known
 from hive_kernel.compute.columns.mapping import or_default, per_option, sample_texts
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.functions.registry import scalar
-from hive_kernel.compute.functions.signatures import TEXT, TIME, CallSite, Signature, converting, takes
+from hive_kernel.compute.functions.signatures import PRIMITIVE, TEXT, TIME, CallSite, Signature, converting, takes
 from hive_kernel.compute.functions.temporal.fields import read_moments
 from hive_kernel.compute.functions.temporal.pattern_checks import (
     check_format_pattern,
@@ -41,7 +41,7 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, DATE, INT, STRING, TIMESTAMP, TIMESTAMPLOCALTZ, VOID, DataType
 from hive_kernel.core.errors import ExecutionError, HiveError, UnsupportedError
 from hive_kernel.core.settings import Settings
-from hive_kernel.core.versions import JAVA_TIME_CLASSES
+from hive_kernel.core.versions import CHECKED_TIME_ARGUMENTS, JAVA_TIME_CLASSES
 
 _FIXED_CLOCK = "hive.test.currenttimestamp"
 _RESOLVER_STYLE = "hive.datetime.formatter.resolver.style"
@@ -133,15 +133,17 @@ def date_format(time: Column, pattern: Column, *, context: Context) -> Column:
 
 
 def _from_unixtime(call: CallSite) -> Signature:
+    if is_checked := bool(call.types) and call.settings.has(CHECKED_TIME_ARGUMENTS):
+        PRIMITIVE.type_at(call, 0)
     if call.arguments and not call.types[0].is_integral and call.types[0] != VOID:
         error = call.wrong_arguments()
         error.hint = (
             "It takes whole seconds: write cast(... AS BIGINT), or cast(... AS BIGINT) DIV 1000 for milliseconds."
         )
         raise error
-    if has_strict_patterns(call.settings) and call.types and call.types[0] not in (INT, BIGINT):
+    if is_checked and call.types[0] not in (INT, BIGINT):
         raise call.wrong_arguments(f"from_unixtime takes an INT or a BIGINT, not {call.types[0]}")
-    if has_strict_patterns(call.settings) and len(call.types) == 2:
+    if is_checked and len(call.types) == 2:
         TEXT.type_at(call, 1)
     if len(call.arguments) == 2 and call.types[0].name in ("tinyint", "smallint"):
         raise call.wrong_arguments(f"Ambiguous method for from_unixtime: cast the {call.types[0]} to BIGINT")
@@ -169,6 +171,8 @@ def _to_unix_timestamp(call: CallSite) -> Signature:
     if not call.arguments:
         return Signature([], BIGINT)
     first, *rest = call.types
+    if rest and call.settings.has(CHECKED_TIME_ARGUMENTS):
+        PRIMITIVE.type_at(call, 1, 10014)
     if first.is_text and rest:
         return Signature([STRING, TEXT.or_null().type_at(call, 1, 10014)], BIGINT)
     return Signature([first if first == TIMESTAMPLOCALTZ else TIME.type_at(call, 0, 10014), *rest], BIGINT)

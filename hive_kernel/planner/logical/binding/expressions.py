@@ -29,7 +29,7 @@ from hive_kernel.compute.functions.registry import (
 from hive_kernel.compute.functions.scope import Macro
 from hive_kernel.core.datatypes import BOOLEAN, DATE, STRING, ArrayType, DataType, StructType
 from hive_kernel.core.errors import FunctionArgumentError, HiveError, did_you_mean
-from hive_kernel.core.versions import COST_BASED_ANALYSIS, STRICT_DATES
+from hive_kernel.core.versions import CHECKED_TIME_ARGUMENTS, COST_BASED_ANALYSIS
 from hive_kernel.planner.logical.binding.binder import Binder
 from hive_kernel.planner.logical.binding.grouping import Grouping
 from hive_kernel.planner.logical.binding.mistakes import (
@@ -359,7 +359,7 @@ class Clause:
 
 def checked_cast(expression: Expr, target: DataType, binder: Binder) -> Expr:
     if not can_cast(expression.type, target):
-        if target == DATE and binder.context.settings.has(STRICT_DATES):
+        if target == DATE and binder.context.settings.has(CHECKED_TIME_ARGUMENTS):
             raise HiveError(f"Argument type mismatch: cannot cast {expression.type} to date", code=10016)
         raise HiveError(f"Wrong arguments: cannot cast {expression.type} to {target}", code=10014)
     check_time_cast(expression.type, target, binder.context.settings)
