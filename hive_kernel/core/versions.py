@@ -465,11 +465,6 @@ EXTERNAL_AND_PARTITIONED_CTAS = _declare(
     "CREATE TABLE AS SELECT can make an external table, or one PARTITIONED BY some of the query's columns. "
     "Elsewhere the table is created first, and filled with INSERT.",
 )
-CTAS_NUMBERS_REPEATED_NAMES = _declare(
-    "ctas_numbers_repeated_names",
-    ONLY_4,
-    "CREATE TABLE AS SELECT id, id names its columns id and id_1. Elsewhere it is refused.",
-)
 PARTITIONED_TEMPORARY_TABLES = _declare(
     "partitioned_temporary_tables", ONLY_4, "A temporary table can have partitions. Elsewhere it cannot."
 )

@@ -103,6 +103,42 @@ def test_a_table_keeps_the_hash_of_its_buckets(rows, maker, user):
         assert rows(f"SELECT a FROM {table} WHERE {FILE} LIKE '000001%' ORDER BY a") == second
 
 
+@pytest.mark.parametrize("maker", [Version.V2, Version.V4])
+@pytest.mark.parametrize("key", ["cast(concat('2020-07-0', n, ' 10:11:12.5') AS TIMESTAMP)", "n * 1.25", "n / 3"])
+def test_a_sample_finds_the_rows_of_a_bucket_under_every_version(rows, on_each, maker, key):
+    rows(f"{as_hive(maker)} CREATE TABLE k AS SELECT n, {key} AS k FROM (SELECT explode(array(1,2,3,4,5,6,7)) n) s")
+    rows("CREATE TABLE t LIKE k; ALTER TABLE t CLUSTERED BY (k) INTO 7 BUCKETS; INSERT INTO t SELECT * FROM k")
+    on_each("INSERT INTO t SELECT * FROM k")
+    [bucket] = rows(f"SELECT DISTINCT cast(substr({FILE}, 1, 6) AS INT) + 1 FROM t WHERE n = 1")
+    assert on_each(f"SELECT count(*) FROM t TABLESAMPLE (BUCKET {bucket} OUT OF 7) WHERE n = 1") == ["4\n"] * 3
+
+
+def test_files_never_move_to_a_table_with_another_hash(rows):
+    shape = "(a INT) PARTITIONED BY (k INT) CLUSTERED BY (a) INTO 3 BUCKETS"
+    rows(f"CREATE TABLE old {shape}; INSERT INTO old PARTITION (k=1) VALUES (0); EXPORT TABLE old TO '/out'")
+    rows(f"{as_hive(4)} CREATE TABLE new {shape}")
+    for move in ("ALTER TABLE new EXCHANGE PARTITION (k=1) WITH TABLE old", "IMPORT TABLE new FROM '/out'"):
+        with pytest.raises(HiveError, match="bucket"):
+            rows(move)
+    assert rows("IMPORT TABLE copy FROM '/out'; SELECT a FROM copy TABLESAMPLE (BUCKET 1 OUT OF 3)") == ["0"]
+
+
+@pytest.mark.parametrize("clause", ["", "PARTITIONED BY (k)"])
+def test_dropping_an_import_leaves_the_export(rows, clause):
+    rows(f"{as_hive(4)} CREATE TABLE t {clause} AS SELECT 1 AS a, 2 AS k; EXPORT TABLE t TO '/out'")
+    rows("IMPORT EXTERNAL TABLE u FROM '/out'; DROP TABLE u; IMPORT TABLE u FROM '/out'; DROP TABLE u")
+    assert rows("IMPORT TABLE u FROM '/out'; SELECT * FROM u") == ["1\t2"]
+
+
+@pytest.mark.parametrize("stored_as", ["TEXTFILE", "ORC", "PARQUET", "AVRO"])
+def test_a_stored_timestamp_reads_the_same_under_every_version(rows, on_each, stored_as):
+    for number, maker in enumerate(Version):
+        rows(
+            f"{as_hive(maker)} CREATE TABLE t{number} STORED AS {stored_as} AS SELECT TIMESTAMP '2020-07-01 10:11:12' a"
+        )
+        assert on_each(f"SELECT a FROM t{number}") == ["2020-07-01 10:11:12\n"] * 3
+
+
 def test_only_hive_3_warns_of_its_own_buckets(session):
     session.sql(f"{as_hive(4)} CREATE TABLE t (a INT) CLUSTERED BY (a) INTO 3 BUCKETS")
     warned = ["older hash" in notices(session, f"{as_hive(each)} INSERT INTO t VALUES (1)") for each in Version]
@@ -157,6 +193,12 @@ def test_managed_tables_have_their_own_place_in_hive_4(rows):
     assert rows(f"{place} loose") + rows(f"{place} k") == ["out/loose/0", "in/k/0"]
     with pytest.raises(HiveError, match="Illegal location"):
         rows("CREATE MANAGED TABLE astray (a INT) LOCATION '/elsewhere'")
+
+
+def test_only_decimals_may_have_spaces_in_a_file(on_each, session, tmp_path):
+    (tmp_path / "in.txt").write_text(" 3\n")
+    session.sql("CREATE TABLE t (a INT); LOAD DATA LOCAL INPATH 'in.txt' INTO TABLE t; SET hive_kernel.version=4")
+    assert [session.sql("SELECT a FROM t").to_text(), *on_each("SELECT a FROM t")] == ["NULL\n"] * 4
 
 
 def test_decimals_that_one_hive_read_do_not_leak_into_another(on_each, session, tmp_path):

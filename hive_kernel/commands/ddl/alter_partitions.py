@@ -128,6 +128,9 @@ def exchange_partition(statement: alter.ExchangePartition, job: AlterContext) ->
     require_partition_columns(source, job.spec)
     if _schema(source) != _schema(table) or source.kind is TableKind.VIEW:
         raise HiveError("Tables have incompatible schemas and their partitions cannot be exchanged.", code=10235)
+    if table.hashes_unlike(source):
+        hint = "Their bucketing_version differs, so a row has another bucket in each. Copy the rows with INSERT."
+        raise HiveError("Tables have incompatible buckets and their partitions cannot be exchanged.", hint=hint)
     partitions = named_partitions(source, job.spec, metastore, job.context)
     if job.spec.keys() != {column.name for column in table.partition_columns[: len(job.spec)]}:
         message = "Partition values specified are not continuous. A subpartition value is specified"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,11 +23,7 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import VOID, DataType
 from hive_kernel.core.errors import HiveError, UnsupportedError, did_you_mean
 from hive_kernel.core.users import current_user
-from hive_kernel.core.versions import (
-    CTAS_NUMBERS_REPEATED_NAMES,
-    PARTITIONED_TEMPORARY_TABLES,
-    TRANSACTIONS_WITHOUT_BUCKETS,
-)
+from hive_kernel.core.versions import PARTITIONED_TEMPORARY_TABLES, TRANSACTIONS_WITHOUT_BUCKETS
 from hive_kernel.sql.commands.tables import CreateTableAs, TableClauses
 from hive_kernel.sql.quoting import backticked_if_needed, quoted_table_name
 from hive_kernel.sql.tree import TableName
@@ -97,8 +92,6 @@ def define_table(
     """The table for a query's columns, checked but not stored. None where IF NOT EXISTS finds one."""
     if already_defined(statement, environment, context):
         return None
-    if isinstance(statement, CreateTableAs) and context.settings.has(CTAS_NUMBERS_REPEATED_NAMES):
-        columns = _with_unique_names(columns)
     for column in columns:
         if _holds_void(column.type):
             message = "CREATE-TABLE-AS-SELECT creates a VOID type, please use CAST to specify the type"
@@ -199,15 +192,6 @@ def described_table(
     warn_of_ignored(statement.storage.serde_properties, layout_of(table), context)
     warn_of_ignored(statement.properties, layout_of(table), context, of_table=True)
     return table
-
-
-def _with_unique_names(columns: Sequence[ColumnDefinition]) -> list[ColumnDefinition]:
-    named: dict[str, ColumnDefinition] = {}
-    for column in columns:
-        names = (f"{column.name}_{number}" if number else column.name for number in itertools.count())
-        name = next(name for name in names if name not in named)
-        named[name] = replace(column, name=name)
-    return list(named.values())
 
 
 def _partition_keys(names: Sequence[str], columns: Sequence[ColumnDefinition]) -> tuple[ColumnDefinition, ...]:

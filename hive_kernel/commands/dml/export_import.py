@@ -18,7 +18,7 @@ from hive_kernel.core.wording import counted
 from hive_kernel.sql.commands.data import Export, Import
 from hive_kernel.sql.tree import TableName
 from hive_kernel.storage.metastore.exports import export_text, parse_export
-from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table, TableKind
+from hive_kernel.storage.metastore.model import PURGE, TRANSLATED, ColumnDefinition, Partition, Table, TableKind
 from hive_kernel.storage.metastore.partitions import partition_name
 from hive_kernel.storage.metastore.protection import require_online
 from hive_kernel.storage.warehouse import Transaction
@@ -142,7 +142,9 @@ def _new_table(
         table = replace(table, location=child(source, _DATA))
     if table.location != child(source, _DATA):
         _require_no_data(table.location, transaction)
-    properties = {key: value for key, value in exported.properties.items() if key not in BOOKKEEPING}
+    # What Hive 4 gave a plain table must not let the new one read, and then drop, the export's own files.
+    omitted = {*BOOKKEEPING, *(("EXTERNAL", PURGE, TRANSLATED) if exported.has_flag(TRANSLATED) else ())}
+    properties = {key: value for key, value in exported.properties.items() if key not in omitted}
     return replace(
         table,
         columns=exported.columns,
@@ -165,7 +167,7 @@ def _require_compatible(statement: Import, table: Table, exported: Table, transa
         "Partition Schema does not match": _signature(table.partition_columns)
         != _signature(exported.partition_columns),
         "Table format or SerDe does not match": table.kind is TableKind.VIEW or table.storage != exported.storage,
-        "Table bucketing spec does not match": table.bucketing != exported.bucketing,
+        "Table bucketing spec does not match": table.bucketing != exported.bucketing or table.hashes_unlike(exported),
     }
     if fault := next((text for text, applies in faults.items() if applies), None):
         message = f"The existing table is not compatible with the import spec. {fault}"
@@ -187,7 +189,7 @@ def _import_files(
     statement: Import, table: Table, owner: Table | Partition, folder: str, transaction: Transaction
 ) -> None:
     """An external table without a LOCATION reads the files in place, in the export."""
-    reads_in_place = table.kind is TableKind.EXTERNAL and statement.location is None
+    reads_in_place = table.kind is TableKind.EXTERNAL and not table.is_managed and statement.location is None
     if isinstance(owner, Table):
         transaction.put_table(replace(table, properties=_copy_in(table, folder, transaction)))
         return

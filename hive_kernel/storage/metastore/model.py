@@ -198,6 +198,10 @@ class Table:
     def bucketing_version(self) -> int:
         return 2 if self.properties.get("bucketing_version") == "2" else 1
 
+    def hashes_unlike(self, other: Table) -> bool:
+        """Whether both have buckets, but one's files would be the wrong buckets in the other."""
+        return bool(self.bucketing and other.bucketing) and self.bucketing_version != other.bucketing_version
+
     def has_flag(self, key: str) -> bool:
         return is_true(self.properties, key)
 

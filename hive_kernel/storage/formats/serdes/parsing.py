@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.compute.casts import cast_quietly
+from hive_kernel.compute.casts.parsing import parse_integers
 from hive_kernel.compute.columns.buffers import windows
 from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.decimals import Exact
@@ -66,6 +67,8 @@ def parse(text: Column, type_: DataType, context: Context, timestamp_formats: Se
     array = text.array
     if type_ == BOOLEAN:
         return _booleans(array, context.settings.flag("hive.lazysimple.extended_boolean_literal"))
+    if type_.is_integral:  # Not by CAST, which skips blanks in Hive 4.
+        return parse_integers(text, type_)
     if type_ == DATE:
         with suppress(pa.ArrowInvalid):
             return Column(DATE, array.cast(DATE.arrow))
