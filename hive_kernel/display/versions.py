@@ -23,7 +23,8 @@ def comparisons_output(comparisons: Sequence[Comparison], max_rows: int) -> Outp
     """Of the statements on which all agree, only the last shows its rows."""
     parts = [_statement(each, max_rows, shows_rows=each is comparisons[-1]) for each in comparisons]
     parting = sum(bool(each.changes) for each in comparisons)
-    summary = f"The answers differ in {parting:,} of {counted(len(comparisons), 'statement')}. Nothing was written."
+    finding = f"The answers differ in {parting:,} of {counted(len(comparisons), 'statement')}"
+    summary = f"{finding if parting else 'All three agree'}. Nothing was written."
     html = themed([html for html, _ in parts], footer(summary), styles=("table", "versions"))
     return Output(html, "\n".join([*(text for _, text in parts), summary]))
 
