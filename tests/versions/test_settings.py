@@ -1,6 +1,6 @@
 import pytest
 
-from hive_kernel import HiveError, Session
+from hive_kernel import HiveError, Session, UnsupportedError
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,11 @@ def test_strict_mode_has_one_setting_for_each_check_since_hive_3(session):
     session.sql("CREATE TABLE t (n INT); SET hive_kernel.version=3.1; SET hive.strict.checks.orderby.no.limit=true")
     with pytest.raises(HiveError, match=r"SET hive\.strict\.checks\.orderby\.no\.limit=false"):
         session.sql("SELECT n FROM t ORDER BY n")
+
+
+def test_names_in_double_quotes_are_not_taken_for_strings_in_silence(session):
+    with pytest.raises(UnsupportedError):
+        session.sql("SET hive_kernel.version=4; SET hive.support.quoted.identifiers=standard")
 
 
 def test_tez_is_not_pretended(session):
