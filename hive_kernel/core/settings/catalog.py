@@ -53,7 +53,7 @@ _OTHER_RELEASES = """
     hive.metastore.local hive.metastore.warehouse.external.dir hive.optimize.cp
     hive.optimize.countdistinct hive.optimize.multigroupby.common.distincts hive.optimize.pruner
     hive.optimize.shared.work hive.optimize.sort.dynamic.partition.threshold hive.optimize.topnkey
-    hive.query.reexecution.enabled hive.query.results.cache.enabled hive.remove.orderby.in.subquery
+    hive.query.reexecution.enabled hive.query.results.cache.enabled
     hive.stats.jdbc.timeout
     hive.strict.managed.tables hive.tez.cartesian-product.enabled hive.txn.stats.enabled
     hive.vectorized.execution.ptf.enabled hive.vectorized.input.format.excludes
@@ -94,7 +94,7 @@ def catalog(version: Version = Version.V2) -> Catalog:
 # The settings of Hive and Hadoop that change something here. A test holds this list to the source.
 
 _NAMES = """
-    hive.create.as.acid hive.create.as.insert.only hive.support.concurrency
+    hive.remove.orderby.in.subquery hive.create.as.acid hive.create.as.insert.only hive.support.concurrency
     hive.archive.enabled hive.auto.convert.join hive.auto.convert.join.noconditionaltask
     hive.auto.convert.join.noconditionaltask.size hive.auto.convert.sortmerge.join
     hive.autogen.columnalias.prefix.includefuncname hive.autogen.columnalias.prefix.label hive.cbo.enable
