@@ -45,7 +45,7 @@ def _result_type(call: CallSite, positions: Sequence[int]) -> DataType:
 
 
 def _narrowed(argument: Argument) -> DataType:
-    if argument.type.is_integral and argument.constant is not None and not argument.constant.has_nulls:
+    if argument.is_plain_integer and argument.constant is not None:
         return narrowest_type(Decimal(argument.constant.value))
     return argument.type
 

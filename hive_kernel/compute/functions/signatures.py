@@ -42,6 +42,13 @@ class Argument(NamedTuple):
     def runs_as_constant(self) -> bool:
         return self.is_extracted or self.constant is not None
 
+    @property
+    def is_plain_integer(self) -> bool:
+        """Whether it is written out, as 2 or -2 is and 1 + 1 is not. Any negative constant counts as such."""
+        if not self.type.is_integral or self.constant is None or self.constant.has_nulls:
+            return False
+        return self.is_written or bool(self.constant.value < 0)
+
 
 class Signature(NamedTuple):
     """The types that a call's arguments are cast to, and the type of its result."""

@@ -85,8 +85,7 @@ def _operand_type(argument: Argument, call: CallSite) -> DecimalType:
     """A constant counts only the digits that it has. In Hive 4, only an integer that is written out does."""
     if argument.constant is None or argument.constant.has_nulls:
         return as_decimal(argument.type)
-    is_plain_integer = argument.type.is_integral and (argument.is_written or argument.constant.value < 0)
-    if not is_plain_integer and call.settings.has(DECIMAL_CONSTANTS_KEEP_SCALE):
+    if not argument.is_plain_integer and call.settings.has(DECIMAL_CONSTANTS_KEEP_SCALE):
         return as_decimal(argument.type)
     return narrowest_type(Decimal(argument.constant.value))
 
