@@ -276,6 +276,12 @@ DECIMAL_HAS_OTHER_NAMES = _declare(
     "decimal_has_other_names", SINCE_3, "NUMERIC and DEC are other names for DECIMAL. 2.3 does not know them."
 )
 REAL_IS_FLOAT = _declare("real_is_float", ONLY_4, "REAL is another name for FLOAT. The earlier Hives do not know it.")
+OPTIMIZER_DROPS_TESTED_CAST = _declare(
+    "optimizer_drops_tested_cast",
+    ONLY_3,
+    "On a cluster, CAST(s AS INT) IS NOT NULL is true for any string, by a bug that the other Hives lack. Here it is"
+    " false for one that is no number, with a notice.",
+)
 
 # Dates and times
 

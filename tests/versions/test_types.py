@@ -98,3 +98,18 @@ def test_both_ways_round_an_unsafe_comparison_work(session, operand, test):
 def test_a_view_that_names_a_newer_type_is_read_by_every_hive(session, on_each):
     session.sql("SET hive_kernel.version=4; CREATE VIEW w AS SELECT CAST(d AS NUMERIC) n, CAST(d AS REAL) r FROM m")
     assert on_each("SELECT * FROM w") == ["3\t2.5\n"] * 3
+
+
+@pytest.mark.parametrize(
+    ("version", "test", "is_noticed"),
+    [
+        ("3.1", "CAST(s AS DATE) IS NOT NULL", True),
+        ("3.1", "CAST(s AS INT) IS NULL", False),
+        ("3.1", "CAST(i AS STRING) IS NOT NULL AND i = 0", False),
+        ("4", "CAST(s AS DATE) IS NOT NULL", False),
+    ],
+)
+def test_a_tested_cast_is_kept_and_the_bug_of_3_1_is_told(session, version, test, is_noticed):
+    result = session.sql(f"SET hive_kernel.version={version}; SELECT i FROM m WHERE {test}")
+    assert result.to_text() == ""
+    assert any("By a bug" in notice.text for notice in result.notices) == is_noticed

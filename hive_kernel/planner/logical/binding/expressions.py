@@ -38,6 +38,7 @@ from hive_kernel.planner.logical.binding.mistakes import (
     check_comparison,
     check_null_partition,
     check_release,
+    check_tested_cast,
     check_unix_time,
     check_unquoted_date,
     never_equal,
@@ -293,6 +294,7 @@ class Clause:
             check_comparison(function.name, arguments, self.binder.context, are_keys=are_keys)
             if are_keys or self._correlates_nested(function, arguments):
                 return keys_match(function.name, arguments[0], arguments[1], self.binder.context)
+        check_tested_cast(function.name, arguments, self.binder.context)
         check_backslashes(function.name, node, self.binder.context)
         return call(function, arguments, self.binder.context)
 

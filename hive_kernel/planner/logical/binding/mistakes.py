@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from hive_kernel.compute.expressions.building import all_of, argument_of, predicate
-from hive_kernel.compute.expressions.nodes import Expr, Literal
+from hive_kernel.compute.expressions.nodes import Cast, Expr, Literal
 from hive_kernel.compute.functions import built_ins
 from hive_kernel.compute.functions.availability import hive_names, where_available
 from hive_kernel.compute.functions.operators.comparison import column_type_for, is_never_equal
@@ -20,6 +20,7 @@ from hive_kernel.core.versions import (
     BIGINT_AND_STRING_DO_NOT_COMPARE,
     LOSSY_COMPARISONS_ARE_REFUSED,
     NO_NUMBER_COMPARES_AS_NULL,
+    OPTIMIZER_DROPS_TESTED_CAST,
     UNIX_TIME_IN_UTC,
 )
 from hive_kernel.planner.logical.binding.binder import Binder
@@ -203,6 +204,15 @@ def check_unix_time(root: tree.Expression, context: Context) -> None:
         text = f"Hive {context.settings.version} counts Unix time in UTC, and not in the local zone. For local time:"
         fix = f"from_utc_timestamp(from_unixtime(...), '{zone_id(context.zone)}')"
         context.notify(text, fix, topic="unix time in UTC")
+
+
+def check_tested_cast(name: str, operands: Sequence[Expr], context: Context) -> None:
+    cast = operands[0] if name == "isnotnull" and operands else None
+    can_fail = (
+        isinstance(cast, Cast) and cast.operands[0].type.is_text and (cast.type.is_numeric or cast.type.is_temporal)
+    )
+    if can_fail and context.settings.has(OPTIMIZER_DROPS_TESTED_CAST) and context.settings.flag("hive.cbo.enable"):
+        context.notify("By a bug, a real Hive 3.1 takes CAST(...) IS NOT NULL for true even where the cast fails.")
 
 
 def check_backslashes(name: str, node: tree.Call, context: Context) -> None:
