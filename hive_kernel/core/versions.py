@@ -176,6 +176,12 @@ EMPTY_ROLLUP_HAS_A_TOTAL = _declare(
     SINCE_3,
     "ROLLUP or CUBE of no rows still gives the row of the grand total. Hive 2.3 gives no row.",
 )
+AVERAGE_IS_A_QUOTIENT = _declare(
+    "average_is_a_quotient",
+    ONLY_3,
+    "avg of a DECIMAL is computed as sum / count, and has that quotient's many digits. In the others it has four"
+    " more digits than its argument.",
+)
 DISTINCT_AFTER_GROUPING = _declare(
     "distinct_after_grouping",
     ONLY_4,

@@ -79,6 +79,8 @@ ANSWERS = [
     ("SELECT sum(id) FROM u WHERE id = 10 GROUP BY id WITH ROLLUP", error(10210), error(10210), "10 10"),
     ("SELECT g, count(*) FROM t WHERE id < 0 GROUP BY g WITH ROLLUP", "", "NULL,0", "NULL,0"),
     ("SELECT count(*) OVER (ORDER BY w RANGE 3 PRECEDING) FROM u", "1 1 2", "1 1 2", "1 2 1"),
+    ("SELECT avg(CAST(w AS DECIMAL(5,2))) FROM u", "6.500000", "6.5000000000000000000000", "6.500000"),
+    ("CREATE TEMPORARY MACRO tag() 1; SELECT tag(); DROP TEMPORARY MACRO tag", "", "", PARSE),
     ("SELECT * FROM u ORDER BY 1 DESC LIMIT 1", error(10219), "30,NULL", "30,NULL"),
     ("SELECT t.id FROM t GROUP BY t.g", error(10002), error(10025), error(10025)),
     ("SELECT id FROM t WHERE v - 7", SEMANTIC, SEMANTIC, "1 4"),

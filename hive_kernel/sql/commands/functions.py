@@ -12,6 +12,7 @@ from hive_kernel.core.versions import SHOW_FUNCTIONS_NEEDS_LIKE
 from hive_kernel.sql.commands import raw_statement, statement
 from hive_kernel.sql.definitions import parse_if_exists
 from hive_kernel.sql.queries import Parser
+from hive_kernel.sql.quoting import is_unreserved_keyword
 from hive_kernel.sql.tokens import Kind
 from hive_kernel.sql.tree import Expression, Statement, TableName
 from hive_kernel.sql.types import parse_type
@@ -96,6 +97,9 @@ def parse_drop_function(parser: Parser) -> DropFunction:
 @statement("CREATE TEMPORARY MACRO")
 def parse_create_macro(parser: Parser) -> CreateMacro:
     parser.expect("CREATE", "TEMPORARY", "MACRO")
+    if parser.settings and is_unreserved_keyword(parser.token.key, parser.settings):
+        hint = f"{parser.token.text} is a keyword; as a macro's name it needs backticks: `{parser.token.text}`."
+        parser.refuse_if_exact("a name", hint)
     name = parser.name()
     if parser.accept("(", ")"):
         return CreateMacro(name, (), parser.expression())

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from hive_kernel.compute.expressions.building import call, cast_to, typed_arguments
+from hive_kernel.compute.expressions.building import aggregate_of, call, cast_to, typed_arguments
 from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
 from hive_kernel.compute.functions.registry import AggregateFunction
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BIGINT, INT, TINYINT
+from hive_kernel.core.datatypes import BIGINT, INT, TINYINT, DecimalType
 from hive_kernel.core.errors import HiveError
-from hive_kernel.core.versions import COST_BASED_ANALYSIS, GROUPING_ID_IS_BIGINT, GROUPING_KEYS_CAN_BE_AGGREGATED
+from hive_kernel.core.versions import (
+    AVERAGE_IS_A_QUOTIENT,
+    COST_BASED_ANALYSIS,
+    GROUPING_ID_IS_BIGINT,
+    GROUPING_KEYS_CAN_BE_AGGREGATED,
+)
 from hive_kernel.planner.logical.binding.scope import Entry, Scope
 from hive_kernel.planner.logical.nodes import Aggregate, AggregateCall, Plan, field_for
 from hive_kernel.sql import tree
@@ -25,6 +30,8 @@ class Grouping:
         self._ungrouped = {entry.field: entry for entry in scope.entries}
         self._keys = {key: field_for(key) for key in keys}
         self._calls: dict[AggregateCall, Field] = {}
+        # Whether the average of each value is a quotient. The value's first sum or average decides.
+        self._quotients: dict[Expr, bool] = {}
         self._id_type = BIGINT if context.settings.has(GROUPING_ID_IS_BIGINT) else INT
         self._sets = tuple(dict.fromkeys(map(self._grouping_id_of, sets or ())))
         self._identifier = Field("grouping__id", self._id_type) if self._sets else None
@@ -32,8 +39,21 @@ class Grouping:
     def is_key(self, expression: Expr) -> bool:
         return expression in self._keys
 
-    def add(self, function: AggregateFunction, arguments: Sequence[Expr], distinct: bool) -> Field:
-        """The field that will hold an aggregate's value."""
+    def add(self, function: AggregateFunction, arguments: Sequence[Expr], distinct: bool) -> Expr:
+        """An aggregate's value, in terms of the fields that the groups will have."""
+        if len(arguments) == 1 and self._is_a_quotient(function.name, arguments[0]):
+            parts = (aggregate_of(name, arguments, self._context)[0] for name in ("sum", "count"))
+            return call("/", [self._field_for(part, arguments, distinct) for part in parts], self._context)
+        return self._field_for(function, arguments, distinct)
+
+    def _is_a_quotient(self, name: str, value: Expr) -> bool:
+        """After a sum of the same value Hive's quotient can overflow, so the plain average is kept there."""
+        if name not in ("avg", "sum") or not (isinstance(value.type, DecimalType) and value.references):
+            return False
+        is_rewritten = name == "avg" and self._context.settings.has(AVERAGE_IS_A_QUOTIENT)
+        return self._quotients.setdefault(value, is_rewritten) and is_rewritten
+
+    def _field_for(self, function: AggregateFunction, arguments: Sequence[Expr], distinct: bool) -> Field:
         takes_a_key = self._sets and any(item in self._keys and item.references for item in arguments)
         if takes_a_key and not self._context.settings.has(GROUPING_KEYS_CAN_BE_AGGREGATED):
             message = (
