@@ -81,6 +81,7 @@ ANSWERS = [
     ("SELECT count(*) OVER (ORDER BY w RANGE 3 PRECEDING) FROM u", "1 1 2", "1 1 2", "1 2 1"),
     ("SELECT avg(CAST(w AS DECIMAL(5,2))) FROM u", "6.500000", "6.5000000000000000000000", "6.500000"),
     ("CREATE TEMPORARY MACRO tag() 1; SELECT tag(); DROP TEMPORARY MACRO tag", "", "", PARSE),
+    ("SELECT * FROM (SELECT * FROM u, u v) x JOIN t ON x.id = t.id", "", "", ""),
     ("SELECT * FROM u ORDER BY 1 DESC LIMIT 1", error(10219), "30,NULL", "30,NULL"),
     ("SELECT t.id FROM t GROUP BY t.g", error(10002), error(10025), error(10025)),
     ("SELECT id FROM t WHERE v - 7", SEMANTIC, SEMANTIC, "1 4"),

@@ -74,6 +74,8 @@ class Binder:
     expanding: tuple[str, ...] = ()
     # Whether this is inside a subquery in FROM, a WITH query or a view.
     is_nested: bool = False
+    # Whether the SELECT that reads this query is a plain `SELECT *`, under which Hive takes repeated names.
+    is_under_star: bool = False
     shared_source: Relation | None = None
     # Counts the SELECTs bound. Each use of a view or a WITH query is bound anew, so the count can grow exponentially.
     selects: Iterator[int] = field(default_factory=itertools.count)

@@ -56,7 +56,7 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     if next(binder.selects) >= MAX_SELECTS:
         message = f"the statement has more than {MAX_SELECTS:,} SELECTs, counting its views' and WITH queries'"
         raise HiveError(message, hint="Store a part of it in a table first, with CREATE TEMPORARY TABLE ... AS.")
-    plan, scope = bind_source(select.source, binder, select.hints)
+    plan, scope = bind_source(select.source, _for_sources(select, binder), select.hints)
     subqueries = Subqueries(binder.context)
     rows = Clause(binder, scope, subqueries, constants=constants_of(plan))
     if select.where is not None:
@@ -92,8 +92,13 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     plan = subqueries.joined_to(plan, [*(item.expression for item in selected), *(key.expression for key in order_by)])
     if select.transform is not None:
         return bind_ordering(_transform(plan, selected, select.transform, binder), select.ordering, binder)
-    relation, order_by = _projected(plan, selected, order_by, select, binder.context.settings)
+    relation, order_by = _projected(plan, selected, order_by, select, binder)
     return bind_ordering(relation, select.ordering, binder, order_by)
+
+
+def _for_sources(select: tree.Select, binder: Binder) -> Binder:
+    is_star = len(select.items) == 1 and isinstance(select.items[0].expression, tree.Star)
+    return binder if is_star == binder.is_under_star else replace(binder, is_under_star=is_star)
 
 
 def _has_windows(select: tree.Select) -> bool:
@@ -212,7 +217,7 @@ def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected])
 
 
 def _projected(
-    plan: Plan, selected: Sequence[Selected], order_by: Sequence[SortKey], select: tree.Select, settings: Settings
+    plan: Plan, selected: Sequence[Selected], order_by: Sequence[SortKey], select: tree.Select, binder: Binder
 ) -> tuple[Relation, list[SortKey]]:
     """The SELECT list's columns, with any others that ORDER BY needs; and ORDER BY in terms of those."""
     outputs: dict[Field, Expr] = {}
@@ -231,7 +236,7 @@ def _projected(
             raise HiveError(message, code=10004, hint="After SELECT DISTINCT, ORDER BY can name only selected columns.")
         plan = Aggregate(plan, {field: field for field in fields})
     listed = not any(isinstance(item.expression, tree.Star) for item in select.items)
-    listed = listed or settings.has(STARRED_NAMES_ARE_AMBIGUOUS)
+    listed = listed or (not binder.is_under_star and binder.context.settings.has(STARRED_NAMES_ARE_AMBIGUOUS))
     entries = [
         Entry(item.table, item.name, field, is_listed=listed) for item, field in zip(selected, fields, strict=True)
     ]
