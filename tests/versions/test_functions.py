@@ -94,7 +94,8 @@ def test_the_notice_credits_the_right_hives(session, version, call, ending):
 
 
 def test_listing_and_help_follow_the_version(on_each):
-    assert on_each("SHOW FUNCTIONS LIKE 'cosh|ifnull|st_x'") == ["cosh\nifnull\n", "", "cosh\nst_x\n"]
+    listed = [{"cosh", "ifnull", "st_x"}.intersection(answer.split()) for answer in on_each("SHOW FUNCTIONS")]
+    assert listed == [{"cosh", "ifnull"}, set(), {"cosh", "st_x"}]
     assert ["does not exist" in answer for answer in on_each("DESCRIBE FUNCTION cosh")] == [False, True, False]
 
 

@@ -56,7 +56,7 @@ class Function:
     usage: str = ""
     description: str = ""
     example: Example | None = None
-    # SHOW FUNCTIONS leaves out one that comes from a library, and not from Hive.
+    # False for one that Hive 2.3 lacks, and that its SHOW FUNCTIONS and the notice about versions should leave out.
     listed: bool = True
 
 

@@ -39,6 +39,7 @@ def _cast_format(call: CallSite) -> Signature:
 @scalar(
     "cast_format",
     _cast_format,
+    listed=False,
     usage="CAST(value AS type FORMAT 'pattern')",
     example=("cast_format('date', '15/08/2024', 'DD/MM/YYYY')", "2024-08-15"),
 )
