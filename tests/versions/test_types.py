@@ -35,6 +35,8 @@ def assert_each(answers, expected):
         ("i IN ('03')", ["false", "true", "true"]),
         ("i IN (7, 'x')", ["false", "NULL", "false"]),
         ("'x' IN (100, 'x')", ["true"] * 3),
+        ("concat(s, 'x') IN (concat(s, 'x'), 1)", ["true"] * 3),
+        ("d + CAST(1.5 AS DECIMAL(10,4))", ["4.00"] * 3),
         ("v IN (12, 13)", ["10014", "true", "true"]),
         ("CASE i WHEN '03' THEN 1 ELSE 0 END", ["0", "1", "1"]),
         ("CAST(' 12 ' AS INT)", ["NULL", "12", "12"]),

@@ -82,10 +82,11 @@ def _decimal_signature(call: CallSite, rule: DecimalRule) -> Signature:
 
 
 def _operand_type(argument: Argument, call: CallSite) -> DecimalType:
-    """A constant counts only the digits that it has. In Hive 4, only an integer that is written out does."""
+    """A constant counts only the digits that it has, though in Hive 4 most count as their type does."""
     if argument.constant is None or argument.constant.has_nulls:
         return as_decimal(argument.type)
-    if not argument.is_plain_integer and call.settings.has(DECIMAL_CONSTANTS_KEEP_SCALE):
+    is_added_to_column = call.name in ("+", "-") and not all(each.runs_as_constant for each in call.arguments)
+    if not (argument.is_plain_integer or is_added_to_column) and call.settings.has(DECIMAL_CONSTANTS_KEEP_SCALE):
         return as_decimal(argument.type)
     return narrowest_type(Decimal(argument.constant.value))
 

@@ -301,10 +301,17 @@ def _list(call: CallSite) -> Signature:
         raise call.wrong_arguments(
             f"The arguments for IN should be the same type! Types are: {{{call.types[0]} IN ({items})}}"
         )
-    has_words = shared == DOUBLE and any(map(_is_no_number, call.arguments[1:]))
-    if has_words and (call.types[0].is_text or call.settings.has(IN_TAKES_MIXED_CONSTANTS)):
+    if shared == DOUBLE and _has_words(call):
         shared = STRING
     return Signature([shared] * len(call.arguments), BOOLEAN)
+
+
+def _has_words(call: CallSite) -> bool:
+    """Whether a list of numbers has text that must be able to match without being a number."""
+    value, *items = call.arguments
+    if value.type.is_text:
+        return any(_is_no_number(item) or (item.type.is_text and item.constant is None) for item in items)
+    return any(map(_is_no_number, items)) and call.settings.has(IN_TAKES_MIXED_CONSTANTS)
 
 
 def _is_no_number(item: Argument) -> bool:
