@@ -60,15 +60,13 @@ class HiveKernel(IPythonKernel):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         load_ipython_extension(self.shell)
-        self.language_info = {**self.language_info, "version": self._release}
+        release = Version(self.shell.magics_manager.registry["HiveMagics"].hive).release
+        self.language_info = {**self.language_info, "version": release}
+        self._banner = f"HiveQL Notebook, as Hive {release}. End a statement with a semicolon. %%hive? gives help."
 
     @property
-    def banner(self) -> str:
-        return f"HiveQL Notebook, as Hive {self._release}. End a statement with a semicolon. %%hive? gives help."
-
-    @property
-    def _release(self) -> str:
-        return Version(self.shell.magics_manager.registry["HiveMagics"].hive).release
+    def banner(self) -> str:  # type: ignore[override]  # IPython's kernel has no setter either.
+        return self._banner
 
     @property
     def hive(self) -> Session:
