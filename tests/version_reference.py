@@ -9,11 +9,15 @@ PAGE = Path(__file__).parents[1] / "docs" / "hive-3-and-4.md"
 _TABLE = re.compile(r"(?m)^\| Rule \| 2\.3 .*\n(?:\|.*\n)*")
 
 
+def escaped(text):
+    return re.sub(r"[|*<`]", r"\\\g<0>", text)
+
+
 def with_table(page):
     rows = [["Rule", *Version, "What holds where there is a tick"], ["---"] * (len(Version) + 2)]
     for each in DIFFERENCES:
         ticks = ("✓" if version in each.versions else "" for version in Version)
-        rows.append([f"`{each.setting or each.name}`", *ticks, each.sentence.replace("|", "\\|")])
+        rows.append([f"`{each.setting or each.name}`", *ticks, escaped(each.sentence)])
     return _TABLE.sub(lambda _: "".join(f"| {' | '.join(row)} |\n" for row in rows), page)
 
 

@@ -70,7 +70,8 @@ def _declare(name: str, versions: frozenset[Version], sentence: str, setting: st
 NULLS_SORT_LAST = _declare(
     "nulls_sort_last",
     ONLY_4,
-    "NULL is the largest value in ORDER BY and windows, so it comes first under DESC. Elsewhere it is the smallest.",
+    "NULL is the largest value in ORDER BY and windows, so it comes first under DESC. In the other Hives it is the"
+    " smallest.",
     setting="hive.default.nulls.last",
 )
 EXACT_SYNTAX = _declare(
@@ -232,13 +233,13 @@ INTEGER_CASTS_SKIP_BLANKS = _declare(
 DECIMAL_CONSTANTS_KEEP_SCALE = _declare(
     "decimal_constants_keep_scale",
     ONLY_4,
-    "A constant DECIMAL keeps its type's scale, so CAST(1.5 AS DECIMAL(5,2)) prints as 1.50. Elsewhere it prints as"
-    " 1.5, and counts as DECIMAL(2,1) in arithmetic.",
+    "A constant DECIMAL keeps its type's scale, so CAST(1.5 AS DECIMAL(5,2)) prints as 1.50. In the other Hives it"
+    " prints as 1.5, and counts as DECIMAL(2,1) in arithmetic.",
 )
 DECIMAL_TEXT_KEEPS_ZEROS = _declare(
     "decimal_text_keeps_zeros",
     ONLY_4,
-    "A DECIMAL that is made a string keeps the zeros at its end, as in '2.50'. Elsewhere it is '2.5'.",
+    "A DECIMAL that is made a string keeps the zeros at its end, as in '2.50'. In the other Hives it is '2.5'.",
 )
 NULL_OPERAND_TAKES_OTHER_TYPE = _declare(
     "null_operand_takes_other_type", SINCE_3, "An INT plus a bare NULL has the type INT. In 2.3 it has the type DOUBLE."
@@ -255,7 +256,9 @@ IN_TAKES_MIXED_CONSTANTS = _declare(
     "A number IN (7, 'x') is false unless it is 7, as in 2.3. 3.1 reads the 'x' as NULL, and gives NULL.",
 )
 NO_NUMBER_COMPARES_AS_NULL = _declare(
-    "no_number_compares_as_null", ONLY_4, "A number column = 'x' is NULL, so NOT of it is too. Elsewhere it is false."
+    "no_number_compares_as_null",
+    ONLY_4,
+    "A number column = 'x' is NULL, so NOT of it is too. In the other Hives it is false.",
 )
 BRANCHES_MIX_MORE_TYPES = _declare(
     "branches_mix_more_types",
@@ -266,17 +269,19 @@ BRANCHES_MIX_MORE_TYPES = _declare(
 INTEGER_BRANCH_COUNTS_ITS_DIGITS = _declare(
     "integer_branch_counts_its_digits",
     ONLY_4,
-    "coalesce(price, 0) has the type of a DECIMAL price, as do CASE and IF. Elsewhere the type has room for any INT.",
+    "coalesce(price, 0) has the type of a DECIMAL price, as do CASE and IF. In the other Hives the type has room for"
+    " any INT.",
 )
 CONDITIONS_ARE_CAST = _declare(
     "conditions_are_cast",
     ONLY_4,
-    "WHERE, AND, OR and NOT cast a number or a string to BOOLEAN, so 0 is false. Elsewhere they refuse it.",
+    "WHERE, AND, OR and NOT cast a number or a string to BOOLEAN, so 0 is false. In the other Hives they refuse it.",
 )
 NESTED_VALUES_COMPARE = _declare(
     "nested_values_compare",
     ONLY_4,
-    "=, <> and <=> take two arrays, maps or structs of one type. Elsewhere only a join's keys may be such values.",
+    "=, <> and <=> take two arrays, maps or structs of one type. In the other Hives only a join's keys may be such"
+    " values.",
 )
 DECIMAL_HAS_OTHER_NAMES = _declare(
     "decimal_has_other_names", SINCE_3, "NUMERIC and DEC are other names for DECIMAL. 2.3 does not know them."
@@ -294,58 +299,62 @@ OPTIMIZER_DROPS_TESTED_CAST = _declare(
 TIMESTAMPS_HAVE_NO_ZONE = _declare(
     "timestamps_have_no_zone",
     SINCE_3,
-    "A TIMESTAMP has no zone, so every day has 24 hours. Elsewhere it follows the local zone and its summer time.",
+    "A TIMESTAMP has no zone, so every day has 24 hours. In the other Hives it follows the local zone and its summer"
+    " time.",
 )
 UNIX_TIME_IN_UTC = _declare(
     "unix_time_in_utc",
     ONLY_3,
-    "from_unixtime, unix_timestamp, date_format and casts of a TIMESTAMP to seconds work in UTC. "
-    "Elsewhere they use the local zone.",
+    "from_unixtime, unix_timestamp, date_format and casts of a TIMESTAMP to seconds work in UTC. In the other Hives"
+    " they use the local zone.",
 )
 PROLEPTIC_CALENDAR = _declare(
     "proleptic_calendar",
     SINCE_3,
-    "The Gregorian calendar holds for all years. Elsewhere days before 15 October 1582 follow the Julian calendar.",
+    "The Gregorian calendar holds for all years. In the other Hives days before 15 October 1582 follow the Julian"
+    " calendar.",
 )
 JAVA_TIME_CLASSES = _declare(
     "java_time_classes",
     SINCE_3,
-    "Times are java.time's: a T may stand before the time, a date alone has the hour 0, year() refuses a number, "
-    "and an hour that repeats is taken as its first pass. Elsewhere they are java.sql's.",
+    "Times are java.time's: a T may stand before the time, a date alone has the hour 0, year() refuses a number, and"
+    " an hour that repeats is taken as its first pass. In the other Hives they are java.sql's.",
 )
 STRICT_DATES = _declare(
     "strict_dates",
     ONLY_4,
-    "A date that does not exist, such as '2023-02-30', is NULL. Elsewhere it runs on into the next month.",
+    "A date that does not exist, such as '2023-02-30', is NULL. In the other Hives it runs on into the next month.",
 )
 STRICT_DATE_PATTERNS = _declare(
     "strict_date_patterns",
     ONLY_4,
-    "Date patterns are DateTimeFormatter's, unless hive.datetime.formatter is SIMPLE: text must fit exactly, u is the "
-    "year, and yy counts from 2000. Elsewhere they are SimpleDateFormat's, which is lenient, and u is the weekday.",
+    "Date patterns are DateTimeFormatter's, unless hive.datetime.formatter is SIMPLE: text must fit exactly, u is the"
+    " year, and yy counts from 2000. In the other Hives they are SimpleDateFormat's, which is lenient, and u is the"
+    " weekday.",
 )
 STRICT_TIMESTAMP_CONVERSION = _declare(
     "strict_timestamp_conversion",
     ONLY_4,
-    "Casts between numbers and dates or timestamps are refused. Elsewhere they count from 1970.",
+    "Casts between numbers and dates or timestamps are refused. In the other Hives they count from 1970.",
     setting="hive.strict.timestamp.conversion",
 )
 CHECKED_TIME_ARGUMENTS = _declare(
     "checked_time_arguments",
     ONLY_4,
-    "from_unixtime takes only an INT or a BIGINT, and datediff and CAST AS DATE refuse a number with Error 10016. "
-    "Elsewhere from_unixtime takes a bare NULL too, and the error is 10014.",
+    "from_unixtime takes only an INT or a BIGINT, and datediff and CAST AS DATE refuse a number with Error 10016. In"
+    " the other Hives from_unixtime takes a bare NULL too, and the error is 10014.",
 )
 DATE_PLUS_INTEGER = _declare(
     "date_plus_integer",
     ONLY_4,
-    "An INT can be added to a DATE or taken from it, as so many days. Elsewhere that needs date_add or date_sub.",
+    "An INT can be added to a DATE or taken from it, as so many days. In the other Hives that needs date_add or"
+    " date_sub.",
 )
 CAST_FORMAT = _declare(
     "cast_format",
     ONLY_4,
-    "CAST(... AS DATE FORMAT 'DD/MM/YYYY') reads and writes times by SQL's patterns. "
-    "Elsewhere that needs unix_timestamp or date_format.",
+    "CAST(... AS DATE FORMAT 'DD/MM/YYYY') reads and writes times by SQL's patterns. In the other Hives that needs"
+    " unix_timestamp or date_format.",
 )
 LOCAL_TIME_ZONE_TYPE = _declare(
     "local_time_zone_type",
@@ -360,7 +369,7 @@ DESCRIBE_NAMES_ZONE = _declare(
 ADD_MONTHS_PATTERN = _declare(
     "add_months_pattern",
     SINCE_3,
-    "add_months takes a pattern for its result as a third argument. Elsewhere it takes two arguments.",
+    "add_months takes a pattern for its result as a third argument. In the other Hives it takes two arguments.",
 )
 
 
@@ -401,7 +410,7 @@ CONSTANT_MAPS_KEEP_ORDER = _declare(
 LIKE_WILDCARDS_MATCH_LINE_BREAKS = _declare(
     "like_wildcards_match_line_breaks",
     ONLY_4,
-    "The % and _ of LIKE match a line break. Elsewhere only a % at the start or the end of plain text does.",
+    "The % and _ of LIKE match a line break. In the other Hives only a % at the start or the end of plain text does.",
 )
 ROUND_TAKES_VARYING_PLACES = _declare(
     "round_takes_varying_places",
@@ -416,7 +425,7 @@ TRUNC_NARROWS_CONSTANTS = _declare(
 TRUNC_GIVES_PLACES_ASKED = _declare(
     "trunc_gives_places_asked",
     ONLY_4,
-    "trunc of a DECIMAL has as many places as were asked for. Elsewhere that of a column has 18.",
+    "trunc of a DECIMAL has as many places as were asked for. In the other Hives that of a column has 18.",
 )
 MASK_YEARS_COUNT_FROM_ZERO = _declare(
     "mask_years_count_from_zero",
@@ -424,13 +433,13 @@ MASK_YEARS_COUNT_FROM_ZERO = _declare(
     "The year that mask gives a date is the year itself, by default 0. In 2.3 it counts from 1900.",
 )
 MASK_HIDES_ZERO = _declare(
-    "mask_hides_zero", ONLY_4, "mask of the integer 0 is 1, like that of any one digit. Elsewhere it stays 0."
+    "mask_hides_zero", ONLY_4, "mask of the integer 0 is 1, like that of any one digit. In the other Hives it stays 0."
 )
 FUNCTIONS_TAKE_MORE_TYPES = _declare(
     "functions_take_more_types",
     ONLY_4,
-    "substr takes a BIGINT position, trim takes a bare NULL, and nvl takes any number of values. Elsewhere these are"
-    " refused.",
+    "substr takes a BIGINT position, trim takes a bare NULL, and nvl takes any number of values. In the other Hives"
+    " these are refused.",
 )
 
 # Tables and files
@@ -450,8 +459,8 @@ BUCKETS_FILLED_BY_OLD_HASH = _declare(
 PLAIN_TABLES_ARE_EXTERNAL = _declare(
     "plain_tables_are_external",
     ONLY_4,
-    "A plain CREATE TABLE makes an external table with external.table.purge, so DROP still removes its files, "
-    "and only transactional tables are managed. Elsewhere it makes a managed table.",
+    "A plain CREATE TABLE makes an external table with external.table.purge, so DROP still removes its files, and"
+    " only transactional tables are managed. In the other Hives it makes a managed table.",
 )
 PURGE_IS_IGNORED = _declare(
     "purge_is_ignored",
@@ -462,34 +471,34 @@ PURGE_IS_IGNORED = _declare(
 TRUNCATE_EXTERNAL = _declare(
     "truncate_external",
     ONLY_4,
-    "TRUNCATE empties an external table that has external.table.purge, and with FORCE any other. Elsewhere it is "
-    "only for managed tables.",
+    "TRUNCATE empties an external table that has external.table.purge, and with FORCE any other. In the other Hives"
+    " it is only for managed tables.",
 )
 MANAGED_KEYWORDS = _declare(
     "managed_keywords",
     ONLY_4,
-    "There are CREATE MANAGED TABLE, CREATE TRANSACTIONAL TABLE and a database's MANAGEDLOCATION. Elsewhere a table "
-    "is made transactional by TBLPROPERTIES ('transactional'='true').",
+    "There are CREATE MANAGED TABLE, CREATE TRANSACTIONAL TABLE and a database's MANAGEDLOCATION. In the other Hives"
+    " a table is made transactional by TBLPROPERTIES ('transactional'='true').",
 )
 EXTERNAL_AND_PARTITIONED_CTAS = _declare(
     "external_and_partitioned_ctas",
     ONLY_4,
-    "CREATE TABLE AS SELECT can make an external table, or one PARTITIONED BY some of the query's columns. "
-    "Elsewhere the table is created first, and filled with INSERT.",
+    "CREATE TABLE AS SELECT can make an external table, or one PARTITIONED BY some of the query's columns. In the"
+    " other Hives the table is created first, and filled with INSERT.",
 )
 PARTITIONED_TEMPORARY_TABLES = _declare(
-    "partitioned_temporary_tables", ONLY_4, "A temporary table can have partitions. Elsewhere it cannot."
+    "partitioned_temporary_tables", ONLY_4, "A temporary table can have partitions. In the other Hives it cannot."
 )
 JSONFILE = _declare(
     "jsonfile",
     ONLY_4,
-    "There is STORED AS JSONFILE. Elsewhere write ROW FORMAT SERDE 'org.apache.hive.hcatalog.data.JsonSerDe'.",
+    "There is STORED AS JSONFILE. In the other Hives write ROW FORMAT SERDE 'org.apache.hive.hcatalog.data.JsonSerDe'.",
 )
 MULTI_DELIMIT_IS_BUILT_IN = _declare(
     "multi_delimit_is_built_in",
     ONLY_4,
-    "MultiDelimitSerDe is in the package org.apache.hadoop.hive.serde2. Elsewhere it is in "
-    "org.apache.hadoop.hive.contrib.serde2.",
+    "MultiDelimitSerDe is in the package org.apache.hadoop.hive.serde2. In the other Hives it is in"
+    " org.apache.hadoop.hive.contrib.serde2.",
 )
 COLLECTION_DELIM_PROPERTY = _declare(
     "collection_delim_property",
@@ -502,7 +511,7 @@ UNPADDED_BASE64 = _declare(
 DECIMAL_FIELDS_ARE_TRIMMED = _declare(
     "decimal_fields_are_trimmed",
     ONLY_4,
-    "A DECIMAL in a text file may have spaces around it. Elsewhere such a value is NULL.",
+    "A DECIMAL in a text file may have spaces around it. In the other Hives such a value is NULL.",
 )
 PARTITION_CLAUSE_IS_OPTIONAL = _declare(
     "partition_clause_is_optional",
@@ -518,12 +527,13 @@ LOAD_FILLS_BUCKETS = _declare(
 SIZE_SAMPLES_ARE_REFUSED = _declare(
     "size_samples_are_refused",
     ONLY_4,
-    "TABLESAMPLE by PERCENT or by bytes is refused on Tez, the default engine. Elsewhere it reads whole blocks.",
+    "TABLESAMPLE by PERCENT or by bytes is refused on Tez, the default engine. In the other Hives it reads whole"
+    " blocks.",
 )
 STRING_COLUMNS_STAY_TEXT = _declare(
     "string_columns_stay_text",
     ONLY_4,
-    "ALTER TABLE does not turn a STRING column into a number unasked. Elsewhere it may become a DOUBLE.",
+    "ALTER TABLE does not turn a STRING column into a number unasked. In the other Hives it may become a DOUBLE.",
 )
 INDEXES = _declare(
     "indexes", ONLY_2, "There are indexes. Hive 3 removed them: ORC and Parquet keep their own inside each file."
@@ -548,7 +558,7 @@ TRANSACTION_MANAGER_IS_NEEDED = _declare(
 MERGE_INSERTS_NAMED_COLUMNS = _declare(
     "merge_inserts_named_columns",
     ONLY_4,
-    "MERGE can name the columns that it inserts. Elsewhere it gives a value for every column.",
+    "MERGE can name the columns that it inserts. In the other Hives it gives a value for every column.",
 )
 MATERIALIZED_VIEW_RULES = _declare(
     "materialized_view_rules",
@@ -563,11 +573,11 @@ MATERIALIZED_VIEW_RULES = _declare(
 SHOW_USES_LIKE_PATTERNS = _declare(
     "show_uses_like_patterns",
     ONLY_4,
-    "In the patterns of SHOW TABLES, VIEWS, DATABASES and FUNCTIONS, % is any text and _ is any character, as in "
-    "LIKE. Elsewhere * is any text, and | separates patterns.",
+    "In the patterns of SHOW TABLES, VIEWS, DATABASES and FUNCTIONS, % is any text and _ is any character, as in"
+    " LIKE. In the other Hives * is any text, and | separates patterns.",
 )
 SHOW_COLUMNS_IS_SORTED = _declare(
-    "show_columns_is_sorted", ONLY_3, "SHOW COLUMNS sorts the names. Elsewhere they are in the table's order."
+    "show_columns_is_sorted", ONLY_3, "SHOW COLUMNS sorts the names. In the other Hives they are in the table's order."
 )
 SHOW_COLUMNS_PATTERN = _declare(
     "show_columns_pattern", SINCE_3, "SHOW COLUMNS takes a pattern. In Hive 2.3 it always lists them all."
@@ -581,12 +591,12 @@ SHOW_FILTERS_AND_SORTS = _declare(
 SHOW_NAMES_THE_PROPERTY = _declare(
     "show_names_the_property",
     ONLY_4,
-    "SHOW TBLPROPERTIES t ('key') gives the key and its value. Elsewhere it gives the value alone.",
+    "SHOW TBLPROPERTIES t ('key') gives the key and its value. In the other Hives it gives the value alone.",
 )
 SHOW_FUNCTIONS_NEEDS_LIKE = _declare(
     "show_functions_needs_like",
     ONLY_4,
-    "SHOW FUNCTIONS takes a pattern only after LIKE. Elsewhere one without LIKE is a regular expression.",
+    "SHOW FUNCTIONS takes a pattern only after LIKE. In the other Hives one without LIKE is a regular expression.",
 )
 NEWER_DESCRIBE_LAYOUT = _declare(
     "newer_describe_layout",
@@ -611,5 +621,6 @@ ALTER_OWNER_AND_LOCATION = _declare(
 DDL_RETURN_CODES = _declare(
     "ddl_return_codes",
     ONLY_4,
-    "A definition that fails while it runs has a return code of its own, such as 40000. Elsewhere the code is 1.",
+    "A definition that fails while it runs has a return code of its own, such as 40000. In the other Hives the code"
+    " is 1.",
 )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import hive_kernel
 from hive_kernel.core.versions import DIFFERENCES
-from tests.version_reference import PAGE, with_table
+from tests.version_reference import PAGE, escaped, with_table
 
 SOURCES = {path: path.read_text(encoding="utf-8") for path in Path(hive_kernel.__file__).parent.rglob("*.py")}
 
@@ -14,7 +14,7 @@ def test_the_manuals_table_is_up_to_date():
     """If not, run `python -m tests.version_reference`."""
     page = PAGE.read_text(encoding="utf-8")
     assert with_table(page) == page
-    assert all(difference.sentence.split("|")[0] in page for difference in DIFFERENCES)
+    assert all(escaped(difference.sentence) in page for difference in DIFFERENCES)
 
 
 def test_each_difference_is_asked_for():

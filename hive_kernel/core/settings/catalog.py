@@ -69,16 +69,19 @@ class Catalog(NamedTuple):
     tolerated: frozenset[str]  # names that this Hive lacks, but SET accepts
 
 
+# Its file has every setting, and the others' files have what differs from it.
+_BASE = Version.V2
+
+
 def file_of(version: Version) -> Path:
-    """Hive 2.3's file has every setting, and the others have what differs from it."""
-    return Path(__file__).with_name("catalog.json" if version is Version.V2 else f"catalog-{version}.json")
+    return Path(__file__).with_name("catalog.json" if version is _BASE else f"catalog-{version}.json")
 
 
 @cache
 def catalog(version: Version = Version.V2) -> Catalog:
-    recorded = json.loads(file_of(Version.V2).read_bytes())
+    recorded = json.loads(file_of(_BASE).read_bytes())
     tolerated = HONOURED | OF_OTHER_RELEASES
-    if version is not Version.V2:
+    if version is not _BASE:
         tolerated = frozenset()
         for part, changes in json.loads(file_of(version).read_bytes()).items():
             recorded[part] = {name: value for name, value in (recorded[part] | changes).items() if value is not None}

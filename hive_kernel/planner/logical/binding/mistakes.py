@@ -78,6 +78,8 @@ class UnknownColumnError(HiveError):
 
 
 def unknown_column(name: str, scope: Scope, aliases: Iterable[str], code: int) -> HiveError:
+    if name == "row__id":
+        raise UnsupportedError("ROW__ID is not built here", hint="A transactional table's rows are stored plain.")
     names = list(dict.fromkeys([*(entry.name for entry in scope.starred()), *aliases]))
     listed = ", ".join(names[:_MAX_NAMES_LISTED]) + (", ..." if len(names) > _MAX_NAMES_LISTED else "")
     if name in scope.tables:
