@@ -194,6 +194,11 @@ COST_BASED_ANALYSIS = _declare(
     "The cost-based optimizer reads the query: ORDER BY 1 works with SELECT *, a result's second id column is id_1,"
     " and some errors have other codes. As 2.3, queries are read without it.",
 )
+OPTIMIZER_DROPS_MAPJOIN_HINTS = _declare(
+    "optimizer_drops_mapjoin_hints",
+    SINCE_3,
+    "A MAPJOIN hint needs hive.cbo.enable off, as well as hive.ignore.mapjoin.hint. Hive 2.3 needs only the second.",
+)
 EVERY_REPEATED_NAME_IS_NUMBERED = _declare(
     "every_repeated_name_is_numbered",
     ONLY_4,

@@ -76,7 +76,7 @@ def test_a_sheet_that_cannot_run_is_not_the_learners_fault(sheet, verdict_on, pa
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("14.1", "no lesson 14"), ("5.9", "That sheet has 5.1, "), ("5", "not the name"), ("gone.1", "no file")],
+    [("99.1", "no lesson 99"), ("5.9", "That sheet has 5.1, "), ("5", "not the name"), ("gone.1", "no file")],
 )
 def test_a_wrong_name_is_explained(name, message):
     with pytest.raises(SheetError, match=message):

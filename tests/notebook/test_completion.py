@@ -22,7 +22,7 @@ def at_the_bar(text):
         ("SELECT c.c| FROM scores s, `courses` c", ["course_id", "credits"]),
         ("SELECT sala| FROM staff", ["salary"]),
         ("SELECT sala| FROM users; SELECT * FROM staff", []),
-        ("SELECT r.minutes.| FROM recipes r", ["prepare", "cook"]),
+        ("SELECT r.minutes.| FROM recipes r", ["`prepare`", "cook"]),
         ("SELECT t.| FROM (SELECT s.job, max(salary) AS top FROM staff s) t", ["job", "top"]),
         ("WITH p AS (SELECT * FROM poems) SELECT p.po| FROM p", ["poet"]),
         ("WITH p AS (SELECT * FROM p) SELECT p.| FROM p", []),

@@ -18,6 +18,7 @@ from hive_kernel.compute.java.hashing import Partitioner
 from hive_kernel.core.datatypes import STRING
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.notices import Notice
+from hive_kernel.core.versions import OPTIMIZER_DROPS_MAPJOIN_HINTS
 from hive_kernel.explore.models.join_matches import JoinQuestion, topmost_join
 from hive_kernel.explore.models.trials import (
     LENIENT,
@@ -173,6 +174,8 @@ class Choice:
 
 def choose(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: int) -> Choice:
     settings = {**_SETTINGS[strategy], **({"mapreduce.job.reduces": str(reducers)} if strategy == "shuffle" else {})}
+    if strategy == "bucket" and snapshot.settings.has(OPTIMIZER_DROPS_MAPJOIN_HINTS):
+        settings["hive.cbo.enable"] = "false"
     with snapshot.trial({**LENIENT, **_OTHER_STRATEGIES_OFF, **settings}) as trial:
         query = question.query(trial)
         plan = trial.optimized(trial.bound(query))

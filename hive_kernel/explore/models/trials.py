@@ -49,12 +49,12 @@ class Snapshot:
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
         self.database = environment.database
-        self._settings = environment.settings.copy()
+        self.settings = environment.settings.copy()
 
     @contextmanager
     def trial(self, settings: Mapping[str, str] = LENIENT) -> Iterator[Trial]:
         """One consistent view of the warehouse, under these further settings."""
-        changed = self._settings.copy()
+        changed = self.settings.copy()
         for name, value in settings.items():
             changed.set(name, value)
         with RaisedRecursionLimit(), self.environment.warehouse.reading():

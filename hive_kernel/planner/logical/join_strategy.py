@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from hive_kernel.compute.expressions.nodes import Expr
 from hive_kernel.core.errors import HiveError
+from hive_kernel.core.versions import OPTIMIZER_DROPS_MAPJOIN_HINTS
 from hive_kernel.core.wording import in_bytes
 from hive_kernel.planner.logical.bucketing import unshuffled_bytes, why_not_bucketed
 from hive_kernel.planner.logical.hive_settings import TrackedSettings, input_bytes
@@ -135,8 +136,16 @@ def choose_join(group: JoinGroup, settings: TrackedSettings) -> JoinChoice:
     return _choose_by_hint(group, settings) or _choose_automatically(group, settings)
 
 
+def _setting_that_hides_hints(settings: TrackedSettings) -> str | None:
+    if settings.flag("hive.ignore.mapjoin.hint"):
+        return "hive.ignore.mapjoin.hint"
+    if settings.untracked.has(OPTIMIZER_DROPS_MAPJOIN_HINTS) and settings.flag("hive.cbo.enable"):
+        return "hive.cbo.enable"
+    return None
+
+
 def _choose_by_hint(group: JoinGroup, settings: TrackedSettings) -> JoinChoice | None:
-    if not (small := group.hinted("map_join")) or settings.flag("hive.ignore.mapjoin.hint"):
+    if not (small := group.hinted("map_join")) or _setting_that_hides_hints(settings):
         return None
     if not (big := [position for position in range(len(group.inputs)) if position not in small]):
         hint = "Leave the largest table out of MAPJOIN: it is the one that streams past the others."
@@ -227,7 +236,7 @@ def _may_merge(group: JoinGroup, settings: TrackedSettings) -> bool:
 def _ignored_requests(group: JoinGroup, settings: TrackedSettings) -> str:
     """What the user asked for and will not get."""
     if group.hinted("map_join"):
-        return " The MAPJOIN hint is ignored while hive.ignore.mapjoin.hint is on."
+        return f" The MAPJOIN hint is ignored while {_setting_that_hides_hints(settings)} is on."
     wants_buckets = _is_bucketed(group) and settings.untracked.flag("hive.optimize.bucketmapjoin")
     if wants_buckets and not _may_merge(group, settings):
         return " No bucket join: on MapReduce it needs a MAPJOIN hint."

@@ -30,7 +30,7 @@ from hive_kernel.planner.logical.nodes import (
 )
 from hive_kernel.planner.stages import attributes
 from hive_kernel.planner.stages.joins import not_in_as_outer_join
-from hive_kernel.planner.stages.operators import Operator, OperatorKind, Shuffle
+from hive_kernel.planner.stages.operators import GroupByMode, Operator, OperatorKind, Shuffle
 from hive_kernel.planner.stages.tree import (
     Compilation,
     Fetch,
@@ -41,6 +41,7 @@ from hive_kernel.planner.stages.tree import (
     compile_plan,
     receive,
 )
+from hive_kernel.storage.warehouse.staging import TableTarget
 from hive_kernel.storage.warehouse.statistics import ACCURATE
 
 
@@ -59,7 +60,34 @@ def _output(sink: Plan, compilation: Compilation) -> Output:
         pipeline = _select(compile_plan(rows.input, compilation), rows)
     else:
         pipeline = compile_plan(rows, compilation)
-    return Output(sink, pipeline.node, _fetch_task(sink, compilation.settings) if is_fetched else None)
+    if is_fetched:
+        return Output(sink, pipeline.node, _fetch_task(sink, compilation.settings))
+    return Output(sink, pipeline.node, statistics=_column_statistics(pipeline, sink, compilation.settings))
+
+
+def _column_statistics(pipeline: Pipeline, sink: Sink, settings: TrackedSettings) -> Node | None:
+    """An aggregate of the written rows, with a group for each dynamic partition."""
+    target = sink.target
+    if not isinstance(target, TableTarget) or target.creates_table:
+        return None
+    columns = target.table.columns
+    is_on = settings.untracked.flag("hive.stats.column.autogather") and settings.flag("hive.stats.autogather")
+    if not (is_on and all(column.type.is_primitive for column in columns)):
+        return None
+    keys = sink.columns[len(columns) :]
+    groups = Aggregate(sink.input, {key: key for key in keys}, {})
+    aggregations = ", ".join(f"compute_stats({column.name}, 'hll')" for column in columns)
+
+    def summarize(mode: GroupByMode, reason: str | None = None) -> Operator:
+        described = {"aggregations:": aggregations, "keys:": attributes.typed(keys), "mode:": mode.value}
+        return Operator(OperatorKind.GROUP_BY, groups, partial(attributes.present, described), reason, mode=mode)
+
+    reason = "Each task also summarizes the columns that it writes, for the optimizer (hive.stats.column.autogather)."
+    reducers = settings.reducers(groups) if keys else Reducers(1, "there is only one summary")
+    sent = pipeline.then(summarize(GroupByMode.HASH, reason)).send(
+        [*map(SortKey, keys)], Shuffle(keys, reducers, settings.hash), "The tasks' summaries are merged."
+    )
+    return receive([sent], summarize(GroupByMode.MERGE_PARTIAL)).node
 
 
 def _multi_insert(node: MultiInsert, compilation: Compilation) -> OperatorTree:

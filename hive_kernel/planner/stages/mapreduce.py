@@ -26,6 +26,10 @@ def cut_into_jobs(tree: OperatorTree, settings: Settings) -> list[Stage]:
     for output in tree.outputs:
         placed, target = placer.place(output.node), output.sink.target
         ends.append(_fetch(output, placed) if target is None else _store(output, target, placed, settings))
+    for output, end in zip(tree.outputs, ends, strict=True):
+        if output.statistics:  # Last, so that the rows' own shuffles have the first choice of a job.
+            summary = Operator(OperatorKind.FILE_SINK, output.statistics.operator.rows, attributes.temporary_file)
+            end.depends_on += placer.place(output.statistics).then(summary).jobs
     stages = _in_order(ends)
     for joins in placer.skew_joins:
         if all(job.is_expected for job in joins):

@@ -49,6 +49,8 @@ class Output(NamedTuple):
     sink: Sink
     node: Node
     fetch: Fetch | None = None
+    # The last operator of a side branch that summarizes the columns as they are written.
+    statistics: Node | None = None
 
 
 class OperatorTree(NamedTuple):

@@ -158,10 +158,10 @@ Formula = Callable[[CentralMoments], tuple[Numbers, Mask | bool]]
 def _statistic(
     names: str, arguments: str, printed: str, description: str, formula: Formula, *, of_sample: bool = False
 ) -> None:
-    @np.errstate(all="ignore")
     def final(*state: Column, context: Context) -> Column:
         moments = CentralMoments(*(field.values() for field in state))
-        values, defined = formula(moments)
+        with np.errstate(all="ignore"):
+            values, defined = formula(moments)
         least = 2 if of_sample and context.settings.has(SAMPLE_OF_ONE_HAS_NO_VARIANCE) else 1
         return Column.from_numpy(DOUBLE, values, (moments.size >= least) & defined)
 

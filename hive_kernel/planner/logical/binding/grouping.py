@@ -21,6 +21,10 @@ from hive_kernel.planner.logical.nodes import Aggregate, AggregateCall, Plan, fi
 from hive_kernel.sql import tree
 from hive_kernel.sql.quoting import backticked_if_needed
 
+# GROUPING__ID has a bit for each key.
+MAX_GROUPING_SET_KEYS = 31
+_MAX_KEYS_IN_A_BIGINT = 63
+
 
 class Grouping:
     def __init__(
@@ -111,7 +115,7 @@ class Grouping:
         return call(name, [operand, Literal.of(INT, number)], self._context)
 
     def _grouping_id_of(self, members: Sequence[Expr]) -> int:
-        if len(self._keys) > (bits := 31 if self._id_type == INT else 63):
+        if len(self._keys) > (bits := MAX_GROUPING_SET_KEYS if self._id_type == INT else _MAX_KEYS_IN_A_BIGINT):
             raise HiveError(f"Grouping sets take at most {bits} keys")
         if not all(map(self.is_key, members)):
             raise HiveError("Grouping sets expression is not in GROUP BY key", code=10213)

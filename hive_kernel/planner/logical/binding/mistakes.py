@@ -189,9 +189,9 @@ def never_equal(name: str, operands: Sequence[Expr], context: Context) -> Expr |
 
 def check_release(function: Function, name: str, context: Context) -> None:
     if function is built_ins().get(name) and function.listed and name not in hive_names(context.settings):
-        instead = f" There, write {_EQUIVALENTS[name]}." if name in _EQUIVALENTS else ""
+        instead = f" On Hive 2.3, write {_EQUIVALENTS[name]}." if name in _EQUIVALENTS else ""
         available = where_available(name) or "No other Hive here has it either."
-        context.notify(f"Hive 2.3 has no {name}, so this would fail on a cluster that runs it.{instead} {available}")
+        context.notify(f"Hive 2.3 has no {name}, so this would fail on a cluster that runs it. {available}{instead}")
 
 
 def check_unix_time(root: tree.Expression, context: Context) -> None:
