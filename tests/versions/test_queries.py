@@ -164,3 +164,10 @@ def test_a_refusal_says_where_it_works(session, hive, query, said):
 def test_notices_of_hive_4(session, query, said):
     notices = session.sql(f"SET hive_kernel.version=4; {query}").notices
     assert [said in notice.text for notice in notices] == [True] if said else not notices
+
+
+def test_rows_of_equal_value_share_a_range_frame(on_each):
+    """Real Hive 4 gives the first of the two equal doubles a frame without the second."""
+    rows = "(SELECT stack(3, 0.5D, 1, 1D, 2, 1D, 4) AS (x, m)) t"
+    query = f"SELECT sum(m) OVER (ORDER BY x RANGE BETWEEN 1 PRECEDING AND CURRENT ROW) s FROM {rows} ORDER BY s"
+    assert on_each(query) == ["1\n7\n7\n"] * 3
