@@ -82,7 +82,8 @@ def test_a_function_that_is_not_built_is_unsupported_only_where_hive_has_it(sess
     [
         ("2.3", "sinh(0)", ["sinh is in Hive 4."]),
         ("2.3", "murmur_hash(0)", ["murmur_hash is in Hive 3.1 and 4."]),
-        ("2.3", "left('a', 1)", ["No other Hive here has it either."]),
+        ("2.3", "left('a', 1)", ["On Hive 2.3, write substr(x, 1, n)."]),
+        ("2.3", "regexp_extract_all('a', 'a', 0)", ["No other Hive here has it either."]),
         ("2.3", "sin(0)", []),
         ("3.1", "murmur_hash(0)", []),
         ("4", "sinh(0)", []),

@@ -122,7 +122,8 @@ _NAMES = """
     hive.optimize.bucketmapjoin hive.optimize.bucketmapjoin.sortedmerge hive.optimize.listbucketing hive.optimize.ppd
     hive.optimize.reducededuplication hive.optimize.reducededuplication.min.reducer hive.optimize.skewjoin
     hive.optimize.sort.dynamic.partition hive.orderby.position.alias hive.parquet.timestamp.skip.conversion
-    hive.session.silent hive.skewjoin.key hive.stats.autogather hive.strict.checks.bucketing
+    hive.session.silent hive.skewjoin.key hive.stats.autogather hive.stats.column.autogather
+    hive.strict.checks.bucketing
     hive.strict.checks.cartesian.product hive.strict.checks.large.query hive.strict.checks.type.safety
     hive.strict.checks.no.partition.filter hive.strict.checks.orderby.no.limit
     hive.support.quoted.identifiers hive.table.parameters.default hive.test.currenttimestamp
