@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import os
 import subprocess
 import sys
 import venv
@@ -23,7 +24,9 @@ FIRST_TUTORIAL = "/lab/tree/tutorials/01_first_queries.ipynb"
 
 def run(*command: str | Path) -> None:
     """Run a program in the project's folder, and end with its status if it fails."""
-    with subprocess.Popen(command, cwd=ROOT) as process:
+    # As if .venv were activated, so that a notebook or a terminal in JupyterLab finds `hiveql`.
+    path = os.pathsep.join([str(PROGRAMS), *os.get_exec_path()])
+    with subprocess.Popen(command, cwd=ROOT, env={**os.environ, "PATH": path}) as process:
         while process.returncode is None:
             # Ctrl-C reaches the program too, and JupyterLab asks before it stops.
             with contextlib.suppress(KeyboardInterrupt):

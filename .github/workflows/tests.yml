@@ -53,6 +53,25 @@ jobs:
       - run: uv pip install --editable '.[test]'
       - run: .venv/bin/python -m pytest --ignore tests/browser
 
+  servers:
+    name: Real HiveServer2
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - id: java
+        uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: "8"
+      - run: python start.py test tests/remote/test_real_servers.py
+        env:
+          JAVA8_HOME: ${{ steps.java.outputs.path }}
+          REQUIRE_HIVE: "1"
+
   lint:
     runs-on: ubuntu-latest
     timeout-minutes: 15

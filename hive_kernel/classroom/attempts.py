@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +18,9 @@ from hive_kernel.core.errors import HiveError
 from hive_kernel.planner.stages.graph import StagePlan
 from hive_kernel.session import Session
 from hive_kernel.sql.script import SourceText, split_script
+from hive_kernel.storage.metastore.model import Partition, Table
 from hive_kernel.storage.metastore.partitions import partition_name
+from hive_kernel.storage.warehouse import Warehouse
 from hive_kernel.storage.warehouse.files import explain_os_errors
 from hive_kernel.storage.warehouse.locations import location_of
 
@@ -28,13 +30,8 @@ _Image = Mapping[Path, bytes | None]
 
 def attempt(exercise: Exercise, answer: Sequence[Block], *, varied: bool, caller: Environment | None = None) -> Outcome:
     """Run an answer after the exercise's setup. It may call the temporary functions of `caller`."""
-    with sandbox(varied=varied) as session:
+    with prepared(exercise, varied=varied) as session:
         environment = session.environment
-        environment.computed_variables["sheet"] = exercise.path.parent.as_posix
-        try:
-            _run(session, exercise.setup + (exercise.variant.blocks if varied else ()), Outcome())
-        except HiveError as error:
-            raise exercise.fault(f"the {'variant' if varied else 'setup'} fails.\n{error}") from None
         if caller:
             environment.functions.temporary.update(caller.functions.temporary)
         outcome = Outcome()
@@ -54,6 +51,24 @@ def attempt(exercise: Exercise, answer: Sequence[Block], *, varied: bool, caller
     return outcome
 
 
+@contextmanager
+def prepared(exercise: Exercise, *, varied: bool) -> Iterator[Session]:
+    """A sandbox as an answer finds it."""
+    with sandbox(varied=varied) as session:
+        session.environment.computed_variables["sheet"] = exercise.path.parent.as_posix
+        try:
+            _run(session, exercise.setup + (exercise.variant.blocks if varied else ()), Outcome())
+        except HiveError as error:
+            raise exercise.fault(f"the {'variant' if varied else 'setup'} fails.\n{error}") from None
+        yield session
+
+
+def tables_in(environment: Environment) -> list[Table]:
+    metastore = environment.warehouse.metastore
+    with environment.warehouse.reading():
+        return [table for database in metastore.databases() for table in metastore.tables(database.name)]
+
+
 def is_blank(script: str) -> bool:
     """Whether there is nothing but comments."""
     try:
@@ -65,28 +80,27 @@ def is_blank(script: str) -> bool:
 def _run(session: Session, blocks: Sequence[Block], outcome: Outcome, explain: str | None = None) -> None:
     """With `explain`, which is the words to put before a statement, the outcome gets plans too."""
     for block in blocks:
-        if block.label == SQL:
-            _run_script("\n" * (block.line - 1) + block.text, session.environment, outcome, explain)
-        elif block.label == PYTHON:
-            _run_python(block, session)
-        else:
-            path = session.environment.warehouse.path_of(location_of(block.label))
-            with explain_os_errors(block.label):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(block.text.encode())
+        with chdir(block.folder) if block.folder else nullcontext():
+            if block.label == SQL:
+                _run_script("\n" * (block.line - 1) + block.text, session.environment, outcome, explain)
+            elif block.label == PYTHON:
+                _run_python(block, session)
+            else:
+                path = session.environment.warehouse.path_of(location_of(block.label))
+                with explain_os_errors(block.label):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(block.text.encode())
 
 
 def _run_script(script: str, environment: Environment, outcome: Outcome, explain: str | None) -> None:
-    last_query: list[StagePlan] = []
     for source in split_script(script):
         plans = _plans_of(source._replace(text=f"{explain} {source.text}"), environment) if explain else []
         for result in run_source(source, environment, None):
             outcome.notices += [notice for notice in result.notices if notice not in outcome.notices]
             if result.columns:
-                outcome.rows, last_query = result, plans
+                outcome.rows, outcome.query_plans = result, plans
             else:
-                outcome.plans += plans
-    outcome.plans += last_query
+                outcome.write_plans += plans
 
 
 def _plans_of(explain: SourceText, environment: Environment) -> list[StagePlan]:
@@ -113,17 +127,18 @@ def _compare(session: Session, blocks: Sequence[Block], outcome: Outcome) -> Non
 
 
 def _record_tables_and_files(environment: Environment, outcome: Outcome) -> None:
-    metastore, dfs = environment.warehouse.metastore, environment.warehouse.dfs
+    tables, dfs = tables_in(environment), environment.warehouse.dfs
     with environment.warehouse.reading():
-        outcome.tables = {
-            table.qualified_name: TableState(
-                table, [partition_name(table, each.values) for each in metastore.partitions(table)]
-            )
-            for database in metastore.databases()
-            for table in metastore.tables(database.name)
-        }
+        outcome.tables = {table.qualified_name: _state_of(table, environment.warehouse) for table in tables}
     files = (path for path in dfs.rglob("*") if path.is_file())
     outcome.files = {f"/{path.relative_to(dfs).as_posix()}": path.stat().st_size for path in files}
+
+
+def _state_of(table: Table, warehouse: Warehouse) -> TableState:
+    partitions = warehouse.metastore.partitions(table)
+    owners: Sequence[Table | Partition] = (partitions or [table]) if table.is_transactional else ()
+    folders = [folder for owner in owners for folder in warehouse.snapshot(owner).folders]
+    return TableState(table, [partition_name(table, each.values) for each in partitions], folders)
 
 
 # The sandbox.

@@ -5,17 +5,19 @@ from __future__ import annotations
 import difflib
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from typing import NamedTuple, TypeVar
 
 from hive_kernel.classroom.outcome import DATABASE, Outcome, TableState, difference, keys_of
 from hive_kernel.commands.result import Result
 from hive_kernel.compute.expressions.nodes import Call
+from hive_kernel.core.datatypes import DOUBLE
 from hive_kernel.core.wording import counted, in_bytes
 from hive_kernel.planner.logical.join_strategy import JoinStrategy
-from hive_kernel.planner.logical.nodes import Aggregate, Generate, Join, Window
-from hive_kernel.planner.stages.operators import Operator, OperatorKind
+from hive_kernel.planner.logical.nodes import Aggregate, Generate, Join, Union, Window
+from hive_kernel.planner.stages.graph import EdgeKind, Stage, StageKind, VertexKind
+from hive_kernel.planner.stages.operators import Loads, Operator, OperatorKind
 from hive_kernel.storage.formats.storage import STORED_AS
 from hive_kernel.storage.metastore.model import TableKind
 from hive_kernel.storage.warehouse.locations import is_within
@@ -36,16 +38,28 @@ _JOINS: dict[str, Callable[[Operator], bool]] = {
     "bucket map join": lambda each: each.strategy is JoinStrategy.BUCKET_MAP,
     "map join": lambda each: each.kind is OperatorKind.MAP_JOIN and each.share is None,
     "skew join": lambda each: each.strategy is JoinStrategy.SKEW,
-    "shuffle join": lambda each: each.kind is OperatorKind.JOIN,
+    "shuffle join": lambda each: each.strategy in (JoinStrategy.SHUFFLE, JoinStrategy.SKEW),
 }
 _FEATURES: dict[str, Callable[[Operator], bool]] = {
     **_JOINS,
+    "merge join": lambda each: each.kind is OperatorKind.MERGE_JOIN,
     "join": lambda each: isinstance(each.rows, Join),
     "cross product": lambda each: isinstance(each.rows, Join) and not each.rows.keys,
     "window": lambda each: each.kind is OperatorKind.PTF,
-    "union": lambda each: each.kind is OperatorKind.UNION,
+    # On Tez a union is no operator, and shows only in the rows of those after it.
+    "union": lambda each: each.rows is not None and any(isinstance(node, Union) for node in each.rows.walk()),
     "lateral view": lambda each: each.kind is OperatorKind.LATERAL_VIEW_FORWARD,
     "grouping set": lambda each: isinstance(each.rows, Aggregate) and bool(each.rows.grouping_sets),
+}
+
+_VERTICES = {"map": VertexKind.MAP, "reducer": VertexKind.REDUCE, "union": VertexKind.UNION}
+_EDGES = {
+    "shuffle": (EdgeKind.SHUFFLE, EdgeKind.UNSORTED_SHUFFLE),
+    "broadcast": (EdgeKind.BROADCAST,),
+    "bucket": (EdgeKind.BUCKET,),
+    "one-to-one": (EdgeKind.ONE_TO_ONE,),
+    "cross product": (EdgeKind.CROSS_PRODUCT,),
+    "pruning": (EdgeKind.PRUNING,),
 }
 
 _KINDS = {"managed": TableKind.MANAGED, "external": TableKind.EXTERNAL, "a view": TableKind.VIEW}
@@ -54,6 +68,9 @@ _KINDS = {"managed": TableKind.MANAGED, "external": TableKind.EXTERNAL, "a view"
 class Finding(NamedTuple):
     met: bool | None  # None where it cannot be told
     seen: str = ""  # what the answer does instead
+
+
+_NO_GRAPH = Finding(False, "it runs no Tez graph")
 
 
 class Evidence(NamedTuple):
@@ -163,6 +180,7 @@ def uses(evidence: Evidence, article: str, feature: str) -> Finding:
     return Finding(is_used, f"it uses a {instead}" if instead and feature in _JOINS else "it uses none")
 
 
+@phrase("reads AMOUNT partitions? as it runs", "reads 2 partitions as it runs", needs_counts=True)
 @phrase("reads AMOUNT partitions?", "reads one partition")
 def reads_partitions(evidence: Evidence, amount: str) -> Finding:
     count = sum(len(scan.partitions) for scan in evidence.outcome.scans)
@@ -173,6 +191,13 @@ def reads_partitions(evidence: Evidence, amount: str) -> Finding:
 def reads_files(evidence: Evidence, amount: str) -> Finding:
     count = sum(len(scan.files) for scan in evidence.outcome.scans)
     return Finding(allows(amount, count), f"it reads {count:,}")
+
+
+@phrase("skips AMOUNT (?:stripe|row group)s?", "skips at least 5 stripes", needs_counts=True)
+def skips_stripes(evidence: Evidence, amount: str) -> Finding:
+    counts = (each.counted.skipped_stripes for each in evidence.outcome.operators if each.counted)
+    count = sum(skipped.stripes for skipped in counts if skipped)
+    return Finding(allows(amount, count), f"it skips {count:,}")
 
 
 @phrase("scans NAME once", "scans orders once")
@@ -188,6 +213,31 @@ def runs_jobs(evidence: Evidence, amount: str) -> Finding:
     return Finding(allows(amount, count), f"it runs {count:,}")
 
 
+@phrase(f"has AMOUNT (?:({'|'.join(_VERTICES)}) )?(?:vertex|vertices)", "has at most 2 reducer vertices")
+def has_vertices(evidence: Evidence, amount: str, kind: str) -> Finding:
+    if not (graphs := _tez_graphs(evidence.outcome)):
+        return _NO_GRAPH
+    kinds = [_VERTICES[kind.lower()]] if kind else _VERTICES.values()
+    count = sum(vertex.kind in kinds for graph in graphs for vertex in graph.vertices)
+    return Finding(allows(amount, count), f"it has {count:,}")
+
+
+@phrase(f"has AMOUNT ({'|'.join(_EDGES)}) edges?", "has one broadcast edge")
+def has_edges(evidence: Evidence, amount: str, kind: str) -> Finding:
+    if not (graphs := _tez_graphs(evidence.outcome)):
+        return _NO_GRAPH
+    count = sum(link.kind in _EDGES[kind.lower()] for graph in graphs for link in graph.links())
+    return Finding(allows(amount, count), f"it has {count:,}")
+
+
+@phrase("uses AMOUNT mappers?", "uses at least 4 mappers", needs_counts=True)
+def uses_mappers(evidence: Evidence, amount: str) -> Finding:
+    """In the job, or the Tez vertex, that has the most."""
+    vertices = [vertex for stage in evidence.outcome.stages for vertex in stage.vertices]
+    count = max((vertex.mappers.number for vertex in vertices if vertex.mappers), default=0)
+    return Finding(allows(amount, count), f"it uses {count:,}")
+
+
 @phrase("uses AMOUNT reducers?", "uses 3 reducers")
 def uses_reducers(evidence: Evidence, amount: str) -> Finding:
     """In the job that has the most."""
@@ -198,14 +248,32 @@ def uses_reducers(evidence: Evidence, amount: str) -> Finding:
 
 @phrase("shuffles AMOUNT rows?", "shuffles at most 100 rows", needs_counts=True)
 def shuffles(evidence: Evidence, amount: str) -> Finding:
-    count = sum(sum(loads) for loads in _loads_by_job(evidence.outcome))
+    count = sum(sum(loads.rows_by_reducer) for loads in _loads_by_job(evidence.outcome))
     return Finding(allows(amount, count), f"it shuffles {count:,}")
 
 
 @phrase("busiest reducer gets AMOUNT rows?", "busiest reducer gets at most 1,500 rows", needs_counts=True)
 def busiest_reducer(evidence: Evidence, amount: str) -> Finding:
-    count = max((max(loads, default=0) for loads in _loads_by_job(evidence.outcome)), default=0)
-    return Finding(allows(amount, count), f"it gets {count:,}")
+    if not (shuffles := _loads_by_job(evidence.outcome)):
+        return Finding(allows(amount, 0), "it gets 0")
+    loads = max(shuffles, key=lambda each: max(each.rows_by_reducer, default=0))
+    count = max(loads.rows_by_reducer, default=0)
+    return Finding(allows(amount, count), f"it gets {count:,}{_why_uneven(loads, evidence.outcome)}")
+
+
+def _why_uneven(loads: Loads, outcome: Outcome) -> str:
+    """A key with most of the busiest reducer's rows, or else keys that hash badly."""
+    rows = loads.rows_by_reducer
+    for key, count, reducer in loads.hottest_keys:
+        if key != "" and rows[reducer] == max(rows) and 2 * count > max(rows):
+            return f", of which {count:,} have the key {'NULL' if key is None else key}"
+    keys = [key for each in outcome.operators if isinstance(each.rows, Join) for key in each.rows.keys]
+    if len(rows) > 1 and 2 * max(rows) > sum(rows) and any(key.left.type == DOUBLE for key in keys):
+        return (
+            ". The join compares a key as DOUBLE, and whole DOUBLEs hash unevenly. "
+            "CAST so that both of its sides are INT, or both STRING"
+        )
+    return ""
 
 
 @phrase("calls NAME", "calls explode")
@@ -213,9 +281,13 @@ def calls(evidence: Evidence, name: str) -> Finding:
     return Finding(name.lower() in _functions_called(evidence.outcome), "it does not")
 
 
-def _loads_by_job(outcome: Outcome) -> list[Sequence[int]]:
-    """The rows that each reducer gets, from all the inputs of its job."""
-    return [loads.rows_by_reducer for plan in outcome.plans for loads in plan.loads()]
+def _tez_graphs(outcome: Outcome) -> list[Stage]:
+    return [stage for stage in outcome.stages if stage.kind is StageKind.TEZ]
+
+
+def _loads_by_job(outcome: Outcome) -> list[Loads]:
+    """What each job's reducers get, from all its inputs."""
+    return [loads for plan in outcome.plans for loads in plan.loads()]
 
 
 def _functions_called(outcome: Outcome) -> set[str]:
@@ -305,7 +377,8 @@ def is_bucketed(state: TableState, names: str, amount: str) -> Finding:
 @_of_table
 def is_sorted(state: TableState, names: str) -> Finding:
     seen = [column.name for column in state.table.bucketing.sorted_by] if state.table.bucketing else []
-    return Finding(seen == names_in(names), f"it is sorted by {', '.join(seen) or 'nothing'}")
+    wanted = names_in(names)  # Further columns only order the rows that tie on these.
+    return Finding(seen[: len(wanted)] == wanted, f"it is sorted by {', '.join(seen) or 'nothing'}")
 
 
 @phrase(f"NAME is stored as ({'|'.join(STORED_AS)})", "sales is stored as ORC")
@@ -321,6 +394,25 @@ def is_stored_as(state: TableState, name: str) -> Finding:
 def has_property(state: TableState, name: str, value: str) -> Finding:
     seen = {**state.table.storage.serde_properties, **state.table.properties}.get(name)
     return Finding((seen or "").lower() == value.lower(), "it is not set" if seen is None else f"it is {seen}")
+
+
+@phrase("NAME is transactional", "sales is transactional")
+@_of_table
+def is_transactional(state: TableState) -> Finding:
+    return Finding(state.table.is_transactional, "it is not")
+
+
+@phrase("NAME has had AMOUNT writes?", "sales has had two writes")
+@_of_table
+def has_had_writes(state: TableState, amount: str) -> Finding:
+    return Finding(allows(amount, state.table.last_write_id), f"its last write id is {state.table.last_write_id}")
+
+
+@phrase("NAME has AMOUNT (base|delta|delete delta) folders?", "sales has no delete delta folders")
+@_of_table
+def has_folders(state: TableState, amount: str, kind: str) -> Finding:
+    count = sum(folder.kind == kind.lower().replace(" ", "_") for folder in state.folders)
+    return Finding(allows(amount, count), f"it has {count:,}")
 
 
 @phrase(r"(\S+) has AMOUNT files?", "sales has 4 files")

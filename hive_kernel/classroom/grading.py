@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import csv
 import json
 import os
@@ -11,7 +12,7 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,11 +24,13 @@ from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import KernelManager
 
 from hive_kernel.classroom.attempts import is_blank
+from hive_kernel.classroom.handouts import copy_needed_files
 from hive_kernel.classroom.judging import Grade, judge
-from hive_kernel.classroom.model import SQL, Block, Exercise
-from hive_kernel.classroom.sheets import find_exercise, full_name
+from hive_kernel.classroom.model import SQL, Block, Exercise, SheetError
+from hive_kernel.classroom.sheets import find_exercise, full_name, lessons
 from hive_kernel.display.markup import visible
 from hive_kernel.session import Session
+from hive_kernel.session.cells import without_leading_comments
 from hive_kernel.storage.warehouse.confinement import CONFINEMENT_VARIABLE
 
 NOT_RUN = "not run"
@@ -43,6 +46,8 @@ _SESSION = "get_ipython().run_line_magic('hive', '')"
 MAX_FILE_BYTES = 100_000_000
 
 _EXERCISE_MAGIC = re.compile(r"\s*%%exercise +(?:[^\n]*[/\\])?([^\n]*?)(?:\.md)?(\.[\w-]+)[ \t\r]*(?:\n|\Z)")
+# What browsers, file managers and Jupyter add to the name of a second copy.
+_COPY_SUFFIX = re.compile(r"(?i)(?: ?\(\d+\)|[ _-]+(?:copy|副本) ?\d*)+(?=\.[\w-]+$)")
 
 _KERNEL_POLL_SECONDS = 0.2
 
@@ -68,34 +73,57 @@ def grade_notebook(path: Path, exercises: Sequence[Exercise], seconds: float) ->
         notebook = _read_notebook(path)
     except UnreadableError as error:
         return Report(dict.fromkeys(by_name, NOT_RUN), [str(error)])
+    notebook = notebook._replace(cells=[_with_known_name(cell, by_name) for cell in notebook.cells])
     named = [cell for cell in notebook.cells if cell.exercise in by_name]
     # Of several answers to one exercise, the last counts.
     answers = {cell.exercise: cell for cell in named if not is_blank(cell.code)}
     report = Report({name: NOT_RUN if name in answers else Grade.UNANSWERED for name in by_name})
     if not named:
         report.notes.append("it has no cell for any of these exercises")
+    if len(answers) < len(by_name):
+        unknown = (cell for cell in notebook.cells if cell.exercise not in by_name and _may_be_misnamed(cell))
+        report.notes += [f"cell {cell.number} has an answer that matches none of these exercises" for cell in unknown]
     if answers:
         last = max(cell.number for cell in answers.values())
         # The other cells are run for the functions that they declare.
         cells = [cell for cell in notebook.cells if cell.number <= last]
         cells = [cell for cell in cells if cell.exercise is None or answers.get(cell.exercise) is cell]
         with TemporaryDirectory(prefix="hive-grading-", ignore_cleanup_errors=True) as home:
+            copy_needed_files(exercises, Path(home, "work"))
             _copy_neighbours(path, Path(home, "work"))
             _Run(by_name, report, seconds).go_through(notebook._replace(cells=cells), Path(home))
     return report
 
 
 def grade_in_kernel(name: str, script: str, session: Session) -> str:
-    return judge(find_exercise(name), [Block(SQL, script)], session.environment).grade.value
+    """The grade, or else what is wrong with the sheet."""
+    try:
+        return judge(find_exercise(name), [Block(SQL, script)], session.environment).grade.value
+    except SheetError as error:
+        return error.message
+
+
+def _with_known_name(cell: Cell, names: Collection[str]) -> Cell:
+    """A learner's copy of a sheet may have been renamed, as by a second download."""
+    if cell.exercise is None or cell.exercise in names:
+        return cell
+    plain = _COPY_SUFFIX.sub("", cell.exercise).casefold()
+    matches = [name for name in names if name.casefold() == plain]
+    return cell._replace(exercise=matches[0]) if len(matches) == 1 else cell
+
+
+def _may_be_misnamed(cell: Cell) -> bool:
+    if cell.exercise is None:
+        return "%%exercise" in cell.code
+    return not is_blank(cell.code) and cell.exercise.rpartition(".")[0] not in lessons()
 
 
 def _copy_neighbours(notebook: Path, folder: Path) -> None:
     """The files that it may import or load. Its saved warehouse is a folder, and so is left behind."""
-    folder.mkdir()
     for path in notebook.parent.iterdir():
         with suppress(OSError):  # The cell that needs it fails, and the others are still graded.
             is_plain = path.is_file() and not path.is_symlink() and path.suffix != ".ipynb"
-            if is_plain and path.stat().st_size <= MAX_FILE_BYTES:
+            if is_plain and path.stat().st_size <= MAX_FILE_BYTES and not (folder / path.name).exists():
                 shutil.copyfile(path, folder / path.name)
 
 
@@ -140,7 +168,14 @@ class _Run:
         self.report.grades[cell.exercise] = Grade.ERROR  # It stays so if the answer never ends.
         call = f"_grade({full_name(self.exercises[cell.exercise])!r}, {cell.code!r}, {_SESSION})"
         reply = kernel.evaluate(f"from {__name__} import grade_in_kernel as _grade", call, seconds)
-        self.report.grades[cell.exercise] = _GRADES.get(reply or "", Grade.ERROR)
+        if reply is None:
+            self.report.grades[cell.exercise] = NOT_RUN
+            self.report.notes.append(f"the checker itself failed on cell {cell.number}")
+        elif reply in _GRADES:
+            self.report.grades[cell.exercise] = _GRADES[reply]
+        else:
+            hint = "Grading stopped. A sheet must run in any process, on the files in its own folder."
+            raise SheetError(visible(ast.literal_eval(reply)), hint=hint)
 
 
 # Reading the code of a submitted notebook, which may hold anything at all.
@@ -184,7 +219,7 @@ def _read_notebook(path: Path) -> Notebook:
 
 def _cell(number: int, code: str) -> Cell:
     code.encode()  # JSON can encode half of a surrogate pair, which no kernel can be sent.
-    answer = _EXERCISE_MAGIC.match(code)
+    answer = _EXERCISE_MAGIC.match(without_leading_comments(code))
     return Cell(number, code[answer.end() :], answer[1] + answer[2]) if answer else Cell(number, code, None)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from markupsafe import Markup
 
@@ -12,6 +13,7 @@ from hive_kernel.classroom.attempts import is_blank
 from hive_kernel.classroom.checks import Check
 from hive_kernel.classroom.judging import Grade, Round, Verdict, added_rows, judge
 from hive_kernel.classroom.model import SQL, Block, Exercise, Sheet, SheetError
+from hive_kernel.classroom.progress import read_grades, record_grade
 from hive_kernel.classroom.sheets import MARKDOWN, find_exercise, find_sheet, lessons, names_sheet
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
@@ -47,22 +49,21 @@ _ON_ITS_OWN = (
 
 
 class Learner:
-    """One learner's progress: the hints that they have had, and each answer's grade."""
+    """One learner's way through the exercises. Their grades are in the warehouse, and their hints only here."""
 
     def __init__(self) -> None:
-        self.grades: dict[str, Grade] = {}
         self._hints_given = Counter[str]()
         self._current = ""
 
-    def browse(self, name: str) -> Output:
+    def browse(self, name: str, warehouse: Path) -> Output:
         """The lessons, a sheet's exercises, or one question."""
         if not name:
-            lists = overview(map(find_sheet, lessons()), self.grades)
+            lists = overview(map(find_sheet, lessons()), read_grades(warehouse))
             return card(lists, remark("`%exercise 5` lists the exercises of lesson 5."))
         if names_sheet(name):
             sheet = find_sheet(name)
             first = f"{name.removesuffix('.md')}.{next(iter(sheet.exercises))}"
-            return card(contents(sheet, self.grades), _how_to_answer(first))
+            return card(contents(sheet, read_grades(warehouse)), _how_to_answer(first))
         return card(self._question(self._turn_to(name), with_checks=True), _how_to_answer(name))
 
     def answer(self, name: str, script: str, caller: Environment) -> Output:
@@ -75,9 +76,13 @@ class Learner:
             advice = remark(f"`{misplaced[1]}` cannot go inside an answer. Use it in a cell of its own.")
             return card(self._question(exercise, with_checks=True), advice)
         verdict = judge(exercise, [Block(SQL, script, line=2)], caller)
-        self.grades[exercise.name] = verdict.grade
         shown = self._question(exercise, with_checks=verdict.grade == Grade.ERROR)
-        return card(shown, _feedback(exercise, verdict, has_settings=bool(caller.settings.changed)))
+        feedback = _feedback(exercise, verdict, has_settings=bool(caller.settings.changed))
+        try:
+            record_grade(caller.warehouse.folder, exercise.name, verdict.grade)
+        except OSError as error:
+            return card(shown, feedback, remark(f"Your progress could not be saved: {error.strerror}."))
+        return card(shown, feedback)
 
     def hint(self, name: str) -> Output:
         """Those so far, and the next."""
@@ -233,7 +238,7 @@ def _feedback(exercise: Exercise, verdict: Verdict, *, has_settings: bool) -> Ou
         _checklist(last if last.unmet else first),
         _comment(exercise, verdict),
         _reminder(last, has_settings),
-        _variant(exercise) if verdict.grade == Grade.FRAGILE else None,
+        _variant(last.exercise) if verdict.grade == Grade.FRAGILE else None,
         _own_rows(first.outcome.rows, is_open=verdict.grade != Grade.FRAGILE and not first.difference),
     ]
     shown = [part for part in parts if part and part.html]

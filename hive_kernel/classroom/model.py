@@ -25,6 +25,8 @@ class Block(NamedTuple):
     label: str
     text: str
     line: int = 1
+    # Where its relative paths start: a sheet's own folder, or for a learner's answer the working directory.
+    folder: Path | None = None
 
     @property
     def is_file(self) -> bool:
@@ -53,6 +55,11 @@ class Exercise:
     compare: tuple[Block, ...]
     checks: tuple[Check, ...]
     mistakes: tuple[Passage, ...]
+
+    @property
+    def code(self) -> str:
+        """All that runs when the solution is tried on the data as it is."""
+        return "\n".join(block.text for block in (*self.setup, *self.solution.blocks, *self.compare))
 
     def checks_on(self, *, varied: bool) -> list[Check]:
         """A count of partitions or of rows shuffled is true only of the data that it was written for."""

@@ -19,6 +19,7 @@ from hive_kernel.planner.logical.nodes import Scan
 from hive_kernel.planner.stages.graph import Stage, StagePlan
 from hive_kernel.planner.stages.operators import Operator
 from hive_kernel.storage.metastore.model import Table
+from hive_kernel.storage.warehouse.layout.transactional import Folder
 
 # Where an answer starts, so that it can write `staff` or `samples.staff`.
 DATABASE = "samples"
@@ -32,6 +33,7 @@ _DIGITS = {"double": 12, "float": 6}
 class TableState(NamedTuple):
     table: Table
     partitions: Sequence[str]
+    folders: Sequence[Folder]  # of a transactional table, in all its partitions
 
 
 @dataclass
@@ -41,11 +43,16 @@ class Outcome:
     is_compared: bool = False
     rows: Result | None = None
     notices: list[Notice] = field(default_factory=list)
-    # Of the statements that count: all that write, and the last query.
-    plans: list[StagePlan] = field(default_factory=list)
+    write_plans: list[StagePlan] = field(default_factory=list)
+    # Of the last query, and None if the answer has no query.
+    query_plans: list[StagePlan] | None = None
     tables: Mapping[str, TableState] = field(default_factory=dict)
     # The size of each file in `dfs/`, by its location.
     files: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def plans(self) -> list[StagePlan]:
+        return self.write_plans + (self.query_plans or [])
 
     @property
     def stages(self) -> list[Stage]:

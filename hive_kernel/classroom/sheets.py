@@ -26,6 +26,8 @@ _PARTS = ("setup", "variant", "hints", "checks", "compare", "solution", "mistake
 _SHARED = ("setup", "variant")
 _SECRET = ("solution", "mistake", "variant")
 _LABELS = {"": SQL, "sql": SQL, "hql": SQL, "hive": SQL, "hiveql": SQL, "python": PYTHON}
+# Code is matched too, so that what looks like a comment inside it is passed over.
+_CODE_OR_COMMENT = re.compile(r"(?ms)^[ >]*(```+|~~~+).*?^[ >]*\1|(`+)[^\n]*?\2|(?P<comment><!--.*?(?:-->|\Z))")
 _LISTS = ("bullet_list", "ordered_list")
 
 # HTML in a sheet stays text.
@@ -103,8 +105,9 @@ class SheetReader:
         self._choice: tuple[Block, ...] = ()  # the whole sheet's
 
     def read(self, text: str) -> Sheet:
-        sections = sections_of(text)
+        sections = sections_of(_CODE_OR_COMMENT.sub(self._without_comment, text))
         for section in sections:
+            self._refuse_buried_parts(section)
             self._require_closed_fences(section)
         starts = [at for at, section in enumerate(sections) if section.level == 2]
         if not starts:
@@ -184,7 +187,7 @@ class SheetReader:
         if (label := info if info.startswith("/") else _LABELS.get(info.lower())) is None:
             hint = "Write ```sql, ```python, or the path of a file to make, as in ```/data/pets.csv"
             raise self._fault(line_of(fence), f"a block cannot be of the kind {info}", hint)
-        return Block(label, fence.content, line_of(fence) + 1)
+        return Block(label, fence.content, line_of(fence) + 1, self._path.parent)
 
     def _items(self, sections: Sequence[Section]) -> Iterator[tuple[str, int]]:
         for section in sections:
@@ -198,6 +201,22 @@ class SheetReader:
         if (check := find_check(text)) is None:
             raise self._fault(line, f'"{text}" is not a check', f'The nearest is "{nearest_phrase(text)}".')
         return check
+
+    def _without_comment(self, match: re.Match[str]) -> str:
+        """A comment is the teacher's own note. Its line breaks stay, so that other lines keep their numbers."""
+        if not match["comment"]:
+            return match[0]
+        if not match[0].endswith("-->"):
+            line = match.string.count("\n", 0, match.start()) + 1
+            raise self._fault(line, "this comment is not closed", "End it with -->")
+        return "\n" * match[0].count("\n")
+
+    def _refuse_buried_parts(self, section: Section) -> None:
+        """Under a smaller heading, a solution would be shown as part of the question."""
+        for heading in (each for node in section.nodes for each in node.walk() if each.type == "heading"):
+            if (name := heading.children[0].content.strip("*_:. ").lower().removesuffix("s")) in _SECRET:
+                hint = f"Write ### {name.title()} at the start of a line."
+                raise self._fault(line_of(heading), f"this heading does not start the {name}", hint)
 
     def _require_closed_fences(self, section: Section) -> None:
         """Markdown lets a fence run on to the next one's end, which would swallow whole exercises."""

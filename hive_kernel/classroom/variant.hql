@@ -1,5 +1,5 @@
--- What the variant adds to the samples: ties, repeated names and NULLs. A table's own id stays unique and is
--- never NULL, so that an answer may rely on that.
+-- What the variant adds to the samples: ties, repeated names, NULLs, and values on the exercises' boundaries. A table's
+-- own id stays unique and is never NULL, so that an answer may rely on that.
 
 INSERT INTO departments VALUES (70, 'Sales', 'Harbin'), (80, 'Research', NULL);
 INSERT INTO staff VALUES
@@ -30,13 +30,17 @@ INSERT INTO orders VALUES
   (402, 41, 10, 1, NULL, '2024-03-15'),
   (403, 42, 9, 1, 79.50, '2024-03-15'),
   (404, 42, 7, 1, 79.50, '2024-03-15'),
-  (405, 42, NULL, 1, 5.00, '2024-03-16');
+  (405, 42, NULL, 1, 5.00, '2024-03-16'),
+  (406, 42, 9, 1, 200.00, '2024-03-16'),
+  (407, NULL, NULL, 1, 250.00, '2024-03-15'),
+  (408, 42, 1, 1, 0.00, NULL);
 -- One file to a bucket again, or no bucket join could use them.
 INSERT OVERWRITE TABLE users SELECT * FROM users;
 INSERT OVERWRITE TABLE orders SELECT * FROM orders;
 
 INSERT INTO skewed_orders VALUES
-  (5001, NULL, 7, '7', 10.00), (5002, 'Lhasa', NULL, NULL, NULL), (5003, 'Beijing', 99, '99', 10.00);
+  (5001, NULL, 7, '7', 10.00), (5002, 'Lhasa', NULL, NULL, NULL), (5003, 'Beijing', 99, '99', 10.00),
+  (5004, 'Lhasa', 99, '99', 100.00), (5005, 'Lhasa', 99, '99', 180.00);
 INSERT INTO logins VALUES
   (41, '2024-03-01 09:00:00', 'web'),
   (41, '2024-03-01 09:00:00', 'web'),

@@ -27,8 +27,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     try:
         return _reporting_errors(list(sys.argv[1:] if arguments is None else arguments))
-    except KeyboardInterrupt:
-        print("Interrupted", file=sys.stderr)
+    except KeyboardInterrupt as interrupt:
+        print("Interrupted", *getattr(interrupt, "__notes__", ()), sep="\n", file=sys.stderr)
         return INTERRUPTED
     except BrokenPipeError:
         # Python flushes its streams as it exits, which would fail once more.
@@ -136,7 +136,7 @@ def _parser() -> argparse.ArgumentParser:
     server.add_argument("-u", dest="url", help="or at this URL: jdbc:hive2://host:10000/database")
     add("-p", dest="port", help="the port for -h; 10000 by default")
     add("-n", dest="user", help="the user on the server")
-    add("--warehouse", metavar="FOLDER", help="the local warehouse; ./hive-warehouse by default")
+    add("--warehouse", metavar="FOLDER", help="the local warehouse; by default the nearest hive-warehouse")
     add("--version", action=_Version, nargs=0, default=argparse.SUPPRESS, help="print the version")
     add("-H", "--help", action="help", help="print this")
     return parser

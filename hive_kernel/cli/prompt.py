@@ -58,8 +58,8 @@ def _answer(typed: str, console: Console) -> None:
             console.run(typed)
     except HiveError as error:
         console.printer.say(error)
-    except KeyboardInterrupt:
-        console.printer.say("Interrupted")
+    except KeyboardInterrupt as interrupt:
+        console.printer.say("\n".join(["Interrupted", *getattr(interrupt, "__notes__", ())]))
 
 
 def _asked_about(typed: str) -> str | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -84,6 +84,8 @@ class Environment:
     # The notebook's DataFrame of this name, and the HiveQL text that stands for `${py:name}`.
     frames: Callable[[str], pd.DataFrame | None] = _nothing
     python_value: Callable[[str], str | None] = _nothing
+    # All of the notebook's variables, for completion.
+    python_variables: Callable[[], Mapping[str, object]] = dict
     # The settings for which a "no effect" notice has already been given.
     idle_settings: set[str] = field(default_factory=set)
     # What ADD has named, each with its kind: file, jar or archive.

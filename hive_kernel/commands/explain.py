@@ -9,26 +9,34 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+import pandas as pd
+
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.dml.queries import Planned, bind_statement, binder_for, statistics_of
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.jobless_plans import jobless_plan
+from hive_kernel.commands.plan_rows import MAX_ROWS, OperatorChoice, PlanRows, TracedRow
 from hive_kernel.commands.result import Result
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError, UnsupportedError
 from hive_kernel.core.host import RaisedRecursionLimit
 from hive_kernel.core.settings import Settings
-from hive_kernel.executor.profiling import analyze
+from hive_kernel.executor.dynamic_pruning import prune_dynamically
+from hive_kernel.executor.profiling import Profile
 from hive_kernel.planner.advice import Advice, Topic, diagnose
 from hive_kernel.planner.fixes import Fix, Source
 from hive_kernel.planner.logical.binding.changes import bind_rewrite
-from hive_kernel.planner.logical.hive_settings import reducers_for
+from hive_kernel.planner.logical.calcite import calcite_lines
+from hive_kernel.planner.logical.hive_settings import reducers_for, runs_on_tez
 from hive_kernel.planner.logical.nodes import Plan, Transform, scans_of
 from hive_kernel.planner.logical.rules import optimized
 from hive_kernel.planner.stages import plan_stages
 from hive_kernel.planner.stages.explain import document_of, text_of
 from hive_kernel.planner.stages.graph import StagePlan
+from hive_kernel.planner.stages.mappers import assign_mappers
+from hive_kernel.planner.stages.merging import foresee_merges
+from hive_kernel.planner.stages.short_form import short_form
 from hive_kernel.sql import parse_statement
 from hive_kernel.sql.commands.queries import Explain, RowChange
 from hive_kernel.storage.metastore.partitions import partition_name
@@ -38,8 +46,8 @@ _MIN_GAIN = 0.1  # as a share of the rows that the advice is about
 _SEVERAL_REDUCERS = {"mapreduce.job.reduces": "8"}
 
 _REWRITES = (
-    "This is the plan that runs here: it marks each row as kept (0), updated (1), deleted (2) or inserted (3), and "
-    "writes again the partitions that have a change. Hive writes only the changed rows, as delta files."
+    "This is the plan that runs here: one query marks the changed rows as updated (1), deleted (2) or inserted (3). "
+    "Hive has a branch for each kind. Both write them to delta and delete_delta folders."
 )
 
 
@@ -49,6 +57,7 @@ class Diagnosis(NamedTuple):
     plan: Plan
     stages: StagePlan
     advice: Sequence[Advice]
+    profile: Profile | None = None  # under ANALYZE
 
     @property
     def busiest_reducers(self) -> list[int]:
@@ -173,6 +182,27 @@ class Explanation(Result):
         with RaisedRecursionLimit():
             return FixTrials(question.explain.text, question.settings, self.diagnosis, question.diagnose).advice()
 
+    def operators(self) -> pd.DataFrame:
+        """The operators of an EXPLAIN ANALYZE, each with the number by which `rows_at` and `trace` know it."""
+        return self._rows.operators()
+
+    def rows_at(
+        self, operator: OperatorChoice, *, entering: int | None = None, limit: int | None = MAX_ROWS
+    ) -> pd.DataFrame:
+        """The rows that leave an operator, or that enter it by the input of this number, task by task."""
+        return self._rows.rows_at(operator, entering, limit)
+
+    def trace(self, operator: OperatorChoice, row: int) -> TracedRow:
+        """Follow the row that has this number in `rows_at(operator)`, back to the files and on to the result."""
+        start = self._rows.find(operator), row
+        return TracedRow(self._rows, self._rows.profile.trace(*start), start, self)
+
+    @property
+    def _rows(self) -> PlanRows:
+        if self.diagnosis is None or self.diagnosis.profile is None:
+            raise HiveError("This plan has no rows to show", hint="EXPLAIN ANALYZE has them, where it runs here.")
+        return PlanRows(self.diagnosis.profile)
+
     def beside(self, other: Explanation) -> Explanation:
         """`other`, but shown with this plan to its left and their differences marked."""
         return replace(other, compared_with=self)
@@ -180,11 +210,13 @@ class Explanation(Result):
 
 @handles(Explain)
 def run_explain(explain: Explain, environment: Environment, context: Context) -> Result:
-    if not isinstance(explain.statement, Planned | RowChange):
+    if "CBO" in explain.options:
+        lines = _optimizers_plan(explain, environment, context)
+    elif not isinstance(explain.statement, Planned | RowChange):
         if counting := explain.options & {"ANALYZE", "DEPENDENCY"}:
             raise UnsupportedError(f"EXPLAIN {min(counting)} takes only a query, or a statement that writes its rows")
         with environment.warehouse.reading():
-            lines = _format_plan(jobless_plan(explain.statement, environment, context), explain)
+            lines = _format_plan(jobless_plan(explain.statement, environment, context), explain, context.settings)
     elif "DEPENDENCY" in explain.options:
         with environment.warehouse.reading():
             plan = _plan(explain, environment, context)
@@ -192,6 +224,16 @@ def run_explain(explain: Explain, environment: Environment, context: Context) ->
     else:
         return _explain(explain, environment, context)
     return Result.listing(["Explain"], [[line] for line in lines])
+
+
+def _optimizers_plan(explain: Explain, environment: Environment, context: Context) -> list[str]:
+    if isinstance(explain.statement, Planned | RowChange) and context.settings.flag("hive.cbo.enable"):
+        with environment.warehouse.reading():
+            plan = _plan(explain, environment, context)
+        if not any(isinstance(node, Transform) for node in plan.walk()):
+            return calcite_lines(plan)
+    context.notify("There is no CBO plan: the optimizer reads only queries, with hive.cbo.enable on and no TRANSFORM.")
+    return []
 
 
 def _with_sentence(advice: Advice, sentence: str) -> Advice:
@@ -213,16 +255,22 @@ def _diagnose(explain: Explain, environment: Environment, context: Context) -> D
     with environment.warehouse.reading():
         plan = _plan(explain, environment, context)
         stages = plan_stages(plan, context.settings)
+        profile = None
         if "ANALYZE" in explain.options:
-            analyze(plan, stages, environment.warehouse, context)
-    return Diagnosis(plan, stages, diagnose(plan, stages, context))
+            if stages.prunings():
+                plan = prune_dynamically(plan, stages, environment.warehouse, context)
+                stages = plan_stages(plan, context.settings)
+            profile = Profile(plan, stages, environment.warehouse, context)
+        assign_mappers(stages, context.settings)
+        foresee_merges(stages, context.settings)
+    return Diagnosis(plan, stages, diagnose(plan, stages, context), profile)
 
 
 def _explain(explain: Explain, environment: Environment, context: Context) -> Explanation:
-    plan, stages, _ = diagnosis = _diagnose(explain, environment, context)
+    plan, stages, *_ = diagnosis = _diagnose(explain, environment, context)
     return Explanation(
         names=["Explain"],
-        columns=[Column.of_texts(_format_plan(stages, explain))],
+        columns=[Column.of_texts(_format_plan(stages, explain, context.settings))],
         statistics=statistics_of(plan, stages),
         stages=stages,
         diagnosis=diagnosis,
@@ -230,7 +278,9 @@ def _explain(explain: Explain, environment: Environment, context: Context) -> Ex
     )
 
 
-def _format_plan(stages: StagePlan, explain: Explain) -> list[str]:
+def _format_plan(stages: StagePlan, explain: Explain, settings: Settings) -> list[str]:
+    if runs_on_tez(settings) and settings.flag("hive.explain.user") and not explain.options & {"EXTENDED", "FORMATTED"}:
+        return short_form(stages)
     document = document_of(stages, extended="EXTENDED" in explain.options, numbered="FORMATTED" in explain.options)
     return [json.dumps(document, ensure_ascii=False)] if "FORMATTED" in explain.options else text_of(document)
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from hive_kernel.commands.dml.queries import binder_for
 from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.file_hints import file_hint
 from hive_kernel.core.datatypes import ArrayType, DataType
 from hive_kernel.core.errors import ExecutionError, HiveError, ParseError, Span, closest
 from hive_kernel.planner.logical.binding import Mentions, bind_insert, bind_result
@@ -30,6 +31,9 @@ def improve_hint(error: HiveError, text: str, environment: Environment) -> None:
     if error.span is None or is_elsewhere or len(text) > _MAX_STATEMENT_LENGTH:
         return
     if isinstance(error, UnknownFunctionError) and error.is_in_another_hive:
+        return
+    if hint := file_hint(text, error):
+        error.hint = hint
         return
     trials = _Trials(environment)
     if repairs := trials.find_repairs(text, error):

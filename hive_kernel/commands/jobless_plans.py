@@ -10,7 +10,8 @@ from hive_kernel.commands.dml.storing import destination_values
 from hive_kernel.commands.environment import Environment
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import UnsupportedError
-from hive_kernel.planner.stages import attributes
+from hive_kernel.planner.logical.hive_settings import runs_on_tez
+from hive_kernel.planner.stages import attributes, mapreduce, tez
 from hive_kernel.planner.stages.graph import Stage, StageKind, StagePlan, Vertex, VertexKind
 from hive_kernel.planner.stages.operators import Attributes, Operator, OperatorKind
 from hive_kernel.sql import alterations as alter
@@ -92,7 +93,8 @@ def _change(statement: Statement, environment: Environment, context: Context) ->
             return [Stage(StageKind.MOVE, attributes=attributes.loaded(table, partition, overwrite)), *statistics]
         case inspection.Analyze(columns=None, scan=None):
             scan = Operator(OperatorKind.TABLE_SCAN, describe=lambda: {"alias:": table.name})
-            return [Stage(StageKind.MAP_REDUCE, vertices=[Vertex(VertexKind.MAP, [scan])]), Stage(StageKind.STATISTICS)]
+            job_of = tez.job_of if runs_on_tez(context.settings) else mapreduce.job_of
+            return [job_of([scan]), Stage(StageKind.STATISTICS)]
         case inspection.Analyze(columns=None, scan="NOSCAN"):
             return [Stage(StageKind.STATISTICS)]
         case alter.Concatenate(target):

@@ -97,8 +97,6 @@ def show_setting(statement: ShowSetting, environment: Environment, context: Cont
         elif not checks.is_known(name, known) and (hint := checks.spelling_hint(name, known)):
             context.notify(hint)
         return _lines([f"{name} is undefined"])
-    if name == "hive.execution.engine" and value == "tez":
-        context.notify("Tez is not built here: EXPLAIN shows the jobs of MapReduce, which give the same rows.")
     return _lines([f"{name}={value}"])
 
 

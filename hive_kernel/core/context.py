@@ -34,6 +34,8 @@ class Context:
     output_estimates: list[OutputEstimate] = field(default_factory=list)
     # Where bytes that are not valid text became U+FFFD. Such text must not be stored.
     replaced_bytes: list[Notice] = field(default_factory=list)
+    # The first of those, once such text has decided a value or a row. Then nothing may be stored.
+    used_replaced_bytes: list[Notice] = field(default_factory=list)
 
     @property
     def zone(self) -> tzinfo:

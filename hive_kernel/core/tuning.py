@@ -30,6 +30,7 @@ class Tuning:
     min_rows_to_reserve: int = 2048  # Measuring fewer would take longer than computing them.
     max_bytes_per_call: int = 192 << 20  # A function whose temporaries would be larger is called on slices.
     bytes_per_slice: int = 32 << 20
+    max_profile_bytes_kept: int = 16 << 20  # EXPLAIN ANALYZE lets more rows go, and runs again if they are asked for.
 
     # Keys and sorting
     min_rows_for_dictionary: int = 512  # On fewer, finding a column's dictionary costs more than it saves.

@@ -110,6 +110,7 @@ TRIM_FROM = _declare(
     ONLY_4,
     "trim(BOTH 'x' FROM text) removes the characters that it is given. Older Hives trim only spaces.",
 )
+EXPLAIN_CBO = _declare("explain_cbo", ONLY_4, "EXPLAIN CBO prints the optimizer's plan. Older Hives have no such form.")
 QUALIFY = _declare(
     "qualify", ONLY_4, "QUALIFY keeps rows by a window function. Older Hives need a subquery, and a WHERE outside it."
 )
@@ -199,6 +200,17 @@ OPTIMIZER_DROPS_MAPJOIN_HINTS = _declare(
     SINCE_3,
     "A MAPJOIN hint needs hive.cbo.enable off, as well as hive.ignore.mapjoin.hint. Hive 2.3 needs only the second.",
 )
+JOINS_REUSE_A_GROUPS_REDUCERS = _declare(
+    "joins_reuse_a_groups_reducers",
+    ONLY_3,
+    "On Tez, a GROUP BY on a join's key hands its rows to the join by a one-to-one edge. The other Hives shuffle them"
+    " again.",
+)
+BUCKETS_ARE_ALWAYS_SORTED = _declare(
+    "buckets_are_always_sorted",
+    ONLY_4,
+    "With no SORTED BY, an INSERT sorts each bucket's rows by the bucketing columns. The other Hives do not.",
+)
 EVERY_REPEATED_NAME_IS_NUMBERED = _declare(
     "every_repeated_name_is_numbered",
     ONLY_4,
@@ -209,6 +221,36 @@ STARRED_NAMES_ARE_AMBIGUOUS = _declare(
     "starred_names_are_ambiguous",
     ONLY_4,
     "A name that a subquery's * gives twice is ambiguous outside it. Older Hives take the first column of that name.",
+)
+OPTIMIZER_READS_LATERAL_VIEWS = _declare(
+    "optimizer_reads_lateral_views",
+    ONLY_4,
+    "A statement with a LATERAL VIEW or SORT BY can have scalar subqueries, INTERSECT, USING, and ORDER BY what is not"
+    " selected. Hive 3.1 refuses those there.",
+)
+CORRELATION_ONLY_IN_WHERE = _declare(
+    "correlation_only_in_where",
+    SINCE_3,
+    "A subquery names the outer query's columns in its own WHERE, and not in its SELECT list, HAVING, FROM or a UNION."
+    " As 2.3, this kernel takes most of those too.",
+)
+CORRELATED_JOINS_AND_WINDOWS = _declare(
+    "correlated_joins_and_windows",
+    ONLY_4,
+    "A subquery's ON can name the outer query's columns too, and a correlated EXISTS can select a window function."
+    " Hive 3.1 refuses both.",
+)
+EXISTS_KEEPS_ITS_LIMIT = _declare(
+    "exists_keeps_its_limit",
+    ONLY_3,
+    "On a cluster, a LIMIT in a correlated EXISTS loses matches, by a bug that Hive 4 lacks. Here it does not, with a"
+    " notice.",
+)
+SUBQUERY_ERRORS_HAVE_A_CLASS = _declare(
+    "subquery_errors_have_a_class",
+    ONLY_4,
+    "An error in a subquery is a CalciteSubquerySemanticException, with the code of its cause. Hive 3.1 often gives"
+    " another code, or none.",
 )
 CORRELATED_EXISTS_TAKES_AGGREGATES = _declare(
     "correlated_exists_takes_aggregates",
@@ -255,6 +297,11 @@ IN_COMPARES_AS_EQUALS = _declare(
     "IN and CASE x WHEN compare as = does, so 3 IN ('03') is true. In 2.3 a number beside a string is compared as a"
     " string.",
 )
+CASE_COMPARES_NUMBERS_AS_TEXT = _declare(
+    "case_compares_numbers_as_text",
+    ONLY_4,
+    "CASE '03' WHEN 3 compares strings again, as in 2.3, and does not match. In 3.1 it compares numbers.",
+)
 IN_TAKES_MIXED_CONSTANTS = _declare(
     "in_takes_mixed_constants",
     ONLY_4,
@@ -270,6 +317,21 @@ BRANCHES_MIX_MORE_TYPES = _declare(
     SINCE_3,
     "CASE, IF, coalesce and array can mix a DATE with a TIMESTAMP, and a number with a CHAR or a VARCHAR. 2.3"
     " refuses that.",
+)
+BRANCHES_KEEP_LENGTHS = _declare(
+    "branches_keep_lengths",
+    SINCE_3,
+    "CASE, IF, coalesce and array of two CHARs, or of two VARCHARs, give the longer type. 2.3 gives a STRING.",
+)
+ORC_MAPS_KEEP_ORDER = _declare(
+    "orc_maps_keep_order",
+    SINCE_3,
+    "A map read from ORC has its keys in the order stored. In 2.3 it has the order of their hashes.",
+)
+CASE_CHANGE_ERROR_CODE = _declare(
+    "case_change_error_code",
+    ONLY_4,
+    "upper and lower refuse an array, a map or a struct with Error 10014. In the other Hives the code is 10016.",
 )
 INTEGER_BRANCH_COUNTS_ITS_DIGITS = _declare(
     "integer_branch_counts_its_digits",
@@ -319,6 +381,12 @@ PROLEPTIC_CALENDAR = _declare(
     "The Gregorian calendar holds for all years. In the other Hives days before 15 October 1582 follow the Julian"
     " calendar.",
 )
+PARQUET_IS_PROLEPTIC = _declare(
+    "parquet_is_proleptic",
+    ONLY_3,
+    "A Parquet file counts all its days by the Gregorian calendar. The other Hives write those before 15 October 1582"
+    " by the Julian one.",
+)
 JAVA_TIME_CLASSES = _declare(
     "java_time_classes",
     SINCE_3,
@@ -330,6 +398,14 @@ STRICT_DATES = _declare(
     ONLY_4,
     "A date that does not exist, such as '2023-02-30', is NULL. In the other Hives it runs on into the next month.",
 )
+TIME_ALONE_IS_TODAY = _declare(
+    "time_alone_is_today",
+    ONLY_4,
+    "Text such as '12:30:45', read as a TIMESTAMP, is that time today. In the other Hives it is NULL.",
+)
+BARE_NULL_IS_NO_TIME = _declare(
+    "bare_null_is_no_time", ONLY_3, "hour, minute, second and add_months refuse a bare NULL. The other Hives give NULL."
+)
 STRICT_DATE_PATTERNS = _declare(
     "strict_date_patterns",
     ONLY_4,
@@ -340,7 +416,8 @@ STRICT_DATE_PATTERNS = _declare(
 STRICT_TIMESTAMP_CONVERSION = _declare(
     "strict_timestamp_conversion",
     ONLY_4,
-    "Casts between numbers and dates or timestamps are refused. In the other Hives they count from 1970.",
+    "Casts between numbers and dates or timestamps are refused. In the other Hives a timestamp counts seconds from "
+    "1970, and a DATE cast to a number is NULL.",
     setting="hive.strict.timestamp.conversion",
 )
 CHECKED_TIME_ARGUMENTS = _declare(
@@ -449,6 +526,12 @@ FUNCTIONS_TAKE_MORE_TYPES = _declare(
 
 # Tables and files
 
+SKIPPED_LINES_ALLOW_SPLITS = _declare(
+    "skipped_lines_allow_splits",
+    ONLY_4,
+    "Several mappers can share a text file that has a header or a footer. The other Hives cut no file with a "
+    "footer, and one with a header only under the combining input format.",
+)
 MURMUR_HASH = _declare(
     "murmur_hash",
     SINCE_3,
@@ -549,6 +632,49 @@ COLUMN_CONSTRAINTS = _declare(
     "There are NOT NULL, CHECK, UNIQUE and DEFAULT, with Hive's limits on them. Hive 2.3 has only primary and "
     "foreign keys.",
 )
+DEFAULT_TAKES_ANY_CALL = _declare(
+    "default_takes_any_call",
+    ONLY_4,
+    "A DEFAULT can call any function. Hive 3.1 takes a literal, current_date, current_timestamp, current_user() and"
+    " casts of those.",
+)
+SHOW_CREATE_ADDS_CONSTRAINTS = _declare(
+    "show_create_adds_constraints",
+    ONLY_4,
+    "SHOW CREATE TABLE ends with an ALTER TABLE for each constraint with RELY, which ENABLE implies. Hive 3.1"
+    " leaves constraints out.",
+)
+CONSTRAINT_NAMES_ARE_SHARED = _declare(
+    "constraint_names_are_shared",
+    ONLY_3,
+    "Two tables cannot have constraints of the same name. In Hive 4, and here as 2.3, they can.",
+)
+TRUNCATE_WITHOUT_TABLE = _declare(
+    "truncate_without_table", ONLY_4, "TRUNCATE t is short for TRUNCATE TABLE t. The other Hives need the word TABLE."
+)
+PUNCTUATION_IN_TABLE_NAMES = _declare(
+    "punctuation_in_table_names",
+    ONLY_4,
+    "A table's name in backticks can hold spaces and punctuation, as in `my-table`, and a database's can hold a -."
+    " The other Hives take letters, digits and _.",
+)
+ANALYZE_TAKES_ALL_PARTITIONS = _declare(
+    "analyze_takes_all_partitions",
+    SINCE_3,
+    "ANALYZE TABLE without PARTITION covers every partition. Hive 2.3 needs the clause, unless it is FOR COLUMNS.",
+)
+NEW_TABLES_HAVE_COLUMN_STATISTICS = _declare(
+    "new_tables_have_column_statistics",
+    SINCE_3,
+    "The columns of an empty table count as analyzed, so INSERT keeps their statistics up to date. In Hive 2.3 they"
+    " need ANALYZE.",
+)
+STATISTICS_OF_DATES_AND_CTAS = _declare(
+    "statistics_of_dates_and_ctas",
+    ONLY_4,
+    "Columns' statistics are also gathered by CREATE TABLE AS SELECT, and for a table with a DATE column. The other"
+    " Hives need ANALYZE there.",
+)
 TRANSACTIONS_WITHOUT_BUCKETS = _declare(
     "transactions_without_buckets",
     SINCE_3,
@@ -559,6 +685,29 @@ TRANSACTION_MANAGER_IS_NEEDED = _declare(
     SINCE_3,
     "A transactional table is made, read and written only with hive.txn.manager set to DbTxnManager. As 2.3, this "
     "kernel does not ask for that.",
+)
+DIRECT_INSERT = _declare(
+    "direct_insert",
+    ONLY_4,
+    "A write to a transactional table names its file after the task's attempt too, as in bucket_00000_0. Hive 3.1 "
+    "names it bucket_00000.",
+)
+UPDATE_IS_TWO_STATEMENTS = _declare(
+    "update_is_two_statements",
+    ONLY_4,
+    "An UPDATE's delete_delta and delta folders have two statement ids, and MERGE numbers all its deletes first. "
+    "Hive 3.1 gives them one, and numbers a MERGE's clauses in the order DELETE, INSERT, UPDATE.",
+)
+TRUNCATE_WRITES_A_BASE = _declare(
+    "truncate_writes_a_base",
+    ONLY_4,
+    "TRUNCATE of a transactional table takes a write id, and leaves an empty base folder. Hive 3.1 only empties it.",
+)
+COMPACTIONS_IN_DETAIL = _declare(
+    "compactions_in_detail",
+    ONLY_4,
+    "SHOW COMPACTIONS has twenty columns, with the newest first, and one with nothing to do is refused. Hive 3.1 "
+    "has ten, with the oldest first.",
 )
 MERGE_INSERTS_NAMED_COLUMNS = _declare(
     "merge_inserts_named_columns",
@@ -608,6 +757,17 @@ NEWER_DESCRIBE_LAYOUT = _declare(
     SINCE_3,
     "DESCRIBE has no empty line under a heading, names the owner's type, and lists a column's statistics one below "
     "the other. Hive 2.3 lists them side by side.",
+)
+MATERIALIZED_VIEWS_HAVE_COLUMNS = _declare(
+    "materialized_views_have_columns",
+    ONLY_4,
+    "SHOW MATERIALIZED VIEWS says whether each one may answer queries, and for how long. The others give only names.",
+)
+VIEW_TEXT_NAMES_APART = _declare(
+    "view_text_names_apart",
+    ONLY_4,
+    "The text of a view quotes its database and its name apart, and a column list's subquery has the name alone. The"
+    " other Hives write `db.v` in both places.",
 )
 DESCRIBE_LAYOUT_OF_4 = _declare(
     "describe_layout_of_4",

@@ -10,12 +10,14 @@ from markupsafe import Markup
 
 from hive_kernel.commands.explain import Explanation
 from hive_kernel.commands.result import Result
+from hive_kernel.core.notices import Notice
 from hive_kernel.core.wording import counted
 from hive_kernel.display.charts import chart_of
 from hive_kernel.display.live import show_live
 from hive_kernel.display.markup import Content, shortened, tag
 from hive_kernel.display.outputs import Output, publish
 from hive_kernel.display.plans import TOO_LARGE, can_draw, show_plan
+from hive_kernel.display.plans.focus import Opening
 from hive_kernel.display.tables import Row, costs, footer, notices, printed_rows, table, text_table, typed_table
 from hive_kernel.display.theme import themed
 
@@ -24,6 +26,7 @@ _LISTING_LINES = 2_000
 
 _MAX_LINE_LENGTH = 20_000
 _HEADINGS_OF_TEXT = ("DFS Output", "output")  # what dfs and a shell command print
+_NEEDS_A_PLAN = Notice("--step, --find, --trace and --play are for the plan viewer, and this result is not a plan.")
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,13 @@ class View:
     paged: bool = False
     chart: str | None = None
     footer: bool = True
+    opening: Opening | None = None  # of a plan
 
 
 @singledispatch
 def show(result: Result, view: View) -> None:
+    if view.opening and result.columns:
+        result = replace(result, notices=[*result.notices, _NEEDS_A_PLAN])
     if not result.columns:
         publish(_summary(result, view))
     elif result.is_listing:
@@ -54,7 +60,7 @@ def show(result: Result, view: View) -> None:
 @show.register
 def _show_explanation(result: Explanation, view: View) -> None:
     if can_draw(result):
-        show_plan(result)
+        show_plan(result, view.opening)
         return
     if result.compared_with:
         publish(_listing(result.compared_with, view))

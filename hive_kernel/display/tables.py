@@ -79,13 +79,13 @@ def column_heading(name: str, type_: DataType) -> Markup:
 
 def text_table(names: Sequence[str], rows: Iterable[Row]) -> str:
     """For a console. The empty string and the word NULL are in quotes."""
-    cells = (cast(Sequence[str], row) if _is_plain(row) else list(map(_as_text, row)) for row in rows)
+    cells = (cast(Sequence[str], row) if _is_plain(row) else list(map(as_text, row)) for row in rows)
     lines = [list(map(visible, names)), *cells]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
-def _as_text(cell: str | None) -> str:
+def as_text(cell: str | None) -> str:
     if cell is None:
         return "NULL"
     return f"'{cell}'" if cell in ("", "NULL") else visible(shortened(cell, MAX_CELL_LENGTH))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from markupsafe import Markup
 
@@ -39,7 +39,9 @@ def _statement(comparison: Comparison, max_rows: int, *, shows_rows: bool) -> Ou
     panels = [
         _panel(versions, answer, answers, start, max_rows) for versions, answer in zip(groups, answers, strict=True)
     ]
-    changes = [(_headline(change), change.causes) for change in comparison.changes]
+    # Where the middle Hive alone differs, both of its changes have the same causes.
+    by_cause = groupby(comparison.changes, key=lambda change: change.causes)
+    changes = [(" ".join(map(_headline, same)), causes) for causes, same in by_cause]
     sign = "≠" if changes else "="
     html = tag(
         "section",

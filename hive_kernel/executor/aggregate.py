@@ -19,6 +19,7 @@ from hive_kernel.compute.columns.groups import Groups, distinct_rows
 from hive_kernel.compute.columns.selection import Selection
 from hive_kernel.compute.columns.sorting import SortColumn, sort_order
 from hive_kernel.compute.expressions.nodes import Field
+from hive_kernel.compute.replaced_text import note_use
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT
@@ -28,7 +29,7 @@ from hive_kernel.core.tuning import tuning
 from hive_kernel.core.versions import EMPTY_ROLLUP_HAS_A_TOTAL
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import Columns, frame_of, stack, take, where
-from hive_kernel.planner.logical.nodes import AggregateCall
+from hive_kernel.planner.logical.nodes import AggregateCall, keys_of_set
 from hive_kernel.planner.physical.nodes import HashAggregateExec
 
 Outcome = TypeVar("Outcome")
@@ -55,7 +56,8 @@ def run_aggregate(node: HashAggregateExec, execution: Execution) -> Sequence[Bat
 def _final(node: HashAggregateExec, frame: pd.DataFrame, left_out: int, context: Context) -> pd.DataFrame:
     """A row for each group, from rows or partial aggregates. `left_out` has a bit for each key that is not used."""
     columns = Columns(frame)
-    kept = [key for place, key in enumerate(node.keys, 1) if not left_out >> (len(node.keys) - place) & 1]
+    note_use(columns.values(), context)
+    kept = keys_of_set(node.keys, left_out)
     if kept:
         groups = Groups.by([columns[key.label] for key in kept], ordered=node.sorts_groups)
         first_rows = Selection(groups.first_rows())
@@ -85,6 +87,7 @@ def _final(node: HashAggregateExec, frame: pd.DataFrame, left_out: int, context:
 def _partial(node: HashAggregateExec, frame: pd.DataFrame, context: Context) -> pd.DataFrame:
     """Partial aggregates, from rows or from other partial aggregates."""
     columns = Columns(frame)
+    note_use(columns.values(), context)
     keys = {label: columns[label] for label in _partial_keys(node)}
     groups = Groups.by(list(keys.values())) if keys else Groups.single(len(frame))
     first_rows = Selection(groups.first_rows() if keys else np.arange(0))

@@ -47,7 +47,7 @@ class OutputGuard:
         execution, width = self._execution, self._execution.collected.get(self._node)
         if width is None and len(inputs) == 1:
             return self._in_parts(self._tallied(count(inputs[0]())))
-        if width is None or len(inputs) == 1 or not may_grow:
+        if width is None or not may_grow:
             return execution.map(lambda frame: _built(self._tallied(count(frame))), inputs)
         tasks = execution.map(lambda frame: self._deferred(count(frame)), execution.compacted(inputs))
         batches = execution.run_all(tasks)

@@ -39,7 +39,7 @@ def run_filter(node: FilterExec, execution: Execution) -> Sequence[Batch]:
 def run_project(node: ProjectExec, execution: Execution) -> Sequence[Batch]:
     def project(frame: pd.DataFrame) -> pd.DataFrame:
         evaluate = execution.evaluator(frame)
-        return frame_of(node.labels, map(evaluate, node.outputs.values()), len(frame))
+        return frame_of(node.labels, map(evaluate.output, node.outputs.values()), len(frame))
 
     batches = execution.batches(node.input)
     is_cheap = all(expression.is_cheap for expression in node.outputs.values())

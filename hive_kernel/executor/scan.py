@@ -19,9 +19,11 @@ from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.tuning import tuning
 from hive_kernel.executor.execution import Batch, Execution, operator
 from hive_kernel.executor.frames import empty_frame, frame_of
+from hive_kernel.executor.skipping import StripeFilter
 from hive_kernel.planner.logical.nodes import FILE_NAME, Scan, ScannedFile
 from hive_kernel.planner.physical.nodes import ScanExec
 from hive_kernel.storage.formats import base
+from hive_kernel.storage.metastore.model import ROW_ID, ROW_ID_TYPE
 from hive_kernel.storage.metastore.partitions import partition_values
 
 _ROWS_TRIED = 512
@@ -38,6 +40,8 @@ class _Split(NamedTuple):
 @operator(ScanExec)
 def run_scan(node: ScanExec, execution: Execution) -> Sequence[Batch]:
     not_stored = {FILE_NAME, *(column.name for column in node.scan.table.partition_columns)}
+    if not node.scan.table.has_row_ids:
+        not_stored.add(ROW_ID)
     names = [field.name for field in node.scan.fields if field.name not in not_stored]
     batches = [partial(_read, node, splits, names, execution) for splits in _combined(node.scan, names, execution)]
     is_filtered = node.predicate or any(field in node.scan.fields for field, _ in execution.runtime_filters)
@@ -48,8 +52,11 @@ def _combined(scan: Scan, names: Sequence[str], execution: Execution) -> Iterato
     """The splits of each batch."""
     combined: list[_Split] = []
     size = 0
+    warehouse, context = execution.warehouse, execution.context
+    stripes = StripeFilter(scan, warehouse, context) if scan.stripe_filter else None
     for source in scan.files:
-        readers = execution.warehouse.read(source.file, scan.table, source.partition, names, execution.context)
+        skipped = stripes.skipped(source) if stripes else frozenset()
+        readers = warehouse.read(source.file, scan.table, source.partition, names, context, skipped)
         for read in readers:
             if combined and (size >= tuning.small_file_bytes_per_batch or len(readers) > 1):
                 yield combined
@@ -91,6 +98,8 @@ def _decode(scan: Scan, splits: Sequence[_Split], names: Sequence[str], executio
 def _file_columns(scan: Scan, sources: Sequence[ScannedFile], execution: Execution) -> dict[str, Column]:
     """The columns that are the same throughout a file, with a row for each of these."""
     columns = {FILE_NAME: Column.of_texts([source.file.location for source in sources])}
+    if not scan.table.has_row_ids and any(field.name == ROW_ID for field in scan.fields):
+        columns[ROW_ID] = Column.of(ROW_ID_TYPE, [None] * len(sources))
     if partitions := [source.partition for source in sources if source.partition]:
         values = partition_values(scan.table, partitions, execution.context)
         columns.update(zip((column.name for column in scan.table.partition_columns), values, strict=True))

@@ -39,7 +39,7 @@ def run_window(node: WindowExec, execution: Execution) -> Sequence[Batch]:
         frame = _possible_leaders(frame, node.window, node.rank_limit, execution)
     if not len(frame):
         return [Computed(empty_frame(node.fields))]
-    window, order = _sort(node.window, execution.evaluator(frame), execution.context)
+    window, order = sort_window(node.window, execution.evaluator(frame), execution.context)
     frame = take(frame, order.rows)
     evaluate = execution.evaluator(frame)
     frames = {call.frame: Frames(window, call.frame) for call in calls.values()}
@@ -60,7 +60,7 @@ def _possible_leaders(frame: pd.DataFrame, node: nodes.Window, rank_limit: int, 
     return frame if rows is None else take(frame, rows)
 
 
-def _sort(node: nodes.Window, evaluate: Evaluator, context: Context) -> tuple[SortedWindow, Selection]:
+def sort_window(node: nodes.Window, evaluate: Evaluator, context: Context) -> tuple[SortedWindow, Selection]:
     partition_keys = [SortColumn(evaluate(key)) for key in node.partition_by]
     order_keys = [sort_column(key, evaluate, context) for key in node.order_by]
     partitions = (

@@ -1,36 +1,72 @@
-"""The five explorers. Each function's keywords are the options of `%explore`, and set where it starts."""
+"""The explorers. Each function's keywords are the options of `%explore`, and set where it starts."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Literal
 
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.core.errors import HiveError, UnsupportedError
 from hive_kernel.display.outputs import Output
-from hive_kernel.explore.models import inputs
+from hive_kernel.explore.models import example_table, inputs
 from hive_kernel.explore.models.buckets import placement_of
+from hive_kernel.explore.models.columnar import (
+    STRIPES_SHOWN,
+    ColumnarQuestion,
+    comparison_of,
+    sortable_columns,
+    starting_point,
+)
 from hive_kernel.explore.models.inputs import Source
 from hive_kernel.explore.models.join_matches import KINDS, JoinQuestion, matching_of
 from hive_kernel.explore.models.join_strategies import TASKS_SHOWN, steps_of
 from hive_kernel.explore.models.partitions import pruning_of
 from hive_kernel.explore.models.shuffles import arrangements_of, salting_of
-from hive_kernel.explore.models.trials import Snapshot, Trial
+from hive_kernel.explore.models.transactions import (
+    COLUMNS_SHOWN,
+    busiest_partition,
+    history_of,
+    nearest_write,
+    partition_names,
+    transactional_table,
+    writes_of,
+)
+from hive_kernel.explore.models.trials import Snapshot, Trial, path_under
 from hive_kernel.explore.models.warehouse import catalog_of, file_named, file_names, starting_table, stored_as
+from hive_kernel.explore.models.windows import WindowQuestion, position_of
 from hive_kernel.explore.views.buckets import HASHES, MAX_FILES, draw_placement
-from hive_kernel.explore.views.controls import Buttons, Explorer, Menu, NumberBox, Slider, State, TextBox
+from hive_kernel.explore.views.columnar import draw_comparison
+from hive_kernel.explore.views.controls import Buttons, Explorer, Menu, NumberBox, Slider, State, Steps, TextBox
 from hive_kernel.explore.views.join_matches import draw_matching
 from hive_kernel.explore.views.join_strategies import STEPS, STRATEGIES, draw_steps
 from hive_kernel.explore.views.partitions import draw_pruning
+from hive_kernel.explore.views.pasted_plans import PastedPlans
 from hive_kernel.explore.views.shuffles import draw_arrangements, draw_salting
+from hive_kernel.explore.views.transactions import draw_history
 from hive_kernel.explore.views.warehouse import draw_warehouse
+from hive_kernel.explore.views.windows import draw_window
+from hive_kernel.remote.plans import read_plans
 from hive_kernel.session import Session
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.tree import TableName
+from hive_kernel.storage.formats.storage import PARQUET
+from hive_kernel.storage.metastore.model import CompactionKind
 
-__all__ = ["Explorer", "buckets", "joins", "partitions", "shuffle", "warehouse"]
+__all__ = [
+    "Explorer",
+    "buckets",
+    "columnar",
+    "joins",
+    "partitions",
+    "plan",
+    "shuffle",
+    "transactions",
+    "warehouse",
+    "windows",
+]
 
 _MAX_BUCKETS, _MAX_REDUCERS, _MAX_SALT = 100_000, 64, 10_000
-_FILES_LISTED = 500
+_FILES_LISTED, _MAX_STRIPES = 500, 100
 
 _ROWS_SAMPLED = 200
 _COLUMNS_SAMPLED = 20
@@ -165,13 +201,135 @@ def shuffle(
     )
 
 
+def windows(
+    session: Session,
+    table: str = "",
+    *,
+    function: str = "",
+    partition: str | None = None,
+    order: str | None = None,
+    between: str = "UNBOUNDED PRECEDING AND CURRENT ROW",
+    row: int = 1,
+) -> Explorer:
+    """One row's partition and peers, and its frame and value under ROWS and under RANGE."""
+    if not table:
+        table, partition = "samples.staff", "dept_id" if partition is None else partition
+    snapshot, [source] = _open_snapshot(session, table)
+    with snapshot.trial() as trial:
+        partition = _default_shuffle_key(trial, source) if partition is None else partition
+        number = _default_sort_key(trial, source, partition)
+        is_number = trial.bound(f"SELECT {number} FROM {source}").columns[0].type.is_numeric
+        rows = len(trial.query(f"SELECT 1 FROM {source} LIMIT {_ROWS_SAMPLED}").columns[0])
+
+    def draw(row: int, **question: str) -> Output:
+        return draw_window(position_of(snapshot, source, WindowQuestion(**question), row), source)
+
+    return Explorer(
+        draw,
+        function=TextBox("Function", function or (f"sum({number})" if is_number else "count(*)"), width="19em"),
+        partition=TextBox("PARTITION BY", partition, "Leave empty for one partition", "23em"),
+        order=TextBox("ORDER BY", number if order is None else order, width="21em"),
+        between=TextBox("BETWEEN", between, "1 PRECEDING AND 1 FOLLOWING", "34em"),
+        row=Slider("Row", row, max(rows, 1), 10**12),
+    )
+
+
+def transactions(
+    session: Session,
+    table: str = "",
+    *,
+    write: int | None = None,
+    compaction: Literal["none", "minor", "major"] = "none",
+    partition: str = "",
+    columns: str = "",
+) -> Explorer:
+    """A table's deltas along its writes, the row that each delete event hides, and what a compaction would leave."""
+    snapshot, [source] = _open_snapshot(session, table or example_table.NAME)
+    statements = {} if table else example_table.STATEMENTS
+    if not table:
+        snapshot = example_table.example_snapshot(snapshot.settings)
+    with snapshot.trial() as trial:
+        stored = transactional_table(trial, source)
+        partition = partition or busiest_partition(trial, stored)
+        listed = list(dict.fromkeys([*partition_names(trial, stored), partition]))
+
+    def draw(partition: str, columns: str, write: int, compaction: str) -> Output:
+        kind = None if compaction == "none" else CompactionKind(compaction)
+        return draw_history(history_of(snapshot, source, partition, columns, write, kind), statements)
+
+    def writes(state: State) -> list[int]:
+        with suppress(HiveError):  # Drawing it says why.
+            return writes_of(snapshot, source, state["partition"])
+        return [0]
+
+    start = nearest_write(writes_of(snapshot, source, partition), write)
+    unused = ["partition"] * (not partition) + ["columns"] * (not columns and len(stored.columns) <= COLUMNS_SHOWN)
+    return Explorer(
+        draw,
+        compaction=Buttons("Compaction", compaction, {"none": "None", "minor": "Minor", "major": "Major"}),
+        partition=Menu("Partition", partition, lambda state: listed),
+        write=Steps("After write", start, writes),
+        columns=TextBox("Columns", columns, f"Up to {COLUMNS_SHOWN}, with commas between"),
+        hidden=lambda state: unused if state["compaction"] == "none" else [*unused, "write"],
+    )
+
+
+def columnar(
+    session: Session,
+    table: str = "",
+    *,
+    select: str = "",
+    where: str | None = None,
+    file: str = "",
+    sort: str = "",
+    format: Literal["orc", "parquet"] | None = None,
+    stripes: int = 5,
+) -> Explorer:
+    """The stripes and columns of a file that a query reads, and those that it would read if the rows were sorted."""
+    if not table:
+        table, select = "samples.skewed_orders", select or "city, amount"
+        where = "amount > 180" if where is None else where
+    snapshot, [source] = _open_snapshot(session, table)
+    with snapshot.trial() as trial:
+        scan, tested = starting_point(trial, source, where or "")
+    name = TableName(scan.table.database, scan.table.name)
+    first_file = (
+        file_named(snapshot, name, file) if file else next((path_under(scan.table, each) for _, each in scan.files), "")
+    )
+    files = [each for at, each in enumerate(file_names(snapshot, name)) if at < _FILES_LISTED or each == first_file]
+    own_format = "parquet" if scan.table.storage.input_format == PARQUET.input_format else "orc"
+
+    def draw(select: str, where: str, file: str, sort: str, format: str, stripes: int) -> Output:
+        question = ColumnarQuestion(select, where, file, sort, format.upper(), stripes)
+        return draw_comparison(comparison_of(snapshot, source, question), sort)
+
+    return Explorer(
+        draw,
+        select=TextBox("SELECT", select or "*", width="25em"),
+        where=TextBox("WHERE", where or "", "Type a condition, and press Enter", "39em"),
+        file=Menu("File", first_file, lambda state: files),
+        sort=Menu("Sort by", sort.lower() or tested, lambda state: sortable_columns(scan.table)),
+        format=Buttons("Copy as", format or own_format, {"orc": "ORC", "parquet": "Parquet"}),
+        stripes=Slider("Stripes", stripes, STRIPES_SHOWN, _MAX_STRIPES),
+    )
+
+
+def plan(text: str) -> PastedPlans:
+    """The plan viewer, for what any Hive's EXPLAIN printed. Two plans are shown side by side."""
+    if not text.strip():
+        raise HiveError(
+            "There is no plan to draw", hint="Paste what EXPLAIN printed on the lines after %%explore plan."
+        )
+    return PastedPlans(read_plans(text))
+
+
 def _open_snapshot(session: Session, *names: str) -> tuple[Snapshot, list[Source]]:
     if session.router.server:
         hint = "An explorer is drawn from the files of the local warehouse. !close goes back to that."
         raise UnsupportedError("Explorers do not work on a server", hint=hint)
     snapshot = Snapshot(session.environment)
     with snapshot.trial() as trial:
-        return snapshot, [inputs.source(trial.expanded(name)) for name in names]
+        return snapshot, [inputs.source(trial.expanded(name), trial.settings) for name in names]
 
 
 # Where an explorer starts when it is given only a table.

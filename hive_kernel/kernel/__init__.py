@@ -14,6 +14,7 @@ from traitlets import Type
 from hive_kernel import load_ipython_extension
 from hive_kernel.core.versions import Version
 from hive_kernel.session import Session
+from hive_kernel.session.cells import without_leading_comments
 from hive_kernel.session.completion import complete, environment_for, help_at, inspection_reply, is_finished
 
 _MAGICS = "get_ipython().magics_manager.registry['HiveMagics']"
@@ -37,7 +38,7 @@ class HiveShell(ZMQInteractiveShell):
         magics, script = _split_cell(raw_cell)
         python = super().transform_cell(magics) if magics else ""
         if script.strip():
-            python += f"{_MAGICS}.run({script!r})\n"
+            python += f"{_MAGICS}.run_cell({script!r})\n"
         return python
 
 
@@ -159,7 +160,7 @@ def _asked_about(cell: str) -> str | None:
 
 def _split_cell(cell: str) -> tuple[str, str]:
     """The magics at the top, for IPython, and the HiveQL under them, on the lines where it stands."""
-    if cell.lstrip().startswith("%%"):
+    if without_leading_comments(cell).lstrip().startswith("%%"):
         return cell, ""
     magics = _LINE_MAGICS.match(cell)
     assert magics is not None

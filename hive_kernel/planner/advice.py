@@ -12,6 +12,8 @@ from hive_kernel.compute.expressions.evaluator import Evaluator
 from hive_kernel.compute.expressions.formatting import format_expression
 from hive_kernel.compute.expressions.nodes import Cast, Expr, Field
 from hive_kernel.core.context import Context
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.wording import counted, in_bytes
 from hive_kernel.planner import fixes
 from hive_kernel.planner.fixes import Proposer, by_settings
 from hive_kernel.planner.logical.join_strategy import JoinGroup
@@ -28,16 +30,21 @@ from hive_kernel.planner.logical.nodes import (
     is_repeatable,
     scans_of,
 )
-from hive_kernel.planner.stages.graph import StagePlan
+from hive_kernel.planner.logical.splits import input_format_setting, split_size
+from hive_kernel.planner.stages.graph import StagePlan, Vertex
 from hive_kernel.planner.stages.joins import beneath_projections
+from hive_kernel.planner.stages.mappers import mappers_of, reads_only_tables
 from hive_kernel.planner.stages.operators import HotKey, Operator, OperatorKind
 from hive_kernel.sql.tree import JoinKind
+from hive_kernel.storage.formats.boundaries import is_splittable
 
+_MIN_MAPPERS_SAVED = 10
 _MIN_ROWS_FOR_SKEW = 100
 _MIN_HOT_KEY_SHARE = 0.15
 _MIN_MULTIPLE_OF_MEAN = 3
 _OPTIONAL_SIDES = {JoinKind.LEFT: (1,), JoinKind.RIGHT: (0,), JoinKind.FULL: (0, 1)}
 
+_NO_SKEW_JOIN = "Tez has no skew join."
 _PUSHDOWN = by_settings("Turn predicate pushdown on.", {"hive.optimize.ppd": "true"})
 _MAP_JOIN = by_settings("One side is small, so let Hive make it a map join.", {"hive.auto.convert.join": "true"})
 _ON_MAPPERS = by_settings("Aggregate on the mappers first.", {"hive.map.aggr": "true"})
@@ -60,6 +67,8 @@ class Topic(StrEnum):
     LATE_FILTER = "filter not pushed down"
     HOT_KEY = "hot key"
     NULL_KEY = "NULL key"
+    SMALL_FILES = "small files"
+    UNSPLITTABLE_FILE = "file cannot be split"
 
 
 @dataclass(frozen=True)
@@ -87,10 +96,15 @@ class Advice:
 def diagnose(plan: Plan, stages: StagePlan, context: Context) -> list[Advice]:
     """Advice whose fixes have not been tried yet."""
     found, expected = list(undone_outer_joins(plan, context)), stages.expected()
+    pruned_by_keys = {edge.receiver.rows for edge in stages.prunings()}
     for node in plan.walk():
-        for rule in (_unpruned, _cross_product, _mixed_keys, _total_order, _late_filter):
+        if node not in pruned_by_keys:
+            found.extend(_unpruned(node, context))
+        for rule in (_cross_product, _mixed_keys, _total_order, _late_filter):
             found.extend(rule(node, context))
         found.extend(_count_distinct(node, expected, context))
+    for vertex in (vertex for stage in expected.stages for vertex in stage.vertices if reads_only_tables(vertex)):
+        found += [*_small_files(vertex, context.settings), *_unsplittable_file(vertex, context.settings)]
     for vertex, senders in expected.shuffles():
         found.extend(advice for sender in senders for advice in _skew(sender, vertex.roots[0]))
     return found
@@ -137,6 +151,29 @@ def _unpruned(node: Plan, context: Context) -> Iterator[Advice]:
         yield Advice(Topic.NO_PARTITION_FILTER, text, fix, node, node.table.name, [_PUSHDOWN])
 
 
+def _small_files(vertex: Vertex, settings: Settings) -> Iterator[Advice]:
+    """Where the engine's usual input format has been replaced by one that gives each file a mapper."""
+    if vertex.mappers is None or (count := vertex.mappers.number) <= _MIN_MAPPERS_SAVED:
+        return
+    (usual := settings.copy()).reset(name := input_format_setting(settings))
+    files = len({split.location for splits in vertex.mappers.splits for split in splits})
+    if (fewer := mappers_of(vertex, usual).number) <= min(files // 2, count - _MIN_MAPPERS_SAVED):
+        text = f"{files:,} small files start {count:,} mappers, which take longer to start than to read them."
+        combine = by_settings(
+            f"Let Hive combine the files, for {counted(fewer, 'mapper')}.", {name: usual.get(name) or ""}
+        )
+        yield Advice(Topic.SMALL_FILES, text, "", vertex.roots[0].rows, None, [combine])
+
+
+def _unsplittable_file(vertex: Vertex, settings: Settings) -> Iterator[Advice]:
+    for scan in filter(None, (root.scan for root in vertex.roots)):
+        whole = (file for _, file in scan.files if not is_splittable(file.filename))
+        if (file := max(whole, key=lambda each: each.size, default=None)) and file.size > 2 * split_size(settings) > 0:
+            text = f"One mapper reads all {in_bytes(file.size)} of {file.path.name}: its codec cannot be split."
+            fix = "Copy the rows once into a table that is plain text or ORC, and query that."
+            yield Advice(Topic.UNSPLITTABLE_FILE, text, fix, scan, scan.table.name)
+
+
 def _cross_product(node: Plan, context: Context) -> Iterator[Advice]:
     if isinstance(node, Join) and not node.keys and node.kind is not JoinKind.SINGLE:
         sides = [beneath_projections(side) for side in node.inputs]
@@ -181,9 +218,10 @@ def _count_distinct(node: Plan, stages: StagePlan, context: Context) -> Iterator
         for call in node.calls.values()
         if call.distinct and call.function.name == "count"
     ]
-    if counts:
-        sent = (each for vertex, senders in stages.shuffles() if vertex.roots[0].rows is node for each in senders)
-        load = next((each.counted.rows for each in sent if each.counted), None)
+    sent = [each for vertex, senders in stages.shuffles() if vertex.roots[0].rows is node for each in senders]
+    # Where Tez has counted in two steps by itself, only counts reach the last reducer, and there is nothing to sort.
+    if counts and any(each.shuffle and each.shuffle.sort_by for each in sent):
+        load = sum(each.counted.rows for each in sent if each.counted) if sent[0].counted else None
         text = f"{' and '.join(counts)} {'send' if counts[1:] else 'sends'} every distinct value to one reducer."
         if load is None or load >= _MIN_ROWS_FOR_SKEW:
             yield Advice(Topic.COUNT_DISTINCT, text, "", node, None, [*_two_steps(node), _IN_TWO_JOBS], load)
@@ -227,8 +265,8 @@ def _skew(sender: Operator, receiver: Operator) -> Iterator[Advice]:
 
 def _skew_fixes(sender: Operator, receiver: Operator, hot: HotKey) -> tuple[str, list[Proposer]]:
     """Why the usual fix does not apply, if it does not; and the fixes to try."""
-    if receiver.kind is OperatorKind.JOIN and isinstance(receiver.rows, Join):
-        return _join_fixes(JoinGroup.ending_with(receiver.rows), sender, hot)
+    if receiver.join:
+        return _join_fixes(receiver.join, sender, hot, on_tez=receiver.kind is OperatorKind.MERGE_JOIN)
     if receiver.kind is OperatorKind.GROUP_BY:
         return "", [_ON_MAPPERS, _IN_TWO_JOBS, *_two_steps(receiver.rows)]
     if any(child.kind is OperatorKind.PTF for child in receiver.children):
@@ -238,14 +276,17 @@ def _skew_fixes(sender: Operator, receiver: Operator, hot: HotKey) -> tuple[str,
     return "", [fixes.salt_distribution, _SEPARATE_SHUFFLES]
 
 
-def _join_fixes(group: JoinGroup, sender: Operator, hot: HotKey) -> tuple[str, list[Proposer]]:
+def _join_fixes(group: JoinGroup, sender: Operator, hot: HotKey, *, on_tez: bool) -> tuple[str, list[Proposer]]:
     if not group.is_inner:
         keys = [key for side in group.keys for key in side]
         # NULL may also be one part of a longer key.
         may_salt = (hot.key is None or len(group.keys[0]) > 1) and all(key.is_deterministic for key in keys)
         salt = [fixes.salt_null_keys] if may_salt else []
         casts = [cast for join, _ in group.links for key in join.keys for cast in _casts(key) if hot.key is None]
-        return "A skew join takes only inner joins.", [*casts, *salt, _MAP_JOIN, fixes.salt_outer_join]
+        obstacle = _NO_SKEW_JOIN if on_tez else "A skew join takes only inner joins."
+        return obstacle, [*casts, *salt, _MAP_JOIN, fixes.salt_join]
+    if on_tez:
+        return _NO_SKEW_JOIN, [_MAP_JOIN, fixes.salt_join]
     settings = {"hive.optimize.skewjoin": "true", "hive.skewjoin.key": str(hot.rows // 2)}
     if sender.shuffle and sender.shuffle.is_streamed:
         return "", [fixes.stream_another_table(settings), _MAP_JOIN]

@@ -88,7 +88,7 @@ def salt_null_keys(source: Source) -> Iterator[Fix]:
         yield Fix(text, statement=source.edited(chosen), spreads=True)
 
 
-def salt_outer_join(source: Source) -> Iterator[Fix]:
+def salt_join(source: Source) -> Iterator[Fix]:
     """a LEFT JOIN b ON a.k = b.k
     becomes   a LEFT JOIN (b, once for each salt) b ON a.k = b.k AND <a random salt> = b.join_salt
 
@@ -98,9 +98,14 @@ def salt_outer_join(source: Source) -> Iterator[Fix]:
         if any(isinstance(item.expression, tree.Star) for item in select.items):
             continue  # It would show the salt.
         for join in _joins(select.source):
-            copied = {tree.JoinKind.LEFT: join.right, tree.JoinKind.RIGHT: join.left}.get(join.kind)
-            if isinstance(copied, tree.TableSource) and not copied.sample:
-                yield from _with_copies(copied, join, source)
+            sides = {
+                tree.JoinKind.INNER: [join.right, join.left],
+                tree.JoinKind.LEFT: [join.right],
+                tree.JoinKind.RIGHT: [join.left],
+            }
+            for copied in sides.get(join.kind, []):
+                if isinstance(copied, tree.TableSource) and not copied.sample:
+                    yield from _with_copies(copied, join, source)
 
 
 def _with_copies(copied: tree.TableSource, join: tree.Join, source: Source) -> Iterator[Fix]:

@@ -17,13 +17,14 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError, ParseError, UnsupportedError
 from hive_kernel.core.notices import Notice
 from hive_kernel.remote.address import PASSWORD_HINT, PASSWORD_VARIABLE, Address, parse_url
-from hive_kernel.remote.plans import PASTED, read_plan
+from hive_kernel.remote.plans import is_pasted_plan, read_plan
 from hive_kernel.remote.uploading import upload
 from hive_kernel.sql.commands import parse_raw_statement
 from hive_kernel.sql.commands.session import Dfs
 from hive_kernel.sql.cursor import Cursor
 
 if TYPE_CHECKING:
+    from hive_kernel.remote.operation import OnVertices
     from hive_kernel.remote.server import Server
 
 CONNECTION_COMMAND = re.compile(r"!\s*(connect|close|upload)(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
@@ -48,13 +49,15 @@ class Router:
         self.ask_password: Callable[[str], str | None] = _ask_at_terminal
         # Takes a query's rows as they arrive, all of them, in place of the result.
         self.on_page: Callable[[Result], None] | None = None
+        # Told of a running Tez job's vertices, and of none when it has ended.
+        self.on_vertices: OnVertices = None
 
     def __call__(self, text: str, context: Context) -> Result | None:
         """A statement's result, or None where it is for the local warehouse."""
         if command := CONNECTION_COMMAND.fullmatch(text):
             handler = {"connect": self._connect, "close": self._close, "upload": self._upload}
             return handler[command[1].lower()](command[2] or "", context)
-        if PASTED.match(text):
+        if is_pasted_plan(text):
             return read_plan(text)
         if self.server is None:
             return None
@@ -63,7 +66,7 @@ class Router:
                 hint = "dfs -ls /; runs on the server. !close returns to the local warehouse."
                 raise HiveError("That command would act on the local warehouse's files", hint=hint)
             return None
-        result = self.server.run(text, context, self.on_page)
+        result = self.server.run(text, context, self.on_page, self.on_vertices)
         return _as_plan(result) if _EXPLAIN.match(text) else result
 
     def connect(self, url: str, user: str | None = None, password: str | None = None) -> Result:
@@ -71,9 +74,9 @@ class Router:
         if self._environment.warehouse.confined_to:
             raise UnsupportedError("An exercise or a graded notebook cannot connect to a server")
         address = parse_url(url)
-        if find_spec("impala") is None:
-            hint = 'The cluster extra brings it, and so does: pip install "impyla==0.24.*"'
-            raise UnsupportedError("Connecting to a server needs impyla, which is not installed", hint=hint)
+        if not (find_spec("thrift") and find_spec("puresasl")):
+            hint = "The cluster extra brings them, and so does: pip install thrift pure-sasl"
+            raise UnsupportedError("Connecting to a server needs Thrift and SASL, which are not installed", hint=hint)
         from hive_kernel.remote.server import Server
 
         address = replace(address, user=user or address.user)

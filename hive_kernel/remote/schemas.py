@@ -1,38 +1,19 @@
-"""The types of a server's columns."""
+"""What the protocol leaves out of a column's type: the parts of an array, a map or a struct."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from hive_kernel.core import datatypes
-from hive_kernel.core.datatypes import STRING, BoundedText, DataType, DecimalType
+from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.errors import HiveError
-from hive_kernel.remote.connection import ServerError
+from hive_kernel.remote.errors import ServerError
 from hive_kernel.sql import parse_type_name
 from hive_kernel.sql.quoting import backticked
+from hive_kernel.sql.tokens import QUOTED
 
-# By TTypeId, of which impyla's copy ends at 19.
-_SIMPLE_TYPES: dict[int, DataType] = {
-    0: datatypes.BOOLEAN,
-    1: datatypes.TINYINT,
-    2: datatypes.SMALLINT,
-    3: datatypes.INT,
-    4: datatypes.BIGINT,
-    5: datatypes.FLOAT,
-    6: datatypes.DOUBLE,
-    8: datatypes.TIMESTAMP,
-    9: datatypes.BINARY,
-    16: datatypes.VOID,
-    17: datatypes.DATE,
-    20: datatypes.INTERVAL_YEAR_MONTH,
-    21: datatypes.INTERVAL_DAY_TIME,
-}
-_NESTED = range(10, 14)
-_DECIMAL = 15
-_BOUNDED = {18: "varchar", 19: "char"}
 _FIELD_NAME = re.compile(r"(?<=[<,])\s*([^<>,:`]+):")
 _SPARK_TYPE_NAMES = {"timestamp_ntz": "timestamp", "void": "string", " not null": ""}
 _SPARK_TYPE_NAME = re.compile(rf"(?:{'|'.join(_SPARK_TYPE_NAMES)})(?=[>,]|\Z)", re.IGNORECASE)
@@ -41,26 +22,9 @@ _SPARK_TYPE_NAME = re.compile(rf"(?:{'|'.join(_SPARK_TYPE_NAMES)})(?=[>,]|\Z)", 
 Ask = Callable[[str], Sequence[Sequence[str]]]
 
 _TEMPORAL_KEY = re.compile(r"(?<=map<)(?:date|timestamp|timestamp_ntz)(?=,)")
+_CLAUSE = re.compile(rf"{QUOTED.pattern}|[()]|\b(?:select|from)\b", re.IGNORECASE | re.DOTALL)
 _MICROSECONDS = "'yyyy-MM-dd HH:mm:ss.SSSSSS'"
 _JSON_OPTIONS = f"map('timestampFormat', {_MICROSECONDS}, 'timestampNTZFormat', {_MICROSECONDS})"
-
-
-def described_types(descriptions: Sequence[Any]) -> list[DataType | None]:
-    """None for a nested type: the protocol says that a column is an array, but not of what."""
-    return [_described(description.typeDesc.types[0].primitiveEntry) for description in descriptions]
-
-
-def _described(entry: Any) -> DataType | None:
-    if entry is None or entry.type in _NESTED:
-        return None
-    given = entry.typeQualifiers.qualifiers if entry.typeQualifiers else {}
-    sizes = {name: value.i32Value for name, value in given.items()}
-    if entry.type == _DECIMAL and "precision" in sizes:
-        return DecimalType(sizes["precision"], sizes["scale"])
-    if entry.type in _BOUNDED and (length := sizes.get("characterMaximumLength")):
-        longest = datatypes.MAX_CHAR_LENGTH if _BOUNDED[entry.type] == "char" else datatypes.MAX_VARCHAR_LENGTH
-        return BoundedText(_BOUNDED[entry.type], length) if length <= longest else STRING
-    return _SIMPLE_TYPES.get(entry.type, STRING)
 
 
 def parse_server_type(name: str) -> DataType | None:
@@ -74,9 +38,6 @@ def parse_server_type(name: str) -> DataType | None:
 
 def _with_quoted_fields(type_name: str) -> str:
     return _FIELD_NAME.sub(lambda field: f"{backticked(field[1])}:", type_name)
-
-
-# Finding the element types of a query's arrays, maps and structs, which each server reports differently.
 
 
 class JsonQuery(NamedTuple):
@@ -110,7 +71,7 @@ def _as_json(column: str, type_name: str) -> str:
 def hive_types(query: str, ask: Ask) -> dict[int, DataType]:
     """Hive names a query's types in the plan for storing its rows. Explaining that stores nothing."""
     try:
-        rows = ask(f"EXPLAIN FORMATTED CREATE TEMPORARY TABLE hive_kernel_types AS {query}")
+        rows = ask(f"EXPLAIN FORMATTED CREATE TEMPORARY TABLE hive_kernel_types AS {_select_first(query)}")
         stages = json.loads("".join(row[0] for row in rows))["STAGE PLANS"].values()
     except (ServerError, ValueError, KeyError):
         return {}
@@ -118,3 +79,15 @@ def hive_types(query: str, ask: Ask) -> dict[int, DataType]:
     columns: list[str] = next((work["Create Table"].get("columns:", []) for work in works), [])
     types = {at: parse_server_type(column.partition(" ")[2]) for at, column in enumerate(columns)}
     return {at: type_ for at, type_ in types.items() if type_ and not type_.is_primitive}
+
+
+def _select_first(query: str) -> str:
+    """CREATE TABLE AS takes `FROM t SELECT a` only as a subquery, and WITH only outside one."""
+    depth = 0
+    for token in _CLAUSE.finditer(query):
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+        if not depth and token[0].lower() == "select":
+            break
+        if not depth and token[0].lower() == "from":
+            return f"{query[: token.start()]}SELECT * FROM ({query[token.start() :]}\n) q"
+    return query

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,7 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, STRING, VOID, ArrayType, DataType, MapType, StructType, UnionType
 from hive_kernel.core.errors import HiveError, UnsupportedError
 from hive_kernel.core.wording import counted
-from hive_kernel.remote.connection import ConnectionFailedError
+from hive_kernel.remote.errors import ConnectionFailedError
 from hive_kernel.sql.quoting import backticked, quoted
 from hive_kernel.sql.tree import TableName
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 MAX_ROWS = 100_000
 _MAX_STATEMENT_LENGTH = 1_000_000
+_EMPTIES = "hive_kernel_empties"
 _DYNAMIC_PARTITIONS = {"hive.exec.dynamic.partition": "true", "hive.exec.dynamic.partition.mode": "nonstrict"}
 
 
@@ -41,17 +42,13 @@ def upload(source: TableName, target: TableName, server: Server, environment: En
         context.notify(f"The copy is not bucketed, as {source} is: servers differ in how they hash.")
     name, created = _quoted_name(target), ""
     creation = f"CREATE TABLE {name} {_definition(rows, keys)} STORED AS ORC"
-    server.catalog.forget()
-    if target.database and all(target.database != known.name for known in server.catalog.databases()):
+    if target.database and (target.database,) not in server.ask("SHOW DATABASES"):
         server.ask(f"CREATE DATABASE {backticked(target.database)}")
         created = f", in the new database {target.database}"
     server.catalog.forget()
     server.ask(creation)
     try:
-        for statement, done in insertions(name, rows, keys):
-            server.ask(statement, _DYNAMIC_PARTITIONS if keys else None)
-            if context.on_progress:
-                context.on_progress(done, rows.row_count)
+        _insert(name, rows, keys, server, context)
     except ConnectionFailedError as error:
         error.hint = f"{target} is on the server with only some of its rows. !connect again, and drop it."
         raise
@@ -62,17 +59,56 @@ def upload(source: TableName, target: TableName, server: Server, environment: En
     return Result(summary=f"Copied {counted(rows.row_count, 'row')} to {target} on {server.address}{created}")
 
 
-def insertions(name: str, rows: Result, keys: int) -> Iterator[tuple[str, int]]:
-    """Statements that insert the rows, each with how many are in by its end. VALUES takes no arrays."""
+def _insert(name: str, rows: Result, keys: int, server: Server, context: Context) -> None:
+    empties = _Empties(has_literals=server.is_spark)
+    literals = [_literals(column, empties) for column in rows.columns]
     partition = f" PARTITION ({', '.join(map(backticked, rows.names[-keys:]))})" if keys else ""
-    opening = f"INSERT INTO TABLE {name}{partition} SELECT inline(array("
+    with empties.on(server) as source:
+        for structs, done in _batches(literals):
+            statement = f"INSERT INTO TABLE {name}{partition} SELECT inline(array({structs})){source}"
+            server.ask(statement, _DYNAMIC_PARTITIONS if keys else None)
+            if context.on_progress:
+                context.on_progress(done, rows.row_count)
+
+
+def _batches(literals: Sequence[Sequence[str]]) -> Iterator[tuple[str, int]]:
+    """The rows as structs, since VALUES takes no arrays; and how many rows are in by each batch's end."""
     batch, length = [], 0
-    for done, row in enumerate(zip(*map(_literals, rows.columns), strict=True), 1):
+    for done, row in enumerate(zip(*literals, strict=True), 1):
         batch.append(f"struct({','.join(row)})")
         length += len(batch[-1])
-        if length > _MAX_STATEMENT_LENGTH or done == rows.row_count:
-            yield f"{opening}{','.join(batch)}))", done
+        if length > _MAX_STATEMENT_LENGTH or done == len(literals[0]):
+            yield ",".join(batch), done
             batch, length = [], 0
+
+
+class _Empties:
+    """Hive has no literal for an empty array or map of a given type, but reads one from an empty field of text."""
+
+    def __init__(self, has_literals: bool) -> None:
+        self._has_literals = has_literals
+        self._columns: dict[DataType, str] = {}
+
+    def of(self, type_: DataType) -> str:
+        return f"{type_.name}()" if self._has_literals else self._columns.setdefault(type_, f"e{len(self._columns)}")
+
+    @contextmanager
+    def on(self, server: Server) -> Iterator[str]:
+        """The FROM clause of a temporary table with one row, which holds each empty value that was asked for."""
+        if not self._columns:
+            yield ""
+            return
+        columns = ", ".join(f"{name} {_type_name(type_)}" for type_, name in self._columns.items())
+        layout = "ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' STORED AS TEXTFILE"
+        server.ask(f"CREATE TEMPORARY TABLE {_EMPTIES} (commas string, {columns}) {layout}")
+        try:
+            # The commas are not escaped, so they are read back as the ends of empty fields.
+            row = [quoted("," * len(self._columns)), *map(_null, self._columns)]
+            server.ask(f"INSERT INTO TABLE {_EMPTIES} SELECT inline(array(struct({','.join(row)})))")
+            yield f" FROM {_EMPTIES}"
+        finally:
+            with suppress(HiveError):
+                server.ask(f"DROP TABLE {_EMPTIES}")
 
 
 def _quoted_name(name: TableName) -> str:
@@ -96,7 +132,7 @@ def _type_name(type_: DataType) -> str:
     return f"{type_.name}<{','.join(parts)}>" if parts else str(type_)
 
 
-def _literals(column: Column) -> list[str]:
+def _literals(column: Column, empties: _Empties) -> list[str]:
     """An expression for each value, of just the column's type, since Hive converts nothing in a struct."""
     type_, valid, null = column.type, column.array.is_valid().to_pylist(), _null(column.type)
     if type_ == BINARY:
@@ -105,12 +141,16 @@ def _literals(column: Column) -> list[str]:
         texts = (_string(text or "") for text in as_text(column).to_list())
         literals = [text if type_ == STRING else f"cast({text} AS {type_})" for text in texts]
     elif isinstance(type_, StructType):
-        literals = [_struct(type_, row) for row in zip(*map(_literals, fields_of(column)), strict=True)]
+        fields = (_literals(field, empties) for field in fields_of(column))
+        literals = [_struct(type_, row) for row in zip(*fields, strict=True)]
     else:
         elements, sizes = elements_of(column)
         parts = fields_of(elements) if isinstance(type_, MapType) else [elements]
-        items = map(",".join, zip(*map(_literals, parts), strict=True))
-        literals = [f"{type_.name}({','.join(islice(items, size))})" for size in sizes]
+        items = map(",".join, zip(*(_literals(part, empties) for part in parts), strict=True))
+        literals = [
+            empties.of(type_) if is_valid and not size else f"{type_.name}({','.join(islice(items, size))})"
+            for size, is_valid in zip(sizes, valid, strict=True)
+        ]
     return [text if is_valid else null for text, is_valid in zip(literals, valid, strict=True)]
 
 

@@ -6,9 +6,10 @@ import os
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Concatenate, Generic, ParamSpec, Self
+from typing import Any, Concatenate, Generic, ParamSpec, Self
 
 from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.imported import Imported
 from hive_kernel.commands.result import Result
 from hive_kernel.commands.scripts import run_script
 from hive_kernel.commands.version_comparison import Comparison, compare_versions
@@ -18,6 +19,8 @@ from hive_kernel.core.notices import Notice
 from hive_kernel.core.settings import Settings
 from hive_kernel.core.versions import Version
 from hive_kernel.remote import Router
+from hive_kernel.remote.plans import is_pasted_plan, read_plans
+from hive_kernel.session.locating import default_warehouse
 from hive_kernel.session.samples import Samples
 from hive_kernel.storage.warehouse import Warehouse
 from hive_kernel.storage.warehouse.confinement import CONFINEMENT_VARIABLE
@@ -59,7 +62,7 @@ class Session:
         self, warehouse: str | os.PathLike[str] | None = None, samples: bool = True, hive: str = "2.3"
     ) -> None:
         settings = Settings(Version.named(hive))
-        folder = warehouse or os.environ.get("HIVE_KERNEL_WAREHOUSE") or "hive-warehouse"
+        folder = warehouse or default_warehouse()
         self.environment = Environment(_open_warehouse(Path(folder)), settings=settings)
         self._samples = Samples(self.environment.warehouse, self.environment.settings)
         if samples:
@@ -82,6 +85,9 @@ class Session:
 
     def run(self, script: str, on_progress: Callable[[int, int], None] | None = None) -> Iterator[Result]:
         """Run a script, and give each statement's result as soon as it is there."""
+        if is_pasted_plan(script):  # Its quotes and semicolons are not HiveQL's.
+            yield from read_plans(script)
+            return
         results, guard = run_script(script, self.environment, on_progress), InterruptGuard()
         # Not around the `yield`: the caller's own code can always be interrupted.
         while (result := guard.call(lambda: next(results, None))) is not None:
@@ -90,6 +96,14 @@ class Session:
     def compare_versions(self, script: str) -> list[Comparison]:
         """Run a script as each Hive, writing nothing, and give each statement's answers and why they differ."""
         return compare_versions(script, self.environment)
+
+    @guarded
+    def import_file(self, path: str | os.PathLike[str], table: str | None = None, **options: Any) -> Imported:
+        """Make a typed table from a CSV, Excel, JSON, Parquet or ORC file. The options are those of `%import_file`."""
+        from hive_kernel.session.importing.importer import import_file
+        from hive_kernel.session.importing.options import Options
+
+        return import_file(path, Options(table, **options), self.environment)
 
     @_OnNewOrOwn
     def connect(self, url: str, user: str | None = None, password: str | None = None) -> Session:

@@ -6,20 +6,28 @@ The text is still being typed and seldom parses, so it is read loosely, and none
 from __future__ import annotations
 
 import copy
+import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from types import ModuleType
 from typing import NamedTuple
 
+import pandas as pd
+
 from hive_kernel.commands.environment import Environment
+from hive_kernel.commands.settings import with_values
 from hive_kernel.compute.functions.scope import help_lines
-from hive_kernel.core.datatypes import DataType, StructType
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings.catalog import HONOURED, OWN_SETTINGS, Catalog
 from hive_kernel.core.settings.checks import STRICT_MODES, is_known, lack_of_effect
+from hive_kernel.session.cells import without_leading_comments
 from hive_kernel.session.samples import Samples
+from hive_kernel.session.unfinished import Names, Place, aliases_at_end, clause_at_end, place_of
 from hive_kernel.sql.quoting import RESERVED, backticked_if_needed
 from hive_kernel.sql.script import split_script
 from hive_kernel.storage.metastore.model import Table
+from hive_kernel.storage.warehouse.locations import location_of, path_in
 
 _UNRESERVED = """
     ADD ANALYZE ANTI ASC AVRO BUCKET BUCKETS CASCADE CHANGE CLUSTER CLUSTERED COLLECTION COLUMNS COMMENT
@@ -35,6 +43,7 @@ _KEYWORDS = sorted(RESERVED | set(_UNRESERVED.split()))
 _SETTING = re.compile(r"\s*(?:set|reset)\s+([\w.:-]*)", re.IGNORECASE)
 _SETTING_VALUE = re.compile(r"\s*set\s+([\w.-]+)\s*=\s*(\w*)", re.IGNORECASE)
 _VARIABLE = re.compile(r"\$\{([\w.:]*)\Z")
+_PATH = re.compile(r"""\b(local\s+)?inpath\s+['"]([^'"\n]*/)?([^'"\n/]*)\Z""", re.IGNORECASE)
 _NAME = re.compile(r"[\w.`]*")
 _BEFORE_A_DATABASE = ("use", "database", "schema", "tables in", "views in")
 _BEFORE_A_TABLE = (
@@ -52,23 +61,10 @@ _BEFORE_A_TABLE = (
     "columns in",
 )
 
-# A string or comment that is still open runs to the end.
-_NOT_CODE = re.compile(r"""(`[^`\n]*`)|--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:\\.|[^'\\])*+'?|"(?:\\.|[^"\\])*+"?""", re.DOTALL)
-_WORDS = re.compile(r"(?:`[^`]*`|[\w.])+|[(),*]")
-_BEFORE_A_SOURCE = frozenset(["from", "join", "table", "update", "into", "using"])
-_AFTER_FROM = frozenset(["select", "where", "group", "order", "sort", "cluster", "distribute", "lateral"])
-_NEVER_AN_ALIAS = {word.lower() for word in RESERVED} | _AFTER_FROM | {"limit", "semi", "anti", "qualify"}
-
-# A word in lower case, or all that a pair of parentheses holds.
-Item = str | list["Item"]
-
-# Each column's type, where that is known without binding a query.
-Columns = Mapping[str, DataType | None]
-
 
 class Candidate(NamedTuple):
     text: str
-    kind: str  # column, table, database, function, keyword, setting, value or variable
+    kind: str  # column, table, database, function, keyword, setting, value, variable or path
     detail: str = ""
 
 
@@ -103,9 +99,11 @@ def _offers(script: str, cursor: int, environment: Environment) -> tuple[str, It
     place = place_of(script, cursor)
     if variable := _VARIABLE.search(script, 0, cursor):
         names = [*environment.variables, *environment.computed_variables]
+        names += (f"py:{name}" for name, value in _python_variables(environment) if _may_be_literal(value))
         return variable[1], (Candidate(name, "variable") for name in names)
     if place.is_in_text:
-        return "", ()
+        path = _PATH.search(script, 0, cursor)
+        return (path[3], _paths(path[2] or ".", bool(path[1]), environment)) if path else ("", ())
     if setting := _SETTING.fullmatch(place.before):
         return setting[1], _settings(environment)
     if value := _SETTING_VALUE.fullmatch(place.before):
@@ -120,6 +118,8 @@ def _names(lead: str, qualifier: str, typed: str, place: Place, environment: Env
     """`lead` is the two words before the name."""
     metastore, names = environment.catalog_in_use, Names(place, environment)
     databases = [_named(database.name, "database") for database in metastore.databases()]
+    if lead.endswith(",") and clause_at_end(place.before) == "from":
+        lead = " join"
     wants_table = lead == " desc" or any(lead.endswith(f" {words}") for words in _BEFORE_A_TABLE)
     if qualifier:
         yield from () if wants_table else _columns(names, qualifier)
@@ -128,20 +128,43 @@ def _names(lead: str, qualifier: str, typed: str, place: Place, environment: Env
     if any(lead.endswith(f" {words}") for words in _BEFORE_A_DATABASE):
         yield from databases
     elif wants_table:
-        tables = [*names.common_tables, *sorted(metastore.table_names(environment.database_in_use))]
+        tables = [*names.common_tables, *sorted(metastore.table_names(names.database))]
         yield from (_named(name, "table") for name in tables)
+        frames = (name for name, value in _python_variables(environment) if isinstance(value, pd.DataFrame))
+        yield from () if environment.server else (_named(name, "table", "DataFrame") for name in frames)
         yield from databases
     elif lead.endswith(" function"):
         yield from _functions(environment)
     else:
         columns = _columns(names, "")
         yield from columns
+        yield from (_named(name, "column") for name in aliases_at_end(place.before))
         yield from (_named(source.alias, "table") for source in names.sources if source.alias.isidentifier())
         if typed or not columns:
             yield from _keywords(typed)
             yield from _functions(environment) if lead.strip() else ()
         return
     yield from _keywords(typed) if typed and lead.split()[-1] not in ("from", "join", "use") else ()
+
+
+def _python_variables(environment: Environment) -> Iterator[tuple[str, object]]:
+    """Without IPython's own, such as `_3` and `Out`."""
+    variables = environment.python_variables().items()
+    return ((name, value) for name, value in variables if not name.startswith("_") and name not in ("In", "Out"))
+
+
+def _may_be_literal(value: object) -> bool:
+    return not (callable(value) or isinstance(value, ModuleType | pd.DataFrame))
+
+
+def _paths(folder: str, is_local: bool, environment: Environment) -> list[Candidate]:
+    """What a folder holds, on this machine or in the warehouse's `dfs/`. A server's files are not known."""
+    if environment.server:
+        return []
+    location = location_of(with_values(folder, environment), local=is_local)
+    with suppress(OSError), os.scandir(path_in(environment.warehouse.dfs, location)) as entries:
+        return sorted(Candidate(each.name + "/" * each.is_dir(), "path") for each in entries if each.name[0] != ".")
+    return []
 
 
 def _named(name: str, kind: str, detail: str = "") -> Candidate:
@@ -176,7 +199,7 @@ def _choices(name: str, known: Catalog) -> Iterable[str]:
 
 def environment_for(cell: str, own: Environment) -> Environment:
     """An exercise's answer runs among the samples, whatever the session's database."""
-    if not cell.lstrip().startswith("%%exercise"):
+    if not without_leading_comments(cell).lstrip().startswith("%%exercise"):
         return own
     borrowed = copy.copy(own)
     borrowed.database = Samples.database.name
@@ -255,31 +278,6 @@ def _enclosing_call(before: str, environment: Environment) -> str | None:
     return next(filter(None, (_function(name, environment) for name in reversed(calls))), None)
 
 
-# Reading an unfinished script: the statement at the cursor, and the tables and columns that it names.
-
-
-class Place(NamedTuple):
-    """The statement on either side of the cursor, with strings and comments blanked out."""
-
-    before: str
-    after: str
-    is_in_text: bool
-
-
-class _FromItem(NamedTuple):
-    """Something to select from, and the name that it goes by: a table's name, or a subquery."""
-
-    alias: str
-    origin: Item
-
-
-def place_of(script: str, cursor: int) -> Place:
-    code = _NOT_CODE.sub(lambda match: match[1] or " " * len(match[0]), script)
-    # A probe put at the cursor is swallowed just where a string or a comment is open.
-    probed = _NOT_CODE.sub(lambda match: match[1] or "", script[:cursor] + "\0")
-    return Place(code[:cursor].rpartition(";")[2], code[cursor:].partition(";")[0], not probed.endswith("\0"))
-
-
 def is_finished(script: str) -> bool:
     """Whether a console should run the script: as in Hive's own, when it ends with a semicolon."""
     try:
@@ -290,102 +288,3 @@ def is_finished(script: str) -> bool:
         return True
     last = statements[-1]
     return last.terminated and not (last.is_sql and place_of(script + "\n", len(script) + 1).is_in_text)
-
-
-def _items_of(code: str) -> list[Item]:
-    nesting: list[list[Item]] = [[]]
-    for word in _WORDS.findall(code.lower()):
-        if word == "(" and len(nesting) < 100:
-            nesting[-1].append(inner := list[Item]())
-            nesting.append(inner)
-        elif word == ")" and len(nesting) > 1:
-            nesting.pop()
-        else:
-            nesting[-1].append(word.replace("`", ""))
-    return nesting[0]
-
-
-def _sources_in(items: list[Item], *, nested: bool = True) -> Iterator[_FromItem]:
-    """Those of this query, then those of the queries inside it."""
-    in_from = False
-    for at, item in enumerate(items):
-        following = items[at + 1 : at + 4]
-        if isinstance(item, str) and following:
-            in_from = item == "from" or (in_from and item not in _AFTER_FROM)
-            if item in _BEFORE_A_SOURCE or (item == "," and in_from):
-                yield _source(following)
-    for item in items if nested else ():
-        if isinstance(item, list):
-            yield from _sources_in(item)
-
-
-def common_tables(items: list[Item]) -> dict[str, list[Item]]:
-    """The queries that WITH names."""
-    triples = zip(items, items[1:], items[2:], strict=False)
-    return {
-        name: query
-        for name, word, query in triples
-        if isinstance(name, str) and word == "as" and isinstance(query, list)
-    }
-
-
-def selected(query: list[Item]) -> Iterator[str]:
-    """The last word of each thing that a query selects: an alias, a column or a star."""
-    rest = query[query.index("select") + 1 :] if "select" in query else []
-    listed = rest[: rest.index("from")] if "from" in rest else rest
-    for item, following in zip(listed, [*listed[1:], ","], strict=False):
-        if following == "," and isinstance(item, str):
-            yield item.rpartition(".")[2]
-
-
-def _source(items: list[Item]) -> _FromItem:
-    origin, *rest = items
-    alias = next((item for item in rest if item != "as"), None)
-    if isinstance(alias, str) and alias.isidentifier() and alias not in _NEVER_AN_ALIAS:
-        return _FromItem(alias, origin)
-    return _FromItem(origin.rpartition(".")[2] if isinstance(origin, str) else "", origin)
-
-
-class Names:
-    def __init__(self, place: Place, environment: Environment) -> None:
-        items = _items_of(place.before + place.after)
-        self._environment = environment
-        self.sources = list(_sources_in(items))
-        self.common_tables = common_tables(items)
-
-    def table(self, name: str) -> Table | None:
-        database, _, table = name.lower().rpartition(".")
-        environment = self._environment
-        return environment.catalog_in_use.find_table(database or environment.database_in_use, table)
-
-    def columns(self, qualifier: str = "") -> Columns:
-        """Those of every source, or those under `alias`, `alias.struct` or `struct`."""
-        first, *path = qualifier.lower().split(".")
-        named = [source.origin for source in self.sources if source.alias == first]
-        columns: Columns = {
-            name: type_
-            for origin in named or [source.origin for source in self.sources]
-            for name, type_ in self._columns_of(origin, frozenset())
-        }
-        for step in path if named or not first else [first, *path]:
-            struct = columns.get(step)
-            columns = dict(zip(struct.names, struct.types, strict=True)) if isinstance(struct, StructType) else {}
-        return columns
-
-    def _columns_of(self, origin: Item, expanding: frozenset[str]) -> Iterator[tuple[str, DataType | None]]:
-        if isinstance(origin, list):
-            yield from self._selected_by(origin, expanding)
-        elif origin in self.common_tables and origin not in expanding:
-            yield from self._selected_by(self.common_tables[origin], expanding | {origin})
-        elif table := self.table(origin):
-            yield from ((column.name, column.type) for column in table.columns + table.partition_columns)
-        elif (frame := self._environment.frames(origin)) is not None:
-            yield from ((str(label).lower(), None) for label in frame.columns)
-
-    def _selected_by(self, query: list[Item], expanding: frozenset[str]) -> Iterator[tuple[str, DataType | None]]:
-        for name in selected(query):
-            if name == "*":
-                for source in _sources_in(query, nested=False):
-                    yield from self._columns_of(source.origin, expanding)
-            elif name.isidentifier():
-                yield name, None

@@ -173,6 +173,7 @@ class Concatenate(Alteration):
 @dataclass(frozen=True)
 class Compact(Alteration):
     kind: str
+    properties: Mapping[str, str]
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,10 @@ def parse_group_by(parser: ExpressionParser) -> GroupBy | None:
         return _with_sets(parser.parenthesized(parser.expression), style)
     if only_sets := parser.at("GROUPING", "SETS"):
         parser.refuse_if_exact("an expression", "List the keys first: GROUP BY a, b GROUPING SETS (a, b).")
-    keys = () if only_sets else _expressions(parser)
+    if parser.has(EXACT_SYNTAX):  # `(a, b)` is then one key, a struct.
+        keys = parser.separated(parser.expression)
+    else:
+        keys = () if only_sets else _expressions(parser)
     if parser.accept("WITH"):
         return _with_sets(keys, parser.expect_any("ROLLUP", "CUBE"))
     if parser.accept("GROUPING", "SETS"):
@@ -82,7 +85,7 @@ def parse_window(parser: ExpressionParser) -> WindowSpecification:
         return WindowSpecification(parser.name())
     base = parser.name() if parser.at_name and parser.peek().key != "BY" else None
     partition_by, order_by = _parse_partitioning(parser)
-    frame = _frame(parser, unit.lower()) if (unit := parser.accept_any("ROWS", "RANGE")) else None
+    frame = parse_frame(parser, unit.lower()) if (unit := parser.accept_any("ROWS", "RANGE")) else None
     parser.expect(")")
     return WindowSpecification(base, partition_by, order_by, frame)
 
@@ -244,7 +247,7 @@ def _with_sets(keys: tuple[Expression, ...], style: str) -> GroupBy:
     return GroupBy(keys, tuple(tuple(compress(keys, kept)) for kept in product([1, 0], repeat=len(keys))))
 
 
-def _frame(parser: ExpressionParser, unit: str) -> Frame:
+def parse_frame(parser: ExpressionParser, unit: str) -> Frame:
     first = parser.token.start
     between = parser.accept("BETWEEN")
     start = _boundary(parser, "PRECEDING")
@@ -262,6 +265,10 @@ def _boundary(parser: ExpressionParser, unbounded_side: str) -> int | None:
         parser.expect("ROW")
         return 0
     if parser.accept("UNBOUNDED"):
+        if parser.token.key in ("PRECEDING", "FOLLOWING") and parser.token.key != unbounded_side:
+            end = "Start" if unbounded_side == "PRECEDING" else "End"
+            message = f"{end} of a WindowFrame cannot be UNBOUNDED {parser.token.key}"
+            raise HiveError(message, span=parser.token.span, hint="A frame runs from earlier rows to later ones.")
         parser.expect(unbounded_side)
         return None
     span = parser.token.span

@@ -9,7 +9,7 @@ from hive_kernel.core.errors import HiveError, ParseError, Span, closest
 from hive_kernel.core.settings import Settings
 from hive_kernel.core.versions import DOT_IN_BACKTICKS, EXACT_SYNTAX, Difference, Version, in_words
 from hive_kernel.sql.quoting import RESERVED, RESERVED_IN, quoted_table_name, reserved_words
-from hive_kernel.sql.tokens import Kind, Token, tokenize
+from hive_kernel.sql.tokens import Kind, Token, tokenize, with_backticks
 from hive_kernel.sql.tree import TableName
 
 Item = TypeVar("Item")
@@ -27,6 +27,8 @@ class Cursor:
     """Keywords and symbols are matched by their `key`: `accept("IF", "EXISTS")` consumes both or neither."""
 
     def __init__(self, text: str, settings: Settings | None = None) -> None:
+        if '"' in text and settings and (settings.get("hive.support.quoted.identifiers") or "").lower() == "standard":
+            text = with_backticks(text)
         self.text = text
         self.settings = settings  # None for stored text, which any Hive may have written
         self.reserved = reserved_words(settings) if settings else RESERVED

@@ -7,7 +7,7 @@ from typing import Self
 
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.errors import HiveError, ParseError, Span, UnsupportedError
-from hive_kernel.core.versions import COLUMN_CONSTRAINTS
+from hive_kernel.core.versions import COLUMN_CONSTRAINTS, EXACT_SYNTAX
 from hive_kernel.sql.cursor import Cursor
 from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.tokens import Kind
@@ -17,7 +17,17 @@ from hive_kernel.sql.types import parse_type
 # Each named column's value as text, or None where the statement gives none.
 PartitionSpec = dict[str, str | None]
 
-_OPENINGS = ("CONSTRAINT", "NOT", "PRIMARY", "UNIQUE", "CHECK", "REFERENCES")  # of a column's constraint
+_OPENINGS = ("CONSTRAINT", "NOT", "PRIMARY", "UNIQUE", "CHECK", "REFERENCES", "DEFAULT")  # of a column's constraint
+_CONSTANT_WORDS = (
+    "NULL",
+    "TRUE",
+    "FALSE",
+    "DATE",
+    "TIMESTAMP",
+    "TIMESTAMPLOCALTZ",
+    "CURRENT_DATE",
+    "CURRENT_TIMESTAMP",
+)
 
 
 class NumberText(str):
@@ -34,13 +44,13 @@ class NumberText(str):
 
 @dataclass(frozen=True)
 class ConstraintClause:
-    kind: str  # PRIMARY KEY, FOREIGN KEY, UNIQUE, NOT NULL or CHECK
+    kind: str  # PRIMARY KEY, FOREIGN KEY, UNIQUE, NOT NULL, CHECK or DEFAULT
     columns: tuple[str, ...]
     span: Span
     name: str | None = None
     parent: TableName | None = None
     parent_columns: tuple[str, ...] = ()
-    condition: str | None = None
+    condition: str | None = None  # or the value of a DEFAULT
     enabled: bool = True
     rely: bool = False
 
@@ -134,28 +144,21 @@ def parse_columns(parser: Parser) -> tuple[tuple[ColumnClause, ...], tuple[Const
     return columns, (*inline, *(item for item in items if isinstance(item, ConstraintClause)))
 
 
-def parse_column(parser: Parser) -> ColumnClause:
-    """`name type [DEFAULT value | constraint]... [COMMENT 'text']`"""
+def parse_column(parser: Parser, *, takes_constraints: bool = True) -> ColumnClause:
+    """`name type [constraint]... [COMMENT 'text']`"""
     span, name = parser.token.span, parser.name()
     if not name or "." in name or ":" in name:
         raise ParseError("a column's name cannot be empty, or hold a full stop or a colon", span=span)
     type_ = parse_type(parser)
-    default, constraints = None, list[ConstraintClause]()
-    while True:
-        if (default or constraints) and parser.has(COLUMN_CONSTRAINTS) and parser.token.key in ("DEFAULT", *_OPENINGS):
-            raise parser.unexpected("',' or ')'", "A column has one constraint or a DEFAULT, and no more.")
-        if default is None and parser.accept("DEFAULT"):
-            start = parser.token.start
-            if parser.has(COLUMN_CONSTRAINTS) and parser.token.key == "-":
-                raise parser.unexpected(
-                    "a constant", f"A negative DEFAULT needs a cast: CAST(-1 AS {str(type_).upper()})."
-                )
-            parser.expression()
-            default = parser.text[start : parser.span_from(start).end]
-        elif constraint := _parse_column_constraint(parser, name):
-            constraints.append(constraint)
-        else:
-            return ColumnClause(name, type_, span, parse_comment(parser), default, tuple(constraints))
+    constraints: list[ConstraintClause] = []
+    while parser.token.key in _OPENINGS:
+        if not takes_constraints:
+            parser.refuse_if_exact("',' or ')'", "Add the column first, and then its constraint with CHANGE COLUMN.")
+        if constraints:
+            parser.refuse_if_exact("',' or ')'", "A column has one constraint or a DEFAULT, and no more.")
+        constraints.append(_parse_column_constraint(parser, name, type_))
+    default = next((each.condition for each in constraints if each.kind == "DEFAULT" and each.enabled), None)
+    return ColumnClause(name, type_, span, parse_comment(parser), default, tuple(constraints))
 
 
 def parse_buckets(cursor: Cursor) -> BucketClause | None:
@@ -255,22 +258,37 @@ def _at_constraint(parser: Parser) -> bool:
     return word in ("CONSTRAINT", "PRIMARY", "FOREIGN") or (word in ("UNIQUE", "CHECK") and parser.peek().key == "(")
 
 
-def _parse_column_constraint(parser: Parser, column: str) -> ConstraintClause | None:
-    """The constraint after a column's type, if there is one."""
-    if parser.token.key not in _OPENINGS:
-        return None
+def _parse_column_constraint(parser: Parser, column: str, type_: DataType) -> ConstraintClause:
     name = parser.name() if parser.accept("CONSTRAINT") else None
     constraint = ConstraintClause("UNIQUE", (column,), parser.token.span, name)
     if parser.at("REFERENCES"):
         return _with_constraint_options(parser, _with_parent(parser, replace(constraint, kind="FOREIGN KEY")))
-    match parser.expect_any("NOT", "PRIMARY", "UNIQUE", "CHECK"):
+    match parser.expect_any("NOT", "PRIMARY", "UNIQUE", "CHECK", "DEFAULT"):
         case "NOT":
             constraint = replace(constraint, kind=f"NOT {parser.expect_any('NULL')}")
         case "PRIMARY":
             constraint = replace(constraint, kind=f"PRIMARY {parser.expect_any('KEY')}")
         case "CHECK":
             constraint = replace(constraint, kind="CHECK", condition=_condition(parser))
+        case "DEFAULT":
+            constraint = replace(constraint, kind="DEFAULT", condition=_default_value(parser, type_))
     return _with_constraint_options(parser, constraint)
+
+
+def _default_value(parser: Parser, type_: DataType) -> str:
+    """A literal, a call or a cast. The default Hive takes any expression."""
+    first = parser.token
+    hint = f"A DEFAULT is a literal with no sign, a call or a cast, such as CAST('-1' AS {str(type_).upper()})."
+    is_call = first.kind is Kind.WORD and parser.peek().key == "(" and first.key not in ("NOT", "CASE")
+    if not (is_call or first.kind in (Kind.NUMBER, Kind.STRING) or first.key in _CONSTANT_WORDS):
+        parser.refuse_if_exact("a constant", hint)
+    if parser.has(EXACT_SYNTAX):
+        parser.atom()
+        if parser.token.kind is Kind.SYMBOL and parser.token.key not in (",", ")"):
+            raise parser.unexpected("',' or ')'", hint)
+    else:
+        parser.expression()
+    return parser.text[slice(*parser.span_from(first.start))]
 
 
 def _with_parent(parser: Parser, constraint: ConstraintClause) -> ConstraintClause:
@@ -288,7 +306,7 @@ def _condition(parser: Parser) -> str:
 
 
 def _with_constraint_options(parser: Parser, constraint: ConstraintClause) -> ConstraintClause:
-    if constraint.kind in ("NOT NULL", "CHECK"):
+    if constraint.kind in ("NOT NULL", "CHECK", "DEFAULT"):
         enabled = parser.accept_any("ENABLE", "ENFORCED", "DISABLE") != "DISABLE"
         enabled = enabled and not parser.accept("NOT", "ENFORCED")
     elif parser.accept("DISABLE") or parser.accept("NOT", "ENFORCED"):
@@ -303,7 +321,8 @@ def _with_constraint_options(parser: Parser, constraint: ConstraintClause) -> Co
     if parser.at("VALIDATE"):
         raise _unsupported_option(parser, "Hive never checks the rows that are already there: write NOVALIDATE.")
     parser.accept("NOVALIDATE")
-    return replace(constraint, enabled=enabled, rely=parser.accept_any("RELY", "NORELY") == "RELY")
+    reliance = parser.accept_any("RELY", "NORELY")
+    return replace(constraint, enabled=enabled, rely=reliance == "RELY" if reliance else enabled)
 
 
 def _unsupported_option(parser: Parser, hint: str, option: str | None = None) -> HiveError:

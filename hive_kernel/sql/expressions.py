@@ -73,6 +73,10 @@ class OperandParser(Cursor, ABC):
     def at_subquery(self) -> bool:
         return self.token.key == "(" and self.peek().key in ("SELECT", "WITH", "FROM")
 
+    @property
+    def _at_values(self) -> bool:
+        return self.token.key == "(" and self.peek().key == "VALUES"
+
     def subquery(self) -> tree.Query:
         self.expect("(")
         query = self.query()
@@ -80,13 +84,13 @@ class OperandParser(Cursor, ABC):
         return query
 
     def _inner_select(self) -> tree.Query:
-        """A subquery in an expression. Unlike one in FROM, it must start with SELECT."""
+        """A subquery in an expression. Unlike one in FROM, it must start with SELECT or VALUES."""
         if self.at_subquery and self.peek().key != "SELECT":
             self.advance()
             raise self.unexpected("SELECT", "This subquery must start with SELECT. A WITH goes before the outer query.")
         return self.subquery()
 
-    def _atom(self) -> Expression:
+    def atom(self) -> Expression:
         token = self.token
         if token.kind is Kind.NUMBER:
             return self._maybe_interval(Literal(self.advance().span, "number", token.text))
@@ -166,7 +170,7 @@ class OperandParser(Cursor, ABC):
 
     def _in_parentheses(self) -> Expression:
         start = self.token.start
-        if self.at_subquery:
+        if self.at_subquery or self._at_values:
             query = self._inner_select()
             return tree.Subquery(self.span_from(start), "scalar", query)
         items = self.parenthesized(self.expression)
@@ -298,7 +302,7 @@ class ExpressionParser(OperandParser):
     def expression(self, min_precedence: int = _OR) -> Expression:
         """An expression whose operators all bind at least as tightly as `min_precedence`."""
         if self.token.kind in (Kind.NUMBER, Kind.STRING) and self.peek().key in (",", ")"):
-            return self._atom()  # A shortcut for long lists of literals.
+            return self.atom()  # A shortcut for long lists of literals.
         start, depth, previous = self.token.start, self.depth, _OR
         self.deepen()
         if min_precedence <= _NOT and self.token.key in ("NOT", "!"):
@@ -347,7 +351,9 @@ class ExpressionParser(OperandParser):
 
     def _in(self, start: int, left: Expression) -> Expression:
         """`IN ((SELECT ...))` is a subquery, however many parentheses surround it."""
-        items = (self._in_parentheses(),) if self.at_subquery else self.parenthesized(self.expression)
+        items = (
+            (self._in_parentheses(),) if self.at_subquery or self._at_values else self.parenthesized(self.expression)
+        )
         match items:
             case [tree.Subquery(kind="scalar", query=query)]:
                 return tree.Subquery(self.span_from(start), "in", query, left)
@@ -401,7 +407,7 @@ class ExpressionParser(OperandParser):
             return self._call_from(start, "isnotnull" if negated else "isnull", operand)
         if self.token.key not in ("TRUE", "FALSE"):
             raise self.unexpected("NULL", "IS goes with NULL; compare other values with = or <>.")
-        same = self._call_from(start, "<=>", operand, self._atom())
+        same = self._call_from(start, "<=>", operand, self.atom())
         return self._call_from(start, "not", same) if negated else same
 
     def _unary(self) -> Expression:
@@ -409,7 +415,7 @@ class ExpressionParser(OperandParser):
         if self.token.key in _PREFIXES:
             self.deepen()
             return self._call_from(start, _PREFIXES[self.advance().key], self._unary())
-        operand = self._atom()
+        operand = self.atom()
         while self.token.key in (".", "["):
             self.deepen()
             if self.advance().key == "[":

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hive_kernel.core.errors import ParseError, Span
+from hive_kernel.sql.quoting import backticked
 
 _NUMBER = re.compile(r"\d+[YSLysl]|\d+(\.\d*)?(E[+-]?\d+)?(BD|D)?", re.IGNORECASE | re.ASCII)
 _SIZE = re.compile(r"(\d{1,18})([BKMG])", re.IGNORECASE | re.ASCII)
@@ -27,6 +28,7 @@ _TOKEN = re.compile(
 )
 _NON_ASCII = re.compile(r"[^\t\n\r -~]+")
 _QUOTED_OR_REST = re.compile(rf"""{QUOTED.pattern}|(['"`]|/\*).*""", re.DOTALL)
+_DOUBLE_QUOTED = re.compile(rf'((?:"[^"]*+")++)|{QUOTED.pattern}', re.DOTALL)
 _MAX_CLEANED_LINE_LENGTH = 2000
 _LOOK_ALIKES = str.maketrans("‘’′“”。、•–—−", "'''\"\".,*---", "\ufeff\u200b")
 
@@ -65,6 +67,17 @@ def tokenize(text: str) -> list[Token]:
         if not is_comment or (raw.startswith("/*+") and tokens and tokens[-1].kind is Kind.WORD):
             tokens.append(tuple.__new__(Token, _classify(raw) + match.span()))  # `Token(...)` takes twice as long.
     return [*tokens, Token(Kind.END, "<EOF>", "", len(text), len(text) + 1)]
+
+
+def with_backticks(text: str) -> str:
+    """Standard SQL's `"name"` in Hive's own quotes, so that text which is stored needs no setting to be read."""
+
+    def requoted(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0]
+        return backticked(match[1][1:-1].replace('""', '"')).ljust(len(match[1]))  # What follows keeps its place.
+
+    return _DOUBLE_QUOTED.sub(requoted, text)
 
 
 def unescape(literal: str) -> str:

@@ -396,10 +396,15 @@ def _without_calls(text: str, tokens: Sequence[Token]) -> tuple[str, list[str]]:
 @contextmanager
 def _ignoring_sqlglot_errors() -> Iterator[None]:
     """Whatever sqlglot raises or logs, the user's own error is the one to report."""
+    with silencing_sqlglot(), suppress(Exception):
+        yield
+
+
+@contextmanager
+def silencing_sqlglot() -> Iterator[None]:
     logger = logging.getLogger("sqlglot")
     was_disabled, logger.disabled = logger.disabled, True
     try:
-        with suppress(Exception):
-            yield
+        yield
     finally:
         logger.disabled = was_disabled

@@ -11,6 +11,7 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from hive_kernel.commands.environment import Environment
 from hive_kernel.core.host import wrap_method
+from hive_kernel.session.cells import without_leading_comments
 from hive_kernel.session.completion import complete, environment_for, help_at, inspection_reply
 
 _CELL_MAGIC = re.compile(r"\s*%%(?:hive\s|exercise .*\n)")
@@ -20,7 +21,7 @@ _EXPLORER = re.compile(r"\A\s*%%explore\s((?s:.*))|^ *%explore (.*)\Z", re.MULTI
 
 def script_at(cell: str, cursor: int) -> tuple[str, int] | None:
     """The HiveQL that the cursor is in, and the cursor's place in that."""
-    if magic := _CELL_MAGIC.match(cell, 0, cursor):
+    if magic := _CELL_MAGIC.match(without_leading_comments(cell), 0, cursor):
         return cell[magic.end() :], cursor - magic.end()
     if magic := _LINE_MAGIC.match(cell, cell.rfind("\n", 0, cursor) + 1, cursor):
         return cell[magic.end() :].partition("\n")[0], cursor - magic.end()

@@ -51,7 +51,7 @@ class ExerciseMagics(Magics):
         settings. It can call your temporary functions.
         """
         if cell is None:
-            publish(self.learner.browse(line.strip()))
+            publish(self.learner.browse(line.strip(), self._hive.session.environment.warehouse.folder))
             return
         try:
             publish(self.learner.answer(line.strip(), cell, self._hive.session.environment))

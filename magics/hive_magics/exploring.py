@@ -19,9 +19,20 @@ from hive_magics.magic import HiveMagics
 
 EXPLORERS: dict[str, Callable[..., explore.Explorer]] = {
     each.__name__: each
-    for each in (explore.warehouse, explore.partitions, explore.buckets, explore.joins, explore.shuffle)
+    for each in (
+        explore.warehouse,
+        explore.partitions,
+        explore.buckets,
+        explore.joins,
+        explore.shuffle,
+        explore.windows,
+        explore.transactions,
+        explore.columnar,
+    )
 }
 
+_NAMES = [*EXPLORERS, "plan"]
+_PLAN = re.compile(r"\s*plan[ \t]*\s", re.IGNORECASE)
 # An option, or else something in quotes, which may look like one.
 _OPTION = re.compile(rf"(?<!\S)--([a-z]*)(?![^\s=])=?|{QUOTED.pattern}", re.DOTALL)
 
@@ -51,6 +62,14 @@ class ExploreMagics(Magics):
                 --strategy shuffle|map|bucket|merge  --step 1|2|3  --reducers N
             %explore shuffle [TABLE]        the BY clauses side by side; with --salt, reducers' loads
                 --key EXPRESSION  --sort EXPRESSION [DESC]  --reducers N  --salt N
+            %explore windows [TABLE]        a row's peers, and its frame and value under ROWS and RANGE
+                --function CALL  --partition KEYS  --order KEYS  --between START AND END  --row N
+            %explore transactions [TABLE]   deltas along the writes, the rows that deletes hide, and compaction
+                --write ID  --compaction minor|major  --partition NAME  --columns NAMES
+            %explore columnar [TABLE]       the stripes and columns of ORC or Parquet that a query reads
+                --select EXPRESSIONS  --where CONDITION  --file PATH
+                --sort COLUMN  --format orc|parquet  --stripes N
+            %%explore plan                  the plan that is pasted below, from any Hive's EXPLAIN
 
         Options set where the controls start. A value runs up to the next option, and needs no quotes::
 
@@ -60,13 +79,17 @@ class ExploreMagics(Magics):
         Nothing in an explorer changes the session or the warehouse.
         """
 
-        explorer_for(f"{line}\n{cell}", self._hive.session).show()
+        text = f"{line}\n{cell}"
+        if opening := _PLAN.match(text):
+            explore.plan(text[opening.end() :]).show()
+        else:
+            explorer_for(text, self._hive.session).show()
 
 
 def explorer_for(text: str, session: Session) -> explore.Explorer:
     name, tables, options = _split(text)
     if (opener := EXPLORERS.get(name or "warehouse")) is None:
-        hint = did_you_mean(name, EXPLORERS) or f"There are {', '.join(EXPLORERS)}."
+        hint = did_you_mean(name, _NAMES) or f"There are {', '.join(_NAMES)}."
         raise UsageError(f"There is no explorer {name}. {hint}")
     wanted, known = _parameters(opener)
     names = [table.strip() for table in tables.split(",")] if tables.strip() else []
@@ -89,7 +112,7 @@ def complete_explorer(before: str, environment: Environment) -> Completions:
     word = re.split(r"\s", before)[-1]
     known = _parameters(EXPLORERS[name])[1] if name in EXPLORERS else {}
     if before.lstrip() == word:
-        offered = list(EXPLORERS)
+        offered = _NAMES
     elif word.startswith("-") and not word.strip("-")[:1].isdigit():
         offered = [f"--{option}" for option in known]
     elif not (offered := list(_choices(known.get(options[-1][0]))) if options else []):

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 import atexit
 import getpass
-import math
 import re
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from datetime import date, datetime, tzinfo
-from decimal import Decimal
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from IPython.core import page
 from IPython.core.error import StdinNotImplementedError, UsageError
 from IPython.core.interactiveshell import InteractiveShell
@@ -25,6 +20,7 @@ from IPython.core.magic import Magics, line_cell_magic, magics_class, needs_loca
 from traitlets import Bool, CUnicode, Int, TraitError, Unicode, observe, validate
 
 from hive_kernel import Result, Session
+from hive_kernel.commands.plan_rows import TracedRow
 from hive_kernel.commands.scripts import read_script
 from hive_kernel.core.errors import ExecutionError, HiveError, did_you_mean
 from hive_kernel.core.host import guarded
@@ -33,20 +29,20 @@ from hive_kernel.display import View, show
 from hive_kernel.display.charts import MAX_ROWS
 from hive_kernel.display.outputs import publish
 from hive_kernel.display.plans import pair_plans
+from hive_kernel.display.plans.focus import Opening
 from hive_kernel.display.progress import Progress
 from hive_kernel.display.versions import comparisons_output
 from hive_kernel.session.completion import help_at
-from hive_kernel.sql.quoting import quoted
+from hive_magics.variables import frame_named, literal_named
 
 # `-- ` with a space starts a comment.
 _OPTION = re.compile(r"\s*(--?[a-z]+)(?![^\s=])")
 _VALUE = re.compile(r"""[ \t=]+(?:"([^"]*)"|'([^']*)'|(\S+))""")
 _TARGET = re.compile(r"\s*([^\W\d]\w*)\s*<<")
+_OPTIONS_BELOW = re.compile(r"^[ \t]*%hive[ \t]+(--?[a-z].*)\s*\Z", re.MULTILINE)
 _SHORT = {"-f": "--file", "-n": "--rows"}
-_FLAGS = ("--page", "--show", "--versions", "--bare")
-_WITH_VALUES = ("--file", "--rows", "--chart")
-
-_COLLECTIONS = (list, tuple, set, frozenset, range, np.ndarray, pd.Series, pd.Index)
+_FLAGS = ("--page", "--show", "--versions", "--play", "--bare")
+_WITH_VALUES = ("--file", "--rows", "--chart", "--step", "--find", "--trace", "--to", "--from")
 
 
 @dataclass(frozen=True)
@@ -59,6 +55,8 @@ class Arguments:
     page: bool = False
     show: bool = False
     versions: bool = False
+    opening: Opening | None = None
+    translation: tuple[str, str] | None = None  # --to or --from, and the dialect
     bare: bool = False  # Nothing takes the magic's value.
 
 
@@ -80,6 +78,14 @@ def _parse_line(line: str) -> Arguments:
         raise UsageError(f"--chart takes {' or '.join(MAX_ROWS)}, and not {chart}.")
     if "--versions" in given and (target or given.keys() & {"--chart", "--page", "--show"}):
         raise UsageError("--versions shows three answers, so they cannot be kept, paged or drawn.")
+    opening = Opening(given.get("--step"), given.get("--find"), given.get("--trace"), "--play" in given)
+    if opening != Opening() and (target or "--versions" in given):
+        raise UsageError("--step, --find, --trace and --play are for the plan viewer, and not for << or --versions.")
+    if opening.play and opening != Opening(play=True):
+        raise UsageError("--play opens the tab Play, and --step, --find and --trace the tab Rows. Choose one.")
+    translation = next(((name, given[name].lower()) for name in ("--to", "--from") if name in given), None)
+    if translation and (target or given.keys() - {translation[0], "--file", "--bare"}):
+        raise UsageError(f"{translation[0]} translates and runs nothing, so it takes no other option but --file.")
     return Arguments(
         script=line[position:].strip(),
         target=target,
@@ -89,6 +95,8 @@ def _parse_line(line: str) -> Arguments:
         page="--page" in given,
         show="--show" in given,
         versions="--versions" in given,
+        opening=opening if opening != Opening() else None,
+        translation=translation,
         bare="--bare" in given,
     )
 
@@ -134,14 +142,16 @@ class HiveMagics(Magics):
         self._locals: Mapping[str, Any] = {}
         self.shell.configurables.append(self)
         self.shell.display_formatter.ipython_display_formatter.for_type(Result, self._display)
+        self.shell.display_formatter.ipython_display_formatter.for_type(TracedRow, self._display_trace)
         self.shell.events.register("post_execute", self._forget_screen)
 
     @cached_property
     def session(self) -> Session:
         session = Session(self.warehouse, hive=self.hive)
         environment = session.environment
-        environment.frames = lambda name: _frame_named(name, self._variables())
-        environment.python_value = lambda name: _literal_named(name, self._variables(), environment.settings.zone)
+        environment.frames = lambda name: frame_named(name, self._variables())
+        environment.python_variables = self._variables
+        environment.python_value = lambda name: literal_named(name, self._variables(), environment.settings.zone)
         session.router.ask_password = _ask_password
         atexit.register(session.close)
         return session
@@ -169,6 +179,12 @@ class HiveMagics(Magics):
             --chart bar|line         draw the later columns of numbers against the first
             --show                   show the rows even though they are kept
             --versions               run as Hive 2.3, 3.1 and 4, write nothing, and show where they differ
+            --to spark|trino|duckdb  translate the cell, run nothing, and say what may differ
+            --from mysql             the same, into HiveQL
+            --step NAME              open an EXPLAIN ANALYZE on the rows of a table or an operator
+            --find VALUE             show only the rows there that have the value
+            --trace VALUE            follow the first row that has the value
+            --play                   open it on the tab that plays its shuffles
 
         In the HiveQL::
 
@@ -180,15 +196,21 @@ class HiveMagics(Magics):
         The last result with rows is `_hive`. Try `SHOW TABLES IN samples`, Tab and Shift-Tab.
         `%config HiveMagics` lists the settings of the display.
         """
-        arguments = _parse_line(line)
         self._locals = local_ns or {}
         try:
-            if cell is not None:
-                # The magic's own line counts, so that an error's line is the cell's.
-                return self.run(f"{arguments.script}\n{cell}", arguments)
-            return self._run_line(arguments)
+            # The magic's own line counts, so that an error's line is the cell's.
+            return self._run_line(_parse_line(line)) if cell is None else self.run_cell(f"\n{cell}", line)
         finally:
             self._locals = {}
+
+    def run_cell(self, cell: str, line: str = "") -> Result | None:
+        """`line` follows `%%hive`. A last line such as `%hive --page`, which a footer invites, adds to its options."""
+        if below := _OPTIONS_BELOW.search(cell):
+            options = _parse_line(below[1])
+            if not (options.script or options.file):
+                cell, line = cell[: below.start()], f"{below[1]} {line}"
+        arguments = _parse_line(line)
+        return self.run(arguments.script + cell, arguments)
 
     def run(self, script: str, arguments: Arguments = _PLAIN) -> Result | None:
         """Run a cell. Its last result is given back for `_` and `Out`, and is not shown a second time."""
@@ -196,8 +218,14 @@ class HiveMagics(Magics):
             self._keep(script, arguments)
             return None
         view = self._view(arguments)
+        if arguments.file and (arguments.versions or arguments.translation):
+            script = f"{read_script(arguments.file)}\n;{script}"
+        if arguments.translation:
+            from hive_magics.translating import show_translation
+
+            show_translation(script, *arguments.translation, self.session.environment)
+            return None
         if arguments.versions:
-            script = f"{read_script(arguments.file)}\n;{script}" if arguments.file else script
             publish(comparisons_output(self.session.compare_versions(script), view.max_rows))
             return None
         self._on_screen = self._execute(script, arguments.file, lambda result: show(result, view))
@@ -207,11 +235,11 @@ class HiveMagics(Magics):
         page.page(help_at(name, len(name), self.session.environment) or f"Nothing is named {name}.")
 
     def _run_line(self, arguments: Arguments) -> object:
-        if not (arguments.script or arguments.file):
+        if not (arguments.script or arguments.file or arguments.translation):
             return self._recall(arguments)
         if arguments.target:
             self._keep(arguments.script, arguments)
-        elif arguments.bare or arguments.versions:
+        elif arguments.bare or arguments.versions or arguments.translation:
             self.run(arguments.script, arguments)
         else:
             rows = self._quietly(arguments.script, arguments)
@@ -240,7 +268,7 @@ class HiveMagics(Magics):
         view = self._view(arguments)
 
         def remark(result: Result) -> None:
-            if arguments.show or arguments.chart or arguments.page:
+            if arguments.show or arguments.chart or arguments.page or arguments.opening:
                 show(result, view)
             elif result.notices:
                 show(Result(summary=result.summary, notices=result.notices, statistics=result.statistics), view)
@@ -253,6 +281,7 @@ class HiveMagics(Magics):
     def _execute(self, script: str, file: str | None, receive: Callable[[Result], None]) -> Result | None:
         scripts = [read_script(file), script] if file else [script]
         progress, result = Progress(), None
+        self.session.router.on_vertices = progress.report_vertices
         try:
             with progress if hasattr(self.shell, "kernel") else nullcontext():
                 results = chain.from_iterable(self.session.run(each, progress.report) for each in scripts)
@@ -260,15 +289,15 @@ class HiveMagics(Magics):
                     if result.columns:
                         self._last = self.shell.user_ns["_hive"] = result
                     receive(result)
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as interrupt:
             hint = "The statements before this one have run, and none is left half done."
             if self.session.router.server:
-                hint = "The server was told to cancel this statement. Those before it have run."
+                hint = " ".join([*getattr(interrupt, "__notes__", ()), "The statements before it have run."])
             raise ExecutionError("interrupted", hint=hint) from None
         return result
 
     def _view(self, arguments: Arguments) -> View:
-        return View(arguments.rows or self.max_rows, arguments.page, arguments.chart, self.footer)
+        return View(arguments.rows or self.max_rows, arguments.page, arguments.chart, self.footer, arguments.opening)
 
     def _variables(self) -> Mapping[str, Any]:
         return ChainMap(dict(self._locals), self.shell.user_ns)
@@ -276,6 +305,9 @@ class HiveMagics(Magics):
     def _display(self, result: Result) -> None:
         if result is not self._on_screen:
             show(result, self._view(_PLAIN))
+
+    def _display_trace(self, traced: TracedRow) -> None:
+        show(traced.result, self._view(Arguments(opening=Opening(row=traced.start))))
 
     def _forget_screen(self) -> None:
         self._on_screen = None
@@ -296,67 +328,3 @@ class HiveMagics(Magics):
     def _close_session(self, change: object) -> None:
         if session := self.__dict__.pop("session", None):
             session.close()
-
-
-# The notebook's variables as HiveQL sees them: DataFrames as tables, and other values as literals.
-
-
-def _frame_named(name: str, variables: Mapping[str, object]) -> pd.DataFrame | None:
-    """A table's name comes in lower case, so `Sales` answers to it where there is no `sales`."""
-    if isinstance(exact := variables.get(name), pd.DataFrame):
-        return exact
-    frames = {key: value for key, value in variables.items() if isinstance(value, pd.DataFrame) and key.lower() == name}
-    if len(frames) > 1:
-        hint = "HiveQL's names ignore case. Give one of them another name."
-        raise HiveError(f"{name} could be the DataFrame {' or '.join(frames)}", hint=hint)
-    return next(iter(frames.values()), None)
-
-
-def _literal_named(name: str, variables: Mapping[str, object], zone: tzinfo) -> str:
-    """What `${py:name}` becomes. A collection gives its items with commas between."""
-    if name not in variables:
-        hint = did_you_mean(name, variables) or "It takes a variable's name, and not an expression."
-        raise HiveError(f"${{py:{name}}} names no Python variable", hint=hint)
-    value = variables[name]
-    items = list(value) if isinstance(value, _COLLECTIONS) else [value]
-    if not items:
-        raise HiveError(f"${{py:{name}}} is empty, and HiveQL has no empty list")
-    try:
-        return ", ".join(_literal(item, zone) for item in items)
-    except TypeError as error:
-        hint = "It takes text, numbers, dates, None, and lists of those. Select from a DataFrame by its name."
-        raise HiveError(f"${{py:{name}}} holds a {error}, which has no literal", hint=hint) from None
-
-
-def _literal(value: object, zone: tzinfo) -> str:
-    if isinstance(value, np.datetime64):
-        value = pd.Timestamp(value)
-    elif isinstance(value, np.generic) and not isinstance(value, np.timedelta64):
-        value = value.item()
-    if value is None or value is pd.NA or value is pd.NaT:
-        return "NULL"
-    match value:
-        case bool():
-            return str(value).upper()
-        case int() | float() | Decimal():
-            # The space keeps `1-${py:n}` from becoming a comment.
-            return f" {number}" if (number := _number(value)).startswith("-") else number
-        case str():
-            # In octal, so that the text can never be taken for a variable.
-            return quoted(value).replace("${", r"$\173")
-        case bytes():
-            return f"unhex('{value.hex()}')"
-        case datetime():
-            local = value.astimezone(zone).replace(tzinfo=None) if value.tzinfo else value
-            return f"TIMESTAMP '{local.isoformat(' ')}'"
-        case date():
-            return f"DATE '{value.isoformat()}'"
-    raise TypeError(type(value).__name__)
-
-
-def _number(value: int | float | Decimal) -> str:
-    if isinstance(value, int):
-        return f"{value:d}" if abs(value) < 2**63 else f"{value:d}BD"
-    if not math.isfinite(value):
-        return f"CAST('{Decimal(value)}' AS DOUBLE)"
-    return f"{value:f}BD" if isinstance(value, Decimal) else f"{value!r}D"

@@ -1,10 +1,13 @@
-"""Fails when the source gains a notice with a fix that no test of this folder takes and runs."""
+"""Fails when the source gains a fix, or HiveQL in a sentence, that no test of this folder takes and runs."""
 
 import ast
 from pathlib import Path
 
+import pytest
+
 import hive_kernel
 from hive_kernel.core.notices import Notice
+from tests.advice.offers import all_offers, offers_in, sources
 
 PACKAGE = Path(hive_kernel.__file__).parent
 
@@ -33,7 +36,7 @@ def scoped(name, path):
 
 def calls_that_offer_a_fix():
     """The file and the lines of each call that gives a fix, and does not just pass one on."""
-    trees = {path: ast.parse(path.read_text(encoding="utf-8")) for path in sorted(PACKAGE.rglob("*.py"))}
+    trees = {path: ast.parse(source) for path, source in sources().items() if PACKAGE in path.parents}
     positions = takers_of_a_fix(trees)
     for path, tree in trees.items():
         wrapped = {node for function in filter(takes_a_fix, ast.walk(tree)) for node in ast.walk(function)}
@@ -57,3 +60,23 @@ def test_every_fix_that_a_notice_offers_is_applied(applied_fixes):
         if not any((str(path), line) in applied_fixes for line in lines)
     ]
     assert not untested, "No test runs the fix that is offered at:\n" + "\n".join(untested)
+
+
+def test_all_code_that_a_sentence_offers_is_applied(applied_fixes):
+    untested = [str(offer) for offer in all_offers() if offer not in applied_fixes]
+    assert not untested, "No test gets this message and then runs its code:\n" + "\n".join(untested)
+
+
+@pytest.mark.parametrize(
+    ("source", "codes"),
+    [
+        ('hint = "Write nvl(x, 0), or use STRING."', ["nvl(", "STRING"]),
+        ('notify(f"SHOW PARTITIONS {name}; lists those that there are.")', ["SHOW PARTITIONS"]),
+        ('HINTS = {"a": "For a plain join, SET a.b=false;"}', ["SET"]),
+        ('raise HiveError("No", hint=f"It is not {this}. Try {that}.")', [2]),
+        ('text = "Fill it with INSERT, or free it by dfs -rm."', ["INSERT", "dfs -rm"]),
+        ('text = "WHERE runs before grouping."', []),
+    ],
+)
+def test_code_is_found_wherever_a_sentence_has_it(source, codes):
+    assert [offer.code for offer in offers_in(source)] == codes

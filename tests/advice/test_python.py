@@ -59,3 +59,15 @@ def test_an_added_file_that_is_gone(session, offer, rows, tmp_path):
     session.sql("ADD FILE my_functions.py")
     (tmp_path / "my_functions.py").unlink()
     assert rows(f"{offer(query, '(DELETE .*) takes')}; {query}") == ["a"]
+
+
+def test_a_class_that_reflect_lacks(offer, rows):
+    create = offer("SELECT reflect('com.example.F', 'f', 1)", "(CREATE .* FUNCTION)")
+    assert rows(f"ADD FILE my_functions.py; {create} f AS 'my_functions.f'; SELECT f(1)") == ["2"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
+def test_a_script_that_was_not_added(offer, rows, tmp_path):
+    (tmp_path / "shout").write_text("#!/bin/sh\ntr a A\n")
+    query = "SELECT TRANSFORM('a') USING 'shout' AS s"
+    assert rows(offer(query, r"(ADD FILE \w+)") + f"; {query}") == ["A"]

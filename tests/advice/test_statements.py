@@ -213,7 +213,7 @@ PARTITIONS = {
             "{fix} INSERT INTO p PARTITION (k=1) SELECT 3, named_struct('to', 4); SELECT a, `from`.`to` FROM p",
             ["1\tNULL", "2\tNULL", "3\t4"],
         )
-        for stored in ("TEXTFILE", "ORC", "PARQUET")
+        for stored in ("TEXTFILE", "ORC", "PARQUET", "JSONFILE", "RCFILE")
     },
     "a read of a column that was added without CASCADE": Case(
         f"{P} ALTER TABLE p ADD COLUMNS (b INT); INSERT OVERWRITE TABLE p PARTITION (k=1) VALUES (1, 5);"
@@ -225,11 +225,12 @@ PARTITIONS = {
     ),
     "a read of a JSON column that was added without CASCADE": Case(
         "CREATE TABLE p (a INT) PARTITIONED BY (k INT) STORED AS JSONFILE; ALTER TABLE p ADD PARTITION (k=1);"
-        "ALTER TABLE p ADD COLUMNS (b INT); INSERT INTO p PARTITION (k=1) VALUES (1, 5);",
+        "ALTER TABLE p ADD PARTITION (k=2); ALTER TABLE p ADD COLUMNS (b INT COMMENT 'new');"
+        "INSERT INTO p PARTITION (k=1) VALUES (1, 5); INSERT INTO p PARTITION (k=2) VALUES (2, 6);",
         "SELECT b FROM p",
         LAST_LINE,
         "{fix} {wrong}",
-        ["5"],
+        ["5", "6"],
     ),
     "a delimiter that old partitions lack": Case(
         "CREATE TABLE p (a INT, s STRING) PARTITIONED BY (k INT); INSERT OVERWRITE DIRECTORY '/in' SELECT '1;x';"

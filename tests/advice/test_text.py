@@ -51,6 +51,25 @@ def rows(session, query="SELECT * FROM t"):
         "MERGE INTO acid USING t ON acid.id = t.id WHEN NOT MATCHED THEN INSERT VALUES (t.id, t.n)",
         "CREATE TABLE u AS SELECT cast(unhex('E9') AS STRING) s",
         "INSERT INTO t SELECT 3, unhex('E9')",
+        *(
+            f"CREATE TABLE u AS SELECT {query}"
+            for query in [
+                "md5(n) m FROM t",
+                "length(if(id > 0, n, '')) m FROM t",
+                "md5(cast(unhex('E9') AS STRING)) m",
+                "decode(unhex('E9'), if(id > 0, 'UTF-8', 'UTF-16')) m FROM t",
+                "count(DISTINCT n) m FROM t",
+                "count(*) m FROM t GROUP BY n",
+                "count(*) m FROM (SELECT n FROM t UNION SELECT 'a') q",
+                "a.id FROM t a JOIN t b ON a.n = b.n",
+                "id FROM t WHERE n IN (SELECT n FROM t WHERE id = 1)",
+                "dense_rank() OVER (ORDER BY n) m FROM t",
+                "id FROM t ORDER BY n LIMIT 1",
+                "TRANSFORM(n) USING 'python -c \"print(1)\"' AS m FROM t",
+            ]
+        ),
+        "INSERT OVERWRITE TABLE t SELECT * FROM t WHERE hex(n) = '4A6F73E9'",
+        "FROM t INSERT INTO parts PARTITION (n = 'a') SELECT id INSERT INTO buckets SELECT hash(n), 'a'",
     ],
 )
 def test_replaced_bytes_are_not_stored(session, load, statement):
@@ -102,12 +121,16 @@ def test_the_bytes_can_be_given_up(session, load):
     expression = re.search(r"replace\(.*?\)", str(refusal.value))[0].replace("column", "n")
     session.sql(f"CREATE TABLE u AS SELECT {expression} FROM t")
     assert rows(session, "SELECT * FROM u") == ["Jos?", "Jos?"]
+    session.sql(f"CREATE TABLE v AS SELECT count(DISTINCT upper({expression})) FROM t")
+    assert rows(session, "SELECT * FROM v") == ["1"]
 
 
 def test_what_loses_nothing_is_stored(session, load):
     load(PEOPLE, LATIN + b"3,Bo\n")
     session.sql("CREATE TABLE u AS SELECT * FROM t WHERE id = 3; INSERT INTO u VALUES (4, '\ufffd')")
-    session.sql("INSERT OVERWRITE TABLE u SELECT * FROM u")
+    session.sql("INSERT OVERWRITE TABLE u SELECT id, trim(n) FROM u")
+    session.sql("CREATE TABLE v AS SELECT upper(n) n FROM t WHERE id = 3 AND n IS NOT NULL")
+    assert rows(session, "SELECT * FROM v") == ["BO"]
     assert rows(session, "SELECT * FROM u") == ["3,Bo", "4,\ufffd"]
 
 

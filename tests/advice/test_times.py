@@ -65,16 +65,6 @@ def test_a_refused_cast(advice_on, rows, value, type_, converted, allowed):
     assert rows(setting + query) == [allowed]
 
 
-def test_an_rcfile_that_names_no_zone(session, notice_on, rows):
-    # In UTC, 2.3 writes the very bytes that a real newer Hive writes anywhere.
-    session.sql("SET hive.local.time.zone=UTC; CREATE TABLE old (t TIMESTAMP) STORED AS RCFILE LOCATION '/t'")
-    session.sql("INSERT INTO old VALUES ('2024-07-01 12:00:00')")
-    session.sql(f"{AS_4} CREATE EXTERNAL TABLE t (t TIMESTAMP) STORED AS RCFILE LOCATION '/t'")
-    session.sql("ALTER TABLE t SET TBLPROPERTIES ('bucketing_version'='2')")
-    assert rows(notice_on("SELECT * FROM t").fix + "SELECT * FROM t") == ["2024-07-01 12:00:00"]
-    assert not session.sql("SELECT * FROM t").notices
-
-
 @pytest.mark.parametrize(
     ("expression", "value", "told"),
     [

@@ -17,6 +17,11 @@ OUTER = """SET hive.auto.convert.join=false;
 EXPLAIN ANALYZE SELECT o.order_id, u.name FROM skewed_orders o LEFT JOIN users u ON o.user_id = u.user_id;"""
 COMPARED = """EXPLAIN ANALYZE SELECT count(DISTINCT user_code) FROM skewed_orders;
 EXPLAIN ANALYZE SELECT count(c) FROM (SELECT user_code AS c FROM skewed_orders GROUP BY user_code) t;"""
+ENGINES = """RESET;
+EXPLAIN ANALYZE SELECT product_id, sum(amount) AS revenue FROM orders GROUP BY product_id ORDER BY revenue;"""
+TEZ = """SET hive.execution.engine=tez; SET mapreduce.job.reduces=4;
+EXPLAIN ANALYZE SELECT p.category, sum(o.amount)
+FROM orders o JOIN products p ON o.product_id = p.product_id GROUP BY p.category;"""
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +38,7 @@ def keep(notebook, name, cell):
 
 
 def test_take_the_pictures(open_notebook):
-    notebook = open_notebook([SETUP, JOINED, SKEWED, COMPARED, OUTER]).run_all()
+    notebook = open_notebook([SETUP, JOINED, SKEWED, COMPARED, OUTER, ENGINES, TEZ]).run_all()
     notebook.page.add_style_tag(content=".jp-Collapser, .jp-cell-toolbar { visibility: hidden }")
 
     notebook.output(1).get_by_role("button", name="Shuffle").click()
@@ -47,6 +52,12 @@ def test_take_the_pictures(open_notebook):
     expect(notebook.output(4).get_by_role("button", name="Shuffle")).to_have_count(2)
     keep(notebook, "plan-fix", 4)
 
+    notebook.output(5).get_by_role("switch", name="Run on Tez").click()
+    expect(notebook.output(5).get_by_role("button", name="Reducer 3")).to_be_visible()
+    keep(notebook, "plan-engines", 5)
+
     notebook.use_theme("dark")
+    notebook.output(6).get_by_role("button", name="Broadcast").click()
+    keep(notebook, "plan-tez", 6)
     keep(notebook, "plan-compared", 3)
     notebook.use_theme("light")

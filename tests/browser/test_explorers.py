@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 
@@ -23,6 +24,64 @@ def slide(output, label, steps):
 def expect_finding(output, text):
     expect(output.locator(".hq-finding")).to_contain_text(text)
     expect(output.locator("img")).to_have_js_property("naturalWidth", 880)
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_window_explorer_moves_along_a_partition(open_notebook, theme):
+    notebook = open_notebook(["%explore windows --row 3"]).run_all()
+    notebook.use_theme(theme)
+    windows = notebook.output(0)
+    slide(windows, "Row", 1)
+    expect_finding(windows, "with 1 peer. ROWS covers 2 rows and gives 14500. RANGE covers 3 rows and gives 22500.")
+    enter(windows, "BETWEEN", "1500 PRECEDING AND 1 FOLLOWING")
+    expect_finding(windows, "ROWS covers 3 rows")
+    notebook.screenshot(f"windows-{theme}", notebook.cell(0))
+    enter(windows, "Function", "rank()")
+    expect_finding(windows, "The function gives 2.")
+    assert notebook.errors() == []
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_transaction_explorer_steps_through_writes_and_compacts(open_notebook, theme):
+    setup = """CREATE TABLE t (n INT) PARTITIONED BY (p INT) STORED AS ORC TBLPROPERTIES ('transactional' = 'true');
+        INSERT INTO t PARTITION (p = 1) VALUES (1); INSERT INTO t PARTITION (p = 2) VALUES (2), (3);
+        DELETE FROM t WHERE n = 3;"""
+    notebook = open_notebook(["%explore transactions --write 2", setup, "%explore transactions t"]).run_all()
+    notebook.use_theme(theme)
+    example, own = notebook.output(0), notebook.output(2)
+    expect_finding(example, "Write 2 added 2 rows. A reader opens 2 folders and sees 6 rows.")
+    slide(example, "After write", 2)
+    expect_finding(example, "Write 4 hid 1 row and added 1 row.")
+    expect(example.locator("pre")).to_contain_text("UPDATE stock")
+    press(example, "Minor")
+    expect_finding(example, "8 folders into 2 folders. It keeps every event.")
+    expect(example.locator(".widget-slider")).to_be_hidden()
+    press(example, "Major")
+    expect_finding(example, "It drops 4 hidden rows")
+
+    expect_finding(own, "Write 3 hid 1 row.")
+    own.get_by_label("Partition").select_option("p=1")
+    expect_finding(own, "Write 1 added 1 row.")
+    own.get_by_label("Partition").select_option("p=2")
+    expect_finding(own, "Write 3 hid 1 row.")
+    notebook.screenshot(f"transactions-{theme}")
+    assert notebook.errors() == []
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_columnar_explorer_skips_by_the_sorted_column(open_notebook, theme):
+    notebook = open_notebook(["%explore columnar"]).run_all()
+    notebook.use_theme(theme)
+    columnar = notebook.output(0)
+    expect_finding(columnar, "Sorted by amount, it would read 1 of 5 stripes")
+    enter(columnar, "WHERE", "city = 'Harbin'")
+    expect_finding(columnar, "Sorted by amount, it would read 5 of 5 stripes")
+    columnar.get_by_label("Sort by").select_option("city")
+    press(columnar, "Parquet")
+    slide(columnar, "Stripes", 1)
+    expect_finding(columnar, "Sorted by city, it would read 1 of 6 row groups")
+    notebook.screenshot(f"columnar-{theme}", notebook.cell(0))
+    assert notebook.errors() == []
 
 
 def test_each_explorer_follows_its_controls_and_survives_saving(open_notebook):

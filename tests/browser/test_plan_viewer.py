@@ -1,6 +1,7 @@
 """The plan viewer in JupyterLab."""
 
 import nbformat
+import pytest
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
@@ -10,6 +11,8 @@ OUTER = """SET mapreduce.job.reduces=8; SET hive.auto.convert.join=false;
 EXPLAIN ANALYZE SELECT name FROM samples.skewed_orders o LEFT JOIN samples.users u ON o.user_id = u.user_id"""
 JOINED = """EXPLAIN SELECT `<i>o`.order_id FROM samples.orders `<i>o`
 JOIN samples.users u ON `<i>o`.user_id = u.user_id WHERE u.name <> '<i>$x$</i>'"""
+RANKED = """EXPLAIN SELECT p.name, sum(o.amount) AS revenue
+FROM samples.orders o JOIN samples.products p ON o.product_id = p.product_id GROUP BY p.name ORDER BY revenue"""
 
 
 def test_trying_a_rewritten_statement(open_notebook):
@@ -97,3 +100,52 @@ def expect_both_pictures(place):
     for picture in pictures.all():
         expect(picture).to_be_visible()
         assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 200
+
+
+def test_a_tez_graph_by_mouse_and_by_keyboard(open_notebook):
+    notebook = open_notebook([RANKED], "hive4").run_all()
+    output, keyboard = notebook.output(0), notebook.page.keyboard
+    card, broadcast = output.locator(".hq-card"), output.get_by_role("button", name="Broadcast")
+
+    # The middle of the line that leaves the edge's box.
+    line = output.locator(f'[data-selects="{broadcast.get_attribute("data-node")}"] .reach').last
+    line.scroll_into_view_if_needed()
+    point = line.evaluate("""path => {
+        const { x, y } = path.getPointAtLength(path.getTotalLength() / 2).matrixTransform(path.getScreenCTM());
+        return { x, y };
+    }""")
+    notebook.page.mouse.click(point["x"], point["y"])
+    expect(card).to_contain_text("a copy of all the rows to every task")
+    expect(output.locator(".lit")).to_have_count(2)
+    keyboard.press("ArrowDown")
+    expect(card.locator("header")).to_contain_text("Map 1")
+    expect(output.locator(".lit")).to_have_count(0)
+    keyboard.press("Escape")
+
+    output.get_by_role("switch", name="Map joins").click()
+    expect(output.get_by_role("button", name="Merge Join")).to_be_visible()
+    for theme in ("dark", "light"):
+        notebook.use_theme(theme)
+        notebook.screenshot(f"tez-joins-{theme}", notebook.cell(0))
+
+
+@pytest.mark.parametrize(("kernel", "jobs"), [("hive", "2 → 1 job"), ("hive4", "1 → 2 jobs")])
+def test_the_engine_is_a_switch(open_notebook, kernel, jobs):
+    notebook = open_notebook([RANKED], kernel).run_all()
+    output = notebook.output(0)
+    switch, saved = output.get_by_role("switch", name="Run on Tez"), output.locator(".hq-live .hq-saved")
+
+    expect(switch).to_be_checked(checked=kernel == "hive4")
+    switch.click()
+    expect(output.locator(".hq-live .hq-figures")).to_contain_text(jobs)
+    expect(output.locator(".hq-live .marked")).to_contain_text(["Tez saves this"])
+    output.get_by_role("switch", name="Count the rows").click()
+    expect(saved).to_contain_text("Tez saves 1 write to HDFS: 8 rows")
+    switch.click()
+    expect(saved).to_have_count(0)
+
+    switch.click()
+    expect(output.locator(".hq-still img")).to_have_count(2)
+    notebook.save_and_reopen()
+    expect(output.get_by_role("img", name="Tez graph")).to_be_visible()
+    expect(output.get_by_text("Tez saves 1 write")).to_be_visible()

@@ -49,6 +49,28 @@ def test_a_folder_is_graded_by_the_teachers_sheet(sheet, tmp_path, monkeypatch):
     assert not (tmp_path / "teachers-own").exists()
 
 
+def test_a_sheets_files_are_found_and_a_renamed_sheet_is_matched(sheet, tmp_path):
+    (tmp_path / "n.txt").write_text("2\n")
+    load = "CREATE TABLE n (a INT); LOAD DATA LOCAL INPATH 'n.txt' INTO TABLE n"
+    sheet(f"### Setup\n```\n{load}\n```\n{SHEET}{SHEET.replace('## 1', '## 3').replace('## 2', '## 4')}")
+    cells = ["%%exercise Week.2\nSELECT a FROM n", "%%exercise week (1).4\nSELECT 0", "%%exercise wk.1\nSELECT 1"]
+    hand_in(tmp_path / "in/a.ipynb", [*cells, "%%exercise 1.1\nSELECT 1"])
+    report = grade_notebook(tmp_path / "in/a.ipynb", exercises_named("week"), 600)
+    assert list(report.grades.values()) == ["unanswered", "right", "unanswered", "wrong"]
+    assert report.notes == ["cell 3 has an answer that matches none of these exercises"]
+
+
+def test_a_sheet_that_breaks_in_a_learners_kernel_stops_the_grading(sheet, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("HIVE_KERNEL_TEACHER", "only here")
+    sheet(f"### Setup\n```python\nimport os\nos.environ['HIVE_KERNEL_TEACHER']\n```\n{SHEET}")
+    hand_in(tmp_path / "in/a.ipynb", ["%%exercise week.2\nSELECT 2"])
+    assert main(["grade", "in", "week.2", "-o", "marks.csv", "--seconds", "600"]) == 1
+    messages = capsys.readouterr().err
+    assert "the setup fails" in messages
+    assert "week.2: no variant changes its rows" in messages
+    assert not (tmp_path / "marks.csv").exists()
+
+
 def test_answers_after_a_cell_that_ends_its_kernel_still_count(sheet, tmp_path):
     sheet(SHEET)
     hand_in(tmp_path / "a.ipynb", ["%%python\nimport os\nos._exit(1)", "%%exercise week.2\nSELECT 2"])

@@ -90,6 +90,7 @@ def outcome():
         ("reads two files", "reads at most 1 file"),
         ("scans samples.staff once", "scans users once"),
         ("runs 2 jobs", "runs no job"),
+        ("uses one mapper", "uses at least 2 mappers"),
         ("uses 2 reducers", "uses one reducer"),
         ("shuffles 13 rows", "shuffles at least 1,000 rows"),
         ("calls lower", "calls upper"),
@@ -112,6 +113,41 @@ def outcome():
 def test_a_check_tells_both_ways(outcome, met, unmet):
     assert find_check(met).judge(outcome, None).met is True
     assert find_check(unmet).judge(outcome, None).met is False
+
+
+def test_checks_on_a_transactional_table_tell_both_ways():
+    script = """
+        CREATE TABLE t (n INT) PARTITIONED BY (p INT) STORED AS ORC TBLPROPERTIES ('transactional' = 'true');
+        INSERT OVERWRITE TABLE t PARTITION (p = 1) VALUES (1); INSERT INTO t PARTITION (p = 2) VALUES (2);
+        UPDATE t SET n = 0
+    """
+    outcome = attempt(find_exercise("9.4"), [Block(SQL, script)], varied=False)
+    for met, unmet in [
+        ("t is transactional", "staff is transactional"),
+        ("t has had three writes", "t has had at most 2 writes"),
+        ("t has one base folder", "staff has one base folder"),
+        ("t has 3 delta folders", "t has 5 delta folders"),
+        ("t has two delete delta folders", "t has no delete delta folders"),
+    ]:
+        assert [find_check(each).judge(outcome, None).met for each in (met, unmet)] == [True, False]
+
+
+def test_checks_on_a_tez_graph_tell_both_ways():
+    query = """SELECT u.city, count(*) FROM page_views v JOIN users u ON v.user_id = u.user_id
+        JOIN (SELECT '2024-03-05' AS dt) d ON v.dt = d.dt GROUP BY u.city"""
+    on_tez, on_mapreduce = (
+        attempt(find_exercise("9.4"), [Block(SQL, f"SET hive.execution.engine={engine}; {query}")], varied=False)
+        for engine in ("tez", "mr")
+    )
+    for met, unmet in [
+        ("has 4 vertices", "has at most 3 vertices"),
+        ("has one reducer vertex", "has 2 map vertices"),
+        ("has 2 broadcast edges", "has no shuffle edge"),
+        ("has one pruning edge", "has at least one bucket edge"),
+        ("uses no merge join", "uses a merge join"),
+    ]:
+        assert [find_check(each).judge(on_tez, None).met for each in (met, unmet)] == [True, False]
+    assert find_check("has no broadcast edge").judge(on_mapreduce, None) == (False, "it runs no Tez graph")
 
 
 def test_a_skew_joins_second_job_is_not_the_map_join_that_a_check_asks_for():

@@ -3,6 +3,8 @@ import pytest
 from IPython.core.completer import provisionalcompleter
 
 from hive_kernel import HiveError
+from hive_kernel.classroom.learner import Learner
+from hive_kernel.classroom.progress import FILE_NAME, read_grades
 
 OUTSIDE = "SELECT name, dept_id FROM staff WHERE dept_id <> 10"
 
@@ -26,6 +28,18 @@ def test_a_wrong_answer_shows_its_rows_and_a_right_one_is_remembered(cell):
     assert "✓ Right." in text_of(cell(f"%%exercise 1.2\n{OUTSIDE} OR dept_id IS NULL"))
     assert "right" in text_of(cell("%exercise 1")).split("\n")[2]
     assert "1 of 4" in text_of(cell("%exercise"))
+
+
+def test_progress_outlasts_the_kernel_and_a_damaged_line(cell, shell):
+    session = shell.run_line_magic("hive", "")
+    folder = session.environment.warehouse.folder
+    cell("%%exercise 1.1\nSELECT 1")
+    with (folder / FILE_NAME).open("ab") as file:
+        file.write(b'\n[]\n{"exercise": "\xff')
+    cell(f"%%exercise 1.2\n{OUTSIDE} OR dept_id IS NULL")
+    assert read_grades(folder) == {"1.1": "wrong", "1.2": "right"}
+    assert "1 of 4" in Learner().browse("", folder).text
+    assert session.sql("CREATE TABLE t AS SELECT 1; SELECT * FROM t").row_count == 1
 
 
 def test_an_error_is_shown_with_the_cells_line_and_not_raised(cell):

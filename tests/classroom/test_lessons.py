@@ -1,14 +1,24 @@
 import pytest
 
-from hive_kernel.classroom.judging import Grade, judge
+from hive_kernel.classroom.judging import Grade, accepts_typed_rows, judge
+from hive_kernel.classroom.mutation import survivors
 from hive_kernel.classroom.sheets import exercises_named, lessons
 
 SHIPPED = [exercise for lesson in lessons() for exercise in exercises_named(lesson)]
+# The mutants that give the solution's values on any data.
+EQUIVALENT = {
+    "2.3": [("INT", "STRING")],  # compared with an INT, it is a number again
+    "6.2": [("JOIN", "LEFT JOIN")] * 2,  # WHERE drops the unmatched rows
+    "11.4": [("row_number(", "rank(")],  # days are distinct
+    "11.5": [("row_number(", "rank(")],
+    "13.1": [("INT", "STRING")],  # values are compared, and not types
+    "16.3": [("INT", "STRING")],  # the subtraction makes it a number again
+}
 
 
-def test_each_of_fourteen_lessons_has_at_least_four():
+def test_each_lesson_has_at_least_four():
     names = {exercise.name for exercise in SHIPPED}
-    assert names >= {f"{lesson}.{number}" for lesson in range(1, 15) for number in range(1, 5)}
+    assert names >= {f"{lesson}.{number}" for lesson in range(1, len(lessons()) + 1) for number in range(1, 5)}
 
 
 @pytest.mark.parametrize("exercise", SHIPPED, ids=lambda exercise: exercise.name)
@@ -22,6 +32,12 @@ def test_the_solution_passes_and_each_mistake_gets_its_own_advice(exercise):
         assert verdict.advice == mistake.prose != ""
         # Only this one is meant to be refused: any other error is a slip in the sheet.
         assert (verdict.grade == Grade.ERROR) == (exercise.name == "12.2")
+
+
+@pytest.mark.parametrize("exercise", SHIPPED, ids=lambda exercise: exercise.name)
+def test_every_mutant_that_is_wrong_is_refused(exercise):
+    assert not accepts_typed_rows(exercise)
+    assert [(each.old, each.new) for each in survivors(exercise)] == EQUIVALENT.get(exercise.name, [])
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def test_describe_formatted_shows_every_part_of_a_definition(rows):
         ["Sort Columns:", "[Order(col:id, order:0)]", ""],
         ["Skewed Values:", "[[1], [2]]", ""],
         ["Parent Column Name:default.parent.id", "Column Name:id", "Key Sequence:1"],
-        ["Check Value:", "id > 0", ""],
+        ["Column Name:null", "Check Value:id > 0", ""],
         ["Column Name:select", "Default Value:'a;b'", ""],
     ]:
         assert line in shown
@@ -97,7 +97,7 @@ def test_a_listings_cells_have_no_padding(session):
     ("column", "expected"),
     [
         ("i", ["-2", "10", "1", "2", "", "", "", ""]),
-        ("s", ["", "", "1", "3", "2.0", "3", "", ""]),
+        ("s", ["", "", "1", "3", "1.5", "3", "", ""]),
         ("b", ["", "", "1", "", "", "", "2", "1"]),
         ("d", ["2024-01-02", "2024-03-04", "2", "2", "", "", "", ""]),
         ("n", ["", "", "4", "0", "", "", "", ""]),

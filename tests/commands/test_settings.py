@@ -11,6 +11,7 @@ from hive_kernel.core.settings.checks import is_known
 
 SOURCE = Path(hive_kernel.__file__).parent
 MANUAL = Path(__file__).parents[2] / "docs" / "settings.md"
+OF_A_SERVER = ("address", "server")  # These modules name settings that they send, and do not read.
 SPELT_IN_PIECES = (
     "hive.groupby.position.alias",
     "hive.orderby.position.alias",
@@ -26,13 +27,13 @@ def notices(session, script):
 
 
 def test_the_settings_said_to_be_honoured_are_those_that_the_source_reads():
-    modules = (path for path in SOURCE.rglob("*.py") if path.parent.name != "settings" and path.stem != "address")
+    modules = (path for path in SOURCE.rglob("*.py") if path.parent.name != "settings" and path.stem not in OF_A_SERVER)
     source = "".join(path.read_text("utf-8") for path in modules)
     literals = {
         catalog().renamed.get(name, name)
-        for name in re.findall(r'"((?:hive|mapre|orc|parquet|avro)\w*\.[\w.-]+)"', source)
+        for name in re.findall(r'"((?:hive|mapre|orc|parquet|avro|dfs|tez)\w*\.[\w.-]+)"', source)
     }
-    read = {name for name in literals if is_known(name, catalog())} - {"hive.execution.engine"}  # only to say so
+    read = {name for name in literals if is_known(name, catalog())}
     assert read - {ZONE} == {*HONOURED, *OWN_SETTINGS} - {ZONE, VERSION, *SPELT_IN_PIECES}
 
 
@@ -48,7 +49,7 @@ def test_an_old_name_and_its_new_one_are_one_setting(session):
         assert session.sql(f"SET {new}=2; SET {old}").to_text() == f"{old}=2\n"
 
 
-@pytest.mark.parametrize("name", ["textinputformat.record.delimiter", "parquet.column.index.access", "orc.stripe.size"])
+@pytest.mark.parametrize("name", ["textinputformat.record.delimiter", "parquet.column.index.access", "orc.block.size"])
 def test_a_setting_of_a_file_format_is_not_ignored_in_silence(session, name):
     assert "no effect" in notices(session, f"SET {name}=1")
     assert not notices(session, "SET parquet.compression=SNAPPY; SET hive.exec.orc.default.compress=NONE; SET own=1")

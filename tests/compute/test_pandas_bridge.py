@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from hive_kernel import HiveError
@@ -77,3 +78,38 @@ def test_a_map_comes_back_as_a_map(session):
 def test_a_column_of_mixed_values_is_named():
     with pytest.raises(HiveError, match="'mixed' has no Hive type"):
         from_pandas(pd.DataFrame({"mixed": [1, "a"]}))
+
+
+@pytest.fixture
+def totals(session):
+    rows = "SELECT stack(3, 'a', '10.10', 'a', '0.40', 'b', '3.25') AS (k, v)"
+    query = f"SELECT k, sum(cast(v AS DECIMAL(10,2))) AS total, count(*) AS n FROM ({rows}) t GROUP BY k ORDER BY k"
+    return session.sql(query).to_pandas()
+
+
+@pytest.mark.parametrize(
+    "compute",
+    [
+        lambda t: t.total / t.n,
+        lambda t: t.n / t.total,
+        lambda t: t.total / t.total.sum() * 100,
+        lambda t: t.total * t.total * t.total,
+        lambda t: t.total // 2,
+        lambda t: [t.total.mean()],
+        lambda t: t.total.describe(),
+        lambda t: t.total.cumsum(),
+        lambda t: np.log(t.total),
+        lambda t: t[t.n > 1].total / 4,
+        lambda t: t.groupby("k").total.sum() / 4,
+        lambda t: pd.concat([t, t]).total / 4,
+        lambda t: t.sort_values("n").describe().total,
+    ],
+)
+def test_sums_of_decimals_compute_as_numbers_do(totals, compute):
+    plain = pd.DataFrame({"k": ["a", "b"], "total": [10.5, 3.25], "n": [2, 1]})
+    assert list(map(float, compute(totals))) == pytest.approx(list(compute(plain)))
+
+
+def test_decimals_stay_exact_where_they_can(totals):
+    assert totals.total.dtype == pd.ArrowDtype(pa.decimal128(20, 2))
+    assert list(totals.total + Decimal("0.01")) == [Decimal("10.51"), Decimal("3.26")]

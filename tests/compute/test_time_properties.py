@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.java.times import parse_dates, parse_timestamps, print_temporal
+from hive_kernel.compute.java.times import parse_dates, print_temporal
 from hive_kernel.compute.java.times.calendar import (
     MONDAY,
     civil,
@@ -21,6 +21,7 @@ from hive_kernel.compute.java.times.calendar import (
 from hive_kernel.compute.java.times.formatting import format_moments
 from hive_kernel.compute.java.times.lenient import read_by_pattern
 from hive_kernel.compute.java.times.moments import Moments
+from hive_kernel.compute.java.times.parsing import read_timestamps
 from hive_kernel.compute.java.times.patterns import compile_pattern
 from hive_kernel.compute.java.times.zones import existing_seconds, instant_seconds, java_zone, wall_seconds
 from hive_kernel.core.datatypes import STRING
@@ -52,8 +53,9 @@ def test_timestamps_print_as_they_were_read(years):
         texts.append(f"{time}{fraction}")
         values.append((time - EPOCH) // timedelta(seconds=1) + Decimal(f"0{fraction}"))
     text = Column.of(STRING, texts)
-    assert parse_timestamps(text).to_list() == values
-    assert print_temporal(parse_timestamps(text)).to_list() == texts
+    timestamps = read_timestamps(text).timestamps()
+    assert timestamps.to_list() == values
+    assert print_temporal(timestamps).to_list() == texts
     assert print_temporal(parse_dates(text)).to_list() == [each and each[:10] for each in texts]
 
 

@@ -5,6 +5,8 @@ import json
 
 from lxml import etree, html
 
+from hive_kernel.display.plans.debugger import Debugger
+from hive_kernel.display.plans.focus import Focus
 from hive_kernel.display.plans.page import Page, Trials
 from hive_kernel.display.plans.widget import PlanViewer
 
@@ -26,7 +28,8 @@ class Viewer:
     """The widget, with `ask` for what its script sends."""
 
     def __init__(self, explanation):
-        self.widget = PlanViewer(explanation, page_of(explanation), "plan", False)
+        debugger = Debugger(Trials(explanation).as_asked(), Focus())
+        self.widget = PlanViewer(explanation, page_of(explanation), "plan", debugger)
 
     @property
     def page(self):
@@ -40,6 +43,18 @@ class Viewer:
         """Try it."""
         settings, counted = json.loads(button.get("data-try")), self.widget.trial["counted"]
         return self.ask(settings, counted, button.get("data-statement"))
+
+    def look(self, **changes):
+        """The tab Rows or Play, after this request."""
+        self.widget.look(changes)
+        return self.rows
+
+    @property
+    def rows(self):
+        return html.fromstring(self.widget.rows_html)
+
+    def click(self, element):
+        return self.look(**json.loads(element.get("data-look")))
 
     def all(self, class_):
         return self.page.find_class(class_)

@@ -9,6 +9,7 @@ from hive_kernel.display.plans.geometry import Rect, abbreviate, truncate
 from hive_kernel.display.plans.graph import Graph
 from hive_kernel.display.plans.layout import layout_graph
 from hive_kernel.display.plans.widget import CONTROLS
+from tests.display.graphs import random_graph
 
 SOURCES = [
     "SELECT user_id AS k, quantity AS v FROM orders",
@@ -46,16 +47,27 @@ def overlap(a, b):
 def test_a_random_plan_is_drawn_whole_and_clear(samples, seed):
     chance = random.Random(seed)
     question = samples.sql(f"EXPLAIN {chance.choice(ENDS).format(random_query(chance, 3))}").question
-    switches = {name: chance.choice(["true", "false"]) for name, each in CONTROLS.items() if not each.stops}
+    switches = {name: chance.choice(each.positions) for name, each in CONTROLS.items() if not each.stops}
     explanation = question.what_if(switches)
     assert set(explanation.stages.settings) <= set(CONTROLS)
-    graph = Graph(explanation)
-    layout = layout_graph(graph, chance.choice([520, 1090]))
+    assert_whole_and_clear(explanation, chance.choice([520, 1090]))
 
-    frames = [layout.places[box.head] for box in graph.boxes.values()]
-    nodes = [node for box in graph.boxes.values() for node in box.nodes or [box.head]]
-    cards = [layout.places[node] for node in nodes]
-    assert not any(overlap(*pair) for rects in (frames, cards) for pair in combinations(rects, 2))
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_random_tez_graph_is_drawn_whole_and_clear(seed):
+    chance = random.Random(seed)
+    assert_whole_and_clear(random_graph(chance, chance.randint(2, 20)), chance.choice([520, 1090]))
+
+
+def assert_whole_and_clear(explanation, width):
+    graph = Graph(explanation)
+    layout = layout_graph(graph, width)
+
+    stages = [layout.places[box.head] for box in graph.boxes.values()]
+    boxes = [box for box in graph.all_boxes if not box.parts]
+    nodes = [node for box in boxes for node in box.nodes or [box.head]]
+    frames, cards = [layout.places[box.head] for box in boxes], [layout.places[node] for node in nodes]
+    assert not any(overlap(*pair) for rects in (stages, frames, cards) for pair in combinations(rects, 2))
     page = Rect(0, 0, layout.width, layout.height)
     for edge in layout.edges:
         for (a, b), (c, d) in pairwise(edge.points):
@@ -63,7 +75,9 @@ def test_a_random_plan_is_drawn_whole_and_clear(samples, seed):
             assert page.holds(a, b)
             assert not any(overlap(Rect(min(a, c), min(b, d), abs(a - c), abs(b - d)), card) for card in cards)
     sources = {edge.source for edge in layout.edges}
-    assert {node.kind.title for node in nodes if node.operator and node not in sources} <= {"ListSink"}
+    dead_ends = [node.kind.title for node in nodes if node.operator and node not in sources]
+    # Where one graph writes two directories, nothing in the plan says which Move is for which.
+    assert dead_ends in ([], ["ListSink"]) or (graph.is_on_tez and dead_ends == ["File Output"] * 2)
     assert all(node.fed_by for node in nodes if node.operator and node.operator.reads)
 
 

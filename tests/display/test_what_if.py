@@ -51,7 +51,7 @@ def test_only_the_settings_that_matter_are_offered_and_more_come_with_a_change(s
 
 def test_every_position_of_every_control_is_a_value_that_set_takes(samples):
     for name, control in CONTROLS.items():
-        for value in control.stops or ("true", "false"):
+        for value in control.stops or control.positions:
             assert samples.sql(f"SET {name}={value}; SET {name}").to_text() == f"{name}={value}\n"
 
 

@@ -7,8 +7,9 @@ from collections import Counter
 import pytest
 
 from hive_kernel import explore
+from hive_kernel.core.settings import Settings
+from hive_kernel.explore.models import inputs
 from hive_kernel.explore.models.buckets import placement_of
-from hive_kernel.explore.models.inputs import source
 from hive_kernel.explore.models.join_matches import KINDS, JoinQuestion, matching_of
 from hive_kernel.explore.models.join_strategies import steps_of
 from hive_kernel.explore.models.partitions import pruning_of
@@ -17,6 +18,10 @@ from hive_kernel.explore.models.trials import Snapshot
 from hive_kernel.explore.models.warehouse import stored_as
 from hive_kernel.explore.views.shuffles import draw_salting
 from hive_kernel.sql.tree import TableName
+
+
+def source(name):
+    return inputs.source(name, Settings())
 
 
 def question(left, right, on, kind="inner", condition="", clause="where"):
@@ -125,16 +130,21 @@ def test_an_excerpt_leaves_alone_only_rows_that_have_no_partner_at_all(sampled, 
     assert alone <= set(lines(sampled, "SELECT user_id FROM users EXCEPT SELECT user_id FROM orders"))
 
 
-def test_each_strategy_moves_its_own_number_of_rows(snapshot):
-    steps = steps_of(snapshot, question("orders o", "users u", "o.user_id = u.user_id"), "map", 3, joins=False)
-    assert steps.rows_moved == {"shuffle": 440, "map": 4 * 40, "bucket": 40, "merge": 40}
+@pytest.mark.parametrize(("split_size", "mappers"), [(256_000_000, 1), (5000, 2)])
+def test_each_strategy_moves_its_own_number_of_rows(sampled, split_size, mappers):
+    snapshot, asked = Snapshot(sampled.environment), question("orders o", "users u", "o.user_id = u.user_id")
+    snapshot.settings.set("mapred.max.split.size", str(split_size))
+    steps = steps_of(snapshot, asked, "map", 3, joins=False)
+    assert steps.rows_moved == {"shuffle": 440, "map": mappers * 40, "bucket": 40, "merge": 40}
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("strategy", ["shuffle", "map", "bucket", "merge"])
-def test_the_tasks_together_give_the_whole_join(session, strategy, kind):
+@pytest.mark.parametrize("engine", ["mr", "tez"])
+def test_the_tasks_together_give_the_whole_join(session, engine, strategy, kind):
     numbers = "(SELECT posexplode(split(space(39), ' ')) AS (n, x)) numbers"
     session.sql(f"""
+        SET hive.execution.engine={engine};
         CREATE TABLE a (k INT, v INT) CLUSTERED BY (k) SORTED BY (k) INTO 4 BUCKETS;
         CREATE TABLE b (k INT, v INT) CLUSTERED BY (k) SORTED BY (k) INTO 2 BUCKETS;
         INSERT INTO a SELECT nullif(n % 17, 3), n FROM {numbers};

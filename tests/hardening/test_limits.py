@@ -65,6 +65,12 @@ LIMITS = {
         "planner.logical.hive_settings:MAX_REDUCERS",
         lambda n: f"SET mapreduce.job.reduces={n}; SELECT n FROM {numbers(2)} DISTRIBUTE BY n",
     ),
+    "Cuts that the split size makes in a job's files": (
+        "planner.logical.splits:MAX_CUTS",
+        lambda n: (
+            f"CREATE TABLE t AS SELECT space({n}); SET mapred.max.split.size=1; CREATE TABLE u AS SELECT * FROM t"
+        ),
+    ),
     "Buckets of a table": (
         "commands.definitions.clauses:MAX_BUCKETS",
         lambda n: f"CREATE TABLE t (n INT) CLUSTERED BY (n) INTO {n} BUCKETS",
@@ -116,7 +122,7 @@ LIMITS = {
     "Seconds of waiting for another session's write": ("storage.metastore.catalog_file:MAX_WAIT_SECONDS", None),
     "Scale of the sample tables": ("session.samples:MAX_SCALE", None),
     "Rows that `!upload` sends to a server": ("remote.uploading:MAX_ROWS", None),
-    "Levels of a pasted plan": ("remote.plans:MAX_DEPTH", None),
+    "Levels of a pasted plan": ("remote.plans.document:MAX_DEPTH", None),
     "Bytes of a notebook that is graded": ("classroom.grading:MAX_FILE_BYTES", None),
 }
 

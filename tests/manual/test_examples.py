@@ -159,7 +159,6 @@ def test_a_sheet_is_sound(page, hiveql):
 @runs("hiveql", "docs/teaching.md")
 def test_a_teachers_commands(page, hiveql):
     Path("week3.md").write_text(examples(page, "markdown")[0], encoding="utf-8")
-    Path("handout").mkdir()
     hand_in(Path("submissions/ada.ipynb"), ["%%exercise week3.1\nSELECT 0"])
     run_commands(page, hiveql)
     assert "Solution" not in Path("handout/week3.md").read_text(encoding="utf-8")
@@ -215,6 +214,15 @@ def test_comparing_plans(page):
         [code] = examples(page, "python")
         exec(code, names := {"session": session})
     assert (names["first"].stages.jobs, names["second"].stages.jobs) == (1, 2)
+
+
+@runs("python", "docs/rows.md")
+def test_following_rows(page):
+    with Session() as session:
+        [code] = examples(page, "python")
+        exec(code, names := {"session": session})
+    assert names["why"] == ["Filter Operator: (salary > 5000) is false: salary is 5000."]
+    assert names["sources"].name.tolist() == ["Bo", "Carmen", "Dev", "Elif"]
 
 
 @runs("python", "docs/contributing.md")

@@ -52,6 +52,12 @@ class TestHiveKernel(jupyter_kernel_test.KernelTests):
         [shown] = self.outputs("SELECT a * 2 FROM df")
         assert shown["data"]["text/plain"].split("\n")[1] == "42"
 
+    def test_a_comment_above_the_magic_and_options_under_the_query(self):
+        query = "SELECT explode(array(1, 2, 3))"
+        for cell in (f"-- why\n%%hive -n 2\n{query}", f"{query};\n%hive -n 2"):
+            [shown] = self.outputs(cell)
+            assert "1 to 2 of 3" in shown["data"]["text/plain"]
+
     def test_an_editors_own_python_is_let_through(self):
         assert self.outputs("print(1)", silent=True)[0]["text"].strip() == "1"
         assert "text/html" in self.outputs("SELECT 1", store_history=False)[0]["data"]

@@ -13,10 +13,12 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
+from hive_kernel import UnsupportedError
 from tests.oracle.attributing import faults, row_for_call, row_for_query
 from tests.oracle.comparing import Respect, answers, compared, differing_rows
 from tests.oracle.generating.combinations import combinations
@@ -57,10 +59,17 @@ def combination_differences(seed: int, names: str, engines: Engines, tally: Coun
 @contextmanager
 def _on_awkward_table(seed: int, engines: Engines) -> Iterator[tuple[Expressions, Execute]]:
     with tempfile.TemporaryDirectory() as folder, product(engines.hive) as ours, engines.other(engines.hive) as hive:
-        generator = Expressions(seed, Path(folder), ours, hive("SHOW FUNCTIONS").rows)
-        for statement in (generator.setup, faults.SETUP):
-            assert not (error := hive(statement).error), error
+        generator = Expressions(seed, Path(folder), partial(_answer_or_not_built, ours), hive("SHOW FUNCTIONS").rows)
+        assert not (error := hive(generator.setup).error), error
+        faults.set_up(hive)
         yield generator, hive
+
+
+def _answer_or_not_built(ours: Execute, sql: str) -> Answer:
+    try:
+        return ours(sql)
+    except UnsupportedError as error:
+        return Answer(error=str(error))
 
 
 def _call_differences(

@@ -37,17 +37,20 @@ class Answer:
 class ReferenceHive:
     """One Hive process with an empty metastore; everything it stores goes at `close`."""
 
-    def __init__(self, timezone: str | None = None, timeout: float = 120, hive: str = "2.3") -> None:
+    def __init__(
+        self, timezone: str | None = None, timeout: float = 120, hive: str = "2.3", site: dict[str, str] | None = None
+    ) -> None:
         release = RELEASES[hive]
         installed = release.install()
         self.timeout = timeout
         self.home = Path(tempfile.mkdtemp(prefix="reference-hive-"))
         self.warehouse = self.home / "warehouse"
-        (self.home / "hive-site.xml").write_text(_site_xml(self.home, release.settings))
+        (self.home / "hive-site.xml").write_text(_site_xml(self.home, release.settings | (site or {})))
         command = [
             *installed.java,
             "-Xmx4g",
             "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",  # Short runs gain nothing from the optimizing compiler, which takes a core.
             "-Dfile.encoding=UTF-8",
             f"-Djava.io.tmpdir={self.home}",
             *([f"-Duser.timezone={timezone}"] if timezone else []),
@@ -75,6 +78,11 @@ class ReferenceHive:
         """Drop every database, table and setting: far quicker than a new process."""
         if error := self._ask({}).error:
             raise RuntimeError(f"Hive could not be reset: {error}")
+
+    def serve(self, port: int, http_port: int) -> None:
+        """Start HiveServer2 3.1 or 4 on loopback, over the same tables. It takes any user and password."""
+        if error := self._ask({"port": str(port), "httpPort": str(http_port)}).error:
+            raise RuntimeError(f"HiveServer2 did not start: {error}")
 
     def close(self) -> None:
         self._java.kill()

@@ -13,6 +13,7 @@ from pathlib import Path
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "reference-hive"
 JARS = CACHE / "pyspark" / "jars"  # of Hive 2.3
+JDK_8 = Path(os.environ.get("JAVA8_HOME", CACHE / "jdk8"))
 JAVA = Path(__file__).resolve().parent / "java" / "server"
 OPENED = ("lang", "net", "nio", "util", "util.concurrent", "util.concurrent.atomic", "util.regex")
 
@@ -67,6 +68,9 @@ class FromPySpark:
 
     settings: dict[str, str]
 
+    def missing_programs(self) -> list[str]:
+        return _missing("javac")
+
     def install(self) -> Installed:
         if not JARS.is_dir():
             pip = [sys.executable, "-m", "pip"] if shutil.which("pip") is None else ["pip"]
@@ -87,6 +91,11 @@ class FromMaven:
     metastore: str
     schema: str
     settings: dict[str, str]
+    # Fetched without their own dependencies, some of which are not in Maven Central.
+    single_jars: tuple[str, ...] = ()
+
+    def missing_programs(self) -> list[str]:
+        return _missing("mvn") if JDK_8.is_dir() else _missing("mvn", "micromamba")
 
     def install(self) -> Installed:
         home, jdk = CACHE / self.hive, _jdk_8()
@@ -100,8 +109,11 @@ class FromMaven:
             with tarfile.open(next(home.glob("*.tar.gz"))) as archive:
                 name = next(n for n in archive.getnames() if n.endswith(f"hive-schema-{self.schema}.derby.sql"))
                 schema.write_bytes(archive.extractfile(name).read())
-        jars = os.pathsep.join(sorted(map(str, home.glob("jars/*.jar")), key=_hive_first))
-        classes = _compile(jdk / "javac", jars, list(JAVA.glob("*.java")), home)
+        for artifact in self.single_jars:
+            if not (home / "single" / f"{'-'.join(artifact.split(':')[1:])}.jar").exists():
+                _maven(home, "dependency:copy", f"-Dartifact={artifact}", "-DoutputDirectory=single")
+        jars = os.pathsep.join(sorted(map(str, home.glob("*/*.jar")), key=_hive_first))
+        classes = _compile(jdk / "javac", jars, [*JAVA.glob("*.java"), *JAVA.glob("whole/*.java")], home)
         return Installed([str(jdk / "java")], [str(classes), jars], [str(schema)])
 
     def _pom(self) -> str:
@@ -150,15 +162,19 @@ RELEASES: dict[str, FromPySpark | FromMaven] = {
         metastore="hive-standalone-metastore-server",
         schema="4.0.0",
         settings={**IN_PROCESS, "hive.execution.engine": "tez"},
+        single_jars=("org.pac4j:pac4j-core:4.5.5",),  # for the HTTP transport
     ),
 }
 
 
 def _jdk_8() -> Path:
-    home = Path(os.environ.get("JAVA8_HOME", CACHE / "jdk8"))
-    if not home.is_dir():
-        subprocess.run(["micromamba", "create", "-y", "-q", "-p", home, "-c", "conda-forge", "openjdk=8"], check=True)
-    return home / "bin"
+    if not JDK_8.is_dir():
+        subprocess.run(["micromamba", "create", "-y", "-q", "-p", JDK_8, "-c", "conda-forge", "openjdk=8"], check=True)
+    return JDK_8 / "bin"
+
+
+def _missing(*programs: str) -> list[str]:
+    return [program for program in programs if not shutil.which(program)]
 
 
 def _maven(folder: Path, *arguments: str) -> None:

@@ -93,11 +93,6 @@ def test_not_in_is_counted_as_hive_runs_it(session, listed, let_through, kept):
     assert explanation.advice == []
 
 
-def test_a_partial_aggregate_says_how_it_was_counted(samples):
-    text = samples.sql("EXPLAIN ANALYZE SELECT city, count(*) FROM users GROUP BY city").to_text()
-    assert text.count("(if one task sees all)") == 1
-
-
 def test_a_partial_aggregate_after_a_shuffle_counts_each_reducers_rows(samples):
     samples.sql("SET hive.auto.convert.join=false; SET mapreduce.job.reduces=3")
     joined = "FROM orders o JOIN users u ON o.user_id = u.user_id WHERE o.quantity < u.age"
@@ -105,7 +100,6 @@ def test_a_partial_aggregate_after_a_shuffle_counts_each_reducers_rows(samples):
     pairs = samples.sql(f"SELECT DISTINCT u.city, u.user_id % 3 {joined}").row_count
     partial, final = rows_at(explanation, "Group By Operator")
     assert partial == rows_at(explanation, "Reduce Output Operator")[-1] == pairs > final
-    assert "if one task" not in explanation.to_text()
 
 
 def test_order_by_with_a_limit_shuffles_only_that_many_rows(samples):

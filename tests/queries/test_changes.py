@@ -38,24 +38,22 @@ def test_update_changes_only_rows_where_the_condition_is_true(session, table):
 @pytest.mark.parametrize(
     ("change", "written", "partitions_read"),
     [
-        ("UPDATE stock SET qty = 0 WHERE id = 1", 4, 2),
-        ("DELETE FROM stock WHERE shop = 'a' AND id < 3", 1, 1),
+        ("UPDATE stock SET qty = 0 WHERE id = 1", 1, 2),
+        ("DELETE FROM stock WHERE shop = 'a' AND id < 3", 2, 1),
         (
             "MERGE INTO stock s USING (SELECT explode(array(4, 5, 6)) AS id) n ON s.id = n.id "
             "WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT VALUES (n.id, 0, 'b')",
-            5,
+            3,
             4,
         ),
     ],
 )
-def test_explain_counts_the_rows_that_a_change_leaves_and_changes_none(
-    session, table, change, written, partitions_read
-):
+def test_explain_counts_the_changed_rows_and_changes_none(session, table, change, written, partitions_read):
     before = table(), files_of(session, "a"), files_of(session, "b")
     plan = session.sql(f"EXPLAIN ANALYZE {change}")
     *_, output = (each for each in plan.stages.operators() if each.name == "File Output Operator")
     assert (output.counted.rows, plan.statistics.partitions_read) == (written, partitions_read)
-    assert "delta files" in str(plan.notices[0])
+    assert "delete_delta" in str(plan.notices[0])
     assert (table(), files_of(session, "a"), files_of(session, "b")) == before
 
 

@@ -54,14 +54,13 @@ def test_its_clauses_decide_its_files(session, rows):
     assert rows("SHOW TBLPROPERTIES sorted ('comment')")[0].strip() == "by loss"
 
 
-def test_rewriting_is_recorded_and_said_not_to_happen(session, rows):
+def test_rewriting_is_recorded(session, rows):
     def shown():
         return next(row.split()[-1] for row in rows("DESCRIBE FORMATTED totals") if "Rewrite" in row)
 
     assert not session.sql(f"CREATE MATERIALIZED VIEW totals DISABLE REWRITE AS {TOTALS}").notices
     assert shown() == "No"
-    [notice] = session.sql("ALTER MATERIALIZED VIEW totals ENABLE REWRITE").notices
-    assert "never rewritten" in notice.text
+    session.sql("ALTER MATERIALIZED VIEW totals ENABLE REWRITE")
     assert shown() == "Yes"
 
 

@@ -1,6 +1,6 @@
 """HiveServer2's protocol on loopback, with real Hive's recorded answers.
 
-It is for what Spark's server cannot show: Hive's own formats, logins, TLS, and a failure at a chosen call.
+It is for what the tests' real servers cannot show: Hive 2.3's formats, logins, TLS, and a failure at a chosen call.
 """
 
 import re
@@ -13,23 +13,26 @@ from http.server import BaseHTTPRequestHandler
 from itertools import islice
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 
-from impala._thrift_gen.TCLIService import TCLIService
-from impala._thrift_gen.TCLIService import ttypes as t
 from thrift.protocol.TBinaryProtocol import TBinaryProtocol
+from thrift.Thrift import TMessageType
 from thrift.transport.TTransport import TMemoryBuffer
 
+from hive_kernel.remote import protocol as t
 from tests.remote.record import recorded
 
-OK = t.TStatus(t.TStatusCode.SUCCESS_STATUS)
+OK = t.Status(statusCode=t.StatusCode.SUCCESS)
 NUMBERS = {
-    "boolean": ("boolVal", t.TBoolColumn, "true".__eq__),
-    "tinyint": ("byteVal", t.TByteColumn, int),
-    "smallint": ("i16Val", t.TI16Column, int),
-    "int": ("i32Val", t.TI32Column, int),
-    "bigint": ("i64Val", t.TI64Column, int),
-    "float": ("doubleVal", t.TDoubleColumn, float),
-    "double": ("doubleVal", t.TDoubleColumn, float),
+    "boolean": ("boolVal", "true".__eq__),
+    "tinyint": ("byteVal", int),
+    "smallint": ("i16Val", int),
+    "int": ("i32Val", int),
+    "bigint": ("i64Val", int),
+    "float": ("doubleVal", float),
+    "double": ("doubleVal", float),
 }
+TYPE_IDS = [*NUMBERS, "string", "timestamp", "binary", "array", "map", "struct", "uniontype", ""]
+TYPE_IDS += ["decimal", "void", "date", "varchar", "char"]
+PROGRESS_HEADING = ["VERTICES", "MODE", "STATUS", "TOTAL", "COMPLETED", "RUNNING", "PENDING", "FAILED", "KILLED"]
 NO_ROWS = {"rows": [], "schema": [], "error": None, "log": []}
 
 
@@ -45,6 +48,7 @@ class StandIn(ThreadingTCPServer):
         self.logins, self.calls, self.statements, self.configuration = [], [], [], None
         self.hang_up_at = None  # the name of a call
         self.is_busy = False  # Statements run until they are cancelled.
+        self.vertices = []  # Rows of Beeline's table of progress.
         self.polled, self.cancelled = threading.Event(), threading.Event()
         self._operations = {}
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -59,33 +63,31 @@ class StandIn(ThreadingTCPServer):
 
     def respond(self, request):
         """None where the server hangs up."""
-        self.calls.append(method := TBinaryProtocol(TMemoryBuffer(request)).readMessageBegin()[0])
-        response = TMemoryBuffer()
-        TCLIService.Processor(self).process(TBinaryProtocol(TMemoryBuffer(request)), TBinaryProtocol(response))
-        return None if method == self.hang_up_at else response.getvalue()
-
-    def __getattr__(self, method):
-        """Thrift's processor calls OpenSession, where the method here is _open_session."""
-        if not method[0].isupper():
-            raise AttributeError(method)
-        handler = getattr(self, re.sub("[A-Z]", lambda letter: f"_{letter[0].lower()}", method), lambda _: {})
-        return lambda request: getattr(t, f"T{method}Resp")(**{"status": OK, **handler(request)})
+        reader, writer = TBinaryProtocol(TMemoryBuffer(request)), TBinaryProtocol(TMemoryBuffer())
+        method = t.METHODS[reader.readMessageBegin()[0]]
+        self.calls.append(method.name)
+        (arguments := method.arguments()).read(reader)
+        handler = getattr(self, re.sub("[A-Z]", lambda letter: f"_{letter[0].lower()}", method.name), lambda _: {})
+        response = method.response(**{"status": OK, **handler(arguments.request)})
+        writer.writeMessageBegin(method.name, TMessageType.REPLY, 0)
+        method.result(success=response).write(writer)
+        return None if method.name == self.hang_up_at else writer.trans.getvalue()
 
     def _open_session(self, request):
         self.configuration = request.configuration
-        session = t.TSessionHandle(t.THandleIdentifier(b"session", b"secret"))
+        session = t.SessionHandle(sessionId=t.Identifier(guid=b"session", secret=b"secret"))
         return {"sessionHandle": session, "serverProtocolVersion": request.client_protocol}
 
     def _get_info(self, request):
-        is_name = request.infoType == t.TGetInfoType.CLI_DBMS_NAME
-        return {"infoValue": t.TGetInfoValue(stringValue="Apache Hive" if is_name else "2.3.9")}
+        is_name = request.infoType == t.Info.DBMS_NAME
+        return {"infoValue": t.InfoValue(stringValue="Apache Hive" if is_name else "2.3.9")}
 
     def _execute_statement(self, request):
         self.statements.append(request.statement)
         answer = self.answers.get(request.statement, NO_ROWS)
         if answer["error"]:
             message = f"Error while compiling statement: {answer['error']}"
-            return {"status": t.TStatus(t.TStatusCode.ERROR_STATUS, errorMessage=message)}
+            return {"status": t.Status(statusCode=t.StatusCode.ERROR, errorMessage=message)}
         schema = [["Explain", "string"]] if request.statement.startswith("EXPLAIN") else answer["schema"]
         return self._begin(schema, answer["rows"], answer["log"])
 
@@ -95,7 +97,9 @@ class StandIn(ThreadingTCPServer):
     def _begin(self, schema, rows, log):
         identity = str(len(self._operations)).encode()
         self._operations[identity] = {"schema": schema, "rows": list(rows), "to log": iter(log)}
-        return {"operationHandle": t.TOperationHandle(t.THandleIdentifier(identity, b""), 0, bool(schema))}
+        return {
+            "operationHandle": t.OperationHandle(operationId=t.Identifier(guid=identity), hasResultSet=bool(schema))
+        }
 
     def _operation(self, request):
         return self._operations[request.operationHandle.operationId.guid]
@@ -105,16 +109,18 @@ class StandIn(ThreadingTCPServer):
         operation = self._operation(request)
         operation["log"] = list(islice(operation["to log"], 1))
         is_running = operation["log"] or (self.is_busy and not self.cancelled.is_set())
-        states = t.TOperationState
-        return {"operationState": states.RUNNING_STATE if is_running else states.FINISHED_STATE}
+        ended = t.State.CANCELED if operation.get("cancelled") else t.State.FINISHED
+        update = t.ProgressUpdate(headerNames=PROGRESS_HEADING, rows=self.vertices, progressedPercentage=0.4)
+        return {"operationState": t.State.RUNNING if is_running else ended, "progressUpdateResponse": update}
 
     def _cancel_operation(self, request):
+        self._operation(request)["cancelled"] = self.is_busy
         self.cancelled.set()
         return {}
 
     def _get_result_set_metadata(self, request):
         columns = [_description(*column) for column in self._operation(request)["schema"]]
-        return {"schema": t.TTableSchema(columns)}
+        return {"schema": t.Schema(columns=columns)}
 
     def _fetch_results(self, request):
         operation = self._operation(request)
@@ -123,23 +129,25 @@ class StandIn(ThreadingTCPServer):
         types = ["string"] if request.fetchType else [type_ for _, type_ in operation["schema"]]
         rows = [line.split("\t", len(types) - 1) for line in lines]
         columns = [_column(type_, [row[at] for row in rows]) for at, type_ in enumerate(types)]
-        return {"hasMoreRows": False, "results": t.TRowSet(0, [], columns)}
+        return {"results": t.RowSet(columns=columns)}
 
 
 def _description(name, type_):
     word = re.match(r"\w+", type_)[0]
-    code = getattr(t.TTypeId, f"{ {'void': 'null', 'uniontype': 'union'}.get(word, word).upper() }_TYPE")
     labels = {"decimal": ["precision", "scale"], "char": ["characterMaximumLength"]}.get(word.removeprefix("var"))
     sizes = zip(labels or [], re.findall(r"\d+", type_), strict=False)
-    qualifiers = t.TTypeQualifiers({label: t.TTypeQualifierValue(int(size)) for label, size in sizes})
-    return t.TColumnDesc(name, t.TTypeDesc([t.TTypeEntry(t.TPrimitiveTypeEntry(code, qualifiers))]), 0)
+    qualifiers = t.Qualifiers(qualifiers={label: t.Qualifier(i32Value=int(size)) for label, size in sizes})
+    entry = t.TypeEntry(primitiveEntry=t.PrimitiveEntry(type=TYPE_IDS.index(word), typeQualifiers=qualifiers))
+    return t.ColumnDescription(columnName=name, typeDesc=t.TypeDescription(types=[entry]))
 
 
 def _column(type_, cells):
-    field, kind, convert = NUMBERS.get(type_, ("stringVal", t.TStringColumn, str.encode))
+    field, convert = NUMBERS.get(type_, ("stringVal", str.encode))
     nulls = sum(1 << at for at, cell in enumerate(cells) if cell == "NULL")
     values = [convert("0" if cell == "NULL" else cell) for cell in cells]
-    return t.TColumn(**{field: kind(values, nulls.to_bytes(-(-nulls.bit_length() // 8), "little"))})
+    return t.Column(
+        **{field: t.VALUES[field](values=values, nulls=nulls.to_bytes(-(-nulls.bit_length() // 8), "little"))}
+    )
 
 
 class _Sasl(StreamRequestHandler):

@@ -1,14 +1,21 @@
 """The client against a stand-in that gives real Hive's recorded answers, and fails where it is told to."""
 
 import _thread
+import subprocess
+import sys
 import threading
+import time
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 from hive_kernel import HiveError, Session, UnsupportedError
 from hive_kernel.commands.explain import Explanation
-from hive_kernel.remote import ConnectionFailedError, connection
+from hive_kernel.display import progress
+from hive_kernel.remote import ConnectionFailedError, ServerError, connection
+from hive_kernel.remote.protocol import InfoValue
+from hive_kernel.session.completion import complete
 from tests.remote.record import EVERY_TYPE, JOIN
 from tests.remote.stand_in import NO_ROWS
 
@@ -37,6 +44,24 @@ def test_a_value_that_cannot_be_read_is_never_made_null(hive, session):
     assert "cannot be read as date" in result.notices[0].text
 
 
+def test_a_server_that_sends_more_than_it_is_asked_for_is_cut_with_a_notice(hive, session):
+    """As Hive 3.1 does with the rows of a table function."""
+    fetch = hive._fetch_results
+    hive._fetch_results = lambda request: (setattr(request, "maxRows", 1000), fetch(request))[-1]
+    hive.answers["SELECT n"] = NO_ROWS | {"schema": [["n", "int"]], "rows": ["1", "2", "3"]}
+    result = session.sql("SET hive_kernel.remote.max.rows=2; SELECT n")
+    assert (result.to_text(), result.is_cut) == ("1\n2\n", True)
+
+
+def test_kyuubi_is_asked_for_nested_columns_as_json(serve, session):
+    server = serve()
+    server._get_info = lambda request: {"infoValue": InfoValue(stringValue="Kyuubi")}
+    described = NO_ROWS | {"schema": [["name", "string"], ["type", "string"]], "rows": ["a\tarray<binary>"]}
+    rows = NO_ROWS | {"schema": [["a", "string"]], "rows": ['["AP8="]']}
+    server.answers = SimpleNamespace(get=lambda sql, _: rows if "to_json(c0" in sql else described)
+    assert session.connect(server.url).sql("SELECT a").columns[0].to_list() == [[b"\0\xff"]]
+
+
 def test_an_error_starts_as_the_local_one(hive, session):
     with pytest.raises(HiveError, match=r"^FAILED: SemanticException \[Error 10001\]: Line 1:14 Table not") as error:
         session.sql("SELECT * FROM nowhere")
@@ -50,11 +75,11 @@ def test_progress_follows_the_jobs_log(hive, session):
     assert (reports[0], reports[-2]) == ((0, 100), (100, 100))
 
 
-def test_a_formatted_plan_comes_as_stages_and_a_plain_one_as_text(hive, session):
+def test_a_plan_comes_as_stages_in_either_form(hive, session):
     plan = session.sql(f"EXPLAIN FORMATTED {JOIN}")
     assert (plan.stages.jobs, plan.question) == (1, None)
     text = session.sql(f"EXPLAIN {JOIN}")
-    assert not isinstance(text, Explanation)
+    assert isinstance(text, Explanation)
     assert text.to_text().startswith("STAGE DEPENDENCIES:\n")
 
 
@@ -116,6 +141,91 @@ def test_an_interrupt_cancels_and_the_connection_goes_on(hive, session):
     assert "DROP TABLE names" not in hive.statements
 
 
+def test_an_interrupt_while_the_server_compiles_returns_and_holds_up_no_completion(hive, session):
+    compiled, begin = threading.Event(), hive._execute_statement
+    hive._execute_statement = lambda request: (_thread.interrupt_main(), compiled.wait(60), begin(request))[-1]
+    with pytest.raises(KeyboardInterrupt) as first:
+        session.sql(WRITE)
+    assert "still compiling" in first.value.__notes__[0]
+    started = time.monotonic()
+    assert complete("SELECT * FROM n", 15, session.environment).candidates == []
+    assert time.monotonic() - started < 20
+    threading.Timer(0.3, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt) as second:
+        session.sql("DROP TABLE names")
+    assert second.value.__notes__ == ["This statement was not sent to the server."]
+    hive._execute_statement = begin
+    hive.calls.clear()
+    compiled.set()
+    session.sql("USE default")
+    assert (hive.calls[0], hive.statements) == ("CloseOperation", [WRITE, "USE default"])
+
+
+def test_a_cancel_that_the_server_does_not_confirm_is_not_claimed(hive, session, monkeypatch):
+    monkeypatch.setattr("hive_kernel.remote.operation._CANCELLING_SECONDS", 0.2)
+    hive.is_busy, stopped = True, threading.Event()
+    hive._cancel_operation = lambda request: stopped.wait(60) and {}
+    session.router.on_vertices = lambda vertices: _thread.interrupt_main()
+    with pytest.raises(KeyboardInterrupt) as interrupt:
+        session.sql(WRITE)
+    stopped.set()
+    assert "has not confirmed" in interrupt.value.__notes__[0]
+
+
+def test_an_interrupt_that_comes_too_late_says_so(hive, session):
+    def interrupt(vertices):
+        raise KeyboardInterrupt
+
+    session.router.on_vertices = interrupt
+    with pytest.raises(KeyboardInterrupt) as late:
+        session.sql(WRITE)
+    assert late.value.__notes__ == ["This statement had already finished on the server."]
+
+
+def test_explain_analyze_still_runs_where_the_setting_to_cancel_it_is_forbidden(hive, session):
+    begin = hive._execute_statement
+    hive.answers["refused"] = NO_ROWS | {"error": "Cannot modify it at runtime"}
+    hive._execute_statement = lambda request: begin(
+        type(request)(statement="refused") if request.confOverlay else request
+    )
+    session.sql("EXPLAIN ANALYZE SELECT 1")
+    assert hive.statements == ["refused", "EXPLAIN ANALYZE SELECT 1"]
+
+
+def test_the_progress_line_has_a_row_for_each_vertex(hive, session, monkeypatch):
+    shown, line = [], progress.Progress()
+    monkeypatch.setattr(progress, "publish", lambda output, *_, **__: shown.append(output))
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    hive.vertices = [
+        ["Map 1 ....", "container", "RUNNING", "10", "4", "2", "4", "1", "0"],
+        ["<b>Reducer 2 ", "container", "INITIALIZING", "-1", "0", "0", "-1", "0", "0"],
+    ]
+    session.router.on_vertices = lambda vertices: (line.report_vertices(vertices), line.tick())
+    session.sql("SELECT count(*) AS n FROM facts GROUP BY v")
+    wanted = ["Map 1: 4 of 10 tasks done, 2 running, 1 failed attempt", "<b>Reducer 2: initializing"]
+    assert (shown[0].text.split("\n")[1:], shown[-1].text.split("\n")[1:]) == (wanted, [])
+    assert "&lt;b&gt;Reducer 2" in shown[0].html
+
+
+def test_an_error_keeps_each_cause_once_and_no_stack():
+    attempt = (
+        "attempt_17_0001_2_00_000000_0:java.lang.RuntimeException: Failed\n\tat a.B.c(B.java:1)\n"
+        "Caused by: java.lang.RuntimeException: Failed\n\tat a.B.c(B.java:2)\n\t... 16 more\n"
+        "Caused by: org.apache.HiveException: [Error 20003]: The script.\n\tat a.B.c(B.java:3)\n]"
+    )
+    report = f"FAILED: Execution Error, Vertex failed, vertexName=Map 1, vertexId=vertex_17, info=[{attempt * 4}"
+    assert str(ServerError.from_report(report)) == (
+        "FAILED: Execution Error, Vertex failed, vertexName=Map 1: Failed\n"
+        "Caused by: HiveException: [Error 20003]: The script."
+    )
+
+
+def test_a_local_session_needs_no_thrift(tmp_path):
+    code = "import sys; sys.modules['thrift'] = None; import hive_kernel, hive_magics; "
+    code += "print(hive_kernel.Session(samples=False).sql('SELECT 1').to_text())"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).strip() == "1"
+
+
 def test_connect_can_start_its_own_session(serve, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     server = serve()
@@ -133,7 +243,7 @@ def test_a_failed_connect_keeps_the_earlier_connection(hive, serve, session):
     assert hive.statements == [WRITE]
 
 
-def test_without_impyla_the_extra_is_named(serve, session, monkeypatch):
+def test_without_thrift_the_extra_is_named(serve, session, monkeypatch):
     monkeypatch.setattr("hive_kernel.remote.router.find_spec", lambda name: None)
     with pytest.raises(UnsupportedError, match="cluster extra"):
         session.connect(serve().url)

@@ -99,20 +99,18 @@ def test_two_pasted_plans_are_drawn_in_a_notebook(cell):  # noqa: F811
     assert "Map Join" in shown
 
 
-def test_other_plans_stay_text(session):
-    text = "\n".join(recorded()["answers"][f"EXPLAIN {JOIN}"]["rows"]).strip()
-    assert session.sql(text).to_text() == text + "\n"
-    tez = session.sql('{"STAGE DEPENDENCIES": {}, "STAGE PLANS": {"Stage-1": {"Tez": {}}}}')
-    assert not isinstance(tez, Explanation)
-    assert "for Tez" in tez.notices[0].text
+def test_a_plan_for_spark_stays_text(session):
+    spark = session.sql('{"STAGE DEPENDENCIES": {}, "STAGE PLANS": {"Stage-1": {"Spark": {}}}}')
+    assert not isinstance(spark, Explanation)
+    assert "for Spark" in spark.notices[0].text
 
 
 def test_a_plan_that_is_cut_short_circular_or_too_deep_is_told_so():
     with pytest.raises(ParseError, match="not whole JSON"):
         read_plan(HIVES["union"][:-20])
     with pytest.raises(ParseError, match="not whole JSON"):
-        read_plan('{"a":' * 100_000)
-    assert "deep" in read_plan('{"a":' * 300 + "1" + "}" * 300).notices[0].text
+        read_plan('{"STAGE DEPENDENCIES":' * 100_000)
+    assert "deep" in read_plan('{"STAGE DEPENDENCIES":' * 300 + "1" + "}" * 300).notices[0].text
     circle = '{"STAGE DEPENDENCIES": {"S": {"DEPENDENT STAGES": "S"}}, "STAGE PLANS": {}}'
     assert "wait for one another" in read_plan(circle).notices[0].text
 

@@ -119,7 +119,7 @@ def test_the_kernel_asks_in_a_hidden_field_and_interrupt_cancels(serve, tmp_path
         kernel.execute("INSERT INTO t SELECT 1")
         assert server.polled.wait(60)
         kernel.parent.interrupt_kernel()
-        assert "told to cancel" in "".join(kernel.get_shell_msg(timeout=60)["content"]["traceback"])
+        assert "The server cancelled this" in "".join(kernel.get_shell_msg(timeout=60)["content"]["traceback"])
     assert server.cancelled.is_set()
     assert [request["password"] for request in asked] == [True]
     assert "Connected to Apache Hive 2.3.9" in str(shown)

@@ -22,6 +22,8 @@ SET hive.exec.dynamic.partition.mode=nonstrict;
 INSERT INTO t PARTITION (p) VALUES (1, 'old'), (2, 'both');
 CREATE TABLE u (a INT);
 INSERT INTO u VALUES (3);
+CREATE TABLE w (a INT) STORED AS ORC TBLPROPERTIES ('transactional' = 'true');
+INSERT INTO w VALUES (6), (7);
 """
 STATEMENTS = [
     "FROM (SELECT 4 AS a, 'both' AS p UNION ALL SELECT 5, 'new') s "
@@ -29,8 +31,9 @@ STATEMENTS = [
     "LOAD DATA INPATH '/user/hive/warehouse/u/000000_0' OVERWRITE INTO TABLE t PARTITION (p='old')",
     "DROP TABLE t",
     "SET hive.archive.enabled=true; ALTER TABLE t ARCHIVE PARTITION (p='old')",
+    "SET hive.compactor.delta.num.threshold=2; UPDATE w SET a = 8 WHERE a = 7",
 ]
-NAMES = ["insert", "load", "drop", "archive"]
+NAMES = ["insert", "load", "drop", "archive", "update and compaction"]
 STEPS = [(Journal, "_record"), (os, "rename"), (os, "mkdir"), (CatalogFile, "commit"), (os, "truncate")]
 
 

@@ -1,6 +1,5 @@
 """Whenever SIGINT arrives, what is reported is what happened."""
 
-import inspect
 import os
 import signal
 import sys
@@ -13,13 +12,8 @@ from hive_kernel import HiveError, Session, cli
 from hive_kernel.storage.metastore import catalog_file
 from hive_kernel.storage.metastore.catalog_file import CatalogFile
 from hive_magics import magic
+from tests.hardening.sweeping import Sweep
 
-# The modules that lock, commit and report.
-SWEPT = (
-    *(f"warehouse{os.sep}{name}.py" for name in ("folder", "journal", "locks", "scratch", "placing")),
-    *("catalog_file.py", "storing.py", "scripts.py", "session.py", "interrupts.py", "contextlib.py", "signal.py"),
-    *("magic.py", "console.py", f"cli{os.sep}running.py"),
-)
 SETUP = """
 CREATE TABLE t AS SELECT 0 AS n;
 CREATE TABLE p (n INT) PARTITIONED BY (k INT);
@@ -36,34 +30,6 @@ def quick_and_impatient(session, monkeypatch):
     monkeypatch.setattr(catalog_file, "_DURABILITY", ("synchronous = OFF", "journal_mode = MEMORY"))
     monkeypatch.setattr(catalog_file, "MAX_WAIT_SECONDS", 0)
     session.sql(SETUP)
-
-
-class Sweep:
-    """Sends SIGINT at one new step in each run. Python takes a signal as a function begins, and after a call into C."""
-
-    def __init__(self, first_function):
-        self._first_function, self._tried = first_function, set()
-
-    def run(self, attempt, *arguments):
-        self.step, self._has_begun = None, False
-        sys.setprofile(self._watch)
-        try:
-            return attempt(*arguments)
-        finally:
-            sys.setprofile(None)
-
-    def _watch(self, frame, event, argument):
-        code = frame.f_code
-        self._has_begun = self._has_begun or code.co_name == self._first_function
-        # A profiler's exception would skip the handlers of a generator that is resuming, as no signal's does.
-        takes_signals = event == "c_return" or (event == "call" and not code.co_flags & inspect.CO_GENERATOR)
-        if self.step or not (self._has_begun and takes_signals and code.co_filename.endswith(SWEPT)):
-            return
-        caller = frame.f_back.f_code.co_qualname if code.co_filename.endswith(("contextlib.py", "signal.py")) else None
-        if (step := (code.co_qualname, frame.f_lineno, event, caller)) not in self._tried:
-            self._tried.add(step)
-            self.step = step
-            signal.raise_signal(signal.SIGINT)
 
 
 def sweep(attempt, state, first_function):
@@ -91,6 +57,7 @@ def seen_by_another(tmp_path):
         ("INSERT INTO p PARTITION (k = {}) VALUES (1)", "SHOW PARTITIONS p", "_exclude_readers"),
         ("CREATE TABLE c{} AS SELECT 1 AS n", "SHOW TABLES", "flush_changes"),
         ("UPDATE acid SET n = n + 1", "SELECT * FROM acid", "flush_changes"),
+        ("ALTER TABLE acid COMPACT 'major'", "SHOW COMPACTIONS", "keeping_views_fresh"),
         ("ALTER TABLE t SET TBLPROPERTIES ('n' = '{}')", "SHOW TBLPROPERTIES t ('n')", "writing"),
         ("dfs -touchz /file{}", "dfs -ls /", "flush_changes"),
     ],

@@ -124,3 +124,14 @@ def test_the_index_lists_a_tutorial_for_each_lesson():
     listed = re.findall(r"\((\w+\.ipynb)\)", (FOLDER / "README.md").read_text(encoding="utf-8"))
     assert listed == [path.name for path in TUTORIALS]
     assert len(listed) == len(lessons())
+
+
+@each_tutorial
+def test_a_cell_that_writes_first_chooses_its_lessons_database(path):
+    """After a restart the session is in `default`, where the learner may have tables of the same names."""
+    writing = re.compile(r"(?im)^\s*(DROP|CREATE|INSERT|LOAD|ALTER|TRUNCATE|UPDATE|DELETE|MERGE|MSCK|ANALYZE|IMPORT)\b")
+    database = f"lesson_{int(path.name[:2])}"
+    for cell in code_cells(nbformat.read(path, as_version=4)):
+        if not cell.source.startswith(("%%exercise", "%%hive --versions", "import ")):
+            before_use = re.sub(rf".* DATABASE .*\b{database}\b.*", "", cell.source).partition(f"USE {database};")[0]
+            assert not writing.search(before_use), cell.source

@@ -7,7 +7,7 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from jupyter_client.manager import run_kernel
 
-from hive_kernel import HiveError, Session, UnsupportedError
+from hive_kernel import HiveError, Session
 from hive_kernel.classroom.judging import judge
 from hive_kernel.classroom.model import SQL, Block
 from hive_kernel.classroom.sheets import find_sheet
@@ -73,8 +73,7 @@ def test_each_kernel_is_its_own_hive(tmp_path, monkeypatch, kernel_name, release
     assert release in str([message["content"].get("data") for message in messages])
 
 
-def test_row_id_is_said_to_be_unbuilt(session):
-    with pytest.raises(UnsupportedError, match="ROW__ID"):
-        session.sql("CREATE TABLE t (a INT); SELECT ROW__ID FROM t")
-    with pytest.raises(UnsupportedError, match="ROW__ID"):
-        session.sql("SELECT ROW__ID.writeid FROM t")
+def test_row_id_of_a_plain_table_is_null(session, on_each):
+    session.sql("CREATE TABLE t (a INT); INSERT INTO t VALUES (1); INSERT INTO t VALUES (2)")
+    assert on_each("SELECT a, t.ROW__ID, ROW__ID.rowid FROM t") == ["1\tNULL\tNULL\n2\tNULL\tNULL\n"] * 3
+    assert all("10004" in answer for answer in on_each("SELECT ROW__ID FROM (SELECT * FROM t) q"))

@@ -73,6 +73,13 @@ def test_the_display_marks_what_differs_and_keeps_text_as_text(session):
     assert "From 3.1 to 4, the rows differ." in text
 
 
+def test_a_cause_that_holds_for_the_middle_hive_alone_is_given_once(session):
+    session.sql("SET hive.local.time.zone=Asia/Shanghai")
+    _, text = comparisons_output(session.compare_versions("SELECT from_unixtime(0)"), 5)
+    assert "From 2.3 to 3.1, the rows differ. From 3.1 to 4, the rows differ." in text
+    assert text.count("work in UTC") == 1
+
+
 def test_the_display_starts_at_the_first_row_that_differs(session):
     query = "SELECT if(n = 70, version(), n) FROM (SELECT posexplode(split(space(99), ' ')) AS (n, s)) numbers"
     html, _ = comparisons_output(session.compare_versions(query), 5)

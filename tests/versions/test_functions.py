@@ -1,5 +1,7 @@
 """Which functions each Hive has, and those whose answers differ. The values are the references'."""
 
+import re
+
 import pytest
 
 from hive_kernel import HiveError, UnsupportedError
@@ -103,3 +105,11 @@ def test_listing_and_help_follow_the_version(on_each):
 def test_a_permanent_function_may_have_a_name_that_this_hive_lacks(session, on_each):
     session.sql("CREATE FUNCTION mid AS 'org.apache.hadoop.hive.ql.udf.generic.GenericUDFUpper'")
     assert_each(on_each("SELECT mid('a')"), ["A", "A", "10014"])
+
+
+@pytest.mark.parametrize("version", ["3.1", "4"])
+def test_the_way_to_write_regexp_extract_all(session, rows, version):
+    source = "FROM (SELECT 'a1 b22c333d' AS x) t"
+    with pytest.raises(HiveError, match="10011") as refusal:
+        session.sql(f"SET hive_kernel.version={version}; SELECT regexp_extract_all(x, '[0-9]+', 0) {source}")
+    assert rows(f"SELECT {re.search(r'write (.*)[.] Its', refusal.value.hint)[1]} {source}") == ['["1","22","333"]']

@@ -56,4 +56,4 @@ def test_the_explorer_can_show_a_bucket_join_as_any_hive(tmp_path, version):
         joins = explore.joins(session, "samples.orders o", "samples.users u", on="o.user_id = u.user_id")
         text = joins.draw(strategy="bucket").text
     assert text.startswith("Bucket map join")
-    assert ("hive.cbo.enable=false" in text) == (version != "2.3")
+    assert ("hive.cbo.enable=false" in text) == (version == "3.1")  # Tez takes no hint.

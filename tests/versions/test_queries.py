@@ -86,7 +86,7 @@ ANSWERS = [
     ("SELECT t.id FROM t GROUP BY t.g", error(10002), error(10025), error(10025)),
     ("SELECT id FROM t WHERE v - 7", SEMANTIC, SEMANTIC, "1 4"),
     ("SELECT id FROM (SELECT * FROM t JOIN u ON v = w) x", "1", "1", error(10007)),
-    ("SELECT sum((SELECT max(w) FROM u)) FROM t", "40", SEMANTIC, error(10249)),
+    ("SELECT sum((SELECT max(w) FROM u)) FROM t", "40", SEMANTIC, "FAILED: CalciteSubquerySemanticException"),
     ("SELECT count(*) FROM t WHERE EXISTS (SELECT max(w) FROM u WHERE u.id = t.g)", "5", error(10250), "5"),
 ]
 

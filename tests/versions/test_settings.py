@@ -1,6 +1,6 @@
 import pytest
 
-from hive_kernel import HiveError, Session, UnsupportedError
+from hive_kernel import HiveError, Session
 
 
 @pytest.mark.parametrize(
@@ -38,11 +38,8 @@ def test_strict_mode_has_one_setting_for_each_check_since_hive_3(session):
         session.sql("SELECT n FROM t ORDER BY n")
 
 
-def test_names_in_double_quotes_are_not_taken_for_strings_in_silence(session):
-    with pytest.raises(UnsupportedError):
-        session.sql("SET hive_kernel.version=4; SET hive.support.quoted.identifiers=standard")
-
-
-def test_tez_is_not_pretended(session):
+def test_spark_is_not_pretended(session):
     assert not session.sql("SET hive.execution.engine").notices
-    assert "not built" in str(session.sql("SET hive_kernel.version=4; SET hive.execution.engine").notices[0])
+    assert not session.sql("SET hive.execution.engine=tez").notices
+    assert "not built" in str(session.sql("SET hive.execution.engine=spark").notices[0])
+    assert not session.sql("SET hive_kernel.version=4; RESET hive.execution.engine; SET hive.execution.engine").notices

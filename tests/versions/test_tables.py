@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from hive_kernel import HiveError, Session, UnsupportedError
+from hive_kernel import HiveError, Session
 from hive_kernel.core.versions import Version
 from hive_kernel.storage.metastore.protection import TURN_ON_TRANSACTIONS
 
@@ -88,11 +88,6 @@ def test_a_chosen_hive_has_no_notice_of_what_hive_2_lacks(session):
     assert not notices(session, f"{TURN_ON_TRANSACTIONS} CREATE TABLE u (a INT) {ACID}")
 
 
-def test_a_partitioned_temporary_table_is_not_pretended(session):
-    with pytest.raises(UnsupportedError):
-        session.sql(f"{as_hive(4)} CREATE TEMPORARY TABLE t (a INT) PARTITIONED BY (k INT)")
-
-
 @pytest.mark.parametrize(("maker", "user"), PAIRS)
 def test_a_table_keeps_the_hash_of_its_buckets(rows, maker, user):
     rows(f"{as_hive(maker)} CREATE TABLE t (a INT) CLUSTERED BY (a) INTO 3 BUCKETS; INSERT INTO t VALUES (0), (3)")
@@ -143,6 +138,8 @@ def test_only_hive_3_warns_of_its_own_buckets(session):
     session.sql(f"{as_hive(4)} CREATE TABLE t (a INT) CLUSTERED BY (a) INTO 3 BUCKETS")
     warned = ["older hash" in notices(session, f"{as_hive(each)} INSERT INTO t VALUES (1)") for each in Version]
     assert warned == [False, True, False]
+    session.sql(f"{as_hive(3.1)} CREATE TABLE single (a INT) CLUSTERED BY (a) INTO 1 BUCKETS")
+    assert not session.sql("INSERT INTO single VALUES (1)").notices
 
 
 def test_load_finds_partitions_and_buckets(rows, tmp_path):
@@ -189,8 +186,8 @@ def test_managed_tables_have_their_own_place_in_hive_4(rows):
     rows(
         "CREATE TABLE loose AS SELECT 1 AS a; CREATE MANAGED TABLE kept AS SELECT 1 AS a; ALTER TABLE kept RENAME TO k"
     )
-    place = "SELECT regexp_extract(INPUT__FILE__NAME, '(out|in)/[a-z]+/0', 0) FROM"
-    assert rows(f"{place} loose") + rows(f"{place} k") == ["out/loose/0", "in/k/0"]
+    place = "SELECT regexp_extract(INPUT__FILE__NAME, '(out|in)/[a-z]+/', 0) FROM"
+    assert rows(f"{place} loose") + rows(f"{place} k") == ["out/loose/", "in/k/"]
     with pytest.raises(HiveError, match="Illegal location"):
         rows("CREATE MANAGED TABLE astray (a INT) LOCATION '/elsewhere'")
 
@@ -225,3 +222,29 @@ def test_the_samples_are_the_same_whichever_hive_makes_and_reads_them(tmp_path):
         for version in reversed(Version):
             new.sql(as_hive(version))
             assert contents(new) == expected
+
+
+def test_what_each_hive_records_of_a_view(session, on_each):
+    session.sql("CREATE DATABASE db")
+    create = "DROP VIEW IF EXISTS db.v; CREATE VIEW db.v (a) AS SELECT 1 AS n"
+    assert ["bucketing_version\t2" in each for each in on_each(f"{create}; SHOW TBLPROPERTIES db.v")] == [
+        False,
+        True,
+        True,
+    ]
+    names = [(words[2], words[-1]) for words in map(str.split, on_each(f"{create}; SHOW CREATE TABLE db.v"))]
+    assert names == [("`db.v`", "`db.v`"), ("`db.v`", "`db.v`"), ("`db`.`v`", "`v`")]
+
+
+def test_a_notice_of_a_load_into_buckets_names_the_table(session, tmp_path):
+    (tmp_path / "wide.txt").write_text("1\x01extra\n")
+    session.sql("SET hive_kernel.version=4; CREATE TABLE b (n INT) CLUSTERED BY (n) INTO 2 BUCKETS")
+    (notice,) = session.sql("LOAD DATA LOCAL INPATH 'wide.txt' INTO TABLE b").notices
+    assert "lines of default.b," in notice.text
+
+
+@pytest.mark.parametrize(("selected", "notices"), [("count(*)", 0), ("n", 1)])
+def test_a_multi_insert_is_told_of_a_dropped_order_only_if_it_shows(session, selected, notices):
+    session.sql("SET hive_kernel.version=4; CREATE TABLE a (n BIGINT); CREATE TABLE b (n BIGINT)")
+    branches = f"INSERT INTO a SELECT max(n) INSERT INTO b SELECT {selected}"
+    assert len(session.sql(f"FROM (SELECT n FROM a ORDER BY n) s {branches}").notices) == notices

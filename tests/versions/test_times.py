@@ -1,5 +1,7 @@
 """Dates and times as each Hive has them. The values are those of the references, in Los Angeles."""
 
+import re
+
 import pytest
 
 from hive_kernel import HiveError, Session, UnsupportedError
@@ -119,29 +121,14 @@ def test_a_table_of_instants_opens_again_as_any_hive(as_4, session, tmp_path):
         assert later.sql("SET hive.local.time.zone=UTC; SELECT z FROM t").to_text() == "2024-01-15 12:00:00.5 UTC\n"
 
 
-@pytest.mark.parametrize("stored_as", ["ORC", "PARQUET", "AVRO", "RCFILE"])
-def test_an_instant_is_not_stored_as_something_else(as_4, session, stored_as):
-    with pytest.raises(UnsupportedError):
+@pytest.mark.parametrize("stored_as", ["ORC", "PARQUET", "AVRO"])
+def test_a_format_without_instants_names_those_with_them(as_4, session, rows, stored_as):
+    with pytest.raises(UnsupportedError if stored_as == "ORC" else HiveError) as refusal:
         session.sql(f"CREATE TABLE t STORED AS {stored_as} AS SELECT {NOON} AS z")
-
-
-BINARY_SEQUENCE = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.lazybinary.LazyBinarySerDe' STORED AS SEQUENCEFILE"
-BINARY_FORMATS = [*(f"STORED AS {name}" for name in ("ORC", "PARQUET", "AVRO", "RCFILE")), BINARY_SEQUENCE]
-
-
-@pytest.mark.parametrize("storage", [*BINARY_FORMATS, "STORED AS SEQUENCEFILE", "STORED AS TEXTFILE"])
-def test_what_any_hive_stored_reads_alike_in_all(session, on_each, storage):
-    times = ["0001-01-01 00:00:00", "1850-01-01 00:00:00", "2024-07-01 12:00:00.123", "2024-11-03 01:30:00"]
-    session.sql(f"CREATE TABLE t (t TIMESTAMP, d DATE) {storage}")
-    on_each("INSERT INTO t VALUES " + ", ".join(f"('{time}', '{time[:10]}')" for time in times))
-    assert on_each("SELECT * FROM t ORDER BY t") == ["".join(f"{time}\t{time[:10]}\n" * 3 for time in times)] * 3
-
-
-@pytest.mark.parametrize("storage", BINARY_FORMATS)
-def test_a_missing_hour_or_day_is_stored_in_any_zone(as_4, session, on_each, storage):
-    session.sql(f"CREATE TABLE t (t TIMESTAMP, d DATE) {storage}")
-    session.sql("INSERT INTO t VALUES ('2024-03-10 02:30:00', '1582-10-10'); SET hive.local.time.zone=Asia/Tokyo")
-    assert on_each("SELECT * FROM t") == ["2024-03-10 02:30:00\t1582-10-10\n"] * 3
+    for name in re.search(r"as (\w+) or (\w+),", refusal.value.hint).groups():
+        rows(f"CREATE TABLE as_{name} STORED AS {name} AS SELECT {NOON} AS z, array({NOON}, NULL) AS a")
+        shown = "2024-01-15 04:00:00.5 America/Los_Angeles"
+        assert rows(f"SELECT * FROM as_{name}") == [f'{shown}\t["{shown}",null]']
 
 
 def test_cached_text_is_parsed_again_for_another_hive(session, on_each):

@@ -115,3 +115,36 @@ def test_a_tested_cast_is_kept_and_the_bug_of_3_1_is_told(session, version, test
     result = session.sql(f"SET hive_kernel.version={version}; SELECT i FROM m WHERE {test}")
     assert result.to_text() == ""
     assert any("By a bug" in notice.text for notice in result.notices) == is_noticed
+
+
+@pytest.mark.parametrize(
+    ("expression", "answers"),
+    [
+        ("CASE s WHEN 5 THEN 'y' ELSE 'n' END", "n y n"),
+        ("CASE n WHEN s THEN 'y' ELSE 'n' END", "n y n"),
+        ("CASE n WHEN '05' THEN 'y' ELSE 'n' END", "n y y"),
+        ("n IN (s, d)", "false true true"),
+    ],
+)
+def test_a_string_among_numbers_in_case_and_in(on_each, expression, answers):
+    row = "SELECT concat('+', n) AS s, n, DATE '2024-01-31' AS d FROM (SELECT explode(array(5)) AS n) numbers"
+    assert on_each(f"SELECT {expression} FROM ({row}) t") == [f"{each}\n" for each in answers.split()]
+
+
+def test_hive_4_refuses_a_number_at_either_end_of_a_range_of_times(session, on_each):
+    session.sql("CREATE TABLE times (t TIMESTAMP)")
+    for ends in "t AND 5", "5 AND t":
+        *older, newest = on_each(f"SELECT t BETWEEN {ends} FROM times")
+        assert older == ["", ""]
+        assert "is prohibited" in newest
+
+
+def test_a_cast_of_an_integer_literal_counts_its_digits_in_hive_4(session):
+    result = session.sql("SET hive_kernel.version=4; SELECT pmod(CAST(10 AS BIGINT), 3.0), CAST(10 AS BIGINT) + 3.0")
+    assert [type_ for _, type_ in result.schema] == ["decimal(2,0)", "decimal(3,0)"]
+
+
+def test_in_compares_a_timestamp_with_seconds_in_hive_4(session):
+    session.sql("SET hive_kernel.version=4; SET hive.local.time.zone=America/Los_Angeles")
+    session.sql("CREATE TABLE t (ts TIMESTAMP, n INT); INSERT INTO t VALUES ('1970-01-01 00:00:05', 5)")
+    assert session.sql("SELECT ts IN (5, 6), n IN (ts), ts IN (6D) FROM t").to_text() == "true\ttrue\tfalse\n"

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from hive_kernel.classroom.grading import Report, grade_notebook, notebooks_in, write_csv
-from hive_kernel.classroom.judging import validate
+from hive_kernel.classroom.judging import TYPED_ROWS_WARNING, accepts_typed_rows, validate
 from hive_kernel.classroom.model import Exercise, SheetError
 from hive_kernel.classroom.sheets import exercises_named
 from hive_kernel.display.markup import visible
@@ -41,8 +41,13 @@ def main(arguments: Sequence[str]) -> int:
         output = _opened(given.output)
     except OSError as error:
         parser.error(f"{given.output} cannot be written: {error.strerror}")
-    with output as stream:
-        write_csv(stream, [exercise.name for exercise in exercises], graded())
+    try:
+        with output as stream:
+            write_csv(stream, [exercise.name for exercise in exercises], graded())
+    except SheetError:
+        if given.output:  # Grades by a broken sheet must not be mistaken for real ones.
+            given.output.unlink()
+        raise
     return 0
 
 
@@ -68,6 +73,8 @@ def _validated_exercises(names: Sequence[str]) -> list[Exercise]:
             raise SheetError(f"Two sheets have an exercise {exercise.name}", hint="Rename one of the files.")
         if faults := validate(exercise):
             raise exercise.fault("; ".join(faults), "Grading needs a sheet that hiveql exercises finds sound.")
+        if accepts_typed_rows(exercise):
+            print(f"Warning: {exercise.name}: {TYPED_ROWS_WARNING}", file=sys.stderr)
     return list(exercises.values())
 
 

@@ -11,7 +11,7 @@ from hive_kernel.commands.ddl.alter import AlterContext, alters
 from hive_kernel.commands.ddl.create_table import (
     check_expressions,
     require_constraints_allowed,
-    require_typed_defaults,
+    require_valid_defaults,
     with_constraints,
 )
 from hive_kernel.commands.definitions.clauses import check_columns, ddl_failure, defined_columns, require_columns
@@ -189,8 +189,8 @@ def _require_compatible(old: Columns, new: Columns, job: AlterContext) -> None:
 
 def _add_constraints(clauses: tuple[ColumnClause, ...], job: AlterContext) -> None:
     given = [constraint for clause in clauses for constraint in clause.constraints]
-    require_constraints_allowed(job.table, clauses, given, job.context)
-    require_typed_defaults(clauses, job.environment, job.context)
+    require_valid_defaults(clauses, job.environment, job.context)
+    require_constraints_allowed(job.table, given, job.context)
     if given:
         job.save(constraints=with_constraints(job.table, given, job.transaction.metastore, job.context).constraints)
     check_expressions(job.table, job.environment, job.context)

@@ -48,7 +48,7 @@ from hive_kernel.storage.warehouse.layout.archives import (
     without_archive,
 )
 from hive_kernel.storage.warehouse.locations import child, is_within, location_of, parent, uri_of
-from hive_kernel.storage.warehouse.placing import place_files
+from hive_kernel.storage.warehouse.placing import admit_partition_times, admit_times, place_files
 
 # Hive adds these to a directory's name while it packs or unpacks an archive.
 _ARCHIVING = ("_INTERMEDIATE_ORIGINAL", "_INTERMEDIATE_ARCHIVED", "_INTERMEDIATE_EXTRACTED")
@@ -79,8 +79,10 @@ def add_partitions(statement: alter.AddPartitions, job: AlterContext) -> None:
         if table.kind is not TableKind.VIEW:
             require_directory(partition.location, job.environment)
             transaction.make_directory(partition.location)
-            partition = replace(partition, properties=with_first_statistics(partition, transaction))
+            partition = replace(partition, properties=with_first_statistics(partition, transaction, job.context))
         added[values] = partition
+    if added:
+        table = admit_partition_times(transaction, table, job.context)
     transaction.put_partitions(table, added.values())
     notify_unreadable_values(table, list(added), job.context)
     job.summary = f"Added {counted(len(added), 'partition')} to {table.qualified_name}"
@@ -112,7 +114,7 @@ def rename_partition(statement: alter.RenamePartition, job: AlterContext) -> Non
     require_changeable(table, [old], "Rename")
     if job.transaction.metastore.find_partition(table, values):
         raise ddl_failure(f"Unable to rename partition. Partition already exists: {partition_name(table, values)}")
-    new = replace(old, values=values)
+    table, new = admit_partition_times(job.transaction, table, job.context), replace(old, values=values)
     job.transaction.drop_partitions(table, [old])
     job.transaction.put_partitions(
         table, [new if table.kind is TableKind.EXTERNAL and not table.is_managed else _moved(new, table, job)]
@@ -144,6 +146,7 @@ def exchange_partition(statement: alter.ExchangePartition, job: AlterContext) ->
     require_droppable_partitions(source, partitions)
     require_changeable(source, partitions, "Exchange")
     job.transaction.drop_partitions(source, partitions)
+    admit_times(job.transaction, table, [source.time_rule])
     job.save_partitions(_moved(partition, table, job) for partition in partitions)
     remove_empty_parents(source, partitions, job.transaction, job.context)
     job.summary = f"Moved {counted(len(partitions), 'partition')} from {source.name} to {table.name}"

@@ -1,4 +1,4 @@
-"""Changes to where and how rows are stored. Only CONCATENATE rewrites a file."""
+"""Changes to where and how rows are stored. Only CONCATENATE and COMPACT rewrite a file."""
 
 from __future__ import annotations
 
@@ -16,14 +16,16 @@ from hive_kernel.commands.definitions.clauses import (
 from hive_kernel.commands.definitions.tables import is_evolving_orc, require_directory
 from hive_kernel.commands.dml.rewrites import overwrite, read_files, with_stored_columns
 from hive_kernel.core.errors import HiveError
-from hive_kernel.core.wording import counted
+from hive_kernel.core.wording import counted, first_few
 from hive_kernel.sql import alterations as alter
 from hive_kernel.sql.quoting import quoted
 from hive_kernel.storage.formats.registry import serde_of
 from hive_kernel.storage.formats.serdes.properties import warn_of_ignored
 from hive_kernel.storage.formats.storage import ORC, RCFILE, Storage
-from hive_kernel.storage.metastore.model import Bucketing, Partition, Table, TableKind
+from hive_kernel.storage.metastore.model import Bucketing, CompactionKind, Partition, Table, TableKind
 from hive_kernel.storage.metastore.partitions import alter_all_partitions
+from hive_kernel.storage.metastore.protection import require_online
+from hive_kernel.storage.warehouse.acid import compaction
 from hive_kernel.storage.warehouse.layout import file_layout, require_changeable
 from hive_kernel.storage.warehouse.locations import location_of
 from hive_kernel.storage.warehouse.placing import file_sizes
@@ -146,6 +148,9 @@ def _bucket_field(owner: Table | Partition, bucketing: Bucketing | None, job: Al
 
 @alters(alter.Concatenate)
 def concatenate(statement: alter.Concatenate, job: AlterContext) -> None:
+    if job.table.is_transactional:
+        _compact(CompactionKind.MAJOR, job)
+        return
     table, partition = job.table, _single_partition(job)
     owner = partition or table
     if owner.storage.input_format not in (ORC.input_format, RCFILE.input_format):
@@ -171,8 +176,18 @@ def compact(statement: alter.Compact, job: AlterContext) -> None:
         raise HiveError("Invalid compaction type, supported values are 'major' and 'minor'", code=10282)
     if not job.table.is_transactional:
         raise ddl_failure(f"Compaction is not allowed on non-ACID table {job.table.qualified_name}")
-    _single_partition(job)
-    job.summary = "Nothing to compact: UPDATE and DELETE rewrite their files here, and leave no deltas"
+    _compact(CompactionKind(statement.kind), job)
+    if statement.properties:
+        job.context.notify(f"{first_few(list(statement.properties))}: these tune a cluster's job, and had no effect.")
+
+
+def _compact(kind: CompactionKind, job: AlterContext) -> None:
+    table, partition = job.table, _single_partition(job)
+    require_online(table, [partition] if partition else [])
+    done = compaction.compact(job.environment.warehouse, table, partition, kind, job.context)
+    job.summary = f"Nothing to compact in {table.qualified_name}"
+    if done.made:
+        job.summary = f"Compacted {first_few(done.merged)} into {' and '.join(done.made)}"
 
 
 def _single_partition(job: AlterContext) -> Partition | None:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
 from hive_kernel.commands.ddl.alter import AlterContext, alters, with_modification_time
-from hive_kernel.commands.ddl.create_table import check_expressions, require_constraints_allowed, with_constraints
+from hive_kernel.commands.ddl.create_table import check_expressions, with_constraints
 from hive_kernel.commands.definitions.clauses import (
     as_ddl_failure,
+    constraints_of,
     ddl_failure,
     defined_skew,
     notify_not_in_hive_2,
@@ -19,12 +21,13 @@ from hive_kernel.commands.definitions.kinds import managed_table_location, notif
 from hive_kernel.commands.definitions.partition_specs import all_values
 from hive_kernel.commands.inspection.analyze import updated_statistics
 from hive_kernel.core.errors import HiveError, did_you_mean
-from hive_kernel.core.versions import ALTER_OWNER_AND_LOCATION
+from hive_kernel.core.versions import ALTER_OWNER_AND_LOCATION, DDL_RETURN_CODES
 from hive_kernel.sql import alterations as alter
 from hive_kernel.sql.quoting import quoted
 from hive_kernel.storage.formats.serdes.properties import warn_of_ignored
 from hive_kernel.storage.metastore.model import PURGE, Partition, SkewedLocation, Table, TableKind
 from hive_kernel.storage.metastore.protection import with_protection
+from hive_kernel.storage.warehouse.acid.writing import WRITE_ID_AFTER_CONVERSION
 from hive_kernel.storage.warehouse.locations import is_within, location_of, table_location, uri_of
 from hive_kernel.storage.warehouse.readers import layout_of
 from hive_kernel.storage.warehouse.statistics import ACCURATE
@@ -35,9 +38,9 @@ _COUNTS = ("numRows", "rawDataSize")
 @alters(alter.RenameTable)
 def rename_table(statement: alter.RenameTable, job: AlterContext) -> None:
     old, name, metastore = job.table, statement.new_name, job.transaction.metastore
-    with as_ddl_failure():
+    with nullcontext() if job.context.settings.has(DDL_RETURN_CODES) else as_ddl_failure():
         database = metastore.database(name.database or job.context.database, name.span)
-    require_valid_name(name.name, "table", name.span)
+    require_valid_name(name.name, "table", job.context, name.span)
     new = replace(old, database=database.name, name=name.name, properties=with_modification_time(old.properties))
     job.summary = f"Renamed {old.qualified_name} to {new.qualified_name}"
     if new.qualified_name == old.qualified_name:
@@ -123,7 +126,6 @@ def protect(statement: alter.Protect, job: AlterContext) -> None:
 
 @alters(alter.AddConstraint)
 def add_constraint(statement: alter.AddConstraint, job: AlterContext) -> None:
-    require_constraints_allowed(job.table, (), [statement.constraint], job.context)
     with as_ddl_failure():
         table = with_constraints(job.table, [statement.constraint], job.transaction.metastore, job.context)
     job.transaction.put_table(table)
@@ -133,11 +135,14 @@ def add_constraint(statement: alter.AddConstraint, job: AlterContext) -> None:
 @alters(alter.DropConstraint)
 def drop_constraint(statement: alter.DropConstraint, job: AlterContext) -> None:
     table = job.table
-    kept = tuple(each for each in table.constraints if each.name != statement.name)
-    if kept == table.constraints:
+    dropped = next((each for each in constraints_of(table) if each.name == statement.name), None)
+    if dropped is None:
         message = f"The constraint: {statement.name} does not exist for the associated table: {table.name}"
         raise ddl_failure(message, f"DESCRIBE FORMATTED {table.quoted_name}; names its constraints.")
-    job.transaction.put_table(replace(table, constraints=kept))
+    kept = tuple(each for each in table.constraints if each.name != statement.name)
+    reset = dropped.columns if dropped.kind == "DEFAULT" and dropped.enabled else ()
+    columns = tuple(replace(each, default=None) if each.name in reset else each for each in table.columns)
+    job.transaction.put_table(replace(table, columns=columns, constraints=kept))
 
 
 @alters(alter.SetSkew)
@@ -191,8 +196,14 @@ def _move_directory(table: Table, location: str, job: AlterContext) -> None:
 
 
 def _save_properties(properties: dict[str, str], job: AlterContext) -> None:
-    if job.table.is_transactional and not replace(job.table, properties=properties).is_transactional:
+    old, new = job.table, replace(job.table, properties=properties)
+    if old.is_transactional and not new.is_transactional:
         raise ddl_failure("Unable to alter table. TBLPROPERTIES with 'transactional'='true' cannot be unset")
+    if old.has_row_ids and not new.has_row_ids:
+        reason = "TBLPROPERTIES with 'transactional_properties' cannot be altered after the table is created"
+        raise ddl_failure(f"Unable to alter table. {reason}", code=40013)
+    if new.has_row_ids and not old.is_transactional:
+        job.table = replace(old, last_write_id=WRITE_ID_AFTER_CONVERSION)
     job.save(properties=properties)
 
 

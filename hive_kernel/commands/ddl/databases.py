@@ -21,7 +21,7 @@ from hive_kernel.storage.warehouse.locations import database_location, location_
 @handles(CreateDatabase)
 def create_database(statement: CreateDatabase, environment: Environment, context: Context) -> Result:
     name = statement.name
-    require_valid_name(name, "database")
+    require_valid_name(name, "database", context)
     location = database_location(name) if statement.location is None else location_of(statement.location)
     with environment.warehouse.writing() as transaction:
         if transaction.metastore.find_database(name):

@@ -7,15 +7,17 @@ from dataclasses import replace
 
 from hive_kernel.commands.ddl.drop_table import remove_partitions
 from hive_kernel.commands.definitions.clauses import as_ddl_failure, check_columns
+from hive_kernel.commands.definitions.kinds import hash_properties
 from hive_kernel.commands.definitions.tables import already_exists, define_table, new_table
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.dml.queries import QueryDescription, binder_for, deliveries_of, describe_query, run_sink
 from hive_kernel.commands.dml.storing import store
+from hive_kernel.commands.dml.view_choice import meaning_of
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError, Span, did_you_mean
-from hive_kernel.core.versions import MATERIALIZED_VIEW_RULES
+from hive_kernel.core.versions import MATERIALIZED_VIEW_RULES, VIEW_TEXT_NAMES_APART
 from hive_kernel.core.wording import counted
 from hive_kernel.planner.logical.binding import Binder, bind_result, bind_stored
 from hive_kernel.planner.logical.nodes import Sink, Sort, SortKey, scans_of
@@ -28,8 +30,6 @@ from hive_kernel.storage.metastore.model import ColumnDefinition, Materializatio
 from hive_kernel.storage.warehouse import Transaction
 from hive_kernel.storage.warehouse.freshness import fingerprint
 from hive_kernel.storage.warehouse.staging import TableTarget
-
-_NO_REWRITING = "Queries here are never rewritten to use a materialized view: name it in FROM."
 
 
 @handles(CreateView)
@@ -66,7 +66,8 @@ def defined_view(statement: CreateView, environment: Environment, context: Conte
     columns, text = query.columns, query.expanded_text
     check_columns(columns, ())
     if statement.columns:
-        columns, text = _with_given_names(statement, query, blank)
+        alias = blank.name if context.settings.has(VIEW_TEXT_NAMES_APART) else blank.qualified_name
+        columns, text = _with_given_names(statement, query, alias)
         with as_ddl_failure():
             check_columns(columns, ())
     regular = len(columns) - len(statement.partition_columns)
@@ -81,7 +82,7 @@ def defined_view(statement: CreateView, environment: Environment, context: Conte
         columns=columns[:regular],
         partition_columns=columns[regular:],
         location="",
-        properties={**blank.properties, **statement.properties, **comment},
+        properties={**hash_properties(context), **blank.properties, **statement.properties, **comment},
         view_text=statement.query.text,
         expanded_view_text=text,
     )
@@ -102,6 +103,7 @@ def create_materialized_view(statement: CreateMaterializedView, environment: Env
         view = replace(
             _with_layout(table, statement),
             kind=TableKind.MATERIALIZED_VIEW,
+            properties={**hash_properties(context), **table.properties},
             view_text=statement.query.text,
             expanded_view_text=query.expanded_text,
         )
@@ -127,14 +129,11 @@ def set_rewrite(statement: SetRewrite, environment: Environment, context: Contex
             _check_rewriting(describe_query(view.expanded_view_text or "", environment, context).tables, context)
         changed = replace(view.materialization, rewrite=statement.enabled)
         transaction.put_table(replace(view, materialization=changed))
-    if statement.enabled:
-        context.notify(_NO_REWRITING)
     return Result(summary=f"Altered materialized view {view.qualified_name}")
 
 
 def _check_rewriting(tables: Iterable[Table], context: Context) -> None:
     """Hive can tell that a view is up to date only if its tables are transactional."""
-    context.notify(_NO_REWRITING)
     if all(table.kind is TableKind.VIEW or table.is_transactional for table in tables):
         return
     if context.settings.has(MATERIALIZED_VIEW_RULES):
@@ -165,7 +164,7 @@ def _require_permanent(tables: Iterable[Table]) -> None:
 
 
 def _with_given_names(
-    statement: CreateView, query: QueryDescription, view: Table
+    statement: CreateView, query: QueryDescription, alias: str
 ) -> tuple[tuple[ColumnDefinition, ...], str]:
     if len(statement.columns) != len(query.columns):
         raise HiveError(
@@ -175,7 +174,7 @@ def _with_given_names(
     pairs = list(zip(query.columns, statement.columns, strict=True))
     columns = tuple(ColumnDefinition(name, inner.type, comment) for inner, (name, comment) in pairs)
     items = ", ".join(f"{backticked(inner.name)} AS {backticked(name)}" for inner, (name, _) in pairs)
-    return columns, f"SELECT {items} FROM ({query.expanded_text}) {backticked(view.qualified_name)}"
+    return columns, f"SELECT {items} FROM ({query.expanded_text}) {backticked(alias)}"
 
 
 def _require_replaceable(old: Table, new: Table, metastore: Metastore) -> None:
@@ -220,24 +219,30 @@ def _fill(view: Table, transaction: Transaction, environment: Environment, conte
     """Replace the view's rows with the query's, record the sources' fingerprints, and return the row count."""
     assert view.materialization is not None
     binder = replace(binder_for(environment, context), frames=None)
-    sink = _bind_rebuild(view, view.materialization, binder)
+    definition = _bind_definition(view, binder)
+    sink = _bind_rebuild(view, view.materialization, definition, binder)
     tables = {scan.table.qualified_name: scan.table for scan in scans_of(sink)}
     _require_permanent(tables.values())
     sources = {name: fingerprint(table, environment.warehouse, context) for name, table in tables.items()}
     output = run_sink(sink, binder)
-    transaction.put_table(replace(view, materialization=replace(view.materialization, sources=sources)))
+    meaning = meaning_of(definition, context)
+    built = replace(view.materialization, sources=sources, meaning=meaning, built_at=context.started_ns / 1e9)
+    transaction.put_table(replace(view, materialization=built))
     remove_partitions(view, transaction.metastore.partitions(view), transaction, context)
     store(deliveries_of([output]), environment, context)
     return len(output.columns[0])
 
 
-def _bind_rebuild(view: Table, layout: Materialization, binder: Binder) -> Sink:
+def _bind_definition(view: Table, binder: Binder) -> Sink:
     text = view.expanded_view_text or ""
     try:
-        query = bind_result(parse_query(text), binder)
+        return bind_result(parse_query(text), binder)
     except HiveError as error:
         error.message += f" in definition of MATERIALIZED VIEW {view.name}"
         raise error.within(text) from None
+
+
+def _bind_rebuild(view: Table, layout: Materialization, query: Sink, binder: Binder) -> Sink:
     plan, fields = query.input, dict(zip(query.names, query.columns, strict=True))
     if layout.sorted_on:
         keys = tuple(fields[name] for name in layout.distributed_on)

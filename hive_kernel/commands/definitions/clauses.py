@@ -16,6 +16,7 @@ from hive_kernel.core.versions import (
     EXACT_SYNTAX,
     JSONFILE,
     MULTI_DELIMIT_IS_BUILT_IN,
+    PUNCTUATION_IN_TABLE_NAMES,
     Difference,
 )
 from hive_kernel.sql.definitions import BucketClause, ColumnClause, SkewClause
@@ -32,7 +33,7 @@ from hive_kernel.storage.formats.storage import (
     STORED_AS,
     Storage,
 )
-from hive_kernel.storage.metastore.model import Bucketing, ColumnDefinition, Skew, SortedColumn
+from hive_kernel.storage.metastore.model import Bucketing, ColumnDefinition, Constraint, Skew, SortedColumn, Table
 
 MAX_NAME_LENGTH = 128
 MAX_BUCKETS = 100_000
@@ -41,6 +42,8 @@ _VIRTUAL_COLUMNS = frozenset(
     ["input__file__name", "block__offset__inside__file", "row__offset__inside__block", "row__id", "grouping__id"]
 )
 _NAMES = {"table": re.compile(r"[\w/]+", re.ASCII), "database": re.compile(r"\w+", re.ASCII)}
+# Only a table's name is encoded in its directory's.
+_PUNCTUATED_NAMES = {"table": re.compile(r"(?!.*[.\\])[ -~]+"), "database": re.compile(r"[\w-]+", re.ASCII)}
 
 
 def ddl_failure(
@@ -70,10 +73,14 @@ def notify_not_in_hive_2(feature: str, difference: Difference, context: Context)
         context.notify(f"{feature} comes from Hive 3: Hive 2.3 refuses it.")
 
 
-def require_valid_name(name: str, kind: str, span: Span | None = None) -> None:
+def require_valid_name(name: str, kind: str, context: Context, span: Span | None = None) -> None:
     """The name of a table or a database is also that of its directory."""
-    if not _NAMES[kind].fullmatch(name) or len(name) > MAX_NAME_LENGTH:
+    is_punctuated = _PUNCTUATED_NAMES[kind].fullmatch(name)
+    is_valid = _NAMES[kind].fullmatch(name) or (is_punctuated and context.settings.has(PUNCTUATION_IN_TABLE_NAMES))
+    if not is_valid or len(name) > MAX_NAME_LENGTH:
         hint = f"Even in backticks, it has up to {MAX_NAME_LENGTH} ASCII letters, digits and underscores."
+        if is_punctuated and not is_valid:
+            hint = PUNCTUATION_IN_TABLE_NAMES.explanation
         raise ddl_failure(f"[{name[:200]}]: is not a valid {kind} name", hint, span)
 
 
@@ -81,6 +88,18 @@ def defined_columns(clauses: Sequence[ColumnClause], context: Context) -> tuple[
     if any(clause.default is not None for clause in clauses):
         notify_not_in_hive_2("DEFAULT", COLUMN_CONSTRAINTS, context)
     return tuple(ColumnDefinition(each.name, each.type, each.comment, each.default) for each in clauses)
+
+
+def constraints_of(table: Table) -> list[Constraint]:
+    """With one for each column's DEFAULT. The column has the value, and a stored constraint only adds its name."""
+    found = [each for each in table.constraints if each.kind != "DEFAULT" or not each.enabled]
+    named = {each.columns: each for each in table.constraints if each.kind == "DEFAULT" and each.enabled}
+    for column in table.columns:
+        if column.default is not None:
+            name, columns = f"dc_{table.name}_{column.name}", (column.name,)
+            unnamed = Constraint(name=name, kind="DEFAULT", columns=columns, enabled=True, rely=True)
+            found.append(replace(named.get(columns, unnamed), condition=column.default))
+    return found
 
 
 def check_columns(columns: Sequence[ColumnDefinition], partition_columns: Sequence[ColumnDefinition]) -> None:

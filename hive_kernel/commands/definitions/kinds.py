@@ -1,4 +1,4 @@
-"""What the chosen Hive makes of a new table: its kind, its place and its hash. The table then keeps these rules."""
+"""What the chosen Hive makes of a new table: its kind, place, hash and times. The table then keeps these rules."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ from hive_kernel.core.versions import (
     MURMUR_HASH,
     PLAIN_TABLES_ARE_EXTERNAL,
     PURGE_IS_IGNORED,
+    TIMESTAMPS_HAVE_NO_ZONE,
     TRANSACTIONS_WITHOUT_BUCKETS,
 )
 from hive_kernel.sql.commands.tables import CreateTableLike, TableClauses
-from hive_kernel.storage.formats.storage import ORC, is_true
+from hive_kernel.storage.formats.storage import ORC, TimeRule, is_true
 from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.catalog import WAREHOUSE_LOCATION
 from hive_kernel.storage.metastore.model import PURGE, TRANSLATED, Database, Table, TableKind
@@ -22,12 +23,18 @@ from hive_kernel.storage.metastore.protection import has_transaction_manager
 from hive_kernel.storage.warehouse.locations import database_location, is_within, table_location, uri_of
 
 
+def hash_properties(context: Context) -> dict[str, str]:
+    """Hive records the hash in every new table and view, with or without buckets."""
+    return {"bucketing_version": "2"} if context.settings.has(MURMUR_HASH) else {}
+
+
 def with_rules_of_hive(table: Table, statement: TableClauses, metastore: Metastore, context: Context) -> Table:
     settings = context.settings
     is_copy = isinstance(statement, CreateTableLike)  # It has its model's hash.
-    hashing = {"bucketing_version": "2"} if settings.has(MURMUR_HASH) and not is_copy else {}
+    hashing = {} if is_copy else hash_properties(context)
     properties = {**hashing, **_transactional_properties(table, statement, context), **table.properties}
-    table = with_purge_rule(replace(table, properties=properties), statement.properties, context)
+    time_rule = TimeRule.ZONELESS if settings.has(TIMESTAMPS_HAVE_NO_ZONE) else TimeRule.LOCAL
+    table = with_purge_rule(replace(table, properties=properties, time_rule=time_rule), statement.properties, context)
     if table.temporary or table.has_flag("EXTERNAL") or not settings.has(PLAIN_TABLES_ARE_EXTERNAL):
         return table
     if table.is_transactional:

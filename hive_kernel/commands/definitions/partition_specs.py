@@ -15,6 +15,7 @@ from hive_kernel.core.errors import HiveError, PartitionSpecError
 from hive_kernel.core.wording import first_few
 from hive_kernel.sql.definitions import NumberText, as_written
 from hive_kernel.sql.quoting import quoted
+from hive_kernel.storage.formats.stored_times import under_rule
 from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, ColumnDefinition, Partition, Table
 from hive_kernel.storage.metastore.partitions import default_partition, require_partition_columns, typed_values
@@ -46,6 +47,7 @@ def stored_value(column: ColumnDefinition, text: str, context: Context) -> str:
 def given_values(table: Table, spec: Spec, context: Context) -> dict[str, str]:
     """The values that a spec gives, as they are stored."""
     columns = {name: partition_column(table, name) for name in spec}
+    context = under_rule(table.time_rule, context)
     return {name: stored_value(columns[name], text, context) for name, text in spec.items() if text is not None}
 
 

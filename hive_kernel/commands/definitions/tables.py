@@ -21,9 +21,13 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.compute.casts import parts_of
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import VOID, DataType
-from hive_kernel.core.errors import HiveError, UnsupportedError, did_you_mean
+from hive_kernel.core.errors import HiveError, did_you_mean
 from hive_kernel.core.users import current_user
-from hive_kernel.core.versions import PARTITIONED_TEMPORARY_TABLES, TRANSACTIONS_WITHOUT_BUCKETS
+from hive_kernel.core.versions import (
+    NEW_TABLES_HAVE_COLUMN_STATISTICS,
+    PARTITIONED_TEMPORARY_TABLES,
+    TRANSACTIONS_WITHOUT_BUCKETS,
+)
 from hive_kernel.sql.commands.tables import CreateTableAs, TableClauses
 from hive_kernel.sql.quoting import backticked_if_needed, quoted_table_name
 from hive_kernel.sql.tree import TableName
@@ -38,7 +42,7 @@ from hive_kernel.storage.warehouse.files import file_failure, visible_entries
 from hive_kernel.storage.warehouse.locations import location_of, parent, table_location, uri_of
 from hive_kernel.storage.warehouse.placing import file_sizes
 from hive_kernel.storage.warehouse.readers import layout_of
-from hive_kernel.storage.warehouse.statistics import LAST_CHANGE, RowCount, with_statistics
+from hive_kernel.storage.warehouse.statistics import LAST_CHANGE, RowCount, with_accurate_columns, with_statistics
 
 # The property by which Hive notes that a table is sorted first by the columns that it is clustered by.
 SORTED_BY_BUCKET_COLUMNS = "SORTBUCKETCOLSPREFIX"
@@ -58,10 +62,9 @@ def checked_table(table: Table, environment: Environment, context: Context) -> T
     if not table.columns:
         raise HiveError("Either list of columns or a custom serializer should be specified", code=10043)
     check_columns(table.columns, table.partition_columns)
-    if table.temporary and table.partition_columns:
-        if context.settings.has(PARTITIONED_TEMPORARY_TABLES):
-            raise UnsupportedError("A temporary table with partitions is not built", hint="Leave TEMPORARY out.")
-        raise HiveError("Partition columns are not supported on temporary tables")
+    if table.temporary and table.partition_columns and not context.settings.has(PARTITIONED_TEMPORARY_TABLES):
+        hint = f"Leave TEMPORARY out. {PARTITIONED_TEMPORARY_TABLES.explanation}"
+        raise HiveError("Partition columns are not supported on temporary tables", hint=hint)
     if table.properties.get("transactional", "true").lower() not in ("true", "false"):
         raise ddl_failure("MetaException(message:'transactional' property of TBLPROPERTIES may only have value 'true')")
     if table.is_transactional:
@@ -112,7 +115,7 @@ def define_table(
 def new_table(name: TableName, metastore: Metastore, context: Context) -> Table:
     """A managed table of no columns, made now by this user, in its usual place."""
     database = metastore.database(name.database or context.database, name.span)
-    require_valid_name(name.name, "table", name.span)
+    require_valid_name(name.name, "table", context, name.span)
     now = int(time.time())
     return Table(
         database=database.name,
@@ -138,10 +141,13 @@ def require_directory(location: str, environment: Environment) -> None:
         raise ddl_failure(message, f"LOCATION names the directory that holds the files: '{parent(location)}'.")
 
 
-def with_first_statistics(owner: Table | Partition, transaction: Transaction) -> dict[str, str]:
+def with_first_statistics(owner: Table | Partition, transaction: Transaction, context: Context) -> dict[str, str]:
     """The properties of a new table or partition, whose directory may already hold files."""
     sizes = file_sizes(transaction, owner.location)
-    return with_statistics(owner.properties, sizes, None if sizes else RowCount(0, 0))
+    properties = with_statistics(owner.properties, sizes, None if sizes else RowCount(0, 0))
+    if sizes or not context.settings.has(NEW_TABLES_HAVE_COLUMN_STATISTICS):
+        return properties
+    return with_accurate_columns(properties, [column.name for column in owner.columns])
 
 
 def already_defined(statement: TableClauses, environment: Environment, context: Context) -> bool:

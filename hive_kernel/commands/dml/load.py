@@ -15,8 +15,8 @@ from hive_kernel.commands.dml.storing import destination_values
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
 from hive_kernel.core.context import Context
-from hive_kernel.core.errors import HiveError, did_you_mean, pointing_at
-from hive_kernel.core.versions import LOAD_FILLS_BUCKETS, PARTITION_CLAUSE_IS_OPTIONAL
+from hive_kernel.core.errors import ExecutionError, HiveError, did_you_mean, pointing_at
+from hive_kernel.core.versions import DDL_RETURN_CODES, LOAD_FILLS_BUCKETS, PARTITION_CLAUSE_IS_OPTIONAL
 from hive_kernel.core.wording import counted, first_few
 from hive_kernel.sql import parse_query
 from hive_kernel.sql.commands.data import Load
@@ -24,12 +24,16 @@ from hive_kernel.sql.commands.queries import Insert, IntoTable
 from hive_kernel.storage.formats.errors import stored_as_in
 from hive_kernel.storage.formats.misreads.stored import ReplacedBytesError
 from hive_kernel.storage.formats.storage import STORED_AS, Storage
-from hive_kernel.storage.metastore.model import Table
+from hive_kernel.storage.formats.stored_times import rule_for_writing
+from hive_kernel.storage.metastore.model import Partition, Table
 from hive_kernel.storage.metastore.partitions import partition_clause, partition_name, require_values_first
 from hive_kernel.storage.metastore.protection import require_online, require_transaction_manager
 from hive_kernel.storage.warehouse import Transaction, Warehouse
+from hive_kernel.storage.warehouse.acid.compaction import compact_if_due
+from hive_kernel.storage.warehouse.acid.writing import Write, next_write_id, record_write, stage_loaded
 from hive_kernel.storage.warehouse.files import copy_contents, is_hidden, visible_entries
 from hive_kernel.storage.warehouse.layout import file_layout
+from hive_kernel.storage.warehouse.layout.transactional import FolderKind
 from hive_kernel.storage.warehouse.locations import (
     base_name,
     child,
@@ -60,16 +64,23 @@ def load_data(statement: Load, environment: Environment, context: Context) -> Re
         with pointing_at(statement.path.span):
             sources = _sources(statement, warehouse)
             paths = [warehouse.path_of(source) for source in sources]
-            _check_format(paths, (table if statement.overwrite else partition or table).storage, context)
+            _check_format(paths, table, (table if statement.overwrite else partition or table).storage, context)
         if not any(path.stat().st_size for path in paths):
             context.notify(f"{first_few([path.name for path in paths])}: 0 bytes, so no row was loaded.")
         if len(values) < len(table.partition_columns) or (table.bucketing and _must_rebucket(context)):
             folder = _stage_files(statement, sources, transaction, context)
             return _load_by_inserting(statement, table, folder, environment, context)
         if not statement.overwrite and (owner := partition if values else table):
-            _notify_of_repeats(paths, warehouse.path_of(owner.location), table, context)
-        arrival = StagedFiles(values, _stage_files(statement, sources, transaction, context))
-        add_to_table(transaction, table, [arrival], statement.overwrite, context)
+            _notify_of_repeats(paths, _folders_with_rows(table, owner, warehouse), table, context)
+        time_rule = rule_for_writing(table.time_rule, (), context)
+        folder = _stage_files(statement, sources, transaction, context)
+        if table.is_transactional:
+            kind = FolderKind.BASE if statement.overwrite else FolderKind.DELTA
+            write = Write(next_write_id(transaction, table, [values]), kind=kind)
+            table, folder = record_write(transaction, table, write.id), stage_loaded(transaction, table, folder, write)
+        add_to_table(transaction, table, [StagedFiles(values, folder, None, time_rule)], statement.overwrite, context)
+        if table.is_transactional:
+            compact_if_due(warehouse, table, values, context)
     place = f" ({partition_name(table, values)})" if values else ""
     verb = "Loaded" if statement.local else "Moved"
     return Result(summary=f"{verb} {counted(len(sources), 'file')} into {table.qualified_name}{place}")
@@ -123,7 +134,7 @@ def _no_files_hint(statement: Load, location: str, path: Path) -> str:
     return "Without LOCAL the path is in dfs/, and LOAD moves the file: it is gone once it has been loaded."
 
 
-def _check_format(paths: Sequence[Path], storage: Storage, context: Context) -> None:
+def _check_format(paths: Sequence[Path], table: Table, storage: Storage, context: Context) -> None:
     wanted = next((name for name, each in STORED_AS.items() if each.input_format == storage.input_format), None)
     for path in paths:
         if (found := stored_as_in(path) or "TEXTFILE") == wanted:
@@ -132,6 +143,11 @@ def _check_format(paths: Sequence[Path], storage: Storage, context: Context) -> 
         way = f"LOAD converts nothing: load it into a {found} table, then INSERT into this one from that."
         is_checked = wanted in _CHECKED_FORMATS or (wanted == "TEXTFILE" and found in _CHECKED_FORMATS)
         if is_checked and context.settings.flag("hive.fileformat.check"):
+            if context.settings.has(DDL_RETURN_CODES) and not table.has_row_ids:
+                task = "return code 20013 from org.apache.hadoop.hive.ql.exec.MoveTask."
+                raise ExecutionError(
+                    f"{task} Wrong file format. Please check the file's format.", hint=f"{cause} {way}"
+                )
             raise HiveError(
                 "Unable to load data to destination table. Error: The file that you are trying to load "
                 "does not match the file format of the destination table.",
@@ -140,14 +156,19 @@ def _check_format(paths: Sequence[Path], storage: Storage, context: Context) -> 
         context.notify(f"{cause} {way}")
 
 
-def _notify_of_repeats(paths: Sequence[Path], folder: Path, table: Table, context: Context) -> None:
-    repeated = [
-        path.name
-        for path in paths
-        if path.parent != folder
-        and (existing := folder / path.name).is_file()
-        and filecmp.cmp(path, existing, shallow=False)
-    ]
+def _folders_with_rows(table: Table, owner: Table | Partition, warehouse: Warehouse) -> list[Path]:
+    """Those in which a file that was loaded earlier still has its name."""
+    own = warehouse.path_of(owner.location)
+    below = warehouse.snapshot(owner).folders if table.is_insert_only else ()
+    return [own, *(own / folder.name for folder in below)]
+
+
+def _notify_of_repeats(paths: Sequence[Path], folders: Sequence[Path], table: Table, context: Context) -> None:
+    def is_in(folder: Path, path: Path) -> bool:
+        existing = folder / path.name
+        return path.parent != folder and existing.is_file() and filecmp.cmp(path, existing, shallow=False)
+
+    repeated = [path.name for path in paths if any(is_in(folder, path) for folder in folders)]
     if repeated:
         more = f" and {counted(len(repeated) - 1, 'other file')} were" if repeated[1:] else " was"
         context.notify(
@@ -196,7 +217,8 @@ def _load_by_inserting(
         name=f"loading_{uuid.uuid4().hex}",
         columns=table.columns + (() if statement.partition else table.partition_columns),
         storage=table.storage,
-        properties=table.properties,
+        properties={**table.properties, "transactional": "false"},
+        time_rule=table.time_rule,
         location=environment.warehouse.temporary_location(),
         temporary=True,
     )
@@ -205,13 +227,17 @@ def _load_by_inserting(
     with environment.warehouse.writing() as transaction:
         transaction.place(folder, raw.location)
         transaction.put_table(raw)
+        earlier = len(context.notices)
         try:
             result = execute(Insert(((destination, query),)), environment, context)
         except ReplacedBytesError as error:
             error.hint = "LOAD the file into a table without buckets that names its encoding, and INSERT from that."
             raise
         # A fix would name the temporary table, and the rows have been converted already.
-        context.notices[:] = [replace(n, fix=None) if raw.name in (n.fix or "") else n for n in context.notices]
+        context.notices[earlier:] = [
+            replace(notice, text=notice.text.replace(raw.name, table.name), fix=None)
+            for notice in context.notices[earlier:]
+        ]
         transaction.drop_table(raw)
         transaction.delete(raw.location, context)
     return result

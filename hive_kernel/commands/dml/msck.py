@@ -20,7 +20,7 @@ from hive_kernel.storage.warehouse import Transaction
 from hive_kernel.storage.warehouse.files import printable_name, visible_entries
 from hive_kernel.storage.warehouse.layout import file_layout, is_container
 from hive_kernel.storage.warehouse.locations import child, uri_of
-from hive_kernel.storage.warehouse.placing import file_sizes
+from hive_kernel.storage.warehouse.placing import admit_partition_times, file_sizes
 from hive_kernel.storage.warehouse.statistics import with_statistics
 
 _VALIDATION = "hive.msck.path.validation"
@@ -128,6 +128,8 @@ def _add(table: Table, found: Found, end: str, transaction: Transaction, context
         raise ddl_failure(lines[0], f"To add it anyway, run SET {_VALIDATION}=ignore;")
     added = {values: found[values] for values in sorted(found.keys() - refused)}
     notify_unreadable_values(table, list(added), context)
+    if added:
+        table = admit_partition_times(transaction, table, context)
     partitions = [transaction.new_partition(table, values, location) for values, location in added.items()]
     for partition in partitions:
         transaction.make_directory(partition.location)

@@ -11,6 +11,8 @@ from hive_kernel.commands.definitions.clauses import resolve_storage
 from hive_kernel.commands.definitions.tables import define_table
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.dml.storing import store
+from hive_kernel.commands.dml.view_choice import with_views
+from hive_kernel.commands.dml.writers import Writers
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result, Statistics
 from hive_kernel.compute.columns.column import Column
@@ -23,6 +25,7 @@ from hive_kernel.core.errors import HiveError
 from hive_kernel.core.host import PausedGarbageCollector
 from hive_kernel.core.versions import DECIMAL_CONSTANTS_KEEP_SCALE
 from hive_kernel.executor import Output, run_plan
+from hive_kernel.executor.dynamic_pruning import prune_dynamically
 from hive_kernel.planner.advice import undone_outer_joins
 from hive_kernel.planner.logical.binding import (
     Binder,
@@ -44,6 +47,7 @@ from hive_kernel.sql.commands.tables import CreateTableAs
 from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.quoting import backticked
 from hive_kernel.storage.metastore.model import ColumnDefinition, Table
+from hive_kernel.storage.warehouse import Warehouse
 from hive_kernel.storage.warehouse.staging import Delivery, TableTarget
 
 Planned = QueryStatement | Insert | CreateTableAs
@@ -62,11 +66,10 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
         with PausedGarbageCollector():
             if (bound := bind_statement(statement, environment, context)) is None:
                 return Result(summary="The table is there already, so nothing was done")
-            plan = optimized(bound, warehouse, context, estimator := Estimator(warehouse, context))
-            physical = physical_plan(plan, estimator)
-            stages = plan_stages(plan, context.settings)
+            plan, stages, estimator = _plans_of(bound, warehouse, context)
+            physical = physical_plan((writers := Writers(plan, stages, context)).plan, estimator)
         outputs = run_plan(physical, warehouse, context)
-        if deliveries := deliveries_of(outputs):
+        if deliveries := writers.deliveries(outputs):
             result = store(deliveries, environment, context, inline=physical.runs_inline)
         else:
             is_padded = stages.jobs or context.settings.has(DECIMAL_CONSTANTS_KEEP_SCALE)
@@ -80,9 +83,17 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
 
 def run_sink(sink: Sink, binder: Binder) -> Output:
     """Run a plan that a command has bound for itself."""
-    warehouse, context = binder.warehouse, binder.context
-    plan = optimized(sink, warehouse, context, estimator := Estimator(warehouse, context))
-    return run_plan(physical_plan(plan, estimator), warehouse, context)[0]
+    plan, _, estimator = _plans_of(sink, binder.warehouse, binder.context)
+    return run_plan(physical_plan(plan, estimator), binder.warehouse, binder.context)[0]
+
+
+def _plans_of(bound: Plan, warehouse: Warehouse, context: Context) -> tuple[Plan, StagePlan, Estimator]:
+    plan = optimized(bound, warehouse, context, estimator := Estimator(warehouse, context))
+    stages = plan_stages(plan, context.settings)
+    if stages.prunings():
+        plan, estimator = prune_dynamically(plan, stages, warehouse, context), Estimator(warehouse, context)
+        stages = plan_stages(plan, context.settings)
+    return plan, stages, estimator
 
 
 def deliveries_of(outputs: Sequence[Output]) -> list[Delivery]:
@@ -92,8 +103,12 @@ def deliveries_of(outputs: Sequence[Output]) -> list[Delivery]:
 def bind_statement(statement: Planned, environment: Environment, context: Context) -> Plan | None:
     """The logical plan before optimization. None if IF NOT EXISTS leaves nothing to do."""
     binder = binder_for(environment, context)
-    if isinstance(statement, Insert):
-        return bind_insert(statement, binder)
+    plan = bind_insert(statement, binder) if isinstance(statement, Insert) else _bind(statement, environment, binder)
+    return plan if plan is None or isinstance(statement, CreateTableAs) else with_views(plan, binder)
+
+
+def _bind(statement: QueryStatement | CreateTableAs, environment: Environment, binder: Binder) -> Plan | None:
+    context = binder.context
     sink = with_repeated_names_numbered(bind_result(statement.query, binder), context.settings)
     if isinstance(statement, QueryStatement):
         return sink

@@ -19,18 +19,21 @@ from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.core.cancellation import run_cancellable
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError, pointing_at
-from hive_kernel.core.versions import TRUNCATE_EXTERNAL
+from hive_kernel.core.versions import TRUNCATE_EXTERNAL, TRUNCATE_WRITES_A_BASE
 from hive_kernel.core.wording import counted
 from hive_kernel.sql.commands.data import Truncate
 from hive_kernel.storage.formats import format_of
 from hive_kernel.storage.formats.misreads.stored import require_original_bytes
 from hive_kernel.storage.formats.storage import ORC, RCFILE
+from hive_kernel.storage.formats.stored_times import rule_for_writing, under_rule
 from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import Partition, Table, TableKind
 from hive_kernel.storage.metastore.protection import require_online
 from hive_kernel.storage.warehouse import DataFile, Transaction
+from hive_kernel.storage.warehouse.acid.writing import Write, make_folder, mark_base, next_write_id, record_write
 from hive_kernel.storage.warehouse.layout import file_layout, require_changeable
 from hive_kernel.storage.warehouse.layout.list_bucketing import Subdirectories
+from hive_kernel.storage.warehouse.layout.transactional import FolderKind
 from hive_kernel.storage.warehouse.placing import add_to_table, file_sizes, place_files
 from hive_kernel.storage.warehouse.readers import layout_of
 from hive_kernel.storage.warehouse.staging import partitioning, stage_rows
@@ -110,18 +113,27 @@ def truncate_table(statement: Truncate, environment: Environment, context: Conte
         owners = partitions if table.partition_columns else [None]
         if not statement.columns:
             transaction.empty(((each or table).location for each in owners), context, owner=table)
+        if table.is_transactional and not statement.columns and context.settings.has(TRUNCATE_WRITES_A_BASE):
+            table = _add_empty_bases(table, partitions, transaction)
         for partition in owners:
             owner, count = partition or table, None if statement.columns else RowCount(0, 0)
             if statement.columns:
                 _blank_columns(statement.columns, table, partition, environment, context)
             properties = with_statistics(owner.properties, file_sizes(transaction, owner.location), count)
-            if partition:
-                transaction.put_partitions(table, [replace(partition, properties=properties)])
-            else:
-                transaction.put_table(replace(table, properties=properties))
+            transaction.put_owner(table, replace(owner, properties=properties))
     columns = f"{', '.join(statement.columns)} in " if statement.columns else ""
     places = f"{counted(len(partitions), 'partition')} of " if table.partition_columns else ""
     return Result(summary=f"Emptied {columns}{places}{table.qualified_name}")
+
+
+def _add_empty_bases(table: Table, partitions: Sequence[Partition], transaction: Transaction) -> Table:
+    write = Write(next_write_id(transaction, table, ()), kind=FolderKind.BASE)
+    owners: Sequence[Table | Partition] = partitions if table.partition_columns else [table]
+    staged = {location: transaction.new_staging() for location in {owner.location for owner in owners}}
+    for folder in staged.values():
+        mark_base(make_folder(folder, write.folder, for_events=False), "truncated")
+    place_files(transaction, [(folder, location) for location, folder in staged.items()])
+    return record_write(transaction, table, write.id)
 
 
 def _chosen_partitions(
@@ -163,6 +175,7 @@ def _blank_columns(
         for at, column in enumerate(rows.columns)
     ]
     require_original_bytes(columns, context)
+    context = under_rule(rule_for_writing(layout.time_rule, columns, context), context)
     with environment.warehouse.writing() as transaction:
         folder = transaction.new_staging()
         for file, span in zip(rows.files, pairwise(accumulate(rows.lengths, initial=0)), strict=True):

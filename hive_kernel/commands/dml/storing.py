@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -21,16 +22,20 @@ from hive_kernel.commands.definitions.partition_specs import (
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
 from hive_kernel.compute.columns.groups import Groups
-from hive_kernel.core.cancellation import run_cancellable
+from hive_kernel.core.cancellation import run_cancellable, run_on_caller
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import ExecutionError, HiveError
 from hive_kernel.core.wording import counted, first_few
 from hive_kernel.storage.formats.base import Layout
+from hive_kernel.storage.formats.stored_times import rule_for_writing
 from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.metastore.partitions import default_partition, partition_name
 from hive_kernel.storage.metastore.protection import require_online
 from hive_kernel.storage.warehouse import Transaction
+from hive_kernel.storage.warehouse.acid.compaction import compact_if_due
+from hive_kernel.storage.warehouse.acid.writing import Write, next_write_id, record_write
 from hive_kernel.storage.warehouse.layout import file_layout, require_changeable
+from hive_kernel.storage.warehouse.layout.transactional import FolderKind
 from hive_kernel.storage.warehouse.locations import location_of, uri_of
 from hive_kernel.storage.warehouse.placing import StagedFiles, add_to_table, file_sizes, place_files
 from hive_kernel.storage.warehouse.readers import layout_of
@@ -42,6 +47,7 @@ from hive_kernel.storage.warehouse.staging import (
     partitioning,
     stage_rows,
 )
+from hive_kernel.storage.warehouse.statistics import gathered_columns
 
 _MAX_PARTITIONS = "hive.exec.max.dynamic.partitions"
 _MAX_PARTITIONS_PER_NODE = "hive.exec.max.dynamic.partitions.pernode"
@@ -51,6 +57,27 @@ _MAX_FILES = "hive.exec.max.created.files"
 Placement = Callable[[Transaction], str]
 # The partitions that a statement has put rows in so far, each with its table's name.
 Written = set[tuple[str, tuple[str, ...]]]
+
+
+class _Writes:
+    """One statement's writes to transactional tables."""
+
+    def __init__(self, transaction: Transaction) -> None:
+        self.places: dict[tuple[str, tuple[str, ...]], Table] = {}  # keyed as `Written` is
+        self._transaction = transaction
+        self._latest: dict[str, Write] = {}
+
+    def next(self, target: TableTarget, branch: int, partitions: Sequence[tuple[str, ...]]) -> Write:
+        """Branches share an id, except with an overwrite, whose base would hide the others' deltas."""
+        table, kind = target.table, FolderKind.BASE if target.overwrite else FolderKind.DELTA
+        self.places.update({(table.qualified_name, values): table for values in partitions})
+        if target.write:
+            return target.write
+        write_id = next_write_id(self._transaction, table, partitions)
+        if latest := self._latest.get(table.qualified_name):
+            write_id = max(write_id, latest.id + (FolderKind.BASE in (kind, latest.kind)))
+        self._latest[table.qualified_name] = write = Write(write_id, branch, kind)
+        return write
 
 
 def destination_values(table: Table, spec: Spec, count: int, context: Context) -> tuple[str, ...]:
@@ -69,11 +96,15 @@ def store(
     warehouse = environment.warehouse
     with warehouse.writing() as transaction, ExitStack() as stack:
         stagings = [stack.enter_context(warehouse.staging()) for _ in deliveries]
-        stage = partial(_stage, written=set(), context=context)
-        placements = run_cancellable(lambda: list(map(stage, deliveries, stagings)), inline=inline)
         # As in Hive, dynamic partitions are placed last. That matters when two branches overwrite one partition.
         order = sorted(range(len(deliveries)), key=lambda at: _is_dynamic(deliveries[at]))
+        stage = partial(_stage, written=set(), writes=(writes := _Writes(transaction)), context=context)
+        placements = run_cancellable(
+            lambda: {at: stage(deliveries[at], stagings[at], at) for at in order}, inline=inline
+        )
         summaries = {at: placements[at](transaction) for at in order}
+        for (_, values), table in writes.places.items():
+            compact_if_due(warehouse, table, values, context)
         return Result(summary="; ".join(summaries[at] for at in range(len(deliveries))))
 
 
@@ -100,18 +131,18 @@ def _require_within_limits(partitions: Partitioning, reducers: Groups, is_bucket
 
 
 def _require_mutable(
-    transaction: Transaction, table: Table, all_staged: Sequence[StagedFiles], overwrite: bool
+    transaction: Transaction, table: Table, all_staged: Sequence[StagedFiles], target: TableTarget
 ) -> None:
     """Refuse to write to anything OFFLINE, or to append to immutable data or to files of another format."""
     found = (transaction.metastore.find_partition(table, each.values) for each in all_staged if each.values)
     partitions = [partition for partition in found if partition]
     require_online(table, partitions)
-    for partition in () if overwrite else partitions:
+    for partition in () if target.overwrite else partitions:
         is_other = partition.storage.input_format != table.storage.input_format
         if is_other and file_sizes(transaction, partition.location):
             message = f"{partition_name(table, partition.values)} holds files in another format than the table's"
             raise HiveError(message, hint="A partition has one format. Rewrite it first with INSERT OVERWRITE.")
-    if overwrite or not table.has_flag("immutable"):
+    if target.overwrite or target.write or not table.has_flag("immutable"):
         return
     if any(file_sizes(transaction, owner.location) for owner in (partitions if table.partition_columns else [table])):
         message = f"Inserting into a non-empty immutable table is not allowed {table.name}"
@@ -122,10 +153,14 @@ def _is_dynamic(delivery: Delivery) -> bool:
     return isinstance(delivery.target, TableTarget) and delivery.target.is_dynamic
 
 
-def _stage(delivery: Delivery, staging: Path, written: Written, context: Context) -> Placement:
+def _stage(
+    delivery: Delivery, staging: Path, branch: int, written: Written, writes: _Writes, context: Context
+) -> Placement:
     if isinstance(delivery.target, DirectoryTarget):
         return _stage_for_directory(delivery, delivery.target, staging, context)
-    return _stage_for_table(delivery, delivery.target, staging, written, context)
+    return _stage_for_table(
+        delivery, delivery.target, staging, written, partial(writes.next, delivery.target, branch), context
+    )
 
 
 def _stage_for_directory(delivery: Delivery, target: DirectoryTarget, staging: Path, context: Context) -> Placement:
@@ -134,7 +169,14 @@ def _stage_for_directory(delivery: Delivery, target: DirectoryTarget, staging: P
     layout = Layout(names, [column.type for column in delivery.columns], target.storage)
     whole = partitioning((), (), length)
     [staged] = stage_rows(
-        staging, layout, delivery.columns, whole, delivery.reducers, every_reducer=True, context=context
+        staging,
+        layout,
+        delivery.columns,
+        whole,
+        delivery.reducers,
+        every_reducer=not delivery.skips_empty_files,
+        merger=delivery.merger,
+        context=context,
     )
 
     def place(transaction: Transaction) -> str:
@@ -146,7 +188,12 @@ def _stage_for_directory(delivery: Delivery, target: DirectoryTarget, staging: P
 
 
 def _stage_for_table(
-    delivery: Delivery, target: TableTarget, staging: Path, written: Written, context: Context
+    delivery: Delivery,
+    target: TableTarget,
+    staging: Path,
+    written: Written,
+    next_write: Callable[[Sequence[tuple[str, ...]]], Write],
+    context: Context,
 ) -> Placement:
     table = target.table
     stored, dynamic = delivery.columns[: len(table.columns)], delivery.columns[len(table.columns) :]
@@ -156,9 +203,12 @@ def _stage_for_table(
     require_allowed_values([value for values in partitions.values for value in values], context)
     if dynamic:
         _require_within_limits(partitions, delivery.reducers, table.bucketing is not None, context)
-    every_reducer = not dynamic or table.bucketing is not None
+    every_reducer = not (dynamic or delivery.skips_empty_files) or table.bucketing is not None
     # As in Hive, CREATE TABLE AS makes no directories for skewed values.
     layout, below = layout_of(table), None if target.creates_table else file_layout(table).subdirectories(stored)
+    if dynamic:
+        layout = replace(layout, time_rule=rule_for_writing(layout.time_rule, dynamic, context))
+    write = run_on_caller(partial(next_write, partitions.values)) if table.is_transactional else None
     all_staged = stage_rows(
         staging,
         layout,
@@ -167,13 +217,20 @@ def _stage_for_table(
         delivery.reducers,
         every_reducer=every_reducer,
         below=below,
+        write=write,
+        merger=delivery.merger,
         context=context,
     )
-    return partial(_place_in_table, target, all_staged, written, context)
+    return partial(_place_in_table, target, all_staged, write, written, context)
 
 
 def _place_in_table(
-    target: TableTarget, all_staged: Sequence[StagedFiles], written: Written, context: Context, transaction: Transaction
+    target: TableTarget,
+    all_staged: Sequence[StagedFiles],
+    write: Write | None,
+    written: Written,
+    context: Context,
+    transaction: Transaction,
 ) -> str:
     table = (
         _create_table(target.table, transaction) if target.creates_table else _current_table(target.table, transaction)
@@ -189,8 +246,11 @@ def _place_in_table(
         require_changeable(table, filter_partitions(table, archived, target.static_partition, context), "Insert")
         notify_unreadable_values(table, [staged.values for staged in all_staged], context)
     _note_written(target, all_staged, written, context)
-    _require_mutable(transaction, table, all_staged, target.overwrite)
-    add_to_table(transaction, table, all_staged, target.overwrite or target.creates_table, context)
+    _require_mutable(transaction, table, all_staged, target)
+    if write:
+        table = record_write(transaction, table, write.id)
+    gathered = () if target.write else gathered_columns(table, context.settings, is_new=target.creates_table)
+    add_to_table(transaction, table, all_staged, target.overwrite or target.creates_table, context, gathered)
     rows = counted(sum(staged.counted.rows for staged in all_staged if staged.counted), "row")
     if target.creates_table:
         return f"Created table {table.qualified_name} with {rows}"

@@ -22,9 +22,10 @@ from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.selection import Selection
 from hive_kernel.core.cancellation import check_cancelled, run_cancellable
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BIGINT, BINARY, BOOLEAN, DOUBLE, STRING, DataType
+from hive_kernel.core.datatypes import BIGINT, BINARY, BOOLEAN, DOUBLE, STRING, DataType, DecimalType
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.threads import parallel_map
+from hive_kernel.core.versions import ANALYZE_TAKES_ALL_PARTITIONS
 from hive_kernel.core.wording import counted
 from hive_kernel.sql.commands.inspection import Analyze
 from hive_kernel.sql.quoting import backticked_if_needed
@@ -62,13 +63,17 @@ def statistics_of(column: Column) -> dict[str, str]:
         found |= {"num_trues": trues, "num_falses": len(present) - trues}
     elif _has_length(column.type):
         lengths = pc.binary_length(present.array) if column.type == BINARY else pc.utf8_length(present.array)
-        found |= {"avg_col_len": pc.mean(lengths).as_py() or 0.0, "max_col_len": pc.max(lengths).as_py() or 0}
+        average = (pc.sum(lengths).as_py() or 0) / max(len(column), 1)  # A NULL counts, with no length.
+        found |= {"avg_col_len": average, "max_col_len": pc.max(lengths).as_py() or 0}
     if column.type not in (BOOLEAN, BINARY):
         has_range = len(present) > 0 and not _has_length(column.type)
         values = Groups.by([present], ordered=has_range)
         found["distinct_count"] = values.count
         if has_range:
-            found["min"], found["max"] = printed(present.take(Selection(values.first_rows()[[0, -1]]))).to_list()
+            ends = printed(present.take(Selection(values.first_rows()[[0, -1]]))).to_list()
+            if isinstance(column.type, DecimalType) and column.type.scale:
+                ends = [str(end).rstrip("0").removesuffix(".") for end in ends]
+            found["min"], found["max"] = ends
     return {heading: str(value) for heading, value in found.items()}
 
 
@@ -84,6 +89,18 @@ def combined_statistics(parts: Sequence[Mapping[str, str]], type_: DataType, con
             else:
                 found[heading] = statistics_of(values).get("min" if heading == "min" else "max", "")
     return found
+
+
+def column_statistics(
+    table: Table, partition: Partition | None, name: str, environment: Environment, context: Context
+) -> Mapping[str, str]:
+    """A write only marks the statistics that Hive would gather. They are computed here, so that it pays nothing."""
+    owner = partition or table
+    columns = [column for column in owner.columns if column.name == name and column.type.is_primitive]
+    is_marked = name in accurate_columns(owner.properties) and owner.properties.get("numFiles") != "0"
+    if name in owner.column_statistics or not (columns and is_marked):
+        return owner.column_statistics.get(name, {})
+    return _computed(table, partition, columns, environment, context)[name]
 
 
 def updated_statistics(owner: Table | Partition, name: str, values: Mapping[str, str]) -> dict[str, Any]:
@@ -110,7 +127,9 @@ def analyze(statement: Analyze, environment: Environment, context: Context) -> R
         def found(partition: Partition | None) -> dict[str, Any]:
             check_cancelled()
             if columns:
-                return _analyze_columns(table, partition, columns, environment, context)
+                return _statistics_fields(
+                    partition or table, _computed(table, partition, columns, environment, context)
+                )
             properties = _analyze_files(table, partition, statement.scan != "NOSCAN", environment, context)
             return {"properties": with_accurate_columns(properties, accurate_columns((partition or table).properties))}
 
@@ -152,11 +171,11 @@ def _columns(statement: Analyze, table: Table) -> Sequence[ColumnDefinition]:
 
 def _partitions(statement: Analyze, table: Table, metastore: Metastore, context: Context) -> Sequence[Partition]:
     spec = statement.partition
-    if not spec and statement.columns is None:
+    if not (spec or statement.columns is not None or context.settings.has(ANALYZE_TAKES_ALL_PARTITIONS)):
         names = ", ".join(backticked_if_needed(column.name) for column in table.partition_columns)
         hint = f"Add PARTITION ({names}) to analyze them all."
         raise HiveError("Table is partitioned and partition specification is needed", code=10115, hint=hint)
-    if statement.columns is None and not statement.scan:
+    if spec and statement.columns is None and not statement.scan:
         require_values_first(table, spec)
     found = matching_partitions(table, spec, metastore, context)
     if statement.columns is not None and not found and all(spec.get(each.name) for each in table.partition_columns):
@@ -169,7 +188,7 @@ def _analyze_files(
     table: Table, partition: Partition | None, scan: bool, environment: Environment, context: Context
 ) -> dict[str, str]:
     properties = (partition or table).properties
-    sizes = [file.size for file in environment.warehouse.files_of(table, partition, context)]
+    sizes = [file.size for file in environment.warehouse.all_files_of(table, partition, context)]
     if not scan:
         is_unchanged = properties.get("totalSize") == str(sum(sizes))
         return with_statistics(properties, sizes, known_rows(properties) if is_unchanged else None)
@@ -177,15 +196,14 @@ def _analyze_files(
     return with_statistics(properties, sizes, RowCount(rows, max(sum(sizes) - rows, 0)))
 
 
-def _analyze_columns(
+def _computed(
     table: Table,
     partition: Partition | None,
     columns: Sequence[ColumnDefinition],
     environment: Environment,
     context: Context,
-) -> dict[str, Any]:
+) -> dict[str, dict[str, str]]:
     read = read_files(table, partition, [column.name for column in columns], environment, context).columns
     values = read or [Column.of(column.type, []) for column in columns]
     statistics = run_cancellable(lambda: parallel_map(statistics_of, values))
-    found = {column.name: each for column, each in zip(columns, statistics, strict=True)}
-    return _statistics_fields(partition or table, found)
+    return {column.name: each for column, each in zip(columns, statistics, strict=True)}

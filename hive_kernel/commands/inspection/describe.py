@@ -7,12 +7,12 @@ from dataclasses import replace
 from datetime import datetime, tzinfo
 from pathlib import Path
 
-from hive_kernel.commands.definitions.clauses import ddl_failure
+from hive_kernel.commands.definitions.clauses import constraints_of, ddl_failure
 from hive_kernel.commands.definitions.kinds import managed_location
 from hive_kernel.commands.definitions.partition_specs import named_partition
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
-from hive_kernel.commands.inspection.analyze import HEADINGS, combined_statistics, statistics_of
+from hive_kernel.commands.inspection.analyze import HEADINGS, column_statistics, combined_statistics, statistics_of
 from hive_kernel.commands.listings import (
     column_lines,
     java_escaped,
@@ -25,10 +25,11 @@ from hive_kernel.commands.listings import (
     sort_orders,
 )
 from hive_kernel.commands.result import Result
+from hive_kernel.compute.casts.pandas_bridge import from_pandas
 from hive_kernel.compute.java.times.zones import zone_id
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import ArrayType, DataType, MapType, StructType
-from hive_kernel.core.errors import did_you_mean
+from hive_kernel.core.errors import UnsupportedError, did_you_mean
 from hive_kernel.core.versions import DESCRIBE_LAYOUT_OF_4, DESCRIBE_NAMES_ZONE, NEWER_DESCRIBE_LAYOUT
 from hive_kernel.sql.commands.inspection import Describe, DescribeDatabase
 from hive_kernel.storage.formats.base import FROM_DESERIALIZER
@@ -49,6 +50,7 @@ _CONSTRAINT_HEADINGS = {
     "FOREIGN KEY": "# Foreign Keys",
     "UNIQUE": "# Unique Constraints",
     "NOT NULL": "# Not Null Constraints",
+    "DEFAULT": "# Default Constraints",
     "CHECK": "# Check Constraints",
 }
 
@@ -79,12 +81,18 @@ def describe(statement: Describe, environment: Environment, context: Context) ->
     with environment.warehouse.reading():
         if statement.table.database:
             metastore.database(statement.table.database, statement.table.span)
+        elif listing := _describe_frame(statement, environment, context):
+            return listing
         table = metastore.table(statement.table, context.database)
         partition = file_layout(named_partition(table, spec, metastore, context)).shown if spec else None
         if statement.path:
+            owner = partition or table
             if style == "FORMATTED" and table.partition_columns and not partition:
-                table = _with_column_totals(table, statement.path[0], metastore.partitions(table), context)
-            return _describe_path(partition or table, statement.path, style == "FORMATTED", context)
+                owner = _with_column_totals(table, statement.path[0], environment, context)
+            elif style == "FORMATTED":
+                found = column_statistics(table, partition, statement.path[0], environment, context)
+                owner = replace(owner, column_statistics={statement.path[0]: found})
+            return _describe_path(owner, statement.path, style == "FORMATTED", context)
         lines = list(_schema_lines(table, partition, style, context))
         if style in ("FORMATTED", "EXTENDED") and table.partition_columns and not partition:
             table = _with_totals(table, metastore.partitions(table))
@@ -116,7 +124,7 @@ def _detail_lines(table: Table, partition: Partition | None, context: Context, d
     yield from property_lines("Storage Desc Params:", owner.storage.serde_properties)
     if table.view_text is not None and not partition:
         yield from _section("# View Information", _view_facts(table, context))
-    if constraints := list(_constraint_lines(table)):
+    if constraints := list(_constraint_lines(table, context)):
         yield from ("", "# Constraints", *constraints)
 
 
@@ -161,22 +169,26 @@ def _skew_facts(owner: Table | Partition, dfs: Path) -> dict[str, str]:
     return facts
 
 
-def _constraint_lines(table: Table) -> Iterator[str]:
+def _constraint_lines(table: Table, context: Context) -> Iterator[str]:
     for kind, heading in _CONSTRAINT_HEADINGS.items():
-        if constraints := [each for each in table.constraints if each.kind == kind]:
+        if constraints := [each for each in constraints_of(table) if each.kind == kind]:
             yield from _section(heading, {"Table": table.qualified_name})
             for constraint in constraints:
-                yield from (padded("Constraint Name:", constraint.name), *_constraint_details(constraint))
-    if defaults := [column for column in table.columns if column.default is not None]:
-        yield from _section("# Default Constraints", {"Table": table.qualified_name})
-        yield from (padded(f"Column Name:{each.name}", f"Default Value:{each.default}") for each in defaults)
+                yield from (padded("Constraint Name:", constraint.name), *_constraint_details(constraint, context))
 
 
-def _constraint_details(constraint: Constraint) -> Sequence[str]:
-    if constraint.condition:
-        return [padded("Check Value:", constraint.condition)]
-    if not constraint.parent:
-        return [padded("Column Names:", *constraint.columns)]
+def _constraint_details(constraint: Constraint, context: Context) -> Sequence[str]:
+    columns = constraint.columns
+    match constraint.kind:
+        case "CHECK" | "DEFAULT":
+            value = f"{constraint.kind.title()} Value:{constraint.condition}"
+            return [padded(f"Column Name:{columns[0] if columns else 'null'}", value)]
+        case "UNIQUE":
+            return [padded(f"Column Name:{name}", f"Key Sequence:{number}") for number, name in enumerate(columns, 1)]
+        case "PRIMARY KEY" if not context.settings.has(DESCRIBE_LAYOUT_OF_4):
+            return [padded("Column Names:", *columns)]
+        case "PRIMARY KEY" | "NOT NULL":
+            return [padded("Column Name:", name) for name in columns]
     pairs = enumerate(zip(constraint.parent_columns, constraint.columns, strict=True), 1)
     return [
         padded(f"Parent Column Name:{constraint.parent}.{theirs}", f"Column Name:{ours}", f"Key Sequence:{number}")
@@ -202,7 +214,7 @@ def _record_lines(table: Table, partition: Partition | None, dfs: Path) -> Itera
 
 
 def _constraints(table: Table) -> Iterator[str]:
-    for each in table.constraints:
+    for each in constraints_of(table):
         if not each.parent:
             subject = f"{each.kind.title()} for {table.qualified_name}:{each.condition or java_list(each.columns)}"
             yield f"{subject}, Constraint Name: {each.name}"
@@ -288,6 +300,21 @@ def _thrift_record(kind: str, /, **fields: object) -> str:
     return f"{kind}({', '.join(pairs)})"
 
 
+def _describe_frame(statement: Describe, environment: Environment, context: Context) -> Result | None:
+    """The columns that a query finds in a notebook's DataFrame, if the name is that of one."""
+    name = statement.table.name
+    if (
+        environment.warehouse.metastore.find_table(context.database, name)
+        or (frame := environment.frames(name)) is None
+    ):
+        return None
+    if statement.partition or statement.path or statement.style:
+        raise UnsupportedError(f"{name} is a DataFrame, which has only its list of columns to describe")
+    names, columns = from_pandas(frame, context.zone)
+    definitions = (ColumnDefinition(label, column.type) for label, column in zip(names, columns, strict=True))
+    return listing_result(_NAMES, list(column_lines(definitions)))
+
+
 def _schema_lines(table: Table, partition: Partition | None, style: str | None, context: Context) -> Iterator[str]:
     separately = context.settings.flag("hive.display.partition.cols.separately")
     header = [padded(*_NAMES) if style == "PRETTY" else padded("# col_name", *_NAMES[1:])]
@@ -313,13 +340,14 @@ def _with_totals(table: Table, partitions: Sequence[Partition]) -> Table:
     return replace(table, properties={**table.properties, **totals})
 
 
-def _with_column_totals(table: Table, name: str, partitions: Sequence[Partition], context: Context) -> Table:
+def _with_column_totals(table: Table, name: str, environment: Environment, context: Context) -> Table:
     """With a column's statistics over all the partitions. A partition column's are those of their values."""
+    partitions = environment.warehouse.metastore.partitions(table)
     columns, keys = table.columns + table.partition_columns, [column.name for column in table.partition_columns]
     if name in keys:
         found, is_accurate = statistics_of(partition_values(table, partitions, context)[keys.index(name)]), True
     else:
-        parts = [partition.column_statistics.get(name, {}) for partition in partitions]
+        parts = [column_statistics(table, partition, name, environment, context) for partition in partitions]
         found = combined_statistics(parts, _child_type(_row_type(table), name), context)
         is_accurate = all(name in accurate_columns(partition.properties) for partition in partitions)
     properties = with_accurate_columns({}, [name]) if is_accurate else {ACCURATE: "{}"}

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from hive_kernel.commands.definitions.clauses import ddl_failure, notify_not_in_hive_2
+from hive_kernel.commands.definitions.clauses import constraints_of, ddl_failure, notify_not_in_hive_2
 from hive_kernel.commands.definitions.kinds import managed_location
 from hive_kernel.commands.definitions.partition_specs import (
     format_spec,
@@ -26,11 +27,15 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import STRING
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.versions import (
+    COLUMN_CONSTRAINTS,
     DESCRIBE_LAYOUT_OF_4,
+    MATERIALIZED_VIEWS_HAVE_COLUMNS,
     SHOW_COLUMNS_IS_SORTED,
     SHOW_COLUMNS_PATTERN,
+    SHOW_CREATE_ADDS_CONSTRAINTS,
     SHOW_NAMES_THE_PROPERTY,
     SHOW_USES_LIKE_PATTERNS,
+    VIEW_TEXT_NAMES_APART,
 )
 from hive_kernel.planner.logical.binding.expressions import Clause
 from hive_kernel.planner.logical.binding.scope import Entry, Scope
@@ -54,6 +59,7 @@ from hive_kernel.storage.metastore.partitions import (
     require_partition_columns,
     unescape,
 )
+from hive_kernel.storage.warehouse.freshness import TIME_WINDOW
 from hive_kernel.storage.warehouse.layout import file_layout
 from hive_kernel.storage.warehouse.locations import uri_of
 from hive_kernel.storage.warehouse.statistics import BOOKKEEPING, LAST_CHANGE
@@ -69,6 +75,8 @@ _THRIFT_TYPES = {
 }
 _LIKE_AS_GLOB = {"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": "[[]"}
 _TYPE_WORD = re.compile(r"\b\w+\b(?!:)")
+_CONSTRAINT_ORDER = ("PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "DEFAULT", "CHECK", "NOT NULL")
+_OF_ONE_COLUMN = ("DEFAULT", "NOT NULL")  # These are written only after a column's type.
 
 _OMITTED_PROPERTIES = {"comment", SORTED_BY_BUCKET_COLUMNS, *BOOKKEEPING} - {LAST_CHANGE}
 
@@ -86,10 +94,22 @@ def show_tables(statement: show.ShowTables, environment: Environment, context: C
     names = [
         name for name in matching(kinds, statement.pattern, context) if statement.table_type in (None, kinds[name])
     ]
+    if statement.kind == "MATERIALIZED" and context.settings.has(MATERIALIZED_VIEWS_HAVE_COLUMNS):
+        return _materialized_views([table for table in tables if table.name in names])
     if statement.extended:
         lines = [padded("# Table Name", "Table Type"), *(padded(name, kinds[name]) for name in names)]
         return listing_result(("tab_name", "table_type"), lines)
     return listing_result(("tab_name",), names)
+
+
+def _materialized_views(views: Iterable[Table]) -> Result:
+    """No rebuild here is incremental."""
+    lines = [padded("# MV Name", "Rewriting Enabled", "Mode", "Incremental rebuild")]
+    for view in sorted(views, key=lambda view: view.name):
+        window = view.properties.get(TIME_WINDOW)
+        mode = f"Manual refresh (Valid for {window})" if window else "Manual refresh"
+        lines.append(padded(view.name, "Yes" if view.rewrite_enabled else "No", mode, "Not available"))
+    return listing_result(("mv_name", "rewrite_enabled", "mode", "incremental_rebuild"), lines)
 
 
 @handles(show.ShowColumns)
@@ -180,8 +200,17 @@ def show_create_table(statement: ShowCreateTable, environment: Environment, cont
         raise HiveError(message, code=10144, span=statement.table.span)
     name = backticked(str(statement.table))
     if table.kind is TableKind.VIEW:
+        if statement.table.database and context.settings.has(VIEW_TEXT_NAMES_APART):
+            name = f"{backticked(table.database)}.{backticked(table.name)}"
         return listing_result(("createtab_stmt",), [f"CREATE VIEW {name} AS {table.expanded_view_text}"])
-    return listing_result(("createtab_stmt",), _table_lines(name, table))
+    settings = context.settings
+    # The default Hive's constraints are its own addition, so it shows them in a form that it can run.
+    lines = list(
+        _table_lines(name, _without_constraints(table) if settings.has(COLUMN_CONSTRAINTS) else table, context)
+    )
+    if settings.has(SHOW_CREATE_ADDS_CONSTRAINTS):
+        lines += _constraint_statements(table)
+    return listing_result(("createtab_stmt",), lines)
 
 
 @handles(ShowCreateDatabase)
@@ -238,7 +267,7 @@ def _file_lines(table: Table, partition: Partition | None, environment: Environm
         return
     warehouse = environment.warehouse
     owners = warehouse.metastore.partitions(table) if table.partition_columns and not partition else [partition]
-    found = [file.path.stat() for each in owners for file in warehouse.files_of(table, each, context)]
+    found = [file.path.stat() for each in owners for file in warehouse.all_files_of(table, each, context)]
     sizes = [status.st_size for status in found]
     yield f"totalNumberFiles:{len(sizes)}"
     yield f"totalFileSize:{sum(sizes)}"
@@ -260,16 +289,32 @@ def _tables(database: str | None, environment: Environment, context: Context) ->
         return metastore.tables(metastore.database(database or context.database).name)
 
 
-def _table_lines(name: str, table: Table) -> Iterator[str]:
+def _without_constraints(table: Table) -> Table:
+    return replace(table, constraints=(), columns=tuple(replace(each, default=None) for each in table.columns))
+
+
+def _constraint_statements(table: Table) -> Iterator[str]:
+    types = {column.name: column.type for column in table.columns + table.partition_columns}
+    alter = f"ALTER TABLE {backticked(table.database)}.{backticked(table.name)}"
+    for constraint in sorted(constraints_of(table), key=lambda each: _CONSTRAINT_ORDER.index(each.kind)):
+        if constraint.rely and constraint.kind in _OF_ONE_COLUMN:
+            name = backticked(column := constraint.columns[0])
+            yield f"{alter} CHANGE COLUMN {name} {name} {types[column]} {_constraint(constraint)};"
+        elif constraint.rely:
+            yield f"{alter} ADD {_constraint(constraint)};"
+
+
+def _table_lines(name: str, table: Table, context: Context) -> Iterator[str]:
     kind = "TEMPORARY " * table.temporary + "EXTERNAL " * (table.kind is TableKind.EXTERNAL)
     yield f"CREATE {kind}TABLE {name}("
-    yield _items([*(_column(each, table) for each in table.columns), *_constraints(table)])
+    constraints = (_constraint(each) for each in table.constraints if each.kind not in _OF_ONE_COLUMN)
+    yield _items([*(_column(each, table) for each in table.columns), *constraints])
     if "comment" in table.properties:
         yield f"COMMENT {quoted(table.properties['comment'])}"
     if table.partition_columns:
         yield from ("PARTITIONED BY ( ", _items(_column(each, table) for each in table.partition_columns))
     if table.bucketing:
-        yield from _bucket_lines(table.bucketing)
+        yield from _bucket_lines(table.bucketing, context)
     if table.skew:
         yield from _skew_lines(table.skew)
     storage = table.storage
@@ -289,30 +334,29 @@ def _column(column: ColumnDefinition, table: Table) -> str:
         words += ["DEFAULT", column.default]
     for constraint in table.constraints:
         if constraint.kind == "NOT NULL" and constraint.columns == (column.name,):
-            words += ["CONSTRAINT", backticked(constraint.name), "NOT NULL", _constraint_options(constraint)]
+            words.append(_constraint(constraint))
     if column.comment is not None:
         words += ["COMMENT", quoted(column.comment)]
     return " ".join(words)
 
 
-def _constraints(table: Table) -> Iterator[str]:
-    for constraint in table.constraints:
-        if constraint.kind != "NOT NULL":
-            body = f"({constraint.condition or ', '.join(map(backticked, constraint.columns))})"
-            if constraint.parent:
-                columns = ", ".join(map(backticked, constraint.parent_columns))
-                body += f" REFERENCES {backticked(constraint.parent)} ({columns})"
-            yield f"CONSTRAINT {backticked(constraint.name)} {constraint.kind} {body} {_constraint_options(constraint)}"
+def _constraint(constraint: Constraint) -> str:
+    words = ["CONSTRAINT", backticked(constraint.name), constraint.kind]
+    if constraint.kind == "DEFAULT":
+        words.append(str(constraint.condition))
+    elif constraint.kind != "NOT NULL":
+        words.append(f"({constraint.condition or ','.join(map(backticked, constraint.columns))})")
+    if constraint.parent:
+        parent = ".".join(map(backticked, constraint.parent.split(".")))
+        words.append(f"REFERENCES {parent}({','.join(map(backticked, constraint.parent_columns))})")
+    return " ".join([*words, "ENABLE" if constraint.enabled else "DISABLE", "NOVALIDATE" + " RELY" * constraint.rely])
 
 
-def _constraint_options(constraint: Constraint) -> str:
-    return f"{'ENABLE' if constraint.enabled else 'DISABLE'} NOVALIDATE{' RELY' * constraint.rely}"
-
-
-def _bucket_lines(buckets: Bucketing) -> Iterator[str]:
-    yield from ("CLUSTERED BY ( ", f"{_items(map(backticked_if_needed, buckets.columns))} ")
+def _bucket_lines(buckets: Bucketing, context: Context) -> Iterator[str]:
+    quote = backticked if context.settings.has(DESCRIBE_LAYOUT_OF_4) else backticked_if_needed
+    yield from ("CLUSTERED BY ( ", f"{_items(map(quote, buckets.columns))} ")
     if buckets.sorted_by:
-        keys = (f"{backticked_if_needed(key.name)} {'DESC' if key.descending else 'ASC'}" for key in buckets.sorted_by)
+        keys = (f"{quote(key.name)} {'DESC' if key.descending else 'ASC'}" for key in buckets.sorted_by)
         yield from ("SORTED BY ( ", f"{_items(keys)} ")
     yield f"INTO {buckets.count} BUCKETS"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 import pyarrow.compute as pc
 
 from hive_kernel.compute.casts.notices import (
@@ -19,8 +20,8 @@ from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of,
 from hive_kernel.compute.columns.text_bytes import text_where
 from hive_kernel.compute.java import times
 from hive_kernel.compute.java.numbers import print_decimal
-from hive_kernel.compute.java.times.moments import Moments
-from hive_kernel.compute.java.times.parsing import OnRollover
+from hive_kernel.compute.java.times.moments import BILLION, Moments
+from hive_kernel.compute.java.times.parsing import OnRollover, read_timestamps, with_times_alone
 from hive_kernel.compute.java.times.rules import calendar_of, time_rules, timestamp_zone, unix_zone
 from hive_kernel.compute.java.times.zoned import local_timestamps, parse_zoned, print_zoned, zoned
 from hive_kernel.core.context import Context
@@ -48,6 +49,7 @@ from hive_kernel.core.versions import (
     INTEGER_CASTS_SKIP_BLANKS,
     JAVA_TIME_CLASSES,
     STRICT_TIMESTAMP_CONVERSION,
+    TIME_ALONE_IS_TODAY,
 )
 
 _FALSE_WORDS = r"(?i)^(|false|off|no|0)$"
@@ -213,7 +215,17 @@ def _parse_times(text: Column, target: DataType, context: Context, on_rollover: 
         return parse_zoned(text, context.zone)
     if target == DATE:
         return times.parse_dates(text, time_rules(context.settings), on_rollover)
-    return times.parse_timestamps(text, time_rules(context.settings), on_rollover)
+    rules = time_rules(context.settings)
+    return read_wall_times(text, context, on_rollover).existing(rules.zone).timestamps(rules.calendar)
+
+
+def read_wall_times(text: Column, context: Context, on_rollover: OnRollover | None) -> Moments:
+    """Text as the chosen Hive reads it for a TIMESTAMP, before any zone has a say."""
+    moments = read_timestamps(text, time_rules(context.settings), on_rollover)
+    if not context.settings.has(TIME_ALONE_IS_TODAY):
+        return moments
+    today = Moments(np.array([context.started_ns // BILLION])).on_wall(context.zone).days[0]
+    return with_times_alone(moments, text, today)
 
 
 def _cast_nested(column: Column, target: DataType, context: Context) -> Column:

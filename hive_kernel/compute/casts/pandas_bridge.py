@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import tzinfo
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hive_kernel.compute.casts.decimal_frames import DecimalArray, DecimalFrame
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.buffers import valid_of
 from hive_kernel.compute.columns.column import Column
@@ -51,28 +54,40 @@ _SIMPLE_TYPES: dict[pa.DataType, DataType] = {
 
 def to_pandas(names: Sequence[str], columns: Sequence[Column]) -> pd.DataFrame:
     """A DataFrame over the same Arrow buffers, in which NULL is `pd.NA` and differs from NaN."""
-    arrays = (pd.arrays.ArrowExtensionArray(to_arrow(column)) for column in columns)
-    frame = pd.DataFrame(dict(enumerate(arrays)), copy=False)
+    kinds = [DecimalArray if isinstance(each.type, DecimalType) else pd.arrays.ArrowExtensionArray for each in columns]
+    arrays = (kind(to_arrow(column)) for kind, column in zip(kinds, columns, strict=True))
+    frame = (DecimalFrame if DecimalArray in kinds else pd.DataFrame)(dict(enumerate(arrays)), copy=False)
     frame.columns = pd.Index(names)
     return frame
 
 
-def from_pandas(frame: pd.DataFrame) -> tuple[list[str], list[Column]]:
-    """A frame's columns, after any named levels of its index. As in pandas, a NumPy NaN is NULL."""
-    if any(name is not None and name not in frame.columns for name in frame.index.names):
+def from_pandas(frame: pd.DataFrame, zone: tzinfo | None = None) -> tuple[list[str], list[Column]]:
+    """A frame's columns, after its index if that holds data. As in pandas, a NumPy NaN is NULL."""
+    if any(_holds_data(frame.index.get_level_values(level), frame) for level in range(frame.index.nlevels)):
         frame = frame.reset_index(allow_duplicates=True)
     names, columns = [], []
     for label, series in frame.items():
         names.append("_".join(filter(None, map(str, label if isinstance(label, tuple) else [label]))).lower())
         try:
-            array = pa.array(series, from_pandas=True)
-            columns.append(from_arrow(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array))
+            array = pa.array(series.astype("str") if _holds_ranges(series) else series, from_pandas=True)
+            columns.append(from_arrow(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array, zone))
         except (pa.ArrowException, OverflowError, TypeError) as error:
             raise HiveError(
                 f"The DataFrame's column {label!r} has no Hive type: {error}",
                 hint=f"Give its values one type, for instance with frame[{label!r}].astype(str).",
             ) from None
     return names, columns
+
+
+def _holds_data(level: pd.Index[Any], frame: pd.DataFrame) -> bool:
+    """Whole numbers with no name are row numbers, such as a filter or a sort leaves."""
+    return level.inferred_type != "integer" if level.name is None else level.name not in frame.columns
+
+
+def _holds_ranges(series: pd.Series[Any]) -> bool:
+    """Periods and intervals, as from `to_period` and `cut`, which Hive can hold only as text."""
+    dtype = series.dtype.categories.dtype if isinstance(series.dtype, pd.CategoricalDtype) else series.dtype
+    return isinstance(dtype, pd.PeriodDtype | pd.IntervalDtype)
 
 
 def to_arrow(column: Column) -> pa.Array:
@@ -100,32 +115,35 @@ def _exported_time(column: Column) -> pa.Array:
     return microseconds.array.view(kind("us"))
 
 
-def from_arrow(array: pa.Array) -> Column:
+def from_arrow(array: pa.Array, zone: tzinfo | None = None) -> Column:
+    """A time with a zone becomes the wall-clock time in `zone`, or else in its own."""
     arrow, valid = array.type, valid_of(array)
     if (simple := _SIMPLE_TYPES.get(arrow)) is not None:
         return Column(simple, array.cast(simple.arrow))
     if pa.types.is_dictionary(arrow):
-        return from_arrow(array.dictionary_decode())
+        return from_arrow(array.dictionary_decode(), zone)
     if pa.types.is_decimal(arrow) and arrow.precision <= MAX_PRECISION:
         scale = max(arrow.scale, 0)
         decimal = DecimalType(max(arrow.precision - arrow.scale, 0) + scale, scale)
         return Column(decimal, array.cast(decimal.arrow))
     if pa.types.is_timestamp(arrow) or pa.types.is_duration(arrow):
         is_timestamp = pa.types.is_timestamp(arrow)
+        if is_timestamp and arrow.tz and zone:
+            array = array.cast(pa.timestamp(arrow.unit, zone))
         ticks = Exact.of(Column(BIGINT, (pc.local_timestamp(array) if is_timestamp else array).view(pa.int64())))
         seconds = Exact(ticks.digits, _UNIT_SCALES[arrow.unit], ticks.bound, valid)
         return seconds.to_column(TIMESTAMP if is_timestamp else INTERVAL_DAY_TIME)
     if pa.types.is_struct(arrow):
-        fields = [from_arrow(field) for field in array.flatten()]
+        fields = [from_arrow(field, zone) for field in array.flatten()]
         names = tuple(field.name.lower() for field in arrow)
         return structs_of(StructType(names, tuple(field.type for field in fields)), fields, valid)
     if pa.types.is_map(arrow):
-        entries = from_arrow(array.cast(pa.list_(pa.struct([arrow.key_field, arrow.item_field]))))
+        entries = from_arrow(array.cast(pa.list_(pa.struct([arrow.key_field, arrow.item_field]))), zone)
         pairs, sizes = elements_of(entries)
         keys, values = fields_of(pairs)
         type_ = MapType(keys.type, values.type)
         return lists_of(type_, structs_of(type_.entry, [keys, values]), sizes, valid)
     if pa.types.is_list(arrow) or pa.types.is_large_list(arrow) or pa.types.is_fixed_size_list(arrow):
-        elements, sizes = from_arrow(array.flatten()), pc.list_value_length(array).fill_null(0).to_numpy()
+        elements, sizes = from_arrow(array.flatten(), zone), pc.list_value_length(array).fill_null(0).to_numpy()
         return lists_of(ArrayType(elements.type), elements, sizes, valid)
     raise TypeError(f"Hive has nothing like {arrow}")

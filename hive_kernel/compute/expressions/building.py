@@ -38,7 +38,7 @@ from hive_kernel.core.datatypes import (
     DecimalType,
 )
 from hive_kernel.core.errors import ExecutionError, HiveError
-from hive_kernel.core.versions import JAVA_TIME_CLASSES, TIMESTAMPS_HAVE_NO_ZONE
+from hive_kernel.core.versions import IN_COMPARES_AS_EQUALS, JAVA_TIME_CLASSES, TIMESTAMPS_HAVE_NO_ZONE
 
 _INTEGER_SUFFIXES = {"Y": TINYINT, "S": SMALLINT, "L": BIGINT}
 _MAX_INTEGER_DIGITS = 19
@@ -81,7 +81,16 @@ def argument_of(expression: Expr) -> Argument:
         return Argument(expression.type, is_column=isinstance(expression, Field))
     if expression.origin is Origin.EXTRACTED:
         return Argument(expression.type, is_extracted=True)
-    return Argument(expression.type, expression.column, is_written=expression.origin is Origin.WRITTEN)
+    return Argument(expression.type, expression.column, is_written=_is_written(expression))
+
+
+def _is_written(constant: Expr) -> bool:
+    """Hive takes CAST(1 AS BIGINT) for the literal 1L."""
+    if not isinstance(constant, Literal):
+        return False
+    if isinstance(source := constant.folded_from, Cast) and constant.type.is_integral:
+        return source.operands[0].type.is_integral and _is_written(source.operands[0])
+    return constant.origin is Origin.WRITTEN
 
 
 def typed_arguments(
@@ -90,8 +99,9 @@ def typed_arguments(
     """The arguments in the types that `function` takes, and the type that it gives."""
     known = [argument_of(item) for item in arguments]
     parameters, returns = function.typing(CallSite(function.name, known, context.settings))
-    if not isinstance(function, ScalarFunction) and context.settings.has(TIMESTAMPS_HAVE_NO_ZONE):
-        # An aggregate adds up seconds in UTC, as the cast to DECIMAL counts them, and Hive 4's to DOUBLE does not.
+    takes_seconds = function.name == "in" or not isinstance(function, ScalarFunction)
+    if takes_seconds and context.settings.has(TIMESTAMPS_HAVE_NO_ZONE):
+        # IN and aggregates count seconds in UTC, as the cast to DECIMAL does, and Hive 4's to DOUBLE does not.
         arguments = [
             cast_to(item, _SECONDS, context) if (item.type, type_) == (TIMESTAMP, DOUBLE) else item
             for item, type_ in zip(arguments, parameters, strict=True)
@@ -113,6 +123,19 @@ def call(function: ScalarFunction | str, arguments: Sequence[Expr], context: Con
     if function.name in TAKE_INSTANTS and function is built_ins()[function.name]:
         operands = tuple(_keeping_instant(operand, context) for operand in operands)
     return fold_constants(Call(function, operands, returns), context)
+
+
+def mixed_list_test(value: Expr, items: Sequence[Expr], context: Context) -> Expr | None:
+    """`value IN (items)` where times, strings and numbers meet, and so no one type compares them all as `=` does."""
+    times, others = (
+        [each for each in items if each.type.is_temporal],
+        [each for each in items if not each.type.is_temporal],
+    )
+    types = [each.type for each in (value, *others)]
+    is_mixed = times and any(each.is_text for each in types) and any(each.is_numeric for each in types)
+    if not is_mixed or not context.settings.has(IN_COMPARES_AS_EQUALS):
+        return None
+    return any_of([call("in", [value, *others], context), *(call("=", [value, time], context) for time in times)])
 
 
 def keys_match(name: str, left: Expr, right: Expr, context: Context) -> Expr:

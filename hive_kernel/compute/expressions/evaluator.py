@@ -15,6 +15,7 @@ from hive_kernel.compute.columns.mapping import in_slices
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of
 from hive_kernel.compute.columns.selection import Indices, Selection
 from hive_kernel.compute.expressions.nodes import Call, Cast, Expr, Field, Literal, Member
+from hive_kernel.compute.replaced_text import REPLACEMENT, note_use
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import INSTANT, TIMESTAMP, ArrayType
 from hive_kernel.core.memory import reserve
@@ -51,6 +52,13 @@ class Evaluator:
         self._cache: dict[Expr, Column] = {}
 
     def __call__(self, expression: Expr) -> Column:
+        column = self.output(expression)
+        if self._context.replaced_bytes:
+            note_use([column], self._context)
+        return column
+
+    def output(self, expression: Expr) -> Column:
+        """For a caller that passes the values on, and computes nothing from them."""
         if isinstance(expression, Field):
             return self._columns[expression.label]
         if isinstance(expression, Literal):
@@ -76,7 +84,8 @@ class Evaluator:
         (field,) = expression.references
         column = self._columns[field.label]
         if column.is_constant:
-            return Constant(Evaluator({field.label: column.slice(0, 1)}, 1, self._context)(expression), self.length)
+            single = Evaluator({field.label: column.slice(0, 1)}, 1, self._context)
+            return Constant(single.output(expression), self.length)
         if (dictionary := column.dictionary()) is None:
             return None
         entries, selection = dictionary
@@ -88,7 +97,7 @@ class Evaluator:
                     entries.take(used.nonzero()[0]),
                     Selection((used.cumsum() - 1).take(selection.rows)),
                 )
-        return Evaluator({field.label: entries}, len(entries), self._context)(expression).take(selection)
+        return Evaluator({field.label: entries}, len(entries), self._context).output(expression).take(selection)
 
     def _compute(self, expression: Expr) -> Column:
         if expression.type is INSTANT and isinstance(expression, Cast):
@@ -96,7 +105,7 @@ class Evaluator:
         if isinstance(expression, Call) and expression.function.lazy:
             with reserve(self.length * _BRANCH_BYTES_PER_ROW):
                 return self._apply(expression, [_Branch(self, operand) for operand in expression.operands], self.length)
-        operands = list(map(self, expression.operands))
+        operands = list(map(self.output if _ignores_replaced_bytes(expression) else self, expression.operands))
         if self.length < tuning.min_rows_to_reserve:
             return self._apply(expression, operands, self.length)
         return in_slices(partial(self._apply, expression), operands, self.length, expression.type)
@@ -130,6 +139,13 @@ class _Branch:
         if rows is None or len(rows) == self.evaluator.length > 0:
             return self.evaluator(self.expression)
         return self.evaluator.on_rows(self.expression, rows)
+
+
+def _ignores_replaced_bytes(expression: Expr) -> bool:
+    """A test for NULL does not look at them, and `replace` of U+FFFD gives them up on purpose."""
+    if expression.is_call("replace"):
+        return isinstance(sought := expression.operands[1], Literal) and sought.column.value == REPLACEMENT
+    return isinstance(expression, Member) or expression.is_call("isnull", "isnotnull")
 
 
 def _member(column: Column, member: Member) -> Column:

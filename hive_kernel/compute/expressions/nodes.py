@@ -11,6 +11,8 @@ from hive_kernel.compute.functions.registry import ScalarFunction
 from hive_kernel.core.datatypes import DataType
 
 COMPARISONS = frozenset(["=", "<=>", "<>", "<", "<=", ">", ">="])
+# The comparison that means the same with its operands swapped.
+MIRRORED = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _CHEAP_FUNCTIONS = COMPARISONS | {"between", "in", "isnull", "isnotnull", "not", "and", "or"}
 _MAX_COMPACT_LITERAL_LENGTH = 1000
 _field_ids = itertools.count()

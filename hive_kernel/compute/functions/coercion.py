@@ -21,7 +21,7 @@ from hive_kernel.core.datatypes import (
     StructType,
 )
 from hive_kernel.core.settings import Settings
-from hive_kernel.core.versions import BRANCHES_MIX_MORE_TYPES, IN_COMPARES_AS_EQUALS
+from hive_kernel.core.versions import BRANCHES_KEEP_LENGTHS, BRANCHES_MIX_MORE_TYPES, IN_COMPARES_AS_EQUALS
 
 _NUMERIC_RANKS = {
     name: rank for rank, name in enumerate(["tinyint", "smallint", "int", "bigint", "decimal", "float", "double"])
@@ -68,6 +68,8 @@ def common_type(types: Iterable[DataType]) -> DataType | None:
 def branch_type(types: Iterable[DataType], settings: Settings) -> DataType | None:
     """`common_type`, with the further mixtures that the chosen Hive takes."""
     distinct = list(dict.fromkeys(types))
+    if {type_.name for type_ in distinct} - {"void"} in ({"char"}, {"varchar"}) and settings.has(BRANCHES_KEEP_LENGTHS):
+        return max((type_ for type_ in distinct if isinstance(type_, BoundedText)), key=lambda type_: type_.length)
     if (shared := common_type(distinct)) is not None or not settings.has(BRANCHES_MIX_MORE_TYPES):
         return shared
     # Hive's type is the CHAR or VARCHAR, to whose length it cuts the numbers.

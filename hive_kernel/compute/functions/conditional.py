@@ -18,9 +18,13 @@ from hive_kernel.compute.functions.operators.comparison import require_condition
 from hive_kernel.compute.functions.registry import Branch, scalar
 from hive_kernel.compute.functions.signatures import Argument, CallSite, Signature
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BOOLEAN, VOID, DataType, DecimalType
+from hive_kernel.core.datatypes import BOOLEAN, DOUBLE, STRING, VOID, DataType, DecimalType
 from hive_kernel.core.settings import Settings
-from hive_kernel.core.versions import FUNCTIONS_TAKE_MORE_TYPES, INTEGER_BRANCH_COUNTS_ITS_DIGITS
+from hive_kernel.core.versions import (
+    CASE_COMPARES_NUMBERS_AS_TEXT,
+    FUNCTIONS_TAKE_MORE_TYPES,
+    INTEGER_BRANCH_COUNTS_ITS_DIGITS,
+)
 
 # Given the rows that are still undecided, those of them that pass.
 Test = Callable[[Mask], Mask]
@@ -136,9 +140,21 @@ def _simple_case(call: CallSite) -> Signature:
     count = len(call.arguments)
     compared = [0, *range(1, count - 1, 2)]
     subject = _shared_type(call, compared, matching_type)
+    if subject == DOUBLE and _is_matched_as_text(call, compared):
+        subject = STRING
     returns = _result_type(call, sorted(set(range(count)) - set(compared)))
     is_compared = set(compared).__contains__
     return Signature([subject if is_compared(position) else returns for position in range(count)], returns)
+
+
+def _is_matched_as_text(call: CallSite, compared: Sequence[int]) -> bool:
+    """Whether numbers and strings are compared as strings. Beside an integer subject, constant digits are a number."""
+    subject, *values = arguments = [call.arguments[position] for position in compared]
+    if not any(each.type.is_text for each in arguments) or not call.settings.has(CASE_COMPARES_NUMBERS_AS_TEXT):
+        return False
+    texts = [each.constant for each in values if each.type.is_text]
+    are_digits = all(text is not None and str(text.value).removeprefix("-").isdecimal() for text in texts)
+    return not (subject.type.is_integral and are_digits)
 
 
 @scalar(

@@ -25,8 +25,10 @@ from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.compute.columns.text_bytes import TextBytes, text_of
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import BYTES, INTEGER, TEXT, TEXT_LIKE, method, takes
+from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, BINARY, STRING, DataType
 from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.notices import Notice
 
 _NOT_BASE_64 = re.compile(r"(?s)=.*|[^A-Za-z0-9+/=]")
 
@@ -124,13 +126,17 @@ def encode(text: Column, charset: Column) -> Column:
 
 
 @scalar("decode", takes(BYTES.or_null(), _CHARSET), example=("decode(unhex('E9'), 'ISO-8859-1')", "é"))
-def decode(data: Column, charset: Column) -> Column:
+def decode(data: Column, charset: Column, *, context: Context) -> Column:
     """The text that bytes stand for in a character set."""
 
     def from_charset(values: Column, name: str, errors: str) -> Column:
         if _codec_of(name) == "utf-8":
             with suppress(pa.ArrowInvalid):
                 return Column(STRING, values.array.cast(STRING.arrow))
+        if errors == "replace":
+            with suppress(ExecutionError):
+                return from_charset(values, name, "strict")
+            context.replaced_bytes.append(Notice(f"decode met bytes that are not {name}."))
         return map_values(lambda raw: decode_text(raw, name, errors), STRING, values)
 
     return _per_charset(from_charset, STRING, data, charset)

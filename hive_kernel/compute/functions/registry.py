@@ -94,6 +94,8 @@ class Steps(NamedTuple):
     partial: Kernel[Sequence[Column]]  # (groups, *arguments) -> states
     merge: Kernel[Sequence[Column]]  # (groups, *states) -> states
     final: Kernel[Column]  # (*states) -> result
+    # What a learner is shown of a partial aggregate. With none, it is the result so far.
+    state_names: tuple[str, ...] = ()
 
     def at_once(self, *arguments: Any, **extras: Any) -> Column:
         """The result, where there is only one batch."""

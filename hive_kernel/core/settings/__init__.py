@@ -42,6 +42,7 @@ class Settings:
     def __init__(self, version: Version = Version.V2) -> None:
         self._default_version = version
         self._changed: dict[str, str] = {}
+        self._granted: tuple[Difference, ...] = ()
         self._system_zone = _system_zone()
         self._select(version)
 
@@ -49,7 +50,13 @@ class Settings:
         """Whether this rule holds in the chosen Hive."""
         if difference.setting and self.get(difference.setting) is not None:
             return self.flag(difference.setting)
-        return self.version in difference.versions
+        return self.version in difference.versions or difference in self._granted
+
+    def granting(self, *differences: Difference) -> Settings:
+        """A copy in which these rules hold too, for a table that keeps them from another Hive."""
+        copied = self.copy()
+        copied._granted += differences
+        return copied
 
     def set_default_version(self, version: Version) -> None:
         """Switch to this Hive, and make it the one that RESET goes back to."""

@@ -98,6 +98,7 @@ def catalog(version: Version = Version.V2) -> Catalog:
 
 _NAMES = """
     hive.remove.orderby.in.subquery hive.create.as.acid hive.create.as.insert.only hive.support.concurrency
+    hive.compactor.initiator.on hive.compactor.delta.num.threshold hive.compactor.delta.pct.threshold
     hive.archive.enabled hive.auto.convert.join hive.auto.convert.join.noconditionaltask
     hive.auto.convert.join.noconditionaltask.size hive.auto.convert.sortmerge.join
     hive.autogen.columnalias.prefix.includefuncname hive.autogen.columnalias.prefix.label hive.cbo.enable
@@ -116,7 +117,8 @@ _NAMES = """
     hive.ignore.mapjoin.hint hive.insert.into.external.tables hive.int.timestamp.conversion.in.seconds
     hive.lazysimple.extended_boolean_literal hive.local.time.zone hive.map.aggr hive.map.groupby.sorted
     hive.mapjoin.smalltable.filesize hive.mapred.mode hive.merge.mapfiles hive.merge.mapredfiles
-    hive.merge.cardinality.check
+    hive.materializedview.rewriting hive.materializedview.rewriting.time.window
+    hive.merge.cardinality.check mapreduce.input.fileinputformat.split.maxsize
     hive.metastore.disallow.incompatible.col.type.changes hive.metastore.partition.name.whitelist.pattern
     hive.msck.path.validation hive.multigroupby.singlereducer hive.new.job.grouping.set.cardinality
     hive.optimize.bucketmapjoin hive.optimize.bucketmapjoin.sortedmerge hive.optimize.listbucketing hive.optimize.ppd
@@ -130,7 +132,16 @@ _NAMES = """
     hive.transform.escape.input hive.txn.manager hive.typecheck.on.insert hive.variable.substitute
     hive.variable.substitute.depth mapreduce.input.fileinputformat.input.dir.recursive mapreduce.job.reduces
     mapreduce.output.fileoutputformat.compress.codec mapreduce.output.fileoutputformat.compress.type orc.compress
-    avro.output.codec parquet.compression
+    hive.execution.engine hive.explain.user hive.convert.join.bucket.mapjoin.tez hive.merge.nway.joins
+    hive.merge.tezfiles hive.tez.cartesian-product.enabled
+    hive.auto.convert.anti.join hive.disable.unsafe.external.table.operations hive.optimize.countdistinct
+    hive.optimize.distinct.rewrite hive.optimize.joinreducededuplication hive.optimize.sort.dynamic.partition.threshold
+    hive.tez.dynamic.partition.pruning hive.tez.dynamic.partition.pruning.max.data.size
+    avro.output.codec parquet.compression parquet.block.size orc.stripe.size orc.stripe.row.count
+    hive.optimize.index.filter hive.optimize.ppd.storage
+    dfs.blocksize hive.exec.orc.split.strategy hive.input.format hive.tez.input.format mapreduce.job.maps
+    mapreduce.input.fileinputformat.split.minsize hive.merge.size.per.task hive.merge.smallfiles.avgsize
+    tez.grouping.max-size tez.grouping.min-size tez.grouping.split-count tez.grouping.split-waves
     hive.datetime.formatter hive.datetime.formatter.resolver.style hive.strict.timestamp.conversion
 """
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from hive_kernel.core.errors import HiveError, UnsupportedError, did_you_mean
+from hive_kernel.core.errors import HiveError, did_you_mean
 from hive_kernel.core.notices import Notice
 from hive_kernel.core.settings import Settings, named_zone
 from hive_kernel.core.settings.catalog import ALWAYS_ON, HONOURED, OWN_SETTINGS, ZONE, Catalog, catalog
-from hive_kernel.core.versions import SIZE_SAMPLES_ARE_REFUSED, Version, in_words
+from hive_kernel.core.versions import Version, in_words
 
 _BITS = {"INT": 32, "LONG": 64}
 _WHOLE = re.compile(r"[+-]?\d{1,19}", re.ASCII)
@@ -42,8 +42,6 @@ def check_assignment(name: str, value: str, known: Catalog) -> None:
     if (choices := known.choices.get(name)) and value.lower() not in choices:
         message = f"Invalid value.. expects one of [{', '.join(choices)}]."
         raise HiveError(f"'SET {name}={value}' FAILED in validation : {message}")
-    if (name, value.lower()) == ("hive.support.quoted.identifiers", "standard"):
-        raise UnsupportedError("Names in double quotes are not built", hint="Put a name in backticks.")
     if name == ZONE and value.upper() != "LOCAL":
         named_zone(value)
 
@@ -66,6 +64,8 @@ def mistake_in(name: str, value: str, known: Catalog) -> Notice | None:
         return Notice(text, f"SET {name}={meant};")
     if known.types.get(name) == "BOOLEAN" and value.lower() not in ("true", "false"):
         return Notice(f"{name} is true or false. Hive accepts {value}, and keeps to the default.")
+    if name == "hive.execution.engine" and value.lower() == "spark":
+        return Notice("Hive on Spark is not built here: EXPLAIN shows the jobs of MapReduce, which give the same rows.")
     if name != name.lower() and not is_known(name, known) and is_known(name.lower(), known):
         return Notice("The names of settings are case-sensitive.", f"SET {name.lower()}={value};")
     return None
@@ -79,8 +79,6 @@ def lack_of_effect(name: str, settings: Settings) -> Notice | None:
         return Notice(f"{name} is not needed: since version 2, Hive always behaves as if it were true.")
     if name in settings.catalog.tolerated:
         return Notice(f"{name} belongs to another release than Hive {settings.version}, and has no effect here.")
-    if name == "hive.execution.engine" and settings.has(SIZE_SAMPLES_ARE_REFUSED):
-        return Notice(f"{name} decides only whether TABLESAMPLE takes a size here: the plans are MapReduce's.")
     if name in _TABLE_PROPERTIES:
         return Notice(f"{name} has no effect here as a setting. Give it in a table's TBLPROPERTIES.")
     if is_known(name, settings.catalog) or name.startswith(_CLUSTER_PREFIXES + _FORMAT_PREFIXES):

@@ -1,7 +1,10 @@
 """The plan viewer.
 
-`graph` picks what to show of a plan and `labels` names it; `layout` places it; `drawing` draws it; `page` puts
-totals, advice and `cards` around the picture; and `widget` adds the what-if controls.
+`graph` picks what to show of a plan and `labels` names it; `layout` places it and `routing` connects it; `drawing`
+draws it; `page` puts `totals`, advice and `cards` around the picture; and `widget` adds the what-if controls.
+
+`debugger` keeps the `focus` of the tabs Rows and Play, and an `inspector` draws them for one plan. Rows is `step_view`
+and `trace_view`, which use `steps`, `finding` and `row_tables`. Play is `player`, `playback` and `playback_drawing`.
 """
 
 from __future__ import annotations
@@ -13,9 +16,11 @@ from IPython.core.getipython import get_ipython
 
 from hive_kernel.commands.explain import Explanation
 from hive_kernel.commands.result import Result
+from hive_kernel.core.errors import UnsupportedError
 from hive_kernel.core.notices import Notice
 from hive_kernel.display.live import publish_widget
 from hive_kernel.display.outputs import publish
+from hive_kernel.display.plans.focus import Focus, Opening, Tab
 from hive_kernel.display.plans.page import Page, Trials
 
 _MAX_OPERATORS = 500
@@ -28,16 +33,23 @@ def can_draw(explanation: Explanation) -> bool:
     return all(len(plan.stages) <= _MAX_STAGES and len(plan.operators()) <= _MAX_OPERATORS for plan in plans)
 
 
-def show_plan(explanation: Explanation) -> None:
+def show_plan(explanation: Explanation, opening: Opening | None = None) -> None:
     """Two outputs: the viewer, and a still picture that takes its place wherever the viewer cannot run."""
-    page, identity = Page(Trials(explanation).as_asked()), f"plan-{uuid.uuid4().hex}"
+    from hive_kernel.display.plans.debugger import Debugger
+
+    sides, identity = Trials(explanation).as_asked(), f"plan-{uuid.uuid4().hex}"
     options = explanation.question.explain.options if explanation.question else frozenset()
     opens_on_text = bool(options & {"EXTENDED", "FORMATTED"})
+    page, debugger = Page(sides), Debugger(sides, Focus(Tab.TEXT if opens_on_text else Tab.PICTURE))
+    if opening:
+        if explanation.question is None:
+            raise UnsupportedError("A cluster's plan has no rows to show here")
+        debugger.open(opening)
     if hasattr(get_ipython(), "kernel"):
         from hive_kernel.display.plans.widget import PlanViewer
 
-        publish_widget(PlanViewer(explanation, page, identity, opens_on_text))
-    publish(page.still(identity, opens_on_text), identity)
+        publish_widget(PlanViewer(explanation, page, identity, debugger))
+    publish(page.still(identity, opens_on_text, debugger.still()), identity)
 
 
 def pair_plans(results: Iterable[Result]) -> Iterator[Result]:

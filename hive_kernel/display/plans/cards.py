@@ -1,4 +1,4 @@
-"""The card that shows the details of a selected operator, shuffle or stage."""
+"""The card that shows the details of a selected operator, edge, vertex or stage."""
 
 from __future__ import annotations
 
@@ -14,19 +14,22 @@ from hive_kernel.display.plans.drawing import MAX_GAUGE_CELLS, title_of
 from hive_kernel.display.plans.graph import Node, choice_of
 from hive_kernel.display.plans.labels import Family
 from hive_kernel.planner.logical.nodes import Scan
+from hive_kernel.planner.logical.splits import Mappers, Split
 from hive_kernel.planner.stages.explain import extended_attributes
-from hive_kernel.planner.stages.operators import Loads
+from hive_kernel.planner.stages.operators import Attributes, Loads
 from hive_kernel.storage.metastore.partitions import partition_name
 
 _MAX_LISTED = 8
 _MAX_VALUE_LENGTH = 600
 
 
-def card(node: Node) -> Iterator[Content]:
+def card(node: Node, has_rows: bool) -> Iterator[Content]:
     operator = node.operator
     yield tag("header", tag("b", operator.name if operator else title_of(node)))
     if node.kind.does:
         yield tag("p", node.kind.does)
+    if has_rows and (node.is_step or node.rows is not None):
+        yield tag("button", "Show the rows", data_rows="")
     if why := reasons(node):
         yield _section("Why", tag("p", why))
     for advice in node.advice:
@@ -35,20 +38,34 @@ def card(node: Node) -> Iterator[Content]:
         yield _section("Counted", _facts(facts))
     if loads := node.loads:
         yield _loads(loads, len(node.senders))
+    if mappers := node.mappers:
+        yield _splits(mappers)
     if scan := node.scan:
         yield _directories(scan)
-    printed = extended_attributes(operator) if operator else {} if node.senders else node.stage.attributes
-    if printed:
+    if printed := _printed(node):
         yield _section("As Hive prints it", _facts(printed))
+
+
+def _printed(node: Node) -> Attributes:
+    if node.operator:
+        return extended_attributes(node.operator)
+    if node.vertex and node.edge:
+        sources = ", ".join(dict.fromkeys(f"{each.place} ({node.edge.value})" for each in node.fed_by))
+        return {"edge": f"{node.place} <- {sources}"}
+    return {} if node.vertex or node.edge else node.stage.attributes
 
 
 def reasons(node: Node) -> str:
     stage = node.stage
     if node.operator:
         return node.operator.reason or ""
-    sentences = [each.reason for each in node.senders] or [stage.reason]
+    tasks = node.mappers and f"It has {counted(node.mappers.number, 'mapper')}: {node.mappers.reason}."
+    if node.vertex and not node.edge:
+        return tasks or ""
+    sentences = [each.reason for each in node.senders] or [stage.reason or tasks]
     if reducers := node.reducers:
-        sentences.append(f"The job has {counted(reducers.number, 'reducer')} ({reducers.reason}).")
+        owner = node.place if node.vertex else "The job"
+        sentences.append(f"{owner} has {counted(reducers.number, 'reducer')} ({reducers.reason}).")
     elif not node.senders and (choice := choice_of(stage)):
         sentences += [f"It runs only if the conditional {choice.name} starts it.", choice.reason]
     return " ".join(filter(None, dict.fromkeys(sentences)))
@@ -58,16 +75,24 @@ def _counts(node: Node) -> Iterator[tuple[str, str]]:
     if node.rows is None:
         return
     inputs = [*node.parents, *node.fed_by]
-    if inputs and node.kind.family is not Family.READ and all(each.rows is not None for each in inputs):
+    if (
+        inputs
+        and not node.edge
+        and node.kind.family is not Family.READ
+        and all(each.rows is not None for each in inputs)
+    ):
         yield "rows in", " + ".join(f"{each.rows:,}" for each in inputs)
     yield "rows" if node.senders else "rows out", f"{node.rows:,}"
-    if node.operator and node.operator.assumes_one_task:
-        yield "counted as", "if one task saw every row. With several, each gives rows of its own"
     if seen := node.operator and node.operator.counted:
         if scan := node.scan:
             yield "read", f"{in_bytes(scan.size)} in {counted(len(scan.files), 'file')}"
+        if seen.bytes is not None:
+            yield "size", f"about {in_bytes(seen.bytes)} (an estimate)"
         if seen.skipped:
             yield "skipped", f"{in_bytes(seen.skipped.bytes)} in {counted(seen.skipped.files, 'file')}"
+        if stripes := seen.skipped_stripes:
+            yield "stripes", f"{stripes.stripes:,} of {stripes.out_of:,} skipped, with {counted(stripes.rows, 'row')}"
+            yield from (("Hive needs", setting) for setting in stripes.hive_needs)
         if seen.seconds is not None:
             yield "time", f"{seen.seconds * 1000:,.2f} ms here, not on a cluster"
     if loads := node.loads:
@@ -92,6 +117,22 @@ def _loads(loads: Loads, inputs: int) -> Iterator[Markup]:
         for key, count, reducer in loads.hottest_keys[:5]
     ]:
         yield _section(f"Hottest keys{' of one input' if inputs > 1 else ''} → reducer", _shares(keys, total))
+
+
+def _splits(mappers: Mappers) -> Markup | None:
+    shown = enumerate(mappers.splits[:_MAX_LISTED])
+    if not (reads := {f"mapper {number}": _share_of_files(splits) for number, splits in shown if splits}):
+        return None
+    more = mappers.number - _MAX_LISTED
+    return _section("Splits", _facts(reads | ({"and": f"{more:,} more"} if more > 0 else {})))
+
+
+def _share_of_files(splits: Sequence[Split]) -> str:
+    size, files = sum(split.length for split in splits), {split.file for split in splits}
+    if len(files) > 1:
+        return f"{in_bytes(size)} of {len(files):,} files"
+    first, name = splits[0], splits[0].location.rpartition("/")[2]
+    return f"{in_bytes(size)} of {name}" + ("" if size == first.file.size else f" at {first.start:,}")
 
 
 def _shares(parts: Sequence[tuple[str, int]], total: int) -> Markup:

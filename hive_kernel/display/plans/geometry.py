@@ -62,6 +62,7 @@ class Edge(NamedTuple):
     source: Node
     points: Sequence[Point]
     rows: int | None
+    part_of: Node | None = None  # on Tez, the edge that this line leads to or from
 
 
 def height_of(node: Node) -> float:

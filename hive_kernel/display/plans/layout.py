@@ -1,30 +1,35 @@
 """Graph layout.
 
 Stages go in order, down columns that are as short as the page's width allows. The operators of a band go in rows, each
-under those that feed it. An edge between stages takes a short route, with few bends, around other stages.
+under those that feed it. A Tez stage is laid out as a tree: a vertex goes under those that shuffle to it, and to the
+right of those that broadcast to it.
 """
 
 from __future__ import annotations
 
-import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from graphlib import TopologicalSorter
 from itertools import accumulate, pairwise
-from math import dist
 from statistics import fmean
 from typing import NamedTuple
 
 from hive_kernel.display.plans.geometry import CLEARANCE, HEAD_HEIGHT, NODE_WIDTH, Edge, Point, Rect, height_of
-from hive_kernel.display.plans.graph import Band, Box, Graph, Link, Node
+from hive_kernel.display.plans.graph import Band, Box, Graph, Node
+from hive_kernel.display.plans.routing import route_edges
+from hive_kernel.planner.stages.graph import EdgeKind
 
 _GUTTER = 3 * CLEARANCE  # two tracks for edges
 _STAGE_GAP = 2 * CLEARANCE  # one
 _PADDING = 10
 _LABEL_HEIGHT = 19
 _MARGIN = 6
+_COLUMN = NODE_WIDTH + 2 * _PADDING
+_GRAPH_PADDING = CLEARANCE + 8
+# A Tez graph reads best from top to bottom, so it goes on in another column only past this height.
+_GRAPH_HEIGHT = 1100
+_FROM_THE_SIDE = (EdgeKind.BROADCAST, EdgeKind.BUCKET, EdgeKind.PRUNING)
 
 _GAP = 16
 _BENDING_GAP = 34
@@ -33,14 +38,6 @@ _MIN_OVERLAP = 60
 
 # An operator; or an edge from a parent to a child, where it passes a row.
 Slot = Node | tuple[Node, Node, int]
-
-# In pixels of detour: what a bend is worth, and running along another edge for one step.
-_BEND_COST = 40
-_OVERLAP_COST = 300
-_INSET = 9
-
-# The corners from a node to the nearest track outside its stage.
-Stub = list[Point]
 
 
 @dataclass
@@ -63,8 +60,8 @@ class Layout:
 
 
 def layout_graph(graph: Graph, max_width: float) -> Layout:
-    inner = _in_columns(list(_units(graph)), max_width)
-    inner.edges += _route_edges(graph, inner.places)
+    inner = _in_columns(list(_units(graph, max_width)), max_width)
+    inner.edges += route_edges(graph, inner.places)
     xs, ys = zip(
         (0, 0), (inner.width, inner.height), *(point for edge in inner.edges for point in edge.points), strict=True
     )
@@ -74,7 +71,7 @@ def layout_graph(graph: Graph, max_width: float) -> Layout:
     return whole
 
 
-def _units(graph: Graph) -> Iterator[Layout]:
+def _units(graph: Graph, max_width: float) -> Iterator[Layout]:
     """What stays together: a job, its local task to the left, and the small stages that finish it below."""
     boxes = list(graph.boxes.values())
     helpers = {
@@ -82,37 +79,102 @@ def _units(graph: Graph) -> Iterator[Layout]:
     }
     tails: dict[Box, list[Box]] = {box: [] for box in boxes}
     for box in boxes:
-        if box.needs and not box.bands:
+        if box.needs and not box.is_frame:
             tails[max(box.needs, key=boxes.index)].append(box)
 
     def with_tails(box: Box) -> Layout:
         below = [with_tails(tail) for tail in tails[box]]
-        return _stacked([_stage(box), _in_a_row(below, _STAGE_GAP)]) if below else _stage(box)
+        own = _TezLayout(graph, box).framed(max_width) if box.parts else _box(box)
+        return _stacked([own, _in_a_row(below, _STAGE_GAP)]) if below else own
 
     for box in boxes:
-        if (box.bands or not box.needs) and box not in helpers.values():
+        if (box.is_frame or not box.needs) and box not in helpers.values():
             unit = _in_a_row([with_tails(each) for each in (helpers.get(box), box) if each], _GUTTER)
             unit.axis = unit.places[box.head].centre
             yield unit
 
 
-def _in_columns(units: Sequence[Layout], max_width: float) -> Layout:
+class _TezLayout:
+    """A box that feeds several others is placed with the first of them."""
+
+    def __init__(self, graph: Graph, stage: Box) -> None:
+        self._stage, self._placed = stage, set[Box]()
+        # For each box, those that feed it, and the operator that each feeds.
+        self._inputs: dict[Box, dict[Box, Node]] = {part: {} for part in stage.parts}
+        for source, target in sorted(stage.links, key=lambda link: stage.parts.index(graph.box_of[link.source])):
+            self._inputs[graph.box_of[target]].setdefault(graph.box_of[source], target)
+
+    def framed(self, max_width: float) -> Layout:
+        feeding = {source for sources in self._inputs.values() for source in sources}
+        ends = [part for part in self._stage.parts if part not in feeding]
+        inner = _in_columns(self._above(ends, max_width), max_width, _GRAPH_HEIGHT)
+        whole = Layout()
+        whole.put(inner, _GRAPH_PADDING, HEAD_HEIGHT + CLEARANCE + 4)
+        whole.width, whole.height = whole.width + _GRAPH_PADDING, whole.height + _GRAPH_PADDING
+        whole.places[self._stage.head] = Rect(0, 0, whole.width, whole.height)
+        whole.axis = whole.places[(ends[0] if len(ends) == 1 else self._stage).head].centre
+        return whole
+
+    def _above(self, boxes: Sequence[Box], max_width: float) -> list[Layout]:
+        """The units, from top to bottom, that end with these boxes side by side."""
+        siblings: dict[Hashable, list[Box]] = defaultdict(list)  # the edges that leave one vertex stay together
+        for box in (box for box in boxes if box not in self._placed):
+            siblings[frozenset(self._inputs[box]) if box.head.edge else box].append(box)
+        self._placed.update(boxes)
+        trees = [self._tree(each, max_width) for each in siblings.values()]
+        if len(trees) > 1:
+            return [_in_columns([_stacked(tree) for tree in trees], max_width, on_floor=True)]
+        return trees[0] if trees else []
+
+    def _tree(self, siblings: Sequence[Box], max_width: float) -> list[Layout]:
+        inputs = self._inputs[siblings[0]]
+        aside = [each for each in inputs if each.head.edge in _FROM_THE_SIDE and each not in self._placed]
+        units = self._above([each for each in inputs if each not in aside], max_width)
+        if units and len(siblings) > 1:  # Each goes under its sender.
+            senders = units[-1].places
+            siblings = sorted(
+                siblings, key=lambda box: senders[node].x if (node := box.head.fed_by[0]) in senders else 0
+            )
+        own = _in_columns([_box(box) for box in siblings], max_width)
+        if units and any(each.head.edge for each in inputs if each not in aside):
+            own = _stacked([units.pop(), own])  # A shuffle stays with its reducers.
+        room = max_width - own.width - _GUTTER
+        if left := self._above(aside, room if room >= _COLUMN else max_width):
+            if (side := _stacked(left)).width > room:
+                return [*units, _stacked([side, own])]
+            nearest = max((each for each in aside if each.head in side.places), key=lambda each: side.places[each.head])
+            own = _level(side, nearest.head, own, inputs[nearest])
+        return [*units, own]
+
+
+def _level(left: Layout, source: Node, right: Layout, target: Node) -> Layout:
+    """Side by side, with a level line from the source to the target."""
+    drop = left.places[source].middle - right.places[target].middle
+    whole = Layout(axis=left.width + _GUTTER + right.axis)
+    whole.put(left, 0, max(0, -drop))
+    whole.put(right, left.width + _GUTTER, max(0, drop))
+    return whole
+
+
+def _in_columns(units: Sequence[Layout], max_width: float, height: float = 0, *, on_floor: bool = False) -> Layout:
+    """As short as the width allows, though a column may always be `height` tall."""
     floors = [0.0, *accumulate(unit.height + _STAGE_GAP for unit in units)]
     tallest = max(unit.height for unit in units) + _STAGE_GAP
-    for limit in sorted({low - high for high in floors for low in floors if low - high >= tallest}):
+    shortest = max(tallest, min(height, floors[-1]))
+    for limit in sorted({low - high for high in floors for low in floors if low - high >= shortest}):
         starts = [0]
         for at in range(len(units)):
             if floors[at + 1] - floors[starts[-1]] > limit:
                 starts.append(at)
         columns = [units[start:stop] for start, stop in pairwise([*starts, len(units)])]
         if sum(max(unit.width for unit in column) + _GUTTER for column in columns) - _GUTTER <= max_width:
-            return _in_a_row([_stacked(column) for column in columns], _GUTTER)
+            return _in_a_row([_stacked(column) for column in columns], _GUTTER, on_floor=on_floor)
     return _stacked(units)
 
 
-def _stage(box: Box) -> Layout:
+def _box(box: Box) -> Layout:
     if not box.bands:
-        rect = Rect(0, 0, NODE_WIDTH + 2 * _PADDING, height_of(box.head) + 1)
+        rect = Rect(0, 0, _COLUMN, height_of(box.head) + 1)
         return Layout({box.head: rect}, width=rect.width, height=rect.height, axis=rect.centre)
     arrangements = [_arrange_band(band) for band in box.bands]
     inner = max(each.width for each in arrangements)
@@ -133,11 +195,11 @@ def _stage(box: Box) -> Layout:
     return whole
 
 
-def _in_a_row(parts: Sequence[Layout], gap: float) -> Layout:
-    whole = Layout(width=-gap)
+def _in_a_row(parts: Sequence[Layout], gap: float, *, on_floor: bool = False) -> Layout:
+    whole, floor = Layout(width=-gap), max(part.height for part in parts)
     for part in parts:
-        whole.put(part, whole.width + gap, 0)
-    whole.axis = whole.width / 2
+        whole.put(part, whole.width + gap, floor - part.height if on_floor else 0)
+    whole.axis = (parts[0].axis + whole.width - parts[-1].width + parts[-1].axis) / 2
     return whole
 
 
@@ -234,102 +296,3 @@ def _path(slots: Sequence[Rect]) -> list[Point]:
             bend = slot.y - _BENDING_GAP / 2 - 3
             points += [(above.centre, bend), (slot.centre, bend)]
     return [*points, (slots[-1].centre, slots[-1].y)]
-
-
-def _route_edges(graph: Graph, places: Mapping[Node, Rect]) -> Iterator[Edge]:
-    stubs = {
-        link: (
-            list(_stubs(link.source, graph.boxes[link.source.stage], places, None)),
-            list(_stubs(link.target, graph.boxes[link.target.stage], places, places[link.source])),
-        )
-        for link in graph.links
-    }
-    ports = [stub[-1] for exits, entries in stubs.values() for stub in (*exits, *entries)]
-    tracks = _Tracks([places[box.head] for box in graph.boxes.values()], ports)
-    # Short edges choose first, since a detour shows most on them.
-    for link in sorted(stubs, key=lambda link: dist(places[link.source][:2], places[link.target][:2])):
-        yield Edge(link.source, tracks.cheapest(link, *stubs[link]), link.rows)
-
-
-def _stubs(node: Node, box: Box, places: Mapping[Node, Rect], source: Rect | None) -> Iterator[Stub]:
-    """The ways out of a node; or given the source of an edge, the ways in, in reverse order."""
-    rect, frame = places[node], places[box.head]
-    if source is None and (node is box.head or node in box.bands[-1].ends):
-        yield [(rect.centre, rect.bottom), (rect.centre, frame.bottom + CLEARANCE)]
-    if source is not None and rect.y < frame.y + 2 * HEAD_HEIGHT:
-        yield [(rect.centre, rect.y), (rect.centre, frame.y - CLEARANCE)]
-    y = rect.y + HEAD_HEIGHT / 2 if node is box.head else rect.middle
-    if source is not None and node is not box.head and rect.y + _INSET < source.middle < rect.bottom - _INSET:
-        y = source.middle
-    row = [places[each].x for each in box.nodes if places[each].y == rect.y] or [rect.x]
-    for side, track, is_outermost in (
-        (rect.x, frame.x - CLEARANCE, rect.x == min(row)),
-        (rect.right, frame.right + CLEARANCE, rect.x == max(row)),
-    ):
-        if is_outermost:
-            yield [(side, y), (track, y)]
-        else:
-            x = (rect.centre + side) / 2
-            lowest = max(places[each].bottom for each in box.nodes if places[each].y == rect.y)
-            start, turn = (rect.bottom, lowest + _INSET) if source is None else (rect.y, rect.y - CLEARANCE)
-            yield [(x, start), (x, turn), (track, turn)]
-
-
-class _Tracks:
-    """A grid of the lines that run around stages, searched with A*."""
-
-    def __init__(self, frames: Sequence[Rect], ports: Sequence[Point]) -> None:
-        self._walls = [frame.grown(CLEARANCE - 1) for frame in frames]
-        around = [frame.grown(CLEARANCE) for frame in frames]
-        corners = [*ports, *((each.x, each.y) for each in around), *((each.right, each.bottom) for each in around)]
-        self._columns, self._rows = (_neighbours({corner[axis] for corner in corners}) for axis in (0, 1))
-        self._taken: dict[frozenset[Point], Link] = {}
-        self._steps = cache(self._open_steps)
-
-    def cheapest(self, link: Link, exits: Sequence[Stub], entries: Sequence[Stub]) -> list[Point]:
-        arrivals = {stub[-1]: stub[-2::-1] for stub in entries}
-
-        def push(cost: float, way: list[Point], is_whole: bool = False) -> None:
-            x, y = way[-1]
-            left = 0 if is_whole else min(abs(x - stub[0][0]) + abs(y - stub[0][1]) for stub in entries)
-            heapq.heappush(queue, (cost + left, -cost, is_whole, way))
-
-        queue: list[tuple[float, float, bool, list[Point]]] = []
-        seen: set[tuple[Point, bool]] = set()
-        for stub in exits:
-            push(_cost(stub), stub)
-        while True:
-            _, spent, is_whole, way = heapq.heappop(queue)
-            if is_whole:
-                self._taken.update(dict.fromkeys(map(frozenset, pairwise(way)), link))
-                return _corners(way)
-            before, here = way[-2:]
-            if (state := (here, before[0] == here[0])) in seen:
-                continue
-            seen.add(state)
-            cost = -spent - dist(before, here)
-            if rest := arrivals.get(here):
-                push(cost + _cost([before, here, *rest]), [*way, *rest], is_whole=True)
-            for step in self._steps(here):
-                other = self._taken.get(frozenset([here, step]), link)
-                overlap = 0 if other.source is link.source or other.target is link.target else _OVERLAP_COST
-                push(cost + _cost([before, here, step]) + overlap, [*way, step])
-
-    def _open_steps(self, point: Point) -> list[Point]:
-        x, y = point
-        steps = [*((other, y) for other in self._columns[x]), *((x, other) for other in self._rows[y])]
-        return [(a, b) for a, b in steps if not any(wall.holds((x + a) / 2, (y + b) / 2) for wall in self._walls)]
-
-
-def _neighbours(lines: set[float]) -> dict[float, list[float]]:
-    ordered = sorted(lines)
-    return {line: ordered[max(at - 1, 0) : at] + ordered[at + 1 : at + 2] for at, line in enumerate(ordered)}
-
-
-def _cost(way: Sequence[Point]) -> float:
-    return sum(dist(*step) for step in pairwise(way)) + _BEND_COST * (len(_corners(way)) - 2)
-
-
-def _corners(way: Sequence[Point]) -> list[Point]:
-    turns = [b for a, b, c in zip(way, way[1:], way[2:], strict=False) if a[0] != c[0] and a[1] != c[1]]
-    return [way[0], *turns, way[-1]]

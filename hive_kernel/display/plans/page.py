@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum
 from functools import cache
 from types import MappingProxyType
 from typing import NamedTuple
@@ -14,27 +12,25 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from hive_kernel.commands.explain import Explanation
-from hive_kernel.core.wording import counted, in_bytes
+from hive_kernel.core.wording import counted
 from hive_kernel.display.markup import Content, joined, shortened, tag
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.plans.cards import card, reasons
 from hive_kernel.display.plans.drawing import Scale, draw_graph, title_of
-from hive_kernel.display.plans.graph import Graph, Node
+from hive_kernel.display.plans.graph import Graph
 from hive_kernel.display.plans.labels import Family
 from hive_kernel.display.plans.layout import layout_graph
+from hive_kernel.display.plans.totals import figures, marks_of, savings, totals
 from hive_kernel.display.tables import notices
 from hive_kernel.display.theme import picture, themed
-from hive_kernel.planner.stages.graph import StageKind
 
 # The widest pictures that are still read with ease when they are shrunk to a notebook's width.
 _MAX_WIDTH = 1090
 _MAX_WIDTH_IN_A_PAIR = 520
-_MIN_ZOOM = 0.72
+MIN_ZOOM = 0.72
 _MAX_WIDTH_BESIDE_NOTES = 700
 
-_PASS_THROUGH = (Family.STAGE, Family.READ, Family.SELECT, Family.SEND, Family.WRITE)
-
-_ROUTINE = (Family.FILTER, Family.SELECT, Family.SEND)
+_ROUTINE = (Family.FILTER, Family.SELECT, Family.SEND, Family.DISK)
 
 _MAX_CAPTION_LENGTH = 220
 
@@ -65,25 +61,25 @@ class Page:
         self._differs = totals(graphs[0]) != totals(graphs[-1])
         for side, graph, other, word in zip(sides, graphs, reversed(graphs), ("gone", "new"), strict=False):
             layout = layout_graph(graph, _MAX_WIDTH_IN_A_PAIR if self._is_pair else _MAX_WIDTH)
-            marks = dict.fromkeys(unmatched_nodes(graph, other), word)
-            self._differs |= bool(marks)
+            marks = marks_of(graph, other, word)
+            self._differs |= bool(marks) or graph.is_on_tez != other.is_on_tez
             self._panels.append(
                 _Panel(side, graph, draw_graph(graph, layout, scale, marks), layout.width, layout.height)
             )
 
-    def still(self, identity: str, opens_on_text: bool) -> Output:
-        """Needs no kernel, no script and no stylesheet."""
+    def still(self, identity: str, opens_on_text: bool, rows: Markup | None = None) -> Output:
+        """Needs no kernel, no script and no stylesheet. `rows` take the place of the plans."""
         summary = tag("summary", "Hive's text")
         body = tag(
             "div",
             self._figures(),
-            self._plans(_image, is_live=False),
+            rows or self._plans(_image, is_live=False),
             tag("details", summary, self._columns(_text), open="" if opens_on_text else None),
             self._notices(),
             class_=f"hq-plan hq-still {identity}",
         )
         text = "\n".join(panel.side.explanation.to_text() for panel in self._panels)
-        return Output(themed(body, styles=("plan",)), text)
+        return Output(themed(body, styles=("plan", "table", "plan-rows") if rows else ("plan",)), text)
 
     def live(self) -> Markup:
         texts = [self._columns(_caption), self._columns(_text)]
@@ -98,7 +94,7 @@ class Page:
 
     def _figures(self) -> Markup:
         same = tag("small", "Both have the same steps.") if self._is_pair and not self._differs else None
-        return tag("p", figures(self._graphs), same, class_="hq-figures")
+        return joined([tag("p", figures(self._graphs), same, class_="hq-figures"), savings(self._graphs)])
 
     def _notices(self) -> Markup:
         return notices(dict.fromkeys(each for panel in self._panels for each in panel.side.explanation.notices))
@@ -134,14 +130,14 @@ def _caption(panel: _Panel) -> Markup | None:
 
 
 def _image(panel: _Panel) -> Markup:
-    description = _alt_text(panel.graph)
+    description = alt_text(panel.graph)
     image = picture(panel.width, panel.height, panel.shapes, description=description, styles=("plan-picture",))
     return tag("div", tag("div", image, style=_min_width_style(panel)), class_="hq-sheet")
 
 
 def _min_width_style(panel: _Panel) -> str:
     """A picture that would shrink past reading scrolls instead."""
-    return f"min-width:{panel.width * _MIN_ZOOM:.0f}px"
+    return f"min-width:{panel.width * MIN_ZOOM:.0f}px"
 
 
 def _sheet(panel: _Panel) -> Markup:
@@ -152,76 +148,15 @@ def _sheet(panel: _Panel) -> Markup:
         viewBox=f"0 0 {width} {height}",
         style=f"width:{width}px;{_min_width_style(panel)}",
         role="group",
-        aria_label=_alt_text(panel.graph),
+        aria_label=alt_text(panel.graph),
     )
-    cards = [tag("template", card(node), data_card=number) for number, node in enumerate(panel.graph.nodes)]
+    has_rows = panel.graph.explanation.question is not None
+    cards = [tag("template", card(node, has_rows), data_card=number) for number, node in enumerate(panel.graph.nodes)]
     return tag("div", svg, cards, class_="hq-sheet")
 
 
 def _text(panel: _Panel) -> Markup:
     return tag("pre", panel.side.explanation.to_text().rstrip())
-
-
-class Total(Enum):
-    """Each value is the words for one, and for several."""
-
-    JOBS = "job", "jobs"
-    SHUFFLES = "shuffle", "shuffles"
-    REDUCERS = "reducer", "reducers"
-    BYTES_READ = "read", "read"
-    PARTITIONS_READ = "partition read", "partitions read"
-    ROWS_SHUFFLED = "row shuffled", "rows shuffled"
-    BUSIEST_REDUCER = "on the busiest reducer", "on the busiest reducer"
-
-
-def totals(graph: Graph) -> dict[Total, int]:
-    """Only those that are known: a cluster's plan has no sizes, and rows are known once they are counted."""
-    scans = [scan for node in graph.nodes if (scan := node.scan)]
-    found: dict[Total, int] = {}
-    if all(stage.kind is not StageKind.OTHER for stage in graph.boxes if stage.vertices):
-        found[Total.JOBS] = sum(stage.kind is StageKind.MAP_REDUCE for stage in graph.boxes)
-        found[Total.SHUFFLES] = len(graph.shuffles)
-    if graph.explanation.question:
-        found[Total.REDUCERS] = sum(node.reducers.number for node in graph.shuffles if node.reducers)
-        found[Total.BYTES_READ] = sum(scan.size for scan in scans)
-    if any(scan.partitions or scan.skipped_partitions for scan in scans):
-        found[Total.PARTITIONS_READ] = sum(len(scan.partitions) for scan in scans)
-    if any(node.rows is not None for node in graph.nodes):
-        loads = [max(node.loads.rows_by_reducer) for node in graph.shuffles if node.loads]
-        found[Total.ROWS_SHUFFLED] = sum(node.rows or 0 for node in graph.shuffles)
-        found[Total.BUSIEST_REDUCER] = max(loads, default=0)
-    return found
-
-
-def figures(graphs: Sequence[Graph]) -> Iterator[Markup]:
-    """Each total; where two plans differ in it, as `before → after`."""
-    first, last = totals(graphs[0]), totals(graphs[-1])
-    for total in (total for total in last if total in first):
-        as_text: Callable[[int], str] = in_bytes if total is Total.BYTES_READ else "{:,}".format
-        before, after = first[total], last[total]
-        if before or after or total is Total.JOBS:
-            was = tag("span", f"{as_text(before)} → ") if before != after else None
-            label = tag("small", total.value[after != 1])
-            trend = "" if before == after else " hq-changed"
-            yield tag("span", was, tag("b", as_text(after)), " ", label, " \u2002", class_=f"hq-figure{trend}")
-
-
-def unmatched_nodes(graph: Graph, other: Graph) -> Iterator[Node]:
-    """The steps of `graph` that have no match in `other`. Those that only pass rows along are left out."""
-    unmatched = Counter(map(_match_key, other.nodes))
-    for node in reversed(graph.nodes):
-        unmatched[_match_key(node)] -= 1
-        if unmatched[_match_key(node)] < 0 and (node.scan or node.kind.family not in _PASS_THROUGH):
-            yield node
-
-
-def _match_key(node: Node) -> tuple[Hashable, ...]:
-    # A filter that has moved past a join, or that is on another table, is another filter.
-    parents = node.parents if node.kind.family is Family.FILTER else []
-    places = [parent.scan.alias if parent.scan else parent.kind.family for parent in parents]
-    # A shuffle for a join is not that of a GROUP BY.
-    receivers = [root.kind for root in node.target.roots] if node.target else []
-    return (node.kind.title, *node.summary, *places, *receivers)
 
 
 # The text around a picture: its advice, the main reasons, and what a screen reader says.
@@ -263,9 +198,9 @@ def _reason_list(graph: Graph, *, is_open: bool) -> Markup:
     return tag("details", summary, tag("ul", items), class_="hq-why", open="" if is_open else None)
 
 
-def _alt_text(graph: Graph) -> str:
+def alt_text(graph: Graph) -> str:
     stages = (
-        title_of(box.head) + (f" ({', '.join(node.kind.title for node in box.nodes)})" if box.bands else "")
+        title_of(box.head) + (f" ({', '.join(map(title_of, box.nodes))})" if box.is_frame else "")
         for box in graph.boxes.values()
     )
     return f"The plan: {'; '.join(stages)}"
@@ -275,7 +210,7 @@ def _reasons(graph: Graph) -> Iterator[tuple[str, str]]:
     for node in graph.nodes:
         is_routine = node.kind.family in _ROUTINE or (node.operator and node.kind.family is Family.WRITE)
         if not is_routine and (why := reasons(node)):
-            place = f"{node.stage.name} · " if node.operator or node.senders else ""
+            place = f"{node.place} · " if node.is_step else ""
             yield f"{place}{title_of(node)}", why
     if graph.hidden:
         names = ", ".join(stage.name for stage in graph.hidden)

@@ -1,14 +1,7 @@
-// The plan viewer's behaviour. Python makes all the HTML, with the user's text escaped.
+// The plan viewer's behaviour. Python makes all the HTML, with the user's text escaped. It follows shared.js and debugger.js.
 
 const CARD_GAP = 18;
-const STEPS = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
 const OWN_KEYS = [...Object.keys(STEPS), "Enter", " ", "Escape", "Home", "End"];
-
-function parsed(html) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
-  return template.content;
-}
 
 function overlap(a, b) {
   const width = Math.min(a.right, b.right) - Math.max(a.left, b.left);
@@ -29,10 +22,11 @@ function updateControls(list, fresh) {
 class Viewer {
   constructor(model, el) {
     this.model = model;
-    this.tab = model.get("first_tab");
+    this.tab = model.get("tab");
     el.append(parsed(model.get("html")));
     this.root = el.querySelector(".hq-live");
     this.results = this.root.querySelector(".hq-results");
+    this.debugger = new Debugger(model, this.root.querySelector(".hq-debugger"));
     const hiding = document.createElement("style");
     hiding.textContent = `.hq-still.${model.get("identity")} { display: none; }`;
     el.append(hiding);
@@ -43,7 +37,7 @@ class Viewer {
   }
 
   all(selector) {
-    return [...this.root.querySelectorAll(selector)];
+    return [...this.root.querySelectorAll(selector)].filter((each) => !each.closest(".hq-debugger"));
   }
 
   update() {
@@ -61,10 +55,7 @@ class Viewer {
 
   prepare() {
     this.root.classList.remove("hq-waiting");
-    for (const node of this.all(".node")) {
-      node.setAttribute("role", "button");
-      node.setAttribute("tabindex", node.dataset.node === "0" ? 0 : -1);
-    }
+    makeButtons(this.results, '[data-node="0"]');
     const { settings, statement } = this.model.get("trial");
     const isTried = Object.keys(settings).length > 0 || Boolean(statement);
     for (const button of this.all("[data-reset]")) button.hidden = !isTried;
@@ -80,6 +71,20 @@ class Viewer {
     this.select(null);
     for (const tab of this.all("[role=tab]")) tab.ariaSelected = tab.dataset.tab === name;
     for (const panel of this.all("[role=tabpanel]")) panel.hidden = panel.dataset.tab !== name;
+    this.root.querySelector(".hq-hint").textContent = this.root.querySelector("[aria-selected=true]").dataset.hint;
+    this.debugger.show(name === "rows" || name === "play");
+  }
+
+  openTab(tab, changes = {}) {
+    if (tab === this.tab) return;
+    this.showTab(tab);
+    this.debugger.open({ tab, ...changes });
+  }
+
+  showRows() {
+    const side = this.all(".hq-sheet").indexOf(this.selected.closest(".hq-sheet"));
+    this.openTab("rows", { side, node: Number(this.selected.dataset.node) });
+    this.root.querySelector("[aria-selected=true]").focus();
   }
 
   ask(changes) {
@@ -93,9 +98,12 @@ class Viewer {
 
   click(target) {
     const data = target.closest("button")?.dataset ?? {};
-    const node = target.closest(".node");
-    if (node) this.select(node === this.selected ? null : node);
-    else if ("tab" in data) this.showTab(data.tab);
+    const node = nodeAt(target);
+    if ("count" in data) this.ask({ counted: true });
+    else if (target.closest(".hq-debugger")) this.debugger.click(target);
+    else if (node) this.select(node === this.selected ? null : node);
+    else if ("tab" in data) this.openTab(data.tab);
+    else if ("rows" in data) this.showRows();
     else if ("reset" in data) this.ask({ settings: {}, statement: undefined });
     else if ("try" in data) this.ask({ settings: JSON.parse(data.try), statement: data.statement });
     else if ("more" in data) target.ariaExpanded = this.root.classList.toggle("hq-more");
@@ -110,12 +118,15 @@ class Viewer {
 
   input(input) {
     const control = input.closest(".hq-control");
+    if (!control) return this.debugger.input(input);
     const { key, own } = control.dataset;
     if (key === "counted") return this.ask({ counted: input.checked });
-    let value = String(input.checked);
+    let value;
     if (input.type === "range") {
       [value, input.ariaValueText] = JSON.parse(input.dataset.stops)[input.value];
       control.querySelector(".hq-value").textContent = input.ariaValueText;
+    } else {
+      value = JSON.parse(input.dataset.positions)[Number(input.checked)];
     }
     const settings = { ...this.model.get("trial").settings, [key]: value };
     if (value === own) delete settings[key];
@@ -126,14 +137,14 @@ class Viewer {
     if (event.shiftKey || event.ctrlKey || event.metaKey || event.altKey) return;
     // JupyterLab would take these to move between cells, or to edit one.
     if (OWN_KEYS.includes(event.key)) event.stopPropagation();
+    if (event.target.closest(".hq-debugger")) return this.debugger.press(event);
     const node = event.target.closest(".node");
     if (event.key === "Escape" && this.selected) {
       this.close();
     } else if (node && (event.key === "Enter" || event.key === " ")) {
       this.click(node);
     } else if (node && event.key in STEPS) {
-      const nodes = [...node.parentNode.querySelectorAll(".node")];
-      this.select(nodes[nodes.indexOf(node) + STEPS[event.key]] ?? node);
+      this.select(neighbour(node, node.parentNode.querySelectorAll(".node"), event.key));
     } else {
       return;
     }
@@ -143,12 +154,14 @@ class Viewer {
   select(node) {
     this.selected?.setAttribute("aria-expanded", false);
     this.root.querySelector(".hq-card")?.remove();
+    for (const line of this.all(".lit")) line.classList.remove("lit");
     this.results.style.minHeight = "";
     this.selected = node;
     if (!node) return;
     for (const other of node.parentNode.querySelectorAll(".node")) other.setAttribute("tabindex", -1);
     node.setAttribute("tabindex", 0);
     node.setAttribute("aria-expanded", true);
+    for (const line of node.parentNode.querySelectorAll(`[data-selects="${node.dataset.node}"]`)) line.classList.add("lit");
     node.focus();
     const card = Object.assign(document.createElement("div"), { className: "hq-card", role: "status" });
     card.append(node.closest(".hq-sheet").querySelector(`[data-card="${node.dataset.node}"]`).content.cloneNode(true));

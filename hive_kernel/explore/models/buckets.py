@@ -61,9 +61,9 @@ class Placement:
 
 def placement_of(snapshot: Snapshot, source: Source, key: str, count: int, version: int, sample: str) -> Placement:
     with snapshot.trial() as trial:
-        keys, table = inputs.expressions(trial.expanded(key)), trial.stored_table(source)
+        keys, table = inputs.expressions(trial.expanded(key), trial.settings), trial.stored_table(source)
         trial.require_row_wise(*keys)
-        asked = inputs.sample(trial.expanded(sample)) if sample.strip() else None
+        asked = inputs.sample(trial.expanded(sample), trial.settings) if sample.strip() else None
         listed = ", ".join([*keys, FILE_NAME] if table else keys)
         sink, columns, _ = trial.query(f"SELECT {listed} FROM {source}")
         hashed, found = columns[: len(keys)], table_columns(sink.input, sink.columns[: len(keys)])

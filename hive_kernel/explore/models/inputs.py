@@ -1,4 +1,7 @@
-"""Parsing what a learner types into an explorer. Each box must parse as one thing before it goes into a query."""
+"""Parsing what a learner types into an explorer. Each box must parse as one thing before it goes into a query.
+
+It is parsed as the session's Hive would, and given back in a form that means the same to every Hive.
+"""
 
 from __future__ import annotations
 
@@ -6,8 +9,9 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from hive_kernel.core.errors import HiveError, ParseError
+from hive_kernel.core.settings import Settings
 from hive_kernel.sql import tree
-from hive_kernel.sql.clauses import parse_alias
+from hive_kernel.sql.clauses import parse_alias, parse_frame
 from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.quoting import backticked_if_needed
 
@@ -34,14 +38,16 @@ class Source(NamedTuple):
         return f"{self.name} {self.alias}" if self.given_alias else self.name
 
 
-def source(text: str) -> Source:
+def source(text: str, settings: Settings) -> Source:
     def named(parser: Parser) -> Source:
         return Source(parser.table_name()._replace(span=None), parse_alias(parser))
 
-    return _parse_whole(text, named, "Give just the table and any alias. The rest goes in options, such as --where.")
+    return _parse_whole(
+        text, settings, named, "Give just the table and any alias. The rest goes in options, such as --where."
+    )
 
 
-def condition(text: str, *, subqueries: bool = False) -> str:
+def condition(text: str, settings: Settings, *, subqueries: bool = False) -> str:
     """In brackets where needed, so that it can be an operand of AND."""
 
     def operand(parser: Parser) -> str:
@@ -49,23 +55,53 @@ def condition(text: str, *, subqueries: bool = False) -> str:
         is_bare = node.span == (parser.tokens[0].start, parser.tokens[parser.position - 1].end)
         return f"({written})" if is_bare and isinstance(node, tree.Call) and node.name == "or" else written
 
-    return _parse_whole(text, operand)
+    return _parse_whole(text, settings, operand)
 
 
-def expression(text: str) -> str:
-    return _parse_whole(text, lambda parser: _expression(parser)[0])
+def expression(text: str, settings: Settings) -> str:
+    return _parse_whole(text, settings, lambda parser: _expression(parser)[0])
 
 
-def expressions(text: str) -> tuple[str, ...]:
-    return _parse_whole(text, lambda parser: parser.separated(lambda: _expression(parser)[0]))
+def expressions(text: str, settings: Settings) -> tuple[str, ...]:
+    return _parse_whole(text, settings, lambda parser: parser.separated(lambda: _expression(parser)[0]))
 
 
-def sort_key(text: str) -> tuple[str, bool]:
+def column_names(text: str, settings: Settings) -> tuple[str, ...]:
+    return _parse_whole(text, settings, lambda parser: parser.separated(parser.name))
+
+
+def sort_key(text: str, settings: Settings) -> tuple[str, bool]:
     """An expression, and whether DESC follows it."""
-    return _parse_whole(text, lambda parser: (_expression(parser)[0], parser.accept_any("ASC", "DESC") == "DESC"))
+    return _parse_whole(
+        text, settings, lambda parser: (_expression(parser)[0], parser.accept_any("ASC", "DESC") == "DESC")
+    )
 
 
-def sample(text: str) -> tuple[int, int]:
+def sort_keys(text: str, settings: Settings) -> str:
+    """The keys of an ORDER BY, which are given back with those words before them."""
+    return _parse_whole(f"ORDER BY {text}", settings, lambda parser: _as_written(parser, parser.order_by))
+
+
+def call(text: str, settings: Settings) -> str:
+    """A function with its arguments, and no OVER."""
+
+    def bare_call(parser: Parser) -> str:
+        written, node = _expression(parser)
+        if not isinstance(node, tree.Call) or node.over or not written.endswith(")"):
+            hint = "Write it as in sum(salary) or rank(). The other boxes make its OVER."
+            raise HiveError("This box takes one call of a function", span=node.span, hint=hint)
+        return written
+
+    return _parse_whole(text, settings, bare_call)
+
+
+def frame(text: str, settings: Settings) -> str:
+    """`1 PRECEDING AND CURRENT ROW`, which is given back with BETWEEN before it."""
+    between = f"BETWEEN {text}"
+    return _parse_whole(between, settings, lambda parser: _as_written(parser, lambda: parse_frame(parser, "rows")))
+
+
+def sample(text: str, settings: Settings) -> tuple[int, int]:
     """`1 OUT OF 4`, as in TABLESAMPLE."""
 
     def numbers(parser: Parser) -> tuple[int, int]:
@@ -76,7 +112,13 @@ def sample(text: str) -> tuple[int, int]:
             raise HiveError("In BUCKET x OUT OF y, x is from 1 to y", span=parser.span_from(0))
         return bucket, out_of
 
-    return _parse_whole(text, numbers)
+    return _parse_whole(text, settings, numbers)
+
+
+def _as_written(parser: Parser, rule: Callable[[], object]) -> str:
+    start = parser.token.start
+    rule()
+    return parser.portable_text(parser.span_from(start))
 
 
 def _expression(parser: Parser, subqueries: bool = False) -> tuple[str, tree.Expression]:
@@ -86,12 +128,12 @@ def _expression(parser: Parser, subqueries: bool = False) -> tuple[str, tree.Exp
     for part in () if subqueries else node.walk():
         if isinstance(part, tree.Subquery):
             raise HiveError("This explorer takes no subquery", span=part.span, hint="Put it in a view.")
-    return parser.text[slice(*parser.span_from(start))], node
+    return parser.portable_text(parser.span_from(start)), node
 
 
-def _parse_whole(text: str, rule: Callable[[Parser], Parsed], hint: str = _ONE_THING) -> Parsed:
+def _parse_whole(text: str, settings: Settings, rule: Callable[[Parser], Parsed], hint: str = _ONE_THING) -> Parsed:
     try:
-        parser = Parser(text)
+        parser = Parser(text, settings)
         parsed = rule(parser)
         if not parser.at_end:
             raise ParseError(

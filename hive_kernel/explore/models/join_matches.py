@@ -51,13 +51,26 @@ class JoinQuestion:
     clause: str  # where the condition stands: on or where
 
     def query(self, trial: Trial, select: str = "*") -> str:
-        on, extra = (
-            [inputs.condition(trial.expanded(text))] if text.strip() else [] for text in (self.on, self.condition)
-        )
-        on, where = (on + extra, []) if self.clause == "on" else (on, extra)
+        on, where = self._conditions(trial)
         lines = [f"SELECT {select}", f"FROM {self.sources[0]} {KINDS[self.kind]} {self.sources[1]}"]
         lines += [f"{word} {' AND '.join(parts)}" for word, parts in (("ON", on), ("WHERE", where)) if parts]
         return "\n".join(lines)
+
+    def query_for_hive(self, trial: Trial, select: str = "*") -> str:
+        """No Hive has ANTI JOIN, so that is written with NOT EXISTS."""
+        if self.kind != "anti":
+            return self.query(trial, select)
+        on, where = self._conditions(trial)
+        matches = " WHERE ".join(filter(None, [f"SELECT 1 FROM {self.sources[1]}", " AND ".join(on)]))
+        return f"SELECT {select}\nFROM {self.sources[0]}\nWHERE {' AND '.join([f'NOT EXISTS ({matches})', *where])}"
+
+    def _conditions(self, trial: Trial) -> tuple[list[str], list[str]]:
+        """Those of ON, and those of WHERE."""
+        on, extra = (
+            [inputs.condition(trial.expanded(text), trial.settings)] if text.strip() else []
+            for text in (self.on, self.condition)
+        )
+        return (on + extra, []) if self.clause == "on" else (on, extra)
 
 
 def topmost_join(plan: Plan) -> Join:
@@ -112,7 +125,7 @@ def matching_of(snapshot: Snapshot, question: JoinQuestion) -> Matching:
         if numbers[1] in join.field_set:
             listed += [f"{question.sources[1].alias}.{backticked_if_needed(name)}" for name in right.names]
         return Matching(
-            query=question.query(trial, ", ".join(listed)),
+            query=question.query_for_hive(trial, ", ".join(listed)),
             kind=kind,
             sides=(left, right),
             equal_keys=_pairs(trial, replace(inner, keys=keyed.keys, residual=None), numbers) if keyed.keys else [],

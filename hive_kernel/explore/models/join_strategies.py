@@ -15,7 +15,7 @@ from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.compute.expressions.nodes import Expr, Field
 from hive_kernel.compute.java.hashing import Partitioner
-from hive_kernel.core.datatypes import STRING
+from hive_kernel.core.datatypes import BIGINT, STRING
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.notices import Notice
 from hive_kernel.core.versions import OPTIMIZER_DROPS_MAPJOIN_HINTS
@@ -31,7 +31,7 @@ from hive_kernel.explore.models.trials import (
     printed_at,
 )
 from hive_kernel.planner.logical.bucketing import table_columns, why_not_bucketed
-from hive_kernel.planner.logical.hive_settings import input_bytes
+from hive_kernel.planner.logical.hive_settings import input_bytes, runs_on_tez
 from hive_kernel.planner.logical.join_strategy import JoinGroup, JoinStrategy
 from hive_kernel.planner.logical.nodes import (
     FILE_NAME,
@@ -43,10 +43,14 @@ from hive_kernel.planner.logical.nodes import (
     Scan,
     Values,
     references_of,
+    scans_of,
 )
+from hive_kernel.planner.logical.splits import Mappers
 from hive_kernel.planner.stages import plan_stages
 from hive_kernel.planner.stages.graph import StagePlan
+from hive_kernel.planner.stages.mappers import assign_mappers
 from hive_kernel.planner.stages.operators import Shuffle
+from hive_kernel.storage.formats.base import BLOCK_OFFSET
 from hive_kernel.storage.metastore.model import Bucketing
 
 TASKS_SHOWN = 8
@@ -58,11 +62,19 @@ _SETTINGS: Mapping[str, Mapping[str, str]] = {
     "bucket": {"hive.optimize.bucketmapjoin": "true", "hive.ignore.mapjoin.hint": "false"},
     "merge": {"hive.auto.convert.sortmerge.join": "true", "hive.optimize.bucketmapjoin.sortedmerge": "true"},
 }
+_TRUST_BUCKETS = {"hive.disable.unsafe.external.table.operations": "false"}
+_SETTINGS_ON_TEZ: Mapping[str, Mapping[str, str]] = {
+    "shuffle": {"hive.auto.convert.join": "false", "hive.auto.convert.sortmerge.join": "false"},
+    "map": {"hive.auto.convert.join": "true", "hive.convert.join.bucket.mapjoin.tez": "false"},
+    "bucket": {"hive.auto.convert.join": "true", "hive.convert.join.bucket.mapjoin.tez": "true", **_TRUST_BUCKETS},
+    "merge": {"hive.auto.convert.join": "false", "hive.auto.convert.sortmerge.join": "true", **_TRUST_BUCKETS},
+}
 # Whatever the session has turned on must not choose another strategy than the one asked for.
 _OTHER_STRATEGIES_OFF = {
     "hive.optimize.bucketmapjoin": "false",
     "hive.optimize.bucketmapjoin.sortedmerge": "false",
     "hive.optimize.skewjoin": "false",
+    "hive.tez.dynamic.partition.pruning": "false",
 }
 _STRATEGIES = {
     JoinStrategy.SHUFFLE: "shuffle",
@@ -169,12 +181,19 @@ class Choice:
     # The rows that each side sends to the join, and how a shuffle partitions them.
     inputs: Sequence[Plan]
     shuffles: Sequence[Shuffle]
+    mappers: Mapping[Scan, Mappers]  # of each table that mappers are given
     big: int | None  # the side whose files the mappers read, where there is no shuffle
+    # Whether the small side's rows go to the big side's buckets by their keys, as on Tez, and not file by file.
+    hashes_to_buckets: bool
 
 
 def choose(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: int) -> Choice:
-    settings = {**_SETTINGS[strategy], **({"mapreduce.job.reduces": str(reducers)} if strategy == "shuffle" else {})}
-    if strategy == "bucket" and snapshot.settings.has(OPTIMIZER_DROPS_MAPJOIN_HINTS):
+    on_tez = runs_on_tez(snapshot.settings)
+    wanted, needs_hint = (_SETTINGS_ON_TEZ if on_tez else _SETTINGS)[strategy], strategy == "bucket" and not on_tez
+    settings = {name: value for name, value in wanted.items() if snapshot.settings.get(name) is not None}
+    if strategy == "shuffle":
+        settings["mapreduce.job.reduces"] = str(reducers)
+    if needs_hint and snapshot.settings.has(OPTIMIZER_DROPS_MAPJOIN_HINTS):
         settings["hive.cbo.enable"] = "false"
     with snapshot.trial({**LENIENT, **_OTHER_STRATEGIES_OFF, **settings}) as trial:
         query = question.query(trial)
@@ -182,10 +201,10 @@ def choose(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: 
         if sum(isinstance(node, Join) for node in plan.walk()) > 1:
             hint = "EXPLAIN shows how several joins run. Here, store the view's rows in a table first."
             raise HiveError("The steps are those of one join, and a view here holds another", hint=hint)
-        if strategy == "bucket" and (small := _small_side(topmost_join(plan))) is not None:
+        if needs_hint and (small := _small_side(topmost_join(plan))) is not None:
             query = question.query(trial, f"/*+ MAPJOIN({question.sources[small].alias}) */ *")
             plan = trial.optimized(trial.bound(query))
-        stages = plan_stages(plan, trial.context.settings)
+        assign_mappers(stages := plan_stages(plan, trial.context.settings), trial.context.settings)
     join = topmost_join(plan)
     stage, joiner = next(
         (stage, operator)
@@ -196,8 +215,9 @@ def choose(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: 
     assert joiner.strategy is not None
     obstacle = None
     if strategy in ("bucket", "merge"):
-        keys = JoinGroup.ending_with(join).keys
-        obstacle = why_not_bucketed(join.inputs, keys, sorted_too=strategy == "merge")
+        keys, big = JoinGroup.ending_with(join).keys, joiner.big_table
+        sides = slice(big, big + 1) if on_tez and strategy == "bucket" and big is not None else slice(None)
+        obstacle = why_not_bucketed(join.inputs[sides], keys[sides], sorted_too=strategy == "merge")
     return Choice(
         script="".join(f"SET {name}={value};\n" for name, value in settings.items()) + query,
         strategy=_STRATEGIES[joiner.strategy],
@@ -206,7 +226,14 @@ def choose(snapshot: Snapshot, question: JoinQuestion, strategy: str, reducers: 
         result=next(node for node in plan.walk() if isinstance(node, Filter | Join)),
         inputs=[_join_input(side, join, stages) for side in join.inputs],
         shuffles=[operator.shuffle for operator in stage.operators() if operator.shuffle],
+        mappers={
+            root.scan: vertex.mappers
+            for vertex in stage.vertices
+            for root in vertex.roots
+            if root.scan and vertex.mappers
+        },
         big=joiner.big_table,
+        hashes_to_buckets=on_tez and joiner.strategy is JoinStrategy.BUCKET_MAP,
     )
 
 
@@ -235,13 +262,15 @@ class Keys(NamedTuple):
 
 @dataclass(frozen=True)
 class Input:
-    """The rows that one side brings to the join, and the file that each came from."""
+    """The rows that one side brings to the join, and the file and the mapper that each came from."""
 
     columns: dict[Field, Column]
     keys: Sequence[Column]
     files: Groups
     names: Sequence[str]
-    buckets: Sequence[int | None]
+    buckets: Sequence[int | None]  # of each file
+    mappers: Groups
+    mapper_buckets: Sequence[int | None]
 
     def __len__(self) -> int:
         return len(self.files.codes)
@@ -264,16 +293,18 @@ class Movement:
 
     @property
     def tasks(self) -> int:
-        """The reducers; or a mapper for each of the big side's files."""
+        """The reducers; or the big side's mappers."""
         big = self.choice.big
-        return self.choice.shuffles[0].reducers.number if big is None else self.inputs[big].files.count
+        return self.choice.shuffles[0].reducers.number if big is None else self.inputs[big].mappers.count
 
     @property
     def rows_moved(self) -> int:
-        """A mapper runs where its own file is, so only the other side's rows travel."""
+        """A mapper runs where its own split is, so only the other side's rows travel."""
         if (big := self.choice.big) is None:
             return sum(map(len, self.inputs))
-        sizes, mappers = self.inputs[1 - big].files.sizes(), Counter(self.inputs[big].buckets)
+        if self.choice.hashes_to_buckets:
+            return sum(len(self.received(task, 1 - big)) for task in range(self.tasks))
+        sizes, mappers = self.inputs[1 - big].files.sizes(), Counter(self.inputs[big].mapper_buckets)
         return sum(count * int(sizes[self._partners(big, bucket)].sum()) for bucket, count in mappers.items())
 
     def received(self, task: int, side: int) -> Indices:
@@ -281,8 +312,11 @@ class Movement:
         if (big := self.choice.big) is None:
             return np.flatnonzero(self._reducers[side] == task)
         if side == big:
-            return np.flatnonzero(self.inputs[side].files.codes == task)
-        return np.flatnonzero(self._partners(big, self.inputs[big].buckets[task])[self.inputs[side].files.codes])
+            return np.flatnonzero(self.inputs[side].mappers.codes == task)
+        if self.choice.hashes_to_buckets:
+            return np.flatnonzero(self._buckets_of_small_side == self.inputs[big].mapper_buckets[task])
+        partners = self._partners(big, self.inputs[big].mapper_buckets[task])
+        return np.flatnonzero(partners[self.inputs[side].files.codes])
 
     def rows_joined(self, received: Sequence[Indices]) -> int:
         """The engine's join of just what one task was given."""
@@ -303,6 +337,14 @@ class Movement:
             for side, each in zip(self.inputs, self.choice.shuffles, strict=True)
         ]
 
+    @cached_property
+    def _buckets_of_small_side(self) -> Indices:
+        assert self.choice.big is not None
+        (scan,), small = scans_of(self.choice.join.inputs[self.choice.big]), self.inputs[1 - self.choice.big]
+        assert scan.table.bucketing is not None
+        partitioner = Partitioner(scan.table.bucketing.count, scan.table.bucketing_version, self.trial.context)
+        return partitioner(small.keys, len(small)).values()
+
     def _partners(self, big: int, bucket: int | None) -> Mask:
         """Which of the small side's files the mapper of this bucket needs."""
         others = self.inputs[1 - big].buckets
@@ -322,30 +364,37 @@ def _movement_of(trial: Trial, choice: Choice) -> Movement:
 def _input(trial: Trial, choice: Choice, side: int, tested: frozenset[Field], keys: Sequence[Expr]) -> Input:
     plan, found = choice.inputs[side], table_columns(choice.join.inputs[side], [])
     fields = [field for field in plan.fields if field in tested]
-    # One task builds a semi join's hash table, and keeps each key once, whichever files it was in.
-    is_pooled = choice.strategy == "map" and isinstance(plan, Aggregate)
-    if found is None or not found[0].files or is_pooled:
+    if found is None or not found[0].files:
         columns, length = trial.evaluate(plan, [*fields, *keys])
-        name = "its rows" if found is None else "its keys, each once" if found[0].files else "no file"
-        files, names, buckets = Groups.single(length), [name], list[int | None]([None])
+        whole, name = Groups.single(length), "its rows" if found is None else "no file"
+        own = dict(zip(fields, columns, strict=False))
+        return Input(own, columns[len(fields) :], whole, [name], [None], whole, [None])
+    scan, places = found[0], (Field(FILE_NAME, STRING), Field(BLOCK_OFFSET, BIGINT))
+    (*columns, sources, offsets), length = trial.evaluate(_with_places(plan, places), [*fields, *keys, *places])
+    positions = {each.file: at for at, each in enumerate(scan.files)}
+    files, names = numbered_by_file(sources, positions), [path_under(scan.table, file) for file in positions]
+    buckets = list(map(file_buckets(scan).get, positions))
+    if (mappers := choice.mappers.get(scan)) and mappers.number:
+        tasks, task_buckets = mappers.of_rows(sources, offsets.values()), [own[0].file.bucket for own in mappers.splits]
+    elif choice.strategy == "map":  # The client makes one hash table of the small side, or else one for each bucket.
+        tasks, task_buckets = np.zeros(length, np.int64), [None]
     else:
-        scan, source = found[0], Field(FILE_NAME, STRING)
-        (*columns, sources), _ = trial.evaluate(_with_file_name(plan, source), [*fields, *keys, source])
-        positions = {each.file: at for at, each in enumerate(scan.files)}
-        files = Groups(numbered_by_file(sources, positions), len(positions))
-        names = [path_under(scan.table, file) for file in positions]
-        buckets = list(map(file_buckets(scan).get, positions))
-    return Input(dict(zip(fields, columns, strict=False)), columns[len(fields) :], files, names, buckets)
+        tasks, task_buckets = files, buckets
+    if isinstance(plan, Aggregate):  # For a semi join, each task keeps a key once.
+        kept = np.sort(Groups.by([Column.from_numpy(BIGINT, tasks), *columns]).first_rows())
+        columns, files, tasks = [column.take(kept) for column in columns], files[kept], tasks[kept]
+    own, by_file = dict(zip(fields, columns, strict=False)), Groups(files, len(names))
+    return Input(own, columns[len(fields) :], by_file, names, buckets, Groups(tasks, len(task_buckets)), task_buckets)
 
 
-def _with_file_name(plan: Plan, source: Field) -> Plan:
-    """The same rows, each with its file's name. A mapper's own grouping is then file by file."""
-    plan = plan.map_inputs(lambda below: _with_file_name(below, source))
+def _with_places(plan: Plan, places: Sequence[Field]) -> Plan:
+    """The same rows, each with its file and offset. A mapper's own grouping is left to the caller."""
+    plan, passed_on = plan.map_inputs(lambda below: _with_places(below, places)), {place: place for place in places}
     match plan:
         case Scan():
-            return replace(plan, columns=(*plan.columns, source))
+            return plan.with_columns((*plan.columns, *places))
         case Project():
-            return replace(plan, outputs={**plan.outputs, source: source})
+            return replace(plan, outputs={**plan.outputs, **passed_on})
         case Aggregate():
-            return replace(plan, keys={**plan.keys, source: source})
+            return Project(plan.input, {**plan.keys, **passed_on})
     return plan

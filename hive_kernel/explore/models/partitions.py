@@ -50,7 +50,7 @@ def pruning_of(snapshot: Snapshot, source: Source, where: str) -> Pruning:
     with snapshot.trial({}) as trial:
         rest = f"FROM {source}"
         if where.strip():
-            rest += f"\nWHERE {inputs.condition(trial.expanded(where), subqueries=True)}"
+            rest += f"\nWHERE {inputs.condition(trial.expanded(where), trial.settings, subqueries=True)}"
         # With no column to decode, the run is quick on any table.
         plan = trial.optimized(trial.bound(f"SELECT 1 {rest}"))
         if not (scans := scans_of(plan)):

@@ -61,8 +61,8 @@ class Salting:
 
 def arrangements_of(snapshot: Snapshot, source: Source, key: str, sort: str, reducers: int) -> Arrangements:
     with snapshot.trial({**LENIENT, "mapreduce.job.reduces": str(reducers)}) as trial:
-        key = inputs.expression(trial.expanded(key))
-        value, descending = inputs.sort_key(trial.expanded(sort))
+        key = inputs.expression(trial.expanded(key), trial.settings)
+        value, descending = inputs.sort_key(trial.expanded(sort), trial.settings)
         trial.require_row_wise(key, value)
         rows, direction = f"SELECT {key} AS k, {value} AS v FROM {source}", " DESC" if descending else ""
         is_whole = len(trial.query(f"{rows} LIMIT {ROWS_SHOWN + 1}").columns[0]) <= ROWS_SHOWN
@@ -91,7 +91,7 @@ def _arranged(trial: Trial, query: str) -> list[list[Placed]]:
 
 def salting_of(snapshot: Snapshot, source: Source, key: str, reducers: int, salt: int) -> Salting:
     with snapshot.trial({**LENIENT, "mapreduce.job.reduces": str(reducers)}) as trial:
-        key = inputs.expression(trial.expanded(key))
+        key = inputs.expression(trial.expanded(key), trial.settings)
         trial.require_row_wise(key)
         loads = []
         for salted in "", f", floor(rand(1) * {salt})":

@@ -23,6 +23,7 @@ from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.host import RaisedRecursionLimit
 from hive_kernel.core.notices import Notice
+from hive_kernel.core.settings import Settings
 from hive_kernel.executor import Output, run_plan
 from hive_kernel.explore.models.inputs import Source
 from hive_kernel.planner.logical.binding import bind_result
@@ -68,7 +69,11 @@ class Trial:
 
     @property
     def notices(self) -> Sequence[Notice]:
-        return self.context.notices if self.context.settings.flag("hive_kernel.notices") else ()
+        return self.context.notices if self.settings.flag("hive_kernel.notices") else ()
+
+    @property
+    def settings(self) -> Settings:
+        return self.context.settings
 
     def expanded(self, text: str) -> str:
         """Typed text with its variables replaced, which comes before it is parsed."""

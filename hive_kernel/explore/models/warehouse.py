@@ -70,7 +70,7 @@ def starting_table(snapshot: Snapshot, text: str) -> TableName:
     """The table or the database that is named; or else the current database. A blank name is no table."""
     catalog = catalog_of(snapshot)
     with snapshot.trial() as trial:
-        name = inputs.source(trial.expanded(text)).table if text else TableName(None, snapshot.database)
+        name = inputs.source(trial.expanded(text), trial.settings).table if text else TableName(None, snapshot.database)
         is_table = text and (name.database or name.name in catalog.get(snapshot.database, ()))
         if not is_table and name.name in catalog:
             return TableName(name.name, next(iter(catalog[name.name]), ""))

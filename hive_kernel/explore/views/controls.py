@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from hive_kernel.core.errors import HiveError
 from hive_kernel.display.live import show_live
@@ -60,7 +60,9 @@ class Buttons(Control):
 
 @dataclass(frozen=True)
 class Menu(Control):
-    choices: Callable[[State], Sequence[str]]
+    choices: Callable[[State], Sequence[Any]]
+    # Which choice takes over when the chosen one is no longer offered.
+    fallback: ClassVar[int] = 0
 
     def widget(self) -> Any:
         import ipywidgets
@@ -71,7 +73,18 @@ class Menu(Control):
         if (choices := tuple(self.choices(state)) or ("",)) != widget.options:
             chosen = widget.value
             widget.options = choices  # A value is checked against options that have taken effect.
-            widget.value = chosen if chosen in choices else choices[0]
+            widget.value = chosen if chosen in choices else choices[self.fallback]
+
+
+class Steps(Menu):
+    """A slider over numbers that may have gaps."""
+
+    fallback = -1
+
+    def widget(self) -> Any:
+        import ipywidgets
+
+        return ipywidgets.SelectionSlider(options=[self.value], layout={"width": "26em"})
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,7 @@ def draw_steps(steps: Steps, step: int) -> Output:
         shapes.drawing(height + 62, parts, description=finding),
         shapes.remark(
             "The small boxes are join keys. " if steps.choice.join.keys else _KEYLESS,
-            None if steps.choice.big is None else "A mapper runs where its own file is. ",
+            None if steps.choice.big is None else "A mapper runs where its own split is. ",
             "Counts leave out rows dropped for a filter or a NULL key.",
         ),
         query=steps.choice.script,
@@ -122,7 +122,7 @@ def _files(steps: Steps, side: int, tops: Sequence[float]) -> Iterator[Markup]:
 
 
 def _links(steps: Steps, places: Sequence[Sequence[float]], tops: Sequence[float], step: int) -> Iterator[Markup]:
-    """As thick as their rows. A mapper's own file is tied to it from the start, by a dashed line."""
+    """As thick as their rows. A mapper's own files are tied to it from the start, by a dashed line."""
     flows = [
         (side, rows, ((_FILES_RIGHT + 1, place + _FILE / 2), (_TASKS_LEFT, _lane(top, side))))
         for task, top in zip(steps.tasks, tops, strict=True)
@@ -153,7 +153,7 @@ def _task(steps: Steps, number: int, y: float, step: int) -> Iterator[Markup]:
             yield frame(left, middle - 8, right - left, 16, "frame imagined faded")
             continue
         if big is not None:
-            text = f"{'own file' if side == big else _SMALL_SIDE_AS[steps.choice.strategy]}, {text}"
+            text = f"{'own split' if side == big else _SMALL_SIDE_AS[steps.choice.strategy]}, {text}"
         yield label(right, middle, text, "note end")
         yield from _chips(left, middle, right - text_width(text) * 0.85, keys, _COLOURS[side])
     if rows_joined is not None:

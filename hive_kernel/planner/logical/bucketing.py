@@ -31,6 +31,14 @@ def table_columns(plan: Plan, keys: Sequence[Expr]) -> tuple[Scan, list[str]] | 
     return (plan, names) if isinstance(plan, Scan) and len(names) == len(keys) else None
 
 
+def buckets_by_key(plan: Plan, keys: Sequence[Expr]) -> int:
+    """How many buckets these rows are stored in, by just these keys in this order; or 1."""
+    if why_not_bucketed([plan], [keys], sorted_too=False) or not (found := table_columns(plan, keys)):
+        return 1
+    bucketing, names = found[0].table.bucketing, found[1]
+    return bucketing.count if bucketing and list(bucketing.columns) == names else 1
+
+
 def why_not_bucketed(inputs: Sequence[Plan], keys: Sequence[Sequence[Expr]], *, sorted_too: bool) -> str | None:
     """What keeps a join from pairing its inputs bucket by bucket, or None where nothing does."""
     counts, orders = [], set()

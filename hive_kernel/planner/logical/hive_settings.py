@@ -7,14 +7,18 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
+from hive_kernel.compute.expressions.nodes import Field
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
 from hive_kernel.core.versions import MURMUR_HASH
 from hive_kernel.core.wording import in_bytes
-from hive_kernel.planner.logical.nodes import Plan, scans_of
+from hive_kernel.planner.logical.nodes import Aggregate, Limit, Plan, Scan, Sink, scans_of
+from hive_kernel.storage.warehouse.staging import TableTarget
 
 MAX_REDUCERS = 100_000
+PARTITION_SORT_THRESHOLD = "hive.optimize.sort.dynamic.partition.threshold"
 
+_BYTES_PER_VALUE = 8
 _REDUCER_SETTINGS = ("mapreduce.job.reduces", "hive.exec.reducers.bytes.per.reducer")
 
 
@@ -24,7 +28,19 @@ class Reducers(NamedTuple):
 
 
 def input_bytes(plan: Plan) -> int:
-    return sum(scan.size for scan in scans_of(plan))
+    return sum(scan.planned_size for scan in scans_of(plan))
+
+
+def estimated_bytes(plan: Plan) -> int:
+    """What Tez takes the size of these rows to be: that of their tables, unless they are known to be few."""
+    if isinstance(plan, Scan):
+        return plan.planned_size
+    size = sum(map(estimated_bytes, plan.inputs))
+    if isinstance(plan, Limit):
+        return min(size, plan.count * len(plan.fields) * _BYTES_PER_VALUE)
+    if isinstance(plan, Aggregate):
+        return size // 2 if plan.keys else min(size, len(plan.fields) * _BYTES_PER_VALUE)
+    return size
 
 
 def reducers_for(plan: Plan, settings: Settings) -> Reducers:
@@ -39,6 +55,10 @@ def reducers_for(plan: Plan, settings: Settings) -> Reducers:
     if needed > maximum > 0:
         return Reducers(maximum, "the most that hive.exec.reducers.max allows")
     return Reducers(needed, f"{in_bytes(size)} of input, at {in_bytes(each)} for hive.exec.reducers.bytes.per.reducer")
+
+
+def runs_on_tez(settings: Settings) -> bool:
+    return (settings.get("hive.execution.engine") or "").lower() == "tez"
 
 
 def shuffle_hash(settings: Settings) -> int:
@@ -89,9 +109,21 @@ class TrackedSettings:
         return (self.untracked.get(name) or "").lower()
 
     @property
+    def on_tez(self) -> bool:
+        return runs_on_tez(self.untracked)
+
+    @property
     def hash(self) -> int:
         return shuffle_hash(self.untracked)
 
     def reducers(self, plan: Plan) -> Reducers:
         self.names_read.update(dict.fromkeys(_REDUCER_SETTINGS))
         return reducers_for(plan, self.untracked)
+
+
+def partition_sort_keys(sink: Sink, settings: TrackedSettings) -> tuple[Field, ...]:
+    """The dynamic partition columns, if Tez shuffles a write by them. A bucketed write has its own shuffle."""
+    if not (settings.on_tez and isinstance(sink.target, TableTarget)) or sink.target.table.bucketing:
+        return ()
+    keys = sink.columns[len(sink.target.table.columns) :]
+    return keys if keys and settings.word(PARTITION_SORT_THRESHOLD) not in ("", "-1") else ()

@@ -11,14 +11,16 @@ from hive_kernel.compute.expressions.nodes import Expr
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.versions import OPTIMIZER_DROPS_MAPJOIN_HINTS
 from hive_kernel.core.wording import in_bytes
-from hive_kernel.planner.logical.bucketing import unshuffled_bytes, why_not_bucketed
-from hive_kernel.planner.logical.hive_settings import TrackedSettings, input_bytes
+from hive_kernel.planner.logical.bucketing import buckets_by_key, unshuffled_bytes, why_not_bucketed
+from hive_kernel.planner.logical.hive_settings import TrackedSettings, estimated_bytes, input_bytes
 from hive_kernel.planner.logical.nodes import Filter, Join, Plan, Project, Scan, Values, scans_of
 from hive_kernel.sql.tree import JoinKind
+from hive_kernel.storage.metastore.model import TableKind
 
 _FROM_SUBQUERIES = (JoinKind.MARK, JoinKind.SINGLE)
 _TOTAL_SIZE_SETTING = "hive.auto.convert.join.noconditionaltask.size"
 _TABLE_SIZE_SETTING = "hive.mapjoin.smalltable.filesize"
+_DISTRUSTS_EXTERNAL = "hive.disable.unsafe.external.table.operations"
 _SORT_MERGE_REASON = (
     "Sort-merge bucket join: every side is bucketed and sorted by the key, so a mapper merges"
     " matching files with no shuffle and no hash table."
@@ -60,8 +62,18 @@ class JoinGroup:
     filters: list[Filter] = field(default_factory=list)
 
     @staticmethod
+    def planned(node: Join, settings: TrackedSettings) -> JoinGroup:
+        group = JoinGroup.ending_with(node)
+        return group if len(group.links) == 1 or settings.flag("hive.merge.nway.joins") else JoinGroup.of_two(node)
+
+    @staticmethod
+    def of_two(node: Join) -> JoinGroup:
+        keys = [tuple(key.left for key in node.keys), tuple(key.right for key in node.keys)]
+        return JoinGroup([node.left, node.right], keys, [(node, 0)])
+
+    @staticmethod
     def ending_with(node: Join) -> JoinGroup:
-        left_keys, right_keys = tuple(key.left for key in node.keys), tuple(key.right for key in node.keys)
+        left_keys, right_keys = (pair := JoinGroup.of_two(node)).keys
         below, between = node.left, []
         while isinstance(below, Filter) or (isinstance(below, Project) and only_narrows(below)):
             between += [below] if isinstance(below, Filter) else []
@@ -77,7 +89,7 @@ class JoinGroup:
                     return JoinGroup(
                         [*group.inputs, node.right], [*group.keys, aligned], links, group.filters + between
                     )
-        return JoinGroup([node.left, node.right], [left_keys, right_keys], [(node, 0)])
+        return pair
 
     @property
     def node(self) -> Join:
@@ -133,7 +145,52 @@ def only_narrows(node: Project) -> bool:
 
 
 def choose_join(group: JoinGroup, settings: TrackedSettings) -> JoinChoice:
+    if settings.on_tez:
+        return _choose_on_tez(group, settings)
     return _choose_by_hint(group, settings) or _choose_automatically(group, settings)
+
+
+def _choose_on_tez(group: JoinGroup, settings: TrackedSettings) -> JoinChoice:
+    """Tez decides as it plans, from estimated sizes: it has no conditional join and no skew join, and takes no hint."""
+    sizes = [estimated_bytes(plan) for plan in group.inputs]
+    big = max(group.streamable(), key=sizes.__getitem__, default=None)
+    notes = " Tez ignores the MAPJOIN hint." if group.hinted("map_join") else ""
+    if big is None:
+        obstacle = "a full outer join cannot be a map join"
+    elif not settings.flag("hive.auto.convert.join"):
+        obstacle = "hive.auto.convert.join is off"
+    else:
+        size, limit = sum(sizes) - sizes[big], settings.number(_TOTAL_SIZE_SETTING)
+        names = " and ".join(group.name(position) for position in range(len(sizes)) if position != big)
+        small, buckets = f"{names} is about {in_bytes(size)}", buckets_by_key(group.inputs[big], group.keys[big])
+        by_bucket = buckets > 1 and settings.flag("hive.convert.join.bucket.mapjoin.tez")
+        if by_bucket and (untrusted := _why_buckets_are_untrusted([group.inputs[big]], settings)):
+            notes += f" No bucket map join: {untrusted}."
+        elif by_bucket and size <= limit * buckets:
+            reason = (
+                f"Bucket map join: {group.name(big)} has {buckets} buckets by the key, so each task needs only its"
+                f" bucket's share of the other side. {small}, and a share is within {_TOTAL_SIZE_SETTING}."
+            )
+            return JoinChoice(JoinStrategy.BUCKET_MAP, reason + notes, big)
+        if size <= limit:
+            return JoinChoice(JoinStrategy.MAP, f"Map join: {small}, within {_TOTAL_SIZE_SETTING}.{notes}", big)
+        obstacle = f"{small}, over {_TOTAL_SIZE_SETTING}"
+    if big is not None and _is_bucketed(group) and settings.flag("hive.auto.convert.sortmerge.join"):
+        unsorted = why_not_bucketed(group.inputs, group.keys, sorted_too=True)
+        if (unsorted := unsorted or _why_buckets_are_untrusted(group.inputs, settings)) is None:
+            return JoinChoice(JoinStrategy.SORT_MERGE, _SORT_MERGE_REASON + notes, big)
+        notes += f" No sort-merge join: {unsorted}."
+    if settings.untracked.flag("hive.optimize.skewjoin"):
+        notes += " Tez has no skew join, so hive.optimize.skewjoin changes nothing."
+    return JoinChoice(JoinStrategy.SHUFFLE, f"Merge join, after a shuffle: {obstacle}.{notes}")
+
+
+def _why_buckets_are_untrusted(inputs: Sequence[Plan], settings: TrackedSettings) -> str | None:
+    """Anyone may have put files in an external table."""
+    external = [scan.table.name for plan in inputs for scan in scans_of(plan) if scan.table.kind is TableKind.EXTERNAL]
+    if external and settings.flag(_DISTRUSTS_EXTERNAL):
+        return f"{external[0]} is an external table, and {_DISTRUSTS_EXTERNAL} is on"
+    return None
 
 
 def _setting_that_hides_hints(settings: TrackedSettings) -> str | None:

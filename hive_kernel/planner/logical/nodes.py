@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -100,12 +100,17 @@ class Scan(Plan):
     size_sample: SizeSample | None = None
     # TABLESAMPLE (BUCKET x OUT OF y) as (x - 1, y), where the table's own bucket files can answer it.
     bucket_sample: tuple[int, int] | None = None
+    # Of a materialized view that the query does not name: the tables in whose place it is read.
+    stands_for: tuple[str, ...] = ()
     # What pruning leaves.
     partitions: tuple[Partition, ...] = ()
     skipped_partitions: tuple[Partition, ...] = ()
     partition_filter: Expr | None = None
     files: tuple[ScannedFile, ...] = ()
     skipped_buckets: tuple[ScannedFile, ...] = ()
+    # The filter above it, where it may leave out the stripes of ORC and Parquet files that cannot meet that.
+    stripe_filter: Expr | None = None
+    bytes_pruned_by_keys: int = 0  # by dynamic partition pruning, once the statement runs
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -114,6 +119,11 @@ class Scan(Plan):
     @cached_property
     def size(self) -> int:
         return sum(scanned.file.size for scanned in self.files)
+
+    @property
+    def planned_size(self) -> int:
+        """What Hive expects to read as it makes its choices."""
+        return self.size + self.bytes_pruned_by_keys
 
     def with_columns(self, columns: Iterable[Field]) -> Self:
         return self._with(columns=tuple(columns))
@@ -185,6 +195,8 @@ class Join(Plan):
         "Scalar subquery expression returns more than one row.",
         "Aggregate it, as in (SELECT max(x) ...), or compare with IN.",
     )
+    # What a traced row is told, when a join with no keys loses it.
+    why_empty: str = "The other side has no rows."
 
     @property
     def inputs(self) -> tuple[Plan, ...]:
@@ -235,12 +247,16 @@ class Aggregate(Unary):
 
     @property
     def group_order(self) -> tuple[SortKey, ...]:
-        keys = (*self.keys, *filter(None, [self.grouping_id]))
-        return tuple(SortKey(key, nulls_first=not self.nulls_last) for key in keys)
+        return tuple(SortKey(key, nulls_first=not self.nulls_last) for key in self.key_fields)
+
+    @property
+    def key_fields(self) -> tuple[Field, ...]:
+        """What tells one group from another."""
+        return (*self.keys, *filter(None, [self.grouping_id]))
 
     @property
     def fields(self) -> tuple[Field, ...]:
-        return (*self.keys, *([self.grouping_id] if self.grouping_id else []), *self.calls)
+        return (*self.key_fields, *self.calls)
 
     def expressions(self) -> Iterator[Expr]:
         yield from self.keys.values()
@@ -428,6 +444,11 @@ def extended(plan: Plan, outputs: Mapping[Field, Expr]) -> Project:
 def field_for(expression: Expr, name: str = "key") -> Field:
     """A field to hold an expression's value. A field that is only passed on stays itself."""
     return expression if isinstance(expression, Field) else Field(name, expression.type)
+
+
+def keys_of_set(keys: Collection[Field], left_out: int) -> list[Field]:
+    """The keys of the grouping set that has this GROUPING__ID."""
+    return [key for place, key in enumerate(keys, 1) if not left_out >> (len(keys) - place) & 1]
 
 
 def count_by(plan: Plan, keys: Iterable[Expr]) -> Aggregate:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from hive_kernel.compute.expressions.formatting import format_expression
 from hive_kernel.compute.expressions.nodes import Expr, Field
@@ -14,7 +15,6 @@ from hive_kernel.planner.logical.nodes import (
     Plan,
     Project,
     Scan,
-    SortKey,
     Transform,
     Window,
     WindowCall,
@@ -37,12 +37,26 @@ _JOIN_NAMES = {
 }
 
 
-def typed(expressions: Iterable[Expr]) -> str:
-    return ", ".join(f"{format_expression(expression)} (type: {expression.type})" for expression in expressions)
+class Listed(str):
+    """Items as the long form prints them, with commas between. The short form prints the bare `items`."""
+
+    items: Sequence[str]
 
 
-def names(fields: Iterable[Field]) -> str:
-    return ", ".join(field.name for field in fields)
+def listed(items: Iterable[str], types: Iterable[object] = ()) -> Listed:
+    bare = list(items)
+    text = Listed(", ".join(f"{item} (type: {type_})" if type_ else item for item, type_ in zip_longest(bare, types)))
+    text.items = bare
+    return text
+
+
+def typed(expressions: Iterable[Expr]) -> Listed:
+    every = list(expressions)
+    return listed(map(format_expression, every), (expression.type for expression in every))
+
+
+def names(fields: Iterable[Field]) -> Listed:
+    return listed(field.name for field in fields)
 
 
 def present(attributes: Attributes) -> Attributes:
@@ -70,11 +84,11 @@ def select(project: Project) -> Attributes:
     return present({"expressions:": typed(project.outputs.values()), "outputColumnNames:": names(project.fields)})
 
 
-def reduce_output(rows: Plan, sort_by: Sequence[SortKey], shuffle: Shuffle, top: int | None = None) -> Attributes:
-    keys = [key.expression for key in sort_by]
+def reduce_output(rows: Plan, shuffle: Shuffle, top: int | None = None) -> Attributes:
+    keys = [key.expression for key in shuffle.sort_by]
     return {
         **present({"key expressions:": typed(keys)}),
-        "sort order:": "".join("-" if key.descending else "+" for key in sort_by),
+        "sort order:": "".join("-" if key.descending else "+" for key in shuffle.sort_by),
         **present(
             {
                 "Map-reduce partition columns:": typed(shuffle.keys)
@@ -92,7 +106,7 @@ def _call(call: AggregateCall | WindowCall) -> str:
 
 
 def group_by(node: Aggregate, keys: Iterable[Expr], mode: GroupByMode) -> Attributes:
-    aggregations = ", ".join(map(_call, node.calls.values()))
+    aggregations = listed(map(_call, node.calls.values()))
     return present(
         {
             "aggregations:": aggregations,

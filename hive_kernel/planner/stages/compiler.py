@@ -30,8 +30,9 @@ from hive_kernel.planner.logical.nodes import (
 )
 from hive_kernel.planner.stages import attributes
 from hive_kernel.planner.stages.joins import not_in_as_outer_join
-from hive_kernel.planner.stages.operators import GroupByMode, Operator, OperatorKind, Shuffle
+from hive_kernel.planner.stages.operators import Operator, OperatorKind, Shuffle
 from hive_kernel.planner.stages.tree import (
+    CONSTANT_KEY,
     Compilation,
     Fetch,
     Node,
@@ -41,7 +42,7 @@ from hive_kernel.planner.stages.tree import (
     compile_plan,
     receive,
 )
-from hive_kernel.storage.warehouse.staging import TableTarget
+from hive_kernel.planner.stages.writing import written
 from hive_kernel.storage.warehouse.statistics import ACCURATE
 
 
@@ -56,38 +57,13 @@ def _output(sink: Plan, compilation: Compilation) -> Output:
     rows, is_fetched = sink.input, sink.target is None
     if isinstance(rows, Limit):
         pipeline = _limit(rows, compilation, is_fetched=is_fetched)
-    elif isinstance(rows, Project) and rows.fields != rows.input.fields:
+    elif isinstance(rows, Project) and rows.fields != rows.input.fields and not _only_renames_groups(rows, compilation):
         pipeline = _select(compile_plan(rows.input, compilation), rows)
     else:
         pipeline = compile_plan(rows, compilation)
     if is_fetched:
         return Output(sink, pipeline.node, _fetch_task(sink, compilation.settings))
-    return Output(sink, pipeline.node, statistics=_column_statistics(pipeline, sink, compilation.settings))
-
-
-def _column_statistics(pipeline: Pipeline, sink: Sink, settings: TrackedSettings) -> Node | None:
-    """An aggregate of the written rows, with a group for each dynamic partition."""
-    target = sink.target
-    if not isinstance(target, TableTarget) or target.creates_table:
-        return None
-    columns = target.table.columns
-    is_on = settings.untracked.flag("hive.stats.column.autogather") and settings.flag("hive.stats.autogather")
-    if not (is_on and all(column.type.is_primitive for column in columns)):
-        return None
-    keys = sink.columns[len(columns) :]
-    groups = Aggregate(sink.input, {key: key for key in keys}, {})
-    aggregations = ", ".join(f"compute_stats({column.name}, 'hll')" for column in columns)
-
-    def summarize(mode: GroupByMode, reason: str | None = None) -> Operator:
-        described = {"aggregations:": aggregations, "keys:": attributes.typed(keys), "mode:": mode.value}
-        return Operator(OperatorKind.GROUP_BY, groups, partial(attributes.present, described), reason, mode=mode)
-
-    reason = "Each task also summarizes the columns that it writes, for the optimizer (hive.stats.column.autogather)."
-    reducers = settings.reducers(groups) if keys else Reducers(1, "there is only one summary")
-    sent = pipeline.then(summarize(GroupByMode.HASH, reason)).send(
-        [*map(SortKey, keys)], Shuffle(keys, reducers, settings.hash), "The tasks' summaries are merged."
-    )
-    return receive([sent], summarize(GroupByMode.MERGE_PARTIAL)).node
+    return written(sink, pipeline, compilation)
 
 
 def _multi_insert(node: MultiInsert, compilation: Compilation) -> OperatorTree:
@@ -105,7 +81,7 @@ def _multi_insert(node: MultiInsert, compilation: Compilation) -> OperatorTree:
             grouped[own] = received._replace(is_shared=True)
         compilation.shared = grouped.get(own, source)
         outputs.append(_output(sink, compilation))
-    return OperatorTree(outputs, node.source, [each.node for each in (source, *grouped.values())])
+    return OperatorTree(outputs, [each.node for each in (source, *grouped.values())])
 
 
 def _group_keys(sink: Plan) -> tuple[Expr, ...]:
@@ -146,10 +122,9 @@ def _is_count_in_statistics(plan: Plan) -> bool:
         plan = plan.input
     if not (isinstance(plan, Aggregate) and plan.calls and not plan.keys and isinstance(scan := plan.input, Scan)):
         return False
-    if any(
-        call.function.name != "count" or any(item.references for item in call.arguments) for call in plan.calls.values()
-    ):
-        return False
+    for call in plan.calls.values():
+        if call.function.name != "count" or call.distinct or any(item.references for item in call.arguments):
+            return False
     measured = [partition.properties for partition in scan.partitions] or [scan.table.properties]
     return scan.size_sample is None and all(ACCURATE in properties for properties in measured)
 
@@ -158,12 +133,18 @@ def _is_count_in_statistics(plan: Plan) -> bool:
 def compile_scan(node: Scan, compilation: Compilation) -> Pipeline:
     if node.table.partition_columns:
         compilation.settings.flag("hive.optimize.ppd")  # It decided the pruning.
+    if node.stands_for:
+        compilation.settings.flag("hive.materializedview.rewriting")
     describe = partial(attributes.table_scan, node)
     return Pipeline.of(Operator(OperatorKind.TABLE_SCAN, node, describe, _why_these_files(node)))
 
 
 def _why_these_files(scan: Scan) -> str | None:
     reasons = []
+    if scan.stands_for:
+        reasons.append(
+            f"This materialized view has the answer, so it is read in place of {', '.join(scan.stands_for)}."
+        )
     if scan.partition_filter is not None:
         total = len(scan.partitions) + len(scan.skipped_partitions)
         reasons.append(
@@ -190,7 +171,7 @@ def compile_shared_input(node: SharedInput, compilation: Compilation) -> Pipelin
 
 @compile_plan.register
 def compile_filter(node: Filter, compilation: Compilation) -> Pipeline:
-    reason, compiled = None, not_in_as_outer_join(node) or node
+    reason, compiled = None, not_in_as_outer_join(node, on_tez=compilation.settings.on_tez) or node
     if compiled is not node:
         reason = "NOT IN keeps the rows that found no match. An earlier join let none through if the list has a NULL."
     elif compilation.settings.flag("hive.optimize.ppd") and isinstance(node.input, Scan):
@@ -202,14 +183,26 @@ def compile_filter(node: Filter, compilation: Compilation) -> Pipeline:
 @compile_plan.register
 def compile_project(node: Project, compilation: Compilation) -> Pipeline:
     pipeline = compile_plan(node.input, compilation)
+    if _only_renames_groups(node, compilation):
+        return pipeline._replace(rows=node, sorted_by=_sorted_after(pipeline, node))
     return pipeline._replace(rows=node) if only_narrows(node) else _select(pipeline, node)
 
 
+def _only_renames_groups(node: Project, compilation: Compilation) -> bool:
+    """Whether it gives a GROUP BY's columns as they are, for which Hive has no operator."""
+    if not (compilation.settings.on_tez and tuple(node.outputs.values()) == node.input.fields):
+        return False
+    below = node.input
+    return isinstance(below, Aggregate) or (isinstance(below, Project) and _only_renames_groups(below, compilation))
+
+
 def _select(pipeline: Pipeline, node: Project) -> Pipeline:
-    outputs = node.outputs.items()
-    sorted_by = [frozenset(field for field, value in outputs if value in same) for same in pipeline.sorted_by]
     operator = Operator(OperatorKind.SELECT, node, partial(attributes.select, node))
-    return pipeline.then(operator)._replace(sorted_by=sorted_by)
+    return pipeline.then(operator)._replace(sorted_by=_sorted_after(pipeline, node))
+
+
+def _sorted_after(pipeline: Pipeline, node: Project) -> list[frozenset[Expr]]:
+    return [frozenset(field for field, value in node.outputs.items() if value in same) for same in pipeline.sorted_by]
 
 
 @compile_plan.register
@@ -268,7 +261,7 @@ def compile_sort(node: Sort, compilation: Compilation) -> Pipeline:
         reason += ", and each reducer sorts its own." if node.sort_by else "."
     sent = pipeline.send(node.sort_by, Shuffle(node.distribute_by, reducers, node.bucketing_version), reason, node.top)
     if node.top and sent.sender:  # Each mapper keeps its top rows in a heap, and sends only those.
-        sent.sender.share, sent.sender.assumes_one_task = Limit(node, node.top), True
+        sent.sender.share, sent.sender.limits_each_task = Limit(node, node.top), True
     sorted_by = [frozenset([key]) for key in (sort_keys or node.distribute_by)] if is_ascending else []
     return receive([sent], _receiver(node), sorted_by)
 
@@ -282,10 +275,14 @@ def compile_window(node: Window, compilation: Compilation) -> Pipeline:
         reducers = Reducers(1, "the window has no PARTITION BY")
         reason = "With no PARTITION BY every row is in one partition, and so on one reducer."
     sort_by = [*map(SortKey, node.partition_by), *node.order_by]
-    sent = compile_plan(node.input, compilation).send(
-        sort_by, Shuffle(node.partition_by, reducers, compilation.settings.hash), reason
-    )
+    pipeline = compile_plan(node.input, compilation)
     window = Operator(OperatorKind.PTF, node, partial(attributes.windowing, node))
+    may_reuse = compilation.settings.on_tez and node.partition_by and not any(key.descending for key in sort_by)
+    if may_reuse and compilation.reuses_shuffle(pipeline, node.partition_by, [key.expression for key in sort_by], None):
+        window.reason = "The last shuffle already put each partition's rows together and in order."
+        return pipeline.then(window)._replace(sorted_by=())
+    shuffle = Shuffle(node.partition_by, reducers, compilation.settings.hash)
+    sent = pipeline.send(sort_by or [CONSTANT_KEY], shuffle, reason)
     return receive([sent], _receiver(node.input)).then(window)
 
 
@@ -300,7 +297,7 @@ def _limit(node: Limit, compilation: Compilation, *, is_fetched: bool) -> Pipeli
     if node.sampling:
         return pipeline._replace(rows=node)
     described = {"Number of rows:": str(node.count), **({"Offset of rows:": str(node.offset)} if node.offset else {})}
-    pipeline = pipeline.then(Operator(OperatorKind.LIMIT, node, lambda: described))
+    pipeline = pipeline.then(Operator(OperatorKind.LIMIT, node, lambda: described, limits_each_task=True))
     source = node.input
     sorted_input = source if isinstance(source, Sort) and source.sort_by and not source.implied else None
     if sorted_input.is_total if sorted_input else is_fetched:

@@ -6,36 +6,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.expressions.nodes import Call, Expr, Field
-from hive_kernel.compute.functions.registry import Kernel, ScalarFunction
-from hive_kernel.compute.functions.signatures import converting
-from hive_kernel.compute.java.hashing import Partitioner
-from hive_kernel.core.context import Context
+from hive_kernel.compute.expressions.nodes import Expr, Field
 from hive_kernel.core.datatypes import BIGINT
 from hive_kernel.planner.logical.bucketing import can_skip_shuffle, distinct_arguments, groups_sorted_buckets
 from hive_kernel.planner.logical.hive_settings import Reducers, TrackedSettings
-from hive_kernel.planner.logical.nodes import (
-    Aggregate,
-    Filter,
-    Generate,
-    Join,
-    Plan,
-    Project,
-    SortKey,
-    Window,
-    extended,
-    field_for,
-)
+from hive_kernel.planner.logical.nodes import Aggregate, AggregateCall, Plan, SortKey, field_for
 from hive_kernel.planner.stages import attributes
-from hive_kernel.planner.stages.operators import GroupByMode, Operator, OperatorKind, Shuffle
+from hive_kernel.planner.stages.operators import GroupByMode, Operator, OperatorKind, PartialAggregate, Shuffle
 from hive_kernel.planner.stages.tree import Compilation, Pipeline, compile_plan, receive
-from hive_kernel.sql.tree import JoinKind
+
+_DISTINCT_ROWS_FIRST = "The optimizer has made DISTINCT a GROUP BY of its own (hive.optimize.distinct.rewrite)."
 
 
 @compile_plan.register
 def compile_aggregate(node: Aggregate, compilation: Compilation) -> Pipeline:
-    pipeline, settings = compile_plan(node.input, compilation), compilation.settings
+    settings = compilation.settings
+    if (counts := _over_distinct_rows(node, settings)) is not None:
+        pipeline = compile_aggregate(counts, compilation)
+        last = pipeline.node.operator
+        last.rows, last.reason = node, f"{_DISTINCT_ROWS_FIRST} {last.reason or ''}".rstrip()
+        return pipeline._replace(rows=node)
+    pipeline = compile_plan(node.input, compilation)
     keys, distinct = tuple(node.keys.values()), distinct_arguments(node)
     on_mappers, against_skew = settings.flag("hive.map.aggr"), settings.flag("hive.groupby.skewindata")
     if groups_sorted_buckets(node, settings):
@@ -46,16 +37,20 @@ def compile_aggregate(node: Aggregate, compilation: Compilation) -> Pipeline:
         pipeline = pipeline.then(group_by(node, node, keys, GroupByMode.COMPLETE, reason))
         return pipeline._replace(sorted_by=_sorted_by(node))
 
+    values = {field_for(item, "distinct"): item for item in distinct}
+    step = PartialAggregate(node, values)
     if on_mappers:
-        pipeline, keys, distinct = _partial_aggregate(pipeline, node, distinct)
+        pipeline, keys, distinct = _partial_aggregate(pipeline, step), node.key_fields, [*values]
     if against_skew and (keys or distinct or not on_mappers):
         reason = "hive.groupby.skewindata is on, so a first job spreads each key over all reducers."
         return _in_two_shuffles(
-            pipeline, node, keys, distinct, (*keys, *distinct) if distinct else (), settings, reason
+            pipeline, step, keys, distinct, (*keys, *distinct) if distinct else (), settings, reason
         )
+    if on_mappers and _is_one_distinct_count(node, settings):
+        return _count_distinct_on_many_reducers(pipeline, step, settings)
     if (sets := len(node.grouping_sets)) > 1 and sets > settings.number("hive.new.job.grouping.set.cardinality"):
         reason = "There are too many grouping sets for one job."
-        return _in_two_shuffles(pipeline, node, keys, distinct, keys, settings, reason)
+        return _in_two_shuffles(pipeline, step, keys, distinct, keys, settings, reason)
     if keys:
         reason = "All rows of a group must meet on one reducer."
     else:
@@ -69,6 +64,60 @@ def compile_aggregate(node: Aggregate, compilation: Compilation) -> Pipeline:
         reason = "hive.map.aggr is off, so every row crosses the shuffle."
         merge = group_by(node, node, keys, GroupByMode.COMPLETE, reason)
     return receive([sent], merge, _sorted_by(node))
+
+
+def _counts_distinct(call: AggregateCall) -> bool:
+    return call.distinct and call.function.name == "count" and len(call.arguments) == 1
+
+
+def _over_distinct_rows(node: Aggregate, settings: TrackedSettings) -> Aggregate | None:
+    """The optimizer's rewrite on Tez, where every call is DISTINCT.
+
+    SELECT k, count(DISTINCT x) FROM t GROUP BY k   becomes   SELECT k, count(x) FROM (SELECT DISTINCT k, x FROM t) ...
+    Several counts with no key get a grouping set each, in which the others' arguments are NULL.
+    """
+    calls, arguments = node.calls.values(), distinct_arguments(node)
+    if not (settings.on_tez and any(map(_counts_distinct, calls))) or node.grouping_sets:
+        return None
+    if not all(call.distinct and len(call.arguments) == 1 and call.arguments[0] in arguments for call in calls):
+        return None
+    if len(arguments) > 1 and (node.keys or not all(map(_counts_distinct, calls))):
+        return None
+    if not (settings.flag("hive.optimize.distinct.rewrite") and settings.untracked.flag("hive.cbo.enable")):
+        return None
+    fields = {item: field_for(item, "distinct") for item in arguments}
+    rows = Aggregate(node.input, {**node.keys, **{field: item for item, field in fields.items()}})
+    if len(arguments) > 1:
+        sets = tuple((1 << len(arguments)) - 1 - (1 << kept) for kept in range(len(arguments)))
+        rows = replace(rows, grouping_sets=sets, grouping_id=Field("grouping__id", BIGINT))
+    plain = {
+        field: call._replace(arguments=(fields[call.arguments[0]],), distinct=False)
+        for field, call in node.calls.items()
+    }
+    return replace(node, input=rows, keys={key: key for key in node.keys}, calls=plain)
+
+
+def _is_one_distinct_count(node: Aggregate, settings: TrackedSettings) -> bool:
+    distinct = [call for call in node.calls.values() if call.distinct]
+    is_alone = len(distinct) == 1 and _counts_distinct(distinct[0]) and not (node.keys or node.grouping_sets)
+    return settings.on_tez and is_alone and settings.flag("hive.optimize.countdistinct")
+
+
+def _count_distinct_on_many_reducers(pipeline: Pipeline, step: PartialAggregate, settings: TrackedSettings) -> Pipeline:
+    """Each reducer counts the values that hash to it, and a last one adds up their counts."""
+    node, values = step.node, tuple(step.keys)
+    reason = (
+        "Equal values meet on one of several reducers, so no one reducer gets them all (hive.optimize.countdistinct)."
+    )
+    sent = pipeline.send([*map(SortKey, values)], _shuffle(node, values, settings), reason)
+    by_value = replace(
+        node, keys=step.keys, calls={field: call for field, call in node.calls.items() if not call.distinct}
+    )
+    merge = group_by(by_value, replace(by_value, calls={}), values, GroupByMode.PARTIALS, "Each value is kept once.")
+    count = group_by(node, replace(node, calls={}), (), GroupByMode.PARTIALS, "Each reducer counts its own values.")
+    merge.partial, count.partial = PartialAggregate(by_value, merges=True), step._replace(merges=True)
+    sent = receive([sent], merge).then(count).send((), _shuffle(node, (), settings), "One reducer adds up the counts.")
+    return receive([sent], group_by(node, node, (), GroupByMode.MERGE_PARTIAL, None))
 
 
 def group_by(node: Aggregate, rows: Plan, keys: Sequence[Expr], mode: GroupByMode, reason: str | None) -> Operator:
@@ -85,29 +134,20 @@ def _shuffle(node: Aggregate, keys: Sequence[Expr], settings: TrackedSettings) -
     return Shuffle(tuple(keys), reducers, settings.hash)
 
 
-def _partial_aggregate(
-    pipeline: Pipeline, node: Aggregate, distinct: Sequence[Expr]
-) -> tuple[Pipeline, tuple[Expr, ...], list[Expr]]:
-    """A row for each key and distinct value that a task sees, and the fields that then hold those."""
-    values: dict[Field, Expr] = {field_for(item, "distinct"): item for item in distinct}
-    sets = tuple(left_out << len(values) for left_out in node.grouping_sets)
-    keys = {**node.keys, **values}
-    groups = Aggregate(pipeline.rows, keys, {}, sets, node.grouping_id)
-    source: Plan = groups if values else node  # The node's own groups take no second pass to count.
-    if by_reducer := None if sets else _with_reducer_numbers(pipeline):
-        rows, reducer = by_reducer
-        source = replace(groups, input=rows, keys={**keys, reducer: reducer})
-    combined = Project(source, {field: field for field in groups.fields})
+def _partial_aggregate(pipeline: Pipeline, step: PartialAggregate) -> Pipeline:
+    """A row for each key and distinct value that a task sees."""
+    node, keys = step.node, step.keys
     task = "reducer" if pipeline.receiver else "mapper"
     reason = f"hive.map.aggr is on, so each {task} gives one row for each key that it saw."
-    operator = group_by(node, combined, list(keys.values()), GroupByMode.HASH, reason)
-    operator.assumes_one_task = not (by_reducer or _is_on_one_reducer(pipeline))
-    return pipeline.then(operator), (*node.keys, *filter(None, [node.grouping_id])), list(values)
+    groups = Aggregate(pipeline.rows, keys, grouping_id=node.grouping_id)
+    operator = group_by(node, groups, list(keys.values()), GroupByMode.HASH, reason)
+    operator.partial = step
+    return pipeline.then(operator)
 
 
 def _in_two_shuffles(
     pipeline: Pipeline,
-    node: Aggregate,
+    step: PartialAggregate,
     keys: Sequence[Expr],
     distinct: Sequence[Expr],
     spread_by: Sequence[Expr],
@@ -115,67 +155,13 @@ def _in_two_shuffles(
     reason: str,
 ) -> Pipeline:
     """Each reducer of the first shuffle aggregates what it gets; those of the second merge the results."""
+    node, merges = step.node, settings.flag("hive.map.aggr")
     first = Shuffle(tuple(spread_by), settings.reducers(node), settings.hash)
     sent = pipeline.send([*map(SortKey, (*keys, *distinct))], first, reason)
-    numbered, reducer = _with_reducer_field(sent.rows, first)
-    fields: dict[Field, Expr] = {field_for(key): key for key in keys}
-    partials = Aggregate(numbered, {**fields, reducer: reducer})
-    mode = GroupByMode.PARTIALS if settings.flag("hive.map.aggr") else GroupByMode.PARTIAL1
-    halfway = receive([sent], group_by(node, partials, keys, mode, "Each reducer aggregates its share of each key."))
-    reason = "Each key now has a row for each reducer at most, so no key is hot."
-    sent = halfway.send([*map(SortKey, fields)], _shuffle(node, list(fields), settings), reason)
-    return receive([sent], group_by(node, node, list(fields), GroupByMode.FINAL, None), _sorted_by(node))
-
-
-def _is_on_one_reducer(pipeline: Pipeline) -> bool:
-    return bool(pipeline.shuffles) and pipeline.shuffles[0].reducers.number == 1
-
-
-def _with_reducer_numbers(pipeline: Pipeline) -> tuple[Plan, Field] | None:
-    """The rows with a field for the reducer that each is on, where there are several and the keys tell which."""
-    received = pipeline.receiver and pipeline.receiver.rows
-    if not (received and pipeline.shuffles) or _is_on_one_reducer(pipeline):
-        return None
-    shuffle = pipeline.shuffles[0]
-    if not (shuffle.keys and all(_keeps_its_value(key, received) for key in shuffle.keys)):
-        return None
-    numbered, reducer = _with_reducer_field(received, shuffle)
-    rows = _propagate_field(pipeline.rows, numbered, reducer)
-    return (rows, reducer) if rows else None
-
-
-def _with_reducer_field(rows: Plan, shuffle: Shuffle) -> tuple[Project, Field]:
-    """The rows with a field for the reducer that the shuffle sends each to. EXPLAIN ANALYZE counts with it."""
-
-    def reducer_of(*keys: Column, length: int, context: Context, state: dict[str, Partitioner]) -> Column:
-        partitioner = Partitioner(shuffle.reducers.number, shuffle.bucketing_version, context)
-        return state.setdefault("partitioner", partitioner)(keys, length)
-
-    types = [key.type for key in shuffle.keys]
-    function = ScalarFunction(
-        name="reducer", typing=converting(types, BIGINT), kernel=Kernel(reducer_of), deterministic=False
-    )
-    reducer = Field("reducer", BIGINT)
-    return extended(rows, {reducer: Call(function, shuffle.keys, BIGINT)}), reducer
-
-
-def _keeps_its_value(key: Expr, received: Plan) -> bool:
-    """Whether the first input's shuffle key has the same value on the rows that a reducer makes of it."""
-    pads_first = isinstance(received, Join) and any(
-        isinstance(node, Join) and node.kind in (JoinKind.RIGHT, JoinKind.FULL) for node in received.walk()
-    )
-    return key.is_deterministic and key.references <= received.field_set and not pads_first
-
-
-def _propagate_field(plan: Plan, numbered: Project, reducer: Field) -> Plan | None:
-    """`plan` with the field that `numbered` adds to a node below it. None where a step between would lose it."""
-    if plan is numbered.input:
-        return numbered
-    if (
-        not isinstance(plan, Filter | Project | Generate | Window)
-        or (below := _propagate_field(plan.input, numbered, reducer)) is None
-    ):
-        return None
-    if isinstance(plan, Project):
-        return Project(below, {**plan.outputs, reducer: reducer})
-    return plan.with_inputs([below])
+    mode = GroupByMode.PARTIALS if merges else GroupByMode.PARTIAL1
+    reason = "Each reducer aggregates its share of each key."
+    operator = group_by(node, replace(node, calls={}), keys, mode, reason)
+    operator.partial = step._replace(merges=True) if merges else PartialAggregate(node)
+    reason, fields = "Each key now has a row for each reducer at most, so no key is hot.", node.key_fields
+    sent = receive([sent], operator).send([*map(SortKey, fields)], _shuffle(node, fields, settings), reason)
+    return receive([sent], group_by(node, node, fields, GroupByMode.FINAL, None), _sorted_by(node))

@@ -1,4 +1,4 @@
-"""Cuts an operator tree into MapReduce jobs, and adds the stages around them.
+"""Cuts an operator tree into MapReduce jobs.
 
 A job has one map vertex and at most one reduce vertex. Whatever must run on mappers after that (another shuffle's
 sender, a union, a map join) starts a new job, which reads a temporary file.
@@ -7,33 +7,27 @@ sender, a union, a map join) starts a new job, which reads a temporary file.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from hive_kernel.core.settings import Settings
-from hive_kernel.planner.logical.nodes import Limit, Plan, SharedInput, Union, as_project
-from hive_kernel.planner.stages import attributes
-from hive_kernel.planner.stages.graph import Edge, EdgeKind, Stage, StageKind, Vertex, VertexKind
-from hive_kernel.planner.stages.operators import Attributes, Operator, OperatorKind, copies_of, walk
+from hive_kernel.planner.logical.nodes import Plan
+from hive_kernel.planner.stages import attributes, delivery
+from hive_kernel.planner.stages.graph import SHUFFLES, Edge, EdgeKind, Stage, StageKind, Vertex, VertexKind
+from hive_kernel.planner.stages.operators import Operator, OperatorKind, copies_of
 from hive_kernel.planner.stages.tree import Node, OperatorTree, Output
-from hive_kernel.storage.formats.storage import SEQUENCEFILE
-from hive_kernel.storage.warehouse.locations import uri_of
-from hive_kernel.storage.warehouse.staging import DirectoryTarget, TableTarget
 
 
 def cut_into_jobs(tree: OperatorTree, settings: Settings) -> list[Stage]:
     placer, ends = _Placer(tree.shared), []
     for output in tree.outputs:
-        placed, target = placer.place(output.node), output.sink.target
-        ends.append(_fetch(output, placed) if target is None else _store(output, target, placed, settings))
+        ends.append(_deliver(output, placer.place(output.node), settings))
     for output, end in zip(tree.outputs, ends, strict=True):
         if output.statistics:  # Last, so that the rows' own shuffles have the first choice of a job.
-            summary = Operator(OperatorKind.FILE_SINK, output.statistics.operator.rows, attributes.temporary_file)
-            end.depends_on += placer.place(output.statistics).then(summary).jobs
-    stages = _in_order(ends)
+            end.depends_on += placer.place(output.statistics).then(delivery.summary_sink(output.statistics)).jobs
+    stages = delivery.in_order(ends)
     for joins in placer.skew_joins:
         if all(job.is_expected for job in joins):
-            _divide_between_jobs(joins, stages, tree.source)
+            _copy_into_each_job(joins)
     return stages
 
 
@@ -49,7 +43,7 @@ class _Placement(NamedTuple):
 
     @staticmethod
     def new_job(scan: Operator) -> _Placement:
-        return _Placement(_job([scan]), [scan])
+        return _Placement(job_of([scan]), [scan])
 
     @property
     def jobs(self) -> list[Stage]:
@@ -77,7 +71,7 @@ class _Placement(NamedTuple):
     def copy(self) -> _Placement:
         """The same map work, in a job of its own."""
         copies = copies_of(self.map_roots)
-        job = _job([copies[root] for root in self.map_roots])
+        job = job_of([copies[root] for root in self.map_roots])
         job.depends_on = [*self.job.depends_on]
         return _Placement(job, [copies[tail] for tail in self.tails])
 
@@ -109,7 +103,7 @@ class _Placer:
         operator = node.operator
         if not node.inputs:
             return _Placement.new_job(operator)
-        is_shuffled = node.inputs[0].edge is EdgeKind.SHUFFLE
+        is_shuffled = node.inputs[0].edge in SHUFFLES
         if not (is_shuffled or operator.strategy or operator.kind is OperatorKind.UNION):
             # The two inputs of a lateral view's join are in one job.
             placed, *_ = [self.place(each.source).then(operator) for each in node.inputs]
@@ -180,7 +174,7 @@ def _map_side_join(node: Node, sides: Sequence[_Placement]) -> _Placement:
     return big.then(join)
 
 
-def _job(roots: list[Operator]) -> Stage:
+def job_of(roots: list[Operator]) -> Stage:
     return Stage(StageKind.MAP_REDUCE, vertices=[Vertex(VertexKind.MAP, roots)])
 
 
@@ -207,104 +201,17 @@ def _merged(sides: Sequence[_Placement]) -> Stage:
     return job
 
 
-def _fetch(output: Output, placed: _Placement) -> Stage:
-    rows = output.sink.input
-    client = Vertex(VertexKind.CLIENT, [Operator(OperatorKind.LIST_SINK, rows)])
-    limit = rows.count if isinstance(rows, Limit) else -1
-    fetch = Stage(StageKind.FETCH, vertices=[client], attributes={"limit:": str(limit)})
-    if output.fetch is None:
-        placed.then(Operator(OperatorKind.FILE_SINK, rows, partial(attributes.file_output, SEQUENCEFILE)))
-        fetch.depends_on = placed.jobs
-        return fetch
-    fetch.reason = output.fetch.reason
-    if output.fetch.reads_rows:
-        client.roots = placed.then(client.roots[0]).map_roots
-    return fetch
-
-
-def _store(output: Output, target: TableTarget | DirectoryTarget, placed: _Placement, settings: Settings) -> Stage:
-    """The last of the stages that put the job's files in place."""
-    if isinstance(target, DirectoryTarget):
-        describe = partial(attributes.file_output, target.storage)
-        moved: Attributes = {"files:": {"hdfs directory:": str(not target.local).lower(), "destination:": target.path}}
-    else:
-        describe = partial(attributes.file_output, target.table.storage, target.table.qualified_name)
-        partition = {
-            column.name: target.static_partition.get(column.name, "") for column in target.table.partition_columns
-        }
-        moved = attributes.loaded(target.table, partition, target.overwrite)
-        if target.creates_table:  # There is no table yet to load.
-            moved = {"files:": {"hdfs directory:": "true", "destination:": uri_of(target.table.location)}}
-    placed.then(Operator(OperatorKind.FILE_SINK, output.sink.input, describe))
-    is_local = isinstance(target, DirectoryTarget) and target.local
+def _deliver(output: Output, placed: _Placement, settings: Settings) -> Stage:
+    if output.fetch:
+        return delivery.fetch_without_job(output, lambda sink: placed.then(sink).map_roots)
+    placed.then(delivery.file_sink(output))
     had_reducers = _has_reducers(placed.job) or placed.job.local_work  # A map join starts out as a shuffle join.
-    merges = not is_local and settings.flag("hive.merge.mapredfiles" if had_reducers else "hive.merge.mapfiles")
-    needs = _merge_files(placed.jobs, Operator(OperatorKind.FILE_SINK, None, describe)) if merges else placed.jobs
-    reason = "The finished files are renamed into place."
-    last = Stage(StageKind.MOVE, depends_on=needs, attributes=moved, reason=reason)
-    if isinstance(target, DirectoryTarget):
-        return last
-    if target.creates_table:
-        last = Stage(StageKind.CREATE, depends_on=[last], attributes=attributes.created(target.table))
-    return Stage(StageKind.STATISTICS, depends_on=[last]) if settings.flag("hive.stats.autogather") else last
+    merges = "hive.merge.mapredfiles" if had_reducers else "hive.merge.mapfiles"
+    return delivery.after_jobs(output, placed.jobs, merges, job_of, settings)
 
 
-def _merge_files(jobs: list[Stage], sink: Operator) -> list[Stage]:
-    """Hive takes one of three ways to finish: move the files, merge small ones, or some of each."""
-    reason = "If the job left many small files, a further job merges them (hive.merge.mapfiles)."
-    choice = Stage(StageKind.CONDITIONAL, depends_on=jobs, reason=reason, is_expected=False)
-    merge, merge_some = (_job([Operator(OperatorKind.TABLE_SCAN, children=[sink], reads=jobs)]) for _ in range(2))
-    choice.consists_of = [move := Stage(StageKind.MOVE), merge, merge_some]
-    for option in choice.consists_of:
-        option.started_by, option.is_expected = choice, False
-    return [move, merge, Stage(StageKind.MOVE, depends_on=[merge_some], is_expected=False)]
-
-
-def _in_order(ends: Sequence[Stage]) -> list[Stage]:
-    """Every stage after those that it waits for, and named. As in Hive, the one that delivers the result is Stage-0."""
-    ordered: dict[Stage, None] = {}
-    for end in ends:
-        _add_after_dependencies(end, ordered)
-    delivers = next(stage for stage in ordered if stage.kind in (StageKind.FETCH, StageKind.MOVE) and stage.is_expected)
-    for number, stage in enumerate([delivers, *(stage for stage in ordered if stage is not delivers)]):
-        stage.name = f"Stage-{number}"
-    return list(ordered)
-
-
-def _add_after_dependencies(stage: Stage, ordered: dict[Stage, None]) -> None:
-    if stage in ordered:
-        return
-    stage.depends_on = list(dict.fromkeys(stage.depends_on))
-    if local := stage.local_work:
-        local.depends_on, local.started_by = stage.depends_on, stage.started_by
-        stage.depends_on, stage.started_by = [local], None
-    for earlier in filter(None, [stage.started_by, *stage.depends_on]):
-        _add_after_dependencies(earlier, ordered)
-    ordered[stage] = None
-
-
-def _divide_between_jobs(joins: Mapping[Stage, Operator], stages: Sequence[Stage], shared_input: Plan | None) -> None:
-    """Give each of a skew join's jobs its own copy of the operators after its join, and their share of the rows."""
-    written: dict[Plan | None, list[Plan]] = {}
+def _copy_into_each_job(joins: Mapping[Stage, Operator]) -> None:
+    """Each of a skew join's jobs has its own copy of the operators after its join, since each sees its own rows."""
     for join in joins.values():
         copies = copies_of(join.children)
         join.children = [copies[child] for child in join.children]
-        for copy in copies.values():
-            copy.share = copy.rows and _from_share(copy.rows, join, shared_input)
-        ends = {copy.rows: copy.share for copy in copies.values() if copy.share and not copy.children}
-        for rows, share in ends.items():
-            written.setdefault(rows, []).append(share)
-    # Each job aggregates or limits its own share, so the next one may read more rows than one job would write.
-    later = (vertex for stage in stages if stage not in joins for vertex in stage.vertices)
-    readers = [root for vertex in later for root in vertex.roots if not joins.keys().isdisjoint(root.reads)]
-    for operator in walk(readers):
-        if operator.rows and operator.rows in written:
-            operator.share = Union(tuple(map(as_project, written[operator.rows])), operator.rows.fields)
-
-
-def _from_share(rows: Plan, join: Operator, shared_input: Plan | None) -> Plan:
-    if join.share and rows is join.rows:
-        return join.share
-    if shared_input and isinstance(rows, SharedInput):
-        return _from_share(shared_input, join, None)
-    return rows.map_inputs(lambda source: _from_share(source, join, shared_input))

@@ -9,10 +9,10 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hive_kernel.compute.expressions.nodes import Expr
+from hive_kernel.compute.expressions.nodes import Expr, Field
 from hive_kernel.planner.logical.hive_settings import Reducers
-from hive_kernel.planner.logical.join_strategy import JoinStrategy
-from hive_kernel.planner.logical.nodes import Plan, Scan
+from hive_kernel.planner.logical.join_strategy import JoinGroup, JoinStrategy
+from hive_kernel.planner.logical.nodes import Aggregate, Plan, Scan, Sink, SortKey
 
 if TYPE_CHECKING:
     from hive_kernel.planner.stages.graph import Stage
@@ -36,6 +36,8 @@ class OperatorKind(Enum):
     HASH_TABLE_SINK = "HashTable Sink Operator"
     PTF = "PTF Operator"
     LIMIT = "Limit"
+    TOP_N_KEY = "Top N Key Operator"
+    PRUNING_EVENT = "Dynamic Partitioning Event Operator"
     UNION = "Union"
     UDTF = "UDTF Operator"
     LATERAL_VIEW_FORWARD = "Lateral View Forward"
@@ -62,10 +64,28 @@ class Shuffle:
     keys: tuple[Expr, ...]  # With none, and several reducers, rows go to any of them at random.
     reducers: Reducers
     bucketing_version: int = 1
+    sort_by: Sequence[SortKey] = ()
     # Whether a join's reducers stream these rows, and buffer those of its other inputs.
     is_streamed: bool = False
     # Of the rows sent to a skew join, those that it does not set aside.
     kept: Plan | None = None
+
+
+class PartialAggregate(NamedTuple):
+    """What a group by computes in each task, where that is not yet the result."""
+
+    node: Aggregate
+    # The arguments of DISTINCT calls, which count as further keys until the rows have crossed a shuffle.
+    distinct_values: Mapping[Field, Expr] | None = None
+    # Whether its input is partial aggregates already.
+    merges: bool = False
+
+    @property
+    def keys(self) -> Mapping[Field, Expr]:
+        return {**self.node.keys, **(self.distinct_values or {})}
+
+    def field_of(self, argument: Expr) -> Field:
+        return next(field for field, value in self.keys.items() if value == argument)
 
 
 def format_key(parts: Sequence[str | None]) -> str | None:
@@ -96,6 +116,15 @@ class Skipped(NamedTuple):
     bytes: int
 
 
+class SkippedStripes(NamedTuple):
+    """The stripes or row groups, of the files that a scan opened, whose statistics ruled out its filter."""
+
+    stripes: int
+    out_of: int
+    rows: int
+    hive_needs: Sequence[str]  # the settings that are off, and without which Hive itself reads them all
+
+
 class Counted(NamedTuple):
     """What EXPLAIN ANALYZE saw at an operator."""
 
@@ -103,9 +132,12 @@ class Counted(NamedTuple):
     seconds: float | None = None  # its own work here; None where it stands for a part of another's
     loads: Loads | None = None
     skipped: Skipped | None = None
+    bytes: int | None = None  # that a file sink writes, as the values are stored in memory here
+    rows_by_task: Sequence[int] = ()
+    skipped_stripes: SkippedStripes | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Operator:
     kind: OperatorKind
     # The plan whose rows this operator gives. None in a plan from a cluster.
@@ -119,19 +151,25 @@ class Operator:
 
     # Of a table scan: the stages whose output it reads, where it reads no table.
     reads: Sequence[Stage] = ()
+    # Of a file sink that writes a statement's own output.
+    writes: Sink | None = None
     # Of a reduce sink.
     shuffle: Shuffle | None = None
+    # Of a pruning event, whose rows are keys: what a partition's columns must make, to be read.
+    partition_key: Expr | None = None
     # Of a group by.
     mode: GroupByMode | None = None
+    partial: PartialAggregate | None = None
     # Of a join. A sort-merge join reads its `side_inputs` itself, and Hive's text leaves them out.
+    join: JoinGroup | None = None
     strategy: JoinStrategy | None = None
     big_table: int | None = None
     side_inputs: Sequence[Operator] = ()
 
     # Which of `rows` pass here, where not all do: a skew join divides them between jobs, and top-N drops most.
     share: Plan | None = None
-    # Whether several tasks would give more rows than `rows`, which are those of one task that sees all.
-    assumes_one_task: bool = False
+    # Whether each task applies the limit, in `share` or `rows`, to its own rows.
+    limits_each_task: bool = False
     counted: Counted | None = None
 
     @property
@@ -147,6 +185,9 @@ class Operator:
     @cached_property
     def attributes(self) -> Attributes:
         return self.describe()
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
 
 
 def combined_loads(senders: Sequence[Operator]) -> Loads | None:

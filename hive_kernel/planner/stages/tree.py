@@ -7,12 +7,16 @@ from dataclasses import dataclass
 from functools import partial, singledispatch
 from typing import NamedTuple
 
-from hive_kernel.compute.expressions.nodes import Expr
+from hive_kernel.compute.expressions.nodes import Expr, Literal
+from hive_kernel.core.datatypes import INT
 from hive_kernel.planner.logical.hive_settings import Reducers, TrackedSettings
 from hive_kernel.planner.logical.nodes import Plan, Sink, SortKey
 from hive_kernel.planner.stages import attributes
 from hive_kernel.planner.stages.graph import EdgeKind
 from hive_kernel.planner.stages.operators import Operator, OperatorKind, Shuffle
+
+# Hive sorts by a constant where it needs a key and has none, as for OVER ().
+CONSTANT_KEY = SortKey(Literal.of(INT, 0))
 
 
 class Input(NamedTuple):
@@ -34,6 +38,8 @@ class Node:
     likely: Node | None = None
     # Of a skew join: the map joins of the rows that it sets aside.
     skew_joins: Sequence[Node] = ()
+    # Of a join on Tez: the last operator of each side branch that sends keys to a scan, and that scan.
+    prunes: Sequence[tuple[Node, Plan]] = ()
 
 
 class Fetch(NamedTuple):
@@ -55,8 +61,7 @@ class Output(NamedTuple):
 
 class OperatorTree(NamedTuple):
     outputs: Sequence[Output]
-    # Of a multi-insert: its source, and the nodes that several of its branches read.
-    source: Plan | None = None
+    # Of a multi-insert: the nodes that several of its branches read.
     shared: Sequence[Node] = ()
 
 
@@ -88,7 +93,8 @@ class Pipeline(NamedTuple):
 
     def send(self, sort_by: Sequence[SortKey], shuffle: Shuffle, reason: str, top: int | None = None) -> Input:
         """These rows as an input of a shuffle."""
-        describe = partial(attributes.reduce_output, self.rows, sort_by, shuffle, top)
+        shuffle.sort_by = sort_by
+        describe = partial(attributes.reduce_output, self.rows, shuffle, top)
         sender = Operator(OperatorKind.REDUCE_SINK, self.rows, describe, reason, shuffle=shuffle)
         return Input(self.node, self.rows, EdgeKind.SHUFFLE, sender)
 
@@ -123,6 +129,8 @@ class Compilation:
             return False
         for shuffle in pipeline.shuffles:
             shuffle.keys = shuffle.keys[: len(partition_by)] if partition_by else shuffle.keys
+            if sort_by and not shuffle.sort_by:
+                shuffle.sort_by = [*map(SortKey, shuffle.keys)]
             if reducers is not None:
                 shuffle.reducers = Reducers(reducers, "a later step needs this many")
         return True

@@ -6,8 +6,10 @@ It is created on first use, and again when another scale is set.
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection
+import json
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from hive_kernel.commands.environment import Environment
@@ -18,7 +20,7 @@ from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
 from hive_kernel.session.samples.files import write_files
 from hive_kernel.session.samples.tables import TABLES, Sample, script_for
-from hive_kernel.storage.metastore.model import Database, Table
+from hive_kernel.storage.metastore.model import Database, Partition, Table, TableKind
 from hive_kernel.storage.warehouse import Warehouse
 from hive_kernel.storage.warehouse.files import explain_os_errors
 from hive_kernel.storage.warehouse.locations import database_location
@@ -28,6 +30,16 @@ SCALE = "hive_kernel.samples.scale"
 MAX_SCALE = 1_000
 # The database's property that tells whether the large tables' files are still those that were generated.
 _FINGERPRINT = "hive_kernel.samples.fingerprint"
+# The database's property with each table's size as it was made, in JSON.
+_SIZES = "hive_kernel.samples.sizes"
+
+
+def _recorded_sizes(database: Database) -> dict[str, int | None]:
+    """An older release recorded none, and ALTER DATABASE can put anything there."""
+    try:
+        return dict(json.loads(database.properties.get(_SIZES, "{}")))
+    except (ValueError, TypeError):
+        return {}
 
 
 class Samples:
@@ -62,6 +74,29 @@ class Samples:
         self._make(again=True)
         self._write_files(again=True)
 
+    def damage_to(self, name: str) -> str | None:
+        """Judged by the catalog's sizes, so that a query looks at no file for it."""
+        # A confined warehouse is a copy for one answer or one notebook, and its rows may differ on purpose.
+        if name not in self.table_names or self._is_making or self._warehouse.confined_to:
+            return None
+        database = self._warehouse.metastore.find_database(self.database.name)
+        if database is None or SCALE not in database.properties:
+            return None
+        size = self._size_of(name)
+        if size is not None and size == _recorded_sizes(database).get(name, size):
+            return None
+        return (
+            f"The sample table {name} was {'dropped' if size is None else 'changed'}. To put the samples back and keep "
+            "your own tables, run %reset_samples in a cell, or hiveql reset --samples in a terminal."
+        )
+
+    def _size_of(self, name: str) -> int | None:
+        metastore = self._warehouse.metastore
+        if (table := metastore.find_table(self.database.name, name, temporary=False)) is None:
+            return None
+        owners: Sequence[Table | Partition] = metastore.partitions(table) if table.partition_columns else [table]
+        return sum(int(size) for owner in owners if (size := owner.properties.get("totalSize", "")).isdecimal())
+
     def folder(self) -> str:
         """Where the raw files are, from the working directory if they are under it."""
         folder = self._write_files(again=False)
@@ -91,10 +126,12 @@ class Samples:
                         transaction.discard(table.location, table.qualified_name, Context(self._settings))
                 transaction.make_directory(database.location)
                 transaction.put_database(database)
+                sizes = _recorded_sizes(database)
                 for sample in TABLES:
                     if again or stored is None or (is_rescaled and sample.scales):
                         self._make_table(sample, scale)
-                made = {SCALE: str(scale), _FINGERPRINT: self._fingerprint()}
+                        sizes[sample.name] = self._size_of(sample.name)
+                made = {SCALE: str(scale), _SIZES: json.dumps(sizes), _FINGERPRINT: self._fingerprint()}
                 transaction.put_database(replace(database, properties={**database.properties, **made}))
             finally:
                 self._is_making = False
@@ -115,7 +152,17 @@ class Samples:
         frame = to_pandas([f"c{at}" for at in range(len(columns))], columns)
         environment = Environment(self._warehouse, database=self.database.name, frames=lambda name: frame)
         environment.settings.set("hive.exec.dynamic.partition.mode", "nonstrict")
-        list(run_script(script_for(sample, "generated_sample_rows"), environment))
+        list(run_script(self._making_way(sample.name) + script_for(sample, "generated_sample_rows"), environment))
+
+    def _making_way(self, name: str) -> str:
+        """The statement that frees a sample's name from a view. A plain one is kept, as it has no file to trash."""
+        metastore = self._warehouse.metastore
+        table = metastore.find_table(self.database.name, name)
+        if table and table.kind is TableKind.VIEW:
+            taken = metastore.table_names(self.database.name)
+            free = next(new for number in count(1) if (new := f"{name}_view{number}") not in taken)
+            return f"ALTER VIEW {name} RENAME TO {free};"
+        return f"DROP MATERIALIZED VIEW {name};" if table and table.kind is TableKind.MATERIALIZED_VIEW else ""
 
     def _scale(self) -> int:
         if not 1 <= (scale := self._settings.number(SCALE)) <= MAX_SCALE:

@@ -127,7 +127,8 @@ def _add(parser: Parser, target: Target) -> Alteration:
         hint = f"Write {'REPLACE' if replace else 'ADD'} COLUMNS (name type, ...), even for one column."
         raise parser.unexpected("COLUMNS (...)", hint)
     parser.advance()
-    return alter.AddColumns(target, parser.parenthesized(lambda: parse_column(parser)), replace, _cascades(parser))
+    columns = parser.parenthesized(lambda: parse_column(parser, takes_constraints=False))
+    return alter.AddColumns(target, columns, replace, _cascades(parser))
 
 
 def _drop(parser: Parser, target: Target) -> Alteration:
@@ -252,9 +253,8 @@ def _compact(parser: Parser, target: Target) -> Alteration:
     parser.expect("COMPACT")
     kind = parser.string().lower()
     accept_phrase(parser, "AND", "WAIT")
-    if accept_phrase(parser, "WITH", "OVERWRITE", "TBLPROPERTIES"):
-        parse_properties(parser)  # Unused: no compaction is run, and the result says so.
-    return alter.Compact(target, kind)
+    properties = parse_properties(parser) if accept_phrase(parser, "WITH", "OVERWRITE", "TBLPROPERTIES") else {}
+    return alter.Compact(target, kind, properties)
 
 
 def _touch(parser: Parser, target: Target) -> Alteration:

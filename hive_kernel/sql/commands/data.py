@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hive_kernel.core.errors import Span
-from hive_kernel.core.versions import TRUNCATE_EXTERNAL
+from hive_kernel.core.versions import TRUNCATE_EXTERNAL, TRUNCATE_WITHOUT_TABLE
 from hive_kernel.sql.commands import statement
 from hive_kernel.sql.definitions import (
     PartitionSpec,
@@ -76,7 +76,9 @@ def parse_load(parser: Parser) -> Load:
 
 @statement("TRUNCATE")
 def parse_truncate(parser: Parser) -> Truncate:
-    parser.expect("TRUNCATE", "TABLE")
+    parser.expect("TRUNCATE")
+    if not parser.accept("TABLE"):
+        parser.require(TRUNCATE_WITHOUT_TABLE)
     table, partition = parser.table_name(), parse_optional_partition(parser)
     columns = parser.parenthesized(parser.name) if parser.accept("COLUMNS") else ()
     if parser.token.key == "FORCE":

@@ -2,21 +2,38 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hive_kernel.core.errors import HiveError, UnsupportedError
-from hive_kernel.core.versions import SHOW_FILTERS_AND_SORTS
+from hive_kernel.core.versions import COMPACTIONS_IN_DETAIL, SHOW_FILTERS_AND_SORTS
 from hive_kernel.sql.clauses import parse_ordering
 from hive_kernel.sql.commands import statement
 from hive_kernel.sql.definitions import PartitionSpec, parse_optional_partition
 from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.tokens import Kind
-from hive_kernel.sql.tree import Expression, Ordering, Statement, TableName
+from hive_kernel.sql.tree import UNORDERED, Expression, Ordering, Statement, TableName
 
 
 @dataclass(frozen=True)
 class ShowDatabases(Statement):
     pattern: str | None
+
+
+@dataclass(frozen=True)
+class ShowCompactions(Statement):
+    id: int | None = None
+    database: str | None = None
+    table: TableName | None = None
+    partition: PartitionSpec = field(default_factory=dict)
+    pool: str | None = None
+    kind: str | None = None
+    state: str | None = None
+    ordering: Ordering = UNORDERED
+
+
+@dataclass(frozen=True)
+class ShowTransactions(Statement):
+    pass
 
 
 @dataclass(frozen=True)
@@ -95,6 +112,28 @@ def parse_show_databases(parser: Parser) -> ShowDatabases:
     return ShowDatabases(_pattern(parser) if parser.accept("LIKE") else None)
 
 
+@statement("SHOW COMPACTIONS")
+def parse_show_compactions(parser: Parser) -> ShowCompactions:
+    parser.expect("SHOW", "COMPACTIONS")
+    if parser.at_end or not parser.has(COMPACTIONS_IN_DETAIL):
+        return ShowCompactions()
+    if parser.accept("COMPACTIONID"):
+        parser.expect("=")
+        return ShowCompactions(parser.integer())
+    database = parser.name() if parser.accept_any("DATABASE", "SCHEMA") else None
+    at_clause = parser.at("ORDER") or parser.peek().kind in (Kind.STRING, Kind.NUMBER)
+    table = None if database or at_clause else parser.table_name()
+    partition = parse_optional_partition(parser) if table else {}
+    pool, kind, state = (parser.string() if parser.accept(word) else None for word in ("POOL", "TYPE", "STATUS"))
+    return ShowCompactions(None, database, table, partition, pool, kind, state, _order_and_limit(parser))
+
+
+@statement("SHOW TRANSACTIONS")
+def parse_show_transactions(parser: Parser) -> ShowTransactions:
+    parser.expect("SHOW", "TRANSACTIONS")
+    return ShowTransactions()
+
+
 @statement("SHOW TABLES", "SHOW EXTENDED TABLES", "SHOW VIEWS", "SHOW MATERIALIZED VIEWS")
 def parse_show_tables(parser: Parser) -> ShowTables:
     parser.expect("SHOW")
@@ -141,10 +180,7 @@ def parse_show_partitions(parser: Parser) -> ShowPartitions:
         return ShowPartitions(table, partition)
     parser.require(SHOW_FILTERS_AND_SORTS)
     where = parser.expression() if parser.accept("WHERE") else None
-    ordering = parse_ordering(parser)
-    if ordering.distribute_by or ordering.sort_by or ordering.offset:
-        raise parser.unexpected("nothing but ORDER BY and LIMIT n")
-    return ShowPartitions(table, partition, where, ordering)
+    return ShowPartitions(table, partition, where, _order_and_limit(parser))
 
 
 @statement("SHOW TBLPROPERTIES")
@@ -204,6 +240,13 @@ def parse_table_in_database(parser: Parser) -> TableName:
     if database and table.database:
         raise HiveError("Duplicates declaration for database name", span=table.span)
     return table._replace(database=database or table.database)
+
+
+def _order_and_limit(parser: Parser) -> Ordering:
+    ordering = parse_ordering(parser)
+    if ordering.distribute_by or ordering.sort_by or ordering.offset:
+        raise parser.unexpected("nothing but ORDER BY and LIMIT n")
+    return ordering
 
 
 def _accept_newer(parser: Parser, word: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hive_kernel.core.errors import HiveError, Span, UnsupportedError
-from hive_kernel.core.versions import MERGE_INSERTS_NAMED_COLUMNS
+from hive_kernel.core.versions import EXPLAIN_CBO, MERGE_INSERTS_NAMED_COLUMNS
 from hive_kernel.sql import tree
 from hive_kernel.sql.clauses import parse_alias, parse_from, parse_table_or_subquery
 from hive_kernel.sql.commands import parse_tokenized_statement, statement
@@ -16,8 +16,17 @@ from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.storage import StorageClause, parse_storage
 from hive_kernel.sql.tree import Statement
 
-_EXPLAIN_OPTIONS = ("EXTENDED", "FORMATTED", "DEPENDENCY", "ANALYZE")
-_UNSUPPORTED_EXPLAIN_OPTIONS = ("LOGICAL", "AUTHORIZATION", "VECTORIZATION", "REWRITE", "CBO", "AST", "LOCKS")
+_EXPLAIN_OPTIONS = ("EXTENDED", "FORMATTED", "DEPENDENCY", "ANALYZE", "CBO")
+_UNSUPPORTED_EXPLAIN_OPTIONS = (
+    "LOGICAL",
+    "AUTHORIZATION",
+    "VECTORIZATION",
+    "REWRITE",
+    "COST",
+    "JOINCOST",
+    "AST",
+    "LOCKS",
+)
 
 
 @dataclass(frozen=True)
@@ -136,8 +145,12 @@ def parse_merge(parser: Parser) -> RowChange:
 def parse_explain(parser: Parser) -> Explain:
     parser.expect("EXPLAIN")
     options = set()
-    while not parser.at("ANALYZE", "TABLE") and (option := parser.accept_any(*_EXPLAIN_OPTIONS)):
-        options.add(option)
+    while not parser.at("ANALYZE", "TABLE") and parser.token.key in _EXPLAIN_OPTIONS:
+        if parser.at("CBO"):
+            parser.require(EXPLAIN_CBO, lenient=True)
+        options.add(parser.advance().key)
+    if "CBO" in options and (others := options - {"CBO", "EXTENDED"}):
+        raise UnsupportedError(f"EXPLAIN CBO with {min(others)} is not supported", span=parser.token.span)
     if parser.token.key in _UNSUPPORTED_EXPLAIN_OPTIONS:
         hint = f"EXPLAIN takes {', '.join(_EXPLAIN_OPTIONS)}."
         raise UnsupportedError(f"EXPLAIN {parser.token.key} is not supported", span=parser.token.span, hint=hint)

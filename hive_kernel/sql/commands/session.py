@@ -134,8 +134,7 @@ _declare_unsupported(
 _declare_unsupported(
     "a cluster's transaction manager",
     "As in Hive, each statement is a transaction of its own, which commits when it ends.",
-    *("START TRANSACTION", "COMMIT", "ROLLBACK", "SET AUTOCOMMIT"),
-    *("ABORT TRANSACTIONS", "SHOW TRANSACTIONS", "SHOW COMPACTIONS"),
+    *("START TRANSACTION", "COMMIT", "ROLLBACK", "SET AUTOCOMMIT", "ABORT TRANSACTIONS"),
 )
 _declare_unsupported("a second cluster", "EXPORT and IMPORT copy a table between warehouses.", "REPL")
 _declare_unsupported("HiveServer2", "Interrupt the kernel to stop a statement.", "KILL QUERY")

@@ -21,7 +21,8 @@ from hive_kernel.core.notices import Notice
 from hive_kernel.core.settings import Settings
 from hive_kernel.core.threads import THREADS, Outcome, parallel_map
 from hive_kernel.core.tuning import tuning
-from hive_kernel.storage.formats.storage import Storage
+from hive_kernel.storage.formats.storage import Storage, TimeRule
+from hive_kernel.storage.formats.stripes import StripeStatistics
 
 BLOCK_OFFSET = "block__offset__inside__file"
 FROM_DESERIALIZER = "from deserializer"  # the comment on a column that the metastore does not describe
@@ -54,7 +55,7 @@ class Decoded:
 
 @dataclass(frozen=True)
 class Layout:
-    """The columns that a table stores, its format and its properties. The last two fields are for notices."""
+    """The columns that a table stores, its format and its properties. `table` and `partition` are for notices."""
 
     names: Sequence[str]
     types: Sequence[DataType]
@@ -62,6 +63,7 @@ class Layout:
     properties: Mapping[str, str] = field(default_factory=dict)
     table: str | None = None
     partition: Mapping[str, str] = field(default_factory=dict)
+    time_rule: TimeRule = TimeRule.LOCAL
 
     def with_metadata(self, metadata: Mapping[str, str]) -> Layout:
         """For one file, whose own metadata overrides the table's properties."""
@@ -90,6 +92,7 @@ class Split:
 
     path: Path
     part: Hashable = None
+    stripes: tuple[int, ...] = ()  # of a columnar file; a split can be narrowed to some of them
 
 
 class SerDe:
@@ -110,6 +113,16 @@ class FileFormat(ABC):
     @abstractmethod
     def read(self, split: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
         """The named columns in the layout's types. `BLOCK_OFFSET` names that virtual column."""
+
+    def statistics(
+        self, splits: Sequence[Split], layout: Layout, names: Sequence[str], context: Context
+    ) -> Sequence[StripeStatistics]:
+        """For each stripe of a file that has some, what its footer says of these columns."""
+        return ()
+
+    def column_sizes(self, splits: Sequence[Split], layout: Layout, context: Context) -> list[dict[str, int]]:
+        """For each stripe, the bytes of each of the layout's columns that the file has."""
+        return []
 
     @abstractmethod
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:

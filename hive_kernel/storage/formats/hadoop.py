@@ -121,7 +121,7 @@ class SequenceFile(FileFormat):
         kind = chosen_compression(_COMPRESSION_TYPE, asked, {name: name for name in ("NONE", "RECORD", "BLOCK")})
         header = Header(
             None if kind == "NONE" else output_codec(context.settings),
-            time_metadata(context) if serde.is_binary else {},
+            time_metadata(layout, context) if serde.is_binary else {},
         )
         layout = layout.with_metadata(header.metadata)
         in_blocks = header.codec is not None and kind == "BLOCK"
@@ -172,7 +172,8 @@ class RcFile(FileFormat):
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         serde = columnar_serde_of(layout)
-        header = Header(output_codec(context.settings), {_COLUMN_COUNT: str(len(columns)), **time_metadata(context)})
+        metadata = {_COLUMN_COUNT: str(len(columns)), **time_metadata(layout, context)}
+        header = Header(output_codec(context.settings), metadata)
         layout = layout.with_metadata(header.metadata)
         stream.write(_RCFILE_MAGIC + bytes([header.codec is not None]) + bytes(header))
         groups = encode_in_batches(
@@ -180,6 +181,10 @@ class RcFile(FileFormat):
         )
         for number, group in enumerate(groups):
             stream.writelines([header.sync_record if number else b"", *group])
+
+
+def header_of(head: bytes, *, is_rcfile: bool) -> Header:
+    return _read_rcfile_header(Reader(head)) if is_rcfile else _read_sequence_header(Reader(head))[0]
 
 
 def _record_splits(path: Path, read_header: Callable[[Reader], object]) -> list[Split]:

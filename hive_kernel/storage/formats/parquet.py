@@ -17,25 +17,36 @@ import pyarrow.parquet as pq
 from hive_kernel.compute.casts import parts_of
 from hive_kernel.compute.columns.column import Column, known
 from hive_kernel.compute.java.times import to_wall_clock
-from hive_kernel.compute.java.times.calendar import PROLEPTIC, Calendar
+from hive_kernel.compute.java.times.calendar import HYBRID, PROLEPTIC, Calendar
 from hive_kernel.compute.java.times.moments import Moments
-from hive_kernel.compute.java.times.rules import calendar_of
+from hive_kernel.compute.java.times.zoned import holds_zoned
 from hive_kernel.compute.java.times.zones import Zone
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, DataType, UnionType
 from hive_kernel.core.errors import UnsupportedError
-from hive_kernel.storage.formats.base import Decoded, FileFormat, Layout, SerDe, Split, split_count
+from hive_kernel.core.versions import PARQUET_IS_PROLEPTIC
+from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, FileFormat, Layout, SerDe, Split, split_count
 from hive_kernel.storage.formats.binary_numbers import timestamps_of
 from hive_kernel.storage.formats.compression import chosen_compression
 from hive_kernel.storage.formats.errors import DamageError, reading, refused
 from hive_kernel.storage.formats.from_arrow import ARROW_ERRORS, ArrowReader, whole
-from hive_kernel.storage.formats.protobuf import read_varint
+from hive_kernel.storage.formats.parquet_statistics import row_group_statistics, stored_size
+from hive_kernel.storage.formats.protobuf import read_varint, zigzag_decode
 from hive_kernel.storage.formats.storage import is_true
-from hive_kernel.storage.formats.stored_times import WRITER_PROLEPTIC, WRITER_ZONE, StoredTimes
+from hive_kernel.storage.formats.stored_times import (
+    WRITER_PROLEPTIC,
+    WRITER_ZONE,
+    ZONED_HINT,
+    StoredTimes,
+    has_skipped_day,
+    times_in,
+)
+from hive_kernel.storage.formats.stripes import StripeLimits, StripeStatistics, asked_limit, keeps_values
 from hive_kernel.storage.formats.to_arrow import fits_arrow, instants_in, table_of
 
 ROWS_PER_SPLIT = 2**19
 
+_ROWS_BETWEEN_CHECKS = 100  # of a row group's size, at least, in Hive's writer
 _COMPRESSIONS = {"UNCOMPRESSED": "none", "SNAPPY": "snappy", "GZIP": "gzip", "ZSTD": "zstd"}
 _WALL_CLOCK_KEY = b"hive_kernel.wall_clock"
 _PROLEPTIC_KEY = b"writer.date.proleptic"
@@ -65,7 +76,6 @@ class _RowGroups(Split):
 
     metadata: pq.FileMetaData = field(kw_only=True, compare=False)
     schema: pa.Schema = field(kw_only=True, compare=False)
-    groups: range = field(kw_only=True)
 
 
 class ParquetSerDe(SerDe):
@@ -73,6 +83,8 @@ class ParquetSerDe(SerDe):
         for type_ in layout.types:
             if _has_union(type_):
                 raise refused(f"Unknown field type: {type_}", "Parquet has no unions. ORC and text do.")
+            if holds_zoned(type_):
+                raise refused(f"Unknown field type: {type_}", ZONED_HINT)
 
 
 class ParquetFile(FileFormat):
@@ -88,15 +100,16 @@ class ParquetFile(FileFormat):
         # A row group goes to the split that its middle falls in.
         places = (np.cumsum(sizes) - np.array(sizes) / 2) * split_count(total, ROWS_PER_SPLIT) // total
         cuts = [0, *(np.flatnonzero(np.diff(places)) + 1).tolist(), len(sizes)]
-        return [_RowGroups(path, metadata=metadata, schema=schema, groups=range(*cut)) for cut in pairwise(cuts)]
+        return [
+            _RowGroups(path, stripes=tuple(range(*cut)), metadata=metadata, schema=schema) for cut in pairwise(cuts)
+        ]
 
     def read(self, split: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
         reader = _Reader(split.path, layout, context)
         if not isinstance(split, _RowGroups):
             return reader.batch(names, {}, 0, 0)
         metadata = split.metadata
-        by_position = is_true(layout.options, "parquet.column.index.access")
-        places = reader.places(names, split.schema.names, by_position=by_position)
+        places = reader.places_in(split, names)
         with reading(split.path, "PARQUET", *ARROW_ERRORS):
             reader.is_utc = _holds_utc(metadata, context)
             reader.zone, reader.calendar = _stored_times(metadata, context)
@@ -110,23 +123,52 @@ class ParquetFile(FileFormat):
                 at for at in arrays if any(metadata.schema.column(leaf).physical_type == "INT96" for leaf in leaves[at])
             ]
             nano_arrays = _decode(split, timed, coerce_int96_timestamp_unit="ns")
-            length = sum(metadata.row_group(group).num_rows for group in split.groups)
-            offset = metadata.row_group(split.groups[0]).column(0).data_page_offset
+            groups = list(map(metadata.row_group, split.stripes))
+            lengths = [group.num_rows for group in groups]
             stored = {name: (arrays[at], nano_arrays.get(at)) for name, at in places.items()}
-            return reader.batch(names, stored, length, offset)
+            batch = reader.batch(names, stored, sum(lengths), 0)
+            if BLOCK_OFFSET not in names:
+                return batch
+            return batch.with_offsets(np.repeat([group.column(0).data_page_offset for group in groups], lengths))
+
+    def statistics(
+        self, splits: Sequence[Split], layout: Layout, names: Sequence[str], context: Context
+    ) -> Sequence[StripeStatistics]:
+        split = splits[0]
+        assert isinstance(split, _RowGroups)
+        types, leaves = dict(zip(layout.names, layout.types, strict=True)), _leaves(split.schema)
+        columns = {
+            name: (leaves[at][0], types[name])
+            for name, at in _Reader(split.path, layout, context).places_in(split, names).items()
+            if keeps_values(split.schema[at].type, types[name])
+        }
+        with reading(split.path, "PARQUET", *ARROW_ERRORS):
+            return row_group_statistics(split.metadata, columns)
+
+    def column_sizes(self, splits: Sequence[Split], layout: Layout, context: Context) -> list[dict[str, int]]:
+        split = splits[0]
+        assert isinstance(split, _RowGroups)
+        places, leaves = _Reader(split.path, layout, context).places_in(split, layout.names), _leaves(split.schema)
+        groups = map(split.metadata.row_group, range(split.metadata.num_row_groups))
+        return [{name: stored_size(group, leaves[at]) for name, at in places.items()} for group in groups]
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         asked = layout.options.get("parquet.compression") or context.settings.get("parquet.compression")
         compression = chosen_compression("parquet.compression", asked or "UNCOMPRESSED", _COMPRESSIONS)
-        calendar = calendar_of(context.settings)
+        # Hive 4 takes timestamps for hybrid whatever the file says, so it gets those unless a day would be lost.
+        is_proleptic = context.settings.has(PARQUET_IS_PROLEPTIC) or any(map(has_skipped_day, times_in(columns)))
+        calendar = PROLEPTIC if is_proleptic else HYBRID
+        size = asked_limit("parquet.block.size", layout.options, context.settings)
+        limits = StripeLimits(size, ROWS_PER_SPLIT // 2, _ROWS_BETWEEN_CHECKS)
         if all(map(fits_arrow, instants_in(columns, calendar))):
-            _write(stream, table_of(layout, columns, calendar), calendar, compression=compression)
+            _write(stream, table_of(layout, columns, calendar), calendar, limits, compression=compression)
             return
         # Statistics would order the bytes, and readers would then skip rows by ranges that are not those of the times.
         _write(
             file := io.BytesIO(),
             table_of(layout, columns, calendar, _int96),
             calendar,
+            limits,
             compression=compression,
             write_statistics=False,
         )
@@ -139,6 +181,10 @@ class _Reader(ArrowReader):
     is_utc = False
     zone: Zone = UTC
     stores_ticks = True
+
+    def places_in(self, split: _RowGroups, names: Sequence[str]) -> dict[str, int]:
+        by_position = is_true(self.layout.options, "parquet.column.index.access")
+        return self.places(names, split.schema.names, by_position=by_position)
 
     def timestamps(self, array: pa.Array, nanos: pa.Array | None) -> Column | None:
         if not pa.types.is_timestamp(array.type):
@@ -181,7 +227,7 @@ class _ThriftReader:
         if kind == _BYTE:
             return self._byte()
         if kind in (_I16, _I32, _I64):
-            return (coded := self._varint()) >> 1 ^ -(coded & 1)
+            return zigzag_decode(self._varint())
         if kind == _BINARY:
             return self._bytes(self._varint())
         if kind == _STRUCT:
@@ -232,7 +278,7 @@ def declare_int96(file: memoryview) -> None:
                 footer[typed[_TYPE].start] = _INT96_TYPE << 1
 
 
-def _write(stream: BinaryIO, table: pa.Table, calendar: Calendar, **options: Any) -> None:
+def _write(stream: BinaryIO, table: pa.Table, calendar: Calendar, limits: StripeLimits, **options: Any) -> None:
     with pq.ParquetWriter(
         stream,
         table.schema,
@@ -242,7 +288,7 @@ def _write(stream: BinaryIO, table: pa.Table, calendar: Calendar, **options: Any
         store_schema=False,
         **options,
     ) as writer:
-        writer.write_table(table, ROWS_PER_SPLIT // 2)
+        writer.write_table(table, limits.rows_per_stripe(table))
         # Hive 3.1 shifts the times of a file that names no zone.
         is_proleptic = b"true" if calendar is PROLEPTIC else b"false"
         writer.add_key_value_metadata({_WALL_CLOCK_KEY: b"true", WRITER_ZONE: b"UTC", _PROLEPTIC_KEY: is_proleptic})
@@ -274,7 +320,7 @@ def _decode(split: _RowGroups, places: Sequence[int], **options: Any) -> dict[in
     names = split.schema.names
     with pa.OSFile(str(split.path)) as source:
         file = pq.ParquetFile(source, metadata=split.metadata, pre_buffer=False, **options)
-        table = file.read_row_groups(split.groups, list({names[at] for at in places}), use_threads=False)
+        table = file.read_row_groups(split.stripes, list({names[at] for at in places}), use_threads=False)
     # A name that the file repeats brings all of its columns.
     found = {at: table.schema.get_all_field_indices(names[at])[names[:at].count(names[at])] for at in places}
     return {at: whole(table.column(index)) for at, index in found.items()}
@@ -282,7 +328,7 @@ def _decode(split: _RowGroups, places: Sequence[int], **options: Any) -> dict[in
 
 def _is_dictionary_encoded(split: _RowGroups, place: int, leaf: int) -> bool:
     """Whether a column is text that is stored as little more than codes into a dictionary."""
-    chunks = (split.metadata.row_group(group).column(leaf) for group in split.groups)
+    chunks = (split.metadata.row_group(group).column(leaf) for group in split.stripes)
     return not split.schema.types[place].num_fields and all(
         chunk.physical_type == "BYTE_ARRAY"
         and _DICTIONARY_ENCODINGS.issuperset(chunk.encodings)

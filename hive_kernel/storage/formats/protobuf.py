@@ -40,6 +40,24 @@ def number_in(message: Message, field: int) -> int:
     return number
 
 
+def numbers_in(message: Message, field: int) -> list[int]:
+    """A repeated field, whether or not it is packed."""
+    numbers = []
+    for part in message.get(field, []):
+        if not isinstance(part, bytes):
+            numbers.append(int(part))
+            continue
+        at = 0
+        while at < len(part):
+            number, at = read_varint(part, at)
+            numbers.append(number)
+    return numbers
+
+
+def zigzag_decode(coded: int) -> int:
+    return coded >> 1 ^ -(coded & 1)
+
+
 def serialize(message: Message) -> bytes:
     return b"".join(_field(number, value) for number, values in message.items() for value in values)
 

@@ -11,7 +11,7 @@ from typing import Any
 from hive_kernel.compute.java.times.rules import time_rules
 from hive_kernel.core.errors import DdlError, HiveError, UnsupportedError
 from hive_kernel.core.settings import Settings
-from hive_kernel.core.versions import DECIMAL_FIELDS_ARE_TRIMMED
+from hive_kernel.core.versions import DECIMAL_FIELDS_ARE_TRIMMED, ORC_MAPS_KEEP_ORDER
 from hive_kernel.storage.formats import storage as names
 from hive_kernel.storage.formats.base import FileFormat, SerDe
 from hive_kernel.storage.formats.storage import Storage
@@ -109,5 +109,6 @@ def reading_rules(settings: Settings) -> Hashable:
         settings.zone,
         time_rules(settings),
         settings.has(DECIMAL_FIELDS_ARE_TRIMMED),
+        settings.has(ORC_MAPS_KEEP_ORDER),
         *map(settings.get, _READ_SETTINGS),
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 LAZY_SIMPLE = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe"
 LAZY_BINARY = "org.apache.hadoop.hive.serde2.lazybinary.LazyBinarySerDe"
@@ -19,6 +20,14 @@ BUILT_IN_JSON = "org.apache.hadoop.hive.serde2.JsonSerDe"
 OPENX_JSON = "org.openx.data.jsonserde.JsonSerDe"
 
 
+class TimeRule(StrEnum):
+    """What a table's stored dates and timestamps mean, where its files do not say."""
+
+    LOCAL = "local"  # The chosen Hive decides, so 2.3 moves a time that the local clocks skip.
+    MIXED = "mixed"  # Hive 2.3 made it, but it has since been given times without a zone. None is moved.
+    ZONELESS = "zoneless"  # A newer Hive made it. None is moved, and a binary SerDe counts from UTC.
+
+
 @dataclass(frozen=True)
 class Storage:
     """Hive's three class names and the SerDe's properties. The default is a plain text file."""
@@ -27,6 +36,11 @@ class Storage:
     output_format: str = "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat"
     serde: str = LAZY_SIMPLE
     serde_properties: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def has_stripes(self) -> bool:
+        """Whether its files keep statistics on each run of rows, by which a scan can skip some."""
+        return self.input_format in (ORC.input_format, PARQUET.input_format)
 
 
 TEXTFILE = Storage()
@@ -68,6 +82,11 @@ STORED_AS = {
 
 def is_true(properties: Mapping[str, str], name: str) -> bool:
     return properties.get(name, "").lower() == "true"
+
+
+def has_row_ids(properties: Mapping[str, str]) -> bool:
+    """Whether a table with these properties is transactional in full, and so takes UPDATE and DELETE."""
+    return is_true(properties, "transactional") and properties.get("transactional_properties") != "insert_only"
 
 
 # Those whose tables take REPLACE COLUMNS.

@@ -14,11 +14,11 @@ from hive_kernel.compute.columns.nested import elements_of, fields_of, nested_ar
 from hive_kernel.compute.columns.scaled import digits_of
 from hive_kernel.compute.java.times.calendar import Calendar
 from hive_kernel.compute.java.times.moments import Moments, days_of, to_instant
-from hive_kernel.core.datatypes import DATE, INT, TIMESTAMP, TIMESTAMPLOCALTZ, VOID, ArrayType, MapType, UnionType
-from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.datatypes import DATE, INT, TIMESTAMP, TIMESTAMPLOCALTZ, VOID, MapType, UnionType
+from hive_kernel.core.errors import ExecutionError, UnsupportedError
 from hive_kernel.storage.formats.base import Layout
 from hive_kernel.storage.formats.binary_numbers import ticks_of
-from hive_kernel.storage.formats.stored_times import zoned_not_storable
+from hive_kernel.storage.formats.stored_times import ZONED_HINT, times_in
 
 Export = Callable[[Column], pa.Array]
 
@@ -44,13 +44,7 @@ def table_of(
 
 def instants_in(columns: Sequence[Column], calendar: Calendar) -> Iterator[Column]:
     """The timestamps at every depth, counted by the calendar."""
-    for column in columns:
-        if column.type == TIMESTAMP:
-            yield to_instant(column, UTC, calendar)
-        elif isinstance(column.type, ArrayType | MapType):
-            yield from instants_in([elements_of(column)[0]], calendar)
-        elif not column.type.is_primitive:
-            yield from instants_in(fields_of(column), calendar)
+    return (to_instant(column, UTC, calendar) for column in times_in(columns) if column.type == TIMESTAMP)
 
 
 def refuse_null_keys(keys: Column) -> None:
@@ -66,7 +60,7 @@ def _array(column: Column, calendar: Calendar, instants: Export) -> pa.Array:
     if type_ == TIMESTAMP:
         return instants(to_instant(column, UTC, calendar))
     if type_ == TIMESTAMPLOCALTZ:
-        raise zoned_not_storable()
+        raise UnsupportedError("ORC cannot hold a TIMESTAMP WITH LOCAL TIME ZONE, here or in Hive", hint=ZONED_HINT)
     if type_ == DATE:
         return Column.from_numpy(INT, days_of(column, calendar).astype(np.int32), column.valid()).array.view(DATE.arrow)
     if type_ == VOID:

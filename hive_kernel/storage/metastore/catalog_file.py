@@ -27,7 +27,7 @@ Record = TypeVar("Record")
 _COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 _SIMPLE_TYPES = {each.name: each for each in vars(datatypes).values() if isinstance(each, datatypes.DataType)}
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_WAIT_SECONDS = 600
 BUSY_HINT = "Another session is still running a statement here. Interrupt it, or wait for it."
 
@@ -39,10 +39,16 @@ _SCHEMA = (
     "CREATE TABLE tables (name TEXT PRIMARY KEY, record TEXT NOT NULL)",
     "CREATE TABLE partitions (owner TEXT, name TEXT, record TEXT NOT NULL, PRIMARY KEY (owner, name))",
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
+    "PRAGMA user_version = 1",
 )
+# What turns each format into the next. It is committed with the first change that a later release makes.
+_MIGRATIONS = {
+    # No file moves: the plain files of a transactional table are what Hive calls its original files.
+    1: ("CREATE TABLE compactions (id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT, record TEXT NOT NULL)",)
+}
 LOCATION = "CASE WHEN json_valid(record) THEN json_extract(record, '$.location') END"
-IS_ARCHIVED = "instr(record, '\"archiving_level\"')"
+ARCHIVING_LEVEL = "archiving_level"
+IS_ARCHIVED = f"instr(record, '\"{ARCHIVING_LEVEL}\"')"
 # These only save time, so they are not part of the format: a writer adds them to a file that lacks them.
 _OPTIONAL_SCHEMA = (
     f"CREATE INDEX IF NOT EXISTS table_locations ON tables ({LOCATION})",
@@ -98,10 +104,18 @@ class CatalogFile:
             for statement in _SCHEMA:  # It is committed with the first change, and shares its flushes.
                 self.run(statement)
             self._has_schema = self._is_schema_pending = True
+        for version in range(self.version, FORMAT_VERSION):
+            for statement in (*_MIGRATIONS[version], f"PRAGMA user_version = {version + 1}"):
+                self.run(statement)
         for statement in _OPTIONAL_SCHEMA:
             self.run(statement)
         self._changes_when_locked = self._changes()
         return self._commits()
+
+    @property
+    def version(self) -> int:
+        """The format, or 0 while there is no file."""
+        return next((int(version) for (version,) in self.select("PRAGMA user_version")), 0)
 
     @property
     def has_changes(self) -> bool:

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from hive_kernel.core.datatypes import DataType
+from hive_kernel.core.datatypes import BIGINT, INT, DataType, StructType
 from hive_kernel.sql.quoting import quoted_table_name
-from hive_kernel.storage.formats.storage import Storage, is_true
+from hive_kernel.storage.formats.storage import Storage, TimeRule, has_row_ids, is_true
 
 DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+ROW_ID = "row__id"  # a transactional table's virtual column
+ROW_ID_TYPE = StructType(("writeid", "bucketid", "rowid"), (BIGINT, INT, BIGINT))
 PURGE = "external.table.purge"
 TRANSLATED = "TRANSLATED_TO_EXTERNAL"  # Hive 4's mark on a table that it made external unasked
 
@@ -128,6 +130,30 @@ class Materialization:
     distributed_on: tuple[str, ...] = ()
     sorted_on: tuple[str, ...] = ()
     sources: Mapping[str, str] = field(default_factory=dict)
+    # A hash of what its query computed then, and when that was.
+    meaning: str = ""
+    built_at: float = 0
+
+
+class CompactionKind(StrEnum):
+    MINOR = "minor"
+    MAJOR = "major"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Compaction:
+    """One that has ended. It names the folders that it merged, since the cleaner has removed them."""
+
+    id: int = 0
+    table: str  # a qualified name
+    partition: str | None = None  # a name
+    kind: CompactionKind
+    automatic: bool = False
+    started: int  # in milliseconds, as is the duration
+    duration: int = 0
+    merged: tuple[str, ...] = ()
+    made: tuple[str, ...] = ()
+    error: str | None = None
 
 
 class TableKind(StrEnum):
@@ -153,6 +179,8 @@ class Table:
     properties: Mapping[str, str] = field(default_factory=dict)
     temporary: bool = False
     ignores_purge: bool = False  # It got that property from a Hive in which it has no effect.
+    time_rule: TimeRule = TimeRule.LOCAL
+    last_write_id: int = 0  # of a transactional table
     owner: str = ""
     created: int = 0
     # A view's query as written, and with every table qualified and every `*` expanded.
@@ -193,6 +221,10 @@ class Table:
     @property
     def is_insert_only(self) -> bool:
         return self.properties.get("transactional_properties") == "insert_only"
+
+    @property
+    def has_row_ids(self) -> bool:
+        return has_row_ids(self.properties)
 
     @property
     def bucketing_version(self) -> int:

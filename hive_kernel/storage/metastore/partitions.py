@@ -13,6 +13,7 @@ from hive_kernel.core.errors import HiveError, PartitionSpecError, did_you_mean
 from hive_kernel.sql.quoting import backticked_if_needed, quoted
 from hive_kernel.sql.types import format_type
 from hive_kernel.storage.formats.storage import REPLACEABLE_SERDES
+from hive_kernel.storage.formats.stored_times import under_rule
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, Partition, Table
 
 _ESCAPED_BY_HIVE = re.compile(r"""[\x00-\x1f"#%'*/:=?\\\x7f{\[\]^]""")
@@ -39,11 +40,16 @@ def alter_all_partitions(table: Table) -> str:
     return f"ALTER TABLE {table.quoted_name} PARTITION ({columns})"
 
 
-def cascade_statement(table: Table) -> str | None:
-    """What gives every partition the table's columns, if its SerDe allows that."""
-    columns = ", ".join(f"{backticked_if_needed(column.name)} {format_type(column.type)}" for column in table.columns)
-    is_allowed = table.storage.serde in REPLACEABLE_SERDES
-    return f"{alter_all_partitions(table)} REPLACE COLUMNS ({columns});" if is_allowed else None
+def cascade_statement(table: Table) -> str:
+    """What gives every partition the table's columns."""
+    columns = [f"{backticked_if_needed(column.name)} {format_type(column.type)}" for column in table.columns]
+    if table.storage.serde in REPLACEABLE_SERDES:
+        return f"{alter_all_partitions(table)} REPLACE COLUMNS ({', '.join(columns)});"
+    # A change of one column cascades them all. Hive skips one that changes nothing, so the comment changes first.
+    last = table.columns[-1]
+    change = f"ALTER TABLE {table.quoted_name} CHANGE {backticked_if_needed(last.name)} {columns[-1]} COMMENT"
+    comment = last.comment or ""
+    return f"{change} {quoted(comment + '-')}; {change} {quoted(comment)} CASCADE;"
 
 
 def require_partition_columns(table: Table, given: Iterable[str]) -> None:
@@ -87,6 +93,7 @@ def partition_values(
     table: Table, partitions: Sequence[Partition], context: Context, *, default_is_null: bool = False
 ) -> list[Column]:
     """Each partition column in its type, with a row for each partition."""
+    context = under_rule(table.time_rule, context)
     return [
         typed_values([partition.values[position] for partition in partitions], column.type, context, default_is_null)
         for position, column in enumerate(table.partition_columns)

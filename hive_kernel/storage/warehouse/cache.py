@@ -6,19 +6,21 @@ import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.memory import ALWAYS_AFFORDABLE, evictable, memory_limit
 from hive_kernel.core.notices import Notice
-from hive_kernel.storage.formats.base import Decoded, Layout
+from hive_kernel.storage.formats.base import Decoded, Layout, Split
 from hive_kernel.storage.formats.misreads import Misread
+from hive_kernel.storage.formats.stripes import StripeStatistics
 from hive_kernel.storage.warehouse.files import DataFile
 
 _MEMORY_DIVISOR = 4
 _OVERHEAD_BYTES = 1000  # bytes that an entry or a column costs besides its values
 _MIN_BYTES_TO_FREE = 1 << 20
 _MAX_COMPARED_BYTES = 1 << 16
+
+SplitKey = tuple[int, tuple[int, ...]]  # its number in the file, and those of its stripes that are read
 
 
 @dataclass
@@ -34,10 +36,11 @@ class CachedFile:
     key: Hashable
     file: DataFile
     layout: Layout
-    splits: Sequence[Any]
+    splits: Sequence[Split]
     # The file's bytes, kept while it is too new for its version alone to show a change.
     contents: bytes | None = None
-    decoded: dict[int, CachedSplit] = field(default_factory=dict)
+    decoded: dict[SplitKey, CachedSplit] = field(default_factory=dict)
+    statistics: dict[tuple[str, ...], Sequence[StripeStatistics]] = field(default_factory=dict)  # by their columns
     size: int = _OVERHEAD_BYTES
     statement: int = 0  # the last that used it
     definition: tuple[object, object] = (None, None)  # the table and partition last found to have this layout
@@ -81,7 +84,7 @@ class ColumnCache:
             self._files.move_to_end(key)
             return entry
 
-    def add(self, key: Hashable, file: DataFile, layout: Layout, splits: Sequence[Any]) -> CachedFile:
+    def add(self, key: Hashable, file: DataFile, layout: Layout, splits: Sequence[Split]) -> CachedFile:
         contents = None if file.is_settled or file.size > _MAX_COMPARED_BYTES else file.contents()
         entry = CachedFile(key, file, layout, splits, contents, statement=self._statement)
         entry.size += len(contents or b"")
@@ -94,22 +97,22 @@ class ColumnCache:
         return entry
 
     def recall(
-        self, entry: CachedFile, number: int, names: Sequence[str]
+        self, entry: CachedFile, key: SplitKey, names: Sequence[str]
     ) -> tuple[CachedSplit | None, tuple[Notice, ...]]:
         """The cached columns of a split, with the notices that reading these columns gave."""
-        split = entry.decoded.get(number)
+        split = entry.decoded.get(key)
         if split is None or not split.notices:
             return split, ()
         with self._lock:
             return split, tuple(each for each, read in split.notices.items() if not read or read.intersection(names))
 
-    def keep(self, entry: CachedFile, number: int, batch: Decoded) -> None:
+    def keep(self, entry: CachedFile, key: SplitKey, batch: Decoded) -> None:
         """Cache these columns of a split, if they fit in the budget."""
         size = batch.nbytes + _OVERHEAD_BYTES * len(batch.columns)
         with self._lock:
             if not self._make_space(size) or self._files.get(entry.key) is not entry:
                 return
-            split = entry.decoded.setdefault(number, CachedSplit(batch.length))
+            split = entry.decoded.setdefault(key, CachedSplit(batch.length))
             for notice in batch.notices:
                 read = () if isinstance(notice, Misread) and notice.is_about_rows else batch.columns
                 split.notices.setdefault(notice, set()).update(read)

@@ -42,6 +42,12 @@ class DataFile(NamedTuple):
     def path(self) -> Path:
         return Path(self.filename)
 
+    def is_unchanged(self) -> bool:
+        try:
+            return _data_file(self.filename, os.stat(self.filename), self.location).version == self.version
+        except OSError:
+            return False
+
     def contents(self) -> bytes:
         with open(self.filename, "rb", buffering=0) as stream:
             return stream.readall()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,9 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.errors import ExecutionError
 from hive_kernel.core.host import allow_interrupts, defer_interrupts
 from hive_kernel.storage.formats.base import Decoded
+from hive_kernel.storage.formats.stripes import StripeStatistics
 from hive_kernel.storage.metastore import Metastore
+from hive_kernel.storage.metastore.catalog import TemporaryTable
 from hive_kernel.storage.metastore.catalog_file import CatalogFile
 from hive_kernel.storage.metastore.model import Listing, Partition, Table, TableKind
 from hive_kernel.storage.warehouse import placing
@@ -24,8 +26,10 @@ from hive_kernel.storage.warehouse.fixes import TableFile
 from hive_kernel.storage.warehouse.journal import Journal, make_durable_directory
 from hive_kernel.storage.warehouse.layout import Directory, file_layout
 from hive_kernel.storage.warehouse.layout.archives import UnpackedArchives
+from hive_kernel.storage.warehouse.layout.event_reader import EventReader
+from hive_kernel.storage.warehouse.layout.transactional import Snapshot, SnapshotFile
 from hive_kernel.storage.warehouse.locations import filename_in, path_in, uri_of
-from hive_kernel.storage.warehouse.readers import layout_of, readers
+from hive_kernel.storage.warehouse.readers import layout_of, readers, stripes_of
 from hive_kernel.storage.warehouse.scratch import FileLock, Scratch
 from hive_kernel.storage.warehouse.transaction import Transaction
 from hive_kernel.storage.warehouse.unregistered_partitions import notify_unregistered
@@ -102,6 +106,12 @@ class Warehouse:
         with explain_os_errors(self.folder), self._own_scratch().staging() as folder:
             yield folder
 
+    def open_write(self) -> tuple[int, int] | None:
+        """If some session is writing: the number of its commit, and when it began, in milliseconds."""
+        with self.reading():
+            started = self._writer_lock.held_since()
+            return None if started is None else (self._seen[1] + 1, started)
+
     def temporary_location(self) -> str:
         """A place for a temporary table, which is removed when the session ends."""
         return self._own_scratch().new_table_location()
@@ -113,13 +123,22 @@ class Warehouse:
         self, table: Table, partition: Partition | None, context: Context, pruned: Iterable[str] = ()
     ) -> Sequence[DataFile]:
         """The files that a scan reads, in order of name. `pruned` are the paths of subdirectories to leave out."""
-        layout = file_layout(owner := partition or table)
+        layout = file_layout(owner := partition or table, table)
         directory = layout.directory(self.dfs, self._unpacked)
         files = layout.files(table, directory, context, pruned)
         if not files and (reason := self._why_no_files(table, owner, Path(directory.filename))):
             text = f"{table.name} has no rows in {uri_of(owner.location)}: {reason}."
             context.notify(text, topic=f"{table.qualified_name}: no files")
         return files
+
+    def all_files_of(self, table: Table, partition: Partition | None, context: Context) -> Sequence[DataFile]:
+        """Those that a scan reads, and then any that hold a transactional table's deletes."""
+        deletes = self.snapshot(partition or table).files(deletes=True) if table.has_row_ids else ()
+        return [*self.files_of(table, partition, context), *deletes]
+
+    def snapshot(self, owner: Table | Partition) -> Snapshot:
+        """The folders of a transactional table's partition, or of the table if it has none."""
+        return Snapshot.of(*self.readable(owner))
 
     def files_under(self, location: str) -> Sequence[DataFile]:
         return Directory(filename_in(self.dfs, location), uri_of(location)).files()
@@ -133,10 +152,45 @@ class Warehouse:
             notify_unregistered(self.dfs, table, self.metastore.partitions(table), read, context)
 
     def read(
-        self, file: DataFile, table: Table, partition: Partition | None, names: Sequence[str], context: Context
+        self,
+        file: DataFile,
+        table: Table,
+        partition: Partition | None,
+        names: Sequence[str],
+        context: Context,
+        skipped: Set[int] = frozenset(),
     ) -> Sequence[Callable[[], Decoded]]:
-        """For each split of a file, a function that any thread may call to get these columns."""
-        return readers(self.cache, file, table, partition, names, partial(self._neighbours, table, partition), context)
+        """For each split of a file, a function that any thread may call to get these columns.
+
+        `skipped` has the numbers of any of its `stripes` that are to be left out.
+        """
+        if isinstance(file, SnapshotFile) and table.has_row_ids:
+            return self.event_reader(table, partition, context).rows(file, names)
+        return self._read_file(context, file, table, partition, names, skipped)
+
+    def stripes(
+        self, file: DataFile, table: Table, partition: Partition | None, names: tuple[str, ...], context: Context
+    ) -> Sequence[StripeStatistics]:
+        """The stripes that `read` can skip, with these columns' statistics. A file of events has none."""
+        if table.has_row_ids or not (partition or table).storage.has_stripes:
+            return ()
+        return stripes_of(self.cache, file, table, partition, names, context)
+
+    def event_reader(self, table: Table, partition: Partition | None, context: Context) -> EventReader:
+        """For the files of a snapshot."""
+        return EventReader(partial(self._read_file, context), table, partition)
+
+    def _read_file(
+        self,
+        context: Context,
+        file: DataFile,
+        table: Table,
+        partition: Partition | None,
+        names: Sequence[str],
+        skipped: Set[int] = frozenset(),
+    ) -> Sequence[Callable[[], Decoded]]:
+        neighbours = partial(self._neighbours, table, partition)
+        return readers(self.cache, file, table, partition, names, neighbours, context, skipped)
 
     def _neighbours(self, table: Table, partition: Partition | None, everywhere: bool) -> Iterator[TableFile]:
         # A worker thread would wait forever for the lock that the statement's own thread holds.
@@ -238,7 +292,7 @@ class Warehouse:
             raise ExecutionError(f"The warehouse {self.folder} changed while this statement ran", hint=hint)
         self._is_exclusive = True
 
-    def _roll_back(self, temporary_tables: dict[str, Table]) -> None:
+    def _roll_back(self, temporary_tables: dict[str, TemporaryTable]) -> None:
         """Restore the state that the metastore file records. An interrupt may have come just after the commit."""
         before = self._seen
         try:

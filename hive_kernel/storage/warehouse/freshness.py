@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
 from hive_kernel.core.context import Context
 from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.warehouse.folder import Warehouse
+
+# The property for how long after a build a view may answer queries, even if it is stale.
+TIME_WINDOW = "rewriting.time.window"
 
 
 def fingerprint(table: Table, warehouse: Warehouse, context: Context) -> str:
@@ -16,9 +22,22 @@ def fingerprint(table: Table, warehouse: Warehouse, context: Context) -> str:
     files = [
         (partition and partition.values, file.path.name, file.size, file.path.stat().st_mtime_ns)
         for partition in partitions
-        for file in warehouse.files_of(table, partition, quiet)
+        for file in warehouse.all_files_of(table, partition, quiet)
     ]
     return hashlib.sha256(ascii(files).encode()).hexdigest()[:16]
+
+
+@contextmanager
+def keeping_views_fresh(table: Table, warehouse: Warehouse, context: Context) -> Iterator[None]:
+    """For a change to a table's files that leaves its rows as they are."""
+    with warehouse.writing() as transaction:
+        views = warehouse.metastore.materialized_views_of(table)
+        before = fingerprint(table, warehouse, context) if views else None
+        yield
+        for view in views:
+            if (built := view.materialization) and built.sources[table.qualified_name] == before:
+                sources = {**built.sources, table.qualified_name: fingerprint(table, warehouse, context)}
+                transaction.put_table(replace(view, materialization=replace(built, sources=sources)))
 
 
 def changed_sources(view: Table, warehouse: Warehouse, context: Context) -> list[str]:

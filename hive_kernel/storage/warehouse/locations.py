@@ -129,7 +129,7 @@ def database_location(name: str) -> str:
 
 
 def table_location(database: Database, name: str) -> str:
-    return child(database.location, name.replace("/", "-47-"))  # as Hive encodes it
+    return child(database.location, re.sub(r"\W", lambda mark: f"-{ord(mark[0])}-", name))  # as Hive encodes it
 
 
 def _alternatives(pattern: str) -> Iterator[str]:

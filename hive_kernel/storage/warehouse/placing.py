@@ -11,14 +11,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
+from hive_kernel.storage.formats.storage import TimeRule
+from hive_kernel.storage.formats.stored_times import rule_for_writing
 from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import Listing, Partition, Skew, Table
 from hive_kernel.storage.warehouse.files import data_files
 from hive_kernel.storage.warehouse.layout import file_layout, require_changeable
 from hive_kernel.storage.warehouse.locations import child, filename_in
-from hive_kernel.storage.warehouse.statistics import RowCount, known_rows, with_totals
+from hive_kernel.storage.warehouse.statistics import (
+    RowCount,
+    accurate_columns,
+    known_rows,
+    with_accurate_columns,
+    with_totals,
+)
 from hive_kernel.storage.warehouse.transaction import Transaction
 
 Owner = TypeVar("Owner", Table, Partition)
@@ -33,6 +42,7 @@ class StagedFiles(NamedTuple):
     values: tuple[str, ...]
     folder: Path
     counted: RowCount | None = None  # None where the files were not read
+    time_rule: TimeRule = TimeRule.LOCAL  # under which they were written
 
 
 class UniqueNames:
@@ -94,14 +104,34 @@ def place_files(transaction: Transaction, folders: Iterable[tuple[Path, str]]) -
 
 
 def add_to_table(
-    transaction: Transaction, table: Table, all_staged: Sequence[StagedFiles], overwrite: bool, context: Context
+    transaction: Transaction,
+    table: Table,
+    all_staged: Sequence[StagedFiles],
+    overwrite: bool,
+    context: Context,
+    gathered: Sequence[str] = (),
 ) -> None:
-    """Add files to a table, making any partition that is new."""
+    """Add files to a table, making any partition that is new. The write keeps the statistics of `gathered` columns."""
+    table = admit_times(transaction, table, [staged.time_rule for staged in all_staged])
     if not table.partition_columns:
-        transaction.put_table(*_add(transaction, table, [table], all_staged, overwrite, context))
+        transaction.put_table(*_add(transaction, table, [table], all_staged, overwrite, gathered, context))
         return
     partitions = [_receiving_partition(transaction, table, staged, overwrite) for staged in all_staged]
-    transaction.put_partitions(table, _add(transaction, table, partitions, all_staged, overwrite, context))
+    transaction.put_partitions(table, _add(transaction, table, partitions, all_staged, overwrite, gathered, context))
+
+
+def admit_times(transaction: Transaction, table: Table, rules: Iterable[TimeRule]) -> Table:
+    """Record that a table of Hive 2.3 now has files whose times must not be moved, if these rules say so."""
+    if table.time_rule is TimeRule.LOCAL and any(rule is not TimeRule.LOCAL for rule in rules):
+        transaction.put_table(table := replace(table, time_rule=TimeRule.MIXED))
+    return table
+
+
+def admit_partition_times(
+    transaction: Transaction, table: Table, context: Context, keys: Iterable[Column] = ()
+) -> Table:
+    """The same for the times in the names of new partitions, which `keys` are if a query gave them."""
+    return admit_times(transaction, table, [rule_for_writing(table.time_rule, keys, context)])
 
 
 def file_sizes(transaction: Transaction, location: str) -> list[int]:
@@ -145,6 +175,7 @@ def _add(
     owners: Sequence[Owner],
     all_staged: Sequence[StagedFiles],
     overwrite: bool,
+    gathered: Sequence[str],
     context: Context,
 ) -> list[Owner]:
     """Place the files, and return each owner's new record."""
@@ -160,7 +191,7 @@ def _add(
     for location, listing in totals.items():
         cache_listing(transaction, location, listing)
     return [
-        _updated_record(table, owner, staged, not kept[owner.location].files, totals[owner.location], context)
+        _updated_record(table, owner, staged, not kept[owner.location].files, totals[owner.location], gathered, context)
         for owner, staged in pairs
     ]
 
@@ -171,18 +202,29 @@ def _listing(transaction: Transaction, location: str) -> Listing:
 
 
 def _updated_record(
-    table: Table, owner: Owner, staged: StagedFiles, was_empty: bool, listing: Listing, context: Context
+    table: Table,
+    owner: Owner,
+    staged: StagedFiles,
+    was_empty: bool,
+    listing: Listing,
+    gathered: Sequence[str],
+    context: Context,
 ) -> Owner:
     before, total = RowCount(0, 0) if was_empty else known_rows(owner.properties), None
     if before is not None and staged.counted is not None and context.settings.flag("hive.stats.autogather"):
         total = RowCount(before.rows + staged.counted.rows, before.raw_size + staged.counted.raw_size)
     properties = with_totals(owner.properties, listing, total)
+    if gathered and total:
+        known = set(gathered if was_empty else accurate_columns(owner.properties)).intersection(gathered)
+        properties = with_accurate_columns(properties, known)
+        outdated = {name: found for name, found in owner.column_statistics.items() if name not in known}
+        owner = replace(owner, column_statistics=outdated)  # DESCRIBE computes the others.
     return replace(owner, properties=properties, skew=_updated_skew(table, owner, was_empty=was_empty))
 
 
 def _updated_skew(table: Table, owner: Table | Partition, *, was_empty: bool) -> Skew | None:
     """The new files follow the table's skew definition, and the old files follow the owner's."""
-    old, new = None if was_empty else file_layout(owner).skew, file_layout(table).skew
+    old, new = None if was_empty else file_layout(owner, table).skew, file_layout(table).skew
     if new is None:
         return old or table.skew
     return replace(new.definition, is_thorough=was_empty or (old == new and old is not None and old.is_thorough))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 
 from hive_kernel.compute.casts import can_cast, cast_quietly
 from hive_kernel.compute.columns.column import Column
@@ -13,15 +14,15 @@ from hive_kernel.core.errors import ExecutionError
 from hive_kernel.core.memory import require_free
 from hive_kernel.core.notices import Notice
 from hive_kernel.core.threads import THREADS
-from hive_kernel.sql.quoting import backticked_if_needed
-from hive_kernel.sql.types import format_type
 from hive_kernel.storage.formats import format_of, reading_rules
 from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, Layout
 from hive_kernel.storage.formats.misreads import Misread
 from hive_kernel.storage.formats.storage import AVRO, ORC, PARQUET
+from hive_kernel.storage.formats.stored_times import under_rule
+from hive_kernel.storage.formats.stripes import StripeStatistics
 from hive_kernel.storage.metastore.model import ColumnDefinition, Partition, Table
 from hive_kernel.storage.metastore.partitions import cascade_statement, partition_clause
-from hive_kernel.storage.warehouse.cache import CachedFile, ColumnCache
+from hive_kernel.storage.warehouse.cache import CachedFile, ColumnCache, SplitKey
 from hive_kernel.storage.warehouse.files import DataFile, explain_os_errors
 from hive_kernel.storage.warehouse.fixes import Neighbours, TableFile, with_safe_fix
 from hive_kernel.storage.warehouse.statistics import BOOKKEEPING
@@ -39,6 +40,7 @@ def layout_of(table: Table, partition: Partition | None = None) -> Layout:
         dict(zip((column.name for column in table.partition_columns), partition.values, strict=True))
         if partition
         else {},
+        table.time_rule,
     )
 
 
@@ -50,31 +52,69 @@ def readers(
     names: Sequence[str],
     neighbours: Neighbours,
     context: Context,
+    skipped: Set[int] = frozenset(),
 ) -> list[Callable[[], Decoded]]:
+    """One for each split that has a stripe which is not `skipped`."""
     if partition and partition.columns != table.columns:
         partition = _as_hive_reads(table, partition)
-    key = (file.filename, table.qualified_name, reading_rules(context.settings))
-    with explain_os_errors(file.filename):
-        entry = cache.find(key, file, len(names) / max(len(table.columns), 1))
-        if entry is None or entry.definition != (table, partition):  # Quick where they are the same objects.
-            layout = layout_of(table, partition)
-            if entry is None or entry.layout != layout:
-                entry = cache.add(key, file, layout, format_of(layout.storage).splits(file.path, layout))
-    entry.definition = table, partition
+    context = under_rule(table.time_rule, context)
+    entry = _entry(cache, file, table, partition, len(names) / max(len(table.columns), 1), context)
     own, may_move = TableFile(file, entry.layout), table.is_managed and not table.bucketing
 
-    def read_split(number: int, wanted: Sequence[str]) -> Decoded:
-        batch = _read(cache, entry, number, context, wanted)
+    def read_split(key: SplitKey, wanted: Sequence[str]) -> Decoded:
+        batch = _read(cache, entry, key, context, wanted)
         if not batch.notices:
             return batch
         notices = tuple(with_safe_fix(each, own, neighbours, may_move, context) for each in batch.notices)
         context.replaced_bytes.extend(each for each in notices if isinstance(each, Misread) and each.replaces_bytes)
         return Decoded(batch.columns, batch.length, notices)
 
-    splits = [partial(read_split, number) for number in range(len(entry.splits))]
+    kept = [tuple(filterfalse(skipped.__contains__, split.stripes)) for split in entry.splits]
+    splits = [partial(read_split, (number, stripes)) for number, stripes in enumerate(kept) if stripes or not skipped]
     if partition is None or partition.columns == table.columns:
         return [partial(read, names) for read in splits]
     return [partial(_read_evolved, read, table, partition, names, context) for read in splits]
+
+
+def stripes_of(
+    cache: ColumnCache,
+    file: DataFile,
+    table: Table,
+    partition: Partition | None,
+    names: tuple[str, ...],
+    context: Context,
+) -> Sequence[StripeStatistics]:
+    """The stripes of an ORC or Parquet file, with the statistics that hold for these of the table's columns."""
+    if partition and partition.columns != table.columns:
+        partition = _as_hive_reads(table, partition)
+        names = tuple(
+            new.name
+            for new, old in zip(table.columns, partition.columns, strict=False)
+            if new.name in names and new.type == old.type
+        )
+    context = under_rule(table.time_rule, context)
+    if not (entry := _entry(cache, file, table, partition, 0, context)).splits[0].stripes:
+        return ()
+    if names not in entry.statistics:
+        with explain_os_errors(file.filename):
+            entry.statistics[names] = format_of(entry.layout.storage).statistics(
+                entry.splits, entry.layout, names, context
+            )
+    return entry.statistics[names]
+
+
+def _entry(
+    cache: ColumnCache, file: DataFile, table: Table, partition: Partition | None, share: float, context: Context
+) -> CachedFile:
+    key = (file.filename, table.qualified_name, reading_rules(context.settings))
+    with explain_os_errors(file.filename):
+        entry = cache.find(key, file, share)
+        if entry is None or entry.definition != (table, partition):  # Quick where they are the same objects.
+            layout = layout_of(table, partition)
+            if entry is None or entry.layout != layout:
+                entry = cache.add(key, file, layout, format_of(layout.storage).splits(file.path, layout))
+    entry.definition = table, partition
+    return entry
 
 
 def _as_hive_reads(table: Table, partition: Partition) -> Partition:
@@ -88,16 +128,18 @@ def _as_hive_reads(table: Table, partition: Partition) -> Partition:
     return partition
 
 
-def _read(cache: ColumnCache, entry: CachedFile, number: int, context: Context, names: Sequence[str]) -> Decoded:
-    known, notices = cache.recall(entry, number, names)
+def _read(cache: ColumnCache, entry: CachedFile, key: SplitKey, context: Context, names: Sequence[str]) -> Decoded:
+    known, notices = cache.recall(entry, key, names)
     missing = [name for name in names if known is None or name not in known.columns]
     if known and not missing:
         return Decoded({name: known.columns[name] for name in names}, known.length, notices)
     own = replace(context, replaced_bytes=[])  # The cache must remember them with this split.
+    number, stripes = key
+    split = replace(entry.splits[number], stripes=stripes)
     with explain_os_errors(entry.file.filename):
-        batch = format_of(entry.layout.storage).read(entry.splits[number], entry.layout, missing, own)
+        batch = format_of(entry.layout.storage).read(split, entry.layout, missing, own)
     batch = batch.after(next(iter(own.replaced_bytes), None))
-    cache.keep(entry, number, batch)
+    cache.keep(entry, key, batch)
     # The next splits may be as large, and need as much memory again while they are decoded.
     following = min(len(entry.splits) - 1, THREADS)
     require_free((2 * following or 1) * batch.nbytes)
@@ -147,8 +189,5 @@ def _missing_column_notices(
     if not absent:
         return []
     older = partition_clause(table, partition.values)
-    newer = table.columns[len(partition.columns) :]
-    added = ", ".join(f"{backticked_if_needed(column.name)} {format_type(column.type)}" for column in newer)
     text = f"{absent[0].name} was added without CASCADE, so it is NULL in older partitions, such as {older}."
-    fix = cascade_statement(table) or f"ALTER TABLE {table.quoted_name} {older} ADD COLUMNS ({added});"
-    return [Notice(text, fix, topic=f"{table.qualified_name}: no cascade")]
+    return [Notice(text, cascade_statement(table), topic=f"{table.qualified_name}: no cascade")]

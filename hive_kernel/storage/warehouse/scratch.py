@@ -52,6 +52,19 @@ class FileLock:
             if time.monotonic() - started > catalog_file.MAX_WAIT_SECONDS:
                 raise ExecutionError(f"The warehouse is locked: {self.path}", hint=catalog_file.BUSY_HINT)
             time.sleep(_RETRY_SECONDS)
+        with suppress(OSError):
+            os.utime(self.path)
+
+    def held_since(self) -> int | None:
+        """The time in milliseconds at which whoever holds the lock acquired it."""
+        probe = FileLock(self.path)
+        try:
+            started = self.path.stat().st_mtime_ns // 10**6
+            return None if probe.try_acquire() else started
+        except OSError:  # Nobody has written here, or nobody can.
+            return None
+        finally:
+            probe.release()
 
     def release(self) -> None:
         if self._connection:

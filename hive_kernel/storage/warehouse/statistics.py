@@ -8,7 +8,10 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from hive_kernel.storage.metastore.model import Listing
+from hive_kernel.core.datatypes import DATE
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import STATISTICS_OF_DATES_AND_CTAS
+from hive_kernel.storage.metastore.model import Listing, Table
 
 ACCURATE = "COLUMN_STATS_ACCURATE"
 COUNTS_ARE_ACCURATE = '{"BASIC_STATS":"true"}'
@@ -41,6 +44,16 @@ def with_accurate_columns(properties: Mapping[str, str], names: Collection[str])
         flags["COLUMN_STATS"] = dict.fromkeys(sorted(names), "true")
     others = {key: value for key, value in properties.items() if key != ACCURATE}
     return {**properties, ACCURATE: json.dumps(flags, separators=(",", ":"), ensure_ascii=False)} if flags else others
+
+
+def gathered_columns(table: Table, settings: Settings, *, is_new: bool) -> list[str]:
+    """The columns whose statistics Hive gathers as a query's rows are written: all of them, or none."""
+    if not settings.flag("hive.stats.column.autogather") or not all(each.type.is_primitive for each in table.columns):
+        return []
+    is_late_addition = is_new or any(each.type == DATE for each in table.columns)
+    if is_late_addition and not settings.has(STATISTICS_OF_DATES_AND_CTAS):
+        return []
+    return [each.name for each in table.columns]
 
 
 def with_statistics(properties: Mapping[str, str], sizes: Sequence[int], count: RowCount | None) -> dict[str, str]:

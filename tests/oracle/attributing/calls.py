@@ -18,8 +18,12 @@ from tests.oracle.reference_hive import Answer
 from tests.oracle.replay import TIMEZONE
 
 _TEXTS = {"string", "varchar", "char"}
+_TIMES = {"date", "timestamp"}
+_NUMBERS = {"tinyint", "smallint", "int", "bigint", "float", "double", "decimal"}
 _LEAST_INTEGERS = {str(-(2**bits)) for bits in (7, 15, 31, 63)}
 _COMPARISONS = "[<>=]+|between|in"
+_READ_DATES = "year quarter month day weekofyear dayofweek datediff last_day next_day add_months trunc".split()  # noqa: SIM905
+_READ_TIMESTAMPS = "cast date_format months_between hour minute second from_utc_timestamp to_utc_timestamp".split()  # noqa: SIM905
 
 
 class Case(NamedTuple):
@@ -150,10 +154,88 @@ def _is_same_number(case: Case) -> bool:
     return "NULL" not in (case.ours, case.hives) and float(case.ours) == float(case.hives)
 
 
+def _reads_a_date(case: Case) -> bool:
+    is_compared_with_date = re.fullmatch(_COMPARISONS, case.call.name) and "date" in case.types
+    reads_a_date = case.call.name in _READ_DATES or case.call.type == "date" or bool(is_compared_with_date)
+    return reads_a_date and case.ours == "NULL"
+
+
+def _has_odd_time(case: Case) -> bool:
+    whole = r"\d\d:\d\d:\d\d(\.\d{1,9})? *"
+    return case.is_given("string|varchar|char", rf"\d{{4}}-\d\d?-\d\d? (?!{whole}$)\d+:\d.*")
+
+
+def _is_before_year_1(case: Case) -> bool:
+    """Hive 4 counts such a year down from 0, and we count it up from 1 BC."""
+    return re.sub(r"-?\b(000\d)(?=-\d\d-\d\d)", lambda year: f"{int(year[1]) + 1:04}", case.hives) == case.ours
+
+
+def _drops_its_whole_list(case: Case) -> bool:
+    """Hive 4 drops each constant that the column's type cannot hold, and takes an empty list for false."""
+    column, *items = case.call.operands
+    is_answered = case.given[0] == case.ours == "NULL" and case.hives == str(" NOT IN " in case.call.sql).lower()
+    return is_answered and not column.name and all(item.is_constant for item in items)
+
+
+def _lists_a_word_for_a_constant(case: Case) -> bool:
+    is_number = case.call.is_constant and case.types[0] in _NUMBERS
+    return is_number and case.hives == "NULL" and case.is_given("string", r"(?!-?[\d.]+$).*")
+
+
 _VALUE, _TYPE = (Respect.VALUE,), (Respect.TYPE,)
 _WE_REFUSE, _HIVE_REFUSES = (Respect.WE_REFUSE,), (Respect.HIVE_REFUSES,)
 
 DEPARTURES = [
+    Departure(
+        "A time alone",
+        ".*",
+        _VALUE,
+        lambda case: case.is_given("string|varchar|char", r"\d\d:\d\d(:\d\d)? *") and _reads_a_date(case),
+    ),
+    Departure(
+        "A time that is not whole, or has more after it",
+        ".*",
+        _VALUE,
+        lambda case: _has_odd_time(case) and case.call.name in _READ_TIMESTAMPS,
+    ),
+    Departure(
+        "Days before October 1582",
+        "weekofyear|dayofweek|date_format|.*unix_timestamp|months_between|add_months",
+        _VALUE,
+        lambda case: case.is_given("date|timestamp|string", r"(0\d\d|1[0-4]\d|15[0-7])\d-\d\d-\d\d.*"),
+    ),
+    Departure("`instr('', '')`", "instr", _VALUE, lambda case: (case.given[0].strip(), case.hives) == ("", "0")),
+    Departure(
+        "A CHAR or a VARCHAR mixed with a number or a time",
+        "when|case|if|nvl|coalesce",
+        _VALUE,
+        lambda case: {"char", "varchar"} & set(case.types) and case.ours.startswith(case.hives.rstrip(" ")),
+    ),
+    Departure(
+        "where Java's milliseconds end", "from_unixtime", _HIVE_REFUSES, lambda case: "Instant exceeds" in case.hives
+    ),
+    Departure("A bare NULL as the number", "shift.*", _TYPE, lambda case: case.types[0] == "void"),
+    Departure(
+        "A type that cannot be converted",
+        "and|or",
+        _WE_REFUSE,
+        lambda case: any(operand.is_constant for operand in case.call.operands) and "must be a condition" in case.ours,
+    ),
+    Departure("`array_remove` of NULL", "array_remove", _VALUE, lambda case: case.given == ["[]", "NULL"]),
+    Departure("A DATE before the year 1", ".*", _VALUE, _is_before_year_1),
+    Departure("`format_number` of NaN", "format_number", _VALUE, lambda case: case.hives == "\ufffd"),
+    Departure(
+        "An array, map or struct as a condition",
+        "and|or|not",
+        _WE_REFUSE,
+        lambda case: {"array", "map", "struct", "uniontype"} & set(case.types),
+    ),
+    Departure(
+        "`array_join` of arrays",
+        "array_join",
+        (Respect.WE_REFUSE, Respect.ERROR_CODE),
+        lambda case: "UnsupportedOperationException" in case.ours,
+    ),
     Departure(
         "A CHAR or a VARCHAR mixed with a number or a time",
         "when|case|if|nvl|coalesce|array|map",
@@ -165,6 +247,14 @@ DEPARTURES = [
         "between",
         _VALUE,
         lambda case: " NOT BETWEEN " in case.call.sql and (case.given[2], case.hives) == ("NULL", "NULL"),
+    ),
+    Departure("`NULL NOT IN ('x')`", "in", _VALUE, _drops_its_whole_list),
+    Departure("A constant that the optimizer retypes", "in", _VALUE, _lists_a_word_for_a_constant),
+    Departure(
+        "IN of a string, a number and a time",
+        "in",
+        _VALUE + _HIVE_REFUSES,
+        lambda case: _mixes_text(case) and _TIMES & set(case.types) and _NUMBERS & set(case.types),
     ),
     Departure("`sq_count_check`, which Hive's plans call", "sq_count_check", _TYPE, lambda case: True),
     Departure("`cast('false' AS BOOLEAN)`", "cast|assert_true", _VALUE + _WE_REFUSE, _is_false_word),
@@ -228,7 +318,7 @@ DEPARTURES = [
         _HIVE_REFUSES,
         lambda case: _is_no_timestamp(case) and "Timestamp format must be" in case.hives,
     ),
-    Departure("The last bit of `pow`", "pow|power|exp|sinh|cosh|tan", _VALUE, _differs_in_the_last_bit),
+    Departure("The last bit of `pow`", "pow|power|exp|sinh|cosh|tan|radians|degrees", _VALUE, _differs_in_the_last_bit),
     Departure("A number at the end of its range", "conv", _VALUE, _converts_past_63_bits),
     Departure("`conv` of an empty string", "conv", _VALUE, lambda case: (case.given[0], case.hives) == ("", "-0")),
     Departure(
@@ -293,7 +383,11 @@ DEPARTURES = [
         lambda case: _is_far_date(case) and "Timestamp format must be" in case.hives,
     ),
     Departure(
-        "A number at the end of its range", "mask.*", _HIVE_REFUSES, lambda case: "Not a valid Unicode" in case.hives
+        "A number at the end of its range",
+        "mask.*",
+        _HIVE_REFUSES,
+        # Java 8 gives no message for a mark that is no character.
+        lambda case: re.search(r"Not a valid Unicode|IllegalArgumentException\s*$", case.hives),
     ),
     Departure(
         "`sentences` of text that has only punctuation after a period",

@@ -22,7 +22,11 @@ NARROW_AVERAGE = "A window's `avg` of a DECIMAL"
 SPLIT_CONDITION = "The splitting of an outer join's ON"
 UNCONVERTED_TEXT = "`<=>` of a number or a date and a string"
 LATE_CONSTANT = "An element of a constant array or map"
+COST_BASED = "The cost-based optimizer of 3.1 and 4"
+VECTORIZED = "Vectorized execution"
 ROWS = (
+    VECTORIZED,
+    COST_BASED,
     LATE_CONSTANT,
     UNCONVERTED_TEXT,
     NARROW_AVERAGE,
@@ -37,8 +41,9 @@ ROWS = (
 # Only those that are not meant as a refusal. Hive refuses a bad argument with other exceptions.
 _CRASH = re.compile(
     r"(NullPointer|ClassCast|IndexOutOfBounds|NegativeArraySize)Exception"
-    r"|Hive internal error|Decimal precision out of allowed range"
+    r"|Hive (2 I|i)nternal error|AssertionError|Decimal precision out of allowed range"
 )
+_CBO = "hive.cbo.enable"
 _REWRITES = (
     "hive.optimize.constant.propagation",
     "hive.optimize.ppd",
@@ -47,7 +52,7 @@ _REWRITES = (
     "hive.merge.nway.joins",
 )
 _ORC_COPY = f"{TABLE}_as_orc"
-SETUP = f"CREATE TABLE {_ORC_COPY} STORED AS ORC AS SELECT * FROM {TABLE}"
+_VECTORIZED = "hive.vectorized.execution.enabled"
 
 
 class Retelling(NamedTuple):
@@ -57,6 +62,14 @@ class Retelling(NamedTuple):
     answer: Answer
 
 
+def set_up(hive: Execute) -> None:
+    """Make the copy in ORC row by row: the vectorized reader takes an empty array in a text file for one element."""
+    (before,) = hive(f"SET {_VECTORIZED}").rows
+    copy = f"CREATE TABLE {_ORC_COPY} STORED AS ORC AS SELECT * FROM {TABLE}"
+    for statement in f"SET {_VECTORIZED}=false", copy, f"SET {before}":
+        assert not (error := hive(statement).error), error
+
+
 def is_crash(answer: Answer) -> bool:
     return bool(_CRASH.search(answer.error or ""))
 
@@ -64,6 +77,7 @@ def is_crash(answer: Answer) -> bool:
 def retold_call(call: Expression, hives: Answer, hive: Execute) -> Iterator[Retelling]:
     yield Retelling(NEIGHBOURS, hive(select([call.sql])))
     yield Retelling(OPTIMIZER, _unoptimized(select([call.sql]), hive))
+    yield from _without_cost_based_optimizer(select([call.sql]), hive)
     if elements := {operand.sql for operand in call.operands if operand.is_constant and "[" in operand.sql}:
         pattern = "|".join(map(re.escape, elements))
         yield Retelling(LATE_CONSTANT, hive(select([re.sub(pattern, r"if(rand() < 2, \g<0>, NULL)", call.sql)])))
@@ -74,6 +88,9 @@ def retold_call(call: Expression, hives: Answer, hive: Execute) -> Iterator[Rete
 
 def retold_query(query: Query, hives: Answer, hive: Execute) -> Iterator[Retelling]:
     yield Retelling(OPTIMIZER, _unoptimized(query.sql, hive))
+    yield from _without_cost_based_optimizer(query.sql, hive)
+    if hive(f"SET {_VECTORIZED}").rows == [f"{_VECTORIZED}=true"]:
+        yield Retelling(VECTORIZED, _with_settings_off(query.sql, hive, _VECTORIZED))
     if (widened := _with_wide_averages(query.sql, hives)) != query.sql:
         yield Retelling(NARROW_AVERAGE, hive(widened))
     if query.outer_join_conditions:
@@ -128,11 +145,20 @@ def _on_stored_join(sql: str, join: Source, hive: Execute) -> Answer:
         return _unoptimized(re.sub(r"\w+\.\w+", lambda column: renamed.get(column[0], column[0]), sql), hive)
 
 
-def _unoptimized(sql: str, hive: Execute) -> Answer:
-    for setting in _REWRITES:
+def _without_cost_based_optimizer(sql: str, hive: Execute) -> Iterator[Retelling]:
+    if hive(f"SET {_CBO}").rows == [f"{_CBO}=true"]:
+        yield Retelling(COST_BASED, _unoptimized(sql, hive, _CBO))
+
+
+def _unoptimized(sql: str, hive: Execute, *others: str) -> Answer:
+    return _with_settings_off(sql, hive, *_REWRITES, *others)
+
+
+def _with_settings_off(sql: str, hive: Execute, *settings: str) -> Answer:
+    for setting in settings:
         hive(f"SET {setting}=false")
     answer = hive(sql)
-    for setting in _REWRITES:
+    for setting in settings:
         hive(f"SET {setting}=true")
     return answer
 

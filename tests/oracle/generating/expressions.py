@@ -66,6 +66,7 @@ _OPERATORS = {
 }
 # Their answers depend on the machine or the moment.
 _UNREPEATABLE = ("current_date", "current_timestamp", "current_user", "version", "uuid", "in_file", "rand")
+_INTERNAL = ("cast_format",)  # Only a parser writes this call, and Hive's gives it other arguments than ours.
 _STRAY_CHANCE = 0.12  # of an argument of any type at all
 _NESTING_CHANCE = 0.25
 _LONGEST_OPERAND = 90
@@ -115,7 +116,7 @@ class Expressions:
             function.name: function
             for function in built_ins().values()
             if isinstance(function, ScalarFunction)
-            and function.name not in _UNREPEATABLE
+            and function.name not in _UNREPEATABLE + _INTERNAL
             and (not known or function.name in known or function.name in _OPERATORS)
         }
         self._names = sorted(self._functions) + 2 * list(_OPERATORS) + ["cast"] * 25

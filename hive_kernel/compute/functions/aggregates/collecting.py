@@ -79,10 +79,20 @@ def _sets(groups: Groups, value: Column) -> Sequence[Column]:
 
 
 def _merge_sets(groups: Groups, sets: Column) -> Sequence[Column]:
-    elements, sizes = elements_of(sets)
-    return _sets(Groups(np.repeat(groups.codes, sizes), groups.count), elements)
+    return _sets(*_elements_by_group(groups, sets))
 
 
+def _elements_by_group(groups: Groups, lists: Column) -> tuple[Groups, Column]:
+    elements, sizes = elements_of(lists)
+    return Groups(np.repeat(groups.codes, sizes), groups.count), elements
+
+
+# Merging lists saves the executor nothing, but Hive's tasks do it.
+LIST = Steps(
+    Kernel(lambda groups, value: [collect_list(groups, value)]),
+    Kernel(lambda groups, lists: [collect_list(*_elements_by_group(groups, lists))]),
+    Kernel(lambda lists: lists),
+)
 _SET = Steps(Kernel(_partial_set), Kernel(_merge_sets), Kernel(lambda sets: sets))
 
 

@@ -31,6 +31,9 @@ class CentralMoments(NamedTuple):
     xy: Numbers = np.empty(0)
 
 
+_STATE_NAMES = ("count", "mean", "squares", "mean2", "squares2", "products")
+
+
 def _state(fields: Sequence[Numbers]) -> Sequence[Column]:
     return [Column.from_numpy(DOUBLE, field.astype(np.float64, copy=False)) for field in fields]
 
@@ -165,7 +168,7 @@ def _statistic(
         least = 2 if of_sample and context.settings.has(SAMPLE_OF_ONE_HAS_NO_VARIANCE) else 1
         return Column.from_numpy(DOUBLE, values, (moments.size >= least) & defined)
 
-    steps = Steps(Kernel(_of_groups), Kernel(_merge_states), Kernel(final))
+    steps = Steps(Kernel(_of_groups), Kernel(_merge_states), Kernel(final), _STATE_NAMES)
 
     def compute(sets: RowSets, *variables: Column, context: Context) -> Column:
         if isinstance(sets, Frames):

@@ -22,7 +22,7 @@ from hive_kernel.compute.functions.aggregates.reductions import (
     where_any,
     wrong_type,
 )
-from hive_kernel.compute.functions.registry import Kernel, Steps, aggregate
+from hive_kernel.compute.functions.registry import AggregateFunction, Kernel, Steps, aggregate
 from hive_kernel.compute.functions.signatures import CallSite, Signature
 from hive_kernel.compute.functions.window_frames import Frames
 from hive_kernel.core.context import Context
@@ -183,7 +183,15 @@ def _average_typing(call: CallSite) -> Signature:
     return Signature([given], average_type(given))
 
 
-AVERAGE = Steps(Kernel(_sum_for_average), Kernel(_merge_sums), Kernel(_finish_average))
+AVERAGE = Steps(Kernel(_sum_for_average), Kernel(_merge_sums), Kernel(_finish_average), ("sum", "count"))
+_OF_PARTS = AVERAGE._replace(partial=AVERAGE.merge)
+# The average from sums and counts that a materialized view holds. No query can name it.
+AVERAGE_OF_PARTS = AggregateFunction(
+    name="avg",
+    typing=_average_typing,
+    kernel=Kernel(lambda *arguments, returns: _OF_PARTS.at_once(*arguments, returns=returns)),
+    steps=_OF_PARTS,
+)
 
 
 @aggregate(

@@ -29,7 +29,7 @@ from hive_kernel.compute.functions.collections.lists import (
 from hive_kernel.compute.functions.collections.lookup import array_and_element, size
 from hive_kernel.compute.functions.java_values import to_strings
 from hive_kernel.compute.functions.registry import scalar
-from hive_kernel.compute.functions.signatures import INTEGER, TEXT_LIKE, CallSite, Signature
+from hive_kernel.compute.functions.signatures import INTEGER, PRIMITIVE, CallSite, Signature
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import STRING, TIMESTAMP, VOID, ArrayType, MapType, StructType, UnionType
 from hive_kernel.core.errors import HiveError, UnsupportedError, did_you_mean
@@ -258,7 +258,7 @@ def _array_join(call: CallSite) -> Signature:
     call.require_count(2, 3)
     if not (array := array_at(call, 0)).element.is_primitive:
         raise UnsupportedError("array_join of arrays, maps or structs")
-    texts = (TEXT_LIKE.type_at(call, position) for position in range(1, len(call.arguments)))
+    texts = (PRIMITIVE.type_at(call, position) for position in range(1, len(call.arguments)))
     return Signature([array, *texts], STRING)
 
 
@@ -270,14 +270,17 @@ def array_join(array: Column, separator: Column, for_null: Column | None = None,
     """
     lists = Lists.of(array)
     valid = lists.valid if takes_other_functions(context.settings) else both(lists.valid, lists.sizes > 0)
-    elements = lists.elements()
-    # Hive 4 writes a TIMESTAMP as it prints, without the ".0" of Java's.
-    strings = printed(elements) if elements.type == TIMESTAMP else to_strings(elements)
+    strings = _joinable(lists.elements())
     if for_null is not None:
-        strings = Column(STRING, pc.coalesce(strings.array, repeat_per_element(for_null, lists.sizes).datum))
+        strings = Column(STRING, pc.coalesce(strings.array, repeat_per_element(_joinable(for_null), lists.sizes).datum))
     array = lists_of(ArrayType(STRING), strings, lists.sizes, valid)
     texts = array_compact(array).array.cast(pa.large_list(STRING.arrow))
-    return Column(STRING, pc.binary_join(texts, separator.datum))
+    return Column(STRING, pc.binary_join(texts, _joinable(separator).datum))
+
+
+def _joinable(values: Column) -> Column:
+    """Hive 4 writes a TIMESTAMP as it prints, without the ".0" of Java's."""
+    return printed(values) if values.type == TIMESTAMP else to_strings(values)
 
 
 def _unless_null(array: Column, *others: Column) -> Lists:

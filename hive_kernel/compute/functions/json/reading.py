@@ -16,9 +16,9 @@ from hive_kernel.compute.casts.numbers import convert_number
 from hive_kernel.compute.casts.parsing import parse_floating
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.nested import lists_of, structs_of
-from hive_kernel.compute.functions.java_values import wrapped
+from hive_kernel.compute.functions.java_values import to_strings, wrapped
 from hive_kernel.compute.functions.registry import scalar
-from hive_kernel.compute.functions.signatures import PLAIN_STRING, PRIMITIVE_AS_TEXT, CallSite, Signature, takes
+from hive_kernel.compute.functions.signatures import PRIMITIVE_AS_TEXT, CallSite, Signature, takes
 from hive_kernel.compute.java.numbers import format_double
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, BOOLEAN, DOUBLE, ArrayType, DataType, MapType, StructType
@@ -31,10 +31,10 @@ _MAX_SHOWN = 60
 
 
 def _typing(call: CallSite) -> Signature:
-    parameters, _ = takes(PRIMITIVE_AS_TEXT, PLAIN_STRING.constant())(call)
+    parameters, _ = takes(PRIMITIVE_AS_TEXT, PRIMITIVE_AS_TEXT.constant())(call)
     constant = call.arguments[1].constant
     assert constant is not None
-    written = constant.value or ""
+    written = to_strings(constant).value or ""
     try:
         returns = parse_type_name(written.lower())
     except HiveError:

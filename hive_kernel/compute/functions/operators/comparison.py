@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.compute.casts import can_cast, cast, cast_quietly
+from hive_kernel.compute.casts import can_cast, cast, cast_quietly, check_time_cast
 from hive_kernel.compute.casts.notices import check_comparison
 from hive_kernel.compute.casts.parsing import parse_floating
 from hive_kernel.compute.columns import comparing
@@ -30,6 +30,7 @@ from hive_kernel.core.datatypes import (
     INT,
     MAX_CHAR_LENGTH,
     STRING,
+    TIMESTAMP,
     VOID,
     BoundedText,
     DataType,
@@ -51,10 +52,10 @@ _JAVA_NUMBER = re.compile(
 _ANY_VALUE = takes(ANYTHING, returns=BOOLEAN)
 
 
-def require_conditions(call: CallSite, positions: Iterable[int]) -> None:
+def require_conditions(call: CallSite, positions: Iterable[int], code: int = 10016) -> None:
     for position in positions:
         if call.arguments[position].type not in (BOOLEAN, VOID):
-            raise call.wrong_type(position, "a condition (boolean)")
+            raise call.wrong_type(position, "a condition (boolean)", code)
 
 
 def is_condition(type_: DataType, settings: Settings) -> bool:
@@ -64,7 +65,8 @@ def is_condition(type_: DataType, settings: Settings) -> bool:
 
 def _conditions(call: CallSite) -> Signature:
     call.require_count(*((1, 1) if call.name == "not" else (2, None)))
-    require_conditions(call, [at for at, type_ in enumerate(call.types) if not is_condition(type_, call.settings)])
+    refused = [at for at, type_ in enumerate(call.types) if not is_condition(type_, call.settings)]
+    require_conditions(call, refused, 10014 if call.settings.has(CONDITIONS_ARE_CAST) else 10016)
     return Signature([BOOLEAN] * len(call.arguments), BOOLEAN)
 
 
@@ -228,6 +230,8 @@ def _range(call: CallSite) -> Signature:
     """Each end is compared in a type of its own; where the two differ, the kernel casts the value."""
     takes(PRIMITIVE, PRIMITIVE, PRIMITIVE)(call)
     low, high = compared_in(call, 0, 1), compared_in(call, 0, 2)
+    for shared in low, high:
+        check_time_cast(call.arguments[0].type, shared, call.settings)
     if low.name == high.name and (_would_round(call, low) or _would_round(call, high)):
         return Signature(call.types, BOOLEAN)
     return Signature([low if low == high else call.arguments[0].type, low, high], BOOLEAN)
@@ -296,7 +300,7 @@ def is_not_false(condition: Column) -> Column:
 
 def _list(call: CallSite) -> Signature:
     call.require_count(2, None)
-    if (shared := matching_type(call.types, call.settings)) is None:
+    if (shared := matching_type(call.types, call.settings) or _type_for_times_and_numbers(call)) is None:
         items = ", ".join(map(str, dict.fromkeys(call.types[1:])))
         raise call.wrong_arguments(
             f"The arguments for IN should be the same type! Types are: {{{call.types[0]} IN ({items})}}"
@@ -304,6 +308,14 @@ def _list(call: CallSite) -> Signature:
     if shared == DOUBLE and _has_words(call):
         shared = STRING
     return Signature([shared] * len(call.arguments), BOOLEAN)
+
+
+def _type_for_times_and_numbers(call: CallSite) -> DataType | None:
+    """A TIMESTAMP is compared as its seconds. A DATE, as text, equals no number."""
+    others = {type_ for type_ in call.types if not type_.is_numeric}
+    if not (all(type_.is_temporal for type_ in others) and call.settings.has(IN_TAKES_MIXED_CONSTANTS)):
+        return None
+    return DOUBLE if others == {TIMESTAMP} else STRING
 
 
 def _has_words(call: CallSite) -> bool:

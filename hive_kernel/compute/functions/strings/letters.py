@@ -16,12 +16,20 @@ from hive_kernel.compute.columns.combining import patch_rows
 from hive_kernel.compute.columns.mapping import map_values
 from hive_kernel.compute.columns.text_bytes import TextBytes, text_of
 from hive_kernel.compute.functions.registry import scalar
-from hive_kernel.compute.functions.signatures import PRIMITIVE_AS_TEXT, TEXT, TEXT_LIKE, method, takes
+from hive_kernel.compute.functions.signatures import (
+    PRIMITIVE_AS_TEXT,
+    TEXT,
+    TEXT_LIKE,
+    CallSite,
+    Signature,
+    method,
+    takes,
+)
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BINARY, BOOLEAN, INT, STRING, DataType
 from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.versions import CASE_CHANGE_ERROR_CODE
 
-_KEEPS_TEXT_TYPE = takes(PRIMITIVE_AS_TEXT, returns=lambda call: call.types[0] if call.types[0].is_text else STRING)
 # Arrow changes one character into one, whatever its neighbours; these need more, as ß does to become SS.
 _SPECIAL_CASES = "[ßİŉǰΐΣΰևẖ-ẚ\u1f50-\u1fff\ufb00-\ufb17]"
 # To Java a no-break space is not white space.
@@ -32,6 +40,12 @@ _MEASURABLE = takes(TEXT.or_binary(), returns=INT, type_code=10014)
 _SOUNDS = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123012-02245501262301-202")
 _SOUNDEX_LENGTH = 4
 _MAX_COMPARISONS = 10**10  # A running comparison cannot be cancelled.
+
+
+def _same_text_type(call: CallSite) -> Signature:
+    code = 10014 if call.settings.has(CASE_CHANGE_ERROR_CODE) else 10016
+    parameters, _ = takes(PRIMITIVE_AS_TEXT, type_code=code)(call)
+    return Signature(parameters, call.types[0] if call.types[0].is_text else STRING)
 
 
 def _change_case(
@@ -51,13 +65,13 @@ def to_upper(text: Column) -> Column:
     return _change_case(text, pc.ascii_upper, pc.utf8_upper, str.upper)
 
 
-@scalar("upper ucase", _KEEPS_TEXT_TYPE, example=("upper('Hive')", "HIVE"))
+@scalar("upper ucase", _same_text_type, example=("upper('Hive')", "HIVE"))
 def upper(text: Column, *, returns: DataType, context: Context) -> Column:
     """`text` in capitals."""
     return cast(to_upper(text), returns, context)
 
 
-@scalar("lower lcase", _KEEPS_TEXT_TYPE, example=("lower('Hive')", "hive"))
+@scalar("lower lcase", _same_text_type, example=("lower('Hive')", "hive"))
 def lower(text: Column, *, returns: DataType, context: Context) -> Column:
     """`text` in small letters."""
     return cast(_change_case(text, pc.ascii_lower, pc.utf8_lower, str.lower), returns, context)

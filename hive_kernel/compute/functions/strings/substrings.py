@@ -90,7 +90,12 @@ def _substring(call: CallSite) -> Signature:
     # Of the methods that take a bare NULL, Hive finds the one for BINARY first only when there is a count.
     is_binary = call.types[:1] == [BINARY] or (call.types[:1] == [VOID] and len(call.types) == 3)
     subject, returns = (BYTES.or_null(), BINARY) if is_binary else (TEXT_LIKE, STRING)
-    position = (_ANY_INTEGER if call.settings.has(FUNCTIONS_TAKE_MORE_TYPES) else INTEGER).or_null()
+    takes_bigint = call.settings.has(FUNCTIONS_TAKE_MORE_TYPES)
+    position = (_ANY_INTEGER if takes_bigint else INTEGER).or_null()
+    if takes_bigint and call.types[1:] and all(type_.name in ("tinyint", "smallint") for type_ in call.types[1:]):
+        error = call.wrong_arguments(f"Ambiguous method for {call.name}: it takes an INT or a BIGINT")
+        error.hint = "Convert it with CAST(... AS INT)."
+        raise error
     return method(subject, position, position, returns=returns, least=2)(call)
 
 

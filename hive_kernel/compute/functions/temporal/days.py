@@ -24,7 +24,7 @@ from hive_kernel.compute.functions.signatures import (
     method,
     takes,
 )
-from hive_kernel.compute.functions.temporal.fields import read_days, read_moments
+from hive_kernel.compute.functions.temporal.fields import read_days, read_moments, time_or_null
 from hive_kernel.compute.java.times.calendar import (
     DAY_NAMES,
     HYBRID,
@@ -57,11 +57,12 @@ from hive_kernel.core.datatypes import (
     DataType,
     DecimalType,
 )
-from hive_kernel.core.versions import ADD_MONTHS_PATTERN, CHECKED_TIME_ARGUMENTS
+from hive_kernel.core.versions import ADD_MONTHS_PATTERN, CHECKED_TIME_ARGUMENTS, LOCAL_TIME_ZONE_TYPE
 
 Move = Callable[[Numbers, Calendar], Numbers]  # from days to other days
 
 _PLAIN_TIME = TIME._replace(accepts=lambda type_: TIME.accepts(type_) and type_ != TIMESTAMPLOCALTZ)
+_PATTERN = TEXT.constant().checked_by(compile_pattern).as_text_if_constant()
 _WEEKDAYS = {name[:length].upper(): day for day, name in enumerate(DAY_NAMES) for length in (2, 3, None)}
 _DAYS_PER_MONTH = 31
 
@@ -126,8 +127,8 @@ def datediff(end: Column, start: Column, *, context: Context) -> Column:
 
 
 def _add_months(call: CallSite) -> Signature:
-    pattern = [TEXT.constant().checked_by(compile_pattern)] if call.settings.has(ADD_MONTHS_PATTERN) else []
-    return takes(TIME.or_null(), INTEGER.or_null(), *pattern, least=2)(call)
+    pattern = [_PATTERN] if call.settings.has(ADD_MONTHS_PATTERN) else []
+    return takes(time_or_null(call), INTEGER.or_null(), *pattern, least=2)(call)
 
 
 @scalar("add_months", _add_months, example=("add_months('2024-02-29', 1)", "2024-03-31"))
@@ -141,7 +142,7 @@ def add_months(date: Column, months: Column, pattern: Column | None = None, *, c
         moments = read_moments(date, context)
         moved = moments.on_days(_months_on(moments.days, calendar, months.values()))
         moved = moved._replace(valid=both(moments.valid, months.valid()))
-        return format_moments(moved, compile_pattern(pattern.value), calendar=calendar)
+        return format_moments(moved, compile_pattern(to_strings(pattern).value), calendar=calendar)
     if months.is_constant and not months.has_nulls:
         return _moved_as_text(partial(_months_on, months=months.value), date, context, takes_t=True)
     days, valid = _days_for_numpy(date, context, takes_t=True)
@@ -239,6 +240,8 @@ def _trunc(call: CallSite) -> Signature:
     call.require_count(1, 2, 10014)
     value, *rest = call.types
     if not value.is_numeric:
+        if rest and call.settings.has(CHECKED_TIME_ARGUMENTS):
+            takes(PRIMITIVE, PRIMITIVE)(call)
         if rest in ([], [VOID]):
             raise call.wrong_arguments("trunc takes a date and a unit, as in trunc(day, 'MM'), or a number")
         return method(_PLAIN_TIME, TEXT)(call)
@@ -305,8 +308,8 @@ def legacy_hybrid_calendar(time: Column) -> Column:
 
 
 def _timestamp(call: CallSite) -> Signature:
-    if call.types == [TIMESTAMPLOCALTZ]:
-        return Signature(call.types, TIMESTAMPLOCALTZ)
+    if call.types == [TIMESTAMPLOCALTZ] or (call.types == [VOID] and call.settings.has(LOCAL_TIME_ZONE_TYPE)):
+        return Signature([TIMESTAMPLOCALTZ], TIMESTAMPLOCALTZ)
     if call.types not in ([TIMESTAMP], [VOID]):
         error = call.wrong_arguments()
         error.hint = "It takes a timestamp: write cast(... AS TIMESTAMP)."

@@ -20,6 +20,7 @@ from hive_kernel.compute.casts.notices import (
 from hive_kernel.compute.columns.column import Column, Constant, Numbers, known
 from hive_kernel.compute.columns.mapping import or_default, per_option, sample_texts
 from hive_kernel.compute.columns.selection import Mask
+from hive_kernel.compute.functions.java_values import to_strings
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import PRIMITIVE, TEXT, TIME, CallSite, Signature, converting, takes
 from hive_kernel.compute.functions.temporal.fields import read_moments
@@ -112,7 +113,9 @@ def to_utc_timestamp(timestamp: Column, zone: Column, *, context: Context) -> Co
 
 
 @scalar(
-    "date_format", takes(TIME, TEXT.constant()), example=("date_format('2024-03-15', 'EEE d MMM yy')", "Fri 15 Mar 24")
+    "date_format",
+    takes(TIME, TEXT.constant().as_text_if_constant()),
+    example=("date_format('2024-03-15', 'EEE d MMM yy')", "Fri 15 Mar 24"),
 )
 def date_format(time: Column, pattern: Column, *, context: Context) -> Column:
     """A date or a time, written in a pattern of Java's SimpleDateFormat, or in Hive 4 DateTimeFormatter."""
@@ -129,7 +132,7 @@ def date_format(time: Column, pattern: Column, *, context: Context) -> Column:
         moments = moments.existing(zone) if isinstance(zone, ZoneId) else moments
         return format_moments(moments, compiled, zone, calendar=calendar_of(context.settings))
 
-    return per_option(write, STRING, time, pattern)
+    return per_option(write, STRING, time, to_strings(pattern))
 
 
 def _from_unixtime(call: CallSite) -> Signature:

@@ -7,31 +7,23 @@ from functools import partial
 
 import numpy as np
 
+from hive_kernel.compute.casts import read_wall_times
 from hive_kernel.compute.casts.notices import check_dropped_time, report_losses, rollover_reporter
 from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.selection import Mask
 from hive_kernel.compute.functions.coercion import converts_implicitly
 from hive_kernel.compute.functions.registry import scalar
-from hive_kernel.compute.functions.signatures import TIME, CallSite, Signature, Typing, takes
+from hive_kernel.compute.functions.signatures import TIME, CallSite, Parameter, Signature, Typing, takes
 from hive_kernel.compute.java.times.calendar import MONDAY, SUNDAY, Calendar, civil, tabulated, week_of_year, weekday
 from hive_kernel.compute.java.times.formatting import DATE_PATTERN, TIME_PATTERN, TIMESTAMP_PATTERN, magnitude
 from hive_kernel.compute.java.times.lenient import read_by_pattern
 from hive_kernel.compute.java.times.moments import Moments, dates_of, days_of, whole_units
-from hive_kernel.compute.java.times.parsing import (
-    captured,
-    completed,
-    integers,
-    read_dates,
-    read_timestamps,
-    seconds_of,
-)
+from hive_kernel.compute.java.times.parsing import completed, read_dates
 from hive_kernel.compute.java.times.rules import calendar_of, time_rules
 from hive_kernel.compute.java.times.zones import DAY
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import DATE, INT, INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH, STRING, TIMESTAMP, DataType
-from hive_kernel.core.versions import JAVA_TIME_CLASSES
-
-_TIME_OF_DAY = r"^\s*(?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d{1,9})?)?\s*$"
+from hive_kernel.core.versions import BARE_NULL_IS_NO_TIME, JAVA_TIME_CLASSES
 
 
 def read_days(column: Column, context: Context, *, takes_t: bool = False) -> tuple[Numbers, Mask | None]:
@@ -56,7 +48,7 @@ def read_moments(column: Column, context: Context) -> Moments:
     if column.type.is_temporal:
         return Moments.of(column, rules.calendar)
     on_rollover = rollover_reporter(column, TIMESTAMP, context)
-    moments = read_timestamps(column, rules, on_rollover)
+    moments = read_wall_times(column, context, on_rollover)
     check_dropped_time(column, context)
     if moments.valid is not None:
         if not rules.is_java_time:
@@ -64,6 +56,11 @@ def read_moments(column: Column, context: Context) -> Moments:
             moments = completed(moments, column, read_date)
         report_losses(column, moments.counted_as(TIMESTAMP), context)
     return moments.existing(rules.zone)
+
+
+def time_or_null(call: CallSite) -> Parameter:
+    """The time of `hour`, `minute`, `second` and `add_months`."""
+    return TIME if call.settings.has(BARE_NULL_IS_NO_TIME) else TIME.or_null()
 
 
 def _part_of(*types: DataType) -> Typing:
@@ -76,7 +73,8 @@ def _part_of(*types: DataType) -> Typing:
         if len(call.types) == 1 and call.types[0] in (TIMESTAMP, *types):
             return Signature(call.types, INT)
         if is_checked:
-            return Signature([TIME.or_null().type_at(call, 0)], INT)
+            parameter = time_or_null(call) if DATE not in types else TIME.or_null()
+            return Signature([parameter.type_at(call, 0)], INT)
         if len(call.types) == 1 and converts_implicitly(call.types[0], STRING):
             return Signature([STRING], INT)
         raise call.wrong_arguments()
@@ -111,22 +109,15 @@ def _read_times(text: Column, context: Context) -> Moments:
         return Moments.of(text)
     on_rollover = rollover_reporter(text, TIMESTAMP, context, "yyyy-MM-dd HH:mm:ss")
     if rules.is_java_time:
-        moments = read_timestamps(text, rules, on_rollover)
+        moments = read_wall_times(text, context, on_rollover)
         check_dropped_time(text, context)
     else:
         moments = read_by_pattern(text, TIMESTAMP_PATTERN, None, on_rollover)
     if moments.valid is not None:
-        if rules.is_strict:
-            moments = completed(moments, text, _read_times_of_day)
-        elif not rules.is_java_time:
+        if not rules.is_java_time:
             moments = completed(moments, text, lambda rest: read_by_pattern(rest, TIME_PATTERN, None, on_rollover))
         report_losses(text, moments.counted_as(TIMESTAMP), context)
     return moments.existing(rules.zone)
-
-
-def _read_times_of_day(text: Column) -> Moments:
-    groups, fits = captured(text, _TIME_OF_DAY)
-    return Moments(seconds_of(*map(integers, groups.values())), 0, fits)
 
 
 @scalar("year", _part_of(DATE, INTERVAL_YEAR_MONTH), example=("year('2024-03-15')", "2024"))

@@ -27,6 +27,9 @@ OnRollover = Callable[[Column], None]
 _FIELD_RANGES = {"M": (1, 12), "d": (1, 31), "D": (1, 366), "m": (0, 59), "s": (0, 59), "S": (0, 999)}
 _FIELD_RANGES |= {"H": (0, 23), "h": (0, 23), "K": (0, 23), "k": (0, 24)}
 _DATE_LENGTH, _TIMESTAMP_LENGTH, _MAX_LENGTH = 10, 19, 29
+_TIME_ALONE = (
+    r"^\s*(?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.(?P<fraction>\d{3,9}))?)?\s*$"
+)
 _DATE_LAYOUT: list[int | bytes] = [4, b"-", 2, b"-", 2]
 _TIME_LAYOUT: list[int | bytes] = [b" ", 2, b":", 2, b":", 2]
 _BLANKS = r"[\x00- ]*"
@@ -125,11 +128,6 @@ def parse_dates(text: Column, rules: TimeRules = _DEFAULT_RULES, on_rollover: On
     return dates_of(moments.days, moments.valid, rules.calendar)
 
 
-def parse_timestamps(text: Column, rules: TimeRules = _DEFAULT_RULES, on_rollover: OnRollover | None = None) -> Column:
-    """A time that the zone's clocks skip is moved past the gap."""
-    return read_timestamps(text, rules, on_rollover).existing(rules.zone).timestamps(rules.calendar)
-
-
 def read_dates(
     text: Column, rules: TimeRules, on_rollover: OnRollover | None = None, *, takes_t: bool = True
 ) -> Moments:
@@ -163,6 +161,17 @@ def read_timestamps(text: Column, rules: TimeRules = _DEFAULT_RULES, on_rollover
     partial_result = _checked(text, [*date, *(number * has_time for number in time)], fits, rules, on_rollover)
     read_rest = partial(_read_unpadded_timestamps, rules=rules, on_rollover=on_rollover)
     return completed(partial_result._replace(nanos=nanos), text, read_rest)
+
+
+def with_times_alone(moments: Moments, text: Column, today: int) -> Moments:
+    """Completed where the text is a time with no date, which Hive 4 puts on the day `today`."""
+
+    def read(rest: Column) -> Moments:
+        groups, fits = captured(rest, _TIME_ALONE)
+        seconds = seconds_of(*(integers(groups[name]) for name in ("hour", "minute", "second")))
+        return Moments(today * DAY + seconds, nanoseconds(groups["fraction"]), fits)
+
+    return moments if moments.valid is None else completed(moments, text, read)
 
 
 def parse_intervals(text: Column, type_: DataType) -> Column:

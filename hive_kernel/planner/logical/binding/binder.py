@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import singledispatch
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -13,7 +13,8 @@ from hive_kernel.compute.functions.scope import FunctionScope
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.errors import Span
-from hive_kernel.core.versions import NULLS_SORT_LAST
+from hive_kernel.core.versions import CORRELATION_ONLY_IN_WHERE, NULLS_SORT_LAST
+from hive_kernel.planner.logical.binding.optimizer_use import OptimizerUse
 from hive_kernel.planner.logical.binding.scope import Relation
 from hive_kernel.planner.logical.nodes import SortKey
 from hive_kernel.sql import tree
@@ -47,6 +48,8 @@ class EnclosingClause(Protocol):
     @property
     def takes_aggregates(self) -> bool: ...
 
+    def aggregate_for_subquery(self, node: tree.Call) -> Expr: ...
+
     def knows(self, name: str) -> bool: ...
 
     def bind(self, node: tree.Expression) -> Expr: ...
@@ -70,6 +73,8 @@ class Binder:
     mentions: Mentions | None = None
     common_tables: Mapping[str, CommonTable] = field(default_factory=dict)
     enclosing: EnclosingClause | None = None
+    correlates: bool = True  # whether this part of a subquery may name the enclosing clause's columns
+    optimizer: OptimizerUse = field(default_factory=OptimizerUse)
     # The views, macros and WITH queries being expanded, none of which may name itself.
     expanding: tuple[str, ...] = ()
     # Whether this is inside a subquery in FROM, a WITH query or a view.
@@ -82,6 +87,11 @@ class Binder:
     macro_calls: Iterator[int] = field(default_factory=itertools.count)
     # The text partition columns read so far, each with its table. Only an outer join makes one NULL.
     text_partition_columns: dict[Field, Table] = field(default_factory=dict)
+
+    def outside_where(self) -> Binder:
+        """For any part of a subquery but its own WHERE."""
+        is_hidden = self.enclosing and self.context.settings.has(CORRELATION_ONLY_IN_WHERE)
+        return replace(self, correlates=False) if is_hidden else self
 
     def sort_key(self, expression: Expr, written: OrderItem) -> SortKey:
         if written.nulls_first is None and self.context.settings.has(NULLS_SORT_LAST):

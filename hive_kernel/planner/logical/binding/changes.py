@@ -1,34 +1,30 @@
-"""UPDATE, DELETE and MERGE, as queries for what each row of the table becomes and for the rows to add."""
+"""UPDATE, DELETE and MERGE, as queries for the rows that change and for the rows to add."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import IntEnum
 
-from hive_kernel.compute.expressions.building import all_of, call, conjuncts, predicate, typed_arguments
+from hive_kernel.compute.expressions.building import call, conjuncts, predicate, typed_arguments
 from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
 from hive_kernel.compute.functions import built_ins
 from hive_kernel.compute.functions.registry import WindowFunction
-from hive_kernel.core.datatypes import BOOLEAN, INT
+from hive_kernel.core.datatypes import BOOLEAN, INT, STRING
 from hive_kernel.core.errors import HiveError, did_you_mean, pointing_at
 from hive_kernel.planner.logical.binding.binder import Binder
 from hive_kernel.planner.logical.binding.expressions import Clause, checked_cast
-from hive_kernel.planner.logical.binding.sinks import (
-    bind_stored,
-    column_mismatch,
-    default_of,
-    is_default,
-    listed_columns,
-)
+from hive_kernel.planner.logical.binding.sinks import column_mismatch, default_of, is_default, listed_columns
 from hive_kernel.planner.logical.binding.sources import bind_source
 from hive_kernel.planner.logical.binding.subqueries import Subqueries
 from hive_kernel.planner.logical.binding.windows import WHOLE_PARTITION
 from hive_kernel.planner.logical.nodes import (
+    FILE_NAME,
     Join,
     Plan,
     Project,
     Sink,
+    Sort,
     SortKey,
     Union,
     Window,
@@ -40,10 +36,12 @@ from hive_kernel.planner.logical.nodes import (
 from hive_kernel.sql.commands.queries import Assignment, RowChange, WhenNotMatched
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.tree import JoinKind
-from hive_kernel.storage.metastore.model import Table
+from hive_kernel.storage.metastore.model import ROW_ID, ROW_ID_TYPE, Table
 from hive_kernel.storage.metastore.protection import has_transaction_manager, require_transaction_manager
 from hive_kernel.storage.warehouse.staging import TableTarget
 
+# Only its file says which partition a row is in: for an INT column, both `month=07` and `month=7` hold 7.
+TRAILING = (FILE_NAME, ROW_ID, "outcome")
 _SECOND_MATCH = (
     "Cardinality Violation in Merge statement: a row of the table matches more than one row of the source",
     "Keep one source row for each key, for instance with row_number().",
@@ -76,57 +74,69 @@ def changed_table(change: RowChange, binder: Binder) -> Table:
     return table
 
 
-def bind_outcomes(change: RowChange, table: Table, binder: Binder) -> list[Sink]:
-    """The queries whose rows, taken together, say what the table becomes."""
-    sinks = [_existing_rows(change, table, binder)] if change.matched else []
+def bind_outcomes(change: RowChange, table: Table, binder: Binder, *, is_explained: bool = False) -> list[Sink]:
+    """The queries for the changed rows. Each has its new values and its partition's, then the columns `TRAILING`."""
+    sinks = []
+    if change.matched:
+        rows = _existing_rows(change, table, binder)
+        # Hive always sorts them by id. A scan gives each file's rows in that order, so only MERGE's join needs it.
+        by_id = Sort(rows, (), (SortKey(rows.fields[-2]),), reducers=1)
+        sinks.append(_sink(by_id if change.source or is_explained else rows))
     return [*sinks, _added_rows(change, change.not_matched, table, binder)] if change.not_matched else sinks
 
 
 def bind_rewrite(change: RowChange, binder: Binder) -> Sink:
     """Those queries and the write that follows them as one plan, which EXPLAIN shows."""
     table = changed_table(change, binder)
-    parts = [as_project(sink.input) for sink in bind_outcomes(change, table, binder)]
-    rows: Plan = parts[0]
-    if len(parts) > 1:
-        rows = Union(tuple(parts), tuple(Field(field.name, field.type) for field in rows.fields))
-    *values, outcome = rows.fields
-    if any(assignments is None for _, assignments in change.matched):
-        rows = filtered(rows, [predicate("<>", outcome, Literal.of(INT, int(Outcome.DELETED)))])
-    return bind_stored(rows, values, TableTarget(table=table, overwrite=bool(change.matched)), binder)
+    sinks = bind_outcomes(change, table, binder, is_explained=True)
+    rows = sinks[0].input
+    if len(sinks) > 1:
+        parts = tuple(as_project(sink.input) for sink in sinks)
+        rows = Union(parts, tuple(Field(field.name, field.type) for field in rows.fields))
+    return Sink(rows, rows.fields, sinks[0].names, TableTarget(table=table))
 
 
-def _existing_rows(change: RowChange, table: Table, binder: Binder) -> Sink:
-    """Each row in the partitions that may change, with its new values and then its `Outcome`."""
+def _existing_rows(change: RowChange, table: Table, binder: Binder) -> Project:
+    """The rows that are updated or deleted."""
     plan, scope = bind_source(change.target, binder)
-    old = {entry.name: entry.field for entry in scope.starred()}
+    old = {field.name: field for field in plan.fields}
     source, matched, true = (bind_source(change.source, binder), Field("matched", BOOLEAN), Literal.of(BOOLEAN, True))
     clause = Clause(binder, scope.beside(source.scope), subqueries := Subqueries(binder.context))
     on = replace(clause, subqueries=None).condition(change.on) if change.on else true
-    joins = [matched] if change.source else []  # With no source, every row matches.
-    tests = [all_of([*joins, *([clause.condition(when)] if when else [])]) for when, _ in change.matched]
-    partition_fields = {old[column.name] for column in table.partition_columns}
-    parts = conjuncts(on if change.on else tests[0])
-    plan = filtered(plan, [part for part in parts if part.references <= partition_fields and part.is_deterministic])
-    row_id = None
-    if change.source and not binder.context.settings.flag("hive.merge.cardinality.check"):
-        plan, row_id = _with_row_number(plan, (), (), binder)
+    tests = [clause.condition(when) if when else true for when, _ in change.matched]
+    outcomes = [Literal.of(INT, int(outcome_of(assignments))) for _, assignments in change.matched]
+    outcome = Field("outcome", INT)
     if change.source:
-        marked, kind = extended(source.plan, {matched: true}), JoinKind.LEFT if row_id else JoinKind.SINGLE
-        plan = Join(plan, marked, kind, residual=on, second_match=_SECOND_MATCH)
+        partition_fields = {old[column.name] for column in table.partition_columns}
+        parts = conjuncts(on)
+        plan = filtered(plan, [part for part in parts if part.references <= partition_fields and part.is_deterministic])
+        is_checked = binder.context.settings.flag("hive.merge.cardinality.check")
+        marked, kind = extended(source.plan, {matched: true}), JoinKind.SINGLE if is_checked else JoinKind.LEFT
+        plan = filtered(Join(plan, marked, kind, residual=on, second_match=_SECOND_MATCH), [matched])
+        choices = [each for pair in zip(tests, outcomes, strict=True) for each in pair]
+        decided = call("when", [*choices, kept := Literal.of(INT, int(Outcome.KEPT))], binder.context)
+        plan = extended(subqueries.joined_to(plan, [decided]), {outcome: decided})
+        plan = filtered(plan, [predicate("<>", outcome, kept)])
+        if not is_checked:  # Of a row's several matches, one counts.
+            plan, rank = _with_row_number(
+                plan, (old[FILE_NAME], old[ROW_ID]), (SortKey(outcome, descending=True),), binder
+            )
+            plan = filtered(plan, [predicate("=", rank, Literal.of(INT, 1))])
+    else:
+        plan = extended(subqueries.filtered(plan, tests[0]), {outcome: outcomes[0]})
 
-    outcome, choices = Field("outcome", INT), []
     new: dict[str, Expr] = dict(old)
-    for test, (_, assignments) in zip(tests, change.matched, strict=True):
-        choices += [test, Literal.of(INT, int(Outcome.DELETED if assignments is None else Outcome.UPDATED))]
-        is_updated = predicate("=", outcome, Literal.of(INT, int(Outcome.UPDATED)))
-        for name, value in _bind_assignments(assignments or {}, table, clause).items():
-            new[name] = call("if", [is_updated, value, old[name]], binder.context)
-    decided = call("when", [*choices, Literal.of(INT, int(Outcome.KEPT))], binder.context)
-    plan = extended(subqueries.joined_to(plan, [decided, *new.values()]), {outcome: decided})
-    if row_id:  # Of a row's several matches, one that changes it counts.
-        plan, rank = _with_row_number(plan, (row_id,), (SortKey(outcome, descending=True),), binder)
-        plan = filtered(plan, [predicate("=", rank, Literal.of(INT, 1))])
-    return _sink(plan, new, outcome, table, binder)
+    if not (updates := [assignments for _, assignments in change.matched if assignments is not None]):
+        new |= {column.name: Literal.of(column.type, None) for column in table.columns}  # So none has to be read.
+    is_updated = predicate("=", outcome, Literal.of(INT, int(Outcome.UPDATED)))
+    for name, value in _bind_assignments(updates[0] if updates else {}, table, clause).items():
+        new[name] = call("if", [is_updated, value, old[name]], binder.context) if len(tests) > 1 else value
+    return _rows(subqueries.joined_to(plan, new.values()), new, (old[FILE_NAME], old[ROW_ID], outcome), table, binder)
+
+
+def outcome_of(assignments: Mapping[str, Assignment] | None) -> Outcome:
+    """What a WHEN MATCHED clause does."""
+    return Outcome.DELETED if assignments is None else Outcome.UPDATED
 
 
 def _with_row_number(
@@ -152,7 +162,8 @@ def _added_rows(change: RowChange, insert: WhenNotMatched, table: Table, binder:
         raise column_mismatch(table, given, len(insert.values))
     values = {column.name: clause.bind(value) for column, value in zip(given, insert.values, strict=True)}
     new = {column.name: values.get(column.name) or default_of(column, binder) for column in columns}
-    return _sink(plan, new, Literal.of(INT, int(Outcome.INSERTED)), table, binder)
+    trailing = Literal.of(STRING, None), Literal.of(ROW_ID_TYPE, None), Literal.of(INT, int(Outcome.INSERTED))
+    return _sink(_rows(plan, new, trailing, table, binder))
 
 
 def _bind_assignments(assignments: Mapping[str, Assignment], table: Table, clause: Clause) -> dict[str, Expr]:
@@ -172,10 +183,15 @@ def _bind_assignments(assignments: Mapping[str, Assignment], table: Table, claus
     return values
 
 
-def _sink(plan: Plan, values: Mapping[str, Expr], outcome: Expr, table: Table, binder: Binder) -> Sink:
+def _rows(plan: Plan, values: Mapping[str, Expr], trailing: Sequence[Expr], table: Table, binder: Binder) -> Project:
     outputs = {
         Field(column.name, column.type): checked_cast(values[column.name], column.type, binder)
         for column in table.columns + table.partition_columns
     }
-    outputs[Field("outcome", INT)] = outcome
-    return Sink(Project(plan, outputs), tuple(outputs), tuple(field.name for field in outputs))
+    return Project(
+        plan, outputs | {Field(name, each.type): each for name, each in zip(TRAILING, trailing, strict=True)}
+    )
+
+
+def _sink(rows: Plan) -> Sink:
+    return Sink(rows, rows.fields, tuple(field.name for field in rows.fields))

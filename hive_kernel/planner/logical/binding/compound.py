@@ -47,7 +47,7 @@ def bind_renamed(query: tree.Renamed, binder: Binder) -> Relation:
 
 @bind_query.register
 def bind_set_operation(query: tree.SetOperation, binder: Binder) -> Relation:
-    operands = [bind_query(operand, binder) for operand in query.operands]
+    operands = [bind_query(operand, binder.outside_where()) for operand in query.operands]
     names = operands[0].aliased("").names
     fields = tuple(map(Field, names, _shared_types(operands, query.span)))
     _check_order(query, operands, binder.context)
@@ -56,6 +56,8 @@ def bind_set_operation(query: tree.SetOperation, binder: Binder) -> Relation:
         plan = _union(operands, fields, binder.context)
         plan = plan if query.keeps_duplicates else Aggregate(plan, {field: field for field in fields})
     else:
+        refusal = "EXCEPT and INTERSECT operations are only supported with Cost Based Optimizations enabled"
+        binder.optimizer.need(HiveError(refusal, span=query.span), binder.context.settings)
         plan = _intersect_or_except(query, operands, fields, binder.context)
     return Relation(plan, Scope(Entry(None, field.name, field) for field in fields))
 

@@ -14,6 +14,7 @@ from hive_kernel.compute.expressions.building import (
     fold_constants,
     keys_match,
     literal_column,
+    mixed_list_test,
     typed_arguments,
 )
 from hive_kernel.compute.expressions.nodes import COMPARISONS, Expr, Field, Literal, Member
@@ -27,9 +28,14 @@ from hive_kernel.compute.functions.registry import (
     TableFunction,
 )
 from hive_kernel.compute.functions.scope import Macro
-from hive_kernel.core.datatypes import BOOLEAN, DATE, STRING, ArrayType, DataType, StructType
+from hive_kernel.core.datatypes import BOOLEAN, DATE, STRING, TIMESTAMP, ArrayType, DataType, StructType
 from hive_kernel.core.errors import FunctionArgumentError, HiveError, did_you_mean
-from hive_kernel.core.versions import CHECKED_TIME_ARGUMENTS, COST_BASED_ANALYSIS
+from hive_kernel.core.versions import (
+    CHECKED_TIME_ARGUMENTS,
+    CORRELATION_ONLY_IN_WHERE,
+    COST_BASED_ANALYSIS,
+    LOSSY_COMPARISONS_ARE_REFUSED,
+)
 from hive_kernel.planner.logical.binding.binder import Binder
 from hive_kernel.planner.logical.binding.grouping import Grouping
 from hive_kernel.planner.logical.binding.mistakes import (
@@ -48,6 +54,7 @@ from hive_kernel.planner.logical.binding.mistakes import (
     unknown_function,
 )
 from hive_kernel.planner.logical.binding.ordered_sets import bind_ordered_set
+from hive_kernel.planner.logical.binding.restrictions import misplaced_subquery
 from hive_kernel.planner.logical.binding.scope import Entry, Scope
 from hive_kernel.planner.logical.binding.subqueries import Subqueries
 from hive_kernel.planner.logical.binding.windows import Windows
@@ -105,6 +112,14 @@ class Clause:
     @property
     def takes_aggregates(self) -> bool:
         return self.grouping is not None
+
+    def aggregate_for_subquery(self, node: tree.Call) -> Expr:
+        assert self.grouping is not None
+        known, value = self.grouping.aggregate_count, self.bind(node)
+        if self.grouping.aggregate_count > known and self.binder.context.settings.has(CORRELATION_ONLY_IN_WHERE):
+            message = f"Invalid column reference '{node.name}': this aggregate belongs to the outer query"
+            raise HiveError(message, code=10002, hint="Put it in the outer query's SELECT list too.")
+        return value
 
     def knows(self, name: str) -> bool:
         """Whether a subquery of this clause can name it. The optimizer looks only one query out."""
@@ -212,26 +227,39 @@ class Clause:
             return self._column(node, entry)
         if node.name == "grouping__id" and self.grouping is not None:
             return self.grouping.identifier()
-        if (enclosing := self.binder.enclosing) and enclosing.knows(node.name):
-            return enclosing.bind(node)
-        # Hive's code says where the name stood, more than what is wrong with it.
-        code = 10009 if self.is_join_condition else 10004 if self.grouping is None else 10025
-        raise unknown_column(node.name, self.scope, self.aliases, code)
+        if (outer := self._outer_column(node, node.name)) is not None:
+            return outer
+        raise unknown_column(node.name, self.scope, self.aliases, self._unknown_name_code)
+
+    @property
+    def _unknown_name_code(self) -> int:
+        """Hive's code says where the name stood, more than what is wrong with it."""
+        return 10009 if self.is_join_condition else 10004 if self.grouping is None else 10025
+
+    def _outer_column(self, node: tree.Expression, name: str) -> Expr | None:
+        """A column of the query around this subquery, if that knows `name`, which is the column's or its table's."""
+        if not ((enclosing := self.binder.enclosing) and enclosing.knows(name)):
+            return None
+        if not self.binder.correlates:
+            message = f"Invalid table alias or column reference '{name}': it belongs to the outer query"
+            hint = f"Use it in the subquery's own WHERE, or outside. {CORRELATION_ONLY_IN_WHERE.explanation}"
+            raise HiveError(message, code=self._unknown_name_code, hint=hint)
+        return enclosing.bind(node)
 
     def _dot(self, node: tree.Dot) -> Expr:
         if entry := self.entry_of(node):
             return self._column(node, entry)
         if isinstance(node.base, tree.Name):
-            base, enclosing = node.base.name, self.binder.enclosing
+            base = node.base.name
             if base not in self.aliases and self.scope.find(None, base, node.base.span) is None:
                 if base in self.scope.tables:
                     raise unknown_column_of(base, node.name, self.scope)
-                if enclosing and enclosing.knows(base):
-                    return enclosing.bind(node)
+                if (outer := self._outer_column(node, base)) is not None:
+                    return outer
                 hint = qualifier_hint(base, node.name, self.scope)
                 if self.is_join_condition:
                     raise HiveError(f"Invalid table alias '{base}'", code=10009, span=node.base.span, hint=hint)
-                code = 10004 if self.grouping is None else 10025
+                code = self._unknown_name_code
                 error = UnknownColumnError(unknown_column(base, self.scope, self.aliases, code).message, base, code, {})
                 error.hint, error.span = hint, node.base.span
                 raise error
@@ -251,13 +279,10 @@ class Clause:
 
     def _subquery(self, node: tree.Subquery) -> Expr:
         if self.subqueries is None:
-            raise HiveError(
-                "Unsupported SubQuery Expression: a subquery cannot stand here",
-                code=10249,
-                hint="It can stand in WHERE, HAVING or the SELECT list.",
-            )
+            raise misplaced_subquery(self.binder.context.settings, in_join=self.is_join_condition)
         operand = self.bind(node.operand) if node.operand else None
-        return self.subqueries.add(node, operand, replace(self.binder, enclosing=self))
+        inner = replace(self.binder, enclosing=self, correlates=True)
+        return self.subqueries.add(node, operand, inner, is_selected=self.windows is not None)
 
     def _call(self, node: tree.Call) -> Expr:
         if node.name == "grouping" and self.grouping is not None:
@@ -271,7 +296,7 @@ class Clause:
             if self.windows is None:
                 hint = "Compute it in a subquery, and use its alias outside."
                 message = f"Invalid column reference '{node.name}': a window function cannot stand here"
-                raise HiveError(message, code=10002, hint=hint)
+                raise HiveError(message, code=10002 if self.grouping is None else 10025, hint=hint)
             return self.windows.add(node, function, self)
         if isinstance(function, AggregateFunction):
             return self._aggregate(node, function)
@@ -291,18 +316,21 @@ class Clause:
             if (false := never_equal(function.name, arguments, self.binder.context)) is not None:
                 return false
             are_keys = bool(self.join and self.join.has_key(node, arguments))
-            check_comparison(function.name, arguments, self.binder.context, are_keys=are_keys)
-            if are_keys or self._correlates_nested(function, arguments):
+            correlates = function.name == "=" and self._correlates(arguments)
+            # Where Hive 3.1's optimizer refuses the types, its older analyzer makes them a join's keys.
+            is_exempt = correlates and not self.binder.context.settings.has(LOSSY_COMPARISONS_ARE_REFUSED)
+            check_comparison(function.name, arguments, self.binder.context, are_keys=are_keys or is_exempt)
+            if are_keys or (correlates and not any(item.type.is_primitive for item in arguments)):
                 return keys_match(function.name, arguments[0], arguments[1], self.binder.context)
+        if function.name == "in" and (test := mixed_list_test(arguments[0], arguments[1:], self.binder.context)):
+            return test
         check_tested_cast(function.name, arguments, self.binder.context)
         check_backslashes(function.name, node, self.binder.context)
         return call(function, arguments, self.binder.context)
 
-    def _correlates_nested(self, function: Function, operands: Sequence[Expr]) -> bool:
-        """Whether this equates a subquery's nested value with the outer query's, which makes them a join's keys."""
-        if not self.binder.enclosing or function.name != "=" or any(item.type.is_primitive for item in operands):
-            return False
-        return _are_one_from_each(operands, self.scope)
+    def _correlates(self, operands: Sequence[Expr]) -> bool:
+        """Whether these are a subquery's value and the outer query's, which makes them a join's keys."""
+        return bool(self.binder.enclosing) and _are_one_from_each(operands, self.scope)
 
     def _aggregate(self, node: tree.Call, function: AggregateFunction) -> Expr:
         if self.grouping is not None:
@@ -318,7 +346,7 @@ class Clause:
 
     def _outer_aggregate(self, node: tree.Call) -> Expr:
         if (enclosing := self.binder.enclosing) and enclosing.takes_aggregates:
-            return enclosing.bind(node)
+            return enclosing.aggregate_for_subquery(node)
         hint = "Aggregates go in SELECT and HAVING, and not inside one another. WHERE runs before grouping."
         raise HiveError(f"Not yet supported place for UDAF '{node.name}'", code=10128, hint=hint)
 
@@ -361,8 +389,9 @@ class Clause:
 
 def checked_cast(expression: Expr, target: DataType, binder: Binder) -> Expr:
     if not can_cast(expression.type, target):
-        if target == DATE and binder.context.settings.has(CHECKED_TIME_ARGUMENTS):
-            raise HiveError(f"Argument type mismatch: cannot cast {expression.type} to date", code=10016)
+        is_checked = target == DATE or (target == TIMESTAMP and not expression.type.is_primitive)
+        if is_checked and binder.context.settings.has(CHECKED_TIME_ARGUMENTS):
+            raise HiveError(f"Argument type mismatch: cannot cast {expression.type} to {target}", code=10016)
         raise HiveError(f"Wrong arguments: cannot cast {expression.type} to {target}", code=10014)
     check_time_cast(expression.type, target, binder.context.settings)
     return cast_to(expression, target, binder.context)

@@ -40,6 +40,10 @@ class Grouping:
         self._sets = tuple(dict.fromkeys(map(self._grouping_id_of, sets or ())))
         self._identifier = Field("grouping__id", self._id_type) if self._sets else None
 
+    @property
+    def aggregate_count(self) -> int:
+        return len(self._calls)
+
     def is_key(self, expression: Expr) -> bool:
         return expression in self._keys
 
@@ -67,7 +71,7 @@ class Grouping:
             raise HiveError(message, code=10210, hint="In a subquery, select the column twice, under two names.")
         aggregate = AggregateCall(function, *typed_arguments(function, arguments, self._context), distinct)
         if aggregate not in self._calls:
-            names = ", ".join(item.name if isinstance(item, Field) else "..." for item in arguments)
+            names = ", ".join(item.name if isinstance(item, Field) else "..." for item in arguments) or "*"
             label = f"{function.name}({'DISTINCT ' if distinct else ''}{names})"
             self._calls[aggregate] = Field(label, aggregate.type)
         return self._calls[aggregate]
@@ -139,6 +143,8 @@ class Grouping:
         if any(isinstance(key, Literal) and key.type == INT for key in self._keys):
             hint = "A number in GROUP BY is a constant. Name the column, or "
             hint += "SET hive.groupby.position.alias=true;"
+        if any(key.is_call("struct") and column.field in key.operands for key in self._keys):
+            hint = "In parentheses, the keys of GROUP BY are one struct. Take the parentheses off."
         # After grouping Hive knows a table only if a key is its column, and then finds no such column in it.
         known = {entry.table for field, entry in self._ungrouped.items() if field in self._keys}
         is_unknown = isinstance(mention, tree.Dot) and column.table in known

@@ -49,6 +49,10 @@ _FUNCTION_HINTS = {
     **dict.fromkeys(["group_concat", "groupconcat", "listagg", "string_agg"], _JOINED_STRINGS),
     "count_distinct": "In Hive this is written count(DISTINCT x).",
     "median": "Hive has percentile(x, 0.5) for whole numbers, and percentile_approx(x, 0.5) for others.",
+    "regexp_extract_all": (
+        "No Hive has it. For every match of [0-9]+, with your pattern in its place, write"
+        " split(trim(regexp_replace(x, '.*?([0-9]+)|.+', '$1 ')), ' '). Its matches must hold no space."
+    ),
     "str_to_date": f"Hive reads a date by from_unixtime(unix_timestamp(text, pattern)), {_DATE_PATTERNS}",
     "to_char": f"Hive writes a date by date_format(x, pattern), {_DATE_PATTERNS}",
     "unnest": "In Hive this is written explode(x).",
@@ -78,8 +82,6 @@ class UnknownColumnError(HiveError):
 
 
 def unknown_column(name: str, scope: Scope, aliases: Iterable[str], code: int) -> HiveError:
-    if name == "row__id":
-        raise UnsupportedError("ROW__ID is not built here", hint="A transactional table's rows are stored plain.")
     names = list(dict.fromkeys([*(entry.name for entry in scope.starred()), *aliases]))
     listed = ", ".join(names[:_MAX_NAMES_LISTED]) + (", ..." if len(names) > _MAX_NAMES_LISTED else "")
     if name in scope.tables:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
-from hive_kernel.compute.functions.registry import AggregateFunction, TableFunction
+from hive_kernel.compute.functions.registry import TableFunction
 from hive_kernel.core.datatypes import STRING
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
@@ -14,6 +14,7 @@ from hive_kernel.core.versions import (
     COST_BASED_ANALYSIS,
     DISTINCT_AFTER_GROUPING,
     DISTRIBUTED_ORDER_IS_DROPPED,
+    OPTIMIZER_READS_LATERAL_VIEWS,
     STARRED_NAMES_ARE_AMBIGUOUS,
     SUBQUERY_ORDER_IS_DROPPED,
 )
@@ -21,10 +22,11 @@ from hive_kernel.planner.logical.binding.binder import Binder, bind_query
 from hive_kernel.planner.logical.binding.expressions import Clause
 from hive_kernel.planner.logical.binding.grouping import Grouping
 from hive_kernel.planner.logical.binding.mistakes import UnknownColumnError
+from hive_kernel.planner.logical.binding.restrictions import check_order_by, check_select, is_aggregate, names_a_table
 from hive_kernel.planner.logical.binding.scope import Entry, Relation, Scope, constants_of
 from hive_kernel.planner.logical.binding.select_list import Selected, bind_select_list
 from hive_kernel.planner.logical.binding.sources import bind_generate, bind_source
-from hive_kernel.planner.logical.binding.subqueries import Subqueries, refuse_misplaced_subqueries
+from hive_kernel.planner.logical.binding.subqueries import Subqueries
 from hive_kernel.planner.logical.binding.windows import Windows
 from hive_kernel.planner.logical.hive_settings import StrictCheck, shuffle_hash
 from hive_kernel.planner.logical.nodes import (
@@ -61,6 +63,9 @@ def bind_select(select: tree.Select, binder: Binder) -> Relation:
     rows = Clause(binder, scope, subqueries, constants=constants_of(plan))
     if select.where is not None:
         plan = subqueries.filtered(plan, _bind_before_select(rows, select.where, select, condition=True))
+    if binder.enclosing:
+        binder = binder.outside_where()
+        rows = replace(rows, binder=binder)
     first = select.items[0].expression
     if isinstance(first, tree.Call) and isinstance(binder.functions.find(first.name), TableFunction):
         return _table_function(select, first, plan, rows)
@@ -109,16 +114,10 @@ def _grouped_aliases(select: tree.Select, clause: Clause) -> dict[str, Expr]:
     """The aliases of bare keys and aggregates. Hive declares them for HAVING, after which a window sees them too."""
     aliases = {}
     for node, names in select.items:
-        is_bare = _is_aggregate(node, clause.binder) or clause.entry_of(node)
+        is_bare = is_aggregate(node, clause.binder) or clause.entry_of(node)
         if names and is_bare and not _is_usable_column(names[0], clause):
             aliases[names[0]] = clause.bind(node)
     return aliases
-
-
-def _is_aggregate(node: tree.Expression, binder: Binder) -> bool:
-    if not isinstance(node, tree.Call) or node.over is not None:
-        return False
-    return bool(node.within_group) or isinstance(binder.functions.find(node.name), AggregateFunction)
 
 
 def _is_usable_column(name: str, clause: Clause) -> bool:
@@ -136,7 +135,7 @@ def _refuse_misuse(select: tree.Select, binder: Binder) -> None:
     if select.distinct and select.group_by and not binder.context.settings.has(DISTINCT_AFTER_GROUPING):
         hint = f"Keep one of the two. {DISTINCT_AFTER_GROUPING.explanation}"
         raise HiveError("SELECT DISTINCT and GROUP BY can not be in the same query", hint=hint)
-    refuse_misplaced_subqueries(select, binder)
+    check_select(select, binder)
 
 
 def _bind_before_select(clause: Clause, node: tree.Expression, select: tree.Select, *, condition: bool = False) -> Expr:
@@ -180,7 +179,9 @@ def _grouping(select: tree.Select, rows: Clause) -> Grouping | None:
 
 def _has_aggregates(select: tree.Select, binder: Binder) -> bool:
     roots = [*(item.expression for item in select.items), *filter(None, [select.having, select.qualify])]
-    return any(_is_aggregate(node, binder) for root in roots for node in root.walk())
+    if binder.context.settings.has(COST_BASED_ANALYSIS):
+        roots += (key.expression for key in select.ordering.order_by)
+    return any(is_aggregate(node, binder) for root in roots for node in root.walk())
 
 
 def _bind_after_select(node: tree.Expression, clause: Clause, selected: Sequence[Selected]) -> Expr:
@@ -209,10 +210,14 @@ def _order_by(select: tree.Select, clause: Clause, selected: Sequence[Selected])
         try:
             expression = clause.bind(node) if position is None else selected[position].expression
         except HiveError as error:  # To Hive's ORDER BY, a column that is not grouped is simply unknown.
+            knows_tables = isinstance(node, tree.Dot) and settings.has(COST_BASED_ANALYSIS)
             if error.code == 10025:
-                error.code = 10002 if isinstance(node, tree.Dot) and settings.has(COST_BASED_ANALYSIS) else 10004
+                error.code = 10002 if knows_tables else 10004
+            elif error.code == 10002 and knows_tables and not names_a_table(select):
+                error.code = 10004
             raise
         keys.append(clause.binder.sort_key(expression, written))
+    check_order_by(select, meanings, clause.binder)
     return keys
 
 
@@ -263,9 +268,11 @@ def _table_function(select: tree.Select, node: tree.Call, plan: Plan, rows: Clau
             message = f"{name} BY is not supported with a UDTF in the SELECT clause"
             raise HiveError(message, code=code, span=node.span, hint=hint)
     grouping = _grouping(select, rows)  # as in explode(ngrams(...))
-    generate = bind_generate(plan, node, select.items[0].aliases, replace(rows, subqueries=None, grouping=grouping))
+    generate = bind_generate(plan, node, select.items[0].aliases, replace(rows, grouping=grouping))
+    assert rows.subqueries is not None
     if grouping is not None:
-        generate = replace(generate, input=grouping.applied_to(plan))
+        plan = grouping.applied_to(rows.subqueries.joined_to(plan, grouping.expressions()))
+    generate = replace(generate, input=rows.subqueries.joined_to(plan, generate.expressions()))
     scope = Scope(Entry(None, field.name, field) for field in generate.outputs)
     return bind_ordering(Relation(replace(generate, lateral=False), scope), ordering, rows.binder)
 
@@ -320,6 +327,12 @@ def bind_ordering(
 
     is_dropped = binder.is_nested and _is_dropped_in_a_subquery(ordering, settings)
     if ordering.distribute_by or ordering.sort_by:
+        if ordering.distribute_by:
+            binder.optimizer.exclude("DISTRIBUTE BY or CLUSTER BY")
+        elif ordering.limit is not None:
+            binder.optimizer.exclude("SORT BY with a LIMIT")
+        elif not settings.has(OPTIMIZER_READS_LATERAL_VIEWS):
+            binder.optimizer.exclude("SORT BY", OPTIMIZER_READS_LATERAL_VIEWS.explanation)
         sort_by = tuple(sort_key(item, by_position=False) for item in ordering.sort_by)
         distribute_by = tuple(map(clause.bind, ordering.distribute_by))
         plan = Sort(plan, distribute_by, sort_by, bucketing_version=shuffle_hash(settings), is_dropped=is_dropped)

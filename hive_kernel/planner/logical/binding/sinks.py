@@ -119,7 +119,8 @@ def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder:
         sort_by = tuple(SortKey(named[key.name], key.descending) for key in bucketing.sorted_by)
         keys = tuple(named[name] for name in bucketing.columns)
         plan = Sort(plan, keys, sort_by, bucketing.count, table.bucketing_version, buckets=True)
-        if table.bucketing_version == 2 and binder.context.settings.has(BUCKETS_FILLED_BY_OLD_HASH):
+        hash_matters = bucketing.count > 1 and table.bucketing_version == 2
+        if hash_matters and binder.context.settings.has(BUCKETS_FILLED_BY_OLD_HASH):
             binder.context.notify(_OLD_HASH)
     elif len(columns) > len(table.columns) and binder.context.settings.flag("hive.optimize.sort.dynamic.partition"):
         keys = tuple(outputs)[len(table.columns) :]
@@ -140,7 +141,9 @@ def _bind_branch(destination: IntoTable | IntoDirectory, query: tree.Query, bind
         given = listed_columns(destination.columns, wanted, table) if destination.columns else wanted
         relation = _bind_values(query, given, binder) if isinstance(query, tree.Values) else bind_query(query, binder)
         if len(relation.fields) != len(given):
-            raise column_mismatch(table, given, len(relation.fields))
+            error = column_mismatch(table, given, len(relation.fields))
+            error.code = None if destination.columns else error.code
+            raise error
         fields = {column.name: field for column, field in zip(given, relation.fields, strict=True)}
         values = [fields.get(column.name) or default_of(column, binder) for column in wanted]
         if not isinstance(query, tree.Values):
@@ -267,6 +270,11 @@ def _bind_values(values: tree.Values, columns: Sequence[ColumnDefinition], binde
         if len(row) > width:
             raise HiveError(f"Row {number} has {len(row)} values, but the first has {width}", span=row[width].span)
         if len(row) < width:
+            if binder.context.settings.has(COST_BASED_ANALYSIS):
+                message = (
+                    f"Argument type mismatch: row {number} has {counted(len(row), 'value')}, but the first has {width}"
+                )
+                raise HiveError(message, span=row[0].span, hint="Write NULL for each value that is missing.")
             binder.context.notify("Some rows of VALUES are shorter than the first; Hive fills them up with NULL.")
     # A width that does not fit the table is the caller's to refuse.
     targets = [*columns, *[ColumnDefinition("extra", STRING)] * width][:width]
@@ -295,7 +303,8 @@ def _values_column(cells: Sequence[tree.Expression | None], target: ColumnDefini
             continue
         if isinstance(cell, tree.Name):
             hint = f"A string goes in quotes: '{cell.name}'."
-            raise HiveError("A column is not supported in insert/values", code=10293, span=cell.span, hint=hint)
+            code = 10004 if binder.context.settings.has(COST_BASED_ANALYSIS) else 10293
+            raise HiveError("A column is not supported in insert/values", code=code, span=cell.span, hint=hint)
         with pointing_at(cell.span):
             value = checked_cast(Clause(binder, Scope()).bind(cell), target.type, binder)
         parts.append((np.array([row]), Evaluator({}, 1, binder.context)(value)))
@@ -343,7 +352,7 @@ def _with_constraints(rows: Plan, target: TableTarget, binder: Binder) -> Plan:
 
 def _constraint_tests(table: Table, clause: Clause) -> Iterator[tuple[str, Expr]]:
     for constraint in (constraint for constraint in table.constraints if constraint.enabled):
-        if constraint.condition is not None:
+        if constraint.kind == "CHECK" and constraint.condition:
             yield f"CHECK ({constraint.condition})", clause.condition(parse_expression(constraint.condition))
         elif constraint.kind == "NOT NULL" and (entry := clause.scope.find(None, constraint.columns[0])):
             yield f"{entry.name} NOT NULL", predicate("isnotnull", entry.field)

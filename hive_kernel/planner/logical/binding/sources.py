@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from hive_kernel.compute.casts.pandas_bridge import from_pandas
@@ -14,7 +15,13 @@ from hive_kernel.compute.functions.special_forms import MATCH_PATH, NOOP
 from hive_kernel.compute.functions.windows import path_finder
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN, INT, STRING, StructType
 from hive_kernel.core.errors import HiveError, Span, did_you_mean, pointing_at
-from hive_kernel.core.versions import SIZE_SAMPLES_ARE_REFUSED
+from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import (
+    CORRELATED_JOINS_AND_WINDOWS,
+    COST_BASED_ANALYSIS,
+    OPTIMIZER_READS_LATERAL_VIEWS,
+    SIZE_SAMPLES_ARE_REFUSED,
+)
 from hive_kernel.planner.logical.binding.binder import Binder, CommonTable, bind_query
 from hive_kernel.planner.logical.binding.expressions import Clause, JoinCondition
 from hive_kernel.planner.logical.binding.scope import Entry, Relation, Scope, Visibility
@@ -37,9 +44,10 @@ from hive_kernel.planner.logical.nodes import (
 from hive_kernel.sql import parse_query, tree
 from hive_kernel.sql.clauses import NO_ANTI_JOIN
 from hive_kernel.sql.queries import Parser
+from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.sql.tree import JoinKind
 from hive_kernel.storage.formats.base import BLOCK_OFFSET
-from hive_kernel.storage.metastore.model import Table, TableKind
+from hive_kernel.storage.metastore.model import ROW_ID, ROW_ID_TYPE, Table, TableKind
 from hive_kernel.storage.warehouse.freshness import notify_if_stale
 
 _MATCH_PATH_SIGNATURE = "MatchPath takes a pattern, then one or more pairs of a symbol and its test, then a SELECT list"
@@ -53,15 +61,20 @@ def bind_source(source: tree.Source | None, binder: Binder, hints: Sequence[tree
         case tree.TableSource():
             return _bind_table(source, binder)
         case tree.QuerySource():
-            return bind_query(source.query, replace(binder, is_nested=True)).aliased(source.alias)
+            return bind_query(source.query, replace(binder.outside_where(), is_nested=True)).aliased(source.alias)
         case tree.Join():
             return _bind_join(source, binder, hints)
         case tree.LateralView():
             plan, scope = bind_source(source.source, binder, hints)
-            generate = bind_generate(plan, source.call, source.columns, Clause(binder, scope))
+            generate = bind_generate(plan, source.call, source.columns, Clause(binder.outside_where(), scope))
+            if source.outer:
+                binder.optimizer.exclude("a LATERAL VIEW OUTER")
+            elif source.call.name != "inline" and not binder.context.settings.has(OPTIMIZER_READS_LATERAL_VIEWS):
+                binder.optimizer.exclude("a LATERAL VIEW", OPTIMIZER_READS_LATERAL_VIEWS.explanation)
             added = [Entry(source.alias, field.name, field) for field in generate.outputs]
             return Relation(replace(generate, outer=source.outer), scope.with_lateral_view(added))
         case tree.PartitionedCall():
+            binder.optimizer.exclude(source.name)
             return _bind_partitioned(source, bind_source(source.source, binder), binder)
         case tree.UniqueJoin():
             return _bind_unique_join(source, binder)
@@ -103,10 +116,16 @@ def _bind_join(source: tree.Join, binder: Binder, hints: Sequence[tree.Hint]) ->
     if isinstance(before, tree.TableSource) and before.alias == "anti" and source.kind is JoinKind.INNER:
         binder.context.notify(f"ANTI is read as the alias of {before.table}, so this is an inner join. {NO_ANTI_JOIN}")
     scope = left.scope.beside(right.scope)
-    pairs = [(_using_column(left.scope, name), _using_column(right.scope, name)) for name in source.using]
+    settings = binder.context.settings
+    pairs = [
+        (_using_column(left.scope, name, settings), _using_column(right.scope, name, settings)) for name in source.using
+    ]
+    if pairs:
+        binder.optimizer.need(HiveError(f"Invalid function '{source.using[0]}' in USING", code=10011), settings)
     conditions = [keys_match("=", first.field, second.field, binder.context) for first, second in pairs]
     if source.on is not None:
-        conditions.append(Clause(binder, scope, join=JoinCondition(source.on, left.scope)).condition(source.on))
+        in_on = binder if settings.has(CORRELATED_JOINS_AND_WINDOWS) else binder.outside_where()
+        conditions.append(Clause(in_on, scope, join=JoinCondition(source.on, left.scope)).condition(source.on))
     for padded, kind in (right, tree.JoinKind.LEFT), (left, tree.JoinKind.RIGHT):
         for field in padded.fields if source.kind in (kind, tree.JoinKind.FULL) else ():
             binder.text_partition_columns.pop(field, None)
@@ -131,9 +150,10 @@ def _hinted_sides(hints: Sequence[tree.Hint], name: str, left: Relation, right: 
     return on_left, on_right
 
 
-def _using_column(scope: Scope, name: str) -> Entry:
+def _using_column(scope: Scope, name: str, settings: Settings) -> Entry:
     if (entry := scope.find(None, name)) is None:
-        raise HiveError(f"Invalid column reference '{name}'", code=10002, hint="USING needs it on both sides.")
+        code = 10011 if settings.has(COST_BASED_ANALYSIS) else 10002
+        raise HiveError(f"Invalid column reference '{name}'", code=code, hint="USING needs it on both sides.")
     return entry
 
 
@@ -185,6 +205,8 @@ def _bind_table(source: tree.TableSource, binder: Binder) -> Relation:
         binder.record_names(name.span, (table.database, table.name))
         if binder.mentions is not None:
             binder.mentions.tables.append(table)
+        if damage := binder.warehouse.metastore.damage_to(table.database, table.name):
+            binder.context.notify(damage, topic="samples")
         if table.kind is not TableKind.VIEW:
             notify_if_stale(table, binder.warehouse, binder.context)
             scan = _scan(table, alias)
@@ -211,11 +233,21 @@ def _common_table(name: tree.TableName, binder: Binder) -> Relation | None:
 
 
 def _data_frame(name: str, binder: Binder) -> Relation | None:
-    if binder.frames is None or binder.warehouse.metastore.find_table(binder.context.database, name):
+    if binder.frames is None:
+        return None
+    if table := binder.warehouse.metastore.find_table(binder.context.database, name):
+        with suppress(HiveError):  # Several DataFrames answer to the name.
+            if binder.frames(name) is None:
+                return None
+        qualified = ".".join(map(backticked_if_needed, (table.database, table.name)))
+        binder.context.notify(
+            f"{name} is both a table and a DataFrame, and the table was read. "
+            f"Write {qualified} for the table, or give the DataFrame another name."
+        )
         return None
     if (frame := binder.frames(name)) is None:
         return None
-    names, columns = from_pandas(frame)
+    names, columns = from_pandas(frame, binder.context.zone)
     fields = {Field(label.lower(), column.type): column for label, column in zip(names, columns, strict=True)}
     if not fields:
         raise HiveError(f"The DataFrame {name} has no columns")
@@ -243,12 +275,13 @@ def _bind_view(view: Table, binder: Binder, span: Span | None) -> Relation:
         error.message += f" in definition of VIEW {view.name}"
         error.within(text)
         raise
+    binder.optimizer.include(inner.optimizer, span, binder.context.settings)
     return relation.aliased(view.name, [column.name for column in view.columns + view.partition_columns])
 
 
 def _scan(table: Table, alias: str) -> Relation:
     stored = [Field(column.name, column.type) for column in table.columns + table.partition_columns]
-    virtual = [Field(FILE_NAME, STRING), Field(BLOCK_OFFSET, BIGINT)]
+    virtual = [Field(FILE_NAME, STRING), Field(BLOCK_OFFSET, BIGINT), Field(ROW_ID, ROW_ID_TYPE)]
     entries = [
         Entry(alias, field.name, field, is_partition_column=position >= len(table.columns))
         for position, field in enumerate(stored)
@@ -260,10 +293,11 @@ def _scan(table: Table, alias: str) -> Relation:
 def _with_sample(relation: Relation, sample: tree.BucketSample | tree.SizeSample | None, binder: Binder) -> Relation:
     scan, scope = relation
     assert isinstance(scan, Scan)
-    if isinstance(sample, tree.BucketSample):
-        return Relation(_bucket_sample(scan, scope, sample, binder), scope)
     if sample is None:
         return relation
+    binder.optimizer.exclude("TABLESAMPLE")
+    if isinstance(sample, tree.BucketSample):
+        return Relation(_bucket_sample(scan, scope, sample, binder), scope)
     if sample.unit == "percent" and sample.amount > 100:
         raise HiveError("Sampling percentage should be between 0 and 100")
     settings = binder.context.settings

@@ -27,14 +27,20 @@ from hive_kernel.compute.expressions.building import (
 )
 from hive_kernel.compute.expressions.nodes import Call, Expr, Field, Literal
 from hive_kernel.compute.functions import built_ins
-from hive_kernel.compute.functions.registry import AggregateFunction, Kernel, ScalarFunction
+from hive_kernel.compute.functions.registry import Kernel, ScalarFunction, WindowFunction
 from hive_kernel.compute.functions.signatures import fixed
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BOOLEAN
-from hive_kernel.core.errors import HiveError, UnsupportedError, pointing_at
-from hive_kernel.core.versions import CORRELATED_EXISTS_TAKES_AGGREGATES, COST_BASED_ANALYSIS
+from hive_kernel.core.datatypes import BIGINT, BOOLEAN
+from hive_kernel.core.errors import HiveError, OnError, UnsupportedError, pointing_at
+from hive_kernel.core.versions import (
+    CORRELATED_EXISTS_TAKES_AGGREGATES,
+    CORRELATED_JOINS_AND_WINDOWS,
+    EXISTS_KEEPS_ITS_LIMIT,
+)
 from hive_kernel.planner.logical.binding.binder import Binder, bind_query
+from hive_kernel.planner.logical.binding.restrictions import subquery_errors, too_many_columns
 from hive_kernel.planner.logical.binding.scope import Entry, Relation, Scope
+from hive_kernel.planner.logical.binding.windows import WHOLE_PARTITION
 from hive_kernel.planner.logical.nodes import (
     Aggregate,
     AggregateCall,
@@ -45,7 +51,9 @@ from hive_kernel.planner.logical.nodes import (
     Plan,
     Project,
     Sort,
+    SortKey,
     Window,
+    WindowCall,
     extended,
     in_creation_order,
     references_of,
@@ -53,12 +61,18 @@ from hive_kernel.planner.logical.nodes import (
 from hive_kernel.sql import tree
 from hive_kernel.sql.tree import JoinKind
 
+_LIMIT_BUG = (
+    "Here this LIMIT counts the rows for each outer row. A real Hive counts them for all together, which gives wrong"
+    " answers."
+)
+
 
 class _Pending(NamedTuple):
     node: tree.Subquery
     operand: Expr | None
     relation: Relation
     binder: Binder
+    errors: OnError[HiveError]
 
     def equality(self, value: Expr) -> list[Expr]:
         """The comparison that IN adds to EXISTS."""
@@ -72,16 +86,20 @@ class Subqueries:
         self._context = context
         self._pending: dict[Field, _Pending] = {}
 
-    def add(self, node: tree.Subquery, operand: Expr | None, binder: Binder) -> Field:
-        relation = bind_query(node.query, binder)
-        if node.kind != "exists" and len(relation.fields) != 1:
-            raise HiveError("Invalid SubQuery expression: SubQuery can contain only 1 item in Select List")
+    def add(self, node: tree.Subquery, operand: Expr | None, binder: Binder, *, is_selected: bool) -> Field:
+        with (errors := subquery_errors(node, self._context.settings, is_selected=is_selected)):
+            relation = bind_query(node.query, binder)
+            if node.kind != "exists" and len(relation.fields) != 1:
+                raise too_many_columns(node, self._context.settings)
+        if node.kind == "exists" and not _free_fields(relation.plan):
+            message = "Invalid SubQuery expression: For Exists/Not Exists operator SubQuery must be Correlated."
+            binder.optimizer.need(HiveError(message, code=10250, span=node.span), self._context.settings)
         if node.kind == "any":
             assert operand is not None
             relation = _compared_with_any(operand, node.comparison, relation, self._context)
             node = replace(node, kind="scalar")
         field = Field("subquery", relation.fields[0].type if node.kind == "scalar" else BOOLEAN)
-        self._pending[field] = _Pending(node, operand, relation, binder)
+        self._pending[field] = _Pending(node, operand, relation, binder, errors)
         return field
 
     def joined_to(self, plan: Plan, expressions: Iterable[Expr]) -> Plan:
@@ -113,7 +131,7 @@ class Subqueries:
         subquery = self._pending.pop(field)
         plan = self.joined_to(plan, [subquery.operand] if subquery.operand else [])
         relation, kind = subquery.relation, subquery.node.kind
-        with pointing_at(subquery.node.span):
+        with pointing_at(subquery.node.span), subquery.errors:
             return plan, subquery, _decorrelate(relation.plan, relation.fields[0], plan, kind, self._context)
 
     def _semi_join(self, plan: Plan, subquery: _Pending, inner: Decorrelated, negated: bool) -> Plan:
@@ -175,25 +193,6 @@ def _compared_with_any(operand: Expr, comparison: str, relation: Relation, conte
     return Relation(Project(totals, {answer: all_of([has_rows, found])}), Scope([Entry(None, answer.name, answer)]))
 
 
-def refuse_misplaced_subqueries(select: tree.Select, binder: Binder) -> None:
-    """The places where Hive takes no subquery. The default Hive is lenient with all but the first."""
-    selected = [item.expression for item in select.items]
-    places: dict[str, Iterable[tree.Expression]] = {"SELECT DISTINCT": selected if select.distinct else ()}
-    if binder.context.settings.has(COST_BASED_ANALYSIS):
-        nodes = [node for root in (*selected, select.where, select.having) if root for node in root.walk()]
-        calls = (node for node in nodes if isinstance(node, tree.Call) and not node.over)
-        places |= {
-            "GROUP BY": select.group_by.keys if select.group_by else (),
-            "ORDER BY": (key.expression for key in select.ordering.order_by),
-            "an aggregate": (node for node in calls if isinstance(binder.functions.find(node.name), AggregateFunction)),
-            "the left side of IN": (node.operand for node in nodes if isinstance(node, tree.Subquery) and node.operand),
-        }
-    for place, roots in places.items():
-        for node in (node for root in roots for node in root.walk() if isinstance(node, tree.Subquery)):
-            hint = "Select it in a subquery in FROM, and use its alias here."
-            raise HiveError(f"Unsupported SubQuery Expression in {place}", code=10249, span=node.span, hint=hint)
-
-
 def _in_is_unknown(lists_null: Column, lists_any: Column, is_null: Column, *, context: Context) -> Column:
     if lists_null.values().any():
         context.notify(
@@ -224,13 +223,15 @@ class Decorrelated(NamedTuple):
 def _decorrelate(plan: Plan, value: Expr, outer: Plan, kind: str, context: Context) -> Decorrelated:
     if not (free := _free_fields(plan)):
         return Decorrelated(plan, [], value)
-    decorrelator = _Decorrelator(free, outer)
+    decorrelator = _Decorrelator(free, outer, context)
     top, having = plan, list[Expr]()
-    while isinstance(top, Project | Filter | Sort) or _is_redundant_limit(top, kind):
+    while isinstance(top, Project | Filter | Sort) or _is_redundant(top, kind, having, context):
         if isinstance(top, Project):
             value, *having = (expression.substitute(top.outputs) for expression in (value, *having))
         elif isinstance(top, Filter):
             having += conjuncts(top.predicate)
+        elif isinstance(top, Limit) and kind == "exists" and context.settings.has(EXISTS_KEEPS_ITS_LIMIT):
+            context.notify(f"{_LIMIT_BUG} EXISTS needs no LIMIT.")
         (top,) = top.inputs
     if isinstance(top, Aggregate) and not top.keys:
         if kind == "exists" and not context.settings.has(CORRELATED_EXISTS_TAKES_AGGREGATES):
@@ -250,9 +251,21 @@ def _decorrelate(plan: Plan, value: Expr, outer: Plan, kind: str, context: Conte
     return Decorrelated(extended(inner, {found: Literal.of(BOOLEAN, True)}), conditions, value)
 
 
-def _is_redundant_limit(plan: Plan, kind: str) -> bool:
-    """Whether this is a LIMIT that makes no difference to EXISTS."""
-    return isinstance(plan, Limit) and kind == "exists" and plan.count > 0 and not plan.offset
+def _is_redundant(plan: Plan, kind: str, having: Sequence[Expr], context: Context) -> bool:
+    """Whether this is a LIMIT or a window that makes no difference to the subquery, under these later conditions."""
+    if isinstance(plan, Window):
+        is_unused = kind == "exists" and references_of(having).isdisjoint(plan.calls)
+        return is_unused and context.settings.has(CORRELATED_JOINS_AND_WINDOWS)
+    if not (isinstance(plan, Limit) and plan.count > 0 and not plan.offset):
+        return False
+    return (kind == "exists" and not having) or _has_one_row(plan.input)
+
+
+def _has_one_row(plan: Plan) -> bool:
+    """At most, since HAVING may drop it."""
+    if isinstance(plan, Project | Filter | Sort | Limit):
+        return _has_one_row(plan.input)
+    return isinstance(plan, Aggregate) and not plan.keys
 
 
 def _free_fields(plan: Plan) -> frozenset[Field]:
@@ -276,8 +289,9 @@ def _or_when_empty(field: Field, aggregate: AggregateCall, context: Context) -> 
 class _Decorrelator:
     """Pulls correlated predicates up through a subquery's plan."""
 
-    def __init__(self, free: frozenset[Field], outer: Plan) -> None:
+    def __init__(self, free: frozenset[Field], outer: Plan, context: Context) -> None:
         self._free = free
+        self._context = context
         self._outer = outer
 
     def pull(self, plan: Plan) -> tuple[Plan, list[Expr]]:
@@ -293,6 +307,8 @@ class _Decorrelator:
         if any(isinstance(node, Window) and _free_fields(node) for node in plan.walk()):
             message = "Unsupported SubQuery Expression: Correlated Sub Queries cannot contain Windowing clauses"
             raise HiveError(message, code=10249)
+        if isinstance(plan, Limit):
+            return self._pull_through_limit(plan)
         if isinstance(plan, Project | Generate | Sort | Aggregate) and not self._is_correlated(*plan.expressions()):
             inner, pulled = self.pull(plan.input)
             if isinstance(plan, Aggregate):
@@ -326,17 +342,40 @@ class _Decorrelator:
         """Group by what the outer row is compared with too."""
         if groups.grouping_sets:
             raise _cannot_decorrelate()
+        inner, keys, conditions = self._keyed(inner, pulled)
+        return replace(groups, input=inner, keys={**groups.keys, **keys}), conditions
+
+    def _pull_through_limit(self, limit: Limit) -> tuple[Plan, list[Expr]]:
+        """Number the rows that each outer row gets, and keep those that the limit would."""
+        rows, order, context = limit.input, tuple[SortKey, ...](), self._context
+        if isinstance(rows, Sort):
+            order, rows = rows.sort_by, rows.input
+        if self._is_correlated(*(key.expression for key in order)):
+            raise _cannot_decorrelate()
+        context.notify(
+            f"{_LIMIT_BUG} On a cluster, number the rows with row_number() OVER (PARTITION BY ...), and join."
+        )
+        inner, keys, conditions = self._keyed(*self.pull(rows))
+        row_number = built_ins()["row_number"]
+        assert isinstance(row_number, WindowFunction)
+        numbering = WindowCall(row_number, *typed_arguments(row_number, [], context), WHOLE_PARTITION)
+        number = Field("row_number", numbering.type)
+        numbered = Window(extended(inner, keys), tuple(keys), order, {number: numbering})
+        first, last = (Literal.of(BIGINT, each) for each in (limit.offset + 1, limit.offset + limit.count))
+        return Filter(numbered, call("between", [number, first, last], context)), conditions
+
+    def _keyed(self, inner: Plan, pulled: list[Expr]) -> tuple[Plan, dict[Field, Expr], list[Expr]]:
+        """The rows, keys that are equal among those of one outer row, and the conditions in terms of those keys."""
         sides = [found for condition in pulled if (found := self._sides_of_equality(condition))]
         if len(sides) == len(pulled):
             keys = {Field("key", own.type): own for own, _ in sides}
             names = ["=" if condition.is_call("=") else "<=>" for condition in pulled]
             conditions = [predicate(name, key, side[1]) for name, key, side in zip(names, keys, sides, strict=True)]
-            return replace(groups, input=inner, keys={**groups.keys, **keys}), conditions
+            return inner, keys, conditions
         # Anything but equalities is tried against each distinct outer value, which then is a key.
         values, copies = self._outer_values(pulled)
         joined = Join(inner, values, JoinKind.INNER, residual=all_of(pulled).substitute(copies))
-        keys = {**groups.keys, **{copy: copy for copy in copies.values()}}
-        return replace(groups, input=joined, keys=keys), _null_safe_equalities(copies)
+        return joined, {copy: copy for copy in copies.values()}, _null_safe_equalities(copies)
 
     def _outer_values(self, conditions: Sequence[Expr]) -> tuple[Plan, dict[Field, Field]]:
         """The distinct values of the outer columns in these conditions, and the field that holds each."""
@@ -360,5 +399,5 @@ def _null_safe_equalities(copies: Mapping[Field, Field]) -> list[Expr]:
 
 
 def _cannot_decorrelate() -> UnsupportedError:
-    hint = "Name the outer query's columns in the subquery's own WHERE, with no LIMIT or UNION over it; or join."
+    hint = "Name the outer query's columns in the subquery's own WHERE, with no UNION over it; or join."
     return UnsupportedError("This subquery cannot be turned into a join", hint=hint)

@@ -12,6 +12,7 @@ from hive_kernel.compute.functions.registry import AggregateFunction, Function, 
 from hive_kernel.compute.functions.scope import Macro
 from hive_kernel.core.datatypes import BINARY, VOID
 from hive_kernel.core.errors import HiveError, did_you_mean
+from hive_kernel.core.versions import COST_BASED_ANALYSIS
 from hive_kernel.planner.logical.nodes import Plan, SortKey, Window, WindowCall
 from hive_kernel.sql import tree
 
@@ -41,10 +42,18 @@ class Windows:
     def add(self, node: tree.Call, function: Function | Macro, clause: Clause) -> Field:
         """The field that will hold a window call's value."""
         if not isinstance(function, WindowFunction | AggregateFunction):
-            raise HiveError(f"Invalid function {node.name}: OVER needs a window function or an aggregate")
+            raise HiveError(f"Invalid function {node.name}: OVER needs a window function or an aggregate", code=10011)
         over = self._resolved(node.over, ()) if node.over else self._enclosing
         assert over is not None
-        partition_by, order_by = keys_of(over.partition_by, over.order_by, clause)
+        try:
+            partition_by, order_by = keys_of(over.partition_by, over.order_by, clause)
+        except HiveError as error:
+            if error.code in (10002, 10004, 10025) and clause.binder.context.settings.has(COST_BASED_ANALYSIS):
+                error.code, error.message = (
+                    None,
+                    f"Failed to breakup Windowing invocations into Groups. {error.message}",
+                )
+            raise
         outer, self._enclosing = self._enclosing, over
         arguments = clause.aggregated(node, clause)
         self._enclosing = outer

@@ -30,7 +30,7 @@ from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, Partition, Sk
 from hive_kernel.storage.metastore.partitions import partition_values
 from hive_kernel.storage.metastore.protection import require_online, require_transaction_manager
 from hive_kernel.storage.warehouse import DataFile, Warehouse
-from hive_kernel.storage.warehouse.layout import file_layout
+from hive_kernel.storage.warehouse.layout import file_layout, is_transactional_file
 
 _BUCKET_FILE = re.compile(r"(\d{6})_\d+")
 
@@ -53,14 +53,23 @@ def prune_files(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
         files = _list_files(scan, partition, conditions, warehouse, context)
         for file, is_wanted in zip(files, _in_sampled_bucket(files, scan, partition), strict=True):
             (read if is_wanted else skipped).append(ScannedFile(partition, file))
-    return filtered(scan.with_files(_up_to_size(read, scan), skipped), conditions)
+    scan = scan.with_files(_up_to_size(read, scan), skipped)
+    return filtered(with_stripe_filter(scan, conditions, context), conditions)
+
+
+def with_stripe_filter(scan: Scan, conditions: list[Expr], context: Context) -> Scan:
+    """What rand() gives a row depends on the rows before it, so a filter that calls it sees them all."""
+    if not (conditions and any((partition or scan.table).storage.has_stripes for partition, _ in scan.files)):
+        return scan
+    is_pushed = context.settings.flag("hive.optimize.ppd") and all(each.is_deterministic for each in conditions)
+    return replace(scan, stripe_filter=all_of(conditions)) if is_pushed else scan
 
 
 def _list_files(
     scan: Scan, partition: Partition | None, conditions: list[Expr], warehouse: Warehouse, context: Context
 ) -> Sequence[DataFile]:
     table = scan.table
-    skew = file_layout(partition or table).skew
+    skew = file_layout(partition or table, table).skew
     # A directory says what a column held when it was written, which holds while the column is the same.
     if skew and (skew.is_thorough or skew.relocated) and context.settings.flag("hive.optimize.listbucketing"):
         named = {field.name: field for field in scan.columns}
@@ -138,6 +147,8 @@ def _in_sampled_bucket(files: Sequence[DataFile], scan: Scan, partition: Partiti
 
 def bucket_numbers(files: Sequence[DataFile], count: int) -> list[int] | None:
     """The bucket that each of one directory's files stands for. None where they cannot stand for `count`."""
+    if any(map(is_transactional_file, files)):  # A row keeps its file number even if the buckets change.
+        return None
     names = [_BUCKET_FILE.match(file.path.name) for file in files]
     numbers = [int(name[1]) for name in names if name]
     if len(numbers) == len(files) and set(numbers) == set(range(count)):

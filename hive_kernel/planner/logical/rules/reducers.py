@@ -14,8 +14,8 @@ from dataclasses import replace
 from hive_kernel.compute.expressions.building import call
 from hive_kernel.compute.expressions.nodes import Expr
 from hive_kernel.core.context import Context
-from hive_kernel.core.versions import NULLS_SORT_LAST
-from hive_kernel.planner.logical.hive_settings import TrackedSettings, reducers_for, shuffle_hash
+from hive_kernel.core.versions import BUCKETS_ARE_ALWAYS_SORTED, NULLS_SORT_LAST
+from hive_kernel.planner.logical.hive_settings import TrackedSettings, partition_sort_keys, reducers_for, shuffle_hash
 from hive_kernel.planner.logical.join_strategy import JoinGroup, choose_join
 from hive_kernel.planner.logical.nodes import (
     Aggregate,
@@ -41,12 +41,17 @@ def _assign(plan: Plan, context: Context, is_visible: bool) -> Plan:
     """`is_visible` is whether only row-by-row steps lie between this node and the result."""
     passes_on = isinstance(plan, Sink) or (is_visible and isinstance(plan, Project | Filter))
     plan = plan.map_inputs(lambda source: _assign(source, context, passes_on))
+    if isinstance(plan, Sort) and plan.buckets and context.settings.has(BUCKETS_ARE_ALWAYS_SORTED):
+        return replace(plan, sort_by=plan.sort_by or tuple(map(SortKey, plan.distribute_by)))
     if isinstance(plan, Sort) and plan.reducers is None:
         return replace(plan, reducers=reducers_for(plan, context.settings).number)
     if isinstance(plan, Limit) and isinstance(plan.input, Sort) and plan.input.sort_by:
         return replace(plan, input=replace(plan.input, top=plan.offset + plan.count))
     if isinstance(plan, Aggregate) and context.settings.has(NULLS_SORT_LAST):
         plan = replace(plan, nulls_last=True)
+    if isinstance(plan, Sink) and (columns := partition_sort_keys(plan, TrackedSettings(context.settings))):
+        count, version = reducers_for(plan, context.settings).number, shuffle_hash(context.settings)
+        return plan if count == 1 else replace(plan, input=Sort(plan.input, columns, (), count, version, implied=True))
     if not (is_visible and isinstance(plan, Aggregate | Window | Join)):
         return plan
     if (count := reducers_for(plan, context.settings).number) == 1 or not (keys := _shuffle_keys(plan, context)):
@@ -59,11 +64,12 @@ def _assign(plan: Plan, context: Context, is_visible: bool) -> Plan:
 def _shuffle_keys(plan: Aggregate | Window | Join, context: Context) -> tuple[Expr, ...]:
     """The keys that partitioned the node's rows over the reducers, in terms of its output."""
     if isinstance(plan, Aggregate):
-        return (*plan.keys, *filter(None, [plan.grouping_id]))
+        return plan.key_fields
     if isinstance(plan, Window):
         return plan.partition_by
     is_alone = not any(isinstance(node, SharedInput) for node in plan.walk())
-    if not (is_alone and choose_join(JoinGroup.ending_with(plan), TrackedSettings(context.settings)).always_shuffles):
+    settings = TrackedSettings(context.settings)
+    if not (is_alone and choose_join(JoinGroup.planned(plan, settings), settings).always_shuffles):
         return ()
     if plan.kind is JoinKind.FULL:
         return tuple(call("coalesce", [key.left, key.right], context) for key in plan.keys)

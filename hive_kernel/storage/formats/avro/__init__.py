@@ -80,7 +80,7 @@ class AvroFile(FileFormat):
         return batch.with_offsets(offsets.repeat(counts)) if BLOCK_OFFSET in names else batch
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
-        text, codec, metadata = _schema_text(layout), "null", time_metadata(context)
+        text, codec, metadata = _schema_text(layout), "null", time_metadata(layout, context)
         encoder = Encoder(StoredTimes.of_file(metadata, context), context)
         if context.settings.flag("hive.exec.compress.output"):
             asked = context.settings.get("avro.output.codec") or "deflate"

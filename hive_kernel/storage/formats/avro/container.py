@@ -115,6 +115,8 @@ class Encoder:
         if len(branches) == 1:
             return self._branch(column, branches[0], _Prefix(own[0], column.valid(), null))
         chosen, *members = fields_of(column)
+        if null and pc.any(pc.choose(chosen.array, *(member.array.is_null() for member in members))).as_py():
+            self._context.notify("In Avro, a union that holds a NULL loses its tag, and reads as NULL. ORC keeps it.")
         choices = [
             concatenated(*self._branch(member, branch, _Prefix(tag, member.valid(), null)))
             for tag, member, branch in zip(own, members, branches, strict=True)

@@ -29,7 +29,7 @@ from hive_kernel.core.datatypes import (
     UnionType,
 )
 from hive_kernel.storage.formats.errors import DamageError, refused
-from hive_kernel.storage.formats.stored_times import zoned_not_storable
+from hive_kernel.storage.formats.stored_times import ZONED_HINT
 
 # A dictionary with a "type", whose named types are written out in full. A union's is "union", with "branches".
 Schema = dict[str, Any]
@@ -136,7 +136,7 @@ def _avro_type(type_: DataType, numbers: Iterator[int]) -> Any:
     if isinstance(type_, BoundedText):
         return {"type": "string", "logicalType": type_.name, "maxLength": type_.length}
     if type_ == TIMESTAMPLOCALTZ:
-        raise zoned_not_storable()
+        raise refused(f"{type_} is not supported by Avro", ZONED_HINT)
     if type_.is_temporal:
         kind, logical = ("int", "date") if type_ == DATE else ("long", "timestamp-millis")
         return {"type": kind, "logicalType": logical}

@@ -11,6 +11,7 @@ import numpy as np
 from hive_kernel.storage.formats.base import Layout
 from hive_kernel.storage.formats.dialect import field_delimiter
 from hive_kernel.storage.formats.misreads import Alteration, Misread, Sample, literal, misread, shown, texts_of
+from hive_kernel.storage.formats.misreads.files import import_command
 from hive_kernel.storage.formats.storage import JSON, MULTI_DELIMIT, OPEN_CSV, REGEX
 
 _COMMON = ("::", "||", "\t", "\x01", ",", ";", "|", "，")
@@ -76,7 +77,8 @@ def quoted_fields(sample: Sample, layout: Layout, separator: str) -> Misread | N
             text = (
                 f"{sample.path.name} has fields in quotes, which ROW FORMAT DELIMITED keeps, and cuts at any "
                 f"{literal(separator)} inside: {shown(line)}. "
-                "OpenCSVSerde reads them, but makes every column a STRING."
+                "OpenCSVSerde reads them, but makes every column a STRING. "
+                f"A new table with typed columns comes from {import_command(sample, layout)}"
             )
             return misread(layout, "quotes", text, Alteration({"separatorChar": separator}, OPEN_CSV))
     return None

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+import shlex
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import replace
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -37,11 +39,19 @@ def not_text(sample: Sample, layout: Layout) -> Misread | None:
         return misread(layout, "format", text, Alteration({}, file_format=found))
     if foreign := _FOREIGN_SIGNATURE.match(head):
         what = next(what for what, found in zip(_FOREIGN.values(), foreign.groups(), strict=True) if found)
+        if what.endswith(_SAVE_AS_CSV):
+            what += f" A spreadsheet also becomes a new table with {import_command(sample, layout)}"
         return misread(layout, "format", f"{name} is read as text, but it is {what}")
     if encoding := _utf16(head):
         text = f"{name} is UTF-16 text, which Hive garbles. Save it as UTF-8 for a cluster; here this will do:"
         return misread(layout, "encoding", text, Alteration({"serialization.encoding": encoding}))
     return None
+
+
+def import_command(sample: Sample, layout: Layout) -> str:
+    """The line that imports a table's file into a table beside it."""
+    path = sample.path.relative_to(Path.cwd()) if sample.path.is_relative_to(Path.cwd()) else sample.path
+    return f"%import_file {shlex.quote(path.as_posix())} --table {layout.table or 'file'}_imported"
 
 
 def not_utf8(raw: pa.Array, layout: Layout, name: str) -> Misread:

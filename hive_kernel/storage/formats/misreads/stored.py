@@ -1,40 +1,24 @@
-"""Refusing to store text in which U+FFFD has taken the place of other bytes."""
+"""Refusing to store text in which U+FFFD has taken the place of other bytes, or anything computed from it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-
-import pyarrow.compute as pc
+from collections.abc import Iterable
 
 from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.columns.nested import elements_of, fields_of
+from hive_kernel.compute.replaced_text import note_use
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BINARY, ArrayType, MapType
 from hive_kernel.core.errors import ExecutionError
 
 
 class ReplacedBytesError(ExecutionError):
-    """A statement would store U+FFFD where its input had other bytes."""
+    """What a statement would store depends on a U+FFFD that stands for other bytes."""
 
 
 def require_original_bytes(columns: Iterable[Column], context: Context) -> None:
-    """A U+FFFD that the data itself holds is stored like any character."""
-    if not context.replaced_bytes:
-        return
-    if any(pc.any(pc.match_substring(text.array, "\ufffd")).as_py() for each in columns for text in _texts(each)):
-        cause = context.replaced_bytes[0]
+    note_use(columns, context)
+    if context.used_replaced_bytes:
         raise ReplacedBytesError(
-            "Nothing was written: bytes that are not valid text would be lost. "
-            "To store '?' in their place, select replace(column, '\\uFFFD', '?')",
-            hint=str(cause),
+            "Nothing was written: the result depends on bytes that are not valid text, and were lost in reading. "
+            "To take '?' in their place, write replace(column, '\\uFFFD', '?')",
+            hint=str(context.used_replaced_bytes[0]),
         )
-
-
-def _texts(column: Column) -> Iterator[Column]:
-    if column.type.is_text or column.type == BINARY:
-        yield column
-    elif isinstance(column.type, ArrayType | MapType):
-        yield from _texts(elements_of(column)[0])
-    elif not column.type.is_primitive:
-        for member in fields_of(column):
-            yield from _texts(member)

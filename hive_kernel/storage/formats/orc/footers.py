@@ -17,7 +17,7 @@ from hive_kernel.core.errors import UnsupportedError
 from hive_kernel.storage.formats.errors import DamageError
 from hive_kernel.storage.formats.protobuf import Message, number_in, parse, serialize
 
-_FOOTER_LENGTH, _COMPRESSION, _BLOCK_SIZE, _METADATA_LENGTH = 1, 2, 3, 5  # PostScript
+_FOOTER_LENGTH, _COMPRESSION, _BLOCK_SIZE, _METADATA_LENGTH, _WRITER_VERSION = 1, 2, 3, 5, 6  # PostScript
 _CONTENT_LENGTH, _STRIPES, TYPES, _ROWS, STATISTICS, INDEX_STRIDE = 2, 3, 4, 6, 7, 8  # Footer
 _OFFSET, _INDEX_LENGTH, _DATA_LENGTH, _STRIPE_FOOTER_LENGTH, _STRIPE_ROWS = 1, 2, 3, 4, 5  # StripeInformation
 _STREAMS, ENCODINGS, WRITER_ZONE = 1, 2, 3  # StripeFooter
@@ -27,6 +27,7 @@ LONG, TIMESTAMP, UNION = 4, 9, 13  # kinds of type
 DATA, SECONDARY, ROW_INDEX = 1, 5, 6  # kinds of stream
 USER_METADATA, WRITER, CALENDAR = 5, 9, 11  # Footer
 PROLEPTIC_GREGORIAN = 2  # CalendarKind
+_JAVA_WRITER, _SINCE_HIVE_3 = 0, 6  # a writer, and its version ORC_135
 _MAGIC = b"ORC"
 _CHUNK_HEADER = 3
 
@@ -60,8 +61,19 @@ class File:
 
     @property
     def calendar(self) -> Calendar:
-        """As in Hive 4, a file that names none has the hybrid one."""
-        return PROLEPTIC if number_in(self.footer, CALENDAR) == PROLEPTIC_GREGORIAN else HYBRID
+        """Hive 2.3 and 3.1 name none. The second is proleptic, and is told by the version of its Java writer."""
+        if named := number_in(self.footer, CALENDAR):
+            return PROLEPTIC if named == PROLEPTIC_GREGORIAN else HYBRID
+        return PROLEPTIC if (self.java_version or 0) >= _SINCE_HIVE_3 else HYBRID
+
+    @property
+    def java_version(self) -> int | None:
+        """The version of the writer, if that is Apache's Java one."""
+        return number_in(self._postscript, _WRITER_VERSION) if number_in(self.footer, WRITER) == _JAVA_WRITER else None
+
+    @property
+    def stripe_count(self) -> int:
+        return len(self.footer.get(_STRIPES, []))
 
     @property
     def stripe_statistics(self) -> bytes:
@@ -74,21 +86,31 @@ class File:
         information = parse(self.footer[_STRIPES][number])
         return number_in(information, _OFFSET), number_in(information, _STRIPE_ROWS)
 
-    def stripe(self, number: int) -> Stripe:
+    def stripe_ranges(self) -> list[range]:
+        stripes = [parse(information) for information in self.footer.get(_STRIPES, [])]
+        parts = _OFFSET, _INDEX_LENGTH, _DATA_LENGTH, _STRIPE_FOOTER_LENGTH
+        return [range(number_in(each, _OFFSET), sum(number_in(each, part) for part in parts)) for each in stripes]
+
+    def _streams_size(self, number: int) -> int:
         information = parse(self.footer[_STRIPES][number])
-        start, footer_length = number_in(information, _OFFSET), number_in(information, _STRIPE_FOOTER_LENGTH)
-        size = number_in(information, _INDEX_LENGTH) + number_in(information, _DATA_LENGTH)
-        if start + size + footer_length > self._footer_start:
+        return number_in(information, _INDEX_LENGTH) + number_in(information, _DATA_LENGTH)
+
+    def stripe_footer(self, number: int) -> Message:
+        information = parse(self.footer[_STRIPES][number])
+        start = number_in(information, _OFFSET) + self._streams_size(number)
+        if start + (length := number_in(information, _STRIPE_FOOTER_LENGTH)) > self._footer_start:
             raise DamageError("a stripe lies outside the file")
-        footer, rest = self._message_at(start + size, footer_length), memoryview(self._source.read_at(size, start))
-        streams = []
-        for stream in map(parse, footer.get(_STREAMS, [])):
-            kind, column, length = (number_in(stream, own) for own in (_STREAM_KIND, _STREAM_COLUMN, _STREAM_LENGTH))
+        return self._message_at(start, length)
+
+    def stripe(self, number: int) -> Stripe:
+        footer, (start, rows) = self.stripe_footer(number), self.extent(number)
+        rest, streams = memoryview(self._source.read_at(self._streams_size(number), start)), []
+        for kind, column, length in listed_streams(footer):
             if column >= len(self.types) or length > len(rest):
                 raise DamageError("a stream belongs to no column, or lies outside its stripe")
             streams.append(Stream(kind, column, rest[:length]))
             rest = rest[length:]
-        return Stripe(number_in(information, _STRIPE_ROWS), footer, streams)
+        return Stripe(rows, footer, streams)
 
     def rebuild(
         self, stripes: Iterable[Stripe], changes: Message, stripe_statistics: bytes = b""
@@ -136,6 +158,12 @@ class File:
             return data
         chunks = (data[start : start + size] for start in range(0, len(data), size))
         return b"".join((2 * len(chunk) + 1).to_bytes(_CHUNK_HEADER, "little") + chunk for chunk in chunks)
+
+
+def listed_streams(stripe_footer: Message) -> Iterator[tuple[int, int, int]]:
+    """The kind, the column and the length of each."""
+    for stream in map(parse, stripe_footer.get(_STREAMS, [])):
+        yield number_in(stream, _STREAM_KIND), number_in(stream, _STREAM_COLUMN), number_in(stream, _STREAM_LENGTH)
 
 
 def check_ending(source: pa.NativeFile) -> None:

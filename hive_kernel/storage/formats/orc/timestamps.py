@@ -10,7 +10,7 @@ readers take that second off again where the count is negative.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, tzinfo
 
 import numpy as np
@@ -43,6 +43,8 @@ from hive_kernel.storage.formats.orc.footers import (
 )
 from hive_kernel.storage.formats.protobuf import Message, number_in, parse, serialize
 
+ReadColumns = Callable[[orc.ORCFile, int, Sequence[int]], list[pa.Array]]  # of a stripe, by their positions
+
 _START_OF_2015 = 1_420_070_400 * 10**9  # ORC counts from there
 _DIRECT = 0  # the encoding of file version 0.11
 _ZEROS_V1, _ZEROS_V2 = b"\x7d\0\0", b"\xc0\x7f\0\0"  # a run of zeros in each run-length encoding
@@ -55,8 +57,8 @@ _HOUR = 3600
 
 
 class TimestampReader:
-    def __init__(self, file: File, stripe: Stripe, default_zone: tzinfo) -> None:
-        self._file, self._stripe = file, stripe
+    def __init__(self, file: File, stripe: Stripe, default_zone: tzinfo, read: ReadColumns) -> None:
+        self._file, self._stripe, self._read_columns = file, stripe, read
         # The first writers named no zone, and Hive then takes the session's.
         name = stripe.footer.get(WRITER_ZONE, [None])[0]
         self._zone = (java_zone(name.decode(errors="replace")) if isinstance(name, bytes) else None) or default_zone
@@ -69,7 +71,7 @@ class TimestampReader:
         retyped = [type_ | {KIND: [LONG]} if at in file.timed else type_ for at, type_ in enumerate(file.types)]
         as_integers: Message = {TYPES: list(map(serialize, retyped))}
         seconds = self._read(stripe, as_integers, columns)
-        max_values = seconds.nbytes // pa.int64().byte_width
+        max_values = sum(array.nbytes for array in seconds) // pa.int64().byte_width
         if _has_signed_nanoseconds(file):
             streams = [
                 stream._replace(kind=DATA) if stream.column in file.timed and stream.kind == SECONDARY else stream
@@ -82,7 +84,7 @@ class TimestampReader:
             nanoseconds = self._read(Stripe(stripe.rows, stripe.footer | {WRITER_ZONE: [b"GMT"]}, streams), {}, columns)
         return [
             (whole.view(_as_durations(types[at])), fractions)
-            for at, whole, fractions in zip(columns, seconds.columns, nanoseconds.columns, strict=True)
+            for at, whole, fractions in zip(columns, seconds, nanoseconds, strict=True)
         ]
 
     def timestamps(self, seconds: pa.Array, nanoseconds: pa.Array) -> Column | None:
@@ -101,9 +103,9 @@ class TimestampReader:
             timestamps_of(whole_seconds, 0, Column.from_numpy(BIGINT, fractions)), self._zone, self._file.calendar
         )
 
-    def _read(self, stripe: Stripe, changes: Message, columns: Sequence[int]) -> pa.RecordBatch:
+    def _read(self, stripe: Stripe, changes: Message, columns: Sequence[int]) -> list[pa.Array]:
         data = b"".join(self._file.rebuild([stripe], changes))
-        return orc.ORCFile(pa.BufferReader(data)).read_stripe(0, list(columns))
+        return self._read_columns(orc.ORCFile(pa.BufferReader(data)), 0, columns)
 
     def _without_seconds(self, stream: Stream, count: int) -> Stream:
         """The stream, or at least `count` zeros if it holds the seconds of timestamps."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ from pyarrow import orc
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.java.times.calendar import PROLEPTIC, Calendar
 from hive_kernel.compute.java.times.moments import Moments
-from hive_kernel.core.errors import ExecutionError
+from hive_kernel.core.errors import ExecutionError, UnsupportedError
 from hive_kernel.core.memory import reserve
 from hive_kernel.core.threads import parallel_map
 from hive_kernel.storage.formats.base import Layout
@@ -27,14 +27,33 @@ from hive_kernel.storage.formats.orc.footers import (
     File,
     Stripe,
 )
+from hive_kernel.storage.formats.orc.statistics import (
+    BINARIES,
+    COUNT,
+    DATES,
+    DECIMALS,
+    DOUBLES,
+    HAS_NULL,
+    INTEGERS,
+    STRINGS,
+    TIMESTAMPS,
+    TRUTHS,
+)
 from hive_kernel.storage.formats.orc.timestamps import UNSIGNED_MARK, TimestampWriter
-from hive_kernel.storage.formats.protobuf import Message, number_in, parse, read_varint, serialize, varint
+from hive_kernel.storage.formats.protobuf import (
+    Message,
+    number_in,
+    parse,
+    read_varint,
+    serialize,
+    varint,
+    zigzag_decode,
+)
+from hive_kernel.storage.formats.stripes import StripeLimits
 from hive_kernel.storage.formats.to_arrow import fits_arrow, instants_in, table_of
 
 Rules = dict[int, Callable[[list[Any]], Any]]  # how each field of a message is merged
-
-_COUNT, _HAS_NULL = 1, 10
-_INTEGERS, _DOUBLES, _STRINGS, _TRUTHS, _DECIMALS, _DATES, _BINARIES, _TIMESTAMPS = range(2, 10)
+Metadata = Callable[[Sequence[int]], Mapping[str, str]]  # for the footer, given the length of each stripe
 
 STRIPE_BYTES = 2**24  # as Arrow holds the rows
 _COPIES_PER_STRIPE = 3
@@ -42,8 +61,16 @@ _NEVER_FULL = 2**40
 
 
 class Writer:
-    def __init__(self, layout: Layout, compression: str, calendar: Calendar) -> None:
-        self._layout, self._compression, self._calendar = layout, compression, calendar
+    def __init__(
+        self,
+        layout: Layout,
+        compression: str,
+        calendar: Calendar,
+        limits: StripeLimits,
+        metadata: Metadata | None = None,
+    ) -> None:
+        self._limits = limits
+        self._layout, self._compression, self._calendar, self._metadata = layout, compression, calendar, metadata
 
     def file(self, columns: Sequence[Column]) -> Iterable[bytes | memoryview]:
         named: Message = {CALENDAR: [PROLEPTIC_GREGORIAN]} if self._calendar is PROLEPTIC else {}
@@ -51,17 +78,22 @@ class Writer:
             spliced = list(self._spliced(columns))
             files = [file for file, _ in spliced]
             # pyarrow saw only whole seconds, so no reader may skip rows by the ranges that it found.
-            changes = _merged_statistics(files, without=[_TIMESTAMPS]) | {INDEX_STRIDE: [0]}
-            changes[USER_METADATA] = [UNSIGNED_MARK]
+            changes = _merged_statistics(files, without=[TIMESTAMPS]) | {INDEX_STRIDE: [0]}
+            changes[USER_METADATA] = [UNSIGNED_MARK, *self._items([stripe.rows for _, stripe in spliced])]
             return files[0].rebuild([stripe for _, stripe in spliced], changes | named)
         table = table_of(self._layout, columns, self._calendar)
-        parts = self._parts(table, _rows_per_stripe(table))
-        if len(parts) == 1 and not named:
+        parts = self._parts(table, self._limits.rows_per_stripe(table))
+        if len(parts) == 1 and not named and not self._metadata:
             return [memoryview(parts[0])]
         joined = list(map(_open, parts))
         statistics = b"".join(file.stripe_statistics for file in joined)
         stripes = (file.stripe(0) for file in joined if len(table))
+        named[USER_METADATA] = self._items([file.extent(0)[1] for file in joined if len(table)])
         return joined[0].rebuild(stripes, _merged_statistics(joined) | named, statistics)
+
+    def _items(self, stripe_lengths: Sequence[int]) -> list[int | bytes]:
+        entries = self._metadata(stripe_lengths) if self._metadata else {}
+        return [serialize({1: [name.encode()], 2: [value.encode()]}) for name, value in entries.items()]
 
     def _spliced(self, columns: Sequence[Column]) -> Iterator[tuple[File, Stripe]]:
         """Stripes whose seconds and nanoseconds were written separately, each with the file that describes it."""
@@ -77,7 +109,7 @@ class Writer:
                 yield from self._spliced([column.slice(*half) for column in columns])
             return
         export = partial(table_of, self._layout, columns, self._calendar)
-        rows = _rows_per_stripe(table := export(times.seconds))
+        rows = self._limits.rows_per_stripe(table := export(times.seconds))
         seconds, nanoseconds = (map(_open, self._parts(own, rows)) for own in (table, export(times.nanoseconds)))
         for file, fractions in zip(seconds, nanoseconds, strict=True):
             yield file, times.spliced(file, fractions)
@@ -87,6 +119,9 @@ class Writer:
         return parallel_map(self._part, slices)
 
     def _part(self, table: pa.Table) -> pa.Buffer:
+        if any(_has_union_under_null(chunk) for column in table.columns for chunk in column.chunks):
+            hint = "Give the STRUCT a value, or store it in another format."
+            raise UnsupportedError("Writing a UNIONTYPE inside a STRUCT that is NULL to ORC is not built", hint=hint)
         with reserve(_COPIES_PER_STRIPE * table.nbytes):
             orc.write_table(
                 table,
@@ -98,8 +133,14 @@ class Writer:
         return stream.getvalue()
 
 
-def _zigzag_decode(coded: int) -> int:
-    return coded >> 1 ^ -(coded & 1)
+def _has_union_under_null(array: pa.Array, is_under_null: bool = False) -> bool:
+    """pyarrow would abort the process."""
+    if pa.types.is_struct(array.type) or pa.types.is_union(array.type):
+        if is_under_null and pa.types.is_union(array.type):
+            return True
+        members = (array.field(at) for at in range(array.type.num_fields))
+        return any(_has_union_under_null(each, is_under_null or array.null_count > 0) for each in members)
+    return pa.types.is_nested(array.type) and _has_union_under_null(array.values)
 
 
 def _range(key: Callable[[Any], Any] | None = None, first: int = 1) -> Rules:
@@ -108,14 +149,14 @@ def _range(key: Callable[[Any], Any] | None = None, first: int = 1) -> Rules:
 
 # The sums of integers and decimals may overflow, so readers do without them.
 _RULES: dict[int, Rules] = {
-    _INTEGERS: _range(_zigzag_decode),
-    _DOUBLES: _range() | {3: sum},
-    _STRINGS: _range() | {3: sum},
-    _TRUTHS: {1: lambda counts: varint(sum(read_varint(count, 0)[0] for count in counts))},
-    _DECIMALS: _range(lambda text: Decimal(text.decode())),
-    _DATES: _range(_zigzag_decode),
-    _BINARIES: {1: sum},
-    _TIMESTAMPS: _range(_zigzag_decode, first=3),
+    INTEGERS: _range(zigzag_decode),
+    DOUBLES: _range() | {3: sum},
+    STRINGS: _range() | {3: sum},
+    TRUTHS: {1: lambda counts: varint(sum(read_varint(count, 0)[0] for count in counts))},
+    DECIMALS: _range(lambda text: Decimal(text.decode())),
+    DATES: _range(zigzag_decode),
+    BINARIES: {1: sum},
+    TIMESTAMPS: _range(zigzag_decode, first=3),
 }
 
 
@@ -127,10 +168,10 @@ def _merged_statistics(files: Sequence[File], without: Collection[int] = ()) -> 
 
 def _merged(parts: Sequence[Message], without: Collection[int]) -> Message:
     merged: Message = {
-        _COUNT: [sum(number_in(part, _COUNT) for part in parts)],
-        _HAS_NULL: [max(number_in(part, _HAS_NULL) for part in parts)],
+        COUNT: [sum(number_in(part, COUNT) for part in parts)],
+        HAS_NULL: [max(number_in(part, HAS_NULL) for part in parts)],
     }
-    filled = [part for part in parts if number_in(part, _COUNT)] or parts
+    filled = [part for part in parts if number_in(part, COUNT)] or parts
     for kind, rules in _RULES.items():
         if kind not in without and all(kind in part for part in filled):
             own = [parse(part[kind][0]) for part in filled]
@@ -141,10 +182,6 @@ def _merged(parts: Sequence[Message], without: Collection[int]) -> Message:
 
 def _open(part: pa.Buffer) -> File:
     return File(pa.BufferReader(part))
-
-
-def _rows_per_stripe(table: pa.Table) -> int:
-    return int(len(table) // (table.nbytes // STRIPE_BYTES + 1) + 1)
 
 
 def _suits_pyarrow(instants: Column) -> bool:

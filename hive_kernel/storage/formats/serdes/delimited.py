@@ -25,7 +25,6 @@ from hive_kernel.core.datatypes import (
     BIGINT,
     BINARY,
     STRING,
-    TIMESTAMP,
     TINYINT,
     ArrayType,
     DataType,
@@ -48,7 +47,7 @@ from hive_kernel.storage.formats.serdes import RowSerDe, mismatched
 from hive_kernel.storage.formats.serdes.lazy_binary import decode, encode
 from hive_kernel.storage.formats.serdes.parsing import parse_binary, read_primitive, read_short_numbers
 from hive_kernel.storage.formats.spans import Fields, Spans
-from hive_kernel.storage.formats.stored_times import StoredTimes, unnamed_zone
+from hive_kernel.storage.formats.stored_times import StoredTimes
 
 _LINE_ENDS = {b"r": b"\r", b"n": b"\n"}
 
@@ -276,17 +275,16 @@ class TextColumns(ColumnarSerDe):
 
 class BinaryColumns(ColumnarSerDe):
     def decode(self, cells: dict[int, Spans], length: int, layout: Layout, context: Context) -> Decoded:
-        columns, times = {}, StoredTimes.of_file(layout.options, context)
+        columns, times = {}, StoredTimes.of_serde(layout, context)
         for at, spans in cells.items():
             spans = spans.only(spans.lengths > 0)
             if layout.types[at] == STRING and (is_filled := spans.without(_EMPTY_STRING).valid) is not None:
                 spans = replace(spans, ends=spans.starts + spans.lengths * is_filled)
             columns[layout.names[at]] = decode(spans, layout.types[at], times, context)
-        has_times = length and any(column.type == TIMESTAMP for column in columns.values())
-        return Decoded(columns, length).after(unnamed_zone(layout, context) if has_times else None)
+        return Decoded(columns, length)
 
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> list[pa.Array]:
-        times = StoredTimes.of_file(layout.options, context)
+        times = StoredTimes.of_serde(layout, context)
         return [_binary_cells(*pair, times, context) for pair in zip(layout.names, columns, strict=True)]
 
 

@@ -55,7 +55,7 @@ from hive_kernel.storage.formats.errors import DamageError
 from hive_kernel.storage.formats.misreads.files import stored_text
 from hive_kernel.storage.formats.serdes import RowSerDe
 from hive_kernel.storage.formats.spans import Spans
-from hive_kernel.storage.formats.stored_times import StoredTimes, zoned_not_storable
+from hive_kernel.storage.formats.stored_times import StoredTimes
 
 _LOW_BITS = 2**31 - 1
 _MAX_HIGH_BITS = 2**10
@@ -70,12 +70,12 @@ class LazyBinary(RowSerDe):
     def decode(self, records: Spans, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
         positions = layout.positions(names)
         members = _members_of(records, layout.types[: max(positions, default=-1) + 1])
-        times = StoredTimes.of_file(layout.options, context)
+        times = StoredTimes.of_serde(layout, context)
         columns = {layout.names[at]: decode(members[at], layout.types[at], times, context) for at in positions}
         return Decoded(columns, len(records))
 
     def encode(self, layout: Layout, columns: Sequence[Column], context: Context) -> pa.Array:
-        return _encode_members(columns, StoredTimes.of_file(layout.options, context))
+        return _encode_members(columns, StoredTimes.of_serde(layout, context))
 
 
 def decode(spans: Spans, type_: DataType, times: StoredTimes, context: Context) -> Column:
@@ -186,7 +186,7 @@ def _value_at(within: Spans, at: Indices, is_there: Mask, type_: DataType) -> Sp
     octets, starts = within.octets, at
     if type_.name in _FIXED_WIDTH:
         ends = at + np.dtype(_FIXED_WIDTH[type_.name]).itemsize
-    elif type_ == TIMESTAMP:
+    elif type_ in (TIMESTAMP, TIMESTAMPLOCALTZ):
         ends = _instant_ends(octets, at)
     elif not type_.is_primitive:
         starts, ends = at + 4, at + 4 + big_endian_at(octets, at, "i4")
@@ -210,7 +210,7 @@ def _primitive(spans: Spans, type_: DataType, times: StoredTimes) -> Column:
         values = big_endian_at(octets, spans.starts, _FIXED_WIDTH[type_.name])
         return Column.from_numpy(type_, values != 0 if type_ == BOOLEAN else values, valid)
     if type_ == TIMESTAMPLOCALTZ:
-        raise zoned_not_storable()
+        return Column(type_, _read_instants(octets, spans.starts, valid).array)
     if type_ == TIMESTAMP:
         return to_wall_clock(_read_instants(octets, spans.starts, valid), *times)
     numbers, ends = vints_at(octets, spans.starts)
@@ -286,7 +286,7 @@ def _encode_all(column: Column, times: StoredTimes) -> pa.Array:
     if type_.name in _FIXED_WIDTH:
         return big_endian(column.values(), _FIXED_WIDTH[type_.name])
     if type_ == TIMESTAMPLOCALTZ:
-        raise zoned_not_storable()
+        return _write_instants(Column(TIMESTAMP, column.array))
     if type_ == TIMESTAMP:
         return _write_instants(to_instant(Column(TIMESTAMP, column.array), *times))
     if isinstance(type_, DecimalType):

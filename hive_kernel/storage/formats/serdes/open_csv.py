@@ -216,7 +216,7 @@ def _unclosed(lines: Sequence[str], parsed: Sequence[Sequence[str | None]], layo
             text = (
                 f"A quote is never closed in {shown(line.encode(errors='surrogateescape'))}, "
                 "so the rest of that row is NULL. Hive ends a row at every line break, even inside quotes, "
-                "and count(*) counts each part."
+                "and count(*) counts each part. %import_file FILE --table NAME keeps such rows whole."
             )
             return replace(misread(layout, "unclosed quote", text), is_about_rows=True)
     return None

@@ -1,7 +1,8 @@
 """Which files make up a partition, or a table that has none.
 
-`FileLayout` is the interface, and is also the usual case: the files of one directory. List bucketing and archives
-override what differs. Another way to arrange files needs a subclass here, and a line in `file_layout`.
+`FileLayout` is the interface, and is also the usual case: the files of one directory. List bucketing, transactional
+tables and archives override what differs. Another way to arrange files needs a subclass here, and a line in
+`file_layout`.
 """
 
 from __future__ import annotations
@@ -13,8 +14,9 @@ from typing import Generic, NamedTuple, TypeVar, cast
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.context import Context
 from hive_kernel.storage.metastore.model import Partition, Skew, Table
-from hive_kernel.storage.warehouse.files import DataFile, data_files, explain_os_errors, file_failure
+from hive_kernel.storage.warehouse.files import DataFile, data_files, explain_os_errors, file_failure, printable_name
 from hive_kernel.storage.warehouse.layout import archives, list_bucketing
+from hive_kernel.storage.warehouse.layout.transactional import Snapshot, SnapshotFile
 from hive_kernel.storage.warehouse.locations import filename_in, path_in, uri_of
 
 Owner = TypeVar("Owner", bound=Table | Partition)
@@ -108,6 +110,19 @@ class _ListBucketed(FileLayout[Owner]):
         return list_bucketing.subdirectories(self.owner, columns)
 
 
+class _Transactional(FileLayout[Owner]):
+    """A folder for each write. The files are those with rows: reading one leaves out the rows that were deleted."""
+
+    def files(self, table: Table, directory: Directory, context: Context, pruned: Iterable[str]) -> Sequence[DataFile]:
+        snapshot = Snapshot.of(*directory)
+        if snapshot.base and snapshot.others:
+            context.notify(
+                f"{printable_name(snapshot.others[0])} in {directory.uri} was not read: {snapshot.base.name} "
+                "stands for all that came before it. Add files to a transactional table with LOAD DATA."
+            )
+        return list(snapshot.files())
+
+
 class _Archived(FileLayout[Partition]):
     """A Hadoop archive, inside which the files keep the layout that they had."""
 
@@ -138,8 +153,11 @@ class _Archived(FileLayout[Partition]):
         raise archives.archive_conflict(table, archives.archived_values(self.owner), action)
 
 
-def file_layout(owner: Owner) -> FileLayout[Owner]:
+def file_layout(owner: Owner, table: Table | None = None) -> FileLayout[Owner]:
+    """To list a partition's files, or to ask for its `skew`, give its table too."""
     layout = _ListBucketed(owner) if list_bucketing.list_bucketing_of(owner) else FileLayout(owner)
+    if isinstance(whole := table or owner, Table) and whole.is_transactional:
+        layout = _Transactional(owner)
     if isinstance(owner, Partition) and archives.archived_values(owner):
         return cast("FileLayout[Owner]", _Archived(owner, layout))
     return layout
@@ -148,6 +166,10 @@ def file_layout(owner: Owner) -> FileLayout[Owner]:
 def is_container(name: str) -> bool:
     """Whether an entry in a partition directory is an archive of partitions, and not a partition."""
     return name == archives.ARCHIVE
+
+
+def is_transactional_file(file: DataFile) -> bool:
+    return isinstance(file, SnapshotFile)
 
 
 def require_changeable(table: Table, partitions: Iterable[Partition], action: str) -> None:

@@ -50,6 +50,10 @@ public final class StatementServer {
       try {
         if (request.has("sql")) {
           run(request.get("sql").asText().trim(), answer);
+        } else if (request.has("port")) {
+          Class.forName("LoopbackHiveServer")
+              .getMethod("start", String.class, String.class)
+              .invoke(null, request.get("port").asText(), request.get("httpPort").asText());
         } else {
           reset();
         }

@@ -59,7 +59,7 @@ def key_absent(parent: str, absent: Mapping[str, str], unread: Set[str], layout:
     mappings = {f"{MAPPING}{name.lower()}": alike[_letters(name)] for name in absent if _letters(name) in alike}
     name = next((name for name in absent if _letters(name) in alike), next(iter(absent)))
     text = (
-        f"{parent}{name} is NULL because no line has the key {shown(absent[name])}. "
+        f"{parent}{name} is NULL for a file in which no line has the key {shown(absent[name])}. "
         f"No {'field' if parent else 'column'} reads {', '.join(keys[:_MAX_KEYS_SHOWN])}."
     )
     fix = set_serde(layout, OPENX_JSON, mappings) if mappings else None

@@ -1,0 +1,56 @@
+"""Reading the statistics of a Parquet file's row groups."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from hive_kernel.core.datatypes import DataType, DecimalType
+from hive_kernel.storage.formats.errors import DamageError
+from hive_kernel.storage.formats.stripes import UNKNOWN, Bound, ColumnStatistics, StripeStatistics, as_read
+
+# Earlier writers, such as Hive 2.3's, compared the bytes of decimals one by one, each with a sign.
+_ORDERS_DECIMALS = re.compile(r"parquet-cpp-arrow |parquet-mr version 1\.[1-9]\d")
+
+
+def row_group_statistics(
+    metadata: pq.FileMetaData, columns: Mapping[str, tuple[int, DataType]]
+) -> list[StripeStatistics]:
+    """`columns` has each one's number among the file's primitive columns, and its type in the table."""
+    return [
+        StripeStatistics(
+            group.num_rows, {name: _column(metadata, group, leaf, type_) for name, (leaf, type_) in columns.items()}
+        )
+        for group in map(metadata.row_group, range(metadata.num_row_groups))
+    ]
+
+
+def stored_size(group: pq.RowGroupMetaData, leaves: Iterable[int]) -> int:
+    return sum(group.column(leaf).total_compressed_size for leaf in leaves)
+
+
+def _column(metadata: pq.FileMetaData, group: pq.RowGroupMetaData, leaf: int, type_: DataType) -> ColumnStatistics:
+    """pyarrow itself withholds the ranges of strings that an old writer put in the wrong order."""
+    chunk, declared = group.column(leaf), metadata.schema.column(leaf)
+    if chunk.physical_type != declared.physical_type:  # Asked for its statistics, pyarrow would abort the process.
+        raise DamageError("a row group gives a column another type than the schema does")
+    if (recorded := chunk.statistics) is None:
+        return UNKNOWN
+    nulls = recorded.null_count if recorded.has_null_count else None
+    if not recorded.has_min_max:
+        return ColumnStatistics(nulls)
+    ends = [recorded.min_raw, recorded.max_raw]
+    if isinstance(type_, DecimalType):
+        if isinstance(ends[0], bytes) and not _ORDERS_DECIMALS.match(metadata.created_by or ""):
+            return ColumnStatistics(nulls)
+        ends = [_decimal(end, declared.scale) for end in ends]
+    return as_read(ColumnStatistics(nulls, ends[0], ends[1], may_have_nan=type_.is_floating), type_)
+
+
+def _decimal(stored: Any, scale: int) -> Bound:
+    digits = int.from_bytes(stored, "big", signed=True) if isinstance(stored, bytes) else stored
+    return Decimal(f"{digits}E-{scale}")

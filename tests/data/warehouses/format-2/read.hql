@@ -1,0 +1,3 @@
+SELECT *, ROW__ID FROM shop.orders ORDER BY id;
+SELECT * FROM shop.feed;
+SHOW COMPACTIONS;
