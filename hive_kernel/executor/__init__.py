@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from hive_kernel.executor import aggregate, generate, join, rowwise, scan, sort, transform, window
-from hive_kernel.executor.execution import Execution, Output, run_plan
+from hive_kernel.executor.execution import Execution
+from hive_kernel.executor.sinks import Output, run_plan
 
 # Importing an operator's module registers it.
 __all__ = [

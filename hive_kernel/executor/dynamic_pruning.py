@@ -10,7 +10,7 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.expressions.nodes import Expr, Field
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT
-from hive_kernel.executor.execution import run_plan
+from hive_kernel.executor.sinks import run_plan
 from hive_kernel.planner.logical.estimates import Estimator
 from hive_kernel.planner.logical.nodes import Join, JoinKey, Plan, Scan, Sink, Values
 from hive_kernel.planner.physical import physical_plan

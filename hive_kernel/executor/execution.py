@@ -9,32 +9,27 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
-from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.hash_index import HashIndex
 from hive_kernel.compute.expressions.evaluator import Evaluator
 from hive_kernel.compute.expressions.nodes import Field
-from hive_kernel.core.cancellation import check_cancelled, post_to_caller, run_cancellable
+from hive_kernel.core.cancellation import check_cancelled, post_to_caller
 from hive_kernel.core.context import Context
 from hive_kernel.core.memory import RetentionBudget
 from hive_kernel.core.threads import THREADS, parallel_map
 from hive_kernel.core.tuning import tuning
 from hive_kernel.executor.frames import Columns, between, frame_of, stack
-from hive_kernel.planner.logical.nodes import Sink
 from hive_kernel.planner.physical.nodes import (
-    REDUCER,
     Exec,
     HashAggregateExec,
     MaterializeExec,
-    PhysicalPlan,
     ProjectExec,
     RepartitionExec,
     SortExec,
@@ -181,28 +176,3 @@ def _cut(batch: Batch) -> Sequence[Batch]:
     if not isinstance(batch, Computed) or len(batch.frame) < 2 * rows:
         return [batch]
     return [partial(between, batch.frame, start, start + rows) for start in range(0, len(batch.frame), rows)]
-
-
-class Output(NamedTuple):
-    """A sink's rows, and the reducer that each came from."""
-
-    sink: Sink
-    columns: Sequence[Column]
-    reducers: Groups
-
-
-def run_plan(plan: PhysicalPlan, warehouse: Warehouse, context: Context) -> list[Output]:
-    execution = Execution(warehouse, context, plan.is_parallel)
-    return run_cancellable(partial(_outputs, plan.roots, execution), inline=plan.runs_inline)
-
-
-def _outputs(roots: Mapping[Sink, Exec], execution: Execution) -> list[Output]:
-    outputs = []
-    for sink, root in roots.items():
-        columns = Columns(frame := execution.frame(root))
-        reducers = Groups.single(len(frame))
-        if REDUCER in root.fields:
-            shuffle = next(node for node in root.walk() if isinstance(node, RepartitionExec))
-            reducers = Groups(columns[REDUCER.label].values(), shuffle.reducers)
-        outputs.append(Output(sink, [columns[field.label] for field in sink.columns], reducers))
-    return outputs
