@@ -4,6 +4,7 @@ import pytest
 
 from hive_kernel import Session
 from hive_kernel.core.tuning import tuning
+from tests.installed.wheel import installed  # noqa: F401  # a fixture for every folder
 from tests.oracle.replay import TIMEZONE
 
 

@@ -1,0 +1,21 @@
+import json
+from pathlib import Path
+
+from tests.installed.wheel import CHECKOUT
+
+
+def test_the_checkout_cannot_be_seen(installed, tmp_path):
+    paths = json.loads(installed.run("python", "-c", "import json, sys; print(json.dumps(sys.path))", cwd=tmp_path))
+    assert not {CHECKOUT, CHECKOUT / "magics"} & {Path(path) for path in paths}
+
+
+def test_the_command_queries_the_samples(installed, tmp_path):
+    query = "SELECT count(*) > 0 FROM samples.staff"
+    assert installed.run("hiveql", "-e", query, cwd=tmp_path) == "true\n"
+
+
+def test_jupyter_finds_the_kernels(installed, tmp_path):
+    listing = installed.run("python", "-m", "jupyter_client.kernelspecapp", "list", "--json", cwd=tmp_path)
+    kernels = json.loads(listing)["kernelspecs"]
+    for name in ("hive", "hive3", "hive4"):
+        assert Path(kernels[name]["resource_dir"]).resolve().is_relative_to(installed.prefix.resolve())
