@@ -9,9 +9,10 @@ import subprocess
 import sys
 import venv
 from pathlib import Path
+from urllib.parse import quote
 
 USAGE = """\
-python start.py [lab] [OPTIONS]   open the first tutorial; the options are JupyterLab's
+python start.py [lab] [OPTIONS]   open the course where you stopped; the options are JupyterLab's
 python start.py test [OPTIONS]    run the tests; the options are pytest's
 python start.py lint              check the style, the types and the layers"""
 
@@ -19,7 +20,9 @@ ROOT = Path(__file__).resolve().parent
 HOME = ROOT / ".venv"
 PROGRAMS = HOME / ("Scripts" if sys.platform == "win32" else "bin")
 PYTHON = PROGRAMS / "python"
-FIRST_TUTORIAL = "/lab/tree/tutorials/01_first_queries.ipynb"
+FIRST_LESSON = "tutorials/01_first_queries.ipynb"
+# Each kernel writes its notebook's path here as it runs a cell.
+BOOKMARK = HOME / "bookmark"
 
 
 def run(*command: str | Path) -> None:
@@ -50,12 +53,23 @@ def install(extra: str) -> None:
     stamp.write_text(wanted)
 
 
+def notebook_to_open() -> str:
+    """The one in which a cell last ran, if it is still in the project's folder, and otherwise the first lesson."""
+    with contextlib.suppress(OSError, ValueError):
+        last = (ROOT / os.fsdecode(BOOKMARK.read_bytes())).resolve()
+        if last.is_file():
+            return last.relative_to(ROOT).as_posix()
+    return FIRST_LESSON
+
+
 def main(arguments: list[str]) -> None:
     task, *options = arguments if arguments and not arguments[0].startswith("--") else ["lab", *arguments]
     if task == "lab" and options != ["--help"]:
         install("lab")
+        os.environ["HIVE_KERNEL_BOOKMARK"] = str(BOOKMARK)
+        url = f"/lab/tree/{quote(notebook_to_open())}"
         # In a container the only user is often root.
-        run(PYTHON, "-m", "jupyterlab", "--allow-root", f"--LabApp.default_url={FIRST_TUTORIAL}", *options)
+        run(PYTHON, "-m", "jupyterlab", "--allow-root", f"--LabApp.default_url={url}", *options)
     elif task == "test":
         install("test")
         run(PYTHON, "-m", "pytest", *options)

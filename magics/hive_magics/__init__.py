@@ -9,6 +9,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from hive_kernel.core.host import mark_bare_calls, wrap_method
 from hive_kernel.core.settings.secrets import LEFT_OUT, may_hold_secret
 from hive_kernel.session.cells import without_leading_comments
+from hive_magics.course import keep_bookmark
 from hive_magics.editing import assist_editing
 from hive_magics.exercises import ExerciseMagics, give_bodies
 from hive_magics.exploring import ExploreMagics
@@ -33,6 +34,7 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
     shell.input_transformers_cleanup.append(give_bodies)
     shell.input_transformers_post.append(mark_bare_calls)
     wrap_method(shell.history_manager, "store_inputs", _store_without_secrets)
+    keep_bookmark(shell)
     assist_editing(shell, lambda: magics.session.environment)
 
 

@@ -15,6 +15,7 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.core.errors import did_you_mean
 from hive_kernel.session.completion import Candidate, Completions, complete
 from hive_kernel.sql.tokens import QUOTED
+from hive_magics.course import naming_prerequisites
 from hive_magics.magic import HiveMagics
 
 EXPLORERS: dict[str, Callable[..., explore.Explorer]] = {
@@ -83,7 +84,8 @@ class ExploreMagics(Magics):
         if opening := _PLAN.match(text):
             explore.plan(text[opening.end() :]).show()
         else:
-            explorer_for(text, self._hive.session).show()
+            with naming_prerequisites(self._hive.session):
+                explorer_for(text, self._hive.session).show()
 
 
 def explorer_for(text: str, session: Session) -> explore.Explorer:

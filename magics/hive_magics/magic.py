@@ -33,6 +33,7 @@ from hive_kernel.display.plans.focus import Opening
 from hive_kernel.display.progress import Progress
 from hive_kernel.display.versions import comparisons_output
 from hive_kernel.session.completion import help_at
+from hive_magics.course import naming_prerequisites
 from hive_magics.variables import frame_named, literal_named
 
 # `-- ` with a space starts a comment.
@@ -250,7 +251,7 @@ class HiveMagics(Magics):
         if replace(arguments, bare=False) == _PLAIN:
             return self.session
         if self._last is None:
-            raise UsageError("No statement has given rows yet.")
+            raise UsageError("No statement has given rows yet. First run the cell that has the query.")
         if arguments.target:
             self.shell.user_ns[arguments.target] = self._last.to_pandas()
         else:
@@ -283,7 +284,7 @@ class HiveMagics(Magics):
         progress, result = Progress(), None
         self.session.router.on_vertices = progress.report_vertices
         try:
-            with progress if hasattr(self.shell, "kernel") else nullcontext():
+            with progress if hasattr(self.shell, "kernel") else nullcontext(), naming_prerequisites(self.session):
                 results = chain.from_iterable(self.session.run(each, progress.report) for each in scripts)
                 for result in pair_plans(results):
                     if result.columns:

@@ -10,7 +10,7 @@ import psutil
 from nbclient import NotebookClient
 
 FOLDER = Path(__file__).parents[2] / "tutorials"
-TUTORIALS = sorted(FOLDER.glob("*.ipynb"))
+CONTENTS, *TUTORIALS = sorted(FOLDER.glob("[0-9]*.ipynb"))
 KERNELS = {"3.1": "hive3", "4": "hive4"}
 
 

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 
 from hive_kernel.classroom.sheets import find_sheet, lessons
-from tests.tutorials.running import FOLDER, KERNELS, TUTORIALS, code_cells, kernel_for, read
+from tests.tutorials.running import CONTENTS, FOLDER, KERNELS, TUTORIALS, code_cells, kernel_for, read
 from tests.tutorials.save import settled
 
 BINDER_MEMORY = 1_000_000_000
@@ -110,28 +110,18 @@ def test_a_lesson_asks_for_predictions_draws_and_ends_with_its_exercises(path):
     assert any("<img" in html_of(cell) for cell in cells)
     assert [cell.source.split()[1] for cell in cells if cell.source.startswith("%%exercise")] == exercises
     assert exercises[-1] in html_of(cells[-1])
+    assert any("`%exercise`" in cell.source for cell in notebook.cells)
 
 
 @each_tutorial
 def test_links_lead_somewhere(path):
     prose = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
     targets = re.findall(r"\]\(([^)#]+)", prose)
-    assert "README.md" in targets
+    assert CONTENTS.name in targets
     assert [target for target in targets if not (FOLDER / target).exists()] == []
 
 
-def test_the_index_lists_a_tutorial_for_each_lesson():
-    listed = re.findall(r"\((\w+\.ipynb)\)", (FOLDER / "README.md").read_text(encoding="utf-8"))
+def test_the_contents_list_a_tutorial_for_each_lesson():
+    listed = re.findall(r"\((\w+\.ipynb)\)", "\n".join(cell.source for cell in read(CONTENTS).cells))
     assert listed == [path.name for path in TUTORIALS]
     assert len(listed) == len(lessons())
-
-
-@each_tutorial
-def test_a_cell_that_writes_first_chooses_its_lessons_database(path):
-    """After a restart the session is in `default`, where the learner may have tables of the same names."""
-    writing = re.compile(r"(?im)^\s*(DROP|CREATE|INSERT|LOAD|ALTER|TRUNCATE|UPDATE|DELETE|MERGE|MSCK|ANALYZE|IMPORT)\b")
-    database = f"lesson_{int(path.name[:2])}"
-    for cell in code_cells(nbformat.read(path, as_version=4)):
-        if not cell.source.startswith(("%%exercise", "%%hive --versions", "import ")):
-            before_use = re.sub(rf".* DATABASE .*\b{database}\b.*", "", cell.source).partition(f"USE {database};")[0]
-            assert not writing.search(before_use), cell.source

@@ -1,0 +1,3 @@
+from tests.notebook.conftest import cell, shell
+
+__all__ = ["cell", "shell"]
