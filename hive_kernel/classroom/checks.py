@@ -6,14 +6,15 @@ import difflib
 import operator
 import re
 from collections.abc import Callable
-from functools import wraps
+from functools import reduce, wraps
 from typing import NamedTuple, TypeVar
 
+from hive_kernel.classroom.languages import Message
 from hive_kernel.classroom.outcome import DATABASE, Outcome, TableState, difference, keys_of
 from hive_kernel.commands.result import Result
 from hive_kernel.compute.expressions.nodes import Call
 from hive_kernel.core.datatypes import DOUBLE
-from hive_kernel.core.wording import counted, in_bytes
+from hive_kernel.core.wording import in_bytes
 from hive_kernel.planner.logical.join_strategy import JoinStrategy
 from hive_kernel.planner.logical.nodes import Aggregate, Generate, Join, Union, Window
 from hive_kernel.planner.stages.graph import EdgeKind, Stage, StageKind, VertexKind
@@ -62,7 +63,11 @@ _EDGES = {
     "pruning": (EdgeKind.PRUNING,),
 }
 
-_KINDS = {"managed": TableKind.MANAGED, "external": TableKind.EXTERNAL, "a view": TableKind.VIEW}
+_KINDS = {
+    Message("managed"): TableKind.MANAGED,
+    Message("external"): TableKind.EXTERNAL,
+    Message("a view"): TableKind.VIEW,
+}
 
 
 class Finding(NamedTuple):
@@ -70,7 +75,7 @@ class Finding(NamedTuple):
     seen: str = ""  # what the answer does instead
 
 
-_NO_GRAPH = Finding(False, "it runs no Tez graph")
+_NO_GRAPH = Finding(False, Message("it runs no Tez graph"))
 
 
 class Evidence(NamedTuple):
@@ -154,17 +159,17 @@ def in_order(evidence: Evidence, names: str = "") -> Finding:
     if given is None or wanted is None or difference(given, wanted):
         return Finding(None)
     if unknown := set(names_in(names) if names else ()) - set(wanted.names):
-        return Finding(False, f"the solution has no column {min(unknown)}")
+        return Finding(False, Message("the solution has no column {}", min(unknown)))
     places = [at for at, name in enumerate(wanted.names) if not names or name in names_in(names)]
     pairs = zip(*(keys_of([result.columns[at] for at in places]) for result in (given, wanted)), strict=True)
     misplaced = next((number for number, (one, other) in enumerate(pairs, 1) if one != other), None)
-    return Finding(misplaced is None, f"row {misplaced} is the first that is out of place")
+    return Finding(misplaced is None, Message("row {} is the first that is out of place", misplaced))
 
 
 @phrase("columns named NAMES", "columns named job, total", is_about_rows=True)
 def named(evidence: Evidence, names: str) -> Finding:
     given = list(evidence.outcome.rows.names) if evidence.outcome.rows else []
-    return Finding(given == names_in(names), f"they are {', '.join(given) or 'missing'}")
+    return Finding(given == names_in(names), Message("they are {}", ", ".join(given) or Message("missing")))
 
 
 # Checks on how Hive would run an answer.
@@ -175,42 +180,44 @@ def uses(evidence: Evidence, article: str, feature: str) -> Finding:
     operators, feature = evidence.outcome.operators, feature.lower()
     is_used = any(map(_FEATURES[feature], operators))
     if article.lower() == "no":
-        return Finding(not is_used, "it uses one")
+        return Finding(not is_used, Message("it uses one"))
     instead = next((name for name, test in _JOINS.items() if any(map(test, operators))), None)
-    return Finding(is_used, f"it uses a {instead}" if instead and feature in _JOINS else "it uses none")
+    return Finding(
+        is_used, Message("it uses a {}", instead) if instead and feature in _JOINS else Message("it uses none")
+    )
 
 
 @phrase("reads AMOUNT partitions? as it runs", "reads 2 partitions as it runs", needs_counts=True)
 @phrase("reads AMOUNT partitions?", "reads one partition")
 def reads_partitions(evidence: Evidence, amount: str) -> Finding:
     count = sum(len(scan.partitions) for scan in evidence.outcome.scans)
-    return Finding(allows(amount, count), f"it reads {count:,}")
+    return Finding(allows(amount, count), Message("it reads {:,}", count))
 
 
 @phrase("reads AMOUNT files?", "reads at most 2 files")
 def reads_files(evidence: Evidence, amount: str) -> Finding:
     count = sum(len(scan.files) for scan in evidence.outcome.scans)
-    return Finding(allows(amount, count), f"it reads {count:,}")
+    return Finding(allows(amount, count), Message("it reads {:,}", count))
 
 
 @phrase("skips AMOUNT (?:stripe|row group)s?", "skips at least 5 stripes", needs_counts=True)
 def skips_stripes(evidence: Evidence, amount: str) -> Finding:
     counts = (each.counted.skipped_stripes for each in evidence.outcome.operators if each.counted)
     count = sum(skipped.stripes for skipped in counts if skipped)
-    return Finding(allows(amount, count), f"it skips {count:,}")
+    return Finding(allows(amount, count), Message("it skips {:,}", count))
 
 
 @phrase("scans NAME once", "scans orders once")
 def scans_once(evidence: Evidence, name: str) -> Finding:
     tables = [scan.table for scan in evidence.outcome.scans]
     count = sum(name.lower() in (table.name, table.qualified_name) for table in tables)
-    return Finding(count == 1, f"it has {counted(count, 'scan')} of it")
+    return Finding(count == 1, Message("it has 1 scan of it" if count == 1 else "it has {:,} scans of it", count))
 
 
 @phrase("runs AMOUNT jobs?", "runs at most 2 jobs")
 def runs_jobs(evidence: Evidence, amount: str) -> Finding:
     count = sum(plan.jobs for plan in evidence.outcome.plans)
-    return Finding(allows(amount, count), f"it runs {count:,}")
+    return Finding(allows(amount, count), Message("it runs {:,}", count))
 
 
 @phrase(f"has AMOUNT (?:({'|'.join(_VERTICES)}) )?(?:vertex|vertices)", "has at most 2 reducer vertices")
@@ -219,7 +226,7 @@ def has_vertices(evidence: Evidence, amount: str, kind: str) -> Finding:
         return _NO_GRAPH
     kinds = [_VERTICES[kind.lower()]] if kind else _VERTICES.values()
     count = sum(vertex.kind in kinds for graph in graphs for vertex in graph.vertices)
-    return Finding(allows(amount, count), f"it has {count:,}")
+    return Finding(allows(amount, count), Message("it has {:,}", count))
 
 
 @phrase(f"has AMOUNT ({'|'.join(_EDGES)}) edges?", "has one broadcast edge")
@@ -227,7 +234,7 @@ def has_edges(evidence: Evidence, amount: str, kind: str) -> Finding:
     if not (graphs := _tez_graphs(evidence.outcome)):
         return _NO_GRAPH
     count = sum(link.kind in _EDGES[kind.lower()] for graph in graphs for link in graph.links())
-    return Finding(allows(amount, count), f"it has {count:,}")
+    return Finding(allows(amount, count), Message("it has {:,}", count))
 
 
 @phrase("uses AMOUNT mappers?", "uses at least 4 mappers", needs_counts=True)
@@ -235,7 +242,7 @@ def uses_mappers(evidence: Evidence, amount: str) -> Finding:
     """In the job, or the Tez vertex, that has the most."""
     vertices = [vertex for stage in evidence.outcome.stages for vertex in stage.vertices]
     count = max((vertex.mappers.number for vertex in vertices if vertex.mappers), default=0)
-    return Finding(allows(amount, count), f"it uses {count:,}")
+    return Finding(allows(amount, count), Message("it uses {:,}", count))
 
 
 @phrase("uses AMOUNT reducers?", "uses 3 reducers")
@@ -243,22 +250,22 @@ def uses_reducers(evidence: Evidence, amount: str) -> Finding:
     """In the job that has the most."""
     vertices = [vertex for stage in evidence.outcome.stages for vertex in stage.vertices]
     count = max((vertex.reducers.number for vertex in vertices if vertex.reducers), default=0)
-    return Finding(allows(amount, count), f"it uses {count:,}")
+    return Finding(allows(amount, count), Message("it uses {:,}", count))
 
 
 @phrase("shuffles AMOUNT rows?", "shuffles at most 100 rows", needs_counts=True)
 def shuffles(evidence: Evidence, amount: str) -> Finding:
     count = sum(sum(loads.rows_by_reducer) for loads in _loads_by_job(evidence.outcome))
-    return Finding(allows(amount, count), f"it shuffles {count:,}")
+    return Finding(allows(amount, count), Message("it shuffles {:,}", count))
 
 
 @phrase("busiest reducer gets AMOUNT rows?", "busiest reducer gets at most 1,500 rows", needs_counts=True)
 def busiest_reducer(evidence: Evidence, amount: str) -> Finding:
     if not (shuffles := _loads_by_job(evidence.outcome)):
-        return Finding(allows(amount, 0), "it gets 0")
+        return Finding(allows(amount, 0), Message("it gets 0"))
     loads = max(shuffles, key=lambda each: max(each.rows_by_reducer, default=0))
     count = max(loads.rows_by_reducer, default=0)
-    return Finding(allows(amount, count), f"it gets {count:,}{_why_uneven(loads, evidence.outcome)}")
+    return Finding(allows(amount, count), Message("it gets {:,}{}", count, _why_uneven(loads, evidence.outcome)))
 
 
 def _why_uneven(loads: Loads, outcome: Outcome) -> str:
@@ -266,10 +273,10 @@ def _why_uneven(loads: Loads, outcome: Outcome) -> str:
     rows = loads.rows_by_reducer
     for key, count, reducer in loads.hottest_keys:
         if key != "" and rows[reducer] == max(rows) and 2 * count > max(rows):
-            return f", of which {count:,} have the key {'NULL' if key is None else key}"
+            return Message(", of which {:,} have the key {}", count, "NULL" if key is None else key)
     keys = [key for each in outcome.operators if isinstance(each.rows, Join) for key in each.rows.keys]
     if len(rows) > 1 and 2 * max(rows) > sum(rows) and any(key.left.type == DOUBLE for key in keys):
-        return (
+        return Message(
             ". The join compares a key as DOUBLE, and whole DOUBLEs hash unevenly. "
             "CAST so that both of its sides are INT, or both STRING"
         )
@@ -278,7 +285,7 @@ def _why_uneven(loads: Loads, outcome: Outcome) -> str:
 
 @phrase("calls NAME", "calls explode")
 def calls(evidence: Evidence, name: str) -> Finding:
-    return Finding(name.lower() in _functions_called(evidence.outcome), "it does not")
+    return Finding(name.lower() in _functions_called(evidence.outcome), Message("it does not"))
 
 
 def _tez_graphs(outcome: Outcome) -> list[Stage]:
@@ -315,7 +322,7 @@ def _of_table(judge: Callable[..., Finding]) -> Judge:
     @wraps(judge)
     def looking_up(evidence: Evidence, name: str, *arguments: str) -> Finding:
         state = _find(evidence, name)
-        return judge(state, *arguments) if state else Finding(False, "there is no such table")
+        return judge(state, *arguments) if state else Finding(False, Message("there is no such table"))
 
     return looking_up
 
@@ -323,35 +330,35 @@ def _of_table(judge: Callable[..., Finding]) -> Judge:
 @phrase("NAME (exists|does not exist)", "sales does not exist")
 def exists(evidence: Evidence, name: str, wanted: str) -> Finding:
     is_there = _find(evidence, name) is not None
-    return Finding(is_there == (wanted.lower() == "exists"), "it does" if is_there else "it does not")
+    return Finding(is_there == (wanted.lower() == "exists"), Message("it does") if is_there else Message("it does not"))
 
 
 @phrase(f"NAME is ({'|'.join(_KINDS)})", "sales is external")
 @_of_table
 def is_kind(state: TableState, kind: str) -> Finding:
     own = TableKind.MANAGED if state.table.is_managed else state.table.kind
-    seen = next((word for word, each in _KINDS.items() if each == own), "of another kind")
-    return Finding(seen == kind.lower(), f"it is {seen}")
+    seen = next((word for word, each in _KINDS.items() if each == own), Message("of another kind"))
+    return Finding(seen == kind.lower(), Message("it is {}", seen))
 
 
 @phrase("NAME has the columns TEXT", "sales has the columns id INT, amount DECIMAL(10,2)")
 @_of_table
 def has_columns(state: TableState, columns: str) -> Finding:
     seen = ", ".join(f"{column.name} {column.type}" for column in state.table.columns)
-    return Finding(seen.replace(" ", "") == columns.lower().replace(" ", ""), f"it has {seen}")
+    return Finding(seen.replace(" ", "") == columns.lower().replace(" ", ""), Message("it has {}", seen))
 
 
 @phrase("NAME is partitioned by NAMES", "sales is partitioned by dt, country")
 @_of_table
 def is_partitioned(state: TableState, names: str) -> Finding:
     seen = [column.name for column in state.table.partition_columns]
-    return Finding(seen == names_in(names), f"it is partitioned by {', '.join(seen) or 'nothing'}")
+    return Finding(seen == names_in(names), Message("it is partitioned by {}", ", ".join(seen) or Message("nothing")))
 
 
 @phrase("NAME has AMOUNT partitions?", "sales has 3 partitions")
 @_of_table
 def has_partition_count(state: TableState, amount: str) -> Finding:
-    return Finding(allows(amount, len(state.partitions)), f"it has {len(state.partitions):,}")
+    return Finding(allows(amount, len(state.partitions)), Message("it has {:,}", len(state.partitions)))
 
 
 @phrase("NAME has the partitions? TEXT", "sales has the partitions dt=2024-03-01, dt=2024-03-02")
@@ -359,18 +366,20 @@ def has_partition_count(state: TableState, amount: str) -> Finding:
 def has_partitions(state: TableState, names: str) -> Finding:
     """These and no others."""
     wanted, seen = {name.strip() for name in names.split(",")}, set(state.partitions)
-    problems = [f"it lacks {name}" for name in sorted(wanted - seen)]
-    problems += [f"it also has {name}" for name in sorted(seen - wanted)]
-    return Finding(not problems, "; ".join(problems[:3]))
+    problems = [Message("it lacks {}", name) for name in sorted(wanted - seen)]
+    problems += [Message("it also has {}", name) for name in sorted(seen - wanted)]
+    if not problems:
+        return Finding(True)
+    return Finding(False, reduce(lambda said, more: Message("{}; {}", said, more), problems[:3]))
 
 
 @phrase("NAME is clustered by NAMES into AMOUNT buckets?", "sales is clustered by id into 4 buckets")
 @_of_table
 def is_bucketed(state: TableState, names: str, amount: str) -> Finding:
     if (buckets := state.table.bucketing) is None:
-        return Finding(False, "it has no buckets")
+        return Finding(False, Message("it has no buckets"))
     is_met = list(buckets.columns) == names_in(names) and allows(amount, buckets.count)
-    return Finding(is_met, f"it is clustered by {', '.join(buckets.columns)} into {buckets.count}")
+    return Finding(is_met, Message("it is clustered by {} into {}", ", ".join(buckets.columns), buckets.count))
 
 
 @phrase("NAME is sorted by NAMES", "sales is sorted by id")
@@ -378,7 +387,7 @@ def is_bucketed(state: TableState, names: str, amount: str) -> Finding:
 def is_sorted(state: TableState, names: str) -> Finding:
     seen = [column.name for column in state.table.bucketing.sorted_by] if state.table.bucketing else []
     wanted = names_in(names)  # Further columns only order the rows that tie on these.
-    return Finding(seen[: len(wanted)] == wanted, f"it is sorted by {', '.join(seen) or 'nothing'}")
+    return Finding(seen[: len(wanted)] == wanted, Message("it is sorted by {}", ", ".join(seen) or Message("nothing")))
 
 
 @phrase(f"NAME is stored as ({'|'.join(STORED_AS)})", "sales is stored as ORC")
@@ -386,49 +395,53 @@ def is_sorted(state: TableState, names: str) -> Finding:
 def is_stored_as(state: TableState, name: str) -> Finding:
     seen = state.table.storage.input_format
     format_name = next((word for word, storage in STORED_AS.items() if storage.input_format == seen), seen)
-    return Finding(seen == STORED_AS[name.upper()].input_format, f"it is stored as {format_name}")
+    return Finding(seen == STORED_AS[name.upper()].input_format, Message("it is stored as {}", format_name))
 
 
 @phrase("NAME has the property NAME ?= ?TEXT", "sales has the property orc.compress=SNAPPY")
 @_of_table
 def has_property(state: TableState, name: str, value: str) -> Finding:
     seen = {**state.table.storage.serde_properties, **state.table.properties}.get(name)
-    return Finding((seen or "").lower() == value.lower(), "it is not set" if seen is None else f"it is {seen}")
+    return Finding(
+        (seen or "").lower() == value.lower(), Message("it is not set") if seen is None else Message("it is {}", seen)
+    )
 
 
 @phrase("NAME is transactional", "sales is transactional")
 @_of_table
 def is_transactional(state: TableState) -> Finding:
-    return Finding(state.table.is_transactional, "it is not")
+    return Finding(state.table.is_transactional, Message("it is not"))
 
 
 @phrase("NAME has had AMOUNT writes?", "sales has had two writes")
 @_of_table
 def has_had_writes(state: TableState, amount: str) -> Finding:
-    return Finding(allows(amount, state.table.last_write_id), f"its last write id is {state.table.last_write_id}")
+    return Finding(
+        allows(amount, state.table.last_write_id), Message("its last write id is {}", state.table.last_write_id)
+    )
 
 
 @phrase("NAME has AMOUNT (base|delta|delete delta) folders?", "sales has no delete delta folders")
 @_of_table
 def has_folders(state: TableState, amount: str, kind: str) -> Finding:
     count = sum(folder.kind == kind.lower().replace(" ", "_") for folder in state.folders)
-    return Finding(allows(amount, count), f"it has {count:,}")
+    return Finding(allows(amount, count), Message("it has {:,}", count))
 
 
 @phrase(r"(\S+) has AMOUNT files?", "sales has 4 files")
 def has_files(evidence: Evidence, place: str, amount: str) -> Finding:
     if (sizes := _file_sizes(evidence, place)) is None:
-        return Finding(False, "there is no such table")
-    return Finding(allows(amount, len(sizes)), f"it has {len(sizes):,}")
+        return Finding(False, Message("there is no such table"))
+    return Finding(allows(amount, len(sizes)), Message("it has {:,}", len(sizes)))
 
 
 @phrase(r"(\S+) is smaller than (\S+)", "sales_orc is smaller than sales")
 def is_smaller(evidence: Evidence, one: str, other: str) -> Finding:
     sizes, other_sizes = _file_sizes(evidence, one), _file_sizes(evidence, other)
     if sizes is None or other_sizes is None:
-        return Finding(False, "there is no such table")
+        return Finding(False, Message("there is no such table"))
     size, other_size = sum(sizes), sum(other_sizes)
-    return Finding(size < other_size, f"it takes {in_bytes(size)}, against {in_bytes(other_size)}")
+    return Finding(size < other_size, Message("it takes {}, against {}", in_bytes(size), in_bytes(other_size)))
 
 
 def _file_sizes(evidence: Evidence, place: str) -> list[int] | None:

@@ -45,7 +45,9 @@ _SESSION = "get_ipython().run_line_magic('hive', '')"
 
 MAX_FILE_BYTES = 100_000_000
 
-_EXERCISE_MAGIC = re.compile(r"\s*%%exercise +(?:[^\n]*[/\\])?([^\n]*?)(?:\.md)?(\.[\w-]+)[ \t\r]*(?:\n|\Z)")
+_EXERCISE_MAGIC = re.compile(
+    r"\s*%%exercise +(?:[^\n]*[/\\])?([^\n]*?)(?:\.md)?(\.[\w-]+)(?: +--lang[ =]+\w+)?[ \t\r]*(?:\n|\Z)"
+)
 # What browsers, file managers and Jupyter add to the name of a second copy.
 _COPY_SUFFIX = re.compile(r"(?i)(?: ?\(\d+\)|[ _-]+(?:copy|副本) ?\d*)+(?=\.[\w-]+$)")
 

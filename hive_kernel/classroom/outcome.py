@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from hive_kernel.classroom.languages import Message
 from hive_kernel.commands.result import Result
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.datatypes import ArrayType, DataType, MapType, StructType
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.notices import Notice
-from hive_kernel.core.wording import counted
 from hive_kernel.planner.logical.nodes import Scan
 from hive_kernel.planner.stages.graph import Stage, StagePlan
 from hive_kernel.planner.stages.operators import Operator
@@ -86,20 +86,21 @@ def difference(given: Result | None, wanted: Result | None) -> Difference:
     if wanted is None:
         return Difference()
     if given is None:
-        return Difference(mismatch="the answer must end with a query")
+        return Difference(mismatch=Message("the answer must end with a query"))
     if list(given.names) == ["Explain"] != list(wanted.names):
-        return Difference(mismatch="the answer must end with the query itself, and not with EXPLAIN")
+        return Difference(mismatch=Message("the answer must end with the query itself, and not with EXPLAIN"))
     if len(given.names) != len(wanted.names):
+        count = Message("1 column" if len(given.names) == 1 else "{:,} columns", len(given.names))
+        names = ", ".join(wanted.names)
         return Difference(
-            mismatch=f"the answer has {counted(len(given.names), 'column')}, "
-            f"and should have {len(wanted.names)}: {', '.join(wanted.names)}"
+            mismatch=Message("the answer has {}, and should have {}: {}", count, len(wanted.names), names)
         )
     if given.row_count > wanted.row_count + _MAX_SURPLUS:
-        return Difference(mismatch=f"the answer has {given.row_count:,} rows, and not {wanted.row_count:,}")
+        return Difference(mismatch=Message("the answer has {:,} rows, and not {:,}", given.row_count, wanted.row_count))
     given_rows, wanted_rows = keys_of(given.columns), keys_of(wanted.columns)
     found = Difference(_unmatched(wanted_rows, given_rows), _unmatched(given_rows, wanted_rows))
     if found and list(given.names) != list(wanted.names) and set(given.names) == set(wanted.names):
-        return Difference(mismatch=f"the columns should come in this order: {', '.join(wanted.names)}")
+        return Difference(mismatch=Message("the columns should come in this order: {}", ", ".join(wanted.names)))
     return found
 
 
