@@ -532,6 +532,16 @@ SKIPPED_LINES_ALLOW_SPLITS = _declare(
     "Several mappers can share a text file that has a header or a footer. The other Hives cut no file with a "
     "footer, and one with a header only under the combining input format.",
 )
+WAVES_ARE_ROUNDED_DOWN = _declare(
+    "waves_are_rounded_down",
+    ONLY_4,
+    "On Tez, files are cut for a whole number of waves of tasks: 1.7 counts as 1. Hive 3.1 may make more splits.",
+)
+CONSTANT_UNIONS_ARE_ONE_TABLE = _declare(
+    "constant_unions_are_one_table",
+    ONLY_4,
+    "One mapper gives a UNION ALL of SELECTs that have no FROM. On Hive 3.1's Tez each has its own.",
+)
 MURMUR_HASH = _declare(
     "murmur_hash",
     SINCE_3,

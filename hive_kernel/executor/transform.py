@@ -16,6 +16,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.mapping import map_values
@@ -26,7 +28,7 @@ from hive_kernel.core.memory import memory_limit
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import empty_frame, frame_of
 from hive_kernel.planner.logical.nodes import DELIMITED_JSON, Transform
-from hive_kernel.planner.physical.nodes import REDUCER, TransformExec
+from hive_kernel.planner.physical.nodes import TransformExec
 from hive_kernel.storage.formats.base import Layout
 from hive_kernel.storage.formats.storage import Storage
 from hive_kernel.storage.formats.text import decode_lines, encode_lines
@@ -151,17 +153,18 @@ def run_transform(node: TransformExec, execution: Execution) -> Sequence[Batch]:
     frame, transform, context = execution.frame(node.input), node.transform, execution.context
     if not len(frame):  # Hive starts the command when the first row arrives.
         return [Computed(empty_frame(node.fields))]
-    shares = [frame]
-    if REDUCER in node.input.fields:  # Each reducer runs a copy of its own.
-        shares = [share for _, share in frame.groupby(REDUCER.label)]
-    names = tuple(field.name for field in node.fields)
-    layout = Layout(names, tuple(field.type for field in node.fields), transform.output_storage)
+    shares = [share for _, share in frame.groupby(transform.task.label)] if transform.task else [frame]
+    names = tuple(field.name for field in transform.outputs)
+    layout = Layout(names, tuple(field.type for field in transform.outputs), transform.output_storage)
     batches = []
     with Script(transform.command, context) as script:
         for share in shares:
-            arguments = list(map(execution.evaluator(share), transform.arguments))
+            evaluate = execution.evaluator(share)
+            arguments = list(map(evaluate, transform.arguments))
             decoded = decode_lines(script.run(_lines(transform, arguments, context)), layout, context)
-            columns = (_unescaped(decoded.columns[name], context) for name in names)
+            columns = [_unescaped(decoded.columns[name], context) for name in names]
+            if transform.task:
+                columns.append(evaluate(transform.task).take(np.zeros(decoded.length, np.int64)))
             batches.append(Computed(frame_of(node.labels, columns, decoded.length)))
     return batches
 

@@ -15,7 +15,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -35,10 +35,18 @@ class Answer:
 
 
 class ReferenceHive:
-    """One Hive process with an empty metastore; everything it stores goes at `close`."""
+    """One Hive process with an empty metastore; everything it stores goes at `close`.
+
+    What the `loggers` say is added to each answer's log.
+    """
 
     def __init__(
-        self, timezone: str | None = None, timeout: float = 120, hive: str = "2.3", site: dict[str, str] | None = None
+        self,
+        timezone: str | None = None,
+        timeout: float = 120,
+        hive: str = "2.3",
+        site: dict[str, str] | None = None,
+        loggers: tuple[str, ...] = (),
     ) -> None:
         release = RELEASES[hive]
         installed = release.install()
@@ -46,6 +54,9 @@ class ReferenceHive:
         self.home = Path(tempfile.mkdtemp(prefix="reference-hive-"))
         self.warehouse = self.home / "warehouse"
         (self.home / "hive-site.xml").write_text(_site_xml(self.home, release.settings | (site or {})))
+        self._job_log = self.home / "job.log"
+        if loggers:
+            (self.home / "log4j2-test.xml").write_text(_log4j_xml(self._job_log, loggers))
         command = [
             *installed.java,
             "-Xmx4g",
@@ -72,7 +83,9 @@ class ReferenceHive:
 
     def sql(self, statement: str) -> Answer:
         """Run one statement, given without its semicolon."""
-        return self._ask({"sql": statement})
+        self._job_log.write_text("")
+        answer = self._ask({"sql": statement})
+        return replace(answer, log=answer.log + self._job_log.read_text())
 
     def reset(self) -> None:
         """Drop every database, table and setting: far quicker than a new process."""
@@ -139,6 +152,12 @@ def _site_xml(home: Path, of_release: dict[str, str]) -> str:
         f"<property><name>{name}</name><value>{escape(value)}</value></property>" for name, value in settings.items()
     )
     return f"<configuration>{properties}</configuration>"
+
+
+def _log4j_xml(file: Path, loggers: tuple[str, ...]) -> str:
+    appender = f'<File name="job" fileName="{file}"><PatternLayout pattern="%m%n"/></File>'
+    chosen = "".join(f'<Logger name="{name}" level="info"><AppenderRef ref="job"/></Logger>' for name in loggers)
+    return f"<Configuration><Appenders>{appender}</Appenders><Loggers>{chosen}<Root/></Loggers></Configuration>"
 
 
 def add_hive_option(parser: argparse.ArgumentParser) -> None:

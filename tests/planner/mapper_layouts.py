@@ -1,9 +1,9 @@
 """Layouts of files and settings, and a recorder of what a real Hive's mappers do with each.
 
-    python -m tests.planner.mapper_layouts --hive 4 [NAME ...]
+    python -m tests.planner.mapper_layouts --hive 3.1 [--tez] [NAME ...]
 
 Hive reads the very files that we do, through `BlockFileSystem`. Each mapper of a map-only job writes a file, which
-shows its rows. The rows that mappers send are the counter of a GROUP BY's reduce sink.
+shows its rows. The number of mappers is from the job's log, and the rows that a GROUP BY's send from its counters.
 """
 
 import argparse
@@ -24,6 +24,7 @@ from hive_kernel import Session
 from tests.oracle.reference_hive import ReferenceHive, add_hive_option
 
 RECORDED = Path(__file__).with_suffix(".json")
+ON_TEZ = " on Tez"
 BLOCK, MAX, MAPS = "dfs.blocksize", "mapreduce.input.fileinputformat.split.maxsize", "mapreduce.job.maps"
 MIN, AVERAGE = "mapreduce.input.fileinputformat.split.minsize", "hive.merge.smallfiles.avgsize"
 _IO = "org.apache.hadoop.hive.ql.io"
@@ -32,9 +33,15 @@ BUCKETIZED = dict.fromkeys(["hive.input.format", "hive.tez.input.format"], f"{_I
 BUCKET_JOIN = {"hive.optimize.bucketmapjoin": "true", "hive.ignore.mapjoin.hint": "false"}
 SORT_MERGE = BUCKET_JOIN | {"hive.optimize.bucketmapjoin.sortedmerge": "true"}
 _JOIN = "SELECT /*+ MAPJOIN(b) */ a.id FROM buckets a JOIN buckets2 b ON a.id = b.id"
+_FEW, _OTHERS = (f"SELECT {function}(id) AS id FROM small GROUP BY k" for function in ("max", "min"))
+_LOGGERS = tuple(
+    f"org.apache.hadoop.{name}"
+    for name in ("mapreduce.JobSubmitter", "mapred.Task", "hive.ql.exec.Task", "hive.ql.exec.tez.TezTask")
+)
 _ALWAYS = {
     "hive.merge.mapfiles": "false",
     "hive.stats.autogather": "false",
+    "hive.tez.exec.print.summary": "false",
     "hive.disable.unsafe.external.table.operations": "false",
 }
 _KEPT_BY_RESET = {
@@ -79,6 +86,8 @@ class Layout(NamedTuple):
     def set_statements(self, hive):
         merging = {"hive.merge.mapfiles": "true", "hive.merge.tezfiles": "true"} if self.merges else {}
         settings = _KEPT_BY_RESET | _ALWAYS | merging | self.settings
+        if hive.endswith(ON_TEZ):
+            settings["hive.execution.engine"] = "tez"
         if hive == "2.3":
             del settings["hive.disable.unsafe.external.table.operations"]
         if self.table in TRANSACTIONAL:
@@ -126,6 +135,17 @@ LAYOUTS = {
     "partitions, cut": Layout("parts", sizes(15360)),
     "partitions, pruned": Layout("parts", sizes(8192), "SELECT id FROM parts WHERE p > 0"),
     "two tables": Layout("one small", {}, "SELECT id FROM one UNION ALL SELECT id FROM small"),
+    "a union with no table": Layout("one", sizes(30720), "SELECT id FROM one UNION ALL SELECT 1"),
+    "a union of constants": Layout("one", {}, "SELECT 1 AS id UNION ALL SELECT 2 UNION ALL SELECT 3"),
+    "a union with reducers": Layout("one small", sizes(61440), f"SELECT id FROM one UNION ALL {_FEW}"),
+    "a union of reducers": Layout("small", {"mapreduce.job.reduces": 3}, f"{_FEW} UNION ALL {_OTHERS}"),
+    "a script": Layout("one", sizes(30720), "SELECT TRANSFORM (id) USING 'cat' FROM one"),
+    "a script that counts": Layout("one", sizes(30720), "SELECT TRANSFORM (id) USING 'wc -l' AS n FROM one"),
+    "a script on reducers": Layout(
+        "one",
+        {"mapreduce.job.reduces": 3},
+        "SELECT TRANSFORM (k) USING 'uniq' AS k FROM (SELECT k FROM one CLUSTER BY k) t",
+    ),
     "buckets": Layout("buckets"),
     "sorted group by": Layout("buckets", {}, "SELECT max(k) FROM buckets GROUP BY id"),
     "map join": Layout("one buckets2", sizes(30720), "SELECT a.id FROM one a JOIN buckets2 b ON a.id = b.id"),
@@ -242,25 +262,33 @@ def _observe(hive, version, layout, folder, created):
     with tempfile.TemporaryDirectory() as scratch:
         log = run(f"INSERT OVERWRITE DIRECTORY '{Path(scratch).as_uri()}/out' {layout.map_only}").log
         seen = {"files": rows_in_files(Path(scratch))}
-    if tasks := dict(re.findall(r"(Map \d+): \d+(?:\(\S+\))?/(\d+)", log)):
-        seen["tasks"] = sorted(map(int, tasks.values()))
+    of_vertices = dict(re.findall(r"(Map \d+): \d+(?:\(\S+\))?/(\d+)", log)).values()
+    seen["tasks"] = sorted(map(int, of_vertices or re.findall(r"number of splits:(\d+)", log)))
     if not (layout.query or layout.merges):
-        plan = "\n".join(run(f"EXPLAIN ANALYZE {layout.grouped}").rows)
-        seen["sent"] = int(re.search(r"Reduce Output Operator.*?Num rows: \d+/(\d+)", plan, re.DOTALL)[1])
+        run("SET hive.tez.exec.print.summary=true")
+        sent = re.findall(r"(?:Map output records=|RECORDS_OUT_INTERMEDIATE_Map_1: )(\d+)", run(layout.grouped).log)
+        seen["sent"] = sum(map(int, sent))
+        if seen["files"] and not seen["sent"]:
+            raise RuntimeError("Tez in one process lost its counters, as it now and then does: record this one again")
     return seen
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME")
+    parser.add_argument("--tez", action="store_true", help="for 3.1, whose default is MapReduce")
     add_hive_option(parser)
     options = parser.parse_args()
-    version, created = str(options.hive), set()
+    version, created = options.hive + ON_TEZ * options.tez, set()
     site = {"fs.file.impl": "BlockFileSystem", "hive.explain.user": "false", "hive.server2.in.place.progress": "false"}
-    with tempfile.TemporaryDirectory() as scratch, ReferenceHive(hive=version, site=site) as hive:
-        with Session(f"{scratch}/ours", samples=False, hive=version) as session:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        ReferenceHive(hive=options.hive, site=site, loggers=_LOGGERS) as hive,
+    ):
+        with Session(f"{scratch}/ours", samples=False, hive=options.hive) as session:
             make_tables(session, folder := Path(scratch, "data"))
-        for name in options.names or LAYOUTS:
+        # Once it has answered a GROUP BY, the in-process Hive 4 leaves no files from a graph of several vertices.
+        for name in sorted(options.names or LAYOUTS, key=lambda name: not LAYOUTS[name].query):
             if version == "2.3" and LAYOUTS[name].table in TRANSACTIONAL:
                 continue
             try:

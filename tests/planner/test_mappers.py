@@ -55,6 +55,7 @@ def mappers_in(explanation):
         "SELECT page, tag FROM samples.page_views LATERAL VIEW OUTER explode(tags) t AS tag",
         f"SELECT order_id, u.name FROM {ORDERS} o LEFT JOIN samples.users u ON o.user_id = u.user_id",
         f"SELECT order_id FROM {ORDERS} WHERE city IN (SELECT city FROM samples.cities)",
+        f"SELECT TRANSFORM (order_id) USING 'cat' AS id FROM {ORDERS}",
     ],
 )
 def test_each_mapper_writes_the_rows_that_analyze_gives_it(session, tmp_path, engine, query):
@@ -89,8 +90,19 @@ def test_a_union_on_tez_has_files_for_each_branch_in_order(session):
     query = f"""SELECT order_id FROM {ORDERS} UNION ALL SELECT -order_id FROM {ORDERS}
         UNION ALL SELECT age FROM samples.users"""
     session.sql(f"SET hive.execution.engine=tez; {split_at(50000)} CREATE TABLE copy AS {query}")
-    assert len(files_of(session, "copy")) == 3 + 3 + 1
+    assert len(files_of(session, "copy")) == 5 + 5 + 1
     assert session.sql("SELECT * FROM copy").to_text() == session.sql(query).to_text()
+
+
+@pytest.mark.parametrize("engine", ["mr", "tez"])
+def test_each_mapper_runs_its_own_script_in_a_query_as_in_analyze(session, engine):
+    counts = f"SELECT TRANSFORM (order_id) USING 'wc -l' AS n FROM {ORDERS}"
+    session.sql(f"SET hive.execution.engine={engine}; {split_at(30000)}")
+    operators = session.sql(f"EXPLAIN ANALYZE {counts}").stages.operators()
+    [scan], [script] = ([each for each in operators if each.kind.name == kind] for kind in ("TABLE_SCAN", "TRANSFORM"))
+    assert list(map(int, session.sql(counts).to_text().split())) == scan.counted.rows_by_task
+    assert script.counted.rows_by_task == [1] * len(scan.counted.rows_by_task) != [1]
+    assert lines(session, f"SELECT sum(n) FROM ({counts} UNION ALL {counts}) t") == ["10000.0"]
 
 
 def test_each_branch_of_a_multi_insert_has_its_own_tasks(session):

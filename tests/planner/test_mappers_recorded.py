@@ -10,6 +10,7 @@ from hive_kernel.planner.stages.graph import VertexKind
 from tests.planner.mapper_layouts import (
     LAYOUTS,
     MAPS,
+    ON_TEZ,
     RECORDED,
     TRANSACTIONAL,
     create_statements,
@@ -26,7 +27,7 @@ def sessions(tmp_path_factory):
         made = {}
         for hive in sorted({key.partition(":")[0] for key in SEEN}):
             folder = tmp_path_factory.mktemp("layouts")
-            made[hive] = stack.enter_context(Session(folder / "ours", samples=False, hive=hive))
+            made[hive] = stack.enter_context(Session(folder / "ours", samples=False, hive=hive.removesuffix(ON_TEZ)))
             make_tables(made[hive], folder / "data")
             for name in TRANSACTIONAL:
                 made[hive].sql(";".join([*LAYOUTS["deltas"].set_statements(hive), *create_statements(name, folder)]))
@@ -41,10 +42,11 @@ def test_the_mappers_are_hives(key, sessions, tmp_path):
     session.sql(";".join(["RESET", *layout.set_statements(hive), f"SET {MAPS}=1"]))
     insert = f"INSERT OVERWRITE DIRECTORY '{(tmp_path / 'out').as_uri()}' {layout.map_only}"
 
-    stages = session.sql(f"EXPLAIN {insert}").stages.expected().stages
+    # Only a run can tell the mappers of a job that reads an earlier one's files.
+    stages = session.sql(f"EXPLAIN {'ANALYZE' * ('GROUP BY' in insert)} {insert}").stages.expected().stages
     mappers = [each.mappers.number for stage in stages for each in stage.vertices if each.mappers]
     if not layout.merges:
-        assert sorted(mappers) == seen.get("tasks", [len(seen["files"])])
+        assert sorted(mappers) == (seen["tasks"] or [0])  # Tez logs no vertex that has no task.
 
     session.sql(insert)
     assert rows_in_files(tmp_path) == (seen["files"] or [0])  # With no mapper, we still write an empty file.

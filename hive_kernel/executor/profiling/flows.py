@@ -27,10 +27,10 @@ from hive_kernel.executor.profiling.partial_aggregates import (
     merge_partials,
     stack_partials,
 )
-from hive_kernel.planner.logical.nodes import FILE_NAME, Aggregate, Limit, Plan, Scan, Sort
+from hive_kernel.planner.logical.nodes import FILE_NAME, Aggregate, Limit, Plan, Scan, Sort, Transform
 from hive_kernel.planner.logical.splits import InputFile, Mappers
 from hive_kernel.planner.stages.graph import Vertex, VertexKind
-from hive_kernel.planner.stages.mappers import mappers_of
+from hive_kernel.planner.stages.mappers import mappers_of, stand_in_for
 from hive_kernel.planner.stages.operators import Operator, OperatorKind
 from hive_kernel.planner.stages.wiring import Feed, Wiring
 from hive_kernel.storage.formats.base import BLOCK_OFFSET
@@ -74,6 +74,7 @@ class Flows:
         self.route = cache(self._route)
         self.mappers = cache(self._mappers)
         self.places = cache(self._places)
+        lineage.tasks_at_script = self._tasks_at_script
         self._whole_sort = cache(lambda sort: replace(sort, top=None, reducers=1))
 
     def task_count(self, operator: Operator) -> int:
@@ -149,11 +150,21 @@ class Flows:
         return np.where(flow.tasks == NONE, NONE, reducers)
 
     def _read(self, plan: Plan, operator: Operator) -> Labels:
-        if (scan := operator.scan) is None or self.task_count(operator) == 1 or operator in self.wiring.side_inputs:
+        if self.task_count(operator) == 1 or operator in self.wiring.side_inputs:
             return np.zeros(self.lineage.rows(plan).length, np.int64)
-        files, offsets = self.places(scan)
-        tasks = self.mappers(self.wiring.vertices[operator]).of_rows(files, offsets)
-        return self.lineage.route(scan, plan).forward(tasks)
+        mappers = self.mappers(self.wiring.vertices[operator])
+        if (scan := operator.scan) is None:
+            return np.full(self.lineage.rows(plan).length, mappers.first_of(stand_in_for(operator)))
+        return self.lineage.route(scan, plan).forward(mappers.of_rows(*self.places(scan)))
+
+    def _tasks_at_script(self, script: Transform) -> Labels:
+        copies = (each for each in self.wiring.operators if each.kind is OperatorKind.TRANSFORM and each.rows is script)
+        # After a union on Tez, each vertex's tasks are numbered on from the last one's.
+        tasks, first = np.zeros(self.lineage.rows(script.input).length, np.int64), 0
+        for operator in copies:
+            own = self._tasks(script.input, operator)
+            tasks, first = np.where(own == NONE, tasks, first + own), first + self.task_count(operator)
+        return tasks
 
     def _places(self, scan: Scan) -> Places:
         file, offset = Field(FILE_NAME, STRING), Field(BLOCK_OFFSET, BIGINT)

@@ -175,6 +175,8 @@ class Lineage:
         self.warehouse, self.context = warehouse, context
         self.seconds: dict[Plan, float] = {}
         self.plan, self._is_parallel = plan, is_repeatable(plan)
+        # Each task runs a script of its own, so its rows depend on where Hive would have its input's.
+        self.tasks_at_script: Callable[[Transform], Labels]
         self._rows: dict[Plan, Rows] = {}
         self._sources: dict[Plan, Sequence[Source]] = {}
 
@@ -255,9 +257,12 @@ class Lineage:
             case Aggregate():
                 groups = self._execute(replace(node, input=whole[0], keys={key: key for key in node.keys}))
                 return groups, [Source(inputs[0], partial(self._groups, node, groups, given[0]))]
-            case Transform():  # Nothing tells which of a script's input rows made an output row.
-                made = self._execute(node.with_inputs(whole))
-                return made, [Source(inputs[0], partial(self.link_by_keys, (), made, given[0]))]
+            case Transform():  # Nothing tells which of its task's input rows made a script's output row.
+                task, tasks = Field("task", BIGINT), self.tasks_at_script(node)
+                source = Values({**given[0].columns, task: Column.from_numpy(BIGINT, tasks)}, given[0].length)
+                made = self._execute(replace(node, input=source, task=task))
+                rows = Rows({field: made.columns[field] for field in node.fields}, made.length)
+                return rows, [Source(inputs[0], partial(ByCode, made.columns[task].values(), tasks))]
             case Union():
                 own = [
                     Values({field: rows.columns[field] for field in each.fields}, rows.length)

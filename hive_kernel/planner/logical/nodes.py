@@ -326,10 +326,12 @@ class Transform(Unary):
     outputs: tuple[Field, ...]
     input_storage: Storage
     output_storage: Storage
+    # Of the input, and passed on. Each task runs a copy of its own.
+    task: Field | None = None
 
     @property
     def fields(self) -> tuple[Field, ...]:
-        return self.outputs
+        return (*self.outputs, self.task) if self.task else self.outputs
 
     def expressions(self) -> Iterator[Expr]:
         return iter(self.arguments)
@@ -465,6 +467,11 @@ def sinks_of(plan: Plan) -> list[Sink]:
 
 def scans_of(plan: Plan) -> list[Scan]:
     return [node for node in plan.walk() if isinstance(node, Scan)]
+
+
+def is_dummy_table(plan: Plan | None) -> bool:
+    """Whether it is what a SELECT with no FROM reads."""
+    return isinstance(plan, Values) and not plan.columns
 
 
 def is_repeatable(plan: Plan) -> bool:

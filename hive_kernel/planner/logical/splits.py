@@ -20,6 +20,7 @@ from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
+from hive_kernel.core.versions import WAVES_ARE_ROUNDED_DOWN
 from hive_kernel.core.wording import counted, in_bytes
 from hive_kernel.planner.logical.hive_settings import runs_on_tez
 from hive_kernel.storage.formats.boundaries import deciding_bytes, is_splittable, stripes_of
@@ -97,6 +98,10 @@ class Mappers(NamedTuple):
     @property
     def number(self) -> int:
         return len(self.splits)
+
+    def first_of(self, file: InputFile) -> int:
+        """The first mapper that reads any of the file."""
+        return next((at for at, splits in enumerate(self.splits) if any(split.file == file for split in splits)), 0)
 
     def of_rows(self, files: Column, offsets: Indices) -> Indices:
         """The mapper of each row, from its INPUT__FILE__NAME and BLOCK__OFFSET__INSIDE__FILE."""
@@ -239,7 +244,8 @@ def _grouping(files: Sequence[InputFile], settings: Settings, needs: Needs) -> t
     least, most, waves = (_tez_number(name, settings) for name in (MIN_GROUP_SIZE, MAX_GROUP_SIZE, _WAVES))
     if (min_split := settings.number(MIN_SPLIT_SIZE)) <= 1:
         min_split = min(_block_size(settings) // 2, int(least))
-    splits = _plain(files, settings, TEZ_SLOTS * int(waves), min_split)
+    wanted = int(TEZ_SLOTS * (int(waves) if settings.has(WAVES_ARE_ROUNDED_DOWN) else waves))
+    splits = _plain(files, settings, wanted, min_split)
     positions = {split: at for at, split in enumerate(splits)}
     splits.sort(key=lambda split: (-split.length, split.location, split.start))
     by_bucket, asked = needs is Needs.ONE_BUCKET, settings.number(_GROUP_COUNT)

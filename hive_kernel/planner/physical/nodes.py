@@ -234,7 +234,7 @@ class TransformExec(UnaryExec):
 
     @property
     def fields(self) -> tuple[Field, ...]:
-        return self.transform.outputs
+        return self.transform.fields
 
 
 class PhysicalPlan(NamedTuple):

@@ -1,4 +1,4 @@
-"""The operators for each logical node, with no optimization. EXPLAIN ANALYZE runs these..
+"""The operators for each logical node, with no optimization. EXPLAIN ANALYZE runs these.
 
 Aggregate(keys: upper(city), calls: sum(pay))   becomes   HashAggregateExec(ProjectExec(upper(city), pay))
 Sort(by pay, on 3 reducers)                     becomes   SortExec(by reducer and pay, RepartitionExec)
@@ -9,6 +9,7 @@ Sort(by pay, limit 10)                          becomes   TopNExec
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -108,7 +109,9 @@ class PhysicalPlanner:
             case Generate():
                 return GenerateExec(self.translate(node.input), node)
             case Transform():
-                return TransformExec(self.translate(node.input), node)
+                source = self.translate(node.input)
+                on_reducers = REDUCER in source.fields
+                return TransformExec(source, replace(node, task=node.task or (REDUCER if on_reducers else None)))
             case Union():
                 return UnionExec(tuple(self._union_branch(node, branch) for branch in node.branches))
         assert isinstance(node, SharedInput) and isinstance(self._plan, MultiInsert)

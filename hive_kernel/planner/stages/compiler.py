@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from hive_kernel.compute.expressions.nodes import Expr, Field
+from hive_kernel.core.versions import CONSTANT_UNIONS_ARE_ONE_TABLE
 from hive_kernel.core.wording import counted
 from hive_kernel.planner.logical.bucketing import unshuffled_bytes
 from hive_kernel.planner.logical.hive_settings import Reducers, TrackedSettings
@@ -27,6 +28,7 @@ from hive_kernel.planner.logical.nodes import (
     Values,
     Window,
     as_project,
+    is_dummy_table,
 )
 from hive_kernel.planner.stages import attributes
 from hive_kernel.planner.stages.joins import not_in_as_outer_join
@@ -159,7 +161,7 @@ def _why_these_files(scan: Scan) -> str | None:
 
 @compile_plan.register
 def compile_values(node: Values, compilation: Compilation) -> Pipeline:
-    alias = "values__tmp__table" if node.columns else "_dummy_table"
+    alias = "_dummy_table" if is_dummy_table(node) else "values__tmp__table"
     return Pipeline.of(Operator(OperatorKind.TABLE_SCAN, node, lambda: {"alias:": alias}))
 
 
@@ -231,6 +233,9 @@ def compile_transform(node: Transform, compilation: Compilation) -> Pipeline:
 
 @compile_plan.register
 def compile_union(node: Union, compilation: Compilation) -> Pipeline:
+    is_constant = all(isinstance(each, Project | Union) or is_dummy_table(each) for each in node.walk())
+    if is_constant and compilation.settings.untracked.has(CONSTANT_UNIONS_ARE_ONE_TABLE):
+        return Pipeline.of(Operator(OperatorKind.TABLE_SCAN, node, lambda: {"alias:": "_dummy_table"}))
     union = Operator(OperatorKind.UNION, node, reason="UNION ALL needs no shuffle: mappers read each side.")
     return Pipeline.of(union, [compile_plan(branch, compilation).output for branch in node.branches])
 

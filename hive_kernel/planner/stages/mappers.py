@@ -9,11 +9,11 @@ from hive_kernel.core.settings import Settings
 from hive_kernel.core.versions import SKIPPED_LINES_ALLOW_SPLITS
 from hive_kernel.planner.logical.hive_settings import runs_on_tez
 from hive_kernel.planner.logical.join_strategy import JoinStrategy
-from hive_kernel.planner.logical.nodes import Scan
+from hive_kernel.planner.logical.nodes import Scan, is_dummy_table
 from hive_kernel.planner.logical.rules.partition_pruning import bucket_numbers
 from hive_kernel.planner.logical.splits import InputFile, Mappers, Needs, mappers_for
 from hive_kernel.planner.stages.graph import StagePlan, Vertex, VertexKind
-from hive_kernel.planner.stages.operators import GroupByMode, walk
+from hive_kernel.planner.stages.operators import GroupByMode, Operator, walk
 from hive_kernel.storage.formats.storage import TEXTFILE
 
 _SKIPPED_LINES = ("skip.header.line.count", "skip.footer.line.count")
@@ -46,7 +46,14 @@ def mappers_of(vertex: Vertex, settings: Settings, written: Sequence[InputFile] 
             readers[file] = (*readers.get(file, ()), scan)
     row_sizes = {scans: _row_size(scans) for scans in set(readers.values())}
     stored = [file._replace(pool=(file.pool, scans), row_size=row_sizes[scans]) for file, scans in readers.items()]
-    return mappers_for([*stored, *written], settings, _needs(vertex, settings))
+    constants = dict.fromkeys(stand_in_for(root) for root in vertex.roots if not (root.scan or root.reads))
+    return mappers_for([*stored, *written, *constants], settings, _needs(vertex, settings))
+
+
+def stand_in_for(root: Operator) -> InputFile:
+    """For rows that are in no table's file. Every SELECT with no FROM reads the same dummy file."""
+    name = "_dummy_table" if is_dummy_table(root.rows) else str(id(root))
+    return InputFile(name, 1, pool=name, directory=name)
 
 
 def _needs(vertex: Vertex, settings: Settings) -> Needs:

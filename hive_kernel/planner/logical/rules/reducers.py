@@ -28,6 +28,8 @@ from hive_kernel.planner.logical.nodes import (
     Sink,
     Sort,
     SortKey,
+    Transform,
+    Union,
     Window,
 )
 from hive_kernel.sql.tree import JoinKind
@@ -38,8 +40,8 @@ def assign_reducers(plan: Plan, context: Context) -> Plan:
 
 
 def _assign(plan: Plan, context: Context, is_visible: bool) -> Plan:
-    """`is_visible` is whether only row-by-row steps lie between this node and the result."""
-    passes_on = isinstance(plan, Sink) or (is_visible and isinstance(plan, Project | Filter))
+    """`is_visible` is whether only row-by-row steps lie between this node and the result, or a script."""
+    passes_on = isinstance(plan, Sink | Transform) or (is_visible and isinstance(plan, Project | Filter | Union))
     plan = plan.map_inputs(lambda source: _assign(source, context, passes_on))
     if isinstance(plan, Sort) and plan.buckets and context.settings.has(BUCKETS_ARE_ALWAYS_SORTED):
         return replace(plan, sort_by=plan.sort_by or tuple(map(SortKey, plan.distribute_by)))
