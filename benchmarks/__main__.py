@@ -6,10 +6,13 @@ import argparse
 import compileall
 import os
 import platform
+from functools import partial
 
 import hive_kernel
 import hive_magics
-from benchmarks import cell, course, functions, interfaces, wide
+from benchmarks import cell, course, functions, interfaces, lessons, wide
+from benchmarks.tpcds import suite as tpcds
+from benchmarks.tpcds.queries import NUMBERS
 from benchmarks.tpch import suites as tpch
 
 SUITES = {
@@ -18,6 +21,8 @@ SUITES = {
     "tpch": tpch.parquet,
     "text": tpch.text,
     "spark": tpch.spark,
+    "tpcds": tpcds.main,
+    "lessons": lessons.main,
     "wide": wide.main,
     "functions": functions.main,
     "memory": tpch.memory,
@@ -28,14 +33,19 @@ SUITES = {
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}; by default all")
-    names = parser.parse_args().suites or list(SUITES)
+    parser.add_argument(
+        "--queries", nargs="+", type=int, choices=NUMBERS, default=NUMBERS, metavar="N", help="of tpcds; by default all"
+    )
+    arguments = parser.parse_args()
+    names = arguments.suites or list(SUITES)
     if unknown := set(names) - set(SUITES):
         parser.error(f"there is no suite {min(unknown)}")
     print(f"Python {platform.python_version()}, {platform.platform(terse=True)}, {os.cpu_count()} cores")
     for package in hive_kernel, hive_magics:  # pip has done so for the peers, but does not for an editable install.
         compileall.compile_dir(package.__path__[0], quiet=1)
+    suites = SUITES | {"tpcds": partial(tpcds.main, arguments.queries)}
     for name in names:
-        SUITES[name]()
+        suites[name]()
 
 
 main()

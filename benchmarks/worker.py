@@ -30,7 +30,7 @@ def hive(folder: str) -> Engine:
     """Besides HiveQL it takes FORGET, which empties the cache of columns."""
     from hive_kernel import Session
 
-    session = Session(folder, samples=False)
+    session = Session(folder, samples=False, hive=os.environ.get("BENCHMARK_HIVE", "2.3"))
 
     def run(statement: str) -> Callable[[], Rows]:
         if statement == "FORGET":

@@ -4,30 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from statistics import geometric_mean
 
 from benchmarks.contenders import Contender, Run, python_with
-from benchmarks.measuring import interleaved, megabytes, milliseconds, print_table
+from benchmarks.measuring import Ratio, interleaved, megabytes, milliseconds, print_table, race
 from benchmarks.tpch.tables import Tables, queries
 
-Runner = Callable[[str], Run]
 
-
-def _race(title: str, runners: Mapping[str, Runner], ratios: Sequence[tuple[str, str]], rounds: int) -> None:
-    def rows() -> Iterator[list[object]]:
-        results = []
-        for number, query in enumerate(queries(), 1):
-            results.append(runs := interleaved({name: partial(run, query) for name, run in runners.items()}, rounds))
-            yield row(f"Q{number}", {name: run.seconds for name, run in runs.items()})
-        yield row("Geometric mean", {name: geometric_mean(runs[name].seconds for runs in results) for name in runners})
-        # Spark's memory is its Java process's, which is not counted.
-        peaks = ("" if name == "Spark" else megabytes(run) for name, run in results[-1].items())
-        yield ["Peak memory", *peaks, *[""] * len(ratios)]
-
-    def row(label: str, seconds: Mapping[str, float]) -> list[object]:
-        return [label, *map(milliseconds, seconds.values()), *(seconds[ours] / seconds[peer] for ours, peer in ratios)]
-
-    print_table(title, ["Query", *runners, *(" / ".join(pair) for pair in ratios)], rows())
+def _race(title: str, runners: Mapping[str, Callable[[str], Run]], ratios: Sequence[Ratio], rounds: int) -> None:
+    race(title, {f"Q{number}": query for number, query in enumerate(queries(), 1)}, runners, ratios, rounds)
 
 
 def parquet() -> None:
