@@ -18,6 +18,7 @@ from jupyter_client.manager import run_kernel
 
 from benchmarks.measuring import milliseconds, print_table
 from hive_kernel import Session, explore
+from hive_kernel.display.live import Live
 from hive_kernel.display.plans.debugger import Debugger
 from hive_kernel.display.plans.focus import Focus
 from hive_kernel.display.plans.page import Page, Trials
@@ -64,7 +65,7 @@ def _what_if(session: Session, query: str) -> Work:
     explanation = session.sql(f"USE samples; EXPLAIN {query}")
     viewer, reducers = (
         PlanViewer(
-            explanation, Page(Trials(explanation).as_asked()), "plan", Debugger(Trials(explanation).as_asked(), Focus())
+            explanation, Page(Trials(explanation).as_asked()), Live(), Debugger(Trials(explanation).as_asked(), Focus())
         ),
         itertools.count(2),
     )

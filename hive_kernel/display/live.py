@@ -1,20 +1,51 @@
-"""A static output that survives saving, and live controls that draw it again."""
+"""Widgets while their kernel runs, and otherwise a still of what they last showed.
+
+The two are outputs in a row. The still is in sight, and the widgets or JupyterLab's error about them are not, except
+while a `Lifeline` among the widgets says that the kernel is there.
+"""
 
 from __future__ import annotations
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from IPython.display import publish_display_data
 
 from hive_kernel.core.errors import HiveError
 from hive_kernel.display.markup import tag
-from hive_kernel.display.outputs import Output, publish
+from hive_kernel.display.outputs import Output, has_kernel, publish
 from hive_kernel.display.tables import failure
 from hive_kernel.display.theme import themed
 
-_WITHOUT_A_KERNEL = "Run this cell to get its controls."
+_RERUN = "This is a saved view. Run this cell to make it live."
+
+
+class Live:
+    def __init__(self) -> None:
+        self._identity = f"hq-{uuid.uuid4().hex}"
+
+    def show(self, still: Output, widgets: Callable[[], Sequence[Any]]) -> None:
+        """`widgets` are made only where they can run, and stand one above another."""
+        if not has_kernel():
+            publish(still)
+            return
+        import ipywidgets
+
+        from hive_kernel.display.lifeline import Lifeline
+
+        box = ipywidgets.VBox([Lifeline(identity=self._identity), *widgets()]).add_class("hq-widgets")
+        view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
+        publish_display_data({"application/vnd.jupyter.widget-view+json": view, "text/plain": ""})
+        publish(self._labelled(still), self._identity, may_draw=True)
+
+    def update(self, still: Output) -> None:
+        """The widgets now show this."""
+        publish(self._labelled(still), self._identity, update=True, may_draw=True)
+
+    def _labelled(self, still: Output) -> Output:
+        label = themed(tag("div", tag("small", _RERUN), class_="hq-rerun"), styles=("live",))
+        return still._replace(html=tag("div", label, still.html, class_=f"hq-still {self._identity}"))
 
 
 def show_live(draw: Callable[..., Output], **controls: Any) -> None:
@@ -32,26 +63,12 @@ def show_live(draw: Callable[..., Output], **controls: Any) -> None:
             output = drawn()
         except HiveError as error:
             output = Output(themed(failure(error)), str(error))
-        publish(output, identity, update=True)
+        picture.value = str(output.html)
+        live.update(output)
 
-    first, identity = drawn(), uuid.uuid4().hex
+    first, live = drawn(), Live()
+    picture = ipywidgets.HTML(str(first.html))
     for control in controls.values():
         control.observe(redraw, names="value")
     bar = ipywidgets.Box(list(controls.values()), layout={"flex_flow": "row wrap", "align_items": "center"})
-    publish_widget(bar)
-    publish(first, identity)
-
-
-def publish_widget(widget: Any) -> None:
-    """Show a widget, or where there is no kernel a line that says how to get it."""
-    publish_display_data(
-        {
-            "application/vnd.jupyter.widget-view+json": {
-                "version_major": 2,
-                "version_minor": 0,
-                "model_id": widget.model_id,
-            },
-            "text/html": str(tag("small", _WITHOUT_A_KERNEL)),
-            "text/plain": "",
-        }
-    )
+    live.show(first, lambda: [bar, picture])

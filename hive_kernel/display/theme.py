@@ -15,6 +15,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from hive_kernel.core.errors import terminal_width
+from hive_kernel.display.export import with_stand_ins
 from hive_kernel.display.markup import Content, tag
 
 
@@ -66,7 +67,7 @@ def picture(width: float, height: float, *shapes: Content, description: str, sty
     style = _picture_style(styles)
     svg = tag("svg", style, paper, shapes, xmlns="http://www.w3.org/2000/svg", viewBox=box, **size)
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
-    return tag("img", src=source, alt=description, width=size["width"])
+    return tag("img", src=source, alt=description, **size)
 
 
 @cache
@@ -74,7 +75,8 @@ def _style_tag(names: tuple[str, ...]) -> Markup:
     colours = ";".join(f"--hq-{name}:var(--jp-{each.jupyter},{each.light})" for name, each in COLOURS.items())
     # Outside Jupyter the page may be dark, so text keeps the page's colour.
     colours += ";color:var(--jp-content-font-color1,inherit)"
-    return tag("style", Markup(f".hq{{{colours}}}{''.join(map(_stylesheet, ('base', *names)))}"))
+    rules = with_stand_ins("".join(map(_stylesheet, ("base", *names))))
+    return tag("style", Markup(f".hq{{{colours}}}{rules}"))
 
 
 @cache

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 PATIENCE_MS = 120_000
+VALUES = "td:not([role=columnheader])"
 THEMES = {"light": "JupyterLab Light", "dark": "JupyterLab Dark"}
 
 
@@ -11,7 +12,7 @@ class Notebook:
 
     def __init__(self, page, screenshots):
         self.page = page
-        self._screenshots = screenshots
+        self.screenshots = screenshots
         self.wait_for_kernel()
 
     def wait_for_kernel(self):
@@ -29,11 +30,24 @@ class Notebook:
         expect(self.page.locator(".jp-InputPrompt", has_text="*")).to_have_count(0, timeout=PATIENCE_MS)
         return self
 
+    def run(self, number):
+        """Start one cell, and do not wait for it."""
+        self.cell(number).locator(".cm-content").click()
+        self.page.keyboard.press("ControlOrMeta+Enter")
+
+    @property
+    def path(self):
+        return self.page.evaluate("window.jupyterapp.shell.currentWidget.context.path")
+
     def cell(self, number):
         return self.page.locator(".jp-Notebook .jp-CodeCell").nth(number)
 
     def output(self, number):
         return self.cell(number).locator(".jp-OutputArea")
+
+    def seen(self, number, selector):
+        """Not what is hidden, as a still is behind its live view."""
+        return self.output(number).locator(selector).filter(visible=True)
 
     def errors(self):
         """The text of each error that a cell shows."""
@@ -57,9 +71,24 @@ class Notebook:
         self.page.reload()
         self.wait_for_kernel()
 
+    def save_and_reopen_tab(self, kernel=True):
+        """The page stays, and so does the kernel unless there is to be none."""
+        path = self.path
+        self.command("docmanager:save")
+        if not kernel:
+            self.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        self.page.evaluate("window.jupyterapp.shell.currentWidget.dispose()")
+        self.command("docmanager:open", path=path, kernelPreference={"shouldStart": kernel})
+        if kernel:
+            self.wait_for_kernel()
+
+    def restart_kernel(self):
+        self.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        self.wait_for_kernel()
+
     def screenshot(self, name, part=None):
         """A picture of one locator, or of the whole notebook however long. Gives its path."""
-        path, size = self._screenshots / f"{name}.png", self.page.viewport_size
+        path, size = self.screenshots / f"{name}.png", self.page.viewport_size
         cells = self.page.locator(".jp-Notebook .jp-Cell")
         height = cells.evaluate_all("cells => cells.reduce((sum, cell) => sum + cell.offsetHeight, 0)")
         self.page.set_viewport_size({"width": size["width"], "height": height + 220})

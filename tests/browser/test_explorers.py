@@ -22,8 +22,8 @@ def slide(output, label, steps):
 
 
 def expect_finding(output, text):
-    expect(output.locator(".hq-finding")).to_contain_text(text)
-    expect(output.locator("img")).to_have_js_property("naturalWidth", 880)
+    expect(output.locator(".hq-finding:visible")).to_contain_text(text)
+    expect(output.locator("img:visible")).to_have_js_property("naturalWidth", 880)
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
@@ -52,7 +52,7 @@ def test_the_transaction_explorer_steps_through_writes_and_compacts(open_noteboo
     expect_finding(example, "Write 2 added 2 rows. A reader opens 2 folders and sees 6 rows.")
     slide(example, "After write", 2)
     expect_finding(example, "Write 4 hid 1 row and added 1 row.")
-    expect(example.locator("pre")).to_contain_text("UPDATE stock")
+    expect(example.locator("pre:visible")).to_contain_text("UPDATE stock")
     press(example, "Minor")
     expect_finding(example, "8 folders into 2 folders. It keeps every event.")
     expect(example.locator(".widget-slider")).to_be_hidden()
@@ -94,10 +94,10 @@ def test_each_explorer_follows_its_controls_and_survives_saving(open_notebook):
     warehouse.get_by_label("Table").select_option("users")
     expect_finding(warehouse, "samples.users is a managed table")
     warehouse.get_by_label("File").select_option("000002_0")
-    expect(warehouse.locator("td").first).to_have_text(re.compile("^2,user_2,"))
+    expect(warehouse.locator("td:visible").first).to_have_text(re.compile("^2,user_2,"))
 
     enter(partitions, "WHERE", "contry = 'CN'")
-    expect(partitions.locator(".hq-failure")).to_contain_text("Did you mean country?")
+    expect(partitions.locator(".hq-failure:visible")).to_contain_text("Did you mean country?")
     enter(partitions, "WHERE", "country = 'CN'")
     expect_finding(partitions, "7 of 21 partitions read")
 
@@ -106,7 +106,7 @@ def test_each_explorer_follows_its_controls_and_survives_saving(open_notebook):
     enter(buckets, "TABLESAMPLE BUCKET", "1 OUT OF 3")
     expect_finding(buckets, "reads 2 of 6 buckets")
     press(buckets, "Hive 3 (Murmur3)")
-    expect(buckets.locator("pre")).to_contain_text("'bucketing_version'='2'")
+    expect(buckets.locator("pre:visible")).to_contain_text("'bucketing_version'='2'")
 
     enter(joins, "Condition", "d.city = 'Beijing'")
     expect_finding(joins, "WHERE then drops 9")

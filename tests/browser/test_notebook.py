@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.lab import VALUES
+
 
 def test_run_all_shows_results_and_stops_at_an_error(open_notebook):
     notebook = open_notebook(
@@ -13,7 +15,7 @@ def test_run_all_shows_results_and_stops_at_an_error(open_notebook):
             "SELECT 'never run'",
         ]
     ).run_all()
-    expect(notebook.output(0).locator("td")).to_have_text(["$5 or $6 <u>each</u>", "NULL"])
+    expect(notebook.seen(0, VALUES)).to_have_text(["$5 or $6 <u>each</u>", "NULL"])
     expect(notebook.cell(0).locator(".cm-line span").first).to_have_text("SET")  # highlighted as a keyword
     [error] = notebook.errors()
     assert error.startswith("FAILED: SemanticException")
@@ -23,17 +25,17 @@ def test_run_all_shows_results_and_stops_at_an_error(open_notebook):
     page_number = notebook.output(1).locator("input")
     page_number.fill("7")
     page_number.press("Tab")
-    expect(notebook.output(1).locator("td")).to_have_text(["13", "Mei", "14", "Noor"])
+    expect(notebook.seen(1, VALUES)).to_have_text(["13", "Mei", "14", "Noor"])
 
     notebook.use_theme("dark")
-    expect(notebook.output(0).locator("th").first).to_have_css("background-color", "rgb(17, 17, 17)")
-    expect(notebook.output(2).locator("img")).to_have_css("color-scheme", "dark")
+    expect(notebook.output(0).get_by_role("columnheader").first).to_have_css("background-color", "rgb(17, 17, 17)")
+    expect(notebook.seen(2, "img")).to_have_css("color-scheme", "dark")
     notebook.screenshot("results-dark")
     notebook.use_theme("light")
 
     notebook.save_and_reopen()
-    expect(notebook.output(1).locator("td")).to_have_text(["13", "Mei", "14", "Noor"])
-    expect(notebook.output(2).locator("img")).to_have_js_property("naturalWidth", 720)
+    expect(notebook.seen(1, VALUES)).to_have_text(["13", "Mei", "14", "Noor"])
+    expect(notebook.seen(2, "img")).to_have_js_property("naturalWidth", 720)
 
 
 def test_tab_and_shift_tab_work_in_a_python_notebook(open_notebook):
@@ -52,6 +54,6 @@ def test_tab_and_shift_tab_work_in_a_python_notebook(open_notebook):
 def test_the_kernel_of_hive_4_compares_itself_with_the_others(open_notebook):
     query = "SELECT name FROM samples.staff ORDER BY bonus DESC, name LIMIT 1"
     notebook = open_notebook([query, f"%%hive --versions\n{query}"], kernel="hive4").run_all()
-    expect(notebook.output(0).locator("td")).to_have_text(["Carmen"])
-    expect(notebook.output(1).locator("mark")).to_have_text(["Amara", "Carmen"])
+    expect(notebook.seen(0, VALUES)).to_have_text(["Carmen"])
+    expect(notebook.output(1).locator(".hq-mark")).to_have_text(["Amara", "Carmen"])
     expect(notebook.output(1)).to_contain_text("NULL is the largest value")

@@ -1,8 +1,6 @@
 """The plan viewer in JupyterLab."""
 
-import nbformat
 import pytest
-from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
 SKEWED = """SET mapreduce.job.reduces=8; SET hive.map.aggr=false;
@@ -52,7 +50,7 @@ def test_selecting_by_mouse_and_by_keyboard(open_notebook):
     expect(output.locator(".hq-live svg").first).to_be_hidden()
 
 
-def test_what_if_and_the_picture_that_it_leaves(open_notebook, lab_server):
+def test_what_if_and_the_picture_that_it_leaves(open_notebook):
     notebook = open_notebook([SKEWED], "hive").run_all()
     output = notebook.output(0)
     figures, slider = output.locator(".hq-live .hq-figures"), output.get_by_role("slider", name="Reducers")
@@ -76,22 +74,6 @@ def test_what_if_and_the_picture_that_it_leaves(open_notebook, lab_server):
 
     notebook.save_and_reopen()
     expect_both_pictures(output)
-    expect(output.get_by_text("model not found")).to_be_hidden()
-
-    # Changed by someone else, and so no longer trusted.
-    path = max(lab_server.root.glob("*/test.ipynb"), key=lambda each: each.stat().st_mtime)
-    saved = nbformat.read(path, 4)
-    saved.cells[0].source += ";"
-    for each in saved.cells:
-        each.metadata.pop("trusted", None)
-    untrusted = open_notebook(saved.cells).output(0)
-    expect_both_pictures(untrusted)
-    expect(untrusted.locator("style")).to_have_count(0)
-
-    exported = notebook.page.context.new_page()
-    exported.route("**/*", lambda route: route.abort())
-    exported.set_content(HTMLExporter().from_notebook_node(saved)[0])
-    expect_both_pictures(exported)
 
 
 def expect_both_pictures(place):

@@ -5,6 +5,7 @@ import json
 
 from lxml import etree, html
 
+from hive_kernel.display.live import Live
 from hive_kernel.display.plans.debugger import Debugger
 from hive_kernel.display.plans.focus import Focus
 from hive_kernel.display.plans.page import Page, Trials
@@ -16,7 +17,7 @@ def page_of(explanation):
 
 
 def still_of(explanation):
-    return html.fromstring(page_of(explanation).still("plan", False).html)
+    return html.fromstring(page_of(explanation).still(False).html)
 
 
 def pictures_in(still):
@@ -29,7 +30,7 @@ class Viewer:
 
     def __init__(self, explanation):
         debugger = Debugger(Trials(explanation).as_asked(), Focus())
-        self.widget = PlanViewer(explanation, page_of(explanation), "plan", debugger)
+        self.widget = PlanViewer(explanation, page_of(explanation), Live(), debugger)
 
     @property
     def page(self):

@@ -28,6 +28,9 @@ def analyze(session):
     return lambda query, settings="": session.sql(f"{settings}; EXPLAIN ANALYZE {query}")
 
 
+BODY_ROWS = ".//tr[not(parent::thead or @class='hq-thead')]"
+
+
 def text(element):
     return " ".join(" ".join(element.itertext()).split())
 
@@ -39,7 +42,7 @@ def texts(page, class_):
 def sections(page):
     """The title of each table, and then its lines without their buttons."""
     return [
-        [text(each[0]), *(text(row).removeprefix("› ") for row in each.xpath(".//tbody/tr"))]
+        [text(each[0]), *(text(row).removeprefix("› ") for row in each.xpath(BODY_ROWS))]
         for each in page.find_class("hq-part")
     ]
 

@@ -36,7 +36,7 @@ def test_a_setting_gives_before_and_after_and_leaves_the_session_alone(samples):
         "Join",
     ]
     assert samples.sql("SET hive.auto.convert.join").to_text() == "hive.auto.convert.join=true\n"
-    [still] = captured.outputs
+    still, _ = captured.outputs
     assert still.update
     assert len(pictures_in(html.fromstring(still.data["text/html"]))) == 2
     assert not viewer.ask({}).all("hq-pair")

@@ -19,7 +19,15 @@ DOCS = (Path(__file__).parents[2] / "docs/explorers.md").read_text(encoding="utf
 def controls_of(bar):
     identity = bar["application/vnd.jupyter.widget-view+json"]["model_id"]
     box = ipywidgets.widget_serialization["from_json"](f"IPY_MODEL_{identity}", None)
-    return {control.description: control for control in box.children}
+    _, controls, _ = box.children
+    return {control.description: control for control in controls.children}
+
+
+@pytest.fixture
+def cell(cell, shell):
+    """As in a kernel, where an explorer has controls."""
+    shell.kernel = None
+    return cell
 
 
 @pytest.mark.parametrize("line", [*EXPLORERS, *re.findall(r"(?m)^%explore (.*)", DOCS)])
@@ -37,7 +45,9 @@ def test_help_and_docs_name_every_option(name):
 
 def test_a_value_runs_to_the_next_option_through_quotes_lines_and_variables(cell):
     cell("day = '2024-03-02'")
-    bar, picture = cell("%%explore partitions samples.page_views\n--where dt = ${py:day}\n  AND page <> ' --where x'")
+    bar, picture, _ = cell(
+        "%%explore partitions samples.page_views\n--where dt = ${py:day}\n  AND page <> ' --where x'"
+    )
     assert picture["text/plain"].startswith("3 of 21 partitions read")
     assert controls_of(bar)["WHERE"].value.endswith("AND page <> ' --where x'")
 
@@ -68,7 +78,7 @@ def test_menus_follow_each_other_and_draw_no_error_on_the_way(cell):
         controls["Table"].value = "page_views"
         controls["File"].value = "dt=2024-03-07/country=US/000000_0"
         controls["Table"].value = "users"
-    drawn = [output.data["text/plain"] for output in captured.outputs]
+    drawn = [output.data["text/plain"] for output in captured.outputs if "text/html" in output.data]
     assert not [text for text in drawn if "FAILED" in text]
     assert drawn[-1].startswith("samples.users is a managed table")
     assert controls["File"].options == ("000000_0", "000001_0", "000002_0", "000003_0")

@@ -16,7 +16,7 @@ def page_of(output):
 
 
 def cells_of(output):
-    return [cell.text_content() for cell in page_of(output).iter("td")]
+    return [cell.text_content() for cell in page_of(output).xpath("//td[not(@role)]")]
 
 
 def svg_of(output):
@@ -49,14 +49,14 @@ def test_markup_in_listings_summaries_and_notices_stays_text(cell):
 
 def test_null_the_empty_string_and_the_word_differ(cell):
     [output] = cell("%hive SELECT NULL, '', 'NULL', 'empty', 'a\\001b'")
-    shown = [html.tostring(td, encoding="unicode")[4:-5] for td in page_of(output).iter("td")]
+    shown = [html.tostring(td, encoding="unicode")[4:-5] for td in page_of(output).xpath("//td[not(@role)]")]
     assert shown == ["<em>NULL</em>", "<em>empty</em>", "NULL", "empty", r"a<em>\001</em>b"]
     assert output["text/plain"].split("\n")[1].split()[:3] == ["NULL", "''", "'NULL'"]
 
 
 def test_headings_give_types_and_the_footer_gives_costs(cell):
     [output] = cell("%hive SELECT count(DISTINCT url) AS n FROM samples.page_views WHERE dt = '2024-03-01'")
-    assert list(page_of(output).find(".//th").itertext()) == ["n", "bigint"]
+    assert list(page_of(output).find_class("hq-th")[0].itertext()) == ["n", "bigint"]
     rows, _, *rest = output["text/plain"].split("\n")[-1].split(" · ")
     assert (rows, rest) == ("1 row", ["1 job", "3 of 21 partitions read"])
 
@@ -71,7 +71,7 @@ def test_the_row_cap_says_so_even_without_a_footer(cell, shell):
 
 def test_describe_has_sections_and_create_table_keeps_its_lines(cell):
     _, described, created = cell("%%hive\nCREATE TABLE t (a INT) PARTITIONED BY (p INT); DESC t; SHOW CREATE TABLE t")
-    assert page_of(described).xpath("//tbody//th/text()") == ["Partition Information"]
+    assert page_of(described).xpath("//td[@colspan]//text()") == ["Partition Information"]
     assert cells_of(described) == ["a", "int", "", "p", "int", "", "p", "int", ""]
     assert page_of(created).findtext(".//pre").startswith("CREATE TABLE `t`(\n  `a` int)")
 

@@ -10,19 +10,20 @@ from pathlib import Path
 
 import nbformat
 
+from hive_kernel.display.export import exportable
 from tests.tutorials.running import TUTORIALS, code_cells, kernel_for
 
-_WIDGET = "application/vnd.jupyter.widget-view+json"
 _TIME = r"(?:\d+ ms|\d+\.\d s)"
+_SMALL = re.escape(exportable("<small>"))
 _UNWANTED = re.compile(
     "|".join(
         [
-            r"<style[^>]*>.*?</style>",  # GitHub drops them, and so does JupyterLab in a fresh clone.
-            r" plan-[0-9a-f]{32}",
+            r"<div[^>]*><style>.*?</style></div>",  # GitHub drops them, and so does JupyterLab in a fresh clone.
+            r" hq-[0-9a-f]{32}",
             r" Time: \d+\.\d\d ms",  # of an operator, under EXPLAIN ANALYZE
             rf" · {_TIME}\b",
-            rf" \u2002<small>{_TIME}</small>",
-            rf"(?<=<small>){_TIME}(?: · |(?=</small>))",
+            rf" \u2002{_SMALL}{_TIME}</span>",
+            rf"(?<={_SMALL}){_TIME}(?: · |(?=</span>))",
             rf"^{_TIME}(?: · |$)",
         ]
     ),
@@ -31,17 +32,19 @@ _UNWANTED = re.compile(
 
 
 def settled(notebook):
-    """The notebook without timings, ids, stylesheets, spent progress bars and live controls."""
+    """The notebook without timings, ids, stylesheets, spent progress bars, live controls and copies of pictures."""
     for cell in code_cells(notebook):
         cell.outputs = [output for output in cell.outputs if _is_lasting(output)]
         for output in cell.outputs:
+            output.get("metadata", {}).pop("hiveql", None)
             for kind, content in output.get("data", {}).items():
                 output.data[kind] = _UNWANTED.sub("", content)
     return notebook
 
 
 def _is_lasting(output):
-    return "data" not in output or (_WIDGET not in output.data and any(output.data.values()))
+    """GitHub could show a picture's copy as well as the picture."""
+    return "data" not in output or bool(output.data.get("text/html") or output.data.get("text/plain"))
 
 
 def main(numbers):

@@ -16,6 +16,7 @@ from tests.tutorials.save import settled
 BINDER_MEMORY = 1_000_000_000
 HINT = re.compile(r'class="hq-(?:notice|warning)\b')
 TABLE = re.compile(r"<table>.*?</table>", re.DOTALL)
+FIELD = re.compile(r"<t[dh]\b[^>]*>(.*?)</t[dh]>", re.DOTALL)
 each_tutorial = pytest.mark.parametrize("path", TUTORIALS, ids=lambda path: path.stem)
 
 
@@ -47,7 +48,8 @@ def fails(cell):
 
 def tables_in(cell):
     """Not an explorer's, which may show bytes that differ between versions of a library."""
-    return [] if "%explore" in cell.source else TABLE.findall(html_of(cell))
+    tables = [] if "%explore" in cell.source else TABLE.findall(html_of(cell))
+    return [[re.sub("<[^>]*>", "", field) for field in FIELD.findall(table)] for table in tables]
 
 
 def tables_of(notebook):

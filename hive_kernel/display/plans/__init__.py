@@ -9,17 +9,13 @@ and `trace_view`, which use `steps`, `finding` and `row_tables`. Play is `player
 
 from __future__ import annotations
 
-import uuid
 from collections.abc import Iterable, Iterator
-
-from IPython.core.getipython import get_ipython
 
 from hive_kernel.commands.explain import Explanation
 from hive_kernel.commands.result import Result
 from hive_kernel.core.errors import UnsupportedError
 from hive_kernel.core.notices import Notice
-from hive_kernel.display.live import publish_widget
-from hive_kernel.display.outputs import publish
+from hive_kernel.display.live import Live
 from hive_kernel.display.plans.focus import Focus, Opening, Tab
 from hive_kernel.display.plans.page import Page, Trials
 
@@ -34,10 +30,9 @@ def can_draw(explanation: Explanation) -> bool:
 
 
 def show_plan(explanation: Explanation, opening: Opening | None = None) -> None:
-    """Two outputs: the viewer, and a still picture that takes its place wherever the viewer cannot run."""
     from hive_kernel.display.plans.debugger import Debugger
 
-    sides, identity = Trials(explanation).as_asked(), f"plan-{uuid.uuid4().hex}"
+    sides, live = Trials(explanation).as_asked(), Live()
     options = explanation.question.explain.options if explanation.question else frozenset()
     opens_on_text = bool(options & {"EXTENDED", "FORMATTED"})
     page, debugger = Page(sides), Debugger(sides, Focus(Tab.TEXT if opens_on_text else Tab.PICTURE))
@@ -45,11 +40,13 @@ def show_plan(explanation: Explanation, opening: Opening | None = None) -> None:
         if explanation.question is None:
             raise UnsupportedError("A cluster's plan has no rows to show here")
         debugger.open(opening)
-    if hasattr(get_ipython(), "kernel"):
+
+    def viewer() -> list[object]:
         from hive_kernel.display.plans.widget import PlanViewer
 
-        publish_widget(PlanViewer(explanation, page, identity, debugger))
-    publish(page.still(identity, opens_on_text, debugger.still()), identity)
+        return [PlanViewer(explanation, page, live, debugger)]
+
+    live.show(page.still(opens_on_text, debugger.still()), viewer)
 
 
 def pair_plans(results: Iterable[Result]) -> Iterator[Result]:

@@ -67,7 +67,7 @@ class Page:
                 _Panel(side, graph, draw_graph(graph, layout, scale, marks), layout.width, layout.height)
             )
 
-    def still(self, identity: str, opens_on_text: bool, rows: Markup | None = None) -> Output:
+    def still(self, opens_on_text: bool, rows: Markup | None = None) -> Output:
         """Needs no kernel, no script and no stylesheet. `rows` take the place of the plans."""
         summary = tag("summary", "Hive's text")
         body = tag(
@@ -76,7 +76,7 @@ class Page:
             rows or self._plans(_image, is_live=False),
             tag("details", summary, self._columns(_text), open="" if opens_on_text else None),
             self._notices(),
-            class_=f"hq-plan hq-still {identity}",
+            class_="hq-plan",
         )
         text = "\n".join(panel.side.explanation.to_text() for panel in self._panels)
         return Output(themed(body, styles=("plan", "table", "plan-rows") if rows else ("plan",)), text)

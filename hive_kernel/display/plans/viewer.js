@@ -27,9 +27,6 @@ class Viewer {
     this.root = el.querySelector(".hq-live");
     this.results = this.root.querySelector(".hq-results");
     this.debugger = new Debugger(model, this.root.querySelector(".hq-debugger"));
-    const hiding = document.createElement("style");
-    hiding.textContent = `.hq-still.${model.get("identity")} { display: none; }`;
-    el.append(hiding);
     this.root.addEventListener("click", (event) => this.click(event.target));
     this.root.addEventListener("input", (event) => this.input(event.target));
     this.root.addEventListener("keydown", (event) => this.press(event));

@@ -19,8 +19,8 @@ from hive_kernel.commands.explain import Explanation
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
 from hive_kernel.core.wording import in_bytes
+from hive_kernel.display.live import Live
 from hive_kernel.display.markup import tag
-from hive_kernel.display.outputs import publish
 from hive_kernel.display.plans.debugger import Debugger
 from hive_kernel.display.plans.focus import Tab
 from hive_kernel.display.plans.page import Page, Side, Trial, Trials
@@ -153,26 +153,24 @@ def _control(name: str, control: Control, settings: Settings, tried: str | None)
 
 
 class PlanViewer(anywidget.AnyWidget):
-    """While it is on the screen it hides the still output called `identity`, and keeps that up to date."""
+    """It keeps the still of `live` up to date."""
 
     _esm = "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS)
 
     html = Unicode().tag(sync=True)
     rows_html = Unicode().tag(sync=True)  # of the tab Rows or Play, while one is open
-    identity = Unicode().tag(sync=True)
     tab = Unicode().tag(sync=True)
     # {"settings": {name: value}, "counted": bool}, and where a fix has rewritten it, "statement": text
     trial = Dict().tag(sync=True)
 
-    def __init__(self, explanation: Explanation, page: Page, identity: str, debugger: Debugger) -> None:
+    def __init__(self, explanation: Explanation, page: Page, live: Live, debugger: Debugger) -> None:
         self._question, self._trials = explanation.question, Trials(explanation)
-        self._page, self._debugger = page, debugger
+        self._page, self._live, self._debugger = page, live, debugger
         self._offered: dict[str, None] = {}
         self._offer(self._trials.as_asked())
         super().__init__(
             html=self._framed(page.live(), {}, self._trials.is_counted),
             rows_html=str(debugger.live()),
-            identity=identity,
             tab=debugger.focus.tab.value,
             trial={"settings": {}, "counted": self._trials.is_counted},
         )
@@ -204,7 +202,7 @@ class PlanViewer(anywidget.AnyWidget):
     def _redraw_rows(self) -> None:
         tab = self._debugger.focus.tab
         self.rows_html, self.tab = str(self._debugger.live()), tab.value
-        publish(self._page.still(self.identity, tab is Tab.TEXT, self._debugger.still()), self.identity, update=True)
+        self._live.update(self._page.still(tab is Tab.TEXT, self._debugger.still()))
 
     def _with_split_size(self, tried: Mapping[str, str]) -> Mapping[str, str]:
         if self._question is None or MAX_SPLIT_SIZE not in tried:
