@@ -15,6 +15,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 ROWS_COMPARED = 200
+_BODY_ROW = re.compile(r'<tr(?! class="hq-thead").*?</tr>', re.DOTALL)
 
 Rows = tuple[int, Sequence[Sequence[Any]]]
 # Runs a statement to a result that a user could look at, and gives a way to read that off the clock.
@@ -100,7 +101,7 @@ def notebook(folder: str) -> Engine:
 
 
 def _rows_in(html: str) -> Rows:
-    rows = (re.findall(r"(?s)<td[^>]*>(.*?)</td>", row) for row in re.findall(r"(?s)<tr.*?</tr>", html))
+    rows = (re.findall(r"(?s)<td[^>]*>(.*?)</td>", row) for row in _BODY_ROW.findall(html))
     cells = [[re.sub("<[^>]*>", "", cell).strip() for cell in row] for row in rows if row]
     return len(cells), cells
 
