@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult, context_matcher
+from IPython.core.completer import Completion
 from IPython.core.interactiveshell import InteractiveShell
 
 from hive_kernel.commands.environment import Environment
@@ -29,24 +29,22 @@ def script_at(cell: str, cursor: int) -> tuple[str, int] | None:
 
 
 def assist_editing(shell: InteractiveShell, environment: Callable[[], Environment]) -> None:
-    def matcher(context: CompletionContext) -> SimpleMatcherResult:
-        earlier_lines = context.full_text.split("\n")[: context.cursor_line]
-        cursor = sum(len(line) + 1 for line in earlier_lines) + context.cursor_position
-        if found := script_at(context.full_text, cursor):
-            start, candidates = complete(*found, environment_for(context.full_text, environment()))
-        elif explorer := _EXPLORER.search(context.full_text, 0, cursor):
+    def completions(
+        complete_python: Callable[..., Iterable[Completion]], text: str, offset: int
+    ) -> Iterable[Completion]:
+        if found := script_at(text, offset):
+            start, candidates = complete(*found, environment_for(text, environment()))
+        elif explorer := _EXPLORER.search(text, 0, offset):
             from hive_magics.exploring import complete_explorer
 
-            found = (text := explorer[1] or explorer[2] or ""), len(text)
-            start, candidates = complete_explorer(text, environment())
+            found = (line := explorer[1] or explorer[2] or ""), len(line)
+            start, candidates = complete_explorer(line, environment())
         else:
-            return {"completions": []}
-        # IPython replaces its own idea of the word, which takes in any `alias.` before it.
-        kept = context.token[: max(0, len(context.token) - (found[1] - start))]
-        completions = [SimpleCompletion(kept + each.text, type=each.kind) for each in candidates]
-        return {"completions": completions, "suppress": True, "ordered": True}
+            return complete_python(text, offset)
+        start += offset - found[1]
+        return (Completion(start, offset, each.text, type=each.kind, signature=each.detail) for each in candidates)
 
-    shell.Completer.custom_matchers.append(context_matcher(identifier="hive", priority=100)(matcher))
+    wrap_method(shell.Completer, "completions", completions)  # Before IPython 8.6, a matcher is told only one line.
 
     def inspect(inspect_python: Callable[..., Any], code: str, cursor_pos: int, *arguments: Any, **options: Any) -> Any:
         if not (found := script_at(code, cursor_pos)):

@@ -96,7 +96,7 @@ def test_a_setting_from_another_cell_is_said_not_to_count(cell):
 def test_tab_completes_the_samples_columns(shell):
     code = "%%exercise 1.2\nSELECT * FROM staff s WHERE s.sal"
     with provisionalcompleter():
-        assert [each.text for each in shell.Completer.completions(code, len(code))] == ["s.salary"]
+        assert [each.text for each in shell.Completer.completions(code, len(code))] == ["salary"]
 
 
 def test_html_stays_text(cell, sheet):
