@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).parents[2]
+JUPYTER_PACKAGES = ("anywidget", "ipykernel", "jupyterlab", "jupyterlab-widgets", "nbconvert")
 
 
 @dataclass(frozen=True)
@@ -59,19 +60,13 @@ def installed(tmp_path_factory):
 def _lend_packages(installation):
     # Python does not read the .pth files of a folder that is added so, and one of those names the checkout.
     (installation.path("purelib") / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
-    # Jupyter looks for its pages, extensions and kernels under the prefix. Ours must be the wheel's.
-    ours = {
-        file.locate().resolve()
-        for distribution in metadata.distributions(name="hiveql-notebook")
-        for file in distribution.files or ()
-    }
-
-    def leave_out(folder, names):
-        return [name for name in names if Path(folder, name) in ours or name.endswith(".map")]
-
-    for folder in ("share/jupyter", "etc/jupyter"):
-        source = Path(sys.prefix, folder).resolve()
-        shutil.copytree(source, installation.prefix / folder, ignore=leave_out, dirs_exist_ok=True)
+    # Jupyter looks for its pages, extensions and kernels under the prefix.
+    for name in JUPYTER_PACKAGES:
+        for file in metadata.files(name):
+            if file.parts[0] == ".." and "jupyter" in file.parts[:-1] and file.suffix != ".map":
+                target = Path(os.path.normpath(installation.path("purelib") / file))
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file.locate(), target)
 
 
 def _run(*command, **options):
