@@ -39,8 +39,10 @@ def run(*command: str | Path) -> None:
 
 
 def install(extra: str) -> None:
-    """Install the project with one of its extras, unless that was done since pyproject.toml last changed."""
-    wanted = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    """Install the project with one of its extras, unless that was done since its settings last changed."""
+    # Even an editable install makes a copy of the JupyterLab extension.
+    sources = [ROOT / "pyproject.toml", *sorted(ROOT.glob("labextension/*.*"))]
+    wanted = hashlib.sha256(bytes(ROOT) + b"".join(path.read_bytes() for path in sources)).hexdigest()
     stamp = HOME / f"installed-{extra}"
     if stamp.exists() and stamp.read_text() == wanted:
         return

@@ -47,12 +47,12 @@ class HiveKernel(IPythonKernel):
 
     implementation = "hiveql-notebook"
     implementation_version = version("hiveql-notebook")
-    # Neither JupyterLab nor Pygments knows Hive, so these name the nearest SQL that they do know.
+    # JupyterLab tries the mode's name, which our extension adds, and then its MIME type. MySQL is nearest to Hive.
     language_info = {  # noqa: RUF012
         "name": "sql",
         "mimetype": "text/x-sql",
         "file_extension": ".hql",
-        "codemirror_mode": "mysql",
+        "codemirror_mode": {"name": "hiveql", "mime": "text/x-mysql"},
         "pygments_lexer": "mysql",
     }
     shell_class = Type(HiveShell)

@@ -38,7 +38,7 @@ _UNRESERVED = """
     STATISTICS STORED STRING STRUCT TABLES TBLPROPERTIES TEMPORARY TERMINATED TEXTFILE TINYINT UNIONTYPE
     USE VIEW VIEWS
 """
-_KEYWORDS = sorted(RESERVED | set(_UNRESERVED.split()))
+KEYWORDS = sorted(RESERVED | set(_UNRESERVED.split()))
 
 _SETTING = re.compile(r"\s*(?:set|reset)\s+([\w.:-]*)", re.IGNORECASE)
 _SETTING_VALUE = re.compile(r"\s*set\s+([\w.-]+)\s*=\s*(\w*)", re.IGNORECASE)
@@ -176,7 +176,7 @@ def _columns(names: Names, qualifier: str) -> list[Candidate]:
 
 
 def _keywords(typed: str) -> Iterator[Candidate]:
-    return (Candidate(word.lower() if typed.islower() else word, "keyword") for word in _KEYWORDS)
+    return (Candidate(word.lower() if typed.islower() else word, "keyword") for word in KEYWORDS)
 
 
 def _functions(environment: Environment) -> Iterator[Candidate]:
