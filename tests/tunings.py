@@ -11,6 +11,7 @@ ALL_LARGE = dict.fromkeys(ALL_SMALL, 1) | {
     # Not 1, at which a table of a thousand rows would take minutes.
     "batch_rows": 32,
     "batch_bytes": 1000,
+    "piece_bytes": 4000,
     "join_pairs_per_batch": 512,
     "min_rows_for_threads": 8,
     "min_rows_for_dictionary": 2,  # A constant is computed on one row.

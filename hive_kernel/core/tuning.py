@@ -22,6 +22,8 @@ class Tuning:
     batch_rows: int = 2**18
     batch_bytes: int = 2**25
     small_file_bytes_per_batch: int = 2_000_000
+    write_buffer_bytes: int = 2**28  # of rows that wait to be written; fewer where the memory is small
+    piece_bytes: int = 2**25  # of rows that one thread encodes as a part of a file
     printed_rows_per_batch: int = 50_000
     min_rows_for_threads: int = 600_000  # More than a batch holds, so that a batch's own thread starts no others.
     thread_block_rows: int = 2**16
