@@ -24,6 +24,7 @@ from hive_kernel.core.tuning import tuning
 from hive_kernel.planner.logical.nodes import Aggregate, Filter, Join, Limit, Plan, Project, Scan, Values, scans_of
 from hive_kernel.sql.tree import JoinKind
 from hive_kernel.storage.formats.base import Decoded
+from hive_kernel.storage.formats.compression import is_compressed
 from hive_kernel.storage.warehouse import Warehouse
 
 _DEFAULT_SELECTIVITY = 0.3
@@ -93,7 +94,10 @@ class Estimator:
             self._warehouse.read(file, scan.table, partition, names, self._context)
             for partition, file in files[:1] + files[1:][-1:]
         )
-        readers = [first[0], *(last[0] if last else first[1:])[-1:]]
+        ending = last[0] if last else first[1:]
+        if is_compressed(files[-1].file.filename):  # All of it would have to be unpacked to reach its end.
+            ending = last[0][:1] if last else ()
+        readers = [first[0], *ending[-1:]]
         return fields, readers, len(first) * scan.size / files[0].file.size
 
     def _estimate(self, plan: Plan, inputs: list[float]) -> float:

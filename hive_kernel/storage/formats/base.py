@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, DataType
@@ -114,6 +116,11 @@ class FileFormat(ABC):
     def read(self, split: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
         """The named columns in the layout's types. `BLOCK_OFFSET` names that virtual column."""
 
+    def read_whole(self, path: Path, layout: Layout, names: Sequence[str], context: Context) -> list[Column]:
+        """The named columns of every split."""
+        parts = [self.read(split, layout, names, context) for split in self.splits(path, layout)]
+        return [concatenate([part.columns[name] for part in parts]) for name in names]
+
     def statistics(
         self, splits: Sequence[Split], layout: Layout, names: Sequence[str], context: Context
     ) -> Sequence[StripeStatistics]:
@@ -128,6 +135,17 @@ class FileFormat(ABC):
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         """Write one whole file, and leave the stream open."""
 
+    @abstractmethod
+    def join(self, stream: BinaryIO, pieces: Sequence[Path], layout: Layout, context: Context) -> None:
+        """Write one file with the rows of several that `write` made, none empty, without encoding them again.
+
+        The pieces are used up: see `drained`.
+        """
+
+    def follows_time_rule(self, layout: Layout) -> bool:
+        """Whether the bytes of a date or timestamp depend on the table's `TimeRule`."""
+        return True
+
     def suffix(self, layout: Layout, settings: Settings) -> str:
         """How the name of a written file ends."""
         return ""
@@ -136,6 +154,13 @@ class FileFormat(ABC):
 def split_count(size: int, max_size: int) -> int:
     """How many splits a file needs, if each has at most `max_size`."""
     return math.ceil(size / max_size)
+
+
+def drained(piece: Path) -> bytes:
+    """The bytes of a piece, which is left empty, so that the disk never has to hold a whole file twice."""
+    data = piece.read_bytes()
+    os.truncate(piece, 0)
+    return data
 
 
 def encode_in_batches(encode: Callable[[Sequence[Column]], Outcome], columns: Sequence[Column]) -> Iterator[Outcome]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import pyarrow as pa
 
@@ -26,39 +26,83 @@ _SNAPPY_BLOCK = 2**17  # Hadoop's read buffer is twice as large.
 _MAX_SNAPPY_RATIO = 32
 
 
+class Decompressor(Protocol):
+    def feed(self, compressed: bytes, *, is_last: bool) -> bytes:
+        """What the next bytes unpack to. They may end anywhere, unless they are the last."""
+
+
 @dataclass(frozen=True)
 class Codec:
     class_name: str
     suffix: str
     compress: Callable[[bytes], bytes]
-    decompress: Callable[[bytes], bytes]
+    decompressor: Callable[[], Decompressor]
+
+    def decompress(self, compressed: bytes) -> bytes:
+        return self.decompressor().feed(compressed, is_last=True)
 
 
-def _decompress_streams(new_decompressor: Callable[[], Any], compressed: bytes) -> bytes:
+class _Streams:
     """Streams may follow one another, as `cat a.gz b.gz` leaves them."""
-    parts: list[bytes] = []
-    size, decompressor = 0, new_decompressor()
-    while compressed or (parts and not decompressor.eof):
-        step = min(max(size, _FIRST_STEP), MAX_DECOMPRESSED_BYTES + 1 - size)
-        # The step doubles the size and copies the rest of the input, and in the end the parts are joined.
-        require_free(3 * size + len(compressed))
-        try:
-            parts.append(decompressor.decompress(compressed, step))
-        except (zlib.error, OSError) as error:
-            raise DamageError(str(error)) from error
-        if (size := size + len(parts[-1])) > MAX_DECOMPRESSED_BYTES:
-            raise UnsupportedError(
-                f"A compressed file or block may unpack to {MAX_DECOMPRESSED_BYTES >> 30} GB at most",
-                hint="Unpack the file before loading it: plain text is read one split at a time.",
-            )
-        if decompressor.eof:
-            if compressed := decompressor.unused_data.lstrip(b"\0"):
-                decompressor = new_decompressor()
-        elif len(parts[-1]) < step:
+
+    def __init__(self, new_stream: Callable[[], Any]) -> None:
+        self._new_stream = new_stream
+        self._stream: Any = None
+
+    def feed(self, compressed: bytes, *, is_last: bool) -> bytes:
+        parts: list[bytes] = []
+        size, has_more = 0, False
+        while compressed or has_more:
+            if self._stream is None or self._stream.eof:
+                if self._stream and not (compressed := compressed.lstrip(b"\0")):
+                    break
+                self._stream = self._new_stream()
+            step = min(max(size, _FIRST_STEP), MAX_DECOMPRESSED_BYTES + 1 - size)
+            # The step doubles the size and copies the rest of the input, and in the end the parts are joined.
+            require_free(3 * size + len(compressed))
+            try:
+                parts.append(self._stream.decompress(compressed, step))
+            except (zlib.error, OSError) as error:
+                raise DamageError(str(error)) from error
+            require_unpackable(size := size + len(parts[-1]))
+            # bz2 keeps the rest of its input to itself, and may stop short of a block that it has all of.
+            has_more = bool(parts[-1]) and not self._stream.eof
+            compressed = self._stream.unused_data if self._stream.eof else getattr(self._stream, "unconsumed_tail", b"")
+        if is_last and self._stream and not self._stream.eof:
             raise DamageError("Unexpected end of input stream")
-        else:
-            compressed = getattr(decompressor, "unconsumed_tail", b"")  # bz2 keeps its own.
-    return b"".join(parts)
+        return b"".join(parts)
+
+
+class _SnappyBlocks:
+    """Each block is its uncompressed size, then chunks that each start with their compressed size."""
+
+    def __init__(self) -> None:
+        self._rest = b""
+        self._missing = 0  # of the current block
+
+    def feed(self, compressed: bytes, *, is_last: bool) -> bytes:
+        data, parts, at = self._rest + compressed, [], 0
+        while at + 4 <= len(data):
+            size = int.from_bytes(data[at : at + 4])
+            if self._missing <= 0:
+                self._missing, at = size, at + 4
+            elif at + 4 + size <= len(data):
+                parts.append(_decompress_snappy_chunk(data[at + 4 : (at := at + 4 + size)]))
+                self._missing -= len(parts[-1])
+            else:
+                break
+        self._rest = data[at:]
+        if is_last and (self._missing > 0 or self._rest.strip(b"\0")):
+            raise DamageError("Unexpected end of input stream")
+        return b"".join(parts)
+
+
+def require_unpackable(size: int) -> None:
+    if size > MAX_DECOMPRESSED_BYTES:
+        raise UnsupportedError(
+            f"A compressed block or line may unpack to {MAX_DECOMPRESSED_BYTES >> 30} GB at most",
+            hint="Unpack the file before loading it.",
+        )
 
 
 def _compress_snappy(data: bytes) -> bytes:
@@ -68,18 +112,6 @@ def _compress_snappy(data: bytes) -> bytes:
         compressed = pa.compress(block, "snappy", asbytes=True)
         parts += [len(block).to_bytes(4), len(compressed).to_bytes(4), compressed]
     return b"".join(parts) or bytes(4)
-
-
-def _decompress_snappy(compressed: bytes) -> bytes:
-    """Each block is its uncompressed size, then chunks that each start with their compressed size."""
-    parts, at = [], 0
-    while at < len(compressed):
-        missing, at = int.from_bytes(compressed[at : at + 4]), at + 4
-        while missing > 0:
-            end = at + 4 + int.from_bytes(compressed[at : at + 4])
-            parts.append(_decompress_snappy_chunk(compressed[at + 4 : end]))
-            missing, at = missing - len(parts[-1]), end
-    return b"".join(parts)
 
 
 def _decompress_snappy_chunk(chunk: bytes) -> bytes:
@@ -93,7 +125,7 @@ def _decompress_snappy_chunk(chunk: bytes) -> bytes:
         raise DamageError(str(error)) from error
 
 
-_inflate = partial(_decompress_streams, zlib.decompressobj)
+_inflate = partial(_Streams, zlib.decompressobj)
 _CODECS = (
     Codec(f"{_PACKAGE}.DefaultCodec", ".deflate", zlib.compress, _inflate),
     Codec(f"{_PACKAGE}.DeflateCodec", ".deflate", zlib.compress, _inflate),
@@ -101,10 +133,10 @@ _CODECS = (
         f"{_PACKAGE}.GzipCodec",
         ".gz",
         partial(zlib.compress, wbits=_GZIP_WINDOW),
-        partial(_decompress_streams, partial(zlib.decompressobj, _GZIP_WINDOW)),
+        partial(_Streams, partial(zlib.decompressobj, _GZIP_WINDOW)),
     ),
-    Codec(f"{_PACKAGE}.BZip2Codec", ".bz2", bz2.compress, partial(_decompress_streams, bz2.BZ2Decompressor)),
-    Codec(f"{_PACKAGE}.SnappyCodec", ".snappy", _compress_snappy, _decompress_snappy),
+    Codec(f"{_PACKAGE}.BZip2Codec", ".bz2", bz2.compress, partial(_Streams, bz2.BZ2Decompressor)),
+    Codec(f"{_PACKAGE}.SnappyCodec", ".snappy", _compress_snappy, _SnappyBlocks),
 )
 _BY_SUFFIX = {codec.suffix: codec for codec in _CODECS}
 _UNSUPPORTED = {".lzo": "LzopCodec", ".lzo_deflate": "LzoCodec", ".lz4": "Lz4Codec", ".zst": "ZStandardCodec"}

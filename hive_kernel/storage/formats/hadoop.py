@@ -38,11 +38,13 @@ from hive_kernel.storage.formats.errors import DamageError, reading, stored_as
 from hive_kernel.storage.formats.serdes import row_serde_of
 from hive_kernel.storage.formats.serdes.delimited import columnar_serde_of
 from hive_kernel.storage.formats.spans import Spans
+from hive_kernel.storage.formats.storage import BINARY_COLUMNAR
 from hive_kernel.storage.formats.stored_times import time_metadata
-from hive_kernel.storage.formats.sync_markers import SYNC_BYTES, header_and_rest, splits_between_markers
+from hive_kernel.storage.formats.sync_markers import SYNC_BYTES, header_and_rest, joined, splits_between_markers
 
 _SYNC_ESCAPE = -1
 _SYNC_ESCAPE_BYTES = 4
+_ESCAPE = _SYNC_ESCAPE.to_bytes(_SYNC_ESCAPE_BYTES, signed=True)
 
 _KEY_START = 8
 
@@ -78,7 +80,7 @@ class Header:
 
     @property
     def sync_record(self) -> bytes:
-        return _SYNC_ESCAPE.to_bytes(_SYNC_ESCAPE_BYTES, signed=True) + self.sync
+        return _ESCAPE + self.sync
 
     def skip_sync(self, reader: Reader) -> None:
         if reader.take(SYNC_BYTES) != self.sync:
@@ -139,6 +141,12 @@ class SequenceFile(FileFormat):
         for number, records in enumerate(encode_in_batches(encode, columns)):
             stream.writelines([header.sync_record if in_blocks or number else b"", records])
 
+    def join(self, stream: BinaryIO, pieces: Sequence[Path], layout: Layout, context: Context) -> None:
+        stream.writelines(joined(pieces, partial(_header_length, _read_sequence_header), _ESCAPE))
+
+    def follows_time_rule(self, layout: Layout) -> bool:
+        return row_serde_of(layout).is_binary
+
 
 class _StoredColumn(NamedTuple):
     packed: memoryview
@@ -182,6 +190,12 @@ class RcFile(FileFormat):
         for number, group in enumerate(groups):
             stream.writelines([header.sync_record if number else b"", *group])
 
+    def join(self, stream: BinaryIO, pieces: Sequence[Path], layout: Layout, context: Context) -> None:
+        stream.writelines(joined(pieces, partial(_header_length, _read_rcfile_header), _ESCAPE))
+
+    def follows_time_rule(self, layout: Layout) -> bool:
+        return layout.storage.serde == BINARY_COLUMNAR
+
 
 def header_of(head: bytes, *, is_rcfile: bool) -> Header:
     return _read_rcfile_header(Reader(head)) if is_rcfile else _read_sequence_header(Reader(head))[0]
@@ -189,12 +203,12 @@ def header_of(head: bytes, *, is_rcfile: bool) -> Header:
 
 def _record_splits(path: Path, read_header: Callable[[Reader], object]) -> list[Split]:
     """Splits that each start with a record."""
+    return splits_between_markers(path, partial(_header_length, read_header), -_SYNC_ESCAPE_BYTES)
 
-    def header_length(head: bytes) -> int:
-        read_header(reader := Reader(head))
-        return reader.at
 
-    return splits_between_markers(path, header_length, -_SYNC_ESCAPE_BYTES)
+def _header_length(read_header: Callable[[Reader], object], head: bytes) -> int:
+    read_header(reader := Reader(head))
+    return reader.at
 
 
 def _find_records(reader: Reader, header: Header) -> Records:

@@ -1,14 +1,14 @@
-"""Parquet, through pyarrow, with the edits to a file's footer that Hive's types need."""
+"""Parquet, through pyarrow."""
 
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -23,15 +23,23 @@ from hive_kernel.compute.java.times.zoned import holds_zoned
 from hive_kernel.compute.java.times.zones import Zone
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, DataType, UnionType
-from hive_kernel.core.errors import UnsupportedError
 from hive_kernel.core.versions import PARQUET_IS_PROLEPTIC
-from hive_kernel.storage.formats.base import BLOCK_OFFSET, Decoded, FileFormat, Layout, SerDe, Split, split_count
+from hive_kernel.storage.formats.base import (
+    BLOCK_OFFSET,
+    Decoded,
+    FileFormat,
+    Layout,
+    SerDe,
+    Split,
+    drained,
+    split_count,
+)
 from hive_kernel.storage.formats.binary_numbers import timestamps_of
 from hive_kernel.storage.formats.compression import chosen_compression
-from hive_kernel.storage.formats.errors import DamageError, reading, refused
+from hive_kernel.storage.formats.errors import reading, refused
 from hive_kernel.storage.formats.from_arrow import ARROW_ERRORS, ArrowReader, whole
+from hive_kernel.storage.formats.parquet_footers import declare_int96, joined, read_metadata
 from hive_kernel.storage.formats.parquet_statistics import row_group_statistics, stored_size
-from hive_kernel.storage.formats.protobuf import read_varint, zigzag_decode
 from hive_kernel.storage.formats.storage import is_true
 from hive_kernel.storage.formats.stored_times import (
     WRITER_PROLEPTIC,
@@ -55,19 +63,6 @@ _INT96 = np.dtype([("nanoseconds", "<i8"), ("day", "<i4")])
 _JULIAN_DAY_OF_1970 = 2_440_588
 _SECONDS_PER_DAY = 86_400
 _DICTIONARY_ENCODINGS = {"PLAIN", "PLAIN_DICTIONARY", "RLE_DICTIONARY", "RLE", "BIT_PACKED"}
-
-# From here on, the constants are fields and enumerations of parquet.thrift.
-_MAGIC, _ENCRYPTED_MAGIC = b"PAR1", b"PARE"
-_TAIL_BYTES = 8  # the footer's length, and the magic
-_SCHEMA, _ROW_GROUPS = 2, 4  # FileMetaData
-_CHUNKS, _CHUNK_METADATA = 1, 3  # RowGroup, ColumnChunk
-_TYPE = 1  # SchemaElement, ColumnMetaData
-_TYPE_LENGTH, _REPETITION, _CONVERTED_TYPE, _LOGICAL_TYPE = 2, 3, 6, 10  # SchemaElement
-_INT96_TYPE, _FIXED_BYTES = 3, 7  # Type
-_OPTIONAL, _REPEATED = 1, 2  # FieldRepetitionType
-_MAP, _MAP_KEY_VALUE, _LIST = 1, 2, 3  # ConvertedType
-_LOGICAL_MAP, _LOGICAL_LIST = 2, 3  # LogicalType
-_TRUE, _FALSE, _BYTE, _I16, _I32, _I64, _BINARY, _SEQUENCE, _STRUCT = 1, 2, 3, 4, 5, 6, 8, 9, 12  # Thrift's types
 
 
 @dataclass(frozen=True)
@@ -153,18 +148,36 @@ class ParquetFile(FileFormat):
         return [{name: stored_size(group, leaves[at]) for name, at in places.items()} for group in groups]
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
-        asked = layout.options.get("parquet.compression") or context.settings.get("parquet.compression")
-        compression = chosen_compression("parquet.compression", asked or "UNCOMPRESSED", _COMPRESSIONS)
         # Hive 4 takes timestamps for hybrid whatever the file says, so it gets those unless a day would be lost.
         is_proleptic = context.settings.has(PARQUET_IS_PROLEPTIC) or any(map(has_skipped_day, times_in(columns)))
-        calendar = PROLEPTIC if is_proleptic else HYBRID
+        self._write(stream, layout, columns, PROLEPTIC if is_proleptic else HYBRID, context)
+
+    def join(self, stream: BinaryIO, pieces: Sequence[Path], layout: Layout, context: Context) -> None:
+        """A file has one calendar. If any piece needed the proleptic one, the others are written again."""
+        calendars = [_stored_times(pq.read_metadata(piece), context).calendar for piece in pieces]
+        is_proleptic = PROLEPTIC in calendars
+        for piece, calendar in zip(pieces, calendars, strict=True):
+            if is_proleptic and calendar is not PROLEPTIC:
+                columns = self.read_whole(piece, layout, layout.names, context)
+                with piece.open("wb") as again:
+                    self._write(again, layout, columns, PROLEPTIC, context)
+        stream.writelines(joined(map(drained, pieces)))
+
+    def follows_time_rule(self, layout: Layout) -> bool:
+        return False
+
+    def _write(
+        self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], calendar: Calendar, context: Context
+    ) -> None:
+        asked = layout.options.get("parquet.compression") or context.settings.get("parquet.compression")
+        compression = chosen_compression("parquet.compression", asked or "UNCOMPRESSED", _COMPRESSIONS)
         size = asked_limit("parquet.block.size", layout.options, context.settings)
         limits = StripeLimits(size, ROWS_PER_SPLIT // 2, _ROWS_BETWEEN_CHECKS)
         if all(map(fits_arrow, instants_in(columns, calendar))):
-            _write(stream, table_of(layout, columns, calendar), calendar, limits, compression=compression)
+            _write_table(stream, table_of(layout, columns, calendar), calendar, limits, compression=compression)
             return
         # Statistics would order the bytes, and readers would then skip rows by ranges that are not those of the times.
-        _write(
+        _write_table(
             file := io.BytesIO(),
             table_of(layout, columns, calendar, _int96),
             calendar,
@@ -200,85 +213,7 @@ class _Reader(ArrowReader):
         return to_wall_clock(column, self.zone if is_instant else UTC, self.calendar)
 
 
-class _Field(NamedTuple):
-    start: int  # of its value
-    value: Any
-
-
-_Struct = dict[int, _Field]
-
-
-class _ThriftReader:
-    """The subset of Thrift's compact protocol that these parts of a footer use."""
-
-    def __init__(self, data: bytes) -> None:
-        self._data, self._at = data, 0
-
-    def fields(self) -> Iterator[tuple[int, _Field]]:
-        number = 0
-        while header := self._byte():
-            step, kind = divmod(header, 16)
-            number = number + step if step else self._value(_I16)
-            yield number, _Field(self._at, self._value(kind))
-
-    def _value(self, kind: int) -> Any:
-        if kind in (_TRUE, _FALSE):
-            return kind == _TRUE
-        if kind == _BYTE:
-            return self._byte()
-        if kind in (_I16, _I32, _I64):
-            return zigzag_decode(self._varint())
-        if kind == _BINARY:
-            return self._bytes(self._varint())
-        if kind == _STRUCT:
-            return dict(self.fields())
-        if kind == _SEQUENCE:
-            size, element = divmod(self._byte(), 16)
-            if element not in (_TRUE, _FALSE):
-                return [self._value(element) for _ in range(self._varint() if size == 0xF else size)]
-        raise DamageError("its footer is malformed")
-
-    def _bytes(self, count: int) -> bytes:
-        start, self._at = self._at, self._at + count
-        if self._at > len(self._data):
-            raise DamageError("its footer is cut short")
-        return self._data[start : self._at]
-
-    def _byte(self) -> int:
-        return self._bytes(1)[0]
-
-    def _varint(self) -> int:
-        number, self._at = read_varint(self._data, self._at)
-        return number
-
-
-def read_metadata(source: pa.NativeFile) -> pq.FileMetaData:
-    """Read the footer, retyped where pyarrow lacks a type that is stored just like one that it has."""
-    end = max(source.size() - _TAIL_BYTES, 0)
-    tail = source.read_at(_TAIL_BYTES, end)
-    if tail.endswith(_ENCRYPTED_MAGIC):
-        raise UnsupportedError("encrypted Parquet is not supported")
-    length = int.from_bytes(tail[: -len(_MAGIC)], "little")
-    if not tail.endswith(_MAGIC) or length > end:
-        raise DamageError("it does not end with a Parquet footer")
-    footer = _with_optional_keys_as_lists(source.read_at(length, end - length))
-    return pq.read_metadata(pa.BufferReader(_MAGIC + footer + tail))
-
-
-def declare_int96(file: memoryview) -> None:
-    """In a file that pyarrow wrote, retype as INT96 the fixed-length byte columns that are not decimals."""
-    footer = file[-_TAIL_BYTES - int.from_bytes(file[-_TAIL_BYTES : -len(_MAGIC)], "little") : -_TAIL_BYTES]
-    fields = dict(_ThriftReader(bytes(footer)).fields())
-    leaves = [element for element in fields[_SCHEMA].value if _TYPE in element]
-    for at, leaf in enumerate(leaves):
-        if _has_value(leaf, _TYPE, _FIXED_BYTES) and _CONVERTED_TYPE not in leaf:
-            footer[leaf[_TYPE_LENGTH].start] = 0  # Hive takes an INT96 with a length for another type.
-            chunks = [group[_CHUNKS].value[at][_CHUNK_METADATA].value for group in fields[_ROW_GROUPS].value]
-            for typed in leaf, *chunks:
-                footer[typed[_TYPE].start] = _INT96_TYPE << 1
-
-
-def _write(stream: BinaryIO, table: pa.Table, calendar: Calendar, limits: StripeLimits, **options: Any) -> None:
+def _write_table(stream: BinaryIO, table: pa.Table, calendar: Calendar, limits: StripeLimits, **options: Any) -> None:
     with pq.ParquetWriter(
         stream,
         table.schema,
@@ -354,26 +289,3 @@ def _stored_times(metadata: Any, context: Context) -> StoredTimes:
 
 def _has_union(type_: DataType) -> bool:
     return isinstance(type_, UnionType) or any(map(_has_union, parts_of(type_)))
-
-
-def _with_optional_keys_as_lists(footer: bytes) -> bytes:
-    """Older Presto declares the keys of maps optional. pyarrow refuses that, but reads a list of pairs."""
-    changed = bytearray(footer)
-    try:
-        schema: list[_Struct] = next(
-            (field.value for number, field in _ThriftReader(footer).fields() if number == _SCHEMA), []
-        )
-        # The schema is listed depth first, so a map is followed by its repeated group and then by its key.
-        for group, pairs, key in zip(schema, schema[1:], schema[2:], strict=False):
-            if _has_value(pairs, _REPETITION, _REPEATED) and _has_value(key, _REPETITION, _OPTIONAL):
-                if _has_value(group, _CONVERTED_TYPE, _MAP, _MAP_KEY_VALUE):
-                    changed[group[_CONVERTED_TYPE].start] = _LIST << 1
-                if _LOGICAL_TYPE in group and _LOGICAL_MAP in group[_LOGICAL_TYPE].value:
-                    changed[group[_LOGICAL_TYPE].start] = _LOGICAL_LIST << 4 | _STRUCT
-    except (TypeError, AttributeError, RecursionError) as error:
-        raise DamageError("its footer is malformed") from error
-    return bytes(changed)
-
-
-def _has_value(element: _Struct, number: int, *values: int) -> bool:
-    return number in element and element[number].value in values

@@ -1,4 +1,4 @@
-"""Splitting SequenceFiles, RCFiles and Avro files at their sync markers.
+"""Splitting and joining SequenceFiles, RCFiles and Avro files at their sync markers.
 
 Each has a header that ends in sixteen random bytes, which are repeated between records. So the header and the bytes
 between any two markers are a valid file.
@@ -6,12 +6,12 @@ between any two markers are a valid file.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO
 
-from hive_kernel.storage.formats.base import Split, split_count
+from hive_kernel.storage.formats.base import Split, drained, split_count
 from hive_kernel.storage.formats.errors import DamageError
 
 SYNC_BYTES = 16
@@ -47,6 +47,23 @@ def header_and_rest(split: Split) -> tuple[bytes, bytes, int]:
         header = stream.read(header_length)
         stream.seek(start)
         return header, stream.read(stop - start), start
+
+
+def joined(
+    pieces: Sequence[Path], header_length: Callable[[bytes], int], escape: bytes | None = None
+) -> Iterator[bytes]:
+    """The first piece, then the records of the others with its marker in place of theirs.
+
+    `escape` is for a format whose records need not have a marker between them. It comes before each that is added.
+    """
+    yield (first := drained(pieces[0]))
+    marker = first[: header_length(first)][-SYNC_BYTES:]
+    for data in map(drained, pieces[1:]):
+        start = header_length(data)
+        records = data[start:].replace(data[start - SYNC_BYTES : start], marker)
+        if escape and not records.startswith(escape):
+            yield escape + marker
+        yield records
 
 
 def _find(stream: BinaryIO, marker: bytes, start: int) -> int | None:

@@ -31,9 +31,11 @@ from hive_kernel.storage.formats.base import (
     FileFormat,
     Layout,
     Split,
+    drained,
     encode_in_batches,
     split_count,
 )
+from hive_kernel.storage.formats.compressed_text import CompressedSplit, compressed_splits
 from hive_kernel.storage.formats.compression import codec_of_file, output_codec
 from hive_kernel.storage.formats.encodings import encoding_of, from_utf8, to_utf8
 from hive_kernel.storage.formats.errors import DamageError, reading
@@ -55,7 +57,9 @@ class TextFile(FileFormat):
     def splits(self, path: Path, layout: Layout) -> Sequence[Split]:
         size = path.stat().st_size
         is_wide = (encoding_of(layout) or "").startswith(("utf-16", "utf-32"))
-        if size <= SPLIT_BYTES or is_wide or codec_of_file(path):
+        if not is_wide and (codec := codec_of_file(path)):
+            return compressed_splits(path, codec, SPLIT_BYTES, *_skipped(layout))
+        if size <= SPLIT_BYTES or is_wide:
             return [Split(path)]
         count, skipped = split_count(size, SPLIT_BYTES), max(_skipped(layout))
         # A header must be in the first split, and a footer in the last.
@@ -71,6 +75,22 @@ class TextFile(FileFormat):
         if encoding := encoding_of(layout):
             parts = from_utf8(parts, encoding, context)
         stream.writelines([codec.compress(_join(parts))] if codec else parts)
+
+    def join(self, stream: BinaryIO, pieces: Sequence[Path], layout: Layout, context: Context) -> None:
+        """Compressed streams may follow one another. Only the first piece keeps its header, and the last its footer."""
+        codec, (header, footer) = output_codec(context.settings), _margins(layout, context)
+        if encoding := encoding_of(layout):
+            header, footer = from_utf8([header, footer], encoding, context)  # The first has any byte order mark.
+        for number, data in enumerate(map(drained, pieces), 1):
+            if not (header or footer):
+                stream.write(data)
+                continue
+            text = codec.decompress(data) if codec else data
+            text = text[len(header) * (number > 1) : len(text) - len(footer) * (number < len(pieces))]
+            stream.write(codec.compress(text) if codec else text)
+
+    def follows_time_rule(self, layout: Layout) -> bool:
+        return False
 
     def suffix(self, layout: Layout, settings: Settings) -> str:
         codec = output_codec(settings)
@@ -93,13 +113,14 @@ def lines_of(data: bytes, *, starts_file: bool = False) -> Spans:
 
 
 def read_sample(path: Path, layout: Layout, context: Context) -> Decoded:
-    """Every column of a file's first and last lines."""
-    with BytesIO(_contents(Split(path))[1]) if codec_of_file(path) else path.open("rb") as stream:
+    """Every column of a file's first and last lines, or of those of its first split if it is compressed."""
+    first = _contents(TextFile().splits(path, layout)[0]) if codec_of_file(path) else None
+    with BytesIO(first[1]) if first else path.open("rb") as stream:
         size = stream.seek(0, SEEK_END)
         head = min(size, SAMPLE_BYTES)
         parts = (0, head), (max(head, size - SAMPLE_BYTES), size)
         data = b"".join(_read_lines_between(stream, *part)[1] for part in parts)
-    batch = _read(path, 0, data, True, layout, layout.names, context)
+    batch = _read(path, 0, data, first[2] if first else True, layout, layout.names, context)
     return replace(batch, notices=(*batch.notices, *context.replaced_bytes))
 
 
@@ -174,7 +195,7 @@ def _join(parts: Iterable[bytes | memoryview]) -> bytes:
 
 
 def _decode_in_batches(lines: Spans, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
-    """A compressed file is one split, but it can be decoded in batches."""
+    """For a split that is much longer than most, as that of a file in UTF-16 is."""
 
     def decode(batch_lines: Spans) -> Decoded:
         with reserve(_COPIES_TO_DECODE * len(batch_lines.data)):
@@ -189,6 +210,8 @@ def _decode_in_batches(lines: Spans, layout: Layout, names: Sequence[str], conte
 
 def _contents(split: Split) -> tuple[int, bytes, bool]:
     """Where a split's lines start, their bytes, and whether they are the file's last."""
+    if isinstance(split, CompressedSplit):
+        return split.cursor.read(split.number)
     if isinstance(split.part, tuple):
         with split.path.open("rb") as stream:
             return *_read_lines_between(stream, *split.part), not stream.read(1)
@@ -212,14 +235,21 @@ def _skipped(layout: Layout) -> tuple[int, int]:
 
 
 def _file_parts(layout: Layout, columns: Sequence[Column], context: Context) -> Iterator[bytes | memoryview]:
-    """The rows, with as many header and footer lines as reading will skip, so that it skips no row."""
-    header, footer = _skipped(layout) if columns and len(columns[0]) else (0, 0)
-    if header:
-        titles = Layout(layout.names, [STRING] * len(columns), layout.storage, layout.properties)
-        yield from _encode(titles, [Column.of(STRING, [name]) for name in layout.names], context)
-        yield b"\n" * (header - 1)
-    yield from _encode(layout, columns, context)
-    yield b"\n" * footer
+    if columns and len(columns[0]):
+        header, footer = _margins(layout, context)
+        yield header
+        yield from _encode(layout, columns, context)
+        yield footer
+
+
+def _margins(layout: Layout, context: Context) -> tuple[bytes, bytes]:
+    """As many header and footer lines as reading will skip, so that it skips no row."""
+    header, footer = _skipped(layout)
+    if not header:
+        return b"", b"\n" * footer
+    titles = Layout(layout.names, [STRING] * len(layout.names), layout.storage, layout.properties)
+    line = encode_lines(titles, [Column.of(STRING, [name]) for name in layout.names], context)
+    return line + b"\n" * (header - 1), b"\n" * footer
 
 
 def _encode(layout: Layout, columns: Sequence[Column], context: Context) -> Iterator[memoryview]:

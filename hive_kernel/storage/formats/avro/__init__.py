@@ -42,7 +42,7 @@ from hive_kernel.storage.formats.compression import chosen_compression
 from hive_kernel.storage.formats.errors import DamageError, reading, refused
 from hive_kernel.storage.formats.from_arrow import ArrowReader
 from hive_kernel.storage.formats.stored_times import StoredTimes, time_metadata
-from hive_kernel.storage.formats.sync_markers import SYNC_BYTES, header_and_rest, splits_between_markers
+from hive_kernel.storage.formats.sync_markers import SYNC_BYTES, header_and_rest, joined, splits_between_markers
 
 
 class AvroSerDe(SerDe):
@@ -92,6 +92,9 @@ class AvroFile(FileFormat):
             return blocks_of(encoder.rows(batch_columns, schema), codec, sync)
 
         stream.writelines(encode_in_batches(encode, columns))
+
+    def join(self, stream: BinaryIO, pieces: Sequence[Path], layout: Layout, context: Context) -> None:
+        stream.writelines(joined(pieces, header_length))
 
 
 class _Reader(ArrowReader):

@@ -109,6 +109,9 @@ class OrcFile(FileFormat):
         limits = StripeLimits(size, rows, _ROWS_BETWEEN_CHECKS) if size else StripeLimits(writer.STRIPE_BYTES, rows)
         stream.writelines(writer.Writer(layout, compression, calendar_of(settings), limits, metadata).file(columns))
 
+    def join(self, stream: BinaryIO, pieces: Sequence[Path], layout: Layout, context: Context) -> None:
+        stream.writelines(writer.joined(pieces, events.joined_metadata if events.is_event_layout(layout) else None))
+
 
 class _Reader(ArrowReader):
     times: TimestampReader | None = None

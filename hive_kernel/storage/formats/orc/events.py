@@ -5,7 +5,7 @@ On disk an event is five numbers and a struct, `row`. In a `Layout` it is flat: 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from pathlib import Path
@@ -28,6 +28,8 @@ STORED_NAMES = ("operation", "originalTransaction", "bucket", "rowId", "currentT
 EVENT_NAMES = tuple(f"EVENT.{name}" for name in STORED_NAMES)
 EVENT_TYPES = (INT, BIGINT, INT, BIGINT, BIGINT)
 ACID_VERSION = "2"
+
+_KEY_INDEX, _COUNTS = "hive.acid.key.index", "hive.acid.stats"
 
 
 class Operation(IntEnum):
@@ -88,7 +90,14 @@ def event_metadata(columns: Sequence[Column], stripe_lengths: Sequence[int]) -> 
     last_ids = zip(*(column.values()[last_rows] for column in columns[1:4]), strict=True)
     deletes = int(np.count_nonzero(columns[0].values() == Operation.DELETE))
     return {
-        "hive.acid.key.index": "".join(f"{write},{bucket},{row};" for write, bucket, row in last_ids),
-        "hive.acid.stats": f"{len(columns[0]) - deletes},0,{deletes}",
+        _KEY_INDEX: "".join(f"{write},{bucket},{row};" for write, bucket, row in last_ids),
+        _COUNTS: f"{len(columns[0]) - deletes},0,{deletes}",
         "hive.acid.version": ACID_VERSION,
     }
+
+
+def joined_metadata(pieces: Sequence[Mapping[str, str]]) -> dict[str, str]:
+    """The same for a file that has the stripes of several."""
+    counts = zip(*(map(int, each[_COUNTS].split(",")) for each in pieces), strict=True)
+    index = "".join(each[_KEY_INDEX] for each in pieces)
+    return {**pieces[0], _KEY_INDEX: index, _COUNTS: ",".join(str(sum(own)) for own in counts)}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from hive_kernel.compute.java.times.moments import Moments
 from hive_kernel.core.errors import ExecutionError, UnsupportedError
 from hive_kernel.core.memory import reserve
 from hive_kernel.core.threads import parallel_map
-from hive_kernel.storage.formats.base import Layout
+from hive_kernel.storage.formats.base import Layout, drained
 from hive_kernel.storage.formats.orc.footers import (
     CALENDAR,
     INDEX_STRIDE,
@@ -77,23 +78,20 @@ class Writer:
         if not all(map(_suits_pyarrow, instants_in(columns, self._calendar))):
             spliced = list(self._spliced(columns))
             files = [file for file, _ in spliced]
-            # pyarrow saw only whole seconds, so no reader may skip rows by the ranges that it found.
-            changes = _merged_statistics(files, without=[TIMESTAMPS]) | {INDEX_STRIDE: [0]}
-            changes[USER_METADATA] = [UNSIGNED_MARK, *self._items([stripe.rows for _, stripe in spliced])]
+            changes = _spliced_footer(files, self._items([stripe.rows for _, stripe in spliced]))
             return files[0].rebuild([stripe for _, stripe in spliced], changes | named)
         table = table_of(self._layout, columns, self._calendar)
         parts = self._parts(table, self._limits.rows_per_stripe(table))
         if len(parts) == 1 and not named and not self._metadata:
             return [memoryview(parts[0])]
-        joined = list(map(_open, parts))
-        statistics = b"".join(file.stripe_statistics for file in joined)
-        stripes = (file.stripe(0) for file in joined if len(table))
-        named[USER_METADATA] = self._items([file.extent(0)[1] for file in joined if len(table)])
-        return joined[0].rebuild(stripes, _merged_statistics(joined) | named, statistics)
+        files = list(map(_open, parts))
+        statistics = b"".join(file.stripe_statistics for file in files)
+        stripes = (file.stripe(0) for file in files if len(table))
+        named[USER_METADATA] = self._items([file.extent(0)[1] for file in files if len(table)])
+        return files[0].rebuild(stripes, _merged_statistics(files) | named, statistics)
 
     def _items(self, stripe_lengths: Sequence[int]) -> list[int | bytes]:
-        entries = self._metadata(stripe_lengths) if self._metadata else {}
-        return [serialize({1: [name.encode()], 2: [value.encode()]}) for name, value in entries.items()]
+        return _items_of(self._metadata(stripe_lengths) if self._metadata else {})
 
     def _spliced(self, columns: Sequence[Column]) -> Iterator[tuple[File, Stripe]]:
         """Stripes whose seconds and nanoseconds were written separately, each with the file that describes it."""
@@ -131,6 +129,37 @@ class Writer:
                 dictionary_key_size_threshold=0.8,
             )
         return stream.getvalue()
+
+
+def joined(
+    pieces: Sequence[Path], join_metadata: Callable[[Sequence[Mapping[str, str]]], Mapping[str, str]] | None
+) -> Iterator[bytes | memoryview]:
+    """One file with the stripes of several that a `Writer` made, as Hive's own merge of ORC files does it."""
+    files, statistics = [], []
+    for piece in pieces:
+        with pa.OSFile(str(piece)) as source:
+            files.append(file := File(source))
+            statistics.append(file.stripe_statistics)
+    whole = (_open(pa.py_buffer(drained(piece))) for piece in pieces)
+    stripes = (file.stripe(number) for file in whole for number in range(file.stripe_count))
+    items = _items_of(join_metadata(list(map(_entries_of, files))) if join_metadata else {})
+    if any(UNSIGNED_MARK in file.footer.get(USER_METADATA, []) for file in files):
+        return files[0].rebuild(stripes, _spliced_footer(files, items))
+    return files[0].rebuild(stripes, _merged_statistics(files) | {USER_METADATA: items}, b"".join(statistics))
+
+
+def _items_of(entries: Mapping[str, str]) -> list[int | bytes]:
+    return [serialize({1: [name.encode()], 2: [value.encode()]}) for name, value in entries.items()]
+
+
+def _entries_of(file: File) -> dict[str, str]:
+    items = (parse(item) for item in file.footer.get(USER_METADATA, []) if item != UNSIGNED_MARK)
+    return {item[1][0].decode(): item[2][0].decode() for item in items}
+
+
+def _spliced_footer(files: Sequence[File], items: Sequence[int | bytes]) -> Message:
+    """pyarrow saw only whole seconds, so no reader may skip rows by the ranges that it found."""
+    return _merged_statistics(files, without=[TIMESTAMPS]) | {INDEX_STRIDE: [0], USER_METADATA: [UNSIGNED_MARK, *items]}
 
 
 def _has_union_under_null(array: pa.Array, is_under_null: bool = False) -> bool:
