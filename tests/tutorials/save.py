@@ -1,17 +1,20 @@
-"""Run the tutorials and save them with their outputs: `python -m tests.tutorials.save [NUMBER ...]`.
+"""Run the tutorials and save them with their outputs: `python -m tests.tutorials.save [NUMBER ...] [--no-run]`.
 
+Each translated notebook is then assembled from the English one. With `--no-run`, only that is done.
 Only what is the same on every run is kept, so a diff shows just what changed for the reader.
 """
 
 import re
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import nbformat
 
 from hive_kernel.display.export import exportable
 from tests.tutorials.running import TUTORIALS, code_cells, kernel_for
+from tests.tutorials.translating import LANGUAGES, NOTEBOOKS, path_in, translated
 
 _TIME = r"(?:\d+ ms|\d+\.\d s)"
 _SMALL = re.escape(exportable("<small>"))
@@ -47,14 +50,19 @@ def _is_lasting(output):
     return "data" not in output or bool(output.data.get("text/html") or output.data.get("text/plain"))
 
 
-def main(numbers):
-    for path in TUTORIALS:
+def write(notebook, path):
+    path.write_text(nbformat.writes(settled(notebook)) + "\n", encoding="utf-8", newline="\n")
+
+
+def main(numbers, is_run):
+    for path in TUTORIALS if is_run else ():
         if not numbers or int(path.name[:2]) in numbers:
             with tempfile.TemporaryDirectory() as folder, kernel_for(path, Path(folder)) as kernel:
-                notebook = settled(kernel.run_all())
-            path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+                write(kernel.run_all(), path)
             print(f"{path.name}: {path.stat().st_size // 1000} kB")
+    for language, path in product(LANGUAGES, NOTEBOOKS):
+        write(translated(path, language), path_in(language, path))
 
 
 if __name__ == "__main__":
-    main([int(number) for number in sys.argv[1:]])
+    main([int(each) for each in sys.argv[1:] if each != "--no-run"], is_run="--no-run" not in sys.argv)
