@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from IPython.core.error import UsageError
@@ -34,9 +36,12 @@ class ExerciseMagics(Magics):
 
     @cached_property
     def learner(self) -> Learner:
+        """A new cell in a translated lesson, such as `zh_03_partitions.ipynb`, needs no `--lang`."""
+        from hive_kernel.classroom.languages import ENGLISH, find_language, language_codes
         from hive_kernel.classroom.learner import Learner
 
-        return Learner()
+        code = Path(os.environ.get("JPY_SESSION_NAME", "")).name.partition("_")[0]
+        return Learner(find_language(code) if code in language_codes() else ENGLISH)
 
     @no_var_expand
     @line_cell_magic

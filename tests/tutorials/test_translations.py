@@ -90,6 +90,11 @@ def test_a_chinese_cell_is_answered_in_chinese_and_counts_in_english(cell):
     assert not CHINESE.search(text("%exercise 3.1"))
 
 
+def test_a_new_cell_is_in_its_notebooks_language(cell, monkeypatch):
+    monkeypatch.setenv("JPY_SESSION_NAME", str(FOLDER / "zh_03_partitions.ipynb"))
+    assert "提示 1/2" in cell("%hint 3.1")[0]["text/plain"]
+
+
 @pytest.mark.parametrize("line", ["--lang", "--lang ../zh", "--lang zh 3.1"])
 def test_an_unknown_language_is_refused(cell, line):
     with pytest.raises(Exception, match="takes en or zh"):
