@@ -19,5 +19,5 @@ export function iconButton(icon, title, act, attributes = {}) {
 }
 
 export function picture(icon) {
-  return icon.element({ tag: "span", className: "hq-icon" });
+  return icon.element({ tag: "span", className: "hiveql-icon" });
 }

@@ -25,6 +25,9 @@ export async function ask(kernel, question, argument) {
   const answer = content.user_expressions?.answer ?? content;
   if (answer.status !== "ok") return { message: `The kernel could not answer. ${answer.ename}: ${answer.evalue}` };
   return (
-    answer.data?.["application/json"] ?? { message: "To see tables, run this in a cell:", code: "%load_ext hive_kernel" }
+    answer.data?.["application/json"] ?? {
+      message: "To see tables, run this in a cell:",
+      code: "%load_ext hive_kernel",
+    }
   );
 }

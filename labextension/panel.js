@@ -13,9 +13,9 @@ const LOST = "The kernel stopped before it answered.";
 const GONE = ["restarting", "autorestarting", "terminating", "dead"];
 
 export class Panel {
-  node = element("div", { class: "hq-panel" });
-  #place = element("p", { class: "hq-place" });
-  #status = element("p", { class: "hq-status", role: "status" });
+  node = element("div", { class: "hiveql-panel" });
+  #place = element("p", { class: "hiveql-place" });
+  #status = element("p", { class: "hiveql-status", role: "status" });
   #refreshButton;
   #tree;
   #preview;
@@ -145,7 +145,7 @@ export class Panel {
   /** A `late` message appears after a moment, so that a quick cell does not make it flash. */
   #say(message, { code, late = false } = {}) {
     if (this.#status.textContent === message) return;
-    const text = element("span", { class: late ? "hq-late" : null }, message, code && element("code", {}, code));
+    const text = element("span", { class: late ? "hiveql-late" : null }, message, code && element("code", {}, code));
     this.#status.replaceChildren(...(message ? [text] : []));
   }
 

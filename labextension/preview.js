@@ -3,9 +3,9 @@
 import { element, iconButton } from "./elements.js";
 
 export class Preview {
-  node = element("section", { class: "hq-preview", "aria-label": "Preview", hidden: "" });
+  node = element("section", { class: "hiveql-preview", "aria-label": "Preview", hidden: "" });
   #query = element("code", {});
-  #body = element("div", { class: "hq-rows", tabindex: 0 });
+  #body = element("div", { class: "hiveql-rows", tabindex: 0 });
   #note = element("p", { role: "status" });
   #awaited = null;
 
@@ -43,12 +43,16 @@ export class Preview {
 }
 
 function tableOf(columns, rows) {
-  const cell = (tag, at, content) => element(tag, { class: columns[at].is_numeric ? "hq-number" : null }, content);
+  const cell = (tag, at, content) => element(tag, { class: columns[at].is_numeric ? "hiveql-number" : null }, content);
   const value = (text) => text || element("em", {}, text === null ? "NULL" : "empty");
   return element(
     "table",
     {},
     element("thead", {}, element("tr", {}, ...columns.map((column, at) => cell("th", at, column.name)))),
-    element("tbody", {}, ...rows.map((row) => element("tr", {}, ...row.map((text, at) => cell("td", at, value(text)))))),
+    element(
+      "tbody",
+      {},
+      ...rows.map((row) => element("tr", {}, ...row.map((text, at) => cell("td", at, value(text))))),
+    ),
   );
 }

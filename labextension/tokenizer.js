@@ -2,7 +2,6 @@
 
 import { FUNCTIONS, KEYWORDS, TYPES } from "./words.js";
 
-const CONSTANTS = new Set(["null", "true", "false"]);
 // In these, /* is part of a path, and a quote that does not close on its line is plain text.
 const COMMANDS = new Set(["set", "reset", "dfs", "add", "source"]);
 const NUMBER = /^(?:\d+[ysl]|\d+(?:\.\d*)?(?:e[+-]?\d+)?(?:bd|d)?)(?!\w)/i;
@@ -82,7 +81,6 @@ function inSql(stream, state) {
 
 function tagOfWord(word, stream) {
   if (stream.string[stream.start - 1] === ".") return null; // A column, even if it is named `date`.
-  if (CONSTANTS.has(word)) return "atom";
   if (TYPES.has(word)) return "variableName.standard";
   if (KEYWORDS.has(word)) return "keyword";
   return FUNCTIONS.has(word) && stream.match(/^\s*\(/, false) ? "variableName.definition" : null;

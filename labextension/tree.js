@@ -3,7 +3,7 @@
 import { element, iconButton, picture } from "./elements.js";
 
 export class Tree {
-  node = element("div", { role: "tree", class: "hq-tree", "aria-label": "Databases" });
+  node = element("div", { role: "tree", class: "hiveql-tree", "aria-label": "Databases" });
   #rows = []; // in the order shown: { entry, path, key, item }
   #currentKey = null;
   #icons;
@@ -53,17 +53,17 @@ export class Tree {
       "div",
       {
         role: "treeitem",
-        class: `hq-${entry.kind}`,
+        class: `hiveql-${entry.kind}`,
         tabindex: -1,
         title: [`${entry.name} ${entry.detail}`.trim(), entry.comment].filter(Boolean).join("\n"),
-        style: `--hq-depth: ${path.length - 1}`,
+        style: `--hiveql-depth: ${path.length - 1}`,
         "aria-level": path.length,
         "aria-label": `${entry.name} ${entry.detail}`.trim(),
         "aria-expanded": entry.opens ? entry.children !== null : null,
       },
-      entry.opens ? picture(this.#icons.caret) : element("span", { class: "hq-icon" }),
-      element("span", { class: "hq-name" }, entry.name),
-      element("span", { class: "hq-detail" }, entry.detail),
+      entry.opens ? picture(this.#icons.caret) : element("span", { class: "hiveql-icon" }),
+      element("span", { class: "hiveql-name" }, entry.name),
+      element("span", { class: "hiveql-detail" }, entry.detail),
       entry.query && iconButton(this.#icons.rows, "Preview rows (Space)", () => preview(entry.query), forMouse),
       entry.text && iconButton(this.#icons.insert, "Insert into the cell (Enter)", () => insert(entry.text), forMouse),
     );
