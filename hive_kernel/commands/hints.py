@@ -9,6 +9,7 @@ from dataclasses import replace
 from hive_kernel.commands.dml.queries import binder_for
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.file_hints import file_hint
+from hive_kernel.commands.trash_hints import trash_hint
 from hive_kernel.core.datatypes import ArrayType, DataType
 from hive_kernel.core.errors import ExecutionError, HiveError, ParseError, Span, closest
 from hive_kernel.planner.logical.binding import Mentions, bind_insert, bind_result
@@ -34,6 +35,9 @@ def improve_hint(error: HiveError, text: str, environment: Environment) -> None:
         return
     if hint := file_hint(text, error):
         error.hint = hint
+        return
+    if hint := trash_hint(error, environment):
+        error.hint = f"{hint}\n{error.hint}"
         return
     trials = _Trials(environment)
     if repairs := trials.find_repairs(text, error):

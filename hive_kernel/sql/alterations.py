@@ -106,6 +106,7 @@ class DropPartitions(Alteration):
     filters: tuple[tuple[Comparison, ...], ...]
     if_exists: bool
     ignore_protection: bool
+    purge: bool = False
 
 
 @dataclass(frozen=True)

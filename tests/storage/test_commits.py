@@ -71,7 +71,7 @@ def state_of(session):
     tables = warehouse.metastore.tables("default")
     owners = [*tables, *(each for table in tables for each in warehouse.metastore.partitions(table))]
     catalog = [(owner.location, owner.properties.get("totalSize"), owner.properties.get("numRows")) for owner in owners]
-    paths = sorted(warehouse.dfs.glob("user/**/*"))
+    paths = sorted(warehouse.dfs.glob("user/hive/**/*"))
     return catalog, [(path.relative_to(warehouse.dfs), path.is_file() and timeless(path)) for path in paths]
 
 

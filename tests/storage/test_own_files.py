@@ -110,7 +110,7 @@ def test_a_link_in_a_dropped_table_is_not_followed(session, mine, tmp_path):
     assert {name: (mine / name).read_text() for name in FILES} == FILES
 
 
-def test_files_in_dfs_are_deleted_without_the_trash(session, tmp_path):
+def test_files_in_dfs_do_not_go_to_the_lasting_trash(session, tmp_path):
     result = session.sql("CREATE TABLE t AS SELECT 1 AS a; DROP TABLE t")
     assert not result.notices
-    assert not list(tmp_path.glob("warehouse/**/000000_0"))
+    assert not list(tmp_path.glob("warehouse/trash/**/000000_0"))

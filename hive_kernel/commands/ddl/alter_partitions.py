@@ -104,7 +104,7 @@ def drop_partitions(statement: alter.DropPartitions, job: AlterContext) -> None:
     dropped = list(compress(partitions, to_drop))
     if not statement.ignore_protection:
         require_droppable_partitions(table, dropped)
-    remove_partitions(table, dropped, job.transaction, job.context)
+    remove_partitions(table, dropped, job.transaction, job.context, purge=statement.purge)
     job.summary = f"Dropped {counted(len(dropped), 'partition')} of {table.qualified_name}"
 
 
@@ -272,6 +272,6 @@ def _unarchive(partitions: Sequence[Partition], level: int, job: AlterContext) -
             )
     archive = stored_location(archived[0])
     archives.unpack(transaction.path_of(archive), staged := transaction.new_staging())
-    transaction.delete(archive, job.context)
+    transaction.delete(archive, job.context, purge=True)
     place_files(transaction, [(staged, parent(archive))])
     return [without_archive(partition) for partition in archived]

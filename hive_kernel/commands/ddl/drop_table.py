@@ -47,7 +47,7 @@ def drop_table(statement: DropTable, environment: Environment, context: Context)
             message = f"Cannot drop table as it is used in the following materialized views [{names}]"
             hint = f"First run DROP MATERIALIZED VIEW {views[0].quoted_name};"
             raise ddl_failure(f"MetaException(message:{message})", hint)
-        remove_table(table, transaction, context)
+        remove_table(table, transaction, context, purge=statement.purge)
     kept = f", and kept its files in {uri_of(table.location)}" if table.kind is TableKind.EXTERNAL else ""
     return Result(summary=f"Dropped {noun} {table.qualified_name}{kept if not table.owns_files else ''}")
 
@@ -57,17 +57,17 @@ def ignores_missing(if_exists: bool, context: Context) -> bool:
     return if_exists or context.settings.flag("hive.exec.drop.ignorenonexistent")
 
 
-def remove_table(table: Table, transaction: Transaction, context: Context) -> None:
+def remove_table(table: Table, transaction: Transaction, context: Context, *, purge: bool = False) -> None:
     """Drop a table with its partitions, its indexes, the foreign keys to it and the files that it owns."""
     metastore = transaction.metastore
     partitions = metastore.partitions(table)
     require_droppable(table, partitions)
     for index in table.indexes:
         if index_table := metastore.find_table(table.database, index.table, temporary=False):
-            remove_table(index_table, transaction, context)
+            remove_table(index_table, transaction, context, purge=purge)
     if table.owns_files:
         elsewhere = (each for each in _locations(partitions) if not is_within(each, table.location))
-        transaction.delete_all((*elsewhere, table.location), context, owner=table)
+        transaction.delete_all((*elsewhere, table.location), context, owner=table, purge=purge)
     transaction.drop_table(table)
     for child in () if table.temporary else metastore.children_of(table):
         kept = tuple(each for each in child.constraints if each.parent != table.qualified_name)
@@ -75,14 +75,14 @@ def remove_table(table: Table, transaction: Transaction, context: Context) -> No
 
 
 def remove_partitions(
-    table: Table, partitions: Sequence[Partition], transaction: Transaction, context: Context
+    table: Table, partitions: Sequence[Partition], transaction: Transaction, context: Context, *, purge: bool = False
 ) -> None:
     transaction.drop_partitions(table, partitions)
     removed = _locations(partitions)
     left = transaction.metastore.archived_partitions(table)  # An archive cannot be dropped in part.
     require_changeable(table, (each for each in left if file_layout(each).stored_location in removed), "Drop")
     if table.owns_files:
-        transaction.delete_all(removed, context, owner=table)
+        transaction.delete_all(removed, context, owner=table, purge=purge)
         remove_empty_parents(table, partitions, transaction, context)
 
 

@@ -83,7 +83,7 @@ def remove_entries(call: Call) -> Iterator[str]:
         for location in locations:
             if call.path(location).is_dir() and not is_recursive:
                 raise call.failure(location, "Is a directory", "-rm -r removes a directory with all that it holds.")
-        transaction.delete_all(locations, call.context)
+        transaction.delete_all(locations, call.context, purge="skipTrash" in call.flags)
     return (f"Deleted {location}" for location in locations)
 
 
@@ -123,7 +123,7 @@ def _new_file(call: Call, location: str, *, replacing: bool = False) -> Iterator
     with call.warehouse.staging() as staging, call.warehouse.writing() as transaction:
         yield staging / "new"
         if replacing:
-            transaction.delete(location, call.context)
+            transaction.delete(location, call.context, purge=call.name == "appendToFile")
         transaction.place(staging / "new", location)
 
 

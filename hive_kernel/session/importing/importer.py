@@ -177,7 +177,7 @@ def _place_copy(source: Source, table: str, transaction: Transaction, environmen
     folder = transaction.new_staging()
     pyarrow.parquet.write_table(source.raw_rows(), folder / "copy.parquet")
     location = f"{_COPIES}/{table}"
-    transaction.delete(location, environment.new_context())
+    transaction.delete(location, environment.new_context(), purge=True)
     transaction.place(folder, location)
     return location
 

@@ -97,9 +97,9 @@ def _parse_drop_partitions(parser: Parser, target: Target) -> Alteration:
     if parser.at("PARTITION"):
         raise parser.unexpected("','", "DROP takes commas between its partitions, though ADD does not.")
     ignore_protection = accept_phrase(parser, "IGNORE", "PROTECTION")
-    parser.accept("PURGE")  # It skips HDFS's trash, and dfs/ has none.
+    purge = parser.accept("PURGE")
     refuse_replication(parser)
-    return alter.DropPartitions(target, filters, if_exists, ignore_protection)
+    return alter.DropPartitions(target, filters, if_exists, ignore_protection, purge)
 
 
 def _with_partition(parser: Parser, target: Target) -> Target:

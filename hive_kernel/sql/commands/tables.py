@@ -76,6 +76,7 @@ class DropTable(Statement):
     name: TableName
     if_exists: bool
     noun: str = "table"  # or view, or materialized view
+    purge: bool = False
 
 
 @statement(
@@ -124,10 +125,10 @@ def parse_drop_table(parser: Parser) -> DropTable:
     parser.expect("DROP")
     noun = "materialized " * parser.accept("MATERIALIZED") + parser.expect_any("TABLE", "VIEW").lower()
     if_exists, name = parse_if_exists(parser), parser.table_name()
+    purge = noun == "table" and parser.accept("PURGE")
     if noun == "table":
-        parser.accept("PURGE")  # It skips HDFS's trash, and dfs/ has none.
         refuse_replication(parser)
-    return DropTable(name, if_exists, noun)
+    return DropTable(name, if_exists, noun, purge)
 
 
 def parse_table_properties(parser: Parser) -> dict[str, str]:

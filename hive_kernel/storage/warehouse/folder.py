@@ -32,6 +32,7 @@ from hive_kernel.storage.warehouse.locations import filename_in, path_in, uri_of
 from hive_kernel.storage.warehouse.readers import layout_of, readers, stripes_of
 from hive_kernel.storage.warehouse.scratch import FileLock, Scratch
 from hive_kernel.storage.warehouse.transaction import Transaction
+from hive_kernel.storage.warehouse.trash import Trash
 from hive_kernel.storage.warehouse.unregistered_partitions import notify_unregistered
 
 _ALREADY_LOCKED = nullcontext()
@@ -52,6 +53,7 @@ class Warehouse:
         self._work = self.folder / "work"
         self._writer_lock = FileLock(self._work / "writer.lock")
         self.cache = ColumnCache()
+        self.trash = Trash(self.dfs)
         self._file = CatalogFile(self.folder / "metastore.db")
         self.metastore = Metastore(self._file, self.reading)
         self._thread_lock = threading.RLock()  # The threads of one session use it one at a time.
@@ -105,6 +107,11 @@ class Warehouse:
         """A new directory for files that a transaction is going to place. What is left in it is removed."""
         with explain_os_errors(self.folder), self._own_scratch().staging() as folder:
             yield folder
+
+    @property
+    def state(self) -> tuple[int, int]:
+        """It differs after each commit that this session has seen."""
+        return self._seen
 
     def open_write(self) -> tuple[int, int] | None:
         """If some session is writing: the number of its commit, and when it began, in milliseconds."""
@@ -278,7 +285,7 @@ class Warehouse:
             raise
         else:
             self._seen = (self._seen[0], self._seen[1] + is_changed)
-            self._clean_up(transaction.journal)
+            self._clean_up(transaction)
         finally:
             self._transaction, self._is_exclusive = None, False
             self._file.unlock()
@@ -305,9 +312,10 @@ class Warehouse:
             if self._seen[1] == before[1] or not self._is_exclusive:
                 self.metastore.temporary_tables = temporary_tables
 
-    def _clean_up(self, journal: Journal) -> None:
-        if journal.has_steps:
-            journal.finish()
+    def _clean_up(self, transaction: Transaction) -> None:
+        if transaction.journal.has_steps:
+            transaction.journal.finish()
+            self.trash.expire(has_grown=transaction.adds_to_trash)
             self.cache.free_deleted()
 
     def _own_scratch(self) -> Scratch:

@@ -51,6 +51,7 @@ class Journal:
         self._stream: BinaryIO | None = None
         self._unflushed: set[str] = set()
         self._temporaries: list[Path] = []
+        self._kept: list[Move] = []
 
     @staticmethod
     def left_over(warehouse: Path, commits: int) -> list[Journal]:
@@ -107,6 +108,11 @@ class Journal:
         """An unused path whose contents are kept until the commit is finished or completely undone."""
         return self._temporary_beside(Path(self._path))
 
+    def keep(self, temporary: Path, place: Path) -> None:
+        """Once the commit has succeeded, move a temporary path to this place instead of destroying it."""
+        self._record("keep", temporary, place)
+        self._kept.append((temporary, place))
+
     def undo(self) -> None:
         """Undo every step, the last first. This can be interrupted and started again."""
         self.close()
@@ -127,7 +133,13 @@ class Journal:
     def finish(self) -> None:
         """Clean up after a successful commit. This needs no lock."""
         self.close()
-        for temporary in self._temporaries if self.has_steps else self._recorded_temporaries():
+        if not self.has_steps:  # Its writer has died.
+            steps = self._steps()
+            self._kept = [(paths[0], paths[1]) for _, step, paths in steps if step == "keep"]
+            self._temporaries = [paths[0] for _, step, paths in steps if step == "spare"]
+        for temporary, place in self._kept:
+            _keep_temporary(temporary, place)
+        for temporary in self._temporaries:
             _destroy_temporary(temporary)
         with suppress(OSError):
             os.unlink(self._path)
@@ -154,9 +166,6 @@ class Journal:
         self._record("spare", temporary)  # the name of this step in the file
         self._temporaries.append(temporary)
         return temporary
-
-    def _recorded_temporaries(self) -> list[Path]:
-        return [paths[0] for _, step, paths in self._steps() if step == "spare"]
 
     def _open(self) -> BinaryIO:
         if self._stream is None:
@@ -247,6 +256,15 @@ def _flush(path: Path | str, *, is_last: bool = False) -> None:
     except OSError as error:
         if error.errno not in _NOT_FLUSHABLE:
             raise
+
+
+def _keep_temporary(path: Path, place: Path) -> None:
+    if path.name.startswith(_TEMPORARY_PREFIX) and os.path.lexists(path):
+        while os.path.lexists(place):
+            place = place.with_name(f"{place.name}~")
+        with suppress(OSError):  # The commit stands, even if the disk has no room for a directory.
+            os.makedirs(place.parent, exist_ok=True)
+            os.rename(path, place)
 
 
 def _destroy_temporary(path: Path) -> None:

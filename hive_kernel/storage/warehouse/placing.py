@@ -14,13 +14,15 @@ from typing import NamedTuple, TypeVar
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
+from hive_kernel.sql.quoting import quoted
 from hive_kernel.storage.formats.storage import TimeRule
 from hive_kernel.storage.formats.stored_times import rule_for_writing
 from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import Listing, Partition, Skew, Table
+from hive_kernel.storage.metastore.partitions import partition_clause
 from hive_kernel.storage.warehouse.files import data_files
 from hive_kernel.storage.warehouse.layout import file_layout, require_changeable
-from hive_kernel.storage.warehouse.locations import child, filename_in
+from hive_kernel.storage.warehouse.locations import child, filename_in, parent
 from hive_kernel.storage.warehouse.statistics import (
     RowCount,
     accurate_columns,
@@ -179,9 +181,12 @@ def _add(
     context: Context,
 ) -> list[Owner]:
     """Place the files, and return each owner's new record."""
+    pairs = list(zip(owners, all_staged, strict=True))
     if overwrite:
         transaction.empty((owner.location for owner in owners), context, owner=table, keep_hidden=True)
-    pairs = list(zip(owners, all_staged, strict=True))
+        for owner, staged in pairs:
+            if staged.counted is not None and not staged.counted.rows:
+                _notify_emptied(transaction, table, owner, context)
     kept = {owner.location: _listing(transaction, owner.location) for owner in owners}
     totals = dict(kept)
     for owner, staged in pairs:
@@ -194,6 +199,18 @@ def _add(
         _updated_record(table, owner, staged, not kept[owner.location].files, totals[owner.location], gathered, context)
         for owner, staged in pairs
     ]
+
+
+def _notify_emptied(transaction: Transaction, table: Table, owner: Table | Partition, context: Context) -> None:
+    """An overwrite with no rows is often a slip in its WHERE."""
+    had_none = (before := known_rows(owner.properties)) is not None and not before.rows
+    if had_none or table.materialization or owner.location not in map(parent, transaction.checkpoint.admitted):
+        return
+    kept = transaction.checkpoint.location_of(owner.location)
+    text = f"This left no rows in place of the old ones of {table.name}, whose files are in the trash: {kept}"
+    target = table.quoted_name + (f" {partition_clause(table, owner.values)}" if isinstance(owner, Partition) else "")
+    is_plain = not (owner.bucketing or owner.skew or table.is_transactional) and owner.storage == table.storage
+    context.notify(text, f"LOAD DATA INPATH {quoted(kept)} OVERWRITE INTO TABLE {target};" if is_plain else None)
 
 
 def _listing(transaction: Transaction, location: str) -> Listing:

@@ -7,6 +7,7 @@ import re
 import time
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from hive_kernel.core.context import Context
@@ -22,6 +23,7 @@ from hive_kernel.storage.warehouse.layout.archives import ARCHIVE, archive_confl
 from hive_kernel.storage.warehouse.locations import child, filename_in, is_within, path_in
 from hive_kernel.storage.warehouse.safety import Safety, SharedFiles, real_path
 from hive_kernel.storage.warehouse.statistics import LAST_CHANGE
+from hive_kernel.storage.warehouse.trash import AUTO_PURGE, Checkpoint
 
 _REFUSED_BY_WINDOWS = re.compile(r"[<>|]|[. ]\Z")
 # A number or a time needs no more escaping and cannot clash by case, so its directory need not be listed.
@@ -43,10 +45,15 @@ class Transaction(CatalogChanges):
     ) -> None:
         super().__init__(metastore, before_change)
         self.journal = Journal(folder, commit, before_change)
-        self.dfs = dfs
+        self.dfs, self._commit = dfs, commit
+        self.adds_to_trash = False
         self._safety = Safety(folder, dfs, commit, confined_to)
         self._copy_on_write = confined_to and CopyOnWrite(confined_to, dfs, metastore, self._safety)
         self._names_in: dict[str, tuple[set[str], set[str]]] = {}
+
+    @cached_property
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.dfs, self._commit)
 
     def exists(self, location: str) -> bool:
         return os.path.lexists(filename_in(self.dfs, location))
@@ -87,21 +94,26 @@ class Transaction(CatalogChanges):
         """Move each file to its name in a directory that `new_staging` gave."""
         self._move_all(sources, True, context)
 
-    def delete(self, location: str, context: Context) -> None:
-        self.delete_all([location], context)
+    def delete(self, location: str, context: Context, *, purge: bool = False) -> None:
+        self.delete_all([location], context, purge=purge)
 
-    def delete_all(self, locations: Iterable[str], context: Context, *, owner: Table | None = None) -> None:
-        """Delete files and directories. Those outside `dfs/`, or of a table other than `owner`, go to the trash."""
+    def delete_all(
+        self, locations: Iterable[str], context: Context, *, owner: Table | None = None, purge: bool = False
+    ) -> None:
+        """Delete files and directories, which stay in `.Trash` for a while unless they are purged.
+
+        Those outside `dfs/`, or of a table other than `owner`, always go to the warehouse's lasting trash.
+        """
         if present := list(filter(self.exists, locations)):
             self.drop_listings(present)
-            self._remove(present, self._shared_files(present, owner).table_in, context)
+            self._remove(present, self._shared_files(present, owner).table_in, context, purge or _purges(owner))
 
     def discard(self, location: str, whose: str, context: Context) -> None:
         """Remove a directory. Any files in it belong to `whose`, and go to the trash."""
         if self.exists(location):
             self.drop_listings([location])
             is_kept = (path := real_path(self.path_of(location))).is_relative_to(self.dfs) and holds_files(path)
-            self._remove([location], lambda _: whose if is_kept else None, context)
+            self._remove([location], lambda _: whose if is_kept else None, context, purge=True)
 
     def empty(
         self, locations: Iterable[str], context: Context, *, owner: Table | None = None, keep_hidden: bool = False
@@ -115,7 +127,7 @@ class Transaction(CatalogChanges):
             if not (keep_hidden and is_hidden(name))
         ]
         if entries:
-            self._remove(entries, self._shared_files(folders, owner).table_in, context)
+            self._remove(entries, self._shared_files(folders, owner).table_in, context, _purges(owner))
 
     def new_partition(self, table: Table, values: Sequence[str], location: str | None = None) -> Partition:
         """A new partition's record, with the table's current definition. Nothing is stored or created yet."""
@@ -155,18 +167,26 @@ class Transaction(CatalogChanges):
         self.journal.place(list(copies.values()))
         self.delete_all(copies, context)
 
-    def _remove(self, locations: Sequence[str], whose: Callable[[Path], str | None], context: Context) -> None:
+    def _remove(
+        self, locations: Sequence[str], whose: Callable[[Path], str | None], context: Context, purge: bool
+    ) -> None:
         """Every deletion goes through here. `whose` names any other owner of files in a path."""
         paths = [self.path_to_change(location) for location in locations]
         for path in paths:
             self._safety.require_removable(path)
-        self.journal.move_all([(path, self._deletion_target(path, whose(path), context)) for path in _outermost(paths)])
+        moves = [(path, self._deletion_target(path, whose(path), context, purge)) for path in _outermost(paths)]
+        self.journal.move_all(moves)
 
-    def _deletion_target(self, path: Path, whose: str | None, context: Context) -> Path:
+    def _deletion_target(self, path: Path, whose: str | None, context: Context, purge: bool) -> Path:
         """Where a deleted path goes: to a temporary path until the commit, or permanently to the trash."""
         is_ours = self._safety.is_ours(path)
         if (is_ours and not whose) or _is_empty_directory(path):
-            return self.journal.new_temporary_path()
+            temporary = self.journal.new_temporary_path()
+            # A confined warehouse is thrown away whole.
+            if is_ours and not (purge or self._copy_on_write) and (place := self.checkpoint.admit(path, context)):
+                self.journal.keep(temporary, place)
+                self.adds_to_trash = True
+            return temporary
         reason = (
             f"This removed files of {whose} too." if is_ours else "Files outside the warehouse are never destroyed."
         )
@@ -237,6 +257,10 @@ class Transaction(CatalogChanges):
     def _writable(self, location: str) -> Path:
         self._safety.require_writable(path := self.path_to_change(location))
         return path
+
+
+def _purges(owner: Table | None) -> bool:
+    return owner is not None and owner.has_flag(AUTO_PURGE)
 
 
 def _casefolded(name: str) -> str:

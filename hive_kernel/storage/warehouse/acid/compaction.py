@@ -143,7 +143,8 @@ class Compactor:
             return
         table = admit_times(transaction, self._table, self._merger.time_rules)
         owner = self._owner if table.partition_columns else table
-        transaction.delete_all((child(owner.location, name) for name in names), self._context, owner=table)
+        replaced = (child(owner.location, name) for name in names)
+        transaction.delete_all(replaced, self._context, owner=table, purge=True)
         place_files(transaction, [(staging, owner.location)])
         listing = measure_listing(transaction.path_of(owner.location))
         properties = {**owner.properties, "numFiles": str(listing.files), "totalSize": str(listing.size)}
