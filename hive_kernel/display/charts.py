@@ -18,10 +18,11 @@ from hive_kernel.display.theme import LETTER_WIDTH, SERIES, picture, series_colo
 MAX_ROWS = {"bar": 200, "line": 5_000}
 
 _WIDTH, _HEIGHT = 720, 290
-_LEFT, _RIGHT, _TOP, _BOTTOM = 70, _WIDTH - 20, 36, _HEIGHT - 46
+_LEFT, _RIGHT, _TOP, _BOTTOM = 80, _WIDTH - 20, 36, _HEIGHT - 46
 _SLANTED_WIDTH = 22
 _MAX_LABEL_LENGTH = 19
 _MAX_MAGNITUDE = 1e300  # Beyond it, the axis's own arithmetic overflows.
+_UNITS = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
 
 Series = Sequence[float | None]
 
@@ -84,9 +85,17 @@ def _finite(value: float | Decimal | None) -> float | None:
     return float(value) if value is not None and abs(float(value)) < _MAX_MAGNITUDE else None
 
 
+def _tick_label(tick: float, largest: float) -> str:
+    """All of an axis's labels share a unit. Only numbers that have no usual name get an exponent."""
+    if not 1e-6 <= largest < 1e15:
+        return f"{tick:.3g}"
+    unit, name = next(((unit, name) for unit, name in _UNITS if largest >= max(unit, 1e7) and tick), (1, ""))
+    return f"{tick / unit:,.7f}".rstrip("0").rstrip(".") + name
+
+
 def _grid(axis: _Axis) -> Iterator[Markup]:
     for tick in axis.ticks:
-        label = f"{tick:,.0f}" if 1_000 <= abs(tick) < 1e8 else f"{tick:.3g}"
+        label = _tick_label(tick, max(map(abs, axis.ticks)))
         yield tag("line", x1=_LEFT, x2=_RIGHT, y1=axis.y(tick), y2=axis.y(tick), class_="rule")
         yield tag("text", label, x=_LEFT - 6, y=axis.y(tick) + 4, text_anchor="end", class_="muted")
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Literal
 
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.core.errors import HiveError, UnsupportedError
+from hive_kernel.core.notices import Notice
 from hive_kernel.display.outputs import Output
 from hive_kernel.explore.models import example_table, inputs
-from hive_kernel.explore.models.buckets import placement_of
+from hive_kernel.explore.models.buckets import KEYS_SHOWN, placement_of
 from hive_kernel.explore.models.columnar import (
     STRIPES_SHOWN,
     ColumnarQuestion,
@@ -66,7 +68,7 @@ __all__ = [
 ]
 
 _MAX_BUCKETS, _MAX_REDUCERS, _MAX_SALT = 100_000, 64, 10_000
-_FILES_LISTED, _MAX_STRIPES = 500, 100
+_FILES_LISTED, _MAX_STRIPES, _MAX_KEYS = 500, 100, 200
 
 _ROWS_SAMPLED = 200
 _COLUMNS_SAMPLED = 20
@@ -91,7 +93,7 @@ def warehouse(session: Session, table: str = "", *, file: str = "", row: int = 1
         database=Menu("Database", start.database, lambda state: list(catalog_of(snapshot))),
         table=Menu("Table", start.name, lambda state: catalog_of(snapshot).get(state["database"], [])),
         file=Menu("File", first_file, files),
-        row=NumberBox("From row", row, 1, 10**12),
+        row=NumberBox("From row", row, 1, 10**12, starts_again_with=("database", "table", "file")),
         hidden=lambda state: () if state["file"] else ("file", "row"),
     )
 
@@ -113,6 +115,7 @@ def buckets(
     count: int | None = None,
     hash: Literal["hive2", "hive3"] | None = None,
     sample: str = "",
+    drawn: int = KEYS_SHOWN,
 ) -> Explorer:
     """Each key's hash, remainder and file, and the files that a TABLESAMPLE reads."""
     snapshot, [source] = _open_snapshot(session, table)
@@ -122,8 +125,8 @@ def buckets(
     own_count = stored.bucketing.count if stored and stored.bucketing else 4
     own_hash = "hive3" if stored and stored.bucketing_version == 2 else "hive2"
 
-    def draw(key: str, count: int, hash: str, sample: str) -> Output:
-        return draw_placement(placement_of(snapshot, source, key, count, versions[hash], sample), source)
+    def draw(key: str, count: int, hash: str, sample: str, drawn: int) -> Output:
+        return draw_placement(placement_of(snapshot, source, key, count, versions[hash], sample, drawn), source)
 
     return Explorer(
         draw,
@@ -131,6 +134,7 @@ def buckets(
         count=Slider("Buckets", own_count if count is None else count, MAX_FILES, _MAX_BUCKETS),
         sample=TextBox("TABLESAMPLE BUCKET", sample, "1 OUT OF 4", "21em"),
         hash=Buttons("Hash", hash or own_hash, {name: HASHES[version] for name, version in versions.items()}),
+        drawn=NumberBox("Keys drawn", drawn, KEYS_SHOWN, _MAX_KEYS),
     )
 
 
@@ -152,13 +156,16 @@ def joins(
     if first.alias == second.alias:
         first, second = first._replace(given_alias="a"), second._replace(given_alias="b")
     with snapshot.trial() as trial:
-        on = _default_join_condition(trial, first, second) if on is None else on
+        on, is_guess = _default_join_condition(trial, first, second) if on is None else (on, False)
 
     def draw(strategy: str, step: int, reducers: int, **rest: str) -> Output:
         question = JoinQuestion((first, second), **rest)
+        guess = [Notice(f"The condition {on} is a guess from the columns' names.")] * (is_guess and question.on == on)
         if strategy == "none":
-            return draw_matching(matching_of(snapshot, question), question)
-        return draw_steps(steps_of(snapshot, question, strategy, reducers, joins=step == len(STEPS)), step)
+            matching = matching_of(snapshot, question)
+            return draw_matching(replace(matching, notices=[*guess, *matching.notices]), question)
+        steps = steps_of(snapshot, question, strategy, reducers, joins=step == len(STEPS))
+        return draw_steps(replace(steps, notices=[*guess, *steps.notices]), step)
 
     return Explorer(
         draw,
@@ -356,18 +363,29 @@ def _default_sort_key(trial: Trial, source: Source, key: str) -> str:
     return backticked_if_needed(best)
 
 
-def _default_join_condition(trial: Trial, left: Source, right: Source) -> str:
-    others = trial.columns_of(right)
-    if not (
-        shared := [name for name in _primitive_columns(trial, left) if name in others and others[name].is_primitive]
-    ):
+def _default_join_condition(trial: Trial, left: Source, right: Source) -> tuple[str, bool]:
+    """A condition, and whether it is a guess. A key of one name in both, such as `user_id`, is none."""
+    own, others = _primitive_columns(trial, left), _primitive_columns(trial, right)
+    shared, bucketed = [name for name in own if name in others], _bucket_columns(trial, left)
+    keys = [name for name in shared if name != "id" and (name in bucketed or _is_id(name))]
+    pairs = [(name, name) for name in sorted(keys, key=lambda name: (name not in bucketed, not _is_id(name)))]
+    pairs += [("id", name) for name in others if "id" in own and _refers_to(name, left)]
+    pairs += [(name, "id") for name in own if "id" in others and _refers_to(name, right)]
+    pairs += [(name, name) for name in sorted(shared, key=lambda name: name != "id")]
+    if not pairs:
         raise HiveError(
             f"{left.name} and {right.name} have no column of the same name to join on",
             hint=f"Say how they match: --on {left.alias}.x = {right.alias}.y",
         )
-    bucketed = _bucket_columns(trial, left)
-    name = backticked_if_needed(min(shared, key=lambda name: (name not in bucketed, not _is_id(name))))
-    return f"{left.alias}.{name} = {right.alias}.{name}"
+    first, second = map(backticked_if_needed, pairs[0])
+    return f"{left.alias}.{first} = {right.alias}.{second}", not keys
+
+
+def _refers_to(column: str, source: Source) -> bool:
+    """As `customer_id` does to `customers`, and `category_id` to `dim_categories`."""
+    thing = column.removesuffix("id").removesuffix("_")
+    names = (thing, f"{thing}s", f"{thing}es", f"{thing.removesuffix('y')}ies")
+    return column.endswith("id") and any(f"_{source.table.name}".endswith(f"_{name}") for name in names if thing)
 
 
 def _primitive_columns(trial: Trial, source: Source) -> list[str]:

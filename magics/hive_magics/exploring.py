@@ -56,7 +56,7 @@ class ExploreMagics(Magics):
             %explore partitions [TABLE]     the directories that a WHERE reads
                 --where CONDITION
             %explore buckets [TABLE]        each key's hash and file, and what TABLESAMPLE reads
-                --key COLUMNS  --count N  --hash hive2|hive3  --sample X OUT OF Y
+                --key COLUMNS  --count N  --hash hive2|hive3  --sample X OUT OF Y  --drawn N
             %explore joins [LEFT, RIGHT]    which rows match, and which rows each strategy moves
                 --kind inner|left|right|full|semi|anti  --on CONDITION
                 --condition CONDITION  --clause on|where

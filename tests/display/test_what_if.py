@@ -86,6 +86,28 @@ def test_a_fix_for_one_of_two_plans_is_not_applied_to_both(samples):
     assert not viewer.page.xpath("//@data-try")
 
 
+def test_both_sides_are_counted_on_the_same_rows(session):
+    session.sql("CREATE TABLE t AS SELECT explode(array(1, 2, 3)) AS a")
+    viewer = Viewer(session.sql("EXPLAIN ANALYZE SELECT a, count(*) FROM t GROUP BY a"))
+    for rows in (4, 5):
+        session.sql("INSERT INTO t VALUES (1)")
+        labels = [node.get("aria-label") for node in viewer.ask({"mapreduce.job.reduces": str(rows)}, True).all("node")]
+        assert [label.endswith(f"{rows} rows") for label in labels if "Scan" in label] == [True, True]
+
+
+def test_a_tried_setting_can_be_copied_also_from_two_compared_plans(samples):
+    tried, wanted = {"hive.map.aggr": "false"}, "SET hive.map.aggr=false;"
+    assert Viewer(samples.sql(GROUPED)).ask(tried).page.xpath("//@data-copy")[1] == wanted
+    pair = Viewer(samples.sql(GROUPED).beside(samples.sql(JOINED))).ask(tried)
+    assert all(wanted in caption for caption in pair.texts("hq-caption"))
+    assert pair.page.xpath("//@data-copy")[1] == f"{wanted}\n{JOINED.removeprefix('EXPLAIN ')}"
+
+
+def test_a_scans_card_names_every_partition(samples):
+    viewer = Viewer(samples.sql("EXPLAIN SELECT page, count(*) FROM page_views GROUP BY page"))
+    assert viewer.card("TableScan").count("dt=2024") >= 21
+
+
 def test_only_a_query_can_be_tried(samples):
     viewer = Viewer(samples.sql(GROUPED)).ask({}, statement="DROP TABLE users")
     assert "Only a query" in viewer.texts("hq-failure")[0]

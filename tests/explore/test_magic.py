@@ -71,6 +71,13 @@ def test_a_clause_after_the_table_points_to_the_options(sampled):
         explorer_for("partitions page_views WHERE dt = '2024-03-01'", sampled)
 
 
+def test_another_table_is_shown_from_its_first_row(cell):
+    controls = controls_of(cell("%explore warehouse samples.staff --row 9")[0])
+    assert controls["From row"].value == 9
+    controls["Table"].value = "departments"
+    assert controls["From row"].value == 1
+
+
 def test_menus_follow_each_other_and_draw_no_error_on_the_way(cell):
     controls = controls_of(cell("%explore")[0])
     with capture_output() as captured:

@@ -19,7 +19,7 @@ from hive_kernel.planner.stages.explain import extended_attributes
 from hive_kernel.planner.stages.operators import Attributes, Loads
 from hive_kernel.storage.metastore.partitions import partition_name
 
-_MAX_LISTED = 8
+_MAX_LISTED, _MAX_UNFOLDED = 8, 1_000
 _MAX_VALUE_LENGTH = 600
 
 
@@ -155,18 +155,22 @@ def _directories(scan: Scan) -> Iterator[Markup]:
         sizes[partition.values if partition else ()] += file.size
     read = [
         f"{partition_name(scan.table, each.values)}  {in_bytes(sizes[each.values])}"
-        for each in scan.partitions[:_MAX_LISTED]
+        for each in scan.partitions[:_MAX_UNFOLDED]
     ]
-    skipped = [partition_name(scan.table, each.values) for each in scan.skipped_partitions[:_MAX_LISTED]]
-    buckets = [each.file.path.name for each in scan.skipped_buckets[:_MAX_LISTED]]
+    skipped = [partition_name(scan.table, each.values) for each in scan.skipped_partitions[:_MAX_UNFOLDED]]
+    buckets = [each.file.path.name for each in scan.skipped_buckets[:_MAX_UNFOLDED]]
     for title, names, total in (
         ("Partitions read", read, len(scan.partitions)),
         ("Partitions skipped", skipped, len(scan.skipped_partitions)),
         ("Bucket files skipped", buckets, len(scan.skipped_buckets)),
     ):
         more = [f"and {total - len(names):,} more"] if total > len(names) else []
+        first, rest = (
+            tag("div", "\n".join(part), class_="hq-names") for part in (names[:_MAX_LISTED], names[_MAX_LISTED:] + more)
+        )
+        folded = tag("details", tag("summary", f"and {total - _MAX_LISTED:,} more"), rest)
         if names:
-            yield _section(f"{title}: {total:,}", tag("div", "\n".join([*names, *more]), class_="hq-names"))
+            yield _section(f"{title}: {total:,}", [first, folded if total > _MAX_LISTED else None])
 
 
 def _section(title: str, body: Content) -> Markup:

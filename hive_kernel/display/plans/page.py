@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from hive_kernel.display.plans.layout import layout_graph
 from hive_kernel.display.plans.totals import figures, marks_of, savings, totals
 from hive_kernel.display.tables import notices
 from hive_kernel.display.theme import picture, themed
+from hive_kernel.planner.logical.nodes import scans_of
 
 # The widest pictures that are still read with ease when they are shrunk to a notebook's width.
 _MAX_WIDTH = 1090
@@ -43,6 +44,7 @@ class Side(NamedTuple):
     caption: str = ""
     # None where two statements are compared, since a fix for one has not been tried on the other.
     tried: Trial | None = None
+    script: str = ""  # the caption's HiveQL, which is whole where the caption is cut
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class Page:
         return Output(themed(body, styles=("plan", "table", "plan-rows") if rows else ("plan",)), text)
 
     def live(self) -> Markup:
-        texts = [self._columns(_caption), self._columns(_text)]
+        texts = [self._columns(partial(_caption, is_live=True)), self._columns(_text)]
         return joined(
             [
                 self._figures(),
@@ -101,7 +103,7 @@ class Page:
 
     def _plans(self, sheet: Callable[[_Panel], Markup], *, is_live: bool) -> Iterator[Markup]:
         yield self._columns(
-            lambda panel: [_caption(panel), _advice_list(panel.graph, panel.side.tried if is_live else None)]
+            lambda panel: [_caption(panel, is_live), _advice_list(panel.graph, panel.side.tried, is_live)]
         )
         if self._is_pair:
             yield self._columns(sheet)
@@ -124,9 +126,19 @@ class Page:
         return tag("div", columns, class_="hq-pair")
 
 
-def _caption(panel: _Panel) -> Markup | None:
-    _, title, caption, _ = panel.side
-    return tag("div", tag("b", title), " ", tag("code", caption), class_="hq-caption") if title else None
+def _caption(panel: _Panel, is_live: bool) -> Markup | None:
+    side = panel.side
+    copy = _copy_button(side.script) if is_live else None
+    return (
+        tag("div", tag("b", side.title), " ", tag("code", side.caption), copy, class_="hq-caption")
+        if side.title
+        else None
+    )
+
+
+def _copy_button(script: str) -> Markup | None:
+    """Its label is in the stylesheet, so that it is no part of the text beside it."""
+    return tag("button", data_copy=script, aria_label="Copy", class_="hq-copy") if script else None
 
 
 def _image(panel: _Panel) -> Markup:
@@ -169,16 +181,24 @@ class Trial(NamedTuple):
     statement: str | None = None
 
 
-def _advice_list(graph: Graph, tried: Trial | None) -> Iterator[Markup]:
+def _advice_list(graph: Graph, tried: Trial | None, is_live: bool) -> Iterator[Markup]:
     """With `tried`, which gave this plan, a fix gets a button that asks for the same and the fix."""
     for advice in graph.explanation.advice:
         script, button = as_script(advice.settings, advice.statement), None
-        if script and tried is not None:
+        if script and is_live and tried is not None:
             settings = json.dumps({**tried.settings, **advice.settings})
             button = tag("button", "Try it", data_try=settings, data_statement=advice.statement or tried.statement)
         topic = tag("b", f"{advice.topic[0].upper()}{advice.topic[1:]}.")
         code = tag("code", script, class_="hq-fix") if script else None
-        yield tag("p", topic, f" {advice.text} {advice.fix} ", button, code, class_="hq-warning")
+        yield tag(
+            "p",
+            topic,
+            f" {advice.text} {advice.fix} ",
+            button,
+            _copy_button(script) if is_live else None,
+            code,
+            class_="hq-warning",
+        )
 
 
 def as_script(settings: Mapping[str, str], statement: str | None) -> str:
@@ -227,7 +247,7 @@ class Trials:
     def __init__(self, explanation: Explanation) -> None:
         self._asked = [*filter(None, [explanation.compared_with]), explanation]
         self.is_counted = any(map(_is_counted, self._asked))
-        self._untouched = cache(self._recounted)
+        self._latest = {(at, _is_counted(each)): each for at, each in enumerate(self._asked)}
 
     def as_asked(self) -> list[Side]:
         return _compared(*self._asked) if len(self._asked) > 1 else [Side(self._asked[0], tried=Trial())]
@@ -235,17 +255,35 @@ class Trials:
     def sides(self, trial: Trial, is_counted: bool) -> list[Side]:
         """One plan goes beside itself as the trial changes it. Two that are compared both take its settings."""
         settings, statement = trial
+        if not (settings or statement) and all(_is_counted(each) == is_counted for each in self._asked):
+            return self.as_asked()
         if len(self._asked) > 1:
-            return _compared(*(_replan(each, settings, is_counted) for each in self._asked))
-        before = self._untouched(is_counted)
+            if not settings:
+                return _compared(self._untouched(0, is_counted), self._untouched(1, is_counted))
+            first, second = (_replan(each, settings, is_counted) for each in self._asked)
+            return _compared(first, second, tried=settings)
+        before = self._untouched(0, is_counted)
         if not (settings or statement) or before.question is None:
             return [Side(before, tried=Trial())]
         was = as_statements({name: before.question.settings.get(name) for name in settings})
         after = before.question.what_if(settings, statement=statement)
-        return [Side(before, "Before", was, Trial()), Side(after, "After", as_script(settings, statement), trial)]
+        script = as_script(settings, statement)
+        return [Side(before, "Before", was, Trial(), was), Side(after, "After", script, trial, script)]
 
-    def _recounted(self, is_counted: bool) -> Explanation:
-        return _replan(self._asked[0], {}, is_counted)
+    def _untouched(self, at: int, is_counted: bool) -> Explanation:
+        """On the data as it is now. While that is the same, so is the plan, whose advice is costly to try again."""
+        fresh = _replan(self._asked[at], {}, is_counted)
+        if _evidence(self._latest.setdefault((at, is_counted), fresh)) != _evidence(fresh):
+            self._latest[at, is_counted] = fresh
+        return self._latest[at, is_counted]
+
+
+def _evidence(explanation: Explanation) -> object:
+    """The files that a plan read, and what it counted."""
+    if (diagnosis := explanation.diagnosis) is None:
+        return None
+    files = [(each.file.location, each.file.version) for scan in scans_of(diagnosis.plan) for each in scan.files]
+    return files, explanation.to_text(), diagnosis.busiest_reducers
 
 
 def _is_counted(explanation: Explanation) -> bool:
@@ -253,21 +291,27 @@ def _is_counted(explanation: Explanation) -> bool:
 
 
 def _replan(explanation: Explanation, settings: Mapping[str, str], is_counted: bool) -> Explanation:
-    if explanation.question is None or (not settings and is_counted == _is_counted(explanation)):
+    if explanation.question is None:
         return explanation
     return explanation.question.what_if(settings, analyzed=is_counted)
 
 
-def _compared(first: Explanation, second: Explanation) -> list[Side]:
-    """Each is captioned with what the other does not share: its settings, its statement, or both."""
-    captions = ["", ""]
+def _compared(first: Explanation, second: Explanation, *, tried: Collection[str] = ()) -> list[Side]:
+    """Each is captioned with the settings that are `tried`, and the settings and statement that the other lacks."""
+    captions, scripts = ["", ""], ["", ""]
     if first.question and second.question:
         questions = (first.question, second.question)
-        names = dict.fromkeys(name for each in questions for name in each.settings.changed)
-        differing = [name for name in names if len({each.settings.get(name) for each in questions}) > 1]
+        names = dict.fromkeys([*(name for each in questions for name in each.settings.changed), *tried])
+        differing = [
+            name for name in names if name in tried or len({each.settings.get(name) for each in questions}) > 1
+        ]
         texts = [" ".join(each.explain.text.split()) for each in questions]
         for at, question in enumerate(questions):
             settings = as_statements({name: question.settings.get(name) for name in differing})
             text = shortened(texts[at], _MAX_CAPTION_LENGTH) if texts[0] != texts[1] else ""
             captions[at] = f"{settings} {text}".strip()
-    return [Side(first, "First", captions[0]), Side(second, "Second", captions[1])]
+            scripts[at] = "\n".join(filter(None, [settings, text and question.explain.text]))
+    return [
+        Side(first, "First", captions[0], script=scripts[0]),
+        Side(second, "Second", captions[1], script=scripts[1]),
+    ]

@@ -103,9 +103,22 @@ class Viewer {
     else if ("rows" in data) this.showRows();
     else if ("reset" in data) this.ask({ settings: {}, statement: undefined });
     else if ("try" in data) this.ask({ settings: JSON.parse(data.try), statement: data.statement });
+    else if ("copy" in data) this.copy(target.closest("button"));
     else if ("more" in data) target.ariaExpanded = this.root.classList.toggle("hq-more");
     else if ("close" in data) this.close();
     else if (!target.closest(".hq-card")) this.select(null);
+  }
+
+  // A page that is not served over HTTPS or from this computer has no clipboard.
+  async copy(button) {
+    try {
+      await navigator.clipboard.writeText(button.dataset.copy);
+      button.ariaLabel = "Copied";
+    } catch {
+      getSelection().selectAllChildren(button.parentElement.querySelector("code"));
+      button.ariaLabel = "Press Ctrl+C";
+    }
+    setTimeout(() => (button.ariaLabel = "Copy"), 2000);
   }
 
   close() {

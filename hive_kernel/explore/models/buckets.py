@@ -51,6 +51,7 @@ class Placement:
     keys: Sequence[str]
     version: int
     examples: Sequence[Hashed]
+    has_more_keys: bool
     buckets: Sequence[Bucket]
     is_declared: bool  # whether this is how the table itself is bucketed
     is_on_disk: bool  # and whether it has a file for each bucket
@@ -59,7 +60,9 @@ class Placement:
     notices: Sequence[Notice]
 
 
-def placement_of(snapshot: Snapshot, source: Source, key: str, count: int, version: int, sample: str) -> Placement:
+def placement_of(
+    snapshot: Snapshot, source: Source, key: str, count: int, version: int, sample: str, shown: int = KEYS_SHOWN
+) -> Placement:
     with snapshot.trial() as trial:
         keys, table = inputs.expressions(trial.expanded(key), trial.settings), trial.stored_table(source)
         trial.require_row_wise(*keys)
@@ -83,10 +86,12 @@ def placement_of(snapshot: Snapshot, source: Source, key: str, count: int, versi
         files: list[list[DataFile]] = [[] for _ in range(count)]
         for file, number in numbers.items():
             files[number].append(file)
+        examples = _examples(trial, hashed, count, version, asked or (1, 1), shown + 1)
         return Placement(
             keys=keys,
             version=version,
-            examples=_examples(trial, hashed, count, version, asked or (1, 1)),
+            examples=examples[:shown],
+            has_more_keys=len(examples) > shown,
             buckets=list(map(Bucket, _counts(row_buckets, count), files)),
             is_declared=is_declared,
             is_on_disk=bool(numbers),
@@ -114,10 +119,14 @@ def _counts(buckets: Indices, count: int) -> list[int]:
     return list(map(int, np.bincount(buckets, minlength=count)))
 
 
-def _examples(trial: Trial, keys: Sequence[Column], count: int, version: int, sample: tuple[int, int]) -> list[Hashed]:
+def _examples(
+    trial: Trial, keys: Sequence[Column], count: int, version: int, sample: tuple[int, int], limit: int
+) -> list[Hashed]:
     """The lowest keys of rows from all over the table: its first rows may all be in one bucket."""
     spread = np.arange(0, len(keys[0]), len(keys[0]) // _ROWS_SEARCHED_FOR_KEYS + 1)
-    rows = spread[Groups.by([key.take(spread) for key in keys], ordered=True).first_rows()[:KEYS_SHOWN]]
+    rows: Indices = spread[Groups.by([key.take(spread) for key in keys], ordered=True).first_rows()[:limit]]
+    if len(rows) < limit:  # A rare key may lie between those rows.
+        rows = Groups.by(keys, ordered=True).first_rows()[:limit]
     shown, zone = [key.take(rows) for key in keys], trial.context.zone
     hashes = {each: hive_hash(shown, each, zone) for each in VERSIONS}
     buckets = {each: bucket_of(shown, count, each, zone) for each in VERSIONS}

@@ -5,6 +5,7 @@ It is parsed as the session's Hive would, and given back in a form that means th
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
@@ -18,6 +19,11 @@ from hive_kernel.sql.quoting import backticked_if_needed
 Parsed = TypeVar("Parsed")
 
 _ONE_THING = "Each box holds one thing, such as one condition, and no further clause or statement."
+# What comes along when a clause is copied from a query.
+_AROUND_A_CLAUSE = re.compile(
+    r"\A\s*(?:WHERE|ON|SELECT|BETWEEN|(?:ORDER|SORT|PARTITION|DISTRIBUTE|CLUSTER(?:ED)?)\s+BY)\b\s*|;\s*\Z",
+    re.IGNORECASE,
+)
 
 
 class Source(NamedTuple):
@@ -79,7 +85,7 @@ def sort_key(text: str, settings: Settings) -> tuple[str, bool]:
 
 def sort_keys(text: str, settings: Settings) -> str:
     """The keys of an ORDER BY, which are given back with those words before them."""
-    return _parse_whole(f"ORDER BY {text}", settings, lambda parser: _as_written(parser, parser.order_by))
+    return _parse_whole(text, settings, lambda parser: _as_written(parser, parser.order_by), opening="ORDER BY ")
 
 
 def call(text: str, settings: Settings) -> str:
@@ -97,8 +103,9 @@ def call(text: str, settings: Settings) -> str:
 
 def frame(text: str, settings: Settings) -> str:
     """`1 PRECEDING AND CURRENT ROW`, which is given back with BETWEEN before it."""
-    between = f"BETWEEN {text}"
-    return _parse_whole(between, settings, lambda parser: _as_written(parser, lambda: parse_frame(parser, "rows")))
+    return _parse_whole(
+        text, settings, lambda parser: _as_written(parser, lambda: parse_frame(parser, "rows")), opening="BETWEEN "
+    )
 
 
 def sample(text: str, settings: Settings) -> tuple[int, int]:
@@ -131,7 +138,10 @@ def _expression(parser: Parser, subqueries: bool = False) -> tuple[str, tree.Exp
     return parser.portable_text(parser.span_from(start)), node
 
 
-def _parse_whole(text: str, settings: Settings, rule: Callable[[Parser], Parsed], hint: str = _ONE_THING) -> Parsed:
+def _parse_whole(
+    text: str, settings: Settings, rule: Callable[[Parser], Parsed], hint: str = _ONE_THING, opening: str = ""
+) -> Parsed:
+    text = opening + _AROUND_A_CLAUSE.sub("", text)
     try:
         parser = Parser(text, settings)
         parsed = rule(parser)

@@ -366,6 +366,8 @@ def _input(trial: Trial, choice: Choice, side: int, tested: frozenset[Field], ke
     fields = [field for field in plan.fields if field in tested]
     if found is None or not found[0].files:
         columns, length = trial.evaluate(plan, [*fields, *keys])
+        if isinstance(plan, Aggregate) and not plan.keys:  # A semi join's grouping makes no row out of none.
+            length = min(length, trial.count(plan.input))
         whole, name = Groups.single(length), "its rows" if found is None else "no file"
         own = dict(zip(fields, columns, strict=False))
         return Input(own, columns[len(fields) :], whole, [name], [None], whole, [None])

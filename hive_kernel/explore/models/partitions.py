@@ -34,6 +34,7 @@ class Pruning:
     on_rows: str | None
     rows_read: int
     rows_kept: int
+    is_pushdown_off: bool  # while there is a condition to push
     notices: Sequence[Notice]
 
     @property
@@ -67,6 +68,7 @@ def pruning_of(snapshot: Snapshot, source: Source, where: str) -> Pruning:
             on_rows=format_expression(tests[0]) if tests else None,
             rows_read=trial.count(scan),
             rows_kept=trial.count(plan),
+            is_pushdown_off=bool(where.strip()) and not trial.settings.flag("hive.optimize.ppd"),
             notices=trial.notices,
         )
 

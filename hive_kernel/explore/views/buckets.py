@@ -48,7 +48,6 @@ def draw_placement(placement: Placement, source: Source) -> Output:
     middles = [top + pitch * (number + 0.5) for number in range(shown)]
     files = [_file(placement, number, y, pitch) for number, y in enumerate(middles)]
     has_several = any(len(bucket.files) > 1 for bucket in placement.buckets)
-    has_more_rows = sum(bucket.rows for bucket in placement.buckets) > len(placement.examples)
     title = "Files on disk" if placement.is_on_disk else "Files that an INSERT would write"
     return output(
         finding,
@@ -62,7 +61,9 @@ def draw_placement(placement: Placement, source: Source) -> Output:
         ),
         remark(
             f"bucket = (hash & 2147483647) % {count}, and NULL hashes to 0. ",
-            "The keys are a few of the table's; the counts are of all its rows. " if has_more_rows else None,
+            "The table has more keys than are drawn; the counts are of all its rows. "
+            if placement.has_more_keys
+            else None,
             "A bucket's files, of all partitions and INSERTs, are drawn as one. " if has_several else None,
             f"The first {shown} of {count:,} files are drawn." if shown < count else None,
         ),
@@ -149,7 +150,7 @@ def _key(placement: Placement, row: int, files: Sequence[float]) -> Markup:
     return tag(
         "g",
         patch(0, y - ROW_HEIGHT / 2 + 1, _SHEET_RIGHT, ROW_HEIGHT - 2, colour, 0.18),
-        label(7, y, format_key(example.key), max_width=145),
+        label(7, y, format_key(example.key), "", 145, (format_key(each.key) for each in placement.examples)),
         numbers,
         link((_SHEET_RIGHT, y), (_FILES_LEFT, files[bucket]), colour) if bucket < len(files) else None,
         class_=None if example.is_sampled else "faded",

@@ -22,12 +22,12 @@ from hive_kernel.core.wording import counted, in_bytes
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.theme import text_width
 from hive_kernel.explore.models.columnar import STRIPES_SHOWN, Comparison, Grid, Stripe
+from hive_kernel.explore.views.fitting import fitted
 from hive_kernel.explore.views.shapes import (
     BLUE,
     ORANGE,
     WIDTH,
     drawing,
-    fitted,
     frame,
     label,
     output,

@@ -27,6 +27,9 @@ class Control:
     def follow(self, widget: Any, state: State) -> None:
         """Bring the widget into line with the other controls."""
 
+    def watch(self, widget: Any, widgets: Mapping[str, Any]) -> None:
+        """Make the widget answer to changes of the others."""
+
 
 @dataclass(frozen=True)
 class TextBox(Control):
@@ -104,7 +107,14 @@ class Slider(Control):
         )
 
 
+@dataclass(frozen=True)
 class NumberBox(Slider):
+    starts_again_with: Sequence[str] = ()  # the controls whose change puts it back to 1
+
+    def watch(self, widget: Any, widgets: Mapping[str, Any]) -> None:
+        for name in self.starts_again_with:
+            widgets[name].observe(lambda change: setattr(widget, "value", 1), names="value")
+
     def widget(self) -> Any:
         import ipywidgets
 
@@ -151,6 +161,8 @@ class Explorer:
             widget.description, widget.style.description_width = self._controls[name].label, "initial"
             widget.layout.margin = "2px 16px 2px 0"
             widget.observe(follow, names="value")
+        for name, widget in widgets.items():
+            self._controls[name].watch(widget, widgets)
         show_live(self._draw, **widgets)
 
     _ipython_display_ = show

@@ -68,9 +68,10 @@ class Grid:
         return tag("g", cells, class_=style) if style else cells
 
     def _cells(self, cells: Sequence[str | None], y: float, style: str) -> Markup:
+        column_of = () if cells is self.headings else self.rows
         return joined(
-            label(left + _PADDING, y, cell, style, right - left - _PADDING)
-            for cell, left, right in zip(cells, self.edges, self.edges[1:], strict=False)
+            label(left + _PADDING, y, cell, style, right - left - _PADDING, (row[at] for row in column_of))
+            for at, (cell, left, right) in enumerate(zip(cells, self.edges, self.edges[1:], strict=False))
         )
 
 
@@ -126,7 +127,7 @@ def _grids(matching: Matching) -> tuple[Grid, Grid, Grid]:
     flipped = [row[::-1] for row in left.rows]
     rows = [
         _row_or_nulls(flipped, first, len(left.names)) + _row_or_nulls(right.rows, second, len(right.names))
-        for first, second in matching.joined[:_MAX_RESULT_ROWS]
+        for first, second in _drawn_pairs(matching)
     ]
     half = (WIDTH - _LINKS - _GAP) / 2
     names = [*left.names[::-1], *(() if matching.kind in _SEMI_AND_ANTI else right.names)]
@@ -138,6 +139,14 @@ def _grids(matching: Matching) -> tuple[Grid, Grid, Grid]:
         Grid(left_width + _LINKS, right_top, half - left_width, right.names, right.rows),
         Grid(WIDTH - half, _TOP, half, names, [row[: len(names)] for row in rows]),
     )
+
+
+def _drawn_pairs(matching: Matching) -> Sequence[Pair]:
+    """Where they do not all fit, those that WHERE keeps come first."""
+    if len(matching.joined) <= _MAX_RESULT_ROWS:
+        return matching.joined
+    kept = set(matching.kept)
+    return sorted(matching.joined, key=lambda pair: pair not in kept)[:_MAX_RESULT_ROWS]
 
 
 def _row_or_nulls(rows: Sequence[Row], at: int | None, width: int) -> Row:
@@ -177,7 +186,7 @@ def _result(matching: Matching, grid: Grid, colours: dict[int | None, str]) -> I
     kept: set[Pair] = set(matching.kept)
     yield rule((grid.x - _GAP / 2, 0), (grid.x - _GAP / 2, grid.bottom))
     yield label(grid.x + 7, 9, f"result ({counted(len(kept), 'row')})", "muted") + grid.heading()
-    for number, pair in enumerate(matching.joined[: len(grid.rows)]):
+    for number, pair in enumerate(_drawn_pairs(matching)):
         left, right = pair
         is_match = left is not None and (right is not None or matching.kind is JoinKind.SEMI)
         colour = colours.get(matching.sides[0].keys[left]) if left is not None and is_match else None

@@ -14,6 +14,7 @@ from hive_kernel.display.tables import notices
 from hive_kernel.display.theme import text_width
 from hive_kernel.explore.models.join_strategies import Keys, Steps
 from hive_kernel.explore.views import shapes
+from hive_kernel.explore.views.fitting import ending, fitted
 from hive_kernel.explore.views.shapes import BLUE, GREEN, GREY, ORANGE, WIDTH, frame, label, link, patch
 from hive_kernel.planner.stages.operators import format_key
 
@@ -116,7 +117,7 @@ def _files(steps: Steps, side: int, tops: Sequence[float]) -> Iterator[Markup]:
         yield label(_FILES_RIGHT - 8, tops[0] - 12, counted(sum(file.rows for file in files), "row"), "note end")
     for (name, rows, keys), y in zip(files, tops, strict=True):
         yield frame(0.5, y, _FILES_RIGHT, _FILE) + patch(0, y, 4, _FILE, colour)
-        yield label(11, y + 12, shapes.ending(name, 160), "code")
+        yield label(11, y + 12, ending(name, 160), "code")
         yield label(_FILES_RIGHT - 8, y + 12, counted(rows, "row"), "note end")
         yield from _chips(11, y + 31, _FILES_RIGHT - 8, keys, colour)
 
@@ -165,13 +166,13 @@ def _task(steps: Steps, number: int, y: float, step: int) -> Iterator[Markup]:
 
 
 def _chips(x: float, y: float, right: float, keys: Keys, colour: str) -> Iterator[Markup]:
-    has_more = keys.has_more
-    for key in map(format_key, keys.named):
-        width = 10 + text_width(shapes.fitted(key or "empty", _MAX_CHIP_WIDTH))
+    has_more, named = keys.has_more, list(map(format_key, keys.named))
+    for key in named:
+        width = 10 + text_width(fitted(key or "empty", _MAX_CHIP_WIDTH))
         if x + width > right - 12:
             has_more = True
             break
-        yield patch(x, y - 8, width, 16, colour, 0.28) + label(x + width / 2, y, key, "middle", _MAX_CHIP_WIDTH)
+        yield patch(x, y - 8, width, 16, colour, 0.28) + label(x + width / 2, y, key, "middle", _MAX_CHIP_WIDTH, named)
         x += width + 3
     if has_more:
         yield label(x, y, "…", "muted")

@@ -47,6 +47,9 @@ def _finding(pruning: Pruning) -> str:
         return f"{table.name} has no partitions, so any WHERE reads all {in_bytes(pruning.size)}. {rows}"
     if not total:
         return f"{table.name} has no partitions yet, so there is nothing to read."
+    if read == total and pruning.is_pushdown_off:
+        why = "hive.optimize.ppd is false, so the condition does not reach the scan"
+        return f"Every partition is read ({total:,}): {why}. {rows}"
     if read == total:
         keys = " or ".join(column.name for column in table.partition_columns)
         return f"Every partition is read ({total:,}): no condition on {keys} rules one out. {rows}"

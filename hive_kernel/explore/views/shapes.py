@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from xml.etree import ElementTree
 
 from markupsafe import Markup
 
 from hive_kernel.core.notices import Notice
-from hive_kernel.display.markup import Content, tag, visible
+from hive_kernel.display.markup import Content, joined, shortened, tag
 from hive_kernel.display.outputs import Output
 from hive_kernel.display.tables import notices
 from hive_kernel.display.theme import SERIES, picture, text_width, themed
+from hive_kernel.explore.views.fitting import fitted_among
 
 WIDTH = 880
 ROW_HEIGHT = 21
 BLUE, ORANGE, GREEN, *_, GREY = SERIES
-_BLANKS = str.maketrans({"\n": "\\n", "\t": "\\t"})
+_MAX_HOVERED = 1_000  # characters
 
 Point = tuple[float, float]
 
@@ -39,31 +41,35 @@ def remark(*content: Content) -> Markup:
 
 
 def drawing(height: float, *shapes: Content, description: str) -> Markup:
-    return tag("div", picture(WIDTH, height, shapes, description=description, styles=("explorer-picture",)))
+    drawn = joined(shapes)
+    image = picture(WIDTH, height, drawn, description=description, styles=("explorer-picture",))
+    if not (spots := list(_hover_spots(drawn, height))):
+        return tag("div", image)
+    return tag("div", image, spots, style=f"position:relative;max-width:{WIDTH}px;line-height:0")
 
 
-def fitted(text: str, max_width: float) -> str:
-    """On one line, and cut to this many pixels."""
-    max_width = max(max_width, 0)
-    text = visible(text[: int(max_width)]).translate(_BLANKS)
-    if text_width(text) <= max_width:
-        return text
-    text = text[: int(max_width / text_width("m"))]
-    while text and text_width(f"{text}…") > max_width:
-        text = text[:-1]
-    return f"{text}…"
+def _hover_spots(shapes: Markup, height: float) -> Iterator[Markup]:
+    """An image has no tooltips, so an empty element lies over each label that was cut, and shrinks with it."""
+    for text in ElementTree.fromstring(tag("g", shapes)).iterfind(".//text[@data-whole]"):
+        width, styles = text_width(text.text or ""), text.get("class", "").split()
+        left = float(text.attrib["x"]) - width * (1 if "end" in styles else 0.5 if "middle" in styles else 0)
+        top = float(text.attrib["y"]) - 12
+        box = f"left:{left / WIDTH:.1%};top:{top / height:.1%};width:{width / WIDTH:.1%};height:{16 / height:.1%}"
+        yield tag("span", title=text.attrib["data-whole"], style=f"position:absolute;{box}")
 
 
-def ending(path: str, max_width: float) -> str:
-    """A path cut at its start, since paths differ at their ends."""
-    return fitted(visible(path).translate(_BLANKS)[::-1], max_width)[::-1]
+def label(
+    x: float, y: float, text: str | None, style: str = "", max_width: float = WIDTH, among: Iterable[str | None] = ()
+) -> Markup:
+    """Text whose middle is at the height `y`. NULL and the empty string are set apart, as in a result.
 
-
-def label(x: float, y: float, text: str | None, style: str = "", max_width: float = WIDTH) -> Markup:
-    """Text whose middle is at the height `y`. NULL and the empty string are set apart, as in a result."""
+    `among` are the other values of its column, from which it must still differ if it is cut.
+    """
     if not text:
-        text, style = "NULL" if text is None else "empty", f"{style} absent"
-    return tag("text", fitted(text, max_width), x=x, y=y + 4, class_=style.strip() or None)
+        text, style = "NULL" if text is None else "empty", f"{style} null"
+    shown = fitted_among(text, among, max_width)
+    whole = shortened(text, _MAX_HOVERED) if "…" in shown and shown != text else None
+    return tag("text", shown, x=x, y=y + 4, class_=style.strip() or None, data_whole=whole)
 
 
 def frame(x: float, y: float, width: float, height: float, style: str = "frame") -> Markup:
@@ -89,8 +95,9 @@ def link(start: Point, end: Point, colour: str, width: float = 1.6, style: str =
 
 def legend(x: float, y: float, entries: Iterable[tuple[str | None, str]]) -> Iterable[Markup]:
     """A line of names, each after a square of its colour."""
+    entries = list(entries)
     for name, colour in entries:
-        yield patch(x, y - 5, 10, 10, colour) + label(x + 15, y, name, max_width=110)
+        yield patch(x, y - 5, 10, 10, colour) + label(x + 15, y, name, "", 110, (each for each, _ in entries))
         x += 32 + min(110, text_width(name or "empty"))
 
 

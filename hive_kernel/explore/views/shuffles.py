@@ -62,6 +62,7 @@ def _script(reducers: int, source: Source, clauses: Sequence[str]) -> str:
 def _panel(found: Arrangements, number: int, values: int) -> Iterator[Markup]:
     x, y = number * (_PANEL + _GAP), float(_TOP)
     arrangement = found.each[number]
+    every_row = [row for rows in arrangement.reducers for row in rows]
     for at, clause in enumerate(reversed(arrangement.clauses)):
         yield label(x, 26 - 16 * at, clause, "code strong", _PANEL + _GAP - 4)
     yield label(x, 43, _EFFECTS[number], "note")
@@ -73,18 +74,18 @@ def _panel(found: Arrangements, number: int, values: int) -> Iterator[Markup]:
         yield label(x + 9, y + 11, f"reducer {reducer}", "note")
         yield label(x + _PANEL - 9, y + 11, counted(len(rows), "row"), "note end")
         for at, row in enumerate(rows):
-            yield _row(row, x + 4, y + _CAPTION + _LINE * at, values)
+            yield _row(row, x + 4, y + _CAPTION + _LINE * at, values, every_row)
         y += _CAPTION + _LINE * len(rows) + 10
 
 
-def _row(row: Placed, x: float, y: float, values: int) -> Markup:
+def _row(row: Placed, x: float, y: float, values: int, among: list[Placed]) -> Markup:
     colour = GREY if row.key is None else series_colour(row.key_rank)
     width, middle = _PANEL - 7, y + _LINE / 2 - 1
     return (
         patch(x, y, width, _LINE - 2, colour, 0.14)
         + patch(x, y, width * (row.value_rank + 1) / values, _LINE - 2, colour, 0.36)
-        + label(x + 5, middle, row.key, max_width=width / 2)
-        + label(x + width - 5, middle, row.value, "end", width / 2 - 8)
+        + label(x + 5, middle, row.key, "", width / 2, (each.key for each in among))
+        + label(x + width - 5, middle, row.value, "end", width / 2 - 8, (each.value for each in among))
     )
 
 

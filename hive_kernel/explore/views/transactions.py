@@ -13,13 +13,13 @@ from hive_kernel.display.outputs import Output
 from hive_kernel.display.theme import SERIES, text_width
 from hive_kernel.explore.models.transactions import Bar, Event, History, Reading
 from hive_kernel.explore.models.warehouse import window
+from hive_kernel.explore.views.fitting import ending
 from hive_kernel.explore.views.shapes import (
     BLUE,
     GREEN,
     GREY,
     WIDTH,
     drawing,
-    ending,
     frame,
     label,
     link,
@@ -236,17 +236,18 @@ def _events(history: History, reading: Reading, top: float) -> tuple[list[Markup
     delete_boxes, delete_ys = _boxes(reading.deletes, _folder_name, _DELETES, _DELETES_WIDTH, top, write)
     shapes += [*row_boxes, *delete_boxes]
 
-    seen = 0
+    seen, every_row = 0, [row.cells for row in reading.rows]
     for row, y in zip(reading.rows, row_ys, strict=True):
         is_visible = any(row is each for each in visible)
-        text = _cells(row.cells, _ROWS + 10 + id_width, _ROWS_WIDTH - 12 - id_width, y, "" if is_visible else "muted")
+        style = "" if is_visible else "muted"
+        text = _cells(row.cells, every_row, _ROWS + 10 + id_width, _ROWS_WIDTH - 12 - id_width, y, style)
         text += label(_ROWS + 10, y, _id_text(row), "code muted") if has_ids else ""
         shapes += [_band(_ROWS, _ROWS_WIDTH, y, BLUE)] if row.write == now else []
         shapes.append(_faint(row.write > write, text))
         if is_visible:
             result_y, seen = top + _LINE * (seen + 0.5), seen + 1
             shapes += [_band(_RESULT, _RESULT_WIDTH, result_y, BLUE)] if row.write == now else []
-            shapes.append(_cells(row.cells, _RESULT + 8, _RESULT_WIDTH - 10, result_y))
+            shapes.append(_cells(row.cells, every_row, _RESULT + 8, _RESULT_WIDTH - 10, result_y))
             shapes.append(link((_ROWS + _ROWS_WIDTH, y), (_RESULT, result_y), GREY, 1, "moved"))
     if seen:
         shapes.append(frame(_RESULT + 0.5, top, _RESULT_WIDTH, _LINE * seen))
@@ -275,8 +276,8 @@ def _headings(history: History, reading: Reading, top: float, id_width: float) -
     if history.table.has_row_ids:
         yield label(_DELETES + 10, y, "hides ROW__ID", "note") + label(_ROWS + 10, y, "ROW__ID", "note")
         yield label(_DELETES + _DELETES_WIDTH - 6, y, "by write", "note end")
-    yield _cells(history.columns, _ROWS + 10 + id_width, _ROWS_WIDTH - 12 - id_width, y, "note")
-    yield _cells(history.columns, _RESULT + 8, _RESULT_WIDTH - 10, y, "note")
+    yield _cells(history.columns, (), _ROWS + 10 + id_width, _ROWS_WIDTH - 12 - id_width, y, "note")
+    yield _cells(history.columns, (), _RESULT + 8, _RESULT_WIDTH - 10, y, "note")
 
 
 def _boxes(
@@ -311,9 +312,18 @@ def _band(x: float, width: float, y: float, colour: str) -> Markup:
     return patch(x + 1, y - _LINE / 2, width - 1, _LINE, colour, 0.18)
 
 
-def _cells(cells: Sequence[str | None], x: float, width: float, y: float, style: str = "") -> Markup:
+def _cells(
+    cells: Sequence[str | None],
+    among: Sequence[Sequence[str | None]],
+    x: float,
+    width: float,
+    y: float,
+    style: str = "",
+) -> Markup:
     step = width / len(cells)
-    return Markup().join(label(x + at * step, y, cell, style, step - 4) for at, cell in enumerate(cells))
+    return Markup().join(
+        label(x + at * step, y, cell, style, step - 4, (row[at] for row in among)) for at, cell in enumerate(cells)
+    )
 
 
 def _id_text(event: Event) -> str:

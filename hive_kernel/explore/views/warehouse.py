@@ -15,7 +15,8 @@ from hive_kernel.display.tables import column_heading, failure, table, value
 from hive_kernel.display.theme import text_width
 from hive_kernel.explore.models.trials import Row
 from hive_kernel.explore.models.warehouse import MAX_BYTES_PER_LINE, Contents, Stored, window
-from hive_kernel.explore.views.shapes import BLUE, WIDTH, drawing, ending, frame, label, output, patch, remark, rule
+from hive_kernel.explore.views.fitting import ending
+from hive_kernel.explore.views.shapes import BLUE, WIDTH, drawing, frame, label, output, patch, remark, rule
 from hive_kernel.storage.formats.storage import STORED_AS
 from hive_kernel.storage.metastore.model import Table, TableKind
 

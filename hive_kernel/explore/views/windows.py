@@ -102,9 +102,8 @@ def _table(position: WindowPosition, tops: dict[int, float]) -> Iterator[Markup]
     own = position.partitions[position.shown.index(position.current)]
     for row, cells in zip(position.shown, position.cells, strict=True):
         for at, cell in enumerate(cells[:_COLUMNS_SHOWN]):
-            yield label(
-                _LEFT + 10 + at * width, tops[row] + ROW_HEIGHT / 2, cell, _style(row, own, position), width - 8
-            )
+            x, column = _LEFT + 10 + at * width, (each[at] for each in position.cells)
+            yield label(x, tops[row] + ROW_HEIGHT / 2, cell, _style(row, own, position), width - 8, column)
     if position.shown.start:
         yield label(_LEFT + 10, _TOP - 8, f"{counted(position.shown.start, 'row')} above", "note")
     if below := position.total - position.shown.stop:
@@ -135,4 +134,4 @@ def _framing(position: WindowPosition, framing: Framing, x: float, tops: dict[in
     yield label(x + 12, tops[position.current] + ROW_HEIGHT / 2, counted(len(framing.frame), "row"), "note")
     for row, value in zip(position.shown, framing.values, strict=True):
         style = _style(row, range(0), position)
-        yield label(x + width - 6, tops[row] + ROW_HEIGHT / 2, value, f"{style} end", width - 62)
+        yield label(x + width - 6, tops[row] + ROW_HEIGHT / 2, value, f"{style} end", width - 62, framing.values)
