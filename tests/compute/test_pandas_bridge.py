@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import pickle
 from decimal import Decimal
 
 import numpy as np
@@ -95,6 +96,17 @@ def totals(session):
         lambda t: t.total / t.total.sum() * 100,
         lambda t: t.total * t.total * t.total,
         lambda t: t.total // 2,
+        lambda t: t.n % 2,
+        lambda t: -7 % (t.n + 1),
+        lambda t: (t.n / 4) % 0.4,
+        lambda t: t.total % 2,
+        lambda t: -t.total % t.n,
+        lambda t: t.n % t.total,
+        lambda t: t.total % -0.75,
+        lambda t: divmod(t.n, 2)[1],
+        lambda t: (t[["n", "total"]] % 2).total,
+        lambda t: t.groupby("k").n.sum() % 2,
+        lambda t: t.groupby("k").total.sum() % 2,
         lambda t: [t.total.mean()],
         lambda t: t.total.describe(),
         lambda t: t.total.cumsum(),
@@ -108,6 +120,21 @@ def totals(session):
 def test_sums_of_decimals_compute_as_numbers_do(totals, compute):
     plain = pd.DataFrame({"k": ["a", "b"], "total": [10.5, 3.25], "n": [2, 1]})
     assert list(map(float, compute(totals))) == pytest.approx(list(compute(plain)))
+
+
+def test_a_remainder_is_exact_and_keeps_nulls(session):
+    rows = "SELECT stack(3, 9007199254740993, 2, 5L, 0, cast(NULL AS BIGINT), 2) AS (a, b)"
+    t = session.sql(f"SELECT a, b, a + 0.10BD AS d FROM ({rows}) r").to_pandas()
+    assert (t.a % t.b).tolist() == [1, pd.NA, pd.NA]
+    assert (t.d % t.b).tolist() == [Decimal("1.10"), pd.NA, pd.NA]
+    assert (t.a % pd.NA).isna().all()
+    assert b"hive_kernel" not in pickle.dumps(session.sql("SELECT 1 AS a").to_pandas())
+
+
+def test_sums_of_decimals_are_plotted_as_bars(totals):
+    axes = pytest.importorskip("matplotlib.figure").Figure().subplots()
+    totals.plot.bar(x="k", ax=axes)
+    assert [bar.get_height() for bar in axes.patches] == [10.5, 3.25, 2, 1]
 
 
 def test_decimals_stay_exact_where_they_can(totals):

@@ -15,6 +15,8 @@ import pandas as pd
 import pyarrow as pa
 from pandas.arrays import ArrowExtensionArray
 
+from hive_kernel.compute.casts.number_arrays import NumberArray
+
 
 def _is_decimal(values: object) -> bool:
     dtype = values.dtype if isinstance(values, ArrowExtensionArray) else None
@@ -47,7 +49,7 @@ def _exact_or_double(name: str) -> Callable[..., Any]:
     return method
 
 
-class DecimalArray(ArrowExtensionArray):
+class DecimalArray(NumberArray):
     """pandas gives what is computed from one the same class, so it may hold other values than decimals."""
 
     __add__, __radd__ = _exact_or_double("__add__"), _exact_or_double("__radd__")
@@ -56,6 +58,9 @@ class DecimalArray(ArrowExtensionArray):
     __truediv__, __rtruediv__ = _in_doubles("__truediv__"), _in_doubles("__rtruediv__")
     __floordiv__, __rfloordiv__ = _exact_or_double("__floordiv__"), _exact_or_double("__rfloordiv__")
     _accumulate = _exact_or_double("_accumulate")
+
+    def __reduce__(self) -> Any:
+        return DecimalArray, (pa.array(self),)
 
     def _reduce(self, name: str, **options: Any) -> Any:
         return ArrowExtensionArray._reduce(_as_doubles(self) if name == "mean" else self, name, **options)

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.compute.casts.decimal_frames import DecimalArray, DecimalFrame
+from hive_kernel.compute.casts.number_arrays import NumberArray
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.buffers import valid_of
 from hive_kernel.compute.columns.column import Column
@@ -54,11 +55,17 @@ _SIMPLE_TYPES: dict[pa.DataType, DataType] = {
 
 def to_pandas(names: Sequence[str], columns: Sequence[Column]) -> pd.DataFrame:
     """A DataFrame over the same Arrow buffers, in which NULL is `pd.NA` and differs from NaN."""
-    kinds = [DecimalArray if isinstance(each.type, DecimalType) else pd.arrays.ArrowExtensionArray for each in columns]
+    kinds = [_array_class(each.type) for each in columns]
     arrays = (kind(to_arrow(column)) for kind, column in zip(kinds, columns, strict=True))
     frame = (DecimalFrame if DecimalArray in kinds else pd.DataFrame)(dict(enumerate(arrays)), copy=False)
     frame.columns = pd.Index(names)
     return frame
+
+
+def _array_class(type_: DataType) -> type[pd.arrays.ArrowExtensionArray]:
+    if isinstance(type_, DecimalType):
+        return DecimalArray
+    return NumberArray if type_.is_numeric else pd.arrays.ArrowExtensionArray
 
 
 def from_pandas(frame: pd.DataFrame, zone: tzinfo | None = None) -> tuple[list[str], list[Column]]:
