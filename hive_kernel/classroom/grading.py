@@ -105,6 +105,12 @@ def grade_in_kernel(name: str, script: str, session: Session) -> str:
         return error.message
 
 
+def solve_in_kernel(name: str) -> None:
+    """Do all that grading a right answer takes."""
+    exercise = find_exercise(name)
+    judge(exercise, exercise.solution.blocks)
+
+
 def _with_known_name(cell: Cell, names: Collection[str]) -> Cell:
     """A learner's copy of a sheet may have been renamed, as by a second download."""
     if cell.exercise is None or cell.exercise in names:
@@ -147,21 +153,35 @@ class _Run:
                 except KernelLostError:
                     self.report.notes.append("its kernel did not start")
                     return
-                self._until_lost(kernel, pending)
+                lost_at = self._until_lost(kernel, pending)
+            if lost_at and lost_at.exercise:
+                self._require_solvable(self.exercises[lost_at.exercise], home)
             self.spent += _RESTART_SECONDS
         if pending:
             self.report.notes.append(f"the time was up before cell {pending[0].number}")
 
-    def _until_lost(self, kernel: Kernel, pending: deque[Cell]) -> None:
+    def _until_lost(self, kernel: Kernel, pending: deque[Cell]) -> Cell | None:
         while pending and self.spent < self.seconds:
             cell, started = pending.popleft(), time.monotonic()
             try:
                 self._run(kernel, cell, min(self.seconds - self.spent, self.seconds * _TIME_SHARE_PER_CELL))
             except KernelLostError as error:
                 self.report.notes.append(f"cell {cell.number} {error}")
-                return
+                return cell
             finally:
                 self.spent += time.monotonic() - started
+        return None
+
+    def _require_solvable(self, exercise: Exercise, home: Path) -> None:
+        """An answer's time includes the sheet's setup and solution, so they are tried with no learner's code."""
+        with closing(Kernel(home, is_hive=False)) as kernel:
+            try:
+                kernel.evaluate(f"{_LOAD_MAGICS}; from {__name__} import solve_in_kernel", "None", _STARTING_SECONDS)
+                call = f"solve_in_kernel({full_name(exercise)!r})"
+                kernel.run(call, self.seconds * _TIME_SHARE_PER_CELL)
+            except KernelLostError as error:
+                hint = "Grading stopped, since a right answer would fail too. Make it lighter, or raise --seconds."
+                raise exercise.fault(f"its own solution {error}", hint) from None
 
     def _run(self, kernel: Kernel, cell: Cell, seconds: float) -> None:
         if cell.exercise is None:

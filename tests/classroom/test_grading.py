@@ -5,6 +5,7 @@ import nbformat
 import pytest
 
 from hive_kernel.classroom.grading import Report, grade_notebook, write_csv
+from hive_kernel.classroom.model import SheetError
 from hive_kernel.classroom.sheets import exercises_named
 from hive_kernel.cli import main
 
@@ -69,6 +70,21 @@ def test_a_sheet_that_breaks_in_a_learners_kernel_stops_the_grading(sheet, tmp_p
     assert "the setup fails" in messages
     assert "week.2: no variant changes its rows" in messages
     assert not (tmp_path / "marks.csv").exists()
+
+
+def test_a_solution_that_outlasts_a_cell_stops_the_grading(sheet, tmp_path):
+    sheet("## 1. One\nQ\n### Solution\n```python\nimport time\ntime.sleep(600)\n```\n```\nSELECT 2\n```\n")
+    hand_in(tmp_path / "a.ipynb", ["%%exercise week.1\nSELECT 2"])
+    with pytest.raises(SheetError, match="its own solution ran out of time"):
+        grade_notebook(tmp_path / "a.ipynb", exercises_named("week.1"), 1)
+
+
+def test_an_answer_that_ends_its_kernel_is_the_learners_error(sheet, tmp_path):
+    sheet(SHEET)
+    declare = "import os\ns = %hive\n@s.udf\ndef stop(x: int) -> int:\n    os._exit(1)"
+    hand_in(tmp_path / "a.ipynb", [declare, "%%exercise week.2\nSELECT stop(1)"], "py")
+    marks = grade_notebook(tmp_path / "a.ipynb", exercises_named("week.2"), 300)
+    assert marks == Report({"week.2": "error"}, ["cell 2 ended its kernel"])
 
 
 def test_answers_after_a_cell_that_ends_its_kernel_still_count(sheet, tmp_path):
