@@ -20,7 +20,7 @@ from hive_kernel.session.completion import complete, environment_for, help_at, i
 _MAGICS = "get_ipython().magics_manager.registry['HiveMagics']"
 
 _PYTHON_HEADER = re.compile(r"\s*%%python3?[ \t]*(?=\r?\n|\Z)")
-_LINE_MAGICS = re.compile(r"(?:\s*%(?!%)[^\n]*)*")
+_LINE_MAGICS = re.compile(r"(?:(?:\s*+(?:--|#)[^\n]*+)*+\s*+%(?!%)[^\n]*)*")  # with any comments above each
 _QUESTION = re.compile(r"\s*([\w.]+)\?\??\s*")
 
 
@@ -164,4 +164,4 @@ def _split_cell(cell: str) -> tuple[str, str]:
         return cell, ""
     magics = _LINE_MAGICS.match(cell)
     assert magics is not None
-    return magics[0], "\n" * magics[0].count("\n") + cell[magics.end() :]
+    return re.sub(r"(?m)^[ \t]*(?:--|#).*", "", magics[0]), "\n" * magics[0].count("\n") + cell[magics.end() :]

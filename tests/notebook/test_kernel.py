@@ -58,6 +58,10 @@ class TestHiveKernel(jupyter_kernel_test.KernelTests):
             [shown] = self.outputs(cell)
             assert "1 to 2 of 3" in shown["data"]["text/plain"]
 
+    def test_comments_above_line_magics(self):
+        cell = "-- why\n%hive SET hivevar:n=6\n  -- it's\n%hive SET hivevar:m=7\n-- so\nSELECT ${n} * ${m}"
+        assert self.outputs(cell)[-1]["data"]["text/plain"].split("\n")[1] == "42"
+
     def test_an_editors_own_python_is_let_through(self):
         assert self.outputs("print(1)", silent=True)[0]["text"].strip() == "1"
         assert "text/html" in self.outputs("SELECT 1", store_history=False)[0]["data"]
