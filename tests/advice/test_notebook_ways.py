@@ -1,11 +1,12 @@
 """What is offered about DataFrames, warehouses and the samples is applied, and gives the rows."""
 
 import re
+import shutil
 
 import pandas as pd
 import pytest
 
-from hive_kernel import HiveError
+from hive_kernel import HiveError, Session
 from hive_kernel.cli import main
 from tests.notebook.conftest import cell, shell  # noqa: F401 (fixtures)
 
@@ -55,6 +56,19 @@ def test_putting_the_samples_back_from_a_terminal(hive):
     offered = re.search(r"hiveql (.*) in a terminal", message_of(hive, "DROP TABLE samples.staff; DESC samples.staff"))
     assert main(offered[1].split()) == 0
     assert hive.sql("SELECT count(*) > 0 FROM samples.staff").to_text() == "true\n"
+
+
+def test_a_change_that_keeps_a_samples_size_is_noticed_and_a_copy_is_no_change(hive, tmp_path):
+    query = "SELECT * FROM samples.staff"
+    assert message_of(hive, query) == ""
+    folder = shutil.copytree(hive.environment.warehouse.folder, tmp_path / "copy", copy_function=shutil.copy)
+    with Session(folder) as copy:
+        assert message_of(copy, query) == ""
+        columns = ", ".join(f"upper({name})" if name == "name" else name for name, _ in copy.sql(query).schema)
+        copy.sql(f"INSERT OVERWRITE TABLE samples.staff SELECT {columns} FROM samples.staff")
+        assert "%reset_samples" in message_of(copy, query)
+        copy.reset_samples()
+        assert message_of(copy, query) == ""
 
 
 def test_samples_that_were_analyzed_or_scaled_are_not_called_changed(hive):

@@ -11,6 +11,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.scripts import run_script
@@ -18,10 +19,11 @@ from hive_kernel.compute.casts.pandas_bridge import from_arrow, to_pandas
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
+from hive_kernel.session.samples.checksums import checksum_of, has_checksum
 from hive_kernel.session.samples.files import write_files
 from hive_kernel.session.samples.tables import TABLES, Sample, script_for
 from hive_kernel.storage.metastore.model import Database, Partition, Table, TableKind
-from hive_kernel.storage.warehouse import Warehouse
+from hive_kernel.storage.warehouse import DataFile, Warehouse
 from hive_kernel.storage.warehouse.files import explain_os_errors
 from hive_kernel.storage.warehouse.locations import database_location
 
@@ -32,12 +34,14 @@ MAX_SCALE = 1_000
 _FINGERPRINT = "hive_kernel.samples.fingerprint"
 # The database's property with each table's size as it was made, in JSON.
 _SIZES = "hive_kernel.samples.sizes"
+# The same with the checksum of each table's files.
+_CHECKSUMS = "hive_kernel.samples.checksums"
 
 
-def _recorded_sizes(database: Database) -> dict[str, int | None]:
+def _recorded(database: Database, name: str) -> dict[str, Any]:
     """An older release recorded none, and ALTER DATABASE can put anything there."""
     try:
-        return dict(json.loads(database.properties.get(_SIZES, "{}")))
+        return dict(json.loads(database.properties.get(name, "{}")))
     except (ValueError, TypeError):
         return {}
 
@@ -60,6 +64,7 @@ class Samples:
         # A session that never sets a scale takes the tables as they are. One that resets it wants 1.
         self._was_set = False
         self._is_making = False
+        self._found_whole: dict[str, tuple[int, int]] = {}  # each table, and the warehouse's state at the time
 
     def provide(self, stored: Database | None) -> None:
         """Make the database if it is missing, and its large tables again if another scale is wanted."""
@@ -75,7 +80,6 @@ class Samples:
         self._write_files(again=True)
 
     def damage_to(self, name: str) -> str | None:
-        """Judged by the catalog's sizes, so that a query looks at no file for it."""
         # A confined warehouse is a copy for one answer or one notebook, and its rows may differ on purpose.
         if name not in self.table_names or self._is_making or self._warehouse.confined_to:
             return None
@@ -83,12 +87,30 @@ class Samples:
         if database is None or SCALE not in database.properties:
             return None
         size = self._size_of(name)
-        if size is not None and size == _recorded_sizes(database).get(name, size):
+        if (
+            size is not None
+            and size == _recorded(database, _SIZES).get(name, size)
+            and self._has_own_files(database, name)
+        ):
             return None
         return (
             f"The sample table {name} was {'dropped' if size is None else 'changed'}. To put the samples back and keep "
             "your own tables, run %reset_samples in a cell, or hiveql reset --samples in a terminal."
         )
+
+    def _has_own_files(self, database: Database, name: str) -> bool:
+        """Asked again only after a commit, so that most queries look at no file for it."""
+        if self._found_whole.get(name) != self._warehouse.state:
+            checksum = _recorded(database, _CHECKSUMS).get(name)
+            with explain_os_errors(database.location):
+                if checksum and not has_checksum(self._files_of(name), str(checksum)):
+                    return False
+            self._found_whole[name] = self._warehouse.state
+        return True
+
+    def _files_of(self, name: str) -> Sequence[DataFile]:
+        table = self._warehouse.metastore.find_table(self.database.name, name, temporary=False)
+        return self._warehouse.files_under(table.location) if table and table.location else ()
 
     def _size_of(self, name: str) -> int | None:
         metastore = self._warehouse.metastore
@@ -126,12 +148,14 @@ class Samples:
                         transaction.discard(table.location, table.qualified_name, Context(self._settings))
                 transaction.make_directory(database.location)
                 transaction.put_database(database)
-                sizes = _recorded_sizes(database)
+                sizes, checksums = _recorded(database, _SIZES), _recorded(database, _CHECKSUMS)
                 for sample in TABLES:
                     if again or stored is None or (is_rescaled and sample.scales):
                         self._make_table(sample, scale)
                         sizes[sample.name] = self._size_of(sample.name)
+                        checksums[sample.name] = checksum_of(self._files_of(sample.name))
                 made = {SCALE: str(scale), _SIZES: json.dumps(sizes), _FINGERPRINT: self._fingerprint()}
+                made[_CHECKSUMS] = json.dumps(checksums)
                 transaction.put_database(replace(database, properties={**database.properties, **made}))
             finally:
                 self._is_making = False
