@@ -45,6 +45,12 @@ def test_long_values_are_told_apart_and_are_whole_on_hover(session, opened):
     assert set(html.fromstring(drawn).xpath("//@title")) >= set(URLS)
 
 
+def test_long_values_do_not_squeeze_a_short_key(session):
+    session.sql(f"CREATE TABLE t AS SELECT 1234 AS id, '{URLS[0]}' AS url, '{TIMES[0]}' AS seen")
+    drawn = explore.joins(session, "t a", "t b", condition="a.seen = b.seen").draw().html
+    assert texts_of(drawn).count("1234") == 4
+
+
 def test_kept_rows_are_drawn_before_dropped_ones(session):
     session.sql("CREATE TABLE l AS SELECT pos AS a FROM (SELECT posexplode(split(space(9), ' '))) s WHERE pos < 10")
     drawn = explore.joins(session, "l x", "l y", on="", condition="x.a = 9").draw()

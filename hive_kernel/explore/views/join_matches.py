@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,6 +53,9 @@ class Grid:
             2 * _PADDING + min(160, max(text_width(cell or "empty") for cell in column))
             for column in zip(self.headings, *([cell and cell[:40] for cell in row] for row in self.rows), strict=True)
         ]
+        if sum(needs) > self.width:  # Only the widest give way, so that a short key stays whole.
+            fair = max((self.width - sum(sorted(needs)[:at])) / (len(needs) - at) for at in range(len(needs)))
+            needs = [min(need, math.ceil(fair)) for need in needs]
         return [self.x + self.width * sum(needs[:at]) / sum(needs) for at in range(len(needs) + 1)]
 
     def heading(self) -> Markup:
