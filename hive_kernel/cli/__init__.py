@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from io import TextIOWrapper
 
 from hive_kernel.cli import subcommands
+from hive_kernel.cli.arguments import are_beelines, name_and_value
 from hive_kernel.core.errors import HiveError, ParseError
 
 # As a shell reports a program that a signal has ended.
@@ -41,6 +42,8 @@ def _reporting_errors(arguments: list[str]) -> int:
     try:
         if arguments and arguments[0] in subcommands.names():
             return subcommands.load(arguments[0]).main(arguments[1:])
+        if are_beelines(arguments):
+            return subcommands.load("beeline").main(arguments)
         options = _parse_options(arguments)
         from hive_kernel.cli.driver import run
 
@@ -98,7 +101,7 @@ def _parse_options(arguments: Sequence[str]) -> Options:
     options = vars(given)
     host, port = options.pop("host"), options.pop("port")
     if port is not None and not (host and port.isdecimal()):
-        parser.error("-p is the port that goes with -h. A password is asked for, and is never an argument")
+        parser.error("-p is the port that goes with -h, or the password that goes with -u")
     if host:
         options["url"] = f"jdbc:hive2://{f'[{host}]' if host.count(':') > 1 else host}{f':{port}' if port else ''}"
     if options["user"] and not options["url"]:
@@ -125,7 +128,15 @@ def _parser() -> argparse.ArgumentParser:
         (("--hiveconf",), "settings", "change a setting"),
     ]:
         for flags, shown in [(names, purpose), (_with_one_dash(names), argparse.SUPPRESS)]:
-            add(*flags, dest=destination, action="append", default=[], type=_pair, metavar="NAME=VALUE", help=shown)
+            add(
+                *flags,
+                dest=destination,
+                action="append",
+                default=[],
+                type=name_and_value,
+                metavar="NAME=VALUE",
+                help=shown,
+            )
     add("--hive", default="2.3", metavar="VERSION", help="answer as this Hive: 2.3 (the default), 3.1 or 4")
     add("--database", metavar="NAME", help="start in this database")
     add("-database", help=argparse.SUPPRESS)
@@ -144,10 +155,3 @@ def _parser() -> argparse.ArgumentParser:
 
 def _with_one_dash(names: Sequence[str]) -> tuple[str, ...]:
     return tuple(name[1:] for name in names if name.startswith("--"))
-
-
-def _pair(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not (name and equals):
-        raise argparse.ArgumentTypeError("it takes NAME=VALUE, with no space round the =")
-    return name, value

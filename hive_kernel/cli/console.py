@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 import sys
 import time
+from collections.abc import Iterable
 
+from hive_kernel.commands.dispatch import execute
 from hive_kernel.commands.result import Result
 from hive_kernel.commands.scripts import run_source
+from hive_kernel.core.context import Context
 from hive_kernel.core.errors import ExecutionError, HiveError
 from hive_kernel.core.host import guarded
 from hive_kernel.core.memory import within_memory
@@ -16,6 +19,7 @@ from hive_kernel.core.settings import Settings
 from hive_kernel.core.settings.secrets import LEFT_OUT, may_hold_secret
 from hive_kernel.remote.router import CONNECTION_COMMAND
 from hive_kernel.session import Session
+from hive_kernel.sql.commands.session import SetValue
 from hive_kernel.sql.script import split_script
 
 QUIT = re.compile(r"quit|exit|!(?:q|quit|exit)", re.IGNORECASE)
@@ -30,9 +34,9 @@ class Quit(BaseException):
 
 
 class Console:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, printer: Printer | None = None) -> None:
         self.session, self.environment = session, session.environment
-        self.printer = Printer(self.environment.settings)
+        self.printer = printer or Printer(self.environment.settings)
         self.environment.on_statement = self._begin
         session.router.on_page = self.printer.rows
 
@@ -50,6 +54,17 @@ class Console:
                     raise
                 self.printer.say(failure := error)
         return failure
+
+    def assign(self, variables: Iterable[tuple[str, str]], settings: Iterable[tuple[str, str]]) -> None:
+        """Not as a script, in which a value's semicolons and quotes would be read as HiveQL's."""
+        environment = self.environment
+        environment.variables |= {f"hivevar:{name}": value for name, value in variables}
+        for name, value in settings:
+            context = Context(environment.settings)
+            if environment.route(f"SET {name}={value}", context) is None:
+                execute(SetValue(name, value), environment, context)
+            for notice in context.notices:
+                self.printer.say(f"Notice: {notice}")
 
     def _begin(self, statement: str) -> None:
         if QUIT.fullmatch(statement):
@@ -92,11 +107,11 @@ class Printer:
         if not self._has_begun and not _CLIENT_COMMAND.match(self._statement):
             self._remark("OK")
             if result.names and self._settings.flag("hive.cli.print.header"):
-                _write("\t".join(result.names) + "\n")
+                write("\t".join(result.names) + "\n")
         self._has_begun = True
         with within_memory():
             for text in result.text_in_batches():
-                _write(text)
+                write(text)
         self._rows += result.row_count if result.layout is None else len(result.layout)
         self._notices |= dict.fromkeys(result.notices)
 
@@ -125,7 +140,7 @@ class Printer:
             self._bar_width = 0
 
 
-def _write(text: str) -> None:
+def write(text: str) -> None:
     try:
         sys.stdout.write(text)
         sys.stdout.flush()

@@ -7,12 +7,9 @@ import sys
 
 from hive_kernel.cli import Options, exit_status
 from hive_kernel.cli.console import Console, Quit
-from hive_kernel.commands.dispatch import execute
 from hive_kernel.commands.scripts import decoded_script, read_script
-from hive_kernel.core.context import Context
 from hive_kernel.core.host import allow_interrupts, guarded
 from hive_kernel.session import Session
-from hive_kernel.sql.commands.session import SetValue
 from hive_kernel.sql.quoting import backticked
 
 
@@ -43,18 +40,11 @@ def _run(options: Options, is_interactive: bool) -> int:
 
 
 def _prepare(console: Console, options: Options, initial_scripts: list[str]) -> None:
-    environment, printer = console.environment, console.printer
+    printer = console.printer
     printer.silent = True
     if options.url:
         printer.end(console.session.router.connect(options.url, options.user))
-    environment.variables |= {f"hivevar:{name}": value for name, value in options.variables}
-    for name, value in options.settings:
-        # Not as a script, in which a value's semicolons and quotes would be read as HiveQL's.
-        context = Context(environment.settings)
-        if environment.route(f"SET {name}={value}", context) is None:
-            execute(SetValue(name, value), environment, context)
-        for notice in context.notices:
-            printer.say(f"Notice: {notice}")
+    console.assign(options.variables, options.settings)
     if options.database:
         console.run(f"USE {backticked(options.database)}")
     printer.verbose = options.verbose

@@ -48,6 +48,8 @@ class Result:
     statistics: Statistics = field(default_factory=Statistics)
     # Hive's own layout for a listing such as DESCRIBE, where it is not just the cells with tabs between.
     layout: Sequence[str] | None = None
+    # A query's names as it wrote them, with `staff.name` for a column that it named so, or took by a `*`.
+    qualified_names: Sequence[str] = ()
 
     @classmethod
     def listing(cls, names: Sequence[str], rows: Iterable[Sequence[str | None]], **fields: Any) -> Self:

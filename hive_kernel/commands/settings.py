@@ -13,6 +13,7 @@ from hive_kernel.commands.definitions.clauses import ddl_failure
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
+from hive_kernel.core import sandbox
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError, Span
 from hive_kernel.core.notices import Notice
@@ -166,6 +167,7 @@ def _value_of(reference: str, environment: Environment) -> str | None:
         case "hiveconf" | "metaconf" if name:  # A server fills in its own settings.
             return None if environment.server else _setting_value(name, environment)
         case "env" if name:
+            sandbox.forbid("reading an environment variable")
             return os.environ.get(name)
         case "system" if name in _SYSTEM_PROPERTIES:
             return environment.variables.get(reference, str(_SYSTEM_PROPERTIES[name]()))

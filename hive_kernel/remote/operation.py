@@ -13,12 +13,11 @@ from hive_kernel.core.errors import HiveError
 from hive_kernel.core.progress import VertexProgress
 from hive_kernel.remote.connection import TIMEOUT_SECONDS, Connection
 from hive_kernel.remote.errors import ServerError
-from hive_kernel.remote.protocol import VALUES, FetchType, State
+from hive_kernel.remote.protocol import VALUES, FetchType, Orientation, State
 
 PAGE_ROWS = 10_000
 _RUNNING_STATES = (State.INITIALIZED, State.PENDING, State.RUNNING)
 _FIRST_PAUSE, _MAX_PAUSE = 0.005, 0.5
-_NEXT_ROWS = 0
 _LOG_LINES = 1000
 _JOB_PROGRESS = re.compile(rb"map = (\d+)%,\s+reduce = (\d+)%")
 _COMPILING_SECONDS = 1  # that an interrupt waits for a statement's handle
@@ -91,7 +90,7 @@ class Operation:
         return self._connection.call("GetOperationStatus", **fields)
 
     def _fetch(self, kind: FetchType, rows: int, timeout: float) -> Sequence[Any]:
-        fields = {"operationHandle": self._handle, "orientation": _NEXT_ROWS, "maxRows": rows, "fetchType": kind}
+        fields = {"operationHandle": self._handle, "orientation": Orientation.NEXT, "maxRows": rows, "fetchType": kind}
         results = self._connection.wait(self._connection.send("FetchResults", **fields), timeout).results
         unions = (results and results.columns) or ()
         columns = [next(filter(None, (getattr(union, name) for name in VALUES))) for union in unions]

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
+from hive_kernel.core import sandbox
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError, ParseError, UnsupportedError
 from hive_kernel.core.notices import Notice
@@ -51,6 +52,8 @@ class Router:
         self.on_page: Callable[[Result], None] | None = None
         # Told of a running Tez job's vertices, and of none when it has ended.
         self.on_vertices: OnVertices = None
+        # Whether columns are left as the server has them: named `staff.name`, and with nested values as text.
+        self.as_sent = False
 
     def __call__(self, text: str, context: Context) -> Result | None:
         """A statement's result, or None where it is for the local warehouse."""
@@ -71,6 +74,7 @@ class Router:
 
     def connect(self, url: str, user: str | None = None, password: str | None = None) -> Result:
         """Any earlier connection is kept until the new one stands."""
+        sandbox.forbid("connecting to another server")
         if self._environment.warehouse.confined_to:
             raise UnsupportedError("An exercise or a graded notebook cannot connect to a server")
         address = parse_url(url)
@@ -81,7 +85,7 @@ class Router:
 
         address = replace(address, user=user or address.user)
         password = password or self._password_for(address)
-        server = Server(address, password)
+        server = Server(address, password, as_sent=self.as_sent)
         self.close()
         self.server = self._environment.server = server
         self._environment.variables |= {f"hivevar:{name}": value for name, value in address.variables.items()}

@@ -29,7 +29,7 @@ from hive_kernel.sql.tokens import QUOTED
 from hive_kernel.storage.metastore.model import ColumnDefinition, Database, Table
 
 # So that a column is `name` here too, and not `staff.name`.
-_SESSION_SETTINGS = {"set:hiveconf:hive.resultset.use.unique.column.names": "false"}
+_BARE_NAMES = {"set:hiveconf:hive.resultset.use.unique.column.names": "false"}
 # Hive runs the query of an EXPLAIN ANALYZE as it compiles, and only with this gives a handle to cancel it by.
 _COMPILE_IN_BACKGROUND = {"hive.server2.async.exec.async.compile": "true"}
 _RUNS_WHILE_COMPILING = re.compile(r"explain (?:\w+ )*?(?:analyze|reoptimization) (?!table )")
@@ -48,8 +48,8 @@ OnPage = Callable[[Result], None] | None
 
 
 class Server:
-    def __init__(self, address: Address, password: str | None) -> None:
-        self.address = address
+    def __init__(self, address: Address, password: str | None, *, as_sent: bool) -> None:
+        self.address, self._as_sent = address, as_sent
         self._connection = Connection(address, password)
         self._session: Any = None
         try:
@@ -111,7 +111,7 @@ class Server:
             "OpenSession",
             client_protocol=COLUMNAR_VERSION,
             username=self.address.user or current_user(),
-            configuration=_SESSION_SETTINGS | settings,
+            configuration=settings if self._as_sent else _BARE_NAMES | settings,
         )
         if opened.serverProtocolVersion < COLUMNAR_VERSION:
             raise UnsupportedError(f"{self.address} is older than Hive 0.13")
@@ -156,8 +156,9 @@ class Server:
         with self._started(text) as operation:
             if not operation.finish(context.on_progress, on_vertices):
                 return Result()
-            if not self.is_spark and None in described_types(operation.descriptions()):
-                nested = hive_types(query, self.ask)
+            if not self.is_spark and None in (types := described_types(operation.descriptions())):
+                as_text = {at: STRING for at, type_ in enumerate(types) if type_ is None}
+                nested = {**as_text} if self._as_sent else hive_types(query, self.ask)
             reader = Reader(operation, nested, context, self.is_spark)
             if on_page is None:
                 return reader.capped(context.settings.number(MAX_ROWS))

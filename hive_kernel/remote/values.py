@@ -1,4 +1,4 @@
-"""How Hive's types and values travel in HiveServer2's protocol."""
+"""How Hive's types and values travel in HiveServer2's protocol, in both directions."""
 
 from __future__ import annotations
 
@@ -6,13 +6,16 @@ import json
 import re
 from base64 import b64decode
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, tzinfo
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from hive_kernel.compute.casts import cast_quietly
+from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.nested import lists_of, structs_of
 from hive_kernel.compute.java.times.zoned import holds_zoned, shown_in
@@ -31,6 +34,7 @@ from hive_kernel.core.datatypes import (
     StructType,
     UnionType,
 )
+from hive_kernel.remote import protocol
 from hive_kernel.storage.formats.arrays import decoded
 
 # By TTypeId.
@@ -42,6 +46,7 @@ _SIMPLE_TYPES: dict[int, DataType] = {
     4: datatypes.BIGINT,
     5: datatypes.FLOAT,
     6: datatypes.DOUBLE,
+    7: datatypes.STRING,
     8: datatypes.TIMESTAMP,
     9: datatypes.BINARY,
     16: datatypes.VOID,
@@ -50,9 +55,24 @@ _SIMPLE_TYPES: dict[int, DataType] = {
     21: datatypes.INTERVAL_DAY_TIME,
     22: datatypes.TIMESTAMPLOCALTZ,
 }
-_NESTED = range(10, 14)
+_NESTED = {10: "array", 11: "map", 12: "struct", 13: "uniontype"}
 _DECIMAL = 15
 _BOUNDED = {18: "varchar", 19: "char"}
+_TYPE_IDS = {
+    **{type_.name: number for number, type_ in _SIMPLE_TYPES.items()},
+    **{name: number for number, name in (_NESTED | _BOUNDED | {_DECIMAL: "decimal"}).items()},
+}
+# The member of Thrift's union that carries each type. Any other type travels as its text.
+_CARRIERS: dict[DataType, str] = {
+    datatypes.BOOLEAN: "boolVal",
+    datatypes.TINYINT: "byteVal",
+    datatypes.SMALLINT: "i16Val",
+    datatypes.INT: "i32Val",
+    datatypes.BIGINT: "i64Val",
+    datatypes.FLOAT: "doubleVal",
+    datatypes.DOUBLE: "doubleVal",
+    datatypes.BINARY: "binaryVal",
+}
 
 # Objects stay pairs and numbers stay text, so that no key and no digit is lost.
 _JSON = json.JSONDecoder(object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=str)
@@ -80,6 +100,34 @@ def _described(entry: Any) -> DataType | None:
     return _SIMPLE_TYPES.get(entry.type, STRING)
 
 
+def describe(name: str, type_: DataType, position: int) -> protocol.Struct:
+    sizes = {"characterMaximumLength": type_.length} if isinstance(type_, BoundedText) else {}
+    if isinstance(type_, DecimalType):
+        sizes = {"precision": type_.precision, "scale": type_.scale}
+    qualifiers = {label: protocol.Qualifier(i32Value=size) for label, size in sizes.items()}
+    entry = protocol.PrimitiveEntry(
+        type=_TYPE_IDS[type_.name], typeQualifiers=protocol.Qualifiers(qualifiers=qualifiers) if sizes else None
+    )
+    description = protocol.TypeDescription(types=[protocol.TypeEntry(primitiveEntry=entry)])
+    return protocol.ColumnDescription(columnName=name, typeDesc=description, position=position)
+
+
+def carried_values(column: Column) -> pa.Array:
+    """A column in the form that travels. A FLOAT goes by way of its text, so that 1.1 stays 1.1."""
+    if column.type == datatypes.FLOAT:
+        return printed(column).array.cast(pa.float64())
+    return column.array if column.type in _CARRIERS else printed(column).array.cast(BINARY.arrow)
+
+
+def encode_page(values: pa.Array, type_: DataType) -> protocol.Struct:
+    """A slice of `carried_values`, as Thrift carries it. A NULL is a bit, and a blank in its place."""
+    nulls = np.packbits(values.is_null().to_numpy(zero_copy_only=False), bitorder="little").tobytes()
+    blank = b"" if values.type == BINARY.arrow else pa.scalar(0).cast(values.type)
+    carrier = _CARRIERS.get(type_, "stringVal")
+    sent = protocol.VALUES[carrier](values=values.fill_null(blank).to_pylist(), nulls=nulls or b"\0")
+    return protocol.Column(**{carrier: sent})
+
+
 class TypeMismatchError(ValueError):
     """Text that does not hold a value of the type that the server named."""
 
@@ -99,7 +147,11 @@ def decode_page(sent: Any, type_: DataType) -> Column:
 
 def parse_column(column: Column, type_: DataType, context: Context, *, from_spark: bool = False) -> Column:
     """What `decode_page` gave, as its own type. Raises TypeMismatchError rather than turn a value into NULL."""
-    if type_.is_primitive:
+    if isinstance(type_, DecimalType) and type_.scale:  # Hive 2.3 does not pad a constant to its scale.
+        is_padded = pc.match_substring_regex(column.array, rf"\.\d{{{type_.scale}}}$")
+        padding = replace(type_, padded=pc.all(is_padded, min_count=0).as_py())
+        parsed = Column(padding, _primitive(column, type_, context).array)
+    elif type_.is_primitive:
         parsed = _primitive(column, type_, context)
     else:
         values = [None if text is None else _parsed(text) for text in column.to_list()]

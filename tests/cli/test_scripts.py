@@ -94,7 +94,7 @@ def test_standard_input_is_a_script(hiveql, monkeypatch):
         (["--database", "nowhere", "-e", "SELECT 1"], "Database does not exist"),
         (["--hiveconf", "hive.exec.reducers.max=many", "-e", "SELECT 1"], "hive.exec.reducers.max"),
         (["-d", "day"], "NAME=VALUE"),
-        (["-n", "ann", "-p", "hunter2"], "never an argument"),
+        (["-n", "ann", "-p", "hunter2"], "goes with -u"),
         (["--password=hunter2"], "unrecognized"),
     ],
 )

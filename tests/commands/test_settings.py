@@ -11,7 +11,7 @@ from hive_kernel.core.settings.checks import is_known
 
 SOURCE = Path(hive_kernel.__file__).parent
 MANUAL = Path(__file__).parents[2] / "docs" / "settings.md"
-OF_A_SERVER = ("address", "server")  # These modules name settings that they send, and do not read.
+OF_A_SERVER = ("address", "server", "service")  # These modules name settings that they send, and do not read.
 SPELT_IN_PIECES = (
     "hive.groupby.position.alias",
     "hive.orderby.position.alias",

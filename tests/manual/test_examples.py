@@ -33,6 +33,7 @@ TESTS = {
     ("docs/settings.md", "sql"): _IN_ORDER,
     ("docs/statements.md", "sql"): _IN_ORDER,
     ("docs/explorers.md", "%explore"): "explore.test_magic:test_every_explorer_opens_bare_and_as_documented",
+    ("docs/serving.md", "hiveql"): "serving.test_beeline:test_the_manuals_examples",
     ("docs/notebook.md", "python"): "notebook.test_magics:test_the_manuals_example",
     ("docs/notebook.md", "sql"): "notebook.test_magics:test_the_manuals_example",
     ("docs/python-functions.md", "python"): "compute.test_python_functions:test_the_manuals_examples_run",

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from hive_kernel.commands.dispatch import handles
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
+from hive_kernel.core import sandbox
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import ExecutionError, UnsupportedError, did_you_mean
 from hive_kernel.sql.commands.session import Dfs, Shell
@@ -142,6 +143,7 @@ def _make_default_directories(warehouse: Warehouse) -> None:
 def _run_in_shell(line: str, input_lines: Sequence[str], context: Context) -> list[str]:
     from subprocess import PIPE, STDOUT, run
 
+    sandbox.forbid("running a shell command")
     if context.confined_to:
         require_read_only(line)
     stdin = "".join(f"{each}\n" for each in input_lines)

@@ -75,6 +75,7 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
             is_padded = stages.jobs or context.settings.has(DECIMAL_CONSTANTS_KEEP_SCALE)
             columns = outputs[0].columns if is_padded else _as_fetched(outputs[0])
             result = Result(outputs[0].sink.names, [shown_in(column, context.zone) for column in columns])
+            result.qualified_names = outputs[0].sink.qualified_names
         result.statistics = statistics_of(plan, stages)
         for advice in undone_outer_joins(bound, context):  # As written: pushdown moves a WHERE into views.
             context.notify(f"{advice.text} {advice.fix}", topic=advice.topic)

@@ -83,7 +83,7 @@ def describe(statement: Describe, environment: Environment, context: Context) ->
             metastore.database(statement.table.database, statement.table.span)
         elif listing := _describe_frame(statement, environment, context):
             return listing
-        table = metastore.table(statement.table, context.database)
+        table = metastore.table(statement.table, context.database, quote="")  # PyHive looks for Hive's own words.
         partition = file_layout(named_partition(table, spec, metastore, context)).shown if spec else None
         if statement.path:
             owner = partition or table

@@ -15,6 +15,7 @@ from hive_kernel.compute.columns.mapping import per_option
 from hive_kernel.compute.columns.text_bytes import text_of
 from hive_kernel.compute.functions.registry import scalar
 from hive_kernel.compute.functions.signatures import ANYTHING, PLAIN_STRING, TEXT, method, takes
+from hive_kernel.core import sandbox
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BOOLEAN, STRING
 from hive_kernel.core.errors import ExecutionError
@@ -81,7 +82,8 @@ def in_file(text: Column, path: Column, *, context: Context) -> Column:
 
     def is_listed(values: Column, name: str) -> Column:
         added = (resource for resource in context.resources if resource.name == Path(name).name)
-        file = Path(name) if Path(name).exists() else next(added, Path(name))
+        file = Path(name) if not sandbox.is_entered() and Path(name).exists() else next(added, Path(name))
+        sandbox.check_file(file)
         if not file.is_file():
             raise ExecutionError(f"FileNotFoundException: {name}", hint=f"Paths start from {Path.cwd()}.")
         try:

@@ -143,6 +143,7 @@ _NAMES = """
     mapreduce.input.fileinputformat.split.minsize hive.merge.size.per.task hive.merge.smallfiles.avgsize
     tez.grouping.max-size tez.grouping.min-size tez.grouping.split-count tez.grouping.split-waves
     hive.datetime.formatter hive.datetime.formatter.resolver.style hive.strict.timestamp.conversion
+    hive.resultset.use.unique.column.names
 """
 
 HONOURED = frozenset(_NAMES.split())

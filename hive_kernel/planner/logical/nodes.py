@@ -391,6 +391,7 @@ class Sink(Unary):
     columns: tuple[Field, ...]
     names: tuple[str, ...]
     target: TableTarget | DirectoryTarget | None = None
+    qualified_names: tuple[str, ...] = ()  # as in a Result
 
     @property
     def fields(self) -> tuple[Field, ...]:

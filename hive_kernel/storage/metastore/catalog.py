@@ -112,11 +112,11 @@ class Metastore:
                 known[qualified] = found[0] if found else None
             return known[qualified]
 
-    def table(self, name: TableName, current_database: str) -> Table:
+    def table(self, name: TableName, current_database: str, *, quote: str = "'") -> Table:
         database = name.database or current_database
         if (table := self.find_table(database, name.name)) is None:
             hint = self._missing_table_hint(database, name.name)
-            raise HiveError(f"Table not found '{name}'", code=10001, hint=hint, span=name.span)
+            raise HiveError(f"Table not found {quote}{name}{quote}", code=10001, hint=hint, span=name.span)
         return table
 
     def damage_to(self, database: str, name: str) -> str | None:

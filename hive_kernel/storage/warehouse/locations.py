@@ -8,9 +8,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
+from hive_kernel.core import sandbox
 from hive_kernel.core.errors import HiveError, UnsupportedError
 from hive_kernel.core.users import current_user
 from hive_kernel.storage.metastore.catalog import WAREHOUSE_LOCATION
@@ -73,12 +74,15 @@ def location_of(text: str, *, local: bool = False) -> str:
 
 def local_location(path: Path) -> str:
     absolute = Path(os.path.normpath(Path(os.path.expanduser(path)).absolute()))
+    sandbox.check_file(absolute)
     return "file:/" + absolute.as_posix().removeprefix("/")
 
 
 def local_uri_if_exists(text: str) -> str | None:
     """The `file://` URI of a path that was looked for in `dfs/`, where this computer has one of that name."""
-    return local_location(Path(text)).replace("file:", "file://", 1) if os.path.lexists(text) else None
+    if sandbox.is_entered() or not os.path.lexists(text):
+        return None
+    return local_location(Path(text)).replace("file:", "file://", 1)
 
 
 def is_local(location: str) -> bool:
@@ -93,8 +97,11 @@ def path_in(dfs: Path, location: str) -> Path:
 def filename_in(dfs: Path, location: str) -> str:
     """`path_in` as a string, which is much faster to build for each file of a query."""
     if is_local(location):
-        return _private_filename(dfs, location) or _BEFORE_A_DRIVE.sub("", location.removeprefix("file:"))
-    return f"{dfs}{location}"
+        name = _private_filename(dfs, location) or _BEFORE_A_DRIVE.sub("", location.removeprefix("file:"))
+    else:
+        name = f"{dfs}{location}"
+    sandbox.check_file(name)
+    return name
 
 
 def private_folder(dfs: Path, location: str) -> Path:
@@ -142,10 +149,14 @@ def _alternatives(pattern: str) -> Iterator[str]:
 
 def _matches(dfs: Path, pattern: str) -> list[str]:
     root, _, rest = pattern.partition("/")
-    found = [f"{root}/"]
-    for part in filter(None, rest.split("/")):
-        if part in (".", ".."):  # Expanding braces can produce these after the path was checked.
-            return []
+    parts = list(filter(None, rest.split("/")))
+    if "." in parts or ".." in parts:  # Expanding braces can produce these after the path was checked.
+        return []
+    # The folders above the first wildcard are not looked into: a sandbox may not allow that.
+    literal = list(takewhile(lambda part: not _WILDCARD.search(part), parts))
+    start = f"{root}/{'/'.join(literal)}"
+    found = [start] if not literal or os.path.lexists(path_in(dfs, start)) else []
+    for part in parts[len(literal) :]:
         found = [child(folder, name) for folder in found for name in _matching_names(path_in(dfs, folder), part)]
     return found
 

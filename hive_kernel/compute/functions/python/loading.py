@@ -16,6 +16,7 @@ from hive_kernel.compute.functions import built_ins
 from hive_kernel.compute.functions.python.calling import describe_error
 from hive_kernel.compute.functions.python.declaring import declaration_of, python_function
 from hive_kernel.compute.functions.registry import Function
+from hive_kernel.core import sandbox
 from hive_kernel.core.errors import ExecutionError, HiveError, UnsupportedError, did_you_mean
 
 PYTHON_WAY = (
@@ -31,6 +32,7 @@ def load_function(name: str, source: str, files: Sequence[Path]) -> Function:
         if built_in not in built_ins():
             raise UnsupportedError(f"{source} is the function {built_in}, which is not built here")
         return built_ins()[built_in]
+    sandbox.forbid(f"loading the function {source}")
     module_name, _, attribute = source.rpartition(".")
     if not (module_name and all(map(str.isidentifier, source.split(".")))):
         raise _not_found(source)

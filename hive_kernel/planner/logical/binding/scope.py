@@ -26,6 +26,7 @@ class Entry(NamedTuple):
     is_partition_column: bool = False  # which the `*` of `hash(*)` leaves out
     is_listed: bool = False  # by a SELECT with no `*`, whose names must be distinct if it is a subquery
     is_ambiguous: bool = False
+    is_qualified: bool = False  # selected with its table's name, or by a `*`
 
     @property
     def reference(self) -> str:
@@ -90,6 +91,11 @@ class Relation(NamedTuple):
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(entry.name for entry in self.scope.entries)
+
+    @property
+    def qualified_names(self) -> tuple[str, ...]:
+        entries = self.scope.entries
+        return tuple(f"{each.table}.{each.name}" if each.table and each.is_qualified else each.name for each in entries)
 
     @property
     def fields(self) -> tuple[Field, ...]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
 from hive_kernel.compute.functions.registry import TableFunction
+from hive_kernel.core import sandbox
 from hive_kernel.core.datatypes import STRING
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
@@ -226,7 +227,7 @@ def _projected(
 ) -> tuple[Relation, list[SortKey]]:
     """The SELECT list's columns, with any others that ORDER BY needs; and ORDER BY in terms of those."""
     outputs: dict[Field, Expr] = {}
-    for _, name, value in selected:
+    for _, name, value, _ in selected:
         # A column that is selected twice is two columns to the query outside, which may group by either.
         field = field_for(value, name)
         outputs[Field(name, value.type) if field in outputs else field] = value
@@ -243,7 +244,8 @@ def _projected(
     listed = not any(isinstance(item.expression, tree.Star) for item in select.items)
     listed = listed or (not binder.is_under_star and binder.context.settings.has(STARRED_NAMES_ARE_AMBIGUOUS))
     entries = [
-        Entry(item.table, item.name, field, is_listed=listed) for item, field in zip(selected, fields, strict=True)
+        Entry(item.table, item.name, field, is_listed=listed, is_qualified=item.is_qualified)
+        for item, field in zip(selected, fields, strict=True)
     ]
     return Relation(plan, Scope(entries)), keys
 
@@ -278,6 +280,7 @@ def _table_function(select: tree.Select, node: tree.Call, plan: Plan, rows: Clau
 
 
 def _transform(plan: Plan, selected: Sequence[Selected], transform: tree.Transform, binder: Binder) -> Relation:
+    sandbox.forbid("running a program with TRANSFORM")  # While binding, so that no view can hold one for the owner.
     outputs = tuple(Field(*column) for column in transform.columns or [("key", STRING), ("value", STRING)])
     if len({field.name for field in outputs}) < len(outputs):
         raise HiveError("Column alias already exists in the AS clause of TRANSFORM", code=10074)

@@ -20,6 +20,7 @@ class Selected(NamedTuple):
     table: str | None
     name: str
     expression: Expr
+    is_qualified: bool = False
 
 
 def bind_select_list(select: tree.Select, clause: Clause, *, reads_a_table: bool) -> list[Selected]:
@@ -39,7 +40,7 @@ def bind_select_list(select: tree.Select, clause: Clause, *, reads_a_table: bool
             selected.append(Selected(None, inherited or aliases[0], expression))
         elif isinstance(node, tree.Name | tree.Dot):
             entry = clause.entry_of(node)
-            selected.append(Selected(entry.table if entry else None, node.name, expression))
+            selected.append(Selected(entry.table if entry else None, node.name, expression, isinstance(node, tree.Dot)))
         else:
             is_window_call = isinstance(node, tree.Call) and node.over and not select.distinct
             if is_window_call and isinstance(expression, Field) and expression not in window_calls.values():
@@ -75,7 +76,7 @@ def _matching_columns(node: tree.Expression, clause: Clause) -> list[Entry] | No
 
 def _columns(entries: Sequence[Entry], node: tree.Expression, clause: Clause) -> Iterator[Selected]:
     for table, name, field, *_ in entries:
-        yield Selected(table, name, clause.grouping.regroup(field, node) if clause.grouping else field)
+        yield Selected(table, name, clause.grouping.regroup(field, node) if clause.grouping else field, True)
 
 
 def _looks_generated(name: str, clause: Clause) -> bool:

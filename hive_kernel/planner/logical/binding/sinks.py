@@ -68,7 +68,7 @@ _OLD_HASH = (
 
 def bind_result(query: tree.Query, binder: Binder) -> Sink:
     relation = bind_query(query, binder)
-    return Sink(relation.plan, relation.fields, relation.names)
+    return Sink(relation.plan, relation.fields, relation.names, qualified_names=relation.qualified_names)
 
 
 def with_repeated_names_numbered(sink: Sink, settings: Settings) -> Sink:
