@@ -14,9 +14,9 @@ from markupsafe import Markup
 
 from hive_kernel.display.markup import tag
 
-_KEPT = "a|b|blockquote|code|div|em|i|li|ol|pre|span|strong|table|td|tr|ul"
-# Text is escaped, so each `<` outside a stylesheet starts a tag.
-_OTHER_TAG = re.compile(rf"<style>.*?</style>|<thead><tr>|<(/?)(?!(?:{_KEPT})\b)(\w+)([^>]*)>", re.DOTALL)
+_KEPT = "td|tr|a|b|blockquote|code|div|em|i|li|ol|span|strong|table|ul"
+# Text is escaped, so each `<` starts a tag.
+_OTHER_TAG = re.compile(rf"<(?!/?(?:{_KEPT})\b)(?:style>[^<]*</style|thead><tr|(/?)(\w+)([^>]*))>")
 _PICTURE = re.compile(r'<img src="(data:[^"]*)" alt="[^"]*" width="(\d+)" height="(\d+)">')
 # The exported page has JupyterLab's rule that hides this class. Anywhere else, the inline style undoes the rule.
 _HIDDEN = "jp-FileSize-hidden"
@@ -36,6 +36,7 @@ class _StandIn(NamedTuple):
 
 _STAND_INS = {
     "th": _StandIn("td", ' role="columnheader"', ("<strong>", "</strong>")),
+    "pre": _StandIn("pre", inside=("<code>", "</code>")),  # The exported page sets a bare one in the font of prose.
     "small": _StandIn("span", ' style="font-size:11.5px"'),
     "mark": _StandIn("b", ' style="background:#f5b72b55"'),
 }

@@ -71,6 +71,12 @@ class Notebook:
         self.page.reload()
         self.wait_for_kernel()
 
+    def save_and_reload(self):
+        """The kernel stays."""
+        self.command("docmanager:save")
+        self.page.reload()
+        self.wait_for_kernel()
+
     def save_and_reopen_tab(self, kernel=True):
         """The page stays, and so does the kernel unless there is to be none."""
         path = self.path

@@ -73,7 +73,7 @@ def test_describe_has_sections_and_create_table_keeps_its_lines(cell):
     _, described, created = cell("%%hive\nCREATE TABLE t (a INT) PARTITIONED BY (p INT); DESC t; SHOW CREATE TABLE t")
     assert page_of(described).xpath("//td[@colspan]//text()") == ["Partition Information"]
     assert cells_of(described) == ["a", "int", "", "p", "int", "", "p", "int", ""]
-    assert page_of(created).findtext(".//pre").startswith("CREATE TABLE `t`(\n  `a` int)")
+    assert page_of(created).findtext(".//pre/code").startswith("CREATE TABLE `t`(\n  `a` int)")
 
 
 def test_bars_are_as_tall_as_their_values(cell):
@@ -102,5 +102,5 @@ def test_a_chart_of_whole_numbers_has_whole_ticks(cell):
 
 def test_what_dfs_prints_is_text_and_names_are_a_table(cell):
     *_, found, tables = cell("%%hive\nCREATE TABLE t (a INT); dfs -find /user -name t; SHOW TABLES")
-    assert page_of(found).findtext(".//pre") == "/user/hive/warehouse/t"
+    assert page_of(found).findtext(".//pre/code") == "/user/hive/warehouse/t"
     assert cells_of(tables) == ["t"]
